@@ -1,0 +1,14 @@
+import { createHmac, hash } from 'node:crypto';
+import canonicalize from 'canonicalize';
+
+/** JSON in the one spelling that RFC 8785 allows, so that equal values hash alike. */
+export function canonicalJson(value: unknown): string {
+  const json = canonicalize(value);
+  if (json === undefined) throw new TypeError('The value has no JSON form');
+  return json;
+}
+
+export const sha256 = (data: string | Uint8Array): string => hash('sha256', data, 'hex');
+
+export const hmac = (key: Uint8Array, data: string | Uint8Array): Buffer =>
+  createHmac('sha256', key).update(data).digest();
