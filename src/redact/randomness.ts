@@ -1,0 +1,39 @@
+/** Tells generated strings from those that people write. */
+
+const SAMPLE_LENGTH = 256;
+const CHUNK = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const VOWEL = /[aeiouy]/i;
+const UNPRONOUNCEABLE = /[^aeiouy]{5}|q[^ul]|[jxz][^aeiouycpt]|[^aeiouybdn][jz]/i;
+const HEX_STRING = /^(?:0x)?[0-9a-f-]{16}[0-9a-f-]*$/i;
+
+const isWord = (chunk: string): boolean => chunk.length >= 3 && VOWEL.test(chunk) && !UNPRONOUNCEABLE.test(chunk);
+
+/** False for fillers such as `xxxxxxxx` and `00000000`. The whole text counts, so that padding hides nothing. */
+export function isVaried(text: string, least = 6): boolean {
+  const seen = new Set<string>();
+  for (const character of text) {
+    if (seen.add(character).size >= least) return true;
+  }
+  return false;
+}
+
+/** The share of letters and digits that stand in pronounceable words, and the mean length of a run of one class. */
+function textureOf(text: string): { wordShare: number; chunkLength: number } {
+  const chunks = text.slice(-SAMPLE_LENGTH).match(CHUNK) ?? [];
+  const total = chunks.join('').length;
+  if (total === 0) return { wordShare: 1, chunkLength: Number.POSITIVE_INFINITY };
+  return { wordShare: chunks.filter(isWord).join('').length / total, chunkLength: total / chunks.length };
+}
+
+/** Only text that is nearly all words: a bar that generated tokens practically never reach. */
+export function readsAsWords(text: string): boolean {
+  const { wordShare, chunkLength } = textureOf(text);
+  return wordShare >= 0.75 && chunkLength >= 3.6;
+}
+
+export function looksRandom(text: string, leastLength = 16): boolean {
+  if (text.length < leastLength || !isVaried(text) || /[^!-~]/.test(text)) return false;
+  if (HEX_STRING.test(text)) return true;
+  const { wordShare, chunkLength } = textureOf(text);
+  return wordShare < 0.4 || (wordShare < 0.66 && chunkLength < 3.1);
+}

@@ -1,0 +1,49 @@
+import { DocketError, hmac } from '../base/index.ts';
+import { KIND } from './kinds.ts';
+import { type Masker, mask } from './masking.ts';
+import { personalDetector } from './personal-data.ts';
+import { FINGERPRINT_LENGTH } from './placeholders.ts';
+import type { Detector, Redaction, RedactionRules, Redactor } from './types.ts';
+import { patternDetectors, valueDetector } from './user-rules.ts';
+import { VENDOR_FORMATS } from './vendor-formats.ts';
+import { findVendorTokens } from './vendor-tokens.ts';
+
+const BUILT_IN_DETECTORS: readonly Detector[] = [findVendorTokens];
+const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
+  ...Object.values(KIND),
+  ...VENDOR_FORMATS.map(({ kind }) => kind),
+]);
+const KEYLESS: Masker = { detectors: BUILT_IN_DETECTORS, couldWrite: ({ kind }) => BUILT_IN_KINDS.has(kind) };
+
+/** Masks the secrets in a text by the built-in rules. Placeholders name only the kind. */
+export function redact(text: string): Redaction {
+  return mask(requireString(text), KEYLESS);
+}
+
+/** A redactor that adds a user's rules to the built-in ones and fingerprints each secret under `key`. */
+export async function createRedactor(key: Uint8Array, rules: RedactionRules = {}): Promise<Redactor> {
+  const { patterns = [], values = [], allow = [], personal = [] } = rules;
+  const ownKinds = new Set(patterns.map(({ kind }) => kind));
+  const secretValues = new Set(values);
+  const masker: Masker = {
+    detectors: [
+      ...(await patternDetectors(patterns)),
+      ...BUILT_IN_DETECTORS,
+      valueDetector(values),
+      ...personal.map(personalDetector),
+    ],
+    couldWrite: ({ kind, fingerprint }) =>
+      (BUILT_IN_KINDS.has(kind) || ownKinds.has(kind)) && !(fingerprint && secretValues.has(fingerprint)),
+    fingerprintOf: (secret) => hmac(key, secret).toString('hex').slice(0, FINGERPRINT_LENGTH),
+    allowed: new Set(allow.map((fingerprint) => fingerprint.toLowerCase())),
+  };
+  return (text) => mask(requireString(text), masker);
+}
+
+function requireString(text: unknown): string {
+  if (typeof text === 'string') return text;
+  throw new DocketError(
+    'invalid_input',
+    `The text to redact must be a string, not ${text === null ? 'null' : typeof text}`,
+  );
+}
