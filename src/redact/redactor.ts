@@ -1,17 +1,31 @@
 import { DocketError, hmac } from '../base/index.ts';
+import { findCommandPasswords } from './commands.ts';
+import { findHeaderCredentials } from './http-headers.ts';
 import { KIND } from './kinds.ts';
+import { findMarkedTokens, MARKED_FORMATS } from './marked-tokens.ts';
 import { type Masker, mask } from './masking.ts';
+import { findNamedSecrets } from './named-secrets.ts';
 import { personalDetector } from './personal-data.ts';
 import { FINGERPRINT_LENGTH } from './placeholders.ts';
+import { findPrivateKeys } from './private-keys.ts';
 import type { Detector, Redaction, RedactionRules, Redactor } from './types.ts';
+import { findUrlCredentials } from './url-credentials.ts';
 import { patternDetectors, valueDetector } from './user-rules.ts';
 import { VENDOR_FORMATS } from './vendor-formats.ts';
 import { findVendorTokens } from './vendor-tokens.ts';
 
-const BUILT_IN_DETECTORS: readonly Detector[] = [findVendorTokens];
+const BUILT_IN_DETECTORS: readonly Detector[] = [
+  findPrivateKeys,
+  findVendorTokens,
+  findMarkedTokens,
+  findUrlCredentials,
+  findHeaderCredentials,
+  findCommandPasswords,
+  findNamedSecrets,
+];
 const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
   ...Object.values(KIND),
-  ...VENDOR_FORMATS.map(({ kind }) => kind),
+  ...[...VENDOR_FORMATS, ...MARKED_FORMATS].map(({ kind }) => kind),
 ]);
 const KEYLESS: Masker = { detectors: BUILT_IN_DETECTORS, couldWrite: ({ kind }) => BUILT_IN_KINDS.has(kind) };
 

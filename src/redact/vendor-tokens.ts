@@ -12,7 +12,7 @@ for (const format of VENDOR_FORMATS) {
 const LONGEST_FIRST = [...FORMATS_BY_PREFIX.keys()].sort((a, b) => b.length - a.length);
 const PREFIX = new RegExp(anyOf(...LONGEST_FIRST.map(literal)), 'g');
 const AT_WORD_START = sticky(WORD_START);
-const ENDS_IN_FILLER = /(?:x{12}|X{12}|0{16}|EXAMPLE)$/;
+const ENDS_IN_FILLER = /(?:x{12}|X{12}|0{16})$/;
 
 /** Compiled on first use: most runs meet few of the prefixes. */
 const bodies = new Map<VendorFormat, RegExp>();

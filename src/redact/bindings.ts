@@ -1,0 +1,208 @@
+/** The syntaxes that tie a name to a value. */
+import { readBareValue } from './bare-values.ts';
+import { type Literal, literalAt, readBlock, readQuoted, readWord } from './literals.ts';
+import {
+  anyOf,
+  BLANKS,
+  behind,
+  isAt,
+  LINE_BREAK,
+  matchAt,
+  optional,
+  QUOTE,
+  raw,
+  SOME_BLANKS,
+  skip,
+  sticky,
+} from './patterns.ts';
+import { readProseValue } from './prose.ts';
+import type { Range } from './types.ts';
+
+interface Binding {
+  /** What must stand before the name. */
+  before?: RegExp;
+  /** From the end of the name to the value. */
+  link: RegExp;
+  read: (text: string, at: number, name: Range) => Literal | undefined;
+}
+
+const GAP = `${BLANKS}${optional(`${LINE_BREAK}${BLANKS}`)}`;
+const NAME_END = raw`${optional(QUOTE)}(?:\]|\*\*)?`;
+const ASSIGNMENT = anyOf(':=', '=>', raw`(?:\?\??|\|\|)=`, '<-', '=(?![=~])', raw`:(?!:)(?:\*\*(?= ))?`, '：');
+const COMPARISON = '[=!]==?';
+const FALLBACK = anyOf(raw`\|\|`, raw`\?[?:]`, ' or ', raw`\.(?:unwrap_or|orElse|getOrElse)(?:_else)?\((?:\|_?\|)?`);
+
+const TYPE = raw`[&*\w[][\w.:&*<>[\]|?' ]{0,50}?`;
+const TYPE_ANNOTATION = anyOf(
+  raw`\??: ?${TYPE}`,
+  raw` {1,20}(?:As )?[\w*.[\]()]{1,30}`,
+  raw`\[\w{0,20}\]`,
+  raw` ?\{ ?get;[a-z; ]{0,20}\}`,
+);
+
+const CONVERSION = anyOf(
+  'String(?:::from)?',
+  raw`\[\]byte`,
+  raw`Secret\w{0,10}(?:::new)?`,
+  'Some',
+  raw`Buffer\.from`,
+  'bytes',
+  raw`[\w.]{0,30}(?:GetBytes|encode|decode)`,
+);
+const WRAPPER = anyOf(
+  raw`(?:new )?${CONVERSION}\(`,
+  'ConvertTo-SecureString (?:-String )?',
+  raw`\[`,
+  raw`\(${GAP}`,
+  '!!str ',
+);
+const STRING_LEAD = sticky(`${optional(WRAPPER)}(?:[bruNL@]|r#|u8)?`);
+
+const TEXT_NODE = sticky(raw`[^<\r\n]{1,2000}?(?=${GAP}(?:</|\]\]>))`);
+const OPEN_TEXT = raw`>${GAP}(?:<!\[CDATA\[)?`;
+const BRACED = sticky(raw`\{[^{}\s]{1,200}\}(?=;)`);
+const EXPRESSION_WITH_FALLBACK = sticky(raw`[\w$.?[\]()'":]{1,100} ?${FALLBACK} ?`);
+
+function readString(text: string, at: number): Literal | undefined {
+  return readQuoted(text, at) ?? readQuoted(text, skip(STRING_LEAD, text, at));
+}
+
+function readMatch(pattern: RegExp, text: string, at: number): Literal | undefined {
+  const value = matchAt(pattern, text, at)?.[0];
+  return value === undefined ? undefined : literalAt(at, value);
+}
+
+const readTextNode = (text: string, at: number): Literal | undefined => readMatch(TEXT_NODE, text, at);
+
+function readArgument(text: string, at: number): Literal | undefined {
+  return readQuoted(text, at) ?? (text[at] === '-' ? undefined : readWord(text, at));
+}
+
+const UNCLOSED_QUOTE = sticky(raw`${QUOTE}(?=[\w+/=!@#$%^&*-]{8,200}(?:$|[\r\n]))`);
+
+function readAssigned(text: string, at: number, name: Range): Literal | undefined {
+  return (
+    readString(text, at) ??
+    readBlock(text, at) ??
+    readMatch(BRACED, text, at) ??
+    readQuoted(text, skip(EXPRESSION_WITH_FALLBACK, text, at)) ??
+    readBareValue(text, name, skip(UNCLOSED_QUOTE, text, at))
+  );
+}
+
+/** In help and prose a flag is followed by words: `--password PASSWORD`, `the --token option`. */
+function readFlagValue(text: string, at: number): Literal | undefined {
+  const value = readArgument(text, at);
+  const isAboutFlag =
+    value?.start === at &&
+    /^(?:[A-Z_]+|option|flag|argument|parameter|switch|with|when|instead|will|must)\W*$/.test(value.text);
+  return isAboutFlag ? undefined : value;
+}
+
+const KEY_VALUE_CALL = raw`(?:env|put|set|add|define|fetch|default|property|header|option|config|get)\w{0,30}[( ] ?${QUOTE}`;
+const NAME_FIELD = raw`(?:name|key)${optional(QUOTE)}${BLANKS}[:=]${BLANKS}${optional(QUOTE)}`;
+const VALUE_FIELD = raw`${optional(QUOTE)}\w{0,12}value${optional(QUOTE)}${BLANKS}[:=]${BLANKS}`;
+const DIRECTIVE = anyOf(
+  'ENV',
+  'ARG',
+  '#define',
+  'setx?',
+  'setenv',
+  'set -[a-zA-Z]{1,3}',
+  raw`config(?:ure)?(?: set| --\w{1,10})?`,
+);
+const NETRC_ENTRY = raw`(?:machine|login)${SOME_BLANKS}\S{1,100}(?:${SOME_BLANKS}|${BLANKS}${LINE_BREAK}${BLANKS})`;
+const LINE_START = raw`(?:^|\n|\\n)${BLANKS}`;
+
+/** The first binding that yields a value counts. */
+const BINDINGS: readonly Binding[] = [
+  // ${NAME:-value} in a shell, ${name:value} in Spring
+  {
+    before: behind(raw`\$\{`),
+    link: sticky(':[-=]?(?![?+])'),
+    read: (text, at) => readQuoted(text, at) ?? readMatch(UNTIL_BRACE, text, at),
+  },
+  // name: Type = "value"
+  { link: sticky(`${TYPE_ANNOTATION}${BLANKS}=${GAP}`), read: readString },
+  // name = value, "name": value, ['name'] => value
+  { link: sticky(`${NAME_END}${BLANKS}${ASSIGNMENT}${BLANKS}`), read: readAssigned },
+  { link: sticky(`${NAME_END}${BLANKS}${anyOf(`=${GAP}`, `${COMPARISON}${BLANKS}`)}`), read: readString },
+  // getenv("NAME") || "value"
+  { link: sticky(raw`${NAME_END}\)?${BLANKS}${FALLBACK}${GAP}`), read: readString },
+  // getenv("NAME", "value")
+  {
+    before: behind(KEY_VALUE_CALL, 'i'),
+    link: sticky(`${QUOTE},${GAP}(?:default ?[=:] ?|defaultValue ?[=:] ?)?`),
+    read: readString,
+  },
+  // setName("value"), .name("value")
+  {
+    link: sticky(raw`(?<=(?:\b|_)(?:set|with)\w{1,40}|[.>](?:password|\w{0,10}(?:secret|token|key)))\(${GAP}`, 'i'),
+    read: readString,
+  },
+  // name: NAME, then value: value; as YAML, JSON or XML attributes
+  {
+    before: behind(NAME_FIELD, 'i'),
+    link: sticky(`${optional(QUOTE)},?${GAP}${VALUE_FIELD}`, 'i'),
+    read: (text, at) => readQuoted(text, at) ?? readBlock(text, at) ?? readArgument(text, at),
+  },
+  // <entry key="name">value</entry>, <name>name</name><value>value</value>, <name>value</name>
+  {
+    before: behind(NAME_FIELD, 'i'),
+    link: sticky(`${QUOTE}${optional(`>${GAP}<value`)}${OPEN_TEXT}`),
+    read: readTextNode,
+  },
+  { link: sticky(raw`</[\w-]{0,10}(?:name|key)>${GAP}<[\w-]{0,10}(?:value|string)${OPEN_TEXT}`), read: readTextNode },
+  { before: behind(raw`<(?:\w{1,20}:)?`), link: sticky(raw`(?: [^<>\n]{1,200})?${OPEN_TEXT}`), read: readTextNode },
+  { before: behind('<'), link: sticky(' value='), read: readString },
+  // variable "name" { default = "value" }
+  { before: behind('variable "'), link: sticky(raw`" ?\{[^{}]{0,300}?\bdefault${BLANKS}=${BLANKS}`), read: readString },
+  // --name value, ["--name", "value"]
+  {
+    link: sticky(raw`(?<=(?:^|[\s"'])--?[A-Za-z][\w.-]{1,60})(?:${SOME_BLANKS}|${QUOTE}, ?(?=${QUOTE}[^-]))`),
+    read: readFlagValue,
+  },
+  // ENV NAME value, #define NAME "value", .netrc, redis.conf
+  { before: behind(`${DIRECTIVE}${SOME_BLANKS}`), link: sticky(SOME_BLANKS), read: readFlagValue },
+  {
+    before: behind(NETRC_ENTRY),
+    link: sticky(
+      raw`(?<=password)${SOME_BLANKS}(?=\S{1,200}${BLANKS}(?:$|[\r\n]|account|login|machine)|\S{0,200}[\d\\])`,
+    ),
+    read: readArgument,
+  },
+  {
+    before: behind(LINE_START),
+    link: sticky(
+      raw`(?<=requirepass|masterauth|rootpw|bindpw|\w_pass(?:word)?)${SOME_BLANKS}(?=\S{1,200}(?:$|[\r\n]))`,
+    ),
+    read: readDirectiveValue,
+  },
+  // PASSWORD 'value' in SQL, name "value" in Gradle
+  {
+    before: behind(raw`^|\s`),
+    link: sticky(raw`(?<=password|secret)${SOME_BLANKS}(?=N?${QUOTE}[^\s,.);])`, 'i'),
+    read: readString,
+  },
+  { link: sticky('(?= )'), read: readProseValue },
+];
+
+const UNTIL_BRACE = sticky(raw`[^{}\r\n]{1,200}(?=\})`);
+
+/** Fields of a Go struct are laid out as directives are, with a type for a value. */
+function readDirectiveValue(text: string, at: number): Literal | undefined {
+  const value = readArgument(text, at);
+  return value && /^[*[]|^[a-z]+\.[A-Z]|\(\d+\)/.test(value.text) ? undefined : value;
+}
+
+/** The value that the text ties to the name at `name`, if it is a literal. */
+export function readBoundValue(text: string, name: Range): Literal | undefined {
+  for (const { before, link, read } of BINDINGS) {
+    if (!isAt(link, text, name.end)) continue;
+    const at = link.lastIndex;
+    if (before && !isAt(before, text, name.start)) continue;
+    const value = read(text, at, name);
+    if (value) return value;
+  }
+  return undefined;
+}

@@ -1,0 +1,52 @@
+import { isStandIn } from './harmless-values.ts';
+import { KIND } from './kinds.ts';
+import { readQuoted, readWord, sightingOf } from './literals.ts';
+import { anyOf, eachMatch, isAt, matchAt, optional, QUOTE, raw, sticky, WORD_START } from './patterns.ts';
+import type { Sighting } from './types.ts';
+
+/** Up to the end of a command, which may be continued over lines. */
+const ARGUMENTS = raw`(?:[^\n|]|(?<=\\\r?)\n){0,300}?`;
+const option = (flag: string): string => `(?= )${ARGUMENTS} ${flag}`;
+const STRING_AHEAD = `(?=${QUOTE})`;
+
+/** Commands and statements that take a password where no name marks it, each with the way from there to the password. */
+const WAYS_TO_PASSWORD: readonly [commands: string[], way: string][] = [
+  [['curl'], option(raw`(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])(${QUOTE})?[^\s:"']{0,100}:`)],
+  [['mysql', 'mariadb'], `(?:-?(?:dump|admin|import|check|sh))?${option('-p')}`],
+  [['sshpass'], ' -p ?'],
+  [['redis-cli'], option('-a ')],
+  [['docker login', 'podman login', 'registry login', 'az login', 'oc login', 'cf login'], option('-p[ =]')],
+  [['mongo'], `(?:sh|dump|restore|export|import)?${option('-p ')}`],
+  [['sqlcmd'], option('-P ?')],
+  [['ldapsearch', 'ldapadd', 'ldapmodify'], option('-w ')],
+  [['openssl'], option('pass:')],
+  [['IDENTIFIED ', 'identified '], raw`(?:WITH \w{1,40} )?BY (?:PASSWORD )?(?:${STRING_AHEAD}|(?=\S{0,40}\d))`],
+  [
+    ['BasicAuth(', 'DigestAuth(', 'NetworkCredential(', 'PasswordAuthentication(', 'basic_auth(', 'auth=('],
+    raw`${optional(QUOTE)}[\w.@-]{1,80}${optional(QUOTE)}, ?${STRING_AHEAD}`,
+  ],
+];
+
+const WAYS = new Map(
+  WAYS_TO_PASSWORD.flatMap(([commands, way]) => {
+    const pattern = sticky(way, commands[0] === 'IDENTIFIED ' ? 'i' : '');
+    return commands.map((command) => [command, pattern] as const);
+  }),
+);
+const COMMAND = new RegExp(anyOf(...[...WAYS.keys()].map((command) => command.replace('(', raw`\(`))), 'g');
+const AT_WORD_START = sticky(anyOf(WORD_START, '(?=[A-Z])'));
+const PORTS_OR_FLAG = /^[\d.]+:\d|^-/;
+
+export function findCommandPasswords(text: string): Sighting[] {
+  const sightings: Sighting[] = [];
+  eachMatch(COMMAND, text, ({ 0: command, index }) => {
+    const pattern = WAYS.get(command);
+    const way = pattern && isAt(AT_WORD_START, text, index) ? matchAt(pattern, text, index + command.length) : null;
+    if (!way) return;
+    const at = way.index + way[0].length;
+    const value = readQuoted(text, at, way[1]) ?? readWord(text, at);
+    if (value && !isStandIn(value.text) && !PORTS_OR_FLAG.test(value.text))
+      sightings.push(sightingOf(KIND.password, value));
+  });
+  return sightings;
+}

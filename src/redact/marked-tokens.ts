@@ -1,0 +1,83 @@
+import { KIND } from './kinds.ts';
+import { anyOf, atLeast, behind, eachMatch, literal, matchAt, raw, sticky, WORD_START } from './patterns.ts';
+import { isVaried, readsAsWords } from './randomness.ts';
+import type { Sighting } from './types.ts';
+
+/** A secret known by a mark inside it, or by the address in front of it. */
+interface MarkedFormat {
+  kind: string;
+  mark: string;
+  /** The part of the secret that stands before the mark. */
+  head?: string;
+  /** What stands between the mark and the secret, and stays. */
+  lead?: string;
+  tail: string;
+}
+
+const URL_SAFE = raw`[\w-]`;
+const urlSafe = (least: number): string => atLeast(least, URL_SAFE);
+const SLASH = raw`\\{0,4}/`;
+const PATH = atLeast(20, raw`[\w/@-]`);
+const SEGMENTS = raw`${URL_SAFE}{1,64}(?:${SLASH}${URL_SAFE}{1,128}){1,4}`;
+
+const webhook = (mark: string, lead: string, tail: string): MarkedFormat => ({ kind: KIND.webhook, mark, lead, tail });
+
+export const MARKED_FORMATS: readonly MarkedFormat[] = [
+  // Found by its payload, since a search for the header would have to scan every long run to its end.
+  {
+    kind: KIND.jwt,
+    mark: '.eyJ',
+    head: `e[wy]${URL_SAFE}{8,8000}={0,2}`,
+    tail: raw`${urlSafe(4)}={0,2}(?:\.${urlSafe(1)})?`,
+  },
+  {
+    kind: KIND.jwt,
+    mark: 'eyJhbGciOi',
+    head: '',
+    tail: raw`${URL_SAFE}{4,400}(?:\.${URL_SAFE}*){1,3}\.${urlSafe(16)}`,
+  },
+  { kind: 'telegram-token', mark: ':AA', head: raw`\d{8,12}`, tail: urlSafe(32) },
+  { kind: 'google-token', mark: ':APA91b', head: `${URL_SAFE}{11}`, tail: urlSafe(100) },
+  { kind: 'terraform-token', mark: '.atlasv1.', head: '[A-Za-z0-9]{14}', tail: urlSafe(50) },
+  { kind: 'mailchimp-key', mark: '-us', head: '[0-9a-f]{32}', tail: raw`\d{1,2}\b` },
+  { kind: 'azure-secret', mark: 'Q~', head: raw`[\w~.-]{3}\d`, tail: atLeast(31, raw`[\w~.-]`) },
+  { kind: 'azure-secret', mark: 'JQQJ99', head: '[A-Za-z0-9]{52}', tail: `${atLeast(18, '[A-Za-z0-9]')}={0,2}` },
+  { kind: 'discord-token', mark: '.G', head: `[MNO]${URL_SAFE}{23,27}`, tail: raw`${URL_SAFE}{5}\.${urlSafe(27)}` },
+  webhook('hooks.slack.com', `${SLASH}(?:services|workflows|triggers)${SLASH}`, SEGMENTS),
+  webhook('discord.com', raw`${SLASH}api(?:/v\d{1,2})?${SLASH}webhooks${SLASH}`, SEGMENTS),
+  webhook('discordapp.com', `${SLASH}api${SLASH}webhooks${SLASH}`, SEGMENTS),
+  webhook('.office.com', '/webhook(?:b2)?/', PATH),
+  webhook('hooks.zapier.com', '/hooks/(?:catch|standard)/', SEGMENTS),
+  webhook('maker.ifttt.com', raw`/trigger/${URL_SAFE}{1,80}(?:/json)?/with/key/`, urlSafe(16)),
+  webhook('/bot/v2/hook/', '', urlSafe(20)),
+  webhook('api.telegram.org', '/bot', raw`\d{6,12}:${urlSafe(30)}`),
+];
+
+const MARK = new RegExp(anyOf(...MARKED_FORMATS.map(({ mark }) => literal(mark))), 'g');
+
+const READERS = new Map(
+  MARKED_FORMATS.map(({ kind, mark, head, lead = '', tail }) => [
+    mark,
+    {
+      kind,
+      head: head === undefined ? undefined : behind(raw`(?:${WORD_START})(?<!\\)(${head})`),
+      rest: sticky(`${lead}(${tail})`),
+    },
+  ]),
+);
+
+export function findMarkedTokens(text: string): Sighting[] {
+  const sightings: Sighting[] = [];
+  eachMatch(MARK, text, ({ 0: mark, index }) => {
+    const reader = READERS.get(mark);
+    const head = reader?.head ? matchAt(reader.head, text, index)?.[1] : '';
+    if (!reader || head === undefined) return;
+    const [rest, tail] = matchAt(reader.rest, text, index + mark.length) ?? [];
+    if (!rest || !tail) return;
+    const end = index + mark.length + rest.length;
+    const start = reader.head ? index - head.length : end - tail.length;
+    const token = text.slice(start, end);
+    if (isVaried(token, 8) && !readsAsWords(token)) sightings.push({ kind: reader.kind, start, end });
+  });
+  return sightings;
+}

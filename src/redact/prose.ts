@@ -1,0 +1,46 @@
+/** Secrets in sentences: "my db password is ...", "the token for staging was ...". */
+import { type Literal, literalAt, readQuoted, readWord } from './literals.ts';
+import { anyOf, behind, isAt, matchAt, optional, raw, setOf, sticky } from './patterns.ts';
+import { looksRandom } from './randomness.ts';
+import type { Range } from './types.ts';
+
+const OWNER = raw` (?:for|of|to|on|in)(?: [\w.@'-]{1,40}){1,4}?`;
+const VERB = anyOf(
+  raw`(?: is| was| will be| should be)(?: now| still| just)?(?: set to)?:?`,
+  '(?: has been)? (?:set|changed|reset) to',
+  ' to',
+  ' -',
+  ':',
+);
+const LINK = sticky(`${optional(OWNER)}${VERB} {1,4}`, 'i');
+const POSSESSIVE = behind(raw`\b(?:my|our)(?: [\w-]{1,20}){0,2} `, 'i');
+const SENTENCE_PUNCTUATION = /[.,;:?)]{1,8}$/;
+const ENDS_SENTENCE = sticky(raw`\.?(?:$|[\r\n"]|\\n)|[.,] `);
+const STATE = /(?:ed|ing|able|ible|less|ly|ive|ous)$/;
+const STATES = setOf(`
+  wrong incorrect correct invalid valid right weak strong short long safe secure insecure blank gone lost stolen fine okay
+  good different same simple easy broken public private forgotten above below there ready known shown
+`);
+
+/** English words, names and versions can follow "is" too, so the value must look like neither. */
+function looksLikeSecret(word: string): boolean {
+  if (/^[{<@(*_]|\(|^[\w.]+\.[a-z]+$/i.test(word)) return looksRandom(word);
+  const isMeasure = /^\d+-?[a-z]{1,10}$|^[A-Z]+-?\d{1,4}$|^(?:base|sha|utf|md)-?\d/.test(word);
+  const hasDigit = /\d/.test(word) && word.length >= 6 && !isMeasure;
+  return hasDigit || /\w[!#$%&*@^+]\w/.test(word) || looksRandom(word, 12);
+}
+
+export function readProseValue(text: string, at: number, name: Range): Literal | undefined {
+  const link = matchAt(LINK, text, at)?.[0];
+  const start = at + (link?.length ?? 1);
+  const quoted = link ? readQuoted(text, start) : undefined;
+  if (quoted) return text[start] !== '`' || looksLikeSecret(quoted.text) ? quoted : undefined;
+
+  const word = readWord(text, start)?.text.replace(SENTENCE_PUNCTUATION, '');
+  if (!word) return undefined;
+  const value = literalAt(start, word);
+  if (!link) return /^[\w+/=!@#$%^&*-]+$/.test(word) && /\d/.test(word) && looksRandom(word, 12) ? value : undefined;
+  if (looksLikeSecret(word)) return value;
+  const isOwnWord = / is $/.test(link) && isAt(POSSESSIVE, text, name.start) && isAt(ENDS_SENTENCE, text, value.end);
+  return isOwnWord && /^\p{L}{6,40}$/u.test(word) && !STATE.test(word) && !STATES.has(word) ? value : undefined;
+}

@@ -1,0 +1,110 @@
+import { KIND } from './kinds.ts';
+import { anyOf, setOf } from './patterns.ts';
+
+/**
+ * How much a name says. A person may choose any `chosen` secret, an `issued` one has digits or looks random, and
+ * under a `possible` name only a random value counts.
+ */
+export type Strength = 'chosen' | 'issued' | 'possible';
+
+export interface Meaning {
+  kind: string;
+  strength: Strength;
+}
+
+/** Every name that `meaningOf` knows contains one of these. */
+export const NAME_HINT = anyOf(
+  'pass',
+  'pw',
+  'secret',
+  'token',
+  'key',
+  'auth(?!or(?!iz))',
+  'cred',
+  'salt',
+  'pepper',
+  'psk',
+  'sessid',
+  '_pat\\b',
+);
+
+const PASSWORD =
+  /(?:pass(?:words?|wort|wd|phrase|code)|pwd)$|^(?:db|ssh|smtp|ftp|mysql|admin|root|user|key|store|require|bind)?(?:pass|pw)$|^(?:psk|masterauth)$/;
+const FUSED = /^([a-z]{2,12}?)(key|token|secret)$/;
+
+const SECRET_QUALIFIERS = setOf(`
+  api access secret private priv signing sign encryption encrypt decryption master license licence auth client app
+  application account subscription shared preshared hmac jwt aes crypto cipher admin service consumer deploy write
+  refresh bearer bot oauth security personal webhook storage functions role integration ingest registration unseal
+`);
+const HARMLESS_QUALIFIERS = setOf(`
+  cache public pub publishable idempotency foreign partition sort row object s map hash lookup index routing dedup
+  site host gpg pgp page next continuation cancellation sync resume pagination existing pull tls websocket socket
+  project translation message by first second single one multi render compiler
+`);
+/** Words after the secret's own that leave its meaning as it is. */
+const NEUTRAL_ENDINGS = setOf(`
+  value val string str text plain plaintext raw base b hex encoded bytes data prod production dev development staging
+  stage test live local old new default primary secondary confirm confirmation v
+`);
+/** Words that make a name one about a secret. */
+const DESCRIPTIONS = setOf(`
+  name names file filename path dir url uri endpoint id ids ref arn type kind length len size count hash hashed digest
+  sha md checksum fingerprint thumbprint field label header param parameter prefix suffix pattern regex format version
+  alias algorithm policy chars characters alphabet charset env var address class selector
+`);
+
+const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
+
+export const wordsOf = (name: string): string[] => (name.match(WORD) ?? []).map((word) => word.toLowerCase());
+
+function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Meaning | undefined {
+  const isHarmless = HARMLESS_QUALIFIERS.has(qualifier);
+  if (PASSWORD.test(word))
+    return isHarmless && word === 'pass' ? undefined : { kind: KIND.password, strength: 'chosen' };
+  if (isHarmless) return undefined;
+  const isQualified = SECRET_QUALIFIERS.has(qualifier);
+  switch (word) {
+    case 'secret':
+      return { kind: KIND.secret, strength: 'chosen' };
+    case 'key':
+    case 'keys':
+      if (qualifier === 'secret') return { kind: KIND.secret, strength: 'chosen' };
+      return { kind: qualifier === 'api' ? KIND.apiKey : KIND.secret, strength: isQualified ? 'issued' : 'possible' };
+    case 'token':
+      return { kind: KIND.token, strength: isQualified || isVariable ? 'issued' : 'possible' };
+    case 'auth':
+    case 'authorization':
+      return { kind: KIND.authorization, strength: 'possible' };
+    case 'credential':
+    case 'credentials':
+    case 'creds':
+      return { kind: KIND.secret, strength: 'issued' };
+    case 'tokens':
+    case 'secrets':
+    case 'salt':
+    case 'pepper':
+    case 'pat':
+    case 'phpsessid':
+      return { kind: KIND.secret, strength: 'possible' };
+  }
+  const [, head, tail] = FUSED.exec(word) ?? [];
+  return head && tail && (tail !== 'key' || SECRET_QUALIFIERS.has(head))
+    ? meaningOfWord(tail, head, isVariable)
+    : undefined;
+}
+
+/** What a name such as `dbPassword`, `x-api-key` or `JWT_SECRET_2` says of its value, if anything. */
+export function meaningOf(name: string): Meaning | undefined {
+  const words = wordsOf(name);
+  const isVariable = name === name.toUpperCase();
+  let isLast = true;
+  for (let word = words.pop(); word; word = words.pop()) {
+    const qualifier = words.at(-1) ?? '';
+    const meaning = meaningOfWord(word, qualifier, isVariable);
+    if (meaning) return isLast ? meaning : { kind: meaning.kind, strength: 'possible' };
+    if (DESCRIPTIONS.has(word) && !(word === 'id' && qualifier === 'secret')) return undefined;
+    isLast &&= NEUTRAL_ENDINGS.has(word);
+  }
+  return undefined;
+}

@@ -1,0 +1,76 @@
+import { isStandIn } from './harmless-values.ts';
+import { KIND } from './kinds.ts';
+import { anyOf, atLeast, behind, eachMatch, matchAt, raw, sticky } from './patterns.ts';
+import { looksRandom } from './randomness.ts';
+import type { Sighting } from './types.ts';
+
+const OUTSIDE_URL = raw`\s"\x60\\`;
+const USER = raw`[^${OUTSIDE_URL}':/?#[]{0,128}`;
+const PASSWORD_CHARACTER = `[^${OUTSIDE_URL}]`;
+const CERTAIN_HOST = raw`(?:localhost|[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}|[\w-]{1,63}:\d{1,5})(?::\d{1,5})?(?:$|[${OUTSIDE_URL}'/?,;)])`;
+/** A password may hold `@` and `/` itself, so it ends at the first `@` before an evident host, or else at the last. */
+const PASSWORD = anyOf(
+  `${PASSWORD_CHARACTER}{1,256}?(?=@${CERTAIN_HOST})`,
+  raw`${PASSWORD_CHARACTER}{1,256}(?=@[\w[$%{</(])`,
+);
+const USER_AND_PASSWORD = sticky(`(${USER}):(${PASSWORD})`);
+const ORACLE_LOGIN = sticky(raw`(\w{1,128})/(${PASSWORD})`);
+const LONE_USER = sticky(raw`[\w%-]{20,256}(?=:?@|:x-oauth-basic@)`);
+const GO_PASSWORD = behind(raw`[\s"'\x60=][\w.-]{1,64}:([^${OUTSIDE_URL}:]{1,128})`);
+const PORT_AND_PATH = /^(?:\d{1,5}|\$?\{[\w.]*\}|\$\w+|%[ds]|port|\*)?[/?#,;']|:\/\//;
+const SIGNATURE = sticky(atLeast(16, raw`[\w%+/=.~-]`));
+
+const AUTHORITY = raw`:(?://|\\{1,4}/\\{1,4}/)`;
+const ORACLE = ':(?:thin|oci):';
+const GO_ADDRESS = raw`@(?:tcp|unix)\(`;
+const SIGNATURE_PARAMETER = '[?&;](?:sig|[Ss]ignature|X-(?:Amz|Goog)-Signature|oauth_signature|code)=';
+const TRIGGER = new RegExp(anyOf(`(${AUTHORITY})`, `(${ORACLE})`, `(${GO_ADDRESS})`, SIGNATURE_PARAMETER), 'g');
+
+function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function passwordAt(start: number, password: string | undefined): Sighting | undefined {
+  if (!password || isStandIn(password)) return undefined;
+  return { kind: KIND.password, start, end: start + password.length, secret: percentDecoded(password) };
+}
+
+function readLogin(login: RegExp, text: string, at: number): Sighting | undefined {
+  const [, user = '', password] = matchAt(login, text, at) ?? [];
+  const isPath =
+    password !== undefined && PORT_AND_PATH.test(password) && !looksRandom(password.replace(/\?.*/, ''), 12);
+  return isPath ? undefined : passwordAt(at + user.length + 1, password);
+}
+
+function readRandom(kind: string, shape: RegExp, text: string, start: number): Sighting | undefined {
+  const value = matchAt(shape, text, start)?.[0];
+  return value && looksRandom(value)
+    ? { kind, start, end: start + value.length, secret: percentDecoded(value) }
+    : undefined;
+}
+
+function readAfter(
+  text: string,
+  { 0: trigger, 1: authority, 2: oracle, 3: go, index }: RegExpExecArray,
+): Sighting | undefined {
+  const at = index + trigger.length;
+  if (authority) return readRandom(KIND.token, LONE_USER, text, at) ?? readLogin(USER_AND_PASSWORD, text, at);
+  if (oracle) return readLogin(ORACLE_LOGIN, text, at);
+  if (!go) return readRandom(KIND.signature, SIGNATURE, text, at);
+  const password = matchAt(GO_PASSWORD, text, index)?.[1] ?? '';
+  return password.startsWith('//') ? undefined : passwordAt(index - password.length, password);
+}
+
+/** Passwords and tokens before the host of a URL or DSN, and the signatures of signed URLs. */
+export function findUrlCredentials(text: string): Sighting[] {
+  const sightings: Sighting[] = [];
+  eachMatch(TRIGGER, text, (trigger) => {
+    const sighting = readAfter(text, trigger);
+    if (sighting) sightings.push(sighting);
+  });
+  return sightings;
+}
