@@ -1,6 +1,6 @@
 /** An unquoted value is a literal in a config file and an expression in a program, and the text does not say which it is. */
 import { mentionsSecret } from './harmless-values.ts';
-import { type Literal, literalAt, readWord } from './literals.ts';
+import { type Literal, literalAt, percentDecoded, readWord } from './literals.ts';
 import { anyOf, BLANKS, behind, ESCAPED_LINE_BREAK, isAt, matchAt, raw, sticky } from './patterns.ts';
 import { looksRandom, readsAsWords } from './randomness.ts';
 import type { Range } from './types.ts';
@@ -11,18 +11,21 @@ type Setting = 'data' | 'line' | 'code';
 const STARTS_LINE = behind(raw`(?:^|[\n\r\ufeff]|${ESCAPED_LINE_BREAK})[ \t#;>+"-]{0,80}(?:export )?`);
 const LINE_END = anyOf(`${BLANKS}${anyOf('$', raw`[\r\n]`, ESCAPED_LINE_BREAK)}`, raw`[ \t]{1,40}#`);
 const ENDS_LINE = sticky(LINE_END);
-const MORE_WORDS = sticky(raw`(?: [\p{L}\d!-]{1,30}){2,23}(?=${LINE_END})`, 'u');
+const MORE_WORDS = sticky(raw`(?: (?!-)[\p{L}\d!-]{1,30}){2,23}(?=${LINE_END})`, 'u');
 const IN_QUERY = behind('[?&]|&amp;');
 const IN_CONNECTION_STRING = behind('; ?');
 const NEXT_SETTING = /;(?=$|[A-Za-z][A-Za-z ]{2,30}=|(?:User|Initial|Data|Integrated|Persist|Connect(?:ion)?)$)/;
 const NEXT_PARAMETER = /&(?:amp;)?[a-z_]{2,30}=/;
-const TRAILING_PUNCTUATION = /[,;.)\]}]{1,8}$/;
+const NEXT_FIELD = /[,;}]+[\w$.]{1,40}[:=(]/;
+const TRAILING_PUNCTUATION = /[,;:.)\]}]{1,8}$/;
 
 const IDENTIFIER = raw`[A-Za-z_$][\w$]*`;
 const MEMBER = raw`(?:[?!]?\.|->|::)${IDENTIFIER}`;
-const EXPRESSION = new RegExp(raw`^[&*!@:([{-]{0,3}(${IDENTIFIER}((?:${MEMBER})*))(?:[?!]?$|[?!]?([([<{,;)|]))`);
+const EXPRESSION = new RegExp(
+  raw`^[&*!@:([{-]{0,3}(${IDENTIFIER}((?:${MEMBER})*))(?:[?!]?$|(?:\?\.|[?!])?([([<{,;)|]))`,
+);
 const SIZED_TYPE =
-  /^(?:[ui](?:nt)?|float|bytes?|base|sha|md|utf|aes|arg|param|val|value|str|var|tmp|[a-z])\d{1,3}(?:array|string)?$/i;
+  /^(?:[ui]|u?int|float|bytes?|base|sha|md|utf|aes|arg|param|val|value|str|var|tmp|[a-z])\d{1,3}(?:array|string)?$/i;
 const NEIGHBOURHOOD = 600;
 
 const cutAt = (word: string, boundary: RegExp): string => word.slice(0, boundary.exec(word)?.index);
@@ -49,7 +52,7 @@ function isCode(text: string, value: Literal, setting: Setting): boolean {
   const hasDigit = /\d/.test(path);
   if (members) return setting !== 'data' || !hasDigit || mentionsSecret(path);
   if (setting === 'data') return false;
-  if (SIZED_TYPE.test(path) || (mentionsSecret(path) && !/\d\d/.test(path)) || /^[A-Z0-9]*_[A-Z0-9_]*$/.test(path))
+  if (SIZED_TYPE.test(path) || (mentionsSecret(path) && !/\d\d$/.test(path)) || /^[A-Z0-9]*_[A-Z0-9_]*$/.test(path))
     return true;
   if (!hasDigit && (setting === 'code' || !/^[a-z]+$/.test(value.text))) return true;
   return isUsedNearby(text, value);
@@ -66,7 +69,9 @@ export function readBareValue(text: string, name: Range, at: number): Literal | 
   const isVariable = nameText === nameText.toUpperCase() || nameText.startsWith('-');
 
   const moreWords =
-    startsLine && /^[\p{L}\d]+$/u.test(word) ? matchAt(MORE_WORDS, text, at + word.length)?.[0] : undefined;
+    startsLine && (isTight ? /^\p{Ll}+$/u : /^[\p{L}\d]+$/u).test(word)
+      ? matchAt(MORE_WORDS, text, at + word.length)?.[0]
+      : undefined;
   if (moreWords && !isMember && (isVariable || /^\p{Ll}/u.test(word))) {
     return /\b(?:if|or|and|is|in|as|not|new|await)\b/.test(word + moreWords)
       ? undefined
@@ -77,11 +82,12 @@ export function readBareValue(text: string, name: Range, at: number): Literal | 
   const [setting, valueText] =
     isTight && !isMember ? readTight(text, name, word, fillsLine, isVariable) : readSpaced(word, fillsLine);
   const value = literalAt(at, valueText);
-  return valueText === '' || isCode(text, value, setting) ? undefined : value;
+  if (valueText === '' || isCode(text, value, setting)) return undefined;
+  return isAt(IN_QUERY, text, name.start) ? { ...value, text: percentDecoded(valueText) } : value;
 }
 
 function readSpaced(word: string, fillsLine: boolean): [Setting, string] {
-  return fillsLine ? ['line', word] : ['code', cutAt(word, TRAILING_PUNCTUATION)];
+  return fillsLine ? ['line', word] : ['code', cutAt(cutAt(word, NEXT_FIELD), TRAILING_PUNCTUATION)];
 }
 
 function readTight(
@@ -96,8 +102,8 @@ function readTight(
   const [setting, parameter] = [cutAt(word, NEXT_SETTING), cutAt(word, NEXT_PARAMETER)];
   if (setting !== word || isAt(IN_CONNECTION_STRING, text, name.start)) return ['data', setting];
   if (parameter !== word) return ['data', parameter];
-  if (fillsLine) return [/^[a-z_]+\)*$/.test(word) ? 'line' : 'data', word];
-  const trimmed = cutAt(word, TRAILING_PUNCTUATION);
+  if (fillsLine) return [/^[a-z_]+$|^\w+\)+:?$/.test(word) ? 'line' : 'data', word];
+  const trimmed = cutAt(cutAt(word, NEXT_FIELD), TRAILING_PUNCTUATION);
   const isArgument = /[,)]/.test(word.slice(trimmed.length)) && !isVariable;
   return [isArgument ? 'code' : 'data', trimmed];
 }

@@ -35,7 +35,7 @@ const FALLBACK = anyOf(raw`\|\|`, raw`\?[?:]`, ' or ', raw`\.(?:unwrap_or|orElse
 const TYPE = raw`[&*\w[][\w.:&*<>[\]|?' ]{0,50}?`;
 const TYPE_ANNOTATION = anyOf(
   raw`\??: ?${TYPE}`,
-  raw` {1,20}(?:As )?[\w*.[\]()]{1,30}`,
+  raw` {1,20}(?:As )?[\w*.[\]()]{1,30} `,
   raw`\[\w{0,20}\]`,
   raw` ?\{ ?get;[a-z; ]{0,20}\}`,
 );
@@ -47,7 +47,7 @@ const CONVERSION = anyOf(
   'Some',
   raw`Buffer\.from`,
   'bytes',
-  raw`[\w.]{0,30}(?:GetBytes|encode|decode)`,
+  raw`[\w.()]{0,30}(?:GetBytes|[Ee]ncoder(?:\(\))?\.encode|b64decode)`,
 );
 const WRAPPER = anyOf(
   raw`(?:new )?${CONVERSION}\(`,
@@ -60,6 +60,8 @@ const STRING_LEAD = sticky(`${optional(WRAPPER)}(?:[bruNL@]|r#|u8)?`);
 
 const TEXT_NODE = sticky(raw`[^<\r\n]{1,2000}?(?=${GAP}(?:</|\]\]>))`);
 const OPEN_TEXT = raw`>${GAP}(?:<!\[CDATA\[)?`;
+const PLAIN_SCALAR = sticky(raw`[^\s"'\\]{1,2000}(?<![,;)])(?=${BLANKS}(?:$|#|${LINE_BREAK}))`);
+const UNTIL_BRACE = sticky(raw`[^{}\r\n]{1,200}(?=\})`);
 const BRACED = sticky(raw`\{[^{}\s]{1,200}\}(?=;)`);
 const EXPRESSION_WITH_FALLBACK = sticky(raw`[\w$.?[\]()'":]{1,100} ?${FALLBACK} ?`);
 
@@ -95,7 +97,7 @@ function readFlagValue(text: string, at: number): Literal | undefined {
   const value = readArgument(text, at);
   const isAboutFlag =
     value?.start === at &&
-    /^(?:[A-Z_]+|option|flag|argument|parameter|switch|with|when|instead|will|must)\W*$/.test(value.text);
+    /^(?:[A-Z_]+|options?|flags?|arguments?|parameters?|switch|with|when|instead|will|must)\W*$/.test(value.text);
   return isAboutFlag ? undefined : value;
 }
 
@@ -112,7 +114,7 @@ const DIRECTIVE = anyOf(
   raw`config(?:ure)?(?: set| --\w{1,10})?`,
 );
 const NETRC_ENTRY = raw`(?:machine|login)${SOME_BLANKS}\S{1,100}(?:${SOME_BLANKS}|${BLANKS}${LINE_BREAK}${BLANKS})`;
-const LINE_START = raw`(?:^|\n|\\n)${BLANKS}`;
+const LINE_START = raw`(?:^|\n|\\n|:")${BLANKS}`;
 
 /** The first binding that yields a value counts. */
 const BINDINGS: readonly Binding[] = [
@@ -126,9 +128,9 @@ const BINDINGS: readonly Binding[] = [
   { link: sticky(`${TYPE_ANNOTATION}${BLANKS}=${GAP}`), read: readString },
   // name = value, "name": value, ['name'] => value
   { link: sticky(`${NAME_END}${BLANKS}${ASSIGNMENT}${BLANKS}`), read: readAssigned },
-  { link: sticky(`${NAME_END}${BLANKS}${anyOf(`=${GAP}`, `${COMPARISON}${BLANKS}`)}`), read: readString },
+  { link: sticky(`${NAME_END}${BLANKS}${anyOf(`${COMPARISON}${BLANKS}`, `=${GAP}`)}`), read: readString },
   // getenv("NAME") || "value"
-  { link: sticky(raw`${NAME_END}\)?${BLANKS}${FALLBACK}${GAP}`), read: readString },
+  { link: sticky(raw`(?:${QUOTE}[\])])?${BLANKS}${FALLBACK}${GAP}`), read: readString },
   // getenv("NAME", "value")
   {
     before: behind(KEY_VALUE_CALL, 'i'),
@@ -144,7 +146,7 @@ const BINDINGS: readonly Binding[] = [
   {
     before: behind(NAME_FIELD, 'i'),
     link: sticky(`${optional(QUOTE)},?${GAP}${VALUE_FIELD}`, 'i'),
-    read: (text, at) => readQuoted(text, at) ?? readBlock(text, at) ?? readArgument(text, at),
+    read: (text, at) => readQuoted(text, at) ?? readBlock(text, at) ?? readMatch(PLAIN_SCALAR, text, at),
   },
   // <entry key="name">value</entry>, <name>name</name><value>value</value>, <name>value</name>
   {
@@ -156,7 +158,11 @@ const BINDINGS: readonly Binding[] = [
   { before: behind(raw`<(?:\w{1,20}:)?`), link: sticky(raw`(?: [^<>\n]{1,200})?${OPEN_TEXT}`), read: readTextNode },
   { before: behind('<'), link: sticky(' value='), read: readString },
   // variable "name" { default = "value" }
-  { before: behind('variable "'), link: sticky(raw`" ?\{[^{}]{0,300}?\bdefault${BLANKS}=${BLANKS}`), read: readString },
+  {
+    before: behind(`variable ${QUOTE}`),
+    link: sticky(raw`${QUOTE} ?\{[^{}]{0,300}?\sdefault${BLANKS}=${BLANKS}`),
+    read: readString,
+  },
   // --name value, ["--name", "value"]
   {
     link: sticky(raw`(?<=(?:^|[\s"'])--?[A-Za-z][\w.-]{1,60})(?:${SOME_BLANKS}|${QUOTE}, ?(?=${QUOTE}[^-]))`),
@@ -174,20 +180,18 @@ const BINDINGS: readonly Binding[] = [
   {
     before: behind(LINE_START),
     link: sticky(
-      raw`(?<=requirepass|masterauth|rootpw|bindpw|\w_pass(?:word)?)${SOME_BLANKS}(?=\S{1,200}(?:$|[\r\n]))`,
+      raw`(?<=requirepass|masterauth|rootpw|bindpw|\w_pass(?:word)?)${SOME_BLANKS}(?=\S{1,200}(?:$|[\r\n"]))`,
     ),
     read: readDirectiveValue,
   },
   // PASSWORD 'value' in SQL, name "value" in Gradle
   {
-    before: behind(raw`^|\s`),
+    before: behind(raw`^|\s|\\n|:"`),
     link: sticky(raw`(?<=password|secret)${SOME_BLANKS}(?=N?${QUOTE}[^\s,.);])`, 'i'),
     read: readString,
   },
   { link: sticky('(?= )'), read: readProseValue },
 ];
-
-const UNTIL_BRACE = sticky(raw`[^{}\r\n]{1,200}(?=\})`);
 
 /** Fields of a Go struct are laid out as directives are, with a type for a value. */
 function readDirectiveValue(text: string, at: number): Literal | undefined {

@@ -7,6 +7,7 @@ import type { Sighting } from './types.ts';
 /** Up to the end of a command, which may be continued over lines. */
 const ARGUMENTS = raw`(?:[^\n|]|(?<=\\\r?)\n){0,300}?`;
 const option = (flag: string): string => `(?= )${ARGUMENTS} ${flag}`;
+const IN_ACCOUNT_STATEMENT = raw`(?<=\b(?:CREATE|ALTER|GRANT) [^;]{1,200})`;
 const STRING_AHEAD = `(?=${QUOTE})`;
 
 /** Commands and statements that take a password where no name marks it, each with the way from there to the password. */
@@ -19,8 +20,13 @@ const WAYS_TO_PASSWORD: readonly [commands: string[], way: string][] = [
   [['mongo'], `(?:sh|dump|restore|export|import)?${option('-p ')}`],
   [['sqlcmd'], option('-P ?')],
   [['ldapsearch', 'ldapadd', 'ldapmodify'], option('-w ')],
+  [['ConvertTo-SecureString'], ` (?:-String )?${STRING_AHEAD}`],
+  [['echo '], raw`(?:-n )?(?=\S{1,200} ?\|[^\n|]{1,200}--password-stdin)`],
   [['openssl'], option('pass:')],
-  [['IDENTIFIED ', 'identified '], raw`(?:WITH \w{1,40} )?BY (?:PASSWORD )?(?:${STRING_AHEAD}|(?=\S{0,40}\d))`],
+  [
+    ['IDENTIFIED ', 'identified '],
+    raw`${IN_ACCOUNT_STATEMENT}(?:WITH \w{1,40} )?BY (?:PASSWORD )?(?=\\{0,7}["']|\w{1,40}\d)`,
+  ],
   [
     ['BasicAuth(', 'DigestAuth(', 'NetworkCredential(', 'PasswordAuthentication(', 'basic_auth(', 'auth=('],
     raw`${optional(QUOTE)}[\w.@-]{1,80}${optional(QUOTE)}, ?${STRING_AHEAD}`,

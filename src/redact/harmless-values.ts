@@ -6,10 +6,10 @@ import { wordsOf } from './secret-names.ts';
 
 const INTERPOLATION = anyOf(
   raw`^(?:[$#%]\{|\$\(|\{[{%]|<[%?])`,
-  raw`[$#]?\{\{? ?[A-Za-z_][\w.:[\]-]{0,80} ?\}`,
+  raw`[$#]?\{\{? ?[A-Za-z_][\w.:![\]-]{0,80} ?\}`,
   raw`\\\(\w{1,80}\)`,
 );
-const FORMAT_FIELD = raw`^(?:%(?:\(\w+\))?[sdvqr]|\{\d*\}|\$\d{1,2}|\?)$`;
+const FORMAT_FIELD = raw`^(?:(?:%(?:\(\w+\))?[sdvqr]|\{\d*\}|\$\d{1,2}|\?)[:@ ]?){1,4}$`;
 const ENCLOSED = anyOf(
   raw`^<[\w .:/'-]*>?$`,
   raw`^\[[A-Za-z _-]*\]?$`,
@@ -18,9 +18,13 @@ const ENCLOSED = anyOf(
 );
 const LOOKUP = raw`^(?:(?:env|file|vault|arn|secret|ssm|kms|classpath|ref\+\w+):|(?:ENC|env)[([]|\{cipher\}|\$ANSIBLE_VAULT|\$env:|!(?:vault|secret|Ref|Sub|env)$)`;
 const PASSWORD_HASH = raw`^(?:\$(?:\d[a-z]?|y|apr1|argon2\w{1,2}|scrypt|pbkdf2[\w-]{0,10})\$|\{(?:bcrypt|S?SHA\d*|MD5)\}|(?:pbkdf2_)?sha\d{1,3}[:$-]|SCRAM-)`;
+const VERSION = raw`^(?:@?[\w/-]{1,80}@|[~^]|[<>=]=?|v)?\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|-[a-z])`;
+const DOC_ROLE = '^:[a-z]+:[a-z]';
 const ARMOUR = raw`^\s*-{4,5} ?BEGIN`;
 const ADDRESS = raw`^[a-z][a-z0-9+.:-]{1,30}://`;
-const NEVER_SECRET = new RegExp(anyOf(INTERPOLATION, FORMAT_FIELD, ENCLOSED, LOOKUP, PASSWORD_HASH, ARMOUR, ADDRESS));
+const NEVER_SECRET = new RegExp(
+  anyOf(INTERPOLATION, FORMAT_FIELD, ENCLOSED, LOOKUP, PASSWORD_HASH, VERSION, DOC_ROLE, ARMOUR, ADDRESS),
+);
 
 const VARIABLE = /^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]+){1,6})(?:$|[.:/[]|->)/;
 const FILLER = /x{4}|\*{3}|•{3}|#{4}|\.{3}|…/i;
@@ -33,7 +37,7 @@ const PLACEHOLDER_WORDS = setOf(`
 `);
 
 const SECRET_WORDS = setOf(
-  'password passwords passwd pwd pass pw passphrase secret secrets token key apikey credential credentials auth',
+  'password passwords passwd pwd pass pw passphrase passcode secret secrets token key apikey credential credentials auth',
 );
 
 /** Literals, types, switches, and "password" in the languages of user interfaces. */
@@ -41,7 +45,7 @@ const ORDINARY_WORDS = setOf(`
   true false null nil none undefined yes no on off empty unset default required optional enabled disabled auto unknown
   string str text bytes byte char int integer number bool boolean any object void never varchar symbol array list dict
   value input data await async new function lambda self this not required bearer basic digest include omit same-origin
-  prompt ask stdin env file foo bar baz test n/a username user email name login
+  passed fail failed skipped prompt ask stdin env file foo bar baz test n/a username user email name login
   passwort kennwort contraseña senha wachtwoord lösenord hasło heslo salasana adgangskode passord jelszó parola şifre
   пароль 密码 密碼 パスワード 비밀번호 סיסמה
 `);

@@ -26,6 +26,14 @@ function unescaped(text: string, layers: number): string {
   return unescaped(text.replace(ESCAPE, peel), layers - 1);
 }
 
+export function percentDecoded(text: string): string {
+  try {
+    return text.includes('%') ? decodeURIComponent(text) : text;
+  } catch {
+    return text;
+  }
+}
+
 /**
  * The string that opens at `at`, or the rest of one that `opened` began. Each layer of JSON doubles the backslashes
  * and adds one before a quote, so their number tells a closing quote from an escaped one.

@@ -78,6 +78,7 @@ export function findMarkedTokens(text: string): Sighting[] {
     const start = reader.head ? index - head.length : end - tail.length;
     const token = text.slice(start, end);
     if (isVaried(token, 8) && !readsAsWords(token)) sightings.push({ kind: reader.kind, start, end });
+    return end;
   });
   return sightings;
 }

@@ -22,7 +22,8 @@ export const QUOTE = raw`\\{0,7}["'\x60]`;
 export const ESCAPED_LINE_BREAK = raw`\\{1,4}[nr]`;
 export const LINE_BREAK = anyOf(raw`\r?\n`, raw`(?:\\{1,4}r)?\\{1,4}n`);
 /** The `n` of an escaped line break and the digits of a percent escape are not part of the word after them. */
-export const WORD_START = anyOf('(?<![A-Za-z0-9])', raw`(?<=\\[nrt]|%[0-9A-Fa-f]{2}|\\u00[0-9A-Fa-f]{2})`);
+export const ESCAPE_CODE = anyOf(raw`\\[nrt]`, '%[0-9A-Fa-f]{2}', raw`\\u00[0-9A-Fa-f]{2}`);
+export const WORD_START = anyOf('(?<![A-Za-z0-9])', `(?<=${ESCAPE_CODE})`);
 
 export const sticky = (source: string, flags = ''): RegExp => new RegExp(source, `y${flags}`);
 

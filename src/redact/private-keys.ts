@@ -18,7 +18,7 @@ const PIECE = new RegExp(
   'g',
 );
 const ENDS_LINE = sticky(raw`[ \t]{0,8}(?:$|[\r\n\\"'\x60…]|\.\.\.)`);
-const IN_CODE = sticky(raw`[(._]| ?\+?= `);
+const IN_CODE = sticky(raw`\(|[._][A-Za-z]| ?\+?= `);
 /** Comment marks, operators and line numbers between the lines of a key. */
 const DECORATION = /^(?:\+=?|=|\/{1,3}|\d{1,6})$/;
 const LEAST_LINE = 16;
@@ -30,11 +30,9 @@ const unescaped = (run: string): string =>
 
 const isKeyLine = (run: string): boolean => run.length >= LEAST_LINE && isVaried(run) && !readsAsWords(run);
 
-/** A line too short to be told by its look is part of the key if it follows one and is not a word of other text. */
-function isLastLine(body: string, run: string, end: number, isClosed: boolean): boolean {
-  if (isClosed) return !isAt(IN_CODE, body, end);
-  return isAt(ENDS_LINE, body, end) && !/^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(run);
-}
+/** A line too short to be told by its look, in a key without a closing line, must not be a word of the text after it. */
+const isLastLine = (body: string, run: string, end: number): boolean =>
+  isAt(ENDS_LINE, body, end) && !/^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(run);
 
 /** The key material in `body`. Without a closing line it ends at the first text that is something else. */
 function readKey(body: string, isClosed: boolean): Sighting | undefined {
@@ -47,7 +45,9 @@ function readKey(body: string, isClosed: boolean): Sighting | undefined {
     if (piece === BLANKED && !isClosed) break;
     if (header) start ??= index;
     if (!run || DECORATION.test(run)) continue;
-    followsKey = isKeyLine(run) || (followsKey && (run.length >= 40 || isLastLine(body, run, pieceEnd, isClosed)));
+    const isKey = isKeyLine(run);
+    if (!isKey && isAt(IN_CODE, body, pieceEnd)) continue;
+    followsKey = isKey || (followsKey && (isClosed || run.length >= 40 || isLastLine(body, run, pieceEnd)));
     if (followsKey) {
       start ??= index;
       end = pieceEnd;

@@ -13,6 +13,8 @@ const VERB = anyOf(
   ':',
 );
 const LINK = sticky(`${optional(OWNER)}${VERB} {1,4}`, 'i');
+const AFTER_CHANGE = behind(raw`(?:set|chang|updat|rotat)\w{0,4}(?: [\w-]{1,20}){0,3} `, 'i');
+const AFTER_USE = behind(raw`\b(?:and|with|use|using)(?: the)? `, 'i');
 const POSSESSIVE = behind(raw`\b(?:my|our)(?: [\w-]{1,20}){0,2} `, 'i');
 const SENTENCE_PUNCTUATION = /[.,;:?)]{1,8}$/;
 const ENDS_SENTENCE = sticky(raw`\.?(?:$|[\r\n"]|\\n)|[.,] `);
@@ -24,7 +26,7 @@ const STATES = setOf(`
 
 /** English words, names and versions can follow "is" too, so the value must look like neither. */
 function looksLikeSecret(word: string): boolean {
-  if (/^[{<@(*_]|\(|^[\w.]+\.[a-z]+$/i.test(word)) return looksRandom(word);
+  if (/^[{<@(*_:]|\(|^[\w.]+\.[a-z]+$/i.test(word)) return looksRandom(word);
   const isMeasure = /^\d+-?[a-z]{1,10}$|^[A-Z]+-?\d{1,4}$|^(?:base|sha|utf|md)-?\d/.test(word);
   const hasDigit = /\d/.test(word) && word.length >= 6 && !isMeasure;
   return hasDigit || /\w[!#$%&*@^+]\w/.test(word) || looksRandom(word, 12);
@@ -32,6 +34,8 @@ function looksLikeSecret(word: string): boolean {
 
 export function readProseValue(text: string, at: number, name: Range): Literal | undefined {
   const link = matchAt(LINK, text, at)?.[0];
+  if (link?.endsWith(' to ') && !/ (?:set|changed|reset) /.test(link) && !isAt(AFTER_CHANGE, text, name.start))
+    return undefined;
   const start = at + (link?.length ?? 1);
   const quoted = link ? readQuoted(text, start) : undefined;
   if (quoted) return text[start] !== '`' || looksLikeSecret(quoted.text) ? quoted : undefined;
@@ -39,7 +43,12 @@ export function readProseValue(text: string, at: number, name: Range): Literal |
   const word = readWord(text, start)?.text.replace(SENTENCE_PUNCTUATION, '');
   if (!word) return undefined;
   const value = literalAt(start, word);
-  if (!link) return /^[\w+/=!@#$%^&*-]+$/.test(word) && /\d/.test(word) && looksRandom(word, 12) ? value : undefined;
+  if (!link) {
+    const isMarked = isAt(AFTER_USE, text, name.start)
+      ? looksLikeSecret(word)
+      : /\d/.test(word) && looksRandom(word, 12);
+    return isMarked && /^[\w+/=!@#$%^&*-]+$/.test(word) ? value : undefined;
+  }
   if (looksLikeSecret(word)) return value;
   const isOwnWord = / is $/.test(link) && isAt(POSSESSIVE, text, name.start) && isAt(ENDS_SENTENCE, text, value.end);
   return isOwnWord && /^\p{L}{6,40}$/u.test(word) && !STATE.test(word) && !STATES.has(word) ? value : undefined;

@@ -1,6 +1,6 @@
 /** Tells generated strings from those that people write. */
 
-const SAMPLE_LENGTH = 256;
+const SAMPLE_LENGTH = 96;
 const CHUNK = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const VOWEL = /[aeiouy]/i;
 const UNPRONOUNCEABLE = /[^aeiouy]{5}|q[^ul]|[jxz][^aeiouycpt]|[^aeiouybdn][jz]/i;

@@ -11,12 +11,16 @@ const TOKEN_ALPHABET = /^[\w+/=.:~%|,!@#$*-]+$/;
 const CODE_BETWEEN_STRINGS = /^\s|^[,;)\]}](?:\s|$)|^[+.,].{0,200}[+.,(]\s?$|^\)[.;,)]/;
 const REGULAR_EXPRESSION = /\[(?:\^|a-z|A-Z|0-9)|\\[wdsS][+*{]|\(\?[:=!<P]|\(\.[*+]/;
 
+/** Generators that draw from all of ASCII put in a space now and then. */
+const isNoiseWithSpaces = (value: string): boolean =>
+  value.split(' ', 6).length < 6 && /[~^|]/.test(value) && looksRandom(value.replaceAll(' ', ''), 48);
+
 /** Whether a literal value is a secret, given what its name says. */
 export function isSecretValue(written: string, { kind, strength }: Meaning): boolean {
-  if (CODE_BETWEEN_STRINGS.test(written)) return false;
+  if (CODE_BETWEEN_STRINGS.test(written) && !looksRandom(written)) return false;
   const value = withoutBlanked(written).trim();
   if (value.length < LEAST_CHOSEN || isStandIn(value) || isPath(value) || REGULAR_EXPRESSION.test(value)) return false;
-  if (/\s/.test(value)) return strength === 'chosen' && !isPhraseForReaders(value);
+  if (/\s/.test(value)) return isNoiseWithSpaces(value) || (strength === 'chosen' && !isPhraseForReaders(value));
   if (isNameOfSecret(value)) return false;
   switch (strength) {
     case 'chosen':

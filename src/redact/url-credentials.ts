@@ -1,5 +1,6 @@
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
+import { percentDecoded } from './literals.ts';
 import { anyOf, atLeast, behind, eachMatch, matchAt, raw, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
 import type { Sighting } from './types.ts';
@@ -16,7 +17,7 @@ const PASSWORD = anyOf(
 const USER_AND_PASSWORD = sticky(`(${USER}):(${PASSWORD})`);
 const ORACLE_LOGIN = sticky(raw`(\w{1,128})/(${PASSWORD})`);
 const LONE_USER = sticky(raw`[\w%-]{20,256}(?=:?@|:x-oauth-basic@)`);
-const GO_PASSWORD = behind(raw`[\s"'\x60=][\w.-]{1,64}:([^${OUTSIDE_URL}:]{1,128})`);
+const GO_PASSWORD = behind(raw`(?:^|[\s"'\x60=])[\w.-]{1,64}:([^${OUTSIDE_URL}:]{1,128})`);
 const PORT_AND_PATH = /^(?:\d{1,5}|\$?\{[\w.]*\}|\$\w+|%[ds]|port|\*)?[/?#,;']|:\/\//;
 const SIGNATURE = sticky(atLeast(16, raw`[\w%+/=.~-]`));
 
@@ -25,14 +26,6 @@ const ORACLE = ':(?:thin|oci):';
 const GO_ADDRESS = raw`@(?:tcp|unix)\(`;
 const SIGNATURE_PARAMETER = '[?&;](?:sig|[Ss]ignature|X-(?:Amz|Goog)-Signature|oauth_signature|code)=';
 const TRIGGER = new RegExp(anyOf(`(${AUTHORITY})`, `(${ORACLE})`, `(${GO_ADDRESS})`, SIGNATURE_PARAMETER), 'g');
-
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
 
 function passwordAt(start: number, password: string | undefined): Sighting | undefined {
   if (!password || isStandIn(password)) return undefined;

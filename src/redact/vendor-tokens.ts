@@ -1,5 +1,5 @@
-import { anyOf, eachMatch, isAt, literal, skip, sticky, WORD_START } from './patterns.ts';
-import { isVaried, readsAsWords } from './randomness.ts';
+import { anyOf, ESCAPE_CODE, eachMatch, literal, skip, sticky } from './patterns.ts';
+import { isVaried, looksRandom, readsAsWords } from './randomness.ts';
 import type { Sighting } from './types.ts';
 import { VENDOR_FORMATS, type VendorFormat } from './vendor-formats.ts';
 
@@ -10,9 +10,8 @@ for (const format of VENDOR_FORMATS) {
 }
 
 const LONGEST_FIRST = [...FORMATS_BY_PREFIX.keys()].sort((a, b) => b.length - a.length);
-const PREFIX = new RegExp(anyOf(...LONGEST_FIRST.map(literal)), 'g');
-const AT_WORD_START = sticky(WORD_START);
-const ENDS_IN_FILLER = /(?:x{12}|X{12}|0{16})$/;
+/** Consuming what ends the word before is twice as fast as looking behind for it. */
+const PREFIX = new RegExp(`${anyOf('^', '[^A-Za-z0-9]', ESCAPE_CODE)}(${anyOf(...LONGEST_FIRST.map(literal))})`, 'g');
 
 /** Compiled on first use: most runs meet few of the prefixes. */
 const bodies = new Map<VendorFormat, RegExp>();
@@ -23,13 +22,26 @@ function bodyOf(format: VendorFormat): RegExp {
   return body;
 }
 
-const isGenerated = (body: string): boolean => isVaried(body) && !readsAsWords(body) && !ENDS_IN_FILLER.test(body);
+/** Only these shapes are checked for words, since a short run of random capitals can read as one. */
+const IDENTIFIER = /^(?:[a-z\d]*[_.-][a-z\d_.-]*|[A-Z]*[_-][A-Z_-]*|(?=.*[a-z])\D*)$/;
+
+const FILLER = /x{8}|X{8}|0{12}/g;
+const HEAD_LENGTH = 24;
+
+/** The head is judged by itself, so that words or filler appended to a token do not hide it. */
+function isGenerated(body: string): boolean {
+  const head = body.slice(0, HEAD_LENGTH);
+  const isWritten = readsAsWords(head) && readsAsWords(body) && IDENTIFIER.test(body.slice(0, 200));
+  const unfilled = body.replace(FILLER, '');
+  const isFilled = unfilled.length < body.length && !looksRandom(unfilled);
+  return isVaried(body) && !isWritten && !isFilled;
+}
 
 export function findVendorTokens(text: string): Sighting[] {
   const sightings: Sighting[] = [];
-  eachMatch(PREFIX, text, ({ 0: prefix, index: start }) => {
-    if (!isAt(AT_WORD_START, text, start)) return;
-    const bodyStart = start + prefix.length;
+  eachMatch(PREFIX, text, ({ 0: whole, 1: prefix = '', index }) => {
+    const bodyStart = index + whole.length;
+    const start = bodyStart - prefix.length;
     for (const format of FORMATS_BY_PREFIX.get(prefix) ?? []) {
       const end = skip(bodyOf(format), text, bodyStart);
       if (end === bodyStart) continue;
