@@ -1,7 +1,7 @@
-/** An unquoted value is a literal in a config file and an expression in a program, and the text does not say which it is. */
+/** An unquoted value is a literal in a config file and an expression in a program; only its surroundings tell. */
 import { mentionsSecret } from './harmless-values.ts';
 import { type Literal, literalAt, percentDecoded, readWord } from './literals.ts';
-import { anyOf, BLANKS, behind, ESCAPED_LINE_BREAK, isAt, matchAt, raw, sticky } from './patterns.ts';
+import { anyOf, BLANKS, behind, ESCAPED_LINE_BREAK, isAt, listOf, matchAt, raw, sticky } from './patterns.ts';
 import { looksRandom, readsAsWords } from './randomness.ts';
 import type { Range } from './types.ts';
 
@@ -24,86 +24,108 @@ const MEMBER = raw`(?:[?!]?\.|->|::)${IDENTIFIER}`;
 const EXPRESSION = new RegExp(
   raw`^[&*!@:([{-]{0,3}(${IDENTIFIER}((?:${MEMBER})*))(?:[?!]?$|(?:\?\.|[?!])?([([<{,;)|]))`,
 );
-const SIZED_TYPE =
-  /^(?:[ui]|u?int|float|bytes?|base|sha|md|utf|aes|arg|param|val|value|str|var|tmp|[a-z])\d{1,3}(?:array|string)?$/i;
+const SIZED_STEM = anyOf(...listOf('u?int float bytes? base sha md utf aes arg param val value str var tmp [a-z]'));
+const TYPE_OR_NUMBERED_VARIABLE = new RegExp(raw`^${SIZED_STEM}\d{1,3}(?:array|string)?$`, 'i');
+const CONSTANT = /^[A-Z0-9]*_[A-Z0-9_]*$/;
+const DIGITS_AS_IN_PASSWORDS = /\d\d$|[a-z]\d[a-z]|^[A-Z].*\d$/;
+const NOT_AN_OPERAND = /^[^([{/].*\p{L}|^\p{L}|^\d{6,20}$/u;
+const CMDLET = /^(?:Get|Read|New|Convert(?:To|From)|Import|Invoke)-[A-Z][A-Za-z]+$/;
+const KEYWORD = /\b(?:if|or|and|is|in|as|not|new|await)\b/;
+const PLAIN_WORD_OR_LAST_ARGUMENT = /^[a-z_]+$|^\w+\)+:?$/;
 const NEIGHBOURHOOD = 600;
 
-const cutAt = (word: string, boundary: RegExp): string => word.slice(0, boundary.exec(word)?.index);
+/** How an assignment stands in its line. */
+interface Layout {
+  startsLine: boolean;
+  fillsLine: boolean;
+  /** `name=value`, without blanks. */
+  isTight: boolean;
+  /** An environment variable or a flag. */
+  isVariable: boolean;
+}
 
-/** A variable is declared or used somewhere near; a password is written once. */
-function isUsedNearby(text: string, { start, end, text: word }: Literal): boolean {
+const cutAt = (word: string, boundary: RegExp): string => word.slice(0, boundary.exec(word)?.index);
+const withinList = (word: string): string => cutAt(cutAt(word, NEXT_FIELD), TRAILING_PUNCTUATION);
+
+/** Whether a word is assigned to, or listed as a parameter, close to where it is used. */
+function isDeclaredNearby(text: string, { start, end, text: word }: Literal): boolean {
   const around = `${text.slice(Math.max(0, start - NEIGHBOURHOOD), start)} ${text.slice(end, end + NEIGHBOURHOOD)}`;
   for (let at = around.indexOf(word); at >= 0; at = around.indexOf(word, at + word.length)) {
-    const isWholeWord = !/\w/.test(around.charAt(at - 1));
-    if (isWholeWord && /^(?: :?= |[,).[]|: [A-Za-z])/.test(around.slice(at + word.length, at + word.length + 4)))
-      return true;
+    const before = around.slice(Math.max(0, at - 2), at);
+    const after = around.slice(at + word.length, at + word.length + 4);
+    const isAssigned = !/\w$/.test(before) && /^ :?= /.test(after);
+    const isParameter = /\($|, $/.test(before) && /^[,):=]/.test(after);
+    if (isAssigned || isParameter) return true;
   }
   return false;
 }
 
+function isVariableName(text: string, value: Literal, setting: Setting): boolean {
+  const word = value.text.replace(/[?!]$/, '');
+  if (TYPE_OR_NUMBERED_VARIABLE.test(word) || CONSTANT.test(word)) return true;
+  if (mentionsSecret(word) && !DIGITS_AS_IN_PASSWORDS.test(word)) return true;
+  const couldBePassword = /\d/.test(word) || (setting === 'line' && /^[a-z]+$/.test(value.text));
+  return !couldBePassword || isDeclaredNearby(text, value);
+}
+
 function isCode(text: string, value: Literal, setting: Setting): boolean {
+  if (CMDLET.test(value.text)) return true;
   const [, path, members, opening] = EXPRESSION.exec(value.text) ?? [];
-  if (path === undefined) return setting === 'code' && !(/\p{L}/u.test(value.text) && /^[^([{/]/.test(value.text));
-  if (opening)
-    return setting === 'data'
-      ? readsAsWords(path) && /[([]/.test(opening)
-      : !looksRandom(value.text, 12) || readsAsWords(path) || setting === 'code';
-  if (looksRandom(value.text, setting === 'code' ? 16 : 12) && !mentionsSecret(path)) return false;
-  const hasDigit = /\d/.test(path);
-  if (members) return setting !== 'data' || !hasDigit || mentionsSecret(path);
-  if (setting === 'data') return false;
-  if (SIZED_TYPE.test(path) || (mentionsSecret(path) && !/\d\d$/.test(path)) || /^[A-Z0-9]*_[A-Z0-9_]*$/.test(path))
-    return true;
-  if (!hasDigit && (setting === 'code' || !/^[a-z]+$/.test(value.text))) return true;
-  return isUsedNearby(text, value);
+  if (path === undefined) return setting === 'code' && !NOT_AN_OPERAND.test(value.text) && !looksRandom(value.text, 32);
+  if (opening && setting === 'data') return readsAsWords(path) && /[([]/.test(opening);
+  if (opening) return setting === 'code' || readsAsWords(path) || !looksRandom(value.text, 12);
+  if (looksRandom(value.text, mentionsSecret(path) ? 32 : 12)) return false;
+  if (members) return setting !== 'data' || !/\d/.test(path) || mentionsSecret(path);
+  return setting !== 'data' && isVariableName(text, value, setting);
+}
+
+function layoutOf(text: string, name: Range, word: Literal): Layout {
+  const nameText = text.slice(name.start, name.end);
+  const isMember = /^(?:this|self)\./.test(nameText);
+  const startsLine = !isMember && isAt(STARTS_LINE, text, name.start);
+  return {
+    startsLine,
+    fillsLine: startsLine && isAt(ENDS_LINE, text, word.end) && !/[,;]$/.test(word.text),
+    isTight: !isMember && word.start === name.end + 1 && text[name.end] === '=',
+    isVariable: nameText === nameText.toUpperCase() || nameText.startsWith('-'),
+  };
+}
+
+/** Three or more words that fill the line. After `NAME=x1` they are rather the command that gets the variable. */
+function readPassphrase(text: string, first: Literal, { startsLine, isTight }: Layout): Literal | undefined {
+  if (!startsLine || !(isTight ? /^\p{Ll}+$/u : /^\p{Ll}[\p{L}\d]*$/u).test(first.text)) return undefined;
+  const more = matchAt(MORE_WORDS, text, first.end)?.[0];
+  return more && !KEYWORD.test(first.text + more) ? literalAt(first.start, first.text + more) : undefined;
+}
+
+/** The setting of a word, and the part of it that is the value. */
+function delimit(text: string, name: Range, word: string, layout: Layout): [Setting, string] {
+  const { fillsLine, isTight, isVariable } = layout;
+  if (!isTight) return fillsLine ? ['line', word] : ['code', withinList(word)];
+  if (fillsLine && isVariable) return ['data', word];
+  if (NEXT_SETTING.test(word) || isAt(IN_CONNECTION_STRING, text, name.start))
+    return ['data', cutAt(word, NEXT_SETTING)];
+  if (NEXT_PARAMETER.test(word)) return ['data', cutAt(word, NEXT_PARAMETER)];
+  if (fillsLine) return [PLAIN_WORD_OR_LAST_ARGUMENT.test(word) ? 'line' : 'data', word];
+  const value = withinList(word);
+  const isArgument = !isVariable && /[,)]/.test(word.slice(value.length));
+  return [isArgument ? 'code' : 'data', value];
+}
+
+function readParameter(text: string, word: Literal): Literal | undefined {
+  const value = literalAt(word.start, cutAt(cutAt(word.text, /&/), TRAILING_PUNCTUATION));
+  return isCode(text, value, 'data') ? undefined : { ...value, text: percentDecoded(value.text) };
 }
 
 /** The value after `name=` or `name:`, unless it is an expression. */
 export function readBareValue(text: string, name: Range, at: number): Literal | undefined {
-  const word = readWord(text, at)?.text;
-  if (word === undefined) return undefined;
-  const nameText = text.slice(name.start, name.end);
-  const isTight = at === name.end + 1 && text[name.end] === '=';
-  const startsLine = isAt(STARTS_LINE, text, name.start);
-  const isMember = /^(?:this|self)\./.test(nameText);
-  const isVariable = nameText === nameText.toUpperCase() || nameText.startsWith('-');
-
-  const moreWords =
-    startsLine && (isTight ? /^\p{Ll}+$/u : /^[\p{L}\d]+$/u).test(word)
-      ? matchAt(MORE_WORDS, text, at + word.length)?.[0]
-      : undefined;
-  if (moreWords && !isMember && (isVariable || /^\p{Ll}/u.test(word))) {
-    return /\b(?:if|or|and|is|in|as|not|new|await)\b/.test(word + moreWords)
-      ? undefined
-      : literalAt(at, word + moreWords);
-  }
-
-  const fillsLine = startsLine && !isMember && isAt(ENDS_LINE, text, at + word.length) && !/[,;]$/.test(word);
-  const [setting, valueText] =
-    isTight && !isMember ? readTight(text, name, word, fillsLine, isVariable) : readSpaced(word, fillsLine);
-  const value = literalAt(at, valueText);
-  if (valueText === '' || isCode(text, value, setting)) return undefined;
-  return isAt(IN_QUERY, text, name.start) ? { ...value, text: percentDecoded(valueText) } : value;
-}
-
-function readSpaced(word: string, fillsLine: boolean): [Setting, string] {
-  return fillsLine ? ['line', word] : ['code', cutAt(cutAt(word, NEXT_FIELD), TRAILING_PUNCTUATION)];
-}
-
-function readTight(
-  text: string,
-  name: Range,
-  word: string,
-  fillsLine: boolean,
-  isVariable: boolean,
-): [Setting, string] {
-  if (isAt(IN_QUERY, text, name.start)) return ['data', cutAt(cutAt(word, /&/), TRAILING_PUNCTUATION)];
-  if (fillsLine && isVariable) return ['data', word];
-  const [setting, parameter] = [cutAt(word, NEXT_SETTING), cutAt(word, NEXT_PARAMETER)];
-  if (setting !== word || isAt(IN_CONNECTION_STRING, text, name.start)) return ['data', setting];
-  if (parameter !== word) return ['data', parameter];
-  if (fillsLine) return [/^[a-z_]+$|^\w+\)+:?$/.test(word) ? 'line' : 'data', word];
-  const trimmed = cutAt(cutAt(word, NEXT_FIELD), TRAILING_PUNCTUATION);
-  const isArgument = /[,)]/.test(word.slice(trimmed.length)) && !isVariable;
-  return [isArgument ? 'code' : 'data', trimmed];
+  const word = readWord(text, at);
+  if (!word) return undefined;
+  const layout = layoutOf(text, name, word);
+  if (layout.isTight && isAt(IN_QUERY, text, name.start)) return readParameter(text, word);
+  const passphrase = readPassphrase(text, word, layout);
+  if (passphrase) return passphrase;
+  const [setting, written] = delimit(text, name, word.text, layout);
+  const value = literalAt(at, written);
+  return isCode(text, value, setting) ? undefined : value;
 }

@@ -49,13 +49,7 @@ const CONVERSION = anyOf(
   'bytes',
   raw`[\w.()]{0,30}(?:GetBytes|[Ee]ncoder(?:\(\))?\.encode|b64decode)`,
 );
-const WRAPPER = anyOf(
-  raw`(?:new )?${CONVERSION}\(`,
-  'ConvertTo-SecureString (?:-String )?',
-  raw`\[`,
-  raw`\(${GAP}`,
-  '!!str ',
-);
+const WRAPPER = anyOf(raw`(?:new )?${CONVERSION}\(`, raw`\[`, raw`\(${GAP}`, '!!str ');
 const STRING_LEAD = sticky(`${optional(WRAPPER)}(?:[bruNL@]|r#|u8)?`);
 
 const TEXT_NODE = sticky(raw`[^<\r\n]{1,2000}?(?=${GAP}(?:</|\]\]>))`);
@@ -114,6 +108,13 @@ const DIRECTIVE = anyOf(
   raw`config(?:ure)?(?: set| --\w{1,10})?`,
 );
 const NETRC_ENTRY = raw`(?:machine|login)${SOME_BLANKS}\S{1,100}(?:${SOME_BLANKS}|${BLANKS}${LINE_BREAK}${BLANKS})`;
+const NETRC_VALUE = raw`\S{1,200}${BLANKS}(?:$|[\r\n]|account|login|machine)|\S{0,200}[\d\\]`;
+const SERVER_SETTING = anyOf('requirepass', 'masterauth', 'rootpw', 'bindpw', raw`\w_pass(?:word)?`);
+const LAST_WORD = raw`\S{1,200}(?:$|[\r\n"])`;
+const SETTER = raw`(?:\b|_)(?:set|with)\w{1,40}`;
+const BUILDER_METHOD = raw`[.>](?:password|\w{0,10}(?:secret|token|key))`;
+const FLAG = raw`(?:^|[\s"'])--?[A-Za-z][\w.-]{1,60}`;
+const NEXT_IN_LIST = `${QUOTE}, ?(?=${QUOTE}[^-])`;
 const LINE_START = raw`(?:^|\n|\\n|:")${BLANKS}`;
 
 /** The first binding that yields a value counts. */
@@ -138,10 +139,7 @@ const BINDINGS: readonly Binding[] = [
     read: readString,
   },
   // setName("value"), .name("value")
-  {
-    link: sticky(raw`(?<=(?:\b|_)(?:set|with)\w{1,40}|[.>](?:password|\w{0,10}(?:secret|token|key)))\(${GAP}`, 'i'),
-    read: readString,
-  },
+  { link: sticky(raw`(?=\()(?<=${SETTER}|${BUILDER_METHOD})\(${GAP}`, 'i'), read: readString },
   // name: NAME, then value: value; as YAML, JSON or XML attributes
   {
     before: behind(NAME_FIELD, 'i'),
@@ -164,24 +162,13 @@ const BINDINGS: readonly Binding[] = [
     read: readString,
   },
   // --name value, ["--name", "value"]
-  {
-    link: sticky(raw`(?<=(?:^|[\s"'])--?[A-Za-z][\w.-]{1,60})(?:${SOME_BLANKS}|${QUOTE}, ?(?=${QUOTE}[^-]))`),
-    read: readFlagValue,
-  },
+  { link: sticky(`(?<=${FLAG})${anyOf(SOME_BLANKS, NEXT_IN_LIST)}`), read: readFlagValue },
   // ENV NAME value, #define NAME "value", .netrc, redis.conf
   { before: behind(`${DIRECTIVE}${SOME_BLANKS}`), link: sticky(SOME_BLANKS), read: readFlagValue },
-  {
-    before: behind(NETRC_ENTRY),
-    link: sticky(
-      raw`(?<=password)${SOME_BLANKS}(?=\S{1,200}${BLANKS}(?:$|[\r\n]|account|login|machine)|\S{0,200}[\d\\])`,
-    ),
-    read: readArgument,
-  },
+  { before: behind(NETRC_ENTRY), link: sticky(`(?<=password)${SOME_BLANKS}(?=${NETRC_VALUE})`), read: readArgument },
   {
     before: behind(LINE_START),
-    link: sticky(
-      raw`(?<=requirepass|masterauth|rootpw|bindpw|\w_pass(?:word)?)${SOME_BLANKS}(?=\S{1,200}(?:$|[\r\n"]))`,
-    ),
+    link: sticky(`(?<=${SERVER_SETTING})${SOME_BLANKS}(?=${LAST_WORD})`),
     read: readDirectiveValue,
   },
   // PASSWORD 'value' in SQL, name "value" in Gradle

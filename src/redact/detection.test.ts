@@ -116,6 +116,10 @@ describe('a password, at §', () => {
   });
 });
 
+it('finds a password that is written twice', () => {
+  expect(maskedIn('a: { password: otter73, b: 1 }\nc: { password: otter73, d: 1 }')).toEqual(['otter73', 'otter73']);
+});
+
 describe('other secrets', () => {
   const jwt = [base64url({ alg: 'HS256' }), base64url({ sub: 'ana' }), noise(43)].join('.');
   it.each([
@@ -125,6 +129,7 @@ describe('other secrets', () => {
     ['password: "§"', 'a\\"b9-zq'],
     ["PASSWORD '§'", "it''s-n1ne"],
     ['POSTGRES_PASSWORD: §\n', 'sunshine'],
+    ['password: §\n', ['Password', '123!'].join('')],
     ['My password is §.', 'sunshine'],
     ['DB_PASSWORD=§\n', 'a(9;Z&q,7)x'],
     ['mysql://root:§@db.invalid/shop', 'p@ss/w0rd?#'],
@@ -230,6 +235,7 @@ describe('left alone', () => {
     'def login(user, given):\n    password = given\n',
     'connect(user=user, password=pw1)',
     'def run(must_pass=False):',
+    '$password = Read-Host -AsSecureString',
     'password: string;',
     'password: SecretStr',
     'secret: Uint8Array',

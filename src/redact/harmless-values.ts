@@ -19,7 +19,7 @@ const ENCLOSED = anyOf(
 const LOOKUP = raw`^(?:(?:env|file|vault|arn|secret|ssm|kms|classpath|ref\+\w+):|(?:ENC|env)[([]|\{cipher\}|\$ANSIBLE_VAULT|\$env:|!(?:vault|secret|Ref|Sub|env)$)`;
 const PASSWORD_HASH = raw`^(?:\$(?:\d[a-z]?|y|apr1|argon2\w{1,2}|scrypt|pbkdf2[\w-]{0,10})\$|\{(?:bcrypt|S?SHA\d*|MD5)\}|(?:pbkdf2_)?sha\d{1,3}[:$-]|SCRAM-)`;
 const VERSION = raw`^(?:@?[\w/-]{1,80}@|[~^]|[<>=]=?|v)?\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|-[a-z])`;
-const DOC_ROLE = '^:[a-z]+:[a-z]';
+const DOC_ROLE = '^:(?:py|class|obj|data|ref):';
 const ARMOUR = raw`^\s*-{4,5} ?BEGIN`;
 const ADDRESS = raw`^[a-z][a-z0-9+.:-]{1,30}://`;
 const NEVER_SECRET = new RegExp(

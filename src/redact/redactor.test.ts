@@ -99,10 +99,13 @@ it('refuses what is not a string', () => {
   expect(() => redact(null as unknown as string)).toThrow(expect.objectContaining({ code: 'invalid_input' }));
 });
 
-it.each(['a', '\\', ' ', 'password=', 'sk-', 'eyJ', '://a:', BEGIN])('gets through a long run of %j', (unit) => {
-  const text = `${unit.repeat(100_000 / unit.length)}\n${TOKEN}`;
-  expect(redact(text).text).not.toContain(TOKEN);
-});
+it.each(['a', '\\', ' ', 'password=', 'sk-', 'eyJ', '1aa1Q~', '://a:', BEGIN])(
+  'gets through a long run of %j',
+  (unit) => {
+    const text = `${unit.repeat(100_000 / unit.length)}\n${TOKEN}`;
+    expect(redact(text).text).not.toContain(TOKEN);
+  },
+);
 
 describe('for any text', () => {
   const syntax = [

@@ -31,7 +31,7 @@ export function isSecretValue(written: string, { kind, strength }: Meaning): boo
       return (
         TOKEN_ALPHABET.test(value) &&
         /[A-Za-z]/.test(value) &&
-        looksRandom(value) &&
+        looksRandom(value, kind === KIND.token && /\d/.test(value) ? 12 : 16) &&
         !readsAsWords(value.replace(/\d/g, '0.'))
       );
   }

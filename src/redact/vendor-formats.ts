@@ -126,8 +126,8 @@ export const VENDOR_FORMATS: readonly VendorFormat[] = [
   format('resend-key', 're_', `${ALPHANUMERIC}{8}_${alphanumeric(24)}`),
   format('mailersend-token', 'mlsn.', hex(40)),
   format('twilio-key', 'SK', exactly(32, '[0-9a-f]')),
-  format('facebook-token', 'EAA', `[A-Za-z]${exactly('90,400', ALPHANUMERIC)}`),
-  format('twitter-token', `${'A'.repeat(21)}`, raw`(?=${ALPHANUMERIC}{10,90}%)${atLeast(60, '[A-Za-z0-9%]')}`),
+  format('facebook-token', 'EAA EAAA', exactly('90,400', ALPHANUMERIC)),
+  format('twitter-token', 'A'.repeat(21), raw`(?=${ALPHANUMERIC}{10,90}%)${atLeast(60, '[A-Za-z0-9%]')}`),
   // Data and monitoring
   format('databricks-token', 'dapi dose', raw`${hex(32)}(?:-\d)?`),
   format('planetscale-token', 'pscale_tkn_ pscale_pw_ pscale_oauth_', urlSafe(32)),
