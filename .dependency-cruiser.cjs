@@ -1,0 +1,45 @@
+// A folder imports only from the rows above its own, and only through that folder's index.ts.
+const ROWS = [
+  ['base'],
+  ['redact', 'store'],
+  ['ledger'],
+  ['context'],
+  ['code'],
+  ['docket.ts', 'index.ts'],
+  ['surfaces'],
+];
+
+const anyOf = (names) => `^src/(${names.map((name) => name.replace('.', '\\.')).join('|')})(/|$)`;
+
+const layers = ROWS.flatMap((row, at) =>
+  row.map((name) => ({
+    name: 'only-rows-above',
+    severity: 'error',
+    from: { path: anyOf([name]) },
+    to: { path: '^src/', pathNot: anyOf([...ROWS.slice(0, at).flat(), ...(name === 'index.ts' ? row : [name])]) },
+  })),
+);
+
+module.exports = {
+  forbidden: [
+    ...layers,
+    {
+      name: 'only-through-index',
+      severity: 'error',
+      from: { path: '^src/([^/]+)' },
+      to: { path: '^src/[^/]+/', pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$'] },
+    },
+    { name: 'has-a-row', severity: 'error', from: { path: '^src/', pathNot: anyOf(ROWS.flat()) }, to: {} },
+    {
+      name: 'no-cycles',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    },
+  ],
+  options: {
+    exclude: '\\.test\\.ts$',
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+  },
+};

@@ -1,0 +1,67 @@
+// Runs before anything is installed, so it imports only from Node. Stdout belongs to the command that follows.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+const STAMP = join(root, 'dist', '.sources');
+
+const readJson = (...path) => JSON.parse(readFileSync(join(root, ...path), 'utf8'));
+
+function run(command, args, options) {
+  const { status, error } = spawnSync(command, args, { cwd: root, stdio: ['ignore', 2, 2], ...options });
+  if (status === 0) return;
+  console.error(`docket: set-up failed${error ? `: ${error.message}` : '; the cause is above'}`);
+  process.exit(status ?? 1);
+}
+
+/** The arguments with which Node runs a development tool. */
+export function tool(name, ...args) {
+  const { bin } = readJson('node_modules', name, 'package.json');
+  return [join(root, 'node_modules', name, typeof bin === 'string' ? bin : bin[name]), ...args];
+}
+
+function isInstalled() {
+  // npm writes this file last, so an install that was cut short has none.
+  if (!existsSync(join(root, 'node_modules', '.package-lock.json'))) return false;
+  const installed = readJson('node_modules', '.package-lock.json').packages;
+  return Object.entries(readJson('package-lock.json').packages).every(
+    ([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version,
+  );
+}
+
+export function ensureInstalled() {
+  if (isInstalled()) return;
+  console.error('docket: installing dependencies (two minutes if SQLite has to be compiled)');
+  const args = ['ci', '--include=dev', '--loglevel=error', '--no-audit', '--no-fund'];
+  const npm = process.env.npm_execpath;
+  if (npm?.endsWith('npm-cli.js')) run(process.execPath, [npm, ...args]);
+  else run('npm', args, { shell: process.platform === 'win32' });
+}
+
+function hashSources() {
+  const sources = readdirSync(join(root, 'src'), { recursive: true })
+    .filter((path) => path.endsWith('.ts') && !path.endsWith('.test.ts'))
+    .map((path) => join('src', path));
+  const hash = createHash('sha256');
+  for (const path of ['package.json', 'package-lock.json', 'tsdown.config.ts', ...sources.sort()]) {
+    hash.update(path).update(readFileSync(join(root, path)));
+  }
+  return hash.digest('hex');
+}
+
+export function build() {
+  console.error('docket: building');
+  const sources = hashSources();
+  rmSync(join(root, 'dist'), { recursive: true, force: true });
+  run(process.execPath, tool('tsdown', '--logLevel', 'error'));
+  writeFileSync(STAMP, sources);
+}
+
+export function ensureBuilt() {
+  ensureInstalled();
+  if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== hashSources()) build();
+}

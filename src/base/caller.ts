@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { nameSchema, newId } from './ids.ts';
+import { validate } from './validate.ts';
+
+export const roleSchema = z.enum(['owner', 'agent', 'system']);
+export type Role = z.infer<typeof roleSchema>;
+
+const callerSchema = z.strictObject({
+  profile: nameSchema,
+  role: roleSchema,
+  actor: nameSchema.optional(),
+  sessionId: nameSchema.optional(),
+  requestId: nameSchema.optional(),
+  surface: nameSchema.optional(),
+  metadata: z.record(nameSchema, z.union([z.string().max(2000), z.number(), z.boolean()])).optional(),
+});
+export type CallerInput = z.input<typeof callerSchema>;
+
+/** The explicit context of one operation. */
+export interface Caller {
+  readonly profile: string;
+  readonly role: Role;
+  readonly actor: string;
+  readonly sessionId: string | null;
+  readonly requestId: string;
+  readonly surface: string;
+  readonly metadata: Readonly<Record<string, string | number | boolean>>;
+}
+
+/** Checks the input once, and returns a function that makes the caller of each operation. */
+export function callerFactory(input: CallerInput): () => Caller {
+  const given = validate(callerSchema, input, { what: 'caller' });
+  return () => ({
+    profile: given.profile.normalize('NFC'),
+    role: given.role,
+    actor: given.actor ?? given.role,
+    sessionId: given.sessionId ?? null,
+    requestId: given.requestId ?? newId(),
+    surface: given.surface ?? 'library',
+    metadata: given.metadata ?? {},
+  });
+}

@@ -1,0 +1,53 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { readDocument } from '../documents.ts';
+import { DocketError } from '../errors.ts';
+import { normalisePath } from '../globs.ts';
+import { validate } from '../validate.ts';
+import { type ProjectConfig, projectConfigSchema } from './schema.ts';
+
+export interface Project {
+  /** Absolute, with links resolved. */
+  root: string;
+  /** The top of the git work tree that holds it, if any. */
+  repository: string | undefined;
+  /** Each docket.yaml from the project up to its repository's top. `prefix` leads from the file to the project. */
+  configs: { prefix: string; config: ProjectConfig }[];
+}
+
+export async function openProject(path: string): Promise<Project> {
+  if (!existsSync(path)) throw new DocketError('not_found', `There is no project folder ${path}`);
+  if (!statSync(path).isDirectory()) {
+    throw new DocketError('invalid_input', `The project ${path} is not a folder`, {
+      hint: 'Name its folder as the project, and the file with --file.',
+    });
+  }
+  const root = realpathSync.native(path);
+  const ancestors = [root];
+  for (let folder = root; dirname(folder) !== folder; folder = dirname(folder)) ancestors.push(dirname(folder));
+  const top = ancestors.findIndex((folder) => existsSync(join(folder, '.git')));
+
+  // Running in a subfolder must not be a way round the repository's policy.
+  const configs: Project['configs'] = [];
+  for (const folder of ancestors.slice(0, Math.max(top, 0) + 1)) {
+    const file = join(folder, 'docket.yaml');
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) continue;
+    configs.push({ prefix: prefixBetween(folder, root), config: await readProjectConfig(file) });
+  }
+  return { root, repository: ancestors[top], configs };
+}
+
+/** What stands before a path within `inner` when it is spelt from `outer`. */
+export const prefixBetween = (outer: string, inner: string): string =>
+  outer === inner ? '' : `${normalisePath(relative(outer, inner))}/`;
+
+async function readProjectConfig(file: string): Promise<ProjectConfig> {
+  const { value, origin } = await readDocument(file);
+  try {
+    return validate(projectConfigSchema, value, origin);
+  } catch (cause) {
+    if (!(cause instanceof DocketError)) throw cause;
+    const hint = 'docket.yaml may only set scope and tighten policy. Everything else belongs in your config.yaml.';
+    throw new DocketError(cause.code, cause.message, { hint });
+  }
+}

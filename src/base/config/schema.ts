@@ -1,0 +1,96 @@
+import * as z from 'zod';
+import { nameSchema } from '../ids.ts';
+
+export const privacySchema = z.enum(['local_only', 'remote_allowed']);
+export type Privacy = z.infer<typeof privacySchema>;
+
+/** A list of paths or globs. A single one needs no brackets. */
+export const globsSchema = z.preprocess(
+  (value: string | readonly string[]) => (typeof value === 'string' ? [value] : value),
+  z.array(z.string().min(1, 'must not be empty').max(4096)),
+);
+
+export const maxTokensSchema = z.int().min(1).max(10_000_000);
+export const maxItemsSchema = z.int().min(0);
+export const tokenMarginSchema = z.number().min(0).max(4);
+
+const budgetsSchema = z.record(
+  nameSchema,
+  z.strictObject({ maxTokens: maxTokensSchema.optional(), maxItems: maxItemsSchema.optional() }),
+);
+
+const maskingShape = {
+  patterns: z
+    .array(
+      z.strictObject({
+        kind: z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, 'must be a short name of lower-case letters, digits and -'),
+        pattern: z.string().min(1),
+      }),
+    )
+    .default([]),
+  values: z.array(z.string().min(4, 'must have at least 4 characters')).default([]),
+  personal: z.array(z.enum(['email', 'phone', 'card'])).default([]),
+};
+
+const pathRulesShape = {
+  exclude: globsSchema.default([]),
+  forbidden: globsSchema.default([]),
+  localOnly: globsSchema.default([]),
+};
+
+const modelSchema = z.strictObject({
+  api: z.enum(['openai', 'anthropic']),
+  baseUrl: z.url({ protocol: /^https?$/ }),
+  model: nameSchema,
+  apiKeyEnv: nameSchema.optional(),
+  contextWindow: z.int().positive().optional(),
+  remote: z.boolean().optional(),
+  tokenizer: z.string().min(1).optional(),
+  tokenMargin: tokenMarginSchema.optional(),
+});
+export type ModelConfig = z.infer<typeof modelSchema>;
+
+/** config.yaml in the user's config folder. */
+export const configSchema = z
+  .strictObject({
+    version: z.literal(1).default(1),
+    privacy: privacySchema.default('local_only'),
+    taskTypes: budgetsSchema.default({}),
+    ...pathRulesShape,
+    maxFileBytes: z
+      .int()
+      .positive()
+      .max(16 * 1024 * 1024)
+      .default(1024 * 1024),
+    redaction: z
+      .strictObject({
+        ...maskingShape,
+        allow: z.array(z.string().regex(/^[0-9a-f]{12}$/, 'must be a fingerprint: 12 hex digits')).default([]),
+      })
+      .prefault({}),
+    models: z.record(nameSchema, modelSchema).default({}),
+    roles: z.record(nameSchema, nameSchema).default({}),
+    retrieval: z
+      .strictObject({ semantic: z.literal(false, 'this version has only lexical retrieval').default(false) })
+      .prefault({}),
+  })
+  .superRefine(({ roles, models }, context) => {
+    for (const [role, model] of Object.entries(roles)) {
+      if (Object.hasOwn(models, model)) continue;
+      context.addIssue({ code: 'custom', path: ['roles', role], message: `there is no model named "${model}"` });
+    }
+  });
+export type Config = z.output<typeof configSchema>;
+export type ConfigInput = z.input<typeof configSchema>;
+
+/** docket.yaml in a repository. Anyone may have written it, so it has no key that could loosen policy. */
+export const projectConfigSchema = z.strictObject({
+  version: z.literal(1).default(1),
+  privacy: z.literal('local_only', 'a repository cannot allow remote use').optional(),
+  taskTypes: budgetsSchema.default({}),
+  roots: globsSchema.default([]),
+  include: globsSchema.default([]),
+  ...pathRulesShape,
+  redaction: z.strictObject(maskingShape).prefault({}),
+});
+export type ProjectConfig = z.output<typeof projectConfigSchema>;

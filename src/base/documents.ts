@@ -1,0 +1,50 @@
+import { DocketError, messageOf } from './errors.ts';
+import { readTextFile } from './text.ts';
+import type { Origin } from './validate.ts';
+
+export interface ParsedDocument {
+  value: unknown;
+  origin: Origin;
+}
+
+/** Reads a YAML or JSON file. An empty one is an empty mapping. */
+export async function readDocument(path: string): Promise<ParsedDocument> {
+  const text = readTextFile(path);
+  const { LineCounter, isMap, isNode, isScalar, parseDocument } = await import('yaml');
+  const lineCounter = new LineCounter();
+  // Pretty errors quote the source, which may hold a secret.
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const [error] = document.errors;
+  if (error) {
+    const { line } = lineCounter.linePos(error.pos[0]);
+    throw new DocketError('invalid_input', `Invalid ${path}: ${error.message} (line ${line})`);
+  }
+  const lineOf = (keys: readonly PropertyKey[]): number | undefined => {
+    const parent = document.getIn(keys.slice(0, -1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && camelCase(String(key.value)) === camelCase(String(keys.at(-1))))
+          ?.key
+      : document.getIn(keys, true);
+    return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
+  };
+  try {
+    return { value: withoutEmptyKeys(document.toJS() ?? {}), origin: { what: path, lineOf } };
+  } catch (cause) {
+    // A glob such as *.md reads as an alias unless it is quoted.
+    const hint = 'Put quotes around values that start with *.';
+    throw new DocketError('invalid_input', `Invalid ${path}: ${messageOf(cause)}`, { hint, cause });
+  }
+}
+
+export const camelCase = (key: string): string => key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** `exclude:` with its entries commented out means "not set". */
+function withoutEmptyKeys(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, inner]) => (inner === null ? [] : [[key, withoutEmptyKeys(inner)]])),
+  );
+}

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+
+export interface Page<Item> {
+  items: Item[];
+  /** Pass it as `cursor` for the next page. Null on the last. */
+  nextCursor: string | null;
+}
+
+export const pageQueryShape = {
+  limit: z.int().min(1).max(1000).default(50),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'is not a cursor from an earlier page')
+    .transform(Number)
+    .nullish(),
+};
+
+export const pageSchema = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+
+/** Makes a page from rows that were read with a limit of one more than the page holds. */
+export function toPage<Row extends { seq: number }>(rows: Row[], limit: number): Page<Row> {
+  const items = rows.slice(0, limit);
+  return { items, nextCursor: rows.length > limit ? String(items.at(-1)?.seq) : null };
+}

@@ -1,0 +1,74 @@
+import { hash } from 'node:crypto';
+import { stemmer } from 'stemmer';
+import { increment, memoize } from './collections.ts';
+import { STOP_WORDS } from './stop-words.ts';
+
+// Stored indexes depend on what this file produces: a change to it needs a migration that rebuilds them.
+
+// Coarse on purpose: it runs over whole repositories. `termsOfWord` does the careful part, once per distinct word.
+const WORD = /[A-Za-z](?:\+\+|#(?!\w))|[\w\u00aa-\uffff]+/g;
+const ASCII = /^[ -~]*$/;
+const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+const SCRIPT_RUN = String.raw`((?:(?!\p{P})[${UNSPACED}])+)|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}_])+|\p{Extended_Pictographic}`;
+const ASCII_PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
+const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
+const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', œ: 'oe', ı: 'i', ς: 'σ' };
+const LONGEST_IDENTIFIER = 80;
+
+let scriptRun: RegExp | undefined;
+
+export const splitWords = (text: string): string[] => text.match(WORD) ?? [];
+
+/** The terms of one word: the parts of an identifier and the whole of it, stemmed; pairs for scripts without spaces. */
+export function termsOfWord(word: string): string[] {
+  if (ASCII.test(word)) return identifierTerms(word);
+  scriptRun ??= new RegExp(SCRIPT_RUN, 'gu');
+  const folded = word.normalize('NFKD').replace(ACCENTS, '').normalize('NFC');
+  return [...folded.matchAll(scriptRun)].flatMap(([run, unspaced]) => {
+    if (unspaced) return characterPairs(run);
+    if (ASCII.test(run)) return identifierTerms(run);
+    return run
+      .toLowerCase()
+      .replace(/[ßøłđæœıς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
+      .split('_')
+      .flatMap((part) => (part ? stemmer(part.slice(0, LONGEST_IDENTIFIER)) : []));
+  });
+}
+
+const rememberedTerms = memoize(termsOfWord, 50_000);
+
+/** Every term of a text, with how often it stands there. */
+export function countTerms(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const word of splitWords(text)) for (const term of rememberedTerms(word)) increment(counts, term);
+  return counts;
+}
+
+/** The terms to search for. Stop words count only where there is nothing else. */
+export function countQueryTerms(text: string): Map<string, number> {
+  const telling = splitWords(text.replaceAll('’', "'")).filter((word) => !STOP_WORDS.has(word.toLowerCase()));
+  const counts = countTerms(telling.join(' '));
+  return counts.size > 0 ? counts : countTerms(text);
+}
+
+/** Turns a term into the 52-bit number that an index holds in its place. */
+export function termHasher(key: Buffer): (term: string) => number {
+  // A truncated hash cannot be extended, so a key prefix is as good as HMAC here, at a third of the cost.
+  const prefix = key.toString('base64');
+  return (term) => Number.parseInt(hash('sha256', prefix + term, 'hex').slice(0, 13), 16);
+}
+
+function identifierTerms(word: string): string[] {
+  if (word.length > LONGEST_IDENTIFIER) return [word.slice(0, LONGEST_IDENTIFIER).toLowerCase()];
+  if (word.endsWith('+') || word.endsWith('#')) return [word.toLowerCase()];
+  const parts = word.match(ASCII_PART) ?? [];
+  return (parts.length > 1 ? [...parts, parts.join('')] : parts).map((part) => stemmer(part));
+}
+
+/** Pairs find any word of two characters, and unlike a dictionary they do not vary with the ICU version. */
+function characterPairs(run: string): string[] {
+  const characters = [...run];
+  if (characters.length === 1) return characters;
+  const pairs = characters.slice(1).map((character, at) => characters[at] + character);
+  return [...pairs, ...characters.filter((character) => /\p{sc=Han}/u.test(character))];
+}

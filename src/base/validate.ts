@@ -1,0 +1,43 @@
+import type * as z from 'zod';
+import { DocketError } from './errors.ts';
+
+export interface Origin {
+  /** What is being checked, such as "task" or a file's name. */
+  what: string;
+  /** The line on which a key stands, where the value came from a file. */
+  lineOf?: (path: readonly PropertyKey[]) => number | undefined;
+}
+
+const MAX_PROBLEMS = 5;
+
+/** Parses `value`, or throws one error that names each wrong key. Values are never quoted: they may be secrets. */
+export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, origin: Origin): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues.flatMap((issue) => describe(issue, origin));
+  const more = problems.length > MAX_PROBLEMS ? `; and ${problems.length - MAX_PROBLEMS} more` : '';
+  const onlyTooLarge = result.error.issues.every((issue) => issue.code === 'custom' && issue.params?.limit);
+  throw new DocketError(
+    onlyTooLarge ? 'limit_exceeded' : 'invalid_input',
+    `Invalid ${origin.what}: ${problems.slice(0, MAX_PROBLEMS).join('; ')}${more}`,
+  );
+}
+
+/** The options of a `refine` whose failure is a `limit_exceeded`. */
+export const limit = (message: string) => ({ message, params: { limit: true } });
+
+function describe(issue: z.core.$ZodIssue, { lineOf }: Origin): string[] {
+  const located = (path: PropertyKey[], problem: string): string => {
+    const line = lineOf?.(path);
+    return line === undefined ? problem : `${problem} (line ${line})`;
+  };
+  if (issue.code === 'unrecognized_keys') {
+    return issue.keys.map((key) => located([...issue.path, key], `unknown key "${spell([...issue.path, key])}"`));
+  }
+  const cause = issue.code === 'invalid_key' ? (issue.issues[0] ?? issue) : issue;
+  const message = cause.message.replace(/^Invalid input: /, '').replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase());
+  return [located(issue.path, issue.path.length > 0 ? `${spell(issue.path)}: ${message}` : message)];
+}
+
+const spell = (path: readonly PropertyKey[]): string =>
+  path.map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at > 0 ? '.' : ''}${String(key)}`)).join('');

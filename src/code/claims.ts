@@ -1,0 +1,104 @@
+import { compareText, groupBy, once } from '../base/index.ts';
+import type { Candidate, Offer } from '../context/index.ts';
+import type { Redactor } from '../redact/index.ts';
+import { isNotebook } from './files/notebook.ts';
+import { languageOf } from './outline/languages.ts';
+import type { LineRange } from './outline/symbol.ts';
+import type { SourceFile } from './source-file.ts';
+
+/** A reason to show some lines. Claims may overlap: each line goes to the strongest. */
+export interface Claim extends LineRange {
+  file: SourceFile;
+  score: number;
+  reason: string;
+  symbols: readonly string[];
+  required?: boolean;
+  named?: boolean;
+}
+
+interface Piece extends LineRange {
+  claim: Claim;
+}
+
+const MOST_SYMBOLS = 12;
+
+const strongestFirst = (a: Claim, b: Claim): number =>
+  Number(b.required ?? false) - Number(a.required ?? false) ||
+  b.score - a.score ||
+  compareText(a.file.path, b.file.path) ||
+  a.start - b.start;
+
+/** Turns claims into candidates that never overlap, and that merge where they touch. */
+export function offerClaims(claims: readonly Claim[], redact: Redactor): Pick<Offer, 'candidates' | 'merge'> {
+  const pieceOf = new Map<Candidate, Piece>();
+  for (const [file, own] of groupBy(claims.toSorted(strongestFirst), (claim) => claim.file)) {
+    for (const [position, piece] of partition(file, own).entries()) {
+      if (piece) pieceOf.set(candidateOf(piece, redact, position), piece);
+    }
+  }
+  return {
+    candidates: [...pieceOf].sort(([, a], [, b]) => strongestFirst(a.claim, b.claim)).map(([candidate]) => candidate),
+    merge: (run) => candidateOf(joined(run.flatMap((candidate) => pieceOf.get(candidate) ?? [])), redact, 0),
+  };
+}
+
+/** The file's pieces in order, with undefined for each stretch that nothing claims. */
+function partition({ lines }: SourceFile, strongestFirst: readonly Claim[]): (Piece | undefined)[] {
+  const owners = new Array<Claim | undefined>(Math.max(lines.length, 1));
+  for (const claim of strongestFirst.toReversed()) owners.fill(claim, claim.start - 1, claim.end);
+  const pieces: (Piece | undefined)[] = [];
+  for (const [index, claim] of owners.entries()) {
+    const last = pieces.at(-1);
+    // A blank line neither starts a piece nor keeps two apart.
+    if (last && (claim === last.claim || !lines[index]?.trim())) last.end = index + 1;
+    else if (claim) pieces.push({ claim, start: index + 1, end: index + 1 });
+    else if (last) pieces.push(undefined);
+  }
+  return pieces;
+}
+
+function joined(run: readonly Piece[]): Piece {
+  const { claim, start, end } = run.reduce((all, next) => ({
+    claim: strongestFirst(all.claim, next.claim) <= 0 ? all.claim : next.claim,
+    start: all.start,
+    end: next.end,
+  }));
+  const symbols = [...new Set(run.flatMap((piece) => piece.claim.symbols))];
+  const { lines } = claim.file;
+  let [first, last] = [start, end];
+  // A whole file stays whole.
+  if (!(claim.required && claim.start === 1 && claim.end >= lines.length)) {
+    while (first < last && !lines[first - 1]?.trim()) first++;
+    while (last > first && !lines[last - 1]?.trim()) last--;
+  }
+  return { claim: { ...claim, symbols }, start: first, end: last };
+}
+
+function candidateOf({ claim, start, end }: Piece, redact: Redactor, position: number): Candidate {
+  const { file, score, reason, symbols, required = false, named = false } = claim;
+  const { path } = file;
+  // On demand, because most candidates are never looked at, and their files need not be scanned.
+  const text = once(() =>
+    file
+      .maskedLines(redact)
+      .slice(start - 1, end)
+      .filter((line) => line !== undefined)
+      .join('\n'),
+  );
+  return {
+    kind: 'code',
+    trust: 'agent',
+    heading: `${path}:${start}-${end}${isNotebook(path) ? ' (cells without outputs)' : ''}`,
+    language: isNotebook(path) ? '' : languageOf(path),
+    get text() {
+      return text();
+    },
+    score,
+    reason,
+    required,
+    named,
+    origin: { path, startLine: start, endLine: end, symbols: symbols.slice(0, MOST_SYMBOLS) },
+    references: [`file:${path}`],
+    group: { key: path, position },
+  };
+}

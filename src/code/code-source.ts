@@ -1,0 +1,117 @@
+import { type Config, type Folders, formatNumber, once, type Project, sum, termHasher } from '../base/index.ts';
+import type { Offer, PathVerdict, Source, SourceRequest } from '../context/index.ts';
+import { type Claim, offerClaims } from './claims.ts';
+import { leftOut } from './files/left-out.ts';
+import { listProject } from './files/listing.ts';
+import { pathRules } from './files/path-rules.ts';
+import { claimChanges } from './named/changes.ts';
+import { claimTarget } from './named/target.ts';
+import { outlineOf } from './named/tree.ts';
+import { claimNamedFiles } from './named/whole-files.ts';
+import { parseQuery } from './ranking/query.ts';
+import { rankFiles } from './ranking/rank-files.ts';
+import { retrieve } from './ranking/retrieve.ts';
+import { withCodeIndex } from './search/code-index.ts';
+import { indexPath, pruneIndexes } from './search/index-folder.ts';
+import type { IndexProgress } from './search/refresh.ts';
+import { FileCache, Workspace } from './workspace.ts';
+
+export interface CodeSourceOptions {
+  config: Config;
+  folders: Folders;
+  indexKey: Buffer;
+  onProgress: ((progress: IndexProgress) => void) | undefined;
+}
+
+/** Retrieval ranks below all that a task names. */
+const RETRIEVAL_CEILING = 0.9;
+const OUTLINE_SHARE = 0.25;
+const LONGEST_CODE_QUERY = 50_000;
+
+export function codeSource({ config, folders, indexKey, onProgress }: CodeSourceOptions): Source {
+  const { maxFileBytes } = config;
+  const cache = new FileCache();
+  const hashTerm = termHasher(indexKey);
+  const pruneOnce = once(() => pruneIndexes(folders.cache));
+
+  async function inWorkspace<Result>(
+    request: SourceRequest,
+    project: Project,
+    work: (workspace: Workspace) => Promise<Result>,
+  ) {
+    pruneOnce();
+    const { root } = project;
+    const rules = pathRules(request.task, project, config, folders);
+    const listing = await listProject(project, rules, maxFileBytes);
+    const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
+    return withCodeIndex(path, listing, { root, maxFileBytes, hashTerm, onProgress }, (index) =>
+      work(new Workspace({ request, project, rules, listing, index, cache, maxFileBytes })),
+    );
+  }
+
+  return {
+    name: 'code',
+    offer: async (request) => (request.project ? inWorkspace(request, request.project, offerCode) : []),
+    explain: async (request, path) =>
+      request.project && inWorkspace(request, request.project, async (workspace) => explain(workspace, path)),
+  };
+}
+
+async function offerCode(workspace: Workspace): Promise<Offer[]> {
+  const { task, redact, countTokens } = workspace.request;
+  const changes = task.diff ? await claimChanges(workspace, task.diff) : { patches: [], claims: [] };
+  const named = [
+    ...claimNamedFiles(workspace),
+    ...changes.claims,
+    ...(task.target ? await claimTarget(workspace, task.target) : []),
+  ];
+
+  const namedTexts = once(() =>
+    [...changes.patches, ...offerClaims(named, redact).candidates].filter(({ required }) => required),
+  );
+  const queryText =
+    task.summary ||
+    namedTexts()
+      .map(({ text }) => text)
+      .join('\n')
+      .slice(0, LONGEST_CODE_QUERY);
+  const query = parseQuery(queryText, task.summary !== '', task.type, workspace.index);
+  const ceiling = named.length > 0 ? RETRIEVAL_CEILING : 1;
+  const retrieved = (await retrieve(workspace, query)).map(
+    (claim): Claim => ({ ...claim, score: claim.score * ceiling }),
+  );
+  if (task.summary && retrieved.length === 0) workspace.notes.push('No file in scope shares a word with the task.');
+
+  const offers: Offer[] = [
+    { section: 'diff', candidates: changes.patches },
+    {
+      section: 'code',
+      ...offerClaims([...named, ...retrieved], redact),
+      excluded: workspace.exclusions(),
+      notes: workspace.notes,
+    },
+  ];
+  if (!task.tree) return offers;
+  const taken =
+    countTokens(task.summary) + sum(namedTexts(), ({ heading, text }) => countTokens(`${heading}\n${text}`) + 10);
+  const budget = (task.maxTokens - taken) * (queryText ? OUTLINE_SHARE : 0.95) - 20;
+  const paths = workspace.index.files.map(({ path }) => path);
+  return [...offers, { section: 'tree', candidates: [outlineOf(paths, budget, countTokens)] }];
+}
+
+function explain(workspace: Workspace, path: string): PathVerdict | undefined {
+  const { index, request, rules } = workspace;
+  const cause = rules.bars(path) ?? workspace.causeOf(path);
+  if (cause) return leftOut(path, cause);
+  if (!index.files.some((file) => file.path === path)) {
+    const isFolder = workspace.entries.some((entry) => entry.path.startsWith(`${path}/`));
+    return isFolder ? { reason: 'not_a_file', detail: 'it is a folder; ask about a file in it' } : undefined;
+  }
+  const { summary, type } = request.task;
+  if (!summary) return { reason: 'budget', detail: 'the task does not name it, and other code took the budget' };
+  const ranking = rankFiles(parseQuery(summary, true, type, index), index);
+  const rank = ranking.findIndex((file) => file.path === path) + 1;
+  if (rank === 0) return { reason: 'no_match', detail: 'it has too little in common with the task to be ranked' };
+  const place = `it ranks ${formatNumber(rank)} of ${formatNumber(index.files.length)} files`;
+  return { reason: 'budget', detail: `${place}, and better matches took the budget` };
+}

@@ -1,0 +1,50 @@
+import { readFileSync, statSync } from 'node:fs';
+import ignore, { type Ignore } from 'ignore';
+import { decodeText } from '../../base/index.ts';
+
+/** The patterns in force in one folder. Paths are relative to the top folder that the patterns started from. */
+export class IgnoreRules {
+  readonly #ignoreCase: boolean;
+  readonly #patterns: Ignore | undefined;
+
+  constructor(ignoreCase: boolean, patterns?: Ignore) {
+    this.#ignoreCase = ignoreCase;
+    this.#patterns = patterns;
+  }
+
+  /** Adds the patterns in `file`, which apply below `prefix` and overrule all earlier ones. */
+  with(file: string, prefix: string): IgnoreRules {
+    const lines = readPatterns(file);
+    if (lines.length === 0) return this;
+    const patterns = ignore({ ignorecase: this.#ignoreCase, allowRelativePaths: true })
+      .add(this.#patterns ?? [])
+      .add(lines.map((line) => rebase(line, prefix)));
+    return new IgnoreRules(this.#ignoreCase, patterns);
+  }
+
+  /** A folder's path ends with a slash. */
+  ignores(path: string): boolean {
+    return this.#patterns?.ignores(path) ?? false;
+  }
+}
+
+/** The lines of a small file of git's, or none if it cannot be read. */
+export function readLines(file: string): string[] {
+  try {
+    return statSync(file).isFile() ? (decodeText(readFileSync(file))?.split('\n') ?? []) : [];
+  } catch {
+    return [];
+  }
+}
+
+const readPatterns = (file: string): string[] => readLines(file).filter((line) => !/^(#|!?\/?\s*$)/.test(line));
+
+/** With every pattern spelt from the top, one list gives git's precedence, even for folders that are let back in. */
+function rebase(line: string, prefix: string): string {
+  if (prefix === '') return line;
+  const negation = line.startsWith('!') ? '!' : '';
+  const pattern = line.slice(negation.length);
+  const isAnchored = pattern.trimEnd().slice(0, -1).includes('/');
+  const folder = prefix.replace(/[\\*?[\]]/g, '\\$&');
+  return `${negation}/${folder}${isAnchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
+}

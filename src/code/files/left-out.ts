@@ -1,0 +1,27 @@
+import type { Exclusion } from '../../context/index.ts';
+
+/** Each cause for which a file is left out: the receipt's fixed word, and what it says to a person. */
+const CAUSES = {
+  forbidden: ['forbidden_path', 'it is a forbidden path, and is never read'],
+  localOnly: ['local_only', 'config marks it localOnly; it needs a local model or --local'],
+  excluded: ['scope', 'it matches an exclude pattern'],
+  outOfScope: ['scope', 'it is outside the roots or include patterns'],
+  gitIgnored: ['ignored', "git's ignore rules cover it"],
+  docketIgnored: ['ignored', '.docketignore covers it'],
+  binary: ['binary', 'it is not text'],
+  tooLarge: ['too_large', 'it is larger than maxFileBytes'],
+  generated: ['generated', 'a tool made it'],
+  minified: ['generated', 'it is minified'],
+  linkOut: ['link', 'it is a link that leads out of the project or nowhere'],
+  linkIn: ['link', "it is a link, and its target counts under the target's own path"],
+  special: ['special_file', 'it is a socket, a pipe or a device'],
+  unreadable: ['unreadable', 'it vanished or cannot be read'],
+  badNotebook: ['unreadable', 'it is not a valid notebook'],
+} as const;
+
+export type Cause = keyof typeof CAUSES;
+
+export function leftOut(path: string, cause: Cause): Exclusion & { path: string; detail: string } {
+  const [reason, detail] = CAUSES[cause];
+  return { kind: 'code', path, reason, detail };
+}

@@ -1,0 +1,47 @@
+import { lstatSync } from 'node:fs';
+import { sep } from 'node:path';
+import type { Project } from '../../base/index.ts';
+import type { Cause } from './left-out.ts';
+import type { PathRules } from './path-rules.ts';
+import { sizeLimit } from './read-source.ts';
+import { type Entry, walkProject } from './walk.ts';
+
+export interface ListedFile {
+  path: string;
+  /** Changes when the file does. Empty while a change could still go unseen. */
+  stamp: string;
+}
+
+export interface Listing {
+  /** Everything that the walk met, with the cause for each that retrieval may not use. */
+  entries: Entry[];
+  /** The files that retrieval may read, by path. */
+  files: ListedFile[];
+}
+
+export async function listProject(project: Project, rules: PathRules, maxFileBytes: number): Promise<Listing> {
+  const entries = await walkProject(project);
+  const files: ListedFile[] = [];
+  // The real time, not the injected one: it is compared with the file system's.
+  const now = Date.now();
+  const inspect = (path: string): Cause | undefined => {
+    try {
+      const { size, mtimeMs, ctimeMs } = lstatSync(project.root + sep + path);
+      if (size > sizeLimit(path, maxFileBytes)) return 'tooLarge';
+      files.push({ path, stamp: isSettled(ctimeMs, now) ? `${size} ${mtimeMs} ${ctimeMs}` : '' });
+      return undefined;
+    } catch {
+      return 'unreadable';
+    }
+  };
+  for (const entry of entries) {
+    const barred = rules.bars(entry.path);
+    if (barred === 'forbidden') entry.cause = barred;
+    else entry.cause ??= barred ?? rules.passesOver(entry.path) ?? inspect(entry.path);
+  }
+  return { entries, files };
+}
+
+/** Two writes within one tick of the file system's clock get the same time. Whole seconds mean a coarse clock. */
+const isSettled = (changedAt: number, now: number): boolean =>
+  Math.abs(now - changedAt) > (changedAt % 1000 === 0 ? 2500 : 50);

@@ -1,0 +1,119 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join, posix, relative } from 'node:path';
+import {
+  type Config,
+  DocketError,
+  type Folders,
+  globMatcher,
+  isGlob,
+  normalisePath,
+  type PathMatcher,
+  type Project,
+  prefixBetween,
+} from '../../base/index.ts';
+import type { Task } from '../../context/index.ts';
+import { isForbiddenPath } from '../../redact/index.ts';
+import type { Cause } from './left-out.ts';
+
+export interface PathRules {
+  /** What keeps a path out even when the task names it. */
+  bars(path: string): Cause | undefined;
+  /** What keeps a path out of retrieval. */
+  passesOver(path: string): Cause | undefined;
+}
+
+const GENERATED_NAME =
+  /(?:^|\/)(?:(?:package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lock)$|[.-]min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.py$/;
+
+export function pathRules(task: Task, project: Project, config: Config, folders: Folders): PathRules {
+  const ofTask = (patterns: string[]) => patterns.map((pattern) => withinProject(pattern, project.root));
+  const configured = (key: 'forbidden' | 'localOnly' | 'exclude', ignoreCase: boolean): PathMatcher[] => [
+    ...userMatchers(config[key], project, ignoreCase),
+    ...project.configs.flatMap(({ prefix, config }) => below(prefix, config[key], ignoreCase)),
+  ];
+  // These ignore case, since the file system may.
+  const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden', true)];
+  const localOnly = task.local ? [] : configured('localOnly', true);
+  const excluded = [...below('', ofTask(task.exclude)), ...configured('exclude', false)];
+
+  const roots = ofTask(task.roots).map((root) => existingRoot(root, project.root));
+  // The task's scope replaces the project's default one.
+  const scopes =
+    roots.length + task.include.length > 0
+      ? [...below('', roots.map(anchored)), ...below('', ofTask(task.include))]
+      : project.configs.flatMap(({ prefix, config }) => [
+          ...below(prefix, config.roots.map(anchored)),
+          ...below(prefix, config.include),
+        ]);
+
+  return {
+    bars(path) {
+      if (forbidden.some((matches) => matches(path))) return 'forbidden';
+      if (localOnly.some((matches) => matches(path))) return 'localOnly';
+      return excluded.some((matches) => matches(path)) ? 'excluded' : undefined;
+    },
+    passesOver(path) {
+      if (!scopes.every((matches) => matches(path))) return 'outOfScope';
+      return GENERATED_NAME.test(path) ? 'generated' : undefined;
+    },
+  };
+}
+
+/** A path or glob as the user typed it, spelt from the project's root. */
+export function withinProject(given: string, root: string): string {
+  if (isAbsolute(given)) {
+    for (const spelling of [given, ...(existsSync(given) ? [realpathSync.native(given)] : [])]) {
+      const inner = normalisePath(relative(root, spelling));
+      if (!leadsOut(inner) && !isAbsolute(inner)) return `./${inner}`;
+    }
+    // As in .gitignore, /src may also mean the project's own src.
+    if (!existsSync(given) || existsSync(join(root, given))) return `.${given}`;
+  } else if (!leadsOut(posix.normalize(normalisePath(given)))) return given;
+  throw new DocketError('invalid_input', `${given} is outside the project ${root}`, {
+    hint: 'Name a folder that holds it as the project.',
+  });
+}
+
+const leadsOut = (path: string): boolean => path === '..' || path.startsWith('../');
+
+const anchored = (root: string): string => `./${normalisePath(root)}`;
+
+function existingRoot(root: string, projectRoot: string): string {
+  if (isGlob(root) || existsSync(join(projectRoot, root))) return root;
+  throw new DocketError('not_found', `The root ${root} is not in the project ${projectRoot}`);
+}
+
+function below(prefix: string, patterns: readonly string[], ignoreCase = false): PathMatcher[] {
+  if (patterns.length === 0) return [];
+  const matches = globMatcher(patterns, { ignoreCase });
+  return [(path) => matches(prefix + path)];
+}
+
+/** The user's patterns hold for every project: from its root, from its repository's top, or as absolute paths. */
+function userMatchers(patterns: readonly string[], { root, repository }: Project, ignoreCase: boolean): PathMatcher[] {
+  const absolute = patterns
+    .map((pattern) => pattern.replace(/^~(?=\/)/, homedir))
+    .filter((pattern) => isAbsolute(pattern));
+  const prefixes = new Set(['', prefixBetween(repository ?? root, root)]);
+  return [
+    ...[...prefixes].flatMap((prefix) => below(prefix, patterns, ignoreCase)),
+    ...below(`${normalisePath(root).replace(/^\//, '')}/`, absolute, ignoreCase),
+  ];
+}
+
+/** Includes Docket's own files, for a home that lies inside the project. */
+function builtInForbidden(root: string, { data, config, cache }: Folders): PathMatcher {
+  const own = [
+    [data, 'keys.json'],
+    [data, 'store.db'],
+    [config, 'config.yaml'],
+    [cache, 'code/'],
+  ]
+    .filter(([folder = '']) => existsSync(folder))
+    .map(([folder = '', name]) => prefixBetween(root, realpathSync.native(folder)) + name)
+    .filter((path) => !leadsOut(path));
+  // A project inside .ssh is as forbidden as .ssh inside a project.
+  if (isForbiddenPath(`${normalisePath(root)}/file`)) return () => true;
+  return (path) => isForbiddenPath(path) || own.some((start) => path.startsWith(start));
+}

@@ -1,0 +1,50 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { git, splitAtNul } from './git.ts';
+import { IgnoreRules, readLines } from './ignore-rules.ts';
+
+/** What git knows beyond the .gitignore files. */
+export interface RepositoryFacts {
+  /** Tracked files, and the folders above them with a slash at the end. Ignore rules do not apply to these. */
+  tracked: ReadonlySet<string>;
+  /** The user's global patterns and info/exclude. */
+  rules: IgnoreRules;
+}
+
+export const NO_REPOSITORY: RepositoryFacts = { tracked: new Set(), rules: new IgnoreRules(false) };
+
+/** Where git is missing or refuses the folder, the ignore files still count. Paths are relative to `folder`. */
+export async function readRepository(top: string, folder: string): Promise<RepositoryFacts> {
+  const ask = (...args: string[]): Promise<string[]> => git(folder, args).then(splitAtNul, () => []);
+  const [files, settings] = await Promise.all([
+    ask('ls-files', '-z'),
+    ask('config', '-z', '--get-regexp', '^core\\.(excludesfile|ignorecase)$'),
+  ]);
+  const setting = (name: string) => settings.findLast((line) => line.startsWith(`core.${name}\n`))?.split('\n')[1];
+  const globalFile =
+    setting('excludesfile')?.replace(/^~(?=\/)/, homedir) ??
+    join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
+  const rules = new IgnoreRules(setting('ignorecase') === 'true')
+    .with(resolve(top, globalFile), '')
+    .with(join(commonFolder(top), 'info', 'exclude'), '');
+  return { tracked: withFolders(files), rules };
+}
+
+/** In a linked work tree or a submodule, .git is a file that points on. */
+function commonFolder(top: string): string {
+  const [pointer] = readLines(join(top, '.git'));
+  const gitFolder = resolve(top, pointer?.replace(/^gitdir: /, '') ?? '.git');
+  return resolve(gitFolder, readLines(join(gitFolder, 'commondir'))[0] ?? '.');
+}
+
+function withFolders(files: string[]): Set<string> {
+  const paths = new Set(files);
+  for (const file of files) {
+    for (let end = file.lastIndexOf('/'); end > 0; end = file.lastIndexOf('/', end - 1)) {
+      const folder = file.slice(0, end + 1);
+      if (paths.has(folder)) break;
+      paths.add(folder);
+    }
+  }
+  return paths;
+}

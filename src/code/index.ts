@@ -1,0 +1,2 @@
+export { codeSource } from './code-source.ts';
+export type { IndexProgress } from './search/refresh.ts';

@@ -1,0 +1,120 @@
+import { compareText, diffLines, formatHunks, type Hunk } from '../../base/index.ts';
+import type { Candidate } from '../../context/index.ts';
+import type { Claim } from '../claims.ts';
+import { interpret } from '../files/read-source.ts';
+import { type CodeSymbol, innermostAt } from '../outline/symbol.ts';
+import { SourceFile } from '../source-file.ts';
+import type { Workspace } from '../workspace.ts';
+import { changesSince, type GitChange, readBlobs } from './git-changes.ts';
+import { wholeFile } from './whole-files.ts';
+
+export interface Changes {
+  patches: Candidate[];
+  claims: Claim[];
+}
+
+const ENCLOSING_SCORE = 0.99;
+
+/** The patch of each changed file, and the symbols around the changes. */
+export async function claimChanges(workspace: Workspace, revision: string): Promise<Changes> {
+  const changes = (await listChanges(workspace, revision)).filter((change) => isShowable(change, workspace));
+  if (changes.length === 0) workspace.notes.push(`There are no changes to show since ${revision}.`);
+  const blobs = await readBlobs(
+    changes.flatMap(({ blob }) => blob ?? []),
+    workspace.project.root,
+  );
+
+  const all: Changes = { patches: [], claims: [] };
+  for (const change of changes) {
+    const { path, status, oldPath } = change;
+    const after = status === 'deleted' ? new SourceFile(path, '') : workspace.open(path);
+    if (!after) continue;
+    const bytes = workspace.barring(oldPath) ? undefined : blobs.get(change.blob ?? '');
+    const before = bytes && interpret(oldPath, bytes, workspace.maxFileBytes);
+    if (status === 'deleted' && before?.cause) {
+      all.patches.push(patchOf(change, 'deleted; its content is binary, generated or too large'));
+    } else if (before?.text === undefined && status !== 'deleted') {
+      // A patch would only repeat the file with a plus before each line.
+      all.patches.push(patchOf({ ...change, status: 'added' }, 'new file, shown whole below'));
+      all.claims.push(wholeFile(after, 'new in the diff'));
+    } else {
+      const hunks = await diffLines(
+        masked(new SourceFile(oldPath, before?.text ?? ''), workspace),
+        masked(after, workspace),
+      );
+      all.patches.push(patchOf(change, formatHunks(hunks) || 'no change to its lines'));
+      all.claims.push(...(await claimEnclosing(after, hunks)));
+    }
+  }
+  return all;
+}
+
+async function listChanges(workspace: Workspace, revision: string): Promise<GitChange[]> {
+  const tracked = await changesSince(revision, workspace.project);
+  const known = new Set(tracked.map(({ path }) => path));
+  const untracked = workspace.entries
+    .filter(
+      ({ path, tracked, cause }) => !tracked && !known.has(path) && !path.endsWith('/') && !cause?.endsWith('Ignored'),
+    )
+    .map(({ path }): GitChange => ({ path, status: 'added', oldPath: path, blob: undefined }));
+  return [...tracked, ...untracked].sort((a, b) => compareText(a.path, b.path));
+}
+
+function isShowable({ path }: GitChange, workspace: Workspace): boolean {
+  const cause = workspace.barring(path) ?? workspace.causeOf(path) ?? workspace.rules.passesOver(path);
+  if (cause !== 'outOfScope' && cause !== 'excluded') workspace.markNamed(path, cause);
+  return !cause;
+}
+
+/** Both sides are masked whole before they are compared, so that a hunk cannot cut a secret in two. */
+const masked = (file: SourceFile, { request }: Workspace): string =>
+  file
+    .maskedLines(request.redact)
+    .map((line = '') => `${line}\n`)
+    .join('');
+
+function patchOf({ path, status, oldPath }: GitChange, text: string): Candidate {
+  return {
+    kind: 'diff',
+    trust: 'agent',
+    heading: `${path} (${status === 'renamed' ? `renamed from ${oldPath}` : status})`,
+    language: 'diff',
+    text,
+    score: 1,
+    reason: `${status} in the diff`,
+    required: true,
+    origin: { path },
+    references: [`file:${path}`],
+  };
+}
+
+/** A symbol's signature always gets in, and its body if there is room. */
+async function claimEnclosing(file: SourceFile, hunks: readonly Hunk[]): Promise<Claim[]> {
+  const symbols = await file.symbols();
+  const enclosing = new Set<CodeSymbol | undefined>();
+  for (const hunk of hunks) {
+    let line = hunk.newStart;
+    for (const text of hunk.lines) {
+      if (text.startsWith('+') && text.length > 1) enclosing.add(innermostAt(symbols, line));
+      // What was removed lay within a symbol only if the lines on both sides of it do.
+      if (text.startsWith('-'))
+        enclosing.add(
+          innermostAt(
+            symbols.filter(({ start }) => start < line),
+            line,
+          ),
+        );
+      else line++;
+    }
+  }
+  return [...enclosing].flatMap((symbol) => {
+    if (!symbol) return [];
+    const claim = { file, reason: `${symbol.qualifiedName} encloses a change`, symbols: [symbol.qualifiedName] };
+    // Small symbols first: a change between two methods is enclosed by their whole class.
+    const score = ENCLOSING_SCORE - Math.min(symbol.end - symbol.start, 5000) / 100_000;
+    return [
+      { ...claim, ...symbol.signature, score: 1, required: true },
+      { ...claim, start: symbol.start, end: symbol.end, score, named: true },
+    ];
+  });
+}

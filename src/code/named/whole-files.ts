@@ -1,0 +1,72 @@
+import { existsSync, lstatSync, statSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { DocketError, globMatcher, isGlob, normalisePath } from '../../base/index.ts';
+import type { Claim } from '../claims.ts';
+import type { Cause } from '../files/left-out.ts';
+import { withinProject } from '../files/path-rules.ts';
+import { resolveWithin } from '../files/walk.ts';
+import type { SourceFile } from '../source-file.ts';
+import type { Workspace } from '../workspace.ts';
+
+/** Causes that are the reason why people use a glob rather than list the files, so they need no warning. */
+const EXPECTED: ReadonlySet<Cause> = new Set(['gitIgnored', 'docketIgnored', 'excluded', 'linkIn']);
+
+export const wholeFile = (file: SourceFile, reason: string): Claim => ({
+  ...{ file, start: 1, end: Math.max(file.lines.length, 1) },
+  ...{ score: 1, reason, symbols: [], required: true },
+});
+
+/** The files that the task names. Naming one by its path overrides git's ignore rules and the mark of generated. */
+export function claimNamedFiles(workspace: Workspace): Claim[] {
+  const files = workspace.request.task.files.flatMap((given) => filesNamedBy(given, workspace));
+  return [...new Set(files)].map((file) => wholeFile(file, 'named by the task'));
+}
+
+function filesNamedBy(given: string, workspace: Workspace): SourceFile[] {
+  const { root } = workspace.project;
+  const pattern = withinProject(given, root);
+  const typed = posix.normalize(normalisePath(pattern));
+  const path = [typed, typed.normalize('NFD')].find((spelling) => isThere(join(root, spelling)));
+  if (path === undefined) {
+    if (isGlob(pattern)) return filesMatching(pattern, given, workspace);
+    throw new DocketError('not_found', `There is no file ${given} in the project ${root}`, {
+      hint: "Paths are relative to the project's folder.",
+    });
+  }
+  // A link must pass the rules under both its names.
+  const target = resolveWithin(root, path);
+  const cause = workspace.barring(path) ?? (target === undefined ? 'linkOut' : undefined);
+  if (cause || target === undefined) {
+    workspace.markNamed(path, cause);
+    return [];
+  }
+  if (statSync(join(root, target)).isDirectory()) return filesMatching(`./${target}`, given, workspace);
+  workspace.markNamed(target);
+  return [workspace.open(target) ?? []].flat();
+}
+
+function filesMatching(pattern: string, given: string, workspace: Workspace): SourceFile[] {
+  const matches = globMatcher([pattern]);
+  const paths = workspace.entries.map(({ path }) => path).filter((path) => matches(path.replace(/\/$/, '')));
+  const files = paths.flatMap((path) => {
+    const cause = workspace.causeOf(path);
+    if (!cause || !EXPECTED.has(cause)) workspace.markNamed(path);
+    return cause && cause !== 'outOfScope' ? [] : (workspace.open(path) ?? []);
+  });
+  if (paths.length === 0) {
+    throw new DocketError('not_found', `No file in the project matches ${given}`, {
+      hint: 'Globs do not look into ignored folders. Name such a file by its path.',
+    });
+  }
+  // Where nothing at all got in, even an expected cause is news.
+  if (files.length === 0) for (const path of paths) workspace.markNamed(path);
+  return files;
+}
+
+function isThere(absolute: string): boolean {
+  try {
+    return existsSync(absolute) || lstatSync(absolute).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}

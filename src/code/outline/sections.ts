@@ -1,0 +1,63 @@
+import { CELL_MARK } from '../files/notebook.ts';
+import type { CodeSymbol } from './symbol.ts';
+
+interface Heading {
+  line: number;
+  level: number;
+  name: string;
+}
+
+const FENCE = /^ {0,3}(`{3,}|~{3,})(.*)$/;
+const LONGEST_NAME = 120;
+
+export function markdownSections(lines: readonly string[]): CodeSymbol[] {
+  const headings: Heading[] = [];
+  let fence: string | undefined;
+  const frontMatterEnd = lines[0] === '---' ? lines.indexOf('---', 1) : -1;
+  for (const [index, text] of lines.entries()) {
+    const [, marks, info] = FENCE.exec(text) ?? [];
+    if (fence) {
+      if (marks?.startsWith(fence) && !info?.trim()) fence = undefined;
+    } else if (marks) fence = marks;
+    else if (index > frontMatterEnd) {
+      const hashes = /^ {0,3}(#{1,6})[ \t]/.exec(text);
+      const above = lines[index - 1]?.trim();
+      if (hashes?.[1]) headings.push({ line: index + 1, level: hashes[1].length, name: text.slice(hashes[0].length) });
+      else if (/^(={3,}|-{3,}) *$/.test(text) && above && !lines[index - 2]?.trim() && !above.startsWith('#')) {
+        headings.push({ line: index, level: text.startsWith('=') ? 1 : 2, name: above });
+      }
+    }
+  }
+  return nest(headings, lines.length);
+}
+
+export function notebookCells(lines: readonly string[]): CodeSymbol[] {
+  const cells = lines.flatMap((text, index) => {
+    const name = CELL_MARK.exec(text)?.[1];
+    return name ? { line: index + 1, level: 1, name } : [];
+  });
+  return nest(cells, lines.length);
+}
+
+/** Each section runs to the next heading of its own level or a higher one. */
+function nest(headings: Heading[], lineCount: number): CodeSymbol[] {
+  const open: { level: number; symbol: CodeSymbol }[] = [];
+  return headings.map(({ line, level, name: text }) => {
+    for (let last = open.at(-1); last && last.level >= level; last = open.at(-1)) {
+      last.symbol.end = line - 1;
+      open.pop();
+    }
+    const name = text.slice(0, LONGEST_NAME).trim();
+    const parent = open.at(-1)?.symbol;
+    const symbol = {
+      name,
+      qualifiedName: name,
+      parent,
+      start: line,
+      end: lineCount,
+      signature: { start: line, end: line },
+    };
+    open.push({ level, symbol });
+    return symbol;
+  });
+}

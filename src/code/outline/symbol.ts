@@ -1,0 +1,27 @@
+/** Lines count from 1, and the end is included. */
+export interface LineRange {
+  start: number;
+  end: number;
+}
+
+/** A definition, a Markdown section or a notebook cell. Its range takes in the comments and decorators above it. */
+export interface CodeSymbol extends LineRange {
+  name: string;
+  /** With the names of what holds it, as in `Client.send`. */
+  qualifiedName: string;
+  signature: LineRange;
+  parent: CodeSymbol | undefined;
+}
+
+export interface Call {
+  name: string;
+  line: number;
+}
+
+export const lengthOf = ({ start, end }: LineRange): number => end - start + 1;
+
+export const holds = ({ start, end }: LineRange, line: number): boolean => start <= line && line <= end;
+
+/** The smallest symbol around a line. Symbols are in the order of their start, outer ones first. */
+export const innermostAt = (symbols: readonly CodeSymbol[], line: number): CodeSymbol | undefined =>
+  symbols.findLast((symbol) => holds(symbol, line));

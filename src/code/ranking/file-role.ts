@@ -1,0 +1,34 @@
+export type FileRole = 'source' | 'test' | 'docs' | 'example' | 'data';
+
+const ROLES: [role: FileRole, path: RegExp][] = [
+  [
+    'test',
+    /(^|\/)(\w+[-_.])?(tests?|specs?|testdata|test_?fixtures|fixtures|__tests__|__mocks__|__snapshots__|e2e)\/|^testing\/|[._-](test|spec|test-d)s?\.\w+$|(^|\/)(test_[^/]+|conftest\.py)$/i,
+  ],
+  ['test', /[a-z0-9]Tests?\.\w+$/],
+  [
+    'docs',
+    /(^|\/)(\w+[-_])?(docs?|documentation)\/|\.(md|mdx|markdown|rst|adoc|txt)$|(^|\/)(changes|changelog|history|news|authors|licen[cs]e|notice)$/i,
+  ],
+  ['example', /(^|\/)(examples?|samples?|demos?|bench(marks?)?|vendor|third_party)\//i],
+  ['data', /\.(json|jsonl|csv|tsv|svg|po|pot|snap|xml|xsd|dtd|html|log)$/i],
+];
+
+/** What a file is for, as far as its path tells. */
+export const roleOf = (path: string): FileRole => ROLES.find(([, pattern]) => pattern.test(path))?.[0] ?? 'source';
+
+const ASKING_FOR: [role: FileRole, words: RegExp][] = [
+  [
+    'test',
+    /\b(tests|specs|fixtures?|coverage|flaky|(the|a|an|unit|failing|e2e|integration|add|write|fix) (\w+ )?(test|spec))\b|^test\b/i,
+  ],
+  ['docs', /\b(docs?|document(ation|ed)?|readme|changelog|guide|manual|tutorial|release notes)\b/i],
+  ['example', /\b(examples?|samples?|demos?|benchmarks?)\b/i],
+  ['data', /\b(translations?|schemas?|snapshots?|templates?)\b/i],
+];
+
+/** The roles that a task asks about. Only its first line counts: a bug report mentions tests in passing. */
+export function rolesAskedFor(firstLine: string, taskType: string): Set<FileRole> {
+  const roles = ASKING_FOR.filter(([, words]) => words.test(firstLine)).map(([role]) => role);
+  return new Set(taskType === 'test.generate' ? [...roles, 'test'] : roles);
+}

@@ -1,0 +1,79 @@
+import { DocketError, messageOf, sum, systemCodeOf } from '../../base/index.ts';
+import type { Listing } from '../files/listing.ts';
+import { DamagedIndex, type FileRow, type IndexedFile, IndexFile } from './index-file.ts';
+import { removeIndex } from './index-folder.ts';
+import { type IndexSettings, refresh } from './refresh.ts';
+
+export interface Posting {
+  file: IndexedFile;
+  count: number;
+}
+
+/** The index as one task sees it. Its figures cover only that task's files, so its history cannot change a ranking. */
+export class CodeIndex {
+  /** The files that have usable text, by path. */
+  readonly files: IndexedFile[];
+  /** Listed files whose content rules them out. */
+  readonly unusable: IndexedFile[];
+  readonly averageLength: number;
+  readonly #bySegment = new Map<number, IndexedFile[]>();
+  readonly #read: ReturnType<IndexFile['reader']>;
+  readonly #hashTerm: (term: string) => number;
+
+  constructor(file: IndexFile, rows: FileRow[], hashTerm: (term: string) => number) {
+    const usable = rows.filter(({ cause }) => !cause);
+    this.files = usable;
+    this.unusable = rows.filter(({ cause }) => cause);
+    this.averageLength = sum(usable, ({ length }) => length) / usable.length || 1;
+    this.#read = file.reader();
+    this.#hashTerm = hashTerm;
+    for (const row of usable) {
+      const members = this.#bySegment.get(row.segment) ?? [];
+      members[row.place] = row;
+      this.#bySegment.set(row.segment, members);
+    }
+  }
+
+  /** In no particular order. */
+  postings(term: string): Posting[] {
+    const hash = this.#hashTerm(term);
+    const postings: Posting[] = [];
+    for (const [segment, members] of this.#bySegment) {
+      this.#read(segment, hash, (place, count) => {
+        const file = members[place];
+        if (file) postings.push({ file, count });
+      });
+    }
+    return postings;
+  }
+}
+
+const DAMAGE = /^SQLITE_(CORRUPT|NOTADB|ERROR)/;
+
+/** Refreshes the index at `path` and lends it to `work`. A damaged one is thrown away and built again. */
+export async function withCodeIndex<Result>(
+  path: string,
+  listing: Listing,
+  settings: IndexSettings,
+  work: (index: CodeIndex) => Promise<Result>,
+): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    let file: IndexFile | undefined;
+    try {
+      file = await IndexFile.open(path);
+      return await work(new CodeIndex(file, await refresh(file, listing, settings), settings.hashTerm));
+    } catch (cause) {
+      const isDamaged = cause instanceof DamagedIndex || DAMAGE.test(systemCodeOf(cause));
+      if (cause instanceof DocketError || (!isDamaged && !/^(SQLITE_|E[A-Z]+$)/.test(systemCodeOf(cause)))) throw cause;
+      if (!isDamaged || attempt > 1) {
+        throw new DocketError('storage_error', `The code index at ${path} failed: ${messageOf(cause)}`, {
+          hint: 'Check that its folder can be written to and that the disk has room. The index is safe to delete.',
+          cause,
+        });
+      }
+    } finally {
+      file?.close();
+    }
+    removeIndex(path);
+  }
+}

@@ -1,0 +1,114 @@
+import { crc32 } from 'node:zlib';
+import { openSqliteFile, type SqliteFile, whenUnlocked } from '../../store/index.ts';
+import type { Cause } from '../files/left-out.ts';
+import { BUCKETS, bucketOf, readPostings } from './segment.ts';
+
+export interface IndexedFile {
+  path: string;
+  stamp: string;
+  /** Why its content is of no use, if so. */
+  cause: Cause | null;
+  /** In words. */
+  length: number;
+}
+
+export interface FileRow extends IndexedFile {
+  segment: number;
+  place: number;
+}
+
+export class DamagedIndex extends Error {}
+
+const SCHEMA = `
+  pragma journal_mode = wal;
+  pragma synchronous = normal;
+  create table if not exists segments (id integer primary key autoincrement, files integer not null);
+  create table if not exists buckets (id integer primary key, checksum integer not null, postings blob not null);
+  create table if not exists files (
+    path text primary key, stamp text not null, cause text, length integer not null,
+    segment integer not null, place integer not null
+  ) without rowid;`;
+
+/** The tables of one project's index. Segments never change: a changed file gets a place in a new one. */
+export class IndexFile {
+  readonly #db: SqliteFile;
+
+  private constructor(db: SqliteFile) {
+    this.#db = db;
+  }
+
+  static async open(path: string): Promise<IndexFile> {
+    const db = openSqliteFile(path);
+    try {
+      await whenUnlocked(() => db.exec(SCHEMA));
+    } catch (error) {
+      db.close();
+      throw error;
+    }
+    return new IndexFile(db);
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  /** From here until `release`, reads see one state, whatever other processes write. */
+  async snapshot(): Promise<{ files: Map<string, FileRow>; segmentSizes: Map<number, number> }> {
+    this.#db.exec('begin');
+    const sizes = await whenUnlocked(() =>
+      this.#db.prepare<[], [number, number]>('select id, files from segments').raw().all(),
+    );
+    const rows = this.#db.prepare<[], FileRow>('select * from files').all();
+    return { files: new Map(rows.map((row) => [row.path, row])), segmentSizes: new Map(sizes) };
+  }
+
+  release(): void {
+    this.#db.exec('commit');
+  }
+
+  addSegment(files: readonly IndexedFile[], buckets: Map<number, Buffer>): Promise<void> {
+    return this.#write(() => {
+      const segment = Number(
+        this.#db.prepare('insert into segments (files) values (?)').run(files.length).lastInsertRowid,
+      );
+      const addBucket = this.#db.prepare('insert into buckets values (?, ?, ?)');
+      for (const [bucket, postings] of buckets) addBucket.run(segment * BUCKETS + bucket, crc32(postings), postings);
+      const addFile = this.#db.prepare('insert or replace into files values (?, ?, ?, ?, ?, ?)');
+      for (const [place, { path, stamp, cause, length }] of files.entries()) {
+        addFile.run(path, stamp, cause, length, segment, place);
+      }
+    });
+  }
+
+  /** Forgets files, and drops the segments that no file is in any more. */
+  forget(rows: readonly FileRow[]): Promise<void> {
+    return this.#write(() => {
+      // With the segment, so that a row which another process has just renewed stays.
+      const remove = this.#db.prepare('delete from files where path = ? and segment = ?');
+      for (const { path, segment } of rows) remove.run(path, segment);
+      const empty = this.#db
+        .prepare<[], number>('delete from segments where id not in (select segment from files) returning id')
+        .pluck()
+        .all();
+      const drop = this.#db.prepare('delete from buckets where id >= ? and id < ?');
+      for (const segment of empty) drop.run(segment * BUCKETS, (segment + 1) * BUCKETS);
+    });
+  }
+
+  /** Returns a function that visits a term's postings in one segment. */
+  reader(): (segment: number, hash: number, visit: (place: number, count: number) => void) => void {
+    const select = this.#db
+      .prepare<[number], [number, Buffer]>('select checksum, postings from buckets where id = ?')
+      .raw();
+    return (segment, hash, visit) => {
+      const row = select.get(segment * BUCKETS + bucketOf(hash));
+      if (!row) return;
+      if (crc32(row[1]) !== row[0]) throw new DamagedIndex('a bucket does not match its checksum');
+      readPostings(row[1], hash, visit);
+    };
+  }
+
+  #write(work: () => void): Promise<void> {
+    return whenUnlocked(() => this.#db.transaction(work).immediate());
+  }
+}

@@ -1,0 +1,105 @@
+import { sep } from 'node:path';
+import type { Project } from '../base/index.ts';
+import type { Exclusion, SourceRequest } from '../context/index.ts';
+import { type Cause, leftOut } from './files/left-out.ts';
+import type { Listing } from './files/listing.ts';
+import type { PathRules } from './files/path-rules.ts';
+import { readSource } from './files/read-source.ts';
+import type { Entry } from './files/walk.ts';
+import type { CodeIndex } from './search/code-index.ts';
+import { SourceFile } from './source-file.ts';
+
+const CACHED_CHARACTERS = 16_000_000;
+
+/** Keeps recent files with their symbols, so that a long-running process parses a file once. */
+export class FileCache {
+  readonly #files = new Map<string, SourceFile>();
+  #characters = 0;
+
+  get(path: string, text: string): SourceFile {
+    const known = this.#files.get(path);
+    if (known?.text === text) return known;
+    if (this.#characters > CACHED_CHARACTERS) {
+      this.#files.clear();
+      this.#characters = 0;
+    }
+    const file = new SourceFile(path, text);
+    this.#files.set(path, file);
+    this.#characters += text.length;
+    return file;
+  }
+}
+
+interface Parts {
+  request: SourceRequest;
+  project: Project;
+  rules: PathRules;
+  listing: Listing;
+  index: CodeIndex;
+  cache: FileCache;
+  maxFileBytes: number;
+}
+
+/** A project as one task sees it. Every file is read through here, and here is noted why any is left out. */
+export class Workspace {
+  readonly request: SourceRequest;
+  readonly project: Project;
+  readonly rules: PathRules;
+  readonly entries: readonly Entry[];
+  readonly index: CodeIndex;
+  readonly maxFileBytes: number;
+  readonly notes: string[] = [];
+  readonly #cache: FileCache;
+  readonly #opened = new Map<string, SourceFile>();
+  readonly #causes = new Map<string, Cause>();
+  readonly #named = new Set<string>();
+
+  constructor({ request, project, rules, listing, index, cache, maxFileBytes }: Parts) {
+    this.request = request;
+    this.project = project;
+    this.rules = rules;
+    this.entries = listing.entries;
+    this.index = index;
+    this.maxFileBytes = maxFileBytes;
+    this.#cache = cache;
+    for (const files of [listing.entries, index.unusable]) {
+      for (const { path, cause } of files) if (cause) this.#causes.set(path, cause);
+    }
+  }
+
+  /** Why retrieval leaves out the path, or a folder above it. */
+  causeOf(path: string): Cause | undefined {
+    const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+    const above = folders.flatMap((folder) => [folder, folder.slice(0, -1)]);
+    return [path, `${path}/`, ...above].map((place) => this.#causes.get(place)).find(Boolean);
+  }
+
+  /** Reads a file, unless a rule that always holds bars it. Generated files and git's ignored ones can be read. */
+  open(path: string): SourceFile | undefined {
+    const known = this.#opened.get(path);
+    if (known) return known;
+    const barred = this.barring(path);
+    const content = barred ? { cause: barred } : readSource(this.project.root + sep + path, this.maxFileBytes);
+    if (content.text === undefined) return void this.#causes.set(path, content.cause);
+    const file = this.#cache.get(path, content.text);
+    this.#opened.set(path, file);
+    this.#causes.delete(path);
+    return file;
+  }
+
+  barring(path: string): Cause | undefined {
+    return this.rules.bars(path) ?? (this.causeOf(path) === 'docketIgnored' ? 'docketIgnored' : undefined);
+  }
+
+  /** Notes that the task asked for a path, so that the user hears if it is left out. */
+  markNamed(path: string, cause?: Cause): void {
+    this.#named.add(path);
+    if (cause) this.#causes.set(path, cause);
+  }
+
+  exclusions(): Exclusion[] {
+    return [...this.#causes].map(([path, cause]) =>
+      this.#named.has(path) ? { ...leftOut(path, cause), named: true } : leftOut(path, cause),
+    );
+  }
+}

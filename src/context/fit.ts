@@ -1,0 +1,98 @@
+import { DocketError, formatNumber, plural, sum } from '../base/index.ts';
+import type { Rendering } from './render.ts';
+import type { Cost, Selection } from './selection.ts';
+import type { Candidate } from './source.ts';
+import type { Task } from './task.ts';
+
+interface Choice {
+  selection: Selection;
+  candidate: Candidate;
+  cost: Cost;
+}
+
+// Counting is the costly step, and by then only scraps of the budget are left.
+const MISSES_IN_A_ROW = 40;
+const CHARACTERS_PER_TOKEN = 4;
+
+/** Chooses what fits. Estimates guide the choice, but only the count of the final text decides. */
+export function fit(selections: readonly Selection[], task: Task, render: () => Rendering): Rendering {
+  for (const selection of selections) {
+    for (const candidate of selection.candidates) if (candidate.required) selection.add(candidate);
+  }
+  const essential = render();
+  assertFits(essential, task);
+
+  const maxItems = task.maxItems ?? Number.POSITIVE_INFINITY;
+  const room: Cost = { tokens: task.maxTokens - essential.tokens, items: maxItems - essential.items };
+  const choices: Choice[] = [];
+  // Sections that want least go first, so that what they leave goes to the others.
+  const waiting = selections
+    .map((selection) => ({ selection, share: selection.section.share, demand: demandOf(selection, room.tokens) }))
+    .filter(({ demand }) => demand > 0)
+    .sort((a, b) => a.demand / a.share - b.demand / b.share);
+  for (const [index, { selection, share }] of waiting.entries()) {
+    const portion = share / sum(waiting.slice(index), (other) => other.share);
+    fill(selection, { tokens: room.tokens * portion, items: Math.round(room.items * portion) }, room, choices);
+  }
+  if (waiting.length > 1) for (const { selection } of waiting) fill(selection, { ...room }, room, choices);
+
+  // This ends, because without any choice the rendering is the essential one, which fits.
+  for (;;) {
+    const rendering = choices.length > 0 ? render() : essential;
+    let excess = rendering.tokens - task.maxTokens;
+    if (excess <= 0 && rendering.items <= maxItems) return rendering;
+    do {
+      const choice = choices.pop();
+      choice?.selection.remove(choice.candidate);
+      excess -= choice?.cost.tokens ?? excess;
+    } while (excess > 0);
+  }
+}
+
+function fill(selection: Selection, allowance: Cost, room: Cost, choices: Choice[]): void {
+  let misses = 0;
+  for (const candidate of selection.candidates) {
+    if (selection.chosen.has(candidate)) continue;
+    const cost = selection.costOf(candidate);
+    if (cost.tokens > allowance.tokens) {
+      selection.overItemLimit.delete(candidate);
+      if (++misses === MISSES_IN_A_ROW) return;
+    } else if (cost.items > allowance.items) {
+      selection.overItemLimit.add(candidate);
+    } else {
+      selection.add(candidate);
+      choices.push({ selection, candidate, cost });
+      for (const budget of [allowance, room]) {
+        budget.tokens -= cost.tokens;
+        budget.items -= cost.items;
+      }
+      misses = 0;
+    }
+  }
+}
+
+function demandOf({ candidates }: Selection, most: number): number {
+  let demand = 0;
+  for (const candidate of candidates) {
+    if (!candidate.required) demand += 1 + candidate.text.length / CHARACTERS_PER_TOKEN;
+    if (demand > most) break;
+  }
+  return demand;
+}
+
+function assertFits({ tokens, items, shown }: Rendering, { maxTokens, maxItems }: Task): void {
+  const subject = shown.some(({ candidate }) => candidate) ? 'The task and what it must hold need' : 'The task needs';
+  if (tokens > maxTokens) {
+    throw new DocketError(
+      'over_budget',
+      `${subject} ${plural(tokens, 'token')}, and the budget is ${formatNumber(maxTokens)}`,
+      { hint: `Raise the budget (--max-tokens ${tokens}), or ask for less.`, details: { needed: tokens, maxTokens } },
+    );
+  }
+  if (maxItems !== null && items > maxItems) {
+    throw new DocketError('over_budget', `${subject} ${plural(items, 'item')}, and the limit is ${maxItems}`, {
+      hint: `Raise the limit (--max-items ${items}), or ask for less.`,
+      details: { neededItems: items, maxItems },
+    });
+  }
+}

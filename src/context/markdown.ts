@@ -1,0 +1,22 @@
+import { largest } from '../base/index.ts';
+
+export interface Frame {
+  prefix: string;
+  suffix: string;
+}
+
+/** Line breaks and invisible characters are spelt out, so that a name stays on its own line. */
+export const oneLine = (text: string): string =>
+  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+
+export const sectionHeading = (title: string): string => `# ${title}\n\n`;
+
+/**
+ * All content stands in a fence that is longer than any run of backticks in it. So no content can close its fence,
+ * and a heading in it is not a heading of the packet.
+ */
+export function frame(heading: string, language: string | undefined, body: string): Frame {
+  const fence = '`'.repeat(Math.max(3, largest(body.match(/`{3,}/g) ?? [], (run) => run.length) + 1));
+  const info = language?.replace(/[^\w+#-]/g, '') ?? '';
+  return { prefix: `${heading ? `## ${oneLine(heading)}\n` : ''}${fence}${info}\n`, suffix: `\n${fence}\n\n` };
+}

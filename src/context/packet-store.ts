@@ -1,0 +1,128 @@
+import { DocketError, firstLine, isoTime, newId, type Page, toPage } from '../base/index.ts';
+import { DAMAGE_HINT, type Journal, readEntries, type View } from '../ledger/index.ts';
+import { insertRows, resolveId } from '../store/index.ts';
+import type { Compiled } from './compile.ts';
+import { type Packet, type PacketDraft, type PacketSummary, type Part, packetHash, textOf } from './packet.ts';
+import type { Task } from './task.ts';
+
+/** A packet as it is stored: each body is the id of a payload. It holds no id or time, so a repeat adds nothing. */
+interface Manifest extends Omit<PacketDraft, 'text' | 'parts' | 'task'> {
+  version: 1;
+  parts: (Omit<Part, 'body'> & { body: number })[];
+  task: Omit<Task, 'summary'> & { summary: number };
+}
+
+const SUMMARY_LENGTH = 200;
+
+export async function recordPacket(journal: Journal, { draft, references }: Compiled, policy: string): Promise<Packet> {
+  const { db, profile, payloads, caller, kit, now } = journal;
+  const { text: _, task, ...rest } = draft;
+  const id = newId();
+  const seq = journal.nextSeq;
+
+  const refOf = await payloads.put([task.summary, ...draft.parts.map(({ body }) => body)], seq);
+  const manifest: Manifest = {
+    version: 1,
+    ...rest,
+    parts: draft.parts.map((part) => ({ ...part, body: refOf(part.body).id })),
+    task: { ...task, summary: refOf(task.summary).id },
+  };
+  const json = JSON.stringify(manifest);
+  const payload = (await payloads.put([json], seq))(json);
+
+  const { taskType, privacy, trust, tokens } = draft;
+  const { redactions } = draft.policy;
+  const details = {
+    taskType,
+    privacy,
+    trust,
+    tokens,
+    redactions,
+    items: draft.items.length,
+    sessionId: task.sessionId,
+  };
+  journal.append({ type: 'packet.built', subject: id, details, payload, policy });
+
+  await insertRows(db, 'packets', [
+    {
+      ...{ profile, seq, id, privacy, trust, tokens, redactions },
+      hash: draft.hash,
+      task_id: task.id,
+      task_type: taskType,
+      max_tokens: task.maxTokens,
+      actor: caller.actor,
+      session_id: task.sessionId,
+      parent_id: draft.parentId,
+      summary_id: manifest.task.summary,
+      created_at: now,
+    },
+  ]);
+  const targets = [...new Set(references.map((reference) => kit.hashTerm(`\0${reference}`)))];
+  await insertRows(
+    db,
+    'packet_references',
+    targets.map((target) => ({ profile, target, seq })),
+  );
+  return { id, createdAt: isoTime(now), ...draft };
+}
+
+/** Reads by way of the ledger, so that a changed row cannot pass for the packet. `reference` may also be "last". */
+export async function readPacket(view: View, reference: string): Promise<Packet> {
+  const packets = view.db.selectFrom('packets').select(['id', 'seq']).where('profile', '=', view.profile);
+  const row = await (reference === 'last'
+    ? packets.orderBy('seq', 'desc').limit(1)
+    : packets.where('id', '=', await resolveId(view, 'packets', reference, 'packet'))
+  ).executeTakeFirst();
+  if (!row) throw new DocketError('not_found', `The profile "${view.profile}" has no packets yet`);
+
+  const altered = () =>
+    new DocketError('invalid_packet', `The stored packet ${row.id} was altered`, { hint: DAMAGE_HINT });
+  const [entry] = await readEntries(view, [row.seq]);
+  if (entry?.subject !== row.id || !entry.payload) throw altered();
+  const { version: _, ...manifest }: Manifest = JSON.parse(await view.payloads.committed(entry.payload));
+
+  const bodyOf = await view.payloads.get([manifest.task.summary, ...manifest.parts.map(({ body }) => body)]);
+  const parts = manifest.parts.map((part) => ({ ...part, body: bodyOf(part.body) }));
+  const task = { ...manifest.task, summary: bodyOf(manifest.task.summary) };
+  const packet = { id: row.id, createdAt: entry.at, ...manifest, text: textOf(parts), parts, task };
+  if (packetHash(packet) !== packet.hash) throw altered();
+  return packet;
+}
+
+export interface PacketFilter {
+  taskId?: string | undefined;
+  taskType?: string | undefined;
+  sessionId?: string | undefined;
+  limit: number;
+  cursor?: number | null | undefined;
+}
+
+export async function listPackets(view: View, filter: PacketFilter): Promise<Page<PacketSummary>> {
+  let query = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
+  if (filter.taskId) query = query.where('task_id', '=', view.kit.redact(filter.taskId).text);
+  if (filter.taskType) query = query.where('task_type', '=', filter.taskType);
+  if (filter.sessionId) query = query.where('session_id', '=', filter.sessionId);
+  if (filter.cursor) query = query.where('seq', '<', filter.cursor);
+  const rows = await query
+    .orderBy('seq', 'desc')
+    .limit(filter.limit + 1)
+    .execute();
+  const { items, nextCursor } = toPage(rows, filter.limit);
+  const summaryOf = await view.payloads.get(items.flatMap((row) => row.summary_id ?? []));
+  return {
+    nextCursor,
+    items: items.map((row) => ({
+      id: row.id,
+      hash: row.hash ?? '',
+      createdAt: isoTime(row.created_at),
+      taskId: row.task_id,
+      taskType: row.task_type,
+      privacy: row.privacy,
+      summary: row.summary_id === null ? '' : firstLine(summaryOf(row.summary_id), SUMMARY_LENGTH),
+      tokens: row.tokens,
+      maxTokens: row.max_tokens,
+      redactions: row.redactions,
+      actor: row.actor,
+    })),
+  };
+}

@@ -1,0 +1,95 @@
+import * as z from 'zod';
+import { canonicalJson, privacySchema, sha256, trustSchema } from '../base/index.ts';
+import { taskSchema } from './task.ts';
+
+/** A piece of a packet. The text is every part's prefix, body and suffix in a row. */
+export const partSchema = z.object({
+  role: z.enum(['system', 'user', 'assistant', 'tool']),
+  kind: z.string(),
+  trust: trustSchema,
+  section: z.string(),
+  prefix: z.string().describe('Headings and the opening fence'),
+  body: z.string().describe('The content as it was written, apart from redaction'),
+  suffix: z.string(),
+});
+export type Part = z.infer<typeof partSchema>;
+
+/** Where a candidate comes from. */
+const originSchema = z.object({
+  path: z.string().optional(),
+  startLine: z.int().optional(),
+  endLine: z.int().optional(),
+  symbols: z.array(z.string()).optional(),
+  id: z.string().optional().describe("The source's own id for it"),
+});
+export type ItemOrigin = z.infer<typeof originSchema>;
+
+const itemSchema = originSchema.extend({
+  kind: z.string().describe('code, diff, tree, or the kind that an added source gives'),
+  tokens: z.int(),
+  score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
+  reason: z.string(),
+  part: z.int().describe('Its index in parts'),
+});
+export type PacketItem = z.infer<typeof itemSchema>;
+
+const exclusionSchema = originSchema.extend({
+  kind: z.string(),
+  reason: z.string().describe('A fixed word, such as budget or forbidden_path'),
+  detail: z.string().optional(),
+  score: z.number().optional(),
+  named: z.boolean().optional().describe('The task asked for it'),
+});
+export type Exclusion = z.infer<typeof exclusionSchema>;
+
+const receiptSchema = z.object({
+  tokenizer: z.string(),
+  estimated: z.boolean().describe('True where the count is o200k_base plus a margin'),
+  margin: z.number().nullable(),
+  sections: z.array(z.object({ name: z.string(), tokens: z.int(), items: z.int() })),
+  excluded: z.array(exclusionSchema).describe('The best of what is out'),
+  leftOut: z.record(z.string(), z.int()).describe('How many are out for each reason, listed or not'),
+  redactions: z.array(z.object({ kind: z.string(), fingerprint: z.string(), count: z.int() })),
+  notes: z.array(z.string()),
+});
+export type Receipt = z.infer<typeof receiptSchema>;
+
+export const packetSchema = z.object({
+  id: z.string(),
+  hash: z.string(),
+  createdAt: z.string(),
+  parentId: z.string().nullable(),
+  taskId: z.string(),
+  taskType: z.string(),
+  privacy: privacySchema,
+  policy: z.object({ remoteAllowed: z.boolean(), redactions: z.int().describe('The number of distinct secrets') }),
+  trust: trustSchema.describe('The lowest among its parts'),
+  tokens: z.int(),
+  text: z.string(),
+  parts: z.array(partSchema),
+  items: z.array(itemSchema).describe('By section, and best first within each'),
+  receipt: receiptSchema,
+  task: taskSchema,
+});
+export type Packet = z.infer<typeof packetSchema>;
+
+/** A packet before the ledger has given it an id and a time. */
+export type PacketDraft = Omit<Packet, 'id' | 'createdAt'>;
+
+export const packetSummarySchema = packetSchema
+  .pick({ id: true, hash: true, createdAt: true, taskId: true, taskType: true, privacy: true, tokens: true })
+  .extend({ summary: z.string(), maxTokens: z.int(), redactions: z.int(), actor: z.string() });
+export type PacketSummary = z.infer<typeof packetSummarySchema>;
+
+export const textOf = (parts: readonly Part[]): string =>
+  parts.map(({ prefix, body, suffix }) => prefix + body + suffix).join('');
+
+/** Covers what a model would see and where it may go, and nothing that differs between equal builds. */
+export function packetHash({
+  parts,
+  privacy,
+  policy,
+  taskType,
+}: Pick<Packet, 'parts' | 'privacy' | 'policy' | 'taskType'>) {
+  return sha256(canonicalJson({ version: 1, parts, policy: { ...policy, privacy, taskType } }));
+}

@@ -1,0 +1,111 @@
+import { groupBy, increment, plural, sum } from '../base/index.ts';
+import { findPlaceholders, type Redactor } from '../redact/index.ts';
+import { type Exclusion, type ItemOrigin, type PacketItem, type Receipt, textOf } from './packet.ts';
+import type { Rendering } from './render.ts';
+import type { Plan } from './resolve-task.ts';
+import type { Selection } from './selection.ts';
+import type { Candidate } from './source.ts';
+
+const RUNNERS_UP = 25;
+const EXAMPLES_PER_REASON = 10;
+
+export function itemsOf({ shown }: Rendering, { redact, counter }: Plan): PacketItem[] {
+  const bySection = groupBy(shown.entries(), ([, { part }]) => part.section);
+  return [...bySection.values()].flatMap((entries) =>
+    entries
+      .flatMap(([index, { part, candidate }]) => {
+        if (!candidate) return [];
+        const { kind, origin = {}, score, reason } = candidate;
+        const tokens = counter.count(textOf([part]));
+        return {
+          kind,
+          ...masked(origin, redact),
+          tokens,
+          score: rounded(score),
+          reason: redact(reason).text,
+          part: index,
+        };
+      })
+      .sort((a, b) => b.score - a.score),
+  );
+}
+
+export function receiptOf(
+  rendering: Rendering,
+  items: PacketItem[],
+  selections: readonly Selection[],
+  plan: Plan,
+): Receipt {
+  const { counter, redact } = plan;
+  const leftOut = new Map<string, number>();
+  const excluded = selections.flatMap((selection) => [
+    ...runnersUp(selection, leftOut),
+    ...examplesOf(ruledOut(selection, plan), leftOut),
+  ]);
+  const bySection = groupBy(rendering.shown.entries(), ([, { part }]) => part.section);
+  const itemTokens = new Map(items.map(({ part, tokens }) => [part, tokens]));
+  return {
+    tokenizer: counter.name,
+    estimated: counter.margin !== undefined,
+    margin: counter.margin ?? null,
+    sections: [...bySection].map(([name, entries]) => ({
+      name,
+      tokens: sum(entries, ([index, { part }]) => itemTokens.get(index) ?? counter.count(textOf([part]))),
+      items: entries.filter(([index]) => itemTokens.has(index)).length,
+    })),
+    excluded: excluded.map((exclusion) => masked(exclusion, redact)),
+    leftOut: Object.fromEntries(leftOut),
+    redactions: redactionsIn(rendering.text),
+    notes: [...plan.notes, ...selections.flatMap(({ section }) => section.offer.notes ?? [])].map(
+      (note) => redact(note).text,
+    ),
+  };
+}
+
+function runnersUp(selection: Selection, leftOut: Map<string, number>): Exclusion[] {
+  const listed: Exclusion[] = [];
+  for (const candidate of selection.candidates) {
+    if (selection.chosen.has(candidate)) continue;
+    const reason = selection.overItemLimit.has(candidate) ? 'item_limit' : 'budget';
+    increment(leftOut, reason);
+    if (listed.length >= RUNNERS_UP && !candidate.named) continue;
+    const size = plural(selection.sizeOf(candidate).body, 'token');
+    const detail = reason === 'budget' ? `its ${size} did not fit` : 'the item limit was reached';
+    listed.push({ ...exclusionOf(candidate, reason), detail });
+  }
+  return listed;
+}
+
+function ruledOut({ section: { offer } }: Selection, { task }: Plan): Exclusion[] {
+  const withheld = task.local ? [] : offer.candidates.filter(({ localOnly }) => localOnly);
+  return [...(offer.excluded ?? []), ...withheld.map((candidate) => exclusionOf(candidate, 'local_only'))];
+}
+
+function examplesOf(exclusions: Exclusion[], leftOut: Map<string, number>): Exclusion[] {
+  return [...groupBy(exclusions, ({ reason }) => reason)].flatMap(([reason, all]) => {
+    increment(leftOut, reason, all.length);
+    return all.filter(({ named }, index) => named || index < EXAMPLES_PER_REASON);
+  });
+}
+
+function exclusionOf({ kind, origin, score, named, required }: Candidate, reason: string): Exclusion {
+  return { kind, ...origin, reason, score: rounded(score), ...((named || required) && { named: true }) };
+}
+
+/** Read from the text, so that secrets which were masked before they were stored count too. */
+function redactionsIn(text: string): Receipt['redactions'] {
+  const bySecret = groupBy(findPlaceholders(text), ({ fingerprint }) => fingerprint);
+  return [...bySecret].flatMap(([fingerprint, places]) =>
+    fingerprint && places[0] ? { kind: places[0].kind, fingerprint, count: places.length } : [],
+  );
+}
+
+/** A path, a symbol or a detail can hold a secret as well as a body can. */
+function masked<Fields extends ItemOrigin>(fields: Fields, redact: Redactor): Fields {
+  const mask = (value: unknown): unknown =>
+    typeof value === 'string' ? redact(value).text : Array.isArray(value) ? value.map(mask) : value;
+  const entries = Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : [[key, mask(value)]]));
+  return Object.fromEntries(entries);
+}
+
+const rounded = (score: number): number => (Number.isFinite(score) ? Math.round(score * 10_000) / 10_000 : 0);

@@ -1,0 +1,48 @@
+import type { Trust } from '../base/index.ts';
+import { frame, sectionHeading } from './markdown.ts';
+import { type Part, textOf } from './packet.ts';
+import type { Plan } from './resolve-task.ts';
+import { TASK_SECTION } from './sections.ts';
+import type { Selection } from './selection.ts';
+import type { Candidate } from './source.ts';
+
+export interface Rendering {
+  /** Each part with the candidate that it shows. The task's part has none. */
+  shown: { part: Part; candidate?: Candidate }[];
+  text: string;
+  tokens: number;
+  items: number;
+}
+
+/** The one place where content becomes a packet's text, and so the one place where it must be redacted. */
+export function render(selections: readonly Selection[], { task, redact, counter }: Plan, taskTrust: Trust): Rendering {
+  const shown: Rendering['shown'] = [];
+  for (const selection of selections) {
+    const { name, title } = selection.section;
+    for (const [index, candidate] of selection.arranged().entries()) {
+      const { kind, trust = 'external', language } = candidate;
+      const body = redact(candidate.text).text;
+      const { prefix, suffix } = frame(redact(candidate.heading).text, language, body);
+      const opening = index === 0 ? sectionHeading(title) + prefix : prefix;
+      shown.push({ candidate, part: { role: 'user', kind, trust, section: name, prefix: opening, body, suffix } });
+    }
+  }
+  const items = shown.length;
+  if (task.summary) shown.push({ part: taskPart(task.summary, taskTrust) });
+  const text = textOf(shown.map(({ part }) => part));
+  return { shown, text, tokens: counter.count(text), items };
+}
+
+function taskPart(body: string, trust: Trust): Part {
+  const { prefix, suffix } = frame('', undefined, body);
+  const opening = sectionHeading(TASK_SECTION.title) + prefix;
+  return {
+    role: 'user',
+    kind: 'task',
+    trust,
+    section: TASK_SECTION.name,
+    prefix: opening,
+    body,
+    suffix: suffix.slice(0, -1),
+  };
+}

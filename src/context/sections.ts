@@ -1,0 +1,52 @@
+import { DocketError } from '../base/index.ts';
+import type { Offer, Source, SourceRequest } from './source.ts';
+
+export interface Section {
+  name: string;
+  title: string;
+  /** Its claim on the budget, relative to the other sections that have candidates. */
+  share: number;
+  offer: Offer;
+}
+
+const ADDED = '*';
+
+// In the order of the text. The task always comes last, where a model attends to it best.
+const LAYOUT = [
+  { name: 'tree', title: 'Project outline', share: 10 },
+  { name: 'diff', title: 'Changes', share: 10 },
+  { name: 'code', title: 'Code', share: 60 },
+  { name: ADDED, title: '', share: 20 },
+];
+
+export const TASK_SECTION = { name: 'task', title: 'Task' };
+
+export function assertUsableSources(added: readonly Source[]): void {
+  const taken = new Set([TASK_SECTION.name, 'blocks', 'working', 'memory', 'sessions', 'recalled', 'recent']);
+  for (const { name } of LAYOUT) taken.add(name);
+  for (const { name, offer } of added) {
+    if (typeof name !== 'string' || !/^[a-z][a-z0-9-]{0,39}$/.test(name) || typeof offer !== 'function') {
+      throw new DocketError('invalid_input', 'A source needs an offer function and a name such as "support-tickets"');
+    }
+    if (taken.has(name)) throw new DocketError('invalid_input', `The source name "${name}" is taken`);
+    taken.add(name);
+  }
+}
+
+/** Asks every source, and puts the offers in the order of the text. */
+export async function gatherSections(sources: readonly Source[], request: SourceRequest): Promise<Section[]> {
+  const offered = await Promise.all(
+    sources.map(async (source) =>
+      [await source.offer(request)].flat().map((offer) => ({ name: offer.section ?? source.name, offer })),
+    ),
+  );
+  const isAdded = (name: string) => !LAYOUT.some((place) => place.name === name);
+  return LAYOUT.flatMap((place) =>
+    offered
+      .flat()
+      .filter(({ name }) => (place.name === ADDED ? isAdded(name) : name === place.name))
+      .map(({ name, offer }) => ({ ...place, name, title: place.title || titleOf(name), offer })),
+  );
+}
+
+const titleOf = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('-', ' ');

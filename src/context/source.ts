@@ -1,0 +1,67 @@
+import type { Caller, Project, Trust } from '../base/index.ts';
+import type { Redactor } from '../redact/index.ts';
+import type { Exclusion, ItemOrigin } from './packet.ts';
+import type { Task } from './task.ts';
+
+export interface SourceRequest {
+  task: Task;
+  caller: Caller;
+  /** Milliseconds since 1970. A source that reads another clock makes packets differ. */
+  now: number;
+  /** The compiler redacts every candidate. A source needs this only to scan a text whole before it cuts it. */
+  redact: Redactor;
+  countTokens(text: string): number;
+  /** @internal */
+  project: Project | undefined;
+}
+
+export interface Candidate {
+  kind: string;
+  heading: string;
+  text: string;
+  /** From 0 to 1. */
+  score: number;
+  reason: string;
+  /** `external` if left out. */
+  trust?: Trust;
+  /** The fence's info string. */
+  language?: string;
+  /** It gets its tokens first, and the build fails if it cannot fit. */
+  required?: boolean;
+  /** It gets in only where the task allows localOnly content. */
+  localOnly?: boolean;
+  origin?: ItemOrigin;
+  /** The task asked for it, so the user is told if it is left out. @internal */
+  named?: boolean;
+  /** What lineage should find the packet by, such as `file:PATH`. @internal */
+  references?: readonly string[];
+  /** Members of a group stand together, in order of position. @internal */
+  group?: { key: string; position: number };
+}
+
+export interface Offer {
+  /** Best first. */
+  candidates: Candidate[];
+  /** What the source itself ruled out. The receipt lists a few for each reason, and counts the rest. */
+  excluded?: Exclusion[];
+  /** The source's name if left out. @internal */
+  section?: string;
+  /** Makes one candidate of chosen members of a group whose positions follow each other. @internal */
+  merge?(run: readonly Candidate[]): Candidate;
+  /** @internal */
+  notes?: string[];
+}
+
+export interface PathVerdict {
+  reason: string;
+  detail: string;
+}
+
+/** Offers ranked candidates for a task. The compiler redacts them, fits them to the budget and records them. */
+export interface Source {
+  /** Lower-case words with hyphens. It is the heading of the source's section. */
+  readonly name: string;
+  offer(request: SourceRequest): Promise<Offer | Offer[]>;
+  /** Says why a path would be left out today. @internal */
+  explain?(request: SourceRequest, path: string): Promise<PathVerdict | undefined>;
+}

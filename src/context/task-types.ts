@@ -1,0 +1,40 @@
+import { type Config, DocketError, type Project } from '../base/index.ts';
+
+export interface TaskType {
+  maxTokens: number;
+  maxItems?: number | undefined;
+  /** Its packets are local_only whatever the task or the config says. */
+  neverLeaves?: boolean;
+}
+
+const GENERAL: TaskType = { maxTokens: 8000 };
+
+const BUILT_IN = new Map<string, TaskType>([
+  ['general', GENERAL],
+  ['docstring.fix', { maxTokens: 5000, maxItems: 5 }],
+  ['header.fix', { maxTokens: 5000, maxItems: 5 }],
+  ['test.generate', { maxTokens: 16_000 }],
+  ['code.generate', { maxTokens: 24_000 }],
+  ['refactor', { maxTokens: 24_000 }],
+  ['security.audit', { ...GENERAL, neverLeaves: true }],
+  ['secrets.scan', { ...GENERAL, neverLeaves: true }],
+]);
+
+/** The user's config sets a type's default budget, or adds a type. A project's can only lower it. */
+export function resolveTaskType(name: string, config: Config, project: Project | undefined): TaskType {
+  if (!BUILT_IN.has(name) && !Object.hasOwn(config.taskTypes, name)) {
+    const known = [...new Set([...BUILT_IN.keys(), ...Object.keys(config.taskTypes)])].join(', ');
+    throw new DocketError('invalid_input', `Unknown task type "${name}"`, {
+      hint: `Use one of ${known}, or add it under taskTypes in config.yaml.`,
+    });
+  }
+  const builtIn = BUILT_IN.get(name) ?? GENERAL;
+  let maxTokens = config.taskTypes[name]?.maxTokens ?? builtIn.maxTokens;
+  let maxItems = config.taskTypes[name]?.maxItems ?? builtIn.maxItems;
+  for (const { config: projectConfig } of project?.configs ?? []) {
+    const lower = projectConfig.taskTypes[name];
+    maxTokens = Math.min(maxTokens, lower?.maxTokens ?? maxTokens);
+    if (lower?.maxItems !== undefined) maxItems = Math.min(maxItems ?? lower.maxItems, lower.maxItems);
+  }
+  return { ...builtIn, maxTokens, maxItems };
+}

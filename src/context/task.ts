@@ -1,0 +1,97 @@
+import { dirname, resolve } from 'node:path';
+import * as z from 'zod';
+import {
+  camelCase,
+  globsSchema,
+  isRecord,
+  isTokenizerFile,
+  limit,
+  maxItemsSchema,
+  maxTokensSchema,
+  nameSchema,
+  privacySchema,
+  readDocument,
+  tokenMarginSchema,
+  validate,
+} from '../base/index.ts';
+
+const MAX_SUMMARY_BYTES = 16 * 1024 * 1024;
+
+const fields = z.strictObject({
+  summary: z
+    .string()
+    .refine((text) => Buffer.byteLength(text) <= MAX_SUMMARY_BYTES, limit('is longer than 16 MiB'))
+    .optional(),
+  project: z.string().min(1, 'must not be empty').optional(),
+  taskId: z.preprocess((id: string | number) => (typeof id === 'number' ? String(id) : id), nameSchema).optional(),
+  taskType: nameSchema.optional(),
+  privacy: privacySchema.optional(),
+  roots: globsSchema.optional(),
+  include: globsSchema.optional(),
+  exclude: globsSchema.optional(),
+  files: globsSchema.optional(),
+  diff: z.union([z.boolean(), nameSchema], 'must be true, or a git revision in quotes').optional(),
+  tree: z.boolean().optional(),
+  target: nameSchema.optional(),
+  maxTokens: maxTokensSchema.optional(),
+  maxItems: maxItemsSchema.optional(),
+  sessionId: nameSchema.optional(),
+  local: z.boolean().optional(),
+  model: nameSchema.optional(),
+  tokenizer: z.string().min(1, 'must not be empty').optional(),
+  tokenMargin: tokenMarginSchema.optional(),
+});
+
+/** What a packet is for. docs/context.md describes each field. */
+export type TaskInput = z.input<typeof fields>;
+export type TaskFields = z.output<typeof fields>;
+
+const ALIASES = new Map([
+  ['id', 'taskId'],
+  ['type', 'taskType'],
+  ['targetSymbol', 'target'],
+]);
+
+/** Accepts snake_case and the short names. Unknown keys keep their spelling, so that the error shows it. */
+export const taskInputSchema = z.preprocess((input: TaskInput, context) => {
+  if (!isRecord(input)) return input;
+  const task = new Map<string, unknown>();
+  for (const [key, value] of Object.entries(input)) {
+    if (value === undefined) continue;
+    const name = ALIASES.get(camelCase(key)) ?? camelCase(key);
+    if (task.has(name)) context.addIssue({ code: 'custom', path: [key], message: `${name} is given twice` });
+    task.set(Object.hasOwn(fields.shape, name) ? name : key, value);
+  }
+  return Object.fromEntries(task);
+}, fields);
+
+/** Reads a task from a YAML or JSON file. Its `project` and `tokenizer` are relative to that file. */
+export async function readTaskSpec(path: string): Promise<TaskInput> {
+  const { value, origin } = await readDocument(path);
+  const task = validate(taskInputSchema, value, origin);
+  if (task.project) task.project = resolve(dirname(path), task.project);
+  if (task.tokenizer && isTokenizerFile(task.tokenizer)) task.tokenizer = resolve(dirname(path), task.tokenizer);
+  return task;
+}
+
+/** A task with every default filled in and its text redacted. */
+export const taskSchema = z.object({
+  id: z.string(),
+  type: z.string(),
+  summary: z.string(),
+  project: z.string().nullable(),
+  privacy: privacySchema,
+  local: z.boolean().describe('Whether content marked localOnly may get in'),
+  roots: z.array(z.string()),
+  include: z.array(z.string()),
+  exclude: z.array(z.string()),
+  files: z.array(z.string()),
+  diff: z.string().nullable(),
+  tree: z.boolean(),
+  target: z.string().nullable(),
+  maxTokens: z.int(),
+  maxItems: z.int().nullable(),
+  sessionId: z.string().nullable(),
+  model: z.string().nullable(),
+});
+export type Task = z.infer<typeof taskSchema>;

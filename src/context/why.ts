@@ -1,0 +1,58 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { isAbsolute, posix, relative } from 'node:path';
+import * as z from 'zod';
+import { type Caller, normalisePath, o200k } from '../base/index.ts';
+import type { ProfileKit } from '../ledger/index.ts';
+import { type Packet, packetSchema } from './packet.ts';
+import { projectPolicy } from './resolve-task.ts';
+import type { PathVerdict, Source } from './source.ts';
+
+export const explanationSchema = z.object({
+  path: z.string(),
+  included: z.boolean(),
+  reason: z.string().describe('"included", or the fixed word for why it is out'),
+  detail: z.string(),
+  afresh: z.boolean().describe('The receipt does not list the path, so the rules were applied to the files of today'),
+  items: packetSchema.shape.items,
+  excluded: packetSchema.shape.receipt.shape.excluded,
+});
+export type Explanation = z.infer<typeof explanationSchema>;
+
+interface Inquiry {
+  sources: readonly Source[];
+  caller: Caller;
+  kit: ProfileKit;
+  now: number;
+}
+
+export async function explainPath(packet: Packet, given: string, inquiry: Inquiry): Promise<Explanation> {
+  const path = relativePath(given, packet.task.project);
+  const items = packet.items.filter((item) => item.path === path);
+  const excluded = packet.receipt.excluded.filter((exclusion) => exclusion.path === path);
+  const known = { path, items, excluded, included: items.length > 0, afresh: false };
+  if (items[0]) return { ...known, reason: 'included', detail: items[0].reason };
+  if (excluded[0]) return { ...known, reason: excluded[0].reason, detail: excluded[0].detail ?? '' };
+  return { ...known, ...(await applyRules(packet, path, inquiry)), afresh: true };
+}
+
+function relativePath(given: string, project: string | null): string {
+  if (!isAbsolute(given) || !project) return normalisePath(posix.normalize(normalisePath(given)));
+  const direct = relative(project, given);
+  // The project's path has its links resolved, and the given one may not.
+  return normalisePath(direct.startsWith('..') && existsSync(given) ? relative(project, realpathSync(given)) : direct);
+}
+
+async function applyRules(
+  { task }: Packet,
+  path: string,
+  { sources, caller, kit, now }: Inquiry,
+): Promise<PathVerdict> {
+  if (task.project === null) return { reason: 'no_project', detail: 'the task named no project' };
+  if (!existsSync(task.project)) return { reason: 'not_found', detail: "the project's folder is gone" };
+  const { project, redact } = await projectPolicy(task.project, kit);
+  for (const source of sources) {
+    const verdict = await source.explain?.({ task, caller, now, project, redact, countTokens: o200k.count }, path);
+    if (verdict) return verdict;
+  }
+  return { reason: 'not_found', detail: 'there is no such file in the project' };
+}

@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import {
+  type CallerInput,
+  type ClockInput,
+  type ConfigInput,
+  callerFactory,
+  loadConfig,
+  resolveFolders,
+  runner,
+  toClock,
+  toDocketError,
+  validate,
+} from './base/index.ts';
+import { codeSource, type IndexProgress } from './code/index.ts';
+import { assertUsableSources, type ContextApi, contextApi, type Source } from './context/index.ts';
+import { Ledger, type LedgerApi, ledgerApi } from './ledger/index.ts';
+import { openStore } from './store/index.ts';
+
+export interface DocketOptions {
+  /** One folder for the store, the keys, config.yaml and the code indexes. By default DOCKET_HOME, or the system's places. */
+  home?: string | undefined;
+  /** A postgres:// URL. By default the store is SQLite, in the data folder. */
+  database?: string | undefined;
+  /** The same keys as config.yaml. They are laid over that file. */
+  config?: ConfigInput | undefined;
+  clock?: ClockInput | undefined;
+  /** Sources of your own, each of which gets a section of the packet. */
+  sources?: readonly Source[] | undefined;
+  /** Called while a code index is refreshed. */
+  onIndexProgress?: ((progress: IndexProgress) => void) | undefined;
+}
+
+/** Everything that one caller can do. */
+export interface DocketClient {
+  readonly context: ContextApi;
+  readonly ledger: LedgerApi;
+}
+
+export interface Docket {
+  /** A profile is created by its first write. */
+  as(caller: CallerInput): DocketClient;
+  close(): Promise<void>;
+}
+
+const isFunction = (value: unknown): boolean => typeof value === 'function';
+
+const optionsSchema = z.strictObject({
+  home: z.string().min(1, 'must not be empty').optional(),
+  database: z.string().optional(),
+  config: z.unknown().optional(),
+  clock: z
+    .custom((clock) => isFunction(clock) || isFunction(Object(clock).now), 'must be a function or have now()')
+    .optional(),
+  sources: z.array(z.looseObject({})).optional(),
+  onIndexProgress: z.custom(isFunction, 'must be a function').optional(),
+});
+
+/** Opens the store, creating it on first use. */
+export async function openDocket(options: DocketOptions = {}): Promise<Docket> {
+  try {
+    validate(optionsSchema, options, { what: 'options' });
+    assertUsableSources(options.sources ?? []);
+    return await wire(options);
+  } catch (error) {
+    throw toDocketError(error);
+  }
+}
+
+async function wire({ home, database, clock, sources: added = [], ...options }: DocketOptions): Promise<Docket> {
+  const folders = resolveFolders(home);
+  const config = await loadConfig(folders.config, options.config);
+  const { store, keys } = await openStore(folders.data, database);
+  const ledger = new Ledger(store, keys, config, toClock(clock));
+  const code = codeSource({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
+  const services = { config, ledger, sources: [code, ...added] };
+  return {
+    as(caller) {
+      const run = runner(services, callerFactory(caller));
+      return { context: contextApi(run), ledger: ledgerApi(run) };
+    },
+    close: () => store.close(),
+  };
+}

@@ -1,0 +1,23 @@
+// Everything here is a promise to users, so nothing is added without need.
+export type { CallerInput, ConfigInput, ErrorCode, Page, Privacy, Role, Trust } from './base/index.ts';
+export { DocketError } from './base/index.ts';
+export type {
+  Candidate,
+  Exclusion,
+  Explanation,
+  Offer,
+  Packet,
+  PacketComparison,
+  PacketItem,
+  PacketSummary,
+  Part,
+  Receipt,
+  Source,
+  SourceRequest,
+  Task,
+  TaskInput,
+} from './context/index.ts';
+export { readTaskSpec } from './context/index.ts';
+export { type Docket, type DocketClient, type DocketOptions, openDocket } from './docket.ts';
+export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';
+export { type Finding, type Redaction, redact } from './redact/index.ts';

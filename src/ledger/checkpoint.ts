@@ -1,0 +1,53 @@
+import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
+import * as z from 'zod';
+import { canonicalJson, isoTime, type Keys } from '../base/index.ts';
+import type { Frontier } from './merkle.ts';
+
+const hex = (bytes: number) =>
+  z.string().regex(new RegExp(`^[0-9a-f]{${bytes * 2}}$`), `must be ${bytes} bytes in hex`);
+
+export const checkpointSchema = z.strictObject({
+  type: z.literal('docket.checkpoint'),
+  version: z.literal(1),
+  profile: z.string(),
+  size: z.int().nonnegative().describe('The number of entries'),
+  root: hex(32).describe('The RFC 9162 root over them'),
+  signedAt: z.string(),
+  publicKey: hex(32),
+  signature: hex(64).describe('Ed25519 over the RFC 8785 form of the other fields'),
+});
+export type Checkpoint = z.infer<typeof checkpointSchema>;
+
+export const publicKeyHex = (key: KeyObject): string =>
+  Buffer.from(key.export({ format: 'jwk' }).x ?? '', 'base64url').toString('hex');
+
+/** The fields that a signature covers. */
+export function statementOf(
+  keys: Keys,
+  profile: string,
+  frontier: Frontier,
+  at: number,
+): Omit<Checkpoint, 'signature'> {
+  return {
+    type: 'docket.checkpoint',
+    version: 1,
+    profile,
+    size: frontier.size,
+    root: frontier.root().toString('hex'),
+    signedAt: isoTime(at),
+    publicKey: publicKeyHex(keys.publicKey),
+  };
+}
+
+export function signCheckpoint(keys: Keys, profile: string, frontier: Frontier, at: number): Checkpoint {
+  const statement = statementOf(keys, profile, frontier, at);
+  const signature = sign(null, Buffer.from(canonicalJson(statement)), keys.signingKey);
+  return { ...statement, signature: signature.toString('hex') };
+}
+
+/** Whether the key that the checkpoint names signed it. Whose key that is, is for the caller to check. */
+export function isSigned({ signature, ...statement }: Checkpoint): boolean {
+  const x = Buffer.from(statement.publicKey, 'hex').toString('base64url');
+  const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' });
+  return verify(null, Buffer.from(canonicalJson(statement)), key, Buffer.from(signature, 'hex'));
+}

@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { hmac, roleSchema } from '../base/index.ts';
+
+const detailsSchema = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
+
+/** Figures, ids and fixed words only. What a person or a model wrote belongs in a payload, which can be erased. */
+export type EntryDetails = z.infer<typeof detailsSchema>;
+
+/** A leaf of the Merkle tree is this, in RFC 8785 form. */
+export const entrySchema = z.object({
+  version: z.literal(1),
+  profile: z.string(),
+  seq: z.int().describe('Counts from 1, without gaps'),
+  at: z.string(),
+  type: z.string(),
+  subject: z.string().describe('The id of the packet or other thing that the entry is about'),
+  caller: z.object({
+    actor: z.string(),
+    role: roleSchema,
+    surface: z.string(),
+    sessionId: z.string().nullable(),
+    requestId: z.string(),
+    metadata: detailsSchema,
+  }),
+  details: detailsSchema,
+  policy: z.string().describe('The hash of the policy in force'),
+  payload: z
+    .object({ id: z.int(), commitment: z.string().describe("HMAC-SHA256 of the text under the payload's salt") })
+    .nullable(),
+});
+export type LedgerEntry = z.infer<typeof entrySchema>;
+
+/** A root shows that something changed. A seal on each entry shows which, even if every hash was computed anew. */
+export const sealOf = (key: Buffer, leafHash: Buffer): Buffer => hmac(key, leafHash).subarray(0, 16);

@@ -1,0 +1,134 @@
+import { type Caller, type Clock, type Config, canonicalJson, DocketError, isoTime, type Keys } from '../base/index.ts';
+import { type Database, insertRows, type Store, selectIn, type Tables } from '../store/index.ts';
+import { type EntryDetails, type LedgerEntry, sealOf } from './entry.ts';
+import { readHead, writeHead } from './head.ts';
+import { leafHash } from './merkle.ts';
+import { DAMAGE_HINT, type PayloadRef, Payloads } from './payloads.ts';
+import { type ProfileKit, profileKits } from './profiles.ts';
+
+/** One profile's data, in one state. */
+export interface View {
+  readonly db: Database;
+  readonly profile: string;
+  readonly kit: ProfileKit;
+  readonly payloads: Payloads;
+  readonly now: number;
+}
+
+export interface NewEntry {
+  type: string;
+  subject: string;
+  details?: EntryDetails;
+  payload?: PayloadRef;
+  /** The hash of the policy in force, where that is more than the user's config. */
+  policy?: string;
+}
+
+/** A transaction in which rows and the entries that record them land together or not at all. */
+export interface Journal extends View {
+  readonly caller: Caller;
+  /** The number that the next entry will get. */
+  readonly nextSeq: number;
+  append(entry: NewEntry): number;
+}
+
+/** The way to the store for everything above it. */
+export class Ledger {
+  readonly store: Store;
+  readonly keys: Keys;
+  readonly clock: Clock;
+  readonly kitOf: (profile: string) => Promise<ProfileKit>;
+
+  constructor(store: Store, keys: Keys, config: Config, clock: Clock) {
+    this.store = store;
+    this.keys = keys;
+    this.clock = clock;
+    this.kitOf = profileKits(keys, config);
+  }
+
+  async read<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
+    const kit = await this.kitOf(profile);
+    return this.store.read((db) => work(this.#view(db, kit)));
+  }
+
+  async write<Result>(caller: Caller, work: (journal: Journal) => Promise<Result>): Promise<Result> {
+    const { profile } = caller;
+    const kit = await this.kitOf(profile);
+    const recordedCaller = describeCaller(caller, kit);
+    return this.store.write(profile, async (db) => {
+      const { frontier, isGenuine } = await readHead(db, this.keys, profile);
+      // Signing on top of a forged head would make the forgery genuine.
+      if (!isGenuine) {
+        const message = `The ledger of "${profile}" was altered: its latest signature does not hold, so nothing is added`;
+        throw new DocketError('storage_error', message, { hint: DAMAGE_HINT });
+      }
+      const view = this.#view(db, kit);
+      const rows: Tables['ledger_entries'][] = [];
+      const result = await work({
+        ...view,
+        caller,
+        get nextSeq() {
+          return frontier.size + 1;
+        },
+        append({ type, subject, details = {}, payload, policy = kit.policyHash() }) {
+          const seq = frontier.size + 1;
+          const leaf = canonicalJson({
+            ...{ version: 1, profile, seq, at: isoTime(view.now), type, subject, details, policy },
+            caller: recordedCaller,
+            payload: payload ?? null,
+          } satisfies LedgerEntry);
+          const hash = leafHash(leaf);
+          rows.push({
+            profile,
+            seq,
+            type,
+            at: view.now,
+            leaf,
+            seal: sealOf(kit.sealKey, hash),
+            peak: frontier.append(hash),
+          });
+          return seq;
+        },
+      });
+      if (rows.length > 0) {
+        await insertRows(db, 'ledger_entries', rows);
+        await writeHead(db, this.keys, profile, frontier, view.now);
+      }
+      return result;
+    });
+  }
+
+  #view(db: Database, kit: ProfileKit): View {
+    const payloads = new Payloads(db, kit.name, kit.payloadKey);
+    return { db, profile: kit.name, kit, payloads, now: Math.floor(this.clock()) };
+  }
+}
+
+/** Reads entries in the order asked for. One that is missing or was changed is an error. */
+export async function readEntries({ db, profile, kit }: View, seqs: readonly number[]): Promise<LedgerEntry[]> {
+  const rows = await selectIn(seqs, (batch) =>
+    db
+      .selectFrom('ledger_entries')
+      .select(['leaf', 'seal'])
+      .where('profile', '=', profile)
+      .where('seq', 'in', batch)
+      .execute(),
+  );
+  const sealed = rows.filter(({ leaf, seal }) => sealOf(kit.sealKey, leafHash(leaf)).equals(seal));
+  const entries = new Map(sealed.map(({ leaf }): LedgerEntry => JSON.parse(leaf)).map((entry) => [entry.seq, entry]));
+  return seqs.map((seq) => {
+    const entry = entries.get(seq);
+    if (entry) return entry;
+    throw new DocketError('storage_error', `Ledger entry ${seq} was changed or removed`, { hint: DAMAGE_HINT });
+  });
+}
+
+function describeCaller({ profile: _, metadata, ...caller }: Caller, { redact }: ProfileKit): LedgerEntry['caller'] {
+  const masked = Object.entries(metadata).map(([key, value]) => {
+    // Scanned with its key, since a value may be a secret only by its name.
+    const label = `${key}: `;
+    const text = typeof value === 'string' ? redact(label + value).text : undefined;
+    return [redact(key).text, text?.startsWith(label) ? text.slice(label.length) : (text ?? value)];
+  });
+  return { ...caller, metadata: Object.fromEntries(masked) };
+}

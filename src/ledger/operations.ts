@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import {
+  DocketError,
+  nameSchema,
+  operationsOver,
+  type Page,
+  pageQueryShape,
+  pageSchema,
+  type Run,
+  toPage,
+} from '../base/index.ts';
+import { type Checkpoint, checkpointSchema, signCheckpoint } from './checkpoint.ts';
+import { entrySchema, type LedgerEntry } from './entry.ts';
+import { readHead } from './head.ts';
+import { type Ledger, readEntries } from './ledger.ts';
+import { DAMAGE_HINT } from './payloads.ts';
+import { type LedgerVerdict, verdictSchema, verifyLedger } from './verify.ts';
+
+interface Services {
+  ledger: Ledger;
+}
+
+const operation = operationsOver<Services>();
+
+const list = operation({
+  name: 'ledger.list',
+  summary: "Lists the profile's ledger entries, newest first.",
+  role: 'system',
+  input: z.strictObject({ type: nameSchema.optional(), ...pageQueryShape }),
+  output: pageSchema(entrySchema),
+  handle: ({ ledger }, { profile }, { type, limit, cursor }) =>
+    ledger.read(profile, async (view) => {
+      let query = view.db.selectFrom('ledger_entries').select('seq').where('profile', '=', profile);
+      if (type) query = query.where('type', '=', type);
+      if (cursor) query = query.where('seq', '<', cursor);
+      const rows = await query
+        .orderBy('seq', 'desc')
+        .limit(limit + 1)
+        .execute();
+      const { items, nextCursor } = toPage(rows, limit);
+      return {
+        items: await readEntries(
+          view,
+          items.map(({ seq }) => seq),
+        ),
+        nextCursor,
+      };
+    }),
+});
+
+const checkpoint = operation({
+  name: 'ledger.checkpoint',
+  summary: "Gives the latest signed checkpoint of the profile's ledger.",
+  role: 'agent',
+  input: z.strictObject({}),
+  output: checkpointSchema,
+  handle: ({ ledger }, { profile }) =>
+    ledger.read(profile, async ({ db, now }) => {
+      const head = await readHead(db, ledger.keys, profile);
+      if (head.isGenuine) return head.checkpoint ?? signCheckpoint(ledger.keys, profile, head.frontier, now);
+      throw new DocketError('storage_error', "The ledger's latest signature does not hold", { hint: DAMAGE_HINT });
+    }),
+});
+
+const verify = operation({
+  name: 'ledger.verify',
+  summary: 'Checks every entry and stored text, and names the first entry at fault.',
+  role: 'system',
+  input: z.strictObject({ checkpoint: checkpointSchema.optional() }),
+  output: verdictSchema,
+  handle: ({ ledger }, { profile }, input) => verifyLedger(ledger, profile, input.checkpoint),
+});
+
+export interface LedgerApi {
+  /** Newest first. */
+  list(query?: z.input<typeof list.input>): Promise<Page<LedgerEntry>>;
+  /** Keep it elsewhere: only a saved checkpoint shows that the end of the ledger was cut off. */
+  checkpoint(): Promise<Checkpoint>;
+  /** A fault is a result, not an error. */
+  verify(options?: { checkpoint?: Checkpoint }): Promise<LedgerVerdict>;
+}
+
+export const ledgerApi = (run: Run<Services>): LedgerApi => ({
+  list: (query = {}) => run(list, query),
+  checkpoint: () => run(checkpoint, {}),
+  verify: (options = {}) => run(verify, options),
+});

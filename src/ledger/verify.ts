@@ -1,0 +1,185 @@
+import * as z from 'zod';
+import { DocketError, plural } from '../base/index.ts';
+import type { Tables } from '../store/index.ts';
+import { type Checkpoint, isSigned, publicKeyHex } from './checkpoint.ts';
+import { type LedgerEntry, sealOf } from './entry.ts';
+import { type Head, readHead } from './head.ts';
+import type { Ledger, View } from './ledger.ts';
+import { Frontier, leafHash } from './merkle.ts';
+
+const faultSchema = z.object({
+  seq: z.int().describe('The first entry at fault'),
+  kind: z.enum(['changed', 'removed', 'reordered', 'truncated', 'diverged']),
+  message: z.string(),
+});
+type Fault = z.infer<typeof faultSchema>;
+
+export const verdictSchema = z.object({
+  ok: z.boolean(),
+  size: z.int().describe('The number of entries that were signed for'),
+  root: z.string(),
+  fault: faultSchema.nullable(),
+});
+export type LedgerVerdict = z.infer<typeof verdictSchema>;
+
+type EntryRow = Tables['ledger_entries'];
+
+// Each page is a transaction of its own, so that a long check holds up nobody and its memory stays flat.
+const ENTRIES_PER_PAGE = 1000;
+const PAYLOADS_PER_PAGE = 100;
+
+export async function verifyLedger(ledger: Ledger, profile: string, saved?: Checkpoint): Promise<LedgerVerdict> {
+  if (saved) assertOwnCheckpoint(ledger, profile, saved);
+  const { head, lastSeq, lastPayload } = await ledger.read(profile, async (view) => ({
+    head: await readHead(view.db, ledger.keys, profile),
+    lastSeq: (await entriesOf(view).select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst())?.seq ?? 0,
+    lastPayload: await view.payloads.lastId(),
+  }));
+  const faults = [
+    await firstEntryFault(ledger, profile, { head, lastSeq, saved }),
+    await firstPayloadFault(ledger, profile, lastPayload),
+  ];
+  const [fault = null] = faults.filter((found) => found !== undefined).sort((a, b) => a.seq - b.seq);
+  return { ok: !fault, size: head.frontier.size, root: head.frontier.root().toString('hex'), fault };
+}
+
+const entriesOf = ({ db, profile }: View) => db.selectFrom('ledger_entries').where('profile', '=', profile);
+
+const fault = (seq: number, kind: Fault['kind'], what: string): Fault => ({
+  seq,
+  kind,
+  message: `Entry ${seq} ${what}`,
+});
+
+function assertOwnCheckpoint({ keys }: Ledger, profile: string, saved: Checkpoint): void {
+  const refuse = (why: string) => new DocketError('invalid_input', `The checkpoint ${why}`);
+  if (!isSigned(saved)) throw refuse('was altered: its signature does not hold');
+  if (saved.publicKey !== publicKeyHex(keys.publicKey)) throw refuse("was not signed by this store's key");
+  if (saved.profile !== profile) throw refuse(`is of the profile "${saved.profile}", not "${profile}"`);
+}
+
+async function firstEntryFault(
+  ledger: Ledger,
+  profile: string,
+  { head, lastSeq, saved }: { head: Head; lastSeq: number; saved: Checkpoint | undefined },
+): Promise<Fault | undefined> {
+  const tree = new Frontier();
+  const checkPage = async (view: View): Promise<Fault | undefined> => {
+    const rows = await entriesOf(view)
+      .selectAll()
+      .where('seq', '>', tree.size)
+      .where('seq', '<=', lastSeq)
+      .orderBy('seq')
+      .limit(ENTRIES_PER_PAGE)
+      .execute();
+    if (rows.length === 0) return fault(tree.size + 1, 'removed', 'was removed');
+    const commitments = await commitmentsOf(view, rows);
+    for (const row of rows) {
+      const found = await checkEntry(view, row, tree, commitments);
+      if (found) return found;
+      if (tree.size === saved?.size && tree.root().toString('hex') !== saved.root) {
+        return fault(tree.size, 'diverged', 'or an earlier one is not what the saved checkpoint signed for');
+      }
+    }
+    return undefined;
+  };
+  while (tree.size < lastSeq) {
+    const found = await ledger.read(profile, checkPage);
+    if (found) return found;
+  }
+  return endFault(tree, head, saved);
+}
+
+async function commitmentsOf({ db, profile }: View, rows: EntryRow[]): Promise<Map<number, string>> {
+  // Found by pattern, because the leaves are not yet known to be JSON.
+  const ids = rows.flatMap(({ leaf }) => /"payload":\{"commitment":"\w+","id":(\d{1,15})\}/.exec(leaf)?.[1] ?? []);
+  if (ids.length === 0) return new Map();
+  const payloads = await db
+    .selectFrom('payloads')
+    .select(['id', 'commitment'])
+    .where('profile', '=', profile)
+    .where('id', 'in', ids.map(Number))
+    .execute();
+  return new Map(payloads.map(({ id, commitment }) => [id, commitment.toString('hex')]));
+}
+
+async function checkEntry(
+  view: View,
+  row: EntryRow,
+  tree: Frontier,
+  commitments: Map<number, string>,
+): Promise<Fault | undefined> {
+  const seq = tree.size + 1;
+  const hash = leafHash(row.leaf);
+  const isSealed = sealOf(view.kit.sealKey, hash).equals(Buffer.from(row.seal));
+  const entry: LedgerEntry | undefined = isSealed ? JSON.parse(row.leaf) : undefined;
+  if (row.seq !== seq || (entry && entry.seq !== seq)) return misplaced(view, seq);
+  if (!entry) return (await standsElsewhere(view, seq)) ? misplaced(view, seq) : fault(seq, 'changed', 'was changed');
+  if (!tree.append(hash).equals(Buffer.from(row.peak)) || entry.type !== row.type || Date.parse(entry.at) !== row.at) {
+    return fault(seq, 'changed', 'was changed');
+  }
+  if (entry.payload && commitments.get(entry.payload.id) !== entry.payload.commitment) {
+    return fault(seq, 'changed', 'commits to a text that was replaced or removed');
+  }
+  return undefined;
+}
+
+async function misplaced(view: View, seq: number): Promise<Fault> {
+  const moved = await standsElsewhere(view, seq);
+  return moved ? fault(seq, 'reordered', 'was moved out of order') : fault(seq, 'removed', 'was removed');
+}
+
+async function standsElsewhere(view: View, seq: number): Promise<boolean> {
+  const query = entriesOf(view)
+    .select('seq')
+    .where('seq', '!=', seq)
+    .where('leaf', 'like', `%"seq":${seq},"subject":%`);
+  return (await query.limit(1).executeTakeFirst()) !== undefined;
+}
+
+function endFault(tree: Frontier, head: Head, saved: Checkpoint | undefined): Fault | undefined {
+  const signed = head.frontier;
+  if (!head.isGenuine) return fault(tree.size, 'changed', 'is followed by a signature that does not hold');
+  if (signed.size > tree.size) {
+    return fault(
+      tree.size + 1,
+      'removed',
+      `was removed: ${plural(signed.size, 'entry was', 'entries were')} signed for`,
+    );
+  }
+  if (signed.size < tree.size) return fault(signed.size + 1, 'changed', 'is not covered by the latest signature');
+  if (!signed.root().equals(tree.root()))
+    return fault(tree.size, 'diverged', 'or an earlier one is not what was signed');
+  if (saved && saved.size > tree.size) {
+    return fault(
+      tree.size + 1,
+      'truncated',
+      `is missing: the saved checkpoint has ${plural(saved.size, 'entry', 'entries')}`,
+    );
+  }
+  return undefined;
+}
+
+/** Covers the texts that an entry holds only by way of another, such as the parts of a packet. */
+async function firstPayloadFault(ledger: Ledger, profile: string, lastId: number): Promise<Fault | undefined> {
+  for (let first = 1; first <= lastId; first += PAYLOADS_PER_PAGE) {
+    const ids = Array.from({ length: Math.min(PAYLOADS_PER_PAGE, lastId - first + 1) }, (_, at) => first + at);
+    const found = await ledger.read(profile, async (view) => {
+      const rows = new Map((await view.payloads.rows(ids)).map((row) => [row.id, row]));
+      for (const id of ids) {
+        const row = rows.get(id);
+        if (!row) return fault(await seqAfter(view, id), 'changed', 'holds a text that was removed');
+        if (!view.payloads.isIntact(row)) return fault(row.seq, 'changed', 'holds a text that was changed');
+      }
+      return undefined;
+    });
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** An entry's own payload is stored after the texts that it refers to, so the next payload names the entry. */
+async function seqAfter({ db, profile }: View, id: number): Promise<number> {
+  const later = db.selectFrom('payloads').select('seq').where('profile', '=', profile).where('id', '>', id);
+  return (await later.orderBy('id').limit(1).executeTakeFirstOrThrow()).seq;
+}

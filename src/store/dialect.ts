@@ -1,0 +1,19 @@
+import type { ColumnDataType } from 'kysely';
+import type { Database } from './tables.ts';
+
+/** All that differs between the two databases. */
+export interface Dialect {
+  readonly name: 'sqlite' | 'postgres';
+  /** Where the store is, for messages. It never holds a password. */
+  readonly location: string;
+  readonly db: Database;
+  readonly bytesType: ColumnDataType;
+  hasTable(connection: Database, table: string): Promise<boolean>;
+  /** Sets what lasts in the database itself. Runs only once the store is known to be ours to change. */
+  prepare(): Promise<void>;
+  /** Starts a transaction that sees one state. */
+  beginRead(connection: Database): Promise<void>;
+  /** Starts a transaction that is the only writer of the profile, or of the whole store for null. */
+  beginWrite(connection: Database, profile: string | null): Promise<void>;
+  hintFor(error: unknown): string | undefined;
+}

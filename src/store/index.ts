@@ -1,0 +1,5 @@
+export { openStore } from './open-store.ts';
+export { insertRows, resolveId, selectIn } from './rows.ts';
+export { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
+export type { Store } from './store.ts';
+export type { Database, Tables } from './tables.ts';

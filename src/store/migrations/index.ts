@@ -1,0 +1,5 @@
+import { ledgerAndPackets } from './001-ledger-and-packets.ts';
+import type { Migration } from './migration.ts';
+
+/** A store's version is the number of these that it has been through. */
+export const MIGRATIONS: readonly Migration[] = [ledgerAndPackets];

@@ -1,0 +1,20 @@
+import type { ColumnDefinitionBuilder } from 'kysely';
+import type { Dialect } from '../dialect.ts';
+import type { Database } from '../tables.ts';
+
+/** Runs in one transaction with the change of version. Once released, a migration is never edited. */
+export type Migration = (db: Database, dialect: Dialect) => Promise<void>;
+
+export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+
+/** Starts a table whose rows belong to a profile, as all but `store_meta` do. */
+export const profileTable = (db: Database, name: string) =>
+  db.schema.createTable(name).addColumn('profile', 'text', required);
+
+export async function createIndex(db: Database, table: string, name: string, columns: string[]): Promise<void> {
+  await db.schema
+    .createIndex(`${table}_${name}`)
+    .on(table)
+    .columns(['profile', ...columns])
+    .execute();
+}

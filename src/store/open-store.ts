@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { createKeyFile, DocketError, type Keys, makePrivateFolder, readKeys } from '../base/index.ts';
+import type { Dialect } from './dialect.ts';
+import { MIGRATIONS } from './migrations/index.ts';
+import { sqliteDialect } from './sqlite.ts';
+import { Store } from './store.ts';
+import type { Database } from './tables.ts';
+
+interface Meta {
+  version: number;
+  keys: string | undefined;
+}
+
+/** Opens the store and its keys, creating or migrating what is needed. Without `url` it is SQLite in `folder`. */
+export async function openStore(folder: string, url?: string): Promise<{ store: Store; keys: Keys }> {
+  const dialect =
+    url === undefined ? sqliteDialect(join(folder, 'store.db')) : (await import('./postgres.ts')).postgresDialect(url);
+  makePrivateFolder(folder);
+  const store = new Store(dialect);
+  try {
+    const meta = await store.read((db) => readMeta(db, dialect));
+    const keys = openKeys(join(folder, 'keys.json'), meta, dialect);
+    await dialect.prepare();
+    if (meta.version < MIGRATIONS.length) await store.write(null, (db) => migrate(db, dialect, keys));
+    return { store, keys };
+  } catch (error) {
+    await store.close();
+    throw store.explain(error);
+  }
+}
+
+async function readMeta(db: Database, dialect: Dialect): Promise<Meta> {
+  if (!(await dialect.hasTable(db, 'store_meta'))) return { version: 0, keys: undefined };
+  const rows = await db.selectFrom('store_meta').selectAll().execute();
+  const values = new Map(rows.map(({ key, value }) => [key, value]));
+  const version = Number(values.get('version'));
+  if (!(version <= MIGRATIONS.length)) {
+    const message = `The store at ${dialect.location} has format ${version}, and this Docket knows formats up to ${MIGRATIONS.length}`;
+    throw new DocketError('storage_error', message, { hint: 'Upgrade Docket. The store was not changed.' });
+  }
+  return { version, keys: values.get('keys') };
+}
+
+function openKeys(path: string, meta: Meta, dialect: Dialect): Keys {
+  if (meta.keys === undefined) createKeyFile(path);
+  const keys = existsSync(path) ? readKeys(path) : undefined;
+  if (!keys) throw wrongKeys(`The key file ${path} is missing`, dialect);
+  assertOwnKeys(meta, keys, dialect);
+  return keys;
+}
+
+function assertOwnKeys(meta: Meta, keys: Keys, dialect: Dialect): void {
+  if (meta.keys !== undefined && meta.keys !== keys.fingerprint) throw wrongKeys('keys.json holds other keys', dialect);
+}
+
+const wrongKeys = (problem: string, { location }: Dialect): DocketError =>
+  new DocketError('storage_error', `${problem}, so the store at ${location} cannot be opened`, {
+    hint: 'Put the keys.json that the store was made with into the data folder, or start afresh with another --home.',
+  });
+
+async function migrate(db: Database, dialect: Dialect, keys: Keys): Promise<void> {
+  // Another process may have done this while we waited for the lock.
+  const meta = await readMeta(db, dialect);
+  assertOwnKeys(meta, keys, dialect);
+  for (const migration of MIGRATIONS.slice(meta.version)) await migration(db, dialect);
+  await db
+    .insertInto('store_meta')
+    .values([
+      { key: 'version', value: String(MIGRATIONS.length) },
+      { key: 'keys', value: keys.fingerprint },
+    ])
+    .onConflict((conflict) => conflict.column('key').doUpdateSet((row) => ({ value: row.ref('excluded.value') })))
+    .execute();
+}

@@ -1,0 +1,61 @@
+import { Kysely, PostgresDialect, sql } from 'kysely';
+import pg from 'pg';
+import { DocketError, SECOND, sha256, systemCodeOf } from '../base/index.ts';
+import type { Dialect } from './dialect.ts';
+import type { Tables } from './tables.ts';
+
+const HINTS: [code: RegExp, hint: string][] = [
+  [/^E(CONN|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH)|^57P|^08/, 'Check that the server runs and that the URL is right.'],
+  [/^28/, 'Check the user and the password in the URL.'],
+  [/^3D000/, 'Create the database first.'],
+  [/^42P07/, 'Give Docket a database of its own.'],
+  [/^42501/, 'The user needs the right to create and change tables.'],
+  [/^53100/, "The server's disk is full."],
+];
+
+const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
+
+export function postgresDialect(url: string): Dialect {
+  const location = describeUrl(url);
+  // Only this pool reads 64-bit integers as numbers: the host application may use pg too.
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const pool = new pg.Pool({ connectionString: url, types, connectionTimeoutMillis: 30 * SECOND });
+  // A lost connection also fails its query. Without listeners the event would end the process.
+  pool.on('error', () => {});
+  pool.on('connect', (client) => client.on('error', () => {}));
+
+  return {
+    name: 'postgres',
+    location,
+    db: new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) }),
+    bytesType: 'bytea',
+    async hasTable(connection, table) {
+      const query = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = ${table}`;
+      return (await query.execute(connection)).rows.length > 0;
+    },
+    async prepare() {},
+    async beginRead(connection) {
+      await sql`begin isolation level repeatable read read only`.execute(connection);
+    },
+    async beginWrite(connection, profile) {
+      const store = lockOf('store');
+      const locks =
+        profile === null
+          ? `pg_advisory_xact_lock(${store})`
+          : `pg_advisory_xact_lock_shared(${store}), pg_advisory_xact_lock(${lockOf(`profile:${profile}`)})`;
+      await sql.raw(`begin isolation level read committed; select ${locks}`).execute(connection);
+    },
+    hintFor: (error) => HINTS.find(([code]) => code.test(systemCodeOf(error)))?.[1],
+  };
+}
+
+function describeUrl(url: string): string {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol)) {
+    throw new DocketError('invalid_input', 'The database must be a postgres:// URL', {
+      hint: 'Write it as postgres://USER:PASSWORD@HOST:5432/NAME, with special characters percent-encoded.',
+    });
+  }
+  return `postgres://${parsed.host}${parsed.pathname}`;
+}

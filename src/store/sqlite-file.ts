@@ -1,0 +1,33 @@
+import { closeSync, openSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import { SECOND, systemCodeOf } from '../base/index.ts';
+
+export type SqliteFile = Sqlite.Database;
+
+// SQLite waits for a lock by blocking the thread, which may be the very thread that holds it. So it waits only briefly.
+const BLOCKING_WAIT_MS = 10;
+const LONGEST_WAIT_MS = 60 * SECOND;
+
+export function openSqliteFile(path: string): SqliteFile {
+  try {
+    // SQLite would make the file readable by all, and its log copies the file's mode.
+    closeSync(openSync(path, 'wx', 0o600));
+  } catch (error) {
+    if (systemCodeOf(error) !== 'EEXIST') throw error;
+  }
+  return new Sqlite(path, { timeout: BLOCKING_WAIT_MS });
+}
+
+/** Repeats `attempt` for as long as another connection holds the lock that it needs. */
+export async function whenUnlocked<Result>(attempt: () => Result | Promise<Result>): Promise<Result> {
+  const deadline = performance.now() + LONGEST_WAIT_MS;
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!systemCodeOf(error).startsWith('SQLITE_BUSY') || performance.now() > deadline) throw error;
+      await sleep(1 + Math.random() * 5);
+    }
+  }
+}

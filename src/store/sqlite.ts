@@ -1,0 +1,49 @@
+import { Kysely, SqliteDialect, sql } from 'kysely';
+import { systemCodeOf } from '../base/index.ts';
+import type { Dialect } from './dialect.ts';
+import { openSqliteFile, whenUnlocked } from './sqlite-file.ts';
+import type { Tables } from './tables.ts';
+
+const HINTS: [code: RegExp, hint: string][] = [
+  [/^SQLITE_BUSY/, 'Another process has held the store for a minute. End it, or wait for it to finish.'],
+  [/^SQLITE_FULL|^ENOSPC/, 'The disk is full. Free some room and try again.'],
+  [/^SQLITE_(READONLY|CANTOPEN|PERM)|^E(ACCES|ROFS|PERM)/, 'Make the folder writable, or name another with --home.'],
+  [/^SQLITE_(CORRUPT|NOTADB)/, 'The file is damaged. Restore it from a backup, together with keys.json.'],
+  [/^SQLITE_IOERR/, 'Check that the disk works and has room.'],
+];
+
+export function sqliteDialect(path: string): Dialect {
+  const open = async () => {
+    const file = openSqliteFile(path);
+    try {
+      await whenUnlocked(() => file.exec('pragma synchronous = full; pragma secure_delete = on'));
+    } catch (error) {
+      file.close();
+      throw error;
+    }
+    return file;
+  };
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: open }) });
+  return {
+    name: 'sqlite',
+    location: path,
+    db,
+    bytesType: 'blob',
+    async hasTable(connection, table) {
+      const { rows } = await sql`select 1 from sqlite_schema where name = ${table}`.execute(connection);
+      return rows.length > 0;
+    },
+    async prepare() {
+      await whenUnlocked(() => sql`pragma journal_mode = wal`.execute(db));
+    },
+    async beginRead(connection) {
+      await sql`begin`.execute(connection);
+      // The first read takes the snapshot, and may have to wait for a recovery.
+      await whenUnlocked(() => sql`pragma schema_version`.execute(connection));
+    },
+    async beginWrite(connection) {
+      await whenUnlocked(() => sql`begin immediate`.execute(connection));
+    },
+    hintFor: (error) => HINTS.find(([code]) => code.test(systemCodeOf(error)))?.[1],
+  };
+}

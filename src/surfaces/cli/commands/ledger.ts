@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { define, handledBy, paged } from './define.ts';
+
+const handlers = () => import('../handlers/ledger.ts');
+
+export function addLedgerCommands(program: Command): void {
+  const ledger = define(program, 'ledger', "Read and check the profile's record of everything", [
+    'docket ledger list',
+    'docket ledger verify',
+  ]);
+
+  paged(define(ledger, 'list', 'List entries, newest first', ['docket ledger list --type packet.built --limit 10']))
+    .option('--type <type>', 'only entries of this type')
+    .action(handledBy(handlers, 'listEntries'));
+
+  define(ledger, 'verify', 'Check every entry, and name the first that was changed, removed or reordered', [
+    'docket ledger verify',
+    'docket ledger verify --checkpoint checkpoint.json',
+  ])
+    .option('--checkpoint <file>', 'a checkpoint saved earlier, which also shows entries cut off the end')
+    .action(handledBy(handlers, 'verifyLedger'));
+
+  define(ledger, 'checkpoint', 'Print the signed checkpoint, to keep somewhere else', [
+    'docket ledger checkpoint > checkpoint.json',
+  ]).action(handledBy(handlers, 'printCheckpoint'));
+}

@@ -1,0 +1,59 @@
+import { formatNumber, plural, shortId, sum } from '../../base/index.ts';
+import type { Exclusion, Packet, PacketItem } from '../../index.ts';
+import { table } from './output.ts';
+
+export function summaryOf({ id, items, tokens, task, policy, receipt }: Packet): string {
+  const files = new Set(items.flatMap(({ path }) => path ?? [])).size;
+  const estimate = receipt.estimated ? ` (estimate: o200k_base + ${Math.round((receipt.margin ?? 0) * 100)}%)` : '';
+  return [
+    `${plural(items.length, 'item')} from ${plural(files, 'file')}`,
+    `${formatNumber(tokens)} of ${formatNumber(task.maxTokens)} tokens${estimate}`,
+    `${plural(policy.redactions, 'secret')} masked`,
+    `${formatNumber(sum(Object.values(receipt.leftOut), (count) => count))} left out`,
+    `packet ${shortId(id)}`,
+  ].join(' · ');
+}
+
+export function placeOf({ kind, path, id, startLine, endLine }: PacketItem | Exclusion): string {
+  if (path === undefined) return id === undefined ? kind : `${kind} ${id}`;
+  if (startLine !== undefined) return `${path}:${startLine}-${endLine}`;
+  return kind === 'code' ? path : `${path} (${kind})`;
+}
+
+export const itemRow = (item: PacketItem): string[] => [
+  placeOf(item),
+  plural(item.tokens, 'token'),
+  item.score.toFixed(2),
+  item.reason,
+];
+
+export const exclusionRow = (exclusion: Exclusion): string[] => [
+  placeOf(exclusion),
+  exclusion.reason,
+  exclusion.score?.toFixed(2) ?? '',
+  exclusion.detail ?? '',
+];
+
+export function describeReceipt(packet: Packet): string[] {
+  const { sections, excluded, leftOut, redactions, notes } = packet.receipt;
+  const block = (title: string, rows: string[][]) => (rows.length > 0 ? ['', title, ...table(rows, '  ')] : []);
+  return [
+    summaryOf(packet),
+    `task ${packet.taskId} · ${packet.taskType} · ${packet.privacy} · hash ${packet.hash}`,
+    ...notes,
+    ...block(
+      'Sections',
+      sections.map(({ name, tokens }) => [name, plural(tokens, 'token')]),
+    ),
+    ...block('In', packet.items.map(itemRow)),
+    ...block('Out, the best and some examples', excluded.map(exclusionRow)),
+    ...block(
+      'Out, in all',
+      Object.entries(leftOut).map(([reason, count]) => [reason, formatNumber(count)]),
+    ),
+    ...block(
+      'Masked',
+      redactions.map(({ kind, fingerprint, count }) => [kind, fingerprint, plural(count, 'place')]),
+    ),
+  ];
+}

@@ -1,0 +1,58 @@
+import { DocketError, formatNumber } from '../../../base/index.ts';
+import { type Packet, readTaskSpec, type TaskInput } from '../../../index.ts';
+import { withClient } from '../client.ts';
+import { placeOf, summaryOf } from '../describe-packet.ts';
+import { readListFromStdin, readStdin } from '../input.ts';
+import { type GlobalOptions, tell, toJson } from '../output.ts';
+
+interface ContextOptions extends GlobalOptions, Omit<TaskInput, 'project'> {
+  project?: string | false;
+  file?: string[];
+  root?: string[];
+  type?: string;
+  spec?: string;
+  remote?: boolean;
+}
+
+const MOST_WARNINGS = 5;
+
+export async function buildContext(options: ContextOptions, summary: string | undefined): Promise<void> {
+  const task = await taskFrom(options, summary);
+  const packet = await withClient(options, ({ context }) => context.build(task));
+  process.stdout.write(options.json ? toJson(packet) : packet.text);
+  warnAbout(packet);
+  tell(summaryOf(packet));
+}
+
+async function taskFrom(options: ContextOptions, summary: string | undefined): Promise<TaskInput> {
+  const { json: _, profile: __, home: ___, spec, project, file, root, type, remote, ...sameName } = options;
+  const listIsPiped = file?.includes('-') ?? false;
+  if (summary === '-' && listIsPiped) {
+    throw new DocketError('invalid_input', 'The task and the list of files cannot both come from stdin');
+  }
+  const fromFlags: TaskInput = {
+    ...sameName,
+    summary: summary === '-' ? await readStdin() : summary,
+    files: listIsPiped ? file?.filter((path) => path !== '-').concat(await readListFromStdin()) : file,
+    roots: root,
+    taskType: type,
+    privacy: remote ? 'remote_allowed' : undefined,
+  };
+  const task = {
+    ...(spec === undefined ? {} : await readTaskSpec(spec)),
+    ...Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined)),
+  };
+  return { ...task, project: project === false ? undefined : (project ?? task.project ?? '.') };
+}
+
+function warnAbout({ receipt }: Packet): void {
+  for (const note of receipt.notes) tell(note);
+  const missed = receipt.excluded.filter(({ named }) => named);
+  for (const exclusion of missed.slice(0, MOST_WARNINGS)) {
+    tell(`Left out ${placeOf(exclusion)}: ${exclusion.detail ?? exclusion.reason}.`);
+  }
+  if (missed.length > MOST_WARNINGS) {
+    const more = formatNumber(missed.length - MOST_WARNINGS);
+    tell(`Left out ${more} more that you asked for: see docket packet show last --receipt`);
+  }
+}

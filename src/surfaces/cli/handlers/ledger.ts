@@ -1,0 +1,39 @@
+import { plural, readDocument, shortId, validate } from '../../../base/index.ts';
+import { type Checkpoint, checkpointSchema } from '../../../ledger/index.ts';
+import { withClient } from '../client.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, toJson, toSeconds } from '../output.ts';
+
+export async function listEntries(options: PageOptions & { type?: string }): Promise<void> {
+  const { type, limit, cursor } = options;
+  const page = await withClient(options, ({ ledger }) => ledger.list({ type, limit, cursor }));
+  printPage(options, page, ['SEQ', 'AT', 'TYPE', 'SUBJECT', 'ACTOR', 'DETAILS'], (entry) => [
+    String(entry.seq),
+    toSeconds(entry.at),
+    entry.type,
+    /^[0-9a-f]{24}$/.test(entry.subject) ? shortId(entry.subject) : entry.subject,
+    entry.caller.actor,
+    Object.entries(entry.details)
+      .flatMap(([name, value]) => (value === null ? [] : `${name}=${value}`))
+      .join(' '),
+  ]);
+}
+
+export async function verifyLedger(options: GlobalOptions & { checkpoint?: string }): Promise<void> {
+  const checkpoint = options.checkpoint === undefined ? undefined : await readCheckpoint(options.checkpoint);
+  const verdict = await withClient(options, ({ ledger }) => ledger.verify({ checkpoint }));
+  if (!verdict.ok) process.exitCode = 1;
+  print(options, verdict, ({ fault, size, root }) => [
+    fault
+      ? `The ledger does not verify. ${fault.message}.`
+      : `The ledger verifies${checkpoint ? ' and extends the checkpoint' : ''}: ${plural(size, 'entry', 'entries')}, root ${root}`,
+  ]);
+}
+
+export async function printCheckpoint(options: GlobalOptions): Promise<void> {
+  process.stdout.write(toJson(await withClient(options, ({ ledger }) => ledger.checkpoint())));
+}
+
+async function readCheckpoint(path: string): Promise<Checkpoint> {
+  const { value, origin } = await readDocument(path);
+  return validate(checkpointSchema, value, origin);
+}

@@ -1,0 +1,63 @@
+import { formatNumber, shortId, splitLines } from '../../../base/index.ts';
+import type { Explanation, PacketComparison, PacketItem } from '../../../index.ts';
+import { withClient } from '../client.ts';
+import { describeReceipt, exclusionRow, itemRow } from '../describe-packet.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, table, toSeconds } from '../output.ts';
+
+export async function listPackets(options: PageOptions & { taskId?: string; type?: string }): Promise<void> {
+  const { taskId, type: taskType, limit, cursor } = options;
+  const page = await withClient(options, ({ context }) => context.list({ taskId, taskType, limit, cursor }));
+  printPage(options, page, ['PACKET', 'BUILT', 'TASK', 'TYPE', 'TOKENS', 'SUMMARY'], (packet) => [
+    shortId(packet.id),
+    toSeconds(packet.createdAt),
+    packet.taskId,
+    packet.taskType,
+    formatNumber(packet.tokens),
+    packet.summary,
+  ]);
+}
+
+export async function showPacket(options: GlobalOptions & { receipt?: boolean }, id: string): Promise<void> {
+  const packet = await withClient(options, ({ context }) => context.get(id));
+  if (options.json || options.receipt) print(options, packet, describeReceipt);
+  else process.stdout.write(packet.text);
+}
+
+export async function explainPath(options: GlobalOptions, id: string, path: string): Promise<void> {
+  print(options, await withClient(options, ({ context }) => context.why(id, path)), describeExplanation);
+}
+
+export async function diffPackets(
+  options: GlobalOptions & { patch?: boolean },
+  from: string,
+  to: string,
+): Promise<void> {
+  const comparison = await withClient(options, ({ context }) => context.diff(from, to));
+  print(options, comparison, ({ patch }) => [
+    ...describeComparison(comparison),
+    ...splitLines(options.patch ? patch : ''),
+  ]);
+}
+
+function describeExplanation({ path, included, reason, detail, afresh, items, excluded }: Explanation): string[] {
+  const rows = table(
+    [...items.map((item) => ['in', ...itemRow(item)]), ...excluded.map((out) => ['out', ...exclusionRow(out)])],
+    '  ',
+  );
+  if (included) return [`${path} is in the packet.`, ...rows];
+  return [
+    `${path} is not in the packet (${reason}): ${detail}.`,
+    ...(excluded.length > 1 ? rows : []),
+    ...(afresh ? ["The receipt does not list it, so the rules were applied afresh, to today's files and config."] : []),
+  ];
+}
+
+function describeComparison({ from, to, same, settings, added, removed, changed }: PacketComparison): string[] {
+  const marked = (mark: string, items: PacketItem[]) => items.map((item) => [mark, ...itemRow(item)]);
+  const tokens = `${formatNumber(from.tokens)} → ${formatNumber(to.tokens)} tokens`;
+  return [
+    `${shortId(from.id)} → ${shortId(to.id)}: ${same ? 'the same text and policy' : tokens}`,
+    ...settings.map((setting) => `${setting.name}: ${setting.from} → ${setting.to}`),
+    ...table([...marked('-', removed), ...marked('+', added), ...marked('~', changed)]),
+  ];
+}

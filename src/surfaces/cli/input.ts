@@ -1,0 +1,34 @@
+import { buffer } from 'node:stream/consumers';
+import { requireText } from '../../base/index.ts';
+import { tell } from './output.ts';
+
+export function readStdinBytes(): Promise<Buffer> {
+  if (process.stdin.isTTY)
+    tell(`Reading from the keyboard. End with ${process.platform === 'win32' ? 'Ctrl-Z' : 'Ctrl-D'}.`);
+  return buffer(process.stdin);
+}
+
+export const readStdin = async (): Promise<string> => requireText(await readStdinBytes(), 'stdin');
+
+/** One entry a line, or between NULs as `find -print0` and `git ls-files -z` write them. */
+export async function readListFromStdin(): Promise<string[]> {
+  const bytes = await readStdinBytes();
+  if (bytes.at(-1) === 0 && bytes.at(-2) !== 0x0a && bytes[0] !== 0xff)
+    return bytes.toString().split('\0').filter(Boolean);
+  return requireText(bytes, 'stdin')
+    .split('\n')
+    .map((line) => unquoteGitPath(line.trim()))
+    .filter(Boolean);
+}
+
+/** git prints a name with accents in quotes, with its bytes in octal. */
+function unquoteGitPath(line: string): string {
+  if (!/^".*\\.*"$/.test(line)) return line;
+  const escapes: Record<string, string> = { t: '\t', n: '\n', r: '\r' };
+  const bytes = Buffer.from(line.slice(1, -1))
+    .toString('latin1')
+    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (escapes[code] ?? code),
+    );
+  return Buffer.from(bytes, 'latin1').toString();
+}

@@ -1,0 +1,47 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { addContextCommands } from './commands/context.ts';
+import { examples } from './commands/define.ts';
+import { addLedgerCommands } from './commands/ledger.ts';
+import { addPacketCommands } from './commands/packet.ts';
+
+// Nothing here or in commands/ imports the library, so that --help answers at once.
+
+const BAD_USAGE = 2;
+
+const program = new Command('docket')
+  .description(
+    'Relevant, redacted context for language models, within an exact token budget and on a verifiable ledger.',
+  )
+  .version(manifest.version)
+  .option('--json', 'print the result as JSON')
+  .option('--profile <name>', 'whose data to use (default: DOCKET_PROFILE, or "default")')
+  .option('--home <dir>', "the folder for store, config and cache (default: DOCKET_HOME, or the system's)")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help to see the usage.')
+  .addHelpText(
+    'after',
+    examples(['docket context "cookies with an empty value are dropped"', 'docket packet show last']),
+  )
+  .exitOverride();
+
+addContextCommands(program);
+addPacketCommands(program);
+addLedgerCommands(program);
+
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    // The reader, such as `head`, has had enough.
+    if (error.code === 'EPIPE') process.exit(process.exitCode);
+    if (stream === process.stdout) process.stderr.write(`docket: Cannot write the output: ${error.message}\n`);
+    process.exit(1);
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
+  else (await import('./failure.ts')).reportFailure(error, program.opts().json === true);
+}
