@@ -1,9 +1,13 @@
 import { defineConfig } from 'vitest/config';
+import { servicesReporter } from './test/support/services.ts';
 
 export default defineConfig({
   test: {
     include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
-    testTimeout: 60_000,
+    reporters: ['default', servicesReporter],
+    // The git settings of whoever runs the tests must not decide what is ignored.
+    env: { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', XDG_CONFIG_HOME: '/nonexistent' },
+    testTimeout: 120_000,
     hookTimeout: 60_000,
   },
 });

@@ -5,8 +5,10 @@ export interface Bm25Options {
   b: number;
 }
 
+const USUAL: Bm25Options = { k1: 1.2, b: 0.75 };
+
 export const inverseFrequency = (documents: number, withTerm: number): number =>
   Math.log(1 + (documents - withTerm + 0.5) / (withTerm + 0.5));
 
-export const termWeight = (count: number, relativeLength: number, { k1, b }: Bm25Options): number =>
+export const termWeight = (count: number, relativeLength: number, { k1, b } = USUAL): number =>
   (count * (k1 + 1)) / (count + k1 * (1 - b + b * relativeLength));

@@ -1,4 +1,13 @@
-import { type Config, type Folders, formatNumber, once, type Project, sum, termHasher } from '../base/index.ts';
+import {
+  type Config,
+  type Folders,
+  formatNumber,
+  memoize,
+  once,
+  type Project,
+  sum,
+  termHasher,
+} from '../base/index.ts';
 import type { Offer, PathVerdict, Source, SourceRequest } from '../context/index.ts';
 import { type Claim, offerClaims } from './claims.ts';
 import { leftOut } from './files/left-out.ts';
@@ -32,6 +41,7 @@ export function codeSource({ config, folders, indexKey, onProgress }: CodeSource
   const { maxFileBytes } = config;
   const cache = new FileCache();
   const hashTerm = termHasher(indexKey);
+  const hashPath = memoize((path: string) => hashTerm(`/${path}`), 200_000);
   const pruneOnce = once(() => pruneIndexes(folders.cache));
 
   async function inWorkspace<Result>(
@@ -44,7 +54,7 @@ export function codeSource({ config, folders, indexKey, onProgress }: CodeSource
     const rules = pathRules(request.task, project, config, folders);
     const listing = await listProject(project, rules, maxFileBytes);
     const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
-    return withCodeIndex(path, listing, { root, maxFileBytes, hashTerm, onProgress }, (index) =>
+    return withCodeIndex(path, listing, { root, maxFileBytes, hashTerm, hashPath, onProgress }, (index) =>
       work(new Workspace({ request, project, rules, listing, index, cache, maxFileBytes })),
     );
   }

@@ -1,6 +1,7 @@
 import { once, splitLines } from '../base/index.ts';
 import { placeholderFor, type Redactor } from '../redact/index.ts';
 import { isNotebook } from './files/notebook.ts';
+import { type Chunk, cutIntoChunks } from './outline/chunks.ts';
 import { parseCalls, parseDefinitions } from './outline/definitions.ts';
 import { grammarOf, languageOf } from './outline/languages.ts';
 import { markdownSections, notebookCells } from './outline/sections.ts';
@@ -25,6 +26,11 @@ export class SourceFile {
     const grammar = grammarOf(this.path);
     return grammar ? parseDefinitions(this.text, this.lines, grammar) : [];
   });
+
+  readonly chunks = once(async (): Promise<Chunk[]> => cutIntoChunks(this.lines, await this.symbols()));
+
+  /** Chunks made without parsing. */
+  readonly windows = once((): Chunk[] => cutIntoChunks(this.lines, []));
 
   readonly calls = once(async (): Promise<Call[]> => {
     const grammar = grammarOf(this.path);

@@ -9,7 +9,7 @@ import type { Entry } from './files/walk.ts';
 import type { CodeIndex } from './search/code-index.ts';
 import { SourceFile } from './source-file.ts';
 
-const CACHED_CHARACTERS = 16_000_000;
+const CACHED_CHARACTERS = 8_000_000;
 
 /** Keeps recent files with their symbols, so that a long-running process parses a file once. */
 export class FileCache {

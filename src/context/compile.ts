@@ -20,7 +20,7 @@ export async function compile(plan: Plan, sources: readonly Source[], caller: Ca
   const sections = await gatherSections(sources, { task, caller, now, project, redact, countTokens: counter.count });
   const selections = sections.map((section) => {
     const admitted = section.offer.candidates.filter(({ localOnly }) => task.local || !localOnly);
-    return new Selection(section, admitted, counter);
+    return new Selection(section, admitted, plan);
   });
 
   const rendering = fit(selections, task, () => render(selections, plan, caller.role === 'owner' ? 'owner' : 'agent'));

@@ -1,5 +1,6 @@
-import { groupBy, type TokenCounter } from '../base/index.ts';
+import { groupBy } from '../base/index.ts';
 import { frame, sectionHeading } from './markdown.ts';
+import type { Plan } from './resolve-task.ts';
 import type { Section } from './sections.ts';
 import type { Candidate } from './source.ts';
 
@@ -16,21 +17,21 @@ export class Selection {
   readonly chosen = new Set<Candidate>();
   /** Candidates that would have fitted but for the item limit. */
   readonly overItemLimit = new Set<Candidate>();
-  readonly #counter: TokenCounter;
+  readonly #count: (text: string) => number;
   readonly #places = new Set<string>();
   readonly #sizes = new Map<Candidate, { body: number; frame: number }>();
 
-  constructor(section: Section, candidates: readonly Candidate[], counter: TokenCounter) {
+  constructor(section: Section, candidates: readonly Candidate[], { counter, redact }: Plan) {
     this.section = section;
     this.candidates = candidates;
-    this.#counter = counter;
+    this.#count = (text) => counter.count(redact(text).text);
   }
 
   /** A candidate beside a chosen one shares its frame, and one between two saves a frame. */
   costOf(candidate: Candidate): Cost {
     const size = this.sizeOf(candidate);
     const frames = 1 - [-1, 1].filter((step) => this.#places.has(placeOf(candidate, step))).length;
-    const heading = this.chosen.size === 0 ? this.#counter.count(sectionHeading(this.section.title)) : 0;
+    const heading = this.chosen.size === 0 ? this.#count(sectionHeading(this.section.title)) : 0;
     return { tokens: size.body + frames * size.frame + heading, items: frames };
   }
 
@@ -39,8 +40,8 @@ export class Selection {
     if (!size) {
       const { prefix, suffix } = frame(candidate.heading, candidate.language, '');
       size = {
-        body: this.#counter.count(`${candidate.text}\n`),
-        frame: this.#counter.count(prefix) + this.#counter.count(suffix.trimStart()),
+        body: this.#count(`${candidate.text}\n`),
+        frame: this.#count(prefix) + this.#count(suffix.trimStart()),
       };
       this.#sizes.set(candidate, size);
     }

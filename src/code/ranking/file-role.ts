@@ -1,17 +1,13 @@
-export type FileRole = 'source' | 'test' | 'docs' | 'example' | 'data';
+export type FileRole = 'source' | 'test' | 'docs' | 'example' | 'config' | 'data';
 
 const ROLES: [role: FileRole, path: RegExp][] = [
-  [
-    'test',
-    /(^|\/)(\w+[-_.])?(tests?|specs?|testdata|test_?fixtures|fixtures|__tests__|__mocks__|__snapshots__|e2e)\/|^testing\/|[._-](test|spec|test-d)s?\.\w+$|(^|\/)(test_[^/]+|conftest\.py)$/i,
-  ],
-  ['test', /[a-z0-9]Tests?\.\w+$/],
-  [
-    'docs',
-    /(^|\/)(\w+[-_])?(docs?|documentation)\/|\.(md|mdx|markdown|rst|adoc|txt)$|(^|\/)(changes|changelog|history|news|authors|licen[cs]e|notice)$/i,
-  ],
-  ['example', /(^|\/)(examples?|samples?|demos?|bench(marks?)?|vendor|third_party)\//i],
-  ['data', /\.(json|jsonl|csv|tsv|svg|po|pot|snap|xml|xsd|dtd|html|log)$/i],
+  ['test', /(^|\/)(\w+[-_.])?(tests?|specs?|testdata|(test_?)?fixtures|__tests__|__mocks__|__snapshots__|e2e)\//i],
+  ['test', /^testing\/|[._-](test|spec|test-d)s?\.\w+$|(^|\/)(test_[^/]+|conftest\.py)$|[a-z0-9]Tests?\.\w+$/],
+  ['docs', /(^|\/)(\w+[-_])?(docs?|documentation)\/|\.(md|mdx|markdown|rst|adoc|txt)$/i],
+  ['docs', /(^|\/)(changes|changelog|history|news|authors|licen[cs]e|notice)(\.old)?$/i],
+  ['example', /^([^/]+\/){0,2}(examples?|samples?|demos?|bench(marks?)?|vendor|third_party)\//i],
+  ['config', /\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|gradle|xml)$|(^|\/)(\.[^/]+|Makefile|Dockerfile)$/],
+  ['data', /\.(jsonl|csv|tsv|svg|po|pot|snap|xsd|dtd|log)$/i],
 ];
 
 /** What a file is for, as far as its path tells. */
@@ -20,11 +16,15 @@ export const roleOf = (path: string): FileRole => ROLES.find(([, pattern]) => pa
 const ASKING_FOR: [role: FileRole, words: RegExp][] = [
   [
     'test',
-    /\b(tests|specs|fixtures?|coverage|flaky|(the|a|an|unit|failing|e2e|integration|add|write|fix) (\w+ )?(test|spec))\b|^test\b/i,
+    /\b(tests|specs|tested|coverage|flaky|(the|a|an|unit|failing|e2e|integration|add|write|fix) (\w+ )?(test|spec))\b|^test\b/i,
   ],
-  ['docs', /\b(docs?|document(ation|ed)?|readme|changelog|guide|manual|tutorial|release notes)\b/i],
+  ['docs', /\b(docs?|document(ation|ed)|readme|changelog|guide|manual|tutorial|release notes)\b/i],
   ['example', /\b(examples?|samples?|demos?|benchmarks?)\b/i],
-  ['data', /\b(translations?|schemas?|snapshots?|templates?)\b/i],
+  [
+    'config',
+    /\b(config(ured)? files?|configured|ci|workflows?|pipelines?|dependenc(y|ies)|docker\w*|helm|deploy\w*|ya?ml|toml)\b/i,
+  ],
+  ['data', /\b(translations?|schemas?|snapshots?|csv)\b/i],
 ];
 
 /** The roles that a task asks about. Only its first line counts: a bug report mentions tests in passing. */

@@ -1,8 +1,8 @@
 import { DocketError, messageOf, sum, systemCodeOf } from '../../base/index.ts';
 import type { Listing } from '../files/listing.ts';
-import { DamagedIndex, type FileRow, type IndexedFile, IndexFile } from './index-file.ts';
+import { DamagedIndex, IndexFile } from './index-file.ts';
 import { removeIndex } from './index-folder.ts';
-import { type IndexSettings, refresh } from './refresh.ts';
+import { type IndexedFile, type IndexSettings, refresh } from './refresh.ts';
 
 export interface Posting {
   file: IndexedFile;
@@ -20,7 +20,7 @@ export class CodeIndex {
   readonly #read: ReturnType<IndexFile['reader']>;
   readonly #hashTerm: (term: string) => number;
 
-  constructor(file: IndexFile, rows: FileRow[], hashTerm: (term: string) => number) {
+  constructor(file: IndexFile, rows: IndexedFile[], hashTerm: (term: string) => number) {
     const usable = rows.filter(({ cause }) => !cause);
     this.files = usable;
     this.unusable = rows.filter(({ cause }) => cause);

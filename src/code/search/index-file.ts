@@ -3,8 +3,9 @@ import { openSqliteFile, type SqliteFile, whenUnlocked } from '../../store/index
 import type { Cause } from '../files/left-out.ts';
 import { BUCKETS, bucketOf, readPostings } from './segment.ts';
 
-export interface IndexedFile {
-  path: string;
+export interface FileRecord {
+  /** The keyed hash of its path: a name can hold a secret too. */
+  key: number;
   stamp: string;
   /** Why its content is of no use, if so. */
   cause: Cause | null;
@@ -12,7 +13,7 @@ export interface IndexedFile {
   length: number;
 }
 
-export interface FileRow extends IndexedFile {
+export interface FileRow extends FileRecord {
   segment: number;
   place: number;
 }
@@ -25,9 +26,9 @@ const SCHEMA = `
   create table if not exists segments (id integer primary key autoincrement, files integer not null);
   create table if not exists buckets (id integer primary key, checksum integer not null, postings blob not null);
   create table if not exists files (
-    path text primary key, stamp text not null, cause text, length integer not null,
+    key integer primary key, stamp text not null, cause text, length integer not null,
     segment integer not null, place integer not null
-  ) without rowid;`;
+  );`;
 
 /** The tables of one project's index. Segments never change: a changed file gets a place in a new one. */
 export class IndexFile {
@@ -53,20 +54,20 @@ export class IndexFile {
   }
 
   /** From here until `release`, reads see one state, whatever other processes write. */
-  async snapshot(): Promise<{ files: Map<string, FileRow>; segmentSizes: Map<number, number> }> {
+  async snapshot(): Promise<{ files: Map<number, FileRow>; segmentSizes: Map<number, number> }> {
     this.#db.exec('begin');
     const sizes = await whenUnlocked(() =>
       this.#db.prepare<[], [number, number]>('select id, files from segments').raw().all(),
     );
     const rows = this.#db.prepare<[], FileRow>('select * from files').all();
-    return { files: new Map(rows.map((row) => [row.path, row])), segmentSizes: new Map(sizes) };
+    return { files: new Map(rows.map((row) => [row.key, row])), segmentSizes: new Map(sizes) };
   }
 
   release(): void {
     this.#db.exec('commit');
   }
 
-  addSegment(files: readonly IndexedFile[], buckets: Map<number, Buffer>): Promise<void> {
+  addSegment(files: readonly FileRecord[], buckets: Map<number, Buffer>): Promise<void> {
     return this.#write(() => {
       const segment = Number(
         this.#db.prepare('insert into segments (files) values (?)').run(files.length).lastInsertRowid,
@@ -74,8 +75,8 @@ export class IndexFile {
       const addBucket = this.#db.prepare('insert into buckets values (?, ?, ?)');
       for (const [bucket, postings] of buckets) addBucket.run(segment * BUCKETS + bucket, crc32(postings), postings);
       const addFile = this.#db.prepare('insert or replace into files values (?, ?, ?, ?, ?, ?)');
-      for (const [place, { path, stamp, cause, length }] of files.entries()) {
-        addFile.run(path, stamp, cause, length, segment, place);
+      for (const [place, { key, stamp, cause, length }] of files.entries()) {
+        addFile.run(key, stamp, cause, length, segment, place);
       }
     });
   }
@@ -84,8 +85,8 @@ export class IndexFile {
   forget(rows: readonly FileRow[]): Promise<void> {
     return this.#write(() => {
       // With the segment, so that a row which another process has just renewed stays.
-      const remove = this.#db.prepare('delete from files where path = ? and segment = ?');
-      for (const { path, segment } of rows) remove.run(path, segment);
+      const remove = this.#db.prepare('delete from files where key = ? and segment = ?');
+      for (const { key, segment } of rows) remove.run(key, segment);
       const empty = this.#db
         .prepare<[], number>('delete from segments where id not in (select segment from files) returning id')
         .pluck()

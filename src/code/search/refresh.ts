@@ -3,8 +3,16 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { groupBy } from '../../base/index.ts';
 import type { ListedFile, Listing } from '../files/listing.ts';
 import { readSource } from '../files/read-source.ts';
-import type { FileRow, IndexedFile, IndexFile } from './index-file.ts';
+import type { FileRecord, FileRow, IndexFile } from './index-file.ts';
 import { SegmentBuilder } from './segment.ts';
+
+export interface IndexedFile extends FileRow {
+  path: string;
+}
+
+interface KeyedFile extends ListedFile {
+  key: number;
+}
 
 export interface IndexProgress {
   project: string;
@@ -17,6 +25,7 @@ export interface IndexSettings {
   root: string;
   maxFileBytes: number;
   hashTerm(term: string): number;
+  hashPath(path: string): number;
   onProgress: ((progress: IndexProgress) => void) | undefined;
 }
 
@@ -30,57 +39,57 @@ const SMALL_SEGMENT = 200;
 const MOST_SMALL_SEGMENTS = 16;
 
 /** Brings the index up to date, and leaves it in a snapshot that has a row for every listed file. */
-export async function refresh(index: IndexFile, listing: Listing, settings: IndexSettings): Promise<FileRow[]> {
-  const renewed = new Set<string>();
-  // It repeats only if another process dropped rows between our write and our snapshot.
+export async function refresh(index: IndexFile, listing: Listing, settings: IndexSettings): Promise<IndexedFile[]> {
+  const files = listing.files.map(({ path, stamp }) => ({ path, stamp, key: settings.hashPath(path) }));
+  // A file outside this task's scope keeps its row for the next task.
+  const setAside = listing.entries.filter(({ cause }) => cause && cause !== 'forbidden');
+  const present = new Set([...files.map(({ key }) => key), ...setAside.map(({ path }) => settings.hashPath(path))]);
+  const renewed = new Set<number>();
+  // It goes round a third time only if another process dropped rows between our write and our snapshot.
   for (let round = 0; ; round++) {
     const { files: rows, segmentSizes } = await index.snapshot();
-    const isStale = ({ path, stamp }: ListedFile): boolean =>
-      !rows.has(path) || (!renewed.has(path) && (stamp === '' || rows.get(path)?.stamp !== stamp));
-    const obsolete = round === 0 ? obsoleteRows(rows, segmentSizes, listing) : [];
-    for (const { path } of obsolete) rows.delete(path);
-    const stale = listing.files.filter(isStale);
-    if (stale.length + obsolete.length === 0) return listing.files.flatMap(({ path }) => rows.get(path) ?? []);
+    const obsolete = round === 0 ? obsoleteRows(rows, segmentSizes, present) : [];
+    for (const { key } of obsolete) rows.delete(key);
+    const current: IndexedFile[] = [];
+    const stale: KeyedFile[] = [];
+    for (const file of files) {
+      const row = rows.get(file.key);
+      const isCurrent = renewed.has(file.key) || (file.stamp !== '' && file.stamp === row?.stamp);
+      if (row && isCurrent) current.push(Object.assign(row, { path: file.path }));
+      else stale.push(file);
+    }
+    if (stale.length + obsolete.length === 0) return current;
 
     index.release();
     await addFiles(index, stale, settings);
     await index.forget(obsolete);
-    for (const { path } of stale) renewed.add(path);
+    for (const { key } of stale) renewed.add(key);
   }
 }
 
 /** Rows of files that are gone, and of segments worth compacting. To compact is simply to read those files again. */
-function obsoleteRows(
-  rows: Map<string, FileRow>,
-  segmentSizes: Map<number, number>,
-  { entries, files }: Listing,
-): FileRow[] {
-  // A file outside this task's scope keeps its row for the next task.
-  const kept =
-    rows.size === files.length && files.every(({ path }) => rows.has(path))
-      ? undefined
-      : new Set(entries.filter(({ cause }) => cause !== 'forbidden').map(({ path }) => path));
+function obsoleteRows(rows: Map<number, FileRow>, segmentSizes: Map<number, number>, present: Set<number>): FileRow[] {
   const small = [...segmentSizes.values()].filter((size) => size < SMALL_SEGMENT).length;
   return [...groupBy(rows.values(), ({ segment }) => segment)].flatMap(([segment, members]) => {
     const size = segmentSizes.get(segment) ?? 0;
     const isWasteful = members.length < size / 2 || (size < SMALL_SEGMENT && small > MOST_SMALL_SEGMENTS);
-    return isWasteful ? members : members.filter(({ path }) => kept && !kept.has(path));
+    return isWasteful ? members : members.filter(({ key }) => !present.has(key));
   });
 }
 
-async function addFiles(index: IndexFile, files: ListedFile[], settings: IndexSettings): Promise<void> {
+async function addFiles(index: IndexFile, files: KeyedFile[], settings: IndexSettings): Promise<void> {
   const { root, maxFileBytes, hashTerm, onProgress } = settings;
   let builder = new SegmentBuilder(hashTerm);
-  let batch: IndexedFile[] = [];
+  let batch: FileRecord[] = [];
   let words = 0;
-  for (const [done, { path, stamp }] of files.entries()) {
+  for (const [done, { path, stamp, key }] of files.entries()) {
     if (done % FILES_PER_BREATH === 0) {
       onProgress?.({ project: root, done, total: files.length });
       await breathe();
     }
     const { text = '', cause = null } = readSource(root + sep + path, maxFileBytes);
     const length = cause ? builder.add('', '') : builder.add(path, text);
-    batch.push({ path, stamp: cause === 'unreadable' ? '' : stamp, cause, length });
+    batch.push({ key, stamp: cause === 'unreadable' ? '' : stamp, cause, length });
     words += length;
     if (words >= WORDS_PER_SEGMENT || batch.length >= FILES_PER_SEGMENT || done === files.length - 1) {
       await index.addSegment(batch, builder.finish());

@@ -68,7 +68,9 @@ export class SegmentBuilder {
     this.#postings = new Map();
     this.#files = 0;
     const packed = new Map<number, Buffer>();
-    buckets.forEach((words, bucket) => packed.set(bucket, Buffer.from(Uint32Array.from(words).buffer)));
+    for (const [bucket, words] of buckets.entries()) {
+      if (words) packed.set(bucket, Buffer.from(new Uint32Array(words).buffer));
+    }
     return packed;
   }
 

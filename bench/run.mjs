@@ -1,0 +1,15 @@
+// npm run bench -- NAME [options]. docs/benchmarks.md describes each.
+import { cpus, totalmem } from 'node:os';
+import { ensureBuilt } from '../scripts/set-up.mjs';
+
+const NAMES = ['code', 'speed'];
+
+const [name, ...args] = process.argv.slice(2);
+if (!NAMES.includes(name)) {
+  console.error(`usage: npm run bench -- ${NAMES.join('|')} [options]`);
+  process.exit(2);
+}
+ensureBuilt();
+process.chdir(process.env.INIT_CWD ?? '.');
+console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+await (await import(`./${name}.mjs`)).run(args);

@@ -1,0 +1,17 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const root = mkdtempSync(join(tmpdir(), 'docket-bench-'));
+process.on('exit', () => rmSync(root, { recursive: true, force: true }));
+
+export const scratch = () => mkdtempSync(join(root, 'run-'));
+
+export const average = (numbers) => numbers.reduce((total, number) => total + number, 0) / numbers.length;
+
+export const middle = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
+export function usage(line) {
+  console.error(`usage: npm run bench -- ${line}`);
+  process.exit(2);
+}

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { referenceCount } from '../../../test/support/docket.ts';
+import { countO200kTokens } from './o200k.ts';
+
+const fragment = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.string({ unit: 'grapheme' }),
+  fc.lorem(),
+  fc.constantFrom(
+    '\n',
+    '\r\n',
+    '    ',
+    '\t',
+    "'S",
+    '<|endoftext|>',
+    '日本語',
+    'ภาษาไทย',
+    '\ufeff',
+    '\ud800',
+    '```',
+    '0000',
+  ),
+);
+
+test('counts as the reference tokenizer does', () => {
+  const agrees = fc.property(fc.array(fragment, { maxLength: 20 }), (fragments) => {
+    const text = fragments.join('');
+    expect(countO200kTokens(text)).toBe(referenceCount(text));
+  });
+  fc.assert(agrees, { seed: 1, numRuns: 2000 });
+});
+
+test.each(['a', ' ', '=', 'ab', '\n', '語', '🙂'])('counts a long run of %j', (unit) => {
+  const text = unit.repeat(50_000);
+  expect(countO200kTokens(text)).toBe(referenceCount(text));
+});
+
+test('counts a real file', () => {
+  const text = readFileSync('package-lock.json', 'utf8');
+  expect(countO200kTokens(text)).toBe(referenceCount(text));
+});

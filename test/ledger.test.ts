@@ -1,0 +1,143 @@
+import { createHash, createPublicKey, verify } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { githubToken, password } from './support/credentials.ts';
+import { describeOnBoth } from './support/databases.ts';
+import { setUp } from './support/docket.ts';
+
+describeOnBoth('the ledger', (on) => {
+  async function withEntries(count) {
+    const world = await setUp({ on });
+    for (let seq = 1; seq <= count; seq++) await world.owner.context.build({ summary: `Task number ${seq}` });
+    return world;
+  }
+
+  test('records every build, also a repeat, with metadata and no text', async () => {
+    const { docket, owner, sql } = await setUp({ on });
+    const metadata = { route: '/chat', note: githubToken(), db_password: password() };
+    const helper = docket.as({ profile: 'ana', role: 'agent', actor: 'helper', requestId: 'r1', metadata });
+    const first = await helper.context.build({ summary: 'Rename the walrus' });
+    const payloads = await sql('select id from payloads');
+    const second = await helper.context.build({ summary: 'Rename the walrus' });
+
+    const { items } = await owner.ledger.list();
+    expect(items.map(({ seq, subject }) => [seq, subject])).toEqual([
+      [2, second.id],
+      [1, first.id],
+    ]);
+    expect(items[0]).toMatchObject({
+      type: 'packet.built',
+      at: '2030-01-01T00:00:00.000Z',
+      caller: { actor: 'helper', role: 'agent', requestId: 'r1', metadata: { route: '/chat' } },
+      details: { tokens: first.tokens },
+      policy: expect.stringMatching(/^[0-9a-f]{64}$/),
+    });
+    for (const text of ['walrus', first.hash, githubToken(), password()])
+      expect(JSON.stringify(items)).not.toContain(text);
+    expect(await sql('select id from payloads')).toEqual(payloads);
+  });
+
+  test('the hash of the policy changes with the config', async () => {
+    const { owner, reopen } = await withEntries(2);
+    await (await reopen({ config: { forbidden: ['vault'] } })).owner.context.build({ summary: 'Again' });
+    const [third, second, first] = (await owner.ledger.list()).items.map(({ policy }) => policy);
+    expect(second).toBe(first);
+    expect(third).not.toBe(first);
+  });
+
+  test('a checkpoint can be checked with nothing but SHA-256 and Ed25519', async () => {
+    const { owner, sql } = await withEntries(2);
+    const { signature, ...statement } = await owner.ledger.checkpoint();
+    const sha256 = (...parts) => createHash('sha256').update(Buffer.concat(parts)).digest();
+    const rows = await sql('select leaf from ledger_entries order by seq');
+    const leaves = rows.map(({ leaf }) => sha256(Buffer.of(0), Buffer.from(leaf)));
+    expect(statement.root).toBe(sha256(Buffer.of(1), ...leaves).toString('hex'));
+
+    const x = Buffer.from(statement.publicKey, 'hex').toString('base64url');
+    const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' });
+    const signed = JSON.stringify(statement, Object.keys(statement).sort());
+    expect(verify(null, Buffer.from(signed), key, Buffer.from(signature, 'hex'))).toBe(true);
+  });
+
+  test('an untouched ledger verifies, empty or not, and extends its earlier checkpoints', async () => {
+    const { owner } = await setUp({ on });
+    for (let size = 0; size < 5; size++) {
+      const checkpoint = await owner.ledger.checkpoint();
+      await owner.context.build({ summary: 'One more' });
+      expect(await owner.ledger.verify({ checkpoint })).toMatchObject({ ok: true, size: size + 1, fault: null });
+    }
+  });
+
+  const renumber = (from, to) => `update ledger_entries set seq = ${to} where seq = ${from}`;
+  test.each([
+    [
+      'a changed entry',
+      ["update ledger_entries set leaf = replace(leaf, 'owner', 'agent') where seq >= 3"],
+      3,
+      'changed',
+    ],
+    ['an entry that is no longer JSON', ["update ledger_entries set leaf = '{' where seq = 2"], 2, 'changed'],
+    ['a changed column', ["update ledger_entries set type = 'other' where seq = 4"], 4, 'changed'],
+    ['a removed entry', ['delete from ledger_entries where seq = 2'], 2, 'removed'],
+    [
+      'a removed entry whose gap was closed',
+      ['delete from ledger_entries where seq = 4', renumber(5, 4)],
+      4,
+      'removed',
+    ],
+    ['a removed last entry', ['delete from ledger_entries where seq = 5'], 5, 'removed'],
+    ['two swapped entries', [renumber(2, 99), renumber(4, 2), renumber(99, 4)], 2, 'reordered'],
+    ['a changed text', ['update payloads set body = salt where id = 5'], 3, 'changed'],
+    ['a removed text', ['delete from payloads where id = 5'], 3, 'changed'],
+    ['a blanked text', ['update payloads set body = null, salt = null, erased_seq = 5 where id = 5'], 3, 'changed'],
+    ['a removed manifest', ['delete from payloads where id = 10'], 5, 'changed'],
+    ['a removed signature', ['delete from ledger_heads'], 1, 'changed'],
+  ])('verify names %s', async (_, statements, seq, kind) => {
+    const { owner, sql } = await withEntries(5);
+    for (const statement of statements) await sql(statement);
+    expect(await owner.ledger.verify()).toMatchObject({ ok: false, fault: { seq, kind } });
+  });
+
+  test('only a saved checkpoint shows a return to an earlier state, even once the ledger has grown again', async () => {
+    const { owner, sql } = await withEntries(2);
+    await sql('create table earlier as select * from ledger_heads');
+    await owner.context.build({ summary: 'To be hidden' });
+    const checkpoint = await owner.ledger.checkpoint();
+    for (const table of ['ledger_entries', 'payloads', 'packets']) await sql(`delete from ${table} where seq > 2`);
+    await sql('delete from ledger_heads');
+    await sql('insert into ledger_heads select * from earlier');
+
+    expect((await owner.ledger.verify()).ok).toBe(true);
+    expect((await owner.ledger.verify({ checkpoint })).fault).toMatchObject({ seq: 3, kind: 'truncated' });
+    await owner.context.build({ summary: 'In its place' });
+    expect((await owner.ledger.verify({ checkpoint })).fault).toMatchObject({ seq: 3, kind: 'diverged' });
+  });
+
+  test("an altered checkpoint, or another profile's or store's, is refused", async () => {
+    const { docket, owner } = await withEntries(1);
+    const own = await owner.ledger.checkpoint();
+    const others = await docket.as({ profile: 'bo', role: 'owner' }).ledger.checkpoint();
+    const foreign = await (await setUp()).owner.ledger.checkpoint();
+    await expect(owner.ledger.verify({ checkpoint: { ...own, size: 0 } })).rejects.toThrow('was altered');
+    await expect(owner.ledger.verify({ checkpoint: others })).rejects.toThrow('profile "bo"');
+    await expect(owner.ledger.verify({ checkpoint: foreign })).rejects.toThrow("this store's key");
+  });
+
+  test('no packet is given out when the ledger cannot record it', async () => {
+    const { owner, sql } = await withEntries(1);
+    await sql('update ledger_heads set size = 3');
+    await expect(owner.context.build({ summary: 'More' })).rejects.toMatchObject({ code: 'storage_error' });
+    expect((await owner.context.list()).items).toHaveLength(1);
+  });
+
+  test('a packet whose stored text was changed is not shown', async () => {
+    const { owner, sql } = await withEntries(1);
+    await sql('update payloads set body = ? where id = 1', Buffer.from('Another task'));
+    await expect(owner.context.get('last')).rejects.toThrow('changed or removed');
+  });
+
+  test('an agent can neither list nor verify', async () => {
+    const { agent } = await withEntries(1);
+    await expect(agent.ledger.list()).rejects.toMatchObject({ code: 'forbidden' });
+    await expect(agent.ledger.verify()).rejects.toMatchObject({ code: 'forbidden' });
+  });
+});

@@ -1,0 +1,57 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import pg from 'pg';
+import { describe, onTestFinished } from 'vitest';
+
+export const POSTGRES_URL = process.env.DOCKET_TEST_POSTGRES_URL;
+
+async function queryPostgres(url, statement, values = []) {
+  const client = new pg.Client({ connectionString: url });
+  await client.connect();
+  try {
+    return (await client.query(statement, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** A database of its own for one test. `sql` goes round Docket, as someone who tampers would. */
+export const postgres = {
+  name: 'PostgreSQL',
+  async create() {
+    const schema = `test_${randomBytes(8).toString('hex')}`;
+    await queryPostgres(POSTGRES_URL, `create schema ${schema}`);
+    onTestFinished(() => queryPostgres(POSTGRES_URL, `drop schema ${schema} cascade`));
+    const url = new URL(POSTGRES_URL);
+    url.searchParams.set('options', `-c search_path=${schema}`);
+    const sql = (statement, ...values) => {
+      let count = 0;
+      const numbered = statement.replaceAll('?', () => `$${++count}`);
+      return queryPostgres(url.href, numbered, values);
+    };
+    return { database: url.href, sql };
+  },
+};
+
+export const sqlite = {
+  name: 'SQLite',
+  async create(home) {
+    const sql = async (statement, ...values) => {
+      const db = new Sqlite(join(home, 'store.db'));
+      try {
+        const prepared = db.prepare(statement);
+        return prepared.reader ? prepared.all(...values) : prepared.run(...values);
+      } finally {
+        db.close();
+      }
+    };
+    return { database: undefined, sql };
+  },
+};
+
+/** Runs one suite on both databases. */
+export function describeOnBoth(title, suite) {
+  describe(`${title} on SQLite`, () => suite(sqlite));
+  describe.skipIf(!POSTGRES_URL)(`${title} on PostgreSQL`, () => suite(postgres));
+}

@@ -1,0 +1,59 @@
+import { spawn } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { onTestFinished } from 'vitest';
+import { openDocket } from '../../src/index.ts';
+import { sqlite } from './databases.ts';
+import { scratch } from './scratch.ts';
+
+export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export const LIBRARY = new URL('../../dist/index.js', import.meta.url).href;
+
+export const referenceCount = (content) => countTokens(content, { disallowedSpecial: new Set() });
+
+/** Opens a Docket that is closed when the test ends. Time stands still until the test moves `clock.time`. */
+export async function setUp({ on = sqlite, home = scratch(), ...options } = {}) {
+  const { database, sql } = await on.create(home);
+  const clock = { time: Date.parse('2030-01-01T00:00:00Z'), now: () => clock.time };
+  const open = async (more = {}) => {
+    const docket = await openDocket({ home, database, clock, ...options, ...more });
+    onTestFinished(() => docket.close());
+    const owner = docket.as({ profile: 'ana', role: 'owner' });
+    return { docket, owner, agent: docket.as({ profile: 'ana', role: 'agent', actor: 'helper' }) };
+  };
+  return { ...(await open()), reopen: open, home, database, sql, clock };
+}
+
+/** Runs Node with none of the machine's environment but PATH. */
+export async function runNode(args, { cwd, input = '', env } = {}) {
+  const child = spawn(process.execPath, args, { cwd, env: { PATH: process.env.PATH, ...env } });
+  child.stdin.on('error', () => {}).end(input);
+  const exit = new Promise((resolve) => child.on('close', resolve));
+  const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), exit]);
+  return { stdout, stderr, code };
+}
+
+/** The built command, with a home of its own. */
+export function cliIn(cwd, home = scratch()) {
+  const run = (args, { env, ...options } = {}) =>
+    runNode([CLI, ...args], { cwd, env: { DOCKET_HOME: home, ...env }, ...options });
+  const json = async (args, options) => {
+    const { stdout, stderr, code } = await run([...args, '--json'], options);
+    if (code !== 0) throw new Error(`docket ${args.join(' ')} ended with ${code}: ${stderr}`);
+    return JSON.parse(stdout);
+  };
+  return Object.assign(run, { json, home });
+}
+
+/** Every byte under a folder, to search for what must not be there. */
+export function bytesUnder(folder) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return Buffer.concat(files.map(({ parentPath, name }) => readFileSync(join(parentPath, name))));
+}
+
+export const pathsOf = (packet) => [...new Set(packet.items.flatMap((item) => item.path ?? []))];
+
+export const reasonFor = (packet, path) => packet.receipt.excluded.find((out) => out.path === path)?.reason;
