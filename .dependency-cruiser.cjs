@@ -3,8 +3,9 @@ const ROWS = [
   ['base'],
   ['redact', 'store'],
   ['ledger'],
-  ['context'],
-  ['code'],
+  ['context', 'search'],
+  ['code', 'memory'],
+  ['jobs'],
   ['docket.ts', 'index.ts'],
   ['surfaces'],
 ];

@@ -13,7 +13,9 @@ import {
 } from './base/index.ts';
 import { codeSource, type IndexProgress } from './code/index.ts';
 import { assertUsableSources, type ContextApi, contextApi, type Source } from './context/index.ts';
+import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { Ledger, type LedgerApi, ledgerApi } from './ledger/index.ts';
+import { type MemoryApi, memoryApi, memorySource } from './memory/index.ts';
 import { openStore } from './store/index.ts';
 
 export interface DocketOptions {
@@ -33,12 +35,16 @@ export interface DocketOptions {
 /** Everything that one caller can do. */
 export interface DocketClient {
   readonly context: ContextApi;
+  readonly memory: MemoryApi;
+  readonly jobs: JobsApi;
   readonly ledger: LedgerApi;
 }
 
 export interface Docket {
   /** A profile is created by its first write. */
   as(caller: CallerInput): DocketClient;
+  /** Runs every profile's jobs as they fall due, until the signal stops it. Stop it before `close`. */
+  scheduleJobs(options: ScheduleOptions): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -72,12 +78,14 @@ async function wire({ home, database, clock, sources: added = [], ...options }: 
   const { store, keys } = await openStore(folders.data, database);
   const ledger = new Ledger(store, keys, config, toClock(clock));
   const code = codeSource({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
-  const services = { config, ledger, sources: [code, ...added] };
+  const memory = config.features.memory ? [memorySource(ledger, config)] : [];
+  const services = { config, ledger, sources: [...memory, code, ...added] };
   return {
     as(caller) {
       const run = runner(services, callerFactory(caller));
-      return { context: contextApi(run), ledger: ledgerApi(run) };
+      return { context: contextApi(run), memory: memoryApi(run), jobs: jobsApi(run), ledger: ledgerApi(run) };
     },
+    scheduleJobs: (schedule) => scheduleJobs(services, schedule),
     close: () => store.close(),
   };
 }

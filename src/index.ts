@@ -19,5 +19,20 @@ export type {
 } from './context/index.ts';
 export { readTaskSpec } from './context/index.ts';
 export { type Docket, type DocketClient, type DocketOptions, openDocket } from './docket.ts';
+export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';
+export type {
+  Blame,
+  Commit,
+  CommitChange,
+  CommitSummary,
+  Draft,
+  ImportResult,
+  MemoryBlock,
+  MemoryEdit,
+  MemoryItem,
+  MemoryMatch,
+  Provenance,
+  Tier,
+} from './memory/index.ts';
 export { type Finding, type Redaction, redact } from './redact/index.ts';

@@ -7,13 +7,14 @@ export interface ParsedDocument {
   origin: Origin;
 }
 
-/** Reads a YAML or JSON file. An empty one is an empty mapping. */
-export async function readDocument(path: string): Promise<ParsedDocument> {
-  const text = readTextFile(path);
-  const { LineCounter, isMap, isNode, isScalar, parseDocument } = await import('yaml');
+export const readDocument = async (path: string): Promise<ParsedDocument> => parseDocument(readTextFile(path), path);
+
+/** Parses YAML or JSON. An empty text is an empty mapping. `path` names it in errors. */
+export async function parseDocument(text: string, path: string): Promise<ParsedDocument> {
+  const { LineCounter, isMap, isNode, isScalar, parseDocument: parse } = await import('yaml');
   const lineCounter = new LineCounter();
   // Pretty errors quote the source, which may hold a secret.
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parse(text, { lineCounter, prettyErrors: false, merge: true });
   const [error] = document.errors;
   if (error) {
     const { line } = lineCounter.linePos(error.pos[0]);

@@ -12,8 +12,8 @@ const MOST_EDITS = 3000;
 
 export async function diffLines(before: string, after: string): Promise<Hunk[]> {
   if (before === after) return [];
-  const { structuredPatch } = await import('diff');
-  const patch = structuredPatch('', '', terminated(before), terminated(after), '', '', {
+  const { structuredPatch } = before && after ? await import('diff') : {};
+  const patch = structuredPatch?.('', '', terminated(before), terminated(after), '', '', {
     context: 3,
     maxEditLength: MOST_EDITS,
   });

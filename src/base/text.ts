@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { DocketError, messageOf, systemCodeOf } from './errors.ts';
 
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
@@ -56,6 +56,15 @@ export function requireText(bytes: Buffer, name: string): string {
 
 /** Reads a file that a user named, however their editor saved it. */
 export const readTextFile = (path: string): string => requireText(readBytes(path), path);
+
+/** The lines of a small optional file, or none if it is not there or cannot be read. */
+export function readLinesIfAny(path: string): string[] {
+  try {
+    return statSync(path).isFile() ? (decodeText(readFileSync(path))?.split('\n') ?? []) : [];
+  } catch {
+    return [];
+  }
+}
 
 /** Orders by code unit, which is the same in every locale. */
 export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);

@@ -9,7 +9,8 @@ export interface Frame {
 export const oneLine = (text: string): string =>
   text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
-export const sectionHeading = (title: string): string => `# ${title}\n\n`;
+export const sectionHeading = ({ title, preamble }: { title: string; preamble?: string }): string =>
+  `# ${title}\n${preamble ? `${preamble}\n` : ''}\n`;
 
 /**
  * All content stands in a fence that is longer than any run of backticks in it. So no content can close its fence,

@@ -3,6 +3,7 @@ import { DAMAGE_HINT, type Journal, readEntries, type View } from '../ledger/ind
 import { insertRows, resolveId } from '../store/index.ts';
 import type { Compiled } from './compile.ts';
 import { type Packet, type PacketDraft, type PacketSummary, type Part, packetHash, textOf } from './packet.ts';
+import { referenceHash } from './served.ts';
 import type { Task } from './task.ts';
 
 /** A packet as it is stored: each body is the id of a payload. It holds no id or time, so a repeat adds nothing. */
@@ -57,7 +58,7 @@ export async function recordPacket(journal: Journal, { draft, references }: Comp
       created_at: now,
     },
   ]);
-  const targets = [...new Set(references.map((reference) => kit.hashTerm(`\0${reference}`)))];
+  const targets = [...new Set(references.map((reference) => referenceHash(kit, reference)))];
   await insertRows(
     db,
     'packet_references',

@@ -20,12 +20,16 @@ const originSchema = z.object({
   startLine: z.int().optional(),
   endLine: z.int().optional(),
   symbols: z.array(z.string()).optional(),
-  id: z.string().optional().describe("The source's own id for it"),
+  id: z.string().optional().describe("The source's own id for it: a memory item's id, or a block's name"),
+  profile: z.string().optional().describe('Of memory: the profile that it comes from'),
+  commitId: z.string().optional().describe('Of memory: the commit that wrote it'),
+  version: z.int().optional(),
+  tier: z.string().optional(),
 });
 export type ItemOrigin = z.infer<typeof originSchema>;
 
 const itemSchema = originSchema.extend({
-  kind: z.string().describe('code, diff, tree, or the kind that an added source gives'),
+  kind: z.string().describe('block, memory, code, diff, tree, or the kind that an added source gives'),
   tokens: z.int(),
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
   reason: z.string(),

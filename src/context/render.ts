@@ -18,16 +18,17 @@ export interface Rendering {
 export function render(selections: readonly Selection[], { task, redact, counter }: Plan, taskTrust: Trust): Rendering {
   const shown: Rendering['shown'] = [];
   for (const selection of selections) {
-    const { name, title } = selection.section;
+    const { section } = selection;
     for (const [index, candidate] of selection.arranged().entries()) {
-      const { kind, trust = 'external', language } = candidate;
+      const { kind, trust = 'external', role = 'user', language } = candidate;
       const body = redact(candidate.text).text;
       const { prefix, suffix } = frame(redact(candidate.heading).text, language, body);
-      const opening = index === 0 ? sectionHeading(title) + prefix : prefix;
-      shown.push({ candidate, part: { role: 'user', kind, trust, section: name, prefix: opening, body, suffix } });
+      const opening = index === 0 ? sectionHeading(section) + prefix : prefix;
+      shown.push({ candidate, part: { role, kind, trust, section: section.name, prefix: opening, body, suffix } });
     }
   }
-  const items = shown.length;
+  // Blocks are in every packet, so they do not count against a task's item limit.
+  const items = shown.filter(({ part }) => part.section !== 'blocks').length;
   if (task.summary) shown.push({ part: taskPart(task.summary, taskTrust) });
   const text = textOf(shown.map(({ part }) => part));
   return { shown, text, tokens: counter.count(text), items };
@@ -35,7 +36,7 @@ export function render(selections: readonly Selection[], { task, redact, counter
 
 function taskPart(body: string, trust: Trust): Part {
   const { prefix, suffix } = frame('', undefined, body);
-  const opening = sectionHeading(TASK_SECTION.title) + prefix;
+  const opening = sectionHeading(TASK_SECTION) + prefix;
   return {
     role: 'user',
     kind: 'task',

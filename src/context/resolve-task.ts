@@ -30,6 +30,10 @@ export interface Plan {
 
 export async function planTask(input: TaskFields, config: Config, caller: Caller, kit: ProfileKit): Promise<Plan> {
   assertAnswerable(input);
+  // Trust is read by session, so a packet must not be filed under another than its caller's.
+  if (caller.sessionId && input.sessionId && caller.sessionId !== input.sessionId) {
+    throw new DocketError('invalid_input', "The task names another session than its caller's");
+  }
   const { project, redact, policyHash } = await projectPolicy(input.project, kit);
   const typeName = input.taskType ?? 'general';
   const type = resolveTaskType(typeName, config, project);

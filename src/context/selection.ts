@@ -31,7 +31,7 @@ export class Selection {
   costOf(candidate: Candidate): Cost {
     const size = this.sizeOf(candidate);
     const frames = 1 - [-1, 1].filter((step) => this.#places.has(placeOf(candidate, step))).length;
-    const heading = this.chosen.size === 0 ? this.#count(sectionHeading(this.section.title)) : 0;
+    const heading = this.chosen.size === 0 ? this.#count(sectionHeading(this.section)) : 0;
     return { tokens: size.body + frames * size.frame + heading, items: frames };
   }
 

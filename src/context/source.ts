@@ -1,6 +1,6 @@
 import type { Caller, Project, Trust } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
-import type { Exclusion, ItemOrigin } from './packet.ts';
+import type { Exclusion, ItemOrigin, Part } from './packet.ts';
 import type { Task } from './task.ts';
 
 export interface SourceRequest {
@@ -33,6 +33,8 @@ export interface Candidate {
   origin?: ItemOrigin;
   /** The task asked for it, so the user is told if it is left out. @internal */
   named?: boolean;
+  /** `user` if left out. @internal */
+  role?: Part['role'];
   /** What lineage should find the packet by, such as `file:PATH`. @internal */
   references?: readonly string[];
   /** Members of a group stand together, in order of position. @internal */

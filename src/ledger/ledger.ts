@@ -1,5 +1,5 @@
 import { type Caller, type Clock, type Config, canonicalJson, DocketError, isoTime, type Keys } from '../base/index.ts';
-import { type Database, insertRows, type Store, selectIn, type Tables } from '../store/index.ts';
+import { type Database, type FullText, insertRows, type Store, type Tables } from '../store/index.ts';
 import { type EntryDetails, type LedgerEntry, sealOf } from './entry.ts';
 import { readHead, writeHead } from './head.ts';
 import { leafHash } from './merkle.ts';
@@ -12,6 +12,7 @@ export interface View {
   readonly profile: string;
   readonly kit: ProfileKit;
   readonly payloads: Payloads;
+  readonly fullText: FullText;
   readonly now: number;
 }
 
@@ -100,27 +101,15 @@ export class Ledger {
 
   #view(db: Database, kit: ProfileKit): View {
     const payloads = new Payloads(db, kit.name, kit.payloadKey);
-    return { db, profile: kit.name, kit, payloads, now: Math.floor(this.clock()) };
+    return {
+      db,
+      profile: kit.name,
+      kit,
+      payloads,
+      fullText: this.store.dialect.fullText,
+      now: Math.floor(this.clock()),
+    };
   }
-}
-
-/** Reads entries in the order asked for. One that is missing or was changed is an error. */
-export async function readEntries({ db, profile, kit }: View, seqs: readonly number[]): Promise<LedgerEntry[]> {
-  const rows = await selectIn(seqs, (batch) =>
-    db
-      .selectFrom('ledger_entries')
-      .select(['leaf', 'seal'])
-      .where('profile', '=', profile)
-      .where('seq', 'in', batch)
-      .execute(),
-  );
-  const sealed = rows.filter(({ leaf, seal }) => sealOf(kit.sealKey, leafHash(leaf)).equals(seal));
-  const entries = new Map(sealed.map(({ leaf }): LedgerEntry => JSON.parse(leaf)).map((entry) => [entry.seq, entry]));
-  return seqs.map((seq) => {
-    const entry = entries.get(seq);
-    if (entry) return entry;
-    throw new DocketError('storage_error', `Ledger entry ${seq} was changed or removed`, { hint: DAMAGE_HINT });
-  });
 }
 
 function describeCaller({ profile: _, metadata, ...caller }: Caller, { redact }: ProfileKit): LedgerEntry['caller'] {

@@ -7,13 +7,13 @@ import {
   pageQueryShape,
   pageSchema,
   type Run,
-  toPage,
 } from '../base/index.ts';
 import { type Checkpoint, checkpointSchema, signCheckpoint } from './checkpoint.ts';
 import { entrySchema, type LedgerEntry } from './entry.ts';
 import { readHead } from './head.ts';
-import { type Ledger, readEntries } from './ledger.ts';
+import type { Ledger } from './ledger.ts';
 import { DAMAGE_HINT } from './payloads.ts';
+import { listEntries } from './read-entries.ts';
 import { type LedgerVerdict, verdictSchema, verifyLedger } from './verify.ts';
 
 interface Services {
@@ -28,24 +28,7 @@ const list = operation({
   role: 'system',
   input: z.strictObject({ type: nameSchema.optional(), ...pageQueryShape }),
   output: pageSchema(entrySchema),
-  handle: ({ ledger }, { profile }, { type, limit, cursor }) =>
-    ledger.read(profile, async (view) => {
-      let query = view.db.selectFrom('ledger_entries').select('seq').where('profile', '=', profile);
-      if (type) query = query.where('type', '=', type);
-      if (cursor) query = query.where('seq', '<', cursor);
-      const rows = await query
-        .orderBy('seq', 'desc')
-        .limit(limit + 1)
-        .execute();
-      const { items, nextCursor } = toPage(rows, limit);
-      return {
-        items: await readEntries(
-          view,
-          items.map(({ seq }) => seq),
-        ),
-        nextCursor,
-      };
-    }),
+  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listEntries(view, filter)),
 });
 
 const checkpoint = operation({

@@ -1,4 +1,5 @@
 import type { ColumnDataType } from 'kysely';
+import type { FullText } from './full-text.ts';
 import type { Database } from './tables.ts';
 
 /** All that differs between the two databases. */
@@ -8,6 +9,7 @@ export interface Dialect {
   readonly location: string;
   readonly db: Database;
   readonly bytesType: ColumnDataType;
+  readonly fullText: FullText;
   hasTable(connection: Database, table: string): Promise<boolean>;
   /** Sets what lasts in the database itself. Runs only once the store is known to be ours to change. */
   prepare(): Promise<void>;

@@ -2,6 +2,7 @@ import { Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import { DocketError, SECOND, sha256, systemCodeOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
+import { postgresFullText } from './postgres-full-text.ts';
 import type { Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
@@ -30,6 +31,7 @@ export function postgresDialect(url: string): Dialect {
     location,
     db: new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) }),
     bytesType: 'bytea',
+    fullText: postgresFullText,
     async hasTable(connection, table) {
       const query = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = ${table}`;
       return (await query.execute(connection)).rows.length > 0;

@@ -27,27 +27,37 @@ type TableWithIds = {
 const SHORTEST_PREFIX = 4;
 
 /** The whole id that `prefix` stands for. `what` names the thing in errors. */
-export async function resolveId(
+export function resolveId(
   { db, profile }: { db: Database; profile: string },
   table: TableWithIds,
   prefix: string,
   what: string,
 ): Promise<string> {
+  return resolvePrefix(prefix, what, (lowest, highest) =>
+    db
+      .selectFrom(table)
+      .select('id')
+      .where('profile', '=', profile)
+      .where('id', '>=', lowest)
+      .where('id', '<=', highest)
+      .limit(2)
+      .execute(),
+  );
+}
+
+/** `between` gives up to two ids in a range, which uses an index under every collation where LIKE does not. */
+export async function resolvePrefix(
+  prefix: string,
+  what: string,
+  between: (lowest: string, highest: string) => Promise<{ id: string }[]>,
+): Promise<string> {
   const start = prefix.toLowerCase();
-  const missing = () => new DocketError('not_found', `There is no ${what} ${prefix} in the profile "${profile}"`);
+  const missing = () => new DocketError('not_found', `There is no ${what} ${prefix} in this profile`);
   if (!/^[0-9a-f]+$/.test(start)) throw missing();
   if (start.length < SHORTEST_PREFIX) {
     throw new DocketError('invalid_input', `Give at least ${SHORTEST_PREFIX} characters of the ${what}'s id`);
   }
-  // A range uses the index under every collation, and LIKE does not.
-  const [first, second] = await db
-    .selectFrom(table)
-    .select('id')
-    .where('profile', '=', profile)
-    .where('id', '>=', start)
-    .where('id', '<=', start.padEnd(64, 'f'))
-    .limit(2)
-    .execute();
+  const [first, second] = await between(start, start.padEnd(64, 'f'));
   if (!first) throw missing();
   if (second) {
     throw new DocketError('invalid_input', `More than one ${what} starts with ${prefix}`, {

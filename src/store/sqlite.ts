@@ -2,6 +2,7 @@ import { Kysely, SqliteDialect, sql } from 'kysely';
 import { systemCodeOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
 import { openSqliteFile, whenUnlocked } from './sqlite-file.ts';
+import { sqliteFullText } from './sqlite-full-text.ts';
 import type { Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
@@ -29,6 +30,7 @@ export function sqliteDialect(path: string): Dialect {
     location: path,
     db,
     bytesType: 'blob',
+    fullText: sqliteFullText,
     async hasTable(connection, table) {
       const { rows } = await sql`select 1 from sqlite_schema where name = ${table}`.execute(connection);
       return rows.length > 0;

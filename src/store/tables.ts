@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Privacy, Trust } from '../base/index.ts';
+import type { Privacy, Role, Trust } from '../base/index.ts';
 
 /** Times are milliseconds since 1970. `seq` is the number of the ledger entry that made the row. */
 export interface Tables {
@@ -56,6 +56,85 @@ export interface Tables {
   };
   /** What each packet held (files, secrets' fingerprints, payloads), as keyed hashes. */
   packet_references: { profile: string; target: number; seq: number };
+  /** One passage of a memory item or a message. `terms` holds its keyed terms and their counts. */
+  search_documents: {
+    profile: string;
+    key: number;
+    collection: string;
+    owner: number;
+    start: number;
+    stop: number;
+    length: number;
+    terms: Buffer;
+  };
+  /** In how many of the profile's documents each keyed term stands. */
+  search_counts: { profile: string; term: number; count: number };
+  memory_commits: {
+    profile: string;
+    id: string;
+    seq: number;
+    status: 'committed' | 'quarantined' | 'rejected';
+    kind: string;
+    message_id: number;
+    actor: string;
+    role: Role;
+    trust: Trust;
+    session_id: string | null;
+    packet_id: string | null;
+    parent_id: string | null;
+    reverts_id: string | null;
+    created_at: number;
+    /** The entry that applied or rejected it. */
+    decided_seq: number | null;
+    decided_at: number | null;
+    decided_by: string | null;
+    changes: number;
+    tokens: number;
+    /** JSON: its flags, the edits that added nothing, and the number of secrets masked. */
+    findings: string;
+  };
+  /** Every state that a block or an item has had or was proposed to have. */
+  memory_revisions: {
+    profile: string;
+    id: number;
+    commit_id: string;
+    /** An item's id, or `block:NAME`. */
+    target: string;
+    version: number;
+    /** The revision that it replaces, or 0. */
+    base: number;
+    /** Its own id or, if it restores an earlier revision, that one's `same_as`. 0 is "never existed". */
+    same_as: number;
+    /** JSON, with payload ids in place of text. Null for a deletion. */
+    state: string | null;
+    superseded_by: string | null;
+    /** It held from this ledger entry until that one. Without `from_seq` it was never applied. */
+    from_seq: number | null;
+    to_seq: number | null;
+    /** Its tier, or `block`, while it holds and is no deletion. */
+    live: string | null;
+    namespace: string | null;
+    key_hash: number | null;
+    repeat_hash: number | null;
+  };
+  /** Staged edits, as JSON. They are no payloads, since a cancelled draft must leave nothing behind. */
+  memory_drafts: {
+    profile: string;
+    id: string;
+    actor: string;
+    role: Role;
+    trust: Trust;
+    created_at: number;
+    document: string;
+  };
+  job_states: {
+    profile: string;
+    name: string;
+    holder: string | null;
+    leased_until: number;
+    last_seq: number | null;
+    last_at: number | null;
+  };
 }
 
 export type Database = Kysely<Tables>;

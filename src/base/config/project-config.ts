@@ -1,8 +1,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { readDocument } from '../documents.ts';
 import { DocketError } from '../errors.ts';
 import { normalisePath } from '../globs.ts';
+import { foldersUp, projectIdentity, repositoryOf } from '../repositories.ts';
 import { validate } from '../validate.ts';
 import { type ProjectConfig, projectConfigSchema } from './schema.ts';
 
@@ -11,6 +12,8 @@ export interface Project {
   root: string;
   /** The top of the git work tree that holds it, if any. */
   repository: string | undefined;
+  /** The same for every subfolder and work tree of one repository. Memory and sessions belong to it. */
+  identity: string;
   /** Each docket.yaml from the project up to its repository's top. `prefix` leads from the file to the project. */
   configs: { prefix: string; config: ProjectConfig }[];
 }
@@ -23,18 +26,16 @@ export async function openProject(path: string): Promise<Project> {
     });
   }
   const root = realpathSync.native(path);
-  const ancestors = [root];
-  for (let folder = root; dirname(folder) !== folder; folder = dirname(folder)) ancestors.push(dirname(folder));
-  const top = ancestors.findIndex((folder) => existsSync(join(folder, '.git')));
+  const repository = repositoryOf(root);
 
   // Running in a subfolder must not be a way round the repository's policy.
   const configs: Project['configs'] = [];
-  for (const folder of ancestors.slice(0, Math.max(top, 0) + 1)) {
+  for (const folder of foldersUp(root, repository ?? root)) {
     const file = join(folder, 'docket.yaml');
     if (!statSync(file, { throwIfNoEntry: false })?.isFile()) continue;
     configs.push({ prefix: prefixBetween(folder, root), config: await readProjectConfig(file) });
   }
-  return { root, repository: ancestors[top], configs };
+  return { root, repository, identity: projectIdentity(root), configs };
 }
 
 /** What stands before a path within `inner` when it is spelt from `outer`. */

@@ -50,6 +50,24 @@ const modelSchema = z.strictObject({
 });
 export type ModelConfig = z.infer<typeof modelSchema>;
 
+const blockNameSchema = z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, 'must be lower-case letters, digits and _');
+
+const memorySchema = z.strictObject({
+  review: z.enum(['required', 'unattended']).default('required'),
+  blocks: z
+    .record(
+      blockNameSchema,
+      z.strictObject({ maxTokens: maxTokensSchema.optional(), agentEditable: z.boolean().optional() }),
+    )
+    .default({}),
+  /** From a pattern of profiles' names to the profile that they inherit from. */
+  inherit: z.record(nameSchema, nameSchema).default({}),
+  workingHours: z.number().positive().max(1_000_000).default(24),
+  halfLifeDays: z.number().positive().default(30),
+  retireBelow: z.number().gt(0).lt(1).optional(),
+  agentCommitsPerMinute: z.int().positive().default(600),
+});
+
 /** config.yaml in the user's config folder. */
 export const configSchema = z
   .strictObject({
@@ -68,6 +86,8 @@ export const configSchema = z
         allow: z.array(z.string().regex(/^[0-9a-f]{12}$/, 'must be a fingerprint: 12 hex digits')).default([]),
       })
       .prefault({}),
+    features: z.strictObject({ memory: z.boolean().default(true) }).prefault({}),
+    memory: memorySchema.prefault({}),
     models: z.record(nameSchema, modelSchema).default({}),
     roles: z.record(nameSchema, nameSchema).default({}),
     retrieval: z

@@ -1,6 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
 import ignore, { type Ignore } from 'ignore';
-import { decodeText } from '../../base/index.ts';
+import { readLinesIfAny } from '../../base/index.ts';
 
 /** The patterns in force in one folder. Paths are relative to the top folder that the patterns started from. */
 export class IgnoreRules {
@@ -28,16 +27,7 @@ export class IgnoreRules {
   }
 }
 
-/** The lines of a small file of git's, or none if it cannot be read. */
-export function readLines(file: string): string[] {
-  try {
-    return statSync(file).isFile() ? (decodeText(readFileSync(file))?.split('\n') ?? []) : [];
-  } catch {
-    return [];
-  }
-}
-
-const readPatterns = (file: string): string[] => readLines(file).filter((line) => !/^(#|!?\/?\s*$)/.test(line));
+const readPatterns = (file: string): string[] => readLinesIfAny(file).filter((line) => !/^(#|!?\/?\s*$)/.test(line));
 
 /** With every pattern spelt from the top, one list gives git's precedence, even for folders that are let back in. */
 function rebase(line: string, prefix: string): string {

@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { commonGitFolder } from '../../base/index.ts';
 import { git, splitAtNul } from './git.ts';
-import { IgnoreRules, readLines } from './ignore-rules.ts';
+import { IgnoreRules } from './ignore-rules.ts';
 
 /** What git knows beyond the .gitignore files. */
 export interface RepositoryFacts {
@@ -26,15 +27,8 @@ export async function readRepository(top: string, folder: string): Promise<Repos
     join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
   const rules = new IgnoreRules(setting('ignorecase') === 'true')
     .with(resolve(top, globalFile), '')
-    .with(join(commonFolder(top), 'info', 'exclude'), '');
+    .with(join(commonGitFolder(top), 'info', 'exclude'), '');
   return { tracked: withFolders(files), rules };
-}
-
-/** In a linked work tree or a submodule, .git is a file that points on. */
-function commonFolder(top: string): string {
-  const [pointer] = readLines(join(top, '.git'));
-  const gitFolder = resolve(top, pointer?.replace(/^gitdir: /, '') ?? '.git');
-  return resolve(gitFolder, readLines(join(gitFolder, 'commondir'))[0] ?? '.');
 }
 
 function withFolders(files: string[]): Set<string> {

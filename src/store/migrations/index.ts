@@ -1,5 +1,6 @@
 import { ledgerAndPackets } from './001-ledger-and-packets.ts';
+import { memory } from './002-memory.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
-export const MIGRATIONS: readonly Migration[] = [ledgerAndPackets];
+export const MIGRATIONS: readonly Migration[] = [ledgerAndPackets, memory];

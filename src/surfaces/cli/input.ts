@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { requireText } from '../../base/index.ts';
+import { readTextFile, requireText } from '../../base/index.ts';
 import { tell } from './output.ts';
 
 export function readStdinBytes(): Promise<Buffer> {
@@ -9,6 +9,10 @@ export function readStdinBytes(): Promise<Buffer> {
 }
 
 export const readStdin = async (): Promise<string> => requireText(await readStdinBytes(), 'stdin');
+
+export async function readFileOrStdin(file: string): Promise<{ text: string; name: string }> {
+  return file === '-' ? { text: await readStdin(), name: 'stdin' } : { text: readTextFile(file), name: file };
+}
 
 /** One entry a line, or between NULs as `find -print0` and `git ls-files -z` write them. */
 export async function readListFromStdin(): Promise<string[]> {

@@ -3,7 +3,9 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addContextCommands } from './commands/context.ts';
 import { examples } from './commands/define.ts';
+import { addJobCommands } from './commands/jobs.ts';
 import { addLedgerCommands } from './commands/ledger.ts';
+import { addMemoryCommands } from './commands/memory.ts';
 import { addPacketCommands } from './commands/packet.ts';
 
 // Nothing here or in commands/ imports the library, so that --help answers at once.
@@ -28,6 +30,8 @@ const program = new Command('docket')
 
 addContextCommands(program);
 addPacketCommands(program);
+addMemoryCommands(program);
+addJobCommands(program);
 addLedgerCommands(program);
 
 for (const stream of [process.stdout, process.stderr]) {

@@ -5,6 +5,7 @@ export interface GlobalOptions {
   json?: boolean;
   profile?: string;
   home?: string;
+  agent?: string;
 }
 
 export interface PageOptions extends GlobalOptions {

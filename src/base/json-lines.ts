@@ -1,0 +1,25 @@
+import { DocketError } from './errors.ts';
+
+export interface JsonLine {
+  line: number;
+  value: unknown;
+}
+
+/** Blank lines are passed over. The error gives the line but never its text, which may hold a secret. */
+export function parseJsonLines(text: string, name: string): JsonLine[] {
+  return text.split('\n').flatMap((json, index) => {
+    if (json.trim() === '') return [];
+    const value = parseJsonOrNothing(json);
+    if (value === undefined)
+      throw new DocketError('invalid_input', `Invalid ${name}, line ${index + 1}: it is not JSON`);
+    return { line: index + 1, value };
+  });
+}
+
+export function parseJsonOrNothing(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}

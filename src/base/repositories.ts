@@ -1,0 +1,30 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { readLinesIfAny } from './text.ts';
+
+/** `folder` and those above it, up to `top` or to the root of the file system. */
+export function foldersUp(folder: string, top?: string): string[] {
+  const parent = dirname(folder);
+  return folder === top || parent === folder ? [folder] : [folder, ...foldersUp(parent, top)];
+}
+
+/** The top of the git work tree that holds `folder`. */
+export const repositoryOf = (folder: string): string | undefined =>
+  foldersUp(folder).find((above) => existsSync(join(above, '.git')));
+
+/** In a linked work tree or a submodule, .git is a file that points on. */
+export function commonGitFolder(top: string): string {
+  const [pointer] = readLinesIfAny(join(top, '.git'));
+  const gitFolder = resolve(top, pointer?.replace(/^gitdir: /, '') ?? '.git');
+  return resolve(gitFolder, readLinesIfAny(join(gitFolder, 'commondir'))[0] ?? '.');
+}
+
+/** The main work tree of the folder's repository, or else the folder. One that is not on this machine stays as given. */
+export function projectIdentity(folder: string): string {
+  if (!existsSync(folder)) return folder;
+  const root = realpathSync.native(folder);
+  const top = repositoryOf(root);
+  if (!top) return root;
+  const common = commonGitFolder(top);
+  return basename(common) === '.git' ? dirname(common) : top;
+}

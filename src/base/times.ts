@@ -1,0 +1,48 @@
+import * as z from 'zod';
+import { MINUTE } from './clock.ts';
+
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+
+const DATES = [
+  /^(?<year>\d{4})[-/.](?<month>\d{1,2})[-/.](?<day>\d{1,2})/,
+  /^(?:[a-z]+,? )?(?<day>\d{1,2})(?:st|nd|rd|th)?[ -](?<month>[a-z]{3,9})\.?,?[ -](?<year>\d{4})/,
+  /^(?:[a-z]+,? )?(?<month>[a-z]{3,9})\.? (?<day>\d{1,2})(?:st|nd|rd|th)?,? (?<year>\d{4})/,
+];
+const TIME =
+  /^(?:(?:t|,? (?:at )?)(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:\.\d+)?))? ?(?<half>[ap]m)? ?(?:z|utc|gmt|(?<sign>[+-])(?<zoneHour>\d\d):?(?<zoneMinute>\d\d)?)?)?$/;
+
+/**
+ * Reads the spellings that have one meaning, as UTC unless they give an offset. `Date.parse` would guess at 01/02/2030,
+ * and read a time without a zone in the machine's.
+ */
+export function parseTime(given: string): number | undefined {
+  const text = given.trim().toLowerCase().replace(/\s+/g, ' ');
+  const date = DATES.map((pattern) => pattern.exec(text)).find(Boolean);
+  const time = date && TIME.exec(text.slice(date[0].length));
+  if (!date?.groups || !time?.groups) return undefined;
+  const { year, month = '', day } = date.groups;
+  const { hour = 0, minute = 0, second = 0, half, sign, zoneHour = 0, zoneMinute = 0 } = time.groups;
+  const monthIndex = /\d/.test(month) ? Number(month) - 1 : MONTHS.findIndex((name) => name.startsWith(month));
+  const hours = half ? (Number(hour) % 12) + (half === 'pm' ? 12 : 0) : Number(hour);
+  const local = new Date(Date.UTC(Number(year), monthIndex, Number(day), hours, Number(minute)));
+  if (local.getUTCMonth() !== monthIndex || local.getUTCDate() !== Number(day)) return undefined;
+  const offset = (sign === '-' ? -1 : 1) * (Number(zoneHour) * 60 + Number(zoneMinute)) * MINUTE;
+  return local.getTime() + Math.floor(Number(second) * 1000 + 0.001) - offset;
+}
+
+export const TIME_HINT = 'must be a time such as 2030-01-31 or 2030-01-31T09:30:00Z';
+
+/** A Date or a spelt-out time, as milliseconds since 1970. */
+export const timeSchema = z.union([z.string(), z.date()], TIME_HINT).transform((value, context) => {
+  const time = typeof value === 'string' ? parseTime(value) : value.getTime();
+  if (time === undefined) context.addIssue({ code: 'custom', message: TIME_HINT });
+  return time ?? z.NEVER;
+});
+
+export const isoDate = (milliseconds: number): string => new Date(milliseconds).toISOString().slice(0, 10);
+
+/** As a person would ask for it: "8 may 2030". */
+export function dateInWords(milliseconds: number): string {
+  const date = new Date(milliseconds);
+  return `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]} ${date.getUTCFullYear()}`;
+}

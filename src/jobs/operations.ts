@@ -1,0 +1,118 @@
+import * as z from 'zod';
+import {
+  DocketError,
+  isoTime,
+  nameSchema,
+  operationsOver,
+  type Page,
+  pageQueryShape,
+  pageSchema,
+  type Run,
+  SECOND,
+} from '../base/index.ts';
+import { listEntries, readEntries, type View } from '../ledger/index.ts';
+import { JOBS, type Job, type JobServices } from './catalogue.ts';
+import { type JobReceipt, jobReceiptSchema, jobStates, runJob, runJobIfDue } from './run-job.ts';
+
+const operation = operationsOver<JobServices>();
+
+const jobStatusSchema = z.object({
+  name: z.string(),
+  description: z.string(),
+  everySeconds: z.int(),
+  dueAt: z.string(),
+  running: z.boolean(),
+  last: jobReceiptSchema.nullable(),
+});
+export type JobStatus = z.infer<typeof jobStatusSchema>;
+
+function jobNamed(name: string): Job {
+  const job = JOBS.find((other) => other.name === name.replace('summarize', 'summarise'));
+  if (job) return job;
+  throw new DocketError('not_found', `There is no job "${name}"`, {
+    hint: `Use one of ${JOBS.map((other) => other.name).join(', ')}.`,
+  });
+}
+
+async function receiptsAt(view: View, seqs: number[]): Promise<JobReceipt[]> {
+  const payloads = (await readEntries(view, seqs)).flatMap(({ payload }) => payload ?? []);
+  return Promise.all(payloads.map(async (payload) => JSON.parse(await view.payloads.committed(payload))));
+}
+
+const list = operation({
+  name: 'jobs.list',
+  summary: 'Lists the jobs, each with its last receipt and when it is due.',
+  role: 'system',
+  input: z.strictObject({}),
+  output: z.array(jobStatusSchema),
+  handle: ({ ledger }, { profile }) =>
+    ledger.read(profile, async (view) => {
+      const states = await jobStates(view).execute();
+      const receipts = await receiptsAt(
+        view,
+        states.flatMap(({ last_seq }) => last_seq ?? []),
+      );
+      return JOBS.map(({ name, description, every }) => {
+        const { last_at = null, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
+        const dueAt = isoTime(last_at === null ? view.now : last_at + every);
+        const last = receipts.find(({ job }) => job === name) ?? null;
+        return { name, description, everySeconds: every / SECOND, dueAt, running: leased_until > view.now, last };
+      });
+    }),
+});
+
+const runOne = operation({
+  name: 'jobs.run',
+  summary: 'Runs a job now. A failure is a receipt, not an error.',
+  role: 'system',
+  input: z.strictObject({ name: nameSchema, dryRun: z.boolean().default(false) }),
+  output: jobReceiptSchema,
+  handle: (services, caller, { name, dryRun }) => runJob(services, caller, jobNamed(name), { dryRun }),
+});
+
+const runDue = operation({
+  name: 'jobs.runDue',
+  summary: 'Runs the jobs that are due.',
+  role: 'system',
+  input: z.strictObject({}),
+  output: z.array(jobReceiptSchema),
+  async handle(services, caller) {
+    const receipts: (JobReceipt | undefined)[] = [];
+    for (const job of JOBS) receipts.push(await runJobIfDue(services, caller, job));
+    return receipts.filter((receipt) => receipt !== undefined);
+  },
+});
+
+const receipts = operation({
+  name: 'jobs.receipts',
+  summary: 'Lists the receipts of jobs, newest first.',
+  role: 'system',
+  input: z.strictObject(pageQueryShape),
+  output: pageSchema(jobReceiptSchema),
+  handle: ({ ledger }, { profile }, query) =>
+    ledger.read(profile, async (view) => {
+      const { items, nextCursor } = await listEntries(view, { ...query, type: 'job.run' });
+      return {
+        items: await receiptsAt(
+          view,
+          items.map(({ seq }) => seq),
+        ),
+        nextCursor,
+      };
+    }),
+});
+
+export interface JobsApi {
+  list(): Promise<JobStatus[]>;
+  /** A job that fails gives a receipt that says so. A dry run changes nothing and stores no receipt. */
+  run(name: string, options?: { dryRun?: boolean }): Promise<JobReceipt>;
+  runDue(): Promise<JobReceipt[]>;
+  receipts(query?: z.input<typeof receipts.input>): Promise<Page<JobReceipt>>;
+}
+
+export const jobsApi = (run: Run<JobServices>): JobsApi => ({
+  list: () => run(list, {}),
+  run: (name, options) => run(runOne, { ...options, name }),
+  runDue: () => run(runDue, {}),
+  receipts: (query = {}) => run(receipts, query),
+});

@@ -1,0 +1,124 @@
+import * as z from 'zod';
+import { type Caller, isoTime, MINUTE, messageOf, newId } from '../base/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
+import type { Job, JobServices, Outcome } from './catalogue.ts';
+
+export const jobReceiptSchema = z.object({
+  job: z.string(),
+  status: z.enum(['ran', 'failed', 'skipped']),
+  dryRun: z.boolean(),
+  summary: z.string(),
+  items: z.array(z.string()).describe('The first of the items that the summary is about'),
+  commits: z.array(z.string()),
+  problems: z.array(z.string()),
+  startedAt: z.string(),
+  finishedAt: z.string(),
+});
+export type JobReceipt = z.infer<typeof jobReceiptSchema>;
+
+/** After this, a holder counts as dead. One that is only slow does no harm: its edits expect their versions. */
+const LEASE = 30 * MINUTE;
+const MOST_LISTED = 100;
+
+export const jobStates = ({ db, profile }: View) =>
+  db.selectFrom('job_states').selectAll().where('profile', '=', profile);
+
+export const isDue = (job: Job, lastAt: number | null | undefined, now: number): boolean =>
+  (lastAt ?? -job.every) + job.every <= now;
+
+/** Runs a job as the system, whoever asked. A dry run takes no lease and stores nothing. */
+export async function runJob(
+  services: JobServices,
+  asker: Caller,
+  job: Job,
+  { dryRun = false } = {},
+): Promise<JobReceipt> {
+  const run = new Run(services, asker, job, dryRun);
+  if (dryRun) return run.receiptOf(await run.work());
+  if (await run.takeLease(false)) return run.complete();
+  return run.record({ status: 'skipped', summary: 'another process is running it' });
+}
+
+/** Gives undefined if the job is not due, or if another process has it. */
+export async function runJobIfDue(services: JobServices, asker: Caller, job: Job): Promise<JobReceipt | undefined> {
+  const run = new Run(services, asker, job, false);
+  return (await run.takeLease(true)) ? run.complete() : undefined;
+}
+
+class Run {
+  readonly #id = newId();
+  readonly #services: JobServices;
+  readonly #caller: Caller;
+  readonly #job: Job;
+  readonly #dryRun: boolean;
+  readonly #startedAt: number;
+
+  constructor(services: JobServices, asker: Caller, job: Job, dryRun: boolean) {
+    this.#services = services;
+    this.#caller = { ...asker, role: 'system', actor: `job:${job.name}`, sessionId: null };
+    this.#job = job;
+    this.#dryRun = dryRun;
+    this.#startedAt = services.ledger.clock();
+  }
+
+  /** Being due is checked under the same lock, or two processes could run it one after the other. */
+  takeLease(onlyIfDue: boolean): Promise<boolean> {
+    const { name } = this.#job;
+    return this.#services.ledger.write(this.#caller, async (journal) => {
+      const { db, profile, now } = journal;
+      const state = await jobStates(journal).where('name', '=', name).executeTakeFirst();
+      if ((state && state.leased_until > now) || (onlyIfDue && !isDue(this.#job, state?.last_at, now))) return false;
+      const lease = { holder: this.#id, leased_until: now + LEASE };
+      await db
+        .insertInto('job_states')
+        .values({ profile, name, ...lease, last_seq: null, last_at: null })
+        .onConflict((conflict) => conflict.columns(['profile', 'name']).doUpdateSet(lease))
+        .execute();
+      return true;
+    });
+  }
+
+  work(): Promise<Outcome> {
+    return this.#job
+      .run(this.#services, this.#caller, this.#dryRun)
+      .catch((error) => ({ status: 'failed', summary: messageOf(error) }));
+  }
+
+  async complete(): Promise<JobReceipt> {
+    return this.record(await this.work());
+  }
+
+  record(outcome: Outcome): Promise<JobReceipt> {
+    return this.#services.ledger.write(this.#caller, async (journal) => {
+      const receipt = this.receiptOf({ ...outcome, summary: journal.kit.redact(outcome.summary).text });
+      const json = JSON.stringify(receipt);
+      const payload = (await journal.payloads.put([json], journal.nextSeq))(json);
+      const seq = journal.append({
+        type: 'job.run',
+        subject: receipt.job,
+        details: { status: receipt.status },
+        payload,
+      });
+      await this.#release(journal, seq);
+      return receipt;
+    });
+  }
+
+  receiptOf({ status, summary, items = [], commits = [], problems = [] }: Outcome): JobReceipt {
+    return {
+      ...{ job: this.#job.name, status, dryRun: this.#dryRun, summary, commits },
+      ...{ items: items.slice(0, MOST_LISTED), problems: problems.slice(0, MOST_LISTED) },
+      ...{ startedAt: isoTime(this.#startedAt), finishedAt: isoTime(this.#services.ledger.clock()) },
+    };
+  }
+
+  async #release({ db, profile }: Journal, seq: number): Promise<void> {
+    await db
+      .updateTable('job_states')
+      .set({ holder: null, leased_until: 0, last_seq: seq, last_at: this.#startedAt })
+      .where('profile', '=', profile)
+      .where('name', '=', this.#job.name)
+      .where('holder', '=', this.#id)
+      .execute();
+  }
+}

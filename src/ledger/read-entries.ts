@@ -1,0 +1,52 @@
+import { DocketError, type Page, toPage } from '../base/index.ts';
+import { selectIn } from '../store/index.ts';
+import { type LedgerEntry, sealOf } from './entry.ts';
+import type { View } from './ledger.ts';
+import { leafHash } from './merkle.ts';
+import { DAMAGE_HINT } from './payloads.ts';
+
+/** Reads entries in the order asked for. One that is missing or was changed is an error. */
+export async function readEntries({ db, profile, kit }: View, seqs: readonly number[]): Promise<LedgerEntry[]> {
+  const rows = await selectIn(seqs, (batch) =>
+    db
+      .selectFrom('ledger_entries')
+      .select(['leaf', 'seal'])
+      .where('profile', '=', profile)
+      .where('seq', 'in', batch)
+      .execute(),
+  );
+  const sealed = rows.filter(({ leaf, seal }) => sealOf(kit.sealKey, leafHash(leaf)).equals(seal));
+  const entries = new Map(sealed.map(({ leaf }): LedgerEntry => JSON.parse(leaf)).map((entry) => [entry.seq, entry]));
+  return seqs.map((seq) => {
+    const entry = entries.get(seq);
+    if (entry) return entry;
+    throw new DocketError('storage_error', `Ledger entry ${seq} was changed or removed`, { hint: DAMAGE_HINT });
+  });
+}
+
+export interface EntryFilter {
+  type?: string | undefined;
+  limit: number;
+  cursor?: number | null | undefined;
+}
+
+/** Newest first. */
+export async function listEntries(view: View, { type, limit, cursor }: EntryFilter): Promise<Page<LedgerEntry>> {
+  let query = view.db.selectFrom('ledger_entries').select('seq').where('profile', '=', view.profile);
+  if (type) query = query.where('type', '=', type);
+  if (cursor) query = query.where('seq', '<', cursor);
+  const { items, nextCursor } = toPage(
+    await query
+      .orderBy('seq', 'desc')
+      .limit(limit + 1)
+      .execute(),
+    limit,
+  );
+  return {
+    items: await readEntries(
+      view,
+      items.map(({ seq }) => seq),
+    ),
+    nextCursor,
+  };
+}

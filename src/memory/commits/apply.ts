@@ -1,0 +1,93 @@
+import type { Journal } from '../../ledger/index.ts';
+import { insertRows, selectIn } from '../../store/index.ts';
+import { liveItems, searchable, withheldItems } from '../indexing.ts';
+import type { Change, Revision } from '../model.ts';
+import { dehydrate, keyHash, type RevisionRow, repeatHash, revisionsOf } from '../revisions.ts';
+import { versionAfter } from './commit.ts';
+
+/** What a ledger entry of a commit commits to. Replaying these gives the present state. */
+export interface CommitManifest {
+  version: 1;
+  message: number;
+  revisions: Pick<RevisionRow, 'id' | 'target' | 'version' | 'state'>[];
+}
+
+/**
+ * The only code that writes revisions. With `applied` they hold from the journal's next entry on; without, they wait.
+ * Returns those that the commit makes, for its manifest.
+ */
+export async function writeRevisions(
+  journal: Journal,
+  commitId: string,
+  changes: readonly Change[],
+  applied: boolean,
+): Promise<CommitManifest['revisions']> {
+  const { db, profile, kit, nextSeq: seq } = journal;
+  const fromSeq = applied ? seq : null;
+  let lastId = (await revisionsOf(journal).orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
+  const past: Revision[] = [];
+  const made = changes.map((change): Revision => {
+    const { target, before, after: value, supersededBy = null, restores } = change;
+    for (const earlier of change.past ?? []) {
+      past.push({ ...earlier, id: ++lastId, commitId, target, base: -1, sameAs: lastId, fromSeq, toSeq: fromSeq });
+    }
+    const id = ++lastId;
+    const version = versionAfter(change);
+    return {
+      id,
+      commitId,
+      target,
+      version,
+      base: before?.id ?? 0,
+      sameAs: restores ?? id,
+      value,
+      supersededBy,
+      fromSeq,
+      toSeq: null,
+    };
+  });
+
+  const stateOf = await dehydrate(
+    journal,
+    [...past, ...made].flatMap(({ value }) => value ?? []),
+    seq,
+  );
+  const rowOf = ({ id, target, version, base, value, ...revision }: Revision): RevisionRow => ({
+    ...{ profile, id, commit_id: commitId, target, version, base, same_as: revision.sameAs },
+    ...{
+      state: value && stateOf(value),
+      superseded_by: revision.supersededBy,
+      from_seq: fromSeq,
+      to_seq: revision.toSeq,
+    },
+    live: applied && value && revision.toSeq === null ? (value.tier ?? 'block') : null,
+    namespace: value?.namespace ?? null,
+    key_hash: value?.key ? keyHash(kit, value.namespace, value.key) : null,
+    repeat_hash: value?.tier ? repeatHash(kit, value.content) : null,
+  });
+  const rows = made.map(rowOf);
+  if (applied) await retire(journal, changes);
+  await insertRows(db, 'memory_revisions', [...past.map(rowOf), ...rows]);
+  await (applied ? liveItems : withheldItems)(journal).add(searchable(made));
+  return rows.map(({ id, target, version, state }) => ({ id, target, version, state }));
+}
+
+async function retire(journal: Journal, changes: readonly Change[]): Promise<void> {
+  const { db, profile, nextSeq } = journal;
+  const replaced = changes.flatMap(({ before }) => before ?? []);
+  await selectIn(
+    replaced.map(({ id }) => id),
+    (ids) =>
+      db
+        .updateTable('memory_revisions')
+        .set({ to_seq: nextSeq, live: null })
+        .where('profile', '=', profile)
+        .where('id', 'in', ids)
+        .execute(),
+  );
+  await liveItems(journal).remove(replaced.map(({ id }) => id));
+  // An item is withheld as superseded for just as long as that is its state.
+  const withheld = withheldItems(journal);
+  await withheld.remove(replaced.flatMap(({ supersededBy, base }) => (supersededBy ? base : [])));
+  await withheld.add(searchable(changes.map(({ before, supersededBy }) => (supersededBy ? before : undefined))));
+}

@@ -1,0 +1,129 @@
+import * as z from 'zod';
+import { diffLines, formatHunks, isoTime, roleSchema, trustSchema } from '../../base/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { resolveId, type Tables } from '../../store/index.ts';
+import { flagSchema } from '../gates/review.ts';
+import { blockNameOf, type Change, type Revision, snapshotOf, snapshotSchema } from '../model.ts';
+import { revisionsById, revisionsOfCommit } from '../revisions.ts';
+import { tokensOf } from '../settings.ts';
+
+export type CommitRow = Tables['memory_commits'];
+
+const skipSchema = z.object({
+  edit: z.int().describe('Its index among the edits'),
+  reason: z.enum(['repeat', 'from_packet']),
+  item: z.string().optional().describe('The item that says it already'),
+});
+export type Skip = z.infer<typeof skipSchema>;
+
+export const commitSummarySchema = z.object({
+  id: z.string(),
+  status: z.enum(['committed', 'quarantined', 'rejected', 'unchanged']),
+  kind: z.string().describe('edit, init, rollback, restore, import or job'),
+  message: z.string(),
+  parentId: z.string().nullable().describe('The commit that was applied before it'),
+  revertsId: z.string().nullable(),
+  actor: z.string(),
+  role: roleSchema,
+  trust: trustSchema,
+  sessionId: z.string().nullable(),
+  packetId: z.string().nullable().describe('The last packet that its author was served'),
+  createdAt: z.string(),
+  decidedAt: z.string().nullable(),
+  decidedBy: z.string().nullable().describe('The owner who promoted or rejected it'),
+  flags: z.array(flagSchema),
+  changes: z.int(),
+});
+export type CommitSummary = z.infer<typeof commitSummarySchema>;
+
+const changeSchema = z.object({
+  op: z.enum(['insert', 'replace', 'delete', 'supersede']),
+  block: z.string().optional(),
+  item: z.string().optional(),
+  version: z.int(),
+  before: snapshotSchema.nullable(),
+  after: snapshotSchema.nullable(),
+  diff: z.string().describe('Of the content, in unified form'),
+  tokens: z.int().describe('How many more there are afterwards'),
+});
+export type CommitChange = z.infer<typeof changeSchema>;
+
+export const commitSchema = commitSummarySchema.extend({
+  receipt: z.object({
+    changes: z.array(changeSchema),
+    tokens: z.int(),
+    skipped: z.array(skipSchema),
+    redactions: z.int(),
+  }),
+});
+export type Commit = z.infer<typeof commitSchema>;
+
+/** What the gates found, as `memory_commits.findings` holds it. */
+export type Findings = Pick<Commit, 'flags'> & Pick<Commit['receipt'], 'skipped' | 'redactions'>;
+
+export const commitsOf = ({ db, profile }: View) =>
+  db.selectFrom('memory_commits').selectAll().where('profile', '=', profile);
+
+export async function commitRow(view: View, prefix: string): Promise<CommitRow> {
+  const id = await resolveId(view, 'memory_commits', prefix, 'commit');
+  return commitsOf(view).where('id', '=', id).executeTakeFirstOrThrow();
+}
+
+export const latestCommit = (view: View): Promise<CommitRow | undefined> =>
+  commitsOf(view).where('status', '=', 'committed').orderBy('decided_seq', 'desc').limit(1).executeTakeFirst();
+
+export function summaryOf(row: CommitRow, message: string): CommitSummary {
+  const { id, status, kind, actor, role, trust, changes } = row;
+  const { flags }: Findings = JSON.parse(row.findings);
+  return {
+    ...{ id, status, kind, message, parentId: row.parent_id, revertsId: row.reverts_id, actor, role, trust },
+    ...{ sessionId: row.session_id, packetId: row.packet_id, createdAt: isoTime(row.created_at) },
+    ...{
+      decidedAt: row.decided_at === null ? null : isoTime(row.decided_at),
+      decidedBy: row.decided_by,
+      flags,
+      changes,
+    },
+  };
+}
+
+export async function commitOf(row: CommitRow, message: string, changes: readonly Change[]): Promise<Commit> {
+  const { skipped, redactions }: Findings = JSON.parse(row.findings);
+  const described = await Promise.all(changes.map(describeChange));
+  return { ...summaryOf(row, message), receipt: { changes: described, tokens: row.tokens, skipped, redactions } };
+}
+
+/** A stored commit's revisions, each with the one that it replaces. */
+export async function changesOf(view: View, commitId: string): Promise<(Change & { revision: Revision })[]> {
+  const revisions = await revisionsOfCommit(view, commitId);
+  const bases = await revisionsById(
+    view,
+    revisions.map(({ base }) => base),
+  );
+  return revisions.map((revision) => {
+    const { target, value: after, supersededBy, version } = revision;
+    return { revision, target, before: bases.get(revision.base), after, supersededBy, version };
+  });
+}
+
+export async function readCommit(view: View, row: CommitRow): Promise<Commit> {
+  const textOf = await view.payloads.get([row.message_id]);
+  return commitOf(row, textOf(row.message_id), await changesOf(view, row.id));
+}
+
+export const versionAfter = ({ version, before }: Change): number => version ?? (before?.version ?? 0) + 1;
+
+async function describeChange(change: Change): Promise<CommitChange> {
+  const { target, after, supersededBy } = change;
+  const before = change.before?.value;
+  const block = blockNameOf(target);
+  return {
+    op: after ? (before ? 'replace' : 'insert') : supersededBy ? 'supersede' : 'delete',
+    ...(block === undefined ? { item: target } : { block }),
+    version: versionAfter(change),
+    before: before ? snapshotOf(before) : null,
+    after: after && snapshotOf(after),
+    diff: formatHunks(await diffLines(before?.content ?? '', after?.content ?? '')),
+    tokens: tokensOf(after) - tokensOf(before),
+  };
+}

@@ -1,0 +1,121 @@
+import * as z from 'zod';
+import { type Config, DocketError, isoTime, lowestTrust, newId, shortId } from '../../base/index.ts';
+import type { Journal, View } from '../../ledger/index.ts';
+import { insertRows, resolveId, type Tables } from '../../store/index.ts';
+import { type Edit, MOST_EDITS } from '../edits.ts';
+import { Masker } from '../gates/masking.ts';
+import { currentRevisions } from '../revisions.ts';
+import type { Commit } from './commit.ts';
+import { planEdits, settleEdits, targetOf, trustOfAuthor } from './plan-edits.ts';
+import { submit } from './submit.ts';
+
+type DraftRow = Tables['memory_drafts'];
+
+interface DraftDocument {
+  message: string;
+  edits: Edit[];
+}
+
+export const draftSchema = z.object({
+  id: z.string().describe('The commit gets the same id'),
+  message: z.string(),
+  actor: z.string(),
+  createdAt: z.string(),
+  edits: z.int(),
+});
+export type Draft = z.infer<typeof draftSchema>;
+
+const MOST_DRAFTS = 100;
+
+export async function begin(journal: Journal, message: string): Promise<Draft> {
+  const { db, profile, caller, kit, now } = journal;
+  const { actor, role } = caller;
+  if ((await draftsOf(journal).clearSelect().select('id').where('actor', '=', actor).execute()).length >= MOST_DRAFTS) {
+    throw new DocketError('limit_exceeded', `${actor} has ${MOST_DRAFTS} open drafts`, {
+      hint: 'Finish or cancel some.',
+    });
+  }
+  const document = JSON.stringify({ message: kit.redact(message).text, edits: [] } satisfies DraftDocument);
+  const row = { profile, id: newId(), actor, role, trust: await trustOfAuthor(journal), created_at: now, document };
+  await insertRows(db, 'memory_drafts', [row]);
+  return draftOf(row);
+}
+
+export async function stage(journal: Journal, config: Config, id: string, given: readonly Edit[]): Promise<Draft> {
+  const row = await ownDraft(journal, id);
+  const { message, edits: earlier }: DraftDocument = JSON.parse(row.document);
+  if (earlier.length + given.length > MOST_EDITS)
+    throw new DocketError('limit_exceeded', 'A commit holds at most 10,000 edits');
+
+  // Each edit is tied to the version that it was made on, so that finishing cannot overwrite a later commit.
+  const settled = await settleEdits(journal, given, new Masker(journal.kit.redact));
+  const targets = new Set(settled.map(targetOf));
+  const current = await currentRevisions(
+    journal,
+    [...targets].filter((target) => target !== undefined),
+  );
+  const added = settled.map((edit) => {
+    const target = targetOf(edit);
+    const stated = 'expectVersion' in edit ? edit.expectVersion : undefined;
+    return target === undefined ? edit : { ...edit, expectVersion: stated ?? current.get(target)?.version ?? 0 };
+  });
+  // A dry run, so that a faulty edit is refused now and does not spoil the draft.
+  const related = earlier.filter((edit) => targetOf(edit) !== undefined && targets.has(targetOf(edit)));
+  const proposal = await planEdits(journal, config, { message, edits: [...related, ...added], trust: row.trust });
+  await submit(journal, config, proposal, { dryRun: true });
+
+  const update = {
+    trust: lowestTrust([row.trust, proposal.trust]),
+    document: JSON.stringify({ message, edits: [...earlier, ...added] } satisfies DraftDocument),
+  };
+  await journal.db
+    .updateTable('memory_drafts')
+    .set(update)
+    .where('profile', '=', row.profile)
+    .where('id', '=', row.id)
+    .execute();
+  return draftOf({ ...row, ...update });
+}
+
+/** If the commit is refused, the draft stays. */
+export async function finish(journal: Journal, config: Config, id: string): Promise<Commit> {
+  const row = await ownDraft(journal, id);
+  const document: DraftDocument = JSON.parse(row.document);
+  await remove(journal, row);
+  return submit(journal, config, await planEdits(journal, config, { ...document, id: row.id, trust: row.trust }));
+}
+
+export async function cancel(journal: Journal, id: string): Promise<Draft> {
+  const row = journal.caller.role === 'owner' ? await draftRow(journal, id) : await ownDraft(journal, id);
+  await remove(journal, row);
+  return draftOf(row);
+}
+
+/** Those of one actor, or all. */
+export async function listDrafts(view: View, actor: string | undefined): Promise<Draft[]> {
+  const query = actor === undefined ? draftsOf(view) : draftsOf(view).where('actor', '=', actor);
+  return (await query.orderBy('created_at', 'desc').execute()).map(draftOf);
+}
+
+const draftsOf = ({ db, profile }: View) => db.selectFrom('memory_drafts').selectAll().where('profile', '=', profile);
+
+async function draftRow(view: View, prefix: string): Promise<DraftRow> {
+  const id = await resolveId(view, 'memory_drafts', prefix, 'draft');
+  return draftsOf(view).where('id', '=', id).executeTakeFirstOrThrow();
+}
+
+/** An owner who finished an agent's draft would pass it off as their own. */
+async function ownDraft(journal: Journal, prefix: string): Promise<DraftRow> {
+  const row = await draftRow(journal, prefix);
+  if (row.actor === journal.caller.actor && row.role === journal.caller.role) return row;
+  throw new DocketError('forbidden', `Draft ${shortId(row.id)} belongs to ${row.actor} (${row.role})`);
+}
+
+async function remove({ db }: Journal, { profile, id }: DraftRow): Promise<void> {
+  await db.deleteFrom('memory_drafts').where('profile', '=', profile).where('id', '=', id).execute();
+}
+
+function draftOf({ id, actor, created_at, document }: DraftRow): Draft {
+  const { message, edits }: DraftDocument = JSON.parse(document);
+  return { id, message, actor, createdAt: isoTime(created_at), edits: edits.length };
+}

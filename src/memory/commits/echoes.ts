@@ -1,0 +1,37 @@
+import { splitLines } from '../../base/index.ts';
+import { readPacket, servedPackets } from '../../context/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import { essenceOf } from '../revisions.ts';
+
+/** By this a packet is known to have shown a text as memory. */
+export const echoReference = (text: string): string => `shown:${essenceOf(text)}`;
+
+const FRAMING = /^(#{1,2} |`{3})/m;
+const PACKETS_TO_COMPARE = 10;
+
+/**
+ * Those of the texts that were written back from a packet: a stretch of one with its headings or fences or, from an
+ * agent, a note or block that it was shown. The second keeps a deleted fact from coming back by way of an old packet.
+ */
+export async function echoesAmong(journal: Journal, texts: readonly string[]): Promise<Set<string>> {
+  const { db, profile, caller } = journal;
+  const shown =
+    caller.role === 'agent' ? await servedPackets(journal, caller).holding(texts.map(echoReference)) : new Set();
+  const echoes = new Set(shown.size > 0 ? texts.filter((text) => shown.has(echoReference(text))) : []);
+
+  const framed = texts.filter((text) => FRAMING.test(text));
+  if (framed.length === 0) return echoes;
+  const recent = db.selectFrom('packets').select('id').where('profile', '=', profile).where('hash', 'is not', null);
+  for (const { id } of await recent.orderBy('seq', 'desc').limit(PACKETS_TO_COMPARE).execute()) {
+    const packet = await readPacket(journal, id);
+    const lines = new Set(linesOf(packet.text));
+    const ownFraming = new Set(packet.parts.flatMap(({ prefix }) => linesOf(prefix)));
+    for (const text of framed) {
+      const own = linesOf(text);
+      if (own.every((line) => lines.has(line)) && own.some((line) => ownFraming.has(line))) echoes.add(text);
+    }
+  }
+  return echoes;
+}
+
+const linesOf = (text: string): string[] => splitLines(text).map(essenceOf).filter(Boolean);

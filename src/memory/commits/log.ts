@@ -1,0 +1,60 @@
+import { sql } from 'kysely';
+import { type Caller, type Page, toPage } from '../../base/index.ts';
+import type { View } from '../../ledger/index.ts';
+import {
+  type Commit,
+  type CommitRow,
+  type CommitSummary,
+  commitRow,
+  commitsOf,
+  readCommit,
+  summaryOf,
+} from './commit.ts';
+
+export interface LogFilter {
+  status: CommitRow['status'];
+  target?: string | undefined;
+  limit: number;
+  cursor?: number | null | undefined;
+}
+
+/** What waits for review, or was rejected, must not reach another agent by way of the log. */
+const isHiddenFrom = ({ role, actor }: Caller, row: CommitRow): boolean =>
+  role === 'agent' && row.status !== 'committed' && (row.actor !== actor || row.role !== role);
+
+export async function logOf(
+  view: View,
+  caller: Caller,
+  { status, target, limit, cursor }: LogFilter,
+): Promise<Page<CommitSummary>> {
+  const order = sql.ref(status === 'quarantined' ? 'seq' : 'decided_seq');
+  let query = commitsOf(view).where('status', '=', status);
+  if (target) {
+    const touching = view.db
+      .selectFrom('memory_revisions')
+      .select('commit_id')
+      .where('profile', '=', view.profile)
+      .where('target', '=', target);
+    query = query.where('id', 'in', touching);
+  }
+  if (cursor) query = query.where(order, '<', cursor);
+  const rows = await query
+    .orderBy(order, 'desc')
+    .limit(limit + 1)
+    .execute();
+  const { items, nextCursor } = toPage(
+    rows.map((row) => ({ row, seq: row.decided_seq ?? row.seq })),
+    limit,
+  );
+  const textOf = await view.payloads.get(items.map(({ row }) => row.message_id));
+  return {
+    items: items.map(({ row }) => summaryOf(row, isHiddenFrom(caller, row) ? '' : textOf(row.message_id))),
+    nextCursor,
+  };
+}
+
+export async function showCommit(view: View, caller: Caller, id: string): Promise<Commit> {
+  const row = await commitRow(view, id);
+  const commit = await readCommit(view, row);
+  return isHiddenFrom(caller, row) ? { ...commit, message: '', receipt: { ...commit.receipt, changes: [] } } : commit;
+}

@@ -1,0 +1,227 @@
+import { type Config, DocketError, HOUR, lowestTrust, newId, type Trust } from '../../base/index.ts';
+import { servedPackets } from '../../context/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import { type BlockEdit, type Edit, type ItemEdit, isBlockEdit } from '../edits.ts';
+import { Masker } from '../gates/masking.ts';
+import { defaultConfidence } from '../gates/review.ts';
+import { blockTarget, describeTarget, type Provenance, type Value } from '../model.ts';
+import { requireLive, resolveItem } from '../revisions.ts';
+import { blockNamed, canonicalNamespace, GLOBAL } from '../settings.ts';
+import { editedText } from './block-text.ts';
+import type { Skip } from './commit.ts';
+import { echoesAmong } from './echoes.ts';
+import type { Proposal } from './submit.ts';
+import { WorkingCopy } from './working-copy.ts';
+
+type Insert = Extract<ItemEdit, { op: 'insert' }>;
+type Replace = Extract<ItemEdit, { op: 'replace' }>;
+
+const WHOLE_ID = /^[0-9a-f]{24}$/;
+
+/** An owner's write inherits nothing. Any other is at best an agent's, and no better than what its author was shown. */
+export async function trustOfAuthor(journal: Journal): Promise<Trust> {
+  const { caller } = journal;
+  if (caller.role !== 'agent') return caller.role === 'owner' ? 'owner' : 'agent';
+  return lowestTrust(['agent', await servedPackets(journal, caller).trust()]);
+}
+
+/** Masks the edits, and spells their items and namespaces in full. */
+export async function settleEdits(journal: Journal, edits: readonly Edit[], masker: Masker): Promise<Edit[]> {
+  const whole = (id: string) => (WHOLE_ID.test(id) ? id : resolveItem(journal, id));
+  const settled: Edit[] = [];
+  for (const given of edits) {
+    const edit = masker.fields(given);
+    if ('item' in edit) edit.item = await whole(edit.item);
+    if ('namespace' in edit && edit.namespace) edit.namespace = canonicalNamespace(edit.namespace);
+    if ('derivedFrom' in edit && edit.derivedFrom) edit.derivedFrom = await Promise.all(edit.derivedFrom.map(whole));
+    settled.push(edit);
+  }
+  return settled;
+}
+
+export const targetOf = (edit: Edit): string | undefined =>
+  isBlockEdit(edit) ? blockTarget(edit.block) : 'item' in edit ? edit.item : undefined;
+
+interface Request {
+  message: string;
+  edits: readonly Edit[];
+  id?: string;
+  /** Lower than the author's own where the edits were staged under other influence. */
+  trust?: Trust;
+}
+
+/** Works out what edits would change. It writes nothing. */
+export async function planEdits(journal: Journal, config: Config, request: Request): Promise<Proposal> {
+  const { message, id = newId() } = request;
+  const masker = new Masker(journal.kit.redact);
+  const edits = await settleEdits(journal, request.edits, masker);
+  const trust = lowestTrust([await trustOfAuthor(journal), request.trust ?? 'owner']);
+  const planner = new Planner(journal, config, id, trust);
+  await planner.plan(edits);
+  const [packetId] = journal.caller.role === 'agent' ? await servedPackets(journal, journal.caller).latest(1) : [];
+  const { copy, skipped, confidence } = planner;
+  return { id, kind: 'edit', message, changes: copy.changes(), trust, confidence, skipped, masker, packetId };
+}
+
+class Planner {
+  readonly copy: WorkingCopy;
+  readonly skipped: Skip[] = [];
+  readonly confidence = new Map<string, number>();
+  readonly #journal: Journal;
+  readonly #config: Config;
+  readonly #stamp: Provenance;
+
+  constructor(journal: Journal, config: Config, commitId: string, trust: Trust) {
+    const { actor, role, sessionId } = journal.caller;
+    this.copy = new WorkingCopy(journal);
+    this.#journal = journal;
+    this.#config = config;
+    this.#stamp = { trust, actor, role, commitId, sessionId, derivedFrom: [], promotedBy: null };
+  }
+
+  async plan(edits: readonly Edit[]): Promise<void> {
+    const itemEdits = edits.filter((edit): edit is Insert | Replace => !isBlockEdit(edit) && edit.op !== 'delete');
+    await this.copy.load([
+      ...edits.flatMap((edit) => targetOf(edit) ?? []),
+      ...itemEdits.flatMap((edit) => edit.derivedFrom ?? []),
+    ]);
+    const identities = itemEdits.map((edit) => {
+      const old = edit.op === 'replace' ? this.copy.valueOf(edit.item) : null;
+      return { namespace: edit.namespace ?? old?.namespace ?? GLOBAL, key: edit.key ?? old?.key ?? null };
+    });
+    const inserts = itemEdits.filter((edit) => edit.op === 'insert');
+    await this.copy.loadRivals(
+      identities,
+      inserts.map(({ content }) => content),
+    );
+    // Giving a key is deliberate, as when a fact returns to an earlier value.
+    const echoes = await echoesAmong(
+      this.#journal,
+      inserts.flatMap(({ key, content }) => (key ? [] : content)),
+    );
+
+    for (const [index, edit] of edits.entries()) {
+      this.#assertVersion(edit);
+      if (isBlockEdit(edit)) this.#editBlock(edit);
+      else if (edit.op === 'replace') this.#replace(edit);
+      else if (edit.op === 'delete') this.#set(edit.item, this.#live(edit.item) && null, edit);
+      else this.#insert(edit, index, !edit.key && echoes.has(edit.content));
+    }
+  }
+
+  #assertVersion(edit: Edit): void {
+    const target = targetOf(edit);
+    if (target === undefined || !('expectVersion' in edit) || edit.expectVersion === undefined) return;
+    const stored = this.copy.stored(target);
+    const version = stored?.version ?? 0;
+    if (version === edit.expectVersion || (!stored && !isBlockEdit(edit))) return;
+    const since = stored ? ` since commit ${stored.commitId}` : '';
+    throw new DocketError(
+      'conflict',
+      `The ${describeTarget(target)} is at version ${version}${since}, not ${edit.expectVersion}`,
+      {
+        hint: 'Read it again, and make the edit on what it says now.',
+        details: { target, version, expectVersion: edit.expectVersion },
+      },
+    );
+  }
+
+  #editBlock(edit: BlockEdit): void {
+    const target = blockTarget(edit.block);
+    const old = this.copy.valueOf(target);
+    // A block that config no longer has can still be emptied.
+    if (!old || edit.op !== 'delete') blockNamed(edit.block, this.#config);
+    const content = editedText(old?.content ?? '', edit);
+    const keepsText = edit.op === 'insert' || edit.selector !== undefined;
+    const value = { ...this.#blank(edit), content, createdAt: old?.createdAt ?? this.#journal.now };
+    this.#set(
+      target,
+      content.trim() === '' ? null : { ...value, provenance: this.#provenance([], keepsText ? old : null) },
+      edit,
+    );
+  }
+
+  #insert(edit: Insert, index: number, isEcho: boolean): void {
+    const { op: _, derivedFrom = [], ...fields } = edit;
+    const value = this.#withExpiry(
+      { ...this.#blank(edit), tier: 'archival', ...given(fields), provenance: this.#provenance(derivedFrom) },
+      edit,
+    );
+    const holder = this.copy.holderOfKey(value);
+    const twins = this.copy.twinsOf(value);
+    // Under another key the same words are another fact, and under this key they replace a stale one.
+    const twin = value.key ? twins.find((target) => target === holder) : twins[0];
+    if (twin || isEcho)
+      return void this.skipped.push(
+        twin ? { edit: index, reason: 'repeat', item: twin } : { edit: index, reason: 'from_packet' },
+      );
+
+    const isAdoptable = (other: Value | null) =>
+      other?.key === null && other.namespace === value.namespace && other.tier === value.tier;
+    const keyless =
+      value.tier === 'episodic' ? undefined : twins.find((target) => isAdoptable(this.copy.valueOf(target)));
+    const id = keyless ?? newId();
+    if (holder) this.#set(holder, null, edit, id);
+    if (keyless) this.#replace({ op: 'replace', item: keyless, key: value.key, confidence: edit.confidence });
+    else this.#set(id, value, edit);
+  }
+
+  #replace(edit: Replace): void {
+    const { op: _, item, expectVersion: __, derivedFrom, ...fields } = edit;
+    const old = this.#live(item);
+    const provenance = this.#provenance(derivedFrom ?? [], edit.content === undefined ? old : null);
+    if (derivedFrom === undefined) provenance.derivedFrom = old.provenance.derivedFrom;
+    const changed = { ...old, ...given(fields), updatedAt: this.#journal.now, provenance };
+    const value = changed.tier === old.tier ? changed : this.#withExpiry(changed, edit);
+    const holder = this.copy.holderOfKey(value, item);
+    if (holder) {
+      throw new DocketError('conflict', `The ${describeTarget(holder)} has that key already`, {
+        hint: 'Insert with the key to supersede it.',
+      });
+    }
+    this.#set(item, value, edit);
+  }
+
+  #set(target: string, value: Value | null, edit: Edit, supersededBy?: string): void {
+    const confidence = edit.confidence ?? defaultConfidence(this.#journal.caller);
+    this.confidence.set(target, Math.min(confidence, this.confidence.get(target) ?? 1));
+    this.copy.set(target, value, supersededBy ? { supersededBy } : {});
+  }
+
+  #live(item: string): Value {
+    const value = this.copy.valueOf(item);
+    if (value) return value;
+    if (!this.copy.stored(item))
+      throw new DocketError('not_found', `There is no item ${item} in this profile`, {
+        hint: 'Inherited items are read-only.',
+      });
+    requireLive(this.copy.stored(item), item);
+    throw new DocketError('invalid_input', `An earlier edit of this commit removes the ${describeTarget(item)}`);
+  }
+
+  #blank({ confidence = defaultConfidence(this.#journal.caller) }: Edit): Value {
+    const { now } = this.#journal;
+    return {
+      ...{ content: '', title: null, tags: [], key: null, tier: null, namespace: GLOBAL, confidence, pinned: false },
+      ...{ createdAt: now, updatedAt: now, expiresAt: null, provenance: this.#stamp },
+    };
+  }
+
+  #withExpiry(value: Value, { expiresAt }: Insert | Replace): Value {
+    const usual =
+      value.tier === 'working' ? this.#journal.now + Math.round(this.#config.memory.workingHours * HOUR) : null;
+    return { ...value, expiresAt: expiresAt ?? usual };
+  }
+
+  /** Text keeps the trust of what it was made from, so that an edit or a summary cannot launder it. */
+  #provenance(derivedFrom: string[], kept?: Value | null): Provenance {
+    const sources = [...derivedFrom.map((id) => this.#live(id)), ...(kept ? [kept] : [])];
+    const inherited = this.#stamp.role === 'owner' ? [] : sources.map(({ provenance }) => provenance.trust);
+    return { ...this.#stamp, derivedFrom, trust: lowestTrust([this.#stamp.trust, ...inherited]) };
+  }
+}
+
+/** The fields that an edit states. */
+function given<Fields extends object>(fields: Fields): Partial<Value> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,103 @@
+import { type Config, lowestTrust, sum, type Trust } from '../../base/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import { insertRows } from '../../store/index.ts';
+import { Masker } from '../gates/masking.ts';
+import {
+  appliesAtOnce,
+  assertAgentMay,
+  assertWithinBudget,
+  assertWithinRate,
+  defaultConfidence,
+  flagsOf,
+} from '../gates/review.ts';
+import type { Change } from '../model.ts';
+import { tokensOf } from '../settings.ts';
+import { type CommitManifest, writeRevisions } from './apply.ts';
+import { type Commit, type CommitRow, commitOf, type Findings, latestCommit, type Skip } from './commit.ts';
+
+export interface Proposal {
+  id: string;
+  kind: 'edit' | 'init' | 'rollback' | 'restore' | 'import' | 'job';
+  message: string;
+  changes: Change[];
+  trust: Trust;
+  /** The lowest confidence that the edits of each target stated. */
+  confidence?: ReadonlyMap<string, number>;
+  skipped?: Skip[];
+  /** The masker that has seen the edits already, so that its secrets are counted. */
+  masker?: Masker;
+  packetId?: string | undefined;
+  revertsId?: string;
+  /** It waits for review whatever the gates find. */
+  held?: boolean;
+}
+
+/** The one way by which memory changes: every commit passes the gates here. A dry run stops short of writing. */
+export async function submit(
+  journal: Journal,
+  config: Config,
+  proposal: Proposal,
+  { dryRun = false } = {},
+): Promise<Commit> {
+  const { caller, now } = journal;
+  const { masker = new Masker(journal.kit.redact), skipped = [] } = proposal;
+  const message = masker.text(proposal.message);
+  const changes = proposal.changes.map((change) => masked(change, masker));
+
+  const isAgent = caller.role === 'agent';
+  for (const change of changes) {
+    if (isAgent) assertAgentMay(change, proposal.confidence?.get(change.target) ?? defaultConfidence(caller), config);
+    assertWithinBudget(change, config);
+  }
+  if (isAgent && changes.length > 0) await assertWithinRate(journal, config);
+  const flags = changes.flatMap((change) => flagsOf(change, caller.role, proposal.kind !== 'import'));
+  const stamps = changes.flatMap(({ after, restores }) =>
+    after && restores === undefined ? after.provenance.trust : [],
+  );
+  const trust = lowestTrust([proposal.trust, ...stamps]);
+  const applied = !proposal.held && flags.length === 0 && (!isAgent || appliesAtOnce(changes, trust, config));
+
+  const row: CommitRow = {
+    ...{ profile: journal.profile, id: proposal.id, seq: journal.nextSeq, kind: proposal.kind, message_id: 0, trust },
+    ...{ actor: caller.actor, role: caller.role, session_id: caller.sessionId, packet_id: proposal.packetId ?? null },
+    status: applied ? 'committed' : 'quarantined',
+    parent_id: (await latestCommit(journal))?.id ?? null,
+    reverts_id: proposal.revertsId ?? null,
+    created_at: now,
+    decided_seq: applied ? journal.nextSeq : null,
+    decided_at: applied ? now : null,
+    decided_by: null,
+    changes: changes.length,
+    tokens: sum(changes, ({ before, after }) => tokensOf(after) - tokensOf(before?.value)),
+    findings: JSON.stringify({ flags, skipped, redactions: masker.secrets.size } satisfies Findings),
+  };
+  const commit = await commitOf(row, message, changes);
+  if (changes.length === 0) return { ...commit, status: 'unchanged' };
+  if (dryRun) return commit;
+
+  row.message_id = (await journal.payloads.put([message], row.seq))(message).id;
+  await record(journal, `memory.${row.status}`, row, await writeRevisions(journal, row.id, changes, applied));
+  await insertRows(journal.db, 'memory_commits', [row]);
+  return commit;
+}
+
+export async function record(
+  journal: Journal,
+  type: string,
+  row: CommitRow,
+  revisions: CommitManifest['revisions'],
+): Promise<void> {
+  const json = JSON.stringify({ version: 1, message: row.message_id, revisions } satisfies CommitManifest);
+  const payload = (await journal.payloads.put([json], journal.nextSeq))(json);
+  const { kind, trust, changes, tokens, parent_id: parentId, packet_id: packetId } = row;
+  journal.append({ type, subject: row.id, details: { kind, trust, changes, tokens, parentId, packetId }, payload });
+}
+
+function masked(change: Change, masker: Masker): Change {
+  const { after, past = [] } = change;
+  return {
+    ...change,
+    after: after && masker.fields(after),
+    past: past.map((earlier) => ({ ...earlier, value: earlier.value && masker.fields(earlier.value) })),
+  };
+}

@@ -1,0 +1,100 @@
+import type { View } from '../../ledger/index.ts';
+import { type Change, isExpired, LOW_CONFIDENCE, type Revision, type Value } from '../model.ts';
+import { currentRevisions, essenceOf, keyHash, liveByHash, repeatHash } from '../revisions.ts';
+import { GLOBAL } from '../settings.ts';
+
+type Identity = Pick<Value, 'namespace' | 'key'>;
+
+/** The part of memory that a commit concerns, with the commit's own changes laid over it. */
+export class WorkingCopy {
+  readonly #view: View;
+  readonly #stored = new Map<string, Revision>();
+  readonly #changes = new Map<string, Change>();
+  // These may hold targets whose value has moved on, so each use checks the value.
+  readonly #byKey = new Map<string, Set<string>>();
+  readonly #byEssence = new Map<string, Set<string>>();
+
+  constructor(view: View) {
+    this.#view = view;
+  }
+
+  async load(targets: Iterable<string>): Promise<void> {
+    for (const revision of (await currentRevisions(this.#view, targets)).values()) this.#learn(revision);
+  }
+
+  /** Loads the live items that have one of the keys or say one of the texts. */
+  async loadRivals(identities: readonly Identity[], contents: readonly string[]): Promise<void> {
+    const { kit } = this.#view;
+    const keys = identities.flatMap(({ namespace, key }) => (key ? keyHash(kit, namespace, key) : []));
+    for (const revision of await liveByHash(this.#view, 'key_hash', keys)) this.#learn(revision);
+    const repeats = contents.map((content) => repeatHash(kit, content));
+    for (const revision of await liveByHash(this.#view, 'repeat_hash', repeats)) this.#learn(revision);
+  }
+
+  stored(target: string): Revision | undefined {
+    return this.#stored.get(target);
+  }
+
+  valueOf(target: string): Value | null {
+    const change = this.#changes.get(target);
+    return change ? change.after : (this.#stored.get(target)?.value ?? null);
+  }
+
+  set(target: string, after: Value | null, more: Partial<Change> = {}): void {
+    this.#changes.set(target, { ...more, target, before: this.#stored.get(target), after });
+    if (after) this.#index(target, after);
+  }
+
+  /** Another live item with the same key in the same namespace. */
+  holderOfKey(identity: Identity, except?: string): string | undefined {
+    if (!identity.key) return undefined;
+    return [...(this.#byKey.get(placeOf(identity)) ?? [])].find((target) => {
+      const value = this.valueOf(target);
+      return target !== except && value && placeOf(value) === placeOf(identity);
+    });
+  }
+
+  /** The live items that make `value` needless: they say the same, are seen wherever it would be, and last as long. */
+  twinsOf(value: Value, except?: string): string[] {
+    const essence = essenceOf(value.content);
+    return [...(this.#byEssence.get(essence) ?? [])].filter((target) => {
+      const twin = this.valueOf(target);
+      if (target === except || !twin || isExpired(twin, this.#view.now) || essenceOf(twin.content) !== essence)
+        return false;
+      const isSeen =
+        [value.namespace, GLOBAL].includes(twin.namespace) &&
+        twin.confidence >= Math.min(value.confidence, LOW_CONFIDENCE);
+      return isSeen && (twin.expiresAt === null || value.expiresAt !== null);
+    });
+  }
+
+  /** Without those that leave their target as it was. */
+  changes(): Change[] {
+    return [...this.#changes.values()].filter(
+      ({ before, after, past }) => past?.length || !isSame(before?.value ?? null, after),
+    );
+  }
+
+  #learn(revision: Revision): void {
+    this.#stored.set(revision.target, revision);
+    if (revision.value) this.#index(revision.target, revision.value);
+  }
+
+  #index(target: string, value: Value): void {
+    if (value.tier === null) return;
+    const add = (index: Map<string, Set<string>>, name: string) =>
+      index.set(name, (index.get(name) ?? new Set<string>()).add(target));
+    if (value.key) add(this.#byKey, placeOf(value));
+    add(this.#byEssence, essenceOf(value.content));
+  }
+}
+
+const placeOf = ({ namespace, key }: Identity): string => `${namespace}\0${key?.normalize('NFC')}`;
+
+function isSame(a: Value | null, b: Value | null): boolean {
+  if (!a || !b) return a === b;
+  // A block is its text. Confidence describes an edit of it.
+  const substance = ({ content, title, tags, key, tier, namespace, confidence, pinned, expiresAt }: Value) =>
+    JSON.stringify(tier ? [content, title, tags, key, tier, namespace, confidence, pinned, expiresAt] : content);
+  return substance(a) === substance(b);
+}

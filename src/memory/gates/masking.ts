@@ -1,0 +1,40 @@
+import type { Redactor } from '../../redact/index.ts';
+import type { Value } from '../model.ts';
+
+/** Masks every field that a person or a model wrote, and notes the secrets that it met. */
+export class Masker {
+  readonly secrets = new Set<string | undefined>();
+  readonly #redact: Redactor;
+
+  constructor(redact: Redactor) {
+    this.#redact = redact;
+  }
+
+  readonly text = (text: string): string => {
+    const { text: masked, findings } = this.#redact(text);
+    for (const { fingerprint } of findings) this.secrets.add(fingerprint);
+    return masked;
+  };
+
+  /** Masks those of the fields that are there. */
+  fields<Fields extends { [Name in keyof Value]?: unknown }>(given: Fields): Fields {
+    const masked = new Map(Object.entries(given));
+    for (const name of ['content', 'title', 'key', 'namespace', 'selector', 'tags']) {
+      const value = masked.get(name);
+      if (typeof value === 'string') masked.set(name, this.text(value));
+      else if (Array.isArray(value)) masked.set(name, value.map(this.text));
+    }
+    const [content, label] = [masked.get('content'), masked.get('key') ?? masked.get('title')];
+    if (typeof content === 'string' && typeof label === 'string')
+      masked.set('content', this.#underName(label, content));
+    return { ...given, ...Object.fromEntries(masked) };
+  }
+
+  /** Under the key `db-password`, a bare value is a secret by its name. */
+  #underName(name: string, content: string): string {
+    if (/\s/.test(content)) return content;
+    const [before, after] = [`${name.replace(/\W+/g, '_')} = "`, '"'];
+    const masked = this.text(before + content + after);
+    return masked.startsWith(before) && masked.endsWith(after) ? masked.slice(before.length, -after.length) : content;
+  }
+}

@@ -1,0 +1,107 @@
+import * as z from 'zod';
+import {
+  type Caller,
+  type Config,
+  DocketError,
+  formatNumber,
+  MINUTE,
+  splitLines,
+  type Trust,
+} from '../../base/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import { blockNameOf, type Change, describeTarget, LOW_CONFIDENCE, type Value } from '../model.ts';
+import { blockNamed, tokensOf } from '../settings.ts';
+import { flagsIn, type Scrutiny } from './flags.ts';
+
+export const flagSchema = z.object({
+  kind: z.enum(['instruction', 'imitation', 'hidden_characters']),
+  detail: z.string(),
+  target: z.string().describe("An item's id, or block:NAME"),
+});
+export type Flag = z.infer<typeof flagSchema>;
+
+const BLOCK_CONFIDENCE = 0.8;
+
+/** What an edit counts for where it states no confidence. */
+export const defaultConfidence = ({ role }: Caller): number => (role === 'agent' ? 0.5 : 1);
+
+/** Refuses what an agent may not do at all. */
+export function assertAgentMay({ target, before, after }: Change, confidence: number, config: Config): void {
+  const refuse = (why: string, hint?: string) => new DocketError('forbidden', `An agent cannot ${why}`, { hint });
+  const block = blockNameOf(target);
+  if (block !== undefined && !blockNamed(block, config).agentEditable) {
+    throw refuse(`edit the block ${block}`, 'Insert an item instead, or ask the owner.');
+  }
+  if (before?.value?.tier === 'episodic') {
+    throw refuse(`change ${describeTarget(target)}: episodic memory is append-only`, 'Insert a new item.');
+  }
+  const isArchival = [before?.value, after].some((value) => value?.tier === 'archival');
+  const needed = block !== undefined ? BLOCK_CONFIDENCE : isArchival ? LOW_CONFIDENCE : 0;
+  if (confidence < needed) {
+    throw refuse(
+      `write ${block === undefined ? 'an archival item' : 'a block'} with a confidence of ${confidence}: it needs ${needed}`,
+    );
+  }
+}
+
+export function assertWithinBudget({ target, before, after }: Change, config: Config): void {
+  const block = blockNameOf(target);
+  if (block === undefined || !after) return;
+  const { budget } = blockNamed(block, config);
+  const tokens = tokensOf(after);
+  // A block that a lowered budget has left too large can still be shortened.
+  if (tokens <= budget || tokens < tokensOf(before?.value)) return;
+  const message = `The block ${block} would hold ${formatNumber(tokens)} tokens, and its budget is ${formatNumber(budget)}`;
+  throw new DocketError('over_budget', message, {
+    hint: `Shorten it, move details into items, or raise memory.blocks.${block}.maxTokens.`,
+    details: { block, tokens, budget },
+  });
+}
+
+export async function assertWithinRate({ db, profile, caller, now }: Journal, { memory }: Config): Promise<void> {
+  const { count } = await db
+    .selectFrom('memory_commits')
+    .select((row) => row.fn.countAll<number>().as('count'))
+    .where('profile', '=', profile)
+    .where('actor', '=', caller.actor)
+    .where('created_at', '>', now - MINUTE)
+    .executeTakeFirstOrThrow();
+  if (count < memory.agentCommitsPerMinute) return;
+  throw new DocketError(
+    'limit_exceeded',
+    `${caller.actor} has made ${count} commits within a minute, which is the limit`,
+    {
+      hint: 'Wait, put several edits in one commit, or raise memory.agentCommitsPerMinute.',
+    },
+  );
+}
+
+/** `isOwn` is true where an owner wrote the text, and did not only import it. */
+export function flagsOf({ target, before, after, restores }: Change, role: Caller['role'], isOwn: boolean): Flag[] {
+  // What comes back was let in once already.
+  if (!after || restores !== undefined) return [];
+  const isBlock = blockNameOf(target) !== undefined;
+  const scrutiny: Scrutiny = role !== 'owner' ? 'other' : isBlock ? 'owner_block' : isOwn ? 'owner_note' : 'other';
+  const [old, text] = [textOf(before?.value), textOf(after)];
+  const oldLines = new Set(splitLines(old));
+  const added = splitLines(text)
+    .filter((line) => !oldLines.has(line))
+    .join('\n');
+  if (old === '') return flagsIn(text, scrutiny).map((finding) => ({ ...finding, target }));
+  // The whole counts too, since an instruction can be put together from several harmless edits.
+  const known = new Set(flagsIn(old, scrutiny).map(({ detail }) => detail));
+  const findings = [...flagsIn(added, scrutiny), ...flagsIn(text, scrutiny).filter(({ detail }) => !known.has(detail))];
+  return [...new Map(findings.map((finding) => [finding.detail, { ...finding, target }])).values()];
+}
+
+const textOf = (value: Value | null | undefined): string =>
+  value ? [value.title, value.key, ...value.tags, value.content].filter(Boolean).join('\n') : '';
+
+/** Whether an agent's unflagged commit may apply without review. */
+export function appliesAtOnce(changes: readonly Change[], trust: Trust, { memory }: Config): boolean {
+  if (memory.review === 'unattended')
+    return changes.every(({ target }) => [undefined, 'human'].includes(blockNameOf(target)));
+  const isWorking = ({ before, after }: Change) =>
+    [before?.value, after].every((value) => !value || value.tier === 'working');
+  return trust !== 'external' && changes.every(isWorking);
+}

@@ -1,0 +1,11 @@
+export { type MemoryApi, memoryApi } from './api.ts';
+export type { Commit, CommitChange, CommitSummary } from './commits/commit.ts';
+export type { Draft } from './commits/drafts.ts';
+export type { MemoryEdit } from './edits.ts';
+export { memorySource } from './memory-source.ts';
+export type { MemoryItem, Provenance, Tier } from './model.ts';
+export type { Blame, MemoryBlock, MemoryMatch } from './reading.ts';
+export type { ImportResult } from './transfer/import.ts';
+export { auditMemory } from './upkeep/audit.ts';
+export { planSummaries } from './upkeep/summaries.ts';
+export { commitUpkeep, planCompaction, planDecay, type UpkeepPlan } from './upkeep/tidying.ts';

@@ -1,0 +1,19 @@
+import type { View } from '../ledger/index.ts';
+import { Collection, type Searchable } from '../search/index.ts';
+import { hasValue, type Revision } from './model.ts';
+
+export const liveItems = (view: View): Collection => new Collection(view, 'memory');
+
+/** Quarantined and superseded items, kept apart so that they can be named on a receipt but never shift a ranking. */
+export const withheldItems = (view: View): Collection => new Collection(view, 'withheld');
+
+export const tierScope = (tier: string, namespace?: string): string => (namespace ? `${tier} in ${namespace}` : tier);
+
+/** Blocks and deletions are not searched. */
+export function searchable(revisions: readonly (Revision | undefined)[]): Searchable[] {
+  return revisions.filter(hasValue).flatMap(({ id, value: { content, title, tags, key, tier, namespace } }) => {
+    if (tier === null) return [];
+    const labels = [title, key, ...tags].filter(Boolean).join('\n');
+    return { owner: id, text: content, labels, scopes: [namespace, tierScope(tier), tierScope(tier, namespace)] };
+  });
+}

@@ -1,0 +1,216 @@
+import * as z from 'zod';
+import { type Config, DocketError, diffLines, isoTime, type Page, splitLines, toPage } from '../base/index.ts';
+import type { Ledger, View } from '../ledger/index.ts';
+import { seqAt } from './commits/undo.ts';
+import { liveItems, tierScope } from './indexing.ts';
+import {
+  blockTarget,
+  hasValue,
+  itemOf,
+  itemSchema,
+  type MemoryItem,
+  provenanceSchema,
+  snapshotOf,
+  snapshotSchema,
+  type Tier,
+} from './model.ts';
+import { overridden, type Recalled, ranked, readLineage, recallFrom, unfitBecause } from './recall.ts';
+import { currentRevisions, holdingAt, hydrate, requireLive, resolveItem, revisionsOf } from './revisions.ts';
+import { blocksIn, canonicalNamespace, inheritedBy, tokensOf } from './settings.ts';
+
+export const blockSchema = z.object({
+  name: z.string(),
+  content: z.string(),
+  version: z.int().describe('0 until it is first written'),
+  tokens: z.int(),
+  budget: z.int(),
+  updatedAt: z.string().nullable(),
+  provenance: provenanceSchema.nullable(),
+  inherited: z
+    .array(z.object({ profile: z.string(), content: z.string() }))
+    .describe('These stand before it in a packet'),
+});
+export type MemoryBlock = z.infer<typeof blockSchema>;
+
+export const matchSchema = itemSchema.extend({ score: z.number() });
+export type MemoryMatch = z.infer<typeof matchSchema>;
+
+export const blameSchema = z.object({
+  target: z.string(),
+  lines: z.array(z.object({ text: z.string(), commitId: z.string(), actor: z.string(), at: z.string() })),
+  history: z.array(
+    z.object({
+      version: z.int(),
+      commitId: z.string(),
+      value: snapshotSchema.nullable(),
+      supersededBy: z.string().nullable(),
+    }),
+  ),
+});
+export type Blame = z.infer<typeof blameSchema>;
+
+type Point = string | Date | undefined;
+
+const seqOrNow = async (view: View, asOf: Point): Promise<number | undefined> =>
+  asOf === undefined ? undefined : seqAt(view, asOf);
+
+/** As of a point in the past, only the profile's own text is given. */
+export async function readBlocks(ledger: Ledger, config: Config, profile: string, asOf: Point): Promise<MemoryBlock[]> {
+  const settings = blocksIn(config);
+  const targets = settings.map(({ name }) => blockTarget(name));
+  const read = async (view: View) => ({
+    profile: view.profile,
+    blocks: await currentRevisions(view, targets, await seqOrNow(view, asOf)),
+  });
+  const { own, inherited } =
+    asOf === undefined
+      ? await readLineage(ledger, config, profile, read)
+      : { own: await ledger.read(profile, read), inherited: [] };
+  return settings.map(({ name, budget }) => {
+    const { version = 0, value } = own.blocks.get(blockTarget(name)) ?? {};
+    return {
+      ...{ name, content: value?.content ?? '', version, tokens: tokensOf(value), budget },
+      updatedAt: value ? isoTime(value.updatedAt) : null,
+      provenance: value?.provenance ?? null,
+      inherited: inherited.flatMap(({ profile, blocks }) => {
+        const content = blocks.get(blockTarget(name))?.value?.content;
+        return content === undefined ? [] : { profile, content };
+      }),
+    };
+  });
+}
+
+export async function readItem(
+  ledger: Ledger,
+  config: Config,
+  profile: string,
+  prefix: string,
+  asOf: Point,
+): Promise<MemoryItem> {
+  const read = async (view: View): Promise<MemoryItem> => {
+    const id = await resolveItem(view, prefix);
+    return itemOf(
+      requireLive((await currentRevisions(view, [id], await seqOrNow(view, asOf))).get(id), id),
+      view.profile,
+    );
+  };
+  let result = ledger.read(profile, read);
+  for (const parent of asOf === undefined ? inheritedBy(profile, config) : []) {
+    result = result.catch((error: unknown) => {
+      if (!(error instanceof DocketError && error.code === 'not_found')) throw error;
+      return ledger.read(parent, read).catch(() => Promise.reject(error));
+    });
+  }
+  return result;
+}
+
+export interface ItemFilter {
+  tier?: Tier | undefined;
+  namespace?: string | undefined;
+  limit: number;
+}
+
+export async function listItems(
+  view: View,
+  filter: ItemFilter & { asOf?: Point; cursor?: number | null | undefined },
+): Promise<Page<MemoryItem>> {
+  let query = holdingAt(view, await seqOrNow(view, filter.asOf)).where('repeat_hash', 'is not', null);
+  // A past revision has its tier only in its state.
+  if (filter.tier) query = query.where('state', 'like', `%"tier":"${filter.tier}"%`);
+  if (filter.namespace) query = query.where('namespace', '=', canonicalNamespace(filter.namespace));
+  if (filter.cursor) query = query.where('id', '<', filter.cursor);
+  const rows = await query
+    .orderBy('id', 'desc')
+    .limit(filter.limit + 1)
+    .execute();
+  const { items, nextCursor } = toPage(
+    rows.map((row) => ({ ...row, seq: row.id })),
+    filter.limit,
+  );
+  return {
+    items: (await hydrate(view, items)).filter(hasValue).map((revision) => itemOf(revision, view.profile)),
+    nextCursor,
+  };
+}
+
+export async function searchItems(
+  ledger: Ledger,
+  config: Config,
+  profile: string,
+  query: string,
+  filter: ItemFilter,
+): Promise<MemoryMatch[]> {
+  const namespace = filter.namespace && canonicalNamespace(filter.namespace);
+  const scope = filter.tier ? tierScope(filter.tier, namespace) : namespace;
+  // More than is asked for, since age reorders them and some are unfit.
+  const options = { scopes: scope ? [scope] : undefined, limit: filter.limit * 2 + 20 };
+  const { own } = await readLineage<Recalled[]>(ledger, config, profile, async (view, above) => {
+    const inherited = above.flat();
+    const hidden = await overridden(
+      view,
+      inherited.map(({ revision }) => revision),
+    );
+    const found = await recallFrom(liveItems(view), view.kit.redact(query).text, options, config);
+    return [...found, ...inherited].filter(
+      ({ revision }) => !hidden.has(revision) && !unfitBecause(revision.value, view.now),
+    );
+  });
+  return ranked(own)
+    .slice(0, filter.limit)
+    .map(({ revision, profile, score }) => ({ ...itemOf(revision, profile), score }));
+}
+
+/** A block by its name, or an item by its id. */
+export async function resolveTarget(view: View, config: Config, name: string): Promise<string> {
+  if (name.startsWith(blockTarget(''))) return name;
+  return blocksIn(config).some((block) => block.name === name) ? blockTarget(name) : resolveItem(view, name);
+}
+
+export async function blame(view: View, target: string): Promise<Blame> {
+  const rows = await revisionsOf(view).where('target', '=', target).where('from_seq', 'is not', null).execute();
+  const revisions = await hydrate(
+    view,
+    rows.sort((a, b) => a.id - b.id),
+  );
+  const linesAt = new Map<number, Blame['lines']>();
+  let lines: Blame['lines'] = [];
+  for (const { id, sameAs, value } of revisions) {
+    // A rollback gives each line back to whoever wrote it.
+    if (!value || linesAt.has(sameAs)) lines = linesAt.get(sameAs) ?? [];
+    else {
+      const author = {
+        commitId: value.provenance.commitId,
+        actor: value.provenance.actor,
+        at: isoTime(value.updatedAt),
+      };
+      lines = await carryOver(lines, value.content, author);
+    }
+    linesAt.set(id, lines);
+  }
+  const history = revisions.map(({ version, commitId, value, supersededBy }) => ({
+    version,
+    commitId,
+    value: value && snapshotOf(value),
+    supersededBy,
+  }));
+  return { target, lines, history };
+}
+
+async function carryOver(
+  old: Blame['lines'],
+  content: string,
+  author: Omit<Blame['lines'][number], 'text'>,
+): Promise<Blame['lines']> {
+  const hunks = await diffLines(old.map(({ text }) => `${text}\n`).join(''), content);
+  const [removed, added] = [new Set<number>(), new Set<number>()];
+  for (const { oldStart, newStart, lines } of hunks) {
+    let [from, to] = [oldStart - 1, newStart - 1];
+    for (const line of lines) {
+      if (line.startsWith('-')) removed.add(from++);
+      else if (line.startsWith('+')) added.add(to++);
+      else [from, to] = [from + 1, to + 1];
+    }
+  }
+  const kept = old.filter((_, at) => !removed.has(at)).values();
+  return splitLines(content).map((text, at) => (added.has(at) ? undefined : kept.next().value) ?? { text, ...author });
+}

@@ -1,0 +1,69 @@
+import { type Config, groupBy, largest } from '../base/index.ts';
+import type { Ledger, View } from '../ledger/index.ts';
+import { type Collection, type Hit, search } from '../search/index.ts';
+import { hasValue, isExpired, type LiveRevision, LOW_CONFIDENCE, type Value } from './model.ts';
+import { keyHash, liveByHash, revisionsById } from './revisions.ts';
+import { ageFactor, freshnessOf, inheritedBy } from './settings.ts';
+
+export interface Recalled {
+  profile: string;
+  revision: LiveRevision;
+  /** Its passages that match, best first. */
+  hits: Hit[];
+  /** The factor for its age, which is in the score already. */
+  age: number;
+  score: number;
+}
+
+/** Searches one profile's collection. Scores are not yet scaled. */
+export async function recallFrom(
+  collection: Collection,
+  query: string,
+  options: { scopes: readonly string[] | undefined; limit: number },
+  config: Config,
+): Promise<Recalled[]> {
+  const { view } = collection;
+  const byOwner = groupBy(await search(collection, query, options), ({ owner }) => owner);
+  const revisions = await revisionsById(view, byOwner.keys());
+  return [...byOwner].flatMap(([owner, hits]) => {
+    const revision = revisions.get(owner);
+    if (!hasValue(revision)) return [];
+    const age = ageFactor(freshnessOf(revision.value, view.now, config));
+    return { profile: view.profile, revision, hits, age, score: (hits[0]?.score ?? 0) * age };
+  });
+}
+
+/** Best first, with scores from 0 to 1. The sort is stable, so ties keep the order of their profiles and searches. */
+export function ranked(recalled: readonly Recalled[]): Recalled[] {
+  const best = largest(recalled, ({ score }) => score) || 1;
+  return recalled.map((one) => ({ ...one, score: one.score / best })).sort((a, b) => b.score - a.score);
+}
+
+/** Why a live item stays out of packets and searches, if it does. */
+export function unfitBecause(
+  value: Pick<Value, 'expiresAt' | 'confidence'>,
+  now: number,
+): 'expired' | 'low_confidence' | undefined {
+  return isExpired(value, now) ? 'expired' : value.confidence < LOW_CONFIDENCE ? 'low_confidence' : undefined;
+}
+
+/** Reads each profile that this one inherits from, and then its own, with what the others gave. */
+export async function readLineage<Result>(
+  ledger: Ledger,
+  config: Config,
+  profile: string,
+  read: (view: View, inherited: Result[]) => Promise<Result>,
+): Promise<{ own: Result; inherited: Result[] }> {
+  const inherited: Result[] = [];
+  for (const parent of inheritedBy(profile, config))
+    inherited.push(await ledger.read(parent, (view) => read(view, [])));
+  return { own: await ledger.read(profile, (view) => read(view, inherited)), inherited };
+}
+
+/** Those of the inherited items whose key the profile has given to an item of its own. */
+export async function overridden(view: View, inherited: readonly LiveRevision[]): Promise<Set<LiveRevision>> {
+  const hashOf = ({ value }: LiveRevision) => (value.key ? keyHash(view.kit, value.namespace, value.key) : 0);
+  const own = await liveByHash(view, 'key_hash', inherited.map(hashOf).filter(Boolean));
+  const taken = new Set(own.filter(({ value }) => !unfitBecause(value, view.now)).map(hashOf));
+  return new Set(inherited.filter((revision) => taken.has(hashOf(revision))));
+}

@@ -1,0 +1,132 @@
+import { DocketError } from '../base/index.ts';
+import type { ProfileKit, View } from '../ledger/index.ts';
+import { resolvePrefix, selectIn, type Tables } from '../store/index.ts';
+import { hasValue, type LiveRevision, type Revision, type Value } from './model.ts';
+
+export type RevisionRow = Tables['memory_revisions'];
+
+type Label = Pick<Value, 'title' | 'tags' | 'key'>;
+
+/** A value as it is stored: all that a person wrote is in payloads. */
+export interface State extends Omit<Value, 'content' | keyof Label> {
+  content: number;
+  label: number | null;
+}
+
+export const revisionsOf = ({ db, profile }: View) =>
+  db.selectFrom('memory_revisions').selectAll().where('profile', '=', profile);
+
+/** The revisions that held once the ledger had `seq` entries, or that hold now. */
+export function holdingAt(view: View, seq: number | undefined) {
+  if (seq === undefined) return revisionsOf(view).where('from_seq', 'is not', null).where('to_seq', 'is', null);
+  return revisionsOf(view)
+    .where('from_seq', '<=', seq)
+    .where((row) => row.or([row('to_seq', 'is', null), row('to_seq', '>', seq)]));
+}
+
+export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]): Promise<Revision[]> {
+  const states = rows.map(({ state }): State | null => (state === null ? null : JSON.parse(state)));
+  const textOf = await payloads.get(
+    states.flatMap((state) => (state ? [state.content, state.label ?? state.content] : [])),
+  );
+  const withTexts = ({ content, label, ...rest }: State): Value => {
+    const { title, tags, key }: Label =
+      label === null ? { title: null, tags: [], key: null } : JSON.parse(textOf(label));
+    return { ...rest, content: textOf(content), title, tags, key };
+  };
+  return rows.map((row, at) => ({
+    ...{ id: row.id, commitId: row.commit_id, target: row.target, version: row.version, base: row.base },
+    ...{ sameAs: row.same_as, supersededBy: row.superseded_by, fromSeq: row.from_seq, toSeq: row.to_seq },
+    value: states[at] ? withTexts(states[at]) : null,
+  }));
+}
+
+/** Stores the texts of the values, and returns a function that gives each value's state. */
+export async function dehydrate(view: View, values: readonly Value[], seq: number): Promise<(value: Value) => string> {
+  const labelOf = ({ title, tags, key }: Value): string | undefined =>
+    title === null && key === null && tags.length === 0 ? undefined : JSON.stringify({ title, tags, key });
+  const refOf = await view.payloads.put(
+    values.flatMap((value) => [value.content, labelOf(value) ?? value.content]),
+    seq,
+  );
+  return (value) => {
+    const { content, title: _, tags: __, key: ___, ...rest } = value;
+    const label = labelOf(value);
+    return JSON.stringify({
+      ...rest,
+      content: refOf(content).id,
+      label: label ? refOf(label).id : null,
+    } satisfies State);
+  };
+}
+
+export async function revisionsById(view: View, ids: Iterable<number>): Promise<Map<number, Revision>> {
+  const rows = await selectIn(ids, (batch) => revisionsOf(view).where('id', 'in', batch).execute());
+  return new Map((await hydrate(view, rows)).map((revision) => [revision.id, revision]));
+}
+
+export async function currentRevisions(
+  view: View,
+  targets: Iterable<string>,
+  seq?: number,
+): Promise<Map<string, Revision>> {
+  const rows = await selectIn(targets, (batch) => holdingAt(view, seq).where('target', 'in', batch).execute());
+  return new Map((await hydrate(view, rows)).map((revision) => [revision.target, revision]));
+}
+
+export async function liveByHash(
+  view: View,
+  column: 'key_hash' | 'repeat_hash',
+  hashes: Iterable<number>,
+): Promise<LiveRevision[]> {
+  const rows = await selectIn(hashes, (batch) => revisionsOf(view).where(column, 'in', batch).execute());
+  // Filtered here, or SQLite may prefer the index of all live rows.
+  const live = rows.filter((row) => row.live !== null).sort((a, b) => a.id - b.id);
+  return (await hydrate(view, live)).filter(hasValue);
+}
+
+export async function revisionsOfCommit(view: View, commitId: string): Promise<Revision[]> {
+  const rows = await revisionsOf(view).where('commit_id', '=', commitId).execute();
+  return hydrate(
+    view,
+    rows.filter((row) => !isImportedPast(row)).sort((a, b) => a.id - b.id),
+  );
+}
+
+/** History that came with an import begins and ends at one entry, so it never held. */
+export const isImportedPast = (row: RevisionRow): boolean => row.base < 0;
+
+export const resolveItem = (view: View, prefix: string): Promise<string> =>
+  resolvePrefix(prefix, 'item', (lowest, highest) =>
+    view.db
+      .selectFrom('memory_revisions')
+      .select('target as id')
+      .distinct()
+      .where('profile', '=', view.profile)
+      .where('target', '>=', lowest)
+      .where('target', '<=', highest)
+      .where('target', 'not like', 'block:%')
+      .where('from_seq', 'is not', null)
+      .limit(2)
+      .execute(),
+  );
+
+export function requireLive(revision: Revision | undefined, id: string): LiveRevision {
+  if (hasValue(revision)) return revision;
+  if (!revision) throw new DocketError('not_found', `There is no item ${id} at that point`);
+  const fate = revision.supersededBy ? `superseded by ${revision.supersededBy}` : 'deleted';
+  throw new DocketError('not_found', `Item ${id} was ${fate} in commit ${revision.commitId}`);
+}
+
+/** What two texts share if they differ only in case, spacing and final punctuation. */
+export function essenceOf(text: string): string {
+  const spaced = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+  let end = spaced.length;
+  while (end > 1 && '.,;:!?…。 '.includes(spaced.charAt(end - 1))) end--;
+  return spaced.slice(0, end);
+}
+
+export const repeatHash = (kit: ProfileKit, content: string): number => kit.hashTerm(`\0repeat:${essenceOf(content)}`);
+
+export const keyHash = (kit: ProfileKit, namespace: string, key: string): number =>
+  kit.hashTerm(`\0key:${namespace}\0${key.normalize('NFC')}`);

@@ -1,0 +1,67 @@
+import { type Config, DAY, DocketError, o200k, projectIdentity } from '../base/index.ts';
+import type { Value } from './model.ts';
+
+export interface BlockSettings {
+  name: string;
+  budget: number;
+  agentEditable: boolean;
+}
+
+const BUILT_IN_BUDGETS = { persona: 500, human: 400, operating_rules: 400, mission: 300, workspace_state: 300 };
+const ADDED_BLOCK_BUDGET = 300;
+
+/** In the order in which they stand in a packet. */
+export function blocksIn({ memory }: Config): BlockSettings[] {
+  const budgets = new Map(Object.entries(BUILT_IN_BUDGETS));
+  const agents = ['mission', 'workspace_state', ...(memory.review === 'unattended' ? ['human'] : [])];
+  return [...new Set([...budgets.keys(), ...Object.keys(memory.blocks)])].map((name) => ({
+    name,
+    budget: memory.blocks[name]?.maxTokens ?? budgets.get(name) ?? ADDED_BLOCK_BUDGET,
+    agentEditable: memory.blocks[name]?.agentEditable ?? agents.includes(name),
+  }));
+}
+
+export const blockNamed = (name: string, config: Config): BlockSettings => blockAmong(blocksIn(config), name);
+
+export function blockAmong<Block extends { name: string }>(blocks: readonly Block[], name: string): Block {
+  const block = blocks.find((other) => other.name === name);
+  if (block) return block;
+  throw new DocketError('not_found', `There is no block "${name}"`, {
+    hint: `Use one of ${blocks.map((other) => other.name).join(', ')}, or add it under memory.blocks in config.yaml.`,
+  });
+}
+
+export const tokensOf = (value: Value | null | undefined): number => (value ? o200k.count(value.content) : 0);
+
+/** The profiles whose memory this one reads besides its own. In a pattern, `*` stands for any text. */
+export function inheritedBy(profile: string, { memory }: Config): string[] {
+  const matches = (pattern: string): boolean =>
+    new RegExp(`^${pattern.split('*').map(literal).join('.*')}$`).test(profile);
+  const parents = Object.entries(memory.inherit).flatMap(([pattern, parent]) => (matches(pattern) ? parent : []));
+  return [...new Set(parents)].filter((parent) => parent !== profile);
+}
+
+const literal = (text: string): string => text.replace(/[^\w]/g, (character) => `\\${character}`);
+
+export const GLOBAL = 'global';
+
+export const projectNamespace = (identity: string): string => `project:${identity}`;
+
+export const taskNamespace = (id: string): string => `task:${id}`;
+
+/** A project may be named by any of its folders. */
+export const canonicalNamespace = (namespace: string): string =>
+  namespace.startsWith('project:') ? projectNamespace(projectIdentity(namespace.slice('project:'.length))) : namespace;
+
+/** From 1 down to 0, halving with each half-life. Only archival items that are not pinned fade. */
+export function freshnessOf(
+  { tier, pinned, updatedAt }: Pick<Value, 'tier' | 'pinned' | 'updatedAt'>,
+  now: number,
+  { memory }: Config,
+): number {
+  if (tier !== 'archival' || pinned) return 1;
+  return 0.5 ** (Math.max(0, now - updatedAt) / DAY / memory.halfLifeDays);
+}
+
+/** Age costs an item at most half its score, so it decides between close matches and never hides a fact. */
+export const ageFactor = (freshness: number): number => 0.5 + 0.5 * freshness;

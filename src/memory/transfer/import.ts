@@ -1,0 +1,146 @@
+import * as z from 'zod';
+import { batches, type Config, DocketError, groupBy, isRecord, newId, sum, validate } from '../../base/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import { type Commit, commitSummarySchema } from '../commits/commit.ts';
+import { planEdits } from '../commits/plan-edits.ts';
+import { type Proposal, submit } from '../commits/submit.ts';
+import { WorkingCopy } from '../commits/working-copy.ts';
+import { MOST_EDITS } from '../edits.ts';
+import { flagsIn } from '../gates/flags.ts';
+import { flagsOf } from '../gates/review.ts';
+import type { Change } from '../model.ts';
+import { type ExportLine, HEADER, lineSchema } from './docket-format.ts';
+import { graphNotes, jsonRecords, markdownNotes, mem0Notes, type Note } from './other-formats.ts';
+
+export const formatSchema = z.enum(['docket', 'markdown', 'mem0', 'mcp']);
+type Format = z.infer<typeof formatSchema>;
+
+export const importResultSchema = z.object({
+  format: formatSchema,
+  commits: z.array(commitSummarySchema).describe('What is flagged goes into commits of its own, which wait'),
+  skipped: z.int().describe('Entries that were here already'),
+});
+export type ImportResult = z.infer<typeof importResultSchema>;
+
+export interface ImportOptions {
+  format?: Format | undefined;
+  name: string;
+  user?: string | undefined;
+}
+
+type Entry = Omit<Extract<ExportLine, { type: 'memory' }>, 'type'>;
+
+/** All of it is one transaction, so a fault anywhere imports nothing. */
+export async function importMemory(
+  journal: Journal,
+  config: Config,
+  given: string,
+  options: ImportOptions,
+): Promise<ImportResult> {
+  const text = given.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  const { name, user, format = detectFormat(text, name) } = options;
+  const readNotes = { markdown: markdownNotes, mem0: mem0Notes, mcp: graphNotes };
+  const { commits, skipped } =
+    format === 'docket'
+      ? await importOwn(
+          journal,
+          config,
+          jsonRecords(text, name).map(({ where, value }) => validate(lineSchema, value, { what: where })),
+        )
+      : await importNotes(journal, config, readNotes[format](text, name, user), format);
+  const made = commits.filter(({ status }) => status !== 'unchanged').map(({ receipt: _, ...summary }) => summary);
+  return { format, commits: made, skipped };
+}
+
+function detectFormat(text: string, name: string): Format {
+  if (/\.(md|markdown)$/i.test(name) || !(/\.jsonl?$/i.test(name) || /^\s*(\{|\[\s*[{\]])/.test(text)))
+    return 'markdown';
+  const [first] = jsonRecords(text, name);
+  const record = isRecord(first?.value) ? first.value : {};
+  if (!first || 'memory' in record) return 'mem0';
+  if (record.type === 'entity' || record.type === 'relation') return 'mcp';
+  if (record.type === HEADER.type || record.type === 'memory') return 'docket';
+  throw new DocketError('invalid_input', `Invalid ${first.where}: it is in no format that Docket imports`, {
+    hint: "Docket imports its own export, Markdown, mem0's list of memories and the MCP memory server's file.",
+  });
+}
+
+async function importNotes(journal: Journal, config: Config, notes: Note[], format: Format) {
+  const isFlagged = ({ content, title = '', tags = [] }: Note) =>
+    flagsIn([title, ...tags, content].join('\n'), 'other').length > 0;
+  const commits: Commit[] = [];
+  for (const group of groupBy(notes, isFlagged).values()) {
+    for (const batch of batches(group, MOST_EDITS)) {
+      const edits = batch.map((note) => ({ op: 'insert' as const, ...note }));
+      // Another system's memories were written by its model, not by the owner who imports them.
+      const trust = format === 'markdown' ? 'owner' : 'agent';
+      const proposal = await planEdits(journal, config, { message: `Import from ${format}`, edits, trust });
+      commits.push(await submit(journal, config, { ...proposal, kind: 'import' }));
+    }
+  }
+  return { commits, skipped: sum(commits, ({ receipt }) => receipt.skipped.length) };
+}
+
+async function importOwn(journal: Journal, config: Config, lines: ExportLine[]) {
+  const commits: Commit[] = [];
+  let skipped = 0;
+  const commit = async (entries: Entry[], message: string, held: boolean): Promise<void> => {
+    const changes = await merge(journal, entries, held);
+    skipped += entries.length - entries.filter(({ target }) => changes.has(target)).length;
+    const proposal: Proposal = {
+      id: newId(),
+      kind: 'import',
+      message,
+      changes: [...changes.values()],
+      trust: 'owner',
+      held,
+    };
+    commits.push(await submit(journal, config, proposal));
+  };
+  const entries = lines.filter((line) => line.type === 'memory');
+  const isFlagged = ({ target, value }: Entry) =>
+    flagsOf({ target, before: undefined, after: value }, 'owner', false).length > 0;
+  for (const group of groupBy(entries, isFlagged).values()) {
+    for (const batch of batches(group, MOST_EDITS)) await commit(batch, 'Import from docket', false);
+  }
+  for (const { message, changes } of lines.filter((line) => line.type === 'quarantined')) {
+    await commit(
+      changes.map((change) => ({ ...change, history: [] })),
+      message,
+      true,
+    );
+  }
+  return { commits, skipped };
+}
+
+/** What is new here comes with its history. Where both sides have a value, the one that was written later holds. */
+async function merge(journal: Journal, entries: Entry[], isProposal: boolean): Promise<Map<string, Change>> {
+  const copy = new WorkingCopy(journal);
+  const values = entries.flatMap(({ value }) => (value?.tier ? value : []));
+  await copy.load(entries.map(({ target }) => target));
+  await copy.loadRivals(
+    values,
+    values.map(({ content }) => content),
+  );
+  const own = new Set(entries.map(({ target }) => target));
+  for (const { target, version, value, supersededBy, history } of entries) {
+    const here = copy.stored(target);
+    if (here) {
+      const isLater = value && here.value && value.updatedAt > here.value.updatedAt;
+      if ((isLater || isProposal) && !(value && copy.holderOfKey(value, target)))
+        copy.set(target, value, { supersededBy });
+      continue;
+    }
+    if (value?.tier && copy.twinsOf(value).some((twin) => !own.has(twin) && copy.valueOf(twin)?.key === value.key))
+      continue;
+    const holder = value && copy.holderOfKey(value);
+    if (holder && !isProposal && (copy.valueOf(holder)?.updatedAt ?? 0) > value.updatedAt) {
+      const past = [...history, { version, value, supersededBy }];
+      copy.set(target, null, { past, version: version + 1, supersededBy: holder });
+      continue;
+    }
+    if (holder) copy.set(holder, null, { supersededBy: target });
+    copy.set(target, value, { past: history, version, supersededBy });
+  }
+  return new Map(copy.changes().map((change) => [change.target, change]));
+}

@@ -1,0 +1,130 @@
+import * as z from 'zod';
+import {
+  DocketError,
+  firstLine,
+  isRecord,
+  type JsonLine,
+  parseJsonLines,
+  parseJsonOrNothing,
+  timeSchema,
+  validate,
+} from '../../base/index.ts';
+import { contentSchema } from '../edits.ts';
+
+export interface Note {
+  content: string;
+  title?: string | undefined;
+  tags?: string[];
+  createdAt?: number | undefined;
+  updatedAt?: number | undefined;
+  expiresAt?: number | undefined;
+}
+
+const textSchema = contentSchema.refine((text) => text.trim() !== '', 'must not be empty');
+const asLabel = (text: string): string => firstLine(text.replace(/\p{Cc}/gu, ' '), 200);
+
+/** Each paragraph and each outermost list entry is a note, titled by the heading above it. */
+export function markdownNotes(text: string, name: string): Note[] {
+  const notes: { line: number; title: string | undefined; lines: string[] }[] = [];
+  const lines = text.split('\n');
+  const frontMatterEnd = lines[0] === '---' ? lines.indexOf('---', 1) : -1;
+  let title: string | undefined;
+  let open: string[] | undefined;
+  let fence: string | undefined;
+  for (const [index, line] of lines.entries()) {
+    if (index <= frontMatterEnd) continue;
+    const marks = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
+    const heading = fence ? undefined : /^#{1,6}\s+(.*)/.exec(line)?.[1];
+    const bullet = fence ? undefined : /^(?:[-*+]|\d{1,9}[.)])\s+/.exec(line)?.[0];
+    const startsParagraph = !fence && !marks && /^\S/.test(line) && !lines[index - 1]?.trim();
+    if (heading !== undefined || (!fence && /^([-*_]\s*){3,}$/.test(line))) {
+      title = heading === undefined ? title : asLabel(heading.trim()) || undefined;
+      open = undefined;
+    } else if (bullet || startsParagraph || (!open && line.trim())) {
+      open = [line.slice(bullet?.length)];
+      notes.push({ line: index + 1, title, lines: open });
+    } else open?.push(line);
+    if (marks) fence = fence ? (marks.startsWith(fence) ? undefined : fence) : marks;
+  }
+  return notes.flatMap(({ line, title, lines }) => {
+    const content = lines.join('\n').trim();
+    return content ? { title, content: validate(textSchema, content, { what: `${name}, line ${line}` }) } : [];
+  });
+}
+
+const mem0Schema = z.object({
+  memory: textSchema,
+  user_id: z.union([z.string(), z.number()]).nullish(),
+  categories: z.array(z.string()).nullish(),
+  metadata: z.record(z.string(), z.unknown()).nullish(),
+  created_at: timeSchema.nullish(),
+  updated_at: timeSchema.nullish(),
+  expiration_date: timeSchema.nullish(),
+});
+
+/** The records of a JSON list, bare or under `results` or `memories`, or of JSON Lines, each with its place. */
+export function jsonRecords(text: string, name: string): { where: string; value: unknown }[] {
+  const whole = parseJsonOrNothing(text);
+  const list = isRecord(whole) ? (whole.results ?? whole.memories) : whole;
+  if (Array.isArray(list)) return list.map((value, index) => ({ where: `${name}, entry ${index + 1}`, value }));
+  const lines: JsonLine[] = isRecord(whole) ? [{ line: 1, value: whole }] : parseJsonLines(text, name);
+  return lines.map(({ line, value }) => ({ where: `${name}, line ${line}`, value }));
+}
+
+/** What mem0's `get_all` returns. */
+export function mem0Notes(text: string, name: string, user: string | undefined): Note[] {
+  const records = jsonRecords(text, name).map(({ where, value }) => validate(mem0Schema, value, { what: where }));
+  const users = [
+    ...new Set(records.flatMap(({ user_id }) => (user_id === null || user_id === undefined ? [] : String(user_id)))),
+  ];
+  // Put together in one profile, they would leak into each other's packets.
+  if (user === undefined ? users.length > 1 : !users.includes(user)) {
+    const problem =
+      user === undefined ? `holds the memories of ${users.length} users` : `has no memories of the user ${user}`;
+    throw new DocketError('invalid_input', `${name} ${problem}`, {
+      hint: `Import each into a profile of its own, with --user. Among them: ${users.slice(0, 5).join(', ')}.`,
+    });
+  }
+  return records
+    .filter(({ user_id }) => user === undefined || String(user_id) === user)
+    .map(({ memory, categories, metadata, created_at, updated_at, expiration_date }) => {
+      const pairs = Object.entries(metadata ?? {}).map(
+        ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+      );
+      return {
+        content: memory,
+        tags: [...(categories ?? []), ...pairs].map(asLabel).filter(Boolean).slice(0, 100),
+        createdAt: created_at ?? undefined,
+        updatedAt: updated_at ?? created_at ?? undefined,
+        expiresAt: expiration_date ?? undefined,
+      };
+    });
+}
+
+const graphSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('entity'),
+    name: textSchema,
+    entityType: z.string(),
+    observations: z.array(contentSchema),
+  }),
+  z.object({ type: z.literal('relation'), from: textSchema, to: textSchema, relationType: z.string() }),
+]);
+
+/** The knowledge graph of the MCP reference memory server. Each observation and each relation is a note. */
+export function graphNotes(text: string, name: string): Note[] {
+  return jsonRecords(text, name).flatMap(({ where, value }): Note[] => {
+    const record = validate(graphSchema, value, { what: where });
+    if (record.type === 'relation') {
+      return [
+        { content: `${record.from} ${record.relationType.replaceAll('_', ' ')} ${record.to}`, tags: ['relation'] },
+      ];
+    }
+    const facts = record.observations.length > 0 ? record.observations : [record.entityType];
+    // With the name in the text, the same observation of two entities is no repeat.
+    return facts.map((fact) => ({
+      content: `${record.name}: ${fact}`,
+      tags: [asLabel(record.entityType)].filter(Boolean),
+    }));
+  });
+}

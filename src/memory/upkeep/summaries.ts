@@ -1,0 +1,76 @@
+import { countQueryTerms, firstLine, groupBy, increment, isoDate, plural, sum } from '../../base/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { type Edit, MOST_EDITS } from '../edits.ts';
+import { unfitBecause } from '../recall.ts';
+import { keyHash, revisionsOf, type State } from '../revisions.ts';
+import { liveStates, type UpkeepPlan } from './tidying.ts';
+
+const FEWEST_EVENTS = 3;
+const MOST_SENTENCES = 8;
+const LONGEST_SENTENCE = 300;
+
+/** One archival item for each finished day and namespace with enough episodes. The episodes stay as they are. */
+export async function planSummaries(view: View): Promise<UpkeepPlan> {
+  const today = isoDate(view.now);
+  const episodes = (await liveStates(view, 'episodic')).filter(({ state }) => !unfitBecause(state, view.now));
+  const edits: Edit[] = [];
+  const items: string[][] = [];
+  for (const group of groupBy(episodes, ({ state }) => `${isoDate(state.createdAt)} ${state.namespace}`).values()) {
+    const day = isoDate(group[0]?.state.createdAt ?? 0);
+    const namespace = group[0]?.state.namespace ?? '';
+    if (day >= today || group.length < FEWEST_EVENTS) continue;
+    const key = `summary-${day}`;
+    const members = group.slice(0, MOST_EDITS);
+    const derivedFrom = members.map(({ row }) => row.target);
+    const changedAt = Math.max(...members.map(({ state }) => state.updatedAt));
+    if (await wasSummarised(view, keyHash(view.kit, namespace, key), derivedFrom, changedAt)) continue;
+    const textOf = await view.payloads.get(members.map(({ state }) => state.content));
+    const content = extract(members.map(({ state }) => textOf(state.content)));
+    edits.push({
+      op: 'insert',
+      tier: 'archival',
+      key,
+      title: `Summary of ${day}`,
+      tags: ['summary'],
+      namespace,
+      content,
+      derivedFrom,
+    });
+    items.push(derivedFrom);
+  }
+  return { summary: `${plural(edits.length, 'day')} to summarise`, items: items.flat(), edits };
+}
+
+/** Any earlier summary of the same episodes counts, so one that was rejected or deleted does not come back. */
+async function wasSummarised(view: View, key: number, derivedFrom: string[], changedAt: number): Promise<boolean> {
+  const rows = await revisionsOf(view).where('key_hash', '=', key).execute();
+  return rows
+    .map(({ state }): State => JSON.parse(state ?? ''))
+    .some(
+      ({ provenance, updatedAt }) => updatedAt >= changedAt && provenance.derivedFrom.join() === derivedFrom.join(),
+    );
+}
+
+/** The sentences that cover most of what the texts are about, in their order. Each pick lowers the worth of its words. */
+function extract(texts: readonly string[]): string {
+  const sentences = [
+    ...new Set(texts.flatMap((text) => text.split(/\n|(?<=[.!?])\s|(?<=[。！？])/)).map((part) => part.trim())),
+  ]
+    .filter(Boolean)
+    .map((text) => ({
+      text: firstLine(text, LONGEST_SENTENCE),
+      terms: [...countQueryTerms(text).keys()],
+      isPicked: false,
+    }));
+  const worth = new Map<string, number>();
+  for (const { terms } of sentences) for (const term of terms) increment(worth, term);
+  const worthOf = ({ terms }: { terms: string[] }) =>
+    sum(terms, (term) => worth.get(term) ?? 0) / Math.sqrt(terms.length + 4);
+
+  for (let left = Math.min(MOST_SENTENCES, Math.ceil(sentences.length / 2)); left > 0; left--) {
+    const best = sentences.filter(({ isPicked }) => !isPicked).reduce((a, b) => (worthOf(b) > worthOf(a) ? b : a));
+    best.isPicked = true;
+    for (const term of best.terms) worth.set(term, (worth.get(term) ?? 0) / 4);
+  }
+  return sentences.flatMap(({ text, isPicked }) => (isPicked ? `- ${text}` : [])).join('\n');
+}

@@ -1,0 +1,75 @@
+import { batches, type Config, plural } from '../../base/index.ts';
+import type { Journal, View } from '../../ledger/index.ts';
+import { planEdits } from '../commits/plan-edits.ts';
+import { submit } from '../commits/submit.ts';
+import { type Edit, MOST_EDITS } from '../edits.ts';
+import { isExpired, type Tier } from '../model.ts';
+import { type RevisionRow, revisionsOf, type State } from '../revisions.ts';
+import { freshnessOf } from '../settings.ts';
+
+/** What a job found. It holds ids and figures, and no text, since it goes on the ledger. */
+export interface UpkeepPlan {
+  summary: string;
+  /** The items that the summary is about. */
+  items: string[];
+  edits: Edit[];
+}
+
+/** Without a floor, this much freshness is what the decay job reports as faded. */
+const FADED = 0.1;
+
+export async function liveStates(view: View, tier: Tier): Promise<{ row: RevisionRow; state: State }[]> {
+  const rows = await revisionsOf(view).where('live', '=', tier).execute();
+  return rows.sort((a, b) => a.id - b.id).map((row) => ({ row, state: JSON.parse(row.state ?? '') }));
+}
+
+const deletionOf = ({ target, version }: RevisionRow): Edit => ({ op: 'delete', item: target, expectVersion: version });
+
+export async function planCompaction(view: View): Promise<UpkeepPlan> {
+  const expired = (await liveStates(view, 'working'))
+    .filter(({ state }) => isExpired(state, view.now))
+    .map(({ row }) => row);
+  return {
+    summary: `${plural(expired.length, 'expired working item')} to remove`,
+    items: expired.map(({ target }) => target),
+    edits: expired.map(deletionOf),
+  };
+}
+
+export async function planDecay(view: View, config: Config): Promise<UpkeepPlan> {
+  const { retireBelow } = config.memory;
+  const faded = (await liveStates(view, 'archival'))
+    .filter(({ state }) => freshnessOf(state, view.now, config) < (retireBelow ?? FADED))
+    .map(({ row }) => row);
+  const fate = retireBelow === undefined ? 'kept, since memory.retireBelow is not set' : 'to retire';
+  return {
+    summary: `${plural(faded.length, 'faded item')}${faded.length > 0 ? `, ${fate}` : ''}`,
+    items: faded.map(({ target }) => target),
+    edits: retireBelow === undefined ? [] : faded.map(deletionOf),
+  };
+}
+
+/** Returns the ids of the commits. Each summary is a commit of its own, so that a flagged one holds up no other. */
+export async function commitUpkeep(
+  journal: Journal,
+  config: Config,
+  message: string,
+  edits: readonly Edit[],
+): Promise<string[]> {
+  const groups = [
+    ...batches(
+      edits.filter(({ op }) => op === 'delete'),
+      MOST_EDITS,
+    ),
+    ...edits.filter(({ op }) => op !== 'delete').map((edit) => [edit]),
+  ];
+  const ids: string[] = [];
+  for (const group of groups) {
+    const commit = await submit(journal, config, {
+      ...(await planEdits(journal, config, { message, edits: group })),
+      kind: 'job',
+    });
+    if (commit.status !== 'unchanged') ids.push(commit.id);
+  }
+  return ids;
+}

@@ -1,0 +1,147 @@
+import { sql } from 'kysely';
+import { batches, countTerms, increment, memoize, sum } from '../base/index.ts';
+import type { View } from '../ledger/index.ts';
+import { type FullTextDocument, selectIn, type Tables } from '../store/index.ts';
+import { passagesOf } from './passages.ts';
+import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, visitVector } from './term-vector.ts';
+
+export interface Searchable {
+  /** The number by which its source knows it. */
+  owner: number;
+  text: string;
+  /** Words that count in every passage, such as a title or a speaker. */
+  labels: string;
+  /** Names that a search can be limited to. */
+  scopes: readonly string[];
+}
+
+export type DocumentRow = Tables['search_documents'];
+
+// Counted like terms, under names that no term can have.
+export const DOCUMENTS = ' documents';
+export const TOTAL_LENGTH = ' length';
+
+const ROWS_PER_WRITE = 2000;
+
+/** Texts of one profile that are ranked against each other. It holds keyed hashes, and no word. */
+export class Collection {
+  readonly view: View;
+  readonly name: string;
+  readonly hashOf: (term: string) => number;
+
+  constructor(view: View, name: string) {
+    this.view = view;
+    this.name = name;
+    this.hashOf = memoize((term: string) => view.kit.hashTerm(`${name}\0${term}`), 200_000);
+  }
+
+  scopeHash(scope: string): number {
+    return this.hashOf(` scope ${scope}`);
+  }
+
+  /** The rows that stand for a text, without their keys. */
+  documentsOf({ owner, text, labels, scopes }: Searchable): Omit<DocumentRow, 'key'>[] {
+    return passagesOf(text).map(({ start, stop }) => {
+      const counts = countTerms(`${labels}\n${text.slice(start, stop)}`);
+      const vector: TermVector = new Map(scopes.map((scope) => [this.scopeHash(scope), 0]));
+      for (const [term, count] of counts) vector.set(this.hashOf(term), count);
+      const length = sum(counts.values(), Number);
+      return {
+        profile: this.view.profile,
+        collection: this.name,
+        owner,
+        start,
+        stop,
+        length,
+        terms: packVector(vector),
+      };
+    });
+  }
+
+  async add(texts: readonly Searchable[]): Promise<void> {
+    if (texts.length === 0) return;
+    const { db, profile, fullText } = this.view;
+    let number = Math.floor((await fullText.lastKey(db, profile)) / KEY_STEP);
+    const counts = new Map<number, number>();
+    for (const batch of batches(texts, ROWS_PER_WRITE)) {
+      const documents = batch
+        .flatMap((text) => this.documentsOf(text))
+        .map((row): FullTextDocument => {
+          const tokens: string[] = [];
+          visitVector(row.terms, (term) => tokens.push(tokenOf(term)));
+          this.tally(row, counts, 1);
+          return { row: { ...row, key: keyFor(++number, row.length) }, tokens };
+        });
+      await fullText.insert(db, documents);
+    }
+    await this.#changeCounts(counts);
+  }
+
+  async remove(owners: readonly number[]): Promise<void> {
+    const rows = await this.rowsOf(owners);
+    if (rows.length === 0) return;
+    const counts = new Map<number, number>();
+    for (const row of rows) this.tally(row, counts, -1);
+    const { db, profile, fullText } = this.view;
+    await fullText.remove(
+      db,
+      profile,
+      rows.map(({ key }) => key),
+    );
+    await this.#changeCounts(counts);
+    await selectIn(counts.keys(), (terms) =>
+      db
+        .deleteFrom('search_counts')
+        .where('profile', '=', profile)
+        .where('term', 'in', terms)
+        .where('count', '<=', 0)
+        .execute(),
+    );
+  }
+
+  rowsOf(owners: readonly number[]): Promise<DocumentRow[]> {
+    return selectIn(owners, (batch) =>
+      this.select().where('collection', '=', this.name).where('owner', 'in', batch).execute(),
+    );
+  }
+
+  async countsOf(hashes: Iterable<number>): Promise<Map<number, number>> {
+    const { db, profile } = this.view;
+    const rows = await selectIn(hashes, (terms) =>
+      db
+        .selectFrom('search_counts')
+        .select(['term', 'count'])
+        .where('profile', '=', profile)
+        .where('term', 'in', terms)
+        .execute(),
+    );
+    return new Map(rows.map(({ term, count }) => [term, count]));
+  }
+
+  /** Adds what one document contributes to the counts. */
+  tally({ terms, length }: Pick<DocumentRow, 'terms' | 'length'>, counts: Map<number, number>, sign: number): void {
+    visitVector(terms, (term) => increment(counts, term, sign));
+    increment(counts, this.hashOf(DOCUMENTS), sign);
+    increment(counts, this.hashOf(TOTAL_LENGTH), sign * length);
+  }
+
+  select() {
+    return this.view.db
+      .selectFrom('search_documents')
+      .select(['profile', 'key', 'collection', 'owner', 'start', 'stop', 'length', 'terms'])
+      .where('profile', '=', this.view.profile);
+  }
+
+  async #changeCounts(changes: Map<number, number>): Promise<void> {
+    const { db, profile } = this.view;
+    for (const batch of batches([...changes], ROWS_PER_WRITE)) {
+      await db
+        .insertInto('search_counts')
+        .values(batch.map(([term, count]) => ({ profile, term, count })))
+        .onConflict((conflict) =>
+          conflict.columns(['profile', 'term']).doUpdateSet({ count: sql`search_counts.count + excluded.count` }),
+        )
+        .execute();
+    }
+  }
+}

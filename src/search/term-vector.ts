@@ -1,0 +1,25 @@
+/** A document's keyed terms with their counts. A count of 0 marks a scope: it is matched on, but never scored. */
+export type TermVector = Map<number, number>;
+
+const ENTRY_BYTES = 9;
+
+export function packVector(vector: TermVector): Buffer {
+  const bytes = Buffer.allocUnsafe(vector.size * ENTRY_BYTES);
+  let at = 0;
+  for (const [term, count] of vector) at = bytes.writeUInt8(Math.min(count, 255), bytes.writeDoubleLE(term, at));
+  return bytes;
+}
+
+export function visitVector(bytes: Buffer, visit: (term: number, count: number) => void): void {
+  for (let at = 0; at < bytes.length; at += ENTRY_BYTES) visit(bytes.readDoubleLE(at), bytes.readUInt8(at + 8));
+}
+
+/** A term as the database's full-text index holds it. */
+export const tokenOf = (term: number): string => `t${term.toString(36)}`;
+
+// A key's low bits hold the document's length, so that matches can be ranked roughly before any row is read.
+export const KEY_STEP = 256;
+
+export const keyFor = (number: number, length: number): number => number * KEY_STEP + Math.min(length, KEY_STEP - 1);
+
+export const lengthInKey = (key: number): number => key % KEY_STEP;

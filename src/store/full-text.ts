@@ -1,0 +1,26 @@
+import type { Database, Tables } from './tables.ts';
+
+export interface FullTextDocument {
+  row: Tables['search_documents'];
+  /** Keyed hashes, in lower-case letters and digits. */
+  tokens: readonly string[];
+}
+
+export interface FullTextQuery {
+  all: readonly string[];
+  /** At least one of these too, unless it is empty. */
+  any: readonly string[];
+  limit: number;
+}
+
+/** The database only matches. Scores are Docket's, so that they are the same on both and for each profile its own. */
+export interface FullText {
+  /** Adds the index to `search_documents`. */
+  create(db: Database): Promise<void>;
+  /** No key of the profile is larger, and any larger one is free. */
+  lastKey(db: Database, profile: string): Promise<number>;
+  insert(db: Database, documents: readonly FullTextDocument[]): Promise<void>;
+  remove(db: Database, profile: string, keys: readonly number[]): Promise<void>;
+  /** The keys of the newest documents that match. */
+  match(db: Database, profile: string, query: FullTextQuery): Promise<number[]>;
+}

@@ -1,0 +1,89 @@
+import { createIndex, type Migration, profileTable, required } from './migration.ts';
+
+export const memory: Migration = async (db, { bytesType, fullText }) => {
+  await profileTable(db, 'search_documents')
+    .addColumn('key', 'bigint', required)
+    .addColumn('collection', 'text', required)
+    .addColumn('owner', 'bigint', required)
+    .addColumn('start', 'integer', required)
+    .addColumn('stop', 'integer', required)
+    .addColumn('length', 'integer', required)
+    .addColumn('terms', bytesType, required)
+    .addPrimaryKeyConstraint('search_documents_key', ['profile', 'key'])
+    .execute();
+  await createIndex(db, 'search_documents', 'by_owner', ['collection', 'owner']);
+  await fullText.create(db);
+
+  await profileTable(db, 'search_counts')
+    .addColumn('term', 'bigint', required)
+    .addColumn('count', 'bigint', required)
+    .addPrimaryKeyConstraint('search_counts_key', ['profile', 'term'])
+    .execute();
+
+  await profileTable(db, 'memory_commits')
+    .addColumn('id', 'text', required)
+    .addColumn('seq', 'bigint', required)
+    .addColumn('status', 'text', required)
+    .addColumn('kind', 'text', required)
+    .addColumn('message_id', 'bigint', required)
+    .addColumn('actor', 'text', required)
+    .addColumn('role', 'text', required)
+    .addColumn('trust', 'text', required)
+    .addColumn('session_id', 'text')
+    .addColumn('packet_id', 'text')
+    .addColumn('parent_id', 'text')
+    .addColumn('reverts_id', 'text')
+    .addColumn('created_at', 'bigint', required)
+    .addColumn('decided_seq', 'bigint')
+    .addColumn('decided_at', 'bigint')
+    .addColumn('decided_by', 'text')
+    .addColumn('changes', 'integer', required)
+    .addColumn('tokens', 'integer', required)
+    .addColumn('findings', 'text', required)
+    .addPrimaryKeyConstraint('memory_commits_key', ['profile', 'id'])
+    .execute();
+  await createIndex(db, 'memory_commits', 'by_status', ['status', 'decided_seq']);
+  await createIndex(db, 'memory_commits', 'by_actor', ['actor', 'created_at']);
+
+  await profileTable(db, 'memory_revisions')
+    .addColumn('id', 'bigint', required)
+    .addColumn('commit_id', 'text', required)
+    .addColumn('target', 'text', required)
+    .addColumn('version', 'integer', required)
+    .addColumn('base', 'bigint', required)
+    .addColumn('same_as', 'bigint', required)
+    .addColumn('state', 'text')
+    .addColumn('superseded_by', 'text')
+    .addColumn('from_seq', 'bigint')
+    .addColumn('to_seq', 'bigint')
+    .addColumn('live', 'text')
+    .addColumn('namespace', 'text')
+    .addColumn('key_hash', 'bigint')
+    .addColumn('repeat_hash', 'bigint')
+    .addPrimaryKeyConstraint('memory_revisions_key', ['profile', 'id'])
+    .execute();
+  await createIndex(db, 'memory_revisions', 'by_target', ['target']);
+  await createIndex(db, 'memory_revisions', 'by_commit', ['commit_id']);
+  await createIndex(db, 'memory_revisions', 'by_live', ['live', 'namespace', 'id']);
+  await createIndex(db, 'memory_revisions', 'by_key', ['key_hash']);
+  await createIndex(db, 'memory_revisions', 'by_repeat', ['repeat_hash']);
+
+  await profileTable(db, 'memory_drafts')
+    .addColumn('id', 'text', required)
+    .addColumn('actor', 'text', required)
+    .addColumn('role', 'text', required)
+    .addColumn('trust', 'text', required)
+    .addColumn('created_at', 'bigint', required)
+    .addColumn('document', 'text', required)
+    .addPrimaryKeyConstraint('memory_drafts_key', ['profile', 'id'])
+    .execute();
+
+  await profileTable(db, 'job_states')
+    .addColumn('name', 'text', required)
+    .addColumn('holder', 'text')
+    .addColumn('leased_until', 'bigint', required)
+    .addColumn('last_seq', 'bigint')
+    .addColumn('last_at', 'bigint')
+    .addPrimaryKeyConstraint('job_states_key', ['profile', 'name'])
+    .execute();
+};

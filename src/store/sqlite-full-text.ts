@@ -1,0 +1,48 @@
+import { sql } from 'kysely';
+import type { FullText } from './full-text.ts';
+import { insertRows, selectIn } from './rows.ts';
+
+/** One FTS5 table serves every profile: their tokens are keyed, so they never match each other's. */
+export const sqliteFullText: FullText = {
+  async create(db) {
+    await sql`create virtual table search_index
+      using fts5(tokens, content='', contentless_delete=1, detail=none, tokenize=ascii)`.execute(db);
+    await sql`create unique index search_documents_by_key on search_documents (key)`.execute(db);
+  },
+
+  async lastKey(db) {
+    const { rows } = await sql<{ key: number | null }>`select max(key) as key from search_documents`.execute(db);
+    return rows[0]?.key ?? 0;
+  },
+
+  async insert(db, documents) {
+    await insertRows(
+      db,
+      'search_documents',
+      documents.map(({ row }) => row),
+    );
+    const entries = JSON.stringify(documents.map(({ row, tokens }) => [row.key, tokens.join(' ')]));
+    await sql`insert into search_index (rowid, tokens) select value ->> 0, value ->> 1 from json_each(${entries})`.execute(
+      db,
+    );
+  },
+
+  async remove(db, profile, keys) {
+    await selectIn(keys, (batch) =>
+      db.deleteFrom('search_documents').where('profile', '=', profile).where('key', 'in', batch).execute(),
+    );
+    await sql`delete from search_index where rowid in (select value from json_each(${JSON.stringify(keys)}))`.execute(
+      db,
+    );
+  },
+
+  async match(db, _profile, { all, any, limit }) {
+    const expression = [...all, ...(any.length > 0 ? [`(${any.join(' OR ')})`] : [])].join(' AND ');
+    // One JSON array crosses into JavaScript many times faster than a row for each key.
+    const { rows } = await sql<{ keys: string }>`select json_group_array(rowid) as keys from
+      (select rowid from search_index where search_index match ${expression} order by rowid desc limit ${limit})`.execute(
+      db,
+    );
+    return JSON.parse(rows[0]?.keys ?? '[]');
+  },
+};

@@ -1,0 +1,70 @@
+import { firstLine, formatNumber, shortId, splitLines } from '../../../base/index.ts';
+import type { MemoryItem, Tier } from '../../../index.ts';
+import { withClient } from '../client.ts';
+import { authorOf } from '../describe-commit.ts';
+import { type PageOptions, print, printPage, table, tell } from '../output.ts';
+
+interface ReadOptions extends PageOptions {
+  asOf?: string;
+  tier?: Tier;
+  namespace?: string;
+}
+
+const rowOf = ({ id, tier, updatedAt, key, content }: MemoryItem): string[] => [
+  shortId(id),
+  tier,
+  updatedAt.slice(0, 10),
+  key ?? '',
+  firstLine(content.replace(/\s+/g, ' '), 100),
+];
+
+export async function listItems(options: ReadOptions): Promise<void> {
+  const { tier, namespace, asOf, limit, cursor } = options;
+  const page = await withClient(options, ({ memory }) => memory.items({ tier, namespace, asOf, limit, cursor }));
+  printPage(options, page, ['ITEM', 'TIER', 'WRITTEN', 'KEY', 'CONTENT'], rowOf);
+}
+
+export async function searchItems(options: ReadOptions, words: string[]): Promise<void> {
+  const { tier, namespace, limit } = options;
+  const matches = await withClient(options, ({ memory }) => memory.search(words.join(' '), { tier, namespace, limit }));
+  print(options, matches, () => table(matches.map((match) => [match.score.toFixed(2), ...rowOf(match)])));
+  if (matches.length === 0) tell('No item matches.');
+}
+
+export async function printItem(options: ReadOptions, id: string): Promise<void> {
+  const item = await withClient(options, ({ memory }) => memory.item(id, { asOf: options.asOf }));
+  const { content, provenance, tags, ...fields } = item;
+  const rows = Object.entries({
+    ...fields,
+    tags: tags.join(', '),
+    author: authorOf(provenance),
+    commit: provenance.commitId,
+  });
+  print(options, item, () => [
+    ...table(rows.flatMap(([name, value]) => (value === null || value === '' ? [] : [[name, String(value)]]))),
+    '',
+    ...splitLines(content),
+  ]);
+}
+
+export async function listBlocks(options: ReadOptions): Promise<void> {
+  print(options, await withClient(options, ({ memory }) => memory.blocks({ asOf: options.asOf })), (blocks) =>
+    table([
+      ['BLOCK', 'VERSION', 'TOKENS', 'INHERITS FROM', 'CONTENT'],
+      ...blocks.map(({ name, version, tokens, budget, inherited, content }) => [
+        name,
+        String(version),
+        `${formatNumber(tokens)} of ${formatNumber(budget)}`,
+        inherited.map(({ profile }) => profile).join(', '),
+        firstLine(content.replace(/\s+/g, ' '), 60),
+      ]),
+    ]),
+  );
+}
+
+export async function printBlock(options: ReadOptions, name: string): Promise<void> {
+  const block = await withClient(options, ({ memory }) => memory.block(name, { asOf: options.asOf }));
+  print(options, block, ({ content }) => splitLines(content));
+  const inherited = block.inherited.map(({ profile }) => ` · also inherited from ${profile}`).join('');
+  tell(`version ${block.version} · ${formatNumber(block.tokens)} of ${formatNumber(block.budget)} tokens${inherited}`);
+}

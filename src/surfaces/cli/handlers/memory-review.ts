@@ -1,0 +1,93 @@
+import { on } from 'node:events';
+import { DocketError, plural } from '../../../base/index.ts';
+import type { Commit, CommitSummary, DocketClient } from '../../../index.ts';
+import { withClient } from '../client.ts';
+import { describeCommit } from '../describe-commit.ts';
+import { type GlobalOptions, print, printable, tell } from '../output.ts';
+
+type Decision = 'promote' | 'reject' | 'skip' | 'quit';
+
+const CTRL_C = '\u0003';
+const CTRL_D = '\u0004';
+const KEYS: Record<string, Decision> = {
+  p: 'promote',
+  r: 'reject',
+  s: 'skip',
+  q: 'quit',
+  [CTRL_C]: 'quit',
+  [CTRL_D]: 'quit',
+};
+
+export async function review(options: GlobalOptions): Promise<void> {
+  const decided: Commit[] = [];
+  const waiting = await withClient(options, async (client) => {
+    const queue = await queueOf(client);
+    const keys = keyPresses();
+    try {
+      for (const [index, { id }] of queue.entries()) {
+        const lines = describeCommit(await client.memory.show(id));
+        process.stderr.write(`\n${printable(lines.join('\n'))}\n`);
+        tell(`${index + 1} of ${queue.length}: [p]romote, [r]eject, [s]kip or [q]uit?`);
+        const decision = await nextDecision(keys);
+        if (decision === 'quit') break;
+        if (decision !== 'skip') decided.push(...(await decide(client, id, decision)));
+      }
+    } finally {
+      await keys.return(undefined);
+    }
+    return queue.length - decided.length;
+  });
+  const count = (status: Commit['status']) => decided.filter((commit) => commit.status === status).length;
+  const result = { promoted: count('committed'), rejected: count('rejected'), waiting };
+  print(options, result, () => [
+    `${result.promoted} promoted, ${result.rejected} rejected, ${plural(waiting, 'commit')} waiting.`,
+  ]);
+}
+
+/** Oldest first, the order in which they were meant to apply. */
+async function queueOf({ memory }: DocketClient): Promise<CommitSummary[]> {
+  const queue: CommitSummary[] = [];
+  let cursor: string | null = null;
+  do {
+    const page: Awaited<ReturnType<typeof memory.log>> = await memory.log({
+      status: 'quarantined',
+      limit: 1000,
+      cursor,
+    });
+    queue.push(...page.items);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return queue.reverse();
+}
+
+async function decide({ memory }: DocketClient, id: string, decision: 'promote' | 'reject'): Promise<Commit[]> {
+  try {
+    return [await memory[decision](id)];
+  } catch (error) {
+    if (!(error instanceof DocketError) || !['conflict', 'over_budget'].includes(error.code)) throw error;
+    tell(`${error.message}. It keeps waiting.`);
+    return [];
+  }
+}
+
+async function nextDecision(keys: AsyncGenerator<string>): Promise<Decision> {
+  for (;;) {
+    const { value, done } = await keys.next();
+    const decision = done ? 'quit' : KEYS[value.toLowerCase()];
+    if (decision) return decision;
+  }
+}
+
+async function* keyPresses(): AsyncGenerator<string> {
+  const { stdin } = process;
+  if (stdin.isTTY) stdin.setRawMode(true);
+  try {
+    for await (const [chunk] of on(stdin.setEncoding('utf8'), 'data', { close: ['end'] })) {
+      // At a terminal, a pasted text or an escape sequence must not decide on commits that nobody has seen.
+      if (!stdin.isTTY || chunk.length === 1) yield* chunk;
+    }
+  } finally {
+    if (stdin.isTTY) stdin.setRawMode(false);
+    stdin.destroy();
+  }
+}
