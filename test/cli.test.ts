@@ -137,3 +137,14 @@ test('every command has examples and the common options in its help', async () =
   }
   expect(commands).toContainEqual(['packet', 'why']);
 });
+
+test('files that a shell expanded after --file are files, not the task', async () => {
+  const docket = cliIn(folderWith({ 'a.py': 'a = 1', 'b.py': 'b = 1', 'c.py': 'c = 1' }));
+  const { task } = await docket.json(['context', '--file', 'a.py', 'b.py', 'c.py', 'Rename them']);
+  expect(task).toMatchObject({ files: ['a.py', 'b.py', 'c.py'], summary: 'Rename them' });
+  expect(await docket(['context', 'rename', 'them'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('quotes'),
+  });
+  expect(JSON.parse((await docket(['context', '--frob', '--json'])).stderr).error.code).toBe('invalid_input');
+});

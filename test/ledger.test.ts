@@ -36,6 +36,16 @@ describeOnBoth('the ledger', (on) => {
     expect(await sql('select id from payloads')).toEqual(payloads);
   });
 
+  test.each([
+    [['delete from packets where seq = 2'], 2],
+    [["update packets set trust = 'external' where seq = 3"], 3],
+    [['delete from ledger_entries', 'delete from ledger_heads'], 1],
+  ])('the list of packets must agree with it: %j', async (statements, seq) => {
+    const { owner, sql } = await withEntries(3);
+    for (const statement of statements) await sql(statement);
+    expect(await owner.ledger.verify()).toMatchObject({ ok: false, fault: { seq } });
+  });
+
   test('the hash of the policy changes with the config', async () => {
     const { owner, reopen } = await withEntries(2);
     await (await reopen({ config: { forbidden: ['vault'] } })).owner.context.build({ summary: 'Again' });

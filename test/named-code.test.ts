@@ -171,3 +171,35 @@ describe('a target', () => {
     expect((await build('report.ts:Report.total')).items[0].path).toBe('report.ts');
   });
 });
+
+describe('a target as people write it', () => {
+  const files = {
+    'shop/cart.py': 'MOST_ITEMS = 3\n\n\nclass Cart:\n    def total_price(self):\n        return 1\n',
+    'web/context.go': 'package gin\n\nfunc New() int { return 1 }\n\nfunc (c *Context) JSON() {}\n',
+    'src/cookie.ts': 'export function parse(text) {\n  return text;\n}\n',
+    'src/reader.ts': "import * as cookie from './cookie';\nexport function read() {\n  return cookie.parse('');\n}\n",
+    'src/json.ts': "export function load() {\n  return JSON.parse('');\n}\n",
+  };
+  const build = async (target) => (await setUp()).owner.context.build({ project: folderWith(files), target });
+
+  test.each([
+    ['MOST_ITEMS', 'MOST_ITEMS'],
+    ['shop.Cart.total_price', 'Cart.total_price'],
+    ['gin.New', 'New'],
+    ['(*Context).JSON', 'Context.JSON'],
+  ])('%s is found', async (target, symbol) => {
+    expect((await build(target)).items[0]).toMatchObject({
+      reason: 'the target',
+      symbols: expect.arrayContaining([symbol]),
+    });
+  });
+
+  test.each(['Basket.total_price', 'total_prise'])('%s is not, and the hint names what is near', async (target) => {
+    await expect(build(target)).rejects.toMatchObject({ hint: 'Did you mean shop/cart.py:Cart.total_price?' });
+  });
+
+  test("a method of the same name is no caller of a free function, and its module's is", async () => {
+    const callers = (await build('parse')).items.filter(({ reason }) => reason === 'calls parse');
+    expect(callers.map(({ path }) => path)).toEqual(['src/reader.ts']);
+  });
+});

@@ -12,7 +12,9 @@ import type { Offer, PathVerdict, Source, SourceRequest } from '../context/index
 import { type Claim, offerClaims } from './claims.ts';
 import { leftOut } from './files/left-out.ts';
 import { listProject } from './files/listing.ts';
+import { readNestedConfigs } from './files/nested-configs.ts';
 import { pathRules } from './files/path-rules.ts';
+import { walkProject } from './files/walk.ts';
 import { claimChanges } from './named/changes.ts';
 import { claimTarget } from './named/target.ts';
 import { outlineOf } from './named/tree.ts';
@@ -45,14 +47,17 @@ export function codeSource({ config, folders, indexKey, onProgress }: CodeSource
   const pruneOnce = once(() => pruneIndexes(folders.cache));
 
   async function inWorkspace<Result>(
-    request: SourceRequest,
+    given: SourceRequest,
     project: Project,
     work: (workspace: Workspace) => Promise<Result>,
   ) {
     pruneOnce();
     const { root } = project;
-    const rules = pathRules(request.task, project, config, folders);
-    const listing = await listProject(project, rules, maxFileBytes);
+    const entries = await walkProject(project);
+    const nested = await readNestedConfigs(root, entries);
+    const request = nested.length > 0 ? { ...given, redact: await given.tighten(nested) } : given;
+    const rules = pathRules(request.task, project, nested, config, folders);
+    const listing = listProject(project, entries, rules, maxFileBytes);
     const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
     return withCodeIndex(path, listing, { root, maxFileBytes, hashTerm, hashPath, onProgress }, (index) =>
       work(new Workspace({ request, project, rules, listing, index, cache, maxFileBytes })),

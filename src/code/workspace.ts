@@ -52,6 +52,7 @@ export class Workspace {
   readonly #cache: FileCache;
   readonly #opened = new Map<string, SourceFile>();
   readonly #causes = new Map<string, Cause>();
+  readonly #barred = new Map<string, Cause>();
   readonly #named = new Set<string>();
 
   constructor({ request, project, rules, listing, index, cache, maxFileBytes }: Parts) {
@@ -88,7 +89,15 @@ export class Workspace {
   }
 
   barring(path: string): Cause | undefined {
-    return this.rules.bars(path) ?? (this.causeOf(path) === 'docketIgnored' ? 'docketIgnored' : undefined);
+    return (
+      this.rules.bars(path) ??
+      this.#barred.get(path) ??
+      (this.causeOf(path) === 'docketIgnored' ? 'docketIgnored' : undefined)
+    );
+  }
+
+  bar(path: string, cause: Cause): void {
+    this.#barred.set(path, cause);
   }
 
   /** Notes that the task asked for a path, so that the user hears if it is left out. */

@@ -1,6 +1,6 @@
-import { type Caller, lowestTrust } from '../base/index.ts';
+import { type Caller, DocketError, lowestTrust } from '../base/index.ts';
 import { fit } from './fit.ts';
-import { type PacketDraft, packetHash } from './packet.ts';
+import { type PacketDraft, type PacketItem, packetHash, type Receipt } from './packet.ts';
 import { itemsOf, receiptOf } from './receipt.ts';
 import { render } from './render.ts';
 import type { Plan } from './resolve-task.ts';
@@ -16,8 +16,16 @@ export interface Compiled {
 
 /** From a task to a packet: sources, policy, budget, text, receipt. */
 export async function compile(plan: Plan, sources: readonly Source[], caller: Caller, now: number): Promise<Compiled> {
-  const { task, project, redact, counter } = plan;
-  const sections = await gatherSections(sources, { task, caller, now, project, redact, countTokens: counter.count });
+  const { task, project, redact, tighten, counter } = plan;
+  const sections = await gatherSections(sources, {
+    task,
+    caller,
+    now,
+    project,
+    redact,
+    tighten,
+    countTokens: counter.count,
+  });
   const selections = sections.map((section) => {
     const admitted = section.offer.candidates.filter(({ localOnly }) => task.local || !localOnly);
     return new Selection(section, admitted, plan);
@@ -27,6 +35,8 @@ export async function compile(plan: Plan, sources: readonly Source[], caller: Ca
   const parts = rendering.shown.map(({ part }) => part);
   const items = itemsOf(rendering, plan);
   const receipt = receiptOf(rendering, items, selections, plan);
+
+  assertNotRefused(plan, items, receipt);
 
   const hashed = {
     taskType: task.type,
@@ -54,4 +64,11 @@ export async function compile(plan: Plan, sources: readonly Source[], caller: Ca
       ...receipt.redactions.map(({ fingerprint }) => `secret:${fingerprint}`),
     ],
   };
+}
+
+/** Without task text, a packet from which policy took all that it names would pass for a result. */
+function assertNotRefused({ task }: Plan, items: readonly PacketItem[], { excluded }: Receipt): void {
+  const barred = excluded.find(({ named, reason }) => named && ['forbidden_path', 'local_only'].includes(reason));
+  if (!barred || task.summary || items.some(({ path, kind }) => path || kind === 'tree')) return;
+  throw new DocketError('forbidden', `Nothing that the task names may be shown. ${barred.path}: ${barred.detail}`);
 }

@@ -85,7 +85,7 @@ function assertFits({ tokens, items, shown }: Rendering, { maxTokens, maxItems }
   if (tokens > maxTokens) {
     throw new DocketError(
       'over_budget',
-      `${subject} ${plural(tokens, 'token')}, and the budget is ${formatNumber(maxTokens)}`,
+      `${subject} ${plural(tokens, 'token')}, and the budget is ${formatNumber(maxTokens)}${largestOf(shown)}`,
       { hint: `Raise the budget (--max-tokens ${tokens}), or ask for less.`, details: { needed: tokens, maxTokens } },
     );
   }
@@ -95,4 +95,10 @@ function assertFits({ tokens, items, shown }: Rendering, { maxTokens, maxItems }
       details: { neededItems: items, maxItems },
     });
   }
+}
+
+function largestOf(shown: Rendering['shown']): string {
+  if (shown.length < 2) return '';
+  const largest = shown.toSorted((a, b) => b.part.body.length - a.part.body.length).slice(0, 3);
+  return `. The largest: ${largest.map(({ part, candidate }) => candidate?.heading || part.kind).join(', ')}`;
 }

@@ -1,12 +1,15 @@
 import * as z from 'zod';
 import {
+  type Caller,
   type Config,
+  DocketError,
   nameSchema,
   operationsOver,
   type Page,
   pageQueryShape,
   pageSchema,
   type Run,
+  shortId,
 } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import type { Redaction } from '../redact/index.ts';
@@ -27,6 +30,15 @@ interface Services {
 
 const operation = operationsOver<Services>();
 
+async function readFor(ledger: Ledger, { profile, role }: Caller, id: string): Promise<Packet> {
+  const packet = await ledger.read(profile, (view) => readPacket(view, id));
+  if (role !== 'agent' || !packet.task.local) return packet;
+  throw new DocketError(
+    'forbidden',
+    `Packet ${shortId(packet.id)} may hold localOnly content, so an agent cannot read it`,
+  );
+}
+
 const build = operation({
   name: 'context.build',
   summary: 'Builds a packet for a task, and puts it on the ledger.',
@@ -36,7 +48,7 @@ const build = operation({
   async handle({ config, ledger, sources }, caller, input) {
     const plan = await planTask(input, config, caller, await ledger.kitOf(caller.profile));
     const compiled = await compile(plan, sources, caller, ledger.clock());
-    return ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash));
+    return ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash()));
   },
 });
 
@@ -46,7 +58,7 @@ const get = operation({
   role: 'agent',
   input: z.strictObject({ id: nameSchema }),
   output: packetSchema,
-  handle: ({ ledger }, { profile }, { id }) => ledger.read(profile, (view) => readPacket(view, id)),
+  handle: ({ ledger }, caller, { id }) => readFor(ledger, caller, id),
 });
 
 const list = operation({
@@ -70,7 +82,7 @@ const why = operation({
   input: z.strictObject({ id: nameSchema, path: z.string().min(1, 'must not be empty') }),
   output: explanationSchema,
   async handle({ ledger, sources }, caller, { id, path }) {
-    const packet = await ledger.read(caller.profile, (view) => readPacket(view, id));
+    const packet = await readFor(ledger, caller, id);
     return explainPath(packet, path, { sources, caller, kit: await ledger.kitOf(caller.profile), now: ledger.clock() });
   },
 });
@@ -81,10 +93,8 @@ const diff = operation({
   role: 'agent',
   input: z.strictObject({ from: nameSchema, to: nameSchema }),
   output: comparisonSchema,
-  async handle({ ledger }, { profile }, { from, to }) {
-    const read = (id: string) => ledger.read(profile, (view) => readPacket(view, id));
-    return comparePackets(await read(from), await read(to));
-  },
+  handle: async ({ ledger }, caller, { from, to }) =>
+    comparePackets(await readFor(ledger, caller, from), await readFor(ledger, caller, to)),
 });
 
 const redact = operation({

@@ -43,6 +43,7 @@ export function receiptOf(
     ...examplesOf(ruledOut(selection, plan), leftOut),
   ]);
   const bySection = groupBy(rendering.shown.entries(), ([, { part }]) => part.section);
+  const starved = items.length === 0 && leftOut.has('budget') ? ['The budget has no room for any match.'] : [];
   const itemTokens = new Map(items.map(({ part, tokens }) => [part, tokens]));
   return {
     tokenizer: counter.name,
@@ -56,7 +57,7 @@ export function receiptOf(
     excluded: excluded.map((exclusion) => masked(exclusion, redact)),
     leftOut: Object.fromEntries(leftOut),
     redactions: redactionsIn(rendering.text),
-    notes: [...plan.notes, ...selections.flatMap(({ section }) => section.offer.notes ?? [])].map(
+    notes: [...plan.notes, ...starved, ...selections.flatMap(({ section }) => section.offer.notes ?? [])].map(
       (note) => redact(note).text,
     ),
   };

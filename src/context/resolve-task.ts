@@ -9,21 +9,22 @@ import {
   type ModelConfig,
   o200k,
   openProject,
-  type Project,
+  type ProjectConfig,
   type TokenCounter,
 } from '../base/index.ts';
 import type { ProfileKit } from '../ledger/index.ts';
-import type { Redactor } from '../redact/index.ts';
+import type { SourceRequest } from './source.ts';
 import type { Task, TaskFields } from './task.ts';
 import { resolveTaskType } from './task-types.ts';
 
+interface Policy extends Pick<SourceRequest, 'project' | 'redact' | 'tighten'> {
+  policyHash(): string;
+}
+
 /** A task and the policy in force for it. */
-export interface Plan {
+export interface Plan extends Policy {
   task: Task;
-  project: Project | undefined;
-  redact: Redactor;
   counter: TokenCounter;
-  policyHash: string;
   /** Where policy overruled what was asked for. */
   notes: string[];
 }
@@ -34,10 +35,17 @@ export async function planTask(input: TaskFields, config: Config, caller: Caller
   if (caller.sessionId && input.sessionId && caller.sessionId !== input.sessionId) {
     throw new DocketError('invalid_input', "The task names another session than its caller's");
   }
-  const { project, redact, policyHash } = await projectPolicy(input.project, kit);
+  const policy = await projectPolicy(input.project, kit);
+  const { project, redact } = policy;
   const typeName = input.taskType ?? 'general';
   const type = resolveTaskType(typeName, config, project);
   const model = input.model === undefined ? undefined : modelNamed(input.model, config);
+
+  if (input.local && caller.role === 'agent' && (!model || isRemoteModel(model))) {
+    throw new DocketError('forbidden', 'An agent cannot ask for localOnly content', {
+      hint: 'Name a local model, or ask the owner.',
+    });
+  }
 
   const mustStayBecause = [
     type.neverLeaves && `a ${typeName} task never leaves this machine`,
@@ -72,18 +80,19 @@ export async function planTask(input: TaskFields, config: Config, caller: Caller
     model: input.model ?? null,
   };
   const notes = privacy === asked ? [] : [`The packet is local_only, because ${mustStayBecause}.`];
-  return { task, project, redact, counter: await counterFor(input, model, caller), policyHash, notes };
+  return { ...policy, task, counter: await counterFor(input, model, caller), notes };
 }
 
 /** Opens the project, if there is one, and adds its rules to the profile's. */
-export async function projectPolicy(
-  path: string | undefined,
-  kit: ProfileKit,
-): Promise<Pick<Plan, 'project' | 'redact' | 'policyHash'>> {
+export async function projectPolicy(path: string | undefined, kit: ProfileKit): Promise<Policy> {
   const project = path === undefined ? undefined : await openProject(path);
-  if (!project?.configs.length) return { project, redact: kit.redact, policyHash: kit.policyHash() };
-  const redact = await kit.redactorWith(project.configs.map(({ config }) => config.redaction));
-  return { project, redact, policyHash: kit.policyHash(project.configs) };
+  const inForce: { config: ProjectConfig }[] = [];
+  const tighten: Policy['tighten'] = async (configs) => {
+    inForce.push(...configs);
+    return inForce.length > 0 ? kit.redactorWith(inForce.map(({ config }) => config.redaction)) : kit.redact;
+  };
+  const policyHash = () => kit.policyHash(inForce.length > 0 ? inForce : undefined);
+  return { project, redact: await tighten(project?.configs ?? []), tighten, policyHash };
 }
 
 /** One task reads the same from a flag, a pipe or a file saved on any system. */

@@ -1,4 +1,4 @@
-import type { Caller, Project, Trust } from '../base/index.ts';
+import type { Caller, Project, ProjectConfig, Trust } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import type { Exclusion, ItemOrigin, Part } from './packet.ts';
 import type { Task } from './task.ts';
@@ -13,6 +13,8 @@ export interface SourceRequest {
   countTokens(text: string): number;
   /** @internal */
   project: Project | undefined;
+  /** Adds configs that a source met to the policy in force, and gives the redactor that follows. @internal */
+  tighten(configs: readonly { config: ProjectConfig }[]): Promise<Redactor>;
 }
 
 export interface Candidate {

@@ -49,9 +49,12 @@ async function applyRules(
 ): Promise<PathVerdict> {
   if (task.project === null) return { reason: 'no_project', detail: 'the task named no project' };
   if (!existsSync(task.project)) return { reason: 'not_found', detail: "the project's folder is gone" };
-  const { project, redact } = await projectPolicy(task.project, kit);
+  const { project, redact, tighten } = await projectPolicy(task.project, kit);
   for (const source of sources) {
-    const verdict = await source.explain?.({ task, caller, now, project, redact, countTokens: o200k.count }, path);
+    const verdict = await source.explain?.(
+      { task, caller, now, project, redact, tighten, countTokens: o200k.count },
+      path,
+    );
     if (verdict) return verdict;
   }
   return { reason: 'not_found', detail: 'there is no such file in the project' };

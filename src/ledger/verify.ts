@@ -4,6 +4,7 @@ import type { Tables } from '../store/index.ts';
 import { type Checkpoint, isSigned, publicKeyHex } from './checkpoint.ts';
 import { type LedgerEntry, sealOf } from './entry.ts';
 import { type Head, readHead } from './head.ts';
+import { firstBadRow } from './index-rows.ts';
 import type { Ledger, View } from './ledger.ts';
 import { Frontier, leafHash } from './merkle.ts';
 
@@ -30,20 +31,25 @@ const PAYLOADS_PER_PAGE = 100;
 
 export async function verifyLedger(ledger: Ledger, profile: string, saved?: Checkpoint): Promise<LedgerVerdict> {
   if (saved) assertOwnCheckpoint(ledger, profile, saved);
-  const { head, lastSeq, lastPayload } = await ledger.read(profile, async (view) => ({
+  const { head, lastSeq, lastPayload, stray } = await ledger.read(profile, async (view) => ({
     head: await readHead(view.db, ledger.keys, profile),
-    lastSeq: (await entriesOf(view).select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst())?.seq ?? 0,
+    lastSeq: await lastSeqOf(view),
+    stray: await firstBadRow(view, [], await lastSeqOf(view), Number.MAX_SAFE_INTEGER),
     lastPayload: await view.payloads.lastId(),
   }));
   const faults = [
     await firstEntryFault(ledger, profile, { head, lastSeq, saved }),
     await firstPayloadFault(ledger, profile, lastPayload),
+    stray === undefined ? undefined : fault(stray, 'removed', 'was removed: the store has a row that it made'),
   ];
-  const [fault = null] = faults.filter((found) => found !== undefined).sort((a, b) => a.seq - b.seq);
-  return { ok: !fault, size: head.frontier.size, root: head.frontier.root().toString('hex'), fault };
+  const [first = null] = faults.filter((found) => found !== undefined).sort((a, b) => a.seq - b.seq);
+  return { ok: !first, size: head.frontier.size, root: head.frontier.root().toString('hex'), fault: first };
 }
 
 const entriesOf = ({ db, profile }: View) => db.selectFrom('ledger_entries').where('profile', '=', profile);
+
+const lastSeqOf = async (view: View): Promise<number> =>
+  (await entriesOf(view).select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst())?.seq ?? 0;
 
 const fault = (seq: number, kind: Fault['kind'], what: string): Fault => ({
   seq,
@@ -73,6 +79,7 @@ async function firstEntryFault(
       .limit(ENTRIES_PER_PAGE)
       .execute();
     if (rows.length === 0) return fault(tree.size + 1, 'removed', 'was removed');
+    const after = tree.size;
     const commitments = await commitmentsOf(view, rows);
     for (const row of rows) {
       const found = await checkEntry(view, row, tree, commitments);
@@ -81,7 +88,13 @@ async function firstEntryFault(
         return fault(tree.size, 'diverged', 'or an earlier one is not what the saved checkpoint signed for');
       }
     }
-    return undefined;
+    const bad = await firstBadRow(
+      view,
+      rows.map(({ leaf }) => JSON.parse(leaf)),
+      after,
+      tree.size,
+    );
+    return bad === undefined ? undefined : fault(bad, 'changed', 'does not agree with its row in the store');
   };
   while (tree.size < lastSeq) {
     const found = await ledger.read(profile, checkPage);

@@ -7,8 +7,8 @@ import { type Config, type ConfigInput, configSchema, type ModelConfig } from '.
 
 /** Reads config.yaml from `folder`, if it is there, and lays `overrides` over it. */
 export async function loadConfig(folder: string, overrides: ConfigInput | undefined): Promise<Config> {
-  const path = join(folder, 'config.yaml');
-  const file = existsSync(path) ? await readDocument(path) : { value: {}, origin: { what: 'config' } };
+  const path = ['config.yaml', 'config.yml'].map((name) => join(folder, name)).find(existsSync);
+  const file = path ? await readDocument(path) : { value: {}, origin: { what: 'config' } };
   const config = validate(configSchema, file.value, file.origin);
   for (const model of Object.values(config.models)) {
     if (model.tokenizer && isTokenizerFile(model.tokenizer)) model.tokenizer = resolve(folder, model.tokenizer);

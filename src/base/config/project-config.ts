@@ -14,9 +14,11 @@ export interface Project {
   repository: string | undefined;
   /** The same for every subfolder and work tree of one repository. Memory and sessions belong to it. */
   identity: string;
-  /** Each docket.yaml from the project up to its repository's top. `prefix` leads from the file to the project. */
+  /** Each docket.yaml in the project's folder or above it. `prefix` leads from the file to the project. */
   configs: { prefix: string; config: ProjectConfig }[];
 }
+
+export const PROJECT_CONFIG_NAMES = ['docket.yaml', 'docket.yml'];
 
 export async function openProject(path: string): Promise<Project> {
   if (!existsSync(path)) throw new DocketError('not_found', `There is no project folder ${path}`);
@@ -28,12 +30,16 @@ export async function openProject(path: string): Promise<Project> {
   const root = realpathSync.native(path);
   const repository = repositoryOf(root);
 
-  // Running in a subfolder must not be a way round the repository's policy.
+  // Running in a subfolder must not be a way round policy. Scope, though, is set only from within the repository.
+  const own = foldersUp(root, repository ?? root);
   const configs: Project['configs'] = [];
-  for (const folder of foldersUp(root, repository ?? root)) {
-    const file = join(folder, 'docket.yaml');
-    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) continue;
-    configs.push({ prefix: prefixBetween(folder, root), config: await readProjectConfig(file) });
+  for (const folder of foldersUp(root)) {
+    for (const file of PROJECT_CONFIG_NAMES.map((name) => join(folder, name))) {
+      if (!existsSync(file) || !statSync(file).isFile()) continue;
+      const config = await readProjectConfig(file);
+      const scope = own.includes(folder) ? {} : { roots: [], include: [] };
+      configs.push({ prefix: prefixBetween(folder, root), config: { ...config, ...scope } });
+    }
   }
   return { root, repository, identity: projectIdentity(root), configs };
 }
@@ -42,12 +48,12 @@ export async function openProject(path: string): Promise<Project> {
 export const prefixBetween = (outer: string, inner: string): string =>
   outer === inner ? '' : `${normalisePath(relative(outer, inner))}/`;
 
-async function readProjectConfig(file: string): Promise<ProjectConfig> {
+export async function readProjectConfig(file: string): Promise<ProjectConfig> {
   const { value, origin } = await readDocument(file);
   try {
     return validate(projectConfigSchema, value, origin);
   } catch (cause) {
-    if (!(cause instanceof DocketError)) throw cause;
+    if (!(cause instanceof DocketError && cause.message.includes('unknown key'))) throw cause;
     const hint = 'docket.yaml may only set scope and tighten policy. Everything else belongs in your config.yaml.';
     throw new DocketError(cause.code, cause.message, { hint });
   }

@@ -4,6 +4,8 @@ import type { Exclusion } from '../../context/index.ts';
 const CAUSES = {
   forbidden: ['forbidden_path', 'it is a forbidden path, and is never read'],
   localOnly: ['local_only', 'config marks it localOnly; it needs a local model or --local'],
+  wasForbidden: ['forbidden_path', 'it was moved from a forbidden path'],
+  wasLocalOnly: ['local_only', 'it was moved from a path that config marks localOnly'],
   excluded: ['scope', 'it matches an exclude pattern'],
   outOfScope: ['scope', 'it is outside the roots or include patterns'],
   gitIgnored: ['ignored', "git's ignore rules cover it"],

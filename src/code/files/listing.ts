@@ -4,7 +4,7 @@ import type { Project } from '../../base/index.ts';
 import type { Cause } from './left-out.ts';
 import type { PathRules } from './path-rules.ts';
 import { sizeLimit } from './read-source.ts';
-import { type Entry, walkProject } from './walk.ts';
+import type { Entry } from './walk.ts';
 
 export interface ListedFile {
   path: string;
@@ -19,8 +19,7 @@ export interface Listing {
   files: ListedFile[];
 }
 
-export async function listProject(project: Project, rules: PathRules, maxFileBytes: number): Promise<Listing> {
-  const entries = await walkProject(project);
+export function listProject(project: Project, entries: Entry[], rules: PathRules, maxFileBytes: number): Listing {
   const files: ListedFile[] = [];
   // The real time, not the injected one: it is compared with the file system's.
   const now = Date.now();

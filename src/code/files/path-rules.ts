@@ -15,6 +15,7 @@ import {
 import type { Task } from '../../context/index.ts';
 import { isForbiddenPath } from '../../redact/index.ts';
 import type { Cause } from './left-out.ts';
+import type { NestedConfig } from './nested-configs.ts';
 
 export interface PathRules {
   /** What keeps a path out even when the task names it. */
@@ -26,15 +27,26 @@ export interface PathRules {
 const GENERATED_NAME =
   /(?:^|\/)(?:(?:package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lock)$|[.-]min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.py$/;
 
-export function pathRules(task: Task, project: Project, config: Config, folders: Folders): PathRules {
+export function pathRules(
+  task: Task,
+  project: Project,
+  nested: NestedConfig[],
+  config: Config,
+  folders: Folders,
+): PathRules {
   const ofTask = (patterns: string[]) => patterns.map((pattern) => withinProject(pattern, project.root));
   const configured = (key: 'forbidden' | 'localOnly' | 'exclude', ignoreCase: boolean): PathMatcher[] => [
     ...userMatchers(config[key], project, ignoreCase),
     ...project.configs.flatMap(({ prefix, config }) => below(prefix, config[key], ignoreCase)),
+    ...nested.map(({ folder, config }) => inside(folder, config[key], ignoreCase)),
   ];
+  // A folder that must stay on this machine keeps itself out, rather than pin the whole packet.
+  const staying = task.privacy === 'local_only' ? [] : nested.filter(({ config }) => config.privacy);
   // These ignore case, since the file system may.
   const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden', true)];
-  const localOnly = task.local ? [] : configured('localOnly', true);
+  const localOnly = task.local
+    ? []
+    : [...configured('localOnly', true), ...staying.map(({ folder }) => inside(folder, ['.'], true))];
   const excluded = [...below('', ofTask(task.exclude)), ...configured('exclude', false)];
 
   const roots = ofTask(task.roots).map((root) => existingRoot(root, project.root));
@@ -90,6 +102,12 @@ function below(prefix: string, patterns: readonly string[], ignoreCase = false):
   return [(path) => matches(prefix + path)];
 }
 
+function inside(folder: string, patterns: readonly string[], ignoreCase: boolean): PathMatcher {
+  const [matches] = below('', patterns, ignoreCase);
+  const fold = (path: string) => (ignoreCase ? path.toLowerCase() : path);
+  return (path) => matches !== undefined && fold(path).startsWith(fold(folder)) && matches(path.slice(folder.length));
+}
+
 /** The user's patterns hold for every project: from its root, from its repository's top, or as absolute paths. */
 function userMatchers(patterns: readonly string[], { root, repository }: Project, ignoreCase: boolean): PathMatcher[] {
   const absolute = patterns
@@ -108,6 +126,7 @@ function builtInForbidden(root: string, { data, config, cache }: Folders): PathM
     [data, 'keys.json'],
     [data, 'store.db'],
     [config, 'config.yaml'],
+    [config, 'config.yml'],
     [cache, 'code/'],
   ]
     .filter(([folder = '']) => existsSync(folder))

@@ -60,7 +60,12 @@ async function listChanges(workspace: Workspace, revision: string): Promise<GitC
   return [...tracked, ...untracked].sort((a, b) => compareText(a.path, b.path));
 }
 
-function isShowable({ path }: GitChange, workspace: Workspace): boolean {
+function isShowable({ path, oldPath }: GitChange, workspace: Workspace): boolean {
+  // Moving a file does not make its content safe to show.
+  const formerly = workspace.rules.bars(oldPath);
+  if (oldPath !== path && (formerly === 'forbidden' || formerly === 'localOnly')) {
+    workspace.bar(path, formerly === 'forbidden' ? 'wasForbidden' : 'wasLocalOnly');
+  }
   const cause = workspace.barring(path) ?? workspace.causeOf(path) ?? workspace.rules.passesOver(path);
   if (cause !== 'outOfScope' && cause !== 'excluded') workspace.markNamed(path, cause);
   return !cause;

@@ -1,16 +1,13 @@
 import { posix } from 'node:path';
-import { compareText, DocketError, normalisePath, splitWords, termsOfWord } from '../../base/index.ts';
+import { groupBy, splitWords } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
 import { grammarOf } from '../outline/languages.ts';
-import { type CodeSymbol, holds, innermostAt } from '../outline/symbol.ts';
+import { type Call, type CodeSymbol, holds, innermostAt } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
 
-interface Definition {
-  file: SourceFile;
-  symbol: CodeSymbol;
-}
+import { type Definition, definitionsIn, filesNaming, findTarget } from './find-definitions.ts';
 
 const MOST_RELATED = 20;
 const MOST_FILES_TO_PARSE = 40;
@@ -18,6 +15,8 @@ const MOST_FILES_TO_PARSE = 40;
 const RARE_NAME_FILES = 8;
 const SIGNATURE_SCORE = 0.98;
 const BODY_SCORE = 0.94;
+const LINES_AROUND = 3;
+const IMPORT = /\b(import|require|use|using|mod|namespace)\b/;
 
 /**
  * The target whole, then the signatures of its callees and callers, then their bodies. Calls are matched by name,
@@ -46,48 +45,19 @@ export async function claimTarget(workspace: Workspace, target: string): Promise
   return claims;
 }
 
-/** A target is `name` or `Class.method`, with `path:` before it where the name is not enough. */
-async function findTarget(workspace: Workspace, target: string): Promise<[Definition, ...Definition[]]> {
-  const [, path, symbol = target] = /^(.*\.\w+|.*\/[^:]*):(?!:)(.+)$/.exec(target) ?? [];
-  const names = symbol
-    .replace(/\(\)$/, '')
-    .split(/\.|::|#/)
-    .filter(Boolean);
-  const wanted = names.join('.');
-  const paths = filesNaming(workspace, names).filter(
-    (other) => !path || `/${other}`.endsWith(`/${normalisePath(path)}`),
-  );
-  const named = await definitionsIn(workspace, paths, names.at(-1) ?? '');
-  const matching = named.filter(({ symbol }) => `.${symbol.qualifiedName}`.endsWith(`.${wanted}`));
-  const [first, ...rest] = prefer(
-    prefer(matching, ({ file }) => roleOf(file.path) === 'source'),
-    ({ symbol }) => symbol.qualifiedName === wanted,
-  );
-  if (!first) {
-    throw new DocketError('not_found', `No file in scope defines the target "${target}"`, {
-      hint: 'Write it as name, Class.method or path:name.',
-    });
-  }
-  const choices = new Set([first, ...rest].map(({ file, symbol }) => `${file.path}:${symbol.qualifiedName}`));
-  if (choices.size === 1) return [first, ...rest];
-  throw new DocketError('invalid_input', `The target "${target}" is defined in ${choices.size} places`, {
-    hint: `Name one of ${[...choices].slice(0, 8).join(', ')}${choices.size > 8 ? ', …' : '.'}`,
-  });
-}
-
-function prefer<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
-  return items.some(isBetter) ? items.filter(isBetter) : items;
-}
-
 async function findCallees(workspace: Workspace, targets: [Definition, ...Definition[]]): Promise<Definition[]> {
   const [{ file }] = targets;
   const isInside = (line: number) => targets.some(({ symbol }) => holds(symbol, line));
-  const names = new Set((await file.calls()).filter(({ line }) => isInside(line)).map(({ name }) => name));
+  const calls = groupBy(
+    (await file.calls()).filter(({ line }) => isInside(line)),
+    ({ name }) => name,
+  );
+  const ownSymbols = await file.symbols();
   const ownWords = new Set(splitWords(file.text));
   const callees: Definition[] = [];
-  for (const name of names) {
+  for (const [name, own] of calls) {
     if (callees.length >= MOST_RELATED) break;
-    const all = neighboursOf(file, filesNaming(workspace, [name]));
+    const all = neighboursOf(file, filesNaming(workspace, name));
     const known = all.filter(
       (path) => all.length <= RARE_NAME_FILES || isBeside(path, file) || ownWords.has(moduleOf(path)),
     );
@@ -96,8 +66,10 @@ async function findCallees(workspace: Workspace, targets: [Definition, ...Defini
     );
     const found = await definitionsIn(workspace, usable.slice(0, MOST_FILES_TO_PARSE), name);
     // A method of another file counts only if this file names its class.
-    const callee = found.find(
-      ({ file: home, symbol }) => home === file || !symbol.parent || ownWords.has(symbol.parent.name),
+    const callee = found.find(({ file: home, symbol }) =>
+      symbol.parent
+        ? home === file || ownWords.has(symbol.parent.name)
+        : own.some((call) => canMean(call, symbol, file, ownSymbols)),
     );
     if (callee && !(callee.file === file && isInside(callee.symbol.signature.start))) callees.push(callee);
   }
@@ -106,7 +78,7 @@ async function findCallees(workspace: Workspace, targets: [Definition, ...Defini
 
 async function findCallers(workspace: Workspace, targets: [Definition, ...Definition[]]): Promise<Definition[]> {
   const [{ file: home, symbol: target }] = targets;
-  const all = neighboursOf(home, filesNaming(workspace, [target.name]));
+  const all = neighboursOf(home, filesNaming(workspace, target.name));
   const signs = [moduleOf(home.path), target.qualifiedName.split('.').at(-2) ?? target.name];
   const callers: Definition[] = [];
   let parsed = 0;
@@ -121,7 +93,7 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
     // A file with its own function of that name means that one.
     if (file !== home && !target.parent && symbols.some(({ qualifiedName }) => qualifiedName === target.qualifiedName))
       continue;
-    const lines = (await file.calls()).filter(({ name }) => name === target.name).map(({ line }) => line);
+    const lines = (await file.calls()).filter((call) => canMean(call, target, file, symbols)).map(({ line }) => line);
     const outside = lines.filter((line) => file !== home || !targets.some(({ symbol }) => holds(symbol, line)));
     const enclosing = new Set(outside.map((line) => innermostAt(symbols, line) ?? topLevelCall(line)));
     for (const symbol of [...enclosing].slice(0, MOST_RELATED / 4)) callers.push({ file, symbol });
@@ -129,28 +101,31 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
   return callers;
 }
 
+/** `JSON.parse` is no call of a free function `parse`, but `cookies.parse` is where the file imports `cookies`. */
+function canMean(
+  { name, receiver }: Call,
+  symbol: CodeSymbol,
+  file: SourceFile,
+  symbols: readonly CodeSymbol[],
+): boolean {
+  if (name !== symbol.name) return false;
+  if (receiver === undefined || symbol.qualifiedName !== symbol.name || /^(crate|super|self)$/.test(receiver))
+    return true;
+  const header = file.lines.slice(0, symbols[0]?.start);
+  const imports = file.path.endsWith('.go') ? header : file.lines.filter((line) => IMPORT.test(line));
+  return imports.some((line) => splitWords(line).includes(receiver));
+}
+
+/** As in a test's callback: the lines around the call stand in for a body. */
 function topLevelCall(line: number): CodeSymbol {
-  const range = { start: line, end: line };
-  return { name: '', qualifiedName: '(top level)', parent: undefined, ...range, signature: range };
-}
-
-/** The files with a grammar whose index has every one of the names. */
-function filesNaming({ index }: Workspace, names: readonly string[]): string[] {
-  const terms = names.flatMap(splitWords).flatMap((word) => termsOfWord(word).slice(-1));
-  const [first = new Set<string>(), ...others] = terms.map(
-    (term) => new Set(index.postings(term).map(({ file }) => file.path)),
-  );
-  return [...first].filter((path) => grammarOf(path) && others.every((paths) => paths.has(path))).sort(compareText);
-}
-
-async function definitionsIn(workspace: Workspace, paths: readonly string[], name: string): Promise<Definition[]> {
-  const definitions: Definition[] = [];
-  for (const path of paths) {
-    const file = workspace.open(path);
-    if (!file?.text.includes(name)) continue;
-    for (const symbol of await file.symbols()) if (symbol.name === name) definitions.push({ file, symbol });
-  }
-  return definitions;
+  const around = { start: Math.max(1, line - LINES_AROUND), end: line + LINES_AROUND };
+  return {
+    name: '',
+    qualifiedName: '(top level)',
+    parent: undefined,
+    ...around,
+    signature: { start: line, end: line },
+  };
 }
 
 /** Those in the same language, nearest first, and tests after source. */

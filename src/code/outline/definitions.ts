@@ -3,6 +3,8 @@ import type { Call, CodeSymbol } from './symbol.ts';
 import { descendants, field, type SyntaxNode, withSyntaxTree } from './syntax-tree.ts';
 
 const FUNCTION_VALUE = /^(arrow_function|function_expression|generator_function|class)$/;
+const VARIABLE = /^(variable_declarator|assignment|const_spec|var_spec)$/;
+const TOP_LEVEL = /^(program|export_statement|module)$/;
 const COMMENT_OR_DECORATOR = /^\s*(\/\/|\/\*|\*|#(?!include|if|endif|define|pragma)|@|\[\w.*\]\s*$|template\s*<)/;
 const LONGEST_SIGNATURE = 12;
 
@@ -47,8 +49,8 @@ export async function parseCalls(text: string, grammar: Grammar): Promise<Call[]
   const calls = await withSyntaxTree(text, grammar, (root) =>
     descendants(root, grammar.calls).flatMap((node) => {
       const callee = field(node, 'function', 'name', 'method', 'constructor', 'type', 'macro') ?? node.firstNamedChild;
-      const name = callee && identifiersOf(callee.text.slice(-200)).at(-1);
-      return name ? { name, line: callee.endPosition.row + 1 } : [];
+      const [name, receiver] = identifiersOf(callee?.text.slice(-200) ?? '').reverse();
+      return callee && name ? { name, receiver, line: callee.endPosition.row + 1 } : [];
     }),
   );
   return calls ?? [];
@@ -58,8 +60,8 @@ export async function parseCalls(text: string, grammar: Grammar): Promise<Call[]
 function boundValue(node: SyntaxNode, parent: CodeSymbol | undefined): SyntaxNode | undefined {
   const value = field(node, 'value', 'right');
   if (value && FUNCTION_VALUE.test(value.type)) return value;
-  if (parent || node.type !== 'variable_declarator' || field(node, 'name')?.type !== 'identifier') return undefined;
-  return /^(program|export_statement)$/.test(node.parent?.parent?.type ?? '') ? node : undefined;
+  if (parent || !VARIABLE.test(node.type) || field(node, 'name', 'left')?.type !== 'identifier') return undefined;
+  return node.type.endsWith('_spec') || TOP_LEVEL.test(node.parent?.parent?.type ?? '') ? node : undefined;
 }
 
 /** The definition's name, after its receiver or class where that is written with it. */

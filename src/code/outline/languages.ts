@@ -47,8 +47,11 @@ const GRAMMARS: Record<string, Grammar> = {
   ts: { ...TYPESCRIPT, name: 'typescript' },
   tsx: { ...TYPESCRIPT, name: 'tsx' },
   js: { ...JAVASCRIPT, name: 'javascript' },
-  python: grammar('python', 'function_definition class_definition', 'call'),
-  go: grammar('go', 'function_declaration method_declaration type_spec', 'call_expression'),
+  python: { ...grammar('python', 'function_definition class_definition', 'call'), bindings: ['assignment'] },
+  go: {
+    ...grammar('go', 'function_declaration method_declaration type_spec', 'call_expression'),
+    bindings: ['const_spec', 'var_spec'],
+  },
   rust: grammar(
     'rust',
     `function_item function_signature_item struct_item enum_item union_item trait_item impl_item mod_item

@@ -15,6 +15,8 @@ export interface CodeSymbol extends LineRange {
 
 export interface Call {
   name: string;
+  /** The name before it, as in `receiver.name()`. */
+  receiver: string | undefined;
   line: number;
 }
 

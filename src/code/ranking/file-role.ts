@@ -22,9 +22,12 @@ const ASKING_FOR: [role: FileRole, words: RegExp][] = [
   ['example', /\b(examples?|samples?|demos?|benchmarks?)\b/i],
   [
     'config',
-    /\b(config(ured)? files?|configured|ci|workflows?|pipelines?|dependenc(y|ies)|docker\w*|helm|deploy\w*|ya?ml|toml)\b/i,
+    /\b(config(ured)? files?|configured|\w{1,20}(config|\.json)|package manager|build scripts?|makefile|ci|workflows?|pipelines?|dependenc(y|ies)|docker\w*|helm|deploy\w*|ya?ml|toml)\b/i,
   ],
   ['data', /\b(translations?|schemas?|snapshots?|csv)\b/i],
+  // The answer to "how do I run the tests?" is in a README, a Makefile or package.json.
+  ['docs', /^how (do|can|should|would) (i|we|you|one)\b|^how to\b/i],
+  ['config', /^how (\w+ ){1,2}(run|build|install|lint|release|publish|start|set up)\b/i],
 ];
 
 /** The roles that a task asks about. Only its first line counts: a bug report mentions tests in passing. */

@@ -42,6 +42,7 @@ export const memory: Migration = async (db, { bytesType, fullText }) => {
     .addColumn('findings', 'text', required)
     .addPrimaryKeyConstraint('memory_commits_key', ['profile', 'id'])
     .execute();
+  await createIndex(db, 'memory_commits', 'by_seq', ['seq']);
   await createIndex(db, 'memory_commits', 'by_status', ['status', 'decided_seq']);
   await createIndex(db, 'memory_commits', 'by_actor', ['actor', 'created_at']);
 

@@ -11,6 +11,7 @@ import { addPacketCommands } from './commands/packet.ts';
 // Nothing here or in commands/ imports the library, so that --help answers at once.
 
 const BAD_USAGE = 2;
+const asJson = process.argv.includes('--json');
 
 const program = new Command('docket')
   .description(
@@ -21,7 +22,15 @@ const program = new Command('docket')
   .option('--profile <name>', 'whose data to use (default: DOCKET_PROFILE, or "default")')
   .option('--home <dir>', "the folder for store, config and cache (default: DOCKET_HOME, or the system's)")
   .configureHelp({ showGlobalOptions: true })
-  .showHelpAfterError('Add --help to see the usage.')
+  .showHelpAfterError(!asJson && 'Add --help to see the usage.')
+  .configureOutput({
+    outputError: (text, write) =>
+      write(
+        asJson
+          ? `${JSON.stringify({ error: { code: 'invalid_input', message: text.replace(/^error: /, '').trim() } })}\n`
+          : text,
+      ),
+  })
   .addHelpText(
     'after',
     examples(['docket context "cookies with an empty value are dropped"', 'docket packet show last']),
@@ -47,5 +56,5 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
-  else (await import('./failure.ts')).reportFailure(error, program.opts().json === true);
+  else (await import('./failure.ts')).reportFailure(error, asJson);
 }

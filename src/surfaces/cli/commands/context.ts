@@ -10,7 +10,7 @@ export function addContextCommands(program: Command): void {
     'git ls-files src | docket context --file - --max-tokens 100k',
     'docket context --spec task.yaml --json',
   ])
-    .argument('[task]', 'what the packet is for; - reads it from stdin')
+    .argument('[task...]', 'what the packet is for; - reads it from stdin')
     .option('--project <dir>', 'the folder with the code (default: the current one)')
     .option('--no-project', 'leave code out')
     .option('--file <path>', 'put in a whole file, folder or glob; - reads a list from stdin (repeatable)', repeatable)

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { DocketError, formatNumber } from '../../../base/index.ts';
 import { type Packet, readTaskSpec, type TaskInput } from '../../../index.ts';
 import { withClient } from '../client.ts';
@@ -16,8 +18,16 @@ interface ContextOptions extends GlobalOptions, Omit<TaskInput, 'project'> {
 
 const MOST_WARNINGS = 5;
 
-export async function buildContext(options: ContextOptions, summary: string | undefined): Promise<void> {
-  const task = await taskFrom(options, summary);
+export async function buildContext(options: ContextOptions, words: string[]): Promise<void> {
+  // A shell turns --file *.py into one flag and many arguments.
+  const isFile = (word: string) => options.file !== undefined && existsSync(resolve(options.project || '.', word));
+  const [summary, ...more] = words.filter((word) => word === '' || !isFile(word));
+  if (more.length > 0)
+    throw new DocketError('invalid_input', 'The task must be one argument', { hint: 'Put it in quotes.' });
+  const task = await taskFrom(
+    { ...options, file: options.file?.concat(words.filter((word) => word !== summary)) },
+    summary,
+  );
   const packet = await withClient(options, ({ context }) => context.build(task));
   process.stdout.write(options.json ? toJson(packet) : packet.text);
   warnAbout(packet);

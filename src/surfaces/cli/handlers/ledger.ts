@@ -1,7 +1,7 @@
 import { plural, readDocument, shortId, validate } from '../../../base/index.ts';
 import { type Checkpoint, checkpointSchema } from '../../../ledger/index.ts';
 import { withClient } from '../client.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, toJson, toSeconds } from '../output.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, tell, toJson, toSeconds } from '../output.ts';
 
 export async function listEntries(options: PageOptions & { type?: string }): Promise<void> {
   const { type, limit, cursor } = options;
@@ -22,6 +22,7 @@ export async function verifyLedger(options: GlobalOptions & { checkpoint?: strin
   const checkpoint = options.checkpoint === undefined ? undefined : await readCheckpoint(options.checkpoint);
   const verdict = await withClient(options, ({ ledger }) => ledger.verify({ checkpoint }));
   if (!verdict.ok) process.exitCode = 1;
+  else if (verdict.size === 0) tell('The profile has no entries. Check --profile and --home.');
   print(options, verdict, ({ fault, size, root }) => [
     fault
       ? `The ledger does not verify. ${fault.message}.`

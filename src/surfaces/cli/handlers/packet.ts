@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { formatNumber, shortId, splitLines } from '../../../base/index.ts';
 import type { Explanation, PacketComparison, PacketItem } from '../../../index.ts';
 import { withClient } from '../client.ts';
@@ -24,7 +26,12 @@ export async function showPacket(options: GlobalOptions & { receipt?: boolean },
 }
 
 export async function explainPath(options: GlobalOptions, id: string, path: string): Promise<void> {
-  print(options, await withClient(options, ({ context }) => context.why(id, path)), describeExplanation);
+  const explanation = await withClient(options, async ({ context }) => {
+    const fromRoot = await context.why(id, path);
+    // From a subfolder, people give the path as their shell completed it.
+    return fromRoot.reason === 'not_found' && existsSync(path) ? context.why(id, resolve(path)) : fromRoot;
+  });
+  print(options, explanation, describeExplanation);
 }
 
 export async function diffPackets(
