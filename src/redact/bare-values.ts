@@ -17,6 +17,7 @@ const IN_CONNECTION_STRING = behind('; ?');
 const NEXT_SETTING = /;(?=$|[A-Za-z][A-Za-z ]{2,30}=|(?:User|Initial|Data|Integrated|Persist|Connect(?:ion)?)$)/;
 const NEXT_PARAMETER = /&(?:amp;)?[a-z_]{2,30}=/;
 const NEXT_FIELD = /[,;}]+[\w$.]{1,40}[:=(]/;
+const OPENS_LIST = /^\[.*,$/;
 const TRAILING_PUNCTUATION = /[,;:.)\]}]{1,8}$/;
 
 const IDENTIFIER = raw`[A-Za-z_$][\w$]*`;
@@ -122,6 +123,7 @@ export function readBareValue(text: string, name: Range, at: number): Literal | 
   const word = readWord(text, at);
   if (!word) return undefined;
   const layout = layoutOf(text, name, word);
+  if (!layout.isTight && OPENS_LIST.test(word.text)) return undefined;
   if (layout.isTight && isAt(IN_QUERY, text, name.start)) return readParameter(text, word);
   const passphrase = readPassphrase(text, word, layout);
   if (passphrase) return passphrase;

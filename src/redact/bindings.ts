@@ -17,6 +17,7 @@ import {
 } from './patterns.ts';
 import { readProseValue } from './prose.ts';
 import type { Range } from './types.ts';
+import { findValueBelow } from './yaml-nodes.ts';
 
 interface Binding {
   /** What must stand before the name. */
@@ -59,7 +60,8 @@ const UNTIL_BRACE = sticky(raw`[^{}\r\n]{1,200}(?=\})`);
 const BRACED = sticky(raw`\{[^{}\s]{1,200}\}(?=;)`);
 const EXPRESSION_WITH_FALLBACK = sticky(raw`[\w$.?[\]()'":]{1,100} ?${FALLBACK} ?`);
 
-function readString(text: string, at: number): Literal | undefined {
+/** A string, also behind a prefix or a conversion. */
+export function readString(text: string, at: number): Literal | undefined {
   return readQuoted(text, at) ?? readQuoted(text, skip(STRING_LEAD, text, at));
 }
 
@@ -84,6 +86,26 @@ function readAssigned(text: string, at: number, name: Range): Literal | undefine
     readQuoted(text, skip(EXPRESSION_WITH_FALLBACK, text, at)) ??
     readBareValue(text, name, skip(UNCLOSED_QUOTE, text, at))
   );
+}
+
+const LINE_REST = /^(?:,|\s*#.*|\s*)$/;
+
+function readValueBelow(text: string, _: number, name: Range): Literal | undefined {
+  const line = findValueBelow(text, name);
+  if (!line) return undefined;
+  const quoted = readQuoted(text, line.start) ?? readBlock(text, line.start);
+  const bare = quoted ? undefined : readBareValue(text, name, line.start);
+  return bare && LINE_REST.test(text.slice(bare.end, line.end)) ? bare : quoted;
+}
+
+/** Gradle takes the source code of a string: `"\"value\""`. */
+function readStringInString(text: string, at: number): Literal | undefined {
+  const outer = readQuoted(text, at);
+  return outer && (readQuoted(text, outer.start) ?? outer);
+}
+
+function readScalar(text: string, at: number): Literal | undefined {
+  return readQuoted(text, at) ?? readBlock(text, at) ?? readMatch(PLAIN_SCALAR, text, at);
 }
 
 /** In help and prose a flag is followed by words: `--password PASSWORD`, `the --token option`. */
@@ -114,7 +136,12 @@ const LAST_WORD = raw`\S{1,200}(?:$|[\r\n"])`;
 const SETTER = raw`(?:\b|_)(?:set|with)\w{1,40}`;
 const BUILDER_METHOD = raw`[.>](?:password|\w{0,10}(?:secret|token|key))`;
 const FLAG = raw`(?:^|[\s"'])--?[A-Za-z][\w.-]{1,60}`;
-const NEXT_IN_LIST = `${QUOTE}, ?(?=${QUOTE}[^-])`;
+const NEXT_IN_LIST = `${QUOTE},${GAP}(?=${QUOTE}[^-])`;
+const NEXT_ITEM = `${optional(QUOTE)}${BLANKS}${LINE_BREAK}${BLANKS}- {1,4}(?!${optional(QUOTE)}-)`;
+const CONTINUED_LINE = raw` \\{1,4}${LINE_BREAK}${BLANKS}`;
+const GRADLE_FIELD = `(?:buildConfigField|resValue)[( ]${GAP}${QUOTE}[Ss]tring${QUOTE},${GAP}${QUOTE}`;
+const goFlag = (suffix: string): string =>
+  raw`\.String(?:${suffix}\(|Var${suffix}\(${GAP}&?[\w.]{1,80},)${GAP}${QUOTE}`;
 const LINE_START = raw`(?:^|\n|\\n|:")${BLANKS}`;
 
 /** The first binding that yields a value counts. */
@@ -129,6 +156,7 @@ const BINDINGS: readonly Binding[] = [
   { link: sticky(`${TYPE_ANNOTATION}${BLANKS}=${GAP}`), read: readString },
   // name = value, "name": value, ['name'] => value
   { link: sticky(`${NAME_END}${BLANKS}${ASSIGNMENT}${BLANKS}`), read: readAssigned },
+  { link: sticky(`${optional(QUOTE)}:`), read: readValueBelow },
   { link: sticky(`${NAME_END}${BLANKS}${anyOf(`${COMPARISON}${BLANKS}`, `=${GAP}`)}`), read: readString },
   // getenv("NAME") || "value"
   { link: sticky(raw`(?:${QUOTE}[\])])?${BLANKS}${FALLBACK}${GAP}`), read: readString },
@@ -138,14 +166,26 @@ const BINDINGS: readonly Binding[] = [
     link: sticky(`${QUOTE},${GAP}(?:default ?[=:] ?|defaultValue ?[=:] ?)?`),
     read: readString,
   },
+  // ENV.fetch("NAME") { "value" }
+  {
+    before: behind(raw`fetch\( ?(?:${QUOTE}|:)`),
+    link: sticky(raw`${optional(QUOTE)} ?\) ?(?:\{|do)(?: ?\|\w{1,20}\|)?${GAP}`),
+    read: readString,
+  },
+  // flag.String("name", "value", "usage"), and with a short form, flags.StringP("name", "n", "value", "usage")
+  { before: behind(goFlag('')), link: sticky(`${QUOTE},${GAP}`), read: readString },
+  { before: behind(goFlag('P')), link: sticky(raw`${QUOTE},${GAP}${QUOTE}\w?${QUOTE},${GAP}`), read: readString },
+  // buildConfigField "String", "NAME", "\"value\""
+  { before: behind(GRADLE_FIELD), link: sticky(`${QUOTE},${GAP}`), read: readStringInString },
   // setName("value"), .name("value")
   { link: sticky(raw`(?=\()(?<=${SETTER}|${BUILDER_METHOD})\(${GAP}`, 'i'), read: readString },
   // name: NAME, then value: value; as YAML, JSON or XML attributes
   {
     before: behind(NAME_FIELD, 'i'),
     link: sticky(`${optional(QUOTE)},?${GAP}${VALUE_FIELD}`, 'i'),
-    read: (text, at) => readQuoted(text, at) ?? readBlock(text, at) ?? readMatch(PLAIN_SCALAR, text, at),
+    read: readScalar,
   },
+  { before: behind(NAME_FIELD, 'i'), link: sticky(''), read: readEarlierValue },
   // <entry key="name">value</entry>, <name>name</name><value>value</value>, <name>value</name>
   {
     before: behind(NAME_FIELD, 'i'),
@@ -162,7 +202,9 @@ const BINDINGS: readonly Binding[] = [
     read: readString,
   },
   // --name value, ["--name", "value"]
-  { link: sticky(`(?<=${FLAG})${anyOf(SOME_BLANKS, NEXT_IN_LIST)}`), read: readFlagValue },
+  { link: sticky(`(?<=${FLAG})${anyOf(CONTINUED_LINE, SOME_BLANKS, NEXT_IN_LIST)}`), read: readFlagValue },
+  // - --name, then - value
+  { link: sticky(`(?<=- ${optional(QUOTE)}--?[A-Za-z][\\w.-]{1,60})${NEXT_ITEM}`), read: readScalar },
   // ENV NAME value, #define NAME "value", .netrc, redis.conf
   { before: behind(`${DIRECTIVE}${SOME_BLANKS}`), link: sticky(SOME_BLANKS), read: readFlagValue },
   { before: behind(NETRC_ENTRY), link: sticky(`(?<=password)${SOME_BLANKS}(?=${NETRC_VALUE})`), read: readArgument },
@@ -179,6 +221,18 @@ const BINDINGS: readonly Binding[] = [
   },
   { link: sticky('(?= )'), read: readProseValue },
 ];
+
+/** A dash or a brace before the name would start another entry, so only a comma and space may lie between. */
+const TO_NAME = sticky(`${optional(QUOTE)},?${GAP}${optional(QUOTE)}(?:parameter)?${NAME_FIELD}`, 'i');
+const EARLIER_VALUE = behind(raw`value${optional(QUOTE)} ?[:=] {0,40}(\S[^]{1,400}?)`, 'i');
+
+/** value: value, then name: NAME */
+function readEarlierValue(text: string, _: number, name: Range): Literal | undefined {
+  const between = matchAt(EARLIER_VALUE, text, name.start)?.[1];
+  if (!between) return undefined;
+  const value = readScalar(text, name.start - between.length);
+  return value && skip(TO_NAME, text, value.end) === name.start ? value : undefined;
+}
 
 /** Fields of a Go struct are laid out as directives are, with a type for a value. */
 function readDirectiveValue(text: string, at: number): Literal | undefined {

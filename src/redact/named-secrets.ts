@@ -1,18 +1,33 @@
 import { readBoundValue } from './bindings.ts';
+import { readBracketedSecrets, readSecretsBelow } from './collections.ts';
 import { completed, sightingOf } from './literals.ts';
 import { behind, eachMatch, isAt, matchAt, raw, skip, sticky } from './patterns.ts';
 import { type Meaning, meaningOf, NAME_HINT } from './secret-names.ts';
-import { isSecretValue } from './secret-values.ts';
-import type { Range, Sighting } from './types.ts';
+import { isLookupKey, isSecretValue } from './secret-values.ts';
+import { readInsertedSecrets } from './sql-inserts.ts';
+import { readTableSecrets } from './tables.ts';
+import type { Group, Range, Sighting } from './types.ts';
 
 const HINT = new RegExp(NAME_HINT, 'gi');
 const NAME_HEAD = behind(raw`(?<!\\)([\w.-]{0,80})`);
 const NAME_TAIL = sticky(raw`[\w.-]{0,80}(?<![.-])`);
 /** Rules out most mentions of a name before its words are looked at. */
-const MAY_BIND = sticky(raw`[\s"'\x60\\:=?|<>([\]*!：]`);
+const MAY_BIND = sticky(raw`[\s"'\x60\\:=?|<>([\]*!：,]|;[\w"\\]|\)[\s"\\]{0,40}[vV"]`);
 const WORD_BEFORE = behind(raw`\b([A-Za-z]{2,20} )`);
 const NEEDS_QUALIFIER = /^(?:key|token)$/i;
-const IDENTIFIER_VALUE = /^[0-9a-f-]+$/i;
+
+type GroupReader = (text: string, name: Range, meaning: Meaning) => Group | undefined;
+
+/** Lets a reader start inside only so many of the groups that it has read, which keeps the scan linear. */
+function limitNesting(read: GroupReader, deepest: number): GroupReader {
+  const ends: number[] = Array(deepest).fill(0);
+  return (text, name, meaning) => {
+    const free = ends.findIndex((end) => end <= name.start);
+    const group = free < 0 ? undefined : read(text, name, meaning);
+    if (group) ends[free] = group.end;
+    return group;
+  };
+}
 
 /** A name in a sentence or a label is several words: "API key". */
 function nameAt(text: string, { start, end }: Range): string {
@@ -20,21 +35,24 @@ function nameAt(text: string, { start, end }: Range): string {
   return NEEDS_QUALIFIER.test(name) ? (matchAt(WORD_BEFORE, text, start)?.[1] ?? '') + name : name;
 }
 
-/** Under a bare `key`, a hash or UUID is far more often the key of a map or a cache. */
-function isLookupKey(text: string, name: Range, value: string, { strength }: Meaning): boolean {
-  const isInQuery = /[?&]/.test(text.charAt(name.start - 1));
-  return (
-    strength === 'possible' &&
-    !isInQuery &&
-    /^keys?$/.test(text.slice(name.start, name.end).toLowerCase()) &&
-    IDENTIFIER_VALUE.test(value)
-  );
+function readSecret(text: string, name: Range, meaning: Meaning): Sighting | undefined {
+  const value = readBoundValue(text, name);
+  if (!value || !isSecretValue(value.text, meaning)) return undefined;
+  const mayBeLookup = meaning.strength === 'possible' && !/[?&]/.test(text.charAt(name.start - 1));
+  if (mayBeLookup && isLookupKey(text.slice(name.start, name.end), value.text)) return undefined;
+  return sightingOf(meaning.kind, completed(text, value));
 }
 
 /** Values that only their name marks as secret. */
 export function findNamedSecrets(text: string): Sighting[] {
-  const sightings: Sighting[] = [];
+  const members: Sighting[] = [];
+  const singles: Sighting[] = [];
   const meanings = new Map<string, Meaning | undefined>();
+  const readers = [
+    limitNesting(readBracketedSecrets, 8),
+    limitNesting(readInsertedSecrets, 1),
+    limitNesting(readTableSecrets, 1),
+  ];
   eachMatch(HINT, text, ({ 0: hint, index }) => {
     const end = skip(NAME_TAIL, text, index + hint.length);
     if (!isAt(MAY_BIND, text, end)) return end;
@@ -42,11 +60,14 @@ export function findNamedSecrets(text: string): Sighting[] {
     const words = nameAt(text, name);
     if (!meanings.has(words)) meanings.set(words, meaningOf(words));
     const meaning = meanings.get(words);
-    const value = meaning && readBoundValue(text, name);
-    if (!value || !isSecretValue(value.text, meaning) || isLookupKey(text, name, value.text, meaning)) return end;
-    const whole = completed(text, value);
-    sightings.push(sightingOf(meaning.kind, whole));
-    return whole.end;
+    if (!meaning) return end;
+    for (const read of readers) {
+      for (const sighting of read(text, name, meaning)?.sightings ?? []) members.push(sighting);
+    }
+    for (const sighting of readSecretsBelow(text, name, meaning)) members.push(sighting);
+    const secret = readSecret(text, name, meaning);
+    if (secret) singles.push(secret);
+    return Math.max(end, secret?.end ?? 0);
   });
-  return sightings;
+  return singles.concat(members);
 }

@@ -1,7 +1,10 @@
 import { DocketError, hmac } from '../base/index.ts';
+import { ignoringColours, withAndWithoutColours } from './colour-codes.ts';
 import { findCommandPasswords } from './commands.ts';
 import { findHeaderCredentials } from './http-headers.ts';
 import { KIND } from './kinds.ts';
+import { findCallSecrets } from './known-calls.ts';
+import { findKubernetesSecrets } from './kubernetes-secrets.ts';
 import { findMarkedTokens, MARKED_FORMATS } from './marked-tokens.ts';
 import { type Masker, mask } from './masking.ts';
 import { findNamedSecrets } from './named-secrets.ts';
@@ -21,13 +24,16 @@ const BUILT_IN_DETECTORS: readonly Detector[] = [
   findUrlCredentials,
   findHeaderCredentials,
   findCommandPasswords,
+  findCallSecrets,
   findNamedSecrets,
+  findKubernetesSecrets,
 ];
+const findBuiltInSecrets = ignoringColours((text) => BUILT_IN_DETECTORS.flatMap((detect) => detect(text)));
 const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
   ...Object.values(KIND),
   ...[...VENDOR_FORMATS, ...MARKED_FORMATS].map(({ kind }) => kind),
 ]);
-const KEYLESS: Masker = { detectors: BUILT_IN_DETECTORS, couldWrite: ({ kind }) => BUILT_IN_KINDS.has(kind) };
+const KEYLESS: Masker = { detectors: [findBuiltInSecrets], couldWrite: ({ kind }) => BUILT_IN_KINDS.has(kind) };
 
 /** Masks the secrets in a text by the built-in rules. Placeholders name only the kind. */
 export function redact(text: string): Redaction {
@@ -41,10 +47,10 @@ export async function createRedactor(key: Uint8Array, rules: RedactionRules = {}
   const secretValues = new Set(values);
   const masker: Masker = {
     detectors: [
-      ...(await patternDetectors(patterns)),
-      ...BUILT_IN_DETECTORS,
-      valueDetector(values),
-      ...personal.map(personalDetector),
+      ...(await patternDetectors(patterns)).map(withAndWithoutColours),
+      findBuiltInSecrets,
+      ...(values.length > 0 ? [withAndWithoutColours(valueDetector(values))] : []),
+      ...personal.map(personalDetector).map(ignoringColours),
     ],
     couldWrite: ({ kind, fingerprint }) =>
       (BUILT_IN_KINDS.has(kind) || ownKinds.has(kind)) && !(fingerprint && secretValues.has(fingerprint)),

@@ -54,9 +54,23 @@ const DESCRIPTIONS = setOf(`
   alias algorithm policy chars characters alphabet charset env var address class selector
 `);
 
+/** Keys beside secrets in a collection that say how they are kept or shown. */
+const SETTINGS = setOf(`
+  description title message text hint placeholder example provider driver encoder backend engine store source target
+  table mode region namespace host user username email uid gid expire expires expiry ttl timeout created updated at
+  min max rounds cost iterations kid n x y issuer audience
+`);
+const WORDPRESS_SECRET = /^(?:WORDPRESS_|WP_)?(?:(?:SECURE_)?AUTH|LOGGED_IN|NONCE)_(?:KEY|SALT)$/;
+
 const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 
 export const wordsOf = (name: string): string[] => (name.match(WORD) ?? []).map((word) => word.toLowerCase());
+
+/** Whether the key of a mapping says that its value is about a secret. */
+export function isDescription(key: string): boolean {
+  const word = wordsOf(key).at(-1) ?? '';
+  return DESCRIPTIONS.has(word) || SETTINGS.has(word);
+}
 
 function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Meaning | undefined {
   const isHarmless = HARMLESS_QUALIFIERS.has(qualifier);
@@ -81,6 +95,7 @@ function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Me
     case 'creds':
       return { kind: KIND.secret, strength: 'issued' };
     case 'tokens':
+      return { kind: KIND.secret, strength: isQualified ? 'issued' : 'possible' };
     case 'secrets':
     case 'salt':
     case 'pepper':
@@ -96,6 +111,7 @@ function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Me
 
 /** What a name such as `dbPassword`, `x-api-key` or `JWT_SECRET_2` says of its value, if anything. */
 export function meaningOf(name: string): Meaning | undefined {
+  if (WORDPRESS_SECRET.test(name)) return { kind: KIND.secret, strength: 'issued' };
   const words = wordsOf(name);
   const isVariable = name === name.toUpperCase();
   let isLast = true;

@@ -36,4 +36,10 @@ export interface Sighting extends Range {
   secret?: string;
 }
 
+/** The secrets in a collection or table, and where it ends. */
+export interface Group {
+  sightings: Sighting[];
+  end: number;
+}
+
 export type Detector = (text: string) => Sighting[];

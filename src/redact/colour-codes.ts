@@ -1,0 +1,83 @@
+/** Lets detectors read terminal output as it is shown, without the codes that colour it. */
+import { anyOf, raw } from './patterns.ts';
+import type { Detector, Sighting } from './types.ts';
+
+/** The escape character, and how programs, JSON, `cat -v` and syslog spell it. */
+const ESCAPE = anyOf(raw`[\x1b␛]`, raw`\\{1,8}(?:u001[bB]|u\{1[bB]\}|x1[bB]|0?33|[eE])`, raw`\^\[`, '#033');
+/** Cursor movements need a number here, so that an open `ESC[` cannot swallow the first letter of a token. */
+const COMMAND = anyOf(raw`\[(?:\d{0,3}[;:]){0,16}\d{0,3}[mK]`, raw`\[\??\d{1,4}(?:;\d{1,4})?[A-HJhl]`, raw`\(B`);
+const CODES = new RegExp(`(?:${ESCAPE}${COMMAND}){1,32}`, 'g');
+/** Looking for these first is several times as fast on text without codes. */
+const ESCAPE_MARKS = ['\x1b', '␛', '\\', '^[', '#033'];
+const LETTER_OR_DIGIT = /[A-Za-z0-9]/;
+
+interface Code {
+  start: number;
+  end: number;
+  isBetweenLetters: boolean;
+}
+
+function findCodes(text: string): Code[] {
+  if (!ESCAPE_MARKS.some((mark) => text.includes(mark))) return [];
+  return Array.from(text.matchAll(CODES), ({ 0: code, index: start }) => {
+    const end = start + code.length;
+    const isBetweenLetters = LETTER_OR_DIGIT.test(text.charAt(start - 1)) && LETTER_OR_DIGIT.test(text.charAt(end));
+    return { start, end, isBetweenLetters };
+  });
+}
+
+/** A stretch between two codes: where it starts without them, and how much further on it is with them. */
+interface Stretch {
+  start: number;
+  shift: number;
+}
+
+function offsetWithCodes(stretches: readonly Stretch[], at: number): number {
+  let [low, high] = [0, stretches.length];
+  while (high - low > 1) {
+    const middle = (low + high) >>> 1;
+    if ((stretches[middle]?.start ?? 0) <= at) low = middle;
+    else high = middle;
+  }
+  return at + (stretches[low]?.shift ?? 0);
+}
+
+function detectWithout(codes: readonly Code[], text: string, detect: Detector, betweenLetters: string): Sighting[] {
+  const stretches: Stretch[] = [{ start: 0, shift: 0 }];
+  let shown = '';
+  let at = 0;
+  for (const { start, end, isBetweenLetters } of codes) {
+    shown += text.slice(at, start) + (isBetweenLetters ? betweenLetters : '');
+    stretches.push({ start: shown.length, shift: end - shown.length });
+    at = end;
+  }
+  shown += text.slice(at);
+  return detect(shown).map(({ kind, start, end, secret }) => ({
+    kind,
+    start: offsetWithCodes(stretches, start),
+    end: offsetWithCodes(stretches, end - 1) + 1,
+    secret: secret ?? shown.slice(start, end),
+  }));
+}
+
+/** A code between letters may highlight part of a token, as grep's do, or part two words. Both readings count. */
+function detectAsShown(codes: readonly Code[], text: string, detect: Detector): Sighting[] {
+  const readings = codes.some(({ isBetweenLetters }) => isBetweenLetters) ? ['', ' '] : [''];
+  return readings.flatMap((betweenLetters) => detectWithout(codes, text, detect, betweenLetters));
+}
+
+/** For detectors that would take a code for part of a value. */
+export const ignoringColours =
+  (detect: Detector): Detector =>
+  (text) => {
+    const codes = findCodes(text);
+    return codes.length === 0 ? detect(text) : detectAsShown(codes, text, detect);
+  };
+
+/** For a user's rules, which may spell out a code themselves. */
+export const withAndWithoutColours =
+  (detect: Detector): Detector =>
+  (text) => {
+    const codes = findCodes(text);
+    return codes.length === 0 ? detect(text) : detect(text).concat(detectAsShown(codes, text, detect));
+  };

@@ -1,0 +1,80 @@
+/** Well-known functions that take a secret at a fixed position, where no name marks it. */
+import { readArgumentList } from './argument-lists.ts';
+import { readString } from './bindings.ts';
+import { KIND } from './kinds.ts';
+import { sightingOf } from './literals.ts';
+import { anyOf, behind, eachMatch, isAt, listOf, literal, raw } from './patterns.ts';
+import { isSecretValue } from './secret-values.ts';
+import type { Sighting } from './types.ts';
+
+interface Signature {
+  kind: string;
+  /** Counted from 0. */
+  position: number;
+  names: string;
+  /** What must stand before a name that is too common by itself. */
+  receiver?: RegExp;
+}
+
+const SIGNATURES: readonly Signature[] = [
+  { kind: KIND.password, position: 0, names: 'password_hash password_verify hashpw checkpw generate_password_hash' },
+  { kind: KIND.password, position: 0, names: 'hash hashSync compare compareSync', receiver: behind(raw`bcrypt\.`) },
+  {
+    kind: KIND.password,
+    position: 1,
+    names: `
+      login Login simple_bind simple_bind_s oci_connect oci_pconnect BasicAuth DigestAuth basicAuth basic_auth
+      HTTPBasicAuth HTTPDigestAuth SetBasicAuth setBasicAuth NetworkCredential PasswordAuthentication UserPassword
+      UsernamePasswordCredentials UsernamePasswordAuthenticationToken PlainCredentials signInWithEmailAndPassword`,
+  },
+  { kind: KIND.password, position: 1, names: 'basic', receiver: behind(raw`(?:Credentials|AuthTokens|auth)\.`) },
+  { kind: KIND.password, position: 1, names: 'getConnection', receiver: behind(raw`(?:[sS]ource|\bds)\.`) },
+  {
+    kind: KIND.password,
+    position: 2,
+    names: `
+      getConnection DriverManagerDataSource PDO mysqli mysqli_connect mysql_connect mysql_pconnect odbc_connect
+      ldap_bind ftp_login imap_open Sequelize PlainAuth`,
+  },
+  { kind: KIND.password, position: 2, names: 'connect', receiver: behind(raw`DBI->|(?:MySQLdb|pymysql)\.`) },
+  { kind: KIND.password, position: 1, names: 'connect', receiver: behind(raw`(?:cx_Oracle|oracledb)\.`) },
+  { kind: KIND.password, position: 3, names: 'mysqli_real_connect' },
+  {
+    kind: KIND.secret,
+    position: 0,
+    names: 'HMAC256 HMAC384 HMAC512 hmacShaKeyFor SecretKeySpec SymmetricSecurityKey SignedString cookieParser Fernet',
+  },
+  { kind: KIND.secret, position: 0, names: 'new', receiver: behind(raw`hmac\.`) },
+  { kind: KIND.secret, position: 1, names: 'New', receiver: behind(raw`hmac\.`) },
+  {
+    kind: KIND.secret,
+    position: 1,
+    names: 'sign verify encode decode',
+    receiver: behind(raw`(?:jwt|jsonwebtoken)(?:\.|::)`, 'i'),
+  },
+  { kind: KIND.secret, position: 1, names: 'createHmac signWith BasicAWSCredentials NewStaticCredentials' },
+  { kind: KIND.secret, position: 1, names: 'create', receiver: behind(raw`AwsBasicCredentials\.`) },
+  { kind: KIND.secret, position: 2, names: 'hash_hmac ClientSecretCredential' },
+];
+
+const SIGNATURES_BY_NAME = new Map<string, Signature[]>();
+for (const signature of SIGNATURES) {
+  for (const name of listOf(signature.names))
+    SIGNATURES_BY_NAME.set(name, [...(SIGNATURES_BY_NAME.get(name) ?? []), signature]);
+}
+
+/** Brackets are far rarer than the letters that start a name, so the search is for them. */
+const CALL = new RegExp(raw`\((?<=(?:\b|\\[nt])(${anyOf(...[...SIGNATURES_BY_NAME.keys()].map(literal))}) ?\()`, 'g');
+
+export function findCallSecrets(text: string): Sighting[] {
+  const sightings: Sighting[] = [];
+  eachMatch(CALL, text, ({ 1: name = '', index }) => {
+    for (const { kind, position, receiver } of SIGNATURES_BY_NAME.get(name) ?? []) {
+      if (receiver && !isAt(receiver, text, text.lastIndexOf(name, index))) continue;
+      const start = readArgumentList(text, index + 1, position + 1).starts[position];
+      const value = start === undefined ? undefined : readString(text, start);
+      if (value && isSecretValue(value.text, { kind, strength: 'chosen' })) sightings.push(sightingOf(kind, value));
+    }
+  });
+  return sightings;
+}

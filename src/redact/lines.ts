@@ -1,0 +1,34 @@
+/** Walks lines, also those of a text inside a JSON string. */
+import { LINE_BREAK, matchAt, sticky } from './patterns.ts';
+import type { Range } from './types.ts';
+
+const BREAK = sticky(LINE_BREAK);
+const LONGEST_LINE = 16_384;
+
+/** `depth` is the number of backslashes in an escaped line break, or 0 where breaks are real. */
+function endOfLine(text: string, start: number, depth: number): number {
+  const limit = Math.min(text.length, start + LONGEST_LINE);
+  let backslashes = 0;
+  for (let at = start; at < limit; at++) {
+    const character = text[at];
+    if (character === '\n' || character === '\r') return at;
+    if (depth > 0) {
+      if ((character === 'n' || character === 'r') && backslashes % (2 * depth) === depth) return at - depth;
+      if (character === '"' && backslashes < 2 * depth - 1) return at - backslashes;
+      backslashes = character === '\\' ? backslashes + 1 : 0;
+    }
+  }
+  return limit;
+}
+
+/** The lines after the line break at `at`, for as long as breaks are spelt like that one. */
+export function* linesAfter(text: string, at: number): Generator<Range> {
+  const depthOf = (lineBreak: string): number => /(\\+)n$/.exec(lineBreak)?.[1]?.length ?? 0;
+  let lineBreak = matchAt(BREAK, text, at)?.[0];
+  const depth = depthOf(lineBreak ?? '');
+  for (let end = at; lineBreak && depthOf(lineBreak) === depth; lineBreak = matchAt(BREAK, text, end)?.[0]) {
+    const start = end + lineBreak.length;
+    end = endOfLine(text, start, depth);
+    yield { start, end };
+  }
+}

@@ -1,0 +1,70 @@
+/** The scalars that stand on the lines below a YAML key. */
+import { linesAfter } from './lines.ts';
+import { type Literal, literalAt, readBlock, readQuoted } from './literals.ts';
+import { anyOf, BLANKS, behind, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from './patterns.ts';
+import type { Range } from './types.ts';
+
+/** A value in a collection. Items of a list have no key. */
+export interface Member {
+  key: string | undefined;
+  value: Literal;
+  /** Whether it belongs to a collection inside the collection. */
+  isNested: boolean;
+}
+
+const MARGIN = behind(raw`(?:^|[\r\n\ufeff]|\\n|: ?\\{0,3}")( {0,80}(?:- {1,4})?)${optional(QUOTE)}`);
+const COMMENT = raw`#(?:[^\r\n\\]|\\(?![\\nr])){0,200}`;
+const NO_VALUE = sticky(raw`${optional(QUOTE)}:${BLANKS}(?:&\w{1,40}${BLANKS})?${optional(COMMENT)}(?=${LINE_BREAK})`);
+const KEY = anyOf(raw`${QUOTE}([^"'\\\n]{1,200})${QUOTE}`, raw`([\w.@/-]{1,200})`);
+const ENTRY = new RegExp(raw`^( *)(- +)?(?:${KEY}:(?: +|$))?(?:!!\w+ +|&\w+ +)?`);
+const NOT_PLAIN = /^[#*!&[{|>"'\\]/;
+
+function readScalar(text: string, { start, end }: Range): Literal | undefined {
+  const rest = text.slice(start, end);
+  if (NOT_PLAIN.test(rest)) return readQuoted(text, start) ?? readBlock(text, start);
+  const comment = rest.indexOf(' #');
+  const plain = (comment < 0 ? rest : rest.slice(0, comment)).trimEnd();
+  return plain === '' ? undefined : literalAt(start, plain);
+}
+
+interface ChildLine {
+  indent: number;
+  isItem: boolean;
+  key: string | undefined;
+  rest: Range;
+}
+
+/** Nothing unless the key starts its line and has no value on it. A list may be indented as far as its key. */
+function* linesBelow(text: string, key: Range): Generator<ChildLine> {
+  const noValue = matchAt(NO_VALUE, text, key.end)?.[0];
+  const margin = noValue && matchAt(MARGIN, text, key.start)?.[1];
+  if (!noValue || margin === undefined) return;
+  for (const { start, end } of linesAfter(text, key.end + noValue.length)) {
+    const [lead = '', { length: indent } = '', dash, quotedKey, plainKey] = ENTRY.exec(text.slice(start, end)) ?? [];
+    if (start + indent === end || text[start + indent] === '#') continue;
+    if (indent < margin.length || (indent === margin.length && !dash)) return;
+    yield { indent, isItem: dash !== undefined, key: quotedKey ?? plainKey, rest: { start: start + lead.length, end } };
+  }
+}
+
+/** What stands on the line after a key, if it is neither a mapping nor a list. */
+export function findValueBelow(text: string, key: Range): Range | undefined {
+  const [first] = linesBelow(text, key);
+  return first && !first.isItem && first.key === undefined ? first.rest : undefined;
+}
+
+export function readYamlMembers(text: string, parent: Range): Member[] {
+  const members: Member[] = [];
+  let firstIndent: number | undefined;
+  let readUntil = 0;
+  for (const { indent, isItem, key, rest } of linesBelow(text, parent)) {
+    const isEntry = isItem || key !== undefined;
+    if (firstIndent === undefined && !isEntry) break;
+    firstIndent ??= indent;
+    const value = isEntry && rest.start >= readUntil ? readScalar(text, rest) : undefined;
+    if (!value) continue;
+    members.push({ key, value, isNested: indent > firstIndent || (isItem && key !== undefined) });
+    readUntil = value.end;
+  }
+  return members;
+}
