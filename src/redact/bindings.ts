@@ -136,7 +136,7 @@ const LAST_WORD = raw`\S{1,200}(?:$|[\r\n"])`;
 const SETTER = raw`(?:\b|_)(?:set|with)\w{1,40}`;
 const BUILDER_METHOD = raw`[.>](?:password|\w{0,10}(?:secret|token|key))`;
 const FLAG = raw`(?:^|[\s"'])--?[A-Za-z][\w.-]{1,60}`;
-const NEXT_IN_LIST = `${QUOTE},${GAP}(?=${QUOTE}[^-])`;
+const NEXT_IN_LIST = raw`${anyOf(`${QUOTE}, ?`, raw`(?<=--[\w.-]{1,60})${QUOTE},${GAP}`)}(?=${QUOTE}[^-])`;
 const NEXT_ITEM = `${optional(QUOTE)}${BLANKS}${LINE_BREAK}${BLANKS}- {1,4}(?!${optional(QUOTE)}-)`;
 const CONTINUED_LINE = raw` \\{1,4}${LINE_BREAK}${BLANKS}`;
 const GRADLE_FIELD = `(?:buildConfigField|resValue)[( ]${GAP}${QUOTE}[Ss]tring${QUOTE},${GAP}${QUOTE}`;

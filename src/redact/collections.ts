@@ -6,7 +6,7 @@ import { anyOf, BLANKS, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from
 import { isDescription, type Meaning, wordsOf } from './secret-names.ts';
 import { isLookupKey, isSecretValue, looksLikeCredential } from './secret-values.ts';
 import type { Group, Range, Sighting } from './types.ts';
-import { type Member, readYamlMembers } from './yaml-nodes.ts';
+import { type Collection, type Member, readYamlMembers } from './yaml-nodes.ts';
 
 const TYPE = anyOf(raw`\??: ?[&\w[][\w.:&<>[\]|?,;' ]{0,50}?`, raw`\[\w{0,9}\]`, raw` \[\]\w{1,20}`);
 const CONSTRUCTOR = anyOf(
@@ -24,7 +24,7 @@ const KEY = sticky(raw`(?:${QUOTE}([^"'\\\n]{1,200})${QUOTE}|:?([\w.-]{1,200}))$
 const BARE_ITEM = sticky(raw`(?=[\w+/=-]{0,200}[\d!#@%^])\w[\w+/=!#@%^-]{3,200}(?=[\s,)\]}]|\\[nr])`);
 
 /** The members of the collection whose opening bracket ends at `at`. */
-export function readBracketedMembers(text: string, at: number, mayBeBare: boolean): { members: Member[]; end: number } {
+export function readBracketedMembers(text: string, at: number, mayBeBare: boolean): Collection {
   const { starts, end } = readArgumentList(text, at);
   const read = (from: number): Literal | undefined =>
     readString(text, from) ?? (mayBeBare ? readBareItem(text, from) : undefined);
@@ -44,13 +44,16 @@ function readBareItem(text: string, at: number): Literal | undefined {
 }
 
 const PLURAL = /^[a-z]*(?:passwords|secrets|keys|tokens)$/;
+/** Translations have a `passwords` section too. */
+const LABEL = /^[\p{Lu}\p{Lo}][\p{Ll}\p{Lo}]*(?:$|\s)/u;
 const OWN_VALUE = /^(?:value|default)$/i;
 
 /** Under a singular name a mapping holds settings, and `secrets` lists the names of secrets as often as secrets. */
 function isSecretMember({ key, value, isNested }: Member, lastWord: string, meaning: Meaning): boolean {
-  if (key !== undefined && !OWN_VALUE.test(key) && (!PLURAL.test(lastWord) || isDescription(key))) return false;
-  if (lastWord === 'passwords' && !isNested && /^\p{Ll}\S*$/u.test(value.text))
-    return isSecretValue(value.text, meaning);
+  const isPassword = lastWord === 'passwords' && !isNested;
+  const isOwn = key === undefined || OWN_VALUE.test(key) || (isPassword && key === 'user');
+  if (!isOwn && (!PLURAL.test(lastWord) || isDescription(key))) return false;
+  if (isPassword && !LABEL.test(value.text)) return isSecretValue(value.text, meaning);
   const strength = lastWord === 'secrets' && !isNested ? 'chosen' : meaning.strength;
   return looksLikeCredential(value.text) && isSecretValue(value.text, { ...meaning, strength });
 }
@@ -70,7 +73,8 @@ export function readBracketedSecrets(text: string, name: Range, meaning: Meaning
   return { sightings: secretsAmong(members, text.slice(name.start, name.end), meaning), end };
 }
 
-export function readSecretsBelow(text: string, name: Range, meaning: Meaning): Sighting[] {
-  const members = readYamlMembers(text, name);
-  return members.length === 0 ? [] : secretsAmong(members, text.slice(name.start, name.end), meaning);
+export function readSecretsBelow(text: string, name: Range, meaning: Meaning): Group | undefined {
+  const { members, end } = readYamlMembers(text, name);
+  if (end === name.end) return undefined;
+  return { sightings: secretsAmong(members, text.slice(name.start, name.end), meaning), end };
 }

@@ -1,19 +1,7 @@
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { type Literal, literalAt, readQuoted, readWord, sightingOf } from './literals.ts';
-import {
-  anyOf,
-  BLANKS,
-  eachMatch,
-  isAt,
-  LINE_BREAK,
-  matchAt,
-  optional,
-  QUOTE,
-  raw,
-  sticky,
-  WORD_START,
-} from './patterns.ts';
+import { anyOf, eachMatch, isAt, matchAt, optional, QUOTE, raw, sticky, WORD_START } from './patterns.ts';
 import type { Sighting } from './types.ts';
 
 /** Up to the end of a command, which may be continued over lines. */
@@ -22,7 +10,6 @@ const option = (flag: string): string => `(?= )${ARGUMENTS} ${flag}`;
 const IN_ACCOUNT_STATEMENT = raw`(?<=\b(?:CREATE|ALTER|GRANT) [^;]{1,200})`;
 const STRING_AHEAD = `(?=${QUOTE})`;
 const ACCOUNT = raw`(${QUOTE})?[\w.{}$-]{1,64}`;
-const PIPED_TO_CHPASSWD = raw`${ACCOUNT}:(?=[^\n|]{1,200}\| ?(?:sudo )?(?:[\w/]{1,20}/)?chpasswd(?! -e))`;
 const PIPED_PASSWORD = raw`(?=\S{1,200} ?\|(?:[^\n|]{1,200}--password-stdin| ?(?:sudo )?passwd [^\n|]{0,80}--stdin| ?sudo -S))`;
 const ORACLE_TOOLS = ['sqlplus', 'sqlldr', 'expdp', 'impdp', 'rman'];
 
@@ -37,14 +24,10 @@ const WAYS_TO_PASSWORD: readonly [commands: string[], way: string][] = [
   [['sqlcmd'], option('-P ?')],
   [['ldapsearch', 'ldapadd', 'ldapmodify'], option('-w ')],
   [['ConvertTo-SecureString'], ` (?:-String )?${STRING_AHEAD}`],
-  [['echo ', 'printf '], `(?:-[ne] )?${anyOf(PIPED_TO_CHPASSWD, PIPED_PASSWORD)}`],
-  [
-    ['chpasswd'],
-    raw`(?: -\w)? ?<<(?:< ?|-? ?${optional(QUOTE)}\w{1,20}${optional(QUOTE)}${LINE_BREAK}${BLANKS})${ACCOUNT}:`,
-  ],
+  [['echo '], `(?:-n )?${PIPED_PASSWORD}`],
   [['htpasswd'], raw` -[a-zA-Z]{0,4}(?:nb|bn|b[a-zA-Z]{0,4} [^\s-]\S{0,200})[a-zA-Z]{0,4} [\w.@-]{1,64} `],
   [['smbclient', 'rpcclient'], option(raw`(?:-U ?|--user=)(${QUOTE})?[\w.@/\\-]{1,100}%`)],
-  [ORACLE_TOOLS, raw`(?: -\w{1,10}| target){0,4} (?:userid=)?${ACCOUNT}/`],
+  [ORACLE_TOOLS, raw`(?: -\w{1,10}| target){0,4} (?:userid=)?(?!and/or)${ACCOUNT}/`],
   [['openssl'], option('pass:')],
   [
     ['IDENTIFIED ', 'identified '],
@@ -66,19 +49,13 @@ const COMMAND = new RegExp(anyOf(...[...WAYS.keys()].map((command) => command.re
 const AT_WORD_START = sticky(anyOf(WORD_START, '(?=[A-Z])'));
 const PORTS_OR_FLAG = /^[\d.]+:\d|^-/;
 
-/** What follows a password within its argument: Oracle's database and role, a pipe, or printf's line break. */
+/** Oracle's tools take the database and the role in the same argument as the password. */
 const ORACLE_SUFFIX = /@[^@]*$| as sys\w+$/i;
-const ECHO_SUFFIX = /\|(?:sudo|chpasswd|passwd|docker)?$|\\+n$/;
 
 function readPassword(text: string, at: number, command: string, opened?: string): Literal | undefined {
   const value = readQuoted(text, at, opened) ?? readWord(text, at);
-  if (!value) return undefined;
-  const isOracle = ORACLE_TOOLS.includes(command);
-  if (isOracle && !opened && value.start > at) return value;
-  const written = text.slice(value.start, value.end);
-  const suffix =
-    isOracle || /^(?:echo|printf)/.test(command) ? written.search(isOracle ? ORACLE_SUFFIX : ECHO_SUFFIX) : -1;
-  return suffix < 0 ? value : literalAt(value.start, written.slice(0, suffix));
+  if (value?.start !== at || !ORACLE_TOOLS.includes(command)) return value;
+  return literalAt(at, text.slice(at, value.end).replace(ORACLE_SUFFIX, ''));
 }
 
 export function findCommandPasswords(text: string): Sighting[] {

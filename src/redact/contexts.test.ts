@@ -98,6 +98,8 @@ describe('a password, at §', () => {
     'echo ana:§|chpasswd',
     "RUN echo 'root:§' | sudo chpasswd",
     'printf "$USER:§\\n" | chpasswd',
+    'chpasswd <<EOF\nana:§\nbob:§\nEOF',
+    'echo -e "ana:§\\nbob:§" | chpasswd',
     'chpasswd <<< "ana:§"',
     'echo § | passwd --stdin ana',
     'htpasswd -bc users ana §',
@@ -126,6 +128,8 @@ it.each([
 ])('finds a key in %j', (template) => expectMasked(template, [noise('c', 32)]));
 
 it('finds a plain word in a table of accounts', () => expectMasked('user,password\nana,§', ['sunshine']));
+
+it('finds a passphrase under passwords', () => expectMasked('passwords:\n  user: §', ['maple harbor lantern dusk']));
 
 it.each(['AUTH_KEY', 'LOGGED_IN_KEY', 'NONCE_SALT'])("finds WordPress's %s", (name) => {
   const alphabet = Array.from({ length: 95 }, (_, code) => String.fromCharCode(32 + code)).join('');
@@ -161,6 +165,8 @@ describe('left alone', () => {
     'INSERT INTO users (name, password) VALUES (?, ?)',
     '"INSERT INTO users (name, password) VALUES (\'" + name + "\', \'" + given + "\')"',
     'import {\n  user, password,\n  sha256, base64,\n}',
+    'const (\n\tsigningKey\n\tv31Arg0Imm8x9Qz7Zk2\n)',
+    '[\n"-pass",\n"word"]',
     'key,english\npassword,Password\nsubmit,Submit',
     '| Secret | Use |\n|---|---|\n| NPM_TOKEN | Publishing |',
     '| Name | Password |\n|---|---|\n| ana | required |',
@@ -174,6 +180,7 @@ it.each([
   '\x1b[0ma',
   'passwords:\n',
   '- passwords:\n',
+  '#: "passwords:\n a: b\n',
   'keys=[',
   '"a", # keys=[\n',
   'user,password\n',

@@ -66,9 +66,10 @@ export function findKubernetesSecrets(text: string): Sighting[] {
   if (!text.includes('Secret') || !ANY_SECRET.test(text)) return [];
   let readUntil = 0;
   const readData = (key: Range): Member[] => {
-    if (!isAt(OPEN_BRACE, text, key.end)) return readYamlMembers(text, key);
     if (key.start < readUntil) return [];
-    const { members, end } = readBracketedMembers(text, skip(OPEN_BRACE, text, key.end), true);
+    const { members, end } = isAt(OPEN_BRACE, text, key.end)
+      ? readBracketedMembers(text, skip(OPEN_BRACE, text, key.end), true)
+      : readYamlMembers(text, key);
     readUntil = end;
     return members;
   };

@@ -50,6 +50,7 @@ export function findNamedSecrets(text: string): Sighting[] {
   const meanings = new Map<string, Meaning | undefined>();
   const readers = [
     limitNesting(readBracketedSecrets, 8),
+    limitNesting(readSecretsBelow, 8),
     limitNesting(readInsertedSecrets, 1),
     limitNesting(readTableSecrets, 1),
   ];
@@ -64,7 +65,6 @@ export function findNamedSecrets(text: string): Sighting[] {
     for (const read of readers) {
       for (const sighting of read(text, name, meaning)?.sightings ?? []) members.push(sighting);
     }
-    for (const sighting of readSecretsBelow(text, name, meaning)) members.push(sighting);
     const secret = readSecret(text, name, meaning);
     if (secret) singles.push(secret);
     return Math.max(end, secret?.end ?? 0);

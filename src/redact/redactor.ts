@@ -1,4 +1,5 @@
 import { DocketError, hmac } from '../base/index.ts';
+import { findChpasswdPasswords } from './chpasswd.ts';
 import { ignoringColours, withAndWithoutColours } from './colour-codes.ts';
 import { findCommandPasswords } from './commands.ts';
 import { findHeaderCredentials } from './http-headers.ts';
@@ -24,6 +25,7 @@ const BUILT_IN_DETECTORS: readonly Detector[] = [
   findUrlCredentials,
   findHeaderCredentials,
   findCommandPasswords,
+  findChpasswdPasswords,
   findCallSecrets,
   findNamedSecrets,
   findKubernetesSecrets,

@@ -34,7 +34,8 @@ const IDENTIFIER_VALUE = /^[0-9a-f-]+$/i;
 export const isLookupKey = (name: string, value: string): boolean =>
   LOOKUP_NAME.test(name) && IDENTIFIER_VALUE.test(value);
 
-const NAME_OR_RULE = /^[A-Za-z]+\d{0,2}(?:[-_./:](?:[A-Za-z]+\d{0,2}|\d{1,3}))+$|^[\d.:-]{1,10}[a-z]{0,2}$|^\w+\(.*\)$/;
+const NAME_OR_RULE =
+  /^(?:[a-z][A-Za-z]*|[A-Z]+)\d{0,2}(?:[-_./:](?:[A-Za-z]+\d{0,2}|\d{1,3}))+$|^[\d.:-]{1,10}[a-z]{0,2}$|^\w+\(.*\)$/;
 
 /** Where a name says less about each value, as over a list, a value must be more than words and numbers. */
 export const looksLikeCredential = (value: string): boolean =>

@@ -15,7 +15,7 @@ const HEADER_HEAD = behind(raw`(?:^|[\r\n\ufeff]|\\n|: ?\\{0,3}"|= ?${QUOTE})(${
 const FIRST_DELIMITER = new RegExp(DELIMITER);
 const HEADING = /^[\p{L}#_][\p{L}\d_./#-]{0,40}(?: [\p{L}\d()]{1,20}){0,3}$/u;
 const RULE = /^[ |:+-]*$/;
-const ACCOUNT_HEADING = /user|login|mail|account|name/i;
+const ACCOUNT_HEADING = /user|login|mail|account|name|service|host|server|site|database/i;
 const NAMES_SECRET = new RegExp(NAME_HINT, 'i');
 const WRAPPING = new RegExp(raw`^(?:\*\*)?${optional(raw`\\{0,7}["\x60]`)}`);
 const OPENS_QUOTE = sticky(raw` ?\\{0,7}"`);
@@ -68,7 +68,8 @@ export function readTableSecrets(text: string, name: Range): Group | undefined {
   if (!header) return undefined;
   const line = text.slice(header.start, header.end);
   const delimiter = line.includes('|') ? '|' : FIRST_DELIMITER.exec(line)?.[0];
-  if (!delimiter) return undefined;
+  const isIndentedCode = delimiter?.match(/[\tt]/) && line.startsWith(delimiter);
+  if (!delimiter || isIndentedCode) return undefined;
   const cells = cellsOf(text, header, delimiter);
   const [second] = linesAfter(text, header.end);
   const secondLine = second ? text.slice(second.start, second.end) : '';

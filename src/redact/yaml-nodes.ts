@@ -12,11 +12,18 @@ export interface Member {
   isNested: boolean;
 }
 
+export interface Collection {
+  members: Member[];
+  end: number;
+}
+
 const MARGIN = behind(raw`(?:^|[\r\n\ufeff]|\\n|: ?\\{0,3}")( {0,80}(?:- {1,4})?)${optional(QUOTE)}`);
 const COMMENT = raw`#(?:[^\r\n\\]|\\(?![\\nr])){0,200}`;
 const NO_VALUE = sticky(raw`${optional(QUOTE)}:${BLANKS}(?:&\w{1,40}${BLANKS})?${optional(COMMENT)}(?=${LINE_BREAK})`);
 const KEY = anyOf(raw`${QUOTE}([^"'\\\n]{1,200})${QUOTE}`, raw`([\w.@/-]{1,200})`);
 const ENTRY = new RegExp(raw`^( *)(- +)?(?:${KEY}:(?: +|$))?(?:!!\w+ +|&\w+ +)?`);
+/** In blank and comment lines. */
+const LONGEST_GAP = 100;
 const NOT_PLAIN = /^[#*!&[{|>"'\\]/;
 
 function readScalar(text: string, { start, end }: Range): Literal | undefined {
@@ -39,9 +46,12 @@ function* linesBelow(text: string, key: Range): Generator<ChildLine> {
   const noValue = matchAt(NO_VALUE, text, key.end)?.[0];
   const margin = noValue && matchAt(MARGIN, text, key.start)?.[1];
   if (!noValue || margin === undefined) return;
+  let gap = 0;
   for (const { start, end } of linesAfter(text, key.end + noValue.length)) {
     const [lead = '', { length: indent } = '', dash, quotedKey, plainKey] = ENTRY.exec(text.slice(start, end)) ?? [];
-    if (start + indent === end || text[start + indent] === '#') continue;
+    gap = start + indent === end || text[start + indent] === '#' ? gap + 1 : 0;
+    if (gap > LONGEST_GAP) return;
+    if (gap > 0) continue;
     if (indent < margin.length || (indent === margin.length && !dash)) return;
     yield { indent, isItem: dash !== undefined, key: quotedKey ?? plainKey, rest: { start: start + lead.length, end } };
   }
@@ -53,18 +63,20 @@ export function findValueBelow(text: string, key: Range): Range | undefined {
   return first && !first.isItem && first.key === undefined ? first.rest : undefined;
 }
 
-export function readYamlMembers(text: string, parent: Range): Member[] {
+export function readYamlMembers(text: string, parent: Range): Collection {
   const members: Member[] = [];
   let firstIndent: number | undefined;
   let readUntil = 0;
+  let end = parent.end;
   for (const { indent, isItem, key, rest } of linesBelow(text, parent)) {
     const isEntry = isItem || key !== undefined;
     if (firstIndent === undefined && !isEntry) break;
     firstIndent ??= indent;
+    end = rest.end;
     const value = isEntry && rest.start >= readUntil ? readScalar(text, rest) : undefined;
     if (!value) continue;
     members.push({ key, value, isNested: indent > firstIndent || (isItem && key !== undefined) });
     readUntil = value.end;
   }
-  return members;
+  return { members, end };
 }
