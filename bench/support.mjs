@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,4 +15,10 @@ export const middle = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.len
 export function usage(line) {
   console.error(`usage: npm run bench -- ${line}`);
   process.exit(2);
+}
+
+/** From 0 to 1, and the same on every run. */
+export function seededRandom(seed) {
+  let count = 0;
+  return () => hash('sha1', `${seed} ${count++}`, 'buffer').readUInt32BE() / 2 ** 32;
 }

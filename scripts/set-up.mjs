@@ -57,7 +57,8 @@ export function build() {
   console.error('docket: building');
   const sources = hashSources();
   rmSync(join(root, 'dist'), { recursive: true, force: true });
-  run(process.execPath, tool('tsdown', '--logLevel', 'error'));
+  // By its API, since its command warns about Node 20 on every run.
+  run(process.execPath, ['-e', "import('tsdown').then(({ build }) => build({ logLevel: 'error' }))"]);
   writeFileSync(STAMP, sources);
 }
 

@@ -12,7 +12,7 @@ import {
   validate,
 } from './base/index.ts';
 import { codeSource, type IndexProgress } from './code/index.ts';
-import { assertUsableSources, type ContextApi, contextApi, type Source } from './context/index.ts';
+import { assertUsableSources, type ContextApi, contextApi, exposureWitness, type Source } from './context/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { Ledger, type LedgerApi, ledgerApi } from './ledger/index.ts';
 import { type MemoryApi, memoryApi, memorySource } from './memory/index.ts';
@@ -82,7 +82,7 @@ async function wire({ home, database, clock, sources: added = [], ...options }: 
   const services = { config, ledger, sources: [...memory, code, ...added] };
   return {
     as(caller) {
-      const run = runner(services, callerFactory(caller));
+      const run = runner(services, callerFactory(caller), exposureWitness(ledger));
       return { context: contextApi(run), memory: memoryApi(run), jobs: jobsApi(run), ledger: ledgerApi(run) };
     },
     scheduleJobs: (schedule) => scheduleJobs(services, schedule),

@@ -9,6 +9,8 @@ export interface Operation<Services, Input extends z.ZodType, Output extends z.Z
   summary: string;
   /** The least role that may call it. */
   role: Role;
+  /** Its result holds stored text, whose trust rubs off on an agent that reads it. */
+  reveals?: true;
   input: Input;
   output: Output;
   handle(services: Services, caller: Caller, input: z.output<Input>): Promise<z.output<Output>>;
@@ -28,7 +30,10 @@ export type Run<Services> = <Input extends z.ZodType, Output extends z.ZodType>(
 
 const RANK: Record<Role, number> = { agent: 0, system: 1, owner: 2 };
 
-export function runner<Services>(services: Services, nextCaller: () => Caller): Run<Services> {
+/** Hears of each result that reveals stored text, before the caller gets it. */
+export type Witness = (caller: Caller, operation: string, result: unknown) => Promise<void>;
+
+export function runner<Services>(services: Services, nextCaller: () => Caller, witness: Witness): Run<Services> {
   return async (operation, input) => {
     const caller = nextCaller();
     if (RANK[caller.role] < RANK[operation.role]) {
@@ -37,7 +42,9 @@ export function runner<Services>(services: Services, nextCaller: () => Caller): 
     }
     try {
       const checked = validate(operation.input, input, { what: `input to ${operation.name}` });
-      return await operation.handle(services, caller, checked);
+      const result = await operation.handle(services, caller, checked);
+      if (operation.reveals) await witness(caller, operation.name, result);
+      return result;
     } catch (error) {
       throw toDocketError(error);
     }

@@ -27,7 +27,13 @@ export class SourceFile {
     return grammar ? parseDefinitions(this.text, this.lines, grammar) : [];
   });
 
-  readonly chunks = once(async (): Promise<Chunk[]> => cutIntoChunks(this.lines, await this.symbols()));
+  readonly chunks = once(
+    async (): Promise<Chunk[]> =>
+      cutIntoChunks(
+        this.lines,
+        (await this.symbols()).filter(({ isConstant }) => !isConstant),
+      ),
+  );
 
   /** Chunks made without parsing. */
   readonly windows = once((): Chunk[] => cutIntoChunks(this.lines, []));

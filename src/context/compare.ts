@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { diffLines, formatHunks, shortId } from '../base/index.ts';
 import { type Packet, type PacketItem, packetSchema } from './packet.ts';
 
-const sideSchema = packetSchema.pick({ id: true, hash: true, tokens: true });
+const sideSchema = packetSchema.pick({ id: true, hash: true, tokens: true, trust: true });
 
 export const comparisonSchema = z.object({
   from: sideSchema,
@@ -19,7 +19,7 @@ export type PacketComparison = z.infer<typeof comparisonSchema>;
 export async function comparePackets(from: Packet, to: Packet): Promise<PacketComparison> {
   const [before, after] = [bodiesOf(from), bodiesOf(to)];
   const toSettings = new Map(Object.entries(to.task));
-  const side = ({ id, hash, tokens }: Packet) => ({ id, hash, tokens });
+  const side = ({ id, hash, tokens, trust }: Packet) => ({ id, hash, tokens, trust });
   return {
     from: side(from),
     to: side(to),

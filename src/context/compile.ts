@@ -1,4 +1,4 @@
-import { type Caller, DocketError, lowestTrust } from '../base/index.ts';
+import { type Caller, DocketError, lowestTrust, memoize } from '../base/index.ts';
 import { fit } from './fit.ts';
 import { type PacketDraft, type PacketItem, packetHash, type Receipt } from './packet.ts';
 import { itemsOf, receiptOf } from './receipt.ts';
@@ -14,9 +14,11 @@ export interface Compiled {
   references: string[];
 }
 
+const TEXTS_PER_BUILD = 5000;
+
 /** From a task to a packet: sources, policy, budget, text, receipt. */
-export async function compile(plan: Plan, sources: readonly Source[], caller: Caller, now: number): Promise<Compiled> {
-  const { task, project, redact, tighten, counter } = plan;
+export async function compile(given: Plan, sources: readonly Source[], caller: Caller, now: number): Promise<Compiled> {
+  const { task, project, redact, tighten, counter } = given;
   const sections = await gatherSections(sources, {
     task,
     caller,
@@ -26,6 +28,12 @@ export async function compile(plan: Plan, sources: readonly Source[], caller: Ca
     tighten,
     countTokens: counter.count,
   });
+  // Fitting, rendering and the receipt each go over the same texts.
+  const plan = {
+    ...given,
+    redact: memoize(redact, TEXTS_PER_BUILD),
+    counter: { ...counter, count: memoize(counter.count, TEXTS_PER_BUILD) },
+  };
   const selections = sections.map((section) => {
     const admitted = section.offer.candidates.filter(({ localOnly }) => task.local || !localOnly);
     return new Selection(section, admitted, plan);

@@ -4,7 +4,7 @@ export { type ContextApi, contextApi } from './operations.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
 export { readPacket } from './packet-store.ts';
 export { assertUsableSources } from './sections.ts';
-export { servedPackets } from './served.ts';
+export { exposureWitness, servedPackets } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { readTaskSpec, type Task, type TaskInput } from './task.ts';
 export type { Explanation } from './why.ts';

@@ -56,6 +56,7 @@ const get = operation({
   name: 'context.get',
   summary: 'Gives a packet exactly as it was built.',
   role: 'agent',
+  reveals: true,
   input: z.strictObject({ id: nameSchema }),
   output: packetSchema,
   handle: ({ ledger }, caller, { id }) => readFor(ledger, caller, id),
@@ -91,6 +92,7 @@ const diff = operation({
   name: 'context.diff',
   summary: 'Compares two packets.',
   role: 'agent',
+  reveals: true,
   input: z.strictObject({ from: nameSchema, to: nameSchema }),
   output: comparisonSchema,
   handle: async ({ ledger }, caller, { from, to }) =>

@@ -1,11 +1,11 @@
-import { type Caller, HOUR, lowestTrust, type Trust } from '../base/index.ts';
-import type { ProfileKit, View } from '../ledger/index.ts';
-import { selectIn } from '../store/index.ts';
+import { type Caller, HOUR, isRecord, lowestTrust, type Trust, type Witness } from '../base/index.ts';
+import type { Journal, Ledger, ProfileKit, View } from '../ledger/index.ts';
+import { insertRows, selectIn } from '../store/index.ts';
 
 export const referenceHash = (kit: ProfileKit, reference: string): number => kit.hashTerm(`\0${reference}`);
 
 export interface ServedPackets {
-  /** The lowest trust among them, or `owner` for none. */
+  /** The lowest trust among them and other reads, or `owner` for none. */
   trust(): Promise<Trust>;
   /** Their ids, newest first. */
   latest(count: number): Promise<string[]>;
@@ -18,7 +18,12 @@ export function servedPackets({ db, profile, kit, now }: View, { actor, sessionI
   const own = db.selectFrom('packets').where('packets.profile', '=', profile).where('actor', '=', actor);
   const served = sessionId ? own.where('session_id', '=', sessionId) : own.where('created_at', '>', now - HOUR);
   return {
-    trust: async () => lowestTrust((await served.select('trust').distinct().execute()).map(({ trust }) => trust)),
+    async trust() {
+      const all = db.selectFrom('exposures').select('seq').where('profile', '=', profile).where('actor', '=', actor);
+      const exposures = sessionId ? all.where('session_id', '=', sessionId) : all.where('created_at', '>', now - HOUR);
+      if (await exposures.limit(1).executeTakeFirst()) return 'external';
+      return lowestTrust((await served.select('trust').distinct().execute()).map(({ trust }) => trust));
+    },
     async latest(count) {
       const rows = await served
         .select('id')
@@ -43,4 +48,28 @@ export function servedPackets({ db, profile, kit, now }: View, { actor, sessionI
       return new Set(rows.flatMap(({ target }) => byHash.get(target) ?? []));
     },
   };
+}
+
+/** Notes that an agent has seen external text, so that what it writes next counts as external. */
+export async function recordExposure(
+  journal: Journal,
+  subject: string,
+  sessionId = journal.caller.sessionId,
+): Promise<void> {
+  const { db, profile, caller, now } = journal;
+  const seq = journal.append({ type: 'trust.lowered', subject });
+  await insertRows(db, 'exposures', [{ profile, seq, actor: caller.actor, session_id: sessionId, created_at: now }]);
+}
+
+/** Without it, a search would be a way to read external text and stay trusted. */
+export const exposureWitness =
+  (ledger: Ledger): Witness =>
+  async (caller, operation, result) => {
+    if (caller.role === 'agent' && holdsExternal(result))
+      await ledger.write(caller, (journal) => recordExposure(journal, operation));
+  };
+
+function holdsExternal(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(holdsExternal);
+  return isRecord(value) && (value.trust === 'external' || Object.values(value).some(holdsExternal));
 }

@@ -5,7 +5,7 @@ import { excerptOf } from '../search/index.ts';
 import { echoReference } from './commits/echoes.ts';
 import { liveItems, withheldItems } from './indexing.ts';
 import { blockNameOf, blockTarget, hasValue, type LiveRevision } from './model.ts';
-import { overridden, type Recalled, ranked, readLineage, recallFrom, unfitBecause } from './recall.ts';
+import { overridden, type Recalled, ranked, readLineage, recallEnough, recallFrom, unfitBecause } from './recall.ts';
 import { hydrate, revisionsOf } from './revisions.ts';
 import { blocksIn, GLOBAL, projectNamespace, taskNamespace } from './settings.ts';
 
@@ -19,8 +19,9 @@ interface Holdings {
   overridden: Set<LiveRevision>;
 }
 
+/** Further down, matches are noise. Only a large budget looks further. */
+const USUAL_CANDIDATES = 50;
 const TOKENS_PER_CANDIDATE = 160;
-const FEWEST_CANDIDATES = 30;
 const MOST_WORKING_ITEMS = 100;
 const MOST_WITHHELD = 10;
 /** A longer item is shown as its passages that match. */
@@ -60,9 +61,12 @@ async function holdingsOf(view: View, request: SourceRequest, config: Config, ab
   const { task } = request;
   const scopes = namespacesOf(request);
   const query = [task.summary, task.target, ...task.files].filter(Boolean).join('\n');
-  const limit = Math.max(FEWEST_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE));
+  const limit = Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE));
   const live = async (tier: string, namespace: string): Promise<LiveRevision[]> => {
-    const rows = revisionsOf(view).where('live', '=', tier).where('namespace', '=', namespace);
+    const rows = revisionsOf(view)
+      .where('live', '=', tier)
+      .where('namespace', '=', namespace)
+      .where((row) => row.or([row('expires_at', 'is', null), row('expires_at', '>', view.now)]));
     return (await hydrate(view, await rows.orderBy('id', 'desc').limit(MOST_WORKING_ITEMS).execute())).filter(hasValue);
   };
   const working: LiveRevision[] = [];
@@ -75,7 +79,7 @@ async function holdingsOf(view: View, request: SourceRequest, config: Config, ab
     profile: view.profile,
     blocks: await live('block', GLOBAL),
     working,
-    matches: await recallFrom(liveItems(view), query, { scopes, limit }, config),
+    matches: await recallEnough(liveItems(view), query, { scopes, limit }, config),
     withheld: await recallFrom(withheldItems(view), query, { scopes, limit: MOST_WITHHELD }, config),
     overridden: await overridden(view, fromAbove),
   };

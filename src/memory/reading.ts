@@ -1,5 +1,14 @@
 import * as z from 'zod';
-import { type Config, DocketError, diffLines, isoTime, type Page, splitLines, toPage } from '../base/index.ts';
+import {
+  type Config,
+  DocketError,
+  diffLines,
+  isoTime,
+  type Page,
+  splitLines,
+  toPage,
+  trustSchema,
+} from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { seqAt } from './commits/undo.ts';
 import { liveItems, tierScope } from './indexing.ts';
@@ -14,7 +23,7 @@ import {
   snapshotSchema,
   type Tier,
 } from './model.ts';
-import { overridden, type Recalled, ranked, readLineage, recallFrom, unfitBecause } from './recall.ts';
+import { overridden, type Recalled, ranked, readLineage, recallEnough, unfitBecause } from './recall.ts';
 import { currentRevisions, holdingAt, hydrate, requireLive, resolveItem, revisionsOf } from './revisions.ts';
 import { blocksIn, canonicalNamespace, inheritedBy, tokensOf } from './settings.ts';
 
@@ -27,7 +36,7 @@ export const blockSchema = z.object({
   updatedAt: z.string().nullable(),
   provenance: provenanceSchema.nullable(),
   inherited: z
-    .array(z.object({ profile: z.string(), content: z.string() }))
+    .array(z.object({ profile: z.string(), content: z.string(), trust: trustSchema }))
     .describe('These stand before it in a packet'),
 });
 export type MemoryBlock = z.infer<typeof blockSchema>;
@@ -73,8 +82,8 @@ export async function readBlocks(ledger: Ledger, config: Config, profile: string
       updatedAt: value ? isoTime(value.updatedAt) : null,
       provenance: value?.provenance ?? null,
       inherited: inherited.flatMap(({ profile, blocks }) => {
-        const content = blocks.get(blockTarget(name))?.value?.content;
-        return content === undefined ? [] : { profile, content };
+        const above = blocks.get(blockTarget(name))?.value;
+        return above ? { profile, content: above.content, trust: above.provenance.trust } : [];
       }),
     };
   });
@@ -150,7 +159,7 @@ export async function searchItems(
       view,
       inherited.map(({ revision }) => revision),
     );
-    const found = await recallFrom(liveItems(view), view.kit.redact(query).text, options, config);
+    const found = await recallEnough(liveItems(view), view.kit.redact(query).text, options, config);
     return [...found, ...inherited].filter(
       ({ revision }) => !hidden.has(revision) && !unfitBecause(revision.value, view.now),
     );

@@ -1,4 +1,4 @@
-import { type Config, groupBy, largest } from '../base/index.ts';
+import { type Config, groupBy, largest, sum } from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { type Collection, type Hit, search } from '../search/index.ts';
 import { hasValue, isExpired, type LiveRevision, LOW_CONFIDENCE, type Value } from './model.ts';
@@ -32,6 +32,18 @@ export async function recallFrom(
     return { profile: view.profile, revision, hits, age, score: (hits[0]?.score ?? 0) * age };
   });
 }
+
+const MOST_HITS = 20_000;
+
+/** Looks further down for as long as unfit items, or one item's many passages, take the places of others. */
+export const recallEnough: typeof recallFrom = async (collection, query, options, config) => {
+  for (let { limit } = options; ; limit *= 4) {
+    const found = await recallFrom(collection, query, { ...options, limit }, config);
+    const fit = found.filter(({ revision }) => !unfitBecause(revision.value, collection.view.now));
+    const isExhausted = sum(found, ({ hits }) => hits.length) < limit;
+    if (fit.length >= options.limit / 2 || isExhausted || limit >= MOST_HITS) return found;
+  }
+};
 
 /** Best first, with scores from 0 to 1. The sort is stable, so ties keep the order of their profiles and searches. */
 export function ranked(recalled: readonly Recalled[]): Recalled[] {

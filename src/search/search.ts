@@ -35,7 +35,11 @@ const MOST_COMMON_TERMS = 6;
 export async function search(collection: Collection, query: string, options: SearchOptions): Promise<Hit[]> {
   const { hashOf } = collection;
   const wanted = [...countQueryTerms(query)].slice(0, MOST_LOOKUPS);
-  const counts = await collection.countsOf([DOCUMENTS, TOTAL_LENGTH, ...wanted.map(([term]) => term)].map(hashOf));
+  const scopes = options.scopes?.map((scope) => collection.scopeHash(scope)) ?? [];
+  const counts = await collection.countsOf([
+    ...scopes,
+    ...[DOCUMENTS, TOTAL_LENGTH, ...wanted.map(([term]) => term)].map(hashOf),
+  ]);
   const total = counts.get(hashOf(DOCUMENTS)) ?? 0;
   const averageLength = (counts.get(hashOf(TOTAL_LENGTH)) ?? 0) / total || 1;
   const terms = wanted
@@ -47,7 +51,11 @@ export async function search(collection: Collection, query: string, options: Sea
     .sort((a, b) => b.weight - a.weight || compareText(a.term, b.term))
     .slice(0, MOST_TERMS);
 
-  const rough = await roughScores(collection, terms, options);
+  const inUse = scopes.filter((scope) => counts.has(scope));
+  if (options.scopes && inUse.length === 0) return [];
+  // Matching a scope costs more than matching a rare term, and mostly one scope holds everything.
+  const narrowing = inUse.some((scope) => counts.get(scope) === total) ? [] : inUse.map(tokenOf);
+  const rough = await roughScores(collection, terms, narrowing, options.limit);
   const keys = [...rough]
     .map(([key, weight]) => ({ key, score: weight * termWeight(1, lengthInKey(key) / averageLength) }))
     .sort((a, b) => b.score - a.score || b.key - a.key)
@@ -76,10 +84,10 @@ export async function search(collection: Collection, query: string, options: Sea
 async function roughScores(
   collection: Collection,
   terms: Term[],
-  { scopes, limit }: SearchOptions,
+  any: string[],
+  limit: number,
 ): Promise<Map<number, number>> {
   const { db, profile, fullText } = collection.view;
-  const any = scopes?.map((scope) => tokenOf(collection.scopeHash(scope))) ?? [];
   const match = (all: Term[], most: number) =>
     fullText.match(db, profile, { all: all.map(({ hash }) => tokenOf(hash)), any, limit: most });
 

@@ -15,7 +15,11 @@ export function visitVector(bytes: Buffer, visit: (term: number, count: number) 
 }
 
 /** A term as the database's full-text index holds it. */
-export const tokenOf = (term: number): string => `t${term.toString(36)}`;
+export const tokenOf = (term: number): string => `t${halfOf(Math.floor(term / HALF))}${halfOf(term % HALF)}`;
+
+// V8 spells small integers many times faster than large ones.
+const HALF = 2 ** 26;
+const halfOf = (bits: number): string => (bits | 0).toString(36).padStart(6, '0');
 
 // A key's low bits hold the document's length, so that matches can be ranked roughly before any row is read.
 export const KEY_STEP = 256;

@@ -1,5 +1,5 @@
 import { Kysely, SqliteDialect, sql } from 'kysely';
-import { systemCodeOf } from '../base/index.ts';
+import { memoize, systemCodeOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
 import { openSqliteFile, whenUnlocked } from './sqlite-file.ts';
 import { sqliteFullText } from './sqlite-full-text.ts';
@@ -13,16 +13,27 @@ const HINTS: [code: RegExp, hint: string][] = [
   [/^SQLITE_IOERR/, 'Check that the disk works and has room.'],
 ];
 
+// The default cache of 2 MB would read most pages of a search from the file again.
+const SETTINGS = 'pragma synchronous = full; pragma secure_delete = on; pragma cache_size = -65536';
+
+const CACHED_STATEMENTS = 500;
+
 export function sqliteDialect(path: string): Dialect {
   const open = async () => {
     const file = openSqliteFile(path);
     try {
-      await whenUnlocked(() => file.exec('pragma synchronous = full; pragma secure_delete = on'));
+      await whenUnlocked(() => file.exec(SETTINGS));
     } catch (error) {
       file.close();
       throw error;
     }
-    return file;
+    const prepare = (statement: string) => file.prepare(statement);
+    const prepareOnce = memoize(prepare, CACHED_STATEMENTS);
+    // Some pragmas do their work as they are prepared.
+    return {
+      prepare: (statement: string) => (statement.startsWith('pragma') ? prepare : prepareOnce)(statement),
+      close: () => void file.close(),
+    };
   };
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: open }) });
   return {

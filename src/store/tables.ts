@@ -114,6 +114,7 @@ export interface Tables {
     /** Its tier, or `block`, while it holds and is no deletion. */
     live: string | null;
     namespace: string | null;
+    expires_at: number | null;
     key_hash: number | null;
     repeat_hash: number | null;
   };
@@ -127,6 +128,8 @@ export interface Tables {
     created_at: number;
     document: string;
   };
+  /** When an agent was shown external text other than in a packet. */
+  exposures: { profile: string; seq: number; actor: string; session_id: string | null; created_at: number };
   job_states: {
     profile: string;
     name: string;

@@ -3,7 +3,7 @@ import type { Call, CodeSymbol } from './symbol.ts';
 import { descendants, field, type SyntaxNode, withSyntaxTree } from './syntax-tree.ts';
 
 const FUNCTION_VALUE = /^(arrow_function|function_expression|generator_function|class)$/;
-const VARIABLE = /^(variable_declarator|assignment|const_spec|var_spec)$/;
+const CONSTANT = /^(assignment|const_spec|var_spec)$/;
 const TOP_LEVEL = /^(program|export_statement|module)$/;
 const COMMENT_OR_DECORATOR = /^\s*(\/\/|\/\*|\*|#(?!include|if|endif|define|pragma)|@|\[\w.*\]\s*$|template\s*<)/;
 const LONGEST_SIGNATURE = 12;
@@ -33,6 +33,7 @@ export async function parseDefinitions(
         name,
         qualifiedName: [...(parent ? [parent.qualifiedName] : []), ...names].join('.'),
         parent,
+        isConstant: CONSTANT.test(node.type),
         start: startOfComments(lines, line, Math.max(floor, parent?.signature.end ?? 0)),
         end: lastLineOf(node),
         signature: { start: line, end: Math.min(signatureEnd(value), line + LONGEST_SIGNATURE) },
@@ -60,7 +61,8 @@ export async function parseCalls(text: string, grammar: Grammar): Promise<Call[]
 function boundValue(node: SyntaxNode, parent: CodeSymbol | undefined): SyntaxNode | undefined {
   const value = field(node, 'value', 'right');
   if (value && FUNCTION_VALUE.test(value.type)) return value;
-  if (parent || !VARIABLE.test(node.type) || field(node, 'name', 'left')?.type !== 'identifier') return undefined;
+  const isVariable = node.type === 'variable_declarator' || CONSTANT.test(node.type);
+  if (parent || !isVariable || field(node, 'name', 'left')?.type !== 'identifier') return undefined;
   return node.type.endsWith('_spec') || TOP_LEVEL.test(node.parent?.parent?.type ?? '') ? node : undefined;
 }
 

@@ -11,6 +11,8 @@ export interface CodeSymbol extends LineRange {
   qualifiedName: string;
   signature: LineRange;
   parent: CodeSymbol | undefined;
+  /** A top-level name in Python or Go. These come in runs, so they can be targets but do not shape chunks. */
+  isConstant?: boolean;
 }
 
 export interface Call {

@@ -25,13 +25,15 @@ const ASKING_FOR: [role: FileRole, words: RegExp][] = [
     /\b(config(ured)? files?|configured|\w{1,20}(config|\.json)|package manager|build scripts?|makefile|ci|workflows?|pipelines?|dependenc(y|ies)|docker\w*|helm|deploy\w*|ya?ml|toml)\b/i,
   ],
   ['data', /\b(translations?|schemas?|snapshots?|csv)\b/i],
-  // The answer to "how do I run the tests?" is in a README, a Makefile or package.json.
   ['docs', /^how (do|can|should|would) (i|we|you|one)\b|^how to\b/i],
-  ['config', /^how (\w+ ){1,2}(run|build|install|lint|release|publish|start|set up)\b/i],
 ];
+
+/** The answer to "how do I run the tests?" is in a README, a Makefile or package.json, and not in a test. */
+const ABOUT_CHORES = /^how (\w+ ){1,2}(run|build|install|lint|release|publish|start|set up)\b/i;
 
 /** The roles that a task asks about. Only its first line counts: a bug report mentions tests in passing. */
 export function rolesAskedFor(firstLine: string, taskType: string): Set<FileRole> {
+  if (ABOUT_CHORES.test(firstLine)) return new Set(['docs', 'config']);
   const roles = ASKING_FOR.filter(([, words]) => words.test(firstLine)).map(([role]) => role);
   return new Set(taskType === 'test.generate' ? [...roles, 'test'] : roles);
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { batches, type Config, DocketError, groupBy, isRecord, newId, sum, validate } from '../../base/index.ts';
 import type { Journal } from '../../ledger/index.ts';
+import { selectIn } from '../../store/index.ts';
 import { type Commit, commitSummarySchema } from '../commits/commit.ts';
 import { planEdits } from '../commits/plan-edits.ts';
 import { type Proposal, submit } from '../commits/submit.ts';
@@ -9,6 +10,7 @@ import { MOST_EDITS } from '../edits.ts';
 import { flagsIn } from '../gates/flags.ts';
 import { flagsOf } from '../gates/review.ts';
 import type { Change } from '../model.ts';
+import { hydrate, revisionsOf } from '../revisions.ts';
 import { type ExportLine, HEADER, lineSchema } from './docket-format.ts';
 import { graphNotes, jsonRecords, markdownNotes, mem0Notes, type Note } from './other-formats.ts';
 
@@ -123,7 +125,15 @@ async function merge(journal: Journal, entries: Entry[], isProposal: boolean): P
     values.map(({ content }) => content),
   );
   const own = new Set(entries.map(({ target }) => target));
+  const unapplied = await selectIn(own, (batch) =>
+    revisionsOf(journal).where('target', 'in', batch).where('from_seq', 'is', null).execute(),
+  );
+  const proposed = new Set(
+    (await hydrate(journal, unapplied)).map(({ target, value }) => `${target} ${value?.content}`),
+  );
   for (const { target, version, value, supersededBy, history } of entries) {
+    // It waits already, or was rejected.
+    if (proposed.has(`${target} ${value?.content}`)) continue;
     const here = copy.stored(target);
     if (here) {
       const isLater = value && here.value && value.updatedAt > here.value.updatedAt;

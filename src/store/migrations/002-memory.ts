@@ -59,6 +59,7 @@ export const memory: Migration = async (db, { bytesType, fullText }) => {
     .addColumn('to_seq', 'bigint')
     .addColumn('live', 'text')
     .addColumn('namespace', 'text')
+    .addColumn('expires_at', 'bigint')
     .addColumn('key_hash', 'bigint')
     .addColumn('repeat_hash', 'bigint')
     .addPrimaryKeyConstraint('memory_revisions_key', ['profile', 'id'])
@@ -77,6 +78,14 @@ export const memory: Migration = async (db, { bytesType, fullText }) => {
     .addColumn('created_at', 'bigint', required)
     .addColumn('document', 'text', required)
     .addPrimaryKeyConstraint('memory_drafts_key', ['profile', 'id'])
+    .execute();
+
+  await profileTable(db, 'exposures')
+    .addColumn('seq', 'bigint', required)
+    .addColumn('actor', 'text', required)
+    .addColumn('session_id', 'text')
+    .addColumn('created_at', 'bigint', required)
+    .addPrimaryKeyConstraint('exposures_key', ['profile', 'actor', 'seq'])
     .execute();
 
   await profileTable(db, 'job_states')

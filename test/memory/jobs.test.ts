@@ -1,0 +1,103 @@
+import { expect, test } from 'vitest';
+import { describeOnBoth } from '../support/databases.ts';
+import { setUp } from '../support/docket.ts';
+import { commit, contentsOf, DAY, found, HOUR, note, setBlock, webSource } from '../support/memory.ts';
+
+describeOnBoth('jobs', (on) => {
+  test('compaction removes what has expired by a commit, and its dry run changes nothing', async () => {
+    const { owner, clock } = await setUp({ on });
+    await commit(owner, note('Brief', { tier: 'working' }), note('Lasting'));
+    clock.time += DAY;
+    const before = await owner.ledger.checkpoint();
+    expect(await owner.jobs.run('compact', { dryRun: true })).toMatchObject({
+      summary: '1 expired working item to remove',
+      commits: [],
+    });
+    expect(await owner.ledger.checkpoint()).toEqual(before);
+    const receipt = await owner.jobs.run('compact');
+    expect(await contentsOf(owner)).toEqual(['Lasting']);
+    expect(await owner.memory.show(receipt.commits[0])).toMatchObject({ kind: 'job', actor: 'job:compact' });
+    expect((await owner.jobs.receipts()).items).toEqual([receipt]);
+  });
+
+  test('a summary is made once, inherits trust, and leaves the originals', async () => {
+    const { owner, agent, clock } = await setUp({
+      on,
+      sources: [webSource],
+      config: { memory: { review: 'unattended' } },
+    });
+    await agent.context.build({ summary: 'browse' });
+    const episodes = ['The import failed on dates.', 'Fixed the import of dates.', 'Had lunch.', 'The import passed.'];
+    await commit(agent, ...episodes.map((content) => note(content, { tier: 'episodic' })));
+    expect((await owner.jobs.run('summarise')).commits).toEqual([]);
+    clock.time += DAY;
+    await owner.jobs.run('summarise');
+    const [summary] = (await owner.memory.items({ tier: 'archival' })).items;
+    expect(summary.content).toContain('import');
+    expect(summary.provenance).toMatchObject({ trust: 'external', derivedFrom: { length: 4 } });
+    expect(await found(owner, 'lunch', { tier: 'episodic' })).toEqual(['Had lunch.']);
+    expect((await owner.jobs.run('summarise')).commits).toEqual([]);
+  });
+
+  test('decay reports, and retires only with a floor', async () => {
+    const { owner, clock, reopen } = await setUp({ on });
+    await commit(owner, note('Old'), note('Pinned', { pinned: true }));
+    clock.time += 200 * DAY;
+    expect(await owner.jobs.run('decay')).toMatchObject({ items: { length: 1 }, commits: [] });
+    await (await reopen({ config: { memory: { retireBelow: 0.05 } } })).owner.jobs.run('decay');
+    expect(await contentsOf(owner)).toEqual(['Pinned']);
+  });
+
+  test.each([
+    ["update memory_revisions set version = 9 where live = 'archival'", 'replay'],
+    ['delete from search_documents', 'index'],
+    ['update search_counts set count = 7', 'miscounted'],
+    ['delete from ledger_entries where seq = 1', 'Entry 1'],
+  ])('the audit notices: %s', async (statement, problem) => {
+    const { owner, sql } = await setUp({ on });
+    await commit(owner, note('Walrus'));
+    expect((await owner.jobs.run('audit')).status).toBe('ran');
+    await sql(statement);
+    expect(await owner.jobs.run('audit')).toMatchObject({
+      status: 'failed',
+      problems: expect.arrayContaining([expect.stringContaining(problem)]),
+    });
+  });
+
+  test('the audit notices a block over its budget', async () => {
+    const { owner, reopen } = await setUp({ on });
+    await commit(owner, setBlock('mission', 'Ship the importer'));
+    const tighter = (await reopen({ config: { memory: { blocks: { mission: { maxTokens: 2 } } } } })).owner;
+    expect((await tighter.jobs.run('audit')).problems).toEqual([
+      'The block mission holds 3 tokens, over its budget of 2',
+    ]);
+  });
+
+  test('two openers run each due job once, and a lease holds until it runs out', async () => {
+    const { owner, reopen, clock, sql } = await setUp({ on });
+    const runDue = async () => {
+      const both = await Promise.all([owner, (await reopen()).owner].map(({ jobs }) => jobs.runDue()));
+      return both
+        .flat()
+        .map(({ job }) => job)
+        .sort();
+    };
+    expect(await runDue()).toEqual((await owner.jobs.list()).map(({ name }) => name).sort());
+    clock.time += HOUR;
+    expect(await runDue()).toEqual(['compact']);
+    await sql("update job_states set holder = 'dead', leased_until = ?", clock.time + 1000);
+    expect((await owner.jobs.run('audit')).status).toBe('skipped');
+    clock.time += 1000;
+    expect((await owner.jobs.run('audit')).status).toBe('ran');
+  });
+
+  test('the scheduler serves every profile', async () => {
+    const { docket } = await setUp({ on });
+    for (const profile of ['ana', 'bo']) await commit(docket.as({ profile, role: 'owner' }), note('x'));
+    const stop = new AbortController();
+    const audited = [];
+    const onReceipt = ({ job }, profile) => job === 'audit' && audited.push(profile) === 2 && stop.abort();
+    await docket.scheduleJobs({ signal: stop.signal, onReceipt });
+    expect(audited.sort()).toEqual(['ana', 'bo']);
+  });
+});
