@@ -12,11 +12,27 @@ import {
   validate,
 } from './base/index.ts';
 import { codeSource, type IndexProgress } from './code/index.ts';
-import { assertUsableSources, type ContextApi, contextApi, exposureWitness, type Source } from './context/index.ts';
+import {
+  assertUsableSources,
+  type ContextApi,
+  contextApi,
+  exposureWitness,
+  PACKET_ROWS,
+  type Source,
+} from './context/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { Ledger, type LedgerApi, ledgerApi } from './ledger/index.ts';
-import { type MemoryApi, memoryApi, memorySource } from './memory/index.ts';
+import { COMMIT_ROWS, type MemoryApi, memoryApi, memorySource } from './memory/index.ts';
+import {
+  MESSAGE_ROWS,
+  type PacksApi,
+  packsApi,
+  type SessionsApi,
+  sessionSource,
+  sessionsApi,
+} from './sessions/index.ts';
 import { openStore } from './store/index.ts';
+import { Outbox } from './webhooks/index.ts';
 
 export interface DocketOptions {
   /** One folder for the store, the keys, config.yaml and the code indexes. By default DOCKET_HOME, or the system's places. */
@@ -36,6 +52,8 @@ export interface DocketOptions {
 export interface DocketClient {
   readonly context: ContextApi;
   readonly memory: MemoryApi;
+  readonly sessions: SessionsApi;
+  readonly packs: PacksApi;
   readonly jobs: JobsApi;
   readonly ledger: LedgerApi;
 }
@@ -76,16 +94,24 @@ async function wire({ home, database, clock, sources: added = [], ...options }: 
   const folders = resolveFolders(home);
   const config = await loadConfig(folders.config, options.config);
   const { store, keys } = await openStore(folders.data, database);
-  const ledger = new Ledger(store, keys, config, toClock(clock));
+  const ledger = new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS]);
+  const outbox = new Outbox(ledger, config);
   const code = codeSource({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
   const memory = config.features.memory ? [memorySource(ledger, config)] : [];
-  const services = { config, ledger, sources: [...memory, code, ...added] };
+  const services = { config, ledger, outbox, sources: [...memory, code, sessionSource(ledger), ...added] };
   return {
     as(caller) {
       const run = runner(services, callerFactory(caller), exposureWitness(ledger));
-      return { context: contextApi(run), memory: memoryApi(run), jobs: jobsApi(run), ledger: ledgerApi(run) };
+      return {
+        context: contextApi(run),
+        memory: memoryApi(run),
+        sessions: sessionsApi(run),
+        packs: packsApi(run),
+        jobs: jobsApi(run),
+        ledger: ledgerApi(run),
+      };
     },
     scheduleJobs: (schedule) => scheduleJobs(services, schedule),
-    close: () => store.close(),
+    close: () => outbox.settled().then(() => store.close()),
   };
 }

@@ -36,3 +36,17 @@ export type {
   Tier,
 } from './memory/index.ts';
 export { type Finding, type Redaction, redact } from './redact/index.ts';
+export type {
+  ExportedPack,
+  Message,
+  MessageInput,
+  MessageMatch,
+  Pack,
+  PackComparison,
+  PackDocument,
+  PackSummary,
+  Session,
+  UsedSource,
+  Verification,
+} from './sessions/index.ts';
+export { formatPack, verifyLedgerExport, verifyPack } from './sessions/index.ts';

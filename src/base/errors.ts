@@ -1,6 +1,7 @@
 export type ErrorCode =
   | 'invalid_input'
   | 'not_found'
+  | 'erased'
   | 'forbidden'
   | 'conflict'
   | 'over_budget'

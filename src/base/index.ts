@@ -17,6 +17,7 @@ export * from './line-diff.ts';
 export * from './operation.ts';
 export * from './pages.ts';
 export * from './repositories.ts';
+export * from './scaling.ts';
 export * from './search-terms.ts';
 export * from './text.ts';
 export * from './times.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MINUTE } from './clock.ts';
+import { DAY, MINUTE } from './clock.ts';
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
@@ -38,6 +38,17 @@ export const timeSchema = z.union([z.string(), z.date()], TIME_HINT).transform((
   if (time === undefined) context.addIssue({ code: 'custom', message: TIME_HINT });
   return time ?? z.NEVER;
 });
+
+/** `until` is not part of the period, but a date without a time takes in that whole day. */
+export const periodShape = {
+  since: timeSchema.optional(),
+  until: z
+    .preprocess((time: string | Date) => {
+      const day = typeof time === 'string' && !time.includes(':') ? parseTime(time) : undefined;
+      return day === undefined ? time : new Date(day + DAY);
+    }, timeSchema)
+    .optional(),
+};
 
 export const isoDate = (milliseconds: number): string => new Date(milliseconds).toISOString().slice(0, 10);
 

@@ -34,9 +34,10 @@ export async function compile(given: Plan, sources: readonly Source[], caller: C
     redact: memoize(redact, TEXTS_PER_BUILD),
     counter: { ...counter, count: memoize(counter.count, TEXTS_PER_BUILD) },
   };
+  const covered = new Set<string | undefined>();
   const selections = sections.map((section) => {
     const admitted = section.offer.candidates.filter(({ localOnly }) => task.local || !localOnly);
-    return new Selection(section, admitted, plan);
+    return new Selection(section, admitted, plan, covered);
   });
 
   const rendering = fit(selections, task, () => render(selections, plan, caller.role === 'owner' ? 'owner' : 'agent'));

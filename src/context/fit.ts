@@ -52,7 +52,7 @@ export function fit(selections: readonly Selection[], task: Task, render: () => 
 function fill(selection: Selection, allowance: Cost, room: Cost, choices: Choice[]): void {
   let misses = 0;
   for (const candidate of selection.candidates) {
-    if (selection.chosen.has(candidate)) continue;
+    if (selection.chosen.has(candidate) || selection.isCovered(candidate)) continue;
     const cost = selection.costOf(candidate);
     if (cost.tokens > allowance.tokens) {
       selection.overItemLimit.delete(candidate);
@@ -68,6 +68,7 @@ function fill(selection: Selection, allowance: Cost, room: Cost, choices: Choice
       }
       misses = 0;
     }
+    if (selection.section.offer.unbroken && !selection.chosen.has(candidate)) return;
   }
 }
 

@@ -1,10 +1,13 @@
 export type { PacketComparison } from './compare.ts';
-export { oneLine } from './markdown.ts';
+export { fenced, oneLine } from './markdown.ts';
 export { type ContextApi, contextApi } from './operations.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
-export { readPacket } from './packet-store.ts';
+export { itemSchema as packetItemSchema, packetSchema, packetSummarySchema, partSchema, textOf } from './packet.ts';
+export { erasePackets, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';
+export { PACKET_ROWS, readPacket, summariesOf } from './packet-store.ts';
+export { tidySummary } from './resolve-task.ts';
 export { assertUsableSources } from './sections.ts';
-export { exposureWitness, servedPackets } from './served.ts';
+export { exposureWitness, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { readTaskSpec, type Task, type TaskInput } from './task.ts';
 export type { Explanation } from './why.ts';

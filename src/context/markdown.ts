@@ -21,3 +21,25 @@ export function frame(heading: string, language: string | undefined, body: strin
   const info = language?.replace(/[^\w+#-]/g, '') ?? '';
   return { prefix: `${heading ? `## ${oneLine(heading)}\n` : ''}${fence}${info}\n`, suffix: `\n${fence}\n\n` };
 }
+
+export const isOneLine = (text: string): boolean => !/[\n\r\v\f\x85\u2028\u2029]/.test(text);
+
+/**
+ * A message of one line stands behind its speaker, in a fence that it shares with its like. A longer one gets a fence
+ * of its own, or one of its lines could pass for another speaker's.
+ */
+export function quoteFrame(speaker: string, body: string, shares: { before: boolean; after: boolean }): Frame {
+  if (isOneLine(body)) {
+    return {
+      prefix: `${shares.before ? '' : '```\n'}${oneLine(speaker)}: `,
+      suffix: shares.after ? '\n' : '\n```\n\n',
+    };
+  }
+  const { prefix, suffix } = frame(speaker, undefined, body);
+  return { prefix: `#${prefix}`, suffix };
+}
+
+export function fenced(body: string): string {
+  const { prefix, suffix } = frame('', undefined, body);
+  return prefix + body + suffix;
+}

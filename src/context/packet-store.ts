@@ -1,17 +1,19 @@
 import { DocketError, firstLine, isoTime, newId, type Page, toPage } from '../base/index.ts';
-import { DAMAGE_HINT, type Journal, readEntries, type View } from '../ledger/index.ts';
-import { insertRows, resolveId } from '../store/index.ts';
+import { DAMAGE_HINT, ERASED, type Journal, readEntries, rowPerEntry, type View } from '../ledger/index.ts';
+import { insertRows, resolveId, type Tables } from '../store/index.ts';
 import type { Compiled } from './compile.ts';
 import { type Packet, type PacketDraft, type PacketSummary, type Part, packetHash, textOf } from './packet.ts';
 import { referenceHash } from './served.ts';
 import type { Task } from './task.ts';
 
 /** A packet as it is stored: each body is the id of a payload. It holds no id or time, so a repeat adds nothing. */
-interface Manifest extends Omit<PacketDraft, 'text' | 'parts' | 'task'> {
+export interface Manifest extends Omit<PacketDraft, 'text' | 'parts' | 'task'> {
   version: 1;
   parts: (Omit<Part, 'body'> & { body: number })[];
   task: Omit<Task, 'summary'> & { summary: number };
 }
+
+export const PACKET_ROWS = rowPerEntry('packets', ['packet.built']);
 
 const SUMMARY_LENGTH = 200;
 
@@ -29,7 +31,7 @@ export async function recordPacket(journal: Journal, { draft, references }: Comp
     task: { ...task, summary: refOf(task.summary).id },
   };
   const json = JSON.stringify(manifest);
-  const payload = (await payloads.put([json], seq))(json);
+  const payload = await payloads.putOne(json, seq);
 
   const { taskType, privacy, trust, tokens } = draft;
   const { redactions } = draft.policy;
@@ -69,12 +71,14 @@ export async function recordPacket(journal: Journal, { draft, references }: Comp
 
 /** Reads by way of the ledger, so that a changed row cannot pass for the packet. `reference` may also be "last". */
 export async function readPacket(view: View, reference: string): Promise<Packet> {
-  const packets = view.db.selectFrom('packets').select(['id', 'seq']).where('profile', '=', view.profile);
+  const packets = view.db.selectFrom('packets').select(['id', 'seq', 'hash']).where('profile', '=', view.profile);
   const row = await (reference === 'last'
     ? packets.orderBy('seq', 'desc').limit(1)
     : packets.where('id', '=', await resolveId(view, 'packets', reference, 'packet'))
   ).executeTakeFirst();
   if (!row) throw new DocketError('not_found', `The profile "${view.profile}" has no packets yet`);
+
+  if (row.hash === null) throw new DocketError('erased', `Packet ${row.id} was erased`);
 
   const altered = () =>
     new DocketError('invalid_packet', `The stored packet ${row.id} was altered`, { hint: DAMAGE_HINT });
@@ -109,21 +113,22 @@ export async function listPackets(view: View, filter: PacketFilter): Promise<Pag
     .limit(filter.limit + 1)
     .execute();
   const { items, nextCursor } = toPage(rows, filter.limit);
-  const summaryOf = await view.payloads.get(items.flatMap((row) => row.summary_id ?? []));
-  return {
-    nextCursor,
-    items: items.map((row) => ({
-      id: row.id,
-      hash: row.hash ?? '',
-      createdAt: isoTime(row.created_at),
-      taskId: row.task_id,
-      taskType: row.task_type,
-      privacy: row.privacy,
-      summary: row.summary_id === null ? '' : firstLine(summaryOf(row.summary_id), SUMMARY_LENGTH),
-      tokens: row.tokens,
-      maxTokens: row.max_tokens,
-      redactions: row.redactions,
-      actor: row.actor,
-    })),
-  };
+  return { items: await summariesOf(view, items), nextCursor };
+}
+
+export async function summariesOf(view: View, rows: readonly Tables['packets'][]): Promise<PacketSummary[]> {
+  const summaryOf = await view.payloads.get(rows.flatMap((row) => row.summary_id ?? []));
+  return rows.map((row) => ({
+    id: row.id,
+    hash: row.hash ?? '',
+    createdAt: isoTime(row.created_at),
+    taskId: row.task_id,
+    taskType: row.task_type,
+    privacy: row.privacy,
+    summary: row.summary_id === null ? ERASED : firstLine(summaryOf(row.summary_id), SUMMARY_LENGTH),
+    tokens: row.tokens,
+    maxTokens: row.max_tokens,
+    redactions: row.redactions,
+    actor: row.actor,
+  }));
 }

@@ -11,6 +11,7 @@ export const partSchema = z.object({
   prefix: z.string().describe('Headings and the opening fence'),
   body: z.string().describe('The content as it was written, apart from redaction'),
   suffix: z.string(),
+  tool: z.object({ id: z.string(), name: z.string() }).optional().describe('The call that it makes or answers'),
 });
 export type Part = z.infer<typeof partSchema>;
 
@@ -20,16 +21,20 @@ const originSchema = z.object({
   startLine: z.int().optional(),
   endLine: z.int().optional(),
   symbols: z.array(z.string()).optional(),
-  id: z.string().optional().describe("The source's own id for it: a memory item's id, or a block's name"),
+  id: z
+    .string()
+    .optional()
+    .describe("The source's own id for it: the id of a memory item or a message, or a block's name"),
   profile: z.string().optional().describe('Of memory: the profile that it comes from'),
   commitId: z.string().optional().describe('Of memory: the commit that wrote it'),
   version: z.int().optional(),
   tier: z.string().optional(),
+  sessionId: z.string().optional(),
 });
 export type ItemOrigin = z.infer<typeof originSchema>;
 
-const itemSchema = originSchema.extend({
-  kind: z.string().describe('block, memory, code, diff, tree, or the kind that an added source gives'),
+export const itemSchema = originSchema.extend({
+  kind: z.string().describe('block, memory, message, code, diff, tree, or the kind that an added source gives'),
   tokens: z.int(),
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
   reason: z.string(),

@@ -66,7 +66,7 @@ export function receiptOf(
 function runnersUp(selection: Selection, leftOut: Map<string, number>): Exclusion[] {
   const listed: Exclusion[] = [];
   for (const candidate of selection.candidates) {
-    if (selection.chosen.has(candidate)) continue;
+    if (selection.chosen.has(candidate) || selection.isCovered(candidate)) continue;
     const reason = selection.overItemLimit.has(candidate) ? 'item_limit' : 'budget';
     increment(leftOut, reason);
     if (listed.length >= RUNNERS_UP && !candidate.named) continue;

@@ -1,5 +1,6 @@
 import type { Trust } from '../base/index.ts';
-import { frame, sectionHeading } from './markdown.ts';
+import type { Redactor } from '../redact/index.ts';
+import { type Frame, frame, isOneLine, oneLine, quoteFrame, sectionHeading } from './markdown.ts';
 import { type Part, textOf } from './packet.ts';
 import type { Plan } from './resolve-task.ts';
 import { TASK_SECTION } from './sections.ts';
@@ -19,12 +20,16 @@ export function render(selections: readonly Selection[], { task, redact, counter
   const shown: Rendering['shown'] = [];
   for (const selection of selections) {
     const { section } = selection;
-    for (const [index, candidate] of selection.arranged().entries()) {
-      const { kind, trust = 'external', role = 'user', language } = candidate;
+    const arranged = selection.arranged();
+    for (const [index, candidate] of arranged.entries()) {
+      const { kind, trust = 'external', role = 'user', tool } = candidate;
       const body = redact(candidate.text).text;
-      const { prefix, suffix } = frame(redact(candidate.heading).text, language, body);
+      const { prefix, suffix } = frameAmong(candidate, arranged[index - 1], arranged[index + 1], redact);
       const opening = index === 0 ? sectionHeading(section) + prefix : prefix;
-      shown.push({ candidate, part: { role, kind, trust, section: section.name, prefix: opening, body, suffix } });
+      shown.push({
+        candidate,
+        part: { role, kind, trust, section: section.name, prefix: opening, body, suffix, ...(tool && { tool }) },
+      });
     }
   }
   // Blocks are in every packet, so they do not count against a task's item limit.
@@ -32,6 +37,24 @@ export function render(selections: readonly Selection[], { task, redact, counter
   if (task.summary) shown.push({ part: taskPart(task.summary, taskTrust) });
   const text = textOf(shown.map(({ part }) => part));
   return { shown, text, tokens: counter.count(text), items };
+}
+
+function frameAmong(
+  candidate: Candidate,
+  before: Candidate | undefined,
+  after: Candidate | undefined,
+  redact: Redactor,
+): Frame {
+  const { speaker, group, language } = candidate;
+  const [heading, body] = [redact(candidate.heading).text, redact(candidate.text).text];
+  if (speaker === undefined) return frame(heading, language, body);
+  const isAlongside = (other?: Candidate): other is Candidate => other !== undefined && other.group?.key === group?.key;
+  const sharesFence = (other?: Candidate) => isAlongside(other) && isOneLine(redact(other.text).text);
+  const { prefix, suffix } = quoteFrame(redact(speaker).text, body, {
+    before: sharesFence(before),
+    after: sharesFence(after),
+  });
+  return { prefix: isAlongside(before) ? prefix : `## ${oneLine(heading)}\n${prefix}`, suffix };
 }
 
 function taskPart(body: string, trust: Trust): Part {

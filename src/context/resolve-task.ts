@@ -58,7 +58,7 @@ export async function planTask(input: TaskFields, config: Config, caller: Caller
   const mask = (text: string): string => redact(text).text;
   const subject = {
     type: typeName,
-    summary: mask(tidy(input.summary ?? '')),
+    summary: mask(tidySummary(input.summary ?? '')),
     files: (input.files ?? []).map(mask),
     diff: input.diff === true ? 'HEAD' : input.diff ? mask(input.diff) : null,
     tree: input.tree ?? false,
@@ -77,6 +77,8 @@ export async function planTask(input: TaskFields, config: Config, caller: Caller
     maxTokens: input.maxTokens ?? Math.min(type.maxTokens, model?.contextWindow ?? type.maxTokens),
     maxItems: input.maxItems ?? type.maxItems ?? null,
     sessionId: input.sessionId ?? caller.sessionId,
+    recall: input.recall ?? true,
+    recallTools: input.recallTools ?? false,
     model: input.model ?? null,
   };
   const notes = privacy === asked ? [] : [`The packet is local_only, because ${mustStayBecause}.`];
@@ -96,7 +98,7 @@ export async function projectPolicy(path: string | undefined, kit: ProfileKit): 
 }
 
 /** One task reads the same from a flag, a pipe or a file saved on any system. */
-const tidy = (summary: string): string => summary.replaceAll('\r\n', '\n').normalize('NFC').trim();
+export const tidySummary = (summary: string): string => summary.replaceAll('\r\n', '\n').normalize('NFC').trim();
 
 function assertAnswerable({ summary, project, files, diff, tree, target }: TaskFields): void {
   const namesCode = Boolean(files?.length || diff || tree || target);

@@ -1,5 +1,5 @@
-import { groupBy } from '../base/index.ts';
-import { frame, sectionHeading } from './markdown.ts';
+import { groupBy, increment, sum } from '../base/index.ts';
+import { type Frame, frame, quoteFrame, sectionHeading } from './markdown.ts';
 import type { Plan } from './resolve-task.ts';
 import type { Section } from './sections.ts';
 import type { Candidate } from './source.ts';
@@ -20,52 +20,88 @@ export class Selection {
   readonly #count: (text: string) => number;
   readonly #places = new Set<string>();
   readonly #sizes = new Map<Candidate, { body: number; frame: number }>();
+  readonly #groups = new Map<string | undefined, number>();
+  readonly #covered: Set<string | undefined>;
 
-  constructor(section: Section, candidates: readonly Candidate[], { counter, redact }: Plan) {
+  /** `covered` is shared by all sections of a packet. */
+  constructor(
+    section: Section,
+    candidates: readonly Candidate[],
+    { counter, redact }: Plan,
+    covered: Set<string | undefined>,
+  ) {
     this.section = section;
     this.candidates = candidates;
     this.#count = (text) => counter.count(redact(text).text);
+    this.#covered = covered;
   }
 
   /** A candidate beside a chosen one shares its frame, and one between two saves a frame. */
   costOf(candidate: Candidate): Cost {
+    const { speaker, group, followers = [] } = candidate;
     const size = this.sizeOf(candidate);
-    const frames = 1 - [-1, 1].filter((step) => this.#places.has(placeOf(candidate, step))).length;
+    const frames =
+      1 - [-1, 1].filter((step) => this.section.offer.merge && this.#places.has(placeOf(candidate, step))).length;
     const heading = this.chosen.size === 0 ? this.#count(sectionHeading(this.section)) : 0;
-    return { tokens: size.body + frames * size.frame + heading, items: frames };
+    const opening =
+      speaker === undefined || this.#groups.get(group?.key)
+        ? 0
+        : this.#frameSize(frame(candidate.heading, undefined, ''));
+    const following = sum(
+      followers.map((follower) => this.sizeOf(follower)),
+      (other) => other.body + other.frame,
+    );
+    return {
+      tokens: size.body + frames * size.frame + heading + opening + following,
+      items: frames + followers.length,
+    };
   }
 
   sizeOf(candidate: Candidate): { body: number; frame: number } {
     let size = this.#sizes.get(candidate);
     if (!size) {
-      const { prefix, suffix } = frame(candidate.heading, candidate.language, '');
-      size = {
-        body: this.#count(`${candidate.text}\n`),
-        frame: this.#count(prefix) + this.#count(suffix.trimStart()),
-      };
+      const { heading, language, speaker, text } = candidate;
+      const around =
+        speaker === undefined ? frame(heading, language, '') : quoteFrame(speaker, text, { before: true, after: true });
+      size = { body: this.#count(`${text}\n`), frame: this.#frameSize(around) };
       this.#sizes.set(candidate, size);
     }
     return size;
   }
 
+  isCovered({ coveredBy }: Candidate): boolean {
+    return coveredBy !== undefined && this.#covered.has(coveredBy);
+  }
+
   add(candidate: Candidate): void {
     this.chosen.add(candidate);
+    for (const { covers } of withFollowers(candidate)) this.#covered.add(covers);
+    increment(this.#groups, candidate.group?.key);
     if (candidate.group) this.#places.add(placeOf(candidate, 0));
   }
 
   remove(candidate: Candidate): void {
     this.chosen.delete(candidate);
+    for (const { covers } of withFollowers(candidate)) this.#covered.delete(covers);
+    increment(this.#groups, candidate.group?.key, -1);
     this.#places.delete(placeOf(candidate, 0));
   }
 
   /** What was chosen, in the order of the text: groups by their best member, and neighbours merged. */
   arranged(): Candidate[] {
     const { merge } = this.section.offer;
-    const ranked = this.candidates.filter((candidate) => this.chosen.has(candidate));
-    return [...groupBy(ranked, (candidate) => candidate.group?.key ?? candidate).values()].flatMap((members) => {
-      members.sort((a, b) => (a.group?.position ?? 0) - (b.group?.position ?? 0));
-      return merge && members[0]?.group ? this.#runsOf(members).map(merge) : members;
-    });
+    const ranked = this.candidates.filter((candidate) => this.chosen.has(candidate) && !this.isCovered(candidate));
+    return [...groupBy(ranked, (candidate) => candidate.group?.key ?? candidate).values()]
+      .sort(([a], [b]) => (a?.group?.order ?? 0) - (b?.group?.order ?? 0))
+      .flatMap((members) => {
+        members.sort((a, b) => (a.group?.position ?? 0) - (b.group?.position ?? 0));
+        return merge && members[0]?.group ? this.#runsOf(members).map(merge) : members.flatMap(withFollowers);
+      });
+  }
+
+  /** A space at the end of a prefix joins the first word of the body. */
+  #frameSize({ prefix, suffix }: Frame): number {
+    return this.#count(prefix.replace(/ $/, '')) + this.#count(suffix.trimStart());
   }
 
   #runsOf(members: Candidate[]): Candidate[][] {
@@ -79,3 +115,5 @@ export class Selection {
 }
 
 const placeOf = ({ group }: Candidate, step: number): string => (group ? `${group.position + step} ${group.key}` : '');
+
+const withFollowers = (candidate: Candidate): Candidate[] => [candidate, ...(candidate.followers ?? [])];

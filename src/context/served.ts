@@ -73,3 +73,10 @@ function holdsExternal(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(holdsExternal);
   return isRecord(value) && (value.trust === 'external' || Object.values(value).some(holdsExternal));
 }
+
+/** An owner's write inherits nothing. Any other is at best an agent's, and no better than what its author was shown. */
+export async function trustOfAuthor(journal: Journal): Promise<Trust> {
+  const { caller } = journal;
+  if (caller.role !== 'agent') return caller.role === 'owner' ? 'owner' : 'agent';
+  return lowestTrust(['agent', await servedPackets(journal, caller).trust()]);
+}

@@ -39,8 +39,18 @@ export interface Candidate {
   role?: Part['role'];
   /** What lineage should find the packet by, such as `file:PATH`. @internal */
   references?: readonly string[];
-  /** Members of a group stand together, in order of position. @internal */
-  group?: { key: string; position: number };
+  /** Members of a group stand together, in order of position. Groups stand by `order`, or else best first. @internal */
+  group?: { key: string; position: number; order?: number };
+  /** It is quoted under this name, and the group shares the heading. @internal */
+  speaker?: string;
+  /** They get in with it or not at all, and stand after it. @internal */
+  followers?: readonly Candidate[];
+  /** @internal */
+  tool?: Part['tool'];
+  /** Once a candidate that `covers` a name is in, those `coveredBy` it would only repeat it. @internal */
+  covers?: string;
+  /** @internal */
+  coveredBy?: string;
 }
 
 export interface Offer {
@@ -48,6 +58,8 @@ export interface Offer {
   candidates: Candidate[];
   /** What the source itself ruled out. The receipt lists a few for each reason, and counts the rest. */
   excluded?: Exclusion[];
+  /** No candidate gets in unless all before it did. @internal */
+  unbroken?: boolean;
   /** The source's name if left out. @internal */
   section?: string;
   /** Makes one candidate of chosen members of a group whose positions follow each other. @internal */

@@ -36,6 +36,8 @@ const fields = z.strictObject({
   maxTokens: maxTokensSchema.optional(),
   maxItems: maxItemsSchema.optional(),
   sessionId: nameSchema.optional(),
+  recall: z.boolean().optional(),
+  recallTools: z.boolean().optional(),
   local: z.boolean().optional(),
   model: nameSchema.optional(),
   tokenizer: z.string().min(1, 'must not be empty').optional(),
@@ -92,6 +94,8 @@ export const taskSchema = z.object({
   maxTokens: z.int(),
   maxItems: z.int().nullable(),
   sessionId: z.string().nullable(),
+  recall: z.boolean(),
+  recallTools: z.boolean(),
   model: z.string().nullable(),
 });
 export type Task = z.infer<typeof taskSchema>;

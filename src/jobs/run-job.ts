@@ -92,7 +92,7 @@ class Run {
     return this.#services.ledger.write(this.#caller, async (journal) => {
       const receipt = this.receiptOf({ ...outcome, summary: journal.kit.redact(outcome.summary).text });
       const json = JSON.stringify(receipt);
-      const payload = (await journal.payloads.put([json], journal.nextSeq))(json);
+      const payload = await journal.payloads.putOne(json, journal.nextSeq);
       const seq = journal.append({
         type: 'job.run',
         subject: receipt.job,

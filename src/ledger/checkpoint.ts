@@ -1,10 +1,13 @@
 import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import * as z from 'zod';
-import { canonicalJson, isoTime, type Keys } from '../base/index.ts';
+import { canonicalJson, isoTime, type Keys, sha256 } from '../base/index.ts';
 import type { Frontier } from './merkle.ts';
 
 const hex = (bytes: number) =>
   z.string().regex(new RegExp(`^[0-9a-f]{${bytes * 2}}$`), `must be ${bytes} bytes in hex`);
+
+export const hashSchema = hex(32);
+export const signatureSchema = hex(64);
 
 export const checkpointSchema = z.strictObject({
   type: z.literal('docket.checkpoint'),
@@ -46,8 +49,13 @@ export function signCheckpoint(keys: Keys, profile: string, frontier: Frontier, 
 }
 
 /** Whether the key that the checkpoint names signed it. Whose key that is, is for the caller to check. */
-export function isSigned({ signature, ...statement }: Checkpoint): boolean {
-  const x = Buffer.from(statement.publicKey, 'hex').toString('base64url');
+export const isSigned = (checkpoint: Checkpoint): boolean => isSignedBy(checkpoint.publicKey, checkpoint);
+
+/** What people compare and pin: the SHA-256 of the public key's 32 bytes. */
+export const fingerprintOf = (publicKey: string): string => sha256(Buffer.from(publicKey, 'hex'));
+
+export function isSignedBy(publicKey: string, { signature, ...statement }: { signature: string }): boolean {
+  const x = Buffer.from(publicKey, 'hex').toString('base64url');
   const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' });
   return verify(null, Buffer.from(canonicalJson(statement)), key, Buffer.from(signature, 'hex'));
 }

@@ -7,14 +7,14 @@ const detailsSchema = z.record(z.string(), z.union([z.string(), z.number(), z.bo
 export type EntryDetails = z.infer<typeof detailsSchema>;
 
 /** A leaf of the Merkle tree is this, in RFC 8785 form. */
-export const entrySchema = z.object({
+export const entrySchema = z.strictObject({
   version: z.literal(1),
   profile: z.string(),
   seq: z.int().describe('Counts from 1, without gaps'),
   at: z.string(),
   type: z.string(),
   subject: z.string().describe('The id of the packet or other thing that the entry is about'),
-  caller: z.object({
+  caller: z.strictObject({
     actor: z.string(),
     role: roleSchema,
     surface: z.string(),
@@ -25,7 +25,7 @@ export const entrySchema = z.object({
   details: detailsSchema,
   policy: z.string().describe('The hash of the policy in force'),
   payload: z
-    .object({ id: z.int(), commitment: z.string().describe("HMAC-SHA256 of the text under the payload's salt") })
+    .strictObject({ id: z.int(), commitment: z.string().describe("HMAC-SHA256 of the text under the payload's salt") })
     .nullable(),
 });
 export type LedgerEntry = z.infer<typeof entrySchema>;

@@ -1,28 +1,25 @@
 import type { LedgerEntry } from './entry.ts';
 import type { View } from './ledger.ts';
 
-/** Lists and trust are read from these tables, so each of their rows must agree with the entry that made it. */
-const INDEXES = [
-  { table: 'packets', types: ['packet.built'] },
-  { table: 'memory_commits', types: ['memory.committed', 'memory.quarantined'] },
-] as const;
+/** The entries after `after` and up to `last`, which are known to be genuine. */
+export interface Stretch {
+  entries: readonly LedgerEntry[];
+  after: number;
+  last: number;
+}
 
-/** The first entry from `after + 1` to `last` whose row is missing, forged or changed. */
-export async function firstBadRow(
-  { db, profile }: View,
-  entries: readonly LedgerEntry[],
-  after: number,
-  last: number,
-): Promise<number | undefined> {
-  const bad: number[] = [];
-  for (const { table, types } of INDEXES) {
-    const own = entries.filter(({ type }) => types.some((listed) => listed === type));
-    const expected = new Map(
-      own.map(({ seq, subject, caller, details, at }) => [
-        seq,
-        [subject, caller.actor, details.trust, Date.parse(at)].join(),
-      ]),
-    );
+/** Gives the entries of a stretch whose rows are missing, forged or changed. */
+export type RowCheck = (view: View, stretch: Stretch) => Promise<number[]>;
+
+/** Compares what the entries say with what the rows say, both by entry. */
+export const disagreements = (expected: Map<number, unknown>, found: Map<number, unknown>): number[] =>
+  [...expected.keys(), ...found.keys()].filter((seq) => expected.get(seq) !== found.get(seq));
+
+/** Lists and trust are read from these tables, so each of their rows must agree with the entry that made it. */
+export const rowPerEntry =
+  (table: 'packets' | 'memory_commits', types: readonly string[]): RowCheck =>
+  async ({ db, profile }, { entries, after, last }) => {
+    const own = entries.filter(({ type }) => types.includes(type));
     const rows = await db
       .selectFrom(table)
       .select(['seq', 'id', 'actor', 'trust', 'created_at'])
@@ -30,11 +27,13 @@ export async function firstBadRow(
       .where('seq', '>', after)
       .where('seq', '<=', last)
       .execute();
-    for (const { seq, id, actor, trust, created_at } of rows) {
-      if (expected.get(seq) !== [id, actor, trust, created_at].join()) bad.push(seq);
-      expected.delete(seq);
-    }
-    bad.push(...expected.keys());
-  }
-  return bad.sort((a, b) => a - b)[0];
-}
+    return disagreements(
+      new Map(
+        own.map(({ seq, subject, caller, details, at }) => [
+          seq,
+          [subject, caller.actor, details.trust, Date.parse(at)].join(),
+        ]),
+      ),
+      new Map(rows.map(({ seq, id, actor, trust, created_at }) => [seq, [id, actor, trust, created_at].join()])),
+    );
+  };

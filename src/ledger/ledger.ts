@@ -1,7 +1,10 @@
 import { type Caller, type Clock, type Config, canonicalJson, DocketError, isoTime, type Keys } from '../base/index.ts';
 import { type Database, type FullText, insertRows, type Store, type Tables } from '../store/index.ts';
+import { signCheckpoint } from './checkpoint.ts';
 import { type EntryDetails, type LedgerEntry, sealOf } from './entry.ts';
 import { readHead, writeHead } from './head.ts';
+import type { Proof } from './inclusion.ts';
+import type { RowCheck } from './index-rows.ts';
 import { leafHash } from './merkle.ts';
 import { DAMAGE_HINT, type PayloadRef, Payloads } from './payloads.ts';
 import { type ProfileKit, profileKits } from './profiles.ts';
@@ -31,6 +34,8 @@ export interface Journal extends View {
   /** The number that the next entry will get. */
   readonly nextSeq: number;
   append(entry: NewEntry): number;
+  /** Appends an entry that commits to `text`, and proves it. */
+  appendWithProof(entry: NewEntry, text: string): Promise<Proof>;
 }
 
 /** The way to the store for everything above it. */
@@ -40,7 +45,10 @@ export class Ledger {
   readonly clock: Clock;
   readonly kitOf: (profile: string) => Promise<ProfileKit>;
 
-  constructor(store: Store, keys: Keys, config: Config, clock: Clock) {
+  readonly rowChecks: readonly RowCheck[];
+
+  constructor(store: Store, keys: Keys, config: Config, clock: Clock, rowChecks: readonly RowCheck[]) {
+    this.rowChecks = rowChecks;
     this.store = store;
     this.keys = keys;
     this.clock = clock;
@@ -65,7 +73,7 @@ export class Ledger {
       }
       const view = this.#view(db, kit);
       const rows: Tables['ledger_entries'][] = [];
-      const result = await work({
+      const journal: Journal = {
         ...view,
         caller,
         get nextSeq() {
@@ -90,7 +98,21 @@ export class Ledger {
           });
           return seq;
         },
-      });
+        appendWithProof: async (entry, text) => {
+          const payload = await view.payloads.putOne(text, journal.nextSeq);
+          const [stored] = await view.payloads.rows([payload.id]);
+          const path = frontier.nextPath().map((hash) => hash.toString('hex'));
+          journal.append({ ...entry, payload });
+          const checkpoint = signCheckpoint(this.keys, profile, frontier, view.now);
+          return {
+            entry: JSON.parse(rows.at(-1)?.leaf ?? ''),
+            salt: stored?.salt?.toString('hex') ?? '',
+            path,
+            checkpoint,
+          };
+        },
+      };
+      const result = await work(journal);
       if (rows.length > 0) {
         await insertRows(db, 'ledger_entries', rows);
         await writeHead(db, this.keys, profile, frontier, view.now);

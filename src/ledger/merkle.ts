@@ -24,14 +24,14 @@ export class Frontier {
     return this.#size;
   }
 
-  /** Adds a leaf's hash, and returns the root of the largest complete subtree that ends with it. */
-  append(leaf: Buffer): Buffer {
-    let peak = leaf;
-    for (let size = this.#size; size % 2 === 1; size = (size - 1) / 2) {
+  /** Adds a leaf's hash, or the root of `width` leaves. Returns the root of the largest complete subtree that ends there. */
+  append(hash: Buffer, width = 1): Buffer {
+    let peak = hash;
+    for (let size = this.#size / width; size % 2 === 1; size = (size - 1) / 2) {
       peak = nodeHash(this.#peaks.pop() ?? Buffer.alloc(0), peak);
     }
     this.#peaks.push(peak);
-    this.#size++;
+    this.#size += width;
     return peak;
   }
 
@@ -39,7 +39,32 @@ export class Frontier {
     return this.#peaks.length === 0 ? digest() : this.#peaks.reduceRight((right, left) => nodeHash(left, right));
   }
 
+  /** The inclusion proof that the next leaf will have, while it is the last. */
+  nextPath(): Buffer[] {
+    return this.#peaks.toReversed();
+  }
+
   pack(): Buffer {
     return Buffer.concat(this.#peaks);
   }
+}
+
+/** The fewest complete subtrees that hold the leaves from index `from` up to `to`, in order. */
+export function subtreesCovering(from: number, to: number): { start: number; width: number }[] {
+  if (from >= to) return [];
+  let width = 1;
+  while (from % (width * 2) === 0 && from + width * 2 <= to) width *= 2;
+  return [{ start: from, width }, ...subtreesCovering(from + width, to)];
+}
+
+/** The root that an inclusion proof leads to, or undefined if it has the wrong length for that leaf and size. */
+export function rootFromPath(leaf: Buffer, index: number, size: number, path: readonly Buffer[]): Buffer | undefined {
+  if (index < 0 || index >= size) return undefined;
+  const sibling = path.at(-1);
+  if (size === 1 || !sibling) return size === 1 && !sibling ? leaf : undefined;
+  let split = 1;
+  while (split * 2 < size) split *= 2;
+  const isLeft = index < split;
+  const own = rootFromPath(leaf, isLeft ? index : index - split, isLeft ? split : size - split, path.slice(0, -1));
+  return own && (isLeft ? nodeHash(own, sibling) : nodeHash(sibling, own));
 }

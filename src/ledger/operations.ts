@@ -6,6 +6,7 @@ import {
   type Page,
   pageQueryShape,
   pageSchema,
+  periodShape,
   type Run,
 } from '../base/index.ts';
 import { type Checkpoint, checkpointSchema, signCheckpoint } from './checkpoint.ts';
@@ -13,6 +14,7 @@ import { entrySchema, type LedgerEntry } from './entry.ts';
 import { readHead } from './head.ts';
 import type { Ledger } from './ledger.ts';
 import { DAMAGE_HINT } from './payloads.ts';
+import { exportPeriod } from './period.ts';
 import { listEntries } from './read-entries.ts';
 import { type LedgerVerdict, verdictSchema, verifyLedger } from './verify.ts';
 
@@ -54,7 +56,18 @@ const verify = operation({
   handle: ({ ledger }, { profile }, input) => verifyLedger(ledger, profile, input.checkpoint),
 });
 
+const exportLines = operation({
+  name: 'ledger.export',
+  summary: 'Gives the entries of a period as JSON Lines that verify without a store.',
+  role: 'system',
+  input: z.strictObject(periodShape),
+  output: z.custom<AsyncIterable<string>>(),
+  handle: async ({ ledger }, { profile }, period) => exportPeriod(ledger, profile, period),
+});
+
 export interface LedgerApi {
+  /** The lines, each with its line break. */
+  export(period?: z.input<typeof exportLines.input>): Promise<AsyncIterable<string>>;
   /** Newest first. */
   list(query?: z.input<typeof list.input>): Promise<Page<LedgerEntry>>;
   /** Keep it elsewhere: only a saved checkpoint shows that the end of the ledger was cut off. */
@@ -65,6 +78,7 @@ export interface LedgerApi {
 
 export const ledgerApi = (run: Run<Services>): LedgerApi => ({
   list: (query = {}) => run(list, query),
+  export: (period = {}) => run(exportLines, period),
   checkpoint: () => run(checkpoint, {}),
   verify: (options = {}) => run(verify, options),
 });

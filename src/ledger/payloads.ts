@@ -9,6 +9,9 @@ export interface PayloadRef {
 
 export const DAMAGE_HINT = 'Run `docket ledger verify`, and restore the store from a backup.';
 
+/** Stands where an erased text stood. */
+export const ERASED = '[erased]';
+
 type PayloadRow = Tables['payloads'];
 
 /** Every body of text of one profile, stored once. */
@@ -48,6 +51,32 @@ export class Payloads {
       if (!ref) throw new Error('The text is not among those that were stored');
       return ref;
     };
+  }
+
+  async putOne(text: string, seq: number): Promise<PayloadRef> {
+    return (await this.put([text], seq))(text);
+  }
+
+  /** The ids of those of the texts that are stored. */
+  async idsOf(texts: readonly string[]): Promise<number[]> {
+    return [...(await this.#find(texts.map((text) => hmac(this.#key, text)))).values()].map(({ id }) => id);
+  }
+
+  async commitments(ids: Iterable<number>): Promise<Map<number, string>> {
+    const rows = await selectIn(ids, (batch) =>
+      this.#select().select(['id', 'commitment']).where('id', 'in', batch).execute(),
+    );
+    return new Map(rows.map(({ id, commitment }) => [id, commitment.toString('hex')]));
+  }
+
+  /** Without its salt, a commitment says nothing about the text. */
+  async erase(ids: readonly number[] | 'all', seq: number): Promise<void> {
+    const update = this.#db
+      .updateTable('payloads')
+      .set({ address: null, salt: null, body: null, erased_seq: seq })
+      .where('profile', '=', this.#profile)
+      .where('erased_seq', 'is', null);
+    await (ids === 'all' ? update.execute() : selectIn(ids, (batch) => update.where('id', 'in', batch).execute()));
   }
 
   /** Reads payloads, and returns a function that gives each one's text. A changed one is an error, never a text. */
@@ -92,6 +121,7 @@ export class Payloads {
 
   #textOf(id: number, row: PayloadRow | undefined): string {
     if (row?.body && this.isIntact(row)) return row.body.toString();
+    if (row?.erased_seq) return ERASED;
     throw new DocketError('storage_error', `Stored text ${id} was changed or removed`, { hint: DAMAGE_HINT });
   }
 

@@ -3,8 +3,9 @@ import { DocketError, plural } from '../base/index.ts';
 import type { Tables } from '../store/index.ts';
 import { type Checkpoint, isSigned, publicKeyHex } from './checkpoint.ts';
 import { type LedgerEntry, sealOf } from './entry.ts';
+import { erasedBy, lastWipe } from './erasures.ts';
 import { type Head, readHead } from './head.ts';
-import { firstBadRow } from './index-rows.ts';
+import type { Stretch } from './index-rows.ts';
 import type { Ledger, View } from './ledger.ts';
 import { Frontier, leafHash } from './merkle.ts';
 
@@ -34,7 +35,11 @@ export async function verifyLedger(ledger: Ledger, profile: string, saved?: Chec
   const { head, lastSeq, lastPayload, stray } = await ledger.read(profile, async (view) => ({
     head: await readHead(view.db, ledger.keys, profile),
     lastSeq: await lastSeqOf(view),
-    stray: await firstBadRow(view, [], await lastSeqOf(view), Number.MAX_SAFE_INTEGER),
+    stray: await firstBadRow(ledger, view, {
+      entries: [],
+      after: await lastSeqOf(view),
+      last: Number.MAX_SAFE_INTEGER,
+    }),
     lastPayload: await view.payloads.lastId(),
   }));
   const faults = [
@@ -56,6 +61,13 @@ const fault = (seq: number, kind: Fault['kind'], what: string): Fault => ({
   kind,
   message: `Entry ${seq} ${what}`,
 });
+
+async function firstBadRow({ rowChecks }: Ledger, view: View, stretch: Stretch): Promise<number | undefined> {
+  const wipe = await lastWipe(view);
+  const entries = stretch.entries.filter(({ seq }) => seq > wipe);
+  const bad = await Promise.all(rowChecks.map((check) => check(view, { ...stretch, entries })));
+  return bad.flat().sort((a, b) => a - b)[0];
+}
 
 function assertOwnCheckpoint({ keys }: Ledger, profile: string, saved: Checkpoint): void {
   const refuse = (why: string) => new DocketError('invalid_input', `The checkpoint ${why}`);
@@ -88,12 +100,11 @@ async function firstEntryFault(
         return fault(tree.size, 'diverged', 'or an earlier one is not what the saved checkpoint signed for');
       }
     }
-    const bad = await firstBadRow(
-      view,
-      rows.map(({ leaf }) => JSON.parse(leaf)),
+    const bad = await firstBadRow(ledger, view, {
+      entries: rows.map(({ leaf }) => JSON.parse(leaf)),
       after,
-      tree.size,
-    );
+      last: tree.size,
+    });
     return bad === undefined ? undefined : fault(bad, 'changed', 'does not agree with its row in the store');
   };
   while (tree.size < lastSeq) {
@@ -103,17 +114,10 @@ async function firstEntryFault(
   return endFault(tree, head, saved);
 }
 
-async function commitmentsOf({ db, profile }: View, rows: EntryRow[]): Promise<Map<number, string>> {
+function commitmentsOf({ payloads }: View, rows: EntryRow[]): Promise<Map<number, string>> {
   // Found by pattern, because the leaves are not yet known to be JSON.
   const ids = rows.flatMap(({ leaf }) => /"payload":\{"commitment":"\w+","id":(\d{1,15})\}/.exec(leaf)?.[1] ?? []);
-  if (ids.length === 0) return new Map();
-  const payloads = await db
-    .selectFrom('payloads')
-    .select(['id', 'commitment'])
-    .where('profile', '=', profile)
-    .where('id', 'in', ids.map(Number))
-    .execute();
-  return new Map(payloads.map(({ id, commitment }) => [id, commitment.toString('hex')]));
+  return payloads.commitments(ids.map(Number));
 }
 
 async function checkEntry(
@@ -175,14 +179,26 @@ function endFault(tree: Frontier, head: Head, saved: Checkpoint | undefined): Fa
 
 /** Covers the texts that an entry holds only by way of another, such as the parts of a packet. */
 async function firstPayloadFault(ledger: Ledger, profile: string, lastId: number): Promise<Fault | undefined> {
+  const erasures = new Map<number, Set<number>>();
+  const isErased = async (
+    view: View,
+    { id, seq, erased_seq: by }: Tables['payloads'],
+    wipe: number,
+  ): Promise<boolean> => {
+    if (by === null || seq < wipe) return by !== null;
+    if (!erasures.has(by)) erasures.set(by, await erasedBy(view, by));
+    return erasures.get(by)?.has(id) ?? false;
+  };
   for (let first = 1; first <= lastId; first += PAYLOADS_PER_PAGE) {
     const ids = Array.from({ length: Math.min(PAYLOADS_PER_PAGE, lastId - first + 1) }, (_, at) => first + at);
     const found = await ledger.read(profile, async (view) => {
       const rows = new Map((await view.payloads.rows(ids)).map((row) => [row.id, row]));
+      const wipe = await lastWipe(view);
       for (const id of ids) {
         const row = rows.get(id);
         if (!row) return fault(await seqAfter(view, id), 'changed', 'holds a text that was removed');
-        if (!view.payloads.isIntact(row)) return fault(row.seq, 'changed', 'holds a text that was changed');
+        if (!view.payloads.isIntact(row) && !(await isErased(view, row, wipe)))
+          return fault(row.seq, 'changed', 'holds a text that was changed');
       }
       return undefined;
     });

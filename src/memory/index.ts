@@ -1,6 +1,7 @@
 export { type MemoryApi, memoryApi } from './api.ts';
 export type { Commit, CommitChange, CommitSummary } from './commits/commit.ts';
 export type { Draft } from './commits/drafts.ts';
+export { COMMIT_ROWS } from './commits/submit.ts';
 export type { MemoryEdit } from './edits.ts';
 export { memorySource } from './memory-source.ts';
 export type { MemoryItem, Provenance, Tier } from './model.ts';

@@ -3,7 +3,7 @@ import { batches, countTerms, increment, memoize, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { type FullTextDocument, selectIn, type Tables } from '../store/index.ts';
 import { passagesOf } from './passages.ts';
-import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, visitVector } from './term-vector.ts';
+import { KEY_STEP, keyFor, packVector, type TermVector, tokensOf, visitVector } from './term-vector.ts';
 
 export interface Searchable {
   /** The number by which its source knows it. */
@@ -67,10 +67,8 @@ export class Collection {
       const documents = batch
         .flatMap((text) => this.documentsOf(text))
         .map((row): FullTextDocument => {
-          const tokens: string[] = [];
-          visitVector(row.terms, (term) => tokens.push(tokenOf(term)));
           this.tally(row, counts, 1);
-          return { row: { ...row, key: keyFor(++number, row.length) }, tokens };
+          return { row: { ...row, key: keyFor(++number, row.length) }, tokens: tokensOf(row.terms) };
         });
       await fullText.insert(db, documents);
     }
@@ -145,3 +143,6 @@ export class Collection {
     }
   }
 }
+
+/** After an erasure, leaves no trace of removed texts in the database's own index. */
+export const purgeIndex = ({ db, fullText }: View): Promise<void> => fullText.purge(db, tokensOf);

@@ -1,4 +1,4 @@
 export { auditCollection } from './audit.ts';
-export { Collection, type Searchable } from './collection.ts';
-export { excerptOf } from './passages.ts';
+export { Collection, purgeIndex, type Searchable } from './collection.ts';
+export { excerptOf, passagesOf, type Span } from './passages.ts';
 export { type Hit, search } from './search.ts';

@@ -27,3 +27,9 @@ export const KEY_STEP = 256;
 export const keyFor = (number: number, length: number): number => number * KEY_STEP + Math.min(length, KEY_STEP - 1);
 
 export const lengthInKey = (key: number): number => key % KEY_STEP;
+
+export function tokensOf(vector: Buffer): string[] {
+  const tokens: string[] = [];
+  visitVector(vector, (term) => tokens.push(tokenOf(term)));
+  return tokens;
+}

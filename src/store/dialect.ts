@@ -17,5 +17,9 @@ export interface Dialect {
   beginRead(connection: Database): Promise<void>;
   /** Starts a transaction that is the only writer of the profile, or of the whole store for null. */
   beginWrite(connection: Database, profile: string | null): Promise<void>;
+  /** Makes the database itself refuse every update of a table's rows. */
+  refuseUpdates(connection: Database, table: string): Promise<void>;
+  /** Clears what erasures have left behind in the files. Runs outside any transaction. */
+  scrub(): Promise<void>;
   hintFor(error: unknown): string | undefined;
 }

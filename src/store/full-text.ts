@@ -21,6 +21,8 @@ export interface FullText {
   lastKey(db: Database, profile: string): Promise<number>;
   insert(db: Database, documents: readonly FullTextDocument[]): Promise<void>;
   remove(db: Database, profile: string, keys: readonly number[]): Promise<void>;
+  /** After an erasure: drops every trace of removed documents, and notes that the files need a scrub. */
+  purge(db: Database, tokensOf: (terms: Buffer) => string[]): Promise<void>;
   /** The keys of the newest documents that match. */
   match(db: Database, profile: string, query: FullTextQuery): Promise<number[]>;
 }

@@ -25,6 +25,9 @@ export const postgresFullText: FullText = {
     );
   },
 
+  // A vacuum removes dead entries from a GIN index.
+  async purge() {},
+
   async match(db, profile, { all, any, limit }) {
     const expression = [...all, ...(any.length > 0 ? [`(${any.join(' | ')})`] : [])].join(' & ');
     // Materialised, or the planner walks the primary key backwards in the hope of meeting enough matches.

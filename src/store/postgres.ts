@@ -26,10 +26,11 @@ export function postgresDialect(url: string): Dialect {
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
 
+  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
   return {
     name: 'postgres',
     location,
-    db: new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) }),
+    db,
     bytesType: 'bytea',
     fullText: postgresFullText,
     async hasTable(connection, table) {
@@ -47,6 +48,18 @@ export function postgresDialect(url: string): Dialect {
           ? `pg_advisory_xact_lock(${store})`
           : `pg_advisory_xact_lock_shared(${store}), pg_advisory_xact_lock(${lockOf(`profile:${profile}`)})`;
       await sql.raw(`begin isolation level read committed; select ${locks}`).execute(connection);
+    },
+    async refuseUpdates(connection, table) {
+      await sql
+        .raw(`create function refuse_update_of_${table}() returns trigger language plpgsql
+          as $$ begin raise exception '${table} are immutable'; end $$;
+        create trigger ${table}_are_immutable before update on ${table} for each row execute function refuse_update_of_${table}()`)
+        .execute(connection);
+    },
+    async scrub() {
+      await sql`vacuum (skip_locked, index_cleanup on) payloads, search_documents, search_counts, packs, memory_drafts`.execute(
+        db,
+      );
     },
     hintFor: (error) => HINTS.find(([code]) => code.test(systemCodeOf(error)))?.[1],
   };

@@ -1,6 +1,18 @@
 import { sql } from 'kysely';
+import { newId } from '../base/index.ts';
 import type { FullText } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
+import type { Database } from './tables.ts';
+
+/** A key of `store_meta`, so that a scrub which was cut short is made up for. */
+export const UNSCRUBBED = 'unscrubbed';
+
+async function index(db: Database, entries: [key: number, tokens: string][]): Promise<void> {
+  const json = JSON.stringify(entries);
+  await sql`insert into search_index (rowid, tokens) select value ->> 0, value ->> 1 from json_each(${json})`.execute(
+    db,
+  );
+}
 
 /** One FTS5 table serves every profile: their tokens are keyed, so they never match each other's. */
 export const sqliteFullText: FullText = {
@@ -21,9 +33,9 @@ export const sqliteFullText: FullText = {
       'search_documents',
       documents.map(({ row }) => row),
     );
-    const entries = JSON.stringify(documents.map(({ row, tokens }) => [row.key, tokens.join(' ')]));
-    await sql`insert into search_index (rowid, tokens) select value ->> 0, value ->> 1 from json_each(${entries})`.execute(
+    await index(
       db,
+      documents.map(({ row, tokens }) => [row.key, tokens.join(' ')]),
     );
   },
 
@@ -34,6 +46,23 @@ export const sqliteFullText: FullText = {
     await sql`delete from search_index where rowid in (select value from json_each(${JSON.stringify(keys)}))`.execute(
       db,
     );
+  },
+
+  // A delete only adds a tombstone, and even a merge keeps whole terms as the keys of pages.
+  async purge(db, tokensOf) {
+    await sql`insert into search_index (search_index) values ('delete-all')`.execute(db);
+    const documents = db.selectFrom('search_documents').select(['key', 'terms']).orderBy('key').limit(5000);
+    for (
+      let rows = await documents.execute();
+      rows.length > 0;
+      rows = await documents.where('key', '>', rows.at(-1)?.key ?? 0).execute()
+    ) {
+      await index(
+        db,
+        rows.map(({ key, terms }) => [key, tokensOf(terms).join(' ')]),
+      );
+    }
+    await sql`insert or replace into store_meta values (${UNSCRUBBED}, ${newId()})`.execute(db);
   },
 
   async match(db, _profile, { all, any, limit }) {

@@ -2,7 +2,7 @@ import { Kysely, SqliteDialect, sql } from 'kysely';
 import { memoize, systemCodeOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
 import { openSqliteFile, whenUnlocked } from './sqlite-file.ts';
-import { sqliteFullText } from './sqlite-full-text.ts';
+import { sqliteFullText, UNSCRUBBED } from './sqlite-full-text.ts';
 import type { Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
@@ -56,6 +56,31 @@ export function sqliteDialect(path: string): Dialect {
     },
     async beginWrite(connection) {
       await whenUnlocked(() => sql`begin immediate`.execute(connection));
+    },
+    async refuseUpdates(connection, table) {
+      await sql
+        .raw(
+          `create trigger ${table}_are_immutable before update on ${table} begin select raise(abort, '${table} are immutable'); end`,
+        )
+        .execute(connection);
+    },
+    async scrub() {
+      const pending = await db
+        .selectFrom('store_meta')
+        .select('value')
+        .where('key', '=', UNSCRUBBED)
+        .executeTakeFirst();
+      if (!pending) return;
+      // secure_delete zeroes what is deleted, but not the copies that a row left behind when its page was split.
+      await whenUnlocked(() => sql`vacuum`.execute(db));
+      await whenUnlocked(async () => {
+        const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
+        if (rows[0]?.busy)
+          throw Object.assign(new Error('a reader keeps erased text in the log'), { code: 'SQLITE_BUSY' });
+      });
+      await whenUnlocked(() =>
+        db.deleteFrom('store_meta').where('key', '=', UNSCRUBBED).where('value', '=', pending.value).execute(),
+      );
     },
     hintFor: (error) => HINTS.find(([code]) => code.test(systemCodeOf(error)))?.[1],
   };

@@ -39,6 +39,7 @@ export interface Tables {
     profile: string;
     seq: number;
     id: string;
+    /** Null once it is erased. */
     hash: string | null;
     task_id: string;
     task_type: string;
@@ -117,6 +118,7 @@ export interface Tables {
     expires_at: number | null;
     key_hash: number | null;
     repeat_hash: number | null;
+    erased_seq: number | null;
   };
   /** Staged edits, as JSON. They are no payloads, since a cancelled draft must leave nothing behind. */
   memory_drafts: {
@@ -130,6 +132,60 @@ export interface Tables {
   };
   /** When an agent was shown external text other than in a packet. */
   exposures: { profile: string; seq: number; actor: string; session_id: string | null; created_at: number };
+  sessions: {
+    profile: string;
+    id: string;
+    seq: number;
+    title_id: number | null;
+    /** The entry that set the title. */
+    title_seq: number;
+    project: string | null;
+    messages: number;
+    created_at: number;
+    updated_at: number;
+    closed_at: number | null;
+    erased_seq: number | null;
+  };
+  messages: {
+    profile: string;
+    /** Within the profile. The search index knows it by this. */
+    id: number;
+    seq: number;
+    session_id: string;
+    /** Within the session, from 1 and without gaps. */
+    number: number;
+    role: 'system' | 'user' | 'assistant' | 'tool';
+    trust: Trust;
+    content_id: number;
+    /** The payload of its speaker, tool calls and sources, as JSON. */
+    extras_id: number | null;
+    created_at: number;
+    erased_seq: number | null;
+  };
+  /** Idempotency keys, each with the entry of its append. */
+  append_keys: { profile: string; session_id: string; key_hash: number; request_hash: number; seq: number };
+  /** The database refuses to update these. */
+  packs: {
+    profile: string;
+    id: string;
+    seq: number;
+    session_id: string;
+    hash: string;
+    /** The numbers of its first and last message. */
+    first: number;
+    last: number;
+    partial: number;
+    /** 1 if it may hold localOnly content. */
+    local: number;
+    bytes: number;
+    created_at: number;
+    /** With spaces between. */
+    packet_ids: string;
+    /** JSON, gzipped. */
+    document: Buffer;
+  };
+  withdrawn_packs: { profile: string; id: string; seq: number };
+  outbox: { profile: string; id: string; body: string; attempts: number; due_at: number; problem: string | null };
   job_states: {
     profile: string;
     name: string;

@@ -65,8 +65,23 @@ const memorySchema = z.strictObject({
   workingHours: z.number().positive().max(1_000_000).default(24),
   halfLifeDays: z.number().positive().default(30),
   retireBelow: z.number().gt(0).lt(1).optional(),
+  trustedTools: z.array(nameSchema).default([]),
   agentCommitsPerMinute: z.int().positive().default(600),
 });
+
+const daysSchema = z.number().positive().optional();
+
+const webhookSchema = z
+  .strictObject({
+    url: z.url({ protocol: /^https?$/ }),
+    secret: z
+      .string()
+      .regex(/^(whsec_)?[A-Za-z0-9+/]{16,}={0,2}$/, 'must be whsec_ and then base64')
+      .optional(),
+    secretEnv: nameSchema.optional(),
+    checkpointHours: z.number().positive().default(24),
+  })
+  .refine(({ secret, secretEnv }) => Boolean(secret) !== Boolean(secretEnv), 'needs either secret or secretEnv');
 
 /** config.yaml in the user's config folder. */
 export const configSchema = z
@@ -88,6 +103,9 @@ export const configSchema = z
       .prefault({}),
     features: z.strictObject({ memory: z.boolean().default(true) }).prefault({}),
     memory: memorySchema.prefault({}),
+    sessions: z.strictObject({ exportOnClose: z.boolean().default(false) }).prefault({}),
+    retention: z.strictObject({ sessionDays: daysSchema, packetDays: daysSchema, itemDays: daysSchema }).prefault({}),
+    webhook: webhookSchema.optional(),
     models: z.record(nameSchema, modelSchema).default({}),
     roles: z.record(nameSchema, nameSchema).default({}),
     retrieval: z

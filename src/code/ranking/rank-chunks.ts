@@ -1,4 +1,4 @@
-import { increment, inverseFrequency, largest, sum, termWeight } from '../../base/index.ts';
+import { increment, inverseFrequency, largest, shareOfBest, sum, termWeight, weigh } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
 import type { Chunk } from '../outline/chunks.ts';
 import { holds } from '../outline/symbol.ts';
@@ -6,7 +6,6 @@ import type { SourceFile } from '../source-file.ts';
 import { chunkMatcher, type Match } from './match-chunks.ts';
 import { placesIn, type Query, type QueryTerm } from './query.ts';
 import type { RankedFile } from './rank-files.ts';
-import { shareOfBest, weigh } from './scaling.ts';
 
 /** Their sum is the log-odds that a chunk is where the work is. docs/benchmarks.md says how they were fitted. */
 const WEIGHTS = {

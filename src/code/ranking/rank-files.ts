@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
-import { compareText, inverseFrequency, termWeight } from '../../base/index.ts';
+import { compareText, inverseFrequency, shareOfBest, termWeight, weigh } from '../../base/index.ts';
 import type { CodeIndex } from '../search/code-index.ts';
 import type { IndexedFile } from '../search/refresh.ts';
 import { roleOf } from './file-role.ts';
 import { placesIn, type Query } from './query.ts';
-import { shareOfBest, weigh } from './scaling.ts';
 
 const WEIGHTS = {
   /** BM25 of the text against the whole task, and against its first line. */

@@ -62,6 +62,7 @@ export async function writeRevisions(
     },
     live: applied && value && revision.toSeq === null ? (value.tier ?? 'block') : null,
     namespace: value?.namespace ?? null,
+    erased_seq: null,
     expires_at: value?.expiresAt ?? null,
     key_hash: value?.key ? keyHash(kit, value.namespace, value.key) : null,
     repeat_hash: value?.tier ? repeatHash(kit, value.content) : null,

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { type Config, DocketError, isoTime, lowestTrust, newId, shortId } from '../../base/index.ts';
+import { trustOfAuthor } from '../../context/index.ts';
 import type { Journal, View } from '../../ledger/index.ts';
 import { insertRows, resolveId, type Tables } from '../../store/index.ts';
 import { type Edit, MOST_EDITS } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
 import { currentRevisions } from '../revisions.ts';
 import type { Commit } from './commit.ts';
-import { planEdits, settleEdits, targetOf, trustOfAuthor } from './plan-edits.ts';
+import { planEdits, settleEdits, targetOf } from './plan-edits.ts';
 import { submit } from './submit.ts';
 
 type DraftRow = Tables['memory_drafts'];

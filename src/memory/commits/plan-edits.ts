@@ -1,5 +1,5 @@
 import { type Config, DocketError, HOUR, lowestTrust, newId, type Trust } from '../../base/index.ts';
-import { servedPackets } from '../../context/index.ts';
+import { servedPackets, trustOfAuthor } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { type BlockEdit, type Edit, type ItemEdit, isBlockEdit } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
@@ -17,13 +17,6 @@ type Insert = Extract<ItemEdit, { op: 'insert' }>;
 type Replace = Extract<ItemEdit, { op: 'replace' }>;
 
 const WHOLE_ID = /^[0-9a-f]{24}$/;
-
-/** An owner's write inherits nothing. Any other is at best an agent's, and no better than what its author was shown. */
-export async function trustOfAuthor(journal: Journal): Promise<Trust> {
-  const { caller } = journal;
-  if (caller.role !== 'agent') return caller.role === 'owner' ? 'owner' : 'agent';
-  return lowestTrust(['agent', await servedPackets(journal, caller).trust()]);
-}
 
 /** Masks the edits, and spells their items and namespaces in full. */
 export async function settleEdits(journal: Journal, edits: readonly Edit[], masker: Masker): Promise<Edit[]> {

@@ -1,5 +1,5 @@
 import { type Config, lowestTrust, sum, type Trust } from '../../base/index.ts';
-import type { Journal } from '../../ledger/index.ts';
+import { type Journal, rowPerEntry } from '../../ledger/index.ts';
 import { insertRows } from '../../store/index.ts';
 import { Masker } from '../gates/masking.ts';
 import {
@@ -14,6 +14,8 @@ import type { Change } from '../model.ts';
 import { tokensOf } from '../settings.ts';
 import { type CommitManifest, writeRevisions } from './apply.ts';
 import { type Commit, type CommitRow, commitOf, type Findings, latestCommit, type Skip } from './commit.ts';
+
+export const COMMIT_ROWS = rowPerEntry('memory_commits', ['memory.committed', 'memory.quarantined']);
 
 export interface Proposal {
   id: string;
@@ -75,7 +77,7 @@ export async function submit(
   if (changes.length === 0) return { ...commit, status: 'unchanged' };
   if (dryRun) return commit;
 
-  row.message_id = (await journal.payloads.put([message], row.seq))(message).id;
+  row.message_id = (await journal.payloads.putOne(message, row.seq)).id;
   await record(journal, `memory.${row.status}`, row, await writeRevisions(journal, row.id, changes, applied));
   await insertRows(journal.db, 'memory_commits', [row]);
   return commit;
@@ -88,7 +90,7 @@ export async function record(
   revisions: CommitManifest['revisions'],
 ): Promise<void> {
   const json = JSON.stringify({ version: 1, message: row.message_id, revisions } satisfies CommitManifest);
-  const payload = (await journal.payloads.put([json], journal.nextSeq))(json);
+  const payload = await journal.payloads.putOne(json, journal.nextSeq);
   const { kind, trust, changes, tokens, parent_id: parentId, packet_id: packetId } = row;
   journal.append({ type, subject: row.id, details: { kind, trust, changes, tokens, parentId, packetId }, payload });
 }

@@ -5,6 +5,7 @@ import { printable } from './output.ts';
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
   invalid_input: 2,
   not_found: 2,
+  erased: 2,
   over_budget: 2,
   limit_exceeded: 2,
   forbidden: 3,

@@ -1,4 +1,4 @@
-import { largest } from '../../base/index.ts';
+import { largest } from './collections.ts';
 
 /** Returns a function that gives an item's amount as a share of the largest, so that signals can be added up. */
 export function shareOfBest<Item>(items: readonly Item[], amountOf: (item: Item) => number): (item: Item) => number {

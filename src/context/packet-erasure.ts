@@ -1,0 +1,76 @@
+import { batches } from '../base/index.ts';
+import { type Journal, readEntries, type View } from '../ledger/index.ts';
+import { selectIn } from '../store/index.ts';
+import type { Manifest } from './packet-store.ts';
+import { referenceHash } from './served.ts';
+
+export interface StoredPacket {
+  id: string;
+  seq: number;
+  sessionId: string | null;
+  createdAt: number;
+  /** Every payload that it is made of. */
+  payloads: number[];
+}
+
+const PACKETS_PER_PAGE = 200;
+
+export async function storedPackets(view: View): Promise<StoredPacket[]> {
+  const { db, profile, payloads } = view;
+  const rows = await db
+    .selectFrom('packets')
+    .select(['id', 'seq', 'session_id', 'created_at'])
+    .where('profile', '=', profile)
+    .where('hash', 'is not', null)
+    .execute();
+  const packets: StoredPacket[] = [];
+  for (const page of batches(rows, PACKETS_PER_PAGE)) {
+    const manifests = (
+      await readEntries(
+        view,
+        page.map(({ seq }) => seq),
+      )
+    ).map(({ payload }) => payload?.id ?? 0);
+    const textOf = await payloads.get(manifests);
+    for (const [at, { id, seq, session_id, created_at }] of page.entries()) {
+      const own = manifests[at] ?? 0;
+      const { parts, task }: Manifest = JSON.parse(textOf(own));
+      packets.push({
+        id,
+        seq,
+        sessionId: session_id,
+        createdAt: created_at,
+        payloads: [own, task.summary, ...parts.map(({ body }) => body)],
+      });
+    }
+  }
+  return packets;
+}
+
+/** The entries of the packets that held any of these, such as `file:PATH` or `memory:ID`. */
+export async function packetsHolding({ db, profile, kit }: View, references: readonly string[]): Promise<Set<number>> {
+  const rows = await selectIn(
+    references.map((reference) => referenceHash(kit, reference)),
+    (batch) =>
+      db
+        .selectFrom('packet_references')
+        .select('seq')
+        .where('profile', '=', profile)
+        .where('target', 'in', batch)
+        .execute(),
+  );
+  return new Set(rows.map(({ seq }) => seq));
+}
+
+/** Their rows stay, with figures only. The caller erases the payloads. */
+export async function erasePackets({ db, profile }: Journal, seqs: readonly number[]): Promise<void> {
+  await selectIn(seqs, async (batch) => {
+    await db
+      .updateTable('packets')
+      .set({ hash: null, summary_id: null, task_id: '' })
+      .where('profile', '=', profile)
+      .where('seq', 'in', batch)
+      .execute();
+    return db.deleteFrom('packet_references').where('profile', '=', profile).where('seq', 'in', batch).execute();
+  });
+}

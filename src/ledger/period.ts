@@ -1,0 +1,113 @@
+import { sign } from 'node:crypto';
+import * as z from 'zod';
+import { canonicalJson, DocketError, isoTime, parseJsonOrNothing } from '../base/index.ts';
+import { checkpointSchema, hashSchema, isSigned, isSignedBy, signatureSchema } from './checkpoint.ts';
+import { readHead } from './head.ts';
+import type { Ledger, View } from './ledger.ts';
+import { Frontier, leafHash, nodeHash, subtreesCovering } from './merkle.ts';
+import { DAMAGE_HINT } from './payloads.ts';
+import { readEntries } from './read-entries.ts';
+
+const ENTRIES_PER_PAGE = 1000;
+
+/** The first line of an export. The entries follow, one a line. */
+const headerSchema = z.strictObject({
+  type: z.literal('docket.ledger'),
+  version: z.literal(1),
+  since: z.string().nullable(),
+  until: z.string().nullable(),
+  first: z.int().positive(),
+  last: z.int().nonnegative(),
+  before: z.array(hashSchema).describe('The roots of the complete subtrees before the first entry'),
+  after: z.array(hashSchema).describe('Those from the last entry to the size of the checkpoint'),
+  checkpoint: checkpointSchema,
+  signature: signatureSchema.describe('Over the other fields, so that the period cannot be narrowed'),
+});
+
+export const isPeriodHeader = (line: string): boolean => /"type":\s*"docket\.ledger"/.test(line.slice(0, 20_000));
+
+export interface Period {
+  since?: number | undefined;
+  until?: number | undefined;
+}
+
+/** The lines of an export, each with its line break. Entries never change, so pages need no common snapshot. */
+export async function* exportPeriod(ledger: Ledger, profile: string, { since, until }: Period): AsyncGenerator<string> {
+  const header = await ledger.read(profile, async (view) => {
+    const { checkpoint, isGenuine } = await readHead(view.db, ledger.keys, profile);
+    if (!checkpoint) throw new DocketError('not_found', `The profile "${profile}" has no entries`);
+    if (!isGenuine)
+      throw new DocketError('storage_error', "The ledger's latest signature does not hold", { hint: DAMAGE_HINT });
+    const range = await view.db
+      .selectFrom('ledger_entries')
+      .select(({ fn }) => [fn.min<number | null>('seq').as('first'), fn.max<number | null>('seq').as('last')])
+      .where('profile', '=', profile)
+      .where('at', '>=', since ?? 0)
+      .where('at', '<', until ?? Number.MAX_SAFE_INTEGER)
+      .executeTakeFirstOrThrow();
+    const [first, last] = [range.first ?? checkpoint.size + 1, range.last ?? checkpoint.size];
+    const roots = (from: number, to: number) =>
+      Promise.all(
+        subtreesCovering(from, to).map(async ({ start, width }) =>
+          (await subtreeRoot(view, start, width)).toString('hex'),
+        ),
+      );
+    return {
+      ...{ type: 'docket.ledger', version: 1, first, last, checkpoint },
+      ...{ since: since === undefined ? null : isoTime(since), until: until === undefined ? null : isoTime(until) },
+      ...{ before: await roots(0, first - 1), after: await roots(last, checkpoint.size) },
+    };
+  });
+  const signature = sign(null, Buffer.from(canonicalJson(header)), ledger.keys.signingKey).toString('hex');
+  yield `${JSON.stringify({ ...header, signature })}\n`;
+  for (let from = header.first; from <= header.last; from += ENTRIES_PER_PAGE) {
+    const seqs = Array.from({ length: Math.min(ENTRIES_PER_PAGE, header.last - from + 1) }, (_, at) => from + at);
+    for (const entry of await ledger.read(profile, (view) => readEntries(view, seqs)))
+      yield `${canonicalJson(entry)}\n`;
+  }
+}
+
+/** A left child is the `peak` of its last leaf, so only the right edge has to be computed. */
+async function subtreeRoot(view: View, start: number, width: number): Promise<Buffer> {
+  const entries = view.db.selectFrom('ledger_entries').select(['leaf', 'peak']).where('profile', '=', view.profile);
+  const { leaf, peak } = await entries.where('seq', '=', start + Math.ceil(width / 2)).executeTakeFirstOrThrow();
+  return width === 1 ? leafHash(leaf) : nodeHash(peak, await subtreeRoot(view, start + width / 2, width / 2));
+}
+
+export interface PeriodCheck {
+  problems: string[];
+  publicKey: string | undefined;
+  entries: number;
+}
+
+/** Needs no store. */
+export async function checkPeriod(lines: Iterable<string> | AsyncIterable<string>): Promise<PeriodCheck> {
+  let header: z.infer<typeof headerSchema> | undefined;
+  const tree = new Frontier();
+  const graft = (roots: string[], to: number) => {
+    for (const [at, { width }] of subtreesCovering(tree.size, to).entries())
+      tree.append(Buffer.from(roots[at] ?? '', 'hex'), width);
+  };
+  let [number, entries] = [0, 0];
+  const result = (...problems: string[]) => ({ problems, publicKey: header?.checkpoint.publicKey, entries });
+  for await (const line of lines) {
+    number++;
+    if (line.trim() === '') continue;
+    const value = parseJsonOrNothing(line.trim());
+    if (header) {
+      if (Object(value).seq !== tree.size + 1)
+        return result(`Line ${number} should hold entry ${tree.size + 1}, and does not`);
+      tree.append(leafHash(line.trim()));
+      entries++;
+      continue;
+    }
+    header = headerSchema.safeParse(value).data;
+    if (!header || !isSignedBy(header.checkpoint.publicKey, header) || !isSigned(header.checkpoint))
+      return result('The header was changed');
+    graft(header.before, header.first - 1);
+  }
+  if (!header) return result('The file is empty');
+  if (tree.size !== header.last) return result(`The entries should end at ${header.last}, and end at ${tree.size}`);
+  graft(header.after, header.checkpoint.size);
+  return tree.root().toString('hex') === header.checkpoint.root ? result() : result('An entry was changed');
+}

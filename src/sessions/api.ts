@@ -1,0 +1,57 @@
+import type * as z from 'zod';
+import type { Page, Run } from '../base/index.ts';
+import type { Message, MessageInput, Session } from './model.ts';
+import * as operations from './operations.ts';
+import type { PackComparison } from './packs/compare.ts';
+import type { ExportedPack, Pack, PackSummary } from './packs/pack-store.ts';
+
+export type MessageMatch = z.infer<typeof operations.messageMatchSchema>;
+
+type Options<Name extends keyof typeof operations, Given extends string = never> = (typeof operations)[Name] extends {
+  input: infer Input extends z.ZodType;
+}
+  ? Omit<z.input<Input>, Given>
+  : never;
+
+/** Wherever a session's id is asked for, a unique prefix of it or `last` does as well. */
+export interface SessionsApi {
+  create(options?: Options<'create'>): Promise<Session>;
+  /** With an `idempotencyKey`, a retry gives the messages of the first call and adds nothing. */
+  append(id: string, messages: readonly MessageInput[], options?: { idempotencyKey?: string }): Promise<Message[]>;
+  get(id: string): Promise<Session>;
+  list(filter?: Options<'list'>): Promise<Page<Session>>;
+  /** Oldest first. */
+  messages(id: string, page?: Options<'messages', 'id'>): Promise<Page<Message>>;
+  search(query: string, filter?: Options<'search', 'query'>): Promise<MessageMatch[]>;
+  rename(id: string, title: string): Promise<Session>;
+  close(id: string): Promise<Session>;
+  /** Takes an OpenAI or Anthropic message list, as JSON or JSON Lines. */
+  import(text: string, options?: Options<'importAll', 'text'>): Promise<Session[]>;
+  export(id: string, part?: Options<'exportPack', 'id'>): Promise<ExportedPack>;
+}
+
+/** A pack is named by the start of its id or of its hash. */
+export interface PacksApi {
+  get(id: string): Promise<Pack>;
+  list(filter?: Options<'packs'>): Promise<Page<PackSummary>>;
+  diff(from: string, to: string): Promise<PackComparison>;
+}
+
+export const sessionsApi = (run: Run<operations.Services>): SessionsApi => ({
+  create: (options = {}) => run(operations.create, options),
+  append: (id, messages, options) => run(operations.append, { ...options, id, messages: messages as MessageInput[] }),
+  get: (id) => run(operations.get, { id }),
+  list: (filter = {}) => run(operations.list, filter),
+  messages: (id, page) => run(operations.messages, { ...page, id }),
+  search: (query, filter) => run(operations.search, { ...filter, query }),
+  rename: (id, title) => run(operations.rename, { id, title }),
+  close: (id) => run(operations.close, { id }),
+  import: (text, options) => run(operations.importAll, { ...options, text }),
+  export: (id, part) => run(operations.exportPack, { ...part, id }),
+});
+
+export const packsApi = (run: Run<operations.Services>): PacksApi => ({
+  get: (id) => run(operations.getPack, { id }),
+  list: (filter = {}) => run(operations.packs, filter),
+  diff: (from, to) => run(operations.diffPacks, { from, to }),
+});

@@ -1,0 +1,172 @@
+import { type Config, DocketError, lowestTrust, shortId, type Trust } from '../base/index.ts';
+import { recordExposure, trustOfAuthor } from '../context/index.ts';
+import type { Journal } from '../ledger/index.ts';
+import { insertRows, resolveId } from '../store/index.ts';
+import {
+  APPENDED,
+  digestOf,
+  type Extras,
+  indexMessages,
+  type MessageRow,
+  messagesOf,
+  NO_EXTRAS,
+  readMessages,
+  toMessage,
+} from './message-store.ts';
+import type { Message, NewMessage } from './model.ts';
+import { type SessionRow, updateSession } from './session-store.ts';
+import { canonicalSources, type SourceInput } from './used-sources.ts';
+
+interface Prepared {
+  given: NewMessage;
+  content: string;
+  extras: Extras;
+  trust: Trust;
+}
+
+/** How far back a tool result's call is looked for. */
+const CALLS_WITHIN = 50;
+
+/** Runs as the profile's only writer, which is what keeps the numbers gapless. */
+export async function appendMessages(
+  journal: Journal,
+  config: Config,
+  session: SessionRow,
+  given: readonly NewMessage[],
+  idempotencyKey?: string,
+): Promise<Message[]> {
+  const { db, profile, kit, payloads, now, nextSeq: seq } = journal;
+  const repeated = idempotencyKey === undefined ? undefined : await claimKey(journal, session, idempotencyKey, given);
+  if (repeated) return repeated;
+  if (session.closed_at !== null)
+    throw new DocketError('conflict', `Session ${shortId(session.id)} is closed`, { hint: 'Start a new one.' });
+
+  const prepared = await prepare(journal, config, session, given, (text) => kit.redact(text).text);
+  const extrasJson = ({ extras }: Prepared) =>
+    JSON.stringify(extras) === JSON.stringify(NO_EXTRAS) ? [] : [JSON.stringify(extras)];
+  const texts = prepared.flatMap((one) => [one.content, ...extrasJson(one)]);
+  const refOf = await payloads.put(texts, seq);
+  const lastId = (await messagesOf(journal).orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
+  const stored = prepared.map((one, at) => {
+    const row: MessageRow = {
+      ...{ profile, id: lastId + at + 1, seq, session_id: session.id, number: session.messages + at + 1 },
+      ...{ role: one.given.role, trust: one.trust, created_at: one.given.createdAt ?? now, erased_seq: null },
+      ...{ content_id: refOf(one.content).id, extras_id: extrasJson(one).map(refOf)[0]?.id ?? null },
+    };
+    return { row, message: toMessage(row, one.content, one.extras) };
+  });
+
+  const rows = stored.map(({ row }) => row);
+  const digest = digestOf(rows, new Map(texts.map(refOf).map(({ id, commitment }) => [id, commitment])));
+  journal.append({
+    type: APPENDED,
+    subject: session.id,
+    details: { first: session.messages + 1, messages: rows.length, digest },
+  });
+  await insertRows(db, 'messages', rows);
+  await indexMessages(journal, session, stored);
+  await updateSession(journal, session, { messages: session.messages + rows.length });
+  const isToolExternal = rows.some(({ role, trust }) => role === 'tool' && trust === 'external');
+  if (journal.caller.role === 'agent' && isToolExternal)
+    await recordExposure(journal, 'sessions.append', journal.caller.sessionId ?? session.id);
+  return stored.map(({ message }) => message);
+}
+
+/** Gives the messages of the earlier append with this key, if there was one. */
+async function claimKey(
+  journal: Journal,
+  session: SessionRow,
+  key: string,
+  given: readonly NewMessage[],
+): Promise<Message[] | undefined> {
+  const { db, profile, kit, nextSeq: seq } = journal;
+  const [key_hash, request_hash] = [
+    kit.hashTerm(`\0append:${key}`),
+    kit.hashTerm(`\0request:${JSON.stringify(given)}`),
+  ];
+  const keys = db
+    .selectFrom('append_keys')
+    .selectAll()
+    .where('profile', '=', profile)
+    .where('session_id', '=', session.id);
+  const earlier = await keys.where('key_hash', '=', key_hash).executeTakeFirst();
+  if (!earlier)
+    return void (await insertRows(db, 'append_keys', [
+      { profile, session_id: session.id, key_hash, request_hash, seq },
+    ]));
+  // An erasure clears the hash, since it could confirm a guess at the text.
+  if (earlier.request_hash !== request_hash && earlier.request_hash !== 0) {
+    throw new DocketError('conflict', 'That idempotency key was used for other messages', {
+      hint: 'Give each append a key of its own.',
+    });
+  }
+  const rows = await messagesOf(journal).where('seq', '=', earlier.seq).execute();
+  return readMessages(
+    journal,
+    rows.sort((a, b) => a.id - b.id),
+  );
+}
+
+async function prepare(
+  journal: Journal,
+  config: Config,
+  session: SessionRow,
+  messages: readonly NewMessage[],
+  mask: (text: string) => string,
+): Promise<Prepared[]> {
+  const author = await trustOfAuthor(journal);
+  const toolNames = messages.some(({ toolCallId }) => toolCallId)
+    ? await earlierCalls(journal, session)
+    : new Map<string, string>();
+  const prepared: Prepared[] = [];
+  let inherited = author;
+  for (const given of messages) {
+    const toolCalls = (given.toolCalls ?? []).map(({ id, name, arguments: json }) => ({
+      id: mask(id),
+      name: mask(name),
+      arguments: mask(json),
+    }));
+    for (const { id, name } of toolCalls) toolNames.set(id, name);
+    const toolCallId = given.toolCallId ? mask(given.toolCallId) : null;
+    const name = toolNames.get(toolCallId ?? '') ?? (given.name ? mask(given.name) : null);
+    const cited = await citePackets(journal, given.usedSources ?? []);
+    const trust = {
+      system: inherited,
+      user: 'agent',
+      assistant: lowestTrust(['agent', inherited, ...cited.trusts]),
+      tool: name !== null && config.memory.trustedTools.includes(name) ? 'agent' : 'external',
+    } satisfies Record<Message['role'], Trust>;
+    if (given.role === 'tool' && author !== 'owner') inherited = lowestTrust([inherited, trust.tool]);
+    const extras = { name, toolCalls, toolCallId, usedSources: canonicalSources(cited.sources, mask) };
+    prepared.push({ given, content: mask(given.content), extras, trust: trust[given.role] });
+  }
+  return prepared;
+}
+
+async function earlierCalls(journal: Journal, { id }: SessionRow): Promise<Map<string, string>> {
+  const rows = await messagesOf(journal)
+    .where('session_id', '=', id)
+    .orderBy('number', 'desc')
+    .limit(CALLS_WITHIN)
+    .execute();
+  const replies = await readMessages(journal, rows.filter(({ role }) => role === 'assistant').reverse());
+  return new Map(replies.flatMap(({ toolCalls }) => toolCalls.map(({ id, name }) => [id, name])));
+}
+
+/** A packet can be cited only if the profile has it, since a pack will hold it. */
+async function citePackets(
+  journal: Journal,
+  given: readonly SourceInput[],
+): Promise<{ sources: SourceInput[]; trusts: Trust[] }> {
+  const trusts: Trust[] = [];
+  const packets = journal.db.selectFrom('packets').select('trust').where('profile', '=', journal.profile);
+  const cite = async (source: SourceInput): Promise<SourceInput> => {
+    if (source.type !== 'packet') return source;
+    const id = await resolveId(journal, 'packets', source.id, 'packet');
+    trusts.push((await packets.where('id', '=', id).executeTakeFirstOrThrow()).trust);
+    return { type: 'packet', id };
+  };
+  const sources: SourceInput[] = [];
+  for (const source of given) sources.push(await cite(source));
+  return { sources, trusts };
+}

@@ -1,0 +1,10 @@
+export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
+export { MESSAGE_ROWS } from './message-store.ts';
+export { type Message, type MessageInput, messageId, type Session, speakerOf } from './model.ts';
+export type { PackComparison } from './packs/compare.ts';
+export { type PackDocument, packJsonSchema } from './packs/document.ts';
+export type { ExportedPack, Pack, PackSummary } from './packs/pack-store.ts';
+export { formatPack } from './packs/present.ts';
+export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
+export { sessionSource } from './recall/session-source.ts';
+export { describeSource, type UsedSource } from './used-sources.ts';

@@ -1,0 +1,89 @@
+import { dateInWords, groupBy, isoTime, sha256 } from '../base/index.ts';
+import { disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
+import { Collection, type Searchable } from '../search/index.ts';
+import type { Tables } from '../store/index.ts';
+import { type Message, messageId } from './model.ts';
+import type { SessionRow } from './session-store.ts';
+
+export type MessageRow = Tables['messages'];
+
+export type Extras = Pick<Message, 'name' | 'toolCalls' | 'toolCallId' | 'usedSources'>;
+
+export const NO_EXTRAS: Extras = { name: null, toolCalls: [], toolCallId: null, usedSources: [] };
+
+export const APPENDED = 'session.appended';
+
+export const messagesOf = ({ db, profile }: View) =>
+  db.selectFrom('messages').selectAll().where('profile', '=', profile);
+
+export const payloadsOf = ({ content_id, extras_id }: Pick<MessageRow, 'content_id' | 'extras_id'>): number[] =>
+  extras_id === null ? [content_id] : [content_id, extras_id];
+
+export async function readMessages(view: View, rows: readonly MessageRow[]): Promise<Message[]> {
+  const textOf = await view.payloads.get(rows.flatMap(payloadsOf));
+  return rows.map((row) => {
+    // Its payload may live on, as the text of another message.
+    const erased = row.erased_seq !== null;
+    const extras: Extras =
+      erased || row.extras_id === null ? structuredClone(NO_EXTRAS) : JSON.parse(textOf(row.extras_id));
+    return toMessage(row, erased ? ERASED : textOf(row.content_id), extras);
+  });
+}
+
+export const toMessage = (
+  { session_id, number, role, trust, created_at, erased_seq }: MessageRow,
+  content: string,
+  extras: Extras,
+): Message => ({
+  ...{ id: messageId(session_id, number), sessionId: session_id, seq: number, role, content, ...extras },
+  ...{ trust, createdAt: isoTime(created_at), erased: erased_seq !== null },
+});
+
+/** What the entry of an append holds of its rows. It covers their texts by salted commitments, so it outlives an erasure. */
+export function digestOf(rows: readonly MessageRow[], commitments: ReadonlyMap<number, string>): string {
+  const fields = rows.map((row) => [
+    row.session_id,
+    row.number,
+    row.role,
+    row.trust,
+    row.created_at,
+    payloadsOf(row).map((id) => commitments.get(id)),
+  ]);
+  return sha256(JSON.stringify(fields));
+}
+
+export const MESSAGE_ROWS: RowCheck = async (view, { entries, after, last }) => {
+  const rows = await messagesOf(view).where('seq', '>', after).where('seq', '<=', last).execute();
+  const commitments = await view.payloads.commitments(rows.flatMap(payloadsOf));
+  const appends = groupBy(
+    rows.sort((a, b) => a.id - b.id),
+    ({ seq }) => seq,
+  );
+  return disagreements(
+    new Map(entries.filter(({ type }) => type === APPENDED).map(({ seq, details }) => [seq, details.digest])),
+    new Map([...appends].map(([seq, own]) => [seq, digestOf(own, commitments)])),
+  );
+};
+
+/** Tool results are ranked apart, so that their bulk does not shift the ranking of what was said. */
+export const spokenMessages = (view: View): Collection => new Collection(view, 'messages');
+export const toolResults = (view: View): Collection => new Collection(view, 'tool-results');
+
+export const projectScope = (project: string | null): string => `project ${project ?? ''}`;
+export const sessionScope = (id: string): string => `session ${id}`;
+
+export async function indexMessages(
+  view: View,
+  session: SessionRow,
+  messages: readonly { row: MessageRow; message: Message }[],
+): Promise<void> {
+  const searchable = ({ row, message: { content, name } }: (typeof messages)[number]): Searchable => ({
+    owner: row.id,
+    text: content,
+    labels: `${name ?? ''}\n${dateInWords(row.created_at)}`,
+    scopes: [projectScope(session.project), sessionScope(session.id)],
+  });
+  const withText = messages.filter(({ message }) => message.content.trim() !== '');
+  await spokenMessages(view).add(withText.filter(({ row }) => row.role !== 'tool').map(searchable));
+  await toolResults(view).add(withText.filter(({ row }) => row.role === 'tool').map(searchable));
+}

@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import { limit, nameSchema, timeSchema, trustSchema } from '../base/index.ts';
+import { sourceInputSchema, usedSourceSchema } from './used-sources.ts';
+
+const LARGEST_MESSAGE = 1024 * 1024;
+export const MOST_MESSAGES = 10_000;
+
+export const messageRoleSchema = z.enum(['system', 'user', 'assistant', 'tool']);
+
+const toolCallSchema = z.strictObject({
+  id: nameSchema,
+  name: nameSchema,
+  arguments: z.string().describe('JSON, as the model wrote it'),
+});
+export type ToolCall = z.infer<typeof toolCallSchema>;
+
+export const messageInputSchema = z
+  .strictObject({
+    role: messageRoleSchema,
+    content: z.string(),
+    name: nameSchema.nullish().describe("The speaker's, or the tool's"),
+    createdAt: timeSchema.optional(),
+    toolCalls: z.array(toolCallSchema).max(1000).optional(),
+    toolCallId: nameSchema.nullish(),
+    usedSources: z.array(sourceInputSchema).max(10_000).optional(),
+  })
+  .refine(
+    ({ content, toolCalls = [] }) =>
+      Buffer.byteLength(content + toolCalls.map((call) => call.arguments).join('')) <= LARGEST_MESSAGE,
+    limit('is larger than 1 MiB'),
+  )
+  .refine(({ role, toolCalls }) => role === 'assistant' || !toolCalls?.length, 'only an assistant has toolCalls')
+  .refine(({ role, toolCallId }) => role === 'tool' || !toolCallId, 'only a tool has a toolCallId');
+export type MessageInput = z.input<typeof messageInputSchema>;
+export type NewMessage = z.output<typeof messageInputSchema>;
+
+export const messageSchema = z.object({
+  id: z.string().describe('SESSION:SEQ'),
+  sessionId: z.string(),
+  seq: z.int().describe('Counts from 1 within the session, without gaps'),
+  role: messageRoleSchema,
+  name: z.string().nullable(),
+  content: z.string(),
+  toolCalls: z.array(toolCallSchema),
+  toolCallId: z.string().nullable(),
+  usedSources: z.array(usedSourceSchema),
+  trust: trustSchema,
+  createdAt: z.string(),
+  erased: z.boolean(),
+});
+export type Message = z.infer<typeof messageSchema>;
+
+export const messageId = (sessionId: string, seq: number): string => `${sessionId}:${seq}`;
+
+export const speakerOf = ({ name, role }: Pick<Message, 'name' | 'role'>): string => name ?? role;
+
+export const sessionSchema = z.object({
+  id: z.string(),
+  title: z.string().nullable(),
+  project: z.string().nullable().describe('Its messages are recalled only for this project'),
+  messages: z.int(),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+  closedAt: z.string().nullable(),
+});
+export type Session = z.infer<typeof sessionSchema>;
+
+export const titleSchema = z.string().max(500);

@@ -1,0 +1,274 @@
+import * as z from 'zod';
+import {
+  batches,
+  type Config,
+  limit,
+  nameSchema,
+  operationsOver,
+  pageQueryShape,
+  pageSchema,
+  periodShape,
+  toPage,
+} from '../base/index.ts';
+import type { Ledger } from '../ledger/index.ts';
+import { excerptOf } from '../search/index.ts';
+import type { Outbox } from '../webhooks/index.ts';
+import { appendMessages } from './append.ts';
+import { messagesOf, readMessages, sessionScope, spokenMessages, toolResults } from './message-store.ts';
+import { MOST_MESSAGES, messageInputSchema, messageSchema, sessionSchema, titleSchema } from './model.ts';
+import { comparePacks, packComparisonSchema } from './packs/compare.ts';
+import {
+  exportedPackSchema,
+  exportSession,
+  listPacks,
+  packSchema,
+  packSummarySchema,
+  readPack,
+} from './packs/pack-store.ts';
+import { gatherMessages } from './recall/gather.ts';
+import {
+  closeSession,
+  createSession,
+  describeSession,
+  listSessions,
+  renameSession,
+  sessionRow,
+} from './session-store.ts';
+import { parseTranscripts } from './transcripts.ts';
+
+export interface Services {
+  config: Config;
+  ledger: Ledger;
+  outbox: Outbox;
+}
+
+const operation = operationsOver<Services>();
+
+const byId = z.strictObject({ id: nameSchema });
+const projectSchema = z
+  .string()
+  .min(1, 'must not be empty')
+  .max(4096)
+  .regex(/^[^\p{Cc}\p{Cs}]+$/u, 'must be a folder')
+  .optional();
+const newSession = z.strictObject({ title: titleSchema.optional(), project: projectSchema });
+
+export const create = operation({
+  name: 'sessions.create',
+  summary: 'Starts a session.',
+  role: 'agent',
+  input: newSession,
+  output: sessionSchema,
+  handle: ({ ledger }, caller, input) =>
+    ledger.write(caller, async (journal) => describeSession(journal, await createSession(journal, input))),
+});
+
+export const append = operation({
+  name: 'sessions.append',
+  summary: 'Adds messages to a session, redacted.',
+  role: 'agent',
+  input: byId.extend({
+    messages: z
+      .array(messageInputSchema)
+      .min(1, 'must not be empty')
+      .refine((all) => all.length <= MOST_MESSAGES, limit('an append holds at most 10,000 messages')),
+    idempotencyKey: nameSchema.optional(),
+  }),
+  output: z.array(messageSchema),
+  handle: ({ ledger, config }, caller, { id, messages, idempotencyKey }) =>
+    ledger.write(caller, async (journal) =>
+      appendMessages(journal, config, await sessionRow(journal, id), messages, idempotencyKey),
+    ),
+});
+
+export const get = operation({
+  name: 'sessions.get',
+  summary: 'Gives a session, without its messages.',
+  role: 'agent',
+  input: byId,
+  output: sessionSchema,
+  handle: ({ ledger }, { profile }, { id }) =>
+    ledger.read(profile, async (view) => describeSession(view, await sessionRow(view, id))),
+});
+
+export const list = operation({
+  name: 'sessions.list',
+  summary: 'Lists sessions, newest first.',
+  role: 'agent',
+  input: z.strictObject({ project: projectSchema, ...pageQueryShape }),
+  output: pageSchema(sessionSchema),
+  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listSessions(view, filter)),
+});
+
+export const messages = operation({
+  name: 'sessions.messages',
+  summary: "Lists a session's messages, oldest first.",
+  role: 'agent',
+  reveals: true,
+  input: byId.extend(pageQueryShape),
+  output: pageSchema(messageSchema),
+  handle: ({ ledger }, { profile }, { id, limit, cursor }) =>
+    ledger.read(profile, async (view) => {
+      const own = messagesOf(view).where('session_id', '=', (await sessionRow(view, id)).id);
+      const rows = await own
+        .where('number', '>', Math.min(cursor ?? 0, 2 ** 31 - 1))
+        .orderBy('number')
+        .limit(limit + 1)
+        .execute();
+      return toPage(await readMessages(view, rows), limit);
+    }),
+});
+
+export const messageMatchSchema = messageSchema.extend({
+  score: z.number(),
+  excerpt: z.string().describe('The passage that matches best'),
+});
+
+export const search = operation({
+  name: 'sessions.search',
+  summary: 'Finds the messages that match any text best.',
+  role: 'agent',
+  reveals: true,
+  input: z.strictObject({
+    query: z.string(),
+    sessionId: nameSchema.optional(),
+    tools: z.boolean().default(false).describe('Whether tool results are searched too'),
+    limit: z.int().min(1).max(1000).default(10),
+  }),
+  output: z.array(messageMatchSchema),
+  handle: ({ ledger }, { profile }, { query, sessionId, tools, limit }) =>
+    ledger.read(profile, async (view) => {
+      const scopes = sessionId === undefined ? undefined : [sessionScope((await sessionRow(view, sessionId)).id)];
+      const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
+      const found = await gatherMessages(view, collections, view.kit.redact(query).text, {
+        scopes,
+        limit: limit * 4,
+        turns: 0,
+      });
+      const best = found[0]?.hits[0]?.score ?? 1;
+      return found
+        .slice(0, limit)
+        .map(({ message, hits }) => ({
+          ...message,
+          score: (hits[0]?.score ?? 0) / best,
+          excerpt: excerptOf(message.content, hits.slice(0, 1)),
+        }));
+    }),
+});
+
+export const rename = operation({
+  name: 'sessions.rename',
+  summary: 'Gives a session another title.',
+  role: 'agent',
+  input: byId.extend({ title: titleSchema }),
+  output: sessionSchema,
+  handle: ({ ledger }, caller, { id, title }) =>
+    ledger.write(caller, async (journal) =>
+      describeSession(journal, await renameSession(journal, await sessionRow(journal, id), title)),
+    ),
+});
+
+export const close = operation({
+  name: 'sessions.close',
+  summary: 'Closes a session to further messages.',
+  role: 'agent',
+  input: byId,
+  output: sessionSchema,
+  async handle({ ledger, config, outbox }, caller, { id }) {
+    const session = await ledger.write(caller, async (journal) => {
+      const row = await closeSession(journal, await sessionRow(journal, id));
+      // The caller does not get the pack, so it may hold what an agent must not read.
+      if (config.sessions.exportOnClose) await exportSession(journal, outbox, row, {}, 'system');
+      return describeSession(journal, row);
+    });
+    outbox.nudge();
+    return session;
+  },
+});
+
+export const importAll = operation({
+  name: 'sessions.import',
+  summary: 'Makes a session of each conversation in an OpenAI or Anthropic message list.',
+  role: 'system',
+  input: newSession.extend({
+    text: z.string(),
+    name: z.string().default('import').describe('What errors call the text'),
+  }),
+  output: z.array(sessionSchema),
+  handle({ ledger, config }, caller, { text, name, ...fields }) {
+    const conversations = parseTranscripts(text, name);
+    return ledger.write(caller, async (journal) => {
+      const sessions = [];
+      for (const conversation of conversations) {
+        const { id } = await createSession(journal, fields);
+        for (const batch of batches(conversation, MOST_MESSAGES))
+          await appendMessages(journal, config, await sessionRow(journal, id), batch);
+        sessions.push(await describeSession(journal, await sessionRow(journal, id)));
+      }
+      return sessions;
+    });
+  },
+});
+
+export const exportPack = operation({
+  name: 'sessions.export',
+  summary: 'Makes a context pack of a session, or gives the one that exists.',
+  role: 'agent',
+  reveals: true,
+  input: byId.extend({
+    ...periodShape,
+    last: z.int().positive().optional().describe('Only this many of the latest messages'),
+  }),
+  output: exportedPackSchema,
+  async handle({ ledger, outbox }, caller, { id, ...extent }) {
+    const pack = await ledger.write(caller, async (journal) =>
+      exportSession(journal, outbox, await sessionRow(journal, id), extent, caller.role),
+    );
+    outbox.nudge();
+    return pack;
+  },
+});
+
+export const getPack = operation({
+  name: 'packs.get',
+  summary: 'Gives a context pack, by its id or its hash.',
+  role: 'agent',
+  reveals: true,
+  input: byId,
+  output: packSchema,
+  handle: ({ ledger }, caller, { id }) => ledger.read(caller.profile, (view) => readPack(view, caller.role, id)),
+});
+
+export const packs = operation({
+  name: 'packs.list',
+  summary: 'Lists context packs, newest first.',
+  role: 'agent',
+  input: z.strictObject({
+    sessionId: nameSchema.optional(),
+    hash: z
+      .string()
+      .toLowerCase()
+      .regex(/^[0-9a-f]{1,64}$/, 'must be the start of a hash')
+      .optional(),
+    ...periodShape,
+    ...pageQueryShape,
+  }),
+  output: pageSchema(packSummarySchema),
+  handle: ({ ledger }, { profile }, { sessionId, ...filter }) =>
+    ledger.read(profile, async (view) =>
+      listPacks(view, { ...filter, sessionId: sessionId && (await sessionRow(view, sessionId)).id }),
+    ),
+});
+
+export const diffPacks = operation({
+  name: 'packs.diff',
+  summary: 'Compares two context packs.',
+  role: 'agent',
+  reveals: true,
+  input: z.strictObject({ from: nameSchema, to: nameSchema }),
+  output: packComparisonSchema,
+  handle: ({ ledger }, { profile, role }, { from, to }) =>
+    ledger.read(profile, async (view) =>
+      comparePacks((await readPack(view, role, from)).document, (await readPack(view, role, to)).document),
+    ),
+});

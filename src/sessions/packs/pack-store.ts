@@ -1,0 +1,145 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import * as z from 'zod';
+import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../../base/index.ts';
+import type { Journal, View } from '../../ledger/index.ts';
+import { insertRows, resolvePrefix, type Tables } from '../../store/index.ts';
+import type { Outbox } from '../../webhooks/index.ts';
+import type { SessionRow } from '../session-store.ts';
+import { assemblePack, type Extent } from './assemble.ts';
+import { hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSchema } from './document.ts';
+
+export const packSummarySchema = z.object({
+  id: z.string(),
+  hash: z.string(),
+  version: z.int(),
+  sessionId: z.string(),
+  messages: z.int(),
+  partial: z.boolean(),
+  bytes: z.int(),
+  createdAt: z.string(),
+});
+export type PackSummary = z.infer<typeof packSummarySchema>;
+
+export const packSchema = packSummarySchema.extend({ document: packDocumentSchema });
+export type Pack = z.infer<typeof packSchema>;
+
+export const exportedPackSchema = packSchema.extend({
+  created: z.boolean().describe('False if the pack existed already'),
+});
+export type ExportedPack = z.infer<typeof exportedPackSchema>;
+
+type Row = Tables['packs'];
+
+const SUMMARY_COLUMNS = ['id', 'seq', 'hash', 'session_id', 'first', 'last', 'partial', 'bytes', 'created_at'] as const;
+
+export const packsOf = ({ db, profile }: View) => db.selectFrom('packs').where('profile', '=', profile);
+
+const summaryOf = ({
+  id,
+  hash,
+  session_id,
+  first,
+  last,
+  partial,
+  bytes,
+  created_at,
+}: Pick<Row, (typeof SUMMARY_COLUMNS)[number]>): PackSummary => ({
+  ...{ id, hash, version: 1, sessionId: session_id, messages: last - first + 1 },
+  ...{ partial: partial === 1, bytes, createdAt: isoTime(created_at) },
+});
+
+function assertMayRead(role: Role, isLocal: boolean): void {
+  if (role === 'agent' && isLocal)
+    throw new DocketError('forbidden', 'The pack may hold localOnly content, so an agent cannot have it');
+}
+
+/** Runs as the profile's only writer, so of two exports that race, the second finds the first one's pack. */
+export async function exportSession(
+  journal: Journal,
+  outbox: Outbox,
+  session: SessionRow,
+  extent: Extent,
+  reader: Role,
+): Promise<ExportedPack> {
+  const { db, profile, now, nextSeq: seq } = journal;
+  const { content, isLocal } = await assemblePack(journal, session, extent);
+  assertMayRead(reader, isLocal);
+  const hash = hashOfContent(content);
+  const existing = await packsOf(journal).selectAll().where('hash', '=', hash).executeTakeFirst();
+  if (existing) return { ...packOf(existing), created: false };
+
+  const id = newId();
+  const proof = await journal.appendWithProof(
+    { type: PACK_ENTRY, subject: id, details: { sessionId: session.id, ...content.counts } },
+    hash,
+  );
+  const document: PackDocument = { ...content, hash, generatedAt: isoTime(now), proof };
+  const json = Buffer.from(JSON.stringify(document));
+  const row: Row = {
+    ...{ profile, id, seq, hash, session_id: session.id, partial: Number(content.partial), local: Number(isLocal) },
+    ...{
+      first: content.messages[0]?.seq ?? 1,
+      last: content.messages.at(-1)?.seq ?? 0,
+      bytes: json.length,
+      created_at: now,
+    },
+    ...{ packet_ids: content.packets.map((packet) => packet.id).join(' '), document: gzipSync(json, { level: 1 }) },
+  };
+  await insertRows(db, 'packs', [row]);
+  await outbox.add(journal, 'pack.created', summaryOf(row));
+  return { ...summaryOf(row), document, created: true };
+}
+
+const packOf = (row: Row): Pack => ({ ...summaryOf(row), document: JSON.parse(gunzipSync(row.document).toString()) });
+
+/** `prefix` starts a pack's id or its hash. */
+export async function readPack(view: View, reader: Role, prefix: string): Promise<Pack> {
+  const withdrawn = view.db.selectFrom('withdrawn_packs').select('id').where('profile', '=', view.profile);
+  const id = await resolvePrefix(prefix, 'pack', async (lowest, highest) => [
+    ...(await packsOf(view)
+      .select('id')
+      .where((row) => row.or([row.between('id', lowest, highest), row.between('hash', lowest, highest)]))
+      .limit(2)
+      .execute()),
+    ...(await withdrawn
+      .where((row) => row.between('id', lowest, highest))
+      .limit(2)
+      .execute()),
+  ]);
+  const row = await packsOf(view).selectAll().where('id', '=', id).executeTakeFirst();
+  if (!row)
+    throw new DocketError('erased', `Pack ${shortId(id)} was withdrawn, because something in it was erased`, {
+      hint: 'Export the session again.',
+    });
+  assertMayRead(reader, row.local === 1);
+  return packOf(row);
+}
+
+export interface PackFilter {
+  sessionId?: string | undefined;
+  hash?: string | undefined;
+  since?: number | undefined;
+  until?: number | undefined;
+  limit: number;
+  cursor?: number | null | undefined;
+}
+
+export async function listPacks(
+  view: View,
+  { sessionId, hash, since, until, limit, cursor }: PackFilter,
+): Promise<Page<PackSummary>> {
+  let query = packsOf(view).select(SUMMARY_COLUMNS);
+  if (sessionId) query = query.where('session_id', '=', sessionId);
+  if (hash) query = query.where('hash', '>=', hash).where('hash', '<=', hash.padEnd(64, 'f'));
+  if (since !== undefined) query = query.where('created_at', '>=', since);
+  if (until !== undefined) query = query.where('created_at', '<', until);
+  if (cursor) query = query.where('seq', '<', cursor);
+  const { items, nextCursor } = toPage(
+    await query
+      .orderBy('seq', 'desc')
+      .limit(limit + 1)
+      .execute(),
+    limit,
+  );
+  return { items: items.map(summaryOf), nextCursor };
+}

@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { plural } from '../../base/index.ts';
+import { fenced, oneLine, textOf } from '../../context/index.ts';
+import { speakerOf } from '../model.ts';
+import { describeSource } from '../used-sources.ts';
+import type { PackDocument } from './document.ts';
+
+export const packFormatSchema = z.enum(['json', 'yaml', 'markdown']);
+
+/** JSON and YAML verify. Markdown is for reading. */
+export async function formatPack(
+  document: PackDocument,
+  format: z.infer<typeof packFormatSchema> = 'json',
+): Promise<string> {
+  if (format === 'markdown') return asMarkdown(document);
+  if (format === 'json') return `${JSON.stringify(document, null, 2)}\n`;
+  // In quotes, a text survives tools that change line endings or trim lines.
+  const { stringify } = await import('yaml');
+  return stringify(document, {
+    defaultStringType: 'QUOTE_DOUBLE',
+    defaultKeyType: 'PLAIN',
+    doubleQuotedAsJSON: true,
+    aliasDuplicateObjects: false,
+  });
+}
+
+const plain = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>&#|~!]/g, '\\$&');
+
+function asMarkdown({ session, partial, counts, hash, generatedAt, messages, packets }: PackDocument): string {
+  const facts = [
+    `Session ${session.id}${partial ? ', **in part**' : ''}`,
+    `${plural(counts.messages, 'message')}, ${plural(counts.sources, 'source')}, ${plural(counts.packets, 'packet')}`,
+    `Pack ${hash}, generated ${generatedAt}`,
+  ];
+  const list = (lines: string[]) => (lines.length > 0 ? `${lines.map((line) => `- ${line}\n`).join('')}\n` : '');
+  return [
+    `# ${plain(session.title ?? 'Context pack')}\n\n${list(facts)}`,
+    ...messages.flatMap((message) => [
+      `## ${message.seq}. ${plain(speakerOf(message))} (${message.role}), ${message.createdAt}\n\n${fenced(message.content)}`,
+      ...message.toolCalls.map((call) => `Calls ${plain(call.name)}:\n\n${fenced(call.arguments)}`),
+      list(message.usedSources.map((source) => plain(describeSource(source)))),
+    ]),
+    ...packets.map(
+      ({ id, tokens, parts }) => `## Packet ${id}, ${plural(tokens, 'token')}\n\n${fenced(textOf(parts))}`,
+    ),
+  ].join('');
+}

@@ -1,0 +1,126 @@
+import { canonicalJson, DocketError, isRecord, parseJsonOrNothing, plural, shortId } from '../../base/index.ts';
+import { checkPeriod, commitsTo, fingerprintOf, isPeriodHeader, proofProblems } from '../../ledger/index.ts';
+import { ownHash } from '../used-sources.ts';
+import { countsOf, hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSchema } from './document.ts';
+
+export interface Verification {
+  ok: boolean;
+  /** What was changed. */
+  problems: string[];
+  /** The fingerprint of the key that the file names. It shows who signed only if you know whose it is. */
+  signer: string | null;
+  /** What the file holds, in words. */
+  summary: string;
+}
+
+export interface VerifyOptions {
+  /** The signer that is expected: a fingerprint or a public key, in hex. */
+  key?: string | undefined;
+}
+
+const MOST_PROBLEMS = 20;
+
+/** Checks a context pack without a store. It takes the document, or its text as JSON or YAML. */
+export async function verifyPack(pack: unknown, options: VerifyOptions = {}): Promise<Verification> {
+  const document = typeof pack === 'string' ? await parsePack(pack) : pack;
+  if (!isRecord(document) || !('messages' in document || 'proof' in document)) throw notAPack();
+  const parsed = packDocumentSchema.safeParse(document);
+  if (!parsed.success) {
+    const problems = parsed.error.issues.map(
+      ({ path, message }) => `${path.join('.') || 'The pack'} does not fit the format: ${message}`,
+    );
+    return verification(problems, undefined, 'context pack', options);
+  }
+  // What was given is hashed, not what the schema kept of it, so that an added field counts as a change.
+  const given = document as PackDocument;
+  const problems = [
+    ...contentProblems(given),
+    ...(typeof pack === 'string' && repeatsKeys(pack, given) ? ['A key stands twice in one object'] : []),
+  ];
+  const { counts, partial, session, hash, proof } = given;
+  const summary = `${partial ? 'partial ' : ''}context pack ${shortId(hash)} of session ${shortId(session.id)}, ${plural(counts.messages, 'message')}, ${plural(counts.sources, 'source')}, signed ${proof.checkpoint.signedAt}`;
+  return verification(problems, proof.checkpoint.publicKey, summary, options);
+}
+
+/** Checks what `ledger.export` gave, without a store. */
+export async function verifyLedgerExport(
+  lines: string | Iterable<string> | AsyncIterable<string>,
+  options: VerifyOptions = {},
+): Promise<Verification> {
+  const { problems, publicKey, entries } = await checkPeriod(typeof lines === 'string' ? lines.split('\n') : lines);
+  return verification(problems, publicKey, `ledger export, ${plural(entries, 'entry', 'entries')}`, options);
+}
+
+export const isLedgerExport = (start: string): boolean => isPeriodHeader(start.trimStart().split('\n', 1)[0] ?? '');
+
+function verification(
+  found: string[],
+  publicKey: string | undefined,
+  summary: string,
+  { key }: VerifyOptions,
+): Verification {
+  if (key !== undefined && !/^[0-9a-f]{64}$/i.test(key))
+    throw new DocketError('invalid_input', 'The key must be a fingerprint or a public key: 64 hex digits');
+  const signer = publicKey === undefined ? null : fingerprintOf(publicKey);
+  const isExpected = key === undefined || signer === null || [signer, publicKey].includes(key.toLowerCase());
+  const problems = [...found, ...(isExpected ? [] : ['It was signed with another key than the one given'])];
+  const more = problems.length > MOST_PROBLEMS ? [`There are ${problems.length - MOST_PROBLEMS} more`] : [];
+  return { ok: problems.length === 0, problems: [...problems.slice(0, MOST_PROBLEMS), ...more], signer, summary };
+}
+
+function contentProblems({ hash, generatedAt: _, proof, ...content }: PackDocument): string[] {
+  if (!isWellFormed([content, proof])) return ['A text was changed: it holds half a character'];
+  const { session, messages, packets, counts } = content;
+  const changed = (name: string, part: Record<string, unknown>) =>
+    ownHash(part) === part.hash ? [] : [`${name} was changed`];
+  const problems = [
+    ...changed('The session', session),
+    ...messages.flatMap((message, at) => {
+      const sources = message.usedSources.flatMap((source, index) =>
+        changed(`Source ${index + 1} of message ${message.seq}`, source),
+      );
+      const expected = (messages[at - 1]?.seq ?? (content.partial ? message.seq - 1 : 0)) + 1;
+      const order = message.seq === expected ? [] : [`Message ${message.seq} stands where message ${expected} should`];
+      return [...(sources.length > 0 ? sources : changed(`Message ${message.seq}`, message)), ...order];
+    }),
+    ...packets.flatMap((packet) => changed(`Packet ${shortId(packet.id)}`, packet)),
+    ...(canonicalJson(countsOf(content)) === canonicalJson(counts)
+      ? []
+      : ['The counts are not those of the messages, sources and packets that are there']),
+  ];
+  if (problems.length === 0 && hashOfContent(content) !== hash)
+    problems.push("The pack's hash is not that of its content");
+  const { type, profile } = proof.entry;
+  if (type !== PACK_ENTRY || profile !== proof.checkpoint.profile || !commitsTo(proof, hash))
+    problems.push("The ledger entry does not commit to the pack's hash");
+  return [...problems, ...proofProblems(proof)];
+}
+
+const notAPack = () =>
+  new DocketError('invalid_input', 'That is not a context pack in JSON or YAML', {
+    hint: 'A pack in Markdown is for reading, and cannot be verified.',
+  });
+
+async function parsePack(given: string): Promise<unknown> {
+  const text = given.replace(/^\ufeff/, '');
+  if (/^\s*\{/.test(text)) return parseJsonOrNothing(text);
+  const { parseDocument } = await import('yaml');
+  const document = parseDocument(text, { prettyErrors: false });
+  return document.errors.length > 0 ? undefined : document.toJS();
+}
+
+/** JSON.parse keeps the last of two equal keys, and a person would read the first. */
+function repeatsKeys(text: string, value: unknown): boolean {
+  const keysIn = (json: string): number => {
+    let keys = 0;
+    for (const [, colon] of json.replace(/\\./g, '').matchAll(/"[^"]*"\s*(:?)/g)) keys += colon?.length ?? 0;
+    return keys;
+  };
+  return /^\s*\{/.test(text) && keysIn(text) !== keysIn(JSON.stringify(value));
+}
+
+/** RFC 8785 has no form for a lone surrogate. */
+const isWellFormed = (value: unknown): boolean =>
+  typeof value === 'string'
+    ? value.isWellFormed()
+    : Object.entries(value ?? {}).every(([key, inner]) => key.isWellFormed() && isWellFormed(inner));

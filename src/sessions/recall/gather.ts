@@ -1,0 +1,63 @@
+import { groupBy } from '../../base/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { type Collection, type Hit, search } from '../../search/index.ts';
+import { selectIn } from '../../store/index.ts';
+import { type MessageRow, messagesOf, readMessages } from '../message-store.ts';
+import type { Message } from '../model.ts';
+import { otherForms } from './word-forms.ts';
+
+export interface Found {
+  row: MessageRow;
+  message: Message;
+  /** Its passages that match, best first. A mere neighbour has none. */
+  hits: Hit[];
+}
+
+interface Reach {
+  scopes: readonly string[] | undefined;
+  limit: number;
+  /** How many turns before and after a match come along. */
+  turns: number;
+}
+
+/** Only the better matches bring their neighbours, since the others' would never get in. */
+const SHARE_WITH_NEIGHBOURS = 0.25;
+
+/** The messages that match, best first, and then those around them. */
+export async function gatherMessages(
+  view: View,
+  collections: readonly Collection[],
+  query: string,
+  reach: Reach,
+): Promise<Found[]> {
+  const hits: Hit[] = [];
+  for (const collection of collections)
+    hits.push(...(await search(collection, [query, ...otherForms(query)].join(' '), reach)));
+  const byOwner = groupBy(
+    hits.sort((a, b) => b.score - a.score),
+    ({ owner }) => owner,
+  );
+  const matched = await selectIn(byOwner.keys(), (ids) => messagesOf(view).where('id', 'in', ids).execute());
+  const rank = new Map([...byOwner.keys()].map((owner, at) => [owner, at]));
+  matched.sort((a, b) => (rank.get(a.id) ?? 0) - (rank.get(b.id) ?? 0));
+
+  const rows = new Map(matched.map((row) => [row.id, row]));
+  const steps = Array.from({ length: reach.turns }, (_, at) => [at + 1, -at - 1]).flat();
+  const best = reach.turns > 0 ? matched.slice(0, reach.limit * SHARE_WITH_NEIGHBOURS) : [];
+  for (const [sessionId, own] of groupBy(best, (row) => row.session_id)) {
+    const around = messagesOf(view)
+      .where('session_id', '=', sessionId)
+      .where('role', '!=', 'tool')
+      .where('erased_seq', 'is', null);
+    const numbers = own.flatMap(({ number }) => steps.map((step) => number + step));
+    for (const row of await selectIn(numbers, (batch) =>
+      around.where('number', 'in', batch).orderBy('number').execute(),
+    ))
+      rows.set(row.id, row);
+  }
+  const all = [...rows.values()];
+  const messages = await readMessages(view, all);
+  return all.flatMap((row, at) =>
+    messages[at]?.content.trim() ? { row, message: messages[at], hits: byOwner.get(row.id) ?? [] } : [],
+  );
+}

@@ -1,0 +1,94 @@
+import type { Candidate, Offer, SourceRequest } from '../../context/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { messagesOf, readMessages } from '../message-store.ts';
+import { type Message, speakerOf } from '../model.ts';
+
+const CHARACTERS_PER_TOKEN = 3;
+const TOKENS_PER_MESSAGE = 10;
+const MESSAGES_PER_PAGE = 50;
+/** One long message must not keep all earlier turns out. */
+const LARGEST_SHARE = 0.25;
+
+export const originOf = ({
+  id,
+  sessionId,
+  trust,
+}: Message): Pick<Candidate, 'kind' | 'trust' | 'origin' | 'references'> => ({
+  kind: 'message',
+  trust,
+  origin: { id, sessionId },
+  references: [`message:${id}`],
+});
+
+/** The session's turns, the latest first. A tool call and its result get in together or not at all. */
+export async function recentTurns(view: View, sessionId: string, { task }: SourceRequest): Promise<Offer> {
+  const longest = Math.floor(task.maxTokens * LARGEST_SHARE * CHARACTERS_PER_TOKEN);
+  const results = new Map<string | null, Message>();
+  const candidates: Candidate[] = [];
+  for (const [age, message] of (await latestMessages(view, sessionId, task.maxTokens, longest)).entries()) {
+    // An application appends the user's message, and then asks for a packet for it.
+    const isTheTask = age === 0 && message.role === 'user' && message.content.trim() === task.summary;
+    if (message.role === 'tool') results.set(message.toolCallId, message);
+    if (message.role === 'tool' || message.erased || isTheTask) continue;
+
+    const score = 1 / (1 + candidates.length / 10);
+    const room = Math.floor(longest / Math.max(1, message.toolCalls.length));
+    const turn = (of: Message, text: string, more: Partial<Candidate>): Candidate => ({
+      ...{
+        ...originOf(of),
+        heading: speakerOf(of),
+        text: clip(text, room),
+        score,
+        reason: 'a recent turn of this session',
+      },
+      // Only an owner can give a model system instructions.
+      role: of.role === 'system' && of.trust !== 'owner' ? 'user' : of.role,
+      ...(text.length <= room && { covers: of.id }),
+      ...more,
+    });
+    const exchanges = message.toolCalls.flatMap(({ arguments: json, ...tool }) => {
+      const result = results.get(tool.id);
+      results.delete(tool.id);
+      if (!result) return [];
+      return {
+        call: turn(message, json, { heading: `${speakerOf(message)} calls ${tool.name}`, language: 'json', tool }),
+        result: turn(result, result.content, { heading: `result of ${tool.name}`, tool }),
+      };
+    });
+    const [first, ...followers] = [
+      ...(message.content.trim() ? [turn(message, message.content, {})] : []),
+      ...exchanges.map(({ call }) => call),
+      ...exchanges.map(({ result }) => result),
+    ];
+    if (first) candidates.push({ ...first, followers, group: { key: sessionId, position: message.seq } });
+  }
+  return { section: 'recent', candidates, unbroken: true };
+}
+
+/** More than the budget can hold, newest first. */
+async function latestMessages(view: View, sessionId: string, maxTokens: number, longest: number): Promise<Message[]> {
+  const messages: Message[] = [];
+  const latest = messagesOf(view)
+    .where('session_id', '=', sessionId)
+    .orderBy('number', 'desc')
+    .limit(MESSAGES_PER_PAGE);
+  for (let tokens = 0; tokens < maxTokens * 2 && messages.at(-1)?.seq !== 1; ) {
+    const page = await readMessages(
+      view,
+      await latest.where('number', '<', messages.at(-1)?.seq ?? 2 ** 31 - 1).execute(),
+    );
+    if (page.length === 0) break;
+    for (const { content } of page)
+      tokens += TOKENS_PER_MESSAGE + Math.min(content.length, longest) / CHARACTERS_PER_TOKEN;
+    messages.push(...page);
+  }
+  return messages;
+}
+
+/** The start and the end, cut at spaces so that no placeholder or character is cut in two. */
+function clip(text: string, longest: number): string {
+  if (text.length <= longest) return text;
+  const half = Math.floor(longest / 2);
+  const [head, tail] = [text.slice(0, half), text.slice(text.length - half)];
+  return `${head.replace(/\s\S{0,80}$/, '')} […] ${tail.replace(/^\S{0,80}\s/, '')}`.toWellFormed();
+}

@@ -1,0 +1,98 @@
+import { DocketError, isoTime, newId, type Page, projectIdentity, shortId, toPage } from '../base/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
+import { insertRows, resolveId, type Tables } from '../store/index.ts';
+import type { Session } from './model.ts';
+
+export type SessionRow = Tables['sessions'];
+
+export const sessionsOf = ({ db, profile }: View) =>
+  db.selectFrom('sessions').selectAll().where('profile', '=', profile);
+
+/** `reference` is an id, the start of one, or "last". */
+export async function findSession(view: View, reference: string): Promise<SessionRow> {
+  const row = await (reference === 'last'
+    ? sessionsOf(view).where('erased_seq', 'is', null).orderBy('seq', 'desc').limit(1)
+    : sessionsOf(view).where('id', '=', await resolveId(view, 'sessions', reference, 'session'))
+  ).executeTakeFirst();
+  if (!row) throw new DocketError('not_found', `The profile "${view.profile}" has no sessions yet`);
+  return row;
+}
+
+export async function sessionRow(view: View, reference: string): Promise<SessionRow> {
+  const row = await findSession(view, reference);
+  if (row.erased_seq !== null) throw new DocketError('erased', `Session ${shortId(row.id)} was erased`);
+  return row;
+}
+
+export async function describeSession(view: View, row: SessionRow): Promise<Session> {
+  const { id, project, messages, title_id: titleId, closed_at: closedAt } = row;
+  return {
+    ...{ id, title: titleId === null ? null : (await view.payloads.get([titleId]))(titleId), project, messages },
+    ...{
+      createdAt: isoTime(row.created_at),
+      updatedAt: isoTime(row.updated_at),
+      closedAt: closedAt === null ? null : isoTime(closedAt),
+    },
+  };
+}
+
+export interface NewSession {
+  title?: string | undefined;
+  project?: string | undefined;
+}
+
+export async function createSession(journal: Journal, { title, project }: NewSession): Promise<SessionRow> {
+  const { db, profile, now, nextSeq: seq } = journal;
+  const id = newId();
+  const row = {
+    ...{ profile, id, seq, ...(await recordTitle(journal, 'session.created', id, title)), messages: 0 },
+    project: project === undefined ? null : projectIdentity(project),
+    ...{ created_at: now, updated_at: now, closed_at: null, erased_seq: null },
+  };
+  await insertRows(db, 'sessions', [row]);
+  return row;
+}
+
+export const renameSession = async (journal: Journal, row: SessionRow, title: string): Promise<SessionRow> =>
+  updateSession(journal, row, await recordTitle(journal, 'session.renamed', row.id, title));
+
+export async function closeSession(journal: Journal, row: SessionRow): Promise<SessionRow> {
+  if (row.closed_at !== null) return row;
+  journal.append({ type: 'session.closed', subject: row.id });
+  return updateSession(journal, row, { closed_at: journal.now });
+}
+
+export async function updateSession(
+  { db, profile, now }: Journal,
+  row: SessionRow,
+  fields: Partial<SessionRow>,
+): Promise<SessionRow> {
+  const change = { ...fields, updated_at: now };
+  await db.updateTable('sessions').set(change).where('profile', '=', profile).where('id', '=', row.id).execute();
+  return { ...row, ...change };
+}
+
+export interface SessionFilter {
+  project?: string | undefined;
+  limit: number;
+  cursor?: number | null | undefined;
+}
+
+export async function listSessions(view: View, { project, limit, cursor }: SessionFilter): Promise<Page<Session>> {
+  let query = sessionsOf(view).where('erased_seq', 'is', null);
+  if (project) query = query.where('project', '=', projectIdentity(project));
+  if (cursor) query = query.where('seq', '<', cursor);
+  const { items, nextCursor } = toPage(
+    await query
+      .orderBy('seq', 'desc')
+      .limit(limit + 1)
+      .execute(),
+    limit,
+  );
+  return { items: await Promise.all(items.map((row) => describeSession(view, row))), nextCursor };
+}
+
+async function recordTitle(journal: Journal, type: string, subject: string, title: string | undefined) {
+  const payload = title ? await journal.payloads.putOne(journal.kit.redact(title).text, journal.nextSeq) : undefined;
+  return { title_id: payload?.id ?? null, title_seq: journal.append({ type, subject, ...(payload && { payload }) }) };
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod';
+import { canonicalJson, compareText, sha256 } from '../base/index.ts';
+import { hashSchema } from '../ledger/index.ts';
+
+const text = z.string().min(1, 'must not be empty').max(4096);
+const line = z.int().positive();
+const content = { contentHash: text.optional() };
+const onGitHub = { repository: text, number: z.int().positive(), title: text.optional(), url: text.optional() };
+const file = { id: text, name: text.optional(), mediaType: text.optional(), ...content };
+
+const shapes = <More extends z.ZodRawShape>(more: More) =>
+  z.discriminatedUnion('type', [
+    z.strictObject({
+      type: z.literal('file'),
+      ...{ repository: text.optional(), commit: text.optional(), path: text },
+      ...{ startLine: line.optional(), endLine: line.optional(), ...content, ...more },
+    }),
+    z.strictObject({ type: z.literal('github_issue'), ...onGitHub, ...more }),
+    z.strictObject({ type: z.literal('github_pull_request'), ...onGitHub, commit: text.optional(), ...more }),
+    z.strictObject({ type: z.literal('artifact'), ...file, ...more }),
+    z.strictObject({ type: z.literal('upload'), ...file, ...more }),
+    z.strictObject({ type: z.literal('memory'), id: text, version: line.optional(), ...more }),
+    z.strictObject({ type: z.literal('packet'), id: text, ...more }),
+  ]);
+
+/** A source that was read back has its hash, which is computed afresh. */
+export const sourceInputSchema = shapes({ hash: hashSchema.optional() });
+export type SourceInput = z.infer<typeof sourceInputSchema>;
+
+export const usedSourceSchema = shapes({
+  hash: hashSchema.describe('SHA-256 of the RFC 8785 form of the other fields'),
+});
+export type UsedSource = z.infer<typeof usedSourceSchema>;
+
+/** The hash of an object's other fields. */
+export const ownHash = ({ hash: _, ...fields }: { hash?: string | undefined; [field: string]: unknown }): string =>
+  sha256(canonicalJson(fields));
+
+/** Each once, by type and then by hash, so that the order in which they were given does not matter. */
+export function canonicalSources(sources: readonly SourceInput[], mask: (text: string) => string): UsedSource[] {
+  const hashed = sources.map((given): UsedSource => {
+    const masked: SourceInput = JSON.parse(
+      canonicalJson(JSON.parse(JSON.stringify(given), (_, value) => (typeof value === 'string' ? mask(value) : value))),
+    );
+    return { ...masked, hash: ownHash(masked) };
+  });
+  return [...new Map(hashed.map((source) => [source.hash, source])).values()].sort(
+    (a, b) => compareText(a.type, b.type) || compareText(a.hash, b.hash),
+  );
+}
+
+export function describeSource(source: SourceInput): string {
+  if (source.type === 'file')
+    return source.startLine ? `${source.path}:${source.startLine}-${source.endLine ?? source.startLine}` : source.path;
+  return 'number' in source
+    ? `${source.repository}#${source.number}`
+    : `${source.type} ${('name' in source && source.name) || source.id}`;
+}

@@ -1,0 +1,110 @@
+import { type Config, HOUR, isoTime, MINUTE, messageOf, newId, SECOND } from '../base/index.ts';
+import type { Journal, Ledger } from '../ledger/index.ts';
+import { insertRows, type Tables } from '../store/index.ts';
+import { signedHeaders } from './signature.ts';
+
+type Event = Tables['outbox'];
+
+const TIME_LIMIT = 10 * SECOND;
+const FIRST_PAUSE = MINUTE;
+const LONGEST_PAUSE = 6 * HOUR;
+const EVENTS_PER_ROUND = 1000;
+
+/** Events are stored with what caused them, and stay until the webhook has taken them. It may get one twice. */
+export class Outbox {
+  readonly #ledger: Ledger;
+  readonly #webhook: Config['webhook'];
+  #sending: Promise<unknown> = Promise.resolve();
+
+  constructor(ledger: Ledger, { webhook }: Config) {
+    this.#ledger = ledger;
+    this.#webhook = webhook;
+  }
+
+  async add({ db, profile, now }: Journal, type: string, data: object): Promise<void> {
+    if (!this.#webhook) return;
+    const body = JSON.stringify({ type, timestamp: isoTime(now), data: { profile, ...data } });
+    await insertRows(db, 'outbox', [{ profile, id: newId(), body, attempts: 0, due_at: now, problem: null }]);
+  }
+
+  /** Sends what is due, after any sending that is under way. */
+  flush(): Promise<void> {
+    const round = this.#sending.then(() => this.#sendDue());
+    this.#sending = round.catch(() => {});
+    return round;
+  }
+
+  /** Starts sending, and keeps no caller waiting. What fails stays in the outbox. */
+  nudge(): void {
+    this.flush().catch(() => {});
+  }
+
+  async settled(): Promise<void> {
+    await this.#sending;
+  }
+
+  async #sendDue(): Promise<void> {
+    const webhook = this.#webhook;
+    if (!webhook) return;
+    const { store, clock } = this.#ledger;
+    const due = await store.read((db) =>
+      db
+        .selectFrom('outbox')
+        .selectAll()
+        .where('due_at', '<=', Math.floor(clock()))
+        .orderBy('due_at')
+        .limit(EVENTS_PER_ROUND)
+        .execute(),
+    );
+    for (const event of due) {
+      if (!(await this.#claim(event))) continue;
+      const problem = await post(webhook, event, clock()).catch((error) => messageOf(error.cause ?? error));
+      await store.write(event.profile, async (db) => {
+        const change =
+          problem === undefined
+            ? db.deleteFrom('outbox').where('profile', '=', event.profile).where('id', '=', event.id)
+            : db.updateTable('outbox').set({ problem }).where('profile', '=', event.profile).where('id', '=', event.id);
+        await change.execute();
+      });
+      // The rest would only fail as well, each after its own wait.
+      if (problem !== undefined) return;
+    }
+  }
+
+  /** Counts the attempt before it is made, so that other processes leave the event alone and a crash loses nothing. */
+  #claim({ profile, id, attempts }: Event): Promise<boolean> {
+    const { store, clock } = this.#ledger;
+    const next = {
+      attempts: attempts + 1,
+      due_at: Math.floor(clock()) + Math.min(FIRST_PAUSE * 2 ** attempts, LONGEST_PAUSE),
+    };
+    return store.write(profile, async (db) => {
+      const update = db
+        .updateTable('outbox')
+        .set(next)
+        .where('profile', '=', profile)
+        .where('id', '=', id)
+        .where('attempts', '=', attempts);
+      return (await update.executeTakeFirstOrThrow()).numUpdatedRows > 0;
+    });
+  }
+}
+
+/** Gives what went wrong, if anything did. */
+async function post(
+  webhook: NonNullable<Config['webhook']>,
+  { id, body }: Event,
+  now: number,
+): Promise<string | undefined> {
+  const secret = webhook.secret ?? process.env[webhook.secretEnv ?? ''];
+  if (!secret) return `the variable ${webhook.secretEnv} is not set`;
+  const response = await fetch(webhook.url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...signedHeaders(secret, `msg_${id}`, now, body) },
+    body,
+    redirect: 'manual',
+    signal: AbortSignal.timeout(TIME_LIMIT),
+  });
+  await response.body?.cancel();
+  return response.ok ? undefined : `the webhook answered ${response.status}`;
+}

@@ -1,0 +1,12 @@
+import { hmac, SECOND } from '../base/index.ts';
+
+/** As the Standard Webhooks specification has them. The secret is base64, after an optional `whsec_`. */
+export function signedHeaders(secret: string, id: string, now: number, body: string): Record<string, string> {
+  const timestamp = String(Math.floor(now / SECOND));
+  const signature = hmac(Buffer.from(secret.replace(/^whsec_/, ''), 'base64'), `${id}.${timestamp}.${body}`);
+  return {
+    'webhook-id': id,
+    'webhook-timestamp': timestamp,
+    'webhook-signature': `v1,${signature.toString('base64')}`,
+  };
+}
