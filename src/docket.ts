@@ -22,6 +22,7 @@ import {
 } from './context/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { Ledger, type LedgerApi, ledgerApi } from './ledger/index.ts';
+import { type LineageApi, lineageApi, type RevocationApi, revocationApi } from './lineage/index.ts';
 import { COMMIT_ROWS, type MemoryApi, memoryApi, memorySource } from './memory/index.ts';
 import {
   MESSAGE_ROWS,
@@ -51,9 +52,10 @@ export interface DocketOptions {
 /** Everything that one caller can do. */
 export interface DocketClient {
   readonly context: ContextApi;
-  readonly memory: MemoryApi;
+  readonly memory: MemoryApi & RevocationApi;
   readonly sessions: SessionsApi;
   readonly packs: PacksApi;
+  readonly lineage: LineageApi;
   readonly jobs: JobsApi;
   readonly ledger: LedgerApi;
 }
@@ -104,7 +106,8 @@ async function wire({ home, database, clock, sources: added = [], ...options }: 
       const run = runner(services, callerFactory(caller), exposureWitness(ledger));
       return {
         context: contextApi(run),
-        memory: memoryApi(run),
+        memory: { ...memoryApi(run), ...revocationApi(run) },
+        lineage: lineageApi(run),
         sessions: sessionsApi(run),
         packs: packsApi(run),
         jobs: jobsApi(run),

@@ -21,6 +21,7 @@ export { readTaskSpec } from './context/index.ts';
 export { type Docket, type DocketClient, type DocketOptions, openDocket } from './docket.ts';
 export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';
+export type { Erasable, Erasure, Impact, Revocation, Stats } from './lineage/index.ts';
 export type {
   Blame,
   Commit,

@@ -23,3 +23,9 @@ export function toPage<Row extends { seq: number }>(rows: Row[], limit: number):
   const items = rows.slice(0, limit);
   return { items, nextCursor: rows.length > limit ? String(items.at(-1)?.seq) : null };
 }
+
+export async function allPages<Item>(pageAt: (cursor: string | null) => Promise<Page<Item>>): Promise<Item[]> {
+  const pages = [await pageAt(null)];
+  for (let cursor = pages[0]?.nextCursor; cursor; cursor = pages.at(-1)?.nextCursor) pages.push(await pageAt(cursor));
+  return pages.flatMap(({ items }) => items);
+}

@@ -1,5 +1,6 @@
-import { type Caller, type Config, DAY, HOUR, messageOf, plural } from '../base/index.ts';
-import { type Ledger, type View, verifyLedger } from '../ledger/index.ts';
+import { type Caller, type Config, DAY, HOUR, messageOf, plural, SECOND } from '../base/index.ts';
+import { type Ledger, readHead, type View, verifyLedger } from '../ledger/index.ts';
+import { erase, pastRetention } from '../lineage/index.ts';
 import {
   auditMemory,
   commitUpkeep,
@@ -8,10 +9,12 @@ import {
   planSummaries,
   type UpkeepPlan,
 } from '../memory/index.ts';
+import type { Outbox } from '../webhooks/index.ts';
 
 export interface JobServices {
   config: Config;
   ledger: Ledger;
+  outbox: Outbox;
 }
 
 /** Ids and figures only, since it goes on the ledger. */
@@ -54,7 +57,49 @@ const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
   };
 };
 
-export const JOBS: readonly Job[] = [
+const retention: Job['run'] = async (services, caller, dryRun) => {
+  const { sessions, items, packets } = await erase(
+    services,
+    caller,
+    (view) => pastRetention(view, services.config),
+    dryRun,
+  );
+  return {
+    status: 'ran',
+    summary: `${plural(sessions, 'session')}, ${plural(items.length, 'item')} and ${plural(packets, 'packet')} to erase`,
+    items,
+  };
+};
+
+const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) => {
+  const waiting = await ledger.write(caller, async (journal) => {
+    const { checkpoint, isGenuine } = await readHead(journal.db, ledger.keys, caller.profile);
+    const earlier = await outbox.waiting(journal);
+    if (checkpoint && isGenuine && !dryRun) await outbox.add(journal, 'ledger.checkpoint', { checkpoint });
+    return earlier;
+  });
+  outbox.nudge();
+  const problems = [...new Set(waiting.flatMap(({ problem }) => problem ?? []))];
+  if (problems.length > 0)
+    return { status: 'failed', summary: `${plural(waiting.length, 'earlier event')} still to send`, problems };
+  return { status: 'ran', summary: 'a checkpoint to send' };
+};
+
+/** Those that config gives nothing to do are left out. */
+export function jobsIn({ retention: periods, webhook }: Config): Job[] {
+  const every = Math.round((webhook?.checkpointHours ?? 0) * 3600) * SECOND;
+  return [
+    ...ALWAYS,
+    ...(Object.values(periods).some(Boolean)
+      ? [{ name: 'retention', description: 'Erases what is past its retention period', every: DAY, run: retention }]
+      : []),
+    ...(webhook
+      ? [{ name: 'checkpoint', description: 'Sends a signed checkpoint to the webhook', every, run: sendCheckpoint }]
+      : []),
+  ];
+}
+
+const ALWAYS: readonly Job[] = [
   {
     name: 'compact',
     description: 'Removes expired working items',

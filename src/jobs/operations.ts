@@ -11,7 +11,7 @@ import {
   SECOND,
 } from '../base/index.ts';
 import { listEntries, readEntries, type View } from '../ledger/index.ts';
-import { JOBS, type Job, type JobServices } from './catalogue.ts';
+import { type Job, type JobServices, jobsIn } from './catalogue.ts';
 import { type JobReceipt, jobReceiptSchema, jobStates, runJob, runJobIfDue } from './run-job.ts';
 
 const operation = operationsOver<JobServices>();
@@ -26,11 +26,12 @@ const jobStatusSchema = z.object({
 });
 export type JobStatus = z.infer<typeof jobStatusSchema>;
 
-function jobNamed(name: string): Job {
-  const job = JOBS.find((other) => other.name === name.replace('summarize', 'summarise'));
+function jobNamed(name: string, { config }: JobServices): Job {
+  const jobs = jobsIn(config);
+  const job = jobs.find((other) => other.name === name.replace('summarize', 'summarise'));
   if (job) return job;
   throw new DocketError('not_found', `There is no job "${name}"`, {
-    hint: `Use one of ${JOBS.map((other) => other.name).join(', ')}.`,
+    hint: `Use one of ${jobs.map((other) => other.name).join(', ')}.`,
   });
 }
 
@@ -45,14 +46,14 @@ const list = operation({
   role: 'system',
   input: z.strictObject({}),
   output: z.array(jobStatusSchema),
-  handle: ({ ledger }, { profile }) =>
+  handle: ({ ledger, config }, { profile }) =>
     ledger.read(profile, async (view) => {
       const states = await jobStates(view).execute();
       const receipts = await receiptsAt(
         view,
         states.flatMap(({ last_seq }) => last_seq ?? []),
       );
-      return JOBS.map(({ name, description, every }) => {
+      return jobsIn(config).map(({ name, description, every }) => {
         const { last_at = null, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
         const dueAt = isoTime(last_at === null ? view.now : last_at + every);
         const last = receipts.find(({ job }) => job === name) ?? null;
@@ -67,18 +68,19 @@ const runOne = operation({
   role: 'system',
   input: z.strictObject({ name: nameSchema, dryRun: z.boolean().default(false) }),
   output: jobReceiptSchema,
-  handle: (services, caller, { name, dryRun }) => runJob(services, caller, jobNamed(name), { dryRun }),
+  handle: (services, caller, { name, dryRun }) => runJob(services, caller, jobNamed(name, services), { dryRun }),
 });
 
 const runDue = operation({
   name: 'jobs.runDue',
-  summary: 'Runs the jobs that are due.',
+  summary: 'Runs the jobs that are due, and sends the webhook what waits for it.',
   role: 'system',
   input: z.strictObject({}),
   output: z.array(jobReceiptSchema),
   async handle(services, caller) {
     const receipts: (JobReceipt | undefined)[] = [];
-    for (const job of JOBS) receipts.push(await runJobIfDue(services, caller, job));
+    for (const job of jobsIn(services.config)) receipts.push(await runJobIfDue(services, caller, job));
+    await services.outbox.flush();
     return receipts.filter((receipt) => receipt !== undefined);
   },
 });

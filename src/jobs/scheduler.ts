@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callerFactory, type DocketError, MINUTE, toDocketError } from '../base/index.ts';
-import { JOBS, type JobServices } from './catalogue.ts';
+import { type JobServices, jobsIn } from './catalogue.ts';
 import { isDue, type JobReceipt, runJobIfDue } from './run-job.ts';
 
 export interface ScheduleOptions {
@@ -16,6 +16,7 @@ export async function scheduleJobs(services: JobServices, options: ScheduleOptio
   const { signal, onError } = options;
   while (!signal.aborted) {
     await runDueJobs(services, options).catch((error) => onError?.(toDocketError(error)));
+    await services.outbox.flush().catch((error) => onError?.(toDocketError(error)));
     await sleep(MINUTE, undefined, { signal }).catch(() => {});
   }
 }
@@ -28,7 +29,7 @@ async function runDueJobs(services: JobServices, { signal, onReceipt, onError }:
   }));
   const lastRuns = new Map(states.map(({ profile, name, last_at }) => [`${name} ${profile}`, last_at]));
   for (const { profile } of profiles) {
-    for (const job of JOBS) {
+    for (const job of jobsIn(services.config)) {
       if (signal.aborted) return;
       if (!isDue(job, lastRuns.get(`${job.name} ${profile}`), clock())) continue;
       const caller = callerFactory({ profile, role: 'system', surface: 'scheduler' })();

@@ -11,8 +11,8 @@ export const tierScope = (tier: string, namespace?: string): string => (namespac
 
 /** Blocks and deletions are not searched. */
 export function searchable(revisions: readonly (Revision | undefined)[]): Searchable[] {
-  return revisions.filter(hasValue).flatMap(({ id, value: { content, title, tags, key, tier, namespace } }) => {
-    if (tier === null) return [];
+  return revisions.filter(hasValue).flatMap(({ id, value: { content, title, tags, key, tier, namespace, erased } }) => {
+    if (tier === null || erased) return [];
     const labels = [title, key, ...tags].filter(Boolean).join('\n');
     return { owner: id, text: content, labels, scopes: [namespace, tierScope(tier), tierScope(tier, namespace)] };
   });

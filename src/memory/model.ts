@@ -32,6 +32,8 @@ export interface Value {
   updatedAt: number;
   expiresAt: number | null;
   provenance: Provenance;
+  /** Its texts are gone for good. */
+  erased?: true;
 }
 
 /** The columns of `memory_revisions` are described in store/tables.ts. */
@@ -47,6 +49,7 @@ export interface Revision {
   supersededBy: string | null;
   fromSeq: number | null;
   toSeq: number | null;
+  isErased?: boolean;
 }
 
 export type LiveRevision = Revision & { value: Value };

@@ -1,5 +1,5 @@
 import { DocketError } from '../base/index.ts';
-import type { ProfileKit, View } from '../ledger/index.ts';
+import { ERASED, type ProfileKit, type View } from '../ledger/index.ts';
 import { resolvePrefix, selectIn, type Tables } from '../store/index.ts';
 import { hasValue, type LiveRevision, type Revision, type Value } from './model.ts';
 
@@ -37,9 +37,19 @@ export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]):
   return rows.map((row, at) => ({
     ...{ id: row.id, commitId: row.commit_id, target: row.target, version: row.version, base: row.base },
     ...{ sameAs: row.same_as, supersededBy: row.superseded_by, fromSeq: row.from_seq, toSeq: row.to_seq },
-    value: states[at] ? withTexts(states[at]) : null,
+    isErased: row.erased_seq !== null,
+    value: states[at] ? (row.erased_seq === null ? withTexts : withoutTexts)(states[at]) : null,
   }));
 }
+
+const withoutTexts = ({ content: _, label: __, ...rest }: State): Value => ({
+  ...rest,
+  content: ERASED,
+  title: null,
+  tags: [],
+  key: null,
+  erased: true,
+});
 
 /** Stores the texts of the values, and returns a function that gives each value's state. */
 export async function dehydrate(view: View, values: readonly Value[], seq: number): Promise<(value: Value) => string> {
@@ -96,7 +106,8 @@ export async function revisionsOfCommit(view: View, commitId: string): Promise<R
 /** History that came with an import begins and ends at one entry, so it never held. */
 export const isImportedPast = (row: RevisionRow): boolean => row.base < 0;
 
-export const resolveItem = (view: View, prefix: string): Promise<string> =>
+/** With `proposed`, also one that was never applied. */
+export const resolveItem = (view: View, prefix: string, { proposed = false } = {}): Promise<string> =>
   resolvePrefix(prefix, 'item', (lowest, highest) =>
     view.db
       .selectFrom('memory_revisions')
@@ -106,12 +117,13 @@ export const resolveItem = (view: View, prefix: string): Promise<string> =>
       .where('target', '>=', lowest)
       .where('target', '<=', highest)
       .where('target', 'not like', 'block:%')
-      .where('from_seq', 'is not', null)
+      .$if(!proposed, (query) => query.where('from_seq', 'is not', null))
       .limit(2)
       .execute(),
   );
 
 export function requireLive(revision: Revision | undefined, id: string): LiveRevision {
+  if (revision?.isErased) throw new DocketError('erased', `Item ${id} was erased`);
   if (hasValue(revision)) return revision;
   if (!revision) throw new DocketError('not_found', `There is no item ${id} at that point`);
   const fate = revision.supersededBy ? `superseded by ${revision.supersededBy}` : 'deleted';

@@ -146,13 +146,11 @@ export const search = operation({
         turns: 0,
       });
       const best = found[0]?.hits[0]?.score ?? 1;
-      return found
-        .slice(0, limit)
-        .map(({ message, hits }) => ({
-          ...message,
-          score: (hits[0]?.score ?? 0) / best,
-          excerpt: excerptOf(message.content, hits.slice(0, 1)),
-        }));
+      return found.slice(0, limit).map(({ message, hits }) => ({
+        ...message,
+        score: (hits[0]?.score ?? 0) / best,
+        excerpt: excerptOf(message.content, hits.slice(0, 1)),
+      }));
     }),
 });
 

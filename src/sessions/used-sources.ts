@@ -49,9 +49,12 @@ export function canonicalSources(sources: readonly SourceInput[], mask: (text: s
   );
 }
 
-export function describeSource(source: SourceInput): string {
-  if (source.type === 'file')
-    return source.startLine ? `${source.path}:${source.startLine}-${source.endLine ?? source.startLine}` : source.path;
+export const describeSource = (source: SourceInput): string =>
+  sourceName(source) +
+  (source.type === 'file' && source.startLine ? `:${source.startLine}-${source.endLine ?? source.startLine}` : '');
+
+export function sourceName(source: SourceInput): string {
+  if (source.type === 'file') return source.path;
   return 'number' in source
     ? `${source.repository}#${source.number}`
     : `${source.type} ${('name' in source && source.name) || source.id}`;

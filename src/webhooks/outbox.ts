@@ -27,6 +27,10 @@ export class Outbox {
     await insertRows(db, 'outbox', [{ profile, id: newId(), body, attempts: 0, due_at: now, problem: null }]);
   }
 
+  waiting({ db, profile }: Journal): Promise<{ problem: string | null }[]> {
+    return db.selectFrom('outbox').select('problem').where('profile', '=', profile).execute();
+  }
+
   /** Sends what is due, after any sending that is under way. */
   flush(): Promise<void> {
     const round = this.#sending.then(() => this.#sendDue());

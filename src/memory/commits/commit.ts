@@ -19,7 +19,7 @@ export type Skip = z.infer<typeof skipSchema>;
 export const commitSummarySchema = z.object({
   id: z.string(),
   status: z.enum(['committed', 'quarantined', 'rejected', 'unchanged']),
-  kind: z.string().describe('edit, init, rollback, restore, import or job'),
+  kind: z.string().describe('edit, init, rollback, restore, import, job, revoke or erase'),
   message: z.string(),
   parentId: z.string().nullable().describe('The commit that was applied before it'),
   revertsId: z.string().nullable(),
@@ -85,6 +85,11 @@ export function summaryOf(row: CommitRow, message: string): CommitSummary {
       changes,
     },
   };
+}
+
+export async function commitSummaries(view: View, rows: readonly CommitRow[]): Promise<CommitSummary[]> {
+  const textOf = await view.payloads.get(rows.map(({ message_id }) => message_id));
+  return rows.map((row) => summaryOf(row, textOf(row.message_id)));
 }
 
 export async function commitOf(row: CommitRow, message: string, changes: readonly Change[]): Promise<Commit> {

@@ -16,7 +16,8 @@ import { WorkingCopy } from './working-copy.ts';
 type Insert = Extract<ItemEdit, { op: 'insert' }>;
 type Replace = Extract<ItemEdit, { op: 'replace' }>;
 
-const WHOLE_ID = /^[0-9a-f]{24}$/;
+/** Of an item or a message. */
+const WHOLE_ID = /^[0-9a-f]{24}(:\d{1,9})?$/;
 
 /** Masks the edits, and spells their items and namespaces in full. */
 export async function settleEdits(journal: Journal, edits: readonly Edit[], masker: Masker): Promise<Edit[]> {
@@ -63,6 +64,7 @@ class Planner {
   readonly #journal: Journal;
   readonly #config: Config;
   readonly #stamp: Provenance;
+  readonly #messageTrust = new Map<string, Trust>();
 
   constructor(journal: Journal, config: Config, commitId: string, trust: Trust) {
     const { actor, role, sessionId } = journal.caller;
@@ -82,6 +84,7 @@ class Planner {
       const old = edit.op === 'replace' ? this.copy.valueOf(edit.item) : null;
       return { namespace: edit.namespace ?? old?.namespace ?? GLOBAL, key: edit.key ?? old?.key ?? null };
     });
+    await this.#loadMessages(itemEdits.flatMap((edit) => edit.derivedFrom ?? []));
     const inserts = itemEdits.filter((edit) => edit.op === 'insert');
     await this.copy.loadRivals(
       identities,
@@ -99,6 +102,24 @@ class Planner {
       else if (edit.op === 'replace') this.#replace(edit);
       else if (edit.op === 'delete') this.#set(edit.item, this.#live(edit.item) && null, edit);
       else this.#insert(edit, index, !edit.key && echoes.has(edit.content));
+    }
+  }
+
+  async #loadMessages(ids: readonly string[]): Promise<void> {
+    const { db, profile } = this.#journal;
+    const messages = db
+      .selectFrom('messages')
+      .select('trust')
+      .where('profile', '=', profile)
+      .where('erased_seq', 'is', null);
+    for (const id of new Set(ids.filter((one) => one.includes(':')))) {
+      const [session = '', number] = id.split(':');
+      const row = await messages
+        .where('session_id', '=', session)
+        .where('number', '=', Number(number))
+        .executeTakeFirst();
+      if (!row) throw new DocketError('not_found', `There is no message ${id} in this profile`);
+      this.#messageTrust.set(id, row.trust);
     }
   }
 
@@ -208,8 +229,8 @@ class Planner {
 
   /** Text keeps the trust of what it was made from, so that an edit or a summary cannot launder it. */
   #provenance(derivedFrom: string[], kept?: Value | null): Provenance {
-    const sources = [...derivedFrom.map((id) => this.#live(id)), ...(kept ? [kept] : [])];
-    const inherited = this.#stamp.role === 'owner' ? [] : sources.map(({ provenance }) => provenance.trust);
+    const sources = derivedFrom.map((id) => this.#messageTrust.get(id) ?? this.#live(id).provenance.trust);
+    const inherited = this.#stamp.role === 'owner' ? [] : [...sources, kept?.provenance.trust ?? 'owner'];
     return { ...this.#stamp, derivedFrom, trust: lowestTrust([this.#stamp.trust, ...inherited]) };
   }
 }

@@ -1,4 +1,4 @@
-import { type Config, lowestTrust, sum, type Trust } from '../../base/index.ts';
+import { type Config, DocketError, lowestTrust, sum, type Trust } from '../../base/index.ts';
 import { type Journal, rowPerEntry } from '../../ledger/index.ts';
 import { insertRows } from '../../store/index.ts';
 import { Masker } from '../gates/masking.ts';
@@ -10,7 +10,7 @@ import {
   defaultConfidence,
   flagsOf,
 } from '../gates/review.ts';
-import type { Change } from '../model.ts';
+import { type Change, describeTarget } from '../model.ts';
 import { tokensOf } from '../settings.ts';
 import { type CommitManifest, writeRevisions } from './apply.ts';
 import { type Commit, type CommitRow, commitOf, type Findings, latestCommit, type Skip } from './commit.ts';
@@ -19,7 +19,7 @@ export const COMMIT_ROWS = rowPerEntry('memory_commits', ['memory.committed', 'm
 
 export interface Proposal {
   id: string;
-  kind: 'edit' | 'init' | 'rollback' | 'restore' | 'import' | 'job';
+  kind: 'edit' | 'init' | 'rollback' | 'restore' | 'import' | 'job' | 'revoke' | 'erase';
   message: string;
   changes: Change[];
   trust: Trust;
@@ -48,6 +48,8 @@ export async function submit(
 
   const isAgent = caller.role === 'agent';
   for (const change of changes) {
+    if (change.after?.erased)
+      throw new DocketError('erased', `The ${describeTarget(change.target)} was erased, and cannot come back`);
     if (isAgent) assertAgentMay(change, proposal.confidence?.get(change.target) ?? defaultConfidence(caller), config);
     assertWithinBudget(change, config);
   }

@@ -1,6 +1,6 @@
 import { DocketError, newId, parseTime, shortId, TIME_HINT } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import type { Change, Revision } from '../model.ts';
+import { type Change, describeTarget, type Revision } from '../model.ts';
 import { currentRevisions, revisionsOf } from '../revisions.ts';
 import { type CommitRow, changesOf, commitRow, commitsOf } from './commit.ts';
 import { rebase } from './conflicts.ts';
@@ -17,6 +17,12 @@ export const restoring = (target: string, revision: Revision | undefined): Omit<
 export async function planRollback(view: View, id: string): Promise<Proposal> {
   const row = await appliedCommit(view, id);
   const made = await changesOf(view, row.id);
+  const erased = made.find(({ revision }) => revision.isErased);
+  if (erased)
+    throw new DocketError(
+      'erased',
+      `Cannot roll back ${shortId(row.id)}: the ${describeTarget(erased.target)} was erased`,
+    );
   const changes = await rebase(
     view,
     made.map(({ target, before, revision }) => ({ ...restoring(target, before), expects: revision.sameAs })),
@@ -45,7 +51,7 @@ export async function planRestore(view: View, point: string | Date): Promise<Pro
   const [then, now] = [await currentRevisions(view, targets, seq), await currentRevisions(view, targets)];
   const changes = [...targets]
     .map((target) => ({ ...restoring(target, then.get(target)), before: now.get(target) }))
-    .filter(({ before, after, restores }) => before?.sameAs !== restores && (after || before?.value));
+    .filter(({ before, after, restores }) => before?.sameAs !== restores && (after || before?.value) && !after?.erased);
   const name = point instanceof Date ? point.toISOString() : point;
   return { id: newId(), kind: 'restore', message: `Restore the state as of ${name}`, changes, trust: 'owner' };
 }

@@ -65,7 +65,7 @@ export async function exportMemory(view: View): Promise<string> {
   const lines: unknown[] = [HEADER];
   const applied = await hydrate(
     view,
-    await revisionsOf(view).where('from_seq', 'is not', null).orderBy('id').execute(),
+    await revisionsOf(view).where('from_seq', 'is not', null).where('erased_seq', 'is', null).orderBy('id').execute(),
   );
   for (const [target, revisions] of groupBy(applied, ({ target }) => target)) {
     const history = revisions.map(stateOf);

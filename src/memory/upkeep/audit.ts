@@ -1,5 +1,5 @@
 import { batches, type Config, formatNumber } from '../../base/index.ts';
-import { readEntries, type View } from '../../ledger/index.ts';
+import { lastWipe, readEntries, type View } from '../../ledger/index.ts';
 import { auditCollection } from '../../search/index.ts';
 import type { CommitManifest } from '../commits/apply.ts';
 import { commitsOf } from '../commits/commit.ts';
@@ -48,6 +48,7 @@ async function replay(view: View): Promise<Map<string, string>> {
     .select('seq')
     .where('profile', '=', view.profile)
     .where('type', 'in', ['memory.committed', 'memory.promoted'])
+    .where('seq', '>', await lastWipe(view))
     .orderBy('seq')
     .execute();
   const state = new Map<string, string>();

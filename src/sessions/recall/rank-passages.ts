@@ -4,37 +4,25 @@ import { messageId } from '../model.ts';
 import type { Found } from './gather.ts';
 
 /** Their sum is the log-odds that a passage is needed, for its length. docs/benchmarks.md says how they were fitted. */
-export const WEIGHTS = {
-  /** BM25 of the passage, as a share of the best. The next five are the same, of others. */
-  own: 2,
-  message: 1,
-  before: 1,
-  after: 1,
-  twoAway: 0.6,
-  session: 1,
+const WEIGHTS = {
+  /** BM25 of the passage, as a share of the best. The next four are the best such share in other places. */
+  own: 0.4,
+  message: 2.2,
+  after: 0.6,
+  twoAway: 1,
+  session: 3.3,
+  /** The same of the turn before it, if that asks a question. */
+  answers: 1.5,
   /** The share of the question's terms that the message has, alone and with the turns beside it. */
-  coverage: 0,
-  jointCoverage: 0,
-  /** The turn before it matches and asks a question. */
-  answers: 0,
-  /** The question names its speaker, and no other. "I" names the user. */
-  speaker: 1,
-  /** The question names another speaker. */
-  otherSpeaker: 0,
-  /** An assistant's turns mostly repeat and advise. */
-  assistant: 0,
-  /** It speaks in the first person. */
-  personal: 0,
-  /** The question asks for a time or a number, and it has one. */
-  dated: 0,
-  counted: 0,
-  /** It ends with a question. */
-  asks: 0,
-  /** It opens its session, where people bring their news. */
-  opening: 0,
-  size: 0,
+  coverage: 1.2,
+  jointCoverage: 2.3,
+  /** The question names one speaker, and it is by another. "I" names the user. */
+  otherSpeaker: -2.3,
+  /** It speaks in the first person, as facts about people do. */
+  personal: 0.6,
+  size: -0.9,
   /** A passage is only this much of its message. */
-  share: 0,
+  share: 1.4,
 };
 
 export interface RankedPassage extends Span {
@@ -46,12 +34,8 @@ export interface RankedPassage extends Span {
 }
 
 const FIRST_PERSON = /\b(i|my|me|we|our)\b/i;
-const ASKS_TIME =
-  /\b(when|how long|what (date|day|month|year|time)|which (month|year)|how many (days|weeks|months|years))\b/i;
-const HAS_TIME =
-  /\b(yesterday|today|tomorrow|tonight|ago|last|next|since|recently|week|weekend|month|year|\w+day|jan\w*|feb\w*|march|april|may|june|july|aug\w*|sept\w*|oct\w*|nov\w*|dec\w*)s?\b/i;
-const ASKS_NUMBER = /\bhow (many|much|often|old)\b/i;
-const HAS_NUMBER = /\d|\b(two|three|four|five|six|seven|eight|nine|ten|twice|second|third)\b/i;
+const ABOUT_A_REPLY =
+  /\byou (\w+ )?(said|told|gave|wrote|say|tell|give|\w{3,}ed)\b|\bdid you\b|\byour (answer|advice|suggestion|reply)/i;
 const MOST_PASSAGES = 12;
 
 /** Best first. */
@@ -66,20 +50,18 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
     new Set(some.flatMap((one) => one?.hits.flatMap(({ terms }) => terms) ?? []));
   const allTerms = termsOf(...found).size || 1;
   const named = namedSpeaker(question, found);
-  const [asksTime, asksNumber] = [ASKS_TIME.test(question), ASKS_NUMBER.test(question)];
 
   const passages = found.flatMap((one) => {
-    const { content, sessionId, seq, role } = one.message;
+    const { content, sessionId, seq } = one.message;
     const [twoBefore, before, after, twoAfter] = [-2, -1, 1, 2].map((step) =>
       byId.get(messageId(sessionId, seq + step)),
     );
     const ofMessage = {
-      ...{ message: scoreOf(one), before: scoreOf(before), after: scoreOf(after) },
+      ...{ message: scoreOf(one), after: scoreOf(after) },
       ...{ twoAway: Math.max(scoreOf(twoBefore), scoreOf(twoAfter)), session: ofSession.get(sessionId) ?? 0 },
       ...{ coverage: termsOf(one).size / allTerms, jointCoverage: termsOf(before, one, after).size / allTerms },
       answers: before?.message.content.slice(-200).includes('?') ? scoreOf(before) : 0,
-      ...{ speaker: Number(named?.(one) === true), otherSpeaker: Number(named?.(one) === false) },
-      ...{ assistant: Number(role === 'assistant'), opening: Number(seq <= 2) },
+      otherSpeaker: Number(named?.(one) === false),
     };
     return passagesOf(content).flatMap((span, index): RankedPassage[] => {
       const hit = one.hits.find(({ start }) => start === span.start);
@@ -87,9 +69,8 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
       const text = content.slice(span.start, span.stop);
       const signals = {
         ...{ ...ofMessage, own: (hit?.score ?? 0) / best, personal: Number(FIRST_PERSON.test(text)) },
-        ...{ dated: Number(asksTime && HAS_TIME.test(text)), counted: Number(asksNumber && HAS_NUMBER.test(text)) },
+
         ...{
-          asks: Number(text.trimEnd().endsWith('?')),
           size: Math.log(text.length + 20),
           share: Math.log(text.length / content.length),
         },
@@ -109,6 +90,9 @@ function namedSpeaker(question: string, found: readonly Found[]): ((one: Found) 
   );
   if (named.length === 1) return ({ message }) => message.name === named[0];
   const isAboutUser =
-    named.length === 0 && FIRST_PERSON.test(question) && found.some(({ row }) => row.role === 'assistant');
+    named.length === 0 &&
+    FIRST_PERSON.test(question) &&
+    !ABOUT_A_REPLY.test(question) &&
+    found.some(({ row }) => row.role === 'assistant');
   return isAboutUser ? ({ row }) => row.role === 'user' : undefined;
 }

@@ -1,12 +1,12 @@
 import { formatNumber, plural, shortId, sum } from '../../base/index.ts';
 import type { Exclusion, Packet, PacketItem } from '../../index.ts';
-import { table } from './output.ts';
+import { titled } from './output.ts';
 
 export function summaryOf({ id, items, tokens, task, policy, receipt }: Packet): string {
   const files = new Set(items.flatMap(({ path }) => path ?? [])).size;
   const estimate = receipt.estimated ? ` (estimate: o200k_base + ${Math.round((receipt.margin ?? 0) * 100)}%)` : '';
   return [
-    `${plural(items.length, 'item')} from ${plural(files, 'file')}`,
+    `${plural(items.length, 'item')}${files > 0 ? ` from ${plural(files, 'file')}` : ''}`,
     `${formatNumber(tokens)} of ${formatNumber(task.maxTokens)} tokens${estimate}`,
     `${plural(policy.redactions, 'secret')} masked`,
     `${formatNumber(sum(Object.values(receipt.leftOut), (count) => count))} left out`,
@@ -36,22 +36,21 @@ export const exclusionRow = (exclusion: Exclusion): string[] => [
 
 export function describeReceipt(packet: Packet): string[] {
   const { sections, excluded, leftOut, redactions, notes } = packet.receipt;
-  const block = (title: string, rows: string[][]) => (rows.length > 0 ? ['', title, ...table(rows, '  ')] : []);
   return [
     summaryOf(packet),
     `task ${packet.taskId} · ${packet.taskType} · ${packet.privacy} · hash ${packet.hash}`,
     ...notes,
-    ...block(
+    ...titled(
       'Sections',
       sections.map(({ name, tokens }) => [name, plural(tokens, 'token')]),
     ),
-    ...block('In', packet.items.map(itemRow)),
-    ...block('Out, the best and some examples', excluded.map(exclusionRow)),
-    ...block(
+    ...titled('In', packet.items.map(itemRow)),
+    ...titled('Out, the best and some examples', excluded.map(exclusionRow)),
+    ...titled(
       'Out, in all',
       Object.entries(leftOut).map(([reason, count]) => [reason, formatNumber(count)]),
     ),
-    ...block(
+    ...titled(
       'Masked',
       redactions.map(({ kind, fingerprint, count }) => [kind, fingerprint, plural(count, 'place')]),
     ),

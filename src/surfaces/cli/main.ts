@@ -5,8 +5,10 @@ import { addContextCommands } from './commands/context.ts';
 import { examples } from './commands/define.ts';
 import { addJobCommands } from './commands/jobs.ts';
 import { addLedgerCommands } from './commands/ledger.ts';
+import { addLineageCommands } from './commands/lineage.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addPacketCommands } from './commands/packet.ts';
+import { addSessionCommands } from './commands/sessions.ts';
 
 // Nothing here or in commands/ imports the library, so that --help answers at once.
 
@@ -40,6 +42,8 @@ const program = new Command('docket')
 addContextCommands(program);
 addPacketCommands(program);
 addMemoryCommands(program);
+addSessionCommands(program);
+addLineageCommands(program);
 addJobCommands(program);
 addLedgerCommands(program);
 

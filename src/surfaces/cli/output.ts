@@ -13,6 +13,11 @@ export interface PageOptions extends GlobalOptions {
   cursor?: string;
 }
 
+export interface PeriodOptions extends GlobalOptions {
+  since?: string;
+  until?: string;
+}
+
 /** Stored text must not move the cursor or hide a line of a report. */
 export const printable = (text: string): string => text.replace(/[^\n\t]+/g, oneLine);
 
@@ -55,3 +60,6 @@ export function table(rows: readonly string[][], indent = ''): string[] {
 }
 
 export const toSeconds = (time: string): string => time.replace(/\.\d+Z$/, 'Z');
+
+export const titled = (title: string, rows: readonly string[][]): string[] =>
+  rows.length > 0 ? ['', title, ...table(rows, '  ')] : [];

@@ -36,3 +36,22 @@ export const paged = (command: Command): Command =>
   command
     .option('--limit <n>', 'how many to list (default: 50)', wholeNumber)
     .option('--cursor <cursor>', 'go on from an earlier page');
+
+export const inPeriod = (command: Command): Command =>
+  command
+    .option('--since <time>', 'from this date or time on (UTC unless it has an offset)')
+    .option('--until <time>', 'before this time, or to the end of this date');
+
+export const confirmable = (command: Command): Command =>
+  command.option('--dry-run', 'only show what it would do').option('--yes', 'go ahead without asking');
+
+/** Returns a function that adds a command under `parent`. Its examples leave out the start of the command line. */
+export const subcommandsOf =
+  (parent: Command) =>
+  (usage: string, description: string, ...lines: string[]): Command =>
+    define(
+      parent,
+      usage,
+      description,
+      lines.map((line) => `docket ${parent.name()} ${line}`),
+    );

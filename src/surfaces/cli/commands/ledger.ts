@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { define, handledBy, paged } from './define.ts';
+import { define, handledBy, inPeriod, paged } from './define.ts';
 
 const handlers = () => import('../handlers/ledger.ts');
 
@@ -19,6 +19,12 @@ export function addLedgerCommands(program: Command): void {
   ])
     .option('--checkpoint <file>', 'a checkpoint saved earlier, which also shows entries cut off the end')
     .action(handledBy(handlers, 'verifyLedger'));
+
+  inPeriod(
+    define(ledger, 'export', 'Print the entries of a period as JSON Lines, which docket verify checks', [
+      'docket ledger export --since 2030-01-01 --until 2030-01-31 > january.jsonl',
+    ]),
+  ).action(handledBy(handlers, 'exportPeriod'));
 
   define(ledger, 'checkpoint', 'Print the signed checkpoint, to keep somewhere else', [
     'docket ledger checkpoint > checkpoint.json',

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { decimal, define, handledBy, paged, repeatable, wholeNumber } from './define.ts';
+import { confirmable, decimal, define, handledBy, paged, repeatable, subcommandsOf, wholeNumber } from './define.ts';
 
 const editing = () => import('../handlers/memory-edit.ts');
 const reading = () => import('../handlers/memory-read.ts');
@@ -43,13 +43,7 @@ export function addMemoryCommands(program: Command): void {
     'docket memory search pnpm',
     'docket memory review',
   ]);
-  const sub = (usage: string, description: string, ...examples: string[]) =>
-    define(
-      memory,
-      usage,
-      description,
-      examples.map((example) => `docket memory ${example}`),
-    );
+  const sub = subcommandsOf(memory);
 
   memory.commandsGroup('Reading:');
   paged(
@@ -149,6 +143,10 @@ export function addMemoryCommands(program: Command): void {
     .requiredOption('--to <point>', 'a commit, or a time')
     .option(...DRY_RUN)
     .action(handledBy(history, 'restore'));
+
+  confirmable(sub('revoke <item>', 'Roll back a bad item together with what descends from it', 'revoke 3f9a1c')).action(
+    handledBy(() => import('../handlers/lineage.ts'), 'revoke'),
+  );
 
   memory.commandsGroup('In and out:');
   sub('init [file]', 'Fill the block human from USER.md', 'init', 'init ~/USER.md').action(handledBy(transfer, 'init'));

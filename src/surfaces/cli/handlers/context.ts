@@ -13,6 +13,7 @@ interface ContextOptions extends GlobalOptions, Omit<TaskInput, 'project'> {
   root?: string[];
   type?: string;
   spec?: string;
+  session?: string;
   remote?: boolean;
 }
 
@@ -28,14 +29,16 @@ export async function buildContext(options: ContextOptions, words: string[]): Pr
     { ...options, file: options.file?.concat(words.filter((word) => word !== summary)) },
     summary,
   );
-  const packet = await withClient(options, ({ context }) => context.build(task));
+  const packet = await withClient(options, async ({ context, sessions }) =>
+    context.build(options.session ? { ...task, sessionId: (await sessions.get(options.session)).id } : task),
+  );
   process.stdout.write(options.json ? toJson(packet) : packet.text);
   warnAbout(packet);
   tell(summaryOf(packet));
 }
 
 async function taskFrom(options: ContextOptions, summary: string | undefined): Promise<TaskInput> {
-  const { json: _, profile: __, home: ___, spec, project, file, root, type, remote, ...sameName } = options;
+  const { json: _, profile: __, home: ___, spec, project, file, root, type, remote, session, ...sameName } = options;
   const listIsPiped = file?.includes('-') ?? false;
   if (summary === '-' && listIsPiped) {
     throw new DocketError('invalid_input', 'The task and the list of files cannot both come from stdin');
@@ -46,6 +49,8 @@ async function taskFrom(options: ContextOptions, summary: string | undefined): P
     files: listIsPiped ? file?.filter((path) => path !== '-').concat(await readListFromStdin()) : file,
     roots: root,
     taskType: type,
+    sessionId: session,
+    recall: options.recall ? undefined : false,
     privacy: remote ? 'remote_allowed' : undefined,
   };
   const task = {

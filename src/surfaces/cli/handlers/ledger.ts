@@ -1,7 +1,17 @@
+import { pipeline } from 'node:stream/promises';
 import { plural, readDocument, shortId, validate } from '../../../base/index.ts';
-import { type Checkpoint, checkpointSchema } from '../../../ledger/index.ts';
+import { type Checkpoint, checkpointSchema, fingerprintOf } from '../../../ledger/index.ts';
 import { withClient } from '../client.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, tell, toJson, toSeconds } from '../output.ts';
+import {
+  type GlobalOptions,
+  type PageOptions,
+  type PeriodOptions,
+  print,
+  printPage,
+  tell,
+  toJson,
+  toSeconds,
+} from '../output.ts';
 
 export async function listEntries(options: PageOptions & { type?: string }): Promise<void> {
   const { type, limit, cursor } = options;
@@ -31,7 +41,15 @@ export async function verifyLedger(options: GlobalOptions & { checkpoint?: strin
 }
 
 export async function printCheckpoint(options: GlobalOptions): Promise<void> {
-  process.stdout.write(toJson(await withClient(options, ({ ledger }) => ledger.checkpoint())));
+  const checkpoint = await withClient(options, ({ ledger }) => ledger.checkpoint());
+  process.stdout.write(toJson(checkpoint));
+  tell(`Signer: ${fingerprintOf(checkpoint.publicKey)}`);
+}
+
+export async function exportPeriod(options: PeriodOptions): Promise<void> {
+  await withClient(options, async ({ ledger }) =>
+    pipeline(await ledger.export({ since: options.since, until: options.until }), process.stdout, { end: false }),
+  );
 }
 
 async function readCheckpoint(path: string): Promise<Checkpoint> {

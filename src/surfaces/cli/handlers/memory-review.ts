@@ -1,6 +1,6 @@
 import { on } from 'node:events';
-import { DocketError, plural } from '../../../base/index.ts';
-import type { Commit, CommitSummary, DocketClient } from '../../../index.ts';
+import { allPages, DocketError, plural } from '../../../base/index.ts';
+import type { Commit, DocketClient } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { describeCommit } from '../describe-commit.ts';
 import { type GlobalOptions, print, printable, tell } from '../output.ts';
@@ -21,7 +21,10 @@ const KEYS: Record<string, Decision> = {
 export async function review(options: GlobalOptions): Promise<void> {
   const decided: Commit[] = [];
   const waiting = await withClient(options, async (client) => {
-    const queue = await queueOf(client);
+    // Oldest first, the order in which they were meant to apply.
+    const queue = (
+      await allPages((cursor) => client.memory.log({ status: 'quarantined', limit: 1000, cursor }))
+    ).reverse();
     const keys = keyPresses();
     try {
       for (const [index, { id }] of queue.entries()) {
@@ -42,22 +45,6 @@ export async function review(options: GlobalOptions): Promise<void> {
   print(options, result, () => [
     `${result.promoted} promoted, ${result.rejected} rejected, ${plural(waiting, 'commit')} waiting.`,
   ]);
-}
-
-/** Oldest first, the order in which they were meant to apply. */
-async function queueOf({ memory }: DocketClient): Promise<CommitSummary[]> {
-  const queue: CommitSummary[] = [];
-  let cursor: string | null = null;
-  do {
-    const page: Awaited<ReturnType<typeof memory.log>> = await memory.log({
-      status: 'quarantined',
-      limit: 1000,
-      cursor,
-    });
-    queue.push(...page.items);
-    cursor = page.nextCursor;
-  } while (cursor);
-  return queue.reverse();
 }
 
 async function decide({ memory }: DocketClient, id: string, decision: 'promote' | 'reject'): Promise<Commit[]> {

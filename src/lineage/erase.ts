@@ -1,0 +1,117 @@
+import * as z from 'zod';
+import { type Caller, type Config, DAY, DocketError } from '../base/index.ts';
+import { erasePackets } from '../context/index.ts';
+import { erasePayloads, eraseProfile, type Journal, type Ledger, type View } from '../ledger/index.ts';
+import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
+import { purgeIndex } from '../search/index.ts';
+import { eraseFromSessions } from '../sessions/index.ts';
+import { type ErasurePlan, planErasure, type Selector } from './erasure-plan.ts';
+
+export const erasureSchema = z.object({
+  dryRun: z.boolean(),
+  sessions: z.int(),
+  messages: z.int(),
+  items: z.array(z.string()).describe('With those that were made from what is erased'),
+  packets: z.int(),
+  packs: z.array(z.string()).describe('Those that are withdrawn'),
+  shared: z.int().describe('Erased messages and items whose very text another one also has, and keeps'),
+});
+export type Erasure = z.infer<typeof erasureSchema>;
+
+interface Services {
+  config: Config;
+  ledger: Ledger;
+}
+
+export interface Scope {
+  /** For the ledger: an id, or a fixed word. */
+  subject: string;
+  select: Selector;
+  isWholeProfile?: boolean;
+}
+
+const EVERYTHING: Selector = { session: () => true, target: () => true, packet: () => true };
+
+export const wholeProfile = (view: View): Scope => ({
+  subject: view.profile,
+  select: EVERYTHING,
+  isWholeProfile: true,
+});
+
+export function pastRetention({ now }: View, { retention: { sessionDays, packetDays, itemDays } }: Config): Scope {
+  const isOlder = (time: number | undefined, days: number | undefined) =>
+    time !== undefined && days !== undefined && time <= now - days * DAY;
+  const select: Selector = {
+    session: (_, updatedAt) => isOlder(updatedAt, sessionDays),
+    packet: ({ createdAt }) => isOlder(createdAt, packetDays),
+    target: ({ fadingSince }) => isOlder(fadingSince, itemDays),
+  };
+  return { subject: 'retention', select };
+}
+
+export async function erase(
+  { ledger, config }: Services,
+  caller: Caller,
+  scopeOf: (view: View) => Scope | Promise<Scope>,
+  dryRun: boolean,
+): Promise<Erasure> {
+  const describe = ({ sessions, messages, targets, packets, packs, shared }: ErasurePlan): Erasure => ({
+    ...{
+      dryRun,
+      sessions: sessions.length,
+      messages: messages.length,
+      items: targets,
+      packets: packets.length,
+      packs,
+      shared,
+    },
+  });
+  if (dryRun)
+    return ledger.read(caller.profile, async (view) => describe(await planErasure(view, (await scopeOf(view)).select)));
+  const plan = await ledger.write(caller, async (journal) => {
+    const scope = await scopeOf(journal);
+    const planned = await planErasure(journal, scope.select);
+    await carryOut(journal, config, scope, planned);
+    return planned;
+  });
+  try {
+    await ledger.store.dialect.scrub();
+  } catch (cause) {
+    const { message } = ledger.store.explain(cause);
+    throw new DocketError('storage_error', `It is erased, but copies may remain in the store's files. ${message}`, {
+      hint: 'Run the same erasure again.',
+      cause,
+    });
+  }
+  return describe(plan);
+}
+
+async function carryOut(
+  journal: Journal,
+  config: Config,
+  { subject, isWholeProfile }: Scope,
+  plan: ErasurePlan,
+): Promise<void> {
+  const { sessions, messages, targets, packets, packs } = plan;
+  const details = {
+    sessions: sessions.length,
+    messages: messages.length,
+    items: targets.length,
+    packets: packets.length,
+    packs: packs.length,
+  };
+  if (isWholeProfile) await eraseProfile(journal, details);
+  else if (Object.values(details).every((count) => count === 0)) return;
+  else {
+    const marks = [...targets, ...plan.texts.filter((text) => text.length > 1).map((text) => JSON.stringify(text))];
+    await dropDraftsWith(journal, (document) => marks.some((mark) => document.includes(mark)));
+    await eraseTargets(journal, config, targets, plan.commits);
+    await eraseFromSessions(journal, plan);
+    await erasePackets(
+      journal,
+      packets.map(({ seq }) => seq),
+    );
+    await erasePayloads(journal, plan.payloads, subject, details);
+  }
+  await purgeIndex(journal);
+}

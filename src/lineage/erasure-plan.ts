@@ -1,0 +1,132 @@
+import { groupBy } from '../base/index.ts';
+import { packetsHolding, type StoredPacket, storedPackets, tidySummary } from '../context/index.ts';
+import type { View } from '../ledger/index.ts';
+import { commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
+import {
+  type MessageRow,
+  messageId,
+  payloadsOf,
+  storedMessages,
+  storedPacks,
+  storedSessions,
+  titlesAndHashes,
+} from '../sessions/index.ts';
+
+/** What was asked to be erased. What follows from it is worked out here. */
+export interface Selector {
+  session?(id: string, updatedAt: number): boolean;
+  message?(id: string): boolean;
+  target?(target: StoredTarget): boolean;
+  packet?(packet: StoredPacket): boolean;
+}
+
+export interface ErasurePlan {
+  sessions: string[];
+  messages: MessageRow[];
+  targets: string[];
+  commits: string[];
+  packets: StoredPacket[];
+  packs: string[];
+  payloads: number[];
+  /** The texts of the messages and items. */
+  texts: string[];
+  /** How many of those stay, because another message or item says the very same. */
+  shared: number;
+}
+
+/** It goes over all of the profile's rows: a payload may go only if nothing that stays refers to it. */
+export async function planErasure(view: View, select: Selector): Promise<ErasurePlan> {
+  const sessions = new Set(
+    (await storedSessions(view)).filter(({ id, updated_at }) => select.session?.(id, updated_at)).map(({ id }) => id),
+  );
+  const idOf = (row: MessageRow) => messageId(row.session_id, row.number);
+  const messages = split(
+    await storedMessages(view),
+    (row) => sessions.has(row.session_id) || select.message?.(idOf(row)),
+  );
+
+  const allTargets = await storedTargets(view);
+  const gone = withDescendants(
+    [...messages.doomed.map(idOf), ...allTargets.filter((one) => select.target?.(one)).map(({ target }) => target)],
+    allTargets,
+  );
+  const targets = split(allTargets, ({ target }) => gone.has(target));
+  const touching = new Set(targets.doomed.flatMap(({ commits }) => commits));
+  const commits = split(await commitMessages(view), ({ id }) => touching.has(id));
+
+  const own = new Set([...messages.doomed.flatMap(payloadsOf), ...targets.doomed.flatMap(({ payloads }) => payloads)]);
+  const staying = new Set([...messages.kept.flatMap(payloadsOf), ...targets.kept.flatMap(({ payloads }) => payloads)]);
+  const unique = [...own].filter((id) => !staying.has(id));
+  const texts = unique.map(await view.payloads.get(unique));
+  // A packet also holds a message if that was its task.
+  const telltale = new Set(
+    [...unique, ...(await view.payloads.idsOf(texts.map(tidySummary)))].filter((id) => !staying.has(id)),
+  );
+  if (texts.includes('')) for (const id of await view.payloads.idsOf([''])) telltale.delete(id);
+  const holding = await packetsHolding(
+    view,
+    [...gone].flatMap((id) => [`message:${id}`, `memory:${id}`]),
+  );
+  const packets = split(
+    await storedPackets(view),
+    (packet) =>
+      select.packet?.(packet) ||
+      sessions.has(packet.sessionId ?? '') ||
+      holding.has(packet.seq) ||
+      packet.payloads.some((id) => telltale.has(id)),
+  );
+
+  const doomedPackets = new Set(packets.doomed.map(({ id }) => id));
+  const bySession = groupBy(messages.doomed, (row) => row.session_id);
+  const packs = (await storedPacks(view))
+    .filter(
+      ({ session_id, first, last, packets }) =>
+        sessions.has(session_id) ||
+        packets.some((id) => doomedPackets.has(id)) ||
+        bySession.get(session_id)?.some(({ number }) => first <= number && number <= last),
+    )
+    .map(({ id }) => id);
+  const [withdrawn, live] = [
+    new Set([...sessions, ...packs]),
+    new Set([...(await storedSessions(view)), ...(await storedPacks(view))].map(({ id }) => id)),
+  ];
+  const labels = split(
+    (await titlesAndHashes(view)).filter(({ subject }) => live.has(subject)),
+    ({ subject }) => withdrawn.has(subject),
+  );
+
+  const payloadsIn = (side: 'doomed' | 'kept') => [
+    ...packets[side].flatMap(({ payloads }) => payloads),
+    ...labels[side].map(({ payload }) => payload),
+    ...commits[side].map(({ message_id }) => message_id),
+  ];
+  // A title or a commit's message that is the erased text itself goes with it.
+  const needed = new Set([...staying, ...payloadsIn('kept').filter((id) => !telltale.has(id))]);
+  return {
+    ...{ sessions: [...sessions], messages: messages.doomed, packets: packets.doomed, packs, texts },
+    ...{ targets: targets.doomed.map(({ target }) => target), commits: [...touching] },
+    payloads: [...new Set([...own, ...payloadsIn('doomed')])].filter((id) => !needed.has(id)),
+    shared:
+      messages.doomed.filter(({ content_id }) => staying.has(content_id)).length +
+      targets.doomed.filter(({ payloads }) => staying.has(payloads[0] ?? 0)).length,
+  };
+}
+
+function split<Item>(
+  items: readonly Item[],
+  isDoomed: (item: Item) => boolean | undefined,
+): { doomed: Item[]; kept: Item[] } {
+  const groups = groupBy(items, (item) => Boolean(isDoomed(item)));
+  return { doomed: groups.get(true) ?? [], kept: groups.get(false) ?? [] };
+}
+
+/** With every item that was made from them, such as a summary, and every item made from that. */
+export function withDescendants(ids: Iterable<string>, targets: readonly StoredTarget[]): Set<string> {
+  const children = groupBy(
+    targets.flatMap(({ target, derivedFrom }) => derivedFrom.map((parent) => ({ parent, target }))),
+    ({ parent }) => parent,
+  );
+  const all = new Set(ids);
+  for (const id of all) for (const { target } of children.get(id) ?? []) all.add(target);
+  return all;
+}

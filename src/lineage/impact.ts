@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import { DocketError, groupBy, HOUR, normalisePath } from '../base/index.ts';
+import { packetSummarySchema, packetsHolding, summariesOf } from '../context/index.ts';
+import type { View } from '../ledger/index.ts';
+import { type CommitRow, commitSummaries, commitSummarySchema, commitsOf, resolveItem } from '../memory/index.ts';
+import { findSession, messageId } from '../sessions/index.ts';
+import { resolveId, selectIn, type Tables } from '../store/index.ts';
+
+export const impactSchema = z.object({
+  target: z.string().describe('As KIND:NAME'),
+  packets: z.array(packetSummarySchema).describe('Those that held it, newest first'),
+  commits: z.array(commitSummarySchema).describe('What the agents that were served those packets wrote afterwards'),
+});
+export type Impact = z.infer<typeof impactSchema>;
+
+type PacketRow = Tables['packets'];
+
+export async function impactOf(view: View, given: string): Promise<Impact> {
+  const target = await referenceFor(view, given);
+  const packets = await packetRows(view, [target]);
+  return {
+    target,
+    packets: await summariesOf(view, packets),
+    commits: await commitSummaries(view, await commitsAfter(view, packets)),
+  };
+}
+
+export async function packetRows(view: View, references: readonly string[]): Promise<PacketRow[]> {
+  const all = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
+  const rows = await selectIn(await packetsHolding(view, references), (batch) =>
+    all.where('seq', 'in', batch).execute(),
+  );
+  return rows.sort((a, b) => b.seq - a.seq);
+}
+
+/** By the rule that trust follows: the same actor's commits in that session or, without a session, within the hour. */
+export async function commitsAfter(view: View, packets: readonly PacketRow[]): Promise<CommitRow[]> {
+  const commits: CommitRow[] = [];
+  for (const [actor, served] of groupBy(packets, (packet) => packet.actor)) {
+    const own = await commitsOf(view)
+      .where('actor', '=', actor)
+      .where('role', '=', 'agent')
+      .where('seq', '>', served.at(-1)?.seq ?? 0)
+      .execute();
+    const follows = (commit: CommitRow, packet: PacketRow) =>
+      packet.seq < commit.seq &&
+      (commit.session_id ? commit.session_id === packet.session_id : commit.created_at - packet.created_at < HOUR);
+    for (const commit of own) if (served.some((packet) => follows(commit, packet))) commits.push(commit);
+  }
+  return commits.sort((a, b) => b.seq - a.seq);
+}
+
+export async function resolveMessage(view: View, id: string): Promise<string> {
+  const [, prefix, seq] = /^(.+):(\d{1,9})$/.exec(id) ?? [];
+  if (!prefix) throw new DocketError('invalid_input', "A message's id is SESSION:SEQ, such as 3f9a1c:7");
+  const session = await findSession(view, prefix);
+  if (Number(seq) >= 1 && Number(seq) <= session.messages) return messageId(session.id, Number(seq));
+  throw new DocketError('not_found', `There is no message ${id}: the session has ${session.messages}`);
+}
+
+/** A bare target is told by its shape. `file:`, `item:`, `commit:`, `block:`, `message:` or `secret:` says which is meant. */
+async function referenceFor(view: View, given: string): Promise<string> {
+  const kinds = {
+    file: async (path: string) => `file:${normalisePath(path)}`,
+    item: async (id: string) => `memory:${await resolveItem(view, id)}`,
+    commit: async (id: string) => `commit:${await resolveId(view, 'memory_commits', id, 'commit')}`,
+    block: async (name: string) => `memory:block:${name}`,
+    message: async (id: string) => `message:${await resolveMessage(view, id)}`,
+    secret: async (fingerprint: string) => `secret:${fingerprint}`,
+  };
+  const [, stated] = Object.entries(kinds).find(([kind]) => given.startsWith(`${kind}:`)) ?? [];
+  if (stated) return stated(given.slice(given.indexOf(':') + 1));
+  const fingerprint = /^\[REDACTED:.*:([0-9a-f]{12})\]$/.exec(given)?.[1];
+  if (fingerprint) return kinds.secret(fingerprint);
+  if (/^[0-9a-f]{4,24}:\d+$/.test(given)) return kinds.message(given);
+  if (!/^[0-9a-f]{4,24}$/.test(given)) return kinds.file(given);
+  for (const resolve of [kinds.item, kinds.commit]) {
+    const found = await resolve(given).catch((error) =>
+      error.code === 'not_found' ? undefined : Promise.reject(error),
+    );
+    if (found) return found;
+  }
+  if (given.length === 12) return kinds.secret(given);
+  throw new DocketError('not_found', `There is no item or commit ${given} in this profile`, {
+    hint: `For a file of that name, write file:${given}`,
+  });
+}

@@ -1,0 +1,5 @@
+export { type Erasure, erase, pastRetention } from './erase.ts';
+export type { Impact } from './impact.ts';
+export { type Erasable, type LineageApi, lineageApi, type RevocationApi, revocationApi } from './operations.ts';
+export type { Revocation } from './revoke.ts';
+export type { Stats } from './stats.ts';

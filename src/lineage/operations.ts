@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { type Config, DocketError, nameSchema, operationsOver, periodShape, type Run } from '../base/index.ts';
+import type { Ledger, View } from '../ledger/index.ts';
+import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
+import { findSession } from '../sessions/index.ts';
+import { resolveId } from '../store/index.ts';
+import { type Erasure, erase, erasureSchema, type Scope, wholeProfile } from './erase.ts';
+import { type Impact, impactOf, impactSchema, resolveMessage } from './impact.ts';
+import { type Revocation, revocationSchema, revoke } from './revoke.ts';
+import { type Stats, statsOf, statsSchema } from './stats.ts';
+
+interface Services {
+  config: Config;
+  ledger: Ledger;
+}
+
+const operation = operationsOver<Services>();
+
+const dryRun = z.boolean().default(false);
+const erasableSchema = z.enum(['message', 'session', 'item', 'block', 'packet', 'profile']);
+export type Erasable = z.infer<typeof erasableSchema>;
+
+async function scopeOf(view: View, config: Config, kind: Erasable, id: string): Promise<Scope> {
+  switch (kind) {
+    case 'message': {
+      const subject = await resolveMessage(view, id);
+      return { subject, select: { message: (other) => other === subject } };
+    }
+    case 'session': {
+      const subject = (await findSession(view, id)).id;
+      return { subject, select: { session: (other) => other === subject } };
+    }
+    case 'packet': {
+      const subject = await resolveId(view, 'packets', id, 'packet');
+      return { subject, select: { packet: (other) => other.id === subject } };
+    }
+    case 'profile':
+      if (id.normalize('NFC') === view.profile) return wholeProfile(view);
+      throw new DocketError('forbidden', `This caller's profile is "${view.profile}", not "${id}"`, {
+        hint: 'Name it with --profile too.',
+      });
+    default: {
+      const subject =
+        kind === 'block' ? blockTarget(blockNamed(id, config).name) : await resolveItem(view, id, { proposed: true });
+      return { subject, select: { target: ({ target }) => target === subject } };
+    }
+  }
+}
+
+const eraseOne = operation({
+  name: 'lineage.erase',
+  summary: 'Removes something for good, with the summaries, packets and packs that held it.',
+  role: 'owner',
+  input: z.strictObject({ kind: erasableSchema, id: nameSchema, dryRun }),
+  output: erasureSchema,
+  handle: (services, caller, { kind, id, dryRun }) =>
+    erase(services, caller, (view) => scopeOf(view, services.config, kind, id), dryRun),
+});
+
+const impact = operation({
+  name: 'lineage.impact',
+  summary: 'Lists the packets that held a file, an item, a commit or a secret, and the memory written after them.',
+  role: 'system',
+  input: z.strictObject({ target: z.string().min(1, 'must not be empty').max(4096) }),
+  output: impactSchema,
+  handle: ({ ledger }, { profile }, { target }) => ledger.read(profile, (view) => impactOf(view, target)),
+});
+
+const revokeItem = operation({
+  name: 'memory.revoke',
+  summary: 'Rolls back an item together with what descends from it.',
+  role: 'owner',
+  input: z.strictObject({ id: nameSchema, dryRun, expectPlan: nameSchema.optional() }),
+  output: revocationSchema,
+  handle: ({ ledger, config }, caller, request) => ledger.write(caller, (journal) => revoke(journal, config, request)),
+});
+
+const stats = operation({
+  name: 'lineage.stats',
+  summary: 'Gives figures by day, and the most used sources.',
+  role: 'system',
+  input: z.strictObject(periodShape),
+  output: statsSchema,
+  handle: ({ ledger }, { profile }, period) => ledger.read(profile, (view) => statsOf(view, period)),
+});
+
+export interface LineageApi {
+  /** Takes a path, the id of an item, a commit or a message, or a secret's fingerprint. */
+  impact(target: string): Promise<Impact>;
+  /** It cannot be undone. With `dryRun`, it only says what would go. */
+  erase(kind: Erasable, id: string, options?: { dryRun?: boolean }): Promise<Erasure>;
+  stats(period?: z.input<typeof stats.input>): Promise<Stats>;
+}
+
+export interface RevocationApi {
+  /** With `dryRun`, gives the plan. Its commit can be rolled back like any other. */
+  revoke(item: string, options?: { dryRun?: boolean; expectPlan?: string }): Promise<Revocation>;
+}
+
+export const lineageApi = (run: Run<Services>): LineageApi => ({
+  impact: (target) => run(impact, { target }),
+  erase: (kind, id, options) => run(eraseOne, { ...options, kind, id }),
+  stats: (period = {}) => run(stats, period),
+});
+
+export const revocationApi = (run: Run<Services>): RevocationApi => ({
+  revoke: (id, options) => run(revokeItem, { ...options, id }),
+});

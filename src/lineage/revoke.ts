@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { type Config, DocketError, sha256, shortId } from '../base/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
+import {
+  type CommitRow,
+  commitSchema,
+  planRevocation,
+  reject,
+  resolveItem,
+  storedTargets,
+  submit,
+} from '../memory/index.ts';
+import { withDescendants } from './erasure-plan.ts';
+import { commitsAfter, packetRows } from './impact.ts';
+
+export const revocationSchema = z.object({
+  plan: z.string().describe('Pass it as `expectPlan` to do exactly what a dry run showed'),
+  commit: commitSchema.describe('Undoes the item and what descends from it'),
+  rejected: z.array(z.string()).describe('Commits that descend from it and were still waiting'),
+  kept: z.array(z.string()).describe('Blocks and items that descend from it, but that an owner has edited since'),
+});
+export type Revocation = z.infer<typeof revocationSchema>;
+
+interface Request {
+  id: string;
+  dryRun: boolean;
+  expectPlan?: string | undefined;
+}
+
+export async function revoke(
+  journal: Journal,
+  config: Config,
+  { id, dryRun, expectPlan }: Request,
+): Promise<Revocation> {
+  const item = await resolveItem(journal, id);
+  const { targets, commits } = await descentOf(journal, item);
+  const { proposal, kept } = await planRevocation(
+    journal,
+    { targets, commits: new Set(commits.keys()) },
+    `Revoke ${shortId(item)}`,
+  );
+  const rejected = [...commits.values()].filter(({ status }) => status === 'quarantined').map((commit) => commit.id);
+  const plan = sha256(
+    JSON.stringify([rejected, proposal.changes.map(({ before, restores }) => [before?.id, restores])]),
+  ).slice(0, 16);
+  if (expectPlan !== undefined && expectPlan !== plan)
+    throw new DocketError('conflict', 'Memory has changed since that plan was made', {
+      hint: 'Look at the plan again.',
+    });
+  if (!dryRun) for (const waiting of rejected) await reject(journal, waiting);
+  return { plan, commit: await submit(journal, config, proposal, { dryRun }), rejected, kept };
+}
+
+/** What was made from the item, what agents wrote after they were shown any of that, and so on. */
+async function descentOf(view: View, item: string): Promise<{ targets: Set<string>; commits: Map<string, CommitRow> }> {
+  const stored = await storedTargets(view);
+  const commits = new Map<string, CommitRow>();
+  let targets = withDescendants([item], stored);
+  for (let known = -1; known < commits.size + targets.size; ) {
+    known = commits.size + targets.size;
+    const references = [
+      ...[...targets].map((target) => `memory:${target}`),
+      ...[...commits.keys()].map((commit) => `commit:${commit}`),
+    ];
+    for (const commit of await commitsAfter(view, await packetRows(view, references))) commits.set(commit.id, commit);
+    const born = stored
+      .filter(({ target, commits: [first = ''] }) => commits.has(first) && !target.startsWith('block:'))
+      .map(({ target }) => target);
+    const derived = [...withDescendants(born, stored)].filter((target) => !born.includes(target));
+    targets = withDescendants([...targets, ...derived], stored);
+  }
+  return { targets, commits };
+}

@@ -1,0 +1,89 @@
+import { sql } from 'kysely';
+import * as z from 'zod';
+import { compareText, DAY, increment, isoDate, sum } from '../base/index.ts';
+import { readPacket } from '../context/index.ts';
+import type { View } from '../ledger/index.ts';
+import { messagesOf, readMessages, sourceName } from '../sessions/index.ts';
+
+const figuresSchema = z.object({
+  packets: z.int(),
+  tokens: z.int(),
+  redactions: z.int(),
+  packs: z.int(),
+  packBytes: z.int(),
+});
+type Figures = z.infer<typeof figuresSchema>;
+
+export const statsSchema = z.object({
+  totals: figuresSchema,
+  days: z.array(figuresSchema.extend({ date: z.string() })).describe('In UTC, oldest first, without the empty ones'),
+  sources: z
+    .array(z.object({ source: z.string(), uses: z.int() }))
+    .describe("Among the period's latest packets and messages"),
+});
+export type Stats = z.infer<typeof statsSchema>;
+
+const NOTHING: Figures = { packets: 0, tokens: 0, redactions: 0, packs: 0, packBytes: 0 };
+const MOST_SOURCES = 10;
+// Sources are in payloads, which have to be read one by one.
+const PACKETS_TO_READ = 200;
+const MESSAGES_TO_READ = 2000;
+
+const day = sql<number>`created_at / ${sql.lit(DAY)}`.as('day');
+const total = (column: string) => sql<number>`cast(sum(${sql.ref(column)}) as bigint)`;
+const count = sql<number>`count(*)`;
+
+export async function statsOf(
+  view: View,
+  { since = 0, until = Number.MAX_SAFE_INTEGER }: { since?: number | undefined; until?: number | undefined },
+): Promise<Stats> {
+  const { db, profile } = view;
+  const inPeriod = sql<boolean>`profile = ${profile} and created_at >= ${since} and created_at < ${until}`;
+  const packets = db.selectFrom('packets').where(inPeriod);
+  const rows = [
+    ...(await packets
+      .select([day, count.as('packets'), total('tokens').as('tokens'), total('redactions').as('redactions')])
+      .groupBy('day')
+      .execute()),
+    ...(await db
+      .selectFrom('packs')
+      .where(inPeriod)
+      .select([day, count.as('packs'), total('bytes').as('packBytes')])
+      .groupBy('day')
+      .execute()),
+  ];
+  const byDay = new Map<number, Figures>();
+  for (const { day, ...figures } of rows) byDay.set(day, { ...(byDay.get(day) ?? NOTHING), ...figures });
+  const days = [...byDay].sort(([a], [b]) => a - b).map(([day, figures]) => ({ date: isoDate(day * DAY), ...figures }));
+  const totals = { ...NOTHING };
+  for (const name of figuresSchema.keyof().options) totals[name] = sum(days, (figures) => figures[name]);
+
+  const uses = new Map<string, number>();
+  const counted = new Set<string>();
+  for (const { id } of await packets
+    .select('id')
+    .where('hash', 'is not', null)
+    .orderBy('seq', 'desc')
+    .limit(PACKETS_TO_READ)
+    .execute()) {
+    const { items } = await readPacket(view, id);
+    for (const name of new Set(
+      items.flatMap(({ kind, path, id }) => path ?? (kind === 'memory' ? `memory ${id}` : [])),
+    ))
+      increment(uses, name);
+    counted.add(id);
+  }
+  const cited = await messagesOf(view)
+    .where(inPeriod)
+    .where('extras_id', 'is not', null)
+    .orderBy('id', 'desc')
+    .limit(MESSAGES_TO_READ)
+    .execute();
+  for (const { usedSources } of await readMessages(view, cited)) {
+    if (usedSources.some((source) => source.type === 'packet' && counted.has(source.id))) continue;
+    for (const name of new Set(usedSources.filter(({ type }) => type !== 'packet').map(sourceName)))
+      increment(uses, name);
+  }
+  const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MOST_SOURCES);
+  return { totals, days, sources: sources.map(([source, uses]) => ({ source, uses })) };
+}

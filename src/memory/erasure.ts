@@ -1,0 +1,86 @@
+import { type Config, newId } from '../base/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
+import { selectIn } from '../store/index.ts';
+import { commitsOf } from './commits/commit.ts';
+import { reject } from './commits/quarantine.ts';
+import { submit } from './commits/submit.ts';
+import { withheldItems } from './indexing.ts';
+import { currentRevisions, revisionsOf, type State } from './revisions.ts';
+
+/** Every version that a block or an item has had or was proposed to have, without its text. */
+export interface StoredTarget {
+  target: string;
+  payloads: number[];
+  derivedFrom: string[];
+  commits: string[];
+  /** When it was last written, unless it is a block or pinned. */
+  fadingSince: number | undefined;
+}
+
+export async function storedTargets(view: View): Promise<StoredTarget[]> {
+  const targets = new Map<string, StoredTarget>();
+  const rows = await revisionsOf(view).where('erased_seq', 'is', null).orderBy('id').execute();
+  for (const { target, commit_id, state: json } of rows) {
+    const stored = targets.get(target) ?? {
+      target,
+      payloads: [],
+      derivedFrom: [],
+      commits: [],
+      fadingSince: undefined,
+    };
+    targets.set(target, stored);
+    // The message of a deletion may quote the text as well.
+    stored.commits.push(commit_id);
+    if (json === null) continue;
+    const { content, label, provenance, tier, pinned, updatedAt }: State = JSON.parse(json);
+    stored.payloads.push(content, label ?? content);
+    stored.derivedFrom.push(...provenance.derivedFrom);
+    stored.fadingSince = tier === null || pinned ? undefined : updatedAt;
+  }
+  return [...targets.values()];
+}
+
+export const commitMessages = (view: View): Promise<{ id: string; message_id: number }[]> =>
+  commitsOf(view).clearSelect().select(['id', 'message_id']).execute();
+
+/** Deletes what is live by a commit, and turns every version into a tombstone. The caller erases the payloads. */
+export async function eraseTargets(
+  journal: Journal,
+  config: Config,
+  targets: readonly string[],
+  commits: readonly string[],
+): Promise<void> {
+  const { db, profile } = journal;
+  const waiting = await selectIn(commits, (batch) =>
+    commitsOf(journal).where('id', 'in', batch).where('status', '=', 'quarantined').execute(),
+  );
+  for (const { id } of waiting) await reject(journal, id);
+  const live = [...(await currentRevisions(journal, targets)).values()].filter(({ value }) => value);
+  const changes = live.map((before) => ({ target: before.target, before, after: null }));
+  await submit(journal, config, { id: newId(), kind: 'erase', message: 'Erase', changes, trust: 'owner' });
+
+  const rows = await selectIn(targets, (batch) => revisionsOf(journal).where('target', 'in', batch).execute());
+  await withheldItems(journal).remove(rows.map(({ id }) => id));
+  const tombstone = { erased_seq: journal.nextSeq, key_hash: null, repeat_hash: null };
+  await selectIn(targets, (batch) =>
+    db
+      .updateTable('memory_revisions')
+      .set(tombstone)
+      .where('profile', '=', profile)
+      .where('target', 'in', batch)
+      .execute(),
+  );
+}
+
+/** Drafts are no payloads, so those that mention what is erased are thrown away. */
+export async function dropDraftsWith({ db, profile }: Journal, mentions: (document: string) => boolean): Promise<void> {
+  const drafts = await db
+    .selectFrom('memory_drafts')
+    .select(['id', 'document'])
+    .where('profile', '=', profile)
+    .execute();
+  const doomed = drafts.filter(({ document }) => mentions(document)).map(({ id }) => id);
+  await selectIn(doomed, (batch) =>
+    db.deleteFrom('memory_drafts').where('profile', '=', profile).where('id', 'in', batch).execute(),
+  );
+}

@@ -1,0 +1,78 @@
+import type { Journal, View } from '../ledger/index.ts';
+import { insertRows, selectIn } from '../store/index.ts';
+import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
+import { packsOf } from './packs/pack-store.ts';
+import { type SessionRow, sessionsOf } from './session-store.ts';
+
+export const storedSessions = (view: View): Promise<SessionRow[]> =>
+  sessionsOf(view).where('erased_seq', 'is', null).execute();
+
+export const storedMessages = (view: View): Promise<MessageRow[]> =>
+  messagesOf(view).where('erased_seq', 'is', null).execute();
+
+export async function storedPacks(view: View) {
+  const rows = await packsOf(view).select(['id', 'seq', 'session_id', 'first', 'last', 'packet_ids']).execute();
+  return rows.map(({ packet_ids, ...row }) => ({ ...row, packets: packet_ids.split(' ') }));
+}
+
+/** The payloads of every title that a session has had, and of every pack's hash, by the session or the pack. */
+export async function titlesAndHashes({ db, profile }: View): Promise<{ subject: string; payload: number }[]> {
+  const types = ['session.created', 'session.renamed', 'pack.exported'];
+  const rows = await db
+    .selectFrom('ledger_entries')
+    .select('leaf')
+    .where('profile', '=', profile)
+    .where('type', 'in', types)
+    .execute();
+  return rows
+    .map(({ leaf }) => JSON.parse(leaf))
+    .flatMap(({ subject, payload }) => (payload ? { subject, payload: payload.id } : []));
+}
+
+interface Doomed {
+  sessions: readonly string[];
+  messages: readonly MessageRow[];
+  packs: readonly string[];
+}
+
+/** Leaves tombstones, so that numbers keep no gaps. The caller erases the payloads. */
+export async function eraseFromSessions(journal: Journal, { sessions, messages, packs }: Doomed): Promise<void> {
+  const { db, profile, nextSeq: seq } = journal;
+  const ids = messages.map(({ id }) => id);
+  for (const collection of [spokenMessages, toolResults]) await collection(journal).remove(ids);
+  await selectIn(ids, (batch) =>
+    db
+      .updateTable('messages')
+      .set({ erased_seq: seq })
+      .where('profile', '=', profile)
+      .where('id', 'in', batch)
+      .execute(),
+  );
+  await selectIn(
+    messages.map((row) => row.seq),
+    (batch) =>
+      db
+        .updateTable('append_keys')
+        .set({ request_hash: 0 })
+        .where('profile', '=', profile)
+        .where('seq', 'in', batch)
+        .execute(),
+  );
+  await selectIn(sessions, (batch) =>
+    db
+      .updateTable('sessions')
+      .set({ erased_seq: seq, title_id: null, project: null })
+      .where('profile', '=', profile)
+      .where('id', 'in', batch)
+      .execute(),
+  );
+  await selectIn(packs, (batch) =>
+    db.deleteFrom('packs').where('profile', '=', profile).where('id', 'in', batch).execute(),
+  );
+  await insertRows(
+    db,
+    'withdrawn_packs',
+    packs.map((id) => ({ profile, id, seq })),
+  );
+  for (const id of packs) journal.append({ type: 'pack.withdrawn', subject: id });
+}

@@ -1,0 +1,97 @@
+import { firstLine, formatNumber, plural, shortId } from '../../../base/index.ts';
+import type { Erasable, Erasure, Revocation, Stats } from '../../../index.ts';
+import { withClient } from '../client.ts';
+import { type ConfirmOptions, previewThenRun } from '../confirm.ts';
+import { describeCommit } from '../describe-commit.ts';
+import { type GlobalOptions, type PeriodOptions, print, table, titled, toSeconds } from '../output.ts';
+
+export async function impact(options: GlobalOptions, target: string): Promise<void> {
+  print(options, await withClient(options, ({ lineage }) => lineage.impact(target)), ({ target, packets, commits }) => [
+    `${target} was in ${plural(packets.length, 'packet')}.`,
+    ...titled(
+      'Packets',
+      packets.map(({ id, createdAt, actor, privacy, summary }) => [
+        shortId(id),
+        toSeconds(createdAt),
+        actor,
+        privacy,
+        firstLine(summary, 80),
+      ]),
+    ),
+    ...titled(
+      'Memory written afterwards',
+      commits.map(({ id, createdAt, actor, status, message }) => [
+        shortId(id),
+        toSeconds(createdAt),
+        actor,
+        status,
+        firstLine(message, 80),
+      ]),
+    ),
+  ]);
+}
+
+export async function erase(options: ConfirmOptions, kind: Erasable, id: string): Promise<void> {
+  await withClient(options, ({ lineage }) =>
+    previewThenRun(options, 'Erase this for good?', describeErasure, (preview) =>
+      lineage.erase(kind, id, { dryRun: !preview }),
+    ),
+  );
+}
+
+export async function revoke(options: ConfirmOptions, item: string): Promise<void> {
+  await withClient(options, ({ memory }) =>
+    previewThenRun<Revocation>(options, 'Revoke this?', describeRevocation, (preview) =>
+      memory.revoke(item, { dryRun: !preview, expectPlan: preview?.plan }),
+    ),
+  );
+}
+
+export async function stats(options: PeriodOptions): Promise<void> {
+  const figures = ({ packets, tokens, redactions, packs, packBytes }: Stats['totals']) =>
+    [packets, tokens, redactions, packs, packBytes].map(formatNumber);
+  print(
+    options,
+    await withClient(options, ({ lineage }) => lineage.stats({ since: options.since, until: options.until })),
+    ({ days, totals, sources }) => [
+      ...table([
+        ['DAY', 'PACKETS', 'TOKENS', 'REDACTIONS', 'PACKS', 'PACK BYTES'],
+        ...days.map((day) => [day.date, ...figures(day)]),
+        ['total', ...figures(totals)],
+      ]),
+      ...titled(
+        'Most used sources',
+        sources.map(({ source, uses }) => [formatNumber(uses), source]),
+      ),
+    ],
+  );
+}
+
+function describeErasure({ dryRun, sessions, messages, items, packets, packs, shared }: Erasure): string[] {
+  const counts = [
+    plural(sessions, 'session'),
+    plural(messages, 'message'),
+    plural(items.length, 'memory item'),
+    plural(packets, 'packet'),
+    plural(packs.length, 'pack'),
+  ];
+  return [
+    `${dryRun ? 'To erase' : 'Erased'}: ${counts.filter((count) => !count.startsWith('0 ')).join(', ') || 'nothing'}.`,
+    ...(items.length > 0
+      ? [`Items: ${items.map((item) => (item.includes(':') ? item : shortId(item))).join(' ')}`]
+      : []),
+    ...(shared > 0 ? [`Of these, ${shared} say the very same as another message or item, which stays.`] : []),
+  ];
+}
+
+const describeRevocation = ({ commit, rejected, kept }: Revocation): string[] => [
+  ...describeCommit(commit).slice(2),
+  ...titled(
+    'Waiting commits that are rejected',
+    rejected.map((id) => [shortId(id)]),
+  ),
+  ...titled(
+    'Kept, because an owner has edited them since; look at them yourself',
+    kept.map((target) => [target]),
+  ),
+];

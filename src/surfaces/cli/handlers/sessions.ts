@@ -1,0 +1,120 @@
+import { firstLine, plural, shortId, splitLines } from '../../../base/index.ts';
+import type { Message, Session } from '../../../index.ts';
+import { describeSource, speakerOf } from '../../../sessions/index.ts';
+import { withClient } from '../client.ts';
+import { readFileOrStdin, readStdin } from '../input.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
+
+interface SessionOptions extends PageOptions {
+  title?: string;
+  project?: string;
+}
+
+interface AppendOptions extends GlobalOptions {
+  role: Message['role'];
+  name?: string;
+  packet?: string;
+  idempotencyKey?: string;
+}
+
+const shortMessageId = ({ sessionId, seq }: Message): string => `${shortId(sessionId)}:${seq}`;
+
+export async function create(options: SessionOptions): Promise<void> {
+  const { title, project } = options;
+  print(options, await withClient(options, ({ sessions }) => sessions.create({ title, project })), ({ id }) => [id]);
+}
+
+export async function append(options: AppendOptions, session: string, text: string): Promise<void> {
+  const { role, name, packet, idempotencyKey } = options;
+  const content = text === '-' ? (await readStdin()).trimEnd() : text;
+  const messages = await withClient(options, async ({ sessions, context }) => {
+    const usedSources = packet === undefined ? [] : [{ type: 'packet' as const, id: (await context.get(packet)).id }];
+    return sessions.append(session, [{ role, name, content, usedSources }], { idempotencyKey });
+  });
+  print(options, messages, () => messages.map(({ id }) => id));
+}
+
+export async function importSessions(options: SessionOptions, file: string): Promise<void> {
+  const { text, name } = await readFileOrStdin(file);
+  const made = await withClient(options, ({ sessions }) =>
+    sessions.import(text, { name, title: options.title, project: options.project }),
+  );
+  print(options, made, () => made.map(({ id }) => id));
+  for (const { id, messages } of made) tell(`Session ${shortId(id)} has ${plural(messages, 'message')}.`);
+}
+
+const rowOf = ({ id, updatedAt, messages, closedAt, title }: Session): string[] => [
+  shortId(id),
+  toSeconds(updatedAt),
+  String(messages),
+  closedAt ? 'closed' : 'open',
+  title ?? '',
+];
+
+export async function list(options: SessionOptions): Promise<void> {
+  const { project, limit, cursor } = options;
+  printPage(
+    options,
+    await withClient(options, ({ sessions }) => sessions.list({ project, limit, cursor })),
+    ['SESSION', 'UPDATED', 'MESSAGES', 'STATE', 'TITLE'],
+    rowOf,
+  );
+}
+
+export async function show(options: PageOptions, session: string): Promise<void> {
+  const page = await withClient(options, ({ sessions }) =>
+    sessions.messages(session, { limit: options.limit ?? 1000, cursor: options.cursor }),
+  );
+  print(options, page, ({ items }) =>
+    items.flatMap((message) => [
+      [
+        shortMessageId(message),
+        speakerOf(message),
+        toSeconds(message.createdAt),
+        ...(message.trust === 'external' ? ['external'] : []),
+      ].join(' · '),
+      ...splitLines(message.content).map((line) => `  > ${line}`),
+      ...message.toolCalls.map((call) => `  calls ${call.name} ${firstLine(call.arguments.replace(/\s+/g, ' '), 200)}`),
+      ...table(
+        message.usedSources.map((source) => ['source', describeSource(source)]),
+        '  ',
+      ),
+      '',
+    ]),
+  );
+  if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor}`);
+}
+
+export async function search(
+  options: PageOptions & { session?: string; tools?: boolean },
+  words: string[],
+): Promise<void> {
+  const { session: sessionId, tools, limit } = options;
+  const matches = await withClient(options, ({ sessions }) =>
+    sessions.search(words.join(' '), { sessionId, tools, limit }),
+  );
+  print(options, matches, () =>
+    table(
+      matches.map((match) => [
+        match.score.toFixed(2),
+        shortMessageId(match),
+        match.createdAt.slice(0, 10),
+        speakerOf(match),
+        firstLine(match.excerpt.replace(/\s+/g, ' '), 120),
+      ]),
+    ),
+  );
+  if (matches.length === 0) tell('No message matches.');
+}
+
+export async function rename(options: GlobalOptions, session: string, title: string): Promise<void> {
+  print(options, await withClient(options, ({ sessions }) => sessions.rename(session, title)), (renamed) =>
+    table([rowOf(renamed)]),
+  );
+}
+
+export async function close(options: GlobalOptions, session: string): Promise<void> {
+  print(options, await withClient(options, ({ sessions }) => sessions.close(session)), (closed) =>
+    table([rowOf(closed)]),
+  );
+}
