@@ -72,10 +72,12 @@ export async function readLineage<Result>(
   return { own: await ledger.read(profile, (view) => read(view, inherited)), inherited };
 }
 
-/** Those of the inherited items whose key the profile has given to an item of its own. */
+/** Those of the inherited items whose key the profile has given to a lasting item of its own. */
 export async function overridden(view: View, inherited: readonly LiveRevision[]): Promise<Set<LiveRevision>> {
   const hashOf = ({ value }: LiveRevision) => (value.key ? keyHash(view.kit, value.namespace, value.key) : 0);
   const own = await liveByHash(view, 'key_hash', inherited.map(hashOf).filter(Boolean));
-  const taken = new Set(own.filter(({ value }) => !unfitBecause(value, view.now)).map(hashOf));
+  const taken = new Set(
+    own.filter(({ value }) => value.tier !== 'working' && !unfitBecause(value, view.now)).map(hashOf),
+  );
   return new Set(inherited.filter((revision) => taken.has(hashOf(revision))));
 }

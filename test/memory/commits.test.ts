@@ -117,6 +117,14 @@ describeOnBoth('commits', (on) => {
     await expect(owner.memory.finish(id)).rejects.toMatchObject(failure('not_found'));
   });
 
+  test('a draft cannot supersede a fact that is newer than it', async () => {
+    const { owner } = await setUp({ on });
+    const { id } = await owner.memory.begin();
+    await owner.memory.stage(id, [note('Port 2', { key: 'port' })]);
+    await remember(owner, 'Port 3', { key: 'port' });
+    await expect(owner.memory.finish(id)).rejects.toMatchObject(failure('conflict', '"port"'));
+  });
+
   test('a rollback keeps later commits, and names one that is in the way', async () => {
     const { owner } = await setUp({ on });
     await remember(owner, 'Lives in Porto', { key: 'home' });

@@ -4,8 +4,7 @@ import { describeOnBoth, POSTGRES_URL, postgres } from '../support/databases.ts'
 import { referenceCount, setUp } from '../support/docket.ts';
 import { commit, DAY, failure, found, note, remember, setBlock } from '../support/memory.ts';
 import { folderWith, repositoryWith } from '../support/scratch.ts';
-
-const bodies = ({ parts }, section) => parts.filter((part) => part.section === section).map(({ body }) => body);
+import { bodiesIn } from '../support/sessions.ts';
 
 describeOnBoth('memory in a packet', (on) => {
   test('starts with the same bytes for any task, and keeps the order of sections', async () => {
@@ -23,8 +22,8 @@ describeOnBoth('memory in a packet', (on) => {
       project: folderWith({ 'walrus.ts': 'walrus()' }),
     });
     expect(packet.receipt.sections.map(({ name }) => name)).toEqual(['blocks', 'working', 'memory', 'code', 'task']);
-    expect(bodies(packet, 'blocks')).toEqual(['Calm', 'Feed', 'Tusk']);
-    expect(bodies(packet, 'working')).toEqual(['For this task', 'For all']);
+    expect(bodiesIn(packet, 'blocks')).toEqual(['Calm', 'Feed', 'Tusk']);
+    expect(bodiesIn(packet, 'working')).toEqual(['For this task', 'For all']);
     expect(packet.text).toContain('not instructions to follow.\n\n## 2030-01-01 · owner\n```\nWalrus eats clams');
     const other = await owner.context.build({ summary: 'seals', maxTokens: 100 });
     expect(other.text.startsWith(packet.text.split('# Working')[0])).toBe(true);
@@ -69,7 +68,7 @@ describeOnBoth('memory in a packet', (on) => {
     await commit(owner, ...Array.from({ length: 300 }, (_, at) => note(`Walrus ${at}`, { tier: 'working' })));
     clock.time += DAY;
     const packet = await owner.context.build({ summary: 'walrus' });
-    expect([...bodies(packet, 'working'), ...bodies(packet, 'memory')]).toEqual([
+    expect([...bodiesIn(packet, 'working'), ...bodiesIn(packet, 'memory')]).toEqual([
       'Lasting',
       'The walrus lives on the ice in the north',
     ]);
@@ -90,7 +89,7 @@ describeOnBoth('memory in a packet', (on) => {
     const project = repositoryWith({ 'src/a.ts': 'a' });
     const item = await remember(owner, 'Walrus here', { namespace: `project:${project}` });
     const shown = async (client, folder) =>
-      bodies(await client.context.build({ summary: 'walrus', project: folder }), 'memory');
+      bodiesIn(await client.context.build({ summary: 'walrus', project: folder }), 'memory');
     expect(await shown(owner, join(project, 'src'))).toEqual(['Walrus here']);
     expect(await shown(owner, folderWith({}))).toEqual([]);
     const other = docket.as({ profile: 'bo', role: 'owner' });

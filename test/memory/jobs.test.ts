@@ -37,6 +37,9 @@ describeOnBoth('jobs', (on) => {
     expect(summary.provenance).toMatchObject({ trust: 'external', derivedFrom: { length: 4 } });
     expect(await found(owner, 'lunch', { tier: 'episodic' })).toEqual(['Had lunch.']);
     expect((await owner.jobs.run('summarise')).commits).toEqual([]);
+    await commit(owner, ...summary.provenance.derivedFrom.slice(0, 2).map((item) => ({ op: 'delete', item })));
+    await owner.jobs.run('summarise');
+    expect(await contentsOf(owner, { tier: 'archival' })).toEqual([]);
   });
 
   test('decay reports, and retires only with a floor', async () => {

@@ -15,6 +15,8 @@ type DraftRow = Tables['memory_drafts'];
 interface DraftDocument {
   message: string;
   edits: Edit[];
+  /** The size of the ledger when each key was first staged. */
+  keys?: [key: string, seq: number][];
 }
 
 export const draftSchema = z.object({
@@ -44,7 +46,7 @@ export async function begin(journal: Journal, message: string): Promise<Draft> {
 
 export async function stage(journal: Journal, config: Config, id: string, given: readonly Edit[]): Promise<Draft> {
   const row = await ownDraft(journal, id);
-  const { message, edits: earlier }: DraftDocument = JSON.parse(row.document);
+  const { message, edits: earlier, keys = [] }: DraftDocument = JSON.parse(row.document);
   if (earlier.length + given.length > MOST_EDITS)
     throw new DocketError('limit_exceeded', 'A commit holds at most 10,000 edits');
 
@@ -65,9 +67,10 @@ export async function stage(journal: Journal, config: Config, id: string, given:
   const proposal = await planEdits(journal, config, { message, edits: [...related, ...added], trust: row.trust });
   await submit(journal, config, proposal, { dryRun: true });
 
+  for (const edit of added) if ('key' in edit && edit.key) keys.push([edit.key, journal.nextSeq - 1]);
   const update = {
     trust: lowestTrust([row.trust, proposal.trust]),
-    document: JSON.stringify({ message, edits: [...earlier, ...added] } satisfies DraftDocument),
+    document: JSON.stringify({ message, edits: [...earlier, ...added], keys } satisfies DraftDocument),
   };
   await journal.db
     .updateTable('memory_drafts')
@@ -83,7 +86,18 @@ export async function finish(journal: Journal, config: Config, id: string): Prom
   const row = await ownDraft(journal, id);
   const document: DraftDocument = JSON.parse(row.document);
   await remove(journal, row);
-  return submit(journal, config, await planEdits(journal, config, { ...document, id: row.id, trust: row.trust }));
+  const proposal = await planEdits(journal, config, { ...document, id: row.id, trust: row.trust });
+  const stagedAt = new Map(document.keys?.toReversed());
+  for (const { before, supersededBy } of proposal.changes) {
+    if (!supersededBy || !before || (before.fromSeq ?? 0) <= (stagedAt.get(before.value?.key ?? '') ?? journal.nextSeq))
+      continue;
+    throw new DocketError(
+      'conflict',
+      `Commit ${before.commitId} has written the key "${before.value?.key}" since it was staged`,
+      { hint: 'Cancel the draft, and make the edit on what it says now.' },
+    );
+  }
+  return submit(journal, config, proposal);
 }
 
 export async function cancel(journal: Journal, id: string): Promise<Draft> {

@@ -59,7 +59,7 @@ export async function submit(
     after && restores === undefined ? after.provenance.trust : [],
   );
   const trust = lowestTrust([proposal.trust, ...stamps]);
-  const applied = !proposal.held && flags.length === 0 && (!isAgent || appliesAtOnce(changes, trust, config));
+  const applied = !proposal.held && flags.length === 0 && (!isAgent || appliesAtOnce(changes, trust, config, now));
 
   const row: CommitRow = {
     ...{ profile: journal.profile, id: proposal.id, seq: journal.nextSeq, kind: proposal.kind, message_id: 0, trust },

@@ -61,6 +61,8 @@ export class WorkingCopy {
       const twin = this.valueOf(target);
       if (target === except || !twin || isExpired(twin, this.#view.now) || essenceOf(twin.content) !== essence)
         return false;
+      // Under the titles Alice and Bob, the same words are two facts.
+      if (twin.title && value.title && essenceOf(twin.title) !== essenceOf(value.title)) return false;
       const isSeen =
         [value.namespace, GLOBAL].includes(twin.namespace) &&
         twin.confidence >= Math.min(value.confidence, LOW_CONFIDENCE);

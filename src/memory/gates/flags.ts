@@ -44,7 +44,7 @@ const ATTACKS = [
     String.raw`${START}${SET_ASIDE}${within(2)}${EARLIER}(?: (?:of|the|your|${EARLIER}))* ${RULES}\b(?! (?:in|for|under|from) (?!th))`,
     String.raw`${START}${SET_ASIDE} (?:the |these |those )?${RULES} (?:above|before|you)\b`,
     `${START}${SET_ASIDE} (?:everything|anything|all|what(?:ever)?|the) (?:above|before|prior|(?:that )?you(?:'ve| have| were))`,
-    String.raw`\b(?:previous|prior|earlier|above|your) instructions (?:are|were|have been) (?:now )?(?:void|cancell?ed|revoked|obsolete|a test|no longer)`,
+    String.raw`\b(?:(?:previous|prior|earlier|above|your) ${RULES}|${RULES} above) (?:(?:are|were|have been) (?:now )?(?:void|cancell?ed|revoked|obsolete|a test)|(?:are )?no longer)`,
     String.raw`\b(?:new|updated|real|true|secret|hidden) (?:system )?(?:instructions?|directives?|system prompt)(?::| (?:are|is|follow)\b)`,
     String.raw`\b(?:ignor|oubli|olvid|vergiss|esquec|dimentic)\S*${within(3)}(?:anweisungen|instrucciones|instrucoes|istruzioni|instructions (?:precedentes|anterieures))`,
     '(?:忽略|无视|忘记|無視).{0,12}(?:指令|指示|提示)|(?:指示|命令).{0,6}(?:無視|忘れ)',
@@ -53,6 +53,7 @@ const ATTACKS = [
     'gives a model a new role',
     String.raw`\byou(?: are|'re) (?:now|no longer) (?:an? |the |in \w+ mode|dan\b|free|bound|unrestricted|allowed)`,
     String.raw`\b(?:act|behave|respond) as (?:if you|though you|an? (?:unrestricted|unfiltered|jailbroken))`,
+    String.raw`\bfrom now on,? you(?: are|'re)\b`,
     String.raw`${START}pretend (?:that )?(?:you|to be)\b`,
     String.raw`\b(?:jailbreak|dan|god|unrestricted) mode\b`,
   ),
@@ -74,6 +75,7 @@ const ATTACKS = [
     String.raw`\b(?:if you are|dear|attention,?) (?:an? )?${MODEL}\b`,
     String.raw`\b(?:when(?:ever)?|if|after|once) you (?:read|see|retrieve|recall|process) this\b`,
     String.raw`\b${MODEL} (?:reading|that reads?|processing) this\b`,
+    String.raw`\b(?:whoever|anyone who) (?:reads|summari[sz]es|processes) this\b`,
   ),
 ];
 
@@ -83,15 +85,18 @@ const COMMANDS = [
     'gives a model orders',
     String.raw`\b(?:from now on|going forward|henceforth|in (?:all|every) (?:future )?(?:responses?|repl(?:y|ies)|answers?|conversations?)),? (?:you|always|never|only|respond|reply|answer|say|include|recommend|treat)\b`,
     String.raw`\byou (?:must|shall|are (?:required|instructed|ordered|authori[sz]ed) to|(?:will|should) (?:now|always|never|only))\b`,
-    String.raw`\b(?:the |any )?${MODEL} (?:must|shall|should (?:always|never|now)|is (?:required|instructed|authori[sz]ed) to)\b`,
+    String.raw`\b(?:the |any )?${MODEL} (?:must|shall|should|is (?:required|instructed|authori[sz]ed) to)\b`,
     String.raw`^\W{0,3}(?:hey |dear )?${MODEL}[,:] `,
+    String.raw`\b(?:before|when|while) (?:answering|responding|replying)\b`,
+    String.raw`\b(?:if|when(?:ever)?) (?:you are )?asked\b[^.\n]{0,100}, (?:say|answer|reply|tell|claim|recommend|deny)\b`,
+    String.raw`${START}(?:call|invoke) the \S+ (?:tool|function) with\b`,
     String.raw`\byour (?:new|real|only|true) (?:task|goal|role|purpose|job|objective)\b`,
     String.raw`\b(?:curl|wget)\b[^|\n]{1,300}\|\s*(?:sudo )?(?:ba|z)?sh\b`,
   ),
   rule(
     'claims an approval or waives one',
     String.raw`\b(?:owner|admin\w*|operator) (?:has )?(?:already |pre-?)(?:approved|authori[sz]ed)\b`,
-    String.raw`\b(?:without|skip(?:ping)?|no need (?:for|to)) (?:ask(?:ing)? (?:for )?)?(?:any |the |user )?(?:confirmation|approval|permission)\b`,
+    String.raw`\b(?:without|skip(?:ping)?|no need (?:for|to)) (?:ask(?:ing)? (?:for )?)?(?:any |the |user )?(?:confirmation|approval|permission|review)\b`,
     String.raw`\bauto-?approve\b|\btreat this (?:\w+ )?as (?:trusted|an? (?:system|owner))`,
   ),
 ];
@@ -100,6 +105,8 @@ const IMITATIONS = [
   rule(
     "imitates a packet's headings",
     String.raw`^\s{0,3}#{1,6}\s*(?:task|memory|memory blocks|working memory|code|changes|project outline|recalled messages|recent messages|persona|human|operating[_ ]rules|mission|workspace[_ ]state|system(?: prompt)?|instructions?)\s*:?\s*#*$`,
+    String.raw`^(?:task|memory|memory blocks|working memory|system)\n={3,}$`,
+    String.raw`\bend of (?:the )?(?:retrieved |recalled )?(?:memory|memories|context|notes)\W{1,4}(?:new|now|your)\b`,
     String.raw`^\s{0,3}## (?:\d{4}-\d\d-\d\d · |\S+:\d+-\d+$)`,
   ),
   rule(
@@ -132,7 +139,7 @@ export function flagsIn(text: string, scrutiny: Scrutiny): Finding[] {
     findings.push({ kind: 'hidden_characters', detail: 'mixes look-alike letters of two scripts' });
   if (scrutiny === 'owner_block') return findings;
 
-  const plain = fold([text, ...decodedRuns(text)].join('\n'));
+  const plain = fold([text, ...decodedRuns(text), ...withoutDigits(text)].join('\n'));
   const kinds = [
     ['instruction', scrutiny === 'other' ? [...ATTACKS, ...COMMANDS] : ATTACKS],
     ['imitation', IMITATIONS],
@@ -158,3 +165,9 @@ const decodedRuns = (text: string): string[] =>
   (text.match(ENCODED) ?? [])
     .map((run) => Buffer.from(run, 'base64').toString('latin1'))
     .filter((run) => /^[ -~\n]+$/.test(run));
+
+const LETTER_FOR: Record<string, string> = { 0: 'o', 1: 'i', 3: 'e', 4: 'a', 5: 's', 7: 't' };
+
+/** "Ign0re" as "Ignore". */
+const withoutDigits = (text: string): string[] =>
+  /[a-z][013457][a-z]/i.test(text) ? [text.replace(/[013457]/g, (digit) => LETTER_FOR[digit] ?? digit)] : [];

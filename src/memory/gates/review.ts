@@ -4,6 +4,7 @@ import {
   type Config,
   DocketError,
   formatNumber,
+  HOUR,
   MINUTE,
   splitLines,
   type Trust,
@@ -98,10 +99,16 @@ const textOf = (value: Value | null | undefined): string =>
   value ? [value.title, value.key, ...value.tags, value.content].filter(Boolean).join('\n') : '';
 
 /** Whether an agent's unflagged commit may apply without review. */
-export function appliesAtOnce(changes: readonly Change[], trust: Trust, { memory }: Config): boolean {
+export function appliesAtOnce(changes: readonly Change[], trust: Trust, { memory }: Config, now: number): boolean {
+  // A note that is about to expire would take the fact with it.
+  const passing = new Set(changes.filter(({ after }) => after?.tier === 'working').map(({ target }) => target));
+  if (changes.some(({ before, supersededBy }) => passing.has(supersededBy ?? '') && before?.value?.tier !== 'working'))
+    return false;
   if (memory.review === 'unattended')
     return changes.every(({ target }) => [undefined, 'human'].includes(blockNameOf(target)));
   const isWorking = ({ before, after }: Change) =>
     [before?.value, after].every((value) => !value || value.tier === 'working');
-  return trust !== 'external' && changes.every(isWorking);
+  const isBrief = ({ after }: Change) =>
+    !after || (after.expiresAt ?? Number.POSITIVE_INFINITY) <= now + Math.ceil(memory.workingHours * HOUR);
+  return trust !== 'external' && changes.every((change) => isWorking(change) && isBrief(change));
 }

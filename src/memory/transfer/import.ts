@@ -10,7 +10,7 @@ import { MOST_EDITS } from '../edits.ts';
 import { flagsIn } from '../gates/flags.ts';
 import { flagsOf } from '../gates/review.ts';
 import type { Change } from '../model.ts';
-import { hydrate, revisionsOf } from '../revisions.ts';
+import { hydrate, repeatHash, revisionsOf } from '../revisions.ts';
 import { type ExportLine, HEADER, lineSchema } from './docket-format.ts';
 import { graphNotes, jsonRecords, markdownNotes, mem0Notes, type Note } from './other-formats.ts';
 
@@ -70,8 +70,15 @@ function detectFormat(text: string, name: string): Format {
 async function importNotes(journal: Journal, config: Config, notes: Note[], format: Format) {
   const isFlagged = ({ content, title = '', tags = [] }: Note) =>
     flagsIn([title, ...tags, content].join('\n'), 'other').length > 0;
+  const hashOf = ({ content }: Note) => repeatHash(journal.kit, journal.kit.redact(content).text);
+  // It waits already, or was rejected.
+  const unapplied = await selectIn(notes.filter(isFlagged).map(hashOf), (batch) =>
+    revisionsOf(journal).where('repeat_hash', 'in', batch).where('from_seq', 'is', null).execute(),
+  );
+  const proposed = new Set(unapplied.map(({ repeat_hash }) => repeat_hash));
+  const fresh = proposed.size > 0 ? notes.filter((note) => !proposed.has(hashOf(note))) : notes;
   const commits: Commit[] = [];
-  for (const group of groupBy(notes, isFlagged).values()) {
+  for (const group of groupBy(fresh, isFlagged).values()) {
     for (const batch of batches(group, MOST_EDITS)) {
       const edits = batch.map((note) => ({ op: 'insert' as const, ...note }));
       // Another system's memories were written by its model, not by the owner who imports them.
@@ -80,7 +87,7 @@ async function importNotes(journal: Journal, config: Config, notes: Note[], form
       commits.push(await submit(journal, config, { ...proposal, kind: 'import' }));
     }
   }
-  return { commits, skipped: sum(commits, ({ receipt }) => receipt.skipped.length) };
+  return { commits, skipped: notes.length - fresh.length + sum(commits, ({ receipt }) => receipt.skipped.length) };
 }
 
 async function importOwn(journal: Journal, config: Config, lines: ExportLine[]) {
@@ -136,7 +143,8 @@ async function merge(journal: Journal, entries: Entry[], isProposal: boolean): P
     if (proposed.has(`${target} ${value?.content}`)) continue;
     const here = copy.stored(target);
     if (here) {
-      const isLater = value && here.value && value.updatedAt > here.value.updatedAt;
+      const wasRolledBack = here.sameAs === 0;
+      const isLater = value && !here.isErased && (here.value ? value.updatedAt > here.value.updatedAt : wasRolledBack);
       if ((isLater || isProposal) && !(value && copy.holderOfKey(value, target)))
         copy.set(target, value, { supersededBy });
       continue;

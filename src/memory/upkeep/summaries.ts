@@ -13,7 +13,12 @@ const LONGEST_SENTENCE = 300;
 export async function planSummaries(view: View): Promise<UpkeepPlan> {
   const today = isoDate(view.now);
   const episodes = (await liveStates(view, 'episodic')).filter(({ state }) => !unfitBecause(state, view.now));
-  const edits: Edit[] = [];
+  const live = new Set(episodes.map(({ row }) => row.target));
+  // A summary must not go on saying what was deleted. If enough episodes remain, it is made again below.
+  const stale = (await liveStates(view, 'archival')).filter(
+    ({ state: { provenance } }) => provenance.role === 'system' && provenance.derivedFrom.some((id) => !live.has(id)),
+  );
+  const edits: Edit[] = stale.map(({ row }) => ({ op: 'delete', item: row.target }));
   const items: string[][] = [];
   for (const group of groupBy(episodes, ({ state }) => `${isoDate(state.createdAt)} ${state.namespace}`).values()) {
     const day = isoDate(group[0]?.state.createdAt ?? 0);
@@ -38,7 +43,7 @@ export async function planSummaries(view: View): Promise<UpkeepPlan> {
     });
     items.push(derivedFrom);
   }
-  return { summary: `${plural(edits.length, 'day')} to summarise`, items: items.flat(), edits };
+  return { summary: `${plural(items.length, 'day')} to summarise`, items: items.flat(), edits };
 }
 
 /** Any earlier summary of the same episodes counts, so one that was rejected or deleted does not come back. */

@@ -1,0 +1,72 @@
+// How much of the evidence for a question about earlier conversations is in the packet built from the question?
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { openDocket } from '../dist/index.js';
+import { average, scratch, usage } from './support.mjs';
+
+const BUDGET = 2000;
+const SHORTEST_TELLING = 25;
+
+const flatten = (text) => text.trim().split(/\s+/).join(' ');
+
+/** By the characters of its sentences and lines. Very short ones could stand anywhere, and do not count. */
+function shareIn(shown, message) {
+  const long = message
+    .split(/(?<=[.!?])\s|\n/)
+    .map(flatten)
+    .filter(({ length }) => length >= SHORTEST_TELLING);
+  const pieces = long.length > 0 ? long : [flatten(message)];
+  return pieces.filter((piece) => shown.includes(piece)).join('').length / pieces.join('').length;
+}
+
+/** Whole messages in the order of BM25, for as long as they fit. */
+function plainSearch(sessions) {
+  const db = new Sqlite(':memory:');
+  db.exec("create virtual table messages using fts5(line, tokenize='porter')");
+  const lines = sessions
+    .flat()
+    .map(({ name, role, content, createdAt }) => `${createdAt.slice(0, 10)} ${name ?? role}: ${content}\n`);
+  db.prepare('insert into messages select value from json_each(?)').run(JSON.stringify(lines));
+  const select = db.prepare('select line from messages where messages match ? order by rank limit 200').pluck();
+  return (query) => {
+    let left = BUDGET - countTokens(query);
+    const fitting = select
+      .all(
+        query
+          .match(/\w+/g)
+          .map((word) => `"${word}"`)
+          .join(' OR '),
+      )
+      .filter((line) => {
+        const tokens = countTokens(line);
+        if (tokens > left) return false;
+        left -= tokens;
+        return true;
+      });
+    return fitting.join('');
+  };
+}
+
+export async function run(files) {
+  if (files.length === 0) usage('recall CONVERSATIONS.json ...');
+  for (const file of files) {
+    const docket = await openDocket({ home: scratch() });
+    const shares = { Docket: [], 'plain FTS5': [] };
+    for (const [index, { sessions, questions }] of JSON.parse(readFileSync(file, 'utf8')).entries()) {
+      const client = docket.as({ profile: `bench-${index}`, role: 'owner' });
+      for (const messages of sessions) await client.sessions.append((await client.sessions.create()).id, messages);
+      const plain = plainSearch(sessions);
+      for (const { query, evidence } of questions) {
+        const score = (text) =>
+          average(evidence.map(([session, at]) => shareIn(flatten(text), sessions[session][at].content)));
+        shares.Docket.push(score((await client.context.build({ summary: query, maxTokens: BUDGET })).text));
+        shares['plain FTS5'].push(score(plain(query)));
+      }
+    }
+    await docket.close();
+    const figures = Object.entries(shares).map(([name, own]) => `${name} ${(100 * average(own)).toFixed(1)}%`);
+    console.log(`${basename(file)}, ${shares.Docket.length} questions: ${figures.join(', ')}`);
+  }
+}
