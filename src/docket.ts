@@ -24,6 +24,7 @@ import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './job
 import { Ledger, type LedgerApi, ledgerApi } from './ledger/index.ts';
 import { type LineageApi, lineageApi, type RevocationApi, revocationApi } from './lineage/index.ts';
 import { COMMIT_ROWS, type MemoryApi, memoryApi, memorySource } from './memory/index.ts';
+import { type ModelsApi, modelsApi } from './models/index.ts';
 import {
   MESSAGE_ROWS,
   type PacksApi,
@@ -34,6 +35,7 @@ import {
 } from './sessions/index.ts';
 import { openStore } from './store/index.ts';
 import { Outbox } from './webhooks/index.ts';
+import { type LearningApi, learningApi, type RunnerApi, runnerApi, type WorkflowServices } from './workflows/index.ts';
 
 export interface DocketOptions {
   /** One folder for the store, the keys, config.yaml and the code indexes. By default DOCKET_HOME, or the system's places. */
@@ -52,7 +54,9 @@ export interface DocketOptions {
 /** Everything that one caller can do. */
 export interface DocketClient {
   readonly context: ContextApi;
-  readonly memory: MemoryApi & RevocationApi;
+  readonly memory: MemoryApi & RevocationApi & LearningApi;
+  readonly models: ModelsApi;
+  readonly runner: RunnerApi;
   readonly sessions: SessionsApi;
   readonly packs: PacksApi;
   readonly lineage: LineageApi;
@@ -100,13 +104,22 @@ async function wire({ home, database, clock, sources: added = [], ...options }: 
   const outbox = new Outbox(ledger, config);
   const code = codeSource({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
   const memory = config.features.memory ? [memorySource(ledger, config)] : [];
-  const services = { config, ledger, outbox, sources: [...memory, code, sessionSource(ledger), ...added] };
+  const witness = exposureWitness(ledger);
+  const services: WorkflowServices = {
+    config,
+    ledger,
+    outbox,
+    sources: [...memory, code, sessionSource(ledger), ...added],
+    runAs: (caller) => runner(services, () => caller, witness),
+  };
   return {
     as(caller) {
-      const run = runner(services, callerFactory(caller), exposureWitness(ledger));
+      const run = runner(services, callerFactory(caller), witness);
       return {
         context: contextApi(run),
-        memory: { ...memoryApi(run), ...revocationApi(run) },
+        memory: { ...memoryApi(run), ...revocationApi(run), ...learningApi(run) },
+        models: modelsApi(run),
+        runner: runnerApi(run),
         lineage: lineageApi(run),
         sessions: sessionsApi(run),
         packs: packsApi(run),

@@ -1,10 +1,11 @@
 // Everything here is a promise to users, so nothing is added without need.
-export type { CallerInput, ConfigInput, ErrorCode, Page, Privacy, Role, Trust } from './base/index.ts';
+export type { CallerInput, ConfigInput, ErrorCode, Live, Page, Privacy, Role, Trust } from './base/index.ts';
 export { DocketError } from './base/index.ts';
 export type {
   Candidate,
   Exclusion,
   Explanation,
+  ModelCall,
   Offer,
   Packet,
   PacketComparison,
@@ -16,6 +17,7 @@ export type {
   SourceRequest,
   Task,
   TaskInput,
+  Usage,
 } from './context/index.ts';
 export { readTaskSpec } from './context/index.ts';
 export { type Docket, type DocketClient, type DocketOptions, openDocket } from './docket.ts';
@@ -36,6 +38,7 @@ export type {
   Provenance,
   Tier,
 } from './memory/index.ts';
+export type { CallOptions, ModelInfo, Reply, TextStream } from './models/index.ts';
 export { type Finding, type Redaction, redact } from './redact/index.ts';
 export type {
   ExportedPack,
@@ -51,3 +54,4 @@ export type {
   Verification,
 } from './sessions/index.ts';
 export { formatPack, verifyLedgerExport, verifyPack } from './sessions/index.ts';
+export type { Answer, Learned, Turn } from './workflows/index.ts';

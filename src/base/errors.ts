@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'approval_required'
   | 'blocked'
   | 'model_error'
+  | 'cancelled'
   | 'storage_error'
   | 'internal_error';
 

@@ -3,6 +3,7 @@ export * from './caller.ts';
 export * from './clock.ts';
 export * from './collections.ts';
 export * from './config/load-config.ts';
+export * from './config/models.ts';
 export * from './config/project-config.ts';
 export * from './config/schema.ts';
 export * from './documents.ts';

@@ -3,6 +3,19 @@ import type { Caller, Role } from './caller.ts';
 import { DocketError, toDocketError } from './errors.ts';
 import { validate } from './validate.ts';
 
+/** What goes with a running operation, but is no data: a way to stop it, and ways to hear from it. */
+export interface Live {
+  signal?: AbortSignal | undefined;
+  /** Gets a model's reply piece by piece. */
+  onText?: ((text: string) => void) | undefined;
+}
+
+/** Parts the options of a library method into the input of its operation and the rest. */
+export function liveAnd<Options extends Live>(options: Options): [Omit<Options, keyof Live>, Live] {
+  const { signal, onText, ...input } = options;
+  return [input, { signal, onText }];
+}
+
 /** The one declaration of something that a caller can do. Every surface goes through it. */
 export interface Operation<Services, Input extends z.ZodType, Output extends z.ZodType> {
   name: string;
@@ -11,9 +24,11 @@ export interface Operation<Services, Input extends z.ZodType, Output extends z.Z
   role: Role;
   /** Its result holds stored text, whose trust rubs off on an agent that reads it. */
   reveals?: true;
+  /** It calls `onText`. */
+  streams?: true;
   input: Input;
   output: Output;
-  handle(services: Services, caller: Caller, input: z.output<Input>): Promise<z.output<Output>>;
+  handle(services: Services, caller: Caller, input: z.output<Input>, live: Live): Promise<z.output<Output>>;
 }
 
 /** Returns the function that declares operations over the given services. */
@@ -26,6 +41,7 @@ export function operationsOver<Services>() {
 export type Run<Services> = <Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Services, Input, Output>,
   input: z.input<Input>,
+  live?: Live,
 ) => Promise<z.output<Output>>;
 
 const RANK: Record<Role, number> = { agent: 0, system: 1, owner: 2 };
@@ -34,7 +50,7 @@ const RANK: Record<Role, number> = { agent: 0, system: 1, owner: 2 };
 export type Witness = (caller: Caller, operation: string, result: unknown) => Promise<void>;
 
 export function runner<Services>(services: Services, nextCaller: () => Caller, witness: Witness): Run<Services> {
-  return async (operation, input) => {
+  return async (operation, input, live = {}) => {
     const caller = nextCaller();
     if (RANK[caller.role] < RANK[operation.role]) {
       const message = `${operation.name} needs the role ${operation.role}, and this caller has the role ${caller.role}`;
@@ -42,7 +58,7 @@ export function runner<Services>(services: Services, nextCaller: () => Caller, w
     }
     try {
       const checked = validate(operation.input, input, { what: `input to ${operation.name}` });
-      const result = await operation.handle(services, caller, checked);
+      const result = await operation.handle(services, caller, checked, live);
       if (operation.reveals) await witness(caller, operation.name, result);
       return result;
     } catch (error) {

@@ -97,13 +97,15 @@ async function offerCode(workspace: Workspace): Promise<Offer[]> {
   );
   if (task.summary && retrieved.length === 0) workspace.notes.push('No file in scope shares a word with the task.');
 
+  const { isLocalOnly } = workspace.rules;
   const offers: Offer[] = [
-    { section: 'diff', candidates: changes.patches },
+    { section: 'diff', candidates: changes.patches, isLocalOnly },
     {
       section: 'code',
       ...offerClaims([...named, ...retrieved], redact),
       excluded: workspace.exclusions(),
       notes: workspace.notes,
+      isLocalOnly,
     },
   ];
   if (!task.tree) return offers;
@@ -111,7 +113,13 @@ async function offerCode(workspace: Workspace): Promise<Offer[]> {
     countTokens(task.summary) + sum(namedTexts(), ({ heading, text }) => countTokens(`${heading}\n${text}`) + 10);
   const budget = (task.maxTokens - taken) * (queryText ? OUTLINE_SHARE : 0.95) - 20;
   const paths = workspace.index.files.map(({ path }) => path);
-  return [...offers, { section: 'tree', candidates: [outlineOf(paths, budget, countTokens)] }];
+  return [
+    ...offers,
+    {
+      section: 'tree',
+      candidates: [{ ...outlineOf(paths, budget, countTokens), localOnly: task.local && paths.some(isLocalOnly) }],
+    },
+  ];
 }
 
 function explain(workspace: Workspace, path: string): PathVerdict | undefined {

@@ -1,5 +1,6 @@
 import { type Caller, DocketError, lowestTrust, memoize } from '../base/index.ts';
 import { fit } from './fit.ts';
+import { trustOfTask } from './given.ts';
 import { type PacketDraft, type PacketItem, packetHash, type Receipt } from './packet.ts';
 import { itemsOf, receiptOf } from './receipt.ts';
 import { render } from './render.ts';
@@ -12,6 +13,8 @@ export interface Compiled {
   draft: PacketDraft;
   /** What lineage should find the packet by. */
   references: string[];
+  /** Neither it nor a reply to it may ever leave the machine. */
+  stays: boolean;
 }
 
 const TEXTS_PER_BUILD = 5000;
@@ -40,7 +43,7 @@ export async function compile(given: Plan, sources: readonly Source[], caller: C
     return new Selection(section, admitted, plan, covered);
   });
 
-  const rendering = fit(selections, task, () => render(selections, plan, caller.role === 'owner' ? 'owner' : 'agent'));
+  const rendering = fit(selections, task, () => render(selections, plan, trustOfTask(caller)));
   const parts = rendering.shown.map(({ part }) => part);
   const items = itemsOf(rendering, plan);
   const receipt = receiptOf(rendering, items, selections, plan);
@@ -58,7 +61,7 @@ export async function compile(given: Plan, sources: readonly Source[], caller: C
   return {
     draft: {
       hash: packetHash(hashed),
-      parentId: null,
+      parentId: plan.parent?.id ?? null,
       taskId: task.id,
       ...hashed,
       trust,
@@ -72,6 +75,7 @@ export async function compile(given: Plan, sources: readonly Source[], caller: C
       ...rendering.shown.flatMap(({ candidate }) => candidate?.references ?? []),
       ...receipt.redactions.map(({ fingerprint }) => `secret:${fingerprint}`),
     ],
+    stays: plan.isPinned || receipt.localOnly,
   };
 }
 

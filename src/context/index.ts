@@ -1,13 +1,39 @@
+export { buildPacket, type ContextServices } from './build.ts';
+export {
+  type CallRow,
+  callSchema,
+  callsOf,
+  type Destination,
+  type ModelCall,
+  type Outcome,
+  readCalls,
+  recordCall,
+  recordOutcome,
+  toolCallSchema,
+  type Usage,
+  usageOf,
+  usageSchema,
+} from './calls.ts';
 export type { PacketComparison } from './compare.ts';
 export { fenced, oneLine } from './markdown.ts';
 export { type ContextApi, contextApi } from './operations.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
 export { itemSchema as packetItemSchema, packetSchema, packetSummarySchema, partSchema, textOf } from './packet.ts';
 export { erasePackets, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';
-export { PACKET_ROWS, readPacket, summariesOf } from './packet-store.ts';
-export { tidySummary } from './resolve-task.ts';
+export { PACKET_ROWS, readPacket, readPacketFor, summariesOf } from './packet-store.ts';
+export { counterFor, projectPolicy, tidySummary } from './resolve-task.ts';
 export { assertUsableSources } from './sections.ts';
-export { exposureWitness, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
+export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
-export { readTaskSpec, type Task, type TaskInput } from './task.ts';
+export {
+  readTaskSpec,
+  type Task,
+  type TaskFields,
+  type TaskInput,
+  type ToolOffer,
+  taskFieldsSchema,
+  taskTextSchema,
+  toolNameSchema,
+} from './task.ts';
+export { resolveTaskType } from './task-types.ts';
 export type { Explanation } from './why.ts';

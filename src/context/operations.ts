@@ -1,43 +1,28 @@
 import * as z from 'zod';
 import {
   type Caller,
-  type Config,
-  DocketError,
   nameSchema,
   operationsOver,
   type Page,
   pageQueryShape,
   pageSchema,
   type Run,
-  shortId,
 } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import type { Redaction } from '../redact/index.ts';
+import { buildPacket, type ContextServices } from './build.ts';
+import { callSchema, type ModelCall, readCalls } from './calls.ts';
 import { comparePackets, comparisonSchema, type PacketComparison } from './compare.ts';
-import { compile } from './compile.ts';
 import { type Packet, type PacketSummary, packetSchema, packetSummarySchema } from './packet.ts';
-import { listPackets, readPacket, recordPacket } from './packet-store.ts';
-import { planTask, projectPolicy } from './resolve-task.ts';
-import type { Source } from './source.ts';
+import { listPackets, readPacketFor } from './packet-store.ts';
+import { projectPolicy } from './resolve-task.ts';
 import { type TaskInput, taskInputSchema } from './task.ts';
 import { type Explanation, explainPath, explanationSchema } from './why.ts';
 
-interface Services {
-  config: Config;
-  ledger: Ledger;
-  sources: readonly Source[];
-}
+const operation = operationsOver<ContextServices>();
 
-const operation = operationsOver<Services>();
-
-async function readFor(ledger: Ledger, { profile, role }: Caller, id: string): Promise<Packet> {
-  const packet = await ledger.read(profile, (view) => readPacket(view, id));
-  if (role !== 'agent' || !packet.task.local) return packet;
-  throw new DocketError(
-    'forbidden',
-    `Packet ${shortId(packet.id)} may hold localOnly content, so an agent cannot read it`,
-  );
-}
+const readFor = (ledger: Ledger, caller: Caller, id: string): Promise<Packet> =>
+  ledger.read(caller.profile, (view) => readPacketFor(view, caller, id));
 
 const build = operation({
   name: 'context.build',
@@ -45,11 +30,7 @@ const build = operation({
   role: 'agent',
   input: taskInputSchema,
   output: packetSchema,
-  async handle({ config, ledger, sources }, caller, input) {
-    const plan = await planTask(input, config, caller, await ledger.kitOf(caller.profile));
-    const compiled = await compile(plan, sources, caller, ledger.clock());
-    return ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash()));
-  },
+  handle: buildPacket,
 });
 
 const get = operation({
@@ -74,6 +55,16 @@ const list = operation({
   }),
   output: pageSchema(packetSummarySchema),
   handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listPackets(view, filter)),
+});
+
+const calls = operation({
+  name: 'context.calls',
+  summary: 'Lists the model calls that a packet went out in, with their replies.',
+  role: 'system',
+  input: z.strictObject({ id: nameSchema }),
+  output: z.array(callSchema),
+  handle: ({ ledger }, caller, { id }) =>
+    ledger.read(caller.profile, async (view) => readCalls(view, [(await readPacketFor(view, caller, id)).id])),
 });
 
 const why = operation({
@@ -121,16 +112,19 @@ export interface ContextApi {
   get(id: string): Promise<Packet>;
   /** Newest first. */
   list(filter?: z.input<typeof list.input>): Promise<Page<PacketSummary>>;
+  /** The model calls that it went out in, oldest first. */
+  calls(id: string): Promise<ModelCall[]>;
   why(id: string, path: string): Promise<Explanation>;
   diff(from: string, to: string): Promise<PacketComparison>;
   /** Masks as a packet would: with the profile's key, the user's rules and the project's. */
   redact(text: string, options?: { project?: string }): Promise<Redaction>;
 }
 
-export const contextApi = (run: Run<Services>): ContextApi => ({
+export const contextApi = (run: Run<ContextServices>): ContextApi => ({
   build: (task) => run(build, task),
   get: (id) => run(get, { id }),
   list: (filter = {}) => run(list, filter),
+  calls: (id) => run(calls, { id }),
   why: (id, path) => run(why, { id, path }),
   diff: (from, to) => run(diff, { from, to }),
   redact: (text, options) => run(redact, { ...options, text }),

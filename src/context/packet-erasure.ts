@@ -1,6 +1,7 @@
-import { batches } from '../base/index.ts';
+import { batches, groupBy } from '../base/index.ts';
 import { type Journal, readEntries, type View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
+import { callsOf, payloadsOfCall } from './calls.ts';
 import type { Manifest } from './packet-store.ts';
 import { referenceHash } from './served.ts';
 
@@ -9,8 +10,10 @@ export interface StoredPacket {
   seq: number;
   sessionId: string | null;
   createdAt: number;
-  /** Every payload that it is made of. */
+  /** Every payload that it and the replies to it are made of. */
   payloads: number[];
+  /** The messages that those replies became. */
+  replies: string[];
 }
 
 const PACKETS_PER_PAGE = 200;
@@ -23,6 +26,7 @@ export async function storedPackets(view: View): Promise<StoredPacket[]> {
     .where('profile', '=', profile)
     .where('hash', 'is not', null)
     .execute();
+  const calls = groupBy(await callsOf(view).execute(), (call) => call.packet_id);
   const packets: StoredPacket[] = [];
   for (const page of batches(rows, PACKETS_PER_PAGE)) {
     const manifests = (
@@ -40,7 +44,13 @@ export async function storedPackets(view: View): Promise<StoredPacket[]> {
         seq,
         sessionId: session_id,
         createdAt: created_at,
-        payloads: [own, task.summary, ...parts.map(({ body }) => body)],
+        payloads: [
+          own,
+          task.summary,
+          ...parts.map(({ body }) => body),
+          ...(calls.get(id) ?? []).flatMap(payloadsOfCall),
+        ],
+        replies: (calls.get(id) ?? []).flatMap((call) => call.message_id ?? []),
       });
     }
   }

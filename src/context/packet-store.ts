@@ -1,4 +1,4 @@
-import { DocketError, firstLine, isoTime, newId, type Page, toPage } from '../base/index.ts';
+import { type Caller, DocketError, firstLine, isoTime, newId, type Page, shortId, toPage } from '../base/index.ts';
 import { DAMAGE_HINT, ERASED, type Journal, readEntries, rowPerEntry, type View } from '../ledger/index.ts';
 import { insertRows, resolveId, type Tables } from '../store/index.ts';
 import type { Compiled } from './compile.ts';
@@ -17,7 +17,11 @@ export const PACKET_ROWS = rowPerEntry('packets', ['packet.built']);
 
 const SUMMARY_LENGTH = 200;
 
-export async function recordPacket(journal: Journal, { draft, references }: Compiled, policy: string): Promise<Packet> {
+export async function recordPacket(
+  journal: Journal,
+  { draft, references, stays }: Compiled,
+  policy: string,
+): Promise<Packet> {
   const { db, profile, payloads, caller, kit, now } = journal;
   const { text: _, task, ...rest } = draft;
   const id = newId();
@@ -57,6 +61,7 @@ export async function recordPacket(journal: Journal, { draft, references }: Comp
       session_id: task.sessionId,
       parent_id: draft.parentId,
       summary_id: manifest.task.summary,
+      stays: Number(stays),
       created_at: now,
     },
   ]);
@@ -92,6 +97,18 @@ export async function readPacket(view: View, reference: string): Promise<Packet>
   const packet = { id: row.id, createdAt: entry.at, ...manifest, text: textOf(parts), parts, task };
   if (packetHash(packet) !== packet.hash) throw altered();
   return packet;
+}
+
+/** An agent may run on a remote model, so it gets localOnly content only in packets that it built for a local one. */
+export async function readPacketFor(view: View, { role, actor }: Caller, reference: string): Promise<Packet> {
+  const packet = await readPacket(view, reference);
+  if (role !== 'agent' || !packet.receipt.localOnly) return packet;
+  const own = view.db.selectFrom('packets').select('id').where('profile', '=', view.profile).where('actor', '=', actor);
+  if (await own.where('id', '=', packet.id).executeTakeFirst()) return packet;
+  throw new DocketError(
+    'forbidden',
+    `Packet ${shortId(packet.id)} holds localOnly content, so an agent cannot read it`,
+  );
 }
 
 export interface PacketFilter {

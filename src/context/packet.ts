@@ -59,6 +59,7 @@ const receiptSchema = z.object({
   excluded: z.array(exclusionSchema).describe('The best of what is out'),
   leftOut: z.record(z.string(), z.int()).describe('How many are out for each reason, listed or not'),
   redactions: z.array(z.object({ kind: z.string(), fingerprint: z.string(), count: z.int() })),
+  localOnly: z.boolean().describe('Whether it holds content that is marked so'),
   notes: z.array(z.string()),
 });
 export type Receipt = z.infer<typeof receiptSchema>;

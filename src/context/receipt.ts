@@ -3,6 +3,7 @@ import { findPlaceholders, type Redactor } from '../redact/index.ts';
 import { type Exclusion, type ItemOrigin, type PacketItem, type Receipt, textOf } from './packet.ts';
 import type { Rendering } from './render.ts';
 import type { Plan } from './resolve-task.ts';
+import { GIVEN_SECTIONS } from './sections.ts';
 import type { Selection } from './selection.ts';
 import type { Candidate } from './source.ts';
 
@@ -14,7 +15,7 @@ export function itemsOf({ shown }: Rendering, { redact, counter }: Plan): Packet
   return [...bySection.values()].flatMap((entries) =>
     entries
       .flatMap(([index, { part, candidate }]) => {
-        if (!candidate) return [];
+        if (!candidate || GIVEN_SECTIONS.has(part.section)) return [];
         const { kind, origin = {}, score, reason } = candidate;
         const tokens = counter.count(textOf([part]));
         return {
@@ -57,11 +58,17 @@ export function receiptOf(
     excluded: excluded.map((exclusion) => masked(exclusion, redact)),
     leftOut: Object.fromEntries(leftOut),
     redactions: redactionsIn(rendering.text),
+    localOnly: selections.some(holdsLocalOnly),
     notes: [...plan.notes, ...starved, ...selections.flatMap(({ section }) => section.offer.notes ?? [])].map(
       (note) => redact(note).text,
     ),
   };
 }
+
+const holdsLocalOnly = ({ chosen, section: { offer } }: Selection): boolean =>
+  [...chosen].some(
+    ({ localOnly, origin }) => localOnly || (origin?.path !== undefined && offer.isLocalOnly?.(origin.path)),
+  );
 
 function runnersUp(selection: Selection, leftOut: Map<string, number>): Exclusion[] {
   const listed: Exclusion[] = [];
@@ -94,7 +101,7 @@ function exclusionOf({ kind, origin, score, named, required }: Candidate, reason
 }
 
 /** Read from the text, so that secrets which were masked before they were stored count too. */
-function redactionsIn(text: string): Receipt['redactions'] {
+export function redactionsIn(text: string): Receipt['redactions'] {
   const bySecret = groupBy(findPlaceholders(text), ({ fingerprint }) => fingerprint);
   return [...bySecret].flatMap(([fingerprint, places]) =>
     fingerprint && places[0] ? { kind: places[0].kind, fingerprint, count: places.length } : [],

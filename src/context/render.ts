@@ -3,7 +3,7 @@ import type { Redactor } from '../redact/index.ts';
 import { type Frame, frame, isOneLine, oneLine, quoteFrame, sectionHeading } from './markdown.ts';
 import { type Part, textOf } from './packet.ts';
 import type { Plan } from './resolve-task.ts';
-import { TASK_SECTION } from './sections.ts';
+import { GIVEN_SECTIONS, TASK_SECTION } from './sections.ts';
 import type { Selection } from './selection.ts';
 import type { Candidate } from './source.ts';
 
@@ -33,8 +33,10 @@ export function render(selections: readonly Selection[], { task, redact, counter
     }
   }
   // Blocks are in every packet, so they do not count against a task's item limit.
-  const items = shown.filter(({ part }) => part.section !== 'blocks').length;
-  if (task.summary) shown.push({ part: taskPart(task.summary, taskTrust) });
+  const items = shown.filter(({ part }) => part.section !== 'blocks' && !GIVEN_SECTIONS.has(part.section)).length;
+  const steps = shown.findIndex(({ part }) => part.section === 'steps');
+  if (task.summary)
+    shown.splice(steps < 0 ? shown.length : steps, 0, { part: taskPart(task.summary, taskTrust, steps < 0) });
   const text = textOf(shown.map(({ part }) => part));
   return { shown, text, tokens: counter.count(text), items };
 }
@@ -57,7 +59,7 @@ function frameAmong(
   return { prefix: isAlongside(before) ? prefix : `## ${oneLine(heading)}\n${prefix}`, suffix };
 }
 
-function taskPart(body: string, trust: Trust): Part {
+function taskPart(body: string, trust: Trust, isLast: boolean): Part {
   const { prefix, suffix } = frame('', undefined, body);
   const opening = sectionHeading(TASK_SECTION) + prefix;
   return {
@@ -67,6 +69,6 @@ function taskPart(body: string, trust: Trust): Part {
     section: TASK_SECTION.name,
     prefix: opening,
     body,
-    suffix: suffix.slice(0, -1),
+    suffix: isLast ? suffix.slice(0, -1) : suffix,
   };
 }

@@ -3,16 +3,18 @@ import {
   type Config,
   canonicalJson,
   DocketError,
-  isRemoteModel,
+  formatNumber,
   isTokenizerFile,
   loadTokenCounter,
-  type ModelConfig,
+  type Model,
   o200k,
   openProject,
   type ProjectConfig,
+  resolveModel,
   type TokenCounter,
 } from '../base/index.ts';
 import type { ProfileKit } from '../ledger/index.ts';
+import type { Parent } from './given.ts';
 import type { SourceRequest } from './source.ts';
 import type { Task, TaskFields } from './task.ts';
 import { resolveTaskType } from './task-types.ts';
@@ -25,11 +27,20 @@ interface Policy extends Pick<SourceRequest, 'project' | 'redact' | 'tighten'> {
 export interface Plan extends Policy {
   task: Task;
   counter: TokenCounter;
+  parent: Parent | undefined;
+  /** Policy keeps it on this machine, whatever its task asks for. */
+  isPinned: boolean;
   /** Where policy overruled what was asked for. */
   notes: string[];
 }
 
-export async function planTask(input: TaskFields, config: Config, caller: Caller, kit: ProfileKit): Promise<Plan> {
+export async function planTask(
+  input: TaskFields,
+  config: Config,
+  caller: Caller,
+  kit: ProfileKit,
+  parent: Parent | undefined,
+): Promise<Plan> {
   assertAnswerable(input);
   // Trust is read by session, so a packet must not be filed under another than its caller's.
   if (caller.sessionId && input.sessionId && caller.sessionId !== input.sessionId) {
@@ -39,18 +50,23 @@ export async function planTask(input: TaskFields, config: Config, caller: Caller
   const { project, redact } = policy;
   const typeName = input.taskType ?? 'general';
   const type = resolveTaskType(typeName, config, project);
-  const model = input.model === undefined ? undefined : modelNamed(input.model, config);
+  const model = input.model === undefined ? undefined : resolveModel(input.model, config);
 
-  if (input.local && caller.role === 'agent' && (!model || isRemoteModel(model))) {
+  if (input.local && caller.role === 'agent' && (!model || model.remote)) {
     throw new DocketError('forbidden', 'An agent cannot ask for localOnly content', {
       hint: 'Name a local model, or ask the owner.',
     });
   }
 
-  const mustStayBecause = [
+  const pinnedBecause = [
     type.neverLeaves && `a ${typeName} task never leaves this machine`,
     project?.configs.some(({ config }) => config.privacy) && "the project's docket.yaml says so",
+    parent?.stays && 'its parent must stay on this machine',
+  ].find(Boolean);
+  const mustStayBecause = [
+    pinnedBecause,
     input.local && 'it may hold localOnly content',
+    parent?.privacy === 'local_only' && 'its parent is',
   ].find(Boolean);
   const asked = input.privacy ?? config.privacy;
   const privacy = mustStayBecause ? 'local_only' : asked;
@@ -64,25 +80,39 @@ export async function planTask(input: TaskFields, config: Config, caller: Caller
     tree: input.tree ?? false,
     target: input.target ? mask(input.target) : null,
   };
+  const wanted = input.maxTokens ?? type.maxTokens;
   const task: Task = {
     ...subject,
     // Without an id, repeats of one task share one, so that they can be listed together.
     id: input.taskId ? kit.redact(input.taskId).text : `task-${kit.hashTerm(canonicalJson(subject)).toString(36)}`,
     project: project?.root ?? null,
     privacy,
-    local: input.local ?? (privacy === 'local_only' && model !== undefined && !isRemoteModel(model)),
+    local: input.local ?? (privacy === 'local_only' && model !== undefined && !model.remote),
     roots: (input.roots ?? []).map(mask),
     include: (input.include ?? []).map(mask),
     exclude: (input.exclude ?? []).map(mask),
-    maxTokens: input.maxTokens ?? Math.min(type.maxTokens, model?.contextWindow ?? type.maxTokens),
+    maxTokens: Math.min(wanted, model?.maxInputTokens ?? wanted),
     maxItems: input.maxItems ?? type.maxItems ?? null,
     sessionId: input.sessionId ?? caller.sessionId,
+    memory: input.memory ?? true,
     recall: input.recall ?? true,
     recallTools: input.recallTools ?? false,
     model: input.model ?? null,
   };
   const notes = privacy === asked ? [] : [`The packet is local_only, because ${mustStayBecause}.`];
-  return { ...policy, task, counter: await counterFor(input, model, caller), notes };
+  if (input.maxTokens !== undefined && task.maxTokens < wanted) {
+    notes.push(
+      `The budget is ${formatNumber(task.maxTokens)} tokens: the model's context window less the room for its reply.`,
+    );
+  }
+  return {
+    ...policy,
+    task,
+    parent,
+    isPinned: Boolean(pinnedBecause),
+    counter: await counterFor(input, model, caller),
+    notes,
+  };
 }
 
 /** Opens the project, if there is one, and adds its rules to the profile's. */
@@ -114,15 +144,7 @@ function assertAnswerable({ summary, project, files, diff, tree, target }: TaskF
   }
 }
 
-function modelNamed(name: string, { models, roles }: Config): ModelConfig {
-  const byName = new Map(Object.entries(models));
-  const model = byName.get(name) ?? byName.get(roles[name] ?? '');
-  if (model) return model;
-  const hint = byName.size > 0 ? `Use one of ${[...byName.keys()].join(', ')}.` : 'Add it under models in config.yaml.';
-  throw new DocketError('invalid_input', `Unknown model "${name}"`, { hint });
-}
-
-function counterFor(input: TaskFields, model: ModelConfig | undefined, caller: Caller): Promise<TokenCounter> {
+export function counterFor(input: TaskFields, model: Model | undefined, caller: Caller): Promise<TokenCounter> {
   if (input.tokenizer && isTokenizerFile(input.tokenizer) && caller.role === 'agent') {
     throw new DocketError('forbidden', 'An agent cannot name a tokenizer file', {
       hint: 'Name a model whose config has the tokenizer.',

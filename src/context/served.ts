@@ -69,7 +69,7 @@ export const exposureWitness =
       await ledger.write(caller, (journal) => recordExposure(journal, operation));
   };
 
-function holdsExternal(value: unknown): boolean {
+export function holdsExternal(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(holdsExternal);
   return isRecord(value) && (value.trust === 'external' || Object.values(value).some(holdsExternal));
 }

@@ -64,6 +64,8 @@ export interface Offer {
   section?: string;
   /** Makes one candidate of chosen members of a group whose positions follow each other. @internal */
   merge?(run: readonly Candidate[]): Candidate;
+  /** Tells localOnly files from others, where the task lets both in. @internal */
+  isLocalOnly?(path: string): boolean;
   /** @internal */
   notes?: string[];
 }

@@ -5,6 +5,8 @@ export interface TaskType {
   maxItems?: number | undefined;
   /** Its packets are local_only whatever the task or the config says. */
   neverLeaves?: boolean;
+  /** Its packets go to a remote model only with an approval. */
+  leavesByApproval?: boolean;
 }
 
 const GENERAL: TaskType = { maxTokens: 8000 };
@@ -14,8 +16,10 @@ const BUILT_IN = new Map<string, TaskType>([
   ['docstring.fix', { maxTokens: 5000, maxItems: 5 }],
   ['header.fix', { maxTokens: 5000, maxItems: 5 }],
   ['test.generate', { maxTokens: 16_000 }],
-  ['code.generate', { maxTokens: 24_000 }],
-  ['refactor', { maxTokens: 24_000 }],
+  ['code.generate', { maxTokens: 24_000, leavesByApproval: true }],
+  ['refactor', { maxTokens: 24_000, leavesByApproval: true }],
+  ['memory.learn', GENERAL],
+  ['memory.summarise', GENERAL],
   ['security.audit', { ...GENERAL, neverLeaves: true }],
   ['secrets.scan', { ...GENERAL, neverLeaves: true }],
 ]);

@@ -17,11 +17,28 @@ import {
 
 const MAX_SUMMARY_BYTES = 16 * 1024 * 1024;
 
-const fields = z.strictObject({
-  summary: z
-    .string()
-    .refine((text) => Buffer.byteLength(text) <= MAX_SUMMARY_BYTES, limit('is longer than 16 MiB'))
+export const taskTextSchema = z
+  .string()
+  .refine((text) => Buffer.byteLength(text) <= MAX_SUMMARY_BYTES, limit('is longer than 16 MiB'));
+
+export const toolNameSchema = z.string().regex(/^[\w-]{1,64}$/, 'must be up to 64 letters, digits, _ and -');
+
+const toolOfferSchema = z.strictObject({
+  name: toolNameSchema,
+  description: z.string().default(''),
+  inputSchema: z.record(z.string(), z.unknown()).describe('A JSON Schema'),
+});
+export type ToolOffer = z.output<typeof toolOfferSchema>;
+
+export const taskFieldsSchema = z.strictObject({
+  summary: taskTextSchema.optional(),
+  instructions: taskTextSchema.optional(),
+  inputs: z
+    .array(z.strictObject({ title: nameSchema, text: taskTextSchema, external: z.boolean().optional() }))
+    .max(1000)
     .optional(),
+  tools: z.array(toolOfferSchema).max(1000).optional(),
+  parent: nameSchema.optional(),
   project: z.string().min(1, 'must not be empty').optional(),
   taskId: z.preprocess((id: string | number) => (typeof id === 'number' ? String(id) : id), nameSchema).optional(),
   taskType: nameSchema.optional(),
@@ -36,6 +53,7 @@ const fields = z.strictObject({
   maxTokens: maxTokensSchema.optional(),
   maxItems: maxItemsSchema.optional(),
   sessionId: nameSchema.optional(),
+  memory: z.boolean().optional(),
   recall: z.boolean().optional(),
   recallTools: z.boolean().optional(),
   local: z.boolean().optional(),
@@ -45,8 +63,8 @@ const fields = z.strictObject({
 });
 
 /** What a packet is for. docs/context.md describes each field. */
-export type TaskInput = z.input<typeof fields>;
-export type TaskFields = z.output<typeof fields>;
+export type TaskInput = z.input<typeof taskFieldsSchema>;
+export type TaskFields = z.output<typeof taskFieldsSchema>;
 
 const ALIASES = new Map([
   ['id', 'taskId'],
@@ -62,10 +80,10 @@ export const taskInputSchema = z.preprocess((input: TaskInput, context) => {
     if (value === undefined) continue;
     const name = ALIASES.get(camelCase(key)) ?? camelCase(key);
     if (task.has(name)) context.addIssue({ code: 'custom', path: [key], message: `${name} is given twice` });
-    task.set(Object.hasOwn(fields.shape, name) ? name : key, value);
+    task.set(Object.hasOwn(taskFieldsSchema.shape, name) ? name : key, value);
   }
   return Object.fromEntries(task);
-}, fields);
+}, taskFieldsSchema);
 
 /** Reads a task from a YAML or JSON file. Its `project` and `tokenizer` are relative to that file. */
 export async function readTaskSpec(path: string): Promise<TaskInput> {
@@ -94,6 +112,7 @@ export const taskSchema = z.object({
   maxTokens: z.int(),
   maxItems: z.int().nullable(),
   sessionId: z.string().nullable(),
+  memory: z.boolean(),
   recall: z.boolean(),
   recallTools: z.boolean(),
   model: z.string().nullable(),

@@ -1,5 +1,6 @@
 import { type Caller, type Config, DAY, HOUR, messageOf, plural, SECOND } from '../base/index.ts';
-import { type Ledger, readHead, type View, verifyLedger } from '../ledger/index.ts';
+import type { ContextServices } from '../context/index.ts';
+import { readHead, type View, verifyLedger } from '../ledger/index.ts';
 import { erase, pastRetention } from '../lineage/index.ts';
 import {
   auditMemory,
@@ -7,13 +8,13 @@ import {
   planCompaction,
   planDecay,
   planSummaries,
+  type SummaryPlan,
   type UpkeepPlan,
 } from '../memory/index.ts';
 import type { Outbox } from '../webhooks/index.ts';
+import { summariseEpisodes } from '../workflows/index.ts';
 
-export interface JobServices {
-  config: Config;
-  ledger: Ledger;
+export interface JobServices extends ContextServices {
   outbox: Outbox;
 }
 
@@ -34,16 +35,37 @@ export interface Job {
   run(services: JobServices, caller: Caller, dryRun: boolean): Promise<Outcome>;
 }
 
-function upkeep(message: string, plan: (view: View, config: Config) => Promise<UpkeepPlan>): Job['run'] {
-  return async ({ ledger, config }, caller, dryRun) => {
+/** `improve` runs outside any transaction, since it may wait for a model, and gives what went wrong. */
+function upkeep<Plan extends UpkeepPlan>(
+  message: string,
+  plan: (view: View, config: Config) => Promise<Plan>,
+  improve?: (services: JobServices, caller: Caller, plan: Plan) => Promise<string[]>,
+): Job['run'] {
+  return async (services, caller, dryRun) => {
+    const { ledger, config } = services;
     if (!config.features.memory) return { status: 'skipped', summary: 'features.memory is off' };
-    const { summary, items, edits } = await ledger.read(caller.profile, (view) => plan(view, config));
+    const planned = await ledger.read(caller.profile, (view) => plan(view, config));
+    const { summary, items, edits } = planned;
     const isIdle = dryRun || edits.length === 0;
+    const problems = isIdle ? [] : await improve?.(services, caller, planned);
     const commits = isIdle
       ? []
       : await ledger.write(caller, (journal) => commitUpkeep(journal, config, message, edits));
-    return { status: 'ran', summary, items, commits };
+    return { status: 'ran', summary, items, commits, problems };
   };
+}
+
+/** Only a role that config names is used: a job must not call the default model by surprise. */
+async function summariseByModel(services: JobServices, caller: Caller, { days }: SummaryPlan): Promise<string[]> {
+  const problems: string[] = [];
+  for (const { edit, episodes } of services.config.roles.summarizer ? days : []) {
+    try {
+      edit.content = await summariseEpisodes(services, caller, episodes);
+    } catch (error) {
+      problems.push(`${messageOf(error)}. Sentences of the episodes were used instead.`);
+    }
+  }
+  return problems;
 }
 
 const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
@@ -110,7 +132,7 @@ const ALWAYS: readonly Job[] = [
     name: 'summarise',
     description: "Summarises each past day's episodes",
     every: DAY,
-    run: upkeep('Summarise a day', planSummaries),
+    run: upkeep('Summarise a day', planSummaries, summariseByModel),
   },
   {
     name: 'decay',

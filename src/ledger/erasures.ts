@@ -32,9 +32,22 @@ type Erasable = Exclude<keyof Tables, 'store_meta' | 'ledger_heads' | 'ledger_en
 
 // A record, so that the compiler refuses a new table that is not named here.
 const ERASABLE: Record<Erasable, true> = {
-  ...{ packets: true, packet_references: true, exposures: true, search_documents: true, search_counts: true },
-  ...{ memory_commits: true, memory_revisions: true, memory_drafts: true, job_states: true, outbox: true },
-  ...{ sessions: true, messages: true, append_keys: true, packs: true, withdrawn_packs: true },
+  packets: true,
+  packet_references: true,
+  model_calls: true,
+  exposures: true,
+  search_documents: true,
+  search_counts: true,
+  memory_commits: true,
+  memory_revisions: true,
+  memory_drafts: true,
+  job_states: true,
+  outbox: true,
+  sessions: true,
+  messages: true,
+  append_keys: true,
+  packs: true,
+  withdrawn_packs: true,
 };
 const ERASABLE_TABLES = Object.keys(ERASABLE) as Erasable[];
 

@@ -67,12 +67,15 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     view,
     [...gone].flatMap((id) => [`message:${id}`, `memory:${id}`]),
   );
-  const packets = split(
-    await storedPackets(view),
+  const allPackets = await storedPackets(view);
+  const packets = await withLaterSteps(
+    view,
+    allPackets,
     (packet) =>
       select.packet?.(packet) ||
       sessions.has(packet.sessionId ?? '') ||
       holding.has(packet.seq) ||
+      packet.replies.some((id) => gone.has(id)) ||
       packet.payloads.some((id) => telltale.has(id)),
   );
 
@@ -110,6 +113,24 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
       messages.doomed.filter(({ content_id }) => staying.has(content_id)).length +
       targets.doomed.filter(({ payloads }) => staying.has(payloads[0] ?? 0)).length,
   };
+}
+
+/** A later step holds what a model made of an earlier one, so it goes with it. */
+async function withLaterSteps(
+  view: View,
+  all: StoredPacket[],
+  isDoomed: (packet: StoredPacket) => boolean | undefined,
+) {
+  const doomed = new Set<StoredPacket>();
+  for (let fresh = all.filter(isDoomed); fresh.length > 0; ) {
+    for (const packet of fresh) doomed.add(packet);
+    const later = await packetsHolding(
+      view,
+      fresh.map(({ id }) => `packet:${id}`),
+    );
+    fresh = all.filter((packet) => later.has(packet.seq) && !doomed.has(packet));
+  }
+  return split(all, (packet) => doomed.has(packet));
 }
 
 function split<Item>(

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { DocketError, groupBy, HOUR, normalisePath } from '../base/index.ts';
-import { packetSummarySchema, packetsHolding, summariesOf } from '../context/index.ts';
+import { callSchema, packetSummarySchema, packetsHolding, readCalls, summariesOf } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { type CommitRow, commitSummaries, commitSummarySchema, commitsOf, resolveItem } from '../memory/index.ts';
 import { findSession, messageId } from '../sessions/index.ts';
@@ -9,6 +9,9 @@ import { resolveId, selectIn, type Tables } from '../store/index.ts';
 export const impactSchema = z.object({
   target: z.string().describe('As KIND:NAME'),
   packets: z.array(packetSummarySchema).describe('Those that held it, newest first'),
+  calls: z
+    .array(callSchema.omit({ text: true, toolCalls: true, problem: true }))
+    .describe('Those that sent the packets'),
   commits: z.array(commitSummarySchema).describe('What the agents that were served those packets wrote afterwards'),
 });
 export type Impact = z.infer<typeof impactSchema>;
@@ -21,6 +24,14 @@ export async function impactOf(view: View, given: string): Promise<Impact> {
   return {
     target,
     packets: await summariesOf(view, packets),
+    calls: (
+      await readCalls(
+        view,
+        packets.map(({ id }) => id),
+      )
+    )
+      .map(({ text: _, toolCalls: __, problem: ___, ...call }) => call)
+      .reverse(),
     commits: await commitSummaries(view, await commitsAfter(view, packets)),
   };
 }

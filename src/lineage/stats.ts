@@ -9,6 +9,7 @@ const figuresSchema = z.object({
   packets: z.int(),
   tokens: z.int(),
   redactions: z.int(),
+  calls: z.int(),
   packs: z.int(),
   packBytes: z.int(),
 });
@@ -17,13 +18,16 @@ type Figures = z.infer<typeof figuresSchema>;
 export const statsSchema = z.object({
   totals: figuresSchema,
   days: z.array(figuresSchema.extend({ date: z.string() })).describe('In UTC, oldest first, without the empty ones'),
+  observed: z
+    .array(z.object({ taskType: z.string(), calls: z.int() }))
+    .describe('The task types that still send raw prompts'),
   sources: z
     .array(z.object({ source: z.string(), uses: z.int() }))
     .describe("Among the period's latest packets and messages"),
 });
 export type Stats = z.infer<typeof statsSchema>;
 
-const NOTHING: Figures = { packets: 0, tokens: 0, redactions: 0, packs: 0, packBytes: 0 };
+const NOTHING: Figures = { packets: 0, tokens: 0, redactions: 0, calls: 0, packs: 0, packBytes: 0 };
 const MOST_SOURCES = 10;
 // Sources are in payloads, which have to be read one by one.
 const PACKETS_TO_READ = 200;
@@ -40,7 +44,17 @@ export async function statsOf(
   const { db, profile } = view;
   const inPeriod = sql<boolean>`profile = ${profile} and created_at >= ${since} and created_at < ${until}`;
   const packets = db.selectFrom('packets').where(inPeriod);
+  const calls = db.selectFrom('model_calls').where(inPeriod);
+  const observed = await calls
+    .select(['task_type as taskType', count.as('calls')])
+    .where('observed', '=', 1)
+    .groupBy('task_type')
+    .execute();
   const rows = [
+    ...(await calls
+      .select([day, count.as('calls')])
+      .groupBy('day')
+      .execute()),
     ...(await packets
       .select([day, count.as('packets'), total('tokens').as('tokens'), total('redactions').as('redactions')])
       .groupBy('day')
@@ -85,5 +99,10 @@ export async function statsOf(
       increment(uses, name);
   }
   const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MOST_SOURCES);
-  return { totals, days, sources: sources.map(([source, uses]) => ({ source, uses })) };
+  return {
+    totals,
+    days,
+    observed: observed.sort((a, b) => compareText(a.taskType, b.taskType)),
+    sources: sources.map(([source, uses]) => ({ source, uses })),
+  };
 }

@@ -15,5 +15,5 @@ export { resolveItem } from './revisions.ts';
 export { blockNamed } from './settings.ts';
 export type { ImportResult } from './transfer/import.ts';
 export { auditMemory } from './upkeep/audit.ts';
-export { planSummaries } from './upkeep/summaries.ts';
+export { planSummaries, type SummaryPlan } from './upkeep/summaries.ts';
 export { commitUpkeep, planCompaction, planDecay, type UpkeepPlan } from './upkeep/tidying.ts';

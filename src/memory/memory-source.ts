@@ -39,6 +39,7 @@ export function memorySource(ledger: Ledger, config: Config): Source {
   return {
     name: 'memory',
     async offer(request) {
+      if (!request.task.memory) return [];
       const { own, inherited } = await readLineage<Holdings>(ledger, config, request.caller.profile, (view, above) =>
         holdingsOf(view, request, config, above),
       );

@@ -22,6 +22,7 @@ interface Prepared {
   content: string;
   extras: Extras;
   trust: Trust;
+  stays: boolean;
 }
 
 /** How far back a tool result's call is looked for. */
@@ -50,7 +51,13 @@ export async function appendMessages(
   const stored = prepared.map((one, at) => {
     const row: MessageRow = {
       ...{ profile, id: lastId + at + 1, seq, session_id: session.id, number: session.messages + at + 1 },
-      ...{ role: one.given.role, trust: one.trust, created_at: one.given.createdAt ?? now, erased_seq: null },
+      ...{
+        role: one.given.role,
+        trust: one.trust,
+        created_at: one.given.createdAt ?? now,
+        erased_seq: null,
+        stays: Number(one.stays),
+      },
       ...{ content_id: refOf(one.content).id, extras_id: extrasJson(one).map(refOf)[0]?.id ?? null },
     };
     return { row, message: toMessage(row, one.content, one.extras) };
@@ -134,11 +141,11 @@ async function prepare(
       system: inherited,
       user: 'agent',
       assistant: lowestTrust(['agent', inherited, ...cited.trusts]),
-      tool: name !== null && config.memory.trustedTools.includes(name) ? 'agent' : 'external',
+      tool: given.isTrusted || (name !== null && config.memory.trustedTools.includes(name)) ? 'agent' : 'external',
     } satisfies Record<Message['role'], Trust>;
     if (given.role === 'tool' && author !== 'owner') inherited = lowestTrust([inherited, trust.tool]);
     const extras = { name, toolCalls, toolCallId, usedSources: canonicalSources(cited.sources, mask) };
-    prepared.push({ given, content: mask(given.content), extras, trust: trust[given.role] });
+    prepared.push({ given, content: mask(given.content), extras, trust: trust[given.role], stays: cited.stays });
   }
   return prepared;
 }
@@ -157,16 +164,16 @@ async function earlierCalls(journal: Journal, { id }: SessionRow): Promise<Map<s
 async function citePackets(
   journal: Journal,
   given: readonly SourceInput[],
-): Promise<{ sources: SourceInput[]; trusts: Trust[] }> {
-  const trusts: Trust[] = [];
-  const packets = journal.db.selectFrom('packets').select('trust').where('profile', '=', journal.profile);
+): Promise<{ sources: SourceInput[]; trusts: Trust[]; stays: boolean }> {
+  const cited: { trust: Trust; stays: number }[] = [];
+  const packets = journal.db.selectFrom('packets').select(['trust', 'stays']).where('profile', '=', journal.profile);
   const cite = async (source: SourceInput): Promise<SourceInput> => {
     if (source.type !== 'packet') return source;
     const id = await resolveId(journal, 'packets', source.id, 'packet');
-    trusts.push((await packets.where('id', '=', id).executeTakeFirstOrThrow()).trust);
+    cited.push(await packets.where('id', '=', id).executeTakeFirstOrThrow());
     return { type: 'packet', id };
   };
   const sources: SourceInput[] = [];
   for (const source of given) sources.push(await cite(source));
-  return { sources, trusts };
+  return { sources, trusts: cited.map(({ trust }) => trust), stays: cited.some(({ stays }) => stays) };
 }

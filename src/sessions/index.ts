@@ -1,12 +1,22 @@
 export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
+export { appendMessages } from './append.ts';
 export { eraseFromSessions, storedMessages, storedPacks, storedSessions, titlesAndHashes } from './erasure.ts';
 export { MESSAGE_ROWS, type MessageRow, messagesOf, payloadsOf, readMessages } from './message-store.ts';
-export { type Message, type MessageInput, messageId, type Session, speakerOf } from './model.ts';
+export {
+  type Message,
+  type MessageInput,
+  messageId,
+  messageSchema,
+  type NewMessage,
+  type Session,
+  speakerOf,
+} from './model.ts';
 export type { PackComparison } from './packs/compare.ts';
 export { type PackDocument, packJsonSchema } from './packs/document.ts';
 export type { ExportedPack, Pack, PackSummary } from './packs/pack-store.ts';
 export { formatPack } from './packs/present.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
+export { originOf } from './recall/recent.ts';
 export { sessionSource } from './recall/session-source.ts';
-export { findSession } from './session-store.ts';
-export { describeSource, sourceName, type UsedSource } from './used-sources.ts';
+export { findSession, type SessionRow, sessionRow, sessionsOf, updateSession } from './session-store.ts';
+export { describeSource, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';

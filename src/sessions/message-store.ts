@@ -1,4 +1,4 @@
-import { dateInWords, groupBy, isoTime, sha256 } from '../base/index.ts';
+import { dateInWords, groupBy, isoTime, type Role, sha256 } from '../base/index.ts';
 import { disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
 import { Collection, type Searchable } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
@@ -31,13 +31,19 @@ export async function readMessages(view: View, rows: readonly MessageRow[]): Pro
 }
 
 export const toMessage = (
-  { session_id, number, role, trust, created_at, erased_seq }: MessageRow,
+  { session_id, number, role, trust, created_at, erased_seq, stays }: MessageRow,
   content: string,
   extras: Extras,
 ): Message => ({
   ...{ id: messageId(session_id, number), sessionId: session_id, seq: number, role, content, ...extras },
-  ...{ trust, createdAt: isoTime(created_at), erased: erased_seq !== null },
+  ...{ trust, createdAt: isoTime(created_at), localOnly: stays === 1, erased: erased_seq !== null },
 });
+
+/** An agent may run on a remote model. */
+export const shownTo = <Shown extends Message>(role: Role, message: Shown): Shown =>
+  role === 'agent' && message.localOnly
+    ? { ...message, ...structuredClone(NO_EXTRAS), content: '[withheld: localOnly]' }
+    : message;
 
 /** What the entry of an append holds of its rows. It covers their texts by salted commitments, so it outlives an erasure. */
 export function digestOf(rows: readonly MessageRow[], commitments: ReadonlyMap<number, string>): string {

@@ -32,7 +32,11 @@ export const messageInputSchema = z
   .refine(({ role, toolCalls }) => role === 'assistant' || !toolCalls?.length, 'only an assistant has toolCalls')
   .refine(({ role, toolCallId }) => role === 'tool' || !toolCallId, 'only a tool has a toolCallId');
 export type MessageInput = z.input<typeof messageInputSchema>;
-export type NewMessage = z.output<typeof messageInputSchema>;
+
+export interface NewMessage extends z.output<typeof messageInputSchema> {
+  /** A result of one of Docket's own tools that holds nothing external. No caller can state it. */
+  isTrusted?: boolean;
+}
 
 export const messageSchema = z.object({
   id: z.string().describe('SESSION:SEQ'),
@@ -46,6 +50,7 @@ export const messageSchema = z.object({
   usedSources: z.array(usedSourceSchema),
   trust: trustSchema,
   createdAt: z.string(),
+  localOnly: z.boolean().describe('It comes of a packet that must stay on this machine'),
   erased: z.boolean(),
 });
 export type Message = z.infer<typeof messageSchema>;

@@ -14,7 +14,7 @@ import type { Ledger } from '../ledger/index.ts';
 import { excerptOf } from '../search/index.ts';
 import type { Outbox } from '../webhooks/index.ts';
 import { appendMessages } from './append.ts';
-import { messagesOf, readMessages, sessionScope, spokenMessages, toolResults } from './message-store.ts';
+import { messagesOf, readMessages, sessionScope, shownTo, spokenMessages, toolResults } from './message-store.ts';
 import { MOST_MESSAGES, messageInputSchema, messageSchema, sessionSchema, titleSchema } from './model.ts';
 import { comparePacks, packComparisonSchema } from './packs/compare.ts';
 import {
@@ -107,7 +107,7 @@ export const messages = operation({
   reveals: true,
   input: byId.extend(pageQueryShape),
   output: pageSchema(messageSchema),
-  handle: ({ ledger }, { profile }, { id, limit, cursor }) =>
+  handle: ({ ledger }, { profile, role }, { id, limit, cursor }) =>
     ledger.read(profile, async (view) => {
       const own = messagesOf(view).where('session_id', '=', (await sessionRow(view, id)).id);
       const rows = await own
@@ -115,7 +115,10 @@ export const messages = operation({
         .orderBy('number')
         .limit(limit + 1)
         .execute();
-      return toPage(await readMessages(view, rows), limit);
+      return toPage(
+        (await readMessages(view, rows)).map((message) => shownTo(role, message)),
+        limit,
+      );
     }),
 });
 
@@ -136,7 +139,7 @@ export const search = operation({
     limit: z.int().min(1).max(1000).default(10),
   }),
   output: z.array(messageMatchSchema),
-  handle: ({ ledger }, { profile }, { query, sessionId, tools, limit }) =>
+  handle: ({ ledger }, { profile, role }, { query, sessionId, tools, limit }) =>
     ledger.read(profile, async (view) => {
       const scopes = sessionId === undefined ? undefined : [sessionScope((await sessionRow(view, sessionId)).id)];
       const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
@@ -146,11 +149,14 @@ export const search = operation({
         turns: 0,
       });
       const best = found[0]?.hits[0]?.score ?? 1;
-      return found.slice(0, limit).map(({ message, hits }) => ({
-        ...message,
-        score: (hits[0]?.score ?? 0) / best,
-        excerpt: excerptOf(message.content, hits.slice(0, 1)),
-      }));
+      return found
+        .filter(({ message }) => role !== 'agent' || !message.localOnly)
+        .slice(0, limit)
+        .map(({ message, hits }) => ({
+          ...message,
+          score: (hits[0]?.score ?? 0) / best,
+          excerpt: excerptOf(message.content, hits.slice(0, 1)),
+        }));
     }),
 });
 

@@ -45,7 +45,7 @@ export async function createSession(journal: Journal, { title, project }: NewSes
   const { db, profile, now, nextSeq: seq } = journal;
   const id = newId();
   const row = {
-    ...{ profile, id, seq, ...(await recordTitle(journal, 'session.created', id, title)), messages: 0 },
+    ...{ profile, id, seq, ...(await recordTitle(journal, 'session.created', id, title)), messages: 0, learned: 0 },
     project: project === undefined ? null : projectIdentity(project),
     ...{ created_at: now, updated_at: now, closed_at: null, erased_seq: null },
   };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { canonicalJson, compareText, sha256 } from '../base/index.ts';
+import type { Packet } from '../context/index.ts';
 import { hashSchema } from '../ledger/index.ts';
 
 const text = z.string().min(1, 'must not be empty').max(4096);
@@ -58,4 +59,14 @@ export function sourceName(source: SourceInput): string {
   return 'number' in source
     ? `${source.repository}#${source.number}`
     : `${source.type} ${('name' in source && source.name) || source.id}`;
+}
+
+/** What a reply to the packet is based on. */
+export function sourcesOf({ id, items, parts }: Packet): SourceInput[] {
+  const held = items.flatMap(({ kind, path, startLine, endLine, id, version, part }): SourceInput[] => {
+    if (path !== undefined)
+      return [{ type: 'file', path, startLine, endLine, contentHash: sha256(parts[part]?.body ?? '') }];
+    return id !== undefined && (kind === 'memory' || kind === 'block') ? [{ type: 'memory', id, version }] : [];
+  });
+  return [{ type: 'packet', id }, ...held];
 }

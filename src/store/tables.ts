@@ -53,6 +53,29 @@ export interface Tables {
     parent_id: string | null;
     /** The payload of the task's text. */
     summary_id: number | null;
+    /** 1 if neither it nor a reply to it may ever leave the machine. */
+    stays: number;
+    created_at: number;
+  };
+  model_calls: {
+    profile: string;
+    id: string;
+    seq: number;
+    packet_id: string;
+    task_type: string;
+    model: string;
+    remote: number;
+    /** 1 if it came as a raw prompt. */
+    observed: number;
+    status: 'sent' | 'answered' | 'failed' | 'cancelled';
+    input_tokens: number | null;
+    output_tokens: number | null;
+    milliseconds: number | null;
+    /** The payloads of the reply's text, and of its tool calls and problem as JSON. They go with the packet. */
+    text_id: number | null;
+    outcome_id: number | null;
+    /** The message that the reply became. */
+    message_id: string | null;
     created_at: number;
   };
   /** What each packet held (files, secrets' fingerprints, payloads), as keyed hashes. */
@@ -141,6 +164,8 @@ export interface Tables {
     title_seq: number;
     project: string | null;
     messages: number;
+    /** How many of them `memory.learn` has read. */
+    learned: number;
     created_at: number;
     updated_at: number;
     closed_at: number | null;
@@ -159,6 +184,8 @@ export interface Tables {
     content_id: number;
     /** The payload of its speaker, tool calls and sources, as JSON. */
     extras_id: number | null;
+    /** 1 if it comes of a packet that stays on the machine. */
+    stays: number;
     created_at: number;
     erased_seq: number | null;
   };

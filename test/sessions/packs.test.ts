@@ -169,7 +169,7 @@ test('the published schema is current, and the pack and the example in the docs 
     )[1],
   );
   for (const document of [example, (await owner.sessions.export(id)).document]) {
-    expect(new Ajv().validate(schema, document)).toBe(true);
+    expect(new Ajv({ allowUnionTypes: true }).validate(schema, document)).toBe(true);
     expect((await verifyPack(document)).problems).toEqual([]);
   }
 });
@@ -214,8 +214,8 @@ test('the command imports sessions, and exports all of them and the ledger', asy
 });
 
 test('an agent cannot export localOnly content', async () => {
-  const { owner, agent } = await setUp();
-  const packet = await owner.context.build({ summary: 'x', local: true });
+  const { owner, agent } = await setUp({ config: { localOnly: ['hr/'] } });
+  const packet = await owner.context.build({ summary: 'pay', local: true, project: folderWith({ 'hr/a.md': 'pay' }) });
   const id = await converse(owner, [assistant('A', { usedSources: [{ type: 'packet', id: packet.id }] })]);
   await expect(agent.sessions.export(id)).rejects.toMatchObject(failure('forbidden'));
   await expect(agent.packs.get((await owner.sessions.export(id)).id)).rejects.toMatchObject(failure('forbidden'));

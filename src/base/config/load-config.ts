@@ -3,21 +3,20 @@ import { join, resolve } from 'node:path';
 import { isRecord, readDocument } from '../documents.ts';
 import { isTokenizerFile } from '../tokens/token-counter.ts';
 import { validate } from '../validate.ts';
-import { type Config, type ConfigInput, configSchema, type ModelConfig } from './schema.ts';
+import { type Config, type ConfigInput, configSchema } from './schema.ts';
+
+export const configPath = (folder: string): string =>
+  ['config.yaml', 'config.yml'].map((name) => join(folder, name)).find(existsSync) ?? join(folder, 'config.yaml');
 
 /** Reads config.yaml from `folder`, if it is there, and lays `overrides` over it. */
 export async function loadConfig(folder: string, overrides: ConfigInput | undefined): Promise<Config> {
-  const path = ['config.yaml', 'config.yml'].map((name) => join(folder, name)).find(existsSync);
-  const file = path ? await readDocument(path) : { value: {}, origin: { what: 'config' } };
+  const path = configPath(folder);
+  const file = existsSync(path) ? await readDocument(path) : { value: {}, origin: { what: 'config' } };
   const config = validate(configSchema, file.value, file.origin);
   for (const model of Object.values(config.models)) {
     if (model.tokenizer && isTokenizerFile(model.tokenizer)) model.tokenizer = resolve(folder, model.tokenizer);
   }
   return overrides === undefined ? config : validate(configSchema, overlay(config, overrides), { what: 'config' });
-}
-
-export function isRemoteModel({ baseUrl, remote }: ModelConfig): boolean {
-  return remote ?? !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(baseUrl).hostname);
 }
 
 function overlay(base: unknown, top: unknown): unknown {

@@ -14,10 +14,7 @@ export const maxTokensSchema = z.int().min(1).max(10_000_000);
 export const maxItemsSchema = z.int().min(0);
 export const tokenMarginSchema = z.number().min(0).max(4);
 
-const budgetsSchema = z.record(
-  nameSchema,
-  z.strictObject({ maxTokens: maxTokensSchema.optional(), maxItems: maxItemsSchema.optional() }),
-);
+const budgetSchema = z.strictObject({ maxTokens: maxTokensSchema.optional(), maxItems: maxItemsSchema.optional() });
 
 const maskingShape = {
   patterns: z
@@ -38,12 +35,26 @@ const pathRulesShape = {
   localOnly: globsSchema.default([]),
 };
 
-const modelSchema = z.strictObject({
+export const baseUrlSchema = z
+  .url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://', abort: true })
+  .refine(
+    (url) => !new URL(url).username && !new URL(url).password,
+    'must not hold a user or a password: use apiKeyEnv',
+  );
+
+export const modelSchema = z.strictObject({
   api: z.enum(['openai', 'anthropic']),
-  baseUrl: z.url({ protocol: /^https?$/ }),
+  baseUrl: baseUrlSchema,
   model: nameSchema,
-  apiKeyEnv: nameSchema.optional(),
+  apiKeyEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w{0,99}$/, 'must be the name of a variable, not the key')
+    .optional(),
   contextWindow: z.int().positive().optional(),
+  maxOutputTokens: z.int().positive().optional(),
+  timeoutSeconds: z.number().positive().max(86_400).optional(),
+  retries: z.int().min(0).max(10).optional(),
+  tools: z.boolean().optional(),
   remote: z.boolean().optional(),
   tokenizer: z.string().min(1).optional(),
   tokenMargin: tokenMarginSchema.optional(),
@@ -88,7 +99,9 @@ export const configSchema = z
   .strictObject({
     version: z.literal(1).default(1),
     privacy: privacySchema.default('local_only'),
-    taskTypes: budgetsSchema.default({}),
+    taskTypes: z
+      .record(nameSchema, budgetSchema.extend({ enforcement: z.enum(['enforce', 'observe']).optional() }))
+      .default({}),
     ...pathRulesShape,
     maxFileBytes: z
       .int()
@@ -125,7 +138,7 @@ export type ConfigInput = z.input<typeof configSchema>;
 export const projectConfigSchema = z.strictObject({
   version: z.literal(1).default(1),
   privacy: z.literal('local_only', 'a repository cannot allow remote use').optional(),
-  taskTypes: budgetsSchema.default({}),
+  taskTypes: z.record(nameSchema, budgetSchema).default({}),
   roots: globsSchema.default([]),
   include: globsSchema.default([]),
   ...pathRulesShape,

@@ -20,6 +20,7 @@ import type { NestedConfig } from './nested-configs.ts';
 export interface PathRules {
   /** What keeps a path out even when the task names it. */
   bars(path: string): Cause | undefined;
+  isLocalOnly(path: string): boolean;
   /** What keeps a path out of retrieval. */
   passesOver(path: string): Cause | undefined;
 }
@@ -41,12 +42,11 @@ export function pathRules(
     ...nested.map(({ folder, config }) => inside(folder, config[key], ignoreCase)),
   ];
   // A folder that must stay on this machine keeps itself out, rather than pin the whole packet.
-  const staying = task.privacy === 'local_only' ? [] : nested.filter(({ config }) => config.privacy);
+  const staying = nested.filter(({ config }) => config.privacy).map(({ folder }) => inside(folder, ['.'], true));
   // These ignore case, since the file system may.
   const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden', true)];
-  const localOnly = task.local
-    ? []
-    : [...configured('localOnly', true), ...staying.map(({ folder }) => inside(folder, ['.'], true))];
+  const marked = configured('localOnly', true);
+  const localOnly = task.local ? [] : [...marked, ...(task.privacy === 'local_only' ? [] : staying)];
   const excluded = [...below('', ofTask(task.exclude)), ...configured('exclude', false)];
 
   const roots = ofTask(task.roots).map((root) => existingRoot(root, project.root));
@@ -65,6 +65,7 @@ export function pathRules(
       if (localOnly.some((matches) => matches(path))) return 'localOnly';
       return excluded.some((matches) => matches(path)) ? 'excluded' : undefined;
     },
+    isLocalOnly: (path) => [...marked, ...staying].some((matches) => matches(path)),
     passesOver(path) {
       if (!scopes.every((matches) => matches(path))) return 'outOfScope';
       return GENERATED_NAME.test(path) ? 'generated' : undefined;

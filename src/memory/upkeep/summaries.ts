@@ -1,4 +1,4 @@
-import { countQueryTerms, firstLine, groupBy, increment, isoDate, plural, sum } from '../../base/index.ts';
+import { countQueryTerms, firstLine, groupBy, increment, isoDate, plural, sum, type Trust } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Edit, MOST_EDITS } from '../edits.ts';
 import { unfitBecause } from '../recall.ts';
@@ -9,8 +9,13 @@ const FEWEST_EVENTS = 3;
 const MOST_SENTENCES = 8;
 const LONGEST_SENTENCE = 300;
 
+export interface SummaryPlan extends UpkeepPlan {
+  /** Each day's edit with what it sums up, for a model that can do better than picking sentences. */
+  days: { edit: { content: string }; episodes: { id: string; text: string; trust: Trust }[] }[];
+}
+
 /** One archival item for each finished day and namespace with enough episodes. The episodes stay as they are. */
-export async function planSummaries(view: View): Promise<UpkeepPlan> {
+export async function planSummaries(view: View): Promise<SummaryPlan> {
   const today = isoDate(view.now);
   const episodes = (await liveStates(view, 'episodic')).filter(({ state }) => !unfitBecause(state, view.now));
   const live = new Set(episodes.map(({ row }) => row.target));
@@ -19,7 +24,7 @@ export async function planSummaries(view: View): Promise<UpkeepPlan> {
     ({ state: { provenance } }) => provenance.role === 'system' && provenance.derivedFrom.some((id) => !live.has(id)),
   );
   const edits: Edit[] = stale.map(({ row }) => ({ op: 'delete', item: row.target }));
-  const items: string[][] = [];
+  const days: SummaryPlan['days'] = [];
   for (const group of groupBy(episodes, ({ state }) => `${isoDate(state.createdAt)} ${state.namespace}`).values()) {
     const day = isoDate(group[0]?.state.createdAt ?? 0);
     const namespace = group[0]?.state.namespace ?? '';
@@ -30,20 +35,27 @@ export async function planSummaries(view: View): Promise<UpkeepPlan> {
     const changedAt = Math.max(...members.map(({ state }) => state.updatedAt));
     if (await wasSummarised(view, keyHash(view.kit, namespace, key), derivedFrom, changedAt)) continue;
     const textOf = await view.payloads.get(members.map(({ state }) => state.content));
-    const content = extract(members.map(({ state }) => textOf(state.content)));
-    edits.push({
-      op: 'insert',
-      tier: 'archival',
+    const episodes = members.map(({ row, state }) => ({
+      id: row.target,
+      text: textOf(state.content),
+      trust: state.provenance.trust,
+    }));
+    const content = extract(episodes.map(({ text }) => text));
+    const edit = {
+      op: 'insert' as const,
+      tier: 'archival' as const,
       key,
       title: `Summary of ${day}`,
       tags: ['summary'],
       namespace,
       content,
       derivedFrom,
-    });
-    items.push(derivedFrom);
+    };
+    edits.push(edit);
+    days.push({ edit, episodes });
   }
-  return { summary: `${plural(items.length, 'day')} to summarise`, items: items.flat(), edits };
+  const items = days.flatMap(({ episodes }) => episodes.map(({ id }) => id));
+  return { summary: `${plural(days.length, 'day')} to summarise`, items, edits, days };
 }
 
 /** Any earlier summary of the same episodes counts, so one that was rejected or deleted does not come back. */

@@ -36,11 +36,11 @@ export async function assemblePack(
     usedSources.flatMap((source) => (source.type === 'packet' ? source.id : [])),
   );
   const packets: PackContent['packets'] = [];
-  let isLocal = false;
+  let isLocal = rows.some(({ stays }) => stays);
   for (const id of new Set(cited)) {
     const packet = await readUnlessErased(view, id);
     if (packet) packets.push(hashed(packPacketSchema.parse({ ...packet, packetHash: packet.hash })));
-    isLocal ||= packet?.task.local ?? false;
+    isLocal ||= packet?.receipt.localOnly ?? false;
   }
   const content: PackContent = {
     type: 'docket.context-pack',

@@ -1,4 +1,4 @@
-import type { Candidate, Offer, SourceRequest } from '../../context/index.ts';
+import { type Candidate, type Offer, type SourceRequest, tidySummary } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { messagesOf, readMessages } from '../message-store.ts';
 import { type Message, speakerOf } from '../model.ts';
@@ -13,23 +13,27 @@ export const originOf = ({
   id,
   sessionId,
   trust,
-}: Message): Pick<Candidate, 'kind' | 'trust' | 'origin' | 'references'> => ({
+  localOnly,
+}: Message): Pick<Candidate, 'kind' | 'trust' | 'localOnly' | 'origin' | 'references'> => ({
   kind: 'message',
   trust,
+  localOnly,
   origin: { id, sessionId },
   references: [`message:${id}`],
 });
 
 /** The session's turns, the latest first. A tool call and its result get in together or not at all. */
-export async function recentTurns(view: View, sessionId: string, { task }: SourceRequest): Promise<Offer> {
+export async function recentTurns(view: View, sessionId: string, { task }: SourceRequest): Promise<Offer[]> {
   const longest = Math.floor(task.maxTokens * LARGEST_SHARE * CHARACTERS_PER_TOKEN);
   const results = new Map<string | null, Message>();
   const candidates: Candidate[] = [];
-  for (const [age, message] of (await latestMessages(view, sessionId, task.maxTokens, longest)).entries()) {
-    // An application appends the user's message, and then asks for a packet for it.
-    const isTheTask = age === 0 && message.role === 'user' && message.content.trim() === task.summary;
+  const messages = await latestMessages(view, sessionId, task.maxTokens, longest);
+  // An application appends the user's message, and asks for a packet for it, again after each round of tool calls.
+  const opening = messages.find(({ role, toolCalls }) => role !== 'tool' && toolCalls.length === 0);
+  const asked = opening?.role === 'user' && tidySummary(opening.content) === task.summary ? opening : undefined;
+  for (const message of messages) {
     if (message.role === 'tool') results.set(message.toolCallId, message);
-    if (message.role === 'tool' || message.erased || isTheTask) continue;
+    if (message.role === 'tool' || message.erased || message === asked) continue;
 
     const score = 1 / (1 + candidates.length / 10);
     const room = Math.floor(longest / Math.max(1, message.toolCalls.length));
@@ -62,7 +66,12 @@ export async function recentTurns(view: View, sessionId: string, { task }: Sourc
     ];
     if (first) candidates.push({ ...first, followers, group: { key: sessionId, position: message.seq } });
   }
-  return { section: 'recent', candidates, unbroken: true };
+  const steps = candidates.filter(({ group }) => asked && group && group.position > asked.seq);
+  return [
+    { section: 'recent', candidates: candidates.slice(steps.length), unbroken: true },
+    // Without its latest result, a model would only make the same call again.
+    { section: 'steps', candidates: steps.map((step, age) => ({ ...step, required: age === 0 })), unbroken: true },
+  ];
 }
 
 /** More than the budget can hold, newest first. */

@@ -30,7 +30,7 @@ export function sessionSource(ledger: Ledger): Source {
         const scopes = [projectScope(null), projectScope(project), ...(session ? [sessionScope(session.id)] : [])];
         return [
           ...(recall && summary ? [await recalled(view, [...new Set(scopes)], request)] : []),
-          ...(session ? [await recentTurns(view, session.id, request)] : []),
+          ...(session ? await recentTurns(view, session.id, request) : []),
         ];
       }),
   };

@@ -12,6 +12,7 @@ const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
   remote_not_allowed: 3,
   blocked: 3,
   approval_required: 4,
+  cancelled: 130,
 };
 
 export function reportFailure(thrown: unknown, asJson: boolean): void {

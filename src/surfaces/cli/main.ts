@@ -7,6 +7,7 @@ import { addJobCommands } from './commands/jobs.ts';
 import { addLedgerCommands } from './commands/ledger.ts';
 import { addLineageCommands } from './commands/lineage.ts';
 import { addMemoryCommands } from './commands/memory.ts';
+import { addModelCommands } from './commands/models.ts';
 import { addPacketCommands } from './commands/packet.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 
@@ -40,6 +41,7 @@ const program = new Command('docket')
   .exitOverride();
 
 addContextCommands(program);
+addModelCommands(program);
 addPacketCommands(program);
 addMemoryCommands(program);
 addSessionCommands(program);

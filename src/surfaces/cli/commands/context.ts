@@ -1,35 +1,25 @@
 import type { Command } from 'commander';
-import { decimal, define, handledBy, repeatable, wholeNumber } from './define.ts';
+import { decimal, define, handledBy } from './define.ts';
+import { withScope } from './scope.ts';
 
 export function addContextCommands(program: Command): void {
-  define(program, 'context', 'Build a packet for a task, and print its text', [
-    'docket context "cookies with an empty value are dropped"',
-    'docket context "review this" --diff main --max-tokens 16k',
-    "docket context --file src/app.ts --file 'src/routes/*.ts' --tree",
-    'docket context "add a test" --target Client.send --type test.generate',
-    'git ls-files src | docket context --file - --max-tokens 100k',
-    'docket context --spec task.yaml --json',
-  ])
+  withScope(
+    define(program, 'context', 'Build a packet for a task, and print its text', [
+      'docket context "cookies with an empty value are dropped"',
+      'docket context "review this" --diff main --max-tokens 16k',
+      "docket context --file src/app.ts --file 'src/routes/*.ts' --tree",
+      'docket context "add a test" --target Client.send --type test.generate',
+      'git ls-files src | docket context --file - --max-tokens 100k',
+      'docket context --spec task.yaml --json',
+    ]),
+  )
     .argument('[task...]', 'what the packet is for; - reads it from stdin')
-    .option('--project <dir>', 'the folder with the code (default: the current one)')
-    .option('--no-project', 'leave code out')
-    .option('--file <path>', 'put in a whole file, folder or glob; - reads a list from stdin (repeatable)', repeatable)
-    .option('--diff [ref]', 'put in your changes since REF (default: HEAD), with the symbols around them')
-    .option('--tree', 'put in an outline of the project')
-    .option('--target <symbol>', 'put in a symbol, with its callers and callees')
-    .option('--root <dir>', 'retrieve only from this folder (repeatable)', repeatable)
-    .option('--include <glob>', 'retrieve only from files that match (repeatable)', repeatable)
-    .option('--exclude <glob>', 'leave out files that match (repeatable)', repeatable)
-    .option('--max-tokens <n>', "the budget (default: the type's; 8,000 for general)", wholeNumber)
-    .option('--max-items <n>', 'the most items', wholeNumber)
     .option('--type <type>', 'general, docstring.fix, header.fix, test.generate, code.generate, refactor, ...')
     .option('--task-id <id>', 'a name to list its packets by')
     .option('--spec <file>', 'read the task from YAML or JSON; flags overrule it')
     .option('--session <id>', "put in this session's latest turns")
-    .option('--no-recall', 'leave out messages of earlier sessions')
     .option('--recall-tools', 'recall tool results too')
     .option('--local', 'let in content that config marks localOnly')
-    .option('--remote', 'allow the packet to go to a remote model')
     .option('--model <name>', 'build for a model or role in config: its tokenizer, and whether it is local')
     .option('--tokenizer <name>', 'o200k_base, estimate, or the path of a tokenizer.json')
     .option('--token-margin <share>', 'what an estimate adds to the o200k_base count (default: 0.25)', decimal)

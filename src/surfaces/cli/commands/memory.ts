@@ -162,4 +162,8 @@ export function addMemoryCommands(program: Command): void {
     .option('--format <format>', 'docket, markdown, mem0 or mcp (default: by its content)')
     .option('--user <id>', 'of mem0: whose memories to take')
     .action(handledBy(transfer, 'importMemory'));
+  sub('learn <session>', 'Have the summarizer turn a conversation into facts', 'learn last')
+    .option('--remote', 'allow the conversation to go to a remote model')
+    .option('--again', 'also read the messages that were read before')
+    .action(handledBy(() => import('../handlers/ask.ts'), 'learn'));
 }

@@ -4,17 +4,15 @@ import { DocketError, formatNumber } from '../../../base/index.ts';
 import { type Packet, readTaskSpec, type TaskInput } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { placeOf, summaryOf } from '../describe-packet.ts';
-import { readListFromStdin, readStdin } from '../input.ts';
-import { type GlobalOptions, tell, toJson } from '../output.ts';
+import { tell, toJson } from '../output.ts';
+import { type ScopeOptions, scopeFrom, textFrom } from '../scope.ts';
 
-interface ContextOptions extends GlobalOptions, Omit<TaskInput, 'project'> {
-  project?: string | false;
-  file?: string[];
-  root?: string[];
+interface ContextOptions
+  extends ScopeOptions,
+    Pick<TaskInput, 'taskId' | 'recallTools' | 'local' | 'model' | 'tokenizer' | 'tokenMargin'> {
   type?: string;
   spec?: string;
   session?: string;
-  remote?: boolean;
 }
 
 const MOST_WARNINGS = 5;
@@ -38,26 +36,22 @@ export async function buildContext(options: ContextOptions, words: string[]): Pr
 }
 
 async function taskFrom(options: ContextOptions, summary: string | undefined): Promise<TaskInput> {
-  const { json: _, profile: __, home: ___, spec, project, file, root, type, remote, session, ...sameName } = options;
-  const listIsPiped = file?.includes('-') ?? false;
-  if (summary === '-' && listIsPiped) {
-    throw new DocketError('invalid_input', 'The task and the list of files cannot both come from stdin');
-  }
+  const { spec, project, type: taskType, taskId, recallTools, local, model, tokenizer, tokenMargin } = options;
+  const fromSpec = spec === undefined ? {} : await readTaskSpec(spec);
+  const scope = await scopeFrom({ ...options, project: project ?? fromSpec.project }, summary);
   const fromFlags: TaskInput = {
-    ...sameName,
-    summary: summary === '-' ? await readStdin() : summary,
-    files: listIsPiped ? file?.filter((path) => path !== '-').concat(await readListFromStdin()) : file,
-    roots: root,
-    taskType: type,
-    sessionId: session,
-    recall: options.recall ? undefined : false,
-    privacy: remote ? 'remote_allowed' : undefined,
+    ...scope,
+    summary: summary && (await textFrom(summary)),
+    taskType,
+    taskId,
+    recallTools,
+    local,
+    model,
+    tokenizer,
+    tokenMargin,
   };
-  const task = {
-    ...(spec === undefined ? {} : await readTaskSpec(spec)),
-    ...Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined)),
-  };
-  return { ...task, project: project === false ? undefined : (project ?? task.project ?? '.') };
+  const given = Object.entries(fromFlags).filter(([, value]) => value !== undefined);
+  return { ...fromSpec, ...Object.fromEntries(given), project: scope.project };
 }
 
 function warnAbout({ receipt }: Packet): void {

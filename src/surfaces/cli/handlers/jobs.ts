@@ -1,6 +1,7 @@
 import { DocketError, shortId } from '../../../base/index.ts';
 import type { DocketClient, JobReceipt } from '../../../index.ts';
 import { withClient, withDocket } from '../client.ts';
+import { interruptibly } from '../interrupt.ts';
 import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
 
 interface RunOptions extends GlobalOptions {
@@ -44,16 +45,16 @@ export async function listReceipts(options: PageOptions): Promise<void> {
 }
 
 export async function watch(options: GlobalOptions): Promise<void> {
-  const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
   tell('Running jobs as they fall due. Stop with Ctrl-C.');
   await withDocket(options, (docket) =>
-    docket.scheduleJobs({
-      signal: stop.signal,
-      onReceipt: (receipt, profile) =>
-        print(options, { profile, ...receipt }, () => describeReceipt(receipt).map((line) => `${profile}  ${line}`)),
-      onError: (error) => tell(`docket: ${error.message}`),
-    }),
+    interruptibly((signal) =>
+      docket.scheduleJobs({
+        signal,
+        onReceipt: (receipt, profile) =>
+          print(options, { profile, ...receipt }, () => describeReceipt(receipt).map((line) => `${profile}  ${line}`)),
+        onError: (error) => tell(`docket: ${error.message}`),
+      }),
+    ),
   );
 }
 

@@ -6,29 +6,43 @@ import { describeCommit } from '../describe-commit.ts';
 import { type GlobalOptions, type PeriodOptions, print, table, titled, toSeconds } from '../output.ts';
 
 export async function impact(options: GlobalOptions, target: string): Promise<void> {
-  print(options, await withClient(options, ({ lineage }) => lineage.impact(target)), ({ target, packets, commits }) => [
-    `${target} was in ${plural(packets.length, 'packet')}.`,
-    ...titled(
-      'Packets',
-      packets.map(({ id, createdAt, actor, privacy, summary }) => [
-        shortId(id),
-        toSeconds(createdAt),
-        actor,
-        privacy,
-        firstLine(summary, 80),
-      ]),
-    ),
-    ...titled(
-      'Memory written afterwards',
-      commits.map(({ id, createdAt, actor, status, message }) => [
-        shortId(id),
-        toSeconds(createdAt),
-        actor,
-        status,
-        firstLine(message, 80),
-      ]),
-    ),
-  ]);
+  print(
+    options,
+    await withClient(options, ({ lineage }) => lineage.impact(target)),
+    ({ target, packets, calls, commits }) => [
+      `${target} was in ${plural(packets.length, 'packet')}.`,
+      ...titled(
+        'Packets',
+        packets.map(({ id, createdAt, actor, privacy, summary }) => [
+          shortId(id),
+          toSeconds(createdAt),
+          actor,
+          privacy,
+          firstLine(summary, 80),
+        ]),
+      ),
+      ...titled(
+        'Model calls',
+        calls.map(({ packetId, createdAt, model, remote, status }) => [
+          shortId(packetId),
+          toSeconds(createdAt),
+          model,
+          remote ? 'remote' : 'local',
+          status,
+        ]),
+      ),
+      ...titled(
+        'Memory written afterwards',
+        commits.map(({ id, createdAt, actor, status, message }) => [
+          shortId(id),
+          toSeconds(createdAt),
+          actor,
+          status,
+          firstLine(message, 80),
+        ]),
+      ),
+    ],
+  );
 }
 
 export async function erase(options: ConfirmOptions, kind: Erasable, id: string): Promise<void> {
@@ -48,17 +62,21 @@ export async function revoke(options: ConfirmOptions, item: string): Promise<voi
 }
 
 export async function stats(options: PeriodOptions): Promise<void> {
-  const figures = ({ packets, tokens, redactions, packs, packBytes }: Stats['totals']) =>
-    [packets, tokens, redactions, packs, packBytes].map(formatNumber);
+  const figures = ({ packets, tokens, redactions, calls, packs, packBytes }: Stats['totals']) =>
+    [packets, tokens, redactions, calls, packs, packBytes].map(formatNumber);
   print(
     options,
     await withClient(options, ({ lineage }) => lineage.stats({ since: options.since, until: options.until })),
-    ({ days, totals, sources }) => [
+    ({ days, totals, observed, sources }) => [
       ...table([
-        ['DAY', 'PACKETS', 'TOKENS', 'REDACTIONS', 'PACKS', 'PACK BYTES'],
+        ['DAY', 'PACKETS', 'TOKENS', 'REDACTIONS', 'CALLS', 'PACKS', 'PACK BYTES'],
         ...days.map((day) => [day.date, ...figures(day)]),
         ['total', ...figures(totals)],
       ]),
+      ...titled(
+        'Task types that still send raw prompts',
+        observed.map(({ taskType, calls }) => [taskType, plural(calls, 'call')]),
+      ),
       ...titled(
         'Most used sources',
         sources.map(({ source, uses }) => [formatNumber(uses), source]),

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { formatNumber, shortId, splitLines } from '../../../base/index.ts';
+import { firstLine, formatNumber, shortId, splitLines } from '../../../base/index.ts';
 import type { Explanation, PacketComparison, PacketItem } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { describeReceipt, exclusionRow, itemRow } from '../describe-packet.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, table, toSeconds } from '../output.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, table, titled, toSeconds } from '../output.ts';
 
 export async function listPackets(options: PageOptions & { taskId?: string; type?: string }): Promise<void> {
   const { taskId, type: taskType, limit, cursor } = options;
@@ -20,8 +20,18 @@ export async function listPackets(options: PageOptions & { taskId?: string; type
 }
 
 export async function showPacket(options: GlobalOptions & { receipt?: boolean }, id: string): Promise<void> {
-  const packet = await withClient(options, ({ context }) => context.get(id));
-  if (options.json || options.receipt) print(options, packet, describeReceipt);
+  const { packet, calls } = await withClient(options, async ({ context }) => {
+    const found = await context.get(id);
+    return { packet: found, calls: options.receipt ? await context.calls(found.id) : [] };
+  });
+  const callRows = calls.map(({ createdAt, model, status, problem, text }) => [
+    toSeconds(createdAt),
+    model,
+    status,
+    firstLine(problem ?? text.trim(), 100),
+  ]);
+  if (options.json || options.receipt)
+    print(options, packet, () => [...describeReceipt(packet), ...titled('Model calls', callRows)]);
   else process.stdout.write(packet.text);
 }
 

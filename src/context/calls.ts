@@ -1,0 +1,160 @@
+import * as z from 'zod';
+import { isoTime, newId } from '../base/index.ts';
+import { ERASED, type Journal, type View } from '../ledger/index.ts';
+import { insertRows, selectIn, type Tables } from '../store/index.ts';
+import type { Packet } from './packet.ts';
+
+export const usageSchema = z
+  .object({ inputTokens: z.int().nullable(), outputTokens: z.int().nullable(), totalTokens: z.int().nullable() })
+  .describe('As the server reported it; null where it did not');
+export type Usage = z.infer<typeof usageSchema>;
+
+export const toolCallSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  arguments: z.string().describe('JSON, as the model wrote it'),
+});
+
+export const callSchema = z.object({
+  id: z.string(),
+  packetId: z.string(),
+  model: z.string(),
+  remote: z.boolean(),
+  status: z
+    .enum(['sent', 'answered', 'failed', 'cancelled'])
+    .describe('It stays "sent" if the process ended meanwhile'),
+  usage: usageSchema,
+  milliseconds: z.int().nullable(),
+  createdAt: z.string(),
+  text: z.string().describe('The reply, or as much as came of it'),
+  toolCalls: z.array(toolCallSchema),
+  problem: z.string().nullable(),
+});
+export type ModelCall = z.infer<typeof callSchema>;
+
+export type CallRow = Tables['model_calls'];
+
+export interface Destination {
+  model: string;
+  remote: boolean;
+  /** The model's name at its server, and that server. */
+  modelId: string;
+  host: string;
+  observed?: boolean;
+}
+
+export interface Outcome extends Pick<ModelCall, 'text' | 'toolCalls' | 'usage' | 'problem'> {
+  status: Exclude<ModelCall['status'], 'sent'>;
+}
+
+const LARGEST_COUNT = 2 ** 31 - 1;
+
+/** Servers report what they like, and the ledger takes only counts. */
+export function usageOf(input: unknown, output: unknown): Usage {
+  const count = (value: unknown) =>
+    typeof value === 'number' && value >= 0 && value <= LARGEST_COUNT ? Math.round(value) : null;
+  const [inputTokens, outputTokens] = [count(input), count(output)];
+  return {
+    inputTokens,
+    outputTokens,
+    totalTokens: inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens,
+  };
+}
+
+/** Must be committed before anything is sent. */
+export async function recordCall(
+  journal: Journal,
+  packet: Pick<Packet, 'id' | 'taskType' | 'policy'>,
+  to: Destination,
+): Promise<CallRow> {
+  const { model, remote, observed = false } = to;
+  const id = newId();
+  const details = {
+    ...to,
+    observed,
+    packetId: packet.id,
+    taskType: packet.taskType,
+    redactions: packet.policy.redactions,
+  };
+  const row: CallRow = {
+    profile: journal.profile,
+    id,
+    seq: journal.append({ type: 'model.called', subject: id, details }),
+    packet_id: packet.id,
+    task_type: packet.taskType,
+    model,
+    remote: Number(remote),
+    observed: Number(observed),
+    status: 'sent',
+    input_tokens: null,
+    output_tokens: null,
+    milliseconds: null,
+    text_id: null,
+    outcome_id: null,
+    message_id: null,
+    created_at: journal.now,
+  };
+  await insertRows(journal.db, 'model_calls', [row]);
+  return row;
+}
+
+/** Its texts must be redacted already. */
+export async function recordOutcome(
+  journal: Journal,
+  call: CallRow,
+  outcome: Outcome,
+  messageId: string | undefined,
+): Promise<void> {
+  const { db, profile, payloads, now, nextSeq } = journal;
+  const { status, usage, toolCalls, problem } = outcome;
+  const text = await payloads.putOne(outcome.text, nextSeq);
+  const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem }), nextSeq);
+  const milliseconds = Math.min(Math.max(0, now - call.created_at), LARGEST_COUNT);
+  const details = { ...usage, milliseconds, model: call.model, packetId: call.packet_id };
+  journal.append({ type: `model.${status}`, subject: call.id, details, payload });
+  await db
+    .updateTable('model_calls')
+    .set({
+      status,
+      milliseconds,
+      input_tokens: usage.inputTokens,
+      output_tokens: usage.outputTokens,
+      text_id: text.id,
+      outcome_id: payload.id,
+      message_id: messageId ?? null,
+    })
+    .where('profile', '=', profile)
+    .where('id', '=', call.id)
+    .execute();
+}
+
+export const callsOf = ({ db, profile }: View) =>
+  db.selectFrom('model_calls').selectAll().where('profile', '=', profile);
+
+export const payloadsOfCall = ({ text_id, outcome_id }: CallRow): number[] =>
+  [text_id, outcome_id].filter((id) => id !== null);
+
+/** Oldest first. */
+export async function readCalls(view: View, packetIds: readonly string[]): Promise<ModelCall[]> {
+  const rows = await selectIn(packetIds, (batch) => callsOf(view).where('packet_id', 'in', batch).execute());
+  const textOf = await view.payloads.get(rows.flatMap(payloadsOfCall));
+  return rows
+    .sort((a, b) => a.seq - b.seq)
+    .map((row) => {
+      const outcome = row.outcome_id === null ? ERASED : textOf(row.outcome_id);
+      const { toolCalls = [], problem = null } = outcome === ERASED ? {} : JSON.parse(outcome);
+      return {
+        id: row.id,
+        packetId: row.packet_id,
+        model: row.model,
+        remote: row.remote === 1,
+        status: row.status,
+        usage: usageOf(row.input_tokens, row.output_tokens),
+        milliseconds: row.milliseconds,
+        createdAt: isoTime(row.created_at),
+        text: row.text_id === null ? '' : textOf(row.text_id),
+        toolCalls,
+        problem,
+      };
+    });
+}

@@ -1,0 +1,63 @@
+import { type Caller, DocketError, lowestTrust, type Privacy, shortId, type Trust } from '../base/index.ts';
+import type { View } from '../ledger/index.ts';
+import { resolveId } from '../store/index.ts';
+import type { Candidate, Source } from './source.ts';
+import type { TaskFields } from './task.ts';
+
+/** What a packet hands down to those of later steps, since their inputs come of it. */
+export interface Parent {
+  id: string;
+  trust: Trust;
+  privacy: Privacy;
+  stays: boolean;
+}
+
+export async function readParent(view: View, prefix: string): Promise<Parent> {
+  const id = await resolveId(view, 'packets', prefix, 'packet');
+  const packets = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
+  const { trust, privacy, stays, hash } = await packets.where('id', '=', id).executeTakeFirstOrThrow();
+  if (hash === null) throw new DocketError('erased', `Packet ${shortId(id)} was erased`);
+  return { id, trust, privacy, stays: stays === 1 };
+}
+
+export const trustOfTask = ({ role }: Caller): Trust => (role === 'owner' ? 'owner' : 'agent');
+
+/** What a task brings itself. It is in the packet like all else, so that it is redacted, counted and recorded. */
+export function givenSource({ instructions, tools = [], inputs = [] }: TaskFields, parent: Parent | undefined): Source {
+  return {
+    name: 'inputs',
+    async offer({ caller }) {
+      const given = (kind: string, heading: string, text: string, more: Partial<Candidate>): Candidate => ({
+        kind,
+        heading,
+        text,
+        trust: trustOfTask(caller),
+        score: 1,
+        reason: 'the task gives it',
+        required: true,
+        ...more,
+      });
+      const inherited = lowestTrust(['agent', parent?.trust ?? 'agent']);
+      return [
+        {
+          section: 'instructions',
+          candidates: instructions?.trim() ? [given('instructions', '', instructions.trim(), { role: 'system' })] : [],
+        },
+        {
+          section: 'tools',
+          candidates: tools.map((tool) =>
+            given('tool_schema', '', JSON.stringify(tool), { role: 'system', language: 'json' }),
+          ),
+        },
+        {
+          candidates: inputs.map(({ title, text, external }) =>
+            given('input', title, text, {
+              trust: external ? 'external' : inherited,
+              references: parent ? [`packet:${parent.id}`] : [],
+            }),
+          ),
+        },
+      ];
+    },
+  };
+}

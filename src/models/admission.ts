@@ -1,0 +1,52 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Caller, DocketError, formatNumber, isRecord, type Model, shortId } from '../base/index.ts';
+import { counterFor, type Packet, readPacketFor } from '../context/index.ts';
+import type { View } from '../ledger/index.ts';
+
+const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value) ?? 'null');
+
+/** Gives the ledger's copy, which is the one that is sent. Any field of `given` that differs from it is a refusal. */
+export async function genuinePacket(view: View, caller: Caller, given: unknown): Promise<Packet> {
+  const refuse = (why: string) =>
+    new DocketError('invalid_packet', why, { hint: 'Build one with context.build, and pass it on unchanged.' });
+  if (!isRecord(given) || typeof given.id !== 'string' || !/^[0-9a-f]{24}$/.test(given.id))
+    throw refuse('A model takes only a packet');
+  const stored = await readPacketFor(view, caller, given.id).catch((error) => {
+    throw error.code === 'not_found' ? refuse(`The ledger of "${view.profile}" has no packet ${given.id}`) : error;
+  });
+  const fields = new Map(Object.entries(stored));
+  const altered = Object.keys(given).find((name) => !isDeepStrictEqual(asJson(given[name]), asJson(fields.get(name))));
+  if (altered) throw refuse(`Packet ${shortId(stored.id)} is not as the ledger has it: "${altered}" differs`);
+  return stored;
+}
+
+export function assertMayGo(packet: Packet, { name, remote, baseUrl }: Model): void {
+  if (!remote || packet.privacy === 'remote_allowed') return;
+  const overruled = packet.receipt.notes.find((note) => note.startsWith('The packet is local_only'));
+  throw new DocketError(
+    'remote_not_allowed',
+    `Packet ${shortId(packet.id)} is local_only, and the model ${name} is remote (${new URL(baseUrl).host})`,
+    {
+      hint: overruled
+        ? `${overruled} Use a local model.`
+        : 'Use a local model, or opt in with --remote or privacy: remote_allowed.',
+    },
+  );
+}
+
+/** A packet may have been built for another model, so it is counted again in this one's way. */
+export async function assertFitsWindow(packet: Packet, model: Model, caller: Caller): Promise<void> {
+  if (model.contextWindow === undefined) return;
+  const counter = await counterFor({}, model, caller);
+  const tokens =
+    packet.receipt.estimated || counter.name !== packet.receipt.tokenizer ? counter.count(packet.text) : packet.tokens;
+  if (tokens <= model.maxInputTokens) return;
+  throw new DocketError(
+    'over_budget',
+    `The packet has ${formatNumber(tokens)} tokens, and the context window of ${model.name} leaves ${formatNumber(model.maxInputTokens)} beside the reply`,
+    {
+      hint: `Build it for that model: model: ${model.name}`,
+      details: { needed: tokens, maxTokens: model.maxInputTokens },
+    },
+  );
+}

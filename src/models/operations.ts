@@ -1,0 +1,115 @@
+import * as z from 'zod';
+import {
+  type Caller,
+  DocketError,
+  type Live,
+  liveAnd,
+  MODEL_ROLES,
+  nameSchema,
+  operationsOver,
+  privacySchema,
+  type Run,
+  resolveModel,
+} from '../base/index.ts';
+import { buildPacket, type Packet, taskTextSchema } from '../context/index.ts';
+import { genuinePacket } from './admission.ts';
+import { type ModelServices, type Reply, replySchema, send } from './send.ts';
+import { type TextStream, textStream } from './text-stream.ts';
+
+const operation = operationsOver<ModelServices>();
+
+const LARGEST_BUDGET = 10_000_000;
+
+const completion = z.strictObject({
+  packet: z.unknown().describe('A packet, or { id }; where its task type is observed, a raw prompt'),
+  role: nameSchema.optional().describe("A role or a model's name. By default the packet's model, or the role default."),
+  append: z.boolean().default(true).describe("Whether the reply joins the packet's session"),
+  taskType: nameSchema.default('general').describe('Of a raw prompt'),
+  privacy: privacySchema.optional().describe('Of a raw prompt'),
+});
+
+const complete = operation({
+  name: 'models.complete',
+  summary: 'Sends a packet to a model.',
+  role: 'agent',
+  reveals: true,
+  streams: true,
+  input: completion,
+  output: replySchema,
+  async handle(services, caller, input, live) {
+    const observed = typeof input.packet === 'string';
+    const packet = observed
+      ? await wrapPrompt(services, caller, input)
+      : await services.ledger.read(caller.profile, (view) => genuinePacket(view, caller, input.packet));
+    const model = resolveModel(input.role ?? packet.task.model ?? 'default', services.config);
+    return send(services, caller, packet, model, { ...live, append: input.append, observed });
+  },
+});
+
+/** Nothing is retrieved for it, and no budget holds but the model's. */
+function wrapPrompt(
+  services: ModelServices,
+  caller: Caller,
+  { packet, taskType, privacy, role = 'default' }: z.output<typeof completion>,
+): Promise<Packet> {
+  if (services.config.taskTypes[taskType]?.enforcement !== 'observe') {
+    throw new DocketError('invalid_packet', 'A model takes only a packet, and this is a raw prompt', {
+      hint: `Build one with context.build. While you move an application over, set taskTypes.${taskType}.enforcement to observe.`,
+    });
+  }
+  const maxTokens = Math.min(LARGEST_BUDGET, resolveModel(role, services.config).maxInputTokens);
+  return buildPacket({ ...services, sources: [] }, caller, {
+    summary: taskTextSchema.parse(packet),
+    taskType,
+    privacy,
+    maxTokens,
+    model: role,
+  });
+}
+
+const modelInfoSchema = z.object({
+  name: z.string(),
+  model: z.string(),
+  remote: z.boolean(),
+  roles: z.array(z.string()),
+});
+export type ModelInfo = z.infer<typeof modelInfoSchema>;
+
+const list = operation({
+  name: 'models.list',
+  summary: 'Lists the configured models, with the roles that each serves.',
+  role: 'agent',
+  input: z.strictObject({}),
+  output: z.array(modelInfoSchema),
+  async handle({ config }) {
+    const names = Object.keys(config.models);
+    const roles = [...new Set([...MODEL_ROLES, ...Object.keys(config.roles)])];
+    const fallback = config.roles.default ?? (names.length === 1 ? names[0] : undefined);
+    return names.map((name) => {
+      const { model, remote } = resolveModel(name, { ...config, roles: {} });
+      return { name, model, remote, roles: roles.filter((role) => (config.roles[role] ?? fallback) === name) };
+    });
+  },
+});
+
+export type CallOptions = Omit<z.input<typeof completion>, 'packet'> & Pick<Live, 'signal'>;
+
+export interface ModelsApi {
+  /** A string is refused, unless config has its task type observed. */
+  complete(packet: Packet | string, options?: CallOptions): Promise<Reply>;
+  /** Iterate over it for the text as it comes. Leaving the loop early cancels the call. */
+  stream(packet: Packet | string, options?: CallOptions): TextStream<Reply>;
+  list(): Promise<ModelInfo[]>;
+}
+
+export function modelsApi(run: Run<ModelServices>): ModelsApi {
+  const call = (packet: Packet | string, options: CallOptions & Live = {}) => {
+    const [input, live] = liveAnd(options);
+    return run(complete, { ...input, packet }, live);
+  };
+  return {
+    complete: call,
+    stream: (packet, options) => textStream((live) => call(packet, { ...options, ...live }), options?.signal),
+    list: () => run(list, {}),
+  };
+}

@@ -1,0 +1,83 @@
+import type { LanguageModelV3FunctionTool, LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
+import { DocketError, isRecord, parseJsonOrNothing } from '../base/index.ts';
+import { type Packet, type Part, textOf } from '../context/index.ts';
+
+export interface Prompt {
+  prompt: LanguageModelV3Prompt;
+  tools: LanguageModelV3FunctionTool[];
+}
+
+type Turn = Exclude<LanguageModelV3Message, { role: 'system' }>;
+
+/**
+ * A packet as provider messages, with no text that is not in it. What was retrieved stands beside the task, in the last
+ * user message, so that the earlier turns stay the same bytes for prompt caches.
+ */
+export function promptOf({ parts }: Packet): Prompt {
+  const inSection = (name: string) => parts.filter(({ section, role }) => section === name && role !== 'system');
+  const system = parts.filter(({ role, section }) => role === 'system' && section !== 'tools');
+  const context = parts.filter(({ role, section }) => role !== 'system' && section !== 'recent' && section !== 'steps');
+  const recent = inSection('recent');
+  // Providers want a user to speak first, so turns before that are quoted.
+  const firstUser = recent.findIndex(({ role }) => role === 'user');
+  const quoted = firstUser < 0 ? recent : recent.slice(0, firstUser);
+  const isBare = context.length === 1 && context[0]?.kind === 'task';
+  const turns = [
+    ...userSays(textOf(quoted)),
+    ...recent.slice(quoted.length).map(turnOf),
+    ...userSays(isBare ? (context[0]?.body ?? '') : textOf(context)),
+    ...inSection('steps').map(turnOf),
+  ];
+  const content = system
+    .map((part) => (part.kind === 'instructions' ? `${part.body}\n\n` : textOf([part])))
+    .join('')
+    .trimEnd();
+  return {
+    prompt: [...(content ? [{ role: 'system' as const, content }] : []), ...merged(turns)],
+    tools: parts.filter(({ section }) => section === 'tools').map(toolOf),
+  };
+}
+
+const userSays = (text: string): Turn[] =>
+  text ? [{ role: 'user', content: [{ type: 'text', text: text.trimEnd() }] }] : [];
+
+function turnOf({ role, body, tool }: Part): Turn {
+  if (!tool) return { role: role === 'assistant' ? role : 'user', content: [{ type: 'text', text: body }] };
+  const call = { toolCallId: tool.id, toolName: tool.name };
+  if (role === 'tool')
+    return { role, content: [{ type: 'tool-result', ...call, output: { type: 'text', value: body } }] };
+  // Arguments that were clipped, or that the model botched, are no JSON, and providers take nothing else.
+  const input = parseJsonOrNothing(body);
+  return {
+    role: 'assistant',
+    content: [{ type: 'tool-call', ...call, input: isRecord(input) ? input : { arguments: body } }],
+  };
+}
+
+/** Many chat templates insist that roles alternate. */
+function merged(turns: readonly Turn[]): Turn[] {
+  const result: Turn[] = [];
+  for (const turn of turns) {
+    const last = result.at(-1);
+    const [end, [next]] = [last?.content.at(-1), turn.content];
+    if (last?.role !== turn.role) result.push(turn);
+    else if (end?.type === 'text' && next?.type === 'text') end.text += `\n\n${next.text}`;
+    else (last.content as unknown[]).push(next);
+  }
+  return result;
+}
+
+function toolOf({ body }: Part): LanguageModelV3FunctionTool {
+  const tool = parseJsonOrNothing(body);
+  if (!isRecord(tool) || !isRecord(tool.inputSchema)) {
+    throw new DocketError('invalid_packet', "Masking a secret broke a tool's schema", {
+      hint: 'Take the secret out of the schema.',
+    });
+  }
+  return {
+    type: 'function',
+    name: String(tool.name),
+    description: String(tool.description),
+    inputSchema: tool.inputSchema,
+  };
+}

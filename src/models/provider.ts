@@ -1,0 +1,35 @@
+import type { LanguageModelV3 } from '@ai-sdk/provider';
+import { DocketError, type Model, type ModelConfig } from '../base/index.ts';
+
+export type Endpoint = Pick<ModelConfig, 'api' | 'baseUrl' | 'apiKeyEnv'>;
+
+/** Only the variable that config names is read. */
+export function apiKeyOf({ apiKeyEnv }: Endpoint): string {
+  const key = apiKeyEnv === undefined ? '' : process.env[apiKeyEnv]?.trim();
+  if (key !== undefined && (apiKeyEnv === undefined || /^[\x21-\x7e]+$/.test(key))) return key;
+  throw new DocketError('invalid_input', `The variable ${apiKeyEnv} ${key ? 'does not hold a key' : 'is not set'}`, {
+    hint: "Set it to the model's key, or change apiKeyEnv in config.yaml.",
+  });
+}
+
+/** A redirect could lead a packet, or a key, to an address that nobody configured. */
+export const fetchWithoutRedirects: typeof fetch = async (url, init) => {
+  const response = await fetch(url, { ...init, redirect: 'manual' });
+  if (response.status < 300 || response.status >= 400) return response;
+  await response.body?.cancel();
+  throw new DocketError(
+    'model_error',
+    `The server answered with a redirect (${response.status}), which is never followed`,
+    {
+      hint: 'Put the final address into baseUrl.',
+    },
+  );
+};
+
+/** Address and key are always given, even if empty, or the SDK would look for them in the environment. */
+export async function connect({ api, baseUrl: baseURL, model }: Model, apiKey: string): Promise<LanguageModelV3> {
+  const settings = { baseURL, apiKey, fetch: fetchWithoutRedirects };
+  if (api === 'anthropic') return (await import('@ai-sdk/anthropic')).createAnthropic(settings)(model);
+  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+  return createOpenAICompatible({ ...settings, name: 'openai', includeUsage: true })(model);
+}

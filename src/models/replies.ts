@@ -1,0 +1,80 @@
+import type * as z from 'zod';
+import { DocketError, parseJsonOrNothing, validate } from '../base/index.ts';
+import type { Reply } from './send.ts';
+
+export interface CodeBlock {
+  language: string;
+  code: string;
+}
+
+const MOST_OPENINGS = 50;
+
+export const unusable = (what: string, why: string): DocketError =>
+  new DocketError('model_error', `The model's ${what} cannot be used: ${why}`, {
+    hint: 'Nothing was changed. Try again, or give the role a stronger model.',
+  });
+
+/** Without the thoughts that some local models put first. A reply that was cut short is of no use to a program. */
+export function wholeText({ text, truncated }: Pick<Reply, 'text' | 'truncated'>, what: string): string {
+  if (truncated) throw unusable(what, 'it was cut off at maxOutputTokens');
+  return text
+    .replace(/^\s*<think>[\s\S]*?<\/think>/, '')
+    .replace(/^\s*\n/, '')
+    .trimEnd();
+}
+
+/** The longest fenced block, or the whole text if it has none. */
+export function codeIn(text: string): CodeBlock {
+  const blocks: CodeBlock[] = [];
+  let open: { fence: string; indent: number; language: string; lines: string[] } | undefined;
+  for (const line of text.split(/\r?\n/)) {
+    const [, indent = '', fence, info = ''] = /^( *)(`{3,}|~{3,})\s*([^`]*)$/.exec(line) ?? [];
+    if (!open)
+      open = fence
+        ? { fence, indent: indent.length, language: /^[\w+#-]*/.exec(info)?.[0].toLowerCase() ?? '', lines: [] }
+        : undefined;
+    else if (fence?.startsWith(open.fence) && info.trim() === '' && indent.length < open.indent + 4) {
+      blocks.push({ language: open.language, code: open.lines.join('\n') });
+      open = undefined;
+    } else open.lines.push(line.slice(Math.min(open.indent, line.search(/[^ ]|$/))));
+  }
+  if (open) blocks.push({ language: open.language, code: open.lines.join('\n') });
+  return blocks.toSorted((a, b) => b.code.length - a.code.length)[0] ?? { language: '', code: text };
+}
+
+/** The first JSON object in a reply that fits the schema, whatever stands around it. */
+export function jsonIn<Schema extends z.ZodType>(
+  reply: Pick<Reply, 'text' | 'truncated'>,
+  schema: Schema,
+  what: string,
+): z.output<Schema> {
+  const objects = [...objectsIn(wholeText(reply, what))];
+  if (objects.length === 0) throw unusable(what, 'it holds no JSON object');
+  try {
+    return validate(schema, objects.find((value) => schema.safeParse(value).success) ?? objects[0], { what: 'JSON' });
+  } catch (error) {
+    throw error instanceof DocketError ? unusable(what, error.message.replace('Invalid JSON: ', '')) : error;
+  }
+}
+
+function* objectsIn(text: string): Generator<unknown> {
+  let start = text.indexOf('{');
+  for (let tries = 0; start >= 0 && tries < MOST_OPENINGS; tries++) {
+    const end = closingOf(text, start);
+    const value = parseJsonOrNothing(text.slice(start, end));
+    if (value !== undefined) yield value;
+    start = text.indexOf('{', value === undefined ? start + 1 : end);
+  }
+}
+
+function closingOf(text: string, start: number): number {
+  let [depth, isInString] = [0, false];
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (isInString && character === '\\') at++;
+    else if (character === '"') isInString = !isInString;
+    else if (!isInString && character === '{') depth++;
+    else if (!isInString && character === '}' && --depth === 0) return at + 1;
+  }
+  return text.length;
+}

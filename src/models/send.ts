@@ -1,0 +1,131 @@
+import * as z from 'zod';
+import { type Caller, DocketError, type Live, type Model, trustSchema } from '../base/index.ts';
+import {
+  type ContextServices,
+  type Outcome,
+  type Packet,
+  projectPolicy,
+  recordCall,
+  recordOutcome,
+  toolCallSchema,
+  usageSchema,
+} from '../context/index.ts';
+import type { Journal } from '../ledger/index.ts';
+import { appendMessages, type NewMessage, sessionsOf, sourcesOf } from '../sessions/index.ts';
+import { assertFitsWindow, assertMayGo } from './admission.ts';
+import { Exchange } from './exchange.ts';
+import { explainFailure } from './failures.ts';
+import { promptOf } from './prompt.ts';
+import { apiKeyOf } from './provider.ts';
+
+export const replySchema = z.object({
+  text: z.string().describe('As the model wrote it. The stored copy is redacted.'),
+  usage: usageSchema,
+  toolCalls: z.array(toolCallSchema),
+  truncated: z.boolean().describe('It ended because it reached maxOutputTokens'),
+  trust: trustSchema,
+  model: z.string(),
+  callId: z.string(),
+  packetId: z.string(),
+  messageId: z.string().nullable().describe("Where it was added to the packet's session"),
+});
+export type Reply = z.infer<typeof replySchema>;
+
+export type ModelServices = ContextServices;
+
+export interface Sending extends Live {
+  /** Whether the reply joins the packet's session. */
+  append?: boolean;
+  /** They join that session as the call is recorded, and so not if it is refused. */
+  before?: readonly NewMessage[];
+  observed?: boolean;
+}
+
+/** The only door to a model. `packet` must come straight from the compiler or from the ledger. */
+export async function send(
+  services: ModelServices,
+  caller: Caller,
+  packet: Packet,
+  model: Model,
+  sending: Sending = {},
+): Promise<Reply> {
+  const { ledger, config } = services;
+  const { append = false, before = [], observed, signal } = sending;
+  assertMayGo(packet, model);
+  await assertFitsWindow(packet, model, caller);
+  const prompt = promptOf(packet);
+  const apiKey = apiKeyOf(model);
+  const mask = await maskerFor(services, caller, packet, apiKey);
+  if (signal?.aborted) throw cancelled();
+
+  const addToSession = async (journal: Journal, messages: readonly NewMessage[]) => {
+    const open = sessionsOf(journal).where('closed_at', 'is', null).where('erased_seq', 'is', null);
+    const session =
+      messages.length > 0 && (await open.where('id', '=', packet.task.sessionId ?? '').executeTakeFirst());
+    return session ? appendMessages(journal, config, session, messages) : [];
+  };
+  const call = await ledger.write(caller, async (journal) => {
+    await addToSession(
+      journal,
+      before.map((message) => ({ ...message, content: mask(message.content) })),
+    );
+    const { name, remote, baseUrl } = model;
+    return recordCall(journal, packet, {
+      model: name,
+      remote,
+      modelId: model.model,
+      host: new URL(baseUrl).host,
+      observed,
+    });
+  });
+
+  const exchange = new Exchange(model, sending);
+  const failure = await exchange
+    .run(prompt, apiKey, ledger.clock)
+    .catch((error) => (signal?.aborted ? cancelled() : explainFailure(error, model, mask, ledger.clock())));
+  const { text, toolCalls, usage } = exchange;
+  const outcome: Outcome = {
+    status: failure ? (failure.code === 'cancelled' ? 'cancelled' : 'failed') : 'answered',
+    text: mask(text),
+    toolCalls: toolCalls.map(({ id, name, arguments: json }) => ({
+      id: mask(id),
+      name: mask(name),
+      arguments: mask(json),
+    })),
+    usage,
+    problem: failure?.message ?? null,
+  };
+  const messageId = await ledger.write(caller, async (journal) => {
+    const reply: NewMessage = {
+      role: 'assistant',
+      content: outcome.text,
+      toolCalls: outcome.toolCalls,
+      usedSources: sourcesOf(packet),
+    };
+    const [message] = await addToSession(journal, append && !failure ? [reply] : []);
+    await recordOutcome(journal, call, outcome, message?.id);
+    return message?.id ?? null;
+  });
+  if (failure) throw failure;
+  return {
+    text,
+    usage,
+    toolCalls,
+    truncated: exchange.finishReason === 'length',
+    trust: packet.trust === 'owner' ? 'agent' : packet.trust,
+    model: model.name,
+    callId: call.id,
+    packetId: packet.id,
+    messageId,
+  };
+}
+
+const cancelled = () => new DocketError('cancelled', 'The call was cancelled');
+
+/** By the project's rules too, unless its folder has gone. A server may also quote the key in an error. */
+async function maskerFor({ ledger }: ModelServices, { profile }: Caller, { task }: Packet, apiKey: string) {
+  const kit = await ledger.kitOf(profile);
+  const { redact } = await projectPolicy(task.project ?? undefined, kit).catch(() => kit);
+  return (text: string): string =>
+    redact(apiKey.length >= 8 ? text.replaceAll(apiKey, '[REDACTED:api-key]') : text).text;
+}

@@ -1,0 +1,130 @@
+import { createInterface } from 'node:readline';
+import { DocketError, formatNumber, groupBy, shortId } from '../../../base/index.ts';
+import type { Answer, Turn } from '../../../index.ts';
+import { withClient } from '../client.ts';
+import { hasTerminal } from '../confirm.ts';
+import { reportCommit } from '../describe-commit.ts';
+import { reportFailure } from '../failure.ts';
+import { type GlobalOptions, print, table, tell } from '../output.ts';
+import { runLive, withRun } from '../running.ts';
+import { privacyOf, type ScopeOptions, scopeFrom, textFrom } from '../scope.ts';
+
+export interface QuestionOptions extends ScopeOptions {
+  session?: string;
+  model?: string;
+  type?: string;
+}
+
+export async function questionFrom(options: QuestionOptions, prompt?: string) {
+  return {
+    ...(await scopeFrom(options, prompt)),
+    sessionId: options.session,
+    model: options.model,
+    taskType: options.type,
+  };
+}
+
+export async function ask(options: QuestionOptions, words: string[]): Promise<void> {
+  const question = await questionFrom(options, words.join(' '));
+  const prompt = await textFrom(words.join(' '));
+  reportAnswer(options, await withRun(options, ({ runner }, live) => runner.ask(prompt, { ...question, ...live })));
+}
+
+/** The text has been printed as it came. */
+export function reportAnswer(options: GlobalOptions, answer: Answer): void {
+  print(options, answer, ({ sources }) =>
+    sources.length > 0 ? ['', 'Sources', ...table(sourceRows(sources), '  ')] : [],
+  );
+  tellCost(answer);
+}
+
+function sourceRows(sources: Answer['sources']): string[][] {
+  const byPlace = groupBy(
+    sources,
+    ({ path, kind, id = '' }) => path ?? `${kind} ${id.replace(/^[0-9a-f]{24}/, shortId)}`,
+  );
+  return [...byPlace].map(([place, items]) => [
+    place,
+    items
+      .flatMap(({ startLine }, at) => (startLine === undefined ? [] : { startLine, endLine: items[at]?.endLine }))
+      .sort((a, b) => a.startLine - b.startLine)
+      .map(({ startLine, endLine }) => `${startLine}-${endLine}`)
+      .join(', '),
+  ]);
+}
+
+function tellCost({ model, usage: { inputTokens, outputTokens }, packetId, truncated }: Answer): void {
+  if (truncated) tell(`The answer was cut short. Raise models.${model}.maxOutputTokens for longer ones.`);
+  const tokens =
+    inputTokens === null || outputTokens === null
+      ? []
+      : [`${formatNumber(inputTokens)} tokens in, ${formatNumber(outputTokens)} out`];
+  tell([model, ...tokens, `packet ${shortId(packetId)}`].join(' · '));
+}
+
+export async function chat(options: QuestionOptions): Promise<void> {
+  if (options.file?.includes('-'))
+    throw new DocketError('invalid_input', 'The turns come from stdin, so the list of files cannot');
+  const question = await questionFrom(options);
+  await withClient(options, async ({ runner, sessions, models }) => {
+    let sessionId = question.sessionId && (await sessions.get(question.sessionId)).id;
+    // This fails with the hint on how to set one up, before the user has typed anything.
+    if ((await models.list()).length === 0) await runner.ask('?');
+    if (hasTerminal()) tell('Ctrl-C stops an answer, and Ctrl-D ends the chat.');
+    for await (const prompt of turns()) {
+      try {
+        const turn = await runLive(options, (live) => runner.chat(prompt, { ...question, sessionId, ...live }));
+        sessionId = turn.sessionId;
+        reportTurn(options, turn);
+      } catch (error) {
+        if (!hasTerminal()) throw error;
+        reportFailure(error, Boolean(options.json));
+        process.exitCode = 0;
+      }
+    }
+    if (sessionId) tell(`Go on with: docket chat --session ${shortId(sessionId)}`);
+  });
+}
+
+/** The terminal is let go during each turn, so that Ctrl-C and a confirmation reach it. */
+async function* turns(): AsyncGenerator<string> {
+  if (!hasTerminal()) {
+    for await (const line of createInterface({ input: process.stdin })) if (line.trim()) yield line;
+    return;
+  }
+  for (const history: string[] = []; ; ) {
+    const terminal = createInterface({ input: process.stdin, output: process.stderr, history });
+    const line = await new Promise<string | undefined>((resolve) =>
+      terminal.once('close', resolve).question('> ', resolve),
+    );
+    terminal.close();
+    if (line === undefined || /^\/(exit|quit)$/.test(line.trim())) return;
+    if (line.trim()) yield line;
+  }
+}
+
+function reportTurn(options: GlobalOptions, turn: Turn): void {
+  if (options.json) return void process.stdout.write(`${JSON.stringify(turn)}\n`);
+  const places = sourceRows(turn.sources).map(([place]) => place);
+  if (places.length > 0) tell(`Sources: ${places.join(', ')}`);
+  for (const { id, status } of turn.commits) {
+    tell(
+      status === 'quarantined'
+        ? `Commit ${shortId(id)} waits for review: docket memory review`
+        : `Remembered, in commit ${shortId(id)}.`,
+    );
+  }
+  tellCost(turn);
+}
+
+export async function learn(
+  options: GlobalOptions & { remote?: boolean; again?: boolean },
+  session: string,
+): Promise<void> {
+  const learned = await withRun(options, ({ memory }, live) =>
+    memory.learn(session, { ...live, privacy: privacyOf(options), again: options.again }),
+  );
+  reportCommit(options, learned);
+  if (learned.messages === 0) tell('The session has no new messages. --again reads the old ones too.');
+  for (const { content, reason } of learned.refused) tell(`Not learned, because ${reason}: ${content}`);
+}

@@ -1,0 +1,71 @@
+import { baseUrlSchema, DocketError, isLoopback, modelSchema, validate } from '../../../base/index.ts';
+import { type Endpoint, listServedModels } from '../../../models/index.ts';
+import { addModel, diagnose } from '../../../workflows/index.ts';
+import { placeOf } from '../client.ts';
+import { askLine, hasTerminal } from '../confirm.ts';
+import { type GlobalOptions, print, table, tell } from '../output.ts';
+
+interface InitOptions extends GlobalOptions, Partial<Endpoint> {
+  model?: string;
+  name?: string;
+  contextWindow?: number;
+}
+
+const OLLAMA = 'http://127.0.0.1:11434/v1';
+
+export async function init(options: InitOptions): Promise<void> {
+  const baseUrl = validate(baseUrlSchema, options.baseUrl ?? (await askForAddress()), { what: 'address' });
+  const { hostname } = new URL(baseUrl);
+  const isLocal = isLoopback(hostname);
+  const asksForKey = hasTerminal() && !isLocal && options.apiKeyEnv === undefined;
+  const apiKeyEnv = asksForKey
+    ? (await askLine('Which environment variable holds the key? (none)')).trim() || undefined
+    : options.apiKeyEnv;
+  const api = options.api ?? (hostname.split('.').includes('anthropic') ? 'anthropic' : 'openai');
+  const endpoint = validate(modelSchema.omit({ model: true }), { api, baseUrl, apiKeyEnv }, { what: 'model' });
+
+  const served = await listServedModels(endpoint);
+  const ids = served.map(({ id }) => id);
+  if (!options.json) for (const [at, id] of ids.entries()) tell(`${at + 1}. ${id}`);
+  const id = options.model ?? (await chooseAmong(ids));
+  if (!ids.includes(id)) tell(`The server does not list ${id}.`);
+
+  const name = options.name ?? (isLocal ? 'local' : 'hosted');
+  const model = {
+    ...endpoint,
+    model: id,
+    contextWindow: options.contextWindow ?? served.find((one) => one.id === id)?.contextWindow,
+  };
+  const path = await addModel(options.home, name, model);
+  print(options, { path, name, ...model, served: ids }, () => [
+    `${id} is now the default model, as "${name}" in ${path}.`,
+    `Try: docket ask "what does this project do?"${isLocal ? '' : ' --remote'}`,
+  ]);
+}
+
+async function askForAddress(): Promise<string> {
+  if (hasTerminal())
+    return (await askLine(`The address of an OpenAI-compatible server, or of Anthropic (${OLLAMA}):`)).trim() || OLLAMA;
+  throw new DocketError('invalid_input', 'There is no terminal to ask on', {
+    hint: `Give the address, such as --base-url ${OLLAMA}`,
+  });
+}
+
+async function chooseAmong(ids: readonly string[]): Promise<string> {
+  const answer = ids.length > 1 && hasTerminal() ? (await askLine('Which model, by number or name?')).trim() : '';
+  const id = ids.length === 1 ? ids[0] : (ids[Number(answer) - 1] ?? answer);
+  if (id) return id;
+  throw new DocketError('invalid_input', ids.length > 0 ? 'No model was chosen' : 'The server has no models', {
+    hint: ids.length > 0 ? `Name one, such as --model ${ids[0]}` : 'Load one into it, or name one with --model.',
+  });
+}
+
+export async function doctor(options: GlobalOptions): Promise<void> {
+  const checks = await diagnose({ ...placeOf(options), project: '.' });
+  if (checks.some(({ status }) => status === 'failed')) process.exitCode = 1;
+  print(options, checks, () =>
+    table(
+      checks.flatMap(({ status, name, detail, hint }) => [[status, name, detail], ...(hint ? [['', '', hint]] : [])]),
+    ),
+  );
+}

@@ -1,0 +1,44 @@
+import { DocketError } from '../../base/index.ts';
+import type { TaskInput } from '../../index.ts';
+import { readListFromStdin, readStdin } from './input.ts';
+import type { GlobalOptions } from './output.ts';
+
+type SameName = Pick<
+  TaskInput,
+  'diff' | 'tree' | 'target' | 'include' | 'exclude' | 'maxTokens' | 'maxItems' | 'memory' | 'recall'
+>;
+
+export interface ScopeOptions extends GlobalOptions, SameName {
+  project?: string | false;
+  file?: string[];
+  root?: string[];
+  remote?: boolean;
+}
+
+export const privacyOf = ({ remote }: { remote?: boolean }): TaskInput['privacy'] =>
+  remote ? 'remote_allowed' : undefined;
+
+/** What the flags say. What they leave open is undefined, apart from the project. */
+export async function scopeFrom(options: ScopeOptions, task?: string) {
+  const { project = '.', file, root, diff, tree, target, include, exclude, maxTokens, maxItems } = options;
+  const listIsPiped = file?.includes('-') ?? false;
+  if (task === '-' && listIsPiped)
+    throw new DocketError('invalid_input', 'The task and the list of files cannot both come from stdin');
+  return {
+    project: project === false ? undefined : project,
+    files: listIsPiped ? file?.filter((path) => path !== '-').concat(await readListFromStdin()) : file,
+    roots: root,
+    privacy: privacyOf(options),
+    memory: options.memory === false ? false : undefined,
+    recall: options.recall === false ? false : undefined,
+    diff,
+    tree,
+    target,
+    include,
+    exclude,
+    maxTokens,
+    maxItems,
+  };
+}
+
+export const textFrom = (given: string): Promise<string> | string => (given === '-' ? readStdin() : given);

@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { nameSchema, shortId } from '../../base/index.ts';
+import type { Commit, MemoryApi } from '../../memory/index.ts';
+import { defineTool, type Tool, type ToolContext } from './tool.ts';
+
+const STATED_CONFIDENCE = 0.8;
+
+export function describeOutcome({ id, status }: Commit): string {
+  if (status === 'quarantined')
+    return `Not stored yet: it waits for the owner, who approves it with \`docket memory promote ${shortId(id)}\`.`;
+  return status === 'committed' ? 'Stored.' : 'Memory says that already.';
+}
+
+export const memoryTools = (memoryOf: (context: ToolContext) => MemoryApi): Tool[] => [
+  defineTool({
+    name: 'search_memory',
+    description: 'Searches long-term memory for facts, preferences and past decisions.',
+    input: z.object({ query: z.string().describe('A few key words') }),
+    async run({ query }, context) {
+      const matches = await memoryOf(context).search(query, { limit: 8 });
+      return matches.map(({ key, content, updatedAt, provenance: { trust } }) => ({ key, content, updatedAt, trust }));
+    },
+  }),
+  defineTool({
+    name: 'propose_memory',
+    description:
+      'Proposes one lasting fact or preference for long-term memory. Use the key of an earlier fact to replace that one.',
+    input: z.object({
+      content: z.string().describe('One sentence that stands on its own'),
+      key: nameSchema.optional().describe('The subject, such as home-city'),
+    }),
+    async run({ content, key }, context) {
+      const commit = await memoryOf(context).commit({
+        message: 'Proposed by a model',
+        edits: [{ op: 'insert', content, key, confidence: STATED_CONFIDENCE }],
+      });
+      return { commitId: commit.id, status: commit.status, note: describeOutcome(commit) };
+    },
+  }),
+];

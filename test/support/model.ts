@@ -1,0 +1,115 @@
+import { loopback } from './loopback.ts';
+
+const event = (data, name) => `${name ? `event: ${name}\n` : ''}data: ${JSON.stringify(data)}\n\n`;
+
+const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)].filter(Boolean);
+
+const callsOf = ({ calls = [] }) =>
+  calls.map(([name, input], at) => ({
+    id: `call_${name}_${at}`,
+    name,
+    json: typeof input === 'string' ? input : JSON.stringify(input),
+  }));
+
+/** Each gives a reply whole, and as the events of a stream. */
+export const WIRE = {
+  '/v1/chat/completions'(reply) {
+    const calls = callsOf(reply);
+    const head = { id: 'chat-1', created: 1, model: 'scripted' };
+    const finish_reason = reply.finish ?? (calls.length > 0 ? 'tool_calls' : 'stop');
+    const usage = { prompt_tokens: 11, completion_tokens: 7, total_tokens: 18 };
+    const chunk = (delta, more) =>
+      event({ ...head, object: 'chat.completion.chunk', choices: [{ index: 0, delta, finish_reason: null, ...more }] });
+    const tool_calls = calls.map(({ id, name, json }) => ({
+      id,
+      type: 'function',
+      function: { name, arguments: json },
+    }));
+    const message = { role: 'assistant', content: reply.text ?? null, ...(calls.length > 0 && { tool_calls }) };
+    return {
+      whole: { ...head, object: 'chat.completion', choices: [{ index: 0, message, finish_reason }], usage },
+      events: [
+        chunk({ role: 'assistant' }),
+        ...halves(reply.text ?? '').map((content) => chunk({ content })),
+        ...calls.flatMap(({ id, name, json }, index) => [
+          chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] }),
+          ...halves(json).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
+        ]),
+        chunk({}, { finish_reason }),
+        event({ ...head, object: 'chat.completion.chunk', choices: [], usage }),
+        'data: [DONE]\n\n',
+      ],
+    };
+  },
+  '/v1/messages'(reply) {
+    const calls = callsOf(reply);
+    const head = { id: 'msg_1', type: 'message', role: 'assistant', model: 'scripted', stop_sequence: null };
+    const stop_reason = reply.finish === 'length' ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn';
+    const content = [
+      ...(reply.text ? [{ type: 'text', text: reply.text }] : []),
+      ...calls.map(({ id, name, json }) => ({ type: 'tool_use', id, name, input: JSON.parse(json) })),
+    ];
+    const named = (type, fields) => event({ type, ...fields }, type);
+    return {
+      whole: { ...head, content, stop_reason, usage: { input_tokens: 11, output_tokens: 7 } },
+      events: [
+        named('message_start', {
+          message: { ...head, content: [], stop_reason: null, usage: { input_tokens: 11, output_tokens: 0 } },
+        }),
+        ...content.flatMap((block, index) => [
+          named('content_block_start', {
+            index,
+            content_block: block.type === 'text' ? { ...block, text: '' } : { ...block, input: {} },
+          }),
+          ...halves(block.text ?? JSON.stringify(block.input)).map((piece) =>
+            named('content_block_delta', {
+              index,
+              delta:
+                block.type === 'text'
+                  ? { type: 'text_delta', text: piece }
+                  : { type: 'input_json_delta', partial_json: piece },
+            }),
+          ),
+          named('content_block_stop', { index }),
+        ]),
+        named('message_delta', { delta: { stop_reason, stop_sequence: null }, usage: { output_tokens: 7 } }),
+        named('message_stop'),
+      ],
+    };
+  },
+};
+
+/**
+ * A model on loopback. `script` is a list of replies, whose last one repeats, or a function of the request's body. A
+ * reply is a text, or has `text`, `calls`, `finish`, `status`, `headers`, `raw`, `cut` (after so many events) or `hang`.
+ */
+export async function scriptedModel(script, settings = {}) {
+  const bodies = [];
+  const server = await loopback(async ({ method, path, body }, response) => {
+    const json = (status, value, headers) =>
+      response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
+    if (method === 'GET') return json(200, { data: [{ id: 'scripted', max_model_len: 32_000 }, { id: 'other' }] });
+    const request = JSON.parse(body);
+    const count = bodies.push(request);
+    const given = await (Array.isArray(script) ? script[Math.min(count, script.length) - 1] : script(request, count));
+    const reply = typeof given === 'string' ? { text: given } : given;
+    if (reply.status)
+      return json(
+        reply.status,
+        { type: 'error', error: { type: 'api_error', message: reply.text ?? 'It went wrong' } },
+        reply.headers,
+      );
+    if (reply.raw !== undefined) return response.writeHead(200, { 'content-type': 'application/json' }).end(reply.raw);
+    const { whole, events } = WIRE[path.split('?')[0]](reply);
+    if (!request.stream) return reply.hang || json(200, whole, reply.headers);
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
+    response.write(events.slice(0, reply.cut ?? reply.hang).join(''), () => reply.drop && response.destroy());
+    if (!reply.hang && !reply.drop) response.end();
+  });
+  const model = { api: 'openai', baseUrl: `${server.url}/v1`, model: 'scripted', retries: 0, ...settings };
+  return { ...server, bodies, model, config: { models: { scripted: model } } };
+}
+
+export const systemOf = ({ messages }) => messages.find(({ role }) => role === 'system')?.content ?? '';
+
+export const lastOf = ({ messages }) => messages.at(-1).content;
