@@ -1,0 +1,25 @@
+import type { SyntaxNode } from '../parsing.ts';
+import type { LeadIns } from './lead-in.ts';
+
+/** These speak of the line below them, so nothing may come between. */
+const ABOUT_NEXT_LINE =
+  /@ts-(ignore|expect-error)|-next-line|(biome|prettier|deno-lint|deno-fmt|dprint)-ignore(?!-(all|file|start|end))|\b(istanbul|[cv]8) ignore (?!file|start|stop)|[#@]__[A-Z_]+__|\$Flow[A-Z]|\bnoinspection\b/;
+const ONLY_A_PRAGMA = /^\/\*\*[\s*]*(@(jsx|flow|ts-|\w+-environment|__)|eslint-|biome-ignore|(istanbul|[cv]8) ignore)/;
+const ABOUT_THE_FILE = /@(module|file|fileoverview|packageDocumentation|typedef|callback)\b|licen[sc]e|copyright/i;
+
+/** What a new JSDoc or Javadoc comment must stand above, or undefined if the definition has one. */
+export function anchorIfUndocumented(first: SyntaxNode, leadIns: LeadIns): SyntaxNode | undefined {
+  const all = leadIns.before(first);
+  const last = all.at(-1);
+  const nearest = last ? [...leadIns.touching(last), last] : [];
+  const anchor = nearest.find(({ text }) => ABOUT_NEXT_LINE.test(text)) ?? first;
+  const attachedFrom = (leadIns.touching(anchor)[0] ?? anchor).startIndex;
+  const isDocumented = all.some((comment) => {
+    if (!isStarredDoc(comment.text)) return false;
+    // Compilers read a doc across blank lines, but such a comment may as well be the file's header.
+    return comment.startIndex >= attachedFrom || (comment.startIndex > 0 && !ABOUT_THE_FILE.test(comment.text));
+  });
+  return isDocumented ? undefined : anchor;
+}
+
+export const isStarredDoc = (comment: string): boolean => /^\/\*\*[^*/]/.test(comment) && !ONLY_A_PRAGMA.test(comment);

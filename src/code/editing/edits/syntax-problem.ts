@@ -1,0 +1,85 @@
+import { groupBy } from '../../../base/index.ts';
+import { grammarOf, languageOf } from '../../outline/languages.ts';
+import { indentAt, lineNumberAt } from '../offsets.ts';
+import { childrenOf, descendants, errorNodes, isComment, readTree, type SyntaxNode } from '../parsing.ts';
+import { jsonFault } from './json-fault.ts';
+
+interface Fault {
+  line: number;
+  /** Never quotes the source, which may hold a secret. */
+  what: string;
+  /** The same for the same fault after other lines have changed. */
+  identity: string;
+}
+
+const JSON_WITH_COMMENTS = /\.jsonc$|(^|\/)([tj]sconfig[^/]*|\.eslintrc|\.?devcontainer|\.vscode\/[^/]+)\.json$/;
+
+/**
+ * Names the first parse error of `after` that `before` did not have, since no grammar knows all of its language. Gives
+ * undefined if there is none, or no parser for the file.
+ */
+export async function syntaxProblem(
+  path: string,
+  before: string | undefined,
+  after: string,
+): Promise<string | undefined> {
+  const faultsIn = checkerFor(path, before);
+  const faults = (await faultsIn?.(after)) ?? [];
+  if (!faultsIn || faults.length === 0) return undefined;
+  const known = groupBy(before?.trim() ? await faultsIn(before) : [], ({ identity }) => identity);
+  const fresh = faults.find(({ identity }) => !known.get(identity)?.pop());
+  return fresh && `${path} would not parse: ${fresh.what} at line ${fresh.line}`;
+}
+
+function checkerFor(path: string, before: string | undefined): ((text: string) => Promise<Fault[]>) | undefined {
+  const language = languageOf(path);
+  if (language === 'yaml' || language === 'yml') return yamlFaults;
+  if (language === 'json' || language === 'jsonc') {
+    const isLenient = JSON_WITH_COMMENTS.test(path) || (!!before?.trim() && jsonFault(before, false) !== undefined);
+    return async (text) => {
+      const offset = jsonFault(text, isLenient);
+      return offset === undefined ? [] : [{ line: lineNumberAt(text, offset), what: 'invalid JSON', identity: '' }];
+    };
+  }
+  if (!grammarOf(path)) return undefined;
+  return async (text) =>
+    (await readTree(path, text, (root) => [
+      ...treeFaults(root, text),
+      ...(language === 'python' ? indentationFaults(root, text) : []),
+    ])) ?? [{ line: 1, what: 'text that the parser cannot get through, starting', identity: 'all' }];
+}
+
+async function yamlFaults(text: string): Promise<Fault[]> {
+  const { parseAllDocuments } = await import('yaml');
+  return parseAllDocuments(text, { prettyErrors: false, merge: true }).flatMap(({ errors }) =>
+    errors.map(({ code, pos }) => ({
+      line: lineNumberAt(text, pos[0]),
+      what: `invalid YAML (${code.toLowerCase().replaceAll('_', ' ')})`,
+      identity: code,
+    })),
+  );
+}
+
+const treeFaults = (root: SyntaxNode, text: string): Fault[] =>
+  errorNodes(root).map(({ type, isMissing, startIndex, endIndex, startPosition }) => ({
+    line: startPosition.row + 1,
+    what: isMissing ? `a missing ${type}` : 'a syntax error',
+    identity: `${type} ${text.slice(startIndex, Math.min(endIndex, startIndex + 80)).split('\n', 1)[0]}`,
+  }));
+
+/** Python's grammar lets an empty block and uneven indentation pass, which are the slips that edits make most. */
+function indentationFaults(root: SyntaxNode, text: string): Fault[] {
+  const faultAt = (node: SyntaxNode, what: string): Fault => ({
+    line: node.startPosition.row + 1,
+    what,
+    identity: what,
+  });
+  return descendants(root, ['module', 'block']).flatMap((block) => {
+    const statements = childrenOf(block).filter(({ type }) => !isComment(type) && type !== 'line_continuation');
+    const [first] = statements;
+    if (!first) return block.type === 'block' ? faultAt(block, 'a block without a body') : [];
+    const expected = block.type === 'module' ? '' : indentAt(text, first.startIndex);
+    const uneven = statements.find(({ startIndex }) => (indentAt(text, startIndex) ?? expected) !== expected);
+    return uneven ? faultAt(uneven, 'uneven indentation') : [];
+  });
+}

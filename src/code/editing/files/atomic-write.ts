@@ -1,0 +1,56 @@
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { systemCodeOf } from '../../../base/index.ts';
+
+/** Writes `bytes` durably to a temporary file beside `path`, for `publish` to move into place. */
+export function withStagedCopy(
+  path: string,
+  bytes: Buffer,
+  like: fs.Stats | undefined,
+  publish: (staged: string) => void,
+): void {
+  const staged = join(dirname(path), `.docket-${randomBytes(8).toString('hex')}.tmp`);
+  // The copy of a private file must not be readable by others even for a moment.
+  const descriptor = fs.openSync(staged, 'wx', like ? 0o600 : 0o666);
+  try {
+    try {
+      fs.writeFileSync(descriptor, bytes);
+      if (like) copyOwnerAndMode(descriptor, like);
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    publish(staged);
+  } finally {
+    fs.rmSync(staged, { force: true });
+  }
+}
+
+/** Gives false if `path` exists. A link, unlike a rename, never replaces what is there. */
+export function publishIfAbsent(staged: string, path: string): boolean {
+  try {
+    fs.linkSync(staged, path);
+  } catch (error) {
+    if (systemCodeOf(error) === 'EEXIST' || fs.lstatSync(path, { throwIfNoEntry: false })) return false;
+    // Some file systems have no hard links.
+    fs.renameSync(staged, path);
+  }
+  return true;
+}
+
+function copyOwnerAndMode(descriptor: number, { uid, gid, mode }: fs.Stats): void {
+  // Only root may give a file away, but anyone may choose among their own groups.
+  if (!changeOwner(descriptor, uid, gid)) changeOwner(descriptor, -1, gid);
+  // After the owner, since changing that clears the set-id bits.
+  fs.fchmodSync(descriptor, mode & 0o7777);
+}
+
+function changeOwner(descriptor: number, uid: number, gid: number): boolean {
+  try {
+    fs.fchownSync(descriptor, uid, gid);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,137 @@
+import { asComment, type CommentSyntax, defuse, syntaxOfFile, withoutClosingStars } from './comment-syntax.ts';
+import { type Comment, leadingComments } from './leading-comments.ts';
+import { afterPreamble } from './preamble.ts';
+import { isTelling, type Recognition, recognise } from './recognise.ts';
+import { fillLine, fillTemplate, type TemplateValues, templateLines } from './template.ts';
+
+export interface MendedHeader {
+  text: string;
+  state: 'ok' | 'added' | 'mended';
+}
+
+interface PresentHeader extends Recognition {
+  comment: Comment;
+}
+
+/** Puts `header` at the top as a comment. Gives undefined where no way to write one is known. */
+export function withHeader(path: string, text: string, header: string): string | undefined {
+  const syntax = syntaxFor(path, text);
+  if (!syntax) return undefined;
+  if (!header.trim()) return text;
+  const offset = afterPreamble(syntax.language, text);
+  const [above, below] = [text.slice(0, offset), text.slice(offset)];
+  const comment = asComment(templateLines(defuse(header, syntax)), syntax);
+  // The blank line keeps the header from becoming the doc of what follows, such as a Go package.
+  const gap = below === '' || below.startsWith('\n') ? '' : '\n';
+  return `${above}${above === '' || above.endsWith('\n') ? '' : '\n'}${comment}\n${gap}${below}`;
+}
+
+/**
+ * Adds the template's header, or brings an outdated form of it up to date, keeping its year and summary. A line that
+ * cannot be told to be the header's is never removed. Gives undefined where no way to write a comment is known.
+ */
+export function mendHeader(
+  path: string,
+  text: string,
+  template: string,
+  values: { year: number; summary?: string | undefined },
+): MendedHeader | undefined {
+  const syntax = syntaxFor(path, text);
+  if (!syntax) return undefined;
+  const lines = templateLines(defuse(template, syntax));
+  const filling = { ...values, path };
+  const headers = presentHeaders(path, text, lines, syntax).map((header) => ({
+    ...header,
+    mended: mendedLines(header, lines, filling, syntax),
+  }));
+  if (headers.some(({ comment, mended }) => wording(comment.lines) === wording(mended))) return { text, state: 'ok' };
+
+  const preambleEnd = afterPreamble(syntax.language, text);
+  const outdated = headers.find(({ comment, isShared }) => !isShared && comment.start >= preambleEnd);
+  if (outdated) return { text: rewrite(text, outdated.comment, outdated.mended, syntax), state: 'mended' };
+  const added = withHeader(path, text, fillTemplate(template, filling)) ?? text;
+  return { text: added, state: added === text ? 'ok' : 'added' };
+}
+
+/** Whether the template has `{summary}` and the file's present header gives none. */
+export function needsSummary(path: string, text: string, template: string): boolean {
+  const syntax = syntaxFor(path, text);
+  if (!syntax || !template.includes('{summary}')) return false;
+  const headers = presentHeaders(path, text, templateLines(defuse(template, syntax)), syntax);
+  return !headers.some(({ pairs }) => pairs.some((pair) => pair?.summary));
+}
+
+function syntaxFor(path: string, text: string): CommentSyntax | undefined {
+  const syntax = syntaxOfFile(path, text);
+  // Outside its tag, whatever a PHP file holds is printed.
+  return syntax?.language === 'php' && !/^(#!.*\n)?\s*<\?php\b/i.test(text) ? undefined : syntax;
+}
+
+function presentHeaders(path: string, text: string, template: string[], syntax: CommentSyntax): PresentHeader[] {
+  const preambleEnd = afterPreamble(syntax.language, text);
+  // A header can reach into the preamble, as one does that is followed by an encoding line or holds a pragma.
+  const inPreamble = leadingComments(text, 0, syntax).filter(({ start }) => start < preambleEnd);
+  return [...leadingComments(text, preambleEnd, syntax), ...inPreamble].flatMap((comment) => {
+    // By a summary alone, a header cannot be told from the doc of the code below it.
+    if (comment.touchesCode && !template.some(isTelling)) return [];
+    const recognition = recognise(template, comment.lines, defuse(path, syntax));
+    return recognition ? { ...recognition, comment } : [];
+  });
+}
+
+/** The comment with the template's lines in place of their outdated forms. Its other lines stay above or below. */
+function mendedLines(
+  { comment, pairs }: PresentHeader,
+  template: string[],
+  values: TemplateValues,
+  syntax: CommentSyntax,
+): string[] {
+  const paired = pairs.filter((pair) => pair !== undefined);
+  const year = paired.find((pair) => pair.year)?.year ?? values.year;
+  const summary = paired.find((pair) => pair.summary)?.summary ?? values.summary;
+  const taken = new Set(paired.map(({ at }) => at));
+  const first = Math.min(...taken);
+  const continuation = continuationOfSummary(comment.lines, pairs, taken);
+  const header = template.flatMap((line, index) => {
+    const pair = pairs[index];
+    const lacksSummary = line.includes('{summary}') && !pair?.summary;
+    const kept = pair?.isCurrent && !lacksSummary ? comment.lines[pair.at] : undefined;
+    const filled = kept ?? fillLine(line, { ...values, year: pair?.year ?? year, summary });
+    if (filled === undefined) return [];
+    const own = kept ?? defuse(comment.opening?.includes('/*') ? withoutClosingStars(filled) : filled, syntax);
+    return [own, ...(pair?.summary ? continuation.splice(0) : [])];
+  });
+  const below = comment.lines.filter((_, at) => at > first && !taken.has(at));
+  return [...comment.lines.slice(0, first), ...header, ...below];
+}
+
+/** The lines that a long summary was wrapped onto. Adds them to `taken`. */
+function continuationOfSummary(lines: string[], pairs: Recognition['pairs'], taken: Set<number>): string[] {
+  const start = (pairs.find((pair) => pair?.summary)?.at ?? lines.length) + 1;
+  let end = start;
+  while (lines[end] && !taken.has(end)) taken.add(end++);
+  return lines.slice(start, end);
+}
+
+/** Blank lines and spacing are not worth a change. */
+const wording = (lines: string[]): string => lines.join(' ').replace(/\s+/g, ' ').trim();
+
+function rewrite(text: string, comment: Comment, lines: string[], syntax: CommentSyntax): string {
+  const { start, end, opening } = comment;
+  const spelling = new Map(
+    opening
+      ? []
+      : text
+          .slice(start, end)
+          .split('\n')
+          .map((raw, at) => [comment.lines[at], raw]),
+  );
+  const written = opening
+    ? asComment(lines, syntax, opening)
+    : lines.map((line) => spelling.get(line) ?? asComment([line], syntax)).join('\n');
+  const wouldDocumentPackage =
+    syntax.language === 'go' &&
+    /^\npackage /.test(text.slice(end)) &&
+    !lines.some((line) => /^(Package|Command) /.test(line));
+  return text.slice(0, start) + written + (wouldDocumentPackage ? '\n' : '') + text.slice(end);
+}

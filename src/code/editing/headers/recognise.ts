@@ -1,0 +1,118 @@
+import { syntaxOfFile } from './comment-syntax.ts';
+import { type LineValues, matchLine, withoutSummary, wordsOf, yearsIn } from './template.ts';
+
+/** A line of a comment that stands for a line of the template. */
+export interface Pair extends LineValues {
+  /** Its index in the comment. */
+  at: number;
+  isCurrent: boolean;
+}
+
+export interface Recognition {
+  /** By the index of the template's line. */
+  pairs: (Pair | undefined)[];
+  /** Whether the comment also holds a copyright or a licence that the template does not account for. */
+  isShared: boolean;
+}
+
+const COPYRIGHT = /copyright(?! (notice|holders?|owners?|and|law))|©|\(c\)\s*\d/i;
+const LICENCE =
+  /\blicen[sc]ed\b|\bspdx-|@licen[sc]e|\blicen[sc]e:|rights reserved|hereby granted|\b(MIT|BSD|[AL]?GPL|MPL|ISC|Apache|Public)\b.{0,20}\blicen[sc]e|public domain/i;
+const NO_SUMMARY =
+  /^(Package \w+ |@|TODO\b|FIXME\b|Code generated |eslint|biome-ignore|noqa|type:|fmt:|frozen_string|[^\p{L}]*$)/u;
+const BOILERPLATE = new Set('copyright c by all rights reserved inc ltd llc gmbh corp the'.split(' '));
+const LONGEST_LINE = 2000;
+
+/** Pairs a comment's lines with the template's, or gives undefined if the comment is not a form of that header. */
+export function recognise(template: string[], lines: string[], path: string): Recognition | undefined {
+  const pairs: Recognition['pairs'] = template.map(() => undefined);
+  const isFree = (at: number): boolean => !pairs.some((pair) => pair?.at === at);
+  const pairUp = (judge: (line: string, text: string, at: number, index: number) => Omit<Pair, 'at'> | undefined) => {
+    for (const [index, line] of template.entries()) {
+      for (let at = 0; at < lines.length && !pairs[index]; at++) {
+        const text = lines[at] ?? '';
+        const verdict = text.length <= LONGEST_LINE && isFree(at) && judge(line, text, at, index);
+        if (verdict) pairs[index] = { ...verdict, at };
+      }
+    }
+  };
+
+  pairUp((line, text) => (isTelling(line) ? asCurrent(line, text, path) : undefined));
+  pairUp((line, text) => (isTelling(line) ? asOutdated(line, text) : undefined));
+  const telling = template.filter(isTelling).length;
+  const found = pairs.filter(Boolean).length;
+  // A licence changes only under the template's own copyright line. Elsewhere it is someone else's.
+  const isOwn = template.some((line, index) => pairs[index] && COPYRIGHT.test(line));
+  const namesFile = template.some((line, index) => pairs[index] && /\{(file|path)\}/.test(line));
+  if (found * 2 < telling && !isOwn && !namesFile) return undefined;
+
+  if (found > 0) {
+    pairUp((line, text) => {
+      const mayChange = !COPYRIGHT.test(text) && (isOwn || !LICENCE.test(text));
+      return isTelling(line) && mayChange && isReworded(line, text) ? outdated(text) : undefined;
+    });
+  }
+  pairUp((line, text, at, index) => {
+    if (isTelling(line) || !isInPlace(pairs, index, at)) return undefined;
+    return line.includes('{summary}') ? asCurrent(line, text, path) : undefined;
+  });
+  // Blank lines and rules tell nothing, but are part of the header where they stand in their place.
+  pairUp((line, text, at, index) =>
+    !isTelling(line) && !line.includes('{summary}') && isInPlace(pairs, index, at)
+      ? asCurrent(line, text, path)
+      : undefined,
+  );
+  if (!pairs.some(Boolean)) return undefined;
+
+  const others = lines.filter((_, at) => isFree(at));
+  return { pairs, isShared: others.some((text) => COPYRIGHT.test(text) || (!isOwn && LICENCE.test(text))) };
+}
+
+/** Whether finding this line says anything about a comment. */
+export const isTelling = (line: string): boolean => /[\p{L}\p{N}]/u.test(line.replaceAll('{summary}', ''));
+
+function asCurrent(line: string, text: string, path?: string): Omit<Pair, 'at'> | undefined {
+  const bare = withoutSummary(line);
+  const values = matchLine(line, text, path) ?? (bare === undefined ? undefined : matchLine(bare, text, path));
+  const summary = values?.summary;
+  if (summary && !isTelling(line) && [COPYRIGHT, LICENCE, NO_SUMMARY].some((one) => one.test(summary)))
+    return undefined;
+  return values && { ...values, isCurrent: true };
+}
+
+/** The same line with another file's path, or the same holder's copyright in other words. */
+function asOutdated(line: string, text: string): Omit<Pair, 'at'> | undefined {
+  const values = asCurrent(line, text);
+  if (values?.path && syntaxOfFile(values.path)) return { ...values, isCurrent: false };
+  const holder = (words: string): string =>
+    wordsOf(words)
+      .filter((word) => !BOILERPLATE.has(word))
+      .join(' ');
+  const isSameHolder =
+    COPYRIGHT.test(line) && COPYRIGHT.test(text) && holder(line) !== '' && holder(line) === holder(text);
+  return isSameHolder ? outdated(text) : undefined;
+}
+
+function outdated(text: string): Omit<Pair, 'at'> {
+  const year = yearsIn(text);
+  return { isCurrent: false, ...(year && { year }) };
+}
+
+function isReworded(line: string, text: string): boolean {
+  if (line.includes('{summary}')) return false;
+  const label = /^[\w -]+:/.exec(line)?.[0];
+  if (label && text.startsWith(label)) return true;
+  const [wanted, present] = [new Set(wordsOf(line)), new Set(wordsOf(text))];
+  const shared = [...wanted].filter((word) => present.has(word)).length;
+  return shared >= 2 && shared * 4 >= wanted.size + present.size;
+}
+
+/** Whether `at` lies between the paired lines around the template's line, and next to them. */
+function isInPlace(pairs: Recognition['pairs'], index: number, at: number): boolean {
+  const before = pairs.findLastIndex((pair, other) => pair && other < index);
+  const after = pairs.findIndex((pair, other) => pair && other > index);
+  const [above, below] = [pairs[before]?.at, pairs[after]?.at];
+  if (above !== undefined)
+    return at > above && at - above <= index - before && at < (below ?? Number.POSITIVE_INFINITY);
+  return below === undefined ? at <= index : at < below && below - at <= after - index;
+}

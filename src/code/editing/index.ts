@@ -1,0 +1,13 @@
+export { addDocs, type NewDoc } from './docs/add-docs.ts';
+export { cleanDoc } from './docs/clean-doc.ts';
+export type { Undocumented } from './docs/convention.ts';
+export { canDocument, findUndocumented } from './docs/find-undocumented.ts';
+export { applyEdits } from './edits/apply-edits.ts';
+export { EDIT_FORMAT, type FileEdit, parseEdits } from './edits/parse-edits.ts';
+export { restoreSecrets } from './edits/restore-secrets.ts';
+export { syntaxProblem } from './edits/syntax-problem.ts';
+export { type EditableFile, newEditable, readEditable, writeEditable } from './files/editable-file.ts';
+export { commentLine } from './headers/comment-syntax.ts';
+export { type MendedHeader, mendHeader, needsSummary, withHeader } from './headers/header.ts';
+export { afterPreamble } from './headers/preamble.ts';
+export { fillTemplate } from './headers/template.ts';
