@@ -1,7 +1,8 @@
+import { hazardIn } from '../docs/hazards.ts';
 import { asComment, type CommentSyntax, defuse, syntaxOfFile, withoutClosingStars } from './comment-syntax.ts';
 import { type Comment, leadingComments } from './leading-comments.ts';
 import { afterPreamble } from './preamble.ts';
-import { isTelling, type Recognition, recognise } from './recognise.ts';
+import { canBeSummary, isTelling, type Recognition, recognise } from './recognise.ts';
 import { fillLine, fillTemplate, type TemplateValues, templateLines } from './template.ts';
 
 export interface MendedHeader {
@@ -12,6 +13,9 @@ export interface MendedHeader {
 interface PresentHeader extends Recognition {
   comment: Comment;
 }
+
+// Further down, a comment is no header.
+const MOST_COMMENTS = 10;
 
 /** Puts `header` at the top as a comment. Gives undefined where no way to write one is known. */
 export function withHeader(path: string, text: string, header: string): string | undefined {
@@ -28,7 +32,8 @@ export function withHeader(path: string, text: string, header: string): string |
 
 /**
  * Adds the template's header, or brings an outdated form of it up to date, keeping its year and summary. A line that
- * cannot be told to be the header's is never removed. Gives undefined where no way to write a comment is known.
+ * cannot be told to be the header's is never removed, and a summary that reads as a notice or a directive is never
+ * written. Gives undefined where no way to write a comment is known.
  */
 export function mendHeader(
   path: string,
@@ -39,7 +44,9 @@ export function mendHeader(
   const syntax = syntaxFor(path, text);
   if (!syntax) return undefined;
   const lines = templateLines(defuse(template, syntax));
-  const filling = { ...values, path };
+  const summary = values.summary?.replace(/\s+/g, ' ').trim() ?? '';
+  const isUsable = canBeSummary(summary, path) && !hazardIn(summary, '');
+  const filling = { path, year: values.year, summary: isUsable ? summary : undefined };
   const headers = presentHeaders(path, text, lines, syntax).map((header) => ({
     ...header,
     mended: mendedLines(header, lines, filling, syntax),
@@ -71,10 +78,12 @@ function presentHeaders(path: string, text: string, template: string[], syntax: 
   const preambleEnd = afterPreamble(syntax.language, text);
   // A header can reach into the preamble, as one does that is followed by an encoding line or holds a pragma.
   const inPreamble = leadingComments(text, 0, syntax).filter(({ start }) => start < preambleEnd);
-  return [...leadingComments(text, preambleEnd, syntax), ...inPreamble].flatMap((comment) => {
+  const comments = [...leadingComments(text, preambleEnd, syntax), ...inPreamble].slice(0, MOST_COMMENTS);
+  return comments.flatMap((comment) => {
     // By a summary alone, a header cannot be told from the doc of the code below it.
     if (comment.touchesCode && !template.some(isTelling)) return [];
-    const recognition = recognise(template, comment.lines, defuse(path, syntax));
+    const neighbours = comments.flatMap((other) => (other === comment ? [] : other.lines));
+    const recognition = recognise(template, comment.lines, defuse(path, syntax), neighbours);
     return recognition ? { ...recognition, comment } : [];
   });
 }

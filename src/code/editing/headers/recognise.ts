@@ -11,20 +11,29 @@ export interface Pair extends LineValues {
 export interface Recognition {
   /** By the index of the template's line. */
   pairs: (Pair | undefined)[];
-  /** Whether the comment also holds a copyright or a licence that the template does not account for. */
+  /** Whether some of the comment may be someone else's copyright or licence. */
   isShared: boolean;
 }
 
 const COPYRIGHT = /copyright(?! (notice|holders?|owners?|and|law))|©|\(c\)\s*\d/i;
 const LICENCE =
   /\blicen[sc]ed\b|\bspdx-|@licen[sc]e|\blicen[sc]e:|rights reserved|hereby granted|\b(MIT|BSD|[AL]?GPL|MPL|ISC|Apache|Public)\b.{0,20}\blicen[sc]e|public domain/i;
-const NO_SUMMARY =
-  /^(Package \w+ |@|TODO\b|FIXME\b|Code generated |eslint|biome-ignore|noqa|type:|fmt:|frozen_string|[^\p{L}]*$)/u;
+const NOTICE =
+  /^(copyright|licen[sc]ed?)\b|©|\(c\)|copyright.*\d{4}|\bspdx-|rights reserved|hereby granted|\b(under|governed by)\b.*\blicen[sc]e|licen[sc]ed under|^\S+ licen[sc]ed?\W*$/i;
+const NO_SUMMARY = /^(@|TODO\b|FIXME\b|Code generated |eslint|biome-ignore|noqa|type:|fmt:|frozen_string|[^\p{L}]*$)/u;
 const BOILERPLATE = new Set('copyright c by all rights reserved inc ltd llc gmbh corp the'.split(' '));
 const LONGEST_LINE = 2000;
 
-/** Pairs a comment's lines with the template's, or gives undefined if the comment is not a form of that header. */
-export function recognise(template: string[], lines: string[], path: string): Recognition | undefined {
+/**
+ * Pairs a comment's lines with the template's, or gives undefined if the comment is not a form of that header.
+ * `neighbours` are the lines of the file's other leading comments.
+ */
+export function recognise(
+  template: string[],
+  lines: string[],
+  path: string,
+  neighbours: string[],
+): Recognition | undefined {
   const pairs: Recognition['pairs'] = template.map(() => undefined);
   const isFree = (at: number): boolean => !pairs.some((pair) => pair?.at === at);
   const pairUp = (judge: (line: string, text: string, at: number, index: number) => Omit<Pair, 'at'> | undefined) => {
@@ -46,9 +55,12 @@ export function recognise(template: string[], lines: string[], path: string): Re
   const namesFile = template.some((line, index) => pairs[index] && /\{(file|path)\}/.test(line));
   if (found * 2 < telling && !isOwn && !namesFile) return undefined;
 
+  // One line of a long licence cannot be swapped for another licence without leaving the rest behind.
+  const licenceLines = (texts: string[]): number => texts.filter((text) => /licen[sc]e/i.test(text)).length;
+  const mayChangeLicence = isOwn && licenceLines(lines) <= licenceLines(template);
   if (found > 0) {
     pairUp((line, text) => {
-      const mayChange = !COPYRIGHT.test(text) && (isOwn || !LICENCE.test(text));
+      const mayChange = !COPYRIGHT.test(text) && (mayChangeLicence || !LICENCE.test(text));
       return isTelling(line) && mayChange && isReworded(line, text) ? outdated(text) : undefined;
     });
   }
@@ -65,18 +77,24 @@ export function recognise(template: string[], lines: string[], path: string): Re
   if (!pairs.some(Boolean)) return undefined;
 
   const others = lines.filter((_, at) => isFree(at));
-  return { pairs, isShared: others.some((text) => COPYRIGHT.test(text) || (!isOwn && LICENCE.test(text))) };
+  const isShared = others.some((text) => COPYRIGHT.test(text) || (!isOwn && LICENCE.test(text)));
+  const mayBeTheirLicence = !isOwn && !namesFile && neighbours.some((text) => COPYRIGHT.test(text));
+  return { pairs, isShared: isShared || mayBeTheirLicence };
 }
 
 /** Whether finding this line says anything about a comment. */
 export const isTelling = (line: string): boolean => /[\p{L}\p{N}]/u.test(line.replaceAll('{summary}', ''));
 
+/** Whether a line that stands where the summary would is one, and not a notice, a directive or a Go package's doc. */
+export function canBeSummary(text: string, path = ''): boolean {
+  const isPackageDoc = path.endsWith('.go') && /^Package \w+ /.test(text);
+  return !isPackageDoc && ![NOTICE, NO_SUMMARY].some((pattern) => pattern.test(text));
+}
+
 function asCurrent(line: string, text: string, path?: string): Omit<Pair, 'at'> | undefined {
   const bare = withoutSummary(line);
   const values = matchLine(line, text, path) ?? (bare === undefined ? undefined : matchLine(bare, text, path));
-  const summary = values?.summary;
-  if (summary && !isTelling(line) && [COPYRIGHT, LICENCE, NO_SUMMARY].some((one) => one.test(summary)))
-    return undefined;
+  if (values?.summary && !isTelling(line) && !canBeSummary(values.summary, path)) return undefined;
   return values && { ...values, isCurrent: true };
 }
 

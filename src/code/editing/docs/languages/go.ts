@@ -33,9 +33,10 @@ export const go: Convention = {
   },
   render(doc, site, text) {
     const lines = prefixed('//', wrap(startingWithName(unindented(doc), site), roomAfter(site.indent, '// ')));
-    // gofmt parts a doc from the directives below it.
+    // gofmt parts a doc from the declaration above it and from the directives below it.
+    const followsCode = site.indent === '' && /[^\n]\n$/.test(text.slice(Math.max(0, site.offset - 2), site.offset));
     const below = text.slice(site.offset, endOfLine(text, site.offset)).trim();
-    return DIRECTIVE.test(below) ? [...lines, '//'] : lines;
+    return [...(followsCode ? [''] : []), ...lines, ...(DIRECTIVE.test(below) ? ['//'] : [])];
   },
 };
 

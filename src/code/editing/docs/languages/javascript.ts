@@ -32,7 +32,7 @@ export const javascript: Convention = {
         const members = sitesIn(body, name);
         if (kind === 'namespace') return members;
         const anchors = group.map((one) => anchorIfUndocumented(one.first, leadIns));
-        const isDocumented = anchors.includes(undefined) || group.some((one) => hasDocAfterDecorator(one, leadIns));
+        const isDocumented = anchors.includes(undefined) || group.some(hasDocAfterDecorator);
         const place = anchors[0] && !isDocumented && leadIns.placeAbove(anchors[0]);
         return place ? [{ name, kind, ...linesOf(first, group.at(-1)?.node ?? node), ...place }, ...members] : members;
       });
@@ -70,10 +70,14 @@ function overloadGroups(statements: Statement[]): [Statement, ...Statement[]][] 
 
 const isStatic = (node: SyntaxNode): boolean => node.children.some((child) => child?.type === 'static');
 
-const hasDocAfterDecorator = ({ node }: Statement, leadIns: LeadIns): boolean =>
-  [...childrenOf(node), ...leadIns.touching(node)].some(
-    (one) => one.previousSibling?.type === 'decorator' && isStarredDoc(one.text),
+function hasDocAfterDecorator({ first, node }: Statement): boolean {
+  const between = childrenOf(node);
+  for (let one = node.previousSibling; one && one.startIndex > first.startIndex; one = one.previousSibling)
+    between.push(one);
+  return between.some(
+    (one) => one.previousSibling?.type === 'decorator' && isComment(one.type) && isStarredDoc(one.text),
   );
+}
 
 /** `boundTo` is the name of the variable or property that holds the node. */
 function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definition | undefined {
