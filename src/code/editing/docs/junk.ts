@@ -7,7 +7,8 @@ const MOST_LINES = 50;
 const REFUSAL =
   /^(sorry|unfortunately|apologies|my apologies)\b|\bas an ai\b|\bI(['’]m| am) (sorry|afraid|unable|not (able|sure)|an? (ai|language))|\bI (can(not|['’]t)|could(n['’]t| not)|do(n['’]t| not)|won['’]t|apologi[sz]e|need|will|would)\b|\bI['’](ll|d|ve) |\b(please|(could|can) you) (provide|share|paste|clarify)\b/i;
 /** The only headings that docs have. Any other comes from the prompt or from an essay. */
-const FOREIGN_HEADING = /^#{1,6} (?!(Errors|Panics|Safety|Examples?|Arguments|Parameters|Returns|Notes?)$)/m;
+const FOREIGN_HEADING =
+  /^#{1,6} (?!(Errors|Panics|Safety|Cancel safety|Examples?|Arguments|Parameters|Returns|Notes?)$)/m;
 const ECHO =
   /^(task|instructions?|system|user|assistant):|^(write|add|generate) (a|an|the|one) (\w+ ){0,2}(docstring|doc comment|jsdoc|javadoc|documentation comment)\b|^you are (a|an) |\b(reply|answer|respond) with (only|just|the doc)|<\|\w+\|>|\[\/?INST\]/im;
 const STAND_IN =
@@ -29,7 +30,7 @@ export function whyNoDoc(doc: string): string | undefined {
 }
 
 function isCode(lines: readonly string[]): boolean {
-  const example = lines.findIndex((line) => /^\s*(@example|Examples?:)/.test(line));
+  const example = lines.findIndex((line) => /^\s*(@example|Examples?:|```)/.test(line));
   const prose = example > 0 ? lines.slice(0, example) : lines;
   return looksLikeCode(prose[0] ?? '') || prose.filter(looksLikeCode).length * 3 > prose.length;
 }
