@@ -20,6 +20,7 @@ export * from './pages.ts';
 export * from './repositories.ts';
 export * from './scaling.ts';
 export * from './search-terms.ts';
+export * from './syntax-tree.ts';
 export * from './text.ts';
 export * from './times.ts';
 export * from './tokens/token-counter.ts';

@@ -1,6 +1,6 @@
+import { descendants, field, type SyntaxNode, withSyntaxTree } from '../../base/index.ts';
 import type { Grammar } from './languages.ts';
 import type { Call, CodeSymbol } from './symbol.ts';
-import { descendants, field, type SyntaxNode, withSyntaxTree } from './syntax-tree.ts';
 
 const FUNCTION_VALUE = /^(arrow_function|function_expression|generator_function|class)$/;
 const CONSTANT = /^(assignment|const_spec|var_spec)$/;
@@ -14,7 +14,7 @@ export async function parseDefinitions(
   lines: readonly string[],
   grammar: Grammar,
 ): Promise<CodeSymbol[]> {
-  const symbols = await withSyntaxTree(text, grammar, (root) => {
+  const symbols = await withSyntaxTree(text, grammar.name, (root) => {
     const found: CodeSymbol[] = [];
     const open: { symbol: CodeSymbol; endIndex: number }[] = [];
     let floor = 0;
@@ -47,7 +47,7 @@ export async function parseDefinitions(
 }
 
 export async function parseCalls(text: string, grammar: Grammar): Promise<Call[]> {
-  const calls = await withSyntaxTree(text, grammar, (root) =>
+  const calls = await withSyntaxTree(text, grammar.name, (root) =>
     descendants(root, grammar.calls).flatMap((node) => {
       const callee = field(node, 'function', 'name', 'method', 'constructor', 'type', 'macro') ?? node.firstNamedChild;
       const [name, receiver] = identifiersOf(callee?.text.slice(-200) ?? '').reverse();

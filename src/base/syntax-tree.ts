@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
-import { memoize, once } from '../../base/index.ts';
-import type { Grammar } from './languages.ts';
+import { memoize, once } from './collections.ts';
 
 export type SyntaxNode = TreeSitter.Node;
 
@@ -29,13 +28,16 @@ const parserFor = memoize((name: string) => {
 // The parser reports every hundred steps. Counting steps, not time, gives up at the same point on every machine.
 const REPORTS_PER_CHARACTER = 0.1;
 
-/** Parses, lends the tree to `read`, and frees it. Gives undefined for a text that the parser cannot get through. */
+/**
+ * Parses with the grammar of that name, lends the tree to `read`, and frees it. Gives undefined for a text that the
+ * parser cannot get through.
+ */
 export async function withSyntaxTree<Result>(
   text: string,
-  grammar: Grammar,
+  grammar: string,
   read: (root: SyntaxNode) => Result,
 ): Promise<Result | undefined> {
-  const parser = await parserFor(grammar.name);
+  const parser = await parserFor(grammar);
   let reports = 1000 + text.length * REPORTS_PER_CHARACTER;
   const tree = parser.parse(text, null, { progressCallback: () => --reports < 0 });
   if (!tree) return void parser.reset();
