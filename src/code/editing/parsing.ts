@@ -1,7 +1,7 @@
+import { type SyntaxNode, withSyntaxTree } from '../../base/index.ts';
 import { grammarOf } from '../outline/languages.ts';
-import { type SyntaxNode, withSyntaxTree } from '../outline/syntax-tree.ts';
 
-export { descendants, field, type SyntaxNode } from '../outline/syntax-tree.ts';
+export { descendants, field, type SyntaxNode } from '../../base/index.ts';
 
 /** Lends a file's tree to `read`. Gives undefined where there is no grammar, or the parser gives up. */
 export async function readTree<Result>(
@@ -10,7 +10,7 @@ export async function readTree<Result>(
   read: (root: SyntaxNode) => Result,
 ): Promise<Result | undefined> {
   const grammar = grammarOf(path);
-  return grammar && withSyntaxTree(text, grammar, read);
+  return grammar && withSyntaxTree(text, grammar.name, read);
 }
 
 export const childrenOf = (node: SyntaxNode | null | undefined): SyntaxNode[] =>
