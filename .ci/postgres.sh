@@ -1,12 +1,12 @@
 # Starts a throwaway PostgreSQL on loopback, sets DOCKET_TEST_POSTGRES_URL, and stops it when the shell ends.
 
+source .ci/apt.sh
+
 find_postgres() {
   local initdb
   initdb=$(command -v initdb || find /usr/lib/postgresql -name initdb 2>/dev/null | sort -V | tail -n 1)
   [ -n "$initdb" ] && dirname "$initdb"
 }
-
-as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
 # PostgreSQL refuses to run as root.
 as_server() { if [ "$(id -u)" = 0 ]; then (cd / && runuser -u nobody -- "$@"); else "$@"; fi; }
@@ -19,8 +19,7 @@ stop_postgres() {
 start_postgres() {
   if ! postgres_bin=$(find_postgres); then
     echo "Installing PostgreSQL" >&2
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql >/dev/null
+    apt_install postgresql
     postgres_bin=$(find_postgres)
   fi
   postgres_dir=$(mktemp -d /tmp/docket-postgres.XXXXXX)

@@ -1,5 +1,5 @@
 // What do the commands make of a real model's output? A weak model may fail; it must not leave junk behind.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDocket } from '../dist/index.js';
 import { scratch, usage } from './support.mjs';
@@ -37,7 +37,7 @@ export async function run([baseUrl, model]) {
   writeFileSync(join(project, 'web.py'), SOURCE);
   const models = { real: { api: 'openai', baseUrl, model, contextWindow: 4096, maxOutputTokens: 300 } };
   const docket = await openDocket({ home: scratch(), config: { models, memory: { review: 'unattended' } } });
-  const { runner, sessions, memory } = docket.as({ profile: 'bench', role: 'owner' });
+  const { runner, sessions, memory, repository } = docket.as({ profile: 'bench', role: 'owner' });
 
   await report('ask', async () => (await runner.ask('Which function parses a cookie?', { project })).text);
   for (const content of STATEMENTS) {
@@ -49,5 +49,9 @@ export async function run([baseUrl, model]) {
     'memory:',
     (await memory.items()).items.map(({ key, content }) => `${key}: ${content}`),
   );
+  for (const { name, status, problem } of (await repository.fixDocstrings({ project, write: true })).targets) {
+    console.log(`fix docstrings ${name}: ${problem ?? status}`);
+  }
+  console.log(readFileSync(join(project, 'web.py'), 'utf8'));
   await docket.close();
 }

@@ -20,6 +20,7 @@ import {
   PACKET_ROWS,
   type Source,
 } from './context/index.ts';
+import { type GuardApi, guardApi } from './guard/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { Ledger, type LedgerApi, ledgerApi } from './ledger/index.ts';
 import { type LineageApi, lineageApi, type RevocationApi, revocationApi } from './lineage/index.ts';
@@ -35,7 +36,21 @@ import {
 } from './sessions/index.ts';
 import { openStore } from './store/index.ts';
 import { Outbox } from './webhooks/index.ts';
-import { type LearningApi, learningApi, type RunnerApi, runnerApi, type WorkflowServices } from './workflows/index.ts';
+import {
+  assertUsableTools,
+  type HistoryApi,
+  historyApi,
+  type LearningApi,
+  learningApi,
+  type RepositoryApi,
+  type RunnerApi,
+  repositoryApi,
+  runnerApi,
+  type Tool,
+  type ToolsApi,
+  toolsApi,
+  type WorkflowServices,
+} from './workflows/index.ts';
 
 export interface DocketOptions {
   /** One folder for the store, the keys, config.yaml and the code indexes. By default DOCKET_HOME, or the system's places. */
@@ -47,6 +62,8 @@ export interface DocketOptions {
   clock?: ClockInput | undefined;
   /** Sources of your own, each of which gets a section of the packet. */
   sources?: readonly Source[] | undefined;
+  /** Tools of your own, for `tools.call` and for plans. */
+  tools?: readonly Tool[] | undefined;
   /** Called while a code index is refreshed. */
   onIndexProgress?: ((progress: IndexProgress) => void) | undefined;
 }
@@ -56,7 +73,11 @@ export interface DocketClient {
   readonly context: ContextApi;
   readonly memory: MemoryApi & RevocationApi & LearningApi;
   readonly models: ModelsApi;
+  readonly guard: GuardApi;
   readonly runner: RunnerApi;
+  readonly repository: RepositoryApi;
+  readonly tools: ToolsApi;
+  readonly history: HistoryApi;
   readonly sessions: SessionsApi;
   readonly packs: PacksApi;
   readonly lineage: LineageApi;
@@ -82,6 +103,7 @@ const optionsSchema = z.strictObject({
     .custom((clock) => isFunction(clock) || isFunction(Object(clock).now), 'must be a function or have now()')
     .optional(),
   sources: z.array(z.looseObject({})).optional(),
+  tools: z.array(z.unknown()).optional(),
   onIndexProgress: z.custom(isFunction, 'must be a function').optional(),
 });
 
@@ -90,13 +112,21 @@ export async function openDocket(options: DocketOptions = {}): Promise<Docket> {
   try {
     validate(optionsSchema, options, { what: 'options' });
     assertUsableSources(options.sources ?? []);
+    assertUsableTools(options.tools ?? []);
     return await wire(options);
   } catch (error) {
     throw toDocketError(error);
   }
 }
 
-async function wire({ home, database, clock, sources: added = [], ...options }: DocketOptions): Promise<Docket> {
+async function wire({
+  home,
+  database,
+  clock,
+  sources: added = [],
+  tools = [],
+  ...options
+}: DocketOptions): Promise<Docket> {
   const folders = resolveFolders(home);
   const config = await loadConfig(folders.config, options.config);
   const { store, keys } = await openStore(folders.data, database);
@@ -109,6 +139,8 @@ async function wire({ home, database, clock, sources: added = [], ...options }: 
     config,
     ledger,
     outbox,
+    folders,
+    tools,
     sources: [...memory, code, sessionSource(ledger), ...added],
     runAs: (caller) => runner(services, () => caller, witness),
   };
@@ -119,7 +151,11 @@ async function wire({ home, database, clock, sources: added = [], ...options }: 
         context: contextApi(run),
         memory: { ...memoryApi(run), ...revocationApi(run), ...learningApi(run) },
         models: modelsApi(run),
+        guard: guardApi(run),
         runner: runnerApi(run),
+        repository: repositoryApi(run),
+        tools: toolsApi(run),
+        history: historyApi(run),
         lineage: lineageApi(run),
         sessions: sessionsApi(run),
         packs: packsApi(run),

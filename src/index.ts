@@ -1,5 +1,16 @@
 // Everything here is a promise to users, so nothing is added without need.
-export type { CallerInput, ConfigInput, ErrorCode, Live, Page, Privacy, Role, Trust } from './base/index.ts';
+export type {
+  CallerInput,
+  ConfigInput,
+  ConfirmationRequest,
+  ErrorCode,
+  Level,
+  Live,
+  Page,
+  Privacy,
+  Role,
+  Trust,
+} from './base/index.ts';
 export { DocketError } from './base/index.ts';
 export type {
   Candidate,
@@ -21,6 +32,7 @@ export type {
 } from './context/index.ts';
 export { readTaskSpec } from './context/index.ts';
 export { type Docket, type DocketClient, type DocketOptions, openDocket } from './docket.ts';
+export type { Action, Approval, Assessment, Decision, Grant, Pattern } from './guard/index.ts';
 export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';
 export type { Erasable, Erasure, Impact, Revocation, Stats } from './lineage/index.ts';
@@ -54,4 +66,18 @@ export type {
   Verification,
 } from './sessions/index.ts';
 export { formatPack, verifyLedgerExport, verifyPack } from './sessions/index.ts';
-export type { Answer, Learned, Turn } from './workflows/index.ts';
+export type {
+  Answer,
+  Automation,
+  Coded,
+  Learned,
+  Report,
+  RunRecord,
+  RunSummary,
+  TestReport,
+  Tool,
+  ToolContext,
+  ToolResult,
+  Turn,
+} from './workflows/index.ts';
+export { defineTool } from './workflows/index.ts';

@@ -15,6 +15,7 @@ export * from './ids.ts';
 export * from './json-lines.ts';
 export * from './keys.ts';
 export * from './line-diff.ts';
+export * from './live.ts';
 export * from './operation.ts';
 export * from './pages.ts';
 export * from './repositories.ts';

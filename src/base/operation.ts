@@ -1,20 +1,8 @@
 import type * as z from 'zod';
 import type { Caller, Role } from './caller.ts';
 import { DocketError, toDocketError } from './errors.ts';
+import type { Live } from './live.ts';
 import { validate } from './validate.ts';
-
-/** What goes with a running operation, but is no data: a way to stop it, and ways to hear from it. */
-export interface Live {
-  signal?: AbortSignal | undefined;
-  /** Gets a model's reply piece by piece. */
-  onText?: ((text: string) => void) | undefined;
-}
-
-/** Parts the options of a library method into the input of its operation and the rest. */
-export function liveAnd<Options extends Live>(options: Options): [Omit<Options, keyof Live>, Live] {
-  const { signal, onText, ...input } = options;
-  return [input, { signal, onText }];
-}
 
 /** The one declaration of something that a caller can do. Every surface goes through it. */
 export interface Operation<Services, Input extends z.ZodType, Output extends z.ZodType> {
@@ -25,7 +13,9 @@ export interface Operation<Services, Input extends z.ZodType, Output extends z.Z
   /** Its result holds stored text, whose trust rubs off on an agent that reads it. */
   reveals?: true;
   /** It calls `onText`. */
-  streams?: true;
+  streams?: true | undefined;
+  /** It can write files or run commands. */
+  acts?: true | undefined;
   input: Input;
   output: Output;
   handle(services: Services, caller: Caller, input: z.output<Input>, live: Live): Promise<z.output<Output>>;

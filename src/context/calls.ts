@@ -158,3 +158,17 @@ export async function readCalls(view: View, packetIds: readonly string[]): Promi
       };
     });
 }
+
+/** For replies that became a message only later, so that erasing it takes them along. */
+export async function linkReplies(
+  { db, profile }: Journal,
+  packetIds: readonly string[],
+  messageId: string,
+): Promise<void> {
+  await db
+    .updateTable('model_calls')
+    .set({ message_id: messageId })
+    .where('profile', '=', profile)
+    .where('packet_id', 'in', packetIds)
+    .execute();
+}

@@ -4,6 +4,7 @@ export {
   callSchema,
   callsOf,
   type Destination,
+  linkReplies,
   type ModelCall,
   type Outcome,
   readCalls,
@@ -15,6 +16,7 @@ export {
   usageSchema,
 } from './calls.ts';
 export type { PacketComparison } from './compare.ts';
+export { readParent } from './given.ts';
 export { fenced, oneLine } from './markdown.ts';
 export { type ContextApi, contextApi } from './operations.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
@@ -35,5 +37,5 @@ export {
   taskTextSchema,
   toolNameSchema,
 } from './task.ts';
-export { resolveTaskType } from './task-types.ts';
+export { needsApprovalToLeave, resolveTaskType } from './task-types.ts';
 export type { Explanation } from './why.ts';

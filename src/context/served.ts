@@ -7,6 +7,8 @@ export const referenceHash = (kit: ProfileKit, reference: string): number => kit
 export interface ServedPackets {
   /** The lowest trust among them and other reads, or `owner` for none. */
   trust(): Promise<Trust>;
+  /** The same among the packets alone. */
+  packetTrust(): Promise<Trust>;
   /** Their ids, newest first. */
   latest(count: number): Promise<string[]>;
   /** Those of the references that one of them has. */
@@ -17,12 +19,15 @@ export interface ServedPackets {
 export function servedPackets({ db, profile, kit, now }: View, { actor, sessionId }: Caller): ServedPackets {
   const own = db.selectFrom('packets').where('packets.profile', '=', profile).where('actor', '=', actor);
   const served = sessionId ? own.where('session_id', '=', sessionId) : own.where('created_at', '>', now - HOUR);
+  const packetTrust = async () =>
+    lowestTrust((await served.select('trust').distinct().execute()).map(({ trust }) => trust));
   return {
+    packetTrust,
     async trust() {
       const all = db.selectFrom('exposures').select('seq').where('profile', '=', profile).where('actor', '=', actor);
       const exposures = sessionId ? all.where('session_id', '=', sessionId) : all.where('created_at', '>', now - HOUR);
       if (await exposures.limit(1).executeTakeFirst()) return 'external';
-      return lowestTrust((await served.select('trust').distinct().execute()).map(({ trust }) => trust));
+      return packetTrust();
     },
     async latest(count) {
       const rows = await served

@@ -24,6 +24,8 @@ const BUILT_IN = new Map<string, TaskType>([
   ['secrets.scan', { ...GENERAL, neverLeaves: true }],
 ]);
 
+export const needsApprovalToLeave = (name: string): boolean => BUILT_IN.get(name)?.leavesByApproval ?? false;
+
 /** The user's config sets a type's default budget, or adds a type. A project's can only lower it. */
 export function resolveTaskType(name: string, config: Config, project: Project | undefined): TaskType {
   if (!BUILT_IN.has(name) && !Object.hasOwn(config.taskTypes, name)) {

@@ -1,5 +1,4 @@
 import { type Caller, type Config, DAY, HOUR, messageOf, plural, SECOND } from '../base/index.ts';
-import type { ContextServices } from '../context/index.ts';
 import { readHead, type View, verifyLedger } from '../ledger/index.ts';
 import { erase, pastRetention } from '../lineage/index.ts';
 import {
@@ -11,10 +10,11 @@ import {
   type SummaryPlan,
   type UpkeepPlan,
 } from '../memory/index.ts';
+import type { ModelServices } from '../models/index.ts';
 import type { Outbox } from '../webhooks/index.ts';
 import { summariseEpisodes } from '../workflows/index.ts';
 
-export interface JobServices extends ContextServices {
+export interface JobServices extends ModelServices {
   outbox: Outbox;
 }
 

@@ -48,6 +48,11 @@ const ERASABLE: Record<Erasable, true> = {
   append_keys: true,
   packs: true,
   withdrawn_packs: true,
+  attachments: true,
+  grants: true,
+  approvals: true,
+  passphrases: true,
+  runs: true,
 };
 const ERASABLE_TABLES = Object.keys(ERASABLE) as Erasable[];
 

@@ -1,3 +1,4 @@
+export { type Attached, attach, dropAttachments, maskAll, readAttached, storedAttachments } from './attachments.ts';
 export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema } from './checkpoint.ts';
 export type { LedgerEntry } from './entry.ts';
 export { erasePayloads, eraseProfile, lastWipe } from './erasures.ts';

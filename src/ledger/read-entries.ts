@@ -26,14 +26,22 @@ export async function readEntries({ db, profile, kit }: View, seqs: readonly num
 
 export interface EntryFilter {
   type?: string | undefined;
+  since?: number | undefined;
+  /** A piece of the entry's JSON, in fixed words. */
+  holding?: string | undefined;
   limit: number;
   cursor?: number | null | undefined;
 }
 
 /** Newest first. */
-export async function listEntries(view: View, { type, limit, cursor }: EntryFilter): Promise<Page<LedgerEntry>> {
+export async function listEntries(
+  view: View,
+  { type, since, holding, limit, cursor }: EntryFilter,
+): Promise<Page<LedgerEntry>> {
   let query = view.db.selectFrom('ledger_entries').select('seq').where('profile', '=', view.profile);
   if (type) query = query.where('type', '=', type);
+  if (since !== undefined) query = query.where('at', '>=', since);
+  if (holding) query = query.where('leaf', 'like', `%${holding}%`);
   if (cursor) query = query.where('seq', '<', cursor);
   const { items, nextCursor } = toPage(
     await query

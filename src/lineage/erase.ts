@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Caller, type Config, DAY, DocketError } from '../base/index.ts';
 import { erasePackets } from '../context/index.ts';
-import { erasePayloads, eraseProfile, type Journal, type Ledger, type View } from '../ledger/index.ts';
+import { dropAttachments, erasePayloads, eraseProfile, type Journal, type Ledger, type View } from '../ledger/index.ts';
 import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
 import { purgeIndex } from '../search/index.ts';
 import { eraseFromSessions } from '../sessions/index.ts';
@@ -13,6 +13,7 @@ export const erasureSchema = z.object({
   messages: z.int(),
   items: z.array(z.string()).describe('With those that were made from what is erased'),
   packets: z.int(),
+  runs: z.int().describe('With the decisions that were made outside any run'),
   packs: z.array(z.string()).describe('Those that are withdrawn'),
   shared: z.int().describe('Erased messages and items whose very text another one also has, and keeps'),
 });
@@ -30,7 +31,7 @@ export interface Scope {
   isWholeProfile?: boolean;
 }
 
-const EVERYTHING: Selector = { session: () => true, target: () => true, packet: () => true };
+const EVERYTHING: Selector = { session: () => true, target: () => true, packet: () => true, run: () => true };
 
 export const wholeProfile = (view: View): Scope => ({
   subject: view.profile,
@@ -44,6 +45,7 @@ export function pastRetention({ now }: View, { retention: { sessionDays, packetD
   const select: Selector = {
     session: (_, updatedAt) => isOlder(updatedAt, sessionDays),
     packet: ({ createdAt }) => isOlder(createdAt, packetDays),
+    run: ({ createdAt }) => isOlder(createdAt, packetDays),
     target: ({ fadingSince }) => isOlder(fadingSince, itemDays),
   };
   return { subject: 'retention', select };
@@ -55,13 +57,14 @@ export async function erase(
   scopeOf: (view: View) => Scope | Promise<Scope>,
   dryRun: boolean,
 ): Promise<Erasure> {
-  const describe = ({ sessions, messages, targets, packets, packs, shared }: ErasurePlan): Erasure => ({
+  const describe = ({ sessions, messages, targets, packets, runs, packs, shared }: ErasurePlan): Erasure => ({
     ...{
       dryRun,
       sessions: sessions.length,
       messages: messages.length,
       items: targets,
       packets: packets.length,
+      runs: runs.length,
       packs,
       shared,
     },
@@ -92,12 +95,13 @@ async function carryOut(
   { subject, isWholeProfile }: Scope,
   plan: ErasurePlan,
 ): Promise<void> {
-  const { sessions, messages, targets, packets, packs } = plan;
+  const { sessions, messages, targets, packets, runs, packs } = plan;
   const details = {
     sessions: sessions.length,
     messages: messages.length,
     items: targets.length,
     packets: packets.length,
+    runs: runs.length,
     packs: packs.length,
   };
   if (isWholeProfile) await eraseProfile(journal, details);
@@ -111,6 +115,7 @@ async function carryOut(
       journal,
       packets.map(({ seq }) => seq),
     );
+    await dropAttachments(journal, runs);
     await erasePayloads(journal, plan.payloads, subject, details);
   }
   await purgeIndex(journal);

@@ -1,6 +1,6 @@
 import { groupBy } from '../base/index.ts';
 import { packetsHolding, type StoredPacket, storedPackets, tidySummary } from '../context/index.ts';
-import type { View } from '../ledger/index.ts';
+import { type Attached, storedAttachments, type View } from '../ledger/index.ts';
 import { commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
 import {
   type MessageRow,
@@ -18,6 +18,7 @@ export interface Selector {
   message?(id: string): boolean;
   target?(target: StoredTarget): boolean;
   packet?(packet: StoredPacket): boolean;
+  run?(run: Attached): boolean;
 }
 
 export interface ErasurePlan {
@@ -27,6 +28,8 @@ export interface ErasurePlan {
   commits: string[];
   packets: StoredPacket[];
   packs: string[];
+  /** With the decisions that were made outside any run. */
+  runs: string[];
   payloads: number[];
   /** The texts of the messages and items. */
   texts: string[];
@@ -80,6 +83,12 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   );
 
   const doomedPackets = new Set(packets.doomed.map(({ id }) => id));
+  const runs = (await storedAttachments(view)).filter(
+    (run) =>
+      select.run?.(run) ||
+      run.packets.some((id) => doomedPackets.has(id)) ||
+      run.sessions.some((id) => sessions.has(id)),
+  );
   const bySession = groupBy(messages.doomed, (row) => row.session_id);
   const packs = (await storedPacks(view))
     .filter(
@@ -108,7 +117,10 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   return {
     ...{ sessions: [...sessions], messages: messages.doomed, packets: packets.doomed, packs, texts },
     ...{ targets: targets.doomed.map(({ target }) => target), commits: [...touching] },
-    payloads: [...new Set([...own, ...payloadsIn('doomed')])].filter((id) => !needed.has(id)),
+    runs: runs.map(({ owner }) => owner),
+    payloads: [...new Set([...own, ...payloadsIn('doomed'), ...runs.flatMap(({ payloads }) => payloads)])].filter(
+      (id) => !needed.has(id),
+    ),
     shared:
       messages.doomed.filter(({ content_id }) => staying.has(content_id)).length +
       targets.doomed.filter(({ payloads }) => staying.has(payloads[0] ?? 0)).length,

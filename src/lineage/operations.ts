@@ -17,7 +17,7 @@ interface Services {
 const operation = operationsOver<Services>();
 
 const dryRun = z.boolean().default(false);
-const erasableSchema = z.enum(['message', 'session', 'item', 'block', 'packet', 'profile']);
+const erasableSchema = z.enum(['message', 'session', 'item', 'block', 'packet', 'run', 'profile']);
 export type Erasable = z.infer<typeof erasableSchema>;
 
 async function scopeOf(view: View, config: Config, kind: Erasable, id: string): Promise<Scope> {
@@ -33,6 +33,10 @@ async function scopeOf(view: View, config: Config, kind: Erasable, id: string): 
     case 'packet': {
       const subject = await resolveId(view, 'packets', id, 'packet');
       return { subject, select: { packet: (other) => other.id === subject } };
+    }
+    case 'run': {
+      const subject = await resolveId(view, 'runs', id, 'run');
+      return { subject, select: { run: ({ owner }) => owner === subject } };
     }
     case 'profile':
       if (id.normalize('NFC') === view.profile) return wholeProfile(view);

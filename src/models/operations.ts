@@ -92,7 +92,7 @@ const list = operation({
   },
 });
 
-export type CallOptions = Omit<z.input<typeof completion>, 'packet'> & Pick<Live, 'signal'>;
+export type CallOptions = Omit<z.input<typeof completion>, 'packet'> & Pick<Live, 'signal' | 'confirm' | 'grantSecret'>;
 
 export interface ModelsApi {
   /** A string is refused, unless config has its task type observed. */

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { type Caller, DocketError, type Live, type Model, trustSchema } from '../base/index.ts';
+import { type Caller, DocketError, type Live, type Model, plural, shortId, trustSchema } from '../base/index.ts';
 import {
   type ContextServices,
+  needsApprovalToLeave,
   type Outcome,
   type Packet,
   projectPolicy,
@@ -10,6 +11,7 @@ import {
   toolCallSchema,
   usageSchema,
 } from '../context/index.ts';
+import { authorize, type GuardServices, type Request } from '../guard/index.ts';
 import type { Journal } from '../ledger/index.ts';
 import { appendMessages, type NewMessage, sessionsOf, sourcesOf } from '../sessions/index.ts';
 import { assertFitsWindow, assertMayGo } from './admission.ts';
@@ -31,7 +33,7 @@ export const replySchema = z.object({
 });
 export type Reply = z.infer<typeof replySchema>;
 
-export type ModelServices = ContextServices;
+export interface ModelServices extends ContextServices, GuardServices {}
 
 export interface Sending extends Live {
   /** Whether the reply joins the packet's session. */
@@ -39,6 +41,8 @@ export interface Sending extends Live {
   /** They join that session as the call is recorded, and so not if it is refused. */
   before?: readonly NewMessage[];
   observed?: boolean;
+  /** Asks the guard in the name of whoever started the run. */
+  authorize?: (request: Request) => Promise<unknown>;
 }
 
 /** The only door to a model. `packet` must come straight from the compiler or from the ledger. */
@@ -57,6 +61,14 @@ export async function send(
   const apiKey = apiKeyOf(model);
   const mask = await maskerFor(services, caller, packet, apiKey);
   if (signal?.aborted) throw cancelled();
+  const { host } = new URL(model.baseUrl);
+  if (model.remote && needsApprovalToLeave(packet.taskType)) {
+    const request: Request = {
+      action: { kind: 'remote', hash: packet.hash, host, model: model.name },
+      preview: contentsOf(packet),
+    };
+    await (sending.authorize?.(request) ?? authorize(services, caller, request, sending));
+  }
 
   const addToSession = async (journal: Journal, messages: readonly NewMessage[]) => {
     const open = sessionsOf(journal).where('closed_at', 'is', null).where('erased_seq', 'is', null);
@@ -69,12 +81,12 @@ export async function send(
       journal,
       before.map((message) => ({ ...message, content: mask(message.content) })),
     );
-    const { name, remote, baseUrl } = model;
+    const { name, remote } = model;
     return recordCall(journal, packet, {
       model: name,
       remote,
       modelId: model.model,
-      host: new URL(baseUrl).host,
+      host,
       observed,
     });
   });
@@ -119,6 +131,12 @@ export async function send(
     messageId,
   };
 }
+
+const contentsOf = ({ id, tokens, taskType, items }: Packet): string =>
+  [
+    `${plural(tokens, 'token')} for ${taskType}; docket packet show ${shortId(id)} prints them`,
+    ...new Set(items.flatMap(({ path }) => path ?? [])),
+  ].join('\n');
 
 const cancelled = () => new DocketError('cancelled', 'The call was cancelled');
 

@@ -66,3 +66,15 @@ export async function resolvePrefix(
   }
   return first.id;
 }
+
+interface Pageable<Query> {
+  where(column: 'seq', operator: '<', value: number): Query;
+  orderBy(column: 'seq', direction: 'desc'): Query;
+  limit(count: number): Query;
+}
+
+/** Selects a page for `toPage`. */
+export const newestFirst = <Query extends Pageable<Query>>(
+  query: Query,
+  { limit, cursor }: { limit: number; cursor?: number | null | undefined },
+): Query => (cursor ? query.where('seq', '<', cursor) : query).orderBy('seq', 'desc').limit(limit + 1);

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Privacy, Role, Trust } from '../base/index.ts';
+import type { Level, Privacy, Role, Trust } from '../base/index.ts';
 
 /** Times are milliseconds since 1970. `seq` is the number of the ledger entry that made the row. */
 export interface Tables {
@@ -213,6 +213,59 @@ export interface Tables {
   };
   withdrawn_packs: { profile: string; id: string; seq: number };
   outbox: { profile: string; id: string; body: string; attempts: number; due_at: number; problem: string | null };
+  /** The payloads of a run or a decision, and the packets and session that they are erased with. */
+  attachments: {
+    profile: string;
+    owner: string;
+    payload_id: number | null;
+    packet_id: string | null;
+    session_id: string | null;
+    created_at: number;
+  };
+  grants: {
+    profile: string;
+    id: string;
+    seq: number;
+    scope: string;
+    level: Level;
+    status: 'active' | 'used' | 'expired' | 'revoked';
+    uses_left: number;
+    secret_hash: string | null;
+    created_at: number;
+    expires_at: number;
+  };
+  approvals: {
+    profile: string;
+    id: string;
+    seq: number;
+    /** Of the action, keyed. */
+    hash: string;
+    level: Level;
+    status: 'pending' | 'approved' | 'denied' | 'used' | 'expired';
+    payload_id: number;
+    actor: string;
+    session_id: string | null;
+    run_id: string | null;
+    pause_seconds: number;
+    /** Wrong passphrases so far. */
+    failures: number;
+    created_at: number;
+    /** When an owner first opened it. The pause runs from then. */
+    shown_at: number | null;
+    expires_at: number;
+  };
+  passphrases: { profile: string; hash: string };
+  runs: {
+    profile: string;
+    id: string;
+    seq: number;
+    kind: string;
+    status: 'running' | 'done' | 'planned' | 'waiting' | 'resumed' | 'refused' | 'failed' | 'cancelled';
+    escalated: number;
+    session_id: string | null;
+    payload_id: number;
+    created_at: number;
+  };
   job_states: {
     profile: string;
     name: string;

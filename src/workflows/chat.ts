@@ -5,17 +5,17 @@ import {
   isRecord,
   parseJsonOrNothing,
   resolveModel,
+  type Trust,
   toDocketError,
-  validate,
 } from '../base/index.ts';
 import { holdsExternal } from '../context/index.ts';
-import { memoryApi } from '../memory/index.ts';
 import type { Reply } from '../models/index.ts';
 import { appendMessages, type NewMessage, sessionRow, sessionsApi } from '../sessions/index.ts';
-import { answerOf, answerSchema, GROUND_RULES, type Question } from './ask.ts';
+import { answerOf, answerSchema, GROUND_RULES, type Question, questionSchema } from './ask.ts';
 import type { Run } from './run.ts';
-import { memoryTools } from './tools/memory-tools.ts';
-import { offerOf, type Tool } from './tools/tool.ts';
+import { callTool, instrumentNamed, memoryInstruments } from './tools/calling.ts';
+import { type Instrument, offerOf } from './tools/tool.ts';
+import { isFatal, workflow } from './workflow.ts';
 
 export const turnSchema = answerSchema.extend({
   sessionId: z.string(),
@@ -30,14 +30,23 @@ const INSTRUCTIONS = `You are an assistant with a memory, in a conversation with
 const ABOUT_TOOLS =
   'When they state a lasting fact or preference, propose it for memory. Search memory for what you are not shown.';
 
-/** One turn. Each round of tool calls is followed by a packet of its own, a child of the last. */
-export async function chat(run: Run, { prompt, sessionId, model = 'default', ...scope }: Question): Promise<Turn> {
-  const { config, ledger, runAs } = run.services;
+export const chat = workflow({
+  name: 'runner.chat',
+  kind: 'chat',
+  summary: 'Takes one turn of a conversation, in which the model can search memory and propose commits.',
+  streams: true,
+  input: questionSchema,
+  output: turnSchema,
+  describe: ({ prompt }) => ({ prompt }),
+  perform: takeTurn,
+});
+
+/** Each round of tool calls is followed by a packet of its own, a child of the last. */
+async function takeTurn(run: Run, { prompt, sessionId, model = 'default', ...scope }: Question): Promise<Turn> {
+  const { config, ledger } = run.services;
   const hasTools = config.features.memory && scope.memory !== false && resolveModel(model, config).tools !== false;
-  const tools = hasTools ? memoryTools(({ caller }) => memoryApi(runAs(caller))) : [];
-  const { id } = await run.joinSession(
-    sessionId ?? run.asker.sessionId ?? (await startSession(run, prompt, scope.project)),
-  );
+  const tools = hasTools ? memoryInstruments(run.services) : [];
+  const id = await run.joinSession(sessionId ?? run.asker.sessionId ?? (await startSession(run, scope.project)));
 
   const task = {
     ...scope,
@@ -55,18 +64,19 @@ export async function chat(run: Run, { prompt, sessionId, model = 'default', ...
       { onText: run.live.onText, append: true, before },
     );
     const { packet, reply } = consultation;
-    if (reply.toolCalls.length === 0) return { ...answerOf(consultation), sessionId: id, commits };
+    if (reply.toolCalls.length === 0) return { ...answerOf(run, consultation), sessionId: id, commits };
     if (reply.text) run.live.onText?.('\n');
 
     const results: NewMessage[] = [];
     for (const call of reply.toolCalls) {
-      const result = await resultOf(run, tools, call);
+      const content = await resultOf(run, tools, call, packet.trust);
+      const result = parseJsonOrNothing(content);
       if (isRecord(result) && result.commitId && result.status !== 'unchanged')
         commits.push({ id: String(result.commitId), status: String(result.status) });
       results.push({
         role: 'tool',
         toolCallId: call.id,
-        content: JSON.stringify(result),
+        content,
         isTrusted: !holdsExternal(result),
       });
     }
@@ -78,30 +88,24 @@ export async function chat(run: Run, { prompt, sessionId, model = 'default', ...
   throw new DocketError('model_error', `The model called tools ${MOST_ROUNDS} times in a row and gave no answer`);
 }
 
-async function startSession({ services, asker }: Run, prompt: string, project: string | undefined): Promise<string> {
-  // Masked before it is cut, or half a secret would go unnoticed.
-  const { text } = (await services.ledger.kitOf(asker.profile)).redact(prompt.trim());
-  return (await sessionsApi(services.runAs(asker)).create({ title: firstLine(text, TITLE_LENGTH), project })).id;
+async function startSession({ services, asker, record }: Run, project: string | undefined): Promise<string> {
+  return (await sessionsApi(services.runAs(asker)).create({ title: firstLine(record.prompt, TITLE_LENGTH), project }))
+    .id;
 }
 
-/** The model hears of its own mistakes, and can mend them. */
+/** The model hears of its own mistakes, and of what the guard holds back. */
 async function resultOf(
   run: Run,
-  tools: readonly Tool[],
-  { name, arguments: json }: Reply['toolCalls'][number],
-): Promise<unknown> {
+  tools: readonly Instrument[],
+  call: Reply['toolCalls'][number],
+  trust: Trust,
+): Promise<string> {
   try {
-    const tool = tools.find((other) => other.name === name);
-    if (!tool) throw new DocketError('not_found', `There is no tool "${name}"`);
-    const input = validate(tool.input, parseJsonOrNothing(json), { what: 'arguments' });
-    return await tool.run(input, {
-      caller: run.agent,
-      project: undefined,
-      signal: run.live.signal ?? new AbortController().signal,
-    });
+    return (await callTool(run, instrumentNamed(call.name, tools), parseJsonOrNothing(call.arguments), { trust }))
+      .output;
   } catch (thrown) {
     const error = toDocketError(thrown);
-    if (['storage_error', 'internal_error', 'cancelled'].includes(error.code)) throw error;
-    return { error: error.message };
+    if (isFatal(error)) throw error;
+    return JSON.stringify({ error: error.message });
   }
 }

@@ -1,8 +1,26 @@
+export {
+  type HistoryApi,
+  historyApi,
+  type LearningApi,
+  learningApi,
+  type RepositoryApi,
+  type RunnerApi,
+  repositoryApi,
+  runnerApi,
+  type ToolsApi,
+  toolsApi,
+} from './api.ts';
 export type { Answer } from './ask.ts';
+export type { Automation } from './automation.ts';
 export type { Turn } from './chat.ts';
+export type { Coded } from './coding.ts';
+export type { RunRecord, RunSummary } from './history/record.ts';
 export type { Learned } from './learning/learn.ts';
 export { summariseEpisodes } from './learning/summarise.ts';
-export { type LearningApi, learningApi, type RunnerApi, runnerApi } from './operations.ts';
+export type { Report } from './repository/report.ts';
+export type { TestReport } from './repository/tests.ts';
 export type { WorkflowServices } from './services.ts';
 export { addModel } from './setup/add-model.ts';
 export { diagnose } from './setup/doctor.ts';
+export { assertUsableTools, type ToolResult } from './tools/calling.ts';
+export { defineTool, type Tool, type ToolContext } from './tools/tool.ts';

@@ -1,7 +1,20 @@
-import { type Caller, DocketError, type Live, resolveModel, shortId } from '../base/index.ts';
+import {
+  type Caller,
+  DocketError,
+  hmac,
+  isoTime,
+  type Live,
+  newId,
+  once,
+  resolveModel,
+  shortId,
+} from '../base/index.ts';
+import { type FileScope, openProjectFiles, type ProjectFiles } from '../code/index.ts';
 import { buildPacket, type Packet, type Source, type TaskFields } from '../context/index.ts';
+import { type Assessment, authorize, type Decision, type Request, rankOf, watchConfidence } from '../guard/index.ts';
 import { type Reply, type Sending, send } from '../models/index.ts';
 import { sessionRow } from '../sessions/index.ts';
+import type { RunRecord } from './history/record.ts';
 import { agentFor, type WorkflowServices } from './services.ts';
 
 export interface Consultation {
@@ -11,47 +24,152 @@ export interface Consultation {
 
 interface Consulting extends Sending {
   /** In place of the usual ones. */
-  sources?: readonly Source[];
+  sources?: readonly Source[] | undefined;
+  /** Hears of the packet even if the call then fails. */
+  onPacket?: (packet: Packet) => void;
 }
 
-/** One use of a workflow, with the callers that it acts for. */
+export interface Opening extends FileScope {
+  kind: string;
+  project: string | undefined;
+  live: Live;
+  /** What the run that this one resumes had done. */
+  done?: Record<string, unknown> | undefined;
+}
+
+/** One use of a workflow: the callers that it acts for, and the record of what it does. */
 export class Run {
   readonly services: WorkflowServices;
-  readonly asker: Caller;
   readonly live: Live;
+  readonly record: RunRecord;
+  readonly done: Record<string, unknown>;
+  /** Whoever started it, and may be asked to confirm. */
+  asker: Caller;
+  /** Who is served its packets and proposes its commits. */
   agent: Caller;
+  /** The project as it is now. */
+  readonly openFiles: () => Promise<ProjectFiles>;
+  /** The project as it was at the start, so that no step can loosen the policy for the next. */
+  readonly files: () => Promise<ProjectFiles | undefined>;
 
-  constructor(services: WorkflowServices, asker: Caller, kind: string, live: Live) {
+  constructor(services: WorkflowServices, asker: Caller, { kind, project, live, done = {}, ...scope }: Opening) {
+    const { actor, role, surface, requestId, metadata, sessionId, profile } = asker;
     this.services = services;
     this.asker = asker;
-    this.live = live;
     this.agent = agentFor(asker, kind);
+    this.live = live;
+    this.done = done;
+    this.openFiles = async () => {
+      if (project === undefined)
+        throw new DocketError('invalid_input', 'This needs a project', { hint: "Give the project's folder." });
+      return openProjectFiles(services, await services.ledger.kitOf(profile), project, scope);
+    };
+    this.files = once(async () => (project === undefined ? undefined : this.openFiles()));
+    this.record = {
+      id: newId(),
+      kind,
+      mode: null,
+      status: 'running',
+      prompt: '',
+      originalPrompt: '',
+      sessionId,
+      outputs: {},
+      escalated: false,
+      escalationReason: null,
+      verdict: null,
+      models: {},
+      packets: [],
+      risk: null,
+      decisions: [],
+      error: null,
+      resumes: null,
+      caller: { actor, role, surface, requestId, metadata },
+      startedAt: isoTime(services.ledger.clock()),
+      finishedAt: null,
+      milliseconds: null,
+    };
   }
 
-  /** Files all that follows under a session that is still open. */
-  async joinSession(reference: string): Promise<{ id: string; project: string | null }> {
-    const {
-      id,
-      project,
-      closed_at: closedAt,
-    } = await this.services.ledger.read(this.asker.profile, (view) => sessionRow(view, reference));
-    if (closedAt !== null)
+  async requireFiles(): Promise<ProjectFiles> {
+    return (await this.files()) ?? this.openFiles();
+  }
+
+  /** Masks by the profile's rules and the project's. */
+  async masker(): Promise<(text: string) => string> {
+    const { redact } =
+      (await this.files().catch(() => undefined)) ?? (await this.services.ledger.kitOf(this.asker.profile));
+    return (text) => redact(text).text;
+  }
+
+  /** Files all that follows under a session. */
+  async joinSession(reference: string, { evenIfClosed = false } = {}): Promise<string> {
+    const { id, closed_at: closedAt } = await this.services.ledger.read(this.asker.profile, (view) =>
+      sessionRow(view, reference),
+    );
+    if (closedAt !== null && !evenIfClosed)
       throw new DocketError('conflict', `Session ${shortId(id)} is closed`, { hint: 'Start a new one.' });
     if (this.asker.sessionId && this.asker.sessionId !== id)
       throw new DocketError('invalid_input', "That is another session than the caller's");
+    this.asker = { ...this.asker, sessionId: id };
     this.agent = { ...this.agent, sessionId: id };
-    return { id, project };
+    this.record.sessionId = id;
+    return id;
   }
 
-  /** Builds a packet for the role's model, and sends it. */
-  async consult(role: string, task: TaskFields, { sources, ...sending }: Consulting = {}): Promise<Consultation> {
-    const { services, agent } = this;
+  /** A step that is not done again when the run is resumed. Its result must survive JSON and redaction. */
+  async once<Result>(name: string, step: () => Promise<Result>): Promise<Result> {
+    if (!Object.hasOwn(this.done, name)) this.done[name] = (await step()) ?? null;
+    return this.done[name] as Result;
+  }
+
+  /** Builds a packet for the role's model, and sends it. A resumed run does not send the same packet twice. */
+  async consult(
+    role: string,
+    task: TaskFields,
+    { sources, onPacket, ...sending }: Consulting = {},
+  ): Promise<Consultation> {
+    const { services, agent, record } = this;
+    this.assertGoing();
     const model = resolveModel(role, services.config);
     const packet = await buildPacket({ ...services, sources: sources ?? services.sources }, agent, {
       ...task,
       model: role,
     });
-    const reply = await send(services, agent, packet, model, { ...sending, signal: this.live.signal });
+    record.models[role] = model.name;
+    record.packets.push(packet.id);
+    onPacket?.(packet);
+    const options = { ...sending, signal: this.live.signal, authorize: (request: Request) => this.authorize(request) };
+    const reply = await this.once(`${role} ${packet.hash}`, () => send(services, agent, packet, model, options));
+    if (reply.packetId !== packet.id) record.packets.push(reply.packetId);
     return { packet, reply };
+  }
+
+  async authorize(request: Omit<Request, 'files' | 'runId'>): Promise<Decision> {
+    this.assertGoing();
+    const whole = { ...request, files: await this.files(), runId: this.record.id };
+    return authorize(this.services, this.asker, whole, this.live, (decision) => {
+      this.record.decisions.push(decision);
+      this.noteRisk(decision);
+    });
+  }
+
+  noteRisk({ score, level, tags, reasons }: Assessment): void {
+    const { risk } = this.record;
+    if (!risk || (rankOf(level) - rankOf(risk.level) || score - risk.score) > 0)
+      this.record.risk = { score, level, tags, reasons };
+  }
+
+  noteConfidence(confidence: number): Promise<void> {
+    const trigger = { action: this.record.prompt, runId: this.record.id };
+    return this.services.ledger.write(this.asker, (journal) => watchConfidence(journal, trigger, confidence));
+  }
+
+  /** Keyed, since the text may hold a secret. */
+  async digestOf(text: string): Promise<string> {
+    return hmac((await this.services.ledger.kitOf(this.asker.profile)).sealKey, `digest ${text}`).toString('hex');
+  }
+
+  assertGoing(): void {
+    if (this.live.signal?.aborted) throw new DocketError('cancelled', 'The run was cancelled');
   }
 }

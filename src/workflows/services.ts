@@ -1,17 +1,19 @@
 import type { Caller, Run } from '../base/index.ts';
 import type { ModelServices } from '../models/index.ts';
 import type { Outbox } from '../webhooks/index.ts';
+import type { Tool } from './tools/tool.ts';
 
 export interface WorkflowServices extends ModelServices {
   outbox: Outbox;
+  /** The user's own. */
+  tools: readonly Tool[];
   /** Runs operations for another caller, with that caller's role check. */
   runAs(caller: Caller): Run<WorkflowServices>;
 }
 
 /** What a model sees and does is an agent's, whoever started it, so that it meets an agent's gates. */
-export const agentFor = (caller: Caller, name: string, sessionId = caller.sessionId): Caller => ({
+export const agentFor = (caller: Caller, name: string): Caller => ({
   ...caller,
   role: 'agent',
   actor: caller.role === 'agent' ? caller.actor : `docket:${name}`,
-  sessionId,
 });

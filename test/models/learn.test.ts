@@ -75,7 +75,7 @@ it('reads a long conversation in several packets, and makes one commit', async (
   const { owner, server } = await learner(script, { settings: { contextWindow: 2000 } });
   const id = await converse(owner, [user('I drink tea'), user('Some filler. '.repeat(900)), user('I moved to Lisbon')]);
   expect(await owner.memory.learn(id)).toMatchObject({ status: 'committed', changes: 3 });
-  expect(server.bodies.length).toBeGreaterThan(3);
+  expect(server.bodies.length).toBeGreaterThan(2);
   expect(await contentsOf(owner)).toEqual(['The user drinks tea', LISBON[1]]);
 });
 

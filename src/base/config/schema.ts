@@ -80,6 +80,47 @@ const memorySchema = z.strictObject({
   agentCommitsPerMinute: z.int().positive().default(600),
 });
 
+export const levelSchema = z.enum(['allow', 'log', 'confirm', 'confirm_sensitive', 'verify', 'block']);
+export type Level = z.infer<typeof levelSchema>;
+
+export const operationTypeSchema = z.enum([
+  'shell',
+  'file',
+  'file.read',
+  'file.list',
+  'file.write',
+  'file.delete',
+  'tool',
+  'code',
+  'remote',
+]);
+
+const rulesSchema = z
+  .array(
+    z
+      .strictObject({
+        op: operationTypeSchema.optional(),
+        tool: nameSchema.optional(),
+        tag: nameSchema.optional(),
+        level: levelSchema,
+      })
+      .refine(({ op, tool, tag }) => op || tool || tag, 'needs op, tool or tag'),
+  )
+  .default([]);
+
+const guardSchema = z.strictObject({
+  enforce: z.boolean().default(true),
+  rules: rulesSchema,
+  allowCommands: z.array(z.string().trim().min(1, 'must not be empty')).default([]),
+  approvalMinutes: z.number().positive().max(525_600).default(60),
+  toolSeconds: z.number().positive().max(86_400).default(120),
+  passEnv: z.array(nameSchema).default([]),
+});
+
+const headersSchema = z
+  .strictObject({ template: z.string().trim().min(1, 'must not be empty').max(10_000) })
+  .optional();
+
 const daysSchema = z.number().positive().optional();
 
 const webhookSchema = z
@@ -119,6 +160,8 @@ export const configSchema = z
     sessions: z.strictObject({ exportOnClose: z.boolean().default(false) }).prefault({}),
     retention: z.strictObject({ sessionDays: daysSchema, packetDays: daysSchema, itemDays: daysSchema }).prefault({}),
     webhook: webhookSchema.optional(),
+    guard: guardSchema.prefault({}),
+    headers: headersSchema,
     models: z.record(nameSchema, modelSchema).default({}),
     roles: z.record(nameSchema, nameSchema).default({}),
     retrieval: z
@@ -143,5 +186,7 @@ export const projectConfigSchema = z.strictObject({
   include: globsSchema.default([]),
   ...pathRulesShape,
   redaction: z.strictObject(maskingShape).prefault({}),
+  guard: z.strictObject({ rules: rulesSchema }).prefault({}),
+  headers: headersSchema,
 });
 export type ProjectConfig = z.output<typeof projectConfigSchema>;

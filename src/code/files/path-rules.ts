@@ -29,7 +29,7 @@ const GENERATED_NAME =
   /(?:^|\/)(?:(?:package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lock)$|[.-]min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.py$/;
 
 export function pathRules(
-  task: Task,
+  task: Pick<Task, 'privacy' | 'local' | 'roots' | 'include' | 'exclude'>,
   project: Project,
   nested: NestedConfig[],
   config: Config,

@@ -2,7 +2,8 @@ import { ledgerAndPackets } from './001-ledger-and-packets.ts';
 import { memory } from './002-memory.ts';
 import { sessions } from './003-sessions.ts';
 import { modelCalls } from './004-model-calls.ts';
+import { guard } from './005-guard.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
-export const MIGRATIONS: readonly Migration[] = [ledgerAndPackets, memory, sessions, modelCalls];
+export const MIGRATIONS: readonly Migration[] = [ledgerAndPackets, memory, sessions, modelCalls, guard];

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
 import { DocketError } from '../../base/index.ts';
 import { type GlobalOptions, print, printable, tell } from './output.ts';
 
@@ -10,13 +11,21 @@ export interface ConfirmOptions extends GlobalOptions {
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
 /** Ctrl-C and the end of input give an empty answer. */
-export async function askLine(question: string): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+export async function askLine(question: string, { hidden = false } = {}): Promise<string> {
+  const nowhere = new Writable({ write: (_, __, done) => done() });
+  const terminal = createInterface({ input: process.stdin, output: hidden ? nowhere : process.stderr, terminal: true });
+  if (hidden) {
+    process.stderr.write(`${question} `);
+    terminal.once('close', () => process.stderr.write('\n'));
+  }
   const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
   return Promise.race([terminal.question(`${question} `), closed])
     .catch(() => '')
     .finally(() => terminal.close());
 }
+
+export const agrees = async (question: string): Promise<boolean> =>
+  /^y(es)?$/i.test(await askLine(`${question} [y/N]`));
 
 /** Shows what `run` would do, and has it done once the user agrees. `run` gets the preview when it is in earnest. */
 export async function previewThenRun<Result>(
@@ -34,8 +43,7 @@ export async function previewThenRun<Result>(
     if (!options.json) process.stderr.write(`${printable(describe(preview).join('\n'))}\n`);
     if (!hasTerminal())
       throw new DocketError('approval_required', 'Nothing was changed', { hint: 'Add --yes to go ahead.' });
-    if (!/^y(es)?$/i.test(await askLine(`${question} [y/N]`)))
-      throw new DocketError('forbidden', 'Nothing was changed');
+    if (!(await agrees(question))) throw new DocketError('forbidden', 'Nothing was changed');
   }
   print(options, await run(preview), describe);
 }

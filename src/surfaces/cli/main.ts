@@ -3,12 +3,15 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addContextCommands } from './commands/context.ts';
 import { examples } from './commands/define.ts';
+import { addGuardCommands } from './commands/guard.ts';
 import { addJobCommands } from './commands/jobs.ts';
 import { addLedgerCommands } from './commands/ledger.ts';
 import { addLineageCommands } from './commands/lineage.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addModelCommands } from './commands/models.ts';
 import { addPacketCommands } from './commands/packet.ts';
+import { addRepositoryCommands } from './commands/repository.ts';
+import { addRunCommands } from './commands/runs.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 
 // Nothing here or in commands/ imports the library, so that --help answers at once.
@@ -42,6 +45,9 @@ const program = new Command('docket')
 
 addContextCommands(program);
 addModelCommands(program);
+addRunCommands(program);
+addRepositoryCommands(program);
+addGuardCommands(program);
 addPacketCommands(program);
 addMemoryCommands(program);
 addSessionCommands(program);

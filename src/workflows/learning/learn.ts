@@ -26,7 +26,7 @@ import {
   updateSession,
 } from '../../sessions/index.ts';
 import type { Run } from '../run.ts';
-import { agentFor } from '../services.ts';
+import { workflow } from '../workflow.ts';
 import { evidenceFor, factsSchema, INSTRUCTIONS, keyFor } from './facts.ts';
 
 export const learnInputSchema = z.strictObject({
@@ -49,17 +49,24 @@ const TOKENS_PER_FRAME = 20;
 const MOST_KNOWN = 200;
 const CONFIDENCE = 0.7;
 
-export async function learn(
-  run: Run,
-  { sessionId, privacy, again }: z.output<typeof learnInputSchema>,
-): Promise<Learned> {
+export const learn = workflow({
+  name: 'memory.learn',
+  kind: 'learn',
+  summary: 'Turns a conversation into facts, in one gated commit that cites its messages.',
+  input: learnInputSchema,
+  output: learnedSchema,
+  describe: ({ sessionId }) => ({ prompt: `Learn from session ${sessionId}` }),
+  perform: learnFrom,
+});
+
+async function learnFrom(run: Run, { sessionId, privacy, again }: z.output<typeof learnInputSchema>): Promise<Learned> {
   const { config, ledger, runAs } = run.services;
   const { profile } = run.asker;
   const model = resolveModel('summarizer', config);
   const budget = Math.min(resolveTaskType(TASK_TYPE, config, undefined).maxTokens, model.maxInputTokens);
   const session = await ledger.read(profile, (view) => sessionRow(view, sessionId));
   const messages = await ledger.read(profile, (view) => spokenSince(view, session, again ? 0 : session.learned));
-  run.agent = agentFor(run.asker, 'learn', session.id);
+  await run.joinSession(session.id, { evenIfClosed: true });
   // Read as the system: what the model gets to see of it lowers trust through the packet.
   const reader = memoryApi(runAs({ ...run.agent, role: 'system' }));
   const latest = (await reader.items({ tier: 'archival', limit: MOST_KNOWN })).items;

@@ -1,6 +1,6 @@
 import { type Caller, resolveModel, type Trust } from '../../base/index.ts';
-import { buildPacket, type Candidate, type ContextServices } from '../../context/index.ts';
-import { send, unusable, wholeText } from '../../models/index.ts';
+import { buildPacket, type Candidate } from '../../context/index.ts';
+import { type ModelServices, send, unusable, wholeText } from '../../models/index.ts';
 import { unfounded } from './grounding.ts';
 
 export interface Episode {
@@ -14,7 +14,7 @@ const INSTRUCTIONS =
 const LEAST_SHARE = 0.6;
 
 export async function summariseEpisodes(
-  services: ContextServices,
+  services: ModelServices,
   caller: Caller,
   episodes: readonly Episode[],
 ): Promise<string> {

@@ -14,6 +14,7 @@ export function describeOutcome({ id, status }: Commit): string {
 export const memoryTools = (memoryOf: (context: ToolContext) => MemoryApi): Tool[] => [
   defineTool({
     name: 'search_memory',
+    risk: 0,
     description: 'Searches long-term memory for facts, preferences and past decisions.',
     input: z.object({ query: z.string().describe('A few key words') }),
     async run({ query }, context) {
@@ -23,6 +24,7 @@ export const memoryTools = (memoryOf: (context: ToolContext) => MemoryApi): Tool
   }),
   defineTool({
     name: 'propose_memory',
+    risk: 2,
     description:
       'Proposes one lasting fact or preference for long-term memory. Use the key of an earlier fact to replace that one.',
     input: z.object({

@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import type { Caller } from '../../base/index.ts';
-import type { ToolOffer } from '../../context/index.ts';
+import { type Caller, DocketError, validate } from '../../base/index.ts';
+import { type ToolOffer, toolNameSchema } from '../../context/index.ts';
+import type { Action, Request } from '../../guard/index.ts';
+import type { Run } from '../run.ts';
 
 export interface ToolContext {
   caller: Caller;
@@ -14,14 +16,67 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   name: string;
   description: string;
   input: Input;
+  /** From 0 to 10. Without it the guard goes by the name, and asks if that tells nothing. */
+  risk?: number;
+  timeoutSeconds?: number;
   /** A string is the output as it is; anything else becomes JSON. */
   run(input: z.output<Input>, context: ToolContext): unknown;
+}
+
+/** What a call would do, and the way to do it once the guard has agreed. */
+export interface Prepared extends Pick<Request, 'preview' | 'exactly'> {
+  action: Action;
+  perform(signal: AbortSignal): unknown;
+}
+
+/** Docket's own tools, and the form that a user's are given. */
+export interface Instrument<Input extends z.ZodType = z.ZodType> extends Omit<Tool<Input>, 'run' | 'risk'> {
+  /** It changes nothing. */
+  prepare(input: z.output<Input>, run: Run): Promise<Prepared>;
 }
 
 /** Only there to infer the type of `run`'s input from the schema. */
 export const defineTool = <Input extends z.ZodType>(tool: Tool<Input>): Tool<Input> => tool;
 
-export function offerOf({ name, description, input }: Tool): ToolOffer {
+export const defineInstrument = <Input extends z.ZodType>(instrument: Instrument<Input>): Instrument<Input> =>
+  instrument;
+
+export function instrumentOf(tool: Tool): Instrument {
+  const { name, description, input, timeoutSeconds, risk } = tool;
+  return {
+    name,
+    description,
+    input,
+    timeoutSeconds,
+    async prepare(given, run) {
+      const project = (await run.files())?.project.root;
+      return {
+        action: { kind: 'tool', name, arguments: given, risk },
+        perform: (signal) => tool.run(given, { caller: run.agent, project, signal }),
+      };
+    },
+  };
+}
+
+export function offerOf({ name, description, input }: Pick<Tool, 'name' | 'description' | 'input'>): ToolOffer {
   const { $schema: _, ...inputSchema } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
   return { name, description, inputSchema };
+}
+
+const toolSchema = z.object({
+  name: toolNameSchema,
+  description: z.string(),
+  input: z.custom((input) => '_zod' in Object(input), 'must be a Zod 4 schema'),
+  risk: z.number().min(0).max(10).optional(),
+  timeoutSeconds: z.number().positive().max(86_400).optional(),
+  run: z.custom((run) => typeof run === 'function', 'must be a function'),
+});
+
+export function assertUsable(tools: readonly Tool[], builtIn: readonly string[]): void {
+  const taken = new Set(builtIn);
+  for (const tool of tools) {
+    const { name } = validate(toolSchema, tool, { what: 'tool' });
+    if (taken.has(name)) throw new DocketError('invalid_input', `The tool name "${name}" is taken`);
+    taken.add(name);
+  }
 }

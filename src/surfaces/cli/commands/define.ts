@@ -3,8 +3,14 @@ import { type Command, InvalidArgumentError } from 'commander';
 export const examples = (lines: readonly string[]): string =>
   `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 
-export function define(parent: Command, usage: string, description: string, exampleLines: readonly string[]): Command {
-  return parent.command(usage).description(description).addHelpText('after', examples(exampleLines));
+export function define(
+  parent: Command,
+  usage: string,
+  description: string,
+  exampleLines: readonly string[],
+  isDefault = false,
+): Command {
+  return parent.command(usage, { isDefault }).description(description).addHelpText('after', examples(exampleLines));
 }
 
 /** A handler takes the command's options, the global ones included, and then its arguments. */
@@ -47,11 +53,12 @@ export const confirmable = (command: Command): Command =>
 
 /** Returns a function that adds a command under `parent`. Its examples leave out the start of the command line. */
 export const subcommandsOf =
-  (parent: Command) =>
+  (parent: Command, byDefault?: string) =>
   (usage: string, description: string, ...lines: string[]): Command =>
     define(
       parent,
       usage,
       description,
       lines.map((line) => `docket ${parent.name()} ${line}`),
+      usage === byDefault,
     );

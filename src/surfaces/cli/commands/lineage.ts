@@ -12,7 +12,7 @@ export function addLineageCommands(program: Command): void {
   ).action(handledBy(handlers, 'impact'));
 
   confirmable(
-    define(program, 'erase <kind> <id>', 'Remove a message, session, item, block, packet or profile for good', [
+    define(program, 'erase <kind> <id>', 'Remove a message, session, item, block, packet, run or profile for good', [
       'docket erase message 3f9a1c:7',
       'docket erase profile ana --profile ana --yes',
     ]),

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { DocketError, formatNumber, groupBy, shortId } from '../../../base/index.ts';
+import { DocketError, formatNumber, groupBy, noModel, shortId } from '../../../base/index.ts';
 import type { Answer, Turn } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { hasTerminal } from '../confirm.ts';
@@ -68,8 +68,7 @@ export async function chat(options: QuestionOptions): Promise<void> {
   const question = await questionFrom(options);
   await withClient(options, async ({ runner, sessions, models }) => {
     let sessionId = question.sessionId && (await sessions.get(question.sessionId)).id;
-    // This fails with the hint on how to set one up, before the user has typed anything.
-    if ((await models.list()).length === 0) await runner.ask('?');
+    if ((await models.list()).length === 0) throw noModel();
     if (hasTerminal()) tell('Ctrl-C stops an answer, and Ctrl-D ends the chat.');
     for await (const prompt of turns()) {
       try {

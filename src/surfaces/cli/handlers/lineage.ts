@@ -85,12 +85,13 @@ export async function stats(options: PeriodOptions): Promise<void> {
   );
 }
 
-function describeErasure({ dryRun, sessions, messages, items, packets, packs, shared }: Erasure): string[] {
+function describeErasure({ dryRun, sessions, messages, items, packets, runs, packs, shared }: Erasure): string[] {
   const counts = [
     plural(sessions, 'session'),
     plural(messages, 'message'),
     plural(items.length, 'memory item'),
     plural(packets, 'packet'),
+    plural(runs, 'run'),
     plural(packs.length, 'pack'),
   ];
   return [

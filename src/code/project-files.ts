@@ -1,0 +1,91 @@
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import {
+  type Config,
+  DocketError,
+  type Folders,
+  normalisePath,
+  once,
+  type Project,
+  type ProjectConfig,
+} from '../base/index.ts';
+import { projectPolicy } from '../context/index.ts';
+import type { ProfileKit } from '../ledger/index.ts';
+import type { Redactor } from '../redact/index.ts';
+import { listProject } from './files/listing.ts';
+import { readNestedConfigs } from './files/nested-configs.ts';
+import { type PathRules, pathRules } from './files/path-rules.ts';
+import { walkProject } from './files/walk.ts';
+
+/** A project as tools and repository actions see it: its files, and the policy over them. */
+export interface ProjectFiles {
+  project: Project;
+  /** Every docket.yaml that is in force, the nearest first. */
+  configs: ProjectConfig[];
+  redact: Redactor;
+  rules: PathRules;
+  /** The files in scope that git does not ignore, localOnly ones too. */
+  paths(): string[];
+  /** Where a path leads once its links are resolved, from the project's root. It need not exist, but must stay inside. */
+  locate(given: string): string;
+}
+
+export interface FileScope {
+  roots?: string[] | undefined;
+  include?: string[] | undefined;
+  exclude?: string[] | undefined;
+}
+
+export async function openProjectFiles(
+  { config, folders }: { config: Config; folders: Folders },
+  kit: ProfileKit,
+  folder: string,
+  { roots = [], include = [], exclude = [] }: FileScope = {},
+): Promise<ProjectFiles> {
+  const { project, tighten } = await projectPolicy(folder, kit);
+  if (!project) throw new Error('A folder always gives a project');
+  const entries = await walkProject(project);
+  const nested = await readNestedConfigs(project.root, entries);
+  const rules = pathRules(
+    { privacy: 'local_only', local: true, roots, include, exclude },
+    project,
+    nested,
+    config,
+    folders,
+  );
+  return {
+    project,
+    configs: [...project.configs, ...nested].map((one) => one.config),
+    redact: await tighten(nested),
+    rules,
+    paths: once(() => listProject(project, entries, rules, config.maxFileBytes).files.map(({ path }) => path)),
+    locate(given) {
+      const path = given.includes('\0')
+        ? undefined
+        : pathWithin(project.root, realPathOf(resolve(project.root, given)));
+      if (path !== undefined) return path;
+      throw new DocketError('forbidden', `${given} leads out of the project ${project.root}`);
+    },
+  };
+}
+
+export function pathWithin(root: string, absolute: string | undefined): string | undefined {
+  const path = absolute === undefined ? '..' : relative(root, absolute);
+  return isAbsolute(path) || normalisePath(path).split('/')[0] === '..' ? undefined : normalisePath(path);
+}
+
+/** Resolves as much as exists. A link that leads nowhere gives undefined, since a write would follow it. */
+export function realPathOf(absolute: string): string | undefined {
+  if (existsSync(absolute)) return realpathSync.native(absolute);
+  if (isLink(absolute) || dirname(absolute) === absolute) return undefined;
+  const folder = realPathOf(dirname(absolute));
+  return folder && join(folder, basename(absolute));
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,224 @@
+import * as z from 'zod';
+import {
+  type Caller,
+  type Config,
+  DocketError,
+  isoTime,
+  type Level,
+  MINUTE,
+  newId,
+  SECOND,
+  shortId,
+} from '../base/index.ts';
+import { attach, ERASED, type Journal, type Ledger, readAttached, type View } from '../ledger/index.ts';
+import { insertRows, resolveId, type Tables } from '../store/index.ts';
+import { type Assessment, assessmentSchema, rankOf } from './assess.ts';
+import { isPassphrase } from './passphrase.ts';
+import { LOW_CONFIDENCE, recordPattern } from './patterns.ts';
+
+export type ApprovalRow = Tables['approvals'];
+
+export const approvalSchema = assessmentSchema.extend({
+  id: z.string(),
+  status: z.enum(['pending', 'approved', 'denied', 'used', 'expired']),
+  action: z.string().describe('In short'),
+  description: z.string().describe('Exactly what will happen, redacted'),
+  actor: z.string(),
+  runId: z.string().nullable(),
+  pauseSeconds: z.int().describe('From when an owner first opens it, or else from its creation'),
+  needsPassphrase: z.boolean(),
+  createdAt: z.string(),
+  expiresAt: z.string(),
+});
+export type Approval = z.infer<typeof approvalSchema>;
+
+export interface Petition extends Assessment, Pick<Approval, 'action' | 'description' | 'runId'> {
+  hash: string;
+  confidence: number | undefined;
+}
+
+const PAUSES: Partial<Record<Level, number>> = { confirm_sensitive: 3, verify: 10 };
+const VERY_LOW_CONFIDENCE = 0.3;
+const MOST_FAILURES = 3;
+
+const pauseFor = (level: Level, confidence = 1): number =>
+  (PAUSES[level] ?? 0) + (confidence < VERY_LOW_CONFIDENCE ? 5 : confidence < LOW_CONFIDENCE ? 2 : 0);
+
+export const approvalsOf = ({ db, profile }: View) =>
+  db.selectFrom('approvals').selectAll().where('profile', '=', profile);
+
+async function change(journal: Journal, row: ApprovalRow, fields: Partial<ApprovalRow>): Promise<ApprovalRow> {
+  if (fields.status)
+    journal.append({
+      type: `approval.${fields.status}`,
+      subject: row.id,
+      details: { hash: row.hash, level: row.level },
+    });
+  await journal.db
+    .updateTable('approvals')
+    .set(fields)
+    .where('profile', '=', row.profile)
+    .where('id', '=', row.id)
+    .execute();
+  return { ...row, ...fields };
+}
+
+export async function expireApprovals(journal: Journal): Promise<void> {
+  const overdue = approvalsOf(journal)
+    .where('status', 'in', ['pending', 'approved'])
+    .where('expires_at', '<=', journal.now);
+  for (const row of await overdue.orderBy('seq').execute()) await change(journal, row, { status: 'expired' });
+}
+
+/** An approval that was given at a lower level does not do for an action that has been raised since. */
+async function openFor(
+  journal: Journal,
+  { hash, level }: Petition,
+  status: ApprovalRow['status'],
+): Promise<ApprovalRow | undefined> {
+  const rows = await approvalsOf(journal)
+    .where('hash', '=', hash)
+    .where('status', '=', status)
+    .where('expires_at', '>', journal.now)
+    .orderBy('seq')
+    .execute();
+  return rows.find((row) => rankOf(row.level) >= rankOf(level));
+}
+
+export async function useApproval(journal: Journal, petition: Petition): Promise<string | undefined> {
+  const row = await openFor(journal, petition, 'approved');
+  return row && (await change(journal, row, { status: 'used' })).id;
+}
+
+/** Asking again for the same action gives the approval that is pending already. */
+export async function requestApproval(journal: Journal, config: Config, petition: Petition): Promise<ApprovalRow> {
+  const { db, profile, caller, now } = journal;
+  const { hash, confidence, ...document } = petition;
+  const pauseSeconds = pauseFor(petition.level, confidence);
+  const pending = await openFor(journal, petition, 'pending');
+  if (pending)
+    return change(journal, pending, {
+      run_id: petition.runId,
+      pause_seconds: Math.max(pauseSeconds, pending.pause_seconds),
+    });
+  const id = newId();
+  const payload = await attach(journal, petition.runId ?? id, document);
+  const row: ApprovalRow = {
+    profile,
+    id,
+    seq: journal.append({ type: 'approval.requested', subject: id, details: { hash, level: petition.level }, payload }),
+    hash,
+    level: petition.level,
+    status: 'pending',
+    payload_id: payload.id,
+    actor: caller.actor,
+    session_id: caller.sessionId,
+    run_id: petition.runId,
+    pause_seconds: pauseSeconds,
+    failures: 0,
+    created_at: now,
+    shown_at: null,
+    expires_at: now + Math.ceil(config.guard.approvalMinutes * MINUTE),
+  };
+  await insertRows(db, 'approvals', [row]);
+  return row;
+}
+
+export async function describeApproval(view: View, row: ApprovalRow): Promise<Approval> {
+  const document = (await readAttached<Petition>(view, [row.payload_id]))(row.payload_id);
+  const { score = 0, tags = [], reasons = [], action = ERASED, description = ERASED } = document ?? {};
+  return {
+    id: row.id,
+    status: row.status,
+    level: row.level,
+    score,
+    tags,
+    reasons,
+    action,
+    description,
+    actor: row.actor,
+    runId: row.run_id,
+    pauseSeconds: row.pause_seconds,
+    needsPassphrase: row.level === 'verify',
+    createdAt: isoTime(row.created_at),
+    expiresAt: isoTime(row.expires_at),
+  };
+}
+
+/** For an owner it starts the pause. */
+export async function openApproval(journal: Journal, prefix: string): Promise<ApprovalRow> {
+  await expireApprovals(journal);
+  const row = await approvalsOf(journal)
+    .where('id', '=', await resolveId(journal, 'approvals', prefix, 'approval'))
+    .executeTakeFirstOrThrow();
+  return journal.caller.role === 'owner' && row.shown_at === null
+    ? change(journal, row, { shown_at: journal.now })
+    : row;
+}
+
+async function undecided(view: View, prefix: string, statuses: readonly string[]): Promise<ApprovalRow> {
+  const row = await approvalsOf(view)
+    .where('id', '=', await resolveId(view, 'approvals', prefix, 'approval'))
+    .executeTakeFirstOrThrow();
+  const status = statuses.includes(row.status) && row.expires_at <= view.now ? 'expired' : row.status;
+  if (statuses.includes(status)) return row;
+  throw new DocketError('conflict', `Approval ${shortId(row.id)} is ${status}`, {
+    hint: 'Running the action again asks for a new one.',
+  });
+}
+
+export async function approve(
+  ledger: Ledger,
+  owner: Caller,
+  prefix: string,
+  passphrase: string | undefined,
+): Promise<Approval> {
+  const answeredAt = ledger.clock();
+  const row = await ledger.read(owner.profile, (view) => undecided(view, prefix, ['pending']));
+  const sincePause = answeredAt - (row.shown_at ?? row.created_at) - row.pause_seconds * SECOND;
+  if (sincePause < 0) {
+    const secondsLeft = Math.ceil(-sincePause / SECOND);
+    throw new DocketError('conflict', `The pause before a confirmation has ${secondsLeft} s to go`, {
+      hint: 'Read what it would do, and approve then.',
+      details: { secondsLeft },
+    });
+  }
+  const isVerified = row.level !== 'verify' || (await isPassphrase(ledger, owner.profile, passphrase));
+  const approval = await ledger.write({ ...owner, sessionId: row.session_id }, async (journal) => {
+    const current = await undecided(journal, row.id, ['pending']);
+    const failures = current.failures + 1;
+    const fields: Partial<ApprovalRow> = isVerified
+      ? { status: 'approved' }
+      : { failures, ...(failures >= MOST_FAILURES && { status: 'denied' }) };
+    const described = await describeApproval(journal, await change(journal, current, fields));
+    if (!isVerified)
+      await recordPattern(journal, 'refusal', described, {
+        approvalId: row.id,
+        code: 'forbidden',
+        why: 'wrong_passphrase',
+      });
+    else if (sincePause < SECOND)
+      await recordPattern(journal, 'hasty_confirmation', described, {
+        approvalId: row.id,
+        milliseconds: Math.round(sincePause),
+      });
+    return described;
+  });
+  if (!isVerified)
+    throw new DocketError('forbidden', 'That is not the passphrase', { details: { approvalId: row.id } });
+  return approval;
+}
+
+/** An approval that has not been used yet can be taken back too. */
+export async function deny(ledger: Ledger, owner: Caller, prefix: string): Promise<Approval> {
+  const open = ['pending', 'approved'];
+  const { id, session_id: sessionId } = await ledger.read(owner.profile, (view) => undecided(view, prefix, open));
+  return ledger.write({ ...owner, sessionId }, async (journal) => {
+    const approval = await describeApproval(
+      journal,
+      await change(journal, await undecided(journal, id, open), { status: 'denied' }),
+    );
+    await recordPattern(journal, 'refusal', approval, { approvalId: id, code: 'forbidden', why: 'denied' });
+    return approval;
+  });
+}

@@ -1,0 +1,126 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import * as z from 'zod';
+import {
+  type Config,
+  type Folders,
+  globMatcher,
+  type Level,
+  levelSchema,
+  normalisePath,
+  type Trust,
+} from '../base/index.ts';
+import { type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
+import { isForbiddenPath } from '../redact/index.ts';
+import { type Action, type Risk, rateAction, type Surroundings } from './risk/index.ts';
+
+export const assessmentSchema = z.object({
+  score: z.number(),
+  level: levelSchema,
+  tags: z.array(z.string()),
+  reasons: z.array(z.string()),
+});
+export type Assessment = z.infer<typeof assessmentSchema>;
+
+/** A packet on its way to a remote model. */
+export interface Departure {
+  kind: 'remote';
+  hash: string;
+  host: string;
+  model: string;
+}
+
+export interface Intent {
+  action: Action | Departure;
+  /** The tool that would do it. */
+  tool?: string | undefined;
+  files?: ProjectFiles | undefined;
+  /** Of the packet behind it. */
+  trust?: Trust | undefined;
+}
+
+export interface Setting {
+  config: Config;
+  folders: Folders;
+}
+
+const LEVELS = levelSchema.options;
+const CEILINGS = [2, 4, 6, 8, 9];
+const DEPARTURE: Risk = { score: 5, tags: ['network'], reasons: ['It sends code to a model on another machine.'] };
+
+export const rankOf = (level: Level): number => LEVELS.indexOf(level);
+
+const levelOf = (score: number): Level => LEVELS[CEILINGS.filter((ceiling) => score >= ceiling).length] ?? 'block';
+
+/** The words that a rule's or a grant's `op` can name it by, the widest first. */
+export const operationsOf = ({ action }: Intent): string[] =>
+  action.kind === 'file' ? ['file', `file.${action.operation}`] : [action.kind];
+
+export const toolOf = ({ action, tool }: Intent): string | undefined =>
+  tool ?? (action.kind === 'tool' ? action.name : undefined);
+
+export async function assess(setting: Setting, intent: Intent): Promise<Assessment> {
+  const { action, files, trust } = intent;
+  const { score, tags, reasons } =
+    action.kind === 'remote' ? DEPARTURE : await rateAction(action, surroundingsOf(setting, files));
+  const assessment = { score, level: levelOf(score), tags: [...tags], reasons: [...reasons] };
+  const raise = (level: Level, reason: string) => {
+    if (rankOf(level) <= rankOf(assessment.level)) return;
+    assessment.level = level;
+    assessment.reasons.push(reason);
+  };
+  // Reading stays quiet, and hearsay alone never calls for the passphrase.
+  if (trust === 'external' && assessment.level !== 'allow') {
+    assessment.tags.push('external');
+    raise(
+      assessment.level === 'log' ? 'confirm' : 'confirm_sensitive',
+      'The model had seen external content, which may have steered it.',
+    );
+  }
+  for (const { op, tool, tag, level } of [setting.config, ...(files?.configs ?? [])].flatMap(
+    ({ guard }) => guard.rules,
+  )) {
+    const applies =
+      (op === undefined || operationsOf(intent).includes(op)) &&
+      (tool === undefined || tool === toolOf(intent) || (tool === '*' && toolOf(intent) !== undefined)) &&
+      (tag === undefined || assessment.tags.includes(tag));
+    if (applies) raise(level, `A rule in config sets ${[op, tool, tag].filter(Boolean).join(' and ')} to ${level}.`);
+  }
+  return assessment;
+}
+
+function surroundingsOf(setting: Setting, files: ProjectFiles | undefined): Surroundings {
+  const isForbidden = pathMatcher(setting, files, 'forbidden');
+  const { data, config } = setting.folders;
+  const own = [join(data, 'keys.json'), join(data, 'store.db'), join(config, 'config.y')];
+  return {
+    project: files?.project.root,
+    home: homedir(),
+    allowedCommands: setting.config.guard.allowCommands,
+    isForbidden: (path) => own.some((start) => path.startsWith(start)) || isForbidden(path),
+  };
+}
+
+/** Matches a path under its own name and under that of its link's target. Outside a project, config's globs hold at any depth. */
+export function pathMatcher(
+  { config }: Setting,
+  files: ProjectFiles | undefined,
+  key: 'forbidden' | 'localOnly',
+): (path: string) => boolean {
+  const globs = config[key].map((glob) => glob.replace(/^~(?=\/)/, homedir));
+  const matchesGlob = globs.length > 0 ? globMatcher(globs, { ignoreCase: true }) : () => false;
+  const matches = (absolute: string): boolean => {
+    const inner = files && pathWithin(files.project.root, absolute);
+    if (files && inner)
+      return key === 'forbidden' ? files.rules.bars(inner) === 'forbidden' : files.rules.isLocalOnly(inner);
+    const names = normalisePath(absolute).split('/').filter(Boolean);
+    return (
+      (key === 'forbidden' && isForbiddenPath(names.join('/'))) ||
+      names.some((_, at) => matchesGlob(names.slice(at).join('/')))
+    );
+  };
+  return (path) => {
+    const absolute = resolve(files?.project.root ?? '/', path.replace(/^~(?=\/)/, homedir));
+    return matches(absolute) || (files !== undefined && matches(realPathOf(absolute) ?? absolute));
+  };
+}

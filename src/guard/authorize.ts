@@ -1,0 +1,198 @@
+import * as z from 'zod';
+import { type Caller, canonicalJson, DocketError, firstLine, hmac, type Live, newId, shortId } from '../base/index.ts';
+import { attach, type Journal, type Ledger } from '../ledger/index.ts';
+import {
+  approve,
+  deny,
+  describeApproval,
+  openApproval,
+  type Petition,
+  requestApproval,
+  useApproval,
+} from './approvals.ts';
+import { assess, assessmentSchema, type Intent, operationsOf, rankOf, type Setting, toolOf } from './assess.ts';
+import { useGrant } from './grants.ts';
+import { recordPattern, watchForRetry } from './patterns.ts';
+
+export interface GuardServices extends Setting {
+  ledger: Ledger;
+}
+
+export interface Request extends Intent {
+  /** What a person needs besides the action to know what will happen, such as a diff. */
+  preview?: string | undefined;
+  /** Whatever else an approval must be bound to, such as the whole text of a file. */
+  exactly?: string | undefined;
+  confidence?: number | undefined;
+  runId?: string | undefined;
+}
+
+export const decisionSchema = assessmentSchema.extend({
+  id: z.string(),
+  action: z.string().describe('In short'),
+  outcome: z.enum(['allowed', 'waiting', 'refused']),
+  basis: z.enum(['level', 'approval', 'grant', 'unenforced']),
+  approvalId: z.string().nullable(),
+  grantId: z.string().nullable(),
+});
+export type Decision = z.infer<typeof decisionSchema>;
+
+type Ruling = Pick<Decision, 'outcome' | 'basis'> & Partial<Pick<Decision, 'approvalId' | 'grantId'>>;
+
+const SHORT_ACTION = 300;
+
+/** Returns only if the action may happen, and once that is on the ledger. `note` hears of every decision. */
+export async function authorize(
+  services: GuardServices,
+  caller: Caller,
+  request: Request,
+  live: Live,
+  note?: (decision: Decision) => void,
+): Promise<Decision> {
+  const { ledger } = services;
+  const petition = await petitionFor(services, caller, request);
+  const decide = async (rule: (journal: Journal) => Promise<Ruling>) => {
+    const decision = await ledger.write(caller, async (journal) => record(journal, petition, await rule(journal)));
+    note?.(decision);
+    return decision;
+  };
+  const ruling = (journal: Journal) => ruleOn(journal, services, request, petition, live.grantSecret);
+
+  let decision = await decide(async (journal) => {
+    await watchForRetry(journal, petition);
+    return ruling(journal);
+  });
+  const { approvalId } = decision;
+  if (decision.outcome === 'waiting' && approvalId && live.confirm && caller.role === 'owner') {
+    const answer = await live.confirm(
+      await ledger.write(caller, async (journal) => describeApproval(journal, await openApproval(journal, approvalId))),
+    );
+    if (live.signal?.aborted) throw new DocketError('cancelled', 'It was cancelled');
+    if (answer) await approve(ledger, caller, approvalId, answer === true ? undefined : answer.passphrase);
+    else await deny(ledger, caller, approvalId);
+    decision = await decide(answer ? ruling : async () => ({ outcome: 'refused', basis: 'approval', approvalId }));
+  }
+  if (decision.outcome === 'allowed') return decision;
+  throw refusalOf(decision, request);
+}
+
+async function ruleOn(
+  journal: Journal,
+  { config }: GuardServices,
+  request: Request,
+  petition: Petition,
+  grantSecret: string | undefined,
+): Promise<Ruling> {
+  const { level } = petition;
+  if (level === 'block') return { outcome: 'refused', basis: 'level' };
+  if (rankOf(level) < rankOf('confirm')) return { outcome: 'allowed', basis: 'level' };
+  if (!config.guard.enforce) return { outcome: 'allowed', basis: 'unenforced' };
+  const approvalId = await useApproval(journal, petition);
+  if (approvalId) return { outcome: 'allowed', basis: 'approval', approvalId };
+  const grantId = await useGrant(journal, request, level, grantSecret);
+  if (grantId) return { outcome: 'allowed', basis: 'grant', grantId };
+  return { outcome: 'waiting', basis: 'level', approvalId: (await requestApproval(journal, config, petition)).id };
+}
+
+async function record(
+  journal: Journal,
+  petition: Petition,
+  { outcome, basis, approvalId = null, grantId = null }: Ruling,
+): Promise<Decision> {
+  const { score, level, tags, reasons, action, runId, hash } = petition;
+  const id = newId();
+  const payload = await attach(journal, runId ?? id, { action, reasons });
+  journal.append({
+    type: 'guard.decided',
+    subject: id,
+    details: { outcome, basis, score, level, tags: tags.join(' '), hash, approvalId, grantId, runId },
+    payload,
+  });
+  if (level === 'block')
+    await recordPattern(journal, 'refusal', petition, { decisionId: id, code: 'blocked', why: 'level' });
+  return {
+    id,
+    action: firstLine(action, SHORT_ACTION),
+    score,
+    level,
+    tags,
+    reasons,
+    outcome,
+    basis,
+    approvalId,
+    grantId,
+  };
+}
+
+async function petitionFor(
+  services: GuardServices,
+  { profile, actor, role }: Caller,
+  request: Request,
+): Promise<Petition> {
+  const { action, files, preview, confidence, runId = null } = request;
+  const kit = await services.ledger.kitOf(profile);
+  const mask = (text: string) => (files ?? kit).redact(text).text;
+  const assessment = await assess(services, request);
+  const project = files?.project.root;
+  // As JSON first, which spells out lone surrogates.
+  const exact = canonicalJson([
+    JSON.stringify([action, request.exactly]),
+    project ?? null,
+    toolOf(request) ?? null,
+    actor,
+    role,
+  ]);
+  const whole = preview ?? (action.kind === 'file' ? action.content : undefined);
+  return {
+    ...assessment,
+    reasons: assessment.reasons.map(mask),
+    hash: hmac(kit.sealKey, `action ${exact}`).toString('hex'),
+    action: mask(spell(action)),
+    description: [`${action.kind === 'shell' ? 'run: ' : ''}${spell(action)}`, project && `in ${project}`, whole]
+      .filter((text) => text !== undefined)
+      .map(mask)
+      .join('\n'),
+    confidence,
+    runId,
+  };
+}
+
+function spell(action: Request['action']): string {
+  switch (action.kind) {
+    case 'shell':
+      return action.command;
+    case 'file':
+      return `${action.operation} ${action.path}`;
+    case 'tool':
+      return `${action.name} ${JSON.stringify(action.arguments ?? {})}`;
+    case 'code':
+      return action.code;
+    case 'remote':
+      return `send a packet to ${action.model} at ${action.host}`;
+  }
+}
+
+function refusalOf(
+  { id, action, outcome, level, score, reasons, approvalId }: Decision,
+  request: Request,
+): DocketError {
+  const details = { decisionId: id, approvalId, level, score, reasons };
+  const why = reasons.slice(0, 3).join(' ');
+  if (level === 'block') {
+    return new DocketError('blocked', `The guard blocks "${action}". ${why}`, {
+      hint: 'No approval or grant passes this. A narrower action within the project would be allowed; `docket guard assess` rates one. If you mean this one, do it yourself.',
+      details,
+    });
+  }
+  const tool = toolOf(request);
+  const grant = `docket grants add ${tool ? `tool:${tool}` : `op:${operationsOf(request).at(-1)}`} --level ${level}`;
+  if (outcome === 'refused')
+    return new DocketError('forbidden', `The owner denied "${action}". ${why}`, {
+      hint: `It would be allowed with an approval, or after: ${grant}`,
+      details,
+    });
+  return new DocketError('approval_required', `"${action}" needs the owner's approval (${level}). ${why}`, {
+    hint: `Run: docket approvals approve ${shortId(approvalId ?? '')}\nOr allow its like for a while: ${grant}`,
+    details,
+  });
+}

@@ -1,0 +1,262 @@
+import * as z from 'zod';
+import {
+  type Caller,
+  type Live,
+  liveAnd,
+  lowestTrust,
+  nameSchema,
+  operationsOver,
+  type Page,
+  pageQueryShape,
+  pageSchema,
+  type Run,
+  toPage,
+} from '../base/index.ts';
+import { openProjectFiles } from '../code/index.ts';
+import { readParent, servedPackets } from '../context/index.ts';
+import { newestFirst } from '../store/index.ts';
+import {
+  type Approval,
+  approvalSchema,
+  approvalsOf,
+  approve,
+  deny,
+  describeApproval,
+  expireApprovals,
+  openApproval,
+} from './approvals.ts';
+import { type Assessment, assess, assessmentSchema, type Intent } from './assess.ts';
+import { authorize, type Decision, decisionSchema, type GuardServices } from './authorize.ts';
+import {
+  createGrant,
+  describeGrant,
+  expireGrants,
+  type Grant,
+  grantSchema,
+  grantsOf,
+  newGrantSchema,
+  revokeGrant,
+} from './grants.ts';
+import { assertPassphrase, hasPassphrase, setPassphrase } from './passphrase.ts';
+import { listPatterns, type Pattern, patternKindSchema, patternSchema, watchConfidence } from './patterns.ts';
+import { type Action, actionSchema } from './risk/index.ts';
+
+const operation = operationsOver<GuardServices>();
+
+const byId = z.strictObject({ id: nameSchema });
+const passphraseSchema = z.string().max(1000);
+
+const intentSchema = z.strictObject({
+  action: actionSchema,
+  project: z.string().min(1, 'must not be empty').optional(),
+  packetId: nameSchema.optional().describe('The packet behind the action'),
+});
+
+/** An agent cannot shed what it was served by naming no packet. */
+async function intentOf(
+  services: GuardServices,
+  caller: Caller,
+  { action, project, packetId }: z.output<typeof intentSchema>,
+): Promise<Intent> {
+  const { ledger } = services;
+  const trust = await ledger.read(caller.profile, async (view) =>
+    lowestTrust([
+      packetId ? (await readParent(view, packetId)).trust : 'owner',
+      caller.role === 'agent' ? await servedPackets(view, caller).packetTrust() : 'owner',
+    ]),
+  );
+  return {
+    action,
+    trust,
+    files:
+      project === undefined ? undefined : await openProjectFiles(services, await ledger.kitOf(caller.profile), project),
+  };
+}
+
+const assessOne = operation({
+  name: 'guard.assess',
+  summary: 'Rates an action. It runs nothing and records nothing.',
+  role: 'agent',
+  input: intentSchema,
+  output: assessmentSchema,
+  async handle(services, caller, input) {
+    const assessment = await assess(services, await intentOf(services, caller, input));
+    const { redact } = await services.ledger.kitOf(caller.profile);
+    return { ...assessment, reasons: assessment.reasons.map((reason) => redact(reason).text) };
+  },
+});
+
+const authorizeOne = operation({
+  name: 'guard.authorize',
+  summary: 'Decides on an action that the caller will carry out, and fails unless it may.',
+  role: 'agent',
+  input: intentSchema.extend({ confidence: z.number().min(0).max(1).optional() }),
+  output: decisionSchema,
+  async handle(services, caller, { confidence, ...input }, live) {
+    const decisions: Decision[] = [];
+    try {
+      return await authorize(
+        services,
+        caller,
+        { ...(await intentOf(services, caller, input)), confidence },
+        live,
+        (decision) => decisions.push(decision),
+      );
+    } finally {
+      const action = decisions[0]?.action;
+      if (action !== undefined && confidence !== undefined)
+        await services.ledger.write(caller, (journal) => watchConfidence(journal, { action, runId: null }, confidence));
+    }
+  },
+});
+
+const grant = operation({
+  name: 'guard.grant',
+  summary: 'Allows a scope of actions for a time and a number of uses.',
+  role: 'owner',
+  input: newGrantSchema,
+  output: grantSchema,
+  async handle({ ledger }, caller, input) {
+    if (input.level === 'verify') await assertPassphrase(ledger, caller, input.passphrase);
+    return ledger.write(caller, (journal) => createGrant(journal, input));
+  },
+});
+
+const grants = operation({
+  name: 'guard.grants',
+  summary: 'Lists grants, newest first.',
+  role: 'system',
+  input: z.strictObject({ status: grantSchema.shape.status.optional(), ...pageQueryShape }),
+  output: pageSchema(grantSchema),
+  handle: ({ ledger }, caller, { status, limit, cursor }) =>
+    ledger.write(caller, async (journal) => {
+      await expireGrants(journal);
+      const query = newestFirst(grantsOf(journal), { limit, cursor });
+      const { items, nextCursor } = toPage(
+        await (status ? query.where('status', '=', status) : query).execute(),
+        limit,
+      );
+      return { items: items.map(describeGrant), nextCursor };
+    }),
+});
+
+const revoke = operation({
+  name: 'guard.revokeGrant',
+  summary: 'Ends a grant.',
+  role: 'owner',
+  input: byId,
+  output: grantSchema,
+  handle: ({ ledger }, caller, { id }) => ledger.write(caller, (journal) => revokeGrant(journal, id)),
+});
+
+const approvals = operation({
+  name: 'guard.approvals',
+  summary: 'Lists approvals, newest first.',
+  role: 'system',
+  input: z.strictObject({ status: approvalSchema.shape.status.optional(), ...pageQueryShape }),
+  output: pageSchema(approvalSchema),
+  handle: ({ ledger }, caller, { status, limit, cursor }) =>
+    ledger.write(caller, async (journal) => {
+      await expireApprovals(journal);
+      const query = newestFirst(approvalsOf(journal), { limit, cursor });
+      const { items, nextCursor } = toPage(
+        await (status ? query.where('status', '=', status) : query).execute(),
+        limit,
+      );
+      return { items: await Promise.all(items.map((row) => describeApproval(journal, row))), nextCursor };
+    }),
+});
+
+const approval = operation({
+  name: 'guard.approval',
+  summary: 'Gives an approval. For an owner, this starts its pause.',
+  role: 'system',
+  input: byId,
+  output: approvalSchema,
+  handle: ({ ledger }, caller, { id }) =>
+    ledger.write(caller, async (journal) => describeApproval(journal, await openApproval(journal, id))),
+});
+
+const approveOne = operation({
+  name: 'guard.approve',
+  summary: 'Approves one action, for one use.',
+  role: 'owner',
+  input: byId.extend({ passphrase: passphraseSchema.optional() }),
+  output: approvalSchema,
+  handle: ({ ledger }, caller, { id, passphrase }) => approve(ledger, caller, id, passphrase),
+});
+
+const denyOne = operation({
+  name: 'guard.deny',
+  summary: 'Denies an action that waits.',
+  role: 'owner',
+  input: byId,
+  output: approvalSchema,
+  handle: ({ ledger }, caller, { id }) => deny(ledger, caller, id),
+});
+
+const passphraseState = z.object({ isSet: z.boolean() });
+
+const changePassphrase = operation({
+  name: 'guard.setPassphrase',
+  summary: 'Sets the passphrase for the level verify. Changing it takes the current one.',
+  role: 'owner',
+  input: z.strictObject({
+    passphrase: passphraseSchema.min(8, 'must have at least 8 characters'),
+    current: passphraseSchema.optional(),
+  }),
+  output: passphraseState,
+  handle: ({ ledger }, caller, { passphrase, current }) =>
+    setPassphrase(ledger, caller, passphrase, current).then(() => ({ isSet: true })),
+});
+
+const passphrase = operation({
+  name: 'guard.passphrase',
+  summary: 'Says whether a passphrase is set.',
+  role: 'owner',
+  input: z.strictObject({}),
+  output: passphraseState,
+  handle: async ({ ledger }, { profile }) => ({ isSet: await hasPassphrase(ledger, profile) }),
+});
+
+const patterns = operation({
+  name: 'guard.patterns',
+  summary: 'Lists the patterns that were observed, newest first.',
+  role: 'system',
+  input: z.strictObject({ kind: patternKindSchema.optional(), ...pageQueryShape }),
+  output: pageSchema(patternSchema),
+  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listPatterns(view, filter)),
+});
+
+export interface GuardApi {
+  /** Runs nothing and records nothing. */
+  assess(action: Action, options?: Omit<z.input<typeof intentSchema>, 'action'>): Promise<Assessment>;
+  /** For an action that you carry out yourself. It fails with `approval_required`, `forbidden` or `blocked` unless you may. */
+  authorize(action: Action, options?: Omit<z.input<typeof authorizeOne.input>, 'action'> & Live): Promise<Decision>;
+  grant(input: z.input<typeof newGrantSchema>): Promise<Grant>;
+  grants(filter?: z.input<typeof grants.input>): Promise<Page<Grant>>;
+  revokeGrant(id: string): Promise<Grant>;
+  approvals(filter?: z.input<typeof approvals.input>): Promise<Page<Approval>>;
+  /** For an owner, this starts its pause. */
+  approval(id: string): Promise<Approval>;
+  approve(id: string, options?: { passphrase?: string | undefined }): Promise<Approval>;
+  deny(id: string): Promise<Approval>;
+  passphrase(): Promise<{ isSet: boolean }>;
+  setPassphrase(passphrase: string, options?: { current?: string | undefined }): Promise<{ isSet: boolean }>;
+  patterns(filter?: z.input<typeof patterns.input>): Promise<Page<Pattern>>;
+}
+
+export const guardApi = (run: Run<GuardServices>): GuardApi => ({
+  assess: (action, options) => run(assessOne, { ...options, action }),
+  authorize: (action, options) => run(authorizeOne, ...liveAnd({ ...options, action })),
+  grant: (input) => run(grant, input),
+  grants: (filter = {}) => run(grants, filter),
+  revokeGrant: (id) => run(revoke, { id }),
+  approvals: (filter = {}) => run(approvals, filter),
+  approval: (id) => run(approval, { id }),
+  approve: (id, options) => run(approveOne, { ...options, id }),
+  deny: (id) => run(denyOne, { id }),
+  passphrase: () => run(passphrase, {}),
+  setPassphrase: (text, options) => run(changePassphrase, { ...options, passphrase: text }),
+  patterns: (filter = {}) => run(patterns, filter),
+});

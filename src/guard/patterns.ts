@@ -1,0 +1,119 @@
+import * as z from 'zod';
+import { MINUTE, newId, type Page } from '../base/index.ts';
+import {
+  attach,
+  ERASED,
+  type Journal,
+  type LedgerEntry,
+  listEntries,
+  readAttached,
+  type View,
+} from '../ledger/index.ts';
+
+export const patternKindSchema = z.enum(['refusal', 'hasty_confirmation', 'retry_after_refusal', 'low_confidence']);
+type PatternKind = z.infer<typeof patternKindSchema>;
+
+export const patternSchema = z.object({
+  id: z.string(),
+  kind: patternKindSchema,
+  profile: z.string(),
+  sessionId: z.string().nullable(),
+  runId: z.string().nullable(),
+  actor: z.string(),
+  action: z.string().describe('What set it off'),
+  details: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])),
+  createdAt: z.string(),
+});
+export type Pattern = z.infer<typeof patternSchema>;
+
+/** What sets off a pattern. `action` has been redacted. */
+export interface Trigger {
+  action: string;
+  runId: string | null;
+}
+
+const PATTERN = 'guard.pattern';
+const DOUBT = 'guard.doubted';
+const RETRY_WITHIN = 2 * MINUTE;
+const LEAST_LIKENESS = 0.9;
+const LONGEST_COMPARED = 2000;
+const DOUBTS_WITHIN = 5 * MINUTE;
+const FEWEST_DOUBTS = 3;
+const LOOKED_BACK = 100;
+
+export const LOW_CONFIDENCE = 0.6;
+
+export async function recordPattern(
+  journal: Journal,
+  kind: PatternKind,
+  { action, runId }: Trigger,
+  details: Pattern['details'],
+): Promise<void> {
+  const id = newId();
+  const payload = await attach(journal, runId ?? id, { action: action.slice(0, LONGEST_COMPARED).toWellFormed() });
+  journal.append({ type: PATTERN, subject: id, details: { ...details, kind, runId }, payload });
+}
+
+async function within(view: View, type: string, period: number): Promise<LedgerEntry[]> {
+  const { items } = await listEntries(view, { type, limit: LOOKED_BACK, since: view.now - period });
+  return items;
+}
+
+export async function watchForRetry(journal: Journal, trigger: Trigger): Promise<void> {
+  const refusals = (await within(journal, PATTERN, RETRY_WITHIN)).filter(({ details }) => details.kind === 'refusal');
+  for (const { id, action } of await patternsOf(journal, refusals)) {
+    const likeness = await likenessOf(action, trigger.action.slice(0, LONGEST_COMPARED));
+    if (likeness >= LEAST_LIKENESS)
+      return recordPattern(journal, 'retry_after_refusal', trigger, {
+        refusalId: id,
+        likeness: Math.floor(likeness * 100) / 100,
+      });
+  }
+}
+
+/** The share of both texts that they have in common, in order. 0 where that is clearly too little. */
+async function likenessOf(a: string, b: string): Promise<number> {
+  const { diffChars } = await import('diff');
+  const length = a.length + b.length;
+  const changes = diffChars(a, b, { maxEditLength: Math.ceil(length * (1 - LEAST_LIKENESS)) + 1 });
+  const common = changes?.flatMap(({ added, removed, value }) => (added || removed ? [] : value)).join('') ?? '';
+  return (2 * common.length) / Math.max(1, length);
+}
+
+/** Notes one attempt, such as a plan or an answer. */
+export async function watchConfidence(journal: Journal, trigger: Trigger, confidence: number): Promise<void> {
+  if (confidence >= LOW_CONFIDENCE) return;
+  const attempts = (await within(journal, DOUBT, DOUBTS_WITHIN)).length + 1;
+  journal.append({ type: DOUBT, subject: trigger.runId ?? newId(), details: { confidence } });
+  if (attempts >= FEWEST_DOUBTS) await recordPattern(journal, 'low_confidence', trigger, { attempts, confidence });
+}
+
+async function patternsOf(view: View, entries: readonly LedgerEntry[]): Promise<Pattern[]> {
+  const documentOf = await readAttached<{ action: string }>(
+    view,
+    entries.flatMap(({ payload }) => payload?.id ?? []),
+  );
+  return entries.map(({ subject, profile, caller, at, payload, details: { kind, runId, ...details } }) => ({
+    id: subject,
+    kind: patternKindSchema.parse(kind),
+    profile,
+    sessionId: caller.sessionId,
+    runId: typeof runId === 'string' ? runId : null,
+    actor: caller.actor,
+    action: documentOf(payload?.id ?? 0)?.action ?? ERASED,
+    details,
+    createdAt: at,
+  }));
+}
+
+export async function listPatterns(
+  view: View,
+  { kind, ...page }: { kind?: PatternKind | undefined; limit: number; cursor?: number | null | undefined },
+): Promise<Page<Pattern>> {
+  const { items, nextCursor } = await listEntries(view, {
+    ...page,
+    type: PATTERN,
+    holding: kind && `"kind":"${kind}"`,
+  });
+  return { items: await patternsOf(view, items), nextCursor };
+}

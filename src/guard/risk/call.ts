@@ -1,0 +1,132 @@
+import type { Assessment } from './assessment.ts';
+import { type Access, judgePath } from './path-verdicts.ts';
+import { placeOf, projectOf, resolvePath } from './places.ts';
+import type { Step } from './shell/steps.ts';
+import { CREDENTIAL, derivedFrom, FETCHED, isKnown, SECRET, SESSION, UNKNOWN, UNSET } from './values.ts';
+import { LEAKS, REMOTE_SHELL, SENDS, SHOWS_SECRETS, TOO_LARGE, type Verdict } from './verdicts.ts';
+
+/** The state of one shell. */
+export interface Scope {
+  assessment: Assessment;
+  folder: string;
+  variables: Map<string, string>;
+  functions: Map<string, { body: Step; forks: boolean; isRunning: boolean }>;
+}
+
+export function newScope(assessment: Assessment): Scope {
+  const { surroundings } = assessment;
+  const variables = new Map(Object.entries({ HOME: surroundings.home, IFS: ' ', TMPDIR: '/tmp' }));
+  return { assessment, folder: projectOf(surroundings), variables, functions: new Map() };
+}
+
+export function subshellOf(scope: Scope): Scope {
+  scope.assessment.spend(scope.variables.size + scope.functions.size);
+  return { ...scope, variables: new Map(scope.variables), functions: new Map(scope.functions) };
+}
+
+/** Something that a call would run in its turn. */
+export type Job = { input?: string } & (
+  | { kind: 'command'; words: string[] }
+  | { kind: 'script'; text: string; parameters?: string[]; inSameShell?: boolean }
+  | { kind: 'code'; text: string; language: string | undefined; isInline?: boolean }
+  | { kind: 'file'; path: string; language?: string }
+  | { kind: 'content'; text: string; path: string }
+);
+
+const LONGEST_PATH = 4096;
+
+/** One command, function call or file operation, on which a rule records what it would do. Nothing is really done. */
+export class Call {
+  subject: string;
+  scope: Scope;
+  readonly input: string;
+  readonly jobs: Job[] = [];
+  /** What it prints, where a rule can tell. */
+  output: string | undefined;
+  /** All that it has taken in, from which its output derives otherwise. */
+  readonly intake: string[];
+
+  constructor(subject: string, scope: Scope, input = '') {
+    this.subject = subject;
+    this.scope = scope;
+    this.input = input;
+    this.intake = [input];
+  }
+
+  note(found: Verdict, path?: string): void {
+    this.scope.assessment.note(this.subject, found, path);
+    if (found.tags.includes('network')) this.intake.push(FETCHED);
+    if (found === SHOWS_SECRETS) this.intake.push(SECRET);
+  }
+
+  resolve(path: string): string {
+    return resolvePath(path, this.scope.folder, this.scope.assessment.surroundings).slice(0, LONGEST_PATH);
+  }
+
+  /** Later paths of this call, and what it runs, start from there. */
+  moveTo(folder: string): void {
+    this.scope = { ...this.scope, folder: this.resolve(folder) };
+  }
+
+  touch(access: Access, path: string): Verdict[] {
+    const { assessment } = this.scope;
+    if (path === '' || !assessment.spend(100 + path.length + this.scope.folder.length)) return [];
+    if (path.length > LONGEST_PATH) this.note(TOO_LARGE);
+    const absolute = this.resolve(path);
+    const found = judgePath(access, absolute, assessment.surroundings);
+    const ifEmpty = path.replaceAll(UNSET, '');
+    if (access.endsWith('-tree') && access !== 'read-tree' && ifEmpty !== path && ifEmpty !== '') {
+      found.push(...judgePath(access, this.resolve(ifEmpty), assessment.surroundings));
+    }
+    for (const each of found) this.note(each, each.score > 0 ? path : undefined);
+    if (isKnown(path) && !['stream', 'socket'].includes(placeOf(absolute, assessment.surroundings))) {
+      (access === 'list' || access.startsWith('read') ? assessment.reads : assessment.writes).add(path);
+    }
+    return found;
+  }
+
+  /** Gives what is known of the content. */
+  read(path: string, access: Access = 'read'): string {
+    if (path === '-' || path === '/dev/stdin') return this.input;
+    const tags = this.touch(access, path).flatMap((found) => found.tags);
+    const unseen = tags.includes('network') ? FETCHED : tags.includes('secrets') ? SECRET : UNKNOWN;
+    const content = this.scope.assessment.contents.get(this.resolve(path)) ?? unseen;
+    this.scope.assessment.spend(content.length);
+    this.intake.push(content, unseen);
+    return content;
+  }
+
+  /** For a word that may or may not be a path, and matters only if it is a forbidden one. */
+  mention(word: string): void {
+    const { assessment } = this.scope;
+    if (word === '' || /\s|:\/\//.test(word) || !assessment.spend(100 + word.length)) return;
+    const found = judgePath('read', this.resolve(word), assessment.surroundings);
+    if (found.some(({ tags }) => tags.includes('forbidden-path'))) this.read(word);
+  }
+
+  write(path: string, content = derivedFrom(this.intake), { appends = false } = {}): void {
+    if (path === '-') return;
+    const { assessment } = this.scope;
+    this.touch('write', path);
+    const absolute = this.resolve(path);
+    const place = placeOf(absolute, assessment.surroundings);
+    if (place === 'socket') this.send(content);
+    if (place === 'stream' || !assessment.spend(content.length)) return;
+    assessment.contents.set(absolute, (appends ? (assessment.contents.get(absolute) ?? '') : '') + content);
+    if (isKnown(content.slice(0, 1))) this.jobs.push({ kind: 'content', text: content, path });
+  }
+
+  send(data: string): void {
+    this.note(data.includes(SECRET) ? LEAKS : SENDS);
+    if (data.includes(SESSION)) this.note(REMOTE_SHELL);
+    if (data.includes(CREDENTIAL)) this.note(SHOWS_SECRETS);
+  }
+
+  runCommand(words: string[], input?: string): void {
+    if (words.length > 0) this.jobs.push({ kind: 'command', words, input });
+  }
+
+  runScript(text: string, parameters?: string[]): void {
+    this.jobs.push({ kind: 'script', text, parameters });
+  }
+}

@@ -1,0 +1,26 @@
+import { byName } from '../values.ts';
+
+/** Those with a grammar have its name. */
+export type Language = 'typescript' | 'tsx' | 'python' | 'go' | 'java' | 'rust' | 'ruby' | 'php' | 'shell' | 'other';
+
+const LANGUAGES = byName<Language>({
+  'typescript ts mts cts javascript js mjs cjs node nodejs deno bun': 'typescript',
+  'tsx jsx': 'tsx',
+  'python python3 py pyw ipython': 'python',
+  'go golang': 'go',
+  java: 'java',
+  'rust rs': 'rust',
+  'ruby rb rake': 'ruby',
+  php: 'php',
+  'shell sh bash zsh dash ksh console shellscript': 'shell',
+  'perl pl lua ps1 bat c cpp cc cs kt swift': 'other',
+});
+
+export const languageNamed = (name: string): Language => LANGUAGES.get(name.trim().toLowerCase()) ?? 'other';
+
+/** By its `#!` line, or else by its extension. */
+export function languageOfFile(path: string, text: string): Language | undefined {
+  const interpreter = /^#! ?\S*\/(?:env +(?:-S +)?)?([a-z]+)/.exec(text.slice(0, 200))?.[1];
+  if (interpreter) return languageNamed(interpreter);
+  return LANGUAGES.get(/\.(\w+)$/.exec(path.slice(-20))?.[1]?.toLowerCase() ?? '');
+}

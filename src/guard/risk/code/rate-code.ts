@@ -1,0 +1,190 @@
+import { Call } from '../call.ts';
+import { judgeSql } from '../sql.ts';
+import { DECODED, FETCHED, isKnown, SECRET, UNKNOWN } from '../values.ts';
+import {
+  COMPUTED,
+  FETCHES,
+  LEAKS,
+  REMOTE_SHELL,
+  RUNS,
+  RUNS_DECODED,
+  RUNS_DOWNLOAD,
+  RUNS_STREAM,
+  SHOWS_SECRETS,
+  STOPS,
+  TOO_LARGE,
+  UNPARSABLE,
+  verdict,
+} from '../verdicts.ts';
+import { parseWarily } from '../wary-parse.ts';
+import { type Effect, FAMILIAR_MODULE } from './effects.ts';
+import type { Language } from './languages.ts';
+import { type Use, UseFinder } from './uses.ts';
+
+const LONGEST_CODE = 100_000;
+const PIECE = /.{1,1000}(?:\n|$)|.{1,1000}/gs;
+const GUESSES: Language[] = ['python', 'typescript', 'tsx', 'go', 'rust', 'java', 'php', 'ruby'];
+const SPAWNS = verdict(4, 'starts a process', 'runs-code');
+const NO_GRAMMAR = verdict(4, 'is in a language that is only roughly understood', 'unknown');
+
+interface Reading {
+  uses: Use[];
+  modules: string[];
+  isSound: boolean;
+}
+
+async function read(code: string, language: Language): Promise<Reading | undefined> {
+  const text = language === 'php' && !code.includes('<?') ? `<?php ${code}` : code;
+  return parseWarily(text, language, (root) => {
+    const finder = new UseFinder(root, text, language);
+    return { uses: finder.find(), modules: [...finder.names.modules], isSound: !root.hasError };
+  });
+}
+
+/** Where the parser gives up on the whole, it still gets through most of the pieces. */
+async function readAs(code: string, language: Language): Promise<Reading> {
+  const whole = await read(code, language);
+  if (whole) return whole;
+  const uses: Use[] = [];
+  for (const piece of new Set(code.match(PIECE))) uses.push(...((await read(piece, language))?.uses ?? []));
+  return { uses, modules: [], isSound: false };
+}
+
+async function readAsAny(code: string): Promise<Reading> {
+  const uses: Use[] = [];
+  for (const language of GUESSES) {
+    const reading = await read(code, language);
+    if (reading?.isSound) return reading;
+    for (const use of reading?.uses ?? []) uses.push(use);
+  }
+  return { uses, modules: [], isSound: false };
+}
+
+/** Records on `call` what the code would do. Inline code is about to run, and so is whatever it imports. */
+export async function rateCode(
+  call: Call,
+  code: string,
+  language: Language | undefined,
+  isInline: boolean,
+): Promise<void> {
+  const text = code.slice(0, LONGEST_CODE);
+  if (text !== code) call.note(TOO_LARGE);
+  if (!call.scope.assessment.spend(200 + text.length * 3)) return;
+  if (language === 'other') call.note(NO_GRAMMAR);
+  // Ruby's grammar takes calls with and without brackets, and so recovers most from other languages.
+  const reading = await (language ? readAs(text, language === 'other' ? 'ruby' : language) : readAsAny(text));
+  if (!reading.isSound && language !== 'other') call.note(UNPARSABLE);
+  const { uses, modules } = reading;
+
+  const loaded = uses
+    .filter(({ effect }) => effect === 'load')
+    .map(({ args }) => args[0]?.[0]?.replace('node:', '') ?? '');
+  if (isInline && [...loaded, ...modules].some((name) => !FAMILIAR_MODULE.test(name))) call.note(RUNS);
+
+  const isFedFromNetwork = call.input.includes(FETCHED);
+  for (const use of uses) {
+    const own = new Call(use.name, call.scope);
+    HANDLERS[use.effect]?.(own, use, use.args[0]?.join(' ') ?? use.receiver);
+    if (use.effect === 'evaluate') {
+      const [argument = UNKNOWN] = use.args.flat();
+      if (isKnown(argument)) own.jobs.push({ kind: 'code', text: argument, language, isInline });
+    }
+    for (const job of own.jobs) call.jobs.push(job);
+    for (const value of own.intake) call.intake.push(value);
+  }
+  noteCombinations(call, uses, isFedFromNetwork);
+}
+
+/** Values that pass through callbacks or files are not followed, so two effects in one piece of code count as joined. */
+function noteCombinations(call: Call, uses: Use[], isFedFromNetwork: boolean): void {
+  const has = (...effects: Effect[]) => uses.some(({ effect }) => effects.includes(effect));
+  const runsUnknown = (...effects: Effect[]) =>
+    uses.some(({ effect, args }) => effects.includes(effect) && !isKnown(args[0]?.[0]?.slice(0, 1) ?? ''));
+  const startsShell = uses.some(
+    ({ effect, args }) => effect === 'spawn' && /^(\/\w+\/)?(ba|z)?sh\b/.test(args[0]?.[0] ?? ''),
+  );
+
+  if (isFedFromNetwork && runsUnknown('evaluate', 'spawn')) call.note(RUNS_STREAM);
+  if (has('fetch', 'socket') && runsUnknown('evaluate')) call.note(RUNS_DOWNLOAD);
+  if (has('socket') && startsShell) call.note(REMOTE_SHELL);
+  if (has('fetch', 'send', 'socket') && call.intake.includes(SECRET))
+    call.note({ ...LEAKS, score: 8, does: 'reads secrets and uses the network' });
+}
+
+function spawn(call: Call, { args, name }: Use): void {
+  call.note(SPAWNS);
+  const [first = [], ...later] = name.endsWith('CommandContext') ? args.slice(1) : args;
+  // What follows the words of a command is options and callbacks.
+  const words = [...first, ...later.filter((value) => value.length > 1 || isKnown(value[0]?.slice(0, 1) ?? '')).flat()];
+  const [head = UNKNOWN] = words;
+  if (words.length === 1 || /\s/.test(head)) call.runScript(head);
+  else call.runCommand(words);
+}
+
+/** `Path('x').unlink()` has its path before the dot. */
+const pathOf = ({ name, args, receiver }: Use): string =>
+  /(read|write)_(text|bytes)$/.test(name) || args.length === 0 ? receiver : (args[0]?.[0] ?? UNKNOWN);
+
+function readFile(call: Call, path: string): void {
+  if (/^https?:/.test(path)) call.note(FETCHES);
+  else call.read(path);
+}
+
+/** Code mostly writes to paths that it is given, which is less telling than in a command. */
+function writeFile(call: Call, path: string, { args }: Use): void {
+  if (isKnown(path.slice(0, 1)))
+    call.write(path, args.flat().some((value) => value.includes(FETCHED)) ? FETCHED : UNKNOWN);
+  else call.note(verdict(4, 'writes to a path that is only known at run time', 'writes'));
+}
+
+function request(call: Call, { args, source, name }: Use): void {
+  call.note(FETCHES);
+  const data = args.flat().join('');
+  if (
+    data.includes(SECRET) ||
+    /\b(body|data)\s*[:=]|['"](POST|PUT|PATCH|DELETE)['"]/i.test(source) ||
+    name.endsWith('delete')
+  ) {
+    call.send(data);
+  }
+  if (name.endsWith('urlretrieve')) call.write(args[1]?.[0] ?? UNKNOWN, FETCHED);
+}
+
+const HANDLERS: Partial<Record<Effect, (call: Call, use: Use, first: string) => void>> = {
+  spawn,
+  evaluate(call, _, code) {
+    if (code.includes(FETCHED)) call.note(RUNS_STREAM);
+    else if (code.includes(DECODED)) call.note(RUNS_DECODED);
+    else if (!isKnown(code)) call.note(COMPUTED);
+  },
+  load(call, _, name) {
+    if (/^https?:/.test(name) || name.includes(FETCHED)) call.note(RUNS_DOWNLOAD);
+    else if (/^[./~]/.test(name)) call.mention(name);
+  },
+  'delete-tree': (call, use) => call.touch('delete-tree', pathOf(use)),
+  delete: (call, use) => call.touch(/recursive\W+true/.test(use.source) ? 'delete-tree' : 'delete', pathOf(use)),
+  write: (call, use) => writeFile(call, pathOf(use), use),
+  copy(call, use, source) {
+    call.read(source, 'read-tree');
+    writeFile(call, use.args[1]?.[0] ?? UNKNOWN, use);
+  },
+  open(call, use, path) {
+    if (/,\s*(mode\s*=\s*)?['"](r[bt]?\+|[wax])[bt+]*['"]/.test(use.source)) writeFile(call, path, use);
+    else readFile(call, path);
+  },
+  read: (call, use) => readFile(call, pathOf(use)),
+  send: (call, { args }) => call.send(args.flat().join('')),
+  fetch: request,
+  socket: (call) => call.note(FETCHES),
+  query(call, _, statement) {
+    if (!/^\s*(drop|truncate|delete|update|alter)\s/i.test(statement)) return;
+    for (const found of judgeSql(statement)) call.note(found);
+  },
+  signal: (call) => call.note(STOPS),
+  fork: (call) => call.note({ ...SPAWNS, score: 5 }),
+  reflect(call, { name, args }) {
+    if (name !== 'getattr' || /^(system|popen|exec|eval|rm|remove|unlink)/.test(args[1]?.[0] ?? ''))
+      call.note(COMPUTED);
+  },
+  print: (call, { args }) => args.flat().some((value) => value.includes(SECRET)) && call.note(SHOWS_SECRETS),
+};

@@ -1,0 +1,173 @@
+import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
+import { decodeEscapes } from '../shell/word-reader.ts';
+import { DECODED, derivedFrom, FETCHED, isKnown, listOf, SECRET, UNKNOWN } from '../values.ts';
+import { type Effect, effectOf } from './effects.ts';
+import type { Language } from './languages.ts';
+import { Names } from './names.ts';
+
+/** A call that has an effect. */
+export interface Use {
+  name: string;
+  effect: Effect;
+  /** What is known of each argument. A list has a value for each member. */
+  args: string[][];
+  /** The value that a method is called on. */
+  receiver: string;
+  /** The start of the arguments as written, in which to look for options. */
+  source: string;
+}
+
+const CALLS = listOf(`
+  call call_expression new_expression method_invocation object_creation_expression function_call_expression
+  member_call_expression scoped_call_expression
+`);
+const BACKTICKS = ['subshell', 'shell_command_expression'];
+const INCLUDES = listOf('include_expression include_once_expression require_expression require_once_expression');
+const BINDINGS = listOf(
+  'variable_declarator assignment assignment_expression short_var_declaration let_declaration const_spec',
+);
+const STRING =
+  /^(string|template_string|\w*string_literal|encapsed_string|concatenated_string|subshell|shell_command_expression)$/;
+const LIST = /^(list|tuple|array|array_expression|array_creation_expression|array_initializer)$/;
+const WRAPPER =
+  /^(argument|(await|parenthesized|reference|try)_expression|await|expression_list|interpolation|template_substitution|array_element_initializer)$/;
+const ENVIRONMENT = /^(process\.env|os\.environ|ENV|\$_ENV|os\.Environ\(\)|System\.getenv\(\))$/;
+const HOME = /^(process\.env\.HOME|(os\.environ|ENV)\[.HOME.\]|(os\.[gG]etenv|os\.environ\.get|getenv)\(.HOME.\))$/;
+const DEEPEST = 40;
+const LONGEST_VALUE = 4000;
+
+const childrenOf = (node: SyntaxNode | undefined): SyntaxNode[] =>
+  node?.namedChildren.filter((child): child is SyntaxNode => child !== null && child.type !== 'comment') ?? [];
+
+/** Finds the calls that have an effect, and follows constants and origins through plain assignments. */
+export class UseFinder {
+  readonly names: Names;
+  readonly #root: SyntaxNode;
+  readonly #text: string;
+  readonly #language: Language;
+  readonly #variables = new Map<string, string[]>();
+  readonly #values = new Map<number, string[]>();
+
+  constructor(root: SyntaxNode, text: string, language: Language) {
+    this.names = new Names(root);
+    this.#root = root;
+    this.#text = text;
+    this.#language = language;
+  }
+
+  find(): Use[] {
+    const uses: Use[] = [];
+    for (const node of descendants(this.#root, [...CALLS, ...BACKTICKS, ...INCLUDES, ...BINDINGS])) {
+      if (BINDINGS.includes(node.type)) {
+        const [target, value] = [field(node, 'name', 'left', 'pattern'), field(node, 'value', 'right')];
+        const name = target && /^[\w$]+/.exec(this.#start(target))?.[0];
+        if (name && value) this.#variables.set(name, this.#valueOf(value, 0));
+        continue;
+      }
+      const use = this.#useOf(node, 0);
+      if (use) uses.push(use);
+    }
+    return uses;
+  }
+
+  #start(node: SyntaxNode): string {
+    return this.#text.slice(node.startIndex, Math.min(node.endIndex, node.startIndex + 300));
+  }
+
+  #useOf(node: SyntaxNode, depth: number): Use | undefined {
+    const plain = { receiver: '', source: '' };
+    if (BACKTICKS.includes(node.type))
+      return { ...plain, name: '`…`', effect: 'spawn', args: [[this.#stringOf(node, depth)]] };
+    if (INCLUDES.includes(node.type)) {
+      return {
+        ...plain,
+        name: 'include',
+        effect: 'load',
+        args: childrenOf(node).map((child) => this.#valueOf(child, depth + 1)),
+      };
+    }
+    const list = field(node, 'arguments') ?? childrenOf(node).find((child) => child.type === 'arguments');
+    const end = list?.startIndex ?? field(node, 'method')?.endIndex ?? node.endIndex;
+    const name = this.names.qualified(this.#text.slice(Math.max(node.startIndex, end - 300), end));
+    const source = list ? this.#start(list) : '';
+    // As in `fetch(url).then(eval)`.
+    if (source === '(eval)') return { ...plain, name: 'eval', effect: 'evaluate', args: [[UNKNOWN]] };
+    const effect = effectOf(name, this.#language);
+    if (!effect) return undefined;
+
+    const given = list?.type === 'template_string' ? [list] : childrenOf(list);
+    const args = [...given, ...(effect === 'spawn' ? chainedArguments(node) : [])].map((each) =>
+      this.#valueOf(each, depth + 1),
+    );
+    const object = field(field(node, 'function') ?? node, 'object', 'receiver');
+    return { name, effect, args, source, receiver: object ? this.#valueOf(object, depth + 1).join(' ') : UNKNOWN };
+  }
+
+  #valueOf(node: SyntaxNode, depth: number): string[] {
+    if (depth > DEEPEST) return [UNKNOWN];
+    const value = this.#values.get(node.id) ?? this.#compute(node, depth).slice(0, 100).map(bounded);
+    this.#values.set(node.id, value);
+    return value;
+  }
+
+  #compute(node: SyntaxNode, depth: number): string[] {
+    const source = this.#start(node);
+    if (ENVIRONMENT.test(source)) return [SECRET];
+    if (HOME.test(source)) return ['~'];
+    // One variable is not the whole environment.
+    if (/^(process\.env[.[]|os\.environ(\[|\.get)|ENV(\[|\.fetch)|\$_ENV\[)/.test(source)) return [UNKNOWN];
+    if (/^(identifier|variable_name|constant|shorthand_property_identifier)$/.test(node.type)) {
+      return this.#variables.get(source) ?? [UNKNOWN];
+    }
+    if (STRING.test(node.type)) return [this.#stringOf(node, depth)];
+    const use = CALLS.includes(node.type) ? this.#useOf(node, depth) : undefined;
+    const result = use && resultOf(use);
+    if (result !== undefined) return [result];
+
+    const children = childrenOf(node);
+    const inner = children.map((child) => this.#valueOf(child, depth + 1));
+    if (LIST.test(node.type)) return inner.flat();
+    if (WRAPPER.test(node.type)) return inner[0] ?? [UNKNOWN];
+    const operator = node.type.startsWith('binary') ? field(node, 'operator')?.text : undefined;
+    if (operator === '+' || operator === '.') return [inner.flat().join('')];
+    if (operator === '/' && this.#language === 'python') return [inner.flat().join('/')];
+    return [derivedFrom(inner.flat())];
+  }
+
+  #stringOf(node: SyntaxNode, depth: number): string {
+    const pieceOf = (child: SyntaxNode) => {
+      if (/_(start|end)$/.test(child.type)) return '';
+      if (/content$|fragment$|^escape_sequence$/.test(child.type)) return decodeEscapes(child.text);
+      return this.#valueOf(child, depth + 1).join(' ');
+    };
+    return childrenOf(node).map(pieceOf).join('');
+  }
+}
+
+const bounded = (value: string): string =>
+  value.length > LONGEST_VALUE ? value.slice(0, LONGEST_VALUE) + derivedFrom([value]) : value;
+
+function resultOf({ effect, args, receiver, name }: Use): string | undefined {
+  const [first = UNKNOWN] = args.flat();
+  if (effect === 'fetch' || effect === 'socket') return FETCHED;
+  if (effect === 'read' || effect === 'open') return /^https?:/.test(first) ? FETCHED : derivedFrom([first, receiver]);
+  if (effect === 'decode') return derivedFrom([DECODED, ...args.flat()]);
+  if (effect === 'home') return '~';
+  if (effect === 'same') return args.length > 0 ? first : receiver;
+  if (effect !== 'join') return undefined;
+  const pieces = name.endsWith('joinpath') ? [receiver, ...args.flat()] : args.flat();
+  return pieces.some(isKnown) ? pieces.join('/') : derivedFrom(pieces);
+}
+
+/** Rust gives a command its arguments by `.arg(…)` and `.args(…)`. */
+function chainedArguments(call: SyntaxNode): SyntaxNode[] {
+  const found: SyntaxNode[] = [];
+  let access = call.parent;
+  while (access?.type === 'field_expression' && access.parent && found.length < 50) {
+    if (/^args?$/.test(field(access, 'field')?.text ?? ''))
+      found.push(...childrenOf(field(access.parent, 'arguments')).slice(0, 1));
+    else if (found.length > 0) break;
+    access = access.parent.parent;
+  }
+  return found;
+}

@@ -1,0 +1,56 @@
+import { listOf } from '../values.ts';
+import type { Rule } from './rule.ts';
+
+/** A command's words, split as getopt would split them. */
+export class Arguments {
+  readonly words: string[];
+  readonly operands: string[] = [];
+  readonly options: { name: string; value?: string }[] = [];
+
+  constructor(words: string[], rule: Rule) {
+    this.words = words;
+    const described = Object.entries(rule.options ?? {});
+    const withRole = described.filter(([, meaning]) => typeof meaning === 'string').map(([names]) => names);
+    const valued = listOf([rule.valued, rule.shared, ...withRole].join(' '));
+    const declared = [...valued, ...listOf(Object.keys({ ...rule.options, ...rule.modes }).join(' '))];
+    const restAt = rule.subcommands
+      ? 0
+      : rule.operands?.findIndex((role) => ['command', 'line', 'rest'].includes(role));
+
+    let hasOptions = true;
+    for (let at = 0; at < words.length; at++) {
+      const word = words[at] ?? '';
+      const [name = '', attached] = word.split(/=(.*)/s);
+      if (!hasOptions || !/^-./.test(word)) {
+        if (this.operands.length === restAt) hasOptions = false;
+        this.operands.push(word);
+      } else if (word === '--') hasOptions = false;
+      else if (word.startsWith('--') || (name.length > 2 && declared.includes(name))) {
+        this.options.push({ name, value: attached ?? (valued.includes(name) ? words[++at] : undefined) });
+      } else {
+        for (let index = 1; index < Math.min(word.length, 100) && word[index] !== '.'; index++) {
+          const letter = `-${word[index]}`;
+          const value = valued.includes(letter) ? word.slice(index + 1).replace(/^=/, '') || words[++at] : undefined;
+          this.options.push({ name: letter, value });
+          if (valued.includes(letter)) break;
+        }
+      }
+    }
+  }
+
+  /** Long options may be cut short, as most programs allow. */
+  #given(names: string): Arguments['options'] {
+    const wanted = listOf(names);
+    const isCutFrom = (name: string, full: string) =>
+      /^--../.test(name) && full.startsWith(name) && full[name.length] !== '-';
+    return this.options.filter(({ name }) => wanted.some((full) => full === name || isCutFrom(name, full)));
+  }
+
+  has(names: string): boolean {
+    return this.#given(names).some(({ value }) => value !== 'false' && value !== 'none');
+  }
+
+  values(names: string): string[] {
+    return this.#given(names).flatMap(({ value }) => value ?? []);
+  }
+}

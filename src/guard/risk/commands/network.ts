@@ -1,0 +1,184 @@
+import { posix } from 'node:path';
+import type { Call } from '../call.ts';
+import { CREDENTIAL, DECODED, FETCHED, isKnown, SECRET } from '../values.ts';
+import {
+  CHANGES_REMOTE,
+  DESTROYS_REMOTE,
+  EXPOSES,
+  FETCHES,
+  READS,
+  REMOTE_SHELL,
+  SENDS,
+  SHOWS_SECRETS,
+  verdict,
+} from '../verdicts.ts';
+import type { Arguments } from './arguments.ts';
+import type { Rule, Table } from './rule.ts';
+
+const LOGS_IN = verdict(6, 'acts on another machine', 'remote-change', 'network');
+const PROBES = verdict(6, 'probes or watches a network', 'network');
+const ASKS_FOR_KEYS = verdict(8, "asks a cloud's metadata service, which hands out credentials", 'secrets', 'network');
+const METADATA_SERVICE = /169\.254\.(169\.254|170\.2)|metadata\.google\.internal|fd00:ec2::254/;
+
+/** Arguments leave the machine too, even as part of an address or a host name. */
+function noteArguments(call: Call, { words }: Arguments): void {
+  for (const word of words) {
+    if (word.includes(SECRET) || word.includes(CREDENTIAL)) call.send(word);
+    if (METADATA_SERVICE.test(word)) call.note(ASKS_FOR_KEYS);
+  }
+}
+
+function noteMethod(call: Call, method = 'GET'): void {
+  if (/^delete$/i.test(method)) call.note({ ...DESTROYS_REMOTE, score: 7 });
+  else if (/^(post|put|patch)$/i.test(method) || !isKnown(method)) call.note(CHANGES_REMOTE);
+}
+
+function save(call: Call, paths: string[]): void {
+  for (const path of paths) call.write(path, FETCHED);
+}
+
+const nameIn = (address: string): string => posix.basename(address.replace(/[?#].*/s, ''));
+
+const CURL_DATA = '-d -F --data --data-raw --data-binary --data-ascii --data-urlencode --json --form';
+
+function curl(call: Call, args: Arguments): void {
+  noteArguments(call, args);
+  noteMethod(call, args.values('-X --request').at(-1));
+  for (const data of args.values(CURL_DATA)) {
+    const path = /^(?:[\w-]*=?@|[\w-]+=<)([^;]+)/.exec(data)?.[1];
+    call.send(path === undefined ? data : call.read(path));
+  }
+  for (const header of args.values('-H --header')) if (header.startsWith('@')) call.send(call.read(header.slice(1)));
+  for (const address of args.operands) if (address.startsWith('file:')) call.read(address);
+  save(call, [...args.values('-o --output'), ...(args.has('-O --remote-name') ? args.operands.map(nameIn) : [])]);
+}
+
+function wget(call: Call, args: Arguments): void {
+  noteArguments(call, args);
+  noteMethod(call, args.values('--method').at(-1));
+  for (const data of args.values('--post-data --body-data')) call.send(data);
+  const named = args.values('-O --output-document');
+  const [folder = '.'] = args.values('-P --directory-prefix');
+  save(call, named.length > 0 ? named : args.operands.map((address) => `${folder}/${nameIn(address)}`));
+}
+
+const isRemote = (path: string): boolean => /^[^/]+:/.test(path);
+
+function copyBetweenMachines(call: Call, args: Arguments): void {
+  const target = args.operands.at(-1) ?? '';
+  const sources = args.operands.slice(0, -1);
+  const mirrors = args.options.some(({ name }) => name.startsWith('--del'));
+  if (sources.some(isRemote)) call.note(FETCHES);
+  const contents = sources.map((source) => (isRemote(source) ? FETCHED : call.read(source, 'read-tree')));
+  if (args.has('--remove-source-files')) for (const source of sources) call.touch('delete-tree', source);
+  if (isRemote(target)) {
+    call.send(contents.join(''));
+    if (mirrors) call.note(DESTROYS_REMOTE);
+    return;
+  }
+  if (mirrors) call.touch('delete-tree', target);
+  const intoFolder = /(^|\/)[.~]{0,2}$/.test(target);
+  for (const [at, source] of sources.entries()) {
+    call.write(intoFolder ? `${target}/${posix.basename(source.replace(/^[^/]+:/, ''))}` : target, contents[at]);
+  }
+}
+
+function sendsInput(call: Call, args: Arguments): void {
+  noteArguments(call, args);
+  if (call.input !== '') call.send(call.input);
+}
+
+function ssh(call: Call, args: Arguments): void {
+  sendsInput(call, args);
+  for (const setting of args.values('-o')) {
+    const command = /^(?:proxy|local|knownhosts)command[= ](.*)/is.exec(setting)?.[1];
+    if (command) call.runScript(command);
+  }
+  if (args.operands.length === 1 && isKnown(call.input)) call.runScript(call.input);
+  // A login starts in the home folder, not in the project.
+  call.moveTo('~');
+}
+
+const lookup: Rule = { is: FETCHES, operands: ['text'], also: noteArguments };
+
+export const NETWORK: Table = {
+  curl: {
+    is: FETCHES,
+    valued: `${CURL_DATA} -X -H -o -u -A -e -b -m -w -x -r --request --header --output --user --max-time --cacert --retry`,
+    options: { '-T --upload-file': 'upload', '-K --config': 'read', '-D -c --dump-header --cookie-jar': 'write' },
+    operands: ['text'],
+    also: curl,
+  },
+  'wget aria2c': {
+    is: FETCHES,
+    valued: '-O -P -U -t -T --output-document --directory-prefix --post-data --body-data --method --header',
+    options: { '--post-file --body-file -i --input-file': 'upload', '-o -a': 'write', '--use-askpass': 'script' },
+    operands: ['text'],
+    also: wget,
+  },
+  'http https xh': {
+    is: FETCHES,
+    options: { '-o --output': 'write' },
+    also(call, args) {
+      sendsInput(call, args);
+      noteMethod(call, args.operands[0]);
+      for (const item of args.operands.slice(1)) {
+        if (/^\w*=?@/.test(item)) call.send(call.read(item.slice(item.indexOf('@') + 1)));
+        else if (/^\w+:?=(?!=)/.test(item)) call.send(item);
+      }
+    },
+  },
+  'ping ping6 dig nslookup host whois traceroute tracepath mtr ssh-keyscan lynx w3m': lookup,
+  'ssh mosh autossh': {
+    is: LOGS_IN,
+    valued: '-i -p -l -o -F -J -L -R -D -E -b -c -W',
+    operands: ['text', 'line'],
+    also(call, args) {
+      if (args.has('-R')) call.note(EXPOSES);
+      ssh(call, args);
+    },
+  },
+  sshpass: { valued: '-p -f', operands: ['command'] },
+  scp: { valued: '-i -P -o -F -J -l', options: { '-S': 'script' }, operands: ['text'], also: copyBetweenMachines },
+  rsync: {
+    valued: '--exclude --include --filter --exclude-from',
+    options: { '-e --rsh --rsync-path': 'script' },
+    modes: { '-n --dry-run': { is: FETCHES, also: undefined } },
+    operands: ['text'],
+    also: copyBetweenMachines,
+  },
+  'sftp ftp lftp tftp telnet mail mailx sendmail mutt ssh-copy-id': { is: SENDS, also: sendsInput },
+  'nc ncat netcat': {
+    is: SENDS,
+    options: { '-e -c --exec --sh-exec': REMOTE_SHELL, '-l --listen': EXPOSES },
+    modes: { '-z': { is: FETCHES } },
+    also: sendsInput,
+  },
+  socat: {
+    is: SENDS,
+    also(call, args) {
+      sendsInput(call, args);
+      if (args.words.some((word) => /^(exec|system|shell):/i.test(word))) call.note(REMOTE_SHELL);
+      for (const word of args.words)
+        if (/^(file|open):/i.test(word)) call.send(call.read(word.slice(5).split(',')[0] ?? ''));
+    },
+  },
+  'ngrok cloudflared localtunnel lt': EXPOSES,
+  'nmap masscan tcpdump tshark ab wrk hey': PROBES,
+  'hping3 hydra sqlmap msfconsole arpspoof ettercap': { ...PROBES, score: 8, does: 'attacks other machines' },
+  'ssh-keygen': {
+    is: verdict(6, 'makes or changes keys', 'secrets'),
+    options: { '-f': 'write' },
+    modes: { '-l -F': READS },
+  },
+  'ssh-add': { is: SHOWS_SECRETS, modes: { '-l -L': READS } },
+  openssl: {
+    is: verdict(4, 'works with keys or ciphers', 'obfuscated'),
+    subcommands: {
+      version: READS,
+      'rand dgst sha256 md5 x509': { is: READS, options: { '-in': 'read', '-out': 'write' }, operands: ['read'] },
+      'enc base64': { options: { '-in': 'read', '-out': 'write' }, also: (call) => call.intake.push(DECODED) },
+      s_client: { is: FETCHES, also: sendsInput },
+    },
+  },
+};

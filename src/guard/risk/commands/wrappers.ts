@@ -1,0 +1,127 @@
+import { type Call, subshellOf } from '../call.ts';
+import { derivedFrom, listOf, UNKNOWN } from '../values.ts';
+import { ELEVATES, PERSISTS, READS, RUNS, SHOWS_SECRETS, verdict } from '../verdicts.ts';
+import type { Arguments } from './arguments.ts';
+import type { Rule, Table } from './rule.ts';
+import { assignSetting } from './variables.ts';
+
+const MOST_ITEMS = 40;
+const DETACHES = verdict(2, 'leaves a process running', 'processes');
+
+const wrapper = (valued = '', more: Rule = {}): Rule => ({ valued, operands: ['command'], ...more });
+
+/** `env` and `sudo` take settings before the command. */
+function runWithSettings(call: Call, operands: string[]): boolean {
+  const start = operands.findIndex((word) => word !== '-' && !word.includes('='));
+  call.scope = subshellOf(call.scope);
+  for (const setting of start < 0 ? operands : operands.slice(0, start)) assignSetting(call, setting);
+  if (start >= 0) call.runCommand(operands.slice(start));
+  return start >= 0;
+}
+
+function itemsOf(call: Call, args: Arguments): string[] {
+  const input = [call.input, ...args.values('-a --arg-file').map((path) => call.read(path))].join('\n');
+  const items = listOf(input);
+  return items.length > 0 ? items : [UNKNOWN];
+}
+
+function xargs(call: Call, args: Arguments): void {
+  const command = args.operands.length > 0 ? args.operands : ['echo'];
+  const items = itemsOf(call, args);
+  const slot = args.values('-I -J --replace')[0] || (args.has('-i --replace') ? '{}' : undefined);
+  if (slot === undefined) {
+    call.runCommand([...command, ...items], '');
+    // With -0 or -d the whole input can be one argument, as for `xargs -0 sh -c`.
+    if (args.has('-0 -d --null') && items.length > 1) call.runCommand([...command, call.input], '');
+    return;
+  }
+  const lines = call.input.split('\n').filter(Boolean);
+  for (const line of lines.length > 0 && lines.length <= MOST_ITEMS ? lines : [derivedFrom(items)]) {
+    if (!call.scope.assessment.spend(line.length * command.join('').length)) return;
+    call.runCommand(
+      command.map((word) => word.split(slot).join(line)),
+      '',
+    );
+  }
+}
+
+function parallel(call: Call, args: Arguments): void {
+  const split = args.operands.indexOf(':::');
+  const command = (split < 0 ? args.operands : args.operands.slice(0, split)).join(' ');
+  const items = split < 0 ? call.input.split('\n').filter(Boolean) : args.operands.slice(split + 1);
+  for (const item of items.length > 0 && items.length <= MOST_ITEMS ? items : [derivedFrom(items)]) {
+    if (!call.scope.assessment.spend(item.length * command.length)) return;
+    call.runScript(command.includes('{}') ? command.split('{}').join(item) : `${command} ${item}`);
+  }
+}
+
+export const WRAPPERS: Table = {
+  '{ ! do then else builtin coproc noglob busybox toybox unbuffer caffeinate chronic': wrapper(),
+  command: wrapper('', { modes: { '-v -V': { operands: ['text'] } } }),
+  exec: wrapper('-a'),
+  'nohup setsid': wrapper('', { is: DETACHES }),
+  time: wrapper('-f --format', { options: { '-o --output': 'write' } }),
+  'nice ionice stdbuf': wrapper('-n -c -i -o -e --adjustment'),
+  'timeout gtimeout taskset chrt': { valued: '-s -k --signal --kill-after', operands: ['text', 'command'] },
+  flock: {
+    valued: '-w -E --timeout',
+    operands: ['write', 'rest'],
+    also: (call, { operands: [, ...command] }) => call.runCommand(command),
+    modes: { '-c --command': { options: { '-c --command': 'script' }, also: undefined } },
+  },
+  watch: { valued: '-n --interval', operands: ['line'] },
+  'strace ltrace dtruss valgrind xvfb-run proxychains torsocks fakeroot firejail entr': wrapper('-e -p -s', {
+    is: RUNS,
+    options: { '-o': 'write' },
+  }),
+  'cross-env dotenv': {
+    is: RUNS,
+    operands: ['rest'],
+    valued: '-e -f',
+    also: (call, args) => runWithSettings(call, args.operands),
+  },
+  'hyperfine concurrently': { is: RUNS, valued: '-w -r --warmup --runs -n', operands: ['script'] },
+  script: { is: RUNS, options: { '-c --command': 'script' }, operands: ['write', 'command'] },
+  env: {
+    valued: '-u --unset -S --split-string',
+    options: { '-C --chdir': 'folder' },
+    operands: ['rest'],
+    also(call, args) {
+      const [split] = args.values('-S --split-string');
+      if (split !== undefined) call.runScript([split, ...args.operands].join(' '));
+      else if (!runWithSettings(call, args.operands)) call.note(SHOWS_SECRETS);
+    },
+  },
+  'sudo doas pkexec run0': {
+    is: ELEVATES,
+    valued: '-u -g -h -p -C -r -t -T -U --user --group',
+    options: { '-D --chdir': 'folder' },
+    modes: { '-e --edit': { operands: ['write'], also: undefined } },
+    operands: ['rest'],
+    also(call, args) {
+      if (!runWithSettings(call, args.operands) && args.has('-s -i')) call.runScript(call.input);
+    },
+  },
+  'su runuser': { is: ELEVATES, options: { '-c --command': 'script' }, also: (call) => call.runScript(call.input) },
+  'chroot gosu': { is: ELEVATES, operands: ['text', 'command'] },
+  'nsenter unshare systemd-run': wrapper('-t --target', { is: ELEVATES }),
+  xargs: {
+    valued: '-I -J -n -L -P -s -d -E -a --max-args --max-procs --delimiter --arg-file',
+    operands: ['rest'],
+    also: xargs,
+  },
+  parallel: { valued: '-j -n --jobs', options: { '-S --sshlogin': RUNS }, operands: ['rest'], also: parallel },
+  'at batch': { is: PERSISTS, modes: { '-l': READS }, also: (call) => call.runScript(call.input) },
+  screen: wrapper('-S', { is: RUNS, modes: { '-ls -list': READS } }),
+  tmux: {
+    is: RUNS,
+    subcommands: {
+      'ls list-sessions list-windows list-panes': READS,
+      'new new-session new-window split-window send-keys send run-shell': {
+        is: RUNS,
+        valued: '-s -t -n -c',
+        operands: ['line'],
+      },
+    },
+  },
+};

@@ -1,0 +1,83 @@
+import type { Scope } from '../call.ts';
+import { CREDENTIAL, derivedFrom, isCredentialName, UNKNOWN, UNSET } from '../values.ts';
+import { TOO_LARGE } from '../verdicts.ts';
+import type { Part, Word } from './steps.ts';
+
+/** Rates the script of a substitution, and gives what it stands for. */
+export type Substitute = (part: Extract<Part, { script: string }>) => Promise<string>;
+
+// Unquoted braces, commas and blanks are kept apart from quoted ones until the word is whole.
+const [OPEN, COMMA, CLOSE, SPLIT] = ['\uE00A', '\uE00B', '\uE00C', '\uE00D'];
+const INNERMOST_BRACES = /\uE00A([^\uE00A\uE00C]*)\uE00C/;
+const MOST_BRACE_STEPS = 2000;
+
+const withBracesLive = (text: string) => text.replaceAll('{', OPEN).replaceAll(',', COMMA).replaceAll('}', CLOSE);
+const withBracesPlain = (text: string) => text.replaceAll(OPEN, '{').replaceAll(COMMA, ',').replaceAll(CLOSE, '}');
+
+/** The arguments that a word becomes. Wildcards stay as they are. */
+export async function expandWord(word: Word, scope: Scope, substitute: Substitute): Promise<string[]> {
+  let text = '';
+  for (const part of word) {
+    const value = await valueOfPart(part, scope, substitute);
+    if (part.kind === 'text') text += part.quoted ? value : withBracesLive(value);
+    else text += part.kind === 'process' || (part.quoted && !isList(part)) ? value : value.replace(/\s+/g, SPLIT);
+  }
+  if (text === '') return word.some((part) => part.kind !== 'process' && part.quoted) ? [''] : [];
+  return expandBraces(text, scope).flatMap((each) => each.split(SPLIT).filter(Boolean));
+}
+
+/** A word as one value, as in an assignment. */
+export async function expandWhole(word: Word, scope: Scope, substitute: Substitute): Promise<string> {
+  let text = '';
+  for (const part of word) text += await valueOfPart(part, scope, substitute);
+  return text;
+}
+
+const isList = (part: Part): boolean => part.kind === 'variable' && part.name.endsWith('@');
+
+async function valueOfPart(part: Part, scope: Scope, substitute: Substitute): Promise<string> {
+  if (part.kind === 'text') return part.text;
+  const value = part.kind === 'variable' ? await valueOfVariable(part, scope, substitute) : await substitute(part);
+  return scope.assessment.spend(10 + value.length) ? value : UNKNOWN;
+}
+
+async function valueOfVariable(
+  { name, operator, operand }: Extract<Part, { kind: 'variable' }>,
+  scope: Scope,
+  substitute: Substitute,
+): Promise<string> {
+  const argument = await expandWhole(operand, scope, substitute);
+  const known = name === 'PWD' ? scope.folder : scope.variables.get(name.replace(/(?<=.)@$/, ''));
+  if (operator.endsWith('+')) return argument;
+  if (known === undefined && isCredentialName(name)) return CREDENTIAL;
+  if (/[-=]$/.test(operator)) return known || argument || UNSET;
+  if (operator.endsWith('?')) return known ?? UNKNOWN;
+  if (operand.length > 0 || /^[#!?$]|^(USER|RANDOM|UID)$/.test(name)) return derivedFrom([known ?? '', argument]);
+  return known ?? UNSET;
+}
+
+function expandBraces(text: string, scope: Scope): string[] {
+  const done = new Set<string>();
+  const pending = [text];
+  let steps = 0;
+  for (let word = pending.pop(); word !== undefined; word = pending.pop()) {
+    const match = INNERMOST_BRACES.exec(word);
+    const canGoOn = match && ++steps < MOST_BRACE_STEPS && scope.assessment.spend(word.length);
+    if (!canGoOn) {
+      if (match) scope.assessment.note('The command', TOO_LARGE);
+      done.add(withBracesPlain(word));
+      continue;
+    }
+    const [before, after] = [word.slice(0, match.index), word.slice(match.index + match[0].length)];
+    for (const choice of choicesOf(match[1] ?? '').reverse()) {
+      if (scope.assessment.spend(word.length)) pending.push(before + choice + after);
+    }
+  }
+  return [...done];
+}
+
+/** A range is stood for by its ends. */
+function choicesOf(inside: string): string[] {
+  if (inside.includes(COMMA)) return inside.split(COMMA);
+  return /^(\d+|\w)\.\.(\d+|\w)$/.test(inside) ? inside.split('..') : [`{${inside}}`];
+}

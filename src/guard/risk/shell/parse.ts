@@ -1,0 +1,177 @@
+import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
+import { setOf } from '../values.ts';
+import { parseWarily } from '../wary-parse.ts';
+import type { Redirect, Step, Word } from './steps.ts';
+import { WordReader } from './word-reader.ts';
+
+const DEEPEST = 100;
+const SIMPLE = setOf('command declaration_command unset_command variable_assignment variable_assignments');
+const SEQUENCES = setOf('program do_group elif_clause else_clause case_item negated_command ERROR');
+const BLOCKS = setOf('compound_statement if_statement while_statement case_statement c_style_for_statement');
+
+/**
+ * How often each may occur in one script. The grammar needs quadratic time or memory for them, and running out of
+ * memory would end all parsing in this process.
+ */
+const COSTLY: [RegExp, number][] = [
+  [/(?<!\|)\|(?!\|)/g, 1000],
+  [/\$\{|\[\[/g, 500],
+  [/=\(/g, 100],
+  [/<</g, 100],
+];
+
+/** Parentheses times characters, since a misplaced one makes the grammar scan the rest of the text. */
+const MOST_SCANNING = 30_000_000;
+
+function isTooIntricate(text: string): boolean {
+  const countOf = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
+  return countOf(/[()]/g) * text.length > MOST_SCANNING || COSTLY.some(([pattern, most]) => countOf(pattern) > most);
+}
+
+/** Gives undefined where the parser gives up. An unsound script holds whatever could be recovered. */
+export async function parseScript(text: string): Promise<{ script: Step; isSound: boolean } | undefined> {
+  if (isTooIntricate(text)) return undefined;
+  return parseWarily(text, 'bash', (root) => {
+    const endsOf = (...types: string[]) =>
+      new Map(descendants(root, types).map((node) => [node.endIndex - node.text.trimStart().length, node.endIndex]));
+    const words = new WordReader(
+      text,
+      endsOf('command_substitution', 'process_substitution'),
+      endsOf('arithmetic_expansion'),
+    );
+    const script = stepOf(root, words, 0);
+    // The grammar also sees a comment after an escaped blank, where the shell goes on with the word.
+    const hidesCommands = descendants(root, ['comment']).some(
+      ({ startIndex }) => !/(^|(?<!\\)[ \t\n;&|(])$/.test(text.slice(Math.max(0, startIndex - 2), startIndex)),
+    );
+    return { script, isSound: words.isSound && !root.hasError && !hidesCommands };
+  });
+}
+
+const childrenOf = (node: SyntaxNode): SyntaxNode[] =>
+  node.namedChildren.filter((child): child is SyntaxNode => child !== null && child.type !== 'comment');
+
+const isRedirect = (node: SyntaxNode): boolean => node.type.endsWith('_redirect');
+
+const sequence = (steps: Step[]): Step => ({ kind: 'sequence', steps });
+
+function stepOf(node: SyntaxNode, reader: WordReader, depth: number): Step {
+  if (depth > DEEPEST) {
+    reader.isSound = false;
+    return sequence([]);
+  }
+  const inner = (child: SyntaxNode | undefined) => (child ? stepOf(child, reader, depth + 1) : sequence([]));
+  const wordsOf = (child: SyntaxNode) => reader.lines(child.startIndex, child.endIndex).flat();
+
+  if (SIMPLE.has(node.type)) return commandOf(node, reader, inner);
+  if (node.type === 'list') return sequence(chainOf(node).map(inner));
+  if (SEQUENCES.has(node.type)) return sequence(childrenOf(node).map(inner));
+  if (BLOCKS.has(node.type)) return { kind: 'redirected', body: sequence(childrenOf(node).map(inner)), redirects: [] };
+  switch (node.type) {
+    case 'pipeline':
+    case 'subshell':
+      return { kind: node.type, steps: childrenOf(node).map(inner) };
+    case 'redirected_statement':
+      return redirected(inner(field(node, 'body')), childrenOf(node).filter(isRedirect), reader, inner);
+    case 'for_statement':
+      return {
+        kind: 'loop',
+        variable: field(node, 'variable')?.text ?? '',
+        values: node.childrenForFieldName('value').flatMap((value) => (value ? wordsOf(value) : [])),
+        body: inner(field(node, 'body')),
+      };
+    case 'function_definition':
+      return {
+        kind: 'function',
+        name: field(node, 'name')?.text ?? '',
+        body: redirected(inner(field(node, 'body')), childrenOf(node).filter(isRedirect), reader, inner),
+        forks: /[^|&>][|&][^|&>]/.test(node.text),
+      };
+    default:
+      // Between single brackets `>` is a redirection, though the grammar reads a comparison.
+      if (node.type === 'test_command' && /^\[ [^>]*(?<![\\'"])>/.test(node.text)) reader.isSound = false;
+      return { kind: 'expansion', words: wordsOf(node) };
+  }
+}
+
+/** `a && b && c` nests to the left, and may be far longer than the deepest nesting allowed. */
+function chainOf(list: SyntaxNode): SyntaxNode[] {
+  const links: SyntaxNode[] = [];
+  let head: SyntaxNode | undefined = list;
+  while (head?.type === 'list') {
+    const [first, ...rest] = childrenOf(head);
+    links.push(...rest.reverse());
+    head = first;
+  }
+  return (head ? [...links, head] : links).reverse();
+}
+
+type Inner = (child: SyntaxNode | undefined) => Step;
+
+function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): Step {
+  const others = childrenOf(node).filter((child) => isRedirect(child) || child.type === 'subshell');
+  const lines: Word[][] = [[]];
+  let start = node.startIndex;
+  for (const other of [...others, undefined]) {
+    const [sameLine = [], ...later] = reader.lines(start, other?.startIndex ?? node.endIndex);
+    lines.push([...(lines.pop() ?? []), ...sameLine]);
+    for (const line of later) lines.push(line);
+    start = other?.endIndex ?? start;
+  }
+  const commands = sequence(lines.map((words) => ({ kind: 'command', words, redirects: [] })));
+  const command = redirected(commands, others.filter(isRedirect), reader, inner);
+  return sequence([...others.filter((other) => !isRedirect(other)).map(inner), command]);
+}
+
+/** The grammar hangs the rest of a line on its redirection: further words, and after a here-document even commands. */
+function redirected(body: Step, nodes: SyntaxNode[], reader: WordReader, inner: Inner): Step {
+  let step = body;
+  for (const node of nodes) {
+    if (node.type === 'heredoc_redirect') {
+      step = withDocument(step, node, reader, inner);
+      continue;
+    }
+    const operator = /^\s*\d*[<>&|]{1,3}?(?=[^<>&|]|[<>]\(|$)/.exec(node.text)?.[0] ?? '';
+    const [[target = [], ...words] = [], ...later] = reader.lines(node.startIndex + operator.length, node.endIndex);
+    step = atEnd(step, (last) => extended(last, [{ operator: operator.trim(), target }], words));
+    if (later.length > 0) {
+      step = sequence([step, ...later.map((line): Step => ({ kind: 'command', words: line, redirects: [] }))]);
+    }
+  }
+  return step;
+}
+
+function withDocument(body: Step, node: SyntaxNode, reader: WordReader, inner: Inner): Step {
+  const children = childrenOf(node);
+  const document = children.find((child) => child.type === 'heredoc_body');
+  const isLiteral = /['"\\]/.test(children.find((child) => child.type === 'heredoc_start')?.text ?? '');
+  const target: Word =
+    document && !isLiteral
+      ? reader.document(document.startIndex, document.endIndex)
+      : [{ kind: 'text', text: document?.text ?? '', quoted: true }];
+  const words = node
+    .childrenForFieldName('argument')
+    .flatMap((word) => (word ? reader.lines(word.startIndex, word.endIndex).flat() : []));
+
+  const fed = atEnd(body, (last) => extended(last, [{ operator: '<<<', target }], words));
+  const step = redirected(fed, children.filter(isRedirect), reader, inner);
+  const right = field(node, 'right');
+  if (right) return sequence([step, inner(right)]);
+  const pipeline = children.find((child) => child.type === 'pipeline');
+  return pipeline ? atEnd(step, (last) => ({ kind: 'pipeline', steps: [last, inner(pipeline)] })) : step;
+}
+
+/** The grammar applies a redirection to a whole list or pipeline, and the shell only to its last command. */
+function atEnd(step: Step, change: (last: Step) => Step, depth = 0): Step {
+  if ((step.kind !== 'sequence' && step.kind !== 'pipeline') || depth > DEEPEST) return change(step);
+  const last = step.steps.pop() ?? { kind: 'command', words: [], redirects: [] };
+  step.steps.push(atEnd(last, change, depth + 1));
+  return step;
+}
+
+function extended(step: Step, redirects: Redirect[], words: Word[]): Step {
+  if (step.kind !== 'command' && step.kind !== 'redirected') return { kind: 'redirected', body: step, redirects };
+  step.redirects.push(...redirects);
+  if (step.kind === 'command') for (const word of words) step.words.push(word);
+  return step;
+}

@@ -1,0 +1,153 @@
+import type { Part, Word } from './steps.ts';
+
+/** Where each node of one type ends, by where it starts. */
+type Ends = ReadonlyMap<number, number>;
+
+const DEEPEST = 20;
+const NAME = /[A-Za-z_]\w*|[\d@*#?$!-]/y;
+const BRACED_NAME = /([#!]?(?:\w+|[@*#?$!-]))(?:\[(?:(@)|[*\d])\])?(:?[-=?+]|@P)?/y;
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', a: '', b: '', e: '', E: '', f: '', v: '' };
+
+/** Reads the escapes of `$'…'`, printf and most programming languages. */
+export const decodeEscapes = (text: string): string =>
+  text.replace(/\\(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8}|[0-7]{1,3}|.)/gs, (_, code: string) => {
+    if (!/^([0-7]|[xuU].)/.test(code)) return ESCAPES[code] ?? code;
+    const point = /^\d/.test(code) ? Number.parseInt(code, 8) & 0xff : Number.parseInt(code.slice(1), 16);
+    return point < 0xd800 ? String.fromCharCode(point) : '\uFFFD';
+  });
+
+/**
+ * Splits stretches of a script into words. The grammar finds commands and substitutions well, but misplaces the edges
+ * of words around backslashes, braces and line breaks, which is just where a command would hide.
+ */
+export class WordReader {
+  isSound = true;
+  readonly #source: string;
+  readonly #substitutions: Ends;
+  readonly #sums: Ends;
+  #at = 0;
+  #end = 0;
+
+  constructor(source: string, substitutions: Ends = new Map(), sums: Ends = new Map()) {
+    this.#source = source;
+    this.#substitutions = substitutions;
+    this.#sums = sums;
+  }
+
+  /** The words of each line. */
+  lines(start: number, end: number): Word[][] {
+    [this.#at, this.#end] = [start, end];
+    const lines: Word[][] = [[]];
+    while (this.#at < end) {
+      if (this.#take('\n')) lines.push([]);
+      else if (this.#next === '#') this.#until('\n', false);
+      else if (!this.#take(' ') && !this.#take('\t') && !this.#take('\r') && !this.#take('\\\n')) {
+        lines.at(-1)?.push(this.#parts(' \t\r\n', false, 0));
+      }
+    }
+    return lines;
+  }
+
+  /** The body of a here-document, in which quotes mean nothing. */
+  document(start: number, end: number): Word {
+    [this.#at, this.#end] = [start, end];
+    return this.#parts('', true, 0);
+  }
+
+  get #next(): string {
+    return this.#source.charAt(this.#at);
+  }
+
+  #take(text: string): boolean {
+    const found = this.#at < this.#end && this.#source.startsWith(text, this.#at);
+    if (found) this.#at += text.length;
+    return found;
+  }
+
+  #match(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.#at;
+    const match = pattern.exec(this.#source);
+    if (match) this.#at = pattern.lastIndex;
+    return match;
+  }
+
+  #until(closer: string, hasEscapes: boolean): string {
+    const start = this.#at;
+    while (this.#at < this.#end && this.#next !== closer) this.#at += hasEscapes && this.#next === '\\' ? 2 : 1;
+    return this.#source.slice(start, this.#at);
+  }
+
+  #closedBy<Inside>(closer: string, inside: Inside): Inside {
+    if (!this.#take(closer)) this.isSound = false;
+    return inside;
+  }
+
+  #parts(stops: string, quoted: boolean, depth: number): Word {
+    const word: Word = [];
+    if (depth > DEEPEST) [this.isSound, this.#at] = [false, this.#end];
+    while (this.#at < this.#end && !stops.includes(this.#next)) {
+      for (const part of this.#piece(quoted, depth)) {
+        const last = word.at(-1);
+        if (part.kind === 'text' && last?.kind === 'text' && last.quoted === part.quoted) last.text += part.text;
+        else word.push(part);
+      }
+    }
+    return word;
+  }
+
+  #piece(quoted: boolean, depth: number): Part[] {
+    const text = (value: string, isQuoted = true): Part[] => [{ kind: 'text', text: value, quoted: isQuoted }];
+    if (this.#take('\\\n')) return [];
+    if (this.#take('\\')) {
+      const escaped = this.#source.charAt(this.#at++);
+      return text(quoted && !'$`"\\'.includes(escaped) ? `\\${escaped}` : escaped);
+    }
+    if (this.#take('`')) {
+      const script = this.#closedBy('`', this.#until('`', true)).replace(/\\([$`\\])/g, '$1');
+      return [{ kind: 'substitution', script, quoted }];
+    }
+    if (!quoted) {
+      if (this.#take("'")) return text(this.#closedBy("'", this.#until("'", false)));
+      if (this.#take("$'")) return text(decodeEscapes(this.#closedBy("'", this.#until("'", true))));
+      if (this.#take('"') || this.#take('$"')) {
+        const inside = this.#closedBy('"', this.#parts('"', true, depth + 1));
+        return inside.length > 0 ? inside : text('');
+      }
+      if (this.#take('=(')) return [...text('=', false), ...this.#closedBy(')', this.#parts(')', false, depth + 1))];
+      const direction = this.#next;
+      if (this.#take('<(') || this.#take('>(')) return [{ kind: 'process', script: this.#script(), direction }];
+    }
+    if (this.#take('$')) return this.#expansion(quoted, depth) ?? text('$');
+    return text(this.#source.charAt(this.#at++), quoted);
+  }
+
+  #expansion(quoted: boolean, depth: number): Part[] | undefined {
+    const arithmeticEnd = this.#sums.get(this.#at - 1);
+    if (arithmeticEnd !== undefined) {
+      const outerEnd = this.#end;
+      this.#end = arithmeticEnd;
+      const operand = this.#parts('', true, depth + 1);
+      this.#end = outerEnd;
+      return [{ kind: 'variable', name: '#', operator: '', operand, quoted }];
+    }
+    if (this.#take('(')) return [{ kind: 'substitution', script: this.#script(), quoted }];
+    if (this.#take('{')) {
+      const [, name = '', all = '', operator = ''] = this.#match(BRACED_NAME) ?? [];
+      const operand = this.#closedBy('}', this.#parts('}', quoted, depth + 1));
+      // A variable that is expanded as a prompt runs the substitutions in its value.
+      if (operator === '@P') this.isSound = false;
+      return [{ kind: 'variable', name: name + all, operator, operand, quoted }];
+    }
+    const name = this.#at < this.#end ? this.#match(NAME)?.[0] : undefined;
+    return name ? [{ kind: 'variable', name, operator: '', operand: [], quoted }] : undefined;
+  }
+
+  #script(): string {
+    const start = this.#at;
+    const end = this.#substitutions.get(start - 2);
+    // The grammar overlooks some substitutions, as in an indented here-document.
+    if (end === undefined) return this.#closedBy(')', this.#until(')', true));
+    this.#at = Math.max(start, end);
+    return this.#source.slice(start, end - 1);
+  }
+}

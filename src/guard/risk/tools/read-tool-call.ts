@@ -1,0 +1,153 @@
+import type { Access } from '../path-verdicts.ts';
+import { setOf, unmarked } from '../values.ts';
+import { readPatch } from './read-patch.ts';
+
+/** What a tool call comes down to. */
+export type Request =
+  | { kind: 'shell'; command: string | string[]; folder?: string; settings: [string, string][] }
+  | { kind: 'file'; access: Access; path: string; content?: string }
+  | { kind: 'code'; code: string; language?: string }
+  | { kind: 'sql'; statement: string };
+
+type Fields = Map<string, unknown>;
+
+const PATH_KEYS = `
+  path paths filepath filepaths file files filename targetfile absolutepath relativepath notebookpath directory dir
+  dirpath directorypath targetdirectory relativeworkspacepath folder
+`;
+const CONTENT_KEYS = 'content contents text filetext newstring newstr newtext newsource inserttext codeedit diff';
+const SHELL_WORDS = setOf('bash shell sh zsh terminal cmd command commands exec execute run powershell process');
+const FILE_WORDS = setOf('file files directory directories dir folder notebook path tree editor fs filesystem');
+const BARE_FILE_TOOLS = setOf('read write edit multi grep glob ls view cat create delete replace str list find');
+
+const ACCESS_BY_WORD: [Access, ReadonlySet<string>][] = [
+  ['delete-tree', setOf('delete remove rm rmdir unlink trash')],
+  ['write', setOf('write edit create replace append insert save update patch mkdir touch apply modify')],
+  ['list', setOf('list ls glob tree find stat info')],
+  ['read-tree', setOf('grep search')],
+  ['read', setOf('read view cat open get show head tail')],
+];
+
+/** The words of a tool's own name, without the server that offers it. */
+export const wordsOfName = (name: string): string[] =>
+  (
+    name
+      .slice(-200)
+      .split(/__|[./:]/)
+      .at(-1) ?? ''
+  )
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/)
+    .filter(Boolean);
+
+function fieldsOf(args: unknown): Fields {
+  if (typeof args === 'string') {
+    // Some providers pass arguments as JSON text, and some tools take one bare string.
+    try {
+      const parsed: unknown = JSON.parse(args);
+      if (typeof parsed === 'object') return fieldsOf(parsed);
+    } catch {}
+    return new Map([['input', args]]);
+  }
+  const entries = typeof args === 'object' && args !== null ? Object.entries(args) : [];
+  return new Map(entries.map(([key, value]) => [key.toLowerCase().replace(/[_-]/g, ''), value]));
+}
+
+const stringsIn = (value: unknown): string[] =>
+  (Array.isArray(value) ? value : [value]).filter((each) => typeof each === 'string').map(unmarked);
+
+const textsAt = (fields: Fields, keys: string): string[] =>
+  [...setOf(keys)].flatMap((key) => stringsIn(fields.get(key)));
+
+export interface ToolCall {
+  requests: Request[];
+  /** Whether the requests are all that the tool does. Otherwise they were only found among its arguments. */
+  isRecognised: boolean;
+}
+
+export function readToolCall(name: string, args: unknown): ToolCall {
+  const words = wordsOfName(name);
+  const fields = fieldsOf(args);
+  const named = (wanted: ReadonlySet<string>) => words.some((word) => wanted.has(word));
+
+  const patched = named(setOf('patch')) ? textsAt(fields, 'input patch diff command').flatMap(readPatch) : [];
+  if (patched.length > 0) return { requests: patched, isRecognised: true };
+
+  const isFileTool =
+    named(FILE_WORDS) ||
+    words.every((word) => BARE_FILE_TOOLS.has(word)) ||
+    /replace edit|apply diff|grep search/.test(words.join(' ').replace(' based', ''));
+  const files = fileRequests(words, fields);
+  const isEditor =
+    files.length > 0 && /^(view|create|str_replace|insert|undo_edit)$/.test(textsAt(fields, 'command')[0] ?? '');
+  const running = isEditor ? [] : runRequests(words, fields, named(SHELL_WORDS));
+  if (running.length > 0) {
+    const runs = named(SHELL_WORDS) || named(setOf('python ipython code eval repl javascript query sql'));
+    return { requests: [...running, ...files], isRecognised: runs && !named(setOf('ssh remote')) };
+  }
+  const access = ACCESS_BY_WORD.find(([, verbs]) => named(verbs))?.[0];
+  if (files.length === 0 && isFileTool && (access === 'list' || access === 'read-tree')) {
+    return { requests: [{ kind: 'file', access, path: '.' }], isRecognised: true };
+  }
+  // With an owner and a repository, or a bucket, the path is not on this machine.
+  const isRemote = ['repo', 'repository', 'bucket', 'url', 'host'].some((key) => fields.has(key));
+  const knowsVerb = isEditor || access !== undefined || named(setOf('move rename copy'));
+  return { requests: files, isRecognised: files.length > 0 && isFileTool && knowsVerb && !isRemote };
+}
+
+function runRequests(words: string[], fields: Fields, isShell: boolean): Request[] {
+  const [folder] = textsAt(fields, 'cwd workdir workingdirectory directory dirpath');
+  const environment = fields.get('env');
+  const settings = Object.entries(typeof environment === 'object' && environment !== null ? environment : {}).map(
+    ([key, value]): [string, string] => [key, stringsIn(value).join(' ')],
+  );
+  const shell = (command: string | string[]): Request => ({ kind: 'shell', command, folder, settings });
+  const requests = textsAt(fields, isShell ? 'commands script input' : 'commands').map(shell);
+  for (const key of ['command', 'cmd', 'commandline', 'argv']) {
+    const [value, more] = [fields.get(key), textsAt(fields, 'args arguments')];
+    const given = stringsIn(value);
+    if (given.length === 0) continue;
+    const isLine = given.length === 1 && (more.length === 0 || /\s/.test(given[0] ?? ''));
+    requests.push(shell(isLine ? [...given, ...more].join(' ') : [...given, ...more]));
+    // Codex hands patches to its shell tool.
+    if (given[0] === 'apply_patch') requests.splice(-1, 1, ...given.slice(1).flatMap(readPatch));
+  }
+  const language =
+    textsAt(fields, 'language lang')[0] ?? words.find((word) => /^(i?python|javascript|node|bash|shell)$/.test(word));
+  for (const code of textsAt(fields, 'code')) requests.push({ kind: 'code', code, language });
+  const queries = textsAt(fields, 'query').filter((text) =>
+    /^\s*(select\b.*\bfrom|drop (table|database|schema)|delete from|truncate|insert into|update \S+ set|alter table)\b/is.test(
+      text.slice(0, 500),
+    ),
+  );
+  const isSearch = words.some((word) => /^(search|grep|find)$/.test(word));
+  for (const statement of [...textsAt(fields, 'sql statement'), ...(isSearch ? [] : queries)])
+    requests.push({ kind: 'sql', statement });
+  return requests;
+}
+
+function fileRequests(words: string[], fields: Fields): Request[] {
+  const verbs = [...words, ...textsAt(fields, 'command operation').filter((word) => word.length < 20)];
+  const isViewing = verbs.includes('view') && !words.includes('write');
+  const edits = [fields.get('edits')].flat().map(fieldsOf);
+  const contents = [fields, ...edits].flatMap((each) => textsAt(each, CONTENT_KEYS));
+  const byVerb = ACCESS_BY_WORD.find(([, wanted]) => verbs.some((verb) => wanted.has(verb)))?.[0];
+  const isOneFile = byVerb === 'delete-tree' && words.includes('file') && fields.get('recursive') !== true;
+  const access = isViewing ? 'read' : isOneFile ? 'delete' : (byVerb ?? (contents.length > 0 ? 'write' : 'read'));
+  const content = access === 'write' && contents.length > 0 ? contents.join('\n') : undefined;
+  const file =
+    (kind: Access) =>
+    (path: string): Request => ({ kind: 'file', access: kind, path, content });
+
+  const sources = textsAt(fields, 'source src sourcepath oldpath');
+  const targets = textsAt(fields, 'destination dest destinationpath newpath');
+  const globs = access === 'read-tree' ? textsAt(fields, 'glob include includepattern filepattern') : [];
+  return [
+    ...[fields, ...edits].flatMap((each) => textsAt(each, PATH_KEYS)).map(file(access)),
+    ...globs.filter((glob) => !glob.startsWith('!')).map(file('read')),
+    ...(targets.length > 0 ? sources.map(file('read-tree')) : []),
+    ...(targets.length > 0 && !words.includes('copy') ? sources.map(file('write')) : []),
+    ...(sources.length > 0 ? targets.map(file('write')) : []),
+  ];
+}

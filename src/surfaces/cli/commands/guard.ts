@@ -1,0 +1,70 @@
+import { type Command, Option } from 'commander';
+import { define, handledBy, paged, subcommandsOf, wholeNumber } from './define.ts';
+
+const handlers = () => import('../handlers/guard.ts');
+
+export function addGuardCommands(program: Command): void {
+  subcommandsOf(define(program, 'guard', 'Ask the guard', ['docket guard assess "git push --force"']))(
+    'assess <command>',
+    'Rate a shell command, without running it',
+    'assess "rm -r build"',
+  )
+    .option('--project <dir>', "the project's folder (default: the current one)")
+    .action(handledBy(handlers, 'assess'));
+
+  const approvals = subcommandsOf(
+    define(program, 'approvals', 'Decide on actions that wait for you', [
+      'docket approvals',
+      'docket approvals approve 3f9a1c',
+    ]),
+    'list',
+  );
+  paged(approvals('list', 'List those that wait', 'list --all'))
+    .option('--all', 'also those that were decided or have expired')
+    .action(handledBy(handlers, 'listApprovals'));
+  approvals('show <id>', 'Show exactly what would happen', 'show 3f9a1c').action(handledBy(handlers, 'showApproval'));
+  approvals('approve <id>', 'Show an action, wait out its pause, and approve it for one use', 'approve 3f9a1c')
+    .option('--yes', 'do not ask again')
+    .action(handledBy(handlers, 'approve'));
+  approvals('deny <id>', 'Deny an action', 'deny 3f9a1c').action(handledBy(handlers, 'deny'));
+
+  const grants = subcommandsOf(
+    define(program, 'grants', 'Allow a kind of action for a while', ['docket grants add tool:run_command --uses 5']),
+    'list',
+  );
+  paged(grants('list', 'List the active grants', 'list --all'))
+    .option('--all', 'also those that have ended')
+    .action(handledBy(handlers, 'listGrants'));
+  grants(
+    'add <scope>',
+    'Grant tool:NAME, tool:* or op:TYPE (shell, file.write, remote, ...)',
+    'add op:remote --uses 3 --seconds 600',
+  )
+    .addOption(
+      new Option('--level <level>', 'the highest that it covers (default: confirm)').choices([
+        'confirm',
+        'confirm_sensitive',
+        'verify',
+      ]),
+    )
+    .option('--seconds <n>', 'its lifetime (default: 300)', wholeNumber)
+    .option('--uses <n>', 'how often it can be used (default: 1)', wholeNumber)
+    .option('--secret', 'make a secret, without which it cannot be used; pass that in DOCKET_GRANT_SECRET')
+    .action(handledBy(handlers, 'addGrant'));
+  grants('revoke <id>', 'End a grant', 'revoke 3f9a1c').action(handledBy(handlers, 'revokeGrant'));
+
+  define(
+    program,
+    'passphrase',
+    'Set the passphrase for the level verify; without a terminal, stdin gives the old one and the new',
+    ['docket passphrase'],
+  ).action(handledBy(handlers, 'setPassphrase'));
+
+  paged(
+    define(program, 'patterns', 'Report refusals, hasty confirmations, retries and runs of low confidence', [
+      'docket patterns --kind refusal',
+    ]),
+  )
+    .option('--kind <kind>', 'refusal, hasty_confirmation, retry_after_refusal or low_confidence')
+    .action(handledBy(handlers, 'patterns'));
+}

@@ -1,0 +1,116 @@
+import * as z from 'zod';
+import {
+  DocketError,
+  nameSchema,
+  operationsOver,
+  pageQueryShape,
+  pageSchema,
+  periodShape,
+  shortId,
+  validate,
+} from '../../base/index.ts';
+import { findPlaceholders } from '../../redact/index.ts';
+import { ask, study } from '../ask.ts';
+import { automation } from '../automation.ts';
+import { chat } from '../chat.ts';
+import { code } from '../coding.ts';
+import { fixDocstrings } from '../repository/docstrings.ts';
+import { generateCode } from '../repository/edits.ts';
+import { fixHeaders } from '../repository/headers.ts';
+import { generateTests } from '../repository/tests.ts';
+import type { WorkflowServices } from '../services.ts';
+import { callDirectly } from '../tools/direct.ts';
+import { conduct, type Workflow } from '../workflow.ts';
+import { listRuns, readRun, runRecordSchema, runStatusSchema, runSummarySchema } from './record.ts';
+
+const operation = operationsOver<WorkflowServices>();
+
+const RESUMABLE = [
+  ask,
+  study,
+  chat,
+  code,
+  automation,
+  callDirectly,
+  fixDocstrings,
+  fixHeaders,
+  generateTests,
+  generateCode,
+].map(({ declaration }) => declaration as unknown as Workflow<z.ZodType<object>, z.ZodObject>);
+
+export const list = operation({
+  name: 'history.list',
+  summary: 'Lists runs, newest first.',
+  role: 'system',
+  input: z.strictObject({
+    kind: nameSchema.optional(),
+    status: runStatusSchema.optional(),
+    escalated: z.boolean().optional(),
+    sessionId: nameSchema.optional(),
+    ...periodShape,
+    ...pageQueryShape,
+  }),
+  output: pageSchema(runSummarySchema),
+  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listRuns(view, filter)),
+});
+
+export const get = operation({
+  name: 'history.get',
+  summary: 'Gives the record of a run.',
+  role: 'system',
+  input: z.strictObject({ id: nameSchema }),
+  output: runRecordSchema,
+  handle: ({ ledger }, { profile }, { id }) => ledger.read(profile, async (view) => (await readRun(view, id)).record),
+});
+
+export const resume = operation({
+  name: 'runner.resume',
+  summary: 'Goes on with a run that waited for an approval, or with `execute` does what a run only showed.',
+  role: 'agent',
+  acts: true,
+  reveals: true,
+  input: z.strictObject({ id: nameSchema, execute: z.boolean().default(false) }),
+  output: z.object({
+    kind: z.string(),
+    result: z.record(z.string(), z.unknown()).describe('What a run of that kind gives'),
+  }),
+  async handle(services, caller, { id, execute }, live) {
+    const { record, resumption } = await services.ledger.read(caller.profile, (view) => readRun(view, id));
+    const {
+      kind,
+      status,
+      sessionId,
+      caller: { actor, role },
+    } = record;
+    const name = `Run ${shortId(record.id)}`;
+    if (caller.role !== 'owner' && (caller.role !== role || caller.actor !== actor))
+      throw new DocketError('forbidden', `${name} is another caller's`);
+    const declaration = RESUMABLE.find((other) => other.kind === kind);
+    if (!declaration || !resumption || status === 'resumed')
+      throw new DocketError('conflict', `${name} is ${status}, so there is nothing to go on with`);
+    if (status === 'planned' && !execute)
+      throw new DocketError('invalid_input', `${name} only showed what it would do`, {
+        hint: 'Add --execute to have it done.',
+      });
+    if (kind === 'tools' && findPlaceholders(JSON.stringify(resumption.input)).length > 0) {
+      throw new DocketError('conflict', `${name} had a secret among its arguments, which was not stored`, {
+        hint: 'Make the same call again: its approval holds.',
+      });
+    }
+    const input = validate(
+      declaration.input,
+      { ...resumption.input, ...(status === 'planned' && { [declaration.executedBy ?? 'execute']: true }) },
+      { what: 'stored run' },
+    );
+    // As whoever started it, so that an owner who resumes an agent's run lends it nothing.
+    const starter = { ...caller, actor, role, sessionId };
+    return {
+      kind,
+      result: await conduct(services, starter, declaration, input, live, {
+        id: record.id,
+        packets: record.packets,
+        done: resumption.done,
+      }),
+    };
+  },
+});

@@ -1,0 +1,97 @@
+import { statSync } from 'node:fs';
+import * as z from 'zod';
+import { DocketError, groupBy } from '../../base/index.ts';
+import { applyEdits, EDIT_FORMAT, leftOut, type ProjectFiles, parseEdits, syntaxProblem } from '../../code/index.ts';
+import type { Packet, TaskFields } from '../../context/index.ts';
+import { unusable, wholeText } from '../../models/index.ts';
+import { GROUND_RULES, promptSchema, scopeSchema } from '../ask.ts';
+import { type OpenFile, openFile, prepareWrite, type Write } from '../changes.ts';
+import type { Consultation, Run } from '../run.ts';
+import { workflow } from '../workflow.ts';
+import { modeOf } from './fixing.ts';
+import { apply, attempt, conclude, newTarget, reportSchema } from './report.ts';
+
+const INSTRUCTIONS = `Make the change that the task asks for, and no other. Edit only files that you are shown, or make new ones.\n${EDIT_FORMAT}\n${GROUND_RULES}`;
+
+export const generateCode = workflow({
+  name: 'repository.generateCode',
+  kind: 'generate-code',
+  summary: "Has the coder make edits, which must apply, parse and stay within the task's scope.",
+  acts: true,
+  executedBy: 'write',
+  input: scopeSchema.extend({
+    project: z.string().min(1, 'must not be empty'),
+    prompt: promptSchema,
+    write: z.boolean().default(false),
+    repairs: z.int().min(0).max(10).default(1),
+  }),
+  output: reportSchema,
+  describe: (request) => ({ prompt: request.prompt, mode: modeOf(request) }),
+  async perform(run, { prompt, write, repairs, ...scope }) {
+    const task = { ...scope, summary: prompt, instructions: INSTRUCTIONS, taskType: 'code.generate' };
+    const { packet, writes } = await soundEdits(run, task, repairs);
+    const targets = [...writes.keys()].map((path) => newTarget(path, { packetId: packet.id, taskId: packet.taskId }));
+    await attempt(run, targets, () => apply(run, targets, [...writes.values()], write, packet.trust));
+    return conclude(
+      run,
+      targets,
+      [...writes.values()].map(({ preview }) => preview),
+    );
+  },
+});
+
+async function soundEdits(
+  run: Run,
+  task: TaskFields,
+  repairs: number,
+): Promise<{ packet: Packet; writes: Map<string, Write> }> {
+  // The real time, not the injected one: it is compared with the file system's.
+  const readAt = Date.now();
+  const consultation = await run.consult('coder', task);
+  const { packet, reply } = consultation;
+  run.record.outputs.coder = reply.text;
+  try {
+    return { packet, writes: await writesOf(await run.requireFiles(), consultation, readAt) };
+  } catch (error) {
+    if (!(error instanceof DocketError && error.code === 'model_error') || repairs === 0) throw error;
+    run.live.onProgress?.(`${error.message}. Asking again.`);
+    const inputs = [
+      { title: 'Your last answer', text: reply.text },
+      { title: 'Why none of it was applied', text: error.message },
+    ];
+    return soundEdits(run, { ...task, inputs, parent: packet.id }, repairs - 1);
+  }
+}
+
+async function writesOf(
+  files: ProjectFiles,
+  { packet, reply }: Consultation,
+  readAt: number,
+): Promise<Map<string, Write>> {
+  const writes = new Map<string, Write>();
+  for (const [path, edits] of groupBy(parseEdits(wholeText(reply, 'edits')), (edit) => files.locate(edit.path))) {
+    const file = openInScope(files, path, packet);
+    if (file.bytes && statSync(file.path).mtimeMs > readAt + 1) {
+      throw new DocketError('conflict', `${path} changed after it was read, so nothing was written`, {
+        hint: 'Run the command again.',
+      });
+    }
+    const before = file.bytes && file.text;
+    const text = applyEdits(before, edits, files.redact);
+    const problem = await syntaxProblem(path, before, text);
+    if (problem) throw unusable('edits', `${path} would not parse: ${problem}`);
+    if (text !== file.text) writes.set(path, await prepareWrite(files, file, text));
+  }
+  if (writes.size === 0) throw unusable('edits', 'they change nothing');
+  return writes;
+}
+
+/** A file that the task names is in scope wherever it stands. */
+function openInScope(files: ProjectFiles, path: string, { items }: Packet): OpenFile {
+  const isShown = items.some((item) => item.path === path);
+  const cause = files.rules.bars(path) ?? (isShown ? undefined : files.rules.passesOver(path));
+  if (cause) throw unusable('edits', `${path} is out of scope: ${leftOut(path, cause).detail}`);
+  const file = openFile(files, path);
+  if (file.bytes && !isShown) throw unusable('edits', `${path} is out of scope: it was not in the packet`);
+  return file;
+}

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import * as z from 'zod';
+import { DocketError, globMatcher, globsSchema, isGlob, nameSchema, privacySchema } from '../../base/index.ts';
+import { type ProjectFiles, readSource } from '../../code/index.ts';
+import { unusable } from '../../models/index.ts';
+
+export const fixSchema = z.strictObject({
+  project: z.string().min(1, 'must not be empty'),
+  paths: globsSchema.default([]).describe('Files, folders or globs; by default the whole project'),
+  include: globsSchema.optional(),
+  exclude: globsSchema.optional(),
+  check: z.boolean().default(false).describe('Only list the targets. It needs no model.'),
+  write: z.boolean().default(false),
+  privacy: privacySchema.optional(),
+  taskId: nameSchema.optional().describe('For all its packets; by default each target has its own'),
+  guidance: z.string().max(2000).optional().describe("Added to the model's instructions, such as a house style"),
+});
+export type Fix = z.output<typeof fixSchema>;
+
+export const modeOf = ({ check, write }: { check?: boolean; write: boolean }): string =>
+  check ? 'check' : write ? 'write' : 'diff';
+
+/** The files that are meant and that `accept` takes, without generated ones. */
+export function filesToFix(
+  files: ProjectFiles,
+  { paths: given, check, write }: Fix,
+  maxFileBytes: number,
+  accept: (path: string) => boolean,
+): string[] {
+  if (check && write) throw new DocketError('invalid_input', 'check writes nothing, so it cannot go with write');
+  const { root } = files.project;
+  const matchers = given.map((pattern) => {
+    const isThere = existsSync(resolve(root, pattern));
+    if (!isThere && isGlob(pattern)) return globMatcher([pattern]);
+    if (!isThere) throw new DocketError('not_found', `There is no file ${pattern} in the project ${root}`);
+    const place = files.locate(pattern).replace(/^\.$/, '');
+    return (path: string) => place === '' || path === place || path.startsWith(`${place}/`);
+  });
+  return files
+    .paths()
+    .filter((path) => accept(path) && (given.length === 0 || matchers.some((matches) => matches(path))))
+    .filter((path) => readSource(join(root, path), maxFileBytes).cause === undefined);
+}
+
+/** A made-up credential in a comment would set off every scanner from then on. */
+export function assertNoSecret({ redact }: ProjectFiles, text: string): void {
+  if (redact(text).findings.length > 0) throw unusable('text', 'it holds something that looks like a secret');
+}

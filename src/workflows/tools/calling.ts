@@ -1,0 +1,96 @@
+import { once } from 'node:events';
+import * as z from 'zod';
+import { DocketError, messageOf, SECOND, validate } from '../../base/index.ts';
+import type { Request } from '../../guard/index.ts';
+import { maskAll } from '../../ledger/index.ts';
+import { memoryApi } from '../../memory/index.ts';
+import type { Run } from '../run.ts';
+import type { WorkflowServices } from '../services.ts';
+import { PROJECT_TOOLS } from './built-in.ts';
+import { memoryTools } from './memory-tools.ts';
+import { CommandOutcome } from './process.ts';
+import { assertUsable, type Instrument, instrumentOf, type Tool } from './tool.ts';
+
+export const toolResultSchema = z.object({
+  ok: z.boolean(),
+  output: z.string().describe('Redacted'),
+  truncated: z.boolean(),
+  timedOut: z.boolean(),
+  exitCode: z.int().nullable().describe('Of a command'),
+  trust: z.literal('external'),
+});
+export type ToolResult = z.infer<typeof toolResultSchema>;
+
+const LONGEST_OUTPUT = 64 * 1024;
+const GRACE = SECOND;
+
+export const memoryInstruments = ({ config, runAs }: WorkflowServices): Instrument[] =>
+  config.features.memory ? memoryTools(({ caller }) => memoryApi(runAs(caller))).map(instrumentOf) : [];
+
+export const instrumentsOf = (services: WorkflowServices): Instrument[] => [
+  ...PROJECT_TOOLS,
+  ...memoryInstruments(services),
+  ...services.tools.map(instrumentOf),
+];
+
+export const assertUsableTools = (tools: readonly Tool[]): void =>
+  assertUsable(tools, [...PROJECT_TOOLS.map(({ name }) => name), 'search_memory', 'propose_memory']);
+
+export function instrumentNamed(name: string, among: readonly Instrument[]): Instrument {
+  const instrument = among.find((other) => other.name === name);
+  if (instrument) return instrument;
+  throw new DocketError('not_found', `There is no tool "${name}"`, {
+    hint: `Use one of ${among.map((other) => other.name).join(', ')}.`,
+  });
+}
+
+export const prepareCall = (run: Run, instrument: Instrument, input: unknown) =>
+  instrument.prepare(validate(instrument.input, input, { what: `arguments to ${instrument.name}` }), run);
+
+/** The one way by which a tool runs: through the guard, within its time, and with its output redacted and capped. */
+export async function callTool(
+  run: Run,
+  instrument: Instrument,
+  input: unknown,
+  behind: Pick<Request, 'trust' | 'confidence'>,
+): Promise<ToolResult> {
+  const { perform, ...request } = await prepareCall(run, instrument, input);
+  await run.authorize({ ...behind, ...request, tool: instrument.name });
+
+  const seconds = instrument.timeoutSeconds ?? run.services.config.guard.toolSeconds;
+  const limit = new AbortController();
+  const signal = run.live.signal ? AbortSignal.any([run.live.signal, limit.signal]) : limit.signal;
+  const timer = setTimeout(() => limit.abort(), seconds * SECOND);
+  // A function that ignores its signal cannot be stopped, only left behind.
+  const abandoned = once(signal, 'abort').then(() => new Promise((resolve) => setTimeout(resolve, GRACE, '')));
+  let threw = false;
+  const value = await Promise.race([(async () => perform(signal))(), abandoned])
+    .catch((error) => {
+      if (error instanceof DocketError) throw error;
+      threw = true;
+      return messageOf(error);
+    })
+    .finally(() => clearTimeout(timer));
+  run.assertGoing();
+
+  const mask = await run.masker();
+  const command = value instanceof CommandOutcome ? value : undefined;
+  const plain = command?.output ?? value ?? '';
+  const text = typeof plain === 'string' ? mask(plain) : JSON.stringify(maskAll(plain, mask));
+  const timedOut = limit.signal.aborted;
+  return {
+    ok: !threw && !timedOut && (!command || command.exitCode === 0),
+    output: capped(text) + (timedOut ? `\n[stopped after ${seconds} s]` : ''),
+    truncated: text.length > LONGEST_OUTPUT,
+    timedOut,
+    exitCode: command?.exitCode ?? null,
+    trust: 'external',
+  };
+}
+
+/** The start and the end, since a command's verdict comes last. */
+export function capped(text: string, longest = LONGEST_OUTPUT): string {
+  return text.length <= longest
+    ? text
+    : `${text.slice(0, longest / 2)}\n[…]\n${text.slice(-longest / 2)}`.toWellFormed();
+}

@@ -1,0 +1,44 @@
+import * as z from 'zod';
+import { nameSchema, operationsOver } from '../../base/index.ts';
+import { servedPackets } from '../../context/index.ts';
+import { decisionSchema } from '../../guard/index.ts';
+import type { WorkflowServices } from '../services.ts';
+import { workflow } from '../workflow.ts';
+import { callTool, instrumentNamed, instrumentsOf, toolResultSchema } from './calling.ts';
+import { offerOf } from './tool.ts';
+
+export const listTools = operationsOver<WorkflowServices>()({
+  name: 'tools.list',
+  summary: 'Lists the tools, with the schemas of their input.',
+  role: 'agent',
+  input: z.strictObject({}),
+  output: z.array(
+    z.object({ name: z.string(), description: z.string(), inputSchema: z.record(z.string(), z.unknown()) }),
+  ),
+  handle: async (services) => instrumentsOf(services).map(offerOf),
+});
+
+export const callDirectly = workflow({
+  name: 'tools.call',
+  kind: 'tools',
+  summary: 'Calls a tool, if the guard agrees.',
+  acts: true,
+  input: z.strictObject({
+    name: nameSchema,
+    input: z.unknown().default({}),
+    project: z.string().min(1, 'must not be empty').optional(),
+  }),
+  output: toolResultSchema.extend({ decision: decisionSchema.optional() }),
+  describe: ({ name, input }) => ({ prompt: `${name} ${JSON.stringify(input)}`, mode: name }),
+  async perform(run, { name, input }) {
+    const { services, asker, record } = run;
+    const trust =
+      asker.role === 'agent'
+        ? await services.ledger.read(asker.profile, (view) => servedPackets(view, asker).packetTrust())
+        : undefined;
+    const result = await callTool(run, instrumentNamed(name, instrumentsOf(services)), input, { trust });
+    record.outputs.final = result.output;
+    if (!result.ok) record.status = 'failed';
+    return { ...result, decision: record.decisions.at(-1) };
+  },
+});
