@@ -3,13 +3,15 @@ const ROWS = [
   ['base'],
   ['redact', 'store'],
   ['ledger'],
-  ['context', 'search', 'webhooks'],
+  ['context', 'search', 'webhooks', 'access'],
   ['code', 'memory', 'sessions'],
-  ['lineage', 'guard'],
+  ['lineage', 'guard', 'maintenance'],
   ['models'],
   ['workflows'],
   ['jobs'],
-  ['docket.ts', 'index.ts'],
+  ['core.ts'],
+  ['docket.ts'],
+  ['index.ts'],
   ['surfaces'],
 ];
 
@@ -20,7 +22,7 @@ const layers = ROWS.flatMap((row, at) =>
     name: 'only-rows-above',
     severity: 'error',
     from: { path: anyOf([name]) },
-    to: { path: '^src/', pathNot: anyOf([...ROWS.slice(0, at).flat(), ...(name === 'index.ts' ? row : [name])]) },
+    to: { path: '^src/', pathNot: anyOf([...ROWS.slice(0, at).flat(), name]) },
   })),
 );
 

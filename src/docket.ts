@@ -1,43 +1,15 @@
-import * as z from 'zod';
-import {
-  type CallerInput,
-  type ClockInput,
-  type ConfigInput,
-  callerFactory,
-  loadConfig,
-  resolveFolders,
-  runner,
-  toClock,
-  toDocketError,
-  validate,
-} from './base/index.ts';
-import { codeSource, type IndexProgress } from './code/index.ts';
-import {
-  assertUsableSources,
-  type ContextApi,
-  contextApi,
-  exposureWitness,
-  PACKET_ROWS,
-  type Source,
-} from './context/index.ts';
+import { type KeysApi, keysApi, type ProfilesApi, profilesApi } from './access/index.ts';
+import { type Caller, type CallerInput, callerFactory, DocketError } from './base/index.ts';
+import { type ContextApi, contextApi } from './context/index.ts';
+import { type Core, closeCore, type DocketOptions, openCore } from './core.ts';
 import { type GuardApi, guardApi } from './guard/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
-import { Ledger, type LedgerApi, ledgerApi } from './ledger/index.ts';
+import { type LedgerApi, ledgerApi } from './ledger/index.ts';
 import { type LineageApi, lineageApi, type RevocationApi, revocationApi } from './lineage/index.ts';
-import { COMMIT_ROWS, type MemoryApi, memoryApi, memorySource } from './memory/index.ts';
+import { type MemoryApi, memoryApi } from './memory/index.ts';
 import { type ModelsApi, modelsApi } from './models/index.ts';
+import { type PacksApi, packsApi, type SessionsApi, sessionsApi } from './sessions/index.ts';
 import {
-  MESSAGE_ROWS,
-  type PacksApi,
-  packsApi,
-  type SessionsApi,
-  sessionSource,
-  sessionsApi,
-} from './sessions/index.ts';
-import { openStore } from './store/index.ts';
-import { Outbox } from './webhooks/index.ts';
-import {
-  assertUsableTools,
   type HistoryApi,
   historyApi,
   type LearningApi,
@@ -46,27 +18,9 @@ import {
   type RunnerApi,
   repositoryApi,
   runnerApi,
-  type Tool,
   type ToolsApi,
   toolsApi,
-  type WorkflowServices,
 } from './workflows/index.ts';
-
-export interface DocketOptions {
-  /** One folder for the store, the keys, config.yaml and the code indexes. By default DOCKET_HOME, or the system's places. */
-  home?: string | undefined;
-  /** A postgres:// URL. By default the store is SQLite, in the data folder. */
-  database?: string | undefined;
-  /** The same keys as config.yaml. They are laid over that file. */
-  config?: ConfigInput | undefined;
-  clock?: ClockInput | undefined;
-  /** Sources of your own, each of which gets a section of the packet. */
-  sources?: readonly Source[] | undefined;
-  /** Tools of your own, for `tools.call` and for plans. */
-  tools?: readonly Tool[] | undefined;
-  /** Called while a code index is refreshed. */
-  onIndexProgress?: ((progress: IndexProgress) => void) | undefined;
-}
 
 /** Everything that one caller can do. */
 export interface DocketClient {
@@ -83,6 +37,8 @@ export interface DocketClient {
   readonly lineage: LineageApi;
   readonly jobs: JobsApi;
   readonly ledger: LedgerApi;
+  readonly keys: KeysApi;
+  readonly profiles: ProfilesApi;
 }
 
 export interface Docket {
@@ -93,77 +49,48 @@ export interface Docket {
   close(): Promise<void>;
 }
 
-const isFunction = (value: unknown): boolean => typeof value === 'function';
+/** Opens the store, creating it on first use. */
+export const openDocket = async (options: DocketOptions = {}): Promise<Docket> => docketOver(await openCore(options));
 
-const optionsSchema = z.strictObject({
-  home: z.string().min(1, 'must not be empty').optional(),
-  database: z.string().optional(),
-  config: z.unknown().optional(),
-  clock: z
-    .custom((clock) => isFunction(clock) || isFunction(Object(clock).now), 'must be a function or have now()')
-    .optional(),
-  sources: z.array(z.looseObject({})).optional(),
-  tools: z.array(z.unknown()).optional(),
-  onIndexProgress: z.custom(isFunction, 'must be a function').optional(),
+export const docketOver = (core: Core): Docket => ({
+  as: (caller) => clientOver(core, callerFactory(caller)),
+  scheduleJobs: (schedule) => scheduleJobs(core, schedule),
+  close: () => closeCore(core),
 });
 
-/** Opens the store, creating it on first use. */
-export async function openDocket(options: DocketOptions = {}): Promise<Docket> {
-  try {
-    validate(optionsSchema, options, { what: 'options' });
-    assertUsableSources(options.sources ?? []);
-    assertUsableTools(options.tools ?? []);
-    return await wire(options);
-  } catch (error) {
-    throw toDocketError(error);
-  }
+interface Backing {
+  core: Core;
+  nextCaller: () => Caller;
 }
 
-async function wire({
-  home,
-  database,
-  clock,
-  sources: added = [],
-  tools = [],
-  ...options
-}: DocketOptions): Promise<Docket> {
-  const folders = resolveFolders(home);
-  const config = await loadConfig(folders.config, options.config);
-  const { store, keys } = await openStore(folders.data, database);
-  const ledger = new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS]);
-  const outbox = new Outbox(ledger, config);
-  const code = codeSource({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
-  const memory = config.features.memory ? [memorySource(ledger, config)] : [];
-  const witness = exposureWitness(ledger);
-  const services: WorkflowServices = {
-    config,
-    ledger,
-    outbox,
-    folders,
-    tools,
-    sources: [...memory, code, sessionSource(ledger), ...added],
-    runAs: (caller) => runner(services, () => caller, witness),
+// Registered by name, so that it works across the package's bundles.
+const BACKING = Symbol.for('docket.backing');
+
+export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
+  const run = core.runAs(nextCaller);
+  const client: DocketClient = {
+    context: contextApi(run),
+    memory: { ...memoryApi(run), ...revocationApi(run), ...learningApi(run) },
+    models: modelsApi(run),
+    guard: guardApi(run),
+    runner: runnerApi(run),
+    repository: repositoryApi(run),
+    tools: toolsApi(run),
+    history: historyApi(run),
+    lineage: lineageApi(run),
+    sessions: sessionsApi(run),
+    packs: packsApi(run),
+    jobs: jobsApi(run),
+    ledger: ledgerApi(run),
+    keys: keysApi(run),
+    profiles: profilesApi(run),
   };
-  return {
-    as(caller) {
-      const run = runner(services, callerFactory(caller), witness);
-      return {
-        context: contextApi(run),
-        memory: { ...memoryApi(run), ...revocationApi(run), ...learningApi(run) },
-        models: modelsApi(run),
-        guard: guardApi(run),
-        runner: runnerApi(run),
-        repository: repositoryApi(run),
-        tools: toolsApi(run),
-        history: historyApi(run),
-        lineage: lineageApi(run),
-        sessions: sessionsApi(run),
-        packs: packsApi(run),
-        jobs: jobsApi(run),
-        ledger: ledgerApi(run),
-      };
-    },
-    scheduleJobs: (schedule) => scheduleJobs(services, schedule),
-    close: () => outbox.settled().then(() => store.close()),
-  };
+  return Object.defineProperty(client, BACKING, { value: { core, nextCaller } satisfies Backing });
+}
+
+/** For the package's other entry points, which take a client from the user. */
+export function backingOf(client: DocketClient): Backing {
+  const backing: Backing | undefined = Object(client)[BACKING];
+  if (backing) return backing;
+  throw new DocketError('invalid_input', 'This needs a client from docket.as(…)');
 }

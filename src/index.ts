@@ -1,4 +1,6 @@
 // Everything here is a promise to users, so nothing is added without need.
+
+export type { ApiKey, ProfileSummary } from './access/index.ts';
 export type {
   CallerInput,
   ConfigInput,
@@ -31,7 +33,8 @@ export type {
   Usage,
 } from './context/index.ts';
 export { readTaskSpec } from './context/index.ts';
-export { type Docket, type DocketClient, type DocketOptions, openDocket } from './docket.ts';
+export type { DocketOptions } from './core.ts';
+export { type Docket, type DocketClient, openDocket } from './docket.ts';
 export type { Action, Approval, Assessment, Decision, Grant, Pattern } from './guard/index.ts';
 export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';

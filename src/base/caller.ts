@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { nameSchema, newId } from './ids.ts';
 import { validate } from './validate.ts';
 
-export const roleSchema = z.enum(['owner', 'agent', 'system']);
+export const roleSchema = z.enum(['owner', 'agent', 'system', 'auditor']);
 export type Role = z.infer<typeof roleSchema>;
 
 const callerSchema = z.strictObject({
@@ -12,6 +12,7 @@ const callerSchema = z.strictObject({
   sessionId: nameSchema.optional(),
   requestId: nameSchema.optional(),
   surface: nameSchema.optional(),
+  remote: z.boolean().optional(),
   metadata: z.record(nameSchema, z.union([z.string().max(2000), z.number(), z.boolean()])).optional(),
 });
 export type CallerInput = z.input<typeof callerSchema>;
@@ -24,6 +25,10 @@ export interface Caller {
   readonly sessionId: string | null;
   readonly requestId: string;
   readonly surface: string;
+  /** What it is given may leave the machine, so it gets nothing that is localOnly. */
+  readonly remote: boolean;
+  /** The API key that it came with. A caller without one is on the machine, and so the operator. */
+  readonly key?: { id: string; role: Role; prefix: string | null } | undefined;
   readonly metadata: Readonly<Record<string, string | number | boolean>>;
 }
 
@@ -37,6 +42,7 @@ export function callerFactory(input: CallerInput): () => Caller {
     sessionId: given.sessionId ?? null,
     requestId: given.requestId ?? newId(),
     surface: given.surface ?? 'library',
+    remote: given.remote ?? false,
     metadata: given.metadata ?? {},
   });
 }

@@ -2,6 +2,7 @@ export type ErrorCode =
   | 'invalid_input'
   | 'not_found'
   | 'erased'
+  | 'unauthorized'
   | 'forbidden'
   | 'conflict'
   | 'over_budget'

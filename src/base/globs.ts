@@ -40,3 +40,12 @@ function compile(pattern: string, ignoreCase: boolean): PathMatcher {
   const isMatch = picomatch(globs, { dot: true, windows: false, nonegate: true, flags: ignoreCase ? 'is' : 's' });
   return (path) => isMatch(path);
 }
+
+/** In a pattern of names, `*` stands for any text. */
+export const matchesName = (pattern: string, name: string): boolean =>
+  new RegExp(
+    `^${pattern
+      .split('*')
+      .map((text) => text.replace(/[^\w]/g, (character) => `\\${character}`))
+      .join('.*')}$`,
+  ).test(name);

@@ -15,6 +15,8 @@ export interface Keys {
   readonly fingerprint: string;
   /** For code indexes, which belong to a project and not to a profile. */
   readonly indexKey: Buffer;
+  /** For the console's sign-in cookies. */
+  readonly cookieKey: Buffer;
   ofProfile(profile: string, purpose: KeyPurpose): Buffer;
 }
 
@@ -22,15 +24,17 @@ const KEY_BYTES = 32;
 // The PKCS #8 header of an Ed25519 seed (RFC 8410).
 const ED25519_HEADER = Buffer.from('302e020100300506032b657004220420', 'hex');
 
-export function readKeys(path: string): Keys {
+export const readKeys = (path: string): Keys => parseKeys(() => readFileSync(path, 'utf8'), `the key file ${path}`);
+
+export function parseKeys(read: () => string, origin: string): Keys {
   try {
-    const file: { version?: unknown; signing?: unknown; root?: unknown } = JSON.parse(readFileSync(path, 'utf8'));
+    const file: { version?: unknown; signing?: unknown; root?: unknown } = JSON.parse(read());
     if (file.version !== 1) throw new Error('its version is unknown');
     return deriveKeys(decodeKey(file.signing), decodeKey(file.root));
   } catch (error) {
     // A syntax error quotes the text around it, and here that is a key.
     const why = error instanceof SyntaxError ? 'it is not JSON' : messageOf(error);
-    throw new DocketError('storage_error', `Cannot read the key file ${path}: ${why}`, {
+    throw new DocketError('storage_error', `Cannot read ${origin}: ${why}`, {
       hint: 'Restore it from a backup. New keys would not open the existing store.',
     });
   }
@@ -66,6 +70,7 @@ function deriveKeys(seed: Buffer, root: Buffer): Keys {
     publicKey: createPublicKey(signingKey),
     fingerprint: sha256(Buffer.concat([hmac(seed, 'fingerprint'), hmac(root, 'fingerprint')])).slice(0, 32),
     indexKey: hmac(root, 'code-index'),
+    cookieKey: hmac(root, 'cookie'),
     ofProfile: (profile, purpose) => hmac(hmac(root, `profile:${profile}`), purpose),
   };
 }

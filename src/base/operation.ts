@@ -10,6 +10,10 @@ export interface Operation<Services, Input extends z.ZodType, Output extends z.Z
   summary: string;
   /** The least role that may call it. */
   role: Role;
+  /** It changes nothing, so an auditor may call it. */
+  readOnly?: true;
+  /** It shows nothing of a profile's content, so an auditor's call of it is not recorded. */
+  unaudited?: true;
   /** Its result holds stored text, whose trust rubs off on an agent that reads it. */
   reveals?: true;
   /** It calls `onText`. */
@@ -34,21 +38,44 @@ export type Run<Services> = <Input extends z.ZodType, Output extends z.ZodType>(
   live?: Live,
 ) => Promise<z.output<Output>>;
 
-const RANK: Record<Role, number> = { agent: 0, system: 1, owner: 2 };
+/** Any operation, for code that goes over all of them. */
+export type AnyOperation<Services> = Operation<Services, z.ZodType, z.ZodType>;
 
-/** Hears of each result that reveals stored text, before the caller gets it. */
+const RANK: Record<Role, number> = { auditor: -1, agent: 0, system: 1, owner: 2 };
+
+/** What stands around every operation, whichever surface it is called from. */
+export interface Doorkeeper {
+  /** Refuses the call, or gives the input to go on with. */
+  admit<Input>(
+    caller: Caller,
+    operation: Pick<AnyOperation<never>, 'name' | 'acts' | 'unaudited'>,
+    input: Input,
+  ): Promise<Input>;
+  /** Hears of each result that reveals stored text, before the caller gets it. */
+  witness: Witness;
+}
+
 export type Witness = (caller: Caller, operation: string, result: unknown) => Promise<void>;
 
-export function runner<Services>(services: Services, nextCaller: () => Caller, witness: Witness): Run<Services> {
+export function assertRole({ role }: Caller, operation: Pick<AnyOperation<never>, 'name' | 'role' | 'readOnly'>): void {
+  if (RANK[role] >= RANK[operation.role] || (role === 'auditor' && operation.readOnly)) return;
+  throw new DocketError(
+    'forbidden',
+    `${operation.name} needs the role ${operation.role}, and this caller has the role ${role}`,
+  );
+}
+
+export function runner<Services>(
+  services: Services,
+  nextCaller: () => Caller,
+  { admit, witness }: Doorkeeper,
+): Run<Services> {
   return async (operation, input, live = {}) => {
     const caller = nextCaller();
-    if (RANK[caller.role] < RANK[operation.role]) {
-      const message = `${operation.name} needs the role ${operation.role}, and this caller has the role ${caller.role}`;
-      throw new DocketError('forbidden', message);
-    }
+    assertRole(caller, operation);
     try {
       const checked = validate(operation.input, input, { what: `input to ${operation.name}` });
-      const result = await operation.handle(services, caller, checked, live);
+      const result = await operation.handle(services, caller, await admit(caller, operation, checked), live);
       if (operation.reveals) await witness(caller, operation.name, result);
       return result;
     } catch (error) {

@@ -1,5 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { DocketError } from './errors.ts';
 import { readLinesIfAny } from './text.ts';
 
 /** `folder` and those above it, up to `top` or to the root of the file system. */
@@ -27,4 +28,25 @@ export function projectIdentity(folder: string): string {
   if (!top) return root;
   const common = commonGitFolder(top);
   return basename(common) === '.git' ? dirname(common) : top;
+}
+
+/** The place of `project` in another work tree of its repository. It must be one that git has registered. */
+export function inWorktree(project: string, given: string): string {
+  const top = repositoryOf(project);
+  const other = existsSync(resolve(project, given))
+    ? repositoryOf(realpathSync.native(resolve(project, given)))
+    : undefined;
+  if (top && other) {
+    const common = commonGitFolder(top);
+    const registry = join(common, 'worktrees');
+    const linked = (existsSync(registry) ? readdirSync(registry) : []).flatMap((name) =>
+      readLinesIfAny(join(registry, name, 'gitdir'))
+        .slice(0, 1)
+        .map((line) => dirname(resolve(registry, name, line))),
+    );
+    const known = [top, ...linked, ...(basename(common) === '.git' ? [dirname(common)] : [])].filter(existsSync);
+    if (known.some((tree) => realpathSync.native(tree) === other)) return join(other, relative(top, project));
+  }
+  if (resolve(project, given) === project) return project;
+  throw new DocketError('forbidden', `${given} is no work tree of the project ${project}`);
 }

@@ -18,7 +18,7 @@ export {
 export type { PacketComparison } from './compare.ts';
 export { readParent } from './given.ts';
 export { fenced, oneLine } from './markdown.ts';
-export { type ContextApi, contextApi } from './operations.ts';
+export { CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
 export { itemSchema as packetItemSchema, packetSchema, packetSummarySchema, partSchema, textOf } from './packet.ts';
 export { erasePackets, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';

@@ -37,6 +37,7 @@ const get = operation({
   name: 'context.get',
   summary: 'Gives a packet exactly as it was built.',
   role: 'agent',
+  readOnly: true,
   reveals: true,
   input: z.strictObject({ id: nameSchema }),
   output: packetSchema,
@@ -47,6 +48,7 @@ const list = operation({
   name: 'context.list',
   summary: 'Lists packets, newest first.',
   role: 'agent',
+  readOnly: true,
   input: z.strictObject({
     taskId: nameSchema.optional(),
     taskType: nameSchema.optional(),
@@ -61,6 +63,7 @@ const calls = operation({
   name: 'context.calls',
   summary: 'Lists the model calls that a packet went out in, with their replies.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({ id: nameSchema }),
   output: z.array(callSchema),
   handle: ({ ledger }, caller, { id }) =>
@@ -71,6 +74,7 @@ const why = operation({
   name: 'context.why',
   summary: 'Says why a path is in or out of a packet.',
   role: 'agent',
+  readOnly: true,
   input: z.strictObject({ id: nameSchema, path: z.string().min(1, 'must not be empty') }),
   output: explanationSchema,
   async handle({ ledger, sources }, caller, { id, path }) {
@@ -83,6 +87,7 @@ const diff = operation({
   name: 'context.diff',
   summary: 'Compares two packets.',
   role: 'agent',
+  readOnly: true,
   reveals: true,
   input: z.strictObject({ from: nameSchema, to: nameSchema }),
   output: comparisonSchema,
@@ -129,3 +134,5 @@ export const contextApi = (run: Run<ContextServices>): ContextApi => ({
   diff: (from, to) => run(diff, { from, to }),
   redact: (text, options) => run(redact, { ...options, text }),
 });
+
+export const CONTEXT_OPERATIONS = [build, get, list, calls, why, diff, redact];

@@ -100,11 +100,11 @@ export async function readPacket(view: View, reference: string): Promise<Packet>
 }
 
 /** An agent may run on a remote model, so it gets localOnly content only in packets that it built for a local one. */
-export async function readPacketFor(view: View, { role, actor }: Caller, reference: string): Promise<Packet> {
+export async function readPacketFor(view: View, { role, actor, remote }: Caller, reference: string): Promise<Packet> {
   const packet = await readPacket(view, reference);
-  if (role !== 'agent' || !packet.receipt.localOnly) return packet;
+  if ((role !== 'agent' && !remote) || !packet.receipt.localOnly) return packet;
   const own = view.db.selectFrom('packets').select('id').where('profile', '=', view.profile).where('actor', '=', actor);
-  if (await own.where('id', '=', packet.id).executeTakeFirst()) return packet;
+  if (!remote && (await own.where('id', '=', packet.id).executeTakeFirst())) return packet;
   throw new DocketError(
     'forbidden',
     `Packet ${shortId(packet.id)} holds localOnly content, so an agent cannot read it`,

@@ -52,7 +52,7 @@ export async function planTask(
   const type = resolveTaskType(typeName, config, project);
   const model = input.model === undefined ? undefined : resolveModel(input.model, config);
 
-  if (input.local && caller.role === 'agent' && (!model || model.remote)) {
+  if (input.local && (caller.remote || (caller.role === 'agent' && (!model || model.remote)))) {
     throw new DocketError('forbidden', 'An agent cannot ask for localOnly content', {
       hint: 'Name a local model, or ask the owner.',
     });
@@ -69,6 +69,9 @@ export async function planTask(
     parent?.privacy === 'local_only' && 'its parent is',
   ].find(Boolean);
   const asked = input.privacy ?? config.privacy;
+  if (caller.remote && pinnedBecause && asked === 'remote_allowed') {
+    throw new DocketError('remote_not_allowed', `The packet would leave this machine, and must not: ${pinnedBecause}`);
+  }
   const privacy = mustStayBecause ? 'local_only' : asked;
 
   const mask = (text: string): string => redact(text).text;
@@ -87,7 +90,7 @@ export async function planTask(
     id: input.taskId ? kit.redact(input.taskId).text : `task-${kit.hashTerm(canonicalJson(subject)).toString(36)}`,
     project: project?.root ?? null,
     privacy,
-    local: input.local ?? (privacy === 'local_only' && model !== undefined && !model.remote),
+    local: input.local ?? (!caller.remote && privacy === 'local_only' && model !== undefined && !model.remote),
     roots: (input.roots ?? []).map(mask),
     include: (input.include ?? []).map(mask),
     exclude: (input.exclude ?? []).map(mask),
@@ -145,8 +148,8 @@ function assertAnswerable({ summary, project, files, diff, tree, target }: TaskF
 }
 
 export function counterFor(input: TaskFields, model: Model | undefined, caller: Caller): Promise<TokenCounter> {
-  if (input.tokenizer && isTokenizerFile(input.tokenizer) && caller.role === 'agent') {
-    throw new DocketError('forbidden', 'An agent cannot name a tokenizer file', {
+  if (input.tokenizer && isTokenizerFile(input.tokenizer) && (caller.role === 'agent' || caller.key)) {
+    throw new DocketError('forbidden', 'An agent, or a caller with a key, cannot name a tokenizer file', {
       hint: 'Name a model whose config has the tokenizer.',
     });
   }

@@ -64,6 +64,7 @@ async function change(journal: Journal, row: ApprovalRow, fields: Partial<Approv
 }
 
 export async function expireApprovals(journal: Journal): Promise<void> {
+  if (journal.caller.role === 'auditor') return;
   const overdue = approvalsOf(journal)
     .where('status', 'in', ['pending', 'approved'])
     .where('expires_at', '<=', journal.now);
@@ -129,7 +130,7 @@ export async function describeApproval(view: View, row: ApprovalRow): Promise<Ap
   const { score = 0, tags = [], reasons = [], action = ERASED, description = ERASED } = document ?? {};
   return {
     id: row.id,
-    status: row.status,
+    status: ['pending', 'approved'].includes(row.status) && row.expires_at <= view.now ? 'expired' : row.status,
     level: row.level,
     score,
     tags,

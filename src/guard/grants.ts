@@ -99,7 +99,7 @@ async function change(journal: Journal, row: GrantRow, event: string, fields: Pa
 /** Gives those that are still active, oldest first. An expiry is recorded when it is first noticed. */
 export async function expireGrants(journal: Journal): Promise<GrantRow[]> {
   const rows = await grantsOf(journal).where('status', '=', 'active').orderBy('seq').execute();
-  for (const row of rows)
+  for (const row of journal.caller.role === 'auditor' ? [] : rows)
     if (row.expires_at <= journal.now) await change(journal, row, 'expired', { status: 'expired' });
   return rows.filter((row) => row.expires_at > journal.now);
 }

@@ -2,6 +2,6 @@ export type { Approval } from './approvals.ts';
 export { type Assessment, assess, assessmentSchema, pathMatcher, rankOf } from './assess.ts';
 export { authorize, type Decision, decisionSchema, type GuardServices, type Request } from './authorize.ts';
 export type { Grant } from './grants.ts';
-export { type GuardApi, guardApi } from './operations.ts';
+export { GUARD_OPERATIONS, type GuardApi, guardApi } from './operations.ts';
 export { type Pattern, recordPattern, watchConfidence, watchForRetry } from './patterns.ts';
 export { type Action, pathsOfToolCall } from './risk/index.ts';

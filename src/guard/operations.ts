@@ -77,6 +77,7 @@ const assessOne = operation({
   name: 'guard.assess',
   summary: 'Rates an action. It runs nothing and records nothing.',
   role: 'agent',
+  readOnly: true,
   input: intentSchema,
   output: assessmentSchema,
   async handle(services, caller, input) {
@@ -126,6 +127,7 @@ const grants = operation({
   name: 'guard.grants',
   summary: 'Lists grants, newest first.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({ status: grantSchema.shape.status.optional(), ...pageQueryShape }),
   output: pageSchema(grantSchema),
   handle: ({ ledger }, caller, { status, limit, cursor }) =>
@@ -153,6 +155,7 @@ const approvals = operation({
   name: 'guard.approvals',
   summary: 'Lists approvals, newest first.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({ status: approvalSchema.shape.status.optional(), ...pageQueryShape }),
   output: pageSchema(approvalSchema),
   handle: ({ ledger }, caller, { status, limit, cursor }) =>
@@ -171,6 +174,7 @@ const approval = operation({
   name: 'guard.approval',
   summary: 'Gives an approval. For an owner, this starts its pause.',
   role: 'system',
+  readOnly: true,
   input: byId,
   output: approvalSchema,
   handle: ({ ledger }, caller, { id }) =>
@@ -223,6 +227,7 @@ const patterns = operation({
   name: 'guard.patterns',
   summary: 'Lists the patterns that were observed, newest first.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({ kind: patternKindSchema.optional(), ...pageQueryShape }),
   output: pageSchema(patternSchema),
   handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listPatterns(view, filter)),
@@ -260,3 +265,18 @@ export const guardApi = (run: Run<GuardServices>): GuardApi => ({
   setPassphrase: (text, options) => run(changePassphrase, { ...options, passphrase: text }),
   patterns: (filter = {}) => run(patterns, filter),
 });
+
+export const GUARD_OPERATIONS = [
+  assessOne,
+  authorizeOne,
+  grant,
+  grants,
+  revoke,
+  approvals,
+  approval,
+  approveOne,
+  denyOne,
+  changePassphrase,
+  passphrase,
+  patterns,
+];

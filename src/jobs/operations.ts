@@ -44,6 +44,7 @@ const list = operation({
   name: 'jobs.list',
   summary: 'Lists the jobs, each with its last receipt and when it is due.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({}),
   output: z.array(jobStatusSchema),
   handle: ({ ledger, config }, { profile }) =>
@@ -89,6 +90,7 @@ const receipts = operation({
   name: 'jobs.receipts',
   summary: 'Lists the receipts of jobs, newest first.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject(pageQueryShape),
   output: pageSchema(jobReceiptSchema),
   handle: ({ ledger }, { profile }, query) =>
@@ -118,3 +120,5 @@ export const jobsApi = (run: Run<JobServices>): JobsApi => ({
   runDue: () => run(runDue, {}),
   receipts: (query = {}) => run(receipts, query),
 });
+
+export const JOB_OPERATIONS = [list, runOne, runDue, receipts];

@@ -28,7 +28,9 @@ async function runDueJobs(services: JobServices, { signal, onReceipt, onError }:
     states: await db.selectFrom('job_states').select(['profile', 'name', 'last_at']).execute(),
   }));
   const lastRuns = new Map(states.map(({ profile, name, last_at }) => [`${name} ${profile}`, last_at]));
-  for (const { profile } of profiles) {
+  // Replicas start at different places, or each would only queue behind the other.
+  const start = Math.floor(Math.random() * profiles.length);
+  for (const { profile } of [...profiles.slice(start), ...profiles.slice(0, start)]) {
     for (const job of jobsIn(services.config)) {
       if (signal.aborted) return;
       if (!isDue(job, lastRuns.get(`${job.name} ${profile}`), clock())) continue;

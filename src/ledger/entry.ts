@@ -32,3 +32,5 @@ export type LedgerEntry = z.infer<typeof entrySchema>;
 
 /** A root shows that something changed. A seal on each entry shows which, even if every hash was computed anew. */
 export const sealOf = (key: Buffer, leafHash: Buffer): Buffer => hmac(key, leafHash).subarray(0, 16);
+
+export const AUDIT_READ = 'audit.read';

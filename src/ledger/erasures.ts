@@ -53,8 +53,9 @@ const ERASABLE: Record<Erasable, true> = {
   approvals: true,
   passphrases: true,
   runs: true,
+  api_keys: true,
 };
-const ERASABLE_TABLES = Object.keys(ERASABLE) as Erasable[];
+export const ERASABLE_TABLES = Object.keys(ERASABLE) as Erasable[];
 
 /** The entry that last erased the whole profile, or 0. Entries up to it have no rows or texts. */
 export async function lastWipe(view: View): Promise<number> {

@@ -1,12 +1,12 @@
 export { type Attached, attach, dropAttachments, maskAll, readAttached, storedAttachments } from './attachments.ts';
 export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema } from './checkpoint.ts';
-export type { LedgerEntry } from './entry.ts';
-export { erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
+export { AUDIT_READ, type LedgerEntry } from './entry.ts';
+export { ERASABLE_TABLES, erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
 export { readHead } from './head.ts';
 export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';
 export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';
 export { type Journal, Ledger, type View } from './ledger.ts';
-export { type LedgerApi, ledgerApi } from './operations.ts';
+export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { DAMAGE_HINT, ERASED } from './payloads.ts';
 export { checkPeriod, isPeriodHeader } from './period.ts';
 export type { ProfileKit } from './profiles.ts';

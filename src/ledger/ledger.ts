@@ -134,12 +134,15 @@ export class Ledger {
   }
 }
 
-function describeCaller({ profile: _, metadata, ...caller }: Caller, { redact }: ProfileKit): LedgerEntry['caller'] {
+function describeCaller(
+  { actor, role, surface, sessionId, requestId, metadata }: Caller,
+  { redact }: ProfileKit,
+): LedgerEntry['caller'] {
   const masked = Object.entries(metadata).map(([key, value]) => {
     // Scanned with its key, since a value may be a secret only by its name.
     const label = `${key}: `;
     const text = typeof value === 'string' ? redact(label + value).text : undefined;
     return [redact(key).text, text?.startsWith(label) ? text.slice(label.length) : (text ?? value)];
   });
-  return { ...caller, metadata: Object.fromEntries(masked) };
+  return { actor, role, surface, sessionId, requestId, metadata: Object.fromEntries(masked) };
 }

@@ -10,7 +10,7 @@ import {
   type Run,
 } from '../base/index.ts';
 import { type Checkpoint, checkpointSchema, signCheckpoint } from './checkpoint.ts';
-import { entrySchema, type LedgerEntry } from './entry.ts';
+import { AUDIT_READ, entrySchema, type LedgerEntry } from './entry.ts';
 import { readHead } from './head.ts';
 import type { Ledger } from './ledger.ts';
 import { DAMAGE_HINT } from './payloads.ts';
@@ -28,15 +28,36 @@ const list = operation({
   name: 'ledger.list',
   summary: "Lists the profile's ledger entries, newest first.",
   role: 'system',
+  readOnly: true,
   input: z.strictObject({ type: nameSchema.optional(), ...pageQueryShape }),
   output: pageSchema(entrySchema),
   handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listEntries(view, filter)),
+});
+
+const latest = operation({
+  name: 'ledger.latest',
+  summary: "Gives the number of the last entry, apart from auditors' reads. Poll it to hear of changes.",
+  role: 'agent',
+  readOnly: true,
+  unaudited: true,
+  input: z.strictObject({}),
+  output: z.object({ seq: z.int() }),
+  handle: ({ ledger }, { profile }) =>
+    ledger.read(profile, async ({ db }) => {
+      const entries = db
+        .selectFrom('ledger_entries')
+        .select('seq')
+        .where('profile', '=', profile)
+        .where('type', '!=', AUDIT_READ);
+      return (await entries.orderBy('seq', 'desc').limit(1).executeTakeFirst()) ?? { seq: 0 };
+    }),
 });
 
 const checkpoint = operation({
   name: 'ledger.checkpoint',
   summary: "Gives the latest signed checkpoint of the profile's ledger.",
   role: 'agent',
+  readOnly: true,
   input: z.strictObject({}),
   output: checkpointSchema,
   handle: ({ ledger }, { profile }) =>
@@ -51,6 +72,7 @@ const verify = operation({
   name: 'ledger.verify',
   summary: 'Checks every entry and stored text, and names the first entry at fault.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({ checkpoint: checkpointSchema.optional() }),
   output: verdictSchema,
   handle: ({ ledger }, { profile }, input) => verifyLedger(ledger, profile, input.checkpoint),
@@ -60,6 +82,7 @@ const exportLines = operation({
   name: 'ledger.export',
   summary: 'Gives the entries of a period as JSON Lines that verify without a store.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject(periodShape),
   output: z.custom<AsyncIterable<string>>(),
   handle: async ({ ledger }, { profile }, period) => exportPeriod(ledger, profile, period),
@@ -70,6 +93,8 @@ export interface LedgerApi {
   export(period?: z.input<typeof exportLines.input>): Promise<AsyncIterable<string>>;
   /** Newest first. */
   list(query?: z.input<typeof list.input>): Promise<Page<LedgerEntry>>;
+  /** Its `seq` changes whenever anything happens, apart from an auditor's read. */
+  latest(): Promise<{ seq: number }>;
   /** Keep it elsewhere: only a saved checkpoint shows that the end of the ledger was cut off. */
   checkpoint(): Promise<Checkpoint>;
   /** A fault is a result, not an error. */
@@ -79,6 +104,9 @@ export interface LedgerApi {
 export const ledgerApi = (run: Run<Services>): LedgerApi => ({
   list: (query = {}) => run(list, query),
   export: (period = {}) => run(exportLines, period),
+  latest: () => run(latest, {}),
   checkpoint: () => run(checkpoint, {}),
   verify: (options = {}) => run(verify, options),
 });
+
+export const LEDGER_OPERATIONS = [list, latest, checkpoint, verify, exportLines];

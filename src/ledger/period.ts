@@ -80,34 +80,44 @@ export interface PeriodCheck {
   entries: number;
 }
 
-/** Needs no store. */
+/** Needs no store. The exports of several profiles may follow each other, if one key signed them. */
 export async function checkPeriod(lines: Iterable<string> | AsyncIterable<string>): Promise<PeriodCheck> {
   let header: z.infer<typeof headerSchema> | undefined;
-  const tree = new Frontier();
+  let tree = new Frontier();
   const graft = (roots: string[], to: number) => {
     for (const [at, { width }] of subtreesCovering(tree.size, to).entries())
       tree.append(Buffer.from(roots[at] ?? '', 'hex'), width);
   };
+  const problemAtEnd = (): string | undefined => {
+    if (!header) return 'The file is empty';
+    if (tree.size !== header.last) return `The entries should end at ${header.last}, and end at ${tree.size}`;
+    graft(header.after, header.checkpoint.size);
+    return tree.root().toString('hex') === header.checkpoint.root ? undefined : 'An entry was changed';
+  };
   let [number, entries] = [0, 0];
-  const result = (...problems: string[]) => ({ problems, publicKey: header?.checkpoint.publicKey, entries });
+  const result = (problem?: string) => ({
+    problems: problem ? [problem] : [],
+    publicKey: header?.checkpoint.publicKey,
+    entries,
+  });
   for await (const line of lines) {
     number++;
     if (line.trim() === '') continue;
-    const value = parseJsonOrNothing(line.trim());
-    if (header) {
-      if (Object(value).seq !== tree.size + 1)
-        return result(`Line ${number} should hold entry ${tree.size + 1}, and does not`);
+    const value = Object(parseJsonOrNothing(line.trim()));
+    if (header && value.type !== 'docket.ledger') {
+      if (value.seq !== tree.size + 1) return result(`Line ${number} should hold entry ${tree.size + 1}, and does not`);
       tree.append(leafHash(line.trim()));
       entries++;
       continue;
     }
+    const problem = header && problemAtEnd();
+    if (problem) return result(problem);
+    const signer = header?.checkpoint.publicKey;
     header = headerSchema.safeParse(value).data;
-    if (!header || !isSignedBy(header.checkpoint.publicKey, header) || !isSigned(header.checkpoint))
+    if (!header || !isSignedBy(signer ?? header.checkpoint.publicKey, header) || !isSigned(header.checkpoint))
       return result('The header was changed');
+    tree = new Frontier();
     graft(header.before, header.first - 1);
   }
-  if (!header) return result('The file is empty');
-  if (tree.size !== header.last) return result(`The entries should end at ${header.last}, and end at ${tree.size}`);
-  graft(header.after, header.checkpoint.size);
-  return tree.root().toString('hex') === header.checkpoint.root ? result() : result('An entry was changed');
+  return result(problemAtEnd());
 }

@@ -1,5 +1,12 @@
 export { type Erasure, erase, pastRetention } from './erase.ts';
 export type { Impact } from './impact.ts';
-export { type Erasable, type LineageApi, lineageApi, type RevocationApi, revocationApi } from './operations.ts';
+export {
+  type Erasable,
+  LINEAGE_OPERATIONS,
+  type LineageApi,
+  lineageApi,
+  type RevocationApi,
+  revocationApi,
+} from './operations.ts';
 export type { Revocation } from './revoke.ts';
 export type { Stats } from './stats.ts';

@@ -65,6 +65,7 @@ const impact = operation({
   name: 'lineage.impact',
   summary: 'Lists the packets that held a file, an item, a commit or a secret, and the memory written after them.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({ target: z.string().min(1, 'must not be empty').max(4096) }),
   output: impactSchema,
   handle: ({ ledger }, { profile }, { target }) => ledger.read(profile, (view) => impactOf(view, target)),
@@ -83,6 +84,7 @@ const stats = operation({
   name: 'lineage.stats',
   summary: 'Gives figures by day, and the most used sources.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject(periodShape),
   output: statsSchema,
   handle: ({ ledger }, { profile }, period) => ledger.read(profile, (view) => statsOf(view, period)),
@@ -110,3 +112,5 @@ export const lineageApi = (run: Run<Services>): LineageApi => ({
 export const revocationApi = (run: Run<Services>): RevocationApi => ({
   revoke: (id, options) => run(revokeItem, { ...options, id }),
 });
+
+export const LINEAGE_OPERATIONS = [eraseOne, impact, revokeItem, stats];

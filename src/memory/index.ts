@@ -10,6 +10,7 @@ export { commitMessages, dropDraftsWith, eraseTargets, type StoredTarget, stored
 export { memorySource } from './memory-source.ts';
 export type { MemoryItem, Provenance, Tier } from './model.ts';
 export { blockTarget } from './model.ts';
+export { MEMORY_OPERATIONS } from './operations.ts';
 export type { Blame, MemoryBlock, MemoryMatch } from './reading.ts';
 export { resolveItem } from './revisions.ts';
 export { blockNamed } from './settings.ts';

@@ -1,4 +1,4 @@
-import { type Config, DAY, DocketError, o200k, projectIdentity } from '../base/index.ts';
+import { type Config, DAY, DocketError, matchesName, o200k, projectIdentity } from '../base/index.ts';
 import type { Value } from './model.ts';
 
 export interface BlockSettings {
@@ -33,15 +33,13 @@ export function blockAmong<Block extends { name: string }>(blocks: readonly Bloc
 
 export const tokensOf = (value: Value | null | undefined): number => (value ? o200k.count(value.content) : 0);
 
-/** The profiles whose memory this one reads besides its own. In a pattern, `*` stands for any text. */
+/** The profiles whose memory this one reads besides its own. */
 export function inheritedBy(profile: string, { memory }: Config): string[] {
-  const matches = (pattern: string): boolean =>
-    new RegExp(`^${pattern.split('*').map(literal).join('.*')}$`).test(profile);
-  const parents = Object.entries(memory.inherit).flatMap(([pattern, parent]) => (matches(pattern) ? parent : []));
+  const parents = Object.entries(memory.inherit).flatMap(([pattern, parent]) =>
+    matchesName(pattern, profile) ? parent : [],
+  );
   return [...new Set(parents)].filter((parent) => parent !== profile);
 }
-
-const literal = (text: string): string => text.replace(/[^\w]/g, (character) => `\\${character}`);
 
 export const GLOBAL = 'global';
 

@@ -1,4 +1,4 @@
-export { type CallOptions, type ModelInfo, type ModelsApi, modelsApi } from './operations.ts';
+export { type CallOptions, MODEL_OPERATIONS, type ModelInfo, type ModelsApi, modelsApi } from './operations.ts';
 export { listServedModels } from './probe.ts';
 export { apiKeyOf, type Endpoint } from './provider.ts';
 export { codeIn, jsonIn, unusable, wholeText } from './replies.ts';

@@ -79,6 +79,7 @@ const list = operation({
   name: 'models.list',
   summary: 'Lists the configured models, with the roles that each serves.',
   role: 'agent',
+  readOnly: true,
   input: z.strictObject({}),
   output: z.array(modelInfoSchema),
   async handle({ config }) {
@@ -113,3 +114,5 @@ export function modelsApi(run: Run<ModelServices>): ModelsApi {
     list: () => run(list, {}),
   };
 }
+
+export const MODEL_OPERATIONS = [complete, list];

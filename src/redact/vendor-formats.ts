@@ -30,6 +30,7 @@ const format = (kind: string, prefixes: string, body: string): VendorFormat => (
 /** Of two formats with one prefix, the first that matches wins. */
 export const VENDOR_FORMATS: readonly VendorFormat[] = [
   // Clouds and hosting
+  format('docket-key', 'docket_', `${HEX}{24}_${alphanumeric(40)}`),
   format('aws-key-id', 'AKIA ASIA ABIA ACCA', exactly(16, '[A-Z0-9]')),
   format('aws-token', 'IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz ABSK bedrock-api-key-', base64(80)),
   format('aws-token', 'amzn.mws.', UUID),

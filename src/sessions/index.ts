@@ -11,10 +11,11 @@ export {
   type Session,
   speakerOf,
 } from './model.ts';
+export { SESSION_OPERATIONS } from './operations.ts';
 export type { PackComparison } from './packs/compare.ts';
-export { type PackDocument, packJsonSchema } from './packs/document.ts';
-export type { ExportedPack, Pack, PackSummary } from './packs/pack-store.ts';
-export { formatPack } from './packs/present.ts';
+export { type PackDocument, packDocumentSchema, packJsonSchema } from './packs/document.ts';
+export { type ExportedPack, exportedPackSchema, type Pack, type PackSummary } from './packs/pack-store.ts';
+export { formatPack, packFileName } from './packs/present.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
 export { originOf } from './recall/recent.ts';
 export { sessionSource } from './recall/session-source.ts';

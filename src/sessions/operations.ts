@@ -85,6 +85,7 @@ export const get = operation({
   name: 'sessions.get',
   summary: 'Gives a session, without its messages.',
   role: 'agent',
+  readOnly: true,
   input: byId,
   output: sessionSchema,
   handle: ({ ledger }, { profile }, { id }) =>
@@ -95,6 +96,7 @@ export const list = operation({
   name: 'sessions.list',
   summary: 'Lists sessions, newest first.',
   role: 'agent',
+  readOnly: true,
   input: z.strictObject({ project: projectSchema, ...pageQueryShape }),
   output: pageSchema(sessionSchema),
   handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listSessions(view, filter)),
@@ -104,6 +106,7 @@ export const messages = operation({
   name: 'sessions.messages',
   summary: "Lists a session's messages, oldest first.",
   role: 'agent',
+  readOnly: true,
   reveals: true,
   input: byId.extend(pageQueryShape),
   output: pageSchema(messageSchema),
@@ -131,6 +134,7 @@ export const search = operation({
   name: 'sessions.search',
   summary: 'Finds the messages that match any text best.',
   role: 'agent',
+  readOnly: true,
   reveals: true,
   input: z.strictObject({
     query: z.string(),
@@ -237,6 +241,7 @@ export const getPack = operation({
   name: 'packs.get',
   summary: 'Gives a context pack, by its id or its hash.',
   role: 'agent',
+  readOnly: true,
   reveals: true,
   input: byId,
   output: packSchema,
@@ -247,6 +252,7 @@ export const packs = operation({
   name: 'packs.list',
   summary: 'Lists context packs, newest first.',
   role: 'agent',
+  readOnly: true,
   input: z.strictObject({
     sessionId: nameSchema.optional(),
     hash: z
@@ -268,6 +274,7 @@ export const diffPacks = operation({
   name: 'packs.diff',
   summary: 'Compares two context packs.',
   role: 'agent',
+  readOnly: true,
   reveals: true,
   input: z.strictObject({ from: nameSchema, to: nameSchema }),
   output: packComparisonSchema,
@@ -276,3 +283,19 @@ export const diffPacks = operation({
       comparePacks((await readPack(view, role, from)).document, (await readPack(view, role, to)).document),
     ),
 });
+
+export const SESSION_OPERATIONS = [
+  create,
+  append,
+  get,
+  list,
+  messages,
+  search,
+  rename,
+  close,
+  importAll,
+  exportPack,
+  getPack,
+  packs,
+  diffPacks,
+];

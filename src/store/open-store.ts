@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { createKeyFile, DocketError, type Keys, makePrivateFolder, readKeys } from '../base/index.ts';
+import { createKeyFile, DocketError, type Keys, makePrivateFolder, parseKeys, readKeys } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import { sqliteDialect } from './sqlite.ts';
@@ -12,15 +12,32 @@ interface Meta {
   keys: string | undefined;
 }
 
+export interface StoreOptions {
+  /** The text of a keys.json, in place of the file. */
+  keys?: string | undefined;
+  durability?: 'full' | 'normal' | undefined;
+}
+
 /** Opens the store and its keys, creating or migrating what is needed. Without `url` it is SQLite in `folder`. */
-export async function openStore(folder: string, url?: string): Promise<{ store: Store; keys: Keys }> {
+export async function openStore(
+  folder: string,
+  url?: string,
+  options: StoreOptions = {},
+): Promise<{ store: Store; keys: Keys }> {
   const dialect =
-    url === undefined ? sqliteDialect(join(folder, 'store.db')) : (await import('./postgres.ts')).postgresDialect(url);
-  makePrivateFolder(folder);
+    url === undefined
+      ? sqliteDialect(join(folder, 'store.db'), options.durability)
+      : (await import('./postgres.ts')).postgresDialect(url);
+  const { keys: givenKeys } = options;
+  if (url === undefined || givenKeys === undefined) makePrivateFolder(folder);
   const store = new Store(dialect);
   try {
     const meta = await store.read((db) => readMeta(db, dialect));
-    const keys = openKeys(join(folder, 'keys.json'), meta, dialect);
+    const keys =
+      givenKeys === undefined
+        ? openKeys(join(folder, 'keys.json'), meta, dialect)
+        : parseKeys(() => givenKeys, 'the given keys');
+    assertOwnKeys(meta, keys, dialect);
     await dialect.prepare();
     if (meta.version < MIGRATIONS.length) await store.write(null, (db) => migrate(db, dialect, keys));
     return { store, keys };
@@ -46,7 +63,6 @@ function openKeys(path: string, meta: Meta, dialect: Dialect): Keys {
   if (meta.keys === undefined) createKeyFile(path);
   const keys = existsSync(path) ? readKeys(path) : undefined;
   if (!keys) throw wrongKeys(`The key file ${path} is missing`, dialect);
-  assertOwnKeys(meta, keys, dialect);
   return keys;
 }
 

@@ -14,15 +14,15 @@ const HINTS: [code: RegExp, hint: string][] = [
 ];
 
 // The default cache of 2 MB would read most pages of a search from the file again.
-const SETTINGS = 'pragma synchronous = full; pragma secure_delete = on; pragma cache_size = -65536';
+const SETTINGS = 'pragma secure_delete = on; pragma cache_size = -65536';
 
 const CACHED_STATEMENTS = 500;
 
-export function sqliteDialect(path: string): Dialect {
+export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'full'): Dialect {
   const open = async () => {
     const file = openSqliteFile(path);
     try {
-      await whenUnlocked(() => file.exec(SETTINGS));
+      await whenUnlocked(() => file.exec(`pragma synchronous = ${durability}; ${SETTINGS}`));
     } catch (error) {
       file.close();
       throw error;

@@ -9,6 +9,7 @@ type Work<Result> = (db: Database) => Promise<Result>;
 export class Store {
   readonly dialect: Dialect;
   readonly #running = new Set<Promise<unknown>>();
+  readonly #lastWrites = new Map<string | null, Promise<unknown>>();
   #closed = false;
 
   constructor(dialect: Dialect) {
@@ -19,9 +20,26 @@ export class Store {
     return this.#transaction((db) => this.dialect.beginRead(db), work);
   }
 
+  /** For a single statement, which needs no transaction. */
+  query<Result>(work: Work<Result>): Promise<Result> {
+    return this.dialect.name === 'sqlite' || this.#closed
+      ? this.read(work)
+      : work(this.dialect.db).catch((error) => Promise.reject(this.explain(error)));
+  }
+
   /** Runs as the only writer of the profile, or of the whole store for null. All of it happens, or none. */
   write<Result>(profile: string | null, work: Work<Result>): Promise<Result> {
-    return this.#transaction((db) => this.dialect.beginWrite(db, profile), work);
+    // A profile's writers wait here and not on a connection, or one busy profile could take up the whole pool.
+    const written = this.#transaction(
+      (db) => this.dialect.beginWrite(db, profile),
+      work,
+      this.#lastWrites.get(profile),
+    );
+    const settled: Promise<unknown> = written
+      .catch(() => {})
+      .then(() => this.#lastWrites.get(profile) === settled && this.#lastWrites.delete(profile));
+    this.#lastWrites.set(profile, settled);
+    return written;
   }
 
   async close(): Promise<void> {
@@ -38,9 +56,9 @@ export class Store {
     return new DocketError('storage_error', message, { hint: this.dialect.hintFor(cause), cause });
   }
 
-  async #transaction<Result>(begin: Work<void>, work: Work<Result>): Promise<Result> {
+  async #transaction<Result>(begin: Work<void>, work: Work<Result>, after?: Promise<unknown>): Promise<Result> {
     if (this.#closed) throw new DocketError('storage_error', 'This Docket has been closed');
-    const running = this.dialect.db.connection().execute(async (db) => {
+    const attempt = async (db: Database) => {
       try {
         await begin(db);
         const result = await work(db);
@@ -51,7 +69,8 @@ export class Store {
         await sql`rollback`.execute(db).catch(() => {});
         throw error;
       }
-    });
+    };
+    const running = Promise.resolve(after).then(() => this.dialect.db.connection().execute(attempt));
     this.#running.add(running);
     try {
       return await running;

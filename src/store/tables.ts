@@ -266,6 +266,23 @@ export interface Tables {
     payload_id: number;
     created_at: number;
   };
+  /** `profile` is the one whose ledger records it. */
+  api_keys: {
+    profile: string;
+    id: string;
+    seq: number;
+    /** SHA-256 is enough, since a key is random. Empty once a sign-in link has been used. */
+    hash: string;
+    name: string;
+    role: Role;
+    /** It serves every profile whose name starts so, in place of its own. */
+    prefix: string | null;
+    /** 1 for the console's one-time link. */
+    for_sign_in: number;
+    created_at: number;
+    expires_at: number | null;
+    revoked_at: number | null;
+  };
   job_states: {
     profile: string;
     name: string;

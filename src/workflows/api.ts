@@ -93,3 +93,21 @@ export const historyApi = (run: Run<WorkflowServices>): HistoryApi => ({
 export const learningApi = (run: Run<WorkflowServices>): LearningApi => ({
   learn: (sessionId, options) => run(learn, ...liveAnd({ ...options, sessionId })),
 });
+
+export const WORKFLOW_OPERATIONS = [
+  ask,
+  chat,
+  study,
+  code,
+  automation,
+  history.resume,
+  history.list,
+  history.get,
+  learn,
+  listTools,
+  callDirectly,
+  fixDocstrings,
+  fixHeaders,
+  generateTests,
+  generateCode,
+];

@@ -9,6 +9,7 @@ export {
   runnerApi,
   type ToolsApi,
   toolsApi,
+  WORKFLOW_OPERATIONS,
 } from './api.ts';
 export type { Answer } from './ask.ts';
 export type { Automation } from './automation.ts';
@@ -23,4 +24,5 @@ export type { WorkflowServices } from './services.ts';
 export { addModel } from './setup/add-model.ts';
 export { diagnose } from './setup/doctor.ts';
 export { assertUsableTools, type ToolResult } from './tools/calling.ts';
+export { describeOutcome, memoryTools } from './tools/memory-tools.ts';
 export { defineTool, type Tool, type ToolContext } from './tools/tool.ts';

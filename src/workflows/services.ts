@@ -8,7 +8,7 @@ export interface WorkflowServices extends ModelServices {
   /** The user's own. */
   tools: readonly Tool[];
   /** Runs operations for another caller, with that caller's role check. */
-  runAs(caller: Caller): Run<WorkflowServices>;
+  runAs(caller: Caller | (() => Caller)): Run<WorkflowServices>;
 }
 
 /** What a model sees and does is an agent's, whoever started it, so that it meets an agent's gates. */

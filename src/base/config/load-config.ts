@@ -16,6 +16,7 @@ export async function loadConfig(folder: string, overrides: ConfigInput | undefi
   for (const model of Object.values(config.models)) {
     if (model.tokenizer && isTokenizerFile(model.tokenizer)) model.tokenizer = resolve(folder, model.tokenizer);
   }
+  for (const project of Object.values(config.server.projects)) project.path = resolve(folder, project.path);
   return overrides === undefined ? config : validate(configSchema, overlay(config, overrides), { what: 'config' });
 }
 

@@ -121,6 +121,31 @@ const headersSchema = z
   .strictObject({ template: z.string().trim().min(1, 'must not be empty').max(10_000) })
   .optional();
 
+const serverSchema = z.strictObject({
+  hosts: z.array(nameSchema).default([]),
+  projects: z.record(nameSchema, z.strictObject({ path: z.string().min(1), profiles: globsSchema })).default({}),
+  tools: z.boolean().default(false),
+  erase: z.enum(['owner', 'operator']).default('owner'),
+  maxBodyBytes: z
+    .int()
+    .positive()
+    .max(256 * 1024 * 1024)
+    .default(32 * 1024 * 1024),
+  requestsPerMinute: z.int().positive().default(12_000),
+});
+
+const gatewaySchema = z.strictObject({
+  maxTokens: maxTokensSchema.optional(),
+  binary: z.enum(['pass', 'refuse']).default('pass'),
+  stopBlocked: z.boolean().default(false),
+  restoreTools: z.array(nameSchema).optional(),
+  restorePersonal: z.boolean().default(false),
+  memory: z.boolean().default(false),
+  memoryTokens: maxTokensSchema.default(3000),
+  metadataOnly: z.boolean().default(false),
+  observe: z.boolean().default(false),
+});
+
 const daysSchema = z.number().positive().optional();
 
 const webhookSchema = z
@@ -162,6 +187,10 @@ export const configSchema = z
     webhook: webhookSchema.optional(),
     guard: guardSchema.prefault({}),
     headers: headersSchema,
+    server: serverSchema.prefault({}),
+    gateway: gatewaySchema.prefault({}),
+    mcp: z.strictObject({ elicit: z.boolean().default(false) }).prefault({}),
+    durability: z.enum(['full', 'normal']).optional(),
     models: z.record(nameSchema, modelSchema).default({}),
     roles: z.record(nameSchema, nameSchema).default({}),
     retrieval: z

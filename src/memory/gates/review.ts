@@ -73,6 +73,7 @@ export async function assertWithinRate({ db, profile, caller, now }: Journal, { 
     `${caller.actor} has made ${count} commits within a minute, which is the limit`,
     {
       hint: 'Wait, put several edits in one commit, or raise memory.agentCommitsPerMinute.',
+      details: { retryAfterSeconds: 60 },
     },
   );
 }

@@ -33,7 +33,15 @@ const packItemSchema = packetItemSchema.pick({
 
 export const packPacketSchema = packetSchema
   .pick({ id: true, createdAt: true, parentId: true, taskType: true, privacy: true, policy: true, tokens: true })
-  .extend({ packetHash: hashSchema, parts: z.array(packPartSchema), items: z.array(packItemSchema) });
+  .extend({
+    packetHash: hashSchema,
+    inherited: z
+      .int()
+      .optional()
+      .describe('How many parts it starts with that are left out here, being all those of its parent'),
+    parts: z.array(packPartSchema),
+    items: z.array(packItemSchema),
+  });
 
 export const packDocumentSchema = z
   .strictObject({

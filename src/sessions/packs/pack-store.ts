@@ -95,6 +95,9 @@ const packOf = (row: Row): Pack => ({ ...summaryOf(row), document: JSON.parse(gu
 /** `prefix` starts a pack's id or its hash. */
 export async function readPack(view: View, reader: Role, prefix: string): Promise<Pack> {
   const withdrawn = view.db.selectFrom('withdrawn_packs').select('id').where('profile', '=', view.profile);
+  const foreign = await view.db.selectFrom('packs').select('profile').where('id', '=', prefix).executeTakeFirst();
+  if (foreign && foreign.profile !== view.profile)
+    throw new DocketError('forbidden', `Pack ${shortId(prefix)} is another profile's`);
   const id = await resolvePrefix(prefix, 'pack', async (lowest, highest) => [
     ...(await packsOf(view)
       .select('id')

@@ -1,11 +1,15 @@
 import * as z from 'zod';
-import { plural } from '../../base/index.ts';
+import { plural, shortId } from '../../base/index.ts';
 import { fenced, oneLine, textOf } from '../../context/index.ts';
 import { speakerOf } from '../model.ts';
 import { describeSource } from '../used-sources.ts';
 import type { PackDocument } from './document.ts';
 
 export const packFormatSchema = z.enum(['json', 'yaml', 'markdown']);
+
+/** With the pack's time, and nothing that a user wrote. */
+export const packFileName = ({ session, generatedAt, hash }: PackDocument): string =>
+  `context-pack-${shortId(session.id)}-${generatedAt.replace(/[-:]|\.\d+/g, '')}-${shortId(hash)}.json`;
 
 /** JSON and YAML verify. Markdown is for reading. */
 export async function formatPack(

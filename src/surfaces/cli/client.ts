@@ -1,38 +1,71 @@
 import { setFlagsFromString } from 'node:v8';
-import { type Docket, type DocketClient, openDocket } from '../../index.ts';
+import { allPages, type ConfigInput } from '../../base/index.ts';
+import { type Core, closeCore, openCore } from '../../core.ts';
+import { type Docket, type DocketClient, docketOver } from '../../docket.ts';
 import type { GlobalOptions } from './output.ts';
 import { indexProgress } from './progress.ts';
-
-// A command ends before optimised parsers would pay off, and Node waits for the optimiser before it exits.
-setFlagsFromString('--liftoff-only');
 
 /** Which store and whose data, from the flags or else the environment. */
 export const placeOf = ({ home, profile }: GlobalOptions) => ({
   home,
   database: process.env.DOCKET_DATABASE_URL || undefined,
+  keys: process.env.DOCKET_KEYS || undefined,
   profile: profile ?? (process.env.DOCKET_PROFILE || 'default'),
 });
 
+interface Opening {
+  config?: ConfigInput;
+  durability?: 'normal';
+  /** It runs until it is stopped. */
+  isServer?: boolean;
+}
+
 /** Opens Docket for one command, and closes it however the command ends. */
-export async function withDocket<Result>(
+export async function withCore<Result>(
   options: GlobalOptions,
-  work: (docket: Docket) => Promise<Result>,
+  { config, durability, isServer }: Opening,
+  work: (core: Core) => Promise<Result>,
 ): Promise<Result> {
-  const { home, database } = placeOf(options);
-  const docket = await openDocket({ home, database, onIndexProgress: indexProgress() });
+  // A command ends before optimised parsers would pay off, and Node waits for the optimiser before it exits.
+  if (!isServer) setFlagsFromString('--liftoff-only');
+  const { home, database, keys } = placeOf(options);
+  const core = await openCore(
+    { home, database, keys, config, onIndexProgress: isServer ? undefined : indexProgress() },
+    durability,
+  );
   try {
-    return await work(docket);
+    return await work(core);
   } finally {
-    await docket.close();
+    await closeCore(core);
   }
 }
+
+export const withDocket = <Result>(
+  options: GlobalOptions,
+  work: (docket: Docket) => Promise<Result>,
+): Promise<Result> => withCore(options, {}, (core) => work(docketOver(core)));
 
 /** Acts as the profile's owner, unless the command has --agent. */
 export function withClient<Result>(
   options: GlobalOptions,
   work: (client: DocketClient) => Promise<Result>,
 ): Promise<Result> {
-  const profile = placeOf(options).profile;
+  const { profile } = placeOf(options);
   const role = options.agent === undefined ? 'owner' : 'agent';
   return withDocket(options, (docket) => work(docket.as({ profile, role, actor: options.agent, surface: 'cli' })));
+}
+
+/** Reads every profile as an auditor, so that each one's ledger shows the read. */
+export function inEveryProfile<Result>(
+  options: GlobalOptions,
+  work: (client: DocketClient) => Promise<Result>,
+): Promise<{ profile: string; result: Result }[]> {
+  return withDocket(options, async (docket) => {
+    const { profiles } = docket.as({ profile: placeOf(options).profile, role: 'owner', surface: 'cli' });
+    const results = [];
+    for (const { name: profile } of await allPages((cursor) => profiles.list({ cursor, limit: 1000 }))) {
+      results.push({ profile, result: await work(docket.as({ profile, role: 'auditor', surface: 'cli' })) });
+    }
+    return results;
+  });
 }

@@ -12,6 +12,7 @@ import { addModelCommands } from './commands/models.ts';
 import { addPacketCommands } from './commands/packet.ts';
 import { addRepositoryCommands } from './commands/repository.ts';
 import { addRunCommands } from './commands/runs.ts';
+import { addServerCommands } from './commands/servers.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 
 // Nothing here or in commands/ imports the library, so that --help answers at once.
@@ -54,6 +55,7 @@ addSessionCommands(program);
 addLineageCommands(program);
 addJobCommands(program);
 addLedgerCommands(program);
+addServerCommands(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {

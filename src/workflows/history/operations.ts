@@ -42,6 +42,7 @@ export const list = operation({
   name: 'history.list',
   summary: 'Lists runs, newest first.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({
     kind: nameSchema.optional(),
     status: runStatusSchema.optional(),
@@ -58,6 +59,7 @@ export const get = operation({
   name: 'history.get',
   summary: 'Gives the record of a run.',
   role: 'system',
+  readOnly: true,
   input: z.strictObject({ id: nameSchema }),
   output: runRecordSchema,
   handle: ({ ledger }, { profile }, { id }) => ledger.read(profile, async (view) => (await readRun(view, id)).record),

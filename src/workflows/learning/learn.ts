@@ -62,9 +62,9 @@ export const learn = workflow({
 async function learnFrom(run: Run, { sessionId, privacy, again }: z.output<typeof learnInputSchema>): Promise<Learned> {
   const { config, ledger, runAs } = run.services;
   const { profile } = run.asker;
+  const session = await ledger.read(profile, (view) => sessionRow(view, sessionId));
   const model = resolveModel('summarizer', config);
   const budget = Math.min(resolveTaskType(TASK_TYPE, config, undefined).maxTokens, model.maxInputTokens);
-  const session = await ledger.read(profile, (view) => sessionRow(view, sessionId));
   const messages = await ledger.read(profile, (view) => spokenSince(view, session, again ? 0 : session.learned));
   await run.joinSession(session.id, { evenIfClosed: true });
   // Read as the system: what the model gets to see of it lowers trust through the packet.

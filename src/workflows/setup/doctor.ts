@@ -28,6 +28,7 @@ export interface Check {
 interface Subject {
   home: string | undefined;
   database: string | undefined;
+  keys: string | undefined;
   profile: string;
   project: string;
 }
@@ -35,7 +36,7 @@ interface Subject {
 const MOST_LISTED = 10;
 
 /** Goes on after a failure, so that one run shows all that is wrong. No text goes to a model. */
-export async function diagnose({ home, database, profile, project }: Subject): Promise<Check[]> {
+export async function diagnose({ home, database, keys: givenKeys, profile, project }: Subject): Promise<Check[]> {
   const folders = resolveFolders(home);
   const checks: Check[] = [];
   const check = async (name: string, look: () => Promise<string | Omit<Check, 'name'>>) => {
@@ -58,7 +59,7 @@ export async function diagnose({ home, database, profile, project }: Subject): P
       `${plural((await openProject(project)).configs.length, 'docket.yaml', 'docket.yaml files')} in force here`,
   );
   await check('store', async () => {
-    const { store, keys } = await openStore(folders.data, database);
+    const { store, keys } = await openStore(folders.data, database, { keys: givenKeys });
     const { fault, size } = await verifyLedger(new Ledger(store, keys, config, toClock(), []), profile).finally(() =>
       store.close(),
     );

@@ -11,6 +11,7 @@ export const listTools = operationsOver<WorkflowServices>()({
   name: 'tools.list',
   summary: 'Lists the tools, with the schemas of their input.',
   role: 'agent',
+  readOnly: true,
   input: z.strictObject({}),
   output: z.array(
     z.object({ name: z.string(), description: z.string(), inputSchema: z.record(z.string(), z.unknown()) }),

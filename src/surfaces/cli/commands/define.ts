@@ -62,3 +62,8 @@ export const subcommandsOf =
       lines.map((line) => `docket ${parent.name()} ${line}`),
       usage === byDefault,
     );
+
+export const ALL_PROFILES = [
+  '--all-profiles',
+  "for every profile, as an auditor; each one's ledger records the read",
+] as const;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { define, handledBy, inPeriod, paged } from './define.ts';
+import { ALL_PROFILES, define, handledBy, inPeriod, paged } from './define.ts';
 
 const handlers = () => import('../handlers/ledger.ts');
 
@@ -18,13 +18,16 @@ export function addLedgerCommands(program: Command): void {
     'docket ledger verify --checkpoint checkpoint.json',
   ])
     .option('--checkpoint <file>', 'a checkpoint saved earlier, which also shows entries cut off the end')
+    .option(...ALL_PROFILES)
     .action(handledBy(handlers, 'verifyLedger'));
 
   inPeriod(
     define(ledger, 'export', 'Print the entries of a period as JSON Lines, which docket verify checks', [
       'docket ledger export --since 2030-01-01 --until 2030-01-31 > january.jsonl',
     ]),
-  ).action(handledBy(handlers, 'exportPeriod'));
+  )
+    .option(...ALL_PROFILES)
+    .action(handledBy(handlers, 'exportPeriod'));
 
   define(ledger, 'checkpoint', 'Print the signed checkpoint, to keep somewhere else', [
     'docket ledger checkpoint > checkpoint.json',

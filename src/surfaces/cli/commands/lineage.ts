@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { confirmable, define, handledBy, inPeriod } from './define.ts';
+import { ALL_PROFILES, confirmable, define, handledBy, inPeriod } from './define.ts';
 
 const handlers = () => import('../handlers/lineage.ts');
 
@@ -9,7 +9,9 @@ export function addLineageCommands(program: Command): void {
     'impact <target>',
     'List the packets that held a file, an item, a commit or a secret, and what followed',
     ['docket impact src/config.ts', 'docket impact 3f9a1c'],
-  ).action(handledBy(handlers, 'impact'));
+  )
+    .option(...ALL_PROFILES)
+    .action(handledBy(handlers, 'impact'));
 
   confirmable(
     define(program, 'erase <kind> <id>', 'Remove a message, session, item, block, packet, run or profile for good', [
@@ -20,5 +22,7 @@ export function addLineageCommands(program: Command): void {
 
   inPeriod(
     define(program, 'stats', 'Show figures by day, and the most used sources', ['docket stats --since 2030-01-01']),
-  ).action(handledBy(handlers, 'stats'));
+  )
+    .option(...ALL_PROFILES)
+    .action(handledBy(handlers, 'stats'));
 }

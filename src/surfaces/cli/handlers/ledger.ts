@@ -1,12 +1,12 @@
 import { pipeline } from 'node:stream/promises';
-import { plural, readDocument, shortId, validate } from '../../../base/index.ts';
+import { DocketError, plural, readDocument, shortId, validate } from '../../../base/index.ts';
 import { type Checkpoint, checkpointSchema, fingerprintOf } from '../../../ledger/index.ts';
-import { withClient } from '../client.ts';
+import { type AcrossOptions, printAcross } from '../across-profiles.ts';
+import { inEveryProfile, withClient } from '../client.ts';
 import {
   type GlobalOptions,
   type PageOptions,
   type PeriodOptions,
-  print,
   printPage,
   tell,
   toJson,
@@ -28,16 +28,21 @@ export async function listEntries(options: PageOptions & { type?: string }): Pro
   ]);
 }
 
-export async function verifyLedger(options: GlobalOptions & { checkpoint?: string }): Promise<void> {
+export async function verifyLedger(options: AcrossOptions & { checkpoint?: string }): Promise<void> {
+  if (options.allProfiles && options.checkpoint)
+    throw new DocketError('invalid_input', "A checkpoint is one profile's, so it cannot go with --all-profiles");
   const checkpoint = options.checkpoint === undefined ? undefined : await readCheckpoint(options.checkpoint);
-  const verdict = await withClient(options, ({ ledger }) => ledger.verify({ checkpoint }));
-  if (!verdict.ok) process.exitCode = 1;
-  else if (verdict.size === 0) tell('The profile has no entries. Check --profile and --home.');
-  print(options, verdict, ({ fault, size, root }) => [
-    fault
-      ? `The ledger does not verify. ${fault.message}.`
-      : `The ledger verifies${checkpoint ? ' and extends the checkpoint' : ''}: ${plural(size, 'entry', 'entries')}, root ${root}`,
-  ]);
+  const verdicts = await printAcross(
+    options,
+    ({ ledger }) => ledger.verify({ checkpoint }),
+    ({ fault, size, root }) => [
+      fault
+        ? `The ledger does not verify. ${fault.message}.`
+        : `The ledger verifies${checkpoint ? ' and extends the checkpoint' : ''}: ${plural(size, 'entry', 'entries')}, root ${root}`,
+    ],
+  );
+  if (verdicts.some(({ ok }) => !ok)) process.exitCode = 1;
+  else if (verdicts.every(({ size }) => size === 0)) tell('The profile has no entries. Check --profile and --home.');
 }
 
 export async function printCheckpoint(options: GlobalOptions): Promise<void> {
@@ -46,8 +51,8 @@ export async function printCheckpoint(options: GlobalOptions): Promise<void> {
   tell(`Signer: ${fingerprintOf(checkpoint.publicKey)}`);
 }
 
-export async function exportPeriod(options: PeriodOptions): Promise<void> {
-  await withClient(options, async ({ ledger }) =>
+export async function exportPeriod(options: PeriodOptions & AcrossOptions): Promise<void> {
+  await (options.allProfiles ? inEveryProfile : withClient)(options, async ({ ledger }) =>
     pipeline(await ledger.export({ since: options.since, until: options.until }), process.stdout, { end: false }),
   );
 }

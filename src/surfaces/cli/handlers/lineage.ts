@@ -1,48 +1,53 @@
 import { firstLine, formatNumber, plural, shortId } from '../../../base/index.ts';
-import type { Erasable, Erasure, Revocation, Stats } from '../../../index.ts';
+import type { DocketClient, Erasable, Erasure, Revocation, Stats } from '../../../index.ts';
+import { type AcrossOptions, printAcross } from '../across-profiles.ts';
 import { withClient } from '../client.ts';
 import { type ConfirmOptions, previewThenRun } from '../confirm.ts';
 import { describeCommit } from '../describe-commit.ts';
-import { type GlobalOptions, type PeriodOptions, print, table, titled, toSeconds } from '../output.ts';
+import { type PeriodOptions, table, titled, toSeconds } from '../output.ts';
 
-export async function impact(options: GlobalOptions, target: string): Promise<void> {
-  print(
-    options,
-    await withClient(options, ({ lineage }) => lineage.impact(target)),
-    ({ target, packets, calls, commits }) => [
-      `${target} was in ${plural(packets.length, 'packet')}.`,
-      ...titled(
-        'Packets',
-        packets.map(({ id, createdAt, actor, privacy, summary }) => [
-          shortId(id),
-          toSeconds(createdAt),
-          actor,
-          privacy,
-          firstLine(summary, 80),
-        ]),
-      ),
-      ...titled(
-        'Model calls',
-        calls.map(({ packetId, createdAt, model, remote, status }) => [
-          shortId(packetId),
-          toSeconds(createdAt),
-          model,
-          remote ? 'remote' : 'local',
-          status,
-        ]),
-      ),
-      ...titled(
-        'Memory written afterwards',
-        commits.map(({ id, createdAt, actor, status, message }) => [
-          shortId(id),
-          toSeconds(createdAt),
-          actor,
-          status,
-          firstLine(message, 80),
-        ]),
-      ),
-    ],
-  );
+export async function impact(options: AcrossOptions, target: string): Promise<void> {
+  // An id belongs to one profile, and a file is in the packets of few.
+  const read = async ({ lineage }: DocketClient) => {
+    if (!options.allProfiles) return lineage.impact(target);
+    const found = await lineage
+      .impact(target)
+      .catch((error) => (error.code === 'not_found' ? undefined : Promise.reject(error)));
+    return found?.packets.length ? found : undefined;
+  };
+  await printAcross(options, read, ({ target, packets, calls, commits }) => [
+    `${target} was in ${plural(packets.length, 'packet')}.`,
+    ...titled(
+      'Packets',
+      packets.map(({ id, createdAt, actor, privacy, summary }) => [
+        shortId(id),
+        toSeconds(createdAt),
+        actor,
+        privacy,
+        firstLine(summary, 80),
+      ]),
+    ),
+    ...titled(
+      'Model calls',
+      calls.map(({ packetId, createdAt, model, remote, status }) => [
+        shortId(packetId),
+        toSeconds(createdAt),
+        model,
+        remote ? 'remote' : 'local',
+        status,
+      ]),
+    ),
+    ...titled(
+      'Memory written afterwards',
+      commits.map(({ id, createdAt, actor, status, message }) => [
+        shortId(id),
+        toSeconds(createdAt),
+        actor,
+        status,
+        firstLine(message, 80),
+      ]),
+    ),
+  ]);
 }
 
 export async function erase(options: ConfirmOptions, kind: Erasable, id: string): Promise<void> {
@@ -61,12 +66,12 @@ export async function revoke(options: ConfirmOptions, item: string): Promise<voi
   );
 }
 
-export async function stats(options: PeriodOptions): Promise<void> {
+export async function stats(options: PeriodOptions & AcrossOptions): Promise<void> {
   const figures = ({ packets, tokens, redactions, calls, packs, packBytes }: Stats['totals']) =>
     [packets, tokens, redactions, calls, packs, packBytes].map(formatNumber);
-  print(
+  await printAcross(
     options,
-    await withClient(options, ({ lineage }) => lineage.stats({ since: options.since, until: options.until })),
+    ({ lineage }) => lineage.stats({ since: options.since, until: options.until }),
     ({ days, totals, observed, sources }) => [
       ...table([
         ['DAY', 'PACKETS', 'TOKENS', 'REDACTIONS', 'CALLS', 'PACKS', 'PACK BYTES'],

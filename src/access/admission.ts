@@ -1,0 +1,47 @@
+import { type Caller, type Config, DocketError, type Doorkeeper, isRecord, matchesName } from '../base/index.ts';
+import { AUDIT_READ, type Ledger } from '../ledger/index.ts';
+
+/** The names of the projects that config registers for a profile. */
+export const projectsOf = ({ server }: Config, profile: string): string[] =>
+  Object.entries(server.projects).flatMap(([name, { profiles }]) =>
+    profiles.some((pattern) => matchesName(pattern, profile)) ? name : [],
+  );
+
+/** Takes a registered project's name or its path. */
+export function registeredProject(config: Config, profile: string, given: string): string {
+  const names = projectsOf(config, profile);
+  const path = names
+    .map((name) => ({ name, ...config.server.projects[name] }))
+    .find(({ name, path }) => name === given || path === given)?.path;
+  if (path) return path;
+  throw new DocketError('forbidden', 'That project is not registered for this profile', {
+    hint:
+      names.length > 0
+        ? `Use one of ${names.join(', ')}.`
+        : 'The operator adds it under server.projects in config.yaml.',
+  });
+}
+
+/** The rules for auditors, and for callers who came with a key and so are not on this machine. */
+export const admission =
+  (config: Config, ledger: Ledger): Doorkeeper['admit'] =>
+  async (caller, { name, acts, unaudited }, input) => {
+    if (caller.role === 'auditor' && !unaudited) await recordRead(ledger, caller, name);
+    if (!caller.key) return input;
+    if (acts && !config.server.tools) {
+      throw new DocketError('forbidden', `${name} can write files or run commands, which is off for keys`, {
+        hint: 'The operator turns it on with server.tools: true.',
+      });
+    }
+    if (name === 'lineage.erase' && config.server.erase === 'operator')
+      throw new DocketError('forbidden', 'Erasure is reserved for the operator');
+    if (!isRecord(input) || typeof input.project !== 'string') return input;
+    return { ...input, project: registeredProject(config, caller.profile, input.project) };
+  };
+
+/** Before the read, so that none goes unrecorded. A profile that does not exist has nothing to read, and is not made by it. */
+function recordRead(ledger: Ledger, caller: Caller, operation: string): Promise<void> {
+  return ledger.write(caller, async (journal) => {
+    if (journal.nextSeq > 1) journal.append({ type: AUDIT_READ, subject: operation });
+  });
+}

@@ -1,0 +1,114 @@
+import * as z from 'zod';
+import { ACCESS_OPERATIONS, admission } from './access/index.ts';
+import {
+  type AnyOperation,
+  type ClockInput,
+  type ConfigInput,
+  loadConfig,
+  resolveFolders,
+  runner,
+  toClock,
+  toDocketError,
+  validate,
+} from './base/index.ts';
+import { codeSource, type IndexProgress } from './code/index.ts';
+import { assertUsableSources, CONTEXT_OPERATIONS, exposureWitness, PACKET_ROWS, type Source } from './context/index.ts';
+import { GUARD_OPERATIONS } from './guard/index.ts';
+import { JOB_OPERATIONS } from './jobs/index.ts';
+import { LEDGER_OPERATIONS, Ledger } from './ledger/index.ts';
+import { LINEAGE_OPERATIONS } from './lineage/index.ts';
+import { COMMIT_ROWS, MEMORY_OPERATIONS, memorySource } from './memory/index.ts';
+import { MODEL_OPERATIONS } from './models/index.ts';
+import { MESSAGE_ROWS, SESSION_OPERATIONS, sessionSource } from './sessions/index.ts';
+import { openStore } from './store/index.ts';
+import { Outbox } from './webhooks/index.ts';
+import { assertUsableTools, type Tool, WORKFLOW_OPERATIONS, type WorkflowServices } from './workflows/index.ts';
+
+/** The wired parts. The library's clients and the surfaces stand on them, and users never see them. */
+export type Core = WorkflowServices;
+
+export const OPERATIONS = [
+  ...CONTEXT_OPERATIONS,
+  ...MEMORY_OPERATIONS,
+  ...SESSION_OPERATIONS,
+  ...LINEAGE_OPERATIONS,
+  ...LEDGER_OPERATIONS,
+  ...MODEL_OPERATIONS,
+  ...GUARD_OPERATIONS,
+  ...WORKFLOW_OPERATIONS,
+  ...JOB_OPERATIONS,
+  ...ACCESS_OPERATIONS,
+] as readonly AnyOperation<Core>[];
+
+export interface DocketOptions {
+  /** One folder for the store, the keys, config.yaml and the code indexes. By default DOCKET_HOME, or the system's places. */
+  home?: string | undefined;
+  /** A postgres:// URL. By default the store is SQLite, in the data folder. */
+  database?: string | undefined;
+  /** The text of a keys.json, in place of that file, for replicas that keep nothing on disk. */
+  keys?: string | undefined;
+  /** The same keys as config.yaml. They are laid over that file. */
+  config?: ConfigInput | undefined;
+  clock?: ClockInput | undefined;
+  /** Sources of your own, each of which gets a section of the packet. */
+  sources?: readonly Source[] | undefined;
+  /** Tools of your own, for `tools.call` and for plans. */
+  tools?: readonly Tool[] | undefined;
+  /** Called while a code index is refreshed. */
+  onIndexProgress?: ((progress: IndexProgress) => void) | undefined;
+}
+
+const isFunction = (value: unknown): boolean => typeof value === 'function';
+
+const optionsSchema = z.strictObject({
+  home: z.string().min(1, 'must not be empty').optional(),
+  database: z.string().optional(),
+  keys: z.string().optional(),
+  config: z.unknown().optional(),
+  clock: z
+    .custom((clock) => isFunction(clock) || isFunction(Object(clock).now), 'must be a function or have now()')
+    .optional(),
+  sources: z.array(z.looseObject({})).optional(),
+  tools: z.array(z.unknown()).optional(),
+  onIndexProgress: z.custom(isFunction, 'must be a function').optional(),
+});
+
+/** Opens the store, creating it on first use. `durability` holds unless config says otherwise. */
+export async function openCore(options: DocketOptions, durability?: 'normal'): Promise<Core> {
+  try {
+    validate(optionsSchema, options, { what: 'options' });
+    assertUsableSources(options.sources ?? []);
+    assertUsableTools(options.tools ?? []);
+    return await wire(options, durability);
+  } catch (error) {
+    throw toDocketError(error);
+  }
+}
+
+async function wire(
+  { home, database, clock, sources: added = [], tools = [], ...options }: DocketOptions,
+  durability?: 'normal',
+): Promise<Core> {
+  const folders = resolveFolders(home);
+  const config = await loadConfig(folders.config, options.config);
+  const { store, keys } = await openStore(folders.data, database, {
+    keys: options.keys,
+    durability: config.durability ?? durability,
+  });
+  const ledger = new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS]);
+  const code = codeSource({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
+  const memory = config.features.memory ? [memorySource(ledger, config)] : [];
+  const doorkeeper = { admit: admission(config, ledger), witness: exposureWitness(ledger) };
+  const core: Core = {
+    config,
+    ledger,
+    folders,
+    tools,
+    outbox: new Outbox(ledger, config),
+    sources: [...memory, code, sessionSource(ledger), ...added],
+    runAs: (caller) => runner(core, typeof caller === 'function' ? caller : () => caller, doorkeeper),
+  };
+  return core;
+}
+
+export const closeCore = ({ outbox, ledger }: Core): Promise<void> => outbox.settled().then(() => ledger.store.close());

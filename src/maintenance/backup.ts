@@ -1,0 +1,30 @@
+import { chmodSync, copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { sql } from 'kysely';
+import { DocketError, makePrivateFolder } from '../base/index.ts';
+import type { Store } from '../store/index.ts';
+
+/** The folder becomes a home of its own, with the keys, without which the store would not open. Writers need not stop. */
+export async function backUpStore(store: Store, dataFolder: string, given: string): Promise<string> {
+  if (store.dialect.name !== 'sqlite')
+    throw new DocketError('invalid_input', 'This store is on PostgreSQL', {
+      hint: 'Back it up with pg_dump, together with keys.json.',
+    });
+  const folder = resolve(given);
+  makePrivateFolder(folder);
+  if (readdirSync(folder).length > 0)
+    throw new DocketError('conflict', `${folder} is not empty`, { hint: 'Name a new folder.' });
+  // Under another name first, so that half a backup cannot pass for a whole one.
+  const partial = join(folder, 'store.db.partial');
+  try {
+    await sql`vacuum into ${partial}`.execute(store.dialect.db);
+    chmodSync(partial, 0o600);
+    if (existsSync(join(dataFolder, 'keys.json')))
+      copyFileSync(join(dataFolder, 'keys.json'), join(folder, 'keys.json'));
+    renameSync(partial, join(folder, 'store.db'));
+    return folder;
+  } catch (error) {
+    rmSync(partial, { force: true });
+    throw store.explain(error);
+  }
+}

@@ -1,0 +1,2 @@
+export { backUpStore } from './backup.ts';
+export { copyStore } from './copy.ts';

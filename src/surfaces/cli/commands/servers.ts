@@ -1,0 +1,84 @@
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { CLIENT_NAMES } from '../../mcp/clients.ts';
+import { define, handledBy, paged, subcommandsOf, wholeNumber } from './define.ts';
+
+const serving = () => import('../handlers/serve.ts');
+const mcp = () => import('../handlers/mcp.ts');
+const keys = () => import('../handlers/keys.ts');
+const store = () => import('../handlers/store.ts');
+
+function port(text: string): number {
+  if (wholeNumber(text) > 65_535) throw new InvalidArgumentError('It must be at most 65535.');
+  return wholeNumber(text);
+}
+
+const onPort = (command: Command, usual: number): Command =>
+  command.option('--port <n>', '0 takes a free one', port, usual);
+
+const asConsole = (command: Command): Command => onPort(command, 0).option('--no-open', 'only print the link');
+
+export function addServerCommands(program: Command): void {
+  onPort(
+    define(program, 'serve', 'Serve the HTTP API, MCP, the gateway and the console, and run jobs', [
+      'docket serve --port 7433',
+      'DOCKET_DATABASE_URL=postgres://… docket serve --host 0.0.0.0',
+    ]),
+    7433,
+  )
+    .option('--host <address>', 'where to listen (default: 127.0.0.1)')
+    .option('--no-jobs', 'leave jobs and the webhook to another process')
+    .action(handledBy(serving, 'serve'));
+
+  asConsole(define(program, 'ui', 'Open the console on this project, signed in by a one-time link', ['docket ui']))
+    .option('--project <dir>', 'the project to build packets from (default: the current folder)')
+    .action(handledBy(serving, 'ui'));
+
+  define(program, 'mcp', 'Serve a coding agent over MCP, on stdin and stdout', ['docket mcp --project ~/code/app'])
+    .option('--project <dir>', "the project's folder (default: the current one)")
+    .option('--no-project', 'offer only memory')
+    .option('--agent <name>', 'the actor on the ledger', 'mcp')
+    .action(handledBy(mcp, 'serveStdio'));
+
+  define(program, 'setup', "Print a client's MCP entry, and a few lines for AGENTS.md", ['docket setup cursor'])
+    .addArgument(new Argument('<client>', 'the coding agent').choices(CLIENT_NAMES))
+    .option('--project <dir>', "the project's folder (default: the current one)")
+    .action(handledBy(mcp, 'setup'));
+
+  const key = subcommandsOf(
+    define(program, 'keys', 'Make and revoke keys for the HTTP API', ['docket keys create --profile ana --role agent']),
+  );
+  key(
+    'create',
+    'Make a key, and print it this once',
+    'create --profile ana --role agent',
+    'create --role agent --prefix app/ --name shop',
+    'create --role auditor --expires 2031-01-01',
+  )
+    .addOption(
+      new Option('--role <role>', 'what it may do')
+        .choices(['owner', 'system', 'agent', 'auditor'])
+        .makeOptionMandatory(),
+    )
+    .option('--name <name>', 'the actor on the ledger')
+    .option('--prefix <start>', 'serve every profile whose name starts so')
+    .option('--expires <time>', 'when it stops working')
+    .action(handledBy(keys, 'create'));
+  paged(key('list', 'List the keys that were made under this profile', 'list')).action(handledBy(keys, 'list'));
+  key('revoke <id>', 'Revoke a key', 'revoke 3f9a1c').action(handledBy(keys, 'revoke'));
+
+  const stores = subcommandsOf(
+    define(program, 'store', 'Back up or move the store', ['docket store backup ~/backups/docket']),
+  );
+  stores(
+    'backup <dir>',
+    'Copy a SQLite store and its keys into a new folder, while it is in use',
+    'backup ~/backups/docket',
+  ).action(handledBy(store, 'backup'));
+  stores(
+    'copy',
+    'Copy a SQLite store into an empty PostgreSQL database, and verify it there',
+    'copy --to postgres://docket@db.example/docket',
+  )
+    .requiredOption('--to <url>', 'the database; - reads it from stdin')
+    .action(handledBy(store, 'copy'));
+}

@@ -1,0 +1,98 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { basename, resolve } from 'node:path';
+import { createKey, keysApi, SIGN_IN_LIFETIME } from '../../../access/index.ts';
+import { callerFactory, isLoopback, isoTime } from '../../../base/index.ts';
+import type { Core } from '../../../core.ts';
+import { scheduleJobs } from '../../../jobs/index.ts';
+import type { Listening } from '../../http/listen.ts';
+import type { Log } from '../../http/observation.ts';
+import { causeFor } from '../../http/problems.ts';
+import { startServer } from '../../http/server.ts';
+import { placeOf, withCore } from '../client.ts';
+import { interruptibly } from '../interrupt.ts';
+import { type GlobalOptions, tell } from '../output.ts';
+
+export interface ServerOptions extends GlobalOptions {
+  port: number;
+}
+
+export interface ConsoleOptions extends ServerOptions {
+  open: boolean;
+  project?: string;
+}
+
+export const logLine: Log = (line) => process.stderr.write(`${JSON.stringify(line)}\n`);
+
+/** One line on stdout, for a script that waits for the address. */
+export function announce({ json }: GlobalOptions, url: string, line: string): void {
+  process.stdout.write(`${json ? JSON.stringify({ url }) : line}\n`);
+}
+
+/** Serves until Ctrl-C or SIGTERM, and then finishes what is running. */
+export function untilStopped(
+  start: () => Promise<Listening>,
+  beside?: (signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  return interruptibly(async (signal) => {
+    const stopped = once(signal, 'abort');
+    const server = await start();
+    await Promise.all([stopped.then(server.close), beside?.(signal)]);
+  });
+}
+
+export async function serve(options: ServerOptions & { host?: string; jobs: boolean }): Promise<void> {
+  await withCore(options, { isServer: true }, (core) => {
+    const log = (line: object) => logLine({ time: isoTime(core.ledger.clock()), ...line });
+    const runJobs = (signal: AbortSignal) =>
+      scheduleJobs(core, {
+        signal,
+        onReceipt: ({ job, status }, profile) => status === 'failed' && log({ job, status, profile }),
+        onError: (error) => log({ job: 'scheduler', code: error.code, cause: causeFor(error) }),
+      });
+    const start = async () => {
+      const server = await startServer(core, options, logLine);
+      if (options.host && !isLoopback(options.host))
+        log({ warning: 'This is plain HTTP. Put a proxy with TLS in front of it.' });
+      announce(options, server.url, `Listening on ${server.url}`);
+      return server;
+    };
+    return untilStopped(start, options.jobs ? runJobs : undefined);
+  });
+}
+
+export async function ui(options: ConsoleOptions): Promise<void> {
+  const path = resolve(options.project ?? '.');
+  const config = {
+    server: { projects: { [basename(path) || 'project']: { path, profiles: [placeOf(options).profile] } } },
+  };
+  await withCore(options, { isServer: true, config }, (core) => serveConsole(core, options));
+}
+
+export async function serveConsole(core: Core, options: ConsoleOptions): Promise<void> {
+  const owner = callerFactory({ profile: placeOf(options).profile, role: 'owner', surface: 'cli' })();
+  const { id, key } = await core.ledger.write(owner, (journal) =>
+    createKey(journal, { role: 'owner', name: 'owner', expiresAt: journal.now + SIGN_IN_LIFETIME }, true),
+  );
+  await untilStopped(async () => {
+    const server = await startServer(core, { port: options.port }, (line) => line.cause && logLine(line));
+    // After #, so that it is in no request line and no log.
+    const link = `${server.url}/#key=${key}`;
+    announce(options, link, `The console is at ${link}`);
+    tell('The link works once. Stop with Ctrl-C.');
+    if (options.open && process.stdout.isTTY) openBrowser(link);
+    return server;
+  }).finally(() => keysApi(core.runAs(owner)).revoke(id));
+}
+
+function openBrowser(link: string): void {
+  const openers: Partial<Record<NodeJS.Platform, string[]>> = {
+    darwin: ['open'],
+    win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+  };
+  const [command = 'xdg-open', ...args] = openers[process.platform] ?? [];
+  // The link has been printed, so a machine without a browser loses nothing.
+  spawn(command, [...args, link], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
+}

@@ -1,0 +1,45 @@
+import { allPages, DocketError, plural, sum } from '../../../base/index.ts';
+import { closeCore, openCore } from '../../../core.ts';
+import { docketOver } from '../../../docket.ts';
+import { backUpStore, copyStore } from '../../../maintenance/index.ts';
+import { placeOf, withCore } from '../client.ts';
+import { type GlobalOptions, print, tell } from '../output.ts';
+import { textFrom } from '../scope.ts';
+
+export async function backup(options: GlobalOptions, given: string): Promise<void> {
+  const folder = await withCore(options, {}, ({ ledger, folders }) => backUpStore(ledger.store, folders.data, given));
+  print(options, { folder }, () => [
+    `Backed up to ${folder}. It opens with --home, and holds the keys: keep it private.`,
+  ]);
+}
+
+export async function copy(options: GlobalOptions & { to: string }): Promise<void> {
+  const database = (await textFrom(options.to)).trim();
+  const result = await withCore(options, {}, async (source) => {
+    const { home, keys } = placeOf(options);
+    const target = await openCore({ home, keys, database });
+    try {
+      const rows = await copyStore(source.ledger.store, target.ledger.store);
+      const as = (profile: string) => docketOver(target).as({ profile, role: 'system', surface: 'cli' });
+      const profiles = await allPages((cursor) => as('default').profiles.list({ cursor, limit: 1000 }));
+      for (const { name } of profiles) {
+        const { fault } = await as(name).ledger.verify();
+        if (fault)
+          throw new DocketError(
+            'storage_error',
+            `The copy of the ledger of "${name}" does not verify: ${fault.message}`,
+            { hint: 'Run `docket ledger verify --all-profiles` on the source.' },
+          );
+      }
+      return { profiles: profiles.length, rows };
+    } finally {
+      await closeCore(target);
+    }
+  });
+  print(options, result, ({ profiles, rows }) => [
+    `Copied ${plural(sum(Object.values(rows), Number), 'row')} of ${plural(profiles, 'profile')}, and every ledger verifies.`,
+  ]);
+  tell(
+    'Set DOCKET_DATABASE_URL to use it, with the same keys.json. What is written to SQLite from now on is not in it.',
+  );
+}

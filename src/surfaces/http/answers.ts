@@ -1,0 +1,105 @@
+import { Readable } from 'node:stream';
+import type * as z from 'zod';
+import { type Live, sha256 } from '../../base/index.ts';
+import {
+  type ExportedPack,
+  exportedPackSchema,
+  type Pack,
+  packDocumentSchema,
+  packFileName,
+} from '../../sessions/index.ts';
+import type { Problem } from './problems.ts';
+
+export const json = (value: unknown, status = 200, headers: Record<string, string> = {}): Response =>
+  new Response(JSON.stringify(value), { status, headers: { 'content-type': 'application/json', ...headers } });
+
+/** The routes that answer with something other than their operation's output as JSON. */
+interface Presentation {
+  mediaType: string;
+  schema?: z.ZodType;
+  /** Besides the route's own. */
+  statuses?: Record<number, string>;
+  answer(result: never, ifNoneMatch: string | undefined): Response | Promise<Response>;
+}
+
+const LINES = 'application/x-ndjson';
+
+function download(
+  body: string,
+  mediaType: string,
+  name: string,
+  hash: string,
+  ifNoneMatch: string | undefined,
+): Response {
+  const etag = `"${hash}"`;
+  if (ifNoneMatch?.includes(etag)) return new Response(null, { status: 304, headers: { etag } });
+  return new Response(body, {
+    headers: { 'content-type': mediaType, 'content-disposition': `attachment; filename="${name}"`, etag },
+  });
+}
+
+export const PRESENTATIONS: Record<string, Presentation> = {
+  'sessions.export': {
+    mediaType: 'application/json',
+    schema: exportedPackSchema.omit({ document: true }),
+    statuses: { 200: 'The session is unchanged, so this is the pack that existed' },
+    answer: ({ document: _, ...pack }: ExportedPack) =>
+      json(pack, pack.created ? 201 : 200, { location: `/v1/context-packs/${pack.id}` }),
+  },
+  'packs.get': {
+    mediaType: 'application/json',
+    schema: packDocumentSchema,
+    statuses: { 304: 'It matches If-None-Match' },
+    answer: ({ document, hash }: Pack, known) =>
+      download(JSON.stringify(document), 'application/json', packFileName(document), hash, known),
+  },
+  'memory.export': {
+    mediaType: LINES,
+    statuses: { 304: 'It matches If-None-Match' },
+    answer: (lines: string, known) => download(lines, LINES, 'memory.jsonl', sha256(lines), known),
+  },
+  'ledger.export': {
+    mediaType: LINES,
+    async answer(lines: AsyncGenerator<string>) {
+      // Its header is made first, so that a failure there still gets a status. That header commits to all that follows.
+      const { value: header = '' } = await lines.next();
+      const all = async function* () {
+        yield Buffer.from(header);
+        for await (const line of lines) yield Buffer.from(line);
+      };
+      const headers = {
+        'content-type': LINES,
+        'content-disposition': 'attachment; filename="ledger.jsonl"',
+        etag: `"${sha256(header)}"`,
+      };
+      return new Response(Readable.toWeb(Readable.from(all())) as ReadableStream, { headers });
+    },
+  },
+};
+
+/** Until the first text, a failure is an ordinary answer with its status. After that it is an `error` event. */
+export function eventStream(
+  start: (onText: Live['onText']) => Promise<unknown>,
+  describe: (error: unknown) => Problem,
+): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    const events = new Readable({ read() {} });
+    let hasBegun = false;
+    const send = (event: string, data: unknown) => {
+      if (!hasBegun)
+        resolve(
+          new Response(Readable.toWeb(events) as ReadableStream, {
+            headers: { 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' },
+          }),
+        );
+      hasBegun = true;
+      events.push(`event: ${event}\ndata: ${JSON.stringify(data)}\n\n`);
+    };
+    start((text) => send('text', { text }))
+      .then(
+        (result) => send('result', result),
+        (error) => (hasBegun ? send('error', describe(error)) : reject(error)),
+      )
+      .finally(() => events.push(null));
+  });
+}

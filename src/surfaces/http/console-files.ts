@@ -1,0 +1,34 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { getMimeType } from 'hono/utils/mime';
+import { normalisePath, once } from '../../base/index.ts';
+
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+/** Read once by name, so that no request's path ever reaches the file system. */
+const builtFiles = once(() => {
+  const folder = join(dirname(createRequire(import.meta.url).resolve('#assets/o200k_base.bin')), 'console');
+  const paths = existsSync(folder)
+    ? readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((path) => path.includes('.'))
+    : [];
+  return new Map(paths.map((path) => [`/${normalisePath(path)}`, readFileSync(join(folder, path))]));
+});
+
+/** Any path that is no file is one of the console's own views. */
+export function consoleFile(path: string): Response | undefined {
+  const name = builtFiles().has(path) || path.startsWith('/assets/') ? path : '/index.html';
+  const bytes = builtFiles().get(name);
+  const caching = name.startsWith('/assets/') ? 'public, max-age=31536000, immutable' : 'no-cache';
+  return (
+    bytes &&
+    new Response(bytes, {
+      headers: {
+        'content-type': getMimeType(name) ?? 'application/octet-stream',
+        'content-security-policy': POLICY,
+        'cache-control': caching,
+      },
+    })
+  );
+}

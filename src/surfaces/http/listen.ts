@@ -1,0 +1,54 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { DocketError, messageOf, SECOND } from '../../base/index.ts';
+
+export interface Listening {
+  url: string;
+  /** Takes no new request, and waits for those that are running. */
+  close(): Promise<void>;
+}
+
+export interface Address {
+  host?: string | undefined;
+  port: number;
+}
+
+const LONGEST_DRAIN = 30 * SECOND;
+/** Longer than load balancers keep an idle connection, so that they never reuse one that is being closed. */
+const KEEP_ALIVE = 75 * SECOND;
+
+export async function listen(
+  { host = '127.0.0.1', port }: Address,
+  handle: (request: IncomingMessage, response: ServerResponse) => Promise<unknown>,
+): Promise<Listening> {
+  const running = new Set<Promise<unknown>>();
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE }, (request, response) => {
+    if (!server.listening) response.setHeader('connection', 'close');
+    // A handler may go on after its answer, to record how it ended.
+    const work = Promise.all([
+      handle(request, response).catch(() => response.destroy()),
+      once(response, 'close').catch(() => {}),
+    ]);
+    running.add(work);
+    work.then(() => running.delete(work));
+  });
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (cause) {
+    throw new DocketError('invalid_input', `Cannot listen on ${host}:${port}: ${messageOf(cause)}`, {
+      hint: 'Choose another --port; 0 takes a free one.',
+      cause,
+    });
+  }
+  return {
+    url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      server.close();
+      const deadline = setTimeout(() => server.closeAllConnections(), LONGEST_DRAIN);
+      while (running.size > 0) await Promise.all(running);
+      clearTimeout(deadline);
+      server.closeAllConnections();
+    },
+  };
+}

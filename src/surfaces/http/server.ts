@@ -1,0 +1,32 @@
+import type { IncomingMessage } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import type { Core } from '../../core.ts';
+import { createApp } from './app.ts';
+import { Gatekeeper } from './gatekeeper.ts';
+import { type Address, type Listening, listen } from './listen.ts';
+import { type Log, Observer, type Visit } from './observation.ts';
+
+const EVERY_ANSWER = new Map([
+  ['x-content-type-options', 'nosniff'],
+  ['referrer-policy', 'same-origin'],
+  ['cache-control', 'no-store'],
+]);
+
+export function startServer(core: Core, address: Address, log: Log): Promise<Listening> {
+  const observer = new Observer(log, core.ledger.clock);
+  const gatekeeper = new Gatekeeper(core);
+  const app = createApp(core, gatekeeper, observer);
+  const visits = new WeakMap<object, Visit>();
+  const answer = getRequestListener(
+    (request, { incoming }) =>
+      app.fetch(request, { incoming: incoming as IncomingMessage, visit: visits.get(incoming) }),
+    { overrideGlobalObjects: false },
+  );
+
+  return listen(address, async (request, response) => {
+    const visit = observer.begin(request, response);
+    visits.set(request, visit);
+    response.setHeaders(EVERY_ANSWER).setHeader('x-request-id', visit.requestId);
+    await answer(request, response);
+  });
+}
