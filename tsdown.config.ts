@@ -13,7 +13,7 @@ const shared = { platform: 'node', target: 'node20', fixedExtension: false, clea
 export default defineConfig([
   {
     ...shared,
-    entry: { index: 'src/index.ts' },
+    entry: { index: 'src/index.ts', 'ai-sdk': 'src/surfaces/ai-sdk/index.ts' },
     dts: true,
     deps: { onlyBundle: ['gpt-tokenizer'] },
     outputOptions: { chunkFileNames: 'library/[name]-[hash].js' },

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isoTime, newId } from '../base/index.ts';
+import { isoTime, levelSchema, newId } from '../base/index.ts';
 import { ERASED, type Journal, type View } from '../ledger/index.ts';
 import { insertRows, selectIn, type Tables } from '../store/index.ts';
 import type { Packet } from './packet.ts';
@@ -27,7 +27,11 @@ export const callSchema = z.object({
   milliseconds: z.int().nullable(),
   createdAt: z.string(),
   text: z.string().describe('The reply, or as much as came of it'),
-  toolCalls: z.array(toolCallSchema),
+  toolCalls: z.array(
+    toolCallSchema.extend({
+      level: levelSchema.optional().describe('Where a client runs it: what the guard made of it'),
+    }),
+  ),
   problem: z.string().nullable(),
 });
 export type ModelCall = z.infer<typeof callSchema>;
@@ -110,7 +114,8 @@ export async function recordOutcome(
   const text = await payloads.putOne(outcome.text, nextSeq);
   const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem }), nextSeq);
   const milliseconds = Math.min(Math.max(0, now - call.created_at), LARGEST_COUNT);
-  const details = { ...usage, milliseconds, model: call.model, packetId: call.packet_id };
+  const level = levelSchema.options.findLast((one) => toolCalls.some((call) => call.level === one));
+  const details = { ...usage, milliseconds, model: call.model, packetId: call.packet_id, ...(level && { level }) };
   journal.append({ type: `model.${status}`, subject: call.id, details, payload });
   await db
     .updateTable('model_calls')

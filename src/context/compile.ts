@@ -15,6 +15,8 @@ export interface Compiled {
   references: string[];
   /** Neither it nor a reply to it may ever leave the machine. */
   stays: boolean;
+  /** The draft has only the parts that follow its parent's. */
+  continues?: boolean;
 }
 
 const TEXTS_PER_BUILD = 5000;

@@ -17,12 +17,27 @@ export {
 } from './calls.ts';
 export type { PacketComparison } from './compare.ts';
 export { readParent } from './given.ts';
-export { fenced, oneLine } from './markdown.ts';
+export { fenced, frame, oneLine } from './markdown.ts';
 export { CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
-export { itemSchema as packetItemSchema, packetSchema, packetSummarySchema, partSchema, textOf } from './packet.ts';
+export {
+  hashOfSpeltParts,
+  itemSchema as packetItemSchema,
+  packetSchema,
+  packetSummarySchema,
+  partSchema,
+  textOf,
+} from './packet.ts';
 export { erasePackets, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';
-export { PACKET_ROWS, readPacket, readPacketFor, summariesOf } from './packet-store.ts';
+export {
+  PACKET_ROWS,
+  PLAIN_TASK,
+  readManifest,
+  readPacket,
+  readPacketFor,
+  recordPacket,
+  summariesOf,
+} from './packet-store.ts';
 export { counterFor, projectPolicy, tidySummary } from './resolve-task.ts';
 export { assertUsableSources } from './sections.ts';
 export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';

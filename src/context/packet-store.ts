@@ -10,8 +10,30 @@ import type { Task } from './task.ts';
 export interface Manifest extends Omit<PacketDraft, 'text' | 'parts' | 'task'> {
   version: 1;
   parts: (Omit<Part, 'body'> & { body: number })[];
-  task: Omit<Task, 'summary'> & { summary: number };
+  /** Without the fields that are as in `PLAIN_TASK`. */
+  task: Omit<Task, 'summary' | keyof typeof PLAIN_TASK> & { summary: number };
+  /** Its parts follow all those of its parent, so that a history that is resent is listed once. */
+  continues?: true;
 }
+
+export const PLAIN_TASK = {
+  project: null,
+  local: false,
+  roots: [],
+  include: [],
+  exclude: [],
+  files: [],
+  diff: null,
+  tree: false,
+  target: null,
+  maxItems: null,
+  memory: true,
+  recall: true,
+  recallTools: false,
+} satisfies Partial<Task>;
+
+const isPlain = ([name, value]: [string, unknown]): boolean =>
+  JSON.stringify(value) === JSON.stringify(Object(PLAIN_TASK)[name]);
 
 export const PACKET_ROWS = rowPerEntry('packets', ['packet.built']);
 
@@ -19,7 +41,7 @@ const SUMMARY_LENGTH = 200;
 
 export async function recordPacket(
   journal: Journal,
-  { draft, references, stays }: Compiled,
+  { draft, references, stays, continues }: Compiled,
   policy: string,
 ): Promise<Packet> {
   const { db, profile, payloads, caller, kit, now } = journal;
@@ -32,7 +54,11 @@ export async function recordPacket(
     version: 1,
     ...rest,
     parts: draft.parts.map((part) => ({ ...part, body: refOf(part.body).id })),
-    task: { ...task, summary: refOf(task.summary).id },
+    task: {
+      ...(Object.fromEntries(Object.entries(task).filter((field) => !isPlain(field))) as Task),
+      summary: refOf(task.summary).id,
+    },
+    ...(continues && { continues }),
   };
   const json = JSON.stringify(manifest);
   const payload = await payloads.putOne(json, seq);
@@ -74,28 +100,43 @@ export async function recordPacket(
   return { id, createdAt: isoTime(now), ...draft };
 }
 
+const altered = (id: string) =>
+  new DocketError('invalid_packet', `The stored packet ${id} was altered`, { hint: DAMAGE_HINT });
+
 /** Reads by way of the ledger, so that a changed row cannot pass for the packet. `reference` may also be "last". */
-export async function readPacket(view: View, reference: string): Promise<Packet> {
+export async function readManifest(
+  view: View,
+  reference: string,
+): Promise<Manifest & Pick<Packet, 'id' | 'createdAt'>> {
   const packets = view.db.selectFrom('packets').select(['id', 'seq', 'hash']).where('profile', '=', view.profile);
   const row = await (reference === 'last'
     ? packets.orderBy('seq', 'desc').limit(1)
     : packets.where('id', '=', await resolveId(view, 'packets', reference, 'packet'))
   ).executeTakeFirst();
   if (!row) throw new DocketError('not_found', `The profile "${view.profile}" has no packets yet`);
-
   if (row.hash === null) throw new DocketError('erased', `Packet ${row.id} was erased`);
-
-  const altered = () =>
-    new DocketError('invalid_packet', `The stored packet ${row.id} was altered`, { hint: DAMAGE_HINT });
   const [entry] = await readEntries(view, [row.seq]);
-  if (entry?.subject !== row.id || !entry.payload) throw altered();
-  const { version: _, ...manifest }: Manifest = JSON.parse(await view.payloads.committed(entry.payload));
+  if (entry?.subject !== row.id || !entry.payload) throw altered(row.id);
+  return { id: row.id, createdAt: entry.at, ...JSON.parse(await view.payloads.committed(entry.payload)) };
+}
 
-  const bodyOf = await view.payloads.get([manifest.task.summary, ...manifest.parts.map(({ body }) => body)]);
-  const parts = manifest.parts.map((part) => ({ ...part, body: bodyOf(part.body) }));
-  const task = { ...manifest.task, summary: bodyOf(manifest.task.summary) };
-  const packet = { id: row.id, createdAt: entry.at, ...manifest, text: textOf(parts), parts, task };
-  if (packetHash(packet) !== packet.hash) throw altered();
+/** `known` may be one of its ancestors, which then need not be read again. */
+export async function readPacket(view: View, reference: string, known?: Packet): Promise<Packet> {
+  const own = await readManifest(view, reference);
+  let [oldest, storedParts] = [own, own.parts];
+  while (oldest.continues && oldest.parentId && oldest.parentId !== known?.id) {
+    oldest = await readManifest(view, oldest.parentId);
+    storedParts = oldest.parts.concat(storedParts);
+  }
+  const { version: _, continues: __, ...stored } = own;
+  const bodyOf = await view.payloads.get([stored.task.summary, ...storedParts.map(({ body }) => body)]);
+  const parts = [
+    ...(oldest.continues && known ? known.parts : []),
+    ...storedParts.map((part) => ({ ...part, body: bodyOf(part.body) })),
+  ];
+  const task = { ...structuredClone(PLAIN_TASK), ...stored.task, summary: bodyOf(stored.task.summary) };
+  const packet = { ...stored, text: textOf(parts), parts, task };
+  if (packetHash(packet) !== packet.hash) throw altered(packet.id);
   return packet;
 }
 

@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { canonicalJson, privacySchema, sha256, trustSchema } from '../base/index.ts';
+import { canonicalJson, privacySchema, trustSchema } from '../base/index.ts';
 import { taskSchema } from './task.ts';
 
 /** A piece of a packet. The text is every part's prefix, body and suffix in a row. */
@@ -60,6 +61,11 @@ const receiptSchema = z.object({
   leftOut: z.record(z.string(), z.int()).describe('How many are out for each reason, listed or not'),
   redactions: z.array(z.object({ kind: z.string(), fingerprint: z.string(), count: z.int() })),
   localOnly: z.boolean().describe('Whether it holds content that is marked so'),
+  adopted: z.boolean().optional().describe('A ready request, recorded as it went out: nothing was chosen or trimmed'),
+  unscanned: z
+    .int()
+    .optional()
+    .describe('Of an adopted one: the images, signed blocks and the like that passed unread'),
   notes: z.array(z.string()),
 });
 export type Receipt = z.infer<typeof receiptSchema>;
@@ -101,5 +107,15 @@ export function packetHash({
   policy,
   taskType,
 }: Pick<Packet, 'parts' | 'privacy' | 'policy' | 'taskType'>) {
-  return sha256(canonicalJson({ version: 1, parts, policy: { ...policy, privacy, taskType } }));
+  return hashOfSpeltParts([canonicalJson(parts).slice(1, -1)], { privacy, policy, taskType });
+}
+
+/** The same from runs of parts in RFC 8785 form, so that a history that is resent need not be spelt out again. */
+export function hashOfSpeltParts(
+  runs: readonly (string | Buffer)[],
+  { privacy, policy, taskType }: Pick<Packet, 'privacy' | 'policy' | 'taskType'>,
+): string {
+  const hash = createHash('sha256').update('{"parts":[');
+  for (const [at, run] of runs.entries()) (at > 0 ? hash.update(',') : hash).update(run);
+  return hash.update(`],"policy":${canonicalJson({ ...policy, privacy, taskType })},"version":1}`).digest('hex');
 }

@@ -101,7 +101,7 @@ function exclusionOf({ kind, origin, score, named, required }: Candidate, reason
 }
 
 /** Read from the text, so that secrets which were masked before they were stored count too. */
-export function redactionsIn(text: string): Receipt['redactions'] {
+function redactionsIn(text: string): Receipt['redactions'] {
   const bySecret = groupBy(findPlaceholders(text), ({ fingerprint }) => fingerprint);
   return [...bySecret].flatMap(([fingerprint, places]) =>
     fingerprint && places[0] ? { kind: places[0].kind, fingerprint, count: places.length } : [],

@@ -53,6 +53,7 @@ const ERASABLE: Record<Erasable, true> = {
   approvals: true,
   passphrases: true,
   runs: true,
+  conversations: true,
   api_keys: true,
 };
 export const ERASABLE_TABLES = Object.keys(ERASABLE) as Erasable[];

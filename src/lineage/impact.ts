@@ -38,10 +38,15 @@ export async function impactOf(view: View, given: string): Promise<Impact> {
 
 export async function packetRows(view: View, references: readonly string[]): Promise<PacketRow[]> {
   const all = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
-  const rows = await selectIn(await packetsHolding(view, references), (batch) =>
-    all.where('seq', 'in', batch).execute(),
-  );
-  return rows.sort((a, b) => b.seq - a.seq);
+  const rows = new Map<number, PacketRow>();
+  // A packet that continues another, or holds what a model made of it, has been touched by it too.
+  for (let sought = references; sought.length > 0; ) {
+    const fresh = [...(await packetsHolding(view, sought))].filter((seq) => !rows.has(seq));
+    const found = await selectIn(fresh, (batch) => all.where('seq', 'in', batch).execute());
+    for (const row of found) rows.set(row.seq, row);
+    sought = found.map(({ id }) => `packet:${id}`);
+  }
+  return [...rows.values()].sort((a, b) => b.seq - a.seq);
 }
 
 /** By the rule that trust follows: the same actor's commits in that session or, without a session, within the hour. */

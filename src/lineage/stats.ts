@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import * as z from 'zod';
 import { compareText, DAY, increment, isoDate, sum } from '../base/index.ts';
-import { readPacket } from '../context/index.ts';
+import { readManifest } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { messagesOf, readMessages, sourceName } from '../sessions/index.ts';
 
@@ -80,7 +80,7 @@ export async function statsOf(
     .orderBy('seq', 'desc')
     .limit(PACKETS_TO_READ)
     .execute()) {
-    const { items } = await readPacket(view, id);
+    const { items } = await readManifest(view, id);
     for (const name of new Set(
       items.flatMap(({ kind, path, id }) => path ?? (kind === 'memory' ? `memory ${id}` : [])),
     ))

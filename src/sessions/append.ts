@@ -17,8 +17,9 @@ import type { Message, NewMessage } from './model.ts';
 import { type SessionRow, updateSession } from './session-store.ts';
 import { canonicalSources, type SourceInput } from './used-sources.ts';
 
-interface Prepared {
-  given: NewMessage;
+/** A message that has been redacted and given its trust. */
+export interface Prepared {
+  given: Pick<NewMessage, 'role' | 'createdAt'>;
   content: string;
   extras: Extras;
   trust: Trust;
@@ -36,13 +37,27 @@ export async function appendMessages(
   given: readonly NewMessage[],
   idempotencyKey?: string,
 ): Promise<Message[]> {
-  const { db, profile, kit, payloads, now, nextSeq: seq } = journal;
   const repeated = idempotencyKey === undefined ? undefined : await claimKey(journal, session, idempotencyKey, given);
   if (repeated) return repeated;
   if (session.closed_at !== null)
     throw new DocketError('conflict', `Session ${shortId(session.id)} is closed`, { hint: 'Start a new one.' });
 
-  const prepared = await prepare(journal, config, session, given, (text) => kit.redact(text).text);
+  const prepared = await prepare(journal, config, session, given, (text) => journal.kit.redact(text).text);
+  const messages = await storeMessages(journal, session, prepared, { indexed: true });
+  if (journal.caller.role === 'agent' && messages.some(({ role, trust }) => role === 'tool' && trust === 'external')) {
+    await recordExposure(journal, 'sessions.append', journal.caller.sessionId ?? session.id);
+  }
+  return messages;
+}
+
+/** Those that are not `indexed` are neither searched nor recalled. */
+export async function storeMessages(
+  journal: Journal,
+  session: SessionRow,
+  prepared: readonly Prepared[],
+  { indexed }: { indexed: boolean },
+): Promise<Message[]> {
+  const { db, profile, payloads, now, nextSeq: seq } = journal;
   const extrasJson = ({ extras }: Prepared) =>
     JSON.stringify(extras) === JSON.stringify(NO_EXTRAS) ? [] : [JSON.stringify(extras)];
   const texts = prepared.flatMap((one) => [one.content, ...extrasJson(one)]);
@@ -71,11 +86,8 @@ export async function appendMessages(
     details: { first: session.messages + 1, messages: rows.length, digest },
   });
   await insertRows(db, 'messages', rows);
-  await indexMessages(journal, session, stored);
+  if (indexed) await indexMessages(journal, session, stored);
   await updateSession(journal, session, { messages: session.messages + rows.length });
-  const isToolExternal = rows.some(({ role, trust }) => role === 'tool' && trust === 'external');
-  if (journal.caller.role === 'agent' && isToolExternal)
-    await recordExposure(journal, 'sessions.append', journal.caller.sessionId ?? session.id);
   return stored.map(({ message }) => message);
 }
 

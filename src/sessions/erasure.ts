@@ -66,6 +66,9 @@ export async function eraseFromSessions(journal: Journal, { sessions, messages, 
       .where('id', 'in', batch)
       .execute(),
   );
+  await selectIn([...sessions, ...messages.map((row) => row.session_id)], (batch) =>
+    db.deleteFrom('conversations').where('profile', '=', profile).where('session_id', 'in', batch).execute(),
+  );
   await selectIn(packs, (batch) =>
     db.deleteFrom('packs').where('profile', '=', profile).where('id', 'in', batch).execute(),
   );

@@ -1,5 +1,5 @@
 export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
-export { appendMessages } from './append.ts';
+export { appendMessages, type Prepared, storeMessages } from './append.ts';
 export { eraseFromSessions, storedMessages, storedPacks, storedSessions, titlesAndHashes } from './erasure.ts';
 export { MESSAGE_ROWS, type MessageRow, messagesOf, payloadsOf, readMessages } from './message-store.ts';
 export {
@@ -19,5 +19,6 @@ export { formatPack, packFileName } from './packs/present.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
 export { originOf } from './recall/recent.ts';
 export { sessionSource } from './recall/session-source.ts';
-export { findSession, type SessionRow, sessionRow, sessionsOf, updateSession } from './session-store.ts';
-export { describeSource, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';
+export { createSession, findSession, type SessionRow, sessionRow, sessionsOf, updateSession } from './session-store.ts';
+export { messagesIn } from './transcripts.ts';
+export { canonicalSources, describeSource, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';

@@ -283,6 +283,23 @@ export interface Tables {
     expires_at: number | null;
     revoked_at: number | null;
   };
+  /** How the next request of an adopted conversation finds its session. The numbers are keyed hashes. */
+  conversations: {
+    profile: string;
+    session_id: string;
+    /** Of the name that the client gave it. */
+    alias: number | null;
+    /** Of the history in the last request, and of that with its reply. */
+    asked: number;
+    answered: number | null;
+    /** Of the provider's id for that reply. */
+    response: number | null;
+    packet_id: string;
+    packet_turns: number;
+    packet_digest: number;
+    /** The packet of memory that was added at its start. */
+    memory_id: string | null;
+  };
   job_states: {
     profile: string;
     name: string;

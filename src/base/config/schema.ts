@@ -134,17 +134,22 @@ const serverSchema = z.strictObject({
   requestsPerMinute: z.int().positive().default(12_000),
 });
 
-const gatewaySchema = z.strictObject({
-  maxTokens: maxTokensSchema.optional(),
-  binary: z.enum(['pass', 'refuse']).default('pass'),
-  stopBlocked: z.boolean().default(false),
-  restoreTools: z.array(nameSchema).optional(),
-  restorePersonal: z.boolean().default(false),
-  memory: z.boolean().default(false),
-  memoryTokens: maxTokensSchema.default(3000),
-  metadataOnly: z.boolean().default(false),
-  observe: z.boolean().default(false),
-});
+const gatewaySchema = z
+  .strictObject({
+    maxTokens: maxTokensSchema.optional(),
+    binary: z.enum(['pass', 'refuse']).default('pass'),
+    stopBlocked: z.boolean().default(false),
+    restoreTools: z.array(nameSchema).optional(),
+    restorePersonal: z.boolean().default(false),
+    memory: z.boolean().default(false),
+    memoryTokens: maxTokensSchema.default(3000),
+    metadataOnly: z.boolean().default(false),
+    observe: z.boolean().default(false),
+  })
+  .refine(
+    ({ memory, observe, metadataOnly }) => !memory || !(observe || metadataOnly),
+    'memory adds text to requests and keeps it, so it cannot go with observe or metadataOnly',
+  );
 
 const daysSchema = z.number().positive().optional();
 

@@ -37,10 +37,15 @@ export async function assemblePack(
   );
   const packets: PackContent['packets'] = [];
   let isLocal = rows.some(({ stays }) => stays);
+  let previous: Packet | undefined;
   for (const id of new Set(cited)) {
-    const packet = await readUnlessErased(view, id);
-    if (packet) packets.push(hashed(packPacketSchema.parse({ ...packet, packetHash: packet.hash })));
-    isLocal ||= packet?.receipt.localOnly ?? false;
+    const packet = await readUnlessErased(view, id, previous);
+    if (!packet) continue;
+    packets.push(
+      hashed(packPacketSchema.parse({ ...packet, ...withoutStartOf(previous, packet), packetHash: packet.hash })),
+    );
+    isLocal ||= packet.receipt.localOnly;
+    previous = packet;
   }
   const content: PackContent = {
     type: 'docket.context-pack',
@@ -52,8 +57,15 @@ export async function assemblePack(
   return { content, isLocal };
 }
 
-const readUnlessErased = (view: View, id: string): Promise<Packet | undefined> =>
-  readPacket(view, id).catch((error) =>
+/** Or a pack would grow with the square of an adopted conversation's length. */
+function withoutStartOf(parent: Packet | undefined, { parentId, parts }: Packet) {
+  const continues =
+    parent?.id === parentId && parent.parts.length > 0 && parent.parts.every((part, at) => part === parts[at]);
+  return continues ? { inherited: parent.parts.length, parts: parts.slice(parent.parts.length) } : {};
+}
+
+const readUnlessErased = (view: View, id: string, known: Packet | undefined): Promise<Packet | undefined> =>
+  readPacket(view, id, known).catch((error) =>
     error instanceof DocketError && error.code === 'erased' ? undefined : Promise.reject(error),
   );
 

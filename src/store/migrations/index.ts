@@ -4,7 +4,16 @@ import { sessions } from './003-sessions.ts';
 import { modelCalls } from './004-model-calls.ts';
 import { guard } from './005-guard.ts';
 import { apiKeys } from './006-api-keys.ts';
+import { conversations } from './007-conversations.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
-export const MIGRATIONS: readonly Migration[] = [ledgerAndPackets, memory, sessions, modelCalls, guard, apiKeys];
+export const MIGRATIONS: readonly Migration[] = [
+  ledgerAndPackets,
+  memory,
+  sessions,
+  modelCalls,
+  guard,
+  apiKeys,
+  conversations,
+];

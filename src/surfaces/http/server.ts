@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Core } from '../../core.ts';
+import { mountGateway } from '../gateway/servers.ts';
 import { createApp } from './app.ts';
 import { Gatekeeper } from './gatekeeper.ts';
 import { type Address, type Listening, listen } from './listen.ts';
@@ -16,6 +17,7 @@ export function startServer(core: Core, address: Address, log: Log): Promise<Lis
   const observer = new Observer(log, core.ledger.clock);
   const gatekeeper = new Gatekeeper(core);
   const app = createApp(core, gatekeeper, observer);
+  const relay = mountGateway(core, gatekeeper);
   const visits = new WeakMap<object, Visit>();
   const answer = getRequestListener(
     (request, { incoming }) =>
@@ -25,6 +27,7 @@ export function startServer(core: Core, address: Address, log: Log): Promise<Lis
 
   return listen(address, async (request, response) => {
     const visit = observer.begin(request, response);
+    if (request.url?.startsWith('/gateway/')) return relay(request, response, visit);
     visits.set(request, visit);
     response.setHeaders(EVERY_ANSWER).setHeader('x-request-id', visit.requestId);
     await answer(request, response);

@@ -29,6 +29,22 @@ export function addServerCommands(program: Command): void {
     .option('--no-jobs', 'leave jobs and the webhook to another process')
     .action(handledBy(serving, 'serve'));
 
+  onPort(
+    define(program, 'gateway', "Redact and record an existing agent's model calls; point its base URL here", [
+      'docket gateway --upstream https://llm.example',
+      'docket gateway --upstream http://127.0.0.1:11434 --observe',
+    ]),
+    7434,
+  )
+    .requiredOption('--upstream <url>', "the provider's address, to which each request's path is appended")
+    .option('--project <dir>', 'the project whose docket.yaml holds (default: the current folder, if it is one)')
+    .option('--max-tokens <n>', 'refuse larger requests, as too long for the context', wholeNumber)
+    .option('--memory', "add blocks and recalled memory at each session's start")
+    .option('--observe', 'change and refuse nothing, and report what would be masked')
+    .option('--metadata-only', 'keep hashes, counts and usage, and no text')
+    .option('--agent <name>', 'the actor on the ledger', 'gateway')
+    .action(handledBy(() => import('../handlers/gateway.ts'), 'gateway'));
+
   asConsole(define(program, 'ui', 'Open the console on this project, signed in by a one-time link', ['docket ui']))
     .option('--project <dir>', 'the project to build packets from (default: the current folder)')
     .action(handledBy(serving, 'ui'));

@@ -1,0 +1,72 @@
+import { DocketError } from './errors.ts';
+
+/** A JSON value with its place in the text, so that it can be changed while every other byte stays. */
+export interface JsonNode {
+  start: number;
+  end: number;
+  /** Of a string. */
+  text?: string;
+  /** In their order, and with repeated keys, which `JSON.parse` would drop. */
+  members?: { key: JsonNode & { text: string }; value: JsonNode }[];
+  items?: JsonNode[];
+}
+
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+const DEEPEST = 200;
+
+/** `json` must be valid. */
+export function parseSpans(json: string): JsonNode {
+  let at = 0;
+  const skip = (characters: string) => {
+    while (at < json.length && characters.includes(json.charAt(at))) at++;
+  };
+  const string = (): JsonNode & { text: string } => {
+    const start = at;
+    for (at++; json[at] !== '"'; at++) if (json[at] === '\\') at++;
+    return { start, end: ++at, text: JSON.parse(json.slice(start, at)) };
+  };
+  const value = (depth: number): JsonNode => {
+    if (depth > DEEPEST) throw new DocketError('invalid_input', `The JSON is nested deeper than ${DEEPEST} levels`);
+    skip(' \t\r\n:');
+    const [start, opening] = [at, json[at]];
+    if (opening === '"') return string();
+    if (opening !== '{' && opening !== '[') {
+      while (at < json.length && !' \t\r\n,]}'.includes(json.charAt(at))) at++;
+      return { start, end: at };
+    }
+    const node: JsonNode = opening === '{' ? { start, end: 0, members: [] } : { start, end: 0, items: [] };
+    at++;
+    for (skip(' \t\r\n,'); json[at] !== '}' && json[at] !== ']'; skip(' \t\r\n,')) {
+      node.members?.push({ key: string(), value: value(depth + 1) });
+      node.items?.push(value(depth + 1));
+    }
+    node.end = ++at;
+    return node;
+  };
+  return value(0);
+}
+
+export const memberOf = (node: JsonNode | undefined, key: string | number): JsonNode | undefined =>
+  typeof key === 'number' ? node?.items?.[key] : node?.members?.findLast((member) => member.key.text === key)?.value;
+
+/** Every string that is a value. */
+export const stringsIn = (node: JsonNode): JsonNode[] =>
+  node.text === undefined ? (node.items ?? node.members?.map(({ value }) => value) ?? []).flatMap(stringsIn) : [node];
+
+/** Nothing if the string stays as it is, so that its spelling stays too. */
+export const respell = ({ start, end, text: old }: JsonNode, text: string): Splice[] =>
+  text === old ? [] : [{ start, end, text: JSON.stringify(text) }];
+
+export function spliced(text: string, splices: readonly Splice[]): string {
+  let [result, done] = ['', 0];
+  for (const splice of splices.toSorted((a, b) => a.start - b.start)) {
+    result += text.slice(done, splice.start) + splice.text;
+    done = splice.end;
+  }
+  return result + text.slice(done);
+}

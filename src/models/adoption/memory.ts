@@ -1,0 +1,63 @@
+import { type Caller, DocketError, o200k } from '../../base/index.ts';
+import { buildPacket, type Packet, readPacket, type Source, textOf } from '../../context/index.ts';
+import type { ModelServices } from '../send.ts';
+import { locate, type Thread } from './conversations.ts';
+
+export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
+  /** Empty if memory has nothing. */
+  text: string;
+}
+
+interface Wanted {
+  maxTokens: number;
+  project?: string | undefined;
+  /** The same bytes for the rest of the session, as prompt caches and signed thinking need. */
+  once: boolean;
+  /** Stands in for the latest user message. */
+  query: string;
+}
+
+const LONGEST_QUERY = 2000;
+
+/** Blocks, items and earlier sessions' messages, as a text to add to a ready request. */
+export async function memoryFor(
+  services: ModelServices,
+  caller: Caller,
+  thread: Thread,
+  { maxTokens, project, once, query }: Wanted,
+): Promise<AddedMemory> {
+  const { session, earlier } = await services.ledger.read(caller.profile, async (view) => {
+    const found = await locate(view, thread);
+    const id = once ? found.conversation?.memory_id : undefined;
+    const unlessErased = (error: unknown) =>
+      error instanceof DocketError && error.code === 'erased' ? undefined : Promise.reject(error);
+    return { session: found.session, earlier: id ? await readPacket(view, id).catch(unlessErased) : undefined };
+  });
+  // The request has its own session's messages already, and the client has its own way to code.
+  const sources = services.sources
+    .filter(({ name }) => name !== 'code')
+    .map(
+      (source): Source => ({
+        name: source.name,
+        async offer(request) {
+          const offers = [await source.offer(request)]
+            .flat()
+            .filter(({ section }) => section !== 'recent' && section !== 'steps');
+          return offers.map((offer) => ({
+            ...offer,
+            candidates: offer.candidates.filter(({ origin }) => !session || origin?.sessionId !== session.id),
+          }));
+        },
+      }),
+    );
+  const summary = query.slice(-LONGEST_QUERY).trim() || 'A new conversation';
+  const { id, trust, parts } =
+    earlier ??
+    (await buildPacket({ ...services, sources }, caller, {
+      summary,
+      project,
+      privacy: 'remote_allowed',
+      maxTokens: maxTokens + o200k.count(summary),
+    }));
+  return { id, trust, text: textOf(parts.filter(({ kind }) => kind !== 'task')).trimEnd() };
+}

@@ -1,0 +1,14 @@
+import { placeholderFor } from './placeholders.ts';
+import type { Redaction, Redactor } from './types.ts';
+
+const LONGEST_NAMED = 500;
+
+/** A field's value may be a secret only by the field's name. Offsets are those of the value. */
+export function redactNamed(redact: Redactor, name: string, value: string): Redaction {
+  const alone = redact(value);
+  if (name === '' || alone.findings.length > 0 || value.length > LONGEST_NAMED) return alone;
+  const [finding] = redact(`${JSON.stringify(name)}: ${JSON.stringify(value)}`).findings.filter(
+    ({ start }) => start > name.length + 2,
+  );
+  return finding ? { text: placeholderFor(finding), findings: [{ ...finding, start: 0, end: value.length }] } : alone;
+}

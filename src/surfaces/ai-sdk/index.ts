@@ -1,0 +1,2 @@
+export { type DocketMiddlewareOptions, docketMiddleware } from './middleware.ts';
+export { docketTools } from './tools.ts';

@@ -1,0 +1,24 @@
+import type * as z from 'zod';
+import { backingOf, clientOver, type DocketClient } from '../../docket.ts';
+import { agentFor, memoryInstruments } from '../../workflows/index.ts';
+
+interface MemoryTool<Input> {
+  description: string;
+  inputSchema: z.ZodType<Input>;
+  execute(input: Input, options?: { abortSignal?: AbortSignal }): Promise<string>;
+}
+
+/** `search_memory` and `propose_memory`, for `tools`. They act as an agent whatever the client's role, and pass the guard. */
+export function docketTools(client: DocketClient) {
+  const { core, nextCaller } = backingOf(client);
+  const { tools } = clientOver(core, () => agentFor(nextCaller(), 'ai-sdk'));
+  const entries = memoryInstruments(core).map(({ name, description, input }) => {
+    const execute: MemoryTool<unknown>['execute'] = async (given, options) =>
+      (await tools.call(name, given, { signal: options?.abortSignal })).output;
+    return [name, { description, inputSchema: input, execute }];
+  });
+  return Object.fromEntries(entries) as {
+    search_memory: MemoryTool<{ query: string }>;
+    propose_memory: MemoryTool<{ content: string; key?: string }>;
+  };
+}

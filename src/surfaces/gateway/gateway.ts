@@ -1,0 +1,271 @@
+import { once } from 'node:events';
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { isAbsolute } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { type Caller, DocketError, firstLine, nameSchema, plural, toDocketError, validate } from '../../base/index.ts';
+import { type ProjectFiles, pathWithin } from '../../code/index.ts';
+import type { Core } from '../../core.ts';
+import { pathMatcher } from '../../guard/index.ts';
+import { type Adopted, adopt, lastCallsOf, locate, memoryFor, Restorer, settingOf } from '../../models/index.ts';
+import { redact } from '../../redact/index.ts';
+import { decoded, headerOf } from '../http/gatekeeper.ts';
+import { readBody } from '../http/limits.ts';
+import type { Visit } from '../http/observation.ts';
+import { causeFor } from '../http/problems.ts';
+import { type Dialect, dialectOf, refusalOf } from './dialects.ts';
+import { EventSplitter } from './events.ts';
+import { type Policy, type ReadRequest, RequestReader } from './read-request.ts';
+import { ReplyReader } from './reply-reader.ts';
+import { Review } from './review.ts';
+import { callUpstream, decodedBody, decodedStream, passedHeaders } from './upstream.ts';
+import { writeRequest } from './write-request.ts';
+
+export interface Target {
+  /** What the ledger calls it. */
+  name: string;
+  base: URL;
+  /** With the base's own path before it, and the query. */
+  path: string;
+  remote: boolean;
+  headers: OutgoingHttpHeaders;
+}
+
+export interface Passage {
+  request: IncomingMessage;
+  response: ServerResponse;
+  visit: Visit;
+  caller: Caller;
+  target: Target;
+}
+
+/** Takes a provider's request, makes it a packet, and passes it on. */
+export class Gateway {
+  readonly #core: Core;
+  readonly #files: ProjectFiles | undefined;
+  readonly #reader = new RequestReader();
+  readonly #bars: Policy['bars'];
+
+  constructor(core: Core, files?: ProjectFiles) {
+    this.#core = core;
+    this.#files = files;
+    const [isForbidden, isLocalOnly] = [pathMatcher(core, files, 'forbidden'), pathMatcher(core, files, 'localOnly')];
+    this.#bars = (path) =>
+      core.config.gateway.observe
+        ? undefined
+        : isForbidden(path)
+          ? 'a forbidden path'
+          : isLocalOnly(path)
+            ? 'marked localOnly'
+            : undefined;
+  }
+
+  async relay(passage: Passage): Promise<void> {
+    const { request, response, visit, caller, target } = passage;
+    const { server, gateway } = this.#core.config;
+    const given = await readBody(request, server.maxBodyBytes);
+    const send = (body: Buffer, encoding?: string) =>
+      callUpstream(
+        target.base,
+        target.path,
+        request.method ?? 'GET',
+        { ...target.headers, ...(encoding && { 'content-encoding': encoding }) },
+        body,
+        visit.signal,
+      );
+    if (given.length === 0) {
+      const reply = await send(given);
+      return pipeline(decodedStream(reply), beginWith(response, reply));
+    }
+
+    const dialect = dialectOf(target.path.split('?')[0] ?? '');
+    const policy = await this.#policyFor(caller);
+    const { read, body, adopted } = await this.#admit(passage, given, dialect, policy);
+    const filesOf = (id: string) => [read.calls.get(id)?.reads ?? [], read.calls.get(id)?.writes ?? []].flat();
+    const restorer = new Restorer(gateway.observe ? [] : read.secrets, filesOf, gateway);
+    const review = new Review({
+      core: this.#core,
+      caller,
+      adopted,
+      files: this.#files,
+      restorer,
+      redact: policy.redact,
+      stopsBlocked: gateway.stopBlocked && !gateway.observe,
+    });
+    const reader = new ReplyReader(dialect, review);
+    response.setHeader('docket-packet', adopted.packetId);
+    if (adopted.sessionId) response.setHeader('docket-session', adopted.sessionId);
+
+    let failure: DocketError | undefined;
+    let problem: string | undefined;
+    try {
+      const reply = await (gateway.observe ? send(given, request.headers['content-encoding']) : send(body));
+      problem = await passOn(reply, reader, passage);
+    } catch (error) {
+      failure = toDocketError(error);
+    }
+    const status = failure && visit.signal.aborted ? 'cancelled' : failure || problem ? 'failed' : 'answered';
+    if (failure && status === 'failed') refuse(request, response, visit, failure);
+    await review.conclude(reader, status, withoutKey(failure?.message ?? problem, target));
+  }
+
+  async #policyFor({ profile }: Caller): Promise<Policy> {
+    const { config, ledger } = this.#core;
+    const kit = await ledger.kitOf(profile);
+    const root = this.#files?.project.root;
+    const nameOf = (path: string) => (root && isAbsolute(path) && pathWithin(root, path)) || path;
+    return {
+      recording: { config, kit, metadataOnly: config.gateway.metadataOnly },
+      redact: (this.#files ?? kit).redact,
+      bars: this.#bars,
+      nameOf,
+    };
+  }
+
+  async #admit(
+    { request, visit, caller, target }: Passage,
+    given: Buffer,
+    dialect: Dialect,
+    policy: Policy,
+  ): Promise<{ read: ReadRequest; body: Buffer; adopted: Adopted }> {
+    const core = this.#core;
+    const { observe, binary, maxTokens, memory: addsMemory, memoryTokens, metadataOnly } = core.config.gateway;
+    const name = validate(nameSchema.optional(), decoded(headerOf(request, 'docket-session')), {
+      what: 'Docket-Session',
+    });
+    const earlierCalls = (previousResponse: string | undefined) =>
+      core.ledger.read(caller.profile, async (view) =>
+        lastCallsOf(view, await locate(view, { turns: [], name, previousResponse })),
+      );
+    let bytes = given;
+    let read: ReadRequest;
+    try {
+      bytes = await decodedBody(request, given, core.config.server.maxBodyBytes);
+      read = await this.#reader.read(bytes, dialect, policy, earlierCalls);
+    } catch (error) {
+      if (!observe || !(error instanceof DocketError) || error.code === 'storage_error') throw error;
+      read = {
+        pieces: [],
+        turns: [settingOf(policy.recording, 'parameters', '')],
+        calls: new Map(),
+        secrets: [],
+        unscanned: 1,
+        binaries: 0,
+        field: () => undefined,
+      };
+    }
+    if (read.binaries > 0 && binary === 'refuse' && !observe) {
+      throw new DocketError(
+        'forbidden',
+        `The request has ${plural(read.binaries, 'image or other binary part', 'images or other binary parts')}, which config refuses`,
+      );
+    }
+    if (observe) visit.wouldMask = [...new Set(read.secrets.map(({ kind }) => kind))];
+
+    const thread = { turns: read.turns, name, previousResponse: read.field('previous_response_id') };
+    const project = this.#files?.project.root;
+    const query = read.turns.findLast(({ said }) => said?.role === 'user')?.said?.content ?? '';
+    const memory =
+      addsMemory && dialect.history
+        ? await memoryFor(core, caller, thread, { maxTokens: memoryTokens, project, once: true, query })
+        : undefined;
+    const adopted = await adopt(core, caller, {
+      ...thread,
+      turns: memory?.text
+        ? [settingOf(policy.recording, 'memory', memory.text, memory.trust), ...read.turns]
+        : read.turns,
+      recording: policy.recording,
+      taskType: 'gateway',
+      destination: {
+        model: target.name,
+        modelId: firstLine(read.field('model') ?? '', 100).toWellFormed(),
+        host: target.base.host,
+        remote: target.remote,
+      },
+      inSession: dialect.history !== undefined && read.pieces.length > 0,
+      indexed: addsMemory,
+      project,
+      maxTokens: observe || !dialect.history ? undefined : maxTokens,
+      memoryId: memory?.id,
+      unscanned: read.unscanned,
+      notes: [
+        ...(observe
+          ? ['Observe mode: the request went out as it came. What is masked here was not masked there.']
+          : []),
+        ...(metadataOnly ? ['Only metadata is kept. The tokens are those of the text that went out.'] : []),
+      ],
+    });
+    return { read, adopted, body: writeRequest(bytes, read, dialect, memory?.text ?? '') };
+  }
+}
+
+/** A redirect loses its target, or the client would follow it round the gateway with the unmasked request. */
+function beginWith(
+  response: ServerResponse,
+  { statusCode = 502, headers }: IncomingMessage,
+  more: OutgoingHttpHeaders = {},
+): ServerResponse {
+  const { location: _, ...passed } = passedHeaders(headers);
+  return response.writeHead(statusCode, { ...passed, ...more });
+}
+
+/** Gives what went wrong at the provider, if anything did. */
+async function passOn(
+  reply: IncomingMessage,
+  reader: ReplyReader,
+  { response, visit }: Passage,
+): Promise<string | undefined> {
+  const status = reply.statusCode ?? 0;
+  const source = decodedStream(reply);
+  if (!reply.headers['content-type']?.includes('text/event-stream')) {
+    const bytes = await buffer(source);
+    const text = reply.headers['content-type']?.includes('json') || bytes[0] === 0x7b ? bytes.toString() : '';
+    const passed = await reader.whole(text);
+    const body = passed === text ? bytes : Buffer.from(passed);
+    beginWith(response, reply, { 'content-length': body.length }).end(body);
+    return status < 300 ? reader.facts.problem : `${status} ${reader.facts.problem ?? ''}`.trim();
+  }
+
+  beginWith(response, reply).flushHeaders();
+  const splitter = new EventSplitter();
+  const write = async (text: string) =>
+    text === '' || response.write(text) || once(response, 'drain', { signal: visit.signal });
+  for await (const chunk of source) for (const event of splitter.push(chunk)) await write(await reader.event(event));
+  for (const event of splitter.end()) await write(await reader.event(event));
+  response.end(await reader.end());
+  return reader.facts.problem ?? (reader.facts.isFinished ? undefined : 'The stream ended before the reply did');
+}
+
+/** A provider's error may quote the key. */
+function withoutKey(text: string | undefined, { headers }: Target): string | undefined {
+  const keys = [headers.authorization, headers['x-api-key'], headers['api-key']].flatMap((header) =>
+    String(header ?? '')
+      .split(' ')
+      .filter((word) => word.length >= 8),
+  );
+  return keys.reduce((rest, key) => rest?.replaceAll(key, '[REDACTED:api-key]'), text);
+}
+
+export function refuse(request: IncomingMessage, response: ServerResponse, visit: Visit, thrown: unknown): void {
+  const error = toDocketError(thrown);
+  const cause = causeFor(error);
+  Object.assign(visit, { code: error.code, cause });
+  if (response.writableEnded) return;
+  const isAnthropic = request.headers['anthropic-version'] !== undefined || /\/v1\/messages/.test(request.url ?? '');
+  const { status, body } = refusalOf(
+    cause ? new DocketError(error.code, 'The request could not be recorded or passed on') : error,
+    isAnthropic,
+  );
+  const json = redact(JSON.stringify(body)).text;
+  const retryAfter = error.details?.retryAfterSeconds;
+  if (!response.headersSent)
+    response
+      .writeHead(status, {
+        'content-type': 'application/json',
+        ...(retryAfter ? { 'retry-after': String(retryAfter) } : {}),
+      })
+      .end(json);
+  else if (error.code === 'blocked') response.end(`event: error\ndata: ${json}\n\n`);
+  // The upstream broke off, and the client must not take that for the end. What was written goes out first.
+  else response.socket?.destroySoon();
+}

@@ -1,0 +1,100 @@
+import { decodeText, type JsonNode, memberOf, respell, type Splice } from '../../base/index.ts';
+import type { Screen } from '../../models/index.ts';
+
+export interface Masking {
+  screen: Screen;
+  /** The line that stands in for a call's result, if policy withholds it. */
+  withheld(callId: string): string | undefined;
+}
+
+/** The provider has signed or encrypted them, and refuses them once a byte differs. */
+const SEALED_TYPES = new Set(['thinking', 'redacted_thinking', 'reasoning', 'compaction']);
+const SEALED_FIELDS = new Set([
+  'signature',
+  'thought_signature',
+  'encrypted_content',
+  'encrypted_index',
+  'reasoning_details',
+  'thinking_blocks',
+]);
+/** What a model or an application wrote. Nothing in there is the provider's, whatever it is called. */
+const FREE_FIELDS = new Set(['metadata', 'input_schema', 'parameters', 'schema', 'variables']);
+/** Named like credentials, and none. */
+const NOT_BY_NAME = new Set(['prompt_cache_key']);
+
+const DATA_URL = /^(data:([^;,]*)[^,]{0,200};base64,)(.*)$/s;
+const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|x-yaml|javascript|x-sh|sql|toml)$/;
+
+/** The changes to one value of a provider's request. Fields that are not known here are scanned like any other. */
+export function maskNode(masking: Masking, node: JsonNode, name: string, outerCall?: string): Splice[] {
+  const { screen } = masking;
+  if (node.items) return node.items.flatMap((item) => maskNode(masking, item, name, outerCall));
+  if (node.text !== undefined) {
+    const [, head, mediaType = '', data = ''] = DATA_URL.exec(node.text) ?? [];
+    if (head && /^[\w+/=\s-]*$/.test(data))
+      return respell(node, head + maskEncoded(screen, data, mediaType, outerCall));
+    return respell(node, screen.text(node.text, NOT_BY_NAME.has(name) ? '' : name, outerCall));
+  }
+  if (FREE_FIELDS.has(name)) return screen.everyString(node, name);
+
+  const textOf = (key: string) => memberOf(node, key)?.text;
+  const type = textOf('type') ?? '';
+  const isResult = /tool_result$|_call_output$/.test(type) || textOf('role') === 'tool';
+  const isCall =
+    /tool_use$|_call$/.test(type) ||
+    name === 'tool_calls' ||
+    name === 'function' ||
+    name === 'custom' ||
+    name === 'function_call';
+  const callId =
+    (isResult || isCall
+      ? (textOf('tool_use_id') ?? textOf('tool_call_id') ?? textOf('call_id') ?? textOf('id'))
+      : undefined) ?? outerCall;
+  if (SEALED_TYPES.has(type) && outerCall === undefined) {
+    screen.unscanned++;
+    return [];
+  }
+  const line = isResult && callId !== undefined ? masking.withheld(callId) : undefined;
+
+  return (node.members ?? []).flatMap(({ key, value }): Splice[] => {
+    const field = key.text;
+    if (line && (field === 'content' || field === 'output'))
+      return [{ start: value.start, end: value.end, text: JSON.stringify(line) }];
+    if (SEALED_FIELDS.has(field)) return [];
+    if (isCall && (field === 'arguments' || field === 'input' || field === 'action')) {
+      return value.text === undefined
+        ? screen.everyString(value, '', callId)
+        : respell(value, screen.json(value.text, callId));
+    }
+    const isEncoded =
+      (field === 'data' && (type === 'base64' || name === 'input_audio')) ||
+      (field === 'result' && type === 'image_generation_call') ||
+      field === 'file_data';
+    if (isEncoded && value.text !== undefined && !value.text.startsWith('data:'))
+      return respell(value, maskEncoded(screen, value.text, textOf('media_type') ?? '', callId));
+    // The provider fetches these itself, so Docket never sees what is in them.
+    if (
+      field === 'file_id' ||
+      field === 'file_url' ||
+      (/^(url|image_url)$/.test(field) && /^https?:/.test(value.text ?? '') && /image|source/.test(name + type))
+    )
+      countBinary(screen);
+    return [...screen.key(key), ...maskNode(masking, value, field, callId)];
+  });
+}
+
+function countBinary(screen: Screen): void {
+  screen.unscanned++;
+  screen.binaries++;
+}
+
+/** A text document is scanned, also in base64. */
+function maskEncoded(screen: Screen, data: string, mediaType: string, callId: string | undefined): string {
+  const text = mediaType === '' || TEXT_TYPE.test(mediaType) ? decodeText(Buffer.from(data, 'base64')) : undefined;
+  if (text === undefined || text.startsWith('%PDF')) {
+    countBinary(screen);
+    return data;
+  }
+  const masked = screen.text(text, '', callId);
+  return masked === text ? data : Buffer.from(masked).toString('base64');
+}

@@ -1,0 +1,114 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { assertRole, type Caller, DocketError, isLoopback, resolveModel } from '../../base/index.ts';
+import type { ProjectFiles } from '../../code/index.ts';
+import type { Core } from '../../core.ts';
+import { apiKeyOf } from '../../models/index.ts';
+import { bearerOf, type Gatekeeper, headerOf } from '../http/gatekeeper.ts';
+import { assertOwnSite } from '../http/limits.ts';
+import { type Listening, listen } from '../http/listen.ts';
+import { type Log, Observer, type Visit } from '../http/observation.ts';
+import { Gateway, refuse, type Target } from './gateway.ts';
+import { passedHeaders } from './upstream.ts';
+
+/** With the provider's key put in, a member reaches only these, and not the account's files or its administration. */
+const MODEL_ROUTES =
+  /^(\/v1)?\/(chat\/completions|completions|responses(\/(input_tokens|compact))?|messages(\/count_tokens)?|embeddings|moderations|models(\/[\w.:-]+)?)(\?|$)/;
+
+const pathOf = ({ pathname }: URL): string => pathname.replace(/\/+$/, '');
+
+/** Only a path is ever appended, so that no request can name another host. */
+function assertPlain(path: string): void {
+  if (!path.startsWith('/') || /(^|\/)(\.|%2e){2}(\/|\?|$)/i.test(path))
+    throw new DocketError('invalid_input', 'The path is not one that can be passed on');
+}
+
+export interface GatewaySetting {
+  upstream: URL;
+  port: number;
+  files: ProjectFiles | undefined;
+  nextCaller: () => Caller;
+}
+
+/** On loopback, and without keys. */
+export function startGateway(
+  core: Core,
+  { upstream, port, files, nextCaller }: GatewaySetting,
+  log: Log,
+): Promise<Listening> {
+  const gateway = new Gateway(core, files);
+  const observer = new Observer(log, core.ledger.clock);
+  return listen({ port }, async (request, response) => {
+    const visit = observer.begin(request, response);
+    const path = request.url ?? '';
+    visit.route = MODEL_ROUTES.exec(path)?.[0].replace(/\?$|(?<=models)\/.*/, '') ?? 'other';
+    try {
+      assertOwnSite(request, []);
+      assertPlain(path);
+      const target = {
+        name: upstream.host,
+        base: upstream,
+        path: pathOf(upstream) + path,
+        remote: !isLoopback(upstream.hostname),
+        headers: passedHeaders(request.headers),
+      };
+      await gateway.relay({
+        request,
+        response,
+        visit,
+        caller: { ...nextCaller(), requestId: visit.requestId },
+        target,
+      });
+    } catch (error) {
+      refuse(request, response, visit, error);
+    }
+  });
+}
+
+/** Answers /gateway/MODEL/… under `serve`. */
+export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
+  const gateway = new Gateway(core);
+  return async (request: IncomingMessage, response: ServerResponse, visit: Visit): Promise<void> => {
+    visit.route = '/gateway/:model/*';
+    try {
+      assertOwnSite(request, core.config.server.hosts);
+      const [, name = '', path = ''] = /^\/gateway\/([^/?]+)(.*)$/.exec(request.url ?? '') ?? [];
+      const model = Object.hasOwn(core.config.models, name)
+        ? resolveModel(name, { ...core.config, roles: {} })
+        : undefined;
+      const inUsualHeader = model?.apiKeyEnv ? (bearerOf(request) ?? headerOf(request, 'x-api-key')) : undefined;
+      const key = headerOf(request, 'docket-key') ?? inUsualHeader;
+      if (!key)
+        throw new DocketError('unauthorized', 'The request has no Docket key', {
+          hint: 'Send it in the header Docket-Key.',
+        });
+      const holder = await gatekeeper.callerOf(request, visit, 'gateway', key);
+      assertRole(holder, { name: 'The gateway', role: 'agent' });
+      if (!model) throw new DocketError('not_found', 'Config has no model of that name');
+      assertPlain(path);
+
+      const base = new URL(model.baseUrl);
+      const headers: Target['headers'] = passedHeaders(request.headers);
+      // A Docket key never goes on, wherever the client put it.
+      for (const [header, value] of Object.entries(headers)) if (String(value).includes(key)) delete headers[header];
+      if (model.apiKeyEnv) {
+        if (!MODEL_ROUTES.test(path)) throw new DocketError('forbidden', "That route is not open with the team's key");
+        for (const header of ['authorization', 'x-api-key', 'api-key']) delete headers[header];
+        Object.assign(
+          headers,
+          model.api === 'anthropic' ? { 'x-api-key': apiKeyOf(model) } : { authorization: `Bearer ${apiKeyOf(model)}` },
+        );
+      }
+      // A model's address ends in /v1 as a rule, and so does the start of what clients ask for.
+      const target = {
+        name,
+        base,
+        path: pathOf(base) + (pathOf(base) ? path.replace(/^\/v1(?=\/)/, '') : path),
+        remote: model.remote,
+        headers,
+      };
+      await gateway.relay({ request, response, visit, caller: { ...holder, role: 'agent', remote: true }, target });
+    } catch (error) {
+      refuse(request, response, visit, error);
+    }
+  };
+}
