@@ -1,3 +1,5 @@
 import { spawnSync } from 'node:child_process';
 
 export const HAS_PYTEST = spawnSync('python3', ['-c', 'import pytest']).status === 0;
+
+export const HAS_PTY = spawnSync('python3', ['-c', 'import pty']).status === 0;

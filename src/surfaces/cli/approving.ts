@@ -15,8 +15,8 @@ export const describeRequest = ({ level, description, reasons }: ConfirmationReq
   ...reasons,
 ];
 
-export const askPassphrase = async (question = 'Passphrase:'): Promise<string> =>
-  hasTerminal() ? askLine(question, { hidden: true }) : (splitLines(await readStdin())[0] ?? '');
+export const askPassphrase = async (question = 'Passphrase:', signal?: AbortSignal): Promise<string> =>
+  hasTerminal() ? askLine(question, { hidden: true, signal }) : (splitLines(await readStdin())[0] ?? '');
 
 export async function confirmAction(
   request: ConfirmationRequest,
@@ -27,6 +27,6 @@ export async function confirmAction(
     tell(`Read it. You can answer in ${request.pauseSeconds} s.`);
     await sleep(request.pauseSeconds * SECOND + SLACK, undefined, { signal }).catch(() => {});
   }
-  if (signal?.aborted || (asks && !(await agrees('Go ahead?')))) return false;
-  return request.needsPassphrase ? { passphrase: await askPassphrase() } : true;
+  if (signal?.aborted || (asks && !(await agrees('Go ahead?', signal)))) return false;
+  return request.needsPassphrase ? { passphrase: await askPassphrase(undefined, signal) } : true;
 }

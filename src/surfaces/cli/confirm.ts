@@ -1,4 +1,4 @@
-import { createInterface } from 'node:readline/promises';
+import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { DocketError } from '../../base/index.ts';
 import { type GlobalOptions, print, printable, tell } from './output.ts';
@@ -10,22 +10,28 @@ export interface ConfirmOptions extends GlobalOptions {
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
-/** Ctrl-C and the end of input give an empty answer. */
-export async function askLine(question: string, { hidden = false } = {}): Promise<string> {
-  const nowhere = new Writable({ write: (_, __, done) => done() });
-  const terminal = createInterface({ input: process.stdin, output: hidden ? nowhere : process.stderr, terminal: true });
-  if (hidden) {
-    process.stderr.write(`${question} `);
-    terminal.once('close', () => process.stderr.write('\n'));
-  }
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  return Promise.race([terminal.question(`${question} `), closed])
-    .catch(() => '')
-    .finally(() => terminal.close());
+interface Asking {
+  hidden?: boolean;
+  signal?: AbortSignal | undefined;
 }
 
-export const agrees = async (question: string): Promise<boolean> =>
-  /^y(es)?$/i.test(await askLine(`${question} [y/N]`));
+/** Ctrl-C and Ctrl-D cancel the command. As an empty answer they would accept a default, or lead to the next question. */
+export async function askLine(question: string, { hidden = false, signal }: Asking = {}): Promise<string> {
+  const nowhere = new Writable({ write: (_, __, done) => done() });
+  const output = hidden ? nowhere : process.stderr;
+  const terminal = createInterface({ input: process.stdin, output, terminal: true, signal });
+  if (hidden) process.stderr.write(`${question} `);
+  const answer = await new Promise<string | undefined>((resolve) =>
+    terminal.once('close', resolve).question(`${question} `, resolve),
+  );
+  terminal.close();
+  if (hidden || answer === undefined) process.stderr.write('\n');
+  if (answer === undefined) throw new DocketError('cancelled', 'It was cancelled');
+  return answer;
+}
+
+export const agrees = async (question: string, signal?: AbortSignal): Promise<boolean> =>
+  /^y(es)?$/i.test((await askLine(`${question} [y/N]`, { signal })).trim());
 
 /** Shows what `run` would do, and has it done once the user agrees. `run` gets the preview when it is in earnest. */
 export async function previewThenRun<Result>(

@@ -20,7 +20,7 @@ export function addModelCommands(program: Command): void {
   ).action(handledBy(asking, 'ask'));
 
   asQuestion(
-    define(program, 'chat', 'Talk turn by turn, in a session; each line of stdin is one turn', [
+    define(program, 'chat', 'Talk turn by turn, in a session; without a terminal, each line of stdin is one turn', [
       'docket chat',
       'docket chat --session last',
     ]),

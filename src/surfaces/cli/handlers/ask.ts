@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { DocketError, formatNumber, groupBy, noModel, shortId } from '../../../base/index.ts';
 import type { Answer, Turn } from '../../../index.ts';
 import { withClient } from '../client.ts';
@@ -8,6 +7,7 @@ import { reportFailure } from '../failure.ts';
 import { type GlobalOptions, print, table, tell } from '../output.ts';
 import { runLive, withRun } from '../running.ts';
 import { privacyOf, type ScopeOptions, scopeFrom, textFrom } from '../scope.ts';
+import { turns } from '../turns.ts';
 
 export interface QuestionOptions extends ScopeOptions {
   session?: string;
@@ -66,7 +66,7 @@ export async function chat(options: QuestionOptions): Promise<void> {
   if (options.file?.includes('-'))
     throw new DocketError('invalid_input', 'The turns come from stdin, so the list of files cannot');
   const question = await questionFrom(options);
-  await withClient(options, async ({ runner, sessions, models }) => {
+  await withClient(options, async ({ runner, sessions, models, history }) => {
     let sessionId = question.sessionId && (await sessions.get(question.sessionId)).id;
     if ((await models.list()).length === 0) throw noModel();
     if (hasTerminal()) tell('Ctrl-C stops an answer, and Ctrl-D ends the chat.');
@@ -79,27 +79,13 @@ export async function chat(options: QuestionOptions): Promise<void> {
         if (!hasTerminal()) throw error;
         reportFailure(error, Boolean(options.json));
         process.exitCode = 0;
+        // A first turn that fails has started the session all the same.
+        const runId = error instanceof DocketError && error.details?.runId;
+        if (runId) sessionId ??= (await history.get(String(runId))).sessionId ?? undefined;
       }
     }
     if (sessionId) tell(`Go on with: docket chat --session ${shortId(sessionId)}`);
   });
-}
-
-/** The terminal is let go during each turn, so that Ctrl-C and a confirmation reach it. */
-async function* turns(): AsyncGenerator<string> {
-  if (!hasTerminal()) {
-    for await (const line of createInterface({ input: process.stdin })) if (line.trim()) yield line;
-    return;
-  }
-  for (const history: string[] = []; ; ) {
-    const terminal = createInterface({ input: process.stdin, output: process.stderr, history });
-    const line = await new Promise<string | undefined>((resolve) =>
-      terminal.once('close', resolve).question('> ', resolve),
-    );
-    terminal.close();
-    if (line === undefined || /^\/(exit|quit)$/.test(line.trim())) return;
-    if (line.trim()) yield line;
-  }
 }
 
 function reportTurn(options: GlobalOptions, turn: Turn): void {
