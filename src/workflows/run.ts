@@ -10,7 +10,7 @@ import {
   shortId,
 } from '../base/index.ts';
 import { type FileScope, openProjectFiles, type ProjectFiles } from '../code/index.ts';
-import { buildPacket, type Packet, type Source, type TaskFields } from '../context/index.ts';
+import { buildPacket, type Packet, readPacket, type Source, type TaskFields } from '../context/index.ts';
 import { type Assessment, authorize, type Decision, type Request, rankOf, watchConfidence } from '../guard/index.ts';
 import { type Reply, type Sending, send } from '../models/index.ts';
 import { sessionRow } from '../sessions/index.ts';
@@ -27,6 +27,8 @@ interface Consulting extends Sending {
   sources?: readonly Source[] | undefined;
   /** Hears of the packet even if the call then fails. */
   onPacket?: (packet: Packet) => void;
+  /** Names the call, so that a resumed run keeps its reply even if the packet would now be another. */
+  step?: string;
 }
 
 export interface Opening extends FileScope {
@@ -37,12 +39,19 @@ export interface Opening extends FileScope {
   done?: Record<string, unknown> | undefined;
 }
 
+export const notShown = (): DocketError =>
+  new DocketError('conflict', 'It changed after the diff was shown, or was no part of it, so it was not written', {
+    hint: 'Run the command again for a new diff.',
+  });
+
 /** One use of a workflow: the callers that it acts for, and the record of what it does. */
 export class Run {
   readonly services: WorkflowServices;
   readonly live: Live;
   readonly record: RunRecord;
   readonly done: Record<string, unknown>;
+  /** If it carries out a diff that was shown: the digests of those writes. It may make no other, and ask no model. */
+  shown: readonly string[] | undefined;
   /** Whoever started it, and may be asked to confirm. */
   asker: Caller;
   /** Who is served its packets and proposes its commits. */
@@ -59,6 +68,7 @@ export class Run {
     this.agent = agentFor(asker, kind);
     this.live = live;
     this.done = done;
+    this.shown = done.shown as string[] | undefined;
     this.openFiles = async () => {
       if (project === undefined)
         throw new DocketError('invalid_input', 'This needs a project', { hint: "Give the project's folder." });
@@ -122,26 +132,46 @@ export class Run {
     return this.done[name] as Result;
   }
 
+  noteShown(digest: string): void {
+    this.done.shown ??= [];
+    (this.done.shown as string[]).push(digest);
+  }
+
+  /** For work that goes on once the diff that was shown is written. */
+  goBeyondShown(): void {
+    this.shown = undefined;
+    this.done.shown = undefined;
+  }
+
   /** Builds a packet for the role's model, and sends it. A resumed run does not send the same packet twice. */
   async consult(
     role: string,
     task: TaskFields,
-    { sources, onPacket, ...sending }: Consulting = {},
+    { sources, onPacket, step, ...sending }: Consulting = {},
   ): Promise<Consultation> {
     const { services, agent, record } = this;
     this.assertGoing();
     const model = resolveModel(role, services.config);
+    record.models[role] = model.name;
+    const repeat = async (name: string) => {
+      const reply = this.done[name] as Reply;
+      const packet = await services.ledger.read(agent.profile, (view) => readPacket(view, reply.packetId));
+      onPacket?.(packet);
+      return { packet, reply };
+    };
+    if (step !== undefined && Object.hasOwn(this.done, step)) return repeat(step);
+
     const packet = await buildPacket({ ...services, sources: sources ?? services.sources }, agent, {
       ...task,
       model: role,
     });
-    record.models[role] = model.name;
     record.packets.push(packet.id);
+    const name = step ?? `${role} ${packet.hash}`;
+    if (Object.hasOwn(this.done, name)) return repeat(name);
+    if (this.shown) throw notShown();
     onPacket?.(packet);
     const options = { ...sending, signal: this.live.signal, authorize: (request: Request) => this.authorize(request) };
-    const reply = await this.once(`${role} ${packet.hash}`, () => send(services, agent, packet, model, options));
-    if (reply.packetId !== packet.id) record.packets.push(reply.packetId);
-    return { packet, reply };
+    return { packet, reply: await this.once(name, () => send(services, agent, packet, model, options)) };
   }
 
   async authorize(request: Omit<Request, 'files' | 'runId'>): Promise<Decision> {

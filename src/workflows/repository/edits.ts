@@ -47,14 +47,14 @@ async function soundEdits(
 ): Promise<{ packet: Packet; writes: Map<string, Write> }> {
   // The real time, not the injected one: it is compared with the file system's.
   const readAt = Date.now();
-  const consultation = await run.consult('coder', task);
+  const consultation = await run.consult('coder', task, { step: `edits ${repairs}` });
   const { packet, reply } = consultation;
   run.record.outputs.coder = reply.text;
   try {
     return { packet, writes: await writesOf(await run.requireFiles(), consultation, readAt) };
   } catch (error) {
     if (!(error instanceof DocketError && error.code === 'model_error') || repairs === 0) throw error;
-    run.live.onProgress?.(`${error.message}. Asking again.`);
+    if (!run.shown) run.live.onProgress?.(`${error.message}. Asking again.`);
     const inputs = [
       { title: 'Your last answer', text: reply.text },
       { title: 'Why none of it was applied', text: error.message },

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Trust, toDocketError } from '../../base/index.ts';
 import type { Write } from '../changes.ts';
-import type { Run } from '../run.ts';
+import { notShown, type Run } from '../run.ts';
 import { isFatal, statusAfter } from '../workflow.ts';
 
 const statusSchema = z.enum(['found', 'proposed', 'written', 'failed', 'refused', 'waiting']);
@@ -63,12 +63,12 @@ export async function apply(
   write: boolean,
   trust: Trust,
 ): Promise<void> {
-  for (const { perform: _, ...request } of write ? writes : []) {
+  for (const { perform: _, ...request } of writes) {
+    const digest = await run.digestOf(JSON.stringify(request));
+    if (run.shown && !run.shown.includes(digest)) throw notShown();
     // An approval is for one use, so a resumed run must not ask for it again.
-    await run.once(
-      `allowed ${await run.digestOf(JSON.stringify(request))}`,
-      async () => (await run.authorize({ ...request, trust })).id,
-    );
+    if (write) await run.once(`allowed ${digest}`, async () => (await run.authorize({ ...request, trust })).id);
+    else run.noteShown(digest);
   }
   for (const { perform } of write ? writes : []) perform();
   for (const target of targets) target.status = write ? 'written' : 'proposed';

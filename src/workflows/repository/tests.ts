@@ -96,6 +96,7 @@ export const generateTests = workflow({
         Object.assign(target, { packetId: draft.packetId, status: request.write ? 'written' : 'proposed' });
         diff = draft.diff;
         if (!request.write) return;
+        run.goBeyondShown();
         const { trust } = draft;
         run.live.onProgress?.(`Running ${command}`);
         const { ok, output } = await run.once(`test ${round}`, () =>
@@ -162,6 +163,7 @@ async function writeDraft(
     'test_writer',
     { ...task, inputs, parent: earlier?.packetId },
     {
+      step: earlier ? undefined : 'first draft',
       sources: [...run.services.sources, excerptSource(files, excerpts, 'example-test')],
       onPacket({ id, taskId, items }) {
         Object.assign(target, { packetId: id, taskId });
