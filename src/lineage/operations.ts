@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Config, DocketError, nameSchema, operationsOver, periodShape, type Run } from '../base/index.ts';
-import type { Ledger, View } from '../ledger/index.ts';
+import { type Ledger, storedAttachments, type View } from '../ledger/index.ts';
 import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
 import { resolveId } from '../store/index.ts';
@@ -36,7 +36,9 @@ async function scopeOf(view: View, config: Config, kind: Erasable, id: string): 
     }
     case 'run': {
       const subject = await resolveId(view, 'runs', id, 'run');
-      return { subject, select: { run: ({ owner }) => owner === subject } };
+      // Its packets hold its prompt, and their calls its outputs.
+      const packets = new Set((await storedAttachments(view)).find(({ owner }) => owner === subject)?.packets);
+      return { subject, select: { run: ({ owner }) => owner === subject, packet: (other) => packets.has(other.id) } };
     }
     case 'profile':
       if (id.normalize('NFC') === view.profile) return wholeProfile(view);

@@ -128,6 +128,15 @@ describeOnBoth('history', (on) => {
     for (const word of ['quibblesome', 'draftWord', 'finalWord']) expect(bytesUnder(home).includes(word)).toBe(false);
     expect((await owner.ledger.verify()).ok).toBe(true);
   });
+
+  it('erases a run with the packets that hold its prompt and its answer', async () => {
+    const { owner, home } = await scripted(['An answerWord.', 'Another.']);
+    const { runId } = await owner.runner.ask('What is quibblesome?');
+    const other = await owner.runner.ask('What else?');
+    expect(await owner.lineage.erase('run', runId)).toMatchObject({ runs: 1, packets: 1 });
+    for (const word of ['quibblesome', 'answerWord']) expect(bytesUnder(home).includes(word)).toBe(false);
+    expect((await owner.history.get(other.runId)).outputs.final).toBe('Another.');
+  });
 });
 
 it('study teaches in a style, with sources', async () => {
