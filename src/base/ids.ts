@@ -11,4 +11,5 @@ export const nameSchema = z
   .string()
   .min(1, 'must not be empty')
   .max(200)
-  .regex(/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]*$/u, 'must be one line, without control characters');
+  // Not .regex(), which would put \p into JSON Schemas. Python's validators and OpenAI's API reject that.
+  .refine((name) => !/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(name), 'must be one line, without control characters');

@@ -138,3 +138,11 @@ it("checks, times and redacts a user's own tool", async () => {
     failure('invalid_input', 'taken'),
   );
 });
+
+it('offers no pattern with a Unicode property, and still checks it', async () => {
+  const input = z.object({ word: z.string().regex(/^\p{L}+$/u), id: z.string().regex(/^[0-9]+$/) });
+  const { owner, call } = await toolsIn({}, {}, { tools: [{ name: 'spell', description: '', input, run: () => '' }] });
+  const offers = JSON.stringify(await owner.tools.list());
+  expect([offers.includes('\\p{'), offers.includes('[0-9]')]).toEqual([false, true]);
+  await expect(call('spell', { word: '1', id: '1' })).rejects.toMatchObject(failure('invalid_input', 'word'));
+});

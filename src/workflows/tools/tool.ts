@@ -59,7 +59,14 @@ export function instrumentOf(tool: Tool): Instrument {
 }
 
 export function offerOf({ name, description, input }: Pick<Tool, 'name' | 'description' | 'input'>): ToolOffer {
-  const { $schema: _, ...inputSchema } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
+  const { $schema: _, ...inputSchema } = z.toJSONSchema(input, {
+    io: 'input',
+    unrepresentable: 'any',
+    // OpenAI's API refuses the whole request over a Unicode property. The input is still checked before the tool runs.
+    override({ jsonSchema }) {
+      if (/\\p\{/i.test(jsonSchema.pattern ?? '')) delete jsonSchema.pattern;
+    },
+  });
   return { name, description, inputSchema };
 }
 
