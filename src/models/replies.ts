@@ -23,8 +23,8 @@ export function wholeText({ text, truncated }: Pick<Reply, 'text' | 'truncated'>
     .trimEnd();
 }
 
-/** The longest fenced block, or the whole text if it has none. */
-export function codeIn(text: string): CodeBlock {
+/** The longest fenced block, of those in a wanted language if there are any, or else the whole text. */
+export function codeIn(text: string, isWanted: (language: string) => boolean = () => true): CodeBlock {
   const blocks: CodeBlock[] = [];
   let open: { fence: string; indent: number; language: string; lines: string[] } | undefined;
   for (const line of text.split(/\r?\n/)) {
@@ -39,7 +39,8 @@ export function codeIn(text: string): CodeBlock {
     } else open.lines.push(line.slice(Math.min(open.indent, line.search(/[^ ]|$/))));
   }
   if (open) blocks.push({ language: open.language, code: open.lines.join('\n') });
-  return blocks.toSorted((a, b) => b.code.length - a.code.length)[0] ?? { language: '', code: text };
+  blocks.sort((a, b) => b.code.length - a.code.length);
+  return blocks.find(({ language }) => isWanted(language)) ?? blocks[0] ?? { language: '', code: text };
 }
 
 /** The first JSON object in a reply that fits the schema, whatever stands around it. */

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { DocketError, nameSchema, trustSchema } from '../base/index.ts';
-import { afterPreamble, commentLine } from '../code/index.ts';
+import { DocketError, firstLine, nameSchema, trustSchema } from '../base/index.ts';
+import { afterPreamble, commentLine, isSameLanguage } from '../code/index.ts';
 import { linkReplies, type TaskFields, taskTextSchema } from '../context/index.ts';
 import { assess, assessmentSchema } from '../guard/index.ts';
-import { codeIn, jsonIn, unusable, wholeText } from '../models/index.ts';
+import { type CodeBlock, codeIn, jsonIn, unusable, wholeText } from '../models/index.ts';
 import { appendMessages, sessionRow, sourcesOf } from '../sessions/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from './ask.ts';
 import { verdictSchema } from './history/record.ts';
@@ -64,7 +64,7 @@ export const code = workflow({
 
     let last =
       given === undefined ? await run.consult('coder', { ...task, instructions: CODER }, { before }) : undefined;
-    const draft = last ? codeOf(last) : { code: given ?? '', language: '', notes: '' };
+    const draft = last ? codeOf(last, givenLanguage) : { code: given ?? '', language: '', notes: '' };
     if (last) record.outputs.coder = last.reply.text;
     const onDraft = { ...task, parent: last?.packet.id, inputs: [{ title: 'Draft', text: draft.code }] };
     if (last && review) record.escalationReason = await judge(run, onDraft);
@@ -81,7 +81,7 @@ export const code = workflow({
       record.outputs.reviewer = last.reply.text;
     }
 
-    const final = codeOf(last);
+    const final = codeOf(last, givenLanguage ?? draft.language, draft);
     const language = givenLanguage ?? (final.language || draft.language || languageOfScript(final.code));
     const text =
       record.escalationReason === null
@@ -107,9 +107,17 @@ export const code = workflow({
   },
 });
 
-function codeOf({ reply }: Consultation) {
+/** Sentences with no fence among them, such as a refusal, a question or "Looks right." */
+const isProse = (text: string): boolean => /^\p{Lu}.*[.!?]$/su.test(text) && !/^ *(```|~~~)/m.test(text);
+
+/** A reviewer who answers in words alone leaves the draft as it is. */
+function codeOf({ reply }: Consultation, wanted?: string, draft?: CodeBlock): CodeBlock & { notes: string } {
   const text = wholeText(reply, 'code');
-  const block = codeIn(text);
+  if (isProse(text)) {
+    if (draft) return { ...draft, notes: text };
+    throw unusable('reply', `it holds no code, and says: ${firstLine(text, 200)}`);
+  }
+  const block = codeIn(text, (language) => !wanted || isSameLanguage(language, wanted));
   if (block.code.trim() === '') throw unusable('code', 'it is empty');
   return {
     ...block,

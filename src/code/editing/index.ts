@@ -7,7 +7,7 @@ export { EDIT_FORMAT, type FileEdit, parseEdits } from './edits/parse-edits.ts';
 export { restoreSecrets } from './edits/restore-secrets.ts';
 export { syntaxProblem } from './edits/syntax-problem.ts';
 export { type EditableFile, newEditable, readEditable, writeEditable } from './files/editable-file.ts';
-export { commentLine } from './headers/comment-syntax.ts';
+export { commentLine, isSameLanguage } from './headers/comment-syntax.ts';
 export { type MendedHeader, mendHeader, needsSummary, withHeader } from './headers/header.ts';
 export { afterPreamble } from './headers/preamble.ts';
 export { fillTemplate } from './headers/template.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { extname, resolve } from 'node:path';
 import * as z from 'zod';
 import { DocketError, nameSchema, privacySchema, type Trust } from '../../base/index.ts';
-import { leftOut, restoreSecrets, SourceFile, syntaxProblem } from '../../code/index.ts';
+import { isSameLanguage, leftOut, restoreSecrets, SourceFile, syntaxProblem } from '../../code/index.ts';
 import { buildPacket, type TaskFields } from '../../context/index.ts';
 import { codeIn, unusable, wholeText } from '../../models/index.ts';
 import { GROUND_RULES } from '../ask.ts';
@@ -174,7 +174,8 @@ async function writeDraft(
       },
     },
   );
-  const text = await checked(run, file, `${codeIn(wholeText(reply, 'tests')).code.trim()}\n`);
+  const { code } = codeIn(wholeText(reply, 'tests'), (language) => isSameLanguage(language, extname(path)));
+  const text = await checked(run, file, `${code.trim()}\n`);
   const trust = earlier?.trust ?? packet.trust;
   await apply(run, [target], [await prepareWrite(files, file, text)], write, trust);
   const { preview } = await prepareWrite(files, { ...file, text: '', bytes: undefined }, text);

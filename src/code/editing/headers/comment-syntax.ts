@@ -51,6 +51,10 @@ const SYNTAXES = new Map(
 export const syntaxOfLanguage = (language: string): CommentSyntax | undefined =>
   SYNTAXES.get(language.trim().toLowerCase().replace(/^\./, ''));
 
+/** Each is a Markdown fence's name or a file's extension. */
+export const isSameLanguage = (one: string, other: string): boolean =>
+  (syntaxOfLanguage(one)?.language ?? one.toLowerCase()) === (syntaxOfLanguage(other)?.language ?? other.toLowerCase());
+
 export function syntaxOfFile(path: string, text = ''): CommentSyntax | undefined {
   const name = posix.basename(path).toLowerCase();
   const extension = posix.extname(name);
