@@ -1,4 +1,4 @@
-import { DocketError } from './errors.ts';
+import { DocketError, messageOf } from './errors.ts';
 
 export interface JsonLine {
   line: number;
@@ -21,5 +21,16 @@ export function parseJsonOrNothing(json: string): unknown {
     return JSON.parse(json);
   } catch {
     return undefined;
+  }
+}
+
+/** Of the parser's message only the position is kept, since the rest may quote a secret. */
+export function parseJson(text: string, name: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const [, position] = /in JSON at position (\d+)/.exec(messageOf(error)) ?? [];
+    const line = position ? `, line ${text.slice(0, Number(position)).split('\n').length}` : '';
+    throw new DocketError('invalid_input', `Invalid ${name}${line}: it is not JSON`);
   }
 }

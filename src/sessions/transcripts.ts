@@ -1,4 +1,4 @@
-import { DocketError, isRecord, parseJsonLines, parseJsonOrNothing, validate } from '../base/index.ts';
+import { DocketError, isRecord, parseJson, parseJsonLines, parseJsonOrNothing, validate } from '../base/index.ts';
 import { type MessageInput, messageInputSchema, type NewMessage, type ToolCall } from './model.ts';
 
 type Fields = Record<string, unknown>;
@@ -13,9 +13,7 @@ const PRIVATE_PARTS = new Set(['thinking', 'redacted_thinking', 'reasoning']);
 /** The conversations in a file: one list, one message a line, or one `{ messages }` a line. */
 export function parseTranscripts(given: string, name: string): NewMessage[][] {
   const text = given.replace(/^\ufeff/, '');
-  const whole = parseJsonOrNothing(text);
-  if (whole === undefined && /^\s*[[{]\s*\n/.test(text))
-    throw new DocketError('invalid_input', `Invalid ${name}: it is not JSON`);
+  const whole = /^\s*[[{]\s*\n/.test(text) ? parseJson(text, name) : parseJsonOrNothing(text);
   const lines =
     whole === undefined
       ? parseJsonLines(text, name).map(({ line, value }) => ({ where: `${name}, line ${line}`, value }))

@@ -1,4 +1,4 @@
-import { canonicalJson, DocketError, isRecord, parseJsonOrNothing, plural, shortId } from '../../base/index.ts';
+import { canonicalJson, DocketError, isRecord, parseJson, plural, shortId } from '../../base/index.ts';
 import { checkPeriod, commitsTo, fingerprintOf, isPeriodHeader, proofProblems } from '../../ledger/index.ts';
 import { ownHash } from '../used-sources.ts';
 import { countsOf, hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSchema } from './document.ts';
@@ -103,7 +103,7 @@ const notAPack = () =>
 
 async function parsePack(given: string): Promise<unknown> {
   const text = given.replace(/^\ufeff/, '');
-  if (/^\s*\{/.test(text)) return parseJsonOrNothing(text);
+  if (/^\s*\{/.test(text)) return parseJson(text, 'context pack');
   const { parseDocument } = await import('yaml');
   const document = parseDocument(text, { prettyErrors: false });
   return document.errors.length > 0 ? undefined : document.toJS();

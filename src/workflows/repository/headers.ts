@@ -33,6 +33,12 @@ export const fixHeaders = workflow({
         hint: 'Add one to docket.yaml, such as headers: { template: "{path}: {summary}" }, or give --template.',
       });
     }
+    const [unknown] = /(?<!\$)\{(?!(?:file|path|year|summary)\})\w+\}/.exec(template) ?? [];
+    if (unknown) {
+      throw new DocketError('invalid_input', `The header template has ${unknown}, which nothing fills`, {
+        hint: 'Use {file}, {path}, {year} or {summary}.',
+      });
+    }
     const year = new Date(ledger.clock()).getUTCFullYear();
     // Docs, data and config get a header only if they are named.
     const paths = filesToFix(

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { DocketError, maxTokensSchema, plural, splitLines } from '../../base/index.ts';
@@ -37,6 +37,8 @@ const readFile = defineInstrument({
       perform() {
         const absolute = join(files.project.root, path);
         if (!existsSync(absolute)) throw new DocketError('not_found', `There is no file ${given} in the project`);
+        if (statSync(absolute).isDirectory())
+          throw new DocketError('invalid_input', `${given} is a folder`, { hint: 'Use list_files.' });
         const { text, cause } = readSource(absolute, run.services.config.maxFileBytes);
         if (text === undefined)
           throw new DocketError('invalid_input', `Cannot read ${given}: ${leftOut(path, cause).detail}`);
