@@ -1,12 +1,9 @@
 // A bot that remembers a preference from one session to the next. It needs a model that can call tools:
 //   node examples/remembering-bot.mjs http://127.0.0.1:11434/v1 qwen3
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { openDocket } from 'docket-context';
+import { home } from './scratch-home.mjs';
 
 const [baseUrl, model] = process.argv.slice(2);
-const home = mkdtempSync(join(tmpdir(), 'docket-bot-'));
 const docket = await openDocket({
   home,
   // Nobody is there to review, so commits that pass the gates apply at once. They can still be rolled back.
@@ -22,5 +19,4 @@ try {
   }
 } finally {
   await docket.close();
-  rmSync(home, { recursive: true });
 }

@@ -41,6 +41,57 @@ export const WIRE = {
       ],
     };
   },
+  '/v1/responses'(reply, count = 1) {
+    const text = reply.text && { type: 'output_text', text: reply.text, annotations: [] };
+    const output = [
+      ...(text ? [{ type: 'message', id: 'msg_1', role: 'assistant', status: 'completed', content: [text] }] : []),
+      ...callsOf(reply).map(({ id, name, json }) => ({
+        type: 'function_call',
+        id: `fc_${id}`,
+        call_id: id,
+        name,
+        arguments: json,
+        status: 'completed',
+      })),
+    ];
+    const whole = {
+      id: `resp_${count}`,
+      object: 'response',
+      model: 'scripted',
+      status: 'completed',
+      output,
+      usage: { input_tokens: 11, output_tokens: 7 },
+    };
+    const named = (type, fields) => event({ type: `response.${type}`, ...fields }, `response.${type}`);
+    const inside = (item, at) =>
+      item.type === 'message'
+        ? [
+            named('content_part.added', { ...at, content_index: 0, part: { ...text, text: '' } }),
+            ...halves(text.text).map((delta) => named('output_text.delta', { ...at, content_index: 0, delta })),
+            named('output_text.done', { ...at, content_index: 0, text: text.text }),
+            named('content_part.done', { ...at, content_index: 0, part: text }),
+          ]
+        : [
+            ...halves(item.arguments).map((delta) => named('function_call_arguments.delta', { ...at, delta })),
+            named('function_call_arguments.done', { ...at, arguments: item.arguments }),
+          ];
+    const events = output.flatMap((item, output_index) => [
+      named('output_item.added', {
+        output_index,
+        item: { ...item, ...(item.content ? { content: [] } : { arguments: '' }) },
+      }),
+      ...inside(item, { output_index, item_id: item.id }),
+      named('output_item.done', { output_index, item }),
+    ]);
+    return {
+      whole,
+      events: [
+        named('created', { response: { ...whole, status: 'in_progress', output: [], usage: null } }),
+        ...events,
+        named('completed', { response: whole }),
+      ],
+    };
+  },
   '/v1/messages'(reply) {
     const calls = callsOf(reply);
     const head = { id: 'msg_1', type: 'message', role: 'assistant', model: 'scripted', stop_sequence: null };
@@ -100,7 +151,7 @@ export async function scriptedModel(script, settings = {}) {
         reply.headers,
       );
     if (reply.raw !== undefined) return response.writeHead(200, { 'content-type': 'application/json' }).end(reply.raw);
-    const { whole, events } = WIRE[path.split('?')[0]](reply);
+    const { whole, events } = WIRE[path.split('?')[0]](reply, count);
     if (!request.stream) return reply.hang || json(200, whole, reply.headers);
     response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
     response.write(events.slice(0, reply.cut ?? reply.hang).join(''), () => reply.drop && response.destroy());

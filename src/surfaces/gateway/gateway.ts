@@ -1,24 +1,21 @@
-import { once } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { isAbsolute } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { setImmediate } from 'node:timers/promises';
 import { type Caller, DocketError, firstLine, nameSchema, plural, toDocketError, validate } from '../../base/index.ts';
 import { type ProjectFiles, pathWithin } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { pathMatcher } from '../../guard/index.ts';
 import { type Adopted, adopt, lastCallsOf, locate, memoryFor, Restorer, settingOf } from '../../models/index.ts';
-import { redact } from '../../redact/index.ts';
 import { decoded, headerOf } from '../http/gatekeeper.ts';
 import { readBody } from '../http/limits.ts';
 import type { Visit } from '../http/observation.ts';
-import { causeFor } from '../http/problems.ts';
-import { type Dialect, dialectOf, refusalOf } from './dialects.ts';
-import { EventSplitter } from './events.ts';
+import { type Dialect, dialectOf } from './dialects.ts';
+import { beginWith, type Ending, passOn, refuse } from './pass-on.ts';
 import { type Policy, type ReadRequest, RequestReader } from './read-request.ts';
 import { ReplyReader } from './reply-reader.ts';
 import { Review } from './review.ts';
-import { callUpstream, decodedBody, decodedStream, passedHeaders } from './upstream.ts';
+import { callUpstream, decodedBody, decodedStream } from './upstream.ts';
 import { writeRequest } from './write-request.ts';
 
 export interface Target {
@@ -45,6 +42,7 @@ export class Gateway {
   readonly #files: ProjectFiles | undefined;
   readonly #reader = new RequestReader();
   readonly #bars: Policy['bars'];
+  #recordings: Promise<void> = Promise.resolve();
 
   constructor(core: Core, files?: ProjectFiles) {
     this.#core = core;
@@ -80,6 +78,7 @@ export class Gateway {
 
     const dialect = dialectOf(target.path.split('?')[0] ?? '');
     const policy = await this.#policyFor(caller);
+    await this.#recordings;
     const { read, body, adopted } = await this.#admit(passage, given, dialect, policy);
     const filesOf = (id: string) => [read.calls.get(id)?.reads ?? [], read.calls.get(id)?.writes ?? []].flat();
     const restorer = new Restorer(gateway.observe ? [] : read.secrets, filesOf, gateway);
@@ -96,17 +95,33 @@ export class Gateway {
     response.setHeader('docket-packet', adopted.packetId);
     if (adopted.sessionId) response.setHeader('docket-session', adopted.sessionId);
 
-    let failure: DocketError | undefined;
-    let problem: string | undefined;
-    try {
-      const reply = await (gateway.observe ? send(given, request.headers['content-encoding']) : send(body));
-      problem = await passOn(reply, reader, passage);
-    } catch (error) {
-      failure = toDocketError(error);
-    }
-    const status = failure && visit.signal.aborted ? 'cancelled' : failure || problem ? 'failed' : 'answered';
-    if (failure && status === 'failed') refuse(request, response, visit, failure);
-    await review.conclude(reader, status, withoutKey(failure?.message ?? problem, target));
+    const ending = await (gateway.observe ? send(given, request.headers['content-encoding']) : send(body))
+      .then((reply) => passOn(reply, reader, response, visit.signal))
+      .catch(
+        (error): Ending => ({
+          problem: toDocketError(error).message,
+          finish: () => visit.signal.aborted || refuse(request, response, visit, error),
+        }),
+      );
+    const { problem, finish } = ending;
+    // A client may hang up once it has the last event.
+    const isWhole = problem === undefined || (visit.signal.aborted && reader.facts.isFinished && !reader.facts.problem);
+    const status = isWhole ? 'answered' : visit.signal.aborted ? 'cancelled' : 'failed';
+    await this.#finishAndRecord(finish, () =>
+      review.conclude(reader, status, isWhole ? undefined : withoutKey(problem, target)),
+    );
+  }
+
+  /**
+   * The next request finds its session, and the calls that it answers, by this record. On SQLite it comes to this
+   * process and can wait for it, so the client need not. On PostgreSQL it may go to another replica.
+   */
+  async #finishAndRecord(finish: () => void, record: () => Promise<void>): Promise<void> {
+    if (this.#core.ledger.store.dialect.name !== 'sqlite') return record().then(finish);
+    finish();
+    const recording = setImmediate().then(record);
+    this.#recordings = Promise.allSettled([this.#recordings, recording]).then(() => {});
+    return recording;
   }
 
   async #policyFor({ profile }: Caller): Promise<Policy> {
@@ -199,43 +214,6 @@ export class Gateway {
   }
 }
 
-/** A redirect loses its target, or the client would follow it round the gateway with the unmasked request. */
-function beginWith(
-  response: ServerResponse,
-  { statusCode = 502, headers }: IncomingMessage,
-  more: OutgoingHttpHeaders = {},
-): ServerResponse {
-  const { location: _, ...passed } = passedHeaders(headers);
-  return response.writeHead(statusCode, { ...passed, ...more });
-}
-
-/** Gives what went wrong at the provider, if anything did. */
-async function passOn(
-  reply: IncomingMessage,
-  reader: ReplyReader,
-  { response, visit }: Passage,
-): Promise<string | undefined> {
-  const status = reply.statusCode ?? 0;
-  const source = decodedStream(reply);
-  if (!reply.headers['content-type']?.includes('text/event-stream')) {
-    const bytes = await buffer(source);
-    const text = reply.headers['content-type']?.includes('json') || bytes[0] === 0x7b ? bytes.toString() : '';
-    const passed = await reader.whole(text);
-    const body = passed === text ? bytes : Buffer.from(passed);
-    beginWith(response, reply, { 'content-length': body.length }).end(body);
-    return status < 300 ? reader.facts.problem : `${status} ${reader.facts.problem ?? ''}`.trim();
-  }
-
-  beginWith(response, reply).flushHeaders();
-  const splitter = new EventSplitter();
-  const write = async (text: string) =>
-    text === '' || response.write(text) || once(response, 'drain', { signal: visit.signal });
-  for await (const chunk of source) for (const event of splitter.push(chunk)) await write(await reader.event(event));
-  for (const event of splitter.end()) await write(await reader.event(event));
-  response.end(await reader.end());
-  return reader.facts.problem ?? (reader.facts.isFinished ? undefined : 'The stream ended before the reply did');
-}
-
 /** A provider's error may quote the key. */
 function withoutKey(text: string | undefined, { headers }: Target): string | undefined {
   const keys = [headers.authorization, headers['x-api-key'], headers['api-key']].flatMap((header) =>
@@ -244,28 +222,4 @@ function withoutKey(text: string | undefined, { headers }: Target): string | und
       .filter((word) => word.length >= 8),
   );
   return keys.reduce((rest, key) => rest?.replaceAll(key, '[REDACTED:api-key]'), text);
-}
-
-export function refuse(request: IncomingMessage, response: ServerResponse, visit: Visit, thrown: unknown): void {
-  const error = toDocketError(thrown);
-  const cause = causeFor(error);
-  Object.assign(visit, { code: error.code, cause });
-  if (response.writableEnded) return;
-  const isAnthropic = request.headers['anthropic-version'] !== undefined || /\/v1\/messages/.test(request.url ?? '');
-  const { status, body } = refusalOf(
-    cause ? new DocketError(error.code, 'The request could not be recorded or passed on') : error,
-    isAnthropic,
-  );
-  const json = redact(JSON.stringify(body)).text;
-  const retryAfter = error.details?.retryAfterSeconds;
-  if (!response.headersSent)
-    response
-      .writeHead(status, {
-        'content-type': 'application/json',
-        ...(retryAfter ? { 'retry-after': String(retryAfter) } : {}),
-      })
-      .end(json);
-  else if (error.code === 'blocked') response.end(`event: error\ndata: ${json}\n\n`);
-  // The upstream broke off, and the client must not take that for the end. What was written goes out first.
-  else response.socket?.destroySoon();
 }

@@ -7,7 +7,8 @@ import { bearerOf, type Gatekeeper, headerOf } from '../http/gatekeeper.ts';
 import { assertOwnSite } from '../http/limits.ts';
 import { type Listening, listen } from '../http/listen.ts';
 import { type Log, Observer, type Visit } from '../http/observation.ts';
-import { Gateway, refuse, type Target } from './gateway.ts';
+import { Gateway, type Target } from './gateway.ts';
+import { refuse } from './pass-on.ts';
 import { passedHeaders } from './upstream.ts';
 
 /** With the provider's key put in, a member reaches only these, and not the account's files or its administration. */

@@ -1,0 +1,53 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Agent, request } from 'node:http';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { scratch } from './support.mjs';
+
+export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
+
+/** Starts Node on something that prints its address, and ends it with the benchmark. */
+export async function startServer(args, env = {}) {
+  const child = spawn(process.execPath, args, {
+    cwd: scratch(),
+    env: { PATH: process.env.PATH, ...env },
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  process.on('exit', () => child.kill('SIGKILL'));
+  const exited = once(child, 'exit');
+  for await (const line of createInterface(child.stdout)) {
+    const [url] = /http:\/\/127\.0\.0\.1:\d+/.exec(line.replace('localhost', '127.0.0.1')) ?? [];
+    if (!url) continue;
+    child.stdout.resume();
+    return { url, stop: (signal) => child.kill(signal) && exited };
+  }
+  throw new Error(`${args.join(' ')} did not start`);
+}
+
+const agent = new Agent({ keepAlive: true });
+
+/** Times are in milliseconds from the start of the request. */
+export function post(url, body, headers = {}) {
+  const startedAt = performance.now();
+  return new Promise((resolve, reject) => {
+    request(url, { method: 'POST', agent, headers: { 'content-type': 'application/json', ...headers } }, (answer) => {
+      const chunks = [];
+      let firstByte = 0;
+      answer.on('data', (chunk) => {
+        firstByte ||= performance.now() - startedAt;
+        chunks.push(chunk);
+      });
+      answer.on('error', reject).on('end', () =>
+        resolve({
+          status: answer.statusCode,
+          firstByte,
+          time: performance.now() - startedAt,
+          text: Buffer.concat(chunks).toString(),
+        }),
+      );
+    })
+      .on('error', reject)
+      .end(body);
+  });
+}

@@ -1,0 +1,99 @@
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { generateText, stepCountIs, streamText, wrapLanguageModel } from 'ai';
+import { describe, expect, it } from 'vitest';
+import { docketMiddleware, docketTools } from '../src/surfaces/ai-sdk/index.ts';
+import { githubToken, password } from './support/credentials.ts';
+import { bytesUnder, runNode, setUp } from './support/docket.ts';
+import { remember } from './support/memory.ts';
+import { lastOf, scriptedModel } from './support/model.ts';
+import { folderWith } from './support/scratch.ts';
+
+const PROVIDERS = {
+  openai: (settings) => createOpenAICompatible({ ...settings, name: 'scripted' }),
+  anthropic: createAnthropic,
+};
+const CALLS = {
+  generateText: async (options) => (await generateText(options)).text,
+  streamText: async (options) => streamText({ ...options, onError() {} }).text,
+};
+
+async function wrapped(script, options, { api = 'openai', config } = {}) {
+  const server = await scriptedModel(script);
+  const parts = await setUp({ config });
+  const inner = PROVIDERS[api]({ baseURL: server.model.baseUrl, apiKey: password('key') })('scripted');
+  return {
+    ...parts,
+    server,
+    common: {
+      model: wrapLanguageModel({ model: inner, middleware: docketMiddleware(parts.owner, options) }),
+      maxRetries: 0,
+      maxOutputTokens: 100,
+    },
+  };
+}
+
+describe.each(Object.keys(CALLS))('%s through the middleware', (name) => {
+  it.each(Object.keys(PROVIDERS))('gets memory, redaction, tools and the ledger, with %s', async (api) => {
+    const { owner, server, common, home } = await wrapped(
+      [{ calls: [['propose_memory', { content: 'The user likes green tea' }]] }, 'Noted'],
+      {},
+      { api },
+    );
+    await remember(owner, 'The team drinks tea');
+    expect(
+      await CALLS[name]({
+        ...common,
+        system: 'Be brief',
+        prompt: `Green tea for ${githubToken()}`,
+        tools: docketTools(owner),
+        stopWhen: stepCountIs(3),
+      }),
+    ).toBe('Noted');
+    expect(server.requests[0].body).toMatch(/Be brief.*The team drinks tea.*Green tea for \[REDACTED/);
+    expect(JSON.stringify(server.requests) + bytesUnder(home)).not.toContain(githubToken());
+    expect((await owner.memory.log({ status: 'quarantined' })).items).toMatchObject([{ role: 'agent' }]);
+    const { items } = await owner.sessions.list();
+    expect(items).toMatchObject([{ messages: 5 }]);
+    expect(await owner.context.calls((await owner.context.list({ sessionId: items[0].id })).items[0].id)).toMatchObject(
+      [{ status: 'answered', text: 'Noted', usage: { outputTokens: 7 } }],
+    );
+  });
+
+  it('gives masked personal data back', async () => {
+    const { common, server } = await wrapped(
+      (body) => `To ${/\[.*\]/.exec(lastOf(body))[0]}.`,
+      { restorePersonal: true },
+      { config: { redaction: { personal: ['email'] } } },
+    );
+    expect(await CALLS[name]({ ...common, prompt: 'I am ana@shop.test' })).toBe('To ana@shop.test.');
+    expect(server.requests[0].body).not.toContain('ana@');
+  });
+
+  it('keeps to the budget, and records a failure', async () => {
+    const { owner, common, server } = await wrapped([{ status: 500 }], { maxTokens: 150 });
+    for (let at = 0; at < 30; at++) await remember(owner, `Tea fact number ${at}`);
+    await expect(CALLS[name]({ ...common, prompt: 'tea '.repeat(200) })).rejects.toThrow();
+    expect(server.requests).toEqual([]);
+    await expect(CALLS[name]({ ...common, prompt: 'Tea?' })).rejects.toThrow();
+    expect([(await owner.context.get('last')).tokens <= 150, server.requests[0].body.includes('Tea fact')]).toEqual([
+      true,
+      true,
+    ]);
+    expect(await owner.context.calls('last')).toMatchObject([{ status: 'failed' }]);
+  });
+});
+
+it('runs the examples against the built package', async () => {
+  const server = await scriptedModel((body) =>
+    JSON.stringify(body).includes('ships on Tuesdays') ? 'On Tuesday.' : 'No idea.',
+  );
+  const project = folderWith({ 'cookie.ts': 'export function parseCookie() {}\n' });
+  for (const [args, output] of [
+    [['examples/ai-sdk.mjs', server.model.baseUrl, 'scripted'], 'On Tuesday.'],
+    [['examples/library.mjs', project, 'parse a cookie'], 'cookie.ts:1-1'],
+    [['examples/mcp-client.mjs', project, 'parse a cookie'], 'function parseCookie'],
+  ]) {
+    expect(await runNode(args)).toMatchObject({ code: 0, stdout: expect.stringContaining(output) });
+  }
+});

@@ -1,0 +1,146 @@
+import { once } from 'node:events';
+import { createGzip } from 'node:zlib';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { dialectOf } from '../../src/surfaces/gateway/dialects.ts';
+import { EventSplitter } from '../../src/surfaces/gateway/events.ts';
+import { ReplyReader } from '../../src/surfaces/gateway/reply-reader.ts';
+import { githubToken } from '../support/credentials.ts';
+import { afterReading, gatewayTo } from '../support/gateway.ts';
+import { loopback } from '../support/loopback.ts';
+import { lastOf, WIRE } from '../support/model.ts';
+import { user } from '../support/sessions.ts';
+
+const CHAT = '/v1/chat/completions';
+const placeholderIn = (body) => /\[REDACTED:[^\]]+\]/.exec(lastOf(body))[0];
+
+describe.each(Object.keys(WIRE))('a stream of %s', (path) => {
+  const reviewer = (to) => ({
+    holdsCall: () => true,
+    holdsText: (text) => /<[^>]*$/.test(text),
+    reviewCall: async (call) => call.arguments.replace('<held>', to),
+    reviewText: async (text) => text.replace('<held>', to),
+  });
+  async function pass(bytes, cuts, to) {
+    const [splitter, reader] = [new EventSplitter(), new ReplyReader(dialectOf(path), reviewer(to))];
+    const ends = [...cuts.toSorted((a, b) => a - b), bytes.length];
+    let output = '';
+    for (const event of [
+      ...ends.flatMap((end, at) => splitter.push(bytes.subarray(ends[at - 1] ?? 0, end))),
+      ...splitter.end(),
+    ])
+      output += await reader.event(event);
+    return { output: output + (await reader.end()), text: reader.text, calls: reader.calls, facts: reader.facts };
+  }
+
+  it.each(['\n', '\r\n', '\r'])('gives the same result wherever it is cut, with %j between lines', async (ending) => {
+    const reply = { text: 'é <held> 漢', calls: [['Write', { a: '<held>', b: 'é' }]] };
+    const stream = `: hello\n\n${WIRE[path](reply).events.join('')}`.replaceAll('\n', ending);
+    const bytes = Buffer.from(stream);
+    expect((await pass(bytes, [], '<held>')).output).toBe(stream);
+    const whole = await pass(bytes, [], 'free');
+    expect(whole).toMatchObject({
+      text: reply.text,
+      calls: [{ name: 'Write', arguments: '{"a":"<held>","b":"é"}' }],
+      facts: { isFinished: true, output: 7 },
+    });
+    expect(await pass(Buffer.from(whole.output), [], '')).toMatchObject({
+      text: 'é free 漢',
+      calls: [{ arguments: '{"a":"free","b":"é"}' }],
+    });
+
+    const everyByte = [...bytes.keys()];
+    for (const cuts of [everyByte, ...(ending === '\r\n' ? everyByte.map((cut) => [cut]) : [])])
+      expect(JSON.stringify(await pass(bytes, cuts, 'free'))).toBe(JSON.stringify(whole));
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(fc.nat(bytes.length)),
+        async (cuts) => void expect(await pass(bytes, cuts, 'free')).toEqual(whole),
+      ),
+      { seed: 9, numRuns: 50 },
+    );
+  });
+});
+
+it.each([
+  ['the file that it was read from', ['Edit', (secret) => ({ file_path: './app.yaml', new_string: secret })], null],
+  ['another file', ['Write', (secret) => ({ file_path: 'public/app.yaml', content: secret })], 'other_file'],
+  ['a tool that is not listed', ['Bash', (secret) => ({ command: `echo ${secret} > app.yaml` })], 'tool_not_listed'],
+  [
+    'the same file, from another request',
+    ['Write', () => ({ file_path: 'app.yaml', content: '[REDACTED:github-token:0123456789ab]' })],
+    'unknown_secret',
+  ],
+])('records what becomes of a placeholder in %s', async (_, [tool, inputWith], why) => {
+  const { post, owner, settle } = await gatewayTo((body) => ({
+    text: placeholderIn(body),
+    calls: [[tool, inputWith(placeholderIn(body))]],
+  }));
+  const { message } = (await post(CHAT, afterReading('app.yaml', `token: ${githubToken()}`))).body.choices[0];
+  expect([
+    message.content.includes(githubToken()),
+    message.tool_calls[0].function.arguments.includes(githubToken()),
+  ]).toEqual([false, why === null]);
+  await settle();
+  const entries = (await owner.ledger.list()).items.filter(({ type }) => type.startsWith('placeholder.'));
+  expect(entries).toMatchObject([{ type: why ? 'placeholder.left' : 'placeholder.restored', details: { tool, why } }]);
+});
+
+it('gives a customer their own address back, also across deltas', async () => {
+  const config = { redaction: { personal: ['email'] }, gateway: { restorePersonal: true } };
+  const { post, upstream } = await gatewayTo(
+    (body) => ({ text: `To ${placeholderIn(body)}.`, calls: [['send', { to: placeholderIn(body) }]] }),
+    { config },
+  );
+  const { body } = await post(CHAT, { stream: true, messages: [user('I am ana@shop.test')] });
+  expect([
+    body.match(/ana@shop\.test/g)?.length,
+    body.includes('REDACTED'),
+    upstream.requests[0].body.includes('ana@'),
+  ]).toEqual([2, false, false]);
+});
+
+it.each([false, true])('stops a call that is rated block, if config says so (streaming: %s)', async (stream) => {
+  const { post, owner, settle } = await gatewayTo(
+    [{ calls: [['Bash', { command: 'rm -rf /' }]] }, { calls: [['Bash', { command: 'ls' }]] }],
+    { config: { gateway: { stopBlocked: true } } },
+  );
+  const stopped = await post(CHAT, { stream, messages: [user('Tidy up')] });
+  expect([stopped.status, JSON.stringify(stopped.body)]).toEqual([
+    stream ? 200 : 403,
+    expect.stringContaining('The guard stopped'),
+  ]);
+  expect(JSON.stringify(stopped.body)).not.toContain('tool_calls');
+  expect(JSON.stringify((await post(CHAT, { stream, messages: [user('Look')] })).body)).toContain('tool_calls');
+  await settle();
+  expect((await owner.guard.patterns()).items).toMatchObject([
+    { kind: 'refusal', action: expect.stringContaining('rm -rf') },
+  ]);
+});
+
+it('passes a compressed stream as it comes, and on a hang-up cancels the call and records the part', async () => {
+  let closed = Promise.resolve();
+  const upstream = await loopback((_, response) => {
+    closed = once(response, 'close');
+    const gzip = createGzip();
+    gzip.pipe(response.writeHead(200, { 'content-type': 'text/event-stream', 'content-encoding': 'gzip' }));
+    gzip.write(WIRE[CHAT]({ text: 'Hello there' }).events[1]);
+    gzip.flush();
+  });
+  const { url, owner, settle } = await gatewayTo(undefined, { upstream });
+  const { body } = await fetch(url() + CHAT, {
+    method: 'POST',
+    body: JSON.stringify({ stream: true, messages: [user('Hi')] }),
+  });
+  for await (const chunk of body) if (Buffer.from(chunk).includes('Hello')) break;
+  await closed;
+  await settle();
+  expect(await owner.context.calls('last')).toMatchObject([{ status: 'cancelled', text: 'Hello' }]);
+});
+
+it('does not let a stream that broke off pass for a whole one', async () => {
+  const { post, owner, settle } = await gatewayTo([{ text: 'Hello there', cut: 2, drop: true }]);
+  await expect(post(CHAT, { stream: true, messages: [user('Hi')] })).rejects.toThrow();
+  await settle();
+  expect(await owner.context.calls('last')).toMatchObject([{ status: 'failed' }]);
+});
