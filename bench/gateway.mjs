@@ -6,7 +6,8 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { CLI, post, startServer } from './servers.mjs';
+import { CLI } from './processes.mjs';
+import { post, startServer } from './servers.mjs';
 import { middle, scratch, seededRandom } from './support.mjs';
 
 const ROUNDS = 200;

@@ -3,7 +3,8 @@ import { exec } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs, promisify } from 'node:util';
 import { openDocket } from '../dist/index.js';
-import { CLI, post, startServer } from './servers.mjs';
+import { CLI } from './processes.mjs';
+import { post, startServer } from './servers.mjs';
 import { scratch, seededRandom, usage } from './support.mjs';
 
 const CLIENTS = 50;

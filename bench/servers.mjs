@@ -2,10 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { scratch } from './support.mjs';
-
-export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
 
 /** Starts Node on something that prints its address, and ends it with the benchmark. */
 export async function startServer(args, env = {}) {

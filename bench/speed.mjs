@@ -1,8 +1,10 @@
 // How long does `docket context` take on a repository, beside Repomix packing it?
+import { spawnSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { openDocket } from '../dist/index.js';
 import { CLI, timed } from './processes.mjs';
-import { middle, scratch, usage } from './support.mjs';
+import { middle, scratch, secondsOf, usage } from './support.mjs';
 
 const ROUNDS = 5;
 
@@ -24,4 +26,24 @@ export async function run(args) {
     const ratio = (seconds / median('Repomix', 'seconds')).toFixed(2);
     console.log(`${name}: ${seconds.toFixed(2)} s (${ratio}×), peak ${megabytes.toFixed(0)} MB`);
   }
+
+  const docket = await openDocket({ home: scratch() });
+  const build = () => docket.as({ profile: 'bench', role: 'owner' }).context.build({ summary: task, project });
+  const repeats = [];
+  for (let round = 0; round < 3 * ROUNDS; round++) repeats.push(await secondsOf(build));
+  await docket.close();
+  const repeat = middle(repeats.slice(ROUNDS));
+  console.log(
+    `A repeat in one process: ${repeat.toFixed(2)} s (${(repeat / median('Docket, later run', 'seconds')).toFixed(2)}× a later run)`,
+  );
+
+  const starts = [];
+  for (let round = 0; round < 6 * ROUNDS; round++) {
+    starts.push([
+      await secondsOf(() => spawnSync(process.execPath, ['-e', '0'])),
+      await secondsOf(() => spawnSync(process.execPath, [CLI, '--help'])),
+    ]);
+  }
+  const [bare, help] = [0, 1].map((at) => 1000 * middle(starts.map((pair) => pair[at])));
+  console.log(`--help: ${help.toFixed(0)} ms (${(help / bare).toFixed(2)}× node -e 0)`);
 }

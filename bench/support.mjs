@@ -22,3 +22,9 @@ export function seededRandom(seed) {
   let count = 0;
   return () => hash('sha1', `${seed} ${count++}`, 'buffer').readUInt32BE() / 2 ** 32;
 }
+
+export async function secondsOf(work) {
+  const startedAt = performance.now();
+  await work();
+  return (performance.now() - startedAt) / 1000;
+}

@@ -1,6 +1,6 @@
 import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import * as z from 'zod';
-import { canonicalJson, isoTime, type Keys, sha256 } from '../base/index.ts';
+import { canonicalJson, isoTime, type Keys, memoize, sha256 } from '../base/index.ts';
 import type { Frontier } from './merkle.ts';
 
 const hex = (bytes: number) =>
@@ -21,8 +21,10 @@ export const checkpointSchema = z.strictObject({
 });
 export type Checkpoint = z.infer<typeof checkpointSchema>;
 
-export const publicKeyHex = (key: KeyObject): string =>
-  Buffer.from(key.export({ format: 'jwk' }).x ?? '', 'base64url').toString('hex');
+export const publicKeyHex = memoize(
+  (key: KeyObject): string => Buffer.from(key.export({ format: 'jwk' }).x ?? '', 'base64url').toString('hex'),
+  16,
+);
 
 /** The fields that a signature covers. */
 export function statementOf(

@@ -1,6 +1,5 @@
-import { randomBytes } from 'node:crypto';
-import { DocketError, hmac } from '../base/index.ts';
-import { type Database, insertRows, selectIn, type Tables } from '../store/index.ts';
+import { DocketError, freshBytes, hmac } from '../base/index.ts';
+import { type Database, insertRows, runCached, selectIn, type Tables } from '../store/index.ts';
 
 export interface PayloadRef {
   id: number;
@@ -19,6 +18,8 @@ export class Payloads {
   readonly #db: Database;
   readonly #profile: string;
   readonly #key: Buffer;
+  /** It lives for one transaction, in which nobody else adds to the profile. */
+  #lastId: number | undefined;
 
   constructor(db: Database, profile: string, key: Buffer) {
     this.#db = db;
@@ -37,7 +38,7 @@ export class Payloads {
       let ref = known.get(address.toString('hex'));
       if (!ref) {
         const body = Buffer.from(text);
-        const salt = randomBytes(16);
+        const salt = freshBytes(16);
         const commitment = hmac(salt, body);
         ref = { id: ++lastId, commitment: commitment.toString('hex') };
         known.set(address.toString('hex'), ref);
@@ -46,6 +47,7 @@ export class Payloads {
       refs.set(text, ref);
     }
     await insertRows(this.#db, 'payloads', fresh);
+    this.#lastId = fresh.at(-1)?.id ?? this.#lastId;
     return (text) => {
       const ref = refs.get(text);
       if (!ref) throw new Error('The text is not among those that were stored');
@@ -104,12 +106,20 @@ export class Payloads {
   }
 
   async lastId(): Promise<number> {
-    return (await this.#select().select('id').orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
+    this.#lastId ??=
+      (
+        await runCached(this.#db, 'last payload', [this.#profile, 1], () =>
+          this.#select().select('id').orderBy('id', 'desc').limit(1),
+        )
+      )[0]?.id ?? 0;
+    return this.#lastId;
   }
 
   async #find(addresses: Iterable<Buffer>): Promise<Map<string | undefined, PayloadRef>> {
     const rows = await selectIn(addresses, (batch) =>
-      this.#select().select(['id', 'address', 'commitment']).where('address', 'in', batch).execute(),
+      runCached(this.#db, `find payloads ${batch.length}`, [this.#profile, ...batch], () =>
+        this.#select().select(['id', 'address', 'commitment']).where('address', 'in', batch),
+      ),
     );
     return new Map(
       rows.map(({ id, address, commitment }) => [

@@ -41,9 +41,12 @@ export interface NewSession {
   project?: string | undefined;
 }
 
-export async function createSession(journal: Journal, { title, project }: NewSession): Promise<SessionRow> {
+export async function createSession(
+  journal: Journal,
+  { title, project }: NewSession,
+  id = newId(),
+): Promise<SessionRow> {
   const { db, profile, now, nextSeq: seq } = journal;
-  const id = newId();
   const row = {
     ...{ profile, id, seq, ...(await recordTitle(journal, 'session.created', id, title)), messages: 0, learned: 0 },
     project: project === undefined ? null : projectIdentity(project),

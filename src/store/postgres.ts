@@ -1,18 +1,25 @@
 import { Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
-import { DocketError, SECOND, sha256, systemCodeOf } from '../base/index.ts';
+import { DocketError, messageOf, SECOND, sha256, systemCodeOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
 import { postgresFullText } from './postgres-full-text.ts';
 import type { Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
-  [/^E(CONN|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH)|^57P|^08/, 'Check that the server runs and that the URL is right.'],
+  [
+    /^E(CONN|PIPE|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH)|^57P|^08/,
+    'Check that the server runs and that the URL is right.',
+  ],
   [/^28/, 'Check the user and the password in the URL.'],
   [/^3D000/, 'Create the database first.'],
   [/^42P07/, 'Give Docket a database of its own.'],
   [/^42501/, 'The user needs the right to create and change tables.'],
   [/^53100/, "The server's disk is full."],
 ];
+
+/** The driver gives a lost connection no code. */
+const codeOf = (error: unknown): string =>
+  systemCodeOf(error) || (/connection/i.test(messageOf(error)) ? 'ECONNRESET' : '');
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
 
@@ -61,7 +68,7 @@ export function postgresDialect(url: string): Dialect {
         db,
       );
     },
-    hintFor: (error) => HINTS.find(([code]) => code.test(systemCodeOf(error)))?.[1],
+    hintFor: (error) => HINTS.find(([code]) => code.test(codeOf(error)))?.[1],
   };
 }
 

@@ -1,16 +1,28 @@
 import type { InsertObject } from 'kysely';
 import { batches, DocketError } from '../base/index.ts';
+import { runCached } from './statements.ts';
 import type { Database, Tables } from './tables.ts';
 
 // Both databases limit the parameters of one statement.
 const ROWS_PER_STATEMENT = 500;
+const CACHED_UP_TO = 20;
 
 export async function insertRows<Table extends keyof Tables>(
   db: Database,
   table: Table,
   rows: readonly InsertObject<Tables, Table>[],
 ): Promise<void> {
-  for (const batch of batches(rows, ROWS_PER_STATEMENT)) await db.insertInto(table).values(batch).execute();
+  for (const batch of batches(rows, ROWS_PER_STATEMENT)) {
+    const insert = () => db.insertInto(table).values(batch);
+    const columns = Object.keys(batch[0] ?? {});
+    const values = batch.flatMap((row) => columns.map((column): unknown => Object(row)[column]));
+    const isPlain =
+      batch.length <= CACHED_UP_TO &&
+      values.every(
+        (value) => value === null || typeof value === 'string' || typeof value === 'number' || Buffer.isBuffer(value),
+      );
+    await (isPlain ? runCached(db, `insert ${batch.length} ${table} ${columns}`, values, insert) : insert().execute());
+  }
 }
 
 /** Runs a query with an `in` list of any length. */

@@ -1,4 +1,4 @@
-import { Kysely, SqliteDialect, sql } from 'kysely';
+import { CompiledQuery, Kysely, SqliteDialect, sql } from 'kysely';
 import { memoize, systemCodeOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
 import { openSqliteFile, whenUnlocked } from './sqlite-file.ts';
@@ -15,6 +15,8 @@ const HINTS: [code: RegExp, hint: string][] = [
 
 // The default cache of 2 MB would read most pages of a search from the file again.
 const SETTINGS = 'pragma secure_delete = on; pragma cache_size = -65536';
+
+const BEGIN_WRITE = CompiledQuery.raw('begin immediate');
 
 const CACHED_STATEMENTS = 500;
 
@@ -55,7 +57,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       await whenUnlocked(() => sql`pragma schema_version`.execute(connection));
     },
     async beginWrite(connection) {
-      await whenUnlocked(() => sql`begin immediate`.execute(connection));
+      await whenUnlocked(() => connection.executeQuery(BEGIN_WRITE));
     },
     async refuseUpdates(connection, table) {
       await sql

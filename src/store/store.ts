@@ -1,9 +1,12 @@
-import { sql } from 'kysely';
+import { CompiledQuery } from 'kysely';
 import { DocketError, messageOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
 import type { Database } from './tables.ts';
 
 type Work<Result> = (db: Database) => Promise<Result>;
+
+const COMMIT = CompiledQuery.raw('commit');
+const ROLLBACK = CompiledQuery.raw('rollback');
 
 /** Transactions over either database. They do not nest: on SQLite an inner one would wait for the outer for ever. */
 export class Store {
@@ -62,11 +65,11 @@ export class Store {
       try {
         await begin(db);
         const result = await work(db);
-        await sql`commit`.execute(db);
+        await db.executeQuery(COMMIT);
         return result;
       } catch (error) {
         // The database may have rolled back by itself, or be gone. The first error is the one that says why.
-        await sql`rollback`.execute(db).catch(() => {});
+        await db.executeQuery(ROLLBACK).catch(() => {});
         throw error;
       }
     };

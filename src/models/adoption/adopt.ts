@@ -5,8 +5,10 @@ import {
   formatNumber,
   groupBy,
   lowestTrust,
+  newId,
   o200k,
   plural,
+  sha256,
   sum,
   type Trust,
 } from '../../base/index.ts';
@@ -22,10 +24,17 @@ import {
   recordPacket,
 } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
-import { canonicalSources, createSession, type Prepared, sessionsOf, storeMessages } from '../../sessions/index.ts';
-import type { Tables } from '../../store/index.ts';
+import {
+  canonicalSources,
+  createSession,
+  type Prepared,
+  type SessionRow,
+  sessionsOf,
+  storeMessages,
+} from '../../sessions/index.ts';
+import { runCached, type Tables } from '../../store/index.ts';
 import type { ModelServices } from '../send.ts';
-import { historyHash, keyed, locate, type Thread, type Whereabouts } from './conversations.ts';
+import { historyHash, keyed, locate, NOWHERE, type Thread } from './conversations.ts';
 import { kept, linkOf, type Recording, type Said, type Turn } from './turn.ts';
 
 /** A ready request, redacted. It is never trimmed or reordered. */
@@ -50,14 +59,16 @@ export interface Adopted {
   call: CallRow;
   packetId: string;
   sessionId: string | null;
+  /** The first of its turns that the session does not have yet. */
+  firstNew: number;
   trust: Trust;
 }
 
 const TITLE_LENGTH = 80;
 
-/** Puts packet, messages and call on the ledger in one transaction. Nothing may be sent before it has returned. */
+/** Puts packet and call on the ledger. Nothing may be sent before it has returned. The session gets its turns with the reply. */
 export async function adopt({ ledger }: ModelServices, caller: Caller, adoption: Adoption): Promise<Adopted> {
-  const { turns, maxTokens, inSession, indexed, project, name, memoryId = null } = adoption;
+  const { turns, maxTokens, inSession, name } = adoption;
   const tokens = sum(turns, (turn) => turn.tokens);
   if (maxTokens !== undefined && tokens > maxTokens) {
     throw new DocketError(
@@ -67,44 +78,66 @@ export async function adopt({ ledger }: ModelServices, caller: Caller, adoption:
     );
   }
   return ledger.write(caller, async (journal) => {
-    const { db, profile, kit } = journal;
-    const found: Whereabouts = inSession
-      ? await locate(journal, adoption)
-      : { session: undefined, conversation: undefined, firstNew: turns.length };
-    const title = adoption.recording.metadataOnly
-      ? undefined
-      : firstLine(turns.find(({ said }) => said?.role === 'user')?.said?.content.trim() ?? '', TITLE_LENGTH);
-    const session = found.session ?? (inSession ? await createSession(journal, { title, project }) : undefined);
-    const fresh = turns.slice(found.firstNew).flatMap(({ said, trust }) => (said ? prepared(said, trust) : []));
-    if (session && fresh.length > 0) await storeMessages(journal, session, fresh, { indexed });
-
-    const packet = await record(journal, adoption, session?.id ?? null, found.conversation, tokens);
+    const { session, conversation, firstNew } = inSession ? await locate(journal, adoption) : NOWHERE;
+    const sessionId = session?.id ?? (inSession ? newId() : null);
+    const packet = await record(journal, adoption, sessionId, conversation, tokens);
     const call = await recordCall(journal, packet, adoption.destination);
-    if (session) {
-      const alias = name === undefined ? null : keyed(kit, 'alias', name);
-      // The name moves on from a session that was closed.
-      if (alias !== null && !found.session)
-        await db.deleteFrom('conversations').where('profile', '=', profile).where('alias', '=', alias).execute();
-      const state = {
-        asked: historyHash(kit, turns),
-        answered: null,
-        packet_id: packet.id,
-        packet_turns: turns.length,
-        packet_digest: digestOf(journal, turns),
-        memory_id: memoryId,
-      };
-      await db
-        .insertInto('conversations')
-        .values({ profile, session_id: session.id, alias, response: null, ...state })
-        .onConflict((conflict) => conflict.columns(['profile', 'session_id']).doUpdateSet(state))
+    const adopted = { adoption, call, packetId: packet.id, sessionId, firstNew, trust: packet.trust };
+    // A name is taken at once, or requests that start together would each start a session.
+    if (!session && sessionId !== null && name !== undefined) {
+      await journal.db
+        .deleteFrom('conversations')
+        .where('profile', '=', journal.profile)
+        .where('alias', '=', keyed(journal.kit, 'alias', name))
         .execute();
+      await sessionOf(journal, adoption, sessionId);
+      await remember(journal, adopted, sessionId, { answered: null });
     }
-    return { adoption, call, packetId: packet.id, sessionId: session?.id ?? null, trust: packet.trust };
+    return adopted;
   });
 }
 
+async function sessionOf(journal: Journal, { turns, project, recording }: Adoption, id: string): Promise<SessionRow> {
+  const opening = recording.metadataOnly
+    ? undefined
+    : turns.find(({ said }) => said?.role === 'user')?.said?.content.trim();
+  return (
+    (await sessionsOf(journal).where('id', '=', id).executeTakeFirst()) ??
+    createSession(journal, { title: firstLine(opening ?? '', TITLE_LENGTH), project }, id)
+  );
+}
+
+async function remember(
+  journal: Journal,
+  { adoption, packetId }: Adopted,
+  sessionId: string,
+  reply: { answered: number | null; response?: number },
+): Promise<void> {
+  const { db, profile, kit } = journal;
+  const { turns, name, memoryId = null } = adoption;
+  const state = {
+    asked: historyHash(kit, turns),
+    packet_id: packetId,
+    packet_turns: turns.length,
+    packet_digest: digestOf(journal, turns),
+    memory_id: memoryId,
+    ...reply,
+  };
+  await db
+    .insertInto('conversations')
+    .values({
+      profile,
+      session_id: sessionId,
+      alias: name === undefined ? null : keyed(kit, 'alias', name),
+      response: null,
+      ...state,
+    })
+    .onConflict((conflict) => conflict.columns(['profile', 'session_id']).doUpdateSet(state))
+    .execute();
+}
+
 const digestOf = ({ kit }: Journal, turns: readonly Turn[]): number =>
-  keyed(kit, 'parts', turns.map(({ digest }) => digest).join(''));
+  keyed(kit, 'parts', sha256(turns.map(({ digest }) => digest).join('')));
 
 function prepared(
   { role, content, name = null, toolCalls = [], toolCallId = null }: Said,
@@ -120,13 +153,18 @@ async function isContinued(
   turns: readonly Turn[],
   { packet_id, packet_turns, packet_digest }: Tables['conversations'],
 ): Promise<boolean> {
-  if (packet_turns > turns.length || digestOf(journal, turns.slice(0, packet_turns)) !== packet_digest) return false;
-  const parent = journal.db
-    .selectFrom('packets')
-    .select('hash')
-    .where('profile', '=', journal.profile)
-    .where('id', '=', packet_id);
-  return Boolean((await parent.executeTakeFirst())?.hash);
+  return (
+    packet_turns <= turns.length &&
+    digestOf(journal, turns.slice(0, packet_turns)) === packet_digest &&
+    isStored(journal, packet_id)
+  );
+}
+
+async function isStored({ db, profile }: Journal, id: string): Promise<boolean> {
+  const [row] = await runCached(db, 'packet hash', [profile, id], () =>
+    db.selectFrom('packets').select('hash').where('profile', '=', profile).where('id', '=', id),
+  );
+  return Boolean(row?.hash);
 }
 
 async function record(
@@ -222,38 +260,46 @@ export interface Ending extends Outcome {
 export async function conclude(
   { ledger }: ModelServices,
   caller: Caller,
-  { adoption, call, packetId, sessionId, trust }: Adopted,
+  adopted: Adopted,
   ending: Ending,
 ): Promise<void> {
+  const { adoption, call, packetId, sessionId, firstNew, trust } = adopted;
   const { recording, turns, indexed } = adoption;
   const { responseId, also, ...outcome } = ending;
   const text = kept(recording, outcome.text);
   const toolCalls = outcome.toolCalls.map((one) => ({ ...one, arguments: kept(recording, one.arguments) }));
+  const asked = turns.slice(firstNew).flatMap(({ said, trust }) => (said ? prepared(said, trust) : []));
+  const reply =
+    text || toolCalls.length > 0
+      ? [
+          prepared(
+            { role: 'assistant', content: text, toolCalls: toolCalls.map(({ level: _, ...one }) => one) },
+            trust,
+            packetId,
+          ),
+        ]
+      : [];
   await ledger.write(caller, async (journal) => {
-    const { db, profile, kit } = journal;
-    const open = sessionsOf(journal).where('closed_at', 'is', null).where('erased_seq', 'is', null);
-    const session = sessionId === null ? undefined : await open.where('id', '=', sessionId).executeTakeFirst();
-    const reply = prepared(
-      { role: 'assistant', content: text, toolCalls: toolCalls.map(({ level: _, ...one }) => one) },
-      trust,
-      packetId,
-    );
-    const [message] =
-      session && (text || toolCalls.length > 0) ? await storeMessages(journal, session, [reply], { indexed }) : [];
+    // What was erased while the call ran must not come back with its reply.
+    if (!(await isStored(journal, packetId))) return;
+    const session = sessionId === null ? undefined : await sessionOf(journal, adoption, sessionId);
+    const isOpen = session?.closed_at === null && session.erased_seq === null;
+    const messages =
+      isOpen && asked.length + reply.length > 0
+        ? await storeMessages(journal, session, [...asked, ...reply], { indexed })
+        : [];
     await recordOutcome(
       journal,
       call,
       { ...outcome, text, toolCalls, problem: outcome.problem && kept(recording, outcome.problem) },
-      message?.id,
+      messages[asked.length]?.id,
     );
     await also?.(journal);
-    if (!session) return;
-    const answered = historyHash(kit, turns, linkOf({ role: 'assistant', content: outcome.text, toolCalls }));
-    await db
-      .updateTable('conversations')
-      .set({ answered, ...(responseId && { response: keyed(kit, 'response', responseId) }) })
-      .where('profile', '=', profile)
-      .where('session_id', '=', session.id)
-      .execute();
+    const answered = historyHash(journal.kit, turns, linkOf({ role: 'assistant', content: outcome.text, toolCalls }));
+    if (isOpen)
+      await remember(journal, adopted, session.id, {
+        answered,
+        ...(responseId && { response: keyed(journal.kit, 'response', responseId) }),
+      });
   });
 }

@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
-import { sql } from 'kysely';
+import { sha256 } from '../../base/index.ts';
 import type { ProfileKit, View } from '../../ledger/index.ts';
 import { messagesOf, readMessages, type SessionRow, sessionsOf } from '../../sessions/index.ts';
-import type { Tables } from '../../store/index.ts';
+import { runCached, type Tables } from '../../store/index.ts';
 import type { Turn } from './turn.ts';
 
 /** What a request says about the conversation that it belongs to. */
@@ -22,18 +21,15 @@ export interface Whereabouts {
 }
 
 /** A client may rewrite its last few exchanges. Further back, it is another conversation. */
-const MOST_PLACES = 6;
+const MOST_PLACES = 5;
+const MOST_MATCHES = 20;
+
+export const NOWHERE: Whereabouts = { session: undefined, conversation: undefined, firstNew: 0 };
 
 export const keyed = (kit: ProfileKit, purpose: string, text: string): number => kit.hashTerm(`\0${purpose} ${text}`);
 
 export function historyHash(kit: ProfileKit, turns: readonly Turn[], more = ''): number {
-  return keyed(
-    kit,
-    'history',
-    createHash('sha256')
-      .update(turns.map(({ link }) => link).join('') + more)
-      .digest('hex'),
-  );
+  return keyed(kit, 'history', sha256(turns.map(({ link }) => link).join('') + more));
 }
 
 const isReply = (turn: Turn | undefined): boolean => turn?.said?.role === 'assistant';
@@ -50,16 +46,26 @@ export async function locate(view: View, { turns, name, previousResponse }: Thre
     name !== undefined && /^[0-9a-f]{24}$/.test(name)
       ? await sessionsOf(view).where('id', '=', name).executeTakeFirst()
       : undefined;
-  const own = sql`select * from conversations where profile = ${profile}`;
-  const lookUp = named
-    ? sql`${own} and session_id = ${named.id}`
-    : name !== undefined
-      ? sql`${own} and alias = ${keyed(kit, 'alias', name)}`
-      : previousResponse !== undefined
-        ? sql`${own} and response = ${keyed(kit, 'response', previousResponse)}`
-        : // Many conversations open alike, so an opening alone is never looked up as one that was asked.
-          sql`${own} and answered in (${sql.join(hashes)}) union all ${own} and asked in (${sql.join(hashes.map((hash, at) => (firstReply >= 0 && firstReply < (ends[at] ?? 0) ? hash : 0)))})`;
-  const { rows } = await sql<Tables['conversations']>`${lookUp} limit 20`.execute(db);
+  const rowsWith = (column: 'session_id' | 'alias' | 'asked' | 'answered' | 'response', values: (string | number)[]) =>
+    values.length === 0
+      ? []
+      : runCached(db, `conversations by ${values.length} ${column}`, [profile, ...values, MOST_MATCHES], () =>
+          db
+            .selectFrom('conversations')
+            .selectAll()
+            .where('profile', '=', profile)
+            .where(column, 'in', values)
+            .limit(MOST_MATCHES),
+        );
+  const lookUp = async () => {
+    if (named) return rowsWith('session_id', [named.id]);
+    if (name !== undefined) return rowsWith('alias', [keyed(kit, 'alias', name)]);
+    if (previousResponse !== undefined) return rowsWith('response', [keyed(kit, 'response', previousResponse)]);
+    // Many conversations open alike, so an opening alone is never looked up as one that was asked.
+    const withReply = hashes.filter((_, at) => firstReply >= 0 && firstReply < (ends[at] ?? 0));
+    return [...(await rowsWith('answered', hashes)), ...(await rowsWith('asked', withReply))];
+  };
+  const rows = await lookUp();
 
   const placeOf = ({ asked, answered }: Tables['conversations']) =>
     ends[hashes.findIndex((hash) => hash === answered || hash === asked)];
@@ -68,8 +74,7 @@ export async function locate(view: View, { turns, name, previousResponse }: Thre
     .sort((a, b) => (placeOf(b) ?? 0) - (placeOf(a) ?? 0));
   const session =
     named ?? (conversation && (await sessionsOf(view).where('id', '=', conversation.session_id).executeTakeFirst()));
-  if (!session || session.closed_at !== null || session.erased_seq !== null)
-    return { session: undefined, conversation: undefined, firstNew: 0 };
+  if (!session || session.closed_at !== null || session.erased_seq !== null) return NOWHERE;
   const afterLastReply = turns.findLastIndex((turn) => isReply(turn) || turn.said?.role === 'system') + 1;
   return {
     session,

@@ -1,4 +1,5 @@
-import { type Config, canonicalJson, normalisePath, o200k, sha256, sum, type Trust } from '../../base/index.ts';
+import { hash } from 'node:crypto';
+import { type Config, canonicalJson, normalisePath, o200k, sum, type Trust } from '../../base/index.ts';
 import { frame, type Part, textOf } from '../../context/index.ts';
 import type { ProfileKit } from '../../ledger/index.ts';
 import { type Finding, findPlaceholders } from '../../redact/index.ts';
@@ -36,11 +37,14 @@ export const kept = ({ kit, metadataOnly }: Recording, text: string): string =>
     ? `[not kept: ${text.length} characters, hash ${kit.hashTerm(`\0text ${text}`).toString(16)}]`
     : text.toWellFormed();
 
+/** Hundreds are joined and hashed again for each request. */
+const shortHash = (data: string | Buffer): string => hash('sha256', data, 'base64').slice(0, 16);
+
 export const linkOf = ({ role, content, toolCalls = [], toolCallId }: Said): string =>
   role === 'system'
     ? ''
     : [
-        content.trim() && sha256(`${role} ${content.replace(/\s+/g, '')}`),
+        content.trim() && shortHash(`${role} ${content.replace(/\s+/g, '')}`),
         toolCallId,
         ...toolCalls.map(({ id }) => id),
       ].join('');
@@ -99,7 +103,7 @@ function described(recording: Recording, pieces: readonly (Omit<Part, 'prefix' |
   return {
     parts,
     spelt,
-    digest: sha256(spelt),
+    digest: shortHash(spelt),
     tokens: sum(recording.metadataOnly ? partsWith(String) : parts, (part) => o200k.count(textOf([part]))),
     redactions: pieces.flatMap(({ body }) => findPlaceholders(body)),
   };

@@ -1,61 +1,9 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import manifest from '../../../package.json' with { type: 'json' };
-import { addContextCommands } from './commands/context.ts';
-import { examples } from './commands/define.ts';
-import { addGuardCommands } from './commands/guard.ts';
-import { addJobCommands } from './commands/jobs.ts';
-import { addLedgerCommands } from './commands/ledger.ts';
-import { addLineageCommands } from './commands/lineage.ts';
-import { addMemoryCommands } from './commands/memory.ts';
-import { addModelCommands } from './commands/models.ts';
-import { addPacketCommands } from './commands/packet.ts';
-import { addRepositoryCommands } from './commands/repository.ts';
-import { addRunCommands } from './commands/runs.ts';
-import { addServerCommands } from './commands/servers.ts';
-import { addSessionCommands } from './commands/sessions.ts';
-
-// Nothing here or in commands/ imports the library, so that --help answers at once.
+import { CommanderError } from 'commander';
+import { createProgram } from './program.ts';
 
 const BAD_USAGE = 2;
 const asJson = process.argv.includes('--json');
-
-const program = new Command('docket')
-  .description(
-    'Relevant, redacted context for language models, within an exact token budget and on a verifiable ledger.',
-  )
-  .version(manifest.version)
-  .option('--json', 'print the result as JSON')
-  .option('--profile <name>', 'whose data to use (default: DOCKET_PROFILE, or "default")')
-  .option('--home <dir>', "the folder for store, config and cache (default: DOCKET_HOME, or the system's)")
-  .configureHelp({ showGlobalOptions: true })
-  .showHelpAfterError(!asJson && 'Add --help to see the usage.')
-  .configureOutput({
-    outputError: (text, write) =>
-      write(
-        asJson
-          ? `${JSON.stringify({ error: { code: 'invalid_input', message: text.replace(/^error: /, '').trim() } })}\n`
-          : text,
-      ),
-  })
-  .addHelpText(
-    'after',
-    examples(['docket context "cookies with an empty value are dropped"', 'docket packet show last']),
-  )
-  .exitOverride();
-
-addContextCommands(program);
-addModelCommands(program);
-addRunCommands(program);
-addRepositoryCommands(program);
-addGuardCommands(program);
-addPacketCommands(program);
-addMemoryCommands(program);
-addSessionCommands(program);
-addLineageCommands(program);
-addJobCommands(program);
-addLedgerCommands(program);
-addServerCommands(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
@@ -67,7 +15,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 try {
-  await program.parseAsync();
+  await createProgram(asJson).parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
   else (await import('./failure.ts')).reportFailure(error, asJson);

@@ -145,9 +145,8 @@ export class Gateway {
   ): Promise<{ read: ReadRequest; body: Buffer; adopted: Adopted }> {
     const core = this.#core;
     const { observe, binary, maxTokens, memory: addsMemory, memoryTokens, metadataOnly } = core.config.gateway;
-    const name = validate(nameSchema.optional(), decoded(headerOf(request, 'docket-session')), {
-      what: 'Docket-Session',
-    });
+    const header = decoded(headerOf(request, 'docket-session'));
+    const name = header === undefined ? undefined : validate(nameSchema, header, { what: 'Docket-Session' });
     const earlierCalls = (previousResponse: string | undefined) =>
       core.ledger.read(caller.profile, async (view) =>
         lastCallsOf(view, await locate(view, { turns: [], name, previousResponse })),

@@ -48,7 +48,7 @@ interface Reading {
 }
 
 export interface ReadRequest {
-  pieces: (Piece & Pick<Reading, 'masked'>)[];
+  pieces: (Piece & Partial<Pick<Reading, 'masked'>>)[];
   turns: Turn[];
   calls: Map<string, KnownCall>;
   secrets: HeldSecret[];
@@ -58,12 +58,22 @@ export interface ReadRequest {
   field(name: string): string | undefined;
 }
 
+/** A request that was read lately. Comparing bytes with it is several times quicker than finding and hashing each item. */
+interface Recent {
+  /** The profile and the dialect. */
+  scope: string;
+  items: { bytes: Buffer; key: string }[];
+}
+
+const MOST_RECENT = 8;
+const LARGEST_RECENT = 8 * 1024 * 1024;
 const CACHED_BYTES = 32 * 1024 * 1024;
 const BYTES_PER_READING = 500;
 
 /** Reads requests, and remembers each piece by its hash: nearly all of a conversation's request is the last one again. */
 export class RequestReader {
   readonly #readings = new Lru<Reading>(CACHED_BYTES);
+  #recent: Recent[] = [];
 
   /** `earlierCalls` is asked if a result answers a call that the request does not hold. */
   async read(
@@ -73,10 +83,19 @@ export class RequestReader {
     earlierCalls: (previousResponse: string | undefined) => Promise<NonNullable<Said['toolCalls']>>,
   ): Promise<ReadRequest> {
     if (!isUtf8(bytes)) throw notJson();
-    const pieces: ReadRequest['pieces'] = splitRequest(bytes, dialect.history).map((piece) => ({
-      ...piece,
-      masked: undefined,
-    }));
+    const scope = `${dialect.history} ${dialect.system} ${policy.recording.kit.name}`;
+    const knownKeys = new Map<number, string>();
+    let alike = this.#recent.filter((recent) => recent.scope === scope);
+    const pieces: ReadRequest['pieces'] = splitRequest(bytes, dialect.history, (start, index) => {
+      const isHere = ({ bytes: old }: Recent['items'][number]) =>
+        start + old.length <= bytes.length && old.compare(bytes, start, start + old.length) === 0;
+      const others = alike.filter(({ items }) => items[index] && isHere(items[index]));
+      const item = others[0]?.items[index];
+      if (!item) return undefined;
+      alike = others;
+      knownKeys.set(start, item.key);
+      return item.bytes.length;
+    });
     const textOf = ({ start, end, masked }: (typeof pieces)[number]) => masked ?? bytes.toString('utf8', start, end);
     const field = (name: string) => {
       const piece = pieces.findLast((one) => one.field === name && !one.isItem);
@@ -90,9 +109,12 @@ export class RequestReader {
     }
 
     const readings: Reading[] = [];
+    const items: Recent['items'] = [];
     for (const piece of pieces) {
       const { start, end, isItem } = piece;
-      const key = `${hash('sha256', bytes.subarray(start, end), 'base64')}${isItem} ${dialect.history} ${dialect.system} ${piece.field} ${policy.recording.kit.name}`;
+      const own = bytes.subarray(start, end);
+      const key = knownKeys.get(start) ?? `${hash('sha256', own, 'base64')}${isItem} ${piece.field} ${scope}`;
+      if (isItem) items.push({ bytes: own, key });
       let reading = this.#readings.get(key);
       if (!reading?.answers.every(([id, known]) => summaryOf(calls.get(id)) === known)) {
         reading = this.#readings.set(
@@ -105,6 +127,9 @@ export class RequestReader {
       for (const [id, call] of reading.calls) calls.set(id, call);
       readings.push(reading);
     }
+
+    const others = this.#recent.filter((recent) => knownKeys.size === 0 || recent !== alike[0]);
+    if (bytes.length <= LARGEST_RECENT) this.#recent = [{ scope, items }, ...others].slice(0, MOST_RECENT);
 
     // Settings come first whatever the client's order, so that each request's parts start with those of the last.
     const isSetting = (at: number) => pieces[at]?.field !== dialect.history;

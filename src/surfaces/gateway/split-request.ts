@@ -16,11 +16,16 @@ export const notJson = (): DocketError =>
 
 /**
  * Finds the pieces without parsing them, so that those which were seen before cost only a hash. It checks what stands
- * between them; each piece is checked when it is first read. A key that is no plain word is a piece too.
+ * between them; each piece is checked when it is first read. A key that is no plain word is a piece too. `knownLength` saves
+ * looking for the end of an item that the caller has recognised.
  */
-export function splitRequest(bytes: Buffer, history: string | undefined): Piece[] {
+export function splitRequest(
+  bytes: Buffer,
+  history: string | undefined,
+  knownLength: (start: number, index: number) => number | undefined,
+): Piece[] {
   const pieces: Piece[] = [];
-  let at = 0;
+  let [at, items] = [0, 0];
   const next = (): number | undefined => {
     while (bytes[at] === 0x20 || bytes[at] === 0x0a || bytes[at] === 0x0d || bytes[at] === 0x09) at++;
     return bytes[at];
@@ -29,7 +34,8 @@ export function splitRequest(bytes: Buffer, history: string | undefined): Piece[
   const piece = (field: string, isItem: boolean): Piece => {
     next();
     const start = at;
-    at = endOfValue(bytes, at);
+    const length = isItem ? knownLength(start, items++) : undefined;
+    at = length === undefined ? endOfValue(bytes, at) : start + length;
     return { field, isItem, start, end: at };
   };
   const list = (closing: number, readOne: () => void) => {

@@ -1,0 +1,57 @@
+// How fast is `redact` on source code, beside secretlint's recommended preset?
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { extname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+import { redact } from '../dist/index.js';
+import { middle, secondsOf, usage } from './support.mjs';
+
+const ROUNDS = 3;
+
+export async function run(args) {
+  const { values, positionals: projects } = parseArgs({
+    args,
+    options: { secretlint: { type: 'string' } },
+    allowPositionals: true,
+  });
+  if (!values.secretlint || projects.length === 0)
+    usage('redact --secretlint FOLDER_WHERE_IT_IS_INSTALLED PROJECT ...');
+  const load = (name) =>
+    import(pathToFileURL(createRequire(resolve(values.secretlint, 'index.js')).resolve(name)).href);
+  const [{ lintSource }, { creator }] = await Promise.all([
+    load('@secretlint/core'),
+    load('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
+  const config = { rules: [{ id: '@secretlint/secretlint-rule-preset-recommend', rule: creator }] };
+
+  for (const project of projects) {
+    const files = execFileSync('git', ['ls-files', '-z'], { cwd: project, encoding: 'utf8', maxBuffer: 2 ** 28 })
+      .split('\0')
+      .filter((path) => /\.(tsx?|js|py|go|java|rs)$/.test(path))
+      .map((filePath) => ({
+        filePath,
+        ext: extname(filePath),
+        contentType: 'text',
+        content: readFileSync(join(project, filePath), 'utf8'),
+      }));
+    const megabytes = files.reduce((total, { content }) => total + Buffer.byteLength(content), 0) / 1e6;
+    const throughputOf = async (scan) => {
+      const times = [];
+      for (let round = 0; round < ROUNDS; round++) {
+        times.push(
+          await secondsOf(async () => {
+            for (const file of files) await scan(file);
+          }),
+        );
+      }
+      return megabytes / middle(times);
+    };
+    const ours = await throughputOf(({ content }) => redact(content));
+    const theirs = await throughputOf((source) => lintSource({ source, options: { config, noPhysicFilePath: true } }));
+    console.log(
+      `${project}, ${megabytes.toFixed(1)} MB: Docket ${ours.toFixed(1)} MB/s, secretlint ${theirs.toFixed(1)} MB/s (${(ours / theirs).toFixed(1)}×)`,
+    );
+  }
+}
