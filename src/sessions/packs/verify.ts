@@ -79,7 +79,7 @@ function contentProblems({ hash, generatedAt: _, proof, ...content }: PackDocume
       const sources = message.usedSources.flatMap((source, index) =>
         changed(`Source ${index + 1} of message ${message.seq}`, source),
       );
-      const expected = (messages[at - 1]?.seq ?? (content.partial ? message.seq - 1 : 0)) + 1;
+      const expected = (messages[at - 1]?.seq ?? (content.partial ? Math.max(message.seq - 1, 0) : 0)) + 1;
       const order = message.seq === expected ? [] : [`Message ${message.seq} stands where message ${expected} should`];
       return [...(sources.length > 0 ? sources : changed(`Message ${message.seq}`, message)), ...order];
     }),
@@ -93,6 +93,7 @@ function contentProblems({ hash, generatedAt: _, proof, ...content }: PackDocume
   const { type, profile } = proof.entry;
   if (type !== PACK_ENTRY || profile !== proof.checkpoint.profile || !commitsTo(proof, hash))
     problems.push("The ledger entry does not commit to the pack's hash");
+  if (profile !== content.profile) problems.push('The ledger entry is of another profile than the pack');
   return [...problems, ...proofProblems(proof)];
 }
 

@@ -1,0 +1,71 @@
+import json
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from docket_context.verifier import verify_pack
+from docket_context.verifier.canonical import canonical, parse
+from docket_context.verifier.merkle import is_included
+
+ROOT = Path(__file__).parents[3]
+VECTORS = ROOT / "test/fixtures/pack-vectors"
+
+
+def read(name):
+    return (VECTORS / name).read_bytes()
+
+
+@pytest.mark.parametrize("case", json.loads(read("verdicts.json")), ids=lambda case: case["file"])
+def test_gives_the_verdict_of_each_vector(case):
+    verdict = verify_pack(read(case["file"]), key=case.get("key"))
+    first_step = verdict.problems[0].step if verdict.problems else None
+    assert (verdict.ok, bool(verdict), first_step) == (case["ok"], case["ok"], case["step"]), verdict
+    assert (verdict.signer is not None) == case["ok"]
+
+
+@pytest.mark.parametrize("case", json.loads(read("canonical.json")))
+def test_writes_canonical_json(case):
+    assert canonical(parse(case["json"])).decode() == case["canonical"]
+
+
+def test_an_empty_key_does_not_turn_pinning_off():
+    assert not verify_pack(read("packs/plain.json"), key="")
+
+
+def test_names_what_was_changed():
+    assert verify_pack(read("packs/message-changed.json")).problems[0].message == "Message 2 was changed"
+
+
+@pytest.mark.parametrize("text", [b"", b"\xff", "null", "[]", "NaN", "[" * 100_000, "9" * 5000], ids=range(7))
+def test_refuses_what_is_no_pack_without_raising(text):
+    assert verify_pack(text).problems[0].step == 1
+
+
+def test_accepts_the_example_in_the_docs():
+    example = (ROOT / "docs/packs.md").read_text("utf-8").split("````json")[1].split("````")[0]
+    assert verify_pack(example).problems == ()
+
+
+def test_ships_the_documented_schema():
+    shipped = files("docket_context.verifier").joinpath("context-pack.schema.json").read_bytes()
+    assert json.loads(shipped) == json.loads((ROOT / "docs/context-pack.schema.json").read_bytes())
+
+
+def root_and_path(leaves, index):
+    """The recursive definitions of RFC 9162, sections 2.1.1 and 2.1.3.1."""
+    if len(leaves) == 1:
+        return sha256(b"\x00" + leaves[0]).digest(), []
+    split = 1 << (len(leaves) - 1).bit_length() - 1
+    left, left_path = root_and_path(leaves[:split], index)
+    right, right_path = root_and_path(leaves[split:], index - split)
+    return sha256(b"\x01" + left + right).digest(), [*left_path, right] if index < split else [*right_path, left]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 7, 8, 13])
+def test_an_inclusion_proof_holds_only_at_its_index(size):
+    leaves = [bytes([number]) for number in range(size)]
+    for index, leaf in enumerate(leaves):
+        root, path = root_and_path(leaves, index)
+        assert [at for at in range(-1, size + 1) if is_included(leaf, at, size, path, root)] == [index]
