@@ -1,0 +1,96 @@
+import re
+from copy import copy
+from dataclasses import replace
+from ssl import SSLContext
+from typing import Any
+
+import httpx
+from typing_extensions import Self
+
+from ._call import Call, percent_encoded
+from ._resource import Resource, Transport, operation
+from ._transport import Awaiting, Blocking
+from .context import Context
+from .errors import DocketError
+from .memory import Memory
+from .packs import Packs
+from .sessions import Sessions
+from .types import Caller
+
+
+class _Client(Resource[Transport]):
+    @property
+    def context(self) -> Context[Transport]:
+        return Context(self._transport)
+
+    @property
+    def memory(self) -> Memory[Transport]:
+        return Memory(self._transport)
+
+    @property
+    def sessions(self) -> Sessions[Transport]:
+        return Sessions(self._transport)
+
+    @property
+    def packs(self) -> Packs[Transport]:
+        return Packs(self._transport)
+
+    @operation
+    def me(self) -> Call[Caller]:
+        return Call("GET", "/v1/me")
+
+    def profile(self, id: str) -> Self:
+        """With a service or auditor key: a client for that profile. It shares this one's connections."""
+        if not id:
+            raise DocketError("invalid_input", "The profile's id is empty")
+        client = copy(self)
+        client._transport = replace(self._transport, headers={"docket-profile": percent_encoded(id)})
+        return client
+
+
+class Docket(_Client[Blocking]):
+    """`timeout` is in seconds. `tls` is for a private certificate authority or a client certificate."""
+
+    def __init__(self, base_url: str, *, key: str, timeout: float | None = 60, tls: SSLContext | None = None) -> None:
+        super().__init__(Blocking(httpx.Client(**_settings(base_url, key, timeout, tls))))
+
+    def close(self) -> None:
+        self._transport.http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncDocket(_Client[Awaiting]):
+    """As `Docket`, with `await` for calls and `async for` for lists."""
+
+    def __init__(self, base_url: str, *, key: str, timeout: float | None = 60, tls: SSLContext | None = None) -> None:
+        super().__init__(Awaiting(httpx.AsyncClient(**_settings(base_url, key, timeout, tls))))
+
+    async def aclose(self) -> None:
+        await self._transport.http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+
+def _settings(base_url: str, key: str, timeout: float | None, tls: SSLContext | None) -> dict[str, Any]:
+    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", base_url):
+        raise DocketError("invalid_input", "The base URL must be http(s)://HOST[:PORT][/PATH]")
+    # httpx would refuse such a header later, with the key in its message.
+    if not re.fullmatch("[!-~]+", key):
+        raise DocketError("invalid_input", "The key is empty, or has a space, a line break or a non-ASCII character")
+    return {
+        "base_url": base_url,
+        "headers": {"authorization": f"Bearer {key}", "user-agent": "docket-python"},
+        "timeout": timeout,
+        "verify": tls or True,
+        # No proxy, .netrc or certificate from the environment: the key goes only to the address given.
+        "trust_env": False,
+    }

@@ -1,0 +1,23 @@
+from ._call import Call, path
+from ._resource import Resource, Transport, operation, paged
+from .types import PackSummary, Time
+
+
+class Packs(Resource[Transport]):
+    @operation
+    def download(self, id: str) -> Call[str]:
+        """The document as JSON text, to keep or to give to `verify_pack`."""
+        return Call("GET", path("/v1/context-packs/{}", id), as_text=True)
+
+    @paged
+    def list(
+        self,
+        *,
+        session_id: str | None = None,
+        hash: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        page_size: int | None = None,
+    ) -> Call[PackSummary]:
+        query = {"session_id": session_id, "hash": hash, "since": since, "until": until, "limit": page_size}
+        return Call("GET", "/v1/context-packs", query)

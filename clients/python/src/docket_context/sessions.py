@@ -1,0 +1,54 @@
+from collections.abc import Sequence
+
+from ._call import Call, path
+from ._resource import Resource, Transport, operation, paged
+from .types import ExportedPack, FoundMessage, Message, NewMessage, Session, Time
+
+
+class Sessions(Resource[Transport]):
+    @operation
+    def create(self, *, title: str | None = None, project: str | None = None) -> Call[Session]:
+        return Call("POST", "/v1/sessions", {"title": title, "project": project})
+
+    @operation
+    def get(self, id: str) -> Call[Session]:
+        return Call("GET", path("/v1/sessions/{}", id))
+
+    @operation
+    def rename(self, id: str, title: str) -> Call[Session]:
+        return Call("PATCH", path("/v1/sessions/{}", id), {"title": title})
+
+    @operation
+    def close(self, id: str) -> Call[Session]:
+        return Call("POST", path("/v1/sessions/{}/close", id))
+
+    @operation
+    def append(
+        self, id: str, messages: Sequence[NewMessage], *, idempotency_key: str | None = None
+    ) -> Call[list[Message]]:
+        """Repeated with the same `idempotency_key`, it gives the first result and adds nothing."""
+        body = {"messages": list(messages), "idempotency_key": idempotency_key}
+        return Call("POST", path("/v1/sessions/{}/messages", id), body)
+
+    @paged
+    def messages(self, id: str, *, page_size: int | None = None) -> Call[Message]:
+        return Call("GET", path("/v1/sessions/{}/messages", id), {"limit": page_size})
+
+    @operation
+    def search(
+        self, query: str, *, session_id: str | None = None, tools: bool | None = None, limit: int | None = None
+    ) -> Call[list[FoundMessage]]:
+        body = {"query": query, "session_id": session_id, "tools": tools, "limit": limit}
+        return Call("POST", "/v1/sessions/search", body)
+
+    @operation
+    def export(
+        self, id: str, *, since: Time | None = None, until: Time | None = None, last: int | None = None
+    ) -> Call[ExportedPack]:
+        """Makes a context pack, which `packs.download` fetches."""
+        return Call("POST", path("/v1/sessions/{}/context-packs", id), {"since": since, "until": until, "last": last})
+
+    # Last, since its name hides the built-in from the annotations after it.
+    @paged
+    def list(self, *, project: str | None = None, page_size: int | None = None) -> Call[Session]:
+        return Call("GET", "/v1/sessions", {"project": project, "limit": page_size})

@@ -1,0 +1,67 @@
+from typing import Any
+
+from typing_extensions import NotRequired, TypedDict
+
+from .common import Speaker, Time, Trust
+
+
+class Session(TypedDict):
+    id: str
+    title: str | None
+    project: str | None
+    messages: int
+    createdAt: str
+    updatedAt: str
+    closedAt: str | None
+
+
+class ToolCall(TypedDict):
+    id: str
+    name: str
+    arguments: str
+
+
+class NewMessage(TypedDict):
+    role: Speaker
+    content: str
+    name: NotRequired[str | None]
+    createdAt: NotRequired[Time]
+    toolCalls: NotRequired[list[ToolCall]]
+    toolCallId: NotRequired[str | None]
+    usedSources: NotRequired[list[dict[str, Any]]]
+
+
+class Message(TypedDict):
+    id: str
+    sessionId: str
+    seq: int
+    role: Speaker
+    name: str | None
+    content: str
+    toolCalls: list[ToolCall]
+    toolCallId: str | None
+    usedSources: list[dict[str, Any]]
+    trust: Trust
+    createdAt: str
+    localOnly: bool
+    erased: bool
+
+
+class FoundMessage(Message):
+    score: float
+    excerpt: str
+
+
+class PackSummary(TypedDict):
+    id: str
+    hash: str
+    version: int
+    sessionId: str
+    messages: int
+    partial: bool
+    bytes: int
+    createdAt: str
+
+
+class ExportedPack(PackSummary):
+    created: bool

@@ -1,0 +1,63 @@
+import json
+import secrets
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from docket_context import Docket
+
+CLI = Path(__file__).parents[3] / "dist/cli.js"
+
+
+class Server:
+    """The built `docket serve`, on a store of its own."""
+
+    def __init__(self, home):
+        self.home = home
+        self.url = None
+
+    def command_line(self, *arguments):
+        return ["node", CLI, *arguments, "--home", self.home, "--json"]
+
+    def command(self, *arguments):
+        return json.loads(subprocess.check_output(self.command_line(*arguments)))
+
+    def key(self, role, *options):
+        return self.command("keys", "create", "--role", role, *options)["key"]
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    assert CLI.exists(), "Run `npm run build` first"
+    server = Server(tmp_path_factory.mktemp("home"))
+    with pytest.MonkeyPatch.context() as patch:
+        # The tests must not write to the store of whoever runs them.
+        patch.delenv("DOCKET_DATABASE_URL", raising=False)
+        with subprocess.Popen(server.command_line("serve", "--port", "0"), stdout=subprocess.PIPE) as process:
+            try:
+                server.url = json.loads(process.stdout.readline())["url"]
+                yield server
+            finally:
+                process.terminate()
+
+
+@pytest.fixture(scope="session")
+def service_key(server):
+    return server.key("owner", "--prefix", "app/")
+
+
+@pytest.fixture
+def service(server, service_key):
+    with Docket(server.url, key=service_key) as client:
+        yield client
+
+
+@pytest.fixture
+def profile():
+    return f"app/{secrets.token_hex(4)}"
+
+
+@pytest.fixture
+def owner(service, profile):
+    return service.profile(profile)
