@@ -1,4 +1,5 @@
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
@@ -6,13 +7,18 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError, validators
 from jsonschema.protocols import Validator
-from regress import Regex
+
+NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def first_misfit(document: Any) -> str | None:
     """Names the place and the rule. The value is left out, since it can be a whole conversation."""
-    error = next(_validator().iter_errors(document), None)
-    return f"{error.json_path} breaks the schema's rule '{error.validator}'" if error else None
+    if error := next(_validator().iter_errors(document), None):
+        return f"{error.json_path} breaks the schema's rule '{error.validator}'"
+    for message in document["messages"]:
+        if any(NOT_IN_A_NAME.search(call["id"] + call["name"]) for call in message["toolCalls"]):
+            return f"A tool call of message {message['seq']} has a control character in its id or name"
+    return None
 
 
 @cache
@@ -23,11 +29,6 @@ def _validator() -> Validator:
 
 
 def _pattern(_validator: Validator, pattern: str, value: Any, _schema: Any) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not _compiled(pattern).find(value):
+    # Each pattern is anchored, and in a search Python's $ would let a final newline through.
+    if isinstance(value, str) and not re.fullmatch(pattern, value):
         yield ValidationError("does not match")
-
-
-@cache
-def _compiled(pattern: str) -> Regex:
-    # The patterns are ECMAScript's. Python's re has no \p{...}, and its $ lets a final newline through.
-    return Regex(pattern, "u")
