@@ -8,6 +8,12 @@ export function canonicalJson(value: unknown): string {
   return json;
 }
 
+/** RFC 8785 has no form for a lone surrogate. */
+export const isWellFormed = (value: unknown): boolean =>
+  typeof value === 'string'
+    ? value.isWellFormed()
+    : Object.entries(value ?? {}).every(([key, inner]) => key.isWellFormed() && isWellFormed(inner));
+
 export const sha256 = (data: string | Uint8Array): string => hash('sha256', data, 'hex');
 
 export const hmac = (key: Uint8Array, data: string | Uint8Array): Buffer =>

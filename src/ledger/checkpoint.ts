@@ -1,6 +1,6 @@
 import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import * as z from 'zod';
-import { canonicalJson, isoTime, type Keys, memoize, sha256 } from '../base/index.ts';
+import { canonicalJson, isoTime, isWellFormed, type Keys, memoize, sha256 } from '../base/index.ts';
 import type { Frontier } from './merkle.ts';
 
 const hex = (bytes: number) =>
@@ -57,6 +57,7 @@ export const isSigned = (checkpoint: Checkpoint): boolean => isSignedBy(checkpoi
 export const fingerprintOf = (publicKey: string): string => sha256(Buffer.from(publicKey, 'hex'));
 
 export function isSignedBy(publicKey: string, { signature, ...statement }: { signature: string }): boolean {
+  if (!isWellFormed(statement)) return false;
   const x = Buffer.from(publicKey, 'hex').toString('base64url');
   const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' });
   return verify(null, Buffer.from(canonicalJson(statement)), key, Buffer.from(signature, 'hex'));

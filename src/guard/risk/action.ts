@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { nameSchema } from '../../base/index.ts';
 
 export const actionSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('shell'), command: z.string() }),
@@ -10,7 +11,7 @@ export const actionSchema = z.discriminatedUnion('kind', [
   }),
   z.strictObject({
     kind: z.literal('tool'),
-    name: z.string(),
+    name: nameSchema,
     arguments: z.unknown().optional(),
     risk: z.number().min(0).max(10).optional().describe("What the tool's author declared, which is a floor"),
   }),

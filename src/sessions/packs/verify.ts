@@ -1,4 +1,4 @@
-import { canonicalJson, DocketError, isRecord, parseJson, plural, shortId } from '../../base/index.ts';
+import { canonicalJson, DocketError, isRecord, isWellFormed, parseJson, plural, shortId } from '../../base/index.ts';
 import { checkPeriod, commitsTo, fingerprintOf, isPeriodHeader, proofProblems } from '../../ledger/index.ts';
 import { ownHash } from '../used-sources.ts';
 import { countsOf, hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSchema } from './document.ts';
@@ -119,9 +119,3 @@ function repeatsKeys(text: string, value: unknown): boolean {
   };
   return /^\s*\{/.test(text) && keysIn(text) !== keysIn(JSON.stringify(value));
 }
-
-/** RFC 8785 has no form for a lone surrogate. */
-const isWellFormed = (value: unknown): boolean =>
-  typeof value === 'string'
-    ? value.isWellFormed()
-    : Object.entries(value ?? {}).every(([key, inner]) => key.isWellFormed() && isWellFormed(inner));

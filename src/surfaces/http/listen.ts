@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { DocketError, messageOf, SECOND } from '../../base/index.ts';
+import type { Problem } from './problems.ts';
+import { answerUnreadableRequests } from './unreadable-requests.ts';
 
 export interface Listening {
   url: string;
@@ -21,6 +23,7 @@ const KEEP_ALIVE = 75 * SECOND;
 export async function listen(
   { host = '127.0.0.1', port }: Address,
   handle: (request: IncomingMessage, response: ServerResponse) => Promise<unknown>,
+  onUnreadable?: (problem: Problem) => void,
 ): Promise<Listening> {
   const running = new Set<Promise<unknown>>();
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE }, (request, response) => {
@@ -33,6 +36,7 @@ export async function listen(
     running.add(work);
     work.then(() => running.delete(work));
   });
+  answerUnreadableRequests(server, onUnreadable);
   try {
     await once(server.listen(port, host), 'listening');
   } catch (cause) {

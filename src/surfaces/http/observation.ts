@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Clock, isoTime, newId, SECOND } from '../../base/index.ts';
 import { redact } from '../../redact/index.ts';
+import type { Problem } from './problems.ts';
 
 /** What is known of one request. It goes to the log when the request ends, and holds no content. */
 export interface Visit {
@@ -57,6 +58,11 @@ export class Observer {
       this.#log({ time: isoTime(this.#clock()), method: request.method, status, milliseconds, ...known });
     });
     return visit;
+  }
+
+  /** A request that could not be parsed has no route and no duration. */
+  unreadable({ status, code, requestId }: Problem): void {
+    this.#log({ time: isoTime(this.#clock()), status, requestId, route: 'unknown', code });
   }
 
   #count(route: string, status: number, seconds: number): void {

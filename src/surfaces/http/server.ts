@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Core } from '../../core.ts';
 import { mountGateway } from '../gateway/servers.ts';
@@ -25,11 +25,12 @@ export function startServer(core: Core, address: Address, log: Log): Promise<Lis
     { overrideGlobalObjects: false },
   );
 
-  return listen(address, async (request, response) => {
+  const handle = async (request: IncomingMessage, response: ServerResponse) => {
     const visit = observer.begin(request, response);
     if (request.url?.startsWith('/gateway/')) return relay(request, response, visit);
     visits.set(request, visit);
     response.setHeaders(EVERY_ANSWER).setHeader('x-request-id', visit.requestId);
     await answer(request, response);
-  });
+  };
+  return listen(address, handle, (problem) => observer.unreadable(problem));
 }
