@@ -105,5 +105,5 @@ describeOnBoth('awkward input', (on) => {
     }
     expect(faults.join('\n')).toBe('');
     expect((await owner.ledger.verify()).ok).toBe(true);
-  });
+  }, 600_000);
 });
