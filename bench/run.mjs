@@ -2,7 +2,20 @@
 import { cpus, totalmem } from 'node:os';
 import { ensureBuilt } from '../scripts/set-up.mjs';
 
-const NAMES = ['code', 'speed', 'memory', 'recall', 'export', 'model', 'gateway', 'load', 'redact', 'faults', 'scale', 'fuzz'];
+const NAMES = [
+  'code',
+  'speed',
+  'memory',
+  'recall',
+  'export',
+  'model',
+  'gateway',
+  'load',
+  'redact',
+  'faults',
+  'scale',
+  'fuzz',
+];
 
 const [name, ...args] = process.argv.slice(2);
 if (!NAMES.includes(name)) {

@@ -35,9 +35,20 @@ export const admission =
     }
     if (name === 'lineage.erase' && config.server.erase === 'operator')
       throw new DocketError('forbidden', 'Erasure is reserved for the operator');
-    if (!isRecord(input) || typeof input.project !== 'string') return input;
-    return { ...input, project: registeredProject(config, caller.profile, input.project) };
+    return withRegistered(input, (project) => registeredProject(config, caller.profile, project));
   };
+
+/** An input names a project as its `project`, or in the `namespace` of itself or of its edits. */
+function withRegistered<Input>(input: Input, pathOf: (project: string) => string): Input {
+  if (!isRecord(input)) return input;
+  const { project, namespace, edits } = input;
+  return {
+    ...input,
+    ...(typeof project === 'string' && { project: pathOf(project) }),
+    ...(typeof namespace === 'string' && { namespace: namespace.replace(/(?<=^project:).*/s, pathOf) }),
+    ...(Array.isArray(edits) && { edits: edits.map((edit) => withRegistered(edit, pathOf)) }),
+  };
+}
 
 /** Before the read, so that none goes unrecorded. A profile that does not exist has nothing to read, and is not made by it. */
 function recordRead(ledger: Ledger, caller: Caller, operation: string): Promise<void> {

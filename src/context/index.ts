@@ -2,7 +2,6 @@ export { buildPacket, type ContextServices } from './build.ts';
 export {
   type CallRow,
   callSchema,
-  callsOf,
   type Destination,
   linkReplies,
   type ModelCall,

@@ -184,6 +184,9 @@ export async function approve(
       details: { secondsLeft },
     });
   }
+  if ((await ledger.read(owner.profile, (view) => describeApproval(view, row))).description === ERASED) {
+    throw new DocketError('erased', `What approval ${shortId(row.id)} asked for was erased, so it cannot be approved`);
+  }
   const isVerified = row.level !== 'verify' || (await isPassphrase(ledger, owner.profile, passphrase));
   const approval = await ledger.write({ ...owner, sessionId: row.session_id }, async (journal) => {
     const current = await undecided(journal, row.id, ['pending']);

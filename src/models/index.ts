@@ -1,13 +1,12 @@
-export { type Adopted, type Adoption, adopt, conclude, type Ending } from './adoption/adopt.ts';
-export { lastCallsOf, locate, type Thread } from './adoption/conversations.ts';
+export { type Adopted, adopt, conclude, type Ending } from './adoption/adopt.ts';
+export { lastCallsOf, locate } from './adoption/conversations.ts';
 export { memoryFor } from './adoption/memory.ts';
 export { argumentsOf, type Fate, Restorer, recordFates } from './adoption/restoring.ts';
 export { type HeldSecret, Screen } from './adoption/screen.ts';
 export { type Recording, type Said, settingOf, type Turn, turnOf } from './adoption/turn.ts';
-export { networkCodeOf } from './failures.ts';
 export { type CallOptions, MODEL_OPERATIONS, type ModelInfo, type ModelsApi, modelsApi } from './operations.ts';
 export { listServedModels } from './probe.ts';
 export { apiKeyOf, type Endpoint } from './provider.ts';
 export { type CodeBlock, codeIn, jsonIn, unusable, wholeText } from './replies.ts';
-export { type ModelServices, type Reply, replySchema, type Sending, send } from './send.ts';
+export { type ModelServices, type Reply, type Sending, send } from './send.ts';
 export type { TextStream } from './text-stream.ts';

@@ -6,7 +6,6 @@ export {
   type Message,
   type MessageInput,
   messageId,
-  messageSchema,
   type NewMessage,
   type Session,
   speakerOf,

@@ -137,7 +137,8 @@ async function judge(run: Run, task: TaskFields): Promise<string | null> {
       'verdict',
     );
   } catch (error) {
-    if (error instanceof DocketError && error.code === 'model_error') return 'the verdict was unreadable';
+    if (error instanceof DocketError && error.code === 'model_error')
+      return error.details?.model ? 'the judge failed' : 'the verdict was unreadable';
     throw error;
   }
   const { confidence, conflict } = run.record.verdict;

@@ -24,6 +24,7 @@ describe('code', () => {
     [verdict(7, 1), 'confidence 7/10'],
     [verdict(9, 7), 'conflict 7/10'],
     [verdict(11, 1), 'the verdict was unreadable'],
+    [{ status: 500 }, 'the judge failed'],
     ['Looks fine to me', 'the verdict was unreadable'],
   ])('after %s escalates for: %s', async (judged, reason) => {
     const mended = '#!/usr/bin/env python3\n# ESCALATED by Docket: earlier\nprint(2)';

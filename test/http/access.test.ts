@@ -137,7 +137,10 @@ it('reads code only from registered projects, and keeps tools, erasure and local
     (await owner('POST /v1/packets', task)).body.items.length,
     (await agent('POST /v1/packets', task)).body.items.length,
   ]).toEqual([2, 1]);
+  await owner('POST /v1/memory/commits', { edits: [note('A cookie rule', { namespace: 'project:app' })] });
+  expect((await agent('POST /v1/packets', task)).body.text).toContain('A cookie rule');
   for (const [client, line, body] of [
+    [other, 'POST /v1/memory/search', { query: 'cookie', namespace: `project:${path}` }],
     [other, 'POST /v1/packets', task],
     [owner, 'POST /v1/packets', { ...task, project: folderWith({}) }],
     [owner, 'POST /v1/packets', { ...task, tokenizer: `${path}/cookie.ts` }],

@@ -43,7 +43,10 @@ export function reportPlan(options: GlobalOptions, result: Ran<Automation>): voi
       ...splitLines(output).map((line) => `   > ${line}`),
     ]),
   ]);
-  if (status === 'planned') tell(`Nothing was run. To run this very plan: docket resume ${shortId(runId)} --execute`);
+  if (status === 'planned' && steps.some(({ decision }) => decision.level === 'block'))
+    tell('Nothing was run, and a step that is blocked never will be.');
+  else if (status === 'planned')
+    tell(`Nothing was run. To run this very plan: docket resume ${shortId(runId)} --execute`);
   if (status === 'waiting') tell(`Once it is approved: docket resume ${shortId(runId)}`);
   exitAfter([status]);
 }
@@ -82,7 +85,7 @@ export function reportTests(options: GlobalOptions, report: Ran<TestReport>): vo
   const { tests, passed, runs, output } = report;
   reportChanges(options, report);
   if (passed === false) process.exitCode ||= 1;
-  if (options.json || passed === null) return;
+  if (options.json || passed === null || report.targets.some(({ status }) => status === 'waiting')) return;
   for (const line of tests.length > 0 || passed
     ? table(tests.map((test) => [test.passed ? 'pass' : 'FAIL', test.name]))
     : splitLines(output).slice(-30))

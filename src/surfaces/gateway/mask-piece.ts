@@ -60,7 +60,10 @@ export function maskNode(masking: Masking, node: JsonNode, name: string, outerCa
     const field = key.text;
     if (line && (field === 'content' || field === 'output'))
       return [{ start: value.start, end: value.end, text: JSON.stringify(line) }];
-    if (SEALED_FIELDS.has(field)) return [];
+    if (SEALED_FIELDS.has(field)) {
+      screen.unscanned++;
+      return [];
+    }
     if (isCall && (field === 'arguments' || field === 'input' || field === 'action')) {
       return value.text === undefined
         ? screen.everyString(value, '', callId)
