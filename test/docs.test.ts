@@ -40,9 +40,11 @@ it.each(PAGES)('%s names only commands, flags, config keys and pages that exist'
     .matchAll(/(?:^|\| )docket ([^#|>\n]*)/gm)) {
     const words = line.replace(/"[^"]*"|'[^']*'/g, 'TEXT').split(/\s+/);
     const path = [createProgram(false)];
-    for (let inner; path.at(-1).commands.length > 0 && /^[a-z]/.test(words[path.length - 1] ?? ''); path.push(inner)) {
-      inner = path.at(-1).commands.find((command) => command.name() === words[path.length - 1]);
-      expect(inner, line).toBeDefined();
+    for (const word of words) {
+      const { commands } = path.at(-1);
+      if (commands.length === 0 || !/^[a-z]/.test(word)) break;
+      path.push(commands.find((command) => command.name() === word));
+      expect(path.at(-1), line).toBeDefined();
     }
     const flags = [...path, ...path.at(-1).commands].flatMap(({ options }) => options.map(({ long }) => long));
     expect(['--help', ...flags], line).toEqual(expect.arrayContaining(words.filter((word) => word.startsWith('--'))));
@@ -55,13 +57,14 @@ it.each(PAGES)('%s names only commands, flags, config keys and pages that exist'
   for (const [, file, anchor] of readFileSync(page, 'utf8').matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
     const target = file ? join(dirname(page), file) : page;
     expect(existsSync(target), target).toBe(true);
+    if (!anchor) continue;
     const anchors = [...readFileSync(target, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
       heading
         .toLowerCase()
         .replace(/[^\w -]/g, '')
         .replaceAll(' ', '-'),
     );
-    if (anchor) expect(anchors, target).toContain(anchor);
+    expect(anchors, target).toContain(anchor);
   }
 });
 
