@@ -43,9 +43,9 @@ export function ensureInstalled() {
 }
 
 function hashSources() {
-  const sources = readdirSync(join(root, 'src'), { recursive: true })
-    .filter((path) => path.endsWith('.ts') && !path.endsWith('.test.ts'))
-    .map((path) => join('src', path));
+  const sources = ['src', 'console']
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(folder, path)))
+    .filter((path) => /\.(tsx?|css|html|svg)$/.test(path) && !path.endsWith('.test.ts'));
   const hash = createHash('sha256');
   for (const path of ['package.json', 'package-lock.json', 'tsdown.config.ts', ...sources.sort()]) {
     hash.update(path).update(readFileSync(join(root, path)));
@@ -59,6 +59,10 @@ export function build() {
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   // By its API, since its command warns about Node 20 on every run.
   run(process.execPath, ['-e', "import('tsdown').then(({ build }) => build({ logLevel: 'error' }))"]);
+  // Under a test runner's or a user's NODE_ENV, React's development build would be shipped.
+  run(process.execPath, tool('vite', 'build', 'console', '--logLevel', 'error'), {
+    env: { ...process.env, NODE_ENV: 'production' },
+  });
   writeFileSync(STAMP, sources);
 }
 

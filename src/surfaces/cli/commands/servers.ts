@@ -3,6 +3,7 @@ import { CLIENT_NAMES } from '../../mcp/clients.ts';
 import { define, handledBy, paged, subcommandsOf, wholeNumber } from './define.ts';
 
 const serving = () => import('../handlers/serve.ts');
+const demo = () => import('../handlers/demo.ts');
 const mcp = () => import('../handlers/mcp.ts');
 const keys = () => import('../handlers/keys.ts');
 const store = () => import('../handlers/store.ts');
@@ -48,6 +49,10 @@ export function addServerCommands(program: Command): void {
   asConsole(define(program, 'ui', 'Open the console on this project, signed in by a one-time link', ['docket ui']))
     .option('--project <dir>', 'the project to build packets from (default: the current folder)')
     .action(handledBy(serving, 'ui'));
+
+  asConsole(define(program, 'demo', 'Open the console on made-up data, with no model', ['docket demo'])).action(
+    handledBy(demo, 'demo'),
+  );
 
   define(program, 'mcp', 'Serve a coding agent over MCP, on stdin and stdout', ['docket mcp --project ~/code/app'])
     .option('--project <dir>', "the project's folder (default: the current one)")

@@ -1,0 +1,82 @@
+import { useMutation } from '@tanstack/react-query';
+import { post } from '../api/request.ts';
+import type { LedgerEntry, LedgerVerdict } from '../api/types.ts';
+import { useAddress } from '../ui/address.ts';
+import { Filters } from '../ui/filters.tsx';
+import { number, plural } from '../ui/format.ts';
+import { Button } from '../ui/forms.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { IdLink, Time } from '../ui/labels.tsx';
+import { Row } from '../ui/layout.tsx';
+import { Paged } from '../ui/lists.tsx';
+import { Empty, Problem } from '../ui/states.tsx';
+
+/** What the subject of an entry is, where it has a view. */
+const SUBJECTS = [
+  [/^packet\./, 'packet'],
+  [/^memory\.(committed|quarantined|promoted|rejected)$/, 'commit'],
+  [/^session\./, 'session'],
+  [/^run\./, 'run'],
+  [/^approval\./, 'approval'],
+] as const;
+
+export function Ledger() {
+  const { type } = useAddress().values;
+  const verify = useMutation({ mutationFn: () => post<LedgerVerdict>('/ledger/verify') });
+  const empty = (
+    <Empty title="No entries">
+      {type
+        ? 'A type is a whole name, such as memory.promoted.'
+        : 'The first packet, commit or session starts the ledger.'}
+    </Empty>
+  );
+  return (
+    <>
+      <Filters fields={{ type: { label: 'Type' } }}>
+        <Button tone="primary" busy={verify.isPending} onClick={() => verify.mutate()}>
+          Verify the ledger
+        </Button>
+      </Filters>
+      <Problem error={verify.error} />
+      {verify.data && <Verdict {...verify.data} />}
+      <Paged<LedgerEntry> path="/ledger" filter={{ type }} empty={empty}>
+        {({ seq, type, subject, caller, at }) => {
+          const kind = SUBJECTS.find(([pattern]) => pattern.test(type))?.[1];
+          return (
+            <Row
+              key={seq}
+              before={<span className="numeric entry">{number(seq)}</span>}
+              title={<span className="mono">{type}</span>}
+              after={<Time at={at} />}
+            >
+              {kind ? <IdLink kind={kind} id={subject} /> : <span className="mono">{subject}</span>}
+              <span>
+                {caller.actor}, by {caller.surface}
+              </span>
+            </Row>
+          );
+        }}
+      </Paged>
+    </>
+  );
+}
+
+const Verdict = ({ size, root, fault }: LedgerVerdict) =>
+  fault ? (
+    <div className="callout danger" role="alert">
+      <div>
+        <strong>The ledger fails at entry {number(fault.seq)}</strong>
+        <p>{fault.message}. Keep this store as it is, and compare it with a backup.</p>
+      </div>
+    </div>
+  ) : (
+    <div className="callout good" role="status">
+      <Icon name="check" />
+      <div className="grow">
+        <strong>The ledger holds: {plural(size, 'entry', 'entries')} checked</strong>
+        <p>
+          Root <span className="mono">{root}</span>
+        </p>
+      </div>
+    </div>
+  );

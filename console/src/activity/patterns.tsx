@@ -1,0 +1,45 @@
+import type { Pattern } from '../api/types.ts';
+import { useAddress } from '../ui/address.ts';
+import { Filters } from '../ui/filters.tsx';
+import { IdLink, Status, Time } from '../ui/labels.tsx';
+import { Row } from '../ui/layout.tsx';
+import { Paged } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
+
+const MEANINGS: Record<Pattern['kind'], string> = {
+  refusal: 'it was blocked or denied',
+  hasty_confirmation: 'approved within a second of the pause',
+  retry_after_refusal: 'much like one that was just refused',
+  low_confidence: 'one of several unsure attempts',
+};
+
+export function Patterns() {
+  const { kind } = useAddress().values;
+  const empty = (
+    <Empty title="No patterns">The guard notes refusals, retries, hasty approvals and unsure attempts here.</Empty>
+  );
+  return (
+    <>
+      <Filters fields={{ kind: { label: 'Kind', among: ['all', ...Object.keys(MEANINGS)] } }} />
+      <Paged<Pattern> path="/patterns" filter={{ kind }} empty={empty}>
+        {({ id, kind, action, actor, runId, details: { approvalId }, createdAt }) => (
+          <Row key={id} title={<span className="mono">{action}</span>} after={<Status is={kind} />}>
+            <span>{MEANINGS[kind]}</span>
+            <span>{actor}</span>
+            {runId && (
+              <span>
+                run <IdLink kind="run" id={runId} />
+              </span>
+            )}
+            {typeof approvalId === 'string' && (
+              <span>
+                approval <IdLink kind="approval" id={approvalId} />
+              </span>
+            )}
+            <Time at={createdAt} />
+          </Row>
+        )}
+      </Paged>
+    </>
+  );
+}

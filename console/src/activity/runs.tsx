@@ -1,0 +1,52 @@
+import type { RunSummary } from '../api/types.ts';
+import { useAddress } from '../ui/address.ts';
+import { Filters } from '../ui/filters.tsx';
+import { shortId } from '../ui/format.ts';
+import { Badge, placeOf, Status, Time } from '../ui/labels.tsx';
+import { Row } from '../ui/layout.tsx';
+import { Paged } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
+
+const STATUSES = [
+  'running',
+  'done',
+  'planned',
+  'waiting',
+  'resumed',
+  'refused',
+  'failed',
+  'cancelled',
+] satisfies RunSummary['status'][];
+
+export function Runs() {
+  const { status, kind } = useAddress().values;
+  const empty = (
+    <Empty title={status || kind ? 'No run matches' : 'No runs yet'}>
+      Each <code>docket ask</code>, <code>chat</code>, <code>code</code> and tool call leaves one here.
+    </Empty>
+  );
+  return (
+    <>
+      <Filters fields={{ status: { label: 'Status', among: ['all', ...STATUSES] }, kind: { label: 'Kind' } }} />
+      <Paged<RunSummary> path="/runs" filter={{ status, kind }} empty={empty}>
+        {({ id, prompt, kind, status, escalated, startedAt }) => (
+          <Row
+            key={id}
+            to={placeOf('run', id)}
+            title={prompt || `Run ${shortId(id)}`}
+            after={
+              <>
+                {escalated && <Badge tone="warning">escalated</Badge>}
+                <Status is={status} />
+              </>
+            }
+          >
+            <span className="mono">{shortId(id)}</span>
+            <span>{kind}</span>
+            <Time at={startedAt} />
+          </Row>
+        )}
+      </Paged>
+    </>
+  );
+}

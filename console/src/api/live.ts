@@ -1,0 +1,38 @@
+import { useEffect, useState } from 'react';
+import { refresh, signOutOn } from './queries.ts';
+import { get } from './request.ts';
+
+const PAUSE = 2000;
+/** On a store that never rests, a console takes no more than a tenth of the server's time. */
+const REST_FACTOR = 9;
+const LONGEST_PAUSE = 30_000;
+
+/** Refreshes the views whenever the ledger moves. Says whether the server answers. */
+export function useLiveUpdates(): boolean {
+  const [isLive, setLive] = useState(true);
+  useEffect(() => {
+    const stop = new AbortController();
+    let seen: number | null | undefined;
+    const poll = async () => {
+      if (stop.signal.aborted) return;
+      const start = performance.now();
+      try {
+        if (!document.hidden || seen === undefined) {
+          const { seq } = await get<{ seq: number }>('/ledger/latest', stop.signal);
+          setLive(true);
+          if (seen !== undefined && seen !== seq) await refresh();
+          seen = seq;
+        }
+      } catch (error) {
+        if (stop.signal.aborted) return;
+        seen = null;
+        setLive(false);
+        signOutOn(error);
+      }
+      setTimeout(poll, Math.min(LONGEST_PAUSE, Math.max(PAUSE, (performance.now() - start) * REST_FACTOR)));
+    };
+    poll();
+    return () => stop.abort();
+  }, []);
+  return isLive;
+}

@@ -1,0 +1,30 @@
+import type { CommitSummary } from '../api/types.ts';
+import { useAddress } from '../ui/address.ts';
+import { Filters } from '../ui/filters.tsx';
+import { Paged } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
+import { CommitRow } from './commit-row.tsx';
+
+export function History() {
+  const { status, target } = useAddress().values;
+  const empty = (
+    <Empty title="No commits here">
+      {status || target
+        ? 'Clear the filters to see the applied ones.'
+        : 'Edit a block, and its commit starts the history.'}
+    </Empty>
+  );
+  return (
+    <>
+      <Filters
+        fields={{
+          status: { label: 'Status', among: ['committed', 'quarantined', 'rejected'] },
+          target: { label: 'Block or item id' },
+        }}
+      />
+      <Paged<CommitSummary> path="/memory/commits" filter={{ status, target }} empty={empty}>
+        {(commit) => <CommitRow key={commit.id} commit={commit} />}
+      </Paged>
+    </>
+  );
+}

@@ -1,0 +1,152 @@
+import { Link, useParams } from 'react-router';
+import { homeOf } from '../api/profile.ts';
+import { useGet } from '../api/queries.ts';
+import { route } from '../api/request.ts';
+import type { Blame, MemoryItem } from '../api/types.ts';
+import { useMe } from '../shell/me.ts';
+import { firstLine, shortId } from '../ui/format.ts';
+import { Badge, IdLink, placeOf, placeOfMessage, Time, TrustBadge } from '../ui/labels.tsx';
+import { Card, Facts, Header, Row } from '../ui/layout.tsx';
+import { Rows } from '../ui/lists.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { StoredText } from '../ui/text.tsx';
+import { ImpactOf } from './impact.tsx';
+
+type Snapshot = NonNullable<Blame['history'][number]['value']>;
+
+const MOST_ORIGINS = 20;
+
+/** By its history, which a deleted item still has. */
+export function ItemView() {
+  const { id = '' } = useParams();
+  const blame = useGet<Blame>(route`/memory/blame/${id}`);
+  return (
+    <>
+      <Header title={`Item ${shortId(id)}`} trail={['/memory/items', 'Memory', shortId(id)]} />
+      {blame.isError ? <Inherited id={id} /> : <Loaded query={blame}>{(blame) => <OwnItem {...blame} />}</Loaded>}
+    </>
+  );
+}
+
+function OwnItem({ target, history }: Blame) {
+  const newestFirst = history.toReversed();
+  const [latest] = newestFirst;
+  const value = newestFirst.find(({ value }) => value)?.value;
+  return (
+    <>
+      {latest && !latest.value && (
+        <div className="callout warning">
+          <p>
+            This item was{' '}
+            {latest.supersededBy ? (
+              <>
+                superseded by <IdLink kind="item" id={latest.supersededBy} />
+              </>
+            ) : (
+              'deleted'
+            )}{' '}
+            in commit <IdLink kind="commit" id={latest.commitId} />, and gets into no more packets.
+          </p>
+        </div>
+      )}
+      {value && <Value {...value} />}
+      <Card title="Versions">
+        <Rows of={newestFirst}>
+          {({ version, commitId, value }) => (
+            <Row
+              key={version}
+              to={placeOf('commit', commitId)}
+              title={value ? firstLine(value.content) : 'Removed'}
+              after={<Badge>version {version}</Badge>}
+            >
+              <span className="mono">{shortId(commitId)}</span>
+              {value && <span>{value.provenance.actor}</span>}
+            </Row>
+          )}
+        </Rows>
+      </Card>
+      <ImpactOf target={`item:${target}`} />
+    </>
+  );
+}
+
+function Inherited({ id }: { id: string }) {
+  const { prefix } = useMe();
+  return (
+    <Loaded query={useGet<MemoryItem>(route`/memory/items/${id}`)}>
+      {({ profile, content }) => (
+        <Card
+          title={`Inherited from ${profile}`}
+          aside={
+            prefix !== null &&
+            profile.startsWith(prefix) && <a href={homeOf(profile) + route`memory/items/${id}`}>Open it there</a>
+          }
+        >
+          <div className="padded">
+            <StoredText text={content} />
+          </div>
+        </Card>
+      )}
+    </Loaded>
+  );
+}
+
+function Value({ title, content, provenance, ...item }: Snapshot) {
+  const { actor, role, trust, commitId, sessionId, promotedBy, derivedFrom } = provenance;
+  const origins = derivedFrom.slice(0, MOST_ORIGINS).map((id) =>
+    id.includes(':') ? (
+      <Link key={id} to={placeOfMessage(id)}>
+        message {id.split(':')[1]}
+      </Link>
+    ) : (
+      <IdLink key={id} kind="item" id={id} />
+    ),
+  );
+  return (
+    <div className="halves">
+      <Card
+        title={title ?? 'Content'}
+        aside={
+          <>
+            {item.pinned && <Badge tone="info">pinned</Badge>}
+            <Badge>{item.tier}</Badge>
+          </>
+        }
+      >
+        <div className="padded ruled grow">
+          <StoredText text={content} />
+        </div>
+        <div className="padded">
+          <Facts
+            of={{
+              Key: item.key,
+              Tags: item.tags.join(', '),
+              Namespace: item.namespace,
+              Confidence: item.confidence,
+              Expires: item.expiresAt && <Time at={item.expiresAt} />,
+            }}
+          />
+        </div>
+      </Card>
+      <Card title="Provenance" aside={<TrustBadge trust={trust} />}>
+        <div className="padded">
+          <Facts
+            of={{
+              'Written by': actor === role ? actor : `${actor} (${role})`,
+              Written: <Time at={item.updatedAt} />,
+              Commit: <IdLink kind="commit" id={commitId} />,
+              Session: sessionId && <IdLink kind="session" id={sessionId} />,
+              'Promoted by': promotedBy,
+              'Made from': origins.length > 0 && (
+                <span className="meta">
+                  {origins}
+                  {derivedFrom.length > MOST_ORIGINS && <span>and {derivedFrom.length - MOST_ORIGINS} more</span>}
+                </span>
+              ),
+            }}
+          />
+        </div>
+      </Card>
+    </div>
+  );
+}

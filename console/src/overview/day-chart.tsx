@@ -1,0 +1,67 @@
+import { useState } from 'react';
+
+const dayName = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
+const nameOf = (date: string) => dayName.format(new Date(date));
+
+/** A round top for the axis, whose half is whole too. */
+function ceilingOf(largest: number): number {
+  const power = 10 ** Math.floor(Math.log10(Math.max(2, largest)));
+  return power * ([2, 4, 6, 8].find((step) => step * power >= largest) ?? 10);
+}
+
+interface Props {
+  title: string;
+  /** The figure for the whole period. */
+  total: string;
+  note: string;
+  days: { date: string; value: number }[];
+  format(value: number): string;
+  colour: number;
+}
+
+export function DayChart({ title, total, note, days, format, colour }: Props) {
+  const [pointed, setPointed] = useState<number>();
+  const top = ceilingOf(Math.max(...days.map(({ value }) => value)));
+  const day = pointed === undefined ? undefined : days[pointed];
+  const slot = 100 / days.length;
+  const inWords = days.flatMap(({ date, value }) => (value ? `${nameOf(date)}: ${format(value)}` : []));
+  return (
+    <section className={`card chart colour-${colour}`}>
+      <h2>{title}</h2>
+      <p className="figure">
+        {day ? format(day.value) : total} <small>{day ? `on ${nameOf(day.date)}` : note}</small>
+      </p>
+      <div className="plot">
+        <div className="axis-y" aria-hidden="true">
+          <span>{format(top)}</span>
+          <span>{format(top / 2)}</span>
+          <span>0</span>
+        </div>
+        <svg
+          role="img"
+          aria-label={`${title} by day. ${inWords.join('; ') || 'None'}`}
+          onPointerLeave={() => setPointed(undefined)}
+        >
+          {['0%', '50%', '100%'].map((y) => (
+            <line key={y} x2="100%" y1={y} y2={y} />
+          ))}
+          {days.map(({ date, value }, index) => (
+            <g key={date} onPointerEnter={() => setPointed(index)}>
+              <rect className="slot" x={`${index * slot}%`} width={`${slot}%`} height="100%" />
+              <rect
+                x={`${(index + 0.18) * slot}%`}
+                y={`${100 - (100 * value) / top}%`}
+                width={`${slot * 0.64}%`}
+                height={`${(100 * value) / top}%`}
+                rx="2"
+              />
+            </g>
+          ))}
+        </svg>
+        <div className="axis-x" aria-hidden="true">
+          {[days[0], days.at(-1)].map((end) => end && <span key={end.date}>{nameOf(end.date)}</span>)}
+        </div>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,45 @@
+import { Link } from 'react-router';
+import { useGet } from '../api/queries.ts';
+import { route } from '../api/request.ts';
+import type { MemoryItem, Stats } from '../api/types.ts';
+import { placeOfImpact } from '../memory/impact.tsx';
+import { firstLine, number, shortId } from '../ui/format.ts';
+import { placeOf } from '../ui/labels.tsx';
+import { Card, Gauge } from '../ui/layout.tsx';
+import { Empty } from '../ui/states.tsx';
+
+export const TopSources = ({ sources }: Pick<Stats, 'sources'>) => (
+  <Card title="Most used sources" aside="Uses">
+    {sources.length === 0 ? (
+      <Empty title="No sources yet">Files and memory items show here once packets hold them.</Empty>
+    ) : (
+      <ol className="ranking">
+        {sources.map(({ source, uses }) => (
+          <li key={source}>
+            <Source name={source} />
+            <span className="numeric">{number(uses)}</span>
+            <Gauge value={uses} of={sources[0]?.uses ?? uses} />
+          </li>
+        ))}
+      </ol>
+    )}
+  </Card>
+);
+
+function Source({ name }: { name: string }) {
+  const item = /^memory ([0-9a-f]{24})$/.exec(name)?.[1];
+  if (item) return <ItemName id={item} />;
+  const isFile = !/^(memory|artifact|upload) |#\d+$/.test(name);
+  return isFile ? (
+    <Link className="mono" to={placeOfImpact(`file:${name}`)} title={name}>
+      {name}
+    </Link>
+  ) : (
+    <span>{name}</span>
+  );
+}
+
+function ItemName({ id }: { id: string }) {
+  const { data: item } = useGet<MemoryItem>(route`/memory/items/${id}`);
+  return <Link to={placeOf('item', id)}>{item ? (item.title ?? firstLine(item.content)) : `Item ${shortId(id)}`}</Link>;
+}

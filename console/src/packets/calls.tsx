@@ -1,0 +1,48 @@
+import type { ModelCall } from '../api/types.ts';
+import { duration, number } from '../ui/format.ts';
+import { Badge, Status, Time } from '../ui/labels.tsx';
+import { Card } from '../ui/layout.tsx';
+import { Empty } from '../ui/states.tsx';
+import { StoredText } from '../ui/text.tsx';
+
+export function Calls({ calls }: { calls: ModelCall[] }) {
+  if (calls.length === 0)
+    return (
+      <Empty title="Docket has sent this packet to no model">
+        Calls by <code>docket ask</code>, a chat or <code>models.complete</code> show here with their replies.
+      </Empty>
+    );
+  return calls.map(({ id, model, remote, status, usage, milliseconds, createdAt, text, toolCalls, problem }) => (
+    <Card
+      key={id}
+      title={
+        <>
+          {model} <Status is={status} />{' '}
+          <Badge tone={remote ? 'warning' : 'plain'}>{remote ? 'remote' : 'local'}</Badge>
+        </>
+      }
+      aside={
+        <>
+          {usage.inputTokens !== null && <span>{number(usage.inputTokens)} tokens in</span>}
+          {usage.outputTokens !== null && <span>{number(usage.outputTokens)} out</span>}
+          {milliseconds !== null && <span>{duration(milliseconds)}</span>}
+          <Time at={createdAt} />
+        </>
+      }
+    >
+      <div className="stack padded">
+        {problem && <p className="callout danger">{problem}</p>}
+        {text && <StoredText text={text} />}
+        <ToolCalls calls={toolCalls} />
+        {!problem && !text && toolCalls.length === 0 && <p className="muted">No reply was recorded.</p>}
+      </div>
+    </Card>
+  ));
+}
+
+export const ToolCalls = ({ calls }: { calls: ModelCall['toolCalls'] }) =>
+  calls.map((call) => (
+    <div key={call.id} className="inset">
+      <StoredText mono text={`${call.name}(${call.arguments})`} first={1000} />
+    </div>
+  ));

@@ -1,0 +1,44 @@
+import type { Exclusion, PacketItem } from '../api/types.ts';
+import { placeOfImpact } from '../memory/impact.tsx';
+import { capitalised, shortId } from '../ui/format.ts';
+import { placeOf, placeOfMessage } from '../ui/labels.tsx';
+
+type Origin = PacketItem | Exclusion;
+
+export function nameOf({ kind, path, startLine, endLine, id }: Origin): string {
+  if (path) return startLine ? `${path}:${startLine}–${endLine ?? startLine}` : path;
+  if (!id) return capitalised(kind);
+  if (kind === 'memory') return `Item ${shortId(id)}`;
+  return kind === 'message' ? `Message ${id.split(':')[1]} of ${shortId(id)}` : id;
+}
+
+export function linkOf({ kind, path, id }: Origin): [to: string, label: string] | undefined {
+  if (path) return [placeOfImpact(`file:${path}`), 'Packets with this file'];
+  if (kind === 'block') return ['/memory', 'Open the block'];
+  if (id && kind === 'memory') return [placeOf('item', id), 'Open the item'];
+  return id && kind === 'message' ? [placeOfMessage(id), 'Open the message'] : undefined;
+}
+
+const SECTIONS: Record<string, [title: string, colour: number]> = {
+  instructions: ['Instructions', 7],
+  tools: ['Tools', 6],
+  blocks: ['Memory blocks', 2],
+  working: ['Working memory', 5],
+  memory: ['Memory', 3],
+  tree: ['Project outline', 6],
+  diff: ['Changes', 5],
+  code: ['Code', 1],
+  recalled: ['Recalled messages', 6],
+  recent: ['Recent messages', 4],
+  steps: ['Steps so far', 5],
+  task: ['Task', 7],
+};
+
+/** A section has one colour in every packet. */
+export function sectionOf(name: string): { title: string; colour: string } {
+  const [title, colour] = Object.hasOwn(SECTIONS, name) ? (SECTIONS[name] ?? []) : [];
+  return {
+    title: title ?? capitalised(name.replaceAll('-', ' ')),
+    colour: `colour-${colour ?? 1 + (name.length % 6)}`,
+  };
+}

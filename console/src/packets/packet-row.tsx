@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import type { PacketSummary } from '../api/types.ts';
+import { number, plural, shortId } from '../ui/format.ts';
+import { Badge, placeOf, Status, Time } from '../ui/labels.tsx';
+import { Gauge, Row } from '../ui/layout.tsx';
+
+export function PacketRow({ packet, before }: { packet: PacketSummary; before?: ReactNode }) {
+  const { id, summary, taskType, actor, createdAt, redactions, privacy, tokens, maxTokens } = packet;
+  const after = (
+    <>
+      {redactions > 0 && <Badge tone="info">{plural(redactions, 'secret')} masked</Badge>}
+      {privacy === 'remote_allowed' && <Status is={privacy} />}
+      <span className="usage">
+        <span>
+          <b>{number(tokens)}</b> {maxTokens > 0 ? `/ ${number(maxTokens)}` : 'tokens'}
+        </span>
+        {maxTokens > 0 && <Gauge value={tokens} of={maxTokens} />}
+      </span>
+    </>
+  );
+  return (
+    <Row title={summary || `Packet ${shortId(id)}`} to={placeOf('packet', id)} before={before} after={after}>
+      <span className="mono">{shortId(id)}</span>
+      <span>{taskType}</span>
+      <span>{actor}</span>
+      <Time at={createdAt} />
+    </Row>
+  );
+}

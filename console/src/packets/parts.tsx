@@ -1,0 +1,106 @@
+import { Fragment, useRef } from 'react';
+import { Link } from 'react-router';
+import type { Packet, PacketItem, Part } from '../api/types.ts';
+import { useAddress } from '../ui/address.ts';
+import { capitalised, firstLine, inWords, number } from '../ui/format.ts';
+import { IdLink, TrustBadge } from '../ui/labels.tsx';
+import { Card, Facts, Gauge } from '../ui/layout.tsx';
+import { useBounded } from '../ui/lists.tsx';
+import { Listing } from '../ui/text.tsx';
+import { linkOf, nameOf, sectionOf } from './origin.ts';
+
+interface Piece {
+  index: number;
+  part: Part;
+  /** What was given, and not retrieved, is no item. */
+  item: PacketItem | undefined;
+}
+
+function titleOf({ part, item }: Piece): string {
+  if (item && item.kind !== 'memory' && item.kind !== 'message') return nameOf(item);
+  return firstLine(part.body) || capitalised(inWords(part.kind));
+}
+
+/** The packet as a tree of its sections and parts, beside the part that is chosen. */
+export function Parts({ packet: { parts, items } }: { packet: Packet }) {
+  const { values, linkWith } = useAddress();
+  const itemAt = new Map(items.map((item) => [item.part, item]));
+  const pieces = parts.map((part, index): Piece => ({ index, part, item: itemAt.get(index) }));
+  const chosen = pieces[Number(values.part ?? items.find(({ path }) => path)?.part)] ?? pieces[0];
+  const [shown, more] = useBounded(pieces, 200);
+  const detail = useRef<HTMLDivElement>(null);
+  return (
+    <div className="split">
+      <nav className="card tree" aria-label="Parts">
+        <div className="tree-columns" aria-hidden="true">
+          <span>In the order of the text</span>
+          <span>Score</span>
+          <span>Tokens</span>
+        </div>
+        {shown.map((piece) => {
+          const { index, part, item } = piece;
+          const { title, colour } = sectionOf(part.section);
+          return (
+            <Fragment key={index}>
+              {parts[index - 1]?.section !== part.section && (
+                <h2 className={colour}>
+                  <i className="swatch" /> {title}
+                </h2>
+              )}
+              <Link
+                replace
+                className={colour}
+                to={linkWith({ part: String(index) })}
+                aria-current={piece === chosen ? 'true' : undefined}
+                onClick={() => detail.current?.scrollIntoView({ block: 'nearest' })}
+              >
+                <span className={item?.path ? 'mono' : undefined}>{titleOf(piece)}</span>
+                <span className="score">
+                  {item && (
+                    <>
+                      <Gauge value={item.score} of={1} /> {item.score.toFixed(2)}
+                    </>
+                  )}
+                </span>
+                <span className="numeric">{item && number(item.tokens)}</span>
+              </Link>
+            </Fragment>
+          );
+        })}
+        {more}
+      </nav>
+      <div ref={detail} className="beside">
+        {chosen && <PieceDetail key={chosen.index} piece={chosen} />}
+      </div>
+    </div>
+  );
+}
+
+function PieceDetail({ piece: { part, item } }: { piece: Piece }) {
+  const link = item && linkOf(item);
+  return (
+    <Card
+      title={item ? <span className={item.path && 'mono'}>{nameOf(item)}</span> : capitalised(inWords(part.kind))}
+      aside={
+        <>
+          {link && <Link to={link[0]}>{link[1]}</Link>}
+          <TrustBadge trust={part.trust} />
+        </>
+      }
+    >
+      <div className="padded ruled">
+        <Facts
+          of={{
+            'Why it is in': item?.reason ?? 'It was given with the task.',
+            Score: item && `${item.score.toFixed(2)} within its section`,
+            Symbols: item?.symbols?.join(', '),
+            'Written by': item?.commitId && <IdLink kind="commit" id={item.commitId} />,
+            Role: !item && part.role,
+            Tool: part.tool?.name,
+          }}
+        />
+      </div>
+      <Listing text={part.body} firstLine={item?.startLine} />
+    </Card>
+  );
+}

@@ -1,0 +1,27 @@
+import { Link } from 'react-router';
+import type { Receipt } from '../api/types.ts';
+import { placeOfImpact } from '../memory/impact.tsx';
+import { plural } from '../ui/format.ts';
+import { Card, Row } from '../ui/layout.tsx';
+import { Rows } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
+
+export const Redactions = ({ receipt: { redactions } }: { receipt: Receipt }) =>
+  redactions.length === 0 ? (
+    <Empty title="No secret was detected">Detection goes by shape and by name. Read the exact text to be sure.</Empty>
+  ) : (
+    <Card title="Masked secrets" aside="Only their fingerprints are stored">
+      <Rows of={redactions}>
+        {({ kind, fingerprint, count }) => (
+          <Row
+            key={fingerprint}
+            title={kind}
+            after={<Link to={placeOfImpact(`secret:${fingerprint}`)}>Packets with this secret</Link>}
+          >
+            <span className="mono">{fingerprint}</span>
+            <span>masked in {plural(count, 'place')}</span>
+          </Row>
+        )}
+      </Rows>
+    </Card>
+  );

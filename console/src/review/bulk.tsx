@@ -1,0 +1,113 @@
+import { useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import { useChange } from '../api/queries.ts';
+import { get, hasCode, route } from '../api/request.ts';
+import type { Approval } from '../api/types.ts';
+import { Flagged, titleOf } from '../memory/commit-row.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { plural } from '../ui/format.ts';
+import { Button, submitted } from '../ui/forms.tsx';
+import { Badge, Status, TrustBadge } from '../ui/labels.tsx';
+import { notify } from '../ui/notices.tsx';
+import { Loaded, Problem } from '../ui/states.tsx';
+import { StoredText } from '../ui/text.tsx';
+import { decide } from './decide.ts';
+import { Passphrase } from './passphrase.tsx';
+import { usePause } from './pause.ts';
+import type { Entry } from './waiting.ts';
+
+export interface BulkRequest {
+  entries: Entry[];
+  isYes: boolean;
+}
+
+interface Props extends BulkRequest {
+  onClose(): void;
+  onDone(): void;
+}
+
+export function Bulk(props: Props) {
+  const { entries, isYes, onClose } = props;
+  const toOpen = isYes ? entries.filter(({ kind }) => kind === 'approvals').map(({ id }) => id) : [];
+  // Opening an approval starts its pause, so deciding in bulk is no way around it.
+  const opened = useQuery({
+    queryKey: ['/approvals', toOpen],
+    queryFn: () => Promise.all(toOpen.map((id) => get<Approval>(route`/approvals/${id}`))),
+  });
+  const counted = (kind: Entry['kind'], verb: string, noun: string) => {
+    const { length } = entries.filter((entry) => entry.kind === kind);
+    return length > 0 ? [`${verb} ${plural(length, noun)}`] : [];
+  };
+  const title = [
+    ...counted('approvals', isYes ? 'Approve' : 'Deny', 'action'),
+    ...counted('commits', isYes ? 'Promote' : 'Reject', 'commit'),
+  ].join(' · ');
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Loaded query={opened}>{(approvals) => <Confirmation {...props} approvals={approvals} />}</Loaded>
+    </Dialog>
+  );
+}
+
+function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { approvals: Approval[] }) {
+  const secondsLeft = usePause(Math.max(0, ...approvals.map(({ pauseSeconds }) => pauseSeconds)));
+  const [outcomes, setOutcomes] = useState<Record<string, Error | 'done'>>({});
+  const work = useChange(async (passphrase: string | undefined) => {
+    let hasFailed = false;
+    // Oldest first, as they were proposed.
+    for (const entry of entries.toReversed().filter(({ id }) => outcomes[id] !== 'done')) {
+      const outcome = await decide(entry, isYes, passphrase).then(
+        () => 'done' as const,
+        (error: Error) => error,
+      );
+      setOutcomes((known) => ({ ...known, [entry.id]: outcome }));
+      hasFailed ||= outcome !== 'done';
+      // A wrong passphrase would cost every other approval one of its tries.
+      if (hasCode(outcome, 'forbidden')) break;
+    }
+    if (hasFailed) return;
+    notify(`${isYes ? 'Accepted' : 'Refused'} ${entries.length}.`);
+    onDone();
+    onClose();
+  });
+  return (
+    <form className="stack" onSubmit={submitted((field) => work.mutate(field('passphrase') || undefined))}>
+      <ul className="rows card">
+        {entries.map((entry) => {
+          const outcome = outcomes[entry.id];
+          return (
+            <li key={entry.id} className="row">
+              <div className="row-main">
+                {entry.kind === 'commits' ? (
+                  titleOf(entry.commit)
+                ) : (
+                  <StoredText mono text={entry.approval.description} />
+                )}
+                {outcome instanceof Error && <Problem error={outcome} />}
+              </div>
+              <div className="row-after">
+                {entry.kind === 'commits' ? (
+                  <>
+                    <Flagged commit={entry.commit} />
+                    <TrustBadge trust={entry.commit.trust} />
+                  </>
+                ) : (
+                  <Status is={entry.approval.level} />
+                )}
+                {outcome === 'done' && <Badge tone="good">done</Badge>}
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+      {approvals.some(({ needsPassphrase }) => needsPassphrase) && <Passphrase />}
+      <div className="actions">
+        <Button onClick={onClose}>{work.isIdle ? 'Cancel' : 'Close'}</Button>
+        <Button type="submit" tone={isYes ? 'primary' : 'danger'} disabled={secondsLeft > 0} busy={work.isPending}>
+          {isYes ? 'Accept all' : 'Refuse all'}
+          {secondsLeft > 0 && ` in ${secondsLeft} s`}
+        </Button>
+      </div>
+    </form>
+  );
+}

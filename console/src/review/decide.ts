@@ -1,0 +1,11 @@
+import { post, route } from '../api/request.ts';
+import type { Entry } from './waiting.ts';
+
+export function decide(
+  { kind, id }: Pick<Entry, 'kind' | 'id'>,
+  isYes: boolean,
+  passphrase?: string,
+): Promise<unknown> {
+  if (kind === 'commits') return post(route`/memory/commits/${id}/${isYes ? 'promote' : 'reject'}`);
+  return isYes ? post(route`/approvals/${id}/approve`, { passphrase }) : post(route`/approvals/${id}/deny`);
+}

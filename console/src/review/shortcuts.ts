@@ -1,0 +1,20 @@
+import { useEffect, useEffectEvent } from 'react';
+
+const TYPED_INTO = 'textarea, select, input:not([type=checkbox])';
+const MAY_REPEAT = ['j', 'k'];
+
+/** Single keys, unless a field or a dialog has the keyboard. A key that is held down decides nothing twice. */
+export function useShortcuts(actions: Record<string, (() => void) | false | undefined>): void {
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    const { key, target, repeat, ctrlKey, metaKey, altKey } = event;
+    const action = actions[key];
+    if (!action || ctrlKey || metaKey || altKey || (repeat && !MAY_REPEAT.includes(key))) return;
+    if (document.querySelector('dialog[open]') || (target instanceof Element && target.matches(TYPED_INTO))) return;
+    event.preventDefault();
+    action();
+  });
+  useEffect(() => {
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, []);
+}

@@ -1,0 +1,32 @@
+import { useGet } from '../api/queries.ts';
+import { route } from '../api/request.ts';
+import type { Approval, CommitSummary, Page } from '../api/types.ts';
+
+export type Entry = { id: string } & (
+  | { kind: 'commits'; commit: CommitSummary }
+  | { kind: 'approvals'; approval: Approval }
+);
+
+export const placeOfEntry = ({ kind, id }: Entry): string => route`/review/${kind}/${id}`;
+
+/** A page of each. Approvals come first, since they expire. */
+export function useWaiting(cursors: { commits?: string; approvals?: string } = {}) {
+  const approvals = useGet<Page<Approval>>('/approvals', { status: 'pending', cursor: cursors.approvals });
+  const commits = useGet<Page<CommitSummary>>('/memory/commits', { status: 'quarantined', cursor: cursors.commits });
+  const entries: Entry[] = [
+    ...(approvals.data?.items ?? [])
+      .filter(({ status }) => status === 'pending')
+      .map((approval) => ({ kind: 'approvals' as const, id: approval.id, approval })),
+    ...(commits.data?.items ?? []).map((commit) => ({ kind: 'commits' as const, id: commit.id, commit })),
+  ];
+  const next = { approvals: approvals.data?.nextCursor ?? null, commits: commits.data?.nextCursor ?? null };
+  return {
+    entries,
+    next,
+    count: entries.length > 0 ? `${entries.length}${next.approvals || next.commits ? '+' : ''}` : undefined,
+    isPending: approvals.isPending || commits.isPending,
+    isFetching: approvals.isFetching || commits.isFetching,
+    error: approvals.error ?? commits.error,
+    retry: () => Promise.all([approvals.refetch(), commits.refetch()]),
+  };
+}

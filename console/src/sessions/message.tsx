@@ -1,0 +1,76 @@
+import { Link } from 'react-router';
+import type { Message, UsedSource } from '../api/types.ts';
+import { placeOfImpact } from '../memory/impact.tsx';
+import { ToolCalls } from '../packets/calls.tsx';
+import { capitalised, shortId } from '../ui/format.ts';
+import { Icon } from '../ui/icon.tsx';
+import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
+import { useBounded } from '../ui/lists.tsx';
+import { StoredText } from '../ui/text.tsx';
+
+type Shown = Omit<Message, 'id' | 'sessionId' | 'localOnly'> & Partial<Pick<Message, 'localOnly'>>;
+
+export function MessageCard({ message }: { message: Shown }) {
+  const { seq, role, name, content, toolCalls, usedSources, trust, createdAt, localOnly, erased } = message;
+  return (
+    <article className={`card message ${role}`} aria-label={`Message ${seq}`}>
+      <div className="meta">
+        <b>{name ?? capitalised(role)}</b>
+        {name && <span>{role}</span>}
+        <Time at={createdAt} />
+        {trust === 'external' && <TrustBadge trust={trust} />}
+        {localOnly && <Badge>local only</Badge>}
+        {erased && <Badge tone="danger">erased</Badge>}
+        <span className="seq">#{seq}</span>
+      </div>
+      {content && <StoredText text={content} mono={role === 'tool'} first={role === 'tool' ? 1000 : 4000} />}
+      <ToolCalls calls={toolCalls} />
+      {usedSources.length > 0 && <Sources sources={usedSources} />}
+    </article>
+  );
+}
+
+function Sources({ sources }: { sources: UsedSource[] }) {
+  const packetsFirst = sources.toSorted((a, b) => Number(b.type === 'packet') - Number(a.type === 'packet'));
+  const [shown, more] = useBounded(packetsFirst, 12);
+  return (
+    <div className="sources">
+      <span className="muted">Sources</span>
+      {shown.map((source) => {
+        const [label, to] = describe(source);
+        return to ? (
+          <Link key={source.hash} className={`chip ${source.type}`} to={to}>
+            {source.type === 'packet' && <Icon name="packet" />}
+            {label}
+          </Link>
+        ) : (
+          <span key={source.hash} className="chip">
+            {label}
+          </span>
+        );
+      })}
+      {more}
+    </div>
+  );
+}
+
+/** A stored address is never a link: only views of this console are. */
+function describe(source: UsedSource): [label: string, to?: string] {
+  switch (source.type) {
+    case 'packet':
+      return [`packet ${shortId(source.id)}`, placeOf('packet', source.id)];
+    case 'file': {
+      const lines = source.startLine ? `:${source.startLine}–${source.endLine ?? source.startLine}` : '';
+      return [source.path + lines, placeOfImpact(`file:${source.path}`)];
+    }
+    case 'memory':
+      return /^[0-9a-f]{24}$/.test(source.id)
+        ? [`item ${shortId(source.id)}`, placeOf('item', source.id)]
+        : [source.id, '/memory'];
+    case 'github_issue':
+    case 'github_pull_request':
+      return [`${source.repository}#${source.number} ${source.title ?? ''}`];
+    default:
+      return [`${source.type} ${source.name ?? source.id}`];
+  }
+}

@@ -1,0 +1,109 @@
+import { useQuery } from '@tanstack/react-query';
+import { Outlet, useNavigate } from 'react-router';
+import { useChange } from '../api/queries.ts';
+import { post } from '../api/request.ts';
+import type { MessageMatch, Session } from '../api/types.ts';
+import { useMe } from '../shell/me.ts';
+import { useAddress } from '../ui/address.ts';
+import { Filters } from '../ui/filters.tsx';
+import { plural, shortId } from '../ui/format.ts';
+import { Button } from '../ui/forms.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Badge, placeOf, placeOfMessage, Time } from '../ui/labels.tsx';
+import { Header, Row, Tabs } from '../ui/layout.tsx';
+import { Paged } from '../ui/lists.tsx';
+import { Empty, Loaded, Problem } from '../ui/states.tsx';
+
+const TABS = [
+  { to: '/sessions', label: 'Conversations' },
+  { to: '/sessions/packs', label: 'Context packs' },
+];
+
+export const titleOf = ({ id, title }: Session): string => title || `Session ${shortId(id)}`;
+
+export function Sessions() {
+  const { canWrite, projects } = useMe();
+  const navigate = useNavigate();
+  const create = useChange(async () => {
+    const { id } = await post<Session>('/sessions', { project: projects.length === 1 ? projects[0] : undefined });
+    navigate(placeOf('session', id));
+  });
+  return (
+    <>
+      <Header
+        title="Sessions"
+        actions={
+          canWrite && (
+            <Button tone="primary" busy={create.isPending} onClick={() => create.mutate()}>
+              New session
+            </Button>
+          )
+        }
+      >
+        Conversations, with what each reply was based on.
+      </Header>
+      <Problem error={create.error} />
+      <Tabs label="Sessions" tabs={TABS} />
+      <Outlet />
+    </>
+  );
+}
+
+export function SessionList() {
+  const { q } = useAddress().values;
+  const empty = (
+    <Empty title="No sessions yet">
+      Start one with <code>docket chat</code>, or bring some in with <code>docket session import</code>.
+    </Empty>
+  );
+  return (
+    <>
+      <Filters verb="Search" fields={{ q: { label: 'Words in a message', type: 'search' } }} />
+      {q ? (
+        <Matches query={q} />
+      ) : (
+        <Paged<Session> path="/sessions" empty={empty}>
+          {(session) => (
+            <Row
+              key={session.id}
+              to={placeOf('session', session.id)}
+              title={titleOf(session)}
+              before={<Icon name="session" />}
+              after={session.closedAt && <Badge>closed</Badge>}
+            >
+              <span className="mono">{shortId(session.id)}</span>
+              <span>{plural(session.messages, 'message')}</span>
+              <Time at={session.updatedAt} />
+            </Row>
+          )}
+        </Paged>
+      )}
+    </>
+  );
+}
+
+function Matches({ query }: { query: string }) {
+  const matches = useQuery({
+    queryKey: ['/sessions/search', query],
+    queryFn: () => post<MessageMatch[]>('/sessions/search', { query, limit: 50 }),
+  });
+  return (
+    <Loaded query={matches}>
+      {(found) =>
+        found.length === 0 ? (
+          <Empty title="No message matches">Search goes by words. Try others.</Empty>
+        ) : (
+          <ul className="rows card">
+            {found.map(({ id, excerpt, name, role, sessionId, createdAt }) => (
+              <Row key={id} to={placeOfMessage(id)} title={excerpt}>
+                <span className="mono">{shortId(sessionId)}</span>
+                <span>{name ?? role}</span>
+                <Time at={createdAt} />
+              </Row>
+            ))}
+          </ul>
+        )
+      }
+    </Loaded>
+  );
+}

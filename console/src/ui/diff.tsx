@@ -1,0 +1,46 @@
+import { diffWordsWithSpace } from 'diff';
+import { type ReactNode, useMemo } from 'react';
+import { useBounded } from './lists.tsx';
+import { type PatchLine, readPatch } from './patch.ts';
+import { marked } from './text.tsx';
+
+const SIGNS = { hunk: '', same: '', added: '+', removed: '−' };
+const MOST_WORD_EDITS = 40;
+
+export function Diff({ patch }: { patch: string }) {
+  const lines = useMemo(() => readPatch(patch), [patch]);
+  const [shown, more] = useBounded(lines, 400);
+  const hasOneHunk = lines.findLastIndex(({ kind }) => kind === 'hunk') === 0;
+  return (
+    <>
+      <div className="listing diff">
+        {shown.slice(hasOneHunk ? 1 : 0).map((line) => (
+          <div key={line.index} className={`line ${line.kind}`}>
+            <span className="line-number" data-number={line.before} />
+            <span className="line-number" data-number={line.after} />
+            <span className="line-sign">{SIGNS[line.kind]}</span>
+            <span className="line-text">{wordsOf(line)}</span>
+          </div>
+        ))}
+      </div>
+      {more}
+    </>
+  );
+}
+
+/** Stresses the words that changed, where the two lines have enough in common for that to help. */
+function wordsOf({ kind, text, counterpart }: PatchLine): ReactNode {
+  if (counterpart === undefined) return marked(text);
+  const [before, after] = kind === 'added' ? [counterpart, text] : [text, counterpart];
+  const words = diffWordsWithSpace(before, after, { maxEditLength: MOST_WORD_EDITS }) ?? [];
+  const common = words.reduce((sum, { added, removed, value }) => sum + (added || removed ? 0 : value.length), 0);
+  if (common * 2 <= Math.min(before.length, after.length)) return marked(text);
+  const Stress = kind === 'added' ? 'ins' : 'del';
+  let offset = 0;
+  return words
+    .filter((word) => !(kind === 'added' ? word.removed : word.added))
+    .map(({ added, removed, value }) => {
+      offset += value.length;
+      return added || removed ? <Stress key={offset}>{marked(value)}</Stress> : marked(value);
+    });
+}

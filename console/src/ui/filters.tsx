@@ -1,0 +1,53 @@
+import { type ReactNode, useEffect, useRef } from 'react';
+import { useAddress } from './address.ts';
+import { capitalised, inWords } from './format.ts';
+import { Button, Field, Select, submitted } from './forms.tsx';
+
+interface Filter {
+  label: string;
+  type?: 'date' | 'search';
+  /** Fixed words to choose from, after the one for no choice. */
+  among?: readonly [none: string, ...words: string[]];
+}
+
+interface Props {
+  fields: Record<string, Filter>;
+  verb?: string;
+  children?: ReactNode;
+}
+
+/** A form over the address. It applies on Enter, and not on each key, since an auditor's every read is recorded. */
+export function Filters({ fields, verb = 'Filter', children }: Props) {
+  const { values, filterBy } = useAddress();
+  const form = useRef<HTMLFormElement>(null);
+  const each = (read: (name: string) => string) =>
+    Object.fromEntries(Object.keys(fields).map((name) => [name, read(name).trim()]));
+  const applied = JSON.stringify(each((name) => values[name] ?? ''));
+  // The address also changes by links and by going back.
+  useEffect(() => {
+    for (const [name, value] of Object.entries<string>(JSON.parse(applied)))
+      Object.assign(form.current?.elements.namedItem(name) ?? {}, { value });
+  }, [applied]);
+  return (
+    <form ref={form} className="toolbar" onSubmit={submitted((field) => filterBy(each(field)))}>
+      {Object.entries(fields).map(([name, { label, type, among }]) =>
+        among ? (
+          <Select
+            key={name}
+            name={name}
+            label={label}
+            options={among.map((word, index) => [index === 0 ? '' : word, capitalised(inWords(word))])}
+            onChange={() => form.current?.requestSubmit()}
+          />
+        ) : (
+          <Field key={name} name={name} label={label} type={type} grow={type === 'search'} />
+        ),
+      )}
+      {Object.values(fields).some(({ among }) => !among) && <Button type="submit">{verb}</Button>}
+      {Object.keys(fields).some((name) => values[name]) && (
+        <Button onClick={() => filterBy(each(() => ''))}>Clear</Button>
+      )}
+      {children && <div className="actions">{children}</div>}
+    </form>
+  );
+}

@@ -1,0 +1,67 @@
+import type { ComponentProps, SubmitEvent } from 'react';
+
+/** Hands over a function that reads the form's fields. */
+export const submitted =
+  (handle: (field: (name: string) => string) => void) => (event: SubmitEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    const data = new FormData(event.currentTarget);
+    handle((name) => String(data.get(name) ?? ''));
+  };
+
+interface ButtonProps extends ComponentProps<'button'> {
+  tone?: 'primary' | 'danger';
+  busy?: boolean;
+  shortcut?: string;
+}
+
+/** A busy button ignores clicks but is not disabled, which would take the focus from it. */
+export const Button = ({ tone, busy, shortcut, children, onClick, ...rest }: ButtonProps) => (
+  <button
+    type="button"
+    className={`button ${tone ?? ''}`}
+    aria-busy={busy}
+    aria-disabled={busy}
+    aria-keyshortcuts={shortcut}
+    onClick={busy ? (event) => event.preventDefault() : onClick}
+    {...rest}
+  >
+    {children}
+    {shortcut && (
+      <span className="key" aria-hidden="true">
+        {shortcut}
+      </span>
+    )}
+  </button>
+);
+
+export const Field = ({ label, grow, ...input }: { label: string; grow?: boolean } & ComponentProps<'input'>) => (
+  <label className={grow ? 'field grow' : 'field'}>
+    <span>{label}</span>
+    <input autoComplete="off" {...input} />
+  </label>
+);
+
+export const TextArea = ({ label, ...input }: { label: string } & ComponentProps<'textarea'>) => (
+  <label className="field">
+    <span>{label}</span>
+    <textarea {...input} />
+  </label>
+);
+
+interface SelectProps extends ComponentProps<'select'> {
+  label: string;
+  options: readonly (readonly [value: string, label: string])[];
+}
+
+export const Select = ({ label, options, ...input }: SelectProps) => (
+  <label className="field">
+    <span>{label}</span>
+    <select {...input}>
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  </label>
+);

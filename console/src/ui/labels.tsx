@@ -1,0 +1,66 @@
+import { type ReactNode, useSyncExternalStore } from 'react';
+import { Link } from 'react-router';
+import { route } from '../api/request.ts';
+import type { Trust } from '../api/types.ts';
+import { fromNow, fullTime, inWords, shortId } from './format.ts';
+
+type Tone = 'plain' | 'good' | 'warning' | 'danger' | 'info';
+
+export const Badge = ({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }) => (
+  <span className={`badge ${tone}`}>{children}</span>
+);
+
+const WORDS: [Tone, string[]][] = [
+  ['good', ['committed', 'approved', 'answered', 'done', 'ran', 'allowed', 'used', 'insert', 'added']],
+  ['warning', ['quarantined', 'pending', 'waiting', 'confirm', 'confirm_sensitive', 'remote_allowed', 'changed']],
+  ['danger', ['rejected', 'denied', 'failed', 'refused', 'verify', 'block', 'refusal', 'delete', 'removed']],
+  ['info', ['running', 'sent', 'planned', 'replace']],
+];
+
+/** A fixed word of the API, in the colour of what it means. */
+export const Status = ({ is }: { is: string }) => (
+  <Badge tone={WORDS.find(([, words]) => words.includes(is))?.[0]}>{inWords(is)}</Badge>
+);
+
+const TRUST_TONES: Record<Trust, Tone> = { owner: 'info', agent: 'plain', external: 'warning' };
+
+export const TrustBadge = ({ trust }: { trust: Trust }) => <Badge tone={TRUST_TONES[trust]}>{trust} trust</Badge>;
+
+const TICK = 30_000;
+
+function onTick(notify: () => void) {
+  const timer = setInterval(notify, TICK);
+  return () => clearInterval(timer);
+}
+
+export function Time({ at }: { at: string }) {
+  const text = useSyncExternalStore(onTick, () => fromNow(at, Date.now()));
+  return (
+    <time dateTime={at} title={fullTime(at)}>
+      {text}
+    </time>
+  );
+}
+
+const PLACES = {
+  packet: '/packets',
+  commit: '/memory/commits',
+  item: '/memory/items',
+  session: '/sessions',
+  run: '/activity/runs',
+  approval: '/review/approvals',
+};
+
+export const placeOf = (kind: keyof typeof PLACES, id: string): string => PLACES[kind] + route`/${id}`;
+
+export const IdLink = ({ kind, id }: { kind: keyof typeof PLACES; id: string }) => (
+  <Link className="id" to={placeOf(kind, id)} aria-label={`${kind} ${shortId(id)}`}>
+    {shortId(id)}
+  </Link>
+);
+
+/** Messages are numbered SESSION:SEQ. */
+export function placeOfMessage(id: string): string {
+  const [session = '', seq = '1'] = id.split(':');
+  return placeOf('session', session) + route`?from=${seq}`;
+}

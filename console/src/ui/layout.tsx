@@ -1,0 +1,112 @@
+import { type ReactNode, useEffect } from 'react';
+import { Link, useLocation } from 'react-router';
+import { number } from './format.ts';
+
+interface HeaderProps {
+  title: string;
+  /** The list that the view belongs to, and the view's short name in it. */
+  trail?: [path: string, list: string, name: string];
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Header({ title, trail, actions, children }: HeaderProps) {
+  const name = trail?.[2] ?? title;
+  // Only the short name, so that no stored text gets into the browser's history.
+  useEffect(() => {
+    document.title = `${name} · Docket`;
+  }, [name]);
+  return (
+    <div className="header">
+      <div className="grow">
+        {trail && (
+          <nav className="trail" aria-label="Trail">
+            <Link to={trail[0]}>{trail[1]}</Link>
+            <span>{trail[2]}</span>
+          </nav>
+        )}
+        <h1>{title}</h1>
+        {children && <div className="meta lead">{children}</div>}
+      </div>
+      {actions && <div className="actions">{actions}</div>}
+    </div>
+  );
+}
+
+interface Tab {
+  to: string;
+  label: string;
+  count?: number;
+  /** By default, whether `to` is the present path. */
+  isCurrent?: boolean;
+}
+
+export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
+  const { pathname } = useLocation();
+  return (
+    <nav className="tabs" aria-label={label}>
+      {tabs.map(({ to, label, count, isCurrent = to === pathname }) => (
+        <Link key={label} to={to} aria-current={isCurrent ? 'page' : undefined}>
+          {label}
+          {count !== undefined && <span className="count">{number(count)}</span>}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+export const Card = ({ title, aside, children }: { title: ReactNode; aside?: ReactNode; children: ReactNode }) => (
+  <section className="card">
+    <div className="card-head">
+      <h2>{title}</h2>
+      {aside && <div className="meta">{aside}</div>}
+    </div>
+    {children}
+  </section>
+);
+
+/** Those without a value are left out. */
+export const Facts = ({ of }: { of: Record<string, ReactNode> }) => (
+  <dl className="facts">
+    {Object.entries(of)
+      .filter(([, value]) => value || value === 0)
+      .map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+  </dl>
+);
+
+interface RowProps {
+  title: ReactNode;
+  to?: string;
+  before?: ReactNode;
+  after?: ReactNode;
+  children?: ReactNode;
+}
+
+export const Row = ({ title, to, before, after, children }: RowProps) => (
+  <li className="row">
+    {before}
+    <div className="row-main">
+      {to ? (
+        <Link className="row-title" to={to}>
+          {title}
+        </Link>
+      ) : (
+        <span className="row-title">{title}</span>
+      )}
+      {children && <div className="meta">{children}</div>}
+    </div>
+    {after && <div className="row-after">{after}</div>}
+  </li>
+);
+
+export const Gauge = ({ value, of }: { value: number; of: number }) => (
+  <svg className={value > of ? 'gauge over' : 'gauge'} aria-hidden="true">
+    <rect width="100%" height="100%" rx="3" />
+    <rect width={`${of > 0 ? Math.min(100, (100 * value) / of) : 0}%`} height="100%" rx="3" />
+  </svg>
+);

@@ -1,0 +1,37 @@
+import { useState } from 'react';
+import { useNavigate } from 'react-router';
+import { route } from '../api/request.ts';
+import { useAddress } from './address.ts';
+import { shortId } from './format.ts';
+import { Button } from './forms.tsx';
+
+interface Choice {
+  id: string;
+  createdAt: string;
+}
+
+/** Picks two rows of a list, across its pages, and leads to their comparison, from the older to the newer. */
+export function usePair(list: string) {
+  const { pick } = useAddress().values;
+  const [picked, setPicked] = useState<Choice[]>(pick ? [{ id: pick, createdAt: '' }] : []);
+  const navigate = useNavigate();
+  const [from, to] = picked.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
+  return {
+    checkbox(choice: Choice) {
+      const others = picked.filter(({ id }) => id !== choice.id);
+      return (
+        <input
+          type="checkbox"
+          aria-label={`Compare ${shortId(choice.id)}`}
+          checked={others.length < picked.length}
+          onChange={({ target }) => setPicked(target.checked ? [...others.slice(-1), choice] : others)}
+        />
+      );
+    },
+    button: (
+      <Button disabled={!to} onClick={() => from && to && navigate(list + route`/${from.id}/diff/${to.id}`)}>
+        {to ? 'Compare the two' : from ? `Tick another to compare with ${shortId(from.id)}` : 'Tick two to compare'}
+      </Button>
+    ),
+  };
+}

@@ -1,0 +1,34 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { closeCore, openCore } from '../../../core.ts';
+import { fillDemo } from '../demo/fill.ts';
+import { writeProject } from '../demo/project.ts';
+import { DEMO_PROFILE } from '../demo/stage.ts';
+import { tell } from '../output.ts';
+import { type ConsoleOptions, serveConsole } from './serve.ts';
+
+const MINUTES_PER_DAY = 24 * 60;
+
+/** It heeds no home, database or profile of the user's, so that made-up data cannot get among theirs. */
+export async function demo(options: ConsoleOptions): Promise<void> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'docket-demo-')));
+  try {
+    const project = await writeProject(join(folder, 'teashop'));
+    const clock = { behind: 0, now: () => Date.now() - clock.behind };
+    const config = {
+      guard: { approvalMinutes: MINUTES_PER_DAY },
+      server: { projects: { teashop: { path: project, profiles: [DEMO_PROFILE] } } },
+    };
+    const core = await openCore({ home: join(folder, 'home'), clock, config }, 'normal');
+    try {
+      await fillDemo(core, project, clock);
+      tell('This is made-up data in a scratch folder, which is removed when you stop.');
+      await serveConsole(core, { ...options, profile: DEMO_PROFILE });
+    } finally {
+      await closeCore(core);
+    }
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
