@@ -15,6 +15,7 @@ const NAMES = [
   'faults',
   'scale',
   'fuzz',
+  'console',
 ];
 
 const [name, ...args] = process.argv.slice(2);

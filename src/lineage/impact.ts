@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DocketError, groupBy, HOUR, normalisePath } from '../base/index.ts';
+import { DocketError, groupBy, HOUR, normalisePath, toPage } from '../base/index.ts';
 import { callSchema, packetSummarySchema, packetsHolding, readCalls, summariesOf } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { type CommitRow, commitSummaries, commitSummarySchema, commitsOf, resolveItem } from '../memory/index.ts';
@@ -8,21 +8,34 @@ import { resolveId, selectIn, type Tables } from '../store/index.ts';
 
 export const impactSchema = z.object({
   target: z.string().describe('As KIND:NAME'),
+  total: z.int().describe('How many packets held it'),
   packets: z.array(packetSummarySchema).describe('Those that held it, newest first'),
   calls: z
     .array(callSchema.omit({ text: true, toolCalls: true, problem: true }))
     .describe('Those that sent the packets'),
   commits: z.array(commitSummarySchema).describe('What the agents that were served those packets wrote afterwards'),
+  nextCursor: z
+    .string()
+    .nullable()
+    .describe('With a limit, the calls and commits are those of the packets on this page'),
 });
 export type Impact = z.infer<typeof impactSchema>;
 
 type PacketRow = Tables['packets'];
 
-export async function impactOf(view: View, given: string): Promise<Impact> {
+interface Extent {
+  limit?: number | undefined;
+  cursor?: number | null | undefined;
+}
+
+export async function impactOf(view: View, given: string, { limit = Infinity, cursor }: Extent): Promise<Impact> {
   const target = await referenceFor(view, given);
-  const packets = await packetRows(view, [target]);
+  const all = await packetRows(view, [target]);
+  const { items: packets, nextCursor } = toPage(cursor ? all.filter(({ seq }) => seq < cursor) : all, limit);
   return {
     target,
+    total: all.length,
+    nextCursor,
     packets: await summariesOf(view, packets),
     calls: (
       await readCalls(

@@ -1,5 +1,13 @@
 import * as z from 'zod';
-import { type Config, DocketError, nameSchema, operationsOver, periodShape, type Run } from '../base/index.ts';
+import {
+  type Config,
+  DocketError,
+  nameSchema,
+  operationsOver,
+  pageQueryShape,
+  periodShape,
+  type Run,
+} from '../base/index.ts';
 import { type Ledger, storedAttachments, type View } from '../ledger/index.ts';
 import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
@@ -68,9 +76,14 @@ const impact = operation({
   summary: 'Lists the packets that held a file, an item, a commit or a secret, and the memory written after them.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject({ target: z.string().min(1, 'must not be empty').max(4096) }),
+  input: z.strictObject({
+    target: z.string().min(1, 'must not be empty').max(4096),
+    limit: pageQueryShape.limit.unwrap().optional().describe('By default, every packet'),
+    cursor: pageQueryShape.cursor,
+  }),
   output: impactSchema,
-  handle: ({ ledger }, { profile }, { target }) => ledger.read(profile, (view) => impactOf(view, target)),
+  handle: ({ ledger }, { profile }, { target, ...page }) =>
+    ledger.read(profile, (view) => impactOf(view, target, page)),
 });
 
 const revokeItem = operation({
@@ -94,7 +107,7 @@ const stats = operation({
 
 export interface LineageApi {
   /** Takes a path, the id of an item, a commit or a message, or a secret's fingerprint. */
-  impact(target: string): Promise<Impact>;
+  impact(target: string, page?: Omit<z.input<typeof impact.input>, 'target'>): Promise<Impact>;
   /** It cannot be undone. With `dryRun`, it only says what would go. */
   erase(kind: Erasable, id: string, options?: { dryRun?: boolean }): Promise<Erasure>;
   stats(period?: z.input<typeof stats.input>): Promise<Stats>;
@@ -106,7 +119,7 @@ export interface RevocationApi {
 }
 
 export const lineageApi = (run: Run<Services>): LineageApi => ({
-  impact: (target) => run(impact, { target }),
+  impact: (target, page) => run(impact, { ...page, target }),
   erase: (kind, id, options) => run(eraseOne, { ...options, kind, id }),
   stats: (period = {}) => run(stats, period),
 });

@@ -10,7 +10,7 @@ const TABS = [
 
 export const Activity = () => (
   <>
-    <Header title="Activity">What ran, what the guard noticed, and the record of it all.</Header>
+    <Header title="Activity">What ran, what the guard noticed, and what the ledger holds.</Header>
     <Tabs label="Activity" tabs={TABS} />
     <Outlet />
   </>

@@ -3,7 +3,7 @@ import { post } from '../api/request.ts';
 import type { LedgerEntry, LedgerVerdict } from '../api/types.ts';
 import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
-import { number, plural } from '../ui/format.ts';
+import { number, plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { IdLink, Time } from '../ui/labels.tsx';
@@ -47,12 +47,18 @@ export function Ledger() {
               key={seq}
               before={<span className="numeric entry">{number(seq)}</span>}
               title={<span className="mono">{type}</span>}
-              after={<Time at={at} />}
             >
-              {kind ? <IdLink kind={kind} id={subject} /> : <span className="mono">{subject}</span>}
+              {kind ? (
+                <IdLink kind={kind} id={subject} />
+              ) : (
+                <span className="mono" title={subject}>
+                  {/^[0-9a-f]{24}$/.test(subject) ? shortId(subject) : subject}
+                </span>
+              )}
               <span>
                 {caller.actor}, by {caller.surface}
               </span>
+              <Time at={at} />
             </Row>
           );
         }}

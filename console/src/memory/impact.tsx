@@ -6,7 +6,7 @@ import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { number, plural } from '../ui/format.ts';
 import { Card, Header } from '../ui/layout.tsx';
-import { Rows } from '../ui/lists.tsx';
+import { Pager, Rows } from '../ui/lists.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { CommitRow } from './commit-row.tsx';
 
@@ -26,36 +26,41 @@ export function ImpactView() {
   );
 }
 
-export const ImpactOf = ({ target }: { target: string }) => (
-  <Loaded query={useGet<Impact>('/impact', { target })}>
-    {({ packets, calls, commits }) =>
-      packets.length === 0 ? (
-        <Empty title="No packet has held it">So no model has seen it through Docket.</Empty>
-      ) : (
-        <>
-          <Card
-            title={
-              <>
-                Packets that held it <span className="count">{number(packets.length)}</span>
-              </>
-            }
-            aside={`${plural(calls.length, 'model call')}, ${number(calls.filter(({ remote }) => remote).length)} remote`}
-          >
-            <Rows of={packets}>{(packet) => <PacketRow key={packet.id} packet={packet} />}</Rows>
-          </Card>
-          {commits.length > 0 && (
-            <Card
-              title={
-                <>
-                  Written after them <span className="count">{number(commits.length)}</span>
-                </>
-              }
-            >
-              <Rows of={commits}>{(commit) => <CommitRow key={commit.id} commit={commit} />}</Rows>
-            </Card>
-          )}
-        </>
-      )
-    }
-  </Loaded>
-);
+export function ImpactOf({ target }: { target: string }) {
+  const impact = useGet<Impact>('/impact', { target, limit: 50, cursor: useAddress().values.cursor });
+  return <Loaded query={impact}>{(page) => <Reach {...page} />}</Loaded>;
+}
+
+function Reach({ total, packets, calls, commits, nextCursor }: Impact) {
+  if (total === 0)
+    return <Empty title="No packet has held it">Packets that get it from now on will be listed here.</Empty>;
+  const isPart = packets.length < total;
+  const sent = `${plural(calls.length, 'model call')}, ${number(calls.filter(({ remote }) => remote).length)} remote`;
+  return (
+    <>
+      <Card
+        title={
+          <>
+            Packets that held it <span className="count">{number(total)}</span>
+          </>
+        }
+        aside={isPart ? `On this page: ${sent}` : sent}
+      >
+        <Rows of={packets}>{(packet) => <PacketRow key={packet.id} packet={packet} />}</Rows>
+      </Card>
+      {commits.length > 0 && (
+        <Card
+          title={
+            <>
+              Written after {isPart ? 'the packets on this page' : 'them'}{' '}
+              <span className="count">{number(commits.length)}</span>
+            </>
+          }
+        >
+          <Rows of={commits}>{(commit) => <CommitRow key={commit.id} commit={commit} />}</Rows>
+        </Card>
+      )}
+      <Pager nextCursor={nextCursor} />
+    </>
+  );
+}

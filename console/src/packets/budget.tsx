@@ -4,7 +4,7 @@ import { sectionOf } from './origin.ts';
 
 export function Budget({ packet: { tokens, task, receipt } }: { packet: Packet }) {
   // A request that was recorded as it was sent had no budget.
-  const budget = Object(receipt).adopted ? 0 : task.maxTokens;
+  const budget = receipt.adopted ? 0 : task.maxTokens;
   let used = 0;
   const segments = receipt.sections.map((section) => {
     used += section.tokens;

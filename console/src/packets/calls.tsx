@@ -25,7 +25,7 @@ export function Calls({ calls }: { calls: ModelCall[] }) {
         <>
           {usage.inputTokens !== null && <span>{number(usage.inputTokens)} tokens in</span>}
           {usage.outputTokens !== null && <span>{number(usage.outputTokens)} out</span>}
-          {milliseconds !== null && <span>{duration(milliseconds)}</span>}
+          {milliseconds !== null && milliseconds > 0 && <span>{duration(milliseconds)}</span>}
           <Time at={createdAt} />
         </>
       }

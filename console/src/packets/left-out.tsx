@@ -20,7 +20,11 @@ export function LeftOut({ packet: { id, task, receipt } }: { packet: Packet }) {
       )}
       {path && <Why id={id} path={path} />}
       {reasons.length === 0 && (
-        <Empty title="Nothing was left out">Every candidate that the sources offered is in the packet.</Empty>
+        <Empty title="Nothing was left out">
+          {receipt.adopted
+            ? 'This request was recorded as it was sent.'
+            : 'Every candidate that the sources offered is in the packet.'}
+        </Empty>
       )}
       {reasons.map(([reason, count]) => {
         const listed = receipt.excluded.filter((exclusion) => exclusion.reason === reason);

@@ -6,15 +6,17 @@ import { Gauge, Row } from '../ui/layout.tsx';
 
 export function PacketRow({ packet, before }: { packet: PacketSummary; before?: ReactNode }) {
   const { id, summary, taskType, actor, createdAt, redactions, privacy, tokens, maxTokens } = packet;
+  // A request that was recorded as it was sent has its own size for a budget.
+  const hasRoom = maxTokens > tokens;
   const after = (
     <>
       {redactions > 0 && <Badge tone="info">{plural(redactions, 'secret')} masked</Badge>}
       {privacy === 'remote_allowed' && <Status is={privacy} />}
       <span className="usage">
         <span>
-          <b>{number(tokens)}</b> {maxTokens > 0 ? `/ ${number(maxTokens)}` : 'tokens'}
+          <b>{number(tokens)}</b> {hasRoom ? `/ ${number(maxTokens)}` : 'tokens'}
         </span>
-        {maxTokens > 0 && <Gauge value={tokens} of={maxTokens} />}
+        {hasRoom && <Gauge value={tokens} of={maxTokens} />}
       </span>
     </>
   );

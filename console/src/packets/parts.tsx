@@ -91,7 +91,7 @@ function PieceDetail({ piece: { part, item } }: { piece: Piece }) {
       <div className="padded ruled">
         <Facts
           of={{
-            'Why it is in': item?.reason ?? 'It was given with the task.',
+            'Why it is in': item?.reason ?? 'It came with the request.',
             Score: item && `${item.score.toFixed(2)} within its section`,
             Symbols: item?.symbols?.join(', '),
             'Written by': item?.commitId && <IdLink kind="commit" id={item.commitId} />,

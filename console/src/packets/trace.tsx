@@ -4,7 +4,7 @@ import { route, withQuery } from '../api/request.ts';
 import type { ModelCall, Packet } from '../api/types.ts';
 import { useAddress } from '../ui/address.ts';
 import { firstLine, fullTime, shortId } from '../ui/format.ts';
-import { IdLink, Status, Time, TrustBadge } from '../ui/labels.tsx';
+import { Badge, IdLink, Status, Time, TrustBadge } from '../ui/labels.tsx';
 import { Card, Facts, Header, Tabs } from '../ui/layout.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Listing } from '../ui/text.tsx';
@@ -28,7 +28,12 @@ function PacketTrace({ packet }: { packet: Packet }) {
   const calls = useGet<ModelCall[]>(route`/packets/${id}/calls`);
   const leftOut = Object.values(receipt.leftOut).reduce((sum, count) => sum + count, 0);
   const tabs = [
-    { name: 'items', label: 'Items', count: packet.items.length || undefined, view: <Parts packet={packet} /> },
+    {
+      name: 'items',
+      label: receipt.adopted ? 'Parts' : 'Items',
+      count: packet.items.length || undefined,
+      view: <Parts packet={packet} />,
+    },
     { name: 'left-out', label: 'Left out', count: leftOut, view: <LeftOut packet={packet} /> },
     {
       name: 'redactions',
@@ -60,6 +65,8 @@ function PacketTrace({ packet }: { packet: Packet }) {
       >
         <Status is={packet.privacy} />
         <TrustBadge trust={packet.trust} />
+        {receipt.adopted && <Badge>recorded as sent</Badge>}
+        {Boolean(receipt.unscanned) && <Badge tone="warning">{receipt.unscanned} unscanned</Badge>}
         <span>{packet.taskType}</span>
         <Time at={packet.createdAt} />
         {task.sessionId && (

@@ -30,14 +30,16 @@ export function MessageCard({ message }: { message: Shown }) {
   );
 }
 
+const rankOf = ({ type }: UsedSource): number => (type === 'packet' ? 0 : type === 'memory' ? 2 : 1);
+
 function Sources({ sources }: { sources: UsedSource[] }) {
-  const packetsFirst = sources.toSorted((a, b) => Number(b.type === 'packet') - Number(a.type === 'packet'));
-  const [shown, more] = useBounded(packetsFirst, 12);
+  const described = sources.map((source) => ({ source, name: describe(source) }));
+  described.sort((a, b) => rankOf(a.source) - rankOf(b.source) || a.name[0].localeCompare(b.name[0]));
+  const [shown, more] = useBounded(described, 20);
   return (
     <div className="sources">
       <span className="muted">Sources</span>
-      {shown.map((source) => {
-        const [label, to] = describe(source);
+      {shown.map(({ source, name: [label, to] }) => {
         return to ? (
           <Link key={source.hash} className={`chip ${source.type}`} to={to}>
             {source.type === 'packet' && <Icon name="packet" />}

@@ -48,7 +48,7 @@ export function Packs() {
               <>
                 {pack.partial && <Badge>partial</Badge>}
                 <Button
-                  aria-label={`Download ${shortId(pack.hash)}`}
+                  aria-label={`Download ${shortId(pack.hash)}, ${bytes(pack.bytes)}`}
                   busy={download.isPending && download.variables === pack.id}
                   onClick={() => download.mutate(pack.id)}
                 >

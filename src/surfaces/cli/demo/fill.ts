@@ -168,7 +168,6 @@ async function talkAboutShipping({ owner, agent, project, turn, hoursAgo }: Stag
     'Free shipping should count the order before its discount. What changes in the checkout and the payment?',
     'One line in src/checkout.ts:\n\n  const shipping = shippingCost(subtotal(cart), cartWeight(cart), country);\n\nThe payment only gets the total, so it stays as it is. I will propose the new rule for memory.',
   );
-  await owner.sessions.export(id);
   const { memory } = agent('coder', id);
   await memory.commit({
     message: 'Count free shipping before the discount',
@@ -198,6 +197,6 @@ async function talkAboutShipping({ owner, agent, project, turn, hoursAgo }: Stag
 async function askToAct({ agent, project, hoursAgo }: Stage): Promise<void> {
   hoursAgo(0.2);
   await leftWaiting(
-    agent('coder').guard.authorize({ kind: 'shell', command: 'git push --force origin free-shipping' }, { project }),
+    agent('coder').guard.authorize({ kind: 'shell', command: 'git push origin free-shipping' }, { project }),
   );
 }

@@ -1,0 +1,135 @@
+import { expect, it } from 'vitest';
+import { button, describeInChromium, openConsole, see } from '../support/browser.ts';
+import { password } from '../support/credentials.ts';
+import { commit, contentsOf, failure, note, setBlock } from '../support/memory.ts';
+
+const propose = (agent, content) => agent.memory.commit({ message: `Note: ${content}`, edits: [note(content)] });
+
+async function ask(agent, command) {
+  const action = { kind: 'shell', command };
+  await expect(agent.guard.authorize(action)).rejects.toMatchObject(failure('approval_required'));
+  return () => agent.guard.authorize(action);
+}
+
+async function buildPacket(page, task) {
+  await page.goto('/packets/new');
+  await page.getByLabel('Task').fill(task);
+  await button(page, 'Build').click();
+  await page.getByRole('link', { name: 'Open the trace' }).click();
+  await page.getByRole('link', { name: 'Exact text' }).click();
+  await see(page.getByText('What the model gets'));
+  return page.locator('.listing').innerText();
+}
+
+describeInChromium('reviewing', () => {
+  it('promotes a commit, finds it in the next packet, and rolls it back after a preview', async () => {
+    const { page, owner, agent } = await openConsole();
+    await agent.context.build({ summary: 'Set up the repository' });
+    const { id } = await propose(agent, 'This team uses pnpm');
+
+    await page.getByRole('link', { name: 'Note: This team uses pnpm' }).click();
+    await see(page.locator('.line.added', { hasText: 'This team uses pnpm' }));
+    await see(page.getByText('Set up the repository'));
+    await button(page, 'Promote').click();
+    await see(page.getByText('Nothing waits for review'));
+    expect(await buildPacket(page, 'Does the team use pnpm?')).toContain('This team uses pnpm');
+
+    await page.goto(`/memory/commits/${id}`);
+    await button(page, 'Roll back…').click();
+    await see(page.locator('dialog .line.removed', { hasText: 'This team uses pnpm' }));
+    expect(await contentsOf(owner)).toEqual(['This team uses pnpm']);
+    await button(page, 'Roll back').click();
+    await see(page.getByRole('heading', { name: `Roll back ${id.slice(0, 8)}`, level: 1 }));
+    expect(await buildPacket(page, 'Does the team use pnpm?')).not.toContain('This team uses pnpm');
+  });
+
+  it('works through the queue by keyboard, singly and in bulk', async () => {
+    const { page, owner, agent } = await openConsole();
+    for (const content of ['Delta', 'Gamma', 'Beta', 'Alpha']) await propose(agent, content);
+    const pressOn = async (content, ...keys) => {
+      await see(page.getByRole('heading', { name: `Note: ${content}` }));
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    await page.goto('/review');
+    await pressOn('Alpha', 'j');
+    await pressOn('Beta', 'k');
+    await pressOn('Alpha', 'p');
+    await pressOn('Beta', 'r');
+    await pressOn('Gamma', 'x', 'j');
+    await pressOn('Delta', 'x', 'Shift+P');
+    await see(page.getByRole('heading', { name: 'Promote 2 commits' }));
+    await button(page, 'Accept all').press('Enter');
+    await see(page.getByText('Nothing waits for review'));
+    expect(await contentsOf(owner)).toEqual(['Alpha', 'Delta', 'Gamma']);
+  });
+
+  it('says which commit of a bulk could not be applied, and applies the others', async () => {
+    const { page, owner, agent } = await openConsole();
+    await commit(agent, setBlock('mission', 'Stale', { confidence: 0.9 }));
+    await propose(agent, 'Sound');
+    await commit(owner, setBlock('mission', 'Newer'));
+    await page.goto('/review');
+    await page.getByLabel('Select all').check();
+    await button(page, 'Accept…').click();
+    await button(page, 'Accept all').click();
+    await see(page.locator('dialog').getByText('Cannot promote'));
+    await see(page.locator('dialog').getByText('done', { exact: true }));
+    expect([await contentsOf(owner), (await owner.memory.block('mission')).content]).toEqual([['Sound'], 'Newer']);
+  });
+
+  it('spells out hidden characters beside their flag', async () => {
+    const { page, agent } = await openConsole();
+    await commit(agent, note('Pay \u202eeve\u202c and no one else'));
+    await page.goto('/review');
+    await see(page.locator('.flag', { hasText: 'Hidden characters' }));
+    expect(await page.locator('.line.added mark').allInnerTexts()).toEqual(['U+202E', 'U+202C']);
+  });
+
+  it('approves one action and denies another', async () => {
+    const { page, agent, owner } = await openConsole();
+    await ask(agent, 'git push origin old');
+    const again = await ask(agent, 'git push origin new');
+    await page.goto('/review');
+    await see(page.getByText('run: git push origin new'));
+    await button(page, 'Approve').click();
+    await see(page.getByText('run: git push origin old'));
+    await page.keyboard.press('d');
+    await see(page.getByText('Nothing waits for review'));
+    expect(await again()).toMatchObject({ outcome: 'allowed', basis: 'approval' });
+    expect((await owner.guard.approvals()).items.map(({ status }) => status)).toEqual(['used', 'denied']);
+  });
+
+  it('keeps the pause and asks for the passphrase, in bulk too', async () => {
+    const { page, agent, owner } = await openConsole();
+    await owner.guard.setPassphrase(password());
+    const again = await ask(agent, 'git push --force origin topic');
+    await page.goto('/review');
+    await see(page.getByRole('button', { name: /Approve in \d+ s/, disabled: true }));
+    await page.getByLabel('Passphrase').fill(password('wrong'));
+    await button(page, 'Approve').click();
+    await see(page.getByText('That is not the passphrase'));
+
+    await page.getByLabel('Select all').check();
+    await button(page, 'Accept…').click();
+    await see(page.getByRole('button', { name: /Accept all in \d+ s/, disabled: true }));
+    await page.locator('dialog').getByLabel('Passphrase').fill(password());
+    await button(page, 'Accept all').click();
+    await see(page.getByText('Nothing waits for review'));
+    expect(await again()).toMatchObject({ outcome: 'allowed' });
+  });
+
+  it('edits a block, and does not overwrite a change made meanwhile', async () => {
+    const { page, owner } = await openConsole();
+    await page.goto('/memory');
+    await button(page, 'Edit mission').click();
+    await page.getByLabel('Content').fill('Mine');
+    await commit(owner, setBlock('mission', 'Theirs'));
+    await button(page, 'Commit').click();
+    await see(page.getByText('It has changed since you began'));
+    expect((await owner.memory.block('mission')).content).toBe('Theirs');
+    await button(page, 'Edit over it').click();
+    await button(page, 'Commit').click();
+    await see(page.getByRole('link', { name: 'Version 2' }));
+    expect((await owner.memory.block('mission')).content).toBe('Mine');
+  });
+});

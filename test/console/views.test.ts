@@ -1,0 +1,123 @@
+import { readdirSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { button, describeInChromium, openConsole, see, seriousFindings, visit } from '../support/browser.ts';
+import { commit, remember, setBlock } from '../support/memory.ts';
+import { scratch } from '../support/scratch.ts';
+import { startCommand } from '../support/server.ts';
+
+const LISTS = `/ /packets /packets/new /memory /memory/items /memory/commits /review /sessions /sessions/packs
+  /activity /activity/patterns /activity/jobs /activity/ledger`.split(/\s+/);
+
+const LOOKS = [
+  ['light', { width: 1280, height: 800 }],
+  ['dark', { width: 360, height: 740 }],
+];
+
+async function openLoaded(page, path) {
+  await page.goto(path);
+  await page.waitForFunction(() => document.querySelector('h1') && !document.querySelector('.loading'));
+}
+
+describeInChromium('the views', () => {
+  it('show the demo with nothing serious for axe, in both themes and at phone width', {
+    timeout: 600_000,
+  }, async () => {
+    const [home, temporary] = [scratch(), scratch()];
+    const demo = await startCommand(['demo'], { env: { DOCKET_HOME: home, TMPDIR: temporary } });
+    const page = await visit(demo.url);
+    await see(page.getByText('flagged'));
+    const idsAt = (path) =>
+      page.evaluate(async (path) => (await (await fetch(path)).json()).items.map(({ id }) => id), `/v1${path}`);
+    const [packets, waiting, [item], [applied], [session], packs, [run]] = await Promise.all(
+      [
+        '/packets',
+        '/memory/commits?status=quarantined',
+        '/memory/items',
+        '/memory/commits',
+        '/sessions',
+        '/context-packs',
+        '/runs',
+      ].map(idsAt),
+    );
+    const details = [
+      ...['items', 'left-out', 'redactions', 'text', 'calls', 'task'].map((tab) => `/packets/${packets[0]}?tab=${tab}`),
+      ...waiting.map((id) => `/review/commits/${id}`),
+      `/packets/${packets[1]}/diff/${packets[0]}`,
+      `/memory/items/${item}`,
+      `/memory/commits/${applied}`,
+      `/sessions/${session}`,
+      `/sessions/packs/${packs[1]}/diff/${packs[0]}`,
+      `/activity/runs/${run}`,
+    ];
+    for (const path of [...LISTS, ...details]) {
+      await openLoaded(page, path);
+      expect.soft(await page.locator('[role=alert], .empty').allInnerTexts(), path).toEqual([]);
+      for (const [colorScheme, viewport] of LOOKS) {
+        await page.emulateMedia({ colorScheme });
+        await page.setViewportSize(viewport);
+        expect.soft(await seriousFindings(page), `${path}, ${colorScheme}`).toEqual([]);
+        expect
+          .soft(await page.evaluate('document.documentElement.scrollWidth'), path)
+          .toBeLessThanOrEqual(viewport.width);
+      }
+    }
+    demo.child.kill();
+    expect([await demo.exited, readdirSync(home), readdirSync(temporary)]).toEqual([0, [], []]);
+  });
+
+  it('say what to do when a list is empty or an address is wrong', async () => {
+    const { page } = await openConsole();
+    for (const path of ['/', '/packets', '/memory/items', '/review', '/sessions', '/activity', '/nowhere']) {
+      await page.goto(path);
+      await see(page.locator('.empty p'));
+    }
+    await page.goto('/packets/abcdef');
+    await see(page.getByRole('alert').filter({ hasText: 'abcdef' }));
+    expect(await seriousFindings(page)).toEqual([]);
+  });
+
+  it('page through packets and through an impact, and compare across pages', async () => {
+    const { page, owner } = await openConsole();
+    await commit(owner, setBlock('mission', 'Be in every packet'));
+    for (let at = 1; at <= 101; at++) await owner.context.build({ summary: `Task ${at}.` });
+    const turnTo = async (way, task, rows) => {
+      await page.getByRole('link', { name: way }).click();
+      await see(page.getByText(task));
+      expect(await page.locator('.row').count()).toBe(rows);
+    };
+    await page.goto('/impact?target=block:mission');
+    await see(page.getByRole('heading', { name: 'Packets that held it 101' }));
+    await turnTo('Older', 'Task 51.', 50);
+    await turnTo('Older', 'Task 1.', 1);
+
+    await page.goto('/packets');
+    await page.getByRole('checkbox').first().check();
+    await turnTo('Older', 'Task 51.', 50);
+    await turnTo('Older', 'Task 1.', 1);
+    await turnTo('Newer', 'Task 51.', 50);
+    await page.getByRole('checkbox').first().check();
+    await button(page, 'Compare the two').click();
+    await see(page.locator('.line.removed', { hasText: 'Task 51.' }));
+    expect(await page.locator('.line.added ins').innerText()).toBe('101');
+  });
+
+  it('search items, show a deleted one, run a job and verify the ledger', async () => {
+    const { page, owner } = await openConsole();
+    const item = await remember(owner, 'Sencha wants cool water');
+    await page.goto('/memory/items');
+    await page.getByLabel('Words').fill('sencha');
+    await page.getByLabel('Tier').selectOption('working');
+    await see(page.getByText('No item matches'));
+    await page.getByLabel('Tier').selectOption('archival');
+    await page.getByRole('link', { name: 'Sencha wants cool water' }).click();
+    await commit(owner, { op: 'delete', item });
+    await see(page.getByText('This item was deleted'));
+
+    await page.goto('/activity/jobs');
+    await button(page, 'Run audit').click();
+    await see(page.getByText('ran', { exact: true }));
+    await page.getByRole('link', { name: 'Ledger' }).click();
+    await button(page, 'Verify the ledger').click();
+    await see(page.getByText('The ledger holds:'));
+  });
+});
