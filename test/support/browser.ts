@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import axe from 'axe-core';
 import { type Browser, chromium } from 'playwright-core';
 import { beforeAll, describe, expect, onTestFinished } from 'vitest';
 import { setUp } from './docket.ts';
@@ -7,7 +6,6 @@ import { CHROMIUM } from './programs.ts';
 import { scratch, writeFiles } from './scratch.ts';
 import { startCommand } from './server.ts';
 
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const PATIENCE = 30_000;
 
 let browser: Browser;
@@ -57,8 +55,8 @@ export const see = (locator) => locator.first().waitFor();
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 
 export async function seriousFindings(page) {
-  await page.evaluate(`window.axe ?? (() => { ${AXE} })(), 0`);
-  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ['violations'], preload: false }));
+  await page.evaluate(`window.axe ?? (() => { ${axe.source} })(), 0`);
+  const { violations } = await page.evaluate(`axe.run({ resultTypes: ['violations'], preload: false })`);
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));

@@ -1,4 +1,11 @@
-import { MutationCache, QueryCache, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
+import {
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  type QueryFilters,
+  useMutation,
+  useQuery,
+} from '@tanstack/react-query';
 import { get, hasCode, type Query, withQuery } from './request.ts';
 
 export const ME = '/me';
@@ -18,8 +25,12 @@ export const queries: QueryClient = new QueryClient({
   },
 });
 
-export const refresh = (): Promise<void> =>
-  queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== ME });
+export async function refresh(): Promise<void> {
+  const views: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== ME };
+  // A first read that is still under way may have begun before the change.
+  await queries.cancelQueries(views);
+  await queries.invalidateQueries(views);
+}
 
 export function useGet<Result>(path: string, query?: Query) {
   const address = withQuery(path, query);

@@ -6,7 +6,7 @@ import { useBounded } from './lists.tsx';
 // Characters that show nothing or reorder their neighbours. Joiners and variation selectors are left to the emoji and
 // scripts that need them, unless they come in a run.
 const NOTABLE =
-  /(\[REDACTED:[^\]\s]{1,100}\])|(?![\t\n\r\u200c\u200d]|\p{VS})[\p{Cc}\p{DI}]|(?<=\p{DI})\p{DI}(?=\p{DI})/gu;
+  /(\[REDACTED:[\w:.-]{1,100}\])|(?![\t\n\r\u200c\u200d]|\p{VS})[\p{Cc}\p{DI}]|(?<=\p{DI})\p{DI}(?=\p{DI})/gu;
 const MOST_MARKS = 2000;
 
 const codePoint = (character: string) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
