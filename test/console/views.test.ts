@@ -28,7 +28,7 @@ describeInChromium('the views', () => {
     await see(page.getByText('flagged'));
     const idsAt = (path) =>
       page.evaluate(async (path) => (await (await fetch(path)).json()).items.map(({ id }) => id), `/v1${path}`);
-    const [packets, waiting, [item], [applied], [session], packs, [run]] = await Promise.all(
+    const [packets, waiting, [, item], [applied], [session], packs, [run]] = await Promise.all(
       [
         '/packets',
         '/memory/commits?status=quarantined',
