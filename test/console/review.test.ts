@@ -99,6 +99,17 @@ describeInChromium('reviewing', () => {
     expect((await owner.guard.approvals()).items.map(({ status }) => status)).toEqual(['used', 'denied']);
   });
 
+  it('shows a write that waits as a diff, and says how its run goes on', async () => {
+    const config = { guard: { rules: [{ op: 'file.write', level: 'confirm' }] } };
+    const { page, agent, project } = await openConsole({ config, files: { 'app.yaml': 'port: 80\n' } });
+    const write = agent.tools.call('write_file', { path: 'app.yaml', content: 'port: 8080\n' }, { project });
+    await expect(write).rejects.toMatchObject(failure('approval_required'));
+    await page.goto('/review');
+    await see(page.locator('.line.added', { hasText: 'port: 8080' }));
+    await button(page, 'Approve').click();
+    await see(page.getByText('docket resume'));
+  });
+
   it('keeps the pause and asks for the passphrase, in bulk too', async () => {
     const { page, agent, owner } = await openConsole();
     await owner.guard.setPassphrase(password());

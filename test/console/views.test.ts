@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { button, describeInChromium, openConsole, see, seriousFindings, visit } from '../support/browser.ts';
+import { afterReading, gatewayTo } from '../support/gateway.ts';
 import { commit, remember, setBlock } from '../support/memory.ts';
 import { scratch } from '../support/scratch.ts';
 import { startCommand } from '../support/server.ts';
@@ -99,6 +100,16 @@ describeInChromium('the views', () => {
     await button(page, 'Compare the two').click();
     await see(page.locator('.line.removed', { hasText: 'Task 51.' }));
     expect(await page.locator('.line.added ins').innerText()).toBe('101');
+  });
+
+  it('show a request that the gateway recorded as it was sent', async () => {
+    const { page, home } = await openConsole();
+    const { post } = await gatewayTo(['Done'], { home });
+    const { headers } = await post('/v1/chat/completions', afterReading('app.yaml', 'port: 80'));
+    await page.goto(`/packets/${headers.get('docket-packet')}`);
+    await see(page.getByText('tokens, as sent'));
+    await page.getByRole('navigation', { name: 'Parts' }).getByRole('link').last().click();
+    await see(page.locator('.listing', { hasText: 'port: 80' }));
   });
 
   it('search items, show a deleted one, run a job and verify the ledger', async () => {

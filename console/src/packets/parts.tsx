@@ -34,8 +34,8 @@ export function Parts({ packet: { parts, items } }: { packet: Packet }) {
       <nav className="card tree" aria-label="Parts">
         <div className="tree-columns" aria-hidden="true">
           <span>In the order of the text</span>
-          <span>Score</span>
-          <span>Tokens</span>
+          {items.length > 0 && <span>Score</span>}
+          {items.length > 0 && <span>Tokens</span>}
         </div>
         {shown.map((piece) => {
           const { index, part, item } = piece;
@@ -69,9 +69,7 @@ export function Parts({ packet: { parts, items } }: { packet: Packet }) {
         })}
         {more}
       </nav>
-      <div ref={detail} className="beside">
-        {chosen && <PieceDetail key={chosen.index} piece={chosen} />}
-      </div>
+      <div ref={detail}>{chosen && <PieceDetail key={chosen.index} piece={chosen} />}</div>
     </div>
   );
 }

@@ -64,13 +64,13 @@ export function findDiscount(known: Discount[], typed: string): Discount | undef
 }
 `,
   'src/shipping.ts': `const FREE_SHIPPING_FROM = 4000;
-const CENTS_BY_COUNTRY: Record<string, number> = { PT: 350, ES: 490, FR: 690 };
+const CENTS: Record<string, number> = { PT: 350, ES: 490 };
 
-/** Shipping is free from 40 euros. Each started kilogram after the first costs extra. */
-export function shippingCost(orderCents: number, grams: number, country: string): number {
-  if (orderCents >= FREE_SHIPPING_FROM) return 0;
-  const base = CENTS_BY_COUNTRY[country];
-  if (base === undefined) throw new Error('We do not ship to ' + country);
+/** Shipping is free from 40 euros. Each further kilogram costs extra. */
+export function shippingCost(order: number, grams: number, to: string) {
+  if (order >= FREE_SHIPPING_FROM) return 0;
+  const base = CENTS[to];
+  if (base === undefined) throw new Error('We do not ship to ' + to);
   return base + 150 * Math.max(0, Math.ceil(grams / 1000) - 1);
 }
 `,
