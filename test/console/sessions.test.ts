@@ -79,6 +79,9 @@ describeInChromium('a session', () => {
     await see(page.getByRole('alert').filter({ hasText: 'Not now' }));
     expect(await message.inputValue()).toBe('Which tea?');
     await button(page, 'Send').click();
+    await see(page.locator('article', { hasText: 'Green tea' }));
+    await see(page.locator('button[aria-busy=false]', { hasText: 'Send' }));
+    expect([await page.getByRole('alert').count(), await message.inputValue()]).toEqual([0, '']);
     await page
       .locator('article', { hasText: 'Green tea' })
       .getByRole('link', { name: /^packet/ })

@@ -1,5 +1,7 @@
-import { createParser } from 'eventsource-parser';
 import { ApiError, request } from './request.ts';
+
+/** The server writes each event as a line with its name and a line of JSON. */
+const EVENT = /^event: (\w+)\ndata: ([^\n]*)$/;
 
 /** Settles when the run's result has come. */
 export async function stream(
@@ -9,15 +11,17 @@ export async function stream(
 ): Promise<void> {
   const response = await request('POST', path, { body, signal, accept: 'text/event-stream' });
   let isComplete = false;
-  const parser = createParser({
-    onEvent({ event, data }) {
-      if (event === 'error') throw new ApiError(JSON.parse(data));
-      if (event === 'text') onText(JSON.parse(data).text);
-      if (event === 'result') isComplete = true;
-    },
-  });
-  await response.body
-    ?.pipeThrough(new TextDecoderStream())
-    .pipeTo(new WritableStream({ write: (chunk) => parser.feed(chunk) }));
+  let unfinished = '';
+  const write = (chunk: string) => {
+    const events = (unfinished + chunk).split('\n\n');
+    unfinished = events.pop() ?? '';
+    for (const event of events) {
+      const [, name, data = ''] = EVENT.exec(event) ?? [];
+      if (name === 'error') throw new ApiError(JSON.parse(data));
+      if (name === 'text') onText(JSON.parse(data).text);
+      if (name === 'result') isComplete = true;
+    }
+  };
+  await response.body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
   if (!isComplete) throw new ApiError({ code: 'unreachable', detail: 'The reply broke off', hint: 'Send it again.' });
 }
