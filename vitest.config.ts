@@ -7,6 +7,8 @@ export default defineConfig({
     reporters: ['default', servicesReporter],
     // The git settings of whoever runs the tests must not decide what is ignored.
     env: { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', XDG_CONFIG_HOME: '/nonexistent' },
+    // Most tests wait for other processes, so no core is kept free.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 60_000,
   },
