@@ -1,4 +1,4 @@
-# Starts a throwaway PostgreSQL on loopback, sets DOCKET_TEST_POSTGRES_URL, and stops it when the shell ends.
+# Starts a throwaway PostgreSQL with pgvector on loopback, sets DOCKET_TEST_POSTGRES_URL, and stops it when the shell ends.
 
 source .ci/apt.sh
 
@@ -6,6 +6,26 @@ find_postgres() {
   local initdb
   initdb=$(command -v initdb || find /usr/lib/postgresql -name initdb 2>/dev/null | sort -V | tail -n 1)
   [ -n "$initdb" ] && dirname "$initdb"
+}
+
+has_pgvector() { [ -f "$("$postgres_bin/pg_config" --sharedir)/extension/vector.control" ]; }
+
+# Debian 13 and Ubuntu 24.04 package pgvector. For older releases, it and its server come from conda-forge.
+install_postgres() {
+  echo "Installing PostgreSQL and pgvector" >&2
+  as_root apt-get update -qq
+  local package
+  package=$(apt-cache search --names-only '^postgresql-[0-9]+-pgvector$' | cut -d ' ' -f 1 | sort -V | tail -n 1)
+  if [ -n "$package" ]; then
+    apt_install "$package"
+    postgres_bin=/usr/lib/postgresql/${package//[^0-9]/}/bin
+  elif command -v micromamba >/dev/null; then
+    micromamba create -q -y -p "$postgres_dir/server" -c conda-forge postgresql pgvector >/dev/null
+    postgres_bin=$postgres_dir/server/bin
+  else
+    echo "apt has no pgvector here. Install it for your PostgreSQL, or install micromamba, and run this again." >&2
+    return 1
+  fi
 }
 
 # PostgreSQL refuses to run as root.
@@ -17,14 +37,10 @@ stop_postgres() {
 }
 
 start_postgres() {
-  if ! postgres_bin=$(find_postgres); then
-    echo "Installing PostgreSQL" >&2
-    apt_install postgresql
-    postgres_bin=$(find_postgres)
-  fi
   postgres_dir=$(mktemp -d /tmp/docket-postgres.XXXXXX)
-  if [ "$(id -u)" = 0 ]; then chown nobody "$postgres_dir"; fi
   trap stop_postgres EXIT
+  postgres_bin=$(find_postgres) && has_pgvector || install_postgres
+  if [ "$(id -u)" = 0 ]; then chown nobody "$postgres_dir"; fi
 
   local port
   port=$(node -e "const s = net.createServer().listen(0, '127.0.0.1', () => { console.log(String(s.address().port)); s.close(); })")

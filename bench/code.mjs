@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { openDocket } from '../dist/index.js';
-import { average, scratch, usage } from './support.mjs';
+import { average, retrievalFlags, scratch, usage } from './support.mjs';
 
 function shareShown(packet, project, editedLines) {
   const shown = Object.entries(editedLines).flatMap(([path, numbers]) => {
@@ -34,9 +34,11 @@ async function score(repository, file, { context }) {
   return average(shares);
 }
 
-export async function run(args) {
-  if (args.length === 0 || args.length % 2 !== 0) usage('code REPOSITORY TASKS.jsonl [REPOSITORY TASKS.jsonl ...]');
-  const docket = await openDocket({ home: scratch() });
+export async function run(given) {
+  const { positionals: args, config } = retrievalFlags(given);
+  if (args.length === 0 || args.length % 2 !== 0)
+    usage('code [--semantic] REPOSITORY TASKS.jsonl [REPOSITORY TASKS.jsonl ...]');
+  const docket = await openDocket({ home: scratch(), config });
   const client = docket.as({ profile: 'bench', role: 'owner' });
   const scores = [];
   for (let at = 0; at < args.length; at += 2) scores.push(await score(args[at], args[at + 1], client));

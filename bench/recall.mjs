@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { openDocket } from '../dist/index.js';
-import { average, scratch, usage } from './support.mjs';
+import { average, retrievalFlags, scratch, usage } from './support.mjs';
 
 const BUDGET = 2000;
 const SHORTEST_TELLING = 25;
@@ -49,10 +49,11 @@ function plainSearch(sessions) {
   };
 }
 
-export async function run(files) {
-  if (files.length === 0) usage('recall CONVERSATIONS.json ...');
+export async function run(args) {
+  const { positionals: files, config } = retrievalFlags(args);
+  if (files.length === 0) usage('recall [--semantic] CONVERSATIONS.json ...');
   for (const file of files) {
-    const docket = await openDocket({ home: scratch() });
+    const docket = await openDocket({ home: scratch(), config });
     const shares = { Docket: [], 'plain FTS5': [] };
     for (const [index, { sessions, questions }] of JSON.parse(readFileSync(file, 'utf8')).entries()) {
       const client = docket.as({ profile: `bench-${index}`, role: 'owner' });

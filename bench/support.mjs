@@ -2,6 +2,8 @@ import { hash } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 
 const root = mkdtempSync(join(tmpdir(), 'docket-bench-'));
 process.on('exit', () => rmSync(root, { recursive: true, force: true }));
@@ -15,6 +17,18 @@ export const middle = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.len
 export function usage(line) {
   console.error(`usage: npm run bench -- ${line}`);
   process.exit(2);
+}
+
+const MODELS = fileURLToPath(new URL('../.cache/models', import.meta.url));
+
+/** Reads --semantic, and gives the config for it. Models are kept between runs. */
+export function retrievalFlags(args) {
+  const { values, positionals } = parseArgs({
+    args,
+    options: { semantic: { type: 'boolean' } },
+    allowPositionals: true,
+  });
+  return { positionals, config: { retrieval: { semantic: values.semantic ?? false, downloads: MODELS } } };
 }
 
 /** From 0 to 1, and the same on every run. */

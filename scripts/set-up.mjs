@@ -37,6 +37,8 @@ export function ensureInstalled() {
   if (isInstalled()) return;
   console.error('docket: installing dependencies (two minutes if SQLite has to be compiled)');
   const args = ['ci', '--include=dev', '--loglevel=error', '--no-audit', '--no-fund'];
+  // An npm that does not know allowScripts would let the runtime download files for CUDA.
+  process.env.ONNXRUNTIME_NODE_INSTALL = 'skip';
   const npm = process.env.npm_execpath;
   if (npm?.endsWith('npm-cli.js')) run(process.execPath, [npm, ...args]);
   else run('npm', args, { shell: process.platform === 'win32' });

@@ -18,7 +18,7 @@ import { JOB_OPERATIONS } from './jobs/index.ts';
 import { LEDGER_OPERATIONS, Ledger } from './ledger/index.ts';
 import { LINEAGE_OPERATIONS } from './lineage/index.ts';
 import { COMMIT_ROWS, MEMORY_OPERATIONS, memorySource } from './memory/index.ts';
-import { MODEL_OPERATIONS } from './models/index.ts';
+import { MODEL_OPERATIONS, semanticModels } from './models/index.ts';
 import { MESSAGE_ROWS, SESSION_OPERATIONS, sessionSource } from './sessions/index.ts';
 import { openStore } from './store/index.ts';
 import { Outbox } from './webhooks/index.ts';
@@ -96,19 +96,21 @@ async function wire(
     durability: config.durability ?? durability,
   });
   const ledger = new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS]);
-  const code = codeSource({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
-  const memory = config.features.memory ? [memorySource(ledger, config)] : [];
+  const semantic = config.retrieval.semantic ? semanticModels(ledger, config, folders) : undefined;
+  const code = codeSource({ config, semantic, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
+  const memory = config.features.memory ? [memorySource(ledger, config, semantic)] : [];
   const doorkeeper = { admit: admission(config, ledger), witness: exposureWitness(ledger) };
   const core: Core = {
     config,
     ledger,
     folders,
     tools,
+    semantic,
     outbox: new Outbox(ledger, config),
-    sources: [...memory, code, sessionSource(ledger), ...added],
+    sources: [...memory, code, sessionSource(ledger, semantic), ...added],
     runAs: (caller) => runner(core, typeof caller === 'function' ? caller : () => caller, doorkeeper),
   };
   return core;
 }
 
-export const closeCore = ({ outbox, ledger }: Core): Promise<void> => outbox.settled().then(() => ledger.store.close());
+export const closeCore = ({ outbox, ledger, semantic }: Core): Promise<void> => outbox.settled().then(() => ledger.store.close()).then(semantic?.close);

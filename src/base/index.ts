@@ -20,6 +20,7 @@ export * from './live.ts';
 export * from './lru.ts';
 export * from './operation.ts';
 export * from './pages.ts';
+export * from './peers.ts';
 export * from './repositories.ts';
 export * from './scaling.ts';
 export * from './search-terms.ts';

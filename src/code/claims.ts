@@ -1,6 +1,7 @@
 import { compareText, groupBy, once } from '../base/index.ts';
 import type { Candidate, Offer } from '../context/index.ts';
 import type { Redactor } from '../redact/index.ts';
+import type { ScoreParts } from '../search/index.ts';
 import { isNotebook } from './files/notebook.ts';
 import { languageOf } from './outline/languages.ts';
 import type { LineRange } from './outline/symbol.ts';
@@ -10,6 +11,7 @@ import type { SourceFile } from './source-file.ts';
 export interface Claim extends LineRange {
   file: SourceFile;
   score: number;
+  parts?: ScoreParts;
   reason: string;
   symbols: readonly string[];
   required?: boolean;
@@ -94,6 +96,7 @@ function candidateOf({ claim, start, end }: Piece, redact: Redactor, position: n
       return text();
     },
     score,
+    signals: claim.parts,
     reason,
     required,
     named,

@@ -8,8 +8,9 @@ import {
   sum,
   termHasher,
 } from '../base/index.ts';
-import type { Offer, PathVerdict, Source, SourceRequest } from '../context/index.ts';
-import { type Claim, offerClaims } from './claims.ts';
+import { type Offer, type PathVerdict, type Source, type SourceRequest, semanticUseOf } from '../context/index.ts';
+import type { Semantic } from '../search/index.ts';
+import { offerClaims } from './claims.ts';
 import { leftOut } from './files/left-out.ts';
 import { listProject } from './files/listing.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
@@ -20,6 +21,8 @@ import { claimTarget } from './named/target.ts';
 import { outlineOf } from './named/tree.ts';
 import { claimNamedFiles } from './named/whole-files.ts';
 import { parseQuery } from './ranking/query.ts';
+import { rankByMeaning } from './ranking/rank-by-meaning.ts';
+import { softened } from './ranking/rank-chunks.ts';
 import { rankFiles } from './ranking/rank-files.ts';
 import { retrieve } from './ranking/retrieve.ts';
 import { withCodeIndex } from './search/code-index.ts';
@@ -31,6 +34,7 @@ export interface CodeSourceOptions {
   config: Config;
   folders: Folders;
   indexKey: Buffer;
+  semantic: Semantic | undefined;
   onProgress: ((progress: IndexProgress) => void) | undefined;
 }
 
@@ -39,7 +43,7 @@ const RETRIEVAL_CEILING = 0.9;
 const OUTLINE_SHARE = 0.25;
 const LONGEST_CODE_QUERY = 50_000;
 
-export function codeSource({ config, folders, indexKey, onProgress }: CodeSourceOptions): Source {
+export function codeSource({ config, folders, indexKey, semantic, onProgress }: CodeSourceOptions): Source {
   const { maxFileBytes } = config;
   const cache = new FileCache();
   const hashTerm = termHasher(indexKey);
@@ -66,14 +70,16 @@ export function codeSource({ config, folders, indexKey, onProgress }: CodeSource
 
   return {
     name: 'code',
-    offer: async (request) => (request.project ? inWorkspace(request, request.project, offerCode) : []),
+    // The index is closed before any model is waited for.
+    offer: async (request) =>
+      request.project ? offerCode(await inWorkspace(request, request.project, claimCode), semantic) : [],
     explain: async (request, path) =>
       request.project && inWorkspace(request, request.project, async (workspace) => explain(workspace, path)),
   };
 }
 
-async function offerCode(workspace: Workspace): Promise<Offer[]> {
-  const { task, redact, countTokens } = workspace.request;
+async function claimCode(workspace: Workspace) {
+  const { task, redact } = workspace.request;
   const changes = task.diff ? await claimChanges(workspace, task.diff) : { patches: [], claims: [] };
   const named = [
     ...claimNamedFiles(workspace),
@@ -91,10 +97,18 @@ async function offerCode(workspace: Workspace): Promise<Offer[]> {
       .join('\n')
       .slice(0, LONGEST_CODE_QUERY);
   const query = parseQuery(queryText, task.summary !== '', task.type, workspace.index);
-  const ceiling = named.length > 0 ? RETRIEVAL_CEILING : 1;
-  const retrieved = (await retrieve(workspace, query)).map(
-    (claim): Claim => ({ ...claim, score: claim.score * ceiling }),
-  );
+  return { workspace, changes, named, namedTexts, queryText, matches: await retrieve(workspace, query) };
+}
+
+async function offerCode(
+  { workspace, changes, named, namedTexts, queryText, matches }: Awaited<ReturnType<typeof claimCode>>,
+  semantic: Semantic | undefined,
+): Promise<Offer[]> {
+  const { task, redact, countTokens } = workspace.request;
+  // The models were trained on questions. Code that stands in for a summary is none.
+  const models = task.summary ? await semantic?.modelsFor(semanticUseOf(workspace.request)) : undefined;
+  const ranked = models ? await rankByMeaning(models, task.summary, matches, redact) : matches;
+  const retrieved = softened(ranked, named.length > 0 ? RETRIEVAL_CEILING : 1);
   if (task.summary && retrieved.length === 0) workspace.notes.push('No file in scope shares a word with the task.');
 
   const { isLocalOnly } = workspace.rules;

@@ -41,6 +41,7 @@ export { counterFor, projectPolicy, tidySummary } from './resolve-task.ts';
 export { assertUsableSources } from './sections.ts';
 export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
+export { semanticUseOf } from './source.ts';
 export {
   readTaskSpec,
   type Task,

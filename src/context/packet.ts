@@ -34,10 +34,16 @@ const originSchema = z.object({
 });
 export type ItemOrigin = z.infer<typeof originSchema>;
 
+const signalsSchema = z
+  .object({ lexical: z.number(), embedding: z.number().optional(), reranker: z.number().optional() })
+  .optional()
+  .describe('With semantic retrieval: what each kind of signal adds to the log-odds that the score is made from');
+
 export const itemSchema = originSchema.extend({
   kind: z.string().describe('block, memory, message, code, diff, tree, or the kind that an added source gives'),
   tokens: z.int(),
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
+  signals: signalsSchema,
   reason: z.string(),
   part: z.int().describe('Its index in parts'),
 });
@@ -48,6 +54,7 @@ const exclusionSchema = originSchema.extend({
   reason: z.string().describe('A fixed word, such as budget or forbidden_path'),
   detail: z.string().optional(),
   score: z.number().optional(),
+  signals: signalsSchema,
   named: z.boolean().optional().describe('The task asked for it'),
 });
 export type Exclusion = z.infer<typeof exclusionSchema>;

@@ -23,6 +23,7 @@ export function itemsOf({ shown }: Rendering, { redact, counter }: Plan): Packet
           ...masked(origin, redact),
           tokens,
           score: rounded(score),
+          ...signalsOf(candidate),
           reason: redact(reason).text,
           part: index,
         };
@@ -96,8 +97,17 @@ function examplesOf(exclusions: Exclusion[], leftOut: Map<string, number>): Excl
   });
 }
 
-function exclusionOf({ kind, origin, score, named, required }: Candidate, reason: string): Exclusion {
-  return { kind, ...origin, reason, score: rounded(score), ...((named || required) && { named: true }) };
+function exclusionOf(candidate: Candidate, reason: string): Exclusion {
+  const { kind, origin, score, named, required } = candidate;
+  const scored = { score: rounded(score), ...signalsOf(candidate) };
+  return { kind, ...origin, reason, ...scored, ...((named || required) && { named: true }) };
+}
+
+function signalsOf({ signals }: Candidate): Pick<PacketItem, 'signals'> {
+  if (!signals) return {};
+  // Adding 0 turns -0, which JSON does not keep, into 0.
+  const parts = Object.entries(signals).map(([name, part = 0]) => [name, rounded(part) + 0]);
+  return { signals: Object.fromEntries(parts) };
 }
 
 /** Read from the text, so that secrets which were masked before they were stored count too. */

@@ -51,11 +51,18 @@ export function assertUsableSources(added: readonly Source[]): void {
 
 /** Asks every source, and puts the offers in the order of the text. */
 export async function gatherSections(sources: readonly Source[], request: SourceRequest): Promise<Section[]> {
-  const offered = await Promise.all(
-    sources.map(async (source) =>
-      [await source.offer(request)].flat().map((offer) => ({ name: offer.section ?? source.name, offer })),
-    ),
+  const ask = (some: readonly Source[], given: SourceRequest) =>
+    Promise.all(
+      some.map(async (source) =>
+        [await source.offer(given)].flat().map((offer) => ({ name: offer.section ?? source.name, offer })),
+      ),
+    );
+  const last = sources.filter(({ needsFinalPolicy }) => needsFinalPolicy);
+  const offered = await ask(
+    sources.filter((source) => !last.includes(source)),
+    request,
   );
+  if (last.length > 0) offered.push(...(await ask(last, { ...request, redact: await request.tighten([]) })));
   const isAdded = (name: string) => !LAYOUT.some((place) => place.name === name);
   return LAYOUT.flatMap((place) =>
     offered

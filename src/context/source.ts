@@ -1,6 +1,6 @@
 import type { Caller, Project, ProjectConfig, Trust } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
-import type { Exclusion, ItemOrigin, Part } from './packet.ts';
+import type { Exclusion, ItemOrigin, PacketItem, Part } from './packet.ts';
 import type { Task } from './task.ts';
 
 export interface SourceRequest {
@@ -17,12 +17,22 @@ export interface SourceRequest {
   tighten(configs: readonly { config: ProjectConfig }[]): Promise<Redactor>;
 }
 
+/** The rules under which a source may show texts to an embedder. */
+export const semanticUseOf = ({ caller, task, redact }: SourceRequest) => ({
+  caller,
+  privacy: task.privacy,
+  taskType: task.type,
+  redact,
+});
+
 export interface Candidate {
   kind: string;
   heading: string;
   text: string;
   /** From 0 to 1. */
   score: number;
+  /** @internal */
+  signals?: PacketItem['signals'];
   reason: string;
   /** `external` if left out. */
   trust?: Trust;
@@ -80,6 +90,8 @@ export interface Source {
   /** Lower-case words with hyphens. It is the heading of the source's section. */
   readonly name: string;
   offer(request: SourceRequest): Promise<Offer | Offer[]>;
+  /** It sends text away, so it is asked last, with the rules that the others met. @internal */
+  readonly needsFinalPolicy?: boolean;
   /** Says why a path would be left out today. @internal */
   explain?(request: SourceRequest, path: string): Promise<PathVerdict | undefined>;
 }

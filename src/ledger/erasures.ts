@@ -38,6 +38,7 @@ const ERASABLE: Record<Erasable, true> = {
   exposures: true,
   search_documents: true,
   search_counts: true,
+  vectors: true,
   memory_commits: true,
   memory_revisions: true,
   memory_drafts: true,

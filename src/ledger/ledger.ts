@@ -1,5 +1,5 @@
 import { type Caller, type Clock, type Config, canonicalJson, DocketError, isoTime, type Keys } from '../base/index.ts';
-import { type Database, type FullText, insertRows, type Store, type Tables } from '../store/index.ts';
+import { type Database, type FullText, insertRows, type Store, type Tables, type VectorIndex } from '../store/index.ts';
 import { signCheckpoint } from './checkpoint.ts';
 import { type EntryDetails, type LedgerEntry, sealOf } from './entry.ts';
 import { readHead, writeHead } from './head.ts';
@@ -16,6 +16,7 @@ export interface View {
   readonly kit: ProfileKit;
   readonly payloads: Payloads;
   readonly fullText: FullText;
+  readonly vectors: VectorIndex;
   readonly now: number;
 }
 
@@ -58,6 +59,12 @@ export class Ledger {
   async read<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
     const kit = await this.kitOf(profile);
     return this.store.read((db) => work(this.#view(db, kit)));
+  }
+
+  /** For rows that follow from others and can be made again, such as vectors. They need no entry. */
+  async writeDerived<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
+    const kit = await this.kitOf(profile);
+    return this.store.write(profile, (db) => work(this.#view(db, kit)));
   }
 
   async write<Result>(caller: Caller, work: (journal: Journal) => Promise<Result>): Promise<Result> {
@@ -129,6 +136,7 @@ export class Ledger {
       kit,
       payloads,
       fullText: this.store.dialect.fullText,
+      vectors: this.store.dialect.vectors,
       now: Math.floor(this.clock()),
     };
   }

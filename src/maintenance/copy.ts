@@ -4,7 +4,8 @@ import { ERASABLE_TABLES } from '../ledger/index.ts';
 import { tokensOf } from '../search/index.ts';
 import { type Database, insertRows, type Store, type Tables } from '../store/index.ts';
 
-const TABLES = ['ledger_heads', 'ledger_entries', 'payloads', ...ERASABLE_TABLES] as const;
+// Each database encodes vectors in its own way, and they are made again when they are needed.
+const TABLES = (['ledger_heads', 'ledger_entries', 'payloads', ...ERASABLE_TABLES] as const).filter((table) => table !== 'vectors');
 const ROWS_PER_PAGE = 500;
 /** Their rows can be megabytes each. */
 const LARGE_ROWS_PER_PAGE = { payloads: 100, packs: 1 } as Partial<Record<keyof Tables, number>>;

@@ -1,4 +1,5 @@
 export { type MemoryApi, memoryApi } from './api.ts';
+export { LIVE_ITEMS } from './by-meaning.ts';
 export type { Commit, CommitChange, CommitSummary } from './commits/commit.ts';
 export { type CommitRow, commitSchema, commitSummaries, commitSummarySchema, commitsOf } from './commits/commit.ts';
 export type { Draft } from './commits/drafts.ts';

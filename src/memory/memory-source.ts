@@ -1,7 +1,15 @@
 import { type Config, firstLine, isoDate, splitWords, termsOfWord } from '../base/index.ts';
-import type { Candidate, Exclusion, Offer, Source, SourceRequest } from '../context/index.ts';
+import {
+  type Candidate,
+  type Exclusion,
+  type Offer,
+  type Source,
+  type SourceRequest,
+  semanticUseOf,
+} from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import { excerptOf } from '../search/index.ts';
+import { excerptOf, type Semantic, type Widen } from '../search/index.ts';
+import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { echoReference } from './commits/echoes.ts';
 import { liveItems, withheldItems } from './indexing.ts';
 import { blockNameOf, blockTarget, hasValue, type LiveRevision } from './model.ts';
@@ -35,21 +43,30 @@ const WHY_OUT: Record<string, string> = {
   superseded: 'a newer item has its key',
 };
 
-export function memorySource(ledger: Ledger, config: Config): Source {
+export function memorySource(ledger: Ledger, config: Config, semantic: Semantic | undefined): Source {
   return {
     name: 'memory',
+    needsFinalPolicy: semantic !== undefined,
     async offer(request) {
       if (!request.task.memory) return [];
-      const { own, inherited } = await readLineage<Holdings>(ledger, config, request.caller.profile, (view, above) =>
-        holdingsOf(view, request, config, above),
+      const { profile } = request.caller;
+      const query = queryOf(request);
+      const models = await semantic?.modelsFor(semanticUseOf(request));
+      const widen =
+        models && (await prepareRecall(ledger, config, models, { profile, query, scopes: namespacesOf(request) }));
+      const { own, inherited } = await readLineage<Holdings>(ledger, config, profile, (view, above) =>
+        holdingsOf(view, request, config, above, widen),
       );
-      return [
-        blocksOffer([...inherited, own], request, config),
-        ...itemOffers([own, ...inherited], own.overridden, request),
-      ];
+      const all = [own, ...inherited];
+      const found = all.flatMap((holdings) => holdings.matches);
+      const matches = models ? await rankedByMeaning(models, query, found) : ranked(found);
+      return [blocksOffer([...inherited, own], request, config), ...itemOffers(all, matches, own.overridden, request)];
     },
   };
 }
+
+const queryOf = ({ task }: SourceRequest): string =>
+  [task.summary, task.target, ...task.files].filter(Boolean).join('\n');
 
 /** From the narrowest to the widest. */
 const namespacesOf = ({ task, project }: SourceRequest): string[] => [
@@ -58,10 +75,16 @@ const namespacesOf = ({ task, project }: SourceRequest): string[] => [
   GLOBAL,
 ];
 
-async function holdingsOf(view: View, request: SourceRequest, config: Config, above: Holdings[]): Promise<Holdings> {
+async function holdingsOf(
+  view: View,
+  request: SourceRequest,
+  config: Config,
+  above: Holdings[],
+  widen: Widen | undefined,
+): Promise<Holdings> {
   const { task } = request;
   const scopes = namespacesOf(request);
-  const query = [task.summary, task.target, ...task.files].filter(Boolean).join('\n');
+  const query = queryOf(request);
   const limit = Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE));
   const live = async (tier: string, namespace: string): Promise<LiveRevision[]> => {
     const rows = revisionsOf(view)
@@ -80,7 +103,7 @@ async function holdingsOf(view: View, request: SourceRequest, config: Config, ab
     profile: view.profile,
     blocks: await live('block', GLOBAL),
     working,
-    matches: await recallEnough(liveItems(view), query, { scopes, limit }, config),
+    matches: await recallEnough(liveItems(view), query, { scopes, limit, widen }, config),
     withheld: await recallFrom(withheldItems(view), query, { scopes, limit: MOST_WITHHELD }, config),
     overridden: await overridden(view, fromAbove),
   };
@@ -104,12 +127,16 @@ function blocksOffer(all: Holdings[], { caller }: SourceRequest, config: Config)
   return { section: 'blocks', candidates };
 }
 
-function itemOffers(all: Holdings[], overridden: Set<LiveRevision>, request: SourceRequest): Offer[] {
+function itemOffers(
+  all: Holdings[],
+  matches: Recalled[],
+  overridden: Set<LiveRevision>,
+  request: SourceRequest,
+): Offer[] {
   const { now, caller, task } = request;
   const whyOut = (revision: LiveRevision) =>
     overridden.has(revision) ? 'superseded' : unfitBecause(revision.value, now);
   const inheritance = (profile: string) => (profile === caller.profile ? '' : `; inherited from ${profile}`);
-  const matches = ranked(all.flatMap((holdings) => holdings.matches));
   const wordOf = new Map(splitWords(task.summary).flatMap((word) => termsOfWord(word).map((term) => [term, word])));
 
   const namespaces = namespacesOf(request);
@@ -125,6 +152,7 @@ function itemOffers(all: Holdings[], overridden: Set<LiveRevision>, request: Sou
       return {
         ...candidateOf(revision, profile, match ? textOf(match) : revision.value.content),
         score: (nearness + 0.1 + 0.9 * (match?.score ?? 0)) / 3,
+        signals: match?.parts,
         reason: `working memory of ${['the profile', 'this project', 'this task'][nearness]}${inheritance(profile)}`,
       };
     })
@@ -134,11 +162,12 @@ function itemOffers(all: Holdings[], overridden: Set<LiveRevision>, request: Sou
   const retrieved = matches
     .filter(({ revision }) => !whyOut(revision) && !inWorking.has(revision.target))
     .map((match): Candidate => {
-      const { profile, revision, hits, age, score } = match;
+      const { profile, revision, hits, age, score, parts } = match;
       const words = new Set(hits[0]?.terms.map((term) => wordOf.get(term) ?? term));
       const aged = age < 0.995 ? `; ×${age.toFixed(2)} for its age` : '';
-      const reason = `matches ${[...words].slice(0, 4).join(', ')}${aged}${inheritance(profile)}`;
-      return { ...candidateOf(revision, profile, textOf(match)), score, reason };
+      const found = words.size > 0 ? `matches ${[...words].slice(0, 4).join(', ')}` : 'is close in meaning';
+      const reason = `${found}${aged}${inheritance(profile)}`;
+      return { ...candidateOf(revision, profile, textOf(match)), score, reason, signals: parts };
     });
 
   const exclusion = ({ profile, revision }: Recalled, reason: string | undefined): Exclusion[] =>

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Config, nameSchema, operationsOver, pageQueryShape, pageSchema } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
+import type { Semantic } from '../search/index.ts';
 import { commitSchema, commitSummarySchema } from './commits/commit.ts';
 import * as drafts from './commits/drafts.ts';
 import { logOf, showCommit } from './commits/log.ts';
@@ -19,6 +20,7 @@ import { initFromUserFile } from './transfer/user-file.ts';
 export interface Services {
   config: Config;
   ledger: Ledger;
+  semantic: Semantic | undefined;
 }
 
 const operation = operationsOver<Services>();
@@ -218,8 +220,7 @@ export const search = operation({
   reveals: true,
   input: z.strictObject({ query: z.string(), ...itemFilterShape, limit: z.int().min(1).max(1000).default(10) }),
   output: z.array(reading.matchSchema),
-  handle: ({ ledger, config }, { profile }, { query, ...filter }) =>
-    reading.searchItems(ledger, config, profile, query, filter),
+  handle: (services, caller, { query, ...filter }) => reading.searchItems(services, caller, query, filter),
 });
 
 export const init = operation({

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import {
+  type Caller,
   type Config,
   DocketError,
   diffLines,
@@ -10,6 +11,8 @@ import {
   trustSchema,
 } from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
+import type { Semantic } from '../search/index.ts';
+import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { seqAt } from './commits/undo.ts';
 import { liveItems, tierScope } from './indexing.ts';
 import {
@@ -143,28 +146,33 @@ export async function listItems(
 }
 
 export async function searchItems(
-  ledger: Ledger,
-  config: Config,
-  profile: string,
-  query: string,
+  { ledger, config, semantic }: { ledger: Ledger; config: Config; semantic: Semantic | undefined },
+  caller: Caller,
+  given: string,
   filter: ItemFilter,
 ): Promise<MemoryMatch[]> {
   const namespace = filter.namespace && canonicalNamespace(filter.namespace);
   const scope = filter.tier ? tierScope(filter.tier, namespace) : namespace;
+  const scopes = scope ? [scope] : undefined;
+  const { profile } = caller;
+  const { redact } = await ledger.kitOf(profile);
+  const query = redact(given).text;
+  const models = await semantic?.modelsFor({ caller, privacy: config.privacy, taskType: 'general', redact });
+  const widen = models && (await prepareRecall(ledger, config, models, { profile, query, scopes }));
   // More than is asked for, since age reorders them and some are unfit.
-  const options = { scopes: scope ? [scope] : undefined, limit: filter.limit * 2 + 20 };
+  const options = { scopes, limit: filter.limit * 2 + 20, widen };
   const { own } = await readLineage<Recalled[]>(ledger, config, profile, async (view, above) => {
     const inherited = above.flat();
     const hidden = await overridden(
       view,
       inherited.map(({ revision }) => revision),
     );
-    const found = await recallEnough(liveItems(view), view.kit.redact(query).text, options, config);
+    const found = await recallEnough(liveItems(view), view.kit.redact(given).text, options, config);
     return [...found, ...inherited].filter(
       ({ revision }) => !hidden.has(revision) && !unfitBecause(revision.value, view.now),
     );
   });
-  return ranked(own)
+  return (models ? await rankedByMeaning(models, query, own) : ranked(own))
     .slice(0, filter.limit)
     .map(({ revision, profile, score }) => ({ ...itemOf(revision, profile), score }));
 }

@@ -1,6 +1,6 @@
 import { type Config, groupBy, largest, sum } from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import { type Collection, type Hit, search } from '../search/index.ts';
+import { type Collection, type Hit, type ScoreParts, search, type Widen } from '../search/index.ts';
 import { hasValue, isExpired, type LiveRevision, LOW_CONFIDENCE, type Value } from './model.ts';
 import { keyHash, liveByHash, revisionsById } from './revisions.ts';
 import { ageFactor, freshnessOf, inheritedBy } from './settings.ts';
@@ -13,17 +13,19 @@ export interface Recalled {
   /** The factor for its age, which is in the score already. */
   age: number;
   score: number;
+  parts?: ScoreParts;
 }
 
 /** Searches one profile's collection. Scores are not yet scaled. */
 export async function recallFrom(
   collection: Collection,
   query: string,
-  options: { scopes: readonly string[] | undefined; limit: number },
+  options: { scopes: readonly string[] | undefined; limit: number; widen?: Widen | undefined },
   config: Config,
 ): Promise<Recalled[]> {
   const { view } = collection;
-  const byOwner = groupBy(await search(collection, query, options), ({ owner }) => owner);
+  const matches = await search(collection, query, options);
+  const byOwner = groupBy((await options.widen?.(collection, matches, options)) ?? matches, ({ owner }) => owner);
   const revisions = await revisionsById(view, byOwner.keys());
   return [...byOwner].flatMap(([owner, hits]) => {
     const revision = revisions.get(owner);

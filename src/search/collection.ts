@@ -4,6 +4,7 @@ import type { View } from '../ledger/index.ts';
 import { type FullTextDocument, selectIn, type Tables } from '../store/index.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokensOf, visitVector } from './term-vector.ts';
+import { dropVectors } from './vectors.ts';
 
 export interface Searchable {
   /** The number by which its source knows it. */
@@ -86,6 +87,7 @@ export class Collection {
       profile,
       rows.map(({ key }) => key),
     );
+    await dropVectors(this.view, rows);
     await this.#changeCounts(counts);
     await selectIn(counts.keys(), (terms) =>
       db

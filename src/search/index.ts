@@ -1,5 +1,16 @@
 export { auditCollection } from './audit.ts';
+export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
 export { Collection, purgeIndex, type Searchable } from './collection.ts';
 export { excerptOf, passagesOf, type Span } from './passages.ts';
+export { rerankBest } from './rerank.ts';
 export { type Hit, search } from './search.ts';
+export {
+  type Embedder,
+  type ScoreParts,
+  type Semantic,
+  type SemanticModels,
+  type SemanticUse,
+  totalOf,
+} from './semantic.ts';
+export { type Corpus, dropVectors, type Embeddable, embedMissing, labelled } from './vectors.ts';
 export { tokensOf } from './term-vector.ts';

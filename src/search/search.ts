@@ -16,6 +16,8 @@ export interface Hit extends Span {
   score: number;
   /** The query's terms that it has, the most telling first. */
   terms: string[];
+  /** The cosine between it and the query, if it is among the closest in meaning. */
+  similarity?: number;
 }
 
 interface Term {

@@ -2,6 +2,7 @@ import type { Journal, View } from '../ledger/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
+import { dropVectorsAfter } from './recall/corpora.ts';
 import { type SessionRow, sessionsOf } from './session-store.ts';
 
 export const storedSessions = (view: View): Promise<SessionRow[]> =>
@@ -40,6 +41,7 @@ export async function eraseFromSessions(journal: Journal, { sessions, messages, 
   const { db, profile, nextSeq: seq } = journal;
   const ids = messages.map(({ id }) => id);
   for (const collection of [spokenMessages, toolResults]) await collection(journal).remove(ids);
+  await dropVectorsAfter(journal, messages);
   await selectIn(ids, (batch) =>
     db
       .updateTable('messages')

@@ -1,6 +1,7 @@
 import type { ColumnDataType } from 'kysely';
 import type { FullText } from './full-text.ts';
 import type { Database } from './tables.ts';
+import type { VectorIndex } from './vector-index.ts';
 
 /** All that differs between the two databases. */
 export interface Dialect {
@@ -10,6 +11,7 @@ export interface Dialect {
   readonly db: Database;
   readonly bytesType: ColumnDataType;
   readonly fullText: FullText;
+  readonly vectors: VectorIndex;
   hasTable(connection: Database, table: string): Promise<boolean>;
   /** Sets what lasts in the database itself. Runs only once the store is known to be ours to change. */
   prepare(): Promise<void>;

@@ -5,3 +5,4 @@ export { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts'
 export { runCached } from './statements.ts';
 export type { Store } from './store.ts';
 export type { Database, Tables } from './tables.ts';
+export type { VectorIndex } from './vector-index.ts';

@@ -3,6 +3,7 @@ import pg from 'pg';
 import { DocketError, messageOf, SECOND, sha256, systemCodeOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
 import { postgresFullText } from './postgres-full-text.ts';
+import { postgresVectors } from './postgres-vectors.ts';
 import type { Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
@@ -40,6 +41,7 @@ export function postgresDialect(url: string): Dialect {
     db,
     bytesType: 'bytea',
     fullText: postgresFullText,
+    vectors: postgresVectors(db),
     async hasTable(connection, table) {
       const query = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = ${table}`;
       return (await query.execute(connection)).rows.length > 0;
@@ -64,7 +66,7 @@ export function postgresDialect(url: string): Dialect {
         .execute(connection);
     },
     async scrub() {
-      await sql`vacuum (skip_locked, index_cleanup on) payloads, search_documents, search_counts, packs, memory_drafts`.execute(
+      await sql`vacuum (skip_locked, index_cleanup on) payloads, search_documents, search_counts, vectors, packs, memory_drafts`.execute(
         db,
       );
     },

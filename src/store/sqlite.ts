@@ -1,8 +1,9 @@
 import { CompiledQuery, Kysely, SqliteDialect, sql } from 'kysely';
 import { memoize, systemCodeOf } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
-import { openSqliteFile, whenUnlocked } from './sqlite-file.ts';
+import { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 import { sqliteFullText, UNSCRUBBED } from './sqlite-full-text.ts';
+import { sqliteVectors } from './sqlite-vectors.ts';
 import type { Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
@@ -21,8 +22,10 @@ const BEGIN_WRITE = CompiledQuery.raw('begin immediate');
 const CACHED_STATEMENTS = 500;
 
 export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'full'): Dialect {
+  let opened: SqliteFile | undefined;
   const open = async () => {
     const file = openSqliteFile(path);
+    opened = file;
     try {
       await whenUnlocked(() => file.exec(`pragma synchronous = ${durability}; ${SETTINGS}`));
     } catch (error) {
@@ -44,6 +47,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
     db,
     bytesType: 'blob',
     fullText: sqliteFullText,
+    vectors: sqliteVectors((extension) => db.connection().execute(async () => void opened?.loadExtension(extension))),
     async hasTable(connection, table) {
       const { rows } = await sql`select 1 from sqlite_schema where name = ${table}`.execute(connection);
       return rows.length > 0;

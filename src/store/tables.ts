@@ -93,6 +93,8 @@ export interface Tables {
   };
   /** In how many of the profile's documents each keyed term stands. */
   search_counts: { profile: string; term: number; count: number };
+  /** Of the passage with that key. `content` is a keyed hash of what was embedded, and the dialect encodes `vector`. */
+  vectors: { profile: string; key: number; model: string; content: string; vector: unknown };
   memory_commits: {
     profile: string;
     id: string;

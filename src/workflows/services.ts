@@ -1,10 +1,13 @@
 import type { Caller, Run } from '../base/index.ts';
 import type { ModelServices } from '../models/index.ts';
+import type { Semantic } from '../search/index.ts';
 import type { Outbox } from '../webhooks/index.ts';
 import type { Tool } from './tools/tool.ts';
 
 export interface WorkflowServices extends ModelServices {
   outbox: Outbox;
+  /** Undefined unless config turns semantic retrieval on. */
+  semantic: Semantic | undefined;
   /** The user's own. */
   tools: readonly Tool[];
   /** Runs operations for another caller, with that caller's role check. */

@@ -16,6 +16,13 @@ async function queryPostgres(url, statement, values = []) {
   }
 }
 
+const PGVECTOR_OFFERED = "select 1 from pg_available_extensions where name = 'vector'";
+export const HAS_PGVECTOR = Boolean(POSTGRES_URL) && (await queryPostgres(POSTGRES_URL, PGVECTOR_OFFERED)).length > 0;
+
+/** Outside the tests' schemas, which are dropped. The lock keeps two test files from creating it at once. */
+export const createPgvector = () =>
+  queryPostgres(POSTGRES_URL, 'select pg_advisory_xact_lock(1); create extension if not exists vector schema public');
+
 /** A database of its own for one test. `sql` goes round Docket, as someone who tampers would. */
 export const postgres = {
   name: 'PostgreSQL',

@@ -61,6 +61,33 @@ export const modelSchema = z.strictObject({
 });
 export type ModelConfig = z.infer<typeof modelSchema>;
 
+const localModelSchema = z
+  .string()
+  .regex(
+    /^(\.{0,2}[/\\]|[A-Za-z]:[/\\]|\w[\w.-]*\/\w[\w.-]*$)/,
+    'must be owner/name, or a path that starts with / or ./',
+  );
+
+const embeddingsEndpointSchema = modelSchema.pick({
+  ...{ baseUrl: true, model: true, apiKeyEnv: true },
+  ...{ remote: true, timeoutSeconds: true, retries: true },
+});
+export type EmbeddingsEndpoint = z.infer<typeof embeddingsEndpointSchema>;
+
+const retrievalSchema = z
+  .strictObject({
+    semantic: z.boolean().default(false),
+    embedder: localModelSchema.optional(),
+    endpoint: embeddingsEndpointSchema.optional(),
+    prefixes: z.strictObject({ query: z.string(), passage: z.string() }).optional(),
+    minSimilarity: z.number().min(0).max(1).optional(),
+    reranker: z.union([localModelSchema, z.literal(false)], 'must be owner/name, a path or false').optional(),
+    threads: z.int().min(1).max(256).optional(),
+    hub: baseUrlSchema.optional(),
+    downloads: z.string().min(1).optional(),
+  })
+  .refine(({ embedder, endpoint }) => !(embedder && endpoint), 'takes either embedder or endpoint');
+
 const blockNameSchema = z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, 'must be lower-case letters, digits and _');
 
 const memorySchema = z.strictObject({
@@ -198,9 +225,7 @@ export const configSchema = z
     durability: z.enum(['full', 'normal']).optional(),
     models: z.record(nameSchema, modelSchema).default({}),
     roles: z.record(nameSchema, nameSchema).default({}),
-    retrieval: z
-      .strictObject({ semantic: z.literal(false, 'this version has only lexical retrieval').default(false) })
-      .prefault({}),
+    retrieval: retrievalSchema.prefault({}),
   })
   .superRefine(({ roles, models }, context) => {
     for (const [role, model] of Object.entries(roles)) {

@@ -57,6 +57,7 @@ interface Measured extends Match {
 const SCORE_SOFTENING = 3;
 const WORDS_IN_REASON = 4;
 
+/** The scores are log-odds. */
 export function rankChunks(query: Query, files: readonly OpenedFile[]): Claim[] {
   const byFile = measure(query, files);
   const all = byFile.flat();
@@ -67,7 +68,7 @@ export function rankChunks(query: Query, files: readonly OpenedFile[]): Claim[] 
   const pairs = share((chunk) => sum(chunk.pairs.values(), Number));
   const inNames = share((chunk) => sum(chunk.inNames, importanceOf));
 
-  const claims = files.flatMap(({ file, signals: ofFile, isAskedFor }, index) => {
+  return files.flatMap(({ file, signals: ofFile, isAskedFor }, index) => {
     const measured = byFile[index] ?? [];
     const texts = measured.map(text);
     const bestInFile = largest(texts, Number);
@@ -110,8 +111,12 @@ export function rankChunks(query: Query, files: readonly OpenedFile[]): Claim[] 
       };
     });
   });
+}
+
+/** From log-odds to scores, of which the best is `ceiling`. */
+export function softened(claims: readonly Claim[], ceiling: number): Claim[] {
   const best = claims.reduce((most, { score }) => Math.max(most, score), Number.NEGATIVE_INFINITY);
-  return claims.map((claim) => ({ ...claim, score: Math.exp((claim.score - best) / SCORE_SOFTENING) }));
+  return claims.map((claim) => ({ ...claim, score: Math.exp((claim.score - best) / SCORE_SOFTENING) * ceiling }));
 }
 
 function measure(query: Query, files: readonly OpenedFile[]): Measured[][] {

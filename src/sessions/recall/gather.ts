@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { type Collection, type Hit, search } from '../../search/index.ts';
+import { type Collection, type Hit, search, type Widen } from '../../search/index.ts';
 import { selectIn } from '../../store/index.ts';
 import { type MessageRow, messagesOf, readMessages } from '../message-store.ts';
 import type { Message } from '../model.ts';
@@ -18,10 +18,12 @@ interface Reach {
   limit: number;
   /** How many turns before and after a match come along. */
   turns: number;
+  widen?: Widen | undefined;
 }
 
 /** Only the better matches bring their neighbours, since the others' would never get in. */
 const SHARE_WITH_NEIGHBOURS = 0.25;
+const CLOSE_PER_MATCH = 0.5;
 
 /** The messages that match, best first, and then those around them. */
 export async function gatherMessages(
@@ -30,9 +32,12 @@ export async function gatherMessages(
   query: string,
   reach: Reach,
 ): Promise<Found[]> {
+  const closeLimit = Math.ceil(reach.limit * CLOSE_PER_MATCH);
   const hits: Hit[] = [];
-  for (const collection of collections)
-    hits.push(...(await search(collection, [query, ...otherForms(query)].join(' '), reach)));
+  for (const collection of collections) {
+    const matches = await search(collection, [query, ...otherForms(query)].join(' '), reach);
+    hits.push(...((await reach.widen?.(collection, matches, { ...reach, limit: closeLimit })) ?? matches));
+  }
   const byOwner = groupBy(
     hits.sort((a, b) => b.score - a.score),
     ({ owner }) => owner,
@@ -43,7 +48,12 @@ export async function gatherMessages(
 
   const rows = new Map(matched.map((row) => [row.id, row]));
   const steps = Array.from({ length: reach.turns }, (_, at) => [at + 1, -at - 1]).flat();
-  const best = reach.turns > 0 ? matched.slice(0, reach.limit * SHARE_WITH_NEIGHBOURS) : [];
+  const closest = hits
+    .filter(({ similarity }) => similarity !== undefined)
+    .sort((a, b) => (b.similarity ?? 0) - (a.similarity ?? 0))
+    .slice(0, closeLimit * SHARE_WITH_NEIGHBOURS)
+    .flatMap(({ owner }) => rows.get(owner) ?? []);
+  const best = reach.turns > 0 ? [...matched.slice(0, reach.limit * SHARE_WITH_NEIGHBOURS), ...closest] : [];
   for (const [sessionId, own] of groupBy(best, (row) => row.session_id)) {
     const around = messagesOf(view)
       .where('session_id', '=', sessionId)

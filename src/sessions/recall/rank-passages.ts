@@ -1,5 +1,5 @@
 import { countTerms, groupBy, largest, splitWords, weigh } from '../../base/index.ts';
-import { type Hit, passagesOf, type Span } from '../../search/index.ts';
+import { type Hit, passagesOf, type ScoreParts, type Span } from '../../search/index.ts';
 import { messageId } from '../model.ts';
 import type { Found } from './gather.ts';
 
@@ -31,12 +31,16 @@ export interface RankedPassage extends Span {
   hit: Hit | undefined;
   signals: Record<keyof typeof WEIGHTS, number>;
   odds: number;
+  parts?: ScoreParts;
 }
 
 const FIRST_PERSON = /\b(i|my|me|we|our)\b/i;
 const ABOUT_A_REPLY =
   /\byou (\w+ )?(said|told|gave|wrote|say|tell|give|\w{3,}ed)\b|\bdid you\b|\byour (answer|advice|suggestion|reply)/i;
 const MOST_PASSAGES = 12;
+
+export const asksSomething = (one: Found | undefined): boolean =>
+  one?.message.content.slice(-200).includes('?') ?? false;
 
 /** Best first. */
 export function rankPassages(question: string, found: readonly Found[]): RankedPassage[] {
@@ -60,7 +64,7 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
       ...{ message: scoreOf(one), after: scoreOf(after) },
       ...{ twoAway: Math.max(scoreOf(twoBefore), scoreOf(twoAfter)), session: ofSession.get(sessionId) ?? 0 },
       ...{ coverage: termsOf(one).size / allTerms, jointCoverage: termsOf(before, one, after).size / allTerms },
-      answers: before?.message.content.slice(-200).includes('?') ? scoreOf(before) : 0,
+      answers: asksSomething(before) ? scoreOf(before) : 0,
       otherSpeaker: Number(named?.(one) === false),
     };
     return passagesOf(content).flatMap((span, index): RankedPassage[] => {

@@ -1,11 +1,20 @@
 import { isoDate, splitWords, termsOfWord } from '../../base/index.ts';
-import type { Candidate, Offer, Source, SourceRequest } from '../../context/index.ts';
+import { type Candidate, type Offer, type Source, type SourceRequest, semanticUseOf } from '../../context/index.ts';
 import type { Ledger, View } from '../../ledger/index.ts';
-import { excerptOf } from '../../search/index.ts';
-import { projectScope, sessionScope, spokenMessages, toolResults } from '../message-store.ts';
+import {
+  type Corpus,
+  excerptOf,
+  prepareWidening,
+  type Semantic,
+  type SemanticModels,
+  type Widen,
+} from '../../search/index.ts';
+import { projectScope, sessionScope } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
 import { sessionsOf } from '../session-store.ts';
-import { gatherMessages } from './gather.ts';
+import { SPOKEN_MESSAGES, TOOL_RESULTS } from './corpora.ts';
+import { type Found, gatherMessages } from './gather.ts';
+import { rankByMeaning } from './rank-by-meaning.ts';
 import { type RankedPassage, rankPassages } from './rank-passages.ts';
 import { originOf, recentTurns } from './recent.ts';
 
@@ -17,32 +26,61 @@ const POSITIONS_PER_MESSAGE = 10_000;
 // Odds span many powers of ten. This spreads them over 0 to 1 without changing their order.
 const SCORE_SOFTENING = 3;
 
-export function sessionSource(ledger: Ledger): Source {
+export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): Source {
   return {
     name: 'sessions',
-    offer: (request) =>
-      ledger.read(request.caller.profile, async (view) => {
-        const { sessionId, recall, summary } = request.task;
-        // A session id need not be one of Docket's: an application may use its own, to scope trust.
-        const session =
-          sessionId === null ? undefined : await sessionsOf(view).where('id', '=', sessionId).executeTakeFirst();
-        const project = request.project?.identity ?? session?.project ?? null;
-        const scopes = [projectScope(null), projectScope(project), ...(session ? [sessionScope(session.id)] : [])];
-        return [
-          ...(recall && summary ? [await recalled(view, [...new Set(scopes)], request)] : []),
-          ...(session ? await recentTurns(view, session.id, request) : []),
-        ];
-      }),
+    needsFinalPolicy: semantic !== undefined,
+    async offer(request) {
+      const { task, caller } = request;
+      const recalls = task.recall && task.summary !== '';
+      const corpora = [SPOKEN_MESSAGES, ...(task.recallTools ? [TOOL_RESULTS] : [])];
+      const limit = Math.max(USUAL_MATCHES, Math.ceil(task.maxTokens / TOKENS_PER_MATCH));
+
+      const models = recalls ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
+      const widen = models && (await prepareRecall(ledger, models, corpora, request));
+      const { found, recent } = await ledger.read(caller.profile, async (view) => {
+        const { session, scopes } = await placeOf(view, request);
+        const collections = corpora.map(({ collectionOf }) => collectionOf(view));
+        const reach = { scopes, limit, turns: TURNS_AROUND, widen };
+        return {
+          found: recalls ? await gatherMessages(view, collections, task.summary, reach) : undefined,
+          recent: session ? await recentTurns(view, session.id, request) : [],
+        };
+      });
+      if (!found) return recent;
+
+      const lexical = rankPassages(task.summary, found).filter(
+        ({ found }) => found.message.content.trim() !== task.summary,
+      );
+      const passages = models ? await rankByMeaning(models, task, found, lexical) : lexical;
+      return [recalled(found, passages.slice(0, limit), request), ...recent];
+    },
   };
 }
 
-async function recalled(view: View, scopes: string[], { task }: SourceRequest): Promise<Offer> {
-  const collections = [spokenMessages(view), ...(task.recallTools ? [toolResults(view)] : [])];
-  const limit = Math.max(USUAL_MATCHES, Math.ceil(task.maxTokens / TOKENS_PER_MATCH));
-  const found = await gatherMessages(view, collections, task.summary, { scopes, limit, turns: TURNS_AROUND });
-  const passages = rankPassages(task.summary, found).filter(
-    ({ found }) => found.message.content.trim() !== task.summary,
-  );
+async function placeOf(view: View, request: SourceRequest) {
+  const { sessionId } = request.task;
+  // A session id need not be one of Docket's: an application may use its own, to scope trust.
+  const session =
+    sessionId === null ? undefined : await sessionsOf(view).where('id', '=', sessionId).executeTakeFirst();
+  const project = request.project?.identity ?? session?.project ?? null;
+  const scopes = [projectScope(null), projectScope(project), ...(session ? [sessionScope(session.id)] : [])];
+  return { session, scopes: [...new Set(scopes)] };
+}
+
+async function prepareRecall(
+  ledger: Ledger,
+  { embedder }: SemanticModels,
+  corpora: readonly Corpus[],
+  request: SourceRequest,
+): Promise<Widen> {
+  const { profile } = request.caller;
+  const { scopes } = await ledger.read(profile, (view) => placeOf(view, request));
+  const reaches = corpora.map((corpus) => ({ profile, corpus, scopes }));
+  return prepareWidening(ledger, embedder, request.task.summary, reaches);
+}
+
+function recalled(found: readonly Found[], passages: readonly RankedPassage[], { task }: SourceRequest): Offer {
   const wordOf = new Map(splitWords(task.summary).flatMap((word) => termsOfWord(word).map((term) => [term, word])));
   const firstRow = new Map(found.toSorted((a, b) => b.row.id - a.row.id).map(({ row }) => [row.session_id, row]));
   const best = passages[0]?.odds ?? 0;
@@ -51,12 +89,14 @@ async function recalled(view: View, scopes: string[], { task }: SourceRequest): 
     const { row, message } = lead.found;
     const date = isoDate(row.created_at);
     const words = [...new Set(lead.hit?.terms.map((term) => wordOf.get(term) ?? term))].slice(0, 4);
+    const wordless = lead.hit?.similarity === undefined ? 'stands beside a match' : 'is close in meaning';
     const place = firstRow.get(row.session_id) ?? row;
     return {
       ...{ ...originOf(message), heading: date, speaker: speakerOf(message), coveredBy: message.id },
       text: excerptOf(message.content, run).trim(),
       score: Math.exp((lead.odds - best) / SCORE_SOFTENING),
-      reason: words.length > 0 ? `matches ${words.join(', ')}` : 'stands beside a match',
+      signals: lead.parts,
+      reason: words.length > 0 ? `matches ${words.join(', ')}` : wordless,
       group: {
         key: `${row.session_id} ${date}`,
         position: row.number * POSITIONS_PER_MESSAGE + lead.index,
@@ -64,7 +104,7 @@ async function recalled(view: View, scopes: string[], { task }: SourceRequest): 
       },
     };
   };
-  const passageOf = new Map(passages.slice(0, limit).map((passage) => [candidateOf([passage], passage), passage]));
+  const passageOf = new Map(passages.map((passage) => [candidateOf([passage], passage), passage]));
   return {
     section: 'recalled',
     candidates: [...passageOf.keys()],

@@ -5,6 +5,7 @@ import { modelCalls } from './004-model-calls.ts';
 import { guard } from './005-guard.ts';
 import { apiKeys } from './006-api-keys.ts';
 import { conversations } from './007-conversations.ts';
+import { vectors } from './008-vectors.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
@@ -16,4 +17,5 @@ export const MIGRATIONS: readonly Migration[] = [
   guard,
   apiKeys,
   conversations,
+  vectors,
 ];

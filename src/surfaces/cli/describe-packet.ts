@@ -20,11 +20,16 @@ export function placeOf({ kind, path, id, startLine, endLine }: PacketItem | Exc
   return kind === 'code' ? path : `${path} (${kind})`;
 }
 
+const partsOf = (signals: NonNullable<PacketItem['signals']>): string =>
+  Object.entries(signals)
+    .map(([name, part = 0]) => `${name} ${part.toFixed(2)}`)
+    .join(', ');
+
 export const itemRow = (item: PacketItem): string[] => [
   placeOf(item),
   plural(item.tokens, 'token'),
   item.score.toFixed(2),
-  item.reason,
+  item.signals ? `${item.reason} (${partsOf(item.signals)})` : item.reason,
 ];
 
 export const exclusionRow = (exclusion: Exclusion): string[] => [

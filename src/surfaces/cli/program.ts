@@ -11,6 +11,7 @@ import { addModelCommands } from './commands/models.ts';
 import { addPacketCommands } from './commands/packet.ts';
 import { addRepositoryCommands } from './commands/repository.ts';
 import { addRunCommands } from './commands/runs.ts';
+import { addSemanticCommands } from './commands/semantic.ts';
 import { addServerCommands } from './commands/servers.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 
@@ -42,6 +43,7 @@ export function createProgram(asJson: boolean): Command {
 
   addContextCommands(program);
   addModelCommands(program);
+  addSemanticCommands(program);
   addRunCommands(program);
   addRepositoryCommands(program);
   addGuardCommands(program);

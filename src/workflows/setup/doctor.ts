@@ -17,6 +17,7 @@ import {
 import { Ledger, verifyLedger } from '../../ledger/index.ts';
 import { listServedModels } from '../../models/index.ts';
 import { openStore } from '../../store/index.ts';
+import { examineSemantic } from './semantic.ts';
 
 export interface Check {
   name: string;
@@ -35,7 +36,7 @@ interface Subject {
 
 const MOST_LISTED = 10;
 
-/** Goes on after a failure, so that one run shows all that is wrong. No text goes to a model. */
+/** Goes on after a failure, so that one run shows all that is wrong. No stored text goes to a model. */
 export async function diagnose({ home, database, keys: givenKeys, profile, project }: Subject): Promise<Check[]> {
   const folders = resolveFolders(home);
   const checks: Check[] = [];
@@ -84,6 +85,7 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
     };
   });
   for (const name of Object.keys(config.models)) await check(`model ${name}`, () => examineModel(name, config));
+  if (config.retrieval.semantic) await check('semantic', () => examineSemantic({ home, database, keys: givenKeys, profile }, config));
   return checks;
 }
 

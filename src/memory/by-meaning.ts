@@ -1,0 +1,83 @@
+import { type Config, largest } from '../base/index.ts';
+import type { Ledger } from '../ledger/index.ts';
+import {
+  type Corpus,
+  closenessAmong,
+  labelled,
+  prepareWidening,
+  rerankBest,
+  type SemanticModels,
+  totalOf,
+  type Widen,
+} from '../search/index.ts';
+import { liveItems } from './indexing.ts';
+import { hasValue, type Value } from './model.ts';
+import type { Recalled } from './recall.ts';
+import { revisionsById } from './revisions.ts';
+import { inheritedBy } from './settings.ts';
+
+/** In log-odds: of BM25 as a share of the best, of closeness from 0 to 1, and of the reranker's own log-odds. */
+const WEIGHTS = { lexical: 2.5, embedding: 2.5, reranker: 0.4 };
+const RERANKED_CHARACTERS = 8000;
+// Odds span many powers of ten. This spreads them over 0 to 1 without changing their order.
+const SCORE_SOFTENING = 3;
+
+const labelOf = ({ title, key }: Value): string | null => title ?? key ?? null;
+
+export const LIVE_ITEMS: Corpus = {
+  collectionOf: liveItems,
+  read: async (view, owners) =>
+    new Map(
+      [...(await revisionsById(view, owners)).values()]
+        .filter(hasValue)
+        .map(({ id, value }) => [id, { text: value.content, label: labelOf(value), localOnly: false }]),
+    ),
+};
+
+export interface MemoryQuery {
+  profile: string;
+  query: string;
+  scopes: readonly string[] | undefined;
+}
+
+/** For the profile's items and those that it inherits. */
+export function prepareRecall(
+  ledger: Ledger,
+  config: Config,
+  { embedder }: SemanticModels,
+  { profile, query, scopes }: MemoryQuery,
+): Promise<Widen> {
+  const profiles = [profile, ...inheritedBy(profile, config)];
+  const reaches = profiles.map((profile) => ({ profile, corpus: LIVE_ITEMS, scopes }));
+  return prepareWidening(ledger, embedder, query, reaches);
+}
+
+/** Best first, with scores from 0 to 1. */
+export async function rankedByMeaning(
+  models: SemanticModels,
+  query: string,
+  recalled: readonly Recalled[],
+): Promise<Recalled[]> {
+  const allHits = recalled.flatMap(({ hits }) => hits);
+  const closeness = closenessAmong(allHits);
+  const bestMatch = largest(allHits, ({ score }) => score) || 1;
+  const fused = recalled.map((one) => {
+    const scored = one.hits
+      .map((hit) => ({
+        hit,
+        parts: { lexical: (WEIGHTS.lexical * hit.score) / bestMatch, embedding: WEIGHTS.embedding * closeness(hit) },
+      }))
+      .sort((a, b) => totalOf(b.parts) - totalOf(a.parts));
+    return { ...one, hits: scored.map(({ hit }) => hit), parts: scored[0]?.parts ?? { lexical: 0 } };
+  });
+  const reranked = await rerankBest(models, fused, {
+    query,
+    textOf: ({ revision: { value }, hits: [hit] }) =>
+      labelled(labelOf(value), value.content.slice(hit?.start, hit?.stop)),
+    characters: RERANKED_CHARACTERS,
+    weight: WEIGHTS.reranker,
+  });
+  const aged = reranked.map((one) => ({ ...one, score: Math.exp(totalOf(one.parts) / SCORE_SOFTENING) * one.age }));
+  const best = largest(aged, ({ score }) => score) || 1;
+  return aged.map((one) => ({ ...one, score: one.score / best })).sort((a, b) => b.score - a.score);
+}

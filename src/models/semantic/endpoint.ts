@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import {
+  batches,
+  DocketError,
+  type EmbeddingsEndpoint,
+  firstLine,
+  isLoopback,
+  messageOf,
+  newId,
+  parseJsonOrNothing,
+  SECOND,
+  sum,
+} from '../../base/index.ts';
+import { needsApprovalToLeave } from '../../context/index.ts';
+import type { Ledger } from '../../ledger/index.ts';
+import type { SemanticUse } from '../../search/index.ts';
+import { networkCodeOf, pauseAfter } from '../failures.ts';
+import { apiKeyOf, fetchWithoutRedirects } from '../provider.ts';
+
+const TEXTS_PER_REQUEST = 64;
+/** About what the smallest embedding models take. Some servers refuse more. */
+const LONGEST_TEXT = 1500;
+const USUAL_SECONDS = 120;
+const USUAL_RETRIES = 2;
+
+const replySchema = z.object({
+  data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.float32()).min(1).max(16_000) })),
+});
+
+export const isRemote = ({ remote, baseUrl }: EmbeddingsEndpoint): boolean =>
+  remote ?? !isLoopback(new URL(baseUrl).hostname);
+
+/** An approval is for one packet, and these texts would leave before there is one. */
+export function assertMayEmbed(endpoint: EmbeddingsEndpoint, { privacy, taskType }: SemanticUse): void {
+  if (!isRemote(endpoint) || (privacy === 'remote_allowed' && !needsApprovalToLeave(taskType))) return;
+  const why = privacy === 'local_only' ? 'The task is local_only' : `A ${taskType} task leaves only by approval`;
+  throw new DocketError(
+    'remote_not_allowed',
+    `${why}, and the embeddings endpoint is remote (${new URL(endpoint.baseUrl).host})`,
+    {
+      hint: `Use a local embedder${privacy === 'local_only' ? ', or opt in with --remote or privacy: remote_allowed' : ''}.`,
+    },
+  );
+}
+
+/** Each request is on the ledger before it is made. `texts` must be redacted. */
+export async function embedAtEndpoint(
+  ledger: Ledger,
+  endpoint: EmbeddingsEndpoint,
+  { caller, taskType, redact }: SemanticUse,
+  texts: readonly string[],
+): Promise<Float32Array[]> {
+  const key = apiKeyOf({ api: 'openai', ...endpoint });
+  const mask = (text: string) => redact(key.length >= 8 ? text.replaceAll(key, '[REDACTED:api-key]') : text).text;
+  const to = { modelId: endpoint.model, host: new URL(endpoint.baseUrl).host, remote: isRemote(endpoint) };
+  const vectors: Float32Array[] = [];
+  for (const batch of batches(texts, TEXTS_PER_REQUEST)) {
+    const input = batch.map((text) => text.slice(0, LONGEST_TEXT).toWellFormed());
+    const details = { ...to, taskType, texts: input.length, characters: sum(input, ({ length }) => length) };
+    await ledger.write(caller, async (journal) =>
+      journal.append({ type: 'model.embedded', subject: newId(), details }),
+    );
+    for (let attempt = 0; ; attempt++) {
+      try {
+        vectors.push(...(await request(endpoint, key, input)));
+        break;
+      } catch (error) {
+        const pause = pauseAfter(error, attempt, ledger.clock());
+        if (pause === undefined || attempt >= (endpoint.retries ?? USUAL_RETRIES)) throw explain(error, endpoint, mask);
+        await sleep(pause);
+      }
+    }
+  }
+  return vectors;
+}
+
+async function request(endpoint: EmbeddingsEndpoint, key: string, input: string[]): Promise<Float32Array[]> {
+  const response = await fetchWithoutRedirects(`${endpoint.baseUrl.replace(/\/+$/, '')}/embeddings`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+    body: JSON.stringify({ model: endpoint.model, input, encoding_format: 'float' }),
+    signal: AbortSignal.timeout(Math.ceil((endpoint.timeoutSeconds ?? USUAL_SECONDS) * SECOND)),
+  });
+  const body = await response.text();
+  if (!response.ok) {
+    throw Object.assign(new Error(`it answered ${response.status} (${body.replace(/\s+/g, ' ').trim()})`), {
+      statusCode: response.status,
+      responseHeaders: Object.fromEntries(response.headers),
+    });
+  }
+  const data = replySchema.safeParse(parseJsonOrNothing(body)).data?.data;
+  if (data?.length !== input.length || data.some(({ embedding }) => embedding.length !== data[0]?.embedding.length))
+    throw new Error('its reply is not one vector for each text, all of one size');
+  return data.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => Float32Array.from(embedding));
+}
+
+function explain(error: unknown, { baseUrl }: EmbeddingsEndpoint, mask: (text: string) => string): DocketError {
+  const code = networkCodeOf(error);
+  const problem = code ? `it cannot be reached (${code})` : firstLine(mask(messageOf(error)), 300);
+  return new DocketError('model_error', `The embeddings endpoint ${baseUrl} failed: ${problem}`, {
+    hint:
+      (error instanceof DocketError && error.hint) ||
+      'Check that the server runs, and baseUrl, model and apiKeyEnv under retrieval.endpoint in config.yaml.',
+  });
+}

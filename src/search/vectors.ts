@@ -1,0 +1,173 @@
+import { DocketError, hmac } from '../base/index.ts';
+import type { Ledger, View } from '../ledger/index.ts';
+import { insertRows, selectIn } from '../store/index.ts';
+import type { Collection, DocumentRow } from './collection.ts';
+import type { Span } from './passages.ts';
+import type { SearchOptions } from './search.ts';
+import type { Embedder } from './semantic.ts';
+import { tokenOf } from './term-vector.ts';
+
+/** What a text's passages are embedded from. */
+export interface Embeddable {
+  text: string;
+  /** It stands before each passage, as a speaker's name or a title does. */
+  label: string | null;
+  /** It stands before the first passage. Whoever erases it must drop the vectors too. */
+  lead?: string | undefined;
+  localOnly: boolean;
+}
+
+/** A collection, with the way to its texts. */
+export interface Corpus {
+  collectionOf(view: View): Collection;
+  read(view: View, owners: readonly number[]): Promise<Map<number, Embeddable>>;
+}
+
+export interface Reach {
+  profile: string;
+  corpus: Corpus;
+  /** Only passages in one of these. Left out: all. */
+  scopes: readonly string[] | undefined;
+}
+
+export interface Neighbour extends Span {
+  owner: number;
+  /** The cosine between it and the query. */
+  similarity: number;
+}
+
+/** Vectors that can be compared. An endpoint may come to serve another model under one name, which its size gives away. */
+export interface Space {
+  embedder: Embedder;
+  dimensions: number;
+}
+
+const nameOf = ({ embedder, dimensions }: Space): string => `${embedder.id}-${dimensions}`;
+
+/** Each round is committed, so that an interrupted run loses little. */
+const PASSAGES_PER_ROUND = 256;
+
+export const labelled = (label: string | null | undefined, text: string): string =>
+  label ? `${label}: ${text}` : text;
+
+/** Embeds the passages that have no vector by this model yet, and counts them. No transaction is open meanwhile. */
+export async function embedMissing(ledger: Ledger, space: Space, reach: Reach): Promise<number> {
+  const { profile } = reach;
+  let count = 0;
+  for (let after = 0; ; ) {
+    const { lastKey, passages, known } = await ledger.read(profile, async (view) => {
+      const next = await missing(view, space, reach, after);
+      return { ...next, known: await knownVectors(view, space, next.passages) };
+    });
+    if (lastKey === undefined) return count;
+    if (passages.length > 0) {
+      await embedInto(known, space, passages);
+      count += await ledger.writeDerived(profile, async (view) => {
+        // Read again: while the model worked, a text may have been erased, or embedded by another process.
+        const rows = (await missing(view, space, reach, after)).passages.flatMap(({ key, content }) => {
+          const vector = known.get(content);
+          return vector ? { profile, key, model: nameOf(space), content, vector: view.vectors.encode(vector) } : [];
+        });
+        await insertRows(view.db, 'vectors', rows);
+        return rows.length;
+      });
+    }
+    after = lastKey;
+  }
+}
+
+export async function dropVectors({ db, profile }: View, passages: readonly DocumentRow[]): Promise<void> {
+  await selectIn(
+    passages.map(({ key }) => key),
+    (keys) => db.deleteFrom('vectors').where('profile', '=', profile).where('key', 'in', keys).execute(),
+  );
+}
+
+export const hasPassages = async (view: View, { corpus, scopes }: Reach): Promise<boolean> =>
+  (await passagesIn(corpus.collectionOf(view), scopes).select('key').limit(1).execute()).length > 0;
+
+/** The passages closest to a vector, best first and then newest first. It compares them all, so none is missed. */
+export function nearest(
+  collection: Collection,
+  space: Space,
+  vector: Float32Array,
+  { scopes, limit }: SearchOptions,
+): Promise<Neighbour[]> {
+  return passagesIn(collection, scopes)
+    .innerJoin('vectors', (join) =>
+      join.onRef('vectors.profile', '=', 'search_documents.profile').onRef('vectors.key', '=', 'search_documents.key'),
+    )
+    .where('vectors.model', '=', nameOf(space))
+    .select(['owner', 'start', 'stop', collection.view.vectors.similarity(vector).as('similarity')])
+    .orderBy('similarity', 'desc')
+    .orderBy('search_documents.key', 'desc')
+    .limit(limit)
+    .execute();
+}
+
+function passagesIn(collection: Collection, scopes: Reach['scopes']) {
+  const { db, profile, vectors } = collection.view;
+  const all = db
+    .selectFrom('search_documents')
+    .where('search_documents.profile', '=', profile)
+    .where('collection', '=', collection.name);
+  return scopes ? all.where(vectors.hasAny(scopes.map((scope) => tokenOf(collection.scopeHash(scope))))) : all;
+}
+
+interface Passage {
+  key: number;
+  text: string;
+  /** A keyed hash of the text. */
+  content: string;
+}
+
+const vectorsIn = ({ db, profile }: View, space: Space) =>
+  db.selectFrom('vectors').where('vectors.profile', '=', profile).where('model', '=', nameOf(space));
+
+/** The next passages without a vector. `lastKey` is undefined when there are no more. */
+async function missing(view: View, space: Space, { corpus, scopes }: Reach, after: number) {
+  const rows = await passagesIn(corpus.collectionOf(view), scopes)
+    .select(['key', 'owner', 'start', 'stop'])
+    .where('key', '>', after)
+    .where(({ not, exists, ref }) =>
+      not(exists(vectorsIn(view, space).select('model').where('vectors.key', '=', ref('search_documents.key')))),
+    )
+    .orderBy('key')
+    .limit(PASSAGES_PER_ROUND)
+    .execute();
+  const texts = await corpus.read(
+    view,
+    rows.map(({ owner }) => owner),
+  );
+  const passages = rows.flatMap(({ key, owner, start, stop }): Passage[] => {
+    const whole = texts.get(owner);
+    if (!whole || (whole.localOnly && space.embedder.remote)) return [];
+    const lead = start === 0 && whole.lead ? `${whole.lead}\n` : '';
+    const text = lead + labelled(whole.label, whole.text.slice(start, stop));
+    return [{ key, text, content: hmac(view.kit.payloadKey, `vector\0${text}`).toString('base64url', 0, 16) }];
+  });
+  return { lastKey: rows.at(-1)?.key, passages };
+}
+
+/** The vectors of other passages with the same content. */
+async function knownVectors(view: View, space: Space, passages: readonly Passage[]) {
+  const stored = await selectIn(
+    passages.map(({ content }) => content),
+    (batch) => vectorsIn(view, space).select(['content', 'vector']).where('content', 'in', batch).execute(),
+  );
+  return new Map(stored.map(({ content, vector }) => [content, view.vectors.decode(vector)]));
+}
+
+async function embedInto(known: Map<string, Float32Array>, space: Space, passages: readonly Passage[]): Promise<void> {
+  const fresh = new Map(passages.flatMap(({ content, text }) => (known.has(content) ? [] : [[content, text]])));
+  const made = await space.embedder.embed([...fresh.values()], 'passage');
+  for (const [at, content] of [...fresh.keys()].entries()) {
+    const vector = made[at];
+    if (vector?.length !== space.dimensions) {
+      throw new DocketError('model_error', 'The embedder gave vectors of different sizes', {
+        hint: 'Check that the endpoint serves one model under that name.',
+      });
+    }
+    known.set(content, vector);
+  }
+}

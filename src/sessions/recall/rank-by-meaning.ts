@@ -1,0 +1,69 @@
+import { groupBy, largest, weigh } from '../../base/index.ts';
+import {
+  closenessAmong,
+  labelled,
+  rerankBest,
+  type ScoreParts,
+  type SemanticModels,
+  totalOf,
+} from '../../search/index.ts';
+import { messageId } from '../model.ts';
+import type { Found } from './gather.ts';
+import { asksSomething, type RankedPassage } from './rank-passages.ts';
+
+/** The signals of rank-passages.ts, fitted again beside the others. docs/benchmarks.md says how. */
+const LEXICAL: RankedPassage['signals'] = {
+  ...{ own: 0, message: 2, after: 0.1, twoAway: 0.5, session: 2.5, answers: 0.8 },
+  ...{ coverage: 0.4, jointCoverage: 1.4, otherSpeaker: -2.1, personal: 0.4, size: -0.6, share: 1.4 },
+};
+
+const EMBEDDING = {
+  /** How close the passage is to the question. The others are the best such closeness in other places. */
+  own: 0.9,
+  message: 0.8,
+  after: 1.4,
+  twoAway: 0.4,
+  session: 0.8,
+  answers: 0.7,
+};
+
+const RERANKER_WEIGHT = 0.3;
+/** The reranker reads about twice what fits, up to a limit that bounds its time. */
+const RERANKED_CHARACTERS_PER_TOKEN = 8;
+const MOST_RERANKED_CHARACTERS = 16_000;
+
+/** Scores the passages again, with their closeness to the question and the reranker's verdict. Best first. */
+export async function rankByMeaning(
+  models: SemanticModels,
+  { summary, maxTokens }: { summary: string; maxTokens: number },
+  found: readonly Found[],
+  passages: readonly RankedPassage[],
+): Promise<RankedPassage[]> {
+  const closeness = closenessAmong(found.flatMap(({ hits }) => hits));
+  const ofMessage = (one: Found | undefined): number => largest(one?.hits ?? [], closeness);
+  const ofSession = new Map(
+    [...groupBy(found, ({ row }) => row.session_id)].map(([id, own]) => [id, largest(own, ofMessage)]),
+  );
+  const byId = new Map(found.map((one) => [one.message.id, one]));
+  const beside = ({ message }: Found, step: number) => byId.get(messageId(message.sessionId, message.seq + step));
+
+  const fused = passages.map((passage): RankedPassage & { parts: ScoreParts } => {
+    const [twoBefore, before, after, twoAfter] = [-2, -1, 1, 2].map((step) => beside(passage.found, step));
+    const signals = {
+      own: closeness(passage.hit),
+      message: ofMessage(passage.found),
+      after: ofMessage(after),
+      twoAway: Math.max(ofMessage(twoBefore), ofMessage(twoAfter)),
+      session: ofSession.get(passage.found.row.session_id) ?? 0,
+      answers: asksSomething(before) ? ofMessage(before) : 0,
+    };
+    return { ...passage, parts: { lexical: weigh(passage.signals, LEXICAL), embedding: weigh(signals, EMBEDDING) } };
+  });
+  const reranked = await rerankBest(models, fused, {
+    query: summary,
+    textOf: ({ found: { message }, start, stop }) => labelled(message.name, message.content.slice(start, stop)),
+    characters: Math.min(MOST_RERANKED_CHARACTERS, maxTokens * RERANKED_CHARACTERS_PER_TOKEN),
+    weight: RERANKER_WEIGHT,
+  });
+  return reranked.map((passage) => ({ ...passage, odds: totalOf(passage.parts) }));
+}

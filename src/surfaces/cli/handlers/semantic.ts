@@ -1,0 +1,27 @@
+import { resolve } from 'node:path';
+import manifest from '../../../../package.json' with { type: 'json' };
+import { plural } from '../../../base/index.ts';
+import { turnSemanticOff, turnSemanticOn } from '../../../workflows/index.ts';
+import { placeOf } from '../client.ts';
+import { type GlobalOptions, print, tell } from '../output.ts';
+
+/** config.yaml would read a relative path from its own folder. */
+const fromHere = (model: string | undefined) => (model?.startsWith('.') ? resolve(model) : model);
+
+export async function on(options: GlobalOptions & { embedder?: string; reranker?: string | false }): Promise<void> {
+  const result = await turnSemanticOn(placeOf(options), {
+    embedder: fromHere(options.embedder),
+    reranker: options.reranker === false ? false : fromHere(options.reranker),
+    peers: manifest.peerDependencies,
+    onStep: options.json ? () => {} : tell,
+  });
+  print(options, { semantic: true, ...result }, () => [
+    `Semantic retrieval is on in ${result.path}, with ${result.embedder} and ${result.reranker ?? 'no reranker'}.`,
+    `Embedded ${plural(result.embedded, 'stored passage')}.`,
+  ]);
+}
+
+export async function off(options: GlobalOptions): Promise<void> {
+  const path = await turnSemanticOff(options.home);
+  print(options, { semantic: false, path }, () => [`Semantic retrieval is off in ${path}.`]);
+}

@@ -1,0 +1,34 @@
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  configPath,
+  DocketError,
+  loadConfig,
+  makePrivateFolder,
+  messageOf,
+  newId,
+  readTextFile,
+} from '../../base/index.ts';
+
+export type Setting = [section: string, key: string, value: unknown];
+
+/** All else in config.yaml stays, comments too. Gives the file's path. */
+export async function editConfig(folder: string, settings: readonly Setting[]): Promise<string> {
+  const path = configPath(folder);
+  await loadConfig(folder, undefined);
+  const { parseDocument, isMap } = await import('yaml');
+  const document = parseDocument(existsSync(path) ? readTextFile(path) : '', { merge: true });
+  for (const [section, key, value] of settings) {
+    if (document.has(section) && !isMap(document.get(section))) document.delete(section);
+    document.setIn([section, key], document.createNode(value));
+  }
+
+  makePrivateFolder(folder);
+  const draft = `${path}.${newId()}`;
+  try {
+    writeFileSync(draft, String(document), { mode: 0o600, flush: true });
+    renameSync(draft, path);
+  } catch (cause) {
+    throw new DocketError('storage_error', `Cannot write ${path}: ${messageOf(cause)}`, { cause });
+  }
+  return path;
+}
