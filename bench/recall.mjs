@@ -21,49 +21,47 @@ function shareIn(shown, message) {
   return pieces.filter((piece) => shown.includes(piece)).join('').length / pieces.join('').length;
 }
 
-/** Whole messages in the order of BM25, for as long as they fit. */
-function plainSearch(sessions) {
+const linesOf = (sessions) =>
+  sessions.flat().map(({ name, role, content, createdAt }) => `${createdAt.slice(0, 10)} ${name ?? role}: ${content}\n`);
+
+function plainSearch(lines) {
   const db = new Sqlite(':memory:');
   db.exec("create virtual table messages using fts5(line, tokenize='porter')");
-  const lines = sessions
-    .flat()
-    .map(({ name, role, content, createdAt }) => `${createdAt.slice(0, 10)} ${name ?? role}: ${content}\n`);
   db.prepare('insert into messages select value from json_each(?)').run(JSON.stringify(lines));
   const select = db.prepare('select line from messages where messages match ? order by rank limit 200').pluck();
-  return (query) => {
-    let left = BUDGET - countTokens(query);
-    const fitting = select
-      .all(
-        query
-          .match(/\w+/g)
-          .map((word) => `"${word}"`)
-          .join(' OR '),
-      )
-      .filter((line) => {
-        const tokens = countTokens(line);
-        if (tokens > left) return false;
-        left -= tokens;
-        return true;
-      });
-    return fitting.join('');
-  };
+  return (query) => select.all(query.match(/\w+/g).map((word) => `"${word}"`).join(' OR '));
+}
+
+/** Whole messages in the order of a peer's search, for as long as they fit. */
+function fill(query, lines) {
+  let left = BUDGET - countTokens(query);
+  const fitting = lines.filter((line) => {
+    const tokens = countTokens(line);
+    if (tokens > left) return false;
+    left -= tokens;
+    return true;
+  });
+  return fitting.join('');
 }
 
 export async function run(args) {
-  const { positionals: files, config } = retrievalFlags(args);
-  if (files.length === 0) usage('recall [--semantic] CONVERSATIONS.json ...');
+  const { positionals: files, config, values } = retrievalFlags(args, { mem0: { type: 'string' } });
+  if (files.length === 0) usage('recall [--semantic] [--mem0 FOLDER] CONVERSATIONS.json ...');
+  const peers = { 'plain FTS5': plainSearch };
+  if (values.mem0) peers.mem0 = await (await import('./mem0.mjs')).loadMem0(values.mem0, config.retrieval);
   for (const file of files) {
     const docket = await openDocket({ home: scratch(), config });
-    const shares = { Docket: [], 'plain FTS5': [] };
+    const shares = Object.fromEntries(['Docket', ...Object.keys(peers)].map((name) => [name, []]));
     for (const [index, { sessions, questions }] of JSON.parse(readFileSync(file, 'utf8')).entries()) {
       const client = docket.as({ profile: `bench-${index}`, role: 'owner' });
       for (const messages of sessions) await client.sessions.append((await client.sessions.create()).id, messages);
-      const plain = plainSearch(sessions);
+      const searches = [];
+      for (const [name, build] of Object.entries(peers)) searches.push([name, await build(linesOf(sessions))]);
       for (const { query, evidence } of questions) {
         const score = (text) =>
           average(evidence.map(([session, at]) => shareIn(flatten(text), sessions[session][at].content)));
         shares.Docket.push(score((await client.context.build({ summary: query, maxTokens: BUDGET })).text));
-        shares['plain FTS5'].push(score(plain(query)));
+        for (const [name, search] of searches) shares[name].push(score(fill(query, await search(query))));
       }
     }
     await docket.close();

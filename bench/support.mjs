@@ -22,13 +22,13 @@ export function usage(line) {
 const MODELS = fileURLToPath(new URL('../.cache/models', import.meta.url));
 
 /** Reads --semantic, and gives the config for it. Models are kept between runs. */
-export function retrievalFlags(args) {
+export function retrievalFlags(args, more = {}) {
   const { values, positionals } = parseArgs({
     args,
-    options: { semantic: { type: 'boolean' } },
+    options: { semantic: { type: 'boolean' }, ...more },
     allowPositionals: true,
   });
-  return { positionals, config: { retrieval: { semantic: values.semantic ?? false, downloads: MODELS } } };
+  return { values, positionals, config: { retrieval: { semantic: values.semantic ?? false, downloads: MODELS } } };
 }
 
 /** From 0 to 1, and the same on every run. */
