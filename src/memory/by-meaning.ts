@@ -17,7 +17,7 @@ import { revisionsById } from './revisions.ts';
 import { inheritedBy } from './settings.ts';
 
 /** In log-odds: of BM25 as a share of the best, of closeness from 0 to 1, and of the reranker's own log-odds. */
-const WEIGHTS = { lexical: 2.5, embedding: 2.5, reranker: 0.4 };
+const WEIGHTS = { lexical: 2.5, embedding: 2.5, reranker: 0.2 };
 const RERANKED_CHARACTERS = 8000;
 // Odds span many powers of ten. This spreads them over 0 to 1 without changing their order.
 const SCORE_SOFTENING = 3;

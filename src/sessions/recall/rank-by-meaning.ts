@@ -27,10 +27,10 @@ const EMBEDDING = {
   answers: 0.7,
 };
 
-const RERANKER_WEIGHT = 0.3;
-/** The reranker reads about twice what fits, up to a limit that bounds its time. */
-const RERANKED_CHARACTERS_PER_TOKEN = 8;
-const MOST_RERANKED_CHARACTERS = 16_000;
+const RERANKER_WEIGHT = 0.1;
+/** The reranker reads about what fits, up to a limit that bounds its time. Reading twice as much gained nothing. */
+const RERANKED_CHARACTERS_PER_TOKEN = 4.5;
+const MOST_RERANKED_CHARACTERS = 18_000;
 
 /** Scores the passages again, with their closeness to the question and the reranker's verdict. Best first. */
 export async function rankByMeaning(
