@@ -22,14 +22,22 @@ function shareIn(shown, message) {
 }
 
 const linesOf = (sessions) =>
-  sessions.flat().map(({ name, role, content, createdAt }) => `${createdAt.slice(0, 10)} ${name ?? role}: ${content}\n`);
+  sessions
+    .flat()
+    .map(({ name, role, content, createdAt }) => `${createdAt.slice(0, 10)} ${name ?? role}: ${content}\n`);
 
 function plainSearch(lines) {
   const db = new Sqlite(':memory:');
   db.exec("create virtual table messages using fts5(line, tokenize='porter')");
   db.prepare('insert into messages select value from json_each(?)').run(JSON.stringify(lines));
   const select = db.prepare('select line from messages where messages match ? order by rank limit 200').pluck();
-  return (query) => select.all(query.match(/\w+/g).map((word) => `"${word}"`).join(' OR '));
+  return (query) =>
+    select.all(
+      query
+        .match(/\w+/g)
+        .map((word) => `"${word}"`)
+        .join(' OR '),
+    );
 }
 
 /** Whole messages in the order of a peer's search, for as long as they fit. */

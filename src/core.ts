@@ -113,4 +113,8 @@ async function wire(
   return core;
 }
 
-export const closeCore = ({ outbox, ledger, semantic }: Core): Promise<void> => outbox.settled().then(() => ledger.store.close()).then(semantic?.close);
+export const closeCore = ({ outbox, ledger, semantic }: Core): Promise<void> =>
+  outbox
+    .settled()
+    .then(() => ledger.store.close())
+    .then(semantic?.close);

@@ -12,5 +12,5 @@ export {
   type SemanticUse,
   totalOf,
 } from './semantic.ts';
-export { type Corpus, dropVectors, type Embeddable, embedMissing, labelled } from './vectors.ts';
 export { tokensOf } from './term-vector.ts';
+export { type Corpus, dropVectors, type Embeddable, embedMissing, labelled } from './vectors.ts';

@@ -25,11 +25,7 @@ const habitsOf = ({ endpoint, embedder = EMBEDDER }: Retrieval) =>
   /\be5-(small|base|large)\b/i.test(endpoint?.model ?? embedder) ? E5_HABITS : USUAL_HABITS;
 
 /** Nothing is loaded before the first use. Every text that reaches an embedder is redacted here. */
-export function semanticModels(
-  ledger: Ledger,
-  { retrieval }: Config,
-  folders: Folders,
-): Semantic {
+export function semanticModels(ledger: Ledger, { retrieval }: Config, folders: Folders): Semantic {
   const { endpoint } = retrieval;
   const names = localModelsOf(retrieval);
   const habits = habitsOf(retrieval);
@@ -64,13 +60,13 @@ export function semanticModels(
   }
 
   return {
- async modelsFor(use) {
-    if (endpoint) assertMayEmbed(endpoint, use);
-    await enableVectors();
-    const embedder = await embedderFor(use);
-    const reranker = await loadReranker();
-    return { embedder, rerank: reranker && ((query, texts) => rerankLocally(reranker, query, texts)) };
-  },
+    async modelsFor(use) {
+      if (endpoint) assertMayEmbed(endpoint, use);
+      await enableVectors();
+      const embedder = await embedderFor(use);
+      const reranker = await loadReranker();
+      return { embedder, rerank: reranker && ((query, texts) => rerankLocally(reranker, query, texts)) };
+    },
     async close() {
       for (const model of loaded.splice(0)) await model.release();
     },

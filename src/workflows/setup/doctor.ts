@@ -85,7 +85,8 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
     };
   });
   for (const name of Object.keys(config.models)) await check(`model ${name}`, () => examineModel(name, config));
-  if (config.retrieval.semantic) await check('semantic', () => examineSemantic({ home, database, keys: givenKeys, profile }, config));
+  if (config.retrieval.semantic)
+    await check('semantic', () => examineSemantic({ home, database, keys: givenKeys, profile }, config));
   return checks;
 }
 

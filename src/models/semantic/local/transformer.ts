@@ -50,7 +50,11 @@ export async function loadTransformer(name: string, output: Output, places: Mode
 
     // Texts are never batched: padding wastes work, and with 8 bits a text's result would depend on its batch.
     const run: Transformer['run'] = async (first, second) => {
-      const framed: { tokens: string[]; token_type_ids?: number[] } | undefined = tokenizer.post_processor?.(first, second ?? null, true);
+      const framed: { tokens: string[]; token_type_ids?: number[] } | undefined = tokenizer.post_processor?.(
+        first,
+        second ?? null,
+        true,
+      );
       const { tokens = first, token_type_ids: types } = framed ?? {};
       const inputs: Record<string, (token: string, at: number) => number> = {
         input_ids: (token) => tokenizer.token_to_id(token) ?? tokenizer.model?.unk_token_id ?? 0,
