@@ -16,7 +16,7 @@ export { type PackDocument, packDocumentSchema, packJsonSchema } from './packs/d
 export { type ExportedPack, exportedPackSchema, type Pack, type PackSummary } from './packs/pack-store.ts';
 export { formatPack, packFileName } from './packs/present.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
-export { SPOKEN_MESSAGES, TOOL_RESULTS } from './recall/corpora.ts';
+export { SPOKEN_MESSAGES } from './recall/corpora.ts';
 export { originOf } from './recall/recent.ts';
 export { sessionSource } from './recall/session-source.ts';
 export { createSession, findSession, type SessionRow, sessionRow, sessionsOf, updateSession } from './session-store.ts';
