@@ -5,10 +5,10 @@ source .ci/apt.sh
 find_postgres() {
   local initdb
   initdb=$(command -v initdb || find /usr/lib/postgresql -name initdb 2>/dev/null | sort -V | tail -n 1)
-  [ -n "$initdb" ] && dirname "$initdb"
+  [ -n "$initdb" ] && dirname "$(readlink -f "$initdb")"
 }
 
-has_pgvector() { [ -f "$("$postgres_bin/pg_config" --sharedir)/extension/vector.control" ]; }
+has_pgvector() { [ -f "$("$postgres_bin/pg_config" --sharedir 2>/dev/null)/extension/vector.control" ]; }
 
 # Debian 13 and Ubuntu 24.04 package pgvector. For older releases, it and its server come from conda-forge.
 install_postgres() {
