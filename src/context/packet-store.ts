@@ -78,7 +78,13 @@ export async function recordPacket(
 
   await insertRows(db, 'packets', [
     {
-      ...{ profile, seq, id, privacy, trust, tokens, redactions },
+      profile,
+      seq,
+      id,
+      privacy,
+      trust,
+      tokens,
+      redactions,
       hash: draft.hash,
       task_id: task.id,
       task_type: taskType,

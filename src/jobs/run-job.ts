@@ -106,9 +106,15 @@ class Run {
 
   receiptOf({ status, summary, items = [], commits = [], problems = [] }: Outcome): JobReceipt {
     return {
-      ...{ job: this.#job.name, status, dryRun: this.#dryRun, summary, commits },
-      ...{ items: items.slice(0, MOST_LISTED), problems: problems.slice(0, MOST_LISTED) },
-      ...{ startedAt: isoTime(this.#startedAt), finishedAt: isoTime(this.#services.ledger.clock()) },
+      job: this.#job.name,
+      status,
+      dryRun: this.#dryRun,
+      summary,
+      commits,
+      items: items.slice(0, MOST_LISTED),
+      problems: problems.slice(0, MOST_LISTED),
+      startedAt: isoTime(this.#startedAt),
+      finishedAt: isoTime(this.#services.ledger.clock()),
     };
   }
 

@@ -89,7 +89,14 @@ export class Ledger {
         append({ type, subject, details = {}, payload, policy = kit.policyHash() }) {
           const seq = frontier.size + 1;
           const leaf = canonicalJson({
-            ...{ version: 1, profile, seq, at: isoTime(view.now), type, subject, details, policy },
+            version: 1,
+            profile,
+            seq,
+            at: isoTime(view.now),
+            type,
+            subject,
+            details,
+            policy,
             caller: recordedCaller,
             payload: payload ?? null,
           } satisfies LedgerEntry);

@@ -53,9 +53,15 @@ export async function* exportPeriod(ledger: Ledger, profile: string, { since, un
         ),
       );
     return {
-      ...{ type: 'docket.ledger', version: 1, first, last, checkpoint },
-      ...{ since: since === undefined ? null : isoTime(since), until: until === undefined ? null : isoTime(until) },
-      ...{ before: await roots(0, first - 1), after: await roots(last, checkpoint.size) },
+      type: 'docket.ledger',
+      version: 1,
+      first,
+      last,
+      checkpoint,
+      since: since === undefined ? null : isoTime(since),
+      until: until === undefined ? null : isoTime(until),
+      before: await roots(0, first - 1),
+      after: await roots(last, checkpoint.size),
     };
   });
   const signature = sign(null, Buffer.from(canonicalJson(header)), ledger.keys.signingKey).toString('hex');

@@ -115,8 +115,13 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   // A title or a commit's message that is the erased text itself goes with it.
   const needed = new Set([...staying, ...payloadsIn('kept').filter((id) => !telltale.has(id))]);
   return {
-    ...{ sessions: [...sessions], messages: messages.doomed, packets: packets.doomed, packs, texts },
-    ...{ targets: targets.doomed.map(({ target }) => target), commits: [...touching] },
+    sessions: [...sessions],
+    messages: messages.doomed,
+    packets: packets.doomed,
+    packs,
+    texts,
+    targets: targets.doomed.map(({ target }) => target),
+    commits: [...touching],
     runs: runs.map(({ owner }) => owner),
     payloads: [...new Set([...own, ...payloadsIn('doomed'), ...runs.flatMap(({ payloads }) => payloads)])].filter(
       (id) => !needed.has(id),

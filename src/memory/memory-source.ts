@@ -118,7 +118,11 @@ function blocksOffer(all: Holdings[], { caller }: SourceRequest, config: Config)
         .map(
           (revision): Candidate => ({
             ...candidateOf(revision, profile, revision.value.content),
-            ...{ kind: 'block', role: 'system', heading: name, score: 1, required: true },
+            kind: 'block',
+            role: 'system',
+            heading: name,
+            score: 1,
+            required: true,
             reason: profile === caller.profile ? 'a block is always in' : `a block inherited from ${profile}`,
           }),
         ),

@@ -102,7 +102,14 @@ export type Snapshot = z.infer<typeof snapshotSchema>;
 export function snapshotOf(value: Value): Snapshot {
   const { content, title, tags, key, tier, namespace, confidence, pinned, expiresAt, provenance } = value;
   return {
-    ...{ content, title, tags, key, tier, namespace, confidence, pinned },
+    content,
+    title,
+    tags,
+    key,
+    tier,
+    namespace,
+    confidence,
+    pinned,
     createdAt: isoTime(value.createdAt),
     updatedAt: isoTime(value.updatedAt),
     expiresAt: expiresAt === null ? null : isoTime(expiresAt),

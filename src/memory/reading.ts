@@ -81,7 +81,11 @@ export async function readBlocks(ledger: Ledger, config: Config, profile: string
   return settings.map(({ name, budget }) => {
     const { version = 0, value } = own.blocks.get(blockTarget(name)) ?? {};
     return {
-      ...{ name, content: value?.content ?? '', version, tokens: tokensOf(value), budget },
+      name,
+      content: value?.content ?? '',
+      version,
+      tokens: tokensOf(value),
+      budget,
       updatedAt: value ? isoTime(value.updatedAt) : null,
       provenance: value?.provenance ?? null,
       inherited: inherited.flatMap(({ profile, blocks }) => {

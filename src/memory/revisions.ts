@@ -35,8 +35,15 @@ export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]):
     return { ...rest, content: textOf(content), title, tags, key };
   };
   return rows.map((row, at) => ({
-    ...{ id: row.id, commitId: row.commit_id, target: row.target, version: row.version, base: row.base },
-    ...{ sameAs: row.same_as, supersededBy: row.superseded_by, fromSeq: row.from_seq, toSeq: row.to_seq },
+    id: row.id,
+    commitId: row.commit_id,
+    target: row.target,
+    version: row.version,
+    base: row.base,
+    sameAs: row.same_as,
+    supersededBy: row.superseded_by,
+    fromSeq: row.from_seq,
+    toSeq: row.to_seq,
     isErased: row.erased_seq !== null,
     value: states[at] ? (row.erased_seq === null ? withTexts : withoutTexts)(states[at]) : null,
   }));

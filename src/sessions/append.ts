@@ -65,7 +65,11 @@ export async function storeMessages(
   const lastId = (await messagesOf(journal).orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
   const stored = prepared.map((one, at) => {
     const row: MessageRow = {
-      ...{ profile, id: lastId + at + 1, seq, session_id: session.id, number: session.messages + at + 1 },
+      profile,
+      id: lastId + at + 1,
+      seq,
+      session_id: session.id,
+      number: session.messages + at + 1,
       ...{
         role: one.given.role,
         trust: one.trust,
@@ -73,7 +77,8 @@ export async function storeMessages(
         erased_seq: null,
         stays: Number(one.stays),
       },
-      ...{ content_id: refOf(one.content).id, extras_id: extrasJson(one).map(refOf)[0]?.id ?? null },
+      content_id: refOf(one.content).id,
+      extras_id: extrasJson(one).map(refOf)[0]?.id ?? null,
     };
     return { row, message: toMessage(row, one.content, one.extras) };
   });

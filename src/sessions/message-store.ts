@@ -35,8 +35,16 @@ export const toMessage = (
   content: string,
   extras: Extras,
 ): Message => ({
-  ...{ id: messageId(session_id, number), sessionId: session_id, seq: number, role, content, ...extras },
-  ...{ trust, createdAt: isoTime(created_at), localOnly: stays === 1, erased: erased_seq !== null },
+  id: messageId(session_id, number),
+  sessionId: session_id,
+  seq: number,
+  role,
+  content,
+  ...extras,
+  trust,
+  createdAt: isoTime(created_at),
+  localOnly: stays === 1,
+  erased: erased_seq !== null,
 });
 
 /** An agent may run on a remote model. */

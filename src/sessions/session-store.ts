@@ -27,7 +27,10 @@ export async function sessionRow(view: View, reference: string): Promise<Session
 export async function describeSession(view: View, row: SessionRow): Promise<Session> {
   const { id, project, messages, title_id: titleId, closed_at: closedAt } = row;
   return {
-    ...{ id, title: titleId === null ? null : (await view.payloads.get([titleId]))(titleId), project, messages },
+    id,
+    title: titleId === null ? null : (await view.payloads.get([titleId]))(titleId),
+    project,
+    messages,
     ...{
       createdAt: isoTime(row.created_at),
       updatedAt: isoTime(row.updated_at),
@@ -48,9 +51,17 @@ export async function createSession(
 ): Promise<SessionRow> {
   const { db, profile, now, nextSeq: seq } = journal;
   const row = {
-    ...{ profile, id, seq, ...(await recordTitle(journal, 'session.created', id, title)), messages: 0, learned: 0 },
+    profile,
+    id,
+    seq,
+    ...(await recordTitle(journal, 'session.created', id, title)),
+    messages: 0,
+    learned: 0,
     project: project === undefined ? null : projectIdentity(project),
-    ...{ created_at: now, updated_at: now, closed_at: null, erased_seq: null },
+    created_at: now,
+    updated_at: now,
+    closed_at: null,
+    erased_seq: null,
   };
   await insertRows(db, 'sessions', [row]);
   return row;

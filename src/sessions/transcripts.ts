@@ -51,7 +51,9 @@ export function messagesIn(value: unknown): MessageInput[] {
 
   const records = parts.filter(isRecord);
   const results = records.filter(isResult).map((part) => ({
-    ...{ role: 'tool', toolCallId: part.tool_use_id ?? part.call_id, createdAt: time },
+    role: 'tool',
+    toolCallId: part.tool_use_id ?? part.call_id,
+    createdAt: time,
     content: textOf(asList(part.content ?? part.output)),
   }));
   const toolCalls = [

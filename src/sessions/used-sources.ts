@@ -13,8 +13,13 @@ const shapes = <More extends z.ZodRawShape>(more: More) =>
   z.discriminatedUnion('type', [
     z.strictObject({
       type: z.literal('file'),
-      ...{ repository: text.optional(), commit: text.optional(), path: text },
-      ...{ startLine: line.optional(), endLine: line.optional(), ...content, ...more },
+      repository: text.optional(),
+      commit: text.optional(),
+      path: text,
+      startLine: line.optional(),
+      endLine: line.optional(),
+      ...content,
+      ...more,
     }),
     z.strictObject({ type: z.literal('github_issue'), ...onGitHub, ...more }),
     z.strictObject({ type: z.literal('github_pull_request'), ...onGitHub, commit: text.optional(), ...more }),

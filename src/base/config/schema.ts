@@ -69,8 +69,12 @@ const localModelSchema = z
   );
 
 const embeddingsEndpointSchema = modelSchema.pick({
-  ...{ baseUrl: true, model: true, apiKeyEnv: true },
-  ...{ remote: true, timeoutSeconds: true, retries: true },
+  baseUrl: true,
+  model: true,
+  apiKeyEnv: true,
+  remote: true,
+  timeoutSeconds: true,
+  retries: true,
 });
 export type EmbeddingsEndpoint = z.infer<typeof embeddingsEndpointSchema>;
 

@@ -12,8 +12,13 @@ import type { Workspace } from '../workspace.ts';
 const EXPECTED: ReadonlySet<Cause> = new Set(['gitIgnored', 'docketIgnored', 'excluded', 'linkIn']);
 
 export const wholeFile = (file: SourceFile, reason: string): Claim => ({
-  ...{ file, start: 1, end: Math.max(file.lines.length, 1) },
-  ...{ score: 1, reason, symbols: [], required: true },
+  file,
+  start: 1,
+  end: Math.max(file.lines.length, 1),
+  score: 1,
+  reason,
+  symbols: [],
+  required: true,
 });
 
 /** The files that the task names. Naming one by its path overrides git's ignore rules and the mark of generated. */

@@ -44,7 +44,10 @@ export function parseQuery(text: string, isSummary: boolean, taskType: string, i
     const inBodies = index.postings(term);
     const inTitle = titleTerms.has(term);
     return {
-      ...{ term, word: wordOf.get(term) ?? term, inTitle, inBodies },
+      term,
+      word: wordOf.get(term) ?? term,
+      inTitle,
+      inBodies,
       inPaths: index.postings(PATH_FIELD + term),
       // Repeats count for less and less, and the first line once more.
       stress: (3 * count) / (count + 2) + Number(inTitle),

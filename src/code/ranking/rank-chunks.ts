@@ -79,7 +79,11 @@ export function rankChunks(query: Query, files: readonly OpenedFile[]): Claim[] 
       const { chunk } = one;
       const placed = lines.find((line) => holds(chunk, line));
       const signals = {
-        ...{ ...ofFile, askedFor: Number(isAskedFor), fileDefines, bestInFile, nameCoverage: one.nameCoverage },
+        ...ofFile,
+        askedFor: Number(isAskedFor),
+        fileDefines,
+        bestInFile,
+        nameCoverage: one.nameCoverage,
         ...{
           text: text(one),
           standsOut: standsOut(one),
@@ -104,7 +108,9 @@ export function rankChunks(query: Query, files: readonly OpenedFile[]): Claim[] 
         ofFile.fileNamed > 0 && 'the task names its file',
       ];
       return {
-        ...{ file, start: chunk.start, end: chunk.end },
+        file,
+        start: chunk.start,
+        end: chunk.end,
         score: weigh(signals, WEIGHTS),
         reason: facts.filter(Boolean).join('; '),
         symbols: chunk.innermost.map(({ qualifiedName }) => qualifiedName),

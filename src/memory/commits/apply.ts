@@ -53,7 +53,13 @@ export async function writeRevisions(
     seq,
   );
   const rowOf = ({ id, target, version, base, value, ...revision }: Revision): RevisionRow => ({
-    ...{ profile, id, commit_id: commitId, target, version, base, same_as: revision.sameAs },
+    profile,
+    id,
+    commit_id: commitId,
+    target,
+    version,
+    base,
+    same_as: revision.sameAs,
     ...{
       state: value && stateOf(value),
       superseded_by: revision.supersededBy,

@@ -76,8 +76,18 @@ export function summaryOf(row: CommitRow, message: string): CommitSummary {
   const { id, status, kind, actor, role, trust, changes } = row;
   const { flags }: Findings = JSON.parse(row.findings);
   return {
-    ...{ id, status, kind, message, parentId: row.parent_id, revertsId: row.reverts_id, actor, role, trust },
-    ...{ sessionId: row.session_id, packetId: row.packet_id, createdAt: isoTime(row.created_at) },
+    id,
+    status,
+    kind,
+    message,
+    parentId: row.parent_id,
+    revertsId: row.reverts_id,
+    actor,
+    role,
+    trust,
+    sessionId: row.session_id,
+    packetId: row.packet_id,
+    createdAt: isoTime(row.created_at),
     ...{
       decidedAt: row.decided_at === null ? null : isoTime(row.decided_at),
       decidedBy: row.decided_by,

@@ -216,8 +216,18 @@ class Planner {
   #blank({ confidence = defaultConfidence(this.#journal.caller) }: Edit): Value {
     const { now } = this.#journal;
     return {
-      ...{ content: '', title: null, tags: [], key: null, tier: null, namespace: GLOBAL, confidence, pinned: false },
-      ...{ createdAt: now, updatedAt: now, expiresAt: null, provenance: this.#stamp },
+      content: '',
+      title: null,
+      tags: [],
+      key: null,
+      tier: null,
+      namespace: GLOBAL,
+      confidence,
+      pinned: false,
+      createdAt: now,
+      updatedAt: now,
+      expiresAt: null,
+      provenance: this.#stamp,
     };
   }
 

@@ -33,7 +33,11 @@ export async function promote(journal: Journal, config: Config, id: string): Pro
   const changes = await rebase(
     journal,
     proposed.map(({ target, before, after, supersededBy, version }) => ({
-      ...{ target, after: after && cleared(after), supersededBy, past: past.get(target), expects: before?.sameAs ?? 0 },
+      target,
+      after: after && cleared(after),
+      supersededBy,
+      past: past.get(target),
+      expects: before?.sameAs ?? 0,
       ...(!before && version !== 1 && { version }),
     })),
     `promote ${shortId(row.id)}`,

@@ -62,8 +62,16 @@ export async function submit(
   const applied = !proposal.held && flags.length === 0 && (!isAgent || appliesAtOnce(changes, trust, config, now));
 
   const row: CommitRow = {
-    ...{ profile: journal.profile, id: proposal.id, seq: journal.nextSeq, kind: proposal.kind, message_id: 0, trust },
-    ...{ actor: caller.actor, role: caller.role, session_id: caller.sessionId, packet_id: proposal.packetId ?? null },
+    profile: journal.profile,
+    id: proposal.id,
+    seq: journal.nextSeq,
+    kind: proposal.kind,
+    message_id: 0,
+    trust,
+    actor: caller.actor,
+    role: caller.role,
+    session_id: caller.sessionId,
+    packet_id: proposal.packetId ?? null,
     status: applied ? 'committed' : 'quarantined',
     parent_id: (await latestCommit(journal))?.id ?? null,
     reverts_id: proposal.revertsId ?? null,

@@ -52,7 +52,10 @@ export async function assemblePack(
     version: 1,
     profile: view.profile,
     session: hashed(packSessionSchema.parse(await describeSession(view, session))),
-    ...{ partial: rows.length < all.length, messages, packets, counts: countsOf({ messages, packets }) },
+    partial: rows.length < all.length,
+    messages,
+    packets,
+    counts: countsOf({ messages, packets }),
   };
   return { content, isLocal };
 }

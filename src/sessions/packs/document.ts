@@ -11,8 +11,16 @@ const hash = hashSchema.describe('SHA-256 of the RFC 8785 form of the other fiel
 export const packSessionSchema = sessionSchema.pick({ id: true, title: true, createdAt: true, closedAt: true });
 
 export const packMessageSchema = messageSchema.pick({
-  ...{ seq: true, role: true, name: true, content: true, toolCalls: true, toolCallId: true },
-  ...{ usedSources: true, trust: true, createdAt: true, erased: true },
+  seq: true,
+  role: true,
+  name: true,
+  content: true,
+  toolCalls: true,
+  toolCallId: true,
+  usedSources: true,
+  trust: true,
+  createdAt: true,
+  erased: true,
 } as const);
 
 const packPartSchema = partSchema.pick({
@@ -27,8 +35,16 @@ const packPartSchema = partSchema.pick({
 });
 
 const packItemSchema = packetItemSchema.pick({
-  ...{ kind: true, part: true, tokens: true, score: true, reason: true },
-  ...{ path: true, startLine: true, endLine: true, id: true, version: true },
+  kind: true,
+  part: true,
+  tokens: true,
+  score: true,
+  reason: true,
+  path: true,
+  startLine: true,
+  endLine: true,
+  id: true,
+  version: true,
 } as const);
 
 export const packPacketSchema = packetSchema

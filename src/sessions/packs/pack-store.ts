@@ -44,8 +44,14 @@ const summaryOf = ({
   bytes,
   created_at,
 }: Pick<Row, (typeof SUMMARY_COLUMNS)[number]>): PackSummary => ({
-  ...{ id, hash, version: 1, sessionId: session_id, messages: last - first + 1 },
-  ...{ partial: partial === 1, bytes, createdAt: isoTime(created_at) },
+  id,
+  hash,
+  version: 1,
+  sessionId: session_id,
+  messages: last - first + 1,
+  partial: partial === 1,
+  bytes,
+  createdAt: isoTime(created_at),
 });
 
 function assertMayRead(role: Role, isLocal: boolean): void {
@@ -76,14 +82,21 @@ export async function exportSession(
   const document: PackDocument = { ...content, hash, generatedAt: isoTime(now), proof };
   const json = Buffer.from(JSON.stringify(document));
   const row: Row = {
-    ...{ profile, id, seq, hash, session_id: session.id, partial: Number(content.partial), local: Number(isLocal) },
+    profile,
+    id,
+    seq,
+    hash,
+    session_id: session.id,
+    partial: Number(content.partial),
+    local: Number(isLocal),
     ...{
       first: content.messages[0]?.seq ?? 1,
       last: content.messages.at(-1)?.seq ?? 0,
       bytes: json.length,
       created_at: now,
     },
-    ...{ packet_ids: content.packets.map((packet) => packet.id).join(' '), document: gzipSync(json, { level: 1 }) },
+    packet_ids: content.packets.map((packet) => packet.id).join(' '),
+    document: gzipSync(json, { level: 1 }),
   };
   await insertRows(db, 'packs', [row]);
   await outbox.add(journal, 'pack.created', summaryOf(row));

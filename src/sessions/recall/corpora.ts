@@ -28,7 +28,9 @@ const read: Corpus['read'] = async (view, owners) => {
   const rows = await selectIn(owners, (batch) => messagesOf(view).where('id', 'in', batch).execute());
   const earlier = new Map((await readMessages(view, await shifted(view, rows, -1))).map((one) => [one.id, one]));
   const embeddable = ({ content, name, localOnly, sessionId, seq }: Message): Embeddable => ({
-    ...{ text: content, label: name, localOnly },
+    text: content,
+    label: name,
+    localOnly,
     lead: leadFrom(earlier.get(messageId(sessionId, seq - 1))),
   });
   return new Map((await readMessages(view, rows)).map((message, at) => [rows[at]?.id ?? 0, embeddable(message)]));

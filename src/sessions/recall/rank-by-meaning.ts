@@ -13,8 +13,18 @@ import { asksSomething, type RankedPassage } from './rank-passages.ts';
 
 /** The signals of rank-passages.ts, fitted again beside the others. docs/benchmarks.md says how. */
 const LEXICAL: RankedPassage['signals'] = {
-  ...{ own: 0, message: 2, after: 0.1, twoAway: 0.5, session: 2.5, answers: 0.8 },
-  ...{ coverage: 0.4, jointCoverage: 1.4, otherSpeaker: -2.1, personal: 0.4, size: -0.6, share: 1.4 },
+  own: 0,
+  message: 2,
+  after: 0.1,
+  twoAway: 0.5,
+  session: 2.5,
+  answers: 0.8,
+  coverage: 0.4,
+  jointCoverage: 1.4,
+  otherSpeaker: -2.1,
+  personal: 0.4,
+  size: -0.6,
+  share: 1.4,
 };
 
 const EMBEDDING = {

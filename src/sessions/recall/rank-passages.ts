@@ -61,9 +61,12 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
       byId.get(messageId(sessionId, seq + step)),
     );
     const ofMessage = {
-      ...{ message: scoreOf(one), after: scoreOf(after) },
-      ...{ twoAway: Math.max(scoreOf(twoBefore), scoreOf(twoAfter)), session: ofSession.get(sessionId) ?? 0 },
-      ...{ coverage: termsOf(one).size / allTerms, jointCoverage: termsOf(before, one, after).size / allTerms },
+      message: scoreOf(one),
+      after: scoreOf(after),
+      twoAway: Math.max(scoreOf(twoBefore), scoreOf(twoAfter)),
+      session: ofSession.get(sessionId) ?? 0,
+      coverage: termsOf(one).size / allTerms,
+      jointCoverage: termsOf(before, one, after).size / allTerms,
       answers: asksSomething(before) ? scoreOf(before) : 0,
       otherSpeaker: Number(named?.(one) === false),
     };
@@ -72,7 +75,9 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
       if (!hit && index >= MOST_PASSAGES) return [];
       const text = content.slice(span.start, span.stop);
       const signals = {
-        ...{ ...ofMessage, own: (hit?.score ?? 0) / best, personal: Number(FIRST_PERSON.test(text)) },
+        ...ofMessage,
+        own: (hit?.score ?? 0) / best,
+        personal: Number(FIRST_PERSON.test(text)),
 
         ...{
           size: Math.log(text.length + 20),

@@ -92,7 +92,10 @@ function recalled(found: readonly Found[], passages: readonly RankedPassage[], {
     const wordless = lead.hit?.similarity === undefined ? 'stands beside a match' : 'is close in meaning';
     const place = firstRow.get(row.session_id) ?? row;
     return {
-      ...{ ...originOf(message), heading: date, speaker: speakerOf(message), coveredBy: message.id },
+      ...originOf(message),
+      heading: date,
+      speaker: speakerOf(message),
+      coveredBy: message.id,
       text: excerptOf(message.content, run).trim(),
       score: Math.exp((lead.odds - best) / SCORE_SOFTENING),
       signals: lead.parts,
