@@ -1,0 +1,30 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { expect, it } from 'vitest';
+import { verifyPack } from '../src/index.ts';
+import { MIGRATIONS } from '../src/store/migrations/index.ts';
+import { setUp } from './support/docket.ts';
+import { contentsOf, PLACE } from './support/formats.mjs';
+import { remember } from './support/memory.ts';
+import { folderWith } from './support/scratch.ts';
+
+const FIXTURES = 'test/fixtures/formats';
+const FORMATS = readdirSync(FIXTURES).filter((name) => name.startsWith('store-'));
+
+it("has fixtures of today's format", () => {
+  expect(FORMATS).toContain(`store-${MIGRATIONS.length}`);
+});
+
+it.each(FORMATS)('opens %s whole with its config, verifies its pack, and goes on writing', async (format) => {
+  const read = (name) => readFileSync(`${FIXTURES}/${format}/${name}`);
+  const { owner } = await setUp({
+    ...PLACE,
+    home: folderWith({ 'store.db': gunzipSync(read('store.db.gz')), 'config.yaml': read('config.yaml') }),
+  });
+  const contents = JSON.parse(read('contents.json'));
+  expect(await contentsOf(owner)).toMatchObject(contents);
+  expect((await verifyPack(read('pack.json').toString())).ok).toBe(true);
+  await remember(owner, 'A later note');
+  expect((await owner.ledger.verify({ checkpoint: contents.checkpoint })).ok).toBe(true);
+  expect(await owner.jobs.run('audit')).toMatchObject({ status: 'ran' });
+});
