@@ -37,12 +37,11 @@ export async function run(args) {
     `A repeat in one process: ${repeat.toFixed(2)} s (${(repeat / median('Docket, later run', 'seconds')).toFixed(2)}× a later run)`,
   );
 
+  // A variable such as NODE_EXTRA_CA_CERTS slows both starts alike, which would flatter the ratio.
+  const start = (...args) => secondsOf(() => spawnSync(process.execPath, args, { env: {} }));
   const starts = [];
   for (let round = 0; round < 6 * ROUNDS; round++) {
-    starts.push([
-      await secondsOf(() => spawnSync(process.execPath, ['-e', '0'])),
-      await secondsOf(() => spawnSync(process.execPath, [CLI, '--help'])),
-    ]);
+    starts.push([await start('-e', '0'), await start(CLI, '--help')]);
   }
   const [bare, help] = [0, 1].map((at) => 1000 * middle(starts.map((pair) => pair[at])));
   console.log(`--help: ${help.toFixed(0)} ms (${(help / bare).toFixed(2)}× node -e 0)`);
