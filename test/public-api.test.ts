@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, it } from 'vitest';
@@ -63,4 +63,15 @@ it('the exports, methods, commands, flags, routes and MCP tools are those of the
     ...(await toolsOf()),
   ];
   await expect(`${lines.sort().join('\n')}\n`).toMatchFileSnapshot('fixtures/public-api.txt');
+});
+
+it('the published types import only dependencies that bring their own types', () => {
+  const { dependencies, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const typed = Object.keys(dependencies).filter((name) => !devDependencies[`@types/${name}`]);
+  const imported = readdirSync('dist', { recursive: true })
+    .filter((path) => path.endsWith('.d.ts'))
+    .flatMap((path) => [...readFileSync(`dist/${path}`, 'utf8').matchAll(/^import .*"((?:@[\w-]+\/)?[\w-]+)["/]/gm)])
+    .map(([, name]) => name);
+  expect(imported).toContain('zod');
+  expect(imported.filter((name) => !typed.includes(name))).toEqual([]);
 });

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { SECOND, systemCodeOf } from '../base/index.ts';
 
-export type SqliteFile = Sqlite.Database;
+// Named in place, or the published types would keep the import, and users have no types for it.
+export type SqliteFile = import('better-sqlite3').Database;
 
 // SQLite waits for a lock by blocking the thread, which may be the very thread that holds it. So it waits only briefly.
 const BLOCKING_WAIT_MS = 10;
