@@ -1,5 +1,6 @@
 import { createHash, createPublicKey, verify } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { expand } from '../src/ledger/compression.ts';
 import { githubToken, password } from './support/credentials.ts';
 import { describeOnBoth } from './support/databases.ts';
 import { setUp } from './support/docket.ts';
@@ -59,7 +60,7 @@ describeOnBoth('the ledger', (on) => {
     const { signature, ...statement } = await owner.ledger.checkpoint();
     const sha256 = (...parts) => createHash('sha256').update(Buffer.concat(parts)).digest();
     const rows = await sql('select leaf from ledger_entries order by seq');
-    const leaves = rows.map(({ leaf }) => sha256(Buffer.of(0), Buffer.from(leaf)));
+    const leaves = rows.map(({ leaf }) => sha256(Buffer.of(0), expand(leaf)));
     expect(statement.root).toBe(sha256(Buffer.of(1), ...leaves).toString('hex'));
 
     const x = Buffer.from(statement.publicKey, 'hex').toString('base64url');
@@ -81,11 +82,25 @@ describeOnBoth('the ledger', (on) => {
   test.each([
     [
       'a changed entry',
-      ["update ledger_entries set leaf = replace(leaf, 'owner', 'agent') where seq >= 3"],
+      [
+        async (sql) => {
+          const [{ leaf }] = await sql('select leaf from ledger_entries where seq = 3');
+          await sql(
+            'update ledger_entries set leaf = ? where seq = 3',
+            Buffer.from(String(expand(leaf)).replace('owner', 'agent')),
+          );
+        },
+      ],
       3,
       'changed',
     ],
     ['an entry that is no longer JSON', ["update ledger_entries set leaf = '{' where seq = 2"], 2, 'changed'],
+    [
+      'an entry that was cut short',
+      ['update ledger_entries set leaf = substr(leaf, 1, 40) where seq = 2'],
+      2,
+      'changed',
+    ],
     ['a changed column', ["update ledger_entries set type = 'other' where seq = 4"], 4, 'changed'],
     ['a removed entry', ['delete from ledger_entries where seq = 2'], 2, 'removed'],
     [
@@ -103,7 +118,7 @@ describeOnBoth('the ledger', (on) => {
     ['a removed signature', ['delete from ledger_heads'], 1, 'changed'],
   ])('verify names %s', async (_, statements, seq, kind) => {
     const { owner, sql } = await withEntries(5);
-    for (const statement of statements) await sql(statement);
+    for (const step of statements) await (typeof step === 'string' ? sql(step) : step(sql));
     expect(await owner.ledger.verify()).toMatchObject({ ok: false, fault: { seq, kind } });
   });
 

@@ -3,6 +3,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { readKeys, termHasher, termsOfWord } from '../src/base/index.ts';
 import { verifyPack } from '../src/index.ts';
+import { expand } from '../src/ledger/compression.ts';
 import { tokenOf } from '../src/search/term-vector.ts';
 import { githubToken } from './support/credentials.ts';
 import { describeOnBoth } from './support/databases.ts';
@@ -17,7 +18,8 @@ async function expectSound({ jobs }) {
   expect((await jobs.run('audit')).problems).toEqual([]);
 }
 
-const storedText = async (sql) => (await sql('select body from payloads')).map(({ body }) => String(body)).join('\n');
+const storedText = async (sql) =>
+  (await sql('select body from payloads')).map(({ body }) => String(body && expand(body))).join('\n');
 
 describeOnBoth('lineage', (on) => {
   test('impact lists the packets that held something, and what agents wrote after them', async () => {

@@ -3,6 +3,7 @@ import { MINUTE, newId, type Page } from '../base/index.ts';
 import {
   attach,
   ERASED,
+  findEntries,
   type Journal,
   type LedgerEntry,
   listEntries,
@@ -110,10 +111,10 @@ export async function listPatterns(
   view: View,
   { kind, ...page }: { kind?: PatternKind | undefined; limit: number; cursor?: number | null | undefined },
 ): Promise<Page<Pattern>> {
-  const { items, nextCursor } = await listEntries(view, {
-    ...page,
-    type: PATTERN,
-    holding: kind && `"kind":"${kind}"`,
-  });
+  const { items, nextCursor } = await findEntries(
+    view,
+    { ...page, type: PATTERN },
+    ({ details }) => !kind || details.kind === kind,
+  );
   return { items: await patternsOf(view, items), nextCursor };
 }

@@ -1,6 +1,6 @@
 export { type Attached, attach, dropAttachments, maskAll, readAttached, storedAttachments } from './attachments.ts';
 export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema } from './checkpoint.ts';
-export { AUDIT_READ, type LedgerEntry } from './entry.ts';
+export { AUDIT_READ, type LedgerEntry, leafOf } from './entry.ts';
 export { ERASABLE_TABLES, erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
 export { readHead } from './head.ts';
 export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';
@@ -10,5 +10,5 @@ export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { DAMAGE_HINT, ERASED } from './payloads.ts';
 export { checkPeriod, isPeriodHeader } from './period.ts';
 export type { ProfileKit } from './profiles.ts';
-export { listEntries, readEntries } from './read-entries.ts';
+export { findEntries, listEntries, readEntries } from './read-entries.ts';
 export { type LedgerVerdict, verifyLedger } from './verify.ts';

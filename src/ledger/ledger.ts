@@ -1,7 +1,8 @@
 import { type Caller, type Clock, type Config, canonicalJson, DocketError, isoTime, type Keys } from '../base/index.ts';
 import { type Database, type FullText, insertRows, type Store, type Tables, type VectorIndex } from '../store/index.ts';
 import { signCheckpoint } from './checkpoint.ts';
-import { type EntryDetails, type LedgerEntry, sealOf } from './entry.ts';
+import { compress } from './compression.ts';
+import { type EntryDetails, type LedgerEntry, leafOf, sealOf } from './entry.ts';
 import { readHead, writeHead } from './head.ts';
 import type { Proof } from './inclusion.ts';
 import type { RowCheck } from './index-rows.ts';
@@ -88,25 +89,27 @@ export class Ledger {
         },
         append({ type, subject, details = {}, payload, policy = kit.policyHash() }) {
           const seq = frontier.size + 1;
-          const leaf = canonicalJson({
-            version: 1,
-            profile,
-            seq,
-            at: isoTime(view.now),
-            type,
-            subject,
-            details,
-            policy,
-            caller: recordedCaller,
-            payload: payload ?? null,
-          } satisfies LedgerEntry);
+          const leaf = Buffer.from(
+            canonicalJson({
+              version: 1,
+              profile,
+              seq,
+              at: isoTime(view.now),
+              type,
+              subject,
+              details,
+              policy,
+              caller: recordedCaller,
+              payload: payload ?? null,
+            } satisfies LedgerEntry),
+          );
           const hash = leafHash(leaf);
           rows.push({
             profile,
             seq,
             type,
             at: view.now,
-            leaf,
+            leaf: compress(leaf),
             seal: sealOf(kit.sealKey, hash),
             peak: frontier.append(hash),
           });
@@ -119,7 +122,7 @@ export class Ledger {
           journal.append({ ...entry, payload });
           const checkpoint = signCheckpoint(this.keys, profile, frontier, view.now);
           return {
-            entry: JSON.parse(rows.at(-1)?.leaf ?? ''),
+            entry: JSON.parse(rows.slice(-1).map(leafOf).join()),
             salt: stored?.salt?.toString('hex') ?? '',
             path,
             checkpoint,

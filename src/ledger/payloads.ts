@@ -1,5 +1,6 @@
 import { DocketError, freshBytes, hmac } from '../base/index.ts';
 import { type Database, insertRows, runCached, selectIn, type Tables } from '../store/index.ts';
+import { compress, expand } from './compression.ts';
 
 export interface PayloadRef {
   id: number;
@@ -42,7 +43,16 @@ export class Payloads {
         const commitment = hmac(salt, body);
         ref = { id: ++lastId, commitment: commitment.toString('hex') };
         known.set(address.toString('hex'), ref);
-        fresh.push({ profile: this.#profile, id: ref.id, seq, commitment, address, salt, body, erased_seq: null });
+        fresh.push({
+          profile: this.#profile,
+          id: ref.id,
+          seq,
+          commitment,
+          address,
+          salt,
+          body: compress(body),
+          erased_seq: null,
+        });
       }
       refs.set(text, ref);
     }
@@ -96,8 +106,9 @@ export class Payloads {
     );
   }
 
-  rows(ids: Iterable<number>): Promise<PayloadRow[]> {
-    return selectIn(ids, (batch) => this.#select().selectAll().where('id', 'in', batch).execute());
+  async rows(ids: Iterable<number>): Promise<PayloadRow[]> {
+    const rows = await selectIn(ids, (batch) => this.#select().selectAll().where('id', 'in', batch).execute());
+    return rows.map((row) => ({ ...row, body: row.body && expand(row.body) }));
   }
 
   isIntact({ body, salt, address, commitment }: PayloadRow): boolean {

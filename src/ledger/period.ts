@@ -2,6 +2,7 @@ import { sign } from 'node:crypto';
 import * as z from 'zod';
 import { canonicalJson, DocketError, isoTime, parseJsonOrNothing } from '../base/index.ts';
 import { checkpointSchema, hashSchema, isSigned, isSignedBy, signatureSchema } from './checkpoint.ts';
+import { leafOf } from './entry.ts';
 import { readHead } from './head.ts';
 import type { Ledger, View } from './ledger.ts';
 import { Frontier, leafHash, nodeHash, subtreesCovering } from './merkle.ts';
@@ -76,8 +77,10 @@ export async function* exportPeriod(ledger: Ledger, profile: string, { since, un
 /** A left child is the `peak` of its last leaf, so only the right edge has to be computed. */
 async function subtreeRoot(view: View, start: number, width: number): Promise<Buffer> {
   const entries = view.db.selectFrom('ledger_entries').select(['leaf', 'peak']).where('profile', '=', view.profile);
-  const { leaf, peak } = await entries.where('seq', '=', start + Math.ceil(width / 2)).executeTakeFirstOrThrow();
-  return width === 1 ? leafHash(leaf) : nodeHash(peak, await subtreeRoot(view, start + width / 2, width / 2));
+  const row = await entries.where('seq', '=', start + Math.ceil(width / 2)).executeTakeFirstOrThrow();
+  return width === 1
+    ? leafHash(leafOf(row))
+    : nodeHash(row.peak, await subtreeRoot(view, start + width / 2, width / 2));
 }
 
 export interface PeriodCheck {

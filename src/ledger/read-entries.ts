@@ -1,6 +1,6 @@
 import { DocketError, type Page, toPage } from '../base/index.ts';
 import { selectIn } from '../store/index.ts';
-import { type LedgerEntry, sealOf } from './entry.ts';
+import { type LedgerEntry, leafOf, sealOf } from './entry.ts';
 import type { View } from './ledger.ts';
 import { leafHash } from './merkle.ts';
 import { DAMAGE_HINT } from './payloads.ts';
@@ -15,7 +15,9 @@ export async function readEntries({ db, profile, kit }: View, seqs: readonly num
       .where('seq', 'in', batch)
       .execute(),
   );
-  const sealed = rows.filter(({ leaf, seal }) => sealOf(kit.sealKey, leafHash(leaf)).equals(seal));
+  const sealed = rows
+    .map((row) => ({ leaf: leafOf(row), seal: row.seal }))
+    .filter(({ leaf, seal }) => sealOf(kit.sealKey, leafHash(leaf)).equals(seal));
   const entries = new Map(sealed.map(({ leaf }): LedgerEntry => JSON.parse(leaf)).map((entry) => [entry.seq, entry]));
   return seqs.map((seq) => {
     const entry = entries.get(seq);
@@ -27,21 +29,15 @@ export async function readEntries({ db, profile, kit }: View, seqs: readonly num
 export interface EntryFilter {
   type?: string | undefined;
   since?: number | undefined;
-  /** A piece of the entry's JSON, in fixed words. */
-  holding?: string | undefined;
   limit: number;
   cursor?: number | null | undefined;
 }
 
 /** Newest first. */
-export async function listEntries(
-  view: View,
-  { type, since, holding, limit, cursor }: EntryFilter,
-): Promise<Page<LedgerEntry>> {
+export async function listEntries(view: View, { type, since, limit, cursor }: EntryFilter): Promise<Page<LedgerEntry>> {
   let query = view.db.selectFrom('ledger_entries').select('seq').where('profile', '=', view.profile);
   if (type) query = query.where('type', '=', type);
   if (since !== undefined) query = query.where('at', '>=', since);
-  if (holding) query = query.where('leaf', 'like', `%${holding}%`);
   if (cursor) query = query.where('seq', '<', cursor);
   const { items, nextCursor } = toPage(
     await query
@@ -57,4 +53,22 @@ export async function listEntries(
     ),
     nextCursor,
   };
+}
+
+const SCANNED_AT_ONCE = 500;
+
+/** As `listEntries`, for a condition that no column answers. */
+export async function findEntries(
+  view: View,
+  filter: EntryFilter,
+  isWanted: (entry: LedgerEntry) => boolean,
+): Promise<Page<LedgerEntry>> {
+  const found: LedgerEntry[] = [];
+  let { cursor } = filter;
+  for (;;) {
+    const { items, nextCursor } = await listEntries(view, { ...filter, cursor, limit: SCANNED_AT_ONCE });
+    found.push(...items.filter(isWanted));
+    if (nextCursor === null || found.length > filter.limit) return toPage(found, filter.limit);
+    cursor = items.at(-1)?.seq;
+  }
 }

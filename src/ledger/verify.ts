@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { DocketError, plural } from '../base/index.ts';
 import type { Tables } from '../store/index.ts';
 import { type Checkpoint, isSigned, publicKeyHex } from './checkpoint.ts';
-import { type LedgerEntry, sealOf } from './entry.ts';
+import { type LedgerEntry, leafOf, sealOf } from './entry.ts';
 import { erasedBy, lastWipe } from './erasures.ts';
 import { type Head, readHead } from './head.ts';
 import type { Stretch } from './index-rows.ts';
@@ -24,7 +24,7 @@ export const verdictSchema = z.object({
 });
 export type LedgerVerdict = z.infer<typeof verdictSchema>;
 
-type EntryRow = Tables['ledger_entries'];
+type EntryRow = Omit<Tables['ledger_entries'], 'leaf'> & { leaf: string };
 
 // Each page is a transaction of its own, so that a long check holds up nobody and its memory stays flat.
 const ENTRIES_PER_PAGE = 1000;
@@ -52,6 +52,16 @@ export async function verifyLedger(ledger: Ledger, profile: string, saved?: Chec
 }
 
 const entriesOf = ({ db, profile }: View) => db.selectFrom('ledger_entries').where('profile', '=', profile);
+
+async function pageAfter(view: View, seq: number): Promise<EntryRow[]> {
+  const rows = await entriesOf(view)
+    .selectAll()
+    .where('seq', '>', seq)
+    .orderBy('seq')
+    .limit(ENTRIES_PER_PAGE)
+    .execute();
+  return rows.map((row) => ({ ...row, leaf: leafOf(row) }));
+}
 
 const lastSeqOf = async (view: View): Promise<number> =>
   (await entriesOf(view).select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst())?.seq ?? 0;
@@ -83,13 +93,7 @@ async function firstEntryFault(
 ): Promise<Fault | undefined> {
   const tree = new Frontier();
   const checkPage = async (view: View): Promise<Fault | undefined> => {
-    const rows = await entriesOf(view)
-      .selectAll()
-      .where('seq', '>', tree.size)
-      .where('seq', '<=', lastSeq)
-      .orderBy('seq')
-      .limit(ENTRIES_PER_PAGE)
-      .execute();
+    const rows = (await pageAfter(view, tree.size)).filter(({ seq }) => seq <= lastSeq);
     if (rows.length === 0) return fault(tree.size + 1, 'removed', 'was removed');
     const after = tree.size;
     const commitments = await commitmentsOf(view, rows);
@@ -147,11 +151,9 @@ async function misplaced(view: View, seq: number): Promise<Fault> {
 }
 
 async function standsElsewhere(view: View, seq: number): Promise<boolean> {
-  const query = entriesOf(view)
-    .select('seq')
-    .where('seq', '!=', seq)
-    .where('leaf', 'like', `%"seq":${seq},"subject":%`);
-  return (await query.limit(1).executeTakeFirst()) !== undefined;
+  for (let rows = await pageAfter(view, seq); rows.length > 0; rows = await pageAfter(view, rows.at(-1)?.seq ?? seq))
+    if (rows.some(({ leaf }) => leaf.includes(`"seq":${seq},"subject":`))) return true;
+  return false;
 }
 
 function endFault(tree: Frontier, head: Head, saved: Checkpoint | undefined): Fault | undefined {

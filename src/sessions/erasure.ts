@@ -1,4 +1,4 @@
-import type { Journal, View } from '../ledger/index.ts';
+import { type Journal, leafOf, type View } from '../ledger/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
@@ -26,7 +26,7 @@ export async function titlesAndHashes({ db, profile }: View): Promise<{ subject:
     .where('type', 'in', types)
     .execute();
   return rows
-    .map(({ leaf }) => JSON.parse(leaf))
+    .map((row) => JSON.parse(leafOf(row)))
     .flatMap(({ subject, payload }) => (payload ? { subject, payload: payload.id } : []));
 }
 

@@ -53,6 +53,8 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       return rows.length > 0;
     },
     async prepare() {
+      // Only a new file takes it. A write touches a page in each of some twenty trees, and logs each page whole.
+      await sql`pragma page_size = 2048`.execute(db);
       await whenUnlocked(() => sql`pragma journal_mode = wal`.execute(db));
     },
     async beginRead(connection) {

@@ -17,7 +17,7 @@ export interface Tables {
     type: string;
     at: number;
     /** The entry as it was hashed. Text, because `jsonb` reorders keys. */
-    leaf: string;
+    leaf: Buffer;
     seal: Buffer;
     /** The root of the largest complete subtree that ends at this leaf. Every proof can be made from these. */
     peak: Buffer;

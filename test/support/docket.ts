@@ -3,9 +3,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import Sqlite from 'better-sqlite3';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { onTestFinished } from 'vitest';
 import { openDocket } from '../../src/index.ts';
+import { expand } from '../../src/ledger/compression.ts';
 import { sqlite } from './databases.ts';
 import { scratch } from './scratch.ts';
 
@@ -48,10 +50,23 @@ export function cliIn(cwd, home = scratch()) {
   return Object.assign(run, { json, home });
 }
 
-/** Every byte under a folder, to search for what must not be there. */
+/** Every byte under a folder, to search for what must not be there. What a store holds compressed is there twice. */
 export function bytesUnder(folder) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return Buffer.concat(files.map(({ parentPath, name }) => readFileSync(join(parentPath, name))));
+  const paths = files.map(({ parentPath, name }) => join(parentPath, name));
+  return Buffer.concat(
+    paths.flatMap((path) => [readFileSync(path), ...(path.endsWith('store.db') ? textsIn(path) : [])]),
+  );
+}
+
+function textsIn(store) {
+  const db = new Sqlite(store, { readonly: true });
+  try {
+    const texts = 'select body from payloads where body is not null union all select leaf from ledger_entries';
+    return db.prepare(texts).pluck().all().map(expand);
+  } finally {
+    db.close();
+  }
 }
 
 export const pathsOf = (packet) => [...new Set(packet.items.flatMap((item) => item.path ?? []))];

@@ -19,7 +19,7 @@ export const ledgerAndPackets: Migration = async (db, { bytesType }) => {
     .addColumn('seq', 'bigint', required)
     .addColumn('type', 'text', required)
     .addColumn('at', 'bigint', required)
-    .addColumn('leaf', 'text', required)
+    .addColumn('leaf', bytesType, required)
     .addColumn('seal', bytesType, required)
     .addColumn('peak', bytesType, required)
     .addPrimaryKeyConstraint('ledger_entries_key', ['profile', 'seq'])
