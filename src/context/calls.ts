@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isoTime, levelSchema, newId } from '../base/index.ts';
 import { ERASED, type Journal, type View } from '../ledger/index.ts';
-import { insertRows, selectIn, type Tables } from '../store/index.ts';
+import { insertRows, selectIn, type Tables, updateRows } from '../store/index.ts';
 import type { Packet } from './packet.ts';
 
 export const usageSchema = z
@@ -117,9 +117,11 @@ export async function recordOutcome(
   const level = levelSchema.options.findLast((one) => toolCalls.some((call) => call.level === one));
   const details = { ...usage, milliseconds, model: call.model, packetId: call.packet_id, ...(level && { level }) };
   journal.append({ type: `model.${status}`, subject: call.id, details, payload });
-  await db
-    .updateTable('model_calls')
-    .set({
+  await updateRows(
+    db,
+    'model_calls',
+    { profile, id: call.id },
+    {
       status,
       milliseconds,
       input_tokens: usage.inputTokens,
@@ -127,10 +129,8 @@ export async function recordOutcome(
       text_id: text.id,
       outcome_id: payload.id,
       message_id: messageId ?? null,
-    })
-    .where('profile', '=', profile)
-    .where('id', '=', call.id)
-    .execute();
+    },
+  );
 }
 
 export const callsOf = ({ db, profile }: View) =>

@@ -1,4 +1,6 @@
-export { type Adopted, adopt, conclude, type Ending } from './adoption/adopt.ts';
+export { adopt } from './adoption/adopt.ts';
+export type { Adopted } from './adoption/adoption.ts';
+export { conclude, type Ending } from './adoption/conclude.ts';
 export { lastCallsOf, locate } from './adoption/conversations.ts';
 export { memoryFor } from './adoption/memory.ts';
 export { argumentsOf, type Fate, Restorer, recordFates } from './adoption/restoring.ts';

@@ -1,7 +1,7 @@
 import { type Config, DocketError, lowestTrust, shortId, type Trust } from '../base/index.ts';
 import { recordExposure, trustOfAuthor } from '../context/index.ts';
 import type { Journal } from '../ledger/index.ts';
-import { insertRows, resolveId } from '../store/index.ts';
+import { insertRows, resolveId, runCached } from '../store/index.ts';
 import {
   APPENDED,
   digestOf,
@@ -62,11 +62,13 @@ export async function storeMessages(
     JSON.stringify(extras) === JSON.stringify(NO_EXTRAS) ? [] : [JSON.stringify(extras)];
   const texts = prepared.flatMap((one) => [one.content, ...extrasJson(one)]);
   const refOf = await payloads.put(texts, seq);
-  const lastId = (await messagesOf(journal).orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
+  const [last] = await runCached(db, 'last message', [profile, 1], () =>
+    messagesOf(journal).orderBy('id', 'desc').limit(1),
+  );
   const stored = prepared.map((one, at) => {
     const row: MessageRow = {
       profile,
-      id: lastId + at + 1,
+      id: (last?.id ?? 0) + at + 1,
       seq,
       session_id: session.id,
       number: session.messages + at + 1,

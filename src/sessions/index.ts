@@ -19,6 +19,14 @@ export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } fro
 export { SPOKEN_MESSAGES } from './recall/corpora.ts';
 export { originOf } from './recall/recent.ts';
 export { sessionSource } from './recall/session-source.ts';
-export { createSession, findSession, type SessionRow, sessionRow, sessionsOf, updateSession } from './session-store.ts';
+export {
+  createSession,
+  findSession,
+  type SessionRow,
+  sessionRow,
+  sessionsOf,
+  sessionWithId,
+  updateSession,
+} from './session-store.ts';
 export { messagesIn } from './transcripts.ts';
 export { canonicalSources, describeSource, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';

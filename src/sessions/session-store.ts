@@ -1,12 +1,15 @@
 import { DocketError, isoTime, newId, type Page, projectIdentity, shortId, toPage } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
-import { insertRows, resolveId, type Tables } from '../store/index.ts';
+import { insertRows, resolveId, runCached, type Tables, updateRows } from '../store/index.ts';
 import type { Session } from './model.ts';
 
 export type SessionRow = Tables['sessions'];
 
 export const sessionsOf = ({ db, profile }: View) =>
   db.selectFrom('sessions').selectAll().where('profile', '=', profile);
+
+export const sessionWithId = async (view: View, id: string): Promise<SessionRow | undefined> =>
+  (await runCached(view.db, 'session', [view.profile, id], () => sessionsOf(view).where('id', '=', id)))[0];
 
 /** `reference` is an id, the start of one, or "last". */
 export async function findSession(view: View, reference: string): Promise<SessionRow> {
@@ -82,7 +85,7 @@ export async function updateSession(
   fields: Partial<SessionRow>,
 ): Promise<SessionRow> {
   const change = { ...fields, updated_at: now };
-  await db.updateTable('sessions').set(change).where('profile', '=', profile).where('id', '=', row.id).execute();
+  await updateRows(db, 'sessions', { profile, id: row.id }, change);
   return { ...row, ...change };
 }
 

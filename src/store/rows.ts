@@ -1,4 +1,4 @@
-import type { InsertObject } from 'kysely';
+import { type InsertObject, sql } from 'kysely';
 import { batches, DocketError } from '../base/index.ts';
 import { runCached } from './statements.ts';
 import type { Database, Tables } from './tables.ts';
@@ -23,6 +23,25 @@ export async function insertRows<Table extends keyof Tables>(
       );
     await (isPlain ? runCached(db, `insert ${batch.length} ${table} ${columns}`, values, insert) : insert().execute());
   }
+}
+
+/** Changes the rows whose columns are as in `key`. */
+export async function updateRows<Table extends keyof Tables>(
+  db: Database,
+  table: Table,
+  key: Partial<Tables[Table]>,
+  change: Partial<Tables[Table]>,
+): Promise<void> {
+  const [set, where] = [Object.entries(change).filter(([, value]) => value !== undefined), Object.entries(key)];
+  const equations = (pairs: typeof set) => pairs.map(([column, value]) => sql`${sql.ref(column)} = ${value}`);
+  const statement = () =>
+    sql`update ${sql.table(table)} set ${sql.join(equations(set))} where ${sql.join(equations(where), sql` and `)}`;
+  await runCached(
+    db,
+    `update ${table} ${set.map(([column]) => column)} ${Object.keys(key)}`,
+    [...set, ...where].map(([, value]) => value),
+    () => ({ compile: () => statement().compile(db) }),
+  );
 }
 
 /** Runs a query with an `in` list of any length. */

@@ -1,17 +1,9 @@
-import { sha256 } from '../../base/index.ts';
-import type { ProfileKit, View } from '../../ledger/index.ts';
-import { messagesOf, readMessages, type SessionRow, sessionsOf } from '../../sessions/index.ts';
+import { firstLine, sha256 } from '../../base/index.ts';
+import type { Journal, ProfileKit, View } from '../../ledger/index.ts';
+import { createSession, messagesOf, readMessages, type SessionRow, sessionWithId } from '../../sessions/index.ts';
 import { runCached, type Tables } from '../../store/index.ts';
+import type { Adopted, Adoption, Thread } from './adoption.ts';
 import type { Turn } from './turn.ts';
-
-/** What a request says about the conversation that it belongs to. */
-export interface Thread {
-  turns: readonly Turn[];
-  /** A session's id, or any name. */
-  name?: string | undefined;
-  /** The provider's id of the reply that it follows, where the provider keeps the history. */
-  previousResponse?: string | undefined;
-}
 
 export interface Whereabouts {
   session: SessionRow | undefined;
@@ -23,6 +15,7 @@ export interface Whereabouts {
 /** A client may rewrite its last few exchanges. Further back, it is another conversation. */
 const MOST_PLACES = 5;
 const MOST_MATCHES = 20;
+const TITLE_LENGTH = 80;
 
 export const NOWHERE: Whereabouts = { session: undefined, conversation: undefined, firstNew: 0 };
 
@@ -42,10 +35,7 @@ export async function locate(view: View, { turns, name, previousResponse }: Thre
   const hashes = ends.map((end) => historyHash(kit, turns.slice(0, end)));
   const firstReply = turns.findIndex(isReply);
 
-  const named =
-    name !== undefined && /^[0-9a-f]{24}$/.test(name)
-      ? await sessionsOf(view).where('id', '=', name).executeTakeFirst()
-      : undefined;
+  const named = name !== undefined && /^[0-9a-f]{24}$/.test(name) ? await sessionWithId(view, name) : undefined;
   const rowsWith = (column: 'session_id' | 'alias' | 'asked' | 'answered' | 'response', values: (string | number)[]) =>
     values.length === 0
       ? []
@@ -72,8 +62,7 @@ export async function locate(view: View, { turns, name, previousResponse }: Thre
   const [conversation] = rows
     .filter(({ alias }) => name !== undefined || previousResponse !== undefined || alias === null)
     .sort((a, b) => (placeOf(b) ?? 0) - (placeOf(a) ?? 0));
-  const session =
-    named ?? (conversation && (await sessionsOf(view).where('id', '=', conversation.session_id).executeTakeFirst()));
+  const session = named ?? (conversation && (await sessionWithId(view, conversation.session_id)));
   if (!session || session.closed_at !== null || session.erased_seq !== null) return NOWHERE;
   const afterLastReply = turns.findLastIndex((turn) => isReply(turn) || turn.said?.role === 'system') + 1;
   return {
@@ -92,3 +81,55 @@ export async function lastCallsOf(view: View, { session }: Whereabouts) {
     ({ toolCalls }) => toolCalls,
   );
 }
+
+export async function sessionOf(
+  journal: Journal,
+  { turns, project, recording }: Adoption,
+  id: string,
+): Promise<SessionRow> {
+  const opening = recording.metadataOnly
+    ? undefined
+    : turns.find(({ said }) => said?.role === 'user')?.said?.content.trim();
+  return (
+    (await sessionWithId(journal, id)) ??
+    createSession(journal, { title: firstLine(opening ?? '', TITLE_LENGTH), project }, id)
+  );
+}
+
+export async function releaseName({ db, profile, kit }: Journal, name: string): Promise<void> {
+  await db
+    .deleteFrom('conversations')
+    .where('profile', '=', profile)
+    .where('alias', '=', keyed(kit, 'alias', name))
+    .execute();
+}
+
+/** Notes how far a conversation has come, so that `locate` knows its next request. */
+export async function remember(
+  journal: Journal,
+  { adoption, packetId }: Adopted,
+  sessionId: string,
+  reply: { answered: number | null; response?: number },
+): Promise<void> {
+  const { db, profile, kit } = journal;
+  const { turns, name, memoryId = null } = adoption;
+  const state = {
+    asked: historyHash(kit, turns),
+    packet_id: packetId,
+    packet_turns: turns.length,
+    packet_digest: digestOf(journal, turns),
+    memory_id: memoryId,
+    ...reply,
+  };
+  const alias = name === undefined ? null : keyed(kit, 'alias', name);
+  const row = { profile, session_id: sessionId, alias, response: null, ...state };
+  await runCached(db, `remember ${Object.keys(reply)}`, [...Object.values(row), ...Object.values(state)], () =>
+    db
+      .insertInto('conversations')
+      .values(row)
+      .onConflict((conflict) => conflict.columns(['profile', 'session_id']).doUpdateSet(state)),
+  );
+}
+
+export const digestOf = ({ kit }: View, turns: readonly Turn[]): number =>
+  keyed(kit, 'parts', sha256(turns.map(({ digest }) => digest).join('')));

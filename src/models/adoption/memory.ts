@@ -1,7 +1,8 @@
 import { type Caller, DocketError, o200k } from '../../base/index.ts';
 import { buildPacket, type Packet, readPacket, type Source, textOf } from '../../context/index.ts';
 import type { ModelServices } from '../send.ts';
-import { locate, type Thread } from './conversations.ts';
+import type { Thread } from './adoption.ts';
+import { locate } from './conversations.ts';
 
 export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
   /** Empty if memory has nothing. */

@@ -1,7 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { isAbsolute } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { setImmediate } from 'node:timers/promises';
 import { type Caller, DocketError, firstLine, nameSchema, plural, toDocketError, validate } from '../../base/index.ts';
 import { type ProjectFiles, pathWithin } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
@@ -13,6 +12,7 @@ import type { Visit } from '../http/observation.ts';
 import { type Dialect, dialectOf } from './dialects.ts';
 import { beginWith, type Ending, passOn, refuse } from './pass-on.ts';
 import { type Policy, type ReadRequest, RequestReader } from './read-request.ts';
+import { Recordings } from './recordings.ts';
 import { ReplyReader } from './reply-reader.ts';
 import { Review } from './review.ts';
 import { callUpstream, decodedBody, decodedStream } from './upstream.ts';
@@ -42,7 +42,7 @@ export class Gateway {
   readonly #files: ProjectFiles | undefined;
   readonly #reader = new RequestReader();
   readonly #bars: Policy['bars'];
-  #recordings: Promise<void> = Promise.resolve();
+  readonly #recordings = new Recordings();
 
   constructor(core: Core, files?: ProjectFiles) {
     this.#core = core;
@@ -78,7 +78,7 @@ export class Gateway {
 
     const dialect = dialectOf(target.path.split('?')[0] ?? '');
     const policy = await this.#policyFor(caller);
-    await this.#recordings;
+    await this.#recordings.settled();
     const { read, body, adopted } = await this.#admit(passage, given, dialect, policy);
     const filesOf = (id: string) => [read.calls.get(id)?.reads ?? [], read.calls.get(id)?.writes ?? []].flat();
     const restorer = new Restorer(gateway.observe ? [] : read.secrets, filesOf, gateway);
@@ -119,9 +119,7 @@ export class Gateway {
   async #finishAndRecord(finish: () => void, record: () => Promise<void>): Promise<void> {
     if (this.#core.ledger.store.dialect.name !== 'sqlite') return record().then(finish);
     finish();
-    const recording = setImmediate().then(record);
-    this.#recordings = Promise.allSettled([this.#recordings, recording]).then(() => {});
-    return recording;
+    return this.#recordings.add(record);
   }
 
   async #policyFor({ profile }: Caller): Promise<Policy> {
