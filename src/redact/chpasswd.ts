@@ -1,13 +1,14 @@
 /** The `user:password` lines that are fed to `chpasswd`. */
+import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { linesAfter } from './lines.ts';
 import { literalAt, readQuoted, readWord, sightingOf } from './literals.ts';
-import { behind, eachMatch, matchAt, optional, QUOTE, raw, skip, sticky } from './patterns.ts';
+import { behind, matchAt, optional, QUOTE, raw, skip, sticky } from './patterns.ts';
 import type { Range, Sighting } from './types.ts';
 
 /** With `-e` the input holds hashes. */
-const COMMAND = /chpasswd(?! -e| --encrypted)/g;
+const COMMAND = /chpasswd(?! -e| --encrypted)/y;
 const ECHOED = behind(raw`(?:echo|printf) (?:-[ne]{1,2} )?((?:[^\n|]{1,1000}?) ?\| ?(?:sudo )?(?:/[\w/]{1,20}/)?)`);
 const HERE_STRING = sticky(' ?<<< ?');
 const HERE_DOCUMENT = sticky(raw` ?<<-? ?${optional(QUOTE)}\w{1,20}${optional(QUOTE)}`);
@@ -28,10 +29,9 @@ function inputOf(text: string, start: number, end: number): Iterable<Range> {
   return echoed ? readArgument(text, start - echoed.length) : [];
 }
 
-export function findChpasswdPasswords(text: string): Sighting[] {
+function findChpasswdPasswords(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
-  if (!text.includes('chpasswd')) return sightings;
-  eachMatch(COMMAND, text, ({ 0: command, index }) => {
+  eachMatchAt(COMMAND, text, cues, ({ 0: command, index }) => {
     let readUntil = index;
     for (const { start, end } of inputOf(text, index, index + command.length)) {
       const accounts = [...text.slice(start, end).matchAll(ACCOUNT)];
@@ -46,3 +46,5 @@ export function findChpasswdPasswords(text: string): Sighting[] {
   });
   return sightings;
 }
+
+export const chpasswdPasswords: CuedDetector = { words: ['chpasswd'], detect: findChpasswdPasswords };

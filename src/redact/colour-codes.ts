@@ -8,7 +8,8 @@ const ESCAPE = anyOf(raw`[\x1b␛]`, raw`\\{1,8}(?:u001[bB]|u\{1[bB]\}|x1[bB]|0?
 const COMMAND = anyOf(raw`\[(?:\d{0,3}[;:]){0,16}\d{0,3}[mK]`, raw`\[\??\d{1,4}(?:;\d{1,4})?[A-HJhl]`, raw`\(B`);
 const CODES = new RegExp(`(?:${ESCAPE}${COMMAND}){1,32}`, 'g');
 /** Looking for these first is several times as fast on text without codes. */
-const ESCAPE_MARKS = ['\x1b', '␛', '\\', '^[', '#033'];
+const ESCAPE_MARKS = ['\x1b', '␛', '^[', '#033'];
+const SPELT_ESCAPE = /\\[ux03eE]/;
 const LETTER_OR_DIGIT = /[A-Za-z0-9]/;
 
 interface Code {
@@ -18,7 +19,8 @@ interface Code {
 }
 
 function findCodes(text: string): Code[] {
-  if (!ESCAPE_MARKS.some((mark) => text.includes(mark))) return [];
+  const isSpelt = text.includes('\\') && SPELT_ESCAPE.test(text);
+  if (!isSpelt && !ESCAPE_MARKS.some((mark) => text.includes(mark))) return [];
   return Array.from(text.matchAll(CODES), ({ 0: code, index: start }) => {
     const end = start + code.length;
     const isBetweenLetters = LETTER_OR_DIGIT.test(text.charAt(start - 1)) && LETTER_OR_DIGIT.test(text.charAt(end));

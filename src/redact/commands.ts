@@ -1,7 +1,8 @@
+import type { Cue, CuedDetector } from './cues.ts';
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { type Literal, literalAt, readQuoted, readWord, sightingOf } from './literals.ts';
-import { anyOf, eachMatch, isAt, matchAt, optional, QUOTE, raw, sticky, WORD_START } from './patterns.ts';
+import { anyOf, isAt, matchAt, optional, QUOTE, raw, sticky, WORD_START } from './patterns.ts';
 import type { Sighting } from './types.ts';
 
 /** Up to the end of a command, which may be continued over lines. */
@@ -45,7 +46,6 @@ const WAYS = new Map(
     return commands.map((command) => [command, pattern] as const);
   }),
 );
-const COMMAND = new RegExp(anyOf(...[...WAYS.keys()].map((command) => command.replace('(', raw`\(`))), 'g');
 const AT_WORD_START = sticky(anyOf(WORD_START, '(?=[A-Z])'));
 const PORTS_OR_FLAG = /^[\d.]+:\d|^-/;
 
@@ -58,16 +58,18 @@ function readPassword(text: string, at: number, command: string, opened?: string
   return literalAt(at, text.slice(at, value.end).replace(ORACLE_SUFFIX, ''));
 }
 
-export function findCommandPasswords(text: string): Sighting[] {
+function findCommandPasswords(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
-  eachMatch(COMMAND, text, ({ 0: command, index }) => {
+  for (const { word: command, start: index } of cues) {
     const pattern = WAYS.get(command);
     const way = pattern && isAt(AT_WORD_START, text, index) ? matchAt(pattern, text, index + command.length) : null;
-    if (!way) return;
+    if (!way) continue;
     const at = way.index + way[0].length;
     const value = readPassword(text, at, command, way[1]);
     if (value && !isStandIn(value.text) && !PORTS_OR_FLAG.test(value.text))
       sightings.push(sightingOf(KIND.password, value));
-  });
+  }
   return sightings;
 }
+
+export const commandPasswords: CuedDetector = { words: [...WAYS.keys()], detect: findCommandPasswords };

@@ -1,25 +1,13 @@
+import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
-import {
-  anyOf,
-  atLeast,
-  BLANKS,
-  behind,
-  eachMatch,
-  isAt,
-  matchAt,
-  optional,
-  QUOTE,
-  raw,
-  skip,
-  sticky,
-} from './patterns.ts';
+import { anyOf, atLeast, BLANKS, behind, isAt, matchAt, optional, QUOTE, raw, skip, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
 const TO_VALUE = raw`${optional(QUOTE)}\]?${BLANKS}(?:=>|[:=,])${BLANKS}\[?${optional(QUOTE)}`;
 const AUTHORIZATION = `authorization${TO_VALUE}[a-z][a-z0-9-]{1,20} {1,4}`;
-const TRIGGER = new RegExp(anyOf(AUTHORIZATION, 'bearer {1,4}', 'basic {1,4}', `(cookie${TO_VALUE})`), 'gi');
+const TRIGGER = sticky(anyOf(AUTHORIZATION, 'bearer {1,4}', 'basic {1,4}', `(cookie${TO_VALUE})`), 'i');
 const AFTER_BASIC = behind('basic {1,4}', 'i');
 const CREDENTIAL = sticky(raw`${atLeast(6, raw`[\w.~+/|:%-]`)}(?<![.:])={0,2}(?![\w"']\w|[=(])`);
 const USER_AND_PASSWORD = /^[\w.@\\+-]*:[^\p{Cc}\ufffd]*$/u;
@@ -59,9 +47,9 @@ function readCookies(text: string, from: number, sightings: Sighting[]): number 
 }
 
 /** Credentials that follow an authentication scheme, and the cookies of a `Cookie` or `Set-Cookie` header. */
-export function findHeaderCredentials(text: string): Sighting[] {
+function findHeaderCredentials(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
-  eachMatch(TRIGGER, text, ({ 0: trigger, 1: cookie, index }) => {
+  eachMatchAt(TRIGGER, text, cues, ({ 0: trigger, 1: cookie, index }) => {
     if (cookie) return readCookies(text, index + trigger.length, sightings);
     const credential = readCredential(text, index + trigger.length, /^a/i.test(trigger));
     if (credential) sightings.push(credential);
@@ -69,3 +57,9 @@ export function findHeaderCredentials(text: string): Sighting[] {
   });
   return sightings;
 }
+
+export const headerCredentials: CuedDetector = {
+  words: ['authorization', 'bearer ', 'basic ', 'cookie'],
+  ignoresCase: true,
+  detect: findHeaderCredentials,
+};

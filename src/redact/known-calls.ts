@@ -1,9 +1,11 @@
 /** Well-known functions that take a secret at a fixed position, where no name marks it. */
+
 import { readArgumentList } from './argument-lists.ts';
 import { readString } from './bindings.ts';
+import type { Cue, CuedDetector } from './cues.ts';
 import { KIND } from './kinds.ts';
 import { sightingOf } from './literals.ts';
-import { anyOf, behind, eachMatch, isAt, listOf, literal, raw } from './patterns.ts';
+import { behind, isAt, listOf, raw } from './patterns.ts';
 import { isSecretValue } from './secret-values.ts';
 import type { Sighting } from './types.ts';
 
@@ -63,18 +65,23 @@ for (const signature of SIGNATURES) {
     SIGNATURES_BY_NAME.set(name, [...(SIGNATURES_BY_NAME.get(name) ?? []), signature]);
 }
 
-/** Brackets are far rarer than the letters that start a name, so the search is for them. */
-const CALL = new RegExp(raw`\((?<=(?:\b|\\[nt])(${anyOf(...[...SIGNATURES_BY_NAME.keys()].map(literal))}) ?\()`, 'g');
+const AT_NAME_START = behind(raw`\b|\\[nt]`);
 
-export function findCallSecrets(text: string): Sighting[] {
+function findCallSecrets(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
-  eachMatch(CALL, text, ({ 1: name = '', index }) => {
-    for (const { kind, position, receiver } of SIGNATURES_BY_NAME.get(name) ?? []) {
-      if (receiver && !isAt(receiver, text, text.lastIndexOf(name, index))) continue;
-      const start = readArgumentList(text, index + 1, position + 1).starts[position];
+  for (const { word, start: nameStart, end } of cues) {
+    if (!isAt(AT_NAME_START, text, nameStart)) continue;
+    for (const { kind, position, receiver } of SIGNATURES_BY_NAME.get(word.slice(0, -1).trimEnd()) ?? []) {
+      if (receiver && !isAt(receiver, text, nameStart)) continue;
+      const start = readArgumentList(text, end, position + 1).starts[position];
       const value = start === undefined ? undefined : readString(text, start);
       if (value && isSecretValue(value.text, { kind, strength: 'chosen' })) sightings.push(sightingOf(kind, value));
     }
-  });
+  }
   return sightings;
 }
+
+export const callSecrets: CuedDetector = {
+  words: [...SIGNATURES_BY_NAME.keys()].flatMap((name) => [`${name}(`, `${name} (`]),
+  detect: findCallSecrets,
+};

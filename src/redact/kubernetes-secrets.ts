@@ -1,5 +1,7 @@
 /** All that a Kubernetes Secret holds is secret, whatever its keys are called. */
+
 import { readBracketedMembers } from './collections.ts';
+import type { CuedDetector } from './cues.ts';
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { sightingOf } from './literals.ts';
@@ -62,8 +64,8 @@ function findJsonDataKeys(text: string): Range[] {
 /** Certificates are public, and private keys have a detector of their own. */
 const isSecret = ({ value }: Member): boolean => !isStandIn(value.text) && !ENCODED_PEM.test(value.text);
 
-export function findKubernetesSecrets(text: string): Sighting[] {
-  if (!text.includes('Secret') || !ANY_SECRET.test(text)) return [];
+function findKubernetesSecrets(text: string): Sighting[] {
+  if (!ANY_SECRET.test(text)) return [];
   let readUntil = 0;
   const readData = (key: Range): Member[] => {
     if (key.start < readUntil) return [];
@@ -79,3 +81,5 @@ export function findKubernetesSecrets(text: string): Sighting[] {
     .filter(isSecret)
     .map(({ value }) => sightingOf(KIND.secret, value));
 }
+
+export const kubernetesSecrets: CuedDetector = { words: ['Secret'], detect: findKubernetesSecrets };

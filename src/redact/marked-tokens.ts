@@ -1,5 +1,6 @@
+import { type Cue, type CuedDetector, eachCue } from './cues.ts';
 import { KIND } from './kinds.ts';
-import { anyOf, atLeast, behind, eachMatch, literal, matchAt, raw, sticky, WORD_START } from './patterns.ts';
+import { atLeast, behind, matchAt, raw, sticky, WORD_START } from './patterns.ts';
 import { isVaried, readsAsWords } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
@@ -53,8 +54,6 @@ export const MARKED_FORMATS: readonly MarkedFormat[] = [
   webhook('api.telegram.org', '/bot', raw`\d{6,12}:${urlSafe(30)}`),
 ];
 
-const MARK = new RegExp(anyOf(...MARKED_FORMATS.map(({ mark }) => literal(mark))), 'g');
-
 const READERS = new Map(
   MARKED_FORMATS.map(({ kind, mark, head, lead = '', tail }) => [
     mark,
@@ -66,9 +65,9 @@ const READERS = new Map(
   ]),
 );
 
-export function findMarkedTokens(text: string): Sighting[] {
+function findMarkedTokens(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
-  eachMatch(MARK, text, ({ 0: mark, index }) => {
+  eachCue(cues, ({ word: mark, start: index }) => {
     const reader = READERS.get(mark);
     const head = reader?.head ? matchAt(reader.head, text, index)?.[1] : '';
     if (!reader || head === undefined) return;
@@ -82,3 +81,5 @@ export function findMarkedTokens(text: string): Sighting[] {
   });
   return sightings;
 }
+
+export const markedTokens: CuedDetector = { words: [...READERS.keys()], detect: findMarkedTokens };

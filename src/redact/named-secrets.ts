@@ -1,18 +1,20 @@
 import { readBoundValue } from './bindings.ts';
 import { readBracketedSecrets, readSecretsBelow } from './collections.ts';
+import { type Cue, type CuedDetector, eachCue } from './cues.ts';
 import { completed, sightingOf } from './literals.ts';
-import { behind, eachMatch, isAt, matchAt, raw, skip, sticky } from './patterns.ts';
-import { type Meaning, meaningOf, NAME_HINT } from './secret-names.ts';
+import { behind, isAt, matchAt, raw, skip, sticky } from './patterns.ts';
+import { type Meaning, meaningOf, NAME_HINT, NAME_HINTS } from './secret-names.ts';
 import { isLookupKey, isSecretValue } from './secret-values.ts';
 import { readInsertedSecrets } from './sql-inserts.ts';
 import { readTableSecrets } from './tables.ts';
 import type { Group, Range, Sighting } from './types.ts';
 
-const HINT = new RegExp(NAME_HINT, 'gi');
 const NAME_HEAD = behind(raw`(?<!\\)([\w.-]{0,80})`);
-const NAME_TAIL = sticky(raw`[\w.-]{0,80}(?<![.-])`);
+const NAME_TAIL = raw`[\w.-]{0,80}(?<![.-])`;
 /** Rules out most mentions of a name before its words are looked at. */
-const MAY_BIND = sticky(raw`[\s"'\x60\\:=?|<>([\]*!：,]|;[\w"\\]|\)[\s"\\]{0,40}[vV"]`);
+const MAY_BIND = raw`[\s"'\x60\\:=?|<>([\]*!：,]|;[\w"\\]|\)[\s"\\]{0,40}[vV"]`;
+const REST_OF_NAME = sticky(NAME_HINT + NAME_TAIL, 'i');
+const BINDS = sticky(MAY_BIND);
 const WORD_BEFORE = behind(raw`\b([A-Za-z]{2,20} )`);
 const NEEDS_QUALIFIER = /^(?:key|token)$/i;
 
@@ -44,7 +46,7 @@ function readSecret(text: string, name: Range, meaning: Meaning): Sighting | und
 }
 
 /** Values that only their name marks as secret. */
-export function findNamedSecrets(text: string): Sighting[] {
+function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
   const members: Sighting[] = [];
   const singles: Sighting[] = [];
   const meanings = new Map<string, Meaning | undefined>();
@@ -54,9 +56,9 @@ export function findNamedSecrets(text: string): Sighting[] {
     limitNesting(readInsertedSecrets, 1),
     limitNesting(readTableSecrets, 1),
   ];
-  eachMatch(HINT, text, ({ 0: hint, index }) => {
-    const end = skip(NAME_TAIL, text, index + hint.length);
-    if (!isAt(MAY_BIND, text, end)) return end;
+  eachCue(cues, ({ start: index }) => {
+    const end = skip(REST_OF_NAME, text, index);
+    if (end === index || !isAt(BINDS, text, end)) return end;
     const name = { start: index - (matchAt(NAME_HEAD, text, index)?.[1]?.length ?? 0), end };
     const words = nameAt(text, name);
     if (!meanings.has(words)) meanings.set(words, meaningOf(words));
@@ -71,3 +73,5 @@ export function findNamedSecrets(text: string): Sighting[] {
   });
   return singles.concat(members);
 }
+
+export const namedSecrets: CuedDetector = { words: NAME_HINTS, ignoresCase: true, detect: findNamedSecrets };

@@ -1,3 +1,4 @@
+import type { CuedDetector } from './cues.ts';
 import { KIND } from './kinds.ts';
 import { anyOf, atLeast, behind, eachMatch, isAt, LINE_BREAK, matchAt, QUOTE, raw, skip, sticky } from './patterns.ts';
 import { BLANKED } from './placeholders.ts';
@@ -103,10 +104,15 @@ function findWebKeys(text: string, sightings: Sighting[]): void {
   });
 }
 
-export function findPrivateKeys(text: string): Sighting[] {
+function findPrivateKeys(text: string): Sighting[] {
   const sightings: Sighting[] = [];
   findArmouredKeys(text, sightings);
   if (text.includes(ENCODED_PEM_START)) findEncodedKeys(text, sightings);
   if (text.includes('kty')) findWebKeys(text, sightings);
   return sightings;
 }
+
+export const privateKeys: CuedDetector = {
+  words: ['PRIVATE KEY', 'SECRET KEY', 'Static key', 'Private-Lines: ', ENCODED_PEM_START, 'kty'],
+  detect: findPrivateKeys,
+};

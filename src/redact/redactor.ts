@@ -1,36 +1,37 @@
 import { DocketError, hmac } from '../base/index.ts';
-import { findChpasswdPasswords } from './chpasswd.ts';
+import { chpasswdPasswords } from './chpasswd.ts';
 import { ignoringColours, withAndWithoutColours } from './colour-codes.ts';
-import { findCommandPasswords } from './commands.ts';
-import { findHeaderCredentials } from './http-headers.ts';
+import { commandPasswords } from './commands.ts';
+import { type CuedDetector, combineDetectors } from './cues.ts';
+import { headerCredentials } from './http-headers.ts';
 import { KIND } from './kinds.ts';
-import { findCallSecrets } from './known-calls.ts';
-import { findKubernetesSecrets } from './kubernetes-secrets.ts';
-import { findMarkedTokens, MARKED_FORMATS } from './marked-tokens.ts';
+import { callSecrets } from './known-calls.ts';
+import { kubernetesSecrets } from './kubernetes-secrets.ts';
+import { MARKED_FORMATS, markedTokens } from './marked-tokens.ts';
 import { type Masker, mask } from './masking.ts';
-import { findNamedSecrets } from './named-secrets.ts';
+import { namedSecrets } from './named-secrets.ts';
 import { personalDetector } from './personal-data.ts';
 import { FINGERPRINT_LENGTH } from './placeholders.ts';
-import { findPrivateKeys } from './private-keys.ts';
-import type { Detector, Redaction, RedactionRules, Redactor } from './types.ts';
-import { findUrlCredentials } from './url-credentials.ts';
+import { privateKeys } from './private-keys.ts';
+import type { Redaction, RedactionRules, Redactor } from './types.ts';
+import { urlCredentials } from './url-credentials.ts';
 import { patternDetectors, valueDetector } from './user-rules.ts';
 import { VENDOR_FORMATS } from './vendor-formats.ts';
-import { findVendorTokens } from './vendor-tokens.ts';
+import { vendorTokens } from './vendor-tokens.ts';
 
-const BUILT_IN_DETECTORS: readonly Detector[] = [
-  findPrivateKeys,
-  findVendorTokens,
-  findMarkedTokens,
-  findUrlCredentials,
-  findHeaderCredentials,
-  findCommandPasswords,
-  findChpasswdPasswords,
-  findCallSecrets,
-  findNamedSecrets,
-  findKubernetesSecrets,
+const BUILT_IN_DETECTORS: readonly CuedDetector[] = [
+  privateKeys,
+  vendorTokens,
+  markedTokens,
+  urlCredentials,
+  headerCredentials,
+  commandPasswords,
+  chpasswdPasswords,
+  callSecrets,
+  namedSecrets,
+  kubernetesSecrets,
 ];
-const findBuiltInSecrets = ignoringColours((text) => BUILT_IN_DETECTORS.flatMap((detect) => detect(text)));
+const findBuiltInSecrets = ignoringColours(combineDetectors(BUILT_IN_DETECTORS));
 const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
   ...Object.values(KIND),
   ...[...VENDOR_FORMATS, ...MARKED_FORMATS].map(({ kind }) => kind),

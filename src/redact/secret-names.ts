@@ -1,5 +1,5 @@
 import { KIND } from './kinds.ts';
-import { anyOf, setOf } from './patterns.ts';
+import { anyOf, listOf, setOf } from './patterns.ts';
 
 /**
  * How much a name says. A person may choose any `chosen` secret, an `issued` one has digits or looks random, and
@@ -13,20 +13,9 @@ export interface Meaning {
 }
 
 /** Every name that `meaningOf` knows contains one of these. */
-export const NAME_HINT = anyOf(
-  'pass',
-  'pw',
-  'secret',
-  'token',
-  'key',
-  'auth(?!or(?!iz))',
-  'cred',
-  'salt',
-  'pepper',
-  'psk',
-  'sessid',
-  '_pat\\b',
-);
+export const NAME_HINTS = listOf('pass pw secret token key auth cred salt pepper psk sessid _pat');
+const AFTER_HINT: Record<string, string> = { auth: '(?!or(?!iz))', _pat: '\\b' };
+export const NAME_HINT = anyOf(...NAME_HINTS.map((hint) => hint + (AFTER_HINT[hint] ?? '')));
 
 const PASSWORD =
   /(?:pass(?:words?|wort|wd|phrase|code)|pwd)$|^(?:db|ssh|smtp|ftp|mysql|admin|root|user|key|store|require|bind)?(?:pass|pw)$|^(?:psk|masterauth)$/;

@@ -1,7 +1,8 @@
+import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { percentDecoded } from './literals.ts';
-import { anyOf, atLeast, behind, eachMatch, matchAt, raw, sticky } from './patterns.ts';
+import { anyOf, atLeast, behind, listOf, literal, matchAt, raw, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
@@ -24,8 +25,10 @@ const SIGNATURE = sticky(atLeast(16, raw`[\w%+/=.~-]`));
 const AUTHORITY = raw`:(?://|\\{1,4}/\\{1,4}/)`;
 const ORACLE = ':(?:thin|oci):';
 const GO_ADDRESS = raw`@(?:tcp|unix)\(`;
-const SIGNATURE_PARAMETER = '[?&;](?:sig|[Ss]ignature|X-(?:Amz|Goog)-Signature|oauth_signature|code)=';
-const TRIGGER = new RegExp(anyOf(`(${AUTHORITY})`, `(${ORACLE})`, `(${GO_ADDRESS})`, SIGNATURE_PARAMETER), 'g');
+const SIGNATURE_PARAMETERS = listOf(
+  'sig signature Signature X-Amz-Signature X-Goog-Signature oauth_signature code',
+).flatMap((name) => [`?${name}=`, `&${name}=`, `;${name}=`]);
+const TRIGGER = sticky(anyOf(`(${AUTHORITY})`, `(${ORACLE})`, `(${GO_ADDRESS})`, ...SIGNATURE_PARAMETERS.map(literal)));
 
 function passwordAt(start: number, password: string | undefined): Sighting | undefined {
   if (!password || isStandIn(password)) return undefined;
@@ -59,11 +62,16 @@ function readAfter(
 }
 
 /** Passwords and tokens before the host of a URL or DSN, and the signatures of signed URLs. */
-export function findUrlCredentials(text: string): Sighting[] {
+function findUrlCredentials(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
-  eachMatch(TRIGGER, text, (trigger) => {
+  eachMatchAt(TRIGGER, text, cues, (trigger) => {
     const sighting = readAfter(text, trigger);
     if (sighting) sightings.push(sighting);
   });
   return sightings;
 }
+
+export const urlCredentials: CuedDetector = {
+  words: ['://', ':\\', ':thin:', ':oci:', '@tcp(', '@unix(', ...SIGNATURE_PARAMETERS],
+  detect: findUrlCredentials,
+};

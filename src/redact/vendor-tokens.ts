@@ -1,4 +1,5 @@
-import { anyOf, ESCAPE_CODE, eachMatch, literal, skip, sticky } from './patterns.ts';
+import { type Cue, type CuedDetector, eachCue } from './cues.ts';
+import { isAt, skip, sticky, WORD_START } from './patterns.ts';
 import { isVaried, looksRandom, readsAsWords } from './randomness.ts';
 import type { Sighting } from './types.ts';
 import { VENDOR_FORMATS, type VendorFormat } from './vendor-formats.ts';
@@ -9,9 +10,7 @@ for (const format of VENDOR_FORMATS) {
     FORMATS_BY_PREFIX.set(prefix, [...(FORMATS_BY_PREFIX.get(prefix) ?? []), format]);
 }
 
-const LONGEST_FIRST = [...FORMATS_BY_PREFIX.keys()].sort((a, b) => b.length - a.length);
-/** Consuming what ends the word before is twice as fast as looking behind for it. */
-const PREFIX = new RegExp(`${anyOf('^', '[^A-Za-z0-9]', ESCAPE_CODE)}(${anyOf(...LONGEST_FIRST.map(literal))})`, 'g');
+const AT_WORD_START = sticky(WORD_START);
 
 /** Compiled on first use: most runs meet few of the prefixes. */
 const bodies = new Map<VendorFormat, RegExp>();
@@ -37,11 +36,10 @@ function isGenerated(body: string): boolean {
   return isVaried(body) && !isWritten && !isFilled;
 }
 
-export function findVendorTokens(text: string): Sighting[] {
+function findVendorTokens(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
-  eachMatch(PREFIX, text, ({ 0: whole, 1: prefix = '', index }) => {
-    const bodyStart = index + whole.length;
-    const start = bodyStart - prefix.length;
+  eachCue(cues, ({ word: prefix, start, end: bodyStart }) => {
+    if (!isAt(AT_WORD_START, text, start)) return;
     for (const format of FORMATS_BY_PREFIX.get(prefix) ?? []) {
       const end = skip(bodyOf(format), text, bodyStart);
       if (end === bodyStart) continue;
@@ -51,3 +49,5 @@ export function findVendorTokens(text: string): Sighting[] {
   });
   return sightings;
 }
+
+export const vendorTokens: CuedDetector = { words: [...FORMATS_BY_PREFIX.keys()], detect: findVendorTokens };

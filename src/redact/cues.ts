@@ -1,0 +1,125 @@
+/** One pass finds every word that any detector starts from. That is several times as fast as an expression for each. */
+import { matchAt } from './patterns.ts';
+import type { Detector, Sighting } from './types.ts';
+
+export interface Cue {
+  word: string;
+  start: number;
+  end: number;
+}
+
+export interface CuedDetector {
+  /** ASCII, of two characters or more. Of those that start at one place, it is given the longest. */
+  words: readonly string[];
+  /** Its words are then in lower case. */
+  ignoresCase?: boolean;
+  /** Called only for a text with cues. */
+  detect(text: string, cues: readonly Cue[]): Sighting[];
+}
+
+interface Wanted {
+  word: string;
+  detector: number;
+  /** Or-ed into a character before it is compared. */
+  fold: number;
+}
+
+const LOWER_CASE = 0x20;
+const CODES = 64;
+
+/** Six bits for a byte: the same for both cases of a letter, and those of a space for what no word has. */
+const CODE_OF = Uint8Array.from({ length: 256 }, (_, byte) =>
+  byte < 0x20 || byte > 0x7e ? 0 : byte - (byte < 0x60 ? 0x20 : 0x40),
+);
+
+const withByte = (trigram: number, byte: number): number => ((trigram & 0xfff) << 6) | (CODE_OF[byte] ?? 0);
+
+/** The words that start with each trigram, the longest first. */
+function indexWords(detectors: readonly CuedDetector[]): Map<number, Wanted[]> {
+  const byTrigram = new Map<number, Wanted[]>();
+  const all = detectors.flatMap(({ words, ignoresCase }, detector) =>
+    words.map((word) => ({ word, detector, fold: ignoresCase ? LOWER_CASE : 0 })),
+  );
+  for (const wanted of all.sort((a, b) => b.word.length - a.word.length)) {
+    const start = Buffer.from(wanted.word.padEnd(3).slice(0, 3)).reduce(withByte, 0);
+    for (let trigram = start; trigram < start + (wanted.word.length > 2 ? 1 : CODES); trigram++)
+      byTrigram.set(trigram, [...(byTrigram.get(trigram) ?? []), wanted]);
+  }
+  return byTrigram;
+}
+
+function standsAt(text: string, start: number, { word, fold }: Wanted): boolean {
+  if (start < 0 || start + word.length > text.length) return false;
+  for (let at = word.length - 1; at >= 0; at--)
+    if ((text.charCodeAt(start + at) | fold) !== (word.charCodeAt(at) | fold)) return false;
+  return true;
+}
+
+/** Bytes are read several times as fast as the characters of a string. */
+const BLOCK_LENGTH = 8192;
+const block = Buffer.alloc(BLOCK_LENGTH);
+/** Pairs of an offset in the block and the trigram that ends there. */
+const hits = new Int32Array(2 * BLOCK_LENGTH + 2);
+
+/** Fills `hits`, and gives how far. The pair after the last holds the trigram that the block ends in. */
+function scanBlock(startsWord: Uint8Array, length: number, before: number): number {
+  let [trigram, filled] = [before, 0];
+  for (let at = 0; at < length; at++) {
+    trigram = withByte(trigram, block[at] ?? 0);
+    if (startsWord[trigram] === 0) continue;
+    hits[filled++] = at;
+    hits[filled++] = trigram;
+  }
+  hits[filled + 1] = trigram;
+  return filled;
+}
+
+export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
+  const byTrigram = indexWords(detectors);
+  const startsWord = new Uint8Array(CODES ** 3);
+  for (const trigram of byTrigram.keys()) startsWord[trigram] = 1;
+
+  function note(found: Cue[][], text: string, start: number, trigram: number): void {
+    for (const wanted of byTrigram.get(trigram) ?? []) {
+      if (!standsAt(text, start, wanted)) continue;
+      const { word, detector } = wanted;
+      if (found[detector]?.at(-1)?.start !== start) found[detector]?.push({ word, start, end: start + word.length });
+    }
+  }
+
+  return (text) => {
+    const found = detectors.map((): Cue[] => []);
+    let last = 0;
+    for (let offset = 0; offset < text.length; offset += BLOCK_LENGTH) {
+      const filled = scanBlock(startsWord, block.write(text.slice(offset, offset + BLOCK_LENGTH), 'latin1'), last);
+      for (let at = 0; at < filled; at += 2) note(found, text, offset + (hits[at] ?? 0) - 2, hits[at + 1] ?? 0);
+      last = hits[filled + 1] ?? 0;
+    }
+    note(found, text, text.length - 2, withByte(last, 0));
+    return found.flatMap((cues, at) => (cues.length > 0 ? (detectors[at]?.detect(text, cues) ?? []) : []));
+  };
+}
+
+/** The visitor may return a position, before which further cues are passed over. */
+export function eachCue(cues: readonly Cue[], visit: (cue: Cue) => unknown): void {
+  let from = 0;
+  for (const cue of cues) {
+    const resume = cue.start < from ? undefined : visit(cue);
+    if (typeof resume === 'number') from = resume;
+  }
+}
+
+/** As `eachMatch`, for a sticky expression that can match only at a cue. */
+export function eachMatchAt(
+  pattern: RegExp,
+  text: string,
+  cues: readonly Cue[],
+  visit: (match: RegExpExecArray) => unknown,
+): void {
+  eachCue(cues, ({ start }) => {
+    const match = matchAt(pattern, text, start);
+    if (!match) return;
+    const resume = visit(match);
+    return Math.max(start + match[0].length, typeof resume === 'number' ? resume : 0);
+  });
+}
