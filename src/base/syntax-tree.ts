@@ -1,50 +1,40 @@
-import { createRequire } from 'node:module';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
-import { memoize, once } from './collections.ts';
+import { parserRuntime } from './parser-runtime.ts';
 
 export type SyntaxNode = TreeSitter.Node;
 
-const require = createRequire(import.meta.url);
-
-const runtime = once(async () => {
-  const treeSitter: typeof TreeSitter = require('@vscode/tree-sitter-wasm');
-  await treeSitter.Parser.init();
-  return treeSitter;
-});
-
-// Grammars are linked into one WebAssembly instance, and two must not be linked at once.
-let lastLoad: Promise<unknown> = Promise.resolve();
-
-const parserFor = memoize((name: string) => {
-  const load = lastLoad.then(async () => {
-    const { Language, Parser } = await runtime();
-    const language = await Language.load(require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`));
-    return new Parser().setLanguage(language);
-  });
-  lastLoad = load.catch(() => {});
-  return load;
-}, 100);
+let runtime = parserRuntime();
 
 // The parser reports every hundred steps. Counting steps, not time, gives up at the same point on every machine.
 const REPORTS_PER_CHARACTER = 0.1;
 
 /**
  * Parses with the grammar of that name, lends the tree to `read`, and frees it. Gives undefined for a text that the
- * parser cannot get through.
+ * parser cannot get through. `givesUp` is asked at each of the parser's reports.
  */
 export async function withSyntaxTree<Result>(
   text: string,
   grammar: string,
   read: (root: SyntaxNode) => Result,
+  givesUp: (hasError: boolean) => boolean = () => false,
 ): Promise<Result | undefined> {
-  const parser = await parserFor(grammar);
+  const used = runtime;
+  const parser = await used(grammar);
+  // Another text may have crashed it meanwhile.
+  if (used !== runtime) return withSyntaxTree(text, grammar, read, givesUp);
   let reports = 1000 + text.length * REPORTS_PER_CHARACTER;
-  const tree = parser.parse(text, null, { progressCallback: () => --reports < 0 });
-  if (!tree) return void parser.reset();
+  let tree: TreeSitter.Tree | null = null;
   try {
-    return read(tree.rootNode);
-  } finally {
+    tree = parser.parse(text, null, { progressCallback: ({ hasError }) => --reports < 0 || givesUp(hasError) });
+    if (!tree) return void parser.reset();
+    const result = read(tree.rootNode);
     tree.delete();
+    return result;
+  } catch (error) {
+    // A grammar that runs out of memory or fails an assertion leaves the instance broken for good.
+    runtime = parserRuntime();
+    if (tree && !(error instanceof Error && error.name === 'RuntimeError')) throw error;
+    return undefined;
   }
 }
 

@@ -9,10 +9,7 @@ const SIMPLE = setOf('command declaration_command unset_command variable_assignm
 const SEQUENCES = setOf('program do_group elif_clause else_clause case_item negated_command ERROR');
 const BLOCKS = setOf('compound_statement if_statement while_statement case_statement c_style_for_statement');
 
-/**
- * How often each may occur in one script. The grammar needs quadratic time or memory for them, and running out of
- * memory would end all parsing in this process.
- */
+/** How often each may occur in one script. The grammar needs quadratic time or memory for them. */
 const COSTLY: [RegExp, number][] = [
   [/(?<!\|)\|(?!\|)/g, 1000],
   [/\$\{|\[\[/g, 500],

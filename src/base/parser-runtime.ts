@@ -1,0 +1,43 @@
+import { createRequire } from 'node:module';
+import type * as TreeSitter from '@vscode/tree-sitter-wasm';
+import { memoize, once } from './collections.ts';
+
+export type ParserRuntime = (grammar: string) => Promise<TreeSitter.Parser>;
+
+/** A WebAssembly instance of its own, made on first use. It has one parser for each grammar. */
+export function parserRuntime(): ParserRuntime {
+  // Its module holds on to what it has loaded, so a shared one would keep every dropped instance's memory.
+  const require = createRequire(import.meta.url);
+  const started = once(async () => {
+    const treeSitter = privateCopy(require);
+    // It would announce an abort on the host's stderr.
+    await treeSitter.Parser.init({ printErr() {} } as never);
+    return treeSitter;
+  });
+  // Grammars are linked into the instance, and two must not be linked at once.
+  let lastLoad: Promise<unknown> = Promise.resolve();
+  return memoize((grammar: string) => {
+    const load = lastLoad.then(async () => {
+      const { Language, Parser } = await started();
+      const language = await Language.load(
+        require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`),
+      );
+      return new Parser().setLanguage(language);
+    });
+    lastLoad = load.catch(() => {});
+    return load;
+  }, 100);
+}
+
+/** The package makes one instance for each time that it is evaluated. A copy that the host has loaded stays as it is. */
+function privateCopy(require: NodeJS.Require): typeof TreeSitter {
+  const path = require.resolve('@vscode/tree-sitter-wasm');
+  const shared = require.cache[path];
+  delete require.cache[path];
+  try {
+    return require(path);
+  } finally {
+    if (shared) require.cache[path] = shared;
+    else delete require.cache[path];
+  }
+}
