@@ -1,4 +1,5 @@
 import { groupBy, isRecord } from '../base/index.ts';
+import { type Redactor, redactNamed } from '../redact/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 import type { Journal, View } from './ledger.ts';
 import { ERASED, type PayloadRef } from './payloads.ts';
@@ -12,25 +13,16 @@ export interface Attached {
   createdAt: number;
 }
 
-/** Masks every string in a value. */
-export function maskAll<Value>(value: Value, mask: (text: string) => string): Value {
+/** Masks every string in a value, also one that is a secret only by its field's name. */
+export function maskAll<Value>(value: Value, redact: Redactor): Value {
   const visit = (inner: unknown, key = ''): unknown => {
-    if (typeof inner === 'string') return maskNamed(key, inner, mask);
+    if (typeof inner === 'string') return redactNamed(redact, key, inner).text;
     if (Array.isArray(inner)) return inner.map((item) => visit(item));
     return isRecord(inner)
-      ? Object.fromEntries(Object.entries(inner).map(([name, item]) => [mask(name), visit(item, name)]))
+      ? Object.fromEntries(Object.entries(inner).map(([name, item]) => [redact(name).text, visit(item, name)]))
       : inner;
   };
   return visit(JSON.parse(JSON.stringify(value) ?? 'null')) as Value;
-}
-
-/** A value may be a secret only by its name. */
-function maskNamed(key: string, text: string, mask: (text: string) => string): string {
-  const alone = mask(text);
-  if (!key || alone !== text || text.length > 500) return alone;
-  const label = `${JSON.stringify(key)}: `;
-  const named = mask(label + JSON.stringify(text));
-  return named === label + JSON.stringify(text) ? text : named.slice(label.length).replace(/^"|"$/g, '');
 }
 
 /** Stores a document that has been redacted, for the next entry. */

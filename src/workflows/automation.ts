@@ -65,7 +65,7 @@ export const automation = workflow({
         instructions: [INSTRUCTIONS, ...tools].join('\n'),
       });
       // Masked at once, so that the plan that is shown, the one that is stored and the one that runs are the same.
-      const made = maskAll(jsonIn(reply, planSchema, 'plan'), await run.masker());
+      const made = maskAll(jsonIn(reply, planSchema, 'plan'), await run.redactor());
       assertFits(run, made.steps);
       await run.noteConfidence(made.confidence);
       return { ...made, packetId: packet.id, trust: packet.trust };

@@ -166,7 +166,7 @@ function withEscalationComment(given: string, language: string, reason: string):
 
 async function addToSession(run: Run, text: string, { packet }: Consultation): Promise<void> {
   const { ledger, config } = run.services;
-  const content = (await run.masker())(text);
+  const content = (await run.redactor())(text).text;
   await ledger.write(run.agent, async (journal) => {
     const session = await sessionRow(journal, run.record.sessionId ?? '');
     const [message] = await appendMessages(journal, config, session, [

@@ -13,6 +13,7 @@ import { type FileScope, openProjectFiles, type ProjectFiles } from '../code/ind
 import { buildPacket, type Packet, readPacket, type Source, type TaskFields } from '../context/index.ts';
 import { type Assessment, authorize, type Decision, type Request, rankOf, watchConfidence } from '../guard/index.ts';
 import { type Reply, type Sending, send } from '../models/index.ts';
+import type { Redactor } from '../redact/index.ts';
 import { sessionRow } from '../sessions/index.ts';
 import type { RunRecord } from './history/record.ts';
 import { agentFor, type WorkflowServices } from './services.ts';
@@ -104,11 +105,11 @@ export class Run {
     return (await this.files()) ?? this.openFiles();
   }
 
-  /** Masks by the profile's rules and the project's. */
-  async masker(): Promise<(text: string) => string> {
+  /** By the profile's rules and the project's. */
+  async redactor(): Promise<Redactor> {
     const { redact } =
       (await this.files().catch(() => undefined)) ?? (await this.services.ledger.kitOf(this.asker.profile));
-    return (text) => redact(text).text;
+    return redact;
   }
 
   /** Files all that follows under a session. */

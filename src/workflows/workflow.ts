@@ -89,9 +89,9 @@ export async function conduct<Input extends z.ZodType<Common>, Output extends z.
   const { project, roots, include, exclude } = input;
   const run = new Run(services, caller, { kind, project, roots, include, exclude, live, done: resumed?.done });
   const { record } = run;
-  const mask = await run.masker();
+  const redact = await run.redactor();
   const { prompt, mode = null } = describe(input);
-  const originalPrompt = mask(prompt);
+  const originalPrompt = redact(prompt).text;
   Object.assign(record, {
     mode,
     originalPrompt,
@@ -102,7 +102,7 @@ export async function conduct<Input extends z.ZodType<Common>, Output extends z.
   const trigger = { action: record.prompt, runId: record.id };
   await ledger.write(caller, async (journal) => {
     if (resumed) await claimRun(journal, resumed.id);
-    await storeRun(journal, maskAll({ record }, mask));
+    await storeRun(journal, maskAll({ record }, redact));
     if (kind !== 'tools') await watchForRetry(journal, trigger);
   });
 
@@ -113,7 +113,7 @@ export async function conduct<Input extends z.ZodType<Common>, Output extends z.
       record.finishedAt = isoTime(journal.now);
       record.milliseconds = journal.now - Date.parse(record.startedAt);
       const canGoOn = record.status === 'waiting' || record.status === 'planned';
-      await storeRun(journal, maskAll({ record, resumption: canGoOn ? { input, done: run.done } : undefined }, mask));
+      await storeRun(journal, maskAll({ record, resumption: canGoOn ? { input, done: run.done } : undefined }, redact));
       // The guard has recorded its own refusals.
       const isGuards = failure?.details?.decisionId ?? failure?.details?.approvalId;
       if (failure && record.status === 'refused' && !isGuards)
@@ -126,7 +126,11 @@ export async function conduct<Input extends z.ZodType<Common>, Output extends z.
     const { code, message, hint, details, cause } = failure;
     const resuming =
       code === 'approval_required' ? `${hint}\nThen go on with: docket resume ${shortId(record.id)}` : hint;
-    throw new DocketError(code, mask(message), { hint: resuming, details: { ...details, runId: record.id }, cause });
+    throw new DocketError(code, redact(message).text, {
+      hint: resuming,
+      details: { ...details, runId: record.id },
+      cause,
+    });
   });
   await finish();
   return { ...result, runId: record.id };

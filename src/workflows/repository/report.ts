@@ -48,7 +48,7 @@ export async function attempt<Result>(
   } catch (thrown) {
     const error = toDocketError(thrown);
     if (isFatal(error)) throw error;
-    const problem = (await run.masker())(error.message);
+    const problem = (await run.redactor())(error.message).text;
     for (const target of targets)
       Object.assign(target, { status: statusAfter(error), problem, approvalId: error.details?.approvalId ?? null });
     return undefined;

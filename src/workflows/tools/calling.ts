@@ -73,10 +73,10 @@ export async function callTool(
     .finally(() => clearTimeout(timer));
   run.assertGoing();
 
-  const mask = await run.masker();
+  const redact = await run.redactor();
   const command = value instanceof CommandOutcome ? value : undefined;
   const plain = command?.output ?? value ?? '';
-  const text = typeof plain === 'string' ? mask(plain) : JSON.stringify(maskAll(plain, mask));
+  const text = typeof plain === 'string' ? redact(plain).text : JSON.stringify(maskAll(plain, redact));
   const timedOut = limit.signal.aborted;
   return {
     ok: !threw && !timedOut && (!command || command.exitCode === 0),
