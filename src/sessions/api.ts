@@ -3,7 +3,9 @@ import type { Page, Run } from '../base/index.ts';
 import type { Message, MessageInput, Session } from './model.ts';
 import * as operations from './operations.ts';
 import type { PackComparison } from './packs/compare.ts';
+import * as packOperations from './packs/operations.ts';
 import type { ExportedPack, Pack, PackSummary } from './packs/pack-store.ts';
+import type { Services } from './services.ts';
 
 export type MessageMatch = z.infer<typeof operations.messageMatchSchema>;
 
@@ -33,11 +35,11 @@ export interface SessionsApi {
 /** A pack is named by the start of its id or of its hash. */
 export interface PacksApi {
   get(id: string): Promise<Pack>;
-  list(filter?: Options<'packs'>): Promise<Page<PackSummary>>;
+  list(filter?: z.input<typeof packOperations.packs.input>): Promise<Page<PackSummary>>;
   diff(from: string, to: string): Promise<PackComparison>;
 }
 
-export const sessionsApi = (run: Run<operations.Services>): SessionsApi => ({
+export const sessionsApi = (run: Run<Services>): SessionsApi => ({
   create: (options = {}) => run(operations.create, options),
   append: (id, messages, options) => run(operations.append, { ...options, id, messages: messages as MessageInput[] }),
   get: (id) => run(operations.get, { id }),
@@ -50,8 +52,8 @@ export const sessionsApi = (run: Run<operations.Services>): SessionsApi => ({
   export: (id, part) => run(operations.exportPack, { ...part, id }),
 });
 
-export const packsApi = (run: Run<operations.Services>): PacksApi => ({
-  get: (id) => run(operations.getPack, { id }),
-  list: (filter = {}) => run(operations.packs, filter),
-  diff: (from, to) => run(operations.diffPacks, { from, to }),
+export const packsApi = (run: Run<Services>): PacksApi => ({
+  get: (id) => run(packOperations.getPack, { id }),
+  list: (filter = {}) => run(packOperations.packs, filter),
+  diff: (from, to) => run(packOperations.diffPacks, { from, to }),
 });

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import {
   batches,
-  type Config,
   limit,
   nameSchema,
   operationsOver,
@@ -10,22 +9,14 @@ import {
   periodShape,
   toPage,
 } from '../base/index.ts';
-import type { Ledger } from '../ledger/index.ts';
 import { excerptOf } from '../search/index.ts';
-import type { Outbox } from '../webhooks/index.ts';
 import { appendMessages } from './append.ts';
 import { messagesOf, readMessages, sessionScope, shownTo, spokenMessages, toolResults } from './message-store.ts';
 import { MOST_MESSAGES, messageInputSchema, messageSchema, sessionSchema, titleSchema } from './model.ts';
-import { comparePacks, packComparisonSchema } from './packs/compare.ts';
-import {
-  exportedPackSchema,
-  exportSession,
-  listPacks,
-  packSchema,
-  packSummarySchema,
-  readPack,
-} from './packs/pack-store.ts';
+import { PACK_OPERATIONS } from './packs/operations.ts';
+import { exportedPackSchema, exportSession } from './packs/pack-store.ts';
 import { gatherMessages } from './recall/gather.ts';
+import type { Services } from './services.ts';
 import {
   closeSession,
   createSession,
@@ -35,12 +26,6 @@ import {
   sessionRow,
 } from './session-store.ts';
 import { parseTranscripts } from './transcripts.ts';
-
-export interface Services {
-  config: Config;
-  ledger: Ledger;
-  outbox: Outbox;
-}
 
 const operation = operationsOver<Services>();
 
@@ -237,53 +222,6 @@ export const exportPack = operation({
   },
 });
 
-export const getPack = operation({
-  name: 'packs.get',
-  summary: 'Gives a context pack, by its id or its hash.',
-  role: 'agent',
-  readOnly: true,
-  reveals: true,
-  input: byId,
-  output: packSchema,
-  handle: ({ ledger }, caller, { id }) => ledger.read(caller.profile, (view) => readPack(view, caller.role, id)),
-});
-
-export const packs = operation({
-  name: 'packs.list',
-  summary: 'Lists context packs, newest first.',
-  role: 'agent',
-  readOnly: true,
-  input: z.strictObject({
-    sessionId: nameSchema.optional(),
-    hash: z
-      .string()
-      .toLowerCase()
-      .regex(/^[0-9a-f]{1,64}$/, 'must be the start of a hash')
-      .optional(),
-    ...periodShape,
-    ...pageQueryShape,
-  }),
-  output: pageSchema(packSummarySchema),
-  handle: ({ ledger }, { profile }, { sessionId, ...filter }) =>
-    ledger.read(profile, async (view) =>
-      listPacks(view, { ...filter, sessionId: sessionId && (await sessionRow(view, sessionId)).id }),
-    ),
-});
-
-export const diffPacks = operation({
-  name: 'packs.diff',
-  summary: 'Compares two context packs.',
-  role: 'agent',
-  readOnly: true,
-  reveals: true,
-  input: z.strictObject({ from: nameSchema, to: nameSchema }),
-  output: packComparisonSchema,
-  handle: ({ ledger }, { profile, role }, { from, to }) =>
-    ledger.read(profile, async (view) =>
-      comparePacks((await readPack(view, role, from)).document, (await readPack(view, role, to)).document),
-    ),
-});
-
 export const SESSION_OPERATIONS = [
   create,
   append,
@@ -295,7 +233,5 @@ export const SESSION_OPERATIONS = [
   close,
   importAll,
   exportPack,
-  getPack,
-  packs,
-  diffPacks,
+  ...PACK_OPERATIONS,
 ];

@@ -1,0 +1,9 @@
+import type { Config } from '../base/index.ts';
+import type { Ledger } from '../ledger/index.ts';
+import type { Outbox } from '../webhooks/index.ts';
+
+export interface Services {
+  config: Config;
+  ledger: Ledger;
+  outbox: Outbox;
+}
