@@ -4,12 +4,20 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { openProject } from '../src/base/index.ts';
+import { walkProject } from '../src/code/files/walk.ts';
 import { cliIn, pathsOf, reasonFor, setUp } from './support/docket.ts';
-import { folderWith, git, repositoryWith, scratch, writeFiles } from './support/scratch.ts';
+import { commitAll, folderWith, git, repositoryWith, scratch, writeFiles } from './support/scratch.ts';
 
 const herons = (...paths) => Object.fromEntries(paths.map((path) => [path, 'heron\n']));
 const find = async ({ context }, project, task) =>
   pathsOf(await context.build({ summary: 'heron', project, ...task })).sort();
+
+const walked = async (folder) =>
+  (await walkProject(await openProject(folder))).flatMap(({ path, cause }) => (cause ? [] : path));
+
+const listedByGit = (folder) =>
+  git(folder, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0').slice(0, -1).sort();
 
 describe('ignore rules', () => {
   test('agree with git for any patterns, from the top and from a subfolder', async () => {
@@ -85,6 +93,35 @@ describe('ignore rules', () => {
     writeFiles(linked, herons('b.txt', 'c.log', 'nested/d.log'));
     git(join(linked, 'nested'), 'init', '-q');
     expect(await find(owner, linked)).toEqual(['a.txt', 'nested/d.log']);
+  });
+
+  test.each([
+    ...['?', '??', '????', '[é]', '[!a]', '[^a]', '[]a]', '[c-a]', '[[:upper:]]', '[a', 'a\\', '\\#a', '\\!a', 'a\\ '],
+    ...['a  ', ' a', 'd/**/a', 'd//a', './a', 'd[/]a', '**/', '*\n!*/\n!a', 'd/\n!d/a', '{a,A}', 'é', 'É'],
+  ])('agree with git on %j, also outside a repository', async (pattern) => {
+    const names = ['a', 'A', 'a ', ' a', '#a', '!a', ']', '[a', 'é', '😀', 'd/a', 'd/e/a'];
+    const files = { ...herons(...names, ...names.map((name) => `sub/${name}`)), 'sub/.gitignore': pattern };
+    const repository = writeFiles(repositoryWith({}), files);
+    expect(await walked(folderWith(files))).toEqual(listedByGit(repository));
+  });
+
+  test('agree with git on links, submodules, stray .git folders and the spellings of true', async () => {
+    const project = repositoryWith({ '.gitignore': '*.LOG\nvendor/\n' });
+    writeFiles(project, { ...herons('a.log', 'É.txt', 'stray/b.LOG', 'stray/.git/x', 'linked/c.txt'), rules: '*.txt' });
+    symlinkSync('../rules', join(project, 'linked/.gitignore'));
+    writeFiles(project, { '.git/info/exclude': 'é.txt' });
+    git(project, 'config', 'core.ignorecase', 'Yes');
+    const library = join(writeFiles(project, herons('vendor/lib/d.txt')), 'vendor/lib');
+    git(library, 'init', '-q');
+    commitAll(library);
+    git(project, 'add', '-f', 'vendor/lib');
+    const listed = listedByGit(project).filter((path) => path !== 'linked/.gitignore');
+    expect(await walked(project)).toEqual(listed.map((path) => (path === 'vendor/lib' ? `${path}/d.txt` : path)));
+  });
+
+  test('take an accent the same way, composed or not', async () => {
+    const files = { ...herons('a.txt', 'caf\u00e9', 'the\u0301'), '.docketignore': 'cafe\u0301\nth\u00e9' };
+    expect(await walked(folderWith(files))).toEqual(['.docketignore', 'a.txt']);
   });
 
   test('a folder that its repository ignores whole can still be the project', async () => {

@@ -17,15 +17,26 @@ export class IgnoreRules {
     if (lines.length === 0) return this;
     const patterns = ignore({ ignorecase: this.#ignoreCase, allowRelativePaths: true })
       .add(this.#patterns ?? [])
-      .add(lines.map((line) => rebase(line, prefix)));
+      .add(lines.map((line) => inBytes(rebase(line, prefix))));
     return new IgnoreRules(this.#ignoreCase, patterns);
   }
 
   /** A folder's path ends with a slash. */
   ignores(path: string): boolean {
-    return this.#patterns?.ignores(path) ?? false;
+    return this.#patterns?.ignores(inBytes(path)) ?? false;
   }
 }
+
+/**
+ * Git matches bytes, and folds the case of ASCII only. So every other byte becomes a character for private use, which
+ * has no case. Accents are composed first, as git does on the file systems that take them apart.
+ */
+const inBytes = (text: string): string =>
+  /[^\p{ASCII}]/u.test(text)
+    ? Array.from(Buffer.from(text.normalize('NFC')), (byte) =>
+        String.fromCharCode(byte < 0x80 ? byte : 0xe000 + byte),
+      ).join('')
+    : text;
 
 const readPatterns = (file: string): string[] => readLinesIfAny(file).filter((line) => !/^(#|!?\/?\s*$)/.test(line));
 

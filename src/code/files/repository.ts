@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { commonGitFolder } from '../../base/index.ts';
@@ -21,15 +22,19 @@ export async function readRepository(top: string, folder: string): Promise<Repos
     ask('ls-files', '-z'),
     ask('config', '-z', '--get-regexp', '^core\\.(excludesfile|ignorecase)$'),
   ]);
-  const setting = (name: string) => settings.findLast((line) => line.startsWith(`core.${name}\n`))?.split('\n')[1];
+  // A name without a value means true.
+  const values = new Map(settings.map((line) => line.split('\n')).map(([name, value = 'true']) => [name, value]));
   const globalFile =
-    setting('excludesfile')?.replace(/^~(?=\/)/, homedir) ??
+    values.get('core.excludesfile')?.replace(/^~(?=\/)/, homedir) ??
     join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
-  const rules = new IgnoreRules(setting('ignorecase') === 'true')
+  const rules = new IgnoreRules(/^(true|yes|on|0*[1-9]\d*)$/i.test(values.get('core.ignorecase') ?? ''))
     .with(resolve(top, globalFile), '')
     .with(join(commonGitFolder(top), 'info', 'exclude'), '');
   return { tracked: withFolders(files), rules };
 }
+
+/** Git takes a folder with any other .git for a plain one, where the outer rules hold. */
+export const isRepository = (folder: string): boolean => existsSync(join(commonGitFolder(folder), 'HEAD'));
 
 function withFolders(files: string[]): Set<string> {
   const paths = new Set(files);

@@ -3,7 +3,7 @@ import { join, sep } from 'node:path';
 import { compareText, type Project, prefixBetween } from '../../base/index.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import type { Cause } from './left-out.ts';
-import { NO_REPOSITORY, readRepository } from './repository.ts';
+import { isRepository, NO_REPOSITORY, readRepository } from './repository.ts';
 
 export interface Entry {
   /** A folder that was not entered has a slash at the end. */
@@ -38,15 +38,18 @@ export async function walkProject(project: Project): Promise<Entry[]> {
     if (!children) return void entries.push({ path: folder, tracked: false, cause: 'unreadable' });
     const has = (name: string) => children.some((child) => child.name === name);
     let { git, docket } = outer;
-    if (folder !== '' && has('.git')) git = await nestedRepository(absolute, folder);
-    if (has('.gitignore')) git = { ...git, rules: git.rules.with(`${absolute}.gitignore`, git.spell(folder)) };
+    if (folder !== '' && has('.git') && isRepository(absolute)) git = await nestedRepository(absolute, folder);
+    // Git follows no link to a .gitignore.
+    if (children.some((child) => child.name === '.gitignore' && !child.isSymbolicLink()))
+      git = { ...git, rules: git.rules.with(`${absolute}.gitignore`, git.spell(folder)) };
     if (has('.docketignore')) {
       docket = { ...docket, rules: docket.rules.with(`${absolute}.docketignore`, docket.spell(folder)) };
     }
     for (const child of children) {
       if (VERSION_CONTROL.has(child.name)) continue;
       const path = child.isDirectory() ? `${folder}${child.name}/` : folder + child.name;
-      const tracked = git.isTracked(path);
+      // A submodule is tracked under its name, as a file is.
+      const tracked = git.isTracked(path) || (child.isDirectory() && git.isTracked(folder + child.name));
       let cause: Cause | undefined;
       if (docket.rules.ignores(docket.spell(path))) cause = 'docketIgnored';
       else if (!tracked && git.rules.ignores(git.spell(path))) cause = 'gitIgnored';
