@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { sql } from 'kysely';
 import { DocketError, makePrivateFolder } from '../base/index.ts';
@@ -19,8 +19,9 @@ export async function backUpStore(store: Store, dataFolder: string, given: strin
   try {
     await sql`vacuum into ${partial}`.execute(store.dialect.db);
     chmodSync(partial, 0o600);
-    if (existsSync(join(dataFolder, 'keys.json')))
-      copyFileSync(join(dataFolder, 'keys.json'), join(folder, 'keys.json'));
+    const keys = join(dataFolder, 'keys.json');
+    // Flushed, or a power cut could leave a whole store beside an empty key file.
+    if (existsSync(keys)) writeFileSync(join(folder, 'keys.json'), readFileSync(keys), { mode: 0o600, flush: true });
     renameSync(partial, join(folder, 'store.db'));
     return folder;
   } catch (error) {

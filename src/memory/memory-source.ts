@@ -14,7 +14,7 @@ import { echoReference } from './commits/echoes.ts';
 import { liveItems, withheldItems } from './indexing.ts';
 import { blockNameOf, blockTarget, hasValue, type LiveRevision } from './model.ts';
 import { overridden, type Recalled, ranked, readLineage, recallEnough, recallFrom, unfitBecause } from './recall.ts';
-import { hydrate, revisionsOf } from './revisions.ts';
+import { hydrate, namespaceColumns, revisionsOf } from './revisions.ts';
 import { blocksIn, GLOBAL, projectNamespace, taskNamespace } from './settings.ts';
 
 /** What one profile has for a task. */
@@ -89,7 +89,7 @@ async function holdingsOf(
   const live = async (tier: string, namespace: string): Promise<LiveRevision[]> => {
     const rows = revisionsOf(view)
       .where('live', '=', tier)
-      .where('namespace', '=', namespace)
+      .where('namespace', 'in', namespaceColumns(namespace))
       .where((row) => row.or([row('expires_at', 'is', null), row('expires_at', '>', view.now)]));
     return (await hydrate(view, await rows.orderBy('id', 'desc').limit(MOST_WORKING_ITEMS).execute())).filter(hasValue);
   };

@@ -27,7 +27,15 @@ import {
   type Tier,
 } from './model.ts';
 import { overridden, type Recalled, ranked, readLineage, recallEnough, unfitBecause } from './recall.ts';
-import { currentRevisions, holdingAt, hydrate, requireLive, resolveItem, revisionsOf } from './revisions.ts';
+import {
+  currentRevisions,
+  holdingAt,
+  hydrate,
+  namespaceColumns,
+  requireLive,
+  resolveItem,
+  revisionsOf,
+} from './revisions.ts';
 import { blocksIn, canonicalNamespace, inheritedBy, tokensOf } from './settings.ts';
 
 export const blockSchema = z.object({
@@ -133,7 +141,7 @@ export async function listItems(
   let query = holdingAt(view, await seqOrNow(view, filter.asOf)).where('repeat_hash', 'is not', null);
   // A past revision has its tier only in its state.
   if (filter.tier) query = query.where('state', 'like', `%"tier":"${filter.tier}"%`);
-  if (filter.namespace) query = query.where('namespace', '=', canonicalNamespace(filter.namespace));
+  if (filter.namespace) query = query.where('namespace', 'in', namespaceColumns(canonicalNamespace(filter.namespace)));
   if (filter.cursor) query = query.where('id', '<', filter.cursor);
   const rows = await query
     .orderBy('id', 'desc')

@@ -1,4 +1,4 @@
-import { DocketError } from '../base/index.ts';
+import { DocketError, sha256 } from '../base/index.ts';
 import { ERASED, type ProfileKit, type View } from '../ledger/index.ts';
 import { resolvePrefix, selectIn, type Tables } from '../store/index.ts';
 import { hasValue, type LiveRevision, type Revision, type Value } from './model.ts';
@@ -15,6 +15,16 @@ export interface State extends Omit<Value, 'content' | keyof Label> {
 
 export const revisionsOf = ({ db, profile }: View) =>
   db.selectFrom('memory_revisions').selectAll().where('profile', '=', profile);
+
+/** With the profile's name it has to fit one entry of an index, which on PostgreSQL holds 2,704 bytes. */
+const LONGEST_INDEXED = 1000;
+
+/** What stands in the `namespace` column. The namespace itself is in the state. */
+export const namespaceColumn = (namespace: string): string =>
+  Buffer.byteLength(namespace) > LONGEST_INDEXED ? `sha256:${sha256(namespace)}` : namespace;
+
+/** All that may stand there, since older rows hold even a long one as it is. */
+export const namespaceColumns = (namespace: string): string[] => [...new Set([namespace, namespaceColumn(namespace)])];
 
 /** The revisions that held once the ledger had `seq` entries, or that hold now. */
 export function holdingAt(view: View, seq: number | undefined) {

@@ -13,14 +13,25 @@ const HINTS: [code: RegExp, hint: string][] = [
   ],
   [/^28/, 'Check the user and the password in the URL.'],
   [/^3D000/, 'Create the database first.'],
+  [/^3F000/, 'Create the schema that search_path names first.'],
+  [/^25006/, 'This server only reads. Give the URL of the primary.'],
+  [/^22P05/, "The database's encoding lacks some characters. Make one with the encoding UTF8."],
+  [/^53300/, "Each Docket process uses up to ten connections. Raise the server's max_connections."],
+  [
+    /^55P03/,
+    'Another connection holds a lock that Docket needs. pg_locks shows which: end it, or wait for it to finish.',
+  ],
   [/^42P07/, 'Give Docket a database of its own.'],
   [/^42501/, 'The user needs the right to create and change tables.'],
   [/^53100/, "The server's disk is full."],
 ];
 
-/** The driver gives a lost connection no code. */
+/** The driver gives no code to a connection that is lost or never comes about. */
 const codeOf = (error: unknown): string =>
-  systemCodeOf(error) || (/connection/i.test(messageOf(error)) ? 'ECONNRESET' : '');
+  systemCodeOf(error) || (/connect/i.test(messageOf(error)) ? 'ECONNRESET' : '');
+
+// Without a limit, one process that hangs in a write would stop that profile's writers in all others without a word.
+const LIMIT_WAITING = `select set_config('lock_timeout', '60s', true) where current_setting('lock_timeout') = '0'`;
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
 
@@ -56,7 +67,7 @@ export function postgresDialect(url: string): Dialect {
         profile === null
           ? `pg_advisory_xact_lock(${store})`
           : `pg_advisory_xact_lock_shared(${store}), pg_advisory_xact_lock(${lockOf(`profile:${profile}`)})`;
-      await sql.raw(`begin isolation level read committed; select ${locks}`).execute(connection);
+      await sql.raw(`begin isolation level read committed; ${LIMIT_WAITING}; select ${locks}`).execute(connection);
     },
     async refuseUpdates(connection, table) {
       await sql
@@ -75,11 +86,13 @@ export function postgresDialect(url: string): Dialect {
 }
 
 function describeUrl(url: string): string {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  // The driver also takes a user without a host, which is how a socket is named: postgres://USER@/NAME?host=FOLDER.
+  const spelt = URL.canParse(url) ? url : url.replace('@/', '@localhost/');
+  const parsed = URL.canParse(spelt) ? new URL(spelt) : undefined;
   if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol)) {
     throw new DocketError('invalid_input', 'The database must be a postgres:// URL', {
       hint: 'Write it as postgres://USER:PASSWORD@HOST:5432/NAME, with special characters percent-encoded.',
     });
   }
-  return `postgres://${parsed.host}${parsed.pathname}`;
+  return `postgres://${parsed.searchParams.get('host') ?? parsed.host}${parsed.pathname}`;
 }

@@ -2,7 +2,7 @@ import type { Journal } from '../../ledger/index.ts';
 import { insertRows, selectIn } from '../../store/index.ts';
 import { liveItems, searchable, withheldItems } from '../indexing.ts';
 import type { Change, Revision } from '../model.ts';
-import { dehydrate, keyHash, type RevisionRow, repeatHash, revisionsOf } from '../revisions.ts';
+import { dehydrate, keyHash, namespaceColumn, type RevisionRow, repeatHash, revisionsOf } from '../revisions.ts';
 import { versionAfter } from './commit.ts';
 
 /** What a ledger entry of a commit commits to. Replaying these gives the present state. */
@@ -67,7 +67,7 @@ export async function writeRevisions(
       to_seq: revision.toSeq,
     },
     live: applied && value && revision.toSeq === null ? (value.tier ?? 'block') : null,
-    namespace: value?.namespace ?? null,
+    namespace: value ? namespaceColumn(value.namespace) : null,
     erased_seq: null,
     expires_at: value?.expiresAt ?? null,
     key_hash: value?.key ? keyHash(kit, value.namespace, value.key) : null,
