@@ -1,4 +1,5 @@
 import json
+import struct
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -28,6 +29,27 @@ def test_gives_the_verdict_of_each_vector(case):
 @pytest.mark.parametrize("case", json.loads(read("canonical.json")))
 def test_writes_canonical_json(case):
     assert canonical(parse(case["json"])).decode() == case["canonical"]
+
+
+RFC_8785, RFC_9162 = (json.loads(read("published.json"))[name] for name in ("rfc8785", "rfc9162"))
+
+
+@pytest.mark.parametrize(("bits", "text"), RFC_8785["numbers"].items())
+def test_writes_the_published_numbers(bits, text):
+    (number,) = struct.unpack(">d", bytes.fromhex(bits))
+    assert canonical(parse(repr(number))) == canonical(parse(text)) == text.encode()
+
+
+def test_sorts_keys_in_the_published_order():
+    keys = RFC_8785["sortedKeys"]
+    assert list(json.loads(canonical(dict.fromkeys(reversed(keys))))) == keys
+
+
+@pytest.mark.parametrize("proof", RFC_9162["proofs"])
+def test_takes_a_published_proof_only_at_its_index(proof):
+    index, size, path = proof["index"], proof["size"], [bytes.fromhex(node) for node in proof["path"]]
+    leaf, root = bytes.fromhex(RFC_9162["leaves"][index]), bytes.fromhex(RFC_9162["roots"][size])
+    assert [at for at in range(-1, size + 1) if is_included(leaf, at, size, path, root)] == [index]
 
 
 def test_an_empty_key_does_not_turn_pinning_off():
