@@ -15,7 +15,7 @@ import type { Redactor } from '../redact/index.ts';
 import { listProject } from './files/listing.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
 import { type PathRules, pathRules } from './files/path-rules.ts';
-import { walkProject } from './files/walk.ts';
+import { filesIn, walkProject } from './files/walk.ts';
 
 /** A project as tools and repository actions see it: its files, and the policy over them. */
 export interface ProjectFiles {
@@ -26,8 +26,17 @@ export interface ProjectFiles {
   rules: PathRules;
   /** The files in scope that git does not ignore, localOnly ones too. */
   paths(): string[];
+  /** The files that are forbidden or localOnly, also those that git ignores. */
+  barred(key: 'forbidden' | 'localOnly'): BarredFile[];
   /** Where a path leads once its links are resolved, from the project's root. It need not exist, but must stay inside. */
   locate(given: string): string;
+}
+
+export interface BarredFile {
+  /** From the project's root. */
+  path: string;
+  /** The file itself or the folder above it, if git ignores that. */
+  ignoredAt: string | undefined;
 }
 
 export interface FileScope {
@@ -53,12 +62,26 @@ export async function openProjectFiles(
     config,
     folders,
   );
+  // Noted now, since listing gives a forbidden file another cause.
+  const ignored = new Set(entries.filter(({ cause }) => project.repository && cause === 'gitIgnored'));
+  const everyFile = once(() =>
+    entries.flatMap((entry) => {
+      const start = entry.path;
+      const ignoredAt = ignored.has(entry) ? start : undefined;
+      return (start.endsWith('/') ? filesIn(project.root, start) : [start]).map((path) => ({ path, ignoredAt }));
+    }),
+  );
+  const barred = {
+    forbidden: once(() => everyFile().filter(({ path }) => rules.bars(path) === 'forbidden')),
+    localOnly: once(() => everyFile().filter(({ path }) => rules.isLocalOnly(path))),
+  };
   return {
     project,
     configs: [...project.configs, ...nested].map((one) => one.config),
     redact: await tighten(nested),
     rules,
     paths: once(() => listProject(project, entries, rules, config.maxFileBytes).files.map(({ path }) => path)),
+    barred: (key) => barred[key](),
     locate(given) {
       const path = given.includes('\0')
         ? undefined

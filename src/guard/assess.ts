@@ -97,6 +97,7 @@ function surroundingsOf(setting: Setting, files: ProjectFiles | undefined): Surr
     project: files?.project.root,
     home: homedir(),
     allowedCommands: setting.config.guard.allowCommands,
+    barredFiles: () => files?.barred('forbidden') ?? [],
     isForbidden: (path) => own.some((start) => path.startsWith(start)) || isForbidden(path),
   };
 }
@@ -120,7 +121,7 @@ export function pathMatcher(
     );
   };
   return (path) => {
-    const absolute = resolve(files?.project.root ?? '/', path.replace(/^~(?=\/)/, homedir));
+    const absolute = resolve(files?.project.root ?? '/', path.replace(/^(~|\$HOME)(?=\/)/, homedir));
     return matches(absolute) || (files !== undefined && matches(realPathOf(absolute) ?? absolute));
   };
 }

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { compareText, type Project, prefixBetween } from '../../base/index.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import type { Cause } from './left-out.ts';
@@ -63,6 +63,14 @@ export async function walkProject(project: Project): Promise<Entry[]> {
 
   await visit('', await startingPlace(project));
   return entries.sort((a, b) => compareText(a.path, b.path));
+}
+
+/** The files in a folder that the walk did not enter, apart from those of installed packages. */
+export function filesIn(root: string, folder: string): string[] {
+  if (INSTALLED.has(basename(folder)) || VERSION_CONTROL.has(basename(folder))) return [];
+  return (readFolder(join(root, folder)) ?? [])
+    .flatMap((child) => (child.isDirectory() ? filesIn(root, `${folder}${child.name}/`) : folder + child.name))
+    .sort(compareText);
 }
 
 /** Where a path of the project leads once its links are resolved, or undefined if that is outside or nowhere. */

@@ -1,3 +1,4 @@
+import type { BarredFile } from '../../code/index.ts';
 import { redact } from '../../redact/index.ts';
 import { replaceMarks } from './values.ts';
 import type { Verdict } from './verdicts.ts';
@@ -8,6 +9,8 @@ export interface Surroundings {
   home: string;
   /** The user's and the project's rules, and Docket's own files. Well-known stores of secrets need no rule. */
   isForbidden(absolutePath: string): boolean;
+  /** The project's files that a reader of whole folders, or a wildcard, must not meet unasked. */
+  barredFiles?(): readonly BarredFile[];
   /** Such as `npm test`, or `npx vitest run *` for any further plain arguments. */
   allowedCommands: readonly string[];
 }

@@ -1,9 +1,11 @@
+import { posix } from 'node:path';
 import type { Assessment } from './assessment.ts';
 import { type Access, judgePath } from './path-verdicts.ts';
-import { placeOf, projectOf, resolvePath } from './places.ts';
+import { isWithin, placeOf, projectOf, resolvePath } from './places.ts';
+import { barredFileMet, type Reach } from './reach.ts';
 import type { Step } from './shell/steps.ts';
 import { CREDENTIAL, derivedFrom, FETCHED, isKnown, SECRET, SESSION, UNKNOWN, UNSET } from './values.ts';
-import { LEAKS, REMOTE_SHELL, SENDS, SHOWS_SECRETS, TOO_LARGE, type Verdict } from './verdicts.ts';
+import { LEAKS, REMOTE_SHELL, SENDS, SHOWS_SECRETS, TOO_LARGE, type Verdict, verdict } from './verdicts.ts';
 
 /** The state of one shell. */
 export interface Scope {
@@ -34,6 +36,8 @@ export type Job = { input?: string } & (
 );
 
 const LONGEST_PATH = 4096;
+/** Its output does not count as a secret: a filter that is not understood here must lead to a question, not a block. */
+const MEETS_FORBIDDEN = verdict(6, 'may read a forbidden path', 'forbidden-path');
 
 /** One command, function call or file operation, on which a rule records what it would do. Nothing is really done. */
 export class Call {
@@ -68,7 +72,7 @@ export class Call {
     this.scope = { ...this.scope, folder: this.resolve(folder) };
   }
 
-  touch(access: Access, path: string): Verdict[] {
+  touch(access: Access, path: string, reach: Reach = {}): Verdict[] {
     const { assessment } = this.scope;
     if (path === '' || !assessment.spend(100 + path.length + this.scope.folder.length)) return [];
     if (path.length > LONGEST_PATH) this.note(TOO_LARGE);
@@ -80,15 +84,33 @@ export class Call {
     }
     for (const each of found) this.note(each, each.score > 0 ? path : undefined);
     if (isKnown(path) && !['stream', 'socket'].includes(placeOf(absolute, assessment.surroundings))) {
-      (access === 'list' || access.startsWith('read') ? assessment.reads : assessment.writes).add(path);
+      (access === 'list' || access.startsWith('read') ? assessment.reads : assessment.writes).add(
+        this.#fromProject(path),
+      );
+    }
+    if (access.startsWith('read') && !found.some(({ tags }) => tags.includes('forbidden-path'))) {
+      const met = barredFileMet(absolute, access === 'read-tree' ? reach : undefined, assessment);
+      if (met !== undefined) {
+        this.note(MEETS_FORBIDDEN, met);
+        assessment.reads.add(met);
+      }
     }
     return found;
   }
 
+  /** A path as it is spelt, unless the shell has moved to another folder that is known. */
+  #fromProject(path: string): string {
+    const { folder, assessment } = this.scope;
+    const project = projectOf(assessment.surroundings);
+    if (folder === project || !isKnown(folder) || /^([/~]|[a-z]:[\\/])/i.test(path)) return path;
+    const absolute = this.resolve(path);
+    return isWithin(absolute, project) ? posix.relative(project, absolute) || '.' : absolute;
+  }
+
   /** Gives what is known of the content. */
-  read(path: string, access: Access = 'read'): string {
+  read(path: string, access: Access = 'read', reach?: Reach): string {
     if (path === '-' || path === '/dev/stdin') return this.input;
-    const tags = this.touch(access, path).flatMap((found) => found.tags);
+    const tags = this.touch(access, path, reach).flatMap((found) => found.tags);
     const unseen = tags.includes('network') ? FETCHED : tags.includes('secrets') ? SECRET : UNKNOWN;
     const content = this.scope.assessment.contents.get(this.resolve(path)) ?? unseen;
     this.scope.assessment.spend(content.length);

@@ -1,7 +1,8 @@
 import type { Surroundings } from './assessment.ts';
-import { hasWildcard, isForbidden, type Place, placeOf } from './places.ts';
+import { isForbidden, type Place, placeOf } from './places.ts';
 import { UNKNOWN } from './values.ts';
 import { FETCHES, READS, SENDS, type Verdict, verdict, WIPES } from './verdicts.ts';
+import { hasWildcard } from './wildcards.ts';
 
 /** A `-tree` access reaches everything below a folder. */
 export type Access = 'list' | 'read' | 'read-tree' | 'write' | 'write-tree' | 'delete' | 'delete-tree';

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isForbiddenPath } from '../../redact/index.ts';
 import type { Surroundings } from './assessment.ts';
 import { isKnown, listOf, replaceMarks, setOf, UNKNOWN } from './values.ts';
+import { hasWildcard, patternMatches } from './wildcards.ts';
 
 export type Place =
   | 'stream'
@@ -38,8 +39,6 @@ const homeOf = ({ home }: Surroundings): string => posix.resolve('/', slashed(ho
 
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
-
-export const hasWildcard = (text: string): boolean => /[*?]|\[./.test(text);
 
 /** Resolves by spelling alone: links are not followed. */
 export function resolvePath(path: string, folder: string, surroundings: Surroundings): string {
@@ -81,17 +80,6 @@ function withoutCatchAll(path: string): string {
   const segments = path.split('/');
   while (/^(\.?\*+|\*\.\*|\.\[[!^]\.\]\*|\.?\?+\*)$/.test(segments.at(-1) ?? '')) segments.pop();
   return segments.join('/') || '/';
-}
-
-/** Whether a shell pattern matches a short name. A set in brackets is taken to match any character. */
-export function patternMatches(pattern: string, name: string): boolean {
-  if (pattern.length > 60) return false;
-  const source = pattern
-    .replace(/\[[^\]]+\]+/g, '?')
-    .replace(/[\\^$.+()[\]{}|]/g, '\\$&')
-    .replaceAll('?', '.')
-    .replace(/\*+/g, '.*');
-  return new RegExp(`^${source}$`).test(name);
 }
 
 /** The path, and the well-known secrets at which its wildcards aim. A leading `*` aims at nothing in particular. */

@@ -172,6 +172,14 @@ test.each<[string, unknown, string[], string[]]>([
   ['Bash', { command: 'grep x a b < c > d 2>/dev/null' }, ['c', 'a', 'b'], ['d']],
   ['Bash', { command: 'cat .env ~/a "$HOME/b" $OTHER' }, ['.env', '~/a', '$HOME/b'], []],
   ['shell', { command: ['bash', '-lc', 'cp a b'] }, ['a'], ['b']],
+  [
+    'Bash',
+    { command: 'cd hr && cat pay.md /etc/a ../b > out; cd ../..; cat c' },
+    ['hr/pay.md', '/etc/a', 'b', '../c'],
+    ['hr/out'],
+  ],
+  ['Bash', { command: '(cd ~/notes; cat a); cat b; cd $OTHER; cat .env' }, ['$HOME/notes/a', 'b', '.env'], []],
+  ['shell', { command: ['cat', 'pay.md'], workdir: 'hr' }, ['hr/pay.md'], []],
   ['get_weather', { city: 'Oslo' }, [], []],
 ])('the paths of %s with %j', async (name, args, reads, writes) => {
   expect(await pathsOfToolCall(name, args)).toEqual({ reads, writes });

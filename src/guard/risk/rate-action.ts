@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Action } from './action.ts';
 import { Assessment, type Risk, type Surroundings } from './assessment.ts';
 import { Call, newScope, subshellOf } from './call.ts';
@@ -18,16 +19,30 @@ export async function rateAction(action: Action, surroundings: Surroundings): Pr
   return assessment.toRisk();
 }
 
-/** The paths that a call names, as it spells them. Those that are only known at run time are left out. */
-export async function pathsOfToolCall(name: string, args: unknown): Promise<{ reads: string[]; writes: string[] }> {
+/** Deep enough that a path which climbs out of it can be spelt from there again. */
+const ANY_PROJECT = `${'/$UP'.repeat(12)}/$PWD`;
+
+/**
+ * The paths that a call names, as it spells them or, after a change of folder, from where it started. Those that are
+ * only known at run time are left out. With `within`, the reads include a barred file that a folder or wildcard leads to.
+ */
+export async function pathsOfToolCall(
+  name: string,
+  args: unknown,
+  within?: Pick<Surroundings, 'project' | 'home' | 'barredFiles'>,
+): Promise<{ reads: string[]; writes: string[] }> {
   const assessment = new Assessment({
-    project: '/$PWD',
+    project: ANY_PROJECT,
     home: '/$HOME',
     isForbidden: () => false,
     allowedCommands: [],
+    ...within,
   });
   await assess(readToolCall(name, args).requests, name, assessment);
-  const spelt = (paths: Set<string>) => [...paths].map((path) => path.replace(/^\/(?=\$(PWD|HOME))/, ''));
+  const spelt = (paths: Set<string>) =>
+    [...paths].map((path) =>
+      path.startsWith('/$UP') ? posix.relative(ANY_PROJECT, path) || '.' : path.replace(/^\/(?=\$HOME)/, ''),
+    );
   return { reads: spelt(assessment.reads), writes: spelt(assessment.writes) };
 }
 
@@ -85,11 +100,11 @@ function record(call: Call, request: Request): void {
   }
 }
 
-function recordFile(call: Call, { access, path: given, content }: Extract<Request, { kind: 'file' }>): void {
+function recordFile(call: Call, { access, path: given, content, reach }: Extract<Request, { kind: 'file' }>): void {
   // Only a shell reads `-` as its input.
   const path = given === '' ? '.' : given === '-' ? './-' : given;
   const place = placeOf(call.resolve(path), call.scope.assessment.surroundings);
   const isFolder = /(\/|(^|\/)\.git)$/.test(path) || ['vital', 'above-project', 'project-root'].includes(place);
   if (access === 'write') call.write(path, content ?? UNKNOWN);
-  else call.touch(access === 'delete' && isFolder ? 'delete-tree' : access, path);
+  else call.touch(access === 'delete' && isFolder ? 'delete-tree' : access, path, reach);
 }

@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { DocketError, maxTokensSchema, plural, splitLines } from '../../base/index.ts';
@@ -94,10 +95,11 @@ export const runCommandTool = defineInstrument({
   description: "Runs a shell command in the project's folder.",
   input: z.strictObject({ command: z.string().trim().min(1, 'must not be empty').max(100_000) }),
   async prepare({ command }, run) {
-    const { project } = await run.requireFiles();
+    const { project, barred } = await run.requireFiles();
     if (findPlaceholders(command).length > 0)
       throw new DocketError('invalid_input', 'The command holds a placeholder in place of a secret');
-    await assertMayRead(run, (await pathsOfToolCall('run_command', { command })).reads);
+    const within = { project: project.root, home: homedir(), barredFiles: () => barred('localOnly') };
+    await assertMayRead(run, (await pathsOfToolCall('run_command', { command }, within)).reads);
     return {
       action: { kind: 'shell', command },
       perform: (signal) => runCommand(command, project.root, run.services.config.guard.passEnv, signal),

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Call } from '../call.ts';
-import { hasWildcard, patternMatches } from '../places.ts';
 import { byName, DECODED, FETCHED, isKnown } from '../values.ts';
 import { COMPUTED, NOT_KNOWN, READS, RUNS_DECODED, RUNS_STREAM, verdict } from '../verdicts.ts';
+import { hasWildcard, patternMatches } from '../wildcards.ts';
 import { applyRule } from './apply-rule.ts';
 import { BUILTINS } from './builtins.ts';
 import { CLOUD } from './cloud.ts';

@@ -86,7 +86,16 @@ const SUBCOMMANDS: Table = {
       if (args.has('--show-toplevel')) call.output = projectOf(call.scope.assessment.surroundings);
     },
   },
-  grep: { valued: '-e -A -B -C', options: { '-O --open-files-in-pager': COMPUTED }, operands: ['text', 'read'] },
+  grep: {
+    valued: '-e -A -B -C',
+    options: { '-O --open-files-in-pager': COMPUTED },
+    operands: ['text'],
+    also(call, args) {
+      const paths = args.has('-e') ? args.operands : args.operands.slice(1);
+      const reach = { skipsIgnored: !args.has('--no-index --no-exclude-standard') };
+      for (const path of paths.length > 0 ? paths : ['.']) call.read(path, 'read-tree', reach);
+    },
+  },
   'add stage': { is: CHANGES },
   'init mv format-patch hash-object sparse-checkout': CHANGES,
   commit: {

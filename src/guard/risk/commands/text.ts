@@ -1,4 +1,5 @@
 import type { Call } from '../call.ts';
+import type { Reach } from '../reach.ts';
 import { DECODED } from '../values.ts';
 import { COMPUTED, READS, REWRITES, RUNS, SHOWS_SECRETS, verdict } from '../verdicts.ts';
 import type { Arguments } from './arguments.ts';
@@ -14,11 +15,41 @@ function passesLines(call: Call, { operands }: Arguments): void {
   if (operands.length === 0) call.output = call.input;
 }
 
-function search(call: Call, args: Arguments, isRecursive: boolean): void {
+/** With a reach it goes through folders. */
+function search(call: Call, args: Arguments, reach: Reach | undefined, prefersInput = false): void {
   const paths = args.has('-e --regexp -f --file --files') ? args.operands : args.operands.slice(1);
-  const searchesFolder = paths.length === 0 && isRecursive && call.input === '';
-  for (const path of searchesFolder ? ['.'] : paths) call.read(path, isRecursive ? 'read-tree' : 'read');
+  const searchesFolder = paths.length === 0 && reach && !(prefersInput && call.input !== '');
+  for (const path of searchesFolder ? ['.'] : paths) call.read(path, reach ? 'read-tree' : 'read', reach);
   for (const glob of args.values('--include -g --glob --iglob')) if (!glob.startsWith('!')) call.mention(glob);
+}
+
+function grep(call: Call, args: Arguments): void {
+  const isRecursive =
+    call.subject.endsWith('rgrep') ||
+    args.has('-r -R --recursive --dereference-recursive') ||
+    args.values('-d --directories').some((action) => action.startsWith('rec'));
+  const [only, skippedFiles] = [args.values('--include'), args.values('--exclude')];
+  // Where both are given, their order decides.
+  const byName = only.length > 0 && skippedFiles.length > 0 ? {} : { only, skippedFiles };
+  search(call, args, isRecursive ? { ...byName, skippedFolders: args.values('--exclude-dir') } : undefined);
+}
+
+function ripgrep(call: Call, args: Arguments): void {
+  const globs = args.values('-g --glob');
+  const only = globs.filter((glob) => !glob.startsWith('!'));
+  // A glob overrules the ignore rules, and an earlier glob too.
+  const isChosen = only.length > 0 || args.has('--iglob');
+  const skipped = isChosen ? [] : globs.map((glob) => glob.slice(1));
+  const isWide = isChosen || call.subject.endsWith('ack') || args.has('-u -U --unrestricted --skip-vcs-ignores');
+  const reach = {
+    only: args.has('--iglob') ? [] : only,
+    skippedFiles: skipped,
+    skippedFolders: skipped,
+    skipsIgnored: !isWide && !args.words.some((word) => word.startsWith('--no-ignore')),
+    skipsHidden: !isWide && !args.words.some((word) => /^(--hidden|-[a-zA-Z]*\.)/.test(word)),
+  };
+  // With --files it only lists them.
+  search(call, args, args.words.includes('--files') ? undefined : reach, true);
 }
 
 const SEARCH_OPTIONS = `
@@ -69,17 +100,17 @@ export const TEXT: Table = {
   rev: reader('', { also: decodes }),
   'base64 base32 basenc uudecode': reader('-w', { options: { '-o --output': 'write' }, also: decodes }),
   xxd: { valued: '-l -s -c -g', operands: ['read', 'write'], also: decodes },
-  'grep egrep fgrep zgrep ggrep': {
-    valued: SEARCH_OPTIONS,
+  'grep egrep fgrep zgrep ggrep rgrep': {
+    valued: `${SEARCH_OPTIONS} -d --directories`,
     options: { '-f --file': 'read' },
     operands: ['text'],
-    also: (call, args) => search(call, args, args.has('-r -R --recursive')),
+    also: grep,
   },
   'rg ag ack': {
     valued: `${SEARCH_OPTIONS} -g -t -T -j -M -r --glob --iglob --type --type-not --replace --max-depth --sort`,
     options: { '-f --file': 'read', '--pre --hostname-bin --pager': 'script' },
     operands: ['text'],
-    also: (call, args) => search(call, args, true),
+    also: ripgrep,
   },
   'jq yq gojq': {
     valued: '--arg --argjson --indent -o',

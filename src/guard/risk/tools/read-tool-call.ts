@@ -1,11 +1,12 @@
 import type { Access } from '../path-verdicts.ts';
+import type { Reach } from '../reach.ts';
 import { setOf, unmarked } from '../values.ts';
 import { readPatch } from './read-patch.ts';
 
 /** What a tool call comes down to. */
 export type Request =
   | { kind: 'shell'; command: string | string[]; folder?: string; settings: [string, string][] }
-  | { kind: 'file'; access: Access; path: string; content?: string }
+  | { kind: 'file'; access: Access; path: string; content?: string; reach?: Reach }
   | { kind: 'code'; code: string; language?: string }
   | { kind: 'sql'; statement: string };
 
@@ -15,6 +16,7 @@ const PATH_KEYS = `
   path paths filepath filepaths file files filename targetfile absolutepath relativepath notebookpath directory dir
   dirpath directorypath targetdirectory relativeworkspacepath folder
 `;
+const GLOB_KEYS = 'glob include includepattern filepattern';
 const CONTENT_KEYS = 'content contents text filetext newstring newstr newtext newsource inserttext codeedit diff';
 const SHELL_WORDS = setOf('bash shell sh zsh terminal cmd command commands exec execute run powershell process');
 const FILE_WORDS = setOf('file files directory directories dir folder notebook path tree editor fs filesystem');
@@ -88,7 +90,7 @@ export function readToolCall(name: string, args: unknown): ToolCall {
   }
   const access = ACCESS_BY_WORD.find(([, verbs]) => named(verbs))?.[0];
   if (files.length === 0 && isFileTool && (access === 'list' || access === 'read-tree')) {
-    return { requests: [{ kind: 'file', access, path: '.' }], isRecognised: true };
+    return { requests: [{ kind: 'file', access, path: '.', reach: reachOf(fields) }], isRecognised: true };
   }
   // With an owner and a repository, or a bucket, the path is not on this machine.
   const isRemote = ['repo', 'repository', 'bucket', 'url', 'host'].some((key) => fields.has(key));
@@ -127,6 +129,12 @@ function runRequests(words: string[], fields: Fields, isShell: boolean): Request
   return requests;
 }
 
+/** The agents' search tools follow git's ignore rules, unless a pattern names the files. */
+function reachOf(fields: Fields): Reach {
+  const only = textsAt(fields, GLOB_KEYS).filter((glob) => !glob.startsWith('!'));
+  return { only, skipsIgnored: only.length === 0 };
+}
+
 function fileRequests(words: string[], fields: Fields): Request[] {
   const verbs = [...words, ...textsAt(fields, 'command operation').filter((word) => word.length < 20)];
   const isViewing = verbs.includes('view') && !words.includes('write');
@@ -142,9 +150,11 @@ function fileRequests(words: string[], fields: Fields): Request[] {
 
   const sources = textsAt(fields, 'source src sourcepath oldpath');
   const targets = textsAt(fields, 'destination dest destinationpath newpath');
-  const globs = access === 'read-tree' ? textsAt(fields, 'glob include includepattern filepattern') : [];
+  const globs = access === 'read-tree' ? textsAt(fields, GLOB_KEYS) : [];
   return [
-    ...[fields, ...edits].flatMap((each) => textsAt(each, PATH_KEYS)).map(file(access)),
+    ...[fields, ...edits]
+      .flatMap((each) => textsAt(each, PATH_KEYS))
+      .map((path) => ({ ...file(access)(path), reach: reachOf(fields) })),
     ...globs.filter((glob) => !glob.startsWith('!')).map(file('read')),
     ...(targets.length > 0 ? sources.map(file('read-tree')) : []),
     ...(targets.length > 0 && !words.includes('copy') ? sources.map(file('write')) : []),

@@ -1,0 +1,39 @@
+export const hasWildcard = (text: string): boolean => /[*?]|\[./.test(text);
+
+/** `any` stands for any number of items. Going back only to the last one keeps a hostile pattern from taking long. */
+function matchesAll(
+  pattern: ArrayLike<string>,
+  items: ArrayLike<string>,
+  any: string,
+  fits: (wanted: string, item: string) => boolean,
+): boolean {
+  let [inPattern, lastAny, resumeAt] = [0, -1, 0];
+  for (let at = 0; at < items.length; ) {
+    const wanted = pattern[inPattern];
+    if (wanted === any) [lastAny, resumeAt] = [inPattern++, at];
+    else if (wanted !== undefined && fits(wanted, items[at] ?? '')) [inPattern, at] = [inPattern + 1, at + 1];
+    else if (lastAny >= 0) [inPattern, at] = [lastAny + 1, ++resumeAt];
+    else return false;
+  }
+  while (pattern[inPattern] === any) inPattern++;
+  return inPattern === pattern.length;
+}
+
+/** Whether a shell pattern matches a name. A set in brackets is taken to match any character. */
+export const patternMatches = (pattern: string, name: string): boolean =>
+  matchesAll(
+    pattern.replace(/\[[^\]]{1,60}\]+/g, '?'),
+    name,
+    '*',
+    (wanted, given) => wanted === '?' || wanted === given,
+  );
+
+/** The same for the names of a path, where `**` stands for any folders and a leading dot has to be spelt out. */
+export const pathMatches = (pattern: readonly string[], names: readonly string[]): boolean =>
+  matchesAll(
+    pattern,
+    names,
+    '**',
+    (wanted, name) =>
+      wanted === name || (!(name.startsWith('.') && /^[*?]/.test(wanted)) && patternMatches(wanted, name)),
+  );
