@@ -37,6 +37,10 @@ export function decodeText(bytes: Buffer): string | undefined {
   return unmarked.replaceAll(unmarked.includes('\n') ? '\r\n' : '\r', '\n');
 }
 
+/** By a media type, which may have parameters and any case. */
+export const isTextType = (mediaType: string): boolean =>
+  /^text\/|[/+](json|xml|yaml|x-yaml|javascript|x-sh|sql|toml)\s*(;|$)/i.test(mediaType);
+
 export function readBytes(path: string): Buffer {
   try {
     return readFileSync(path);

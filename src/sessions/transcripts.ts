@@ -52,7 +52,7 @@ export function messagesIn(value: unknown): MessageInput[] {
   const records = parts.filter(isRecord);
   const results = records.filter(isResult).map((part) => ({
     role: 'tool',
-    toolCallId: part.tool_use_id ?? part.call_id,
+    toolCallId: part.tool_use_id ?? part.call_id ?? part.id,
     createdAt: time,
     content: textOf(asList(part.content ?? part.output)),
   }));
@@ -91,7 +91,7 @@ function callOf(part: Fields): ToolCall {
   return {
     id: String(part.call_id ?? part.id ?? name),
     name,
-    arguments: asJson(inner.arguments ?? inner.input ?? inner.action),
+    arguments: asJson(inner.arguments ?? inner.input ?? inner.actions ?? inner.action ?? inner.operation),
   };
 }
 

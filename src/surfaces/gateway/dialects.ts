@@ -28,34 +28,49 @@ const textOf = (value: unknown): string | undefined => (typeof value === 'string
 const problemIn = ({ error }: Fields): Spot[] =>
   error ? [{ kind: 'facts', problem: textOf(fieldsOf(error).message) ?? textOf(error) ?? 'error' }] : [];
 
+const CHUNK = 'chat.completion.chunk';
+
+function choiceSpots(choice: Fields, at: number, isChunk: boolean): Spot[] {
+  // Some servers send both a message and a delta, in a stream and outside one.
+  const isWhole = isRecord(choice.message) && !(isChunk && isRecord(choice.delta));
+  const side = isWhole ? 'message' : 'delta';
+  const [base, said] = [['choices', at, side], fieldsOf(choice[side])];
+  const lane = `choice ${choice.index ?? at}`;
+  const callSpots = (own: string, id: string | undefined, name: string | undefined, inner: Path): Spot[] => {
+    // Some servers fill every field, also where there is no call.
+    if (!id && !name && !inner.reduce((value: unknown, key) => Object(value)[key], said)) return [];
+    const path = [...base, ...inner];
+    if (isWhole) return [{ kind: 'whole-call', lane: own, id, name, path }];
+    return [
+      { kind: 'call', lane: own, id: id ?? '', name: name ?? '' },
+      { kind: 'arguments', lane: own, path },
+    ];
+  };
+  const spots = ['content', 'refusal'].map((field): Spot => {
+    const path = [...base, field];
+    return isWhole ? { kind: 'whole-text', path } : { kind: 'text', lane: `${lane} ${field}`, path };
+  });
+  for (const [position, call] of listOf(said.tool_calls).entries()) {
+    const [holder, field] = call.custom ? ['custom', 'input'] : ['function', 'arguments'];
+    const [id, name] = [textOf(call.id), textOf(fieldsOf(call[holder]).name)];
+    spots.push(
+      ...callSpots(`${lane} call ${call.index ?? position}`, id, name, ['tool_calls', position, holder, field]),
+    );
+  }
+  if (isRecord(said.function_call)) {
+    // This older form has no id. Its result goes by the name.
+    const name = textOf(said.function_call.name);
+    spots.push(...callSpots(`${lane} function`, name, name, ['function_call', 'arguments']));
+  }
+  if (choice.finish_reason) spots.push({ kind: 'close', lane }, { kind: 'facts', isFinished: true });
+  return spots;
+}
+
 const chat: Dialect = {
   history: 'messages',
   spotsIn(data) {
     const { prompt_tokens: input, completion_tokens: output } = fieldsOf(data.usage);
-    const choices = listOf(data.choices).flatMap((choice, at): Spot[] => {
-      const isWhole = choice.message !== undefined;
-      const base = ['choices', at, isWhole ? 'message' : 'delta'];
-      const lane = `choice ${choice.index ?? at}`;
-      const calls = listOf(fieldsOf(choice.message ?? choice.delta).tool_calls).flatMap((call, position): Spot[] => {
-        const [holder, field] = call.custom ? ['custom', 'input'] : ['function', 'arguments'];
-        const [id, name] = [textOf(call.id), textOf(fieldsOf(call[holder]).name)];
-        const path = [...base, 'tool_calls', position, holder, field];
-        const own = `${lane} call ${call.index ?? position}`;
-        if (isWhole) return [{ kind: 'whole-call', lane: own, id, name, path }];
-        return [
-          ...(name ? [{ kind: 'call', lane: own, id: id ?? '', name } as const] : []),
-          { kind: 'arguments', lane: own, path },
-        ];
-      });
-      const path = [...base, 'content'];
-      const end: Spot[] = choice.finish_reason
-        ? [
-            { kind: 'close', lane },
-            { kind: 'facts', isFinished: true },
-          ]
-        : [];
-      return [isWhole ? { kind: 'whole-text', path } : { kind: 'text', lane, path }, ...calls, ...end];
-    });
+    const choices = listOf(data.choices).flatMap((choice, at) => choiceSpots(choice, at, data.object === CHUNK));
     return [...choices, { kind: 'facts', input, output }, ...problemIn(data)];
   },
 };
@@ -69,6 +84,19 @@ function anthropicUsage(usage: unknown): Spot {
   return { kind: 'facts', input, output };
 }
 
+function blockSpots({ type, id, name }: Fields, base: Path, lane: string): Spot[] {
+  if (type === 'text') return [{ kind: 'whole-text', path: [...base, 'text'] }];
+  return type === 'tool_use'
+    ? [{ kind: 'whole-call', lane, id: textOf(id), name: textOf(name), path: [...base, 'input'] }]
+    : [];
+}
+
+const messageSpots = ({ content, usage }: Fields, base: Path): Spot[] => [
+  ...listOf(content).flatMap((block, at) => blockSpots(block, [...base, 'content', at], `block ${at}`)),
+  anthropicUsage(usage),
+];
+
+/** A call that the provider's own code execution makes comes whole, as a message or a block starts. */
 const anthropic: Dialect = {
   history: 'messages',
   system: 'system',
@@ -77,21 +105,15 @@ const anthropic: Dialect = {
     const [block, delta] = [fieldsOf(data.content_block), fieldsOf(data.delta)];
     switch (data.type) {
       case 'message':
-        return [
-          ...listOf(data.content).flatMap(({ type, id, name }, at): Spot[] => {
-            if (type === 'text') return [{ kind: 'whole-text', path: ['content', at, 'text'] }];
-            return type === 'tool_use'
-              ? [{ kind: 'whole-call', id: textOf(id), name: textOf(name), path: ['content', at, 'input'] }]
-              : [];
-          }),
-          anthropicUsage(data.usage),
-        ];
+        return messageSpots(data, []);
       case 'message_start':
-        return [anthropicUsage(fieldsOf(data.message).usage)];
+        return messageSpots(fieldsOf(data.message), ['message']);
       case 'content_block_start':
-        return block.type === 'tool_use'
-          ? [{ kind: 'call', lane, id: String(block.id), name: String(block.name) }]
-          : [];
+        if (block.type === 'text') return [{ kind: 'text', lane, path: ['content_block', 'text'] }];
+        if (block.type !== 'tool_use') return [];
+        return Object.keys(fieldsOf(block.input)).length > 0
+          ? blockSpots(block, ['content_block'], lane)
+          : [{ kind: 'call', lane, id: String(block.id), name: String(block.name) }];
       case 'content_block_delta':
         if (delta.type === 'text_delta') return [{ kind: 'text', lane, path: ['delta', 'text'] }];
         return delta.type === 'input_json_delta' ? [{ kind: 'arguments', lane, path: ['delta', 'partial_json'] }] : [];
@@ -113,16 +135,22 @@ const ARGUMENT_FIELDS = new Map([
   ['local_shell_call', 'action'],
   ['shell_call', 'action'],
   ['apply_patch_call', 'operation'],
+  ['computer_call', 'action'],
 ]);
 
 const toolNameOf = (item: Fields): string => textOf(item.name) ?? String(item.type).replace(/_call$/, '');
 
+const partSpot = ({ type }: Fields, base: Path): Spot => ({
+  kind: 'whole-text',
+  path: [...base, type === 'refusal' ? 'refusal' : 'text'],
+});
+
 function itemSpots(item: Fields, base: Path, lane: string): Spot[] {
-  const field = ARGUMENT_FIELDS.get(String(item.type));
+  const field = item.type === 'computer_call' && item.actions ? 'actions' : ARGUMENT_FIELDS.get(String(item.type));
   if (field)
     return [{ kind: 'whole-call', lane, id: textOf(item.call_id), name: toolNameOf(item), path: [...base, field] }];
   return item.type === 'message'
-    ? listOf(item.content).map((_, at) => ({ kind: 'whole-text', path: [...base, 'content', at, 'text'] }))
+    ? listOf(item.content).map((part, at) => partSpot(part, [...base, 'content', at]))
     : [];
 }
 
@@ -156,17 +184,19 @@ const responses: Dialect = {
           ? [{ kind: 'call', lane, id: String(item.call_id), name: toolNameOf(item) }]
           : [];
       case 'output_text.delta':
+      case 'refusal.delta':
         return [{ kind: 'text', lane, path: ['delta'] }];
       case 'function_call_arguments.delta':
       case 'custom_tool_call_input.delta':
         return [{ kind: 'arguments', lane, path: ['delta'] }];
       case 'output_text.done':
+      case 'refusal.done':
         return [
           { kind: 'close', lane },
-          { kind: 'whole-text', path: ['text'] },
+          { kind: 'whole-text', path: ['refusal' in data ? 'refusal' : 'text'] },
         ];
       case 'content_part.done':
-        return [{ kind: 'whole-text', path: ['part', 'text'] }];
+        return [partSpot(fieldsOf(data.part), ['part'])];
       case 'function_call_arguments.done':
         return [{ kind: 'whole-call', lane, path: ['arguments'] }];
       case 'custom_tool_call_input.done':

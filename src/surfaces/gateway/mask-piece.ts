@@ -1,4 +1,4 @@
-import { decodeText, type JsonNode, memberOf, respell, type Splice } from '../../base/index.ts';
+import { decodeText, isTextType, type JsonNode, memberOf, respell, type Splice } from '../../base/index.ts';
 import type { Screen } from '../../models/index.ts';
 
 export interface Masking {
@@ -14,16 +14,27 @@ const SEALED_FIELDS = new Set([
   'thought_signature',
   'encrypted_content',
   'encrypted_index',
+  'encrypted_stdout',
   'reasoning_details',
   'thinking_blocks',
 ]);
 /** What a model or an application wrote. Nothing in there is the provider's, whatever it is called. */
-const FREE_FIELDS = new Set(['metadata', 'input_schema', 'parameters', 'schema', 'variables']);
+const FREE_FIELDS = new Set([
+  'metadata',
+  'input_schema',
+  'input_examples',
+  'output_schema',
+  'parameters',
+  'schema',
+  'variables',
+]);
 /** Named like credentials, and none. */
 const NOT_BY_NAME = new Set(['prompt_cache_key']);
 
+/** Results such as `web_fetch_tool_result`. The provider made them from its own files, and takes no line in their place. */
+const RAN_AT_PROVIDER = /(?<!^mcp)_tool_result$/;
+
 const DATA_URL = /^(data:([^;,]*)[^,]{0,200};base64,)(.*)$/s;
-const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|x-yaml|javascript|x-sh|sql|toml)$/;
 
 /** The changes to one value of a provider's request. Fields that are not known here are scanned like any other. */
 export function maskNode(masking: Masking, node: JsonNode, name: string, outerCall?: string): Splice[] {
@@ -38,8 +49,8 @@ export function maskNode(masking: Masking, node: JsonNode, name: string, outerCa
   if (FREE_FIELDS.has(name)) return screen.everyString(node, name);
 
   const textOf = (key: string) => memberOf(node, key)?.text;
-  const type = textOf('type') ?? '';
-  const isResult = /tool_result$|_call_output$/.test(type) || textOf('role') === 'tool';
+  const [type = '', role] = [textOf('type'), textOf('role')];
+  const isResult = /tool_result$|_call_output$/.test(type) || role === 'tool';
   const isCall =
     /tool_use$|_call$/.test(type) ||
     name === 'tool_calls' ||
@@ -49,22 +60,25 @@ export function maskNode(masking: Masking, node: JsonNode, name: string, outerCa
   const callId =
     (isResult || isCall
       ? (textOf('tool_use_id') ?? textOf('tool_call_id') ?? textOf('call_id') ?? textOf('id'))
-      : undefined) ?? outerCall;
+      : role === 'function'
+        ? textOf('name')
+        : undefined) ?? outerCall;
   if (SEALED_TYPES.has(type) && outerCall === undefined) {
     screen.unscanned++;
     return [];
   }
-  const line = isResult && callId !== undefined ? masking.withheld(callId) : undefined;
+  const mayBeWithheld = role === 'function' || (isResult && !RAN_AT_PROVIDER.test(type));
+  const line = mayBeWithheld && callId !== undefined ? masking.withheld(callId) : undefined;
 
   return (node.members ?? []).flatMap(({ key, value }): Splice[] => {
     const field = key.text;
     if (line && (field === 'content' || field === 'output'))
-      return [{ start: value.start, end: value.end, text: JSON.stringify(line) }];
-    if (SEALED_FIELDS.has(field)) {
+      return [{ start: value.start, end: value.end, text: JSON.stringify(resultSaying(line, type)) }];
+    if (SEALED_FIELDS.has(field) || (type === 'program' && field === 'fingerprint')) {
       screen.unscanned++;
       return [];
     }
-    if (isCall && (field === 'arguments' || field === 'input' || field === 'action')) {
+    if (isCall && (field === 'arguments' || field === 'input' || field === 'action' || field === 'actions')) {
       return value.text === undefined
         ? screen.everyString(value, '', callId)
         : respell(value, screen.json(value.text, callId));
@@ -86,6 +100,9 @@ export function maskNode(masking: Masking, node: JsonNode, name: string, outerCa
   });
 }
 
+const resultSaying = (line: string, type: string): unknown =>
+  type === 'shell_call_output' ? [{ stdout: line, stderr: '', outcome: { type: 'exit', exit_code: 0 } }] : line;
+
 function countBinary(screen: Screen): void {
   screen.unscanned++;
   screen.binaries++;
@@ -93,7 +110,7 @@ function countBinary(screen: Screen): void {
 
 /** A text document is scanned, also in base64. */
 function maskEncoded(screen: Screen, data: string, mediaType: string, callId: string | undefined): string {
-  const text = mediaType === '' || TEXT_TYPE.test(mediaType) ? decodeText(Buffer.from(data, 'base64')) : undefined;
+  const text = mediaType === '' || isTextType(mediaType) ? decodeText(Buffer.from(data, 'base64')) : undefined;
   if (text === undefined || text.startsWith('%PDF')) {
     countBinary(screen);
     return data;

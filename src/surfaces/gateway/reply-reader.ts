@@ -106,11 +106,7 @@ export class ReplyReader {
     const whole: string[] = [];
     for (const spot of isRecord(data) ? this.#dialect.spotsIn(data) : []) {
       const value = 'path' in spot ? valueAt(spot.path) : undefined;
-      if (spot.kind === 'facts')
-        Object.assign(
-          this.facts,
-          Object.fromEntries(Object.entries(spot).filter(([, fact]) => fact !== undefined && fact !== false)),
-        );
+      if (spot.kind === 'facts') this.#note(spot);
       else if (spot.kind === 'close') await this.#close(spot.lane);
       else if (spot.kind === 'call') await this.#open(spot.lane, spot.id, spot.name);
       else if (spot.kind === 'whole-call') await this.#takeWholeCall(spot, value, queued);
@@ -125,6 +121,14 @@ export class ReplyReader {
     return queued;
   }
 
+  #note(facts: Extract<Spot, { kind: 'facts' }>): void {
+    const { input } = this.facts;
+    const given = Object.entries(facts).filter(([, fact]) => fact !== undefined && fact !== null && fact !== false);
+    Object.assign(this.facts, Object.fromEntries(given));
+    // Counts only grow. A later one may leave out the tokens that came from a cache.
+    if (Number(input) > Number(facts.input)) this.facts.input = input;
+  }
+
   #change(queued: Queued, path: Path, old: string, text: string): void {
     const node = text === old ? undefined : queued.nodeAt(path);
     if (node)
@@ -135,8 +139,12 @@ export class ReplyReader {
 
   async #open(name: string, id: string, tool: string): Promise<Lane> {
     const known = this.#lanes.get(name);
-    // Some servers repeat a call's name in every piece, and some give every call the same index.
-    if (known?.call && (id === '' || id === known.call.id)) return known;
+    // Some servers repeat a call's name in every piece, some give it late, and some give every call the same index.
+    if (known?.call && (id === '' || id === known.call.id || tool === '' || known.call.name === '')) {
+      known.call.id ||= id;
+      known.call.name ||= tool;
+      return known;
+    }
     if (known) await this.#settle(known);
     const lane = { call: { id, name: tool, arguments: '' }, waiting: [] };
     this.calls.push(lane.call);
