@@ -14,10 +14,10 @@ const FILES = {
   'docket.yaml': 'localOnly: [hr/]',
 };
 
-async function connect(transport, { answer, mode = 'legacy' } = {}) {
+async function connect(transport, { answer, mode = 'legacy', elicitation = {} } = {}) {
   const client = new Client(
     { name: 'test', version: '1' },
-    { capabilities: answer ? { elicitation: {} } : {}, versionNegotiation: { mode } },
+    { capabilities: answer ? { elicitation } : {}, versionNegotiation: { mode } },
   );
   if (answer) client.setRequestHandler('elicitation/create', answer);
   await client.connect(transport);
@@ -97,6 +97,27 @@ describe.each([
       expect.stringContaining('is committed'),
       expect.stringContaining('We use pnpm'),
     ]);
+  });
+
+  it('leaves a commit waiting for a client that can only open links', async () => {
+    const options = { mode, answer: () => expect.unreachable(), elicitation: { url: {} } };
+    const { call } = await start(folderWith(FILES), options, { mcp: { elicit: true } });
+    expect(await call('propose_commit', { message: 'Note', edits: [note('Tea')] })).toContain('is quarantined');
+  });
+
+  it('tells a missing resource from a failure, and offers only what it has', async () => {
+    const { client, call, sql, home, log } = await start(folderWith(FILES), { mode }, { features: { memory: false } });
+    const uri = 'docket://receipts/abcdef';
+    await expect(client.readResource({ uri })).rejects.toMatchObject({ code: -32602, data: { uri } });
+    expect((await client.listResources()).resources).toEqual([]);
+    expect(client.getServerCapabilities()).toMatchObject({ tools: { listChanged: false } });
+
+    await sql('alter table packets rename to lost');
+    await expect(client.readResource({ uri })).rejects.toMatchObject({ code: -32603 });
+    const failed = await call('build_context', { task: 'cookie' });
+    // Only the operator learns where the store is.
+    expect([failed.startsWith('ERROR storage_error'), failed.includes(home)]).toEqual([true, transport === 'stdio']);
+    if (log) await expect.poll(() => log.at(-1).cause).toContain('packets');
   });
 
   it('asks the user where config allows it, but never the holder of a key', async () => {

@@ -79,7 +79,11 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
   on('POST', '/mcp', async ({ env: { incoming, visit }, req }) => {
     const caller = await gatekeeper.callerOf(incoming, visit, 'mcp');
     const body = parseBody(await readBody(incoming, config.server.maxBodyBytes));
-    return (await import('../mcp/http.ts')).answerMcp(core, caller, req.url, req.raw.headers, body, visit.signal);
+    const { answerMcp } = await import('../mcp/http.ts');
+    return answerMcp(core, caller, req.url, req.raw.headers, body, visit.signal, (thrown) => {
+      const { code, detail, hint } = noteProblem(visit, thrown);
+      return { code, message: detail, hint };
+    });
   });
   on('ALL', '/mcp', () =>
     Promise.reject(

@@ -15,9 +15,11 @@ const LONGEST_QUESTION = 4000;
 /** Gives the question for a commit that waits, if the client can put one to its user. */
 export function askUser(server: McpServer, commit: Commit, { mcpReq }: ServerContext) {
   const capabilities = Object(mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY] ?? server.server.getClientCapabilities();
+  const modes = capabilities?.elicitation;
+  // A client that names no mode has forms. One that names only links has none.
+  const showsForms = modes && (modes.form || !modes.url);
   const message = printable(['An agent wants to change your memory.', ...describeCommit(commit)].join('\n'));
-  if (commit.status !== 'quarantined' || !capabilities?.elicitation || message.length > LONGEST_QUESTION)
-    return undefined;
+  if (commit.status !== 'quarantined' || !showsForms || message.length > LONGEST_QUESTION) return undefined;
   const requestedSchema = {
     type: 'object' as const,
     properties: { approve: { type: 'boolean' as const, title: 'Apply this commit' } },

@@ -1,13 +1,13 @@
 import { McpServer, ResourceTemplate } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
-import { type Caller, DocketError, inWorktree, isoDate, shortId, toDocketError } from '../../base/index.ts';
+import { type Caller, DocketError, inWorktree, isoDate, shortId } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { clientOver, type DocketClient } from '../../docket.ts';
 import type { Commit, MemoryEdit, Packet, TaskInput } from '../../index.ts';
-import { redact } from '../../redact/index.ts';
 import { describeOutcome } from '../../workflows/index.ts';
 import { askUser, settleAnswer } from './elicitation.ts';
+import { type Answering, answeringBy, type Telling } from './failures.ts';
 
 export interface McpSetting {
   core: Core;
@@ -16,6 +16,8 @@ export interface McpSetting {
   project: string | undefined;
   /** Set where the person behind the client is the owner, and config lets them approve there. */
   owner?: DocketClient | undefined;
+  /** Without it, the client hears all of a failure. */
+  tell?: Telling;
 }
 
 const INSTRUCTIONS = `Docket ranks this project's code for a task, and keeps the owner's long-term memory.
@@ -26,19 +28,12 @@ const INSTRUCTIONS = `Docket ranks this project's code for a task, and keeps the
 - When you learn a lasting fact, decision or preference, call propose_commit. Do not store what the code itself says.
 [REDACTED:…] stands for a secret. Never write one into a file.`;
 
+/** The SDK would promise to announce changes, and clients would keep a stream open for them. */
+const CAPABILITIES = { tools: { listChanged: false }, resources: { listChanged: false } };
+
 const READS = { readOnlyHint: true, openWorldHint: false };
 
 const text = (content: string) => ({ content: [{ type: 'text' as const, text: content }] });
-
-/** A failure is a result, so that the model reads the way out. */
-async function answering<Result>(work: () => Promise<Result>) {
-  try {
-    return await work();
-  } catch (thrown) {
-    const { code, message, hint } = toDocketError(thrown);
-    return { ...text(redact([`${code}: ${message}`, hint].filter(Boolean).join('\n')).text), isError: true };
-  }
-}
 
 export function createMcpServer(setting: McpSetting): McpServer {
   // Whoever holds the key, it is a model that calls, and it may run anywhere.
@@ -48,14 +43,23 @@ export function createMcpServer(setting: McpSetting): McpServer {
     remote: true,
     key: undefined,
   }));
-  const server = new McpServer({ name: 'docket', version: manifest.version }, { instructions: INSTRUCTIONS });
-  addCodeTools(server, client, setting.project);
-  if (setting.core.config.features.memory) addMemoryTools(server, client, setting.owner);
-  addResources(server, client);
+  const server = new McpServer(
+    { name: 'docket', version: manifest.version },
+    { instructions: INSTRUCTIONS, capabilities: CAPABILITIES },
+  );
+  const answering = answeringBy(setting.tell);
+  addCodeTools(server, answering, client, setting.project);
+  if (setting.core.config.features.memory) addMemoryTools(server, answering, client, setting.owner);
+  addResources(server, answering, client, setting.core.config.features.memory);
   return server;
 }
 
-function addCodeTools(server: McpServer, { context }: DocketClient, project: string | undefined): void {
+function addCodeTools(
+  server: McpServer,
+  answering: Answering,
+  { context }: DocketClient,
+  project: string | undefined,
+): void {
   const common = {
     worktree: z
       .string()
@@ -64,7 +68,7 @@ function addCodeTools(server: McpServer, { context }: DocketClient, project: str
     maxTokens: z.int().positive().optional().describe('The budget; 8,000 by default'),
   };
   const build = ({ worktree, ...task }: TaskInput & { worktree?: string | undefined }) =>
-    answering(async () => {
+    answering.tool(async () => {
       if (worktree !== undefined && project === undefined)
         throw new DocketError('invalid_input', 'This server has no project');
       const folder = project && worktree ? inWorktree(project, worktree) : project;
@@ -135,7 +139,12 @@ const describeStatus = (commit: Commit): string =>
     ...commit.flags.map(({ detail }) => `It was flagged: it ${detail}.`),
   ].join(' ');
 
-function addMemoryTools(server: McpServer, { memory }: DocketClient, owner: DocketClient | undefined): void {
+function addMemoryTools(
+  server: McpServer,
+  answering: Answering,
+  { memory }: DocketClient,
+  owner: DocketClient | undefined,
+): void {
   server.registerTool(
     'search_memory',
     {
@@ -144,7 +153,7 @@ function addMemoryTools(server: McpServer, { memory }: DocketClient, owner: Dock
       annotations: READS,
     },
     ({ query }) =>
-      answering(async () => {
+      answering.tool(async () => {
         const matches = await memory.search(query);
         const shown = matches.map(({ id, key, content, updatedAt, provenance }) =>
           JSON.stringify({ id, key, content, date: isoDate(Date.parse(updatedAt)), trust: provenance.trust }),
@@ -164,7 +173,7 @@ function addMemoryTools(server: McpServer, { memory }: DocketClient, owner: Dock
       annotations: READS,
     },
     () =>
-      answering(async () =>
+      answering.tool(async () =>
         text(
           (await memory.blocks())
             .map(({ name, version, content, inherited }) => JSON.stringify({ name, version, content, inherited }))
@@ -181,7 +190,7 @@ function addMemoryTools(server: McpServer, { memory }: DocketClient, owner: Dock
       annotations: { destructiveHint: false, openWorldHint: false },
     },
     ({ message, edits }, request) =>
-      answering(async () => {
+      answering.tool(async () => {
         const settled = owner && (await settleAnswer(owner, request));
         if (settled) return text(describeStatus(settled));
         const commit = await memory.commit({ message, edits: edits as MemoryEdit[] });
@@ -195,29 +204,45 @@ function addMemoryTools(server: McpServer, { memory }: DocketClient, owner: Dock
       inputSchema: z.object({ id: z.string() }),
       annotations: READS,
     },
-    ({ id }) => answering(async () => text(describeStatus(await memory.show(id)))),
+    ({ id }) => answering.tool(async () => text(describeStatus(await memory.show(id)))),
   );
 }
 
-function addResources(server: McpServer, { memory, context }: DocketClient): void {
-  const list = async () => ({
-    resources: (await memory.blocks()).map(({ name }) => ({ name, uri: `docket://blocks/${name}` })),
-  });
-  server.registerResource(
-    'block',
-    new ResourceTemplate('docket://blocks/{name}', { list }),
-    { description: 'A memory block', mimeType: 'text/plain' },
-    async ({ href }, { name }) => ({
-      contents: [{ uri: href, mimeType: 'text/plain', text: (await memory.block(String(name))).content }],
-    }),
-  );
-  server.registerResource(
+function addResources(
+  server: McpServer,
+  answering: Answering,
+  { memory, context }: DocketClient,
+  hasMemory: boolean,
+): void {
+  const register = (
+    kind: string,
+    template: ResourceTemplate,
+    about: { description: string; mimeType: string },
+    read: (name: string) => Promise<string>,
+  ) =>
+    server.registerResource(kind, template, about, ({ href }, variables) =>
+      answering.resource(href, async () => ({
+        contents: [{ uri: href, mimeType: about.mimeType, text: await read(Object.values(variables).join()) }],
+      })),
+    );
+  const list = () =>
+    answering.resource('docket://blocks', async () => ({
+      resources: (await memory.blocks()).map(({ name }) => ({ name, uri: `docket://blocks/${name}` })),
+    }));
+  if (hasMemory)
+    register(
+      'block',
+      new ResourceTemplate('docket://blocks/{name}', { list }),
+      { description: 'A memory block', mimeType: 'text/plain' },
+      async (name) => (await memory.block(name)).content,
+    );
+  register(
     'receipt',
     new ResourceTemplate('docket://receipts/{packet}', { list: undefined }),
     { description: 'Why each candidate is in or out of a packet', mimeType: 'application/json' },
-    async ({ href }, { packet }) => {
-      const { items, receipt } = await context.get(String(packet));
-      return { contents: [{ uri: href, mimeType: 'application/json', text: JSON.stringify({ items, ...receipt }) }] };
+    async (packet) => {
+      const { items, receipt } = await context.get(packet);
+      return JSON.stringify({ items, ...receipt });
     },
   );
 }
