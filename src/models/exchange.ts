@@ -7,9 +7,9 @@ import type {
 } from '@ai-sdk/provider';
 import { type Clock, DocketError, type Live, type Model, SECOND } from '../base/index.ts';
 import { type Outcome, usageOf } from '../context/index.ts';
-import { pauseAfter } from './failures.ts';
+import { pauseAfter, refusesField } from './failures.ts';
 import type { Prompt } from './prompt.ts';
-import { connect } from './provider.ts';
+import { connect, NEWER_LIMIT } from './provider.ts';
 
 const USUAL_TIMEOUT_SECONDS = 300;
 const USUAL_RETRIES = 2;
@@ -30,9 +30,17 @@ export class Exchange implements Pick<Outcome, 'text' | 'toolCalls' | 'usage'> {
     this.#live = live;
   }
 
-  async run({ prompt, tools }: Prompt, apiKey: string, clock: Clock): Promise<void> {
+  async run(prompt: Prompt, apiKey: string, clock: Clock): Promise<void> {
+    try {
+      await this.#retrying(await connect(this.#model, apiKey), prompt, clock);
+    } catch (error) {
+      if (this.#model.api !== 'openai' || !refusesField(error, 'max_tokens')) throw error;
+      await this.#retrying(await connect(this.#model, apiKey, NEWER_LIMIT), prompt, clock);
+    }
+  }
+
+  async #retrying(provider: LanguageModelV3, { prompt, tools }: Prompt, clock: Clock): Promise<void> {
     const { retries = USUAL_RETRIES, maxOutputTokens } = this.#model;
-    const provider = await connect(this.#model, apiKey);
     for (let attempt = 0; ; attempt++) {
       try {
         await this.#attempt(provider, { prompt, maxOutputTokens, ...(tools.length > 0 && { tools }) });

@@ -26,15 +26,23 @@ function requestedPause(error: unknown, now: number): number | undefined {
   return pause === undefined ? undefined : Math.max(0, pause);
 }
 
+/** Whether the server does not support a field of the request, whatever its value. */
+export function refusesField(error: unknown, field: string): boolean {
+  const said = String(fieldsOf(error).message);
+  return statusOf(error) === 400 && said.includes(field) && /\b(un|not )supported/i.test(said);
+}
+
 /** How long to wait before the next attempt, or undefined if another would be of no use. */
 export function pauseAfter(error: unknown, attempt: number, now: number): number | undefined {
   const status = statusOf(error);
   const isPassing =
     status === undefined
       ? /^(ECONNRESET|EPIPE|EAI_AGAIN|UND_ERR_SOCKET)$/.test(networkCodeOf(error))
-      : status === 408 || status === 429 || status >= 500;
+      : status === 408 || status === 409 || status === 429 || status >= 500;
+  // Both providers say so where the status misleads.
+  const advice = fieldsOf(fieldsOf(error).responseHeaders)['x-should-retry'];
   const pause = requestedPause(error, now) ?? Math.min(FIRST_PAUSE * 2 ** attempt, LONGEST_PAUSE);
-  return isPassing && pause <= LONGEST_PAUSE ? pause : undefined;
+  return (advice === 'true' || (isPassing && advice !== 'false')) && pause <= LONGEST_PAUSE ? pause : undefined;
 }
 
 /** `mask` takes keys and secrets out of what the server said. */

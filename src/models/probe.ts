@@ -12,6 +12,8 @@ const TIME_LIMIT = 10 * SECOND;
 /** Asks a server which models it has. No text is sent. */
 export async function listServedModels(endpoint: Endpoint): Promise<ServedModel[]> {
   const url = `${endpoint.baseUrl.replace(/\/+$/, '')}/models`;
+  // Anthropic lists them in pages, which are short unless it is asked.
+  const query = endpoint.api === 'anthropic' ? '?limit=1000' : '';
   const key = apiKeyOf(endpoint);
   const headers: Record<string, string> =
     endpoint.api === 'anthropic'
@@ -22,7 +24,7 @@ export async function listServedModels(endpoint: Endpoint): Promise<ServedModel[
   const failure = (problem: string, hint: string, status?: number) =>
     new DocketError('model_error', `${url} ${problem}`, { hint, details: { status } });
 
-  const response = await fetchWithoutRedirects(url, { headers, signal: AbortSignal.timeout(TIME_LIMIT) }).catch(
+  const response = await fetchWithoutRedirects(url + query, { headers, signal: AbortSignal.timeout(TIME_LIMIT) }).catch(
     (error) => {
       throw error instanceof DocketError
         ? error

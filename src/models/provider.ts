@@ -26,10 +26,44 @@ export const fetchWithoutRedirects: typeof fetch = async (url, init) => {
   );
 };
 
+/** After five minutes of silence Node's fetch gives up by itself. */
+const FETCH_WAITS_SECONDS = 300;
+
+interface Dispatcher {
+  dispatch(options: object, handler: object): boolean;
+}
+
+/** Goes through the process's own dispatcher, and so through its proxy, but leaves the time limit to the caller. */
+const patient: Dispatcher = {
+  dispatch(options, handler) {
+    const usual: Dispatcher = Reflect.get(globalThis, Symbol.for('undici.globalDispatcher.1'));
+    return usual.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  },
+};
+
+const fetchPatiently: typeof fetch = (url, init) =>
+  fetchWithoutRedirects(url, { ...init, dispatcher: patient as never });
+
+/** OpenAI's reasoning models take the limit only under this name, which many other servers ignore. */
+export const NEWER_LIMIT = 'max_completion_tokens';
+
 /** Address and key are always given, even if empty, or the SDK would look for them in the environment. */
-export async function connect({ api, baseUrl: baseURL, model }: Model, apiKey: string): Promise<LanguageModelV3> {
-  const settings = { baseURL, apiKey, fetch: fetchWithoutRedirects };
+export async function connect(
+  { api, baseUrl: baseURL, model, timeoutSeconds = 0 }: Model,
+  apiKey: string,
+  limitName: 'max_tokens' | typeof NEWER_LIMIT = 'max_tokens',
+): Promise<LanguageModelV3> {
+  const settings = {
+    baseURL,
+    apiKey,
+    fetch: timeoutSeconds > FETCH_WAITS_SECONDS ? fetchPatiently : fetchWithoutRedirects,
+  };
   if (api === 'anthropic') return (await import('@ai-sdk/anthropic')).createAnthropic(settings)(model);
   const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-  return createOpenAICompatible({ ...settings, name: 'openai', includeUsage: true })(model);
+  return createOpenAICompatible({
+    ...settings,
+    name: 'openai',
+    includeUsage: true,
+    transformRequestBody: ({ max_tokens, ...body }) => ({ ...body, [limitName]: max_tokens }),
+  })(model);
 }
