@@ -1,6 +1,7 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, stepCountIs, streamText, wrapLanguageModel } from 'ai';
+import { MockLanguageModelV3 } from 'ai/test';
 import { describe, expect, it } from 'vitest';
 import { docketMiddleware, docketTools } from '../src/surfaces/ai-sdk/index.ts';
 import { githubToken, password } from './support/credentials.ts';
@@ -82,6 +83,28 @@ describe.each(Object.keys(CALLS))('%s through the middleware', (name) => {
     ]);
     expect(await owner.context.calls('last')).toMatchObject([{ status: 'failed' }]);
   });
+});
+
+it("masks the names of files, a tool's text files and the options that a model reads", async () => {
+  const { owner } = await setUp();
+  const data = Buffer.from(`{"note": "${githubToken()}"}`).toString('base64');
+  const file = { data, mediaType: 'application/json; charset=utf-8', filename: `${githubToken()}.json` };
+  const output = { type: 'content', value: [{ type: 'file-data', ...file }] };
+  const inner = new MockLanguageModelV3({
+    doGenerate: { content: [], usage: { inputTokens: {}, outputTokens: {} } },
+  });
+  await wrapLanguageModel({ model: inner, middleware: docketMiddleware(owner) }).doGenerate({
+    prompt: [
+      { role: 'user', content: [{ type: 'file', ...file }] },
+      { role: 'tool', content: [{ type: 'tool-result', toolCallId: 'c1', toolName: 'fetch', output }] },
+    ],
+    providerOptions: { openai: { instructions: `Use ${githubToken()}`, store: false } },
+  });
+  const [{ prompt, providerOptions }] = inner.doGenerateCalls;
+  const files = [prompt[0].content[0], prompt[1].content[0].output.value[0]];
+  for (const text of files.flatMap((one) => [one.filename, Buffer.from(one.data, 'base64').toString()]))
+    expect(text).toContain('[REDACTED');
+  expect(providerOptions).toEqual({ openai: { instructions: expect.stringContaining('[REDACTED'), store: false } });
 });
 
 it('runs the examples against the built package', async () => {

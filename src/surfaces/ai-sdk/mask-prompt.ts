@@ -3,8 +3,9 @@ import type {
   LanguageModelV3FilePart,
   LanguageModelV3Message,
   LanguageModelV3ToolResultOutput,
+  SharedV3ProviderOptions,
 } from '@ai-sdk/provider';
-import { decodeText } from '../../base/index.ts';
+import { decodeText, isTextType } from '../../base/index.ts';
 import type { Said, Screen } from '../../models/index.ts';
 
 type ContentPart = Exclude<LanguageModelV3Message['content'], string>[number];
@@ -13,7 +14,7 @@ const maskValue = <Value>(screen: Screen, value: Value): Value =>
   value === undefined ? value : JSON.parse(screen.json(JSON.stringify(value)));
 
 export function maskParams(screen: Screen, params: LanguageModelV3CallOptions): LanguageModelV3CallOptions {
-  const { prompt, tools, responseFormat, stopSequences } = params;
+  const { prompt, tools, responseFormat, stopSequences, providerOptions } = params;
   const masked = prompt.map((message) => {
     const content =
       typeof message.content === 'string'
@@ -21,8 +22,24 @@ export function maskParams(screen: Screen, params: LanguageModelV3CallOptions): 
         : message.content.map((part) => maskPart(screen, part));
     return { ...message, content } as LanguageModelV3Message;
   });
-  return { ...params, ...maskValue(screen, { tools, responseFormat, stopSequences }), prompt: masked };
+  return {
+    ...params,
+    ...maskValue(screen, { tools, responseFormat, stopSequences }),
+    prompt: masked,
+    ...(providerOptions && { providerOptions: maskOptions(screen, providerOptions) }),
+  };
 }
+
+/** The options that a model reads. Others are settings, or credentials that the provider needs as they are. */
+const PROMPTING_OPTIONS = new Set(['instructions', 'prediction', 'suffix']);
+
+const maskOptions = (screen: Screen, options: SharedV3ProviderOptions): SharedV3ProviderOptions =>
+  Object.fromEntries(
+    Object.entries(options).map(([provider, own]) => {
+      const prompting = Object.entries(own).filter(([name]) => PROMPTING_OPTIONS.has(name));
+      return [provider, { ...own, ...maskValue(screen, Object.fromEntries(prompting)) }];
+    }),
+  );
 
 function maskPart(screen: Screen, part: ContentPart): ContentPart {
   switch (part.type) {
@@ -45,22 +62,32 @@ function maskPart(screen: Screen, part: ContentPart): ContentPart {
 
 function maskOutput(screen: Screen, output: LanguageModelV3ToolResultOutput): LanguageModelV3ToolResultOutput {
   if (output.type !== 'content') return maskValue(screen, output);
-  screen.unscanned += output.value.filter(({ type }) => type !== 'text').length;
-  return {
-    ...output,
-    value: output.value.map((part) => (part.type === 'text' ? { ...part, text: screen.text(part.text) } : part)),
-  };
+  const value = output.value.map((part) => {
+    if (part.type === 'text') return { ...part, text: screen.text(part.text) };
+    if (part.type === 'file-data') return maskFile(screen, part);
+    screen.unscanned++;
+    return part;
+  });
+  return { ...output, value };
 }
 
-function maskFile(screen: Screen, part: LanguageModelV3FilePart): LanguageModelV3FilePart {
-  const { data, mediaType } = part;
-  const isReadable = !(data instanceof URL) && /^text\/|[/+](json|xml|yaml)$/.test(mediaType);
+function maskFile<File extends Pick<LanguageModelV3FilePart, 'data' | 'mediaType' | 'filename'>>(
+  screen: Screen,
+  file: File,
+): File {
+  const { data, mediaType, filename } = file;
+  const isReadable = !(data instanceof URL) && isTextType(mediaType);
   const text = isReadable
     ? decodeText(typeof data === 'string' ? Buffer.from(data, 'base64') : Buffer.from(data))
     : undefined;
   if (text === undefined) screen.unscanned++;
   const masked = text && screen.text(text);
-  return masked && masked !== text ? { ...part, data: Buffer.from(masked) } : part;
+  const bytes = masked && masked !== text ? Buffer.from(masked) : undefined;
+  return {
+    ...file,
+    ...(filename && { filename: screen.text(filename) }),
+    ...(bytes && { data: typeof data === 'string' ? bytes.toString('base64') : bytes }),
+  };
 }
 
 /** A masked message as a session holds it. Each tool result is a message of its own there. */
