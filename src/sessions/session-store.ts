@@ -1,6 +1,6 @@
 import { DocketError, isoTime, newId, type Page, projectIdentity, shortId, toPage } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
-import { insertRows, resolveId, runCached, type Tables, updateRows } from '../store/index.ts';
+import { insertRows, newestFirst, resolveId, runCached, type Tables, updateRows } from '../store/index.ts';
 import type { Session } from './model.ts';
 
 export type SessionRow = Tables['sessions'];
@@ -98,14 +98,7 @@ export interface SessionFilter {
 export async function listSessions(view: View, { project, limit, cursor }: SessionFilter): Promise<Page<Session>> {
   let query = sessionsOf(view).where('erased_seq', 'is', null);
   if (project) query = query.where('project', '=', projectIdentity(project));
-  if (cursor) query = query.where('seq', '<', cursor);
-  const { items, nextCursor } = toPage(
-    await query
-      .orderBy('seq', 'desc')
-      .limit(limit + 1)
-      .execute(),
-    limit,
-  );
+  const { items, nextCursor } = toPage(await newestFirst(query, { limit, cursor }).execute(), limit);
   return { items: await Promise.all(items.map((row) => describeSession(view, row))), nextCursor };
 }
 

@@ -2,7 +2,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../../base/index.ts';
 import type { Journal, View } from '../../ledger/index.ts';
-import { insertRows, resolvePrefix, type Tables } from '../../store/index.ts';
+import { insertRows, newestFirst, resolvePrefix, type Tables } from '../../store/index.ts';
 import type { Outbox } from '../../webhooks/index.ts';
 import type { SessionRow } from '../session-store.ts';
 import { assemblePack, type Extent } from './assemble.ts';
@@ -149,13 +149,6 @@ export async function listPacks(
   if (hash) query = query.where('hash', '>=', hash).where('hash', '<=', hash.padEnd(64, 'f'));
   if (since !== undefined) query = query.where('created_at', '>=', since);
   if (until !== undefined) query = query.where('created_at', '<', until);
-  if (cursor) query = query.where('seq', '<', cursor);
-  const { items, nextCursor } = toPage(
-    await query
-      .orderBy('seq', 'desc')
-      .limit(limit + 1)
-      .execute(),
-    limit,
-  );
+  const { items, nextCursor } = toPage(await newestFirst(query, { limit, cursor }).execute(), limit);
   return { items: items.map(summaryOf), nextCursor };
 }
