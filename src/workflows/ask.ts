@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { nameSchema, trustSchema } from '../base/index.ts';
 import { packetItemSchema, taskFieldsSchema, taskTextSchema, usageSchema } from '../context/index.ts';
 import type { Consultation, Run } from './run.ts';
+import { withoutThoughts } from './thoughts.ts';
 import { workflow } from './workflow.ts';
 
 export const promptSchema = taskTextSchema.refine((text) => text.trim() !== '', 'must not be empty');
@@ -84,7 +85,9 @@ async function answer(run: Run, question: Question, role: string, manner: string
   return answerOf(run, await run.consult(model, { ...scope, summary: prompt, instructions }, sending));
 }
 
-export function answerOf(run: Run, { packet, reply: { text, truncated, trust, model, usage } }: Consultation): Answer {
+export function answerOf(run: Run, { packet, reply }: Consultation): Answer {
+  const { truncated, trust, model, usage } = reply;
+  const text = withoutThoughts(reply.text);
   run.record.outputs.final = text;
   const sources = packet.items.filter(({ part }) => !['recent', 'steps'].includes(packet.parts[part]?.section ?? ''));
   return { text, truncated, trust, model, usage, packetId: packet.id, sessionId: packet.task.sessionId, sources };

@@ -13,6 +13,7 @@ import type { Reply } from '../models/index.ts';
 import { appendMessages, type NewMessage, sessionRow, sessionsApi } from '../sessions/index.ts';
 import { answerOf, answerSchema, GROUND_RULES, type Question, questionSchema } from './ask.ts';
 import type { Run } from './run.ts';
+import { withoutThoughts } from './thoughts.ts';
 import { callTool, instrumentNamed, memoryInstruments } from './tools/calling.ts';
 import { type Instrument, offerOf } from './tools/tool.ts';
 import { isFatal, workflow } from './workflow.ts';
@@ -65,7 +66,7 @@ async function takeTurn(run: Run, { prompt, sessionId, model = 'default', ...sco
     );
     const { packet, reply } = consultation;
     if (reply.toolCalls.length === 0) return { ...answerOf(run, consultation), sessionId: id, commits };
-    if (reply.text) run.live.onText?.('\n');
+    if (withoutThoughts(reply.text)) run.live.onText?.('\n');
 
     const results: NewMessage[] = [];
     for (const call of reply.toolCalls) {

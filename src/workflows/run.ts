@@ -17,6 +17,7 @@ import type { Redactor } from '../redact/index.ts';
 import { sessionRow } from '../sessions/index.ts';
 import type { RunRecord } from './history/record.ts';
 import { agentFor, type WorkflowServices } from './services.ts';
+import { pastThoughts } from './thoughts.ts';
 
 export interface Consultation {
   packet: Packet;
@@ -171,8 +172,16 @@ export class Run {
     if (Object.hasOwn(this.done, name)) return repeat(name);
     if (this.shown) throw notShown();
     onPacket?.(packet);
-    const options = { ...sending, signal: this.live.signal, authorize: (request: Request) => this.authorize(request) };
-    return { packet, reply: await this.once(name, () => send(services, agent, packet, model, options)) };
+    const stream = sending.onText && pastThoughts(sending.onText);
+    const options = {
+      ...sending,
+      onText: stream?.onText,
+      signal: this.live.signal,
+      authorize: (request: Request) => this.authorize(request),
+    };
+    const reply = await this.once(name, () => send(services, agent, packet, model, options));
+    stream?.end();
+    return { packet, reply };
   }
 
   async authorize(request: Omit<Request, 'files' | 'runId'>): Promise<Decision> {

@@ -101,3 +101,11 @@ it('has the example bot remember a preference from one session to the next', asy
   const { stdout, code } = await runNode(['examples/remembering-bot.mjs', server.model.baseUrl, 'scripted']);
   expect({ code, last: stdout.trim().split('\n').at(-1) }).toEqual({ code: 0, last: 'bot: A vegetarian curry.' });
 });
+
+it("leaves a model's thoughts out of its answer", async () => {
+  const server = await scriptedModel(['<think>\nPerhaps in there.\n</think>\n\nIn parseCookie.']);
+  const docket = cliIn(scratch(), folderWith({ 'config.yaml': JSON.stringify(server.config) }));
+  for (const args of [['ask', 'Where?'], ['study', 'Where?'], ['chat']])
+    expect((await docket([...args, '--no-recall'], { input: 'Where?' })).stdout).toBe('In parseCookie.\n');
+  expect(await docket.json(['ask', 'Where?'])).toMatchObject({ text: 'In parseCookie.' });
+});
