@@ -77,7 +77,7 @@ it("runs a command without the user's keys, and caps and redacts its output", as
   onTestFinished(() => vi.unstubAllEnvs());
   vi.stubEnv('INNOCENT_NAME', password());
   vi.stubEnv('WANTED', 'yes');
-  const script = `console.log(Object.keys(process.env).join(), '${githubToken()}', 'x '.repeat(200000), 'End'); process.exitCode = 3;`;
+  const script = `console.log(Object.keys(process.env).join(), '${githubToken()}', 'x '.repeat(1500000), 'End'); process.exitCode = 3;`;
   const { call } = await toolsIn({ 'a.cjs': script }, { passEnv: ['WANTED'] });
   const result = await call('run_command', { command: 'node a.cjs' });
   expect(result).toMatchObject({

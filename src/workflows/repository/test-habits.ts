@@ -14,14 +14,17 @@ export interface TestHabits {
 const quoted = (word: string): string =>
   /^[\w./][\w./@=-]*$/.test(word) ? word : `'${word.replace(/^-/, './-').replaceAll("'", `'\\''`)}'`;
 
+const pythonOf = (root: string): string =>
+  ['.venv/bin/python', '.venv/Scripts/python.exe'].find((path) => existsSync(join(root, path))) ??
+  (process.platform === 'win32' ? 'python' : 'python3');
+
 /** Each names every test in its output, in a form that `outcomesIn` reads. */
 const COMMANDS: Record<string, (path: string, root: string) => string> = {
   vitest: (path) => `npx vitest run --reporter=tap-flat ${quoted(path)}`,
   jest: (path) => `npx jest --verbose ${quoted(path)}`,
   mocha: (path) => `npx mocha --reporter tap ${quoted(path)}`,
   'node:test': (path) => `node --test --test-reporter=tap ${quoted(path)}`,
-  pytest: (path, root) =>
-    `${existsSync(join(root, '.venv/bin/python')) ? '.venv/bin/python' : 'python3'} -m pytest -v --tb=short ${quoted(path)}`,
+  pytest: (path, root) => `${pythonOf(root)} -m pytest -v --tb=short ${quoted(path)}`,
   'go test': (path) => `go test -v ${quoted(`./${posix.dirname(path)}`)}`,
   'cargo test': (path) => `cargo test --test ${quoted(posix.parse(path).name)}`,
   JUnit: (path, root) =>

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DocketError, messageOf } from '../../base/index.ts';
+import { findBash } from './bash.ts';
+import { KeptOutput } from './kept-output.ts';
 
 export class CommandOutcome {
   readonly output: string;
@@ -18,7 +19,6 @@ export class CommandOutcome {
 /** Named one by one, since no pattern would know every variable that holds a key. */
 const HARMLESS =
   /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|TMPDIR|TE?MP|CI|VIRTUAL_ENV|CONDA_PREFIX|PYENV_ROOT|GO(PATH|ROOT|CACHE)|(CARGO|RUSTUP|JAVA)_HOME|XDG_(CACHE|CONFIG|DATA)_HOME|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE|(LOCAL)?APPDATA)$/i;
-const KEPT_BYTES = 1024 * 1024;
 const DRAIN_MILLISECONDS = 500;
 
 /** In a process group of its own, all of which is ended when the command ends or the signal aborts. */
@@ -33,8 +33,7 @@ export async function runCommand(
   const child = spawn(command, {
     cwd,
     env: { ...Object.fromEntries(passed), NO_COLOR: '1', PAGER: 'cat', GIT_TERMINAL_PROMPT: '0' },
-    // The guard has read it as Bash would.
-    shell: ['/bin/bash', '/usr/bin/bash'].find(existsSync) ?? true,
+    shell: findBash(),
     detached: !isWindows,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
@@ -47,14 +46,8 @@ export async function runCommand(
       // It has ended already.
     }
   };
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.on('data', (chunk: Buffer) => {
-      if (bytes < KEPT_BYTES) chunks.push(chunk);
-      bytes += chunk.length;
-    });
-  }
+  const output = new KeptOutput();
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk: Buffer) => output.add(chunk));
   signal.addEventListener('abort', endGroup);
   process.once('exit', endGroup);
   try {
@@ -63,7 +56,7 @@ export async function runCommand(
     endGroup();
     // A process that left the group may hold the pipes open for ever.
     await Promise.race([closed, sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
-    return new CommandOutcome(Buffer.concat(chunks).toString(), exitCode);
+    return new CommandOutcome(output.toString(), exitCode);
   } catch (cause) {
     throw new DocketError('invalid_input', `The command cannot be started: ${messageOf(cause)}`, { cause });
   } finally {
