@@ -18,7 +18,7 @@ export async function parseDocument(text: string, path: string): Promise<ParsedD
   const [error] = document.errors;
   if (error) {
     const { line } = lineCounter.linePos(error.pos[0]);
-    throw new DocketError('invalid_input', `Invalid ${path}: ${error.message} (line ${line})`);
+    throw new DocketError('invalid_input', `Invalid ${path}: ${error.message} (line ${line})`, { hint: hintFor(text) });
   }
   const lineOf = (keys: readonly PropertyKey[]): number | undefined => {
     const parent = document.getIn(keys.slice(0, -1), true);
@@ -35,6 +35,14 @@ export async function parseDocument(text: string, path: string): Promise<ParsedD
     const hint = 'Put quotes around values that start with *.';
     throw new DocketError('invalid_input', `Invalid ${path}: ${messageOf(cause)}`, { hint, cause });
   }
+}
+
+/** Faults of pasted text, which the parser's message does not give away. */
+function hintFor(text: string): string | undefined {
+  if (/^\s*```/.test(text)) return 'Remove the ``` lines around it.';
+  const space = text.search(/^ *\u00a0|[:-]\u00a0/m);
+  if (space < 0) return undefined;
+  return `Line ${text.slice(0, space).split('\n').length} has a no-break space. Replace it with a plain one.`;
 }
 
 export const camelCase = (key: string): string => key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());

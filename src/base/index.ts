@@ -18,6 +18,7 @@ export * from './keys.ts';
 export * from './line-diff.ts';
 export * from './live.ts';
 export * from './lru.ts';
+export * from './nesting.ts';
 export * from './operation.ts';
 export * from './pages.ts';
 export * from './peers.ts';

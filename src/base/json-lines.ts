@@ -16,6 +16,10 @@ export function parseJsonLines(text: string, name: string): JsonLine[] {
   });
 }
 
+/** The one value that a text holds, or undefined if it may be JSON Lines. A fault in indented JSON gets its own line. */
+export const parseWholeJson = (text: string, name: string): unknown =>
+  /^\s*[[{]\s*\n/.test(text) ? parseJson(text, name) : parseJsonOrNothing(text);
+
 export function parseJsonOrNothing(json: string): unknown {
   try {
     return JSON.parse(json);

@@ -14,6 +14,7 @@ const ASCII_PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
 const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
 const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', œ: 'oe', ı: 'i', ς: 'σ' };
 const LONGEST_IDENTIFIER = 80;
+const LONGEST_QUERY = 100_000;
 
 let scriptRun: RegExp | undefined;
 
@@ -44,8 +45,15 @@ export function countTerms(text: string): Map<string, number> {
   return counts;
 }
 
-/** The terms to search for. Stop words count only where there is nothing else. */
-export function countQueryTerms(text: string): Map<string, number> {
+/** Of a pasted log or document, the start and the end: that is where people put their question. */
+export const queryIn = (text: string): string =>
+  text.length <= LONGEST_QUERY ? text : `${text.slice(0, LONGEST_QUERY / 2)}\n${text.slice(-LONGEST_QUERY / 2)}`;
+
+/** The terms to search for. */
+export const countQueryTerms = (query: string): Map<string, number> => countTellingTerms(queryIn(query));
+
+/** Stop words count only where there is nothing else. */
+export function countTellingTerms(text: string): Map<string, number> {
   const telling = splitWords(text.replaceAll('’', "'")).filter((word) => !STOP_WORDS.has(word.toLowerCase()));
   const counts = countTerms(telling.join(' '));
   return counts.size > 0 ? counts : countTerms(text);

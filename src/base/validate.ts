@@ -1,5 +1,7 @@
 import type * as z from 'zod';
 import { DocketError } from './errors.ts';
+import { assertNotTooDeep } from './nesting.ts';
+import { formatNumber } from './text.ts';
 
 export interface Origin {
   /** What is being checked, such as "task" or a file's name. */
@@ -12,6 +14,7 @@ const MAX_PROBLEMS = 5;
 
 /** Parses `value`, or throws one error that names each wrong key. Values are never quoted: they may be secrets. */
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, origin: Origin): z.output<Schema> {
+  assertNotTooDeep(value, origin.what);
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap((issue) => describe(issue, origin));
@@ -35,9 +38,19 @@ function describe(issue: z.core.$ZodIssue, { lineOf }: Origin): string[] {
     return issue.keys.map((key) => located([...issue.path, key], `unknown key "${spell([...issue.path, key])}"`));
   }
   const cause = issue.code === 'invalid_key' ? (issue.issues[0] ?? issue) : issue;
-  const message = cause.message.replace(/^Invalid input: /, '').replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase());
+  const message = inWords(cause.message)
+    .replace(/^Invalid input: /, '')
+    .replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase());
   return [located(issue.path, issue.path.length > 0 ? `${spell(issue.path)}: ${message}` : message)];
 }
+
+/** Zod says "Too big: expected array to have <=1000 items". */
+const inWords = (message: string): string =>
+  message.replace(
+    /Too (?:big|small): expected \w+ to (have|be) ([<>])=(\d+)/g,
+    (_, verb: string, sign: string, bound: string) =>
+      `must ${verb} at ${sign === '<' ? 'most' : 'least'} ${formatNumber(Number(bound))}`,
+  );
 
 const spell = (path: readonly PropertyKey[]): string =>
   path.map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at > 0 ? '.' : ''}${String(key)}`)).join('');

@@ -1,4 +1,4 @@
-import { type Config, firstLine, isoDate, splitWords, termsOfWord } from '../base/index.ts';
+import { type Config, firstLine, isoDate, queryIn, splitWords, termsOfWord } from '../base/index.ts';
 import {
   type Candidate,
   type Exclusion,
@@ -141,7 +141,9 @@ function itemOffers(
   const whyOut = (revision: LiveRevision) =>
     overridden.has(revision) ? 'superseded' : unfitBecause(revision.value, now);
   const inheritance = (profile: string) => (profile === caller.profile ? '' : `; inherited from ${profile}`);
-  const wordOf = new Map(splitWords(task.summary).flatMap((word) => termsOfWord(word).map((term) => [term, word])));
+  const wordOf = new Map(
+    splitWords(queryIn(task.summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
+  );
 
   const namespaces = namespacesOf(request);
   const matchOf = new Map(matches.map((match) => [match.revision.target, match]));

@@ -1,4 +1,4 @@
-import { DocketError, isRecord, parseJson, parseJsonLines, parseJsonOrNothing, validate } from '../base/index.ts';
+import { assertNotTooDeep, DocketError, isRecord, parseJsonLines, parseWholeJson, validate } from '../base/index.ts';
 import { type MessageInput, messageInputSchema, type NewMessage, type ToolCall } from './model.ts';
 
 type Fields = Record<string, unknown>;
@@ -13,11 +13,12 @@ const PRIVATE_PARTS = new Set(['thinking', 'redacted_thinking', 'reasoning']);
 /** The conversations in a file: one list, one message a line, or one `{ messages }` a line. */
 export function parseTranscripts(given: string, name: string): NewMessage[][] {
   const text = given.replace(/^\ufeff/, '');
-  const whole = /^\s*[[{]\s*\n/.test(text) ? parseJson(text, name) : parseJsonOrNothing(text);
+  const whole = parseWholeJson(text, name);
   const lines =
     whole === undefined
       ? parseJsonLines(text, name).map(({ line, value }) => ({ where: `${name}, line ${line}`, value }))
       : [{ where: name, value: whole }];
+  for (const { where, value } of lines) assertNotTooDeep(value, where);
   const check = (where: string, value: unknown) =>
     messagesIn(value).map((message) => validate(messageInputSchema, message, { what: where }));
   const conversations = lines.every(({ value }) => Array.isArray(listIn(value)))

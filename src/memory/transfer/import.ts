@@ -40,6 +40,7 @@ export async function importMemory(
   options: ImportOptions,
 ): Promise<ImportResult> {
   const text = given.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  if (text.trim() === '') throw new DocketError('invalid_input', `${options.name} is empty`);
   const { name, user, format = detectFormat(text, name) } = options;
   const readNotes = { markdown: markdownNotes, mem0: mem0Notes, mcp: graphNotes };
   const { commits, skipped } =

@@ -5,7 +5,7 @@ import {
   isRecord,
   type JsonLine,
   parseJsonLines,
-  parseJsonOrNothing,
+  parseWholeJson,
   timeSchema,
   validate,
 } from '../../base/index.ts';
@@ -54,7 +54,10 @@ export function markdownNotes(text: string, name: string): Note[] {
 
 const mem0Schema = z.object({
   memory: textSchema,
-  user_id: z.union([z.string(), z.number()]).nullish(),
+  user_id: z
+    .union([z.string(), z.number()])
+    .transform((id) => String(id).normalize('NFC'))
+    .nullish(),
   categories: z.array(z.string()).nullish(),
   metadata: z.record(z.string(), z.unknown()).nullish(),
   created_at: timeSchema.nullish(),
@@ -64,7 +67,7 @@ const mem0Schema = z.object({
 
 /** The records of a JSON list, bare or under `results` or `memories`, or of JSON Lines, each with its place. */
 export function jsonRecords(text: string, name: string): { where: string; value: unknown }[] {
-  const whole = parseJsonOrNothing(text);
+  const whole = parseWholeJson(text, name);
   const list = isRecord(whole) ? (whole.results ?? whole.memories) : whole;
   if (Array.isArray(list)) return list.map((value, index) => ({ where: `${name}, entry ${index + 1}`, value }));
   const lines: JsonLine[] = isRecord(whole) ? [{ line: 1, value: whole }] : parseJsonLines(text, name);
@@ -72,11 +75,10 @@ export function jsonRecords(text: string, name: string): { where: string; value:
 }
 
 /** What mem0's `get_all` returns. */
-export function mem0Notes(text: string, name: string, user: string | undefined): Note[] {
+export function mem0Notes(text: string, name: string, given: string | undefined): Note[] {
+  const user = given?.normalize('NFC');
   const records = jsonRecords(text, name).map(({ where, value }) => validate(mem0Schema, value, { what: where }));
-  const users = [
-    ...new Set(records.flatMap(({ user_id }) => (user_id === null || user_id === undefined ? [] : String(user_id)))),
-  ];
+  const users = [...new Set(records.flatMap(({ user_id }) => user_id ?? []))];
   // Put together in one profile, they would leak into each other's packets.
   if (user === undefined ? users.length > 1 : !users.includes(user)) {
     const problem =
@@ -86,7 +88,7 @@ export function mem0Notes(text: string, name: string, user: string | undefined):
     });
   }
   return records
-    .filter(({ user_id }) => user === undefined || String(user_id) === user)
+    .filter(({ user_id }) => user === undefined || user_id === user)
     .map(({ memory, categories, metadata, created_at, updated_at, expiration_date }) => {
       const pairs = Object.entries(metadata ?? {}).map(
         ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,

@@ -1,4 +1,13 @@
-import { countQueryTerms, firstLine, groupBy, increment, isoDate, plural, sum, type Trust } from '../../base/index.ts';
+import {
+  countTellingTerms,
+  firstLine,
+  groupBy,
+  increment,
+  isoDate,
+  plural,
+  sum,
+  type Trust,
+} from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Edit, MOST_EDITS } from '../edits.ts';
 import { unfitBecause } from '../recall.ts';
@@ -76,7 +85,7 @@ function extract(texts: readonly string[]): string {
     .filter(Boolean)
     .map((text) => ({
       text: firstLine(text, LONGEST_SENTENCE),
-      terms: [...countQueryTerms(text).keys()],
+      terms: [...countTellingTerms(text).keys()],
       isPicked: false,
     }));
   const worth = new Map<string, number>();

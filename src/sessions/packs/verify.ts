@@ -1,4 +1,13 @@
-import { canonicalJson, DocketError, isRecord, isWellFormed, parseJson, plural, shortId } from '../../base/index.ts';
+import {
+  assertNotTooDeep,
+  canonicalJson,
+  DocketError,
+  isRecord,
+  isWellFormed,
+  parseJson,
+  plural,
+  shortId,
+} from '../../base/index.ts';
 import { checkPeriod, commitsTo, fingerprintOf, isPeriodHeader, proofProblems } from '../../ledger/index.ts';
 import { ownHash } from '../used-sources.ts';
 import { countsOf, hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSchema } from './document.ts';
@@ -23,7 +32,13 @@ const MOST_PROBLEMS = 20;
 /** Checks a context pack without a store. It takes the document, or its text as JSON or YAML. */
 export async function verifyPack(pack: unknown, options: VerifyOptions = {}): Promise<Verification> {
   const document = typeof pack === 'string' ? await parsePack(pack) : pack;
+  if (isRecord(document) && 'root' in document && 'signature' in document) {
+    throw new DocketError('invalid_input', 'That is a checkpoint, which is checked against its store', {
+      hint: 'Run: docket ledger verify --checkpoint FILE',
+    });
+  }
   if (!isRecord(document) || !('messages' in document || 'proof' in document)) throw notAPack();
+  assertNotTooDeep(document, 'context pack');
   const parsed = packDocumentSchema.safeParse(document);
   if (!parsed.success) {
     const problems = parsed.error.issues.map(

@@ -1,10 +1,10 @@
-import { countQueryTerms, splitWords } from '../../base/index.ts';
+import { countTellingTerms, splitWords } from '../../base/index.ts';
 
 /** Words by which a model refers to the speaker, and which the speaker does not use. */
-const OF_THE_SPEAKER = new Set(countQueryTerms('user assistant').keys());
+const OF_THE_SPEAKER = new Set(countTellingTerms('user assistant').keys());
 
 export const termsOf = (text: string): string[] =>
-  [...countQueryTerms(text).keys()].filter((term) => !OF_THE_SPEAKER.has(term));
+  [...countTellingTerms(text).keys()].filter((term) => !OF_THE_SPEAKER.has(term));
 
 /** So that a quote matches whatever became of its case, spacing and punctuation. */
 export const plainWords = (text: string): string => splitWords(text.normalize('NFKC').toLowerCase()).join(' ');

@@ -38,7 +38,10 @@ export function addRepositoryCommands(program: Command): void {
       'headers --template "Copyright {year} Example" --write',
     ),
   )
-    .option('--template <text>', 'with {file}, {path}, {year} and {summary} (default: headers.template in config)')
+    .option(
+      '--template <text>',
+      'with {file}, {path}, {year}, {summary} and \\n for a new line (default: headers.template in config)',
+    )
     .action(handledBy(handlers, 'fixHeaders'));
 
   const generate = subcommandsOf(

@@ -38,7 +38,8 @@ export async function fixDocstrings(options: FixOptions, paths: string[]): Promi
 }
 
 export async function fixHeaders(options: FixOptions, paths: string[]): Promise<void> {
-  const { template } = options;
+  // Shells differ in how a line break is typed.
+  const template = options.template?.replaceAll(String.raw`\n`, '\n');
   reportChanges(
     options,
     await withRun(options, ({ repository }, live) =>
