@@ -1,4 +1,4 @@
-import { type Caller, DocketError, lowestTrust, memoize } from '../base/index.ts';
+import { type Caller, DocketError, lowestTrust, memoize, type Project, prefixBetween } from '../base/index.ts';
 import { fit } from './fit.ts';
 import { trustOfTask } from './given.ts';
 import { type PacketDraft, type PacketItem, packetHash, type Receipt } from './packet.ts';
@@ -74,11 +74,21 @@ export async function compile(given: Plan, sources: readonly Source[], caller: C
       task,
     },
     references: [
-      ...rendering.shown.flatMap(({ candidate }) => candidate?.references ?? []),
+      ...withPathsFromTop(
+        rendering.shown.flatMap(({ candidate }) => candidate?.references ?? []),
+        project,
+      ),
       ...receipt.redactions.map(({ fingerprint }) => `secret:${fingerprint}`),
     ],
     stays: plan.isPinned || receipt.localOnly,
   };
+}
+
+/** Whoever asks where a file went cannot know in which folder of the repository each packet was built. */
+function withPathsFromTop(references: string[], project: Project | undefined): string[] {
+  const prefix = project?.repository ? prefixBetween(project.repository, project.root) : '';
+  const files = prefix ? references.filter((reference) => reference.startsWith('file:')) : [];
+  return [...references, ...files.map((reference) => `file:${prefix}${reference.slice('file:'.length)}`)];
 }
 
 /** Without task text, a packet from which policy took all that it names would pass for a result. */

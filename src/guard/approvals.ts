@@ -146,12 +146,14 @@ export async function describeApproval(view: View, row: ApprovalRow): Promise<Ap
   };
 }
 
-/** For an owner it starts the pause. */
-export async function openApproval(journal: Journal, prefix: string): Promise<ApprovalRow> {
+/** For an owner it starts the pause. Only here does "last" name one: a decision must be on the approval that was read. */
+export async function openApproval(journal: Journal, reference: string): Promise<ApprovalRow> {
   await expireApprovals(journal);
-  const row = await approvalsOf(journal)
-    .where('id', '=', await resolveId(journal, 'approvals', prefix, 'approval'))
-    .executeTakeFirstOrThrow();
+  const row = await (reference === 'last'
+    ? approvalsOf(journal).orderBy('seq', 'desc').limit(1)
+    : approvalsOf(journal).where('id', '=', await resolveId(journal, 'approvals', reference, 'approval'))
+  ).executeTakeFirst();
+  if (!row) throw new DocketError('not_found', `The profile "${journal.profile}" has no approvals yet`);
   return journal.caller.role === 'owner' && row.shown_at === null
     ? change(journal, row, { shown_at: journal.now })
     : row;

@@ -243,6 +243,7 @@ export interface GuardApi {
   revokeGrant(id: string): Promise<Grant>;
   approvals(filter?: z.input<typeof approvals.input>): Promise<Page<Approval>>;
   /** For an owner, this starts its pause. */
+  /** Also takes "last", which `approve` and `deny` do not. */
   approval(id: string): Promise<Approval>;
   approve(id: string, options?: { passphrase?: string | undefined }): Promise<Approval>;
   deny(id: string): Promise<Approval>;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { diffLines, formatHunks, isoTime, roleSchema, trustSchema } from '../../base/index.ts';
+import { DocketError, diffLines, formatHunks, isoTime, roleSchema, trustSchema } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { resolveId, type Tables } from '../../store/index.ts';
 import { flagSchema } from '../gates/review.ts';
@@ -64,8 +64,14 @@ export type Findings = Pick<Commit, 'flags'> & Pick<Commit['receipt'], 'skipped'
 export const commitsOf = ({ db, profile }: View) =>
   db.selectFrom('memory_commits').selectAll().where('profile', '=', profile);
 
-export async function commitRow(view: View, prefix: string): Promise<CommitRow> {
-  const id = await resolveId(view, 'memory_commits', prefix, 'commit');
+/** `reference` is an id, the start of one, or "last" for the commit that was applied last. */
+export async function commitRow(view: View, reference: string): Promise<CommitRow> {
+  if (reference === 'last') {
+    const row = await latestCommit(view);
+    if (row) return row;
+    throw new DocketError('not_found', `The profile "${view.profile}" has no commits yet`);
+  }
+  const id = await resolveId(view, 'memory_commits', reference, 'commit');
   return commitsOf(view).where('id', '=', id).executeTakeFirstOrThrow();
 }
 

@@ -69,6 +69,12 @@ export async function reject(journal: Journal, id: string): Promise<Commit> {
 }
 
 async function waitingCommit(journal: Journal, id: string): Promise<CommitRow> {
+  // An agent could get another commit in between the reading and the decision.
+  if (id === 'last') {
+    throw new DocketError('invalid_input', 'A commit that waits must be named by its id', {
+      hint: 'Or go through them with: docket memory review',
+    });
+  }
   const row = await commitRow(journal, id);
   if (row.status === 'quarantined') return row;
   throw new DocketError('conflict', `Commit ${shortId(row.id)} is not in quarantine: it was ${row.status}`);

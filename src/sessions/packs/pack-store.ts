@@ -105,8 +105,15 @@ export async function exportSession(
 
 const packOf = (row: Row): Pack => ({ ...summaryOf(row), document: JSON.parse(gunzipSync(row.document).toString()) });
 
-/** `prefix` starts a pack's id or its hash. */
-export async function readPack(view: View, reader: Role, prefix: string): Promise<Pack> {
+async function lastPackId(view: View): Promise<string> {
+  const row = await packsOf(view).select('id').orderBy('seq', 'desc').limit(1).executeTakeFirst();
+  if (row) return row.id;
+  throw new DocketError('not_found', `The profile "${view.profile}" has no packs yet`);
+}
+
+/** `reference` starts a pack's id or its hash, or is "last". */
+export async function readPack(view: View, reader: Role, reference: string): Promise<Pack> {
+  const prefix = reference === 'last' ? await lastPackId(view) : reference;
   const withdrawn = view.db.selectFrom('withdrawn_packs').select('id').where('profile', '=', view.profile);
   const foreign = await view.db.selectFrom('packs').select('profile').where('id', '=', prefix).executeTakeFirst();
   if (foreign && foreign.profile !== view.profile)

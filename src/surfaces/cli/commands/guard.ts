@@ -13,9 +13,9 @@ export function addGuardCommands(program: Command): void {
     .action(handledBy(handlers, 'assess'));
 
   const approvals = subcommandsOf(
-    define(program, 'approvals', 'Decide on actions that wait for you', [
+    define(program, 'approvals', 'Decide on actions that wait for you, by id or "last"', [
       'docket approvals',
-      'docket approvals approve 3f9a1c',
+      'docket approvals approve last',
     ]),
     'list',
   );

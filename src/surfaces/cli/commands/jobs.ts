@@ -6,7 +6,7 @@ const handlers = () => import('../handlers/jobs.ts');
 export function addJobCommands(program: Command): void {
   const jobs = define(program, 'jobs', 'Run and inspect upkeep', ['docket jobs list', 'docket jobs run audit']);
 
-  define(jobs, 'list', 'List the jobs, with their last run and when they are due', ['docket jobs list']).action(
+  define(jobs, 'list', 'List the jobs, with their last run and when they are due', ['docket jobs list'], true).action(
     handledBy(handlers, 'listJobs'),
   );
 

@@ -132,11 +132,11 @@ export function addMemoryCommands(program: Command): void {
   )
     .option('--status <status>', 'committed (the default), quarantined or rejected')
     .action(handledBy(history, 'log'));
-  sub('show <commit>', 'Print a commit with its diff', 'show 3f9a1c').action(handledBy(history, 'show'));
+  sub('show <commit>', 'Print a commit with its diff, by id or "last"', 'show last').action(handledBy(history, 'show'));
   sub('blame <target>', 'Say which commit wrote each line of a block or an item', 'blame human').action(
     handledBy(history, 'blame'),
   );
-  sub('rollback <commit>', 'Undo one commit, and keep later ones', 'rollback 3f9a1c --dry-run')
+  sub('rollback <commit>', 'Undo one commit, and keep later ones', 'rollback 3f9a1c --dry-run', 'rollback last')
     .option(...DRY_RUN)
     .action(handledBy(history, 'rollback'));
   sub('restore', 'Bring back the whole state', 'restore --to 3f9a1c')

@@ -43,6 +43,7 @@ export function addRunCommands(program: Command): void {
 
   const tools = subcommandsOf(
     define(program, 'tools', 'List tools, and call them through the guard', ['docket tools list']),
+    'list',
   );
   tools('list', 'List the tools and their arguments', 'list').action(handledBy(runs, 'listTools'));
   tools(

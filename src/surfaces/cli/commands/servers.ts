@@ -67,6 +67,7 @@ export function addServerCommands(program: Command): void {
 
   const key = subcommandsOf(
     define(program, 'keys', 'Make and revoke keys for the HTTP API', ['docket keys create --profile ana --role agent']),
+    'list',
   );
   key(
     'create',

@@ -66,7 +66,7 @@ export function addSessionCommands(program: Command): void {
     .action(handledBy(packs, 'exportSessions'));
 
   const pack = subcommandsOf(
-    define(program, 'pack', 'Look at context packs, by the start of an id or a hash', ['docket pack list']),
+    define(program, 'pack', 'Look at context packs, by the start of an id or a hash, or "last"', ['docket pack list']),
   );
   paged(inPeriod(pack('list', 'List packs, newest first', 'list --hash 3f9a', 'list --since 2030-01-01')))
     .option('--session <id>', 'only those of this session')

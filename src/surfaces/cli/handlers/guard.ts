@@ -60,14 +60,14 @@ export async function approve(options: GlobalOptions & { yes?: boolean }, id: st
     const approval = await guard.approval(id);
     const answer =
       approval.status !== 'pending' || (await confirmAction(approval, { asks: hasTerminal() && !options.yes }));
-    return answer ? guard.approve(id, answer === true ? {} : answer) : approval;
+    return answer ? guard.approve(approval.id, answer === true ? {} : answer) : approval;
   });
   reportDecided(options, decided);
   if (decided.status === 'pending') process.exitCode = 4;
 }
 
 export async function deny(options: GlobalOptions, id: string): Promise<void> {
-  reportDecided(options, await withClient(options, ({ guard }) => guard.deny(id)));
+  reportDecided(options, await withClient(options, async ({ guard }) => guard.deny((await guard.approval(id)).id)));
 }
 
 function reportDecided(options: GlobalOptions, approval: Approval): void {

@@ -4,7 +4,7 @@ import { type AcrossOptions, printAcross } from '../across-profiles.ts';
 import { withClient } from '../client.ts';
 import { type ConfirmOptions, previewThenRun } from '../confirm.ts';
 import { describeCommit } from '../describe-commit.ts';
-import { type PeriodOptions, table, titled, toSeconds } from '../output.ts';
+import { type PeriodOptions, table, tell, titled, toSeconds } from '../output.ts';
 
 export async function impact(options: AcrossOptions, target: string): Promise<void> {
   // An id belongs to one profile, and a file is in the packets of few.
@@ -15,7 +15,7 @@ export async function impact(options: AcrossOptions, target: string): Promise<vo
       .catch((error) => (error.code === 'not_found' ? undefined : Promise.reject(error)));
     return found?.packets.length ? found : undefined;
   };
-  await printAcross(options, read, ({ target, packets, calls, commits }) => [
+  const impacts = await printAcross(options, read, ({ target, packets, calls, commits }) => [
     `${target} was in ${plural(packets.length, 'packet')}.`,
     ...titled(
       'Packets',
@@ -48,14 +48,29 @@ export async function impact(options: AcrossOptions, target: string): Promise<vo
       ]),
     ),
   ]);
+  if (options.json) return;
+  if (impacts.length === 0) tell('It was in no packet of any profile.');
+  else if (impacts.every((one) => one.total === 0 && one.target.startsWith('file:')))
+    tell("A path must name one file, from the top of its repository or from the packet's project.");
 }
 
-export async function erase(options: ConfirmOptions, kind: Erasable, id: string): Promise<void> {
-  await withClient(options, ({ lineage }) =>
-    previewThenRun(options, 'Erase this for good?', describeErasure, (preview) =>
-      lineage.erase(kind, id, { dryRun: !preview }),
-    ),
-  );
+export async function erase(options: ConfirmOptions, kind: Erasable, given: string): Promise<void> {
+  await withClient(options, async (client) => {
+    const id = await fixedId(client, kind, given);
+    if (id !== given && !options.json) tell(`That is ${kind} ${id}.`);
+    await previewThenRun(options, 'Erase this for good?', describeErasure, (preview) =>
+      client.lineage.erase(kind, id, { dryRun: !preview }),
+    );
+  });
+}
+
+/** "last" may be another by the time that the user has read the plan and agreed. */
+async function fixedId({ sessions, context, history }: DocketClient, kind: Erasable, id: string): Promise<string> {
+  if (kind === 'message' && id.startsWith('last:')) return id.replace('last', (await sessions.get('last')).id);
+  if (id !== 'last') return id;
+  if (kind === 'session') return (await sessions.get(id)).id;
+  if (kind === 'packet') return (await context.get(id)).id;
+  return kind === 'run' ? (await history.get(id)).id : id;
 }
 
 export async function revoke(options: ConfirmOptions, item: string): Promise<void> {
