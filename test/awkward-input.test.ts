@@ -1,10 +1,11 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { cliIn, setUp } from './support/docket.ts';
 import { folderWith } from './support/scratch.ts';
 
 const DEEP = `${'['.repeat(20_000)}${']'.repeat(20_000)}`;
 const FILES = {
   'comma.json': '{\n  "messages": [],\n}\n',
+  'edits.yaml': 'edits:\n  - { op: insert, content: Tea }\n  - { op: insert, content: "" }\n',
   'empty.json': '\n',
   'fenced.yaml': '```yaml\nsummary: Tea\n```\n',
   'pasted.yaml': 'type: general\nsummary:\u00a0Tea\n',
@@ -20,6 +21,7 @@ it.each([
   [['memory', 'import', 'empty.json'], 'empty.json is empty'],
   [['context', '--spec', 'fenced.yaml'], 'Remove the ``` lines'],
   [['context', '--spec', 'pasted.yaml'], 'Line 2 has a no-break space'],
+  [['memory', 'commit', 'edits.yaml'], 'edits.yaml: edits[1].content: must not be empty (line 3)'],
   [['verify', 'checkpoint.json'], 'ledger verify --checkpoint'],
   [['verify', 'deep.json'], 'nested deeper than 256 levels'],
   [['session', 'import', 'deep.json'], 'nested deeper than 256 levels'],
@@ -60,4 +62,14 @@ it('takes \\n in --template as a new line', async () => {
   const docket = cliIn(folderWith(FILES));
   const { stdout } = await docket(['fix', 'headers', 'src', '--template', String.raw`{path}\nMIT`]);
   expect(stdout).toContain('+# src/a.py\n+# MIT\n');
+});
+
+it('refuses a very long task that cannot fit before it asks any source', async () => {
+  const offer = vi.fn(async () => ({ candidates: [] }));
+  const { owner } = await setUp({ sources: [{ name: 'tickets', offer }] });
+  const summary = 'line '.repeat(30_000);
+  await expect(owner.context.build({ summary })).rejects.toMatchObject({ code: 'over_budget' });
+  expect(offer).not.toHaveBeenCalled();
+  await owner.context.build({ summary, maxTokens: 40_000 });
+  expect(offer).toHaveBeenCalled();
 });

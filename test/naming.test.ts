@@ -52,5 +52,7 @@ it("traces a file by its path from the repository's top, wherever the packet was
 
 it.each(['jobs', 'keys', 'tools'])('docket %s alone lists them', async (command) => {
   const docket = cliIn(scratch());
-  expect(await docket([command])).toEqual(await docket([command, 'list']));
+  const names = async (...args) => (await docket(args)).stdout.match(/^\S+/gm);
+  await docket(['keys', 'create', '--role', 'agent']);
+  expect(await names(command)).toEqual(await names(command, 'list'));
 });

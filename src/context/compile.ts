@@ -1,4 +1,4 @@
-import { type Caller, DocketError, lowestTrust, memoize, type Project, prefixBetween } from '../base/index.ts';
+import { type Caller, DocketError, lowestTrust, memoize, type Project, prefixBetween, queryIn } from '../base/index.ts';
 import { fit } from './fit.ts';
 import { trustOfTask } from './given.ts';
 import { type PacketDraft, type PacketItem, packetHash, type Receipt } from './packet.ts';
@@ -24,7 +24,9 @@ const TEXTS_PER_BUILD = 5000;
 /** From a task to a packet: sources, policy, budget, text, receipt. */
 export async function compile(given: Plan, sources: readonly Source[], caller: Caller, now: number): Promise<Compiled> {
   const { task, project, redact, tighten, counter } = given;
-  const sections = await gatherSections(sources, {
+  // A pasted log that is over the budget by itself is refused without a search for each of its words.
+  const isHopeless = queryIn(task.summary) !== task.summary && counter.count(task.summary) > task.maxTokens;
+  const sections = await gatherSections(isHopeless ? [] : sources, {
     task,
     caller,
     now,

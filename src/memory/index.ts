@@ -6,7 +6,7 @@ export type { Draft } from './commits/drafts.ts';
 export { reject } from './commits/quarantine.ts';
 export { planRevocation } from './commits/revoke.ts';
 export { COMMIT_ROWS, submit } from './commits/submit.ts';
-export type { MemoryEdit } from './edits.ts';
+export { editsSchema, type MemoryEdit } from './edits.ts';
 export { commitMessages, dropDraftsWith, eraseTargets, type StoredTarget, storedTargets } from './erasure.ts';
 export { memorySource } from './memory-source.ts';
 export type { MemoryItem, Provenance, Tier } from './model.ts';

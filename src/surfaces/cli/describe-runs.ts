@@ -37,7 +37,9 @@ export function reportPlan(options: GlobalOptions, result: Ran<Automation>): voi
     `A plan of ${plural(steps.length, 'step')}, with a confidence of ${confidence}`,
     ...steps.flatMap(({ description, tool, input, decision, status, output }, at) => [
       '',
-      `${at + 1}. ${decision.level} (${decision.score}) · ${status} · ${description.replace(/\s+/g, ' ')}`,
+      [`${at + 1}. ${decision.level} (${decision.score})`, status, description.replace(/\s+/g, ' ')]
+        .filter(Boolean)
+        .join(' · '),
       `   ${tool} ${JSON.stringify(input)}`,
       ...(decision.level === 'allow' ? [] : decision.reasons.map((reason) => `   ${reason}`)),
       ...splitLines(output).map((line) => `   > ${line}`),

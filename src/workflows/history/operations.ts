@@ -89,7 +89,7 @@ export const resume = operation({
       throw new DocketError('forbidden', `${name} is another caller's`);
     const declaration = RESUMABLE.find((other) => other.kind === kind);
     if (!declaration || !resumption || status === 'resumed')
-      throw new DocketError('conflict', `${name} is ${status}, so there is nothing to go on with`);
+      throw new DocketError('conflict', `${name} has the status ${status}, so there is nothing to go on with`);
     if (status === 'planned' && !execute)
       throw new DocketError('invalid_input', `${name} only showed what it would do`, {
         hint: 'Add --execute to have it done.',

@@ -87,7 +87,7 @@ export const generateTests = workflow({
       let draft: Draft | undefined;
       for (let round = 0; round <= request.repairs && !result.passed; round++) {
         run.live.onProgress?.(
-          round === 0 ? `Writing ${habits.path}` : `Mending ${habits.path} (${round} of ${request.repairs})`,
+          round === 0 ? `Drafting ${habits.path}` : `Mending ${habits.path} (${round} of ${request.repairs})`,
         );
         const earlier = draft && { ...draft, output: result.output };
         draft = await run.once(`draft ${round} ${request.write}`, () =>

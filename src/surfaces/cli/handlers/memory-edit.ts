@@ -1,5 +1,7 @@
-import { DocketError, isRecord, parseDocument, plural, shortId } from '../../../base/index.ts';
+import * as z from 'zod';
+import { DocketError, isRecord, parseDocument, plural, shortId, validate } from '../../../base/index.ts';
 import type { DocketClient, MemoryEdit, Tier } from '../../../index.ts';
+import { editsSchema } from '../../../memory/index.ts';
 import { withClient } from '../client.ts';
 import { reportCommit } from '../describe-commit.ts';
 import { readFileOrStdin, readStdin } from '../input.ts';
@@ -48,7 +50,7 @@ export async function remove(options: EditOptions, target: string): Promise<void
 
 export async function commitFile(options: CommitOptions, file: string): Promise<void> {
   const { text, name } = await readFileOrStdin(file);
-  const { value } = await parseDocument(text, name);
+  const { value, origin } = await parseDocument(text, name);
   const { message, edits, ...rest } = isRecord(value) ? value : { message: undefined, edits: value };
   if (!Array.isArray(edits) || Object.keys(rest).length > 0) {
     throw new DocketError(
@@ -56,6 +58,9 @@ export async function commitFile(options: CommitOptions, file: string): Promise<
       `Invalid ${name}: it must be a list of edits, or have only message and edits`,
     );
   }
+  // The library checks them too, but knows neither the file nor its lines.
+  if (isRecord(value)) validate(z.object({ edits: editsSchema }), value, origin);
+  else validate(editsSchema, value, origin);
   await withClient(options, (client) =>
     send(client, { message: message === undefined ? '' : String(message), ...options }, edits),
   );
