@@ -146,6 +146,46 @@ describe('a request', () => {
     ]);
     expect(bytesUnder(home).includes('Salaries')).toBe(false);
   });
+
+  const read = { name: 'Read', input: { file_path: 'hr/pay.md' } };
+  const items = [
+    { type: 'function_call', call_id: 'c1', name: read.name, arguments: JSON.stringify(read.input) },
+    { type: 'function_call_output', call_id: 'c1', output: 'Salaries' },
+  ];
+  const blocks = [
+    assistant([{ type: 'tool_use', id: 'c1', ...read }]),
+    user([{ type: 'tool_result', tool_use_id: 'c1', content: 'Salaries' }]),
+  ];
+  it.each([
+    ['/v1/messages/count_tokens', { messages: blocks }],
+    ['/v1/responses/input_tokens', { input: items }],
+    ['/v1/responses/compact', { input: items }],
+  ])('to %s has it withheld too, and is no turn of a session', async (route, body) => {
+    const { post, upstream } = await gatewayTo([{ raw: '{}' }], {
+      config: { localOnly: ['hr/'], gateway: { maxTokens: 5 } },
+    });
+    const { headers } = await post(route, body);
+    expect(upstream.requests[0].body).toBe(
+      JSON.stringify(body).replace('Salaries', '[Docket withheld this result: hr/pay.md is marked localOnly.]'),
+    );
+    expect(headers.get('docket-session')).toBeNull();
+  });
+
+  it.each([
+    ['Bash', { command: 'grep -rn -C1 pay .' }, true],
+    ['Grep', { pattern: 'pay' }, true],
+    ['Read', { file_path: 'search.md' }, false],
+  ])("has a barred file's lines withheld from a search: %s", async (name, input, isSearch) => {
+    const { post, upstream } = await gatewayTo(['Hi'], { config: { localOnly: ['hr/'] } });
+    const output = './hr/pay-2026.md-1-Salaries\n./hr/pay-2026.md:2:pay 100\n--\nsrc/pay.ts:7:see hr/pay.md: pay';
+    const body = afterReading('', output);
+    body.messages[1].tool_calls[0].function = { name, arguments: JSON.stringify(input) };
+    await post(CHAT, body);
+    const notice = '[Docket withheld this line: ./hr/pay-2026.md is marked localOnly.]';
+    expect(upstream.bodies[0].messages[2].content).toBe(
+      isSearch ? `${notice}\n${notice}\n--\nsrc/pay.ts:7:see hr/pay.md: pay` : output,
+    );
+  });
 });
 
 describeOnBoth("a gateway's sessions", (on) => {

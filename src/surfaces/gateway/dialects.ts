@@ -16,6 +16,8 @@ export interface Dialect {
   history?: 'messages' | 'input';
   /** The field with the system prompt, where that is no message. */
   system?: 'system' | 'instructions';
+  /** Whether a request continues its conversation. One that counts or compacts a history does not. */
+  isTurn: boolean;
   spotsIn(data: Fields): Spot[];
 }
 
@@ -67,6 +69,7 @@ function choiceSpots(choice: Fields, at: number, isChunk: boolean): Spot[] {
 }
 
 const chat: Dialect = {
+  isTurn: true,
   history: 'messages',
   spotsIn(data) {
     const { prompt_tokens: input, completion_tokens: output } = fieldsOf(data.usage);
@@ -98,6 +101,7 @@ const messageSpots = ({ content, usage }: Fields, base: Path): Spot[] => [
 
 /** A call that the provider's own code execution makes comes whole, as a message or a block starts. */
 const anthropic: Dialect = {
+  isTurn: true,
   history: 'messages',
   system: 'system',
   spotsIn(data) {
@@ -171,6 +175,7 @@ function responseSpots(response: Fields, base: Path): Spot[] {
 
 /** Its closing events repeat whole what came in pieces. */
 const responses: Dialect = {
+  isTurn: true,
   history: 'input',
   system: 'instructions',
   spotsIn(data) {
@@ -212,12 +217,15 @@ const responses: Dialect = {
 };
 
 /** Any other route with a body. Every string of it is scanned, and its reply only passes. */
-const other: Dialect = { spotsIn: chat.spotsIn };
+const other: Dialect = { isTurn: false, spotsIn: chat.spotsIn };
 
 export function dialectOf(path: string): Dialect {
   if (path.endsWith('/chat/completions')) return chat;
   if (path.endsWith('/responses')) return responses;
-  return /(^|\/v1)\/messages$/.test(path) ? anthropic : other;
+  if (/(^|\/v1)\/messages$/.test(path)) return anthropic;
+  // These carry a whole history too, with the tool results that policy withholds.
+  if (/\/responses\/(compact|input_tokens)$/.test(path)) return { ...responses, ...other };
+  return path.endsWith('/messages/count_tokens') ? { ...anthropic, ...other } : other;
 }
 
 export interface Refusal {

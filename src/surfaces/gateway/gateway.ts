@@ -178,7 +178,7 @@ export class Gateway {
     const project = this.#files?.project.root;
     const query = read.turns.findLast(({ said }) => said?.role === 'user')?.said?.content ?? '';
     const memory =
-      addsMemory && dialect.history
+      addsMemory && dialect.isTurn
         ? await memoryFor(core, caller, thread, { maxTokens: memoryTokens, project, once: true, query })
         : undefined;
     const adopted = await adopt(core, caller, {
@@ -194,10 +194,10 @@ export class Gateway {
         host: target.base.host,
         remote: target.remote,
       },
-      inSession: dialect.history !== undefined && read.pieces.length > 0,
+      inSession: dialect.isTurn && read.pieces.length > 0,
       indexed: addsMemory,
       project,
-      maxTokens: observe || !dialect.history ? undefined : maxTokens,
+      maxTokens: observe || !dialect.isTurn ? undefined : maxTokens,
       memoryId: memory?.id,
       unscanned: read.unscanned,
       notes: [

@@ -5,6 +5,8 @@ export interface Masking {
   screen: Screen;
   /** The line that stands in for a call's result, if policy withholds it. */
   withheld(callId: string): string | undefined;
+  /** What may go out of a text in a call's result. */
+  shown(callId: string, output: string): string;
 }
 
 /** The provider has signed or encrypted them, and refuses them once a byte differs. */
@@ -44,7 +46,8 @@ export function maskNode(masking: Masking, node: JsonNode, name: string, outerCa
     const [, head, mediaType = '', data = ''] = DATA_URL.exec(node.text) ?? [];
     if (head && /^[\w+/=\s-]*$/.test(data))
       return respell(node, head + maskEncoded(screen, data, mediaType, outerCall));
-    return respell(node, screen.text(node.text, NOT_BY_NAME.has(name) ? '' : name, outerCall));
+    const text = outerCall === undefined ? node.text : masking.shown(outerCall, node.text);
+    return respell(node, screen.text(text, NOT_BY_NAME.has(name) ? '' : name, outerCall));
   }
   if (FREE_FIELDS.has(name)) return screen.everyString(node, name);
 

@@ -15,14 +15,14 @@ import {
 import type { Redactor } from '../../redact/index.ts';
 import { messagesIn } from '../../sessions/index.ts';
 import type { Dialect } from './dialects.ts';
-import { maskNode } from './mask-piece.ts';
+import { type Masking, maskNode } from './mask-piece.ts';
 import { notJson, type Piece, splitRequest } from './split-request.ts';
+import { type Bars, isSearch, noticeFor, withoutBarredLines } from './withholding.ts';
 
 export interface Policy {
   recording: Recording;
   redact: Redactor;
-  /** Why the content of a path must not go out, if it must not. */
-  bars(path: string): string | undefined;
+  bars: Bars;
   /** A path as `impact` knows it. */
   nameOf(path: string): string;
 }
@@ -32,6 +32,7 @@ export interface KnownCall {
   reads: string[];
   writes: string[];
   withheld: string | undefined;
+  isSearch: boolean;
 }
 
 /** What one piece comes to. */
@@ -155,7 +156,7 @@ export class RequestReader {
 }
 
 const summaryOf = (call: KnownCall | undefined): string =>
-  call ? `${call.name} ${call.withheld} ${call.reads.join()}` : '';
+  call ? `${call.name} ${call.withheld} ${call.isSearch} ${call.reads.join()}` : '';
 
 async function knownCall(
   { bars }: Policy,
@@ -163,7 +164,13 @@ async function knownCall(
 ): Promise<KnownCall> {
   const { reads, writes } = await pathsOfToolCall(name, argumentsOf(json));
   const barred = reads.find(bars);
-  return { name, reads, writes, withheld: barred && `[Docket withheld this result: ${barred} is ${bars(barred)}.]` };
+  return {
+    name,
+    reads,
+    writes,
+    withheld: barred && noticeFor('result', barred, bars),
+    isSearch: isSearch(name, json, reads),
+  };
 }
 
 async function readPiece(
@@ -183,7 +190,12 @@ async function readPiece(
   ) {
     throw new DocketError('forbidden', 'Token ids cannot be scanned for secrets', { hint: 'Send the text instead.' });
   }
-  const splices = maskNode({ screen, withheld: (id) => known.get(id)?.withheld }, parseSpans(text), field);
+  const masking: Masking = {
+    screen,
+    withheld: (id) => known.get(id)?.withheld,
+    shown: (id, output) => (known.get(id)?.isSearch ? withoutBarredLines(output, policy.bars) : output),
+  };
+  const splices = maskNode(masking, parseSpans(text), field);
   const masked = splices.length > 0 ? spliced(text, splices) : undefined;
   const sent: unknown = masked === undefined ? value : JSON.parse(masked);
 
