@@ -1,4 +1,4 @@
-import type { ColumnDataType } from 'kysely';
+import type { ColumnDataType, Expression } from 'kysely';
 import type { FullText } from './full-text.ts';
 import type { Database } from './tables.ts';
 import type { VectorIndex } from './vector-index.ts';
@@ -9,6 +9,8 @@ export interface Dialect {
   /** Where the store is, for messages. It never holds a password. */
   readonly location: string;
   readonly db: Database;
+  /** Ordered by its bytes. A locale's order breaks ranges of ids, and changes under an index with the system's version. */
+  readonly textType: ColumnDataType | Expression<unknown>;
   readonly bytesType: ColumnDataType;
   readonly fullText: FullText;
   readonly vectors: VectorIndex;

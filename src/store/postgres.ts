@@ -50,6 +50,7 @@ export function postgresDialect(url: string): Dialect {
     name: 'postgres',
     location,
     db,
+    textType: sql`text collate "C"`,
     bytesType: 'bytea',
     fullText: postgresFullText,
     vectors: postgresVectors(db),

@@ -76,7 +76,7 @@ export function resolveId(
   );
 }
 
-/** `between` gives up to two ids in a range, which uses an index under every collation where LIKE does not. */
+/** `between` gives up to two ids in a range, which uses an index in both databases where LIKE does not. */
 export async function resolvePrefix(
   prefix: string,
   what: string,

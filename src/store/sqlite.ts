@@ -14,8 +14,9 @@ const HINTS: [code: RegExp, hint: string][] = [
   [/^SQLITE_IOERR/, 'Check that the disk works and has room.'],
 ];
 
-// The default cache of 2 MB would read most pages of a search from the file again.
-const SETTINGS = 'pragma secure_delete = on; pragma cache_size = -65536';
+// The default cache of 2 MB would read most pages of a search from the file again. On macOS a plain fsync
+// leaves the data in the drive's cache.
+const SETTINGS = 'pragma secure_delete = on; pragma fullfsync = on; pragma cache_size = -65536';
 
 const BEGIN_WRITE = CompiledQuery.raw('begin immediate');
 
@@ -45,6 +46,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
     name: 'sqlite',
     location: path,
     db,
+    textType: 'text',
     bytesType: 'blob',
     fullText: sqliteFullText,
     vectors: sqliteVectors((extension) => db.connection().execute(async () => void opened?.loadExtension(extension))),

@@ -1,10 +1,10 @@
 import { createIndex, type Migration, profileTable, required } from './migration.ts';
 
-export const ledgerAndPackets: Migration = async (db, { bytesType }) => {
+export const ledgerAndPackets: Migration = async (db, { textType, bytesType }) => {
   await db.schema
     .createTable('store_meta')
-    .addColumn('key', 'text', (column) => column.primaryKey())
-    .addColumn('value', 'text', required)
+    .addColumn('key', textType, (column) => column.primaryKey())
+    .addColumn('value', textType, required)
     .execute();
 
   await profileTable(db, 'ledger_heads')
@@ -17,7 +17,7 @@ export const ledgerAndPackets: Migration = async (db, { bytesType }) => {
 
   await profileTable(db, 'ledger_entries')
     .addColumn('seq', 'bigint', required)
-    .addColumn('type', 'text', required)
+    .addColumn('type', textType, required)
     .addColumn('at', 'bigint', required)
     .addColumn('leaf', bytesType, required)
     .addColumn('seal', bytesType, required)
@@ -40,18 +40,18 @@ export const ledgerAndPackets: Migration = async (db, { bytesType }) => {
 
   await profileTable(db, 'packets')
     .addColumn('seq', 'bigint', required)
-    .addColumn('id', 'text', required)
-    .addColumn('hash', 'text')
-    .addColumn('task_id', 'text', required)
-    .addColumn('task_type', 'text', required)
-    .addColumn('privacy', 'text', required)
-    .addColumn('trust', 'text', required)
+    .addColumn('id', textType, required)
+    .addColumn('hash', textType)
+    .addColumn('task_id', textType, required)
+    .addColumn('task_type', textType, required)
+    .addColumn('privacy', textType, required)
+    .addColumn('trust', textType, required)
     .addColumn('tokens', 'integer', required)
     .addColumn('max_tokens', 'integer', required)
     .addColumn('redactions', 'integer', required)
-    .addColumn('actor', 'text', required)
-    .addColumn('session_id', 'text')
-    .addColumn('parent_id', 'text')
+    .addColumn('actor', textType, required)
+    .addColumn('session_id', textType)
+    .addColumn('parent_id', textType)
     .addColumn('summary_id', 'bigint')
     .addColumn('created_at', 'bigint', required)
     .addPrimaryKeyConstraint('packets_key', ['profile', 'seq'])

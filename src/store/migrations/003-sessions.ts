@@ -1,12 +1,12 @@
 import { createIndex, type Migration, profileTable, required } from './migration.ts';
 
-export const sessions: Migration = async (db, { bytesType, refuseUpdates }) => {
+export const sessions: Migration = async (db, { textType, bytesType, refuseUpdates }) => {
   await profileTable(db, 'sessions')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
     .addColumn('title_id', 'bigint')
     .addColumn('title_seq', 'bigint', required)
-    .addColumn('project', 'text')
+    .addColumn('project', textType)
     .addColumn('messages', 'integer', required)
     .addColumn('created_at', 'bigint', required)
     .addColumn('updated_at', 'bigint', required)
@@ -19,10 +19,10 @@ export const sessions: Migration = async (db, { bytesType, refuseUpdates }) => {
   await profileTable(db, 'messages')
     .addColumn('id', 'bigint', required)
     .addColumn('seq', 'bigint', required)
-    .addColumn('session_id', 'text', required)
+    .addColumn('session_id', textType, required)
     .addColumn('number', 'integer', required)
-    .addColumn('role', 'text', required)
-    .addColumn('trust', 'text', required)
+    .addColumn('role', textType, required)
+    .addColumn('trust', textType, required)
     .addColumn('content_id', 'bigint', required)
     .addColumn('extras_id', 'bigint')
     .addColumn('created_at', 'bigint', required)
@@ -33,7 +33,7 @@ export const sessions: Migration = async (db, { bytesType, refuseUpdates }) => {
   await createIndex(db, 'messages', 'by_seq', ['seq']);
 
   await profileTable(db, 'append_keys')
-    .addColumn('session_id', 'text', required)
+    .addColumn('session_id', textType, required)
     .addColumn('key_hash', 'bigint', required)
     .addColumn('request_hash', 'bigint', required)
     .addColumn('seq', 'bigint', required)
@@ -41,17 +41,17 @@ export const sessions: Migration = async (db, { bytesType, refuseUpdates }) => {
     .execute();
 
   await profileTable(db, 'packs')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
-    .addColumn('session_id', 'text', required)
-    .addColumn('hash', 'text', required)
+    .addColumn('session_id', textType, required)
+    .addColumn('hash', textType, required)
     .addColumn('first', 'integer', required)
     .addColumn('last', 'integer', required)
     .addColumn('partial', 'integer', required)
     .addColumn('local', 'integer', required)
     .addColumn('bytes', 'bigint', required)
     .addColumn('created_at', 'bigint', required)
-    .addColumn('packet_ids', 'text', required)
+    .addColumn('packet_ids', textType, required)
     .addColumn('document', bytesType, required)
     .addPrimaryKeyConstraint('packs_key', ['profile', 'id'])
     .addUniqueConstraint('packs_by_hash', ['profile', 'hash'])
@@ -60,17 +60,17 @@ export const sessions: Migration = async (db, { bytesType, refuseUpdates }) => {
   await refuseUpdates(db, 'packs');
 
   await profileTable(db, 'withdrawn_packs')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
     .addPrimaryKeyConstraint('withdrawn_packs_key', ['profile', 'id'])
     .execute();
 
   await profileTable(db, 'outbox')
-    .addColumn('id', 'text', required)
-    .addColumn('body', 'text', required)
+    .addColumn('id', textType, required)
+    .addColumn('body', textType, required)
     .addColumn('attempts', 'integer', required)
     .addColumn('due_at', 'bigint', required)
-    .addColumn('problem', 'text')
+    .addColumn('problem', textType)
     .addPrimaryKeyConstraint('outbox_key', ['profile', 'id'])
     .execute();
 

@@ -1,22 +1,22 @@
 import type { ColumnDefinitionBuilder } from 'kysely';
 import { createIndex, type Migration, profileTable, required } from './migration.ts';
 
-export const modelCalls: Migration = async (db) => {
+export const modelCalls: Migration = async (db, { textType }) => {
   await profileTable(db, 'model_calls')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
-    .addColumn('packet_id', 'text', required)
-    .addColumn('task_type', 'text', required)
-    .addColumn('model', 'text', required)
+    .addColumn('packet_id', textType, required)
+    .addColumn('task_type', textType, required)
+    .addColumn('model', textType, required)
     .addColumn('remote', 'integer', required)
     .addColumn('observed', 'integer', required)
-    .addColumn('status', 'text', required)
+    .addColumn('status', textType, required)
     .addColumn('input_tokens', 'integer')
     .addColumn('output_tokens', 'integer')
     .addColumn('milliseconds', 'integer')
     .addColumn('text_id', 'bigint')
     .addColumn('outcome_id', 'bigint')
-    .addColumn('message_id', 'text')
+    .addColumn('message_id', textType)
     .addColumn('created_at', 'bigint', required)
     .addPrimaryKeyConstraint('model_calls_key', ['profile', 'id'])
     .execute();

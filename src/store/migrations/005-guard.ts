@@ -1,23 +1,23 @@
 import { createIndex, type Migration, profileTable, required } from './migration.ts';
 
-export const guard: Migration = async (db) => {
+export const guard: Migration = async (db, { textType }) => {
   await profileTable(db, 'attachments')
-    .addColumn('owner', 'text', required)
+    .addColumn('owner', textType, required)
     .addColumn('payload_id', 'bigint')
-    .addColumn('packet_id', 'text')
-    .addColumn('session_id', 'text')
+    .addColumn('packet_id', textType)
+    .addColumn('session_id', textType)
     .addColumn('created_at', 'bigint', required)
     .execute();
   await createIndex(db, 'attachments', 'by_owner', ['owner']);
 
   await profileTable(db, 'grants')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
-    .addColumn('scope', 'text', required)
-    .addColumn('level', 'text', required)
-    .addColumn('status', 'text', required)
+    .addColumn('scope', textType, required)
+    .addColumn('level', textType, required)
+    .addColumn('status', textType, required)
     .addColumn('uses_left', 'integer', required)
-    .addColumn('secret_hash', 'text')
+    .addColumn('secret_hash', textType)
     .addColumn('created_at', 'bigint', required)
     .addColumn('expires_at', 'bigint', required)
     .addPrimaryKeyConstraint('grants_key', ['profile', 'id'])
@@ -25,15 +25,15 @@ export const guard: Migration = async (db) => {
   await createIndex(db, 'grants', 'by_status', ['status', 'seq']);
 
   await profileTable(db, 'approvals')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
-    .addColumn('hash', 'text', required)
-    .addColumn('level', 'text', required)
-    .addColumn('status', 'text', required)
+    .addColumn('hash', textType, required)
+    .addColumn('level', textType, required)
+    .addColumn('status', textType, required)
     .addColumn('payload_id', 'bigint', required)
-    .addColumn('actor', 'text', required)
-    .addColumn('session_id', 'text')
-    .addColumn('run_id', 'text')
+    .addColumn('actor', textType, required)
+    .addColumn('session_id', textType)
+    .addColumn('run_id', textType)
     .addColumn('pause_seconds', 'integer', required)
     .addColumn('failures', 'integer', required)
     .addColumn('created_at', 'bigint', required)
@@ -45,17 +45,17 @@ export const guard: Migration = async (db) => {
   await createIndex(db, 'approvals', 'by_status', ['status', 'seq']);
 
   await profileTable(db, 'passphrases')
-    .addColumn('hash', 'text', required)
+    .addColumn('hash', textType, required)
     .addPrimaryKeyConstraint('passphrases_key', ['profile'])
     .execute();
 
   await profileTable(db, 'runs')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
-    .addColumn('kind', 'text', required)
-    .addColumn('status', 'text', required)
+    .addColumn('kind', textType, required)
+    .addColumn('status', textType, required)
     .addColumn('escalated', 'integer', required)
-    .addColumn('session_id', 'text')
+    .addColumn('session_id', textType)
     .addColumn('payload_id', 'bigint', required)
     .addColumn('created_at', 'bigint', required)
     .addPrimaryKeyConstraint('runs_key', ['profile', 'id'])

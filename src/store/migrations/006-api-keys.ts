@@ -1,13 +1,13 @@
 import { createIndex, type Migration, profileTable, required } from './migration.ts';
 
-export const apiKeys: Migration = async (db) => {
+export const apiKeys: Migration = async (db, { textType }) => {
   await profileTable(db, 'api_keys')
-    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('id', textType, (column) => column.primaryKey())
     .addColumn('seq', 'bigint', required)
-    .addColumn('hash', 'text', required)
-    .addColumn('name', 'text', required)
-    .addColumn('role', 'text', required)
-    .addColumn('prefix', 'text')
+    .addColumn('hash', textType, required)
+    .addColumn('name', textType, required)
+    .addColumn('role', textType, required)
+    .addColumn('prefix', textType)
     .addColumn('for_sign_in', 'integer', required)
     .addColumn('created_at', 'bigint', required)
     .addColumn('expires_at', 'bigint')
