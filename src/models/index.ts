@@ -14,3 +14,4 @@ export { needsDownload } from './semantic/local/model-files.ts';
 export { localModelsOf, semanticModels } from './semantic/semantic-models.ts';
 export { type ModelServices, type Reply, type Sending, send } from './send.ts';
 export type { TextStream } from './text-stream.ts';
+export { pastThoughts, withoutThoughts } from './thoughts.ts';

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { DocketError, parseJsonOrNothing, validate } from '../base/index.ts';
 import type { Reply } from './send.ts';
+import { withoutThoughts } from './thoughts.ts';
 
 export interface CodeBlock {
   language: string;
@@ -17,8 +18,7 @@ export const unusable = (what: string, why: string): DocketError =>
 /** Without the thoughts that some local models put first. A reply that was cut short is of no use to a program. */
 export function wholeText({ text, truncated }: Pick<Reply, 'text' | 'truncated'>, what: string): string {
   if (truncated) throw unusable(what, 'it was cut off at maxOutputTokens');
-  return text
-    .replace(/^\s*<think>[\s\S]*?<\/think>/, '')
+  return withoutThoughts(text)
     .replace(/^\s*\n/, '')
     .trimEnd();
 }

@@ -19,6 +19,7 @@ import { Exchange } from './exchange.ts';
 import { explainFailure } from './failures.ts';
 import { promptOf } from './prompt.ts';
 import { apiKeyOf } from './provider.ts';
+import { withoutThoughts } from './thoughts.ts';
 
 export const replySchema = z.object({
   text: z.string().describe('As the model wrote it. The stored copy is redacted.'),
@@ -110,7 +111,7 @@ export async function send(
   const messageId = await ledger.write(caller, async (journal) => {
     const reply: NewMessage = {
       role: 'assistant',
-      content: outcome.text,
+      content: withoutThoughts(outcome.text),
       toolCalls: outcome.toolCalls,
       usedSources: sourcesOf(packet),
     };

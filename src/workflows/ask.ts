@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { nameSchema, trustSchema } from '../base/index.ts';
 import { packetItemSchema, taskFieldsSchema, taskTextSchema, usageSchema } from '../context/index.ts';
+import { withoutThoughts } from '../models/index.ts';
 import type { Consultation, Run } from './run.ts';
-import { withoutThoughts } from './thoughts.ts';
 import { workflow } from './workflow.ts';
 
 export const promptSchema = taskTextSchema.refine((text) => text.trim() !== '', 'must not be empty');

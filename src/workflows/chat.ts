@@ -10,10 +10,10 @@ import {
 } from '../base/index.ts';
 import { holdsExternal } from '../context/index.ts';
 import type { Reply } from '../models/index.ts';
+import { withoutThoughts } from '../models/index.ts';
 import { appendMessages, type NewMessage, sessionRow, sessionsApi } from '../sessions/index.ts';
 import { answerOf, answerSchema, GROUND_RULES, type Question, questionSchema } from './ask.ts';
 import type { Run } from './run.ts';
-import { withoutThoughts } from './thoughts.ts';
 import { callTool, instrumentNamed, memoryInstruments } from './tools/calling.ts';
 import { type Instrument, offerOf } from './tools/tool.ts';
 import { isFatal, workflow } from './workflow.ts';

@@ -12,12 +12,11 @@ import {
 import { type FileScope, openProjectFiles, type ProjectFiles } from '../code/index.ts';
 import { buildPacket, type Packet, readPacket, type Source, type TaskFields } from '../context/index.ts';
 import { type Assessment, authorize, type Decision, type Request, rankOf, watchConfidence } from '../guard/index.ts';
-import { type Reply, type Sending, send } from '../models/index.ts';
+import { pastThoughts, type Reply, type Sending, send } from '../models/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { sessionRow } from '../sessions/index.ts';
 import type { RunRecord } from './history/record.ts';
 import { agentFor, type WorkflowServices } from './services.ts';
-import { pastThoughts } from './thoughts.ts';
 
 export interface Consultation {
   packet: Packet;

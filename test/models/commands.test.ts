@@ -1,7 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
-import { cliIn, runNode, setUp } from '../support/docket.ts';
+import { CLI, cliIn, runNode, setUp } from '../support/docket.ts';
 import { failure } from '../support/memory.ts';
 import { lastOf, scriptedModel } from '../support/model.ts';
 import { folderWith, scratch, writeFiles } from '../support/scratch.ts';
@@ -108,4 +111,15 @@ it("leaves a model's thoughts out of its answer", async () => {
   for (const args of [['ask', 'Where?'], ['study', 'Where?'], ['chat']])
     expect((await docket([...args, '--no-recall'], { input: 'Where?' })).stdout).toBe('In parseCookie.\n');
   expect(await docket.json(['ask', 'Where?'])).toMatchObject({ text: 'In parseCookie.' });
+  expect((await docket(['session', 'show', 'last'])).stdout).toMatch(/^(?!.*Perhaps).*In parseCookie/s);
+});
+
+it('records a call as cancelled, and ends quietly, when the reader of its answer has gone', async () => {
+  const server = await scriptedModel([{ text: 'A long answer', hang: 3 }]);
+  const docket = cliIn(scratch(), folderWith({ 'config.yaml': JSON.stringify(server.config) }));
+  const child = spawn(process.execPath, [CLI, 'ask', 'Why?', '--home', docket.home], { cwd: scratch(), env: {} });
+  child.stdout.destroy();
+  const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
+  expect({ stderr, code }).toEqual({ stderr: '', code: 0 });
+  expect(await docket.json(['history', 'show', 'last'])).toMatchObject({ status: 'cancelled' });
 });
