@@ -13,28 +13,28 @@ import { asksSomething, type RankedPassage } from './rank-passages.ts';
 
 /** The signals of rank-passages.ts, fitted again beside the others. docs/benchmarks.md says how. */
 const LEXICAL: RankedPassage['signals'] = {
-  own: 0,
-  message: 2,
+  own: -0.4,
+  message: 1.9,
   after: 0.1,
-  twoAway: 0.5,
-  session: 2.5,
-  answers: 0.8,
-  coverage: 0.4,
-  jointCoverage: 1.4,
+  twoAway: 0.4,
+  session: 1.9,
+  answers: 0.5,
+  coverage: 0.6,
+  jointCoverage: 1,
   otherSpeaker: -2.1,
   personal: 0.4,
-  size: -0.6,
-  share: 1.4,
+  size: -0.5,
+  share: 1.5,
 };
 
 const EMBEDDING = {
   /** How close the passage is to the question. The others are the best such closeness in other places. */
   own: 0.9,
-  message: 0.8,
-  after: 1.4,
+  message: 0.9,
+  after: 1.6,
   twoAway: 0.4,
-  session: 0.8,
-  answers: 0.7,
+  session: 0.9,
+  answers: 0.8,
 };
 
 const RERANKER_WEIGHT = 0.1;

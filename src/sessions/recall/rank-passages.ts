@@ -1,7 +1,8 @@
-import { countTerms, groupBy, largest, splitWords, weigh } from '../../base/index.ts';
+import { groupBy, largest, weigh } from '../../base/index.ts';
 import { type Hit, passagesOf, type ScoreParts, type Span } from '../../search/index.ts';
 import { messageId } from '../model.ts';
 import type { Found } from './gather.ts';
+import { speakersIn } from './speakers.ts';
 
 /** Their sum is the log-odds that a passage is needed, for its length. docs/benchmarks.md says how they were fitted. */
 const WEIGHTS = {
@@ -78,11 +79,8 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
         ...ofMessage,
         own: (hit?.score ?? 0) / best,
         personal: Number(FIRST_PERSON.test(text)),
-
-        ...{
-          size: Math.log(text.length + 20),
-          share: Math.log(text.length / content.length),
-        },
+        size: Math.log(text.length + 20),
+        share: Math.log(text.length / content.length),
       };
       return [{ ...span, found: one, index, hit, signals, odds: weigh(signals, WEIGHTS) }];
     });
@@ -92,11 +90,7 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
 
 /** Tells whether a message is by the one speaker that the question names. Undefined if it names none, or several. */
 function namedSpeaker(question: string, found: readonly Found[]): ((one: Found) => boolean) | undefined {
-  const terms = countTerms(question);
-  const names = new Set(found.flatMap(({ message: { name, role } }) => (name && role !== 'tool' ? name : [])));
-  const named = [...names].filter((name) =>
-    [...countTerms(splitWords(name)[0] ?? '').keys()].some((term) => terms.has(term)),
-  );
+  const named = speakersIn(question, found);
   if (named.length === 1) return ({ message }) => message.name === named[0];
   const isAboutUser =
     named.length === 0 &&

@@ -1,4 +1,4 @@
-import { isoDate, splitWords, termsOfWord } from '../../base/index.ts';
+import { isoDate, queryIn, splitWords, termsOfWord } from '../../base/index.ts';
 import { type Candidate, type Offer, type Source, type SourceRequest, semanticUseOf } from '../../context/index.ts';
 import type { Ledger, View } from '../../ledger/index.ts';
 import {
@@ -17,9 +17,11 @@ import { type Found, gatherMessages } from './gather.ts';
 import { rankByMeaning } from './rank-by-meaning.ts';
 import { type RankedPassage, rankPassages } from './rank-passages.ts';
 import { originOf, recentTurns } from './recent.ts';
+import { inFirstPerson, speakersIn } from './speakers.ts';
 
 const USUAL_MATCHES = 200;
 const TOKENS_PER_MATCH = 80;
+const MATCHES_FOR_SPEAKERS = 50;
 const TURNS_AROUND = 2;
 /** More than a message can have, so that only passages of one message count as neighbours. */
 const POSITIONS_PER_MESSAGE = 10_000;
@@ -33,6 +35,7 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): S
     async offer(request) {
       const { task, caller } = request;
       const recalls = task.recall && task.summary !== '';
+      const question = queryIn(task.summary);
       const corpora = [SPOKEN_MESSAGES, ...(task.recallTools ? [TOOL_RESULTS] : [])];
       const limit = Math.max(USUAL_MATCHES, Math.ceil(task.maxTokens / TOKENS_PER_MATCH));
 
@@ -43,13 +46,13 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): S
         const collections = corpora.map(({ collectionOf }) => collectionOf(view));
         const reach = { scopes, limit, turns: TURNS_AROUND, widen };
         return {
-          found: recalls ? await gatherMessages(view, collections, task.summary, reach) : undefined,
+          found: recalls ? await gatherMessages(view, collections, question, reach) : undefined,
           recent: session ? await recentTurns(view, session.id, request) : [],
         };
       });
       if (!found) return recent;
 
-      const lexical = rankPassages(task.summary, found).filter(
+      const lexical = rankPassages(question, found).filter(
         ({ found }) => found.message.content.trim() !== task.summary,
       );
       const passages = models ? await rankByMeaning(models, task, found, lexical) : lexical;
@@ -75,13 +78,21 @@ async function prepareRecall(
   request: SourceRequest,
 ): Promise<Widen> {
   const { profile } = request.caller;
-  const { scopes } = await ledger.read(profile, (view) => placeOf(view, request));
+  const question = queryIn(request.task.summary);
+  const { scopes, speakers } = await ledger.read(profile, async (view) => {
+    const { scopes } = await placeOf(view, request);
+    const reach = { scopes, limit: MATCHES_FOR_SPEAKERS, turns: 0 };
+    const best = await gatherMessages(view, [SPOKEN_MESSAGES.collectionOf(view)], question, reach);
+    return { scopes, speakers: speakersIn(question, best) };
+  });
   const reaches = corpora.map((corpus) => ({ profile, corpus, scopes }));
-  return prepareWidening(ledger, embedder, request.task.summary, reaches);
+  return prepareWidening(ledger, embedder, inFirstPerson(question, speakers), reaches);
 }
 
 function recalled(found: readonly Found[], passages: readonly RankedPassage[], { task }: SourceRequest): Offer {
-  const wordOf = new Map(splitWords(task.summary).flatMap((word) => termsOfWord(word).map((term) => [term, word])));
+  const wordOf = new Map(
+    splitWords(queryIn(task.summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
+  );
   const firstRow = new Map(found.toSorted((a, b) => b.row.id - a.row.id).map(({ row }) => [row.session_id, row]));
   const best = passages[0]?.odds ?? 0;
 
