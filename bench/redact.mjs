@@ -8,7 +8,8 @@ import { parseArgs } from 'node:util';
 import { redact } from '../dist/index.js';
 import { middle, secondsOf, usage } from './support.mjs';
 
-const ROUNDS = 3;
+/** They take turns, and often enough that the median is of compiled code for both. */
+const ROUNDS = 15;
 
 export async function run(args) {
   const { values, positionals: projects } = parseArgs({
@@ -37,19 +38,23 @@ export async function run(args) {
         content: readFileSync(join(project, filePath), 'utf8'),
       }));
     const megabytes = files.reduce((total, { content }) => total + Buffer.byteLength(content), 0) / 1e6;
-    const throughputOf = async (scan) => {
+    const scans = [
+      ({ content }) => redact(content),
+      (source) => lintSource({ source, options: { config, noPhysicFilePath: true } }),
+    ];
+    const rounds = [];
+    for (let round = 0; round < ROUNDS; round++) {
       const times = [];
-      for (let round = 0; round < ROUNDS; round++) {
+      for (const scan of scans) {
         times.push(
           await secondsOf(async () => {
             for (const file of files) await scan(file);
           }),
         );
       }
-      return megabytes / middle(times);
-    };
-    const ours = await throughputOf(({ content }) => redact(content));
-    const theirs = await throughputOf((source) => lintSource({ source, options: { config, noPhysicFilePath: true } }));
+      rounds.push(times);
+    }
+    const [ours, theirs] = scans.map((_, at) => megabytes / middle(rounds.map((times) => times[at])));
     console.log(
       `${project}, ${megabytes.toFixed(1)} MB: Docket ${ours.toFixed(1)} MB/s, secretlint ${theirs.toFixed(1)} MB/s (${(ours / theirs).toFixed(1)}×)`,
     );
