@@ -41,8 +41,10 @@ const patient: Dispatcher = {
   },
 };
 
-const fetchPatiently: typeof fetch = (url, init) =>
-  fetchWithoutRedirects(url, { ...init, dispatcher: patient as never });
+/** Only Node's fetch has this option, and the console checks this file against a browser's. */
+const PATIENTLY: object = { dispatcher: patient };
+
+const fetchPatiently: typeof fetch = (url, init) => fetchWithoutRedirects(url, { ...init, ...PATIENTLY });
 
 /** OpenAI's reasoning models take the limit only under this name, which many other servers ignore. */
 export const NEWER_LIMIT = 'max_completion_tokens';
