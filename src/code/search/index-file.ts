@@ -30,6 +30,10 @@ const SCHEMA = `
     segment integer not null, place integer not null
   );`;
 
+/** Every task reads every row, and one text takes half as long as the driver's objects. */
+const ALL_FILES = 'select json_group_array(json_array(key, stamp, cause, length, segment, place)) from files';
+type FileTuple = [key: number, stamp: string, cause: Cause | null, length: number, segment: number, place: number];
+
 /** The tables of one project's index. Segments never change: a changed file gets a place in a new one. */
 export class IndexFile {
   readonly #db: SqliteFile;
@@ -59,8 +63,11 @@ export class IndexFile {
     const sizes = await whenUnlocked(() =>
       this.#db.prepare<[], [number, number]>('select id, files from segments').raw().all(),
     );
-    const rows = this.#db.prepare<[], FileRow>('select * from files').all();
-    return { files: new Map(rows.map((row) => [row.key, row])), segmentSizes: new Map(sizes) };
+    const rows: FileTuple[] = JSON.parse(this.#db.prepare<[], string>(ALL_FILES).pluck().get() ?? '[]');
+    const files = new Map<number, FileRow>();
+    for (const [key, stamp, cause, length, segment, place] of rows)
+      files.set(key, { key, stamp, cause, length, segment, place });
+    return { files, segmentSizes: new Map(sizes) };
   }
 
   release(): void {
