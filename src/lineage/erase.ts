@@ -58,16 +58,14 @@ export async function erase(
   dryRun: boolean,
 ): Promise<Erasure> {
   const describe = ({ sessions, messages, targets, packets, runs, packs, shared }: ErasurePlan): Erasure => ({
-    ...{
-      dryRun,
-      sessions: sessions.length,
-      messages: messages.length,
-      items: targets,
-      packets: packets.length,
-      runs: runs.length,
-      packs,
-      shared,
-    },
+    dryRun,
+    sessions: sessions.length,
+    messages: messages.length,
+    items: targets,
+    packets: packets.length,
+    runs: runs.length,
+    packs,
+    shared,
   });
   if (dryRun)
     return ledger.read(caller.profile, async (view) => describe(await planErasure(view, (await scopeOf(view)).select)));

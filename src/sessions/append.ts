@@ -72,13 +72,11 @@ export async function storeMessages(
       seq,
       session_id: session.id,
       number: session.messages + at + 1,
-      ...{
-        role: one.given.role,
-        trust: one.trust,
-        created_at: one.given.createdAt ?? now,
-        erased_seq: null,
-        stays: Number(one.stays),
-      },
+      role: one.given.role,
+      trust: one.trust,
+      created_at: one.given.createdAt ?? now,
+      erased_seq: null,
+      stays: Number(one.stays),
       content_id: refOf(one.content).id,
       extras_id: extrasJson(one).map(refOf)[0]?.id ?? null,
     };

@@ -34,11 +34,9 @@ export async function describeSession(view: View, row: SessionRow): Promise<Sess
     title: titleId === null ? null : (await view.payloads.get([titleId]))(titleId),
     project,
     messages,
-    ...{
-      createdAt: isoTime(row.created_at),
-      updatedAt: isoTime(row.updated_at),
-      closedAt: closedAt === null ? null : isoTime(closedAt),
-    },
+    createdAt: isoTime(row.created_at),
+    updatedAt: isoTime(row.updated_at),
+    closedAt: closedAt === null ? null : isoTime(closedAt),
   };
 }
 

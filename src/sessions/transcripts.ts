@@ -67,13 +67,11 @@ export function messagesIn(value: unknown): MessageInput[] {
   ]);
   const own = {
     role: role === 'developer' ? 'system' : role === 'function' ? 'tool' : role,
-    ...{
-      content,
-      name: isItem ? undefined : name || undefined,
-      createdAt: time,
-      toolCalls,
-      usedSources: fields.usedSources,
-    },
+    content,
+    name: isItem ? undefined : name || undefined,
+    createdAt: time,
+    toolCalls,
+    usedSources: fields.usedSources,
     toolCallId: fields.tool_call_id ?? fields.toolCallId ?? (role === 'function' ? name : undefined),
   };
   const isEmpty = results.length > 0 && content === '' && toolCalls.length === 0;

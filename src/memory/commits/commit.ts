@@ -94,12 +94,10 @@ export function summaryOf(row: CommitRow, message: string): CommitSummary {
     sessionId: row.session_id,
     packetId: row.packet_id,
     createdAt: isoTime(row.created_at),
-    ...{
-      decidedAt: row.decided_at === null ? null : isoTime(row.decided_at),
-      decidedBy: row.decided_by,
-      flags,
-      changes,
-    },
+    decidedAt: row.decided_at === null ? null : isoTime(row.decided_at),
+    decidedBy: row.decided_by,
+    flags,
+    changes,
   };
 }
 

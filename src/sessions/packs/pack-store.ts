@@ -89,12 +89,10 @@ export async function exportSession(
     session_id: session.id,
     partial: Number(content.partial),
     local: Number(isLocal),
-    ...{
-      first: content.messages[0]?.seq ?? 1,
-      last: content.messages.at(-1)?.seq ?? 0,
-      bytes: json.length,
-      created_at: now,
-    },
+    first: content.messages[0]?.seq ?? 1,
+    last: content.messages.at(-1)?.seq ?? 0,
+    bytes: json.length,
+    created_at: now,
     packet_ids: content.packets.map((packet) => packet.id).join(' '),
     document: gzipSync(json, { level: 1 }),
   };

@@ -38,13 +38,11 @@ export async function recentTurns(view: View, sessionId: string, { task }: Sourc
     const score = 1 / (1 + candidates.length / 10);
     const room = Math.floor(longest / Math.max(1, message.toolCalls.length));
     const turn = (of: Message, text: string, more: Partial<Candidate>): Candidate => ({
-      ...{
-        ...originOf(of),
-        heading: speakerOf(of),
-        text: clip(text, room),
-        score,
-        reason: 'a recent turn of this session',
-      },
+      ...originOf(of),
+      heading: speakerOf(of),
+      text: clip(text, room),
+      score,
+      reason: 'a recent turn of this session',
       // Only an owner can give a model system instructions.
       role: of.role === 'system' && of.trust !== 'owner' ? 'user' : of.role,
       ...(text.length <= room && { covers: of.id }),
