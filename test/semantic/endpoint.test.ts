@@ -26,6 +26,33 @@ test("an endpoint gets only redacted text, by a nested project's rules too", asy
   for (const secret of [githubToken(), githubToken('code'), 'Nightjar']) expect(sent().join()).not.toContain(secret);
 });
 
+test('of code an endpoint gets the words of names, and its answer moves a chunk up', async () => {
+  const { owner, sent } = await withEndpoint();
+  const body = '(user) {\n  return user.rentalFee;\n}\n';
+  const project = folderWith({
+    'shop/a.ts': `export function rentMusic${body}`,
+    'shop/b.ts': `export function rentKayak${body}`,
+  });
+  const { items } = await owner.context.build({ summary: '---\nThe rentalFee of a boat\nis too high', project });
+  const [first, second] = items.filter(({ kind }) => kind === 'code');
+  expect([first.path, second.path]).toEqual(['shop/b.ts', 'shop/a.ts']);
+  expect(first.signals.lexical).toBe(second.signals.lexical);
+  expect(first.signals.embedding).toBeGreaterThan(second.signals.embedding);
+  expect(sent()).toEqual(expect.arrayContaining(['The rental Fee of a boat', 'shop rent kayak', 'shop rent music']));
+});
+
+test('a secret in a task, a path or a symbol does not reach an endpoint in pieces', async () => {
+  const { owner, sent } = await withEndpoint();
+  const project = folderWith({
+    'docket.yaml':
+      'redaction: { values: [NightjarQuince], patterns: [{ kind: crew, pattern: "function Osprey\\\\w+" }] }',
+    'NightjarQuince/harbour.ts': 'export function OspreyMedlar() {\n  return boat;\n}\n',
+  });
+  await owner.context.build({ summary: 'boat NightjarQuince', project });
+  expect(sent()).toContainEqual(expect.stringContaining('harbour'));
+  expect(sent().join()).not.toMatch(/nightjar|quince|osprey|medlar/i);
+});
+
 test('each request is on the ledger before it is made, without its text', async () => {
   const entriesAtRequest = [];
   const entries = async () => (await owner.ledger.list({ type: 'model.embedded' })).items;
@@ -54,7 +81,7 @@ test('a remote endpoint never gets a localOnly file or message', async () => {
   const { owner, sent, sql } = await withEndpoint({ remote: true }, undefined, { localOnly: ['hr/'] });
   await converse(owner, [user('The salary is high'), user('Good')]);
   await sql('update messages set stays = 1 where number = 1');
-  const project = folderWith({ 'hr/pay.md': 'The pay table of salaries', 'a.md': 'We pay monthly' });
+  const project = folderWith({ 'hr/salaries.md': 'The pay table of salaries', 'a.md': 'We pay monthly' });
   await owner.context.build({ summary: 'pay', project, privacy: 'remote_allowed' });
   expect(sent()).toContain('Good');
   expect(sent().join()).not.toContain('salar');

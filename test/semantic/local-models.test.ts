@@ -41,7 +41,7 @@ test('the models decide between pieces of code that words cannot tell apart', as
   expect(lexical.items[0].path).toBe('a.ts');
   expect(JSON.stringify(lexical)).not.toContain('signals');
   const semantic = await (await reopen({ config: { retrieval: LOCAL } })).owner.context.build(task);
-  expect(semantic.items[0]).toMatchObject({ path: 'b.ts', signals: { lexical: expect.any(Number) } });
+  expect(semantic.items[0]).toMatchObject({ path: 'b.ts', signals: ALL_PARTS });
 });
 
 test('a model that is published as ONNX works by name, and then from its folder', async () => {

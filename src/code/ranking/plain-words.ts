@@ -1,0 +1,39 @@
+import { splitWords } from '../../base/index.ts';
+import type { Redactor } from '../../redact/index.ts';
+import type { Claim } from '../claims.ts';
+
+// The models were trained on prose, and do better on the words of code than on its syntax. Text is always redacted
+// before it is taken apart: the pieces of a secret would not be recognised.
+
+const MOST_SYMBOLS = 4;
+const MOST_WORDS = 56;
+const LONGEST_WORD = 30;
+const WORD_BOUNDARY = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|_/gu;
+const WORD = new RegExp(String.raw`[\p{L}\p{M}]{2,${LONGEST_WORD}}|\d{3}`, 'gu');
+
+const spaced = (text: string): string => text.replace(WORD_BOUNDARY, ' ');
+
+const distinctWords = (text: string): string =>
+  [...new Set(spaced(text).toLowerCase().match(WORD))].slice(0, MOST_WORDS).join(' ');
+
+/** The task's first line of words, which says what it is about. */
+export function plainQuestion(summary: string, redact: Redactor): string {
+  const { text } = redact(summary);
+  return spaced(text.split('\n').find((line) => /\p{L}/u.test(line)) ?? text);
+}
+
+/** The words of a chunk's folder, file and symbols. */
+export function plainName({ file, symbols }: Claim, redact: Redactor): string {
+  const lines = file.maskedLines(redact);
+  // A name that is masked in its file may look harmless by itself.
+  const isShown = (word: string) => lines === file.lines || lines.some((line) => line?.includes(word));
+  const shown = symbols.slice(0, MOST_SYMBOLS).filter((symbol) => splitWords(symbol).every(isShown));
+  const place = redact(file.path).text.split('/').slice(-2).join(' ');
+  return distinctWords([place.replace(/\.\w+$/, ''), ...shown].join(' '));
+}
+
+/** Those, and then the words of its text. */
+export function plainText(claim: Claim, redact: Redactor): string {
+  const lines = claim.file.maskedLines(redact).slice(claim.start - 1, claim.end);
+  return distinctWords([plainName(claim, redact), ...lines].join('\n'));
+}
