@@ -55,6 +55,7 @@ const ERASABLE: Record<Erasable, true> = {
   passphrases: true,
   runs: true,
   conversations: true,
+  barred_calls: true,
   api_keys: true,
 };
 export const ERASABLE_TABLES = Object.keys(ERASABLE) as Erasable[];

@@ -302,6 +302,8 @@ export interface Tables {
     /** The packet of memory that was added at its start. */
     memory_id: string | null;
   };
+  /** Tool calls whose results must be withheld, by a keyed hash of their id. */
+  barred_calls: { profile: string; call_hash: number };
   job_states: {
     profile: string;
     name: string;

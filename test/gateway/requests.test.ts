@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { githubToken, password } from '../support/credentials.ts';
 import { describeOnBoth } from '../support/databases.ts';
 import { bytesUnder, referenceCount } from '../support/docket.ts';
-import { afterReading, gatewayTo } from '../support/gateway.ts';
+import { afterCalling, afterReading, gatewayTo } from '../support/gateway.ts';
 import { commit, remember, setBlock } from '../support/memory.ts';
 import { assistant, user } from '../support/sessions.ts';
 
@@ -178,9 +178,7 @@ describe('a request', () => {
   ])("has a barred file's lines withheld from a search: %s", async (name, input, isSearch) => {
     const { post, upstream } = await gatewayTo(['Hi'], { config: { localOnly: ['hr/'] } });
     const output = './hr/pay-2026.md-1-Salaries\n./hr/pay-2026.md:2:pay 100\n--\nsrc/pay.ts:7:see hr/pay.md: pay';
-    const body = afterReading('', output);
-    body.messages[1].tool_calls[0].function = { name, arguments: JSON.stringify(input) };
-    await post(CHAT, body);
+    await post(CHAT, afterCalling(name, input, output));
     const notice = '[Docket withheld this line: ./hr/pay-2026.md is marked localOnly.]';
     expect(upstream.bodies[0].messages[2].content).toBe(
       isSearch ? `${notice}\n${notice}\n--\nsrc/pay.ts:7:see hr/pay.md: pay` : output,
@@ -267,7 +265,7 @@ it('in observe mode changes and refuses nothing, reports, and still stores no se
     [{ calls: [['Bash', { command: 'rm -rf /' }]] }],
     { config },
   );
-  const body = JSON.stringify(afterReading('.env', TOKEN));
+  const body = JSON.stringify(afterReading('app.txt', TOKEN));
   expect((await post(CHAT, body)).status).toBe(200);
   await settle();
   expect([upstream.requests[0].body, log[0].wouldMask, bytesUnder(home).includes(TOKEN)]).toEqual([
@@ -277,6 +275,41 @@ it('in observe mode changes and refuses nothing, reports, and still stores no se
   ]);
   expect((await owner.context.get('last')).receipt.notes[0]).toContain('Observe');
   expect(await owner.context.calls('last')).toMatchObject([{ toolCalls: [{ level: 'block' }] }]);
+});
+
+it('in observe mode reports a barred read, and stores neither that nor a secret that the reply repeats', async () => {
+  const { post, upstream, log, settle, home } = await gatewayTo([`I see ${password()} there`], {
+    config: { gateway: { observe: true } },
+  });
+  await post(CHAT, afterReading('app.yaml', `password: ${password()}`));
+  await settle();
+  expect(bytesUnder(home).includes(password())).toBe(false);
+  await post(CHAT, afterReading('.env', 'Salaries'));
+  await settle();
+  expect(log.map(({ wouldWithhold }) => wouldWithhold)).toEqual([false, true]);
+  expect([upstream.bodies[1].messages[2].content, bytesUnder(home).includes('Salaries')]).toEqual(['Salaries', false]);
+});
+
+it.each([
+  ['before', (filler) => `${filler}\nTea?`],
+  ['after', (filler) => `Tea?\n${filler}`],
+])('recalls memory for a question with boilerplate %s it', async (_, wrap) => {
+  const { post, owner, upstream } = await gatewayTo(['Hello'], { config: { gateway: { memory: true } } });
+  await remember(owner, 'The team drinks tea');
+  await post(CHAT, { messages: [user(wrap('<open>editor tabs</open>\n'.repeat(200)))] });
+  expect(upstream.bodies[0].messages[0].content).toContain('drinks tea');
+});
+
+it("takes an upstream's address with or without /v1", async () => {
+  const { post, upstream } = await gatewayTo(['Hi'], { base: '/v1' });
+  for (const path of [CHAT, '/chat/completions']) await post(path, { messages: [user('Hi')] });
+  expect(upstream.requests.map(({ path }) => path)).toEqual([CHAT, CHAT]);
+});
+
+it('refuses a background request where the guard must see each reply', async () => {
+  const { post, upstream } = await gatewayTo(['Hi'], { config: { gateway: { stopBlocked: true } } });
+  const ask = async (background) => (await post('/v1/responses', { input: 'Hi', background })).status;
+  expect([await ask(true), await ask(false), upstream.requests.length]).toEqual([403, 200, 1]);
 });
 
 it('with metadata only keeps counts and usage, and no text', async () => {

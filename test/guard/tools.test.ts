@@ -48,9 +48,8 @@ it('reads, lists and writes within the project, with secrets masked and kept', a
   expect((await call('list_files', {})).output).toBe('hr/pay.md\nsrc/a.ts');
   expect((await call('list_files', {}, agent)).output).toBe('src/a.ts');
   await expect(call('read_file', { path: '.env' })).rejects.toMatchObject({ code: 'approval_required' });
-  await expect(call('run_command', { command: 'cat hr/pay.md' }, agent)).rejects.toMatchObject(
-    failure('forbidden', 'localOnly'),
-  );
+  for (const command of ['cat hr/pay.md', 'git show HEAD:hr/pay.md'])
+    await expect(call('run_command', { command }, agent)).rejects.toMatchObject(failure('forbidden', 'localOnly'));
   expect((await call('build_packet', { task: 'the token' })).output).toContain('## src/a.ts');
   expect(bytesUnder(home).includes(githubToken())).toBe(false);
 });

@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { callerFactory } from '../../src/base/index.ts';
+import { openProjectFiles } from '../../src/code/index.ts';
 import { closeCore, openCore } from '../../src/core.ts';
 import { startGateway } from '../../src/surfaces/gateway/servers.ts';
 import { setUp } from './docket.ts';
@@ -7,7 +8,7 @@ import { scriptedModel } from './model.ts';
 import { clientOf } from './server.ts';
 
 /** A gateway in this process. `settle` waits until all is recorded, and restarts it with nothing remembered. */
-export async function gatewayTo(script, { upstream: given, ...options } = {}) {
+export async function gatewayTo(script, { upstream: given, project, base = '', ...options } = {}) {
   const upstream = given ?? (await scriptedModel(script));
   const parts = await setUp(options);
   const { home, database, clock } = parts;
@@ -15,8 +16,11 @@ export async function gatewayTo(script, { upstream: given, ...options } = {}) {
   const start = async () => {
     const core = await openCore({ home, database, clock, config: options.config });
     const nextCaller = callerFactory({ profile: 'ana', role: 'agent', actor: 'gateway', remote: true });
-    const server = await startGateway(core, { upstream: new URL(upstream.url), port: 0, nextCaller }, (line) =>
-      log.push(line),
+    const files = project && (await openProjectFiles(core, await core.ledger.kitOf('ana'), project));
+    const server = await startGateway(
+      core,
+      { upstream: new URL(upstream.url + base), port: 0, files, nextCaller },
+      (line) => log.push(line),
     );
     return { url: server.url, stop: () => server.close().then(() => closeCore(core)) };
   };
@@ -37,17 +41,19 @@ export async function gatewayTo(script, { upstream: given, ...options } = {}) {
 
 /** A chat request in which a tool has read a file. */
 export const afterReading = (path, content, more = {}) => ({
+  ...afterCalling('Read', { file_path: path }, content),
+  ...more,
+});
+
+export const afterCalling = (name, input, content) => ({
   model: 'scripted',
   messages: [
     { role: 'user', content: 'Change the port' },
     {
       role: 'assistant',
       content: null,
-      tool_calls: [
-        { id: 'c1', type: 'function', function: { name: 'Read', arguments: JSON.stringify({ file_path: path }) } },
-      ],
+      tool_calls: [{ id: 'c1', type: 'function', function: { name, arguments: JSON.stringify(input) } }],
     },
     { role: 'tool', tool_call_id: 'c1', content },
   ],
-  ...more,
 });

@@ -22,28 +22,32 @@ export async function rateAction(action: Action, surroundings: Surroundings): Pr
 /** Deep enough that a path which climbs out of it can be spelt from there again. */
 const ANY_PROJECT = `${'/$UP'.repeat(12)}/$PWD`;
 
+const spelt = (path: string): string =>
+  path.startsWith('/$UP') ? posix.relative(ANY_PROJECT, path) || '.' : path.replace(/^\/(?=\$HOME)/, '');
+
+interface PathSearch extends Partial<Pick<Surroundings, 'project' | 'home' | 'barredFiles'>> {
+  isBarred?(path: string): unknown;
+}
+
 /**
  * The paths that a call names, as it spells them or, after a change of folder, from where it started. Those that are
- * only known at run time are left out. With `within`, the reads include a barred file that a folder or wildcard leads to.
+ * only known at run time are left out. A word that may be no path at all, as after `git diff`, is read if `isBarred` says
+ * so, and so is one of `barredFiles` that a folder or wildcard leads to.
  */
 export async function pathsOfToolCall(
   name: string,
   args: unknown,
-  within?: Pick<Surroundings, 'project' | 'home' | 'barredFiles'>,
+  { isBarred, ...within }: PathSearch = {},
 ): Promise<{ reads: string[]; writes: string[] }> {
   const assessment = new Assessment({
     project: ANY_PROJECT,
     home: '/$HOME',
-    isForbidden: () => false,
+    isForbidden: (path) => Boolean(isBarred?.(spelt(path))),
     allowedCommands: [],
     ...within,
   });
   await assess(readToolCall(name, args).requests, name, assessment);
-  const spelt = (paths: Set<string>) =>
-    [...paths].map((path) =>
-      path.startsWith('/$UP') ? posix.relative(ANY_PROJECT, path) || '.' : path.replace(/^\/(?=\$HOME)/, ''),
-    );
-  return { reads: spelt(assessment.reads), writes: spelt(assessment.writes) };
+  return { reads: [...assessment.reads].map(spelt), writes: [...assessment.writes].map(spelt) };
 }
 
 function requestOf(action: Exclude<Action, { kind: 'tool' }>): Request {

@@ -18,7 +18,11 @@ interface Wanted {
   query: string;
 }
 
-const LONGEST_QUERY = 2000;
+const QUERY_END = 1000;
+
+/** Agents wrap a question in boilerplate, some before it and some after. */
+const bothEnds = (text: string): string =>
+  text.length <= 2 * QUERY_END ? text : `${text.slice(0, QUERY_END)}\n${text.slice(-QUERY_END)}`.toWellFormed();
 
 /** Blocks, items and earlier sessions' messages, as a text to add to a ready request. */
 export async function memoryFor(
@@ -51,7 +55,7 @@ export async function memoryFor(
         },
       }),
     );
-  const summary = query.slice(-LONGEST_QUERY).trim() || 'A new conversation';
+  const summary = bothEnds(query).trim() || 'A new conversation';
   const { id, trust, parts } =
     earlier ??
     (await buildPacket({ ...services, sources }, caller, {

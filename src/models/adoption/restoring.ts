@@ -6,23 +6,37 @@ import {
   parseJsonOrNothing,
   parseSpans,
   respell,
+  type Splice,
   spliced,
   stringsIn,
 } from '../../base/index.ts';
 import { pathsOfToolCall } from '../../guard/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { type Finding, findPlaceholders, placeholderFor, replaceRanges } from '../../redact/index.ts';
-import type { HeldSecret } from './screen.ts';
+import type { HeldSecret } from './known-secrets.ts';
+import { inPatch, withoutGutter } from './spellings.ts';
 
 /** By their exact names: a tool of some MCP server may write anywhere. */
 const FILE_WRITING_TOOLS =
   `Write Edit MultiEdit NotebookEdit write edit write_file edit_file create_file write_to_file replace_in_file replace
-  search_replace apply_patch apply_diff str_replace_editor str_replace_based_edit_tool`.split(/\s+/);
+  search_replace apply_patch apply_diff str_replace_editor str_replace_based_edit_tool StrReplace insert_content
+  search_and_replace replace_string_in_file multi_replace_string_in_file insert_edit_into_file`.split(/\s+/);
+
+type Restoring = Pick<Config['gateway'], 'restoreTools' | 'restorePersonal'>;
+
+export const restoresInto = (tool: string, { restoreTools = FILE_WRITING_TOOLS }: Restoring): boolean =>
+  restoreTools.includes(tool);
+
+interface Files {
+  /** What an earlier call of the request read or wrote. */
+  of(callId: string): readonly string[];
+  /** A path from the project's root, where it lies in the project. */
+  nameOf(path: string): string;
+}
 
 const PERSONAL = new Set(['email', 'phone', 'card']);
 const LONGEST_PLACEHOLDER = 70;
-/** As file-reading tools number their lines. */
-const GUTTER = /\n *\d+(?:→|\t| \| )/g;
+const FILE_OF_PATCH = /^(?=\*\*\* (?:Add|Update|Delete) File: )/m;
 
 /** What became of one placeholder in a reply. */
 export interface Fate {
@@ -34,29 +48,22 @@ export interface Fate {
 
 export const argumentsOf = (json: string): unknown => parseJsonOrNothing(json) ?? json;
 
-const sameSpelling = (path: string): string => posix.normalize(normalisePath(path));
-
 /** Puts back into one reply what was masked in its own request. */
 export class Restorer {
   readonly #secrets: Map<string, HeldSecret[]>;
-  readonly #filesOf: (callId: string) => readonly string[];
-  readonly #tools: readonly string[];
+  readonly #files: Files | undefined;
+  readonly #config: Restoring;
   readonly #personal: boolean;
 
-  /** `filesOf` gives what an earlier call of the request read or wrote. */
-  constructor(
-    secrets: readonly HeldSecret[],
-    filesOf: (callId: string) => readonly string[],
-    { restoreTools = FILE_WRITING_TOOLS, restorePersonal }: Pick<Config['gateway'], 'restoreTools' | 'restorePersonal'>,
-  ) {
+  constructor(secrets: readonly HeldSecret[], config: Restoring, files?: Files) {
     this.#secrets = groupBy(secrets, ({ placeholder }) => placeholder);
-    this.#filesOf = filesOf;
-    this.#tools = restoreTools;
-    this.#personal = restorePersonal && secrets.some(({ kind }) => PERSONAL.has(kind));
+    this.#files = files;
+    this.#config = config;
+    this.#personal = config.restorePersonal && secrets.some(({ kind }) => PERSONAL.has(kind));
   }
 
   mayChangeCall(tool: string): boolean {
-    return this.#personal || (this.#secrets.size > 0 && this.#tools.includes(tool));
+    return this.#personal || (this.#secrets.size > 0 && restoresInto(tool, this.#config));
   }
 
   /** Whether a streamed text has to wait for more, because it ends in what may become a placeholder. */
@@ -77,27 +84,36 @@ export class Restorer {
   /** `json` may also be plain text, as a patch is. */
   async inCall(tool: string, json: string, fates: Fate[]): Promise<string> {
     if (!json.includes('REDACTED:')) return json;
-    const isListed = this.#tools.includes(tool);
-    const [target, ...others] = isListed
-      ? new Set((await pathsOfToolCall(tool, argumentsOf(json))).writes.map(sameSpelling))
-      : [];
-    const restore = (text: string) =>
+    const isListed = restoresInto(tool, this.#config);
+    const isPatch = /patch/i.test(tool);
+    const targetOf = async (args: unknown) => {
+      const targets = new Set(isListed ? (await pathsOfToolCall(tool, args)).writes.map(this.#spell) : []);
+      return targets.size === 1 ? [...targets][0] : undefined;
+    };
+    const restorePart = (text: string, target: string | undefined) =>
       replaceRanges(text, findPlaceholders(text), (placeholder) => {
         const held = this.#secrets.get(placeholderFor(placeholder));
-        const value =
-          this.#personalValue(placeholder) ?? (others.length === 0 ? this.#valueFrom(held ?? [], target) : undefined);
+        const value = this.#personalValue(placeholder) ?? this.#valueFrom(held ?? [], target);
         fates.push({
           placeholder,
           tool,
           left: value !== undefined ? null : !held ? 'unknown_secret' : isListed ? 'other_file' : 'tool_not_listed',
         });
-        return value ?? placeholderFor(placeholder);
+        if (value === undefined) return placeholderFor(placeholder);
+        return isPatch ? inPatch(value, text, placeholder.start) : value;
       });
+    const target = await targetOf(argumentsOf(json));
+    const restore = async (text: string) => {
+      if (target !== undefined || !isPatch) return restorePart(text, target);
+      let restored = '';
+      for (const part of text.split(FILE_OF_PATCH))
+        restored += part.includes('REDACTED:') ? restorePart(part, await targetOf({ patch: part })) : part;
+      return restored;
+    };
     if (parseJsonOrNothing(json) === undefined) return /^\s*\{/.test(json) ? json : restore(json);
-    return spliced(
-      json,
-      stringsIn(parseSpans(json)).flatMap((node) => respell(node, restore(node.text ?? ''))),
-    );
+    const splices: Splice[] = [];
+    for (const node of stringsIn(parseSpans(json))) splices.push(...respell(node, await restore(node.text ?? '')));
+    return spliced(json, splices);
   }
 
   #personalValue(placeholder: Finding): string | undefined {
@@ -109,12 +125,13 @@ export class Restorer {
   /** Of a call that touched several files, nobody can say which one the secret stood in. */
   #valueFrom(held: readonly HeldSecret[], target: string | undefined): string | undefined {
     const source = held.find(({ callId }) => {
-      const files = new Set(this.#filesOf(callId ?? '').map(sameSpelling));
+      const files = new Set(this.#files?.of(callId ?? '').map(this.#spell));
       return target !== undefined && files.size === 1 && files.has(target);
     });
-    const value = source?.value;
-    return value?.match(GUTTER)?.length === value?.match(/\n/g)?.length ? value?.replace(GUTTER, '\n') : value;
+    return source && withoutGutter(source.value);
   }
+
+  readonly #spell = (path: string): string => posix.normalize(normalisePath(this.#files?.nameOf(path) ?? path));
 }
 
 /** Each once. An entry names the secret by its fingerprint alone. */

@@ -6,6 +6,7 @@ import { guard } from './005-guard.ts';
 import { apiKeys } from './006-api-keys.ts';
 import { conversations } from './007-conversations.ts';
 import { vectors } from './008-vectors.ts';
+import { barredCalls } from './009-barred-calls.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
@@ -18,4 +19,5 @@ export const MIGRATIONS: readonly Migration[] = [
   apiKeys,
   conversations,
   vectors,
+  barredCalls,
 ];

@@ -114,6 +114,6 @@ async function admit(
     unscanned: screen.unscanned,
     notes: [],
   });
-  const restorer = new Restorer(screen.secrets, () => [], { restoreTools: [], restorePersonal });
+  const restorer = new Restorer(screen.secrets, { restoreTools: [], restorePersonal });
   return { sent, receiver: new Receiver(core, caller, adopted, restorer, params.abortSignal) };
 }

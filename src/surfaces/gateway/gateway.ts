@@ -1,17 +1,39 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { isAbsolute } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { type Caller, DocketError, firstLine, nameSchema, plural, toDocketError, validate } from '../../base/index.ts';
+import {
+  type Caller,
+  type Config,
+  DocketError,
+  firstLine,
+  nameSchema,
+  plural,
+  toDocketError,
+  validate,
+} from '../../base/index.ts';
 import { type ProjectFiles, pathWithin } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { pathMatcher } from '../../guard/index.ts';
-import { type Adopted, adopt, lastCallsOf, locate, memoryFor, Restorer, settingOf } from '../../models/index.ts';
+import {
+  type Adopted,
+  adopt,
+  barredAmong,
+  KnownSecrets,
+  lastCallsOf,
+  locate,
+  memoryFor,
+  noteBarredCall,
+  Restorer,
+  settingOf,
+} from '../../models/index.ts';
 import { decoded, headerOf } from '../http/gatekeeper.ts';
 import { readBody } from '../http/limits.ts';
 import type { Visit } from '../http/observation.ts';
 import { type Dialect, dialectOf } from './dialects.ts';
+import { knownCall } from './known-call.ts';
 import { beginWith, type Ending, passOn, refuse } from './pass-on.ts';
-import { type Policy, type ReadRequest, RequestReader } from './read-request.ts';
+import type { Policy } from './read-piece.ts';
+import { type EarlierCalls, type ProviderThread, type ReadRequest, RequestReader } from './read-request.ts';
 import { Recordings } from './recordings.ts';
 import { ReplyReader } from './reply-reader.ts';
 import { Review } from './review.ts';
@@ -49,13 +71,7 @@ export class Gateway {
     this.#files = files;
     const [isForbidden, isLocalOnly] = [pathMatcher(core, files, 'forbidden'), pathMatcher(core, files, 'localOnly')];
     this.#bars = (path) =>
-      core.config.gateway.observe
-        ? undefined
-        : isForbidden(path)
-          ? 'a forbidden path'
-          : isLocalOnly(path)
-            ? 'marked localOnly'
-            : undefined;
+      isForbidden(path) ? 'a forbidden path' : isLocalOnly(path) ? 'marked localOnly' : undefined;
   }
 
   async relay(passage: Passage): Promise<void> {
@@ -81,7 +97,7 @@ export class Gateway {
     await this.#recordings.settled();
     const { read, body, adopted } = await this.#admit(passage, given, dialect, policy);
     const filesOf = (id: string) => [read.calls.get(id)?.reads ?? [], read.calls.get(id)?.writes ?? []].flat();
-    const restorer = new Restorer(gateway.observe ? [] : read.secrets, filesOf, gateway);
+    const restorer = new Restorer(gateway.observe ? [] : read.secrets, gateway, { of: filesOf, nameOf: policy.nameOf });
     const review = new Review({
       core: this.#core,
       caller,
@@ -89,7 +105,12 @@ export class Gateway {
       files: this.#files,
       restorer,
       redact: policy.redact,
+      known: read.known,
       stopsBlocked: gateway.stopBlocked && !gateway.observe,
+      note: async (call) => {
+        if (dialect.history === 'input' && (await knownCall(policy.bars, call)).withheld)
+          await noteBarredCall(this.#core.ledger, caller.profile, call.id);
+      },
     });
     const reader = new ReplyReader(dialect, review);
     response.setHeader('docket-packet', adopted.packetId);
@@ -142,13 +163,20 @@ export class Gateway {
     policy: Policy,
   ): Promise<{ read: ReadRequest; body: Buffer; adopted: Adopted }> {
     const core = this.#core;
-    const { observe, binary, maxTokens, memory: addsMemory, memoryTokens, metadataOnly } = core.config.gateway;
+    const { observe, maxTokens, memory: addsMemory, memoryTokens, metadataOnly } = core.config.gateway;
     const header = decoded(headerOf(request, 'docket-session'));
     const name = header === undefined ? undefined : validate(nameSchema, header, { what: 'Docket-Session' });
-    const earlierCalls = (previousResponse: string | undefined) =>
-      core.ledger.read(caller.profile, async (view) =>
-        lastCallsOf(view, await locate(view, { turns: [], name, previousResponse })),
-      );
+    const placeOf = ({ previousResponse, conversation }: ProviderThread) => ({
+      name: name ?? (conversation && `conversation ${conversation}`),
+      previousResponse,
+    });
+    const earlierCalls: EarlierCalls = {
+      latest: (thread) =>
+        core.ledger.read(caller.profile, async (view) =>
+          lastCallsOf(view, await locate(view, { turns: [], ...placeOf(thread) })),
+        ),
+      barredAmong: (ids) => core.ledger.read(caller.profile, (view) => barredAmong(view, ids)),
+    };
     let bytes = given;
     let read: ReadRequest;
     try {
@@ -156,25 +184,14 @@ export class Gateway {
       read = await this.#reader.read(bytes, dialect, policy, earlierCalls);
     } catch (error) {
       if (!observe || !(error instanceof DocketError) || error.code === 'storage_error') throw error;
-      read = {
-        pieces: [],
-        turns: [settingOf(policy.recording, 'parameters', '')],
-        calls: new Map(),
-        secrets: [],
-        unscanned: 1,
-        binaries: 0,
-        field: () => undefined,
-      };
+      read = unreadable(policy);
     }
-    if (read.binaries > 0 && binary === 'refuse' && !observe) {
-      throw new DocketError(
-        'forbidden',
-        `The request has ${plural(read.binaries, 'image or other binary part', 'images or other binary parts')}, which config refuses`,
-      );
-    }
-    if (observe) visit.wouldMask = [...new Set(read.secrets.map(({ kind }) => kind))];
+    if (observe) {
+      visit.wouldMask = [...new Set(read.secrets.map(({ kind }) => kind))];
+      visit.wouldWithhold = read.withholds;
+    } else assertAllowed(read, core.config.gateway);
 
-    const thread = { turns: read.turns, name, previousResponse: read.field('previous_response_id') };
+    const thread = { turns: read.turns, ...placeOf(read.thread) };
     const project = this.#files?.project.root;
     const query = read.turns.findLast(({ said }) => said?.role === 'user')?.said?.content ?? '';
     const memory =
@@ -190,7 +207,7 @@ export class Gateway {
       taskType: 'gateway',
       destination: {
         model: target.name,
-        modelId: firstLine(read.field('model') ?? '', 100).toWellFormed(),
+        modelId: firstLine(read.model ?? '', 100).toWellFormed(),
         host: target.base.host,
         remote: target.remote,
       },
@@ -202,12 +219,39 @@ export class Gateway {
       unscanned: read.unscanned,
       notes: [
         ...(observe
-          ? ['Observe mode: the request went out as it came. What is masked here was not masked there.']
+          ? ['Observe mode: the request went out as it came. What is masked or withheld here was not so there.']
           : []),
         ...(metadataOnly ? ['Only metadata is kept. The tokens are those of the text that went out.'] : []),
       ],
     });
     return { read, adopted, body: writeRequest(bytes, read, dialect, memory?.text ?? '') };
+  }
+}
+
+/** What is recorded, when only observing, of a request that would be refused. */
+const unreadable = ({ recording }: Policy): ReadRequest => ({
+  pieces: [],
+  turns: [settingOf(recording, 'parameters', '')],
+  calls: new Map(),
+  secrets: [],
+  known: new KnownSecrets(),
+  unscanned: 1,
+  binaries: 0,
+  withholds: false,
+  isBackground: false,
+  thread: { previousResponse: undefined, conversation: undefined },
+  model: undefined,
+});
+
+function assertAllowed({ binaries, isBackground }: ReadRequest, { binary, stopBlocked }: Config['gateway']): void {
+  if (binaries > 0 && binary === 'refuse') {
+    const parts = plural(binaries, 'image or other binary part', 'images or other binary parts');
+    throw new DocketError('forbidden', `The request has ${parts}, which config refuses`);
+  }
+  if (isBackground && stopBlocked) {
+    throw new DocketError('forbidden', 'The guard would not see the reply to a background request', {
+      hint: 'Leave out background, or turn off stopBlocked.',
+    });
   }
 }
 

@@ -3,6 +3,8 @@ import type { Screen } from '../../models/index.ts';
 
 export interface Masking {
   screen: Screen;
+  /** Whether secrets are put back into this tool's calls. */
+  isRestored(tool: string): boolean;
   /** The line that stands in for a call's result, if policy withholds it. */
   withheld(callId: string): string | undefined;
   /** What may go out of a text in a call's result. */
@@ -30,6 +32,7 @@ const FREE_FIELDS = new Set([
   'schema',
   'variables',
 ]);
+const ARGUMENT_FIELDS = new Set(['arguments', 'input', 'action', 'actions', 'operation']);
 /** Named like credentials, and none. */
 const NOT_BY_NAME = new Set(['prompt_cache_key']);
 
@@ -81,11 +84,8 @@ export function maskNode(masking: Masking, node: JsonNode, name: string, outerCa
       screen.unscanned++;
       return [];
     }
-    if (isCall && (field === 'arguments' || field === 'input' || field === 'action' || field === 'actions')) {
-      return value.text === undefined
-        ? screen.everyString(value, '', callId)
-        : respell(value, screen.json(value.text, callId));
-    }
+    if (isCall && ARGUMENT_FIELDS.has(field))
+      return screen.arguments(value, callId, masking.isRestored(textOf('name') ?? type.replace(/_call$/, '')));
     const isEncoded =
       (field === 'data' && (type === 'base64' || name === 'input_audio')) ||
       (field === 'result' && type === 'image_generation_call') ||

@@ -1,51 +1,22 @@
 import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
-import { DocketError, isRecord, Lru, parseJsonOrNothing, parseSpans, spliced, sum } from '../../base/index.ts';
-import { pathsOfToolCall } from '../../guard/index.ts';
-import {
-  argumentsOf,
-  type HeldSecret,
-  type Recording,
-  type Said,
-  Screen,
-  settingOf,
-  type Turn,
-  turnOf,
-} from '../../models/index.ts';
-import type { Redactor } from '../../redact/index.ts';
-import { messagesIn } from '../../sessions/index.ts';
+import { Lru, parseJsonOrNothing, sum } from '../../base/index.ts';
+import { type HeldSecret, KnownSecrets, type Said, Screen, settingOf, type Turn } from '../../models/index.ts';
 import type { Dialect } from './dialects.ts';
-import { type Masking, maskNode } from './mask-piece.ts';
+import { BARRED_CALL, type KnownCall, knownCall } from './known-call.ts';
+import { type Policy, type Reading, readPiece, summaryOf } from './read-piece.ts';
 import { notJson, type Piece, splitRequest } from './split-request.ts';
-import { type Bars, isSearch, noticeFor, withoutBarredLines } from './withholding.ts';
 
-export interface Policy {
-  recording: Recording;
-  redact: Redactor;
-  bars: Bars;
-  /** A path as `impact` knows it. */
-  nameOf(path: string): string;
+/** What is known of calls that a request answers without repeating them. */
+export interface EarlierCalls {
+  latest(thread: ProviderThread): Promise<NonNullable<Said['toolCalls']>>;
+  barredAmong(ids: readonly string[]): Promise<string[]>;
 }
 
-export interface KnownCall {
-  name: string;
-  reads: string[];
-  writes: string[];
-  withheld: string | undefined;
-  isSearch: boolean;
-}
-
-/** What one piece comes to. */
-interface Reading {
-  /** Undefined if it stays as it is. */
-  masked: string | undefined;
-  secrets: HeldSecret[];
-  unscanned: number;
-  binaries: number;
-  turns: Turn[];
-  calls: [id: string, call: KnownCall][];
-  /** The calls that it answers, as they were known when it was read. */
-  answers: [id: string, known: string][];
+/** How a request points to a history that the provider keeps. */
+export interface ProviderThread {
+  previousResponse: string | undefined;
+  conversation: string | undefined;
 }
 
 export interface ReadRequest {
@@ -53,10 +24,15 @@ export interface ReadRequest {
   turns: Turn[];
   calls: Map<string, KnownCall>;
   secrets: HeldSecret[];
+  known: KnownSecrets;
   unscanned: number;
   binaries: number;
-  /** A top-level string, redacted. */
-  field(name: string): string | undefined;
+  withholds: boolean;
+  /** The provider would send the reply later, past the gateway's review. */
+  isBackground: boolean;
+  thread: ProviderThread;
+  /** Redacted. */
+  model: string | undefined;
 }
 
 /** A request that was read lately. Comparing bytes with it is several times quicker than finding and hashing each item. */
@@ -76,13 +52,7 @@ export class RequestReader {
   readonly #readings = new Lru<Reading>(CACHED_BYTES);
   #recent: Recent[] = [];
 
-  /** `earlierCalls` is asked if a result answers a call that the request does not hold. */
-  async read(
-    bytes: Buffer,
-    dialect: Dialect,
-    policy: Policy,
-    earlierCalls: (previousResponse: string | undefined) => Promise<NonNullable<Said['toolCalls']>>,
-  ): Promise<ReadRequest> {
+  async read(bytes: Buffer, dialect: Dialect, policy: Policy, earlierCalls: EarlierCalls): Promise<ReadRequest> {
     if (!isUtf8(bytes)) throw notJson();
     const scope = `${dialect.history} ${dialect.system} ${policy.recording.kit.name}`;
     const knownKeys = new Map<number, string>();
@@ -98,37 +68,38 @@ export class RequestReader {
       return item.bytes.length;
     });
     const textOf = ({ start, end, masked }: (typeof pieces)[number]) => masked ?? bytes.toString('utf8', start, end);
-    const field = (name: string) => {
+    const parsed = (name: string): unknown => {
       const piece = pieces.findLast((one) => one.field === name && !one.isItem);
-      const value = piece && parseJsonOrNothing(textOf(piece));
-      return typeof value === 'string' ? value : undefined;
+      return piece && parseJsonOrNothing(textOf(piece));
     };
-    const calls = new Map<string, KnownCall>();
-    if (field('previous_response_id') !== undefined || pieces.some((piece) => piece.field === 'conversation')) {
-      for (const call of await earlierCalls(field('previous_response_id')))
-        calls.set(call.id, await knownCall(policy, call));
+    const field = (name: string) => stringOrNothing(parsed(name));
+    const thread = {
+      previousResponse: field('previous_response_id'),
+      conversation: field('conversation') ?? stringOrNothing(Object(parsed('conversation')).id),
+    };
+    const isContinued = thread.previousResponse !== undefined || thread.conversation !== undefined;
+    const earlier = new Map<string, KnownCall>();
+    for (const call of isContinued ? await earlierCalls.latest(thread) : []) {
+      const known = await knownCall(policy.bars, call);
+      earlier.set(call.id, { ...known, isSearch: known.isSearch || policy.recording.metadataOnly });
     }
 
-    const readings: Reading[] = [];
-    const items: Recent['items'] = [];
-    for (const piece of pieces) {
-      const { start, end, isItem } = piece;
-      const own = bytes.subarray(start, end);
-      const key = knownKeys.get(start) ?? `${hash('sha256', own, 'base64')}${isItem} ${piece.field} ${scope}`;
-      if (isItem) items.push({ bytes: own, key });
-      let reading = this.#readings.get(key);
-      if (!reading?.answers.every(([id, known]) => summaryOf(calls.get(id)) === known)) {
-        reading = this.#readings.set(
-          key,
-          await readPiece(textOf(piece), piece, dialect, policy, calls),
-          end - start + BYTES_PER_READING,
-        );
-      }
-      piece.masked = reading.masked;
-      for (const [id, call] of reading.calls) calls.set(id, call);
-      readings.push(reading);
-    }
+    const keyed = pieces.map((piece) => {
+      const own = bytes.subarray(piece.start, piece.end);
+      const key =
+        knownKeys.get(piece.start) ?? `${hash('sha256', own, 'base64')}${piece.isItem} ${piece.field} ${scope}`;
+      return { piece, bytes: own, key };
+    });
+    let result = await this.#readPieces(keyed, dialect, policy, earlier);
+    const answered = result.readings.flatMap(({ answers }) => answers.map(([id]) => id));
+    const repeated = new Set(result.readings.flatMap(({ calls }) => calls.map(([id]) => id)));
+    const doubtful = answered.filter((id) => !repeated.has(id) && !earlier.get(id)?.withheld);
+    const barred = doubtful.length > 0 ? await earlierCalls.barredAmong(doubtful) : [];
+    for (const id of barred) earlier.set(id, { ...BARRED_CALL, name: earlier.get(id)?.name ?? BARRED_CALL.name });
+    if (barred.length > 0) result = await this.#readPieces(keyed, dialect, policy, earlier);
+    const { readings, calls, known } = result;
 
+    const items = keyed.filter(({ piece }) => piece.isItem);
     const others = this.#recent.filter((recent) => knownKeys.size === 0 || recent !== alike[0]);
     if (bytes.length <= LARGEST_RECENT) this.#recent = [{ scope, items }, ...others].slice(0, MOST_RECENT);
 
@@ -142,7 +113,11 @@ export class RequestReader {
     return {
       pieces,
       calls,
-      field,
+      known,
+      thread,
+      model: field('model'),
+      isBackground: parsed('background') === true,
+      withholds: readings.some(({ withholds }) => withholds),
       turns: [
         settingOf(policy.recording, 'parameters', policy.redact(parameters.join('\n')).text),
         ...turnsWhere(true),
@@ -153,95 +128,32 @@ export class RequestReader {
       binaries: sum(readings, (reading) => reading.binaries),
     };
   }
-}
 
-const summaryOf = (call: KnownCall | undefined): string =>
-  call ? `${call.name} ${call.withheld} ${call.isSearch} ${call.reads.join()}` : '';
-
-async function knownCall(
-  { bars }: Policy,
-  { name, arguments: json }: { name: string; arguments: string },
-): Promise<KnownCall> {
-  const { reads, writes } = await pathsOfToolCall(name, argumentsOf(json));
-  const barred = reads.find(bars);
-  return {
-    name,
-    reads,
-    writes,
-    withheld: barred && noticeFor('result', barred, bars),
-    isSearch: isSearch(name, json, reads),
-  };
-}
-
-async function readPiece(
-  text: string,
-  { field, isItem }: Piece,
-  dialect: Dialect,
-  policy: Policy,
-  known: Map<string, KnownCall>,
-): Promise<Reading> {
-  const value = parseJsonOrNothing(text);
-  if (value === undefined) throw notJson();
-  const screen = new Screen(policy.redact);
-  if (
-    (field === 'input' || field === 'prompt') &&
-    Array.isArray(value) &&
-    value.flat().some((item) => typeof item === 'number')
+  async #readPieces(
+    pieces: readonly { piece: ReadRequest['pieces'][number]; bytes: Buffer; key: string }[],
+    dialect: Dialect,
+    policy: Policy,
+    earlier: ReadonlyMap<string, KnownCall>,
   ) {
-    throw new DocketError('forbidden', 'Token ids cannot be scanned for secrets', { hint: 'Send the text instead.' });
+    const calls = new Map(earlier);
+    const known = new KnownSecrets();
+    const readings: Reading[] = [];
+    for (const { piece, bytes, key: own } of pieces) {
+      // Only a history's later items depend on its earlier ones, so that no new turn changes what came before.
+      const key = piece.isItem ? own + known.digest : own;
+      let reading = this.#readings.get(key);
+      if (!reading?.answers.every(([id, summary]) => summaryOf(calls.get(id)) === summary)) {
+        const screen = new Screen(policy.redact, piece.isItem ? known : undefined);
+        const fresh = await readPiece(bytes.toString(), piece, dialect, policy, calls, screen);
+        reading = this.#readings.set(key, fresh, bytes.length + BYTES_PER_READING);
+      }
+      piece.masked = reading.masked;
+      for (const [id, call] of reading.calls) calls.set(id, call);
+      if (piece.isItem) for (const secret of reading.secrets) known.add(secret);
+      readings.push(reading);
+    }
+    return { readings, calls, known };
   }
-  const masking: Masking = {
-    screen,
-    withheld: (id) => known.get(id)?.withheld,
-    shown: (id, output) => (known.get(id)?.isSearch ? withoutBarredLines(output, policy.bars) : output),
-  };
-  const splices = maskNode(masking, parseSpans(text), field);
-  const masked = splices.length > 0 ? spliced(text, splices) : undefined;
-  const sent: unknown = masked === undefined ? value : JSON.parse(masked);
-
-  const role = field === dialect.system ? 'system' : 'user';
-  const isSpoken = sent !== null && (field === dialect.system || field === dialect.history);
-  const messages = isItem || isSpoken ? saidIn(isItem ? sent : { role, content: sent }, policy) : [];
-  const turns = messages.map((said) => {
-    const call = known.get(said.toolCallId ?? '');
-    return turnOf(
-      policy.recording,
-      { ...said, name: call?.name ?? said.name },
-      call && !call.withheld ? call.reads.map(policy.nameOf) : [],
-    );
-  });
-  const calls: Reading['calls'] = [];
-  for (const call of messages.flatMap(({ toolCalls = [] }) => toolCalls))
-    calls.push([call.id, await knownCall(policy, call)]);
-  return {
-    masked,
-    secrets: screen.secrets,
-    unscanned: screen.unscanned,
-    binaries: screen.binaries,
-    turns: field === 'tools' ? [settingOf(policy.recording, 'tools', masked ?? text)] : turns,
-    calls,
-    answers: messages.flatMap(({ toolCallId: id }) => (id ? [[id, summaryOf(known.get(id))]] : [])),
-  };
 }
 
-const ROLES = new Set(['system', 'user', 'assistant', 'tool']);
-
-function saidIn(item: unknown, { redact }: Policy): Said[] {
-  // A name or an id stands in a heading, so it is made safe for one.
-  const label = (text: unknown) =>
-    typeof text === 'string' && text !== '' ? redact(text).text.slice(0, 200).toWellFormed() : undefined;
-  return messagesIn(isRecord(item) ? item : { role: 'user', content: item }).map(
-    ({ role, content, name, toolCalls = [], toolCallId }) => ({
-      role: ROLES.has(role) ? role : 'user',
-      // Its parts were scanned one by one, and what stands in fields that are the provider's own not at all.
-      content: isRecord(item) && typeof item.content === 'string' ? content : redact(content).text,
-      name: label(name),
-      toolCallId: label(toolCallId),
-      toolCalls: toolCalls.map((call) => ({
-        id: label(call.id) ?? '',
-        name: label(call.name) ?? '',
-        arguments: call.arguments,
-      })),
-    }),
-  );
-}
+const stringOrNothing = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);

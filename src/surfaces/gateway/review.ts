@@ -9,6 +9,7 @@ import {
   conclude,
   type Ending,
   type Fate,
+  type KnownSecrets,
   type Restorer,
   recordFates,
   Screen,
@@ -23,7 +24,10 @@ export interface Reviewing {
   files: ProjectFiles | undefined;
   restorer: Restorer;
   redact: Redactor;
+  known: KnownSecrets;
   stopsBlocked: boolean;
+  /** Is told of each call before the client has all of it. */
+  note(call: ReplyCall): Promise<void>;
 }
 
 /** Restores and rates what one reply holds, and records it. What the client need not wait for is done afterwards. */
@@ -55,6 +59,7 @@ export class Review implements Reviewer {
         `The guard stopped the model's call of ${firstLine(call.name, 64)}. ${reasons[0]?.replace(/\.$/, '')}`,
       );
     }
+    await this.#setting.note(call);
     return this.#restoring((fates) => this.#setting.restorer.inCall(call.name, call.arguments, fates));
   }
 
@@ -91,8 +96,8 @@ export class Review implements Reviewer {
     status: Ending['status'],
     problem: string | undefined,
   ): Promise<void> {
-    const { core, caller, adopted, redact } = this.#setting;
-    const screen = new Screen(redact);
+    const { core, caller, adopted, redact, known } = this.#setting;
+    const screen = new Screen(redact, known);
     const mask = (given: string) => screen.text(given).toWellFormed();
     const toolCalls: Ending['toolCalls'] = [];
     for (const call of calls) {

@@ -48,7 +48,7 @@ export function startGateway(
       const target = {
         name: upstream.host,
         base: upstream,
-        path: pathOf(upstream) + path,
+        path: (pathOf(upstream) + path).replace('/v1/v1/', '/v1/'),
         remote: !isLoopback(upstream.hostname),
         headers: passedHeaders(request.headers),
       };

@@ -17,6 +17,7 @@ export interface Visit {
   cause?: string | undefined;
   /** Kinds of secret, where the gateway only observes. */
   wouldMask?: string[];
+  wouldWithhold?: boolean;
 }
 
 export type Log = (line: Record<string, unknown>) => void;

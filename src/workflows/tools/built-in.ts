@@ -95,10 +95,16 @@ export const runCommandTool = defineInstrument({
   description: "Runs a shell command in the project's folder.",
   input: z.strictObject({ command: z.string().trim().min(1, 'must not be empty').max(100_000) }),
   async prepare({ command }, run) {
-    const { project, barred } = await run.requireFiles();
+    const files = await run.requireFiles();
+    const { project, barred } = files;
     if (findPlaceholders(command).length > 0)
       throw new DocketError('invalid_input', 'The command holds a placeholder in place of a secret');
-    const within = { project: project.root, home: homedir(), barredFiles: () => barred('localOnly') };
+    const within = {
+      project: project.root,
+      home: homedir(),
+      barredFiles: () => barred('localOnly'),
+      isBarred: pathMatcher(run.services, files, 'localOnly'),
+    };
     await assertMayRead(run, (await pathsOfToolCall('run_command', { command }, within)).reads);
     return {
       action: { kind: 'shell', command },

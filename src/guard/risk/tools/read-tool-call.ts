@@ -138,7 +138,7 @@ function reachOf(fields: Fields): Reach {
 function fileRequests(words: string[], fields: Fields): Request[] {
   const verbs = [...words, ...textsAt(fields, 'command operation').filter((word) => word.length < 20)];
   const isViewing = verbs.includes('view') && !words.includes('write');
-  const edits = [fields.get('edits')].flat().map(fieldsOf);
+  const edits = ['edits', 'files', 'replacements'].flatMap((key) => fields.get(key)).map(fieldsOf);
   const contents = [fields, ...edits].flatMap((each) => textsAt(each, CONTENT_KEYS));
   const byVerb = ACCESS_BY_WORD.find(([, wanted]) => verbs.some((verb) => wanted.has(verb)))?.[0];
   const isOneFile = byVerb === 'delete-tree' && words.includes('file') && fields.get('recursive') !== true;

@@ -43,7 +43,9 @@ export async function gateway(options: GatewayOptions): Promise<void> {
     await untilStopped(async () => {
       const server = await startGateway(core, { upstream, port, files, nextCaller }, logLine);
       if (core.config.gateway.observe)
-        tell('Observe mode: requests go out as they are, secrets included. The log says what would be masked.');
+        tell(
+          'Observe mode: requests go out as they are, secrets included. The log says what would be masked or withheld.',
+        );
       announce(
         options,
         server.url,

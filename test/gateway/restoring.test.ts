@@ -1,0 +1,96 @@
+import { expect, it } from 'vitest';
+import { password, privateKey } from '../support/credentials.ts';
+import { bytesUnder } from '../support/docket.ts';
+import { afterCalling, afterReading, gatewayTo } from '../support/gateway.ts';
+import { folderWith } from '../support/scratch.ts';
+import { assistant, user } from '../support/sessions.ts';
+
+const CHAT = '/v1/chat/completions';
+const PLACEHOLDER = /\[REDACTED:[^\]]+\]/;
+const KEY = privateKey(3);
+const BODY = KEY.lines.join('\n');
+
+/** The model answers `request` with one call, whose result the client then sends with the history. */
+async function roundTrip(request, tool, inputWith, options) {
+  const script = ({ messages }, count) =>
+    count === 1 ? { calls: [[tool, inputWith(PLACEHOLDER.exec(messages.at(-1).content)[0])]] } : 'Done';
+  const { post, upstream, settle, home } = await gatewayTo(script, options);
+  const { message } = (await post(CHAT, request)).body.choices[0];
+  const [call] = message.tool_calls;
+  const next = {
+    ...request,
+    messages: [...request.messages, message, { role: 'tool', tool_call_id: call.id, content: 'ok' }],
+  };
+  await post(CHAT, next);
+  await settle();
+  await post(CHAT, next);
+  const [first, second, afterRestart] = upstream.bodies;
+  expect([second.messages.slice(0, 3), afterRestart]).toEqual([first.messages, second]);
+  const written = inputWith(PLACEHOLDER.exec(first.messages[2].content)[0]);
+  expect(JSON.parse(second.messages[3].tool_calls[0].function.arguments)).toEqual(written);
+  return { got: JSON.parse(call.function.arguments), home };
+}
+
+it.each([password(), 'swordfish'])('masks a restored secret again where nothing marks it (%#)', async (secret) => {
+  const inputWith = (text) => ({ file_path: 'app.yaml', old_string: `app:${text}@db`, new_string: `login("${text}")` });
+  const { got, home } = await roundTrip(
+    afterReading('app.yaml', `url: postgres://app:${secret}@db/x`),
+    'Edit',
+    inputWith,
+  );
+  expect([got, bytesUnder(home).includes(secret)]).toEqual([inputWith(secret), false]);
+});
+
+it('masks a secret in later turns only, and leaves a plain word that is also a password', async () => {
+  const { post, upstream } = await gatewayTo(['Hi']);
+  const mention = `Try ${password()} with swordfish`;
+  const found = user(`password: ${password()}\nurl: postgres://app:swordfish@db/x`);
+  await post(CHAT, { messages: [user(mention), found, assistant(mention)], user: mention });
+  const [{ messages, user: setting }] = upstream.bodies;
+  const placeholder = PLACEHOLDER.exec(messages[1].content)[0];
+  expect([messages[0].content, messages[2].content, setting]).toEqual([
+    mention,
+    `Try ${placeholder} with swordfish`,
+    mention,
+  ]);
+  await post(CHAT, { messages: [user('Hello'), assistant(mention)] });
+  expect(upstream.bodies[1].messages[1].content).toBe(mention);
+});
+
+const numbered = (gutter) =>
+  KEY.pem
+    .split('\n')
+    .map((line, at) => gutter(at + 1) + line)
+    .join('\n');
+
+it.each([
+  ['an arrow', numbered((number) => `     ${number}→`)],
+  ['a bar', numbered((number) => `     ${number}|`)],
+  ['zeros and a bar', numbered((number) => `0000${number}| `)],
+  ['a colon', numbered((number) => `${number}: `)],
+  ['JSON around it', JSON.stringify({ output: KEY.pem })],
+])('restores a key that was read with %s as the file had it', async (_, shown) => {
+  const { got } = await roundTrip(afterReading('a.txt', shown), 'Write', (content) => ({
+    file_path: 'a.txt',
+    content,
+  }));
+  expect(got.content).toBe(BODY);
+});
+
+it('keeps the escapes of a key in a JSON file', async () => {
+  const file = JSON.stringify({ private_key: KEY.pem });
+  const { got } = await roundTrip(afterReading('a.json', file), 'Write', (content) => ({
+    file_path: 'a.json',
+    content,
+  }));
+  expect(got.content).toBe(KEY.lines.join('\\n'));
+});
+
+it("restores into a patch's part for the same file, by any spelling within the project", async () => {
+  const project = folderWith({ 'a.txt': '' });
+  const patchWith = (own, other) =>
+    `*** Begin Patch\n*** Update File: a.txt\n@@\n-${own}\n*** Add File: b.txt\n+${other}\n*** End Patch`;
+  const request = afterCalling('shell', { command: ['cat', 'a.txt'], workdir: project }, KEY.pem);
+  const { got } = await roundTrip(request, 'apply_patch', (text) => ({ input: patchWith(text, text) }), { project });
+  expect(got.input).toBe(patchWith(KEY.lines.join('\n-'), PLACEHOLDER.exec(got.input)[0]));
+});
