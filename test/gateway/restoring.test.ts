@@ -32,7 +32,11 @@ async function roundTrip(request, tool, inputWith, options) {
 }
 
 it.each([password(), 'swordfish'])('masks a restored secret again where nothing marks it (%#)', async (secret) => {
-  const inputWith = (text) => ({ file_path: 'app.yaml', old_string: `app:${text}@db`, new_string: `login("${text}")` });
+  const inputWith = (text) => ({
+    file_path: 'app.yaml',
+    old_string: `app:${text}@db`,
+    new_string: `login("${text}") -p${text}.`,
+  });
   const { got, home } = await roundTrip(
     afterReading('app.yaml', `url: postgres://app:${secret}@db/x`),
     'Edit',
@@ -57,6 +61,31 @@ it('masks a secret in later turns only, and leaves a plain word that is also a p
   expect(upstream.bodies[1].messages[1].content).toBe(mention);
 });
 
+it('masks a restored secret again after the client has dropped the result that it came from', async () => {
+  const { post, upstream } = await gatewayTo(({ messages }, count) =>
+    count === 1
+      ? { calls: [['Edit', { file_path: 'a.yaml', old_string: PLACEHOLDER.exec(messages[2].content)[0] }]] }
+      : 'Done',
+  );
+  const { message } = (await post(CHAT, afterReading('a.yaml', `password: ${password()}`))).body.choices[0];
+  await post(CHAT, { messages: [...afterReading('a.yaml', '[cleared]').messages, message] });
+  expect([JSON.stringify(message), upstream.requests[1].body].map((text) => text.includes(password()))).toEqual([
+    true,
+    false,
+  ]);
+});
+
+it("leaves a weak password alone in other files, and in its own file's path", async () => {
+  const { post, upstream } = await gatewayTo(['Hi']);
+  const { messages } = afterReading('shop_db1/a.yaml', 'url: postgres://app:shop_db1@db/x');
+  const calls = [
+    afterCalling('Write', { file_path: 'README.md', content: 'Start shop_db1' }).messages[1],
+    afterCalling('Edit', { file_path: 'shop_db1/a.yaml', old_string: 'db/x' }).messages[1],
+  ];
+  for (const call of calls) await post(CHAT, { messages: [...messages, call] });
+  expect(upstream.bodies.map((body) => body.messages[3])).toEqual(calls);
+});
+
 const numbered = (gutter) =>
   KEY.pem
     .split('\n')
@@ -77,8 +106,8 @@ it.each([
   expect(got.content).toBe(BODY);
 });
 
-it('keeps the escapes of a key in a JSON file', async () => {
-  const file = JSON.stringify({ private_key: KEY.pem });
+it.each(['private_key', 'content'])('keeps the escapes of a key in the field %s of a JSON file', async (field) => {
+  const file = JSON.stringify({ [field]: KEY.pem });
   const { got } = await roundTrip(afterReading('a.json', file), 'Write', (content) => ({
     file_path: 'a.json',
     content,

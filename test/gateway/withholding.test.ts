@@ -33,6 +33,22 @@ it("takes a barred file's part out of diffs and grouped searches, also inside JS
       `${diffOf('hr/pay.csv', 'Salary')}commit 0123abc\n${diffOf('a.ts', 'code')}`,
       `[Docket withheld this diff: hr/pay.csv is marked localOnly.]\ncommit 0123abc\n${diffOf('a.ts', 'code')}`,
     ],
+    ...[
+      'diff --cc hr/pay.csv',
+      'diff --git hr/pay.csv hr/pay.csv',
+      '\x1b[1mdiff --git a/hr/pay.csv b/hr/pay.csv\x1b[m',
+    ].map((head) => [
+      'git diff',
+      `${head}\n+Salary\n`,
+      '[Docket withheld this diff: hr/pay.csv is marked localOnly.]\n',
+    ]),
+    ['git grep pay main', 'main:hr/pay.csv:Salary', line],
+    [
+      'grep -rn pay .',
+      'old-2024-01/.env:1:Salary',
+      '[Docket withheld this line: old-2024-01/.env is a forbidden path.]',
+    ],
+    ['grep -A1 env a.ts', 'process.env\n  .PORT', 'process.env\n  .PORT'],
     ['rg pay', 'a.ts:1:pay\nhr/pay.csv:2:Salary\n', `a.ts:1:pay\n${line}\n`],
     [
       'rg --heading pay',
@@ -46,6 +62,15 @@ it("takes a barred file's part out of diffs and grouped searches, also inside JS
       cases.map(([, , shown]) => wrap(shown)),
     );
   }
+});
+
+it('reads the paths of a search from the folder that it ran in', async () => {
+  const { post, upstream } = await gatewayTo(['Hi'], { config: { forbidden: ['deploy/secrets'] } });
+  await post(
+    '/v1/chat/completions',
+    afterCalling('Bash', { command: 'cd deploy && grep -r a .' }, './secrets/a:1\n./b:2'),
+  );
+  expect(upstream.bodies[0].messages[2].content).toMatch(/^\[Docket withheld.*\n\.\/b:2$/);
 });
 
 describeOnBoth('where the provider keeps the history', (on) => {

@@ -34,6 +34,8 @@ interface Files {
   nameOf(path: string): string;
 }
 
+export const sameSpelling = (path: string): string => posix.normalize(normalisePath(path));
+
 const PERSONAL = new Set(['email', 'phone', 'card']);
 const LONGEST_PLACEHOLDER = 70;
 const FILE_OF_PATCH = /^(?=\*\*\* (?:Add|Update|Delete) File: )/m;
@@ -42,11 +44,16 @@ const FILE_OF_PATCH = /^(?=\*\*\* (?:Add|Update|Delete) File: )/m;
 export interface Fate {
   placeholder: Pick<Finding, 'kind' | 'fingerprint'>;
   tool: string | null;
+  /** What went back into a file. */
+  secret?: HeldSecret | undefined;
   /** Why it was not restored. */
   left: 'unknown_secret' | 'tool_not_listed' | 'other_file' | null;
 }
 
 export const argumentsOf = (json: string): unknown => parseJsonOrNothing(json) ?? json;
+
+const spellingFor = ({ value, inJson }: HeldSecret, target = ''): string =>
+  inJson !== undefined && /\.json\w?$/i.test(target) ? inJson : withoutGutter(value);
 
 /** Puts back into one reply what was masked in its own request. */
 export class Restorer {
@@ -93,10 +100,12 @@ export class Restorer {
     const restorePart = (text: string, target: string | undefined) =>
       replaceRanges(text, findPlaceholders(text), (placeholder) => {
         const held = this.#secrets.get(placeholderFor(placeholder));
-        const value = this.#personalValue(placeholder) ?? this.#valueFrom(held ?? [], target);
+        const source = this.#sourceIn(held ?? [], target);
+        const value = this.#personalValue(placeholder) ?? (source && spellingFor(source, target));
         fates.push({
           placeholder,
           tool,
+          secret: source,
           left: value !== undefined ? null : !held ? 'unknown_secret' : isListed ? 'other_file' : 'tool_not_listed',
         });
         if (value === undefined) return placeholderFor(placeholder);
@@ -123,15 +132,14 @@ export class Restorer {
   }
 
   /** Of a call that touched several files, nobody can say which one the secret stood in. */
-  #valueFrom(held: readonly HeldSecret[], target: string | undefined): string | undefined {
-    const source = held.find(({ callId }) => {
+  #sourceIn(held: readonly HeldSecret[], target: string | undefined): HeldSecret | undefined {
+    return held.find(({ callId }) => {
       const files = new Set(this.#files?.of(callId ?? '').map(this.#spell));
       return target !== undefined && files.size === 1 && files.has(target);
     });
-    return source && withoutGutter(source.value);
   }
 
-  readonly #spell = (path: string): string => posix.normalize(normalisePath(this.#files?.nameOf(path) ?? path));
+  readonly #spell = (path: string): string => sameSpelling(this.#files?.nameOf(path) ?? path);
 }
 
 /** Each once. An entry names the secret by its fingerprint alone. */

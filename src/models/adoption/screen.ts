@@ -1,7 +1,13 @@
 import { type JsonNode, parseJsonOrNothing, parseSpans, respell, type Splice, spliced } from '../../base/index.ts';
 import { findPlaceholders, placeholderFor, type Redactor, redactNamed, replaceRanges } from '../../redact/index.ts';
-import { type HeldSecret, KnownSecrets } from './known-secrets.ts';
+import { type HeldSecret, KnownSecrets, type Place, placesOf } from './known-secrets.ts';
 import { unwrapping } from './spellings.ts';
+
+/** What may have been put back into a call, and the files that it writes, whose paths stay as they are. */
+export interface Restorable {
+  secrets: readonly HeldSecret[];
+  paths: readonly string[];
+}
 
 /** Masks the texts of a ready request one by one, and remembers what it took out. */
 export class Screen {
@@ -11,7 +17,7 @@ export class Screen {
   binaries = 0;
   readonly #redact: Redactor;
   readonly #known: KnownSecrets;
-  #mayBeRestored = false;
+  #restorable: Restorable | undefined;
 
   constructor(redact: Redactor, earlier?: KnownSecrets) {
     this.#redact = redact;
@@ -19,25 +25,42 @@ export class Screen {
   }
 
   text(given: string, name = '', callId?: string): string {
+    const restorable = this.#restorable?.secrets ?? [];
+    // In a patch, the detectors would take the marks between a key's lines for part of it.
+    const keys = restorable.flatMap((secret) => (secret.value.includes('\n') ? placesOf(secret, given) : []));
+    const text = this.#detect(this.#mask(given, keys, callId), name, callId);
+    const repeats = this.#known.placesIn(text).concat(restorable.flatMap((secret) => placesOf(secret, text)));
+    return this.#mask(text, repeats, callId);
+  }
+
+  #detect(given: string, name: string, callId: string | undefined): string {
     const { text, findings } = redactNamed(this.#redact, name, given);
-    const unwrap = findings.length > 0 ? unwrapping(given) : String;
+    if (findings.length === 0) return given;
+    const unwrap = unwrapping(given);
     for (const finding of findings) {
       const { kind, fingerprint, start, end } = finding;
-      const value = unwrap(given.slice(start, end));
-      const needsContext = this.#redact(value).findings.length === 0;
-      const secret = { placeholder: placeholderFor(finding), kind, fingerprint, value, callId, needsContext };
+      const secret = {
+        placeholder: placeholderFor(finding),
+        kind,
+        fingerprint,
+        ...unwrap(given.slice(start, end)),
+        callId,
+      };
       this.secrets.push(secret);
       this.#known.add(secret);
     }
-    return this.#withoutKnown(findings.length > 0 ? text : given, callId);
+    return text;
   }
 
-  #withoutKnown(text: string, callId: string | undefined): string {
-    const places = this.#known.placesIn(text, this.#mayBeRestored);
+  #mask(text: string, places: Place[], callId: string | undefined): string {
     if (places.length === 0) return text;
-    // A placeholder is never touched, and of two secrets at one place the longer counts.
     const taken = new Uint8Array(text.length);
     for (const { start, end } of findPlaceholders(text)) taken.fill(1, start, end);
+    for (const path of this.#restorable?.paths.filter(Boolean) ?? []) {
+      for (let at = text.indexOf(path); at >= 0; at = text.indexOf(path, at + path.length))
+        taken.fill(1, at, at + path.length);
+    }
+    // Of two secrets at one place the longer counts.
     const free = places
       .sort((a, b) => a.start - b.start || b.end - a.end)
       .filter(({ start, end }) => !taken.subarray(start, end).includes(1) && taken.fill(1, start, end));
@@ -45,12 +68,12 @@ export class Screen {
     return replaceRanges(text, free, placeholderFor);
   }
 
-  /** A call's arguments, as a text or as values. If a secret may have been put back into them, even a plain word counts. */
-  arguments(node: JsonNode, callId: string | undefined, mayBeRestored: boolean): Splice[] {
-    this.#mayBeRestored = mayBeRestored;
+  /** A call's arguments, as a text or as values. */
+  arguments(node: JsonNode, callId: string | undefined, restorable: Restorable | undefined): Splice[] {
+    this.#restorable = restorable;
     const splices =
       node.text === undefined ? this.everyString(node, '', callId) : respell(node, this.json(node.text, callId));
-    this.#mayBeRestored = false;
+    this.#restorable = undefined;
     return splices;
   }
 

@@ -8,13 +8,15 @@ const OUTPUT_FIELDS = ['output', 'stdout', 'content', 'contents', 'text', 'resul
 const GUTTERS = [/\n *\d+(?:→|\t| \| )/g, /\n0\d+\| /g, /\n *\d+\|/g, /\n *L?\d+: /g];
 
 /** Takes the escapes off a piece of this result, if the result is JSON around what the tool printed. */
-export function unwrapping(result: string): (piece: string) => string {
+export function unwrapping(result: string): (piece: string) => { value: string; inJson: string | undefined } {
   const wrapper = result.startsWith('{') && result.includes('\\') ? parseJsonOrNothing(result) : undefined;
-  const outputs = isRecord(wrapper) ? OUTPUT_FIELDS.map((field) => wrapper[field]) : [];
+  const outputs = Object.entries(isRecord(wrapper) ? wrapper : {}).filter(([field]) => OUTPUT_FIELDS.includes(field));
   return (piece) => {
     const plain = piece.includes('\\') ? parseJsonOrNothing(`"${piece}"`) : undefined;
-    const isOutput = (text: string) => outputs.some((output) => typeof output === 'string' && output.includes(text));
-    return typeof plain === 'string' && isOutput(plain) ? plain : piece;
+    const holder = outputs.find(([, output]) => typeof output === 'string' && output.includes(String(plain)));
+    if (typeof plain !== 'string' || !holder) return { value: piece, inJson: undefined };
+    const isSurelyWrapped = /^(output|stdout)$/.test(holder[0]) || /^\s*[{[]/.test(String(holder[1]));
+    return { value: plain, inJson: isSurelyWrapped ? undefined : piece };
   };
 }
 

@@ -15,6 +15,9 @@ const maskValue = <Value>(screen: Screen, value: Value): Value =>
 
 export function maskParams(screen: Screen, params: LanguageModelV3CallOptions): LanguageModelV3CallOptions {
   const { prompt, tools, responseFormat, stopSequences, providerOptions } = params;
+  // First, so that no secret of a later turn changes them.
+  const settings = maskValue(screen, { tools, responseFormat, stopSequences });
+  const options = providerOptions && { providerOptions: maskOptions(screen, providerOptions) };
   const masked = prompt.map((message) => {
     const content =
       typeof message.content === 'string'
@@ -22,12 +25,7 @@ export function maskParams(screen: Screen, params: LanguageModelV3CallOptions): 
         : message.content.map((part) => maskPart(screen, part));
     return { ...message, content } as LanguageModelV3Message;
   });
-  return {
-    ...params,
-    ...maskValue(screen, { tools, responseFormat, stopSequences }),
-    prompt: masked,
-    ...(providerOptions && { providerOptions: maskOptions(screen, providerOptions) }),
-  };
+  return { ...params, ...settings, prompt: masked, ...options };
 }
 
 /** The options that a model reads. Others are settings, or credentials that the provider needs as they are. */

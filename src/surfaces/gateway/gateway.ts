@@ -6,6 +6,7 @@ import {
   type Config,
   DocketError,
   firstLine,
+  Lru,
   nameSchema,
   plural,
   toDocketError,
@@ -18,6 +19,7 @@ import {
   type Adopted,
   adopt,
   barredAmong,
+  type HeldSecret,
   KnownSecrets,
   lastCallsOf,
   locate,
@@ -58,6 +60,8 @@ export interface Passage {
   target: Target;
 }
 
+const MOST_RESTORED = 10_000;
+
 /** Takes a provider's request, makes it a packet, and passes it on. */
 export class Gateway {
   readonly #core: Core;
@@ -65,6 +69,8 @@ export class Gateway {
   readonly #reader = new RequestReader();
   readonly #bars: Policy['bars'];
   readonly #recordings = new Recordings();
+  /** By profile and call. A client may drop the result that a secret came from, and keep the call that it went into. */
+  readonly #restored = new Lru<HeldSecret[]>(MOST_RESTORED);
 
   constructor(core: Core, files?: ProjectFiles) {
     this.#core = core;
@@ -107,7 +113,8 @@ export class Gateway {
       redact: policy.redact,
       known: read.known,
       stopsBlocked: gateway.stopBlocked && !gateway.observe,
-      note: async (call) => {
+      note: async (call, restored) => {
+        if (restored.length > 0) this.#restored.set(`${caller.profile} ${call.id}`, restored, restored.length);
         if (dialect.history === 'input' && (await knownCall(policy.bars, call)).withheld)
           await noteBarredCall(this.#core.ledger, caller.profile, call.id);
       },
@@ -153,6 +160,7 @@ export class Gateway {
       redact: (this.#files ?? kit).redact,
       bars: this.#bars,
       nameOf,
+      restoredInto: (callId) => this.#restored.get(`${profile} ${callId}`) ?? [],
     };
   }
 

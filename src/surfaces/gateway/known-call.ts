@@ -30,7 +30,9 @@ export async function knownCall(
     reads,
     writes,
     withheld: barred && noticeFor('result', barred, bars),
-    isSearch: SEARCH.test(name) || (reads.length > 0 && /"(command|cmd|commands)"/.test(json) && SEARCH.test(json)),
+    isSearch:
+      (SEARCH.test(name) && !/web/i.test(name)) ||
+      (reads.length > 0 && /"(command|cmd|commands)"/.test(json) && SEARCH.test(json)),
   };
 }
 

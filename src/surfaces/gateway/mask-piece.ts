@@ -1,10 +1,9 @@
 import { decodeText, isTextType, type JsonNode, memberOf, respell, type Splice } from '../../base/index.ts';
-import type { Screen } from '../../models/index.ts';
+import type { Restorable, Screen } from '../../models/index.ts';
 
 export interface Masking {
   screen: Screen;
-  /** Whether secrets are put back into this tool's calls. */
-  isRestored(tool: string): boolean;
+  restorable(callId: string | undefined): Restorable | undefined;
   /** The line that stands in for a call's result, if policy withholds it. */
   withheld(callId: string): string | undefined;
   /** What may go out of a text in a call's result. */
@@ -79,13 +78,13 @@ export function maskNode(masking: Masking, node: JsonNode, name: string, outerCa
   return (node.members ?? []).flatMap(({ key, value }): Splice[] => {
     const field = key.text;
     if (line && (field === 'content' || field === 'output'))
-      return [{ start: value.start, end: value.end, text: JSON.stringify(resultSaying(line, type)) }];
+      return [{ start: value.start, end: value.end, text: JSON.stringify(resultSaying(screen.text(line), type)) }];
     if (SEALED_FIELDS.has(field) || (type === 'program' && field === 'fingerprint')) {
       screen.unscanned++;
       return [];
     }
     if (isCall && ARGUMENT_FIELDS.has(field))
-      return screen.arguments(value, callId, masking.isRestored(textOf('name') ?? type.replace(/_call$/, '')));
+      return screen.arguments(value, callId, masking.restorable(callId ?? textOf('name')));
     const isEncoded =
       (field === 'data' && (type === 'base64' || name === 'input_audio')) ||
       (field === 'result' && type === 'image_generation_call') ||

@@ -1,10 +1,13 @@
 import { DocketError, isRecord, parseJsonOrNothing, parseSpans, spliced } from '../../base/index.ts';
 import {
   type HeldSecret,
+  type KnownSecrets,
   type Recording,
+  type Restorable,
   restoresInto,
   type Said,
-  type Screen,
+  Screen,
+  sameSpelling,
   settingOf,
   type Turn,
   turnOf,
@@ -15,7 +18,7 @@ import type { Dialect } from './dialects.ts';
 import { type KnownCall, knownCall } from './known-call.ts';
 import { type Masking, maskNode } from './mask-piece.ts';
 import { notJson, type Piece } from './split-request.ts';
-import { type Bars, withoutBarredParts } from './withholding.ts';
+import { type Bars, barsFrom, withoutBarredParts } from './withholding.ts';
 
 export interface Policy {
   recording: Recording;
@@ -23,6 +26,14 @@ export interface Policy {
   bars: Bars;
   /** A path as `impact` knows it. */
   nameOf(path: string): string;
+  /** What this process put back into a call. */
+  restoredInto(callId: string): readonly HeldSecret[];
+}
+
+/** What the pieces before this one held. */
+interface Earlier {
+  calls: ReadonlyMap<string, KnownCall>;
+  secrets: KnownSecrets;
 }
 
 /** What one piece comes to. */
@@ -48,8 +59,7 @@ export async function readPiece(
   { field, isItem }: Piece,
   dialect: Dialect,
   policy: Policy,
-  known: Map<string, KnownCall>,
-  screen: Screen,
+  earlier: Earlier,
 ): Promise<Reading> {
   const value = parseJsonOrNothing(text);
   if (value === undefined) throw notJson();
@@ -61,10 +71,16 @@ export async function readPiece(
     throw new DocketError('forbidden', 'Token ids cannot be scanned for secrets', { hint: 'Send the text instead.' });
   }
   const { gateway } = policy.recording.config;
+  const screen = new Screen(policy.redact, earlier.secrets);
+  const known = earlier.calls;
+  const calls = isItem ? await callsIn(value, policy) : [];
   let withholds = false;
   const masking: Masking = {
     screen,
-    isRestored: (tool) => restoresInto(tool, gateway),
+    restorable(id) {
+      const call = calls.find(([own]) => own === id);
+      return call && restorableInto(...call, earlier, policy);
+    },
     withheld(id) {
       const line = known.get(id)?.withheld;
       withholds ||= line !== undefined;
@@ -72,7 +88,8 @@ export async function readPiece(
     },
     shown(id, output) {
       // A call that the request does not hold may have been anything.
-      const shown = withoutBarredParts(output, policy.bars, known.get(id)?.isSearch ?? dialect.history === 'input');
+      const { isSearch, reads } = known.get(id) ?? { isSearch: dialect.history === 'input', reads: [] };
+      const shown = withoutBarredParts(output, barsFrom(reads, policy.bars), isSearch);
       withholds ||= shown !== output;
       return shown;
     },
@@ -92,9 +109,6 @@ export async function readPiece(
       call && (!call.withheld || gateway.observe) ? call.reads.map(policy.nameOf) : [],
     );
   });
-  const calls: Reading['calls'] = [];
-  for (const call of messages.flatMap(({ toolCalls = [] }) => toolCalls))
-    calls.push([call.id, await knownCall(policy.bars, call)]);
   return {
     masked,
     secrets: screen.secrets,
@@ -107,12 +121,40 @@ export async function readPiece(
   };
 }
 
+/** As the client wrote them: a masked path would match no rule. */
+async function callsIn(item: unknown, { bars, redact }: Policy): Promise<Reading['calls']> {
+  const calls: Reading['calls'] = [];
+  const masked = (paths: string[]) => paths.map((path) => redact(path).text);
+  for (const call of isRecord(item) ? messagesIn(item).flatMap(({ toolCalls = [] }) => toolCalls) : []) {
+    const known = await knownCall(bars, { name: labelOf(call.name, redact) ?? '', arguments: String(call.arguments) });
+    calls.push([
+      labelOf(call.id, redact) ?? '',
+      { ...known, reads: masked(known.reads), writes: masked(known.writes) },
+    ]);
+  }
+  return calls;
+}
+
+function restorableInto(id: string, call: KnownCall, earlier: Earlier, policy: Policy): Restorable | undefined {
+  if (!restoresInto(call.name, policy.recording.config.gateway)) return undefined;
+  const spell = (path: string) => sameSpelling(policy.nameOf(path));
+  const targets = new Set(call.writes.map(spell));
+  const secrets = earlier.secrets.fromCalls((source) => {
+    const { reads = [], writes = [] } = earlier.calls.get(source) ?? {};
+    return [...reads, ...writes].some((path) => targets.has(spell(path)));
+  });
+  const distinct = new Map([...secrets, ...policy.restoredInto(id)].map((secret) => [secret.value, secret]));
+  return { secrets: [...distinct.values()], paths: call.writes };
+}
+
+/** A name or an id stands in a heading, so it is made safe for one. */
+const labelOf = (text: unknown, redact: Redactor): string | undefined =>
+  typeof text === 'string' && text !== '' ? redact(text).text.slice(0, 200).toWellFormed() : undefined;
+
 const ROLES = new Set(['system', 'user', 'assistant', 'tool']);
 
 function saidIn(item: unknown, { redact }: Policy): Said[] {
-  // A name or an id stands in a heading, so it is made safe for one.
-  const label = (text: unknown) =>
-    typeof text === 'string' && text !== '' ? redact(text).text.slice(0, 200).toWellFormed() : undefined;
+  const label = (text: unknown) => labelOf(text, redact);
   return messagesIn(isRecord(item) ? item : { role: 'user', content: item }).map(
     ({ role, content, name, toolCalls = [], toolCallId }) => ({
       role: ROLES.has(role) ? role : 'user',

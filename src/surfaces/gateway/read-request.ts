@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import { Lru, parseJsonOrNothing, sum } from '../../base/index.ts';
-import { type HeldSecret, KnownSecrets, type Said, Screen, settingOf, type Turn } from '../../models/index.ts';
+import { type HeldSecret, KnownSecrets, type Said, settingOf, type Turn } from '../../models/index.ts';
 import type { Dialect } from './dialects.ts';
 import { BARRED_CALL, type KnownCall, knownCall } from './known-call.ts';
 import { type Policy, type Reading, readPiece, summaryOf } from './read-piece.ts';
@@ -143,8 +143,8 @@ export class RequestReader {
       const key = piece.isItem ? own + known.digest : own;
       let reading = this.#readings.get(key);
       if (!reading?.answers.every(([id, summary]) => summaryOf(calls.get(id)) === summary)) {
-        const screen = new Screen(policy.redact, piece.isItem ? known : undefined);
-        const fresh = await readPiece(bytes.toString(), piece, dialect, policy, calls, screen);
+        const secrets = piece.isItem ? known : new KnownSecrets();
+        const fresh = await readPiece(bytes.toString(), piece, dialect, policy, { calls, secrets });
         reading = this.#readings.set(key, fresh, bytes.length + BYTES_PER_READING);
       }
       piece.masked = reading.masked;

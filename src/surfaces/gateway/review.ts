@@ -9,6 +9,7 @@ import {
   conclude,
   type Ending,
   type Fate,
+  type HeldSecret,
   type KnownSecrets,
   type Restorer,
   recordFates,
@@ -27,7 +28,7 @@ export interface Reviewing {
   known: KnownSecrets;
   stopsBlocked: boolean;
   /** Is told of each call before the client has all of it. */
-  note(call: ReplyCall): Promise<void>;
+  note(call: ReplyCall, restored: HeldSecret[]): Promise<void>;
 }
 
 /** Restores and rates what one reply holds, and records it. What the client need not wait for is done afterwards. */
@@ -59,8 +60,14 @@ export class Review implements Reviewer {
         `The guard stopped the model's call of ${firstLine(call.name, 64)}. ${reasons[0]?.replace(/\.$/, '')}`,
       );
     }
-    await this.#setting.note(call);
-    return this.#restoring((fates) => this.#setting.restorer.inCall(call.name, call.arguments, fates));
+    return this.#restoring(async (fates) => {
+      const text = await this.#setting.restorer.inCall(call.name, call.arguments, fates);
+      await this.#setting.note(
+        call,
+        fates.flatMap(({ secret }) => secret ?? []),
+      );
+      return text;
+    });
   }
 
   reviewText(text: string): Promise<string> {
