@@ -3,6 +3,7 @@ import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { DocketError, messageOf, systemCodeOf } from './errors.ts';
 import { hmac, sha256 } from './hashing.ts';
 import { newId } from './ids.ts';
+import { decodeText } from './text.ts';
 
 /** Each use has a key of its own, so that a value made for one says nothing about another. */
 export type KeyPurpose = 'placeholder' | 'payload' | 'term' | 'seal';
@@ -24,7 +25,8 @@ const KEY_BYTES = 32;
 // The PKCS #8 header of an Ed25519 seed (RFC 8410).
 const ED25519_HEADER = Buffer.from('302e020100300506032b657004220420', 'hex');
 
-export const readKeys = (path: string): Keys => parseKeys(() => readFileSync(path, 'utf8'), `the key file ${path}`);
+export const readKeys = (path: string): Keys =>
+  parseKeys(() => decodeText(readFileSync(path)) ?? '', `the key file ${path}`);
 
 export function parseKeys(read: () => string, origin: string): Keys {
   try {

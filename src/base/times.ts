@@ -7,7 +7,15 @@ const DATES = [
   /^(?<year>\d{4})[-/.](?<month>\d{1,2})[-/.](?<day>\d{1,2})/,
   /^(?:[a-z]+,? )?(?<day>\d{1,2})(?:st|nd|rd|th)?[ -](?<month>[a-z]{3,9})\.?,?[ -](?<year>\d{4})/,
   /^(?:[a-z]+,? )?(?<month>[a-z]{3,9})\.? (?<day>\d{1,2})(?:st|nd|rd|th)?,? (?<year>\d{4})/,
+  /^(?<year>(?:19|20)\d\d)(?<month>\d\d)(?<day>\d\d)(?!\d)/,
+  // A number over 12 can only be the day.
+  /^(?<day>1[3-9]|[23]\d)[-/.](?<month>\d{1,2})[-/.](?<year>\d{4})/,
+  /^(?<month>\d{1,2})[-/.](?<day>1[3-9]|[23]\d)[-/.](?<year>\d{4})/,
 ];
+/** As git and `date` print it, with the year after the time. */
+const YEAR_LAST = /^((?:[a-z]+ )?[a-z]{3} \d{1,2}) (\d\d:\d\d:\d\d(?: utc| gmt)?) (\d{4})/;
+/** As JavaScript prints a zone. */
+const NAMED_OFFSET = /(?:gmt|utc)([+-]\d\d:?\d\d)(?: \([^()]*\))?$/;
 const TIME =
   /^(?:(?:t|,? (?:at )?)(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:\.\d+)?))? ?(?<half>[ap]m)? ?(?:z|utc|gmt|(?<sign>[+-])(?<zoneHour>\d\d):?(?<zoneMinute>\d\d)?)?)?$/;
 
@@ -16,7 +24,12 @@ const TIME =
  * and read a time without a zone in the machine's.
  */
 export function parseTime(given: string): number | undefined {
-  const text = given.trim().toLowerCase().replace(/\s+/g, ' ');
+  const text = given
+    .trim()
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .replace(YEAR_LAST, '$1 $3 $2')
+    .replace(NAMED_OFFSET, '$1');
   const date = DATES.map((pattern) => pattern.exec(text)).find(Boolean);
   const time = date && TIME.exec(text.slice(date[0].length));
   if (!date?.groups || !time?.groups) return undefined;

@@ -31,17 +31,23 @@ export function markdownNotes(text: string, name: string): Note[] {
   let title: string | undefined;
   let open: string[] | undefined;
   let fence: string | undefined;
+  let isListed = false;
   for (const [index, line] of lines.entries()) {
     if (index <= frontMatterEnd) continue;
     const marks = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
     const heading = fence ? undefined : /^#{1,6}\s+(.*)/.exec(line)?.[1];
     const bullet = fence ? undefined : /^(?:[-*+]|\d{1,9}[.)])\s+/.exec(line)?.[0];
     const startsParagraph = !fence && !marks && /^\S/.test(line) && !lines[index - 1]?.trim();
-    if (heading !== undefined || (!fence && /^([-*_]\s*){3,}$/.test(line))) {
+    const underlined = !fence && /^(=+|-{2,})\s*$/.test(line) && notes.at(-1)?.line === index && !isListed;
+    if (underlined) {
+      title = asLabel(notes.pop()?.lines.join(' ').trim() ?? '');
+      open = undefined;
+    } else if (heading !== undefined || (!fence && /^([-*_]\s*){3,}$/.test(line))) {
       title = heading === undefined ? title : asLabel(heading.trim()) || undefined;
       open = undefined;
     } else if (bullet || startsParagraph || (!open && line.trim())) {
       open = [line.slice(bullet?.length)];
+      isListed = bullet !== undefined;
       notes.push({ line: index + 1, title, lines: open });
     } else open?.push(line);
     if (marks) fence = fence ? (marks.startsWith(fence) ? undefined : fence) : marks;
