@@ -229,3 +229,25 @@ test('docket erase shows its plan, and without a terminal needs --yes', async ()
   expect((await docket(['erase', 'session', id, '--yes'])).stdout).toBe('Erased: 1 session, 1 message.\n');
   expect(await docket(['session', 'show', id])).toMatchObject({ code: 2, stderr: expect.stringContaining('erased') });
 });
+
+describeOnBoth('erasing inherited memory', (on) => {
+  test.each(['item', 'block', 'profile'])("takes the heirs' packets that held the %s, and no others", async (kind) => {
+    const { owner, docket, sql } = await setUp({ on, config: { memory: { inherit: { 'user-*': 'ana' } } } });
+    const heir = docket.as({ profile: 'user-1', role: 'owner' });
+    await commit(heir, setBlock('persona', 'Be kind'));
+    const earlier = await heir.context.build({ summary: 'policy' });
+    const id = kind === 'block' ? 'persona' : await remember(owner, 'Zorblaxian policy');
+    if (kind === 'block') await commit(owner, setBlock('persona', 'Zorblaxian policy'));
+    const holder = await heir.context.build({ summary: 'policy' });
+    if (kind === 'item') expect((await heir.lineage.impact(id)).total).toBe(1);
+
+    const target = kind === 'profile' ? 'ana' : id;
+    expect((await owner.lineage.erase(kind, target, { dryRun: true })).packets).toBe(1);
+    expect((await heir.context.get(holder.id)).text).toContain('Zorblaxian');
+    expect((await owner.lineage.erase(kind, target)).packets).toBe(1);
+    await expect(heir.context.get(holder.id)).rejects.toMatchObject(failure('erased'));
+    expect((await heir.context.get(earlier.id)).text).toContain('Be kind');
+    expect(await storedText(sql)).not.toContain('Zorblaxian');
+    await expectSound(heir);
+  });
+});

@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import { type Caller, type Config, DAY, DocketError } from '../base/index.ts';
+import { type Caller, type Config, DAY, DocketError, sum } from '../base/index.ts';
 import { erasePackets } from '../context/index.ts';
 import { dropAttachments, erasePayloads, eraseProfile, type Journal, type Ledger, type View } from '../ledger/index.ts';
 import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
 import { purgeIndex } from '../search/index.ts';
 import { eraseFromSessions } from '../sessions/index.ts';
 import { type ErasurePlan, planErasure, type Selector } from './erasure-plan.ts';
+import { heirsOf, selectHolders } from './heirs.ts';
 
 export const erasureSchema = z.object({
   dryRun: z.boolean(),
@@ -52,29 +53,35 @@ export function pastRetention({ now }: View, { retention: { sessionDays, packetD
 }
 
 export async function erase(
-  { ledger, config }: Services,
+  services: Services,
   caller: Caller,
   scopeOf: (view: View) => Scope | Promise<Scope>,
   dryRun: boolean,
 ): Promise<Erasure> {
+  const { ledger, config } = services;
+  const preview = () => ledger.read(caller.profile, async (view) => planErasure(view, (await scopeOf(view)).select));
+  const heirs = await heirsOf(ledger, config, caller.profile);
+  // Theirs go first: after a crash, the same erasure finds the rest only while the items are there.
+  const ofHeirs = heirs.length > 0 ? await eraseInHeirs(services, caller, heirs, await preview(), dryRun) : [];
   const describe = ({ sessions, messages, targets, packets, runs, packs, shared }: ErasurePlan): Erasure => ({
     dryRun,
     sessions: sessions.length,
     messages: messages.length,
     items: targets,
-    packets: packets.length,
-    runs: runs.length,
-    packs,
+    packets: packets.length + sum(ofHeirs, (other) => other.packets.length),
+    runs: runs.length + sum(ofHeirs, (other) => other.runs.length),
+    packs: [...packs, ...ofHeirs.flatMap((other) => other.packs)],
     shared,
   });
-  if (dryRun)
-    return ledger.read(caller.profile, async (view) => describe(await planErasure(view, (await scopeOf(view)).select)));
+  if (dryRun) return describe(await preview());
   const plan = await ledger.write(caller, async (journal) => {
     const scope = await scopeOf(journal);
     const planned = await planErasure(journal, scope.select);
     await carryOut(journal, config, scope, planned);
     return planned;
   });
+  // For packets that were built meanwhile.
+  ofHeirs.push(...(await eraseInHeirs(services, caller, heirs, plan, false)));
   try {
     await ledger.store.dialect.scrub();
   } catch (cause) {
@@ -85,6 +92,32 @@ export async function erase(
     });
   }
   return describe(plan);
+}
+
+/** Each heir's ledger records its own erasure. */
+async function eraseInHeirs(
+  { ledger, config }: Services,
+  caller: Caller,
+  heirs: readonly string[],
+  erased: ErasurePlan,
+  dryRun: boolean,
+): Promise<ErasurePlan[]> {
+  const plans: ErasurePlan[] = [];
+  for (const profile of erased.targets.length > 0 ? heirs : []) {
+    const select = await ledger.read(profile, (view) => selectHolders(view, erased));
+    if (!select) continue;
+    const eraseHolders = async (journal: Journal) => {
+      const plan = await planErasure(journal, select);
+      await carryOut(journal, config, { subject: 'inherited', select }, plan);
+      return plan;
+    };
+    plans.push(
+      await (dryRun
+        ? ledger.read(profile, (view) => planErasure(view, select))
+        : ledger.write({ ...caller, profile, sessionId: null }, eraseHolders)),
+    );
+  }
+  return plans;
 }
 
 async function carryOut(

@@ -103,6 +103,8 @@ async function referenceFor(view: View, given: string): Promise<string> {
   if (fingerprint) return kinds.secret(fingerprint);
   if (/^[0-9a-f]{4,24}:\d+$/.test(given)) return kinds.message(given);
   if (!/^[0-9a-f]{4,24}$/.test(given)) return kinds.file(given);
+  // An inherited item is not among the profile's own.
+  if ((await packetsHolding(view, [`memory:${given}`])).size > 0) return `memory:${given}`;
   for (const resolve of [kinds.item, kinds.commit]) {
     const found = await resolve(given).catch((error) =>
       error.code === 'not_found' ? undefined : Promise.reject(error),

@@ -14,7 +14,7 @@ export { blockTarget } from './model.ts';
 export { MEMORY_OPERATIONS } from './operations.ts';
 export type { Blame, MemoryBlock, MemoryMatch } from './reading.ts';
 export { resolveItem } from './revisions.ts';
-export { blockNamed } from './settings.ts';
+export { blockNamed, inheritedBy } from './settings.ts';
 export type { ImportResult } from './transfer/import.ts';
 export { auditMemory } from './upkeep/audit.ts';
 export { planSummaries, type SummaryPlan } from './upkeep/summaries.ts';

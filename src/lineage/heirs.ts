@@ -1,0 +1,24 @@
+import type { Config } from '../base/index.ts';
+import { packetsHolding } from '../context/index.ts';
+import type { Ledger, View } from '../ledger/index.ts';
+import { inheritedBy } from '../memory/index.ts';
+import type { ErasurePlan, Selector } from './erasure-plan.ts';
+
+/** The profiles whose packets may hold this one's memory. */
+export async function heirsOf(ledger: Ledger, config: Config, parent: string): Promise<string[]> {
+  if (!Object.values(config.memory.inherit).includes(parent)) return [];
+  const all = await ledger.store.read((db) => db.selectFrom('ledger_heads').select('profile').execute());
+  return all.map(({ profile }) => profile).filter((profile) => inheritedBy(profile, config).includes(parent));
+}
+
+/** An heir's packets that held what the plan erases, if any. The commit tells an inherited block from the heir's own. */
+export async function selectHolders(view: View, { targets, commits }: ErasurePlan): Promise<Selector | undefined> {
+  const holding = (kind: string, ids: string[]) =>
+    packetsHolding(
+      view,
+      ids.map((id) => `${kind}:${id}`),
+    );
+  const [byName, byCommit] = [await holding('memory', targets), await holding('commit', commits)];
+  const isHolder = (seq: number) => byName.has(seq) && byCommit.has(seq);
+  return [...byName].some(isHolder) ? { packet: ({ seq }) => isHolder(seq) } : undefined;
+}
