@@ -1,4 +1,4 @@
-import type { Caller, Config } from '../base/index.ts';
+import { type Caller, type Config, openProjectIfHere } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import { compile } from './compile.ts';
 import { givenSource, readParent } from './given.ts';
@@ -22,7 +22,16 @@ export async function buildPacket(
   const { parent: parentId } = input;
   const parent =
     parentId === undefined ? undefined : await ledger.read(caller.profile, (view) => readParent(view, parentId));
-  const plan = await planTask(input, config, caller, await ledger.kitOf(caller.profile), parent);
+  const ofSession = await projectOfSession(ledger, caller, input.sessionId ?? caller.sessionId);
+  const plan = await planTask(input, config, caller, await ledger.kitOf(caller.profile), { parent, ofSession });
   const compiled = await compile(plan, [...sources, givenSource(input, parent)], caller, ledger.clock());
   return ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash()));
+}
+
+async function projectOfSession(ledger: Ledger, { profile }: Caller, id: string | null) {
+  if (id === null) return undefined;
+  const session = await ledger.read(profile, ({ db }) =>
+    db.selectFrom('sessions').select('project').where('profile', '=', profile).where('id', '=', id).executeTakeFirst(),
+  );
+  return openProjectIfHere(session?.project);
 }

@@ -37,7 +37,7 @@ export {
   recordPacket,
   summariesOf,
 } from './packet-store.ts';
-export { counterFor, projectPolicy, tidySummary } from './resolve-task.ts';
+export { counterFor, projectPolicy, staysLocal, tidySummary } from './resolve-task.ts';
 export { assertUsableSources } from './sections.ts';
 export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';

@@ -9,6 +9,7 @@ import {
   type Model,
   o200k,
   openProject,
+  type Project,
   type ProjectConfig,
   resolveModel,
   type TokenCounter,
@@ -34,12 +35,22 @@ export interface Plan extends Policy {
   notes: string[];
 }
 
+/** What a task builds on, and whose policy it must keep. */
+export interface Background {
+  parent: Parent | undefined;
+  /** The project of its session, whose turns it gets whichever project it names itself. */
+  ofSession: Project | undefined;
+}
+
+export const staysLocal = (project: Project | undefined): boolean =>
+  project?.configs.some(({ config }) => config.privacy) ?? false;
+
 export async function planTask(
   input: TaskFields,
   config: Config,
   caller: Caller,
   kit: ProfileKit,
-  parent: Parent | undefined,
+  { parent, ofSession }: Background,
 ): Promise<Plan> {
   assertAnswerable(input);
   // Trust is read by session, so a packet must not be filed under another than its caller's.
@@ -47,7 +58,9 @@ export async function planTask(
     throw new DocketError('invalid_input', "The task names another session than its caller's");
   }
   const policy = await projectPolicy(input.project, kit);
-  const { project, redact } = policy;
+  const { project } = policy;
+  const isOther = ofSession !== undefined && ofSession.identity !== project?.identity;
+  const redact = isOther ? await policy.tighten(ofSession.configs) : policy.redact;
   const typeName = input.taskType ?? 'general';
   const type = resolveTaskType(typeName, config, project);
   const model = input.model === undefined ? undefined : resolveModel(input.model, config);
@@ -60,7 +73,8 @@ export async function planTask(
 
   const pinnedBecause = [
     type.neverLeaves && `a ${typeName} task never leaves this machine`,
-    project?.configs.some(({ config }) => config.privacy) && "the project's docket.yaml says so",
+    staysLocal(project) && "the project's docket.yaml says so",
+    staysLocal(ofSession) && "the docket.yaml of its session's project says so",
     parent?.stays && 'its parent must stay on this machine',
   ].find(Boolean);
   const mustStayBecause = [
@@ -110,6 +124,7 @@ export async function planTask(
   }
   return {
     ...policy,
+    redact,
     task,
     parent,
     isPinned: Boolean(pinnedBecause),

@@ -1,8 +1,10 @@
-import { type Config, largest } from '../base/index.ts';
+import { type Config, groupBy, largest, openProjectIfHere } from '../base/index.ts';
+import { staysLocal } from '../context/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import {
   type Corpus,
   closenessAmong,
+  type Embeddable,
   labelled,
   prepareWidening,
   rerankBest,
@@ -14,7 +16,7 @@ import { liveItems } from './indexing.ts';
 import { hasValue, type Value } from './model.ts';
 import type { Recalled } from './recall.ts';
 import { revisionsById } from './revisions.ts';
-import { inheritedBy } from './settings.ts';
+import { inheritedBy, projectOfNamespace } from './settings.ts';
 
 /** In log-odds: of BM25 as a share of the best, of closeness from 0 to 1, and of the reranker's own log-odds. */
 const WEIGHTS = { lexical: 2.5, embedding: 2.5, reranker: 0.2 };
@@ -26,12 +28,18 @@ const labelOf = ({ title, key }: Value): string | null => title ?? key ?? null;
 
 export const LIVE_ITEMS: Corpus = {
   collectionOf: liveItems,
-  read: async (view, owners) =>
-    new Map(
-      [...(await revisionsById(view, owners)).values()]
-        .filter(hasValue)
-        .map(({ id, value }) => [id, { text: value.content, label: labelOf(value), localOnly: false }]),
-    ),
+  async read(view, owners) {
+    const items = [...(await revisionsById(view, owners)).values()].filter(hasValue);
+    const texts = new Map<number, Embeddable>();
+    for (const [namespace, own] of groupBy(items, ({ value }) => value.namespace)) {
+      // A search has no task, and so no project whose policy would hold.
+      const project = await openProjectIfHere(projectOfNamespace(namespace));
+      const localOnly = staysLocal(project);
+      const redact = project && (await view.kit.redactorWith(project.configs.map(({ config }) => config.redaction)));
+      for (const { id, value } of own) texts.set(id, { text: value.content, label: labelOf(value), localOnly, redact });
+    }
+    return texts;
+  },
 };
 
 export interface MemoryQuery {

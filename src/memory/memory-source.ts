@@ -156,7 +156,7 @@ function itemOffers(
       const match = matchOf.get(revision.target);
       const nearness = namespace === namespaces[0] ? 2 : namespace === GLOBAL ? 0 : 1;
       return {
-        ...candidateOf(revision, profile, match ? textOf(match) : revision.value.content),
+        ...candidateOf(revision, profile, match ? textOf(match, request) : revision.value.content),
         score: (nearness + 0.1 + 0.9 * (match?.score ?? 0)) / 3,
         signals: match?.parts,
         reason: `working memory of ${['the profile', 'this project', 'this task'][nearness]}${inheritance(profile)}`,
@@ -173,7 +173,7 @@ function itemOffers(
       const aged = age < 0.995 ? `; ×${age.toFixed(2)} for its age` : '';
       const found = words.size > 0 ? `matches ${[...words].slice(0, 4).join(', ')}` : 'is close in meaning';
       const reason = `${found}${aged}${inheritance(profile)}`;
-      return { ...candidateOf(revision, profile, textOf(match)), score, reason, signals: parts };
+      return { ...candidateOf(revision, profile, textOf(match, request)), score, reason, signals: parts };
     });
 
   const exclusion = ({ profile, revision }: Recalled, reason: string | undefined): Exclusion[] =>
@@ -190,8 +190,8 @@ function itemOffers(
   ];
 }
 
-const textOf = ({ revision: { value }, hits }: Recalled): string =>
-  value.content.length > LONGEST_WHOLE ? excerptOf(value.content, hits.slice(0, MOST_PASSAGES)) : value.content;
+const textOf = ({ revision: { value }, hits }: Recalled, { redact }: SourceRequest): string =>
+  value.content.length > LONGEST_WHOLE ? excerptOf(value.content, hits.slice(0, MOST_PASSAGES), redact) : value.content;
 
 function originOf({ target, version, commitId, value }: LiveRevision, profile: string) {
   return { id: blockNameOf(target) ?? target, profile, commitId, version, ...(value.tier && { tier: value.tier }) };

@@ -47,9 +47,13 @@ export const projectNamespace = (identity: string): string => `project:${identit
 
 export const taskNamespace = (id: string): string => `task:${id}`;
 
+export const projectOfNamespace = (namespace: string): string | undefined => /^project:(.*)/s.exec(namespace)?.[1];
+
 /** A project may be named by any of its folders. */
-export const canonicalNamespace = (namespace: string): string =>
-  namespace.startsWith('project:') ? projectNamespace(projectIdentity(namespace.slice('project:'.length))) : namespace;
+export function canonicalNamespace(namespace: string): string {
+  const folder = projectOfNamespace(namespace);
+  return folder === undefined ? namespace : projectNamespace(projectIdentity(folder));
+}
 
 /** From 1 down to 0, halving with each half-life. Only archival items that are not pinned fade. */
 export function freshnessOf(

@@ -1,7 +1,7 @@
 export { auditCollection } from './audit.ts';
 export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
 export { Collection, purgeIndex, type Searchable } from './collection.ts';
-export { excerptOf, passagesOf, type Span } from './passages.ts';
+export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';
 export { rerankBest } from './rerank.ts';
 export { type Hit, search } from './search.ts';
 export {

@@ -1,3 +1,5 @@
+import type { Redactor } from '../redact/index.ts';
+
 /** UTF-16 offsets into a text. */
 export interface Span {
   start: number;
@@ -36,12 +38,27 @@ function bestBreak(window: string): number {
   return /[\ud800-\udbff]/.test(window.charAt(TARGET - 1)) ? TARGET + 1 : TARGET;
 }
 
+const AROUND_CUT = 300;
+
+/** Widens a span whose ends lie within a secret. A project's rules mask stored text only later, and would miss a part. */
+export function withWholeSecrets(text: string, { start, stop }: Span, redact: Redactor): Span {
+  const secretAt = (cut: number): Span | undefined => {
+    if (cut === 0 || cut >= text.length) return undefined;
+    const from = Math.max(0, cut - AROUND_CUT);
+    const { findings } = redact(text.slice(from, cut + AROUND_CUT));
+    const found = findings.find(({ start, end }) => from + start < cut && cut < from + end);
+    return found && { start: from + found.start, stop: from + found.end };
+  };
+  return { start: secretAt(start)?.start ?? start, stop: secretAt(stop)?.stop ?? stop };
+}
+
 /** The chosen passages in their order, with a mark wherever text is left out. */
-export function excerptOf(text: string, spans: readonly Span[]): string {
+export function excerptOf(text: string, spans: readonly Span[], redact?: Redactor): string {
   let excerpt = '';
   let done = 0;
-  for (const { start, stop } of spans.toSorted((a, b) => a.start - b.start)) {
-    excerpt += (start > done ? '[…] ' : '') + text.slice(start, stop);
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const { start, stop } = redact ? withWholeSecrets(text, span, redact) : span;
+    excerpt += (start > done ? '[…] ' : '') + text.slice(Math.max(start, done), stop);
     done = stop;
   }
   return done < text.length ? `${excerpt}[…]` : excerpt;

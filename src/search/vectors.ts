@@ -1,8 +1,9 @@
 import { DocketError, hmac } from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
+import type { Redactor } from '../redact/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 import type { Collection, DocumentRow } from './collection.ts';
-import type { Span } from './passages.ts';
+import { type Span, withWholeSecrets } from './passages.ts';
 import type { SearchOptions } from './search.ts';
 import type { Embedder } from './semantic.ts';
 import { tokenOf } from './term-vector.ts';
@@ -12,9 +13,11 @@ export interface Embeddable {
   text: string;
   /** It stands before each passage, as a speaker's name or a title does. */
   label: string | null;
-  /** It stands before the first passage. Whoever erases it must drop the vectors too. */
+  /** Its end stands before the first passage. Whoever erases it must drop the vectors too. */
   lead?: string | undefined;
   localOnly: boolean;
+  /** The rules of its own project, which the task may not have. */
+  redact?: Redactor | undefined;
 }
 
 /** A collection, with the way to its texts. */
@@ -46,6 +49,7 @@ const nameOf = ({ embedder, dimensions }: Space): string => `${embedder.id}-${di
 
 /** Each round is committed, so that an interrupted run loses little. */
 const PASSAGES_PER_ROUND = 256;
+const LEAD_CHARACTERS = 200;
 
 export const labelled = (label: string | null | undefined, text: string): string =>
   label ? `${label}: ${text}` : text;
@@ -142,8 +146,13 @@ async function missing(view: View, space: Space, { corpus, scopes }: Reach, afte
   const passages = rows.flatMap(({ key, owner, start, stop }): Passage[] => {
     const whole = texts.get(owner);
     if (!whole || (whole.localOnly && space.embedder.remote)) return [];
-    const lead = start === 0 && whole.lead ? `${whole.lead}\n` : '';
-    const text = lead + labelled(whole.label, whole.text.slice(start, stop));
+    const { redact = space.embedder.redact } = whole;
+    const cut = (text: string, from: number, to = text.length): string => {
+      const span = withWholeSecrets(text, { start: Math.max(0, from), stop: to }, redact);
+      return text.slice(span.start, span.stop);
+    };
+    const lead = start === 0 && whole.lead ? `${cut(whole.lead, whole.lead.length - LEAD_CHARACTERS)}\n` : '';
+    const { text } = redact(lead + labelled(whole.label, cut(whole.text, start, stop)));
     return [{ key, text, content: hmac(view.kit.payloadKey, `vector\0${text}`).toString('base64url', 0, 16) }];
   });
   return { lastKey: rows.at(-1)?.key, passages };

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
 import { readDocument } from '../documents.ts';
 import { DocketError } from '../errors.ts';
 import { normalisePath } from '../globs.ts';
@@ -43,6 +43,10 @@ export async function openProject(path: string): Promise<Project> {
   }
   return { root, repository, identity: projectIdentity(root), configs };
 }
+
+/** For the project that a session or an item belongs to, which may be a mere name, or on another machine. */
+export const openProjectIfHere = async (path: string | null | undefined): Promise<Project | undefined> =>
+  path && isAbsolute(path) && existsSync(path) && statSync(path).isDirectory() ? openProject(path) : undefined;
 
 /** What stands before a path within `inner` when it is spelt from `outer`. */
 export const prefixBetween = (outer: string, inner: string): string =>

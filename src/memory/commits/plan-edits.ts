@@ -109,7 +109,7 @@ class Planner {
     const { db, profile } = this.#journal;
     const messages = db
       .selectFrom('messages')
-      .select('trust')
+      .select(['trust', 'stays'])
       .where('profile', '=', profile)
       .where('erased_seq', 'is', null);
     for (const id of new Set(ids.filter((one) => one.includes(':')))) {
@@ -119,6 +119,11 @@ class Planner {
         .where('number', '=', Number(number))
         .executeTakeFirst();
       if (!row) throw new DocketError('not_found', `There is no message ${id} in this profile`);
+      if (row.stays) {
+        throw new DocketError('forbidden', `Message ${id} is localOnly, and memory gets into packets that may leave`, {
+          hint: 'If the fact may leave this machine, commit it without that message in derivedFrom.',
+        });
+      }
       this.#messageTrust.set(id, row.trust);
     }
   }

@@ -49,6 +49,7 @@ export function semanticModels(ledger: Ledger, { retrieval }: Config, folders: F
       id: sha256(canonicalJson([origin, prefixes.passage])).slice(0, 16),
       remote: endpoint !== undefined && isRemote(endpoint),
       minSimilarity,
+      redact: use.redact,
       async embed(texts, kind) {
         const masked = texts.map((text) => prefixes[kind] + use.redact(text).text);
         const vectors = endpoint

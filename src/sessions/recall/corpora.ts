@@ -5,13 +5,9 @@ import { selectIn } from '../../store/index.ts';
 import { type MessageRow, messagesOf, readMessages, spokenMessages, toolResults } from '../message-store.ts';
 import { type Message, messageId } from '../model.ts';
 
-const LEAD_CHARACTERS = 200;
-
 /** "Yes, last May" means little without the end of the turn that it answers. */
 const leadFrom = (before: Message | undefined): string | undefined =>
-  before && before.role !== 'tool' && !before.erased && !before.localOnly
-    ? before.content.slice(-LEAD_CHARACTERS)
-    : undefined;
+  before && before.role !== 'tool' && !before.erased && !before.localOnly ? before.content : undefined;
 
 /** The messages that stand `step` turns after these. */
 async function shifted(view: View, rows: readonly MessageRow[], step: number): Promise<MessageRow[]> {

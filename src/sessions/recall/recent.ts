@@ -1,5 +1,7 @@
 import { type Candidate, type Offer, type SourceRequest, tidySummary } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
+import type { Redactor } from '../../redact/index.ts';
+import { withWholeSecrets } from '../../search/index.ts';
 import { messagesOf, readMessages } from '../message-store.ts';
 import { type Message, speakerOf } from '../model.ts';
 
@@ -23,7 +25,7 @@ export const originOf = ({
 });
 
 /** The session's turns, the latest first. A tool call and its result get in together or not at all. */
-export async function recentTurns(view: View, sessionId: string, { task }: SourceRequest): Promise<Offer[]> {
+export async function recentTurns(view: View, sessionId: string, { task, redact }: SourceRequest): Promise<Offer[]> {
   const longest = Math.floor(task.maxTokens * LARGEST_SHARE * CHARACTERS_PER_TOKEN);
   const results = new Map<string | null, Message>();
   const candidates: Candidate[] = [];
@@ -40,7 +42,7 @@ export async function recentTurns(view: View, sessionId: string, { task }: Sourc
     const turn = (of: Message, text: string, more: Partial<Candidate>): Candidate => ({
       ...originOf(of),
       heading: speakerOf(of),
-      text: clip(text, room),
+      text: clip(text, room, redact),
       score,
       reason: 'a recent turn of this session',
       // Only an owner can give a model system instructions.
@@ -92,10 +94,12 @@ async function latestMessages(view: View, sessionId: string, maxTokens: number, 
   return messages;
 }
 
-/** The start and the end, cut at spaces so that no placeholder or character is cut in two. */
-function clip(text: string, longest: number): string {
+/** The start and the end, cut at spaces so that no secret, placeholder or character is cut in two. */
+function clip(text: string, longest: number, redact: Redactor): string {
   if (text.length <= longest) return text;
   const half = Math.floor(longest / 2);
-  const [head, tail] = [text.slice(0, half), text.slice(text.length - half)];
-  return `${head.replace(/\s\S{0,80}$/, '')} […] ${tail.replace(/^\S{0,80}\s/, '')}`.toWellFormed();
+  const headLength = text.slice(0, half).replace(/\s\S{0,80}$/, '').length;
+  const tailLength = text.slice(text.length - half).replace(/^\S{0,80}\s/, '').length;
+  const gap = withWholeSecrets(text, { start: headLength, stop: text.length - tailLength }, redact);
+  return `${text.slice(0, gap.start)} […] ${text.slice(gap.stop)}`.toWellFormed();
 }

@@ -89,7 +89,7 @@ async function prepareRecall(
   return prepareWidening(ledger, embedder, inFirstPerson(question, speakers), reaches);
 }
 
-function recalled(found: readonly Found[], passages: readonly RankedPassage[], { task }: SourceRequest): Offer {
+function recalled(found: readonly Found[], passages: readonly RankedPassage[], { task, redact }: SourceRequest): Offer {
   const wordOf = new Map(
     splitWords(queryIn(task.summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
   );
@@ -107,7 +107,7 @@ function recalled(found: readonly Found[], passages: readonly RankedPassage[], {
       heading: date,
       speaker: speakerOf(message),
       coveredBy: message.id,
-      text: excerptOf(message.content, run).trim(),
+      text: excerptOf(message.content, run, redact).trim(),
       score: Math.exp((lead.odds - best) / SCORE_SOFTENING),
       signals: lead.parts,
       reason: words.length > 0 ? `matches ${words.join(', ')}` : wordless,
