@@ -59,4 +59,6 @@ export async function run(args) {
       `${project}, ${megabytes.toFixed(1)} MB: Docket ${ours.toFixed(1)} MB/s, secretlint ${theirs.toFixed(1)} MB/s (${(ours / theirs).toFixed(1)}×)`,
     );
   }
+  // secretlint's profiler would now go over every mark that it made, for longer than the benchmark took.
+  process.exit();
 }
