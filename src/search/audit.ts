@@ -24,7 +24,7 @@ export async function auditCollection(collection: Collection, texts: readonly Se
   for (const { terms } of rows) visitVector(terms, (term, count) => count === 0 && scopes.add(tokenOf(term)));
   const matched = new Set<number>();
   for (const scope of scopes) {
-    for (const key of await fullText.match(db, profile, { all: [scope], any: [], limit: rows.length + 1 }))
+    for (const key of await fullText.match(db, profile, { oneOfEach: [[scope]], limit: rows.length + 1 }))
       matched.add(key);
   }
   const unmatched = rows.filter(({ key }) => !matched.delete(key)).length + matched.size;

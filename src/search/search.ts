@@ -1,7 +1,8 @@
-import { compareText, countQueryTerms, increment, inverseFrequency, termWeight } from '../base/index.ts';
+import { compareText, countQueryTerms, inverseFrequency, termWeight } from '../base/index.ts';
 import { selectIn } from '../store/index.ts';
 import { type Collection, DOCUMENTS, TOTAL_LENGTH } from './collection.ts';
 import type { Span } from './passages.ts';
+import { roughScores, type WeightedTerm } from './rough-scores.ts';
 import { lengthInKey, tokenOf, visitVector } from './term-vector.ts';
 
 export interface SearchOptions {
@@ -20,18 +21,12 @@ export interface Hit extends Span {
   similarity?: number;
 }
 
-interface Term {
+interface Term extends WeightedTerm {
   term: string;
-  hash: number;
-  documents: number;
-  weight: number;
 }
 
 const MOST_LOOKUPS = 2000;
 const MOST_TERMS = 48;
-/** With these two, the work of a search has a bound that does not depend on the size of the collection. */
-const MOST_MATCHES = 6000;
-const MOST_COMMON_TERMS = 6;
 
 /** The best passages for any text that a person may type, best first and then newest first. */
 export async function search(collection: Collection, query: string, options: SearchOptions): Promise<Hit[]> {
@@ -56,8 +51,8 @@ export async function search(collection: Collection, query: string, options: Sea
   const inUse = scopes.filter((scope) => counts.has(scope));
   if (options.scopes && inUse.length === 0) return [];
   // Matching a scope costs more than matching a rare term, and mostly one scope holds everything.
-  const narrowing = inUse.some((scope) => counts.get(scope) === total) ? [] : inUse.map(tokenOf);
-  const rough = await roughScores(collection, terms, narrowing, options.limit);
+  const scopeTokens = inUse.some((scope) => counts.get(scope) === total) ? [] : inUse.map(tokenOf);
+  const rough = await roughScores(collection.view, terms, { scopeTokens, limit: options.limit });
   const keys = [...rough]
     .map(([key, weight]) => ({ key, score: weight * termWeight(1, lengthInKey(key) / averageLength) }))
     .sort((a, b) => b.score - a.score || b.key - a.key)
@@ -80,50 +75,4 @@ export async function search(collection: Collection, query: string, options: Sea
     })
     .sort((a, b) => b.score - a.score || b.owner - a.owner || a.start - b.start)
     .slice(0, options.limit);
-}
-
-/** Lists every match of the rare terms. Of terms too common for that, it asks for documents that have several. */
-async function roughScores(
-  collection: Collection,
-  terms: Term[],
-  any: string[],
-  limit: number,
-): Promise<Map<number, number>> {
-  const { db, profile, fullText } = collection.view;
-  const match = (all: Term[], most: number) =>
-    fullText.match(db, profile, { all: all.map(({ hash }) => tokenOf(hash)), any, limit: most });
-
-  const scores = new Map<number, number>();
-  const common: Term[] = [];
-  let room = MOST_MATCHES;
-  for (const term of terms) {
-    if (term.documents > room) common.push(term);
-    else {
-      const keys = await match([term], room);
-      for (const key of keys) increment(scores, key, term.weight);
-      room -= keys.length;
-    }
-  }
-
-  const credited = new Map<number, Set<Term>>();
-  const [rarest] = terms;
-  for (const group of combinations(common.slice(0, MOST_COMMON_TERMS), common[0] === rarest ? undefined : rarest)) {
-    // A common term alone finds nothing better than what the rarer ones have found.
-    if (group.length === 1 && scores.size >= limit) continue;
-    for (const key of await match(group, limit * 2)) {
-      const known = credited.get(key) ?? new Set();
-      for (const term of group) {
-        if (!known.has(term) && common.includes(term)) increment(scores, key, term.weight);
-        known.add(term);
-      }
-      credited.set(key, known);
-    }
-  }
-  return scores;
-}
-
-/** The rarest term with each common one; then all the common ones, fewer and fewer of them, and each alone. */
-function combinations(common: Term[], rarest: Term | undefined): Term[][] {
-  const shrinking = common.slice(1).map((_, dropped) => common.slice(0, common.length - dropped));
-  return [...(rarest ? common.map((term) => [rarest, term]) : []), ...shrinking, ...common.map((term) => [term])];
 }

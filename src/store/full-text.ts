@@ -7,9 +7,8 @@ export interface FullTextDocument {
 }
 
 export interface FullTextQuery {
-  all: readonly string[];
-  /** At least one of these too, unless it is empty. */
-  any: readonly string[];
+  /** A match has a token of every group. No group is empty. */
+  oneOfEach: readonly (readonly string[])[];
   limit: number;
 }
 

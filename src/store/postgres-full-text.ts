@@ -28,8 +28,8 @@ export const postgresFullText: FullText = {
   // A vacuum removes dead entries from a GIN index.
   async purge() {},
 
-  async match(db, profile, { all, any, limit }) {
-    const expression = [...all, ...(any.length > 0 ? [`(${any.join(' | ')})`] : [])].join(' & ');
+  async match(db, profile, { oneOfEach, limit }) {
+    const expression = oneOfEach.map((tokens) => `(${tokens.join(' | ')})`).join(' & ');
     // Materialised, or the planner walks the primary key backwards in the hope of meeting enough matches.
     const { rows } = await sql<{ keys: number[] }>`with matches as materialized
       (select profile, key from search_documents where tokens @@ ${expression}::tsquery)

@@ -65,8 +65,8 @@ export const sqliteFullText: FullText = {
     await sql`insert or replace into store_meta values (${UNSCRUBBED}, ${newId()})`.execute(db);
   },
 
-  async match(db, _profile, { all, any, limit }) {
-    const expression = [...all, ...(any.length > 0 ? [`(${any.join(' OR ')})`] : [])].join(' AND ');
+  async match(db, _profile, { oneOfEach, limit }) {
+    const expression = oneOfEach.map((tokens) => `(${tokens.join(' OR ')})`).join(' AND ');
     // One JSON array crosses into JavaScript many times faster than a row for each key.
     const { rows } = await sql<{ keys: string }>`select json_group_array(rowid) as keys from
       (select rowid from search_index where search_index match ${expression} order by rowid desc limit ${limit})`.execute(
