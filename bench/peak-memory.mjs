@@ -1,4 +1,10 @@
 // Preloaded into a measured process.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 
-process.on('exit', () => writeFileSync(process.env.PEAK_MEMORY_FILE, String(process.resourceUsage().maxRSS)));
+function peakKilobytes() {
+  // Linux starts a child's maxRSS at the size of its parent, which would measure the benchmark itself.
+  if (process.platform === 'linux') return /^VmHWM:\s*(\d+)/m.exec(readFileSync('/proc/self/status', 'utf8'))[1];
+  return String(process.resourceUsage().maxRSS);
+}
+
+process.on('exit', () => writeFileSync(process.env.PEAK_MEMORY_FILE, peakKilobytes()));
