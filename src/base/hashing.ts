@@ -3,6 +3,7 @@ import canonicalize from 'canonicalize';
 
 /** JSON in the one spelling that RFC 8785 allows, so that equal values hash alike. */
 export function canonicalJson(value: unknown): string {
+  if (typeof value === 'string' && value.isWellFormed()) return JSON.stringify(value);
   const json = canonicalize(value);
   if (json === undefined) throw new TypeError('The value has no JSON form');
   return json;

@@ -71,10 +71,13 @@ export async function recordCall(
   packet: Pick<Packet, 'id' | 'taskType' | 'policy'>,
   to: Destination,
 ): Promise<CallRow> {
-  const { model, remote, observed = false } = to;
+  const { model, remote, modelId, host, observed = false } = to;
   const id = newId();
   const details = {
-    ...to,
+    model,
+    remote,
+    modelId,
+    host,
     observed,
     packetId: packet.id,
     taskType: packet.taskType,
@@ -115,7 +118,7 @@ export async function recordOutcome(
   const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem }), nextSeq);
   const milliseconds = Math.min(Math.max(0, now - call.created_at), LARGEST_COUNT);
   const level = levelSchema.options.findLast((one) => toolCalls.some((call) => call.level === one));
-  const details = { ...usage, milliseconds, model: call.model, packetId: call.packet_id, ...(level && { level }) };
+  const details = { milliseconds, model: call.model, packetId: call.packet_id, ...usage, ...(level && { level }) };
   journal.append({ type: `model.${status}`, subject: call.id, details, payload });
   await updateRows(
     db,

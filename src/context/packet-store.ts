@@ -32,8 +32,10 @@ export const PLAIN_TASK = {
   recallTools: false,
 } satisfies Partial<Task>;
 
+const PLAIN_VALUES = new Map<string, unknown>(Object.entries(PLAIN_TASK));
+
 const isPlain = ([name, value]: [string, unknown]): boolean =>
-  JSON.stringify(value) === JSON.stringify(Object(PLAIN_TASK)[name]);
+  Array.isArray(value) ? value.length === 0 && PLAIN_VALUES.has(name) : value === PLAIN_VALUES.get(name);
 
 export const PACKET_ROWS = rowPerEntry('packets', ['packet.built']);
 
@@ -54,10 +56,9 @@ export async function recordPacket(
     version: 1,
     ...rest,
     parts: draft.parts.map((part) => ({ ...part, body: refOf(part.body).id })),
-    task: {
-      ...(Object.fromEntries(Object.entries(task).filter((field) => !isPlain(field))) as Task),
+    task: Object.assign(Object.fromEntries(Object.entries(task).filter((field) => !isPlain(field))) as Task, {
       summary: refOf(task.summary).id,
-    },
+    }),
     ...(continues && { continues }),
   };
   const json = JSON.stringify(manifest);

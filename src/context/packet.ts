@@ -124,5 +124,5 @@ export function hashOfSpeltParts(
 ): string {
   const hash = createHash('sha256').update('{"parts":[');
   for (const [at, run] of runs.entries()) (at > 0 ? hash.update(',') : hash).update(run);
-  return hash.update(`],"policy":${canonicalJson({ ...policy, privacy, taskType })},"version":1}`).digest('hex');
+  return hash.update(`],"policy":${canonicalJson({ privacy, taskType, ...policy })},"version":1}`).digest('hex');
 }

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { DocketError, freshBytes, hmac } from '../base/index.ts';
 import { type Database, insertRows, runCached, selectIn, type Tables } from '../store/index.ts';
 import { compress, expand } from './compression.ts';
@@ -119,8 +120,8 @@ export class Payloads {
   async lastId(): Promise<number> {
     this.#lastId ??=
       (
-        await runCached(this.#db, 'last payload', [this.#profile, 1], () =>
-          this.#select().select('id').orderBy('id', 'desc').limit(1),
+        await runCached(this.#db, 'last payload', [this.#profile], () =>
+          this.#select().select('id').orderBy('id', 'desc').limit(sql.lit(1)),
         )
       )[0]?.id ?? 0;
     return this.#lastId;

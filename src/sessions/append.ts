@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { type Config, DocketError, lowestTrust, shortId, type Trust } from '../base/index.ts';
 import { recordExposure, trustOfAuthor } from '../context/index.ts';
 import type { Journal } from '../ledger/index.ts';
@@ -62,8 +63,8 @@ export async function storeMessages(
     JSON.stringify(extras) === JSON.stringify(NO_EXTRAS) ? [] : [JSON.stringify(extras)];
   const texts = prepared.flatMap((one) => [one.content, ...extrasJson(one)]);
   const refOf = await payloads.put(texts, seq);
-  const [last] = await runCached(db, 'last message', [profile, 1], () =>
-    messagesOf(journal).orderBy('id', 'desc').limit(1),
+  const [last] = await runCached(db, 'last message', [profile], () =>
+    messagesOf(journal).orderBy('id', 'desc').limit(sql.lit(1)),
   );
   const stored = prepared.map((one, at) => {
     const row: MessageRow = {

@@ -15,14 +15,22 @@ export async function insertRows<Table extends keyof Tables>(
   for (const batch of batches(rows, ROWS_PER_STATEMENT)) {
     const insert = () => db.insertInto(table).values(batch);
     const columns = Object.keys(batch[0] ?? {});
-    const values = batch.flatMap((row) => columns.map((column): unknown => Object(row)[column]));
-    const isPlain =
-      batch.length <= CACHED_UP_TO &&
-      values.every(
-        (value) => value === null || typeof value === 'string' || typeof value === 'number' || Buffer.isBuffer(value),
-      );
-    await (isPlain ? runCached(db, `insert ${batch.length} ${table} ${columns}`, values, insert) : insert().execute());
+    const values = batch.length <= CACHED_UP_TO ? plainValues(batch, columns) : undefined;
+    await (values ? runCached(db, `insert ${batch.length} ${table} ${columns}`, values, insert) : insert().execute());
   }
+}
+
+/** Undefined if one is missing, or an expression. */
+function plainValues(rows: readonly Record<string, unknown>[], columns: readonly string[]): unknown[] | undefined {
+  const values: unknown[] = [];
+  for (const row of rows) {
+    for (const column of columns) {
+      const value = row[column];
+      if (value !== null && typeof value !== 'string' && typeof value !== 'number' && !Buffer.isBuffer(value)) return;
+      values.push(value);
+    }
+  }
+  return values;
 }
 
 /** Changes the rows whose columns are as in `key`. */

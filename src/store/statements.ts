@@ -7,7 +7,8 @@ const compiled = new WeakMap<object, Map<string, CompiledQuery>>();
 
 /**
  * For the statements of every write, which take longer to build than to run. `build` is called once for each `shape`,
- * and must bind exactly `parameters`, in that order.
+ * and must bind exactly `parameters`, in that order. A limit must be a literal: SQLite prepares a statement again each
+ * time that one is bound.
  */
 export async function runCached<Row>(
   db: Database,
@@ -15,7 +16,8 @@ export async function runCached<Row>(
   parameters: readonly unknown[],
   build: () => Compilable<Row>,
 ): Promise<Row[]> {
-  const { adapter } = db.getExecutor();
+  const executor = db.getExecutor();
+  const { adapter } = executor;
   const known = compiled.get(adapter) ?? new Map<string, CompiledQuery>();
   let query = known.get(shape);
   if (!query) {
@@ -26,5 +28,6 @@ export async function runCached<Row>(
     query = CompiledQuery.raw(sql);
     compiled.set(adapter, known.set(shape, query));
   }
-  return (await db.getExecutor().executeQuery<Row>({ ...query, parameters })).rows;
+  const bound = { sql: query.sql, query: query.query, queryId: query.queryId, parameters };
+  return (await executor.executeQuery<Row>(bound)).rows;
 }

@@ -44,7 +44,6 @@ export async function recordAdoptedPacket(
   } as const;
   const summary = turns.findLast(({ said }) => said?.role === 'user')?.said?.content ?? '';
   const task = {
-    ...PLAIN_TASK,
     id: taskType,
     type: taskType,
     summary,
@@ -52,9 +51,12 @@ export async function recordAdoptedPacket(
     maxTokens,
     sessionId,
     model: destination.model,
+    ...PLAIN_TASK,
   };
   const draft = {
-    ...hashed,
+    taskType,
+    privacy: hashed.privacy,
+    policy: hashed.policy,
     hash: hashOfSpeltParts(
       turns.map(({ spelt }) => spelt),
       hashed,

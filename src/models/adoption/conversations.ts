@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { firstLine, sha256 } from '../../base/index.ts';
 import type { Journal, ProfileKit, View } from '../../ledger/index.ts';
 import { createSession, messagesOf, readMessages, type SessionRow, sessionWithId } from '../../sessions/index.ts';
@@ -39,13 +40,13 @@ export async function locate(view: View, { turns, name, previousResponse }: Thre
   const rowsWith = (column: 'session_id' | 'alias' | 'asked' | 'answered' | 'response', values: (string | number)[]) =>
     values.length === 0
       ? []
-      : runCached(db, `conversations by ${values.length} ${column}`, [profile, ...values, MOST_MATCHES], () =>
+      : runCached(db, `conversations by ${values.length} ${column}`, [profile, ...values], () =>
           db
             .selectFrom('conversations')
             .selectAll()
             .where('profile', '=', profile)
             .where(column, 'in', values)
-            .limit(MOST_MATCHES),
+            .limit(sql.lit(MOST_MATCHES)),
         );
   const lookUp = async () => {
     if (named) return rowsWith('session_id', [named.id]);

@@ -49,62 +49,67 @@ export const linkOf = ({ role, content, toolCalls = [], toolCallId }: Said): str
         ...toolCalls.map(({ id }) => id),
       ].join('');
 
+/** A part before it is framed. */
+interface Unframed extends Pick<Part, 'body' | 'tool'> {
+  heading: string;
+}
+
 export function turnOf(recording: Recording, said: Said, files: readonly string[] = []): Turn {
   const { role, content, name, toolCalls = [], toolCallId } = said;
   const trust = role === 'tool' && !recording.config.memory.trustedTools.includes(name ?? '') ? 'external' : 'agent';
   const section = role === 'system' ? 'instructions' : 'recent';
-  const common = { role, kind: 'message', trust, section } as const;
-  const answers = toolCallId ? { tool: { id: toolCallId, name: name ?? 'tool' } } : {};
-  const pieces = [
-    ...(content !== '' || toolCalls.length === 0
-      ? [{ ...common, ...answers, heading: role === 'tool' ? `result of ${name ?? 'a tool'}` : role, body: content }]
-      : []),
-    ...toolCalls.map(({ arguments: body, ...tool }) => ({
-      ...common,
-      tool,
-      heading: `assistant calls ${tool.name}`,
-      body,
-    })),
-  ];
-  const stored = {
-    ...said,
-    content: kept(recording, content),
-    toolCalls: toolCalls.map((call) => ({ ...call, arguments: kept(recording, call.arguments) })),
-  };
+  const pieces = toolCalls.map(
+    ({ id, name, arguments: body }): Unframed => ({ heading: `assistant calls ${name}`, body, tool: { id, name } }),
+  );
+  if (content !== '' || toolCalls.length === 0) {
+    const heading = role === 'tool' ? `result of ${name ?? 'a tool'}` : role;
+    pieces.unshift({ heading, body: content, tool: toolCallId ? { id: toolCallId, name: name ?? 'tool' } : undefined });
+  }
   return {
-    ...described(recording, pieces),
-    said: stored,
+    said: {
+      role,
+      name,
+      toolCallId,
+      content: kept(recording, content),
+      toolCalls: toolCalls.map((call) => ({ ...call, arguments: kept(recording, call.arguments) })),
+    },
     trust,
     link: linkOf(said),
     files: recording.metadataOnly ? [] : files.map(normalisePath),
+    ...described(recording, { role, kind: 'message', trust, section }, pieces),
   };
 }
 
 /** For what a request has besides its messages. */
 export function settingOf(recording: Recording, section: string, body: string, trust: Trust = 'agent'): Turn {
   return {
-    ...described(recording, [{ role: 'system', kind: section, trust, section, heading: section, body }]),
     said: undefined,
     trust,
     link: '',
     files: [],
+    ...described(recording, { role: 'system', kind: section, trust, section }, [{ heading: section, body }]),
   };
 }
 
-function described(recording: Recording, pieces: readonly (Omit<Part, 'prefix' | 'suffix'> & { heading: string })[]) {
-  const partsWith = (bodyOf: (text: string) => string): Part[] =>
-    pieces.map(({ heading, body, ...rest }) => ({
-      ...rest,
-      ...frame(heading, undefined, bodyOf(body)),
-      body: bodyOf(body),
-    }));
-  const parts = partsWith((body) => kept(recording, body));
+function described(
+  recording: Recording,
+  { role, kind, trust, section }: Pick<Part, 'role' | 'kind' | 'trust' | 'section'>,
+  pieces: readonly Unframed[],
+) {
+  const partOf = ({ heading, tool }: Unframed, body: string): Part => {
+    const { prefix, suffix } = frame(heading, undefined, body);
+    return tool
+      ? { role, kind, trust, section, tool, prefix, suffix, body }
+      : { role, kind, trust, section, prefix, suffix, body };
+  };
+  const parts = pieces.map((piece) => partOf(piece, kept(recording, piece.body)));
+  const sent = recording.metadataOnly ? pieces.map((piece) => partOf(piece, piece.body)) : parts;
   const spelt = Buffer.from(canonicalJson(parts).slice(1, -1));
   return {
     parts,
     spelt,
     digest: shortHash(spelt),
-    tokens: sum(recording.metadataOnly ? partsWith(String) : parts, (part) => o200k.count(textOf([part]))),
+    tokens: sum(sent, (part) => o200k.count(textOf([part]))),
     redactions: pieces.flatMap(({ body }) => findPlaceholders(body)),
   };
 }

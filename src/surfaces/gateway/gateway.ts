@@ -89,7 +89,7 @@ export class Gateway {
         target.base,
         target.path,
         request.method ?? 'GET',
-        { ...target.headers, ...(encoding && { 'content-encoding': encoding }) },
+        encoding ? { ...target.headers, 'content-encoding': encoding } : target.headers,
         body,
         visit.signal,
       );
@@ -207,7 +207,8 @@ export class Gateway {
         ? await memoryFor(core, caller, thread, { maxTokens: memoryTokens, project, once: true, query })
         : undefined;
     const adopted = await adopt(core, caller, {
-      ...thread,
+      name: thread.name,
+      previousResponse: thread.previousResponse,
       turns: memory?.text
         ? [settingOf(policy.recording, 'memory', memory.text, memory.trust), ...read.turns]
         : read.turns,

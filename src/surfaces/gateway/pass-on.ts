@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { finished } from 'node:stream/promises';
 import { DocketError, toDocketError } from '../../base/index.ts';
 import { redact } from '../../redact/index.ts';
 import type { Visit } from '../http/observation.ts';
@@ -36,7 +37,7 @@ export async function passOn(
   const source = decodedStream(reply);
   if (!reply.headers['content-type']?.includes('text/event-stream')) {
     const chunks: Buffer[] = [];
-    for await (const chunk of source) chunks.push(chunk);
+    await finished(source.on('data', (chunk) => chunks.push(chunk)));
     const bytes = Buffer.concat(chunks);
     const text = reply.headers['content-type']?.includes('json') || bytes[0] === 0x7b ? bytes.toString() : '';
     const passed = await reader.whole(text);

@@ -45,11 +45,13 @@ interface Recent {
 const MOST_RECENT = 8;
 const LARGEST_RECENT = 8 * 1024 * 1024;
 const CACHED_BYTES = 32 * 1024 * 1024;
+const CACHED_PARAMETER_BYTES = 1024 * 1024;
 const BYTES_PER_READING = 500;
 
 /** Reads requests, and remembers each piece by its hash: nearly all of a conversation's request is the last one again. */
 export class RequestReader {
   readonly #readings = new Lru<Reading>(CACHED_BYTES);
+  readonly #parameters = new Lru<Turn>(CACHED_PARAMETER_BYTES);
   #recent: Recent[] = [];
 
   async read(bytes: Buffer, dialect: Dialect, policy: Policy, earlierCalls: EarlierCalls): Promise<ReadRequest> {
@@ -118,15 +120,19 @@ export class RequestReader {
       model: field('model'),
       isBackground: parsed('background') === true,
       withholds: readings.some(({ withholds }) => withholds),
-      turns: [
-        settingOf(policy.recording, 'parameters', policy.redact(parameters.join('\n')).text),
-        ...turnsWhere(true),
-        ...turnsWhere(false),
-      ],
+      turns: [this.#parametersTurn(parameters.join('\n'), policy), ...turnsWhere(true), ...turnsWhere(false)],
       secrets: readings.flatMap(({ secrets }) => secrets),
       unscanned: sum(readings, (reading) => reading.unscanned),
       binaries: sum(readings, (reading) => reading.binaries),
     };
+  }
+
+  #parametersTurn(text: string, { recording, redact }: Policy): Turn {
+    const key = `${recording.kit.name}\n${text}`;
+    return (
+      this.#parameters.get(key) ??
+      this.#parameters.set(key, settingOf(recording, 'parameters', redact(text).text), key.length + BYTES_PER_READING)
+    );
   }
 
   async #readPieces(

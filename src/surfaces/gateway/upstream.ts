@@ -61,14 +61,14 @@ export function callUpstream(
     const options = {
       method,
       path,
-      signal,
       headers: {
-        ...headers,
         'accept-encoding': 'identity',
+        ...headers,
         ...((body.length > 0 || method === 'POST') && { 'content-length': body.length }),
       },
     };
-    (base.protocol === 'https:' ? https : http)
+    signal.throwIfAborted();
+    const request = (base.protocol === 'https:' ? https : http)
       .request(base, options, resolve)
       .on('error', (error) =>
         reject(
@@ -79,5 +79,7 @@ export function callUpstream(
         ),
       )
       .end(body);
+    // The `signal` option would watch the whole life of the stream, which every call would pay for.
+    signal.addEventListener('abort', () => request.destroy(signal.reason));
   });
 }
