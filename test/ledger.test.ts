@@ -1,6 +1,6 @@
 import { createHash, createPublicKey, verify } from 'node:crypto';
+import canonicalize from 'canonicalize';
 import { expect, test } from 'vitest';
-import { expand } from '../src/ledger/compression.ts';
 import { githubToken, password } from './support/credentials.ts';
 import { describeOnBoth } from './support/databases.ts';
 import { setUp } from './support/docket.ts';
@@ -56,11 +56,11 @@ describeOnBoth('the ledger', (on) => {
   });
 
   test('a checkpoint can be checked with nothing but SHA-256 and Ed25519', async () => {
-    const { owner, sql } = await withEntries(2);
+    const { owner } = await withEntries(2);
     const { signature, ...statement } = await owner.ledger.checkpoint();
     const sha256 = (...parts) => createHash('sha256').update(Buffer.concat(parts)).digest();
-    const rows = await sql('select leaf from ledger_entries order by seq');
-    const leaves = rows.map(({ leaf }) => sha256(Buffer.of(0), expand(leaf)));
+    const entries = (await owner.ledger.list()).items.toReversed();
+    const leaves = entries.map((entry) => sha256(Buffer.of(0), Buffer.from(canonicalize(entry))));
     expect(statement.root).toBe(sha256(Buffer.of(1), ...leaves).toString('hex'));
 
     const x = Buffer.from(statement.publicKey, 'hex').toString('base64url');
@@ -85,10 +85,8 @@ describeOnBoth('the ledger', (on) => {
       [
         async (sql) => {
           const [{ leaf }] = await sql('select leaf from ledger_entries where seq = 3');
-          await sql(
-            'update ledger_entries set leaf = ? where seq = 3',
-            Buffer.from(String(expand(leaf)).replace('owner', 'agent')),
-          );
+          leaf[leaf.length - 1] ^= 1;
+          await sql('update ledger_entries set leaf = ? where seq = 3', leaf);
         },
       ],
       3,
@@ -101,6 +99,9 @@ describeOnBoth('the ledger', (on) => {
       2,
       'changed',
     ],
+    ['a changed template', ["update entry_templates set text = replace(text, 'owner', 'agent')"], 1, 'changed'],
+    ['a removed template', ['delete from entry_templates'], 1, 'changed'],
+    ['an entry without its template', ['update ledger_entries set template_id = null where seq = 4'], 4, 'changed'],
     ['a changed column', ["update ledger_entries set type = 'other' where seq = 4"], 4, 'changed'],
     ['a removed entry', ['delete from ledger_entries where seq = 2'], 2, 'removed'],
     [
@@ -115,7 +116,7 @@ describeOnBoth('the ledger', (on) => {
     ['a removed text', ['delete from payloads where id = 5'], 3, 'changed'],
     ['a blanked text', ['update payloads set body = null, salt = null, erased_seq = 5 where id = 5'], 3, 'changed'],
     ['a removed manifest', ['delete from payloads where id = 10'], 5, 'changed'],
-    ['a removed signature', ['delete from ledger_heads'], 1, 'changed'],
+    ['a removed head', ['delete from ledger_heads'], 1, 'changed'],
   ])('verify names %s', async (_, statements, seq, kind) => {
     const { owner, sql } = await withEntries(5);
     for (const step of statements) await (typeof step === 'string' ? sql(step) : step(sql));
@@ -147,11 +148,32 @@ describeOnBoth('the ledger', (on) => {
     await expect(owner.ledger.verify({ checkpoint: foreign })).rejects.toThrow("this store's key");
   });
 
-  test('no packet is given out when the ledger cannot record it', async () => {
+  test.each([
+    ['size = ?', 3],
+    ['signed_at = ?', 1],
+    ['frontier = ?', Buffer.alloc(32)],
+    ['signature = ?', Buffer.alloc(32)],
+    ['signature = ?', Buffer.alloc(64)],
+  ])('no packet and no checkpoint is given out on a forged head: %s (%#)', async (change, value) => {
     const { owner, sql } = await withEntries(1);
-    await sql('update ledger_heads set size = 3');
+    await sql(`update ledger_heads set ${change}`, value);
     await expect(owner.context.build({ summary: 'More' })).rejects.toMatchObject({ code: 'storage_error' });
+    await expect(owner.ledger.checkpoint()).rejects.toMatchObject({ code: 'storage_error' });
     expect((await owner.context.list()).items).toHaveLength(1);
+    expect((await owner.ledger.verify()).ok).toBe(false);
+  });
+
+  test('a checkpoint is the same whenever it is asked for, until the next write', async () => {
+    const { owner, clock } = await withEntries(2);
+    const first = await owner.ledger.checkpoint();
+    clock.time += 60_000;
+    expect(await owner.ledger.checkpoint()).toEqual(first);
+  });
+
+  test('entries of one kind share a template, whichever process writes them', async () => {
+    const { sql, reopen } = await withEntries(2);
+    await (await reopen()).owner.context.build({ summary: 'From elsewhere' });
+    expect(await sql('select id from entry_templates')).toHaveLength(1);
   });
 
   test('a packet whose stored text was changed is not shown', async () => {

@@ -95,9 +95,9 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
 
 const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) => {
   const waiting = await ledger.write(caller, async (journal) => {
-    const { checkpoint, isGenuine } = await readHead(journal.db, ledger.keys, caller.profile);
+    const checkpoint = (await readHead(journal, ledger.keys)).checkpoint();
     const earlier = await outbox.waiting(journal);
-    if (checkpoint && isGenuine && !dryRun) await outbox.add(journal, 'ledger.checkpoint', { checkpoint });
+    if (checkpoint && !dryRun) await outbox.add(journal, 'ledger.checkpoint', { checkpoint });
     return earlier;
   });
   outbox.nudge();

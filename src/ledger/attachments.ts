@@ -1,8 +1,9 @@
 import { groupBy, isRecord } from '../base/index.ts';
 import { type Redactor, redactNamed } from '../redact/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
-import type { Journal, View } from './ledger.ts';
+import type { Journal } from './journal.ts';
 import { ERASED, type PayloadRef } from './payloads.ts';
+import type { View } from './view.ts';
 
 /** The documents of one run or decision. They are erased together, and with any of its packets or sessions. */
 export interface Attached {

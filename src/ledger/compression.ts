@@ -7,7 +7,7 @@ const MARK = Buffer.of(0xff);
 const LEAST_SAVING = 100;
 const SHORTEST = 160;
 
-/** What entries and manifests repeat. It is part of the stored format: with any other, nothing can be read. */
+/** What manifests repeat, and entries without a template. It is part of the stored format: with any other, nothing can be read. */
 const dictionary = Buffer.from(
   [
     '{"name":null,"toolCalls":[{"id":"call_","name":"","arguments":"{\\"path\\":\\""}],"toolCallId":null,',
@@ -40,7 +40,7 @@ const FOR_SHORT = { dictionary, windowBits: 13, memLevel: 5, chunkSize: 2048 };
 const FOR_LONG = { dictionary, level: 3 };
 const LONGEST_SHORT = 4096;
 
-/** The form in which a leaf or a payload is stored. Hashes are always of the text itself. */
+/** The form in which a payload is stored. Hashes are always of the text itself. */
 export function compress(text: Buffer): Buffer {
   if (text.length < SHORTEST) return text;
   const deflated = deflateRawSync(text, text.length <= LONGEST_SHORT ? FOR_SHORT : FOR_LONG);

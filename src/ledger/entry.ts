@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { hmac, roleSchema } from '../base/index.ts';
-import { expand } from './compression.ts';
 
 const detailsSchema = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
 
@@ -30,9 +29,6 @@ export const entrySchema = z.strictObject({
     .nullable(),
 });
 export type LedgerEntry = z.infer<typeof entrySchema>;
-
-/** The text that was hashed, from its row. */
-export const leafOf = ({ leaf }: { leaf: Buffer }): string => expand(leaf).toString();
 
 /** A root shows that something changed. A seal on each entry shows which, even if every hash was computed anew. */
 export const sealOf = (key: Buffer, leafHash: Buffer): Buffer => hmac(key, leafHash).subarray(0, 16);

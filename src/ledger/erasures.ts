@@ -1,7 +1,8 @@
 import type { Tables } from '../store/index.ts';
 import type { EntryDetails } from './entry.ts';
-import type { Journal, View } from './ledger.ts';
+import type { Journal } from './journal.ts';
 import { readEntries } from './read-entries.ts';
+import type { View } from './view.ts';
 
 const ERASED_TEXTS = 'texts.erased';
 const ERASED_PROFILE = 'profile.erased';
@@ -28,7 +29,10 @@ export async function eraseProfile(journal: Journal, details: EntryDetails): Pro
   journal.append({ type: ERASED_PROFILE, subject: profile, details });
 }
 
-type Erasable = Exclude<keyof Tables, 'store_meta' | 'ledger_heads' | 'ledger_entries' | 'payloads'>;
+type Erasable = Exclude<
+  keyof Tables,
+  'store_meta' | 'ledger_heads' | 'ledger_entries' | 'entry_templates' | 'payloads'
+>;
 
 // A record, so that the compiler refuses a new table that is not named here.
 const ERASABLE: Record<Erasable, true> = {

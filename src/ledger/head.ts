@@ -1,49 +1,70 @@
-import { type Keys, Lru } from '../base/index.ts';
-import { type Database, runCached } from '../store/index.ts';
-import { type Checkpoint, isSigned, signCheckpoint, statementOf } from './checkpoint.ts';
+import { hmac, type Keys } from '../base/index.ts';
+import { runCached, type Tables } from '../store/index.ts';
+import { type Checkpoint, signCheckpoint } from './checkpoint.ts';
 import { Frontier } from './merkle.ts';
+import type { View } from './view.ts';
 
-/** The end of a profile's ledger, as it was last signed. */
+/** The end of a profile's ledger, as it was last sealed. */
 export interface Head {
   frontier: Frontier;
-  /** Undefined while the ledger is empty. */
-  checkpoint: Checkpoint | undefined;
   isGenuine: boolean;
+  /** It is the one that the caller wrote last. */
+  isKnown: boolean;
+  /**
+   * Undefined while the ledger is empty, or the head is not genuine. Signing is too slow for every write, and Ed25519
+   * gives the same signature whenever it is done.
+   */
+  checkpoint(): Checkpoint | undefined;
 }
 
-/** A checkpoint that this process has just signed, key and all, need not be verified. */
-const lastSigned = new Lru<string>(10_000);
+export type HeadRow = Tables['ledger_heads'];
 
-export async function readHead(db: Database, keys: Keys, profile: string): Promise<Head> {
+/** Before format 10, a head held its checkpoint's signature in place of a seal. */
+const SIGNATURE_BYTES = 64;
+
+const headSeal = ({ kit }: View, { size, signed_at, frontier }: Omit<HeadRow, 'profile' | 'signature'>): Buffer =>
+  hmac(kit.sealKey, `head ${size} ${signed_at} ${frontier.toString('hex')}`);
+
+const isSameHead = (a: HeadRow, b: HeadRow): boolean =>
+  a.size === b.size && a.signed_at === b.signed_at && a.frontier.equals(b.frontier) && a.signature.equals(b.signature);
+
+export async function readHead(view: View, keys: Keys, known?: HeadRow): Promise<Head> {
+  const { db, profile } = view;
   const [row] = await runCached(db, 'head', [profile], () =>
     db.selectFrom('ledger_heads').selectAll().where('profile', '=', profile),
   );
-  if (!row) return { frontier: new Frontier(), checkpoint: undefined, isGenuine: true };
-  const frontier = new Frontier(row.size, row.frontier);
-  const checkpoint = {
-    ...statementOf(keys, profile, frontier, row.signed_at),
-    signature: row.signature.toString('hex'),
-  };
+  if (!row) return { frontier: new Frontier(), isGenuine: true, isKnown: false, checkpoint: () => undefined };
+  const sign = () => signCheckpoint(keys, profile, new Frontier(row.size, row.frontier), row.signed_at);
+  const isKnown = known !== undefined && isSameHead(row, known);
+  const isGenuine =
+    isKnown ||
+    row.signature.equals(
+      row.signature.length === SIGNATURE_BYTES ? Buffer.from(sign().signature, 'hex') : headSeal(view, row),
+    );
   return {
-    frontier,
-    checkpoint,
-    isGenuine: lastSigned.get(profile) === JSON.stringify(checkpoint) || isSigned(checkpoint),
+    frontier: new Frontier(row.size, row.frontier),
+    isGenuine,
+    isKnown,
+    checkpoint: () => (isGenuine ? sign() : undefined),
   };
 }
 
-export async function writeHead(db: Database, keys: Keys, profile: string, frontier: Frontier, at: number) {
-  const checkpoint = signCheckpoint(keys, profile, frontier, at);
-  lastSigned.set(profile, JSON.stringify(checkpoint), 1);
-  const head = {
-    size: frontier.size,
-    frontier: frontier.pack(),
-    signed_at: at,
-    signature: Buffer.from(checkpoint.signature, 'hex'),
-  };
-  await runCached(db, 'write head', [profile, ...Object.values(head), ...Object.values(head)], () =>
+export async function writeHead(view: View, tree: Frontier): Promise<HeadRow> {
+  const { db, profile, now: signed_at } = view;
+  const [size, frontier] = [tree.size, tree.pack()];
+  const row = { profile, size, frontier, signed_at, signature: headSeal(view, { size, frontier, signed_at }) };
+  await runCached(db, 'write head', Object.values(row), () =>
     db
       .insertInto('ledger_heads')
-      .values({ profile, ...head })
-      .onConflict((conflict) => conflict.column('profile').doUpdateSet(head)),
+      .values(row)
+      .onConflict((conflict) =>
+        conflict.column('profile').doUpdateSet(({ ref }) => ({
+          size: ref('excluded.size'),
+          frontier: ref('excluded.frontier'),
+          signed_at: ref('excluded.signed_at'),
+          signature: ref('excluded.signature'),
+        })),
+      ),
   );
+  return row;
 }

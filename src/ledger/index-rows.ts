@@ -1,5 +1,5 @@
 import type { LedgerEntry } from './entry.ts';
-import type { View } from './ledger.ts';
+import type { View } from './view.ts';
 
 /** The entries after `after` and up to `last`, which are known to be genuine. */
 export interface Stretch {

@@ -61,9 +61,9 @@ const checkpoint = operation({
   input: z.strictObject({}),
   output: checkpointSchema,
   handle: ({ ledger }, { profile }) =>
-    ledger.read(profile, async ({ db, now }) => {
-      const head = await readHead(db, ledger.keys, profile);
-      if (head.isGenuine) return head.checkpoint ?? signCheckpoint(ledger.keys, profile, head.frontier, now);
+    ledger.read(profile, async (view) => {
+      const head = await readHead(view, ledger.keys);
+      if (head.isGenuine) return head.checkpoint() ?? signCheckpoint(ledger.keys, profile, head.frontier, view.now);
       throw new DocketError('storage_error', "The ledger's latest signature does not hold", { hint: DAMAGE_HINT });
     }),
 });

@@ -2,12 +2,13 @@ import { sign } from 'node:crypto';
 import * as z from 'zod';
 import { canonicalJson, DocketError, isoTime, parseJsonOrNothing } from '../base/index.ts';
 import { checkpointSchema, hashSchema, isSigned, isSignedBy, signatureSchema } from './checkpoint.ts';
-import { leafOf } from './entry.ts';
+import { withLeaves } from './entry-rows.ts';
 import { readHead } from './head.ts';
-import type { Ledger, View } from './ledger.ts';
+import type { Ledger } from './ledger.ts';
 import { Frontier, leafHash, nodeHash, subtreesCovering } from './merkle.ts';
 import { DAMAGE_HINT } from './payloads.ts';
 import { readEntries } from './read-entries.ts';
+import type { View } from './view.ts';
 
 const ENTRIES_PER_PAGE = 1000;
 
@@ -35,10 +36,11 @@ export interface Period {
 /** The lines of an export, each with its line break. Entries never change, so pages need no common snapshot. */
 export async function* exportPeriod(ledger: Ledger, profile: string, { since, until }: Period): AsyncGenerator<string> {
   const header = await ledger.read(profile, async (view) => {
-    const { checkpoint, isGenuine } = await readHead(view.db, ledger.keys, profile);
-    if (!checkpoint) throw new DocketError('not_found', `The profile "${profile}" has no entries`);
-    if (!isGenuine)
+    const head = await readHead(view, ledger.keys);
+    if (!head.isGenuine)
       throw new DocketError('storage_error', "The ledger's latest signature does not hold", { hint: DAMAGE_HINT });
+    const checkpoint = head.checkpoint();
+    if (!checkpoint) throw new DocketError('not_found', `The profile "${profile}" has no entries`);
     const range = await view.db
       .selectFrom('ledger_entries')
       .select(({ fn }) => [fn.min<number | null>('seq').as('first'), fn.max<number | null>('seq').as('last')])
@@ -76,11 +78,14 @@ export async function* exportPeriod(ledger: Ledger, profile: string, { since, un
 
 /** A left child is the `peak` of its last leaf, so only the right edge has to be computed. */
 async function subtreeRoot(view: View, start: number, width: number): Promise<Buffer> {
-  const entries = view.db.selectFrom('ledger_entries').select(['leaf', 'peak']).where('profile', '=', view.profile);
+  const entries = view.db
+    .selectFrom('ledger_entries')
+    .select(['leaf', 'template_id', 'peak'])
+    .where('profile', '=', view.profile);
   const row = await entries.where('seq', '=', start + Math.ceil(width / 2)).executeTakeFirstOrThrow();
-  return width === 1
-    ? leafHash(leafOf(row))
-    : nodeHash(row.peak, await subtreeRoot(view, start + width / 2, width / 2));
+  if (width > 1) return nodeHash(row.peak, await subtreeRoot(view, start + width / 2, width / 2));
+  const [entry] = await withLeaves(view, [row]);
+  return leafHash(entry?.leaf ?? '');
 }
 
 export interface PeriodCheck {

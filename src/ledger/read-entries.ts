@@ -1,23 +1,25 @@
 import { DocketError, type Page, toPage } from '../base/index.ts';
 import { selectIn } from '../store/index.ts';
-import { type LedgerEntry, leafOf, sealOf } from './entry.ts';
-import type { View } from './ledger.ts';
+import { type LedgerEntry, sealOf } from './entry.ts';
+import { withLeaves } from './entry-rows.ts';
 import { leafHash } from './merkle.ts';
 import { DAMAGE_HINT } from './payloads.ts';
+import type { View } from './view.ts';
 
 /** Reads entries in the order asked for. One that is missing or was changed is an error. */
-export async function readEntries({ db, profile, kit }: View, seqs: readonly number[]): Promise<LedgerEntry[]> {
+export async function readEntries(view: View, seqs: readonly number[]): Promise<LedgerEntry[]> {
+  const { db, profile, kit } = view;
   const rows = await selectIn(seqs, (batch) =>
     db
       .selectFrom('ledger_entries')
-      .select(['leaf', 'seal'])
+      .select(['leaf', 'template_id', 'seal'])
       .where('profile', '=', profile)
       .where('seq', 'in', batch)
       .execute(),
   );
-  const sealed = rows
-    .map((row) => ({ leaf: leafOf(row), seal: row.seal }))
-    .filter(({ leaf, seal }) => sealOf(kit.sealKey, leafHash(leaf)).equals(seal));
+  const sealed = (await withLeaves(view, rows)).filter(({ leaf, seal }) =>
+    sealOf(kit.sealKey, leafHash(leaf)).equals(seal),
+  );
   const entries = new Map(sealed.map(({ leaf }): LedgerEntry => JSON.parse(leaf)).map((entry) => [entry.seq, entry]));
   return seqs.map((seq) => {
     const entry = entries.get(seq);

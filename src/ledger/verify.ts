@@ -2,12 +2,14 @@ import * as z from 'zod';
 import { DocketError, plural } from '../base/index.ts';
 import type { Tables } from '../store/index.ts';
 import { type Checkpoint, isSigned, publicKeyHex } from './checkpoint.ts';
-import { type LedgerEntry, leafOf, sealOf } from './entry.ts';
+import { type LedgerEntry, sealOf } from './entry.ts';
+import { type WithLeaf, withLeaves } from './entry-rows.ts';
 import { erasedBy, lastWipe } from './erasures.ts';
 import { type Head, readHead } from './head.ts';
 import type { Stretch } from './index-rows.ts';
-import type { Ledger, View } from './ledger.ts';
+import type { Ledger } from './ledger.ts';
 import { Frontier, leafHash } from './merkle.ts';
+import type { View } from './view.ts';
 
 const faultSchema = z.object({
   seq: z.int().describe('The first entry at fault'),
@@ -24,7 +26,7 @@ export const verdictSchema = z.object({
 });
 export type LedgerVerdict = z.infer<typeof verdictSchema>;
 
-type EntryRow = Omit<Tables['ledger_entries'], 'leaf'> & { leaf: string };
+type EntryRow = WithLeaf<Tables['ledger_entries']>;
 
 // Each page is a transaction of its own, so that a long check holds up nobody and its memory stays flat.
 const ENTRIES_PER_PAGE = 1000;
@@ -33,7 +35,7 @@ const PAYLOADS_PER_PAGE = 100;
 export async function verifyLedger(ledger: Ledger, profile: string, saved?: Checkpoint): Promise<LedgerVerdict> {
   if (saved) assertOwnCheckpoint(ledger, profile, saved);
   const { head, lastSeq, lastPayload, stray } = await ledger.read(profile, async (view) => ({
-    head: await readHead(view.db, ledger.keys, profile),
+    head: await readHead(view, ledger.keys),
     lastSeq: await lastSeqOf(view),
     stray: await firstBadRow(ledger, view, {
       entries: [],
@@ -60,7 +62,7 @@ async function pageAfter(view: View, seq: number): Promise<EntryRow[]> {
     .orderBy('seq')
     .limit(ENTRIES_PER_PAGE)
     .execute();
-  return rows.map((row) => ({ ...row, leaf: leafOf(row) }));
+  return withLeaves(view, rows);
 }
 
 const lastSeqOf = async (view: View): Promise<number> =>

@@ -5,7 +5,7 @@ import { tokensOf } from '../search/index.ts';
 import { type Database, insertRows, type Store, type Tables } from '../store/index.ts';
 
 // Each database encodes vectors in its own way, and they are made again when they are needed.
-const TABLES = (['ledger_heads', 'ledger_entries', 'payloads', ...ERASABLE_TABLES] as const).filter(
+const TABLES = (['ledger_heads', 'ledger_entries', 'entry_templates', 'payloads', ...ERASABLE_TABLES] as const).filter(
   (table) => table !== 'vectors',
 );
 const ROWS_PER_PAGE = 500;

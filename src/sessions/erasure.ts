@@ -1,4 +1,4 @@
-import { type Journal, leafOf, type View } from '../ledger/index.ts';
+import { type Journal, type View, withLeaves } from '../ledger/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
@@ -17,16 +17,17 @@ export async function storedPacks(view: View) {
 }
 
 /** The payloads of every title that a session has had, and of every pack's hash, by the session or the pack. */
-export async function titlesAndHashes({ db, profile }: View): Promise<{ subject: string; payload: number }[]> {
+export async function titlesAndHashes(view: View): Promise<{ subject: string; payload: number }[]> {
+  const { db, profile } = view;
   const types = ['session.created', 'session.renamed', 'pack.exported'];
   const rows = await db
     .selectFrom('ledger_entries')
-    .select('leaf')
+    .select(['leaf', 'template_id'])
     .where('profile', '=', profile)
     .where('type', 'in', types)
     .execute();
-  return rows
-    .map((row) => JSON.parse(leafOf(row)))
+  return (await withLeaves(view, rows))
+    .map(({ leaf }) => JSON.parse(leaf))
     .flatMap(({ subject, payload }) => (payload ? { subject, payload: payload.id } : []));
 }
 

@@ -9,6 +9,7 @@ export interface Tables {
     size: number;
     frontier: Buffer;
     signed_at: number;
+    /** A keyed seal over the rest. */
     signature: Buffer;
   };
   ledger_entries: {
@@ -16,12 +17,14 @@ export interface Tables {
     seq: number;
     type: string;
     at: number;
-    /** The entry as it was hashed. Text, because `jsonb` reorders keys. */
+    /** What goes into the template. Without one, as before format 10, it is the whole entry. */
     leaf: Buffer;
+    template_id: number | null;
     seal: Buffer;
     /** The root of the largest complete subtree that ends at this leaf. Every proof can be made from these. */
     peak: Buffer;
   };
+  entry_templates: { profile: string; id: number; hash: string; text: string };
   payloads: {
     profile: string;
     /** Gapless within the profile, and never used again. */

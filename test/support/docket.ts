@@ -8,6 +8,7 @@ import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { onTestFinished } from 'vitest';
 import { openDocket } from '../../src/index.ts';
 import { expand } from '../../src/ledger/compression.ts';
+import { joinLeaf } from '../../src/ledger/templates.ts';
 import { sqlite } from './databases.ts';
 import { scratch } from './scratch.ts';
 
@@ -62,8 +63,11 @@ export function bytesUnder(folder) {
 function textsIn(store) {
   const db = new Sqlite(store, { readonly: true });
   try {
-    const texts = 'select body from payloads where body is not null union all select leaf from ledger_entries';
-    return db.prepare(texts).pluck().all().map(expand);
+    const bodies = 'select body from payloads where body is not null';
+    const entries = `select text as template, leaf as "values" from ledger_entries as entry
+      join entry_templates as shared on shared.profile = entry.profile and shared.id = entry.template_id`;
+    const leaves = db.prepare(entries).all().map(joinLeaf);
+    return [...db.prepare(bodies).pluck().all().map(expand), Buffer.from(leaves.join('\n'))];
   } finally {
     db.close();
   }

@@ -7,6 +7,7 @@ import { apiKeys } from './006-api-keys.ts';
 import { conversations } from './007-conversations.ts';
 import { vectors } from './008-vectors.ts';
 import { barredCalls } from './009-barred-calls.ts';
+import { entryTemplates } from './010-entry-templates.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
@@ -20,4 +21,5 @@ export const MIGRATIONS: readonly Migration[] = [
   conversations,
   vectors,
   barredCalls,
+  entryTemplates,
 ];

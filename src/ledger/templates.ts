@@ -1,0 +1,83 @@
+// Entries of one kind differ in a few ids and figures, so each is stored as those and a template that many share.
+import { canonicalJson, isoTime } from '../base/index.ts';
+import type { EntryDetails, LedgerEntry } from './entry.ts';
+
+export interface SplitLeaf {
+  /** The leaf with a mark in place of each value. Marks are control characters, which JSON never holds as they are. */
+  template: string;
+  values: Buffer;
+}
+
+const [COUNT, TIME, ID, HASH, JSON_TEXT] = ['\x01', '\x02', '\x03', '\x04', '\x05'];
+const MARK = new RegExp(`[${COUNT}-${JSON_TEXT}]`, 'g');
+const [ID_BYTES, HASH_BYTES] = [12, 32];
+const HEX = /^(?:[0-9a-f]{24}|[0-9a-f]{64})$/;
+const HAS_ID_OR_DATE = /[0-9a-f]{8}|\d{4}-\d\d-/;
+
+const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
+
+/** LEB128, in hex. */
+function hexOfCount(count: number): string {
+  const low = count % 128;
+  return count < 128 ? low.toString(16).padStart(2, '0') : (low + 128).toString(16) + hexOfCount((count - low) / 128);
+}
+
+/** Spells the entry in RFC 8785 form, so its members stand in the order of their names. */
+export function splitEntry(entry: Omit<LedgerEntry, 'at' | 'version'>, at: number): SplitLeaf {
+  const { caller, details, payload, policy, profile, seq, subject, type } = entry;
+  let values = '';
+  const mark = (kind: string, hex: string): string => {
+    values += hex;
+    return kind;
+  };
+  const markOr = (value: unknown, otherwise: (value: unknown) => string): string => {
+    if (isCount(value)) return mark(COUNT, hexOfCount(value));
+    if (typeof value !== 'string' || !HEX.test(value)) return otherwise(value);
+    return `"${mark(value.length === 2 * ID_BYTES ? ID : HASH, value)}"`;
+  };
+  const markText = (value: unknown): string => {
+    const json = Buffer.from(canonicalJson(value));
+    return mark(JSON_TEXT, hexOfCount(json.length) + json.toString('hex'));
+  };
+  const own = (value: unknown): string => (value === null ? 'null' : markOr(value, markText));
+  const wordOrOwn = (value: unknown): string =>
+    markOr(value, typeof value === 'number' || HAS_ID_OR_DATE.test(String(value)) ? markText : canonicalJson);
+
+  const template =
+    `{"at":${isCount(at) ? `"${mark(TIME, hexOfCount(at))}"` : own(isoTime(at))},` +
+    `"caller":{"actor":${canonicalJson(caller.actor)},"metadata":${spellRecord(caller.metadata, own)},` +
+    `"requestId":${own(caller.requestId)},"role":${canonicalJson(caller.role)},` +
+    `"sessionId":${own(caller.sessionId)},"surface":${canonicalJson(caller.surface)}},` +
+    `"details":${spellRecord(details, wordOrOwn)},` +
+    `"payload":${payload && `{"commitment":${own(payload.commitment)},"id":${own(payload.id)}}`},` +
+    `"policy":${canonicalJson(policy)},"profile":${canonicalJson(profile)},"seq":${own(seq)},` +
+    `"subject":${own(subject)},"type":${canonicalJson(type)},"version":1}`;
+  return { template, values: Buffer.from(values, 'hex') };
+}
+
+function spellRecord(record: EntryDetails, spell: (value: unknown) => string): string {
+  const names = Object.keys(record).filter((name) => record[name] !== undefined);
+  return `{${names.sort().map((name) => `${canonicalJson(name)}:${spell(record[name])}`)}}`;
+}
+
+/** Empty if the values do not fit the template. */
+export function joinLeaf({ template, values }: SplitLeaf): string {
+  let at = 0;
+  const read = (length: number, encoding: 'hex' | 'utf8'): string => {
+    at += length;
+    return values.toString(encoding, at - length, at);
+  };
+  const readCount = (): number => {
+    for (let count = 0, scale = 1; ; scale *= 128) {
+      const byte = values[at++] ?? 0;
+      count += (byte % 128) * scale;
+      if (byte < 128) return count;
+    }
+  };
+  const leaf = template.replace(MARK, (mark) => {
+    if (mark === COUNT) return String(readCount());
+    if (mark === TIME) return new Date(readCount()).toJSON();
+    return mark === JSON_TEXT ? read(readCount(), 'utf8') : read(mark === ID ? ID_BYTES : HASH_BYTES, 'hex');
+  });
+  return at === values.length ? leaf : '';
+}

@@ -1,0 +1,14 @@
+import type { Database, FullText, VectorIndex } from '../store/index.ts';
+import type { Payloads } from './payloads.ts';
+import type { ProfileKit } from './profiles.ts';
+
+/** One profile's data, in one state. */
+export interface View {
+  readonly db: Database;
+  readonly profile: string;
+  readonly kit: ProfileKit;
+  readonly payloads: Payloads;
+  readonly fullText: FullText;
+  readonly vectors: VectorIndex;
+  readonly now: number;
+}
