@@ -18,7 +18,9 @@ const LONGEST_COMMON_PIECE = 64;
 export function countO200kTokens(text: string): number {
   let tokens = 0;
   for (const piece of text.match(O200K_TOKEN_SPLIT_REGEX) ?? []) {
-    tokens += piece.length > LONGEST_COMMON_PIECE ? countPiece(piece) : countCommonPiece(piece);
+    // Every byte is a token.
+    if (piece.length === 1 && piece.charCodeAt(0) < 0x80) tokens++;
+    else tokens += piece.length > LONGEST_COMMON_PIECE ? countPiece(piece) : countCommonPiece(piece);
   }
   return tokens;
 }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { finished } from 'node:stream/promises';
+import type { Readable } from 'node:stream';
 import { DocketError, toDocketError } from '../../base/index.ts';
 import { redact } from '../../redact/index.ts';
 import type { Visit } from '../http/observation.ts';
@@ -27,6 +27,16 @@ export function beginWith(
   return response.writeHead(statusCode, { ...passed, ...more });
 }
 
+/** A reply that breaks off ends in an error. */
+const allOf = (source: Readable): Promise<Buffer> =>
+  new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    source
+      .on('data', (chunk) => chunks.push(chunk))
+      .on('end', () => resolve(Buffer.concat(chunks)))
+      .on('error', reject);
+  });
+
 export async function passOn(
   reply: IncomingMessage,
   reader: ReplyReader,
@@ -36,9 +46,7 @@ export async function passOn(
   const status = reply.statusCode ?? 0;
   const source = decodedStream(reply);
   if (!reply.headers['content-type']?.includes('text/event-stream')) {
-    const chunks: Buffer[] = [];
-    await finished(source.on('data', (chunk) => chunks.push(chunk)));
-    const bytes = Buffer.concat(chunks);
+    const bytes = await allOf(source);
     const text = reply.headers['content-type']?.includes('json') || bytes[0] === 0x7b ? bytes.toString() : '';
     const passed = await reader.whole(text);
     const body = passed === text ? bytes : Buffer.from(passed);

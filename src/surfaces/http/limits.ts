@@ -58,9 +58,11 @@ export const tooLarge = (maxBytes: number): DocketError =>
 export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     let chunks: Buffer[] = [];
-    let bytes = Number(request.headers['content-length']) > maxBytes ? Number.POSITIVE_INFINITY : 0;
+    const announced = Number(request.headers['content-length']);
+    let bytes = announced > maxBytes ? Number.POSITIVE_INFINITY : 0;
     if (bytes > maxBytes) reject(tooLarge(maxBytes));
     request.on('data', (chunk: Buffer) => {
+      if (bytes === 0 && chunk.length === announced) resolve(chunk);
       bytes += chunk.length;
       if (bytes <= maxBytes) return void chunks.push(chunk);
       chunks = [];
