@@ -1,7 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import { allPages, type ConfigInput } from '../../base/index.ts';
 import { type Core, closeCore, openCore } from '../../core.ts';
 import { type Docket, type DocketClient, docketOver } from '../../docket.ts';
+import { skipWasmOptimiser } from './optimiser.ts';
 import type { GlobalOptions } from './output.ts';
 import { indexProgress } from './progress.ts';
 
@@ -26,8 +26,7 @@ export async function withCore<Result>(
   { config, durability, isServer }: Opening,
   work: (core: Core) => Promise<Result>,
 ): Promise<Result> {
-  // A command ends before optimised parsers would pay off, and Node waits for the optimiser before it exits.
-  if (!isServer) setFlagsFromString('--liftoff-only');
+  if (!isServer) skipWasmOptimiser();
   const { home, database, keys } = placeOf(options);
   const core = await openCore(
     { home, database, keys, config, onIndexProgress: isServer ? undefined : indexProgress() },

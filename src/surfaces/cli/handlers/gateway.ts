@@ -2,6 +2,7 @@ import { baseUrlSchema, callerFactory, DocketError, isLoopback, openProject, val
 import { openProjectFiles } from '../../../code/index.ts';
 import { startGateway } from '../../gateway/servers.ts';
 import { placeOf, withCore } from '../client.ts';
+import { optimiseSooner } from '../optimiser.ts';
 import { tell } from '../output.ts';
 import { announce, logLine, type ServerOptions, untilStopped } from './serve.ts';
 
@@ -40,6 +41,7 @@ export async function gateway(options: GatewayOptions): Promise<void> {
       surface: 'gateway',
       remote: true,
     });
+    optimiseSooner();
     await untilStopped(async () => {
       const server = await startGateway(core, { upstream, port, files, nextCaller }, logLine);
       if (core.config.gateway.observe)
