@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createGzip } from 'node:zlib';
+import { createGzip, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { dialectOf } from '../../src/surfaces/gateway/dialects.ts';
@@ -143,4 +143,34 @@ it('does not let a stream that broke off pass for a whole one', async () => {
   await expect(post(CHAT, { stream: true, messages: [user('Hi')] })).rejects.toThrow();
   await settle();
   expect(await owner.context.calls('last')).toMatchObject([{ status: 'failed' }]);
+});
+
+it.each(['identity', 'gzip'])('answers with an error when a whole reply breaks off (%s)', async (encoding) => {
+  const upstream = await loopback((_, response) => {
+    response.writeHead(200, { 'content-type': 'application/json', 'content-encoding': encoding });
+    const json = Buffer.from(JSON.stringify(WIRE[CHAT]({ text: 'Hello there' }).whole));
+    response.write((encoding === 'gzip' ? gzipSync(json) : json).subarray(0, 40), () => response.destroy());
+  });
+  const { post, owner, settle } = await gatewayTo(undefined, { upstream });
+  expect(await post(CHAT, { messages: [user('Hi')] })).toMatchObject({
+    status: 502,
+    body: { error: { message: expect.stringContaining("The upstream's reply broke off") } },
+  });
+  await settle();
+  expect(await owner.context.calls('last')).toMatchObject([{ status: 'failed' }]);
+});
+
+it('cancels a call that the upstream has not begun to answer when the client hangs up', async () => {
+  const client = new AbortController();
+  let closed = Promise.resolve();
+  const upstream = await loopback((_, response) => {
+    closed = once(response, 'close');
+    client.abort();
+  });
+  const { url, owner, settle } = await gatewayTo(undefined, { upstream });
+  const body = JSON.stringify({ messages: [user('Hi')] });
+  await expect(fetch(url() + CHAT, { method: 'POST', body, signal: client.signal })).rejects.toThrow();
+  await closed;
+  await settle();
+  expect(await owner.context.calls('last')).toMatchObject([{ status: 'cancelled' }]);
 });

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Readable } from 'node:stream';
-import { DocketError, toDocketError } from '../../base/index.ts';
+import { DocketError, messageOf, toDocketError } from '../../base/index.ts';
 import { redact } from '../../redact/index.ts';
 import type { Visit } from '../http/observation.ts';
 import { causeFor } from '../http/problems.ts';
@@ -27,14 +27,15 @@ export function beginWith(
   return response.writeHead(statusCode, { ...passed, ...more });
 }
 
-/** A reply that breaks off ends in an error. */
 const allOf = (source: Readable): Promise<Buffer> =>
   new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     source
       .on('data', (chunk) => chunks.push(chunk))
       .on('end', () => resolve(Buffer.concat(chunks)))
-      .on('error', reject);
+      .on('error', (cause) =>
+        reject(new DocketError('model_error', `The upstream's reply broke off: ${messageOf(cause)}`)),
+      );
   });
 
 export async function passOn(
