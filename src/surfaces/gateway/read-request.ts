@@ -43,6 +43,8 @@ interface Recent {
 }
 
 const MOST_RECENT = 8;
+/** A small request is hashed at once, and would only push a long conversation out. */
+const SMALLEST_RECENT = 4096;
 const LARGEST_RECENT = 8 * 1024 * 1024;
 const CACHED_BYTES = 32 * 1024 * 1024;
 const CACHED_PARAMETER_BYTES = 1024 * 1024;
@@ -101,9 +103,11 @@ export class RequestReader {
     if (barred.length > 0) result = await this.#readPieces(keyed, dialect, policy, earlier);
     const { readings, calls, known } = result;
 
-    const items = keyed.filter(({ piece }) => piece.isItem);
-    const others = this.#recent.filter((recent) => knownKeys.size === 0 || recent !== alike[0]);
-    if (bytes.length <= LARGEST_RECENT) this.#recent = [{ scope, items }, ...others].slice(0, MOST_RECENT);
+    if (bytes.length >= SMALLEST_RECENT && bytes.length <= LARGEST_RECENT) {
+      const items = keyed.filter(({ piece }) => piece.isItem);
+      const others = this.#recent.filter((recent) => knownKeys.size === 0 || recent !== alike[0]);
+      this.#recent = [{ scope, items }, ...others].slice(0, MOST_RECENT);
+    }
 
     // Settings come first whatever the client's order, so that each request's parts start with those of the last.
     const isSetting = (at: number) => pieces[at]?.field !== dialect.history;

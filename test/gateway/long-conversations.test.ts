@@ -1,0 +1,42 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { githubToken } from '../support/credentials.ts';
+import { gatewayTo } from '../support/gateway.ts';
+import { assistant, user } from '../support/sessions.ts';
+
+const CHAT = '/v1/chat/completions';
+
+const prose = (count, length) =>
+  fc
+    .sample(fc.lorem({ maxCount: 1 }), { seed: length, numRuns: count * length * 0.25 })
+    .join(' ')
+    .match(new RegExp(`.{${length}}`, 'g'))
+    .slice(0, count);
+
+it('keeps 200 turns in one session, within three times the size of their history', async () => {
+  const replies = prose(200, 400);
+  const { post, owner, sql, settle } = await gatewayTo((_, count) => replies[count - 1]);
+  const messages = [];
+  for (const [turn, text] of prose(200, 1600).entries()) {
+    await post(CHAT, { messages: [...messages, user(text)] });
+    messages.push(user(text), assistant(replies[turn]));
+  }
+  await settle();
+
+  expect((await owner.sessions.list()).items).toMatchObject([{ messages: 400 }]);
+  const [{ bytes }] = await sql('select page_count * page_size as bytes from pragma_page_count, pragma_page_size');
+  expect(bytes / JSON.stringify(messages).length).toBeLessThan(3);
+  expect((await owner.ledger.verify()).ok).toBe(true);
+});
+
+it.each([0, 3, 7])('scans message %i of a known history again when only its bytes differ', async (changed) => {
+  const { post, upstream } = await gatewayTo(['Noted']);
+  const token = githubToken();
+  const historyWith = (word) =>
+    prose(8, 1000).map((text, at) => (at % 2 ? assistant : user)(at === changed ? `${text} ${word}` : text));
+  await post(CHAT, { messages: historyWith('x'.repeat(token.length)) });
+  await post(CHAT, { messages: [...historyWith(token), user('More')] });
+
+  const sent = upstream.requests[1].body.replace(/\[REDACTED:[^\]]+\]/, 'MASKED');
+  expect(sent).toBe(JSON.stringify({ messages: [...historyWith('MASKED'), user('More')] }));
+});
