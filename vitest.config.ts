@@ -9,6 +9,10 @@ export default defineConfig({
     env: { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', XDG_CONFIG_HOME: '/nonexistent' },
     // Most tests wait for other processes, so no core is kept free.
     maxWorkers: '100%',
+    // Loading the sources anew for each file would take a fifth of the run.
+    isolate: false,
+    unstubEnvs: true,
+    restoreMocks: true,
     testTimeout: 120_000,
     hookTimeout: 60_000,
   },

@@ -31,21 +31,27 @@ install_postgres() {
 # PostgreSQL refuses to run as root.
 as_server() { if [ "$(id -u)" = 0 ]; then (cd / && runuser -u nobody -- "$@"); else "$@"; fi; }
 
+# Each test makes and drops a hundred tables and indexes, which is slow on a disk. A container's /dev/shm may be tiny.
+quick_folder() {
+  if [ "$(df -k --output=avail /dev/shm 2>/dev/null | tail -n 1)" -gt 2000000 ] 2>/dev/null; then echo /dev/shm; else echo /tmp; fi
+}
+
 stop_postgres() {
-  as_server "$postgres_bin/pg_ctl" -D "$postgres_dir/data" -m immediate stop >/dev/null || true
-  rm -rf "$postgres_dir"
+  as_server "$postgres_bin/pg_ctl" -D "$postgres_data" -m immediate stop >/dev/null || true
+  rm -rf "$postgres_dir" "$postgres_data"
 }
 
 start_postgres() {
   postgres_dir=$(mktemp -d /tmp/docket-postgres.XXXXXX)
+  postgres_data=$(mktemp -d "$(quick_folder)/docket-postgres.XXXXXX")
   trap stop_postgres EXIT
   postgres_bin=$(find_postgres) && has_pgvector || install_postgres
-  if [ "$(id -u)" = 0 ]; then chown nobody "$postgres_dir"; fi
+  if [ "$(id -u)" = 0 ]; then chown nobody "$postgres_dir" "$postgres_data"; fi
 
   local port
   port=$(node -e "const s = net.createServer().listen(0, '127.0.0.1', () => { console.log(String(s.address().port)); s.close(); })")
-  as_server "$postgres_bin/initdb" -D "$postgres_dir/data" -U docket -A trust -E UTF8 --no-locale --no-sync >/dev/null
-  as_server "$postgres_bin/pg_ctl" -D "$postgres_dir/data" -l "$postgres_dir/log" -w start \
+  as_server "$postgres_bin/initdb" -D "$postgres_data" -U docket -A trust -E UTF8 --no-locale --no-sync >/dev/null
+  as_server "$postgres_bin/pg_ctl" -D "$postgres_data" -l "$postgres_dir/log" -w start \
     -o "-p $port -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off -c max_connections=200" >/dev/null
   export DOCKET_TEST_POSTGRES_URL="postgres://docket@127.0.0.1:$port/postgres"
 }
