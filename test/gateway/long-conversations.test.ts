@@ -1,7 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { githubToken } from '../support/credentials.ts';
+import { describeOnBoth } from '../support/databases.ts';
 import { gatewayTo } from '../support/gateway.ts';
+import { scriptedModel } from '../support/model.ts';
+import { writeFiles } from '../support/scratch.ts';
+import { clientOf, serving, startCommand } from '../support/server.ts';
 import { assistant, user } from '../support/sessions.ts';
 
 const CHAT = '/v1/chat/completions';
@@ -39,4 +43,26 @@ it.each([0, 3, 7])('scans message %i of a known history again when only its byte
 
   const sent = upstream.requests[1].body.replace(/\[REDACTED:[^\]]+\]/, 'MASKED');
   expect(sent).toBe(JSON.stringify({ messages: [...historyWith('MASKED'), user('More')] }));
+});
+
+describeOnBoth('two replicas', (on) => {
+  it('store each message once when the turns of conversations go to them in turn', async () => {
+    const config = { models: { own: (await scriptedModel((_, count) => `Reply ${count}`)).model } };
+    const { url, home, database, keyFor, owner } = await serving({ on, config });
+    writeFiles(home, { 'config.yaml': JSON.stringify(config) });
+    const other = await startCommand(['serve', '--no-jobs', '--home', home], {
+      env: { DOCKET_DATABASE_URL: database },
+    });
+    const headers = { 'docket-key': await keyFor('agent') };
+    const converse = async (topic) => {
+      const messages = [];
+      for (const replica of Array(3).fill([url, other.url]).flat()) {
+        messages.push(user(`More on ${topic}`));
+        const { body } = await clientOf(replica)(`POST /gateway/own${CHAT}`, { messages }, headers);
+        messages.push(body.choices[0].message);
+      }
+    };
+    await Promise.all([...'abcdefgh'].map(converse));
+    expect((await owner.sessions.list()).items.map(({ messages }) => messages)).toEqual(Array(8).fill(12));
+  });
 });

@@ -139,10 +139,11 @@ it('passes a compressed stream as it comes, and on a hang-up cancels the call an
 });
 
 it('does not let a stream that broke off pass for a whole one', async () => {
-  const { post, owner, settle } = await gatewayTo([{ text: 'Hello there', cut: 2, drop: true }]);
+  const { post, owner, settle, log } = await gatewayTo([{ text: 'Hello there', cut: 2, drop: true }]);
   await expect(post(CHAT, { stream: true, messages: [user('Hi')] })).rejects.toThrow();
   await settle();
   expect(await owner.context.calls('last')).toMatchObject([{ status: 'failed' }]);
+  expect(log).toMatchObject([{ code: 'model_error' }]);
 });
 
 it.each(['identity', 'gzip'])('answers with an error when a whole reply breaks off (%s)', async (encoding) => {

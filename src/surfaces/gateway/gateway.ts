@@ -68,11 +68,13 @@ export class Gateway {
   readonly #files: ProjectFiles | undefined;
   readonly #reader = new RequestReader();
   readonly #bars: Policy['bars'];
-  readonly #recordings = new Recordings();
+  readonly #recordings: Recordings | undefined;
   /** By profile and call. A client may drop the result that a secret came from, and keep the call that it went into. */
   readonly #restored = new Lru<HeldSecret[]>(MOST_RESTORED);
 
-  constructor(core: Core, files?: ProjectFiles) {
+  /** `isAlone` says that every request of a conversation comes to this process. */
+  constructor(core: Core, { files, isAlone }: { files?: ProjectFiles | undefined; isAlone: boolean }) {
+    this.#recordings = isAlone ? new Recordings() : undefined;
     this.#core = core;
     this.#files = files;
     const [isForbidden, isLocalOnly] = [pathMatcher(core, files, 'forbidden'), pathMatcher(core, files, 'localOnly')];
@@ -100,7 +102,7 @@ export class Gateway {
 
     const dialect = dialectOf(target.path.split('?')[0] ?? '');
     const policy = await this.#policyFor(caller);
-    await this.#recordings.settled();
+    await this.#recordings?.settled();
     const { read, body, adopted } = await this.#admit(passage, given, dialect, policy);
     const filesOf = (id: string) => [read.calls.get(id)?.reads ?? [], read.calls.get(id)?.writes ?? []].flat();
     const restorer = new Restorer(gateway.observe ? [] : read.secrets, gateway, { of: filesOf, nameOf: policy.nameOf });
@@ -141,11 +143,11 @@ export class Gateway {
   }
 
   /**
-   * The next request finds its session, and the calls that it answers, by this record. On SQLite it comes to this
-   * process and can wait for it, so the client need not. On PostgreSQL it may go to another replica.
+   * The next request finds its session, and the calls that it answers, by this record. If it comes to this
+   * process it can wait for it, so the client need not.
    */
   async #finishAndRecord(finish: () => void, record: () => Promise<void>): Promise<void> {
-    if (this.#core.ledger.store.dialect.name !== 'sqlite') return record().then(finish);
+    if (!this.#recordings) return record().then(finish);
     finish();
     return this.#recordings.add(record);
   }

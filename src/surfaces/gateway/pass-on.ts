@@ -27,15 +27,24 @@ export function beginWith(
   return response.writeHead(statusCode, { ...passed, ...more });
 }
 
+const brokeOff = (cause: unknown): DocketError =>
+  new DocketError('model_error', `The upstream's reply broke off: ${messageOf(cause)}`);
+
+async function* chunksOf(source: Readable): AsyncGenerator<Buffer> {
+  try {
+    yield* source;
+  } catch (cause) {
+    throw brokeOff(cause);
+  }
+}
+
 const allOf = (source: Readable): Promise<Buffer> =>
   new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     source
       .on('data', (chunk) => chunks.push(chunk))
       .on('end', () => resolve(Buffer.concat(chunks)))
-      .on('error', (cause) =>
-        reject(new DocketError('model_error', `The upstream's reply broke off: ${messageOf(cause)}`)),
-      );
+      .on('error', (cause) => reject(brokeOff(cause)));
   });
 
 export async function passOn(
@@ -60,7 +69,8 @@ export async function passOn(
   beginWith(response, reply).flushHeaders();
   const splitter = new EventSplitter();
   const write = async (text: string) => text === '' || response.write(text) || once(response, 'drain', { signal });
-  for await (const chunk of source) for (const event of splitter.push(chunk)) await write(await reader.event(event));
+  for await (const chunk of chunksOf(source))
+    for (const event of splitter.push(chunk)) await write(await reader.event(event));
   for (const event of splitter.end()) await write(await reader.event(event));
   const rest = await reader.end();
   return {

@@ -36,7 +36,7 @@ export function startGateway(
   { upstream, port, files, nextCaller }: GatewaySetting,
   log: Log,
 ): Promise<Listening> {
-  const gateway = new Gateway(core, files);
+  const gateway = new Gateway(core, { files, isAlone: core.ledger.store.dialect.name === 'sqlite' });
   const observer = new Observer(log, core.ledger.clock);
   return listen({ port }, async (request, response) => {
     const visit = observer.begin(request, response);
@@ -67,7 +67,7 @@ export function startGateway(
 
 /** Answers /gateway/MODEL/… under `serve`. */
 export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
-  const gateway = new Gateway(core);
+  const gateway = new Gateway(core, { isAlone: false });
   return async (request: IncomingMessage, response: ServerResponse, visit: Visit): Promise<void> => {
     visit.route = '/gateway/:model/*';
     try {
