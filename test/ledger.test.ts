@@ -170,6 +170,23 @@ describeOnBoth('the ledger', (on) => {
     expect(await owner.ledger.checkpoint()).toEqual(first);
   });
 
+  test('a template that was lost is put back by the next process that needs it', async () => {
+    const { owner, sql, reopen } = await withEntries(2);
+    await sql('delete from entry_templates');
+    const later = (await reopen()).owner;
+    await later.sessions.create({});
+    expect((await owner.ledger.verify()).ok).toBe(false);
+    await later.context.build({ summary: 'Of the same kind' });
+    expect(await owner.ledger.verify()).toMatchObject({ ok: true, size: 4 });
+  });
+
+  test('a template that was changed spoils no later entry of another process', async () => {
+    const { owner, sql, reopen } = await withEntries(1);
+    await sql("update entry_templates set text = 'other'");
+    await (await reopen()).owner.context.build({ summary: 'Of the same kind' });
+    expect((await owner.context.get('last')).task.summary).toBe('Of the same kind');
+  });
+
   test('entries of one kind share a template, whichever process writes them', async () => {
     const { sql, reopen } = await withEntries(2);
     await (await reopen()).owner.context.build({ summary: 'From elsewhere' });
@@ -187,4 +204,20 @@ describeOnBoth('the ledger', (on) => {
     await expect(agent.ledger.list()).rejects.toMatchObject({ code: 'forbidden' });
     await expect(agent.ledger.verify()).rejects.toMatchObject({ code: 'forbidden' });
   });
+});
+
+test.each([
+  'ledger_entries set leaf = 5',
+  'ledger_entries set leaf = 5, template_id = null',
+  'ledger_entries set seal = 5',
+  'ledger_entries set peak = 5',
+  "entry_templates set text = x'00ff'",
+  "ledger_heads set signature = 'abc'",
+  'ledger_heads set frontier = 5',
+  'ledger_heads set signature = zeroblob(64), signed_at = 9000000000000000',
+])('verify gives a verdict on a value that only SQLite would store: %s', async (change) => {
+  const { owner, sql } = await setUp();
+  await owner.context.build({ summary: 'Task' });
+  await sql(`update ${change}`);
+  expect(await owner.ledger.verify()).toMatchObject({ ok: false, fault: { seq: 1, kind: 'changed' } });
 });

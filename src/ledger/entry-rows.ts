@@ -1,6 +1,4 @@
-import { sql } from 'kysely';
-import { sha256 } from '../base/index.ts';
-import { insertRows, runCached, selectIn, type Tables } from '../store/index.ts';
+import { bytesIn, insertRows, runCached, selectIn, type Tables } from '../store/index.ts';
 import { expand } from './compression.ts';
 import { joinLeaf } from './templates.ts';
 import type { View } from './view.ts';
@@ -12,20 +10,16 @@ export type WithLeaf<Row> = Omit<Row, keyof StoredLeaf> & { leaf: string };
 
 const templatesOf = ({ db, profile }: View) => db.selectFrom('entry_templates').where('profile', '=', profile);
 
-/** Gives its id. */
+/** Gives its id. That follows from the text, so the next process to need a template that was lost puts it back. */
 export async function storeTemplate(view: View, text: string): Promise<number> {
-  const { db, profile } = view;
-  const hash = sha256(text).slice(0, 16);
-  const [known] = await runCached(db, 'template', [profile, hash, text], () =>
-    templatesOf(view).select('id').where('hash', '=', hash).where('text', '=', text),
-  );
-  if (known) return known.id;
-  const [last] = await runCached(db, 'last template', [profile], () =>
-    templatesOf(view).select('id').orderBy('id', 'desc').limit(sql.lit(1)),
-  );
-  const id = (last?.id ?? 0) + 1;
-  await insertRows(db, 'entry_templates', [{ profile, id, hash, text }]);
-  return id;
+  const { db, profile, kit } = view;
+  for (let id = kit.hashTerm(`\0template ${text}`); ; id++) {
+    const [known] = await runCached(db, 'template', [profile, id], () =>
+      templatesOf(view).select('text').where('id', '=', id),
+    );
+    if (!known) await insertRows(db, 'entry_templates', [{ profile, id, text }]);
+    if (!known || known.text === text) return id;
+  }
 }
 
 /** A leaf that was damaged comes back empty or wrong, and then fails the check of its seal. */
@@ -34,9 +28,12 @@ export async function withLeaves<Row extends StoredLeaf>(view: View, rows: reado
     rows.flatMap(({ template_id }) => template_id ?? []),
     (ids) => templatesOf(view).select(['id', 'text']).where('id', 'in', ids).execute(),
   );
-  const templates = new Map(found.map(({ id, text }) => [id, text]));
+  const templates = new Map(found.map(({ id, text }) => [id, String(text)]));
   return rows.map(({ template_id: id, leaf, ...row }) => ({
-    leaf: id === null ? expand(leaf).toString() : joinLeaf({ template: templates.get(id) ?? '', values: leaf }),
+    leaf:
+      id === null
+        ? expand(bytesIn(leaf)).toString()
+        : joinLeaf({ template: templates.get(id) ?? '', values: bytesIn(leaf) }),
     ...row,
   }));
 }

@@ -1,5 +1,5 @@
 import { hmac, type Keys } from '../base/index.ts';
-import { runCached, type Tables } from '../store/index.ts';
+import { bytesIn, runCached, type Tables } from '../store/index.ts';
 import { type Checkpoint, signCheckpoint } from './checkpoint.ts';
 import { Frontier } from './merkle.ts';
 import type { View } from './view.ts';
@@ -30,17 +30,16 @@ const isSameHead = (a: HeadRow, b: HeadRow): boolean =>
 
 export async function readHead(view: View, keys: Keys, known?: HeadRow): Promise<Head> {
   const { db, profile } = view;
-  const [row] = await runCached(db, 'head', [profile], () =>
+  const [stored] = await runCached(db, 'head', [profile], () =>
     db.selectFrom('ledger_heads').selectAll().where('profile', '=', profile),
   );
-  if (!row) return { frontier: new Frontier(), isGenuine: true, isKnown: false, checkpoint: () => undefined };
+  if (!stored) return { frontier: new Frontier(), isGenuine: true, isKnown: false, checkpoint: () => undefined };
+  const row = { ...stored, frontier: bytesIn(stored.frontier), signature: bytesIn(stored.signature) };
+  const isSigned = row.signature.length === SIGNATURE_BYTES && new Date(row.signed_at).toJSON() !== null;
   const sign = () => signCheckpoint(keys, profile, new Frontier(row.size, row.frontier), row.signed_at);
   const isKnown = known !== undefined && isSameHead(row, known);
   const isGenuine =
-    isKnown ||
-    row.signature.equals(
-      row.signature.length === SIGNATURE_BYTES ? Buffer.from(sign().signature, 'hex') : headSeal(view, row),
-    );
+    isKnown || row.signature.equals(isSigned ? Buffer.from(sign().signature, 'hex') : headSeal(view, row));
   return {
     frontier: new Frontier(row.size, row.frontier),
     isGenuine,

@@ -1,7 +1,6 @@
 export { type Attached, attach, dropAttachments, maskAll, readAttached, storedAttachments } from './attachments.ts';
 export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema } from './checkpoint.ts';
 export { AUDIT_READ, type LedgerEntry } from './entry.ts';
-export { withLeaves } from './entry-rows.ts';
 export { ERASABLE_TABLES, erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
 export { readHead } from './head.ts';
 export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { DocketError, plural } from '../base/index.ts';
-import type { Tables } from '../store/index.ts';
+import { bytesIn, type Tables } from '../store/index.ts';
 import { type Checkpoint, isSigned, publicKeyHex } from './checkpoint.ts';
 import { type LedgerEntry, sealOf } from './entry.ts';
 import { type WithLeaf, withLeaves } from './entry-rows.ts';
@@ -134,11 +134,11 @@ async function checkEntry(
 ): Promise<Fault | undefined> {
   const seq = tree.size + 1;
   const hash = leafHash(row.leaf);
-  const isSealed = sealOf(view.kit.sealKey, hash).equals(Buffer.from(row.seal));
+  const isSealed = sealOf(view.kit.sealKey, hash).equals(bytesIn(row.seal));
   const entry: LedgerEntry | undefined = isSealed ? JSON.parse(row.leaf) : undefined;
   if (row.seq !== seq || (entry && entry.seq !== seq)) return misplaced(view, seq);
   if (!entry) return (await standsElsewhere(view, seq)) ? misplaced(view, seq) : fault(seq, 'changed', 'was changed');
-  if (!tree.append(hash).equals(Buffer.from(row.peak)) || entry.type !== row.type || Date.parse(entry.at) !== row.at) {
+  if (!tree.append(hash).equals(bytesIn(row.peak)) || entry.type !== row.type || Date.parse(entry.at) !== row.at) {
     return fault(seq, 'changed', 'was changed');
   }
   if (entry.payload && commitments.get(entry.payload.id) !== entry.payload.commitment) {

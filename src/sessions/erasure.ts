@@ -1,4 +1,4 @@
-import { type Journal, type View, withLeaves } from '../ledger/index.ts';
+import { type Journal, readEntries, type View } from '../ledger/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
@@ -22,13 +22,15 @@ export async function titlesAndHashes(view: View): Promise<{ subject: string; pa
   const types = ['session.created', 'session.renamed', 'pack.exported'];
   const rows = await db
     .selectFrom('ledger_entries')
-    .select(['leaf', 'template_id'])
+    .select('seq')
     .where('profile', '=', profile)
     .where('type', 'in', types)
     .execute();
-  return (await withLeaves(view, rows))
-    .map(({ leaf }) => JSON.parse(leaf))
-    .flatMap(({ subject, payload }) => (payload ? { subject, payload: payload.id } : []));
+  const entries = await readEntries(
+    view,
+    rows.map(({ seq }) => seq),
+  );
+  return entries.flatMap(({ subject, payload }) => (payload ? { subject, payload: payload.id } : []));
 }
 
 interface Doomed {

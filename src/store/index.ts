@@ -1,6 +1,6 @@
 export type { FullText, FullTextDocument } from './full-text.ts';
 export { openStore } from './open-store.ts';
-export { insertRows, newestFirst, resolveId, resolvePrefix, selectIn, updateRows } from './rows.ts';
+export { bytesIn, insertRows, newestFirst, resolveId, resolvePrefix, selectIn, updateRows } from './rows.ts';
 export { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 export { runCached } from './statements.ts';
 export type { Store } from './store.ts';

@@ -117,3 +117,6 @@ export const newestFirst = <Query extends Pageable<Query>>(
   query: Query,
   { limit, cursor }: { limit: number; cursor?: number | null | undefined },
 ): Query => (cursor ? query.where('seq', '<', cursor) : query).orderBy('seq', 'desc').limit(limit + 1);
+
+/** In a SQLite store that was altered, a column of bytes may hold a text or a number. */
+export const bytesIn = (column: Buffer): Buffer => (Buffer.isBuffer(column) ? column : Buffer.from(String(column)));

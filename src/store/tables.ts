@@ -24,7 +24,7 @@ export interface Tables {
     /** The root of the largest complete subtree that ends at this leaf. Every proof can be made from these. */
     peak: Buffer;
   };
-  entry_templates: { profile: string; id: number; hash: string; text: string };
+  entry_templates: { profile: string; id: number; text: string };
   payloads: {
     profile: string;
     /** Gapless within the profile, and never used again. */
