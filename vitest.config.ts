@@ -11,8 +11,6 @@ export default defineConfig({
     maxWorkers: '100%',
     // Loading the sources anew for each file would take a fifth of the run.
     isolate: false,
-    unstubEnvs: true,
-    restoreMocks: true,
     testTimeout: 120_000,
     hookTimeout: 60_000,
   },
