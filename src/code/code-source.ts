@@ -57,14 +57,14 @@ export function codeSource({ config, folders, indexKey, semantic, onProgress }: 
   ) {
     pruneOnce();
     const { root } = project;
-    const entries = await walkProject(project);
+    const entries = await walkProject(project, given.task.roots);
     const nested = await readNestedConfigs(root, entries);
     const request = nested.length > 0 ? { ...given, redact: await given.tighten(nested) } : given;
     const rules = pathRules(request.task, project, nested, config, folders);
     const listing = listProject(project, entries, rules, maxFileBytes);
     const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
-    return withCodeIndex(path, listing, { root, maxFileBytes, hashTerm, hashPath, onProgress }, (index) =>
-      work(new Workspace({ request, project, rules, listing, index, cache, maxFileBytes })),
+    return withCodeIndex(path, listing, { root, maxFileBytes, hashTerm, hashPath, onProgress }, (index, records) =>
+      work(new Workspace({ request, project, rules, listing, index, records, cache, maxFileBytes })),
     );
   }
 

@@ -7,6 +7,7 @@ import type { PathRules } from './files/path-rules.ts';
 import { readSource } from './files/read-source.ts';
 import type { Entry } from './files/walk.ts';
 import type { CodeIndex } from './search/code-index.ts';
+import type { RecordCache } from './search/record-cache.ts';
 import { SourceFile } from './source-file.ts';
 
 const CACHED_CHARACTERS = 8_000_000;
@@ -36,6 +37,7 @@ interface Parts {
   rules: PathRules;
   listing: Listing;
   index: CodeIndex;
+  records: RecordCache;
   cache: FileCache;
   maxFileBytes: number;
 }
@@ -47,6 +49,7 @@ export class Workspace {
   readonly rules: PathRules;
   readonly entries: readonly Entry[];
   readonly index: CodeIndex;
+  readonly records: RecordCache;
   readonly maxFileBytes: number;
   readonly notes: string[] = [];
   readonly #cache: FileCache;
@@ -55,12 +58,13 @@ export class Workspace {
   readonly #barred = new Map<string, Cause>();
   readonly #named = new Set<string>();
 
-  constructor({ request, project, rules, listing, index, cache, maxFileBytes }: Parts) {
+  constructor({ request, project, rules, listing, index, records, cache, maxFileBytes }: Parts) {
     this.request = request;
     this.project = project;
     this.rules = rules;
     this.entries = listing.entries;
     this.index = index;
+    this.records = records;
     this.maxFileBytes = maxFileBytes;
     this.#cache = cache;
     for (const files of [listing.entries, index.unusable]) {

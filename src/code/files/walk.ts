@@ -28,7 +28,7 @@ const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj']);
 const INSTALLED = new Set(['node_modules', '__pycache__', '.venv', 'venv', '.tox', '.mypy_cache', '.pytest_cache']);
 
 /** Everything in the project, by path. It walks by itself, because git reports neither pipes nor why a file is out. */
-export async function walkProject(project: Project): Promise<Entry[]> {
+export async function walkProject(project: Project, _roots: readonly string[] = []): Promise<Entry[]> {
   const { root } = project;
   const entries: Entry[] = [];
 

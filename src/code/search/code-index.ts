@@ -2,6 +2,7 @@ import { DocketError, messageOf, sum, systemCodeOf } from '../../base/index.ts';
 import type { Listing } from '../files/listing.ts';
 import { DamagedIndex, IndexFile } from './index-file.ts';
 import { removeIndex } from './index-folder.ts';
+import { RecordCache } from './record-cache.ts';
 import { type IndexedFile, type IndexSettings, refresh } from './refresh.ts';
 
 export interface Posting {
@@ -55,13 +56,18 @@ export async function withCodeIndex<Result>(
   path: string,
   listing: Listing,
   settings: IndexSettings,
-  work: (index: CodeIndex) => Promise<Result>,
+  work: (index: CodeIndex, records: RecordCache) => Promise<Result>,
 ): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     let file: IndexFile | undefined;
+    let records: RecordCache | undefined;
     try {
       file = await IndexFile.open(path);
-      return await work(new CodeIndex(file, await refresh(file, listing, settings), settings.hashTerm));
+      records = new RecordCache(path, settings.hashTerm);
+      const index = new CodeIndex(file, await refresh(file, listing, settings), settings.hashTerm);
+      const result = await work(index, records);
+      await records.save();
+      return result;
     } catch (cause) {
       const isDamaged = cause instanceof DamagedIndex || DAMAGE.test(systemCodeOf(cause));
       if (cause instanceof DocketError || (!isDamaged && !/^(SQLITE_|E[A-Z]+$)/.test(systemCodeOf(cause)))) throw cause;
@@ -72,6 +78,7 @@ export async function withCodeIndex<Result>(
         });
       }
     } finally {
+      records?.close();
       file?.close();
     }
     removeIndex(path);

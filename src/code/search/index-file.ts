@@ -25,6 +25,7 @@ const SCHEMA = `
   pragma synchronous = normal;
   create table if not exists segments (id integer primary key autoincrement, files integer not null);
   create table if not exists buckets (id integer primary key, checksum integer not null, postings blob not null);
+  create table if not exists records (key integer primary key, checksum integer not null, value blob not null);
   create table if not exists files (
     key integer primary key, stamp text not null, cause text, length integer not null,
     segment integer not null, place integer not null
