@@ -7,6 +7,7 @@ export * from './config/models.ts';
 export * from './config/project-config.ts';
 export * from './config/schema.ts';
 export * from './documents.ts';
+export * from './encodings.ts';
 export * from './errors.ts';
 export * from './folders.ts';
 export * from './globs.ts';

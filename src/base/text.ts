@@ -1,43 +1,32 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { decodeAs, decodingNote, detectEncoding } from './encodings.ts';
 import { DocketError, messageOf, systemCodeOf } from './errors.ts';
 
-export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
-
-const SAMPLE_BYTES = 8192;
-// Windows-1252 differs from Latin-1 only here. Some Node versions decode the one as the other, so it is spelt out.
-const WINDOWS_1252_FROM_0X80 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
-
-/** The encoding of a text, or undefined for binary data. */
-export function detectEncoding(bytes: Buffer): Encoding | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes[2] === 0 && bytes[3] === 0 ? undefined : 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  const sample = bytes.subarray(0, SAMPLE_BYTES);
-  if (sample.includes(0)) return unmarkedUtf16(sample);
-  if (isUtf8(bytes)) return 'utf-8';
-  if (sample.filter(isControl).length > sample.length / 50) return undefined;
-  return isDamagedUtf8(bytes) ? 'utf-8' : 'windows-1252';
+export interface DecodedText {
+  /** The text, without a byte order mark and with `\n` line endings. */
+  text: string;
+  /** Set when the encoding was guessed or some bytes were invalid. It is a clause that follows the file's name. */
+  note?: string;
 }
 
-/** Decodes as the encoding says, keeping a byte order mark and the line endings. */
-export function decodeAs(bytes: Buffer, encoding: Encoding): string {
-  if (encoding === 'utf-8') return bytes.toString('utf8');
-  if (encoding !== 'windows-1252') return new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
-  return bytes.toString('latin1').replace(/[\x80-\x9f]/g, (c) => WINDOWS_1252_FROM_0X80.charAt(c.charCodeAt(0) - 0x80));
+/** Decodes a file's bytes in whatever encoding they have. Returns undefined for binary data. */
+export function decodeWithNote(bytes: Buffer): DecodedText | undefined {
+  const encoding = detectEncoding(bytes);
+  if (!encoding) return undefined;
+  const raw = decodeAs(bytes, encoding);
+  const text = withUnixLineEndings(raw.startsWith('\ufeff') ? raw.slice(1) : raw);
+  const note = decodingNote(bytes, encoding, raw);
+  return note ? { text, note } : { text };
 }
 
 /** The text in `bytes` without a byte order mark and with `\n` line endings, or undefined for binary data. */
-export function decodeText(bytes: Buffer): string | undefined {
-  const encoding = detectEncoding(bytes);
-  if (!encoding) return undefined;
-  const text = decodeAs(bytes, encoding);
-  const unmarked = text.startsWith('\ufeff') ? text.slice(1) : text;
-  if (!unmarked.includes('\r')) return unmarked;
-  // A lone CR ends a line only in a file that has no other line ending; elsewhere editors do not count it.
-  return unmarked.replaceAll(unmarked.includes('\n') ? '\r\n' : '\r', '\n');
-}
+export const decodeText = (bytes: Buffer): string | undefined => decodeWithNote(bytes)?.text;
 
-/** By a media type, which may have parameters and any case. */
+/** A lone CR ends a line only in a file that has no other line ending; elsewhere editors do not count it. */
+const withUnixLineEndings = (text: string): string =>
+  text.includes('\r') ? text.replaceAll(text.includes('\n') ? '\r\n' : '\r', '\n') : text;
+
+/** Whether a media type, which may have parameters and any case, stands for text. */
 export const isTextType = (mediaType: string): boolean =>
   /^text\/|[/+](json|xml|yaml|x-yaml|javascript|x-sh|sql|toml)\s*(;|$)/i.test(mediaType);
 
@@ -77,30 +66,6 @@ export const formatNumber = (count: number): string => String(count).replace(/\B
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${formatNumber(count)} ${count === 1 ? one : many}`;
-
-const isControl = (byte: number): boolean => byte < 9 || (byte > 13 && byte < 32 && byte !== 27);
-
-/** Without a mark, UTF-16 shows as mostly ASCII with a zero in every other byte. */
-function unmarkedUtf16(sample: Buffer): Encoding | undefined {
-  if (sample.length < 4 || sample.length % 2 !== 0) return undefined;
-  let little = 0;
-  let big = 0;
-  for (let at = 0; at < sample.length; at += 2) {
-    const unit = sample.readUInt16LE(at);
-    if (unit === 0) return undefined;
-    if (unit < 0x80 && !isControl(unit)) little++;
-    if ((unit & 0x80ff) === 0 && !isControl(unit >> 8)) big++;
-  }
-  const most = sample.length * 0.35;
-  return little > most ? 'utf-16le' : big > most ? 'utf-16be' : undefined;
-}
-
-/** One stray byte should not turn every accent of a UTF-8 file into two wrong letters. */
-function isDamagedUtf8(bytes: Buffer): boolean {
-  const text = bytes.toString('utf8');
-  const broken = text.match(/\ufffd/g)?.length ?? 0;
-  return (text.match(/[\u0080-\ufffc]/g)?.length ?? 0) >= broken;
-}
 
 /** The first line, cut to `length` characters with an ellipsis. */
 export function firstLine(text: string, length: number): string {

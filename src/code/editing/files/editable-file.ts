@@ -10,14 +10,14 @@ import {
   systemCodeOf,
 } from '../../../base/index.ts';
 import { publishIfAbsent, withStagedCopy } from './atomic-write.ts';
-import { encodeAs, roundTrips } from './encodings.ts';
+import { encodeExactly, roundTrips } from './encodings.ts';
 import { withLineEndingsOf } from './line-endings.ts';
 
 export interface EditableFile {
   readonly path: string;
-  /** With `\n` line endings and no byte order mark. */
+  /** The content, with `\n` line endings and no byte order mark. */
   readonly text: string;
-  /** As they were read, or undefined for a file that does not exist yet. */
+  /** The bytes as they were read, or undefined for a file that does not exist yet. */
   readonly bytes: Buffer | undefined;
 }
 
@@ -40,7 +40,7 @@ export const newEditable = (path: string): EditableFile => ({ path, text: '', by
 export function writeEditable({ path, bytes }: EditableFile, text: string): void {
   try {
     if (bytes) replace(path, bytes, encodeLike(bytes, text, path));
-    else create(path, encodeAs(text, 'utf-8', path));
+    else create(path, encodeExactly(text, 'utf-8', path));
   } catch (cause) {
     if (cause instanceof DocketError) throw cause;
     const code = systemCodeOf(cause);
@@ -55,7 +55,7 @@ function encodeLike(bytes: Buffer, text: string, path: string): Buffer {
   const encoding = detectEncoding(bytes) ?? 'utf-8';
   const original = decodeAs(bytes, encoding);
   const mark = original.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
-  return encodeAs(mark + withLineEndingsOf(original.slice(mark.length), text), encoding, path);
+  return encodeExactly(mark + withLineEndingsOf(original.slice(mark.length), text), encoding, path);
 }
 
 function replace(path: string, before: Buffer, after: Buffer): void {

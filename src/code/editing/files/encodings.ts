@@ -1,37 +1,26 @@
-import { DocketError, decodeAs, detectEncoding, type Encoding, once } from '../../../base/index.ts';
+import { DocketError, decodeAs, detectEncoding, encodeAs } from '../../../base/index.ts';
 import { lineNumberAt } from '../offsets.ts';
 
-const windows1252Bytes = once(() => {
-  const characters = decodeAs(Buffer.from(Array.from({ length: 256 }, (_, byte) => byte)), 'windows-1252');
-  return new Map([...characters].map((character, byte) => [character, byte]));
-});
+const CONVERT_HINT = 'Convert the file to UTF-8 first.';
 
-/** The reverse of `decodeAs`. Throws rather than write a stand-in for a character. `path` names the file in errors. */
-export function encodeAs(text: string, encoding: Encoding, path: string): Buffer {
-  const at = encoding === 'windows-1252' ? firstBeyondWindows1252(text) : text.search(/\p{Surrogate}/u);
-  if (at >= 0) {
+/** Encodes the new text of the file at `path`. Throws unless reading the bytes back would give the same text. */
+export function encodeExactly(text: string, encoding: string, path: string): Buffer {
+  const bytes = encodeAs(text, encoding);
+  const stored = decodeAs(bytes, encoding);
+  if (stored !== text) {
+    const at = text.split('').findIndex((unit, index) => unit !== stored[index]);
     const code = (text.codePointAt(at) ?? 0).toString(16).toUpperCase().padStart(4, '0');
     const why = `its encoding, ${encoding}, cannot hold U+${code} (line ${lineNumberAt(text, at)})`;
-    const hint = encoding === 'windows-1252' ? 'Convert the file to UTF-8 first.' : undefined;
+    const hint = encoding.startsWith('utf-') ? undefined : CONVERT_HINT;
     throw new DocketError('invalid_input', `Cannot write ${path}: ${why}`, { hint });
   }
-  const bytes = toBytes(text, encoding);
   // Without a byte order mark, readers guess the encoding from the content.
   const guessed = detectEncoding(bytes);
   if (guessed && decodeAs(bytes, guessed) === text) return bytes;
   const why = `in ${encoding}, the new text would be read back as ${guessed ?? 'binary data'}`;
-  throw new DocketError('invalid_input', `Cannot write ${path}: ${why}`);
+  throw new DocketError('invalid_input', `Cannot write ${path}: ${why}`, { hint: guessed && CONVERT_HINT });
 }
 
-export const roundTrips = (bytes: Buffer, encoding: Encoding): boolean =>
-  toBytes(decodeAs(bytes, encoding), encoding).equals(bytes);
-
-const firstBeyondWindows1252 = (text: string): number =>
-  text.split('').findIndex((character) => !windows1252Bytes().has(character));
-
-function toBytes(text: string, encoding: Encoding): Buffer {
-  if (encoding === 'utf-8') return Buffer.from(text, 'utf8');
-  if (encoding === 'windows-1252') return Buffer.from(text.split('').map((one) => windows1252Bytes().get(one) ?? 0));
-  const bytes = Buffer.from(text, 'utf16le');
-  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
-}
+/** Whether decoding and encoding again gives the same bytes, so that an edit changes only what it means to. */
+export const roundTrips = (bytes: Buffer, encoding: string): boolean =>
+  encodeAs(decodeAs(bytes, encoding), encoding).equals(bytes);
