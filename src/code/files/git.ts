@@ -1,16 +1,23 @@
 import { execFile } from 'node:child_process';
 
-// Set inside git hooks, where they would point every call at that hook's repository.
+// Git sets these inside a hook, where they would point every call at that hook's repository.
 const REDIRECTING = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
 
-/** Runs git in `folder`, with no shell and without the helpers that a repository's config could name. */
+// A partial clone fetches missing objects on demand, and older versions of git do not know GIT_NO_LAZY_FETCH.
+// GIT_ALLOW_PROTOCOL overrules all config, and a list that names no real protocol forbids every transport.
+const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+
+// A file system monitor is a program that the repository's config names. Bundles are downloaded without a transport.
+const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'fetch.bundleURI='];
+
+/** Runs git in `folder`, with no shell and no network. Rejects with git's own message if it fails. */
 export function git(folder: string, args: readonly string[], input = ''): Promise<Buffer> {
   const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTING.includes(name));
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1' };
+  const env = { ...Object.fromEntries(inherited), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0' };
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',
-      ['-c', 'core.fsmonitor=false', ...args],
+      [...SETTINGS, ...args],
       { cwd: folder, env, encoding: 'buffer', maxBuffer: 1024 ** 3, windowsHide: true },
       (error, stdout, stderr) =>
         error ? reject(new Error(stderr.toString().trim() || error.message)) : resolve(stdout),
