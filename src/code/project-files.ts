@@ -33,7 +33,7 @@ export interface ProjectFiles {
 }
 
 export interface BarredFile {
-  /** From the project's root. */
+  /** The file's path from the project's root. */
   path: string;
   /** The file itself or the folder above it, if git ignores that. */
   ignoredAt: string | undefined;
@@ -53,7 +53,7 @@ export async function openProjectFiles(
 ): Promise<ProjectFiles> {
   const { project, tighten } = await projectPolicy(folder, kit);
   if (!project) throw new Error('A folder always gives a project');
-  const entries = await walkProject(project);
+  const entries = await walkProject(project, roots);
   const nested = await readNestedConfigs(project.root, entries);
   const rules = pathRules(
     { privacy: 'local_only', local: true, roots, include, exclude },
@@ -62,7 +62,7 @@ export async function openProjectFiles(
     config,
     folders,
   );
-  // Noted now, since listing gives a forbidden file another cause.
+  // The ignored entries are collected before listing, which replaces the cause of a forbidden file.
   const ignored = new Set(entries.filter(({ cause }) => project.repository && cause === 'gitIgnored'));
   const everyFile = once(() =>
     entries.flatMap((entry) => {
@@ -97,7 +97,7 @@ export function pathWithin(root: string, absolute: string | undefined): string |
   return isAbsolute(path) || normalisePath(path).split('/')[0] === '..' ? undefined : normalisePath(path);
 }
 
-/** Resolves as much as exists. A link that leads nowhere gives undefined, since a write would follow it. */
+/** Resolves the links in the part of a path that exists. A link that leads nowhere gives undefined, since a write would follow it. */
 export function realPathOf(absolute: string): string | undefined {
   if (existsSync(absolute)) return realpathSync.native(absolute);
   if (isLink(absolute) || dirname(absolute) === absolute) return undefined;

@@ -21,9 +21,14 @@ export class IgnoreRules {
     return new IgnoreRules(this.#ignoreCase, patterns);
   }
 
-  /** A folder's path ends with a slash. */
+  /** Whether the patterns cover a path. A folder's path must end with a slash. */
   ignores(path: string): boolean {
     return this.#patterns?.ignores(inBytes(path)) ?? false;
+  }
+
+  /** Whether the patterns cover a folder's children whatever their names, as both `build/` and `build/*` do. */
+  ignoresAllIn(folder: string): boolean {
+    return this.ignores(`${folder}\u0001/`);
   }
 }
 
@@ -40,7 +45,10 @@ const inBytes = (text: string): string =>
 
 const readPatterns = (file: string): string[] => readLinesIfAny(file).filter((line) => !/^(#|!?\/?\s*$)/.test(line));
 
-/** With every pattern spelt from the top, one list gives git's precedence, even for folders that are let back in. */
+/**
+ * Rewrites a pattern from the ignore file in `prefix` so that it is relative to the top folder. All patterns can then
+ * share one list, which gives git's precedence even where a deeper file includes a folder again.
+ */
 function rebase(line: string, prefix: string): string {
   if (prefix === '') return line;
   const negation = line.startsWith('!') ? '!' : '';

@@ -8,12 +8,12 @@ import type { Entry } from './walk.ts';
 
 export interface ListedFile {
   path: string;
-  /** Changes when the file does. Empty while a change could still go unseen. */
+  /** The file's size and times. It is empty if the file is so fresh that another write could leave them the same. */
   stamp: string;
 }
 
 export interface Listing {
-  /** Everything that the walk met, with the cause for each that retrieval may not use. */
+  /** Everything that the walk met. An entry that retrieval may not use has a cause. */
   entries: Entry[];
   /** The files that retrieval may read, by path. */
   files: ListedFile[];
@@ -21,7 +21,7 @@ export interface Listing {
 
 export function listProject(project: Project, entries: Entry[], rules: PathRules, maxFileBytes: number): Listing {
   const files: ListedFile[] = [];
-  // The real time, not the injected one: it is compared with the file system's.
+  // This is the real time and not the injected clock's, because it is compared with the file system's.
   const now = Date.now();
   const inspect = (path: string): Cause | undefined => {
     try {

@@ -3,12 +3,12 @@ import { PROJECT_CONFIG_NAMES, type ProjectConfig, readProjectConfig } from '../
 import type { Entry } from './walk.ts';
 
 export interface NestedConfig {
-  /** With a slash at the end. */
+  /** The folder that holds the file, with a slash at the end. */
   folder: string;
   config: ProjectConfig;
 }
 
-/** The docket.yaml files below the project's root. Starting above one must not be a way round it. */
+/** Reads the docket.yaml files below the project's root, so that their rules hold when Docket starts above them. */
 export function readNestedConfigs(root: string, entries: readonly Entry[]): Promise<NestedConfig[]> {
   const endings = PROJECT_CONFIG_NAMES.map((name) => `/${name}`);
   const files = entries.filter(

@@ -7,6 +7,7 @@ import {
   type Folders,
   globMatcher,
   isGlob,
+  memoize,
   normalisePath,
   type PathMatcher,
   type Project,
@@ -16,12 +17,13 @@ import type { Task } from '../../context/index.ts';
 import { isForbiddenPath } from '../../redact/index.ts';
 import type { Cause } from './left-out.ts';
 import type { NestedConfig } from './nested-configs.ts';
+import { isRepository } from './repository.ts';
 
 export interface PathRules {
-  /** What keeps a path out even when the task names it. */
+  /** The cause that keeps a path out even when the task names it, if there is one. */
   bars(path: string): Cause | undefined;
   isLocalOnly(path: string): boolean;
-  /** What keeps a path out of retrieval. */
+  /** The cause for which retrieval skips a path that a task could still name, if there is one. */
   passesOver(path: string): Cause | undefined;
 }
 
@@ -41,12 +43,12 @@ export function pathRules(
     ...project.configs.flatMap(({ prefix, config }) => below(prefix, config[key], ignoreCase)),
     ...nested.map(({ folder, config }) => inside(folder, config[key], ignoreCase)),
   ];
-  // A folder that must stay on this machine keeps itself out, rather than pin the whole packet.
-  const staying = nested.filter(({ config }) => config.privacy).map(({ folder }) => inside(folder, ['.'], true));
-  // These ignore case, since the file system may.
+  // A nested docket.yaml that sets `privacy` keeps its own folder out, rather than make the whole packet local.
+  const privateFolders = nested.filter(({ config }) => config.privacy).map(({ folder }) => inside(folder, ['.'], true));
+  // Forbidden and localOnly patterns ignore case, since the file system may.
   const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden', true)];
   const marked = configured('localOnly', true);
-  const localOnly = task.local ? [] : [...marked, ...(task.privacy === 'local_only' ? [] : staying)];
+  const localOnly = task.local ? [] : [...marked, ...(task.privacy === 'local_only' ? [] : privateFolders)];
   const excluded = [...below('', ofTask(task.exclude)), ...configured('exclude', false)];
 
   const roots = ofTask(task.roots).map((root) => existingRoot(root, project.root));
@@ -65,7 +67,7 @@ export function pathRules(
       if (localOnly.some((matches) => matches(path))) return 'localOnly';
       return excluded.some((matches) => matches(path)) ? 'excluded' : undefined;
     },
-    isLocalOnly: (path) => [...marked, ...staying].some((matches) => matches(path)),
+    isLocalOnly: (path) => [...marked, ...privateFolders].some((matches) => matches(path)),
     passesOver(path) {
       if (!scopes.every((matches) => matches(path))) return 'outOfScope';
       return GENERATED_NAME.test(path) ? 'generated' : undefined;
@@ -73,7 +75,7 @@ export function pathRules(
   };
 }
 
-/** A path or glob as the user typed it, spelt from the project's root. */
+/** Makes a path or glob that the user typed relative to the project's root. Throws if it leads outside. */
 export function withinProject(given: string, root: string): string {
   if (isAbsolute(given)) {
     for (const spelling of [given, ...(existsSync(given) ? [realpathSync.native(given)] : [])]) {
@@ -90,26 +92,28 @@ export function withinProject(given: string, root: string): string {
 
 const leadsOut = (path: string): boolean => path === '..' || path.startsWith('../');
 
-const anchored = (root: string): string => `./${normalisePath(root)}`;
+const anchored = (root: string): string => `./${posix.normalize(normalisePath(root))}`;
 
 function existingRoot(root: string, projectRoot: string): string {
   if (isGlob(root) || existsSync(join(projectRoot, root))) return root;
   throw new DocketError('not_found', `The root ${root} is not in the project ${projectRoot}`);
 }
 
+/** Matches patterns that were written for a folder above the project. `prefix` leads from there to the project. */
 function below(prefix: string, patterns: readonly string[], ignoreCase = false): PathMatcher[] {
   if (patterns.length === 0) return [];
   const matches = globMatcher(patterns, { ignoreCase });
   return [(path) => matches(prefix + path)];
 }
 
+/** Matches patterns that were written for a folder inside the project. */
 function inside(folder: string, patterns: readonly string[], ignoreCase: boolean): PathMatcher {
   const [matches] = below('', patterns, ignoreCase);
   const fold = (path: string) => (ignoreCase ? path.toLowerCase() : path);
   return (path) => matches !== undefined && fold(path).startsWith(fold(folder)) && matches(path.slice(folder.length));
 }
 
-/** The user's patterns hold for every project: from its root, from its repository's top, or as absolute paths. */
+/** The user's patterns apply from the project's root, from the top of each repository, and as absolute paths. */
 function userMatchers(patterns: readonly string[], { root, repository }: Project, ignoreCase: boolean): PathMatcher[] {
   const absolute = patterns
     .map((pattern) => pattern.replace(/^~(?=\/)/, homedir))
@@ -118,10 +122,18 @@ function userMatchers(patterns: readonly string[], { root, repository }: Project
   return [
     ...[...prefixes].flatMap((prefix) => below(prefix, patterns, ignoreCase)),
     ...below(`${normalisePath(root).replace(/^\//, '')}/`, absolute, ignoreCase),
+    ...below('', patterns, ignoreCase).map((matches) => inNestedRepositories(root, matches)),
   ];
 }
 
-/** Includes Docket's own files, for a home that lies inside the project. */
+/** Applies a matcher from the top of each submodule or clone above a path, as it would if that were the project. */
+function inNestedRepositories(root: string, matches: PathMatcher): PathMatcher {
+  const isTop = memoize((folder: string) => isRepository(join(root, folder)), 100_000);
+  return (path) =>
+    [...path.matchAll(/\/(?=.)/gs)].some(({ index }) => isTop(path.slice(0, index)) && matches(path.slice(index + 1)));
+}
+
+/** Matches the paths that are always forbidden, and Docket's own files if its home lies inside the project. */
 function builtInForbidden(root: string, { data, config, cache }: Folders): PathMatcher {
   const own = [
     [data, 'keys.json'],

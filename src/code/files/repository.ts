@@ -15,7 +15,10 @@ export interface RepositoryFacts {
 
 export const NO_REPOSITORY: RepositoryFacts = { tracked: new Set(), rules: new IgnoreRules(false) };
 
-/** Where git is missing or refuses the folder, the ignore files still count. Paths are relative to `folder`. */
+/**
+ * Asks git about `folder`, in the work tree at `top`. Tracked paths are relative to `folder`. If git is missing or
+ * refuses the folder, nothing counts as tracked, but the ignore files still apply.
+ */
 export async function readRepository(top: string, folder: string): Promise<RepositoryFacts> {
   const ask = (...args: string[]): Promise<string[]> => git(folder, args).then(splitAtNul, () => []);
   const [files, settings] = await Promise.all([
@@ -33,7 +36,7 @@ export async function readRepository(top: string, folder: string): Promise<Repos
   return { tracked: withFolders(files), rules };
 }
 
-/** Git takes a folder with any other .git for a plain one, where the outer rules hold. */
+/** Whether a folder is the top of a work tree. Like git, this takes a folder whose .git has no HEAD for a plain one. */
 export const isRepository = (folder: string): boolean => existsSync(join(commonGitFolder(folder), 'HEAD'));
 
 function withFolders(files: string[]): Set<string> {

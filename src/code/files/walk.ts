@@ -4,64 +4,88 @@ import { compareText, type Project, prefixBetween } from '../../base/index.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import type { Cause } from './left-out.ts';
 import { isRepository, NO_REPOSITORY, readRepository } from './repository.ts';
+import { rootMatchers } from './roots.ts';
 
+/** A file that the walk met, or a folder that it did not enter. */
 export interface Entry {
-  /** A folder that was not entered has a slash at the end. */
+  /** The path from the project's root. A folder has a slash at the end. */
   path: string;
   tracked: boolean;
-  /** Set where the walk itself rules it out. */
+  /** Why the entry is left out, if it is. */
   cause: Cause | undefined;
+  /** The folder of the innermost submodule or nested clone that holds the entry, with a slash at the end. */
+  repository?: string | undefined;
+  /** The entry's repository ignores it, and it is listed only because a root names it or a folder above it. */
+  isUnignored?: boolean;
 }
 
-/** One repository's view of a folder. `spell` gives a path of the project as that repository's rules know it. */
-interface Ignoring {
+/** The ignore rules in force in a folder. */
+interface IgnoreScope {
   rules: IgnoreRules;
-  spell(path: string): string;
+  /** Converts a path from the project's root into the path that the rules match against. */
+  toRulePath(path: string): string;
 }
 
-interface Place {
-  git: Ignoring & { isTracked(path: string): boolean };
-  docket: Ignoring;
+interface GitScope extends IgnoreScope, Pick<Entry, 'repository'> {
+  isTracked(path: string): boolean;
+  /** The repository's rules were dropped here, because they hide the whole of a root. */
+  isUnignored: boolean;
+}
+
+interface FolderRules {
+  git: GitScope;
+  docket: IgnoreScope;
 }
 
 const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj']);
 const INSTALLED = new Set(['node_modules', '__pycache__', '.venv', 'venv', '.tox', '.mypy_cache', '.pytest_cache']);
 
-/** Everything in the project, by path. It walks by itself, because git reports neither pipes nor why a file is out. */
-export async function walkProject(project: Project, _roots: readonly string[] = []): Promise<Entry[]> {
+/**
+ * Lists everything in the project, sorted by path. It does not use `git ls-files`, which reports neither pipes nor why
+ * a file is left out. A folder that git ignores is entered only if one of the task's roots, as typed, leads into it.
+ */
+export async function walkProject(project: Project, taskRoots: readonly string[] = []): Promise<Entry[]> {
   const { root } = project;
+  const roots = rootMatchers(project, taskRoots);
   const entries: Entry[] = [];
 
-  const visit = async (folder: string, outer: Place): Promise<void> => {
+  const visit = async (folder: string, outer: FolderRules): Promise<void> => {
     const absolute = `${root}${sep}${folder}`;
     const children = readFolder(absolute);
     if (!children) return void entries.push({ path: folder, tracked: false, cause: 'unreadable' });
-    const has = (name: string) => children.some((child) => child.name === name);
-    let { git, docket } = outer;
-    if (folder !== '' && has('.git') && isRepository(absolute)) git = await nestedRepository(absolute, folder);
-    // Git follows no link to a .gitignore.
-    if (children.some((child) => child.name === '.gitignore' && !child.isSymbolicLink()))
-      git = { ...git, rules: git.rules.with(`${absolute}.gitignore`, git.spell(folder)) };
-    if (has('.docketignore')) {
-      docket = { ...docket, rules: docket.rules.with(`${absolute}.docketignore`, docket.spell(folder)) };
-    }
+    const isNested = folder !== '' && children.some(({ name }) => name === '.git') && isRepository(absolute);
+    let scope = isNested ? await nestedRepository(absolute, folder) : outer.git;
+    const isHiddenRoot = roots.names(folder) && scope.rules.ignoresAllIn(scope.toRulePath(folder));
+    // Where git tracks some of a root's files, the rules stay, since they were written to pick those files.
+    if (isHiddenRoot && !scope.isTracked(folder)) scope = { ...scope, rules: NO_REPOSITORY.rules, isUnignored: true };
+    // Git does not follow a link to a .gitignore.
+    const hasGitignore = children.some((child) => child.name === '.gitignore' && !child.isSymbolicLink());
+    const hasDocketignore = children.some(({ name }) => name === '.docketignore');
+    const git = hasGitignore ? withIgnoreFile(scope, `${absolute}.gitignore`, folder) : scope;
+    const docket = hasDocketignore ? withIgnoreFile(outer.docket, `${absolute}.docketignore`, folder) : outer.docket;
+    // A wildcard asks for the clones that it matches, but not for build output that it happens to match.
+    const isAskedFor = (path: string): boolean =>
+      roots.spellsOut(path) || ((isHiddenRoot || roots.reaches(path)) && isRepository(join(root, path)));
+
     for (const child of children) {
       if (VERSION_CONTROL.has(child.name)) continue;
       const path = child.isDirectory() ? `${folder}${child.name}/` : folder + child.name;
-      // A submodule is tracked under its name, as a file is.
+      // Git tracks a submodule under its name without a slash, as it does a file.
       const tracked = git.isTracked(path) || (child.isDirectory() && git.isTracked(folder + child.name));
+      const isIgnored = !tracked && git.rules.ignores(git.toRulePath(path));
       let cause: Cause | undefined;
-      if (docket.rules.ignores(docket.spell(path))) cause = 'docketIgnored';
-      else if (!tracked && git.rules.ignores(git.spell(path))) cause = 'gitIgnored';
+      if (docket.rules.ignores(docket.toRulePath(path))) cause = 'docketIgnored';
+      else if (isIgnored && !isAskedFor(path)) cause = 'gitIgnored';
       else if (child.isSymbolicLink()) cause = resolveWithin(root, path) === undefined ? 'linkOut' : 'linkIn';
       else if (!child.isDirectory()) cause = child.isFile() ? undefined : 'special';
-      else if (!tracked && INSTALLED.has(child.name)) cause = 'generated';
+      else if (!tracked && INSTALLED.has(child.name) && !roots.spellsOut(path)) cause = 'generated';
+      const isUnignored = !cause && (isIgnored || git.isUnignored);
       if (child.isDirectory() && !cause) await visit(path, { git, docket });
-      else entries.push({ path, tracked, cause });
+      else entries.push({ path, tracked, cause, repository: git.repository, isUnignored });
     }
   };
 
-  await visit('', await startingPlace(project));
+  await visit('', await rulesAtRoot(project));
   return entries.sort((a, b) => compareText(a.path, b.path));
 }
 
@@ -92,13 +116,20 @@ function readFolder(absolute: string): Dirent[] | undefined {
   }
 }
 
-async function nestedRepository(absolute: string, folder: string): Promise<Place['git']> {
-  const { tracked, rules } = await readRepository(absolute, absolute);
-  const spell = (path: string) => path.slice(folder.length);
-  return { rules, spell, isTracked: (path) => tracked.has(spell(path)) };
+function withIgnoreFile<Scope extends IgnoreScope>(scope: Scope, file: string, folder: string): Scope {
+  return { ...scope, rules: scope.rules.with(file, scope.toRulePath(folder)) };
 }
 
-async function startingPlace({ root, repository }: Project): Promise<Place> {
+/** A submodule or a nested clone has only its own ignore rules. */
+async function nestedRepository(absolute: string, folder: string): Promise<GitScope> {
+  const { tracked, rules } = await readRepository(absolute, absolute);
+  const toRulePath = (path: string) => path.slice(folder.length);
+  const isTracked = (path: string) => tracked.has(toRulePath(path));
+  return { rules, toRulePath, isTracked, repository: folder, isUnignored: false };
+}
+
+/** The rules that the project's root inherits from its repository and from the folders above it. */
+async function rulesAtRoot({ root, repository }: Project): Promise<FolderRules> {
   const top = repository ?? root;
   const { tracked, rules } = repository ? await readRepository(top, root) : NO_REPOSITORY;
   const prefix = prefixBetween(top, root);
@@ -106,12 +137,17 @@ async function startingPlace({ root, repository }: Project): Promise<Place> {
   const inherit = (base: IgnoreRules, name: string): IgnoreRules =>
     parents.reduce((outer, parent) => outer.with(join(top, parent, name), parent), base);
 
-  const spell = (path: string) => prefix + path;
+  const toRulePath = (path: string) => prefix + path;
   const gitRules = inherit(rules, '.gitignore');
-  // A folder that git ignores whole is not part of that repository, and the user asked for it by name.
-  const standsApart = prefix !== '' && tracked.size === 0 && gitRules.ignores(prefix);
+  // A project that git ignores whole is not part of that repository, and the user asked for it by name.
+  const isIgnoredWhole = prefix !== '' && tracked.size === 0 && gitRules.ignores(prefix);
   return {
-    git: { rules: standsApart ? NO_REPOSITORY.rules : gitRules, spell, isTracked: (path) => tracked.has(path) },
-    docket: { rules: inherit(new IgnoreRules(false), '.docketignore'), spell },
+    git: {
+      rules: isIgnoredWhole ? NO_REPOSITORY.rules : gitRules,
+      toRulePath,
+      isTracked: (path) => tracked.has(path),
+      isUnignored: false,
+    },
+    docket: { rules: inherit(new IgnoreRules(false), '.docketignore'), toRulePath },
   };
 }

@@ -1,11 +1,14 @@
-import { compareText, diffLines, formatHunks, type Hunk } from '../../base/index.ts';
+import { compareText, diffLines, formatHunks, type Hunk, plural } from '../../base/index.ts';
 import type { Candidate } from '../../context/index.ts';
 import type { Claim } from '../claims.ts';
+import { readBlobs } from '../files/git-blobs.ts';
 import { interpret } from '../files/read-source.ts';
+import { rootMatchers } from '../files/roots.ts';
+import type { Entry } from '../files/walk.ts';
 import { type CodeSymbol, innermostAt } from '../outline/symbol.ts';
 import { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
-import { changesSince, type GitChange, readBlobs } from './git-changes.ts';
+import { changesSince, type GitChange, type NestedRepository } from './git-changes.ts';
 import { wholeFile } from './whole-files.ts';
 
 export interface Changes {
@@ -19,19 +22,24 @@ const ENCLOSING_SCORE = 0.99;
 export async function claimChanges(workspace: Workspace, revision: string): Promise<Changes> {
   const changes = (await listChanges(workspace, revision)).filter((change) => isShowable(change, workspace));
   if (changes.length === 0) workspace.notes.push(`There are no changes to show since ${revision}.`);
-  const blobs = await readBlobs(
-    changes.flatMap(({ blob }) => blob ?? []),
-    workspace.project.root,
-  );
+  const blobs = await readBlobs(changes.flatMap(({ blob }) => blob ?? []));
 
   const all: Changes = { patches: [], claims: [] };
   for (const change of changes) {
-    const { path, status, oldPath } = change;
+    const { path, status, oldPath, blob, submodulePatch } = change;
+    if (submodulePatch) {
+      all.patches.push(patchOf(change, submodulePatch));
+      continue;
+    }
     const after = status === 'deleted' ? new SourceFile(path, '') : workspace.open(path);
     if (!after) continue;
-    const bytes = workspace.barring(oldPath) ? undefined : blobs.get(change.blob ?? '');
+    const bytes = workspace.barring(oldPath) ? undefined : blobs.get(blob?.id ?? '');
     const before = bytes && interpret(oldPath, bytes, workspace.maxFileBytes);
-    if (status === 'deleted' && before?.cause) {
+    if (blob && !blobs.has(blob.id)) {
+      workspace.notes.push(`The clone lacks the earlier content of ${path}, and Docket does not fetch it.`);
+      all.patches.push(patchOf(change, `${status}; its earlier content is not in this clone`));
+      if (status !== 'deleted') all.claims.push(wholeFile(after, 'changed in the diff'));
+    } else if (status === 'deleted' && before?.cause) {
       all.patches.push(patchOf(change, 'deleted; its content is binary, generated or too large'));
     } else if (before?.text === undefined && status !== 'deleted') {
       // A patch would only repeat the file with a plus before each line.
@@ -49,15 +57,32 @@ export async function claimChanges(workspace: Workspace, revision: string): Prom
   return all;
 }
 
+/** The changes that git reports, and the untracked files as additions. */
 async function listChanges(workspace: Workspace, revision: string): Promise<GitChange[]> {
-  const tracked = await changesSince(revision, workspace.project);
-  const known = new Set(tracked.map(({ path }) => path));
-  const untracked = workspace.entries
-    .filter(
-      ({ path, tracked, cause }) => !tracked && !known.has(path) && !path.endsWith('/') && !cause?.endsWith('Ignored'),
-    )
-    .map(({ path }): GitChange => ({ path, status: 'added', oldPath: path, blob: undefined }));
-  return [...tracked, ...untracked].sort((a, b) => compareText(a.path, b.path));
+  const { project, entries, notes } = workspace;
+  const tracked = await changesSince(revision, project, nestedRepositories(workspace));
+  notes.push(...tracked.notes);
+
+  const known = new Set(tracked.changes.map(({ path }) => path));
+  const untracked = entries.filter(
+    ({ path, tracked, cause }) => !tracked && !known.has(path) && !path.endsWith('/') && !cause?.endsWith('Ignored'),
+  );
+  const isVersioned = ({ repository, isUnignored }: Entry) => Boolean(repository ?? project.repository) && !isUnignored;
+  const unversioned = untracked.filter((entry) => !isVersioned(entry) && !entry.cause).length;
+  if (unversioned > 0) {
+    notes.push(`The diff leaves out ${plural(unversioned, 'file')} that git ignores or that no repository holds.`);
+  }
+  const added = untracked.filter(isVersioned).map(({ path }): GitChange => ({ path, status: 'added', oldPath: path }));
+  return [...tracked.changes, ...added].sort((a, b) => compareText(a.path, b.path));
+}
+
+/** The submodules and clones that the walk entered, apart from those outside the task's roots. */
+function nestedRepositories({ project, entries, request: { task } }: Workspace): NestedRepository[] {
+  const roots = rootMatchers(project, task.roots);
+  return [...new Set(entries.flatMap(({ repository }) => repository ?? []))].flatMap((folder) => {
+    const isInRoots = roots.reaches(folder) || roots.contains(folder);
+    return isInRoots || task.roots.length === 0 ? { folder, isAskedFor: isInRoots || !project.repository } : [];
+  });
 }
 
 function isShowable({ path, oldPath }: GitChange, workspace: Workspace): boolean {

@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { globMatcher, normalisePath, type PathMatcher, type Project } from '../../base/index.ts';
+import { withinProject } from './path-rules.ts';
+
+/** How a path relates to the roots. The examples are for the root `repos/api-?/src`. */
+export interface RootMatchers {
+  /** The path is a root or a folder on the way to one: `repos`, `repos/api-1` and `repos/api-1/src`. */
+  reaches: PathMatcher;
+  /** As `reaches`, but the path's own name is not matched by a wildcard: `repos` and `repos/api-1/src`. */
+  spellsOut: PathMatcher;
+  /** As `spellsOut`, but the root ends there or goes on with a wildcard. In `repos/api/src`, that is only `src`. */
+  names: PathMatcher;
+  /** The path lies in a root. */
+  contains: PathMatcher;
+}
+
+/** Matchers for the task's roots or, if it has none, for those of the project's docket.yaml. */
+export function rootMatchers(project: Project, taskRoots: readonly string[]): RootMatchers {
+  const roots =
+    taskRoots.length > 0
+      ? taskRoots.map((root) => ({ prefix: '', root: withinProject(root, project.root) }))
+      : project.configs.flatMap(({ prefix, config }) => config.roots.map((root) => ({ prefix, root })));
+  const steps = roots.flatMap(({ prefix, root }) => stepsOf(root, prefix));
+  const anyOf =
+    (some: Step[]): PathMatcher =>
+    (path) =>
+      path !== '' && some.some(({ matches }) => matches(path));
+  return {
+    reaches: anyOf(steps),
+    spellsOut: anyOf(steps.filter(({ name }) => !hasWildcard(name))),
+    names: anyOf(steps.filter(({ name, next }) => !hasWildcard(name) && (next === undefined || hasWildcard(next)))),
+    contains: (path) => roots.some(({ prefix, root }) => globMatcher([`./${normalisePath(root)}`])(prefix + path)),
+  };
+}
+
+/** One segment of a root. */
+interface Step {
+  name: string;
+  next: string | undefined;
+  /** Matches the paths that the root stands for up to and including this segment. */
+  matches: PathMatcher;
+}
+
+/** `prefix` leads from the folder that the root was written for to the project. */
+function stepsOf(root: string, prefix: string): Step[] {
+  const names = posix.normalize(normalisePath(root)).split('/').filter(Boolean);
+  return names.map((name, at) => {
+    // picomatch also accepts a path that equals the glob, which covers names such as app/[id].
+    const isMatch = picomatch(names.slice(0, at + 1).join('/'), { dot: true, windows: false, nonegate: true });
+    return { name, next: names[at + 1], matches: (path) => isMatch(normalisePath(prefix + path)) };
+  });
+}
+
+const hasWildcard = (name: string): boolean => /[*?]/.test(name);
