@@ -1,11 +1,20 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
+import { COPIED_GRAMMARS } from './src/base/parser-runtime.ts';
 import { packVocabulary } from './src/base/tokens/vocabulary.ts';
 
 async function writeVocabulary(): Promise<void> {
   const { default: ranks } = await import('gpt-tokenizer/bpeRanks/o200k_base');
   mkdirSync('dist/assets', { recursive: true });
   writeFileSync('dist/assets/o200k_base.bin', packVocabulary(ranks.map((token) => Buffer.from(token as string))));
+}
+
+function copyGrammars(): void {
+  mkdirSync('dist/assets/grammars', { recursive: true });
+  for (const name of COPIED_GRAMMARS.map((grammar) => `tree-sitter-${grammar}.wasm`)) {
+    copyFileSync(`node_modules/@cursorless/tree-sitter-wasms/out/${name}`, `dist/assets/grammars/${name}`);
+  }
+  copyFileSync('src/code/languages/GRAMMAR-LICENSES.txt', 'dist/assets/grammars/LICENSES.txt');
 }
 
 const shared = { platform: 'node', target: 'node20', fixedExtension: false, clean: false } as const;
@@ -17,7 +26,7 @@ export default defineConfig([
     dts: true,
     deps: { onlyBundle: ['gpt-tokenizer'] },
     outputOptions: { chunkFileNames: 'library/[name]-[hash].js' },
-    hooks: { 'build:done': writeVocabulary },
+    hooks: { 'build:done': () => writeVocabulary().then(copyGrammars) },
   },
   {
     ...shared,

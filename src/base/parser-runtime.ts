@@ -2,15 +2,18 @@ import { createRequire } from 'node:module';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
 import { memoize, once } from './collections.ts';
 
+/** The grammars that the build copies into `dist/assets`, so that users need not install the 50 MB that hold them. */
+export const COPIED_GRAMMARS = ['dart', 'elixir', 'hcl', 'kotlin', 'lua', 'scala', 'swift', 'zig'];
+
 export type ParserRuntime = (grammar: string) => Promise<TreeSitter.Parser>;
 
 /** A WebAssembly instance of its own, made on first use. It has one parser for each grammar. */
 export function parserRuntime(): ParserRuntime {
-  // Its module holds on to what it has loaded, so a shared one would keep every dropped instance's memory.
+  // A `require` keeps what it has loaded, so a shared one would keep every dropped instance's memory.
   const require = createRequire(import.meta.url);
   const started = once(async () => {
     const treeSitter = privateCopy(require);
-    // It would announce an abort on the host's stderr.
+    // By default the runtime announces an abort on the host's stderr.
     await treeSitter.Parser.init({ printErr() {} } as never);
     return treeSitter;
   });
@@ -19,9 +22,8 @@ export function parserRuntime(): ParserRuntime {
   return memoize((grammar: string) => {
     const load = lastLoad.then(async () => {
       const { Language, Parser } = await started();
-      const language = await Language.load(
-        require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`),
-      );
+      const folder = COPIED_GRAMMARS.includes(grammar) ? '#assets/grammars' : '@vscode/tree-sitter-wasm/wasm';
+      const language = await Language.load(require.resolve(`${folder}/tree-sitter-${grammar}.wasm`));
       return new Parser().setLanguage(language);
     });
     lastLoad = load.catch(() => {});

@@ -20,7 +20,7 @@ export async function withSyntaxTree<Result>(
 ): Promise<Result | undefined> {
   const used = runtime;
   const parser = await used(grammar);
-  // Another text may have crashed it meanwhile.
+  // Another text may have crashed the runtime while the grammar was loading.
   if (used !== runtime) return withSyntaxTree(text, grammar, read, givesUp);
   let reports = 1000 + text.length * REPORTS_PER_CHARACTER;
   let tree: TreeSitter.Tree | null = null;
@@ -40,6 +40,9 @@ export async function withSyntaxTree<Result>(
 
 export const descendants = (root: SyntaxNode, types: string[]): SyntaxNode[] =>
   root.descendantsOfType(types).filter((node) => node !== null);
+
+export const childrenOf = (node: SyntaxNode | null | undefined): SyntaxNode[] =>
+  node?.namedChildren.filter((child) => child !== null) ?? [];
 
 export function field(node: SyntaxNode, ...names: string[]): SyntaxNode | undefined {
   for (const name of names) {

@@ -51,7 +51,7 @@ test.each([
   [
     'a.cpp',
     'struct Item { int n; };\nItem *Cart::add(struct Item i) {\n  db->save();\n}\nint &at() {}\n',
-    ['Item 1-1', 'Cart.add 2-4', 'at 5-5'],
+    ['Item 1-1', 'Item.n 1-1', 'Cart.add 2-4', 'at 5-5'],
   ],
   [
     'a.rb',
@@ -63,7 +63,7 @@ test.each([
     '<?php\nclass Cart {\n  function add() { $this->save(); }\n}\nfunction free() {}\n',
     ['Cart 2-4', 'Cart.add 3-3', 'free 5-5'],
   ],
-])('finds the symbols and calls of %s', async (path, text, expected) => {
+])('finds the symbols of %s', async (path, text, expected) => {
   expect(await outline(path, text)).toEqual(expected);
   expect((await new SourceFile(path, text).calls()).map(({ name }) => name)).toContain('save');
 });

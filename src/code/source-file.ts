@@ -2,10 +2,19 @@ import { once, splitLines } from '../base/index.ts';
 import { placeholderFor, type Redactor } from '../redact/index.ts';
 import { isNotebook } from './files/notebook.ts';
 import { type Chunk, cutIntoChunks } from './outline/chunks.ts';
-import { parseCalls, parseDefinitions } from './outline/definitions.ts';
-import { grammarOf, languageOf } from './outline/languages.ts';
+import { symbolsOf } from './outline/definitions.ts';
+import { grammarOf, languageOf, unparsedLanguageOf } from './outline/languages.ts';
+import { readSyntax } from './outline/read-syntax.ts';
 import { markdownSections, notebookCells } from './outline/sections.ts';
-import type { Call, CodeSymbol } from './outline/symbol.ts';
+import type { CodeSymbol } from './outline/symbol.ts';
+import { type Declaration, type FileSyntax, lastStartingBy } from './outline/syntax.ts';
+import { decodeSyntax, encodeSyntax, isRecordOf } from './outline/syntax-record.ts';
+import type { RecordCache } from './search/record-cache.ts';
+
+export interface ParsedFile {
+  syntax: FileSyntax;
+  symbols: Map<Declaration, CodeSymbol>;
+}
 
 /** A file's text, and what is worked out from it on demand. */
 export class SourceFile {
@@ -13,6 +22,8 @@ export class SourceFile {
   readonly text: string;
   readonly lines: string[];
   readonly #masked = new WeakMap<Redactor, (string | undefined)[]>();
+  #stored: { record: Buffer | undefined; records: RecordCache } | undefined;
+  #isParsed = false;
 
   constructor(path: string, text: string) {
     this.path = path;
@@ -20,32 +31,67 @@ export class SourceFile {
     this.lines = splitLines(text);
   }
 
+  /** Lets the file reuse a parse from an earlier run, and store a new one. */
+  useRecords(records: RecordCache): void {
+    // The record is read now, because the file may outlive the connection of the task that opened it.
+    if (!this.#isParsed && grammarOf(this.path)) this.#stored = { record: records.get('syntax', this.path), records };
+  }
+
+  /** Gives undefined if the language has no grammar, or if the parser gave up. */
+  readonly parsed = once(async (): Promise<ParsedFile | undefined> => {
+    const language = grammarOf(this.path);
+    const { record, records } = this.#stored ?? {};
+    this.#stored = undefined;
+    this.#isParsed = true;
+    if (!language) return undefined;
+    const isStored = record !== undefined && isRecordOf(this.text, record);
+    const syntax = isStored ? decodeSyntax(record) : await readSyntax(this.text, language);
+    if (!isStored) records?.set('syntax', this.path, encodeSyntax(this.text, syntax));
+    return syntax && { syntax, symbols: symbolsOf(this, syntax, language) };
+  });
+
+  /** The symbols in the order of their start, outer ones first. */
   readonly symbols = once(async (): Promise<CodeSymbol[]> => {
     if (isNotebook(this.path)) return notebookCells(this.lines);
     if (languageOf(this.path) === 'markdown') return markdownSections(this.lines);
-    const grammar = grammarOf(this.path);
-    return grammar ? parseDefinitions(this.text, this.lines, grammar) : [];
+    return [...((await this.parsed())?.symbols.values() ?? [])];
   });
+
+  /** A clause that says why a file of code has no symbols. It is undefined for parsed files, prose, config and data. */
+  async whyUnparsed(): Promise<string | undefined> {
+    if (grammarOf(this.path)) return (await this.parsed()) ? undefined : 'the parser gave up on it';
+    const language = unparsedLanguageOf(this.path);
+    return language && `Docket does not parse ${language}`;
+  }
 
   readonly chunks = once(
     async (): Promise<Chunk[]> =>
       cutIntoChunks(
         this.lines,
-        (await this.symbols()).filter(({ isConstant }) => !isConstant),
+        (await this.symbols()).filter(({ isMinor }) => !isMinor),
       ),
   );
 
   /** Chunks made without parsing. */
   readonly windows = once((): Chunk[] => cutIntoChunks(this.lines, []));
 
-  readonly calls = once(async (): Promise<Call[]> => {
-    const grammar = grammarOf(this.path);
-    return grammar ? parseCalls(this.text, grammar) : [];
+  /** The offset at which each line starts. */
+  readonly lineStarts = once((): number[] => {
+    const starts = [0];
+    for (let at = this.text.indexOf('\n'); at >= 0; at = this.text.indexOf('\n', at + 1)) starts.push(at + 1);
+    return starts;
   });
 
+  /** The number of the line that holds an offset. */
+  lineAt(offset: number): number {
+    const starts = this.lineStarts();
+    return lastStartingBy(starts.length, (index) => starts[index], offset) + 1;
+  }
+
   /**
-   * The lines after redaction, each at its own number. The file is scanned whole, because a cut could part a secret
-   * from what gives it away. A secret over several lines leaves its placeholder on the first, and the others undefined.
+   * The lines after redaction, each at its own number. The file is scanned whole, because a cut could separate a
+   * secret from the name that reveals it. A secret over several lines leaves its placeholder on the first line, and
+   * the others are undefined.
    */
   maskedLines(redact: Redactor): readonly (string | undefined)[] {
     let lines = this.#masked.get(redact);

@@ -6,6 +6,7 @@ import type { Listing } from './files/listing.ts';
 import type { PathRules } from './files/path-rules.ts';
 import { readSource } from './files/read-source.ts';
 import type { Entry } from './files/walk.ts';
+import { Graph } from './graph/graph.ts';
 import type { CodeIndex } from './search/code-index.ts';
 import type { RecordCache } from './search/record-cache.ts';
 import { SourceFile } from './source-file.ts';
@@ -42,7 +43,7 @@ interface Parts {
   maxFileBytes: number;
 }
 
-/** A project as one task sees it. Every file is read through here, and here is noted why any is left out. */
+/** A project as one task sees it. Every file is read through it, and it records why a file is left out. */
 export class Workspace {
   readonly request: SourceRequest;
   readonly project: Project;
@@ -51,6 +52,7 @@ export class Workspace {
   readonly index: CodeIndex;
   readonly records: RecordCache;
   readonly maxFileBytes: number;
+  readonly graph: Graph = new Graph(this);
   readonly notes: string[] = [];
   readonly #cache: FileCache;
   readonly #opened = new Map<string, SourceFile>();
@@ -79,7 +81,7 @@ export class Workspace {
     return [path, `${path}/`, ...above].map((place) => this.#causes.get(place)).find(Boolean);
   }
 
-  /** Reads a file, unless a rule that always holds bars it. Generated files and git's ignored ones can be read. */
+  /** Reads a file, unless it is forbidden or otherwise barred. Generated and git-ignored files can be read. */
   open(path: string): SourceFile | undefined {
     const known = this.#opened.get(path);
     if (known) return known;
@@ -87,6 +89,7 @@ export class Workspace {
     const content = barred ? { cause: barred } : readSource(this.project.root + sep + path, this.maxFileBytes);
     if (content.text === undefined) return void this.#causes.set(path, content.cause);
     const file = this.#cache.get(path, content.text);
+    file.useRecords(this.records);
     this.#opened.set(path, file);
     this.#causes.delete(path);
     return file;

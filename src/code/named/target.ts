@@ -1,151 +1,140 @@
-import { posix } from 'node:path';
-import { groupBy, splitWords } from '../../base/index.ts';
+import { plural, splitWords, termsOfWord } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
+import type { Definition, Reference, Use } from '../graph/graph.ts';
+import { moduleNameOf } from '../graph/project.ts';
+import { sharedDepth } from '../languages/imports.ts';
 import { grammarOf } from '../outline/languages.ts';
-import { type Call, type CodeSymbol, holds, innermostAt } from '../outline/symbol.ts';
+import { holds, isCallable, isType, type LineRange, lengthOf } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
+import { findTarget, listed, unparsedAmong } from './find-definitions.ts';
 
-import { type Definition, definitionsIn, filesNaming, findTarget } from './find-definitions.ts';
+export { findTarget };
 
-const MOST_RELATED = 20;
-const MOST_FILES_TO_PARSE = 40;
-/** A name that so few files have can be taken for the same thing in all of them. */
-const RARE_NAME_FILES = 8;
-const SIGNATURE_SCORE = 0.98;
-const BODY_SCORE = 0.94;
+// Each band of scores lies below the one before it and above all that retrieval offers.
+const SIGNATURE_SCORES = { best: 0.99, width: 0.04 };
+const BODY_SCORES = { best: 0.945, width: 0.04 };
 const LINES_AROUND = 3;
-const IMPORT = /\b(import|require|use|using|mod|namespace)\b/;
+const LONGEST_CALLER = 150;
 
-/**
- * The target whole, then the signatures of its callees and callers, then their bodies. Calls are matched by name,
- * without types, among files that show some sign of knowing each other.
- */
+/** Code that the target uses, or that uses the target. */
+interface Neighbour {
+  file: SourceFile;
+  name: string;
+  reason: string;
+  certain: boolean;
+  /** The lines to show first: a signature, and for a caller the lines that call. */
+  brief: LineRange[];
+  body: LineRange;
+}
+
+/** Claims the target whole, then the signatures of what it uses and of its callers, then their bodies. */
 export async function claimTarget(workspace: Workspace, target: string): Promise<Claim[]> {
   const definitions = await findTarget(workspace, target);
   const claims = definitions.map(({ file, symbol }): Claim => {
     const { start, end, qualifiedName } = symbol;
     return { file, start, end, score: 1, reason: 'the target', symbols: [qualifiedName], required: true };
   });
-  const [{ symbol }] = definitions;
-  const related = [
-    { found: await findCallees(workspace, definitions), reason: `called by ${symbol.qualifiedName}` },
-    { found: await findCallers(workspace, definitions), reason: `calls ${symbol.qualifiedName}` },
-  ];
-  for (const { found, reason } of related) {
-    for (const [rank, { file, symbol }] of found.slice(0, MOST_RELATED).entries()) {
-      const claim = { file, reason, symbols: [symbol.qualifiedName] };
-      claims.push(
-        { ...claim, ...symbol.signature, score: SIGNATURE_SCORE - rank / 1000 },
-        { ...claim, start: symbol.start, end: symbol.end, score: BODY_SCORE - rank / 1000 },
-      );
+  const [used, callers] = [await findUsed(workspace, definitions), await findCallers(workspace, definitions)];
+  // The two lists take turns, so that neither many callers nor many callees keep the other kind out.
+  const neighbours = [used, callers]
+    .flatMap((list) => list.map((neighbour, turn) => ({ neighbour, turn })))
+    .sort((a, b) => Number(b.neighbour.certain) - Number(a.neighbour.certain) || a.turn - b.turn);
+  for (const [rank, { neighbour }] of neighbours.entries()) {
+    const { file, name, reason, brief, body } = neighbour;
+    const scoreIn = ({ best, width }: typeof BODY_SCORES) => best - (width * rank) / neighbours.length;
+    const claim = { file, reason: neighbour.certain ? reason : `${reason} (by name only)`, symbols: [name] };
+    for (const [at, { start, end }] of brief.entries()) {
+      // The call outranks its caller's signature, so that a tight budget never shows the signature alone.
+      claims.push({
+        ...claim,
+        start,
+        end,
+        score: scoreIn(SIGNATURE_SCORES) - (at / brief.length) * (0.02 / neighbours.length),
+      });
     }
+    claims.push({ ...claim, start: body.start, end: body.end, score: scoreIn(BODY_SCORES) });
   }
   return claims;
 }
 
-async function findCallees(workspace: Workspace, targets: [Definition, ...Definition[]]): Promise<Definition[]> {
-  const [{ file }] = targets;
-  const isInside = (line: number) => targets.some(({ symbol }) => holds(symbol, line));
-  const calls = groupBy(
-    (await file.calls()).filter(({ line }) => isInside(line)),
-    ({ name }) => name,
-  );
-  const ownSymbols = await file.symbols();
-  const ownWords = new Set(splitWords(file.text));
-  const callees: Definition[] = [];
-  for (const [name, own] of calls) {
-    if (callees.length >= MOST_RELATED) break;
-    const all = neighboursOf(file, filesNaming(workspace, name));
-    const known = all.filter(
-      (path) => all.length <= RARE_NAME_FILES || isBeside(path, file) || ownWords.has(moduleOf(path)),
-    );
-    const usable = known.filter(
-      (path) => path === file.path || roleOf(path) !== 'test' || roleOf(file.path) === 'test',
-    );
-    const found = await definitionsIn(workspace, usable.slice(0, MOST_FILES_TO_PARSE), name);
-    // A method of another file counts only if this file names its class.
-    const callee = found.find(({ file: home, symbol }) =>
-      symbol.parent
-        ? home === file || ownWords.has(symbol.parent.name)
-        : own.some((call) => canMean(call, symbol, file, ownSymbols)),
-    );
-    if (callee && !(callee.file === file && isInside(callee.symbol.signature.start))) callees.push(callee);
+async function findUsed({ graph }: Workspace, targets: [Definition, ...Definition[]]): Promise<Neighbour[]> {
+  const uses = new Map<Definition['symbol'], Use>();
+  for (const { file, symbol } of targets) {
+    for (const use of (await graph.usesIn(file, symbol)).uses) if (!uses.has(use.symbol)) uses.set(use.symbol, use);
   }
-  return callees;
+  const [{ symbol: target }] = targets;
+  return [...uses.values()]
+    .filter(({ symbol }) => !targets.some((other) => other.symbol === symbol))
+    .sort((a, b) => Number(b.relation === 'call') - Number(a.relation === 'call'))
+    .map(({ file, symbol, relation, certain }) => ({
+      file,
+      name: symbol.qualifiedName,
+      reason: `${relation === 'call' ? 'called by' : 'a type used by'} ${target.qualifiedName}`,
+      certain,
+      brief: [symbol.signature],
+      body: symbol,
+    }));
 }
 
-async function findCallers(workspace: Workspace, targets: [Definition, ...Definition[]]): Promise<Definition[]> {
-  const [{ file: home, symbol: target }] = targets;
-  const all = neighboursOf(home, filesNaming(workspace, target.name));
-  const signs = [moduleOf(home.path), target.qualifiedName.split('.').at(-2) ?? target.name];
-  const callers: Definition[] = [];
-  let parsed = 0;
-  for (const path of all) {
-    if (callers.length >= MOST_RELATED || parsed >= MOST_FILES_TO_PARSE) break;
-    const file = workspace.open(path);
-    if (!file?.text.includes(target.name)) continue;
-    if (all.length > RARE_NAME_FILES && !isBeside(path, home) && !signs.some((sign) => file.text.includes(sign)))
-      continue;
-    parsed++;
-    const symbols = await file.symbols();
-    // A file with its own function of that name means that one.
-    if (file !== home && !target.parent && symbols.some(({ qualifiedName }) => qualifiedName === target.qualifiedName))
-      continue;
-    const lines = (await file.calls()).filter((call) => canMean(call, target, file, symbols)).map(({ line }) => line);
-    const outside = lines.filter((line) => file !== home || !targets.some(({ symbol }) => holds(symbol, line)));
-    const enclosing = new Set(outside.map((line) => innermostAt(symbols, line) ?? topLevelCall(line)));
-    for (const symbol of [...enclosing].slice(0, MOST_RELATED / 4)) callers.push({ file, symbol });
+async function findCallers(workspace: Workspace, targets: [Definition, ...Definition[]]): Promise<Neighbour[]> {
+  const [target] = targets;
+  const { qualifiedName, name } = target.symbol;
+  const isInTarget = ({ file, line }: Reference) => targets.some((own) => own.file === file && holds(own.symbol, line));
+  const { references } = await workspace.graph.referencesTo(targets);
+  const sites = references.filter((site) => site.relation !== 'import' && !isInTarget(site));
+  const shown = sites.filter((site) => site.certain || site.throughBase || knowsOf(site, target));
+  if (shown.length < sites.length) {
+    const count = plural(sites.length - shown.length, 'other line uses', 'other lines use');
+    workspace.notes.push(`Not shown as callers: ${count} the name ${name} with no sign of meaning ${qualifiedName}.`);
   }
-  return callers;
+  const family = grammarOf(target.file.path)?.family;
+  const related = workspace.graph.filesNaming(name).filter((path) => grammarOf(path)?.family === family);
+  const unparsed = await unparsedAmong(workspace, related, name);
+  if (unparsed.length > 0) workspace.notes.push(`Callers of ${qualifiedName} may be missing from ${listed(unparsed)}.`);
+
+  const nearness = ({ file, relation }: Reference) =>
+    (roleOf(file.path) === 'source' ? 2000 : 0) +
+    (relation === 'call' ? 1000 : 0) +
+    sharedDepth(file.path, target.file.path);
+  const callers = new Map<object, Neighbour>();
+  for (const site of shown.sort((a, b) => Number(b.certain) - Number(a.certain) || nearness(b) - nearness(a))) {
+    const { file, line, enclosing, certain, relation } = site;
+    const call = { start: line, end: line };
+    // A class, a module or a very long function is no caller to show whole. The lines around the call stand in.
+    const isWhole =
+      enclosing && !isType(enclosing.kind) && lengthOf(enclosing) <= LONGEST_CALLER && enclosing.kind !== 'module';
+    const known = isWhole ? callers.get(enclosing) : undefined;
+    if (known) known.brief.splice(-1, 0, call);
+    else {
+      callers.set(isWhole ? enclosing : site, {
+        file,
+        name: enclosing?.qualifiedName ?? '(top level)',
+        reason: `${relation === 'call' ? 'calls' : 'uses'} ${qualifiedName}`,
+        certain,
+        brief: enclosing ? [call, enclosing.signature] : [call],
+        body: isWhole
+          ? enclosing
+          : { start: Math.max(1, line - LINES_AROUND), end: Math.min(file.lines.length, line + LINES_AROUND) },
+      });
+    }
+  }
+  return [...callers.values()];
 }
 
-/** `JSON.parse` is no call of a free function `parse`, but `cookies.parse` is where the file imports `cookies`. */
-function canMean(
-  { name, receiver }: Call,
-  symbol: CodeSymbol,
-  file: SourceFile,
-  symbols: readonly CodeSymbol[],
-): boolean {
-  if (name !== symbol.name) return false;
-  if (receiver === undefined || symbol.qualifiedName !== symbol.name || /^(crate|super|self)$/.test(receiver))
-    return true;
-  const header = file.lines.slice(0, symbols[0]?.start);
-  const imports = file.path.endsWith('.go') ? header : file.lines.filter((line) => IMPORT.test(line));
-  return imports.some((line) => splitWords(line).includes(receiver));
-}
-
-/** As in a test's callback: the lines around the call stand in for a body. */
-function topLevelCall(line: number): CodeSymbol {
-  const around = { start: Math.max(1, line - LINES_AROUND), end: line + LINES_AROUND };
-  return {
-    name: '',
-    qualifiedName: '(top level)',
-    parent: undefined,
-    ...around,
-    signature: { start: line, end: line },
-  };
-}
-
-/** Those in the same language, nearest first, and tests after source. */
-function neighboursOf(home: SourceFile, paths: readonly string[]): string[] {
-  const folders = home.path.split('/');
-  const distance = (path: string): number => {
-    if (path === home.path) return -1000;
-    const parting = path.split('/').findIndex((name, at) => name !== folders[at]);
-    return (roleOf(path) === 'source' ? 0 : 1000) - parting;
-  };
-  return paths
-    .filter((path) => grammarOf(path)?.family === grammarOf(home.path)?.family)
-    .sort((a, b) => distance(a) - distance(b));
-}
-
-const isBeside = (path: string, file: SourceFile): boolean => posix.dirname(path) === posix.dirname(file.path);
-
-/** The word by which other files import this one. */
-function moduleOf(path: string): string {
-  const { dir, name } = posix.parse(path);
-  const isEntry = /^(index|__init__|mod|lib)$/.test(name) || path.endsWith('.go');
-  return splitWords(isEntry ? posix.basename(dir) : name).at(-1) ?? name;
+/**
+ * Whether a site that matches by name only shows a sign of meaning the target: the function around it names the
+ * target's class, or its receiver is called after that class, as `client` is after `HttpClient`.
+ */
+function knowsOf({ file, line, enclosing }: Reference, { file: home, symbol }: Definition): boolean {
+  const owner = symbol.qualifiedName.split('.').at(-2);
+  const text = file.lines[line - 1] ?? '';
+  if (!owner) return !text.includes(`.${symbol.name}`) || text.includes(moduleNameOf(home.path));
+  const around =
+    enclosing && isCallable(enclosing.kind) ? file.lines.slice(enclosing.signature.start - 1, enclosing.end) : [text];
+  if (around.some((each) => splitWords(each).includes(owner))) return true;
+  const lastPartOf = (word: string) => termsOfWord(word).at(-2) ?? termsOfWord(word).at(-1);
+  const words = splitWords(text);
+  return words.some((word, at) => words[at + 1] === symbol.name && lastPartOf(word) === lastPartOf(owner));
 }

@@ -1,97 +1,72 @@
-import { descendants, field, type SyntaxNode, withSyntaxTree } from '../../base/index.ts';
-import type { Grammar } from './languages.ts';
-import type { Call, CodeSymbol } from './symbol.ts';
+import type { Language, Span } from '../languages/language.ts';
+import type { CodeSymbol } from './symbol.ts';
+import type { Declaration, FileSyntax } from './syntax.ts';
 
-const FUNCTION_VALUE = /^(arrow_function|function_expression|generator_function|class)$/;
-const CONSTANT = /^(assignment|const_spec|var_spec)$/;
-const TOP_LEVEL = /^(program|export_statement|module)$/;
 const COMMENT_OR_DECORATOR = /^\s*(\/\/|\/\*|\*|#(?!include|if|endif|define|pragma)|@|\[\w.*\]\s*$|template\s*<)/;
 const LONGEST_SIGNATURE = 12;
 
-/** Error nodes are tolerated: whatever definitions the parser recovered count. */
-export async function parseDefinitions(
-  text: string,
-  lines: readonly string[],
-  grammar: Grammar,
-): Promise<CodeSymbol[]> {
-  const symbols = await withSyntaxTree(text, grammar.name, (root) => {
-    const found: CodeSymbol[] = [];
-    const open: { symbol: CodeSymbol; endIndex: number }[] = [];
-    let floor = 0;
-    for (const node of descendants(root, [...grammar.definitions, ...(grammar.bindings ?? [])])) {
-      for (let last = open.at(-1); last && last.endIndex <= node.startIndex; last = open.at(-1)) {
-        floor = Math.max(floor, last.symbol.end);
-        open.pop();
-      }
-      const parent = open.at(-1)?.symbol;
-      const value = grammar.bindings?.includes(node.type) ? boundValue(node, parent) : node;
-      const names = value ? namesOf(node) : [];
-      const name = names.at(-1);
-      if (!value || !name) continue;
-      const line = node.startPosition.row + 1;
-      const symbol = {
-        name,
-        qualifiedName: [...(parent ? [parent.qualifiedName] : []), ...names].join('.'),
-        parent,
-        isConstant: CONSTANT.test(node.type),
-        start: startOfComments(lines, line, Math.max(floor, parent?.signature.end ?? 0)),
-        end: lastLineOf(node),
-        signature: { start: line, end: Math.min(signatureEnd(value), line + LONGEST_SIGNATURE) },
-      };
-      found.push(symbol);
-      open.push({ symbol, endIndex: node.endIndex });
+interface Text {
+  text: string;
+  lines: readonly string[];
+  lineAt(offset: number): number;
+}
+
+/** The symbol of each declaration that is more than a local. They are in the order of their start, outer ones first. */
+export function symbolsOf(source: Text, syntax: FileSyntax, language: Language): Map<Declaration, CodeSymbol> {
+  const { declarations, scopes } = syntax;
+  const textOf = ({ startIndex, endIndex }: Span) => source.text.slice(startIndex, endIndex);
+  const holders: (Declaration | undefined)[] = [];
+  for (const { owner, parent } of scopes) holders.push(declarations[owner] ?? holders[parent]);
+
+  const symbols = new Map<Declaration, CodeSymbol>();
+  const open: { symbol: CodeSymbol; endIndex: number }[] = [];
+  // Comments above a symbol are its own only if they lie below the symbols that have ended.
+  let floor = 0;
+  for (const declaration of declarations.toSorted((a, b) => a.startIndex - b.startIndex)) {
+    const { kind, startIndex, endIndex, isMinor, isPrototype } = declaration;
+    if (kind === 'local' || kind === 'parameter') continue;
+    for (let last = open.at(-1); last && last.endIndex <= startIndex; last = open.at(-1)) {
+      floor = Math.max(floor, last.symbol.end);
+      open.pop();
     }
-    return found;
-  });
-  return symbols ?? [];
+    const holder = holders[declaration.scope];
+    const parent = holder && symbols.get(holder);
+    const name = textOf(declaration.name);
+    const ownName = [...declaration.qualifiers.map(textOf), name].join('.');
+    const line = source.lineAt(startIndex);
+    const symbol: CodeSymbol = {
+      name,
+      // V8 does not copy the operands of a concatenation, so deep nesting takes no quadratic time or space.
+      qualifiedName: parent ? `${parent.qualifiedName}.${ownName}` : ownName,
+      kind,
+      parent,
+      isMinor,
+      isPrototype,
+      start: startOfComments(source.lines, line, Math.max(floor, open.at(-1)?.symbol.signature.end ?? 0), language),
+      end: source.lineAt(lastVisibleOffset(source.text, declaration)),
+      signature: { start: line, end: Math.min(source.lineAt(declaration.headEnd - 1), line + LONGEST_SIGNATURE) },
+    };
+    symbols.set(declaration, symbol);
+    open.push({ symbol, endIndex });
+  }
+  return symbols;
 }
 
-export async function parseCalls(text: string, grammar: Grammar): Promise<Call[]> {
-  const calls = await withSyntaxTree(text, grammar.name, (root) =>
-    descendants(root, grammar.calls).flatMap((node) => {
-      const callee = field(node, 'function', 'name', 'method', 'constructor', 'type', 'macro') ?? node.firstNamedChild;
-      const [name, receiver] = identifiersOf(callee?.text.slice(-200) ?? '').reverse();
-      return callee && name ? { name, receiver, line: callee.endPosition.row + 1 } : [];
-    }),
-  );
-  return calls ?? [];
+/** Some grammars end a node after the line breaks that follow it. */
+function lastVisibleOffset(text: string, { startIndex, endIndex }: Span): number {
+  let last = endIndex - 1;
+  while (last > startIndex && text.charCodeAt(last) <= 32) last--;
+  return last;
 }
 
-/** What a binding defines, or undefined for a mere local variable or property. */
-function boundValue(node: SyntaxNode, parent: CodeSymbol | undefined): SyntaxNode | undefined {
-  const value = field(node, 'value', 'right');
-  if (value && FUNCTION_VALUE.test(value.type)) return value;
-  const isVariable = node.type === 'variable_declarator' || CONSTANT.test(node.type);
-  if (parent || !isVariable || field(node, 'name', 'left')?.type !== 'identifier') return undefined;
-  return node.type.endsWith('_spec') || TOP_LEVEL.test(node.parent?.parent?.type ?? '') ? node : undefined;
-}
-
-/** The definition's name, after its receiver or class where that is written with it. */
-function namesOf(node: SyntaxNode): string[] {
-  // In C, `struct x` is a definition only with a body.
-  if (node.type.endsWith('_specifier') && !field(node, 'body')) return [];
-  let name = field(node, 'name', 'declarator', 'property', 'key', 'left', 'type');
-  while (name?.type.endsWith('_declarator')) name = field(name, 'declarator') ?? name.firstNamedChild ?? undefined;
-  const receiver = field(node, 'receiver')?.text.replace(/\[.*\]/, '');
-  const own = identifiersOf(name?.text ?? '').filter((part) => !/^(this|self|module|exports|prototype)$/.test(part));
-  return [...identifiersOf(receiver ?? '').slice(-1), ...own];
-}
-
-/** The names in `a.b::c<T>`, without type arguments. */
-const identifiersOf = (text: string): string[] => text.replace(/<[^()]*>/g, '').match(/[\w$\u00c0-\uffff]+/g) ?? [];
-
-const lastLineOf = ({ endPosition: { row, column } }: SyntaxNode): number => (column === 0 ? row : row + 1);
-
-function signatureEnd(node: SyntaxNode): number {
-  const body = field(node, 'body');
-  if (!body) return node.startPosition.row + 1;
-  let before = body.previousSibling;
-  while (before?.type === 'comment') before = before.previousSibling;
-  return (before?.endPosition ?? body.startPosition).row + 1;
-}
-
-function startOfComments(lines: readonly string[], line: number, floor: number): number {
+function startOfComments(lines: readonly string[], line: number, floor: number, { syntax }: Language): number {
   let start = line;
-  while (start - 1 > floor && COMMENT_OR_DECORATOR.test(lines[start - 2] ?? '')) start--;
+  while (start - 1 > floor) {
+    const above = COMMENT_OR_DECORATOR.test(lines[start - 2] ?? '')
+      ? start - 1
+      : syntax.leadInStart?.(lines, start - 1);
+    if (above === undefined || above <= floor) break;
+    start = above;
+  }
   return start;
 }

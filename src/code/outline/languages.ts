@@ -1,108 +1,52 @@
 import { posix } from 'node:path';
+import { bash } from '../languages/bash.ts';
+import { c, cpp } from '../languages/c.ts';
+import { svelte, vue } from '../languages/components.ts';
+import { csharp } from '../languages/csharp.ts';
+import { dart } from '../languages/dart.ts';
+import { elixir } from '../languages/elixir.ts';
+import { go } from '../languages/go.ts';
+import { hcl } from '../languages/hcl.ts';
+import { java } from '../languages/java.ts';
+import { javascript, tsx, typescript } from '../languages/javascript.ts';
+import { kotlin } from '../languages/kotlin.ts';
+import type { Language } from '../languages/language.ts';
+import { lua } from '../languages/lua.ts';
+import { php } from '../languages/php.ts';
+import { python } from '../languages/python.ts';
+import { ruby } from '../languages/ruby.ts';
+import { wordsOf } from '../languages/rules.ts';
+import { rust } from '../languages/rust.ts';
+import { scala } from '../languages/scala.ts';
+import { swift } from '../languages/swift.ts';
+import { UNPARSED } from '../languages/unparsed.ts';
+import { zig } from '../languages/zig.ts';
 
-export interface Grammar {
-  /** The name of the tree-sitter-NAME.wasm file. */
-  name: string;
-  /** Languages of one family can call each other. */
-  family: string;
-  definitions: string[];
-  /** Nodes that define something only at the top level, or when their value is a function. */
-  bindings?: string[];
-  calls: string[];
-}
+const LANGUAGES = [
+  ...[bash, c, cpp, csharp, dart, elixir, go, hcl, java, javascript, kotlin, lua, php, python, ruby, rust, scala],
+  ...[svelte, swift, tsx, typescript, vue, zig],
+];
+const LONGEST_FENCE_NAME = 10;
 
-const words = (text: string): string[] => text.split(/\s+/);
+const byWord = <Value>(lists: [string, Value][]): Map<string, Value> =>
+  new Map(lists.flatMap(([list, value]) => [...wordsOf(list)].map((word) => [word, value])));
 
-const JAVASCRIPT = {
-  family: 'javascript',
-  definitions: words('function_declaration generator_function_declaration class_declaration method_definition'),
-  bindings: words('variable_declarator field_definition public_field_definition pair assignment_expression'),
-  calls: words('call_expression new_expression jsx_opening_element jsx_self_closing_element'),
-};
+const BY_EXTENSION = byWord(LANGUAGES.map((language) => [language.extensions, language]));
+const BY_FILE_NAME = byWord(LANGUAGES.map((language) => [language.fileNames ?? '', language]));
+const UNPARSED_BY_EXTENSION = byWord(Object.entries(UNPARSED).map(([name, extensions]) => [extensions, name]));
 
-const TYPESCRIPT = {
-  ...JAVASCRIPT,
-  definitions: [
-    ...JAVASCRIPT.definitions,
-    ...words(`abstract_class_declaration interface_declaration type_alias_declaration enum_declaration internal_module
-      function_signature abstract_method_signature`),
-  ],
-};
+const extensionOf = (path: string): string => posix.extname(path).slice(1).toLowerCase();
 
-const grammar = (name: string, definitions: string, calls: string): Grammar => ({
-  name,
-  family: name,
-  definitions: words(definitions),
-  calls: words(calls),
-});
+/** The language of a file, if Docket parses it. */
+export const grammarOf = (path: string): Language | undefined =>
+  BY_EXTENSION.get(extensionOf(path)) ?? BY_FILE_NAME.get(posix.basename(path));
 
-const CPP = grammar(
-  'cpp',
-  'function_definition class_specifier struct_specifier enum_specifier union_specifier',
-  'call_expression new_expression',
-);
-
-/** By the name that a Markdown fence gives the language. */
-const GRAMMARS: Record<string, Grammar> = {
-  ts: { ...TYPESCRIPT, name: 'typescript' },
-  tsx: { ...TYPESCRIPT, name: 'tsx' },
-  js: { ...JAVASCRIPT, name: 'javascript' },
-  python: { ...grammar('python', 'function_definition class_definition', 'call'), bindings: ['assignment'] },
-  go: {
-    ...grammar('go', 'function_declaration method_declaration type_spec', 'call_expression'),
-    bindings: ['const_spec', 'var_spec'],
-  },
-  rust: grammar(
-    'rust',
-    `function_item function_signature_item struct_item enum_item union_item trait_item impl_item mod_item
-      macro_definition type_item const_item static_item`,
-    'call_expression macro_invocation',
-  ),
-  java: grammar(
-    'java',
-    `class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration
-      method_declaration constructor_declaration`,
-    'method_invocation object_creation_expression',
-  ),
-  csharp: grammar(
-    'c-sharp',
-    `class_declaration struct_declaration interface_declaration enum_declaration record_declaration method_declaration
-      constructor_declaration property_declaration delegate_declaration local_function_statement`,
-    'invocation_expression object_creation_expression',
-  ),
-  cpp: CPP,
-  c: CPP,
-  ruby: grammar('ruby', 'method singleton_method class module', 'call'),
-  php: grammar(
-    'php',
-    'function_definition method_declaration class_declaration interface_declaration trait_declaration enum_declaration',
-    `function_call_expression member_call_expression nullsafe_member_call_expression scoped_call_expression
-      object_creation_expression`,
-  ),
-};
-
-const EXTENSIONS: Record<string, string> = {
-  ts: 'mts cts',
-  js: 'jsx mjs cjs',
-  python: 'py pyi pyw',
-  rust: 'rs',
-  csharp: 'cs',
-  cpp: 'cc cxx h hh hpp hxx',
-  ruby: 'rb rake',
-  markdown: 'md mdx',
-};
-
-const LANGUAGE_OF_EXTENSION = new Map(
-  Object.entries(EXTENSIONS).flatMap(([language, list]) => words(list).map((extension) => [extension, language])),
-);
-
-/** The language's name for a Markdown fence: by default the file's extension. */
+/** The language's name for a Markdown fence. By default it is the file's extension. */
 export function languageOf(path: string): string {
-  const extension = posix.extname(path).slice(1).toLowerCase();
-  return LANGUAGE_OF_EXTENSION.get(extension) ?? (extension.length > 10 ? '' : extension);
+  const extension = extensionOf(path);
+  if (extension === 'md' || extension === 'mdx') return 'markdown';
+  return grammarOf(path)?.name ?? (extension.length > LONGEST_FENCE_NAME ? '' : extension);
 }
 
-export function grammarOf(path: string): Grammar | undefined {
-  const language = languageOf(path);
-  return Object.hasOwn(GRAMMARS, language) ? GRAMMARS[language] : undefined;
-}
+/** The name of a file's programming language, if Docket knows of it but does not parse it. */
+export const unparsedLanguageOf = (path: string): string | undefined => UNPARSED_BY_EXTENSION.get(extensionOf(path));

@@ -1,5 +1,5 @@
 import { CELL_MARK } from '../files/notebook.ts';
-import type { CodeSymbol } from './symbol.ts';
+import type { CodeSymbol, SymbolKind } from './symbol.ts';
 
 interface Heading {
   line: number;
@@ -28,7 +28,7 @@ export function markdownSections(lines: readonly string[]): CodeSymbol[] {
       }
     }
   }
-  return nest(headings, lines.length);
+  return nest(headings, 'section', lines.length);
 }
 
 export function notebookCells(lines: readonly string[]): CodeSymbol[] {
@@ -36,11 +36,11 @@ export function notebookCells(lines: readonly string[]): CodeSymbol[] {
     const name = CELL_MARK.exec(text)?.[1];
     return name ? { line: index + 1, level: 1, name } : [];
   });
-  return nest(cells, lines.length);
+  return nest(cells, 'cell', lines.length);
 }
 
 /** Each section runs to the next heading of its own level or a higher one. */
-function nest(headings: Heading[], lineCount: number): CodeSymbol[] {
+function nest(headings: Heading[], kind: SymbolKind, lineCount: number): CodeSymbol[] {
   const open: { level: number; symbol: CodeSymbol }[] = [];
   return headings.map(({ line, level, name: text }) => {
     for (let last = open.at(-1); last && last.level >= level; last = open.at(-1)) {
@@ -52,6 +52,7 @@ function nest(headings: Heading[], lineCount: number): CodeSymbol[] {
     const symbol = {
       name,
       qualifiedName: name,
+      kind,
       parent,
       start: line,
       end: lineCount,

@@ -4,28 +4,44 @@ export interface LineRange {
   end: number;
 }
 
-/** A definition, a Markdown section or a notebook cell. Its range takes in the comments and decorators above it. */
+/** The kinds of symbol that define a type. */
+export const TYPE_KINDS = ['class', 'struct', 'interface', 'enum', 'type'] as const;
+/** The kinds of symbol that can be called. */
+export const CALLABLE_KINDS = ['function', 'method', 'constructor', 'macro'] as const;
+/** An `extension` adds members to a type, as Rust's `impl` does. A `block` is HCL's, and a `cell` is a notebook's. */
+export const SYMBOL_KINDS = [
+  ...TYPE_KINDS,
+  ...CALLABLE_KINDS,
+  ...(['field', 'property', 'constant', 'module', 'extension', 'block', 'section', 'cell'] as const),
+];
+
+export type SymbolKind = (typeof SYMBOL_KINDS)[number];
+
+/** A definition, a Markdown section or a notebook cell. Its range includes the comments and decorators above it. */
 export interface CodeSymbol extends LineRange {
   name: string;
-  /** With the names of what holds it, as in `Client.send`. */
+  /** The name after those of the symbols that hold it, as in `Client.send`. */
   qualifiedName: string;
+  kind: SymbolKind;
   signature: LineRange;
   parent: CodeSymbol | undefined;
-  /** A top-level name in Python or Go. These come in runs, so they can be targets but do not shape chunks. */
-  isConstant?: boolean;
+  /** Fields and other one-line definitions come in runs. They can be targets, but chunks are not cut at them. */
+  isMinor?: boolean;
+  /** It only announces a definition that is elsewhere, as a line in a C header does. */
+  isPrototype?: boolean;
 }
 
-export interface Call {
-  name: string;
-  /** The name before it, as in `receiver.name()`. */
-  receiver: string | undefined;
-  line: number;
-}
+export const isType = (kind: string): boolean => TYPE_KINDS.some((known) => known === kind);
+
+export const isCallable = (kind: string): boolean => CALLABLE_KINDS.some((known) => known === kind);
 
 export const lengthOf = ({ start, end }: LineRange): number => end - start + 1;
 
 export const holds = ({ start, end }: LineRange, line: number): boolean => start <= line && line <= end;
 
-/** The smallest symbol around a line. Symbols are in the order of their start, outer ones first. */
+/**
+ * The smallest symbol around a line. A field does not count, because it means little without its type. The symbols
+ * must be in the order of their start, outer ones first.
+ */
 export const innermostAt = (symbols: readonly CodeSymbol[], line: number): CodeSymbol | undefined =>
-  symbols.findLast((symbol) => holds(symbol, line));
+  symbols.findLast((symbol) => holds(symbol, line) && symbol.kind !== 'field');

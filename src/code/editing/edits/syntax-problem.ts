@@ -5,10 +5,10 @@ import { childrenOf, descendants, errorNodes, isComment, readTree, type SyntaxNo
 import { jsonFault } from './json-fault.ts';
 
 interface Fault {
-  line: number;
+  offset: number;
   /** Never quotes the source, which may hold a secret. */
   what: string;
-  /** The same for the same fault after other lines have changed. */
+  /** Identifies the fault in a way that does not change when other lines do. */
   identity: string;
 }
 
@@ -28,7 +28,7 @@ export async function syntaxProblem(
   if (!faultsIn || faults.length === 0) return undefined;
   const known = groupBy(before?.trim() ? await faultsIn(before) : [], ({ identity }) => identity);
   const fresh = faults.find(({ identity }) => !known.get(identity)?.pop());
-  return fresh && `${path} would not parse: ${fresh.what} at line ${fresh.line}`;
+  return fresh && `${path} would not parse: ${fresh.what} at line ${lineNumberAt(after, fresh.offset)}`;
 }
 
 function checkerFor(path: string, before: string | undefined): ((text: string) => Promise<Fault[]>) | undefined {
@@ -38,22 +38,25 @@ function checkerFor(path: string, before: string | undefined): ((text: string) =
     const isLenient = JSON_WITH_COMMENTS.test(path) || (!!before?.trim() && jsonFault(before, false) !== undefined);
     return async (text) => {
       const offset = jsonFault(text, isLenient);
-      return offset === undefined ? [] : [{ line: lineNumberAt(text, offset), what: 'invalid JSON', identity: '' }];
+      return offset === undefined ? [] : [{ offset, what: 'invalid JSON', identity: '' }];
     };
   }
-  if (!grammarOf(path)) return undefined;
+  const { checksEdits, syntax } = grammarOf(path) ?? {};
+  if (!checksEdits) return undefined;
+  // Python's grammar is quadratic in a run of comments unless they are joined. Lines are then counted by offset.
+  const prepare = (language === 'python' && syntax?.prepare) || ((text: string) => text);
   return async (text) =>
-    (await readTree(path, text, (root) => [
+    (await readTree(path, prepare(text), (root) => [
       ...treeFaults(root, text),
       ...(language === 'python' ? indentationFaults(root, text) : []),
-    ])) ?? [{ line: 1, what: 'text that the parser cannot get through, starting', identity: 'all' }];
+    ])) ?? [{ offset: 0, what: 'text that the parser cannot get through, starting', identity: 'all' }];
 }
 
 async function yamlFaults(text: string): Promise<Fault[]> {
   const { parseAllDocuments } = await import('yaml');
   return parseAllDocuments(text, { prettyErrors: false, merge: true }).flatMap(({ errors }) =>
     errors.map(({ code, pos }) => ({
-      line: lineNumberAt(text, pos[0]),
+      offset: pos[0],
       what: `invalid YAML (${code.toLowerCase().replaceAll('_', ' ')})`,
       identity: code,
     })),
@@ -61,8 +64,8 @@ async function yamlFaults(text: string): Promise<Fault[]> {
 }
 
 const treeFaults = (root: SyntaxNode, text: string): Fault[] =>
-  errorNodes(root).map(({ type, isMissing, startIndex, endIndex, startPosition }) => ({
-    line: startPosition.row + 1,
+  errorNodes(root).map(({ type, isMissing, startIndex, endIndex }) => ({
+    offset: startIndex,
     what: isMissing ? `a missing ${type}` : 'a syntax error',
     identity: `${type} ${text.slice(startIndex, Math.min(endIndex, startIndex + 80)).split('\n', 1)[0]}`,
   }));
@@ -70,7 +73,7 @@ const treeFaults = (root: SyntaxNode, text: string): Fault[] =>
 /** Python's grammar lets an empty block and uneven indentation pass, which are the slips that edits make most. */
 function indentationFaults(root: SyntaxNode, text: string): Fault[] {
   const faultAt = (node: SyntaxNode, what: string): Fault => ({
-    line: node.startPosition.row + 1,
+    offset: node.startIndex,
     what,
     identity: what,
   });

@@ -1,0 +1,164 @@
+import { groupBy, once } from '../../base/index.ts';
+import type { Import, Language, Span } from '../languages/language.ts';
+import { identifierOf } from '../languages/rules.ts';
+import { grammarOf } from '../outline/languages.ts';
+import type { CodeSymbol } from '../outline/symbol.ts';
+import { type Declaration, type FileSyntax, lastStartingBy, type Scope } from '../outline/syntax.ts';
+import type { ParsedFile, SourceFile } from '../source-file.ts';
+import { Tokens } from './tokens.ts';
+
+/** An import, with the statement that it stands in. */
+export interface PlacedImport extends Import {
+  statement: Span;
+  scope: number;
+}
+
+/** A declaration in a file. */
+export interface Entity {
+  code: CodeFile;
+  declaration: Declaration;
+}
+
+const views = new WeakMap<SourceFile, CodeFile>();
+
+export const contains = (span: Span | undefined, offset: number): boolean =>
+  span !== undefined && span.startIndex <= offset && offset < span.endIndex;
+
+/** The packages that a file declares, each with the offset from which it holds. */
+export function packagesIn(text: string, language: Language | undefined): { name: string; offset: number }[] {
+  const pattern = language?.modules?.packagePattern;
+  return [...(pattern ? text.matchAll(pattern) : [])].map(({ 1: name = '', index }) => ({
+    name: name.replace(/\\|\s+package\s+/g, '.'),
+    offset: index,
+  }));
+}
+
+/** A parsed file, indexed for the questions that name resolution asks of it. It knows nothing of other files. */
+export class CodeFile {
+  readonly file: SourceFile;
+  readonly language: Language;
+  readonly syntax: FileSyntax;
+  readonly symbols: ParsedFile['symbols'];
+
+  private constructor(file: SourceFile, language: Language, { syntax, symbols }: ParsedFile) {
+    this.file = file;
+    this.language = language;
+    this.syntax = syntax;
+    this.symbols = symbols;
+  }
+
+  /** Gives undefined for a file that is not parsed. */
+  static async of(file: SourceFile): Promise<CodeFile | undefined> {
+    const [language, parsed] = [grammarOf(file.path), await file.parsed()];
+    if (language && parsed && !views.has(file)) views.set(file, new CodeFile(file, language, parsed));
+    return views.get(file);
+  }
+
+  readonly tokens = once(() => new Tokens(this.file.text, this.syntax.prose, identifierOf(this.language)));
+
+  readonly imports = once((): PlacedImport[] =>
+    this.syntax.imports.flatMap((statement) => {
+      const scope = this.scopeAt(statement.startIndex - 1, statement.endIndex - 1);
+      const imports = this.language.modules?.readImports(this.#withoutComments(statement).trim()) ?? [];
+      return imports.map((imported) => ({ ...imported, statement, scope }));
+    }),
+  );
+
+  readonly #byName = once(() => groupBy(this.syntax.declarations, ({ name }) => this.textOf(name)));
+  readonly #byOffset = once(() => new Map(this.syntax.declarations.map((each) => [each.name.startIndex, each])));
+  readonly #importsByName = once(() => groupBy(this.imports(), ({ as }) => as));
+  readonly #bodies = once(
+    () => new Map(this.syntax.scopes.map(({ owner }, at) => [this.syntax.declarations[owner], at])),
+  );
+  readonly #keys = once(() => new Set(this.syntax.keys));
+  readonly #packages = once(() => packagesIn(this.file.text, this.language));
+
+  textOf({ startIndex, endIndex }: Span): string {
+    return this.file.text.slice(startIndex, endIndex);
+  }
+
+  /** Every declaration of a name, in any scope. */
+  named(name: string): readonly Declaration[] {
+    return this.#byName().get(name) ?? [];
+  }
+
+  /** The imports and exports that give something this name. `*` finds the wildcards. */
+  importedAs(name: string): readonly PlacedImport[] {
+    return this.#importsByName().get(name) ?? [];
+  }
+
+  /** The declaration whose own name starts at an offset. */
+  declaredAt(offset: number): Declaration | undefined {
+    return this.#byOffset().get(offset);
+  }
+
+  declarationOf(symbol: CodeSymbol): Declaration | undefined {
+    return this.named(symbol.name).find((declaration) => this.symbols.get(declaration) === symbol);
+  }
+
+  isKey(offset: number): boolean {
+    return this.#keys().has(offset);
+  }
+
+  importStatementAt(offset: number): Span | undefined {
+    return this.syntax.imports.find((statement) => contains(statement, offset));
+  }
+
+  /** The innermost scope that holds the offsets from `first` to `last`. */
+  scopeAt(first: number, last = first): number {
+    const { scopes } = this.syntax;
+    let index = lastStartingBy(scopes.length, (at) => scopes[at]?.startIndex, first);
+    while (index > 0 && !contains(scopes[index], last)) index = scopes[index]?.parent ?? 0;
+    return Math.max(index, 0);
+  }
+
+  scope(index: number): Scope | undefined {
+    return index < 0 ? undefined : this.syntax.scopes[index];
+  }
+
+  /** The declaration whose body a scope is. */
+  ownerOf(scope: number): Declaration | undefined {
+    const owner = this.scope(scope)?.owner ?? -1;
+    return owner < 0 ? undefined : this.syntax.declarations[owner];
+  }
+
+  /** The scope that is a declaration's body. */
+  bodyOf(declaration: Declaration): number | undefined {
+    return this.#bodies().get(declaration);
+  }
+
+  /** Whether it is reached through a receiver, as methods and fields are. */
+  isMember({ scope, qualifiers, kind }: Declaration): boolean {
+    return this.scope(scope)?.holdsMembers || (qualifiers.length > 0 && kind === 'method');
+  }
+
+  /** Whether the language hides a top-level declaration from other files. */
+  isPrivate({ startIndex, name, scope }: Declaration): boolean {
+    const { file } = this;
+    const head = file.text.slice(file.lineStarts()[file.lineAt(startIndex) - 1], name.startIndex);
+    return scope === 0 && (this.language.names.isPrivate?.(head, file.path) ?? false);
+  }
+
+  packageAt(offset: number): string {
+    return this.#packages().findLast((declared) => declared.offset <= offset)?.name ?? '';
+  }
+
+  /** The name with its package and the symbols that hold it. */
+  fullNameOf(declaration: Declaration): string {
+    const name = this.symbols.get(declaration)?.qualifiedName ?? '';
+    const prefix = this.packageAt(declaration.startIndex);
+    return prefix ? `${prefix}.${name}` : name;
+  }
+
+  #withoutComments({ startIndex, endIndex }: Span): string {
+    const { prose } = this.syntax;
+    const { text } = this.file;
+    let [kept, done] = ['', startIndex];
+    const first = lastStartingBy(prose.length, (at) => prose[at]?.startIndex, startIndex) + 1;
+    for (let at = first, span = prose[at]; span && span.startIndex < endIndex; span = prose[++at]) {
+      const isComment = /^(\/[/*]|#|--)/.test(this.textOf(span)) && !/["'`]/.test(text.charAt(span.startIndex - 1));
+      if (isComment) [kept, done] = [`${kept}${text.slice(done, span.startIndex)} `, span.endIndex];
+    }
+    return kept + text.slice(done, endIndex);
+  }
+}

@@ -1,0 +1,119 @@
+import { compareText } from '../../base/index.ts';
+import type { CodeSymbol, LineRange } from '../outline/symbol.ts';
+import type { SourceFile } from '../source-file.ts';
+import type { Workspace } from '../workspace.ts';
+import { CodeFile, type Entity } from './code-file.ts';
+import { Finder } from './finder.ts';
+import { entitiesOf } from './meaning.ts';
+import { ProjectIndex } from './project.ts';
+import { ReferenceSearch } from './references.ts';
+import { Resolver } from './resolver.ts';
+import { findUses } from './uses.ts';
+
+export interface Definition {
+  file: SourceFile;
+  symbol: CodeSymbol;
+}
+
+/** A definition that some lines use. */
+export interface Use extends Definition {
+  relation: 'call' | 'type';
+  /** It was resolved through scopes, imports and declared types. Otherwise only the name matches. */
+  certain: boolean;
+  /** The line of its first use. */
+  line: number;
+}
+
+/** A line that refers to a definition. */
+export interface Reference {
+  file: SourceFile;
+  line: number;
+  relation: 'call' | 'type' | 'import' | 'other';
+  /** It was resolved through scopes, imports and declared types. Otherwise only the name matches. */
+  certain: boolean;
+  /** It is not certain, but it means a member of a base type or interface that the definition may override. */
+  throughBase: boolean;
+  enclosing: CodeSymbol | undefined;
+}
+
+interface Limits {
+  /** The most files to parse and search. By default there is no limit. */
+  mostFiles?: number;
+}
+
+const RELATIONS: Reference['relation'][] = ['call', 'type', 'other', 'import'];
+
+/**
+ * The definitions, references and imports of a project. No edge is stored: a query asks the term index which files
+ * hold a name and resolves it there, so an edit to one file never leaves another's record stale.
+ */
+export class Graph {
+  readonly #project: ProjectIndex;
+
+  constructor(workspace: Workspace) {
+    this.#project = new ProjectIndex(workspace);
+  }
+
+  /** The files in scope whose text may hold the name, by path. */
+  filesNaming(name: string): string[] {
+    return [...this.#project.naming(name)].sort(compareText);
+  }
+
+  /** The definitions that the lines call or use as types, in the order of first use. Those in the lines are left out. */
+  async usesIn(
+    file: SourceFile,
+    range: LineRange,
+    { mostFiles }: Limits = {},
+  ): Promise<{ uses: Use[]; unreadFiles: number }> {
+    const code = await CodeFile.of(file);
+    const finder = new Finder(this.#project, file.path, mostFiles);
+    const uses = code ? await findUses(new Resolver(finder), code, range) : [];
+    return { uses, unreadFiles: finder.unread.size };
+  }
+
+  /**
+   * The lines that refer to a definition, or to any of several overloads, by path and line. A site that provably means
+   * something else is left out. With `mostFiles`, the likeliest files are searched and `unreadFiles` counts the rest.
+   */
+  async referencesTo(
+    definition: Definition | readonly Definition[],
+    { mostFiles }: Limits = {},
+  ): Promise<{ references: Reference[]; unreadFiles: number }> {
+    const [first, ...rest] = await entitiesFor([definition].flat());
+    if (!first) return { references: [], unreadFiles: 0 };
+    const resolver = new Resolver(new Finder(this.#project, first.code.file.path));
+    const search = new ReferenceSearch(resolver, [first, ...rest], mostFiles);
+    await search.run();
+    // A constructor is called by its class's name.
+    const [type] = first.declaration.kind === 'constructor' ? entitiesOf(await resolver.members.ownerOf(first)) : [];
+    const ofType = type && new ReferenceSearch(resolver, [type], mostFiles);
+    await ofType?.run();
+    const constructions = ofType?.references.filter(({ relation }) => relation === 'call') ?? [];
+    return {
+      references: onePerLine([...search.references, ...constructions]),
+      unreadFiles: new Set([...search.unread, ...(ofType?.unread ?? [])]).size,
+    };
+  }
+}
+
+async function entitiesFor(definitions: readonly Definition[]): Promise<Entity[]> {
+  const entities: Entity[] = [];
+  for (const { file, symbol } of definitions) {
+    const code = await CodeFile.of(file);
+    const declaration = code?.declarationOf(symbol);
+    if (code && declaration) entities.push({ code, declaration });
+  }
+  return entities;
+}
+
+/** Where a line has several references, keeps a certain one before others, and a call before other relations. */
+const onePerLine = (references: Reference[]): Reference[] =>
+  references
+    .sort(
+      (a, b) =>
+        compareText(a.file.path, b.file.path) ||
+        a.line - b.line ||
+        Number(b.certain) - Number(a.certain) ||
+        RELATIONS.indexOf(a.relation) - RELATIONS.indexOf(b.relation),
+    )
+    .filter(({ file, line }, at, all) => file !== all[at - 1]?.file || line !== all[at - 1]?.line);

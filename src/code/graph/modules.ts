@@ -1,0 +1,151 @@
+import type { ModuleFiles, Span } from '../languages/language.ts';
+import { isSymbol } from '../outline/syntax.ts';
+import type { CodeFile, Entity, PlacedImport } from './code-file.ts';
+import { declared, entitiesOf, type Meaning, OUTSIDE, UNKNOWN } from './meaning.ts';
+import type { Resolver } from './resolver.ts';
+import { bindsName } from './scopes.ts';
+
+const asMeaning = (files: ModuleFiles): Meaning =>
+  typeof files !== 'string' ? { is: 'module', paths: files } : files === 'outside' ? OUTSIDE : UNKNOWN;
+
+/** Follows imports, re-exports and wildcards to the declarations that they name. */
+export class Modules {
+  readonly #resolver: Resolver;
+  /** The searches through wildcards that are under way. Modules may import each other's names in a circle. */
+  readonly #searching = new Set<string>();
+
+  constructor(resolver: Resolver) {
+    this.#resolver = resolver;
+  }
+
+  /** What the first `length` names of an import's path mean. It is undefined while that import is being resolved. */
+  resolve(code: CodeFile, imported: PlacedImport, length = imported.path.length): Promise<Meaning | undefined> {
+    const { scopes, members, values, finder } = this.#resolver;
+    return this.#resolver.once(imported, length, async () => {
+      const { module, statement } = imported;
+      const names = imported.path.slice(0, length);
+      const resolve = code.language.modules?.resolve;
+      let meaning: Meaning;
+      if (module === undefined) meaning = await scopes.lookUp(code, names.shift() ?? '', statement.startIndex);
+      else
+        meaning = resolve
+          ? asMeaning(resolve(module, code.file.path, finder.project))
+          : { is: 'outside', name: module };
+      for (const name of names) meaning = await members.of(await values.of(meaning), name, code);
+      return meaning.is === 'outside' ? { is: 'outside', name: meaning.name } : meaning;
+    });
+  }
+
+  /** What a name that is written inside an import statement means. */
+  async inStatement(code: CodeFile, statement: Span, name: string): Promise<Meaning> {
+    const imports = code.imports().filter((imported) => imported.statement === statement);
+    const named = imports.find(({ path }) => path.includes(name));
+    if (named) return (await this.resolve(code, named, named.path.lastIndexOf(name) + 1)) ?? UNKNOWN;
+    const renamed = imports.find(({ as }) => as === name);
+    return (renamed && (await this.resolve(code, renamed))) ?? OUTSIDE;
+  }
+
+  /** What a scope imports under that name. Of alternatives, as in `try: import … except`, the project's own wins. */
+  async importedInto(code: CodeFile, scope: number, name: string, isExport = false): Promise<Meaning | undefined> {
+    let first: Meaning | undefined;
+    for (const imported of code.importedAs(name)) {
+      if (imported.scope !== scope || (imported.isExport ?? false) !== isExport) continue;
+      const meaning = await this.resolve(code, imported);
+      if (meaning?.is === 'declared') return meaning;
+      first ??= meaning;
+    }
+    return first;
+  }
+
+  /** Looks for a name in the modules, packages and types whose members a scope imports all at once. */
+  async throughWildcards(code: CodeFile, scope: number, name: string, isExport = false): Promise<Meaning | undefined> {
+    const { members, values } = this.#resolver;
+    const search = `${code.file.path} ${scope} ${name} ${isExport}`;
+    if (this.#searching.has(search)) return undefined;
+    this.#searching.add(search);
+    let found: Meaning | undefined;
+    for (const wildcard of code.importedAs('*')) {
+      if (wildcard.scope !== scope || (wildcard.isExport ?? false) !== isExport) continue;
+      const source = await values.of((await this.resolve(code, wildcard)) ?? OUTSIDE);
+      const member =
+        source.is === 'module'
+          ? await this.inFiles(source.paths, name, code, true)
+          : await members.of(source, name, code);
+      const isFound = member?.is === 'declared' || member?.is === 'module';
+      if (isFound || (source.is === 'unknown' && isExport)) found = member;
+      if (isFound) break;
+    }
+    this.#searching.delete(search);
+    return found;
+  }
+
+  /** A member of the module that these files make up. A wildcard passes over the names that a file keeps private. */
+  async inFiles(
+    paths: readonly string[],
+    name: string,
+    from: CodeFile,
+    isWildcard = false,
+  ): Promise<Meaning | undefined> {
+    const { finder } = this.#resolver;
+    const [path] = paths;
+    if (paths.length > 1 || path === undefined) {
+      const naming = finder.project.naming(name);
+      const found = await finder.symbolsIn(
+        paths.filter((each) => naming.has(each)),
+        name,
+      );
+      return declared(found.filter(({ code, declaration }) => declaration.scope === 0 && bindsName(code, declaration)));
+    }
+    const code = await finder.load(path);
+    const member = code && (await this.inScope(code, 0, name, isWildcard));
+    const submodule = member ? undefined : from.language.modules?.submodule?.(name, path, finder.project);
+    return submodule ? { is: 'module', paths: [submodule] } : member;
+  }
+
+  /** What other code gets when it asks a file, or a module inside a file, for a name. */
+  async inScope(code: CodeFile, scope: number, name: string, isWildcard = false): Promise<Meaning | undefined> {
+    const own = code
+      .named(name)
+      .filter((declaration) => declaration.scope === scope && isSymbol(declaration) && bindsName(code, declaration))
+      .map((declaration): Entity => ({ code, declaration }));
+    const passesOn = code.language.modules?.passesOnImports;
+    // Rust keeps modules apart from values, so `mod spawn; pub use spawn::spawn;` gives the name two meanings.
+    if (passesOn && own.length > 0 && own.every(({ declaration }) => declaration.kind === 'module')) {
+      return declared([...own, ...entitiesOf(await this.importedInto(code, scope, name))]);
+    }
+    return (
+      (await this.importedInto(code, scope, name, true)) ??
+      declared(own.filter(({ declaration }) => !code.isPrivate(declaration))) ??
+      (passesOn ? await this.importedInto(code, scope, name) : undefined) ??
+      (name === 'default' ? undefined : await this.throughWildcards(code, scope, name, !passesOn)) ??
+      // CommonJS exports in ways that are not read, so any top-level name that is asked for is taken to be exported.
+      (isWildcard ? undefined : (declared(own) ?? (await this.#passedOnByRequire(code, scope, name))))
+    );
+  }
+
+  async #passedOnByRequire(code: CodeFile, scope: number, name: string): Promise<Meaning | undefined> {
+    const imported = await this.importedInto(code, scope, name);
+    return entitiesOf(imported).length > 0 ? imported : undefined;
+  }
+
+  /** The module that `crate`, `self::` or `super` means at an offset. */
+  rootNamed(code: CodeFile, name: string, offset: number): Meaning | undefined {
+    if (!code.language.modules?.hasRootedPaths || !/^(crate|self|super)$/.test(name)) return undefined;
+    if (name === 'self' && !code.file.text.startsWith('self::', offset) && !code.importStatementAt(offset))
+      return undefined;
+    const inline: Entity[] = [];
+    for (let scope = code.scopeAt(offset); scope > 0 && name !== 'crate'; scope = code.scope(scope)?.parent ?? 0) {
+      const declaration = code.ownerOf(scope);
+      if (declaration?.kind === 'module') inline.push({ code, declaration });
+    }
+    if (inline.length === 0) return this.packageNamed(code, name);
+    return declared(name === 'self' ? inline.slice(0, 1) : inline.slice(1, 2)) ?? this.packageNamed(code, 'self');
+  }
+
+  /** The module that a path's first name means without an import, such as a crate of the project. */
+  packageNamed(code: CodeFile, name: string): Meaning | undefined {
+    const { hasRootedPaths, resolve } = code.language.modules ?? {};
+    const files = hasRootedPaths && resolve?.(name, code.file.path, this.#resolver.finder.project);
+    return files && files !== 'outside' ? asMeaning(files) : undefined;
+  }
+}

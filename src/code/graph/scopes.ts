@@ -1,0 +1,153 @@
+import { groupBy } from '../../base/index.ts';
+import { isListed } from '../languages/rules.ts';
+import { type Declaration, isSymbol } from '../outline/syntax.ts';
+import { type CodeFile, contains } from './code-file.ts';
+import type { Usage } from './expressions.ts';
+import { declared, entitiesOf, type Meaning, OUTSIDE_OBJECT, suiting, UNKNOWN } from './meaning.ts';
+import type { Resolver } from './resolver.ts';
+
+/** Whether a declaration makes its name usable alone. `A.b = …` and `impl A` do not, nor does a constructor `A()`. */
+export const bindsName = (code: CodeFile, { kind, qualifiers, name, scope }: Declaration): boolean => {
+  const owner = kind === 'constructor' || kind === 'method' ? code.ownerOf(scope) : undefined;
+  const isPlain = qualifiers.length === 0 || !!code.language.names.importsExtensions;
+  return kind !== 'extension' && isPlain && !(owner && code.textOf(owner.name) === code.textOf(name));
+};
+
+/** Looks up a name that has no receiver: outward through the scopes, then in the files that need no import. */
+export class Scopes {
+  readonly #resolver: Resolver;
+
+  constructor(resolver: Resolver) {
+    this.#resolver = resolver;
+  }
+
+  async lookUp(code: CodeFile, name: string, offset: number, usage?: Usage): Promise<Meaning> {
+    const { modules, members } = this.#resolver;
+    const { names: rules } = code.language;
+    const root = modules.rootNamed(code, name, offset);
+    if (root) return root;
+    if (isListed(rules.self, name)) return this.#self(code, offset);
+    if (isListed(rules.base, name)) return this.#base(code, offset);
+
+    const byScope = groupBy(code.named(name), ({ scope }) => scope);
+    const importing = new Set([...code.importedAs(name), ...code.importedAs('*')].map(({ scope }) => scope));
+    const innermost = code.scopeAt(offset);
+    for (let scope = innermost; scope >= 0; scope = code.scope(scope)?.parent ?? -1) {
+      const candidates = byScope.get(scope);
+      const own = candidates && visibleIn(code, candidates, offset, scope === innermost, usage);
+      // The definition that a prototype announces is in another file.
+      const isPartial = rules.reach !== 'file' && scope === 0 && own?.every(({ isPrototype }) => isPrototype);
+      const found =
+        own &&
+        !isPartial &&
+        declared(
+          suiting(
+            own.map((declaration) => ({ code, declaration })),
+            usage,
+          ),
+        );
+      if (found) return found;
+      if (seesMembers(code, scope, offset)) {
+        const member = await members.withoutReceiver(code, scope, name, usage);
+        if (member) return member;
+      }
+      if (!importing.has(scope)) continue;
+      const imported =
+        (await modules.importedInto(code, scope, name)) ??
+        (scope > 0 ? await modules.throughWildcards(code, scope, name) : undefined);
+      if (imported) return narrowed(imported, usage);
+    }
+    return narrowed(await this.#beyondFile(code, name, offset), usage);
+  }
+
+  /** Looks up a name that is written from the root, as in `::name`. */
+  async fromRoot(code: CodeFile, name: string, offset: number, usage: Usage): Promise<Meaning> {
+    // Elsewhere, as in Kotlin, `::name` refers to whatever `name` means here.
+    if (!code.language.names.hasRootScope) return this.lookUp(code, name, offset);
+    return declared(suiting(await this.#resolver.finder.qualified('', name, code), usage)) ?? { is: 'outside', name };
+  }
+
+  async #beyondFile(code: CodeFile, name: string, offset: number): Promise<Meaning> {
+    const { modules, finder } = this.#resolver;
+    const ownPackage = code.packageAt(offset);
+    const found = await this.#resolver.once(code, `name ${ownPackage} ${name}`, async () => {
+      const { reach, scriptsShareNames } = code.language.names;
+      const prefixes = [ownPackage];
+      for (let rest = ownPackage; rest && code.language.modules?.seesOuterPackages; prefixes.push(rest)) {
+        rest = rest.slice(0, Math.max(0, rest.lastIndexOf('.')));
+      }
+      if (ownPackage && code.language.names.hasRootScope) prefixes.push('');
+      for (const prefix of reach === 'file' ? [] : prefixes) {
+        const inReach = declared(await finder.qualified(prefix, name, code));
+        if (inReach) return inReach;
+      }
+      const imported = (await modules.throughWildcards(code, 0, name)) ?? modules.packageNamed(code, name);
+      if (imported || !scriptsShareNames || code.imports().some(({ module }) => module !== undefined)) return imported;
+      const paths = finder.naming(name, code);
+      const shared = await finder.symbolsIn(finder.mayDefine(paths, name), name);
+      return declared(
+        shared.filter(({ declaration }) => declaration.scope === 0),
+        false,
+      );
+    });
+    return found ?? { is: 'outside', name, as: 'unbound' };
+  }
+
+  /** The type whose method holds the offset. */
+  async #self(code: CodeFile, offset: number): Promise<Meaning> {
+    for (let scope = code.scopeAt(offset); scope > 0; scope = code.scope(scope)?.parent ?? 0) {
+      const isModule = code.ownerOf(scope)?.kind === 'module' && code.language.names.reach !== 'file';
+      if (isModule || hasOwnSelf(code, scope)) return this.#resolver.members.selfIn(code, scope);
+    }
+    return code.language.names.filesAreTypes ? { is: 'module', paths: [code.file.path] } : UNKNOWN;
+  }
+
+  async #base(code: CodeFile, offset: number): Promise<Meaning> {
+    const [self] = entitiesOf(await this.#self(code, offset));
+    if (!self) return UNKNOWN;
+    const bases = await this.#resolver.members.basesOf(self);
+    return declared(bases.flatMap(entitiesOf)) ?? (bases.includes(UNKNOWN) ? UNKNOWN : OUTSIDE_OBJECT);
+  }
+}
+
+const narrowed = (meaning: Meaning, usage: Usage | undefined): Meaning =>
+  meaning.is === 'declared' ? { ...meaning, entities: suiting(meaning.entities, usage) } : meaning;
+
+/** Whether the scope is the body of a type, or of a method that is declared outside its type. */
+function hasOwnSelf(code: CodeFile, scope: number): boolean {
+  const owner = code.ownerOf(scope);
+  return code.scope(scope)?.holdsMembers || (owner?.kind === 'method' && owner.qualifiers.length > 0);
+}
+
+/** Whether a name at the offset can mean a member of the scope's type without saying `this`. */
+function seesMembers(code: CodeFile, scope: number, offset: number): boolean {
+  const { implicitSelf, reach } = code.language.names;
+  const owner = code.ownerOf(scope);
+  if (!(owner?.kind === 'module' ? reach !== 'file' : implicitSelf && hasOwnSelf(code, scope))) return false;
+  return !owner || (offset >= owner.name.endIndex && !owner.bases.some((base) => contains(base, offset)));
+}
+
+/** Of one scope's declarations of a name, those that a use at the offset means. */
+function visibleIn(
+  code: CodeFile,
+  candidates: Declaration[],
+  offset: number,
+  isInnermost: boolean,
+  usage?: Usage,
+): Declaration[] | undefined {
+  const { hoistsLocals, separateFunctions, runsClassBodies } = code.language.names;
+  const isAmongMembers = code.scope(candidates[0]?.scope ?? 0)?.holdsMembers;
+  const visible = candidates.filter((declaration) => {
+    const { kind, endIndex, type } = declaration;
+    if (isAmongMembers && kind !== 'parameter') return runsClassBodies && isInnermost && endIndex <= offset;
+    if (isSymbol(declaration)) return bindsName(code, declaration);
+    return !contains(type, offset) && !(separateFunctions && usage?.isCall);
+  });
+  const symbols = visible.filter(isSymbol);
+  if (symbols.length > 0) return symbols;
+  // A local holds from the end of its value, so that `let a = a.next()` reads the earlier `a`.
+  const earlier = visible.filter(({ name, value }) => name.endIndex <= offset && !contains(value, offset));
+  const typed = hoistsLocals ? earlier.findLast(({ type }) => type) : undefined;
+  const local = typed ?? earlier.at(-1) ?? (hoistsLocals ? visible[0] : undefined);
+  return local && [local];
+}

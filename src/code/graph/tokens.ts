@@ -1,0 +1,90 @@
+import type { Span } from '../languages/language.ts';
+import { lastStartingBy } from '../outline/syntax.ts';
+
+const OPERATOR = String.raw`\.\.\.|\.\.|::|->|=>|&\.|[=!<]=|&&|\|\||\S`;
+const NAME = /^(?:[A-Za-z_\u00c0-\uffff]|[$@#`]+[\w\u00c0-\uffff]|\$$)/;
+const OPENERS: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
+
+/**
+ * A file's code as names and punctuation, without its comments and literal text. Expressions are read from these and
+ * not from the tree, so one reader serves every grammar, macro arguments and markup, and no tree has to be stored.
+ */
+export class Tokens {
+  readonly texts: string[] = [];
+  readonly #starts: number[] = [];
+  readonly #partners: Int32Array;
+  readonly #enclosing: Int32Array;
+
+  constructor(text: string, prose: readonly Span[], identifier: RegExp) {
+    const pattern = new RegExp(`${identifier.source}|${OPERATOR}`, 'g');
+    let done = 0;
+    for (const { startIndex, endIndex } of [...prose, { startIndex: text.length, endIndex: text.length }]) {
+      const code = text.slice(done, startIndex);
+      for (let match = pattern.exec(code); match; match = pattern.exec(code)) this.#add(match[0], done + match.index);
+      // A string leaves a token, so that `"a".length` has a receiver.
+      if (/["']/.test(text.charAt(startIndex))) this.#add('"', startIndex);
+      done = endIndex;
+    }
+    this.#partners = new Int32Array(this.texts.length).fill(-1);
+    this.#enclosing = new Int32Array(this.texts.length);
+    this.#matchBrackets();
+  }
+
+  #add(text: string, start: number): void {
+    this.texts.push(text);
+    this.#starts.push(start);
+  }
+
+  #matchBrackets(): void {
+    const open: number[] = [];
+    for (let index = 0; index < this.texts.length; index++) {
+      const text = this.at(index);
+      const top = open.at(-1) ?? -1;
+      this.#enclosing[index] = top;
+      if (text === '(' || text === '[' || text === '{') open.push(index);
+      else if (text.length === 1 && OPENERS[text] === this.at(top)) {
+        this.#partners[index] = top;
+        this.#partners[top] = index;
+        open.pop();
+      }
+    }
+  }
+
+  /** The token's text, or an empty string beyond either end. */
+  at(index: number): string {
+    return (index >= 0 && this.texts[index]) || '';
+  }
+
+  isName(index: number): boolean {
+    return NAME.test(this.at(index));
+  }
+
+  offsetOf(index: number): number {
+    return this.#starts[index] ?? 0;
+  }
+
+  /** Whether no space lies between a token and the one before it. */
+  touchesPrevious(index: number): boolean {
+    return this.offsetOf(index - 1) + this.at(index - 1).length === this.offsetOf(index);
+  }
+
+  /** The first token that starts at or after an offset. */
+  from(offset: number): number {
+    return lastStartingBy(this.#starts.length, (index) => this.#starts[index], offset - 1) + 1;
+  }
+
+  /** The bracket that matches this one, or -1. */
+  partnerOf(index: number): number {
+    return this.#partners[index] ?? -1;
+  }
+
+  /** The opening bracket around a token, or -1. */
+  enclosing(index: number): number {
+    return this.#enclosing[index] ?? -1;
+  }
+
+  /** Every token with this text. */
+  *occurrences(text: string): Generator<number> {
+    for (let at = this.texts.indexOf(text); at >= 0; at = this.texts.indexOf(text, at + 1)) yield at;
+  }
+}

@@ -1,0 +1,109 @@
+import { posix } from 'node:path';
+import { splitWords, termsOfWord } from '../../base/index.ts';
+import { sharedDepth } from '../languages/imports.ts';
+import { isListed } from '../languages/rules.ts';
+import { type CodeSymbol, isCallable, isType, type LineRange } from '../outline/symbol.ts';
+import { roleOf } from '../ranking/file-role.ts';
+import type { CodeFile, Entity } from './code-file.ts';
+import { isOperand, usageAt } from './expressions.ts';
+import type { Use } from './graph.ts';
+import { declared, entitiesOf, type Meaning, prefer } from './meaning.ts';
+import { isSame, ownerNameOf } from './members.ts';
+import { moduleNameOf } from './project.ts';
+import { relationAt } from './references.ts';
+import { isKey, type Resolver } from './resolver.ts';
+
+/** A name that so few files have can be taken for the same thing in all of them. */
+const RARE_NAME_FILES = 8;
+
+/** The definitions that some lines call or use as types, each once, in the order of their first use. */
+export async function findUses(resolver: Resolver, code: CodeFile, range: LineRange): Promise<Use[]> {
+  const { file } = code;
+  const tokens = code.tokens();
+  const rules = code.language.names;
+  const [first = 0, end = 0] = [range.start - 1, range.end].map((line) =>
+    tokens.from(file.lineStarts()[line] ?? file.text.length),
+  );
+  const sites: { token: number; meaning: Meaning }[] = [];
+  for (let token = first; token < end; token++) {
+    const [name, offset] = [tokens.at(token), tokens.offsetOf(token)];
+    if (!isOperand(tokens, token, rules) || isListed(rules.self, name) || isListed(rules.base, name)) continue;
+    const isDeclaration = (code.declaredAt(offset)?.kind ?? 'extension') !== 'extension';
+    if (isDeclaration || isKey(code, token) || code.importStatementAt(offset)) continue;
+    sites.push({ token, meaning: await resolver.meaningAt(code, token) });
+  }
+
+  // Guesses come last, so that a limit on files is spent on what is certain first.
+  const words = new Set(splitWords(file.text));
+  const uses = new Map<CodeSymbol, Use>();
+  for (const { token, meaning: resolved } of sites) {
+    const name = tokens.at(token);
+    const isOpen =
+      resolved.is === 'unknown' || (resolved.is === 'outside' && resolved.as === 'unbound' && rules.hiddenReceivers);
+    const mayCall = isOpen && (rules.bareCalls || usageAt(tokens, token, rules).isCall);
+    const meaning = mayCall
+      ? await resolver.once(code, `guess ${name}`, () => guess(resolver, code, name, words))
+      : resolved;
+    const candidates = prefer(entitiesOf(meaning), ({ declaration }) => !declaration.isPrototype);
+    const entity = likeliest(candidates, file.path);
+    const symbol = entity?.code.symbols.get(entity.declaration);
+    if (!entity || !symbol || meaning?.is !== 'declared') continue;
+    if (entity.code === code && range.start <= symbol.signature.start && symbol.end <= range.end) continue;
+    const relation = relationAt(code, token, entity);
+    // A function that is passed as a value is called by someone, and is as much needed as one that is called here.
+    const isNeeded = relation === 'call' || isType(symbol.kind) || (isCallable(symbol.kind) && symbol.kind !== 'macro');
+    if (!isNeeded) continue;
+    const certain = meaning.certain && candidates.every((other) => other.code === entity.code || isSame(other, entity));
+    const known = uses.get(symbol);
+    uses.set(symbol, {
+      file: entity.code.file,
+      symbol,
+      relation: relation === 'type' && known?.relation !== 'call' ? 'type' : 'call',
+      certain: certain || (known?.certain ?? false),
+      line: known?.line ?? file.lineAt(tokens.offsetOf(token)),
+    });
+  }
+  return [...uses.values()];
+}
+
+/** Of the declarations that a name may mean: source before tests, then the nearest, then an overload's body. */
+function likeliest(entities: Entity[], from: string): Entity | undefined {
+  const depthOf = ({ code }: Entity) => sharedDepth(code.file.path, from);
+  const inSource = prefer(entities, ({ code }) => code.file.path === from || roleOf(code.file.path) === 'source');
+  const [nearest] = inSource.toSorted((a, b) => depthOf(b) - depthOf(a));
+  const inFile = inSource.filter(({ code }) => code === nearest?.code);
+  return nearest?.code.language.names.hoistsLocals ? inFile.at(-1) : nearest;
+}
+
+/**
+ * For a call whose receiver is of unknown type, finds the one method of that name whose class this file names, or
+ * that is the only one in the project. If there are several, nothing is guessed.
+ */
+async function guess(
+  { finder }: Resolver,
+  code: CodeFile,
+  name: string,
+  words: ReadonlySet<string>,
+): Promise<Meaning | undefined> {
+  const { path } = code.file;
+  const all = finder.naming(name, code);
+  const isRare = all.length <= RARE_NAME_FILES;
+  const isKnown = (other: string) =>
+    other === path ||
+    words.has(splitWords(moduleNameOf(other)).at(-1) ?? '') ||
+    (code.language.names.reach === 'folder' && posix.dirname(other) === posix.dirname(path));
+  const paths = all.filter(
+    (other) => (isRare || isKnown(other)) && (roleOf(other) !== 'test' || roleOf(path) === 'test'),
+  );
+  const callables = (await finder.symbolsIn(paths, name)).filter(
+    (entity) =>
+      isCallable(entity.declaration.kind) &&
+      (entity.code.isMember(entity.declaration) ||
+        (entity.code.language.names.bareCalls && !entity.code.isPrivate(entity.declaration))),
+  );
+  const named = callables.filter((entity) => words.has(ownerNameOf(entity) ?? ''));
+  // A single word such as `merge` is as likely to be a method of the standard library.
+  const chosen = named.length === 0 && isRare && termsOfWord(name).length > 1 ? callables : named;
+  const owners = new Set(chosen.map((entity) => `${entity.code.file.path} ${ownerNameOf(entity)}`));
+  return owners.size === 1 ? declared(chosen, false) : undefined;
+}

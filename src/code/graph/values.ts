@@ -1,0 +1,140 @@
+import type { Span } from '../languages/language.ts';
+import { isListed } from '../languages/rules.ts';
+import { isCallable, isType } from '../outline/symbol.ts';
+import type { CodeFile, Entity } from './code-file.ts';
+import { chainStart, hasReceiver, isOperand, namedType, skipSuffixes } from './expressions.ts';
+import { declared, derivedFrom, type Meaning, OUTSIDE_OBJECT, prefer, UNKNOWN } from './meaning.ts';
+import type { Resolver } from './resolver.ts';
+
+const VALUE_PREFIXES = 'await try new mut & * ? ! \\';
+/** These types say nothing of what a value is. */
+const ANY_TYPES = 'any unknown object Object Any AnyObject dynamic mixed var auto anytype void interface Union';
+
+/** Works out the type of a receiver from declared types, constructor calls and return types. It infers nothing more. */
+export class Values {
+  readonly #resolver: Resolver;
+
+  constructor(resolver: Resolver) {
+    this.#resolver = resolver;
+  }
+
+  /** The value of the chain of names and calls whose last token is `end`. */
+  async endingAt(code: CodeFile, end: number): Promise<Meaning> {
+    return (await this.#resolver.once(code, `value ${end}`, () => this.#evaluate(code, end))) ?? UNKNOWN;
+  }
+
+  async #evaluate(code: CodeFile, end: number): Promise<Meaning> {
+    const tokens = code.tokens();
+    const rules = code.language.names;
+    const last = skipSuffixes(tokens, end);
+    const text = tokens.at(last);
+    if (/^["'`\d]/.test(text)) return OUTSIDE_OBJECT;
+    if (isOperand(tokens, last, rules)) return this.#ofName(code, last, false);
+    const opening = tokens.partnerOf(last);
+    if (opening < 0 || opening > last) return UNKNOWN;
+    const before = skipSuffixes(tokens, opening - 1);
+    const follows = isOperand(tokens, before, rules) || /^[)\]}]$/.test(tokens.at(before));
+    if (text === ']') return follows ? UNKNOWN : OUTSIDE_OBJECT;
+    if (isOperand(tokens, before, rules)) return this.#ofName(code, before, true);
+    // A block after a call is a trailing lambda or an anonymous class's body.
+    if (text === '}') return tokens.at(before) === ')' && rules.implicitSelf ? this.endingAt(code, before) : UNKNOWN;
+    // This is Go's `value.(Type)`.
+    if (tokens.at(before) === '.') return this.#ofTypeTokens(code, opening + 1, last - 1);
+    return follows ? UNKNOWN : this.#ofTokens(code, opening + 1, last - 1);
+  }
+
+  async #ofName(code: CodeFile, token: number, isCalled: boolean): Promise<Meaning> {
+    const tokens = code.tokens();
+    const rules = code.language.names;
+    const name = tokens.at(token);
+    const meaning = await this.#resolver.meaningAt(code, token);
+    if (meaning.is !== 'declared' && hasReceiver(tokens, token, rules) && isListed(rules.passThrough, name)) {
+      const receiver = await this.endingAt(code, token - 2);
+      // The result of an outside type's method may be anything that the type holds.
+      return receiver.is === 'declared' ? receiver : UNKNOWN;
+    }
+    if (!isCalled) return this.of(meaning);
+    const isCapitalised = /^_*[A-Z]/.test(name);
+    if (meaning.is === 'outside') {
+      const isConstructed =
+        isCapitalised && meaning.as !== 'member' && (rules.constructsByCall || this.#followsNew(code, token));
+      return meaning.as === 'object' || isConstructed ? { ...meaning, as: 'object' } : UNKNOWN;
+    }
+    if (meaning.is !== 'declared') return UNKNOWN;
+    // Calling a variable gives some function's result, unless the variable is another name for a class.
+    const callees = meaning.entities.filter(
+      ({ declaration: { kind, type } }) => isCallable(kind) || isType(kind) || (isCapitalised && !type),
+    );
+    return this.of(declared(callees, meaning.certain) ?? UNKNOWN);
+  }
+
+  #followsNew(code: CodeFile, token: number): boolean {
+    const tokens = code.tokens();
+    let first = token;
+    while (hasReceiver(tokens, first, code.language.names) && tokens.isName(first - 2)) first -= 2;
+    return tokens.at(first - 1) === 'new';
+  }
+
+  /** The thing whose members a name offers: a variable's type, a function's result, or a type or module itself. */
+  async of(meaning: Meaning): Promise<Meaning> {
+    if (meaning.is === 'outside') return meaning.as === 'member' ? UNKNOWN : meaning;
+    if (meaning.is !== 'declared') return meaning;
+    const types = meaning.entities.filter(
+      ({ declaration: { kind, isPrototype } }) => isType(kind) || (kind === 'module' && !isPrototype),
+    );
+    if (types.length > 0) return { ...meaning, entities: types };
+    const modules = prefer(meaning.entities, ({ declaration }) => declaration.kind === 'module');
+    const [entity] = prefer(modules, ({ declaration }) => declaration.type !== undefined);
+    const value = entity && (await this.#resolver.once(entity.declaration, 'value', () => this.#ofEntity(entity)));
+    // Without a known type, it still has the members that are declared on it, as in `app.use = function () {}`.
+    return value && value.is !== 'unknown' ? derivedFrom(meaning, value) : meaning;
+  }
+
+  async #ofEntity({ code, declaration }: Entity): Promise<Meaning | undefined> {
+    const { kind, type, value, name } = declaration;
+    if (kind === 'module') {
+      const path = code.language.modules?.submodule?.(code.textOf(name), code.file.path, this.#resolver.finder.project);
+      return path ? { is: 'module', paths: [path] } : undefined;
+    }
+    if (kind === 'constructor') return this.#resolver.members.ownerOf({ code, declaration });
+    if (!isCallable(kind) && kind !== 'property' && code.bodyOf(declaration) !== undefined) return undefined;
+    const written = type ? await this.ofType(code, type) : UNKNOWN;
+    if (written.is !== 'unknown' || !value) return written;
+    const tokens = code.tokens();
+    return this.#ofTokens(code, tokens.from(value.startIndex), tokens.from(value.endIndex) - 1);
+  }
+
+  /** The value of an expression, if it is one chain or a cast. */
+  async #ofTokens(code: CodeFile, start: number, last: number): Promise<Meaning> {
+    const tokens = code.tokens();
+    const rules = code.language.names;
+    let first = start;
+    while (first < last && isListed(VALUE_PREFIXES, tokens.at(first))) first++;
+    if (first > last) return UNKNOWN;
+    const chain = chainStart(tokens, last, rules);
+    if (tokens.at(chain - 1) === 'as' && chain > first) return this.#ofTypeTokens(code, chain, last);
+    const castEnd = tokens.at(first) === '(' ? tokens.partnerOf(first) : -1;
+    if (castEnd > 0 && castEnd < last && isOperand(tokens, castEnd + 1, rules) && chain === castEnd + 1) {
+      return this.#ofTypeTokens(code, first + 1, castEnd - 1);
+    }
+    return chain <= first ? this.endingAt(code, last) : UNKNOWN;
+  }
+
+  /** The type that a span of the text names. */
+  ofType(code: CodeFile, { startIndex, endIndex }: Span): Promise<Meaning> {
+    const tokens = code.tokens();
+    return this.#ofTypeTokens(code, tokens.from(startIndex), tokens.from(endIndex) - 1);
+  }
+
+  async #ofTypeTokens(code: CodeFile, first: number, last: number): Promise<Meaning> {
+    const tokens = code.tokens();
+    const token = namedType(tokens, first, last, code.language.names);
+    if (token === 'collection') return OUTSIDE_OBJECT;
+    if (token === 'unclear' || isListed(ANY_TYPES, tokens.at(token))) return UNKNOWN;
+    const meaning = await this.#resolver.meaningAt(code, token);
+    if (meaning.is !== 'outside') return this.of(meaning);
+    // A type argument of TypeScript's `ReturnType` or the like decides what the type is.
+    const isComputed = /^(ReturnType|InstanceType|Extract|Exclude)$/.test(tokens.at(token));
+    return isComputed ? UNKNOWN : { is: 'outside', name: meaning.name || tokens.at(token), as: 'object' };
+  }
+}

@@ -1,0 +1,73 @@
+import { posix } from 'node:path';
+import type { Import, ProjectLayout } from './language.ts';
+
+/** The items of a comma-separated list such as `a, b as c`, each with the name that it gets. */
+export function renamedItems(list: string, renamer = /\s+as\s+/): { name: string; as: string }[] {
+  return list.split(',').flatMap((item) => {
+    const [name, as] = item.trim().split(renamer);
+    return name ? { name, as: as ?? name } : [];
+  });
+}
+
+/** An import such as `a.b.Outer.Inner` on the JVM, where the package ends before the first capitalised name. */
+export function dottedImport(dotted: string, as?: string): Import {
+  const names = dotted.split('.').map((name) => name.trim());
+  const isWildcard = /^[*_]$/.test(names.at(-1) ?? '');
+  if (isWildcard) names.pop();
+  const firstType = names.findIndex((name) => /^[A-Z]/.test(name));
+  const length = firstType >= 0 ? firstType : names.length - (isWildcard ? 0 : 1);
+  const module = names.slice(0, length).join('.');
+  return { module, path: names.slice(length), as: isWildcard ? '*' : (as ?? names.at(-1) ?? '') };
+}
+
+/** The path that `relative` names when it is written in the file `from`. */
+export const besides = (from: string, relative: string): string => posix.join(posix.dirname(from), relative);
+
+/** The folder of a file and those above it, ending with `.`. */
+export function foldersAbove(path: string): string[] {
+  const folders = [posix.dirname(path)];
+  for (let folder = folders[0] ?? '.'; /[^./]/.test(folder); folders.push(folder)) folder = posix.dirname(folder);
+  return folders;
+}
+
+/** Counts the leading folders that two paths share. */
+export function sharedDepth(a: string, b: string): number {
+  const others = b.split('/');
+  const parting = a.split('/').findIndex((name, at) => name !== others[at]);
+  return parting < 0 ? others.length : parting;
+}
+
+/** The path nearest to `from`, as a list of one, or undefined if there is none. */
+export function nearest(paths: readonly string[], from: string): string[] | undefined {
+  const [best] = paths.toSorted((a, b) => sharedDepth(b, from) - sharedDepth(a, from) || a.length - b.length);
+  return best === undefined ? undefined : [best];
+}
+
+/** The first of the paths that exists, as a list of one. */
+export function firstExisting(paths: readonly string[], project: ProjectLayout): string[] | undefined {
+  const found = paths.find((path) => project.has(path));
+  return found === undefined ? undefined : [found];
+}
+
+const packagesByProject = new WeakMap<ProjectLayout, Map<string, [name: string, folder: string][]>>();
+
+/** The packages in the project, by the name that the first group of `pattern` finds in each manifest. */
+export function packagesOf(project: ProjectLayout, manifest: string, pattern: RegExp): [string, string][] {
+  const known = packagesByProject.get(project) ?? new Map<string, [string, string][]>();
+  const packages =
+    known.get(manifest) ??
+    project.endingWith(manifest).flatMap((path): [string, string][] => {
+      const name = pattern.exec(project.read(path) ?? '')?.[1];
+      return name ? [[name, posix.dirname(path)]] : [];
+    });
+  packagesByProject.set(project, known.set(manifest, packages));
+  return packages;
+}
+
+/** The package whose name starts an import path, with the rest of that path. The longest name wins. */
+export function packageFor(module: string, packages: [string, string][]): { folder: string; rest: string } | undefined {
+  const [best] = packages
+    .filter(([name]) => `${module}/`.startsWith(`${name}/`))
+    .sort(([a], [b]) => b.length - a.length);
+  return best && { folder: best[1], rest: module.slice(best[0].length + 1) };
+}

@@ -1,0 +1,67 @@
+import type { SyntaxNode } from '../../base/index.ts';
+import type { Declared, Language } from './language.ts';
+import { binds, declares, declaresEach, forTypes, joinLineComments, pick, select } from './rules.ts';
+
+const KINDS: Record<string, Declared['kind']> = {
+  struct: 'struct',
+  enum: 'enum',
+  extension: 'extension',
+  protocol: 'interface',
+};
+
+const typeDeclaration = (node: SyntaxNode): Declared[] =>
+  declares(KINDS[pick(node, 'declaration_kind')?.type ?? ''] ?? 'class', { bases: ':inheritance_specifier' })(node);
+
+/** The grammar puts both a name and the type after it in the field `name`. */
+const nameAndType =
+  (kind: Declared['kind']) =>
+  (node: SyntaxNode): Declared[] => {
+    const [name, type] = select(node, 'name');
+    return name ? [{ kind, name, type, body: pick(node, 'body') }] : [];
+  };
+
+function property(node: SyntaxNode): Declared[] {
+  const body = pick(node, 'computed_value');
+  const parts = { name: 'name/bound_identifier', type: ':type_annotation', value: 'value', isMinor: !body };
+  return declaresEach(body ? 'property' : 'variable', parts)(node);
+}
+
+export const swift: Language = {
+  name: 'swift',
+  family: 'swift',
+  extensions: 'swift',
+  grammar: 'swift',
+  syntax: {
+    prepare: (text) => joinLineComments(text, '//'),
+    declarations: {
+      ...forTypes('class_declaration protocol_declaration', typeDeclaration),
+      ...forTypes('function_declaration protocol_function_declaration', nameAndType('function')),
+      ...forTypes('property_declaration protocol_property_declaration', property),
+      ...forTypes('parameter lambda_parameter', nameAndType('parameter')),
+      ...forTypes('if_statement guard_statement while_statement', binds('local', 'bound_identifier')),
+      init_declaration: declares('constructor'),
+      typealias_declaration: nameAndType('type'),
+      enum_entry: declaresEach('field'),
+      type_parameter: declares('parameter', { name: ':type_identifier', type: ':user_type' }),
+      pattern: binds('local', 'bound_identifier'),
+    },
+    scopes:
+      'lambda_literal if_statement for_statement while_statement switch_entry subscript_declaration deinit_declaration',
+    prose:
+      'comment multiline_comment line_str_text multi_line_str_text raw_str_part raw_str_end_part import_declaration',
+    keys: { value_argument_label: '.', parameter: 'external_name' },
+  },
+  names: {
+    reach: 'project',
+    accessors: '.',
+    self: 'self Self',
+    base: 'super',
+    implicitSelf: true,
+    hiddenReceivers: true,
+    openTypes: true,
+    overloads: true,
+    constructsByCall: true,
+    definitionHint: /\b(class|struct|enum|protocol|actor|func|let|var|typealias)\s+$/,
+    isPrivate: (head) => /\b(file)?private\s/.test(head),
+  },
+};

@@ -1,0 +1,68 @@
+import { childrenOf, type SyntaxNode } from '../../base/index.ts';
+import { besides, firstExisting } from './imports.ts';
+import type { Declared, Import, Language } from './language.ts';
+import { binds, declares, pick } from './rules.ts';
+
+const IMPORT = /^(?:pub\s+)?const\s+(\w+)\s*=\s*@import\("([^"]+)"\)((?:\.\w+)*);/;
+/** `const Parser = lib.Parser;` is how a file imports one name of a module that it has. */
+const ALIAS = /^(?:pub\s+)?const\s+(\w+)\s*=\s*((?:\w+\.)+\1);/;
+const LONGEST_IMPORT = 300;
+const KINDS: Record<string, Declared['kind']> = {
+  struct_declaration: 'struct',
+  union_declaration: 'struct',
+  opaque_declaration: 'struct',
+  enum_declaration: 'enum',
+  error_set_declaration: 'enum',
+};
+
+const isImport = (node: SyntaxNode): boolean =>
+  node.endIndex - node.startIndex < LONGEST_IMPORT && [IMPORT, ALIAS].some((pattern) => pattern.test(node.text));
+
+/** A type is a constant whose value is a struct, a union or an enum. The grammar gives assignments this node too. */
+function variable(node: SyntaxNode): Declared[] {
+  const [name, ...rest] = childrenOf(node);
+  if (!name || name.startIndex === node.startIndex || isImport(node)) return [];
+  const value = rest.at(-1);
+  const kind = KINDS[value?.type ?? ''];
+  return [
+    kind ? { kind, name, body: value } : { kind: 'variable', name, type: pick(node, 'type'), value, isMinor: true },
+  ];
+}
+
+function readImports(statement: string): Import[] {
+  const [, name, dotted] = ALIAS.exec(statement) ?? [];
+  if (name && dotted) return [{ path: dotted.split('.'), as: name }];
+  const [, as, module, members = ''] = IMPORT.exec(statement) ?? [];
+  return as ? [{ module, path: members.split('.').slice(1), as }] : [];
+}
+
+export const zig: Language = {
+  name: 'zig',
+  family: 'zig',
+  extensions: 'zig',
+  grammar: 'zig',
+  identifier: /@?\w+/g,
+  syntax: {
+    declarations: {
+      function_declaration: declares('function', { type: 'type/ok type' }),
+      variable_declaration: variable,
+      container_field: declares('field', { type: 'type' }),
+      parameter: declares('parameter', { type: 'type' }),
+      payload: binds('local', ':identifier'),
+    },
+    scopes: 'block for_statement while_statement if_statement switch_case',
+    containers: 'struct_declaration union_declaration enum_declaration',
+    prose: 'comment string multiline_string character',
+    imports: { variable_declaration: (node) => (isImport(node) ? node : undefined) },
+  },
+  names: { reach: 'file', accessors: '.', self: '@This', implicitSelf: true, filesAreTypes: true },
+  modules: {
+    readImports,
+    resolve(module, from, project) {
+      if (module.endsWith('.zig')) return firstExisting([besides(from, module)], project) ?? 'unknown';
+      // Other names are given to modules by the build script, which is not run.
+      return /^(std|builtin)$/.test(module) ? 'outside' : 'unknown';
+    },
+    passesOnImports: true,
+  },
+};
