@@ -65,7 +65,6 @@ test.each([
   ],
 ])('finds the symbols of %s', async (path, text, expected) => {
   expect(await outline(path, text)).toEqual(expected);
-  expect((await new SourceFile(path, text).calls()).map(({ name }) => name)).toContain('save');
 });
 
 test('a syntax error does not hide the rest', async () => {

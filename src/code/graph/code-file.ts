@@ -5,6 +5,7 @@ import { grammarOf } from '../outline/languages.ts';
 import type { CodeSymbol } from '../outline/symbol.ts';
 import { type Declaration, type FileSyntax, lastStartingBy, type Scope } from '../outline/syntax.ts';
 import type { ParsedFile, SourceFile } from '../source-file.ts';
+import { packagesIn } from './packages.ts';
 import { Tokens } from './tokens.ts';
 
 /** An import, with the statement that it stands in. */
@@ -23,15 +24,6 @@ const views = new WeakMap<SourceFile, CodeFile>();
 
 export const contains = (span: Span | undefined, offset: number): boolean =>
   span !== undefined && span.startIndex <= offset && offset < span.endIndex;
-
-/** The packages that a file declares, each with the offset from which it holds. */
-export function packagesIn(text: string, language: Language | undefined): { name: string; offset: number }[] {
-  const pattern = language?.modules?.packagePattern;
-  return [...(pattern ? text.matchAll(pattern) : [])].map(({ 1: name = '', index }) => ({
-    name: name.replace(/\\|\s+package\s+/g, '.'),
-    offset: index,
-  }));
-}
 
 /** A parsed file, indexed for the questions that name resolution asks of it. It knows nothing of other files. */
 export class CodeFile {
@@ -71,7 +63,6 @@ export class CodeFile {
     () => new Map(this.syntax.scopes.map(({ owner }, at) => [this.syntax.declarations[owner], at])),
   );
   readonly #keys = once(() => new Set(this.syntax.keys));
-  readonly #packages = once(() => packagesIn(this.file.text, this.language));
 
   textOf({ startIndex, endIndex }: Span): string {
     return this.file.text.slice(startIndex, endIndex);
@@ -140,7 +131,7 @@ export class CodeFile {
   }
 
   packageAt(offset: number): string {
-    return this.#packages().findLast((declared) => declared.offset <= offset)?.name ?? '';
+    return packagesIn(this.file).findLast((declared) => declared.offset <= offset)?.name ?? '';
   }
 
   /** The name with its package and the symbols that hold it. */

@@ -19,6 +19,8 @@ export interface Usage {
   argumentCount?: number;
   /** A block follows, which may be one more argument. */
   hasBlock?: boolean;
+  /** `::` follows, so it names a module or a type, even if a function has the same name. */
+  isScope?: boolean;
 }
 
 export const hasReceiver = (tokens: Tokens, name: number, rules: NameRules): boolean =>
@@ -94,7 +96,8 @@ export function usageAt(tokens: Tokens, name: number, rules: NameRules): Usage {
   }
   const isMacro = following === '!' && tokens.partnerOf(next + 1) > next;
   const takesBlock = following === '{' && !!rules.hiddenReceivers && /^[a-z]/.test(tokens.at(name));
-  return { isCall: isMacro || takesBlock || following === '`' || tokens.at(name - 1) === 'new' };
+  const isScope = following === '::' && rules.reach !== 'package';
+  return { isScope, isCall: isMacro || takesBlock || following === '`' || tokens.at(name - 1) === 'new' };
 }
 
 /**

@@ -1,18 +1,13 @@
 import { posix } from 'node:path';
 import { compareText } from '../../base/index.ts';
-import { isListed } from '../languages/rules.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { isSymbol } from '../outline/syntax.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
-import { CodeFile, type Entity, packagesIn } from './code-file.ts';
+import { CodeFile, type Entity } from './code-file.ts';
 import { prefer } from './meaning.ts';
 import type { ProjectIndex } from './project.ts';
 
-/** Nearly every file has these words and none defines them, so searching for them would read the whole project. */
-const RESERVED = `if else for while do switch case break continue return goto try catch finally throw new class struct
-  enum void int char long short float double unsigned signed bool const static extern inline sizeof typedef true false
-  null nil NULL public private protected import in is as let var val func fun def end then function local guard`;
 const LONGEST_HINT = 200;
 
 /** Finds the declarations of a name in other files. It asks the term index first, and parses as few as it can. */
@@ -21,6 +16,7 @@ export class Finder {
   /** The files that a search needed and that the limit kept it from reading. */
   readonly unread = new Set<string>();
   readonly #read = new Set<string>();
+  readonly #found = new Map<string, Entity[]>();
   readonly #mostFiles: number;
   readonly #home: string;
 
@@ -40,9 +36,9 @@ export class Finder {
     return file && CodeFile.of(file);
   }
 
-  /** The files of `from`'s language family that may hold the name and pass the filter, by path. */
-  naming(name: string, from: CodeFile, filter: (path: string) => boolean = () => true): string[] {
-    return this.inFamily([...this.project.naming(name)].filter(filter), from);
+  /** The files of `from`'s language family that may hold the name, by path. */
+  naming(name: string, from: CodeFile): string[] {
+    return this.inFamily([...this.project.naming(name)], from);
   }
 
   /** Those of the files that are of `from`'s language family, once each and by path. */
@@ -69,22 +65,23 @@ export class Finder {
   }
 
   /** The symbols of that name that `from` may see, in files that also hold the name `beside` if one is given. */
-  async definitions(
-    name: string,
-    from: CodeFile,
-    beside: string,
-    filter?: (path: string) => boolean,
-  ): Promise<Entity[]> {
-    if (isListed(RESERVED, name)) return [];
-    const folder = posix.dirname(from.file.path);
-    const isInReach = (path: string) => from.language.names.reach !== 'folder' || posix.dirname(path) === folder;
-    const others = beside ? this.project.naming(beside) : undefined;
-    const paths = this.naming(
-      name,
-      from,
-      (path) => (others?.has(path) ?? true) && isInReach(path) && (filter?.(path) ?? true),
-    );
-    const found = await this.symbolsIn(this.mayDefine(paths, name), name);
+  definitions(name: string, from: CodeFile, beside: string): Promise<Entity[]> {
+    const folder = from.language.names.reach === 'folder' ? posix.dirname(from.file.path) : undefined;
+    return this.#search(`beside ${beside} ${folder}`, name, from, () => {
+      const others = beside ? this.project.naming(beside) : undefined;
+      const naming = this.project.naming(name);
+      const paths =
+        folder === undefined ? [...naming] : this.project.filesIn(folder).filter((path) => naming.has(path));
+      return paths.filter((path) => others?.has(path) ?? true);
+    });
+  }
+
+  /** Many files ask for the same name, so each search is made once. */
+  async #search(scope: string, name: string, from: CodeFile, candidates: () => readonly string[]): Promise<Entity[]> {
+    const key = `${from.language.family} ${scope} ${name}`;
+    const found =
+      this.#found.get(key) ?? (await this.symbolsIn(this.mayDefine(this.inFamily(candidates(), from), name), name));
+    this.#found.set(key, found);
     return found.filter(({ code, declaration }) => code === from || !code.isPrivate(declaration));
   }
 
@@ -92,12 +89,12 @@ export class Finder {
   async qualified(prefix: string, name: string, from: CodeFile): Promise<Entity[]> {
     const fullName = prefix ? `${prefix}.${name}` : name;
     const { reach, transparentNamespaces } = from.language.names;
-    const holders = reach === 'package' ? new Set(this.#filesOfPackage(prefix, name, from)) : undefined;
-    const beside = holders ? '' : prefix.slice(prefix.lastIndexOf('.') + 1);
-    const found = await this.definitions(name, from, beside, holders && ((path) => holders.has(path)));
+    const found = await (reach === 'package'
+      ? this.#search(`in ${prefix}`, name, from, () => this.project.packages.filesNaming(prefix, name, from.language))
+      : this.definitions(name, from, reach === 'folder' ? '' : prefix.slice(prefix.lastIndexOf('.') + 1)));
     const matches = found.filter(({ code, declaration }) => {
       // A Kotlin extension is imported without its receiver's name, and a C enumerator is used without its enum's.
-      if (holders && declaration.scope === 0) return code.packageAt(declaration.startIndex) === prefix;
+      if (reach === 'package' && declaration.scope === 0) return code.packageAt(declaration.startIndex) === prefix;
       if (transparentNamespaces && !prefix && code.ownerOf(declaration.scope)?.kind === 'enum') return true;
       return code.fullNameOf(declaration) === fullName;
     });
@@ -105,26 +102,6 @@ export class Finder {
     return roleOf(from.file.path) === 'test'
       ? matches
       : prefer(matches, ({ code }) => roleOf(code.file.path) !== 'test');
-  }
-
-  /** The files that hold the name and declare the package. Their text tells that without a parse. */
-  #filesOfPackage(prefix: string, name: string, from: CodeFile): string[] {
-    const ownFolder = posix.dirname(from.file.path);
-    const ending = `/${prefix.replaceAll('.', '/')}`;
-    const withWord = prefix ? this.project.naming(prefix.slice(prefix.lastIndexOf('.') + 1)) : undefined;
-    const candidates = this.naming(name, from, (path) => {
-      if (withWord && !withWord.has(path)) return false;
-      if (!grammarOf(path)?.modules?.packagesAreFolders) return true;
-      const folder = posix.dirname(path);
-      return folder === ownFolder || `/${folder}`.endsWith(ending) || posix.parse(path).name === name;
-    });
-    const declaresPackage = (path: string) => {
-      const packages = packagesIn(this.project.read(path) ?? '', grammarOf(path));
-      return packages.length === 0 ? prefix === '' : packages.some((declared) => declared.name === prefix);
-    };
-    const isOwnFile = (path: string) =>
-      !!grammarOf(path)?.modules?.packagesAreFolders && posix.parse(path).name === name;
-    return prefer(candidates, (path) => isOwnFile(path) && declaresPackage(path)).filter(declaresPackage);
   }
 }
 

@@ -1,10 +1,16 @@
 import { groupBy } from '../../base/index.ts';
 import { isListed } from '../languages/rules.ts';
+import { isCallable } from '../outline/symbol.ts';
 import { type Declaration, isSymbol } from '../outline/syntax.ts';
 import { type CodeFile, contains } from './code-file.ts';
 import type { Usage } from './expressions.ts';
 import { declared, entitiesOf, type Meaning, OUTSIDE_OBJECT, suiting, UNKNOWN } from './meaning.ts';
 import type { Resolver } from './resolver.ts';
+
+/** Nearly every file has these words and none defines them, so searching for them would read the whole project. */
+const RESERVED = `if else for while do switch case break continue return goto try catch finally throw new class struct
+  enum void int char long short float double unsigned signed bool const static extern inline sizeof typedef true false
+  null nil NULL public private protected import in is as let var val func fun def end then function local guard`;
 
 /** Whether a declaration makes its name usable alone. `A.b = …` and `impl A` do not, nor does a constructor `A()`. */
 export const bindsName = (code: CodeFile, { kind, qualifiers, name, scope }: Declaration): boolean => {
@@ -28,6 +34,9 @@ export class Scopes {
     if (root) return root;
     if (isListed(rules.self, name)) return this.#self(code, offset);
     if (isListed(rules.base, name)) return this.#base(code, offset);
+
+    const isReserved = isListed(RESERVED, name) && code.named(name).length + code.importedAs(name).length === 0;
+    if (isReserved) return { is: 'outside', name };
 
     const byScope = groupBy(code.named(name), ({ scope }) => scope);
     const importing = new Set([...code.importedAs(name), ...code.importedAs('*')].map(({ scope }) => scope));
@@ -57,7 +66,12 @@ export class Scopes {
         (scope > 0 ? await modules.throughWildcards(code, scope, name) : undefined);
       if (imported) return narrowed(imported, usage);
     }
-    return narrowed(await this.#beyondFile(code, name, offset), usage);
+    const found = narrowed(await this.#beyondFile(code, name, offset), usage);
+    // A factory function may be named like a type, but only a call means the function.
+    const isTypeName =
+      rules.constructsByCall && usage?.isCall === false && /^[A-Z]/.test(name) && found.is === 'declared';
+    const types = entitiesOf(found).filter(({ declaration }) => declaration.kind !== 'function');
+    return isTypeName ? (declared(types, found.certain) ?? { is: 'outside', name }) : found;
   }
 
   /** Looks up a name that is written from the root, as in `::name`. */
@@ -139,6 +153,7 @@ function visibleIn(
   const isAmongMembers = code.scope(candidates[0]?.scope ?? 0)?.holdsMembers;
   const visible = candidates.filter((declaration) => {
     const { kind, endIndex, type } = declaration;
+    if (usage?.isScope && (isCallable(kind) || kind === 'local')) return false;
     if (isAmongMembers && kind !== 'parameter') return runsClassBodies && isInnermost && endIndex <= offset;
     if (isSymbol(declaration)) return bindsName(code, declaration);
     return !contains(type, offset) && !(separateFunctions && usage?.isCall);

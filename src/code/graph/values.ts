@@ -34,7 +34,7 @@ export class Values {
     if (opening < 0 || opening > last) return UNKNOWN;
     const before = skipSuffixes(tokens, opening - 1);
     const follows = isOperand(tokens, before, rules) || /^[)\]}]$/.test(tokens.at(before));
-    if (text === ']') return follows ? UNKNOWN : OUTSIDE_OBJECT;
+    if (text === ']') return tokens.touchesPrevious(opening) && follows ? UNKNOWN : OUTSIDE_OBJECT;
     if (isOperand(tokens, before, rules)) return this.#ofName(code, before, true);
     // A block after a call is a trailing lambda or an anonymous class's body.
     if (text === '}') return tokens.at(before) === ')' && rules.implicitSelf ? this.endingAt(code, before) : UNKNOWN;

@@ -51,7 +51,7 @@ function typeDefinition(node: SyntaxNode): Declared[] {
 
 /** Macros are not expanded, and the grammar loses its way at one before a class's name or alone on a line. */
 const MISLEADING_MACRO =
-  /(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+(?:\([^()\n]*\))?(?= (?!final\b)\w+\s*(?:final\s*)?[:{])|^[A-Z][A-Z\d]*_[A-Z\d_]+(?=\r?$)/gm;
+  /(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+(?:\([^()\n]*\))?(?= (?!final\b)\w+\s*(?:final\s*)?[:{])|^[A-Z][A-Z\d]*_[A-Z\d_]+(?:(?=\r?$)|\([^()\n]*\)(?=\r?\n\r?\n))/gm;
 
 export const cpp: Language = {
   name: 'cpp',

@@ -26,6 +26,10 @@ function callable(node: SyntaxNode): Declared[] {
   return [{ kind, name, extent, body, type: typeBefore(signature, name) }];
 }
 
+/** Finding a sibling is slow deep in the tree, and a signature that is not at the top belongs to a node around it. */
+const topLevelCallable = (node: SyntaxNode): Declared[] =>
+  node.tree.rootNode.firstNamedChildForIndex(node.startIndex)?.id === node.id ? callable(node) : [];
+
 function variable(node: SyntaxNode, typed = node): Declared[] {
   const name = pick(node, 'name :identifier');
   const first = childrenOf(node).find(({ startIndex }) => name && startIndex > name.startIndex);
@@ -76,7 +80,8 @@ export const dart: Language = {
   syntax: {
     declarations: {
       ...forTypes('class_definition mixin_declaration', typeDeclaration),
-      ...forTypes('method_signature lambda_expression function_signature getter_signature setter_signature', callable),
+      ...forTypes('method_signature lambda_expression', callable),
+      ...forTypes('function_signature getter_signature setter_signature', topLevelCallable),
       ...forTypes('initialized_variable_definition static_final_declaration initialized_identifier', variable),
       declaration: member,
       enum_declaration: declares('enum'),

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from '../../base/index.ts';
 import type { Declared, Import, Language } from './language.ts';
-import { binds, joinLineComments, namesInPattern, pick, select } from './rules.ts';
+import { binds, namesInPattern, pick, select } from './rules.ts';
 
 const KINDS: Record<string, Declared['kind']> = {
   defmodule: 'module',
@@ -68,7 +68,6 @@ export const elixir: Language = {
   grammar: 'elixir',
   identifier: /[\w\u00c0-\uffff]+(?:[?!](?!=))?/g,
   syntax: {
-    prepare: (text) => joinLineComments(text, '# '),
     declarations: {
       call: definition,
       binary_operator: (node) =>

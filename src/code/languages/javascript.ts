@@ -8,7 +8,10 @@ const LOADS_MODULE = /^\(?(await\s+)?(require|import)\s*\(\s*['"][^'"]*['"]\s*\)
 const LONGEST_LOAD = 300;
 
 const loadsModule = (value: SyntaxNode | undefined): boolean =>
-  !!value && value.endIndex - value.startIndex < LONGEST_LOAD && LOADS_MODULE.test(value.text);
+  /^(call|await|member)_expression$/.test(value?.type ?? '') &&
+  !!value &&
+  value.endIndex - value.startIndex < LONGEST_LOAD &&
+  LOADS_MODULE.test(value.text);
 
 const basesOf = (node: SyntaxNode): SyntaxNode[] =>
   select(node, ':class_heritage/*').flatMap((clause) => {
@@ -89,9 +92,7 @@ function separateCallSignatures(text: string): string {
   const lines = text.split('\n').map((line) => {
     const content = line.trim();
     if (/^(\/[/*]|\*|$)/.test(content)) return line;
-    const separated = endsMember
-      ? line.replace(/[ \t](?=<(?![ =<]))/, (space, at) => (line.slice(0, at).trim() ? space : ';'))
-      : line;
+    const separated = endsMember && /^<(?![ =<])/.test(content) ? line.replace(/^(\s*)\s</, '$1;<') : line;
     endsMember = /([\w\])}]|[^=]>|^>)$/.test(content.slice(-2));
     return separated;
   });

@@ -1,7 +1,7 @@
 import { childrenOf, type SyntaxNode } from '../../base/index.ts';
 import { dottedImport } from './imports.ts';
 import type { Declared, Import, Language } from './language.ts';
-import { declares, forTypes, joinLineComments, pick, select, wholeNode } from './rules.ts';
+import { declares, forTypes, pick, select, wholeNode } from './rules.ts';
 
 const TYPE = /^(user_type|nullable_type|function_type)$/;
 const TYPE_SELECTOR = ':user_type :nullable_type :function_type';
@@ -59,7 +59,6 @@ export const kotlin: Language = {
   grammar: 'kotlin',
   identifier: /`[^`\n]+`|[\w\u00c0-\uffff]+/g,
   syntax: {
-    prepare: (text) => joinLineComments(text, '//'),
     declarations: {
       ...forTypes('class_declaration object_declaration', typeDeclaration),
       function_declaration: functionDeclaration,

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from '../../base/index.ts';
 import type { DeclarationRule, Declared, Language } from './language.ts';
-import { binds, declares, forTypes, joinLineComments, pick, select } from './rules.ts';
+import { binds, declares, forTypes, pick, select } from './rules.ts';
 
 const calledName = (call: SyntaxNode): string => (pick(call, 'receiver') ? '' : (pick(call, 'method')?.text ?? ''));
 
@@ -40,7 +40,6 @@ export const ruby: Language = {
   checksEdits: true,
   identifier: /@{0,2}[\w\u00c0-\uffff]+(?:[?!](?!=))?/g,
   syntax: {
-    prepare: (text) => joinLineComments(text, '# '),
     declarations: {
       ...forTypes('method singleton_method', (node: SyntaxNode) =>
         declares(pick(node, 'name')?.text === 'initialize' ? 'constructor' : 'function')(node),

@@ -21,7 +21,9 @@ export function select(node: SyntaxNode | undefined, selector: string | undefine
   if (!node || !selector) return [];
   for (const path of pathsOf(selector)) {
     let nodes = [node];
-    for (const step of path) nodes = nodes.flatMap((parent) => follow(parent, step));
+    for (const step of path) {
+      nodes = nodes.length === 1 && nodes[0] ? follow(nodes[0], step) : nodes.flatMap((parent) => follow(parent, step));
+    }
     if (nodes.length > 0) return nodes;
   }
   return [];
@@ -54,7 +56,7 @@ interface Parts extends Pick<Declared, 'isMinor' | 'isPrototype'> {
 export function declares(kind: Declared['kind'], parts: Parts = {}): DeclarationRule {
   return (node) => {
     const name = pick(node, parts.name ?? 'name');
-    return name ? [{ ...partsOf(node, parts), kind, name }] : [];
+    return name ? [declaredBy(node, kind, name, parts)] : [];
   };
 }
 
@@ -62,14 +64,14 @@ export function declares(kind: Declared['kind'], parts: Parts = {}): Declaration
 export function declaresEach(kind: Declared['kind'], parts: Parts = {}): DeclarationRule {
   return (node) => {
     const names = select(node, parts.name ?? 'name').filter(({ isNamed }) => isNamed);
-    const shared = partsOf(node, parts);
-    return names.map((name, at) => ({ ...shared, kind, name, value: at === 0 ? shared.value : undefined }));
+    return names.map((name, at) => declaredBy(node, kind, name, at === 0 ? parts : { ...parts, value: undefined }));
   };
 }
 
-function partsOf(node: SyntaxNode, { body = 'body', type, value, bases, isMinor, isPrototype }: Parts) {
-  const found = { body: pick(node, body), type: pick(node, type), value: pick(node, value) };
-  return { ...found, bases: select(node, bases), isMinor, isPrototype };
+function declaredBy(node: SyntaxNode, kind: Declared['kind'], name: Span, parts: Parts): Declared {
+  const [body, type, value] = [pick(node, parts.body ?? 'body'), pick(node, parts.type), pick(node, parts.value)];
+  const { isMinor, isPrototype } = parts;
+  return { kind, name, body, type, value, bases: select(node, parts.bases), isMinor, isPrototype };
 }
 
 const BOUND_NAME = /^(identifier|simple_identifier|shorthand_\w+)$/;
@@ -112,8 +114,8 @@ export const wholeNode = (node: SyntaxNode): Span => node;
 export const blank = (text: string): string => text.replace(/[^\n]+/g, (line) => ' '.repeat(line.length));
 
 /**
- * Makes one long comment of each run of line comments. Where line breaks matter, a grammar looks past all following
- * comments at each of them, which takes quadratic time. Inside a string the change is harmless.
+ * Makes one long comment of each run of line comments. Python's grammar looks past all following comments at each
+ * line break, which takes quadratic time. Inside a string the change is harmless.
  */
 export function joinLineComments(text: string, marker: string): string {
   const lines = text.split('\n');

@@ -1,6 +1,6 @@
 import { dottedImport, renamedItems } from './imports.ts';
 import type { Import, Language } from './language.ts';
-import { binds, declares, forTypes, joinLineComments, wholeNode } from './rules.ts';
+import { binds, declares, forTypes, wholeNode } from './rules.ts';
 
 function readImports(statement: string): Import[] {
   const clauses = statement.replace(/^import\s+/, '').matchAll(/([^\s,{}]+)\.\{([^}]*)\}|[^\s,{}][^,{}]*/g);
@@ -20,7 +20,6 @@ export const scala: Language = {
   extensions: 'scala sc sbt',
   grammar: 'scala',
   syntax: {
-    prepare: (text) => joinLineComments(text, '//'),
     declarations: {
       ...forTypes('class_definition object_definition', declares('class', template)),
       ...forTypes('function_definition function_declaration', declares('function', { type: 'return_type' })),

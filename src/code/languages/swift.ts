@@ -1,6 +1,6 @@
 import type { SyntaxNode } from '../../base/index.ts';
 import type { Declared, Language } from './language.ts';
-import { binds, declares, declaresEach, forTypes, joinLineComments, pick, select } from './rules.ts';
+import { binds, declares, declaresEach, forTypes, pick, select } from './rules.ts';
 
 const KINDS: Record<string, Declared['kind']> = {
   struct: 'struct',
@@ -32,7 +32,6 @@ export const swift: Language = {
   extensions: 'swift',
   grammar: 'swift',
   syntax: {
-    prepare: (text) => joinLineComments(text, '//'),
     declarations: {
       ...forTypes('class_declaration protocol_declaration', typeDeclaration),
       ...forTypes('function_declaration protocol_function_declaration', nameAndType('function')),

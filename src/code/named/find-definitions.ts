@@ -49,6 +49,8 @@ function bestOf(matches: Definition[], names: readonly string[]): Definition[] {
     ({ symbol }) => `.${names.join('.')}`.endsWith(`.${symbol.qualifiedName}`),
     ({ symbol }) => symbol.kind !== 'field',
     ({ symbol }) => !symbol.isMinor,
+    // A method in its class's body comes before an extension function of the same name.
+    ({ symbol }) => symbol.parent !== undefined,
   ];
   const best = preferences.reduce(prefer, matches);
   const extensions = matches.filter(

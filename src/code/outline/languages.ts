@@ -39,7 +39,7 @@ const extensionOf = (path: string): string => posix.extname(path).slice(1).toLow
 
 /** The language of a file, if Docket parses it. */
 export const grammarOf = (path: string): Language | undefined =>
-  BY_EXTENSION.get(extensionOf(path)) ?? BY_FILE_NAME.get(posix.basename(path));
+  BY_EXTENSION.get(extensionOf(path)) ?? BY_FILE_NAME.get(path.slice(path.lastIndexOf('/') + 1));
 
 /** The language's name for a Markdown fence. By default it is the file's extension. */
 export function languageOf(path: string): string {

@@ -113,9 +113,17 @@ class TreeReader {
 
   #enter(span: Span, owner: number, holdsMembers: boolean, body?: Span): OpenScope {
     const around = this.#open.at(-1);
-    const scope = { ...span, parent: around?.index ?? -1, owner, holdsMembers };
-    const opened: OpenScope = { index: this.#syntax.scopes.push(scope) - 1, scope, body, members: around?.members };
-    if (holdsMembers) Object.assign(opened, { members: opened, memberNames: new Set() });
+    const scope = {
+      startIndex: span.startIndex,
+      endIndex: span.endIndex,
+      parent: around?.index ?? -1,
+      owner,
+      holdsMembers,
+    };
+    const index = this.#syntax.scopes.push(scope) - 1;
+    const memberNames = holdsMembers ? new Set<string>() : undefined;
+    const opened: OpenScope = { index, scope, body, members: around?.members, memberNames };
+    if (holdsMembers) opened.members = opened;
     this.#open.push(opened);
     return opened;
   }
@@ -135,7 +143,9 @@ class TreeReader {
     const isMinor = !isSymbol({ kind }) || kind === 'field' || (declared.isMinor ?? false);
     const body = declared.body && spanOf(declared.body);
     const count = this.#syntax.declarations.push({
-      ...extent,
+      // Spreading an object into this one would double the time of the whole pass.
+      startIndex: extent.startIndex,
+      endIndex: extent.endIndex,
       kind,
       name,
       qualifiers,

@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import { groupBy, once } from '../../base/index.ts';
+import type { Language } from '../languages/language.ts';
+import { grammarOf } from '../outline/languages.ts';
+import type { SourceFile } from '../source-file.ts';
+import type { ProjectIndex } from './project.ts';
+
+const declaredPackages = new WeakMap<SourceFile, { name: string; offset: number }[]>();
+
+/** The packages that a file declares, each with the offset from which it holds. The text tells that without a parse. */
+export function packagesIn(file: SourceFile): { name: string; offset: number }[] {
+  let packages = declaredPackages.get(file);
+  if (!packages) {
+    const pattern = grammarOf(file.path)?.modules?.packagePattern;
+    packages = [...(pattern ? file.text.matchAll(pattern) : [])].map(({ 1: name = '', index }) => ({
+      name: name.replace(/\\|\s+package\s+/g, '.'),
+      offset: index,
+    }));
+    declaredPackages.set(file, packages);
+  }
+  return packages;
+}
+
+/** Finds the files of a package or namespace, and opens as few others as it can. */
+export class Packages {
+  readonly #project: ProjectIndex;
+  readonly #candidates = new Map<string, string[]>();
+  readonly #byLanguage = once(() => groupBy(this.#project.paths(), grammarOf));
+  readonly #foldersByName = once(() =>
+    groupBy(this.#project.folders(), (folder) => folder.slice(folder.lastIndexOf('/') + 1)),
+  );
+
+  constructor(project: ProjectIndex) {
+    this.#project = project;
+  }
+
+  /** The files that declare the package and may hold the name. A Java file of that very name settles it alone. */
+  filesNaming(packageName: string, name: string, { family }: Language): string[] {
+    const isInPackage = (path: string) => {
+      const file = this.#project.open(path);
+      const packages = file ? packagesIn(file) : [];
+      return packages.length === 0 ? packageName === '' : packages.some((declared) => declared.name === packageName);
+    };
+    const languages = [...this.#byLanguage().keys()].flatMap((language) =>
+      language?.family === family ? language : [],
+    );
+    const ownFiles = languages
+      .filter(({ modules }) => modules?.packagesAreFolders)
+      .flatMap(({ extensions }) => this.#project.endingWith(`${name}.${extensions}`))
+      .filter(isInPackage);
+    if (ownFiles.length > 0) return ownFiles;
+    const key = `${family} ${packageName}`;
+    const candidates =
+      this.#candidates.get(key) ?? languages.flatMap((language) => this.#mayHold(packageName, language));
+    this.#candidates.set(key, candidates);
+    return candidates.filter((path) => this.#project.naming(name).has(path) && isInPackage(path));
+  }
+
+  #mayHold(packageName: string, language: Language): readonly string[] {
+    const all = this.#byLanguage().get(language) ?? [];
+    if (!packageName) return all;
+    const ending = `/${packageName.replaceAll('.', '/')}`;
+    const lastName = posix.basename(ending);
+    if (!language.modules?.packagesAreFolders) return all.filter((path) => this.#project.naming(lastName).has(path));
+    const folders =
+      this.#foldersByName()
+        .get(lastName)
+        ?.filter((folder) => `/${folder}`.endsWith(ending)) ?? [];
+    return folders.flatMap((folder) => this.#project.filesIn(folder)).filter((path) => grammarOf(path) === language);
+  }
+}
