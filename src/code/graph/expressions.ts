@@ -2,7 +2,7 @@ import type { NameRules } from '../languages/language.ts';
 import { isListed } from '../languages/rules.ts';
 import type { Tokens } from './tokens.ts';
 
-// These functions read the shape of expressions and types from tokens. Positions are token indexes, and -1 is none.
+// These functions read expressions and types from tokens. A position is a token's index, and -1 means none.
 
 const OPERATOR_WORDS = `return await yield case in of new typeof throw else if while for switch match when try as is
   not and or with assert raise`;
@@ -44,7 +44,7 @@ function acrossTypeArguments(tokens: Tokens, index: number, step: 1 | -1): numbe
   return -1;
 }
 
-/** Steps back over what does not change an operand's type for our purpose: `?`, `!` and type arguments. */
+/** Steps back over the suffixes that leave an operand's members as they are: `?`, `!` and type arguments. */
 export function skipSuffixes(tokens: Tokens, last: number): number {
   let at = last;
   while ((tokens.at(at) === '?' || tokens.at(at) === '!') && tokens.touchesPrevious(at)) at--;

@@ -46,9 +46,10 @@ export class Finder {
     return [...new Set(paths)].filter((path) => grammarOf(path)?.family === from.language.family).sort(compareText);
   }
 
-  /** Those of the files whose text looks as if it may define the name. */
+  /** Those of the files whose text looks as if it may define the name. Source comes first, in case of a limit. */
   mayDefine(paths: readonly string[], name: string): string[] {
-    return paths.filter((path) => path === this.#home || hasDefiningLine(this.project.open(path), name));
+    const likely = paths.filter((path) => path === this.#home || hasDefiningLine(this.project.open(path), name));
+    return likely.sort((a, b) => Number(roleOf(b) === 'source') - Number(roleOf(a) === 'source'));
   }
 
   /** The symbols of that name in the files. */
@@ -107,13 +108,15 @@ export class Finder {
 
 /** Whether some line has the name where a definition could have it. */
 function hasDefiningLine(file: SourceFile | undefined, name: string): boolean {
-  const hint = file && grammarOf(file.path)?.names.definitionHint;
-  if (!hint) return file !== undefined;
+  const { definitionHint: hint, isPlainUse } = (file && grammarOf(file.path)?.names) ?? {};
+  if (!file || !hint) return file !== undefined;
   const { text } = file;
   for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + name.length)) {
     if (/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) continue;
     const before = text.slice(Math.max(0, at - LONGEST_HINT), at);
-    if (hint.test(before.slice(before.lastIndexOf('\n') + 1))) return true;
+    const head = before.slice(before.lastIndexOf('\n') + 1);
+    const [tail = ''] = text.slice(at + name.length, at + name.length + LONGEST_HINT).split('\n', 1);
+    if (hint.test(head) && !isPlainUse?.(head, tail)) return true;
   }
   return false;
 }

@@ -82,17 +82,13 @@ export class Members {
   }
 
   /** The types themselves and then all that they inherit from, nearest first. */
-  async lineageOf(types: readonly Entity[]): Promise<{ types: Entity[]; otherBases: Meaning[] }> {
+  async lineageOf(types: readonly Entity[]): Promise<Entity[]> {
     const lineage = new Map(types.map((type) => [type.declaration, type]));
-    const otherBases: Meaning[] = [];
     // A map's iterator also visits the entries that are added on the way.
     for (const type of lineage.values()) {
-      for (const base of await this.basesOf(type)) {
-        if (base.is !== 'declared') otherBases.push(base);
-        for (const entity of entitiesOf(base)) lineage.set(entity.declaration, entity);
-      }
+      for (const base of (await this.basesOf(type)).flatMap(entitiesOf)) lineage.set(base.declaration, base);
     }
-    return { types: [...lineage.values()], otherBases };
+    return [...lineage.values()];
   }
 
   /** Bases are read only as far as needed, so a method that a class declares itself costs no other file. */
@@ -118,39 +114,34 @@ export class Members {
   /** A member that is declared in the type's body, or elsewhere with the type's name. */
   #ownMember(type: Entity, name: string): Promise<Meaning | undefined> {
     const { code, declaration } = type;
-    const { finder, modules } = this.#resolver;
     return this.#resolver.once(declaration, `member ${name}`, async () => {
-      const body = isCallable(declaration.kind) ? undefined : code.bodyOf(declaration);
-      const { openTypes, reach, overloads } = code.language.names;
-      if (declaration.kind === 'module' && reach === 'file') return modules.inScope(code, body ?? -1, name);
-      const inBody = declaredIn(code, body ?? -1, name);
-      // A field and a method may share a name, and an extension may add an overload.
-      const isComplete = inBody.some(
-        (member) => member.declaration.kind !== 'field' && !member.declaration.isPrototype,
-      );
-      const typeName = code.textOf(declaration.name);
-      const isOpen =
-        openTypes &&
-        !isComplete &&
-        (isType(declaration.kind) || declaration.kind === 'module') &&
-        (inBody.length === 0 || overloads || reach === 'file');
-      const candidates = isOpen
-        ? await finder.definitions(name, code, typeName)
-        : await finder.symbolsIn([code.file.path], name);
+      const body = isCallable(declaration.kind) ? -1 : (code.bodyOf(declaration) ?? -1);
+      const isNamespace = declaration.kind === 'module' && code.language.names.reach === 'file';
+      if (isNamespace) return this.#resolver.modules.inScope(code, body, name);
+      const inBody = declaredIn(code, body, name);
       const added: Entity[] = [];
-      for (const member of candidates) {
-        const isInBody =
-          member.code === code && member.declaration.scope === body && member.declaration.qualifiers.length === 0;
-        if (
-          isInBody ||
-          ownerNameOf(member) !== typeName ||
-          (name === typeName && isCallable(member.declaration.kind) && !member.declaration.qualifiers.length)
-        )
-          continue;
+      for (const member of await this.#mayExtend(type, name, inBody)) {
+        const isInBody = member.code === code && member.declaration.scope === body;
+        const isConstructor = member.declaration.kind === 'constructor' && !bindsName(member.code, member.declaration);
+        if (isInBody || isConstructor || ownerNameOf(member) !== code.textOf(declaration.name)) continue;
         if (entitiesOf(await this.ownerOf(member)).some((owner) => isSame(owner, type))) added.push(member);
       }
       return declared([...inBody, ...added]);
     });
+  }
+
+  /** The symbols of that name that may add to a type. Other files are searched only if its body leaves a doubt. */
+  #mayExtend({ code, declaration }: Entity, name: string, inBody: readonly Entity[]): Promise<Entity[]> {
+    const { finder } = this.#resolver;
+    const { openTypes, reach, overloads } = code.language.names;
+    const isOpen = openTypes && (isType(declaration.kind) || declaration.kind === 'module');
+    // A prototype has its body elsewhere, and in Rust and Swift a method elsewhere may share a field's name.
+    const isInDoubt = inBody.every(
+      ({ declaration: { kind, isPrototype } }) => isPrototype || (kind === 'field' && (overloads || reach === 'file')),
+    );
+    return isOpen && isInDoubt
+      ? finder.definitions(name, code, code.textOf(declaration.name))
+      : finder.symbolsIn([code.file.path], name);
   }
 
   /** An outside name may be one of the project's packages, or a type that the project extends. */

@@ -27,7 +27,9 @@ export class ReferenceSearch {
   readonly #read = new Set<string>();
   /** The names under which other files can import it, each with the file that exports it so. */
   readonly #exports = new Map<string, { name: string; path: string }>();
+  /** The type that it is a member of, and then that type's bases. */
   #lineage: Entity[] = [];
+  /** It can be called on a value of a type that the project does not declare. */
   #extendsOutsideType = false;
 
   constructor(resolver: Resolver, targets: [Entity, ...Entity[]], mostFiles = Number.POSITIVE_INFINITY) {
@@ -66,7 +68,7 @@ export class ReferenceSearch {
     const owner = await members.ownerOf(this.#target);
     const block = code.ownerOf(declaration.scope);
     const extension = block?.kind === 'extension' ? [{ code, declaration: block }] : [];
-    this.#lineage = (await members.lineageOf([...entitiesOf(owner), ...extension])).types;
+    this.#lineage = await members.lineageOf([...entitiesOf(owner), ...extension]);
     const isExtension = extension.length > 0 || declaration.qualifiers.length > 0;
     const isOnProjectType = entitiesOf(owner).some((type) => type.declaration.kind !== 'parameter');
     const parameters = code.textOf({ startIndex: declaration.name.endIndex, endIndex: declaration.headEnd });

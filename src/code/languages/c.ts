@@ -89,6 +89,7 @@ export const cpp: Language = {
     transparentNamespaces: true,
     wrappers: 'unique_ptr shared_ptr optional',
     definitionHint: /^(?!\s+$|\s*return\b)[^=(]*$|\btypedef\b|^\s*\w+\([^()]*\)[\s*&]*$/,
+    isPlainUse: (before, after) => /^\s*[*&\w)]/.test(after) && !/\b(define|class|typedef)\b/.test(before),
     isPrivate: (head, path) => /\bstatic\b/.test(head) && !/\.h\w*$/.test(path),
   },
 };

@@ -136,6 +136,8 @@ export interface NameRules {
   passThrough?: string;
   /** Matches the start of a line, up to a name, wherever that line may define the name. It saves parsing. */
   definitionHint?: RegExp;
+  /** Given the text of a line before and after a name, whether the name is surely used there and not defined. */
+  isPlainUse?(before: string, after: string): boolean;
   /** Whether a function with this parameter list is called as a method of its first parameter. */
   isExtension?(parameters: string): boolean;
   /** Whether other files cannot see a top-level definition. `head` is its text before the name. */

@@ -4,7 +4,7 @@ import type { Definition, Reference, Use } from '../graph/graph.ts';
 import { moduleNameOf } from '../graph/project.ts';
 import { sharedDepth } from '../languages/imports.ts';
 import { grammarOf } from '../outline/languages.ts';
-import { holds, isCallable, isType, type LineRange, lengthOf } from '../outline/symbol.ts';
+import { holds, isCallable, isType, type LineRange } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
@@ -16,7 +16,6 @@ export { findTarget };
 const SIGNATURE_SCORES = { best: 0.99, width: 0.04 };
 const BODY_SCORES = { best: 0.945, width: 0.04 };
 const LINES_AROUND = 3;
-const LONGEST_CALLER = 150;
 
 /** Code that the target uses, or that uses the target. */
 interface Neighbour {
@@ -102,9 +101,8 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
   for (const site of shown.sort((a, b) => Number(b.certain) - Number(a.certain) || nearness(b) - nearness(a))) {
     const { file, line, enclosing, certain, relation } = site;
     const call = { start: line, end: line };
-    // A class, a module or a very long function is no caller to show whole. The lines around the call stand in.
-    const isWhole =
-      enclosing && !isType(enclosing.kind) && lengthOf(enclosing) <= LONGEST_CALLER && enclosing.kind !== 'module';
+    // Outside a function, as in a class body or a test's callback, the lines around the call stand in for a body.
+    const isWhole = enclosing && !isType(enclosing.kind) && !/^(module|extension)$/.test(enclosing.kind);
     const known = isWhole ? callers.get(enclosing) : undefined;
     if (known) known.brief.splice(-1, 0, call);
     else {
