@@ -1,47 +1,72 @@
 // How many of the lines that a change edited does the packet for its description hold?
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
-import { openDocket } from '../dist/index.js';
-import { average, retrievalFlags, scratch, usage } from './support.mjs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { bundleInternals } from './ranking/bundle.mjs';
+import { editedLines, readTasks, workTreeFor } from './ranking/work-trees.mjs';
+import { average, RANKING_WORK, retrievalFlags, usage } from './support.mjs';
 
-function shareShown(packet, project, editedLines) {
-  const shown = Object.entries(editedLines).flatMap(([path, numbers]) => {
-    const lines = readFileSync(join(project, path), 'utf8').split('\n');
-    const items = packet.items.filter((item) => item.path === path);
-    return numbers.map((number) => {
-      let line = Math.min(number, lines.length);
-      while (line > 1 && lines[line - 1].trim() === '') line--;
-      const item = items.find(({ startLine, endLine }) => startLine <= line && line <= endLine);
-      return Number(item !== undefined && packet.parts[item.part].body.includes(lines[line - 1].trim()));
-    });
+const BUDGET = 8000;
+const SHORT_PACKET = 1000;
+
+/** Gives a task's figures. A figure that does not apply to the task is left out. */
+function score(task, packet, project) {
+  if (!task.gold) return { 'short without an answer': packet.tokens <= SHORT_PACKET };
+  const code = packet.items.filter(({ kind }) => kind === 'code');
+  const shown = editedLines(task, project).map(([path, line]) => {
+    const text = readFileSync(join(project, path), 'utf8').split('\n')[line - 1] ?? '';
+    const item = code.find((one) => one.path === path && one.startLine <= line && line <= one.endLine);
+    return item !== undefined && packet.parts[item.part].body.includes(text.trim());
   });
-  return shown.length > 0 ? [average(shown)] : [];
+  const tests = [...new Set(packet.items.map(({ path }) => path))].filter((path) => /test/i.test(path ?? ''));
+  return {
+    ...(shown.length > 0 && { 'edited lines': average(shown) }),
+    'first file': task.gold.includes(code[0]?.path),
+    ...(task.tests?.length > 0 && { 'an edited test': tests.slice(0, 5).some((path) => task.tests.includes(path)) }),
+    tokens: packet.tokens,
+  };
 }
 
-async function score(repository, file, { context }) {
-  const project = scratch();
-  execFileSync('git', ['clone', '--quiet', '--shared', '--no-checkout', resolve(repository), project]);
-  const shares = [];
-  let checkedOut;
-  for (const line of readFileSync(file, 'utf8').trim().split('\n')) {
-    const { base, query, goldLines } = JSON.parse(line);
-    if (base !== checkedOut) execFileSync('git', ['-C', project, 'checkout', '--quiet', '--force', '--detach', base]);
-    checkedOut = base;
-    shares.push(...shareShown(await context.build({ summary: query, project, maxTokens: 8000 }), project, goldLines));
+/** Gives the package, or with `heldOut` a build of it whose models never saw the repository. */
+async function libraryFor(repo, heldOut, bundled) {
+  if (!heldOut) return import('../dist/index.js');
+  const fold = JSON.parse(readFileSync(join(RANKING_WORK, 'folds', 'folds.json'), 'utf8'))[repo];
+  if (fold === undefined) throw new Error(`${repo} was in no fold of the last fit, so score it without --held-out`);
+  const folder = join(RANKING_WORK, 'folds', String(fold));
+  if (!bundled.has(fold)) await bundleInternals(folder, `${folder}.json`);
+  bundled.add(fold);
+  return import(pathToFileURL(join(folder, 'internals.js')));
+}
+
+function summaryOf(scores) {
+  return [...new Set(scores.flatMap(Object.keys))].map((name) => {
+    const values = scores.flatMap((one) => one[name] ?? []);
+    const mean = average(values);
+    return name === 'tokens' ? `${mean.toFixed(0)} tokens` : `${name} ${(100 * mean).toFixed(1)}% of ${values.length}`;
+  });
+}
+
+export async function run(args) {
+  const flags = { 'git-dir': { type: 'string' }, fill: { type: 'boolean' }, 'held-out': { type: 'boolean' } };
+  const { values, positionals, config } = retrievalFlags(args, flags);
+  if (!values['git-dir'] || positionals.length === 0) {
+    usage("code --git-dir 'PATH/{owner}/{name}.git' [--held-out] [--fill] [--semantic] TASKS.jsonl ...");
   }
-  console.log(`${basename(file)}: ${(100 * average(shares)).toFixed(1)}% of edited lines, ${shares.length} tasks`);
-  return average(shares);
-}
-
-export async function run(given) {
-  const { positionals: args, config } = retrievalFlags(given);
-  if (args.length === 0 || args.length % 2 !== 0)
-    usage('code [--semantic] REPOSITORY TASKS.jsonl [REPOSITORY TASKS.jsonl ...]');
-  const docket = await openDocket({ home: scratch(), config });
-  const client = docket.as({ profile: 'bench', role: 'owner' });
-  const scores = [];
-  for (let at = 0; at < args.length; at += 2) scores.push(await score(args[at], args[at + 1], client));
-  console.log(`mean: ${(100 * average(scores)).toFixed(1)}%`);
-  await docket.close();
+  const bundled = new Set();
+  for (const file of positionals) {
+    const tasks = readTasks([file]);
+    const scores = [];
+    for (const repo of new Set(tasks.map((task) => task.repo))) {
+      const { openDocket } = await libraryFor(repo, values['held-out'], bundled);
+      const docket = await openDocket({ home: join(RANKING_WORK, 'home'), config });
+      const { context } = docket.as({ profile: 'bench', role: 'owner' });
+      for (const task of tasks.filter((one) => one.repo === repo)) {
+        const project = workTreeFor(task, values['git-dir'], RANKING_WORK);
+        const packet = await context.build({ summary: task.query, project, maxTokens: BUDGET, fill: values.fill });
+        scores.push(score(task, packet, project));
+      }
+      await docket.close();
+    }
+    console.log(`${tasks[0].set}: ${summaryOf(scores).join(', ')}`);
+  }
 }

@@ -4,6 +4,8 @@ import { ensureBuilt } from '../scripts/set-up.mjs';
 
 const NAMES = [
   'code',
+  'tasks',
+  'fit',
   'speed',
   'memory',
   'recall',
@@ -25,5 +27,7 @@ if (!NAMES.includes(name)) {
 }
 ensureBuilt();
 process.chdir(process.env.INIT_CWD ?? '.');
-console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+console.error(
+  `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+);
 await (await import(`./${name}.mjs`)).run(args);

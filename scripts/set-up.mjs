@@ -47,7 +47,7 @@ export function ensureInstalled() {
 function hashSources() {
   const sources = ['src', 'console']
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(folder, path)))
-    .filter((path) => /\.(tsx?|css|html|svg)$/.test(path) && !path.endsWith('.test.ts'));
+    .filter((path) => /\.(tsx?|css|html|svg|json)$/.test(path) && !path.endsWith('.test.ts'));
   const hash = createHash('sha256');
   for (const path of ['package.json', 'package-lock.json', 'tsdown.config.ts', ...sources.sort()]) {
     hash.update(path).update(readFileSync(join(root, path)));

@@ -29,9 +29,9 @@ describe('named files', () => {
     ]);
   });
 
-  test('bring related code when there is no task text', async () => {
+  test('bring related code with `fill` when there is no task text', async () => {
     const { owner } = await setUp();
-    const packet = await owner.context.build({ project: folderWith(files), files: ['src/cart.ts'] });
+    const packet = await owner.context.build({ project: folderWith(files), files: ['src/cart.ts'], fill: true });
     expect(pathsOf(packet).slice(0, 2)).toEqual(['src/cart.ts', 'src/discount.ts']);
     expect(packet.text).not.toContain('# Task');
   });
@@ -138,7 +138,7 @@ describe('a target', () => {
   const files = {
     'cart.ts': `import { round } from './money';\nexport class Cart {\n  /** Adds up. */\n  total() {\n    return round(1);\n  }\n}\n`,
     'money.ts': `export function round(amount: number) {\n${filler('digit', 30)}}\n`,
-    'checkout.ts': `export function checkout(cart: Cart) {\n${filler('step', 30)}  return cart.total();\n}\n`,
+    'checkout.ts': `import { Cart } from './cart';\nexport function checkout(cart: Cart) {\n${filler('step', 30)}  return cart.total();\n}\n`,
     'report.ts': '// total() is only mentioned here\nexport class Report {\n  total() {}\n}\n',
   };
 
@@ -148,17 +148,14 @@ describe('a target', () => {
     const related = ({ items }) =>
       items.filter(({ score }) => score > 0.9).map(({ path, endLine, reason }) => [path, endLine, reason]);
     expect(related(await build(8000))).toEqual([
-      ['cart.ts', 7, 'the target'],
-      ['checkout.ts', 33, 'calls Cart.total'],
+      ['cart.ts', 6, 'the target'],
       ['money.ts', 32, 'called by Cart.total'],
+      ['checkout.ts', 34, 'calls Cart.total'],
     ]);
     const tight = await build(110);
     expect(tight.text).toContain('  /** Adds up. */\n  total() {\n    return round(1);\n  }');
-    expect(
-      related(tight)
-        .slice(1)
-        .map(([, endLine]) => endLine),
-    ).toEqual([1, 1]);
+    expect(tight.text).toContain('export function round(amount: number) {\n```');
+    expect(tight.text).toContain('```ts\n  return cart.total();');
   });
 
   test('that is unknown or ambiguous is an error that says what to write', async () => {

@@ -26,6 +26,7 @@ export * from './peers.ts';
 export * from './repositories.ts';
 export * from './scaling.ts';
 export * from './search-terms.ts';
+export * from './stop-words.ts';
 export * from './syntax-tree.ts';
 export * from './text.ts';
 export * from './times.ts';

@@ -1,4 +1,4 @@
-import { compareText, groupBy, once } from '../base/index.ts';
+import { compareText, groupBy, largest, once } from '../base/index.ts';
 import type { Candidate, Offer } from '../context/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import type { ScoreParts } from '../search/index.ts';
@@ -7,10 +7,13 @@ import { languageOf } from './outline/languages.ts';
 import type { LineRange } from './outline/symbol.ts';
 import type { SourceFile } from './source-file.ts';
 
-/** A reason to show some lines. Claims may overlap: each line goes to the strongest. */
+/** A reason to show some lines. Claims may overlap, and then each line goes to the strongest. */
 export interface Claim extends LineRange {
   file: SourceFile;
+  /** How relevant the lines are, from 0 to 1. Files and items are listed by it. */
   score: number;
+  /** Which claim gets the budget first, from 0 to 1. It is the score unless it is given. */
+  priority?: number;
   parts?: ScoreParts;
   reason: string;
   symbols: readonly string[];
@@ -26,25 +29,30 @@ const MOST_SYMBOLS = 12;
 
 const strongestFirst = (a: Claim, b: Claim): number =>
   Number(b.required ?? false) - Number(a.required ?? false) ||
-  b.score - a.score ||
+  (b.priority ?? b.score) - (a.priority ?? a.score) ||
   compareText(a.file.path, b.file.path) ||
   a.start - b.start;
 
 /** Turns claims into candidates that never overlap, and that merge where they touch. */
-export function offerClaims(claims: readonly Claim[], redact: Redactor): Pick<Offer, 'candidates' | 'merge'> {
+export function offerClaims(
+  claims: readonly Claim[],
+  redact: Redactor,
+  notes: ReadonlyMap<SourceFile, string[]> = new Map(),
+): Pick<Offer, 'candidates' | 'merge'> {
   const pieceOf = new Map<Candidate, Piece>();
   for (const [file, own] of groupBy(claims.toSorted(strongestFirst), (claim) => claim.file)) {
+    const ofFile = { order: -largest(own, ({ score }) => score), notes: notes.get(file) };
     for (const [position, piece] of partition(file, own).entries()) {
-      if (piece) pieceOf.set(candidateOf(piece, redact, position), piece);
+      if (piece) pieceOf.set(candidateOf(piece, redact, { ...ofFile, position }), piece);
     }
   }
   return {
     candidates: [...pieceOf].sort(([, a], [, b]) => strongestFirst(a.claim, b.claim)).map(([candidate]) => candidate),
-    merge: (run) => candidateOf(joined(run.flatMap((candidate) => pieceOf.get(candidate) ?? [])), redact, 0),
+    merge: (run) => candidateOf(joined(run.flatMap((candidate) => pieceOf.get(candidate) ?? [])), redact),
   };
 }
 
-/** The file's pieces in order, with undefined for each stretch that nothing claims. */
+/** Gives the file's pieces in order, with undefined for each stretch that nothing claims. */
 function partition({ lines }: SourceFile, strongestFirst: readonly Claim[]): (Piece | undefined)[] {
   const owners = new Array<Claim | undefined>(Math.max(lines.length, 1));
   for (const claim of strongestFirst.toReversed()) owners.fill(claim, claim.start - 1, claim.end);
@@ -61,7 +69,7 @@ function partition({ lines }: SourceFile, strongestFirst: readonly Claim[]): (Pi
 
 function joined(run: readonly Piece[]): Piece {
   const { claim, start, end } = run.reduce((all, next) => ({
-    claim: strongestFirst(all.claim, next.claim) <= 0 ? all.claim : next.claim,
+    claim: all.claim.required || (!next.claim.required && all.claim.score >= next.claim.score) ? all.claim : next.claim,
     start: all.start,
     end: next.end,
   }));
@@ -76,10 +84,14 @@ function joined(run: readonly Piece[]): Piece {
   return { claim: { ...claim, symbols }, start: first, end: last };
 }
 
-function candidateOf({ claim, start, end }: Piece, redact: Redactor, position: number): Candidate {
+function candidateOf(
+  { claim, start, end }: Piece,
+  redact: Redactor,
+  { position = 0, order = 0, notes = [] }: { position?: number; order?: number; notes?: string[] } = {},
+): Candidate {
   const { file, score, reason, symbols, required = false, named = false } = claim;
   const { path } = file;
-  // On demand, because most candidates are never looked at, and their files need not be scanned.
+  // The text is made on demand, because most candidates are never looked at, and their files need not be scanned.
   const text = once(() =>
     file
       .maskedLines(redact)
@@ -102,6 +114,8 @@ function candidateOf({ claim, start, end }: Piece, redact: Redactor, position: n
     named,
     origin: { path, startLine: start, endLine: end, symbols: symbols.slice(0, MOST_SYMBOLS) },
     references: [`file:${path}`],
-    group: { key: path, position },
+    group: { key: path, position, order },
+    covers: `file:${path}`,
+    notes,
   };
 }

@@ -1,154 +1,125 @@
-import {
-  type Config,
-  type Folders,
-  formatNumber,
-  memoize,
-  once,
-  type Project,
-  sum,
-  termHasher,
-} from '../base/index.ts';
-import { type Offer, type PathVerdict, type Source, type SourceRequest, semanticUseOf } from '../context/index.ts';
+import { groupBy, sum } from '../base/index.ts';
+import { type Offer, type PathVerdict, type Source, semanticUseOf } from '../context/index.ts';
 import type { Semantic } from '../search/index.ts';
-import { offerClaims } from './claims.ts';
+import { type Claim, offerClaims } from './claims.ts';
 import { leftOut } from './files/left-out.ts';
-import { listProject } from './files/listing.ts';
-import { readNestedConfigs } from './files/nested-configs.ts';
-import { pathRules } from './files/path-rules.ts';
-import { walkProject } from './files/walk.ts';
-import { claimChanges } from './named/changes.ts';
-import { claimTarget } from './named/target.ts';
+import { claimNamedCode, type NamedCode, namesCode } from './named/named-code.ts';
 import { outlineOf } from './named/tree.ts';
-import { claimNamedFiles } from './named/whole-files.ts';
-import { parseQuery } from './ranking/query.ts';
+import { type OpenProject, type ProjectOptions, projectOpener } from './open-project.ts';
 import { rankByMeaning } from './ranking/rank-by-meaning.ts';
-import { softened } from './ranking/rank-chunks.ts';
-import { rankFiles } from './ranking/rank-files.ts';
-import { retrieve } from './ranking/retrieve.ts';
-import { withCodeIndex } from './search/code-index.ts';
-import { indexPath, pruneIndexes } from './search/index-folder.ts';
-import type { IndexProgress } from './search/refresh.ts';
-import { FileCache, Workspace } from './workspace.ts';
+import { LOW_RELEVANCE, stopAtRelevance } from './ranking/stopping.ts';
+import { type Findings, searchCode } from './search-code.ts';
+import type { SourceFile } from './source-file.ts';
+import type { Workspace } from './workspace.ts';
 
-export interface CodeSourceOptions {
-  config: Config;
-  folders: Folders;
-  indexKey: Buffer;
+export interface CodeSourceOptions extends ProjectOptions {
   semantic: Semantic | undefined;
-  onProgress: ((progress: IndexProgress) => void) | undefined;
 }
 
-/** Retrieval ranks below all that a task names. */
-const RETRIEVAL_CEILING = 0.9;
+interface Gathered extends Findings {
+  workspace: Workspace;
+  named: NamedCode;
+  /** What the receipt should say of each file, if the packet shows it. */
+  fileNotes: Map<SourceFile, string[]>;
+}
+
+/** What a search finds scores below all that a task names. */
+const SEARCH_CEILING = 0.9;
 const OUTLINE_SHARE = 0.25;
-const LONGEST_CODE_QUERY = 50_000;
 
-export function codeSource({ config, folders, indexKey, semantic, onProgress }: CodeSourceOptions): Source {
-  const { maxFileBytes } = config;
-  const cache = new FileCache();
-  const hashTerm = termHasher(indexKey);
-  const hashPath = memoize((path: string) => hashTerm(`/${path}`), 200_000);
-  const pruneOnce = once(() => pruneIndexes(folders.cache));
-
-  async function inWorkspace<Result>(
-    given: SourceRequest,
-    project: Project,
-    work: (workspace: Workspace) => Promise<Result>,
-  ) {
-    pruneOnce();
-    const { root } = project;
-    const entries = await walkProject(project, given.task.roots);
-    const nested = await readNestedConfigs(root, entries);
-    const request = nested.length > 0 ? { ...given, redact: await given.tighten(nested) } : given;
-    const rules = pathRules(request.task, project, nested, config, folders);
-    const listing = listProject(project, entries, rules, maxFileBytes);
-    const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
-    return withCodeIndex(path, listing, { root, maxFileBytes, hashTerm, hashPath, onProgress }, (index, records) =>
-      work(new Workspace({ request, project, rules, listing, index, records, cache, maxFileBytes })),
-    );
-  }
-
+export function codeSource({ semantic, ...options }: CodeSourceOptions): Source {
+  const open = projectOpener(options);
   return {
     name: 'code',
     // The index is closed before any model is waited for.
     offer: async (request) =>
-      request.project ? offerCode(await inWorkspace(request, request.project, claimCode), semantic) : [],
+      request.project ? offerCode(await open(request, request.project, gather), semantic) : [],
     explain: async (request, path) =>
-      request.project && inWorkspace(request, request.project, async (workspace) => explain(workspace, path)),
+      request.project && open(request, request.project, (project) => explain(project, path)),
   };
 }
 
-async function claimCode(workspace: Workspace) {
-  const { task, redact } = workspace.request;
-  const changes = task.diff ? await claimChanges(workspace, task.diff) : { patches: [], claims: [] };
-  const named = [
-    ...claimNamedFiles(workspace),
-    ...changes.claims,
-    ...(task.target ? await claimTarget(workspace, task.target) : []),
-  ];
-
-  const namedTexts = once(() =>
-    [...changes.patches, ...offerClaims(named, redact).candidates].filter(({ required }) => required),
-  );
-  const queryText =
-    task.summary ||
-    namedTexts()
-      .map(({ text }) => text)
-      .join('\n')
-      .slice(0, LONGEST_CODE_QUERY);
-  const query = parseQuery(queryText, task.summary !== '', task.type, workspace.index);
-  return { workspace, changes, named, namedTexts, queryText, matches: await retrieve(workspace, query) };
+async function gather(project: OpenProject): Promise<Gathered> {
+  const { workspace } = project;
+  const named = await claimNamedCode(workspace);
+  const findings = await searchCode(project, named);
+  const fileNotes = new Map<SourceFile, string[]>();
+  const whole = new Set(named.subjects.map(({ file }) => file));
+  for (const { file } of [...named.claims, ...findings.matches, ...findings.neighbours]) {
+    if (!fileNotes.has(file)) fileNotes.set(file, await workspace.notesOn(file, whole.has(file)));
+  }
+  return { workspace, named, fileNotes, ...findings };
 }
 
-async function offerCode(
-  { workspace, changes, named, namedTexts, queryText, matches }: Awaited<ReturnType<typeof claimCode>>,
-  semantic: Semantic | undefined,
-): Promise<Offer[]> {
-  const { task, redact, countTokens } = workspace.request;
-  // The models were trained on questions. Code that stands in for a summary is none.
+async function offerCode(gathered: Gathered, semantic: Semantic | undefined): Promise<Offer[]> {
+  const { workspace, named, fileNotes } = gathered;
+  const { task, redact } = workspace.request;
+  // The models were trained on questions, so they are not used where code stands in for a summary.
   const models = task.summary ? await semantic?.modelsFor(semanticUseOf(workspace.request)) : undefined;
-  const ranked = models ? await rankByMeaning(models, task.summary, matches, redact) : matches;
-  const retrieved = softened(ranked, named.length > 0 ? RETRIEVAL_CEILING : 1);
-  if (task.summary && retrieved.length === 0) workspace.notes.push('No file in scope shares a word with the task.');
+  const matches = models ? await rankByMeaning(models, task.summary, gathered.matches, redact) : gathered.matches;
+  const { claims, excluded } = relevantOf({ ...gathered, matches });
 
   const { isLocalOnly } = workspace.rules;
   const offers: Offer[] = [
-    { section: 'diff', candidates: changes.patches, isLocalOnly },
+    { section: 'diff', candidates: named.patches, isLocalOnly },
     {
       section: 'code',
-      ...offerClaims([...named, ...retrieved], redact),
-      excluded: workspace.exclusions(),
+      ...offerClaims([...named.claims, ...claims], redact, fileNotes),
+      excluded: [...workspace.exclusions(), ...excluded, ...gathered.excluded],
       notes: workspace.notes,
       isLocalOnly,
     },
+    ...gathered.offers,
   ];
-  if (!task.tree) return offers;
-  const taken =
-    countTokens(task.summary) + sum(namedTexts(), ({ heading, text }) => countTokens(`${heading}\n${text}`) + 10);
-  const budget = (task.maxTokens - taken) * (queryText ? OUTLINE_SHARE : 0.95) - 20;
-  const paths = workspace.index.files.map(({ path }) => path);
-  return [
-    ...offers,
-    {
-      section: 'tree',
-      candidates: [{ ...outlineOf(paths, budget, countTokens), localOnly: task.local && paths.some(isLocalOnly) }],
-    },
-  ];
+  return task.tree ? [...offers, offerOutline(workspace, offers)] : offers;
 }
 
-function explain(workspace: Workspace, path: string): PathVerdict | undefined {
-  const { index, request, rules } = workspace;
-  const cause = rules.bars(path) ?? workspace.causeOf(path);
+function relevantOf({ workspace, named, matches, neighbours, appetite }: Gathered): ReturnType<typeof stopAtRelevance> {
+  const { maxTokens } = workspace.request.task;
+  const ceiling = named.claims.length > 0 ? SEARCH_CEILING : 1;
+  const { claims, excluded } = stopAtRelevance([...matches, ...neighbours], { appetite, maxTokens, ceiling });
+  // Lines that another claim shows are not left out.
+  const shown = groupBy<Claim, string | undefined>([...named.claims, ...claims], ({ file }) => file.path);
+  return {
+    claims,
+    excluded: excluded.filter(
+      ({ path, startLine = 0, endLine = 0 }) =>
+        !shown.get(path)?.some(({ start, end }) => start <= startLine && endLine <= end),
+    ),
+  };
+}
+
+function offerOutline({ request, index, rules }: Workspace, others: readonly Offer[]): Offer {
+  const { task, countTokens } = request;
+  const candidates = others.flatMap((offer) => offer.candidates);
+  const required = candidates.filter((candidate) => candidate.required);
+  const taken =
+    countTokens(task.summary) + sum(required, ({ heading, text }) => countTokens(`${heading}\n${text}`) + 10);
+  const budget = (task.maxTokens - taken) * (candidates.length > required.length ? OUTLINE_SHARE : 0.95) - 20;
+  const paths = index.files.map(({ path }) => path);
+  const localOnly = task.local && paths.some(rules.isLocalOnly);
+  return { section: 'tree', candidates: [{ ...outlineOf(paths, budget, countTokens), localOnly }] };
+}
+
+async function explain(project: OpenProject, path: string): Promise<PathVerdict | 'offered' | undefined> {
+  const { workspace } = project;
+  const cause = workspace.rules.bars(path) ?? workspace.causeOf(path);
   if (cause) return leftOut(path, cause);
-  if (!index.files.some((file) => file.path === path)) {
+  if (!workspace.index.files.some((file) => file.path === path)) {
     const isFolder = workspace.entries.some((entry) => entry.path.startsWith(`${path}/`));
     return isFolder ? { reason: 'not_a_file', detail: 'it is a folder; ask about a file in it' } : undefined;
   }
-  const { summary, type } = request.task;
-  if (!summary) return { reason: 'budget', detail: 'the task does not name it, and other code took the budget' };
-  const ranking = rankFiles(parseQuery(summary, true, type, index), index);
-  const rank = ranking.findIndex((file) => file.path === path) + 1;
-  if (rank === 0) return { reason: 'no_match', detail: 'it has too little in common with the task to be ranked' };
-  const place = `it ranks ${formatNumber(rank)} of ${formatNumber(index.files.length)} files`;
-  return { reason: 'budget', detail: `${place}, and better matches took the budget` };
+  const gathered = await gather(project);
+  const { claims, excluded } = relevantOf(gathered);
+  const pointers = gathered.offers.flatMap(({ candidates }) => candidates);
+  const isOffered =
+    [...gathered.named.claims, ...claims].some(({ file }) => file.path === path) ||
+    pointers.some(({ origin }) => origin?.path === path);
+  if (isOffered) return 'offered';
+  if (excluded.some((exclusion) => exclusion.path === path)) return LOW_RELEVANCE;
+  const unread = gathered.excluded.find((exclusion) => exclusion.path === path);
+  if (unread) return { reason: unread.reason, detail: unread.detail ?? '' };
+  return gathered.matches.length === 0 && namesCode(workspace.request.task)
+    ? { reason: 'no_match', detail: 'the task does not name it, and has no words that led to it' }
+    : { reason: 'no_match', detail: 'it shares no word with the task' };
 }

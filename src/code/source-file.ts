@@ -72,9 +72,6 @@ export class SourceFile {
       ),
   );
 
-  /** Chunks made without parsing. */
-  readonly windows = once((): Chunk[] => cutIntoChunks(this.lines, []));
-
   /** The offset at which each line starts. */
   readonly lineStarts = once((): number[] => {
     const starts = [0];

@@ -59,6 +59,7 @@ export class Workspace {
   readonly #causes = new Map<string, Cause>();
   readonly #barred = new Map<string, Cause>();
   readonly #named = new Set<string>();
+  readonly #decodingNotes = new Map<string, string>();
 
   constructor({ request, project, rules, listing, index, records, cache, maxFileBytes }: Parts) {
     this.request = request;
@@ -92,7 +93,18 @@ export class Workspace {
     file.useRecords(this.records);
     this.#opened.set(path, file);
     this.#causes.delete(path);
+    if (content.note) this.#decodingNotes.set(path, content.note);
     return file;
+  }
+
+  /** Gives what the receipt should say if a packet shows some of this file. */
+  async notesOn(file: SourceFile, isWhole: boolean): Promise<string[]> {
+    const decoding = this.#decodingNotes.get(file.path);
+    const unparsed = !isWhole && (await file.whyUnparsed());
+    return [
+      ...(decoding ? [`${file.path} ${decoding}.`] : []),
+      ...(unparsed ? [`${file.path} was cut by lines and its calls were not followed, because ${unparsed}.`] : []),
+    ];
   }
 
   barring(path: string): Cause | undefined {

@@ -10,8 +10,9 @@ interface Choice {
   cost: Cost;
 }
 
-// Counting is the costly step, and by then only scraps of the budget are left.
+// Counting tokens is the costly step, so the search ends once only a scrap of the budget is left and nothing fits it.
 const MISSES_IN_A_ROW = 40;
+const SCRAP_TOKENS = 200;
 const CHARACTERS_PER_TOKEN = 4;
 
 /** Chooses what fits. Estimates guide the choice, but only the count of the final text decides. */
@@ -55,11 +56,8 @@ function fill(selection: Selection, allowance: Cost, room: Cost, choices: Choice
     if (selection.chosen.has(candidate) || selection.isCovered(candidate)) continue;
     const cost = selection.costOf(candidate);
     if (cost.tokens > allowance.tokens) {
-      selection.overItemLimit.delete(candidate);
-      if (++misses === MISSES_IN_A_ROW) return;
-    } else if (cost.items > allowance.items) {
-      selection.overItemLimit.add(candidate);
-    } else {
+      if (++misses >= MISSES_IN_A_ROW && allowance.tokens < SCRAP_TOKENS) return;
+    } else if (cost.items <= allowance.items) {
       selection.add(candidate);
       choices.push({ selection, candidate, cost });
       for (const budget of [allowance, room]) {

@@ -25,6 +25,7 @@ export {
   packetSchema,
   packetSummarySchema,
   partSchema,
+  shownPathOf,
   textOf,
 } from './packet.ts';
 export { erasePackets, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';

@@ -25,7 +25,7 @@ const originSchema = z.object({
   id: z
     .string()
     .optional()
-    .describe("The source's own id for it: the id of a memory item or a message, or a block's name"),
+    .describe("The source's own id for it: the id of a memory item, a message or a commit, or a block's name"),
   profile: z.string().optional().describe('Of memory: the profile that it comes from'),
   commitId: z.string().optional().describe('Of memory: the commit that wrote it'),
   version: z.int().optional(),
@@ -40,7 +40,9 @@ const signalsSchema = z
   .describe('With semantic retrieval: what each kind of signal adds to the log-odds that the score is made from');
 
 export const itemSchema = originSchema.extend({
-  kind: z.string().describe('block, memory, message, code, diff, tree, or the kind that an added source gives'),
+  kind: z
+    .string()
+    .describe('block, memory, message, code, diff, tree, related, history, or the kind that an added source gives'),
   tokens: z.int(),
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
   signals: signalsSchema,
@@ -66,6 +68,10 @@ const receiptSchema = z.object({
   sections: z.array(z.object({ name: z.string(), tokens: z.int(), items: z.int() })),
   excluded: z.array(exclusionSchema).describe('The best of what is out'),
   leftOut: z.record(z.string(), z.int()).describe('How many are out for each reason, listed or not'),
+  unmatched: z
+    .array(z.string())
+    .optional()
+    .describe("The task's telling words that occur nowhere in scope, in lower case. Every built packet has the field"),
   redactions: z.array(z.object({ kind: z.string(), fingerprint: z.string(), count: z.int() })),
   localOnly: z.boolean().describe('Whether it holds content that is marked so'),
   adopted: z.boolean().optional().describe('A ready request, recorded as it went out: nothing was chosen or trimmed'),
@@ -95,6 +101,9 @@ export const packetSchema = z.object({
   task: taskSchema,
 });
 export type Packet = z.infer<typeof packetSchema>;
+
+/** Gives the path of the file whose text an item shows. A `related` item only points to its file. */
+export const shownPathOf = ({ kind, path }: PacketItem): string | undefined => (kind === 'related' ? undefined : path);
 
 /** A packet before the ledger has given it an id and a time. */
 export type PacketDraft = Omit<Packet, 'id' | 'createdAt'>;

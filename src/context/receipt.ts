@@ -3,8 +3,8 @@ import { findPlaceholders, type Redactor } from '../redact/index.ts';
 import { type Exclusion, type ItemOrigin, type PacketItem, type Receipt, textOf } from './packet.ts';
 import type { Rendering } from './render.ts';
 import type { Plan } from './resolve-task.ts';
-import { GIVEN_SECTIONS } from './sections.ts';
-import type { Selection } from './selection.ts';
+import { SECTIONS_WITHOUT_ITEMS } from './sections.ts';
+import type { Cost, Selection } from './selection.ts';
 import type { Candidate } from './source.ts';
 
 const RUNNERS_UP = 25;
@@ -15,7 +15,7 @@ export function itemsOf({ shown }: Rendering, { redact, counter }: Plan): Packet
   return [...bySection.values()].flatMap((entries) =>
     entries
       .flatMap(([index, { part, candidate }]) => {
-        if (!candidate || GIVEN_SECTIONS.has(part.section)) return [];
+        if (!candidate || SECTIONS_WITHOUT_ITEMS.has(part.section)) return [];
         const { kind, origin = {}, score, reason } = candidate;
         const tokens = counter.count(textOf([part]));
         return {
@@ -38,10 +38,14 @@ export function receiptOf(
   selections: readonly Selection[],
   plan: Plan,
 ): Receipt {
-  const { counter, redact } = plan;
+  const { counter, redact, task } = plan;
+  const left = {
+    tokens: task.maxTokens - rendering.tokens,
+    items: (task.maxItems ?? Number.POSITIVE_INFINITY) - rendering.items,
+  };
   const leftOut = new Map<string, number>();
   const excluded = selections.flatMap((selection) => [
-    ...runnersUp(selection, leftOut),
+    ...runnersUp(selection, left, leftOut),
     ...examplesOf(ruledOut(selection, plan), leftOut),
   ]);
   const bySection = groupBy(rendering.shown.entries(), ([, { part }]) => part.section);
@@ -58,24 +62,28 @@ export function receiptOf(
     })),
     excluded: excluded.map((exclusion) => masked(exclusion, redact)),
     leftOut: Object.fromEntries(leftOut),
+    unmatched: selections.flatMap(({ section }) => section.offer.unmatched ?? []),
     redactions: redactionsIn(rendering.text),
     localOnly: selections.some(holdsLocalOnly),
-    notes: [...plan.notes, ...starved, ...selections.flatMap(({ section }) => section.offer.notes ?? [])].map(
-      (note) => redact(note).text,
-    ),
+    notes: [...new Set([...plan.notes, ...starved, ...selections.flatMap(notesOf)])].map((note) => redact(note).text),
   };
 }
+
+const notesOf = ({ chosen, section: { offer } }: Selection): string[] => [
+  ...(offer.notes ?? []),
+  ...[...chosen].flatMap(({ notes }) => notes ?? []),
+];
 
 const holdsLocalOnly = ({ chosen, section: { offer } }: Selection): boolean =>
   [...chosen].some(
     ({ localOnly, origin }) => localOnly || (origin?.path !== undefined && offer.isLocalOnly?.(origin.path)),
   );
 
-function runnersUp(selection: Selection, leftOut: Map<string, number>): Exclusion[] {
+function runnersUp(selection: Selection, left: Cost, leftOut: Map<string, number>): Exclusion[] {
   const listed: Exclusion[] = [];
   for (const candidate of selection.candidates) {
     if (selection.chosen.has(candidate) || selection.isCovered(candidate)) continue;
-    const reason = selection.overItemLimit.has(candidate) ? 'item_limit' : 'budget';
+    const reason = selection.obstacleFor(candidate, left);
     increment(leftOut, reason);
     if (listed.length >= RUNNERS_UP && !candidate.named) continue;
     const size = plural(selection.sizeOf(candidate).body, 'token');

@@ -3,7 +3,7 @@ import type { Redactor } from '../redact/index.ts';
 import { type Frame, frame, isOneLine, oneLine, quoteFrame, sectionHeading } from './markdown.ts';
 import { type Part, textOf } from './packet.ts';
 import type { Plan } from './resolve-task.ts';
-import { GIVEN_SECTIONS, TASK_SECTION } from './sections.ts';
+import { SECTIONS_WITHOUT_ITEMS, TASK_SECTION } from './sections.ts';
 import type { Selection } from './selection.ts';
 import type { Candidate } from './source.ts';
 
@@ -33,7 +33,9 @@ export function render(selections: readonly Selection[], { task, redact, counter
     }
   }
   // Blocks are in every packet, so they do not count against a task's item limit.
-  const items = shown.filter(({ part }) => part.section !== 'blocks' && !GIVEN_SECTIONS.has(part.section)).length;
+  const items = shown.filter(
+    ({ part }) => part.section !== 'blocks' && !SECTIONS_WITHOUT_ITEMS.has(part.section),
+  ).length;
   const steps = shown.findIndex(({ part }) => part.section === 'steps');
   if (task.summary)
     shown.splice(steps < 0 ? shown.length : steps, 0, { part: taskPart(task.summary, taskTrust, steps < 0) });

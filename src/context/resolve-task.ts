@@ -109,6 +109,7 @@ export async function planTask(
     include: (input.include ?? []).map(mask),
     exclude: (input.exclude ?? []).map(mask),
     maxTokens: Math.min(wanted, model?.maxInputTokens ?? wanted),
+    ...(input.fill && { fill: true }),
     maxItems: input.maxItems ?? type.maxItems ?? null,
     sessionId: input.sessionId ?? caller.sessionId,
     memory: input.memory ?? true,

@@ -1,7 +1,7 @@
 import { groupBy, increment, sum } from '../base/index.ts';
 import { type Frame, frame, quoteFrame, sectionHeading } from './markdown.ts';
 import type { Plan } from './resolve-task.ts';
-import type { Section } from './sections.ts';
+import { SECTIONS_WITHOUT_ITEMS, type Section } from './sections.ts';
 import type { Candidate } from './source.ts';
 
 export interface Cost {
@@ -15,8 +15,6 @@ export class Selection {
   /** Those that policy admits, best first. */
   readonly candidates: readonly Candidate[];
   readonly chosen = new Set<Candidate>();
-  /** Candidates that would have fitted but for the item limit. */
-  readonly overItemLimit = new Set<Candidate>();
   readonly #count: (text: string) => number;
   readonly #places = new Set<string>();
   readonly #sizes = new Map<Candidate, { body: number; frame: number }>();
@@ -53,7 +51,7 @@ export class Selection {
     );
     return {
       tokens: size.body + frames * size.frame + heading + opening + following,
-      items: frames + followers.length,
+      items: SECTIONS_WITHOUT_ITEMS.has(this.section.name) ? 0 : frames + followers.length,
     };
   }
 
@@ -85,6 +83,14 @@ export class Selection {
     for (const { covers } of withFollowers(candidate)) this.#covered.delete(covers);
     increment(this.#groups, candidate.group?.key, -1);
     this.#places.delete(placeOf(candidate, 0));
+  }
+
+  /** Says which limit keeps a candidate out, given what the finished packet has left of each. */
+  obstacleFor(candidate: Candidate, left: Cost): 'item_limit' | 'budget' {
+    // Without an item limit, nothing need be counted to know the answer.
+    if (left.items === Number.POSITIVE_INFINITY) return 'budget';
+    const isJoined = [-1, 1].some((step) => this.section.offer.merge && this.#places.has(placeOf(candidate, step)));
+    return !isJoined && left.items <= (candidate.followers?.length ?? 0) ? 'item_limit' : 'budget';
   }
 
   /** What was chosen, in the order of the text: groups by their best member, and neighbours merged. */

@@ -45,6 +45,8 @@ export interface Candidate {
   origin?: ItemOrigin;
   /** The task asked for it, so the user is told if it is left out. @internal */
   named?: boolean;
+  /** Notes for the receipt, which apply only if the candidate gets in. @internal */
+  notes?: readonly string[];
   /** `user` if left out. @internal */
   role?: Part['role'];
   /** What lineage should find the packet by, such as `file:PATH`. @internal */
@@ -78,9 +80,14 @@ export interface Offer {
   isLocalOnly?(path: string): boolean;
   /** @internal */
   notes?: string[];
+  /** The task's telling words that the source does not have at all. @internal */
+  unmatched?: string[];
+  /** Replaces the section's usual claim on the budget. @internal */
+  share?: number;
 }
 
 export interface PathVerdict {
+  /** A fixed word, as on a receipt. */
   reason: string;
   detail: string;
 }
@@ -92,6 +99,6 @@ export interface Source {
   offer(request: SourceRequest): Promise<Offer | Offer[]>;
   /** It sends text away, so it is asked last, with the rules that the others met. @internal */
   readonly needsFinalPolicy?: boolean;
-  /** Says why a path would be left out today. @internal */
-  explain?(request: SourceRequest, path: string): Promise<PathVerdict | undefined>;
+  /** Says why the source would leave out a path today, or that it would offer it. @internal */
+  explain?(request: SourceRequest, path: string): Promise<PathVerdict | 'offered' | undefined>;
 }

@@ -3,7 +3,7 @@ import { isAbsolute, posix, relative } from 'node:path';
 import * as z from 'zod';
 import { type Caller, normalisePath, o200k } from '../base/index.ts';
 import type { ProfileKit } from '../ledger/index.ts';
-import { type Packet, packetSchema } from './packet.ts';
+import { type Packet, packetSchema, shownPathOf } from './packet.ts';
 import { projectPolicy } from './resolve-task.ts';
 import type { PathVerdict, Source } from './source.ts';
 
@@ -29,8 +29,10 @@ export async function explainPath(packet: Packet, given: string, inquiry: Inquir
   const path = relativePath(given, packet.task.project);
   const items = packet.items.filter((item) => item.path === path);
   const excluded = packet.receipt.excluded.filter((exclusion) => exclusion.path === path);
-  const known = { path, items, excluded, included: items.length > 0, afresh: false };
-  if (items[0]) return { ...known, reason: 'included', detail: items[0].reason };
+  const shown = items.find(shownPathOf);
+  const known = { path, items, excluded, included: shown !== undefined, afresh: false };
+  if (shown) return { ...known, reason: 'included', detail: shown.reason };
+  if (items[0]) return { ...known, reason: 'related', detail: `the packet only points to it: ${items[0].reason}` };
   if (excluded[0]) return { ...known, reason: excluded[0].reason, detail: excluded[0].detail ?? '' };
   return { ...known, ...(await applyRules(packet, path, inquiry)), afresh: true };
 }
@@ -43,7 +45,7 @@ function relativePath(given: string, project: string | null): string {
 }
 
 async function applyRules(
-  { task }: Packet,
+  { task, receipt }: Packet,
   path: string,
   { sources, caller, kit, now }: Inquiry,
 ): Promise<PathVerdict> {
@@ -55,6 +57,11 @@ async function applyRules(
       { task, caller, now, project, redact, tighten, countTokens: o200k.count },
       path,
     );
+    if (verdict === 'offered') {
+      return receipt.leftOut.item_limit
+        ? { reason: 'item_limit', detail: 'it matches, but better matches reached the item limit' }
+        : { reason: 'budget', detail: 'it matches, but better matches took the budget' };
+    }
     if (verdict) return verdict;
   }
   return { reason: 'not_found', detail: 'there is no such file in the project' };

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import * as z from 'zod';
 import { compareText, DAY, increment, isoDate, sum } from '../base/index.ts';
-import { readManifest } from '../context/index.ts';
+import { readManifest, shownPathOf } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { messagesOf, readMessages, sourceName } from '../sessions/index.ts';
 
@@ -82,7 +82,7 @@ export async function statsOf(
     .execute()) {
     const { items } = await readManifest(view, id);
     for (const name of new Set(
-      items.flatMap(({ kind, path, id }) => path ?? (kind === 'memory' ? `memory ${id}` : [])),
+      items.flatMap((item) => shownPathOf(item) ?? (item.kind === 'memory' ? `memory ${item.id}` : [])),
     ))
       increment(uses, name);
     counted.add(id);

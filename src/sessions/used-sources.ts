@@ -69,6 +69,7 @@ export function sourceName(source: SourceInput): string {
 /** What a reply to the packet is based on. */
 export function sourcesOf({ id, items, parts }: Packet): SourceInput[] {
   const held = items.flatMap(({ kind, path, startLine, endLine, id, version, part }): SourceInput[] => {
+    if (kind === 'related') return [];
     if (path !== undefined)
       return [{ type: 'file', path, startLine, endLine, contentHash: sha256(parts[part]?.body ?? '') }];
     return id !== undefined && (kind === 'memory' || kind === 'block') ? [{ type: 'memory', id, version }] : [];

@@ -18,6 +18,7 @@ export const scopeSchema = taskFieldsSchema.pick({
   diff: true,
   tree: true,
   target: true,
+  fill: true,
   maxTokens: true,
   maxItems: true,
   memory: true,
@@ -89,6 +90,8 @@ export function answerOf(run: Run, { packet, reply }: Consultation): Answer {
   const { truncated, trust, model, usage } = reply;
   const text = withoutThoughts(reply.text);
   run.record.outputs.final = text;
-  const sources = packet.items.filter(({ part }) => !['recent', 'steps'].includes(packet.parts[part]?.section ?? ''));
+  const sources = packet.items.filter(
+    ({ kind, part }) => kind !== 'related' && !['recent', 'steps'].includes(packet.parts[part]?.section ?? ''),
+  );
   return { text, truncated, trust, model, usage, packetId: packet.id, sessionId: packet.task.sessionId, sources };
 }

@@ -8,6 +8,7 @@ type Origin = PacketItem | Exclusion;
 export function nameOf({ kind, path, startLine, endLine, id }: Origin): string {
   if (path) return startLine ? `${path}:${startLine}–${endLine ?? startLine}` : path;
   if (!id) return capitalised(kind);
+  if (kind === 'history') return `Commit ${shortId(id)}`;
   if (kind === 'memory') return `Item ${shortId(id)}`;
   return kind === 'message' ? `Message ${id.split(':')[1]} of ${shortId(id)}` : id;
 }
@@ -28,6 +29,9 @@ const SECTIONS: Record<string, [title: string, colour: number]> = {
   tree: ['Project outline', 6],
   diff: ['Changes', 5],
   code: ['Code', 1],
+  'code.history': ['History', 5],
+  'code.related': ['Related files', 6],
+  'code.gaps': ['Not found', 7],
   recalled: ['Recalled messages', 6],
   recent: ['Recent messages', 4],
   steps: ['Steps so far', 5],

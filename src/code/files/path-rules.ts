@@ -103,7 +103,8 @@ function existingRoot(root: string, projectRoot: string): string {
 function below(prefix: string, patterns: readonly string[], ignoreCase = false): PathMatcher[] {
   if (patterns.length === 0) return [];
   const matches = globMatcher(patterns, { ignoreCase });
-  return [(path) => matches(prefix + path)];
+  // A commit can also change files beside the project, whose paths start with `../`.
+  return [(path) => matches(path.startsWith('../') ? posix.normalize(prefix + path) : prefix + path)];
 }
 
 /** Matches patterns that were written for a folder inside the project. */

@@ -50,7 +50,8 @@ export async function claimChanges(workspace: Workspace, revision: string): Prom
         masked(new SourceFile(oldPath, before?.text ?? ''), workspace),
         masked(after, workspace),
       );
-      all.patches.push(patchOf(change, formatHunks(hunks) || 'no change to its lines'));
+      const patch = patchOf(change, formatHunks(hunks) || 'no change to its lines');
+      all.patches.push({ ...patch, notes: await workspace.notesOn(after, false) });
       all.claims.push(...(await claimEnclosing(after, hunks)));
     }
   }

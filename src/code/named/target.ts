@@ -73,7 +73,8 @@ async function findUsed({ graph }: Workspace, targets: [Definition, ...Definitio
       reason: `${relation === 'call' ? 'called by' : 'a type used by'} ${target.qualifiedName}`,
       certain,
       brief: [symbol.signature],
-      body: symbol,
+      // A long class would crowd out every caller, and the target uses only a little of it.
+      body: !isCallable(symbol.kind) && lengthOf(symbol) > LONGEST_TYPE ? symbol.signature : symbol,
     }));
 }
 

@@ -1,52 +1,81 @@
-import { splitWords } from '../../base/index.ts';
+import { memoize, splitWords, sum } from '../../base/index.ts';
 import { type CodeSymbol, type LineRange, lengthOf } from './symbol.ts';
 
+export interface ChunkLine {
+  /** Places in the file's vocabulary. */
+  words: number[];
+  /** The line is neither blank nor a comment. */
+  isCode: boolean;
+}
+
+/** A run of lines that is ranked, and shown or left out, as one. */
 export interface Chunk extends LineRange {
-  /** Every symbol that it overlaps, outer ones first. */
+  /** The innermost symbols that the chunk overlaps. Their parents lead to the others. */
   symbols: CodeSymbol[];
-  /** Those of them that hold none of the others. */
-  innermost: CodeSymbol[];
-  words: string[];
+  /** The distinct words of the whole file. Ranking looks up each once, and not at every mention. */
+  vocabulary: readonly string[];
+  lines: ChunkLine[];
+  wordCount: number;
   characters: number;
-  /** Lines that are neither blank nor comments. */
   codeLines: number;
   branches: number;
-  hasImports: boolean;
+  imports: number;
 }
 
 const SHORTEST = 8;
 const LONGEST = 60;
 const LONGEST_IN_CHARACTERS = 4000;
-const COMMENT = /^\s*(\/\/|\/?\*|# |$)/;
+/** A doc comment of this many lines is a chunk of its own, so that the code below it can be shown without it. */
+const LONG_COMMENT = 10;
+const COMMENT = /^\s*(\/\/|\/?\*|# |#$|-- |$)/;
 const BRANCH = /\b(if|for|while|switch|match|catch|except)\b/;
-const IMPORT = /^(import\b|from \S+ import|use |using |#include|require|const .{1,200}= require)/;
+const IMPORT = /^(import\b|from \S+ import|(pub )?use |using |#include|require|(const|var) .{1,200}= require)/;
 
-/** Cuts a file into pieces that cover every line: at symbols where it can, and at the quietest line where it must. */
+/** Cuts a file into chunks that cover every line. Cuts fall between symbols where they can. */
 export function cutIntoChunks(lines: readonly string[], symbols: readonly CodeSymbol[]): Chunk[] {
   const isCode = markCode(lines);
-  let open: CodeSymbol[] = [];
+  const vocabulary: string[] = [];
+  const placeOf = memoize((word: string) => vocabulary.push(word) - 1, Number.POSITIVE_INFINITY);
+  let latest: CodeSymbol | undefined;
   let next = 0;
   return cut(lines, symbols).map((range) => {
-    open = open.filter(({ end }) => end >= range.start);
-    for (let symbol = symbols[next]; symbol && symbol.start <= range.end; symbol = symbols[++next]) open.push(symbol);
-    const parents = new Set(open.map(({ parent }) => parent));
-    const own = lines.slice(range.start - 1, range.end);
-    const code = own.filter((_, at) => isCode[range.start - 1 + at]);
-    const text = own.join('\n');
+    while (latest && latest.end < range.start) latest = latest.parent;
+    const overlapping = latest ? [latest] : [];
+    for (let symbol = symbols[next]; symbol && symbol.start <= range.end; symbol = symbols[++next]) {
+      overlapping.push(symbol);
+    }
+    latest = overlapping.at(-1);
+    const parents = new Set(overlapping.map(({ parent }) => parent));
+    const texts = lines.slice(range.start - 1, range.end);
+    const own = texts.map((text, at) => ({
+      words: splitWords(text).map(placeOf),
+      isCode: isCode[range.start - 1 + at] ?? false,
+    }));
+    const code = texts.filter((_, at) => own[at]?.isCode);
     return {
       ...range,
-      symbols: open,
-      innermost: open.filter((symbol) => !parents.has(symbol)),
-      words: splitWords(text),
-      characters: text.length,
+      symbols: overlapping.filter((symbol) => !parents.has(symbol)),
+      vocabulary,
+      lines: own,
+      wordCount: sum(own, ({ words }) => words.length),
+      characters: sum(texts, (text) => text.length + 1),
       codeLines: code.length,
       branches: code.filter((line) => BRANCH.test(line)).length,
-      hasImports: code.some((line) => IMPORT.test(line)),
+      imports: code.filter((line) => IMPORT.test(line)).length,
     };
   });
 }
 
-/** A guess that needs no parser, and is good enough for ranking. */
+/** Returns a function that gives, for a chunk, the result of `lookUp` for each word of its vocabulary. */
+export function byVocabulary<Value>(lookUp: (word: string) => Value): (chunk: Chunk) => Value[] {
+  const ofVocabulary = memoize(
+    (words: readonly string[]) => words.map((word) => lookUp(word)),
+    Number.POSITIVE_INFINITY,
+  );
+  return (chunk) => ofVocabulary(chunk.vocabulary);
+}
+
+/** Tells code from comments without a parser. The guess is good enough for ranking. */
 function markCode(lines: readonly string[]): boolean[] {
   let inDocstring = false;
   return lines.map((line) => {
@@ -58,24 +87,30 @@ function markCode(lines: readonly string[]): boolean[] {
 
 function cut(lines: readonly string[], symbols: readonly CodeSymbol[]): LineRange[] {
   const cuts = new Set([1, lines.length + 1]);
+  const signatures = new Set<number>();
   for (const symbol of symbols) {
     if (symbol.parent && lengthOf(symbol.parent) <= LONGEST) continue;
     cuts.add(symbol.start);
+    if (symbol.signature.start - symbol.start >= LONG_COMMENT) signatures.add(symbol.signature.start);
     let next = symbol.end + 1;
     while (next <= lines.length && !lines[next - 1]?.trim()) next++;
     cuts.add(next);
   }
-  const starts = [...cuts].filter((line) => line <= lines.length + 1).sort((a, b) => a - b);
+  const starts = [...new Set([...cuts, ...signatures])]
+    .filter((line) => line <= lines.length + 1)
+    .sort((a, b) => a - b);
   const pieces = starts.slice(1).map((next, at) => ({ start: starts[at] ?? 1, end: next - 1 }));
-  return joinShort(pieces).flatMap((piece) => splitLong(piece, lines));
+  return joinShort(pieces, signatures).flatMap((piece) => splitLong(piece, lines));
 }
 
-function joinShort(pieces: LineRange[]): LineRange[] {
+/** Joins short pieces to their neighbours. A definition that was cut from its long comment stays apart. */
+function joinShort(pieces: LineRange[], signatures: ReadonlySet<number>): LineRange[] {
   const joined: LineRange[] = [];
   for (const piece of pieces) {
     const last = joined.at(-1);
-    const isScrap = lengthOf(piece) <= 2;
-    if (last && (lengthOf(last) < SHORTEST || isScrap)) last.end = piece.end;
+    const isScrap = lengthOf(piece) <= 2 && !signatures.has(piece.start);
+    const isLastShort = last && lengthOf(last) < SHORTEST && !signatures.has(piece.end + 1);
+    if (last && (isLastShort || isScrap)) last.end = piece.end;
     else joined.push(piece);
   }
   return joined;
@@ -92,7 +127,7 @@ function splitLong({ start, end }: LineRange, lines: readonly string[]): LineRan
   return pieces;
 }
 
-/** The last line that a chunk from `first` can take in. */
+/** Gives the last line that a chunk which starts at `first` has room for. */
 function reach(lines: readonly string[], first: number, end: number): number {
   let last = first;
   let characters = lines[first - 1]?.length ?? 0;
@@ -104,7 +139,7 @@ function reach(lines: readonly string[], first: number, end: number): number {
   return last;
 }
 
-/** Prefers a line that follows a blank one and is indented least. */
+/** Chooses where the next chunk starts: after a blank line if possible, and at the least indentation. */
 function bestCut(lines: readonly string[], first: number, furthest: number, end: number): number {
   let best = furthest + 1;
   let lowest = Number.POSITIVE_INFINITY;

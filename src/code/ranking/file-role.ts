@@ -1,3 +1,5 @@
+import type { CodeSymbol } from '../outline/symbol.ts';
+
 export type FileRole = 'source' | 'test' | 'docs' | 'example' | 'config' | 'data';
 
 const ROLES: [role: FileRole, path: RegExp][] = [
@@ -10,8 +12,14 @@ const ROLES: [role: FileRole, path: RegExp][] = [
   ['data', /\.(jsonl|csv|tsv|svg|po|pot|snap|xsd|dtd|log)$/i],
 ];
 
-/** What a file is for, as far as its path tells. */
+/** Says what a file is for, as far as its path tells. */
 export const roleOf = (path: string): FileRole => ROLES.find(([, pattern]) => pattern.test(path))?.[0] ?? 'source';
+
+const TEST_NAME = /^(tests?$|test[_A-Z]|Test[A-Z])/;
+
+/** Tells whether a symbol is a test. Some languages keep tests in the file that they test. */
+export const isTest = ({ name, parent }: CodeSymbol): boolean =>
+  TEST_NAME.test(name) || TEST_NAME.test(parent?.name ?? '');
 
 const ASKING_FOR: [role: FileRole, words: RegExp][] = [
   [
@@ -31,7 +39,7 @@ const ASKING_FOR: [role: FileRole, words: RegExp][] = [
 /** The answer to "how do I run the tests?" is in a README, a Makefile or package.json, and not in a test. */
 const ABOUT_CHORES = /^how (\w+ ){1,2}(run|build|install|lint|release|publish|start|set up)\b/i;
 
-/** The roles that a task asks about. Only its first line counts: a bug report mentions tests in passing. */
+/** Finds the roles that a task asks about. Only its first line counts: a bug report mentions tests in passing. */
 export function rolesAskedFor(firstLine: string, taskType: string): Set<FileRole> {
   if (ABOUT_CHORES.test(firstLine)) return new Set(['docs', 'config']);
   const roles = ASKING_FOR.filter(([, words]) => words.test(firstLine)).map(([role]) => role);

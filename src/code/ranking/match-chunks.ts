@@ -1,60 +1,99 @@
-import { increment, memoize, splitWords, termsOfWord } from '../../base/index.ts';
-import type { Chunk } from '../outline/chunks.ts';
-import type { Query, QueryTerm } from './query.ts';
+import { increment, memoize, sum, termsOfWord } from '../../base/index.ts';
+import { byVocabulary, type Chunk } from '../outline/chunks.ts';
+import { importanceOf, type Query, type QueryTerm } from '../query/query.ts';
 
-/** What a chunk has of the task. */
-export interface Match {
+/** What a chunk has of a task. */
+export interface ChunkMatch {
   chunk: Chunk;
   counts: Map<QueryTerm, number>;
-  /** The task's identifiers that stand in it exactly as they were written, with their rarity. */
-  identifiers: Map<string, number>;
-  /** Pairs of words that stand side by side in both, with their rarity. */
-  pairs: Map<string, number>;
-  /** The task's terms in the names of the symbols that it lies in. */
-  inNames: Set<QueryTerm>;
-  /** The largest share of one symbol's name that the task has. */
-  nameCoverage: number;
+  /** The terms that stand in its code, and not only in its comments. */
+  inCode: Set<QueryTerm>;
+  /** The weight of the task's identifiers that stand in the chunk exactly as they were written. */
+  identifiers: number;
+  /** The weight of the pairs of words that stand side by side in both. */
+  pairs: number;
+  /** The weight of the runs of three words that both have, as when the task quotes an error message or some code. */
+  phrases: number;
+  /** The number of words in the longest such run. */
+  longestQuote: number;
+  /** The weight of the task's terms in the chunk's best line. */
+  bestLine: number;
+}
+
+interface KnownWord {
+  hits: QueryTerm[];
+  /** The word's number among the task's distinct words, or 0 if the task does not have it. */
+  number: number;
+  rarity: number;
+  /** The word's weight if the task has it as an identifier, or else 0. */
+  asIdentifier: number;
 }
 
 const rememberedTerms = memoize(termsOfWord, 100_000);
+const wholeTermOf = (word: string): string => rememberedTerms(word).at(-1) ?? '';
 
-export function chunkMatcher(query: Query): (chunk: Chunk) => Match {
+export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
   const byTerm = new Map(query.terms.map((term) => [term.term, term]));
-  const lookUp = memoize((word: string) => {
-    const terms = rememberedTerms(word);
+  const numbers = new Map([...new Set(query.words.map(wholeTermOf))].map((term, at) => [term, at + 1]));
+  const base = numbers.size + 1;
+  const sequence = query.words.map((word) => numbers.get(wholeTermOf(word)) ?? 0);
+  const pairs = new Set(sequence.map((number, at) => (sequence[at - 1] ?? 0) * base + number));
+  const triples = new Set(
+    sequence.map((number, at) => ((sequence[at - 2] ?? 0) * base + (sequence[at - 1] ?? 0)) * base + number),
+  );
+  const lookUp = memoize((word: string): KnownWord => {
+    const whole = byTerm.get(wholeTermOf(word));
     return {
-      size: terms.length,
-      hits: terms.flatMap((term) => byTerm.get(term) ?? []),
-      whole: byTerm.get(terms.at(-1) ?? ''),
+      hits: rememberedTerms(word).flatMap((term) => byTerm.get(term) ?? []),
+      number: numbers.get(wholeTermOf(word)) ?? 0,
+      rarity: whole ? whole.rarity * Math.min(1, whole.stress) : 0,
+      asIdentifier: whole && query.identifiers.has(word) ? importanceOf(whole) : 0,
     };
-  }, 100_000);
+  }, 200_000);
+  const nothing: KnownWord = { hits: [], number: 0, rarity: 0, asIdentifier: 0 };
+
+  const knownWordsOf = byVocabulary(lookUp);
 
   return (chunk) => {
-    const match: Match = {
+    const knownWords = knownWordsOf(chunk);
+    const counts = new Map<QueryTerm, number>();
+    const inCode = new Set<QueryTerm>();
+    const identifiers = new Set<KnownWord>();
+    const [seenPairs, seenTriples] = [new Map<number, number>(), new Map<number, number>()];
+    let [older, previous] = [nothing, nothing];
+    let [run, longestQuote, bestLine] = [0, 0, 0];
+    for (const { words, isCode } of chunk.lines) {
+      const inLine: QueryTerm[] = [];
+      for (const word of words) {
+        const known = knownWords[word] ?? nothing;
+        for (const term of known.hits) {
+          increment(counts, term);
+          if (isCode) inCode.add(term);
+          if (!inLine.includes(term)) inLine.push(term);
+        }
+        if (known.asIdentifier > 0) identifiers.add(known);
+        const pair = previous.number * base + known.number;
+        const isPair = previous.number > 0 && known.number > 0 && pairs.has(pair);
+        if (isPair && previous.rarity > 0 && known.rarity > 0) seenPairs.set(pair, previous.rarity + known.rarity);
+        const triple = older.number * base * base + pair;
+        const isTriple = isPair && older.number > 0 && triples.has(triple);
+        if (isTriple) seenTriples.set(triple, older.rarity + previous.rarity + known.rarity);
+        run = isTriple ? Math.max(run, 2) + 1 : 0;
+        longestQuote = Math.max(longestQuote, run);
+        older = previous;
+        previous = known;
+      }
+      bestLine = Math.max(bestLine, sum(inLine, importanceOf));
+    }
+    return {
       chunk,
-      counts: new Map(),
-      identifiers: new Map(),
-      pairs: new Map(),
-      inNames: new Set(),
-      nameCoverage: 0,
+      counts,
+      inCode,
+      identifiers: sum(identifiers, ({ asIdentifier }) => asIdentifier),
+      pairs: sum(seenPairs.values(), Number),
+      phrases: sum(seenTriples.values(), Number),
+      longestQuote,
+      bestLine,
     };
-    let previous: QueryTerm | undefined;
-    for (const word of chunk.words) {
-      const { hits, whole } = lookUp(word);
-      for (const term of hits) increment(match.counts, term);
-      if (whole && query.identifiers.has(word)) match.identifiers.set(word, whole.rarity);
-      if (whole && previous && query.pairs.has(`${previous.term} ${whole.term}`)) {
-        match.pairs.set(`${previous.term} ${whole.term}`, previous.rarity + whole.rarity);
-      }
-      previous = whole;
-    }
-    for (const symbol of chunk.symbols) {
-      for (const { size, hits } of splitWords(symbol.name).map(lookUp)) {
-        for (const term of hits) match.inNames.add(term);
-        if (size > 0 && chunk.innermost.includes(symbol))
-          match.nameCoverage = Math.max(match.nameCoverage, hits.length / size);
-      }
-    }
-    return match;
   };
 }

@@ -1,6 +1,6 @@
 import { splitWords } from '../../base/index.ts';
 import type { Redactor } from '../../redact/index.ts';
-import type { Claim } from '../claims.ts';
+import type { Lead } from './leads.ts';
 
 // The models were trained on prose, and do better on the words of code than on its syntax. Text is always redacted
 // before it is taken apart: the pieces of a secret would not be recognised.
@@ -16,14 +16,14 @@ const spaced = (text: string): string => text.replace(WORD_BOUNDARY, ' ');
 const distinctWords = (text: string): string =>
   [...new Set(spaced(text).toLowerCase().match(WORD))].slice(0, MOST_WORDS).join(' ');
 
-/** The task's first line of words, which says what it is about. */
+/** Gives the task's first line that has words, since that says what it is about. */
 export function plainQuestion(summary: string, redact: Redactor): string {
   const { text } = redact(summary);
   return spaced(text.split('\n').find((line) => /\p{L}/u.test(line)) ?? text);
 }
 
-/** The words of a chunk's folder, file and symbols. */
-export function plainName({ file, symbols }: Claim, redact: Redactor): string {
+/** Gives the words of a chunk's folder, file and symbols. */
+export function plainName({ file, symbols }: Lead, redact: Redactor): string {
   const lines = file.maskedLines(redact);
   // A name that is masked in its file may look harmless by itself.
   const isShown = (word: string) => lines === file.lines || lines.some((line) => line?.includes(word));
@@ -32,8 +32,8 @@ export function plainName({ file, symbols }: Claim, redact: Redactor): string {
   return distinctWords([place.replace(/\.\w+$/, ''), ...shown].join(' '));
 }
 
-/** Those, and then the words of its text. */
-export function plainText(claim: Claim, redact: Redactor): string {
-  const lines = claim.file.maskedLines(redact).slice(claim.start - 1, claim.end);
-  return distinctWords([plainName(claim, redact), ...lines].join('\n'));
+/** Gives the words of a chunk's name, followed by the words in its body. */
+export function plainText(lead: Lead, redact: Redactor): string {
+  const lines = lead.file.maskedLines(redact).slice(lead.start - 1, lead.end);
+  return distinctWords([plainName(lead, redact), ...lines].join('\n'));
 }

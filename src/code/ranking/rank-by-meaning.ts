@@ -1,7 +1,8 @@
 import { sum } from '../../base/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 import { closenessAmong, type Embedder, rerankBest, type SemanticModels, totalOf } from '../../search/index.ts';
-import type { Claim } from '../claims.ts';
+import type { Lead } from './leads.ts';
+import { softmax } from './model.ts';
 import { plainName, plainQuestion, plainText } from './plain-words.ts';
 
 const EMBEDDING_WEIGHT = 1.2;
@@ -10,32 +11,33 @@ const RERANKER_WEIGHT = 0.1;
 const EMBEDDED_CHUNKS = 120;
 const RERANKED_CHARACTERS = 20_000;
 
-/** Takes and gives claims whose scores are log-odds. */
+/** Adds what the embedder and the reranker say to the leads' log-odds. */
 export async function rankByMeaning(
   models: SemanticModels,
   summary: string,
-  claims: readonly Claim[],
+  leads: readonly Lead[],
   redact: Redactor,
-): Promise<Claim[]> {
-  if (claims.length === 0) return [];
+): Promise<Lead[]> {
+  if (leads.length === 0) return [];
   const query = plainQuestion(summary, redact);
-  const ranked = claims.toSorted((a, b) => b.score - a.score);
-  const names = ranked.slice(0, EMBEDDED_CHUNKS).map((claim) => plainName(claim, redact));
+  const ranked = leads.toSorted((a, b) => b.chance - a.chance);
+  const names = ranked.slice(0, EMBEDDED_CHUNKS).map((lead) => plainName(lead, redact));
   const closeness = await closenessTo(models.embedder, query, names);
   // Measured from the mean, so that being embedded is in itself neither a gain nor a loss.
   const mean = sum(closeness, Number) / closeness.length;
-  const fused = ranked.map((claim, at) => {
+  const fused = ranked.map((lead, at) => {
     const own = closeness[at];
     const embedded = own === undefined ? {} : { embedding: EMBEDDING_WEIGHT * (own - mean) };
-    return { ...claim, parts: { lexical: claim.score, ...embedded } };
+    return { ...lead, parts: { lexical: Math.log(lead.chance), ...embedded } };
   });
   const reranked = await rerankBest(models, fused, {
     query,
-    textOf: (claim) => plainText(claim, redact),
+    textOf: (lead) => plainText(lead, redact),
     characters: RERANKED_CHARACTERS,
     weight: RERANKER_WEIGHT,
   });
-  return reranked.map((claim) => ({ ...claim, score: totalOf(claim.parts) }));
+  const chances = softmax(reranked.map(({ parts }) => totalOf(parts)));
+  return reranked.map((lead, at) => ({ ...lead, chance: chances[at] ?? 0 }));
 }
 
 /** Names are short enough to embed for each task, so no vector of code is stored. */

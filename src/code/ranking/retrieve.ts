@@ -1,24 +1,71 @@
-import type { Claim } from '../claims.ts';
-import type { Workspace } from '../workspace.ts';
-import type { Query } from './query.ts';
-import { type OpenedFile, rankChunks } from './rank-chunks.ts';
-import { rankFiles } from './rank-files.ts';
+import type { OpenProject } from '../open-project.ts';
+import type { Query } from '../query/query.ts';
+import { type MeasuredChunk, measureChunks, type OpenedFile } from './measure-chunks.ts';
+import { predict, type Signals, softmax } from './model.ts';
+import { type Shortlist, shortlistFiles } from './shortlist.ts';
+import { signalReader } from './signals.ts';
 
-const FILES_TO_READ = 50;
-const FILES_TO_PARSE = 20;
-/** A larger budget than this reads more files, in proportion. */
-const USUAL_BUDGET = 16_000;
+export interface RankedChunk {
+  match: MeasuredChunk;
+  signals: Signals;
+  /** The chance that the work is in this chunk. The chances of all chunks add up to 1. */
+  chance: number;
+}
 
-/** Ranks files by the index, then reads only the best and ranks their chunks. */
-export async function retrieve(workspace: Workspace, query: Query): Promise<Claim[]> {
-  const scale = Math.max(1, workspace.request.task.maxTokens / USUAL_BUDGET);
+export interface RankedFile {
+  opened: OpenedFile;
+  signals: Signals;
+  /** The chance that the work is in this file. */
+  chance: number;
+  /** The file's chunks, in the order of their lines. */
+  chunks: RankedChunk[];
+}
+
+export interface Ranking {
+  query: Query;
+  shortlist: Shortlist;
+  /** The files that were read, best first. */
+  files: RankedFile[];
+}
+
+const FILES_TO_READ = 30;
+/** More files are read until their text would fill the budget this many times. */
+const BUDGETS_TO_READ = 3;
+const CHARACTERS_PER_TOKEN = 4;
+/** No item takes fewer tokens than this, so it bounds the number of files that a packet can hold. */
+const SMALLEST_ITEM = 15;
+
+/**
+ * Shortlists files by the index, reads the best and ranks their chunks. A chunk's chance is that of its file times
+ * its own within that file.
+ */
+export async function retrieve({ workspace, history }: OpenProject, query: Query): Promise<Ranking> {
+  const { maxTokens } = workspace.request.task;
+  const shortlist = shortlistFiles(query, workspace.index, history, Math.ceil(maxTokens / SMALLEST_ITEM));
   const opened: OpenedFile[] = [];
-  for (const ranked of rankFiles(query, workspace.index).slice(0, FILES_TO_READ * scale)) {
-    const file = workspace.open(ranked.path);
+  let room = maxTokens * BUDGETS_TO_READ * CHARACTERS_PER_TOKEN;
+  for (const listed of shortlist.files) {
+    if (opened.length >= FILES_TO_READ && room <= 0) break;
+    const file = workspace.open(listed.indexed.path);
     if (!file) continue;
-    // Parsing is the slow step, and line windows serve the files that will hardly get in.
-    const isWorthParsing = opened.length < FILES_TO_PARSE * scale * ranked.weight ** 2;
-    opened.push({ ...ranked, file, chunks: isWorthParsing ? await file.chunks() : file.windows() });
+    opened.push({ ...listed, file, chunks: await file.chunks() });
+    room -= file.text.length;
   }
-  return rankChunks(query, opened);
+
+  const measured = measureChunks(query, opened);
+  const { ofFile, ofChunks } = signalReader(query, opened, measured);
+  const fileSignals = opened.map((file, index) => ofFile(index, file));
+  const fileChances = softmax(fileSignals.map((signals) => predict('file', signals)));
+  const files = opened.map((file, index): RankedFile => {
+    const chance = fileChances[index] ?? 0;
+    const signals = ofChunks(index, file);
+    const chances = softmax(signals.map((one) => predict('chunk', one)));
+    const chunks = (measured[index] ?? []).map((match, at) => ({
+      match,
+      signals: signals[at] ?? {},
+      chance: chance * (chances[at] ?? 0),
+    }));
+    return { opened: file, signals: fileSignals[index] ?? {}, chance, chunks };
+  });
+  return { query, shortlist, files: files.sort((a, b) => b.chance - a.chance) };
 }

@@ -35,7 +35,7 @@ export class CodeIndex {
     }
   }
 
-  /** In no particular order. */
+  /** Lists the files that have the term, in no particular order. */
   postings(term: string): Posting[] {
     const hash = this.#hashTerm(term);
     const postings: Posting[] = [];
@@ -51,21 +51,30 @@ export class CodeIndex {
 
 const DAMAGE = /^SQLITE_(CORRUPT|NOTADB|ERROR)/;
 
-/** Refreshes the index at `path` and lends it to `work`. A damaged one is thrown away and built again. */
+/** A project's index file while it is open. */
+export interface OpenIndex {
+  /** Brings the term index up to date with the listed files. */
+  refresh(listing: Listing): Promise<CodeIndex>;
+  records: RecordCache;
+}
+
+/** Opens the index at `path` for the time of `work`. If it is damaged, it is thrown away and `work` runs again. */
 export async function withCodeIndex<Result>(
   path: string,
-  listing: Listing,
   settings: IndexSettings,
-  work: (index: CodeIndex, records: RecordCache) => Promise<Result>,
+  work: (index: OpenIndex) => Promise<Result>,
 ): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     let file: IndexFile | undefined;
     let records: RecordCache | undefined;
     try {
-      file = await IndexFile.open(path);
+      const opened = await IndexFile.open(path);
+      file = opened;
       records = new RecordCache(path, settings.hashTerm);
-      const index = new CodeIndex(file, await refresh(file, listing, settings), settings.hashTerm);
-      const result = await work(index, records);
+      const result = await work({
+        refresh: async (listing) => new CodeIndex(opened, await refresh(opened, listing, settings), settings.hashTerm),
+        records,
+      });
       await records.save();
       return result;
     } catch (cause) {

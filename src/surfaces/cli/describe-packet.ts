@@ -1,9 +1,10 @@
 import { formatNumber, plural, shortId, sum } from '../../base/index.ts';
+import { shownPathOf } from '../../context/index.ts';
 import type { Exclusion, Packet, PacketItem } from '../../index.ts';
 import { titled } from './output.ts';
 
 export function summaryOf({ id, items, tokens, task, policy, receipt }: Packet): string {
-  const files = new Set(items.flatMap(({ path }) => path ?? [])).size;
+  const files = new Set(items.flatMap((item) => shownPathOf(item) ?? [])).size;
   const estimate = receipt.estimated ? ` (estimate: o200k_base + ${Math.round((receipt.margin ?? 0) * 100)}%)` : '';
   return [
     `${plural(items.length, 'item')}${files > 0 ? ` from ${plural(files, 'file')}` : ''}`,
@@ -40,11 +41,12 @@ export const exclusionRow = (exclusion: Exclusion): string[] => [
 ];
 
 export function describeReceipt(packet: Packet): string[] {
-  const { sections, excluded, leftOut, redactions, notes } = packet.receipt;
+  const { sections, excluded, leftOut, redactions, notes, unmatched = [] } = packet.receipt;
   return [
     summaryOf(packet),
     `task ${packet.taskId} · ${packet.taskType} · ${packet.privacy} · hash ${packet.hash}`,
     ...notes,
+    ...(unmatched.length > 0 ? [`Words that occur nowhere in scope: ${unmatched.join(', ')}`] : []),
     ...titled(
       'Sections',
       sections.map(({ name, tokens }) => [name, plural(tokens, 'token')]),

@@ -5,7 +5,7 @@ import type { GlobalOptions } from './output.ts';
 
 type SameName = Pick<
   TaskInput,
-  'diff' | 'tree' | 'target' | 'include' | 'exclude' | 'maxTokens' | 'maxItems' | 'memory' | 'recall'
+  'diff' | 'tree' | 'target' | 'fill' | 'include' | 'exclude' | 'maxTokens' | 'maxItems' | 'memory' | 'recall'
 >;
 
 export interface ScopeOptions extends GlobalOptions, SameName {
@@ -20,7 +20,7 @@ export const privacyOf = ({ remote }: { remote?: boolean }): TaskInput['privacy'
 
 /** What the flags say. What they leave open is undefined, apart from the project. */
 export async function scopeFrom(options: ScopeOptions, task?: string) {
-  const { project = '.', file, root, diff, tree, target, include, exclude, maxTokens, maxItems } = options;
+  const { project = '.', file, root, diff, tree, target, fill, include, exclude, maxTokens, maxItems } = options;
   const listIsPiped = file?.includes('-') ?? false;
   if (task === '-' && listIsPiped)
     throw new DocketError('invalid_input', 'The task and the list of files cannot both come from stdin');
@@ -34,6 +34,7 @@ export async function scopeFrom(options: ScopeOptions, task?: string) {
     diff,
     tree,
     target,
+    fill,
     include,
     exclude,
     maxTokens,

@@ -87,6 +87,7 @@ function addCodeTools(
           .string()
           .optional()
           .describe('A git revision, such as HEAD or main: puts in the changes since then, with the code around them'),
+        fill: z.boolean().optional().describe('Uses the whole budget. By default the result ends where relevance ends'),
         ...common,
       }),
       annotations: READS,

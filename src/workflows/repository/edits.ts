@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import * as z from 'zod';
 import { DocketError, groupBy } from '../../base/index.ts';
 import { applyEdits, EDIT_FORMAT, leftOut, type ProjectFiles, parseEdits, syntaxProblem } from '../../code/index.ts';
-import type { Packet, TaskFields } from '../../context/index.ts';
+import { type Packet, shownPathOf, type TaskFields } from '../../context/index.ts';
 import { unusable, wholeText } from '../../models/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from '../ask.ts';
 import { type OpenFile, openFile, prepareWrite, type Write } from '../changes.ts';
@@ -88,7 +88,7 @@ async function writesOf(
 
 /** A file that the task names is in scope wherever it stands. */
 function openInScope(files: ProjectFiles, path: string, { items }: Packet): OpenFile {
-  const isShown = items.some((item) => item.path === path);
+  const isShown = items.some((item) => shownPathOf(item) === path);
   const cause = files.rules.bars(path) ?? (isShown ? undefined : files.rules.passesOver(path));
   if (cause) throw unusable('edits', `${path} is out of scope: ${leftOut(path, cause).detail}`);
   const file = openFile(files, path);

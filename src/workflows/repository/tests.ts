@@ -3,7 +3,7 @@ import { extname, resolve } from 'node:path';
 import * as z from 'zod';
 import { DocketError, nameSchema, privacySchema, type Trust } from '../../base/index.ts';
 import { isSameLanguage, leftOut, restoreSecrets, SourceFile, syntaxProblem } from '../../code/index.ts';
-import { buildPacket, type TaskFields } from '../../context/index.ts';
+import { buildPacket, shownPathOf, type TaskFields } from '../../context/index.ts';
 import { codeIn, unusable, wholeText } from '../../models/index.ts';
 import { GROUND_RULES } from '../ask.ts';
 import { type OpenFile, openFile, prepareWrite } from '../changes.ts';
@@ -119,7 +119,7 @@ async function survey(run: Run, { project, target, out, privacy, guidance }: Req
   const common = { ...named, project, privacy, taskType: 'test.generate', recall: false };
   const lookUp = () =>
     buildPacket(run.services, run.agent, { ...common, model: 'test_writer', memory: false, maxItems: 1 });
-  const source = named.files?.[0] ?? (await lookUp()).items.find(({ path }) => path)?.path ?? target;
+  const source = named.files?.[0] ?? (await lookUp()).items.find(shownPathOf)?.path ?? target;
   const barred = files.rules.bars(source);
   if (barred)
     throw new DocketError('forbidden', `No tests can be made for ${source}: ${leftOut(source, barred).detail}`);
@@ -167,7 +167,7 @@ async function writeDraft(
       sources: [...run.services.sources, excerptSource(files, excerpts, 'example-test')],
       onPacket({ id, taskId, items }) {
         Object.assign(target, { packetId: id, taskId });
-        if (!items.some((item) => item.path === source))
+        if (!items.some((item) => shownPathOf(item) === source))
           throw new DocketError('remote_not_allowed', `Policy keeps ${source} out of this packet`, {
             hint: 'Use a local model, without --remote.',
           });

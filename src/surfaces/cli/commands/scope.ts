@@ -14,6 +14,7 @@ export const withScope = (command: Command): Command =>
     .option('--include <glob>', 'retrieve only from files that match (repeatable)', repeatable)
     .option('--exclude <glob>', 'leave out files that match (repeatable)', repeatable)
     .option('--max-tokens <n>', "the budget (default: the type's; 8,000 for general)", wholeNumber)
+    .option('--fill', 'use the whole budget, even after relevance ends')
     .option('--max-items <n>', 'the most items', wholeNumber)
     .option('--no-recall', 'leave out messages of earlier sessions')
     .option('--remote', 'allow the packet to go to a remote model')

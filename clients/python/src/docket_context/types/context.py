@@ -37,6 +37,7 @@ class Task(TypedDict, total=False):
     diff: bool | str
     tree: bool
     target: str
+    fill: bool
     max_tokens: int
     max_items: int
     session_id: str
@@ -96,6 +97,7 @@ class PacketReceipt(TypedDict):
     sections: list[dict[str, Any]]
     excluded: list[Excluded]
     leftOut: dict[str, int]
+    unmatched: NotRequired[list[str]]
     redactions: list[dict[str, Any]]
     localOnly: bool
     notes: list[str]

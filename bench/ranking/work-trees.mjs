@@ -1,0 +1,42 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+
+/** Reads files of tasks. Each task gets the name of its file as its `set`. */
+export const readTasks = (files) =>
+  files.flatMap((file) =>
+    readFileSync(file, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => ({ ...JSON.parse(line), set: basename(file, '.jsonl') })),
+  );
+
+/**
+ * Gives a work tree at a task's base, and keeps it for later runs. It borrows the repository's objects but has none of
+ * its refs, so no later commit can be reached from it. `gitDirs` is a path with {owner} and {name} in it.
+ */
+export function workTreeFor({ repo, base }, gitDirs, work) {
+  const [owner, name] = repo.split('/');
+  const folder = join(work, 'trees', `${owner}+${name}`, base.slice(0, 12));
+  const done = join(folder, '.git', 'checked-out');
+  if (existsSync(done)) return folder;
+  mkdirSync(folder, { recursive: true });
+  const git = (...args) => spawnSync('git', ['-C', folder, ...args]).status;
+  git('init', '--quiet');
+  const objects = resolve(gitDirs.replace('{owner}', owner).replace('{name}', name), 'objects');
+  writeFileSync(join(folder, '.git/objects/info/alternates'), `${objects}\n`);
+  if (git('read-tree', base) !== 0) throw new Error(`${objects} does not have the commit ${base}`);
+  git('update-ref', '--no-deref', 'HEAD', base);
+  // Unlike a checkout, this goes on where a partial copy of the repository lacks a large file.
+  git('checkout-index', '--all', '--force', '--quiet', '-u');
+  writeFileSync(done, '');
+  return folder;
+}
+
+/** Lists a task's edited lines as [path, line]. An edit at a blank line counts for the nearest line of code above it. */
+export function editedLines({ goldLines = {} }, folder) {
+  return Object.entries(goldLines).flatMap(([path, numbers]) => {
+    const lines = existsSync(join(folder, path)) ? readFileSync(join(folder, path), 'utf8').split('\n') : [];
+    return numbers.map((number) => [path, lines.slice(0, number).findLastIndex((text) => text.trim()) + 1 || number]);
+  });
+}

@@ -1,0 +1,28 @@
+import { formatNumber } from '../base/index.ts';
+import type { Offer } from '../context/index.ts';
+import type { Query } from './query/query.ts';
+
+const WORDS_IN_TEXT = 12;
+
+/**
+ * Tells the reader what the project lacks, so that a model does not take the nearest code for an answer. The text
+ * names the missing words of the first line, and the receipt has those of the whole task.
+ */
+export function offerGaps({ telling }: Query, isMiss: boolean): Offer {
+  const unmatched = telling.filter(({ files }) => files === 0);
+  const named = unmatched.filter(({ inTitle }) => inTitle || isMiss).map(({ word }) => word.toLowerCase().slice(0, 80));
+  const more = named.length > WORDS_IN_TEXT ? ` and ${formatNumber(named.length - WORDS_IN_TEXT)} more` : '';
+  const sentences = [
+    ...(named.length > 0 ? [`No file in scope mentions: ${named.slice(0, WORDS_IN_TEXT).join(', ')}${more}.`] : []),
+    ...(isMiss
+      ? ['No code matches the task well. The project may not have what it asks about, or may use other words for it.']
+      : []),
+  ];
+  const notice = { kind: 'notice', trust: 'agent', heading: '', text: sentences.join('\n'), score: 1 } as const;
+  return {
+    section: 'code.gaps',
+    candidates: sentences.length > 0 ? [{ ...notice, reason: 'what the project lacks' }] : [],
+    unmatched: unmatched.map(({ word }) => word.toLowerCase()),
+    notes: isMiss ? sentences : [],
+  };
+}

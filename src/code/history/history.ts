@@ -1,0 +1,140 @@
+import { increment, inverseFrequency, once, sum, termWeight } from '../../base/index.ts';
+
+/** A commit as the cache holds it. Terms and files are keyed hashes, as in the index. */
+export interface PastCommit {
+  /** The first 13 hex digits of its id, as a number. */
+  key: number;
+  terms: Float64Array;
+  files: Float64Array;
+}
+
+export interface SimilarCommit {
+  commit: PastCommit;
+  score: number;
+  /** The share of the task's weight that the message has, from 0 to 1. */
+  coverage: number;
+}
+
+/** An amount for each file, by the key that the index has for it. */
+export type FileAmounts = Map<number, number>;
+
+const VOTING_COMMITS = 30;
+/** These are added to a file's commits, so that one shared commit does not make two files inseparable. */
+const PRIOR_COMMITS = 2;
+
+/** What a repository's latest commits say about its files. It is empty for a folder without git. */
+export class History {
+  /** The commits, newest first. */
+  readonly commits: readonly PastCommit[];
+  readonly head: string | undefined;
+  readonly isShallow: boolean;
+  /** What git said, if it could not read the log. */
+  readonly failure: string | undefined;
+  readonly #hashTerm: (term: string) => number;
+
+  constructor(
+    commits: readonly PastCommit[],
+    { hashTerm }: { hashTerm(term: string): number },
+    { head, isShallow = false, failure }: { head?: string; isShallow?: boolean; failure?: string } = {},
+  ) {
+    this.commits = commits;
+    this.head = head;
+    this.isShallow = isShallow;
+    this.failure = failure;
+    this.#hashTerm = hashTerm;
+  }
+
+  /** Ranks the commits by BM25 of their messages, best first. */
+  similarTo(terms: readonly { term: string; stress: number }[]): SimilarCommit[] {
+    const { commits } = this;
+    const stressOf = new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
+    const withTerm = new Map<number, number>();
+    const matches = commits.map((commit) => {
+      const hits: number[] = [];
+      for (const hash of commit.terms) if (stressOf.has(hash)) hits.push(hash);
+      for (const hash of hits) increment(withTerm, hash);
+      return { commit, hits };
+    });
+    const weightOf = (hash: number): number =>
+      (stressOf.get(hash) ?? 0) * inverseFrequency(commits.length, withTerm.get(hash) ?? 0);
+    const whole = sum(stressOf.keys(), weightOf);
+    const averageLength = sum(commits, (commit) => commit.terms.length) / commits.length;
+    return matches
+      .filter(({ hits }) => hits.length > 0)
+      .map(({ commit, hits }) => {
+        const weight = sum(hits, weightOf);
+        return { commit, score: weight * termWeight(1, commit.terms.length / averageLength), coverage: weight / whole };
+      })
+      .sort((a, b) => b.score - a.score);
+  }
+
+  /** Lets the commits whose messages match best vote for their files. The votes add up to 1 at most. */
+  votesFor(terms: readonly { term: string; stress: number }[]): FileAmounts {
+    const voters = this.similarTo(terms)
+      .filter(({ commit }) => commit.files.length > 0)
+      .slice(0, VOTING_COMMITS);
+    const total = sum(voters, ({ score }) => score ** 3);
+    const votes: FileAmounts = new Map();
+    for (const { commit, score } of voters) {
+      for (const file of commit.files) increment(votes, file, score ** 3 / total / Math.sqrt(commit.files.length));
+    }
+    return votes;
+  }
+
+  /** Adds up, over the terms, the chance that a commit whose message has the term changes each file. */
+  associatedWith(terms: readonly { term: string; stress: number }[]): FileAmounts {
+    const stressOf = new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
+    const commitsWith = new Map<number, PastCommit[]>();
+    for (const commit of this.commits) {
+      for (const hash of commit.files.length > 0 ? commit.terms : []) {
+        if (stressOf.has(hash)) commitsWith.get(hash)?.push(commit) ?? commitsWith.set(hash, [commit]);
+      }
+    }
+    const chances: FileAmounts = new Map();
+    for (const [hash, commits] of commitsWith) {
+      const weight = (stressOf.get(hash) ?? 0) * inverseFrequency(this.commits.length, commits.length);
+      for (const { files } of commits) {
+        for (const file of files)
+          increment(chances, file, weight / (commits.length + PRIOR_COMMITS) / Math.sqrt(files.length));
+      }
+    }
+    return chances;
+  }
+
+  /** Gives each file's share of the commits. A commit counts for half when it is `halfLife` commits old. */
+  changeRates(halfLife: number): FileAmounts {
+    const decay = 0.5 ** (1 / halfLife);
+    const rates: FileAmounts = new Map();
+    let weight = (1 - decay) / (1 - decay ** this.commits.length);
+    for (const { files } of this.commits) {
+      for (const file of files) increment(rates, file, weight);
+      weight *= decay;
+    }
+    return rates;
+  }
+
+  /** Gives the chance that a commit to one of the weighted files also changes each other file. */
+  changedWith(weights: FileAmounts): FileAmounts {
+    const chances: FileAmounts = new Map();
+    for (const [seed, weight] of weights) {
+      const commits = this.commitsTo(seed);
+      for (const { files } of commits) {
+        for (const file of files)
+          if (file !== seed) increment(chances, file, weight / (commits.length + PRIOR_COMMITS));
+      }
+    }
+    return chances;
+  }
+
+  commitsTo(file: number): readonly PastCommit[] {
+    return this.#byFile().get(file) ?? [];
+  }
+
+  readonly #byFile = once(() => {
+    const byFile = new Map<number, PastCommit[]>();
+    for (const commit of this.commits) {
+      for (const file of commit.files) byFile.get(file)?.push(commit) ?? byFile.set(file, [commit]);
+    }
+    return byFile;
+  });
+}

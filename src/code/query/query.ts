@@ -1,0 +1,191 @@
+import {
+  compareText,
+  inverseFrequency,
+  memoize,
+  queryIn,
+  STOP_WORDS,
+  splitWords,
+  sum,
+  termsOfWord,
+} from '../../base/index.ts';
+import type { CodeIndex, Posting } from '../search/code-index.ts';
+import { PATH_FIELD } from '../search/segment.ts';
+import { findPlaces, type Place } from './places.ts';
+import { REPORT_TERMS } from './report-words.ts';
+import type { Wording } from './wording.ts';
+
+export interface QueryTerm {
+  term: string;
+  /** A word of the task that has the term, for reasons. */
+  word: string;
+  /** How much the task stresses the term. */
+  stress: number;
+  /** How much the task's first line stresses it: 0 if it is not there. */
+  titleStress: number;
+  /** How rare the term is in the project. */
+  rarity: number;
+  /**
+   * The stress, weighted by two signs that the term is the task's subject: it comes early in the task, and the files
+   * that have it repeat it. A word of ordinary prose is scattered thinly over comments.
+   */
+  focus: number;
+  /** The term is the whole of a word that is written as code. */
+  isIdentifier: boolean;
+  /** The term stands outside the task's code blocks. */
+  inProse: boolean;
+  inBodies: Posting[];
+  inPaths: Posting[];
+}
+
+/** A word that says what a task is about. */
+export interface TellingWord {
+  /** The word as the task first spells it. */
+  word: string;
+  /** The term of the whole word. */
+  term: string;
+  inTitle: boolean;
+  isIdentifier: boolean;
+  rarity: number;
+  /** The number of files in scope that have the word, in their text or their path. */
+  files: number;
+}
+
+/** A task, looked up in a project's index. */
+export interface Query {
+  wording: Wording;
+  /** The terms that the project has, most important first. */
+  terms: QueryTerm[];
+  /** Terms that the project lacks today. Its history may still have them. */
+  absent: QueryTerm[];
+  /** The number of terms that are not searched for, because the task has too many. */
+  droppedTerms: number;
+  telling: TellingWord[];
+  /** Every word of the task in order, for finding quoted phrases. */
+  words: string[];
+  /** The words that are written as code: in backticks, called, or with inner capitals, dots or underscores. */
+  identifiers: ReadonlySet<string>;
+  titleWords: ReadonlySet<string>;
+  places: Place[];
+}
+
+interface Mention {
+  word: string;
+  count: number;
+  /** The number of words before the term's first mention. */
+  position: number;
+  titleStress: number;
+  isIdentifier: boolean;
+  inProse: boolean;
+}
+
+const MOST_LOOKUPS = 1500;
+export const MOST_TERMS = 150;
+const WEAK_STRESS = 0.25;
+const WRITTEN_AS_CODE = /`[^`\n]{1,200}`|\b\w{1,80}\(|\b\w{0,80}(?:[a-z][A-Z]|\w_\w|\w(?:\.|::)[A-Za-z_])\w{0,80}/g;
+/** Numbers, versions and hashes say nothing about a task's subject. */
+const NOT_A_NAME = /^(?:v?\d+[a-z]{0,2}|(?=.*\d)[0-9a-f]{7,}|[a-z_])$/i;
+
+export const importanceOf = ({ stress, rarity }: QueryTerm): number => stress * rarity;
+
+const isStopWord = (word: string): boolean => STOP_WORDS.has(word.toLowerCase());
+
+/** `summary` is the task as it was given, in which paths are looked for. */
+export function parseQuery(wording: Wording, summary: string, index: CodeIndex): Query {
+  const [title, body] = [queryIn(wording.title), queryIn(wording.body)];
+  const text = `${title}\n${body}`;
+  const identifiers = new Set((text.match(WRITTEN_AS_CODE) ?? []).flatMap(splitWords));
+  const lookUp = memoize(
+    (term: string) => ({ inBodies: index.postings(term), inPaths: index.postings(PATH_FIELD + term) }),
+    MOST_LOOKUPS * 2,
+  );
+  const rarityOf = (term: string): number => inverseFrequency(index.files.length, lookUp(term).inBodies.length);
+  const mentions = [...countMentions(title, body, identifiers)];
+  const sought = mentions
+    .slice(0, MOST_LOOKUPS)
+    .map(([term, { count, titleStress, position, ...mention }]): QueryTerm => {
+      const strength = REPORT_TERMS.has(term) || NOT_A_NAME.test(term) ? WEAK_STRESS : 1;
+      // Repeats count for less and less, and the first line counts once more.
+      const stress = strength * ((3 * count) / (count + 2) + titleStress);
+      const { inBodies, inPaths } = lookUp(term);
+      const repeats = (sum(inBodies, (posting) => posting.count) + 2) / (inBodies.length + 1);
+      const earliness = 0.3 + 1 / (1 + position / 40);
+      return {
+        term,
+        ...mention,
+        inBodies,
+        inPaths,
+        stress,
+        focus: stress * earliness * (Math.min(2, Math.log(repeats)) + (inPaths.length > 0 ? 0.5 : 0)),
+        titleStress: strength * titleStress,
+        rarity: rarityOf(term),
+      };
+    })
+    .sort((a, b) => importanceOf(b) - importanceOf(a) || compareText(a.term, b.term));
+  const isKnown = ({ inBodies, inPaths }: QueryTerm): boolean => inBodies.length + inPaths.length > 0;
+  const known = sought.filter(isKnown);
+
+  const titleWords = new Set(splitWords(title));
+  const words = splitWords(text);
+  const telling = new Map<string, TellingWord>();
+  for (const word of words) {
+    const parts = termsOfWord(word);
+    // Scripts without spaces have no term for a whole word, so any part that the project has stands for it.
+    const candidates = /^[ -~]+$/.test(word) ? parts.slice(-1) : parts;
+    if (telling.size >= MOST_LOOKUPS || isStopWord(word) || NOT_A_NAME.test(word)) continue;
+    const term = candidates.find((one) => lookUp(one).inBodies.length > 0) ?? candidates[0];
+    if (term === undefined || REPORT_TERMS.has(term) || telling.has(term)) continue;
+    const { inBodies, inPaths } = lookUp(term);
+    telling.set(term, {
+      word,
+      term,
+      inTitle: titleWords.has(word),
+      isIdentifier: identifiers.has(word),
+      rarity: rarityOf(term),
+      files: Math.max(inBodies.length, inPaths.length),
+    });
+  }
+  return {
+    wording,
+    terms: known.slice(0, MOST_TERMS),
+    // Two words that were joined are only a guess at a name, so their absence means nothing.
+    absent: sought.filter((term) => !isKnown(term) && !term.word.includes(' ')),
+    droppedTerms: Math.max(0, known.length - MOST_TERMS) + Math.max(0, mentions.length - MOST_LOOKUPS),
+    telling: [...telling.values()],
+    words,
+    identifiers,
+    titleWords,
+    places: findPlaces(queryIn(summary)),
+  };
+}
+
+function countMentions(title: string, body: string, identifiers: ReadonlySet<string>): Map<string, Mention> {
+  const mentions = new Map<string, Mention>();
+  let position = 0;
+  const add = (term: string, word: string, amount: number, inTitle: boolean, inProse: boolean): Mention => {
+    const mention = mentions.get(term) ?? { word, count: 0, position, titleStress: 0, isIdentifier: false, inProse };
+    mention.count += amount;
+    mention.inProse ||= inProse;
+    if (inTitle) mention.titleStress = Math.max(mention.titleStress, amount);
+    mentions.set(term, mention);
+    return mention;
+  };
+  // Fences alternate, so the odd pieces of the body are its code blocks.
+  for (const [at, piece] of [title, '', ...body.split('```')].entries()) {
+    const [inTitle, inProse] = [at === 0, at % 2 === 0];
+    let previous = '';
+    for (const word of splitWords(piece.replaceAll('’', "'"))) {
+      const terms = isStopWord(word) ? [] : termsOfWord(word);
+      for (const [place, term] of terms.entries()) {
+        const mention = add(term, word, inProse ? 1 : 0.5, inTitle, inProse);
+        mention.isIdentifier ||= place === terms.length - 1 && identifiers.has(word);
+      }
+      // People write "content length" for what the code calls contentLength.
+      const isPlain = inTitle && terms.length === 1 && /^[A-Za-z]+$/.test(word);
+      const joined = isPlain && previous ? termsOfWord(`${previous}_${word}`).at(-1) : undefined;
+      if (joined) add(joined, `${previous} ${word}`, 0.7, inTitle, inProse);
+      previous = isPlain ? word : '';
+      position++;
+    }
+  }
+  return mentions;
+}

@@ -1,0 +1,54 @@
+import { increment, largest } from '../../base/index.ts';
+import { byVocabulary, type Chunk } from '../outline/chunks.ts';
+import type { MeasuredChunk, OpenedFile } from './measure-chunks.ts';
+import { softmax } from './model.ts';
+
+const SEED_CHUNKS = 8;
+
+const wordsIn = ({ vocabulary }: Chunk, lines: Chunk['lines']): Set<string> =>
+  new Set(lines.flatMap(({ words }) => words.map((word) => vocabulary[word] ?? '')));
+
+/** Links chunks to the best matches by the names that they share. Resolving each link would take too long here. */
+export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly OpenedFile[]): void {
+  const all = byFile.flat();
+  const [bestText, bestExact] = [largest(all, (one) => one.text) || 1, largest(all, (one) => one.name.exact) || 1];
+  const seeds = byFile
+    .flatMap((chunks, at) =>
+      chunks.map((one) => {
+        const strength = (4 * one.text) / bestText + (2 * one.name.exact) / bestExact;
+        return { one, logOdds: strength + 0.5 * (files[at]?.logOdds ?? 0) };
+      }),
+    )
+    .filter(({ one }) => one.chunk.codeLines > 0)
+    .sort((a, b) => b.logOdds - a.logOdds)
+    .slice(0, SEED_CHUNKS);
+  const weights = softmax(seeds.map(({ logOdds }) => logOdds));
+  const definitions = new Map<string, number>();
+  for (const { chunk } of all) for (const { name } of chunk.symbols) increment(definitions, name);
+
+  const [mentioned, defined] = [new Map<string, number>(), new Map<string, number>()];
+  for (const [at, { one }] of seeds.entries()) {
+    const own = new Set(one.chunk.symbols.map(({ name }) => name));
+    // A name with many definitions, such as `new`, is a weak link.
+    const weightOf = (name: string): number => (weights[at] ?? 0) / Math.sqrt(definitions.get(name) ?? 1);
+    for (const name of own) increment(defined, name, weightOf(name));
+    for (const word of wordsIn(
+      one.chunk,
+      one.chunk.lines.filter(({ isCode }) => isCode),
+    )) {
+      if (definitions.has(word) && !own.has(word)) increment(mentioned, word, weightOf(word));
+    }
+  }
+  const weightsOf = byVocabulary((word) => defined.get(word) ?? 0);
+  for (const one of all) {
+    const { symbols, lines, vocabulary } = one.chunk;
+    const weights = weightsOf(one.chunk);
+    one.usedByBest = largest(symbols, ({ name }) => mentioned.get(name) ?? 0);
+    for (const { words, isCode } of lines) {
+      for (const word of isCode ? words : []) {
+        const weight = weights[word] ?? 0;
+        if (weight > one.usesBest && !symbols.some(({ name }) => name === vocabulary[word])) one.usesBest = weight;
+      }
+    }
+  }
+}

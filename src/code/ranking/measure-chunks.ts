@@ -1,0 +1,137 @@
+import { increment, inverseFrequency, largest, memoize, sum, termsOfWord, termWeight } from '../../base/index.ts';
+import type { Chunk } from '../outline/chunks.ts';
+import type { CodeSymbol } from '../outline/symbol.ts';
+import { importanceOf, type Query, type QueryTerm } from '../query/query.ts';
+import type { SourceFile } from '../source-file.ts';
+import { partsOfName } from './file-names.ts';
+import { linkToBest } from './link-chunks.ts';
+import { type ChunkMatch, chunkMatcher } from './match-chunks.ts';
+import type { ListedFile } from './shortlist.ts';
+
+export interface OpenedFile extends ListedFile {
+  file: SourceFile;
+  chunks: readonly Chunk[];
+}
+
+/** How a symbol's name compares with the task. */
+interface NameMatch {
+  /** The weight of the task's terms in the name. */
+  weight: number;
+  titleWeight: number;
+  /** The share of the name's parts that the task has. */
+  coverage: number;
+  /** The weight of the first line's words that the name shortens or runs together, as `nanos` or `showfixtures` do. */
+  partial: number;
+  /** The name's weight if the task has exactly this word, or else 0. A plain word counts for less than an identifier. */
+  exact: number;
+}
+
+/** A chunk's raw amounts, before they are compared with those of other chunks. */
+export interface MeasuredChunk extends ChunkMatch {
+  /** The weight of the chunk's file. */
+  weight: number;
+  /** BM25, with rarity counted among the chunks of the files that were read, where the topic's own words are common. */
+  text: number;
+  title: number;
+  /** BM25 with each term weighted by its focus. */
+  focus: number;
+  /** BM25 of the code alone. */
+  code: number;
+  /** BM25 that favours the terms which few other chunks of the same file have. */
+  standsOut: number;
+  /** The best match among the names of the chunk's symbols, and among the names of what holds them. */
+  name: NameMatch;
+  owner: NameMatch;
+  /** How much the best-matching chunks mention a name that this chunk defines. */
+  usedByBest: number;
+  /** How much this chunk mentions the names that the best-matching chunks define. */
+  usesBest: number;
+}
+
+const NO_NAME: NameMatch = { weight: 0, titleWeight: 0, coverage: 0, partial: 0, exact: 0 };
+
+/** Measures every chunk of the files that were read. The result has a list for each file. */
+export function measureChunks(query: Query, files: readonly OpenedFile[]): MeasuredChunk[][] {
+  const match = chunkMatcher(query);
+  const bestName = nameMatcher(query);
+  const byFile = files.map(({ chunks }) => chunks.map(match));
+  const all = byFile.flat();
+  const averageLength = sum(all, ({ chunk }) => chunk.wordCount) / all.length || 1;
+  const overall = chunksWithEachTerm(all);
+  const measured = byFile.map((matches, index) => {
+    const inFile = chunksWithEachTerm(matches);
+    return matches.map((one): MeasuredChunk => {
+      const { symbols, wordCount } = one.chunk;
+      let [text, title, focus, code, standsOut] = [0, 0, 0, 0, 0];
+      for (const [term, count] of one.counts) {
+        const repeats = termWeight(count, wordCount / averageLength);
+        const weight = repeats * inverseFrequency(all.length, overall.get(term) ?? 0);
+        text += term.stress * weight;
+        title += term.titleStress * weight;
+        focus += term.focus * weight;
+        if (one.inCode.has(term)) code += term.stress * weight;
+        standsOut += (repeats * importanceOf(term)) / Math.sqrt(inFile.get(term) ?? 1);
+      }
+      return Object.assign(one, {
+        weight: files[index]?.weight ?? 1,
+        text,
+        title,
+        focus,
+        code,
+        standsOut,
+        name: bestName(symbols.map(({ name }) => name)),
+        owner: bestName(symbols.flatMap(ownerNameOf)),
+        usedByBest: 0,
+        usesBest: 0,
+      });
+    });
+  });
+  linkToBest(measured, files);
+  return measured;
+}
+
+const ownerNameOf = ({ parent, qualifiedName }: CodeSymbol): string[] =>
+  parent ? [parent.name] : qualifiedName.split('.').slice(-2, -1);
+
+function chunksWithEachTerm(matches: readonly ChunkMatch[]): Map<QueryTerm, number> {
+  const chunks = new Map<QueryTerm, number>();
+  for (const { counts } of matches) for (const term of counts.keys()) increment(chunks, term);
+  return chunks;
+}
+
+function nameMatcher(query: Query): (names: readonly string[]) => NameMatch {
+  const byTerm = new Map(query.terms.map((term) => [term.term, term]));
+  const words = new Set(query.words);
+  const titleTerms = [...query.terms, ...query.absent].filter(
+    ({ titleStress, term }) => titleStress > 0 && term.length > 3,
+  );
+  const matchName = memoize((name: string): NameMatch => {
+    const parts = partsOfName(name);
+    const hits = parts.flatMap((part) => byTerm.get(part) ?? []);
+    const whole = words.has(name) ? byTerm.get(termsOfWord(name).at(-1) ?? '') : undefined;
+    return {
+      weight: sum(hits, importanceOf),
+      titleWeight: sum(hits, ({ titleStress, rarity }) => titleStress * rarity),
+      coverage: hits.length / (parts.length || 1),
+      partial: sum(
+        titleTerms.filter(({ term }) =>
+          parts.some((part) => part.includes(term) || (part.length > 2 && term.startsWith(part))),
+        ),
+        ({ titleStress, rarity }) => titleStress * Math.min(rarity, 4),
+      ),
+      exact: whole ? whole.stress * (1 + whole.rarity) * (query.identifiers.has(name) ? 1 : 0.3) : 0,
+    };
+  }, 100_000);
+  return (names) => {
+    const matches = names.map(matchName);
+    if (matches.length < 2) return matches[0] ?? NO_NAME;
+    const best = (key: keyof NameMatch): number => largest(matches, (one) => one[key]);
+    return {
+      weight: best('weight'),
+      titleWeight: best('titleWeight'),
+      coverage: best('coverage'),
+      partial: best('partial'),
+      exact: best('exact'),
+    };
+  };
+}

@@ -1,0 +1,50 @@
+import { largest } from '../../base/index.ts';
+import type { Query, QueryTerm, TellingWord } from '../query/query.ts';
+import { partsOfName } from './file-names.ts';
+import type { Ranking } from './retrieve.ts';
+
+/** A word that no file has this often is only mentioned in passing. */
+const REPEATS_OF_A_SUBJECT = 4;
+/** A task of which the project has more words than this is about the project, whatever else it lacks. */
+const MOST_KNOWN_WORDS = 6;
+
+/**
+ * Decides whether the project lacks what a task is about. The models only compare candidates with each other, so their
+ * best looks good even where all are bad. This asks how much of the task's vocabulary the project has at all.
+ */
+export function isMiss({ query, files }: Ranking): boolean {
+  const { telling, wording } = query;
+  const known = telling.filter((word) => word.files > 0);
+  if (files.length === 0 || (known.length === 0 && query.terms.length === 0)) return true;
+  const termOf = new Map(query.terms.map((term) => [term.term, term]));
+  const missing = telling.filter((word) => word.inTitle && word.files === 0 && !isNewName(word, termOf));
+  const namesItsCode =
+    files.some(({ signals }) => signals.placed) ||
+    known.some(({ word, isIdentifier }) => isIdentifier || wording.everyMentionOf.includes(word));
+  if (missing.length === 0 || known.length > MOST_KNOWN_WORDS || namesItsCode) return false;
+  // A question takes for granted that its subject exists, and a name such as Stripe has no synonym.
+  const lacksName = missing.some((word) => isProperName(word, query));
+  if (known.length === 0 || (wording.isQuestion && lacksName && known.length <= 3)) return true;
+
+  const isInPath = ({ term }: TellingWord): boolean => (termOf.get(term)?.inPaths.length ?? 0) > 0;
+  const mostRepeats = ({ term }: TellingWord): number =>
+    largest(termOf.get(term)?.inBodies ?? [], ({ count }) => count);
+  const inPassing = known.filter((word) => !isInPath(word) && mostRepeats(word) < REPEATS_OF_A_SUBJECT);
+  const knownTerms = known.flatMap(({ term }) => termOf.get(term) ?? []);
+  const mostTogether = largest(
+    files.flatMap(({ chunks }) => chunks),
+    ({ match }) => knownTerms.filter((term) => match.counts.has(term)).length,
+  );
+  const against = missing.length + Number(lacksName) + inPassing.length / 2;
+  // A request for a change brings new words with it, so it needs more evidence against it than a question does.
+  const support = mostTogether + (known.some(isInPath) ? 0.5 : 0) + (wording.isQuestion ? 0 : 1);
+  return against >= support;
+}
+
+/** An identifier that is made of the project's own words is a name to be added, and no sign of another subject. */
+function isNewName(word: TellingWord, termOf: ReadonlyMap<string, QueryTerm>): boolean {
+  const parts = partsOfName(word.word).filter((part) => part.length > 2);
+  return word.isIdentifier && parts.length > 1 && parts.filter((part) => termOf.has(part)).length >= parts.length / 2;
+}
+
+const isProperName = ({ word }: TellingWord, { words }: Query): boolean => /^\p{Lu}/u.test(word) && word !== words[0];

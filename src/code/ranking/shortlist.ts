@@ -1,0 +1,147 @@
+import { posix } from 'node:path';
+import { compareText, increment, largest, shareOfBest, sum } from '../../base/index.ts';
+import type { FileAmounts, History } from '../history/history.ts';
+import { placesIn } from '../query/places.ts';
+import type { Query } from '../query/query.ts';
+import type { CodeIndex } from '../search/code-index.ts';
+import type { IndexedFile } from '../search/refresh.ts';
+import { partsOfName, subjectOf } from './file-names.ts';
+import { type FileRole, roleOf } from './file-role.ts';
+import { type FileMatch, matchFiles } from './match-files.ts';
+import { predict, softmax } from './model.ts';
+
+export interface ListedFile {
+  indexed: IndexedFile;
+  role: FileRole;
+  /** What the file's matches count for: less than 1 for a test, a document or the like that the task does not ask about. */
+  weight: number;
+  signals: ReturnType<ReturnType<typeof signalReader>>;
+  logOdds: number;
+}
+
+/** What the index and the history say about a task, before any file is read. */
+export interface Shortlist {
+  /** The likeliest files, best first. */
+  files: ListedFile[];
+  /** Every file that shares a term with the task. */
+  matches: Map<IndexedFile, FileMatch>;
+  votes: FileAmounts;
+  changeRates: FileAmounts;
+}
+
+interface Candidate {
+  match: FileMatch;
+  role: FileRole;
+  weight: number;
+  subject: string;
+}
+
+const SHORTLIST = 400;
+const ASIDE_WEIGHT = 0.5;
+const SEEDS = 5;
+
+/** Ranks files from the index and the history alone. `atLeast` widens the list for a large budget. */
+export function shortlistFiles(query: Query, index: CodeIndex, history: History, atLeast = 0): Shortlist {
+  const matches = matchFiles(query, index);
+  const votes = history.votesFor([...query.terms, ...query.absent]);
+  const changeRates = history.changeRates(1000);
+  const size = Math.max(SHORTLIST, atLeast);
+  const rough = ({ text, path, file }: FileMatch): number => (text + path) * (1 + 10 * (votes.get(file.key) ?? 0));
+  const byRough = (a: FileMatch, b: FileMatch): number => rough(b) - rough(a) || compareText(a.file.path, b.file.path);
+  const candidates = [...matches.values()]
+    .sort(byRough)
+    .slice(0, size * 3)
+    .map((match) => {
+      const role = roleOf(match.file.path);
+      return { match, role, weight: role === 'source' || query.wording.roles.has(role) ? 1 : ASIDE_WEIGHT };
+    })
+    .sort((a, b) => rough(b.match) * b.weight - rough(a.match) * a.weight)
+    .slice(0, size)
+    .map((candidate) => ({ ...candidate, subject: subjectOf(candidate.match.file.path) }));
+  const signalsOf = signalReader(query, candidates, history, { votes, changeRates });
+  const files = candidates
+    .map((candidate) => {
+      const { match, role, weight } = candidate;
+      const signals = signalsOf(candidate);
+      return { indexed: match.file, role, weight, signals, logOdds: predict('shortlist', signals) };
+    })
+    .sort((a, b) => b.logOdds - a.logOdds);
+  return { files, matches, votes, changeRates };
+}
+
+/** Most signals are shares of the best candidate's, so that they mean the same in every project. */
+function signalReader(
+  query: Query,
+  candidates: readonly Candidate[],
+  history: History,
+  { votes, changeRates }: Pick<Shortlist, 'votes' | 'changeRates'>,
+) {
+  const share = (name: Exclude<keyof FileMatch, 'file'>) =>
+    shareOfBest(candidates, ({ match, weight }) => match[name] * weight);
+  const [text, title, prose, path] = [share('text'), share('title'), share('prose'), share('path')];
+  const [identifiers, density, titlePath] = [share('identifiers'), share('density'), share('titlePath')];
+  const titleWeight = sum(query.terms, ({ titleStress, rarity }) => titleStress * rarity) || 1;
+  const termOf = new Map(query.terms.map((term) => [term.term, term]));
+
+  const seeds = candidates.slice(0, SEEDS);
+  const seedWeights = softmax(seeds.map((seed) => 6 * text(seed)));
+  const changedWith = history.changedWith(
+    new Map(seeds.map(({ match }, at) => [match.file.key, seedWeights[at] ?? 0])),
+  );
+  const recentRates = history.changeRates(100);
+  const associated = history.associatedWith([...query.terms, ...query.absent]);
+  const association = shareOfBest(candidates, ({ match, weight }) => (associated.get(match.file.key) ?? 0) * weight);
+  const focus = share('focus');
+  const bestRate = largest(candidates, ({ match }) => changeRates.get(match.file.key) ?? 0);
+  const rateShare = (rate = 0): number => (bestRate > 0 ? Math.log(rate / bestRate + 0.01) : 0);
+
+  // A test or a document that matches speaks for the source file of the same name.
+  const bestText = largest(candidates, ({ match }) => match.text) || 1;
+  const twins = new Map<string, number>();
+  const folders = new Map<string, number>();
+  for (const { match, role, subject } of candidates) {
+    const name = subject.toLowerCase();
+    if (role !== 'source') twins.set(name, Math.max(twins.get(name) ?? 0, match.text / bestText));
+    increment(folders, posix.dirname(match.file.path), (match.text / bestText) ** 4);
+  }
+  const bestFolder = largest(folders.values(), Number) || 1;
+
+  return (candidate: Candidate) => {
+    const { match, role, weight, subject } = candidate;
+    const { file } = match;
+    const parts = partsOfName(subject).map((part) => termOf.get(part));
+    const places = placesIn(file.path, query.places);
+    return {
+      text: text(candidate),
+      title: title(candidate),
+      prose: prose(candidate),
+      focus: focus(candidate),
+      association: association(candidate),
+      identifiers: identifiers(candidate),
+      density: density(candidate),
+      titleCoverage: match.titleCoverage / titleWeight,
+      path: path(candidate),
+      titlePath: titlePath(candidate),
+      nameInTask: parts.filter(Boolean).length / (parts.length || 1),
+      nameInTitle: parts.filter((part) => part?.titleStress).length / (parts.length || 1),
+      isNamed: Number(query.identifiers.has(subject)),
+      isNamedInTitle: Number(query.titleWords.has(subject)),
+      /** A whole path says more than a bare file name, and one path more than a long stack trace. */
+      placed: largest(places, (place) => (place.path.includes('/') ? 1 : 0.5)) / query.places.length ** 0.25 || 0,
+      isAside: Number(weight < 1),
+      isAskedFor: Number(query.wording.roles.has(role)),
+      isUnaskedTest: Number(weight < 1 && role === 'test'),
+      isUnaskedProse: Number(weight < 1 && role === 'docs'),
+      isUnaskedConfig: Number(weight < 1 && role === 'config'),
+      /** The task asks about another kind of file than this one. */
+      isBesideTheQuestion: Number(query.wording.roles.size > 0 && !query.wording.roles.has(role)),
+      size: Math.log(file.length + 50),
+      twin: role === 'source' ? (twins.get(subject.toLowerCase()) ?? 0) : 0,
+      folder: (folders.get(posix.dirname(file.path)) ?? 0) / bestFolder,
+      votes: Math.sqrt(votes.get(file.key) ?? 0),
+      changeRate: rateShare(changeRates.get(file.key)),
+      recentRate: rateShare(recentRates.get(file.key)),
+      changedWith: Math.sqrt(changedWith.get(file.key) ?? 0),
+    };
+  };
+}

@@ -1,0 +1,76 @@
+import { groupBy, increment, largest, sum } from '../../base/index.ts';
+import type { Claim } from '../claims.ts';
+import type { CodeSymbol, LineRange } from '../outline/symbol.ts';
+import { isTest, roleOf } from '../ranking/file-role.ts';
+import type { Ranking } from '../ranking/retrieve.ts';
+import type { CodeIndex } from '../search/code-index.ts';
+import type { IndexedFile } from '../search/refresh.ts';
+import type { SourceFile } from '../source-file.ts';
+
+/** Some lines that a task is likely to be about. */
+export interface Spot extends LineRange {
+  file: SourceFile;
+  symbols: readonly CodeSymbol[];
+  weight: number;
+}
+
+/** The code that a task is most likely about. Each list is best first, and its weights add up to about 1. */
+export interface Focus {
+  spots: Spot[];
+  files: { file: IndexedFile; weight: number }[];
+  /** The names of the symbols in focus, and of the types that hold them. */
+  names: { name: string; weight: number }[];
+}
+
+const FOCUS_FILES = 6;
+const FOCUS_NAMES = 16;
+const LEAST_SHARE_OF_BEST_NAME = 0.05;
+
+export function focusOfRanking({ files }: Ranking): Focus {
+  const best = files.filter(({ opened }) => opened.role !== 'test').slice(0, FOCUS_FILES);
+  const spots = best.flatMap(({ opened: { file }, chunks }) =>
+    chunks.map(({ match: { chunk }, chance }) => ({ file, ...chunk, weight: chance })),
+  );
+  return focusOn(
+    spots,
+    best.map(({ opened, chance }) => ({ file: opened.indexed, weight: chance })),
+  );
+}
+
+/** The focus of a task that names its code is that code. */
+export async function focusOfClaims(claims: readonly Claim[], index: CodeIndex): Promise<Focus> {
+  const spots: Spot[] = [];
+  for (const { file, start, end } of claims) {
+    const inside = (await file.symbols()).filter((symbol) => start <= symbol.start && symbol.end <= end);
+    const all = new Set(inside);
+    const symbols = inside.filter(({ parent }) => !parent || !all.has(parent));
+    spots.push({ file, start, end, symbols, weight: 1 / claims.length });
+  }
+  const byPath = groupBy(spots, ({ file }) => file.path);
+  const files = index.files
+    .filter(({ path }) => byPath.has(path))
+    .map((file) => ({ file, weight: sum(byPath.get(file.path) ?? [], ({ weight }) => weight) }));
+  return focusOn(spots, files.sort((a, b) => b.weight - a.weight).slice(0, FOCUS_FILES * 4));
+}
+
+function focusOn(spots: Spot[], files: Focus['files']): Focus {
+  const names = new Map<string, number>();
+  for (const spot of spots.filter(({ file }) => roleOf(file.path) === 'source')) {
+    const symbols = spot.symbols.filter((symbol) => !isTest(symbol));
+    for (const { name, parent } of symbols) {
+      increment(names, name, spot.weight / symbols.length);
+      if (parent) increment(names, parent.name, spot.weight / symbols.length / 2);
+    }
+  }
+  const least = largest(names.values(), Number) * LEAST_SHARE_OF_BEST_NAME;
+  const heaviestFirst = (a: { weight: number }, b: { weight: number }): number => b.weight - a.weight;
+  return {
+    spots: spots.sort(heaviestFirst),
+    files,
+    names: [...names]
+      .filter(([, weight]) => weight >= least)
+      .map(([name, weight]) => ({ name, weight }))
+      .sort(heaviestFirst)
+      .slice(0, FOCUS_NAMES),
+  };
+}

@@ -1,0 +1,113 @@
+import { posix } from 'node:path';
+import { splitWords } from '../../base/index.ts';
+import type { Exclusion } from '../../context/index.ts';
+import type { OpenProject } from '../open-project.ts';
+import { grammarOf } from '../outline/languages.ts';
+import { importanceOf } from '../query/query.ts';
+import { partsOfName } from '../ranking/file-names.ts';
+import type { RankedFile, Ranking } from '../ranking/retrieve.ts';
+import type { Focus } from './focus.ts';
+import { pointToDocsAndConfig, pointToEveryMention } from './mentions.ts';
+import type { Pointer } from './pointers.ts';
+import { type RankedTest, rankTests } from './rank-tests.ts';
+
+const MOST_TESTS = 5;
+const LEAST_TEST_CHANCE = 0.03;
+const MOST_OTHER_FILES = 6;
+/** A question wants few files beside its answer, and a change wants every one that it may have to touch. */
+const LEAST_FILE_CHANCE = { question: 0.1, change: 0.03 };
+const MOST_NEAREST = 3;
+const LEAST_CHANGED_TOGETHER = 0.3;
+const LEAST_WEIGHT_FOR_COMPANIONS = 0.3;
+const NAMES_IN_REASON = 3;
+
+/** Points to the tests, docs and config around the code in focus, and to likely files for which there may be no room. */
+export function pointToRelated(
+  project: OpenProject,
+  focus: Focus,
+  ranking: Ranking,
+): { pointers: Pointer[]; excluded: Exclusion[] } {
+  const { workspace } = project;
+  const { isQuestion } = ranking.query.wording;
+  const families = new Set(focus.files.map(({ file }) => grammarOf(file.path)?.family));
+  const tests = rankTests(project, focus, ranking.shortlist)
+    .filter(({ chance }) => chance >= LEAST_TEST_CHANCE)
+    .flatMap((test): Pointer[] => {
+      const reason = reasonForTest(test, families.has(grammarOf(test.file.path)?.family), project);
+      return reason ? [{ path: test.file.path, group: 'Tests', reason, score: 0.8 + test.chance / 10 }] : [];
+    });
+  const likely = ranking.files
+    .filter(({ chance }) => chance >= LEAST_FILE_CHANCE[isQuestion ? 'question' : 'change'])
+    .slice(0, MOST_OTHER_FILES)
+    .map((file) => pointToMatch(file, 'Other likely files'));
+  const mentions = pointToEveryMention(workspace, ranking.query);
+  const likelyTests = new Map(tests.slice(0, MOST_TESTS).map((test) => [test.path, test]));
+  return {
+    pointers: [
+      ...mentions.map((mention) => ({ ...mention, score: likelyTests.get(mention.path)?.score ?? mention.score })),
+      ...likelyTests.values(),
+      ...pointToDocsAndConfig(workspace, focus, ranking.query),
+      ...likely,
+      ...(isQuestion ? [] : pointToCompanions(project, focus)),
+    ],
+    excluded: tests
+      .slice(MOST_TESTS)
+      .filter(({ path }) => !mentions.some((mention) => mention.path === path))
+      .map(({ path }) => ({
+        kind: 'related',
+        path,
+        reason: 'low_relevance',
+        detail: `a packet points to the ${MOST_TESTS} likeliest tests, and this one ranks lower`,
+      })),
+  };
+}
+
+/** For a task that the project cannot answer, points to the files that come nearest. */
+export const pointToNearest = ({ files, query }: Ranking): Pointer[] =>
+  files
+    .filter((file) => wordsIn(file).some((word) => query.telling.some((one) => one.word === word)))
+    .slice(0, MOST_NEAREST)
+    .map((file) => pointToMatch(file, 'Nearest matches'));
+
+function pointToMatch(ranked: RankedFile, group: Pointer['group']): Pointer {
+  const words = wordsIn(ranked).slice(0, NAMES_IN_REASON);
+  const reason = words.length > 0 ? `matches ${words.join(', ')}` : 'its path matches the task';
+  return { path: ranked.opened.file.path, group, reason, score: 0.2 * ranked.chance };
+}
+
+function wordsIn({ chunks }: RankedFile): string[] {
+  const terms = [...new Set(chunks.flatMap(({ match }) => [...match.counts.keys()]))];
+  return [...new Set(terms.sort((a, b) => importanceOf(b) - importanceOf(a)).map(({ word }) => word.slice(0, 40)))];
+}
+
+/** Points to the files that most commits to the likeliest file also changed. */
+function pointToCompanions({ workspace, history }: OpenProject, { files: [best] }: Focus): Pointer[] {
+  if (!best || best.weight < LEAST_WEIGHT_FOR_COMPANIONS) return [];
+  const chances = history.changedWith(new Map([[best.file.key, 1]]));
+  const reason = `often changes with ${posix.basename(best.file.path)}`;
+  return workspace.index.files
+    .filter(
+      ({ key, path }) => (chances.get(key) ?? 0) >= LEAST_CHANGED_TOGETHER && !/change|release|history/i.test(path),
+    )
+    .map(({ path, key }) => ({ path, group: 'Other likely files', reason, score: 0.1 * (chances.get(key) ?? 0) }));
+}
+
+/** Says what ties a test to the code. A test for which nothing does is not pointed to. */
+function reasonForTest(
+  { file, mentions, signals, chance }: RankedTest,
+  isSameLanguage: boolean,
+  { workspace }: OpenProject,
+): string | undefined {
+  // The index knows only stems, so the names are checked against the text.
+  const words = new Set(isSameLanguage ? splitWords(workspace.open(file.path)?.text ?? '') : []);
+  const names = mentions.filter((name) => words.has(name)).slice(0, NAMES_IN_REASON);
+  const isNamesake = isSameLanguage && signals.sameName > 0.4;
+  // One plain name such as `post` may be any word of the test.
+  const isTelling = names.length > 1 || names.some((name) => partsOfName(name).length > 1 || /^[A-Z]/.test(name));
+  if (names.length > 0 && (isNamesake || isTelling || (signals.mentions === 1 && chance > 0.3)))
+    return `uses ${names.join(', ')}`;
+  if (isNamesake) return 'is named after the code';
+  if (signals.changedWith > 0.3) return 'often changes with the code';
+  if (signals.votes > 0.25) return 'similar commits changed it';
+  return chance > 0.2 && signals.text + signals.path > 0.5 ? "matches the task's words" : undefined;
+}

@@ -1,0 +1,33 @@
+import type { Candidate } from '../../context/index.ts';
+
+/** The headings under which pointers stand, in the order of the text. */
+const GROUPS = ['Nearest matches', 'Tests', 'Mentions', 'Docs and config', 'Other likely files'] as const;
+
+/** A file that the reader may want to open, and why. */
+export interface Pointer {
+  path: string;
+  group: (typeof GROUPS)[number];
+  reason: string;
+  /** From 0 to 1. */
+  score: number;
+}
+
+/** Makes one line of each pointer. A file gets only its first pointer, and none if the packet shows some of it. */
+export function offerPointers(pointers: readonly Pointer[]): Candidate[] {
+  const first = new Map(pointers.toReversed().map((pointer) => [pointer.path, pointer]));
+  return pointers
+    .filter((pointer) => first.get(pointer.path) === pointer)
+    .map(({ path, group, reason, score }, position) => ({
+      kind: 'related',
+      trust: 'agent',
+      heading: group,
+      speaker: path,
+      text: reason,
+      score,
+      reason,
+      origin: { path },
+      group: { key: group, position, order: GROUPS.indexOf(group) },
+      // A list of mentions must be complete, and the part of a file that is shown may have only some of them.
+      ...(group === 'Mentions' ? { named: true } : { coveredBy: `file:${path}` }),
+    }));
+}

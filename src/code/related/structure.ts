@@ -1,0 +1,92 @@
+import { groupBy, plural } from '../../base/index.ts';
+import type { Exclusion } from '../../context/index.ts';
+import type { Reference, Use } from '../graph/graph.ts';
+import { type CodeSymbol, holds, isCallable, type LineRange, lengthOf } from '../outline/symbol.ts';
+import { isTest, roleOf } from '../ranking/file-role.ts';
+import type { Lead } from '../ranking/leads.ts';
+import type { Workspace } from '../workspace.ts';
+import type { Spot } from './focus.ts';
+
+/** How much a reader needs each neighbour of a spot, as a share of the need for the spot itself. */
+export interface Needs {
+  signature: number;
+  body: number;
+}
+
+/** A search for a name that very many files have is cut short, because each file must be parsed. */
+const MOST_FILES = 12;
+/** A type's first line says little, so a short type is shown whole in its place. */
+const SHORT_TYPE = 15;
+const LINES_AROUND_CALL = 2;
+
+/** Follows the graph one step from each spot: to what it calls, to the types that it uses, and to its callers. */
+export async function followStructure(
+  workspace: Workspace,
+  spots: readonly Spot[],
+  needs: Needs,
+): Promise<{ leads: Lead[]; excluded: Exclusion[] }> {
+  const leads: Lead[] = [];
+  const excluded: Exclusion[] = [];
+  for (const spot of spots) {
+    const { file } = spot;
+    const subject = spot.symbols[0]?.qualifiedName ?? `${file.path}:${spot.start}`;
+    const noteUnread = (count: number, what: string): void => {
+      const detail = `${plural(count, 'more file')} may hold ${what}; name it as the target to search them all`;
+      if (count > 0) excluded.push({ kind: 'code', symbols: [subject], reason: 'file_limit', detail });
+    };
+
+    const { uses, unreadFiles } = await workspace.graph.usesIn(file, spot, { mostFiles: MOST_FILES });
+    noteUnread(unreadFiles, `what ${subject} uses`);
+    const certain = uses.filter((use) => use.certain && !(use.file === file && holds(use.symbol, spot.start)));
+    // The more neighbours a spot has, the less each of them is needed.
+    for (const use of certain) leads.push(...leadsToUse(use, subject, spot.weight / Math.sqrt(certain.length), needs));
+
+    const functions = spot.symbols.filter((symbol) => isCallable(symbol.kind) && !isTest(symbol));
+    for (const symbol of functions.length <= 2 ? functions : []) {
+      const found = await workspace.graph.referencesTo({ file, symbol }, { mostFiles: MOST_FILES });
+      noteUnread(found.unreadFiles, `callers of ${symbol.qualifiedName}`);
+      const calls = found.references.filter((site) => isProductCall(site) && site.enclosing !== symbol);
+      const callers = groupBy(calls, ({ enclosing }) => enclosing);
+      for (const [call] of callers.values()) {
+        if (call) leads.push(...leadsToCaller(call, symbol, spot.weight / functions.length / callers.size, needs));
+      }
+    }
+  }
+  return { leads, excluded };
+}
+
+const isProductCall = ({ certain, relation, file, enclosing }: Reference): boolean =>
+  certain && relation === 'call' && roleOf(file.path) === 'source' && enclosing !== undefined && !isTest(enclosing);
+
+const withoutComments = ({ signature, end }: CodeSymbol): LineRange => ({ start: signature.start, end });
+
+function leadsToUse({ file, symbol, relation }: Use, user: string, weight: number, needs: Needs): Lead[] {
+  const reason = `${relation === 'call' ? 'called' : 'used'} by ${user}`;
+  const lead = { file, reason, symbols: [symbol.qualifiedName], fileChance: weight, match: 'linked' } as const;
+  const whole = withoutComments(symbol);
+  if (isCallable(symbol.kind)) {
+    return [
+      { ...lead, ...symbol.signature, chance: weight * needs.signature },
+      { ...lead, ...whole, chance: weight * needs.body },
+    ];
+  }
+  return [{ ...lead, ...(lengthOf(whole) <= SHORT_TYPE ? whole : symbol.signature), chance: weight * needs.signature }];
+}
+
+function leadsToCaller({ file, enclosing, line }: Reference, callee: CodeSymbol, weight: number, needs: Needs): Lead[] {
+  if (!enclosing) return [];
+  const reason = `calls ${callee.qualifiedName}`;
+  const lead = { file, reason, symbols: [enclosing.qualifiedName], fileChance: weight, match: 'linked' } as const;
+  const { signature } = enclosing;
+  const isNear = line - signature.end <= 4 * LINES_AROUND_CALL;
+  const call = {
+    start: isNear ? signature.start : line - LINES_AROUND_CALL,
+    end: Math.min(enclosing.end, line + LINES_AROUND_CALL),
+  };
+  return [
+    { ...lead, ...call, chance: 2 * weight * needs.signature },
+    // The signature is worth less than the call, so that no caller is shown without its call.
+    ...(isNear ? [] : [{ ...lead, ...signature, chance: 0.5 * weight * needs.signature }]),
+    { ...lead, ...withoutComments(enclosing), chance: weight * needs.body },
+  ];
+}

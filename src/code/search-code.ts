@@ -1,0 +1,146 @@
+import { formatNumber, plural } from '../base/index.ts';
+import type { Exclusion, Offer } from '../context/index.ts';
+import { offerClaims } from './claims.ts';
+import { offerGaps } from './gaps.ts';
+import { findCommits } from './history/find-commits.ts';
+import { offerCommits } from './history/offer-commits.ts';
+import { MOST_COMMITS } from './history/read-history.ts';
+import { type NamedCode, namesCode } from './named/named-code.ts';
+import type { OpenProject } from './open-project.ts';
+import { MOST_TERMS, parseQuery, type Query } from './query/query.ts';
+import { readWording } from './query/wording.ts';
+import { roleOf } from './ranking/file-role.ts';
+import { type Lead, leadsOf } from './ranking/leads.ts';
+import { isMiss } from './ranking/miss.ts';
+import { type Ranking, retrieve } from './ranking/retrieve.ts';
+import type { Appetite } from './ranking/stopping.ts';
+import { type Focus, focusOfClaims, focusOfRanking, type Spot } from './related/focus.ts';
+import { pointToEveryMention } from './related/mentions.ts';
+import { pointToNearest, pointToRelated } from './related/point-to-files.ts';
+import { offerPointers } from './related/pointers.ts';
+import { followStructure, type Needs } from './related/structure.ts';
+import type { Workspace } from './workspace.ts';
+
+/** What a search finds beyond the code that the task names. */
+export interface Findings {
+  /** Chunks that match the task's words. */
+  matches: Lead[];
+  /** What the best matches and the changed symbols call, use and are called by. */
+  neighbours: Lead[];
+  appetite: Appetite;
+  excluded: Exclusion[];
+  /** The sections of commits, related files and missing words. */
+  offers: Offer[];
+}
+
+const LONGEST_CODE_QUERY = 50_000;
+const MATCHES_TO_FOLLOW = 3;
+const LEAST_WEIGHT_TO_FOLLOW = 0.06;
+const CHANGES_TO_FOLLOW = 12;
+
+/** A question is answered by reading, so it needs more of the code around its answer than a change does. */
+const NEEDS: Record<'change' | 'question' | 'diff', Needs> = {
+  change: { signature: 0.012, body: 0.02 },
+  question: { signature: 0.1, body: 0.25 },
+  diff: { signature: 0.1, body: 0.05 },
+};
+
+export async function searchCode(project: OpenProject, named: NamedCode): Promise<Findings> {
+  const { workspace, history } = project;
+  const { task } = workspace.request;
+  const query = queryFor(workspace, named);
+  const hasWords = query.telling.length > 0 || (!namesCode(task) && task.summary !== '');
+  const ranking = await retrieve(project, hasWords ? query : { ...query, terms: [], absent: [] });
+  const isMissed = hasWords && task.summary !== '' && isMiss(ranking);
+  const isFound = hasWords && !isMissed;
+  // A short remark on named code, such as "review this for races", wants little beside that code.
+  const kind = query.wording.isQuestion || (namesCode(task) && query.wording.isRequestToRead) ? 'question' : 'change';
+
+  const subjects = [...named.subjects, ...named.changed];
+  const found = isFound ? focusOfRanking(ranking) : undefined;
+  // Files that are named without a task come alone.
+  const isAlone =
+    !hasWords && !task.diff && !task.target && !query.wording.asksForHistory && !task.summary.match(/\btests?\b/i);
+  const focus = subjects.length > 0 && !isAlone ? await focusOfClaims(subjects, workspace.index) : found;
+
+  const changed = await focusOfClaims(named.changed, workspace.index);
+  const steps = [
+    await followStructure(workspace, bestSpots(found), NEEDS[kind]),
+    await followStructure(workspace, changedSpots(changed, workspace), NEEDS.diff),
+  ];
+  const { pointers, excluded } = focus
+    ? pointToRelated(project, focus, isFound ? ranking : { ...ranking, files: [] })
+    : { pointers: [...pointToEveryMention(workspace, query), ...pointToNearest(ranking)], excluded: [] };
+  const offers: Offer[] = [
+    {
+      section: 'code.related',
+      candidates: offerPointers(pointers),
+      excluded,
+      isLocalOnly: workspace.rules.isLocalOnly,
+      // A list of every mention is part of what was asked for, so it is not held to the usual small share.
+      ...(pointers.some(({ group }) => group === 'Mentions') && { share: 60 }),
+    },
+    ...(task.summary ? [offerGaps(query, isMissed && named.claims.length + named.patches.length === 0)] : []),
+  ];
+  if (query.wording.asksForHistory) {
+    offers.push(await offerCommits(workspace, await findCommits(project, query, focus)));
+    if (history.commits.length === MOST_COMMITS) {
+      workspace.notes.push(`Only the latest ${formatNumber(MOST_COMMITS)} commit messages were searched.`);
+    }
+  }
+  if (hasWords && ranking.files.length === 0) workspace.notes.push('No file in scope shares a word with the task.');
+  if (history.failure)
+    workspace.notes.push(`The history was not used, because git could not read it: ${history.failure}`);
+  if (query.droppedTerms > 0 && task.summary) {
+    workspace.notes.push(
+      `The task is long, so its ${MOST_TERMS} most telling terms were searched for, and ${plural(query.droppedTerms, 'other')} not.`,
+    );
+  }
+  return {
+    matches: leadsOf(ranking),
+    neighbours: steps.flatMap(({ leads }) => leads),
+    appetite: task.fill ? 'fill' : isMissed ? 'miss' : hasWords ? kind : 'change',
+    excluded: [...steps.flatMap((step) => step.excluded), ...unreadFiles(ranking)],
+    offers,
+  };
+}
+
+/** With `fill` and no words to search for, the named code stands in for them, to find more code like it. */
+function queryFor({ request: { task, redact }, index }: Workspace, named: NamedCode): Query {
+  const wording = readWording(task.summary, { type: task.type, namesCode: namesCode(task) });
+  const query = parseQuery(wording, task.summary, index);
+  if (!task.fill || query.telling.length > 0 || !namesCode(task)) return query;
+  const texts = [...named.patches, ...offerClaims(named.claims, redact).candidates].filter(({ required }) => required);
+  const body = texts.map(({ text }) => text).join('\n');
+  const similar = parseQuery({ ...wording, body: body.slice(0, LONGEST_CODE_QUERY) }, '', index);
+  return { ...similar, telling: similar.telling.filter(({ files }) => files > 0) };
+}
+
+const isProductCode = ({ file, symbols }: Spot): boolean => symbols.length > 0 && roleOf(file.path) === 'source';
+
+const bestSpots = (focus: Focus | undefined): Spot[] =>
+  (focus?.spots ?? [])
+    .filter((spot) => spot.weight >= LEAST_WEIGHT_TO_FOLLOW && isProductCode(spot))
+    .slice(0, MATCHES_TO_FOLLOW);
+
+function changedSpots({ spots }: Focus, { notes }: Workspace): Spot[] {
+  const all = spots.filter(isProductCode).sort((a, b) => a.end - a.start - (b.end - b.start));
+  if (all.length > CHANGES_TO_FOLLOW) {
+    notes.push(
+      `Callers and callees were sought for the ${CHANGES_TO_FOLLOW} smallest of ${all.length} changed symbols.`,
+    );
+  }
+  const followed = all.slice(0, CHANGES_TO_FOLLOW);
+  return followed.map((spot) => ({ ...spot, weight: 1 / followed.length }));
+}
+
+export const NOT_READ = {
+  reason: 'file_limit',
+  detail: 'it shares words with the task, but only files that rank higher were read; a larger budget reads more',
+};
+
+function unreadFiles({ shortlist, files }: Ranking): Exclusion[] {
+  const unread = new Set([...shortlist.files.map(({ indexed }) => indexed), ...shortlist.matches.keys()]);
+  for (const { opened } of files) unread.delete(opened.indexed);
+  return [...unread].map(({ path }) => ({ kind: 'code', path, ...NOT_READ }));
+}
