@@ -4,7 +4,7 @@ import type { Definition, Reference, Use } from '../graph/graph.ts';
 import { moduleNameOf } from '../graph/project.ts';
 import { sharedDepth } from '../languages/imports.ts';
 import { grammarOf } from '../outline/languages.ts';
-import { holds, isCallable, isType, type LineRange } from '../outline/symbol.ts';
+import { holds, isCallable, isType, type LineRange, lengthOf } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
@@ -16,6 +16,8 @@ export { findTarget };
 const SIGNATURE_SCORES = { best: 0.99, width: 0.04 };
 const BODY_SCORES = { best: 0.945, width: 0.04 };
 const LINES_AROUND = 3;
+
+const LONGEST_TYPE = 40;
 
 /** Code that the target uses, or that uses the target. */
 interface Neighbour {
