@@ -21,7 +21,7 @@ from rows import Rows, read
 
 FOLDS = 4
 # Real issues are few, and they are what users bring.
-ISSUE_WEIGHT = 6
+ISSUE_WEIGHT = 3
 # Commits to tests, docs or config are common, but few tasks want those files without saying so.
 UNASKED_ASIDE_WEIGHT = 0.25
 HISTORY_SIGNALS = ("votes", "association", "changeRate", "recentRate", "changedWith", "shortlistOdds")
@@ -37,8 +37,8 @@ def boosted(rounds: int, learning_rate: float) -> Learner:
 GROUPS = {"shortlist": ("task",), "file": ("task",), "chunk": ("task", "file"), "test": ("task",)}
 CHOSEN: dict[str, Learner] = {
     "shortlist": fit_linear,
-    "file": boosted(400, 0.06),
-    "chunk": boosted(250, 0.09),
+    "file": boosted(300, 0.06),
+    "chunk": boosted(200, 0.1),
     "test": fit_linear,
 }
 

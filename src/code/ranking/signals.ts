@@ -45,7 +45,8 @@ export function signalReader(query: Query, files: readonly OpenedFile[], byFile:
       sum(counts.keys(), ({ titleStress, rarity }) => titleStress * rarity),
       titleWeight,
     );
-  const taskLength = Math.log1p(query.terms.length);
+  // The length is coarse on purpose: by an exact one, the trees could recognise each task that they were fitted on.
+  const taskLength = Number(query.terms.length >= 12) + Number(query.terms.length >= 40);
   const asksForAddition = Number(query.wording.asksForAddition);
 
   function ofFile(index: number, { signals, logOdds, weight }: OpenedFile) {
