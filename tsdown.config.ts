@@ -30,6 +30,14 @@ export default defineConfig([
   },
   {
     ...shared,
+    entry: { 'assets/index-worker': 'src/code/search/index-worker.ts' },
+    dts: false,
+    // Both bundles start this file by its path, so it must stand alone.
+    deps: { alwaysBundle: () => true, onlyBundle: false },
+    treeshake: { moduleSideEffects: false },
+  },
+  {
+    ...shared,
     entry: { cli: 'src/surfaces/cli/main.ts' },
     dts: false,
     // Loading hundreds of small files would take longer than building a packet.

@@ -13,10 +13,15 @@ export function foldersUp(folder: string, top?: string): string[] {
 export const repositoryOf = (folder: string): string | undefined =>
   foldersUp(folder).find((above) => existsSync(join(above, '.git')));
 
-/** In a linked work tree or a submodule, .git is a file that points on. */
-export function commonGitFolder(top: string): string {
+/** Gives the folder with a work tree's HEAD and index. In a linked work tree or a submodule, .git is a file that names it. */
+export function gitFolderOf(top: string): string {
   const [pointer] = readLinesIfAny(join(top, '.git'));
-  const gitFolder = resolve(top, pointer?.replace(/^gitdir: /, '') ?? '.git');
+  return resolve(top, pointer?.replace(/^gitdir: /, '') ?? '.git');
+}
+
+/** Gives the folder that all work trees of a repository share. */
+export function commonGitFolder(top: string): string {
+  const gitFolder = gitFolderOf(top);
   return resolve(gitFolder, readLinesIfAny(join(gitFolder, 'commondir'))[0] ?? '.');
 }
 

@@ -66,11 +66,15 @@ export function termHasher(key: Buffer): (term: string) => number {
   return (term) => Number.parseInt(hash('sha256', prefix + term, 'hex').slice(0, 13), 16);
 }
 
+/** Identifiers are many, but they are made of few parts. */
+const stemOfPart = memoize((part: string) => stemmer(part), 50_000);
+
 function identifierTerms(word: string): string[] {
   if (word.length > LONGEST_IDENTIFIER) return [word.slice(0, LONGEST_IDENTIFIER).toLowerCase()];
   if (word.endsWith('+') || word.endsWith('#')) return [word.toLowerCase()];
   const parts = word.match(ASCII_PART) ?? [];
-  return (parts.length > 1 ? [...parts, parts.join('')] : parts).map((part) => stemmer(part));
+  const terms = parts.map(stemOfPart);
+  return parts.length > 1 ? [...terms, stemmer(parts.join(''))] : terms;
 }
 
 /** Pairs find any word of two characters, and unlike a dictionary they do not vary with the ICU version. */

@@ -1,14 +1,17 @@
-import { type Config, type Folders, memoize, once, type Project, termHasher } from '../base/index.ts';
+import { type Config, DocketError, type Folders, memoize, once, type Project, termHasher } from '../base/index.ts';
 import type { SourceRequest } from '../context/index.ts';
-import { listProject } from './files/listing.ts';
-import { readNestedConfigs } from './files/nested-configs.ts';
-import { pathRules } from './files/path-rules.ts';
+import { ChangeWatch } from './files/change-watch.ts';
+import { type Listing, listProject } from './files/listing.ts';
+import { type NestedConfig, readNestedConfigs } from './files/nested-configs.ts';
+import { type PathRules, pathRules } from './files/path-rules.ts';
 import { walkProject } from './files/walk.ts';
 import type { History } from './history/history.ts';
 import { readHistory } from './history/read-history.ts';
-import { withCodeIndex } from './search/code-index.ts';
+import { type CodeIndex, withCodeIndex } from './search/code-index.ts';
 import { indexPath, pruneIndexes } from './search/index-folder.ts';
+import type { RecordCache } from './search/record-cache.ts';
 import type { IndexProgress } from './search/refresh.ts';
+import { WarmProjects } from './warm-projects.ts';
 import { FileCache, Workspace } from './workspace.ts';
 
 export interface ProjectOptions {
@@ -24,11 +27,26 @@ export interface OpenProject {
   history: History;
 }
 
-export type ProjectOpener = <Result>(
+type Opening = <Result>(
   request: SourceRequest,
   project: Project,
   work: (open: OpenProject) => Promise<Result>,
 ) => Promise<Result>;
+
+export interface ProjectOpener extends Opening {
+  /** Stops watching projects, and closes their indexes. */
+  close(): void;
+}
+
+/** All that is worked out about a project before a task's own work. It holds until a file or a rule changes. */
+interface ProjectState {
+  nested: NestedConfig[];
+  rules: PathRules;
+  listing: Listing;
+  index: CodeIndex;
+  records: RecordCache;
+  history: History;
+}
 
 /** Returns a function that lists a project, applies the task's policy, refreshes the index and then runs `work`. */
 export function projectOpener({ config, folders, indexKey, onProgress }: ProjectOptions): ProjectOpener {
@@ -38,21 +56,58 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
   const hashPath = memoize((path: string) => hashTerm(`/${path}`), 200_000);
   const pruneOnce = once(() => pruneIndexes(folders.cache));
 
-  return async (given, project, work) => {
-    pruneOnce();
+  const warm = new WarmProjects<ProjectState>();
+  const seen = new Set<string>();
+
+  const open: Opening = async (given, project, work) => {
     const { root } = project;
-    const entries = await walkProject(project, given.task.roots);
-    const nested = await readNestedConfigs(root, entries);
-    const request = nested.length > 0 ? { ...given, redact: await given.tighten(nested) } : given;
-    const rules = pathRules(request.task, project, nested, config, folders);
-    const listing = listProject(project, entries, rules, maxFileBytes);
-    const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
-    const settings = { root, maxFileBytes, hashTerm, hashPath, onProgress };
-    return withCodeIndex(path, settings, async ({ refresh, records }) => {
-      // Git reads the log in a process of its own while this one reads the files.
-      const [history, index] = await Promise.all([readHistory(project, records, settings), refresh(listing)]);
-      const workspace = new Workspace({ request, project, rules, listing, index, records, cache, maxFileBytes });
-      return work({ workspace, history });
-    });
+    const { privacy, local, roots, include, exclude } = given.task;
+    const key = JSON.stringify([project, privacy, local, roots, include, exclude]);
+    const requestFor = async (nested: NestedConfig[]): Promise<SourceRequest> =>
+      nested.length > 0 ? { ...given, redact: await given.tighten(nested) } : given;
+    const workOn = ({ history, ...state }: ProjectState, request: SourceRequest) =>
+      work({ workspace: new Workspace({ ...state, request, project, cache, maxFileBytes }), history });
+
+    const reused = await warm
+      .use(key, async (state) => {
+        const result = await workOn(state, await requestFor(state.nested));
+        await state.records.save();
+        return result;
+      })
+      .catch((error) => {
+        if (error instanceof DocketError) throw error;
+        // The index may be damaged or deleted. The way below rebuilds it, or fails with the cause.
+        warm.drop(key);
+      });
+    if (reused) return reused.result;
+
+    pruneOnce();
+    // A command opens its project once, so only a second opening shows that watching will pay.
+    const watch = seen.has(root) ? new ChangeWatch() : undefined;
+    seen.add(root);
+    let isKept = false;
+    try {
+      const entries = await walkProject(project, roots, watch);
+      const nested = await readNestedConfigs(root, entries);
+      const request = await requestFor(nested);
+      const rules = pathRules(request.task, project, nested, config, folders);
+      const listing = listProject(project, entries, rules, maxFileBytes, watch);
+      const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
+      const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
+      return await withCodeIndex(path, settings, async ({ refresh, records, retain }) => {
+        // Git reads the log in a process of its own while this one reads the files.
+        const [history, index] = await Promise.all([readHistory(project, records, settings), refresh(listing)]);
+        const state = { nested, rules, listing, index, records, history };
+        const result = await workOn(state, request);
+        if (watch?.isReliable && !history.failure) {
+          warm.keep(key, state, watch, retain());
+          isKept = true;
+        }
+        return result;
+      });
+    } finally {
+      if (!isKept) watch?.close();
+    }
   };
+  return Object.assign(open, { close: () => warm.close() });
 }

@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { Project } from '../../base/index.ts';
+import type { Observer } from './change-watch.ts';
 import type { Cause } from './left-out.ts';
 import type { PathRules } from './path-rules.ts';
 import { sizeLimit } from './read-source.ts';
@@ -19,13 +20,26 @@ export interface Listing {
   files: ListedFile[];
 }
 
-export function listProject(project: Project, entries: Entry[], rules: PathRules, maxFileBytes: number): Listing {
+export function listProject(
+  project: Project,
+  entries: Entry[],
+  rules: PathRules,
+  maxFileBytes: number,
+  observer?: Observer,
+): Listing {
   const files: ListedFile[] = [];
   // This is the real time and not the injected clock's, because it is compared with the file system's.
   const now = Date.now();
   const inspect = (path: string): Cause | undefined => {
     try {
-      const { size, mtimeMs, ctimeMs } = lstatSync(project.root + sep + path);
+      const absolute = project.root + sep + path;
+      let stats = lstatSync(absolute);
+      // A write through another hard link gives no event in this folder.
+      if (observer && stats.nlink > 1) {
+        observer.file(absolute);
+        stats = lstatSync(absolute);
+      }
+      const { size, mtimeMs, ctimeMs } = stats;
       if (size > sizeLimit(path, maxFileBytes)) return 'tooLarge';
       files.push({ path, stamp: isSettled(ctimeMs, now) ? `${size} ${mtimeMs} ${ctimeMs}` : '' });
       return undefined;

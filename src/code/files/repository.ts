@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { commonGitFolder } from '../../base/index.ts';
+import { commonGitFolder, gitFolderOf, readLinesIfAny } from '../../base/index.ts';
+import type { Observer } from './change-watch.ts';
 import { git, splitAtNul } from './git.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 
@@ -19,7 +20,8 @@ export const NO_REPOSITORY: RepositoryFacts = { tracked: new Set(), rules: new I
  * Asks git about `folder`, in the work tree at `top`. Tracked paths are relative to `folder`. If git is missing or
  * refuses the folder, nothing counts as tracked, but the ignore files still apply.
  */
-export async function readRepository(top: string, folder: string): Promise<RepositoryFacts> {
+export async function readRepository(top: string, folder: string, observer?: Observer): Promise<RepositoryFacts> {
+  for (const file of observer ? stateFilesOf(top) : []) observer?.file(file);
   const ask = (...args: string[]): Promise<string[]> => git(folder, args).then(splitAtNul, () => []);
   const [files, settings] = await Promise.all([
     ask('ls-files', '-z'),
@@ -27,13 +29,28 @@ export async function readRepository(top: string, folder: string): Promise<Repos
   ]);
   // A name without a value means true.
   const values = new Map(settings.map((line) => line.split('\n')).map(([name, value = 'true']) => [name, value]));
-  const globalFile =
-    values.get('core.excludesfile')?.replace(/^~(?=\/)/, homedir) ??
-    join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
+  const globalFile = values.get('core.excludesfile')?.replace(/^~(?=\/)/, homedir) ?? join(userGitFolder(), 'ignore');
+  observer?.file(resolve(top, globalFile));
   const rules = new IgnoreRules(/^(true|yes|on|0*[1-9]\d*)$/i.test(values.get('core.ignorecase') ?? ''))
     .with(resolve(top, globalFile), '')
     .with(join(commonGitFolder(top), 'info', 'exclude'), '');
   return { tracked: withFolders(files), rules };
+}
+
+const userGitFolder = (): string => join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
+
+/** Lists the files of git that decide which files are tracked or ignored, and which commit HEAD is. */
+function stateFilesOf(top: string): string[] {
+  const [own, common] = [gitFolderOf(top), commonGitFolder(top)];
+  const branch = /^ref: (.+)/.exec(readLinesIfAny(join(own, 'HEAD'))[0] ?? '')?.slice(1) ?? [];
+  return [
+    ...['HEAD', 'index', 'reftable/tables.list'].map((name) => join(own, name)),
+    ...['config', 'info/exclude', 'packed-refs', 'reftable/tables.list', 'shallow', ...branch].map((name) =>
+      join(common, name),
+    ),
+    join(homedir(), '.gitconfig'),
+    join(userGitFolder(), 'config'),
+  ];
 }
 
 /** Whether a folder is the top of a work tree. Like git, this takes a folder whose .git has no HEAD for a plain one. */

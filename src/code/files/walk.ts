@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { compareText, type Project, prefixBetween } from '../../base/index.ts';
+import type { Observer } from './change-watch.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import type { Cause } from './left-out.ts';
 import { isRepository, NO_REPOSITORY, readRepository } from './repository.ts';
@@ -44,22 +45,29 @@ const INSTALLED = new Set(['node_modules', '__pycache__', '.venv', 'venv', '.tox
  * Lists everything in the project, sorted by path. It does not use `git ls-files`, which reports neither pipes nor why
  * a file is left out. A folder that git ignores is entered only if one of the task's roots, as typed, leads into it.
  */
-export async function walkProject(project: Project, taskRoots: readonly string[] = []): Promise<Entry[]> {
+export async function walkProject(
+  project: Project,
+  taskRoots: readonly string[] = [],
+  observer?: Observer,
+): Promise<Entry[]> {
   const { root } = project;
   const roots = rootMatchers(project, taskRoots);
   const entries: Entry[] = [];
 
   const visit = async (folder: string, outer: FolderRules): Promise<void> => {
     const absolute = `${root}${sep}${folder}`;
+    observer?.folder(absolute);
     const children = readFolder(absolute);
     if (!children) return void entries.push({ path: folder, tracked: false, cause: 'unreadable' });
     const isNested = folder !== '' && children.some(({ name }) => name === '.git') && isRepository(absolute);
-    let scope = isNested ? await nestedRepository(absolute, folder) : outer.git;
+    let scope = isNested ? await nestedRepository(absolute, folder, observer) : outer.git;
     const isHiddenRoot = roots.names(folder) && scope.rules.ignoresAllIn(scope.toRulePath(folder));
     // Where git tracks some of a root's files, the rules stay, since they were written to pick those files.
     if (isHiddenRoot && !scope.isTracked(folder)) scope = { ...scope, rules: NO_REPOSITORY.rules, isUnignored: true };
     // Git does not follow a link to a .gitignore.
     const hasGitignore = children.some((child) => child.name === '.gitignore' && !child.isSymbolicLink());
+    // A policy file may be a link, and a watch on this folder does not hear of changes to its target.
+    for (const { name } of children.filter((child) => child.isSymbolicLink())) observer?.file(absolute + name);
     const hasDocketignore = children.some(({ name }) => name === '.docketignore');
     const git = hasGitignore ? withIgnoreFile(scope, `${absolute}.gitignore`, folder) : scope;
     const docket = hasDocketignore ? withIgnoreFile(outer.docket, `${absolute}.docketignore`, folder) : outer.docket;
@@ -85,7 +93,7 @@ export async function walkProject(project: Project, taskRoots: readonly string[]
     }
   };
 
-  await visit('', await rulesAtRoot(project));
+  await visit('', await rulesAtRoot(project, observer));
   return entries.sort((a, b) => compareText(a.path, b.path));
 }
 
@@ -121,21 +129,26 @@ function withIgnoreFile<Scope extends IgnoreScope>(scope: Scope, file: string, f
 }
 
 /** A submodule or a nested clone has only its own ignore rules. */
-async function nestedRepository(absolute: string, folder: string): Promise<GitScope> {
-  const { tracked, rules } = await readRepository(absolute, absolute);
+async function nestedRepository(absolute: string, folder: string, observer?: Observer): Promise<GitScope> {
+  const { tracked, rules } = await readRepository(absolute, absolute, observer);
   const toRulePath = (path: string) => path.slice(folder.length);
   const isTracked = (path: string) => tracked.has(toRulePath(path));
   return { rules, toRulePath, isTracked, repository: folder, isUnignored: false };
 }
 
 /** The rules that the project's root inherits from its repository and from the folders above it. */
-async function rulesAtRoot({ root, repository }: Project): Promise<FolderRules> {
+async function rulesAtRoot({ root, repository }: Project, observer?: Observer): Promise<FolderRules> {
+  // A watch follows a folder that is moved away, so the root's identity is checked too.
+  observer?.file(root);
   const top = repository ?? root;
-  const { tracked, rules } = repository ? await readRepository(top, root) : NO_REPOSITORY;
+  const { tracked, rules } = repository ? await readRepository(top, root, observer) : NO_REPOSITORY;
   const prefix = prefixBetween(top, root);
   const parents = [...prefix.matchAll(/[^/]+\//g)].map(({ index }) => prefix.slice(0, index));
   const inherit = (base: IgnoreRules, name: string): IgnoreRules =>
-    parents.reduce((outer, parent) => outer.with(join(top, parent, name), parent), base);
+    parents.reduce((outer, parent) => {
+      observer?.file(join(top, parent, name));
+      return outer.with(join(top, parent, name), parent);
+    }, base);
 
   const toRulePath = (path: string) => prefix + path;
   const gitRules = inherit(rules, '.gitignore');

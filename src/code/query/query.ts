@@ -33,8 +33,8 @@ export interface QueryTerm {
   isIdentifier: boolean;
   /** The term stands outside the task's code blocks. */
   inProse: boolean;
-  inBodies: Posting[];
-  inPaths: Posting[];
+  inBodies: readonly Posting[];
+  inPaths: readonly Posting[];
 }
 
 /** A word that says what a task is about. */

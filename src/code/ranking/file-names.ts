@@ -1,15 +1,22 @@
-import { posix } from 'node:path';
 import { memoize, splitWords, termsOfWord } from '../../base/index.ts';
 
 const ENTRY_FILE = /^(index|__init__|mod|lib|main|tests?)$/;
 const TEST_MARK = /^tests?[_-]|[._-](tests?|specs?)$|(?<=[a-z0-9])(Tests?|Spec)$/g;
 
 /** Gives the name that people know a file by: without its extension or a mark of tests, and for an entry file its folder's. */
-export function subjectOf(path: string): string {
-  const { dir, name } = posix.parse(path);
-  const own = name.replace(TEST_MARK, '');
-  return ENTRY_FILE.test(own) ? (dir.split('/').findLast((folder) => !/^(src|lib)$/.test(folder)) ?? '') || own : own;
-}
+export const subjectOf = memoize((path: string): string => {
+  const own = path
+    .slice(path.lastIndexOf('/') + 1)
+    .replace(/(?<=.)\.[^.]*$/, '')
+    .replace(TEST_MARK, '');
+  if (!ENTRY_FILE.test(own)) return own;
+  return (
+    path
+      .split('/')
+      .slice(0, -1)
+      .findLast((folder) => !/^(src|lib)$/.test(folder)) ?? own
+  );
+}, 200_000);
 
 /** Gives the terms of the parts of a name, without the term of the whole. */
 export const partsOfName = memoize(

@@ -1,3 +1,4 @@
+import { memoize } from '../../base/index.ts';
 import type { CodeSymbol } from '../outline/symbol.ts';
 
 export type FileRole = 'source' | 'test' | 'docs' | 'example' | 'config' | 'data';
@@ -13,7 +14,10 @@ const ROLES: [role: FileRole, path: RegExp][] = [
 ];
 
 /** Says what a file is for, as far as its path tells. */
-export const roleOf = (path: string): FileRole => ROLES.find(([, pattern]) => pattern.test(path))?.[0] ?? 'source';
+export const roleOf = memoize(
+  (path: string): FileRole => ROLES.find(([, pattern]) => pattern.test(path))?.[0] ?? 'source',
+  200_000,
+);
 
 const TEST_NAME = /^(tests?$|test[_A-Z]|Test[A-Z])/;
 

@@ -29,8 +29,26 @@ interface KnownWord {
   asIdentifier: number;
 }
 
+const UNKNOWN_WORD: KnownWord = { hits: [], number: 0, rarity: 0, asIdentifier: 0 };
+
 const rememberedTerms = memoize(termsOfWord, 100_000);
 const wholeTermOf = (word: string): string => rememberedTerms(word).at(-1) ?? '';
+
+/**
+ * Gives a quick test that passes every word which can share a term with the task, so that the others need no stemming.
+ * A stem starts as its word does, apart from its last letter.
+ */
+function prefilter({ words, terms }: Query): RegExp {
+  const sought = new Set(terms.map(({ term }) => term));
+  const starts = [...sought, ...words.map(wholeTermOf)]
+    .filter((stem) => /^\w+$/.test(stem))
+    .map((stem) => {
+      const start = [...stem.slice(0, Math.min(4, stem.length < 3 ? 2 : stem.length - 1))].join('_*');
+      // A word such as "the" matters only as a whole, for quoted phrases.
+      return sought.has(stem) ? start : `^_*${start}`;
+    });
+  return new RegExp(['[^\\w]', ...new Set(starts)].join('|'), 'i');
+}
 
 export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
   const byTerm = new Map(query.terms.map((term) => [term.term, term]));
@@ -41,7 +59,9 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
   const triples = new Set(
     sequence.map((number, at) => ((sequence[at - 2] ?? 0) * base + (sequence[at - 1] ?? 0)) * base + number),
   );
+  const mayMatch = prefilter(query);
   const lookUp = memoize((word: string): KnownWord => {
+    if (!mayMatch.test(word)) return UNKNOWN_WORD;
     const whole = byTerm.get(wholeTermOf(word));
     return {
       hits: rememberedTerms(word).flatMap((term) => byTerm.get(term) ?? []),
@@ -50,7 +70,6 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
       asIdentifier: whole && query.identifiers.has(word) ? importanceOf(whole) : 0,
     };
   }, 200_000);
-  const nothing: KnownWord = { hits: [], number: 0, rarity: 0, asIdentifier: 0 };
 
   const knownWordsOf = byVocabulary(lookUp);
 
@@ -60,12 +79,12 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
     const inCode = new Set<QueryTerm>();
     const identifiers = new Set<KnownWord>();
     const [seenPairs, seenTriples] = [new Map<number, number>(), new Map<number, number>()];
-    let [older, previous] = [nothing, nothing];
+    let [older, previous] = [UNKNOWN_WORD, UNKNOWN_WORD];
     let [run, longestQuote, bestLine] = [0, 0, 0];
     for (const { words, isCode } of chunk.lines) {
       const inLine: QueryTerm[] = [];
       for (const word of words) {
-        const known = knownWords[word] ?? nothing;
+        const known = knownWords[word] ?? UNKNOWN_WORD;
         for (const term of known.hits) {
           increment(counts, term);
           if (isCode) inCode.add(term);

@@ -47,15 +47,14 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
   const changeRates = history.changeRates(1000);
   const size = Math.max(SHORTLIST, atLeast);
   const rough = ({ text, path, file }: FileMatch): number => (text + path) * (1 + 10 * (votes.get(file.key) ?? 0));
-  const byRough = (a: FileMatch, b: FileMatch): number => rough(b) - rough(a) || compareText(a.file.path, b.file.path);
-  const candidates = [...matches.values()]
-    .sort(byRough)
+  const candidates = Array.from(matches.values(), (match) => ({ match, score: rough(match) }))
+    .sort((a, b) => b.score - a.score || compareText(a.match.file.path, b.match.file.path))
     .slice(0, size * 3)
-    .map((match) => {
+    .map(({ match, score }) => {
       const role = roleOf(match.file.path);
-      return { match, role, weight: role === 'source' || query.wording.roles.has(role) ? 1 : ASIDE_WEIGHT };
+      return { match, score, role, weight: role === 'source' || query.wording.roles.has(role) ? 1 : ASIDE_WEIGHT };
     })
-    .sort((a, b) => rough(b.match) * b.weight - rough(a.match) * a.weight)
+    .sort((a, b) => b.score * b.weight - a.score * a.weight)
     .slice(0, size)
     .map((candidate) => ({ ...candidate, subject: subjectOf(candidate.match.file.path) }));
   const signalsOf = signalReader(query, candidates, history, { votes, changeRates });

@@ -1,4 +1,4 @@
-import { DocketError, messageOf, sum, systemCodeOf } from '../../base/index.ts';
+import { DocketError, memoize, messageOf, sum, systemCodeOf } from '../../base/index.ts';
 import type { Listing } from '../files/listing.ts';
 import { DamagedIndex, IndexFile } from './index-file.ts';
 import { removeIndex } from './index-folder.ts';
@@ -9,6 +9,8 @@ export interface Posting {
   file: IndexedFile;
   count: number;
 }
+
+const REMEMBERED_TERMS = 2000;
 
 /** The index as one task sees it. Its figures cover only that task's files, so its history cannot change a ranking. */
 export class CodeIndex {
@@ -36,7 +38,13 @@ export class CodeIndex {
   }
 
   /** Lists the files that have the term, in no particular order. */
-  postings(term: string): Posting[] {
+  postings(term: string): readonly Posting[] {
+    return this.#postings(term);
+  }
+
+  readonly #postings = memoize((term: string) => this.#readPostings(term), REMEMBERED_TERMS);
+
+  #readPostings(term: string): Posting[] {
     const hash = this.#hashTerm(term);
     const postings: Posting[] = [];
     for (const [segment, members] of this.#bySegment) {
@@ -56,6 +64,8 @@ export interface OpenIndex {
   /** Brings the term index up to date with the listed files. */
   refresh(listing: Listing): Promise<CodeIndex>;
   records: RecordCache;
+  /** Keeps the file open after the work, until the returned function is called. */
+  retain(): () => void;
 }
 
 /** Opens the index at `path` for the time of `work`. If it is damaged, it is thrown away and `work` runs again. */
@@ -67,6 +77,12 @@ export async function withCodeIndex<Result>(
   for (let attempt = 1; ; attempt++) {
     let file: IndexFile | undefined;
     let records: RecordCache | undefined;
+    let holders = 1;
+    const release = (): void => {
+      if (--holders > 0) return;
+      records?.close();
+      file?.close();
+    };
     try {
       const opened = await IndexFile.open(path);
       file = opened;
@@ -74,6 +90,10 @@ export async function withCodeIndex<Result>(
       const result = await work({
         refresh: async (listing) => new CodeIndex(opened, await refresh(opened, listing, settings), settings.hashTerm),
         records,
+        retain() {
+          holders++;
+          return release;
+        },
       });
       await records.save();
       return result;
@@ -87,8 +107,7 @@ export async function withCodeIndex<Result>(
         });
       }
     } finally {
-      records?.close();
-      file?.close();
+      release();
     }
     removeIndex(path);
   }

@@ -18,6 +18,12 @@ export interface FileRow extends FileRecord {
   place: number;
 }
 
+/** A batch of files and their postings. */
+export interface Segment {
+  files: FileRecord[];
+  buckets: Map<number, Uint8Array>;
+}
+
 export class DamagedIndex extends Error {}
 
 const SCHEMA = `
@@ -75,7 +81,7 @@ export class IndexFile {
     this.#db.exec('commit');
   }
 
-  addSegment(files: readonly FileRecord[], buckets: Map<number, Buffer>): Promise<void> {
+  addSegment({ files, buckets }: Segment): Promise<void> {
     return this.#write(() => {
       const segment = Number(
         this.#db.prepare('insert into segments (files) values (?)').run(files.length).lastInsertRowid,

@@ -1,17 +1,11 @@
-import { sep } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
 import { groupBy } from '../../base/index.ts';
-import type { ListedFile, Listing } from '../files/listing.ts';
-import { readSource } from '../files/read-source.ts';
-import type { FileRecord, FileRow, IndexFile } from './index-file.ts';
-import { SegmentBuilder } from './segment.ts';
+import type { Listing } from '../files/listing.ts';
+import { addFiles } from './add-files.ts';
+import type { FileRow, IndexFile } from './index-file.ts';
+import type { KeyedFile } from './read-segments.ts';
 
 export interface IndexedFile extends FileRow {
   path: string;
-}
-
-interface KeyedFile extends ListedFile {
-  key: number;
 }
 
 export interface IndexProgress {
@@ -24,17 +18,13 @@ export interface IndexProgress {
 export interface IndexSettings {
   root: string;
   maxFileBytes: number;
+  /** The key of `hashTerm`, which a worker thread needs to make its own. */
+  indexKey: Uint8Array;
   hashTerm(term: string): number;
   hashPath(path: string): number;
   onProgress: ((progress: IndexProgress) => void) | undefined;
 }
 
-// These bound the memory of a first run.
-const WORDS_PER_SEGMENT = 1_500_000;
-const FILES_PER_SEGMENT = 20_000;
-const MOST_KNOWN_WORDS = 500_000;
-
-const FILES_PER_BREATH = 100;
 const SMALL_SEGMENT = 200;
 const MOST_SMALL_SEGMENTS = 16;
 
@@ -67,7 +57,7 @@ export async function refresh(index: IndexFile, listing: Listing, settings: Inde
   }
 }
 
-/** Rows of files that are gone, and of segments worth compacting. To compact is simply to read those files again. */
+/** Finds the rows of files that are gone, and of segments worth compacting. Compacting only reads those files again. */
 function obsoleteRows(rows: Map<number, FileRow>, segmentSizes: Map<number, number>, present: Set<number>): FileRow[] {
   const small = [...segmentSizes.values()].filter((size) => size < SMALL_SEGMENT).length;
   return [...groupBy(rows.values(), ({ segment }) => segment)].flatMap(([segment, members]) => {
@@ -75,28 +65,4 @@ function obsoleteRows(rows: Map<number, FileRow>, segmentSizes: Map<number, numb
     const isWasteful = members.length < size / 2 || (size < SMALL_SEGMENT && small > MOST_SMALL_SEGMENTS);
     return isWasteful ? members : members.filter(({ key }) => !present.has(key));
   });
-}
-
-async function addFiles(index: IndexFile, files: KeyedFile[], settings: IndexSettings): Promise<void> {
-  const { root, maxFileBytes, hashTerm, onProgress } = settings;
-  let builder = new SegmentBuilder(hashTerm);
-  let batch: FileRecord[] = [];
-  let words = 0;
-  for (const [done, { path, stamp, key }] of files.entries()) {
-    if (done % FILES_PER_BREATH === 0) {
-      onProgress?.({ project: root, done, total: files.length });
-      await breathe();
-    }
-    const { text = '', cause = null } = readSource(root + sep + path, maxFileBytes);
-    const length = cause ? builder.add('', '') : builder.add(path, text);
-    batch.push({ key, stamp: cause === 'unreadable' ? '' : stamp, cause, length });
-    words += length;
-    if (words >= WORDS_PER_SEGMENT || batch.length >= FILES_PER_SEGMENT || done === files.length - 1) {
-      await index.addSegment(batch, builder.finish());
-      if (builder.knownWords > MOST_KNOWN_WORDS) builder = new SegmentBuilder(hashTerm);
-      batch = [];
-      words = 0;
-    }
-  }
-  if (files.length > 0) onProgress?.({ project: root, done: files.length, total: files.length });
 }

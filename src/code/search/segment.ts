@@ -1,4 +1,5 @@
-import { splitWords, termsOfWord } from '../../base/index.ts';
+import { groupBy, termsOfWord } from '../../base/index.ts';
+import { WordCounter } from './word-counter.ts';
 
 /**
  * A segment holds the postings of a batch of files, in buckets by the term's hash. A bucket is a row of 32-bit words:
@@ -13,14 +14,23 @@ export const PATH_FIELD = 'path:';
 
 export const bucketOf = (hash: number): number => hash % BUCKETS;
 
-/** Turns texts into segments. It remembers each word's terms, which is what makes a first run quick. */
+/** A file's text and its path are indexed apart. `terms` has the ids of each word's terms. */
+interface Field {
+  prefix: string;
+  counter: WordCounter;
+  terms: number[][];
+}
+
+/** Turns texts into segments. It works out each word's terms only once, which is what makes a first run quick. */
 export class SegmentBuilder {
   readonly #hashTerm: (term: string) => number;
-  readonly #idsOfWord = new Map<string, number[]>();
+  readonly #bodies: Field = { prefix: '', counter: new WordCounter(), terms: [] };
+  readonly #paths: Field = { prefix: PATH_FIELD, counter: new WordCounter(), terms: [] };
   readonly #idOfTerm = new Map<string, number>();
   readonly #hashes: number[] = [];
   readonly #counts: number[] = [];
-  #postings = new Map<number, number[]>();
+  /** The postings since the last segment was finished, in the order of their files. Each is a term's id and a posting. */
+  #postings: number[] = [];
   #files = 0;
 
   constructor(hashTerm: (term: string) => number) {
@@ -28,58 +38,65 @@ export class SegmentBuilder {
   }
 
   get knownWords(): number {
-    return this.#idsOfWord.size;
+    return this.#bodies.terms.length;
   }
 
   /** Adds the next file, and returns its length in words. */
   add(path: string, text: string): number {
-    const words = splitWords(text);
+    const counts = this.#counts;
     const seen: number[] = [];
-    const count = (ids: number[]): void => {
-      for (const id of ids) {
-        const before = this.#counts[id] ?? 0;
-        if (before === 0) seen.push(id);
-        this.#counts[id] = before + 1;
-      }
-    };
-    for (const word of words) count(this.#idsOfWord.get(word) ?? this.#learn('', word));
-    for (const word of splitWords(path)) count(this.#idsOfWord.get(PATH_FIELD + word) ?? this.#learn(PATH_FIELD, word));
-
+    const countIn = ({ prefix, counter, terms }: Field, content: string): number =>
+      counter.count(content, (word, count) => {
+        terms[word] ??= termsOfWord(counter.words[word] ?? '').map((term) => this.#idOf(prefix + term));
+        for (const id of terms[word]) {
+          if (counts[id] === 0) seen.push(id);
+          counts[id] = (counts[id] ?? 0) + count;
+        }
+      });
+    const length = countIn(this.#bodies, text);
+    countIn(this.#paths, path);
     for (const id of seen) {
-      const posting = (this.#files << 8) | Math.min(this.#counts[id] ?? 0, MOST_COUNTED);
-      const postings = this.#postings.get(id);
-      if (postings) postings.push(posting);
-      else this.#postings.set(id, [posting]);
-      this.#counts[id] = 0;
+      this.#postings.push(id, (this.#files << 8) | Math.min(counts[id] ?? 0, MOST_COUNTED));
+      counts[id] = 0;
     }
     this.#files++;
-    return words.length;
+    return length;
   }
 
   /** Gives the buckets of the files added since the last call. */
-  finish(): Map<number, Buffer> {
-    const buckets: number[][] = [];
-    for (const [id, postings] of this.#postings) {
-      const hash = this.#hashes[id] ?? 0;
-      const words = buckets[bucketOf(hash)] ?? [];
-      buckets[bucketOf(hash)] = words;
-      words.push(Math.floor(hash / WORD), hash % WORD, postings.length, ...postings);
+  finish(): Map<number, Uint8Array> {
+    const postings = this.#postings;
+    const sizes = new Uint32Array(this.#hashes.length);
+    for (let at = 0; at < postings.length; at += 2) {
+      const id = postings[at] ?? 0;
+      sizes[id] = (sizes[id] ?? 0) + 1;
     }
-    this.#postings = new Map();
+    const used = [...sizes.keys()].filter((id) => sizes[id] !== 0);
+    // All buckets lie in one array. Each term's header is written first, and its postings are then dealt in behind it.
+    const words = new Uint32Array(used.length * 3 + postings.length / 2);
+    const next = new Uint32Array(sizes.length);
+    const buckets = new Map<number, Uint8Array>();
+    let end = 0;
+    for (const [bucket, ids] of groupBy(used, (id) => bucketOf(this.#hashes[id] ?? 0))) {
+      const start = end;
+      for (const id of ids) {
+        const hash = this.#hashes[id] ?? 0;
+        words[end] = Math.floor(hash / WORD);
+        words[end + 1] = hash % WORD;
+        words[end + 2] = sizes[id] ?? 0;
+        next[id] = end + 3;
+        end += 3 + (sizes[id] ?? 0);
+      }
+      buckets.set(bucket, new Uint8Array(words.buffer, start * 4, (end - start) * 4));
+    }
+    for (let at = 0; at < postings.length; at += 2) {
+      const id = postings[at] ?? 0;
+      words[next[id] ?? 0] = postings[at + 1] ?? 0;
+      next[id] = (next[id] ?? 0) + 1;
+    }
+    this.#postings = [];
     this.#files = 0;
-    const packed = new Map<number, Buffer>();
-    for (const [bucket, words] of buckets.entries()) {
-      if (words) packed.set(bucket, Buffer.from(new Uint32Array(words).buffer));
-    }
-    return packed;
-  }
-
-  #learn(field: string, slice: string): number[] {
-    // A slice keeps its whole file in memory, so the word is copied.
-    const word = ` ${slice}`.slice(1);
-    const ids = termsOfWord(word).map((term) => this.#idOf(field + term));
-    this.#idsOfWord.set(field + word, ids);
-    return ids;
+    return buckets;
   }
 
   #idOf(term: string): number {

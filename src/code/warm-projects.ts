@@ -1,0 +1,55 @@
+import type { ChangeWatch } from './files/change-watch.ts';
+
+interface Kept<State> {
+  state: State;
+  watch: ChangeWatch;
+  release(): void;
+  users: number;
+  expiry: NodeJS.Timeout;
+}
+
+const MOST_PROJECTS = 4;
+/** A write through a memory map gives no event, so even an unchanged project is listed again after this time. */
+const LONGEST_LIFE_MS = 60_000;
+
+/** Keeps what was worked out about a project for as long as nothing in it changes. */
+export class WarmProjects<State> {
+  readonly #kept = new Map<string, Kept<State>>();
+
+  /** Runs `work` on the kept state, if there is one and it is still true. */
+  async use<Result>(key: string, work: (state: State) => Promise<Result>): Promise<{ result: Result } | undefined> {
+    const kept = this.#kept.get(key);
+    if (!kept) return undefined;
+    kept.users++;
+    try {
+      if (!(await kept.watch.hasChanged())) return { result: await work(kept.state) };
+      if (this.#kept.get(key) === kept) this.drop(key);
+      return undefined;
+    } finally {
+      kept.users--;
+      if (kept.users === 0 && this.#kept.get(key) !== kept) kept.release();
+    }
+  }
+
+  /** `release` is called once the state is dropped and no one uses it any more. */
+  keep(key: string, state: State, watch: ChangeWatch, release: () => void): void {
+    this.drop(key);
+    const [oldest] = this.#kept.keys();
+    if (oldest !== undefined && this.#kept.size >= MOST_PROJECTS) this.drop(oldest);
+    const expiry = setTimeout(() => this.drop(key), LONGEST_LIFE_MS).unref();
+    this.#kept.set(key, { state, watch, release, users: 0, expiry });
+  }
+
+  drop(key: string): void {
+    const kept = this.#kept.get(key);
+    if (!kept) return;
+    this.#kept.delete(key);
+    clearTimeout(kept.expiry);
+    kept.watch.close();
+    if (kept.users === 0) kept.release();
+  }
+
+  close(): void {
+    for (const key of this.#kept.keys()) this.drop(key);
+  }
+}
