@@ -12,8 +12,12 @@ export function offerGaps({ telling }: Query, isMiss: boolean): Offer {
   const unmatched = telling.filter(({ files }) => files === 0);
   const named = unmatched.filter(({ inTitle }) => inTitle || isMiss).map(({ word }) => word.toLowerCase().slice(0, 80));
   const more = named.length > WORDS_IN_TEXT ? ` and ${formatNumber(named.length - WORDS_IN_TEXT)} more` : '';
+  const stray = telling.filter(({ files, isStray }) => isMiss && files > 0 && isStray).slice(0, WORDS_IN_TEXT);
   const sentences = [
     ...(named.length > 0 ? [`No file in scope mentions: ${named.slice(0, WORDS_IN_TEXT).join(', ')}${more}.`] : []),
+    ...(stray.length > 0
+      ? [`No source file mentions: ${stray.map(({ word }) => word.toLowerCase()).join(', ')}.`]
+      : []),
     ...(isMiss
       ? ['No code matches the task well. The project may not have what it asks about, or may use other words for it.']
       : []),

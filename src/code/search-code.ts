@@ -15,7 +15,7 @@ import { isMiss } from './ranking/miss.ts';
 import { type Ranking, retrieve } from './ranking/retrieve.ts';
 import type { Appetite } from './ranking/stopping.ts';
 import { type Focus, focusOfClaims, focusOfRanking, type Spot } from './related/focus.ts';
-import { pointToEveryMention } from './related/mentions.ts';
+import { findMentions, leadsToMentions, pointToMention } from './related/mentions.ts';
 import { pointToNearest, pointToRelated } from './related/point-to-files.ts';
 import { offerPointers } from './related/pointers.ts';
 import { followStructure, type Needs } from './related/structure.ts';
@@ -56,6 +56,8 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
   // A short remark on named code, such as "review this for races", wants little beside that code.
   const kind = query.wording.isQuestion || (namesCode(task) && query.wording.isRequestToRead) ? 'question' : 'change';
 
+  const isBrief = kind === 'question' && (query.wording.isLookup || namesCode(task));
+
   const subjects = [...named.subjects, ...named.changed];
   const found = isFound ? focusOfRanking(ranking) : undefined;
   // Files that are named without a task come alone.
@@ -68,9 +70,12 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
     await followStructure(workspace, bestSpots(found), NEEDS[kind]),
     await followStructure(workspace, changedSpots(changed, workspace), NEEDS.diff),
   ];
+  // After a miss, the reader wants to know where a stray word does stand.
+  const stray = query.telling.flatMap(({ word, isStray }) => (isMissed && isStray ? word : []));
+  const mentions = findMentions(workspace, [...new Set([...query.models, ...stray])]);
   const { pointers, excluded } = focus
-    ? pointToRelated(project, focus, isFound ? ranking : { ...ranking, files: [] })
-    : { pointers: [...pointToEveryMention(workspace, query), ...pointToNearest(ranking)], excluded: [] };
+    ? pointToRelated(project, focus, isFound ? ranking : { ...ranking, files: [] }, mentions.map(pointToMention))
+    : { pointers: [...mentions.map(pointToMention), ...pointToNearest(ranking)], excluded: [] };
   const offers: Offer[] = [
     {
       section: 'code.related',
@@ -98,8 +103,8 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
   }
   return {
     matches: leadsOf(ranking),
-    neighbours: steps.flatMap(({ leads }) => leads),
-    appetite: task.fill ? 'fill' : isMissed ? 'miss' : hasWords ? kind : 'change',
+    neighbours: [...steps.flatMap(({ leads }) => leads), ...(isFound ? leadsToMentions(workspace, mentions) : [])],
+    appetite: task.fill ? 'fill' : isMissed ? 'miss' : !hasWords ? 'change' : isBrief ? 'lookup' : kind,
     excluded: [...steps.flatMap((step) => step.excluded), ...unreadFiles(ranking)],
     offers,
   };

@@ -1,3 +1,4 @@
+import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { pathsOf, setUp } from '../support/docket.ts';
 import { folderWith } from '../support/scratch.ts';
@@ -46,4 +47,35 @@ test('a task that matches nothing gets no code, and a note', async () => {
   const packet = await owner.context.build({ summary: 'zeppelin', project: project() });
   expect(pathsOf(packet)).toEqual([]);
   expect(packet.receipt.notes).toContain('No file in scope shares a word with the task.');
+});
+
+test('a licence header is left out, unless the task is about it', async () => {
+  const { owner } = await setUp();
+  const header = '/*\n * Copyright The Shop.\n * Licensed to all.\n */\n';
+  const project = folderWith({ 'Cart.java': `${header}import shop.Coupon;\n\nclass Cart {}\n` });
+  expect((await owner.context.build({ summary: 'coupon', project })).items[0].startLine).toBe(5);
+  expect((await owner.context.build({ summary: 'update the copyright', project })).items[0].startLine).toBe(1);
+});
+
+test('a long doc comment comes with what it documents', async () => {
+  const { owner } = await setUp();
+  const project = folderWith({
+    'lock.rs': `${'/// Guards against a stale record.\n'.repeat(15)}fn optimistic() {\n}\n`,
+  });
+  const { text } = await owner.context.build({ summary: 'what guards against stale records?', project });
+  expect(text).toContain('fn optimistic() {\n}');
+});
+
+test('a guessed encoding and a language that is not parsed are on the receipt of a packet that shows the file', async () => {
+  const { owner } = await setUp();
+  const comment = '/* 注文の合計を計算します。割引がある場合は、それを引きます。 */';
+  const project = folderWith({
+    'total.c': iconv.encode(`${comment}\nint total(void) { return 1; }\n`, 'Shift_JIS'),
+    'Refund.hs': 'refund :: Int\nrefund = 1\n',
+  });
+  const total = await owner.context.build({ summary: 'total', project });
+  expect(total.text).toContain(comment);
+  expect(total.receipt.notes).toEqual(['total.c was read as Shift_JIS, which is a guess from its bytes.']);
+  const { receipt } = await owner.context.build({ summary: 'refund', project });
+  expect(receipt.notes).toEqual([expect.stringMatching(/^Refund.hs .* Docket does not parse Haskell/)]);
 });

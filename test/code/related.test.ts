@@ -60,9 +60,12 @@ describe('every file that mentions a model or a name to change', () => {
     expect(pointersOf(packet)['package.json']).toBe('mentions zstd on line 3');
   });
 
-  test('"I would like" names no model', async () => {
-    expect((await build({ summary: 'I would like zstd to be quicker' })).text).not.toContain('## Mentions');
-  });
+  test.each(['I would like zstd to be quicker', 'accept a file-like zstd stream'])(
+    '"%s" names no model',
+    async (summary) => {
+      expect((await build({ summary })).text).not.toContain('## Mentions');
+    },
+  );
 
   test('unless policy bars the file', async () => {
     const config = { forbidden: ['deploy'], localOnly: ['package.json'] };

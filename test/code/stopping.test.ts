@@ -52,6 +52,14 @@ describe('a task about something that the project lacks', () => {
     expect(packet.text).toContain('No file in scope mentions: lz4.\n```');
   });
 
+  test('a name that only strays through some prose is pointed to, and brings no other code', async () => {
+    const project = folderWith({ ...feedReader(), 'docs/ideas.md': 'One day: Redis.\n' });
+    const packet = await build({ summary: 'where is the Redis feed store?' }, project);
+    expect(packet.tokens).toBeLessThan(1000);
+    expect(packet.text).toContain('No source file mentions: redis.');
+    expect(packet.text).toContain('docs/ideas.md: mentions Redis on line 1');
+  });
+
   test('a word counts as missing when only files out of scope have it', async () => {
     const project = folderWith({
       ...feedReader(),
@@ -88,6 +96,16 @@ describe('words about the request are not searched for', () => {
     const packet = await build({ summary, diff: 'HEAD~1' }, changed());
     expect(codeOf(packet).toSorted()).toEqual(['src/fetcher.ts', 'src/retry.ts', 'src/units.ts']);
     expect(packet.receipt.unmatched).toEqual([]);
+  });
+
+  test('a question about a target adds nothing to it', async () => {
+    const project = folderWith({ ...feedReader(), 'src/sign.ts': 'export const signature = () => calls(breaks);\n' });
+    const summary = 'who calls this, and what breaks if I change its signature?';
+    const [asked, bare] = [
+      await build({ summary, target: 'clamp' }, project),
+      await build({ target: 'clamp' }, project),
+    ];
+    expect(codeOf(asked)).toEqual(codeOf(bare));
   });
 
   test('the same words are searched for where they are the subject', async () => {

@@ -10,6 +10,7 @@ const COMMITS_TO_READ = 20;
 const LEAST_SHARE_OF_BEST = 0.15;
 const LONGEST_MESSAGE = 1500;
 const MOST_PATHS = 8;
+const SWEEP = 40;
 
 /** Turns the best commits into `history` items. A commit that touches a file which may not be shown is left out whole. */
 export async function offerCommits(workspace: Workspace, found: readonly FoundCommit[]): Promise<Offer> {
@@ -34,6 +35,8 @@ export async function offerCommits(workspace: Workspace, found: readonly FoundCo
     if (bars.has('forbidden')) leaveOut('forbidden_path', 'the commit changes a forbidden path');
     else if (bars.has('localOnly')) leaveOut('local_only', 'the commit changes a path that config marks localOnly');
     else if (paths.length > 0 && visible.length === 0) leaveOut('scope', 'the commit changes no file in scope');
+    else if (commit && commit.paths.length > SWEEP && candidates.length > 0)
+      leaveOut('low_relevance', 'the commit changes too many files to explain this one');
     else if (!commit || candidates.length === MOST_COMMITS || weight < bestWeight * LEAST_SHARE_OF_BEST) {
       leaveOut('low_relevance', `a packet shows the best ${MOST_COMMITS} commits at most, and no weak match`);
     } else {

@@ -8,6 +8,7 @@ import {
   sum,
   termsOfWord,
 } from '../../base/index.ts';
+import { roleOf } from '../ranking/file-role.ts';
 import type { CodeIndex, Posting } from '../search/code-index.ts';
 import { PATH_FIELD } from '../search/segment.ts';
 import { findPlaces, type Place } from './places.ts';
@@ -48,6 +49,8 @@ export interface TellingWord {
   rarity: number;
   /** The number of files in scope that have the word, in their text or their path. */
   files: number;
+  /** No path, source file or config has the word. It stands only once or twice, in prose or in tests. */
+  isStray: boolean;
 }
 
 /** A task, looked up in a project's index. */
@@ -66,6 +69,8 @@ export interface Query {
   identifiers: ReadonlySet<string>;
   titleWords: ReadonlySet<string>;
   places: Place[];
+  /** The names of which the task needs every mention, apart from those that most of the project has. */
+  models: string[];
 }
 
 interface Mention {
@@ -80,6 +85,9 @@ interface Mention {
 
 const MOST_LOOKUPS = 1500;
 export const MOST_TERMS = 150;
+const STRAY_MENTIONS = 3;
+/** A model that more files than both of these have is a common word, as in "like an error". */
+const COMMON = { files: 60, share: 0.25 };
 const WEAK_STRESS = 0.25;
 const WRITTEN_AS_CODE = /`[^`\n]{1,200}`|\b\w{1,80}\(|\b\w{0,80}(?:[a-z][A-Z]|\w_\w|\w(?:\.|::)[A-Za-z_])\w{0,80}/g;
 /** Numbers, versions and hashes say nothing about a task's subject. */
@@ -142,6 +150,11 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
       isIdentifier: identifiers.has(word),
       rarity: rarityOf(term),
       files: Math.max(inBodies.length, inPaths.length),
+      isStray:
+        inPaths.length === 0 &&
+        sum(inBodies, ({ file, count }) =>
+          ['source', 'config'].includes(roleOf(file.path)) ? STRAY_MENTIONS : count,
+        ) < STRAY_MENTIONS,
     });
   }
   return {
@@ -155,6 +168,10 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
     identifiers,
     titleWords,
     places: findPlaces(queryIn(summary)),
+    models: [...new Set(wording.everyMentionOf)].filter((name) => {
+      const { inBodies } = lookUp(termsOfWord(splitWords(name).at(-1) ?? '').at(-1) ?? '');
+      return identifiers.has(name) || inBodies.length <= Math.max(COMMON.files, index.files.length * COMMON.share);
+    }),
   };
 }
 

@@ -10,6 +10,8 @@ export interface Wording {
   body: string;
   /** The task is a short question, so it wants an answer and not every place that a change could touch. */
   isQuestion: boolean;
+  /** The question asks where or which, so a few places answer it. One of how or what needs the code around them too. */
+  isLookup: boolean;
   /** The task only asks for code to be read, as a review or a summary does. */
   isRequestToRead: boolean;
   /** The task asks why or when the code came to be as it is. */
@@ -59,19 +61,20 @@ const REVIEW_WORDS = new RegExp(
     write draft suggest(?:ions?)? add bugs? issues? problems? mistakes? risks? regressions? correct(?:ness)? quality style
     readability feedback thoughts wrong right good ok(?:ay)? safe ready merge anything something everything careful(?:ly)?
     thorough(?:ly)? quick(?:ly)? brief(?:ly)? potential possible obvious edge_cases? messages? description summary
-    changed break(?:s|ing)? works? mean latest last recent staged current here think unit tests? missing`)})\\b(?![(_]|\\.\\w)`,
+    changed break(?:s|ing)? works? mean latest last recent staged current here think unit tests? missing
+ signature callers? callees? calls? called uses? used usages? affect(?:s|ed)? impact depends? happens?`)})\\b(?![(_]|\\.\\w)`,
   'gi',
 );
 
 const QUESTION = /^\W*(?:where|what|which|who|when|how|why|is|are|does|do|explain|describe|show me|tell me|find)\b/i;
 const ABOUT_THE_PAST =
-  /(?:^|[.,?:] |\b(?:and|explain|me|know|out|understand) )(?:why\b|(?:since )?when (?:was|were|did)\b|who (?:added|wrote|changed|introduced|removed)\b)|\b(?:which|what) commits?\b|\bhistory of\b|^what (?:has )?changed\b/i;
+  /(?:^|[.,?:] |\b(?:and|explain|me|know|out|understand) )(?:why\b|(?:since )?when (?:and why )?(?:was|were|did)\b|who (?:added|wrote|changed|introduced|removed)\b)|\b(?:which|what) commits?\b|\bhistory of\b|^what (?:has )?changed\b/i;
 const ADDITION =
   /^\W*(?:[\w()/-]+: )?(?:feat\w*|add\w*|support|allow|implement|introduce|expose|provide|enable|proposal|create|new|ability)\b/i;
 const NAME = String.raw`[\x60'"]?([\w$][\w$.-]*[\w$])`;
 const FILLER = anyOf('the a an our existing we did do does it is was for with in of that done how old');
 const NEEDS_EVERY_MENTION = new RegExp(
-  String.raw`(?:(?<!\b(?:would|'d|i|we|you|looks?|seems?|feels?|sounds?|something|things?|not|n't) )\blike|\b(?:similar(?:ly)? to|same (?:way )?as|analogous to|modell?ed (?:on|after)|just as|as with|renam(?:e|ing)|(?:every|all(?: the)?) (?:uses?|usages?|mentions?|references?) (?:of|to))) (?:${FILLER} )*${NAME}`,
+  String.raw`(?:(?<!\b(?:would|'d|i|we|you|looks?|seems?|feels?|sounds?|something|things?|not|n't) |-)\blike|\b(?:similar(?:ly)? to|same (?:way )?as|analogous to|modell?ed (?:on|after)|just as|as with|renam(?:e|ing)|(?:every|all(?: the)?) (?:uses?|usages?|mentions?|references?) (?:of|to))) (?:${FILLER} )*${NAME}`,
   'gi',
 );
 const SHORT_TASK = 400;
@@ -82,7 +85,7 @@ export function readWording(summary: string, { type, namesCode }: { type: string
   const opening = firstLine.slice(0, SHORT_TASK).replace(new RegExp(`^${POLITE}`, 'i'), '');
   const isShort = text.length <= SHORT_TASK;
   const isQuestion =
-    isShort && QUESTION.test(opening) && !/^\W*(?:do not|don't|when (?!was|were|did|is|does))/i.test(opening);
+    isShort && QUESTION.test(opening) && !/^\W*(?:do not|don't|when (?!was|were|did|is|does|and))/i.test(opening);
   const asksForHistory = ABOUT_THE_PAST.test(opening);
   const phrases = [
     ...REQUEST_PHRASES,
@@ -96,12 +99,17 @@ export function readWording(summary: string, { type, namesCode }: { type: string
     title: withoutLinks(namesCode || splitWords(title).length > 0 ? title : firstLine),
     body: withoutLinks(withoutScaffolding(rest.join('\n'))),
     isQuestion,
+    isLookup: isQuestion && (asksForHistory || /^\W*(?:where|which|who|is|are|does|find)\b/i.test(opening)),
     isRequestToRead:
       isShort && new RegExp(`^(?:${ASKING}|check|audit|inspect|(?:code|security) review)\\b`, 'i').test(opening),
     asksForHistory,
     asksForAddition: ADDITION.test(opening),
     everyMentionOf: [...(isShort ? text : opening).matchAll(NEEDS_EVERY_MENTION)].flatMap(([, name]) => name ?? []),
-    roles: rolesAskedFor(opening, type),
+    // A change log or a design note often says why.
+    roles: new Set([
+      ...rolesAskedFor(opening, type),
+      ...(isQuestion && asksForHistory ? (['source', 'docs'] as const) : []),
+    ]),
   };
 }
 

@@ -6,7 +6,7 @@ export type FileRole = 'source' | 'test' | 'docs' | 'example' | 'config' | 'data
 const ROLES: [role: FileRole, path: RegExp][] = [
   ['test', /(^|\/)(\w+[-_.])?(tests?|specs?|testdata|(test_?)?fixtures|__tests__|__mocks__|__snapshots__|e2e)\//i],
   ['test', /^testing\/|[._-](test|spec|test-d)s?\.\w+$|(^|\/)(test_[^/]+|conftest\.py)$|[a-z0-9]Tests?\.\w+$/],
-  ['docs', /(^|\/)(\w+[-_])?(docs?|documentation)\/|\.(md|mdx|markdown|rst|adoc|txt)$/i],
+  ['docs', /(^|\/)(\w+[-_])?(docs?|documentation|issue_template)\/|\.(md|mdx|markdown|rst|adoc|txt)$/i],
   ['docs', /(^|\/)(changes|changelog|history|news|authors|licen[cs]e|notice)(\.old)?$/i],
   ['example', /^([^/]+\/){0,2}(examples?|samples?|demos?|bench(marks?)?|vendor|third_party)\//i],
   ['config', /\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|gradle|xml)$|(^|\/)(\.[^/]+|Makefile|Dockerfile)$/],

@@ -1,10 +1,11 @@
-import { sum } from '../../base/index.ts';
+import { largest, sum } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
-import { holds } from '../outline/symbol.ts';
+import type { Chunk } from '../outline/chunks.ts';
+import { holds, type LineRange } from '../outline/symbol.ts';
 import { placesIn } from '../query/places.ts';
-import { importanceOf, type Query } from '../query/query.ts';
+import { importanceOf, type Query, type TellingWord } from '../query/query.ts';
 import type { MeasuredChunk } from './measure-chunks.ts';
-import type { RankedFile, Ranking } from './retrieve.ts';
+import type { RankedChunk, RankedFile, Ranking } from './retrieve.ts';
 
 /** Lines that a search found. A lead becomes a claim if it is worth its tokens. */
 export interface Lead extends Omit<Claim, 'score' | 'priority'> {
@@ -12,50 +13,82 @@ export interface Lead extends Omit<Claim, 'score' | 'priority'> {
   chance: number;
   /** The chance that the task needs their file. */
   fileChance: number;
-  /** How closely the lines match the task's words. `linked` lines were found through the graph, and need not match. */
+  /** How closely the lines match the task's words. `linked` lines were found another way, and need not match. */
   match: 'none' | 'weak' | 'strong' | 'linked';
 }
 
 const WORDS_IN_REASON = 4;
-
 /** Where a task gives a model, as in "like zstd", the lines that mention it are this many times as likely. */
 const ODDS_OF_A_MENTION = 12;
+const SHORT_FUNCTION = 20;
+const LICENCE = /copyright|licen[cs]e/i;
 
-export function leadsOf(ranking: Ranking): Lead[] {
-  const names = ranking.query.wording.everyMentionOf.map((name) => name.toLowerCase());
-  const leads = chunkLeads(ranking);
-  if (names.length === 0) return leads;
-  const weighted = leads.map((lead) => {
-    const text = lead.file.lines
-      .slice(lead.start - 1, lead.end)
-      .join('\n')
-      .toLowerCase();
-    return names.some((name) => text.includes(name)) ? { ...lead, chance: lead.chance * ODDS_OF_A_MENTION } : lead;
+/**
+ * Makes a lead of each ranked chunk. The models were fitted on the lines that changes edited, so what a task's wording
+ * says beyond that is applied here.
+ */
+export function leadsOf({ query, files }: Ranking): Lead[] {
+  const all = files.flatMap((file) =>
+    file.chunks.map((chunk) => ({ file, chunk, found: wordsIn(chunk.match, query) })),
+  );
+  const rarityOf = (words: TellingWord[]): number => sum(words, ({ rarity }) => rarity);
+  const mostFound = largest(all, ({ found }) => rarityOf(found)) || 1;
+  const leads = all.map(({ file, chunk, found }): Lead => {
+    const { isQuestion } = query.wording;
+    // A question whose answer is plainly one document wants all of it, since its sections build on each other.
+    const isGuide =
+      isQuestion && file.opened.role === 'docs' && file.chance > 0.5 && file.opened.signals.nameInTask >= 0.5;
+    // The answer to a question has its words together.
+    const coverage = isQuestion ? 0.05 + (rarityOf(found) / mostFound) ** 2 : 1;
+    const odds = mentionsModel(file, chunk, query) ? ODDS_OF_A_MENTION : 1;
+    return {
+      file: file.opened.file,
+      ...linesToShow(chunk.match.chunk, file, query),
+      symbols: chunk.match.chunk.symbols.map(({ qualifiedName }) => qualifiedName),
+      reason: reasonFor(chunk.match, file, query),
+      chance: Math.max(chunk.chance * coverage * odds, isGuide ? file.chance / file.chunks.length : 0),
+      fileChance: file.chance,
+      match: isGuide ? 'linked' : closenessOf(found, chunk.match, file, query),
+    };
   });
-  const total = sum(weighted, ({ chance }) => chance);
-  return weighted.map((lead) => ({ ...lead, chance: lead.chance / total }));
+  const total = sum(leads, ({ chance }) => chance);
+  return leads.map((lead) => ({ ...lead, chance: lead.chance / total }));
 }
 
-const chunkLeads = ({ query, files }: Ranking): Lead[] =>
-  files.flatMap((ranked) =>
-    ranked.chunks.map(({ match, chance }) => ({
-      file: ranked.opened.file,
-      start: match.chunk.start,
-      end: match.chunk.end,
-      symbols: match.chunk.symbols.map(({ qualifiedName }) => qualifiedName),
-      reason: reasonFor(match, ranked, query),
-      chance,
-      fileChance: ranked.chance,
-      match: closenessOf(match, ranked, query),
-    })),
-  );
+function wordsIn({ counts }: MeasuredChunk, { telling }: Query): TellingWord[] {
+  const terms = new Set(Array.from(counts.keys(), ({ term }) => term));
+  return terms.size === 0 ? [] : telling.filter(({ term }) => terms.has(term));
+}
 
-function closenessOf({ counts, name }: MeasuredChunk, { opened }: RankedFile, { telling }: Query): Lead['match'] {
-  const terms = new Set([...counts.keys()].map(({ term }) => term));
-  const found = telling.filter(({ term }) => terms.has(term)).length;
-  if (found === 0) return opened.signals.nameInTask === 1 ? 'weak' : 'none';
+function mentionsModel({ opened }: RankedFile, { match: { chunk } }: RankedChunk, { models }: Query): boolean {
+  if (models.length === 0) return false;
+  const text = opened.file.lines.slice(chunk.start - 1, chunk.end).join('\n');
+  return models.some((name) => text.toLowerCase().includes(name.toLowerCase()));
+}
+
+/** Leaves out a file's licence header, and never shows a doc comment without what it documents. */
+function linesToShow({ start, end, lines, symbols }: Chunk, { opened }: RankedFile, { wording }: Query): LineRange {
+  const documented = symbols.find(({ signature }) => signature.start === end + 1);
+  const isShort = documented && documented.end - documented.signature.start < SHORT_FUNCTION;
+  const last = documented ? (isShort ? documented.end : documented.signature.end) : end;
+  const firstCode = start === 1 && opened.role !== 'docs' ? lines.findIndex(({ isCode }) => isCode) : -1;
+  const header = opened.file.lines.slice(0, Math.max(firstCode, 0));
+  const licenceEnd = header.findLastIndex((line) => LICENCE.test(line));
+  if (licenceEnd < 0 || LICENCE.test(wording.title)) return { start, end: last };
+  // A comment that follows the licence after a blank line describes the file, so it stays.
+  const blank = header.findIndex((line, at) => at > licenceEnd && line.trim() === '');
+  return { start: (blank < 0 ? firstCode : blank + 1) + 1, end: last };
+}
+
+function closenessOf(
+  found: TellingWord[],
+  { name }: MeasuredChunk,
+  { opened }: RankedFile,
+  query: Query,
+): Lead['match'] {
+  if (found.length === 0) return opened.signals.nameInTask === 1 ? 'weak' : 'none';
   const isNamed = name.coverage >= 0.5 || opened.signals.nameInTask === 1;
-  return found >= telling.length * (isNamed ? 0.3 : 0.6) ? 'strong' : 'weak';
+  return found.length >= query.telling.length * (isNamed ? 0.3 : 0.6) ? 'strong' : 'weak';
 }
 
 function reasonFor({ chunk, counts }: MeasuredChunk, { opened }: RankedFile, query: Query): string {

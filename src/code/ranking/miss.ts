@@ -14,13 +14,17 @@ const MOST_KNOWN_WORDS = 6;
  */
 export function isMiss({ query, files }: Ranking): boolean {
   const { telling, wording } = query;
-  const known = telling.filter((word) => word.files > 0);
+  const asksBeyondSource = [...wording.roles].some((role) => role !== 'config');
+  // A name that only strays through some prose is as good as absent.
+  const isAbsent = (word: TellingWord): boolean =>
+    word.files === 0 || (word.isStray && wording.isQuestion && !asksBeyondSource && isProperName(word, query));
+  const known = telling.filter((word) => !isAbsent(word));
   if (files.length === 0 || (known.length === 0 && query.terms.length === 0)) return true;
   const termOf = new Map(query.terms.map((term) => [term.term, term]));
-  const missing = telling.filter((word) => word.inTitle && word.files === 0 && !isNewName(word, termOf));
+  const missing = telling.filter((word) => word.inTitle && isAbsent(word) && !isNewName(word, termOf));
   const namesItsCode =
     files.some(({ signals }) => signals.placed) ||
-    known.some(({ word, isIdentifier }) => isIdentifier || wording.everyMentionOf.includes(word));
+    known.some(({ word, isIdentifier }) => isIdentifier || query.models.includes(word));
   if (missing.length === 0 || known.length > MOST_KNOWN_WORDS || namesItsCode) return false;
   // A question takes for granted that its subject exists, and a name such as Stripe has no synonym.
   const lacksName = missing.some((word) => isProperName(word, query));

@@ -128,7 +128,7 @@ function signalReader(
       /** A whole path says more than a bare file name, and one path more than a long stack trace. */
       placed: largest(places, (place) => (place.path.includes('/') ? 1 : 0.5)) / query.places.length ** 0.25 || 0,
       isAside: Number(weight < 1),
-      isAskedFor: Number(query.wording.roles.has(role)),
+      isAskedFor: Number(role !== 'source' && query.wording.roles.has(role)),
       isUnaskedTest: Number(weight < 1 && role === 'test'),
       isUnaskedProse: Number(weight < 1 && role === 'docs'),
       isUnaskedConfig: Number(weight < 1 && role === 'config'),

@@ -7,8 +7,10 @@ import type { Lead } from './leads.ts';
 export type Appetite =
   /** A change or a bug report wants every place that has a fair chance. */
   | 'change'
-  /** A short question wants its answer. */
+  /** A question of how or what wants its answer and the code around it. */
   | 'question'
+  /** A question of where, which or why wants only its answer. So does a remark on code that the task names. */
+  | 'lookup'
   /** The project does not seem to have what is asked for, so only a few close matches are worth showing. */
   | 'miss'
   /** The task asked for the whole budget to be used. */
@@ -21,10 +23,12 @@ const FRAME_TOKENS = 20;
 const CHARACTERS_PER_TOKEN = 4;
 
 /** The least worth that gets in at the usual budget. A larger budget lowers it, since tokens are then cheaper. */
-const LEAST_WORTH = 0.0013;
+const LEAST_WORTH = 0.0015;
 const USUAL_BUDGET = 8000;
 /** For a question, a lead must also be worth this share of the best one. */
 const LEAST_SHARE_OF_BEST = 0.08;
+/** Where many places match about equally well, more of them would not answer a question better. */
+const SHARE_OF_BUDGET = { question: 0.7, lookup: 0.3 };
 const TOKENS_OF_A_MISS = 600;
 
 /** Decides where relevance ends. The claims' scores and priorities are at most `ceiling`. */
@@ -49,10 +53,14 @@ export function stopAtRelevance(
   for (const { lead, tokens, worth } of valued) {
     const { chance, fileChance: _, match, ...claim } = lead;
     const isNearBest = chance >= bestChance * LEAST_SHARE_OF_BEST * Math.sqrt(tokens / USUAL_TOKENS);
+    const isAnswer = match === 'linked' ? worth >= leastWorth * 20 : match !== 'none' && isNearBest;
+    const hasRoom = (share: number): boolean =>
+      chance === bestChance || spent + tokens <= share * Math.max(maxTokens, USUAL_BUDGET);
     const isRelevant = {
       fill: true,
       change: worth >= leastWorth || chance === bestChance,
-      question: match === 'linked' ? worth >= leastWorth * 20 : match !== 'none' && isNearBest,
+      question: isAnswer && hasRoom(SHARE_OF_BUDGET.question),
+      lookup: isAnswer && hasRoom(SHARE_OF_BUDGET.lookup),
       miss: match === 'linked' || (match === 'strong' && spent + tokens <= TOKENS_OF_A_MISS),
     }[appetite];
     // Chances span many powers of ten. The root spreads them from 0 to 1 without changing their order.

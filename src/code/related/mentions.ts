@@ -1,7 +1,17 @@
-import { compareText, formatNumber, inverseFrequency, splitWords, sum, termsOfWord } from '../../base/index.ts';
+import { posix } from 'node:path';
+import {
+  compareText,
+  formatNumber,
+  groupBy,
+  inverseFrequency,
+  splitWords,
+  sum,
+  termsOfWord,
+} from '../../base/index.ts';
 import type { Query } from '../query/query.ts';
 import { partsOfName } from '../ranking/file-names.ts';
 import { type FileRole, roleOf } from '../ranking/file-role.ts';
+import type { Lead } from '../ranking/leads.ts';
 import type { CodeIndex } from '../search/code-index.ts';
 import type { IndexedFile } from '../search/refresh.ts';
 import { PATH_FIELD } from '../search/segment.ts';
@@ -17,6 +27,7 @@ const MOST_POINTERS: [FileRole, number][] = [
   ['docs', 3],
   ['config', 2],
 ];
+const CHANCE_OF_MENTIONS = 0.4;
 const LEAST_NAME_WEIGHT = 0.06;
 /** A word that a larger share of the files has does not single out a document. */
 const RARE_SHARE = 0.05;
@@ -24,25 +35,57 @@ const RARE_SHARE = 0.05;
 const LIST_OF_EVERYTHING =
   /(^|\/)(change(s|log)|history|news|releases?|release[-_]notes|locales?|translations|i18n)\b/i;
 
-/** Points to every file that mentions a name which the task gives as a model or wants changed everywhere. */
-export function pointToEveryMention(workspace: Workspace, { wording }: Query): Pointer[] {
-  return [...new Set(wording.everyMentionOf)].flatMap((name) => {
+interface Mention {
+  name: string;
+  path: string;
+  /** The lines that have the name. There are none if only the path has it. */
+  lines: number[];
+}
+
+/** Finds every file that mentions one of the names, in any case and inside longer words too. Source comes first. */
+export function findMentions(workspace: Workspace, names: readonly string[]): Mention[] {
+  return names.flatMap((name) => {
     const files = filesWith(workspace.index, name);
     if (files.length > MOST_FILES_OF_A_NAME) {
       workspace.notes.push(`${formatNumber(files.length)} files mention "${name}", which is too many to list.`);
       return [];
     }
+    const needle = name.toLowerCase();
     const rank = ({ path }: IndexedFile): number => ROLE_ORDER.indexOf(roleOf(path));
     return files
       .sort((a, b) => rank(a) - rank(b) || compareText(a.path, b.path))
-      .flatMap(({ path }): Pointer[] => {
-        const needle = name.toLowerCase();
-        const lines = linesWhere(workspace, path, (line) => line.toLowerCase().includes(needle));
-        const reason = lines.length > 0 ? `mentions ${name} ${onLines(lines)}` : `has ${name} in its path`;
-        return lines.length > 0 || path.toLowerCase().includes(needle)
-          ? [{ path, group: 'Mentions', reason, score: 0.8 }]
-          : [];
-      });
+      .map(({ path }) => ({
+        name,
+        path,
+        lines: linesWhere(workspace, path, (line) => line.toLowerCase().includes(needle)),
+      }))
+      .filter(({ path, lines }) => lines.length > 0 || path.toLowerCase().includes(needle));
+  });
+}
+
+export const pointToMention = ({ name, path, lines }: Mention): Pointer => ({
+  path,
+  group: 'Mentions',
+  reason: lines.length > 0 ? `mentions ${name} ${onLines(lines)}` : `has ${name} in its path`,
+  score: 0.8,
+});
+
+/** The lines that mention a model are the ones to copy, so they are worth showing even where their chunk is not. */
+export function leadsToMentions(workspace: Workspace, mentions: readonly Mention[]): Lead[] {
+  // Translations repeat each other, so one file of such a folder stands for all.
+  const distinct = groupBy(mentions, ({ path }) => (LIST_OF_EVERYTHING.test(path) ? posix.dirname(path) : path));
+  const shown = [...distinct.values()]
+    .flatMap((alike) => alike.find(({ path }) => /\ben\b|en_/.test(path)) ?? alike.slice(0, 1))
+    .filter(({ path }) => ['source', 'config'].includes(roleOf(path)));
+  return shown.flatMap(({ name, path, lines }) => {
+    const file = workspace.open(path);
+    if (!file) return [];
+    const fileChance = 1 / shown.length;
+    return lines.map((line): Lead => {
+      const range = { start: Math.max(1, line - 1), end: Math.min(file.lines.length, line + 1) };
+      const chance = (CHANCE_OF_MENTIONS * fileChance) / lines.length;
+      return { file, ...range, chance, fileChance, match: 'linked', symbols: [], reason: `mentions ${name}` };
+    });
   });
 }
 

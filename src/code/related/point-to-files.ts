@@ -5,9 +5,10 @@ import type { OpenProject } from '../open-project.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { importanceOf } from '../query/query.ts';
 import { partsOfName } from '../ranking/file-names.ts';
+import { roleOf } from '../ranking/file-role.ts';
 import type { RankedFile, Ranking } from '../ranking/retrieve.ts';
 import type { Focus } from './focus.ts';
-import { pointToDocsAndConfig, pointToEveryMention } from './mentions.ts';
+import { pointToDocsAndConfig } from './mentions.ts';
 import type { Pointer } from './pointers.ts';
 import { type RankedTest, rankTests } from './rank-tests.ts';
 
@@ -26,11 +27,13 @@ export function pointToRelated(
   project: OpenProject,
   focus: Focus,
   ranking: Ranking,
+  mentions: readonly Pointer[],
 ): { pointers: Pointer[]; excluded: Exclusion[] } {
   const { workspace } = project;
   const { isQuestion } = ranking.query.wording;
   const families = new Set(focus.files.map(({ file }) => grammarOf(file.path)?.family));
-  const tests = rankTests(project, focus, ranking.shortlist)
+  const isAboutDocs = focus.files.some(({ file, weight }) => weight > 0.5 && roleOf(file.path) === 'docs');
+  const tests = (isAboutDocs ? [] : rankTests(project, focus, ranking.shortlist))
     .filter(({ chance }) => chance >= LEAST_TEST_CHANCE)
     .flatMap((test): Pointer[] => {
       const reason = reasonForTest(test, families.has(grammarOf(test.file.path)?.family), project);
@@ -40,7 +43,6 @@ export function pointToRelated(
     .filter(({ chance }) => chance >= LEAST_FILE_CHANCE[isQuestion ? 'question' : 'change'])
     .slice(0, MOST_OTHER_FILES)
     .map((file) => pointToMatch(file, 'Other likely files'));
-  const mentions = pointToEveryMention(workspace, ranking.query);
   const likelyTests = new Map(tests.slice(0, MOST_TESTS).map((test) => [test.path, test]));
   return {
     pointers: [
