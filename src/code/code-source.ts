@@ -3,6 +3,8 @@ import { type Offer, type PathVerdict, type Source, semanticUseOf } from '../con
 import type { Semantic } from '../search/index.ts';
 import { type Claim, offerClaims } from './claims.ts';
 import { leftOut } from './files/left-out.ts';
+import { mapProject } from './map/map-project.ts';
+import { wantsMap } from './map/overview.ts';
 import { claimNamedCode, type NamedCode, namesCode } from './named/named-code.ts';
 import { outlineOf } from './named/tree.ts';
 import { type OpenProject, type ProjectOptions, projectOpener } from './open-project.ts';
@@ -42,20 +44,33 @@ export function codeSource({ semantic, ...options }: CodeSourceOptions): Source 
 async function gather(project: OpenProject): Promise<Gathered> {
   const { workspace } = project;
   const named = await claimNamedCode(workspace);
-  const findings = await searchCode(project, named);
+  const findings = await find(project, named);
   const fileNotes = new Map<SourceFile, string[]>();
   const whole = new Set(named.subjects.map(({ file }) => file));
+  const { all = false } = workspace.request.task;
   for (const { file } of [...named.claims, ...findings.matches, ...findings.neighbours]) {
-    if (!fileNotes.has(file)) fileNotes.set(file, await workspace.notesOn(file, whole.has(file)));
+    if (!fileNotes.has(file)) fileNotes.set(file, await workspace.notesOn(file, all || whole.has(file)));
   }
   return { workspace, named, fileNotes, ...findings };
+}
+
+/** A map takes the place of a search, and a packet of every file leaves nothing to search for. */
+async function find(project: OpenProject, named: NamedCode): Promise<Findings> {
+  const { task } = project.workspace.request;
+  const isMap = wantsMap(task);
+  if (!isMap && !task.all) return searchCode(project, named);
+  const offers = isMap ? await mapProject(project, named) : [];
+  return { matches: [], neighbours: [], appetite: 'change', excluded: [], offers };
 }
 
 async function offerCode(gathered: Gathered, semantic: Semantic | undefined): Promise<Offer[]> {
   const { workspace, named, fileNotes } = gathered;
   const { task, redact } = workspace.request;
   // The models were trained on questions, so they are not used where code stands in for a summary.
-  const models = task.summary ? await semantic?.modelsFor(semanticUseOf(workspace.request)) : undefined;
+  const models =
+    task.summary && !task.all && !wantsMap(task)
+      ? await semantic?.modelsFor(semanticUseOf(workspace.request))
+      : undefined;
   const matches = models ? await rankByMeaning(models, task.summary, gathered.matches, redact) : gathered.matches;
   const { claims, excluded } = relevantOf({ ...gathered, matches });
 
@@ -117,8 +132,14 @@ async function explain(project: OpenProject, path: string): Promise<PathVerdict 
     pointers.some(({ origin }) => origin?.path === path);
   if (isOffered) return 'offered';
   if (excluded.some((exclusion) => exclusion.path === path)) return LOW_RELEVANCE;
-  const unread = gathered.excluded.find((exclusion) => exclusion.path === path);
+  const passedOver = [
+    ...gathered.excluded,
+    ...gathered.offers.flatMap((offer) => (offer.section === 'code.map' && offer.excluded) || []),
+  ];
+  const unread = passedOver.find((exclusion) => exclusion.path === path);
   if (unread) return { reason: unread.reason, detail: unread.detail ?? '' };
+  if (wantsMap(workspace.request.task))
+    return { reason: 'no_match', detail: "a map shows only the product's own code" };
   return gathered.matches.length === 0 && namesCode(workspace.request.task)
     ? { reason: 'no_match', detail: 'the task does not name it, and has no words that led to it' }
     : { reason: 'no_match', detail: 'it shares no word with the task' };

@@ -18,14 +18,18 @@ export type PacketComparison = z.infer<typeof comparisonSchema>;
 
 export async function comparePackets(from: Packet, to: Packet): Promise<PacketComparison> {
   const [before, after] = [bodiesOf(from), bodiesOf(to)];
-  const toSettings = new Map(Object.entries(to.task));
+  const [fromSettings, toSettings] = [new Map(Object.entries(from.task)), new Map(Object.entries(to.task))];
   const side = ({ id, hash, tokens, trust }: Packet) => ({ id, hash, tokens, trust });
   return {
     from: side(from),
     to: side(to),
     same: from.hash === to.hash,
-    settings: Object.entries(from.task)
-      .map(([name, value]) => ({ name, from: JSON.stringify(value), to: JSON.stringify(toSettings.get(name) ?? null) }))
+    settings: [...new Set([...fromSettings.keys(), ...toSettings.keys()])]
+      .map((name) => ({
+        name,
+        from: JSON.stringify(fromSettings.get(name) ?? null),
+        to: JSON.stringify(toSettings.get(name) ?? null),
+      }))
       .filter((setting) => setting.name !== 'id' && setting.from !== setting.to),
     added: to.items.filter((item) => !before.has(placeOf(item))),
     removed: from.items.filter((item) => !after.has(placeOf(item))),

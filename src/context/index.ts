@@ -15,6 +15,8 @@ export {
   usageSchema,
 } from './calls.ts';
 export type { PacketComparison } from './compare.ts';
+export { formatOf } from './formats.ts';
+export { isGitUrl } from './git-url.ts';
 export { readParent } from './given.ts';
 export { fenced, frame, oneLine } from './markdown.ts';
 export { CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
@@ -38,12 +40,14 @@ export {
   recordPacket,
   summariesOf,
 } from './packet-store.ts';
+export { isSavedPacket } from './recognise.ts';
 export { counterFor, projectPolicy, staysLocal, tidySummary } from './resolve-task.ts';
 export { assertUsableSources } from './sections.ts';
 export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';
 export {
+  NO_BUDGET,
   readTaskSpec,
   type Task,
   type TaskFields,

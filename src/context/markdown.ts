@@ -1,4 +1,6 @@
 import { largest } from '../base/index.ts';
+import type { Format, Framed } from './formats.ts';
+import { TASK_SECTION } from './sections.ts';
 
 export interface Frame {
   prefix: string;
@@ -9,7 +11,7 @@ export interface Frame {
 export const oneLine = (text: string): string =>
   text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
-export const sectionHeading = ({ title, preamble }: { title: string; preamble?: string }): string =>
+const sectionHeading = ({ title, preamble }: { title: string; preamble?: string }): string =>
   `# ${title}\n${preamble ? `${preamble}\n` : ''}\n`;
 
 /**
@@ -22,13 +24,13 @@ export function frame(heading: string, language: string | undefined, body: strin
   return { prefix: `${heading ? `## ${oneLine(heading)}\n` : ''}${fence}${info}\n`, suffix: `\n${fence}\n\n` };
 }
 
-export const isOneLine = (text: string): boolean => !/[\n\r\v\f\x85\u2028\u2029]/.test(text);
+const isOneLine = (text: string): boolean => !/[\n\r\v\f\x85\u2028\u2029]/.test(text);
 
 /**
  * A message of one line stands behind its speaker, in a fence that it shares with its like. A longer one gets a fence
  * of its own, or one of its lines could pass for another speaker's.
  */
-export function quoteFrame(speaker: string, body: string, shares: { before: boolean; after: boolean }): Frame {
+function quoteFrame(speaker: string, body: string, shares: { before: boolean; after: boolean }): Frame {
   if (isOneLine(body)) {
     return {
       prefix: `${shares.before ? '' : '```\n'}${oneLine(speaker)}: `,
@@ -43,3 +45,27 @@ export function fenced(body: string): string {
   const { prefix, suffix } = frame('', undefined, body);
   return prefix + body + suffix;
 }
+
+function itemFrame({ heading, text, language, speaker, group }: Framed, before?: Framed, after?: Framed): Frame {
+  if (speaker === undefined) return frame(heading, language, text);
+  const isAlongside = (other?: Framed): other is Framed => other !== undefined && other.group?.key === group?.key;
+  const sharesFence = (other?: Framed) => isAlongside(other) && isOneLine(other.text);
+  const { prefix, suffix } = quoteFrame(speaker, text, { before: sharesFence(before), after: sharesFence(after) });
+  return { prefix: isAlongside(before) ? prefix : `## ${oneLine(heading)}\n${prefix}`, suffix };
+}
+
+export const MARKDOWN: Format = {
+  packet: { prefix: '', suffix: '' },
+  section: (section) => ({ prefix: sectionHeading(section), suffix: '' }),
+  item: itemFrame,
+  task(summary, isLast) {
+    const { prefix, suffix } = frame('', undefined, summary);
+    return { prefix: sectionHeading(TASK_SECTION) + prefix, suffix: isLast ? suffix.slice(0, -1) : suffix };
+  },
+  estimate: ({ heading, language, speaker, text }) =>
+    speaker === undefined
+      ? { own: frame(heading, language, '') }
+      : { own: quoteFrame(speaker, text, { before: true, after: true }), shared: frame(heading, undefined, '') },
+  encode: (content) => content,
+  decode: (body) => body,
+};

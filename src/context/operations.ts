@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import {
   type Caller,
+  type Folders,
   nameSchema,
   operationsOver,
   type Page,
@@ -12,14 +13,19 @@ import type { Ledger } from '../ledger/index.ts';
 import type { Redaction } from '../redact/index.ts';
 import { buildPacket, type ContextServices } from './build.ts';
 import { callSchema, type ModelCall, readCalls } from './calls.ts';
+import { assertMayClone, cloneProject } from './clone.ts';
 import { comparePackets, comparisonSchema, type PacketComparison } from './compare.ts';
+import { isGitUrl } from './git-url.ts';
 import { type Packet, type PacketSummary, packetSchema, packetSummarySchema } from './packet.ts';
 import { listPackets, readPacketFor } from './packet-store.ts';
 import { projectPolicy } from './resolve-task.ts';
+import type { Source } from './source.ts';
 import { type TaskInput, taskInputSchema } from './task.ts';
 import { type Explanation, explainPath, explanationSchema } from './why.ts';
 
-const operation = operationsOver<ContextServices>();
+type Services = ContextServices & { folders: Folders };
+
+const operation = operationsOver<Services>();
 
 const readFor = (ledger: Ledger, caller: Caller, id: string): Promise<Packet> =>
   ledger.read(caller.profile, (view) => readPacketFor(view, caller, id));
@@ -30,7 +36,13 @@ const build = operation({
   role: 'agent',
   input: taskInputSchema,
   output: packetSchema,
-  handle: buildPacket,
+  async handle(services, caller, task) {
+    if (task.project === undefined || !isGitUrl(task.project)) return buildPacket(services, caller, task);
+    assertMayClone(caller);
+    const { folder, note } = await cloneProject(task.project, services.folders.cache);
+    const origin: Source = { name: 'code', offer: async () => ({ candidates: [], notes: [note] }) };
+    return buildPacket({ ...services, sources: [origin, ...services.sources] }, caller, { ...task, project: folder });
+  },
 });
 
 const get = operation({
@@ -125,7 +137,7 @@ export interface ContextApi {
   redact(text: string, options?: { project?: string }): Promise<Redaction>;
 }
 
-export const contextApi = (run: Run<ContextServices>): ContextApi => ({
+export const contextApi = (run: Run<Services>): ContextApi => ({
   build: (task) => run(build, task),
   get: (id) => run(get, { id }),
   list: (filter = {}) => run(list, filter),

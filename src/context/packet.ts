@@ -10,7 +10,7 @@ export const partSchema = z.object({
   trust: trustSchema,
   section: z.string(),
   prefix: z.string().describe('Headings and the opening fence'),
-  body: z.string().describe('The content as it was written, apart from redaction'),
+  body: z.string().describe('The content as it was written, apart from redaction and, in XML, what CDATA cannot hold'),
   suffix: z.string(),
   tool: z.object({ id: z.string(), name: z.string() }).optional().describe('The call that it makes or answers'),
 });
@@ -42,7 +42,9 @@ const signalsSchema = z
 export const itemSchema = originSchema.extend({
   kind: z
     .string()
-    .describe('block, memory, message, code, diff, tree, related, history, or the kind that an added source gives'),
+    .describe(
+      'block, memory, message, code, diff, tree, map, related, history, or the kind that an added source gives',
+    ),
   tokens: z.int(),
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
   signals: signalsSchema,

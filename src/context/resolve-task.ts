@@ -15,9 +15,11 @@ import {
   type TokenCounter,
 } from '../base/index.ts';
 import type { ProfileKit } from '../ledger/index.ts';
+import { assertMayClone } from './clone.ts';
+import { isGitUrl } from './git-url.ts';
 import type { Parent } from './given.ts';
 import type { SourceRequest } from './source.ts';
-import type { Task, TaskFields } from './task.ts';
+import { NO_BUDGET, type Task, type TaskFields } from './task.ts';
 import { resolveTaskType } from './task-types.ts';
 
 interface Policy extends Pick<SourceRequest, 'project' | 'redact' | 'tighten'> {
@@ -57,12 +59,13 @@ export async function planTask(
   if (caller.sessionId && input.sessionId && caller.sessionId !== input.sessionId) {
     throw new DocketError('invalid_input', "The task names another session than its caller's");
   }
+  if (input.project !== undefined && isGitUrl(input.project)) assertMayClone(caller);
   const policy = await projectPolicy(input.project, kit);
   const { project } = policy;
   const isOther = ofSession !== undefined && ofSession.identity !== project?.identity;
   const redact = isOther ? await policy.tighten(ofSession.configs) : policy.redact;
   const typeName = input.taskType ?? 'general';
-  const type = resolveTaskType(typeName, config, project);
+  const type = resolveTaskType(typeName, config, project, input.all ? NO_BUDGET : undefined);
   const model = input.model === undefined ? undefined : resolveModel(input.model, config);
 
   if (input.local && (caller.remote || (caller.role === 'agent' && (!model || model.remote)))) {
@@ -96,6 +99,8 @@ export async function planTask(
     diff: input.diff === true ? 'HEAD' : input.diff ? mask(input.diff) : null,
     tree: input.tree ?? false,
     target: input.target ? mask(input.target) : null,
+    ...(input.map !== undefined && { map: input.map }),
+    ...(input.all && { all: true }),
   };
   const wanted = input.maxTokens ?? type.maxTokens;
   const task: Task = {
@@ -110,6 +115,7 @@ export async function planTask(
     exclude: (input.exclude ?? []).map(mask),
     maxTokens: Math.min(wanted, model?.maxInputTokens ?? wanted),
     ...(input.fill && { fill: true }),
+    ...(input.format === 'xml' && { format: input.format }),
     maxItems: input.maxItems ?? type.maxItems ?? null,
     sessionId: input.sessionId ?? caller.sessionId,
     memory: input.memory ?? true,
@@ -118,7 +124,7 @@ export async function planTask(
     model: input.model ?? null,
   };
   const notes = privacy === asked ? [] : [`The packet is local_only, because ${mustStayBecause}.`];
-  if (input.maxTokens !== undefined && task.maxTokens < wanted) {
+  if ((input.maxTokens !== undefined || input.all) && task.maxTokens < wanted) {
     notes.push(
       `The budget is ${formatNumber(task.maxTokens)} tokens: the model's context window less the room for its reply.`,
     );
@@ -136,6 +142,11 @@ export async function planTask(
 
 /** Opens the project, if there is one, and adds its rules to the profile's. */
 export async function projectPolicy(path: string | undefined, kit: ProfileKit): Promise<Policy> {
+  if (path !== undefined && isGitUrl(path)) {
+    throw new DocketError('invalid_input', 'Only the building of a packet takes a git URL as its project', {
+      hint: "Build one with docket context --project URL --json, and name the clone's folder, which is its task.project.",
+    });
+  }
   const project = path === undefined ? undefined : await openProject(path);
   const inForce: { config: ProjectConfig }[] = [];
   const tighten: Policy['tighten'] = async (configs) => {
@@ -149,11 +160,11 @@ export async function projectPolicy(path: string | undefined, kit: ProfileKit): 
 /** One task reads the same from a flag, a pipe or a file saved on any system. */
 export const tidySummary = (summary: string): string => summary.replaceAll('\r\n', '\n').normalize('NFC').trim();
 
-function assertAnswerable({ summary, project, files, diff, tree, target }: TaskFields): void {
-  const namesCode = Boolean(files?.length || diff || tree || target);
+function assertAnswerable({ summary, project, files, diff, tree, target, map, all }: TaskFields): void {
+  const namesCode = Boolean(files?.length || diff || tree || target || map || all);
   if (!namesCode && !summary?.trim()) {
     throw new DocketError('invalid_input', 'The task has no summary', {
-      hint: 'Say what the packet is for, or name files, a diff, a target or the tree.',
+      hint: 'Say what the packet is for, or name files, a diff, a target, the tree, the map or all files.',
     });
   }
   if (namesCode && project === undefined) {

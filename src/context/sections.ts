@@ -22,6 +22,12 @@ const LAYOUT = [
   { name: 'blocks', title: 'Memory blocks', share: 0 },
   { name: 'working', title: 'Working memory', share: 10, preamble: `Notes on the work in hand. ${AS_DATA}` },
   { name: 'memory', title: 'Memory', share: 15, preamble: `Notes recorded earlier. ${AS_DATA}` },
+  {
+    name: 'code.map',
+    title: 'Project map',
+    share: 60,
+    preamble: 'Signatures follow their line numbers. Bodies and lesser symbols are left out.',
+  },
   { name: 'tree', title: 'Project outline', share: 10 },
   { name: 'diff', title: 'Changes', share: 10 },
   { name: 'code', title: 'Code', share: 60 },

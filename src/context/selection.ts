@@ -1,5 +1,6 @@
 import { groupBy, increment, sum } from '../base/index.ts';
-import { type Frame, frame, quoteFrame, sectionHeading } from './markdown.ts';
+import { type Format, formatOf } from './formats.ts';
+import type { Frame } from './markdown.ts';
 import type { Plan } from './resolve-task.ts';
 import { SECTIONS_WITHOUT_ITEMS, type Section } from './sections.ts';
 import type { Candidate } from './source.ts';
@@ -16,6 +17,7 @@ export class Selection {
   readonly candidates: readonly Candidate[];
   readonly chosen = new Set<Candidate>();
   readonly #count: (text: string) => number;
+  readonly #format: Format;
   readonly #places = new Set<string>();
   readonly #sizes = new Map<Candidate, { body: number; frame: number }>();
   readonly #groups = new Map<string | undefined, number>();
@@ -25,26 +27,25 @@ export class Selection {
   constructor(
     section: Section,
     candidates: readonly Candidate[],
-    { counter, redact }: Plan,
+    { counter, redact, task }: Plan,
     covered: Set<string | undefined>,
   ) {
     this.section = section;
     this.candidates = candidates;
     this.#count = (text) => counter.count(redact(text).text);
     this.#covered = covered;
+    this.#format = formatOf(task);
   }
 
   /** A candidate beside a chosen one shares its frame, and one between two saves a frame. */
   costOf(candidate: Candidate): Cost {
-    const { speaker, group, followers = [] } = candidate;
+    const { group, followers = [] } = candidate;
     const size = this.sizeOf(candidate);
     const frames =
       1 - [-1, 1].filter((step) => this.section.offer.merge && this.#places.has(placeOf(candidate, step))).length;
-    const heading = this.chosen.size === 0 ? this.#count(sectionHeading(this.section)) : 0;
-    const opening =
-      speaker === undefined || this.#groups.get(group?.key)
-        ? 0
-        : this.#frameSize(frame(candidate.heading, undefined, ''));
+    const heading = this.chosen.size === 0 ? this.#frameSize(this.#format.section(this.section)) : 0;
+    const { shared } = this.#format.estimate(candidate);
+    const opening = !shared || this.#groups.get(group?.key) ? 0 : this.#frameSize(shared);
     const following = sum(
       followers.map((follower) => this.sizeOf(follower)),
       (other) => other.body + other.frame,
@@ -58,10 +59,8 @@ export class Selection {
   sizeOf(candidate: Candidate): { body: number; frame: number } {
     let size = this.#sizes.get(candidate);
     if (!size) {
-      const { heading, language, speaker, text } = candidate;
-      const around =
-        speaker === undefined ? frame(heading, language, '') : quoteFrame(speaker, text, { before: true, after: true });
-      size = { body: this.#count(`${text}\n`), frame: this.#frameSize(around) };
+      const body = this.#count(`${this.#format.encode(candidate.text)}\n`);
+      size = { body, frame: this.#frameSize(this.#format.estimate(candidate).own) };
       this.#sizes.set(candidate, size);
     }
     return size;

@@ -26,8 +26,8 @@ const BUILT_IN = new Map<string, TaskType>([
 
 export const needsApprovalToLeave = (name: string): boolean => BUILT_IN.get(name)?.leavesByApproval ?? false;
 
-/** The user's config sets a type's default budget, or adds a type. A project's can only lower it. */
-export function resolveTaskType(name: string, config: Config, project: Project | undefined): TaskType {
+/** The user's config sets a type's default budget, or adds a type. A project's can only lower it, and likewise a `budget` that replaces the default. */
+export function resolveTaskType(name: string, config: Config, project: Project | undefined, budget?: number): TaskType {
   if (!BUILT_IN.has(name) && !Object.hasOwn(config.taskTypes, name)) {
     const known = [...new Set([...BUILT_IN.keys(), ...Object.keys(config.taskTypes)])].join(', ');
     throw new DocketError('invalid_input', `Unknown task type "${name}"`, {
@@ -35,7 +35,7 @@ export function resolveTaskType(name: string, config: Config, project: Project |
     });
   }
   const builtIn = BUILT_IN.get(name) ?? GENERAL;
-  let maxTokens = config.taskTypes[name]?.maxTokens ?? builtIn.maxTokens;
+  let maxTokens = budget ?? config.taskTypes[name]?.maxTokens ?? builtIn.maxTokens;
   let maxItems = config.taskTypes[name]?.maxItems ?? builtIn.maxItems;
   for (const { config: projectConfig } of project?.configs ?? []) {
     const lower = projectConfig.taskTypes[name];

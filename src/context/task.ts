@@ -14,6 +14,7 @@ import {
   tokenMarginSchema,
   validate,
 } from '../base/index.ts';
+import { isGitUrl } from './git-url.ts';
 
 const MAX_SUMMARY_BYTES = 16 * 1024 * 1024;
 
@@ -29,6 +30,11 @@ const toolOfferSchema = z.strictObject({
   inputSchema: z.record(z.string(), z.unknown()).describe('A JSON Schema'),
 });
 export type ToolOffer = z.output<typeof toolOfferSchema>;
+
+const formatSchema = z.enum(['markdown', 'xml']);
+
+/** The budget of a task that has none. It is the largest number that every store's integer column holds. */
+export const NO_BUDGET = 2 ** 31 - 1;
 
 export const taskFieldsSchema = z.strictObject({
   summary: taskTextSchema.optional(),
@@ -51,6 +57,12 @@ export const taskFieldsSchema = z.strictObject({
   tree: z.boolean().optional(),
   target: nameSchema.optional(),
   fill: z.boolean().optional().describe('Uses the whole budget, even after relevance ends'),
+  map: z
+    .boolean()
+    .optional()
+    .describe('A map of the project in place of a search. By default, only for a request for an overview'),
+  all: z.boolean().optional().describe('Every file in scope, with no budget unless one is given'),
+  format: formatSchema.optional().describe('The layout of the text. The default is markdown'),
   maxTokens: maxTokensSchema.optional(),
   maxItems: maxItemsSchema.optional(),
   sessionId: nameSchema.optional(),
@@ -90,7 +102,7 @@ export const taskInputSchema = z.preprocess((input: TaskInput, context) => {
 export async function readTaskSpec(path: string): Promise<TaskInput> {
   const { value, origin } = await readDocument(path);
   const task = validate(taskInputSchema, value, origin);
-  if (task.project) task.project = resolve(dirname(path), task.project);
+  if (task.project && !isGitUrl(task.project)) task.project = resolve(dirname(path), task.project);
   if (task.tokenizer && isTokenizerFile(task.tokenizer)) task.tokenizer = resolve(dirname(path), task.tokenizer);
   return task;
 }
@@ -111,7 +123,10 @@ export const taskSchema = z.object({
   tree: z.boolean(),
   target: z.string().nullable(),
   fill: z.boolean().optional().describe('Present only where the task asked for the whole budget to be used'),
-  maxTokens: z.int(),
+  map: z.boolean().optional().describe('Present only where the task asked for the map, or ruled it out'),
+  all: z.boolean().optional().describe('Present only where the task asked for every file in scope'),
+  format: formatSchema.optional().describe('Present only where the text is not Markdown'),
+  maxTokens: z.int().describe(`${NO_BUDGET} where a task for every file has no budget`),
   maxItems: z.int().nullable(),
   sessionId: z.string().nullable(),
   memory: z.boolean(),

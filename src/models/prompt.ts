@@ -1,6 +1,6 @@
 import type { LanguageModelV3FunctionTool, LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
 import { DocketError, isRecord, parseJsonOrNothing } from '../base/index.ts';
-import { type Packet, type Part, textOf } from '../context/index.ts';
+import { formatOf, type Packet, type Part, textOf } from '../context/index.ts';
 
 export interface Prompt {
   prompt: LanguageModelV3Prompt;
@@ -13,7 +13,8 @@ type Turn = Exclude<LanguageModelV3Message, { role: 'system' }>;
  * A packet as provider messages, with no text that is not in it. What was retrieved stands beside the task, in the last
  * user message, so that the earlier turns stay the same bytes for prompt caches.
  */
-export function promptOf({ parts }: Packet): Prompt {
+export function promptOf({ parts, task }: Packet): Prompt {
+  const unframed = (part: Part): Part => ({ ...part, body: formatOf(task).decode(part.body) });
   const inSection = (name: string) => parts.filter(({ section, role }) => section === name && role !== 'system');
   const system = parts.filter(({ role, section }) => role === 'system' && section !== 'tools');
   const context = parts.filter(({ role, section }) => role !== 'system' && section !== 'recent' && section !== 'steps');
@@ -24,17 +25,20 @@ export function promptOf({ parts }: Packet): Prompt {
   const isBare = context.length === 1 && context[0]?.kind === 'task';
   const turns = [
     ...userSays(textOf(quoted)),
-    ...recent.slice(quoted.length).map(turnOf),
-    ...userSays(isBare ? (context[0]?.body ?? '') : textOf(context)),
-    ...inSection('steps').map(turnOf),
+    ...recent.slice(quoted.length).map(unframed).map(turnOf),
+    ...userSays(isBare ? (context.map(unframed)[0]?.body ?? '') : textOf(context)),
+    ...inSection('steps').map(unframed).map(turnOf),
   ];
   const content = system
-    .map((part) => (part.kind === 'instructions' ? `${part.body}\n\n` : textOf([part])))
+    .map((part) => (part.kind === 'instructions' ? `${unframed(part).body}\n\n` : textOf([part])))
     .join('')
     .trimEnd();
   return {
     prompt: [...(content ? [{ role: 'system' as const, content }] : []), ...merged(turns)],
-    tools: parts.filter(({ section }) => section === 'tools').map(toolOf),
+    tools: parts
+      .filter(({ section }) => section === 'tools')
+      .map(unframed)
+      .map(toolOf),
   };
 }
 

@@ -19,6 +19,8 @@ export const scopeSchema = taskFieldsSchema.pick({
   tree: true,
   target: true,
   fill: true,
+  map: true,
+  all: true,
   maxTokens: true,
   maxItems: true,
   memory: true,

@@ -26,6 +26,7 @@ const SECTIONS: Record<string, [title: string, colour: number]> = {
   blocks: ['Memory blocks', 2],
   working: ['Working memory', 5],
   memory: ['Memory', 3],
+  'code.map': ['Project map', 6],
   tree: ['Project outline', 6],
   diff: ['Changes', 5],
   code: ['Code', 1],

@@ -6,6 +6,7 @@ export { applyEdits } from './edits/apply-edits.ts';
 export { EDIT_FORMAT, parseEdits } from './edits/parse-edits.ts';
 export { restoreSecrets } from './edits/restore-secrets.ts';
 export { syntaxProblem } from './edits/syntax-problem.ts';
+export { replaceFile } from './files/atomic-write.ts';
 export { type EditableFile, newEditable, readEditable, writeEditable } from './files/editable-file.ts';
 export { commentLine, isSameLanguage } from './headers/comment-syntax.ts';
 export { mendHeader, needsSummary } from './headers/header.ts';

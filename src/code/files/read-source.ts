@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { decodeWithNote } from '../../base/index.ts';
+import { isSavedPacket } from '../../context/index.ts';
 import type { Cause } from './left-out.ts';
 import { isNotebook, notebookAsScript } from './notebook.ts';
 
@@ -45,6 +46,7 @@ export function interpret(path: string, bytes: Buffer, maxFileBytes: number): Co
   if (text === undefined) return { cause: 'badNotebook' };
   if (text.length > maxFileBytes) return { cause: 'tooLarge' };
   const content = { ...decoded, text };
+  if (isSavedPacket(text)) return { ...content, cause: 'generated' };
   if (PROSE.test(path)) return content;
   if (GENERATED_MARK.test(text.slice(0, 500))) return { ...content, cause: 'generated' };
   return isMinified(text) ? { ...content, cause: 'minified' } : content;

@@ -1,6 +1,7 @@
 import type { Candidate, Task } from '../../context/index.ts';
 import type { Claim } from '../claims.ts';
 import type { Workspace } from '../workspace.ts';
+import { claimAllFiles } from './all-files.ts';
 import { claimChanges } from './changes.ts';
 import { claimTarget } from './target.ts';
 import { claimNamedFiles } from './whole-files.ts';
@@ -18,14 +19,14 @@ export interface NamedCode {
 export const namesCode = ({ files, diff, target }: Task): boolean => files.length > 0 || Boolean(diff || target);
 
 export async function claimNamedCode(workspace: Workspace): Promise<NamedCode> {
-  const { diff, target } = workspace.request.task;
+  const { diff, target, all } = workspace.request.task;
   // The diff comes first, because it can bar a file that was moved from a forbidden path.
   const changes = diff ? await claimChanges(workspace, diff) : { patches: [], claims: [] };
   const files = claimNamedFiles(workspace);
   const ofTarget = target ? await claimTarget(workspace, target) : [];
   return {
     patches: changes.patches,
-    claims: [...files, ...changes.claims, ...ofTarget],
+    claims: [...files, ...(all ? claimAllFiles(workspace) : []), ...changes.claims, ...ofTarget],
     subjects: [...files, ...ofTarget.filter(({ required }) => required)],
     changed: changes.claims.filter(({ named, symbols }) => named || symbols.length === 0),
   };

@@ -1,14 +1,16 @@
 import { formatNumber, plural, shortId, sum } from '../../base/index.ts';
-import { shownPathOf } from '../../context/index.ts';
+import { NO_BUDGET, shownPathOf } from '../../context/index.ts';
 import type { Exclusion, Packet, PacketItem } from '../../index.ts';
+import { describeFolders } from './folder-tokens.ts';
 import { titled } from './output.ts';
 
 export function summaryOf({ id, items, tokens, task, policy, receipt }: Packet): string {
   const files = new Set(items.flatMap((item) => shownPathOf(item) ?? [])).size;
   const estimate = receipt.estimated ? ` (estimate: o200k_base + ${Math.round((receipt.margin ?? 0) * 100)}%)` : '';
+  const budget = task.maxTokens === NO_BUDGET ? '' : ` of ${formatNumber(task.maxTokens)}`;
   return [
     `${plural(items.length, 'item')}${files > 0 ? ` from ${plural(files, 'file')}` : ''}`,
-    `${formatNumber(tokens)} of ${formatNumber(task.maxTokens)} tokens${estimate}`,
+    `${formatNumber(tokens)}${budget} tokens${estimate}`,
     `${plural(policy.redactions, 'secret')} masked`,
     `${formatNumber(sum(Object.values(receipt.leftOut), (count) => count))} left out`,
     `packet ${shortId(id)}`,
@@ -51,6 +53,7 @@ export function describeReceipt(packet: Packet): string[] {
       'Sections',
       sections.map(({ name, tokens }) => [name, plural(tokens, 'token')]),
     ),
+    ...describeFolders(packet),
     ...titled('In', packet.items.map(itemRow)),
     ...titled('Out, the best and some examples', excluded.map(exclusionRow)),
     ...titled(

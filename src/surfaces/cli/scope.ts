@@ -1,11 +1,25 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { DocketError } from '../../base/index.ts';
+import { isGitUrl } from '../../context/index.ts';
 import type { TaskInput } from '../../index.ts';
 import { readListFromStdin, readStdin } from './input.ts';
 import type { GlobalOptions } from './output.ts';
 
 type SameName = Pick<
   TaskInput,
-  'diff' | 'tree' | 'target' | 'fill' | 'include' | 'exclude' | 'maxTokens' | 'maxItems' | 'memory' | 'recall'
+  | 'diff'
+  | 'tree'
+  | 'target'
+  | 'fill'
+  | 'map'
+  | 'all'
+  | 'include'
+  | 'exclude'
+  | 'maxTokens'
+  | 'maxItems'
+  | 'memory'
+  | 'recall'
 >;
 
 export interface ScopeOptions extends GlobalOptions, SameName {
@@ -18,9 +32,20 @@ export interface ScopeOptions extends GlobalOptions, SameName {
 export const privacyOf = ({ remote }: { remote?: boolean }): TaskInput['privacy'] =>
   remote ? 'remote_allowed' : undefined;
 
+/** In Repomix, --remote takes a repository. Here that word would become the task, in a packet that may leave the machine. */
+export function assertNoRepositoryName({ remote, project }: ScopeOptions, word = ''): void {
+  const isName = /^[\w.-]+\/[\w.-]+$/.test(word);
+  if (!remote || !(isName || (isGitUrl(word) && !/\s|:\d+(-\d+)?$/.test(word)))) return;
+  if (existsSync(resolve(project || '.', word))) return;
+  throw new DocketError('invalid_input', '--remote takes no repository: it allows a packet to go to a remote model', {
+    hint: `To pack a repository, use docket context --all --project ${isName ? `https://github.com/${word}` : 'URL'}`,
+  });
+}
+
 /** What the flags say. What they leave open is undefined, apart from the project. */
 export async function scopeFrom(options: ScopeOptions, task?: string) {
   const { project = '.', file, root, diff, tree, target, fill, include, exclude, maxTokens, maxItems } = options;
+  assertNoRepositoryName(options, task);
   const listIsPiped = file?.includes('-') ?? false;
   if (task === '-' && listIsPiped)
     throw new DocketError('invalid_input', 'The task and the list of files cannot both come from stdin');
@@ -35,6 +60,8 @@ export async function scopeFrom(options: ScopeOptions, task?: string) {
     tree,
     target,
     fill,
+    map: options.map,
+    all: options.all,
     include,
     exclude,
     maxTokens,

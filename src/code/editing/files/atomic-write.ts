@@ -27,6 +27,10 @@ export function withStagedCopy(
   }
 }
 
+/** Writes a whole file, so that a reader sees either the old content or the new. */
+export const replaceFile = (path: string, bytes: Buffer, like: fs.Stats | undefined): void =>
+  withStagedCopy(path, bytes, like, (staged) => fs.renameSync(staged, path));
+
 /** Gives false if `path` exists. A link, unlike a rename, never replaces what is there. */
 export function publishIfAbsent(staged: string, path: string): boolean {
   try {

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { decimal, define, handledBy } from './define.ts';
 import { withScope } from './scope.ts';
 
@@ -10,10 +10,19 @@ export function addContextCommands(program: Command): void {
       "docket context --file src/app.ts --file 'src/routes/*.ts' --tree",
       'docket context "add a test" --target Client.send --type test.generate',
       'git ls-files src | docket context --file - --max-tokens 100k',
+      'docket context --map --max-tokens 2k',
+      "docket context --all --include 'src/**' --format xml --output pack.xml",
+      'docket context --map --project https://github.com/honojs/hono --copy',
       'docket context --spec task.yaml --json',
     ]),
   )
     .argument('[task...]', 'what the packet is for; - reads it from stdin')
+    .addOption(
+      new Option('--format <format>', 'the layout of the text (default: markdown)').choices(['markdown', 'xml']),
+    )
+    .option('-o, --output <file>', 'write to this file instead of stdout')
+    .option('--copy', 'copy to the clipboard instead of printing')
+    .option('--by-folder', 'count the tokens by folder on stderr, as --all does')
     .option('--type <type>', 'general, docstring.fix, header.fix, test.generate, code.generate, refactor, ...')
     .option('--task-id <id>', 'a name to list its packets by')
     .option('--spec <file>', 'read the task from YAML or JSON; flags overrule it')

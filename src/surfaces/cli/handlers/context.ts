@@ -3,21 +3,27 @@ import { resolve } from 'node:path';
 import { DocketError, formatNumber } from '../../../base/index.ts';
 import { type Packet, readTaskSpec, type TaskInput } from '../../../index.ts';
 import { withClient } from '../client.ts';
+import { assertWritable, type DeliveryOptions, deliver } from '../deliver.ts';
 import { placeOf, summaryOf } from '../describe-packet.ts';
+import { describeFolders } from '../folder-tokens.ts';
 import { tell, toJson } from '../output.ts';
-import { type ScopeOptions, scopeFrom, textFrom } from '../scope.ts';
+import { assertNoRepositoryName, type ScopeOptions, scopeFrom, textFrom } from '../scope.ts';
 
 interface ContextOptions
   extends ScopeOptions,
-    Pick<TaskInput, 'taskId' | 'recallTools' | 'local' | 'model' | 'tokenizer' | 'tokenMargin'> {
+    DeliveryOptions,
+    Pick<TaskInput, 'taskId' | 'recallTools' | 'local' | 'model' | 'tokenizer' | 'tokenMargin' | 'format'> {
   type?: string;
   spec?: string;
   session?: string;
+  byFolder?: boolean;
 }
 
 const MOST_WARNINGS = 5;
 
 export async function buildContext(options: ContextOptions, words: string[]): Promise<void> {
+  for (const word of words) assertNoRepositoryName(options, word);
+  assertWritable(options);
   // A shell turns --file *.py into one flag and many arguments.
   const isFile = (word: string) => options.file !== undefined && existsSync(resolve(options.project || '.', word));
   const [summary, ...more] = words.filter((word) => word === '' || !isFile(word));
@@ -30,7 +36,8 @@ export async function buildContext(options: ContextOptions, words: string[]): Pr
   const packet = await withClient(options, async ({ context, sessions }) =>
     context.build(options.session ? { ...task, sessionId: (await sessions.get(options.session)).id } : task),
   );
-  process.stdout.write(options.json ? toJson(packet) : packet.text);
+  await deliver(options.json ? toJson(packet) : packet.text, options);
+  if (options.byFolder || packet.task.all) for (const line of describeFolders(packet).slice(1)) tell(line);
   warnAbout(packet);
   tell(summaryOf(packet));
 }
@@ -49,12 +56,15 @@ async function taskFrom(options: ContextOptions, summary: string | undefined): P
     model,
     tokenizer,
     tokenMargin,
+    format: options.format,
   };
   const given = Object.entries(fromFlags).filter(([, value]) => value !== undefined);
   return { ...fromSpec, ...Object.fromEntries(given), project: scope.project };
 }
 
-function warnAbout({ receipt }: Packet): void {
+function warnAbout({ receipt, task }: Packet): void {
+  const reasons = Object.entries(receipt.leftOut).map(([reason, count]) => `${formatNumber(count)} ${reason}`);
+  if (task.all && reasons.length > 0) tell(`Left out: ${reasons.join(', ')}. See docket packet show last --receipt`);
   for (const note of receipt.notes) tell(note);
   const missed = receipt.excluded.filter(({ named }) => named);
   for (const exclusion of missed.slice(0, MOST_WARNINGS)) {

@@ -38,6 +38,9 @@ class Task(TypedDict, total=False):
     tree: bool
     target: str
     fill: bool
+    map: bool
+    all: bool
+    format: Literal["markdown", "xml"]
     max_tokens: int
     max_items: int
     session_id: str

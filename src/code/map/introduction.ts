@@ -1,0 +1,74 @@
+import { posix } from 'node:path';
+import { type Candidate, oneLine } from '../../context/index.ts';
+import { outlineOf } from '../named/tree.ts';
+import type { Workspace } from '../workspace.ts';
+import type { EntryPoint } from './entry-points.ts';
+import { digestOf } from './manifests.ts';
+import type { Entry, MapPage } from './page.ts';
+import { findReadme, openingOf } from './readme.ts';
+
+interface Landmarks {
+  /** The most important first, as are the entry points. */
+  manifests: readonly string[];
+  entryPoints: readonly EntryPoint[];
+}
+
+/** The outline of folders is left out below this many tokens, where it would be a bare count. */
+const SMALLEST_OUTLINE = 60;
+const SMALLEST_MANIFEST = 40;
+
+/**
+ * Draws what a reader needs before any signature: the README's opening, the manifests, the entry points and the
+ * folders. Each allowance grows more slowly than the budget, so a large map is mostly signatures.
+ */
+export function drawIntroduction(
+  workspace: Workspace,
+  { manifests, entryPoints }: Landmarks,
+  page: MapPage,
+): Candidate[] {
+  const { index, request, rules } = workspace;
+  const paths = index.files.map(({ path }) => path);
+  const unit = Math.max(page.room, 0) ** 0.7;
+  const candidates: Candidate[] = [];
+  const draw = (
+    entry: Entry,
+    lines: readonly string[],
+    most: number,
+    reason: string,
+    listed: readonly string[] = [],
+  ) => {
+    const kept = page.takeOpening(lines, entry, most);
+    const localOnly = request.task.local && listed.some(rules.isLocalOnly);
+    if (kept.length > 0) candidates.push({ ...page.candidate(entry, kept, { reason }), localOnly });
+  };
+  // A file is redacted whole before it is cut, since a cut could part a secret from the name that reveals it.
+  const textOf = (path: string): string => request.redact(workspace.open(path)?.text ?? '').text;
+
+  const readme = findReadme(paths);
+  if (readme) draw({ heading: readme, path: readme }, openingOf(textOf(readme)), 1.3 * unit, "the README's opening");
+
+  const floor = page.room - Math.max(0.9 * unit, SMALLEST_MANIFEST + 5);
+  for (const path of manifests) {
+    const left = page.room - floor;
+    if (left < SMALLEST_MANIFEST) break;
+    const most = posix.dirname(path) === '.' ? left : Math.min(left, 0.4 * unit);
+    draw({ heading: path, path }, digestOf(path, textOf(path)), most, 'the telling parts of a manifest');
+  }
+
+  const entries = entryPoints.map(({ path, role }) => `${oneLine(path)} (${role})`);
+  const entryPaths = entryPoints.map(({ path }) => path);
+  draw(
+    { heading: 'Entry points' },
+    entries,
+    20 + 0.2 * unit,
+    'where programs start and what libraries export',
+    entryPaths,
+  );
+
+  if (!request.task.tree && 0.7 * unit >= SMALLEST_OUTLINE && paths.length > 0) {
+    const visible = paths.filter((path) => !path.startsWith('.'));
+    const { text } = outlineOf(visible, 0.7 * unit, request.countTokens);
+    draw({ heading: 'Folders' }, text.split('\n'), 0.8 * unit + 20, 'the folders, with counts of their files', visible);
+  }
+  return candidates;
+}

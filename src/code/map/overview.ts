@@ -1,0 +1,65 @@
+import type { Task } from '../../context/index.ts';
+import { namesCode } from '../named/named-code.ts';
+
+const WHOLE =
+  '(?:code ?base|code|repo|repository|monorepo|project|library|package|app|application|program|system|thing)';
+const THIS = `(?:(?:this|the|our|my) (?:(?:whole|entire) )?${WHOLE}|this|it|everything)`;
+const ADJECTIVES =
+  '(?:(?:quick|brief|short|general|overall|rough|basic|main|high[- ]level|architectural|project|repo|repository|code|codebase|folder|directory),? )*';
+const POLITE =
+  /^(?:(?:hi|hello|hey|please|pls|can you|could you|would you|i(?:'m| am) new (?:here|to \w+ \w+))[,.!]? )+|,? (?:please|for me|to me)$/g;
+const ASKING =
+  "(?:(?:give|show|get|tell|draw)(?: me| us)?(?: about)?|provide|explain|describe|outline|summari[sz]e|walk me through|help me understand|what is|what's|what are|i (?:need|want|would like)|i'd like)";
+const VIEW = '(?:overview|architecture|tour|big picture|lay of the land)';
+/** These words ask for a map only when they are said of the whole project. "The structure of a token" does not. */
+const PARTS = '(?:structure|layout|organi[sz]ation|map|summary|outline|design|components|modules|parts|entry points)';
+const LEAD = `(?:${ASKING} )?(?:(?:an?|the|its|(?:this|the) ${WHOLE}(?:'s)?) )?${ADJECTIVES}`;
+const ARRANGED = '(?:structured|organi[sz]ed|laid out|architected|put together)';
+/** A topic is a few words. A longer one is a sentence about something that is called an overview. */
+const TOPIC = '((?:\\S+ ){0,5}\\S+)';
+
+const REQUESTS = [
+  `${LEAD}${VIEW}(?: (?:and|&) ${PARTS})?(?: (?:of|for|on) ${THIS})?`,
+  `${LEAD}${PARTS} (?:of|in) ${THIS}`,
+  `(?:${ASKING} )?(?:(?:an?|the|this) )?(?:${WHOLE}(?:'s)?|overall|high[- ]level|folder|directory) ${PARTS}`,
+  `(?:explain|describe|summari[sz]e|map|introduce|walk me through|tell me about|help me understand|show me around|onboard me to) ${THIS}`,
+  `(?:what is|what's) ${THIS}(?: (?:all )?about| for)?(?: and (?:how|what) does it (?:work|do))?`,
+  `(?:what does ${THIS} do|how does ${THIS} work|(?:explain|describe|tell me) (?:what ${THIS} (?:does|is)|how ${THIS} (?:works|is ${ARRANGED})))`,
+  `how is ${THIS} ${ARRANGED}`,
+  `where (?:do|should|would|can) (?:i|we|one) (?:start|begin)(?: reading| looking)?(?: (?:in |with )?${THIS})?`,
+  'show me around|where to (?:start|begin)',
+  `${LEAD}${VIEW} of ${TOPIC}`,
+  `${ASKING} (?:an?|the) ${TOPIC} (?:overview|architecture)`,
+  `how (?:is|are) ${TOPIC} (?:code|modules?|packages?|layer|folder) ${ARRANGED}`,
+].map((pattern) => new RegExp(`^(?:${pattern})$`, 'i'));
+
+const REPORTS_A_FAULT =
+  /\b(?:is|are|was|shows?|has|fails?|crash(?:es)?|breaks?|should|not|doesn't|wrong|broken|missing)\b/i;
+const FILLER = new RegExp(`\\b(?:${THIS}|${WHOLE}|${VIEW}|${PARTS}|the|our|how|works?|module|layer|part)\\b`, 'gi');
+const LONGEST_REQUEST = 300;
+
+/**
+ * Gives the topic of a request for an overview: an empty one for the whole project, and undefined for any other task.
+ * Every sentence must be such a request, so a bug report about an overview page is searched for as usual.
+ */
+export function overviewTopic(summary: string): string | undefined {
+  if (summary.length > LONGEST_REQUEST) return undefined;
+  const sentences = summary
+    .replaceAll('’', "'")
+    .split(/[.?!]+(?:\s+|$)|\n|,? and (?=how is|where )/)
+    .map((sentence) => sentence.trim().replace(/\s+/g, ' ').replace(new RegExp(POLITE, 'gi'), ''))
+    .filter(
+      (sentence) => sentence !== '' && !/^(?:hi|hello|thanks|i(?:'m| am) new (?:here|to \w+ \w+))$/i.test(sentence),
+    );
+  const topics: string[] = [];
+  for (const sentence of sentences) {
+    const match = REQUESTS.map((request) => request.exec(sentence)).find(Boolean);
+    if (!match || REPORTS_A_FAULT.test(match[1] ?? '')) return undefined;
+    topics.push((match[1] ?? '').replace(FILLER, ' '));
+  }
+  return topics.length > 0 ? topics.join(' ').replace(/\s+/g, ' ').trim() : undefined;
+}
+
+/** Where a task names code, "give me an overview" is about that code and not about the project. */
+export const wantsMap = (task: Task): boolean =>
+  task.map ?? (!task.all && !namesCode(task) && overviewTopic(task.summary) !== undefined);

@@ -1,0 +1,77 @@
+import { sum } from '../../base/index.ts';
+import { type Candidate, formatOf, type SourceRequest } from '../../context/index.ts';
+import type { Redactor } from '../../redact/index.ts';
+
+/** The heading of one item of the map, and the file that it is drawn from. */
+export interface Entry {
+  heading: string;
+  path?: string;
+}
+
+const CUT = '…';
+
+/** Keeps count of the tokens that a map has left, so that it can choose line by line and still offer whole items. */
+export class MapPage {
+  readonly redact: Redactor;
+  readonly #request: SourceRequest;
+  #room: number;
+
+  constructor(request: SourceRequest, budget: number) {
+    this.redact = request.redact;
+    this.#request = request;
+    this.#room = budget;
+  }
+
+  get room(): number {
+    return this.#room;
+  }
+
+  /** Takes the room for some lines, and for the frame of a new entry, if all of that fits. */
+  take(lines: readonly string[], entry?: Entry): boolean {
+    const cost = sum(lines, (line) => this.#costOf(line)) + (entry ? this.#frameCost(entry) : 0);
+    if (cost > this.#room) return false;
+    this.#room -= cost;
+    return true;
+  }
+
+  /** Takes as many of the first lines as fit in `most` tokens. A mark shows where the rest was cut off. */
+  takeOpening(lines: readonly string[], entry: Entry, most: number): string[] {
+    let left = Math.min(most, this.#room) - this.#frameCost(entry) - this.#costOf(CUT);
+    const kept: string[] = [];
+    for (const line of lines) {
+      const cost = this.#costOf(line);
+      if (cost > left) {
+        // A paragraph is often one long line, whose start is worth more than nothing.
+        const start = line.slice(0, Math.floor((line.length * Math.max(left - 2, 0)) / cost)).replace(/\S*$/, '');
+        if (start.length > 30) kept.push(start + CUT);
+        else {
+          while (kept.length > 1 && /^(?:#+ |```\w)/.test(kept.at(-1) ?? '')) kept.pop();
+          if (kept.length > 0) kept.push(CUT);
+        }
+        break;
+      }
+      kept.push(line);
+      left -= cost;
+    }
+    return kept.length > 0 && this.take(kept, entry) ? kept : [];
+  }
+
+  candidate(
+    { heading, path }: Entry,
+    lines: readonly string[],
+    { score = 1, reason, symbols }: { score?: number; reason: string; symbols?: string[] },
+  ): Candidate {
+    const ofFile = path === undefined ? {} : { origin: { path, symbols }, references: [`file:${path}`] };
+    return { kind: 'map', trust: 'agent', heading, text: lines.join('\n'), score, reason, ...ofFile };
+  }
+
+  #costOf(line: string): number {
+    return this.#request.countTokens(`${line}\n`);
+  }
+
+  #frameCost({ heading, path }: Entry): number {
+    const { task, countTokens } = this.#request;
+    const { prefix, suffix } = formatOf(task).estimate({ kind: 'map', heading, text: '', origin: { path } }).own;
+    return countTokens(prefix) + countTokens(suffix.trimStart());
+  }
+}

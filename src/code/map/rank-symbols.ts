@@ -1,0 +1,130 @@
+import { posix } from 'node:path';
+import { compareText, groupBy, largest, sum } from '../../base/index.ts';
+import type { CodeFile } from '../graph/code-file.ts';
+import type { ProjectLayout } from '../languages/language.ts';
+import { type CodeSymbol, isCallable, isType, lengthOf } from '../outline/symbol.ts';
+import { isTest } from '../ranking/file-role.ts';
+import { isDistinctive } from './central-files.ts';
+import type { Leaning } from './leaning.ts';
+import { prominenceOf } from './product-files.ts';
+import { findUsers, type MapSymbol, type User } from './users.ts';
+
+export interface RankedSymbol extends MapSymbol {
+  score: number;
+}
+
+interface Evidence {
+  layout: ProjectLayout;
+  entryPoints: ReadonlySet<string>;
+  /** Counts mentions in the whole project. It is given where only a part of the project was parsed. */
+  mentionsOf: ((name: string) => number) | undefined;
+  leaning: Leaning | undefined;
+}
+
+/** A use in an entry point counts as this many, because it marks the project's public face. */
+const ENTRY_POINT_USES = 6;
+/** Each further symbol of a file counts for less, so that one large file cannot take the whole map. */
+const CROWDING = 0.12;
+/** With a task to lean toward, this share of a symbol's general importance is kept. */
+const BACKGROUND = 0.2;
+
+/** Ranks the symbols of the files, best first, by how much of the project uses them. */
+export function rankSymbols(files: readonly CodeFile[], evidence: Evidence): RankedSymbol[] {
+  const { layout, leaning } = evidence;
+  const all = files.flatMap((code) =>
+    [...code.symbols].map(([declaration, symbol]) => ({ code, declaration, symbol })).filter(belongsOnMap),
+  );
+  const isMember = ({ symbol, declaration }: MapSymbol) =>
+    (symbol.parent !== undefined && symbol.parent.kind !== 'module') ||
+    (symbol.kind === 'method' && declaration.qualifiers.length > 0);
+  const tops = all.filter((one) => !isMember(one));
+  const members = groupBy(all.filter(isMember), ({ code, symbol }) =>
+    keyOf(code, symbol.qualifiedName.split('.').at(-2)),
+  );
+  const users = findUsers(files, tops, layout);
+
+  const scores = new Map<MapSymbol, number>();
+  for (const top of tops) {
+    const own =
+      isType(top.symbol.kind) || top.symbol.kind === 'constant'
+        ? (members.get(keyOf(top.code, top.symbol.name)) ?? [])
+        : [];
+    const usedBy = users.get(top) ?? [];
+    const score = importanceOf(top, own, usedBy, evidence);
+    scores.set(top, score);
+    for (const member of own) {
+      const callers = usedBy.filter(({ words }) => words.has(member.symbol.name)).length;
+      const share = isHidden(member) ? 0.02 : 0.12 + 0.75 * Math.sqrt(callers / (usedBy.length + 2));
+      scores.set(member, Math.max(scores.get(member) ?? 0, score * share));
+    }
+  }
+
+  const best = largest(scores.values(), (score) => score) || 1;
+  const ranked = all.map((one) => {
+    const general = (scores.get(one) ?? 0) / best;
+    const relevance = leaning?.relevanceOf(one.code.file.path, one.symbol) ?? 0;
+    const weight = (isMember(one) ? 0.6 : 1) * (isHidden(one) || one.symbol.kind === 'constant' ? 0.5 : 1);
+    return { ...one, score: leaning ? BACKGROUND * general + relevance * weight * (0.6 + general ** 0.5) : general };
+  });
+  return [...groupBy(ranked, ({ code }) => code).values()]
+    .flatMap((ofFile) =>
+      // Overloads share a name, and one of them is enough to show that it exists.
+      [...groupBy(ofFile.sort(bestFirst), ({ symbol }) => symbol.qualifiedName).values()]
+        .flatMap((overloads) => overloads.slice(0, 1))
+        .map((one, place) => ({ ...one, score: one.score / (1 + CROWDING * place) })),
+    )
+    .sort(bestFirst);
+}
+
+const bestFirst = (a: RankedSymbol, b: RankedSymbol): number =>
+  b.score - a.score || compareText(a.code.file.path, b.code.file.path) || a.symbol.start - b.symbol.start;
+
+/** Go and Rust define a type's methods outside it, and Go also in other files of its folder. */
+const keyOf = ({ file: { path }, language }: CodeFile, name = ''): string =>
+  `${language.names.reach === 'folder' ? posix.dirname(path) : path} ${name}`;
+
+function importanceOf(
+  top: MapSymbol,
+  members: readonly MapSymbol[],
+  users: readonly User[],
+  evidence: Evidence,
+): number {
+  const { code, symbol } = top;
+  const { entryPoints, mentionsOf } = evidence;
+  const confirmed = sum(
+    users,
+    (user) => user.certainty * (entryPoints.has(user.code.file.path) ? ENTRY_POINT_USES : 1),
+  );
+  const elsewhere = mentionsOf && confirmed > 0 && isDistinctive(symbol.name) ? mentionsOf(symbol.name) / 4 : 0;
+  const uses = confirmed + elsewhere + (entryPoints.has(code.file.path) ? 2 : 0.1);
+  // Of two symbols that are used as much, the longer one does more of the project's work.
+  const lines = Math.max(
+    lengthOf(symbol),
+    sum(members, (member) => lengthOf(member.symbol)),
+  );
+  const kind = isType(symbol.kind) ? 1 : isCallable(symbol.kind) ? 0.8 : 0.4;
+  return (
+    uses ** 0.6 * Math.log2(2 + Math.min(lines, 600)) * kind * prominenceOf(code.file.path) * (isHidden(top) ? 0.4 : 1)
+  );
+}
+
+function belongsOnMap({ symbol }: MapSymbol): boolean {
+  if (['field', 'extension'].includes(symbol.kind) || (symbol.kind === 'module' && lengthOf(symbol) < 3)) return false;
+  for (let outer: CodeSymbol | undefined = symbol; outer; outer = outer.parent) {
+    if (isTest(outer) || (outer !== symbol && isCallable(outer.kind))) return false;
+  }
+  return symbol.kind !== 'constant' || symbol.parent === undefined || symbol.parent.kind === 'module';
+}
+
+function isHidden({ code, declaration, symbol }: MapSymbol): boolean {
+  const { file } = code;
+  const head = file.text.slice(
+    file.lineStarts()[file.lineAt(declaration.name.startIndex) - 1],
+    declaration.name.startIndex,
+  );
+  return (
+    /^(?:#|_(?!_init__))/.test(symbol.name) ||
+    /\b(?:private|internal)\b|\bpub\(/.test(head.slice(-200)) ||
+    code.isPrivate(declaration)
+  );
+}

@@ -1,0 +1,67 @@
+import { firstLine, plural } from '../../base/index.ts';
+import type { Candidate } from '../../context/index.ts';
+import type { CodeFile } from '../graph/code-file.ts';
+import type { CodeSymbol } from '../outline/symbol.ts';
+import type { MapPage } from './page.ts';
+import type { RankedSymbol } from './rank-symbols.ts';
+
+const LONGEST_SIGNATURE = 180;
+const MOST_SYMBOLS = 12;
+/** The search for a signature that still fits ends after this many that did not. */
+const MISSES_IN_A_ROW = 30;
+const NOT_SIGNATURE = /^(?:\/\/|\/\*|\*(?:\s|\/|$)|# |#\[|@[\w.:]+(?:\(.*\))?$)/;
+
+/** Takes the best symbols that fit the page, each with the symbols that hold it, and makes one candidate of each file. */
+export function drawSignatures(ranked: readonly RankedSymbol[], page: MapPage): Candidate[] {
+  const files = new Map<CodeFile, { score: number; lines: Map<CodeSymbol, string> }>();
+  let misses = 0;
+  for (const { code, symbol, score } of ranked) {
+    const file = files.get(code) ?? { score, lines: new Map<CodeSymbol, string>() };
+    const added: [CodeSymbol, string][] = [];
+    for (let next: CodeSymbol | undefined = symbol; next && !file.lines.has(next); next = next.parent) {
+      added.push([next, lineOf(code, next, page)]);
+    }
+    if (
+      page.take(
+        added.map(([, line]) => line),
+        files.has(code) ? undefined : { heading: code.file.path, path: code.file.path },
+      )
+    ) {
+      for (const [shown, line] of added) file.lines.set(shown, line);
+      files.set(code, file);
+      misses = 0;
+    } else if (++misses >= MISSES_IN_A_ROW) break;
+  }
+  const best = ranked[0]?.score || 1;
+  return [...files].map(([code, { score, lines }]) => {
+    const inOrder = [...code.symbols.values()].flatMap((symbol) => lines.get(symbol) ?? []);
+    return page.candidate({ heading: code.file.path, path: code.file.path }, [...new Set(inOrder)], {
+      score: (0.9 * score) / best,
+      reason: `the signatures of ${plural(lines.size, 'central symbol')}`,
+      symbols: [...lines.keys()].slice(0, MOST_SYMBOLS).map(({ qualifiedName }) => qualifiedName),
+    });
+  });
+}
+
+/** A signature on one line, after its line number. It is cut from the redacted file, so no cut can expose a secret. */
+function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string {
+  const { file } = code;
+  const declaration = code.declarationOf(symbol);
+  const start = declaration ? file.lineAt(declaration.name.startIndex) : symbol.signature.start;
+  const end = Math.max(start, symbol.signature.end);
+  const lines = file.maskedLines(redact).slice(start - 1, end);
+  const column = (declaration?.headEnd ?? 0) - (file.lineStarts()[end - 1] ?? 0);
+  // Offsets hold only in a line that redaction left as it was.
+  if (column > 0 && lines.at(-1) === file.lines[end - 1]) lines.push(lines.pop()?.slice(0, column));
+  const signature = lines
+    .map((line = '') => line.trim().replace(/ (?:\/\/|#) .*/, ''))
+    .filter((line, at) => at === 0 || !NOT_SIGNATURE.test(line))
+    .join(' ')
+    .slice(0, LONGEST_SIGNATURE * 4)
+    .replace(/\s+/g, ' ')
+    .replace(/(?<=[(<]) |,? (?=\))/g, '')
+    .replace(/(?: ?(?:[{:;=]|=>))+ ?$/, '');
+  let indent = '';
+  for (let outer = symbol.parent; outer; outer = outer.parent) indent += '  ';
+  return `${indent}${start}: ${firstLine(signature, LONGEST_SIGNATURE)}`;
+}

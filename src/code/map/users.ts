@@ -1,0 +1,89 @@
+import { posix } from 'node:path';
+import { groupBy, splitWords } from '../../base/index.ts';
+import type { CodeFile } from '../graph/code-file.ts';
+import type { ProjectLayout } from '../languages/language.ts';
+import type { CodeSymbol } from '../outline/symbol.ts';
+import type { Declaration } from '../outline/syntax.ts';
+import { isDistinctive } from './central-files.ts';
+
+export interface MapSymbol {
+  code: CodeFile;
+  declaration: Declaration;
+  symbol: CodeSymbol;
+}
+
+/** A file that uses a symbol. `certainty` is below 1 where the name could also mean something else. */
+export interface User {
+  code: CodeFile;
+  words: ReadonlySet<string>;
+  certainty: number;
+}
+
+const BY_NAME_ALONE = 0.3;
+
+/** Finds the files that use each top-level symbol. A file counts if its code has the name and its imports reach it. */
+export function findUsers(
+  files: readonly CodeFile[],
+  symbols: readonly MapSymbol[],
+  layout: ProjectLayout,
+): Map<MapSymbol, User[]> {
+  const byName = groupBy(symbols, ({ symbol }) => symbol.name);
+  const users = new Map(symbols.map((symbol): [MapSymbol, User[]] => [symbol, []]));
+  for (const code of files) {
+    const words = wordsInCode(code);
+    const reachOf = reachFrom(code, layout);
+    for (const word of words) {
+      const named = byName.get(word)?.filter((other) => other.code.language.family === code.language.family) ?? [];
+      if (named.some((other) => other.code === code)) continue;
+      const reaches = named.map(reachOf);
+      const best = Math.max(0, ...reaches);
+      const meant = best > 0 ? named.filter((_, at) => reaches[at] === best) : [];
+      const certainty = best / new Set(meant.map((other) => other.code)).size;
+      for (const symbol of meant) users.get(symbol)?.push({ code, words, certainty });
+    }
+  }
+  return users;
+}
+
+function wordsInCode({ file: { text }, syntax }: CodeFile): Set<string> {
+  const words = new Set<string>();
+  let done = 0;
+  for (const { startIndex, endIndex } of [...syntax.prose, { startIndex: text.length, endIndex: text.length }]) {
+    for (const word of splitWords(text.slice(done, startIndex))) words.add(word);
+    done = endIndex;
+  }
+  return words;
+}
+
+/** Returns a function that says, from 0 to 1, how surely a name in this file means a given symbol of that name. */
+function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol) => number {
+  const { path } = code.file;
+  const { modules, names } = code.language;
+  const wholeModules = new Set<string>();
+  const byName = new Map<string, readonly string[] | 'outside' | 'unknown'>();
+  const dotted = new Set<string>();
+  for (const { module, path: members, as } of code.imports()) {
+    const files = (module !== undefined && modules?.resolve?.(module, path, layout)) || 'unknown';
+    dotted.add([module ?? [], members].flat().join('.'));
+    for (const name of [...members, as]) byName.set(name, files);
+    if (typeof files === 'string') continue;
+    const submodule = members[0] && files[0] && modules?.submodule?.(members[0], files[0], layout);
+    if (submodule) wholeModules.add(submodule);
+    if (members.length === 0) for (const file of files) wholeModules.add(file);
+  }
+  return ({ code: home, symbol: { name }, declaration }) => {
+    const imported = byName.get(name);
+    if (imported === 'outside' || home.isPrivate(declaration)) return 0;
+    if (modules?.packagePattern && !modules.resolve) {
+      const packageName = home.packageAt(declaration.startIndex);
+      if (imported) return dotted.has(`${packageName}.${name}`) ? 1 : 0;
+      if (dotted.has(packageName) || packageName === code.packageAt(code.file.text.length)) return 1;
+    } else if (imported) {
+      // A name that is imported from another file of the project may be passed on from this one.
+      return imported !== 'unknown' && imported.includes(home.file.path) ? 1 : 0.8;
+    }
+    if (wholeModules.has(home.file.path)) return 1;
+    if (names.reach === 'folder') return posix.dirname(path) === posix.dirname(home.file.path) ? 0.5 : 0;
+    return isDistinctive(name) || /^[A-Z]/.test(name) ? BY_NAME_ALONE * (isDistinctive(name) ? 1 : 0.3) : 0;
+  };
+}

@@ -1,0 +1,28 @@
+import { DocketError, formatNumber } from '../../base/index.ts';
+import type { Claim } from '../claims.ts';
+import type { Workspace } from '../workspace.ts';
+import { wholeFile } from './whole-files.ts';
+
+/** A packet's text is one string, which V8 limits to about twice this length. JSON needs the rest for its escapes. */
+const MOST_CHARACTERS = 200_000_000;
+
+/** Claims every file in scope. Each is required, so a budget that is too small fails the build and cuts nothing. */
+export function claimAllFiles(workspace: Workspace): Claim[] {
+  const claims: Claim[] = [];
+  let characters = 0;
+  for (const { path } of workspace.index.files) {
+    const file = workspace.open(path);
+    if (!file) continue;
+    characters += file.text.length;
+    if (characters > MOST_CHARACTERS) {
+      throw new DocketError(
+        'limit_exceeded',
+        `The files in scope have more than ${formatNumber(MOST_CHARACTERS)} characters, the most that a packet can hold`,
+        { hint: 'Narrow the scope with roots, include or exclude, or ask for the map.' },
+      );
+    }
+    claims.push(wholeFile(file, 'the task asks for every file in scope'));
+  }
+  if (claims.length === 0) workspace.notes.push('No file is in scope.');
+  return claims;
+}

@@ -1,0 +1,138 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { dirname, join } from 'node:path';
+import { type Caller, DocketError, makePrivateFolder, messageOf, sha256, systemCodeOf } from '../base/index.ts';
+import { type GitUrl, parseGitUrl } from './git-url.ts';
+
+const TIME_LIMIT_MINUTES = 10;
+const FETCHED = 'refs/docket/fetched';
+
+// Git sets these inside a hook, where they would point every call at that hook's repository.
+const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
+// A trace would write the URL with its credentials.
+const TRACING = /^GIT_(TRACE|CURL_VERBOSE)/;
+
+// Links are checked out as plain files, so that a stranger's repository cannot point at a file of this machine.
+const SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  'core.fsmonitor=false',
+  'core.symlinks=false',
+  'core.autocrlf=false',
+  'submodule.recurse=false',
+  'fetch.bundleURI=',
+  'gc.autoDetach=false',
+  'http.lowSpeedLimit=1',
+  'http.lowSpeedTime=60',
+].flatMap((setting) => ['-c', setting]);
+
+/** Cloning opens a connection, which only the owner on this machine may ask for. */
+export function assertMayClone({ role, key, surface }: Caller): void {
+  if (role === 'owner' && !key && surface !== 'mcp' && surface !== 'http') return;
+  throw new DocketError('forbidden', 'Only the owner, at the command line or in the library, can name a git URL', {
+    hint: 'Ask the owner to clone the repository, and name its folder.',
+  });
+}
+
+/** Makes or refreshes a shallow clone in the cache. Gives its folder, and a note for the receipt. */
+export async function cloneProject(given: string, cache: string): Promise<{ folder: string; note: string }> {
+  const url = parseGitUrl(given);
+  const { address, ref } = url;
+  const name = /(\w[\w.-]{0,60}?)(?:\.git)?$/.exec(address)?.[1] ?? 'repository';
+  const folder = join(cache, 'clones', `${name}-${sha256(`${address}#${ref}`).slice(0, 16)}`);
+  try {
+    const failure = existsSync(join(folder, '.git')) ? await refresh(folder, url) : await create(folder, url);
+    const commit = (await git(folder, url, ['rev-parse', 'HEAD'])).slice(0, 12);
+    const note = failure
+      ? `${address} could not be fetched, so the cached copy at commit ${commit} was used: ${failure}`
+      : `The project is a shallow clone of ${address} at commit ${commit}.`;
+    return { folder, note };
+  } catch (cause) {
+    if (cause instanceof DocketError) throw cause;
+    throw new DocketError('storage_error', `The clone of ${address} failed: ${messageOf(cause)}`, {
+      hint: `The folder ${folder} is safe to delete.`,
+    });
+  }
+}
+
+/** The clone is made beside its place and then moved, so that a half-made one is never used. */
+async function create(folder: string, url: GitUrl): Promise<undefined> {
+  makePrivateFolder(dirname(folder));
+  const staged = mkdtempSync(`${folder}.new-`);
+  try {
+    await git(staged, url, ['init', '--quiet', '--template=']);
+    const failure = await refresh(staged, url);
+    if (failure) {
+      throw new DocketError('not_found', `Cannot clone ${url.address}: ${failure}`, {
+        hint: 'Check the URL. Docket never prompts, so a private repository needs an ssh key or a git credential helper.',
+      });
+    }
+    renameSync(staged, folder);
+  } catch (error) {
+    // Another process may have made the same clone meanwhile.
+    if (!existsSync(join(folder, '.git'))) throw error;
+  } finally {
+    rmSync(staged, { recursive: true, force: true });
+  }
+}
+
+/** Gives git's message if the fetch fails, and then leaves the files as they were. */
+async function refresh(folder: string, url: GitUrl): Promise<string | undefined> {
+  const options = ['--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules'];
+  try {
+    await git(folder, url, ['fetch', ...options, '--', url.address, `+${url.ref}:${FETCHED}`]);
+  } catch (error) {
+    return messageOf(error);
+  }
+  // A checkout takes a lock, so it is skipped where nothing changed and other processes may be reading.
+  const [head, fetched] = (await git(folder, url, ['rev-parse', 'HEAD', `${FETCHED}^{}`]).catch(() => '')).split('\n');
+  if (head !== fetched) await git(folder, url, ['checkout', '--quiet', '--force', '--detach', FETCHED]);
+  return undefined;
+}
+
+function git(folder: string, url: GitUrl, args: readonly string[]): Promise<string> {
+  const options = { cwd: folder, env: environmentFor(url), timeout: TIME_LIMIT_MINUTES * 60_000, windowsHide: true };
+  return new Promise((resolve, reject) => {
+    execFile('git', [...SETTINGS, ...args], options, (error, stdout, stderr) => {
+      if (!error) resolve(stdout.trim());
+      else if (systemCodeOf(error) === 'ENOENT')
+        reject(new DocketError('not_found', 'A git URL needs git on the PATH'));
+      else if (error.killed) reject(new Error(`git did not finish in ${TIME_LIMIT_MINUTES} minutes`));
+      else reject(new Error(withoutCredentials(stderr, url).trim().replace(/\s+/g, ' ') || 'git gave no reason'));
+    }).stdin?.end();
+  });
+}
+
+function environmentFor({ protocol, address, withCredentials }: GitUrl): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name) && !TRACING.test(name));
+  const env: NodeJS.ProcessEnv = {
+    ...(!process.env.GIT_SSH && { GIT_SSH_COMMAND: 'ssh -o BatchMode=yes -o ConnectTimeout=30' }),
+    ...Object.fromEntries(inherited),
+    // A redirect, or the user's own insteadOf, may lead to one of the encrypted transports.
+    GIT_ALLOW_PROTOCOL: `${protocol}:https:ssh`,
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ASKPASS: '',
+    SSH_ASKPASS_REQUIRE: 'never',
+    GCM_INTERACTIVE: 'never',
+    GIT_LFS_SKIP_SMUDGE: '1',
+  };
+  if (!withCredentials) return env;
+  // Credentials travel in the environment, which keeps them out of the clone's config. A helper would store them.
+  let count = Number(env.GIT_CONFIG_COUNT) || 0;
+  for (const [key, value] of Object.entries({
+    [`url.${withCredentials}.insteadOf`]: address,
+    'credential.helper': '',
+  })) {
+    env[`GIT_CONFIG_KEY_${count}`] = key;
+    env[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return { ...env, GIT_CONFIG_COUNT: String(count) };
+}
+
+function withoutCredentials(message: string, { withCredentials }: GitUrl): string {
+  const bare = message.replace(/(?<=https?:\/\/)[^\s/]*@/g, '');
+  if (!withCredentials) return bare;
+  // A token often stands in the user's place, with no password.
+  const { username, password } = new URL(withCredentials);
+  return bare.replaceAll(password || username, '***');
+}
