@@ -1,12 +1,14 @@
-import { compareText, groupBy, memoize, splitWords, termsOfWord } from '../../base/index.ts';
+import { compareText, groupBy, memoize, splitWords, sum, termsOfWord } from '../../base/index.ts';
 import { CodeFile } from '../graph/code-file.ts';
 import { moduleNameOf } from '../graph/project.ts';
 import type { Workspace } from '../workspace.ts';
 import { prominenceOf } from './product-files.ts';
 
 /** The text that is parsed for any map, and what each token of the budget adds to it. */
-const CHARACTERS_TO_PARSE = 2_500_000;
+const CHARACTERS_TO_PARSE = 2_000_000;
 const CHARACTERS_PER_TOKEN = 50;
+/** Comments and strings take little time to parse, so most of their length is not counted. */
+const PROSE_DISCOUNT = 0.75;
 
 /** Returns a function that counts the files which mention a name. It asks only the term index. */
 export function mentionCounter({ index }: Workspace, files: readonly string[]): (name: string) => number {
@@ -39,7 +41,8 @@ export async function parseCentralFiles(
     const file = workspace.open(path);
     const code = file && (await CodeFile.of(file));
     if (code) parsed.push(code);
-    room -= file?.text.length ?? 0;
+    const prose = sum(code?.syntax.prose ?? [], ({ startIndex, endIndex }) => endIndex - startIndex);
+    room -= (file?.text.length ?? 0) - PROSE_DISCOUNT * prose;
   }
   return parsed;
 }

@@ -35,7 +35,8 @@ export function findEntryPoints(
       const path = [`src/${inner}`, stem, inner]
         .map((spelling) => byStem.get(posix.join(posix.dirname(manifest), spelling)))
         .find(Boolean);
-      if (path) roles.set(path, role);
+      // A Python package that also has a script is first of all a library.
+      if (path && !path.endsWith('__init__.py')) roles.set(path, role);
     }
   }
   return [...roles]

@@ -1,20 +1,25 @@
 import { posix } from 'node:path';
 import { type Candidate, oneLine } from '../../context/index.ts';
-import { outlineOf } from '../named/tree.ts';
 import type { Workspace } from '../workspace.ts';
 import type { EntryPoint } from './entry-points.ts';
+import { describeFolders } from './folders.ts';
 import { digestOf } from './manifests.ts';
 import type { Entry, MapPage } from './page.ts';
-import { findReadme, openingOf } from './readme.ts';
+import { openingOf } from './readme.ts';
 
 interface Landmarks {
+  readme: string | undefined;
+  /** The product's source files. */
+  files: readonly string[];
+  /** A map that leans toward a task gives less room to the project as a whole. */
+  isLeaning: boolean;
   /** The most important first, as are the entry points. */
   manifests: readonly string[];
   entryPoints: readonly EntryPoint[];
 }
 
-/** The outline of folders is left out below this many tokens, where it would be a bare count. */
-const SMALLEST_OUTLINE = 60;
+/** The folders are left out below this many tokens, which signatures use better. */
+const SMALLEST_OUTLINE = 50;
 const SMALLEST_MANIFEST = 40;
 
 /**
@@ -23,12 +28,12 @@ const SMALLEST_MANIFEST = 40;
  */
 export function drawIntroduction(
   workspace: Workspace,
-  { manifests, entryPoints }: Landmarks,
+  { readme, files, manifests, entryPoints, isLeaning }: Landmarks,
   page: MapPage,
 ): Candidate[] {
   const { index, request, rules } = workspace;
   const paths = index.files.map(({ path }) => path);
-  const unit = Math.max(page.room, 0) ** 0.7;
+  const unit = Math.max(page.room, 0) ** 0.7 * (isLeaning ? 0.7 : 1);
   const candidates: Candidate[] = [];
   const draw = (
     entry: Entry,
@@ -44,7 +49,6 @@ export function drawIntroduction(
   // A file is redacted whole before it is cut, since a cut could part a secret from the name that reveals it.
   const textOf = (path: string): string => request.redact(workspace.open(path)?.text ?? '').text;
 
-  const readme = findReadme(paths);
   if (readme) draw({ heading: readme, path: readme }, openingOf(textOf(readme)), 1.3 * unit, "the README's opening");
 
   const floor = page.room - Math.max(0.9 * unit, SMALLEST_MANIFEST + 5);
@@ -67,8 +71,13 @@ export function drawIntroduction(
 
   if (!request.task.tree && 0.7 * unit >= SMALLEST_OUTLINE && paths.length > 0) {
     const visible = paths.filter((path) => !path.startsWith('.'));
-    const { text } = outlineOf(visible, 0.7 * unit, request.countTokens);
-    draw({ heading: 'Folders' }, text.split('\n'), 0.8 * unit + 20, 'the folders, with counts of their files', visible);
+    draw(
+      { heading: 'Folders, with counts of files' },
+      describeFolders(visible, files),
+      unit,
+      'the largest folders',
+      paths,
+    );
   }
   return candidates;
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { compareText, formatNumber, increment, sum } from '../../base/index.ts';
+import { compareText, formatNumber, increment, splitWords, sum } from '../../base/index.ts';
 import { type Exclusion, formatOf, type Offer, type SourceRequest } from '../../context/index.ts';
 import { offerClaims } from '../claims.ts';
 import { offerGaps } from '../gaps.ts';
@@ -17,6 +17,7 @@ import { overviewTopic } from './overview.ts';
 import { MapPage } from './page.ts';
 import { depthOf, isInSupportFolder, productFiles } from './product-files.ts';
 import { rankSymbols } from './rank-symbols.ts';
+import { findReadme } from './readme.ts';
 import { drawSignatures } from './signatures.ts';
 
 /** The headings of the map's section and of the task take about this many tokens. */
@@ -52,6 +53,7 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
   );
   const entryPaths = entryPoints.map(({ path }) => path);
 
+  const readme = findReadme(paths);
   const mentionsOf = mentionCounter(workspace, files);
   const first = [leaning?.paths ?? [], entryPaths].flatMap((some) => some.slice(0, MOST_TO_PARSE_FIRST));
   const parsed = await parseCentralFiles(workspace, files, { first, budget, mentionsOf });
@@ -60,12 +62,13 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
     layout: new ProjectIndex(workspace),
     entryPoints: new Set(entryPaths),
     mentionsOf: isPartial ? mentionsOf : undefined,
+    readmeWords: new Set(splitWords((readme && workspace.open(readme)?.text) ?? '')),
     leaning,
   });
 
   const page = new MapPage(request, budget);
   const candidates = [
-    ...drawIntroduction(workspace, { manifests, entryPoints }, page),
+    ...drawIntroduction(workspace, { readme, files, manifests, entryPoints, isLeaning: leaning !== undefined }, page),
     ...drawSignatures(ranked, page),
   ];
 

@@ -2,7 +2,7 @@ import { grammarOf } from '../outline/languages.ts';
 import { roleOf } from '../ranking/file-role.ts';
 
 const SUPPORT_FOLDER =
-  /(?:^|\/)(?:\.[^/]+|(?:[\w-]+[-_.])?(?:tests?|testing|fixtures?|mocks?|bench(?:es|marks?)?|examples?|samples?|playgrounds?|fuzz|generated)|tests?[-_][\w-]+|[a-z]\w*Test|testFixtures|jmh|template-[\w-]+|vendor|third_party|buildSrc|build-logic)\//;
+  /(?:^|\/)(?:\.[^/]+|(?:[\w-]+[-_.])?(?:tests?|testing|fixtures?|mocks?|bench(?:es|marks?)?|examples?|samples?|playgrounds?|fuzz|generated)|tests?[-_][\w-]+|[\w-]+-test(?:ing)?-[\w-]+|[a-z]\w*Test|testFixtures|jmh|template-[\w-]+|vendor|third_party|buildSrc|build-logic)\//;
 /** Deeper in a tree these are ordinary package names, as `tools` is in an agent's source. */
 const TOOLING_FOLDER = /^(?:scripts?|tools|build|ci|hack|contrib|docs?|website|perf[\w-]*)\//;
 const TOOLING_FILE =
@@ -27,7 +27,9 @@ export const depthOf = (path: string): number => path.split('/').length - 1;
 
 /** Helpers are used everywhere, but say little about what a project does. */
 export const prominenceOf = (path: string): number =>
-  /(?:^|[/_.-])(?:utils?|helpers?|compat|macros|loom|shims?|constants)[/_.]|(?:Utils?|Exception)\.\w+$/.test(path)
+  /(?:^|[/_.-])(?:utils?|helpers?|compat|macros|loom|shims?|constants)[/_.]|(?:Utils?|Exception)\.\w+$|\.d\.ts$/.test(
+    path,
+  )
     ? 0.35
     : /.\/internal\//.test(path)
       ? 0.6

@@ -7,7 +7,7 @@ import { isTest } from '../ranking/file-role.ts';
 import { isDistinctive } from './central-files.ts';
 import type { Leaning } from './leaning.ts';
 import { prominenceOf } from './product-files.ts';
-import { findUsers, type MapSymbol, type User } from './users.ts';
+import { findUsers, isUnexported, type MapSymbol, type User } from './users.ts';
 
 export interface RankedSymbol extends MapSymbol {
   score: number;
@@ -18,11 +18,16 @@ interface Evidence {
   entryPoints: ReadonlySet<string>;
   /** Counts mentions in the whole project. It is given where only a part of the project was parsed. */
   mentionsOf: ((name: string) => number) | undefined;
+  readmeWords: ReadonlySet<string>;
   leaning: Leaning | undefined;
 }
 
 /** A use in an entry point counts as this many, because it marks the project's public face. */
 const ENTRY_POINT_USES = 6;
+/** A name that the README uses is one that the project's users meet first. */
+const README_FACTOR = 1.8;
+/** Every class has these, so they say nothing about this one. */
+const ROUTINE_MEMBER = /^(?:toString|String|equals|hashCode|clone|fmt|drop|from|default|__(?:repr|str|eq|hash)__)$/;
 /** Each further symbol of a file counts for less, so that one large file cannot take the whole map. */
 const CROWDING = 0.12;
 /** With a task to lean toward, this share of a symbol's general importance is kept. */
@@ -52,10 +57,11 @@ export function rankSymbols(files: readonly CodeFile[], evidence: Evidence): Ran
     const usedBy = users.get(top) ?? [];
     const score = importanceOf(top, own, usedBy, evidence);
     scores.set(top, score);
-    for (const member of own) {
-      const callers = usedBy.filter(({ words }) => words.has(member.symbol.name)).length;
-      const share = isHidden(member) ? 0.02 : 0.12 + 0.75 * Math.sqrt(callers / (usedBy.length + 2));
-      scores.set(member, Math.max(scores.get(member) ?? 0, score * share));
+    const shares = own.map((member) => ({ member, share: shareOf(member, usedBy) })).sort((a, b) => b.share - a.share);
+    for (const [place, { member, share }] of shares.entries()) {
+      // A Go type's methods lie in many files, so crowding within each file would not hold them back.
+      const crowding = member.code === top.code ? 1 : 1 + CROWDING * place;
+      scores.set(member, Math.max(scores.get(member) ?? 0, (score * share) / crowding));
     }
   }
 
@@ -63,7 +69,10 @@ export function rankSymbols(files: readonly CodeFile[], evidence: Evidence): Ran
   const ranked = all.map((one) => {
     const general = (scores.get(one) ?? 0) / best;
     const relevance = leaning?.relevanceOf(one.code.file.path, one.symbol) ?? 0;
-    const weight = (isMember(one) ? 0.6 : 1) * (isHidden(one) || one.symbol.kind === 'constant' ? 0.5 : 1);
+    const weight =
+      (isMember(one) ? 0.6 : 1) *
+      (isHidden(one) ? 0.5 : 1) *
+      (one.symbol.kind === 'constant' && lengthOf(one.symbol) < 4 ? 0.2 : 1);
     return { ...one, score: leaning ? BACKGROUND * general + relevance * weight * (0.6 + general ** 0.5) : general };
   });
   return [...groupBy(ranked, ({ code }) => code).values()]
@@ -83,6 +92,17 @@ const bestFirst = (a: RankedSymbol, b: RankedSymbol): number =>
 const keyOf = ({ file: { path }, language }: CodeFile, name = ''): string =>
   `${language.names.reach === 'folder' ? posix.dirname(path) : path} ${name}`;
 
+/** A member's share of its type's importance grows with the share of the type's users that name it. */
+function shareOf(member: MapSymbol, users: readonly User[]): number {
+  const { name, kind, start, signature } = member.symbol;
+  const isDeprecated = member.code.file.lines
+    .slice(start - 1, signature.end)
+    .some((line) => /[@[]deprecated/i.test(line));
+  if (isHidden(member) || isDeprecated || kind === 'type' || ROUTINE_MEMBER.test(name)) return 0.02;
+  const callers = users.filter(({ words }) => words.has(name)).length;
+  return 0.12 + 0.75 * Math.sqrt(callers / (users.length + 2));
+}
+
 function importanceOf(
   top: MapSymbol,
   members: readonly MapSymbol[],
@@ -90,7 +110,7 @@ function importanceOf(
   evidence: Evidence,
 ): number {
   const { code, symbol } = top;
-  const { entryPoints, mentionsOf } = evidence;
+  const { entryPoints, mentionsOf, readmeWords } = evidence;
   const confirmed = sum(
     users,
     (user) => user.certainty * (entryPoints.has(user.code.file.path) ? ENTRY_POINT_USES : 1),
@@ -102,9 +122,15 @@ function importanceOf(
     lengthOf(symbol),
     sum(members, (member) => lengthOf(member.symbol)),
   );
-  const kind = isType(symbol.kind) ? 1 : isCallable(symbol.kind) ? 0.8 : 0.4;
+  const kind = symbol.kind === 'type' ? 0.7 : isType(symbol.kind) || isCallable(symbol.kind) ? 1 : 0.4;
+  const fame = readmeWords.has(symbol.name) && /[A-Z_]/.test(symbol.name) ? README_FACTOR : 1;
   return (
-    uses ** 0.6 * Math.log2(2 + Math.min(lines, 600)) * kind * prominenceOf(code.file.path) * (isHidden(top) ? 0.4 : 1)
+    uses ** 0.6 *
+    Math.log2(2 + Math.min(lines, 600)) *
+    kind *
+    fame *
+    prominenceOf(code.file.path) *
+    (isHidden(top) ? 0.4 : 1)
   );
 }
 
@@ -125,6 +151,7 @@ function isHidden({ code, declaration, symbol }: MapSymbol): boolean {
   return (
     /^(?:#|_(?!_init__))/.test(symbol.name) ||
     /\b(?:private|internal)\b|\bpub\(/.test(head.slice(-200)) ||
+    isUnexported(code, symbol.name) ||
     code.isPrivate(declaration)
   );
 }

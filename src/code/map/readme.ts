@@ -2,7 +2,7 @@ import { depthOf, isInSupportFolder } from './product-files.ts';
 
 const README = /(?:^|\/)readme(?:\.(?:md|mdx|markdown|rst|adoc|txt))?$/i;
 const BOILERPLATE =
-  /^(?:#+|=+) .*\b(?:licen[cs]e|sponsors?|contribut\w+|code of conduct|contents|authors?|backers|acknowledg\w+|community|communication|stay in touch|build scans|donat\w+|screenshots?)\b/i;
+  /^(?:#+|=+) .*\b(?:licen[cs]e|sponsors?|contribut\w+|code of conduct|contents|authors?|backers|acknowledg\w+|community|communication|stay in touch|build scans|donat\w+|screenshots?|continuous integration)\b/i;
 const IMAGE = /!\[[^\]\n]{0,200}\](?:\([^)\n]{0,500}\)|\[[^\]\n]{0,200}\])/g;
 const LINK = /\[([^\]\n]{0,200})\](?:\([^)\n]{0,500}\)|\[[^\]\n]{0,200}\])/g;
 const TAG_OR_CODE = /(`[^`\n]{1,200}`)|<\/?[a-z][a-z0-9]*(?:\s[^<>]{0,1000})?\/?>/gi;

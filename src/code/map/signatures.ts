@@ -1,11 +1,12 @@
 import { firstLine, plural } from '../../base/index.ts';
 import type { Candidate } from '../../context/index.ts';
 import type { CodeFile } from '../graph/code-file.ts';
-import type { CodeSymbol } from '../outline/symbol.ts';
+import { type CodeSymbol, isCallable } from '../outline/symbol.ts';
 import type { MapPage } from './page.ts';
 import type { RankedSymbol } from './rank-symbols.ts';
 
 const LONGEST_SIGNATURE = 180;
+const MOST_LINES = 12;
 const MOST_SYMBOLS = 12;
 /** The search for a signature that still fits ends after this many that did not. */
 const MISSES_IN_A_ROW = 30;
@@ -48,9 +49,12 @@ function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string
   const { file } = code;
   const declaration = code.declarationOf(symbol);
   const start = declaration ? file.lineAt(declaration.name.startIndex) : symbol.signature.start;
-  const end = Math.max(start, symbol.signature.end);
+  // A declaration without a body, such as a method of an interface, has a head that ends at its name.
+  const isBare = !declaration || declaration.headEnd <= declaration.name.endIndex;
+  const last = isBare && isCallable(symbol.kind) ? Math.min(symbol.end, start + MOST_LINES) : symbol.signature.end;
+  const end = Math.max(start, last);
   const lines = file.maskedLines(redact).slice(start - 1, end);
-  const column = (declaration?.headEnd ?? 0) - (file.lineStarts()[end - 1] ?? 0);
+  const column = isBare ? 0 : declaration.headEnd - (file.lineStarts()[end - 1] ?? 0);
   // Offsets hold only in a line that redaction left as it was.
   if (column > 0 && lines.at(-1) === file.lines[end - 1]) lines.push(lines.pop()?.slice(0, column));
   const signature = lines
@@ -59,8 +63,8 @@ function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string
     .join(' ')
     .slice(0, LONGEST_SIGNATURE * 4)
     .replace(/\s+/g, ' ')
-    .replace(/(?<=[(<]) |,? (?=\))/g, '')
-    .replace(/(?: ?(?:[{:;=]|=>))+ ?$/, '');
+    .replace(/(?<=[(<]) |,? (?=\))|, (?=>)/g, '')
+    .replace(/(?: ?(?:[{([:;,=]|=>))+ ?$/, '');
   let indent = '';
   for (let outer = symbol.parent; outer; outer = outer.parent) indent += '  ';
   return `${indent}${start}: ${firstLine(signature, LONGEST_SIGNATURE)}`;

@@ -27,7 +27,7 @@ export function findUsers(
   symbols: readonly MapSymbol[],
   layout: ProjectLayout,
 ): Map<MapSymbol, User[]> {
-  const byName = groupBy(symbols, ({ symbol }) => symbol.name);
+  const byName = groupBy(symbols, exportedNameOf);
   const users = new Map(symbols.map((symbol): [MapSymbol, User[]] => [symbol, []]));
   for (const code of files) {
     const words = wordsInCode(code);
@@ -35,7 +35,7 @@ export function findUsers(
     for (const word of words) {
       const named = byName.get(word)?.filter((other) => other.code.language.family === code.language.family) ?? [];
       if (named.some((other) => other.code === code)) continue;
-      const reaches = named.map(reachOf);
+      const reaches = named.map((symbol) => reachOf(symbol, word));
       const best = Math.max(0, ...reaches);
       const meant = best > 0 ? named.filter((_, at) => reaches[at] === best) : [];
       const certainty = best / new Set(meant.map((other) => other.code)).size;
@@ -43,6 +43,18 @@ export function findUsers(
     }
   }
   return users;
+}
+
+/** Go keeps a name that starts in lower case to its package. */
+export const isUnexported = ({ language }: CodeFile, name: string): boolean =>
+  language.name === 'go' && /^[a-z]/.test(name) && name !== 'main';
+
+/** After `export { Server as BaseServer }`, other files know the symbol by the second name. */
+function exportedNameOf({ code, symbol: { name } }: MapSymbol): string {
+  const renamed = code
+    .imports()
+    .find(({ isExport, module, path }) => isExport && module === undefined && path[0] === name);
+  return renamed && renamed.as !== 'default' ? renamed.as : name;
 }
 
 function wordsInCode({ file: { text }, syntax }: CodeFile): Set<string> {
@@ -56,7 +68,7 @@ function wordsInCode({ file: { text }, syntax }: CodeFile): Set<string> {
 }
 
 /** Returns a function that says, from 0 to 1, how surely a name in this file means a given symbol of that name. */
-function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol) => number {
+function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol, name: string) => number {
   const { path } = code.file;
   const { modules, names } = code.language;
   const wholeModules = new Set<string>();
@@ -71,7 +83,7 @@ function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol) =
     if (submodule) wholeModules.add(submodule);
     if (members.length === 0) for (const file of files) wholeModules.add(file);
   }
-  return ({ code: home, symbol: { name }, declaration }) => {
+  return ({ code: home, declaration }, name) => {
     const imported = byName.get(name);
     if (imported === 'outside' || home.isPrivate(declaration)) return 0;
     if (modules?.packagePattern && !modules.resolve) {
@@ -82,7 +94,7 @@ function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol) =
       // A name that is imported from another file of the project may be passed on from this one.
       return imported !== 'unknown' && imported.includes(home.file.path) ? 1 : 0.8;
     }
-    if (wholeModules.has(home.file.path)) return 1;
+    if (wholeModules.has(home.file.path)) return isUnexported(home, name) ? 0 : 1;
     if (names.reach === 'folder') return posix.dirname(path) === posix.dirname(home.file.path) ? 0.5 : 0;
     return isDistinctive(name) || /^[A-Z]/.test(name) ? BY_NAME_ALONE * (isDistinctive(name) ? 1 : 0.3) : 0;
   };

@@ -1,0 +1,44 @@
+import { compareText, formatNumber, groupBy } from '../../base/index.ts';
+import { oneLine } from '../../context/index.ts';
+
+const MOST_ON_A_LINE = 14;
+
+/**
+ * Lists each folder's subfolders on one line, with counts of their files. The top line covers every path, and the
+ * others only the product's code, largest folder first, so that the list can be cut anywhere.
+ */
+export function describeFolders(paths: readonly string[], product: readonly string[]): string[] {
+  const queue = subfoldersOf('', product);
+  for (const { folder, inside } of queue) queue.push(...subfoldersOf(folder, inside));
+  return [{ folder: '', inside: paths }, ...queue.sort(largestFirst)].flatMap(({ folder, inside }) => {
+    const inner = subfoldersOf(folder, inside);
+    const names = inner
+      .slice(0, MOST_ON_A_LINE)
+      .map((one) => `${one.folder.slice(folder.length, -1)} ${formatNumber(one.inside.length)}`);
+    const more = inner.length > MOST_ON_A_LINE ? `, and ${formatNumber(inner.length - MOST_ON_A_LINE)} more` : '';
+    return inner.length > 0 ? oneLine(`${folder || './'}: ${names.join(', ')}${more}`) : [];
+  });
+}
+
+interface Folder {
+  folder: string;
+  inside: readonly string[];
+}
+
+const largestFirst = (a: Folder, b: Folder): number =>
+  b.inside.length - a.inside.length || compareText(a.folder, b.folder);
+
+const nextFolder = (parent: string, path: string): string => path.slice(0, path.indexOf('/', parent.length) + 1);
+
+function subfoldersOf(parent: string, paths: readonly string[]): Folder[] {
+  return [...groupBy(paths, (path) => nextFolder(parent, path))]
+    .filter(([folder]) => folder !== '')
+    .map(([folder, inside]) => ({ folder: endOfChain(folder, inside), inside }))
+    .sort(largestFirst);
+}
+
+/** A chain such as src/main/java is one step. */
+function endOfChain(folder: string, inside: readonly string[]): string {
+  const next = nextFolder(folder, inside[0] ?? '');
+  return next && inside.every((path) => path.startsWith(next)) ? endOfChain(next, inside) : folder;
+}
