@@ -51,7 +51,8 @@ function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string
   const start = declaration ? file.lineAt(declaration.name.startIndex) : symbol.signature.start;
   // A declaration without a body, such as a method of an interface, has a head that ends at its name.
   const isBare = !declaration || declaration.headEnd <= declaration.name.endIndex;
-  const last = isBare && isCallable(symbol.kind) ? Math.min(symbol.end, start + MOST_LINES) : symbol.signature.end;
+  const isPrototype = isBare && isCallable(symbol.kind) && symbol.kind !== 'macro';
+  const last = isPrototype ? Math.min(symbol.end, start + MOST_LINES) : symbol.signature.end;
   const end = Math.max(start, last);
   const lines = file.maskedLines(redact).slice(start - 1, end);
   const column = isBare ? 0 : declaration.headEnd - (file.lineStarts()[end - 1] ?? 0);
@@ -64,7 +65,7 @@ function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string
     .slice(0, LONGEST_SIGNATURE * 4)
     .replace(/\s+/g, ' ')
     .replace(/(?<=[(<]) |,? (?=\))|, (?=>)/g, '')
-    .replace(/(?: ?(?:[{([:;,=]|=>))+ ?$/, '');
+    .replace(/(?: ?(?:[{([<:;,=]|=>))+ ?$/, '');
   let indent = '';
   for (let outer = symbol.parent; outer; outer = outer.parent) indent += '  ';
   return `${indent}${start}: ${firstLine(signature, LONGEST_SIGNATURE)}`;

@@ -20,6 +20,7 @@ export interface User {
 }
 
 const BY_NAME_ALONE = 0.3;
+const BY_PLAIN_NAME = 0.1;
 
 /** Finds the files that use each top-level symbol. A file counts if its code has the name and its imports reach it. */
 export function findUsers(
@@ -95,7 +96,10 @@ function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol, n
       return imported !== 'unknown' && imported.includes(home.file.path) ? 1 : 0.8;
     }
     if (wholeModules.has(home.file.path)) return isUnexported(home, name) ? 0 : 1;
-    if (names.reach === 'folder') return posix.dirname(path) === posix.dirname(home.file.path) ? 0.5 : 0;
-    return isDistinctive(name) || /^[A-Z]/.test(name) ? BY_NAME_ALONE * (isDistinctive(name) ? 1 : 0.3) : 0;
+    // A use inside one package says less about the project than a use across packages.
+    if (names.reach === 'folder') return posix.dirname(path) === posix.dirname(home.file.path) ? 0.2 : 0;
+    if (isDistinctive(name)) return BY_NAME_ALONE;
+    // In Rust a plain name such as `Error` mostly ends a path into another crate.
+    return /^[A-Z]/.test(name) && !modules?.hasRootedPaths ? BY_PLAIN_NAME : 0;
   };
 }
