@@ -6,6 +6,7 @@ const NAMES = [
   'code',
   'tasks',
   'fit',
+  'references',
   'speed',
   'memory',
   'recall',

@@ -2,16 +2,18 @@ import * as z from 'zod';
 import { ACCESS_OPERATIONS, admission } from './access/index.ts';
 import {
   type AnyOperation,
+  type Caller,
   type ClockInput,
   type ConfigInput,
   loadConfig,
+  type Run,
   resolveFolders,
   runner,
   toClock,
   toDocketError,
   validate,
 } from './base/index.ts';
-import { codeSource, type IndexProgress } from './code/index.ts';
+import { CODE_OPERATIONS, type CodeServices, codeSource, type IndexProgress, projectOpener } from './code/index.ts';
 import { assertUsableSources, CONTEXT_OPERATIONS, exposureWitness, PACKET_ROWS, type Source } from './context/index.ts';
 import { GUARD_OPERATIONS } from './guard/index.ts';
 import { JOB_OPERATIONS } from './jobs/index.ts';
@@ -25,10 +27,13 @@ import { Outbox } from './webhooks/index.ts';
 import { assertUsableTools, type Tool, WORKFLOW_OPERATIONS, type WorkflowServices } from './workflows/index.ts';
 
 /** The wired parts. The library's clients and the surfaces stand on them, and users never see them. */
-export type Core = WorkflowServices;
+export interface Core extends WorkflowServices, CodeServices {
+  runAs(caller: Caller | (() => Caller)): Run<Core>;
+}
 
 export const OPERATIONS = [
   ...CONTEXT_OPERATIONS,
+  ...CODE_OPERATIONS,
   ...MEMORY_OPERATIONS,
   ...SESSION_OPERATIONS,
   ...LINEAGE_OPERATIONS,
@@ -97,7 +102,8 @@ async function wire(
   });
   const ledger = new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS]);
   const semantic = config.retrieval.semantic ? semanticModels(ledger, config, folders) : undefined;
-  const code = codeSource({ config, semantic, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
+  const openCode = projectOpener({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
+  const code = codeSource({ open: openCode, semantic });
   const memory = config.features.memory ? [memorySource(ledger, config, semantic)] : [];
   const doorkeeper = { admit: admission(config, ledger), witness: exposureWitness(ledger) };
   const core: Core = {
@@ -106,6 +112,7 @@ async function wire(
     folders,
     tools,
     semantic,
+    openCode,
     outbox: new Outbox(ledger, config),
     sources: [...memory, code, sessionSource(ledger, semantic), ...added],
     runAs: (caller) => runner(core, typeof caller === 'function' ? caller : () => caller, doorkeeper),

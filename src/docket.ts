@@ -1,5 +1,6 @@
 import { type KeysApi, keysApi, type ProfilesApi, profilesApi } from './access/index.ts';
 import { type Caller, type CallerInput, callerFactory, DocketError } from './base/index.ts';
+import { type CodeApi, codeApi } from './code/index.ts';
 import { type ContextApi, contextApi } from './context/index.ts';
 import { type Core, closeCore, type DocketOptions, openCore } from './core.ts';
 import { type GuardApi, guardApi } from './guard/index.ts';
@@ -25,6 +26,7 @@ import {
 /** Everything that one caller can do. */
 export interface DocketClient {
   readonly context: ContextApi;
+  readonly code: CodeApi;
   readonly memory: MemoryApi & RevocationApi & LearningApi;
   readonly models: ModelsApi;
   readonly guard: GuardApi;
@@ -70,6 +72,7 @@ export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
   const run = core.runAs(nextCaller);
   const client: DocketClient = {
     context: contextApi(run),
+    code: codeApi(run),
     memory: { ...memoryApi(run), ...revocationApi(run), ...learningApi(run) },
     models: modelsApi(run),
     guard: guardApi(run),

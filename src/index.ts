@@ -14,6 +14,7 @@ export type {
   Trust,
 } from './base/index.ts';
 export { DocketError } from './base/index.ts';
+export type { CodeReference, Outline, OutlineItem, References, SearchHit, SearchResults } from './code/index.ts';
 export type {
   Candidate,
   Exclusion,

@@ -27,6 +27,14 @@ interface Piece extends LineRange {
 
 const MOST_SYMBOLS = 12;
 
+const offeredPieces = new WeakMap<Candidate, Piece>();
+
+/** The lines behind a candidate that `offerClaims` made, so that a caller can cut them and offer them again. */
+export function claimBehind(candidate: Candidate): Claim | undefined {
+  const piece = offeredPieces.get(candidate);
+  return piece && { ...piece.claim, start: piece.start, end: piece.end };
+}
+
 const strongestFirst = (a: Claim, b: Claim): number =>
   Number(b.required ?? false) - Number(a.required ?? false) ||
   (b.priority ?? b.score) - (a.priority ?? a.score) ||
@@ -46,6 +54,7 @@ export function offerClaims(
       if (piece) pieceOf.set(candidateOf(piece, redact, { ...ofFile, position }), piece);
     }
   }
+  for (const [candidate, piece] of pieceOf) offeredPieces.set(candidate, piece);
   return {
     candidates: [...pieceOf].sort(([, a], [, b]) => strongestFirst(a.claim, b.claim)).map(([candidate]) => candidate),
     merge: (run) => candidateOf(joined(run.flatMap((candidate) => pieceOf.get(candidate) ?? [])), redact),

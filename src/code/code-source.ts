@@ -7,14 +7,15 @@ import { mapProject } from './map/map-project.ts';
 import { wantsMap } from './map/overview.ts';
 import { claimNamedCode, type NamedCode, namesCode } from './named/named-code.ts';
 import { outlineOf } from './named/tree.ts';
-import { type OpenProject, type ProjectOptions, projectOpener } from './open-project.ts';
+import type { OpenProject, ProjectOpener } from './open-project.ts';
 import { rankByMeaning } from './ranking/rank-by-meaning.ts';
 import { LOW_RELEVANCE, stopAtRelevance } from './ranking/stopping.ts';
 import { type Findings, searchCode } from './search-code.ts';
 import type { SourceFile } from './source-file.ts';
 import type { Workspace } from './workspace.ts';
 
-export interface CodeSourceOptions extends ProjectOptions {
+export interface CodeSourceOptions {
+  open: ProjectOpener;
   semantic: Semantic | undefined;
 }
 
@@ -29,8 +30,7 @@ interface Gathered extends Findings {
 const SEARCH_CEILING = 0.9;
 const OUTLINE_SHARE = 0.25;
 
-export function codeSource({ semantic, ...options }: CodeSourceOptions): Source {
-  const open = projectOpener(options);
+export function codeSource({ open, semantic }: CodeSourceOptions): Source {
   return {
     name: 'code',
     // The index is closed before any model is waited for.

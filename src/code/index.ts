@@ -2,6 +2,19 @@ export { codeSource } from './code-source.ts';
 export * from './editing/index.ts';
 export { leftOut } from './files/left-out.ts';
 export { readSource } from './files/read-source.ts';
+export { buildInParts, type Reader } from './navigation/build-in-parts.ts';
+export { CODE_OPERATIONS, type CodeApi, codeApi } from './navigation/operations.ts';
+export type { CodeServices } from './navigation/record-page.ts';
+export type {
+  CodeReference,
+  Outline,
+  OutlineItem,
+  References,
+  SearchHit,
+  SearchResults,
+} from './navigation/results.ts';
+export { SentLines } from './navigation/sent-lines.ts';
+export { projectOpener } from './open-project.ts';
 export { languageOf } from './outline/languages.ts';
 export {
   type BarredFile,

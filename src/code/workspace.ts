@@ -1,5 +1,5 @@
 import { sep } from 'node:path';
-import type { Project } from '../base/index.ts';
+import { Lru, type Project } from '../base/index.ts';
 import type { Exclusion, SourceRequest } from '../context/index.ts';
 import { type Cause, leftOut } from './files/left-out.ts';
 import type { Listing } from './files/listing.ts';
@@ -7,28 +7,24 @@ import type { PathRules } from './files/path-rules.ts';
 import { readSource } from './files/read-source.ts';
 import type { Entry } from './files/walk.ts';
 import { Graph } from './graph/graph.ts';
+import { layoutOf } from './graph/layout.ts';
 import type { CodeIndex } from './search/code-index.ts';
 import type { RecordCache } from './search/record-cache.ts';
 import { SourceFile } from './source-file.ts';
 
-const CACHED_CHARACTERS = 8_000_000;
+const CACHED_CHARACTERS = 24_000_000;
+
+interface CachedFile {
+  file: SourceFile;
+  decodingNote: string | undefined;
+  /** The index that was current when the file was last read. While that index is in use, the file has not changed. */
+  readUnder: WeakRef<CodeIndex>;
+}
 
 /** Keeps recent files with their symbols, so that a long-running process parses a file once. */
-export class FileCache {
-  readonly #files = new Map<string, SourceFile>();
-  #characters = 0;
-
-  get(path: string, text: string): SourceFile {
-    const known = this.#files.get(path);
-    if (known?.text === text) return known;
-    if (this.#characters > CACHED_CHARACTERS) {
-      this.#files.clear();
-      this.#characters = 0;
-    }
-    const file = new SourceFile(path, text);
-    this.#files.set(path, file);
-    this.#characters += text.length;
-    return file;
+export class FileCache extends Lru<CachedFile> {
+  constructor() {
+    super(CACHED_CHARACTERS);
   }
 }
 
@@ -86,15 +82,26 @@ export class Workspace {
   open(path: string): SourceFile | undefined {
     const known = this.#opened.get(path);
     if (known) return known;
-    const barred = this.barring(path);
-    const content = barred ? { cause: barred } : readSource(this.project.root + sep + path, this.maxFileBytes);
-    if (content.text === undefined) return void this.#causes.set(path, content.cause);
-    const file = this.#cache.get(path, content.text);
+    const cached = this.barring(path) ?? this.#read(path);
+    if (typeof cached === 'string') return void this.#causes.set(path, cached);
+    const { file, decodingNote } = cached;
     file.useRecords(this.records);
     this.#opened.set(path, file);
     this.#causes.delete(path);
-    if (content.note) this.#decodingNotes.set(path, content.note);
+    if (decodingNote) this.#decodingNotes.set(path, decodingNote);
     return file;
+  }
+
+  #read(path: string): CachedFile | Cause {
+    const key = `${this.project.root}\0${path}`;
+    const cached = this.#cache.get(key);
+    // An index says nothing about a file outside it, such as one that git ignores, so such a file is read every time.
+    if (cached?.readUnder.deref() === this.index && layoutOf(this.index).paths().has(path)) return cached;
+    const content = readSource(this.project.root + sep + path, this.maxFileBytes);
+    if (content.text === undefined) return content.cause;
+    const file = cached?.file.text === content.text ? cached.file : new SourceFile(path, content.text);
+    const entry = { file, decodingNote: content.note, readUnder: new WeakRef(this.index) };
+    return this.#cache.set(key, entry, content.text.length + key.length);
   }
 
   /** Gives what the receipt should say if a packet shows some of this file. */

@@ -19,7 +19,7 @@ export { formatOf } from './formats.ts';
 export { isGitUrl } from './git-url.ts';
 export { readParent } from './given.ts';
 export { fenced, frame, oneLine } from './markdown.ts';
-export { CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
+export { buildWithSources, CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
 export {
   hashOfSpeltParts,

@@ -147,4 +147,19 @@ export const contextApi = (run: Run<Services>): ContextApi => ({
   redact: (text, options) => run(redact, { ...options, text }),
 });
 
+/** Runs `context.build`, with all its checks, over sources that `adapt` has wrapped. */
+export const buildWithSources = (
+  run: Run<ContextServices>,
+  task: TaskInput,
+  adapt: (source: Source) => Source,
+): Promise<Packet> =>
+  run(
+    operation({
+      ...build,
+      handle: (services, caller, input) =>
+        buildPacket({ ...services, sources: services.sources.map(adapt) }, caller, input),
+    }),
+    task,
+  );
+
 export const CONTEXT_OPERATIONS = [build, get, list, calls, why, diff, redact];

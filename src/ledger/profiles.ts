@@ -20,7 +20,7 @@ export function profileKits(keys: Keys, config: Config): (profile: string) => Pr
   return memoize(async (name: string) => {
     const placeholderKey = keys.ofProfile(name, 'placeholder');
     const sealKey = keys.ofProfile(name, 'seal');
-    const redactorWith = async (more: readonly RedactionRules[]): Promise<Redactor> => {
+    const makeRedactor = async (more: readonly RedactionRules[]): Promise<Redactor> => {
       const all = [config.redaction, ...more];
       const redactor = await createRedactor(placeholderKey, {
         patterns: all.flatMap((rules) => rules.patterns ?? []),
@@ -30,6 +30,9 @@ export function profileKits(keys: Keys, config: Config): (profile: string) => Pr
       });
       return (text) => redactor(text.toWellFormed());
     };
+    // Equal rules give the same function, because a file's masked lines are cached by the redactor that made them.
+    const redactorOf = memoize((rules: string) => makeRedactor(JSON.parse(rules)), 20);
+    const redactorWith = (more: readonly RedactionRules[]) => redactorOf(JSON.stringify(more));
     // Keyed, because a config can hold secrets that a plain hash would let anyone guess at.
     const hashPolicy = (more: unknown) => sha256(hmac(sealKey, canonicalJson({ config, more })));
     const ownPolicy = hashPolicy(undefined);

@@ -4,6 +4,7 @@ import { termHasher } from '../../src/base/index.ts';
 import { findTarget } from '../../src/code/named/target.ts';
 import { withCodeIndex } from '../../src/code/search/code-index.ts';
 import { FileCache, Workspace } from '../../src/code/workspace.ts';
+import { redact } from '../../src/index.ts';
 import { folderWith, scratch } from './scratch.ts';
 
 /** Makes a project, and a function that opens it as a new process would: with the stored index and nothing in memory. */
@@ -16,7 +17,14 @@ export function projectWith(files) {
     const paths = found.map(({ parentPath, name }) => relative(root, join(parentPath, name))).sort();
     const listing = { files: paths.map((path) => ({ path, stamp: '' })), entries: [] };
     const settings = { root, maxFileBytes, hashTerm, hashPath: (path) => hashTerm(`/${path}`) };
-    const parts = { project: { root }, rules: { bars() {} }, listing, cache: new FileCache(), maxFileBytes };
+    const parts = {
+      request: { redact },
+      project: { root },
+      rules: { bars() {} },
+      listing,
+      cache: new FileCache(),
+      maxFileBytes,
+    };
     return withCodeIndex(join(cache, 'index.db'), listing, settings, (index, records) =>
       work(new Workspace({ ...parts, index, records })),
     );

@@ -31,6 +31,10 @@ class Server:
 def server(tmp_path_factory):
     assert CLI.exists(), "Run `npm run build` first"
     server = Server(tmp_path_factory.mktemp("home"))
+    project = tmp_path_factory.mktemp("shop")
+    (project / "cart.py").write_text("def total():\n    return 1\n\n\ndef pay():\n    total()\n    return total()\n")
+    projects = {"shop": {"path": str(project), "profiles": ["app/*"]}}
+    (server.home / "config.yaml").write_text(json.dumps({"server": {"projects": projects}}))
     with pytest.MonkeyPatch.context() as patch:
         # The tests must not write to the store of whoever runs them.
         patch.delenv("DOCKET_DATABASE_URL", raising=False)

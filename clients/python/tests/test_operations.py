@@ -22,6 +22,16 @@ def test_builds_a_packet_from_memory_without_its_secrets(owner):
     assert [found["id"] for found in owner.context.list(task_id="set-up")] == [packet["id"]]
 
 
+def test_moves_through_a_project(owner):
+    assert owner.code.search("total", project="shop")["items"][0]["text"] == "def total():"
+    assert [item["name"] for item in owner.code.outline("cart.py", project="shop")["items"]] == ["total", "pay"]
+    first = owner.code.references("total", project="shop", limit=1)
+    second = owner.code.references("total", project="shop", cursor=first["nextCursor"])
+    assert (first["total"], first["items"][0]["line"], second["items"][0]["line"]) == (2, 6, 7)
+    assert owner.context.get(first["packetId"])["text"] == first["text"]
+    assert "def total" not in owner.context.build(project="shop", files=["cart.py:5-7"])["text"]
+
+
 def test_an_owner_reviews_what_an_agent_commits(server, profile, owner):
     with Docket(server.url, key=server.key("agent", "--profile", profile)) as agent:
         good = agent.memory.commit([fact("Ana drinks tea")], message="Note her drink")

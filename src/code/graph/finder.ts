@@ -107,7 +107,7 @@ export class Finder {
 }
 
 /** Whether some line has the name where a definition could have it. */
-function hasDefiningLine(file: SourceFile | undefined, name: string): boolean {
+export function hasDefiningLine(file: SourceFile | undefined, name: string): boolean {
   const { definitionHint: hint, isPlainUse } = (file && grammarOf(file.path)?.names) ?? {};
   if (!file || !hint) return file !== undefined;
   const { text } = file;

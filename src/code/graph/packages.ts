@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { groupBy, once } from '../../base/index.ts';
 import type { Language } from '../languages/language.ts';
 import { grammarOf } from '../outline/languages.ts';
 import type { SourceFile } from '../source-file.ts';
@@ -25,10 +24,6 @@ export function packagesIn(file: SourceFile): { name: string; offset: number }[]
 export class Packages {
   readonly #project: ProjectIndex;
   readonly #candidates = new Map<string, string[]>();
-  readonly #byLanguage = once(() => groupBy(this.#project.paths(), grammarOf));
-  readonly #foldersByName = once(() =>
-    groupBy(this.#project.folders(), (folder) => folder.slice(folder.lastIndexOf('/') + 1)),
-  );
 
   constructor(project: ProjectIndex) {
     this.#project = project;
@@ -41,7 +36,7 @@ export class Packages {
       const packages = file ? packagesIn(file) : [];
       return packages.length === 0 ? packageName === '' : packages.some((declared) => declared.name === packageName);
     };
-    const languages = [...this.#byLanguage().keys()].flatMap((language) =>
+    const languages = [...this.#project.layout.byLanguage().keys()].flatMap((language) =>
       language?.family === family ? language : [],
     );
     const ownFiles = languages
@@ -57,13 +52,14 @@ export class Packages {
   }
 
   #mayHold(packageName: string, language: Language): readonly string[] {
-    const all = this.#byLanguage().get(language) ?? [];
+    const all = this.#project.layout.byLanguage().get(language) ?? [];
     if (!packageName) return all;
     const ending = `/${packageName.replaceAll('.', '/')}`;
     const lastName = posix.basename(ending);
     if (!language.modules?.packagesAreFolders) return all.filter((path) => this.#project.naming(lastName).has(path));
     const folders =
-      this.#foldersByName()
+      this.#project.layout
+        .foldersByName()
         .get(lastName)
         ?.filter((folder) => `/${folder}`.endsWith(ending)) ?? [];
     return folders.flatMap((folder) => this.#project.filesIn(folder)).filter((path) => grammarOf(path) === language);

@@ -1,20 +1,34 @@
 import { DocketError, formatNumber, normalisePath, termsOfWord } from '../../base/index.ts';
+import { oneLine } from '../../context/index.ts';
 import type { Definition } from '../graph/graph.ts';
 import { prefer } from '../graph/meaning.ts';
 import { grammarOf, unparsedLanguageOf } from '../outline/languages.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { Workspace } from '../workspace.ts';
+import { nearestPaths } from './nearest-paths.ts';
 
 const MOST_CHOICES = 8;
 const FILES_TO_SUGGEST_FROM = 20;
 
-/** A target is `name` or `Class.method`, after its module or `path:` where the name is not enough. */
-export async function findTarget(workspace: Workspace, target: string): Promise<[Definition, ...Definition[]]> {
-  const [, path, symbol = target] = /^(.*\.\w+|.*\/[^:]*):(?!:)(.+)$/.exec(target) ?? [];
-  const names = symbol
+/** Splits `Class.method`, `module::name` and the like into their names. */
+export const namesIn = (symbol: string): string[] =>
+  symbol
     .replace(/[()*]/g, '')
     .split(/\.|::?|->|\\|(?<=\w)#/)
     .filter(Boolean);
+
+/**
+ * A target is `name` or `Class.method`, after its module or `path:` where the name is not enough. Errors call it by
+ * `noun`, which is the name of the argument that gave it.
+ */
+export async function findTarget(
+  workspace: Workspace,
+  target: string,
+  noun: 'target' | 'symbol' = 'target',
+): Promise<[Definition, ...Definition[]]> {
+  const [, path, symbol = target] = /^(.*\.\w+|.*\/[^:]*):(?!:)(.+)$/.exec(target) ?? [];
+  const names = namesIn(symbol);
+  const mask = (text: string): string => oneLine(workspace.request.redact(text).text);
   const name = names.at(-1) ?? '';
   const paths = workspace.graph
     .filesNaming(name)
@@ -31,13 +45,14 @@ export async function findTarget(workspace: Workspace, target: string): Promise<
   const [first, ...rest] = bestOf(named.filter(isMatch), names);
   if (!first) {
     const unparsed = await unparsedAmong(workspace, paths, name);
-    const near = named.length > 0 ? named : await namedAlike(workspace, name);
-    throw notFound(target, unparsed, choicesOf(near));
+    const near = named.length > 0 ? named : await namedAlike(workspace, names);
+    throw notFound(`${noun} "${target}"`, unparsed.map(mask), choicesOf(near).map(mask));
   }
   const choices = choicesOf([first, ...rest]);
   if (choices.length === 1) return [first, ...rest];
-  throw new DocketError('invalid_input', `The target "${target}" is defined in ${choices.length} places`, {
-    hint: `Name one of ${listed(choices)}.`,
+  throw new DocketError('invalid_input', `The ${noun} "${target}" is defined in ${choices.length} places`, {
+    hint: `Name one of ${listed(choices.map(mask))}.`,
+    details: { choices: choices.map(mask) },
   });
 }
 
@@ -60,19 +75,19 @@ function bestOf(matches: Definition[], names: readonly string[]): Definition[] {
   return [...best, ...extensions];
 }
 
-function notFound(target: string, unparsed: string[], near: string[]): DocketError {
+function notFound(subject: string, unparsed: string[], near: string[]): DocketError {
   const suggestion = near.length > 0 ? `Did you mean ${listed(near)}?` : undefined;
   if (unparsed.length === 0) {
     const hint = suggestion ?? 'Write it as name, Class.method or path:name.';
-    return new DocketError('not_found', `No file in scope defines the target "${target}"`, { hint });
+    return new DocketError('not_found', `No file in scope defines the ${subject}`, { hint });
   }
-  const message = `Docket cannot tell where the target "${target}" is defined. It is mentioned in ${listed(unparsed)}`;
-  const hint = 'Name the file instead of a target, or put the name in the task.';
+  const message = `Docket cannot tell where the ${subject} is defined. It is mentioned in ${listed(unparsed)}`;
+  const hint = 'Name the file instead, or search for the name.';
   return new DocketError('not_found', message, { hint: suggestion ? `${hint} ${suggestion}` : hint });
 }
 
 /** Names before the symbol's own must be those of its folders, its file or its package. */
-function answersTo({ file, symbol }: Definition, names: readonly string[]): boolean {
+export function answersTo({ file, symbol }: Definition, names: readonly string[]): boolean {
   // An extension function may be named by the class that holds it, without the type that it extends.
   if (symbol.parent && names.length === 2 && names[0] === symbol.parent.name) return true;
   const own = symbol.qualifiedName.split('.').slice(-names.length);
@@ -85,16 +100,21 @@ function answersTo({ file, symbol }: Definition, names: readonly string[]): bool
   );
 }
 
-/** Definitions whose name differs by case or by a letter or two, from the files that share a word with it. */
-async function namedAlike(workspace: Workspace, name: string): Promise<Definition[]> {
+/**
+ * Definitions whose name differs by case or by a letter or two. They come from the files that are called after the
+ * name or its class, and from those that share a word with it.
+ */
+export async function namedAlike(workspace: Workspace, names: readonly string[]): Promise<Definition[]> {
   const { diffChars } = await import('diff');
-  const byRarity = termsOfWord(name)
+  const name = names.at(-1) ?? '';
+  const parsable = workspace.index.files.map(({ path }) => path).filter(grammarOf);
+  const byFileName = names.slice(-2).flatMap((each) => nearestPaths(each, parsable));
+  const byRarity = [...termsOfWord(name), ...names.slice(-2, -1)]
     .map((term) => workspace.graph.filesNaming(term).filter(grammarOf))
     .sort((a, b) => a.length - b.length);
-  const paths = prefer([...new Set(byRarity.flat())], (path) => roleOf(path) === 'source').slice(
-    0,
-    FILES_TO_SUGGEST_FROM,
-  );
+  // A misspelt name of one word shares no word with any file, so the other files follow as far as there is room.
+  const likely = prefer([...new Set([...byFileName, ...byRarity.flat()])], (path) => roleOf(path) === 'source');
+  const paths = [...new Set([...likely, ...parsable])].slice(0, FILES_TO_SUGGEST_FROM);
   const alike: Definition[] = [];
   for (const file of paths.flatMap((path) => workspace.open(path) ?? [])) {
     for (const symbol of await file.symbols()) {
@@ -104,7 +124,7 @@ async function namedAlike(workspace: Workspace, name: string): Promise<Definitio
   return alike;
 }
 
-const choicesOf = (definitions: readonly Definition[]): string[] => [
+export const choicesOf = (definitions: readonly Definition[]): string[] => [
   ...new Set(definitions.map(({ file, symbol }) => `${file.path}:${symbol.qualifiedName}`)),
 ];
 

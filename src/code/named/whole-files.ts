@@ -7,6 +7,8 @@ import { withinProject } from '../files/path-rules.ts';
 import { resolveWithin } from '../files/walk.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
+import { claimLineRange, splitLineRange } from './line-ranges.ts';
+import { suggestPaths } from './nearest-paths.ts';
 
 /** Causes that are the reason why people use a glob rather than list the files, so they need no warning. */
 const EXPECTED: ReadonlySet<Cause> = new Set(['gitIgnored', 'docketIgnored', 'excluded', 'linkIn']);
@@ -21,21 +23,51 @@ export const wholeFile = (file: SourceFile, reason: string): Claim => ({
   required: true,
 });
 
-/** The files that the task names. Naming one by its path overrides git's ignore rules and the mark of generated. */
+/**
+ * The files and line ranges that the task names. Naming a file by its path overrides git's ignore rules and the mark
+ * of generated.
+ */
 export function claimNamedFiles(workspace: Workspace): Claim[] {
-  const files = workspace.request.task.files.flatMap((given) => filesNamedBy(given, workspace));
-  return [...new Set(files)].map((file) => wholeFile(file, 'named by the task'));
+  const whole = new Set<SourceFile>();
+  const ranges: Claim[] = [];
+  for (const given of workspace.request.task.files) {
+    // A file may have a name such as `notes:12`, and then that file is meant.
+    const range = pathOnDisk(given, workspace) === undefined ? splitLineRange(given) : undefined;
+    const file = range && singleFileNamedBy(range.path, workspace);
+    if (!range) for (const named of filesNamedBy(given, workspace)) whole.add(named);
+    else if (file) ranges.push(claimLineRange(file, range, workspace));
+  }
+  return [...[...whole].map((file) => wholeFile(file, 'named by the task')), ...ranges];
+}
+
+/** Opens the one file at a path. It gives undefined if the file is left out, and the workspace then has the reason. */
+export function singleFileNamedBy(given: string, workspace: Workspace): SourceFile | undefined {
+  const path = pathOnDisk(given, workspace);
+  const target = path === undefined ? undefined : resolveWithin(workspace.project.root, path);
+  const isFolder = target !== undefined && statSync(join(workspace.project.root, target)).isDirectory();
+  if (isFolder || (path === undefined && isGlob(given))) {
+    throw new DocketError('invalid_input', `${given} is a ${isFolder ? 'folder' : 'glob'}, and one file is needed`, {
+      hint: 'Name one file by its path.',
+    });
+  }
+  return filesNamedBy(given, workspace)[0];
+}
+
+function pathOnDisk(given: string, { project: { root } }: Workspace): string | undefined {
+  const typed = posix.normalize(normalisePath(withinProject(given, root)));
+  return [typed, typed.normalize('NFD')].find((spelling) => isThere(join(root, spelling)));
 }
 
 function filesNamedBy(given: string, workspace: Workspace): SourceFile[] {
   const { root } = workspace.project;
-  const pattern = withinProject(given, root);
-  const typed = posix.normalize(normalisePath(pattern));
-  const path = [typed, typed.normalize('NFD')].find((spelling) => isThere(join(root, spelling)));
+  const path = pathOnDisk(given, workspace);
   if (path === undefined) {
+    const pattern = withinProject(given, root);
     if (isGlob(pattern)) return filesMatching(pattern, given, workspace);
+    const paths = workspace.index.files.map((file) => file.path);
+    const suggestion = workspace.request.redact(suggestPaths(pattern, paths)).text;
     throw new DocketError('not_found', `There is no file ${given} in the project ${root}`, {
-      hint: "Paths are relative to the project's folder.",
+      hint: `${suggestion}Paths are relative to the project's folder.`,
     });
   }
   // A link must pass the rules under both its names.

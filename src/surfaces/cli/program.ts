@@ -8,6 +8,7 @@ import { addLedgerCommands } from './commands/ledger.ts';
 import { addLineageCommands } from './commands/lineage.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addModelCommands } from './commands/models.ts';
+import { addNavigationCommands } from './commands/navigation.ts';
 import { addPacketCommands } from './commands/packet.ts';
 import { addRepositoryCommands } from './commands/repository.ts';
 import { addRunCommands } from './commands/runs.ts';
@@ -42,6 +43,7 @@ export function createProgram(asJson: boolean): Command {
     .exitOverride();
 
   addContextCommands(program);
+  addNavigationCommands(program);
   addModelCommands(program);
   addSemanticCommands(program);
   addRunCommands(program);

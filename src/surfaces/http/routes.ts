@@ -25,6 +25,10 @@ const PLACES: Record<string, string> = {
   'context.diff': 'GET /packets/:from/diff/:to',
   'context.redact': 'POST /redact',
 
+  'code.search': 'POST /code/search',
+  'code.outline': 'POST /code/outline',
+  'code.references': 'POST /code/references',
+
   'memory.commit': 'POST /memory/commits +',
   'memory.log': 'GET /memory/commits',
   'memory.show': 'GET /memory/commits/:id',

@@ -34,7 +34,8 @@ export const CLIENT_NAMES = Object.keys(CLIENTS);
 
 const FOR_AGENTS = `## Docket
 
-- Before you search or read files for a task, call the \`build_context\` tool with the task. Use \`find_symbol\` for a definition and its callers.
+- Before you search or read files for a task, call the \`build_context\` tool with the task. Then take small steps with \`search_code\`, \`outline_file\` and \`read_code\`.
+- Call \`find_references\` before you change a symbol, and \`find_symbol\` for a definition with its callers.
 - Call \`search_memory\` before you assume a convention, and \`propose_commit\` when you learn a lasting fact or decision.
 - Never write a \`[REDACTED:…]\` placeholder into a file.`;
 

@@ -1,6 +1,7 @@
 import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError } from '@modelcontextprotocol/server';
 import { toDocketError } from '../../base/index.ts';
 import { redact } from '../../redact/index.ts';
+import { inToolTerms } from './results.ts';
 
 /** What a client may hear of a failure. */
 export type Telling = (thrown: unknown) => { code: string; message: string; hint?: string | undefined };
@@ -10,7 +11,7 @@ export type Answering = ReturnType<typeof answeringBy>;
 export function answeringBy(tell: Telling = toDocketError) {
   const describe = (thrown: unknown) => {
     const { code, message, hint } = tell(thrown);
-    return { code, text: redact([`${code}: ${message}`, hint].filter(Boolean).join('\n')).text };
+    return { code, text: redact(inToolTerms([`${code}: ${message}`, hint].filter(Boolean).join('\n'))).text };
   };
   return {
     /** A failure is a result, so that the model reads the way out. */

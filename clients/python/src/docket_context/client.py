@@ -10,6 +10,7 @@ from typing_extensions import Self
 from ._call import Call, percent_encoded
 from ._resource import Resource, Transport, operation
 from ._transport import Awaiting, Blocking
+from .code import Code
 from .context import Context
 from .errors import DocketError
 from .memory import Memory
@@ -22,6 +23,10 @@ class _Client(Resource[Transport]):
     @property
     def context(self) -> Context[Transport]:
         return Context(self._transport)
+
+    @property
+    def code(self) -> Code[Transport]:
+        return Code(self._transport)
 
     @property
     def memory(self) -> Memory[Transport]:

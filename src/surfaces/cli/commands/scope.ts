@@ -6,7 +6,11 @@ export const withScope = (command: Command): Command =>
   command
     .option('--project <dir>', 'the folder with the code (default: the current one)')
     .option('--no-project', 'leave code out')
-    .option('--file <path>', 'put in a whole file, folder or glob; - reads a list from stdin (repeatable)', repeatable)
+    .option(
+      '--file <path>',
+      'put in a file, PATH:40-70, a folder or a glob; - reads a list from stdin (repeatable)',
+      repeatable,
+    )
     .option('--diff [ref]', 'put in your changes since REF (default: HEAD), with the symbols around them')
     .option('--tree', 'put in an outline of the project')
     .option('--map', 'put in a map in place of search results: README, manifests, entry points and central signatures')

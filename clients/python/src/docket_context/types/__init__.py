@@ -1,5 +1,6 @@
 """The API's JSON as typed dictionaries. Keys are in camelCase, as they are sent."""
 
+from .code import CodeReference, Definition, Outline, OutlineItem, References, SearchHit, SearchResults
 from .common import Caller, Role, Speaker, Time, Trust
 from .context import (
     Excluded,
@@ -21,9 +22,11 @@ __all__ = [
     "Block",
     "Caller",
     "Change",
+    "CodeReference",
     "Commit",
     "CommitReceipt",
     "CommitSummary",
+    "Definition",
     "Edit",
     "Excluded",
     "ExportedPack",
@@ -32,6 +35,8 @@ __all__ = [
     "Item",
     "Message",
     "NewMessage",
+    "Outline",
+    "OutlineItem",
     "PackSummary",
     "Packet",
     "PacketItem",
@@ -41,7 +46,10 @@ __all__ = [
     "Policy",
     "Privacy",
     "Provenance",
+    "References",
     "Role",
+    "SearchHit",
+    "SearchResults",
     "Session",
     "Speaker",
     "Task",

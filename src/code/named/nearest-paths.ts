@@ -1,0 +1,41 @@
+import { posix } from 'node:path';
+import { compareText } from '../../base/index.ts';
+import { oneLine } from '../../context/index.ts';
+
+const MOST_PATHS = 5;
+const LEAST_SIMILARITY = 0.5;
+/** A path that scores this much below the best one would only distract from it. */
+const LARGEST_GAP = 0.25;
+
+function letterPairs(text: string): Set<string> {
+  const padded = ` ${text.toLowerCase()} `;
+  return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));
+}
+
+/** Returns a function that gives Dice's coefficient of a text with the wanted one, from 0 to 1. */
+function similarityTo(wanted: string): (text: string) => number {
+  const own = [...letterPairs(wanted)];
+  return (text) => {
+    const other = letterPairs(text);
+    return (2 * own.filter((pair) => other.has(pair)).length) / (own.length + other.size);
+  };
+}
+
+/** The paths that are most like one that does not exist, best first. The file's name counts more than its folders. */
+export function nearestPaths(wanted: string, paths: Iterable<string>): string[] {
+  const [byName, byPath] = [similarityTo(posix.parse(wanted).name), similarityTo(wanted)];
+  const scored = [...paths]
+    .flatMap((path) => {
+      const similarity = byName(posix.parse(path).name);
+      return similarity >= LEAST_SIMILARITY ? { path, score: similarity + byPath(path) / 2 } : [];
+    })
+    .sort((a, b) => b.score - a.score || compareText(a.path, b.path));
+  const least = (scored[0]?.score ?? 0) - LARGEST_GAP;
+  return scored.slice(0, MOST_PATHS).flatMap(({ path, score }) => (score >= least ? path : []));
+}
+
+/** A question that names the nearest paths and ends in a space, or nothing if none is near. */
+export function suggestPaths(wanted: string, paths: Iterable<string>): string {
+  const nearest = nearestPaths(wanted, paths);
+  return nearest.length > 0 ? `Did you mean ${nearest.map(oneLine).join(', ')}? ` : '';
+}

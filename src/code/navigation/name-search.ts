@@ -1,0 +1,141 @@
+import { posix } from 'node:path';
+import { compareText, termsOfWord } from '../../base/index.ts';
+import { hasDefiningLine } from '../graph/finder.ts';
+import { layoutOf } from '../graph/layout.ts';
+import { answersTo, namesIn } from '../named/find-definitions.ts';
+import { grammarOf } from '../outline/languages.ts';
+import { type CodeSymbol, innermostAt, isCallable } from '../outline/symbol.ts';
+import { type FileRole, roleOf } from '../ranking/file-role.ts';
+import type { SourceFile } from '../source-file.ts';
+import type { Workspace } from '../workspace.ts';
+import { type Hit, lineOfName } from './hit.ts';
+
+const ROLE_ORDER: FileRole[] = ['source', 'test', 'example', 'docs', 'config', 'data'];
+const LONGEST_WORD = 80;
+
+/** Whether a query is one word or one qualified name, such as `Client.send`. */
+export const isName = (query: string): boolean =>
+  /^[$@]?_*[A-Za-z]\w*(?:(?:\.|::|#|->)_*[A-Za-z]\w*)*(?:\(\))?$/.test(query);
+
+/** The search makes three passes over the files that have the name, and a hit is listed by the first that finds it. */
+type Pass = 'definitions' | 'longerNames' | 'mentions';
+
+/**
+ * Finds a name through the index, without the ranking: first its definitions, then definitions whose names contain it,
+ * then the lines that mention it. It reads only as many files as a page needs, and remembers what each one gave.
+ */
+export class NameSearch {
+  readonly #names: string[];
+  readonly #name: string;
+  readonly #term: string;
+  /** Every word that has the term also matches this, which is much quicker to look for. */
+  readonly #stem: RegExp;
+  readonly #steps: { pass: Pass; path: string; hits?: Hit[] }[];
+  /** For a qualified name, the text that a line must have to be a mention. */
+  readonly #qualified: string | undefined;
+
+  constructor(query: string, { index }: Workspace) {
+    const bare = query.replace(/^[$@]|\(\)$/g, '');
+    this.#names = namesIn(bare);
+    this.#name = this.#names.at(-1) ?? '';
+    this.#qualified = this.#names.length > 1 ? bare.toLowerCase() : undefined;
+    this.#term = termsOfWord(this.#name).at(-1) ?? '';
+    // Stemming may change the end of what it keeps, as in "happy" and "happi", so the last letters are left off.
+    const start = this.#term.slice(0, Math.max(2, this.#term.length - 2));
+    this.#stem = new RegExp(`${[...start].join('_*')}|${this.#name}`, 'gi');
+
+    const owners = layoutOf(index).naming(this.#names.at(-2) ?? this.#name);
+    const files = index
+      .postings(this.#term)
+      .map(({ file: { path }, count }) => {
+        const fileName = posix.parse(path).name;
+        const isNamed = this.#names.some((name) => name.toLowerCase() === fileName.toLowerCase());
+        return { path, count, role: ROLE_ORDER.indexOf(roleOf(path)), isNamed: Number(isNamed) };
+      })
+      .filter(({ path, isNamed }) => isNamed || owners.has(path))
+      .sort((a, b) => a.role - b.role || b.isNamed - a.isNamed || b.count - a.count || compareText(a.path, b.path));
+    const code = files.filter(({ path }) => grammarOf(path));
+    const stepsOf = (pass: Pass, some: typeof files) => some.map(({ path }) => ({ pass, path }));
+    this.#steps = [
+      ...stepsOf('definitions', code),
+      ...stepsOf('longerNames', this.#qualified ? [] : code.filter(({ role }) => role === 0)),
+      ...stepsOf('mentions', files),
+    ];
+  }
+
+  /** Gives the first hits: at least `count` of them, or all that there are. */
+  async first(count: number, workspace: Workspace): Promise<Hit[]> {
+    const found: Hit[] = [];
+    const listed = new Set<string>();
+    for (const step of this.#steps) {
+      if (found.length >= count) break;
+      step.hits ??= await this.#hitsIn(step.path, step.pass, workspace);
+      for (const hit of step.hits) {
+        const places = [`${hit.start}-${hit.end} ${step.path}`, `${hit.line} ${step.path}`];
+        if (places.some((place) => listed.has(place))) continue;
+        for (const place of places) listed.add(place);
+        found.push(hit);
+      }
+    }
+    return found;
+  }
+
+  async #hitsIn(path: string, pass: Pass, workspace: Workspace): Promise<Hit[]> {
+    const file = workspace.open(path);
+    if (!file) return [];
+    // Lines are matched after masking, so that a search cannot confirm a guess at a secret.
+    const masked = () => file.maskedLines(workspace.request.redact);
+    if (pass === 'mentions') return this.#mentionsIn(file, masked());
+    const spellings = pass === 'definitions' ? [this.#name] : this.#spellingsIn(file.text);
+    const names = spellings.filter(
+      (name) => (pass === 'definitions' || name !== this.#name) && hasDefiningLine(file, name),
+    );
+    if (names.length === 0) return [];
+    return (await file.symbols())
+      .filter((symbol) => names.includes(symbol.name) && (!this.#qualified || answersTo({ file, symbol }, this.#names)))
+      .sort((a, b) => Number(isLesser(a)) - Number(isLesser(b)))
+      .map((symbol) => ({ file, symbol, ...rangeOf(symbol), line: lineOfName(file, symbol), word: symbol.name }))
+      .filter(({ line, word }) => masked()[line - 1]?.includes(word));
+  }
+
+  /** Gives one hit for each function or section, at the first line that spells the name as the query does. */
+  async #mentionsIn(file: SourceFile, lines: readonly (string | undefined)[]): Promise<Hit[]> {
+    const hits = new Map<CodeSymbol | number, Hit>();
+    for (const [at, text = ''] of lines.entries()) {
+      if (this.#qualified && !text.toLowerCase().includes(this.#qualified)) continue;
+      const spellings = this.#spellingsIn(text);
+      const word = spellings.includes(this.#name) ? this.#name : spellings[0];
+      if (word === undefined) continue;
+      const line = at + 1;
+      const symbol = innermostAt(await file.symbols(), line);
+      const whole = symbol && isUnit(symbol, line, file) ? symbol : undefined;
+      const known = hits.get(whole ?? line);
+      if (known && (known.word === this.#name || word !== this.#name)) continue;
+      hits.set(whole ?? line, { file, symbol, ...rangeOf(whole ?? { start: line, end: line }), line, word });
+    }
+    return [...hits.values()];
+  }
+
+  /** The words of a text that are the name in any case or inflection, or that have it as one of their parts. */
+  #spellingsIn(text: string): string[] {
+    if (text.search(this.#stem) < 0) return [];
+    const words = new Set<string>();
+    for (const { index } of text.matchAll(this.#stem)) {
+      let [start, end] = [index, index];
+      while (index - start < LONGEST_WORD && /\w/.test(text.charAt(start - 1))) start--;
+      while (end - index < LONGEST_WORD && /\w/.test(text.charAt(end))) end++;
+      words.add(text.slice(start, end));
+    }
+    return [...words].filter((word) => word === this.#name || termsOfWord(word).includes(this.#term));
+  }
+}
+
+const rangeOf = ({ start, end }: { start: number; end: number }) => ({ start, end });
+
+const isLesser = ({ kind, isPrototype }: CodeSymbol): boolean => kind === 'field' || isPrototype === true;
+
+/** Whether a mention on that line stands for the whole symbol. One in the body of a class or module stands alone. */
+const isUnit = (symbol: CodeSymbol, line: number, file: SourceFile): boolean =>
+  isCallable(symbol.kind) ||
+  /^(section|cell|constant|property)$/.test(symbol.kind) ||
+  line === lineOfName(file, symbol);

@@ -1,0 +1,37 @@
+import { groupBy, plural } from '../../base/index.ts';
+import { type Offer, oneLine } from '../../context/index.ts';
+import type { Claim } from '../claims.ts';
+import type { LineRange } from '../outline/symbol.ts';
+import { describeLines } from './masking.ts';
+
+/** Lists claims as one line for each file, with the ranges that touch joined. */
+export const describeClaims = (claims: readonly Claim[]): string[] =>
+  [...groupBy(claims, ({ file }) => file.path)].map(([path, own]) => {
+    const ranges: LineRange[] = [];
+    for (const { start, end } of own.sort((a, b) => a.start - b.start)) {
+      const last = ranges.at(-1);
+      if (last && start <= last.end + 1) last.end = Math.max(last.end, end);
+      else ranges.push({ start, end });
+    }
+    return `${path}:${ranges.map(({ start, end }) => describeLines(start, end)).join(', ')}`;
+  });
+
+/** Makes a section that names files and says what to do about them. Files beyond its room are counted. */
+export function offerNotice(
+  section: string,
+  { places, advice }: { places: readonly string[]; advice: string },
+  room: number,
+  countTokens: (text: string) => number,
+): Offer {
+  const listed: string[] = [];
+  let left = room;
+  for (const place of places.map(oneLine)) {
+    left -= countTokens(place) + 1;
+    if (left < 0 && listed.length > 0) break;
+    listed.push(place);
+  }
+  const more = places.length > listed.length ? [`and ${plural(places.length - listed.length, 'more file')}`] : [];
+  const text = [...listed, ...more, advice].join('\n');
+  const notice = { kind: 'notice', trust: 'agent', heading: '', text, score: 1, required: true } as const;
+  return { section, candidates: places.length > 0 ? [{ ...notice, reason: 'it names what is not shown' }] : [] };
+}

@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { globsSchema, nameSchema, operationsOver, pageQueryShape, privacySchema, type Run } from '../../base/index.ts';
+import { draftOutline } from './outline.ts';
+import { type CodeServices, recordPage } from './record-page.ts';
+import { draftReferences } from './references.ts';
+import {
+  type Outline,
+  outlineSchema,
+  type References,
+  referencesSchema,
+  type SearchResults,
+  searchResultsSchema,
+} from './results.ts';
+import { draftSearch } from './search.ts';
+
+const operation = operationsOver<CodeServices>();
+
+const commonShape = (defaultLimit: number) => ({
+  project: z.string().min(1, 'must not be empty'),
+  privacy: privacySchema.optional(),
+  local: z.boolean().optional().describe('Lets in files that config marks localOnly'),
+  sessionId: nameSchema.optional(),
+  limit: pageQueryShape.limit.unwrap().default(defaultLimit),
+  cursor: pageQueryShape.cursor,
+});
+
+const scopeShape = {
+  include: globsSchema.optional().describe('Lists only what is in these folders, files or globs'),
+  exclude: globsSchema.optional(),
+};
+
+const search = operation({
+  name: 'code.search',
+  summary: 'Searches a project for a name or some words, and gives one line for each hit.',
+  role: 'agent',
+  input: z.strictObject({
+    query: z.string().trim().min(1, 'must not be empty').max(2000),
+    ...scopeShape,
+    ...commonShape(20),
+  }),
+  output: searchResultsSchema,
+  handle: (services, caller, { query, limit, cursor, ...task }) =>
+    recordPage(services, caller, { ...task, section: 'search', summary: query }, (project) =>
+      draftSearch(project, { limit, cursor }),
+    ),
+});
+
+const outline = operation({
+  name: 'code.outline',
+  summary: "Lists a file's symbols with their lines and signatures.",
+  role: 'agent',
+  input: z.strictObject({ path: z.string().min(1, 'must not be empty').max(4096), ...commonShape(1000) }),
+  output: outlineSchema,
+  handle: (services, caller, { path, limit, cursor, ...task }) =>
+    recordPage(services, caller, { ...task, section: 'outline', files: [path] }, ({ workspace }) =>
+      draftOutline(workspace, { limit, cursor }),
+    ),
+});
+
+const references = operation({
+  name: 'code.references',
+  summary: 'Lists every line that refers to a symbol, the certain ones first.',
+  role: 'agent',
+  input: z.strictObject({
+    // A choice that an ambiguous name offers starts with a path, so it can be longer than a name.
+    symbol: z.string().trim().min(1, 'must not be empty').max(4096).describe('name, Class.method or path:name'),
+    ...scopeShape,
+    ...commonShape(50),
+  }),
+  output: referencesSchema,
+  handle: (services, caller, { symbol, include, exclude, limit, cursor, ...task }) =>
+    recordPage(services, caller, { ...task, section: 'references', target: symbol }, ({ workspace }) =>
+      draftReferences(workspace, { include, exclude, limit, cursor }),
+    ),
+});
+
+/** Small steps through a project. Each page is masked, obeys the path rules and is on the ledger as a packet. */
+export interface CodeApi {
+  /**
+   * Searches for a name or some words. The definitions of a name come first.
+   *
+   * @example
+   * const { items } = await ana.code.search({ project, query: 'parseCookie' });
+   */
+  search(input: z.input<typeof search.input>): Promise<SearchResults>;
+  /**
+   * Lists a file's symbols. To read one, build a packet with `files: ['PATH:START-END']`.
+   *
+   * @example
+   * const { items } = await ana.code.outline({ project, path: 'src/cookie.ts' });
+   */
+  outline(input: z.input<typeof outline.input>): Promise<Outline>;
+  /**
+   * Lists the lines that refer to a symbol: first the certain ones, then those that only share its name.
+   *
+   * @example
+   * const { total, items, nextCursor } = await ana.code.references({ project, symbol: 'Client.send' });
+   */
+  references(input: z.input<typeof references.input>): Promise<References>;
+}
+
+export const codeApi = (run: Run<CodeServices>): CodeApi => ({
+  search: (input) => run(search, input),
+  outline: (input) => run(outline, input),
+  references: (input) => run(references, input),
+});
+
+export const CODE_OPERATIONS = [search, outline, references];

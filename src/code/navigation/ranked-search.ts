@@ -1,0 +1,64 @@
+import { countTerms, formatNumber, largest, sum } from '../../base/index.ts';
+import type { OpenProject } from '../open-project.ts';
+import { innermostAt } from '../outline/symbol.ts';
+import { importanceOf, parseQuery, type Query } from '../query/query.ts';
+import { readWording } from '../query/wording.ts';
+import { type Lead, leadsOf } from '../ranking/leads.ts';
+import { isMiss } from '../ranking/miss.ts';
+import { retrieve } from '../ranking/retrieve.ts';
+import type { Workspace } from '../workspace.ts';
+import type { Hit } from './hit.ts';
+
+export interface RankedHits {
+  hits: Hit[];
+  unmatched: string[];
+  notes: string[];
+}
+
+/** A chunk that has only a few of the query's words must be at least this likely, relative to the best one. */
+const LEAST_SHARE_OF_BEST = 0.08;
+
+/** Ranks chunks as a packet would, and keeps those that match well enough to be worth a line. */
+export async function searchByRanking(project: OpenProject, text: string): Promise<RankedHits> {
+  const { workspace } = project;
+  const query = parseQuery(readWording(text, { type: 'general', namesCode: false }), text, workspace.index);
+  const ranking = await retrieve(project, query);
+  const isMissed = isMiss(ranking);
+  const leads = leadsOf(ranking).filter(({ match }) => match === 'strong' || (match === 'weak' && !isMissed));
+  const least = largest(leads, ({ chance }) => chance) * LEAST_SHARE_OF_BEST;
+  const kept = leads.filter(({ match, chance }) => match === 'strong' || chance >= least);
+
+  const hits: Hit[] = [];
+  for (const lead of kept.sort((a, b) => b.chance - a.chance)) {
+    const { file, start, end } = lead;
+    const best = bestLineOf(lead, query, workspace);
+    // A file that matches only by its path is listed once.
+    if (!best && (lead.match === 'strong' || hits.some((hit) => hit.file === file))) continue;
+    const { line, word } = best ?? { line: start, word: '' };
+    hits.push({ file, start, end, line, word, symbol: innermostAt(await file.symbols(), line) });
+  }
+  const unmatched = query.telling.filter(({ files }) => files === 0).map(({ word }) => word.toLowerCase());
+  const [read, matching] = [ranking.files.length, ranking.shortlist.matches.size];
+  const notes =
+    hits.length > 0 && matching > read
+      ? [`The best ${read} of ${formatNumber(matching)} files with these words were read. One word lists every file.`]
+      : [];
+  return { hits, unmatched, notes };
+}
+
+/** The masked line that has the most important of the query's words. */
+function bestLineOf(
+  { file, start, end }: Lead,
+  { terms }: Query,
+  { request }: Workspace,
+): Pick<Hit, 'line' | 'word'> | undefined {
+  const lines = file.maskedLines(request.redact).slice(start - 1, end);
+  let best: { line: number; word: string; weight: number } | undefined;
+  for (const [at, text = ''] of lines.entries()) {
+    const counts = countTerms(text);
+    const found = terms.filter(({ term }) => counts.has(term));
+    const weight = sum(found, importanceOf);
+    if (found[0] && weight > (best?.weight ?? 0)) best = { line: start + at, word: found[0].word, weight };
+  }
+  return best;
+}

@@ -1,0 +1,86 @@
+import { formatNumber, globMatcher, groupBy, type PathMatcher, plural } from '../../base/index.ts';
+import { withinProject } from '../files/path-rules.ts';
+import type { Workspace } from '../workspace.ts';
+import { describeOtherPaths, findSites, type Sites } from './find-sites.ts';
+import { describeLines, excerptOf, maskName, maskSymbol } from './masking.ts';
+import { queryCache } from './query-cache.ts';
+import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
+import type { CodeReference, Recorded, References } from './results.ts';
+import { emptyScope } from './search.ts';
+
+interface Scope {
+  include?: string[] | undefined;
+  exclude?: string[] | undefined;
+}
+
+const resolved = queryCache<Sites>();
+
+/** Makes a page of the references to the task's target. */
+export async function draftReferences(
+  workspace: Workspace,
+  query: PageQuery & Scope,
+): Promise<DraftPage<Omit<References, keyof Recorded>>> {
+  const { task, redact } = workspace.request;
+  const target = task.target ?? '';
+  const isInScope = scopeMatcher(query, workspace);
+  const found = await resolved(workspace, target, () => findSites(workspace, target));
+  const { name } = found.definitions[0].symbol;
+  const sites = found.sites.filter(({ file }) => isInScope(file.path));
+  const otherPaths = found.otherPaths.filter(isInScope);
+  const page = pageOf(sites, query);
+
+  const items = page.items.map(
+    ({ file, line, certain, relation, enclosing }): CodeReference => ({
+      path: redact(file.path).text,
+      line,
+      text: excerptOf(file, { start: line, end: line }, redact, name),
+      certain,
+      relation,
+      symbol: maskSymbol(file, enclosing, redact),
+    }),
+  );
+  const definitions = found.definitions.map(({ file, symbol }) => ({
+    path: redact(file.path).text,
+    startLine: symbol.start,
+    endLine: symbol.end,
+    symbol: maskName(symbol.qualifiedName, file, symbol, redact),
+  }));
+  const totalCertain = sites.filter(({ certain }) => certain).length;
+  const outside = found.sites.length - sites.length;
+  return {
+    result: { ...page, items, total: sites.length, totalCertain, definitions },
+    lines: [
+      ...definitions.map(
+        (each) => `${each.symbol} is defined at ${each.path}:${describeLines(each.startLine, each.endLine)}`,
+      ),
+      `${plural(sites.length, 'reference')} in ${plural(new Set(sites.map(({ file }) => file.path)).size, 'file')}: ` +
+        `${formatNumber(totalCertain)} certain, ${formatNumber(sites.length - totalCertain)} by name only.`,
+      ...[...groupBy(items, headingOf)].flatMap(([heading, group]) => [heading, ...group.map(describeReference)]),
+      ...describePosition(page, query),
+    ],
+    paths: [...[...found.definitions, ...page.items].map(({ file }) => file.path), ...otherPaths],
+    notes: [
+      ...(outside > 0 ? [`${plural(outside, 'more is', 'more are')} outside the given paths.`] : []),
+      ...describeOtherPaths(otherPaths, name),
+      ...found.notes,
+    ],
+  };
+}
+
+/** The scope only filters the sites, because resolving them needs the definitions and imports outside it. */
+function scopeMatcher({ include = [], exclude = [] }: Scope, { project, index, request }: Workspace): PathMatcher {
+  const matcherOf = (patterns: string[]) => globMatcher(patterns.map((each) => withinProject(each, project.root)));
+  const [isIncluded, isExcluded] = [matcherOf(include), matcherOf(exclude)];
+  if (include.length > 0 && !index.files.some(({ path }) => isIncluded(path))) {
+    throw emptyScope(include.map((pattern) => request.redact(pattern).text));
+  }
+  return (path) => (include.length === 0 || isIncluded(path)) && !isExcluded(path);
+}
+
+function headingOf({ certain, relation }: CodeReference): string {
+  if (certain) return 'Certain:';
+  return relation === 'mention' ? 'By name only, in code that Docket does not parse:' : 'By name only:';
+}
+
+const describeReference = ({ path, line, symbol, text }: CodeReference): string =>
+  `${path}:${line}${symbol ? ` ${symbol}` : ''} | ${text}`;

@@ -1,0 +1,65 @@
+import { DocketError } from '../../base/index.ts';
+import type { OpenProject } from '../open-project.ts';
+import { describeLines, excerptOf, maskSymbol } from './masking.ts';
+import { isName, NameSearch } from './name-search.ts';
+import { queryCache } from './query-cache.ts';
+import { type RankedHits, searchByRanking } from './ranked-search.ts';
+import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
+import type { Recorded, SearchHit, SearchResults } from './results.ts';
+
+const nameSearches = queryCache<NameSearch>();
+const rankedSearches = queryCache<RankedHits>();
+
+/** Makes a page of hits for the task's summary, which is the query with its secrets masked. */
+export async function draftSearch(
+  project: OpenProject,
+  paging: PageQuery,
+): Promise<DraftPage<Omit<SearchResults, keyof Recorded>>> {
+  const { index, request } = project.workspace;
+  const { task, redact } = request;
+  if (index.files.length === 0 && task.include.length > 0) throw emptyScope(task.include);
+  const { hits, unmatched, notes } = await findHits(project, task.summary, (paging.cursor ?? 0) + paging.limit + 1);
+  const page = pageOf(hits, paging);
+  const items = page.items.map(
+    ({ file, start, end, symbol, line, word }): SearchHit => ({
+      path: redact(file.path).text,
+      startLine: start,
+      endLine: end,
+      symbol: maskSymbol(file, symbol, redact),
+      line,
+      text: excerptOf(file, { start: line, end: line }, redact, word),
+    }),
+  );
+  return {
+    result: { ...page, items, unmatched: [...unmatched] },
+    lines: [...items.map(describeHit), ...describePosition(page, paging)],
+    paths: page.items.map(({ file }) => file.path),
+    notes: [
+      ...(hits.length === 0 ? ['No code matches the query.'] : []),
+      ...(unmatched.length > 0 ? [`No file in scope mentions: ${unmatched.join(', ')}.`] : []),
+      ...notes,
+    ],
+    unmatched,
+  };
+}
+
+export const emptyScope = (patterns: readonly string[]): DocketError =>
+  new DocketError('not_found', `No file that may be searched matches ${patterns.join(', ')}`, {
+    hint: "Give folders, files or globs, relative to the project's folder.",
+  });
+
+async function findHits(project: OpenProject, query: string, count: number): Promise<RankedHits> {
+  const { workspace } = project;
+  if (isName(query)) {
+    const search = await nameSearches(workspace, query, async () => new NameSearch(query, workspace));
+    const hits = await search.first(count, workspace);
+    if (hits.length > 0) return { hits, unmatched: [], notes: [] };
+  }
+  // A name that no line has may still be a file's name, or be made of words that the project has.
+  return rankedSearches(workspace, query, () => searchByRanking(project, query));
+}
+
+function describeHit({ path, startLine, endLine, symbol, line, text }: SearchHit): string {
+  const place = `${path}:${describeLines(startLine, endLine)}${symbol ? ` ${symbol}` : ''}`;
+  return `${place} | ${startLine === endLine ? '' : `${line}: `}${text}`;
+}
