@@ -14,6 +14,13 @@ const FILES = {
   'docket.yaml': 'localOnly: [hr/]',
 };
 
+const numbers = (count) => Array.from({ length: count }, (_, at) => at + 1);
+const steps = (count) =>
+  numbers(count)
+    .map((number) => `export const step${number} = () => ${number};\n`)
+    .join('');
+const stepsIn = (result) => [...result.matchAll(/^export const step(\d+)/gm)].map(([, number]) => Number(number));
+
 async function connect(transport, { answer, mode = 'legacy', elicitation = {} } = {}) {
   const client = new Client(
     { name: 'test', version: '1' },
@@ -69,7 +76,7 @@ describe.each([
     });
     const { contents } = await client.readResource({ uri: /docket:\S+/.exec(packet)[0] });
     expect(JSON.parse(contents[0].text).leftOut).toMatchObject({ local_only: 1 });
-    expect(await call('find_symbol', { symbol: 'parseCookie' })).toContain('function parseCookie');
+    expect(await call('find_symbol', { symbol: 'parseCookie', resend: true })).toContain('function parseCookie');
 
     const worktree = join(scratch(), 'tree');
     git(project, 'worktree', 'add', '-q', worktree);
@@ -79,6 +86,89 @@ describe.each([
     expect(await call('build_context', { task: 'cookie', worktree: impostor })).toMatch(/^ERROR forbidden/);
     writeFiles(project, { 'docket.yaml': 'privacy: local_only' });
     expect(await call('build_context', { task: 'cookie' })).toMatch(/^ERROR remote_not_allowed/);
+  });
+
+  it('searches, outlines and lists references, and gives exactly the packet on the ledger', async () => {
+    const project = folderWith({
+      ...FILES,
+      'app/use.ts': "import { parseCookie } from '../cookie';\nparseCookie();\n",
+    });
+    const { call, owner } = await start(project, { mode });
+    const found = await call('search_code', { query: 'cookie' });
+    expect(found).toContain('cookie.ts:1-3 parseCookie | 1: export function parseCookie() {');
+    expect(found).not.toContain('hr/');
+    expect(await owner.context.get('last')).toMatchObject({ text: found, privacy: 'remote_allowed' });
+    expect(await call('search_code', { query: 'parseCookie', paths: ['app'] })).not.toContain('cookie.ts:');
+    expect(await call('outline_file', { path: 'cookie.ts' })).toContain('1-3 export function parseCookie()');
+    expect(await call('find_references', { symbol: 'parseCookie', limit: 1 })).toMatch(/2 references[\s\S]*cursor "1"/);
+    expect(await call('find_references', { symbol: 'parseCookie', cursor: '1' })).toContain('app/use.ts:2 |');
+    expect(await call('read_code', { path: 'cookie.ts', startLine: 2, endLine: 2 })).toMatch(/:2-2[\s\S]*\[REDACTED/);
+
+    const errors = [
+      await call('outline_file', { path: 'hr/cookie.md' }),
+      await call('read_code', { path: 'hr/cookie.md', startLine: 1 }),
+      await call('read_code', { path: 'cookie.ts', startLine: 3, endLine: 2 }),
+      await call('read_code', { path: 'cokie.ts' }),
+      await call('build_context', { task: 'cookie '.repeat(50), maxTokens: 20 }),
+      await call('build_context', {}),
+      await call('find_symbol', { symbol: 'parseCokie' }),
+    ];
+    expect(errors).toEqual(
+      [
+        /^ERROR forbidden.*never sent over MCP/,
+        /^ERROR forbidden.*never sent over MCP/,
+        /endLine 2 is before startLine 3/,
+        /Did you mean cookie\.ts\?/,
+        /^ERROR over_budget[\s\S]*maxTokens: \d+/,
+        /Give task, files or diff/,
+        /the symbol "parseCokie"\nDid you mean cookie\.ts:parseCookie/,
+      ].map((pattern) => expect.stringMatching(pattern)),
+    );
+    expect(errors.join()).not.toMatch(/ --\w|\(--/);
+  });
+
+  it('names the lines that it has sent on this connection, until they change', async () => {
+    const project = folderWith({ 'steps.ts': steps(30) });
+    const { call, owner } = await start(project, { mode });
+    const read = (input) => call('read_code', { path: 'steps.ts', ...input });
+    expect(stepsIn(await read({ endLine: 10 }))).toHaveLength(10);
+    const second = await read({ startLine: 5, endLine: 15 });
+    expect(second.startsWith((await owner.context.get('last')).text)).toBe(true);
+    // Requests over HTTP may come from different clients, so nothing is remembered there.
+    if (transport === 'HTTP') return expect(stepsIn(second)).toHaveLength(11);
+    expect([stepsIn(second), second]).toEqual([
+      [11, 12, 13, 14, 15],
+      expect.stringMatching(/steps\.ts:5-10\n.*resend: true/),
+    ]);
+    expect(stepsIn(await read({ endLine: 15 }))).toEqual([]);
+    expect(stepsIn(await call('find_symbol', { symbol: 'step7' }))).toEqual([]);
+    expect(stepsIn(await read({ endLine: 15, resend: true }))).toHaveLength(15);
+    writeFiles(project, { 'steps.ts': steps(30).replace('=> 7;', '=> 700;') });
+    expect(stepsIn(await read({ endLine: 15 }))).toEqual([7]);
+    expect(stepsIn(await call('build_context', { files: ['steps.ts'] }))).toEqual(numbers(30).slice(15));
+  });
+
+  it('gives a large file or diff in parts, each within the budget', async () => {
+    const project = repositoryWith({ 'steps.ts': steps(300) });
+    const { call, owner } = await start(project, { mode });
+    await commit(owner, setBlock('mission', 'Ship the importer, and then the exporter. '.repeat(15)));
+    const read = [];
+    let result = await call('build_context', { files: ['steps.ts'], maxTokens: 1000 });
+    expect(result).toContain('Ship the importer');
+    for (;;) {
+      read.push(...stepsIn(result));
+      expect((await owner.context.get('last')).tokens).toBeLessThanOrEqual(1000);
+      const [, next] = /read_code (\{.*\})/.exec(result) ?? [];
+      if (!next) break;
+      result = await call('read_code', { ...JSON.parse(next), maxTokens: 1000 });
+    }
+    expect(read).toEqual(numbers(300));
+
+    writeFiles(project, { 'steps.ts': steps(300).replaceAll('=>', '=> 1 +') });
+    const part = await call('build_context', { diff: 'HEAD', maxTokens: 1000 });
+    expect(part).toMatch(/-export const step1 [\s\S]*# Over budget[\s\S]*the rest of /);
+    const maxTokens = Number(/maxTokens: (\d+)/.exec(part)[1]);
+    expect(await call('build_context', { diff: 'HEAD', maxTokens })).not.toContain('# Over budget');
   });
 
   it('reads memory, and says how a quarantined write is approved', async () => {

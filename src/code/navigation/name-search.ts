@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { compareText, termsOfWord } from '../../base/index.ts';
-import { hasDefiningLine } from '../graph/finder.ts';
 import { layoutOf } from '../graph/layout.ts';
 import { answersTo, namesIn } from '../named/find-definitions.ts';
 import { grammarOf } from '../outline/languages.ts';
@@ -8,6 +7,7 @@ import { type CodeSymbol, innermostAt, isCallable } from '../outline/symbol.ts';
 import { type FileRole, roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
+import { mayDefine } from './defining-lines.ts';
 import { type Hit, lineOfName } from './hit.ts';
 
 const ROLE_ORDER: FileRole[] = ['source', 'test', 'example', 'docs', 'config', 'data'];
@@ -17,12 +17,12 @@ const LONGEST_WORD = 80;
 export const isName = (query: string): boolean =>
   /^[$@]?_*[A-Za-z]\w*(?:(?:\.|::|#|->)_*[A-Za-z]\w*)*(?:\(\))?$/.test(query);
 
-/** The search makes three passes over the files that have the name, and a hit is listed by the first that finds it. */
-type Pass = 'definitions' | 'longerNames' | 'mentions';
+/** The search makes several passes over the files that have the name, and a hit is listed by the first that finds it. */
+type Pass = 'definitions' | 'longerNames' | 'exactMentions' | 'otherMentions';
 
 /**
- * Finds a name through the index, without the ranking: first its definitions, then definitions whose names contain it,
- * then the lines that mention it. It reads only as many files as a page needs, and remembers what each one gave.
+ * Finds a name through the index, without the ranking: first its definitions, then the lines that spell it exactly,
+ * then other spellings. It reads only as many files as a page needs, and remembers what each one gave.
  */
 export class NameSearch {
   readonly #names: string[];
@@ -56,10 +56,14 @@ export class NameSearch {
       .sort((a, b) => a.role - b.role || b.isNamed - a.isNamed || b.count - a.count || compareText(a.path, b.path));
     const code = files.filter(({ path }) => grammarOf(path));
     const stepsOf = (pass: Pass, some: typeof files) => some.map(({ path }) => ({ pass, path }));
+    const longerNames = stepsOf('longerNames', this.#qualified ? [] : code.filter(({ role }) => role === 0));
+    const exactMentions = stepsOf('exactMentions', files);
+    // Whoever searches for a plain word such as "cookie" wants parseCookie before each line that has the word.
+    const isPlainWord = /^[a-z]+$/.test(this.#name);
     this.#steps = [
       ...stepsOf('definitions', code),
-      ...stepsOf('longerNames', this.#qualified ? [] : code.filter(({ role }) => role === 0)),
-      ...stepsOf('mentions', files),
+      ...(isPlainWord ? [...longerNames, ...exactMentions] : [...exactMentions, ...longerNames]),
+      ...stepsOf('otherMentions', files),
     ];
   }
 
@@ -85,11 +89,10 @@ export class NameSearch {
     if (!file) return [];
     // Lines are matched after masking, so that a search cannot confirm a guess at a secret.
     const masked = () => file.maskedLines(workspace.request.redact);
-    if (pass === 'mentions') return this.#mentionsIn(file, masked());
+    if (pass === 'otherMentions') return this.#mentionsIn(file, masked(), false);
+    if (pass === 'exactMentions') return file.text.includes(this.#name) ? this.#mentionsIn(file, masked(), true) : [];
     const spellings = pass === 'definitions' ? [this.#name] : this.#spellingsIn(file.text);
-    const names = spellings.filter(
-      (name) => (pass === 'definitions' || name !== this.#name) && hasDefiningLine(file, name),
-    );
+    const names = spellings.filter((name) => (pass === 'definitions' || name !== this.#name) && mayDefine(file, name));
     if (names.length === 0) return [];
     return (await file.symbols())
       .filter((symbol) => names.includes(symbol.name) && (!this.#qualified || answersTo({ file, symbol }, this.#names)))
@@ -98,19 +101,17 @@ export class NameSearch {
       .filter(({ line, word }) => masked()[line - 1]?.includes(word));
   }
 
-  /** Gives one hit for each function or section, at the first line that spells the name as the query does. */
-  async #mentionsIn(file: SourceFile, lines: readonly (string | undefined)[]): Promise<Hit[]> {
+  /** Gives one hit for each function or section, at its first line that has the name. */
+  async #mentionsIn(file: SourceFile, lines: readonly (string | undefined)[], isExact: boolean): Promise<Hit[]> {
     const hits = new Map<CodeSymbol | number, Hit>();
     for (const [at, text = ''] of lines.entries()) {
       if (this.#qualified && !text.toLowerCase().includes(this.#qualified)) continue;
-      const spellings = this.#spellingsIn(text);
-      const word = spellings.includes(this.#name) ? this.#name : spellings[0];
+      const word = this.#spellingsIn(text).find((spelling) => !isExact || spelling === this.#name);
       if (word === undefined) continue;
       const line = at + 1;
       const symbol = innermostAt(await file.symbols(), line);
       const whole = symbol && isUnit(symbol, line, file) ? symbol : undefined;
-      const known = hits.get(whole ?? line);
-      if (known && (known.word === this.#name || word !== this.#name)) continue;
+      if (hits.has(whole ?? line)) continue;
       hits.set(whole ?? line, { file, symbol, ...rangeOf(whole ?? { start: line, end: line }), line, word });
     }
     return [...hits.values()];

@@ -59,7 +59,10 @@ function refusal(given: string, workspace: Workspace): DocketError {
 
 const depthOf = ({ parent }: CodeSymbol): number => (parent ? depthOf(parent) + 1 : 0);
 
-function describeItem({ name, kind, startLine, endLine, depth, signature }: OutlineItem): string {
-  const label = signature.includes(name) ? signature.replace(/\s*\{$/, '') : `${kind} ${name}`;
+function describeItem(item: OutlineItem, at: number, items: readonly OutlineItem[]): string {
+  const { name, kind, startLine, endLine, depth, signature } = item;
+  // The members of a type that is written on one line all have that line as their signature.
+  const isRepeat = items[at - 1]?.signature === signature;
+  const label = signature.includes(name) && !isRepeat ? signature.replace(/\s*\{$/, '') : `${kind} ${name}`;
   return `${'  '.repeat(depth)}${describeLines(startLine, endLine)} ${label}`;
 }

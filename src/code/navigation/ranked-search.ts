@@ -18,13 +18,18 @@ export interface RankedHits {
 /** A chunk that has only a few of the query's words must be at least this likely, relative to the best one. */
 const LEAST_SHARE_OF_BEST = 0.08;
 
+/** A hit needs more than half of the query's words, or this many of a long one. */
+const ENOUGH_WORDS = 3;
+
 /** Ranks chunks as a packet would, and keeps those that match well enough to be worth a line. */
 export async function searchByRanking(project: OpenProject, text: string): Promise<RankedHits> {
   const { workspace } = project;
   const query = parseQuery(readWording(text, { type: 'general', namesCode: false }), text, workspace.index);
   const ranking = await retrieve(project, query);
   const isMissed = isMiss(ranking);
-  const leads = leadsOf(ranking).filter(({ match }) => match === 'strong' || (match === 'weak' && !isMissed));
+  const leads = leadsOf(ranking).filter(
+    (lead) => (lead.match === 'strong' || (lead.match === 'weak' && !isMissed)) && hasEnoughWords(lead, query),
+  );
   const least = largest(leads, ({ chance }) => chance) * LEAST_SHARE_OF_BEST;
   const kept = leads.filter(({ match, chance }) => match === 'strong' || chance >= least);
 
@@ -33,7 +38,7 @@ export async function searchByRanking(project: OpenProject, text: string): Promi
     const { file, start, end } = lead;
     const best = bestLineOf(lead, query, workspace);
     // A file that matches only by its path is listed once.
-    if (!best && (lead.match === 'strong' || hits.some((hit) => hit.file === file))) continue;
+    if (!best && (!isInPath(file.path, query) || hits.some((hit) => hit.file === file))) continue;
     const { line, word } = best ?? { line: start, word: '' };
     hits.push({ file, start, end, line, word, symbol: innermostAt(await file.symbols(), line) });
   }
@@ -41,9 +46,20 @@ export async function searchByRanking(project: OpenProject, text: string): Promi
   const [read, matching] = [ranking.files.length, ranking.shortlist.matches.size];
   const notes =
     hits.length > 0 && matching > read
-      ? [`The best ${read} of ${formatNumber(matching)} files with these words were read. One word lists every file.`]
+      ? [
+          `The best ${read} of ${formatNumber(matching)} files with some of these words were read. A search for one word reads them all.`,
+        ]
       : [];
   return { hits, unmatched, notes };
+}
+
+const isInPath = (path: string, { telling }: Query): boolean => telling.some(({ term }) => countTerms(path).has(term));
+
+/** A chunk with one word of several would only be filler. Its path counts, and so do the words that no file has. */
+function hasEnoughWords({ file, start, end }: Lead, { telling }: Query): boolean {
+  const counts = countTerms([file.path, ...file.lines.slice(start - 1, end)].join('\n'));
+  const found = telling.filter(({ term }) => counts.has(term)).length;
+  return found >= Math.min(Math.floor(telling.length / 2) + 1, ENOUGH_WORDS);
 }
 
 /** The masked line that has the most important of the query's words. */

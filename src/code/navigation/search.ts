@@ -1,4 +1,5 @@
 import { DocketError } from '../../base/index.ts';
+import { choicesOf, listed, namedAlike, namesIn } from '../named/find-definitions.ts';
 import type { OpenProject } from '../open-project.ts';
 import { describeLines, excerptOf, maskSymbol } from './masking.ts';
 import { isName, NameSearch } from './name-search.ts';
@@ -56,7 +57,12 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
     if (hits.length > 0) return { hits, unmatched: [], notes: [] };
   }
   // A name that no line has may still be a file's name, or be made of words that the project has.
-  return rankedSearches(workspace, query, () => searchByRanking(project, query));
+  return rankedSearches(workspace, query, async () => {
+    const ranked = await searchByRanking(project, query);
+    const isUnknownName = ranked.hits.length === 0 && isName(query);
+    const near = isUnknownName ? choicesOf(await namedAlike(workspace, namesIn(query))) : [];
+    return near.length > 0 ? { ...ranked, notes: [`Did you mean ${listed(near)}?`] } : ranked;
+  });
 }
 
 function describeHit({ path, startLine, endLine, symbol, line, text }: SearchHit): string {

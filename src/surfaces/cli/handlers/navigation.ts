@@ -13,7 +13,6 @@ interface NavigationOptions extends PageOptions {
 interface RecordedPage {
   text: string;
   packetId: string;
-  nextCursor: string | null;
 }
 
 const placeOf = ({ project = '.', local, limit, cursor }: NavigationOptions) => ({ project, local, limit, cursor });
@@ -36,7 +35,5 @@ async function show(options: NavigationOptions, ask: (code: CodeApi) => Promise<
   });
   // A terminal or a pipe wants the lines without the packet's headings and fences.
   print(options, page, () => packet.parts[0]?.body.split('\n') ?? []);
-  if (options.json) return;
-  if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor}`);
-  tell(`packet ${shortId(page.packetId)}`);
+  if (!options.json) tell(`packet ${shortId(page.packetId)}`);
 }

@@ -1,0 +1,29 @@
+import { hasDefiningLine } from '../graph/finder.ts';
+import { grammarOf } from '../outline/languages.ts';
+import type { SourceFile } from '../source-file.ts';
+
+const LONGEST_HEAD = 200;
+/** Only modifiers and a type stand before a member's name, apart from a receiver in Go. */
+const MEMBER_HEAD = /^(?!\s*(?:import|return|throw|await|if|\*\s))(?:func \([^)]*\))?[\w\s<>[\],?*&@#:.$]*$/;
+const USE_HEAD = /(?:\.|\bnew\s+)$/;
+const MEMBER_TAIL = /^\s*[?!]?\s*(?:[:=(<;,{]|$)/;
+
+/**
+ * Whether a file's text looks as if it defines the name, which spares parsing the files that only use it. A language's
+ * own hint covers what other files can import, so members need a second test.
+ */
+export function mayDefine(file: SourceFile, name: string): boolean {
+  if (hasDefiningLine(file, name)) return true;
+  const { text } = file;
+  const typeFollowsName = grammarOf(file.path)?.family === 'go';
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + name.length)) {
+    const end = at + name.length;
+    if (/\w/.test(text.charAt(at - 1) + text.charAt(end))) continue;
+    const before = text.slice(Math.max(0, at - LONGEST_HEAD), at);
+    const head = before.slice(before.lastIndexOf('\n') + 1);
+    if (USE_HEAD.test(head) || !MEMBER_HEAD.test(head)) continue;
+    const [tail = ''] = text.slice(end, end + LONGEST_HEAD).split('\n', 1);
+    if (MEMBER_TAIL.test(tail) || (typeFollowsName && head.trim() === '')) return true;
+  }
+  return false;
+}
