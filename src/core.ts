@@ -120,8 +120,9 @@ async function wire(
   return core;
 }
 
-export const closeCore = ({ outbox, ledger, semantic }: Core): Promise<void> =>
+export const closeCore = ({ outbox, ledger, semantic, openCode }: Core): Promise<void> =>
   outbox
     .settled()
+    .then(openCode.close)
     .then(() => ledger.store.close())
     .then(semantic?.close);
