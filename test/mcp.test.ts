@@ -141,6 +141,7 @@ describe.each([
       [11, 12, 13, 14, 15],
       expect.stringMatching(/steps\.ts:5-10\n.*resend: true/),
     ]);
+    expect((await owner.context.get('last')).receipt.leftOut).toEqual({ already_sent: 1 });
     expect(stepsIn(await read({ endLine: 15 }))).toEqual([]);
     expect(stepsIn(await call('find_symbol', { symbol: 'step7' }))).toEqual([]);
     expect(stepsIn(await read({ endLine: 15, resend: true }))).toHaveLength(15);

@@ -12,6 +12,7 @@ import { converse, user } from '../support/sessions.ts';
 /** Everything else is refused to an agent's key, so a new route must be put here on purpose. */
 const FOR_AGENTS =
   `caller.describe context.build context.list context.get context.why context.diff ledger.latest ledger.checkpoint
+  code.search code.outline code.references
   memory.commit memory.log memory.show memory.begin memory.drafts memory.stage memory.finish memory.cancel memory.blocks memory.block
   memory.items memory.item memory.blame memory.search memory.learn sessions.create sessions.list sessions.search sessions.get
   sessions.rename sessions.close sessions.append sessions.messages sessions.export packs.list packs.get packs.diff models.list
@@ -28,6 +29,7 @@ const REQUIRED = {
   messages: [user('Hi')],
   path: 'a',
   query: 'a',
+  symbol: 'a',
 };
 
 async function routesOf(url) {

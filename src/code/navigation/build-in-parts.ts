@@ -12,7 +12,7 @@ import {
 import { type Claim, claimBehind, offerClaims } from '../claims.ts';
 import type { SourceFile } from '../source-file.ts';
 import { linesThatFit, tokensOf } from './first-part.ts';
-import { describeClaims, offerNotice } from './notices.ts';
+import { describeClaims, exclusionsOf, offerNotice } from './notices.ts';
 import type { SentLines } from './sent-lines.ts';
 
 /** A reader who gets one packet after another, such as an agent on a connection. */
@@ -109,7 +109,12 @@ class OfferTrimmer {
         return known.length === 0 ? [candidate] : fresh.map((range) => ({ ...claim, ...range }));
       }),
     );
-    const notice = { places: describeClaims(repeated), advice: advice.resend };
+    const excluded = exclusionsOf(
+      repeated,
+      'already_sent',
+      'the reader was sent these lines, and they have not changed',
+    );
+    const notice = { places: describeClaims(repeated), advice: advice.resend, excluded };
     return [offerNotice('already-sent', notice, task.maxTokens * NOTICE_SHARE, countTokens), ...rewritten];
   }
 
@@ -124,11 +129,13 @@ class OfferTrimmer {
     const noticeRoom = required.length > 2 ? task.maxTokens * NOTICE_SHARE : 0;
     let room = this.requiredTokens - noticeRoom - NOTICE_FRAME_TOKENS;
     const rest: Claim[] = [];
+    const displaced: Claim[] = [];
     const headings: string[] = [];
     const rewritten = offers.map((offer) =>
       rewrite(offer, request, (candidate, claim) => {
         const [size, left] = [sizes.get(candidate), room];
         // Optional code gives way, since it could fill the space with scraps of the lines that were cut.
+        if (size === undefined && claim) displaced.push(claim);
         if (size === undefined) return claim ? [] : [candidate];
         room -= size;
         if (room >= 0 || candidate.kind === 'notice') return [candidate];
@@ -145,7 +152,8 @@ class OfferTrimmer {
     const [first] = rest;
     const next = first && { path: first.file.path, startLine: first.start, endLine: first.end };
     const advice = this.#reader.advice.rest(next, total + this.#reserved + NOTICE_FRAME_TOKENS);
-    const notice = { places: [...headings, ...describeClaims(rest)], advice };
+    const excluded = exclusionsOf([...rest, ...displaced], 'budget', 'what the task names took the whole budget');
+    const notice = { places: [...headings, ...describeClaims(rest)], advice, excluded };
     return [...rewritten, offerNotice('over-budget', notice, noticeRoom, countTokens)];
   }
 }

@@ -1,5 +1,5 @@
 import { groupBy, plural } from '../../base/index.ts';
-import { type Offer, oneLine } from '../../context/index.ts';
+import { type Exclusion, type Offer, oneLine } from '../../context/index.ts';
 import type { Claim } from '../claims.ts';
 import type { LineRange } from '../outline/symbol.ts';
 import { describeLines } from './masking.ts';
@@ -16,10 +16,21 @@ export const describeClaims = (claims: readonly Claim[]): string[] =>
     return `${path}:${ranges.map(({ start, end }) => describeLines(start, end)).join(', ')}`;
   });
 
+/** Gives the receipt's entries for lines that were offered and then taken out. */
+export const exclusionsOf = (claims: readonly Claim[], reason: string, detail: string): Exclusion[] =>
+  claims.map(({ file, start, end }) => ({
+    kind: 'code',
+    path: file.path,
+    startLine: start,
+    endLine: end,
+    reason,
+    detail,
+  }));
+
 /** Makes a section that names files and says what to do about them. Files beyond its room are counted. */
 export function offerNotice(
   section: string,
-  { places, advice }: { places: readonly string[]; advice: string },
+  { places, advice, excluded }: { places: readonly string[]; advice: string; excluded: Exclusion[] },
   room: number,
   countTokens: (text: string) => number,
 ): Offer {
@@ -33,5 +44,9 @@ export function offerNotice(
   const more = places.length > listed.length ? [`and ${plural(places.length - listed.length, 'more file')}`] : [];
   const text = [...listed, ...more, advice].join('\n');
   const notice = { kind: 'notice', trust: 'agent', heading: '', text, score: 1, required: true } as const;
-  return { section, candidates: places.length > 0 ? [{ ...notice, reason: 'it names what is not shown' }] : [] };
+  return {
+    section,
+    excluded,
+    candidates: places.length > 0 ? [{ ...notice, reason: 'it names what is not shown' }] : [],
+  };
 }
