@@ -2,16 +2,58 @@
 import { spawnSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { openDocket } from '../dist/index.js';
 import { CLI, timed } from './processes.mjs';
 import { middle, scratch, secondsOf, usage } from './support.mjs';
 
 const ROUNDS = 5;
 
+/** Times the MCP tools of a running server against `rg -w`, on the first call for each symbol and on later ones. */
+async function timeNavigation(project, symbols) {
+  const client = new Client({ name: 'bench', version: '1' });
+  const args = [CLI, 'mcp', '--project', project, '--home', scratch()];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args }));
+  const call = async (name, input) => {
+    const { isError, content } = await client.callTool({ name, arguments: input });
+    if (isError) throw new Error(content[0].text);
+  };
+  // These calls build the index and start the watch.
+  for (const query of ['first', 'second', 'third']) await call('search_code', { query });
+  const times = { rg: [], search_code: [], find_references: [] };
+  for (const symbol of symbols) {
+    const word = symbol.split(/[.:]/).at(-1);
+    const tools = {
+      rg: () =>
+        spawnSync('rg', ['-w', word, '.'], { cwd: project, maxBuffer: 2 ** 30 }).error && usage('speed needs rg'),
+      search_code: () => call('search_code', { query: word }),
+      find_references: () => call('find_references', { symbol }),
+    };
+    for (const [name, tool] of Object.entries(tools)) {
+      const rounds = [];
+      for (let round = 0; round <= ROUNDS; round++) rounds.push(1000 * (await secondsOf(tool)));
+      times[name].push({ first: rounds[0], later: middle(rounds.slice(1)) });
+    }
+  }
+  await client.close();
+  const median = (name, call) => middle(times[name].map((time) => time[call]));
+  const describe = (name, call) =>
+    `${median(name, call).toFixed(0)} ms (${(median(name, call) / median('rg', 'later')).toFixed(2)}×)`;
+  console.log(`rg -w: ${median('rg', 'later').toFixed(0)} ms`);
+  for (const name of ['search_code', 'find_references']) {
+    console.log(`${name}: ${describe(name, 'first')} for a new word, ${describe(name, 'later')} again`);
+  }
+}
+
 export async function run(args) {
-  const { values, positionals } = parseArgs({ args, options: { repomix: { type: 'string' } }, allowPositionals: true });
+  const { values, positionals } = parseArgs({
+    args,
+    options: { repomix: { type: 'string' }, word: { type: 'string', multiple: true } },
+    allowPositionals: true,
+  });
   const [project, task] = positionals;
-  if (!values.repomix || !task) usage('speed --repomix PATH/TO/repomix.cjs PROJECT "TASK"');
+  if (!values.repomix || !task) usage('speed --repomix PATH/TO/repomix.cjs [--word SYMBOL ...] PROJECT "TASK"');
   const rounds = Array.from({ length: ROUNDS }, () => {
     const context = ['context', task, '--home', scratch()];
     return {
@@ -36,6 +78,8 @@ export async function run(args) {
   console.log(
     `A repeat in one process: ${repeat.toFixed(2)} s (${(repeat / median('Docket, later run', 'seconds')).toFixed(2)}× a later run)`,
   );
+
+  if (values.word) await timeNavigation(project, values.word);
 
   // A variable such as NODE_EXTRA_CA_CERTS slows both starts alike, which would flatter the ratio.
   const start = (...args) => secondsOf(() => spawnSync(process.execPath, args, { env: {} }));

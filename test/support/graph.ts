@@ -10,13 +10,14 @@ import { folderWith, scratch } from './scratch.ts';
 /** Makes a project, and a function that opens it as a new process would: with the stored index and nothing in memory. */
 export function projectWith(files) {
   const [root, cache] = [folderWith(files), scratch()];
-  const hashTerm = termHasher(Buffer.alloc(32));
+  const indexKey = Buffer.alloc(32);
+  const hashTerm = termHasher(indexKey);
   const maxFileBytes = 1_000_000;
   const open = (work) => {
     const found = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     const paths = found.map(({ parentPath, name }) => relative(root, join(parentPath, name))).sort();
     const listing = { files: paths.map((path) => ({ path, stamp: '' })), entries: [] };
-    const settings = { root, maxFileBytes, hashTerm, hashPath: (path) => hashTerm(`/${path}`) };
+    const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath: (path) => hashTerm(`/${path}`) };
     const parts = {
       request: { redact },
       project: { root },
@@ -25,8 +26,8 @@ export function projectWith(files) {
       cache: new FileCache(),
       maxFileBytes,
     };
-    return withCodeIndex(join(cache, 'index.db'), listing, settings, (index, records) =>
-      work(new Workspace({ ...parts, index, records })),
+    return withCodeIndex(join(cache, 'index.db'), settings, async ({ refresh, records }) =>
+      work(new Workspace({ ...parts, index: await refresh(listing), records })),
     );
   };
   return { root, cache, open };

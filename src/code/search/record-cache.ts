@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import { once } from '../../base/index.ts';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from '../../store/index.ts';
 import { DamagedIndex } from './index-file.ts';
 
@@ -14,6 +15,10 @@ export class RecordCache {
   readonly #hashKey: (key: string) => number;
   readonly #unsaved = new Map<number, Buffer>();
 
+  readonly #select = once(() =>
+    this.#db.prepare<[number], [number, Buffer]>('select checksum, value from records where key = ?').raw(),
+  );
+
   /** The index at `path` must exist already. */
   constructor(path: string, hashKey: (key: string) => number) {
     this.#db = openSqliteFile(path);
@@ -24,10 +29,7 @@ export class RecordCache {
     const key = this.#hashKey(`${kind} ${name}`);
     const unsaved = this.#unsaved.get(key);
     if (unsaved) return unsaved;
-    const row = this.#db
-      .prepare<[number], [number, Buffer]>('select checksum, value from records where key = ?')
-      .raw()
-      .get(key);
+    const row = this.#select().get(key);
     if (row && crc32(row[1]) !== row[0]) throw new DamagedIndex('a record does not match its checksum');
     return row?.[1];
   }

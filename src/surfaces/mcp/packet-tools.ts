@@ -58,6 +58,10 @@ export function addPacketTools(
           .string()
           .optional()
           .describe('A git revision, such as HEAD or main: puts in the changes since then, with the code around them'),
+        map: z
+          .boolean()
+          .optional()
+          .describe('Gives an overview of the project: its README, entry points and central signatures'),
         fill: z.boolean().optional().describe('Uses the whole budget. By default the result ends where relevance ends'),
         paths: pathsArgument,
         ...commonArguments('8,000'),
