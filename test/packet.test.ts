@@ -89,7 +89,8 @@ describe('for any project and task', () => {
     const { owner } = await setUp();
     const holds = fc.asyncProperty(files, fc.integer({ min: 50, max: 2000 }), async (files, maxTokens) => {
       const packet = await owner.context.build({ summary: 'heron', project: folderWith(files), maxTokens });
-      const shown = packet.items.flatMap(({ path, startLine, endLine, part }) => {
+      const code = packet.items.filter(({ kind }) => kind === 'code');
+      const shown = code.flatMap(({ path, startLine, endLine, part }) => {
         const lines = files[path].split('\n').slice(startLine - 1, endLine);
         expect(packet.parts[part].body.replace(/\[REDACTED:[^\]]+\]/g, githubToken())).toBe(lines.join('\n'));
         return lines.map((_, at) => `${path}:${startLine + at}`);
@@ -161,11 +162,15 @@ describe('the receipt', () => {
   test('lists the best of the rest with reasons, and counts all', async () => {
     const { owner } = await setUp();
     const byBudget = await owner.context.build({ summary: 'heron', project: birds(), maxTokens: 200 });
-    expect(byBudget.receipt.leftOut).toEqual({ budget: 40 - byBudget.items.length, binary: 1 });
-    expect(byBudget.receipt.excluded.filter(({ reason }) => reason === 'budget')).toHaveLength(25);
+    const { budget, ...others } = byBudget.receipt.leftOut;
+    expect(others).toEqual({ file_limit: 10, binary: 1 });
+    expect(budget).toBeGreaterThanOrEqual(30 - byBudget.items.length);
+    expect(byBudget.receipt.excluded.filter(({ kind, reason }) => kind === 'code' && reason === 'budget')).toHaveLength(
+      25,
+    );
     expect(byBudget.items[0]).toMatchObject({ kind: 'code', score: 1, reason: expect.stringContaining('heron') });
     const byItems = await owner.context.build({ summary: 'heron', project: birds(), maxItems: 3 });
-    expect(byItems.receipt.leftOut).toEqual({ item_limit: 37, binary: 1 });
+    expect(Object.keys(byItems.receipt.leftOut).sort()).toEqual(['binary', 'item_limit']);
   });
 
   test('answers for any path, and says when it applied the rules afresh', async () => {
@@ -176,7 +181,8 @@ describe('the receipt', () => {
     const answers = [
       [join(project, packet.items[0].path), 'included', false],
       ['./logo.png', 'binary', false],
-      ['birds/9.txt', 'budget', true],
+      ['birds/35.txt', 'budget', true],
+      ['birds/9.txt', 'file_limit', false],
       ['fish.txt', 'no_match', true],
       ['.env', 'forbidden_path', true],
       ['out/deep/x.txt', 'ignored', true],

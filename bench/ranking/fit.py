@@ -14,7 +14,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-
 from learners import Listwise, Model, fit_linear, fit_trees, softmax
 from packing import edited_lines_shown
 from rows import Rows, read
@@ -39,7 +38,7 @@ CHOSEN: dict[str, Learner] = {
     "shortlist": fit_linear,
     "file": boosted(300, 0.06),
     "chunk": boosted(200, 0.1),
-    "test": fit_linear,
+    "test": boosted(150, 0.05),
 }
 
 
@@ -73,7 +72,9 @@ class Study:
         training = rows.where(usable & (self.folds[rows.labels["task"]] != held_out))
         return learner(Listwise(training, GROUPS[name], self.weights))
 
-    def cross_validate(self, name: str, learner: Learner, without: tuple[str, ...] = ()) -> tuple[list[Model], np.ndarray]:
+    def cross_validate(
+        self, name: str, learner: Learner, without: tuple[str, ...] = ()
+    ) -> tuple[list[Model], np.ndarray]:
         """Gives each fold's model, and each row's chance by the model that never saw its repository."""
         rows = self.rows[name].without(without)
         with ThreadPoolExecutor(2) as pool:
@@ -92,7 +93,9 @@ class Study:
     def report(self, label: str, file_chances: np.ndarray, chunk_chances: np.ndarray) -> None:
         shown = edited_lines_shown(self.tasks, self.rows["file"], file_chances, self.rows["chunk"], chunk_chances)
         scored = np.array([task["isScored"] for task in self.tasks])
-        by_set = [f"{name} {100 * shown[scored & (self.sets == name)].mean():.1f}" for name in np.unique(self.sets[scored])]
+        by_set = [
+            f"{name} {100 * shown[scored & (self.sets == name)].mean():.1f}" for name in np.unique(self.sets[scored])
+        ]
         print(f"{label}: {self.loss('file', file_chances)}; {self.loss('chunk', chunk_chances)}")
         print(f"  edited lines: {', '.join(by_set)}", flush=True)
 
@@ -110,8 +113,8 @@ def main(work: Path, output: Path) -> None:
     study.report("Chosen", chances["file"], chances["chunk"])
     study.report("Linear", study.cross_validate("file", fit_linear)[1], study.cross_validate("chunk", fit_linear)[1])
     study.report("No history", study.cross_validate("file", CHOSEN["file"], HISTORY_SIGNALS)[1], chances["chunk"])
-    print(f"Tests, linear: {study.loss('test', chances['test'])}")
-    print(f"Tests, boosted: {study.loss('test', study.cross_validate('test', boosted(150, 0.05))[1])}")
+    print(f"Tests, chosen: {study.loss('test', chances['test'])}")
+    print(f"Tests, linear: {study.loss('test', study.cross_validate('test', fit_linear)[1])}")
 
     (work / "folds").mkdir(exist_ok=True)
     (work / "folds" / "folds.json").write_text(json.dumps(study.fold_of))

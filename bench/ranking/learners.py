@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import lightgbm
 import numpy as np
-from scipy.optimize import minimize
-
 from rows import Rows
+from scipy.optimize import minimize
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """Simulates how a packet is filled, so that models can be compared without building packets."""
 
 import numpy as np
-
 from rows import Rows
 
 # These mirror src/code/ranking/stopping.ts. The budget is 8,000 tokens less the usual related files and headings.

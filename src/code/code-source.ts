@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../base/index.ts';
+import { DocketError, groupBy, sum } from '../base/index.ts';
 import { type Offer, type PathVerdict, type Source, semanticUseOf } from '../context/index.ts';
 import type { Semantic } from '../search/index.ts';
 import { type Claim, offerClaims } from './claims.ts';
@@ -35,15 +35,21 @@ export function codeSource({ open, semantic }: CodeSourceOptions): Source {
     name: 'code',
     // The index is closed before any model is waited for.
     offer: async (request) =>
-      request.project ? offerCode(await open(request, request.project, gather), semantic) : [],
+      request.project
+        ? offerCode(
+            await open(request, request.project, async (project) =>
+              gather(project, await claimNamedCode(project.workspace)),
+            ),
+            semantic,
+          )
+        : [],
     explain: async (request, path) =>
       request.project && open(request, request.project, (project) => explain(project, path)),
   };
 }
 
-async function gather(project: OpenProject): Promise<Gathered> {
+async function gather(project: OpenProject, named: NamedCode): Promise<Gathered> {
   const { workspace } = project;
-  const named = await claimNamedCode(workspace);
   const findings = await find(project, named);
   const fileNotes = new Map<SourceFile, string[]>();
   const whole = new Set(named.subjects.map(({ file }) => file));
@@ -124,7 +130,12 @@ async function explain(project: OpenProject, path: string): Promise<PathVerdict 
     const isFolder = workspace.entries.some((entry) => entry.path.startsWith(`${path}/`));
     return isFolder ? { reason: 'not_a_file', detail: 'it is a folder; ask about a file in it' } : undefined;
   }
-  const gathered = await gather(project);
+  // What the task named may be gone by now, and the question about this path still has an answer.
+  const named = await claimNamedCode(workspace).catch((error) => {
+    if (error instanceof DocketError) return { patches: [], claims: [], subjects: [], changed: [] };
+    throw error;
+  });
+  const gathered = await gather(project, named);
   const { claims, excluded } = relevantOf(gathered);
   const pointers = gathered.offers.flatMap(({ candidates }) => candidates);
   const isOffered =

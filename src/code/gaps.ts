@@ -8,7 +8,7 @@ const WORDS_IN_TEXT = 12;
  * Tells the reader what the project lacks, so that a model does not take the nearest code for an answer. The text
  * names the missing words of the first line, and the receipt has those of the whole task.
  */
-export function offerGaps({ telling }: Query, isMiss: boolean): Offer {
+export function offerGaps({ telling, wording }: Query, isMiss: boolean, isInSession = false): Offer {
   const unmatched = telling.filter(({ files }) => files === 0);
   const named = unmatched.filter(({ inTitle }) => inTitle || isMiss).map(({ word }) => word.toLowerCase().slice(0, 80));
   const more = named.length > WORDS_IN_TEXT ? ` and ${formatNumber(named.length - WORDS_IN_TEXT)} more` : '';
@@ -23,9 +23,11 @@ export function offerGaps({ telling }: Query, isMiss: boolean): Offer {
       : []),
   ];
   const notice = { kind: 'notice', trust: 'agent', heading: '', text: sentences.join('\n'), score: 1 } as const;
+  // A turn of a conversation is often not about the project at all, and then nothing is missing.
+  const isSmallTalk = isMiss && (telling.length === 0 || (isInSession && !wording.isQuestion));
   return {
     section: 'code.gaps',
-    candidates: sentences.length > 0 ? [{ ...notice, reason: 'what the project lacks' }] : [],
+    candidates: sentences.length > 0 && !isSmallTalk ? [{ ...notice, reason: 'what the project lacks' }] : [],
     unmatched: unmatched.map(({ word }) => word.toLowerCase()),
     notes: isMiss ? sentences : [],
   };

@@ -85,7 +85,9 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
       // A list of every mention is part of what was asked for, so it is not held to the usual small share.
       ...(pointers.some(({ group }) => group === 'Mentions') && { share: 60 }),
     },
-    ...(task.summary ? [offerGaps(query, isMissed && named.claims.length + named.patches.length === 0)] : []),
+    ...(task.summary
+      ? [offerGaps(query, isMissed && named.claims.length + named.patches.length === 0, task.sessionId !== null)]
+      : []),
   ];
   if (query.wording.asksForHistory) {
     offers.push(await offerCommits(workspace, await findCommits(project, query, focus)));

@@ -241,3 +241,32 @@ describe('every page', () => {
     expect((await docket(['context', '--file', 'src/cart.ts:7-9'])).stdout).toContain('## src/cart.ts:7-9');
   });
 });
+
+describe('a query as people type it', () => {
+  const store = (verb) =>
+    `export function ${verb}User(id) {\n  if (!id) throw new Error('unable to ${verb} user');\n}\n`;
+  const files = {
+    ...Object.fromEntries(
+      Array.from({ length: 35 }, (_, at) => [`user/${at}.ts`, `// fetch a user, if unable\n${store('save')}`]),
+    ),
+    'z.ts': `${'// other words\n'.repeat(50)}${store('fetch')}`,
+    'huge.ts': `walrus(${'1, '.repeat(400_000)});\n`,
+  };
+
+  it('finds an exact message first, whichever files rank best, and each of several names', async () => {
+    const { code } = (await setUp()).owner;
+    const project = folderWith(files);
+    for (const query of ['unable to fetch user', '"Unable to fetch user"']) {
+      expect(placesOf(await code.search({ project, query }))[0]).toBe('z.ts:52');
+    }
+    const { items } = await code.search({ project, query: 'saveUser|fetchUser', limit: 2 });
+    expect(items.map(({ symbol }) => symbol)).toEqual(['saveUser', 'fetchUser']);
+  });
+
+  it('says when a file is too large to search or to read', async () => {
+    const { code, context } = (await setUp()).owner;
+    const project = folderWith(files);
+    expect((await code.search({ project, query: 'walrus' })).notes.join()).toContain('maxFileBytes: huge.ts');
+    await expect(context.build({ project, files: ['huge.ts:1-2'] })).rejects.toMatchObject({ code: 'limit_exceeded' });
+  });
+});

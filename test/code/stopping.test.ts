@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cliIn, pathsOf, referenceCount, setUp } from '../support/docket.ts';
 import { feedReader } from '../support/feed-reader.ts';
@@ -159,6 +161,14 @@ describe('no limit is silent', () => {
     const answers = await Promise.all(out.slice(-14).map((path) => owner.context.why(packet.id, path)));
     expect(new Set(answers.map(({ reason }) => reason))).toEqual(new Set(['item_limit']));
     expect(answers.some(({ afresh }) => afresh)).toBe(true);
+  });
+
+  test('`why` still answers after a named file is gone', async () => {
+    const { owner } = await setUp();
+    const project = many(2);
+    const packet = await owner.context.build({ files: ['src/part0.ts'], project });
+    rmSync(join(project, 'src/part0.ts'));
+    expect(await owner.context.why(packet.id, 'src/part1.ts')).toMatchObject({ reason: 'no_match' });
   });
 
   test('a task with too many words says how many were searched for', async () => {

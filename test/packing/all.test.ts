@@ -86,3 +86,14 @@ test('--remote with the name of a repository is refused, unless that is a path o
   }
   expect((await docket(['context', '--remote', 'docs/guide.md'])).code).toBe(0);
 }, 60_000);
+
+test('a scope with no file fails and leaves the earlier pack alone, and a glob with none is noted', async () => {
+  const project = folderWith({ 'a.ts': '1;\n', 'b.ts': '2;\n' });
+  const output = join(folderWith({ 'pack.md': 'earlier' }), 'pack.md');
+  const docket = cliIn(project);
+  const empty = await docket(['context', '--all', '--include', 'a.ts,b.ts', '-o', output]);
+  expect(empty).toMatchObject({ code: 2, stderr: expect.stringContaining('a comma does not separate') });
+  expect(readFileSync(output, 'utf8')).toBe('earlier');
+  const { stderr } = await docket(['context', '--all', '--include', 'a.ts', '--include', 'doc/**']);
+  expect(stderr).toContain('No file in scope matches doc/**.');
+});

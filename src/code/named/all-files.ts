@@ -1,5 +1,6 @@
-import { DocketError, formatNumber } from '../../base/index.ts';
+import { DocketError, formatNumber, globMatcher } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
+import { withinProject } from '../files/path-rules.ts';
 import type { Workspace } from '../workspace.ts';
 import { wholeFile } from './whole-files.ts';
 
@@ -23,6 +24,18 @@ export function claimAllFiles(workspace: Workspace): Claim[] {
     }
     claims.push(wholeFile(file, 'the task asks for every file in scope'));
   }
-  if (claims.length === 0) workspace.notes.push('No file is in scope.');
+  const { task } = workspace.request;
+  // An empty pack would replace a good one that --output saved earlier.
+  if (claims.length === 0) {
+    throw new DocketError('not_found', 'No file is in scope', {
+      hint: task.include.some((one) => one.includes(','))
+        ? 'Give each glob apart: a comma does not separate them.'
+        : 'Check roots, include and exclude.',
+    });
+  }
+  for (const pattern of task.include.filter((one) => !one.startsWith('!'))) {
+    const matches = globMatcher([withinProject(pattern, workspace.project.root)]);
+    if (!claims.some(({ file }) => matches(file.path))) workspace.notes.push(`No file in scope matches ${pattern}.`);
+  }
   return claims;
 }

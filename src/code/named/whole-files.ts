@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { DocketError, globMatcher, isGlob, normalisePath } from '../../base/index.ts';
+import { DocketError, formatNumber, globMatcher, isGlob, normalisePath } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
 import type { Cause } from '../files/left-out.ts';
 import { withinProject } from '../files/path-rules.ts';
@@ -36,6 +36,15 @@ export function claimNamedFiles(workspace: Workspace): Claim[] {
     const file = range && singleFileNamedBy(range.path, workspace);
     if (!range) for (const named of filesNamedBy(given, workspace)) whole.add(named);
     else if (file) ranges.push(claimLineRange(file, range, workspace));
+    else if (workspace.causeOf(pathOnDisk(range.path, workspace) ?? '') === 'tooLarge') {
+      throw new DocketError(
+        'limit_exceeded',
+        `${range.path} is larger than ${formatNumber(workspace.maxFileBytes)} bytes`,
+        {
+          hint: 'Raise maxFileBytes in config.yaml to read it.',
+        },
+      );
+    }
   }
   return [...[...whole].map((file) => wholeFile(file, 'named by the task')), ...ranges];
 }

@@ -1,8 +1,11 @@
 import { DocketError } from '../../base/index.ts';
 import { choicesOf, listed, namedAlike, namesIn } from '../named/find-definitions.ts';
 import type { OpenProject } from '../open-project.ts';
+import type { Workspace } from '../workspace.ts';
+import type { Hit } from './hit.ts';
 import { describeLines, excerptOf, maskSymbol } from './masking.ts';
 import { isName, NameSearch } from './name-search.ts';
+import { findPhrase } from './phrase-search.ts';
 import { queryCache } from './query-cache.ts';
 import { type RankedHits, searchByRanking } from './ranked-search.ts';
 import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
@@ -36,12 +39,17 @@ export async function draftSearch(
     lines: [...items.map(describeHit), ...describePosition(page, paging)],
     paths: page.items.map(({ file }) => file.path),
     notes: [
-      ...(hits.length === 0 ? ['No code matches the query.'] : []),
+      ...(hits.length === 0 ? ['No code matches the query.', ...describeUnsearched(project.workspace)] : []),
       ...(unmatched.length > 0 ? [`No file in scope mentions: ${unmatched.join(', ')}.`] : []),
       ...notes,
     ],
     unmatched,
   };
+}
+
+function describeUnsearched(workspace: Workspace): string[] {
+  const paths = workspace.exclusions().flatMap(({ path, reason }) => (reason === 'too_large' ? (path ?? []) : []));
+  return paths.length > 0 ? [`Not searched, being larger than maxFileBytes: ${listed(paths)}.`] : [];
 }
 
 export const emptyScope = (patterns: readonly string[]): DocketError =>
@@ -51,6 +59,18 @@ export const emptyScope = (patterns: readonly string[]): DocketError =>
 
 async function findHits(project: OpenProject, query: string, count: number): Promise<RankedHits> {
   const { workspace } = project;
+  const alternatives = query.split(/\\?\|/).map((one) => one.trim());
+  if (alternatives.length > 1 && alternatives.every(isName)) {
+    const found: RankedHits[] = [];
+    for (const name of new Set(alternatives)) found.push(await findHits(project, name, count));
+    // The names take turns, so that the first page has the definition of each.
+    const turns = found.flatMap(({ hits }) => hits.map((hit, turn) => ({ hit, turn }))).sort((a, b) => a.turn - b.turn);
+    return {
+      hits: turns.map(({ hit }) => hit),
+      unmatched: found.flatMap(({ unmatched }) => unmatched),
+      notes: found.flatMap(({ notes }) => notes),
+    };
+  }
   if (isName(query)) {
     const search = await nameSearches(workspace, query, async () => new NameSearch(query, workspace));
     const hits = await search.first(count, workspace);
@@ -58,7 +78,11 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
   }
   // A name that no line has may still be a file's name, or be made of words that the project has.
   return rankedSearches(workspace, query, async () => {
-    const ranked = await searchByRanking(project, query);
+    const literal = isName(query) ? [] : await findPhrase(workspace, query);
+    const { hits, ...rest } = await searchByRanking(project, query);
+    const isNew = ({ file, start, end }: Hit) =>
+      !literal.some((hit) => hit.file === file && start <= hit.line && hit.line <= end);
+    const ranked = { ...rest, hits: [...literal, ...hits.filter(isNew)] };
     const isUnknownName = ranked.hits.length === 0 && isName(query);
     const near = isUnknownName ? choicesOf(await namedAlike(workspace, namesIn(query))) : [];
     return near.length > 0 ? { ...ranked, notes: [`Did you mean ${listed(near)}?`] } : ranked;

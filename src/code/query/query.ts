@@ -99,7 +99,7 @@ const isStopWord = (word: string): boolean => STOP_WORDS.has(word.toLowerCase())
 
 /** `summary` is the task as it was given, in which paths are looked for. */
 export function parseQuery(wording: Wording, summary: string, index: CodeIndex): Query {
-  const [title, body] = [queryIn(wording.title), queryIn(wording.body)];
+  const { title, body } = wording;
   const text = `${title}\n${body}`;
   const identifiers = new Set((text.match(WRITTEN_AS_CODE) ?? []).flatMap(splitWords));
   const lookUp = memoize(

@@ -1,4 +1,4 @@
-import { splitWords } from '../../base/index.ts';
+import { queryIn, splitWords } from '../../base/index.ts';
 import { findPlaceholders, replaceRanges } from '../../redact/index.ts';
 import { type FileRole, rolesAskedFor } from '../ranking/file-role.ts';
 
@@ -80,7 +80,8 @@ const NEEDS_EVERY_MENTION = new RegExp(
 const SHORT_TASK = 400;
 
 export function readWording(summary: string, { type, namesCode }: { type: string; namesCode: boolean }): Wording {
-  const text = replaceRanges(summary, findPlaceholders(summary), () => ' ');
+  const searched = queryIn(summary);
+  const text = replaceRanges(searched, findPlaceholders(searched), () => ' ');
   const [firstLine = '', ...rest] = text.split('\n');
   const opening = firstLine.slice(0, SHORT_TASK).replace(new RegExp(`^${POLITE}`, 'i'), '');
   const isShort = text.length <= SHORT_TASK;

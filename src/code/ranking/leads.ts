@@ -86,6 +86,8 @@ function closenessOf(
   { opened }: RankedFile,
   query: Query,
 ): Lead['match'] {
+  // In "make add subtract", the one word that the project has is too common to be telling, but it names a function.
+  if (name.exact > 0 && query.telling.every(({ files }) => files === 0)) return 'strong';
   if (found.length === 0) return opened.signals.nameInTask === 1 ? 'weak' : 'none';
   const isNamed = name.coverage >= 0.5 || opened.signals.nameInTask === 1;
   return found.length >= query.telling.length * (isNamed ? 0.3 : 0.6) ? 'strong' : 'weak';

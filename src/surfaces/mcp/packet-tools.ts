@@ -85,7 +85,8 @@ export function addPacketTools(
     'read_code',
     {
       description: 'Gives some lines of a file, or all of it. Take the numbers from search_code or outline_file.',
-      inputSchema: z.object({
+      // A misspelt startLine would otherwise send the whole file.
+      inputSchema: z.strictObject({
         path: pathArgument,
         startLine: z.int().positive().optional().describe('Counts from 1'),
         endLine: z.int().positive().optional().describe('The last line to give; by default the last of the file'),

@@ -1,4 +1,4 @@
-import { shortId } from '../../../base/index.ts';
+import { repositoryOf, shortId } from '../../../base/index.ts';
 import type { CodeApi } from '../../../code/index.ts';
 import { withClient } from '../client.ts';
 import { type PageOptions, print, tell } from '../output.ts';
@@ -35,5 +35,8 @@ async function show(options: NavigationOptions, ask: (code: CodeApi) => Promise<
   });
   // A terminal or a pipe wants the lines without the packet's headings and fences.
   print(options, page, () => packet.parts[0]?.body.split('\n') ?? []);
+  const { project } = packet.task;
+  const top = project && options.project === undefined ? repositoryOf(project) : undefined;
+  if (top && top !== project) tell(`Only this folder was searched. For the whole repository, add --project ${top}`);
   if (!options.json) tell(`packet ${shortId(page.packetId)}`);
 }
