@@ -421,6 +421,96 @@ new B().missing().last(); // maybe`,
   });
 });
 
+describe('overrides', () => {
+  test.each([
+    [
+      'Python: through an alias and a class in between',
+      'Auth.flow',
+      {
+        'auth.py': 'class Auth:\n    def flow(self): pass\nclass Basic(Auth):\n    def flow(self): pass # yes',
+        'use.py': `from auth import Basic as Base
+class Mine(Base):
+    def flow(self, more): pass # yes
+class Other:
+    def flow(self): pass`,
+      },
+    ],
+    [
+      'TypeScript: an interface, a computed base and an object',
+      'Sender.send',
+      {
+        'a.ts': `interface Sender { send(): void }
+class Client implements Sender {
+  send() {} // yes
+}
+class Mixed extends mix(Client) {
+  send() {} // maybe
+}
+const fake: Sender = {
+  send() {}, // maybe
+};
+class Socket { send() {} }`,
+      },
+    ],
+    [
+      'Java: an overload is no override',
+      'A.f',
+      {
+        'A.java': 'class A {\n  void f(int n) {}\n}',
+        'B.java': `class B extends A {
+  @Override void f(int count) {} // yes
+  void f(String text) {} // maybe
+  void f() {}
+}`,
+      },
+    ],
+    [
+      'Go: an interface is implemented without saying so',
+      'Store.Get',
+      {
+        'a.go': `package a
+type Store interface {
+	Get(key string) int
+}
+type Disk struct{}
+func (d Disk) Get(key string) int { return 0 } // maybe
+type Pool struct{}
+func (p Pool) Get() int { return 0 }`,
+      },
+    ],
+    [
+      'Rust: only the block that implements the trait',
+      'Draw.draw',
+      {
+        'src/lib.rs': `trait Draw {
+    fn draw(&self);
+}
+struct Dot;
+impl Draw for Dot {
+    fn draw(&self) {} // yes
+}
+impl Dot {
+    fn draw(&self) {}
+}`,
+      },
+    ],
+    [
+      'Swift: a conformance in an extension',
+      'Shape.draw',
+      {
+        'a.swift': 'protocol Shape {\n  func draw()\n}',
+        'b.swift': 'struct Dot {\n  func draw() {} // yes\n}\nextension Dot: Shape {}',
+      },
+    ],
+  ])('%s', async (_, target, files) => {
+    await projectWith(files).open(async (workspace) => {
+      expect(await referencesIn(workspace, target)).toEqual(markedIn(files));
+      const { references } = await workspace.graph.referencesTo(await findTarget(workspace, target));
+      expect(references.filter(({ relation }) => relation !== 'override')).toEqual([]);
+    });
+  });
+});
+
 describe('uses', () => {
   const files = {
     'money.ts': 'export interface Price {}\nexport function round() {}\nexport const RATE = 1;',

@@ -22,6 +22,14 @@ test('a target brings its callees, its callers and the types that it uses', asyn
   ]);
 });
 
+test('a target brings its overrides', async () => {
+  const files = {
+    'auth.py': 'class Auth:\n    def flow(self): pass\n',
+    'basic.py': 'from auth import Auth\nclass Basic(Auth):\n    def flow(self): pass\n',
+  };
+  expect(related(await build(files, { target: 'Auth.flow' }))).toContain('basic.py: overrides Auth.flow');
+});
+
 test('under a tight budget a caller is its signature and its call', async () => {
   const { text, receipt } = await build(shop, { target: 'total', maxTokens: 250 });
   for (const line of ['export function checkout() {', 'return total(vat);', 'export function round(']) {

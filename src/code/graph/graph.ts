@@ -28,7 +28,7 @@ export interface Use extends Definition {
 export interface Reference {
   file: SourceFile;
   line: number;
-  relation: 'call' | 'type' | 'import' | 'other';
+  relation: 'call' | 'type' | 'import' | 'override' | 'other';
   /** It was resolved through scopes, imports and declared types. Otherwise only the name matches. */
   certain: boolean;
   /** It is not certain, but it means a member of a base type or interface that the definition may override. */
@@ -41,7 +41,7 @@ interface Limits {
   mostFiles?: number;
 }
 
-const RELATIONS: Reference['relation'][] = ['call', 'type', 'other', 'import'];
+const RELATIONS: Reference['relation'][] = ['override', 'call', 'type', 'other', 'import'];
 
 /**
  * The definitions, references and imports of a project. No edge is stored: a query asks the term index which files
@@ -106,7 +106,7 @@ async function entitiesFor(definitions: readonly Definition[]): Promise<Entity[]
   return entities;
 }
 
-/** Where a line has several references, keeps a certain one before others, and a call before other relations. */
+/** Where a line has several references, keeps a certain one before others, and then follows the order of RELATIONS. */
 const onePerLine = (references: Reference[]): Reference[] =>
   references
     .sort(

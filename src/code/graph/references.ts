@@ -8,6 +8,7 @@ import { hasReceiver, usageAt } from './expressions.ts';
 import type { Reference } from './graph.ts';
 import { entitiesOf, type Meaning, prefer } from './meaning.ts';
 import { isSame, ownerNameOf } from './members.ts';
+import { matchOverride } from './overrides.ts';
 import { moduleNameOf } from './project.ts';
 import { isKey, type Resolver } from './resolver.ts';
 
@@ -133,6 +134,8 @@ export class ReferenceSearch {
   async #examine(code: CodeFile, token: number, isOwnName: boolean): Promise<void> {
     const offset = code.tokens().offsetOf(token);
     const declaration = code.declaredAt(offset);
+    const override = declaration && isOwnName ? await this.#matchOverride({ code, declaration }) : undefined;
+    if (override) return this.#add(code, offset, 'override', override);
     const isComputedName = declaration && code.isMember(declaration) && code.tokens().at(token + 1) === ']';
     const isMention = !declaration || isComputedName || declaration.kind === 'extension' || code.isKey(offset);
     const isPrototype =
@@ -140,13 +143,25 @@ export class ReferenceSearch {
     if (!isMention && !isPrototype) return;
     const meaning = await this.#resolver.meaningAt(code, token);
     const match = isOwnName || meaning.is === 'declared' ? await this.#match(meaning, code, token) : undefined;
-    if (!match) return;
-    const { file } = code;
+    if (match) await this.#add(code, offset, isPrototype ? 'other' : relationAt(code, token, this.#target), match);
+  }
+
+  async #matchOverride(candidate: Entity): Promise<Match | undefined> {
+    if (!this.#isMember || this.#isTarget(candidate)) return undefined;
+    let best: Match | undefined;
+    for (const target of this.#targets) {
+      best = (await matchOverride(this.#resolver.members, candidate, target)) ?? best;
+      if (best === 'certain') break;
+    }
+    return best;
+  }
+
+  async #add({ file }: CodeFile, offset: number, relation: Reference['relation'], match: Match): Promise<void> {
     const line = file.lineAt(offset);
     this.references.push({
       file,
       line,
-      relation: isPrototype ? 'other' : relationAt(code, token, this.#target),
+      relation,
       certain: match === 'certain',
       throughBase: match === 'throughBase',
       enclosing: innermostAt(await file.symbols(), line),

@@ -19,6 +19,8 @@ const LINES_AROUND = 3;
 
 const LONGEST_TYPE = 40;
 
+const VERBS: Partial<Record<Reference['relation'], string>> = { call: 'calls', override: 'overrides' };
+
 /** Code that the target uses, or that uses the target. */
 interface Neighbour {
   file: SourceFile;
@@ -86,7 +88,9 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
   const isInTarget = ({ file, line }: Reference) => targets.some((own) => own.file === file && holds(own.symbol, line));
   const { references } = await workspace.graph.referencesTo(targets);
   const sites = references.filter((site) => site.relation !== 'import' && !isInTarget(site));
-  const shown = sites.filter((site) => site.certain || site.throughBase || knowsOf(site, target));
+  const shown = sites.filter(
+    (site) => site.certain || site.throughBase || site.relation === 'override' || knowsOf(site, target),
+  );
   if (shown.length < sites.length) {
     const count = plural(sites.length - shown.length, 'other line uses', 'other lines use');
     workspace.notes.push(`Not shown as callers: ${count} the name ${name} with no sign of meaning ${qualifiedName}.`);
@@ -112,7 +116,7 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
       callers.set(isWhole ? enclosing : site, {
         file,
         name: enclosing?.qualifiedName ?? '(top level)',
-        reason: `${relation === 'call' ? 'calls' : 'uses'} ${qualifiedName}`,
+        reason: `${VERBS[relation] ?? 'uses'} ${qualifiedName}`,
         certain,
         brief: enclosing ? [call, enclosing.signature] : [call],
         body: isWhole

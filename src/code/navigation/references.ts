@@ -82,5 +82,5 @@ function headingOf({ certain, relation }: CodeReference): string {
   return relation === 'mention' ? 'By name only, in code that Docket does not parse:' : 'By name only:';
 }
 
-const describeReference = ({ path, line, symbol, text }: CodeReference): string =>
-  `${path}:${line}${symbol ? ` ${symbol}` : ''} | ${text}`;
+const describeReference = ({ path, line, symbol, relation, text }: CodeReference): string =>
+  `${path}:${line}${symbol ? ` ${symbol}` : ''}${relation === 'override' ? ' (override)' : ''} | ${text}`;

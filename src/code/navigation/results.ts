@@ -58,7 +58,9 @@ const codeReferenceSchema = z.object({
   line: z.int(),
   text: lineText,
   certain: z.boolean().describe('It was resolved through scopes, imports and types. Otherwise only the name matches'),
-  relation: z.enum(['call', 'type', 'import', 'other', 'mention']).describe('A mention is in code that is not parsed'),
+  relation: z
+    .enum(['call', 'type', 'import', 'override', 'other', 'mention'])
+    .describe('An override redefines or implements the symbol. A mention is in code that is not parsed'),
   symbol: enclosing,
 });
 /** A line that refers to a symbol, or that may. */

@@ -68,7 +68,7 @@ class CodeReference(TypedDict):
     line: int
     text: str
     certain: bool
-    relation: Literal["call", "type", "import", "other", "mention"]
+    relation: Literal["call", "type", "import", "override", "other", "mention"]
     symbol: str | None
 
 

@@ -1,0 +1,62 @@
+import { isCallable } from '../outline/symbol.ts';
+import { isSymbol } from '../outline/syntax.ts';
+import type { Entity } from './code-file.ts';
+import { afterName, itemsIn } from './expressions.ts';
+import { entitiesOf } from './meaning.ts';
+import { isSame, type Members, ownerNameOf } from './members.ts';
+
+/** Whether a declaration overrides or implements a member of the same name, and how sure that is. */
+export async function matchOverride(
+  members: Members,
+  candidate: Entity,
+  target: Entity,
+): Promise<'certain' | 'byName' | undefined> {
+  if (!canOverride(candidate) || !canOverride(target)) return undefined;
+  const { overloads, structuralInterfaces } = candidate.code.language.names;
+  const [own, inherited] = [parametersOf(candidate), parametersOf(target)];
+  if ((overloads || structuralInterfaces) && own.length !== inherited.length) return undefined;
+
+  const owners = entitiesOf(await members.ownerOf(target));
+  const isOwner = (type: Entity) => owners.some((owner) => isSame(owner, type));
+  const holder = await members.ownerOf(candidate);
+  if (entitiesOf(holder).some(isOwner)) return undefined;
+  const isMethod = isCallable(candidate.declaration.kind);
+  if (structuralInterfaces) {
+    return isMethod && owners.some(({ declaration }) => declaration.kind === 'interface') ? 'byName' : undefined;
+  }
+
+  const lineage = await members.lineageOf([...entitiesOf(holder), ...extensionsOf(candidate)]);
+  if (lineage.some(isOwner)) {
+    // Other parameters may make it an overload, or may only be spelt differently, so the match stays open.
+    return !overloads || own.join() === inherited.join() || saysOverride(candidate) ? 'certain' : 'byName';
+  }
+  // An anonymous class or a computed base hides what is inherited, so the file's naming the owner has to do as a sign.
+  const ownerName = ownerNameOf(target);
+  if (!isMethod || !ownerName || !candidate.code.tokens().texts.includes(ownerName)) return undefined;
+  if (holder.is === 'unknown') return 'byName';
+  for (const type of lineage) if ((await members.basesOf(type)).some(({ is }) => is === 'unknown')) return 'byName';
+  return undefined;
+}
+
+const canOverride = ({ code, declaration }: Entity): boolean =>
+  isSymbol(declaration) && declaration.kind !== 'constructor' && code.isMember(declaration);
+
+function saysOverride({ code, declaration: { startIndex, headEnd } }: Entity): boolean {
+  const tokens = code.tokens();
+  return tokens.texts.slice(tokens.from(startIndex), tokens.from(headEnd)).some((word) => /^@?override$/i.test(word));
+}
+
+function parametersOf({ code, declaration }: Entity): string[] {
+  const tokens = code.tokens();
+  const opening = afterName(tokens, tokens.from(declaration.name.startIndex));
+  const items = isCallable(declaration.kind) && tokens.at(opening) === '(' ? itemsIn(tokens, opening) : [];
+  return items.map((words) => words.join(' ')).filter((parameter) => parameter !== 'void');
+}
+
+/** The blocks that may give a member's type more bases. In Rust only the member's own block says what it implements. */
+function extensionsOf(member: Entity): Entity[] {
+  const { code } = member;
+  const isOwnOnly = code.language.names.reach === 'file';
+  const blocks = isOwnOnly ? [code.ownerOf(member.declaration.scope)] : code.named(ownerNameOf(member) ?? '');
+  return blocks.flatMap((declaration) => (declaration?.kind === 'extension' ? { code, declaration } : []));
+}
