@@ -263,6 +263,52 @@ class Page {
     },
   ],
   [
+    'Swift: implicit names',
+    'Job.cancel',
+    {
+      'a.swift': `class Job {
+  func cancel() {}
+}
+class Page {
+  var job: Job? {
+    willSet { newValue?.cancel() } // maybe
+    didSet { oldValue?.cancel() } // maybe
+  }
+  func stop(jobs: [Job]) {
+    jobs.forEach { $0.cancel() } // maybe
+    Timer.cancel()
+  }
+}`,
+    },
+  ],
+  [
+    'Swift: a name after its module',
+    'a.swift:Headers',
+    {
+      'Package.swift': 'let package = Package(targets: [.target(name: "Net")])',
+      'a.swift': 'struct Headers {}',
+      'b.swift': 'extension Net.Headers {} // yes\nlet own: Net.Headers // yes\nlet other: Vapor.Headers',
+    },
+  ],
+  [
+    'Kotlin, Scala: implicit names',
+    'Job.cancel',
+    {
+      'Job.kt': 'class Job {\n  fun cancel() {}\n}\nfun stop(all: List<Job>) = all.forEach { it.cancel() } // maybe',
+      'b.scala': 'object B {\n  def stop(all: List[Job]) = all.foreach(_.cancel()) // maybe\n}',
+    },
+  ],
+  [
+    'C#: the value of a setter',
+    'Job.Cancel',
+    { 'a.cs': 'class Job {\n  void Cancel() {}\n  Job Next { set { value.Cancel(); } } // maybe\n}' },
+  ],
+  [
+    'Ruby: implicit block parameters',
+    'Job#cancel',
+    { 'a.rb': 'class Job\n  def cancel\n  end\nend\n[].each { _1.cancel } # maybe\n[].each { it.cancel } # maybe' },
+  ],
+  [
     'Elixir',
     'Shop.Cart.add',
     {

@@ -152,11 +152,12 @@ export class Members {
     usage?: Usage,
   ): Promise<Meaning> {
     const { finder } = this.#resolver;
-    const { reach, openTypes } = from.language.names;
+    const { reach, openTypes, isOwnModule } = from.language.names;
     const isObject = receiver.as === 'object';
     const fullName = receiver.name && !isObject ? `${receiver.name}.${name}` : '';
     const found = await this.#resolver.once(from, `outside ${isObject} ${receiver.name} ${name}`, async () => {
-      const inPackage = fullName && reach !== 'file' ? await finder.qualified(receiver.name, name, from) : [];
+      const prefix = receiver.as === 'unbound' && isOwnModule?.(receiver.name, finder.project) ? '' : receiver.name;
+      const inPackage = fullName && reach !== 'file' ? await finder.qualified(prefix, name, from) : [];
       const typeName = receiver.name.slice(receiver.name.lastIndexOf('.') + 1);
       if (inPackage.length > 0 || !isObject || !openTypes || !typeName) return declared(inPackage);
       const added: Entity[] = [];

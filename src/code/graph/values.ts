@@ -53,6 +53,7 @@ export class Values {
       // The result of an outside type's method may be anything that the type holds.
       return receiver.is === 'declared' ? receiver : UNKNOWN;
     }
+    if (meaning.is === 'outside' && meaning.as === 'unbound' && rules.implicitValues?.test(name)) return UNKNOWN;
     if (!isCalled) return this.of(meaning);
     const isCapitalised = /^_*[A-Z]/.test(name);
     if (meaning.is === 'outside') {

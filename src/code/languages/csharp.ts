@@ -65,6 +65,7 @@ export const csharp: Language = {
     self: 'this',
     base: 'base',
     implicitSelf: true,
+    implicitValues: /^(value|field)$/,
     openTypes: true,
     overloads: true,
     wrappers: 'Task ValueTask Nullable',

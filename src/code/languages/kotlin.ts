@@ -85,6 +85,7 @@ export const kotlin: Language = {
     base: 'super',
     implicitSelf: true,
     hiddenReceivers: true,
+    implicitValues: /^(it|field)$/,
     openTypes: true,
     importsExtensions: true,
     overloads: true,

@@ -100,6 +100,10 @@ export interface NameRules {
   implicitSelf?: boolean;
   /** A block can run with a receiver that its text does not show, so an unbound name may be any member. */
   hiddenReceivers?: boolean;
+  /** Matches the names that are values even where nothing declares them, such as a closure's `$0`. */
+  implicitValues?: RegExp;
+  /** Whether a name is one of the project's own modules, which may be written before any top-level name. */
+  isOwnModule?(name: string, project: ProjectLayout): boolean;
   /** Members can be declared outside their type's body. */
   openTypes?: boolean;
   /** Namespaces are not tracked, so `a::name` is looked up as `name` when `a` is no type. */

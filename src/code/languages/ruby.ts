@@ -62,6 +62,7 @@ export const ruby: Language = {
     accessors: '. &. ::',
     self: 'self',
     implicitSelf: true,
+    implicitValues: /^(it|_\d)$/,
     hiddenReceivers: true,
     openTypes: true,
     hasRootScope: true,

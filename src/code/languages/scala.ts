@@ -53,6 +53,7 @@ export const scala: Language = {
     base: 'super',
     implicitSelf: true,
     hiddenReceivers: true,
+    implicitValues: /^_$/,
     overloads: true,
     bareCalls: true,
     constructsByCall: true,

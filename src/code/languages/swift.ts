@@ -1,5 +1,5 @@
 import type { SyntaxNode } from '../../base/index.ts';
-import type { Declared, Language } from './language.ts';
+import type { Declared, Language, ProjectLayout } from './language.ts';
 import { binds, declares, declaresEach, forTypes, pick, select } from './rules.ts';
 
 const KINDS: Record<string, Declared['kind']> = {
@@ -24,6 +24,17 @@ function property(node: SyntaxNode): Declared[] {
   const body = pick(node, 'computed_value');
   const parts = { name: 'name/bound_identifier', type: ':type_annotation', value: 'value', isMinor: !body };
   return declaresEach(body ? 'property' : 'variable', parts)(node);
+}
+
+/** No source file names its module, so the name has to come from a package's targets or from an Xcode project. */
+function isOwnModule(name: string, project: ProjectLayout): boolean {
+  const targets = project
+    .endingWith('Package.swift')
+    .flatMap((path) => [...(project.read(path) ?? '').matchAll(/\.(?:target|\w+Target|macro)\(\s*name:\s*"([^"]+)"/g)]);
+  return (
+    targets.some(([, target]) => target?.replaceAll('-', '_') === name) ||
+    [`${name}.xcodeproj/project.pbxproj`, `${name}.podspec`].some((path) => project.endingWith(path).length > 0)
+  );
 }
 
 export const swift: Language = {
@@ -57,6 +68,9 @@ export const swift: Language = {
     base: 'super',
     implicitSelf: true,
     hiddenReceivers: true,
+    // Modules and types are capitalised, so any other name is a value, as `$0`, `oldValue` and `error` are.
+    implicitValues: /^(\$|_*[a-z])/,
+    isOwnModule,
     openTypes: true,
     overloads: true,
     constructsByCall: true,
