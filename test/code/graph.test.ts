@@ -557,6 +557,37 @@ impl Dot {
   });
 });
 
+describe('naming a definition', () => {
+  const overloads = 'class A {\n  void f() {}\n  void f(int n) {\n    f();\n  }\n}\n\n';
+  const found = (target) =>
+    projectWith({
+      'client/model.go': 'package client\ntype Feed struct {\n\tCount int\n}',
+      'internal/model/feed.go': 'package model\ntype Feed struct {\n\tCount int\n}',
+      'a/A.java': overloads,
+      'b/A.java': overloads,
+    }).open(async (workspace) =>
+      (await findTarget(workspace, target)).map(({ file, symbol }) => `${file.path}:${symbol.start}`),
+    );
+
+  test.each([
+    ['model.Feed.Count', 'internal/model/feed.go:3'],
+    ['client.Feed.Count', 'client/model.go:3'],
+    ['feed.go:3', 'internal/model/feed.go:3'],
+    ['a/A.java:2', 'a/A.java:2'],
+    ['a/A.java:4', 'a/A.java:3'],
+  ])('%s is the one at %s', async (target, place) => {
+    expect(await found(target)).toEqual([place]);
+  });
+
+  test.each([
+    ['A.java:2', 'is defined in 2 places'],
+    ['a/A.java:7', 'finds no definition'],
+    ['c/A.java:2', 'finds no definition'],
+  ])('%s is refused', async (target, message) => {
+    await expect(found(target)).rejects.toThrow(message);
+  });
+});
+
 describe('uses', () => {
   const files = {
     'money.ts': 'export interface Price {}\nexport function round() {}\nexport const RATE = 1;',

@@ -3,7 +3,9 @@ import { oneLine } from '../../context/index.ts';
 import type { Definition } from '../graph/graph.ts';
 import { prefer } from '../graph/meaning.ts';
 import { grammarOf, unparsedLanguageOf } from '../outline/languages.ts';
+import { holds } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
+import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
 import { nearestPaths } from './nearest-paths.ts';
 
@@ -18,8 +20,8 @@ export const namesIn = (symbol: string): string[] =>
     .filter(Boolean);
 
 /**
- * A target is `name` or `Class.method`, after its module or `path:` where the name is not enough. Errors call it by
- * `noun`, which is the name of the argument that gave it.
+ * A target is `name` or `Class.method`, after its module or `path:` where the name is not enough. It can also be
+ * `path:LINE`, which tells overloads apart. Errors call it by `noun`, the name of the argument that gave it.
  */
 export async function findTarget(
   workspace: Workspace,
@@ -29,10 +31,10 @@ export async function findTarget(
   const [, path, symbol = target] = /^(.*\.\w+|.*\/[^:]*):(?!:)(.+)$/.exec(target) ?? [];
   const names = namesIn(symbol);
   const mask = (text: string): string => oneLine(workspace.request.redact(text).text);
+  const subject = `${noun} "${target}"`;
+  if (path && /^\d+$/.test(symbol)) return [await definitionAt(workspace, path, Number(symbol), subject, mask)];
   const name = names.at(-1) ?? '';
-  const paths = workspace.graph
-    .filesNaming(name)
-    .filter((other) => !path || `/${other}`.endsWith(`/${normalisePath(path)}`));
+  const paths = workspace.graph.filesNaming(name).filter((other) => !path || endsWithPath(other, path));
   // A member's file nearly always names its class, which spares parsing every file that has a name such as `get`.
   const withOwner = new Set(names.length > 1 ? workspace.graph.filesNaming(names.at(-2) ?? '') : []);
   const isMatch = (definition: Definition) => answersTo(definition, names);
@@ -46,21 +48,58 @@ export async function findTarget(
   if (!first) {
     const unparsed = await unparsedAmong(workspace, paths, name);
     const near = named.length > 0 ? named : await namedAlike(workspace, names);
-    throw notFound(`${noun} "${target}"`, unparsed.map(mask), choicesOf(near).map(mask));
+    throw notFound(subject, unparsed.map(mask), choicesOf(near).map(mask));
   }
   const choices = choicesOf([first, ...rest]);
   if (choices.length === 1) return [first, ...rest];
-  throw new DocketError('invalid_input', `The ${noun} "${target}" is defined in ${choices.length} places`, {
-    hint: `Name one of ${listed(choices.map(mask))}.`,
-    details: { choices: choices.map(mask) },
-  });
+  throw ambiguous(subject, choices.map(mask));
 }
+
+const endsWithPath = (path: string, end: string): boolean => `/${path}`.endsWith(`/${normalisePath(end)}`);
+
+/** Finds the definition that starts on a line, or else the innermost one around it. */
+async function definitionAt(
+  workspace: Workspace,
+  path: string,
+  line: number,
+  subject: string,
+  mask: (text: string) => string,
+): Promise<Definition> {
+  const paths = workspace.index.files.map((file) => file.path).filter((other) => endsWithPath(other, path));
+  const found: Definition[] = [];
+  for (const each of prefer(paths, (other) => other === normalisePath(path)).filter(grammarOf)) {
+    const file = workspace.open(each);
+    const around = (await file?.symbols())?.filter((symbol) => holds(symbol, line)) ?? [];
+    const symbol = around.find(({ signature }) => signature.start === line) ?? around.at(-1);
+    if (file && symbol) found.push({ file, symbol });
+  }
+  if (found.length > 1)
+    throw ambiguous(
+      subject,
+      found.map(({ file }) => mask(`${file.path}:${line}`)),
+    );
+  if (found[0]) return found[0];
+  const hint =
+    paths.length > 0 ? "The file's outline gives the lines of its definitions." : 'No file in scope has that path.';
+  throw new DocketError('not_found', `Docket finds no definition at the ${subject}`, { hint });
+}
+
+const ambiguous = (subject: string, choices: string[]): DocketError =>
+  new DocketError('invalid_input', `The ${subject} is defined in ${choices.length} places`, {
+    hint: `Name one of ${listed(choices)}.`,
+    details: { choices },
+  });
 
 /** Prefers a definition to a prototype or an extension, source to tests, and a name that is given in full. */
 function bestOf(matches: Definition[], names: readonly string[]): Definition[] {
   const preferences: ((definition: Definition) => boolean)[] = [
     ({ symbol }) => !symbol.isPrototype && symbol.kind !== 'extension',
     ({ file }) => roleOf(file.path) === 'source',
+    // A package that is named comes before a file that only happens to be called like it.
+    ({ file, symbol }) => {
+      const qualifier = names.at(-1 - symbol.qualifiedName.split('.').length);
+      return qualifier === undefined || packageOf(file).includes(qualifier);
+    },
     ({ symbol }) => `.${names.join('.')}`.endsWith(`.${symbol.qualifiedName}`),
     ({ symbol }) => symbol.kind !== 'field',
     ({ symbol }) => !symbol.isMinor,
@@ -86,15 +125,15 @@ function notFound(subject: string, unparsed: string[], near: string[]): DocketEr
   return new DocketError('not_found', message, { hint: suggestion ? `${hint} ${suggestion}` : hint });
 }
 
+const packageOf = ({ text }: SourceFile): string[] =>
+  /^(?:package|namespace) ([\w.\\]+)/m.exec(text)?.[1]?.split(/[.\\]/) ?? [];
+
 /** Names before the symbol's own must be those of its folders, its file or its package. */
 export function answersTo({ file, symbol }: Definition, names: readonly string[]): boolean {
   // An extension function may be named by the class that holds it, without the type that it extends.
   if (symbol.parent && names.length === 2 && names[0] === symbol.parent.name) return true;
   const own = symbol.qualifiedName.split('.').slice(-names.length);
-  const modules = new Set([
-    ...file.path.split(/[/.]/),
-    ...(/^(?:package|namespace) ([\w.\\]+)/m.exec(file.text)?.[1]?.split(/[.\\]/) ?? []),
-  ]);
+  const modules = new Set([...file.path.split(/[/.]/), ...packageOf(file)]);
   return (
     own.join() === names.slice(-own.length).join() && names.slice(0, -own.length).every((name) => modules.has(name))
   );
