@@ -1,4 +1,4 @@
-import { isCallable } from '../outline/symbol.ts';
+import { isCallable, isType } from '../outline/symbol.ts';
 import { isSymbol } from '../outline/syntax.ts';
 import type { Entity } from './code-file.ts';
 import { afterName, itemsIn } from './expressions.ts';
@@ -30,12 +30,22 @@ export async function matchOverride(
     // Other parameters may make it an overload, or may only be spelt differently, so the match stays open.
     return !overloads || own.join() === inherited.join() || saysOverride(candidate) ? 'certain' : 'byName';
   }
-  // An anonymous class or a computed base hides what is inherited, so the file's naming the owner has to do as a sign.
-  const ownerName = ownerNameOf(target);
+  // An anonymous class or a computed base hides what is inherited, so it is enough that the file names the owner.
+  const ownerName = owners.some(({ declaration }) => isType(declaration.kind)) && ownerNameOf(target);
   if (!isMethod || !ownerName || !candidate.code.tokens().texts.includes(ownerName)) return undefined;
   if (holder.is === 'unknown') return 'byName';
-  for (const type of lineage) if ((await members.basesOf(type)).some(({ is }) => is === 'unknown')) return 'byName';
+  for (const type of lineage) if (await hidesBases(members, type)) return 'byName';
   return undefined;
+}
+
+/** An object literal lists no bases, and a call such as `mix(Base)` may return any class. */
+async function hidesBases(members: Members, type: Entity): Promise<boolean> {
+  const { code, declaration } = type;
+  if (declaration.kind === 'constant') return true;
+  return (await members.basesOf(type)).some((base, at) => {
+    const span = declaration.bases[at];
+    return base.is === 'unknown' || (base.is === 'outside' && !!span && /\(\s*[A-Z]/.test(code.textOf(span)));
+  });
 }
 
 const canOverride = ({ code, declaration }: Entity): boolean =>
