@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
 import { COPIED_GRAMMARS } from './src/base/parser-runtime.ts';
 import { packVocabulary } from './src/base/tokens/vocabulary.ts';
@@ -17,6 +17,15 @@ function copyGrammars(): void {
   copyFileSync('src/code/languages/GRAMMAR-LICENSES.txt', 'dist/assets/grammars/LICENSES.txt');
 }
 
+/** V8 reads the ranking's trees much faster as a JSON string than as nested array literals. */
+const modelsAsString = {
+  name: 'models-as-string',
+  load: (id: string) =>
+    id.endsWith('models.json')
+      ? { code: `export default JSON.parse(${JSON.stringify(readFileSync(id, 'utf8'))});`, moduleType: 'js' }
+      : undefined,
+};
+
 const shared = { platform: 'node', target: 'node20', fixedExtension: false, clean: false } as const;
 
 export default defineConfig([
@@ -24,6 +33,7 @@ export default defineConfig([
     ...shared,
     entry: { index: 'src/index.ts', 'ai-sdk': 'src/surfaces/ai-sdk/index.ts' },
     dts: true,
+    plugins: [modelsAsString],
     deps: { onlyBundle: ['gpt-tokenizer'] },
     outputOptions: { chunkFileNames: 'library/[name]-[hash].js' },
     hooks: { 'build:done': () => writeVocabulary().then(copyGrammars) },
@@ -39,6 +49,7 @@ export default defineConfig([
   {
     ...shared,
     entry: { cli: 'src/surfaces/cli/main.ts' },
+    plugins: [modelsAsString],
     dts: false,
     // Loading hundreds of small files would take longer than building a packet.
     deps: { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js)/.test(id), onlyBundle: false },

@@ -20,6 +20,10 @@ let scriptRun: RegExp | undefined;
 
 export const splitWords = (text: string): string[] => text.match(WORD) ?? [];
 
+/** Splits an identifier at case, digits and underscores. A word that is not plain ASCII stays whole. */
+export const splitIdentifier = (word: string): string[] =>
+  /^\w+$/.test(word) ? (word.match(ASCII_PART) ?? []) : [word];
+
 /** The terms of one word: the parts of an identifier and the whole of it, stemmed; pairs for scripts without spaces. */
 export function termsOfWord(word: string): string[] {
   if (ASCII.test(word)) return identifierTerms(word);

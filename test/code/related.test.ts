@@ -67,6 +67,16 @@ describe('every file that mentions a model or a name to change', () => {
     },
   );
 
+  test('apart from documents, with a note, where hundreds of those have the name', async () => {
+    const pages = Array.from({ length: 301 }, (_, at) => [`docs/${at}.html`, 'zstdCodec']);
+    const project = folderWith({ ...Object.fromEntries(pages), Dockerfile: 'COPY zstdCodec /\n' });
+    const packet = await build({ summary: 'add lz4Codec like zstdCodec' }, project);
+    expect(pointersOf(packet).Dockerfile).toBe('mentions zstdCodec on line 1');
+    expect(packet.receipt.notes).toContain(
+      '302 files mention "zstdCodec", so the documents among them are not listed.',
+    );
+  });
+
   test('unless policy bars the file', async () => {
     const config = { forbidden: ['deploy'], localOnly: ['package.json'] };
     const { text } = await build({ summary: 'add lz4, like zstd' }, undefined, { config });

@@ -63,7 +63,12 @@ const references = operation({
   role: 'agent',
   input: z.strictObject({
     // A choice that an ambiguous name offers starts with a path, so it can be longer than a name.
-    symbol: z.string().trim().min(1, 'must not be empty').max(4096).describe('name, Class.method or path:name'),
+    symbol: z
+      .string()
+      .trim()
+      .min(1, 'must not be empty')
+      .max(4096)
+      .describe('name, Class.method, path:name or path:LINE'),
     ...scopeShape,
     ...commonShape(50),
   }),

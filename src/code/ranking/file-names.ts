@@ -1,4 +1,4 @@
-import { memoize, splitWords, termsOfWord } from '../../base/index.ts';
+import { memoize, splitIdentifier, splitWords, termsOfWord } from '../../base/index.ts';
 
 const ENTRY_FILE = /^(index|__init__|mod|lib|main|tests?)$/;
 const TEST_MARK = /^tests?[_-]|[._-](tests?|specs?)$|(?<=[a-z0-9])(Tests?|Spec)$/g;
@@ -18,12 +18,10 @@ export const subjectOf = memoize((path: string): string => {
   );
 }, 200_000);
 
+const termsOfPart = memoize(termsOfWord, 100_000);
+
 /** Gives the terms of the parts of a name, without the term of the whole. */
 export const partsOfName = memoize(
-  (name: string): string[] =>
-    splitWords(name).flatMap((word) => {
-      const terms = termsOfWord(word);
-      return terms.length > 1 ? terms.slice(0, -1) : terms;
-    }),
+  (name: string): string[] => splitWords(name).flatMap(splitIdentifier).flatMap(termsOfPart),
   100_000,
 );

@@ -9,7 +9,10 @@ const ROLES: [role: FileRole, path: RegExp][] = [
   ['docs', /(^|\/)(\w+[-_])?(docs?|documentation|issue_template)\/|\.(md|mdx|markdown|rst|adoc|txt)$/i],
   ['docs', /(^|\/)(changes|changelog|history|news|authors|licen[cs]e|notice)(\.old)?$/i],
   ['example', /^([^/]+\/){0,2}(examples?|samples?|demos?|bench(marks?)?|vendor|third_party)\//i],
-  ['config', /\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|gradle|xml)$|(^|\/)(\.[^/]+|Makefile|Dockerfile)$/],
+  [
+    'config',
+    /\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|gradle|xml|pbxproj|xcscheme|plist|csproj|sln)$|(^|\/)(\.[^/]+|Makefile|Dockerfile)$/,
+  ],
   ['data', /\.(jsonl|csv|tsv|svg|po|pot|snap|xsd|dtd|log)$/i],
 ];
 

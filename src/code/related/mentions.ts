@@ -45,10 +45,13 @@ interface Mention {
 /** Finds every file that mentions one of the names, in any case and inside longer words too. Source comes first. */
 export function findMentions(workspace: Workspace, names: readonly string[]): Mention[] {
   return names.flatMap((name) => {
-    const files = filesWith(workspace.index, name);
-    if (files.length > MOST_FILES_OF_A_NAME) {
-      workspace.notes.push(`${formatNumber(files.length)} files mention "${name}", which is too many to list.`);
-      return [];
+    const all = filesWith(workspace.index, name);
+    // Generated API docs can repeat a name on every page, and the code that has it is still worth listing.
+    const code = all.length > MOST_FILES_OF_A_NAME ? all.filter(({ path }) => roleOf(path) !== 'docs') : all;
+    const files = code.length > MOST_FILES_OF_A_NAME ? [] : code;
+    if (files.length < all.length) {
+      const listed = files.length > 0 ? 'so the documents among them are not listed' : 'which is too many to list';
+      workspace.notes.push(`${formatNumber(all.length)} files mention "${name}", ${listed}.`);
     }
     const needle = name.toLowerCase();
     const rank = ({ path }: IndexedFile): number => ROLE_ORDER.indexOf(roleOf(path));

@@ -3,7 +3,7 @@ import { splitWords } from '../../base/index.ts';
 import type { Exclusion } from '../../context/index.ts';
 import type { OpenProject } from '../open-project.ts';
 import { grammarOf } from '../outline/languages.ts';
-import { importanceOf } from '../query/query.ts';
+import type { Query } from '../query/query.ts';
 import { partsOfName } from '../ranking/file-names.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { RankedFile, Ranking } from '../ranking/retrieve.ts';
@@ -42,7 +42,7 @@ export function pointToRelated(
   const likely = ranking.files
     .filter(({ chance }) => chance >= LEAST_FILE_CHANCE[isQuestion ? 'question' : 'change'])
     .slice(0, MOST_OTHER_FILES)
-    .map((file) => pointToMatch(file, 'Other likely files'));
+    .map((file) => pointToMatch(file, ranking.query, 'Other likely files'));
   const likelyTests = new Map(tests.slice(0, MOST_TESTS).map((test) => [test.path, test]));
   return {
     pointers: [
@@ -67,19 +67,21 @@ export function pointToRelated(
 /** For a task that the project cannot answer, points to the files that come nearest. */
 export const pointToNearest = ({ files, query }: Ranking): Pointer[] =>
   files
-    .filter((file) => wordsIn(file).some((word) => query.telling.some((one) => one.word === word)))
+    .filter((file) => wordsIn(file, query).length > 0)
     .slice(0, MOST_NEAREST)
-    .map((file) => pointToMatch(file, 'Nearest matches'));
+    .map((file) => pointToMatch(file, query, 'Nearest matches'));
 
-function pointToMatch(ranked: RankedFile, group: Pointer['group']): Pointer {
-  const words = wordsIn(ranked).slice(0, NAMES_IN_REASON);
-  const reason = words.length > 0 ? `matches ${words.join(', ')}` : 'its path matches the task';
+function pointToMatch(ranked: RankedFile, query: Query, group: Pointer['group']): Pointer {
+  const words = wordsIn(ranked, query).slice(0, NAMES_IN_REASON);
+  const reason = words.length > 0 ? `matches ${words.join(', ')}` : 'its path or parts of its words match the task';
   return { path: ranked.opened.file.path, group, reason, score: 0.2 * ranked.chance };
 }
 
-function wordsIn({ chunks }: RankedFile): string[] {
-  const terms = [...new Set(chunks.flatMap(({ match }) => [...match.counts.keys()]))];
-  return [...new Set(terms.sort((a, b) => importanceOf(b) - importanceOf(a)).map(({ word }) => word.slice(0, 40)))];
+/** Gives the task's telling words that a file has whole, rarest first. */
+function wordsIn({ chunks }: RankedFile, { telling }: Query): string[] {
+  const terms = new Set(chunks.flatMap(({ match }) => Array.from(match.counts.keys(), ({ term }) => term)));
+  const found = telling.filter(({ term }) => terms.has(term)).sort((a, b) => b.rarity - a.rarity);
+  return found.map(({ word }) => word.slice(0, 40));
 }
 
 /** Points to the files that most commits to the likeliest file also changed. */
@@ -102,7 +104,7 @@ function reasonForTest(
 ): string | undefined {
   // The index knows only stems, so the names are checked against the text.
   const words = new Set(isSameLanguage ? splitWords(workspace.open(file.path)?.text ?? '') : []);
-  const names = mentions.filter((name) => words.has(name)).slice(0, NAMES_IN_REASON);
+  const names = mentions.filter((name) => name.length > 2 && words.has(name)).slice(0, NAMES_IN_REASON);
   const isNamesake = isSameLanguage && signals.sameName > 0.4;
   // One plain name such as `post` may be any word of the test.
   const isTelling = names.length > 1 || names.some((name) => partsOfName(name).length > 1 || /^[A-Z]/.test(name));

@@ -51,11 +51,12 @@ function measureTests({ workspace: { index }, history }: OpenProject, focus: Foc
     folders: posix.dirname(file.path).split('/'),
   }));
   const testsWithPart = new Map<string, number>();
-  for (const { path } of tests) for (const part of partsOfName(subjectOf(path))) increment(testsWithPart, part);
+  const partsOfTests = tests.map(({ path }) => partsOfName(subjectOf(path)));
+  for (const parts of partsOfTests) for (const part of parts) increment(testsWithPart, part);
   const rarityOf = (part: string): number => inverseFrequency(tests.length, testsWithPart.get(part) ?? 0);
 
-  const amounts = tests.map((file) => {
-    const parts = partsOfName(subjectOf(file.path));
+  const amounts = tests.map((file, at) => {
+    const parts = partsOfTests[at] ?? [];
     const match: Partial<FileMatch> = shortlist.matches.get(file) ?? {};
     return {
       file,

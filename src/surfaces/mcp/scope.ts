@@ -13,7 +13,7 @@ export const pathsArgument = z
 
 export const pathArgument = z.string().min(1).describe("The file's path in the project");
 
-export const symbolArgument = z.string().min(1).describe('name, Class.method or path:name');
+export const symbolArgument = z.string().min(1).describe('name, Class.method, path:name or path:LINE');
 
 /** The folder that a call is about: the server's project, or one of its git worktrees. */
 export function folderOf(project: string | undefined, worktree: string | undefined): string {

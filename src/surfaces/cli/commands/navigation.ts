@@ -37,6 +37,6 @@ export function addNavigationCommands(program: Command): void {
     "docket refs parseCookie --exclude '*.test.ts' --json",
   ]);
   scoped(inProject(references, '50'))
-    .argument('<symbol>', 'name, Class.method or path:name')
+    .argument('<symbol>', 'name, Class.method, path:name or path:LINE')
     .action(handledBy(load, 'references'));
 }
