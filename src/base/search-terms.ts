@@ -78,7 +78,8 @@ function identifierTerms(word: string): string[] {
   if (word.endsWith('+') || word.endsWith('#')) return [word.toLowerCase()];
   const parts = word.match(ASCII_PART) ?? [];
   const terms = parts.map(stemOfPart);
-  return parts.length > 1 ? [...terms, stemmer(parts.join(''))] : terms;
+  if (parts.length > 1) terms.push(stemmer(parts.join('')));
+  return terms;
 }
 
 /** Pairs find any word of two characters, and unlike a dictionary they do not vary with the ICU version. */

@@ -1,10 +1,10 @@
 import type { Packet } from '../api/types.ts';
 import { number } from '../ui/format.ts';
-import { sectionOf } from './origin.ts';
+import { NO_BUDGET, sectionOf } from './origin.ts';
 
 export function Budget({ packet: { tokens, task, receipt } }: { packet: Packet }) {
   // A request that was recorded as it was sent had no budget.
-  const budget = receipt.adopted ? 0 : task.maxTokens;
+  const budget = receipt.adopted || task.maxTokens >= NO_BUDGET ? 0 : task.maxTokens;
   let used = 0;
   const segments = receipt.sections.map((section) => {
     used += section.tokens;

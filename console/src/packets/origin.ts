@@ -47,3 +47,6 @@ export function sectionOf(name: string): { title: string; colour: string } {
     colour: `colour-${colour ?? 1 + (name.length % 6)}`,
   };
 }
+
+/** A pack of every file and a page of search results have no budget, and record this number or a larger one. */
+export const NO_BUDGET = 10_000_000;

@@ -3,11 +3,12 @@ import type { PacketSummary } from '../api/types.ts';
 import { number, plural, shortId } from '../ui/format.ts';
 import { Badge, placeOf, Status, Time } from '../ui/labels.tsx';
 import { Gauge, Row } from '../ui/layout.tsx';
+import { NO_BUDGET } from './origin.ts';
 
 export function PacketRow({ packet, before }: { packet: PacketSummary; before?: ReactNode }) {
   const { id, summary, taskType, actor, createdAt, redactions, privacy, tokens, maxTokens } = packet;
   // A request that was recorded as it was sent has its own size for a budget.
-  const hasRoom = maxTokens > tokens;
+  const hasRoom = maxTokens > tokens && maxTokens < NO_BUDGET;
   const after = (
     <>
       {redactions > 0 && <Badge tone="info">{plural(redactions, 'secret')} masked</Badge>}

@@ -13,7 +13,7 @@ export const FILES_FOR_A_WORKER = 2000;
 export async function addFiles(index: IndexFile, files: KeyedFile[], settings: IndexSettings): Promise<void> {
   const { root, maxFileBytes, indexKey, onProgress } = settings;
   const jobFor = (some: KeyedFile[]): IndexJob => {
-    return { root, maxFileBytes, indexKey, files: some, next: new Int32Array(new SharedArrayBuffer(4)) };
+    return { root, maxFileBytes, indexKey, files: some, taken: new Int32Array(new SharedArrayBuffer(4)) };
   };
   const report = (done: number): void => onProgress?.({ project: root, done, total: files.length });
   const unwritten = new Map(files.map((file) => [file.key, file]));
@@ -25,9 +25,9 @@ export async function addFiles(index: IndexFile, files: KeyedFile[], settings: I
     }
   }
   async function work(job: IndexJob): Promise<void> {
-    for (const segment of readSegments(job)) {
+    for (const segment of readSegments(job, 'front')) {
       if (segment) finished.push(segment);
-      report(Math.min(Atomics.load(job.next, 0), files.length - 1));
+      report(Math.min(Atomics.load(job.taken, 0), files.length - 1));
       await breathe();
       await writeFinished();
     }
@@ -42,7 +42,7 @@ export async function addFiles(index: IndexFile, files: KeyedFile[], settings: I
     await work(job);
   } finally {
     // After a failure, the worker must not go on with the rest.
-    Atomics.store(job.next, 0, files.length);
+    Atomics.store(job.taken, 0, files.length);
     await helping;
   }
   await writeFinished();

@@ -27,6 +27,7 @@ export interface Segment {
 export class DamagedIndex extends Error {}
 
 const SCHEMA = `
+  pragma page_size = 16384;
   pragma journal_mode = wal;
   pragma synchronous = normal;
   create table if not exists segments (id integer primary key autoincrement, files integer not null);

@@ -2,4 +2,4 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { readSegments } from './read-segments.ts';
 
-for (const segment of readSegments(workerData)) if (segment) parentPort?.postMessage(segment);
+for (const segment of readSegments(workerData, 'back')) if (segment) parentPort?.postMessage(segment);

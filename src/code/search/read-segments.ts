@@ -15,26 +15,33 @@ export interface IndexJob {
   maxFileBytes: number;
   indexKey: Uint8Array;
   files: KeyedFile[];
-  /** The place of the next file that no thread has taken, in shared memory. */
-  next: Int32Array;
+  /** The number of files that the threads have taken so far, in shared memory. */
+  taken: Int32Array;
 }
 
 // These bound the memory of a first run.
-const WORDS_PER_SEGMENT = 1_500_000;
+const WORDS_PER_SEGMENT = 2_000_000;
 const FILES_PER_SEGMENT = 20_000;
 const MOST_KNOWN_WORDS = 500_000;
 
 const FILES_PER_TURN = 100;
 
-/** Takes files from the job until none is left. After each turn it yields a finished segment, or else undefined. */
-export function* readSegments({ root, maxFileBytes, indexKey, files, next }: IndexJob): Generator<Segment | undefined> {
+/**
+ * Takes files from one end of the job until none is left, and yields each finished segment, and undefined after each turn.
+ * Neighbouring files share their words, so two threads that start at opposite ends learn fewer words twice.
+ */
+export function* readSegments(
+  { root, maxFileBytes, indexKey, files, taken }: IndexJob,
+  end: 'front' | 'back',
+): Generator<Segment | undefined> {
   const hashTerm = termHasher(Buffer.from(indexKey));
   let builder = new SegmentBuilder(hashTerm);
   let records: FileRecord[] = [];
   let words = 0;
-  for (;;) {
-    const first = Atomics.add(next, 0, FILES_PER_TURN);
-    const turn = files.slice(first, first + FILES_PER_TURN);
+  const own = end === 'front' ? files : files.toReversed();
+  for (let first = 0; ; first += FILES_PER_TURN) {
+    const left = files.length - Atomics.add(taken, 0, FILES_PER_TURN);
+    const turn = own.slice(first, first + Math.max(0, Math.min(left, FILES_PER_TURN)));
     for (const { path, stamp, key } of turn) {
       const { text = '', cause = null } = readSource(root + sep + path, maxFileBytes);
       const length = cause ? builder.add('', '') : builder.add(path, text);

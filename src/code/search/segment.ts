@@ -30,7 +30,8 @@ export class SegmentBuilder {
   readonly #hashes: number[] = [];
   readonly #counts: number[] = [];
   /** The postings since the last segment was finished, in the order of their files. Each is a term's id and a posting. */
-  #postings: number[] = [];
+  #postings = new Int32Array(0);
+  #used = 0;
   #files = 0;
 
   constructor(hashTerm: (term: string) => number) {
@@ -55,8 +56,14 @@ export class SegmentBuilder {
       });
     const length = countIn(this.#bodies, text);
     countIn(this.#paths, path);
+    if (this.#used + 2 * seen.length > this.#postings.length) {
+      const larger = new Int32Array(2 * (this.#used + 2 * seen.length));
+      larger.set(this.#postings);
+      this.#postings = larger;
+    }
     for (const id of seen) {
-      this.#postings.push(id, (this.#files << 8) | Math.min(counts[id] ?? 0, MOST_COUNTED));
+      this.#postings[this.#used++] = id;
+      this.#postings[this.#used++] = (this.#files << 8) | Math.min(counts[id] ?? 0, MOST_COUNTED);
       counts[id] = 0;
     }
     this.#files++;
@@ -65,7 +72,7 @@ export class SegmentBuilder {
 
   /** Gives the buckets of the files added since the last call. */
   finish(): Map<number, Uint8Array> {
-    const postings = this.#postings;
+    const postings = this.#postings.subarray(0, this.#used);
     const sizes = new Uint32Array(this.#hashes.length);
     for (let at = 0; at < postings.length; at += 2) {
       const id = postings[at] ?? 0;
@@ -94,7 +101,7 @@ export class SegmentBuilder {
       words[next[id] ?? 0] = postings[at + 1] ?? 0;
       next[id] = (next[id] ?? 0) + 1;
     }
-    this.#postings = [];
+    this.#used = 0;
     this.#files = 0;
     return buckets;
   }

@@ -2,9 +2,10 @@ const FIRST_CAPACITY = 1 << 12;
 const FULLEST = 0.6;
 const [PLUS, HASH] = ['+'.charCodeAt(0), '#'.charCodeAt(0)];
 
-const IS_ASCII_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/\w/.test(String.fromCharCode(code))));
+/** 1 for each UTF-16 code unit that can be part of a word. */
+const IN_WORD = new Uint8Array(2 ** 16).fill(1, 0xaa);
+for (let code = 0; code < 128; code++) IN_WORD[code] = Number(/\w/.test(String.fromCharCode(code)));
 
-const isWordCode = (code: number): boolean => (code < 128 ? IS_ASCII_WORD[code] === 1 : code >= 0xaa);
 const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
 
 /**
@@ -17,23 +18,29 @@ export class WordCounter {
   /** A hash table with open addressing. Each slot has a word's two hashes, its number plus one, and its count. */
   #slots = new Int32Array(FIRST_CAPACITY * 4);
 
+  #codes = new Uint16Array(0);
+
   /** Calls `visit` once for each distinct word of the text, and returns the number of words in all. */
   count(text: string, visit: (word: number, count: number) => void): number {
-    const slots = this.#slots;
+    const codes = this.#codesOf(text);
+    const [slots, inWord, { length }] = [this.#slots, IN_WORD, text];
     const mask = slots.length / 4 - 1;
     const seen: number[] = [];
     let total = 0;
-    for (let at = 0; at < text.length; at++) {
-      if (!isWordCode(text.charCodeAt(at))) continue;
+    for (let at = 0; at < length; at++) {
+      let code = codes[at] ?? 0;
+      if (inWord[code] === 0) continue;
       const start = at;
-      const suffix = languageSuffixAt(text, start);
-      let first = 0x811c9dc5 | 0;
+      let first = 0x1f3d5b79;
       let second = 0;
-      for (; at < text.length; at++) {
-        const code = text.charCodeAt(at);
-        if (suffix > 0 ? at > start + suffix : !isWordCode(code)) break;
+      do {
         first = Math.imul(first ^ code, 0x01000193);
-        second = Math.imul(second + code, 0x9e3779b1) ^ (second >>> 15);
+        second = Math.imul(second + code, 0x2c1b3c6d) ^ (second >>> 15);
+        code = codes[++at] ?? 0;
+      } while (inWord[code] === 1);
+      if (at === start + 1 && (code === PLUS || code === HASH)) {
+        at += languageSuffixAt(codes, start);
+        second ^= at > start + 1 ? code << 20 : 0;
       }
       let slot = ((first ^ (first >>> 16)) & mask) * 4;
       while (slots[slot + 2] !== 0 && (slots[slot] !== first || slots[slot + 1] !== second))
@@ -58,6 +65,13 @@ export class WordCounter {
     return total;
   }
 
+  /** Copies a text into an array, which V8 reads several times faster than a string. Zeros follow its end. */
+  #codesOf(text: string): Uint16Array {
+    if (this.#codes.length < text.length + 2) this.#codes = new Uint16Array(2 * text.length + 2);
+    Buffer.from(this.#codes.buffer).write(text, 'utf16le');
+    return this.#codes.fill(0, text.length, text.length + 2);
+  }
+
   /** Moves the words to a larger table. Their counts are dropped, so the text in hand must be counted again. */
   #grow(): this {
     const old = this.#slots;
@@ -76,10 +90,9 @@ export class WordCounter {
 }
 
 /** Gives the length of the `++` or `#` that makes one word of C++ or C#, or 0 if the word at `start` has none. */
-function languageSuffixAt(text: string, start: number): number {
-  const next = start + 1 < text.length ? text.charCodeAt(start + 1) : 0;
-  if ((next !== PLUS && next !== HASH) || !isLetter(text.charCodeAt(start))) return 0;
-  const after = start + 2 < text.length ? text.charCodeAt(start + 2) : 0;
+function languageSuffixAt(codes: Uint16Array, start: number): number {
+  const [letter = 0, next, after = 0] = codes.subarray(start, start + 3);
+  if (!isLetter(letter)) return 0;
   if (next === PLUS) return after === PLUS ? 2 : 0;
-  return IS_ASCII_WORD[after] === 1 ? 0 : 1;
+  return after < 128 && IN_WORD[after] === 1 ? 0 : 1;
 }
