@@ -61,7 +61,7 @@ export async function run(args) {
       const docket = await openDocket({ home: join(RANKING_WORK, 'home'), config });
       const { context } = docket.as({ profile: 'bench', role: 'owner' });
       for (const task of tasks.filter((one) => one.repo === repo)) {
-        const project = workTreeFor(task, values['git-dir'], RANKING_WORK);
+        const project = workTreeFor(task, values['git-dir']);
         const packet = await context.build({ summary: task.query, project, maxTokens: BUDGET, fill: values.fill });
         scores.push(score(task, packet, project));
       }

@@ -43,5 +43,5 @@ export async function secondsOf(work) {
   return (performance.now() - startedAt) / 1000;
 }
 
-/** Work trees, indexes, measured signals and each fold's models are kept here between runs. */
+/** Indexes, measured signals and each fold's models are kept here between runs. */
 export const RANKING_WORK = fileURLToPath(new URL('../.cache/ranking', import.meta.url));

@@ -76,7 +76,7 @@ async function measureRepository({ repo, tasks, gitDirs, work }) {
   }
 
   for (const base of new Set(tasks.map((task) => task.base))) {
-    const folder = workTreeFor({ repo, base }, gitDirs, work);
+    const folder = workTreeFor({ repo, base }, gitDirs);
     await open({ task: scope }, await docket.openProject(folder), async (project) => {
       for (const task of tasks.filter((one) => one.base === base)) {
         // Users often type one line, so some commit messages lose their body.

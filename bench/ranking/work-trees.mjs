@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 
 /** Reads files of tasks. Each task gets the name of its file as its `set`. */
@@ -15,9 +16,10 @@ export const readTasks = (files) =>
  * Gives a work tree at a task's base, and keeps it for later runs. It borrows the repository's objects but has none of
  * its refs, so no later commit can be reached from it. `gitDirs` is a path with {owner} and {name} in it.
  */
-export function workTreeFor({ repo, base }, gitDirs, work) {
+export function workTreeFor({ repo, base }, gitDirs) {
   const [owner, name] = repo.split('/');
-  const folder = join(work, 'trees', `${owner}+${name}`, base.slice(0, 12));
+  // The trees stay outside the project, where its checks would take their files for its own.
+  const folder = join(tmpdir(), 'docket-work-trees', `${owner}+${name}`, base.slice(0, 12));
   const done = join(folder, '.git', 'checked-out');
   if (existsSync(done)) return folder;
   mkdirSync(folder, { recursive: true });
