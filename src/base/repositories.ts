@@ -13,6 +13,13 @@ export function foldersUp(folder: string, top?: string): string[] {
 export const repositoryOf = (folder: string): string | undefined =>
   foldersUp(folder).find((above) => existsSync(join(above, '.git')));
 
+// Git sets these variables inside a hook, where they would point every call at that hook's repository.
+const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
+
+/** Lists the environment variables that a call of git may inherit. */
+export const inheritedByGit = (): [name: string, value: string | undefined][] =>
+  Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name));
+
 /** Gives the folder with a work tree's HEAD and index. In a linked work tree or a submodule, .git is a file that names it. */
 export function gitFolderOf(top: string): string {
   const [pointer] = readLinesIfAny(join(top, '.git'));

@@ -2,14 +2,20 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
-import { type Caller, DocketError, makePrivateFolder, messageOf, sha256, systemCodeOf } from '../base/index.ts';
+import {
+  type Caller,
+  DocketError,
+  inheritedByGit,
+  makePrivateFolder,
+  messageOf,
+  sha256,
+  systemCodeOf,
+} from '../base/index.ts';
 import { type GitUrl, parseGitUrl } from './git-url.ts';
 
 const TIME_LIMIT_MINUTES = 10;
 const FETCHED = 'refs/docket/fetched';
 
-// Git sets these inside a hook, where they would point every call at that hook's repository.
-const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
 // A trace would write the URL with its credentials.
 const TRACING = /^GIT_(TRACE|CURL_VERBOSE)/;
 
@@ -104,7 +110,7 @@ function git(folder: string, url: GitUrl, args: readonly string[]): Promise<stri
 }
 
 function environmentFor({ protocol, address, withCredentials }: GitUrl): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name) && !TRACING.test(name));
+  const inherited = inheritedByGit().filter(([name]) => !TRACING.test(name));
   const env: NodeJS.ProcessEnv = {
     ...(!process.env.GIT_SSH && { GIT_SSH_COMMAND: 'ssh -o BatchMode=yes -o ConnectTimeout=30' }),
     ...Object.fromEntries(inherited),

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { password } from '../support/credentials.ts';
 import { pathsOf, setUp } from '../support/docket.ts';
 import { feedReader } from '../support/feed-reader.ts';
 import { commitAll, folderWith, repositoryWith, writeFiles } from '../support/scratch.ts';
@@ -75,6 +76,12 @@ describe('every file that mentions a model or a name to change', () => {
     expect(packet.receipt.notes).toContain(
       '302 files mention "zstdCodec", so the documents among them are not listed.',
     );
+  });
+
+  test('but not where the name is part of a secret', async () => {
+    const secret = password();
+    const project = folderWith({ 'a.ts': 'export const codec = 1;\n', 'b.py': `DB_PASSWORD = "${secret} walrus"\n` });
+    expect((await build({ summary: 'add a codec like walrus' }, project)).text).not.toContain('mentions walrus on');
   });
 
   test('unless policy bars the file', async () => {

@@ -1,7 +1,5 @@
 import { execFile } from 'node:child_process';
-
-// Git sets these inside a hook, where they would point every call at that hook's repository.
-const REDIRECTING = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
+import { inheritedByGit } from '../../base/index.ts';
 
 // A partial clone fetches missing objects on demand, and older versions of git do not know GIT_NO_LAZY_FETCH.
 // GIT_ALLOW_PROTOCOL overrules all config, and a list that names no real protocol forbids every transport.
@@ -12,8 +10,7 @@ const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'fetch.bundleURI='];
 
 /** Runs git in `folder`, with no shell and no network. Rejects with git's own message if it fails. */
 export function git(folder: string, args: readonly string[], input = ''): Promise<Buffer> {
-  const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTING.includes(name));
-  const env = { ...Object.fromEntries(inherited), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0' };
+  const env = { ...Object.fromEntries(inheritedByGit()), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0' };
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',

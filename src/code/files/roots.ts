@@ -7,9 +7,9 @@ import { withinProject } from './path-rules.ts';
 export interface RootMatchers {
   /** The path is a root or a folder on the way to one: `repos`, `repos/api-1` and `repos/api-1/src`. */
   reaches: PathMatcher;
-  /** As `reaches`, but the path's own name is not matched by a wildcard: `repos` and `repos/api-1/src`. */
+  /** A root reaches the path and spells out its last name with no wildcard, as for `repos` and `repos/api-1/src`. */
   spellsOut: PathMatcher;
-  /** As `spellsOut`, but the root ends there or goes on with a wildcard. In `repos/api/src`, that is only `src`. */
+  /** A root spells out the path, and ends there or goes on with a wildcard. In `repos/api/src`, that is only `src`. */
   names: PathMatcher;
   /** The path lies in a root. */
   contains: PathMatcher;

@@ -41,12 +41,12 @@ export class Finder {
     return this.inFamily([...this.project.naming(name)], from);
   }
 
-  /** Those of the files that are of `from`'s language family, once each and by path. */
+  /** Keeps the files that are in the same language family as `from`, once each and sorted by path. */
   inFamily(paths: readonly string[], from: CodeFile): string[] {
     return [...new Set(paths)].filter((path) => grammarOf(path)?.family === from.language.family).sort(compareText);
   }
 
-  /** Those of the files whose text looks as if it may define the name. Source comes first, in case of a limit. */
+  /** Keeps the files whose text may define the name. Source files come first, in case a limit cuts the list. */
   mayDefine(paths: readonly string[], name: string): string[] {
     const likely = paths.filter((path) => path === this.#home || hasDefiningLine(this.project.open(path), name));
     return likely.sort((a, b) => Number(roleOf(b) === 'source') - Number(roleOf(a) === 'source'));

@@ -18,7 +18,7 @@ export interface Definition {
 /** A definition that some lines use. */
 export interface Use extends Definition {
   relation: 'call' | 'type';
-  /** It was resolved through scopes, imports and declared types. Otherwise only the name matches. */
+  /** The name was resolved through scopes, imports and declared types. If false, only its spelling matches. */
   certain: boolean;
   /** The line of its first use. */
   line: number;
@@ -29,9 +29,9 @@ export interface Reference {
   file: SourceFile;
   line: number;
   relation: 'call' | 'type' | 'import' | 'override' | 'other';
-  /** It was resolved through scopes, imports and declared types. Otherwise only the name matches. */
+  /** The name was resolved through scopes, imports and declared types. If false, only its spelling matches. */
   certain: boolean;
-  /** It is not certain, but it means a member of a base type or interface that the definition may override. */
+  /** The reference means a member of a base type or interface, which the definition may override. */
   throughBase: boolean;
   enclosing: CodeSymbol | undefined;
 }

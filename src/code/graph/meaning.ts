@@ -8,7 +8,7 @@ export type Meaning =
   | { is: 'declared'; entities: Entity[]; certain: boolean }
   | { is: 'module'; paths: readonly string[] }
   | Outside
-  /** It could be anything, like a member of a value whose type is not written down. */
+  /** The name could mean anything, as when it is a member of a value whose type is not written down. */
   | { is: 'unknown' };
 
 /** Something that the project does not declare, or a package, which is only a prefix of declared names. */
@@ -38,7 +38,7 @@ export function prefer<Item>(items: Item[], isBetter: (item: Item) => boolean): 
   return items.some(isBetter) ? items.filter(isBetter) : items;
 }
 
-/** Of declarations that share a name, keeps those that suit how it is used. */
+/** Keeps the declarations of a name that suit the way in which the name is used. */
 export function suiting(entities: Entity[], usage: Usage | undefined): Entity[] {
   if (!usage || entities.length < 2) return entities;
   const isMixed = entities.some(({ declaration }) => declaration.kind === 'field');

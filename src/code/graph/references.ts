@@ -30,7 +30,7 @@ export class ReferenceSearch {
   readonly #exports = new Map<string, { name: string; path: string }>();
   /** The type that it is a member of, and then that type's bases. */
   #lineage: Entity[] = [];
-  /** It can be called on a value of a type that the project does not declare. */
+  /** The target can be called on a value of a type that the project does not declare. */
   #extendsOutsideType = false;
 
   constructor(resolver: Resolver, targets: [Entity, ...Entity[]], mostFiles = Number.POSITIVE_INFINITY) {

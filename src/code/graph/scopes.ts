@@ -141,7 +141,7 @@ function seesMembers(code: CodeFile, scope: number, offset: number): boolean {
   return !owner || (offset >= owner.name.endIndex && !owner.bases.some((base) => contains(base, offset)));
 }
 
-/** Of one scope's declarations of a name, those that a use at the offset means. */
+/** Picks, from one scope's declarations of a name, the ones that a use at the offset means. */
 function visibleIn(
   code: CodeFile,
   candidates: Declaration[],

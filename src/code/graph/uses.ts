@@ -66,7 +66,7 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
   return [...uses.values()];
 }
 
-/** Of the declarations that a name may mean: source before tests, then the nearest, then an overload's body. */
+/** Picks among a name's possible declarations. It prefers source to tests, then the nearest, then one with a body. */
 function likeliest(entities: Entity[], from: string): Entity | undefined {
   const depthOf = ({ code }: Entity) => sharedDepth(code.file.path, from);
   const inSource = prefer(entities, ({ code }) => code.file.path === from || roleOf(code.file.path) === 'source');

@@ -19,7 +19,7 @@ export interface SimilarCommit {
 export type FileAmounts = Map<number, number>;
 
 const VOTING_COMMITS = 30;
-/** These are added to a file's commits, so that one shared commit does not make two files inseparable. */
+/** This many commits are added to each file's count, so that one shared commit does not tie two files together. */
 const PRIOR_COMMITS = 2;
 
 /** What a repository's latest commits say about its files. It is empty for a folder without git. */

@@ -2,7 +2,7 @@ import { besides, firstExisting, nearest } from './imports.ts';
 import type { Import, Language, ModuleFiles, ProjectLayout } from './language.ts';
 import { declares, pick, select } from './rules.ts';
 
-/** Of `source "$DIR/lib/a.sh"`, only the part after the last expansion is known. */
+/** Only the part of a path after its last expansion is known, as `lib/a.sh` is in `source "$DIR/lib/a.sh"`. */
 function readImports(statement: string): Import[] {
   const module = /[\w./-]+$/.exec(statement.slice(-300).replace(/["']/g, '').replace(/\$\w+/g, '$'))?.[0];
   return module ? [{ module: module.replace(/^\//, ''), path: [], as: '*' }] : [];

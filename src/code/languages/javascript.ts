@@ -65,7 +65,7 @@ function parameter(node: SyntaxNode): Declared[] {
   return hasModifier ? [...declared, { ...first, kind: 'field', isOnSelf: true }] : declared;
 }
 
-/** Of `export default class A {}`, only the words up to the name are needed. */
+/** Only the words up to the name are needed from a statement such as `export default class A {}`. */
 function exportStatement(node: SyntaxNode): Span | undefined {
   const declaration = pick(node, 'declaration');
   const name = pick(declaration, 'name');

@@ -23,11 +23,11 @@ export interface Declared {
   value?: Span;
   /** The types whose members it inherits. */
   bases?: Span[];
-  /** It is listed as a symbol, but chunks are not cut at it and it holds no other symbol. */
+  /** The definition is listed as a symbol, but chunks are not cut at it and it holds no other symbol. */
   isMinor?: boolean;
-  /** It only announces a function whose body is elsewhere. */
+  /** The declaration only announces a function whose body is elsewhere. */
   isPrototype?: boolean;
-  /** It is written in a method but belongs to the class, as in `self.total = 0`. */
+  /** The definition is written in a method but belongs to the class, as in `self.total = 0`. */
   isOnSelf?: boolean;
 }
 
@@ -35,7 +35,7 @@ export type DeclarationRule = (node: SyntaxNode) => Declared[];
 
 /** One name that a statement imports or exports. */
 export interface Import {
-  /** As the source spells it. Without one, the first name of `path` is looked up where the statement stands. */
+  /** The module's name as the source spells it. Without one, the first name of `path` is looked up where the statement stands. */
   module?: string;
   /** The names to follow from the module. It is empty when the module itself is imported. */
   path: string[];

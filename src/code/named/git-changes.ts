@@ -23,7 +23,7 @@ export interface TrackedChanges {
 
 /** A submodule or a clone inside the project. */
 export interface NestedRepository {
-  /** Its path from the project's root, with a slash at the end. */
+  /** The repository's path from the project's root, with a slash at the end. */
   folder: string;
   /** The task is about this repository, so the task's revision is looked up in it if it is a clone. */
   isAskedFor: boolean;

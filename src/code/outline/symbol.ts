@@ -27,7 +27,7 @@ export interface CodeSymbol extends LineRange {
   parent: CodeSymbol | undefined;
   /** Fields and other one-line definitions come in runs. They can be targets, but chunks are not cut at them. */
   isMinor?: boolean;
-  /** It only announces a definition that is elsewhere, as a line in a C header does. */
+  /** The symbol only announces a definition that is elsewhere, as a line in a C header does. */
   isPrototype?: boolean;
 }
 

@@ -35,7 +35,7 @@ export interface Scope extends Span {
   parent: number;
   /** The index of the declaration whose body it is, or -1. */
   owner: number;
-  /** Its names are members, which are reached through a receiver. */
+  /** The scope's names are members, which are reached through a receiver. */
   holdsMembers: boolean;
 }
 

@@ -139,8 +139,12 @@ function filesWith(index: CodeIndex, name: string): IndexedFile[] {
   return [...first].filter((file) => others.every((files) => files.has(file)));
 }
 
+/** Searches the masked lines, so that a pointer cannot confirm a guess at a secret. */
 const linesWhere = (workspace: Workspace, path: string, matches: (line: string) => boolean): number[] =>
-  workspace.open(path)?.lines.flatMap((line, at) => (matches(line) ? at + 1 : [])) ?? [];
+  workspace
+    .open(path)
+    ?.maskedLines(workspace.request.redact)
+    .flatMap((line = '', at) => (matches(line) ? at + 1 : [])) ?? [];
 
 function onLines(lines: readonly number[]): string {
   const more = lines.length > LINES_IN_REASON ? ` and ${formatNumber(lines.length - LINES_IN_REASON)} more` : '';

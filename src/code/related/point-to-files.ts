@@ -110,7 +110,7 @@ function reasonForTest(
   const isTelling = names.length > 1 || names.some((name) => partsOfName(name).length > 1 || /^[A-Z]/.test(name));
   if (names.length > 0 && (isNamesake || isTelling || (signals.mentions === 1 && chance > 0.3)))
     return `uses ${names.join(', ')}`;
-  if (isNamesake) return 'is named after the code';
+  if (isNamesake) return 'shares a word of its name with the code';
   if (signals.changedWith > 0.3) return 'often changes with the code';
   if (signals.votes > 0.25) return 'similar commits changed it';
   return chance > 0.2 && signals.text + signals.path > 0.5 ? "matches the task's words" : undefined;

@@ -19,7 +19,7 @@ export interface IndexJob {
   taken: Int32Array;
 }
 
-// These bound the memory of a first run.
+// These limits bound the memory of a first run.
 const WORDS_PER_SEGMENT = 2_000_000;
 const FILES_PER_SEGMENT = 20_000;
 const MOST_KNOWN_WORDS = 500_000;

@@ -26,7 +26,7 @@ export function applyEdits(text: string | undefined, edits: readonly FileEdit[],
   return restoreSecrets(text ?? '', edited ?? '', redact);
 }
 
-/** One for each match of the strictest kind that has any: whole lines, those but for trailing spaces, part of a line. */
+/** Finds where the edit applies. Tries exact lines first, then ignores trailing spaces, then matches inside a line. */
 function outcomes(text: string, edit: FileEdit): (() => string)[] {
   const search = edit.search.replace(/\n$/, '');
   const replace = edit.replace.replace(/\n$/, '');
