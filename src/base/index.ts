@@ -5,6 +5,7 @@ export * from './collections.ts';
 export * from './config/load-config.ts';
 export * from './config/models.ts';
 export * from './config/project-config.ts';
+export * from './config/proxy.ts';
 export * from './config/schema.ts';
 export * from './documents.ts';
 export * from './encodings.ts';

@@ -26,6 +26,13 @@ const LARGEST_REPLY_SHARE = 0.25;
 
 export const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(hostname);
 
+/** Ollama passes a model named `…-cloud` or `…:cloud` on to its own servers, although its address is loopback. */
+export const isCloudModel = (modelName: string): boolean => /[-:]cloud(:latest)?$/i.test(modelName.trim());
+
+/** Whether text that is sent to this model or embeddings endpoint leaves the machine. An explicit `remote` wins. */
+export const isRemoteEndpoint = ({ remote, baseUrl, model }: Pick<ModelConfig, 'remote' | 'baseUrl' | 'model'>) =>
+  remote ?? (!isLoopback(new URL(baseUrl).hostname) || isCloudModel(model));
+
 /** Takes a role or a model's name. A role without a model falls back to `default`, and that to the only model. */
 export function resolveModel(given: string, { models, roles }: Config): Model {
   const [byName, byRole] = [new Map(Object.entries(models)), new Map(Object.entries(roles))];
@@ -52,13 +59,13 @@ export const noModel = (): DocketError =>
   });
 
 function describeModel(name: string, model: ModelConfig): Model {
-  const { baseUrl, contextWindow = Number.POSITIVE_INFINITY } = model;
+  const { contextWindow = Number.POSITIVE_INFINITY } = model;
   const maxOutputTokens =
     model.maxOutputTokens ?? Math.min(USUAL_REPLY_TOKENS, Math.ceil(contextWindow * LARGEST_REPLY_SHARE));
   return {
     ...model,
     name,
-    remote: model.remote ?? !isLoopback(new URL(baseUrl).hostname),
+    remote: isRemoteEndpoint(model),
     maxOutputTokens,
     maxInputTokens: Math.max(1, contextWindow - maxOutputTokens),
   };

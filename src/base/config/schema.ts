@@ -42,6 +42,24 @@ export const baseUrlSchema = z
     'must not hold a user or a password: use apiKeyEnv',
   );
 
+const proxySchema = z
+  .url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://', abort: true })
+  .refine((url) => /^\/?$/.test(new URL(url).pathname + new URL(url).search + new URL(url).hash), {
+    error: 'must end after the host and the port; percent-encode any /, ? or # in the password',
+  })
+  .refine((url) => isDecodable(new URL(url).username) && isDecodable(new URL(url).password), {
+    error: 'must have each % in the user and the password written as %25',
+  });
+
+function isDecodable(text: string): boolean {
+  try {
+    decodeURIComponent(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export const modelSchema = z.strictObject({
   api: z.enum(['openai', 'anthropic']),
   baseUrl: baseUrlSchema,
@@ -227,6 +245,7 @@ export const configSchema = z
     gateway: gatewaySchema.prefault({}),
     mcp: z.strictObject({ elicit: z.boolean().default(false) }).prefault({}),
     durability: z.enum(['full', 'normal']).optional(),
+    proxy: proxySchema.optional(),
     models: z.record(nameSchema, modelSchema).default({}),
     roles: z.record(nameSchema, nameSchema).default({}),
     retrieval: retrievalSchema.prefault({}),

@@ -5,7 +5,7 @@ import {
   DocketError,
   type EmbeddingsEndpoint,
   firstLine,
-  isLoopback,
+  isRemoteEndpoint,
   messageOf,
   newId,
   parseJsonOrNothing,
@@ -28,12 +28,9 @@ const replySchema = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.float32()).min(1).max(16_000) })),
 });
 
-export const isRemote = ({ remote, baseUrl }: EmbeddingsEndpoint): boolean =>
-  remote ?? !isLoopback(new URL(baseUrl).hostname);
-
 /** An approval is for one packet, and these texts would leave before there is one. */
 export function assertMayEmbed(endpoint: EmbeddingsEndpoint, { privacy, taskType }: SemanticUse): void {
-  if (!isRemote(endpoint) || (privacy === 'remote_allowed' && !needsApprovalToLeave(taskType))) return;
+  if (!isRemoteEndpoint(endpoint) || (privacy === 'remote_allowed' && !needsApprovalToLeave(taskType))) return;
   const why = privacy === 'local_only' ? 'The task is local_only' : `A ${taskType} task leaves only by approval`;
   throw new DocketError(
     'remote_not_allowed',
@@ -53,7 +50,7 @@ export async function embedAtEndpoint(
 ): Promise<Float32Array[]> {
   const key = apiKeyOf({ api: 'openai', ...endpoint });
   const mask = (text: string) => redact(key.length >= 8 ? text.replaceAll(key, '[REDACTED:api-key]') : text).text;
-  const to = { modelId: endpoint.model, host: new URL(endpoint.baseUrl).host, remote: isRemote(endpoint) };
+  const to = { modelId: endpoint.model, host: new URL(endpoint.baseUrl).host, remote: isRemoteEndpoint(endpoint) };
   const vectors: Float32Array[] = [];
   for (const batch of batches(texts, TEXTS_PER_REQUEST)) {
     const input = batch.map((text) => text.slice(0, LONGEST_TEXT).toWellFormed());

@@ -1,7 +1,7 @@
-import { type Config, canonicalJson, DocketError, type Folders, sha256 } from '../../base/index.ts';
+import { type Config, canonicalJson, DocketError, type Folders, isRemoteEndpoint, sha256 } from '../../base/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
 import type { Embedder, Semantic, SemanticUse } from '../../search/index.ts';
-import { assertMayEmbed, embedAtEndpoint, isRemote } from './endpoint.ts';
+import { assertMayEmbed, embedAtEndpoint } from './endpoint.ts';
 import type { Output } from './local/bert-graph.ts';
 import { embedLocally, rerankLocally } from './local/inference.ts';
 import { loadTransformer, type Transformer } from './local/transformer.ts';
@@ -47,7 +47,7 @@ export function semanticModels(ledger: Ledger, { retrieval }: Config, folders: F
     const origin = local?.fingerprint ?? [endpoint?.baseUrl, endpoint?.model];
     return {
       id: sha256(canonicalJson([origin, prefixes.passage])).slice(0, 16),
-      remote: endpoint !== undefined && isRemote(endpoint),
+      remote: endpoint !== undefined && isRemoteEndpoint(endpoint),
       minSimilarity,
       redact: use.redact,
       async embed(texts, kind) {
