@@ -3,6 +3,7 @@ import { isoTime, levelSchema, newId } from '../base/index.ts';
 import { ERASED, type Journal, type View } from '../ledger/index.ts';
 import { insertRows, selectIn, type Tables, updateRows } from '../store/index.ts';
 import type { Packet } from './packet.ts';
+import type { Reasoning } from './reasoning.ts';
 
 export const usageSchema = z
   .object({ inputTokens: z.int().nullable(), outputTokens: z.int().nullable(), totalTokens: z.int().nullable() })
@@ -49,6 +50,13 @@ export interface Destination {
 
 export interface Outcome extends Pick<ModelCall, 'text' | 'toolCalls' | 'usage' | 'problem'> {
   status: Exclude<ModelCall['status'], 'sent'>;
+  /** Kept only for a reply with tool calls, whose next packet must hold it. */
+  reasoning?: Reasoning | undefined;
+}
+
+export interface StoredReasoning extends Reasoning {
+  /** The name of the model that wrote it. No other model gets it. */
+  model: string;
 }
 
 const LARGEST_COUNT = 2 ** 31 - 1;
@@ -113,9 +121,9 @@ export async function recordOutcome(
   messageId: string | undefined,
 ): Promise<void> {
   const { db, profile, payloads, now, nextSeq } = journal;
-  const { status, usage, toolCalls, problem } = outcome;
+  const { status, usage, toolCalls, problem, reasoning } = outcome;
   const text = await payloads.putOne(outcome.text, nextSeq);
-  const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem }), nextSeq);
+  const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem, reasoning }), nextSeq);
   const milliseconds = Math.min(Math.max(0, now - call.created_at), LARGEST_COUNT);
   const level = levelSchema.options.findLast((one) => toolCalls.some((call) => call.level === one));
   const details = { milliseconds, model: call.model, packetId: call.packet_id, ...usage, ...(level && { level }) };
@@ -165,6 +173,20 @@ export async function readCalls(view: View, packetIds: readonly string[]): Promi
         problem,
       };
     });
+}
+
+/** Reads the reasoning of the replies to these packets, by the id of the message that each reply became. */
+export async function readReasoning(view: View, packetIds: readonly string[]): Promise<Map<string, StoredReasoning>> {
+  const found = new Map<string, StoredReasoning>();
+  if (packetIds.length === 0) return found;
+  const rows = await selectIn(packetIds, (batch) => callsOf(view).where('packet_id', 'in', batch).execute());
+  const textOf = await view.payloads.get(rows.flatMap((row) => row.outcome_id ?? []));
+  for (const { outcome_id, message_id, model } of rows) {
+    const outcome = outcome_id === null ? ERASED : textOf(outcome_id);
+    const reasoning: Reasoning | undefined = outcome === ERASED ? undefined : JSON.parse(outcome).reasoning;
+    if (reasoning && message_id) found.set(message_id, { ...reasoning, model });
+  }
+  return found;
 }
 
 /** For replies that became a message only later, so that erasing it takes them along. */

@@ -7,8 +7,10 @@ export {
   type ModelCall,
   type Outcome,
   readCalls,
+  readReasoning,
   recordCall,
   recordOutcome,
+  type StoredReasoning,
   toolCallSchema,
   type Usage,
   usageOf,
@@ -40,6 +42,7 @@ export {
   recordPacket,
   summariesOf,
 } from './packet-store.ts';
+export { isSigned, maskReasoning, type ProviderMetadata, type Reasoning, type ReasoningBlock } from './reasoning.ts';
 export { isSavedPacket } from './recognise.ts';
 export { counterFor, projectPolicy, staysLocal, tidySummary } from './resolve-task.ts';
 export { assertUsableSources } from './sections.ts';

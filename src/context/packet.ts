@@ -13,6 +13,14 @@ export const partSchema = z.object({
   body: z.string().describe('The content as it was written, apart from redaction and, in XML, what CDATA cannot hold'),
   suffix: z.string(),
   tool: z.object({ id: z.string(), name: z.string() }).optional().describe('The call that it makes or answers'),
+  replay: z
+    .object({
+      model: z.string().describe('The model that wrote the part. No other model gets its reasoning or its metadata'),
+      metadata: z.string().optional().describe("The provider's signatures and ids as JSON, which go back unscanned"),
+      customKind: z.string().optional().describe('Set for content that only its provider understands'),
+    })
+    .optional()
+    .describe('What a model needs back between its tool calls'),
 });
 export type Part = z.infer<typeof partSchema>;
 
@@ -43,7 +51,7 @@ export const itemSchema = originSchema.extend({
   kind: z
     .string()
     .describe(
-      'block, memory, message, code, diff, tree, map, related, history, or the kind that an added source gives',
+      'block, memory, message, reasoning, code, diff, tree, map, related, history, or the kind that an added source gives',
     ),
   tokens: z.int(),
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
@@ -80,7 +88,7 @@ const receiptSchema = z.object({
   unscanned: z
     .int()
     .optional()
-    .describe('Of an adopted one: the images, signed blocks and the like that passed unread'),
+    .describe('The number of images, signatures and the like that passed without being scanned'),
   notes: z.array(z.string()),
 });
 export type Receipt = z.infer<typeof receiptSchema>;

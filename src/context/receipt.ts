@@ -51,6 +51,7 @@ export function receiptOf(
   const bySection = groupBy(rendering.shown.entries(), ([, { part }]) => part.section);
   const starved = items.length === 0 && leftOut.has('budget') ? ['The budget has no room for any match.'] : [];
   const itemTokens = new Map(items.map(({ part, tokens }) => [part, tokens]));
+  const unscanned = rendering.shown.filter(({ part }) => part.replay?.metadata).length;
   return {
     tokenizer: counter.name,
     estimated: counter.margin !== undefined,
@@ -65,6 +66,7 @@ export function receiptOf(
     unmatched: selections.flatMap(({ section }) => section.offer.unmatched ?? []),
     redactions: redactionsIn(rendering.text),
     localOnly: selections.some(holdsLocalOnly),
+    ...(unscanned > 0 && { unscanned }),
     notes: [...new Set([...plan.notes, ...starved, ...selections.flatMap(notesOf)])].map((note) => redact(note).text),
   };
 }

@@ -23,10 +23,20 @@ export function render(selections: readonly Selection[], { task, redact, counter
     const { section } = selection;
     const arranged = selection.arranged().map((candidate) => ({ candidate, framed: redacted(candidate, redact) }));
     const entries = arranged.map(({ candidate, framed }, index) => {
-      const { kind, trust = 'external', role = 'user', tool } = candidate;
+      const { kind, trust = 'external', role = 'user', tool, replay } = candidate;
       const { prefix, suffix } = format.item(framed, arranged[index - 1]?.framed, arranged[index + 1]?.framed);
       const body = format.encode(framed.text);
-      const part: Part = { role, kind, trust, section: section.name, prefix, body, suffix, ...(tool && { tool }) };
+      const part: Part = {
+        role,
+        kind,
+        trust,
+        section: section.name,
+        prefix,
+        body,
+        suffix,
+        ...(tool && { tool }),
+        ...(replay && { replay }),
+      };
       return { candidate, part };
     });
     enclose(entries, format.section(section));

@@ -59,6 +59,8 @@ export interface Candidate {
   followers?: readonly Candidate[];
   /** @internal */
   tool?: Part['tool'];
+  /** @internal */
+  replay?: Part['replay'];
   /** Once a candidate that `covers` a name is in, those `coveredBy` it would only repeat it. @internal */
   covers?: string;
   /** @internal */

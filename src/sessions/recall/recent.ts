@@ -1,9 +1,10 @@
-import { type Candidate, type Offer, type SourceRequest, tidySummary } from '../../context/index.ts';
+import { type Candidate, type Offer, readReasoning, type SourceRequest, tidySummary } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 import { withWholeSecrets } from '../../search/index.ts';
 import { messagesOf, readMessages } from '../message-store.ts';
 import { type Message, speakerOf } from '../model.ts';
+import { withReasoning } from './step-reasoning.ts';
 
 const CHARACTERS_PER_TOKEN = 3;
 const TOKENS_PER_MESSAGE = 10;
@@ -33,6 +34,9 @@ export async function recentTurns(view: View, sessionId: string, { task, redact 
   // An application appends the user's message, and asks for a packet for it, again after each round of tool calls.
   const opening = messages.find(({ role, toolCalls }) => role !== 'tool' && toolCalls.length === 0);
   const asked = opening?.role === 'user' && tidySummary(opening.content) === task.summary ? opening : undefined;
+  // Providers need reasoning back only within the turn in progress, so earlier turns do not spend the budget on it.
+  const reasoning = await reasoningOf(view, asked ? messages.slice(0, messages.indexOf(asked)) : []);
+  const limits = { longest, redact, clip: (text: string, room: number) => clip(text, room, redact) };
   for (const message of messages) {
     if (message.role === 'tool') results.set(message.toolCallId, message);
     if (message.role === 'tool' || message.erased || message === asked) continue;
@@ -50,19 +54,20 @@ export async function recentTurns(view: View, sessionId: string, { task, redact 
       ...(text.length <= room && { covers: of.id }),
       ...more,
     });
-    const exchanges = message.toolCalls.flatMap(({ arguments: json, ...tool }) => {
+    const exchanges = message.toolCalls.map(({ arguments: json, ...tool }) => {
       const result = results.get(tool.id);
       results.delete(tool.id);
-      if (!result) return [];
+      if (!result) return undefined;
       return {
         call: turn(message, json, { heading: `${speakerOf(message)} calls ${tool.name}`, language: 'json', tool }),
         result: turn(result, result.content, { heading: `result of ${tool.name}`, tool }),
       };
     });
+    const text = message.content.trim() ? turn(message, message.content, {}) : undefined;
+    const calls = exchanges.map((exchange) => exchange?.call);
     const [first, ...followers] = [
-      ...(message.content.trim() ? [turn(message, message.content, {})] : []),
-      ...exchanges.map(({ call }) => call),
-      ...exchanges.map(({ result }) => result),
+      ...withReasoning({ text, calls }, reasoning.get(message.id), limits),
+      ...exchanges.flatMap((exchange) => exchange?.result ?? []),
     ];
     if (first) candidates.push({ ...first, followers, group: { key: sessionId, position: message.seq } });
   }
@@ -74,7 +79,16 @@ export async function recentTurns(view: View, sessionId: string, { task, redact 
   ];
 }
 
-/** More than the budget can hold, newest first. */
+/** Reasoning is stored with the model call, which a reply leads to through the packet among its sources. */
+function reasoningOf(view: View, messages: readonly Message[]) {
+  const sources = messages.flatMap(({ toolCalls, usedSources }) => (toolCalls.length > 0 ? usedSources : []));
+  return readReasoning(
+    view,
+    sources.flatMap((source) => (source.type === 'packet' ? (source.id ?? []) : [])),
+  );
+}
+
+/** Reads more messages than the budget can hold, newest first. */
 async function latestMessages(view: View, sessionId: string, maxTokens: number, longest: number): Promise<Message[]> {
   const messages: Message[] = [];
   const latest = messagesOf(view)
