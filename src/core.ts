@@ -6,6 +6,7 @@ import {
   type ClockInput,
   type ConfigInput,
   loadConfig,
+  type ModelObjectInput,
   type Run,
   resolveFolders,
   runner,
@@ -54,6 +55,14 @@ export interface DocketOptions {
   keys?: string | undefined;
   /** The same keys as config.yaml. They are laid over that file. */
   config?: ConfigInput | undefined;
+  /**
+   * Language models from any provider of AI SDK 6 or 7, by name. They join the models of config, and `roles` can name
+   * them. Each counts as remote unless it has `remote: false`.
+   *
+   * @example
+   * await openDocket({ models: { gemini: { model: google('gemini-2.5-pro'), contextWindow: 200_000 } } });
+   */
+  models?: Record<string, ModelObjectInput> | undefined;
   clock?: ClockInput | undefined;
   /** Sources of your own, each of which gets a section of the packet. */
   sources?: readonly Source[] | undefined;
@@ -70,6 +79,7 @@ const optionsSchema = z.strictObject({
   database: z.string().optional(),
   keys: z.string().optional(),
   config: z.unknown().optional(),
+  models: z.record(z.string(), z.unknown()).optional(),
   clock: z
     .custom((clock) => isFunction(clock) || isFunction(Object(clock).now), 'must be a function or have now()')
     .optional(),
@@ -95,7 +105,7 @@ async function wire(
   durability?: 'normal',
 ): Promise<Core> {
   const folders = resolveFolders(home);
-  const config = await loadConfig(folders.config, options.config);
+  const config = await loadConfig(folders.config, options.config, options.models);
   const { store, keys } = await openStore(folders.data, database, {
     keys: options.keys,
     durability: config.durability ?? durability,

@@ -8,6 +8,8 @@ export type {
   ErrorCode,
   Level,
   Live,
+  ModelObject,
+  ModelObjectInput,
   Page,
   Privacy,
   Role,

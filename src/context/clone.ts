@@ -4,14 +4,21 @@ import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
 import {
   type Caller,
+  type Config,
   DocketError,
   inheritedByGit,
   makePrivateFolder,
   messageOf,
+  proxyFor,
   sha256,
   systemCodeOf,
 } from '../base/index.ts';
 import { type GitUrl, parseGitUrl } from './git-url.ts';
+
+/** A repository, and the configured proxy if that applies to it. */
+interface Remote extends GitUrl {
+  proxy: URL | undefined;
+}
 
 const TIME_LIMIT_MINUTES = 10;
 const FETCHED = 'refs/docket/fetched';
@@ -41,9 +48,14 @@ export function assertMayClone({ role, key, surface }: Caller): void {
 }
 
 /** Makes or refreshes a shallow clone in the cache. Gives its folder, and a note for the receipt. */
-export async function cloneProject(given: string, cache: string): Promise<{ folder: string; note: string }> {
-  const url = parseGitUrl(given);
-  const { address, ref } = url;
+export async function cloneProject(
+  given: string,
+  cache: string,
+  config: Config,
+): Promise<{ folder: string; note: string }> {
+  const parsed = parseGitUrl(given);
+  const { address, ref, protocol } = parsed;
+  const url = { ...parsed, proxy: protocol.startsWith('http') ? proxyFor(config, address) : undefined };
   const name = /(\w[\w.-]{0,60}?)(?:\.git)?$/.exec(address)?.[1] ?? 'repository';
   const folder = join(cache, 'clones', `${name}-${sha256(`${address}#${ref}`).slice(0, 16)}`);
   try {
@@ -62,7 +74,7 @@ export async function cloneProject(given: string, cache: string): Promise<{ fold
 }
 
 /** The clone is made beside its place and then moved, so that a half-made one is never used. */
-async function create(folder: string, url: GitUrl): Promise<undefined> {
+async function create(folder: string, url: Remote): Promise<undefined> {
   makePrivateFolder(dirname(folder));
   const staged = mkdtempSync(`${folder}.new-`);
   try {
@@ -83,7 +95,7 @@ async function create(folder: string, url: GitUrl): Promise<undefined> {
 }
 
 /** Gives git's message if the fetch fails, and then leaves the files as they were. */
-async function refresh(folder: string, url: GitUrl): Promise<string | undefined> {
+async function refresh(folder: string, url: Remote): Promise<string | undefined> {
   const options = ['--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules'];
   try {
     await git(folder, url, ['fetch', ...options, '--', url.address, `+${url.ref}:${FETCHED}`]);
@@ -96,7 +108,7 @@ async function refresh(folder: string, url: GitUrl): Promise<string | undefined>
   return undefined;
 }
 
-function git(folder: string, url: GitUrl, args: readonly string[]): Promise<string> {
+function git(folder: string, url: Remote, args: readonly string[]): Promise<string> {
   const options = { cwd: folder, env: environmentFor(url), timeout: TIME_LIMIT_MINUTES * 60_000, windowsHide: true };
   return new Promise((resolve, reject) => {
     execFile('git', [...SETTINGS, ...args], options, (error, stdout, stderr) => {
@@ -109,8 +121,8 @@ function git(folder: string, url: GitUrl, args: readonly string[]): Promise<stri
   });
 }
 
-function environmentFor({ protocol, address, withCredentials }: GitUrl): NodeJS.ProcessEnv {
-  const inherited = inheritedByGit().filter(([name]) => !TRACING.test(name));
+function environmentFor({ protocol, address, withCredentials, proxy }: Remote): NodeJS.ProcessEnv {
+  const inherited = inheritedByGit().filter(([name]) => !TRACING.test(name) && !(proxy && /^no_proxy$/i.test(name)));
   const env: NodeJS.ProcessEnv = {
     ...(!process.env.GIT_SSH && { GIT_SSH_COMMAND: 'ssh -o BatchMode=yes -o ConnectTimeout=30' }),
     ...Object.fromEntries(inherited),
@@ -122,18 +134,22 @@ function environmentFor({ protocol, address, withCredentials }: GitUrl): NodeJS.
     GCM_INTERACTIVE: 'never',
     GIT_LFS_SKIP_SMUDGE: '1',
   };
-  if (!withCredentials) return env;
   // Credentials travel in the environment, which keeps them out of the clone's config. A helper would store them.
+  const settings = {
+    ...(withCredentials && { [`url.${withCredentials}.insteadOf`]: address, 'credential.helper': '' }),
+    ...(proxy && { 'http.proxy': withPort(proxy) }),
+  };
   let count = Number(env.GIT_CONFIG_COUNT) || 0;
-  for (const [key, value] of Object.entries({
-    [`url.${withCredentials}.insteadOf`]: address,
-    'credential.helper': '',
-  })) {
+  for (const [key, value] of Object.entries(settings)) {
     env[`GIT_CONFIG_KEY_${count}`] = key;
     env[`GIT_CONFIG_VALUE_${count++}`] = value;
   }
   return { ...env, GIT_CONFIG_COUNT: String(count) };
 }
+
+/** Git assumes port 1080 for an http proxy whose URL names no port. */
+const withPort = ({ href, port, protocol }: URL): string =>
+  port || protocol === 'https:' ? href : href.replace(/\/$/, ':80');
 
 function withoutCredentials(message: string, { withCredentials }: GitUrl): string {
   const bare = message.replace(/(?<=https?:\/\/)[^\s/]*@/g, '');

@@ -39,7 +39,7 @@ const build = operation({
   async handle(services, caller, task) {
     if (task.project === undefined || !isGitUrl(task.project)) return buildPacket(services, caller, task);
     assertMayClone(caller);
-    const { folder, note } = await cloneProject(task.project, services.folders.cache);
+    const { folder, note } = await cloneProject(task.project, services.folders.cache, services.config);
     const origin: Source = { name: 'code', offer: async () => ({ candidates: [], notes: [note] }) };
     return buildPacket({ ...services, sources: [origin, ...services.sources] }, caller, { ...task, project: folder });
   },

@@ -3,6 +3,7 @@ import {
   type Config,
   canonicalJson,
   DocketError,
+  fallbackTokenizerOf,
   formatNumber,
   isTokenizerFile,
   loadTokenCounter,
@@ -181,7 +182,6 @@ export function counterFor(input: TaskFields, model: Model | undefined, caller: 
     });
   }
   const margin = input.tokenMargin ?? model?.tokenMargin;
-  // Anthropic publishes no tokenizer.
-  const fallback = margin !== undefined || model?.api === 'anthropic' ? 'estimate' : o200k.name;
+  const fallback = margin !== undefined ? 'estimate' : model ? fallbackTokenizerOf(model) : o200k.name;
   return loadTokenCounter(input.tokenizer ?? model?.tokenizer ?? fallback, margin);
 }

@@ -1,4 +1,13 @@
-import { type Config, canonicalJson, hmac, type Keys, memoize, sha256, termHasher } from '../base/index.ts';
+import {
+  type Config,
+  canonicalJson,
+  configAsData,
+  hmac,
+  type Keys,
+  memoize,
+  sha256,
+  termHasher,
+} from '../base/index.ts';
 import { createRedactor, type RedactionRules, type Redactor } from '../redact/index.ts';
 
 /** What follows from a profile's key and the user's config. */
@@ -34,7 +43,7 @@ export function profileKits(keys: Keys, config: Config): (profile: string) => Pr
     const redactorOf = memoize((rules: string) => makeRedactor(JSON.parse(rules)), 20);
     const redactorWith = (more: readonly RedactionRules[]) => redactorOf(JSON.stringify(more));
     // Keyed, because a config can hold secrets that a plain hash would let anyone guess at.
-    const hashPolicy = (more: unknown) => sha256(hmac(sealKey, canonicalJson({ config, more })));
+    const hashPolicy = (more: unknown) => sha256(hmac(sealKey, canonicalJson({ config: configAsData(config), more })));
     const ownPolicy = hashPolicy(undefined);
     return {
       name,

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Caller, DocketError, formatNumber, isRecord, type Model, shortId } from '../base/index.ts';
+import { type Caller, DocketError, formatNumber, isRecord, type Model, shortId, whyRemote } from '../base/index.ts';
 import { counterFor, type Packet, readPacketFor } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 
@@ -20,12 +20,12 @@ export async function genuinePacket(view: View, caller: Caller, given: unknown):
   return stored;
 }
 
-export function assertMayGo(packet: Packet, { name, remote, baseUrl }: Model): void {
-  if (!remote || packet.privacy === 'remote_allowed') return;
+export function assertMayGo(packet: Packet, model: Model): void {
+  if (!model.remote || packet.privacy === 'remote_allowed') return;
   const overruled = packet.receipt.notes.find((note) => note.startsWith('The packet is local_only'));
   throw new DocketError(
     'remote_not_allowed',
-    `Packet ${shortId(packet.id)} is local_only, and the model ${name} is remote (${new URL(baseUrl).host})`,
+    `Packet ${shortId(packet.id)} is local_only, and the model ${model.name} is remote (${whyRemote(model) ?? model.host})`,
     {
       hint: overruled
         ? `${overruled} Use a local model.`
@@ -34,7 +34,7 @@ export function assertMayGo(packet: Packet, { name, remote, baseUrl }: Model): v
   );
 }
 
-/** A packet may have been built for another model, so it is counted again in this one's way. */
+/** A packet may have been built for another model, so its tokens are counted again with this model's tokenizer. */
 export async function assertFitsWindow(packet: Packet, model: Model, caller: Caller): Promise<void> {
   if (model.contextWindow === undefined) return;
   const counter = await counterFor({}, model, caller);

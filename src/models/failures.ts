@@ -1,16 +1,43 @@
-import { DocketError, firstLine, isRecord, type Model, messageOf, SECOND, systemCodeOf } from '../base/index.ts';
+import {
+  DocketError,
+  firstLine,
+  isRecord,
+  type Model,
+  messageOf,
+  parseJsonOrNothing,
+  SECOND,
+  systemCodeOf,
+} from '../base/index.ts';
 
 const FIRST_PAUSE = SECOND / 2;
 /** A server that asks for more gets no retry: the caller should hear of it, not hang. */
 const LONGEST_PAUSE = 60 * SECOND;
 const LONGEST_QUOTE = 300;
 
+/** Errors that arrive inside a stream have no status, so only their type or code says that they will pass. */
+const TEMPORARY_KINDS = /^(overloaded_error|api_error|server_error|rate_limit_(error|exceeded)|408|429|5\d\d)$/;
+const QUOTA_KINDS = /^(insufficient_quota|billing_(error|hard_limit_reached))$/;
+
+export const QUOTA_HINT = 'The account has no credit or quota left. Check its plan and billing; waiting will not help.';
+
 const fieldsOf = (error: unknown): Record<string, unknown> => (isRecord(error) ? error : {});
 
 const statusOf = (error: unknown): number | undefined => {
-  const { statusCode } = fieldsOf(error);
+  // A DocketError has a status if it reports the proxy's answer.
+  const statusCode = error instanceof DocketError ? error.details?.status : fieldsOf(error).statusCode;
   return typeof statusCode === 'number' && statusCode >= 400 ? statusCode : undefined;
 };
+
+/** The provider's names for an error. Each is the `type` or the `code` of the error, or of the one in its body. */
+function kindsOf(error: unknown): string[] {
+  const { responseBody, data } = fieldsOf(error);
+  return [error, data, parseJsonOrNothing(String(responseBody))]
+    .flatMap((body) => [fieldsOf(body), fieldsOf(fieldsOf(body).error)])
+    .flatMap(({ type, code }) => [String(type), String(code)]);
+}
+
+/** OpenAI reports an empty account with status 429, the same as a rate limit. */
+export const isOutOfQuota = (error: unknown): boolean => kindsOf(error).some((kind) => QUOTA_KINDS.test(kind));
 
 /** The code of the network's failure, however deeply it is wrapped. */
 export function networkCodeOf(error: unknown): string {
@@ -26,29 +53,29 @@ function requestedPause(error: unknown, now: number): number | undefined {
   return pause === undefined ? undefined : Math.max(0, pause);
 }
 
-/** Whether the server does not support a field of the request, whatever its value. */
-export function refusesField(error: unknown, field: string): boolean {
-  const said = String(fieldsOf(error).message);
-  return statusOf(error) === 400 && said.includes(field) && /\b(un|not )supported/i.test(said);
-}
-
 /** How long to wait before the next attempt, or undefined if another would be of no use. */
 export function pauseAfter(error: unknown, attempt: number, now: number): number | undefined {
+  if (isOutOfQuota(error)) return undefined;
   const status = statusOf(error);
-  const isPassing =
+  const isTemporary =
     status === undefined
-      ? /^(ECONNRESET|EPIPE|EAI_AGAIN|UND_ERR_SOCKET)$/.test(networkCodeOf(error))
+      ? /^(ECONNRESET|EPIPE|EAI_AGAIN|UND_ERR_SOCKET)$/.test(networkCodeOf(error)) ||
+        kindsOf(error).some((kind) => TEMPORARY_KINDS.test(kind))
       : status === 408 || status === 409 || status === 429 || status >= 500;
-  // Both providers say so where the status misleads.
+  // OpenAI and Anthropic send this header where the status alone would mislead.
   const advice = fieldsOf(fieldsOf(error).responseHeaders)['x-should-retry'];
   const pause = requestedPause(error, now) ?? Math.min(FIRST_PAUSE * 2 ** attempt, LONGEST_PAUSE);
-  return (advice === 'true' || (isPassing && advice !== 'false')) && pause <= LONGEST_PAUSE ? pause : undefined;
+  return (advice === 'true' || (isTemporary && advice !== 'false')) && pause <= LONGEST_PAUSE ? pause : undefined;
 }
 
-/** `mask` takes keys and secrets out of what the server said. */
+/** Turns a failed call into an error with a hint. `mask` takes keys and secrets out of what the server said. */
 export function explainFailure(error: unknown, model: Model, mask: (text: string) => string, now: number): DocketError {
   const status = statusOf(error);
-  const said = fieldsOf(error).message || fieldsOf(error).responseBody || messageOf(error);
+  const said =
+    fieldsOf(error).message ||
+    fieldsOf(fieldsOf(error).error).message ||
+    fieldsOf(error).responseBody ||
+    messageOf(error);
   const quote = firstLine(mask(String(said)).trim(), LONGEST_QUOTE);
   const failure = (problem: string, hint?: string) =>
     new DocketError('model_error', `The model ${model.name} failed: ${problem}`, {
@@ -61,20 +88,21 @@ export function explainFailure(error: unknown, model: Model, mask: (text: string
       error.message.replace(/^\w/, (letter) => letter.toLowerCase()),
       error.hint,
     );
-  if (status !== undefined)
-    return failure(`it answered ${status} (${quote})`, hintFor(status, quote, model, requestedPause(error, now)));
+  const answer = status === undefined ? quote : `it answered ${status} (${quote})`;
+  if (isOutOfQuota(error)) return failure(answer, QUOTA_HINT);
+  if (status !== undefined) return failure(answer, hintFor(status, quote, model, requestedPause(error, now)));
+  if (kindsOf(error).some((kind) => TEMPORARY_KINDS.test(kind))) return failure(answer, 'Try again later.');
   const code = networkCodeOf(error);
   if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(code)) return failure('the connection was cut before the reply ended');
+  // The parsers' own messages are not shown, because they quote the whole reply.
+  const isUnreadable = /TypeValidation|JSONParse|APICall|EmptyResponse/.test(String(fieldsOf(error).name));
+  if (!model.api) return failure(isUnreadable && !code ? 'its provider cannot read the reply' : quote);
   if (code)
     return failure(
       `${model.baseUrl} cannot be reached (${code})`,
       'Start the server, or mend baseUrl. `docket doctor` checks it.',
     );
-  // The parsers' own messages quote the whole reply.
-  if (
-    error instanceof TypeError ||
-    /TypeValidation|JSONParse|APICall|EmptyResponse/.test(String(fieldsOf(error).name))
-  ) {
+  if (error instanceof TypeError || isUnreadable) {
     return failure(
       `its reply does not have the shape of the ${model.api} API`,
       'Check api and baseUrl in config.yaml; most addresses end in /v1.',
@@ -86,9 +114,11 @@ export function explainFailure(error: unknown, model: Model, mask: (text: string
 function hintFor(
   status: number,
   said: string,
-  { name, apiKeyEnv }: Model,
+  { name, api, apiKeyEnv }: Model,
   pause: number | undefined,
 ): string | undefined {
+  if (!api && [401, 403, 404].includes(status))
+    return "Check the key and the model's name that its provider was given.";
   if (status === 401 || status === 403)
     return apiKeyEnv
       ? `Check the key in ${apiKeyEnv}.`

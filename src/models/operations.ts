@@ -46,7 +46,7 @@ const complete = operation({
   },
 });
 
-/** Nothing is retrieved for it, and no budget holds but the model's. */
+/** Wraps a raw prompt in a packet. Nothing is retrieved for it, and only the model's budget applies. */
 function wrapPrompt(
   services: ModelServices,
   caller: Caller,
@@ -98,7 +98,7 @@ export type CallOptions = Omit<z.input<typeof completion>, 'packet'> & Pick<Live
 export interface ModelsApi {
   /** A string is refused, unless config has its task type observed. */
   complete(packet: Packet | string, options?: CallOptions): Promise<Reply>;
-  /** Iterate over it for the text as it comes. Leaving the loop early cancels the call. */
+  /** Iterate over the stream for the text as it comes. Leaving the loop early cancels the call. */
   stream(packet: Packet | string, options?: CallOptions): TextStream<Reply>;
   list(): Promise<ModelInfo[]>;
 }

@@ -1,4 +1,9 @@
-import type { LanguageModelV3FunctionTool, LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
+import type {
+  LanguageModelV3FunctionTool,
+  LanguageModelV3Message,
+  LanguageModelV3Prompt,
+  SharedV3ProviderOptions,
+} from '@ai-sdk/provider';
 import { DocketError, isRecord, parseJsonOrNothing } from '../base/index.ts';
 import { formatOf, type Packet, type Part, textOf } from '../context/index.ts';
 
@@ -10,10 +15,11 @@ export interface Prompt {
 type Turn = Exclude<LanguageModelV3Message, { role: 'system' }>;
 
 /**
- * A packet as provider messages, with no text that is not in it. What was retrieved stands beside the task, in the last
- * user message, so that the earlier turns stay the same bytes for prompt caches.
+ * Turns a packet into provider messages, and adds no text that is not in it. Retrieved content stands beside the task in
+ * the last user message, so that the earlier turns stay the same bytes for prompt caches.
  */
-export function promptOf({ parts, task }: Packet): Prompt {
+export function promptOf({ parts: all, task }: Packet, modelName: string): Prompt {
+  const parts = all.flatMap((part) => partFor(modelName, part));
   const unframed = (part: Part): Part => ({ ...part, body: formatOf(task).decode(part.body) });
   const inSection = (name: string) => parts.filter(({ section, role }) => section === name && role !== 'system');
   const system = parts.filter(({ role, section }) => role === 'system' && section !== 'tools');
@@ -42,15 +48,36 @@ export function promptOf({ parts, task }: Packet): Prompt {
   };
 }
 
+/** One model's reasoning and signatures mean nothing to another, and its provider may refuse them. */
+function partFor(modelName: string, part: Part): Part[] {
+  if (!part.replay || part.replay.model === modelName) return [part];
+  return part.kind === 'reasoning' ? [] : [{ ...part, replay: undefined }];
+}
+
+/** The OpenAI-compatible provider gives Gemini's signature under its own name, but reads it back only under `google`. */
+function providerOptionsOf({ replay, tool }: Part): { providerOptions?: SharedV3ProviderOptions } {
+  if (!replay?.metadata) return {};
+  const options: SharedV3ProviderOptions = JSON.parse(replay.metadata);
+  const thoughtSignature = tool && Object.values(options).find((fields) => fields.thoughtSignature)?.thoughtSignature;
+  return { providerOptions: { ...(thoughtSignature ? { google: { thoughtSignature } } : {}), ...options } };
+}
+
 const userSays = (text: string): Turn[] =>
   text ? [{ role: 'user', content: [{ type: 'text', text: text.trimEnd() }] }] : [];
 
-function turnOf({ role, body, tool }: Part): Turn {
-  if (!tool) return { role: role === 'assistant' ? role : 'user', content: [{ type: 'text', text: body }] };
-  const call = { toolCallId: tool.id, toolName: tool.name };
+function turnOf(part: Part): Turn {
+  const { role, kind, body, tool, replay } = part;
+  const options = providerOptionsOf(part);
+  if (replay && kind === 'reasoning') {
+    // Only a provider of specification v4 writes custom content, and only that provider gets it back.
+    const content = replay.customKind ? { type: 'custom', kind: replay.customKind } : { type: 'reasoning', text: body };
+    return { role: 'assistant', content: [{ ...content, ...options }] } as Turn;
+  }
+  if (!tool) return { role: role === 'assistant' ? role : 'user', content: [{ type: 'text', text: body, ...options }] };
+  const call = { toolCallId: tool.id, toolName: tool.name, ...options };
   if (role === 'tool')
     return { role, content: [{ type: 'tool-result', ...call, output: { type: 'text', value: body } }] };
-  // Arguments that were clipped, or that the model botched, are no JSON, and providers take nothing else.
+  // Providers take only a JSON object, and arguments that were clipped or that the model wrote wrongly are not one.
   const input = parseJsonOrNothing(body);
   return {
     role: 'assistant',

@@ -1,10 +1,14 @@
 import type { LanguageModelV3 } from '@ai-sdk/provider';
-import { DocketError, type Model, type ModelConfig } from '../base/index.ts';
+import { type Config, DocketError, MODEL_APIS, type Model, type ModelConfig, outboundFetch } from '../base/index.ts';
 
-export type Endpoint = Pick<ModelConfig, 'api' | 'baseUrl' | 'apiKeyEnv'>;
+/** A server that config names, and how to reach it. */
+export type Endpoint = Pick<ModelConfig, 'api' | 'baseUrl' | 'apiKeyEnv' | 'remote'>;
 
-/** Only the variable that config names is read. */
-export function apiKeyOf({ apiKeyEnv }: Endpoint): string {
+/** The methods that Docket calls. Specifications v3 and v4 agree on every field of them that Docket uses. */
+export type LanguageModel = Pick<LanguageModelV3, 'doGenerate' | 'doStream'>;
+
+/** Reads the key from the variable that config names, and from no other. Without `apiKeyEnv` the key is empty. */
+export function apiKeyOf({ apiKeyEnv }: Pick<Endpoint, 'apiKeyEnv'>): string {
   const key = apiKeyEnv === undefined ? '' : process.env[apiKeyEnv]?.trim();
   if (key !== undefined && (apiKeyEnv === undefined || /^[\x21-\x7e]+$/.test(key))) return key;
   throw new DocketError('invalid_input', `The variable ${apiKeyEnv} ${key ? 'does not hold a key' : 'is not set'}`, {
@@ -12,60 +16,33 @@ export function apiKeyOf({ apiKeyEnv }: Endpoint): string {
   });
 }
 
-/** A redirect could lead a packet, or a key, to an address that nobody configured. */
-export const fetchWithoutRedirects: typeof fetch = async (url, init) => {
-  const response = await fetch(url, { ...init, redirect: 'manual' });
-  if (response.status < 300 || response.status >= 400) return response;
-  await response.body?.cancel();
-  throw new DocketError(
-    'model_error',
-    `The server answered with a redirect (${response.status}), which is never followed`,
-    {
-      hint: 'Put the final address into baseUrl.',
-    },
-  );
-};
-
-/** After five minutes of silence Node's fetch gives up by itself. */
-const FETCH_WAITS_SECONDS = 300;
-
-interface Dispatcher {
-  dispatch(options: object, handler: object): boolean;
+/** The request headers that carry a configured model's key. There are none if config names no key. */
+export function keyHeadersOf(endpoint: Pick<Endpoint, 'api' | 'apiKeyEnv'>): Record<string, string> {
+  const key = apiKeyOf(endpoint);
+  return key ? MODEL_APIS[endpoint.api].keyHeaders(key) : {};
 }
 
-/** Goes through the process's own dispatcher, and so through its proxy, but leaves the time limit to the caller. */
-const patient: Dispatcher = {
-  dispatch(options, handler) {
-    const usual: Dispatcher = Reflect.get(globalThis, Symbol.for('undici.globalDispatcher.1'));
-    return usual.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
-  },
-};
-
-/** Only Node's fetch has this option, and the console checks this file against a browser's. */
-const PATIENTLY: object = { dispatcher: patient };
-
-const fetchPatiently: typeof fetch = (url, init) => fetchWithoutRedirects(url, { ...init, ...PATIENTLY });
-
-/** OpenAI's reasoning models take the limit only under this name, which many other servers ignore. */
-export const NEWER_LIMIT = 'max_completion_tokens';
-
-/** Address and key are always given, even if empty, or the SDK would look for them in the environment. */
-export async function connect(
-  { api, baseUrl: baseURL, model, timeoutSeconds = 0 }: Model,
-  apiKey: string,
-  limitName: 'max_tokens' | typeof NEWER_LIMIT = 'max_tokens',
-): Promise<LanguageModelV3> {
-  const settings = {
-    baseURL,
-    apiKey,
-    fetch: timeoutSeconds > FETCH_WAITS_SECONDS ? fetchPatiently : fetchWithoutRedirects,
+/**
+ * Gives the `fetch` for a model server. The caller must set a time limit. Redirects are refused, because one could
+ * lead a packet or a key to an address that nobody configured.
+ */
+export function fetchFor(config: Pick<Config, 'proxy'>, { remote }: Pick<Endpoint, 'remote'>): typeof fetch {
+  const send = outboundFetch(config, { remote, waitsForever: true });
+  return async (url, init) => {
+    const response = await send(url, { ...init, redirect: 'manual' });
+    if (response.status < 300 || response.status >= 400) return response;
+    await response.body?.cancel();
+    const problem = `The server answered with a redirect (${response.status}), which is never followed`;
+    throw new DocketError('model_error', problem, { hint: 'Put the final address into baseUrl.' });
   };
-  if (api === 'anthropic') return (await import('@ai-sdk/anthropic')).createAnthropic(settings)(model);
-  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-  return createOpenAICompatible({
-    ...settings,
-    name: 'openai',
-    includeUsage: true,
-    transformRequestBody: ({ max_tokens, ...body }) => ({ ...body, [limitName]: max_tokens }),
-  })(model);
+}
+
+/** Appends a path such as `/models` to a server's address. */
+export const urlAt = ({ baseUrl }: Pick<Endpoint, 'baseUrl'>, path: string): string =>
+  baseUrl.replace(/\/+$/, '') + path;
+
+/** A model object makes its own connections, so the key and the proxy apply only to a configured server. */
+export async function connect(model: Model, apiKey: string, config: Config): Promise<LanguageModel> {
+  if (!model.api) return model.object as LanguageModel;
+  return MODEL_APIS[model.api].connect(model.model, { baseURL: model.baseUrl, apiKey, fetch: fetchFor(config, model) });
 }

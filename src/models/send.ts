@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { type Caller, DocketError, type Live, type Model, plural, shortId, trustSchema } from '../base/index.ts';
 import {
   type ContextServices,
+  maskReasoning,
   needsApprovalToLeave,
   type Outcome,
   type Packet,
@@ -18,7 +19,7 @@ import { assertFitsWindow, assertMayGo } from './admission.ts';
 import { Exchange } from './exchange.ts';
 import { explainFailure } from './failures.ts';
 import { promptOf } from './prompt.ts';
-import { apiKeyOf } from './provider.ts';
+import { apiKeyOf, connect } from './provider.ts';
 import { withoutThoughts } from './thoughts.ts';
 
 export const replySchema = z.object({
@@ -39,14 +40,14 @@ export interface ModelServices extends ContextServices, GuardServices {}
 export interface Sending extends Live {
   /** Whether the reply joins the packet's session. */
   append?: boolean;
-  /** They join that session as the call is recorded, and so not if it is refused. */
+  /** Messages that join the session when the call is recorded. A refused call adds none. */
   before?: readonly NewMessage[];
   observed?: boolean;
   /** Asks the guard in the name of whoever started the run. */
   authorize?: (request: Request) => Promise<unknown>;
 }
 
-/** The only door to a model. `packet` must come straight from the compiler or from the ledger. */
+/** Every call to a model goes through this function. `packet` must come straight from the compiler or from the ledger. */
 export async function send(
   services: ModelServices,
   caller: Caller,
@@ -58,11 +59,11 @@ export async function send(
   const { append = false, before = [], observed, signal } = sending;
   assertMayGo(packet, model);
   await assertFitsWindow(packet, model, caller);
-  const prompt = promptOf(packet);
+  const prompt = promptOf(packet, model.name);
   const apiKey = apiKeyOf(model);
   const mask = await maskerFor(services, caller, packet, apiKey);
   if (signal?.aborted) throw cancelled();
-  const { host } = new URL(model.baseUrl);
+  const { host } = model;
   if (model.remote && needsApprovalToLeave(packet.taskType)) {
     const request: Request = {
       action: { kind: 'remote', hash: packet.hash, host, model: model.name },
@@ -93,10 +94,10 @@ export async function send(
   });
 
   const exchange = new Exchange(model, sending);
-  const failure = await exchange
-    .run(prompt, apiKey, ledger.clock)
+  const failure = await connect(model, apiKey, config)
+    .then((provider) => exchange.run(provider, prompt, ledger.clock))
     .catch((error) => (signal?.aborted ? cancelled() : explainFailure(error, model, mask, ledger.clock())));
-  const { text, toolCalls, usage } = exchange;
+  const { text, toolCalls, usage, reasoning, finishReason } = exchange.reply;
   const outcome: Outcome = {
     status: failure ? (failure.code === 'cancelled' ? 'cancelled' : 'failed') : 'answered',
     text: mask(text),
@@ -107,6 +108,7 @@ export async function send(
     })),
     usage,
     problem: failure?.message ?? null,
+    reasoning: !failure && toolCalls.length > 0 ? maskReasoning(reasoning, mask) : undefined,
   };
   const messageId = await ledger.write(caller, async (journal) => {
     const reply: NewMessage = {
@@ -124,7 +126,7 @@ export async function send(
     text,
     usage,
     toolCalls,
-    truncated: exchange.finishReason === 'length',
+    truncated: finishReason === 'length',
     trust: packet.trust === 'owner' ? 'agent' : packet.trust,
     model: model.name,
     callId: call.id,
@@ -141,7 +143,7 @@ const contentsOf = ({ id, tokens, taskType, items }: Packet): string =>
 
 const cancelled = () => new DocketError('cancelled', 'The call was cancelled');
 
-/** By the project's rules too, unless its folder has gone. A server may also quote the key in an error. */
+/** Masks by the profile's rules and, if its folder still exists, the project's. The key is masked too: errors quote it. */
 async function maskerFor({ ledger }: ModelServices, { profile }: Caller, { task }: Packet, apiKey: string) {
   const kit = await ledger.kitOf(profile);
   const { redact } = await projectPolicy(task.project ?? undefined, kit).catch(() => kit);

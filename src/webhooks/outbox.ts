@@ -1,4 +1,4 @@
-import { type Config, HOUR, isoTime, MINUTE, messageOf, newId, SECOND } from '../base/index.ts';
+import { type Config, HOUR, isoTime, MINUTE, messageOf, newId, outboundFetch, SECOND } from '../base/index.ts';
 import type { Journal, Ledger } from '../ledger/index.ts';
 import { insertRows, type Tables } from '../store/index.ts';
 import { signedHeaders } from './signature.ts';
@@ -14,11 +14,13 @@ const EVENTS_PER_ROUND = 1000;
 export class Outbox {
   readonly #ledger: Ledger;
   readonly #webhook: Config['webhook'];
+  readonly #fetch: typeof fetch;
   #sending: Promise<unknown> = Promise.resolve();
 
-  constructor(ledger: Ledger, { webhook }: Config) {
+  constructor(ledger: Ledger, config: Config) {
     this.#ledger = ledger;
-    this.#webhook = webhook;
+    this.#webhook = config.webhook;
+    this.#fetch = outboundFetch(config);
   }
 
   async add({ db, profile, now }: Journal, type: string, data: object): Promise<void> {
@@ -62,7 +64,9 @@ export class Outbox {
     );
     for (const event of due) {
       if (!(await this.#claim(event))) continue;
-      const problem = await post(webhook, event, clock()).catch((error) => messageOf(error.cause ?? error));
+      const problem = await post(this.#fetch, webhook, event, clock()).catch((error) =>
+        messageOf(error.cause ?? error),
+      );
       await store.write(event.profile, async (db) => {
         const change =
           problem === undefined
@@ -96,13 +100,14 @@ export class Outbox {
 
 /** Gives what went wrong, if anything did. */
 async function post(
+  send: typeof fetch,
   webhook: NonNullable<Config['webhook']>,
   { id, body }: Event,
   now: number,
 ): Promise<string | undefined> {
   const secret = webhook.secret ?? process.env[webhook.secretEnv ?? ''];
   if (!secret) return `the variable ${webhook.secretEnv} is not set`;
-  const response = await fetch(webhook.url, {
+  const response = await send(webhook.url, {
     method: 'POST',
     headers: { 'content-type': 'application/json', ...signedHeaders(secret, `msg_${id}`, now, body) },
     body,

@@ -11,6 +11,15 @@ const callsOf = ({ calls = [] }) =>
     json: typeof input === 'string' ? input : JSON.stringify(input),
   }));
 
+const EMPTY_BLOCKS = { text: { text: '' }, thinking: { thinking: '', signature: '' }, tool_use: { input: {} } };
+
+const deltasOf = ({ text = '', thinking = '', signature, input }) => [
+  ...halves(text).map((piece) => ({ type: 'text_delta', text: piece })),
+  ...halves(thinking).map((piece) => ({ type: 'thinking_delta', thinking: piece })),
+  ...(signature ? [{ type: 'signature_delta', signature }] : []),
+  ...halves(JSON.stringify(input) ?? '').map((piece) => ({ type: 'input_json_delta', partial_json: piece })),
+];
+
 /** Each gives a reply whole, and as the events of a stream. */
 export const WIRE = {
   '/v1/chat/completions'(reply) {
@@ -20,19 +29,30 @@ export const WIRE = {
     const usage = { prompt_tokens: 11, completion_tokens: 7, total_tokens: 18 };
     const chunk = (delta, more) =>
       event({ ...head, object: 'chat.completion.chunk', choices: [{ index: 0, delta, finish_reason: null, ...more }] });
-    const tool_calls = calls.map(({ id, name, json }) => ({
+    // Gemini signs only the first of several calls.
+    const signed = (index) =>
+      index === 0 && reply.signature && { extra_content: { google: { thought_signature: reply.signature } } };
+    const tool_calls = calls.map(({ id, name, json }, index) => ({
       id,
       type: 'function',
       function: { name, arguments: json },
+      ...signed(index),
     }));
-    const message = { role: 'assistant', content: reply.text ?? null, ...(calls.length > 0 && { tool_calls }) };
+    const thought = reply.reasoning && { reasoning_content: reply.reasoning };
+    const message = {
+      role: 'assistant',
+      content: reply.text ?? null,
+      ...thought,
+      ...(calls.length > 0 && { tool_calls }),
+    };
     return {
       whole: { ...head, object: 'chat.completion', choices: [{ index: 0, message, finish_reason }], usage },
       events: [
         chunk({ role: 'assistant' }),
+        ...halves(reply.reasoning ?? '').map((reasoning_content) => chunk({ reasoning_content })),
         ...halves(reply.text ?? '').map((content) => chunk({ content })),
         ...calls.flatMap(({ id, name, json }, index) => [
-          chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] }),
+          chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' }, ...signed(index) }] }),
           ...halves(json).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
         ]),
         chunk({}, { finish_reason }),
@@ -97,6 +117,8 @@ export const WIRE = {
     const head = { id: 'msg_1', type: 'message', role: 'assistant', model: 'scripted', stop_sequence: null };
     const stop_reason = reply.finish === 'length' ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn';
     const content = [
+      ...(reply.reasoning ? [{ type: 'thinking', thinking: reply.reasoning, signature: reply.signature }] : []),
+      ...(reply.encrypted ? [{ type: 'redacted_thinking', data: reply.encrypted }] : []),
       ...(reply.text ? [{ type: 'text', text: reply.text }] : []),
       ...calls.map(({ id, name, json }) => ({ type: 'tool_use', id, name, input: JSON.parse(json) })),
     ];
@@ -108,19 +130,8 @@ export const WIRE = {
           message: { ...head, content: [], stop_reason: null, usage: { input_tokens: 11, output_tokens: 0 } },
         }),
         ...content.flatMap((block, index) => [
-          named('content_block_start', {
-            index,
-            content_block: block.type === 'text' ? { ...block, text: '' } : { ...block, input: {} },
-          }),
-          ...halves(block.text ?? JSON.stringify(block.input)).map((piece) =>
-            named('content_block_delta', {
-              index,
-              delta:
-                block.type === 'text'
-                  ? { type: 'text_delta', text: piece }
-                  : { type: 'input_json_delta', partial_json: piece },
-            }),
-          ),
+          named('content_block_start', { index, content_block: { ...block, ...EMPTY_BLOCKS[block.type] } }),
+          ...deltasOf(block).map((delta) => named('content_block_delta', { index, delta })),
           named('content_block_stop', { index }),
         ]),
         named('message_delta', { delta: { stop_reason, stop_sequence: null }, usage: { output_tokens: 7 } }),
@@ -133,6 +144,7 @@ export const WIRE = {
 /**
  * A model on loopback. `script` is a list of replies, whose last one repeats, or a function of the request's body. A
  * reply is a text, or has `text`, `calls`, `finish`, `status`, `headers`, `raw`, `cut` (after so many events) or `hang`.
+ * It may also have `reasoning`, `signature`, `encrypted`, and an `error` for the status or for the place of the cut.
  */
 export async function scriptedModel(script, settings = {}) {
   const bodies = [];
@@ -147,7 +159,7 @@ export async function scriptedModel(script, settings = {}) {
     if (reply.status)
       return json(
         reply.status,
-        { type: 'error', error: { type: 'api_error', message: reply.text ?? 'It went wrong' } },
+        { type: 'error', error: { type: 'api_error', message: reply.text ?? 'It went wrong', ...reply.error } },
         reply.headers,
       );
     if (reply.raw !== undefined) return response.writeHead(200, { 'content-type': 'application/json' }).end(reply.raw);
@@ -155,6 +167,7 @@ export async function scriptedModel(script, settings = {}) {
     if (!request.stream) return reply.hang || json(200, whole, reply.headers);
     response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
     response.write(events.slice(0, reply.cut ?? reply.hang).join(''), () => reply.drop && response.destroy());
+    if (reply.error) response.write(event({ type: 'error', error: reply.error }, 'error'));
     if (!reply.hang && !reply.drop) response.end();
   });
   const model = { api: 'openai', baseUrl: `${server.url}/v1`, model: 'scripted', retries: 0, ...settings };

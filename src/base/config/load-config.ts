@@ -1,23 +1,52 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import * as z from 'zod';
 import { isRecord, readDocument } from '../documents.ts';
 import { isTokenizerFile } from '../tokens/token-counter.ts';
 import { validate } from '../validate.ts';
-import { type Config, type ConfigInput, configSchema } from './schema.ts';
+import { isModelObjectInput, readModelObjects } from './model-objects.ts';
+import { type Config, type ConfigInput, configSchema, configSchemaBeside } from './schema.ts';
 
 export const configPath = (folder: string): string =>
   ['config.yaml', 'config.yml'].map((name) => join(folder, name)).find(existsSync) ?? join(folder, 'config.yaml');
 
-/** Reads config.yaml from `folder`, if it is there, and lays `overrides` over it. */
-export async function loadConfig(folder: string, overrides: ConfigInput | undefined): Promise<Config> {
-  const path = configPath(folder);
-  const file = existsSync(path) ? await readDocument(path) : { value: {}, origin: { what: 'config' } };
-  const config = validate(configSchema, file.value, file.origin);
+/**
+ * Reads config.yaml from `folder`, if it is there, and lays `overrides` over it. A model object, whether in
+ * `modelObjects` or among the overrides, replaces a model of the same name and inherits none of its settings.
+ */
+export async function loadConfig(
+  folder: string,
+  overrides: ConfigInput | undefined,
+  modelObjects: Record<string, unknown> = {},
+): Promise<Config> {
+  const given = Object.entries(isRecord(overrides?.models) ? overrides.models : {});
+  const inOverrides = given.filter(([, model]) => isModelObjectInput(model));
+  const objects = readModelObjects({ ...Object.fromEntries(inOverrides), ...modelObjects });
+  const schema = configSchemaBeside(Object.keys(objects));
+
+  const file = await readConfigFile(folder);
+  let config = validate(schema, file.value, file.origin);
   for (const model of Object.values(config.models)) {
     if (model.tokenizer && isTokenizerFile(model.tokenizer)) model.tokenizer = resolve(folder, model.tokenizer);
   }
   for (const project of Object.values(config.server.projects)) project.path = resolve(folder, project.path);
-  return overrides === undefined ? config : validate(configSchema, overlay(config, overrides), { what: 'config' });
+  if (overrides !== undefined) {
+    const servers = Object.fromEntries(given.filter((entry) => !inOverrides.includes(entry)));
+    const plain = inOverrides.length > 0 ? { ...overrides, models: servers } : overrides;
+    config = validate(schema, overlay(config, plain), { what: 'config' });
+  }
+  return { ...config, models: { ...config.models, ...objects } };
+}
+
+/** Reads only `proxy`, for a command that must also work while the rest of config.yaml is wrong. */
+export async function loadProxy(folder: string): Promise<Pick<Config, 'proxy'>> {
+  const { value, origin } = await readConfigFile(folder);
+  return validate(z.object({ proxy: configSchema.shape.proxy }), value, origin);
+}
+
+async function readConfigFile(folder: string) {
+  const path = configPath(folder);
+  return existsSync(path) ? readDocument(path) : { value: {}, origin: { what: 'config' } };
 }
 
 function overlay(base: unknown, top: unknown): unknown {

@@ -1,4 +1,6 @@
 import { DocketError } from '../errors.ts';
+import { MODEL_APIS } from '../model-apis/table.ts';
+import type { ModelObjectConfig } from './model-objects.ts';
 import type { Config, ModelConfig } from './schema.ts';
 
 export const MODEL_ROLES = [
@@ -13,13 +15,18 @@ export const MODEL_ROLES = [
   'summarizer',
 ];
 
-export interface Model extends ModelConfig {
+/** A configured server or a model object, with its defaults filled in. Only a server has `api` and `baseUrl`. */
+export type Model = (ModelConfig | ModelObjectConfig) & {
   name: string;
   remote: boolean;
+  /** Where text is sent, for records and messages: a server's host, or the provider of a model object. */
+  host: string;
   maxOutputTokens: number;
-  /** What the context window leaves for a packet. */
+  /** The tokens that the context window leaves for a packet. */
   maxInputTokens: number;
-}
+};
+
+type Destination = Pick<ModelConfig, 'remote' | 'model'> & { baseUrl?: string | undefined };
 
 const USUAL_REPLY_TOKENS = 4096;
 const LARGEST_REPLY_SHARE = 0.25;
@@ -30,8 +37,21 @@ export const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+)
 export const isCloudModel = (modelName: string): boolean => /[-:]cloud(:latest)?$/i.test(modelName.trim());
 
 /** Whether text that is sent to this model or embeddings endpoint leaves the machine. An explicit `remote` wins. */
-export const isRemoteEndpoint = ({ remote, baseUrl, model }: Pick<ModelConfig, 'remote' | 'baseUrl' | 'model'>) =>
-  remote ?? (!isLoopback(new URL(baseUrl).hostname) || isCloudModel(model));
+export const isRemoteEndpoint = ({ remote, baseUrl, model }: Destination): boolean =>
+  remote ?? (baseUrl === undefined || !isLoopback(new URL(baseUrl).hostname) || isCloudModel(model));
+
+/** Explains why a remote model counts as remote, where its address does not show it. */
+export function whyRemote({ baseUrl, model }: Destination): string | undefined {
+  if (baseUrl === undefined) return 'a model object counts as remote unless it is passed in with remote: false';
+  const isRelayed = isLoopback(new URL(baseUrl).hostname) && isCloudModel(model);
+  return isRelayed ? `Ollama runs ${model} in its cloud` : undefined;
+}
+
+/** How tokens are counted for a model that names no tokenizer. Of model objects, only OpenAI's are counted exactly. */
+export function fallbackTokenizerOf(model: Model): string {
+  if (model.api) return MODEL_APIS[model.api].tokenizer;
+  return /^(openai|azure)\./.test(model.object.provider) ? MODEL_APIS.openai.tokenizer : 'estimate';
+}
 
 /** Takes a role or a model's name. A role without a model falls back to `default`, and that to the only model. */
 export function resolveModel(given: string, { models, roles }: Config): Model {
@@ -58,7 +78,7 @@ export const noModel = (): DocketError =>
     hint: 'Run `docket init`. It asks for the address of an OpenAI-compatible server (Ollama, llama.cpp, vLLM) or of Anthropic, and writes config.yaml.',
   });
 
-function describeModel(name: string, model: ModelConfig): Model {
+function describeModel(name: string, model: ModelConfig | ModelObjectConfig): Model {
   const { contextWindow = Number.POSITIVE_INFINITY } = model;
   const maxOutputTokens =
     model.maxOutputTokens ?? Math.min(USUAL_REPLY_TOKENS, Math.ceil(contextWindow * LARGEST_REPLY_SHARE));
@@ -66,6 +86,7 @@ function describeModel(name: string, model: ModelConfig): Model {
     ...model,
     name,
     remote: isRemoteEndpoint(model),
+    host: model.api ? new URL(model.baseUrl).host : model.object.provider,
     maxOutputTokens,
     maxInputTokens: Math.max(1, contextWindow - maxOutputTokens),
   };

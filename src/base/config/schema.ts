@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { nameSchema } from '../ids.ts';
+import { MODEL_API_NAMES } from '../model-apis/table.ts';
+import type { ModelObjectConfig, ModelObjectInput } from './model-objects.ts';
 
 export const privacySchema = z.enum(['local_only', 'remote_allowed']);
 export type Privacy = z.infer<typeof privacySchema>;
@@ -61,7 +63,7 @@ function isDecodable(text: string): boolean {
 }
 
 export const modelSchema = z.strictObject({
-  api: z.enum(['openai', 'anthropic']),
+  api: z.enum(MODEL_API_NAMES),
   baseUrl: baseUrlSchema,
   model: nameSchema,
   apiKeyEnv: z
@@ -215,49 +217,58 @@ const webhookSchema = z
   .refine(({ secret, secretEnv }) => Boolean(secret) !== Boolean(secretEnv), 'needs either secret or secretEnv');
 
 /** config.yaml in the user's config folder. */
-export const configSchema = z
-  .strictObject({
-    version: z.literal(1).default(1),
-    privacy: privacySchema.default('local_only'),
-    taskTypes: z
-      .record(nameSchema, budgetSchema.extend({ enforcement: z.enum(['enforce', 'observe']).optional() }))
-      .default({}),
-    ...pathRulesShape,
-    maxFileBytes: z
-      .int()
-      .positive()
-      .max(16 * 1024 * 1024)
-      .default(1024 * 1024),
-    redaction: z
-      .strictObject({
-        ...maskingShape,
-        allow: z.array(z.string().regex(/^[0-9a-f]{12}$/, 'must be a fingerprint: 12 hex digits')).default([]),
-      })
-      .prefault({}),
-    features: z.strictObject({ memory: z.boolean().default(true) }).prefault({}),
-    memory: memorySchema.prefault({}),
-    sessions: z.strictObject({ exportOnClose: z.boolean().default(false) }).prefault({}),
-    retention: z.strictObject({ sessionDays: daysSchema, packetDays: daysSchema, itemDays: daysSchema }).prefault({}),
-    webhook: webhookSchema.optional(),
-    guard: guardSchema.prefault({}),
-    headers: headersSchema,
-    server: serverSchema.prefault({}),
-    gateway: gatewaySchema.prefault({}),
-    mcp: z.strictObject({ elicit: z.boolean().default(false) }).prefault({}),
-    durability: z.enum(['full', 'normal']).optional(),
-    proxy: proxySchema.optional(),
-    models: z.record(nameSchema, modelSchema).default({}),
-    roles: z.record(nameSchema, nameSchema).default({}),
-    retrieval: retrievalSchema.prefault({}),
-  })
-  .superRefine(({ roles, models }, context) => {
+export const configSchema = z.strictObject({
+  version: z.literal(1).default(1),
+  privacy: privacySchema.default('local_only'),
+  taskTypes: z
+    .record(nameSchema, budgetSchema.extend({ enforcement: z.enum(['enforce', 'observe']).optional() }))
+    .default({}),
+  ...pathRulesShape,
+  maxFileBytes: z
+    .int()
+    .positive()
+    .max(16 * 1024 * 1024)
+    .default(1024 * 1024),
+  redaction: z
+    .strictObject({
+      ...maskingShape,
+      allow: z.array(z.string().regex(/^[0-9a-f]{12}$/, 'must be a fingerprint: 12 hex digits')).default([]),
+    })
+    .prefault({}),
+  features: z.strictObject({ memory: z.boolean().default(true) }).prefault({}),
+  memory: memorySchema.prefault({}),
+  sessions: z.strictObject({ exportOnClose: z.boolean().default(false) }).prefault({}),
+  retention: z.strictObject({ sessionDays: daysSchema, packetDays: daysSchema, itemDays: daysSchema }).prefault({}),
+  webhook: webhookSchema.optional(),
+  guard: guardSchema.prefault({}),
+  headers: headersSchema,
+  server: serverSchema.prefault({}),
+  gateway: gatewaySchema.prefault({}),
+  mcp: z.strictObject({ elicit: z.boolean().default(false) }).prefault({}),
+  durability: z.enum(['full', 'normal']).optional(),
+  proxy: proxySchema.optional(),
+  models: z.record(nameSchema, modelSchema).default({}),
+  roles: z.record(nameSchema, nameSchema).default({}),
+  retrieval: retrievalSchema.prefault({}),
+});
+
+/** Also checks that each role names a model, either in config or among the model objects that were passed in. */
+export const configSchemaBeside = (modelObjects: readonly string[]) =>
+  configSchema.superRefine(({ roles, models }, context) => {
     for (const [role, model] of Object.entries(roles)) {
-      if (Object.hasOwn(models, model)) continue;
+      if (Object.hasOwn(models, model) || modelObjects.includes(model)) continue;
       context.addIssue({ code: 'custom', path: ['roles', role], message: `there is no model named "${model}"` });
     }
   });
-export type Config = z.output<typeof configSchema>;
-export type ConfigInput = z.input<typeof configSchema>;
+
+export interface Config extends Omit<z.output<typeof configSchema>, 'models'> {
+  models: Record<string, ModelConfig | ModelObjectConfig>;
+}
+
+/** The keys of config.yaml. In `models`, a model object of the AI SDK can stand in place of a server. */
+export type ConfigInput = Omit<z.input<typeof configSchema>, 'models'> & {
+  models?: Record<string, z.input<typeof modelSchema> | ModelObjectInput> | undefined;
+};
 
 /** docket.yaml in a repository. Anyone may have written it, so it has no key that could loosen policy. */
 export const projectConfigSchema = z.strictObject({

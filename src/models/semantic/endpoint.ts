@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import {
   batches,
+  type Config,
   DocketError,
   type EmbeddingsEndpoint,
   firstLine,
@@ -11,12 +12,13 @@ import {
   parseJsonOrNothing,
   SECOND,
   sum,
+  whyRemote,
 } from '../../base/index.ts';
 import { needsApprovalToLeave } from '../../context/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
 import type { SemanticUse } from '../../search/index.ts';
-import { networkCodeOf, pauseAfter } from '../failures.ts';
-import { apiKeyOf, fetchWithoutRedirects } from '../provider.ts';
+import { isOutOfQuota, networkCodeOf, pauseAfter, QUOTA_HINT } from '../failures.ts';
+import { apiKeyOf, fetchFor, keyHeadersOf, urlAt } from '../provider.ts';
 
 const TEXTS_PER_REQUEST = 64;
 /** About what the smallest embedding models take. Some servers refuse more. */
@@ -34,7 +36,7 @@ export function assertMayEmbed(endpoint: EmbeddingsEndpoint, { privacy, taskType
   const why = privacy === 'local_only' ? 'The task is local_only' : `A ${taskType} task leaves only by approval`;
   throw new DocketError(
     'remote_not_allowed',
-    `${why}, and the embeddings endpoint is remote (${new URL(endpoint.baseUrl).host})`,
+    `${why}, and the embeddings endpoint is remote (${whyRemote(endpoint) ?? new URL(endpoint.baseUrl).host})`,
     {
       hint: `Use a local embedder${privacy === 'local_only' ? ', or opt in with --remote or privacy: remote_allowed' : ''}.`,
     },
@@ -44,11 +46,12 @@ export function assertMayEmbed(endpoint: EmbeddingsEndpoint, { privacy, taskType
 /** Each request is on the ledger before it is made. `texts` must be redacted. */
 export async function embedAtEndpoint(
   ledger: Ledger,
+  config: Config,
   endpoint: EmbeddingsEndpoint,
   { caller, taskType, redact }: SemanticUse,
   texts: readonly string[],
 ): Promise<Float32Array[]> {
-  const key = apiKeyOf({ api: 'openai', ...endpoint });
+  const key = apiKeyOf(endpoint);
   const mask = (text: string) => redact(key.length >= 8 ? text.replaceAll(key, '[REDACTED:api-key]') : text).text;
   const to = { modelId: endpoint.model, host: new URL(endpoint.baseUrl).host, remote: isRemoteEndpoint(endpoint) };
   const vectors: Float32Array[] = [];
@@ -60,7 +63,7 @@ export async function embedAtEndpoint(
     );
     for (let attempt = 0; ; attempt++) {
       try {
-        vectors.push(...(await request(endpoint, key, input)));
+        vectors.push(...(await request(config, endpoint, input)));
         break;
       } catch (error) {
         const pause = pauseAfter(error, attempt, ledger.clock());
@@ -72,10 +75,10 @@ export async function embedAtEndpoint(
   return vectors;
 }
 
-async function request(endpoint: EmbeddingsEndpoint, key: string, input: string[]): Promise<Float32Array[]> {
-  const response = await fetchWithoutRedirects(`${endpoint.baseUrl.replace(/\/+$/, '')}/embeddings`, {
+async function request(config: Config, endpoint: EmbeddingsEndpoint, input: string[]): Promise<Float32Array[]> {
+  const response = await fetchFor(config, endpoint)(urlAt(endpoint, '/embeddings'), {
     method: 'POST',
-    headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+    headers: { 'content-type': 'application/json', ...keyHeadersOf({ ...endpoint, api: 'openai' }) },
     body: JSON.stringify({ model: endpoint.model, input, encoding_format: 'float' }),
     signal: AbortSignal.timeout(Math.ceil((endpoint.timeoutSeconds ?? USUAL_SECONDS) * SECOND)),
   });
@@ -83,6 +86,7 @@ async function request(endpoint: EmbeddingsEndpoint, key: string, input: string[
   if (!response.ok) {
     throw Object.assign(new Error(`it answered ${response.status} (${body.replace(/\s+/g, ' ').trim()})`), {
       statusCode: response.status,
+      responseBody: body,
       responseHeaders: Object.fromEntries(response.headers),
     });
   }
@@ -98,6 +102,7 @@ function explain(error: unknown, { baseUrl }: EmbeddingsEndpoint, mask: (text: s
   return new DocketError('model_error', `The embeddings endpoint ${baseUrl} failed: ${problem}`, {
     hint:
       (error instanceof DocketError && error.hint) ||
+      (isOutOfQuota(error) && QUOTA_HINT) ||
       'Check that the server runs, and baseUrl, model and apiKeyEnv under retrieval.endpoint in config.yaml.',
   });
 }

@@ -25,7 +25,8 @@ const habitsOf = ({ endpoint, embedder = EMBEDDER }: Retrieval) =>
   /\be5-(small|base|large)\b/i.test(endpoint?.model ?? embedder) ? E5_HABITS : USUAL_HABITS;
 
 /** Nothing is loaded before the first use. Every text that reaches an embedder is redacted here. */
-export function semanticModels(ledger: Ledger, { retrieval }: Config, folders: Folders): Semantic {
+export function semanticModels(ledger: Ledger, config: Config, folders: Folders): Semantic {
+  const { retrieval, proxy } = config;
   const { endpoint } = retrieval;
   const names = localModelsOf(retrieval);
   const habits = habitsOf(retrieval);
@@ -33,7 +34,7 @@ export function semanticModels(ledger: Ledger, { retrieval }: Config, folders: F
   const loaded: Transformer[] = [];
   const loader = (name: string | undefined, output: Output) =>
     untilItWorks(async () => {
-      const model = name === undefined ? undefined : await loadTransformer(name, output, { folders, retrieval });
+      const model = name === undefined ? undefined : await loadTransformer(name, output, { folders, retrieval, proxy });
       if (model) loaded.push(model);
       return model;
     });
@@ -53,7 +54,7 @@ export function semanticModels(ledger: Ledger, { retrieval }: Config, folders: F
       async embed(texts, kind) {
         const masked = texts.map((text) => prefixes[kind] + use.redact(text).text);
         const vectors = endpoint
-          ? await embedAtEndpoint(ledger, endpoint, use, masked)
+          ? await embedAtEndpoint(ledger, config, endpoint, use, masked)
           : local && (await embedLocally(local, masked));
         return vectors?.map(normalized) ?? [];
       },

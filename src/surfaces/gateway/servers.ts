@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { assertRole, type Caller, DocketError, isLoopback, resolveModel } from '../../base/index.ts';
 import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
-import { apiKeyOf } from '../../models/index.ts';
+import { keyHeadersOf } from '../../models/index.ts';
 import { bearerOf, type Gatekeeper, headerOf } from '../http/gatekeeper.ts';
 import { assertOwnSite } from '../http/limits.ts';
 import { type Listening, listen } from '../http/listen.ts';
@@ -84,7 +84,7 @@ export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
         });
       const holder = await gatekeeper.callerOf(request, visit, 'gateway', key);
       assertRole(holder, { name: 'The gateway', role: 'agent' });
-      if (!model) throw new DocketError('not_found', 'Config has no model of that name');
+      if (!model?.api) throw new DocketError('not_found', 'Config has no model of that name');
       assertPlain(path);
 
       const base = new URL(model.baseUrl);
@@ -94,10 +94,7 @@ export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
       if (model.apiKeyEnv) {
         if (!MODEL_ROUTES.test(path)) throw new DocketError('forbidden', "That route is not open with the team's key");
         for (const header of ['authorization', 'x-api-key', 'api-key']) delete headers[header];
-        Object.assign(
-          headers,
-          model.api === 'anthropic' ? { 'x-api-key': apiKeyOf(model) } : { authorization: `Bearer ${apiKeyOf(model)}` },
-        );
+        Object.assign(headers, keyHeadersOf(model));
       }
       // A model's address ends in /v1 as a rule, and so does the start of what clients ask for.
       const target = {

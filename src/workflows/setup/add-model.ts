@@ -1,7 +1,7 @@
 import { configSchema, type ModelConfig, resolveFolders, validate } from '../../base/index.ts';
 import { editConfig } from './edit-config.ts';
 
-/** Makes it the default model. Gives the path of config.yaml. */
+/** Adds a model and makes it the default. Gives the path of config.yaml. */
 export async function addModel(home: string | undefined, name: string, model: ModelConfig): Promise<string> {
   validate(configSchema, { models: { [name]: model } }, { what: 'model' });
   return editConfig(resolveFolders(home).config, [

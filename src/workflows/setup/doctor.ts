@@ -6,7 +6,6 @@ import {
   configSchema,
   DocketError,
   loadConfig,
-  loadTokenCounter,
   openProject,
   plural,
   resolveFolders,
@@ -15,8 +14,8 @@ import {
   toDocketError,
 } from '../../base/index.ts';
 import { Ledger, verifyLedger } from '../../ledger/index.ts';
-import { listServedModels } from '../../models/index.ts';
 import { openStore } from '../../store/index.ts';
+import { examineModel } from './examine-model.ts';
 import { examineSemantic } from './semantic.ts';
 
 export interface Check {
@@ -26,6 +25,9 @@ export interface Check {
   hint?: string | undefined;
 }
 
+/** A string is the detail of a check that passed. */
+export type CheckResult = string | Omit<Check, 'name'>;
+
 interface Subject {
   home: string | undefined;
   database: string | undefined;
@@ -34,13 +36,13 @@ interface Subject {
   project: string;
 }
 
-const MOST_LISTED = 10;
+const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy', 'ALL_PROXY', 'all_proxy'];
 
 /** Goes on after a failure, so that one run shows all that is wrong. No stored text goes to a model. */
 export async function diagnose({ home, database, keys: givenKeys, profile, project }: Subject): Promise<Check[]> {
   const folders = resolveFolders(home);
   const checks: Check[] = [];
-  const check = async (name: string, look: () => Promise<string | Omit<Check, 'name'>>) => {
+  const check = async (name: string, look: () => Promise<CheckResult>) => {
     const found = await look().catch((thrown) => {
       const { message, hint } = toDocketError(thrown);
       return { status: 'failed' as const, detail: message, hint };
@@ -48,7 +50,7 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
     checks.push(typeof found === 'string' ? { name, status: 'ok', detail: found } : { name, ...found });
   };
 
-  let config = configSchema.parse({});
+  let config: Config = configSchema.parse({});
   await check('config', async () => {
     config = await loadConfig(folders.config, undefined);
     const path = configPath(folders.config);
@@ -84,25 +86,21 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
       hint: 'Packets and memory need none. For ask, chat and learn, run `docket init`.',
     };
   });
-  for (const name of Object.keys(config.models)) await check(`model ${name}`, () => examineModel(name, config));
+  const proxyVariable = PROXY_VARIABLES.find((name) => process.env[name]);
+  if (config.proxy || proxyVariable) await check('proxy', async () => examineProxy(config, proxyVariable));
+  for (const [name, model] of Object.entries(config.models))
+    if (model.api) await check(`model ${name}`, () => examineModel(name, model, config));
   if (config.retrieval.semantic)
     await check('semantic', () => examineSemantic({ home, database, keys: givenKeys, profile }, config));
   return checks;
 }
 
-async function examineModel(name: string, config: Config): Promise<string | Omit<Check, 'name'>> {
-  const model = resolveModel(name, { ...config, roles: {} });
-  if (model.tokenizer) await loadTokenCounter(model.tokenizer);
-  const served = (await listServedModels(model)).map(({ id }) => id);
-  if (served.some((id) => id === model.model || id === `${model.model}:latest`))
-    return `${model.model} at ${model.baseUrl} (${model.remote ? 'remote' : 'local'})`;
-  // A server with one model answers to any name, and others know aliases that they do not list.
+/** The variables' values are never shown, because they may hold a password. */
+function examineProxy({ proxy }: Config, variable: string | undefined): CheckResult {
+  if (proxy) return `remote addresses are reached through ${new URL(proxy).origin}`;
   return {
     status: 'warning',
-    detail: `${model.baseUrl} does not list ${model.model}`,
-    hint:
-      served.length > 0
-        ? `Set models.${name}.model to one of ${served.slice(0, MOST_LISTED).join(', ')}.`
-        : 'Load a model into the server.',
+    detail: `${variable} is set, and config has no proxy`,
+    hint: 'Docket does not read that variable. To reach remote addresses through a proxy, set proxy in config.yaml.',
   };
 }

@@ -7,13 +7,14 @@ import {
   type Folders,
   messageOf,
   newId,
+  outboundFetch,
   parseJsonOrNothing,
   SECOND,
 } from '../../../base/index.ts';
 import { networkCodeOf } from '../../failures.ts';
 import { bertConfigSchema } from './bert-graph.ts';
 
-export interface ModelPlaces {
+export interface ModelPlaces extends Pick<Config, 'proxy'> {
   folders: Folders;
   retrieval: Config['retrieval'];
 }
@@ -46,7 +47,7 @@ export async function download(name: string, places: ModelPlaces): Promise<void>
   const folder = folderOf(name, places);
   const draft = `${folder}.${newId()}`;
   const hub = (places.retrieval.hub ?? HUB).replace(/\/+$/, '');
-  const get = (file: string) => fetchFile(`${hub}/${name}/resolve/main/${file}`, join(draft, file));
+  const get = (file: string) => fetchFile(`${hub}/${name}/resolve/main/${file}`, join(draft, file), places);
   try {
     for (const file of [FILES.config, FILES.tokenizer]) if (!(await get(file))) throw new Error(`it has no ${file}`);
     for (const file of [FILES.tokenizerConfig, FILES.pooling]) await get(file);
@@ -69,9 +70,9 @@ export async function download(name: string, places: ModelPlaces): Promise<void>
   }
 }
 
-/** False if there is no such file. Redirects are followed: hubs serve large files so, and no key or text is sent. */
-async function fetchFile(url: string, path: string): Promise<boolean> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(TIME_LIMIT) });
+/** Gives false if there is no such file. Hubs redirect to large files, and that is safe: no key or text is sent. */
+async function fetchFile(url: string, path: string, places: ModelPlaces): Promise<boolean> {
+  const response = await outboundFetch(places)(url, { signal: AbortSignal.timeout(TIME_LIMIT) });
   if (!response.ok || !response.body) {
     await response.body?.cancel();
     if (response.status === 404) return false;

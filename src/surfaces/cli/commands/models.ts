@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { define, handledBy, wholeNumber } from './define.ts';
 import { withScope } from './scope.ts';
 
@@ -32,7 +32,7 @@ export function addModelCommands(program: Command): void {
     'docket init --base-url https://llm.example/v1 --api anthropic --api-key-env HOSTED_KEY --model large',
   ])
     .option('--base-url <url>', "the server's address")
-    .addOption(new Option('--api <api>', 'what it speaks (default: by its address)').choices(['openai', 'anthropic']))
+    .option('--api <api>', 'what it speaks: openai or anthropic (default: by its address)')
     .option('--api-key-env <name>', 'the variable that holds the key')
     .option('--model <id>', "one of the server's models")
     .option('--name <name>', 'what config calls it (default: local or hosted)')

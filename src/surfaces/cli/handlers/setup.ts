@@ -1,5 +1,16 @@
-import { baseUrlSchema, DocketError, isLoopback, modelSchema, validate } from '../../../base/index.ts';
-import { type Endpoint, listServedModels } from '../../../models/index.ts';
+import {
+  baseUrlSchema,
+  DocketError,
+  guessModelApi,
+  isLoopback,
+  isRemoteEndpoint,
+  loadProxy,
+  modelSchema,
+  resolveFolders,
+  validate,
+  whyRemote,
+} from '../../../base/index.ts';
+import { askOllamaAbout, type Endpoint, listServedModels } from '../../../models/index.ts';
 import { addModel, diagnose } from '../../../workflows/index.ts';
 import { placeOf } from '../client.ts';
 import { askLine, hasTerminal } from '../confirm.ts';
@@ -16,29 +27,34 @@ const OLLAMA = 'http://127.0.0.1:11434/v1';
 export async function init(options: InitOptions): Promise<void> {
   const baseUrl = validate(baseUrlSchema, options.baseUrl ?? (await askForAddress()), { what: 'address' });
   const { hostname } = new URL(baseUrl);
-  const isLocal = isLoopback(hostname);
-  const asksForKey = hasTerminal() && !isLocal && options.apiKeyEnv === undefined;
+  const asksForKey = hasTerminal() && !isLoopback(hostname) && options.apiKeyEnv === undefined;
   const apiKeyEnv = asksForKey
     ? (await askLine('Which environment variable holds the key? (none)')).trim() || undefined
     : options.apiKeyEnv;
-  const api = options.api ?? (hostname.split('.').includes('anthropic') ? 'anthropic' : 'openai');
+  const api = options.api ?? guessModelApi(hostname);
   const endpoint = validate(modelSchema.omit({ model: true }), { api, baseUrl, apiKeyEnv }, { what: 'model' });
 
-  const served = await listServedModels(endpoint);
+  const network = await loadProxy(resolveFolders(options.home).config);
+  const served = await listServedModels(endpoint, network);
   const ids = served.map(({ id }) => id);
   if (!options.json) for (const [at, id] of ids.entries()) tell(`${at + 1}. ${id}`);
   const id = options.model ?? (await chooseAmong(ids));
   if (!ids.includes(id)) tell(`The server does not list ${id}.`);
 
-  const name = options.name ?? (isLocal ? 'local' : 'hosted');
+  const ollama = await askOllamaAbout({ ...endpoint, model: id }, network);
   const model = {
     ...endpoint,
     model: id,
-    contextWindow: options.contextWindow ?? served.find((one) => one.id === id)?.contextWindow,
+    contextWindow: options.contextWindow ?? served.find((one) => one.id === id)?.contextWindow ?? ollama?.numCtx,
+    ...(ollama?.remoteHost && { remote: true }),
   };
+  const isLocal = !isRemoteEndpoint(model);
+  const why = ollama?.remoteHost ? `Ollama passes its requests on to ${ollama.remoteHost}` : whyRemote(model);
+  const name = options.name ?? (isLocal ? 'local' : 'hosted');
   const path = await addModel(options.home, name, model);
   print(options, { path, name, ...model, served: ids }, () => [
     `${id} is now the default model, as "${name}" in ${path}.`,
+    ...(why ? [`The model counts as remote, because ${why}.`] : []),
     `Try: docket ask "what does this project do?"${isLocal ? '' : ' --remote'}`,
   ]);
 }

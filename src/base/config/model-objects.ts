@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { isRecord } from '../documents.ts';
+import { nameSchema } from '../ids.ts';
+import { validate } from '../validate.ts';
+import { type Config, modelSchema } from './schema.ts';
+
+/**
+ * A language model from any provider of AI SDK 6 (specification v3) or 7 (v4). The type names only what both versions
+ * share, so that it does not depend on the one that is installed.
+ */
+export interface ModelObject {
+  readonly specificationVersion: 'v3' | 'v4';
+  readonly provider: string;
+  readonly modelId: string;
+  doGenerate(options: never): PromiseLike<unknown>;
+  doStream(options: never): PromiseLike<unknown>;
+}
+
+const settingsSchema = modelSchema.omit({ api: true, baseUrl: true, apiKeyEnv: true, model: true });
+type Settings = z.infer<typeof settingsSchema>;
+
+/** A model object alone, or with the settings of a model in config.yaml. `remote` is true unless it is set. */
+export type ModelObjectInput = ModelObject | (Settings & { model: ModelObject });
+
+/** A model object as config holds it. Docket does not know its API, its address or its key. */
+export interface ModelObjectConfig extends Settings {
+  object: ModelObject;
+  /** The object's `modelId`. */
+  model: string;
+  api?: undefined;
+  baseUrl?: undefined;
+  apiKeyEnv?: undefined;
+}
+
+const hasMethods = (value: unknown): boolean =>
+  isRecord(value) && typeof value.doGenerate === 'function' && typeof value.doStream === 'function';
+
+const objectSchema = z
+  .custom<ModelObject>(hasMethods, {
+    error: 'must be a language model of the AI SDK, such as google("gemini-2.5-pro"), and not a name or a provider',
+    abort: true,
+  })
+  .refine(
+    ({ specificationVersion }) => specificationVersion === 'v3' || specificationVersion === 'v4',
+    'must come from a provider for AI SDK 6 or 7 (specification v3 or v4)',
+  )
+  .refine(
+    ({ provider, modelId }) => typeof provider === 'string' && typeof modelId === 'string',
+    'must have a provider and a modelId',
+  );
+
+const inputSchema = z.object({
+  models: z.record(
+    nameSchema,
+    z.preprocess(
+      (entry) => (isRecord(entry) && !hasMethods(entry) ? entry : { model: entry }),
+      settingsSchema.extend({ model: objectSchema }),
+    ),
+  ),
+});
+
+/** Tells a model object, with or without settings, from the config of a server, whose `model` is a name. */
+export const isModelObjectInput = (entry: unknown): boolean =>
+  isRecord(entry) && ('specificationVersion' in entry || entry.model instanceof Object);
+
+export function readModelObjects(models: Record<string, unknown>): Record<string, ModelObjectConfig> {
+  const entries = Object.entries(validate(inputSchema, { models }, { what: 'options' }).models);
+  return Object.fromEntries(
+    entries.map(([name, { model, ...settings }]) => [name, { ...settings, object: model, model: model.modelId }]),
+  );
+}
+
+/** Config as plain data that can be hashed: each model object is replaced by the name of its provider. */
+export function configAsData({ models, ...config }: Config): object {
+  const entries = Object.entries(models).map(([name, model]) => [
+    name,
+    model.api ? model : { ...model, object: model.object.provider },
+  ]);
+  return { ...config, models: Object.fromEntries(entries) };
+}

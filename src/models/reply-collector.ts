@@ -1,0 +1,123 @@
+import type { LanguageModelV3Content, LanguageModelV3StreamPart, SharedV3ProviderMetadata } from '@ai-sdk/provider';
+import { DocketError, type Live } from '../base/index.ts';
+import { type Outcome, type Reasoning, usageOf } from '../context/index.ts';
+
+/** A part of a whole reply or of a stream. Only specification v4 has `custom`, which holds nothing but metadata. */
+type ReplyPart =
+  | LanguageModelV3StreamPart
+  | LanguageModelV3Content
+  | { type: 'custom'; kind: string; providerMetadata?: SharedV3ProviderMetadata };
+
+type Block = Reasoning['blocks'][number];
+
+/** The most text that a message can hold. A server that sends more has ignored the limit on its reply. */
+const LONGEST_REPLY = 1024 * 1024;
+
+/** Puts a reply together from the parts that a provider gives. */
+export class ReplyCollector {
+  text = '';
+  readonly toolCalls: Outcome['toolCalls'] = [];
+  readonly reasoning: Reasoning = { blocks: [], callMetadata: [] };
+  usage = usageOf(null, null);
+  finishReason: string | undefined;
+  readonly #onText: Live['onText'];
+  /** The reasoning blocks that a stream has begun and not ended, and the metadata of its tool calls, by their ids. */
+  readonly #openBlocks = new Map<string, Block>();
+  readonly #inputMetadata = new Map<string, Block['metadata']>();
+  #reasoningLength = 0;
+
+  constructor(onText?: Live['onText']) {
+    this.#onText = onText;
+  }
+
+  add(part: ReplyPart): void {
+    switch (part.type) {
+      case 'error':
+        throw part.error;
+      case 'text':
+      case 'text-start':
+      case 'text-delta':
+      case 'text-end':
+        this.reasoning.textMetadata = merged(this.reasoning.textMetadata, part.providerMetadata);
+        this.#addText(textIn(part));
+        break;
+      case 'reasoning':
+      case 'custom':
+        this.#extend(this.#newBlock(part.type === 'custom' ? { customKind: part.kind } : {}), part);
+        break;
+      case 'reasoning-start':
+      case 'reasoning-delta':
+      case 'reasoning-end': {
+        const block = this.#openBlocks.get(part.id) ?? this.#newBlock({});
+        this.#extend(block, part);
+        // Some providers give every block the same id.
+        if (part.type === 'reasoning-end') this.#openBlocks.delete(part.id);
+        else this.#openBlocks.set(part.id, block);
+        break;
+      }
+      case 'tool-input-start':
+        this.#inputMetadata.set(part.id, part.providerMetadata);
+        break;
+      case 'tool-call':
+        // A call that the provider has run itself must not be run again.
+        if (part.providerExecuted) break;
+        this.toolCalls.push({ id: part.toolCallId, name: part.toolName, arguments: part.input || '{}' });
+        this.reasoning.callMetadata.push(
+          merged(this.#inputMetadata.get(part.toolCallId), part.providerMetadata) ?? null,
+        );
+        break;
+      case 'finish':
+        this.usage = usageOf(part.usage?.inputTokens?.total, part.usage?.outputTokens?.total);
+        this.finishReason = part.finishReason.unified;
+    }
+  }
+
+  assertAnswered(): void {
+    const problem = [
+      [undefined, 'error', 'interrupted'].includes(this.finishReason) && 'Its reply broke off before the end',
+      this.finishReason === 'content-filter' && 'It declined to answer',
+      this.text.trim() === '' &&
+        this.toolCalls.length === 0 &&
+        (this.finishReason === 'length'
+          ? 'It used up maxOutputTokens before it wrote an answer'
+          : 'Its reply is empty'),
+    ].find(Boolean);
+    if (problem) throw new DocketError('model_error', problem);
+  }
+
+  #addText(text: string): void {
+    assertNotTooLong(this.text.length + text.length);
+    this.text += text;
+    if (text) this.#onText?.(text);
+  }
+
+  #newBlock(fields: Pick<Block, 'customKind'>): Block {
+    const block = { ...fields, text: '', position: (this.text.trim() ? 1 : 0) + this.toolCalls.length };
+    this.reasoning.blocks.push(block);
+    return block;
+  }
+
+  #extend(block: Block, part: ReplyPart & { providerMetadata?: SharedV3ProviderMetadata }): void {
+    const text = textIn(part);
+    this.#reasoningLength += text.length;
+    assertNotTooLong(this.#reasoningLength);
+    block.text += text;
+    block.metadata = merged(block.metadata, part.providerMetadata);
+  }
+}
+
+const textIn = (part: ReplyPart): string => ('delta' in part ? part.delta : 'text' in part ? part.text : '');
+
+function assertNotTooLong(length: number): void {
+  if (length > LONGEST_REPLY) throw new DocketError('model_error', 'Its reply is longer than 1 MiB');
+}
+
+/** A stream can spread the metadata of one part over several events. Each provider has its own key in it. */
+function merged(known: Block['metadata'], more: SharedV3ProviderMetadata | undefined): Block['metadata'] {
+  let result = known;
+  for (const [provider, fields] of Object.entries(more ?? {})) {
+    const given = Object.entries(fields ?? {}).filter(([, value]) => value !== undefined);
+    if (given.length > 0) result = { ...result, [provider]: { ...result?.[provider], ...Object.fromEntries(given) } };
+  }
+  return result;
+}
