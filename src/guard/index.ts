@@ -4,4 +4,11 @@ export { authorize, type Decision, decisionSchema, type GuardServices, type Requ
 export type { Grant } from './grants.ts';
 export { GUARD_OPERATIONS, type GuardApi, guardApi } from './operations.ts';
 export { type Pattern, recordPattern, watchConfidence, watchForRetry } from './patterns.ts';
-export { type Action, pathsOfToolCall } from './risk/index.ts';
+export {
+  type Action,
+  type CallEffects,
+  effectsOfToolCall,
+  type NestedCall,
+  pathsOfToolCall,
+  readToolScript,
+} from './risk/index.ts';

@@ -3,13 +3,15 @@ import type { Action } from './action.ts';
 import { Assessment, type Risk, type Surroundings } from './assessment.ts';
 import { Call, newScope, subshellOf } from './call.ts';
 import { applyRole } from './commands/apply-rule.ts';
+import { isKnownCommand } from './commands/dispatch.ts';
 import { assignVariable } from './commands/variables.ts';
 import { performJobs } from './perform.ts';
 import { placeOf } from './places.ts';
-import { type Request, readToolCall } from './tools/read-tool-call.ts';
+import { readToolScript } from './tools/nested-calls.ts';
+import { type Request, readToolCall, type ToolCall } from './tools/read-tool-call.ts';
 import { judgeFamiliarTool, judgeToolName } from './tools/tool-names.ts';
 import { UNKNOWN, unmarked } from './values.ts';
-import { verdict } from './verdicts.ts';
+import { COMPUTED, type Tag, verdict } from './verdicts.ts';
 
 /** Touches no file and runs nothing: one action in the same surroundings always has the same risk. */
 export async function rateAction(action: Action, surroundings: Surroundings): Promise<Risk> {
@@ -29,16 +31,30 @@ interface PathSearch extends Partial<Pick<Surroundings, 'project' | 'home' | 'ba
   isBarred?(path: string): unknown;
 }
 
+/** What a tool call would do to files, as far as its arguments tell. */
+export interface CallEffects {
+  reads: string[];
+  writes: string[];
+  /** What it puts into each file, where that can be told. */
+  contents: Map<string, string>;
+  /** The kinds of effect that the guard found. */
+  tags: Set<Tag>;
+  /** Whether it runs a command or code, and does not only hand text to a file or a service. */
+  runs: boolean;
+  /** Whether the guard knows this kind of tool, and did not only judge it by its name. */
+  isRecognised: boolean;
+}
+
 /**
- * The paths that a call names, as it spells them or, after a change of folder, from where it started. Those that are
- * only known at run time are left out. A word that may be no path at all, as after `git diff`, is read if `isBarred` says
- * so, and so is one of `barredFiles` that a folder or wildcard leads to.
+ * Follows a tool call without running it. Paths are given as the call spells them or, after a change of folder, from
+ * where it started. Those that are only known at run time are left out. A word that may be no path at all, as after
+ * `git diff`, is read if `isBarred` says so, and so is one of `barredFiles` that a folder or wildcard leads to.
  */
-export async function pathsOfToolCall(
+export async function effectsOfToolCall(
   name: string,
   args: unknown,
   { isBarred, ...within }: PathSearch = {},
-): Promise<{ reads: string[]; writes: string[] }> {
+): Promise<CallEffects> {
   const assessment = new Assessment({
     project: ANY_PROJECT,
     home: '/$HOME',
@@ -46,8 +62,24 @@ export async function pathsOfToolCall(
     allowedCommands: [],
     ...within,
   });
-  await assess(readToolCall(name, args).requests, name, assessment);
-  return { reads: [...assessment.reads].map(spelt), writes: [...assessment.writes].map(spelt) };
+  const { requests, isRecognised } = await assessToolCall({ kind: 'tool', name, arguments: args }, assessment);
+  return {
+    reads: [...assessment.reads].map(spelt),
+    writes: [...assessment.writes].map(spelt),
+    contents: new Map([...assessment.contents].map(([path, content]) => [spelt(path), content])),
+    tags: new Set(assessment.findings.flatMap(({ tags }) => tags)),
+    runs: requests.some(({ kind }) => kind !== 'file'),
+    isRecognised,
+  };
+}
+
+export async function pathsOfToolCall(
+  name: string,
+  args: unknown,
+  search: PathSearch = {},
+): Promise<Pick<CallEffects, 'reads' | 'writes'>> {
+  const { reads, writes } = await effectsOfToolCall(name, args, search);
+  return { reads, writes };
 }
 
 function requestOf(action: Exclude<Action, { kind: 'tool' }>): Request {
@@ -63,16 +95,22 @@ function requestOf(action: Exclude<Action, { kind: 'tool' }>): Request {
   }
 }
 
-async function assessToolCall(action: Extract<Action, { kind: 'tool' }>, assessment: Assessment): Promise<void> {
+async function assessToolCall(action: Extract<Action, { kind: 'tool' }>, assessment: Assessment): Promise<ToolCall> {
   const { name, risk } = action;
   const subject = `The tool ${name}`;
-  const { requests, isRecognised } = readToolCall(name, action.arguments);
+  const script = await readToolScript(name, action.arguments);
+  const calls = (script?.calls ?? [action]).map((call) => ({ ...call, ...readToolCall(call.name, call.arguments) }));
+  const requests = calls.flatMap((call) => call.requests);
+  if (script && !script.isComplete) requests.push({ kind: 'unread', strings: script.strings.map(unmarked) });
   await assess(requests, subject, assessment);
   if (risk !== undefined) assessment.note(subject, verdict(risk, `declares a risk of ${risk}`, 'declared'));
-  if (isRecognised) return;
-  const familiar = judgeFamiliarTool(name);
-  if (familiar) assessment.note(subject, familiar);
-  else if (risk === undefined) for (const found of judgeToolName(name)) assessment.note(subject, found);
+  const unrecognised = calls.filter(({ isRecognised }) => !isRecognised);
+  for (const call of unrecognised) {
+    const familiar = judgeFamiliarTool(call.name);
+    for (const found of familiar ? [familiar] : risk === undefined ? judgeToolName(call.name) : [])
+      assessment.note(`The tool ${call.name}`, found);
+  }
+  return { requests, isRecognised: unrecognised.length === 0 };
 }
 
 async function assess(requests: Request[], subject: string, assessment: Assessment): Promise<void> {
@@ -98,6 +136,14 @@ function record(call: Call, request: Request): void {
       break;
     case 'sql':
       applyRole(call, 'sql', request.statement);
+      break;
+    case 'unread':
+      call.note(COMPUTED);
+      for (const text of request.strings) {
+        const [first = '', ...rest] = text.trim().split(/\s+/, 50);
+        if (rest.length > 0 && isKnownCommand(first)) call.runScript(text);
+        for (const word of [first, ...rest]) call.mention(word);
+      }
       break;
     case 'file':
       recordFile(call, request);

@@ -1,5 +1,6 @@
 import type { Call } from '../call.ts';
 import type { Reach } from '../reach.ts';
+import { readPatch } from '../tools/read-patch.ts';
 import { DECODED } from '../values.ts';
 import { COMPUTED, READS, REWRITES, RUNS, SHOWS_SECRETS, verdict } from '../verdicts.ts';
 import type { Arguments } from './arguments.ts';
@@ -135,6 +136,16 @@ export const TEXT: Table = {
     valued: '-b -l -n -a',
     options: { '--filter': 'script' },
     operands: ['read', 'write'],
+  },
+  // Codex's shell knows this command, and models use it with a here-document.
+  apply_patch: {
+    is: REWRITES,
+    also(call, { words }) {
+      for (const file of readPatch(words[0] ?? call.input)) {
+        if (file.access === 'write') call.write(file.path, file.content);
+        else call.touch(file.access, file.path);
+      }
+    },
   },
   patch: {
     is: REWRITES,

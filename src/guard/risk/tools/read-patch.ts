@@ -1,7 +1,7 @@
 import type { Request } from './read-tool-call.ts';
 
 /** The files that a patch changes, in the format of `apply_patch` or as a unified diff, with the lines it adds. */
-export function readPatch(patch: string): Request[] {
+export function readPatch(patch: string): Extract<Request, { kind: 'file' }>[] {
   const files: { path: string; isDeleted: boolean; added: string[] }[] = [];
   let before = '';
   for (const line of patch.split(/\r?\n/)) {

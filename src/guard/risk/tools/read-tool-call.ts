@@ -8,7 +8,9 @@ export type Request =
   | { kind: 'shell'; command: string | string[]; folder?: string; settings: [string, string][] }
   | { kind: 'file'; access: Access; path: string; content?: string; reach?: Reach }
   | { kind: 'code'; code: string; language?: string }
-  | { kind: 'sql'; statement: string };
+  | { kind: 'sql'; statement: string }
+  /** A script whose calls could not all be read. Any of its strings may be a path or a command. */
+  | { kind: 'unread'; strings: string[] };
 
 type Fields = Map<string, unknown>;
 
@@ -72,6 +74,12 @@ export function readToolCall(name: string, args: unknown): ToolCall {
   const words = wordsOfName(name);
   const fields = fieldsOf(args);
   const named = (wanted: ReadonlySet<string>) => words.some((word) => wanted.has(word));
+
+  // Codex types these characters into a process that it started earlier, which is a shell as a rule.
+  if (words.join(' ') === 'write stdin') {
+    const typed = textsAt(fields, 'chars').filter((chars) => /\w/.test(chars));
+    return { requests: typed.map((command) => ({ kind: 'shell', command, settings: [] })), isRecognised: true };
+  }
 
   const patched = named(setOf('patch')) ? textsAt(fields, 'input patch diff command').flatMap(readPatch) : [];
   if (patched.length > 0) return { requests: patched, isRecognised: true };
@@ -150,7 +158,7 @@ function fileRequests(words: string[], fields: Fields): Request[] {
 
   const sources = textsAt(fields, 'source src sourcepath oldpath');
   const targets = textsAt(fields, 'destination dest destinationpath newpath');
-  const globs = access === 'read-tree' ? textsAt(fields, GLOB_KEYS) : [];
+  const globs = access.startsWith('read') ? textsAt(fields, GLOB_KEYS) : [];
   return [
     ...[fields, ...edits]
       .flatMap((each) => textsAt(each, PATH_KEYS))

@@ -1,0 +1,174 @@
+import { childrenOf, descendants, field, groupBy, type SyntaxNode } from '../../../base/index.ts';
+import { parseWarily } from '../wary-parse.ts';
+
+/** A call of the form `tools.NAME(ARGUMENTS)` in a script. */
+export interface NestedCall {
+  name: string;
+  /** The value of its argument. Whatever is only known at run time stands there as U+FFFD. */
+  arguments: unknown;
+}
+
+/** What a script that calls other tools comes down to, as Codex's `exec` tool takes it in code mode. */
+export interface ToolScript {
+  calls: NestedCall[];
+  /** Whether every use of `tools` is one of `calls`, with arguments that are fully known. */
+  isComplete: boolean;
+  /** Every string in the script, since any of them may reach a call that could not be read. */
+  strings: string[];
+}
+
+const NOT_KNOWN = '\uFFFD';
+const LONGEST_SCRIPT = 500_000;
+const LONGEST_VALUE = 1_000_000;
+const DEEPEST = 40;
+/** These names lead to the tools without spelling `tools`. */
+const INDIRECT = /^(eval|Function|globalThis|Reflect|constructor|import|this)$/;
+const NAMES = ['identifier', 'shorthand_property_identifier', 'shorthand_property_identifier_pattern'];
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f', v: '\v', 0: '\0' };
+
+/** Reads the nested calls of a tool call in code mode. Gives undefined for any other tool call. */
+export async function readToolScript(name: string, args: unknown): Promise<ToolScript | undefined> {
+  const code = scriptOf(name, args);
+  if (code === undefined) return undefined;
+  const read = (root: SyntaxNode) => new ScriptReader(root).read();
+  const script = code.length > LONGEST_SCRIPT ? undefined : await parseWarily(code, 'typescript', read);
+  return script ?? { calls: [], isComplete: false, strings: code.split(/["'`]/) };
+}
+
+/** Other agents have a shell tool named `exec`, so the text must also use `tools` as JavaScript would. */
+function scriptOf(name: string, args: unknown): string | undefined {
+  if (!/(^|[.:/]|__)exec$/.test(name)) return undefined;
+  const text: unknown = typeof args === 'string' ? args : (Object(args).input ?? Object(args).code);
+  const usesTools = /(?<![\w/.-])tools\s*(\??\.\s*\w+\s*[(;,)]|\[)|[=(,]\s*tools\b(?![/.-])|\bawait\s|\bglobalThis\b/;
+  return typeof text === 'string' && usesTools.test(text) ? text : undefined;
+}
+
+function decodeEscape(escaped: string): string {
+  const [, hex] = /^\\[xu]\{?([0-9a-f]+)\}?$/i.exec(escaped) ?? [];
+  if (hex) return String.fromCodePoint(Math.min(Number.parseInt(hex, 16), 0x10ffff));
+  return /^\\[\r\n]/.test(escaped) ? '' : (ESCAPES[escaped.slice(1)] ?? escaped.slice(1));
+}
+
+const partsOf = (node: SyntaxNode | undefined): SyntaxNode[] =>
+  childrenOf(node).filter(({ type }) => type !== 'comment');
+
+class ScriptReader {
+  readonly #root: SyntaxNode;
+  /** Every place where each name stands, its declaration included. */
+  readonly #names: Map<string, SyntaxNode[]>;
+  readonly #strings = new Map<number, string>();
+  /** How many values could not be worked out so far. */
+  #unknowns = 0;
+
+  constructor(root: SyntaxNode) {
+    this.#root = root;
+    this.#names = groupBy(descendants(root, NAMES), ({ text }) => text);
+  }
+
+  read(): ToolScript {
+    const calls = (this.#names.get('tools') ?? []).flatMap((use) => this.#callAt(use) ?? []);
+    const isIndirect = descendants(this.#root, ['identifier', 'property_identifier', 'import', 'this']).some(
+      ({ text }) => INDIRECT.test(text),
+    );
+    const isComplete = this.#unknowns === 0 && !isIndirect && !this.#root.hasError;
+    const strings = descendants(this.#root, ['string', 'template_string']).map((node) => this.#stringOf(node, 0));
+    return { calls, isComplete, strings };
+  }
+
+  #callAt(tools: SyntaxNode): NestedCall | undefined {
+    const access = tools.parent;
+    const call = access?.parent;
+    const key = access && field(access, 'property', 'index');
+    if (!key || !call || field(access, 'object')?.id !== tools.id || field(call, 'function')?.id !== access.id) {
+      this.#unknown();
+      return undefined;
+    }
+    const name = key.type === 'property_identifier' ? key.text : String(this.#valueOf(key, 0));
+    const list = field(call, 'arguments');
+    const [argument] = list?.type === 'arguments' ? partsOf(list) : [list];
+    return { name, arguments: argument ? this.#valueOf(argument, 0) : {} };
+  }
+
+  #unknown(): string {
+    this.#unknowns++;
+    return NOT_KNOWN;
+  }
+
+  #valueOf(node: SyntaxNode | undefined, depth: number): unknown {
+    if (!node || depth > DEEPEST) return this.#unknown();
+    const inner = (child: SyntaxNode | undefined) => this.#valueOf(child, depth + 1);
+    switch (node.type) {
+      case 'string':
+      case 'template_string':
+      case 'binary_expression':
+      case 'call_expression':
+        return this.#stringOf(node, depth);
+      case 'number':
+        return Number(node.text.replaceAll('_', ''));
+      case 'true':
+      case 'false':
+      case 'null':
+      case 'undefined':
+        return node.type === 'true';
+      case 'array':
+        return partsOf(node).map(inner);
+      case 'object':
+        return Object.fromEntries(partsOf(node).map((member) => this.#entryOf(member, depth)));
+      case 'parenthesized_expression':
+      case 'template_substitution':
+        return inner(partsOf(node)[0]);
+      case 'identifier':
+      case 'shorthand_property_identifier':
+        return inner(this.#constantNamed(node.text));
+      default:
+        return this.#unknown();
+    }
+  }
+
+  #entryOf(member: SyntaxNode, depth: number): [string, unknown] {
+    if (member.type === 'shorthand_property_identifier') return [member.text, this.#valueOf(member, depth + 1)];
+    const key = field(member, 'key');
+    const name = key?.type === 'property_identifier' ? key.text : String(this.#valueOf(key, depth + 1));
+    return [name, this.#valueOf(field(member, 'value'), depth + 1)];
+  }
+
+  /** The value of a name that is bound once. An object or a list can be changed through any other use of its name. */
+  #constantNamed(name: string): SyntaxNode | undefined {
+    const uses = this.#names.get(name) ?? [];
+    const binds = ({ id, type, parent }: SyntaxNode) =>
+      type.endsWith('_pattern') ||
+      /parameter|_pattern$|^update_expression$/.test(parent?.type ?? '') ||
+      (parent !== null && parent.type !== 'binary_expression' && field(parent, 'name', 'left', 'parameter')?.id === id);
+    const [binding, ...others] = uses.filter(binds);
+    const declarator = binding?.parent?.type === 'variable_declarator' && others.length === 0 && binding.parent;
+    const value = declarator ? field(declarator, 'value') : undefined;
+    return /string$|^(binary|call)_expression$|^number$/.test(value?.type ?? '') || uses.length === 2
+      ? value
+      : undefined;
+  }
+
+  /** Strings are remembered by their node, or a few constants that double each other would take for ever. */
+  #stringOf(node: SyntaxNode, depth: number): string {
+    const text = this.#strings.get(node.id) ?? this.#joined(node, depth);
+    this.#strings.set(node.id, text.length > LONGEST_VALUE ? this.#unknown() : text);
+    return this.#strings.get(node.id) ?? '';
+  }
+
+  #joined(node: SyntaxNode, depth: number, isRaw = false): string {
+    const inner = (child: SyntaxNode | undefined) => this.#valueOf(child, depth + 1);
+    if (node.type === 'binary_expression')
+      return field(node, 'operator')?.text === '+' ? partsOf(node).map(inner).join('') : this.#unknown();
+    if (node.type === 'call_expression') {
+      const [callee, list] = [field(node, 'function'), field(node, 'arguments')];
+      if (callee?.text === 'String.raw' && list?.type === 'template_string') return this.#joined(list, depth, true);
+      const items = callee && field(callee, 'property')?.text === 'join' ? inner(field(callee, 'object')) : undefined;
+      const [separator] = partsOf(list);
+      return Array.isArray(items) ? items.join(separator ? String(inner(separator)) : ',') : this.#unknown();
+    }
+    const pieceOf = (child: SyntaxNode) => {
+      if (child.type === 'template_substitution') return inner(child);
+      return child.type === 'escape_sequence' && !isRaw ? decodeEscape(child.text) : child.text;
+    };
+    return childrenOf(node).map(pieceOf).join('');
+  }
+}
