@@ -7,6 +7,7 @@ const ROWS = [
   ['code', 'memory', 'sessions'],
   ['lineage', 'guard', 'maintenance'],
   ['models'],
+  ['interception'],
   ['workflows'],
   ['jobs'],
   ['core.ts'],

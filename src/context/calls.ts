@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isoTime, levelSchema, newId } from '../base/index.ts';
+import { isoTime, levelSchema, newId, sum } from '../base/index.ts';
 import { ERASED, type Journal, type View } from '../ledger/index.ts';
 import { insertRows, selectIn, type Tables, updateRows } from '../store/index.ts';
 import type { Packet } from './packet.ts';
@@ -21,6 +21,7 @@ export const callSchema = z.object({
   packetId: z.string(),
   model: z.string(),
   remote: z.boolean(),
+  sentInClear: z.int().optional().describe('In observe mode: the number of secrets that went out unmasked'),
   status: z
     .enum(['sent', 'answered', 'failed', 'cancelled'])
     .describe('It stays "sent" if the process ended meanwhile'),
@@ -31,6 +32,7 @@ export const callSchema = z.object({
   toolCalls: z.array(
     toolCallSchema.extend({
       level: levelSchema.optional().describe('Where a client runs it: what the guard made of it'),
+      stopped: z.string().optional().describe('If the call did not reach the client: the notice that it got instead'),
     }),
   ),
   problem: z.string().nullable(),
@@ -76,10 +78,11 @@ export function usageOf(input: unknown, output: unknown): Usage {
 /** Must be committed before anything is sent. */
 export async function recordCall(
   journal: Journal,
-  packet: Pick<Packet, 'id' | 'taskType' | 'policy'>,
+  packet: Pick<Packet, 'id' | 'taskType' | 'policy' | 'receipt'>,
   to: Destination,
 ): Promise<CallRow> {
   const { model, remote, modelId, host, observed = false } = to;
+  const { wouldMask = [], wouldWithhold = [], withheld = wouldWithhold } = packet.receipt;
   const id = newId();
   const details = {
     model,
@@ -90,6 +93,7 @@ export async function recordCall(
     packetId: packet.id,
     taskType: packet.taskType,
     redactions: packet.policy.redactions,
+    ...(wouldMask.length > 0 && { wouldMask: wouldMask.length }),
   };
   const row: CallRow = {
     profile: journal.profile,
@@ -100,6 +104,8 @@ export async function recordCall(
     model,
     remote: Number(remote),
     observed: Number(observed),
+    would_mask: wouldMask.length,
+    withheld: sum(withheld, ({ count }) => count),
     status: 'sent',
     input_tokens: null,
     output_tokens: null,
@@ -164,6 +170,7 @@ export async function readCalls(view: View, packetIds: readonly string[]): Promi
         packetId: row.packet_id,
         model: row.model,
         remote: row.remote === 1,
+        ...(row.would_mask > 0 && { sentInClear: row.would_mask }),
         status: row.status,
         usage: usageOf(row.input_tokens, row.output_tokens),
         milliseconds: row.milliseconds,

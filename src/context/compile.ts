@@ -15,8 +15,8 @@ export interface Compiled {
   references: string[];
   /** Neither it nor a reply to it may ever leave the machine. */
   stays: boolean;
-  /** The draft has only the parts that follow its parent's. */
-  continues?: boolean;
+  /** How many parts of the parent packet come before the draft's own. */
+  continues?: number;
 }
 
 const TEXTS_PER_BUILD = 5000;

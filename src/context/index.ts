@@ -24,7 +24,7 @@ export { fenced, frame, oneLine } from './markdown.ts';
 export { buildWithSources, CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
 export {
-  hashOfSpeltParts,
+  hashOfSerializedParts,
   itemSchema as packetItemSchema,
   packetSchema,
   packetSummarySchema,

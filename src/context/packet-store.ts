@@ -12,8 +12,8 @@ export interface Manifest extends Omit<PacketDraft, 'text' | 'parts' | 'task'> {
   parts: (Omit<Part, 'body'> & { body: number })[];
   /** Without the fields that are as in `PLAIN_TASK`. */
   task: Omit<Task, 'summary' | keyof typeof PLAIN_TASK> & { summary: number };
-  /** Its parts follow all those of its parent, so that a history that is resent is listed once. */
-  continues?: true;
+  /** How many parts of its parent come before its own, so that a resent history is listed once. `true` means all. */
+  continues?: number | true;
 }
 
 export const PLAIN_TASK = {
@@ -59,7 +59,7 @@ export async function recordPacket(
     task: Object.assign(Object.fromEntries(Object.entries(task).filter((field) => !isPlain(field))) as Task, {
       summary: refOf(task.summary).id,
     }),
-    ...(continues && { continues }),
+    ...(continues ? { continues } : {}),
   };
   const json = JSON.stringify(manifest);
   const payload = await payloads.putOne(json, seq);
@@ -130,17 +130,23 @@ export async function readManifest(
 /** `known` may be one of its ancestors, which then need not be read again. */
 export async function readPacket(view: View, reference: string, known?: Packet): Promise<Packet> {
   const own = await readManifest(view, reference);
-  let [oldest, storedParts] = [own, own.parts];
+  const chain = [own];
+  let oldest = own;
   while (oldest.continues && oldest.parentId && oldest.parentId !== known?.id) {
     oldest = await readManifest(view, oldest.parentId);
-    storedParts = oldest.parts.concat(storedParts);
+    chain.push(oldest);
+  }
+  const listed: (Part | Manifest['parts'][number])[] = oldest.continues && known ? [...known.parts] : [];
+  for (const { continues, parts } of chain.reverse()) {
+    if (typeof continues === 'number') listed.splice(continues);
+    for (const part of parts) listed.push(part);
   }
   const { version: _, continues: __, ...stored } = own;
-  const bodyOf = await view.payloads.get([stored.task.summary, ...storedParts.map(({ body }) => body)]);
-  const parts = [
-    ...(oldest.continues && known ? known.parts : []),
-    ...storedParts.map((part) => ({ ...part, body: bodyOf(part.body) })),
-  ];
+  const bodyIds = listed.flatMap(({ body }) => (typeof body === 'number' ? body : []));
+  const bodyOf = await view.payloads.get([stored.task.summary, ...bodyIds]);
+  const parts = listed.map((part) =>
+    typeof part.body === 'number' ? { ...part, body: bodyOf(part.body) } : (part as Part),
+  );
   const task = { ...structuredClone(PLAIN_TASK), ...stored.task, summary: bodyOf(stored.task.summary) };
   const packet = { ...stored, text: textOf(parts), parts, task };
   if (packetHash(packet) !== packet.hash) throw altered(packet.id);

@@ -71,6 +71,17 @@ const exclusionSchema = originSchema.extend({
 });
 export type Exclusion = z.infer<typeof exclusionSchema>;
 
+const secretsSchema = z.array(z.object({ kind: z.string(), fingerprint: z.string(), count: z.int() }));
+
+const withheldSchema = z.array(
+  z.object({
+    part: z.enum(['result', 'line', 'diff']).describe("A tool's whole result, a line of a search, or a file's diff"),
+    reason: z.enum(['forbidden', 'local_only']),
+    path: z.string().nullable().describe('Null where only metadata is kept'),
+    count: z.int(),
+  }),
+);
+
 const receiptSchema = z.object({
   tokenizer: z.string(),
   estimated: z.boolean().describe('True where the count is o200k_base plus a margin'),
@@ -82,13 +93,22 @@ const receiptSchema = z.object({
     .array(z.string())
     .optional()
     .describe("The task's telling words that occur nowhere in scope, in lower case. Every built packet has the field"),
-  redactions: z.array(z.object({ kind: z.string(), fingerprint: z.string(), count: z.int() })),
+  redactions: secretsSchema,
   localOnly: z.boolean().describe('Whether it holds content that is marked so'),
   adopted: z.boolean().optional().describe('A ready request, recorded as it went out: nothing was chosen or trimmed'),
   unscanned: z
     .int()
     .optional()
     .describe('The number of images, signatures and the like that passed without being scanned'),
+  withheld: withheldSchema
+    .optional()
+    .describe('Of an adopted one: what tools printed of forbidden and localOnly files'),
+  wouldMask: secretsSchema.optional().describe('In observe mode: the secrets that went out in clear'),
+  wouldWithhold: withheldSchema.optional().describe('In observe mode: what went out of forbidden and localOnly files'),
+  unenforced: z
+    .array(z.enum(['withholding', 'binary', 'guard', 'restoring', 'maxTokens']))
+    .optional()
+    .describe('Of an adopted one: the rules that could not be applied to it'),
   notes: z.array(z.string()),
 });
 export type Receipt = z.infer<typeof receiptSchema>;
@@ -133,11 +153,11 @@ export function packetHash({
   policy,
   taskType,
 }: Pick<Packet, 'parts' | 'privacy' | 'policy' | 'taskType'>) {
-  return hashOfSpeltParts([canonicalJson(parts).slice(1, -1)], { privacy, policy, taskType });
+  return hashOfSerializedParts([canonicalJson(parts).slice(1, -1)], { privacy, policy, taskType });
 }
 
-/** The same from runs of parts in RFC 8785 form, so that a history that is resent need not be spelt out again. */
-export function hashOfSpeltParts(
+/** Gives a packet's hash from runs of parts in RFC 8785 form, so that a resent history need not be serialized again. */
+export function hashOfSerializedParts(
   runs: readonly (string | Buffer)[],
   { privacy, policy, taskType }: Pick<Packet, 'privacy' | 'policy' | 'taskType'>,
 ): string {

@@ -8,7 +8,12 @@ import { messagesOf, readMessages, sourceName } from '../sessions/index.ts';
 const figuresSchema = z.object({
   packets: z.int(),
   tokens: z.int(),
-  redactions: z.int(),
+  redactions: z.int().describe('Secrets that were masked'),
+  wouldMask: z.int().describe("Secrets that went out in clear, in the gateway's observe mode"),
+  withheld: z
+    .int()
+    .describe('Tool results, lines and diffs of forbidden and localOnly files that were kept from a model'),
+  wouldWithhold: z.int().describe('The same where they went out, in observe mode'),
   calls: z.int(),
   packs: z.int(),
   packBytes: z.int(),
@@ -24,10 +29,23 @@ export const statsSchema = z.object({
   sources: z
     .array(z.object({ source: z.string(), uses: z.int() }))
     .describe("Among the period's latest packets and messages"),
+  withheldFiles: z
+    .array(z.object({ path: z.string().nullable(), reason: z.string(), wentOut: z.boolean(), packets: z.int() }))
+    .describe("Among the period's latest 200 requests that held such a file. `wentOut` is true in observe mode"),
 });
 export type Stats = z.infer<typeof statsSchema>;
 
-const NOTHING: Figures = { packets: 0, tokens: 0, redactions: 0, calls: 0, packs: 0, packBytes: 0 };
+const NOTHING: Figures = {
+  packets: 0,
+  tokens: 0,
+  redactions: 0,
+  wouldMask: 0,
+  withheld: 0,
+  wouldWithhold: 0,
+  calls: 0,
+  packs: 0,
+  packBytes: 0,
+};
 const MOST_SOURCES = 10;
 // Sources are in payloads, which have to be read one by one.
 const PACKETS_TO_READ = 200;
@@ -35,6 +53,8 @@ const MESSAGES_TO_READ = 2000;
 
 const day = sql<number>`created_at / ${sql.lit(DAY)}`.as('day');
 const total = (column: string) => sql<number>`cast(sum(${sql.ref(column)}) as bigint)`;
+const withheldIf = (observed: number) =>
+  sql<number>`cast(sum(case when observed = ${sql.lit(observed)} then withheld else 0 end) as bigint)`;
 const count = sql<number>`count(*)`;
 
 export async function statsOf(
@@ -52,7 +72,8 @@ export async function statsOf(
     .execute();
   const rows = [
     ...(await calls
-      .select([day, count.as('calls')])
+      .select([day, count.as('calls'), total('would_mask').as('wouldMask')])
+      .select([withheldIf(0).as('withheld'), withheldIf(1).as('wouldWithhold')])
       .groupBy('day')
       .execute()),
     ...(await packets
@@ -98,11 +119,36 @@ export async function statsOf(
     for (const name of new Set(usedSources.filter(({ type }) => type !== 'packet').map(sourceName)))
       increment(uses, name);
   }
+  const withholding = await packets
+    .select('id')
+    .where('hash', 'is not', null)
+    .where('id', 'in', calls.select('packet_id').where('withheld', '>', 0))
+    .orderBy('seq', 'desc')
+    .limit(PACKETS_TO_READ)
+    .execute();
   const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MOST_SOURCES);
   return {
     totals,
     days,
     observed: observed.sort((a, b) => compareText(a.taskType, b.taskType)),
     sources: sources.map(([source, uses]) => ({ source, uses })),
+    withheldFiles: await withheldFilesOf(
+      view,
+      withholding.map(({ id }) => id),
+    ),
   };
+}
+
+async function withheldFilesOf(view: View, packetIds: readonly string[]): Promise<Stats['withheldFiles']> {
+  const packets = new Map<string, number>();
+  for (const id of packetIds) {
+    const { wouldWithhold, withheld = wouldWithhold ?? [] } = (await readManifest(view, id)).receipt;
+    const files = withheld.map(({ path, reason }) =>
+      JSON.stringify({ path, reason, wentOut: wouldWithhold !== undefined }),
+    );
+    for (const file of new Set(files)) increment(packets, file);
+  }
+  return [...packets]
+    .sort(([a, x], [b, y]) => y - x || compareText(a, b))
+    .map(([file, count]) => ({ ...JSON.parse(file), packets: count }));
 }

@@ -1,13 +1,3 @@
-export { adopt } from './adoption/adopt.ts';
-export type { Adopted } from './adoption/adoption.ts';
-export { barredAmong, noteBarredCall } from './adoption/barred-calls.ts';
-export { conclude, type Ending } from './adoption/conclude.ts';
-export { lastCallsOf, locate } from './adoption/conversations.ts';
-export { type HeldSecret, KnownSecrets } from './adoption/known-secrets.ts';
-export { memoryFor } from './adoption/memory.ts';
-export { argumentsOf, type Fate, Restorer, recordFates, restoresInto, sameSpelling } from './adoption/restoring.ts';
-export { type Restorable, Screen } from './adoption/screen.ts';
-export { type Recording, type Said, settingOf, type Turn, turnOf } from './adoption/turn.ts';
 export { askOllamaAbout, type OllamaModel } from './ollama.ts';
 export { type CallOptions, MODEL_OPERATIONS, type ModelInfo, type ModelsApi, modelsApi } from './operations.ts';
 export { listServedModels } from './probe.ts';

@@ -68,8 +68,12 @@ export interface Tables {
     task_type: string;
     model: string;
     remote: number;
-    /** 1 if it came as a raw prompt. */
+    /** 1 if the call came as a raw prompt, or went out unchanged in the gateway's observe mode. */
     observed: number;
+    /** The number of secrets that went out in clear in observe mode. */
+    would_mask: number;
+    /** The number of tool results, lines and diffs that were withheld, or in observe mode would have been. */
+    withheld: number;
     status: 'sent' | 'answered' | 'failed' | 'cancelled';
     input_tokens: number | null;
     output_tokens: number | null;
@@ -299,6 +303,8 @@ export interface Tables {
     answered: number | null;
     /** Of the provider's id for that reply. */
     response: number | null;
+    /** The hash of the last reply, by which a history is followed after its client has changed earlier turns. */
+    last_exchange: number | null;
     packet_id: string;
     packet_turns: number;
     packet_digest: number;

@@ -190,6 +190,7 @@ const gatewaySchema = z
     maxTokens: maxTokensSchema.optional(),
     binary: z.enum(['pass', 'refuse']).default('pass'),
     stopBlocked: z.boolean().default(false),
+    strict: z.boolean().default(false),
     restoreTools: z.array(nameSchema).optional(),
     restorePersonal: z.boolean().default(false),
     memory: z.boolean().default(false),

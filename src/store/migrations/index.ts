@@ -8,6 +8,7 @@ import { conversations } from './007-conversations.ts';
 import { vectors } from './008-vectors.ts';
 import { barredCalls } from './009-barred-calls.ts';
 import { entryTemplates } from './010-entry-templates.ts';
+import { interception } from './011-interception.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
@@ -22,4 +23,5 @@ export const MIGRATIONS: readonly Migration[] = [
   vectors,
   barredCalls,
   entryTemplates,
+  interception,
 ];

@@ -1,2 +1,2 @@
-export { type DocketMiddlewareOptions, docketMiddleware } from './middleware.ts';
+export { type DocketMiddleware, type DocketMiddlewareOptions, docketMiddleware } from './middleware.ts';
 export { docketTools } from './tools.ts';

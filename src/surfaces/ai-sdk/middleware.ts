@@ -1,119 +1,133 @@
-import type {
-  LanguageModelV3,
-  LanguageModelV3CallOptions,
-  LanguageModelV3Middleware,
-  LanguageModelV3StreamPart,
-} from '@ai-sdk/provider';
 import * as z from 'zod';
-import { assertRole, type Caller, maxTokensSchema, nameSchema, sum, validate } from '../../base/index.ts';
+import { assertRole, maxTokensSchema, messageOf, nameSchema, validate } from '../../base/index.ts';
+import { openProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { backingOf, type DocketClient } from '../../docket.ts';
-import { adopt, memoryFor, Restorer, Screen, settingOf, turnOf } from '../../models/index.ts';
+import { aiSdk, type InterceptedReply, Interceptor } from '../../interception/index.ts';
 import { agentFor } from '../../workflows/index.ts';
-import { maskParams, saidIn } from './mask-prompt.ts';
-import { Receiver } from './receiver.ts';
+import { eventOf, type GenerateResult, type Part, reviewedResult } from './reply-json.ts';
+import { type CallOptions, RequestJson } from './request-json.ts';
 
 const optionsSchema = z.strictObject({
   /** A session's id, or any name. Without one, calls that continue the same history join one session. */
   session: nameSchema.optional(),
-  /** For the whole request. Memory gets what the messages leave; if they alone are over it, the call fails. */
+  /** The budget of the whole request. Memory gets what the messages leave. If they alone are over it, the call fails. */
   maxTokens: maxTokensSchema.optional(),
-  /** The most that memory may add. 0 adds none. */
+  /** The most tokens that memory may add. The default is 3,000, and 0 adds none. */
   memoryTokens: z.int().min(0).default(3000),
-  /** Puts masked emails, phone and card numbers back into the reply and its tool calls. */
+  /** Puts masked emails, phone and card numbers back into the reply and its tool calls. Off by default. */
   restorePersonal: z.boolean().default(false),
+  /** The folder that the tools work in. Its docket.yaml holds, and relative paths start there. */
+  project: z.string().min(1).optional(),
+  /** Keeps a tool call that the guard rates `block` from running. The default is `gateway.stopBlocked` in config. */
+  stopBlocked: z.boolean().optional(),
+  /** With `refuse`, a call with an image or another binary file fails. The default is `gateway.binary` in config. */
+  binary: z.enum(['pass', 'refuse']).optional(),
+  /** The only tools through which a secret may go back into its file. The default is `gateway.restoreTools` in config. */
+  restoreTools: z.array(nameSchema).optional(),
 });
 export type DocketMiddlewareOptions = z.input<typeof optionsSchema>;
 
-/** For the headings around the memory. */
-const FRAME_TOKENS = 30;
+/** The result types come from the caller, so that this fits the middleware of AI SDK 6 and of AI SDK 7. */
+export interface DocketMiddleware {
+  readonly specificationVersion: 'v3';
+  wrapGenerate<Result>(call: { doGenerate: () => PromiseLike<Result>; params: object; model: object }): Promise<Result>;
+  wrapStream<Result>(call: { doStream: () => PromiseLike<Result>; params: object; model: object }): Promise<Result>;
+}
 
-/** Redacts each call, adds memory, and puts it on the ledger before it is sent. Wrapping a model is the opt-in to send to it. */
-export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOptions = {}): LanguageModelV3Middleware {
+interface Model {
+  provider: string;
+  modelId: string;
+  doGenerate(options: CallOptions): PromiseLike<GenerateResult>;
+  doStream(options: CallOptions): PromiseLike<{ stream: ReadableStream<Part> }>;
+}
+
+/**
+ * Applies Docket's policy to each call of a model: masks secrets, withholds forbidden files, adds memory, and puts the
+ * call on the ledger before it is sent. Wrapping a model is the opt-in to send to it.
+ *
+ * @example
+ * const model = wrapLanguageModel({ model: yourModel, middleware: docketMiddleware(agent, { maxTokens: 8000 }) });
+ */
+export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOptions = {}): DocketMiddleware {
   const { core, nextCaller } = backingOf(client);
   const options = validate(optionsSchema, given, { what: 'middleware options' });
   assertRole(nextCaller(), { name: 'The middleware', role: 'agent' });
-  const begin = (params: LanguageModelV3CallOptions, model: LanguageModelV3) =>
-    admit(core, { ...agentFor(nextCaller(), 'ai-sdk'), remote: true }, options, params, model);
+  let interceptor: Interceptor | undefined;
+
+  const admit = async (params: object, model: Model) => {
+    const caller = { ...agentFor(nextCaller(), 'ai-sdk'), remote: true };
+    interceptor ??= await interceptorFor(core, caller.profile, options);
+    const request = new RequestJson(params as CallOptions);
+    const { body, reply } = await interceptor.admit<Part>(caller, {
+      route: { protocol: aiSdk, kind: 'turn' },
+      readBody: () => request.body,
+      destination: { model: model.modelId, modelId: model.modelId, host: model.provider, remote: true },
+      session: options.session ?? caller.sessionId ?? undefined,
+    });
+    return { sent: request.optionsOf(body), reply };
+  };
   return {
     specificationVersion: 'v3',
-    async wrapGenerate({ params, model }) {
-      const { sent, receiver } = await begin(params, model);
-      const result = await receiver.orFail(() => model.doGenerate(sent));
-      const content = await receiver.takeWhole(result);
-      return { ...result, content };
+    async wrapGenerate<Result>({ params, model }: { params: object; model: object }) {
+      const { sent, reply } = await admit(params, model as Model);
+      const result = await recordingFailure(reply, sent, () => (model as Model).doGenerate(sent));
+      return (await reviewedResult(result, reply)) as Result;
     },
-    async wrapStream({ params, model }) {
-      const { sent, receiver } = await begin(params, model);
-      const result = await receiver.orFail(() => model.doStream(sent));
-      const reader = result.stream.getReader();
-      const stream = new ReadableStream<LanguageModelV3StreamPart>({
-        async pull(controller) {
-          for (let parts: LanguageModelV3StreamPart[] = []; parts.length === 0; ) {
-            const { value } = await receiver.orFail(() => reader.read());
-            parts = await (value ? receiver.take(value) : receiver.end());
-            for (const part of parts) controller.enqueue(part);
-            if (!value) return controller.close();
-          }
-        },
-        cancel: (reason) => receiver.record('cancelled').then(() => reader.cancel(reason)),
-      });
-      return { ...result, stream };
+    async wrapStream<Result>({ params, model }: { params: object; model: object }) {
+      const { sent, reply } = await admit(params, model as Model);
+      const result = await recordingFailure(reply, sent, () => (model as Model).doStream(sent));
+      return { ...result, stream: reviewedStream(result.stream, reply, sent) } as Result;
     },
   };
 }
 
-async function admit(
+async function interceptorFor(
   core: Core,
-  caller: Caller,
+  profile: string,
   options: z.output<typeof optionsSchema>,
-  params: LanguageModelV3CallOptions,
-  model: LanguageModelV3,
-) {
-  const { maxTokens, restorePersonal } = options;
-  const kit = await core.ledger.kitOf(caller.profile);
-  const recording = { config: core.config, kit, metadataOnly: false };
-  const screen = new Screen(kit.redact);
-  const sent = maskParams(screen, params);
-  const { tools, responseFormat } = sent;
-  const turns = [
-    ...(tools?.length || responseFormat?.type === 'json'
-      ? [settingOf(recording, 'tools', JSON.stringify({ tools, responseFormat }))]
-      : []),
-    ...sent.prompt.flatMap(saidIn).map((said) => turnOf(recording, said)),
-  ];
-  const thread = { turns, name: options.session ?? caller.sessionId ?? undefined };
-
-  const room = Math.min(
-    options.memoryTokens,
-    (maxTokens ?? Number.POSITIVE_INFINITY) - sum(turns, (turn) => turn.tokens) - FRAME_TOKENS,
-  );
-  const query = turns.findLast(({ said }) => said?.role === 'user')?.said?.content ?? '';
-  const memory =
-    room > FRAME_TOKENS ? await memoryFor(core, caller, thread, { maxTokens: room, once: false, query }) : undefined;
-  if (memory?.text)
-    sent.prompt.splice(
-      Math.max(
-        0,
-        sent.prompt.findIndex(({ role }) => role !== 'system'),
-      ),
-      0,
-      { role: 'system', content: memory.text },
-    );
-
-  const adopted = await adopt(core, caller, {
-    ...thread,
-    turns: memory?.text ? [settingOf(recording, 'memory', memory.text, memory.trust), ...turns] : turns,
-    recording,
+): Promise<Interceptor> {
+  const { gateway } = core.config;
+  const { project, maxTokens, memoryTokens, restorePersonal } = options;
+  const { stopBlocked = gateway.stopBlocked, binary = gateway.binary, restoreTools = gateway.restoreTools } = options;
+  const rules = { stopBlocked, binary, restoreTools, restorePersonal, maxTokens, strict: false };
+  return new Interceptor(core, {
     taskType: 'ai-sdk',
-    destination: { model: model.modelId, modelId: model.modelId, host: model.provider, remote: true },
-    inSession: true,
+    settings: { ...rules, memory: memoryTokens > 0, memoryTokens, observe: false, metadataOnly: false },
+    files: project === undefined ? undefined : await openProjectFiles(core, await core.ledger.kitOf(profile), project),
+    memoryPer: 'request',
     indexed: true,
-    maxTokens,
-    memoryId: memory?.id,
-    unscanned: screen.unscanned,
-    notes: [],
   });
-  const restorer = new Restorer(screen.secrets, { restoreTools: [], restorePersonal });
-  return { sent, receiver: new Receiver(core, caller, adopted, restorer, params.abortSignal) };
+}
+
+async function recordingFailure<Result>(
+  reply: InterceptedReply<Part>,
+  { abortSignal }: CallOptions,
+  work: () => PromiseLike<Result>,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    await (abortSignal?.aborted ? reply.cancel(messageOf(error)) : reply.fail(messageOf(error)));
+    throw error;
+  }
+}
+
+function reviewedStream(
+  source: ReadableStream<Part>,
+  reply: InterceptedReply<Part>,
+  sent: CallOptions,
+): ReadableStream<Part> {
+  const reader = source.getReader();
+  return new ReadableStream<Part>({
+    async pull(controller) {
+      for (let parts: Part[] = []; parts.length === 0; ) {
+        const { value } = await recordingFailure(reply, sent, () => reader.read());
+        parts = await (value ? reply.take(eventOf(value)) : reply.end());
+        for (const part of parts) controller.enqueue(part);
+        if (!value) return controller.close();
+      }
+    },
+    cancel: (reason) => reply.cancel().then(() => reader.cancel(reason)),
+  });
 }

@@ -4,16 +4,3 @@ import { setFlagsFromString } from 'node:v8';
 export function skipWasmOptimiser(): void {
   setFlagsFromString('--liftoff-only');
 }
-
-/** V8 renames its flags, and complains of one that it does not know. */
-const SOONER_BY_NODE: Record<number, string> = {
-  20: '--interrupt-budget=2000',
-  22: '--invocation-count-for-turbofan=100',
-  24: '--invocation-count-for-turbofan=100',
-};
-
-/** V8 optimises a function after thousands of calls, and an agent makes some hundreds in the life of its gateway. */
-export function optimiseSooner(): void {
-  const flag = SOONER_BY_NODE[Number.parseInt(process.versions.node, 10)];
-  if (flag) setFlagsFromString(flag);
-}

@@ -1,104 +1,94 @@
 import { once } from 'node:events';
-import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import type { Readable } from 'node:stream';
-import { DocketError, messageOf, toDocketError } from '../../base/index.ts';
-import { redact } from '../../redact/index.ts';
-import type { Visit } from '../http/observation.ts';
-import { causeFor } from '../http/problems.ts';
-import { refusalOf } from './dialects.ts';
-import { EventSplitter } from './events.ts';
-import type { ReplyReader } from './reply-reader.ts';
-import { decodedStream, passedHeaders } from './upstream.ts';
+import type { ServerResponse } from 'node:http';
+import { DocketError, messageOf } from '../../base/index.ts';
+import type { InterceptedReply } from '../../interception/index.ts';
+import type { Framing, WireEvent } from './framing/framing.ts';
+import { JsonLines } from './framing/json-lines.ts';
+import { ServerSentEvents } from './framing/server-sent-events.ts';
+import type { UpstreamReply } from './upstream.ts';
 
-export interface Ending {
-  /** What went wrong, if anything did. */
-  problem: string | undefined;
-  /** Sends the last bytes. */
-  finish(): void;
+export type WireReply = InterceptedReply<WireEvent['original']>;
+
+/** A line of JSON that is longer than this is taken for a whole reply, and not for the first of a stream. */
+const LONGEST_FIRST_LINE = 256 * 1024;
+
+interface Passing {
+  upstream: UpstreamReply;
+  reply: WireReply;
+  response: ServerResponse;
+  signal: AbortSignal;
+  /** Whether the request was a turn of a conversation, whose reply is JSON or a stream whatever its header says. */
+  isTurn: boolean;
 }
 
-/** A redirect loses its target, or the client would follow it round the gateway with the unmasked request. */
-export function beginWith(
-  response: ServerResponse,
-  { statusCode = 502, headers }: IncomingMessage,
-  more: OutgoingHttpHeaders = {},
-): ServerResponse {
-  const { location: _, ...passed } = passedHeaders(headers);
-  return response.writeHead(statusCode, { ...passed, ...more });
-}
+/** Passes the upstream's reply through review and on to the client. */
+export async function passOn(passing: Passing): Promise<void> {
+  const { upstream, reply, response, isTurn } = passing;
+  const { status, headers } = upstream;
+  const chunks = upstream.body[Symbol.asyncIterator]();
+  const next = (): Promise<Buffer | undefined> =>
+    chunks.next().then(
+      ({ value }) => value,
+      (cause) => {
+        if (reply.isFinished && !passing.signal.aborted) return undefined;
+        throw new DocketError('model_error', `The upstream's reply broke off: ${messageOf(cause)}`);
+      },
+    );
 
-const brokeOff = (cause: unknown): DocketError =>
-  new DocketError('model_error', `The upstream's reply broke off: ${messageOf(cause)}`);
-
-async function* chunksOf(source: Readable): AsyncGenerator<Buffer> {
   try {
-    yield* source;
-  } catch (cause) {
-    throw brokeOff(cause);
+    const type = String(headers['content-type']).toLowerCase();
+    const stated = status < 300 || type.includes('event-stream') ? await framingOfType(type) : undefined;
+    if (stated) return await passStream(passing, stated, next);
+    const start: Buffer[] = [];
+    const framing = isTurn && status < 300 ? await framingOfStart(start, next) : undefined;
+    if (framing) return await passStream(passing, framing, async () => start.shift() ?? next());
+
+    for (let chunk = await next(); chunk; chunk = await next()) start.push(chunk);
+    const bytes = Buffer.concat(start);
+    const json =
+      isTurn || type.includes('json') || bytes[0] === '{'.charCodeAt(0) ? bytes.toString().replace(/^\ufeff/, '') : '';
+    const passed = await reply.whole(json, status < 300 ? undefined : String(status));
+    const body = passed === json ? bytes : Buffer.from(passed);
+    response.writeHead(status, { ...headers, 'content-length': body.length }).end(body);
+  } finally {
+    await chunks.return?.();
   }
 }
 
-const allOf = (source: Readable): Promise<Buffer> =>
-  new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    source
-      .on('data', (chunk) => chunks.push(chunk))
-      .on('end', () => resolve(Buffer.concat(chunks)))
-      .on('error', (cause) => reject(brokeOff(cause)));
-  });
+async function framingOfType(type: string): Promise<Framing | undefined> {
+  if (type.includes('text/event-stream')) return new ServerSentEvents();
+  if (/ndjson|jsonl/.test(type)) return new JsonLines();
+  return type.includes('amazon.eventstream') ? awsEventStream() : undefined;
+}
 
-export async function passOn(
-  reply: IncomingMessage,
-  reader: ReplyReader,
-  response: ServerResponse,
-  signal: AbortSignal,
-): Promise<Ending> {
-  const status = reply.statusCode ?? 0;
-  const source = decodedStream(reply);
-  if (!reply.headers['content-type']?.includes('text/event-stream')) {
-    const bytes = await allOf(source);
-    const text = reply.headers['content-type']?.includes('json') || bytes[0] === 0x7b ? bytes.toString() : '';
-    const passed = await reader.whole(text);
-    const body = passed === text ? bytes : Buffer.from(passed);
-    return {
-      problem: status < 300 ? reader.facts.problem : `${status} ${reader.facts.problem ?? ''}`.trim(),
-      finish: () => beginWith(response, reply, { 'content-length': body.length }).end(body),
-    };
+const awsEventStream = async (): Promise<Framing> =>
+  new (await import('./framing/aws-event-stream.ts')).AwsEventStream();
+
+/** Some servers, such as the one that Codex signs in to, stream without saying so. What is read here goes into `start`. */
+async function framingOfStart(start: Buffer[], next: () => Promise<Buffer | undefined>): Promise<Framing | undefined> {
+  for (let chunk = await next(); chunk; chunk = await next()) {
+    start.push(chunk);
+    const text = Buffer.concat(start).toString().trimStart();
+    if (text.startsWith('\0')) return awsEventStream();
+    if (/^\{.*\}\r?\n/.test(text)) return /^\{.*"done":\s*(false|true)/.test(text) ? new JsonLines() : undefined;
+    if (/^[{[]/.test(text) && (text.includes('\n') || text.length > LONGEST_FIRST_LINE)) return undefined;
+    if (/^[^{[]/.test(text)) return /^[a-z:]/.test(text) ? new ServerSentEvents() : undefined;
   }
+  return undefined;
+}
 
-  beginWith(response, reply).flushHeaders();
-  const splitter = new EventSplitter();
-  const write = async (text: string) => text === '' || response.write(text) || once(response, 'drain', { signal });
-  for await (const chunk of chunksOf(source))
-    for (const event of splitter.push(chunk)) await write(await reader.event(event));
-  for (const event of splitter.end()) await write(await reader.event(event));
-  const rest = await reader.end();
-  return {
-    problem: reader.facts.problem ?? (reader.facts.isFinished ? undefined : 'The stream ended before the reply did'),
-    finish: () => response.end(rest),
+async function passStream(
+  { upstream, reply, response, signal }: Passing,
+  framing: Framing,
+  next: () => Promise<Buffer | undefined>,
+): Promise<void> {
+  response.writeHead(upstream.status, upstream.headers).flushHeaders();
+  const write = async (events: WireEvent['original'][]) => {
+    for (const event of events) if (!response.write(event)) await once(response, 'drain', { signal });
   };
-}
-
-export function refuse(request: IncomingMessage, response: ServerResponse, visit: Visit, thrown: unknown): void {
-  const error = toDocketError(thrown);
-  const cause = causeFor(error);
-  Object.assign(visit, { code: error.code, cause });
-  if (response.writableEnded) return;
-  const isAnthropic = request.headers['anthropic-version'] !== undefined || /\/v1\/messages/.test(request.url ?? '');
-  const { status, body } = refusalOf(
-    cause ? new DocketError(error.code, 'The request could not be recorded or passed on') : error,
-    isAnthropic,
-  );
-  const json = redact(JSON.stringify(body)).text;
-  const retryAfter = error.details?.retryAfterSeconds;
-  if (!response.headersSent)
-    response
-      .writeHead(status, {
-        'content-type': 'application/json',
-        ...(retryAfter ? { 'retry-after': String(retryAfter) } : {}),
-      })
-      .end(json);
-  else if (error.code === 'blocked') response.end(`event: error\ndata: ${json}\n\n`);
-  // The upstream broke off, and the client must not take that for the end. What was written goes out first.
-  else response.socket?.destroySoon();
+  for (let chunk = await next(); chunk; chunk = await next())
+    for (const event of framing.push(chunk)) await write(await reply.take(event));
+  for (const event of framing.end()) await write(await reply.take(event));
+  await write(await reply.end());
+  response.end();
 }

@@ -2,20 +2,29 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { assertRole, type Caller, DocketError, isLoopback, resolveModel } from '../../base/index.ts';
 import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
+import { routeOf } from '../../interception/index.ts';
 import { keyHeadersOf } from '../../models/index.ts';
 import { bearerOf, type Gatekeeper, headerOf } from '../http/gatekeeper.ts';
 import { assertOwnSite } from '../http/limits.ts';
 import { type Listening, listen } from '../http/listen.ts';
 import { type Log, Observer, type Visit } from '../http/observation.ts';
-import { Gateway, type Target } from './gateway.ts';
-import { refuse } from './pass-on.ts';
-import { passedHeaders } from './upstream.ts';
+import { Gateway } from './gateway.ts';
+import { refuse } from './refuse.ts';
+import { passedHeaders, type Target } from './upstream.ts';
 
 /** With the provider's key put in, a member reaches only these, and not the account's files or its administration. */
 const MODEL_ROUTES =
   /^(\/v1)?\/(chat\/completions|completions|responses(\/(input_tokens|compact))?|messages(\/count_tokens)?|embeddings|moderations|models(\/[\w.:-]+)?)(\?|$)/;
 
 const pathOf = ({ pathname }: URL): string => pathname.replace(/\/+$/, '');
+
+/** The log names a route by a pattern or by its protocol, since a path can hold anything. */
+function routeNameOf(path: string): string {
+  const { kind, protocol } = routeOf(path.replace(/\?.*/, ''));
+  return (
+    MODEL_ROUTES.exec(path)?.[0].replace(/\?$|(?<=models)\/.*/, '') ?? (kind === 'unknown' ? 'other' : protocol.name)
+  );
+}
 
 /** Only a path is ever appended, so that no request can name another host. */
 function assertPlain(path: string): void {
@@ -30,25 +39,25 @@ export interface GatewaySetting {
   nextCaller: () => Caller;
 }
 
-/** On loopback, and without keys. */
+/** Starts a gateway of its own, which listens on loopback and asks for no key. */
 export function startGateway(
   core: Core,
   { upstream, port, files, nextCaller }: GatewaySetting,
   log: Log,
 ): Promise<Listening> {
-  const gateway = new Gateway(core, { files, isAlone: core.ledger.store.dialect.name === 'sqlite' });
+  const gateway = new Gateway(core, files);
   const observer = new Observer(log, core.ledger.clock);
-  return listen({ port }, async (request, response) => {
+  return listen({ port, http2: true }, async (request, response) => {
     const visit = observer.begin(request, response);
     const path = request.url ?? '';
-    visit.route = MODEL_ROUTES.exec(path)?.[0].replace(/\?$|(?<=models)\/.*/, '') ?? 'other';
+    visit.route = routeNameOf(path);
     try {
       assertOwnSite(request, []);
       assertPlain(path);
       const target = {
         name: upstream.host,
         base: upstream,
-        path: (pathOf(upstream) + path).replace('/v1/v1/', '/v1/'),
+        path: (pathOf(upstream) + path).replace(/\/(v1|v1beta)\/\1\//, '/$1/'),
         remote: !isLoopback(upstream.hostname),
         headers: passedHeaders(request.headers),
       };
@@ -67,7 +76,7 @@ export function startGateway(
 
 /** Answers /gateway/MODEL/… under `serve`. */
 export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
-  const gateway = new Gateway(core, { isAlone: false });
+  const gateway = new Gateway(core);
   return async (request: IncomingMessage, response: ServerResponse, visit: Visit): Promise<void> => {
     visit.route = '/gateway/:model/*';
     try {

@@ -1,85 +1,69 @@
-import http, { type IncomingHttpHeaders, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import https from 'node:https';
-import { pipeline, type Readable, type Transform } from 'node:stream';
-import { promisify } from 'node:util';
-import zlib from 'node:zlib';
-import { DocketError, messageOf, systemCodeOf } from '../../base/index.ts';
-import { tooLarge } from '../http/limits.ts';
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Readable } from 'node:stream';
+import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { type Config, DocketError, messageOf, proxyFor, systemCodeOf } from '../../base/index.ts';
+import { decodedStream } from './compression.ts';
 
-/** They are about one connection or one encoding of the body, or are meant for Docket. */
+export interface Target {
+  /** The name that the ledger gives the upstream. */
+  name: string;
+  base: URL;
+  /** The whole path at the upstream, with the query. */
+  path: string;
+  remote: boolean;
+  headers: IncomingHttpHeaders;
+}
+
+export interface UpstreamReply {
+  status: number;
+  /** The headers that may go on to the client. */
+  headers: IncomingHttpHeaders;
+  /** The body without any compression. */
+  body: Readable;
+}
+
+/** These headers are about one connection or one encoding of the body, or are meant for Docket. */
 const NOT_PASSED =
-  /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect|host|content-length|content-encoding|accept-encoding|cookie|set-cookie|access-control-.*|docket-.*)$/;
+  /^(:.*|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|http2-settings|expect|host|content-length|content-encoding|accept-encoding|cookie|set-cookie|access-control-.*|docket-.*)$/;
 
-export const passedHeaders = (headers: IncomingHttpHeaders): OutgoingHttpHeaders =>
+export const passedHeaders = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_PASSED.test(name)));
 
-const DECODERS = new Map<
-  string,
-  { stream: () => Transform; whole: (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer> }
->([
-  ['gzip', { stream: zlib.createUnzip, whole: promisify(zlib.unzip) }],
-  ['deflate', { stream: zlib.createUnzip, whole: promisify(zlib.unzip) }],
-  ['br', { stream: zlib.createBrotliDecompress, whole: promisify(zlib.brotliDecompress) }],
-]);
+/** How long to wait for a model is the client's business. */
+const NO_TIME_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
-const encodingOf = ({ headers }: IncomingMessage): string =>
-  headers['content-encoding']?.trim().toLowerCase().replace('identity', '') ?? '';
+/** The connections to upstreams. They follow no redirect, and use no proxy but the one in config. */
+export class Upstreams {
+  readonly #config: Config;
+  readonly #direct = new Agent(NO_TIME_LIMITS);
+  #proxied: Dispatcher | undefined;
 
-export async function decodedBody(request: IncomingMessage, bytes: Buffer, maxBytes: number): Promise<Buffer> {
-  if (encodingOf(request) === '') return bytes;
-  const decoder = DECODERS.get(encodingOf(request));
-  if (!decoder)
-    throw new DocketError('invalid_input', 'The body has an encoding that cannot be scanned', {
-      hint: 'Use gzip, deflate, br or none.',
-    });
-  return decoder.whole(bytes, { maxOutputLength: maxBytes }).catch((error) => {
-    throw systemCodeOf(error) === 'ERR_BUFFER_TOO_LARGE'
-      ? tooLarge(maxBytes)
-      : new DocketError('invalid_input', 'The body is not compressed as its header says');
-  });
-}
+  constructor(config: Config) {
+    this.#config = config;
+  }
 
-/** Some servers compress although they were asked not to. */
-export function decodedStream(reply: IncomingMessage): Readable {
-  if (encodingOf(reply) === '') return reply;
-  const decoder = DECODERS.get(encodingOf(reply));
-  if (decoder) return pipeline(reply, decoder.stream(), () => {});
-  reply.destroy();
-  throw new DocketError('model_error', 'The upstream answered in an encoding that cannot be read');
-}
-
-/** By Node's own client, which follows no redirect and reads no proxy from the environment. */
-export function callUpstream(
-  base: URL,
-  path: string,
-  method: string,
-  headers: OutgoingHttpHeaders,
-  body: Buffer,
-  signal: AbortSignal,
-): Promise<IncomingMessage> {
-  return new Promise((resolve, reject) => {
-    const options = {
-      method,
+  async call(target: Target, method: string, body: Buffer, signal: AbortSignal): Promise<UpstreamReply> {
+    const { base, path, headers } = target;
+    const proxy = proxyFor(this.#config, base, target);
+    if (proxy) this.#proxied ??= new ProxyAgent({ uri: proxy.href, ...NO_TIME_LIMITS });
+    const request = {
+      origin: base.origin,
       path,
-      headers: {
-        'accept-encoding': 'identity',
-        ...headers,
-        ...((body.length > 0 || method === 'POST') && { 'content-length': body.length }),
-      },
+      method,
+      headers: { 'accept-encoding': 'identity', ...headers },
+      body,
+      signal,
     };
-    signal.throwIfAborted();
-    const request = (base.protocol === 'https:' ? https : http)
-      .request(base, options, resolve)
-      .on('error', (error) =>
-        reject(
-          new DocketError(
-            'model_error',
-            `The upstream ${base.host} failed: ${systemCodeOf(error) || messageOf(error)}`,
-          ),
-        ),
-      )
-      .end(body);
-    // The `signal` option would watch the whole life of the stream, which every call would pay for.
-    signal.addEventListener('abort', () => request.destroy(signal.reason));
-  });
+    const reply = await ((proxy && this.#proxied) ?? this.#direct).request(request).catch((error) => {
+      const way = proxy ? ` through the proxy ${proxy.origin}` : '';
+      const code = systemCodeOf(error);
+      throw new DocketError(
+        'model_error',
+        `The upstream ${base.host} failed${way}: ${/^E/.test(code) ? code : messageOf(error)}`,
+      );
+    });
+    // A redirect loses its target, or the client would follow it round the gateway with the unmasked request.
+    const { location: _, ...passed } = passedHeaders(reply.headers);
+    return { status: reply.statusCode, headers: passed, body: decodedStream(reply.headers, reply.body) };
+  }
 }

@@ -33,7 +33,8 @@ export class RateLimit {
 }
 
 /** A page on another site can make a browser call a local server, by its own name (DNS rebinding) or by ours. */
-export function assertOwnSite({ headers: { host = '', origin } }: IncomingMessage, hosts: readonly string[]): void {
+export function assertOwnSite({ headers }: IncomingMessage, hosts: readonly string[]): void {
+  const { host = String(headers[':authority'] ?? ''), origin } = headers;
   const hostname = /^(\[[^\]]*\]|[^:]*)/.exec(host.toLowerCase())?.[1] ?? '';
   if (
     !isLoopback(hostname) &&

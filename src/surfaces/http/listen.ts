@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { DocketError, messageOf, SECOND } from '../../base/index.ts';
+import { acceptHttp2 } from './plain-http2.ts';
 import type { Problem } from './problems.ts';
 import { answerUnreadableRequests } from './unreadable-requests.ts';
 
@@ -14,6 +15,8 @@ export interface Listening {
 export interface Address {
   host?: string | undefined;
   port: number;
+  /** Whether to also take HTTP/2 without TLS, which the AWS SDK for JavaScript speaks to Bedrock. */
+  http2?: boolean;
 }
 
 const LONGEST_DRAIN = 30 * SECOND;
@@ -21,13 +24,13 @@ const LONGEST_DRAIN = 30 * SECOND;
 const KEEP_ALIVE = 75 * SECOND;
 
 export async function listen(
-  { host = '127.0.0.1', port }: Address,
+  { host = '127.0.0.1', port, http2 }: Address,
   handle: (request: IncomingMessage, response: ServerResponse) => Promise<unknown>,
   onUnreadable?: (problem: Problem) => void,
 ): Promise<Listening> {
   const running = new Set<Promise<unknown>>();
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE }, (request, response) => {
-    if (!server.listening) response.setHeader('connection', 'close');
+  const answer = (request: IncomingMessage, response: ServerResponse) => {
+    if (!server.listening && request.httpVersionMajor === 1) response.setHeader('connection', 'close');
     // A handler may go on after its answer, to record how it ended.
     const work = Promise.all([
       handle(request, response).catch(() => response.destroy()),
@@ -35,7 +38,9 @@ export async function listen(
     ]);
     running.add(work);
     work.then(() => running.delete(work));
-  });
+  };
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE }, answer);
+  const closeHttp2 = http2 ? acceptHttp2(server, answer) : undefined;
   answerUnreadableRequests(server, onUnreadable);
   try {
     await once(server.listen(port, host), 'listening');
@@ -49,10 +54,14 @@ export async function listen(
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close() {
       server.close();
-      const deadline = setTimeout(() => server.closeAllConnections(), LONGEST_DRAIN);
+      const closeAll = () => {
+        server.closeAllConnections();
+        closeHttp2?.();
+      };
+      const deadline = setTimeout(closeAll, LONGEST_DRAIN);
       while (running.size > 0) await Promise.all(running);
       clearTimeout(deadline);
-      server.closeAllConnections();
+      closeAll();
     },
   };
 }

@@ -18,6 +18,8 @@ export interface Visit {
   /** Kinds of secret, where the gateway only observes. */
   wouldMask?: string[];
   wouldWithhold?: boolean;
+  /** The rules that the gateway could not apply to the request. */
+  unenforced?: string[];
 }
 
 export type Log = (line: Record<string, unknown>) => void;

@@ -2,7 +2,6 @@ import { baseUrlSchema, callerFactory, DocketError, isLoopback, openProject, val
 import { openProjectFiles } from '../../../code/index.ts';
 import { startGateway } from '../../gateway/servers.ts';
 import { placeOf, withCore } from '../client.ts';
-import { optimiseSooner } from '../optimiser.ts';
 import { tell } from '../output.ts';
 import { announce, logLine, type ServerOptions, untilStopped } from './serve.ts';
 
@@ -41,7 +40,6 @@ export async function gateway(options: GatewayOptions): Promise<void> {
       surface: 'gateway',
       remote: true,
     });
-    optimiseSooner();
     await untilStopped(async () => {
       const server = await startGateway(core, { upstream, port, files, nextCaller }, logLine);
       if (core.config.gateway.observe)
@@ -51,7 +49,7 @@ export async function gateway(options: GatewayOptions): Promise<void> {
       announce(
         options,
         server.url,
-        `Listening on ${server.url}. The base URL is ${server.url}/v1 for OpenAI's clients, and ${server.url} for Anthropic's.`,
+        `Listening on ${server.url}. The base URL is ${server.url}/v1 for OpenAI's clients, and ${server.url} for those of Anthropic, Gemini, Bedrock and Ollama.`,
       );
       return server;
     });

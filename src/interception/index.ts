@@ -1,0 +1,13 @@
+export { type AdmittedRequest, Interceptor } from './interceptor.ts';
+export { inspectCall, type KnownCall } from './known-call.ts';
+export { type BarredPaths, barredPathsOf, fileNamerOf, type Policy } from './policy.ts';
+export { aiSdk } from './protocols/ai-sdk.ts';
+export type { Refusal } from './protocols/protocol.ts';
+export { protocolForErrors, routeOf } from './protocols/routes.ts';
+export type { InterceptedReply } from './reply/intercepted-reply.ts';
+export type { ReplyEvent } from './reply/reply-reader.ts';
+export { recordOutcomes } from './reply/review.ts';
+export { projectReaderOf } from './secrets/project-reader.ts';
+export { RequestMasker } from './secrets/request-masker.ts';
+export { Restorer } from './secrets/restorer.ts';
+export { noticeOf, withoutBarredParts } from './withholding.ts';

@@ -1,0 +1,234 @@
+import { type Caller, DocketError, firstLine, isCloudModel, Lru, sum } from '../base/index.ts';
+import type { ProjectFiles } from '../code/index.ts';
+import type { Destination } from '../context/index.ts';
+import type { ModelServices } from '../models/index.ts';
+import { assertAllowed, assertMayLeave, describeGap, type Gap, gapOf, signedBodyMustChange } from './admission.ts';
+import { inspectCall } from './known-call.ts';
+import { type BarredPaths, barredPathsOf, fileNamerOf, type Policy, type Settings } from './policy.ts';
+import type { ProviderThread, Route } from './protocols/protocol.ts';
+import { adopt } from './records/adopt.ts';
+import { RecentPackets } from './records/adopted-packet.ts';
+import type { Adopted, Thread } from './records/adoption.ts';
+import { barredAmong, noteBarredCall } from './records/barred-calls.ts';
+import { lastCallsOf, locate } from './records/conversations.ts';
+import { type AddedMemory, memoryFor } from './records/memory.ts';
+import { type Recording, settingOf } from './records/turn.ts';
+import { InterceptedReply } from './reply/intercepted-reply.ts';
+import { Review } from './reply/review.ts';
+import { isContinued, type ReadRequest, RequestReader } from './request/read-request.ts';
+import { writeRequest } from './request/write-request.ts';
+import { type HeldSecret, KnownSecrets } from './secrets/known-secrets.ts';
+import { projectReaderOf } from './secrets/project-reader.ts';
+import { Restorer } from './secrets/restorer.ts';
+
+export interface InterceptorOptions {
+  /** Names the surface, as the task type of its packets. */
+  taskType: string;
+  settings: Settings;
+  files?: ProjectFiles | undefined;
+  /** Memory is chosen once for a session, which keeps a provider's prompt cache, or anew for each request. */
+  memoryPer: 'session' | 'request';
+  /** Whether later packets can recall the messages. */
+  indexed: boolean;
+}
+
+/** A ready request on its way to a model. */
+export interface OutgoingRequest {
+  route: Route;
+  /** Gives the request's JSON. In observe mode, a request for which this fails is still recorded and let through. */
+  readBody(): Promise<Buffer> | Buffer;
+  destination: Omit<Destination, 'modelId'> & { modelId?: string };
+  /** The id or name of the session, if the client has given one. */
+  session?: string | undefined;
+  /** Whether the client has signed the body, so that it cannot be changed. */
+  isSigned?: boolean;
+  /** The provider's keys that go with the request, which its errors may quote. */
+  keys?: readonly string[];
+}
+
+export interface AdmittedRequest<Carried> {
+  /** What to send, or undefined if the request must go out exactly as it came. */
+  body: Buffer | undefined;
+  packetId: string;
+  sessionId: string | null;
+  /** What a surface should put in its log. No content is in it. */
+  report: { wouldMask?: string[]; wouldWithhold?: boolean; unenforced?: string[] };
+  reply: InterceptedReply<Carried>;
+}
+
+const MOST_RESTORED = 10_000;
+/** The headings around added memory take about this many tokens. */
+const FRAME_TOKENS = 30;
+
+/** Applies policy to ready requests and to their replies, for any protocol and any surface. */
+export class Interceptor {
+  readonly #services: ModelServices;
+  readonly #options: InterceptorOptions;
+  readonly #barred: BarredPaths;
+  readonly #reader = new RequestReader();
+  readonly #recentPackets = new RecentPackets();
+  /** By profile and file. A client may drop the result that a secret came from, and keep the call that it went into. */
+  readonly #restored = new Lru<HeldSecret[]>(MOST_RESTORED);
+
+  constructor(services: ModelServices, options: InterceptorOptions) {
+    this.#services = services;
+    this.#options = options;
+    this.#barred = barredPathsOf(services, options.files);
+  }
+
+  /** Masks a request, or refuses it, and puts it on the ledger. Nothing may be sent before this has returned. */
+  async admit<Carried>(caller: Caller, request: OutgoingRequest): Promise<AdmittedRequest<Carried>> {
+    const { settings, files, taskType, indexed } = this.#options;
+    const { observe, metadataOnly } = settings;
+    const { route, isSigned } = request;
+    const kit = await this.#services.ledger.kitOf(caller.profile);
+    const recording = { config: this.#services.config, kit, metadataOnly };
+    const project = files?.project.root;
+    const policy = { settings, redact: (files ?? kit).redact, barred: this.#barred, nameOf: fileNamerOf(project) };
+
+    const read = await this.#read(caller, request, policy, recording);
+    const destination = destinationOf(request, read, policy);
+    const gap = gapOf(route, read, settings);
+    if (!observe) assertAllowed(read, gap, settings);
+    assertMayLeave(files, destination);
+
+    const isTurn = route.kind === 'turn';
+    const thread = { turns: read.turns, ...placeOf(request, read.thread), isContinued: isContinued(read.thread) };
+    const memory = isTurn && !route.history ? await this.#memoryFor(caller, thread) : undefined;
+    const body = writeRequest(read, route.protocol, memory?.text ?? '');
+    if (isSigned && !observe && body !== read.body) throw signedBodyMustChange();
+
+    const adopted = await adopt(this.#services, caller, this.#recentPackets, {
+      ...thread,
+      turns: memory?.text ? [settingOf(recording, 'memory', memory.text, memory.trust), ...read.turns] : read.turns,
+      recording,
+      taskType,
+      destination,
+      inSession: isTurn && read.pieces.length > 0,
+      indexed,
+      project,
+      maxTokens: observe || !isTurn ? undefined : settings.maxTokens,
+      memoryId: memory?.id,
+      unscanned: read.unscanned,
+      withheld: read.withheld.map((part) => ({ ...part, path: part.path && policy.redact(part.path).text })),
+      unenforced: gap?.rules,
+      notes: notesOf(settings, gap),
+    });
+    for (const id of read.thread ? read.openBarredCalls : [])
+      await noteBarredCall(this.#services.ledger, caller.profile, id);
+    const observed = {
+      wouldMask: [...new Set(read.secrets.map(({ kind }) => kind))],
+      wouldWithhold: read.withheld.length > 0,
+    };
+    return {
+      body: observe || isSigned ? undefined : body,
+      packetId: adopted.packetId,
+      sessionId: adopted.sessionId,
+      report: { ...(observe && observed), ...(gap && { unenforced: gap.rules }) },
+      reply: new InterceptedReply(route.protocol, this.#reviewOf(caller, adopted, read, policy), (problem) =>
+        (request.keys ?? []).reduce((rest, key) => rest.replaceAll(key, '[REDACTED:api-key]'), problem),
+      ),
+    };
+  }
+
+  async #read(caller: Caller, request: OutgoingRequest, policy: Policy, recording: Recording): Promise<ReadRequest> {
+    const { ledger } = this.#services;
+    try {
+      return await this.#reader.read(await request.readBody(), {
+        route: request.route,
+        policy,
+        recording,
+        restoredInto: (file) => this.#restored.get(`${caller.profile} ${file}`) ?? [],
+        earlierCalls: {
+          latest: (thread) =>
+            ledger.read(caller.profile, async (view) =>
+              lastCallsOf(view, await locate(view, { turns: [], ...placeOf(request, thread) })),
+            ),
+          barredAmong: (ids) => ledger.read(caller.profile, (view) => barredAmong(view, ids)),
+        },
+      });
+    } catch (error) {
+      if (!policy.settings.observe || !(error instanceof DocketError) || error.code === 'storage_error') throw error;
+      return unreadable(recording);
+    }
+  }
+
+  async #memoryFor(caller: Caller, thread: Thread): Promise<AddedMemory | undefined> {
+    const { settings, files, memoryPer } = this.#options;
+    const { memory, memoryTokens, maxTokens = Number.POSITIVE_INFINITY } = settings;
+    const once = memoryPer === 'session';
+    const room = once
+      ? memoryTokens
+      : Math.min(memoryTokens, maxTokens - sum(thread.turns, ({ tokens }) => tokens) - FRAME_TOKENS);
+    if (!memory || (!once && room <= FRAME_TOKENS)) return undefined;
+    const query = thread.turns.findLast(({ message }) => message?.role === 'user')?.message?.content ?? '';
+    return memoryFor(this.#services, caller, thread, { maxTokens: room, project: files?.project.root, once, query });
+  }
+
+  #reviewOf(caller: Caller, adopted: Adopted, read: ReadRequest, policy: Policy): Review {
+    const services = this.#services;
+    const { files } = this.#options;
+    const { profile } = caller;
+    const readFile = files && projectReaderOf(files, policy.barred, services.config.maxFileBytes);
+    return new Review({
+      services,
+      caller,
+      policy,
+      files,
+      adopted,
+      known: read.known,
+      restorer: new Restorer(policy.settings.observe ? [] : read.secrets, policy, readFile),
+      hasSeenPlaceholder:
+        isContinued(read.thread) ||
+        read.secrets.length > 0 ||
+        adopted.adoption.turns.some(({ redactions }) => redactions.length > 0),
+      onCall: async (call, restored) => {
+        for (const secret of restored) {
+          const key = `${profile} ${secret.files[0]}`;
+          const others = this.#restored.get(key)?.filter(({ value }) => value !== secret.value) ?? [];
+          this.#restored.set(key, [...others, secret], others.length + 1);
+        }
+        if (read.thread && (await inspectCall(policy.barred, call)).withheld)
+          await noteBarredCall(services.ledger, profile, call.id);
+      },
+    });
+  }
+}
+
+const placeOf = ({ session }: OutgoingRequest, { previousResponse, conversation }: ProviderThread = {}) => ({
+  name: session ?? (conversation && `conversation ${conversation}`),
+  previousResponse,
+});
+
+function destinationOf({ destination }: OutgoingRequest, { model = '' }: ReadRequest, policy: Policy): Destination {
+  const modelId = destination.modelId ?? firstLine(policy.redact(model).text, 100).toWellFormed();
+  return {
+    ...destination,
+    modelId,
+    remote: destination.remote || isCloudModel(modelId),
+    observed: policy.settings.observe,
+  };
+}
+
+const notesOf = ({ observe, metadataOnly }: Settings, gap: Gap | undefined): string[] =>
+  [
+    observe && 'Observe mode: the request went out as it came. What is masked or withheld here was not so there.',
+    metadataOnly && 'Only metadata is kept. The tokens are those of the text that went out.',
+    gap && describeGap(gap),
+  ].filter((note) => typeof note === 'string');
+
+/** What is recorded, in observe mode, of a request that would be refused. */
+const unreadable = (recording: Recording): ReadRequest => ({
+  body: Buffer.alloc(0),
+  pieces: [],
+  turns: [settingOf(recording, 'parameters', '')],
+  secrets: [],
+  known: new KnownSecrets(),
+  withheld: [],
+  unscanned: 1,
+  binaries: 0,
+  openBarredCalls: [],
+  thread: undefined,
+  hidesReply: undefined,
+  model: undefined,
+});

@@ -1,0 +1,141 @@
+import type { MessageInput } from '../../sessions/index.ts';
+import { openaiChat } from './openai-chat.ts';
+import {
+  type Fields,
+  fieldsOf,
+  jsonOf,
+  listOf,
+  type MessagePart,
+  messagesOfParts,
+  type Protocol,
+  type RequestObject,
+  type Role,
+  type Spot,
+  type Stops,
+  setOf,
+  stringOf,
+} from './protocol.ts';
+
+function roleOf({ field, at, text }: RequestObject): Role | undefined {
+  if (field === 'providerOptions') return { kind: 'settings' };
+  if (field === 'output' && text('type') !== 'content') return { kind: 'free' };
+  const [id, name] = [text('toolCallId'), text('toolName')];
+  switch (text('type')) {
+    case 'reasoning':
+    case 'reasoning-file':
+      return { kind: 'sealed' };
+    case 'tool-call':
+      return { kind: 'call', id, name: name ?? '', arguments: at('input') };
+    case 'tool-result':
+      return { kind: 'result', id, name, standIn: (value) => ({ output: { type: 'text', value } }) };
+    case 'attachment':
+      if (at('base64')) return { kind: 'files', data: [at('base64')], mediaType: text('mediaType') ?? '' };
+      return at('text') ? undefined : { kind: 'binary' };
+    default:
+      return undefined;
+  }
+}
+
+function outputText({ type, value, reason }: Fields): string {
+  if (type === 'content') return listOf(value).flatMap(partOf).map(jsonOf).join('\n\n');
+  return type === 'execution-denied' ? (stringOf(reason) ?? 'The call was denied.') : jsonOf(value);
+}
+
+function partOf({ type, text, mediaType, toolCallId, toolName, input, output }: Fields): MessagePart[] {
+  const [id, name] = [String(toolCallId), String(toolName)];
+  if (type === 'tool-call') return [{ call: { id, name, arguments: jsonOf(input) } }];
+  if (type === 'tool-result') return [{ id, name, result: outputText(fieldsOf(output)) }];
+  if (type === 'attachment') return [`[${mediaType ?? 'file'}]`];
+  return type === 'text' ? [String(text)] : [];
+}
+
+function messagesIn(message: unknown): MessageInput[] {
+  const { role, content } = fieldsOf(message);
+  const parts = typeof content === 'string' ? [content] : listOf(content).flatMap(partOf);
+  return role === 'tool' && parts.length === 0 ? [] : messagesOfParts(role as MessageInput['role'], parts);
+}
+
+const laneOf = ({ toolCallId, id }: Fields): string => `call ${toolCallId ?? id}`;
+
+function callSpots(part: Fields, path: (string | number)[]): Spot[] {
+  const [id, name] = [stringOf(part.toolCallId), stringOf(part.toolName)];
+  // The provider has run such a call already, so there is nothing to stop or restore.
+  return part.providerExecuted ? [] : [{ kind: 'whole-call', lane: laneOf(part), id, name, path: [...path, 'input'] }];
+}
+
+function usageSpot({ usage }: Fields): Spot {
+  const { inputTokens, outputTokens } = fieldsOf(usage);
+  const [input, output] = [fieldsOf(inputTokens).total, fieldsOf(outputTokens).total];
+  return { kind: 'facts', input, output, isFinished: true, isLast: true };
+}
+
+function spotsIn(data: Fields): Spot[] {
+  switch (data.type) {
+    case undefined:
+      return listOf(data.content)
+        .flatMap((part, at): Spot[] => {
+          if (part.type === 'tool-call') return callSpots(part, ['content', at]);
+          return part.type === 'text' ? [{ kind: 'whole-text', path: ['content', at, 'text'] }] : [];
+        })
+        .concat(usageSpot(data));
+    case 'text-delta':
+      return [{ kind: 'text', lane: `text ${data.id}`, path: ['delta'] }];
+    case 'text-end':
+      return [{ kind: 'close', lane: `text ${data.id}` }];
+    case 'tool-input-start':
+      return data.providerExecuted
+        ? []
+        : [{ kind: 'call', lane: laneOf(data), id: String(data.id), name: String(data.toolName) }];
+    case 'tool-input-delta':
+      return [{ kind: 'arguments', lane: laneOf(data), path: ['delta'] }];
+    case 'tool-call':
+      return callSpots(data, []);
+    case 'error':
+      return [{ kind: 'facts', problem: String(data.error) }];
+    case 'finish':
+      return [usageSpot(data)];
+    default:
+      return [];
+  }
+}
+
+function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+  const reason = fieldsOf(data.finishReason);
+  if (stops.isEveryCall && reason.unified === 'tool-calls') reason.unified = 'stop';
+  const noticeFor = (part: Fields) =>
+    /^tool-(call|input-)/.test(String(part.type)) ? stops.noticeFor(laneOf(part)) : undefined;
+  if (data.content) {
+    data.content = listOf(data.content).map((part) => {
+      const text = noticeFor(part);
+      return text === undefined ? part : { type: 'text', text };
+    });
+  }
+  const delta = noticeFor(data);
+  if (delta === undefined) return [data];
+  const id = `stopped-${data.toolCallId}`;
+  return data.type === 'tool-call'
+    ? [
+        { type: 'text-start', id },
+        { type: 'text-delta', id, delta },
+        { type: 'text-end', id },
+      ]
+    : [];
+}
+
+/**
+ * The AI SDK's call options and results as JSON, in versions 3 and 4 of its provider specification. Files are no JSON
+ * and differ between the versions, so the middleware gives each as `{ type: 'attachment', mediaType, base64 | text }`.
+ */
+export const aiSdk: Protocol = {
+  name: 'ai-sdk',
+  routeOf: () => undefined,
+  history: 'prompt',
+  system: [],
+  roleOf,
+  sealedFields: new Set(),
+  freeFields: setOf('tools responseFormat options'),
+  messagesIn,
+  spotsIn,
+  withoutStoppedCalls,
+  errorOf: openaiChat.errorOf,
+};

@@ -1,0 +1,146 @@
+import { isRecord } from '../../base/index.ts';
+import { messagesIn } from '../../sessions/index.ts';
+import {
+  ERROR_TYPES,
+  type Fields,
+  fieldsOf,
+  listOf,
+  type Path,
+  type Protocol,
+  problemIn,
+  type RequestObject,
+  type Role,
+  type Spot,
+  type Stops,
+  setOf,
+  stringOf,
+  totalOf,
+} from './protocol.ts';
+
+/** Vertex names the model in the path, and takes the same body. */
+const ON_VERTEX = /\/publishers\/anthropic\/models\/([^/:]+)(?::|%3A)(?:streamR|r)awPredict$/;
+/** The provider made results such as `web_fetch_tool_result` from its own files, and takes no line in their place. */
+const RAN_AT_PROVIDER = /(?<!^mcp)_tool_result$/;
+
+function roleOf({ field, at, text }: RequestObject): Role | undefined {
+  const type = text('type') ?? '';
+  if (type === 'thinking' || type === 'redacted_thinking') return { kind: 'sealed' };
+  // A summary is only checked by the provider if it comes with a signature.
+  if (type === 'compaction' && text('signature')) return { kind: 'sealed' };
+  if (type.endsWith('tool_use'))
+    return { kind: 'call', id: text('id'), name: text('name') ?? type, arguments: at('input') };
+  if (type.endsWith('tool_result')) {
+    const standIn = (content: string) => (RAN_AT_PROVIDER.test(type) ? {} : { content });
+    return { kind: 'result', id: text('tool_use_id'), standIn };
+  }
+  if (type === 'base64') return { kind: 'files', data: [at('data')], mediaType: text('media_type') ?? '' };
+  return text('file_id') !== undefined || (field === 'source' && type === 'url') ? { kind: 'binary' } : undefined;
+}
+
+function usageSpot(usage: unknown): Spot {
+  const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens, output_tokens: output } = fieldsOf(usage);
+  return { kind: 'facts', input: totalOf(input_tokens, cache_read_input_tokens, cache_creation_input_tokens), output };
+}
+
+function blockSpots({ type, id, name }: Fields, base: Path, lane: string): Spot[] {
+  if (type === 'text') return [{ kind: 'whole-text', path: [...base, 'text'] }];
+  return type === 'tool_use'
+    ? [{ kind: 'whole-call', lane, id: stringOf(id), name: stringOf(name), path: [...base, 'input'] }]
+    : [];
+}
+
+const messageSpots = ({ id, content, usage }: Fields, base: Path): Spot[] => [
+  ...listOf(content).flatMap((block, at) => blockSpots(block, [...base, 'content', at], `block ${at}`)),
+  { kind: 'facts', id: stringOf(id) },
+  usageSpot(usage),
+];
+
+/** A call that the provider's own code execution makes comes whole, as a message or a block starts. */
+function spotsIn(data: Fields): Spot[] {
+  const lane = `block ${data.index}`;
+  const [block, delta] = [fieldsOf(data.content_block), fieldsOf(data.delta)];
+  switch (data.type) {
+    case 'message':
+      return messageSpots(data, []);
+    case 'message_start':
+      return messageSpots(fieldsOf(data.message), ['message']);
+    case 'content_block_start':
+      if (block.type === 'text') return [{ kind: 'text', lane, path: ['content_block', 'text'] }];
+      if (block.type !== 'tool_use') return [];
+      return Object.keys(fieldsOf(block.input)).length > 0
+        ? blockSpots(block, ['content_block'], lane)
+        : [{ kind: 'call', lane, id: String(block.id), name: String(block.name) }];
+    case 'content_block_delta':
+      if (delta.type === 'text_delta') return [{ kind: 'text', lane, path: ['delta', 'text'] }];
+      return delta.type === 'input_json_delta' ? [{ kind: 'arguments', lane, path: ['delta', 'partial_json'] }] : [];
+    case 'content_block_stop':
+      return [{ kind: 'close', lane }];
+    case 'message_delta':
+      return [usageSpot(data.usage), { kind: 'facts', isFinished: Boolean(delta.stop_reason) }];
+    case 'message_stop':
+      return [{ kind: 'facts', isFinished: true, isLast: true }];
+    default:
+      return problemIn(data);
+  }
+}
+
+function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+  const { type, index } = data;
+  for (const message of [data, data.message, data.delta].filter(isRecord)) {
+    if (stops.isEveryCall && message.stop_reason === 'tool_use') message.stop_reason = 'end_turn';
+    if (!Array.isArray(message.content)) continue;
+    message.content = message.content.map((block, at) => {
+      const text = stops.noticeFor(`block ${at}`);
+      return text === undefined ? block : { type: 'text', text };
+    });
+  }
+  const text = stops.noticeFor(`block ${index}`);
+  if (text === undefined || type === 'content_block_stop') return [data];
+  if (type !== 'content_block_start') return [];
+  return [
+    { type, index, content_block: { type: 'text', text: '' } },
+    { type: 'content_block_delta', index, delta: { type: 'text_delta', text } },
+  ];
+}
+
+/** Anthropic's Messages API, at Anthropic and on Vertex. */
+export const anthropic: Protocol = {
+  name: 'anthropic',
+  routeOf(path) {
+    const [, model] = ON_VERTEX.exec(path) ?? [];
+    if (model === 'count-tokens' || path.endsWith('/messages/count_tokens')) return { kind: 'plain' };
+    return model || /(^|\/v1)\/messages$/.test(path) ? { kind: 'turn', model } : undefined;
+  },
+  history: 'messages',
+  system: ['system'],
+  roleOf,
+  sealedFields: setOf('signature encrypted_content encrypted_index encrypted_stdout resumption fallback_credit_token'),
+  freeFields: setOf('metadata input_schema input_examples output_schema schema'),
+  messagesIn: (value, isSystem) =>
+    messagesIn(isSystem || !isRecord(value) ? { role: isSystem ? 'system' : 'user', content: value } : value),
+  withSystemText: (system, text) =>
+    Array.isArray(system) ? [...system, { type: 'text', text }] : [stringOf(system), text].filter(Boolean).join('\n\n'),
+  storedHistory: {
+    threadOf(field) {
+      const thread = field('thread');
+      return isRecord(thread) ? { previousResponse: stringOf(thread.previous_message_id) } : undefined;
+    },
+    resultItem: ({ id }, content) => ({
+      role: 'user',
+      content: [{ type: 'tool_result', tool_use_id: id, content, is_error: true }],
+    }),
+  },
+  spotsIn,
+  withoutStoppedCalls,
+  errorOf: ({ status, message, tooLong }) => ({
+    body: {
+      type: 'error',
+      error: {
+        type: ERROR_TYPES[status] ?? 'api_error',
+        message: tooLong
+          ? `prompt is too long: ${tooLong.needed} tokens > ${tooLong.maxTokens} maximum (Docket's budget)`
+          : message,
+      },
+    },
+  }),
+};

@@ -1,0 +1,139 @@
+import { isRecord } from '../../base/index.ts';
+import { anthropic } from './anthropic.ts';
+import {
+  ERROR_TYPES,
+  type Fields,
+  fieldsOf,
+  listOf,
+  type Path,
+  type Protocol,
+  problemIn,
+  type RequestObject,
+  type Role,
+  type Spot,
+  type Stops,
+  setOf,
+  stringOf,
+} from './protocol.ts';
+
+const CHUNK = 'chat.completion.chunk';
+
+/** Files and images stand in the same fields in both of OpenAI's APIs. A `data:` URL is scanned wherever it stands. */
+export function fileRoleOf({ field, at, text }: RequestObject): Role | undefined {
+  if (field === 'input_audio') return { kind: 'files', data: [at('data')], mediaType: `audio/${text('format')}` };
+  if (text('file_data')?.startsWith('data:') === false)
+    return { kind: 'files', data: [at('file_data')], mediaType: '' };
+  const url = field === 'image_url' ? text('url') : text('image_url');
+  return (text('file_id') ?? text('file_url')) || /^https?:/.test(url ?? '') ? { kind: 'binary' } : undefined;
+}
+
+function roleOf(object: RequestObject): Role | undefined {
+  const { field, at, text } = object;
+  if (field === 'tool_calls') {
+    const [holder, input] = at('custom', 'name') ? ['custom', 'input'] : ['function', 'arguments'];
+    return { kind: 'call', id: text('id'), name: text(holder, 'name') ?? '', arguments: at(holder, input) };
+  }
+  // This older form has no id, so its result goes by the name.
+  if (field === 'function_call')
+    return { kind: 'call', id: undefined, name: text('name') ?? '', arguments: at('arguments') };
+  if (text('role') === 'tool' || text('role') === 'function')
+    return { kind: 'result', id: text('tool_call_id'), name: text('name'), standIn: (content) => ({ content }) };
+  // Routers such as LiteLLM also take Anthropic's blocks on this route.
+  return fileRoleOf(object) ?? anthropic.roleOf(object);
+}
+
+const choiceLane = (choice: Fields, at: number): string => `choice ${choice.index ?? at}`;
+const callLane = (lane: string, call: Fields, position: number): string => `${lane} call ${call.index ?? position}`;
+
+/** Some servers send both a message and a delta, in a stream and outside one. */
+const sideOf = (choice: Fields, data: Fields): 'message' | 'delta' =>
+  isRecord(choice.message) && !(data.object === CHUNK && isRecord(choice.delta)) ? 'message' : 'delta';
+
+function choiceSpots(choice: Fields, at: number, data: Fields): Spot[] {
+  const side = sideOf(choice, data);
+  const [base, message] = [['choices', at, side], fieldsOf(choice[side])];
+  const lane = choiceLane(choice, at);
+  const callSpots = (own: string, id: string | undefined, name: string | undefined, inner: Path): Spot[] => {
+    // Some servers fill every field, also where there is no call.
+    if (!id && !name && !inner.reduce((value: unknown, key) => Object(value)[key], message)) return [];
+    const path = [...base, ...inner];
+    if (side === 'message') return [{ kind: 'whole-call', lane: own, id, name, path }];
+    return [
+      { kind: 'call', lane: own, id: id ?? '', name: name ?? '' },
+      { kind: 'arguments', lane: own, path },
+    ];
+  };
+  const spots = ['content', 'refusal'].map((field): Spot => {
+    const path = [...base, field];
+    return side === 'message' ? { kind: 'whole-text', path } : { kind: 'text', lane: `${lane} ${field}`, path };
+  });
+  for (const [position, call] of listOf(message.tool_calls).entries()) {
+    const [holder, field] = call.custom ? ['custom', 'input'] : ['function', 'arguments'];
+    const [id, name] = [stringOf(call.id), stringOf(fieldsOf(call[holder]).name)];
+    spots.push(...callSpots(callLane(lane, call, position), id, name, ['tool_calls', position, holder, field]));
+  }
+  if (isRecord(message.function_call)) {
+    const name = stringOf(message.function_call.name);
+    spots.push(...callSpots(`${lane} function`, name, name, ['function_call', 'arguments']));
+  }
+  if (choice.finish_reason) spots.push({ kind: 'close', lane }, { kind: 'facts', isFinished: true });
+  return spots;
+}
+
+function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+  for (const [at, choice] of listOf(data.choices).entries()) {
+    const message = fieldsOf(choice[sideOf(choice, data)]);
+    const lane = choiceLane(choice, at);
+    const isStopped = (own: string): boolean => {
+      const notice = stops.noticeFor(own);
+      if (notice !== undefined && stops.opens(own)) message.content = (stringOf(message.content) ?? '') + notice;
+      return notice !== undefined;
+    };
+    const calls = listOf(message.tool_calls).flatMap((call, position) => {
+      const own = callLane(lane, call, position);
+      if (isStopped(own)) return [];
+      // Clients collect the pieces in a list by this index, and fail on a gap.
+      return typeof call.index === 'number'
+        ? { ...call, index: Math.max(0, call.index - stops.countBefore(own)) }
+        : call;
+    });
+    if (message.tool_calls) message.tool_calls = calls.length > 0 ? calls : undefined;
+    if (message.function_call && isStopped(`${lane} function`)) message.function_call = undefined;
+    if (stops.isEveryCall && /^(tool_calls|function_call)$/.test(String(choice.finish_reason)))
+      choice.finish_reason = 'stop';
+  }
+  return [data];
+}
+
+/** OpenAI's Chat Completions, which most other servers speak too. */
+export const openaiChat: Protocol = {
+  name: 'openai-chat',
+  routeOf(path) {
+    if (path.endsWith('/chat/completions')) return { kind: 'turn' };
+    return /\/(completions|embeddings|moderations)$/.test(path) ? { kind: 'plain' } : undefined;
+  },
+  history: 'messages',
+  system: [],
+  roleOf,
+  sealedFields: setOf('signature thought_signature encrypted_content reasoning_details thinking_blocks'),
+  freeFields: setOf('metadata input_schema parameters schema'),
+  messagesIn: anthropic.messagesIn,
+  spotsIn(data) {
+    const { prompt_tokens: input, completion_tokens: output } = fieldsOf(data.usage);
+    const choices = listOf(data.choices).flatMap((choice, at) => choiceSpots(choice, at, data));
+    return [...choices, { kind: 'facts', input, output }, ...problemIn(data)];
+  },
+  withoutStoppedCalls,
+  errorOf: ({ status, code, message, tooLong }) => ({
+    body: {
+      error: {
+        message: tooLong
+          ? `This model's maximum context length is ${tooLong.maxTokens} tokens. However, your messages resulted in ${tooLong.needed} tokens. (Docket's budget)`
+          : message,
+        type: ERROR_TYPES[status] ?? 'api_error',
+        param: tooLong ? 'messages' : null,
+        code: tooLong ? 'context_length_exceeded' : code,
+      },
+    },
+  }),
+};

@@ -1,0 +1,38 @@
+import { type Caller, DocketError, formatNumber, newId, plural, sum } from '../../base/index.ts';
+import { recordCall } from '../../context/index.ts';
+import type { ModelServices } from '../../models/index.ts';
+import { type RecentPackets, recordAdoptedPacket } from './adopted-packet.ts';
+import type { Adopted, Adoption } from './adoption.ts';
+import { locate, NOWHERE, releaseName, remember, sessionOf } from './conversations.ts';
+
+/** Puts a request on the ledger as a packet and a call. The session gets the new turns later, together with the reply. */
+export async function adopt(
+  { ledger }: ModelServices,
+  caller: Caller,
+  recent: RecentPackets,
+  adoption: Adoption,
+): Promise<Adopted> {
+  const { turns, maxTokens, inSession, name } = adoption;
+  const tokens = sum(turns, (turn) => turn.tokens);
+  if (maxTokens !== undefined && tokens > maxTokens) {
+    throw new DocketError(
+      'over_budget',
+      `The request has ${plural(tokens, 'token')}, and the budget is ${formatNumber(maxTokens)}`,
+      { details: { needed: tokens, maxTokens } },
+    );
+  }
+  return ledger.write(caller, async (journal) => {
+    const { session, conversation, firstNew } = inSession ? await locate(journal, adoption) : NOWHERE;
+    const sessionId = session?.id ?? (inSession ? newId() : null);
+    const packet = await recordAdoptedPacket(journal, recent, adoption, { sessionId, conversation, tokens });
+    const call = await recordCall(journal, packet, adoption.destination);
+    const adopted = { adoption, call, packetId: packet.id, sessionId, firstNew, trust: packet.trust };
+    // A name is taken at once, or requests that start together would each start a session.
+    if (!session && sessionId !== null && name !== undefined) {
+      await releaseName(journal, name);
+      await sessionOf(journal, adoption, sessionId);
+      await remember(journal, adopted, sessionId, { answered: null });
+    }
+    return adopted;
+  });
+}

@@ -1,0 +1,155 @@
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy, Lru, lowestTrust, o200k, plural, sum } from '../../base/index.ts';
+import {
+  hashOfSerializedParts,
+  type Packet,
+  type Part,
+  PLAIN_TASK,
+  type Receipt,
+  readPacket,
+  recordPacket,
+} from '../../context/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import { runCached, type Tables } from '../../store/index.ts';
+import type { Adoption } from './adoption.ts';
+import { digestOf } from './conversations.ts';
+import type { Turn } from './turn.ts';
+
+const CACHED_TOKENS = 4_000_000;
+
+/** The turns of the packets that this process recorded last, by packet id. Reading them back would take a query for each turn. */
+export class RecentPackets extends Lru<readonly Turn[]> {
+  constructor() {
+    super(CACHED_TOKENS);
+  }
+}
+
+/** Counts the turns at the start of a request that the conversation's last packet has too, and so need not be listed again. */
+async function sharedTurns(
+  journal: Journal,
+  recent: RecentPackets,
+  turns: readonly Turn[],
+  { packet_id: id, packet_turns: count, packet_digest }: Tables['conversations'],
+): Promise<number> {
+  if (!(await isStored(journal, id))) return 0;
+  if (count <= turns.length && digestOf(journal, turns.slice(0, count)) === packet_digest) return count;
+  // The client has changed an earlier turn, as when it clears an old tool result.
+  const earlier = recent.get(id)?.flatMap(({ parts }) => parts) ?? (await readPacket(journal, id)).parts;
+  let at = 0;
+  const isSame = (part: Part) => part === earlier[at++] || isDeepStrictEqual(part, earlier[at - 1]);
+  const changed = turns.findIndex(({ parts }) => !parts.every(isSame));
+  const shared = changed < 0 ? turns.length : changed;
+  // A packet is erased with its parent, which a few shared settings do not justify.
+  return turns.slice(0, shared).some(({ message }) => message && message.role !== 'system') ? shared : 0;
+}
+
+export async function isStored({ db, profile }: Journal, id: string): Promise<boolean> {
+  const [row] = await runCached(db, 'packet hash', [profile, id], () =>
+    db.selectFrom('packets').select('hash').where('profile', '=', profile).where('id', '=', id),
+  );
+  return Boolean(row?.hash);
+}
+
+/** The packet lists only the turns that follow those which it shares with its parent. */
+export async function recordAdoptedPacket(
+  journal: Journal,
+  recent: RecentPackets,
+  adoption: Adoption,
+  {
+    sessionId,
+    conversation: earlier,
+    tokens,
+  }: { sessionId: string | null; conversation: Tables['conversations'] | undefined; tokens: number },
+): Promise<Packet> {
+  const { turns, taskType, maxTokens = tokens, memoryId, destination } = adoption;
+  const shared = earlier ? await sharedTurns(journal, recent, turns, earlier) : 0;
+  const parent = shared > 0 ? earlier : undefined;
+  const own = turns.slice(shared);
+  const receipt = receiptOf(adoption);
+  const hashed = {
+    taskType,
+    privacy: 'remote_allowed',
+    policy: { remoteAllowed: true, redactions: receipt.redactions.length },
+  } as const;
+  const summary = turns.findLast(({ message }) => message?.role === 'user')?.message?.content ?? '';
+  const task = {
+    id: taskType,
+    type: taskType,
+    summary,
+    privacy: hashed.privacy,
+    maxTokens,
+    sessionId,
+    model: destination.model,
+    ...PLAIN_TASK,
+  };
+  const draft = {
+    taskType,
+    privacy: hashed.privacy,
+    policy: hashed.policy,
+    hash: hashOfSerializedParts(
+      turns.map(({ serialized }) => serialized),
+      hashed,
+    ),
+    parentId: earlier?.packet_id ?? null,
+    taskId: task.id,
+    trust: lowestTrust(['agent', ...turns.map(({ trust }) => trust)]),
+    tokens,
+    text: '',
+    parts: own.flatMap(({ parts }) => parts),
+    items: [],
+    receipt,
+    task,
+  };
+  const references = [
+    ...[parent?.packet_id ?? memoryId].flatMap((id) => (id ? `packet:${id}` : [])),
+    ...own.flatMap(({ files, redactions }) => [
+      ...files.map((path) => `file:${path}`),
+      ...redactions.map(({ fingerprint }) => `secret:${fingerprint}`),
+    ]),
+  ];
+  const packet = await recordPacket(
+    journal,
+    { draft, references, stays: false, continues: sum(turns.slice(0, shared), ({ parts }) => parts.length) },
+    journal.kit.policyHash(),
+  );
+  recent.set(packet.id, turns, tokens);
+  return packet;
+}
+
+function receiptOf({ turns, unscanned, unenforced, notes, withheld, destination, recording }: Adoption): Receipt {
+  const secrets = groupBy(
+    turns.flatMap(({ redactions }) => redactions),
+    ({ fingerprint }) => fingerprint,
+  );
+  const redactions = [...secrets].flatMap(([fingerprint, [first, ...others]]) =>
+    fingerprint && first ? { kind: first.kind, fingerprint, count: others.length + 1 } : [],
+  );
+  const named = withheld.map(({ part, reason, path }) => ({
+    part,
+    reason,
+    path: (!recording.metadataOnly && path) || null,
+  }));
+  const parts = [...groupBy(named, (part) => JSON.stringify(part)).values()].flatMap(([first, ...others]) =>
+    first ? { ...first, count: others.length + 1 } : [],
+  );
+  const { observed } = destination;
+  return {
+    tokenizer: o200k.name,
+    estimated: false,
+    margin: null,
+    sections: [...groupBy(turns, ({ parts }) => parts[0]?.section ?? '')].map(([name, own]) => ({
+      name,
+      tokens: sum(own, (turn) => turn.tokens),
+      items: 0,
+    })),
+    excluded: [],
+    leftOut: {},
+    redactions: observed ? [] : redactions,
+    localOnly: false,
+    adopted: true,
+    unscanned,
+    ...(observed ? { wouldMask: redactions, wouldWithhold: parts } : parts.length > 0 && { withheld: parts }),
+    ...(unenforced && { unenforced }),
+    notes: unscanned > 0 ? [...notes, `${plural(unscanned, 'part')} passed without being scanned.`] : notes,
+  };
+}

@@ -1,0 +1,44 @@
+import type { Trust } from '../../base/index.ts';
+import type { CallRow, Destination, Receipt } from '../../context/index.ts';
+import type { Withheld } from '../withholding.ts';
+import type { Recording, Turn } from './turn.ts';
+
+/** What a request says about the conversation that it belongs to. */
+export interface Thread {
+  turns: readonly Turn[];
+  /** A session's id, or any name. */
+  name?: string | undefined;
+  /** The provider's id of the reply that it follows, where the provider keeps the history. */
+  previousResponse?: string | undefined;
+  /** Whether the provider keeps the earlier turns, so that all of these are new. */
+  isContinued?: boolean;
+}
+
+/** A ready request, redacted. It is never trimmed or reordered. */
+export interface Adoption extends Thread {
+  recording: Recording;
+  taskType: string;
+  destination: Destination;
+  /** False for a request that is no turn of a conversation, such as one for embeddings. */
+  inSession: boolean;
+  /** Whether later packets can recall its messages. */
+  indexed: boolean;
+  project?: string | undefined;
+  maxTokens?: number | undefined;
+  /** The packet whose text was added to the request as memory. */
+  memoryId?: string | undefined;
+  unscanned: number;
+  withheld: readonly Withheld[];
+  unenforced: Receipt['unenforced'];
+  notes: string[];
+}
+
+export interface Adopted {
+  adoption: Adoption;
+  call: CallRow;
+  packetId: string;
+  sessionId: string | null;
+  /** The index of the first turn that the session does not have yet. */
+  firstNew: number;
+  trust: Trust;
+}

@@ -1,0 +1,28 @@
+// Where the provider keeps the history, a result comes without its call. The session cannot always tell what the call
+// read, since a retry may land in another session and `metadataOnly` keeps no arguments. So barred calls are noted by id.
+import type { Ledger, View } from '../../ledger/index.ts';
+import { selectIn } from '../../store/index.ts';
+import { keyed } from './conversations.ts';
+
+export async function noteBarredCall(ledger: Ledger, profile: string, id: string): Promise<void> {
+  await ledger.writeDerived(profile, ({ db, kit }) =>
+    db
+      .insertInto('barred_calls')
+      .values({ profile, call_hash: keyed(kit, 'call', id) })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute(),
+  );
+}
+
+export async function barredAmong({ db, profile, kit }: View, ids: readonly string[]): Promise<string[]> {
+  const idOf = new Map(ids.map((id) => [keyed(kit, 'call', id), id]));
+  const rows = await selectIn([...idOf.keys()], (hashes) =>
+    db
+      .selectFrom('barred_calls')
+      .select('call_hash')
+      .where('profile', '=', profile)
+      .where('call_hash', 'in', hashes)
+      .execute(),
+  );
+  return rows.flatMap(({ call_hash }) => idOf.get(call_hash) ?? []);
+}

@@ -1,0 +1,73 @@
+import type { Caller, Trust } from '../../base/index.ts';
+import { type Outcome, recordOutcome } from '../../context/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import type { ModelServices } from '../../models/index.ts';
+import { canonicalSources, type Prepared, storeMessages } from '../../sessions/index.ts';
+import { isStored } from './adopted-packet.ts';
+import type { Adopted } from './adoption.ts';
+import { exchangeHash, historyHash, keyed, remember, sessionOf } from './conversations.ts';
+import { kept, type RecordedMessage, traitsOf } from './turn.ts';
+
+export interface ReplyRecord extends Outcome {
+  responseId?: string | undefined;
+  /** Further entries for the same transaction. */
+  also?: (journal: Journal) => Promise<void> | void;
+}
+
+/** Records a reply, whose texts must be redacted already. A reply that broke off joins the session too, since the client has seen it. */
+export async function conclude(
+  { ledger }: ModelServices,
+  caller: Caller,
+  adopted: Adopted,
+  ending: ReplyRecord,
+): Promise<void> {
+  const { adoption, call, packetId, sessionId, firstNew, trust } = adopted;
+  const { recording, turns, indexed } = adoption;
+  const { responseId, also, ...outcome } = ending;
+  const text = kept(recording, outcome.text);
+  const toolCalls = outcome.toolCalls.map((one) => ({
+    ...one,
+    arguments: kept(recording, one.arguments),
+    ...(one.stopped && recording.metadataOnly && { stopped: '[Docket stopped this call, which did not run.]' }),
+  }));
+  const asked = turns.slice(firstNew).flatMap(({ message, trust }) => (message ? prepared(message, trust) : []));
+  // The session gets the reply as the client has it, with a notice in place of each call that was stopped.
+  const content = [outcome.text, ...outcome.toolCalls.map(({ stopped }) => stopped)].filter(Boolean).join('\n\n');
+  const calls = toolCalls.filter(({ stopped }) => !stopped).map(({ level: _, ...one }) => one);
+  const delivered = { role: 'assistant', content, toolCalls: calls } as const;
+  const reply =
+    content || calls.length > 0 ? [prepared({ ...delivered, content: kept(recording, content) }, trust, packetId)] : [];
+  await ledger.write(caller, async (journal) => {
+    // What was erased while the call ran must not come back with its reply.
+    if (!(await isStored(journal, packetId))) return;
+    const session = sessionId === null ? undefined : await sessionOf(journal, adoption, sessionId);
+    const isOpen = session?.closed_at === null && session.erased_seq === null;
+    const messages =
+      isOpen && asked.length + reply.length > 0
+        ? await storeMessages(journal, session, [...asked, ...reply], { indexed })
+        : [];
+    await recordOutcome(
+      journal,
+      call,
+      { ...outcome, text, toolCalls, problem: outcome.problem && kept(recording, outcome.problem) },
+      messages[asked.length]?.id,
+    );
+    await also?.(journal);
+    const traits = traitsOf(delivered);
+    if (isOpen)
+      await remember(journal, adopted, session.id, {
+        answered: historyHash(journal.kit, turns, traits.link),
+        ...(responseId && { response: keyed(journal.kit, 'response', responseId) }),
+        ...(reply.length > 0 && { last_exchange: exchangeHash(journal.kit, turns, [traits]) }),
+      });
+  });
+}
+
+function prepared(
+  { role, content, name = null, toolCalls = [], toolCallId = null }: RecordedMessage,
+  trust: Trust,
+  packetId?: string,
+): Prepared {
+  const usedSources = packetId ? canonicalSources([{ type: 'packet', id: packetId }], String) : [];
+  return { given: { role }, content, extras: { name, toolCalls, toolCallId, usedSources }, trust, stays: false };
+}

@@ -1,0 +1,163 @@
+import { sql } from 'kysely';
+import { firstLine, sha256, sum } from '../../base/index.ts';
+import { type ModelCall, readCalls } from '../../context/index.ts';
+import type { Journal, ProfileKit, View } from '../../ledger/index.ts';
+import { createSession, messagesOf, readMessages, type SessionRow, sessionWithId } from '../../sessions/index.ts';
+import { runCached, type Tables } from '../../store/index.ts';
+import type { Adopted, Adoption, Thread } from './adoption.ts';
+import type { Traits, Turn } from './turn.ts';
+
+export interface Location {
+  session: SessionRow | undefined;
+  conversation: Tables['conversations'] | undefined;
+  /** The index of the first turn that the session does not have yet. */
+  firstNew: number;
+}
+
+/** A client may rewrite its last few exchanges. Further back, it is another conversation. */
+const MOST_PLACES = 5;
+const MOST_MATCHES = 20;
+const LAST_REPLIES = 3;
+/** A reply with a text this long is enough to tell its conversation by. */
+const RARE_ENOUGH = 200;
+const TITLE_LENGTH = 80;
+
+export const NOWHERE: Location = { session: undefined, conversation: undefined, firstNew: 0 };
+
+export const keyed = (kit: ProfileKit, purpose: string, text: string): number => kit.hashTerm(`\0${purpose} ${text}`);
+
+export function historyHash(kit: ProfileKit, turns: readonly Turn[], more = ''): number {
+  return keyed(kit, 'history', sha256(turns.map(({ link }) => link).join('') + more));
+}
+
+const isReply = (turn: Turn | undefined): boolean => turn?.message?.role === 'assistant';
+
+/** Identifies a conversation by its last reply. A reply that many could have, such as "Done", needs the turn before it too. */
+export function exchangeHash(kit: ProfileKit, before: readonly Turn[], reply: readonly Traits[]): number {
+  const asked = sum(reply, ({ rarity }) => rarity) >= RARE_ENOUGH ? [] : before.slice(-1);
+  return keyed(kit, 'exchange', [...asked, ...reply].map(({ looseLink }) => looseLink).join(''));
+}
+
+/** Finds the session that a request continues: by its name, by the provider's id, by its history or by its last reply. */
+export async function locate(view: View, { turns, name, previousResponse, isContinued }: Thread): Promise<Location> {
+  const { db, profile, kit } = view;
+  const ends = [turns.length];
+  for (let at = turns.length - 1; at > 0 && ends.length < MOST_PLACES; at--)
+    if (isReply(turns[at]) !== isReply(turns[at - 1])) ends.push(at);
+  const hashes = ends.map((end) => historyHash(kit, turns.slice(0, end)));
+  const firstReply = turns.findIndex(isReply);
+
+  const named = name !== undefined && /^[0-9a-f]{24}$/.test(name) ? await sessionWithId(view, name) : undefined;
+  const rowsWith = (
+    column: 'session_id' | 'alias' | 'asked' | 'answered' | 'response' | 'last_exchange',
+    values: (string | number)[],
+  ) =>
+    values.length === 0
+      ? []
+      : runCached(db, `conversations by ${values.length} ${column}`, [profile, ...values], () =>
+          db
+            .selectFrom('conversations')
+            .selectAll()
+            .where('profile', '=', profile)
+            .where(column, 'in', values)
+            .limit(sql.lit(MOST_MATCHES)),
+        );
+  const lookUp = async () => {
+    if (named) return rowsWith('session_id', [named.id]);
+    if (name !== undefined) return rowsWith('alias', [keyed(kit, 'alias', name)]);
+    if (previousResponse !== undefined) return rowsWith('response', [keyed(kit, 'response', previousResponse)]);
+    // Many conversations open alike, so an opening alone is never looked up as one that was asked.
+    const withReply = hashes.filter((_, at) => firstReply >= 0 && firstReply < (ends[at] ?? 0));
+    const exact = [...(await rowsWith('answered', hashes)), ...(await rowsWith('asked', withReply))];
+    if (exact.length > 0 || firstReply < 0) return exact;
+    // The client has cleared, dropped or summarised earlier turns. If two conversations end alike, neither is taken.
+    const end = turns.findLastIndex(isReply) + 1;
+    const start = turns.slice(0, end).findLastIndex((turn) => !isReply(turn)) + 1;
+    const alike = await rowsWith('last_exchange', [exchangeHash(kit, turns.slice(0, start), turns.slice(start, end))]);
+    return alike.length === 1 ? alike : [];
+  };
+  const rows = await lookUp();
+
+  const placeOf = ({ asked, answered }: Tables['conversations']) =>
+    ends[hashes.findIndex((hash) => hash === answered || hash === asked)];
+  const [conversation] = rows
+    .filter(({ alias }) => name !== undefined || previousResponse !== undefined || alias === null)
+    .sort((a, b) => (placeOf(b) ?? 0) - (placeOf(a) ?? 0));
+  const session = named ?? (conversation && (await sessionWithId(view, conversation.session_id)));
+  if (!session || session.closed_at !== null || session.erased_seq !== null) return NOWHERE;
+  const isOld = (turn: Turn) => (isReply(turn) && !isContinued) || turn.message?.role === 'system';
+  const afterLastReply = turns.findLastIndex(isOld) + 1;
+  return {
+    session,
+    conversation,
+    firstNew: (conversation && placeOf(conversation)) ?? (session.messages > 0 ? afterLastReply : 0),
+  };
+}
+
+/** Gives the tool calls that a request may answer without repeating them, and those that were stopped in the last reply. */
+export async function lastCallsOf(view: View, { session }: Location): Promise<ModelCall['toolCalls']> {
+  const rows = await messagesOf(view)
+    .where('session_id', '=', session?.id ?? '')
+    .where('role', '=', 'assistant')
+    .orderBy('number', 'desc')
+    .limit(LAST_REPLIES)
+    .execute();
+  const replies = await readMessages(view, rows);
+  const packetIds = (replies[0]?.usedSources ?? []).flatMap((source) => (source.type === 'packet' ? source.id : []));
+  const stopped = (await readCalls(view, packetIds)).flatMap(({ toolCalls }) =>
+    toolCalls.filter((call) => call.stopped),
+  );
+  return [...replies.reverse().flatMap(({ toolCalls }) => toolCalls), ...stopped];
+}
+
+export async function sessionOf(
+  journal: Journal,
+  { turns, project, recording }: Adoption,
+  id: string,
+): Promise<SessionRow> {
+  const opening = recording.metadataOnly
+    ? undefined
+    : turns.find(({ message }) => message?.role === 'user')?.message?.content.trim();
+  return (
+    (await sessionWithId(journal, id)) ??
+    createSession(journal, { title: firstLine(opening ?? '', TITLE_LENGTH), project }, id)
+  );
+}
+
+export async function releaseName({ db, profile, kit }: Journal, name: string): Promise<void> {
+  await db
+    .deleteFrom('conversations')
+    .where('profile', '=', profile)
+    .where('alias', '=', keyed(kit, 'alias', name))
+    .execute();
+}
+
+/** Notes how far a conversation has come, so that `locate` knows its next request. */
+export async function remember(
+  journal: Journal,
+  { adoption, packetId }: Adopted,
+  sessionId: string,
+  reply: { answered: number | null; response?: number; last_exchange?: number },
+): Promise<void> {
+  const { db, profile, kit } = journal;
+  const { turns, name, memoryId = null } = adoption;
+  const state = {
+    asked: historyHash(kit, turns),
+    packet_id: packetId,
+    packet_turns: turns.length,
+    packet_digest: digestOf(journal, turns),
+    memory_id: memoryId,
+    ...reply,
+  };
+  const alias = name === undefined ? null : keyed(kit, 'alias', name);
+  const row = { profile, session_id: sessionId, alias, response: null, last_exchange: null, ...state };
+  await runCached(db, `remember ${Object.keys(reply)}`, [...Object.values(row), ...Object.values(state)], () =>
+    db
+      .insertInto('conversations')
+      .values(row)
+      .onConflict((conflict) => conflict.columns(['profile', 'session_id']).doUpdateSet(state)),
+  );
+}
+
+export const digestOf = ({ kit }: View, turns: readonly Turn[]): number =>
+  keyed(kit, 'parts', sha256(turns.map(({ digest }) => digest).join('')));

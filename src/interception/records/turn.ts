@@ -1,0 +1,130 @@
+import { hash } from 'node:crypto';
+import { type Config, canonicalJson, normalisePath, o200k, sum, type Trust } from '../../base/index.ts';
+import { frame, type Part, textOf } from '../../context/index.ts';
+import type { ProfileKit } from '../../ledger/index.ts';
+import { type Finding, findPlaceholders, looksRandom } from '../../redact/index.ts';
+import type { Message } from '../../sessions/index.ts';
+
+/** A message of a ready request, redacted. */
+export type RecordedMessage = Pick<Message, 'role' | 'content'> &
+  Partial<Pick<Message, 'name' | 'toolCalls' | 'toolCallId'>>;
+
+/** All that is worked out from one message, so that it can be kept for when the history is resent. */
+export interface Turn extends Traits {
+  /** The message as it is stored. Tool definitions and parameters are parts of the packet, but no messages. */
+  message: RecordedMessage | undefined;
+  trust: Trust;
+  parts: Part[];
+  /** The parts in RFC 8785 form, and a hash of that. */
+  serialized: Buffer;
+  digest: string;
+  tokens: number;
+  redactions: Finding[];
+  /** The files whose content the message is. */
+  files: string[];
+}
+
+/** What a message is recognised by when a client sends it back in a spelling of its own. */
+export interface Traits {
+  link: string;
+  /** The same without a tool result's content, which clients clear to save tokens. */
+  looseLink: string;
+  /** How unlikely it is that another conversation has the same message: the length of its text, or a random call id. */
+  rarity: number;
+}
+
+export interface Recording {
+  config: Config;
+  kit: ProfileKit;
+  metadataOnly: boolean;
+}
+
+/** Gives what is stored of a text: the text itself, or only its length and a hash. */
+export const kept = ({ kit, metadataOnly }: Recording, text: string): string =>
+  metadataOnly && text !== ''
+    ? `[not kept: ${text.length} characters, hash ${kit.hashTerm(`\0text ${text}`).toString(16)}]`
+    : text.toWellFormed();
+
+/** Hundreds of these hashes are joined and hashed again for each request, so they are kept short. */
+const shortHash = (data: string | Buffer): string => hash('sha256', data, 'base64').slice(0, 16);
+
+const SHORTEST_RANDOM_ID = 16;
+const NO_TRAITS: Traits = { link: '', looseLink: '', rarity: 0 };
+
+export function traitsOf({ role, content, toolCalls = [], toolCallId }: RecordedMessage): Traits {
+  if (role === 'system') return NO_TRAITS;
+  const text = content.replace(/\s+/g, '');
+  const ids = [toolCallId, ...toolCalls.map(({ id }) => id)].join('');
+  const link = (text && shortHash(`${role} ${text}`)) + ids;
+  const hasRandomId = toolCalls.some(({ id, name }) => !id.includes(name) && looksRandom(id, SHORTEST_RANDOM_ID));
+  return {
+    link,
+    looseLink: role === 'tool' ? ids : link,
+    rarity: hasRandomId ? Number.POSITIVE_INFINITY : text.length,
+  };
+}
+
+/** A part before it is framed. */
+interface Unframed extends Pick<Part, 'body' | 'tool'> {
+  heading: string;
+}
+
+export function turnOf(recording: Recording, message: RecordedMessage, files: readonly string[] = []): Turn {
+  const { role, content, name, toolCalls = [], toolCallId } = message;
+  const trust = role === 'tool' && !recording.config.memory.trustedTools.includes(name ?? '') ? 'external' : 'agent';
+  const section = role === 'system' ? 'instructions' : 'recent';
+  const pieces = toolCalls.map(
+    ({ id, name, arguments: body }): Unframed => ({ heading: `assistant calls ${name}`, body, tool: { id, name } }),
+  );
+  if (content !== '' || toolCalls.length === 0) {
+    const heading = role === 'tool' ? `result of ${name ?? 'a tool'}` : role;
+    pieces.unshift({ heading, body: content, tool: toolCallId ? { id: toolCallId, name: name ?? 'tool' } : undefined });
+  }
+  return {
+    message: {
+      role,
+      name,
+      toolCallId,
+      content: kept(recording, content),
+      toolCalls: toolCalls.map((call) => ({ ...call, arguments: kept(recording, call.arguments) })),
+    },
+    trust,
+    ...traitsOf(message),
+    files: recording.metadataOnly ? [] : files.map(normalisePath),
+    ...described(recording, { role, kind: 'message', trust, section }, pieces),
+  };
+}
+
+/** Makes a turn of what a request has besides its messages, such as its tools. */
+export function settingOf(recording: Recording, section: string, body: string, trust: Trust = 'agent'): Turn {
+  return {
+    message: undefined,
+    trust,
+    ...NO_TRAITS,
+    files: [],
+    ...described(recording, { role: 'system', kind: section, trust, section }, [{ heading: section, body }]),
+  };
+}
+
+function described(
+  recording: Recording,
+  { role, kind, trust, section }: Pick<Part, 'role' | 'kind' | 'trust' | 'section'>,
+  pieces: readonly Unframed[],
+) {
+  const partOf = ({ heading, tool }: Unframed, body: string): Part => {
+    const { prefix, suffix } = frame(heading, undefined, body);
+    return tool
+      ? { role, kind, trust, section, tool, prefix, suffix, body }
+      : { role, kind, trust, section, prefix, suffix, body };
+  };
+  const parts = pieces.map((piece) => partOf(piece, kept(recording, piece.body)));
+  const sent = recording.metadataOnly ? pieces.map((piece) => partOf(piece, piece.body)) : parts;
+  const serialized = Buffer.from(canonicalJson(parts).slice(1, -1));
+  return {
+    parts,
+    serialized,
+    digest: shortHash(serialized),
+    tokens: sum(sent, (part) => o200k.count(textOf([part]))),
+    redactions: pieces.flatMap(({ body }) => findPlaceholders(body)),
+  };
+}

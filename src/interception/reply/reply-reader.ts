@@ -1,0 +1,249 @@
+import {
+  isRecord,
+  type JsonNode,
+  memberOf,
+  once,
+  parseJsonOrNothing,
+  parseSpans,
+  respell,
+  type Splice,
+  spliced,
+} from '../../base/index.ts';
+import type { Path, Protocol, ReplyFacts, Spot, Stops, ToolCall } from '../protocols/protocol.ts';
+
+/** One event of a reply, in whatever form a surface carries it. */
+export interface ReplyEvent<Carried> {
+  /** The event's JSON, or an empty text for an event that only keeps the connection alive. */
+  data: string;
+  original: Carried;
+  /** Gives an event like this one with other JSON. */
+  rewrite(data: string): Carried;
+}
+
+/** The arguments that the client gets, or the notice that it gets in place of the call. */
+export type CallReview = { arguments: string; notice?: undefined } | { notice: string };
+
+/** Decides what may change in a reply on its way. */
+export interface Reviewer {
+  /** Whether a call may be changed or stopped, and so has to wait until it is complete. */
+  holdsCalls: boolean;
+  holdsText(text: string): boolean;
+  /** Is asked once for each call, with the arguments as the model wrote them. */
+  reviewCall(call: ToolCall): Promise<CallReview>;
+  reviewText(text: string): Promise<string>;
+}
+
+interface Queued<Carried> {
+  event: ReplyEvent<Carried>;
+  nodeAt(path: Path): JsonNode | undefined;
+  splices: Splice[];
+  /** The calls that the event speaks of. A later call may take over the name of a lane. */
+  calls: Map<string, Lane<Carried>>;
+}
+
+interface Lane<Carried> {
+  call?: ToolCall;
+  openedBy?: Queued<Carried>;
+  review?: CallReview | undefined;
+  /** The pieces that have not been passed on. */
+  waiting: { queued: Queued<Carried>; path: Path; text: string }[];
+}
+
+const PING = /^\{"type": ?"ping"\}$/;
+
+/**
+ * Follows a reply event by event. Events wait in order while a text or a call in them may still change. Then the first
+ * of them carries the whole new text, and the rest none. Only a stopped call makes events go or come.
+ */
+export class ReplyReader<Carried> {
+  readonly facts: ReplyFacts = {};
+  #streamed = '';
+  #whole: string[] = [];
+  readonly #protocol: Protocol;
+  readonly #reviewer: Reviewer;
+  readonly #lanes = new Map<string, Lane<Carried>>();
+  readonly #calls: Lane<Carried>[] = [];
+  #queue: Queued<Carried>[] = [];
+
+  constructor(protocol: Protocol, reviewer: Reviewer) {
+    this.#protocol = protocol;
+    this.#reviewer = reviewer;
+  }
+
+  /** The text and the calls as the model wrote them. */
+  get text(): string {
+    return this.#streamed || this.#whole.join('');
+  }
+
+  get calls(): ToolCall[] {
+    return this.#calls.flatMap(({ call }) => call ?? []);
+  }
+
+  /** Gives what can be passed on now. The events that complete a reply wait for `end`, so that it is recorded first. */
+  async take(event: ReplyEvent<Carried>): Promise<Carried[]> {
+    if (this.#queue.length > 0 && (event.data === '' || PING.test(event.data))) return [event.original];
+    if (event.data === '[DONE]') this.facts.isLast = true;
+    this.#queue.push(await this.#read(event));
+    const isUnsettled = ({ waiting, call, review }: Lane<Carried>) =>
+      waiting.length > 0 || (call !== undefined && !review && this.#reviewer.holdsCalls);
+    const { isFinished, isLast, problem } = this.facts;
+    return isFinished || isLast || problem || [...this.#lanes.values()].some(isUnsettled) ? [] : this.#release();
+  }
+
+  async end(): Promise<Carried[]> {
+    await this.#close();
+    return this.#release();
+  }
+
+  #release(): Carried[] {
+    const hasStops = this.#calls.some(({ review }) => review?.notice);
+    return this.#queue.splice(0).flatMap((queued) => {
+      const { event, splices } = queued;
+      const json = spliced(event.data, splices);
+      return (hasStops ? this.#withoutStopped(json, queued) : [json]).map((data) =>
+        data === event.data ? event.original : event.rewrite(data),
+      );
+    });
+  }
+
+  #withoutStopped(json: string, queued: Queued<Carried>): string[] {
+    const data = parseJsonOrNothing(json);
+    if (!isRecord(data)) return [json];
+    const laneNamed = (name: string) => queued.calls.get(name) ?? this.#lanes.get(name);
+    const stopped = this.#calls.filter(({ review }) => review?.notice);
+    const stops: Stops = {
+      noticeFor: (name) => laneNamed(name)?.review?.notice,
+      opens: (name) => laneNamed(name)?.openedBy === queued,
+      countBefore: (name) => {
+        const at = this.#calls.findIndex((lane) => lane === laneNamed(name));
+        return stopped.filter((lane) => this.#calls.indexOf(lane) < at).length;
+      },
+      isEveryCall: stopped.length === this.#calls.length,
+    };
+    const before = JSON.stringify(data);
+    const events = this.#protocol.withoutStoppedCalls(data, stops).map((event) => JSON.stringify(event));
+    return events.map((after) => (after === before ? json : after));
+  }
+
+  async #read(event: ReplyEvent<Carried>): Promise<Queued<Carried>> {
+    const data = parseJsonOrNothing(event.data);
+    const root = once(() => parseSpans(event.data));
+    const queued: Queued<Carried> = {
+      event,
+      nodeAt: (path) => path.reduce<JsonNode | undefined>(memberOf, root()),
+      splices: [],
+      calls: new Map(),
+    };
+    const valueAt = (path: Path): unknown => path.reduce((inner: unknown, key) => Object(inner)[key], data);
+    const whole: string[] = [];
+    for (const spot of isRecord(data) ? this.#protocol.spotsIn(data) : []) {
+      const value = 'path' in spot ? valueAt(spot.path) : undefined;
+      if (spot.kind === 'facts') this.#note(spot);
+      else if (spot.kind === 'close') await this.#close(spot.lane);
+      else if (spot.kind === 'call') await this.#open(spot, queued);
+      else if (spot.kind === 'whole-call') await this.#takeWholeCall(spot, value, queued);
+      else if (typeof value !== 'string' || value === '') continue;
+      else if (spot.kind !== 'whole-text') await this.#takePiece(spot, value, queued);
+      else {
+        whole.push(value);
+        this.#change(queued, spot.path, value, await this.#reviewer.reviewText(value));
+      }
+    }
+    if (whole.length > 0) this.#whole = whole;
+    return queued;
+  }
+
+  #note(facts: ReplyFacts): void {
+    const { input } = this.facts;
+    const given = Object.entries(facts).filter(([, fact]) => fact !== undefined && fact !== null && fact !== false);
+    Object.assign(this.facts, Object.fromEntries(given));
+    // Counts only grow. A later one may leave out the tokens that came from a cache.
+    if (Number(input) > Number(facts.input)) this.facts.input = input;
+  }
+
+  #change(queued: Queued<Carried>, path: Path, old: string, text: string): void {
+    const node = text === old ? undefined : queued.nodeAt(path);
+    if (node)
+      queued.splices.push(
+        ...(node.text === undefined ? [{ start: node.start, end: node.end, text }] : respell(node, text)),
+      );
+  }
+
+  async #open(
+    { lane: name, id = '', name: tool = '', isNew }: { lane: string; id?: string; name?: string; isNew?: boolean },
+    queued: Queued<Carried>,
+  ): Promise<Lane<Carried>> {
+    let lane = this.#lanes.get(name);
+    // Some servers repeat a call's name in every piece, some give it late, and some give every call the same index.
+    if (lane?.call && !isNew && (id === '' || id === lane.call.id || tool === '' || lane.call.name === '')) {
+      lane.call.id ||= id;
+      lane.call.name ||= tool;
+    } else {
+      if (lane) await this.#settle(lane);
+      lane = { call: { id, name: tool, arguments: '' }, openedBy: queued, waiting: [] };
+      this.#calls.push(lane);
+      this.#lanes.set(name, lane);
+    }
+    queued.calls.set(name, lane);
+    return lane;
+  }
+
+  async #takePiece(
+    { kind, lane: name, path }: Extract<Spot, { kind: 'text' | 'arguments' }>,
+    text: string,
+    queued: Queued<Carried>,
+  ): Promise<void> {
+    const lane = this.#lanes.get(name) ?? { waiting: [] };
+    if (kind === 'arguments') {
+      if (!lane.call) return;
+      queued.calls.set(name, lane);
+      lane.call.arguments += text;
+      // A piece that comes after the call's end means that it has to be reviewed again.
+      if (!lane.review?.notice) lane.review = undefined;
+      if (this.#reviewer.holdsCalls) lane.waiting.push({ queued, path, text });
+      return;
+    }
+    this.#streamed += text;
+    this.#lanes.set(name, lane);
+    lane.waiting.push({ queued, path, text });
+    if (!this.#reviewer.holdsText(lane.waiting.map((piece) => piece.text).join(''))) await this.#settle(lane);
+  }
+
+  async #takeWholeCall(
+    spot: Extract<Spot, { kind: 'whole-call' }>,
+    value: unknown,
+    queued: Queued<Carried>,
+  ): Promise<void> {
+    const node = typeof value === 'string' ? undefined : queued.nodeAt(spot.path);
+    const json = typeof value === 'string' ? value : node ? queued.event.data.slice(node.start, node.end) : '';
+    // Two calls of one event are two calls, even if a server gives them the same id.
+    const isSame = (lane: Lane<Carried>) => lane.call?.id === spot.id && ![...queued.calls.values()].includes(lane);
+    const lane = (spot.id && !spot.isNew && this.#calls.find(isSame)) || (await this.#open(spot, queued));
+    queued.calls.set(spot.lane, lane);
+    if (lane.call && lane.call.arguments !== json && !lane.review?.notice) {
+      lane.call.arguments = json;
+      lane.review = undefined;
+    }
+    await this.#settle(lane);
+    if (lane.review && lane.review.notice === undefined) this.#change(queued, spot.path, json, lane.review.arguments);
+  }
+
+  /** A lane's name also stands for the lanes whose names start with it. */
+  async #close(name?: string): Promise<void> {
+    for (const [other, lane] of this.#lanes)
+      if (name === undefined || other === name || other.startsWith(`${name} `)) await this.#settle(lane);
+  }
+
+  async #settle(lane: Lane<Carried>): Promise<void> {
+    const pieces = lane.waiting.splice(0);
+    const old = pieces.map(({ text }) => text).join('');
+    let text = old;
+    if (lane.call) {
+      lane.review ??= await this.#reviewer.reviewCall(lane.call);
+      if (lane.review.notice === undefined && old === lane.call.arguments) text = lane.review.arguments;
+    } else if (old !== '') text = await this.#reviewer.reviewText(old);
+    if (text !== old)
+      for (const [at, piece] of pieces.entries())
+        this.#change(piece.queued, piece.path, piece.text, at === 0 ? text : '');
+  }
+}

@@ -1,0 +1,153 @@
+import { type Caller, firstLine, type Level } from '../../base/index.ts';
+import type { ProjectFiles } from '../../code/index.ts';
+import { usageOf } from '../../context/index.ts';
+import { assess, recordPattern } from '../../guard/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import type { ModelServices } from '../../models/index.ts';
+import { argumentsOf } from '../known-call.ts';
+import type { Policy } from '../policy.ts';
+import type { ReplyFacts, ToolCall } from '../protocols/protocol.ts';
+import type { Adopted } from '../records/adoption.ts';
+import { conclude, type ReplyRecord } from '../records/conclude.ts';
+import type { HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
+import { RequestMasker } from '../secrets/request-masker.ts';
+import type { RestoreOutcome, Restorer } from '../secrets/restorer.ts';
+import type { CallReview, Reviewer } from './reply-reader.ts';
+
+export interface ReviewSetting {
+  services: ModelServices;
+  caller: Caller;
+  policy: Policy;
+  files: ProjectFiles | undefined;
+  adopted: Adopted;
+  restorer: Restorer;
+  /** The secrets of the request, which the reply may repeat. */
+  known: KnownSecrets;
+  /** Whether the model has seen a placeholder, which it could write into a file. */
+  hasSeenPlaceholder: boolean;
+  /** Is told of each call that goes to the client, before the client has all of it. */
+  onCall(call: ToolCall, restored: HeldSecret[]): Promise<void>;
+}
+
+interface Stop {
+  cause: 'level' | 'placeholder';
+  notice: string;
+}
+
+/** Applies policy to one reply: rates its tool calls, stops some, puts masked values back, and records all of that. */
+export class Review implements Reviewer {
+  readonly holdsCalls: boolean;
+  readonly #setting: ReviewSetting;
+  readonly #left: RestoreOutcome[] = [];
+  readonly #restoredInText = new Set<string | undefined>();
+  readonly #levels = new Map<ToolCall, Level>();
+  readonly #stops = new Map<ToolCall, Stop>();
+
+  constructor(setting: ReviewSetting) {
+    const { observe, stopBlocked } = setting.policy.settings;
+    this.#setting = setting;
+    this.holdsCalls = !observe && (stopBlocked || setting.hasSeenPlaceholder);
+  }
+
+  holdsText(text: string): boolean {
+    return this.#setting.restorer.isUnfinished(text);
+  }
+
+  async reviewCall(call: ToolCall): Promise<CallReview> {
+    const { policy, restorer, onCall } = this.#setting;
+    const { level, reasons = [] } = this.holdsCalls && policy.settings.stopBlocked ? await this.#rate(call) : {};
+    if (level === 'block') {
+      const advice = 'Do not try it in another form. Go on without it, or ask the user to do it.';
+      return this.#stop(call, 'level', `The guard rates it as block. ${reasons.join(' ')} ${advice}`);
+    }
+    const restored = this.holdsCalls ? await restorer.inCall(call.name, call.arguments) : undefined;
+    await this.#record(restored?.outcomes ?? []);
+    if (restored?.stop) return this.#stop(call, 'placeholder', restored.stop);
+    await onCall(call, restored?.outcomes.flatMap(({ secret }) => secret ?? []) ?? []);
+    return { arguments: restored?.arguments ?? call.arguments };
+  }
+
+  async reviewText(given: string): Promise<string> {
+    const { text, outcomes } = this.#setting.restorer.inText(given);
+    // A stream may repeat its text whole at the end, which needs no second entry.
+    const fresh = outcomes.filter(({ placeholder }) => !this.#restoredInText.has(placeholder.fingerprint));
+    for (const { placeholder } of fresh) this.#restoredInText.add(placeholder.fingerprint);
+    await this.#record(fresh);
+    return text;
+  }
+
+  #stop(call: ToolCall, cause: Stop['cause'], why: string): CallReview {
+    const name = this.#setting.policy.redact(firstLine(call.name, 64)).text;
+    // The notice may be joined to a text that the model wrote, so it starts a paragraph of its own.
+    const notice = `\n\n[Docket stopped a call of ${name}, which did not run. ${why}]`;
+    this.#stops.set(call, { cause, notice });
+    return { notice };
+  }
+
+  /** A value goes back only once that is on the ledger. What was left can wait for the reply's own record. */
+  async #record(outcomes: readonly RestoreOutcome[]): Promise<void> {
+    const { services, caller, adopted } = this.#setting;
+    this.#left.push(...outcomes.filter(({ left }) => left));
+    const restored = outcomes.filter(({ left }) => !left);
+    if (restored.length > 0)
+      await services.ledger.write(caller, async (journal) => recordOutcomes(journal, adopted.call.id, restored));
+  }
+
+  async #rate(call: ToolCall) {
+    const { services, files } = this.#setting;
+    const action = { kind: 'tool', name: call.name, arguments: argumentsOf(call.arguments) } as const;
+    const assessment = await assess(services, { action, files });
+    this.#levels.set(call, assessment.level);
+    return assessment;
+  }
+
+  async conclude(
+    { text, calls, facts }: { text: string; calls: ToolCall[]; facts: ReplyFacts },
+    status: ReplyRecord['status'],
+    problem: string | undefined,
+  ): Promise<void> {
+    const { services, caller, adopted, policy, known } = this.#setting;
+    const masker = new RequestMasker(policy.redact, known);
+    const mask = (given: string) => masker.text(given).toWellFormed();
+    const toolCalls: ReplyRecord['toolCalls'] = [];
+    const refused: { action: string; why: Stop['cause'] }[] = [];
+    for (const call of calls) {
+      const level = this.#levels.get(call) ?? (await this.#rate(call)).level;
+      const [name, args, stop] = [mask(call.name), masker.json(call.arguments), this.#stops.get(call)];
+      toolCalls.push({
+        id: mask(call.id),
+        name,
+        arguments: args,
+        level,
+        ...(stop && { stopped: mask(stop.notice.trim()) }),
+      });
+      if (stop) refused.push({ action: policy.settings.metadataOnly ? name : `${name} ${args}`, why: stop.cause });
+    }
+    await conclude(services, { ...caller, sessionId: adopted.sessionId }, adopted, {
+      status,
+      text: mask(text),
+      toolCalls,
+      usage: usageOf(facts.input, facts.output),
+      problem: problem === undefined ? null : firstLine(mask(problem), 500),
+      responseId: facts.id,
+      also: async (journal) => {
+        const callId = adopted.call.id;
+        recordOutcomes(journal, callId, this.#left);
+        for (const { action, why } of refused)
+          await recordPattern(journal, 'refusal', { action, runId: null }, { callId, code: 'blocked', why });
+      },
+    });
+  }
+}
+
+/** Puts each distinct outcome on the ledger. An entry names the secret by its fingerprint alone. */
+export function recordOutcomes(journal: Journal, subject: string, outcomes: readonly RestoreOutcome[]): void {
+  const details = outcomes.map(({ placeholder: { kind, fingerprint = null }, tool, left }) => ({
+    kind: kind.slice(0, 40),
+    fingerprint,
+    tool: tool && /^[\w.-]{1,64}$/.test(tool) ? journal.kit.redact(tool).text : null,
+    why: left,
+  }));
+  for (const one of new Map(details.map((fields) => [JSON.stringify(fields), fields])).values())
+    journal.append({ type: one.why ? 'placeholder.left' : 'placeholder.restored', subject, details: one });
+}

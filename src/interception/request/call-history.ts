@@ -1,0 +1,56 @@
+import type { KnownCall } from '../known-call.ts';
+import type { Withheld } from '../withholding.ts';
+
+export interface ResultMarks {
+  id: string | undefined;
+  name: string | undefined;
+  /** The id of a process that, as the result says, is still running. */
+  startedProcess: string | undefined;
+}
+
+/** Pairs the tool results of one request with their calls, in the order in which they stand. */
+export class CallHistory {
+  readonly #byId = new Map<string, KnownCall>();
+  /** The calls of the latest reply that have no result yet. */
+  #open: { id: string | undefined; call: KnownCall }[] = [];
+  #hasResults = false;
+  /** The processes that may still be printing a barred file. */
+  readonly #barredProcesses = new Map<string, Withheld>();
+
+  add(id: string | undefined, given: KnownCall): KnownCall {
+    if (this.#hasResults) this.endReply();
+    const call = this.#withProcesses(given);
+    if (id !== undefined) this.#byId.set(id, call);
+    this.#open.push({ id, call });
+    return call;
+  }
+
+  /** Forgets the calls that were never answered, so that they cannot take the results of later ones. */
+  endReply(): void {
+    [this.#open, this.#hasResults] = [[], false];
+  }
+
+  /** Gemini and Ollama need no ids. There a result answers the first open call of its name, as it does for the model. */
+  answer({ id, name, startedProcess }: ResultMarks): KnownCall | undefined {
+    this.#hasResults = true;
+    const byId = this.#open.findIndex((open) => id !== undefined && open.id === id);
+    const earlier = byId < 0 && id !== undefined ? this.#byId.get(id) : undefined;
+    const fits = (open: { id: string | undefined; call: KnownCall }) =>
+      (id === undefined || open.id === undefined) && (!name || open.call.name === name);
+    const at = byId >= 0 || earlier ? byId : this.#open.findIndex(fits);
+    const call = at < 0 ? earlier : this.#open.splice(at, 1)[0]?.call;
+    if (call?.withheld && startedProcess !== undefined) this.#barredProcesses.set(startedProcess, call.withheld);
+    return call;
+  }
+
+  /** Output that comes late is fetched by a later call, which names the process and no file. */
+  #withProcesses(call: KnownCall): KnownCall {
+    let { withheld } = call;
+    for (const { id, isPoll } of call.processes) {
+      if (call.withheld) this.#barredProcesses.set(id, call.withheld);
+      else if (isPoll) withheld ??= this.#barredProcesses.get(id);
+      else this.#barredProcesses.delete(id);
+    }
+    return withheld === call.withheld ? call : { ...call, withheld };
+  }
+}

@@ -1,0 +1,127 @@
+import { decodeText, isTextType, respell, type Splice, spliced } from '../../base/index.ts';
+import type { KnownCall } from '../known-call.ts';
+import type { Policy } from '../policy.ts';
+import type { HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
+import { type Origin, RequestMasker } from '../secrets/request-masker.ts';
+import { noticeOf, type Withheld, withoutBarredParts } from '../withholding.ts';
+import type { Field, Output } from './fields.ts';
+
+/** What the rest of the request says about one piece. */
+export interface Surroundings {
+  /** The secrets in the pieces before this one. */
+  secrets: KnownSecrets;
+  /** For each call and each result of the piece, in their order, the call that it is or answers. */
+  calls: readonly (KnownCall | undefined)[];
+  /** Whether the provider keeps earlier turns, so that a result may answer a call that Docket cannot see. */
+  isContinued: boolean;
+  /** The secrets that this process has put back into a file. */
+  restoredInto(file: string): readonly HeldSecret[];
+}
+
+/** These fields are named like credentials and hold none. */
+const NOT_CREDENTIALS = new Set(['prompt_cache_key', 'promptCacheKey']);
+
+/** Applies policy to the fields of one piece of a request: masks secrets, and withholds what barred files held. */
+export class FieldMasker {
+  readonly withheld: Withheld[] = [];
+  /** How many parts could not be read or must not be changed, and how many of those are binary files. */
+  unscanned = 0;
+  binaries = 0;
+  readonly #policy: Policy;
+  readonly #surroundings: Surroundings;
+  readonly #masker: RequestMasker;
+  #callsTaken = 0;
+  #lastResultOf: KnownCall | undefined;
+
+  constructor(policy: Policy, surroundings: Surroundings) {
+    this.#policy = policy;
+    this.#surroundings = surroundings;
+    this.#masker = new RequestMasker(policy.redact, surroundings.secrets);
+  }
+
+  get secrets(): HeldSecret[] {
+    return this.#masker.secrets;
+  }
+
+  /** Gives the changes to the JSON. `resultOf` is the call whose output these fields are. */
+  mask(fields: readonly Field[], resultOf?: Pick<KnownCall, 'isSearch' | 'reads' | 'writes'>): Splice[] {
+    const origin = resultOf && this.#originOf(resultOf);
+    const text = (given: string, name = '') => this.#masker.text(this.#shown(given, resultOf), name, origin);
+    return fields.flatMap((field): Splice[] => {
+      switch (field.kind) {
+        case 'key':
+          return respell(field.node, this.#masker.text(field.node.text));
+        case 'text':
+          return respell(field.node, text(field.node.text, NOT_CREDENTIALS.has(field.name) ? '' : field.name));
+        case 'file':
+          return this.#file(field, text);
+        case 'call':
+          return this.#call(field);
+        case 'result':
+          this.#lastResultOf = this.#surroundings.calls[this.#callsTaken++];
+          return [...field.outputs.flatMap((output) => this.#output(output)), ...this.mask(field.fields)];
+        case 'attachment':
+          return this.#lastResultOf ? this.#output(field) : this.mask(field.fields);
+        case 'request': {
+          const splices = this.mask(field.fields);
+          return splices.length === 0 ? [] : respell(field.node, base64Of(spliced(field.json, splices)));
+        }
+        default:
+          return this.#passUnread(field.kind === 'binary');
+      }
+    });
+  }
+
+  #passUnread(isBinary: boolean): [] {
+    this.unscanned++;
+    if (isBinary) this.binaries++;
+    return [];
+  }
+
+  #originOf({ reads, writes }: Pick<KnownCall, 'reads' | 'writes'>): Origin {
+    return { files: [...new Set([...reads, ...writes].map(this.#policy.nameOf))] };
+  }
+
+  #shown(output: string, call: Pick<KnownCall, 'isSearch' | 'reads'> | undefined): string {
+    if (!call) return output;
+    const { text, withheld } = withoutBarredParts(output, call, this.#policy.barred);
+    for (const part of withheld) this.withheld.push(part);
+    return text;
+  }
+
+  #output({ node, fields, standIn }: Output): Splice[] {
+    // A call that the request does not hold may have been a search.
+    const call = this.#lastResultOf ?? { isSearch: this.#surroundings.isContinued, reads: [], writes: [] };
+    const withheld = this.#lastResultOf?.withheld;
+    if (!withheld) return this.mask(fields, call);
+    if (this.withheld.at(-1) !== withheld) this.withheld.push(withheld);
+    return [{ start: node.start, end: node.end, text: JSON.stringify(standIn(this.#masker.text(noticeOf(withheld)))) }];
+  }
+
+  /** A client sends a call back as it got it, so with any secret that Docket put into it. */
+  #call({ node }: Extract<Field, { kind: 'call' }>): Splice[] {
+    const { calls, secrets, restoredInto } = this.#surroundings;
+    const { reads = [], writes = [] } = calls[this.#callsTaken++] ?? {};
+    if (!node) return [];
+    const targets = writes.map(this.#policy.nameOf);
+    const candidates = targets.length === 0 ? [] : [...secrets.fromFiles(targets), ...targets.flatMap(restoredInto)];
+    const restored = [...new Map(candidates.map((secret) => [secret.value, secret])).values()];
+    const origin = { ...this.#originOf({ reads, writes }), restored, paths: writes };
+    return node.text === undefined
+      ? this.#masker.everyString(node, '', origin)
+      : respell(node, this.#masker.json(node.text, origin));
+  }
+
+  /** A text file is scanned although it is in base64. */
+  #file(
+    { node, prefix, base64, mediaType }: Extract<Field, { kind: 'file' }>,
+    mask: (text: string) => string,
+  ): Splice[] {
+    const text = mediaType === '' || isTextType(mediaType) ? decodeText(Buffer.from(base64, 'base64')) : undefined;
+    if (text === undefined || text.startsWith('%PDF')) return this.#passUnread(true);
+    const masked = mask(text);
+    return masked === text ? [] : respell(node, prefix + base64Of(masked));
+  }
+}
+
+const base64Of = (text: string): string => Buffer.from(text).toString('base64');

@@ -1,0 +1,128 @@
+import { DocketError, parseJsonOrNothing, spliced } from '../../base/index.ts';
+import type { MessageInput } from '../../sessions/index.ts';
+import { inspectCall, type KnownCall } from '../known-call.ts';
+import type { Policy } from '../policy.ts';
+import type { Protocol } from '../protocols/protocol.ts';
+import { type RecordedMessage, type Recording, settingOf, type Turn, turnOf } from '../records/turn.ts';
+import type { HeldSecret } from '../secrets/known-secrets.ts';
+import type { Withheld } from '../withholding.ts';
+import type { ResultMarks } from './call-history.ts';
+import { type Field, fieldsIn } from './fields.ts';
+import { FieldMasker, type Surroundings } from './mask-fields.ts';
+import { notJson, type Piece } from './split-request.ts';
+
+/** A tool call or a tool result in a piece. */
+export type Step = { id: string | undefined; call: KnownCall } | ResultMarks;
+
+/** What one piece of a request comes to, once policy has been applied. */
+export interface Reading {
+  /** The piece as it goes out, or undefined if it stays as it is. */
+  masked: string | undefined;
+  secrets: HeldSecret[];
+  unscanned: number;
+  binaries: number;
+  withheld: Withheld[];
+  turns: Turn[];
+}
+
+export interface ParsedPiece {
+  text: string;
+  value: unknown;
+  fields: Field[];
+}
+
+const ROLES = new Set(['system', 'user', 'assistant', 'tool']);
+const LONGEST_LABEL = 200;
+/** Codex and Claude Code name a process that is still running near the start of a result. */
+const STARTED_PROCESS = /\b(?:session|cell|with)[ _]id\W{1,4}([\w-]+)/i;
+const PROCESS_NAMED_WITHIN = 400;
+
+export function parsePiece(text: string, { field }: Piece, protocol: Protocol): ParsedPiece {
+  const value = parseJsonOrNothing(text);
+  if (value === undefined) throw notJson();
+  const isInput = field === 'input' || field === 'prompt';
+  if (isInput && Array.isArray(value) && value.flat().some((item) => typeof item === 'number'))
+    throw new DocketError('forbidden', 'Token ids cannot be scanned for secrets', { hint: 'Send the text instead.' });
+  return { text, value, fields: fieldsIn(text, field, protocol) };
+}
+
+/** Lists the calls and results of a piece. Calls are read before they are masked, since a masked path matches no rule. */
+export async function stepsIn({ text, fields }: Omit<ParsedPiece, 'value'>, policy: Policy): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (const field of fields) {
+    if (field.kind === 'call') steps.push({ id: field.id, call: await inspectCall(policy.barred, field) });
+    else if (field.kind === 'request')
+      steps.push(...(await stepsIn({ text: field.json, fields: field.fields }, policy)));
+    else if (field.kind === 'result') {
+      const { start = 0, end = 0 } = field.outputs[0]?.node ?? {};
+      const opening = text.slice(start, Math.min(end, start + PROCESS_NAMED_WITHIN));
+      steps.push({ id: field.id, name: field.name, startedProcess: STARTED_PROCESS.exec(opening)?.[1] });
+    }
+  }
+  return steps;
+}
+
+export interface PieceContext extends Surroundings {
+  policy: Policy;
+  recording: Recording;
+  protocol: Protocol;
+  /** Whether the piece is the system prompt, part of the history, or neither. */
+  holds: 'system' | 'history' | undefined;
+  steps: readonly Step[];
+}
+
+export function readPiece({ text, value, fields }: ParsedPiece, { field }: Piece, context: PieceContext): Reading {
+  const { policy, recording, protocol, holds } = context;
+  const masker = new FieldMasker(policy, context);
+  const splices = masker.mask(fields);
+  const masked = splices.length > 0 ? spliced(text, splices) : undefined;
+  const sent: unknown = masked === undefined ? value : JSON.parse(masked);
+  const messages = holds && sent !== null ? protocol.messagesIn(sent, holds === 'system') : [];
+  const { secrets, unscanned, binaries, withheld } = masker;
+  return {
+    masked,
+    secrets,
+    unscanned,
+    binaries,
+    withheld,
+    turns: field === 'tools' ? [settingOf(recording, 'tools', masked ?? text)] : turnsOf(messages, fields, context),
+  };
+}
+
+function turnsOf(messages: MessageInput[], fields: Field[], { policy, recording, steps, calls }: PieceContext): Turn[] {
+  const { redact, nameOf, settings } = policy;
+  // A name or an id stands in a heading, so it is made safe for one.
+  const labelOf = (text: unknown) =>
+    typeof text === 'string' && text !== '' ? redact(text).text.slice(0, LONGEST_LABEL).toWellFormed() : undefined;
+  const isScanned = (text: string) => holdsText(fields, text);
+  const answered = calls.filter((_, at) => steps[at] && !('call' in steps[at]));
+  return messages.map(({ role, content, name, toolCalls = [], toolCallId }) => {
+    const call = role === 'tool' ? answered.shift() : undefined;
+    const message: RecordedMessage = {
+      role: ROLES.has(role) ? role : 'user',
+      // A text that was put together from parts may hold fields that are the provider's own, and were not scanned.
+      content: isScanned(content) ? content : redact(content).text,
+      name: labelOf(call?.name ?? name),
+      toolCallId: labelOf(toolCallId),
+      toolCalls: toolCalls.map(({ id, name: tool, arguments: args }) => ({
+        id: labelOf(id) ?? '',
+        name: labelOf(tool) ?? '',
+        arguments: args,
+      })),
+    };
+    const files = call && (!call.withheld || settings.observe) ? call.reads : [];
+    return turnOf(
+      recording,
+      message,
+      files.map((path) => redact(nameOf(path)).text),
+    );
+  });
+}
+
+/** Whether one of the fields is exactly this text, which masking has then left as it was. */
+const holdsText = (fields: readonly Field[], text: string): boolean =>
+  fields.some((field) =>
+    field.kind === 'result'
+      ? field.outputs.some((output) => holdsText(output.fields, text))
+      : field.kind === 'text' && field.node.text === text,
+  );

@@ -1,0 +1,204 @@
+import { isUtf8 } from 'node:buffer';
+import { Lru, once, parseJsonOrNothing, sum } from '../../base/index.ts';
+import { BARRED_CALL, inspectCall, type KnownCall } from '../known-call.ts';
+import type { Policy } from '../policy.ts';
+import { type ProviderThread, type Route, stringOf, type ToolCall } from '../protocols/protocol.ts';
+import { type Recording, settingOf, type Turn } from '../records/turn.ts';
+import { type HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
+import type { Withheld } from '../withholding.ts';
+import { CallHistory } from './call-history.ts';
+import { parsePiece, type Reading, readPiece, type Step, stepsIn } from './read-piece.ts';
+import { type KeyedPiece, RecentRequests } from './recent-requests.ts';
+import { notJson, type Piece } from './split-request.ts';
+import { withItemsFirst } from './write-request.ts';
+
+/** What the store knows of the calls that a request answers without repeating them. */
+export interface EarlierCalls {
+  /** The calls of the latest replies, and the text that answers each call that Docket stopped in the last one. */
+  latest(thread: ProviderThread): Promise<(ToolCall & { stopped?: string | undefined })[]>;
+  barredAmong(ids: readonly string[]): Promise<string[]>;
+}
+
+export interface RequestContext {
+  route: Route;
+  policy: Policy;
+  recording: Recording;
+  earlierCalls: EarlierCalls;
+  restoredInto(file: string): readonly HeldSecret[];
+}
+
+export interface ReadRequest {
+  /** The request that the pieces point into. */
+  body: Buffer;
+  pieces: (Piece & Pick<Reading, 'masked'>)[];
+  turns: Turn[];
+  secrets: HeldSecret[];
+  known: KnownSecrets;
+  withheld: Withheld[];
+  unscanned: number;
+  binaries: number;
+  /** The ids of the calls in the request that read a barred path and have no result in it. */
+  openBarredCalls: string[];
+  /** Undefined unless the provider keeps the history. */
+  thread: ProviderThread | undefined;
+  /** The setting, if any, with which the reply's tool calls cannot be reviewed. */
+  hidesReply: string | undefined;
+  model: string | undefined;
+}
+
+const CACHED_BYTES = 32 * 1024 * 1024;
+const CACHED_STEP_BYTES = 8 * 1024 * 1024;
+const CACHED_PARAMETER_BYTES = 1024 * 1024;
+const BYTES_PER_ENTRY = 500;
+
+export const isContinued = (thread: ProviderThread | undefined): boolean =>
+  (thread?.previousResponse ?? thread?.conversation) !== undefined;
+
+/** Reads requests, and remembers each piece by its hash, since nearly all of a conversation's request is the last one again. */
+export class RequestReader {
+  readonly #recent = new RecentRequests();
+  readonly #steps = new Lru<Step[]>(CACHED_STEP_BYTES);
+  readonly #readings = new Lru<Reading>(CACHED_BYTES);
+  readonly #parameters = new Lru<Turn>(CACHED_PARAMETER_BYTES);
+
+  async read(given: Buffer, context: RequestContext): Promise<ReadRequest> {
+    if (!isUtf8(given)) throw notJson();
+    const { route, policy, recording, earlierCalls } = context;
+    const { protocol, history = protocol.history } = route;
+    const split = (bytes: Buffer) => this.#recent.split(bytes, history, `${protocol.name} ${recording.kit.name}`);
+    let [body, pieces] = [given, split(given)];
+    const field = (name: string): unknown =>
+      parseJsonOrNothing(pieces.findLast((piece) => piece.field === name && !piece.isItem)?.bytes.toString() ?? '');
+
+    const { storedHistory } = protocol;
+    const thread = route.conversation ? { conversation: route.conversation } : storedHistory?.threadOf(field);
+    const latest = thread && isContinued(thread) ? await earlierCalls.latest(thread) : [];
+    // The provider still holds a call that Docket stopped, and refuses to go on until that has a result.
+    const results = latest.flatMap((call) =>
+      call.stopped && !route.history ? [storedHistory?.resultItem(call, call.stopped)] : [],
+    );
+    if (results.length > 0) {
+      body = withItemsFirst(given, history, results);
+      pieces = split(body);
+    }
+    const earlier = new Map<string, KnownCall>();
+    for (const call of latest.filter(({ stopped }) => !stopped)) {
+      const known = await inspectCall(policy.barred, call);
+      earlier.set(call.id, { ...known, isSearch: known.isSearch || recording.metadataOnly });
+    }
+
+    const { readings, known, openBarredCalls } = await this.#readPieces(pieces, earlier, thread, context);
+    const maskedPieces = pieces.map(({ field, isItem, start, end }, at) => ({
+      field,
+      isItem,
+      start,
+      end,
+      masked: readings[at]?.masked,
+    }));
+    // Settings come first whatever the client's order, so that each request's parts start with those of the last.
+    const turnsWhere = (isHistory: boolean) =>
+      readings.flatMap(({ turns }, at) => ((pieces[at]?.field === history) === isHistory ? turns : []));
+    return {
+      body,
+      pieces: maskedPieces,
+      known,
+      thread,
+      openBarredCalls,
+      model: route.model ?? stringOf(field('model')),
+      hidesReply: protocol.hidesReply?.(field),
+      turns: [this.#parametersOf(pieces, readings, context), ...turnsWhere(false), ...turnsWhere(true)],
+      secrets: readings.flatMap(({ secrets }) => secrets),
+      withheld: readings.flatMap(({ withheld }) => withheld),
+      unscanned: sum(readings, (reading) => reading.unscanned),
+      binaries: sum(readings, (reading) => reading.binaries),
+    };
+  }
+
+  async #readPieces(
+    pieces: readonly KeyedPiece[],
+    earlier: ReadonlyMap<string, KnownCall>,
+    thread: ProviderThread | undefined,
+    { route, policy, recording, earlierCalls, restoredInto }: RequestContext,
+  ) {
+    const { protocol, history: historyField = protocol.history } = route;
+    const outlines = [];
+    for (const piece of pieces) {
+      const parsed = once(() => parsePiece(piece.bytes.toString(), piece, protocol));
+      let steps = this.#steps.get(piece.key);
+      if (!steps) {
+        steps = await stepsIn(parsed(), policy);
+        this.#steps.set(piece.key, steps, BYTES_PER_ENTRY * (steps.length + 1));
+      }
+      outlines.push({ piece, parsed, steps });
+    }
+
+    const allSteps = outlines.flatMap(({ steps }) => steps);
+    const idsOf = (isCall: boolean) =>
+      new Set(allSteps.flatMap((step) => ('call' in step === isCall ? (step.id ?? []) : [])));
+    const [called, answered] = [idsOf(true), idsOf(false)];
+    const doubtful = thread ? [...answered].filter((id) => !called.has(id) && !earlier.get(id)?.withheld) : [];
+    const history = new CallHistory();
+    for (const [id, call] of earlier) history.add(id, call);
+    history.endReply();
+    for (const id of doubtful.length > 0 ? await earlierCalls.barredAmong(doubtful) : [])
+      history.add(id, { ...BARRED_CALL, name: earlier.get(id)?.name ?? BARRED_CALL.name });
+
+    const known = new KnownSecrets();
+    const readings = outlines.map(({ piece, parsed, steps }) => {
+      const calls = steps.map((step) => ('call' in step ? history.add(step.id, step.call) : history.answer(step)));
+      // Only a history's later items depend on its earlier ones, so that no new turn changes what came before.
+      const secrets = piece.isItem ? known : new KnownSecrets();
+      const key = piece.key + secrets.digest + calls.map((call) => summaryOf(call, thread)).join('\n');
+      const holds = protocol.system.includes(piece.field)
+        ? 'system'
+        : piece.field === historyField
+          ? 'history'
+          : undefined;
+      const context = { policy, recording, protocol, holds, steps, calls, secrets, restoredInto } as const;
+      const reading =
+        this.#readings.get(key) ??
+        this.#readings.set(
+          key,
+          readPiece(parsed(), piece, { ...context, isContinued: thread !== undefined }),
+          piece.bytes.length + BYTES_PER_ENTRY,
+        );
+      if (piece.isItem) for (const secret of reading.secrets) known.add(secret);
+      if (reading.turns.some(({ message }) => message?.role === 'user') && steps.length === 0) history.endReply();
+      return reading;
+    });
+    const openBarredCalls = allSteps.flatMap((step) =>
+      'call' in step && step.call.withheld && step.id !== undefined && !answered.has(step.id) ? step.id : [],
+    );
+    return { readings, known, openBarredCalls };
+  }
+
+  /** Records the fields that are no messages as one text. Opaque tokens and images are left out, as they are in messages. */
+  #parametersOf(pieces: readonly KeyedPiece[], readings: readonly Reading[], context: RequestContext): Turn {
+    const { route, recording, policy } = context;
+    const { protocol, history = protocol.history } = route;
+    const isLeftOut = (field: string) =>
+      field === '' || field === history || protocol.sealedFields.has(field) || protocol.imageFields?.has(field);
+    const text = pieces
+      .flatMap(({ field, bytes }, at) =>
+        isLeftOut(field) || readings[at]?.turns.length
+          ? []
+          : `${JSON.stringify(field)}: ${readings[at]?.masked ?? bytes}`,
+      )
+      .join('\n');
+    const key = `${recording.kit.name}\n${text}`;
+    return (
+      this.#parameters.get(key) ??
+      this.#parameters.set(
+        key,
+        settingOf(recording, 'parameters', policy.redact(text).text),
+        key.length + BYTES_PER_ENTRY,
+      )
+    );
+  }
+}
+
+/** Everything about a call that the reading of its result depends on. */
+const summaryOf = (call: KnownCall | undefined, thread: ProviderThread | undefined): string =>
+  call
+    ? `${call.name} ${call.withheld?.reason} ${call.withheld?.path} ${call.isSearch} ${call.reads} ${call.writes}`
+    : String(thread !== undefined);

@@ -1,0 +1,44 @@
+import { hash } from 'node:crypto';
+import { type Piece, splitRequest } from './split-request.ts';
+
+export interface KeyedPiece extends Piece {
+  bytes: Buffer;
+  /** The same for the same bytes in the same field and scope. */
+  key: string;
+}
+
+const MOST_REQUESTS = 8;
+/** A small request is hashed at once, and would only push a long conversation out. */
+const SMALLEST_REQUEST = 4096;
+const LARGEST_REQUEST = 8 * 1024 * 1024;
+
+/** Splits requests into keyed pieces. Comparing an item with that of a recent request is much quicker than hashing it. */
+export class RecentRequests {
+  #recent: { scope: string; items: KeyedPiece[] }[] = [];
+
+  /** `scope` names all else that a piece's reading depends on, such as the profile and the protocol. */
+  split(body: Buffer, history: string, scope: string): KeyedPiece[] {
+    const knownKeys = new Map<number, string>();
+    let alike = this.#recent.filter((recent) => recent.scope === scope);
+    const knownLength = (start: number, index: number) => {
+      const isHere = ({ bytes }: KeyedPiece) =>
+        start + bytes.length <= body.length && bytes.compare(body, start, start + bytes.length) === 0;
+      const others = alike.filter(({ items }) => items[index] && isHere(items[index]));
+      const item = others[0]?.items[index];
+      if (!item) return undefined;
+      alike = others;
+      knownKeys.set(start, item.key);
+      return item.bytes.length;
+    };
+    const pieces = splitRequest(body, history, knownLength).map(({ field, isItem, start, end }): KeyedPiece => {
+      const bytes = body.subarray(start, end);
+      const key = knownKeys.get(start) ?? `${hash('sha256', bytes, 'base64')}${isItem} ${field} ${scope}`;
+      return { field, isItem, start, end, bytes, key };
+    });
+    if (body.length >= SMALLEST_REQUEST && body.length <= LARGEST_REQUEST) {
+      const others = this.#recent.filter((recent) => knownKeys.size === 0 || recent !== alike[0]);
+      this.#recent = [{ scope, items: pieces.filter(({ isItem }) => isItem) }, ...others].slice(0, MOST_REQUESTS);
+    }
+    return pieces;
+  }
+}

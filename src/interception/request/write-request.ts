@@ -1,0 +1,61 @@
+import type { Splice } from '../../base/index.ts';
+import type { Protocol } from '../protocols/protocol.ts';
+import type { ReadRequest } from './read-request.ts';
+import { splitRequest } from './split-request.ts';
+
+/** Gives the request with its masked pieces in place, and memory if there is any. With neither, it is the same buffer. */
+export function writeRequest({ body, pieces }: ReadRequest, protocol: Protocol, memory: string): Buffer {
+  const splices = pieces.flatMap(({ start, end, masked }): Splice[] =>
+    masked === undefined ? [] : [{ start, end, text: masked }],
+  );
+  const added = memory === '' ? undefined : memorySplice(body, pieces, protocol, memory);
+  const others = splices.filter(({ start, end }) => start !== added?.start || end !== added.end);
+  return splicedBytes(body, added ? [added, ...others] : others);
+}
+
+/** Puts items at the start of a request's history, which may be a list, a bare text or missing. */
+export function withItemsFirst(body: Buffer, history: string, items: readonly unknown[]): Buffer {
+  const pieces = splitRequest(body, history, () => undefined);
+  const first = pieces.find(({ field }) => field === history);
+  const listed = JSON.stringify(items).slice(1, -1);
+  // Of two members with one name the later one counts, so this also replaces an empty list.
+  if (!first) return splicedBytes(body, [insertion(body.lastIndexOf('}'), `,"${history}":[${listed}]`)]);
+  const { start, end, isItem } = first;
+  const asList = { start, end, text: `[${listed},{"role":"user","content":${body.subarray(start, end)}}]` };
+  return splicedBytes(body, [isItem ? insertion(start, `${listed},`) : asList]);
+}
+
+const insertion = (at: number, text: string): Splice => ({ start: at, end: at, text });
+
+function splicedBytes(bytes: Buffer, splices: Splice[]): Buffer {
+  if (splices.length === 0) return bytes;
+  let done = 0;
+  const chunks = splices
+    .sort((a, b) => a.start - b.start || a.end - b.end)
+    .flatMap(({ start, end, text }) => {
+      const before = bytes.subarray(done, start);
+      done = end;
+      return [before, Buffer.from(text)];
+    });
+  return Buffer.concat([...chunks, bytes.subarray(done)]);
+}
+
+/** Memory follows the client's own system prompt, which so keeps its place at the start of a cached prefix. */
+function memorySplice(
+  body: Buffer,
+  pieces: ReadRequest['pieces'],
+  { system, withSystemText }: Protocol,
+  memory: string,
+): Splice | undefined {
+  const parsed = ({ start, end, masked }: (typeof pieces)[number]) =>
+    JSON.parse(masked ?? body.toString('utf8', start, end));
+  if (!withSystemText) {
+    const first = pieces.find((piece) => piece.isItem && !/^(system|developer)$/.test(parsed(piece)?.role));
+    return first && insertion(first.start, `${JSON.stringify({ role: 'system', content: memory })},`);
+  }
+  const piece = pieces.findLast(({ field }) => system.includes(field));
+  const text = JSON.stringify(withSystemText(piece && parsed(piece), memory));
+  return piece
+    ? { start: piece.start, end: piece.end, text }
+    : insertion(body.indexOf('{') + 1, `"${system[0]}":${text},`);
+}

@@ -1,0 +1,90 @@
+import { type JsonNode, parseJsonOrNothing, parseSpans, respell, type Splice, spliced } from '../../base/index.ts';
+import { findPlaceholders, placeholderFor, type Redactor, redactNamed, replaceRanges } from '../../redact/index.ts';
+import { type HeldSecret, KnownSecrets, type Place, placesOf } from './known-secrets.ts';
+import { unwrapping } from './spellings.ts';
+
+/** Where a text stands in a request. */
+export interface Origin {
+  /** The files touched by the tool call that the text belongs to. */
+  files: readonly string[];
+  /** Secrets that may have been put back into this call. They are masked wherever they stand, however weak they are. */
+  restored?: readonly HeldSecret[];
+  /** The paths that the call writes, which stay as they are even if a weak secret is part of them. */
+  paths?: readonly string[];
+}
+
+const NO_CALL: Origin = { files: [] };
+
+/** Masks the texts of a request one by one, and remembers the secrets that it took out. */
+export class RequestMasker {
+  readonly secrets: HeldSecret[] = [];
+  readonly #redact: Redactor;
+  readonly #known: KnownSecrets;
+
+  constructor(redact: Redactor, earlier?: KnownSecrets) {
+    this.#redact = redact;
+    this.#known = new KnownSecrets(earlier);
+  }
+
+  /** `name` is the field that holds the text, which may mark it as a credential. */
+  text(given: string, name = '', origin: Origin = NO_CALL): string {
+    const placesIn = (text: string) => (origin.restored ?? []).flatMap((secret) => placesOf(secret, text));
+    // The detectors would take a patch's marks or a shell's escapes for part of a secret, and give it a new placeholder.
+    const respelt = placesIn(given).filter(
+      ({ start, end, secret }) => secret.value.includes('\n') || given.slice(start, end) !== secret.value,
+    );
+    const text = this.#detect(this.#mask(given, respelt, origin), name, origin);
+    return this.#mask(text, this.#known.placesIn(text).concat(placesIn(text)), origin);
+  }
+
+  /** Masks a text that may be JSON, such as a call's arguments, and keeps it valid. */
+  json(given: string, origin?: Origin): string {
+    if (parseJsonOrNothing(given) === undefined) return this.text(given, '', origin);
+    return spliced(given, this.everyString(parseSpans(given), '', origin));
+  }
+
+  /** Masks every key and every string of a JSON value. */
+  everyString(node: JsonNode, name: string, origin?: Origin): Splice[] {
+    if (node.text !== undefined) return respell(node, this.text(node.text, name, origin));
+    if (node.items) return node.items.flatMap((item) => this.everyString(item, name, origin));
+    return (node.members ?? []).flatMap(({ key, value }) => [
+      ...respell(key, this.text(key.text)),
+      ...this.everyString(value, key.text, origin),
+    ]);
+  }
+
+  #detect(given: string, name: string, { files }: Origin): string {
+    const { text, findings } = redactNamed(this.#redact, name, given);
+    if (findings.length === 0) return given;
+    const unwrap = unwrapping(given);
+    for (const finding of findings) {
+      const { kind, fingerprint, start, end } = finding;
+      const secret = {
+        placeholder: placeholderFor(finding),
+        kind,
+        fingerprint,
+        ...unwrap(given.slice(start, end)),
+        files,
+      };
+      this.secrets.push(secret);
+      this.#known.add(secret);
+    }
+    return text;
+  }
+
+  #mask(text: string, places: Place[], { files, paths = [] }: Origin): string {
+    if (places.length === 0) return text;
+    const taken = new Uint8Array(text.length);
+    for (const { start, end } of findPlaceholders(text)) taken.fill(1, start, end);
+    for (const path of paths.filter(Boolean)) {
+      for (let at = text.indexOf(path); at >= 0; at = text.indexOf(path, at + path.length))
+        taken.fill(1, at, at + path.length);
+    }
+    // Where two secrets start at one place, the longer one is masked.
+    const free = places
+      .sort((a, b) => a.start - b.start || b.end - a.end)
+      .filter(({ start, end }) => !taken.subarray(start, end).includes(1) && taken.fill(1, start, end));
+    for (const { secret } of free) this.secrets.push({ ...secret, files });
+    return replaceRanges(text, free, placeholderFor);
+  }
+}

@@ -1,0 +1,187 @@
+import { randomBytes } from 'node:crypto';
+import { groupBy, parseJsonOrNothing, parseSpans, respell, spliced, stringsIn } from '../../base/index.ts';
+import { effectsOfToolCall, readToolScript } from '../../guard/index.ts';
+import { type Finding, findPlaceholders, placeholderFor, replaceRanges } from '../../redact/index.ts';
+import { argumentsOf } from '../known-call.ts';
+import type { Policy } from '../policy.ts';
+import type { HeldSecret } from './known-secrets.ts';
+import { RequestMasker } from './request-masker.ts';
+import { withoutGutter } from './spellings.ts';
+import { findWrites, mayOverwrite, type Write } from './writes.ts';
+
+/** What became of one placeholder in a reply. */
+export interface RestoreOutcome {
+  placeholder: Pick<Finding, 'kind' | 'fingerprint'>;
+  tool: string | null;
+  /** The secret that went back, with the file that it went into. */
+  secret?: HeldSecret | undefined;
+  /** Why the placeholder was not restored, or null if it was. */
+  left: 'unknown_secret' | 'tool_not_listed' | 'other_file' | 'unreadable_write' | null;
+}
+
+export interface RestoredCall {
+  /** The arguments that the tool should get. */
+  arguments: string;
+  outcomes: RestoreOutcome[];
+  /** Set if the call must not run, because it could write a placeholder over a secret. The text is meant for the model. */
+  stop?: string;
+}
+
+/** Gives the text that a file has now, or undefined if the file cannot be read here. */
+export type FileReader = (path: string) => Promise<string | undefined>;
+
+const PERSONAL = new Set(['email', 'phone', 'card']);
+const LONGEST_PLACEHOLDER = 70;
+/** A placeholder whose brackets are escaped, as in a script for `sed`, cannot be restored but would still be written. */
+const ESCAPED_PLACEHOLDER = /REDACTED:([a-z][a-z0-9-]*):([0-9a-f]{12})\\+\]/g;
+
+const REASONS = {
+  unknown_secret: 'Docket does not know the value',
+  other_file: 'Docket cannot prove that the value came from that file',
+  tool_not_listed: 'Docket does not put values back through this tool',
+  unreadable_write: 'Docket cannot tell exactly how the call would write it',
+};
+
+/** A placeholder in a call, under a mark of its own so that it can be followed through quotes and nested calls. */
+interface Marked {
+  mark: string;
+  placeholder: Finding;
+}
+
+/**
+ * Puts masked values back into a reply. A secret goes back only into the file that it came from: a tool call in the
+ * request read it from that file alone, or `readFile` finds it there now.
+ */
+export class Restorer {
+  readonly #secrets: Map<string, HeldSecret[]>;
+  readonly #policy: Omit<Policy, 'barred'>;
+  readonly #readFile: FileReader | undefined;
+  readonly #restoresPersonal: boolean;
+
+  constructor(secrets: readonly HeldSecret[], policy: Omit<Policy, 'barred'>, readFile?: FileReader) {
+    this.#secrets = groupBy(secrets, ({ placeholder }) => placeholder);
+    this.#policy = policy;
+    this.#readFile = readFile;
+    this.#restoresPersonal = policy.settings.restorePersonal && secrets.some(({ kind }) => PERSONAL.has(kind));
+  }
+
+  /** Whether a streamed text has to wait for more, because it ends in what may become a placeholder. */
+  isUnfinished(text: string): boolean {
+    const tail = this.#restoresPersonal ? /\[[^[\]\s]*$/.exec(text.slice(-LONGEST_PLACEHOLDER))?.[0] : undefined;
+    return tail !== undefined && ('[REDACTED:'.startsWith(tail) || tail.startsWith('[REDACTED:'));
+  }
+
+  /** Only personal data ever goes back into a text. */
+  inText(given: string): { text: string; outcomes: RestoreOutcome[] } {
+    const outcomes: RestoreOutcome[] = [];
+    const text = replaceRanges(given, this.#restoresPersonal ? findPlaceholders(given) : [], (placeholder) => {
+      const value = this.#personalValue(placeholder);
+      if (value !== undefined) outcomes.push({ placeholder, tool: null, left: null });
+      return value ?? placeholderFor(placeholder);
+    });
+    return { text, outcomes };
+  }
+
+  /** `json` may also be plain text, as a patch or a script is. */
+  async inCall(tool: string, json: string): Promise<RestoredCall> {
+    const isCutOff = /^\s*\{\s*"/.test(json) && parseJsonOrNothing(json) === undefined;
+    if (!json.includes('REDACTED:') || isCutOff) return { arguments: json, outcomes: [] };
+    const marks: Marked[] = [];
+    const prefix = `docket${randomBytes(6).toString('hex')}`;
+    const marked = mapStrings(json, (text) =>
+      replaceRanges(text, findPlaceholders(text), (placeholder) => {
+        marks.push({ mark: `${prefix}n${marks.length}x`, placeholder });
+        return marks.at(-1)?.mark ?? '';
+      }),
+    );
+    const call = { name: tool, arguments: argumentsOf(marked) };
+    const writes = await findWrites(
+      call,
+      marks.map(({ mark }) => mark),
+      this.#policy.settings.restoreTools,
+    );
+
+    const outcomes: RestoreOutcome[] = [...marked.matchAll(ESCAPED_PLACEHOLDER)].map(([, kind = '', fingerprint]) => ({
+      placeholder: { kind, fingerprint },
+      tool,
+      left: 'unreadable_write',
+    }));
+    const spellings = new Map<string, string>();
+    for (const { mark, placeholder } of marks) {
+      const { spelling, ...outcome } = await this.#restore(placeholder, writes.get(mark));
+      spellings.set(mark, spelling ?? placeholderFor(placeholder));
+      if (outcome.left !== undefined) outcomes.push({ ...outcome, left: outcome.left, placeholder, tool });
+    }
+    const left = outcomes.filter((outcome) => outcome.left);
+    if (left.length > 0 && (await this.#isDangerous(call, left)))
+      return { arguments: json, outcomes: left, stop: explanationOf(left) };
+    const anyMark = new RegExp(`${prefix}n\\d+x`, 'g');
+    const isChanged = outcomes.length > left.length;
+    const restore = (text: string) => text.replace(anyMark, (mark) => spellings.get(mark) ?? mark);
+    return { arguments: isChanged ? mapStrings(marked, restore) : json, outcomes };
+  }
+
+  /** Gives no `left` for a text that only looks like a placeholder, and may stay as it is. */
+  async #restore(
+    placeholder: Finding,
+    write: Write | undefined,
+  ): Promise<Partial<Pick<RestoreOutcome, 'left' | 'secret'>> & { spelling?: string }> {
+    const personal = this.#personalValue(placeholder);
+    if (personal !== undefined) return { spelling: personal, left: null };
+    const text = placeholderFor(placeholder);
+    // Docket always gives a fingerprint. Without one the text is an example, unless the model has shortened a real one.
+    const isExample =
+      !placeholder.fingerprint && ![...this.#secrets.values()].some(([held]) => held?.kind === placeholder.kind);
+    if (isExample || write === 'comment') return {};
+    if (write === undefined || write === 'tool_not_listed') return { left: write ?? 'unreadable_write' };
+
+    const file = this.#policy.nameOf(write.path);
+    const held = this.#secrets.get(text);
+    let secret = held?.find(({ files }) => files.length === 1 && files[0] === file);
+    if (!secret) {
+      const content = (await this.#readFile?.(file)) ?? '';
+      if (content.includes(text)) return {};
+      const masker = new RequestMasker(this.#policy.redact);
+      masker.text(content, '', { files: [file] });
+      secret = masker.secrets.find((found) => found.placeholder === text);
+    }
+    if (!secret) return { left: held ? 'other_file' : 'unknown_secret' };
+    const { value, inJson } = secret;
+    const spelling = await write.spell(
+      inJson !== undefined && /\.json\w?$/i.test(file) ? inJson : withoutGutter(value),
+    );
+    return spelling === undefined ? { left: 'unreadable_write' } : { spelling, secret, left: null };
+  }
+
+  async #isDangerous(call: { name: string; arguments: unknown }, left: readonly RestoreOutcome[]): Promise<boolean> {
+    const hasSecret = left.some(({ placeholder }) => !PERSONAL.has(placeholder.kind));
+    const script = await readToolScript(call.name, call.arguments);
+    if (script?.isComplete === false) return true;
+    for (const { name, arguments: args } of script?.calls ?? [call])
+      if (mayOverwrite(name, await effectsOfToolCall(name, args), hasSecret)) return true;
+    return false;
+  }
+
+  #personalValue(placeholder: Finding): string | undefined {
+    return this.#restoresPersonal && PERSONAL.has(placeholder.kind)
+      ? this.#secrets.get(placeholderFor(placeholder))?.[0]?.value
+      : undefined;
+  }
+}
+
+/** Changes every string of some JSON, or the whole of a text that is no JSON. */
+function mapStrings(json: string, change: (text: string) => string): string {
+  if (parseJsonOrNothing(json) === undefined) return change(json);
+  return spliced(
+    json,
+    stringsIn(parseSpans(json)).flatMap((node) => respell(node, change(node.text ?? ''))),
+  );
+}
+
+function explanationOf([first]: readonly RestoreOutcome[]): string {
+  return [
+    `It could write a REDACTED placeholder in place of a secret, and ${REASONS[first?.left ?? 'unknown_secret']}.`,
+    'Leave the secret where it is and edit around it: change only the lines that need it, with an edit, a patch or `sed` whose text holds no placeholder.',
+    'If the value itself must be copied or changed, ask the user to do that.',
+  ].join(' ');
+}

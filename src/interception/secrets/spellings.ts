@@ -1,0 +1,60 @@
+// A secret stands in a tool's result as that tool prints it, and must go back as the file had it.
+import { isRecord, parseJsonOrNothing } from '../../base/index.ts';
+
+const PATCH_MARKS = ['+', '-', ' '];
+const OUTPUT_FIELDS = ['output', 'stdout', 'content', 'contents', 'text', 'result'];
+
+/** The ways in which file-reading tools number their lines. */
+const GUTTERS = [/\n *\d+(?:→|\t| \| )/g, /\n0\d+\| /g, /\n *\d+\|/g, /\n *L?\d+: /g];
+
+/** Takes the escapes off a piece of this result, if the result is JSON around what the tool printed. */
+export function unwrapping(result: string): (piece: string) => { value: string; inJson: string | undefined } {
+  const wrapper = result.startsWith('{') && result.includes('\\') ? parseJsonOrNothing(result) : undefined;
+  const outputs = Object.entries(isRecord(wrapper) ? wrapper : {}).filter(([field]) => OUTPUT_FIELDS.includes(field));
+  return (piece) => {
+    const plain = piece.includes('\\') ? parseJsonOrNothing(`"${piece}"`) : undefined;
+    const holder = outputs.find(([, output]) => typeof output === 'string' && output.includes(String(plain)));
+    if (typeof plain !== 'string' || !holder) return { value: piece, inJson: undefined };
+    const isSurelyWrapped = /^(output|stdout)$/.test(holder[0]) || /^\s*[{[]/.test(String(holder[1]));
+    return { value: plain, inJson: isSurelyWrapped ? undefined : piece };
+  };
+}
+
+export function withoutGutter(value: string): string {
+  const breaks = value.match(/\n/g)?.length;
+  const gutter = GUTTERS.find((pattern) => value.match(pattern)?.length === breaks);
+  return gutter ? value.replace(gutter, '\n') : value;
+}
+
+/** Each further line of a secret needs the mark of the line that it starts on. */
+export function inPatch(value: string, patch: string, at: number): string {
+  if (!value.includes('\n')) return value;
+  const mark = patch.charAt(patch.lastIndexOf('\n', at) + 1);
+  return PATCH_MARKS.includes(mark) ? marked(value, mark) : value;
+}
+
+const marked = (value: string, mark: string): string => value.replaceAll('\n', `\n${mark}`);
+
+/** The value as it is, and escaped for single quotes, double quotes and a here-document that expands. */
+export const shellSpellingsOf = (value: string): string[] => [
+  ...new Set([
+    value,
+    value.replaceAll("'", "'\\''"),
+    value.replace(/["$`\\]/g, '\\$&'),
+    value.replace(/[$`\\]/g, '\\$&'),
+  ]),
+];
+
+/** Escapes a text so that it can stand in a JavaScript string with any of the three kinds of quotes. */
+export const inJavaScript = (text: string): string =>
+  JSON.stringify(text)
+    .slice(1, -1)
+    .replace(/['`]|\$(?=\{)/g, '\\$&');
+
+/** Gives a secret as it was read, and in every way in which it can be put back into a call. */
+export function spellingsOf(value: string): string[] {
+  if (!/[\n"'$`\\]/.test(value)) return [value];
+  const plain = withoutGutter(value);
+  const written = [...PATCH_MARKS.map((mark) => marked(plain, mark)), ...shellSpellingsOf(plain)];
+  return [...new Set([value, ...written, ...written.map(inJavaScript)])];
+}

@@ -1,0 +1,147 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '../../base/index.ts';
+import { type CallEffects, effectsOfToolCall, type NestedCall, readToolScript } from '../../guard/index.ts';
+import { inJavaScript, inPatch, shellSpellingsOf } from './spellings.ts';
+
+/** Where a call puts a marked word. */
+export type Write =
+  | {
+      /** The one file that the word goes into. */
+      path: string;
+      /** Gives what must stand in the call for the file to get exactly this value, or undefined if that cannot be proven. */
+      spell(value: string): Promise<string | undefined>;
+    }
+  | 'tool_not_listed'
+  /** The word only stands in the model's description of the call. */
+  | 'comment';
+
+const PATCH_SECTION = /^(?=\*\*\* (?:Add|Update|Delete) File: )/m;
+const COMMENT_FIELDS = ['description', 'justification', 'explanation', 'instruction'];
+/** A value of these characters means the same in any quotes and in none. */
+const PLAIN_WORD = /^[\w.+/=@:-]+$/;
+/** Each check parses the command again, so a command with more marks than this is not followed. */
+const MOST_MARKS_IN_COMMAND = 100;
+/** These kinds of effect change no file. */
+const HARMLESS_TAGS = new Set(['reads', 'network', 'sends-data', 'secrets', 'forbidden-path', 'outside-project']);
+
+const stringsOf = (value: unknown): string[] =>
+  typeof value === 'string' ? [value] : Object.values(Object(value)).flatMap(stringsOf);
+
+function replacing(value: unknown, mark: string, text: string): unknown {
+  if (typeof value === 'string') return value.replace(mark, () => text);
+  if (Array.isArray(value)) return value.map((item) => replacing(item, mark, text));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, replacing(inner, mark, text)]));
+}
+
+/**
+ * Follows each mark, which stands once in a call's arguments, to the file that it is written to. A mark has no entry if
+ * it goes anywhere else, or if that cannot be told. `allowedTools` limits the tools by their exact names.
+ */
+export async function findWrites(
+  call: NestedCall,
+  marks: readonly string[],
+  allowedTools: readonly string[] | undefined,
+): Promise<Map<string, Write>> {
+  const script = await readToolScript(call.name, call.arguments);
+  if (script) return script.isComplete ? writesOfScript(call, script.calls, marks, allowedTools) : new Map();
+
+  const effects = await effectsOfToolCall(call.name, call.arguments);
+  // A tool of an MCP server may write on any machine, whatever it is called.
+  const isAllowed = allowedTools?.includes(call.name) ?? (effects.isRecognised && !/^mcp_|__/.test(call.name));
+  const comments = COMMENT_FIELDS.flatMap((name) => stringsOf(Object(call.arguments)[name] ?? []));
+  const writes = new Map<string, Write>();
+  for (const mark of marks) {
+    const write = isAllowed ? await writeOf(call, effects, mark, marks.length) : 'tool_not_listed';
+    if (effects.isRecognised && comments.some((text) => text.includes(mark))) writes.set(mark, 'comment');
+    else if (write) writes.set(mark, write);
+  }
+  return writes;
+}
+
+async function writeOf(
+  call: NestedCall,
+  effects: CallEffects,
+  mark: string,
+  marks: number,
+): Promise<Write | undefined> {
+  const text = stringsOf(call.arguments).find((each) => each.includes(mark)) ?? '';
+  const [only, ...others] = effects.writes;
+  if (only === undefined || effects.writes.some((path) => path.includes(mark))) return undefined;
+  if (effects.runs && (effects.tags.has('network') || marks > MOST_MARKS_IN_COMMAND)) return undefined;
+
+  const isPatch = effects.runs ? isInQuotedPatch(text, mark) : /patch/i.test(call.name) || PATCH_SECTION.test(text);
+  if (effects.runs && !isPatch) return writeOfCommand(call, effects, mark);
+  const section = text.split(PATCH_SECTION).find((part) => part.includes(mark));
+  const paths =
+    others.length > 0 && isPatch ? (await effectsOfToolCall('apply_patch', section)).writes : effects.writes;
+  const [path] = paths;
+  if (path === undefined || paths.length > 1 || !effects.writes.includes(path)) return undefined;
+  return { path, spell: async (value) => (isPatch ? inPatch(value, text, text.indexOf(mark)) : value) };
+}
+
+/** Whether the mark stands in a here-document that the shell hands to `apply_patch` without expanding it. */
+function isInQuotedPatch(command: string, mark: string): boolean {
+  const before = command.slice(0, command.indexOf(mark));
+  const [opening = '', end] = [...before.matchAll(/\bapply_patch\s*<<\s*['"](\w+)['"]\n/g)].at(-1) ?? [];
+  return end !== undefined && !before.slice(before.lastIndexOf(opening)).includes(`\n${end}\n`);
+}
+
+/** A spelling is proven by following the command again with it: only the content of the one file may change. */
+function writeOfCommand({ name, arguments: args }: NestedCall, effects: CallEffects, mark: string): Write | undefined {
+  const [holder, ...others] = [...effects.contents].filter(([, content]) => content.includes(mark));
+  if (!holder || others.length > 0) return undefined;
+  const [path, content] = holder;
+  const spell = async (value: string) => {
+    if (PLAIN_WORD.test(value)) return value;
+    // Shells differ in what `echo` and `printf` make of these characters.
+    if (/[\\%]/.test(value) && stringsOf(args).some((text) => /\b(echo|printf)\b/.test(text))) return undefined;
+    const expected = {
+      ...effects,
+      contents: new Map(effects.contents).set(
+        path,
+        content.replaceAll(mark, () => value),
+      ),
+    };
+    for (const spelling of shellSpellingsOf(value))
+      if (isDeepStrictEqual(await effectsOfToolCall(name, replacing(args, mark, spelling)), expected)) return spelling;
+    return undefined;
+  };
+  return { path, spell };
+}
+
+async function writesOfScript(
+  { name, arguments: args }: NestedCall,
+  calls: readonly NestedCall[],
+  marks: readonly string[],
+  allowedTools: readonly string[] | undefined,
+): Promise<Map<string, Write>> {
+  const holds = (call: NestedCall, mark: string) => stringsOf(call.arguments).some((text) => text.includes(mark));
+  const writes = new Map<string, Write>();
+  for (const call of calls) {
+    const own = marks.filter((mark) => calls.every((other) => holds(other, mark) === (other === call)));
+    for (const [mark, write] of own.length > 0 ? await findWrites(call, own, allowedTools) : []) {
+      const spell = async (value: string) => {
+        const inner = typeof write === 'string' ? undefined : await write.spell(value);
+        for (const spelling of inner === undefined ? [] : [inJavaScript(inner), inner]) {
+          const script = await readToolScript(name, replacing(args, mark, spelling));
+          if (script?.isComplete && isDeepStrictEqual(script.calls, replacing(calls, mark, inner ?? '')))
+            return spelling;
+        }
+        return undefined;
+      };
+      writes.set(mark, typeof write === 'string' ? write : { path: write.path, spell });
+    }
+  }
+  return writes;
+}
+
+/**
+ * Whether a call with a placeholder in it could put that into a file or a setting. A command that the guard cannot
+ * follow could. A tool that is only known by its name counts if that says it changes something, and a secret is at stake.
+ */
+export function mayOverwrite(tool: string, { writes, tags, runs }: CallEffects, hasSecret: boolean): boolean {
+  if (writes.length > 0) return true;
+  if (runs) return [...tags].some((tag) => !HARMLESS_TAGS.has(tag));
+  return hasSecret && tags.has('writes') && !tool.endsWith('propose_memory');
+}

@@ -1,0 +1,123 @@
+import { posix } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { memoize, parseJsonOrNothing, parseSpans, respell, spliced, stringsIn } from '../base/index.ts';
+import type { BarReason, BarredPaths } from './policy.ts';
+
+/** Something that a tool printed and that was kept from the model. */
+export interface Withheld {
+  /** A whole result, one matching line of a search, or one file's section of a diff. */
+  part: 'result' | 'line' | 'diff';
+  /** Undefined where only the fact is known that the call read a barred path. */
+  path: string | undefined;
+  reason: BarReason;
+}
+
+const REASONS = { forbidden: 'a forbidden path', local_only: 'marked localOnly' };
+
+/** The line that the model gets in place of what was withheld. */
+export const noticeOf = ({ part, path, reason }: Withheld): string =>
+  path === undefined
+    ? `[Docket withheld this ${part}: the call read a path that is forbidden or marked localOnly.]`
+    : `[Docket withheld this ${part}: ${path} is ${REASONS[reason]}.]`;
+
+/** Finds the first of these paths that is barred. */
+export function firstBarred(
+  part: Withheld['part'],
+  paths: readonly string[],
+  barred: BarredPaths,
+): Withheld | undefined {
+  for (const path of paths) {
+    const reason = barred(path);
+    if (reason) return { part, path, reason };
+  }
+  return undefined;
+}
+
+/** Gives the notice for the first barred one among some paths, or undefined if all may be shown. */
+type Notify = (part: Withheld['part'], paths: readonly string[]) => string | undefined;
+
+const MOST_FOLDERS = 4;
+
+/**
+ * Takes the lines of barred files out of what a search or a diff printed. The result depends on the text alone, so that
+ * a history that is resent stays the same bytes.
+ */
+export function withoutBarredParts(
+  output: string,
+  { isSearch, reads }: { isSearch: boolean; reads: readonly string[] },
+  barred: BarredPaths,
+): { text: string; withheld: Withheld[] } {
+  const withheld: Withheld[] = [];
+  const hasDiff = DIFF_HEAD.test(output);
+  if (!isSearch && !hasDiff) return { text: output, withheld };
+
+  // A search in another folder may print its paths from there.
+  const folders = reads.slice(0, MOST_FOLDERS).filter((folder) => folder !== '.');
+  const reasonFor = memoize(
+    (path: string) => [path, ...folders.map((folder) => posix.join(folder, path))].map(barred).find(Boolean) ?? '',
+    10_000,
+  );
+  const notify: Notify = (part, paths) => {
+    const found = firstBarred(part, paths, (path) => reasonFor(path) || undefined);
+    if (found) withheld.push(found);
+    return found && noticeOf(found);
+  };
+  const filter = (text: string) => {
+    const rest = hasDiff ? withoutBarredDiffs(text, notify) : text;
+    return isSearch ? withoutBarredMatches(rest, notify) : rest;
+  };
+  // Some agents wrap what a command printed in JSON.
+  if (!/^[{[]/.test(output) || parseJsonOrNothing(output) === undefined) return { text: filter(output), withheld };
+  const splices = stringsIn(parseSpans(output)).flatMap((node) => respell(node, filter(node.text ?? '')));
+  return { text: spliced(output, splices), withheld };
+}
+
+const DIFF_HEAD = /diff --(?:git|cc|combined) /;
+const DIFF_START = /^(?=(?:.\[[\d;]{0,10}m)?(?:diff --(?:git|cc|combined) |commit [0-9a-f]{7}))/m;
+const LONGEST_HEAD = 1000;
+
+/** Gives the words of a diff's first line that may be its path. Git's prefixes can be changed or left out. */
+function pathsOfDiff(part: string): string[] {
+  const head = stripVTControlCharacters(part.slice(0, LONGEST_HEAD).split(/\r?\n/, 1)[0] ?? '').replaceAll('"', '');
+  const [, names] = /^diff --(?:git|cc|combined) (.+)/.exec(head) ?? [];
+  if (names === undefined) return [];
+  const prefixed = /^[a-z]\/(.+?) [a-z]\/(.+)/.exec(names)?.slice(1);
+  return prefixed ?? [head.startsWith('diff --git') ? names.slice(0, names.length >> 1) : names];
+}
+
+/** A diff lasts until the next one, since with `--word-diff` its lines have no marks. */
+function withoutBarredDiffs(output: string, notify: Notify): string {
+  const parts = output.split(DIFF_START).map((part) => {
+    const notice = notify('diff', pathsOfDiff(part));
+    return notice === undefined ? part : `${notice}\n`;
+  });
+  return parts.join('');
+}
+
+/** A match starts with `path:` or `revision:path:`. */
+const PATHS_OF_MATCH = /^((?:[a-z]:)?[^\s:][^:]{0,500}):(?:([^\s:]{0,500}[./][^\s:]{1,500}):)?/i;
+/** A line around a match starts with `path-12-`, and a path may hold such a number too. */
+const LINE_NUMBER = /-\d+(?=-)/g;
+const MOST_NUMBERS = 3;
+/** When matches are grouped by file, the path stands alone over numbered lines. */
+const HEADING = /^(?:File: |# )?((?:[a-z]:)?[^\s:][^:]{0,500}):?$/i;
+const NUMBERED = /^\s*(?:L|Line )?\d+ ?[:|-]/;
+
+function pathsOfLine(line: string): string[] {
+  const [whole, ...paths] = PATHS_OF_MATCH.exec(line) ?? [];
+  if (whole === line && paths[1] === undefined && !line.match(LINE_NUMBER)) return [];
+  const start = /^\S/.test(line) ? (paths[0] ?? line.slice(0, LONGEST_HEAD)) : '';
+  const around = [...start.matchAll(LINE_NUMBER)].slice(0, MOST_NUMBERS).map(({ index }) => start.slice(0, index));
+  return [...around, ...paths.filter(Boolean)];
+}
+
+function withoutBarredMatches(output: string, notify: Notify): string {
+  let heading: string | undefined;
+  return output.replace(/^.+$/gm, (line) => {
+    if (/^-+$/.test(line)) return line;
+    const isNumbered = NUMBERED.test(line);
+    if (!isNumbered) heading = HEADING.exec(line)?.[1];
+    const paths = isNumbered && heading ? [heading, ...pathsOfLine(line)] : pathsOfLine(line);
+    return notify('line', paths) ?? line;
+  });
+}

@@ -1,0 +1,17 @@
+import { DocketError } from '../../../base/index.ts';
+import type { ReplyEvent } from '../../../interception/index.ts';
+
+export type WireEvent = ReplyEvent<string | Uint8Array>;
+
+/** Cuts the bytes of a streamed reply into events. */
+export interface Framing {
+  push(chunk: Buffer): WireEvent[];
+  /** Gives what is left when the stream ends. */
+  end(): WireEvent[];
+}
+
+const LONGEST_EVENT = 64 * 1024 * 1024;
+
+export function assertEventFits(length: number): void {
+  if (length > LONGEST_EVENT) throw new DocketError('model_error', 'An event of the reply is larger than 64 MiB');
+}

@@ -1,0 +1,62 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { DocketError, toDocketError } from '../../base/index.ts';
+import { protocolForErrors, type Refusal } from '../../interception/index.ts';
+import { redact } from '../../redact/index.ts';
+import type { Visit } from '../http/observation.ts';
+import { causeFor } from '../http/problems.ts';
+
+const STATUSES: Partial<Record<DocketError['code'], number>> = {
+  unauthorized: 401,
+  forbidden: 403,
+  blocked: 403,
+  remote_not_allowed: 403,
+  not_found: 404,
+  model_error: 502,
+  storage_error: 503,
+  internal_error: 500,
+};
+
+function refusalOf({ code, message, hint, details }: DocketError): Refusal {
+  return {
+    status: details?.needsHttp ? 426 : details?.retryAfterSeconds ? 429 : (STATUSES[code] ?? 400),
+    code,
+    message: redact(['Docket:', `${message}.`, hint].filter(Boolean).join(' ')).text,
+    tooLong: code === 'over_budget' ? { needed: details?.needed, maxTokens: details?.maxTokens } : undefined,
+  };
+}
+
+/** Messages on a WebSocket would pass unread. Codex goes on over HTTP when it gets the status 426. */
+export function assertNoWebSocket({ headers }: IncomingMessage): void {
+  if (!/websocket/i.test(headers.upgrade ?? '')) return;
+  throw new DocketError('invalid_input', 'The gateway does not carry WebSockets', {
+    hint: 'Send the request over HTTP.',
+    details: { needsHttp: true },
+  });
+}
+
+/** Answers with an error in the shape that the client's provider would give it. */
+export function refuse(request: IncomingMessage, response: ServerResponse, visit: Visit, thrown: unknown): void {
+  const error = toDocketError(thrown);
+  const cause = causeFor(error);
+  Object.assign(visit, { code: error.code, cause });
+  if (response.writableEnded) return;
+  if (response.headersSent) {
+    // The client must not take a reply that broke off for a whole one. What was written goes out first.
+    if (request.httpVersionMajor === 1) response.socket?.destroySoon();
+    else response.destroy(error);
+    return;
+  }
+  const refusal = refusalOf(
+    cause ? new DocketError(error.code, 'The request could not be recorded or passed on') : error,
+  );
+  const path = (request.url ?? '').replace(/^\/gateway\/[^/]+|\?.*/g, '');
+  const { body, headers } = protocolForErrors(path, 'anthropic-version' in request.headers).errorOf(refusal);
+  const retryAfter = error.details?.retryAfterSeconds;
+  response
+    .writeHead(refusal.status, {
+      'content-type': 'application/json',
+      ...headers,
+      ...(retryAfter ? { 'retry-after': String(retryAfter) } : {}),
+    })
+    .end(JSON.stringify(body));
+}

@@ -1,0 +1,34 @@
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { createServer } from 'node:http2';
+import type { Socket } from 'node:net';
+
+const HTTP2_START = 'PRI ';
+
+/**
+ * Lets an HTTP/1 server also take clients that start with HTTP/2 without asking, by looking at each connection's first
+ * bytes. Gives a function that ends the connections which the HTTP/1 server does not know of.
+ */
+export function acceptHttp2(
+  server: Server,
+  answer: (request: IncomingMessage, response: ServerResponse) => void,
+): () => void {
+  // Node gives HTTP/2 requests and responses the methods of the older ones, but no common type.
+  const http2 = createServer((request, response) => answer(request as never, response as never));
+  const [acceptHttp1] = server.listeners('connection');
+  const others = new Set<Socket>();
+  server.removeAllListeners('connection').on('connection', (socket: Socket) => {
+    others.add(socket);
+    socket.once('close', () => others.delete(socket)).on('error', () => socket.destroy());
+    socket.once('end', () => others.has(socket) && socket.destroy());
+    socket.once('data', (start: Buffer) => {
+      socket.pause().unshift(start);
+      if (start.toString('latin1', 0, HTTP2_START.length) === HTTP2_START) return void http2.emit('connection', socket);
+      others.delete(socket);
+      acceptHttp1?.call(server, socket);
+      socket.resume();
+    });
+  });
+  return () => {
+    for (const socket of others) socket.destroy();
+  };
+}
