@@ -11,7 +11,7 @@ const ROWS = [
   ['workflows'],
   ['jobs'],
   ['core.ts'],
-  ['docket.ts'],
+  ['docket.ts', 'operations.ts'],
   ['index.ts'],
   ['surfaces'],
 ];

@@ -46,13 +46,23 @@ export default defineConfig([
     deps: { alwaysBundle: () => true, onlyBundle: false },
     treeshake: { moduleSideEffects: false },
   },
+  { ...shared, entry: { cli: 'src/surfaces/cli/launch.ts' }, dts: false },
   {
     ...shared,
-    entry: { cli: 'src/surfaces/cli/main.ts' },
+    entry: { 'cli/main': 'src/surfaces/cli/main.ts' },
+    // Node 20 can cache the bytecode of a script, but not of an ES module.
+    format: 'cjs',
+    // A folder's index.ts names all its files, and a command should load only those that it uses.
+    treeshake: { moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false) },
+    define: { 'import.meta.url': 'module.url' },
     plugins: [modelsAsString],
     dts: false,
     // Loading hundreds of small files would take longer than building a packet.
     deps: { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js)/.test(id), onlyBundle: false },
-    outputOptions: { chunkFileNames: 'cli/[name]-[hash].js' },
+    outputOptions: {
+      chunkFileNames: 'cli/[name]-[hash].cjs',
+      dynamicImportInCjs: false,
+      comments: { legal: true, annotation: false, jsdoc: false },
+    },
   },
 ]);

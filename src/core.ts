@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { ACCESS_OPERATIONS, admission } from './access/index.ts';
+import { admission } from './access/index.ts';
 import {
-  type AnyOperation,
   type Caller,
   type ClockInput,
   type ConfigInput,
@@ -14,37 +13,20 @@ import {
   toDocketError,
   validate,
 } from './base/index.ts';
-import { CODE_OPERATIONS, type CodeServices, codeSource, type IndexProgress, projectOpener } from './code/index.ts';
-import { assertUsableSources, CONTEXT_OPERATIONS, exposureWitness, PACKET_ROWS, type Source } from './context/index.ts';
-import { GUARD_OPERATIONS } from './guard/index.ts';
-import { JOB_OPERATIONS } from './jobs/index.ts';
-import { LEDGER_OPERATIONS, Ledger } from './ledger/index.ts';
-import { LINEAGE_OPERATIONS } from './lineage/index.ts';
-import { COMMIT_ROWS, MEMORY_OPERATIONS, memorySource } from './memory/index.ts';
-import { MODEL_OPERATIONS, semanticModels } from './models/index.ts';
-import { MESSAGE_ROWS, SESSION_OPERATIONS, sessionSource } from './sessions/index.ts';
+import { type CodeServices, codeSource, type IndexProgress, projectOpener } from './code/index.ts';
+import { assertUsableSources, exposureWitness, PACKET_ROWS, type Source } from './context/index.ts';
+import { Ledger } from './ledger/index.ts';
+import { COMMIT_ROWS, memorySource } from './memory/index.ts';
+import { semanticModels } from './models/index.ts';
+import { MESSAGE_ROWS, sessionSource } from './sessions/index.ts';
 import { openStore } from './store/index.ts';
 import { Outbox } from './webhooks/index.ts';
-import { assertUsableTools, type Tool, WORKFLOW_OPERATIONS, type WorkflowServices } from './workflows/index.ts';
+import { assertUsableTools, type Tool, type WorkflowServices } from './workflows/index.ts';
 
 /** The wired parts. The library's clients and the surfaces stand on them, and users never see them. */
 export interface Core extends WorkflowServices, CodeServices {
   runAs(caller: Caller | (() => Caller)): Run<Core>;
 }
-
-export const OPERATIONS = [
-  ...CONTEXT_OPERATIONS,
-  ...CODE_OPERATIONS,
-  ...MEMORY_OPERATIONS,
-  ...SESSION_OPERATIONS,
-  ...LINEAGE_OPERATIONS,
-  ...LEDGER_OPERATIONS,
-  ...MODEL_OPERATIONS,
-  ...GUARD_OPERATIONS,
-  ...WORKFLOW_OPERATIONS,
-  ...JOB_OPERATIONS,
-  ...ACCESS_OPERATIONS,
-] as readonly AnyOperation<Core>[];
 
 export interface DocketOptions {
   /** One folder for the store, the keys, config.yaml and the code indexes. By default DOCKET_HOME, or the system's places. */

@@ -1,6 +1,6 @@
-import { allPages, type ConfigInput } from '../../base/index.ts';
+import { allPages, type CallerInput, type ConfigInput, callerFactory, type Run } from '../../base/index.ts';
 import { type Core, closeCore, openCore } from '../../core.ts';
-import { type Docket, type DocketClient, docketOver } from '../../docket.ts';
+import type { Docket, DocketClient } from '../../docket.ts';
 import { skipWasmOptimiser } from './optimiser.ts';
 import type { GlobalOptions } from './output.ts';
 import { indexProgress } from './progress.ts';
@@ -39,20 +39,33 @@ export async function withCore<Result>(
   }
 }
 
-export const withDocket = <Result>(
+export async function withDocket<Result>(
   options: GlobalOptions,
   work: (docket: Docket) => Promise<Result>,
-): Promise<Result> => withCore(options, {}, (core) => work(docketOver(core)));
+): Promise<Result> {
+  // Loaded here, so that a command that only uses `withOperations` does not load every folder.
+  const { docketOver } = await import('../../docket.ts');
+  return withCore(options, {}, (core) => work(docketOver(core)));
+}
 
-/** Acts as the profile's owner, unless the command has --agent. */
-export function withClient<Result>(
+/** A command acts as the profile's owner, unless it has --agent. */
+const callerOf = (options: GlobalOptions): CallerInput => ({
+  profile: placeOf(options).profile,
+  role: options.agent === undefined ? 'owner' : 'agent',
+  actor: options.agent,
+  surface: 'cli',
+});
+
+export const withClient = <Result>(
   options: GlobalOptions,
   work: (client: DocketClient) => Promise<Result>,
-): Promise<Result> {
-  const { profile } = placeOf(options);
-  const role = options.agent === undefined ? 'owner' : 'agent';
-  return withDocket(options, (docket) => work(docket.as({ profile, role, actor: options.agent, surface: 'cli' })));
-}
+): Promise<Result> => withDocket(options, (docket) => work(docket.as(callerOf(options))));
+
+/** Starts sooner than `withClient`, since the command loads only the APIs that it names, such as `contextApi(run)`. */
+export const withOperations = <Result>(
+  options: GlobalOptions,
+  work: (run: Run<Core>) => Promise<Result>,
+): Promise<Result> => withCore(options, {}, (core) => work(core.runAs(callerFactory(callerOf(options)))));
 
 /** Reads every profile as an auditor, so that each one's ledger shows the read. */
 export function inEveryProfile<Result>(

@@ -1,5 +1,5 @@
 import { type ErrorCode, toDocketError } from '../../base/index.ts';
-import { redact } from '../../index.ts';
+import { redact } from '../../redact/index.ts';
 import { printable } from './output.ts';
 
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = {

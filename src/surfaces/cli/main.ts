@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { interrupt } from './interrupt.ts';
 import { createProgram } from './program.ts';
@@ -19,9 +18,9 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await createProgram(asJson).parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
-  else if (!isReaderGone) (await import('./failure.ts')).reportFailure(error, asJson);
-}
+createProgram(asJson)
+  .parseAsync()
+  .catch(async (error: unknown) => {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
+    else if (!isReaderGone) (await import('./failure.ts')).reportFailure(error, asJson);
+  });

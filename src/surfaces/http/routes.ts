@@ -1,5 +1,6 @@
 import type { AnyOperation } from '../../base/index.ts';
-import { type Core, OPERATIONS } from '../../core.ts';
+import type { Core } from '../../core.ts';
+import { OPERATIONS } from '../../operations.ts';
 
 export interface Route {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';

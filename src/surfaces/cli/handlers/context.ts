@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { DocketError, formatNumber } from '../../../base/index.ts';
-import { type Packet, readTaskSpec, type TaskInput } from '../../../index.ts';
-import { withClient } from '../client.ts';
+import { contextApi, type Packet, readTaskSpec, type TaskInput } from '../../../context/index.ts';
+import { sessionsApi } from '../../../sessions/index.ts';
+import { withOperations } from '../client.ts';
 import { assertWritable, type DeliveryOptions, deliver } from '../deliver.ts';
 import { placeOf, summaryOf } from '../describe-packet.ts';
 import { describeFolders } from '../folder-tokens.ts';
@@ -33,9 +34,10 @@ export async function buildContext(options: ContextOptions, words: string[]): Pr
     { ...options, file: options.file?.concat(words.filter((word) => word !== summary)) },
     summary,
   );
-  const packet = await withClient(options, async ({ context, sessions }) =>
-    context.build(options.session ? { ...task, sessionId: (await sessions.get(options.session)).id } : task),
-  );
+  const packet = await withOperations(options, async (run) => {
+    const session = options.session ? await sessionsApi(run).get(options.session) : undefined;
+    return contextApi(run).build(session ? { ...task, sessionId: session.id } : task);
+  });
   await deliver(options.json ? toJson(packet) : packet.text, options);
   if (options.byFolder || packet.task.all) for (const line of describeFolders(packet).slice(1)) tell(line);
   warnAbout(packet);
