@@ -26,6 +26,13 @@ const modelsAsString = {
       : undefined,
 };
 
+/** The MCP server re-exports the default of `node:process`, which Rolldown's CommonJS output leaves undefined. */
+const processAsGlobal = {
+  name: 'process-as-global',
+  resolveId: { order: 'pre' as const, handler: (id: string) => (id === 'node:process' ? '\0process.cjs' : undefined) },
+  load: (id: string) => (id === '\0process.cjs' ? 'module.exports = process;' : undefined),
+};
+
 const shared = { platform: 'node', target: 'node20', fixedExtension: false, clean: false } as const;
 
 export default defineConfig([
@@ -55,7 +62,7 @@ export default defineConfig([
     // A folder's index.ts names all its files, and a command should load only those that it uses.
     treeshake: { moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false) },
     define: { 'import.meta.url': 'module.url' },
-    plugins: [modelsAsString],
+    plugins: [modelsAsString, processAsGlobal],
     dts: false,
     // Loading hundreds of small files would take longer than building a packet.
     deps: { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js)/.test(id), onlyBundle: false },

@@ -21,6 +21,7 @@ it('the command reuses its bytecode, replaces it when damaged, and runs where it
 
   truncateSync(cache, 1000);
   await expectHelp();
+  await expectHelp();
   expect(statSync(cache).size).toBeGreaterThan(size / 2);
 
   // A folder in its place stops even root from writing the file.

@@ -36,7 +36,9 @@ function compile(filename: string): InstanceType<typeof Script> {
   const cachedData = attempt(() => fs.readFileSync(cache));
   if (cachedData) {
     const script = new Script(source, { filename, cachedData });
-    if (!script.cachedDataRejected) return script;
+    // V8 would now hand back this lazily compiled script, so the next run writes the new cache.
+    if (script.cachedDataRejected) attempt(() => fs.rmSync(cache));
+    return script;
   }
   const draft = `${cache}.${process.pid}`;
   const file = attempt(() => fs.openSync(draft, 'wx', 0o644));
