@@ -22,6 +22,26 @@ export function largest<Item>(items: Iterable<Item>, amountOf: (item: Item) => n
   return most;
 }
 
+/** The `count` items that score highest, best first. Only those are sorted with a comparator, which is the slow part. */
+export function bestOf<Item>(
+  items: readonly Item[],
+  count: number,
+  scoreOf: (item: Item) => number,
+  breakTie: (a: Item, b: Item) => number,
+): Item[] {
+  const scores = new Float64Array(items.map((item) => scoreOf(item)));
+  const least = scores.toSorted()[items.length - count] ?? Number.NEGATIVE_INFINITY;
+  const best: { item: Item; score: number }[] = [];
+  items.forEach((item, at) => {
+    const score = scores[at] ?? 0;
+    if (score >= least) best.push({ item, score });
+  });
+  return best
+    .sort((a, b) => b.score - a.score || breakTie(a.item, b.item))
+    .slice(0, count)
+    .map(({ item }) => item);
+}
+
 export function increment<Key>(counts: Map<Key, number>, key: Key, amount = 1): void {
   counts.set(key, (counts.get(key) ?? 0) + amount);
 }

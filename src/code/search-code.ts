@@ -147,7 +147,10 @@ export const NOT_READ = {
 };
 
 function unreadFiles({ shortlist, files }: Ranking): Exclusion[] {
-  const unread = new Set([...shortlist.files.map(({ indexed }) => indexed), ...shortlist.matches.keys()]);
-  for (const { opened } of files) unread.delete(opened.indexed);
-  return [...unread].map(({ path }) => ({ kind: 'code', path, ...NOT_READ }));
+  const read = new Set(files.map(({ opened }) => opened.indexed));
+  const listed = new Set(shortlist.files.map(({ indexed }) => indexed));
+  const { reason, detail } = NOT_READ;
+  return [...listed, ...[...shortlist.matches.keys()].filter((file) => !listed.has(file))]
+    .filter((file) => !read.has(file))
+    .map(({ path }) => ({ kind: 'code', path, reason, detail }));
 }

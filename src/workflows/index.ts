@@ -24,6 +24,6 @@ export { agentFor, type WorkflowServices } from './services.ts';
 export { addModel } from './setup/add-model.ts';
 export { diagnose } from './setup/doctor.ts';
 export { turnSemanticOff, turnSemanticOn } from './setup/semantic.ts';
-export { assertUsableTools, memoryInstruments, type ToolResult } from './tools/calling.ts';
+export { memoryInstruments, type ToolResult } from './tools/calling.ts';
 export { describeOutcome } from './tools/memory-tools.ts';
-export { defineTool, type Tool, type ToolContext } from './tools/tool.ts';
+export { assertUsableTools, defineTool, type Tool, type ToolContext } from './tools/tool.ts';

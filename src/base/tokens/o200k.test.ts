@@ -32,6 +32,18 @@ test('counts as the reference tokenizer does', () => {
   fc.assert(agrees, { seed: 1, numRuns: 2000 });
 });
 
+test('counts ASCII as the reference tokenizer does, also across blocks', () => {
+  const ascii = fc.oneof(
+    fc.string({ unit: 'binary-ascii' }),
+    fc.constantFrom(...`\n|\r| |/|'Ll|'vE|AB|ab|12`.split('|')),
+  );
+  const texts = fc
+    .sample(fc.array(ascii, { maxLength: 20 }), { seed: 1, numRuns: 3000 })
+    .map((parts) => parts.join(''));
+  for (const text of [...texts, texts.join(''), texts.join('é')])
+    expect(countO200kTokens(text)).toBe(referenceCount(text));
+});
+
 test.each(['a', ' ', '=', 'ab', '\n', '語', '🙂'])('counts a long run of %j', (unit) => {
   const text = unit.repeat(50_000);
   expect(countO200kTokens(text)).toBe(referenceCount(text));

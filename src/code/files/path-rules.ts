@@ -28,7 +28,7 @@ export interface PathRules {
 }
 
 const GENERATED_NAME =
-  /(?:^|\/)(?:(?:package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lock)$|[.-]min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.py$/;
+  /^(?:(?:package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum)$|[^/]\.lock$|[.-]min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.py$/;
 
 export function pathRules(
   task: Pick<Task, 'privacy' | 'local' | 'roots' | 'include' | 'exclude'>,
@@ -70,7 +70,7 @@ export function pathRules(
     isLocalOnly: (path) => [...marked, ...privateFolders].some((matches) => matches(path)),
     passesOver(path) {
       if (!scopes.every((matches) => matches(path))) return 'outOfScope';
-      return GENERATED_NAME.test(path) ? 'generated' : undefined;
+      return GENERATED_NAME.test(path.slice(path.lastIndexOf('/') + 1)) ? 'generated' : undefined;
     },
   };
 }

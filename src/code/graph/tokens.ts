@@ -36,16 +36,18 @@ export class Tokens {
   }
 
   #matchBrackets(): void {
-    const open: number[] = [];
+    const outer: number[] = [];
+    let top = -1;
     for (let index = 0; index < this.texts.length; index++) {
-      const text = this.at(index);
-      const top = open.at(-1) ?? -1;
+      const text = this.texts[index];
       this.#enclosing[index] = top;
-      if (text === '(' || text === '[' || text === '{') open.push(index);
-      else if (text.length === 1 && OPENERS[text] === this.at(top)) {
+      if (text === '(' || text === '[' || text === '{') {
+        outer.push(top);
+        top = index;
+      } else if ((text === ')' || text === ']' || text === '}') && OPENERS[text] === this.at(top)) {
         this.#partners[index] = top;
         this.#partners[top] = index;
-        open.pop();
+        top = outer.pop() ?? -1;
       }
     }
   }

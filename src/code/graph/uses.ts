@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { splitWords, termsOfWord } from '../../base/index.ts';
+import { once, splitWords, termsOfWord } from '../../base/index.ts';
 import { sharedDepth } from '../languages/imports.ts';
 import { isListed } from '../languages/rules.ts';
 import { type CodeSymbol, isCallable, isType, type LineRange } from '../outline/symbol.ts';
@@ -34,7 +34,7 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
   }
 
   // Guesses come last, so that a limit on files is spent on what is certain first.
-  const words = new Set(splitWords(file.text));
+  const words = once(() => new Set(splitWords(file.text)));
   const uses = new Map<CodeSymbol, Use>();
   for (const { token, meaning: resolved } of sites) {
     const name = tokens.at(token);
@@ -42,7 +42,7 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
       resolved.is === 'unknown' || (resolved.is === 'outside' && resolved.as === 'unbound' && rules.hiddenReceivers);
     const mayCall = isOpen && (rules.bareCalls || usageAt(tokens, token, rules).isCall);
     const meaning = mayCall
-      ? await resolver.once(code, `guess ${name}`, () => guess(resolver, code, name, words))
+      ? await resolver.once(code, `guess ${name}`, () => guess(resolver, code, name, words()))
       : resolved;
     const candidates = prefer(entitiesOf(meaning), ({ declaration }) => !declaration.isPrototype);
     const entity = likeliest(candidates, file.path);

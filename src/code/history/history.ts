@@ -21,6 +21,7 @@ export type FileAmounts = Map<number, number>;
 const VOTING_COMMITS = 30;
 /** This many commits are added to each file's count, so that one shared commit does not tie two files together. */
 const PRIOR_COMMITS = 2;
+const LOW_BITS = 0xfff;
 
 /** What a repository's latest commits say about its files. It is empty for a folder without git. */
 export class History {
@@ -47,20 +48,15 @@ export class History {
   /** Ranks the commits by BM25 of their messages, best first. */
   similarTo(terms: readonly { term: string; stress: number }[]): SimilarCommit[] {
     const { commits } = this;
-    const stressOf = new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
+    const stressOf = this.#stressByHash(terms);
+    const matches = this.#commitsWithAny(stressOf);
     const withTerm = new Map<number, number>();
-    const matches = commits.map((commit) => {
-      const hits: number[] = [];
-      for (const hash of commit.terms) if (stressOf.has(hash)) hits.push(hash);
-      for (const hash of hits) increment(withTerm, hash);
-      return { commit, hits };
-    });
+    for (const { hits } of matches) for (const hash of hits) increment(withTerm, hash);
     const weightOf = (hash: number): number =>
       (stressOf.get(hash) ?? 0) * inverseFrequency(commits.length, withTerm.get(hash) ?? 0);
     const whole = sum(stressOf.keys(), weightOf);
     const averageLength = sum(commits, (commit) => commit.terms.length) / commits.length;
     return matches
-      .filter(({ hits }) => hits.length > 0)
       .map(({ commit, hits }) => {
         const weight = sum(hits, weightOf);
         return { commit, score: weight * termWeight(1, commit.terms.length / averageLength), coverage: weight / whole };
@@ -83,11 +79,11 @@ export class History {
 
   /** Adds up, over the terms, the chance that a commit whose message has the term changes each file. */
   associatedWith(terms: readonly { term: string; stress: number }[]): FileAmounts {
-    const stressOf = new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
+    const stressOf = this.#stressByHash(terms);
     const commitsWith = new Map<number, PastCommit[]>();
-    for (const commit of this.commits) {
-      for (const hash of commit.files.length > 0 ? commit.terms : []) {
-        if (stressOf.has(hash)) commitsWith.get(hash)?.push(commit) ?? commitsWith.set(hash, [commit]);
+    for (const { commit, hits } of this.#commitsWithAny(stressOf)) {
+      for (const hash of commit.files.length > 0 ? hits : []) {
+        commitsWith.get(hash)?.push(commit) ?? commitsWith.set(hash, [commit]);
       }
     }
     const chances: FileAmounts = new Map();
@@ -128,6 +124,30 @@ export class History {
 
   commitsTo(file: number): readonly PastCommit[] {
     return this.#byFile().get(file) ?? [];
+  }
+
+  #stressByHash(terms: readonly { term: string; stress: number }[]): Map<number, number> {
+    return new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
+  }
+
+  /** Finds the commits whose messages have some of the terms, each with those that it has. */
+  #commitsWithAny(sought: ReadonlyMap<number, unknown>): { commit: PastCommit; hits: number[] }[] {
+    // A map is slow with keys of 52 bits, so a table of their lowest bits rules out most terms first.
+    const mayBeSought = new Uint8Array(LOW_BITS + 1);
+    for (const hash of sought.keys()) mayBeSought[hash & LOW_BITS] = 1;
+    const matches = [];
+    for (const commit of this.commits) {
+      const { terms } = commit;
+      let hits: number[] | undefined;
+      for (let at = 0; at < terms.length; at++) {
+        const hash = terms[at] ?? 0;
+        if (mayBeSought[hash & LOW_BITS] === 0 || !sought.has(hash)) continue;
+        hits ??= [];
+        hits.push(hash);
+      }
+      if (hits) matches.push({ commit, hits });
+    }
+    return matches;
   }
 
   readonly #byFile = once(() => {

@@ -18,20 +18,41 @@ const ARRANGED = '(?:structured|organi[sz]ed|laid out|architected|put together)'
 /** A topic is a few words. A longer one is a sentence about something that is called an overview. */
 const TOPIC = '((?:\\S+ ){0,5}\\S+)';
 
+/** The patterns take tens of milliseconds to compile, so each is tried only on a sentence that has its short cue. */
+const request = (cue: string, pattern: string) => ({
+  cue: new RegExp(cue, 'i'),
+  pattern: new RegExp(`^(?:${pattern})$`, 'i'),
+});
+
 const REQUESTS = [
-  `${LEAD}${VIEW}(?: (?:and|&) ${PARTS})?(?: (?:of|for|on) ${THIS})?`,
-  `${LEAD}${PARTS} (?:of|in) ${THIS}`,
-  `(?:${ASKING} )?(?:(?:an?|the|this) )?(?:${WHOLE}(?:'s)?|overall|high[- ]level|folder|directory) ${PARTS}`,
-  `(?:explain|describe|summari[sz]e|map|introduce|walk me through|tell me about|help me understand|show me around|onboard me to) ${THIS}`,
-  `(?:what is|what's) ${THIS}(?: (?:all )?about| for)?(?: and (?:how|what) does it (?:work|do))?`,
-  `(?:what does ${THIS} do|how does ${THIS} work|(?:explain|describe|tell me) (?:what ${THIS} (?:does|is)|how ${THIS} (?:works|is ${ARRANGED})))`,
-  `how is ${THIS} ${ARRANGED}`,
-  `where (?:do|should|would|can) (?:i|we|one) (?:start|begin)(?: reading| looking)?(?: (?:in |with )?${THIS})?`,
-  'show me around|where to (?:start|begin)',
-  `${LEAD}${VIEW} of ${TOPIC}`,
-  `${ASKING} (?:an?|the) ${TOPIC} (?:overview|architecture)`,
-  `how (?:is|are) ${TOPIC} (?:code|modules?|packages?|layer|folder) ${ARRANGED}`,
-].map((pattern) => new RegExp(`^(?:${pattern})$`, 'i'));
+  request(VIEW, `${LEAD}${VIEW}(?: (?:and|&) ${PARTS})?(?: (?:of|for|on) ${THIS})?`),
+  request(`${PARTS} (?:of|in) ${THIS}$`, `${LEAD}${PARTS} (?:of|in) ${THIS}`),
+  request(
+    `${PARTS}$`,
+    `(?:${ASKING} )?(?:(?:an?|the|this) )?(?:${WHOLE}(?:'s)?|overall|high[- ]level|folder|directory) ${PARTS}`,
+  ),
+  request(
+    `${THIS}$`,
+    `(?:explain|describe|summari[sz]e|map|introduce|walk me through|tell me about|help me understand|show me around|onboard me to) ${THIS}`,
+  ),
+  request(
+    "^what(?: is|'s) ",
+    `(?:what is|what's) ${THIS}(?: (?:all )?about| for)?(?: and (?:how|what) does it (?:work|do))?`,
+  ),
+  request(
+    '^(?:what does|how does|explain|describe|tell me) ',
+    `(?:what does ${THIS} do|how does ${THIS} work|(?:explain|describe|tell me) (?:what ${THIS} (?:does|is)|how ${THIS} (?:works|is ${ARRANGED})))`,
+  ),
+  request(`${ARRANGED}$`, `how is ${THIS} ${ARRANGED}`),
+  request(
+    '^where ',
+    `where (?:do|should|would|can) (?:i|we|one) (?:start|begin)(?: reading| looking)?(?: (?:in |with )?${THIS})?`,
+  ),
+  request('^(?:show me around|where to)', 'show me around|where to (?:start|begin)'),
+  request(VIEW, `${LEAD}${VIEW} of ${TOPIC}`),
+  request(VIEW, `${ASKING} (?:an?|the) ${TOPIC} (?:overview|architecture)`),
+  request(`${ARRANGED}$`, `how (?:is|are) ${TOPIC} (?:code|modules?|packages?|layer|folder) ${ARRANGED}`),
+];
 
 const REPORTS_A_FAULT =
   /\b(?:is|are|was|shows?|has|fails?|crash(?:es)?|breaks?|should|not|doesn't|wrong|broken|missing)\b/i;
@@ -53,7 +74,7 @@ export function overviewTopic(summary: string): string | undefined {
     );
   const topics: string[] = [];
   for (const sentence of sentences) {
-    const match = REQUESTS.map((request) => request.exec(sentence)).find(Boolean);
+    const match = REQUESTS.map(({ cue, pattern }) => cue.test(sentence) && pattern.exec(sentence)).find(Boolean);
     if (!match || REPORTS_A_FAULT.test(match[1] ?? '')) return undefined;
     topics.push((match[1] ?? '').replace(FILLER, ' '));
   }

@@ -1,20 +1,23 @@
-import { memoize, splitWords, sum } from '../../base/index.ts';
+import { memoize, splitWords } from '../../base/index.ts';
 import { type CodeSymbol, type LineRange, lengthOf } from './symbol.ts';
 
-export interface ChunkLine {
-  /** Places in the file's vocabulary. */
-  words: number[];
-  /** The line is neither blank nor a comment. */
-  isCode: boolean;
+/** The words of a file as numbers. Ranking looks up each distinct word once, and not at every mention. */
+export interface FileWords {
+  vocabulary: string[];
+  /** The place in the vocabulary of each word of the text. */
+  places: Int32Array;
+  /** Line `n` has the places from `lineEnds[n - 1]` up to `lineEnds[n]`. */
+  lineEnds: Int32Array;
+  /** Whether line `n + 1` is neither blank nor a comment. */
+  isCode: boolean[];
 }
 
 /** A run of lines that is ranked, and shown or left out, as one. */
 export interface Chunk extends LineRange {
   /** The innermost symbols that the chunk overlaps. Their parents lead to the others. */
   symbols: CodeSymbol[];
-  /** The distinct words of the whole file. Ranking looks up each once, and not at every mention. */
-  vocabulary: readonly string[];
-  lines: ChunkLine[];
+  /** The words of the whole file. */
+  words: FileWords;
   wordCount: number;
   characters: number;
   codeLines: number;
@@ -33,9 +36,7 @@ const IMPORT = /^(import\b|from \S+ import|(pub )?use |using |#include|require|(
 
 /** Cuts a file into chunks that cover every line. Cuts fall between symbols where they can. */
 export function cutIntoChunks(lines: readonly string[], symbols: readonly CodeSymbol[]): Chunk[] {
-  const isCode = markCode(lines);
-  const vocabulary: string[] = [];
-  const placeOf = memoize((word: string) => vocabulary.push(word) - 1, Number.POSITIVE_INFINITY);
+  const words = numberWords(lines);
   let latest: CodeSymbol | undefined;
   let next = 0;
   return cut(lines, symbols).map((range) => {
@@ -46,33 +47,56 @@ export function cutIntoChunks(lines: readonly string[], symbols: readonly CodeSy
     }
     latest = overlapping.at(-1);
     const parents = new Set(overlapping.map(({ parent }) => parent));
-    const texts = lines.slice(range.start - 1, range.end);
-    const own = texts.map((text, at) => ({
-      words: splitWords(text).map(placeOf),
-      isCode: isCode[range.start - 1 + at] ?? false,
-    }));
-    const code = texts.filter((_, at) => own[at]?.isCode);
-    return {
-      ...range,
+    const { start, end } = range;
+    const chunk: Chunk = {
+      start,
+      end,
       symbols: overlapping.filter((symbol) => !parents.has(symbol)),
-      vocabulary,
-      lines: own,
-      wordCount: sum(own, ({ words }) => words.length),
-      characters: sum(texts, (text) => text.length + 1),
-      codeLines: code.length,
-      branches: code.filter((line) => BRANCH.test(line)).length,
-      imports: code.filter((line) => IMPORT.test(line)).length,
+      words,
+      wordCount: (words.lineEnds[end] ?? 0) - (words.lineEnds[start - 1] ?? 0),
+      characters: 0,
+      codeLines: 0,
+      branches: 0,
+      imports: 0,
     };
+    for (let at = start - 1; at < end; at++) {
+      const line = lines[at] ?? '';
+      chunk.characters += line.length + 1;
+      if (!words.isCode[at]) continue;
+      chunk.codeLines++;
+      if (BRANCH.test(line)) chunk.branches++;
+      if (IMPORT.test(line)) chunk.imports++;
+    }
+    return chunk;
   });
 }
 
-/** Returns a function that gives, for a chunk, the result of `lookUp` for each word of its vocabulary. */
-export function byVocabulary<Value>(lookUp: (word: string) => Value): (chunk: Chunk) => Value[] {
-  const ofVocabulary = memoize(
-    (words: readonly string[]) => words.map((word) => lookUp(word)),
-    Number.POSITIVE_INFINITY,
-  );
-  return (chunk) => ofVocabulary(chunk.vocabulary);
+function numberWords(lines: readonly string[]): FileWords {
+  const placeOf = new Map<string, number>();
+  const places: number[] = [];
+  const lineEnds = new Int32Array(lines.length + 1);
+  for (let line = 0; line < lines.length; line++) {
+    for (const word of splitWords(lines[line] ?? '')) {
+      const place = placeOf.get(word);
+      places.push(place ?? placeOf.size);
+      if (place === undefined) placeOf.set(word, placeOf.size);
+    }
+    lineEnds[line + 1] = places.length;
+  }
+  return { vocabulary: [...placeOf.keys()], places: new Int32Array(places), lineEnds, isCode: markCode(lines) };
+}
+
+/** Returns a function that gives the result of `lookUp` for each word of a file's vocabulary. */
+export const byVocabulary = <Value>(lookUp: (word: string) => Value): ((words: FileWords) => Value[]) =>
+  memoize(({ vocabulary }: FileWords) => vocabulary.map((word) => lookUp(word)), Number.POSITIVE_INFINITY);
+
+/** Calls `visit` with the place of each word in the chunk's lines of code. */
+export function eachCodeWord({ start, end, words }: Chunk, visit: (place: number) => void): void {
+  const { places, lineEnds, isCode } = words;
+  for (let line = start; line <= end; line++) {
+    if (!isCode[line - 1]) continue;
+    for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) visit(places[at] ?? 0);
+  }
 }
 
 /** Tells code from comments without a parser. The guess is good enough for ranking. */

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { bash } from '../languages/bash.ts';
 import { c, cpp } from '../languages/c.ts';
 import { svelte, vue } from '../languages/components.ts';
@@ -35,7 +34,10 @@ const BY_EXTENSION = byWord(LANGUAGES.map((language) => [language.extensions, la
 const BY_FILE_NAME = byWord(LANGUAGES.map((language) => [language.fileNames ?? '', language]));
 const UNPARSED_BY_EXTENSION = byWord(Object.entries(UNPARSED).map(([name, extensions]) => [extensions, name]));
 
-const extensionOf = (path: string): string => posix.extname(path).slice(1).toLowerCase();
+function extensionOf(path: string): string {
+  const dot = path.lastIndexOf('.');
+  return dot > path.lastIndexOf('/') + 1 ? path.slice(dot + 1).toLowerCase() : '';
+}
 
 /** The language of a file, if Docket parses it. */
 export const grammarOf = (path: string): Language | undefined =>

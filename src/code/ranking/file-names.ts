@@ -21,7 +21,10 @@ export const subjectOf = memoize((path: string): string => {
 const termsOfPart = memoize(termsOfWord, 100_000);
 
 /** Gives the terms of the parts of a name, without the term of the whole. */
-export const partsOfName = memoize(
-  (name: string): string[] => splitWords(name).flatMap(splitIdentifier).flatMap(termsOfPart),
-  100_000,
-);
+export const partsOfName = memoize((name: string): string[] => {
+  // This runs for every test of a project, and `flatMap` is several times slower than a loop.
+  const terms: string[] = [];
+  for (const word of splitWords(name))
+    for (const part of splitIdentifier(word)) for (const term of termsOfPart(part)) terms.push(term);
+  return terms;
+}, 100_000);

@@ -67,11 +67,11 @@ function mentionsModel({ opened }: RankedFile, { match: { chunk } }: RankedChunk
 }
 
 /** Leaves out a file's licence header, and never shows a doc comment without what it documents. */
-function linesToShow({ start, end, lines, symbols }: Chunk, { opened }: RankedFile, { wording }: Query): LineRange {
+function linesToShow({ start, end, words, symbols }: Chunk, { opened }: RankedFile, { wording }: Query): LineRange {
   const documented = symbols.find(({ signature }) => signature.start === end + 1);
   const isShort = documented && documented.end - documented.signature.start < SHORT_FUNCTION;
   const last = documented ? (isShort ? documented.end : documented.signature.end) : end;
-  const firstCode = start === 1 && opened.role !== 'docs' ? lines.findIndex(({ isCode }) => isCode) : -1;
+  const firstCode = start === 1 && opened.role !== 'docs' ? words.isCode.slice(0, end).indexOf(true) : -1;
   const header = opened.file.lines.slice(0, Math.max(firstCode, 0));
   const licenceEnd = header.findLastIndex((line) => LICENCE.test(line));
   if (licenceEnd < 0 || LICENCE.test(wording.title)) return { start, end: last };

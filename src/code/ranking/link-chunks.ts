@@ -1,12 +1,9 @@
 import { increment, largest } from '../../base/index.ts';
-import { byVocabulary, type Chunk } from '../outline/chunks.ts';
+import { byVocabulary, eachCodeWord } from '../outline/chunks.ts';
 import type { MeasuredChunk, OpenedFile } from './measure-chunks.ts';
 import { softmax } from './model.ts';
 
 const SEED_CHUNKS = 8;
-
-const wordsIn = ({ vocabulary }: Chunk, lines: Chunk['lines']): Set<string> =>
-  new Set(lines.flatMap(({ words }) => words.map((word) => vocabulary[word] ?? '')));
 
 /** Links chunks to the best matches by the names that they share. Resolving each link would take too long here. */
 export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly OpenedFile[]): void {
@@ -32,23 +29,20 @@ export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly O
     // A name with many definitions, such as `new`, is a weak link.
     const weightOf = (name: string): number => (weights[at] ?? 0) / Math.sqrt(definitions.get(name) ?? 1);
     for (const name of own) increment(defined, name, weightOf(name));
-    for (const word of wordsIn(
-      one.chunk,
-      one.chunk.lines.filter(({ isCode }) => isCode),
-    )) {
+    const words = new Set<string>();
+    eachCodeWord(one.chunk, (place) => words.add(one.chunk.words.vocabulary[place] ?? ''));
+    for (const word of words) {
       if (definitions.has(word) && !own.has(word)) increment(mentioned, word, weightOf(word));
     }
   }
   const weightsOf = byVocabulary((word) => defined.get(word) ?? 0);
   for (const one of all) {
-    const { symbols, lines, vocabulary } = one.chunk;
-    const weights = weightsOf(one.chunk);
+    const { symbols, words } = one.chunk;
+    const weights = weightsOf(words);
     one.usedByBest = largest(symbols, ({ name }) => mentioned.get(name) ?? 0);
-    for (const { words, isCode } of lines) {
-      for (const word of isCode ? words : []) {
-        const weight = weights[word] ?? 0;
-        if (weight > one.usesBest && !symbols.some(({ name }) => name === vocabulary[word])) one.usesBest = weight;
-      }
-    }
+    eachCodeWord(one.chunk, (place) => {
+      const weight = weights[place] ?? 0;
+      if (weight > one.usesBest && !symbols.some(({ name }) => name === words.vocabulary[place])) one.usesBest = weight;
+    });
   }
 }

@@ -74,20 +74,27 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
   const knownWordsOf = byVocabulary(lookUp);
 
   return (chunk) => {
-    const knownWords = knownWordsOf(chunk);
+    const { places, lineEnds, isCode } = chunk.words;
+    const knownWords = knownWordsOf(chunk.words);
     const counts = new Map<QueryTerm, number>();
     const inCode = new Set<QueryTerm>();
     const identifiers = new Set<KnownWord>();
-    const [seenPairs, seenTriples] = [new Map<number, number>(), new Map<number, number>()];
-    let [older, previous] = [UNKNOWN_WORD, UNKNOWN_WORD];
-    let [run, longestQuote, bestLine] = [0, 0, 0];
-    for (const { words, isCode } of chunk.lines) {
+    const seenPairs = new Map<number, number>();
+    const seenTriples = new Map<number, number>();
+    let older = UNKNOWN_WORD;
+    let previous = UNKNOWN_WORD;
+    let run = 0;
+    let longestQuote = 0;
+    let bestLine = 0;
+    for (let line = chunk.start; line <= chunk.end; line++) {
       const inLine: QueryTerm[] = [];
-      for (const word of words) {
-        const known = knownWords[word] ?? UNKNOWN_WORD;
+      for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) {
+        const known = knownWords[places[at] ?? 0] ?? UNKNOWN_WORD;
+        // Most words are not the task's. One such word ends every pair and run, and further ones change nothing.
+        if (known === UNKNOWN_WORD && previous === UNKNOWN_WORD) continue;
         for (const term of known.hits) {
           increment(counts, term);
-          if (isCode) inCode.add(term);
+          if (isCode[line - 1]) inCode.add(term);
           if (!inLine.includes(term)) inLine.push(term);
         }
         if (known.asIdentifier > 0) identifiers.add(known);
@@ -102,7 +109,7 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
         older = previous;
         previous = known;
       }
-      bestLine = Math.max(bestLine, sum(inLine, importanceOf));
+      if (inLine.length > 0) bestLine = Math.max(bestLine, sum(inLine, importanceOf));
     }
     return {
       chunk,

@@ -1,7 +1,7 @@
 import { inverseFrequency, termWeight } from '../../base/index.ts';
 import type { Query } from '../query/query.ts';
 import type { CodeIndex } from '../search/code-index.ts';
-import type { IndexedFile } from '../search/refresh.ts';
+import type { IndexedFile } from '../search/index-file.ts';
 
 /** What the index says that a file has of a task. */
 export interface FileMatch {

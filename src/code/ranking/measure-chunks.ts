@@ -61,18 +61,28 @@ export function measureChunks(query: Query, files: readonly OpenedFile[]): Measu
   const measured = byFile.map((matches, index) => {
     const inFile = chunksWithEachTerm(matches);
     return matches.map((one): MeasuredChunk => {
-      const { symbols, wordCount } = one.chunk;
       let [text, title, focus, code, standsOut] = [0, 0, 0, 0, 0];
-      for (const [term, count] of one.counts) {
+      const { chunk, counts, inCode, identifiers, pairs, phrases, longestQuote, bestLine } = one;
+      const { symbols, wordCount } = chunk;
+      for (const [term, count] of counts) {
         const repeats = termWeight(count, wordCount / averageLength);
         const weight = repeats * inverseFrequency(all.length, overall.get(term) ?? 0);
         text += term.stress * weight;
         title += term.titleStress * weight;
         focus += term.focus * weight;
-        if (one.inCode.has(term)) code += term.stress * weight;
+        if (inCode.has(term)) code += term.stress * weight;
         standsOut += (repeats * importanceOf(term)) / Math.sqrt(inFile.get(term) ?? 1);
       }
-      return Object.assign(one, {
+      // Naming each property keeps the object compact, which a spread or an assignment would not.
+      return {
+        chunk,
+        counts,
+        inCode,
+        identifiers,
+        pairs,
+        phrases,
+        longestQuote,
+        bestLine,
         weight: files[index]?.weight ?? 1,
         text,
         title,
@@ -83,7 +93,7 @@ export function measureChunks(query: Query, files: readonly OpenedFile[]): Measu
         owner: bestName(symbols.flatMap(ownerNameOf)),
         usedByBest: 0,
         usesBest: 0,
-      });
+      };
     });
   });
   linkToBest(measured, files);

@@ -1,3 +1,4 @@
+import { memoize } from '../../base/index.ts';
 import fitted from './models.json' with { type: 'json' };
 
 /** Named numbers that describe a candidate. */
@@ -18,21 +19,60 @@ type ModelName = 'shortlist' | 'file' | 'chunk' | 'test';
 /** `npm run bench -- fit` writes this file. docs/ranking.md describes the method. */
 const MODELS = fitted as unknown as Record<ModelName, FittedModel>;
 
+/** The nodes of all a model's trees in flat arrays, which are walked several times as fast as nested lists. */
+interface Forest {
+  roots: number[];
+  /** The signal that each node tests, or LEAF. */
+  tested: Int32Array;
+  /** A test's threshold, or a leaf's value. */
+  numbers: Float64Array;
+  /** The place of a test's `above` child. Its `atMost` child follows it directly. */
+  above: Int32Array;
+}
+
+const LEAF = -1;
+
+const forestOf = memoize((name: ModelName): Forest => {
+  const [tested, numbers, above]: [number[], number[], number[]] = [[], [], []];
+  const add = (node: TreeNode): number => {
+    const isLeaf = typeof node === 'number';
+    const at = above.push(0) - 1;
+    tested.push(isLeaf ? LEAF : node[0]);
+    numbers.push(isLeaf ? node : node[1]);
+    if (isLeaf) return at;
+    add(node[2]);
+    above[at] = add(node[3]);
+    return at;
+  };
+  const roots = MODELS[name].trees.map(add);
+  return { roots, tested: new Int32Array(tested), numbers: new Float64Array(numbers), above: new Int32Array(above) };
+}, Number.POSITIVE_INFINITY);
+
+function addLeaves(start: number, { roots, tested, numbers, above }: Forest, values: Float64Array): number {
+  let total = start;
+  for (let tree = 0; tree < roots.length; tree++) {
+    let at = roots[tree] ?? 0;
+    for (let signal = tested[at] ?? LEAF; signal !== LEAF; signal = tested[at] ?? LEAF) {
+      at = (values[signal] ?? 0) <= (numbers[at] ?? 0) ? at + 1 : (above[at] ?? 0);
+    }
+    total += numbers[at] ?? 0;
+  }
+  return total;
+}
+
 /** Gives a candidate's log-odds by one of the fitted models. */
 export function predict(name: ModelName, signals: Signals): number {
   const model = MODELS[name];
-  const values = model.signals.map((signal) => {
+  const values = new Float64Array(model.signals.length);
+  let total = 0;
+  for (let at = 0; at < values.length; at++) {
+    const signal = model.signals[at] ?? '';
     const value = signals[signal];
     if (value === undefined) throw new Error(`The ${name} model needs the signal ${signal}, so it must be refitted`);
-    return value;
-  });
-  let total = 0;
-  for (const [at, weight] of model.weights.entries()) total += weight * (values[at] ?? 0);
-  for (let node of model.trees) {
-    while (typeof node !== 'number') node = (values[node[0]] ?? 0) <= node[1] ? node[2] : node[3];
-    total += node;
+    values[at] = value;
+    if (at < model.weights.length) total += (model.weights[at] ?? 0) * value;
   }
-  return total;
+  return addLeaves(total, forestOf(name), values);
 }
 
 /** Turns the log-odds of rivals into probabilities that add up to 1. */

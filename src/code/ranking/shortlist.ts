@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { compareText, increment, largest, shareOfBest, sum } from '../../base/index.ts';
+import { bestOf, compareText, increment, largest, shareOfBest, sum } from '../../base/index.ts';
 import type { FileAmounts, History } from '../history/history.ts';
 import { placesIn } from '../query/places.ts';
 import type { Query } from '../query/query.ts';
 import type { CodeIndex } from '../search/code-index.ts';
-import type { IndexedFile } from '../search/refresh.ts';
+import type { IndexedFile } from '../search/index-file.ts';
 import { partsOfName, subjectOf } from './file-names.ts';
 import { type FileRole, roleOf } from './file-role.ts';
 import { type FileMatch, matchFiles } from './match-files.ts';
@@ -47,10 +47,9 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
   const changeRates = history.changeRates(1000);
   const size = Math.max(SHORTLIST, atLeast);
   const rough = ({ text, path, file }: FileMatch): number => (text + path) * (1 + 10 * (votes.get(file.key) ?? 0));
-  const candidates = Array.from(matches.values(), (match) => ({ match, score: rough(match) }))
-    .sort((a, b) => b.score - a.score || compareText(a.match.file.path, b.match.file.path))
-    .slice(0, size * 3)
-    .map(({ match, score }) => {
+  const candidates = bestOf([...matches.values()], size * 3, rough, (a, b) => compareText(a.file.path, b.file.path))
+    .map((match) => {
+      const score = rough(match);
       const role = roleOf(match.file.path);
       return { match, score, role, weight: role === 'source' || query.wording.roles.has(role) ? 1 : ASIDE_WEIGHT };
     })

@@ -1,5 +1,5 @@
 import { largest, sum } from '../../base/index.ts';
-import { type CodeSymbol, isType } from '../outline/symbol.ts';
+import { type CodeSymbol, isType, lengthOf } from '../outline/symbol.ts';
 import { placesIn } from '../query/places.ts';
 import type { Query } from '../query/query.ts';
 import { isTest } from './file-role.ts';
@@ -157,7 +157,7 @@ export function signalReader(query: Query, files: readonly OpenedFile[], byFile:
         nearPlace: 1 - Math.log1p(distance) / Math.log1p(FAR_LINES),
         imports: Math.log1p(chunk.imports),
         codeLines: Math.log1p(chunk.codeLines),
-        codeShare: chunk.codeLines / chunk.lines.length,
+        codeShare: chunk.codeLines / lengthOf(chunk),
         branches: Math.log1p(chunk.branches),
         size: Math.log(chunk.characters + 80),
         isType: Number(chunk.symbols.some(({ kind }) => isType(kind))),

@@ -4,7 +4,7 @@ import type { CodeSymbol, LineRange } from '../outline/symbol.ts';
 import { isTest, roleOf } from '../ranking/file-role.ts';
 import type { Ranking } from '../ranking/retrieve.ts';
 import type { CodeIndex } from '../search/code-index.ts';
-import type { IndexedFile } from '../search/refresh.ts';
+import type { IndexedFile } from '../search/index-file.ts';
 import type { SourceFile } from '../source-file.ts';
 
 /** Some lines that a task is likely to be about. */

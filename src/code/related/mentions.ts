@@ -13,7 +13,7 @@ import { partsOfName } from '../ranking/file-names.ts';
 import { type FileRole, roleOf } from '../ranking/file-role.ts';
 import type { Lead } from '../ranking/leads.ts';
 import type { CodeIndex } from '../search/code-index.ts';
-import type { IndexedFile } from '../search/refresh.ts';
+import type { IndexedFile } from '../search/index-file.ts';
 import { PATH_FIELD } from '../search/segment.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Focus } from './focus.ts';

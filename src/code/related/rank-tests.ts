@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import { compareText, increment, inverseFrequency, largest, sum, termsOfWord } from '../../base/index.ts';
+import { bestOf, compareText, increment, inverseFrequency, shareOfBest, sum, termsOfWord } from '../../base/index.ts';
 import type { OpenProject } from '../open-project.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { partsOfName, subjectOf } from '../ranking/file-names.ts';
 import { roleOf } from '../ranking/file-role.ts';
-import type { FileMatch } from '../ranking/match-files.ts';
+import { noMatch } from '../ranking/match-files.ts';
 import { predict, softmax } from '../ranking/model.ts';
 import type { Shortlist } from '../ranking/shortlist.ts';
-import type { IndexedFile } from '../search/refresh.ts';
+import type { IndexedFile } from '../search/index-file.ts';
 import type { Focus } from './focus.ts';
 
 export interface RankedTest {
@@ -54,55 +54,62 @@ function measureTests({ workspace: { index }, history }: OpenProject, focus: Foc
   const partsOfTests = tests.map(({ path }) => partsOfName(subjectOf(path)));
   for (const parts of partsOfTests) for (const part of parts) increment(testsWithPart, part);
   const rarityOf = (part: string): number => inverseFrequency(tests.length, testsWithPart.get(part) ?? 0);
+  const partsInFocus = new Set(sources.flatMap(({ parts }) => parts));
+  const likenessOf = (parts: string[]): number =>
+    sum(sources, (source) => {
+      const shared = parts.filter((part) => source.parts.includes(part));
+      if (shared.length === 0) return 0;
+      return (source.weight * sum(shared, rarityOf) ** 2) / sum(parts, rarityOf) / sum(source.parts, rarityOf);
+    });
 
   const amounts = tests.map((file, at) => {
     const parts = partsOfTests[at] ?? [];
-    const match: Partial<FileMatch> = shortlist.matches.get(file) ?? {};
+    const match = shortlist.matches.get(file) ?? noMatch(file);
     return {
       file,
-      text: match.text ?? 0,
-      title: match.title ?? 0,
-      density: match.density ?? 0,
-      identifiers: match.identifiers ?? 0,
-      path: match.path ?? 0,
-      titlePath: match.titlePath ?? 0,
+      text: match.text,
+      title: match.title,
+      density: match.density,
+      identifiers: match.identifiers,
+      path: match.path,
+      titlePath: match.titlePath,
       mentions: sum(mentioned.get(file) ?? [], ({ weight }) => weight),
       votes: shortlist.votes.get(file.key) ?? 0,
       changedWith: changedWith.get(file.key) ?? 0,
       changeRate: shortlist.changeRates.get(file.key) ?? 0,
-      sameName: sum(sources, (source) => {
-        const shared = parts.filter((part) => source.parts.includes(part));
-        if (shared.length === 0) return 0;
-        return (source.weight * sum(shared, rarityOf) ** 2) / sum(parts, rarityOf) / sum(source.parts, rarityOf);
-      }),
+      sameName: parts.some((part) => partsInFocus.has(part)) ? likenessOf(parts) : 0,
     };
   });
-  type Amount = Exclude<keyof (typeof amounts)[number], 'file'>;
-  const bests = new Map<Amount, number>();
-  const share = (test: (typeof amounts)[number], name: Amount): number => {
-    if (!bests.has(name)) bests.set(name, largest(amounts, (other) => other[name]) || 1);
-    return test[name] / (bests.get(name) ?? 1);
-  };
-  const strong: Amount[] = ['text', 'title', 'titlePath', 'mentions', 'votes', 'changedWith', 'sameName'];
-  return amounts
-    .map((test) => ({ test, rough: sum(strong, (name) => share(test, name)) }))
-    .filter(({ rough }) => rough > 0)
-    .sort((a, b) => b.rough - a.rough || compareText(a.test.file.path, b.test.file.path))
-    .slice(0, CANDIDATES)
-    .map(({ test }) => {
+  type Amounts = (typeof amounts)[number];
+  const text = shareOfBest(amounts, (test) => test.text);
+  const title = shareOfBest(amounts, (test) => test.title);
+  const density = shareOfBest(amounts, (test) => test.density);
+  const identifiers = shareOfBest(amounts, (test) => test.identifiers);
+  const path = shareOfBest(amounts, (test) => test.path);
+  const titlePath = shareOfBest(amounts, (test) => test.titlePath);
+  const mentions = shareOfBest(amounts, (test) => test.mentions);
+  const votes = shareOfBest(amounts, (test) => test.votes);
+  const together = shareOfBest(amounts, (test) => test.changedWith);
+  const changeRate = shareOfBest(amounts, (test) => test.changeRate);
+  const sameName = shareOfBest(amounts, (test) => test.sameName);
+  const rough = (test: Amounts): number =>
+    text(test) + title(test) + titlePath(test) + mentions(test) + votes(test) + together(test) + sameName(test);
+  return bestOf(amounts, CANDIDATES, rough, (a, b) => compareText(a.file.path, b.file.path))
+    .filter((test) => rough(test) > 0)
+    .map((test) => {
       const { file } = test;
       const folders = posix.dirname(file.path).split('/');
       const signals = {
-        text: share(test, 'text'),
-        title: share(test, 'title'),
-        density: share(test, 'density'),
-        identifiers: share(test, 'identifiers'),
-        path: share(test, 'path'),
-        titlePath: share(test, 'titlePath'),
-        mentions: share(test, 'mentions'),
+        text: text(test),
+        title: title(test),
+        density: density(test),
+        identifiers: identifiers(test),
+        path: path(test),
+        titlePath: titlePath(test),
+        mentions: mentions(test),
         votes: Math.sqrt(test.votes),
         changedWith: Math.sqrt(test.changedWith),
-        changeRate: Math.log(share(test, 'changeRate') + 0.01),
+        changeRate: Math.log(changeRate(test) + 0.01),
         sameName: Math.sqrt(test.sameName),
         samePackage: sum(sources, (source) => source.weight * Number(source.folders[0] === folders[0])),
         sameFolders: sum(
@@ -113,7 +120,7 @@ function measureTests({ workspace: { index }, history }: OpenProject, focus: Foc
         isFixture: Number(FIXTURE.test(file.path)),
         size: Math.log(file.length + 50),
       };
-      const mentions = (mentioned.get(file) ?? []).sort((a, b) => b.weight - a.weight).map(({ name }) => name);
-      return { file, signals, mentions };
+      const names = (mentioned.get(file) ?? []).sort((a, b) => b.weight - a.weight).map(({ name }) => name);
+      return { file, signals, mentions: names };
     });
 }

@@ -1,9 +1,9 @@
 import { DocketError, memoize, messageOf, sum, systemCodeOf } from '../../base/index.ts';
 import type { Listing } from '../files/listing.ts';
-import { DamagedIndex, IndexFile } from './index-file.ts';
+import { DamagedIndex, type IndexedFile, IndexFile } from './index-file.ts';
 import { removeIndex } from './index-folder.ts';
 import { RecordCache } from './record-cache.ts';
-import { type IndexedFile, type IndexSettings, refresh } from './refresh.ts';
+import { type IndexSettings, refresh } from './refresh.ts';
 
 export interface Posting {
   file: IndexedFile;

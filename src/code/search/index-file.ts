@@ -13,7 +13,9 @@ export interface FileRecord {
   length: number;
 }
 
-export interface FileRow extends FileRecord {
+export interface IndexedFile extends FileRecord {
+  /** The index stores no path, so this is empty until a listing supplies it. */
+  path: string;
   segment: number;
   place: number;
 }
@@ -66,15 +68,15 @@ export class IndexFile {
   }
 
   /** From here until `release`, reads see one state, whatever other processes write. */
-  async snapshot(): Promise<{ files: Map<number, FileRow>; segmentSizes: Map<number, number> }> {
+  async snapshot(): Promise<{ files: Map<number, IndexedFile>; segmentSizes: Map<number, number> }> {
     this.#db.exec('begin');
     const sizes = await whenUnlocked(() =>
       this.#db.prepare<[], [number, number]>('select id, files from segments').raw().all(),
     );
     const rows: FileTuple[] = JSON.parse(this.#db.prepare<[], string>(ALL_FILES).pluck().get() ?? '[]');
-    const files = new Map<number, FileRow>();
-    for (const [key, stamp, cause, length, segment, place] of rows)
-      files.set(key, { key, stamp, cause, length, segment, place });
+    const files = new Map<number, IndexedFile>();
+    for (const { 0: key, 1: stamp, 2: cause, 3: length, 4: segment, 5: place } of rows)
+      files.set(key, { key, stamp, cause, length, segment, place, path: '' });
     return { files, segmentSizes: new Map(sizes) };
   }
 
@@ -97,7 +99,7 @@ export class IndexFile {
   }
 
   /** Forgets files, and drops the segments that no file is in any more. */
-  forget(rows: readonly FileRow[]): Promise<void> {
+  forget(rows: readonly IndexedFile[]): Promise<void> {
     return this.#write(() => {
       // With the segment, so that a row which another process has just renewed stays.
       const remove = this.#db.prepare('delete from files where key = ? and segment = ?');

@@ -1,12 +1,8 @@
-import { groupBy } from '../../base/index.ts';
+import { groupBy, once } from '../../base/index.ts';
 import type { Listing } from '../files/listing.ts';
 import { addFiles } from './add-files.ts';
-import type { FileRow, IndexFile } from './index-file.ts';
+import type { IndexedFile, IndexFile } from './index-file.ts';
 import type { KeyedFile } from './read-segments.ts';
-
-export interface IndexedFile extends FileRow {
-  path: string;
-}
 
 export interface IndexProgress {
   project: string;
@@ -33,21 +29,28 @@ export async function refresh(index: IndexFile, listing: Listing, settings: Inde
   const files = listing.files.map(({ path, stamp }) => ({ path, stamp, key: settings.hashPath(path) }));
   // A file outside this task's scope keeps its row for the next task.
   const setAside = listing.entries.filter(({ cause }) => cause && cause !== 'forbidden');
-  const present = new Set([...files.map(({ key }) => key), ...setAside.map(({ path }) => settings.hashPath(path))]);
+  const keysSetAside = once(() => new Set(setAside.map(({ path }) => settings.hashPath(path))));
+  const isGone = ({ path, key }: IndexedFile): boolean => path === '' && !keysSetAside().has(key);
   const renewed = new Set<number>();
   // It goes round a third time only if another process dropped rows between our write and our snapshot.
   for (let round = 0; ; round++) {
     const { files: rows, segmentSizes } = await index.snapshot();
-    const obsolete = round === 0 ? obsoleteRows(rows, segmentSizes, present) : [];
-    for (const { key } of obsolete) rows.delete(key);
+    // Giving a row its path marks the file as present.
+    const own = files.map(({ key, path }) => {
+      const row = rows.get(key);
+      if (row) row.path = path;
+      return row;
+    });
+    const obsolete = round === 0 ? obsoleteRows(rows, segmentSizes, isGone) : [];
+    const isObsolete = new Set(obsolete);
     const current: IndexedFile[] = [];
     const stale: KeyedFile[] = [];
-    for (const file of files) {
-      const row = rows.get(file.key);
-      const isCurrent = renewed.has(file.key) || (file.stamp !== '' && file.stamp === row?.stamp);
-      if (row && isCurrent) current.push(Object.assign(row, { path: file.path }));
+    files.forEach((file, at) => {
+      const row = own[at];
+      const isCurrent = (file.stamp !== '' && file.stamp === row?.stamp) || renewed.has(file.key);
+      if (row && isCurrent && !isObsolete.has(row)) current.push(row);
       else stale.push(file);
-    }
+    });
     if (stale.length + obsolete.length === 0) return current;
 
     index.release();
@@ -58,11 +61,15 @@ export async function refresh(index: IndexFile, listing: Listing, settings: Inde
 }
 
 /** Finds the rows of files that are gone, and of segments worth compacting. Compacting only reads those files again. */
-function obsoleteRows(rows: Map<number, FileRow>, segmentSizes: Map<number, number>, present: Set<number>): FileRow[] {
+function obsoleteRows(
+  rows: Map<number, IndexedFile>,
+  segmentSizes: Map<number, number>,
+  isGone: (row: IndexedFile) => boolean,
+): IndexedFile[] {
   const small = [...segmentSizes.values()].filter((size) => size < SMALL_SEGMENT).length;
   return [...groupBy(rows.values(), ({ segment }) => segment)].flatMap(([segment, members]) => {
     const size = segmentSizes.get(segment) ?? 0;
     const isWasteful = members.length < size / 2 || (size < SMALL_SEGMENT && small > MOST_SMALL_SEGMENTS);
-    return isWasteful ? members : members.filter(({ key }) => !present.has(key));
+    return isWasteful ? members : members.filter(isGone);
   });
 }

@@ -9,7 +9,7 @@ import type { WorkflowServices } from '../services.ts';
 import { PROJECT_TOOLS } from './built-in.ts';
 import { memoryTools } from './memory-tools.ts';
 import { CommandOutcome } from './process.ts';
-import { assertUsable, type Instrument, instrumentOf, type Tool } from './tool.ts';
+import { type Instrument, instrumentOf } from './tool.ts';
 
 export const toolResultSchema = z.object({
   ok: z.boolean(),
@@ -32,9 +32,6 @@ export const instrumentsOf = (services: WorkflowServices): Instrument[] => [
   ...memoryInstruments(services),
   ...services.tools.map(instrumentOf),
 ];
-
-export const assertUsableTools = (tools: readonly Tool[]): void =>
-  assertUsable(tools, [...PROJECT_TOOLS.map(({ name }) => name), 'search_memory', 'propose_memory']);
 
 export function instrumentNamed(name: string, among: readonly Instrument[]): Instrument {
   const instrument = among.find((other) => other.name === name);

@@ -38,8 +38,20 @@ export interface Instrument<Input extends z.ZodType = z.ZodType> extends Omit<To
 /** Only there to infer the type of `run`'s input from the schema. */
 export const defineTool = <Input extends z.ZodType>(tool: Tool<Input>): Tool<Input> => tool;
 
-export const defineInstrument = <Input extends z.ZodType>(instrument: Instrument<Input>): Instrument<Input> =>
-  instrument;
+/** The names are listed here, so that checking a user's tools does not load the built-in ones and the guard. */
+const BUILT_IN_NAMES = [
+  'read_file',
+  'write_file',
+  'list_files',
+  'run_command',
+  'build_packet',
+  'search_memory',
+  'propose_memory',
+] as const;
+
+export const defineInstrument = <Input extends z.ZodType>(
+  instrument: Instrument<Input> & { name: (typeof BUILT_IN_NAMES)[number] },
+): Instrument<Input> => instrument;
 
 export function instrumentOf(tool: Tool): Instrument {
   const { name, description, input, timeoutSeconds, risk } = tool;
@@ -79,8 +91,8 @@ const toolSchema = z.object({
   run: z.custom((run) => typeof run === 'function', 'must be a function'),
 });
 
-export function assertUsable(tools: readonly Tool[], builtIn: readonly string[]): void {
-  const taken = new Set(builtIn);
+export function assertUsableTools(tools: readonly Tool[]): void {
+  const taken = new Set<string>(BUILT_IN_NAMES);
   for (const tool of tools) {
     const { name } = validate(toolSchema, tool, { what: 'tool' });
     if (taken.has(name)) throw new DocketError('invalid_input', `The tool name "${name}" is taken`);
