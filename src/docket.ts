@@ -20,7 +20,9 @@ import {
   repositoryApi,
   runnerApi,
   type ToolsApi,
+  type TranscriptsApi,
   toolsApi,
+  transcriptsApi,
 } from './workflows/index.ts';
 
 /** Everything that one caller can do. */
@@ -34,7 +36,7 @@ export interface DocketClient {
   readonly repository: RepositoryApi;
   readonly tools: ToolsApi;
   readonly history: HistoryApi;
-  readonly sessions: SessionsApi;
+  readonly sessions: SessionsApi & TranscriptsApi;
   readonly packs: PacksApi;
   readonly lineage: LineageApi;
   readonly jobs: JobsApi;
@@ -81,7 +83,7 @@ export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
     tools: toolsApi(run),
     history: historyApi(run),
     lineage: lineageApi(run),
-    sessions: sessionsApi(run),
+    sessions: { ...sessionsApi(run), ...transcriptsApi(run) },
     packs: packsApi(run),
     jobs: jobsApi(run),
     ledger: ledgerApi(run),

@@ -76,6 +76,7 @@ export type {
   Answer,
   Automation,
   Coded,
+  ImportedSession,
   Learned,
   Report,
   RunRecord,

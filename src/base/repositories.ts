@@ -42,6 +42,20 @@ export function projectIdentity(folder: string): string {
   return basename(common) === '.git' ? dirname(common) : top;
 }
 
+/** Lists the work trees of a folder's repository that git has registered, including those that have since been removed. */
+export function workTreesOf(folder: string): string[] {
+  const top = repositoryOf(folder);
+  if (!top) return [];
+  const common = commonGitFolder(top);
+  const registry = join(common, 'worktrees');
+  const linked = (existsSync(registry) ? readdirSync(registry) : []).flatMap((name) =>
+    readLinesIfAny(join(registry, name, 'gitdir'))
+      .slice(0, 1)
+      .map((line) => dirname(resolve(registry, name, line))),
+  );
+  return [...new Set([top, ...linked, ...(basename(common) === '.git' ? [dirname(common)] : [])])];
+}
+
 /** The place of `project` in another work tree of its repository. It must be one that git has registered. */
 export function inWorktree(project: string, given: string): string {
   const top = repositoryOf(project);
@@ -49,14 +63,7 @@ export function inWorktree(project: string, given: string): string {
     ? repositoryOf(realpathSync.native(resolve(project, given)))
     : undefined;
   if (top && other) {
-    const common = commonGitFolder(top);
-    const registry = join(common, 'worktrees');
-    const linked = (existsSync(registry) ? readdirSync(registry) : []).flatMap((name) =>
-      readLinesIfAny(join(registry, name, 'gitdir'))
-        .slice(0, 1)
-        .map((line) => dirname(resolve(registry, name, line))),
-    );
-    const known = [top, ...linked, ...(basename(common) === '.git' ? [dirname(common)] : [])].filter(existsSync);
+    const known = workTreesOf(top).filter(existsSync);
     if (known.some((tree) => realpathSync.native(tree) === other)) return join(other, relative(top, project));
   }
   if (resolve(project, given) === project) return project;

@@ -27,8 +27,6 @@ export interface SessionsApi {
   search(query: string, filter?: Options<'search', 'query'>): Promise<MessageMatch[]>;
   rename(id: string, title: string): Promise<Session>;
   close(id: string): Promise<Session>;
-  /** Takes an OpenAI or Anthropic message list, as JSON or JSON Lines. */
-  import(text: string, options?: Options<'importAll', 'text'>): Promise<Session[]>;
   export(id: string, part?: Options<'exportPack', 'id'>): Promise<ExportedPack>;
 }
 
@@ -48,7 +46,6 @@ export const sessionsApi = (run: Run<Services>): SessionsApi => ({
   search: (query, filter) => run(operations.search, { ...filter, query }),
   rename: (id, title) => run(operations.rename, { id, title }),
   close: (id) => run(operations.close, { id }),
-  import: (text, options) => run(operations.importAll, { ...options, text }),
   export: (id, part) => run(operations.exportPack, { ...part, id }),
 });
 

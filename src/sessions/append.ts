@@ -25,6 +25,8 @@ export interface Prepared {
   extras: Extras;
   trust: Trust;
   stays: boolean;
+  /** The files among its sources that its tool calls wrote or deleted. */
+  changedFiles?: readonly string[] | undefined;
 }
 
 /** How far back a tool result's call is looked for. */
@@ -81,7 +83,7 @@ export async function storeMessages(
       content_id: refOf(one.content).id,
       extras_id: extrasJson(one).map(refOf)[0]?.id ?? null,
     };
-    return { row, message: toMessage(row, one.content, one.extras) };
+    return { row, message: toMessage(row, one.content, one.extras), changedFiles: one.changedFiles ?? [] };
   });
 
   const rows = stored.map(({ row }) => row);
@@ -163,7 +165,14 @@ async function prepare(
     } satisfies Record<Message['role'], Trust>;
     if (given.role === 'tool' && author !== 'owner') inherited = lowestTrust([inherited, trust.tool]);
     const extras = { name, toolCalls, toolCallId, usedSources: canonicalSources(cited.sources, mask) };
-    prepared.push({ given, content: mask(given.content), extras, trust: trust[given.role], stays: cited.stays });
+    prepared.push({
+      given,
+      content: mask(given.content),
+      extras,
+      trust: trust[given.role],
+      stays: cited.stays,
+      changedFiles: given.changedFiles?.map(mask),
+    });
   }
   return prepared;
 }

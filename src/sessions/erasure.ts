@@ -1,5 +1,6 @@
 import { type Journal, readEntries, type View } from '../ledger/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
+import { markedMessages } from './marks.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
 import { dropVectorsAfter } from './recall/corpora.ts';
@@ -43,7 +44,7 @@ interface Doomed {
 export async function eraseFromSessions(journal: Journal, { sessions, messages, packs }: Doomed): Promise<void> {
   const { db, profile, nextSeq: seq } = journal;
   const ids = messages.map(({ id }) => id);
-  for (const collection of [spokenMessages, toolResults]) await collection(journal).remove(ids);
+  for (const collection of [spokenMessages, toolResults, markedMessages]) await collection(journal).remove(ids);
   await dropVectorsAfter(journal, messages);
   await selectIn(ids, (batch) =>
     db
@@ -62,6 +63,14 @@ export async function eraseFromSessions(journal: Journal, { sessions, messages, 
         .where('profile', '=', profile)
         .where('seq', 'in', batch)
         .execute(),
+  );
+  await selectIn(sessions, (batch) =>
+    db
+      .updateTable('append_keys')
+      .set({ request_hash: 0 })
+      .where('profile', '=', profile)
+      .where('session_id', 'in', batch)
+      .execute(),
   );
   await selectIn(sessions, (batch) =>
     db

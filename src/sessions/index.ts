@@ -7,8 +7,11 @@ export {
   type MessageInput,
   messageId,
   type NewMessage,
+  projectSchema,
   type Session,
+  sessionSchema,
   speakerOf,
+  titleSchema,
 } from './model.ts';
 export { SESSION_OPERATIONS } from './operations.ts';
 export type { PackComparison } from './packs/compare.ts';
@@ -21,6 +24,7 @@ export { originOf } from './recall/recent.ts';
 export { sessionSource } from './recall/session-source.ts';
 export {
   createSession,
+  describeSession,
   findSession,
   type SessionRow,
   sessionRow,
@@ -28,5 +32,16 @@ export {
   sessionWithId,
   updateSession,
 } from './session-store.ts';
-export { messagesIn } from './transcripts.ts';
+export { spokenText, titleOf } from './spoken.ts';
+export { findTranscripts } from './transcripts/find-transcripts.ts';
+export {
+  type Transcript,
+  transcriptsInBytes,
+  transcriptsInFile,
+  transcriptsInText,
+  transcriptsOfSession,
+} from './transcripts/open-transcripts.ts';
+export { messagesIn } from './transcripts/provider-messages.ts';
+export { recordTranscript, type ToolPolicy } from './transcripts/record.ts';
+export { AGENTS, type AgentName } from './transcripts/transcript.ts';
 export { canonicalSources, describeSource, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';

@@ -2,8 +2,10 @@ import { dateInWords, groupBy, isoTime, type Role, sha256 } from '../base/index.
 import { disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
 import { Collection, type Searchable } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
+import { markedMessages, marksOf } from './marks.ts';
 import { type Message, messageId } from './model.ts';
 import type { SessionRow } from './session-store.ts';
+import { spokenTexts } from './spoken.ts';
 
 export type MessageRow = Tables['messages'];
 
@@ -86,18 +88,23 @@ export const toolResults = (view: View): Collection => new Collection(view, 'too
 export const projectScope = (project: string | null): string => `project ${project ?? ''}`;
 export const sessionScope = (id: string): string => `session ${id}`;
 
+/** Indexes only what was said, so that an agent's own prompts are never recalled. */
 export async function indexMessages(
   view: View,
   session: SessionRow,
-  messages: readonly { row: MessageRow; message: Message }[],
+  messages: readonly { row: MessageRow; message: Message; changedFiles: readonly string[] }[],
 ): Promise<void> {
-  const searchable = ({ row, message: { content, name } }: (typeof messages)[number]): Searchable => ({
-    owner: row.id,
-    text: content,
-    labels: `${name ?? ''}\n${dateInWords(row.created_at)}`,
-    scopes: [projectScope(session.project), sessionScope(session.id)],
-  });
-  const withText = messages.filter(({ message }) => message.content.trim() !== '');
-  await spokenMessages(view).add(withText.filter(({ row }) => row.role !== 'tool').map(searchable));
-  await toolResults(view).add(withText.filter(({ row }) => row.role === 'tool').map(searchable));
+  const texts = spokenTexts(messages.map(({ message }) => message));
+  const [spoken, results, marked]: [Searchable[], Searchable[], Searchable[]] = [[], [], []];
+  for (const [at, { row, message, changedFiles }] of messages.entries()) {
+    const text = texts[at] ?? '';
+    const labels = `${message.name ?? ''}\n${dateInWords(row.created_at)}`;
+    const scopes = [projectScope(session.project), sessionScope(session.id)];
+    if (text.trim() !== '') (row.role === 'tool' ? results : spoken).push({ owner: row.id, text, labels, scopes });
+    const marks = marksOf(message, text, changedFiles);
+    if (marks.length > 0) marked.push({ owner: row.id, text: '', labels: '', scopes: marks });
+  }
+  await spokenMessages(view).add(spoken);
+  await toolResults(view).add(results);
+  await markedMessages(view).add(marked);
 }

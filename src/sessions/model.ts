@@ -2,8 +2,9 @@ import * as z from 'zod';
 import { limit, nameSchema, timeSchema, trustSchema } from '../base/index.ts';
 import { sourceInputSchema, usedSourceSchema } from './used-sources.ts';
 
-const LARGEST_MESSAGE = 1024 * 1024;
+export const LARGEST_MESSAGE = 1024 * 1024;
 export const MOST_MESSAGES = 10_000;
+export const MOST_TOOL_CALLS = 1000;
 
 export const messageRoleSchema = z.enum(['system', 'user', 'assistant', 'tool']);
 
@@ -20,7 +21,7 @@ export const messageInputSchema = z
     content: z.string(),
     name: nameSchema.nullish().describe("The speaker's, or the tool's"),
     createdAt: timeSchema.optional(),
-    toolCalls: z.array(toolCallSchema).max(1000).optional(),
+    toolCalls: z.array(toolCallSchema).max(MOST_TOOL_CALLS).optional(),
     toolCallId: nameSchema.nullish(),
     usedSources: z.array(sourceInputSchema).max(10_000).optional(),
   })
@@ -36,6 +37,8 @@ export type MessageInput = z.input<typeof messageInputSchema>;
 export interface NewMessage extends z.output<typeof messageInputSchema> {
   /** A result of one of Docket's own tools that holds nothing external. No caller can state it. */
   isTrusted?: boolean;
+  /** The files among its sources that its tool calls wrote or deleted. */
+  changedFiles?: readonly string[] | undefined;
 }
 
 export const messageSchema = z.object({
@@ -71,3 +74,9 @@ export const sessionSchema = z.object({
 export type Session = z.infer<typeof sessionSchema>;
 
 export const titleSchema = z.string().max(500);
+
+export const projectSchema = z
+  .string()
+  .min(1, 'must not be empty')
+  .max(4096)
+  .regex(/^[^\p{Cc}\p{Cs}]+$/u, 'must be a folder');

@@ -1,18 +1,16 @@
 import * as z from 'zod';
-import {
-  batches,
-  limit,
-  nameSchema,
-  operationsOver,
-  pageQueryShape,
-  pageSchema,
-  periodShape,
-  toPage,
-} from '../base/index.ts';
+import { limit, nameSchema, operationsOver, pageQueryShape, pageSchema, periodShape, toPage } from '../base/index.ts';
 import { excerptOf } from '../search/index.ts';
 import { appendMessages } from './append.ts';
 import { messagesOf, readMessages, sessionScope, shownTo, spokenMessages, toolResults } from './message-store.ts';
-import { MOST_MESSAGES, messageInputSchema, messageSchema, sessionSchema, titleSchema } from './model.ts';
+import {
+  MOST_MESSAGES,
+  messageInputSchema,
+  messageSchema,
+  projectSchema,
+  sessionSchema,
+  titleSchema,
+} from './model.ts';
 import { PACK_OPERATIONS } from './packs/operations.ts';
 import { exportedPackSchema, exportSession } from './packs/pack-store.ts';
 import { gatherMessages } from './recall/gather.ts';
@@ -25,18 +23,11 @@ import {
   renameSession,
   sessionRow,
 } from './session-store.ts';
-import { parseTranscripts } from './transcripts.ts';
 
 const operation = operationsOver<Services>();
 
 const byId = z.strictObject({ id: nameSchema });
-const projectSchema = z
-  .string()
-  .min(1, 'must not be empty')
-  .max(4096)
-  .regex(/^[^\p{Cc}\p{Cs}]+$/u, 'must be a folder')
-  .optional();
-const newSession = z.strictObject({ title: titleSchema.optional(), project: projectSchema });
+const newSession = z.strictObject({ title: titleSchema.optional(), project: projectSchema.optional() });
 
 export const create = operation({
   name: 'sessions.create',
@@ -82,7 +73,7 @@ export const list = operation({
   summary: 'Lists sessions, newest first.',
   role: 'agent',
   readOnly: true,
-  input: z.strictObject({ project: projectSchema, ...pageQueryShape }),
+  input: z.strictObject({ project: projectSchema.optional(), ...pageQueryShape }),
   output: pageSchema(sessionSchema),
   handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listSessions(view, filter)),
 });
@@ -179,30 +170,6 @@ export const close = operation({
   },
 });
 
-export const importAll = operation({
-  name: 'sessions.import',
-  summary: 'Makes a session of each conversation in an OpenAI or Anthropic message list.',
-  role: 'system',
-  input: newSession.extend({
-    text: z.string(),
-    name: z.string().default('import').describe('What errors call the text'),
-  }),
-  output: z.array(sessionSchema),
-  handle({ ledger, config }, caller, { text, name, ...fields }) {
-    const conversations = parseTranscripts(text, name);
-    return ledger.write(caller, async (journal) => {
-      const sessions = [];
-      for (const conversation of conversations) {
-        const { id } = await createSession(journal, fields);
-        for (const batch of batches(conversation, MOST_MESSAGES))
-          await appendMessages(journal, config, await sessionRow(journal, id), batch);
-        sessions.push(await describeSession(journal, await sessionRow(journal, id)));
-      }
-      return sessions;
-    });
-  },
-});
-
 export const exportPack = operation({
   name: 'sessions.export',
   summary: 'Makes a context pack of a session, or gives the one that exists.',
@@ -231,7 +198,6 @@ export const SESSION_OPERATIONS = [
   search,
   rename,
   close,
-  importAll,
   exportPack,
   ...PACK_OPERATIONS,
 ];

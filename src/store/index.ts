@@ -1,7 +1,7 @@
 export type { FullText, FullTextDocument } from './full-text.ts';
 export { openStore } from './open-store.ts';
 export { bytesIn, insertRows, newestFirst, resolveId, resolvePrefix, selectIn, updateRows } from './rows.ts';
-export { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
+export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 export { runCached } from './statements.ts';
 export type { Store } from './store.ts';
 export type { Database, Tables } from './tables.ts';

@@ -20,6 +20,9 @@ export function openSqliteFile(path: string): SqliteFile {
   return new Sqlite(path, { timeout: BLOCKING_WAIT_MS });
 }
 
+/** Opens another program's database without changing it. */
+export const readSqliteFile = (path: string): SqliteFile => new Sqlite(path, { readonly: true, fileMustExist: true });
+
 /** Repeats `attempt` for as long as another connection holds the lock that it needs. */
 export async function whenUnlocked<Result>(attempt: () => Result | Promise<Result>): Promise<Result> {
   const deadline = performance.now() + LONGEST_WAIT_MS;

@@ -198,7 +198,7 @@ export interface Tables {
     created_at: number;
     erased_seq: number | null;
   };
-  /** Idempotency keys, each with the entry of its append. */
+  /** Idempotency keys, each with the entry of its append. Transcripts keep their progress here too. */
   append_keys: { profile: string; session_id: string; key_hash: number; request_hash: number; seq: number };
   /** The database refuses to update these. */
   packs: {

@@ -16,6 +16,7 @@ import { generateTests, type TestReport } from './repository/tests.ts';
 import type { WorkflowServices } from './services.ts';
 import type { ToolResult } from './tools/calling.ts';
 import { callDirectly, listTools } from './tools/direct.ts';
+import { importText } from './transcripts/operations.ts';
 import type { WithRunId } from './workflow.ts';
 
 export type Options<Of extends { input: z.ZodType }, Given extends string = never> = Omit<z.input<Of['input']>, Given> &
@@ -104,6 +105,7 @@ export const WORKFLOW_OPERATIONS = [
   history.list,
   history.get,
   learn,
+  importText,
   listTools,
   callDirectly,
   fixDocstrings,

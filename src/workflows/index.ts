@@ -27,3 +27,5 @@ export { turnSemanticOff, turnSemanticOn } from './setup/semantic.ts';
 export { memoryInstruments, type ToolResult } from './tools/calling.ts';
 export { describeOutcome } from './tools/memory-tools.ts';
 export { assertUsableTools, defineTool, type Tool, type ToolContext } from './tools/tool.ts';
+export type { ImportedSession } from './transcripts/import.ts';
+export { type TranscriptsApi, transcriptsApi } from './transcripts/operations.ts';

@@ -30,12 +30,27 @@ export function addSessionCommands(program: Command): void {
     .option('--idempotency-key <key>', 'makes a retry harmless')
     .action(handledBy(sessions, 'append'));
   sub(
-    'import <file>',
-    'Import an OpenAI or Anthropic message list, as JSON or JSON Lines',
+    'import [file]',
+    "Import a coding agent's transcript, a ChatGPT or Claude export, or a message list; a repeat adds only what is new",
+    'import --all',
+    'import chatgpt-export.zip',
     'import chat.json --title Support',
   )
+    .option('--all', "every past session of the project, from the agents' own folders")
+    .addOption(
+      new Option('--from <agents...>', 'with --all, only these agents').choices([
+        'claude-code',
+        'codex',
+        'gemini',
+        'cursor',
+        'opencode',
+      ]),
+    )
     .option(...TITLE)
-    .option(...PROJECT)
+    .option(
+      '--project <dir>',
+      "recall its messages only for this project (default: the transcript's own, or with --all the current one)",
+    )
     .action(handledBy(sessions, 'importSessions'));
   paged(sub('list', 'List sessions, newest first', 'list'))
     .option('--project <dir>', 'only those of this project')

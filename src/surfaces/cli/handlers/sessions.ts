@@ -1,13 +1,18 @@
-import { firstLine, plural, shortId, splitLines } from '../../../base/index.ts';
+import { DocketError, firstLine, plural, shortId, splitLines } from '../../../base/index.ts';
 import type { Message, Session } from '../../../index.ts';
-import { describeSource, speakerOf } from '../../../sessions/index.ts';
+import { type AgentName, describeSource, speakerOf } from '../../../sessions/index.ts';
 import { withClient } from '../client.ts';
-import { readFileOrStdin, readStdin } from '../input.ts';
+import { readStdin, readStdinBytes } from '../input.ts';
 import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
 
 interface SessionOptions extends PageOptions {
   title?: string;
   project?: string;
+}
+
+interface ImportOptions extends SessionOptions {
+  all?: boolean;
+  from?: AgentName[];
 }
 
 interface AppendOptions extends GlobalOptions {
@@ -34,13 +39,30 @@ export async function append(options: AppendOptions, session: string, text: stri
   print(options, messages, () => messages.map(({ id }) => id));
 }
 
-export async function importSessions(options: SessionOptions, file: string): Promise<void> {
-  const { text, name } = await readFileOrStdin(file);
-  const made = await withClient(options, ({ sessions }) =>
-    sessions.import(text, { name, title: options.title, project: options.project }),
+export async function importSessions(options: ImportOptions, file: string | undefined): Promise<void> {
+  const { title, project, all, from: agents } = options;
+  if (Boolean(all) === (file !== undefined) || (all ? title !== undefined : agents !== undefined)) {
+    throw new DocketError('invalid_input', 'Give either a file, or --all for the past sessions of a project', {
+      hint: '--title goes with a file, and --from with --all.',
+    });
+  }
+  const given = file === '-' ? await readStdinBytes() : file;
+  const { sessions: imported, unreadable } = await withClient(options, async ({ sessions }) =>
+    given === undefined
+      ? sessions.importProject(project ?? '.', { agents })
+      : {
+          sessions: await sessions.importFile(given, { name: file === '-' ? 'stdin' : file, title, project }),
+          unreadable: [],
+        },
   );
-  print(options, made, () => made.map(({ id }) => id));
-  for (const { id, messages } of made) tell(`Session ${shortId(id)} has ${plural(messages, 'message')}.`);
+  print(options, imported, () => imported.map(({ id }) => id));
+  for (const { id, messages, added, notes } of imported) {
+    const news = added === messages ? '' : `, of which ${added === 0 ? 'none' : added} ${added > 1 ? 'are' : 'is'} new`;
+    tell([`Session ${shortId(id)} has ${plural(messages, 'message')}${news}.`, ...notes].join(' '));
+  }
+  for (const problem of unreadable) tell(`Not imported: ${problem}`);
+  if (unreadable.length > 0) process.exitCode = 1;
+  else if (imported.length === 0) tell('No coding agent on this machine has a session of this project.');
 }
 
 const rowOf = ({ id, updatedAt, messages, closedAt, title }: Session): string[] => [

@@ -1,54 +1,17 @@
-import { assertNotTooDeep, DocketError, isRecord, parseJsonLines, parseWholeJson, validate } from '../base/index.ts';
-import { type MessageInput, messageInputSchema, type NewMessage, type ToolCall } from './model.ts';
-
-type Fields = Record<string, unknown>;
-
-const asList = (value: unknown): unknown[] =>
-  Array.isArray(value) ? value : value === null || value === undefined ? [] : [value];
-const asJson = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value ?? {}));
-const listIn = (value: unknown): unknown => (isRecord(value) ? (value.messages ?? value.input) : value);
+import { isRecord } from '../../base/index.ts';
+import type { MessageInput, ToolCall } from '../model.ts';
+import { asJson, asList, type Fields, timeOf } from './transcript.ts';
 
 const PRIVATE_PARTS = new Set(['thinking', 'redacted_thinking', 'reasoning']);
 
-/** The conversations in a file: one list, one message a line, or one `{ messages }` a line. */
-export function parseTranscripts(given: string, name: string): NewMessage[][] {
-  const text = given.replace(/^\ufeff/, '');
-  const whole = parseWholeJson(text, name);
-  const lines =
-    whole === undefined
-      ? parseJsonLines(text, name).map(({ line, value }) => ({ where: `${name}, line ${line}`, value }))
-      : [{ where: name, value: whole }];
-  for (const { where, value } of lines) assertNotTooDeep(value, where);
-  const check = (where: string, value: unknown) =>
-    messagesIn(value).map((message) => validate(messageInputSchema, message, { what: where }));
-  const conversations = lines.every(({ value }) => Array.isArray(listIn(value)))
-    ? lines.map(({ where, value }) => [
-        ...openingOf(value).flatMap((opening) => check(where, opening)),
-        ...asList(listIn(value)).flatMap((message, at) => check(`${where}, message ${at + 1}`, message)),
-      ])
-    : [lines.flatMap(({ where, value }) => check(where, value))];
-  if (conversations.flat().length === 0) throw new DocketError('invalid_input', `${name} holds no messages`);
-  return conversations.filter((messages) => messages.length > 0);
-}
-
-/** Anthropic's `system` and the `instructions` of OpenAI's Responses stand beside the list. */
-export function openingOf(request: unknown): Fields[] {
-  const content = isRecord(request) ? (request.system ?? request.instructions) : undefined;
-  return content ? [{ role: 'system', content }] : [];
-}
-
-/** One message or item of either provider. It may be several here, since Anthropic puts tool results into a user's message. */
+/** Reads a message or item of OpenAI or Anthropic. One may become several, since Anthropic puts tool results into a user's message. */
 export function messagesIn(value: unknown): MessageInput[] {
   const fields = isRecord(value) ? value : {};
   if (PRIVATE_PARTS.has(String(fields.type))) return [];
   const isItem = /_call(_output)?$/.test(String(fields.type)) && fields.role === undefined;
   const parts = isItem ? [fields] : asList(fields.content);
   const { role = isItem ? 'assistant' : undefined, name, createdAt = fields.created_at ?? fields.timestamp } = fields;
-  // Unix times come in seconds or in milliseconds.
-  const time =
-    typeof createdAt === 'number'
-      ? new Date(createdAt < 1e11 ? createdAt * 1000 : createdAt)
-      : (createdAt ?? undefined);
+  const time = timeOf(createdAt);
 
   const records = parts.filter(isRecord);
   const results = records.filter(isResult).map((part) => ({
@@ -94,8 +57,8 @@ function callOf(part: Fields): ToolCall {
   };
 }
 
-/** What is not text leaves a mark, such as `[image]`. */
-function textOf(parts: readonly unknown[]): string {
+/** Joins the text of a message's parts. A part that is not text leaves a mark, such as `[image]`. */
+export function textOf(parts: readonly unknown[]): string {
   const texts = parts.flatMap((part) => {
     if (!isRecord(part)) return asJson(part);
     if (PRIVATE_PARTS.has(String(part.type))) return [];

@@ -1,0 +1,82 @@
+// Finds by their wording, with no model, the sentences of a conversation that decide something or leave it open.
+import { isRecord, parseJsonOrNothing } from '../base/index.ts';
+import type { ToolCall } from './model.ts';
+
+const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|').replaceAll("'", "['’]"), 'i');
+
+const DECIDES = anyOf(
+  String.raw`^(?:final )?decision\b[^:]{0,20}:|^(?:decided|agreed)\b|\b(?:the|our|my) decision (?:is|was)\b`,
+  String.raw`\b(?:we|i)(?:'ve| have| had)? (?:\w+ly )?(?:decided|agreed|chose|chosen|settled on|opted|went with)\b`,
+  String.raw`\b(?:we|i)(?:'re|'m| are| am) (?:going with|sticking with|switching to)\b`,
+  String.raw`\b(?:let's|we'll|we will|we should) (?:always |never |not |only |just )?(?:go with|stick|use|switch|keep|drop|adopt|store|retry|cap|limit|pin)\b`,
+  String.raw`\bi(?:'ll| will) (?:go|stick) with\b|\bfrom now on\b|\bgoing forward\b`,
+);
+/** These words settle something only when the user says them. */
+const USER_DECIDES = anyOf(
+  String.raw`^(?:(?:ok(?:ay)?|yes|no|good|great|please|and|but|actually)[,.]? )*(?:always|never(?! mind)|go with|stick (?:with|to)|(?:don't|do not) (?:ever|use)|remember(?: that|:)|we use)\b`,
+  String.raw`\b(?:use|prefer|keep)\b.{1,80}(?:\binstead\b|\brather than\b|, not\b)`,
+);
+const UNDECIDED = anyOf(
+  String.raw`\?\W*$|^(?:if|whether|once|when|before|maybe|perhaps)\b|\b(?:not|n't) (?:yet )?(?:been )?decided\b`,
+);
+
+const LEAVES_OPEN = anyOf(
+  String.raw`^(?:todo|to do|next(?: steps?| up)?|remaining|(?:still |left )?open(?: questions?| items?)?|follow-?ups?)\s*:\s*\S|^\[ \]`,
+  String.raw`\bstill (?:needs?|ha(?:ve|s) to|to do|open|fail\w*|missing|pending)\b|\b(?:not|n't) (?:\w+ ){0,4}yet\b|\bleft (?:to do|open|for later)\b`,
+  String.raw`\bremains? (?:to be|open)\b|\bthe next step is\b|\bnext time\b|\btomorrow\b|\bblocked (?:on|by)\b|\bi (?:could not|couldn't|was unable to)\b`,
+);
+
+/** A list takes its meaning from a heading such as these. */
+const HEADINGS = {
+  decided: /^(?:key |design )?decisions?(?: made)?:?$/i,
+  open: /^(?:todos?|to do|next steps?|remaining(?: work)?|(?:still |left )?open(?: questions| items)?|follow-?ups?|what['’]s left):?$/i,
+};
+
+const LIST_MARK = /^\s*(?:[-*+•]|\d+[.)])\s+/;
+const LONGEST_SCANNED = 20_000;
+const SHORTEST_SENTENCE = 12;
+
+function sentencesWhere(text: string, heading: RegExp, matches: (sentence: string) => boolean): string[] {
+  const found: string[] = [];
+  let [isInCode, isUnderHeading] = [false, false];
+  for (const raw of text.slice(0, LONGEST_SCANNED).split('\n')) {
+    if (/^\s*```/.test(raw)) isInCode = !isInCode;
+    const line = raw
+      .replace(LIST_MARK, '')
+      .replace(/^#+ |\*\*/g, '')
+      .trim();
+    if (isInCode || line === '' || /^(>|```)/.test(line)) continue;
+    const isItem = LIST_MARK.test(raw);
+    if (!isItem) isUnderHeading = heading.test(line);
+    if (!isUnderHeading)
+      found.push(
+        ...line.split(/(?<=[.!?])\s+(?=\p{Lu})/u).filter((one) => one.length >= SHORTEST_SENTENCE && matches(one)),
+      );
+    else if (isItem) found.push(line);
+  }
+  return found;
+}
+
+export const decisionsIn = (role: string, text: string): string[] =>
+  sentencesWhere(
+    text,
+    HEADINGS.decided,
+    (sentence) =>
+      (DECIDES.test(sentence) || (role === 'user' && USER_DECIDES.test(sentence))) && !UNDECIDED.test(sentence),
+  );
+
+export const openPointsIn = (text: string): string[] =>
+  sentencesWhere(text, HEADINGS.open, (sentence) => LEAVES_OPEN.test(sentence));
+
+/** Whether a call sets an agent's list of tasks, as TodoWrite, update_plan and write_todos do. */
+export const setsPlan = ({ name }: Pick<ToolCall, 'name'>): boolean =>
+  /^(todo_?write|write_todos|update_plan)$/i.test(name);
+
+export function unfinishedSteps(call: ToolCall): string[] {
+  const input = parseJsonOrNothing(call.arguments);
+  const steps: unknown = isRecord(input) ? (input.todos ?? input.plan) : undefined;
+  return (Array.isArray(steps) ? steps : []).filter(isRecord).flatMap(({ status, content, step, description }) => {
+    const text = content ?? step ?? description;
+    return typeof text === 'string' && !/completed|cancelled/i.test(String(status)) ? text : [];
+  });
+}

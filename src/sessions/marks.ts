@@ -1,0 +1,32 @@
+// Marks find the few messages that a summary or a file's history needs, however long their sessions are. They are
+// scopes of the search index, and so are keyed hashes that go when their message is erased.
+import type { View } from '../ledger/index.ts';
+import { Collection } from '../search/index.ts';
+import { decisionsIn, setsPlan } from './highlights.ts';
+import type { Message } from './model.ts';
+
+export const markedMessages = (view: View): Collection => new Collection(view, 'message-marks');
+
+export const MARKS = {
+  read: (path: string) => `read ${path}`,
+  changed: (path: string) => `changed ${path}`,
+  /** These mark the messages of one session that decide, change a file or set the plan. */
+  inSession: (kind: 'decision' | 'change' | 'plan', sessionId: string) => `${kind} in ${sessionId}`,
+};
+
+export const filesOf = ({ usedSources }: Pick<Message, 'usedSources'>): string[] =>
+  usedSources.flatMap((source) => (source.type === 'file' ? source.path : []));
+
+export function marksOf(message: Message, spoken: string, changedFiles: readonly string[]): string[] {
+  const { role, sessionId, toolCalls } = message;
+  if (role === 'tool') return [];
+  const kinds = [
+    decisionsIn(role, spoken).length > 0 && 'decision',
+    changedFiles.length > 0 && 'change',
+    toolCalls.some(setsPlan) && 'plan',
+  ] as const;
+  return [
+    ...filesOf(message).map((path) => (changedFiles.includes(path) ? MARKS.changed : MARKS.read)(path)),
+    ...kinds.flatMap((kind) => (kind ? MARKS.inSession(kind, sessionId) : [])),
+  ];
+}

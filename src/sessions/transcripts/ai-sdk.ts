@@ -1,0 +1,39 @@
+import { isRecord } from '../../base/index.ts';
+import type { MessageInput } from '../model.ts';
+import { messagesIn } from './provider-messages.ts';
+import { asFields, asJson, asList, asText, type Fields, recordsIn } from './transcript.ts';
+
+const isToolPart = ({ type }: Fields): boolean => /^tool-|^dynamic-tool$/.test(String(type));
+
+/** A `UIMessage` has `parts`. A `ModelMessage` looks like a provider's, except for its tool calls and results. */
+export const isAiSdkMessage = ({ parts, content }: Fields): boolean =>
+  Array.isArray(parts) || recordsIn(content).some(isToolPart);
+
+/** One message holds every step of a reply, so a step with tool calls becomes a message that its results follow. */
+export function messagesOfAiSdk({ role, parts, content, createdAt, metadata }: Fields): MessageInput[] {
+  const steps: unknown[][] = [[]];
+  let hasCalls = false;
+  for (const part of asList(parts ?? content)) {
+    const fields = asFields(part);
+    if (/^(step-start|source|data-|tool-approval-)/.test(String(fields.type))) continue;
+    if (hasCalls && !isToolPart(fields)) steps.push([]);
+    hasCalls = isToolPart(fields);
+    steps.at(-1)?.push(...(hasCalls ? toolBlocks(fields) : [part]));
+  }
+  const time = createdAt ?? asFields(metadata).createdAt;
+  return steps.flatMap((step) =>
+    messagesIn({ role: role === 'model' ? 'assistant' : role, content: step, createdAt: time }),
+  );
+}
+
+/** Spells a tool part as Anthropic's blocks. Version 4 of the SDK nests its fields under `toolInvocation`. */
+function toolBlocks(part: Fields): Fields[] {
+  const { toolCallId: id, toolName, input, args, output, result, errorText } = asFields(part.toolInvocation ?? part);
+  const name = asText(toolName) ?? String(part.type).replace(/^tool-/, '');
+  const outcome = output ?? result ?? errorText;
+  const value = part.type === 'tool-result' && isRecord(outcome) && 'value' in outcome ? outcome.value : outcome;
+  return [
+    ...(part.type === 'tool-result' ? [] : [{ type: 'tool_use', id, name, input: input ?? args }]),
+    ...(outcome === undefined ? [] : [{ type: 'tool_result', tool_use_id: id, content: asJson(value) }]),
+  ];
+}

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { isRecord, parseJsonOrNothing } from '../../base/index.ts';
+import type { MessageInput, ToolCall } from '../model.ts';
+import { messagesOfItem } from './responses-items.ts';
+import {
+  asFields,
+  asText,
+  bySubagent,
+  type Entry,
+  entriesOf,
+  type LogFormat,
+  type LogLine,
+  pathsIn,
+  shellCall,
+  timeOf,
+} from './transcript.ts';
+
+const USER_COMMAND = /^<user_shell_command>\s*<command>(.*?)<\/command>(.*)/s;
+
+export const codex: LogFormat = {
+  name: 'codex',
+
+  identify(head) {
+    const meta = asFields(head.find(({ type }) => type === 'session_meta')?.payload);
+    const id = asText(meta.id);
+    if (!id) return undefined;
+    const parent = asText(asFields(asFields(asFields(meta.source).subagent).thread_spawn).parent_thread_id);
+    return { ...(parent ? { id: parent, part: id } : { id }), folder: asText(meta.cwd) };
+  },
+
+  read(lines, { part }) {
+    const entries: Entry[] = lines.flatMap((line) => entriesOf(String(line.line), messagesOf(line), true));
+    return { entries: part ? entries.map(bySubagent) : entries };
+  },
+
+  // Rollouts are filed by date, so only a file's first line tells its folder.
+  find: (_, env) =>
+    ['sessions', 'archived_sessions'].flatMap((name) =>
+      pathsIn(join(env.CODEX_HOME || join(env.HOME, '.codex'), name), /rollout-[^\\/]*\.jsonl(\.zst)?$/, {
+        recursive: true,
+      }),
+    ),
+};
+
+/** Lines of the type `event_msg` are the display's log, which repeats the items. */
+function messagesOf({ line, value: { type, payload, timestamp } }: LogLine): MessageInput[] {
+  if (!isRecord(payload)) return [];
+  const createdAt = timeOf(timestamp);
+  if (type === 'compacted') return [{ role: 'system', content: asText(payload.message) ?? '', createdAt }];
+  if (type !== 'response_item') return [];
+  return (messagesOfItem({ ...payload, createdAt }) ?? []).flatMap((message) => {
+    const [, command, output = ''] = (message.role === 'user' && USER_COMMAND.exec(message.content)) || [];
+    if (!command) return message;
+    const id = `user-command-${line}`;
+    return [shellCall(id, command.trim(), createdAt), { role: 'tool', toolCallId: id, content: output, createdAt }];
+  });
+}
+
+const STRING_LITERAL = /(\bcmd["']?\s*:\s*)?(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`((?:[^`\\]|\\.)*)`)/gs;
+
+/** In code mode a model calls tools from a script. This finds the commands and patches that the script spells out. */
+export function callsInScript({ name, arguments: script }: ToolCall): Omit<ToolCall, 'id'>[] {
+  if (name !== 'exec' || !script.includes('tools.')) return [];
+  return [...script.matchAll(STRING_LITERAL)].flatMap(([, isCommand, double, single, template]) => {
+    const raw = double ?? single ?? template ?? '';
+    const text = asText(parseJsonOrNothing(`"${raw}"`)) ?? raw.replaceAll('\\n', '\n').replace(/\\(['"`])/g, '$1');
+    if (isCommand) return { name: 'exec_command', arguments: JSON.stringify({ cmd: text }) };
+    return text.includes('*** Begin Patch') ? { name: 'apply_patch', arguments: JSON.stringify({ input: text }) } : [];
+  });
+}

@@ -1,0 +1,101 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { DocketError, isRecord, messageOf, parseJsonOrNothing, systemCodeOf } from '../../base/index.ts';
+import { claudeCode } from './claude-code.ts';
+import { codex } from './codex.ts';
+import { cursor } from './cursor.ts';
+import { gemini } from './gemini.ts';
+import type { LogFormat, LogLine, Origin } from './transcript.ts';
+
+export const LOG_FORMATS: readonly LogFormat[] = [claudeCode, codex, gemini, cursor];
+
+/** The bytes of a file or a buffer, of which only the wanted range is read. */
+export interface Bytes {
+  /** A file's size is that of the moment, since its agent and other readers go on while it is read. */
+  size(): number;
+  slice(start: number, end: number): Buffer;
+}
+
+/** An agent's transcript in JSON Lines. */
+export interface Log {
+  format: LogFormat;
+  origin: Origin;
+  folder: string | undefined;
+  bytes: Bytes;
+  name: string;
+}
+
+/** A place in a log, with the number of line breaks before it. */
+export interface LogPosition {
+  offset: number;
+  lines: number;
+}
+
+export const LOG_START: LogPosition = { offset: 0, lines: 0 };
+
+const NEWLINE = 0x0a;
+const FIRST_HEAD_BYTES = 32 * 1024;
+/** A few lines of bookkeeping, or one pasted image, may come before the first line that shows the format. */
+const MOST_HEAD_BYTES = 32 * 1024 * 1024;
+const MOST_HEAD_LINES = 200;
+
+export const bytesOfBuffer = (buffer: Buffer): Bytes => ({
+  size: () => buffer.length,
+  slice: (start, end) => buffer.subarray(start, end),
+});
+
+export function bytesOfFile(path: string): Bytes {
+  const explained = <Result>(read: () => Result): Result => {
+    try {
+      return read();
+    } catch (cause) {
+      const code = systemCodeOf(cause);
+      if (code === 'ENOENT') throw new DocketError('not_found', `There is no file ${path}`, { cause });
+      const why = code === 'EISDIR' ? 'it is a folder' : messageOf(cause);
+      throw new DocketError('invalid_input', `Cannot read ${path}: ${why}`, { cause });
+    }
+  };
+  const size = () => explained(() => statSync(path).size);
+  const slice = (start: number, end: number) => {
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(end, size()) - start));
+    const file = openSync(path, 'r');
+    try {
+      return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start));
+    } finally {
+      closeSync(file);
+    }
+  };
+  return { size, slice: (start, end) => explained(() => slice(start, end)) };
+}
+
+/** Reads the lines from a position on. A last line that is not yet valid JSON is left for the next read. */
+export function readLines(bytes: Bytes, from: LogPosition, until = bytes.size()) {
+  const buffer = bytes.slice(from.offset, until);
+  const lines: LogLine[] = [];
+  const broken: number[] = [];
+  let [start, line] = [0, from.lines];
+  while (start < buffer.length) {
+    const lineBreak = buffer.indexOf(NEWLINE, start);
+    // Trimming also removes a byte order mark.
+    const json = buffer.toString('utf8', start, lineBreak < 0 ? buffer.length : lineBreak).trim();
+    const value = parseJsonOrNothing(json);
+    if (isRecord(value)) lines.push({ line: line + 1, value });
+    else if (lineBreak < 0) break;
+    else if (json !== '') broken.push(line + 1);
+    [start, line] = lineBreak < 0 ? [buffer.length, line] : [lineBreak + 1, line + 1];
+  }
+  return { lines, broken, end: { offset: from.offset + start, lines: line } satisfies LogPosition };
+}
+
+/** Tells from its first lines which agent wrote a file. Gives undefined if none of `formats` did. */
+export function identifyLog(bytes: Bytes, name: string, formats = LOG_FORMATS): Log | undefined {
+  for (let length = FIRST_HEAD_BYTES; length <= MOST_HEAD_BYTES; length *= 4) {
+    const { lines, end } = readLines(bytes, LOG_START, length);
+    const head = lines.map(({ value }) => value);
+    for (const format of formats) {
+      const { folder, id, part } = format.identify(head, name) ?? {};
+      if (id) return { format, origin: { format: format.name, id, part }, folder, bytes, name };
+    }
+    if (length >= bytes.size() || end.lines > MOST_HEAD_LINES) break;
+  }
+  return undefined;
+}

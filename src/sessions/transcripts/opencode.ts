@@ -1,0 +1,115 @@
+import { join } from 'node:path';
+import { DocketError, groupBy, isRecord, messageOf, parseJsonOrNothing } from '../../base/index.ts';
+import { readSqliteFile } from '../../store/index.ts';
+import {
+  asFields,
+  asJson,
+  asText,
+  bySubagent,
+  type Conversation,
+  type Entry,
+  type Environment,
+  type Fields,
+  pathsIn,
+  recordsIn,
+  timeOf,
+} from './transcript.ts';
+
+/** Reads what `opencode export` prints, or the list of messages that OpenCode gives a plugin. */
+export function readOpenCodeExport(value: unknown): Conversation[] | undefined {
+  const messages = recordsIn(isRecord(value) ? value.messages : value);
+  const first = messages[0]?.info;
+  if (!isRecord(first)) return undefined;
+  const { id = first.sessionID, parentID, title, directory } = asFields(asFields(value).info);
+  return [conversationOf({ id, parentID, title, directory }, messages)];
+}
+
+function conversationOf({ id, parentID, title, directory }: Fields, messages: readonly Fields[]): Conversation {
+  const entries = messages.flatMap(entriesOfMessage);
+  const [own, parent, folder] = [asText(id), asText(parentID), asText(directory)];
+  if (parent) return { origin: { format: 'opencode', id: parent }, folder, entries: entries.map(bySubagent) };
+  return {
+    origin: own === undefined ? undefined : { format: 'opencode', id: own },
+    // OpenCode names a session by its time until a model has given it a title.
+    title: asText(title)?.replace(/^New session - .*/, '') || undefined,
+    folder,
+    entries,
+  };
+}
+
+function entriesOfMessage({ info, parts }: Fields): Entry[] {
+  const { id, role, time, summary } = asFields(info);
+  const createdAt = timeOf(asFields(time).created);
+  const speaker = role === 'user' ? 'user' : summary === true ? 'system' : 'assistant';
+  return recordsIn(parts).flatMap((part, at): Entry[] => {
+    const key = asText(part.id) ?? `${id} ${at}`;
+    if (part.type === 'tool') return toolEntries(key, part, createdAt);
+    if (part.type === 'file') return [{ key, message: { role: speaker, content: '[file]', createdAt } }];
+    const text = part.type === 'text' ? asText(part.text) : undefined;
+    const isStreaming = speaker !== 'user' && isRecord(part.time) && !part.time.end && !asFields(time).completed;
+    if (!text || isStreaming) return [];
+    if (!part.synthetic) return [{ key, message: { role: speaker, content: text, createdAt } }];
+    // Other synthetic parts quote the files that a prompt names, without a call that says which files those were.
+    const isInjected = /^\s*<(system-reminder|docket-context)>/.test(text);
+    return isInjected ? [{ key, message: { role: 'system', content: text, createdAt } }] : [];
+  });
+}
+
+/** A call that is still running is left for a later read, since its arguments may not be complete. */
+function toolEntries(key: string, { callID, tool, state }: Fields, createdAt: Entry['message']['createdAt']): Entry[] {
+  const { status, input, output, error } = asFields(state);
+  if (status !== 'completed' && status !== 'error') return [];
+  const id = asText(callID) ?? key;
+  const toolCalls = [{ id, name: String(tool), arguments: asJson(input) }];
+  return [
+    { key: `${key} call`, message: { role: 'assistant', content: '', toolCalls, createdAt } },
+    {
+      key: `${key} result`,
+      message: { role: 'tool', toolCallId: id, content: asJson(output ?? error ?? ''), createdAt },
+    },
+  ];
+}
+
+interface SessionRow {
+  id: string;
+  parent_id: string | null;
+  title: string;
+  directory: string;
+}
+
+/** Reads the wanted sessions from OpenCode's SQLite file, one at a time and oldest first. */
+export function* readOpenCodeDatabase(
+  path: string,
+  isWanted: (session: SessionRow) => boolean,
+): Generator<Conversation> {
+  const database = readSqliteFile(path);
+  const select = <Row>(statement: string, ...values: string[]): Row[] => {
+    try {
+      return database.prepare<string[], Row>(statement).all(...values);
+    } catch (cause) {
+      throw new DocketError('invalid_input', `Cannot read ${path} as OpenCode's database: ${messageOf(cause)}`, {
+        cause,
+      });
+    }
+  };
+  type Row = { id: string; message_id?: string; data: string };
+  const fieldsOf = ({ id, data }: Row): Fields => ({ ...asFields(parseJsonOrNothing(data)), id });
+  try {
+    for (const session of select<SessionRow>('select * from session order by time_created, id').filter(isWanted)) {
+      const parts = groupBy(
+        select<Row>('select * from part where session_id = ? order by id', session.id),
+        (part) => part.message_id,
+      );
+      const messages = select<Row>('select * from message where session_id = ? order by time_created, id', session.id);
+      yield conversationOf(
+        { ...session, parentID: session.parent_id },
+        messages.map((row) => ({ info: fieldsOf(row), parts: parts.get(row.id)?.map(fieldsOf) })),
+      );
+    }
+  } finally {
+    database.close();
+  }
+}
+
+export const findOpenCodeDatabases = (env: Environment): string[] =>
+  pathsIn(join(env.XDG_DATA_HOME || join(env.HOME, '.local', 'share'), 'opencode'), /^opencode.*\.db$/);

@@ -1,0 +1,140 @@
+// What has been recorded of a transcript is kept among the idempotency keys of its first session: one key for each
+// message, and one for each log that points at the ledger entry of its last read.
+import { hmac, increment, sha256 } from '../../base/index.ts';
+import { type Journal, readEntries, type View } from '../../ledger/index.ts';
+import { insertRows, selectIn } from '../../store/index.ts';
+import { type Bytes, LOG_START, type Log, type LogPosition } from './logs.ts';
+import type { Entry, Origin } from './transcript.ts';
+
+const TRANSCRIPT_READ = 'transcript.read';
+
+/** An erasure sets a key's hash of its content to this, since the hash could confirm a guess at the text. */
+const ERASED = 0;
+const FINGERPRINT_BYTES = 2048;
+
+/** Where to go on reading a log. */
+export interface Bookmark extends LogPosition {
+  /** How often the file has been rewritten. A position counts only within one version. */
+  version: number;
+  /** Set if the file no longer holds what was read before. The number is that of the last read's ledger entry. */
+  rewrittenSince?: number;
+}
+
+/** Gives the id of a conversation's session. A conversation that outlives its session goes on in the next one. */
+export const sessionIdOf = ({ kit }: View, { format, id }: Origin, successor = 0): string =>
+  hmac(kit.sealKey, JSON.stringify(['transcript', format, id, successor]))
+    .toString('hex')
+    .slice(0, 24);
+
+const keysOf = (view: View, origin: Origin) =>
+  view.db
+    .selectFrom('append_keys')
+    .select(['key_hash', 'request_hash', 'seq'])
+    .where('profile', '=', view.profile)
+    .where('session_id', '=', sessionIdOf(view, origin));
+
+const bookmarkKey = ({ kit }: View, { part = '' }: Origin): number => kit.hashTerm(`\0bookmark:${part}`);
+
+const entryKey = ({ kit }: View, { part = '' }: Origin, { key, isPositional }: Entry, version: number): number =>
+  kit.hashTerm(`\0entry:${isPositional ? `${part} ${version} ` : ''}${key}`);
+
+/** The ids of tool calls are left out, since those that a reader makes up depend on the position. */
+function contentHash({ kit }: View, { message: { role, content, createdAt, toolCalls = [] } }: Entry): number {
+  const calls = toolCalls.map((call) => [call.name, call.arguments]);
+  return kit.hashTerm(`\0content:${sha256(JSON.stringify([role, content, createdAt, calls]))}`);
+}
+
+/** Hashes both ends of what has been read, which shows a rewrite without reading it all again. */
+function fingerprint({ kit }: View, bytes: Bytes, offset: number): number {
+  const head = bytes.slice(0, Math.min(offset, FINGERPRINT_BYTES));
+  const tail = bytes.slice(Math.max(0, offset - FINGERPRINT_BYTES), offset);
+  return kit.hashTerm(`\0read:${sha256(Buffer.concat([head, tail]))}`);
+}
+
+export async function readBookmark(view: View, { origin, bytes }: Log): Promise<Bookmark> {
+  const row = await keysOf(view, origin).where('key_hash', '=', bookmarkKey(view, origin)).executeTakeFirst();
+  const [entry] = row ? await readEntries(view, [row.seq]) : [];
+  if (!row || !entry) return { ...LOG_START, version: 0 };
+  const [offset, lines, version] = [
+    Number(entry.details.offset),
+    Number(entry.details.lines),
+    Number(entry.details.version),
+  ];
+  const isIntact = offset <= bytes.size() && [ERASED, fingerprint(view, bytes, offset)].includes(row.request_hash);
+  return isIntact ? { offset, lines, version } : { ...LOG_START, version: version + 1, rewrittenSince: row.seq };
+}
+
+/** Records how far a log has been read, unless another process has read further meanwhile. */
+export async function saveBookmark(journal: Journal, log: Log, sessionId: string, to: Bookmark): Promise<void> {
+  const { origin, bytes } = log;
+  const saved = await readBookmark(journal, log);
+  if (saved.version > to.version || (saved.version === to.version && saved.offset >= to.offset)) return;
+  const details = { agent: origin.format, offset: to.offset, lines: to.lines, version: to.version };
+  const state = {
+    request_hash: fingerprint(journal, bytes, to.offset),
+    seq: journal.append({ type: TRANSCRIPT_READ, subject: sessionId, details }),
+  };
+  await journal.db
+    .insertInto('append_keys')
+    .values({
+      profile: journal.profile,
+      session_id: sessionIdOf(journal, origin),
+      key_hash: bookmarkKey(journal, origin),
+      ...state,
+    })
+    .onConflict((conflict) => conflict.columns(['profile', 'session_id', 'key_hash']).doUpdateSet(state))
+    .execute();
+}
+
+/** Gives the entries that have no key yet, each of them once. */
+export async function unrecorded<Item extends Entry>(
+  view: View,
+  origin: Origin,
+  entries: readonly Item[],
+  version: number,
+): Promise<Item[]> {
+  const keys = entries.map((entry) => entryKey(view, origin, entry, version));
+  const rows = await selectIn(keys, (batch) => keysOf(view, origin).where('key_hash', 'in', batch).execute());
+  const known = new Set<number | undefined>(rows.map(({ key_hash }) => key_hash));
+  return entries.filter((_, at) => !known.has(keys[at]) && known.add(keys[at]));
+}
+
+/** In a rewritten file without ids, a message is known by its content. An erased one is known by its old position. */
+export async function withoutRepeats(
+  view: View,
+  origin: Origin,
+  entries: readonly Entry[],
+  bookmark: Bookmark,
+): Promise<Entry[]> {
+  const { rewrittenSince, version } = bookmark;
+  if (rewrittenSince === undefined || !entries.some(({ isPositional }) => isPositional)) return [...entries];
+  const rows = await keysOf(view, origin).where('seq', '<', rewrittenSince).execute();
+  const erased = new Set(rows.filter((row) => row.request_hash === ERASED).map((row) => row.key_hash));
+  const counts = new Map<number, number>();
+  for (const row of rows) increment(counts, row.request_hash);
+  const versions = Array.from({ length: erased.size > 0 ? version : 0 }, (_, earlier) => earlier);
+  return entries.filter((entry) => {
+    const hash = contentHash(view, entry);
+    increment(counts, hash, -1);
+    return (
+      (counts.get(hash) ?? 0) < 0 && !versions.some((earlier) => erased.has(entryKey(view, origin, entry, earlier)))
+    );
+  });
+}
+
+/** Gives keys to entries. `seq` is the ledger entry of their append, by which an erasure finds the keys. */
+export function markRecorded(
+  journal: Journal,
+  origin: Origin,
+  entries: readonly Entry[],
+  version: number,
+  seq: number,
+) {
+  const place = { profile: journal.profile, session_id: sessionIdOf(journal, origin), seq };
+  const rows = entries.map((entry) => ({
+    ...place,
+    key_hash: entryKey(journal, origin, entry, version),
+    request_hash: entry.isPositional ? contentHash(journal, entry) : ERASED,
+  }));
+  return insertRows(journal.db, 'append_keys', rows);
+}

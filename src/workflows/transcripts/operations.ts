@@ -1,0 +1,160 @@
+import * as z from 'zod';
+import {
+  type Caller,
+  DocketError,
+  type Live,
+  liveAnd,
+  nameSchema,
+  openProject,
+  operationsOver,
+  projectIdentity,
+  type Run,
+  workTreesOf,
+} from '../../base/index.ts';
+import {
+  AGENTS,
+  findTranscripts,
+  projectSchema,
+  type Transcript,
+  titleSchema,
+  transcriptsInBytes,
+  transcriptsInFile,
+  transcriptsInText,
+  transcriptsOfSession,
+} from '../../sessions/index.ts';
+import type { WorkflowServices } from '../services.ts';
+import { type ImportedSession, type Importing, importedSessionSchema, importTranscripts } from './import.ts';
+
+const operation = operationsOver<WorkflowServices>();
+
+const agentSchema = z.enum(AGENTS);
+const pathSchema = z.string().min(1, 'must not be empty');
+const importing = z.strictObject({ title: titleSchema.optional(), project: projectSchema.optional() });
+
+async function importNamed(
+  services: WorkflowServices,
+  caller: Caller,
+  transcripts: Iterable<Transcript>,
+  { name, ...fields }: Importing & { name: string },
+  live: Live,
+): Promise<ImportedSession[]> {
+  const sessions = await importTranscripts(services, caller, transcripts, fields, live);
+  if (sessions.length > 0) return sessions;
+  throw new DocketError('invalid_input', `${name} holds no messages`, {
+    hint: 'Empty messages are not imported, and neither are those of a session that was erased.',
+  });
+}
+
+function assertOnThisMachine({ key }: Caller): void {
+  if (key) throw new DocketError('forbidden', "A caller with a key cannot read the server's files");
+}
+
+export const importText = operation({
+  name: 'sessions.import',
+  summary: "Makes a session of each conversation in a message list, an agent's transcript or a data export.",
+  role: 'system',
+  input: importing.extend({
+    text: z.string(),
+    name: z.string().default('import').describe('What errors call the text'),
+  }),
+  output: z.array(importedSessionSchema),
+  handle: (services, caller, { text, ...fields }, live) =>
+    importNamed(services, caller, transcriptsInText(text, fields.name), fields, live),
+});
+
+// The operations below read this machine's files, so they have no route.
+
+const importFile = operation({
+  name: 'sessions.importFile',
+  summary: 'Imports a file, which may also be compressed or a database.',
+  role: 'system',
+  input: importing.extend({ file: z.union([pathSchema, z.instanceof(Uint8Array)]), name: z.string().optional() }),
+  output: z.array(importedSessionSchema),
+  async handle(services, caller, { file, name = typeof file === 'string' ? file : 'import', ...fields }, live) {
+    assertOnThisMachine(caller);
+    const transcripts = await (typeof file === 'string'
+      ? transcriptsInFile(file)
+      : transcriptsInBytes(Buffer.from(file), name));
+    return importNamed(services, caller, transcripts, { ...fields, name }, live);
+  },
+});
+
+const importProject = operation({
+  name: 'sessions.importProject',
+  summary: 'Imports every session that the coding agents on this machine have kept of a project.',
+  role: 'system',
+  input: z.strictObject({
+    project: projectSchema,
+    agents: z.array(agentSchema).default([...AGENTS]),
+    env: z.record(z.string(), z.string().optional()).optional(),
+  }),
+  output: z.object({ sessions: z.array(importedSessionSchema), unreadable: z.array(z.string()) }),
+  async handle(services, caller, { project, agents, env = process.env }, live) {
+    assertOnThisMachine(caller);
+    const { root, identity } = await openProject(project);
+    const unreadable: string[] = [];
+    const transcripts = findTranscripts({
+      folders: [root, ...workTreesOf(root)],
+      isOwn: (folder) => projectIdentity(folder) === identity,
+      agents,
+      env,
+      onUnreadable: ({ message }) => unreadable.push(message),
+    });
+    return { sessions: await importTranscripts(services, caller, transcripts, { project: root }, live), unreadable };
+  },
+});
+
+const record = operation({
+  name: 'sessions.record',
+  summary: "Adds the new turns of a coding agent's session.",
+  role: 'agent',
+  input: z
+    .strictObject({
+      agent: agentSchema,
+      sessionId: nameSchema,
+      path: pathSchema.optional(),
+      messages: z.unknown().optional(),
+      project: projectSchema.optional(),
+    })
+    .refine(
+      ({ path, messages }) => (path === undefined) !== (messages === undefined),
+      'give either a path or messages',
+    ),
+  output: z.object({ sessionId: z.string().nullable(), added: z.int() }),
+  async handle(services, caller, { project, ...session }) {
+    assertOnThisMachine(caller);
+    const sessions = await importTranscripts(services, caller, await transcriptsOfSession(session), { project });
+    return { sessionId: sessions.at(-1)?.id ?? null, added: sessions.reduce((all, { added }) => all + added, 0) };
+  },
+});
+
+type Options<Of extends { input: z.ZodType }, Given extends string> = Omit<z.input<Of['input']>, Given> &
+  Pick<Live, 'signal' | 'onProgress'>;
+
+/** A transcript that names its conversation always leads to the same session, and adds only the messages that are new. */
+export interface TranscriptsApi {
+  /** Imports a message list, an agent's transcript or the conversations.json of a data export. */
+  import(text: string, options?: Options<typeof importText, 'text'>): Promise<ImportedSession[]>;
+  /** Imports the same from a path or from bytes. It also reads zip and zstd files, and OpenCode's database by its path. */
+  importFile(file: string | Uint8Array, options?: Options<typeof importFile, 'file'>): Promise<ImportedSession[]>;
+  /** Imports a project's past sessions from each agent's own folders, which `env` (by default the process's) locates. */
+  importProject(
+    project: string,
+    options?: Options<typeof importProject, 'project'>,
+  ): Promise<z.output<typeof importProject.output>>;
+  /**
+   * Records the new turns of a running agent. The id is null until the transcript has a message.
+   *
+   * @example
+   * const { sessionId } = await sessions.record({ agent: 'codex', sessionId: event.session_id, path: event.transcript_path, project });
+   */
+  record(session: z.input<typeof record.input>): Promise<z.output<typeof record.output>>;
+}
+
+export const transcriptsApi = (run: Run<WorkflowServices>): TranscriptsApi => ({
+  import: (text, options) => run(importText, ...liveAnd({ ...options, text })),
+  importFile: (file, options) =>
+    run(importFile, ...liveAnd({ ...options, file: file as z.input<typeof importFile.input>['file'] })),
+  importProject: (project, options) => run(importProject, ...liveAnd({ ...options, project })),
+  record: (session) => run(record, session),
+});
