@@ -239,4 +239,8 @@ it('waits with exit code 4 without a terminal, and is approved and resumed by la
   expect((await docket.json(['history'])).items.map(({ status }) => status)).toEqual(['done', 'resumed', 'waiting']);
   expect((await docket(['history', 'show', 'last'])).stdout).toMatch(/allowed +confirm +by approval +rm old.txt/);
   expect(await docket.json(['guard', 'assess', 'docket approvals approve 1234'])).toMatchObject({ level: 'block' });
+  const assessed = ['ls', 'rm old.txt', 'docket project adopt /a'].map((command) =>
+    docket(['guard', 'assess', '--exit-code', command]),
+  );
+  expect((await Promise.all(assessed)).map(({ code }) => code)).toEqual([0, 4, 3]);
 });

@@ -8,8 +8,10 @@ export function addGuardCommands(program: Command): void {
     'assess <command>',
     'Rate a shell command, without running it',
     'assess "rm -r build"',
+    'assess --exit-code "$COMMAND" && sh -c "$COMMAND"',
   )
     .option('--project <dir>', "the project's folder (default: the current one)")
+    .option('--exit-code', 'exit with 0 for allow and log, 4 for a level that needs an approval, and 3 for block')
     .action(handledBy(handlers, 'assess'));
 
   const approvals = subcommandsOf(

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { DocketError, firstLine, shortId, splitLines } from '../../../base/index.ts';
-import type { Approval, Grant, Pattern } from '../../../index.ts';
+import type { Approval, Grant, Level, Pattern } from '../../../index.ts';
 import { askPassphrase, confirmAction, describeRequest } from '../approving.ts';
 import { withClient } from '../client.ts';
 import { hasTerminal } from '../confirm.ts';
@@ -18,7 +18,13 @@ interface GrantOptions extends GlobalOptions {
   secret?: boolean;
 }
 
-export async function assess(options: GlobalOptions & { project?: string }, command: string): Promise<void> {
+/** These are the codes of any command that policy refuses, or that waits for an approval. */
+const EXIT_CODES: Record<Level, number> = { allow: 0, log: 0, confirm: 4, confirm_sensitive: 4, verify: 4, block: 3 };
+
+export async function assess(
+  options: GlobalOptions & { project?: string; exitCode?: boolean },
+  command: string,
+): Promise<void> {
   const assessment = await withClient(options, ({ guard }) =>
     guard.assess({ kind: 'shell', command }, { project: options.project ?? '.' }),
   );
@@ -26,6 +32,7 @@ export async function assess(options: GlobalOptions & { project?: string }, comm
     [`${level} (${score} of 10)`, ...tags].join(' · '),
     ...reasons,
   ]);
+  if (options.exitCode) process.exitCode = EXIT_CODES[assessment.level];
 }
 
 export async function listApprovals(options: ListOptions): Promise<void> {
