@@ -16,6 +16,7 @@ import {
 import { type CodeServices, codeSource, type IndexProgress, projectOpener } from './code/index.ts';
 import { assertUsableSources, exposureWitness, PACKET_ROWS, type Source } from './context/index.ts';
 import { Ledger } from './ledger/index.ts';
+import { lostProjectNotes } from './lineage/index.ts';
 import { COMMIT_ROWS, memorySource } from './memory/index.ts';
 import { semanticModels } from './models/index.ts';
 import { MESSAGE_ROWS, sessionSource } from './sessions/index.ts';
@@ -92,7 +93,9 @@ async function wire(
     keys: options.keys,
     durability: config.durability ?? durability,
   });
-  const ledger = new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS]);
+  // Replicas that are given their keys keep nothing on disk.
+  const dataFolder = database && options.keys ? undefined : folders.data;
+  const ledger = new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS], dataFolder);
   const semantic = config.retrieval.semantic ? semanticModels(ledger, config, folders) : undefined;
   const openCode = projectOpener({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
   const code = codeSource({ open: openCode, semantic });
@@ -106,7 +109,7 @@ async function wire(
     semantic,
     openCode,
     outbox: new Outbox(ledger, config),
-    sources: [...memory, code, sessionSource(ledger, semantic), ...added],
+    sources: [...memory, code, sessionSource(ledger, semantic), lostProjectNotes(ledger), ...added],
     runAs: (caller) => runner(core, typeof caller === 'function' ? caller : () => caller, doorkeeper),
   };
   return core;

@@ -6,7 +6,14 @@ import { type Core, closeCore, type DocketOptions, openCore } from './core.ts';
 import { type GuardApi, guardApi } from './guard/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { type LedgerApi, ledgerApi } from './ledger/index.ts';
-import { type LineageApi, lineageApi, type RevocationApi, revocationApi } from './lineage/index.ts';
+import {
+  type LineageApi,
+  lineageApi,
+  type ProjectsApi,
+  projectsApi,
+  type RevocationApi,
+  revocationApi,
+} from './lineage/index.ts';
 import { type MemoryApi, memoryApi } from './memory/index.ts';
 import { type ModelsApi, modelsApi } from './models/index.ts';
 import { type PacksApi, packsApi, type SessionsApi, sessionsApi } from './sessions/index.ts';
@@ -38,6 +45,7 @@ export interface DocketClient {
   readonly history: HistoryApi;
   readonly sessions: SessionsApi & TranscriptsApi;
   readonly packs: PacksApi;
+  readonly projects: ProjectsApi;
   readonly lineage: LineageApi;
   readonly jobs: JobsApi;
   readonly ledger: LedgerApi;
@@ -83,6 +91,7 @@ export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
     tools: toolsApi(run),
     history: historyApi(run),
     lineage: lineageApi(run),
+    projects: projectsApi(run),
     sessions: { ...sessionsApi(run), ...transcriptsApi(run) },
     packs: packsApi(run),
     jobs: jobsApi(run),

@@ -183,7 +183,9 @@ describe.each([
     const [, id] = /docket memory promote (\w+)/.exec(
       await call('propose_commit', { message: 'Note', edits: [note('We use pnpm')] }),
     );
-    expect(await call('search_memory', { query: 'pnpm' })).toBe('Nothing in memory matches.');
+    expect(await call('search_memory', { query: 'pnpm' })).toMatch(
+      /^Nothing in memory matches.\n1 proposed commit waits/,
+    );
     await owner.memory.promote(id);
     expect([await call('commit_status', { id }), await call('search_memory', { query: 'pnpm' })]).toEqual([
       expect.stringContaining('is committed'),

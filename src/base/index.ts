@@ -27,6 +27,7 @@ export * from './operation.ts';
 export * from './outbound.ts';
 export * from './pages.ts';
 export * from './peers.ts';
+export * from './project-registry.ts';
 export * from './repositories.ts';
 export * from './scaling.ts';
 export * from './search-terms.ts';

@@ -32,14 +32,32 @@ export function commonGitFolder(top: string): string {
   return resolve(gitFolder, readLinesIfAny(join(gitFolder, 'commondir'))[0] ?? '.');
 }
 
-/** The main work tree of the folder's repository, or else the folder. One that is not on this machine stays as given. */
-export function projectIdentity(folder: string): string {
+/** Gives the main work tree of the folder's repository, or else the folder. One that is not on this machine stays as given. */
+export function mainFolderOf(folder: string): string {
   if (!existsSync(folder)) return folder;
   const root = realpathSync.native(folder);
   const top = repositoryOf(root);
   if (!top) return root;
   const common = commonGitFolder(top);
-  return basename(common) === '.git' ? dirname(common) : top;
+  return basename(common) === '.git' && !unlinkedWorkTree(top) ? dirname(common) : top;
+}
+
+/** Whether a folder's .git leads to a repository that does not list it. Anybody can write or copy such a pointer. */
+export function unlinkedWorkTree(folder: string): boolean {
+  const top = repositoryOf(folder);
+  if (!top) return false;
+  const common = commonGitFolder(top);
+  if (basename(common) !== '.git' || dirname(common) === top) return false;
+  return !linkedTrees(common).some((tree) => existsSync(tree) && realpathSync.native(tree) === top);
+}
+
+function linkedTrees(common: string): string[] {
+  const registry = join(common, 'worktrees');
+  return (existsSync(registry) ? readdirSync(registry) : []).flatMap((name) =>
+    readLinesIfAny(join(registry, name, 'gitdir'))
+      .slice(0, 1)
+      .map((line) => dirname(resolve(registry, name, line))),
+  );
 }
 
 /** Lists the work trees of a folder's repository that git has registered, including those that have since been removed. */
@@ -47,13 +65,7 @@ export function workTreesOf(folder: string): string[] {
   const top = repositoryOf(folder);
   if (!top) return [];
   const common = commonGitFolder(top);
-  const registry = join(common, 'worktrees');
-  const linked = (existsSync(registry) ? readdirSync(registry) : []).flatMap((name) =>
-    readLinesIfAny(join(registry, name, 'gitdir'))
-      .slice(0, 1)
-      .map((line) => dirname(resolve(registry, name, line))),
-  );
-  return [...new Set([top, ...linked, ...(basename(common) === '.git' ? [dirname(common)] : [])])];
+  return [...new Set([top, ...linkedTrees(common), ...(basename(common) === '.git' ? [dirname(common)] : [])])];
 }
 
 /** The place of `project` in another work tree of its repository. It must be one that git has registered. */

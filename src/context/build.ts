@@ -33,5 +33,5 @@ async function projectOfSession(ledger: Ledger, { profile }: Caller, id: string 
   const session = await ledger.read(profile, ({ db }) =>
     db.selectFrom('sessions').select('project').where('profile', '=', profile).where('id', '=', id).executeTakeFirst(),
   );
-  return openProjectIfHere(session?.project);
+  return openProjectIfHere(session?.project && ledger.projects.folderOf(session.project));
 }

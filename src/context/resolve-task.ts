@@ -63,7 +63,7 @@ export async function planTask(
   if (input.project !== undefined && isGitUrl(input.project)) assertMayClone(caller);
   const policy = await projectPolicy(input.project, kit);
   const { project } = policy;
-  const isOther = ofSession !== undefined && ofSession.identity !== project?.identity;
+  const isOther = ofSession !== undefined && ofSession.root !== project?.root;
   const redact = isOther ? await policy.tighten(ofSession.configs) : policy.redact;
   const typeName = input.taskType ?? 'general';
   const type = resolveTaskType(typeName, config, project, input.all ? NO_BUDGET : undefined);

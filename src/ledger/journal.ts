@@ -45,6 +45,7 @@ export class OpenJournal implements Journal {
   readonly payloads: View['payloads'];
   readonly fullText: View['fullText'];
   readonly vectors: View['vectors'];
+  readonly projects: View['projects'];
   readonly now: number;
   readonly caller: Caller;
   readonly #recordedCaller: LedgerEntry['caller'];
@@ -70,6 +71,7 @@ export class OpenJournal implements Journal {
     this.payloads = view.payloads;
     this.fullText = view.fullText;
     this.vectors = view.vectors;
+    this.projects = view.projects;
     this.now = view.now;
     this.caller = caller;
     this.#recordedCaller = describeCaller(caller, view.kit);

@@ -1,4 +1,4 @@
-import { type Caller, type Clock, type Config, type Keys, Lru } from '../base/index.ts';
+import { type Caller, type Clock, type Config, type Keys, Lru, ProjectRegistry } from '../base/index.ts';
 import type { Database, Store } from '../store/index.ts';
 import type { RowCheck } from './index-rows.ts';
 import { type Journal, type LastWrite, OpenJournal } from './journal.ts';
@@ -15,9 +15,18 @@ export class Ledger {
   readonly clock: Clock;
   readonly kitOf: (profile: string) => Promise<ProfileKit>;
   readonly rowChecks: readonly RowCheck[];
+  readonly projects: ProjectRegistry;
   readonly #lastWrites = new Lru<LastWrite>(REMEMBERED_TEMPLATES);
 
-  constructor(store: Store, keys: Keys, config: Config, clock: Clock, rowChecks: readonly RowCheck[]) {
+  constructor(
+    store: Store,
+    keys: Keys,
+    config: Config,
+    clock: Clock,
+    rowChecks: readonly RowCheck[],
+    dataFolder?: string,
+  ) {
+    this.projects = new ProjectRegistry(dataFolder, config);
     this.rowChecks = rowChecks;
     this.store = store;
     this.keys = keys;
@@ -56,6 +65,7 @@ export class Ledger {
       payloads,
       fullText: this.store.dialect.fullText,
       vectors: this.store.dialect.vectors,
+      projects: this.projects,
       now: Math.floor(this.clock()),
     };
   }

@@ -1,3 +1,4 @@
+import type { ProjectRegistry } from '../base/index.ts';
 import type { Database, FullText, VectorIndex } from '../store/index.ts';
 import type { Payloads } from './payloads.ts';
 import type { ProfileKit } from './profiles.ts';
@@ -10,5 +11,6 @@ export interface View {
   readonly payloads: Payloads;
   readonly fullText: FullText;
   readonly vectors: VectorIndex;
+  readonly projects: ProjectRegistry;
   readonly now: number;
 }

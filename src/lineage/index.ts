@@ -8,5 +8,6 @@ export {
   type RevocationApi,
   revocationApi,
 } from './operations.ts';
+export { lostProjectNotes, type ProjectsApi, projectsApi, type StoredProject } from './projects.ts';
 export type { Revocation } from './revoke.ts';
 export type { Stats } from './stats.ts';

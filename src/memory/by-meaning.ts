@@ -33,7 +33,8 @@ export const LIVE_ITEMS: Corpus = {
     const texts = new Map<number, Embeddable>();
     for (const [namespace, own] of groupBy(items, ({ value }) => value.namespace)) {
       // A search has no task, and so no project whose policy would hold.
-      const project = await openProjectIfHere(projectOfNamespace(namespace));
+      const identity = projectOfNamespace(namespace);
+      const project = await openProjectIfHere(identity && view.projects.folderOf(identity));
       const localOnly = staysLocal(project);
       const redact = project && (await view.kit.redactorWith(project.configs.map(({ config }) => config.redaction)));
       for (const { id, value } of own) texts.set(id, { text: value.content, label: labelOf(value), localOnly, redact });

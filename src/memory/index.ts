@@ -12,7 +12,7 @@ export { memorySource } from './memory-source.ts';
 export type { MemoryItem, Provenance, Tier } from './model.ts';
 export { blockTarget } from './model.ts';
 export { MEMORY_OPERATIONS } from './operations.ts';
-export type { Blame, MemoryBlock, MemoryMatch } from './reading.ts';
+export { type Blame, itemsByProject, type MemoryBlock, type MemoryMatch } from './reading.ts';
 export { resolveItem } from './revisions.ts';
 export { blockNamed, inheritedBy } from './settings.ts';
 export type { ImportResult } from './transfer/import.ts';

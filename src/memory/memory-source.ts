@@ -53,7 +53,8 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       const query = queryOf(request);
       const models = await semantic?.modelsFor(semanticUseOf(request));
       const widen =
-        models && (await prepareRecall(ledger, config, models, { profile, query, scopes: namespacesOf(request) }));
+        models &&
+        (await prepareRecall(ledger, config, models, { profile, query, scopes: namespacesOf(request, ledger) }));
       const { own, inherited } = await readLineage<Holdings>(ledger, config, profile, (view, above) =>
         holdingsOf(view, request, config, above, widen),
       );
@@ -69,9 +70,9 @@ const queryOf = ({ task }: SourceRequest): string =>
   [task.summary, task.target, ...task.files].filter(Boolean).join('\n');
 
 /** From the narrowest to the widest. */
-const namespacesOf = ({ task, project }: SourceRequest): string[] => [
+const namespacesOf = ({ task, project }: SourceRequest, { projects }: Pick<View, 'projects'>): string[] => [
   taskNamespace(task.id),
-  ...(project ? [projectNamespace(project.identity)] : []),
+  ...(project ? projects.identitiesOf(project.root).map(projectNamespace) : []),
   GLOBAL,
 ];
 
@@ -83,7 +84,7 @@ async function holdingsOf(
   widen: Widen | undefined,
 ): Promise<Holdings> {
   const { task } = request;
-  const scopes = namespacesOf(request);
+  const scopes = namespacesOf(request, view);
   const query = queryOf(request);
   const limit = Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE));
   const live = async (tier: string, namespace: string): Promise<LiveRevision[]> => {
@@ -145,7 +146,6 @@ function itemOffers(
     splitWords(queryIn(task.summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
   );
 
-  const namespaces = namespacesOf(request);
   const matchOf = new Map(matches.map((match) => [match.revision.target, match]));
   const working = all
     .flatMap(({ profile, working }) =>
@@ -154,7 +154,7 @@ function itemOffers(
     .map(({ profile, revision }): Candidate => {
       const { namespace } = revision.value;
       const match = matchOf.get(revision.target);
-      const nearness = namespace === namespaces[0] ? 2 : namespace === GLOBAL ? 0 : 1;
+      const nearness = namespace === taskNamespace(task.id) ? 2 : namespace === GLOBAL ? 0 : 1;
       return {
         ...candidateOf(revision, profile, match ? textOf(match, request) : revision.value.content),
         score: (nearness + 0.1 + 0.9 * (match?.score ?? 0)) / 3,

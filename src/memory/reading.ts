@@ -25,6 +25,7 @@ import {
   snapshotOf,
   snapshotSchema,
   type Tier,
+  tierSchema,
 } from './model.ts';
 import { overridden, type Recalled, ranked, readLineage, recallEnough, unfitBecause } from './recall.ts';
 import {
@@ -36,7 +37,7 @@ import {
   resolveItem,
   revisionsOf,
 } from './revisions.ts';
-import { blocksIn, canonicalNamespace, inheritedBy, tokensOf } from './settings.ts';
+import { blocksIn, inheritedBy, namespacesNamed, projectOfNamespace, tokensOf } from './settings.ts';
 
 export const blockSchema = z.object({
   name: z.string(),
@@ -141,7 +142,8 @@ export async function listItems(
   let query = holdingAt(view, await seqOrNow(view, filter.asOf)).where('repeat_hash', 'is not', null);
   // A past revision has its tier only in its state.
   if (filter.tier) query = query.where('state', 'like', `%"tier":"${filter.tier}"%`);
-  if (filter.namespace) query = query.where('namespace', 'in', namespaceColumns(canonicalNamespace(filter.namespace)));
+  if (filter.namespace)
+    query = query.where('namespace', 'in', namespacesNamed(filter.namespace, view.projects).flatMap(namespaceColumns));
   if (filter.cursor) query = query.where('id', '<', filter.cursor);
   const rows = await query
     .orderBy('id', 'desc')
@@ -157,15 +159,30 @@ export async function listItems(
   };
 }
 
+/** Counts the live items of each project, by its identity. */
+export async function itemsByProject({ db, profile }: View): Promise<Map<string, number>> {
+  const rows = await db
+    .selectFrom('memory_revisions')
+    .select(({ fn }) => ['namespace', fn.countAll<number>().as('count')])
+    .where('profile', '=', profile)
+    .where('live', 'in', tierSchema.options)
+    // A range uses the index on both databases, and ";" is the character after ":".
+    .where('namespace', '>', 'project:')
+    .where('namespace', '<', 'project;')
+    .groupBy('namespace')
+    .execute();
+  return new Map(rows.map(({ namespace, count }) => [projectOfNamespace(namespace ?? '') ?? '', Number(count)]));
+}
+
 export async function searchItems(
   { ledger, config, semantic }: { ledger: Ledger; config: Config; semantic: Semantic | undefined },
   caller: Caller,
   given: string,
   filter: ItemFilter,
 ): Promise<MemoryMatch[]> {
-  const namespace = filter.namespace && canonicalNamespace(filter.namespace);
-  const scope = filter.tier ? tierScope(filter.tier, namespace) : namespace;
-  const scopes = scope ? [scope] : undefined;
+  const { tier, namespace } = filter;
+  const namespaces = namespace ? namespacesNamed(namespace, ledger.projects) : undefined;
+  const scopes = tier ? (namespaces ?? [undefined]).map((one) => tierScope(tier, one)) : namespaces;
   const { profile } = caller;
   const { redact } = await ledger.kitOf(profile);
   const query = redact(given).text;

@@ -1,4 +1,4 @@
-import { type Config, DAY, DocketError, matchesName, o200k, projectIdentity } from '../base/index.ts';
+import { type Config, DAY, DocketError, matchesName, o200k, type ProjectRegistry } from '../base/index.ts';
 import type { Value } from './model.ts';
 
 export interface BlockSettings {
@@ -49,10 +49,10 @@ export const taskNamespace = (id: string): string => `task:${id}`;
 
 export const projectOfNamespace = (namespace: string): string | undefined => /^project:(.*)/s.exec(namespace)?.[1];
 
-/** A project may be named by any of its folders. */
-export function canonicalNamespace(namespace: string): string {
+/** A project may be named by any of its folders. It writes to the first of its namespaces, and reads those it adopted too. */
+export function namespacesNamed(namespace: string, projects: ProjectRegistry): string[] {
   const folder = projectOfNamespace(namespace);
-  return folder === undefined ? namespace : projectNamespace(projectIdentity(folder));
+  return folder === undefined ? [namespace] : projects.identitiesOf(folder).map(projectNamespace);
 }
 
 /** From 1 down to 0, halving with each half-life. Only archival items that are not pinned fade. */

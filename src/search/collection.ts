@@ -3,7 +3,7 @@ import { batches, countTerms, increment, memoize, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { type FullTextDocument, selectIn, type Tables } from '../store/index.ts';
 import { passagesOf } from './passages.ts';
-import { KEY_STEP, keyFor, packVector, type TermVector, tokensOf, visitVector } from './term-vector.ts';
+import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
 import { dropVectors } from './vectors.ts';
 
 export interface Searchable {
@@ -102,6 +102,19 @@ export class Collection {
   rowsOf(owners: readonly number[]): Promise<DocumentRow[]> {
     return selectIn(owners, (batch) =>
       this.select().where('collection', '=', this.name).where('owner', 'in', batch).execute(),
+    );
+  }
+
+  /** Finds the owners of the newest documents in any of the scopes. Each comes with a test of its other scopes. */
+  async latestIn(scopes: readonly string[], limit: number): Promise<Map<number, (scope: string) => boolean>> {
+    const { db, profile, fullText } = this.view;
+    const keys = await fullText.match(db, profile, {
+      oneOfEach: [scopes.map((scope) => tokenOf(this.scopeHash(scope)))],
+      limit,
+    });
+    const rows = await selectIn(keys, (batch) => this.select().where('key', 'in', batch).execute());
+    return new Map(
+      rows.map(({ owner, terms }) => [owner, (scope) => tokensOf(terms).includes(tokenOf(this.scopeHash(scope)))]),
     );
   }
 

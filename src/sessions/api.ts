@@ -6,6 +6,7 @@ import type { PackComparison } from './packs/compare.ts';
 import * as packOperations from './packs/operations.ts';
 import type { ExportedPack, Pack, PackSummary } from './packs/pack-store.ts';
 import type { Services } from './services.ts';
+import type { TimelineEntry } from './timeline.ts';
 
 export type MessageMatch = z.infer<typeof operations.messageMatchSchema>;
 
@@ -25,6 +26,13 @@ export interface SessionsApi {
   /** Oldest first. */
   messages(id: string, page?: Options<'messages', 'id'>): Promise<Page<Message>>;
   search(query: string, filter?: Options<'search', 'query'>): Promise<MessageMatch[]>;
+  /**
+   * Summarises sessions with no model, the latest first.
+   *
+   * @example
+   * const { items } = await sessions.timeline({ project: '.', file: 'src/retry.ts' });
+   */
+  timeline(filter?: Options<'timeline'>): Promise<Page<TimelineEntry>>;
   rename(id: string, title: string): Promise<Session>;
   close(id: string): Promise<Session>;
   export(id: string, part?: Options<'exportPack', 'id'>): Promise<ExportedPack>;
@@ -44,6 +52,7 @@ export const sessionsApi = (run: Run<Services>): SessionsApi => ({
   list: (filter = {}) => run(operations.list, filter),
   messages: (id, page) => run(operations.messages, { ...page, id }),
   search: (query, filter) => run(operations.search, { ...filter, query }),
+  timeline: (filter = {}) => run(operations.timeline, filter),
   rename: (id, title) => run(operations.rename, { id, title }),
   close: (id) => run(operations.close, { id }),
   export: (id, part) => run(operations.exportPack, { ...part, id }),

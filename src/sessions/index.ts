@@ -21,6 +21,7 @@ export { formatPack, packFileName } from './packs/present.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
 export { SPOKEN_MESSAGES } from './recall/corpora.ts';
 export { originOf } from './recall/recent.ts';
+export { asksToResume } from './recall/resume.ts';
 export { sessionSource } from './recall/session-source.ts';
 export {
   createSession,
@@ -28,11 +29,14 @@ export {
   findSession,
   type SessionRow,
   sessionRow,
+  sessionsByProject,
   sessionsOf,
   sessionWithId,
   updateSession,
 } from './session-store.ts';
 export { spokenText, titleOf } from './spoken.ts';
+export { type SessionSummary, summariseSession, summaryCandidate, summaryLines } from './summary.ts';
+export { type TimelineEntry, timelineOf } from './timeline.ts';
 export { findTranscripts } from './transcripts/find-transcripts.ts';
 export {
   type Transcript,

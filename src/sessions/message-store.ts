@@ -86,7 +86,21 @@ export const spokenMessages = (view: View): Collection => new Collection(view, '
 export const toolResults = (view: View): Collection => new Collection(view, 'tool-results');
 
 export const projectScope = (project: string | null): string => `project ${project ?? ''}`;
+/** A project recalls its own sessions, and those that have no project. */
+export const recallScopes = ({ projects }: View, project: string | null): string[] =>
+  [null, ...(project === null ? [] : projects.identitiesOf(project))].map(projectScope);
 export const sessionScope = (id: string): string => `session ${id}`;
+
+const LONGEST_TITLE = 200;
+
+/** A title may be appended apart from the request for it. Only a short reply can be one, so the others cost no read. */
+async function promptBefore(view: View, first: Message | undefined): Promise<Message[]> {
+  if (first?.role !== 'assistant' || first.content.length > LONGEST_TITLE || first.toolCalls.length > 0) return [];
+  const earlier = messagesOf(view)
+    .where('session_id', '=', first.sessionId)
+    .where('number', '=', first.seq - 1);
+  return readMessages(view, await earlier.where('role', '=', 'user').execute());
+}
 
 /** Indexes only what was said, so that an agent's own prompts are never recalled. */
 export async function indexMessages(
@@ -94,7 +108,9 @@ export async function indexMessages(
   session: SessionRow,
   messages: readonly { row: MessageRow; message: Message; changedFiles: readonly string[] }[],
 ): Promise<void> {
-  const texts = spokenTexts(messages.map(({ message }) => message));
+  const given = messages.map(({ message }) => message);
+  const before = await promptBefore(view, given[0]);
+  const texts = spokenTexts([...before, ...given]).slice(before.length);
   const [spoken, results, marked]: [Searchable[], Searchable[], Searchable[]] = [[], [], []];
   for (const [at, { row, message, changedFiles }] of messages.entries()) {
     const text = texts[at] ?? '';

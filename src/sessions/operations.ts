@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { limit, nameSchema, operationsOver, pageQueryShape, pageSchema, periodShape, toPage } from '../base/index.ts';
-import { excerptOf } from '../search/index.ts';
 import { appendMessages } from './append.ts';
-import { messagesOf, readMessages, sessionScope, shownTo, spokenMessages, toolResults } from './message-store.ts';
+import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
   MOST_MESSAGES,
   messageInputSchema,
@@ -13,7 +12,7 @@ import {
 } from './model.ts';
 import { PACK_OPERATIONS } from './packs/operations.ts';
 import { exportedPackSchema, exportSession } from './packs/pack-store.ts';
-import { gatherMessages } from './recall/gather.ts';
+import { searchMessages } from './recall/search-messages.ts';
 import type { Services } from './services.ts';
 import {
   closeSession,
@@ -23,6 +22,7 @@ import {
   renameSession,
   sessionRow,
 } from './session-store.ts';
+import { timelineEntrySchema, timelineOf } from './timeline.ts';
 
 const operation = operationsOver<Services>();
 
@@ -115,29 +115,35 @@ export const search = operation({
   input: z.strictObject({
     query: z.string(),
     sessionId: nameSchema.optional(),
+    project: projectSchema
+      .nullish()
+      .describe('Only what this project recalls, under its rules. Null: only sessions without a project'),
     tools: z.boolean().default(false).describe('Whether tool results are searched too'),
     limit: z.int().min(1).max(1000).default(10),
   }),
   output: z.array(messageMatchSchema),
-  handle: ({ ledger }, { profile, role }, { query, sessionId, tools, limit }) =>
-    ledger.read(profile, async (view) => {
-      const scopes = sessionId === undefined ? undefined : [sessionScope((await sessionRow(view, sessionId)).id)];
-      const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
-      const found = await gatherMessages(view, collections, view.kit.redact(query).text, {
-        scopes,
-        limit: limit * 4,
-        turns: 0,
-      });
-      const best = found[0]?.hits[0]?.score ?? 1;
-      return found
-        .filter(({ message }) => role !== 'agent' || !message.localOnly)
-        .slice(0, limit)
-        .map(({ message, hits }) => ({
-          ...message,
-          score: (hits[0]?.score ?? 0) / best,
-          excerpt: excerptOf(message.content, hits.slice(0, 1)),
-        }));
-    }),
+  handle: ({ ledger }, caller, input) => ledger.read(caller.profile, (view) => searchMessages(view, caller, input)),
+});
+
+export const timeline = operation({
+  name: 'sessions.timeline',
+  summary: 'Says what each session asked, decided, changed and left open, the latest first.',
+  role: 'agent',
+  readOnly: true,
+  reveals: true,
+  input: z.strictObject({
+    project: projectSchema.nullish().describe('Only the sessions of this project. Null: only those without a project'),
+    file: z
+      .string()
+      .min(1, 'must not be empty')
+      .max(4096)
+      .optional()
+      .describe('Only the sessions that read or changed this file'),
+    ...pageQueryShape,
+    limit: z.int().min(1).max(1000).default(10),
+  }),
+  output: pageSchema(timelineEntrySchema),
+  handle: ({ ledger }, caller, filter) => ledger.read(caller.profile, (view) => timelineOf(view, caller, filter)),
 });
 
 export const rename = operation({
@@ -196,6 +202,7 @@ export const SESSION_OPERATIONS = [
   list,
   messages,
   search,
+  timeline,
   rename,
   close,
   exportPack,

@@ -1,4 +1,14 @@
-import { DocketError, isoTime, newId, type Page, projectIdentity, shortId, toPage } from '../base/index.ts';
+import {
+  type Caller,
+  DocketError,
+  isoTime,
+  newId,
+  openProjectIfHere,
+  type Page,
+  shortId,
+  toPage,
+} from '../base/index.ts';
+import { staysLocal } from '../context/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
 import { insertRows, newestFirst, resolveId, runCached, type Tables, updateRows } from '../store/index.ts';
 import type { Session } from './model.ts';
@@ -58,7 +68,7 @@ export async function createSession(
     ...(await recordTitle(journal, 'session.created', id, title)),
     messages: 0,
     learned: 0,
-    project: project === undefined ? null : projectIdentity(project),
+    project: project === undefined ? null : journal.projects.identityOf(project),
     created_at: now,
     updated_at: now,
     closed_at: null,
@@ -95,10 +105,33 @@ export interface SessionFilter {
 
 export async function listSessions(view: View, { project, limit, cursor }: SessionFilter): Promise<Page<Session>> {
   let query = sessionsOf(view).where('erased_seq', 'is', null);
-  if (project) query = query.where('project', '=', projectIdentity(project));
+  if (project) query = query.where('project', 'in', view.projects.identitiesOf(project));
   const { items, nextCursor } = toPage(await newestFirst(query, { limit, cursor }).execute(), limit);
   return { items: await Promise.all(items.map((row) => describeSession(view, row))), nextCursor };
 }
+
+/** Counts the sessions of each project, by its identity. */
+export async function sessionsByProject({ db, profile }: View): Promise<Map<string, number>> {
+  const rows = await db
+    .selectFrom('sessions')
+    .select(({ fn }) => ['project', fn.countAll<number>().as('count')])
+    .where('profile', '=', profile)
+    .where('project', 'is not', null)
+    .groupBy('project')
+    .execute();
+  return new Map(rows.map(({ project, count }) => [project ?? '', Number(count)]));
+}
+
+/** Gives the rules of a session's project. They apply when its text is read, since they may be newer than the text. */
+export async function policyOfSession({ kit, projects }: View, session: SessionRow) {
+  const project = await openProjectIfHere(session.project && projects.folderOf(session.project));
+  const rules = project?.configs.map(({ config }) => config.redaction) ?? [];
+  return { localOnly: staysLocal(project), redact: await kit.redactorWith(rules) };
+}
+
+/** A caller that may pass text on to a remote model gets nothing from a project that must stay on this machine. */
+export const mayRead = async (view: View, { remote }: Caller, session: SessionRow): Promise<boolean> =>
+  !remote || !(await policyOfSession(view, session)).localOnly;
 
 async function recordTitle(journal: Journal, type: string, subject: string, title: string | undefined) {
   const payload = title ? await journal.payloads.putOne(journal.kit.redact(title).text, journal.nextSeq) : undefined;

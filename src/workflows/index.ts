@@ -26,6 +26,7 @@ export { diagnose } from './setup/doctor.ts';
 export { turnSemanticOff, turnSemanticOn } from './setup/semantic.ts';
 export { memoryInstruments, type ToolResult } from './tools/calling.ts';
 export { describeOutcome } from './tools/memory-tools.ts';
+export { searchMemory } from './tools/search-memory.ts';
 export { assertUsableTools, defineTool, type Tool, type ToolContext } from './tools/tool.ts';
 export type { ImportedSession } from './transcripts/import.ts';
 export { type TranscriptsApi, transcriptsApi } from './transcripts/operations.ts';

@@ -57,6 +57,12 @@ def test_reads_blocks_now_and_in_the_past(owner):
     assert owner.memory.block("mission", as_of=past)["content"] == ""
 
 
+def test_imports_a_transcript_and_summarises_it(owner):
+    text = '{"role": "user", "message": {"content": "We decided on three retries."}}'
+    assert [owner.sessions.import_text(text, project="shop")[0]["added"] for _ in range(2)] == [1, 0]
+    assert [entry["decided"] for entry in owner.sessions.timeline(project="shop")] == [["We decided on three retries."]]
+
+
 def test_records_a_session_and_verifies_its_pack(server, profile, owner):
     id = owner.sessions.create(title="Draft")["id"]
     said_at = datetime(2020, 1, 1, 2, tzinfo=timezone(timedelta(hours=2)))

@@ -3,7 +3,7 @@ import { isAbsolute, join, relative } from 'node:path';
 import { readDocument } from '../documents.ts';
 import { DocketError } from '../errors.ts';
 import { normalisePath } from '../globs.ts';
-import { foldersUp, projectIdentity, repositoryOf } from '../repositories.ts';
+import { foldersUp, repositoryOf } from '../repositories.ts';
 import { validate } from '../validate.ts';
 import { type ProjectConfig, projectConfigSchema } from './schema.ts';
 
@@ -12,8 +12,6 @@ export interface Project {
   root: string;
   /** The top of the git work tree that holds it, if any. */
   repository: string | undefined;
-  /** The same for every subfolder and work tree of one repository. Memory and sessions belong to it. */
-  identity: string;
   /** Each docket.yaml in the project's folder or above it. `prefix` leads from the file to the project. */
   configs: { prefix: string; config: ProjectConfig }[];
 }
@@ -41,7 +39,7 @@ export async function openProject(path: string): Promise<Project> {
       configs.push({ prefix: prefixBetween(folder, root), config: { ...config, ...scope } });
     }
   }
-  return { root, repository, identity: projectIdentity(root), configs };
+  return { root, repository, configs };
 }
 
 /** For the project that a session or an item belongs to, which may be a mere name, or on another machine. */

@@ -238,6 +238,7 @@ export const configSchema = z.strictObject({
     .prefault({}),
   features: z.strictObject({ memory: z.boolean().default(true) }).prefault({}),
   memory: memorySchema.prefault({}),
+  identifyProjectsBy: z.enum(['repository', 'path']).optional(),
   sessions: z.strictObject({ exportOnClose: z.boolean().default(false) }).prefault({}),
   retention: z.strictObject({ sessionDays: daysSchema, packetDays: daysSchema, itemDays: daysSchema }).prefault({}),
   webhook: webhookSchema.optional(),

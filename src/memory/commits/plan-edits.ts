@@ -6,7 +6,7 @@ import { Masker } from '../gates/masking.ts';
 import { defaultConfidence } from '../gates/review.ts';
 import { blockTarget, describeTarget, type Provenance, type Value } from '../model.ts';
 import { requireLive, resolveItem } from '../revisions.ts';
-import { blockNamed, canonicalNamespace, GLOBAL } from '../settings.ts';
+import { blockNamed, GLOBAL, namespacesNamed } from '../settings.ts';
 import { editedText } from './block-text.ts';
 import type { Skip } from './commit.ts';
 import { echoesAmong } from './echoes.ts';
@@ -26,7 +26,7 @@ export async function settleEdits(journal: Journal, edits: readonly Edit[], mask
   for (const given of edits) {
     const edit = masker.fields(given);
     if ('item' in edit) edit.item = await whole(edit.item);
-    if ('namespace' in edit && edit.namespace) edit.namespace = canonicalNamespace(edit.namespace);
+    if ('namespace' in edit && edit.namespace) edit.namespace = namespacesNamed(edit.namespace, journal.projects)[0];
     if ('derivedFrom' in edit && edit.derivedFrom) edit.derivedFrom = await Promise.all(edit.derivedFrom.map(whole));
     settled.push(edit);
   }

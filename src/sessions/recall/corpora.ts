@@ -4,10 +4,11 @@ import { type Corpus, dropVectors, type Embeddable } from '../../search/index.ts
 import { selectIn } from '../../store/index.ts';
 import { type MessageRow, messagesOf, readMessages, spokenMessages, toolResults } from '../message-store.ts';
 import { type Message, messageId } from '../model.ts';
+import { spokenText } from '../spoken.ts';
 
 /** "Yes, last May" means little without the end of the turn that it answers. */
 const leadFrom = (before: Message | undefined): string | undefined =>
-  before && before.role !== 'tool' && !before.erased && !before.localOnly ? before.content : undefined;
+  before && before.role !== 'tool' && !before.erased && !before.localOnly ? spokenText(before) || undefined : undefined;
 
 /** The messages that stand `step` turns after these. */
 async function shifted(view: View, rows: readonly MessageRow[], step: number): Promise<MessageRow[]> {
@@ -23,8 +24,8 @@ async function shifted(view: View, rows: readonly MessageRow[], step: number): P
 const read: Corpus['read'] = async (view, owners) => {
   const rows = await selectIn(owners, (batch) => messagesOf(view).where('id', 'in', batch).execute());
   const earlier = new Map((await readMessages(view, await shifted(view, rows, -1))).map((one) => [one.id, one]));
-  const embeddable = ({ content, name, localOnly, sessionId, seq }: Message): Embeddable => ({
-    text: content,
+  const embeddable = ({ role, content, name, localOnly, sessionId, seq }: Message): Embeddable => ({
+    text: spokenText({ role, content }),
     label: name,
     localOnly,
     lead: leadFrom(earlier.get(messageId(sessionId, seq - 1))),

@@ -1,13 +1,15 @@
-import { groupBy } from '../../base/index.ts';
+import { countTerms, groupBy } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { type Collection, type Hit, search, type Widen } from '../../search/index.ts';
+import { type Collection, type Hit, passagesOf, search, type Widen } from '../../search/index.ts';
 import { selectIn } from '../../store/index.ts';
 import { type MessageRow, messagesOf, readMessages } from '../message-store.ts';
 import type { Message } from '../model.ts';
+import { spokenText } from '../spoken.ts';
 import { otherForms } from './word-forms.ts';
 
 export interface Found {
   row: MessageRow;
+  /** Its content is only what was said, without the text that an agent added. */
   message: Message;
   /** Its passages that match, best first. A mere neighbour has none. */
   hits: Hit[];
@@ -67,7 +69,22 @@ export async function gatherMessages(
   }
   const all = [...rows.values()];
   const messages = await readMessages(view, all);
-  return all.flatMap((row, at) =>
-    messages[at]?.content.trim() ? { row, message: messages[at], hits: byOwner.get(row.id) ?? [] } : [],
-  );
+  return all.flatMap((row, at) => (messages[at] ? spokenPart(row, messages[at], byOwner.get(row.id) ?? []) : []));
+}
+
+/** Leaves of a message only what was said. Version 0.1.0 indexed whole messages, so their hits are placed anew. */
+function spokenPart(row: MessageRow, message: Message, hits: Hit[]): Found[] {
+  const content = spokenText(message);
+  if (content.trim() === '') return [];
+  if (content === message.content) return [{ row, message, hits }];
+  const passages = passagesOf(content).map((span) => ({
+    span,
+    terms: countTerms(content.slice(span.start, span.stop)),
+  }));
+  const placed = hits.flatMap((hit) => {
+    if (passages.some(({ span }) => span.start === hit.start && span.stop === hit.stop)) return hit;
+    const passage = passages.find(({ terms }) => hit.terms.some((term) => terms.has(term)));
+    return passage ? { ...hit, ...passage.span } : [];
+  });
+  return hits.length > 0 && placed.length === 0 ? [] : [{ row, message: { ...message, content }, hits: placed }];
 }

@@ -9,11 +9,12 @@ import {
   type SemanticModels,
   type Widen,
 } from '../../search/index.ts';
-import { projectScope, sessionScope } from '../message-store.ts';
+import { projectScope, recallScopes, sessionScope } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
 import { sessionsOf } from '../session-store.ts';
 import { SPOKEN_MESSAGES, TOOL_RESULTS } from './corpora.ts';
 import { type Found, gatherMessages } from './gather.ts';
+import { lastSession } from './last-session.ts';
 import { rankByMeaning } from './rank-by-meaning.ts';
 import { type RankedPassage, rankPassages } from './rank-passages.ts';
 import { originOf, recentTurns } from './recent.ts';
@@ -41,12 +42,13 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): S
 
       const models = recalls ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
       const widen = models && (await prepareRecall(ledger, models, corpora, request));
-      const { found, recent } = await ledger.read(caller.profile, async (view) => {
-        const { session, scopes } = await placeOf(view, request);
+      const { found, resumed, recent } = await ledger.read(caller.profile, async (view) => {
+        const { session, project, scopes } = await placeOf(view, request);
         const collections = corpora.map(({ collectionOf }) => collectionOf(view));
         const reach = { scopes, limit, turns: TURNS_AROUND, widen };
         return {
           found: recalls ? await gatherMessages(view, collections, question, reach) : undefined,
+          resumed: recalls ? await lastSession(view, request, project) : [],
           recent: session ? await recentTurns(view, session.id, request) : [],
         };
       });
@@ -56,7 +58,8 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): S
         ({ found }) => found.message.content.trim() !== task.summary,
       );
       const passages = models ? await rankByMeaning(models, task, found, lexical) : lexical;
-      return [recalled(found, passages.slice(0, limit), request), ...recent];
+      const offer = recalled(found, passages.slice(0, limit), request);
+      return [{ ...offer, candidates: [...resumed, ...offer.candidates] }, ...recent];
     },
   };
 }
@@ -66,9 +69,11 @@ async function placeOf(view: View, request: SourceRequest) {
   // A session id need not be one of Docket's: an application may use its own, to scope trust.
   const session =
     sessionId === null ? undefined : await sessionsOf(view).where('id', '=', sessionId).executeTakeFirst();
-  const project = request.project?.identity ?? session?.project ?? null;
-  const scopes = [projectScope(null), projectScope(project), ...(session ? [sessionScope(session.id)] : [])];
-  return { session, scopes: [...new Set(scopes)] };
+  const project = request.project?.root ?? (session?.project ? view.projects.folderOf(session.project) : null);
+  const own =
+    request.project || !session?.project ? recallScopes(view, project) : [null, session.project].map(projectScope);
+  const scopes = [...own, ...(session ? [sessionScope(session.id)] : [])];
+  return { session, project, scopes: [...new Set(scopes)] };
 }
 
 async function prepareRecall(

@@ -10,6 +10,7 @@ import { addMemoryCommands } from './commands/memory.ts';
 import { addModelCommands } from './commands/models.ts';
 import { addNavigationCommands } from './commands/navigation.ts';
 import { addPacketCommands } from './commands/packet.ts';
+import { addProjectCommands } from './commands/projects.ts';
 import { addRepositoryCommands } from './commands/repository.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSemanticCommands } from './commands/semantic.ts';
@@ -52,6 +53,7 @@ export function createProgram(asJson: boolean): Command {
   addPacketCommands(program);
   addMemoryCommands(program);
   addSessionCommands(program);
+  addProjectCommands(program);
   addLineageCommands(program);
   addJobCommands(program);
   addLedgerCommands(program);

@@ -56,6 +56,7 @@ const PLACES: Record<string, string> = {
   'sessions.create': 'POST /sessions +',
   'sessions.list': 'GET /sessions',
   'sessions.search': 'POST /sessions/search',
+  'sessions.timeline': 'GET /sessions/timeline',
   'sessions.import': 'POST /sessions/import +',
   'sessions.get': 'GET /sessions/:id',
   'sessions.rename': 'PATCH /sessions/:id',

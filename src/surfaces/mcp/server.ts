@@ -8,6 +8,7 @@ import { addMemoryTools } from './memory-tools.ts';
 import { addNavigationTools } from './navigation-tools.ts';
 import { addPacketTools } from './packet-tools.ts';
 import { addResources } from './resources.ts';
+import { addSessionTools } from './session-tools.ts';
 
 export interface McpSetting {
   core: Core;
@@ -45,7 +46,8 @@ export function createMcpServer(setting: McpSetting): McpServer {
   const answering = answeringBy(setting.tell);
   addPacketTools(server, answering, setting.core.runAs(nextCaller), setting.project);
   addNavigationTools(server, answering, client, setting.project);
-  if (setting.core.config.features.memory) addMemoryTools(server, answering, client, setting.owner);
+  if (setting.core.config.features.memory) addMemoryTools(server, answering, client, setting);
+  addSessionTools(server, answering, client, setting.project);
   addResources(server, answering, client, setting.core.config.features.memory);
   return server;
 }

@@ -23,6 +23,7 @@ import {
   type SessionRow,
   sessionRow,
   speakerOf,
+  spokenText,
   updateSession,
 } from '../../sessions/index.ts';
 import type { Run } from '../run.ts';
@@ -134,7 +135,9 @@ async function spokenSince(view: View, session: SessionRow, after: number): Prom
     .where('erased_seq', 'is', null)
     .orderBy('number')
     .execute();
-  return (await readMessages(view, rows)).filter(({ content }) => content.trim() !== '');
+  return (await readMessages(view, rows))
+    .map((message) => ({ ...message, content: spokenText(message) }))
+    .filter(({ content }) => content.trim() !== '');
 }
 
 /** Runs of messages that fit one packet each. A message that is too long for one is read in pieces. */

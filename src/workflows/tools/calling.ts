@@ -4,6 +4,7 @@ import { DocketError, messageOf, SECOND, validate } from '../../base/index.ts';
 import type { Request } from '../../guard/index.ts';
 import { maskAll } from '../../ledger/index.ts';
 import { memoryApi } from '../../memory/index.ts';
+import { sessionsApi } from '../../sessions/index.ts';
 import type { Run } from '../run.ts';
 import type { WorkflowServices } from '../services.ts';
 import { PROJECT_TOOLS } from './built-in.ts';
@@ -25,7 +26,13 @@ const LONGEST_OUTPUT = 64 * 1024;
 const GRACE = SECOND;
 
 export const memoryInstruments = ({ config, runAs }: WorkflowServices): Instrument[] =>
-  config.features.memory ? memoryTools(({ caller }) => memoryApi(runAs(caller))).map(instrumentOf) : [];
+  config.features.memory
+    ? memoryTools(({ caller }) => ({
+        memory: memoryApi(runAs(caller)),
+        // A tool does not know where its model runs, so it gets no session that must stay on this machine.
+        sessions: sessionsApi(runAs({ ...caller, remote: true })),
+      })).map(instrumentOf)
+    : [];
 
 export const instrumentsOf = (services: WorkflowServices): Instrument[] => [
   ...PROJECT_TOOLS,

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { nameSchema, shortId } from '../../base/index.ts';
 import type { Commit, MemoryApi } from '../../memory/index.ts';
+import type { SessionsApi } from '../../sessions/index.ts';
+import { searchMemory } from './search-memory.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
 
 const STATED_CONFIDENCE = 0.8;
@@ -11,15 +13,24 @@ export function describeOutcome({ id, status }: Commit): string {
   return status === 'committed' ? 'Stored.' : 'Memory says that already.';
 }
 
-export const memoryTools = (memoryOf: (context: ToolContext) => MemoryApi): Tool[] => [
+export const memoryTools = (
+  clientOf: (context: ToolContext) => { memory: MemoryApi; sessions: SessionsApi },
+): Tool[] => [
   defineTool({
     name: 'search_memory',
     risk: 0,
-    description: 'Searches long-term memory for facts, preferences and past decisions.',
+    description: 'Searches long-term memory and earlier conversations for facts, preferences and past decisions.',
     input: z.object({ query: z.string().describe('A few key words') }),
     async run({ query }, context) {
-      const matches = await memoryOf(context).search(query, { limit: 8 });
-      return matches.map(({ key, content, updatedAt, provenance: { trust } }) => ({ key, content, updatedAt, trust }));
+      const { items, said, waiting } = await searchMemory(clientOf(context), query, {
+        project: context.project,
+        limit: 8,
+      });
+      return [
+        ...items.map(({ key, content, updatedAt, provenance: { trust } }) => ({ key, content, updatedAt, trust })),
+        ...said,
+        ...(waiting ? [{ note: waiting }] : []),
+      ];
     },
   }),
   defineTool({
@@ -32,7 +43,7 @@ export const memoryTools = (memoryOf: (context: ToolContext) => MemoryApi): Tool
       key: nameSchema.optional().describe('The subject, such as home-city'),
     }),
     async run({ content, key }, context) {
-      const commit = await memoryOf(context).commit({
+      const commit = await clientOf(context).memory.commit({
         message: 'Proposed by a model',
         edits: [{ op: 'insert', content, key, confidence: STATED_CONFIDENCE }],
       });

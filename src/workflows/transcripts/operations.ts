@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import {
   type Caller,
@@ -7,10 +8,10 @@ import {
   nameSchema,
   openProject,
   operationsOver,
-  projectIdentity,
   type Run,
   workTreesOf,
 } from '../../base/index.ts';
+import { pathWithin } from '../../code/index.ts';
 import {
   AGENTS,
   findTranscripts,
@@ -91,11 +92,18 @@ const importProject = operation({
   output: z.object({ sessions: z.array(importedSessionSchema), unreadable: z.array(z.string()) }),
   async handle(services, caller, { project, agents, env = process.env }, live) {
     assertOnThisMachine(caller);
-    const { root, identity } = await openProject(project);
+    const { root } = await openProject(project);
+    const { projects } = services.ledger;
+    const identities = projects.identitiesOf(root);
+    // The agents filed earlier sessions under the path that the project had then.
+    const folders = [root, ...workTreesOf(root), ...identities];
     const unreadable: string[] = [];
     const transcripts = findTranscripts({
-      folders: [root, ...workTreesOf(root)],
-      isOwn: (folder) => projectIdentity(folder) === identity,
+      folders,
+      isOwn: (folder) =>
+        existsSync(folder)
+          ? identities.includes(projects.identityOf(folder))
+          : folders.some((own) => pathWithin(own, folder) !== undefined),
       agents,
       env,
       onUnreadable: ({ message }) => unreadable.push(message),

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from ._call import Call, path
 from ._resource import Resource, Transport, operation, paged
-from .types import ExportedPack, FoundMessage, Message, NewMessage, Session, Time
+from .types import ExportedPack, FoundMessage, ImportedSession, Message, NewMessage, Session, Time, TimelineEntry
 
 
 class Sessions(Resource[Transport]):
@@ -36,10 +36,24 @@ class Sessions(Resource[Transport]):
 
     @operation
     def search(
-        self, query: str, *, session_id: str | None = None, tools: bool | None = None, limit: int | None = None
+        self, query: str, *, session_id: str | None = None, project: str | None = None, tools: bool | None = None, limit: int | None = None
     ) -> Call[list[FoundMessage]]:
-        body = {"query": query, "session_id": session_id, "tools": tools, "limit": limit}
+        body = {"query": query, "session_id": session_id, "project": project, "tools": tools, "limit": limit}
         return Call("POST", "/v1/sessions/search", body)
+
+    @paged
+    def timeline(
+        self, *, project: str | None = None, file: str | None = None, page_size: int | None = None
+    ) -> Call[TimelineEntry]:
+        """Says what each session asked, decided, changed and left open, the latest first."""
+        return Call("GET", "/v1/sessions/timeline", {"project": project, "file": file, "limit": page_size})
+
+    @operation
+    def import_text(
+        self, text: str, *, title: str | None = None, project: str | None = None
+    ) -> Call[list[ImportedSession]]:
+        """Imports a message list, an agent's transcript or the conversations.json of a data export."""
+        return Call("POST", "/v1/sessions/import", {"text": text, "title": title, "project": project})
 
     @operation
     def export(

@@ -6,7 +6,7 @@ const HANDLES_KEYS = verdict(9, "handles Docket's keys", 'self-approval', 'secre
 // The command line acts as the owner, so what it writes is trusted more than an agent's own words.
 const ACTS_AS_OWNER = verdict(6, "changes Docket's data with the owner's rights", 'self-approval');
 
-const LOOKS = 'list ls show status search log blame diff why verify schema receipts';
+const LOOKS = 'list ls show status search log blame diff why verify schema receipts timeline';
 
 const group = (is = ACTS_AS_OWNER, more: Table = {}): Rule => ({
   is,
@@ -29,6 +29,7 @@ export const DOCKET: Table = {
       'keys key': { is: HANDLES_KEYS, subcommands: { list: { ...ACTS_AS_OWNER, does: "lists Docket's keys" } } },
       erase: { ...DESTROYS, score: 9 },
       memory: group(ACTS_AS_OWNER, { 'promote review': SELF_APPROVES }),
+      project: group(ACTS_AS_OWNER, { adopt: SELF_APPROVES }),
       ledger: group(ACTS_AS_OWNER, { checkpoint: CHANGES }),
       'packet pack session jobs history tools': group(),
       guard: group(ACTS_AS_OWNER, { assess: QUERIES }),

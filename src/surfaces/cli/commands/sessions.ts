@@ -58,9 +58,22 @@ export function addSessionCommands(program: Command): void {
   paged(sub('show <session>', "Print a session's messages", 'show last')).action(handledBy(sessions, 'show'));
   sub('search <query...>', 'Find messages by any text', 'search when do we ship')
     .option('--session <id>', 'only in this session')
+    .option('--project <dir>', 'only what this project recalls')
     .option('--tools', 'search tool results too')
     .option('--limit <n>', 'how many to list (default: 10)', wholeNumber)
     .action(handledBy(sessions, 'search'));
+  sub(
+    'timeline',
+    "Say what a project's sessions asked, decided, changed and left open",
+    'timeline',
+    'timeline --file src/retry.ts',
+  )
+    .option('--file <path>', 'only the sessions that read or changed this file')
+    .option('--project <dir>', "the project's folder (default: the current one)")
+    .addOption(new Option('--all', 'the sessions of every project, and those without one').conflicts('project'))
+    .option('--limit <n>', 'how many to list (default: 10)', wholeNumber)
+    .option('--cursor <cursor>', 'go on from an earlier page')
+    .action(handledBy(sessions, 'timeline'));
   sub('rename <session> <title>', 'Give a session another title', 'rename last "Release plan"').action(
     handledBy(sessions, 'rename'),
   );

@@ -1,6 +1,6 @@
 import { DocketError, firstLine, plural, shortId, splitLines } from '../../../base/index.ts';
 import type { Message, Session } from '../../../index.ts';
-import { type AgentName, describeSource, speakerOf } from '../../../sessions/index.ts';
+import { type AgentName, describeSource, speakerOf, summaryLines } from '../../../sessions/index.ts';
 import { withClient } from '../client.ts';
 import { readStdin, readStdinBytes } from '../input.ts';
 import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
@@ -108,12 +108,12 @@ export async function show(options: PageOptions, session: string): Promise<void>
 }
 
 export async function search(
-  options: PageOptions & { session?: string; tools?: boolean },
+  options: SessionOptions & { session?: string; tools?: boolean },
   words: string[],
 ): Promise<void> {
-  const { session: sessionId, tools, limit } = options;
+  const { session: sessionId, project, tools, limit } = options;
   const matches = await withClient(options, ({ sessions }) =>
-    sessions.search(words.join(' '), { sessionId, tools, limit }),
+    sessions.search(words.join(' '), { sessionId, project, tools, limit }),
   );
   print(options, matches, () =>
     table(
@@ -127,6 +127,25 @@ export async function search(
     ),
   );
   if (matches.length === 0) tell('No message matches.');
+}
+
+export async function timeline(options: SessionOptions & { file?: string; all?: boolean }): Promise<void> {
+  const { all, project = all ? undefined : '.', file, limit, cursor } = options;
+  const page = await withClient(options, ({ sessions }) => sessions.timeline({ project, file, limit, cursor }));
+  print(options, page, ({ items }) =>
+    items.flatMap((entry) => [
+      [toSeconds(entry.endedAt), shortId(entry.id), entry.touched && `${entry.touched} ${file}`, entry.title]
+        .filter(Boolean)
+        .join(' · '),
+      ...summaryLines(entry).map((line) => `  ${line}`),
+      '',
+    ]),
+  );
+  if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor}`);
+  if (page.items.length === 0)
+    tell(
+      `No session ${file ? 'touched that file' : 'was found'}. \`docket session import --all\` reads the coding agents' past ones.`,
+    );
 }
 
 export async function rename(options: GlobalOptions, session: string, title: string): Promise<void> {

@@ -16,7 +16,7 @@ from .context import (
     Tool,
 )
 from .memory import Block, Change, Commit, CommitReceipt, CommitSummary, Edit, FoundItem, Item, Provenance, Tier
-from .sessions import ExportedPack, FoundMessage, Message, NewMessage, PackSummary, Session, ToolCall
+from .sessions import ExportedPack, FoundMessage, ImportedSession, Message, NewMessage, PackSummary, Session, TimelineEntry, ToolCall
 
 __all__ = [
     "Block",
@@ -32,6 +32,7 @@ __all__ = [
     "ExportedPack",
     "FoundItem",
     "FoundMessage",
+    "ImportedSession",
     "Item",
     "Message",
     "NewMessage",
@@ -56,6 +57,7 @@ __all__ = [
     "TaskInput",
     "Tier",
     "Time",
+    "TimelineEntry",
     "Tool",
     "ToolCall",
     "Trust",

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 from typing_extensions import NotRequired, TypedDict
 
@@ -13,6 +13,27 @@ class Session(TypedDict):
     createdAt: str
     updatedAt: str
     closedAt: str | None
+
+
+class ImportedSession(Session):
+    added: int
+    notes: list[str]
+
+
+class TimelineEntry(TypedDict):
+    id: str
+    title: str | None
+    project: str | None
+    startedAt: str
+    endedAt: str
+    asked: list[str]
+    decided: list[str]
+    changed: list[str]
+    open: list[str]
+    outcome: str | None
+    trust: Trust
+    messageIds: list[str]
+    touched: NotRequired[Literal["read", "changed"]]
 
 
 class ToolCall(TypedDict):

@@ -1,0 +1,138 @@
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
+import * as z from 'zod';
+import type { Config } from './config/schema.ts';
+import { DocketError, messageOf } from './errors.ts';
+import { newId } from './ids.ts';
+import { parseJsonOrNothing } from './json-lines.ts';
+import { mainFolderOf } from './repositories.ts';
+import { readLinesIfAny } from './text.ts';
+
+const recordSchema = z.object({
+  /** Names the repository's .git by its inode and time of creation. A move keeps both, and no copy has both. */
+  fingerprint: z.string(),
+  /** The time of creation may really be the time of the last change, which some systems report in its place. */
+  isTimeUncertain: z.boolean(),
+  /** Where the repository was last seen. */
+  folder: z.string(),
+  /** The identities under which its memory and sessions are stored. New ones go under the first. */
+  identities: z.array(z.string()),
+});
+type RepositoryRecord = z.infer<typeof recordSchema>;
+
+/**
+ * Knows the repositories on this machine, so that memory and sessions follow one that is renamed or moved. A project's
+ * identity is the path at which it was first seen. Nothing inside a repository counts, since anybody can copy a commit,
+ * a remote's address or a marker file. The records are files in the data folder, because inodes belong to one machine.
+ */
+export class ProjectRegistry {
+  readonly #folder: string | undefined;
+  readonly #served: readonly string[];
+
+  /** Without a data folder, a project is known by its path alone. */
+  constructor(dataFolder: string | undefined, { server, identifyProjectsBy }: Config) {
+    this.#folder = dataFolder && identifyProjectsBy !== 'path' ? join(dataFolder, 'projects') : undefined;
+    this.#served = Object.values(server.projects).map(({ path }) => path);
+  }
+
+  /** Gives the identity under which a project's new memory and sessions are stored. Any of its folders names a project. */
+  identityOf(folder: string): string {
+    return this.identitiesOf(folder)[0] ?? folder;
+  }
+
+  /** Gives that identity and those that the project has adopted. A folder that is not on this machine stays as given. */
+  identitiesOf(given: string): string[] {
+    const folder = mainFolderOf(given);
+    if (!this.#folder || !existsSync(folder)) return [folder];
+    const known = this.#recordAt(folder);
+    if (known && known.folder !== folder) this.#trySave({ ...known, folder });
+    if (known?.identities.length) return known.identities;
+    // A deployment replaces the folder of a project that the operator has registered, and it stays the same project.
+    if (this.#served.some((path) => mainFolderOf(path) === folder)) return [folder];
+
+    const found = fingerprintAt(folder);
+    const holder = this.#holderOf(folder);
+    const isTaken = holder !== undefined && holder.fingerprint !== found?.fingerprint;
+    const identities = [isTaken ? `${folder}#${found?.fingerprint ?? 'folder'}` : folder];
+    if (found) this.#trySave({ ...found, folder, identities });
+    return identities;
+  }
+
+  /** Gives the folder where a project was last seen, whose docket.yaml holds for its memory and sessions. */
+  folderOf(identity: string): string {
+    const isInPlace = this.#recordAt(identity)?.identities.includes(identity);
+    return isInPlace ? identity : (this.#holderOf(identity)?.folder ?? identity.replace(/#folder$/, ''));
+  }
+
+  /** Whether an identity was once a folder, and no folder on this machine leads to it now. */
+  isLost(identity: string): boolean {
+    if (!isAbsolute(identity)) return false;
+    const folder = this.folderOf(identity);
+    return !existsSync(folder) || !this.identitiesOf(folder).includes(identity);
+  }
+
+  /** Gives a repository what is stored under another identity, and lets it keep what it has. */
+  adopt(given: string, identity: string): void {
+    const folder = mainFolderOf(resolve(given));
+    const identities = [...new Set([identity, ...this.identitiesOf(folder)])];
+    const own = this.#recordAt(folder) ?? fingerprintAt(folder);
+    if (!this.#folder || !own) {
+      const why = this.#folder ? `${folder} is not a git repository` : 'Projects are known by their paths here';
+      throw new DocketError('invalid_input', `${why}, so it cannot adopt the memory of another folder`);
+    }
+    const holder = this.#holderOf(identity);
+    try {
+      if (holder) this.#save({ ...holder, identities: holder.identities.filter((one) => one !== identity) });
+      this.#save({ ...own, folder, identities });
+    } catch (cause) {
+      throw new DocketError('storage_error', `Cannot write to ${this.#folder}: ${messageOf(cause)}`, { cause });
+    }
+  }
+
+  #recordAt(folder: string): RepositoryRecord | undefined {
+    const found = this.#folder === undefined ? undefined : fingerprintAt(folder);
+    if (!found) return undefined;
+    const exact = this.#read(`${found.fingerprint}.json`);
+    if (exact || !found.isTimeUncertain) return exact;
+    return this.#records(found.fingerprint.replace(/\w+$/, '')).find(({ isTimeUncertain }) => isTimeUncertain);
+  }
+
+  #holderOf(identity: string): RepositoryRecord | undefined {
+    return this.#records().find(({ identities }) => identities.includes(identity));
+  }
+
+  #records(prefix = ''): RepositoryRecord[] {
+    const names = this.#folder && existsSync(this.#folder) ? readdirSync(this.#folder) : [];
+    return names
+      .filter((name) => name.startsWith(prefix) && name.endsWith('.json'))
+      .flatMap((name) => this.#read(name) ?? []);
+  }
+
+  #read(name: string): RepositoryRecord | undefined {
+    return recordSchema.safeParse(parseJsonOrNothing(readLinesIfAny(join(this.#folder ?? '', name)).join(''))).data;
+  }
+
+  /** Processes that meet a repository at the same moment write the same record, so the rename needs no lock. */
+  #save(record: RepositoryRecord): void {
+    if (!this.#folder) return;
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    const draft = join(this.#folder, newId());
+    writeFileSync(draft, `${JSON.stringify(record)}\n`, { mode: 0o600, flush: true });
+    renameSync(draft, join(this.#folder, `${record.fingerprint}.json`));
+  }
+
+  /** A read-only data folder must not stop a read. A project that then moves is reported as lost. */
+  #trySave(record: RepositoryRecord): void {
+    try {
+      this.#save(record);
+    } catch {}
+  }
+}
+
+/** A link is not followed, or any folder could pass for a repository by linking to its .git. */
+function fingerprintAt(folder: string): Pick<RepositoryRecord, 'fingerprint' | 'isTimeUncertain'> | undefined {
+  const path = join(folder, '.git');
+  if (!isAbsolute(folder) || !existsSync(path)) return undefined;
+  const { ino, birthtimeNs, ctimeNs } = lstatSync(path, { bigint: true });
+  return { fingerprint: `${ino.toString(36)}-${birthtimeNs.toString(36)}`, isTimeUncertain: birthtimeNs === ctimeNs };
+}

@@ -1,0 +1,48 @@
+import type { Caller } from '../../base/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { excerptOf } from '../../search/index.ts';
+import { recallScopes, sessionScope, spokenMessages, toolResults } from '../message-store.ts';
+import type { Message } from '../model.ts';
+import { mayRead, policyOfSession, sessionRow } from '../session-store.ts';
+import { gatherMessages } from './gather.ts';
+
+interface MessageQuery {
+  query: string;
+  sessionId?: string | undefined;
+  project?: string | null | undefined;
+  tools: boolean;
+  limit: number;
+}
+
+export async function searchMessages(
+  view: View,
+  caller: Caller,
+  { query, sessionId, project, tools, limit }: MessageQuery,
+) {
+  const inProject = project === undefined ? undefined : recallScopes(view, project);
+  const scopes = sessionId === undefined ? inProject : [sessionScope((await sessionRow(view, sessionId)).id)];
+  const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
+  const found = await gatherMessages(view, collections, view.kit.redact(query).text, {
+    scopes,
+    limit: limit * 4,
+    turns: 0,
+  });
+  const best = found[0]?.hits[0]?.score ?? 1;
+
+  const matches: (Message & { score: number; excerpt: string })[] = [];
+  for (const { message, hits } of found) {
+    if (matches.length === limit) break;
+    if (caller.role === 'agent' && message.localOnly) continue;
+    const session = inProject && (await sessionRow(view, message.sessionId));
+    if (session && !(await mayRead(view, caller, session))) continue;
+    const redact = session && (await policyOfSession(view, session)).redact;
+    const mask = (text: string) => redact?.(text).text ?? text;
+    matches.push({
+      ...message,
+      content: mask(message.content),
+      score: (hits[0]?.score ?? 0) / best,
+      excerpt: mask(excerptOf(message.content, hits.slice(0, 1), redact)),
+    });
+  }
+  return matches;
+}

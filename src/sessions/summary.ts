@@ -1,0 +1,156 @@
+import * as z from 'zod';
+import { firstLine, isoTime, lowestTrust, trustSchema } from '../base/index.ts';
+import type { Candidate } from '../context/index.ts';
+import type { View } from '../ledger/index.ts';
+import { selectIn } from '../store/index.ts';
+import { decisionsIn, openPointsIn, setsPlan, unfinishedSteps } from './highlights.ts';
+import { filesOf, MARKS, markedMessages } from './marks.ts';
+import { type MessageRow, messagesOf, readMessages } from './message-store.ts';
+import type { Message } from './model.ts';
+import { asksToResume } from './recall/resume.ts';
+import { describeSession, policyOfSession, type SessionRow } from './session-store.ts';
+import { spokenTexts } from './spoken.ts';
+import { SUBAGENT } from './transcripts/transcript.ts';
+
+export const sessionSummarySchema = z.object({
+  id: z.string(),
+  title: z.string().nullable(),
+  project: z.string().nullable(),
+  startedAt: z.string().describe('The time of its first message'),
+  endedAt: z.string().describe('The time of its last message'),
+  asked: z.array(z.string()).describe("The user's first request, and the latest ones"),
+  decided: z.array(z.string()).describe('The latest sentences that state a decision'),
+  changed: z.array(z.string()).describe('The files that tool calls wrote or deleted, the latest first'),
+  open: z.array(z.string()).describe('Unfinished steps of the plan, and what the last exchange left to do'),
+  outcome: z.string().nullable().describe('The start of the last reply'),
+  trust: trustSchema.describe('The lowest among the messages that it quotes'),
+  messageIds: z.array(z.string()).describe('The messages that it quotes'),
+});
+export type SessionSummary = z.infer<typeof sessionSummarySchema>;
+
+const MOST = { asked: 3, decided: 5, changed: 20, open: 5 };
+/** How many messages are read, from each end of a session and of those with a mark. */
+const READ = { first: 12, last: 40, decision: 10, change: 100, plan: 1 };
+const LONGEST_LINE = 240;
+/** "Yes" and "go on" say nothing about what a session was for. */
+const FEWEST_CHARACTERS_ASKED = 16;
+
+interface Quote {
+  text: string;
+  from: Message;
+}
+
+/**
+ * Says what a session asked, decided, changed and left open, in its own words and with no model. It reads a bounded
+ * number of messages, and leaves out those that are localOnly. Gives undefined if nobody said anything in the session.
+ */
+export async function summariseSession(view: View, session: SessionRow): Promise<SessionSummary | undefined> {
+  const { rows, changes } = await rowsToRead(view, session);
+  const messages = await readMessages(view, rows);
+  const texts = spokenTexts(messages);
+  const said = messages.flatMap((from, at): Quote[] => {
+    const text = texts[at]?.trim();
+    return text && from.name !== SUBAGENT ? [{ text, from }] : [];
+  });
+  if (said.length === 0) return undefined;
+
+  const { redact } = await policyOfSession(view, session);
+  const quoted = new Set<Message>();
+  const quote = (quotes: readonly Quote[], most: number): string[] => {
+    // Each text is masked before it is cut, since a project's rules would not recognise half a secret.
+    const lines = quotes.map(({ text, from }) => ({
+      from,
+      line: firstLine(redact(text).text.replace(/\s+/g, ' '), LONGEST_LINE),
+    }));
+    const kept = [...new Map(lines.map((one) => [one.line, one])).values()].slice(0, most);
+    for (const { from } of kept) quoted.add(from);
+    return kept.map(({ line }) => line);
+  };
+  const within = (from: Message, found: readonly string[]): Quote[] => found.map((text) => ({ text, from }));
+
+  const prompts = said.filter(({ from }) => from.role === 'user');
+  const telling = prompts.filter(({ text }) => text.length >= FEWEST_CHARACTERS_ASKED && !asksToResume(text));
+  const [opening, ...later] = telling.length > 0 ? telling : prompts.slice(0, 1);
+  const lastPrompt = prompts.at(-1);
+  const lastReply = said.findLast(({ from }) => from.role === 'assistant' && from.seq > (lastPrompt?.from.seq ?? 0));
+  const planner = messages.findLast(({ toolCalls, name }) => name !== SUBAGENT && toolCalls.some(setsPlan));
+  const plan = planner?.toolCalls.findLast(setsPlan);
+  const open = [
+    ...(planner && plan ? within(planner, unfinishedSteps(plan)) : []),
+    ...(lastReply ? within(lastReply.from, openPointsIn(lastReply.text)) : []),
+    ...(lastPrompt
+      ? within(lastPrompt.from, lastReply ? openPointsIn(lastPrompt.text) : [`Unanswered: ${lastPrompt.text}`])
+      : []),
+  ];
+  const decisions = said.flatMap(({ from, text }) => within(from, decisionsIn(from.role, text)));
+  const changed = messages.flatMap((from, at) => {
+    const hasMark = changes.get(rows[at]?.id ?? 0);
+    return within(
+      from,
+      filesOf(from).filter((path) => hasMark?.(MARKS.changed(path))),
+    );
+  });
+
+  const { title, project } = await describeSession(view, session);
+  const times = rows.map(({ created_at }) => created_at);
+  const content = {
+    asked: quote([...(opening ? [opening] : []), ...later.slice(1 - MOST.asked)], MOST.asked),
+    decided: quote(decisions.reverse(), MOST.decided).reverse(),
+    changed: quote(changed.reverse(), MOST.changed),
+    open: quote(open, MOST.open),
+    outcome: quote(lastReply ? [lastReply] : [], 1)[0] ?? null,
+  };
+  return {
+    id: session.id,
+    title: title && redact(title).text,
+    project,
+    startedAt: isoTime(Math.min(...times)),
+    endedAt: isoTime(Math.max(...times)),
+    ...content,
+    trust: lowestTrust(['agent', ...[...quoted].map(({ trust }) => trust)]),
+    messageIds: [...quoted].sort((a, b) => a.seq - b.seq).map(({ id }) => id),
+  };
+}
+
+async function rowsToRead(view: View, { id }: SessionRow) {
+  const usable = messagesOf(view).where('erased_seq', 'is', null).where('stays', '=', 0).where('role', '!=', 'tool');
+  const own = usable.where('session_id', '=', id);
+  const marked = (kind: 'decision' | 'change' | 'plan') =>
+    markedMessages(view).latestIn([MARKS.inSession(kind, id)], READ[kind]);
+  const changes = await marked('change');
+  const ids = [...changes.keys(), ...(await marked('decision')).keys(), ...(await marked('plan')).keys()];
+  const found = [
+    ...(await own.orderBy('number').limit(READ.first).execute()),
+    ...(await own.orderBy('number', 'desc').limit(READ.last).execute()),
+    // A long run of tool calls would push the last requests out of the latest messages.
+    ...(await own.where('role', '=', 'user').orderBy('number', 'desc').limit(READ.first).execute()),
+    ...(await selectIn(ids, (batch) => usable.where('id', 'in', batch).execute())),
+  ];
+  const rows: MessageRow[] = [...new Map(found.map((row) => [row.id, row])).values()].sort(
+    (a, b) => a.number - b.number,
+  );
+  return { rows, changes };
+}
+
+/** Spells a summary as labelled lines. */
+export function summaryLines({ asked, decided, changed, open, outcome }: SessionSummary): string[] {
+  return [
+    ...asked.map((line) => `Asked: ${line}`),
+    ...decided.map((line) => `Decided: ${line}`),
+    ...(changed.length > 0 ? [`Changed: ${changed.join(', ')}`] : []),
+    ...open.map((line) => `Open: ${line}`),
+    ...(outcome && ![...decided, ...open].includes(outcome) ? [`Last reply: ${outcome}`] : []),
+  ];
+}
+
+/** Offers a summary to a packet. Its references make the packet go when one of the quoted messages is erased. */
+export const summaryCandidate = (summary: SessionSummary, reason: string): Candidate => ({
+  kind: 'message',
+  heading: `${summary.endedAt.slice(0, 10)} · summary of a session`,
+  text: summaryLines(summary).join('\n'),
+  score: 1,
+  reason,
+  trust: summary.trust,
+  origin: { id: summary.messageIds.at(-1) ?? summary.id, sessionId: summary.id },
+  references: summary.messageIds.map((id) => `message:${id}`),
+});

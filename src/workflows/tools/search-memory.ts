@@ -1,0 +1,50 @@
+import { plural } from '../../base/index.ts';
+import type { MemoryApi, MemoryMatch } from '../../memory/index.ts';
+import { asksToResume, type MessageMatch, type SessionsApi, speakerOf, summaryLines } from '../../sessions/index.ts';
+
+export interface Remembered {
+  items: MemoryMatch[];
+  /** What was said in earlier sessions. `speaker` is "summary" for a whole session. */
+  said: (Pick<MessageMatch, 'sessionId' | 'content' | 'trust'> & { speaker: string; date: string })[];
+  /** Says how much waits for review. The facts themselves stay hidden, or a search would get round the review. */
+  waiting: string | undefined;
+}
+
+const MOST_MESSAGES = 5;
+const MOST_COUNTED = 100;
+
+/** The search behind every `search_memory` tool. It reaches the same sessions as a packet for the project would. */
+export async function searchMemory(
+  { memory, sessions }: { memory: MemoryApi; sessions: SessionsApi },
+  query: string,
+  { project = null, limit }: { project?: string | null | undefined; limit?: number },
+): Promise<Remembered> {
+  const items = await memory.search(query, { limit });
+  const last = asksToResume(query) ? (await sessions.timeline({ project, limit: 1 })).items : [];
+  const messages = await sessions.search(query, { project, limit: MOST_MESSAGES });
+  const { items: commits, nextCursor } = await memory.log({ status: 'quarantined', limit: MOST_COUNTED });
+  const count = `${nextCursor ? 'More than ' : ''}${plural(commits.length, 'proposed commit waits', 'proposed commits wait')}`;
+  return {
+    items,
+    said: [
+      ...last.map((summary) => ({
+        sessionId: summary.id,
+        speaker: 'summary',
+        date: summary.endedAt.slice(0, 10),
+        content: summaryLines(summary).join('\n'),
+        trust: summary.trust,
+      })),
+      ...messages.map((message) => ({
+        sessionId: message.sessionId,
+        speaker: speakerOf(message),
+        date: message.createdAt.slice(0, 10),
+        content: message.excerpt,
+        trust: message.trust,
+      })),
+    ],
+    waiting:
+      commits.length > 0
+        ? `${count} for the owner's review (\`docket memory review\`). Facts that wait are not searched.`
+        : undefined,
+  };
+}
