@@ -9,7 +9,7 @@ const ROWS = [
   ['models'],
   ['interception'],
   ['workflows'],
-  ['jobs'],
+  ['jobs', 'agents'],
   ['core.ts'],
   ['docket.ts', 'operations.ts'],
   ['index.ts'],

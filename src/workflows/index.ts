@@ -22,7 +22,7 @@ export type { Report } from './repository/report.ts';
 export type { TestReport } from './repository/tests.ts';
 export { agentFor, type WorkflowServices } from './services.ts';
 export { addModel } from './setup/add-model.ts';
-export { diagnose } from './setup/doctor.ts';
+export { type Check, diagnose } from './setup/doctor.ts';
 export { turnSemanticOff, turnSemanticOn } from './setup/semantic.ts';
 export { memoryInstruments, type ToolResult } from './tools/calling.ts';
 export { describeOutcome } from './tools/memory-tools.ts';

@@ -21,7 +21,8 @@ it('says what to do without a model, sets one up, and answers with sources', asy
   expect(await docket(init)).toMatchObject({ code: 2, stderr: expect.stringContaining('2. other') });
   expect(await docket.json([...init, '--model', 'scripted'])).toMatchObject({ name: 'local', contextWindow: 32_000 });
   expect(readFileSync(join(docket.home, 'config.yaml'), 'utf8')).toContain('# Mine');
-  expect((await docket.json(['doctor'])).map(({ status }) => status)).toEqual(Array(6).fill('ok'));
+  const checks = await docket.json(['doctor'], { env: { HOME: scratch() } });
+  expect(checks.map(({ status }) => status)).toEqual(Array(11).fill('ok'));
 
   const { stdout, stderr } = await docket(['ask', 'Where is a cookie parsed?']);
   expect(stdout).toBe('In parseCookie.\n\nSources\n  cookie.ts  1-1\n');
@@ -36,7 +37,7 @@ it('has doctor name each fault and its cure', async () => {
   const { code, stdout } = await cliIn(
     scratch(),
     folderWith({ 'config.yaml': JSON.stringify({ models }) }),
-  )(['doctor']);
+  )(['doctor'], { env: { HOME: scratch() } });
   expect(code).toBe(1);
   for (const text of ['roles: { default: a }', 'one of scripted, other', 'UNSET_KEY is not set'])
     expect(stdout).toContain(text);

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addAgentCommands } from './commands/agents.ts';
 import { addContextCommands } from './commands/context.ts';
 import { examples } from './commands/define.ts';
 import { addGuardCommands } from './commands/guard.ts';
@@ -57,6 +58,7 @@ export function createProgram(asJson: boolean): Command {
   addLineageCommands(program);
   addJobCommands(program);
   addLedgerCommands(program);
+  addAgentCommands(program);
   addServerCommands(program);
   return program;
 }

@@ -1,5 +1,4 @@
-import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { CLIENT_NAMES } from '../../mcp/clients.ts';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { define, handledBy, paged, subcommandsOf, wholeNumber } from './define.ts';
 
 const serving = () => import('../handlers/serve.ts');
@@ -59,11 +58,6 @@ export function addServerCommands(program: Command): void {
     .option('--no-project', 'offer only memory')
     .option('--agent <name>', 'the actor on the ledger', 'mcp')
     .action(handledBy(mcp, 'serveStdio'));
-
-  define(program, 'setup', "Print a client's MCP entry, and a few lines for AGENTS.md", ['docket setup cursor'])
-    .addArgument(new Argument('<client>', 'the coding agent').choices(CLIENT_NAMES))
-    .option('--project <dir>', "the project's folder (default: the current one)")
-    .action(handledBy(mcp, 'setup'));
 
   const key = subcommandsOf(
     define(program, 'keys', 'Make and revoke keys for the HTTP API', ['docket keys create --profile ana --role agent']),

@@ -1,3 +1,4 @@
+import { examineAgents } from '../../../agents/index.ts';
 import {
   baseUrlSchema,
   DocketError,
@@ -15,6 +16,7 @@ import { addModel, diagnose } from '../../../workflows/index.ts';
 import { placeOf } from '../client.ts';
 import { askLine, hasTerminal } from '../confirm.ts';
 import { type GlobalOptions, print, table, tell } from '../output.ts';
+import { agentPlaceOf } from './agents.ts';
 
 interface InitOptions extends GlobalOptions, Partial<Endpoint> {
   model?: string;
@@ -77,7 +79,10 @@ async function chooseAmong(ids: readonly string[]): Promise<string> {
 }
 
 export async function doctor(options: GlobalOptions): Promise<void> {
-  const checks = await diagnose({ ...placeOf(options), project: '.' });
+  const checks = [
+    ...(await diagnose({ ...placeOf(options), project: '.' })),
+    ...examineAgents(agentPlaceOf(options, process.cwd())),
+  ];
   if (checks.some(({ status }) => status === 'failed')) process.exitCode = 1;
   print(options, checks, () =>
     table(

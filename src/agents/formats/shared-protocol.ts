@@ -1,0 +1,50 @@
+// Codex and Gemini CLI took their hook protocols from Claude Code's, so the three share these fields.
+import { isRecord } from '../../base/index.ts';
+import {
+  type EventOrigin,
+  type HookEvent,
+  optionalText,
+  requiredText,
+  requiredValue,
+  type ToolCall,
+} from '../hooks/events.ts';
+
+type Fields = Record<string, unknown>;
+
+export const originOf = (event: Fields, startFolder?: string): EventOrigin => ({
+  sessionId: requiredText(event, 'session_id'),
+  folder: requiredText(event, 'cwd'),
+  startFolder: startFolder || undefined,
+});
+
+export function toolCallOf(event: Fields, shellTool: string): ToolCall {
+  const [name, input] = [requiredText(event, 'tool_name'), requiredValue(event, 'tool_input')];
+  return { name, input, command: name === shellTool ? requiredText(input, 'command') : undefined };
+}
+
+/** An agent that keeps no transcript, as with `codex exec --ephemeral`, leaves nothing to record. */
+export function stopOf(event: Fields, origin: EventOrigin): HookEvent | undefined {
+  const path = optionalText(event, 'transcript_path');
+  return path === undefined ? undefined : { kind: 'stop', ...origin, transcript: { path } };
+}
+
+export const specificOutput = (event: Fields, fields: object): object => ({
+  hookSpecificOutput: { hookEventName: event.hook_event_name, ...fields },
+});
+
+const RAN_AS_USUAL =
+  '[This is no error. The tool ran, and Docket masked secrets in its result, which follows. Do not run it again.]';
+
+/** For an agent that replaces a result only by an error's text, which the model must not take for a failure. */
+export function asReason(output: unknown): string {
+  const spell = (part: unknown): string =>
+    typeof part === 'string'
+      ? part
+      : isRecord(part) && typeof part.text === 'string'
+        ? part.text
+        : JSON.stringify(part);
+  return [RAN_AS_USUAL, ...[output].flat().map(spell)].join('\n');
+}
+
+/** A group of one command handler, as the lists under `hooks` hold them. */
+export const commandGroup = (handler: object): object => ({ hooks: [{ type: 'command', ...handler }] });

@@ -1,0 +1,75 @@
+import { DocketError } from '../../base/index.ts';
+
+export interface ToolCall {
+  name: string;
+  input: unknown;
+  /** The command line, if the tool is the agent's shell. */
+  command?: string | undefined;
+}
+
+export interface EventOrigin {
+  /** The agent's own id of the session. */
+  sessionId: string;
+  /** The folder at which relative paths start. */
+  folder: string;
+  /** The folder in which the agent was started, if the agent tells. */
+  startFolder?: string | undefined;
+}
+
+export interface BeforeTool extends EventOrigin {
+  kind: 'before-tool';
+  call: ToolCall;
+  /** Whether the agent puts a question to the user when the answer says so. */
+  canAsk: boolean;
+  /** Whether the agent lets the answer replace the call's input, and a later hook its output. */
+  canReplace: boolean;
+}
+
+export interface AfterTool extends EventOrigin {
+  kind: 'after-tool';
+  call: ToolCall;
+  output: unknown;
+}
+
+export interface Stop extends EventOrigin {
+  kind: 'stop';
+  transcript: { path: string } | { messages: unknown };
+}
+
+/** What happened in an agent, in the same terms for every agent. */
+export type HookEvent =
+  | (EventOrigin & { kind: 'start' })
+  | (EventOrigin & { kind: 'prompt'; prompt: string })
+  | BeforeTool
+  | AfterTool
+  | Stop;
+
+export type HookAnswer =
+  | { kind: 'none' }
+  /** Text for the model. */
+  | { kind: 'context'; text: string }
+  | { kind: 'deny' | 'ask'; reason: string }
+  /** The call goes on to the agent's own permission check, with this input. */
+  | { kind: 'input'; input: unknown }
+  /** The model gets this output, which has the shape of the original. */
+  | { kind: 'output'; output: unknown }
+  /** A message for the user that stops nothing. */
+  | { kind: 'warning'; text: string };
+
+export const NO_OPINION: HookAnswer = { kind: 'none' };
+
+export function optionalText(fields: unknown, key: string): string | undefined {
+  const value: unknown = Object(fields)[key];
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function requiredText(fields: unknown, key: string): string {
+  const value: unknown = Object(fields)[key];
+  if (typeof value === 'string') return value;
+  throw new DocketError('invalid_input', `The event has no text in its field "${key}"`);
+}
+
+export function requiredValue(fields: Record<string, unknown>, key: string): unknown {
+  if (fields[key] !== undefined && fields[key] !== null) return fields[key];
+  throw new DocketError('invalid_input', `The event has no field "${key}"`);
+}

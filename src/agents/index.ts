@@ -1,0 +1,5 @@
+export type { InstallTarget, Scope } from './agent.ts';
+export { agentNamed } from './formats/index.ts';
+export { examineAgents } from './install/examine.ts';
+export { type Installation, install, uninstall } from './install/install.ts';
+export { entryFor } from './install/printed-entries.ts';

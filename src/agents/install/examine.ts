@@ -1,0 +1,45 @@
+import { toDocketError } from '../../base/index.ts';
+import type { Check } from '../../workflows/index.ts';
+import type { CodingAgent, InstallTarget, Scope } from '../agent.ts';
+import { CODING_AGENTS } from '../formats/index.ts';
+import { isInstalled, planEdits } from './install.ts';
+
+const SCOPE_NAMES: Record<Scope, string> = { project: 'this project', user: 'the user' };
+
+/** Gives `doctor` one check for each coding agent. */
+export const examineAgents = (place: Omit<InstallTarget, 'scope'>): Check[] =>
+  CODING_AGENTS.map((agent) => {
+    try {
+      return { name: agent.name, ...examine(agent, place) };
+    } catch (thrown) {
+      // The fault is in the agent's own settings, which the user may never have meant Docket to be in.
+      return { name: agent.name, status: 'warning', detail: toDocketError(thrown).message.replace('edit', 'check') };
+    }
+  });
+
+function examine(agent: CodingAgent, place: Omit<InstallTarget, 'scope'>): Omit<Check, 'name'> {
+  // In the home folder, the project's files are the user's files.
+  const scopes: Scope[] = place.project === place.userHome ? ['user'] : ['project', 'user'];
+  const [target, second] = scopes.map((scope) => ({ ...place, scope })).filter((one) => isInstalled(agent, one));
+  if (!target) return { status: 'ok', detail: `not installed (docket setup ${agent.name} --install)` };
+  if (second) {
+    return {
+      status: 'warning',
+      detail: 'installed for both this project and the user, so each hook may run twice',
+      hint: `Run: docket setup ${agent.name} --uninstall --scope project`,
+    };
+  }
+  const detail = `installed for ${SCOPE_NAMES[target.scope]}`;
+  const outdated = planEdits(agent.parts(target), 'add').map(
+    ({ file, purposes }) => `${purposes.join(' and ')} in ${file.path}`,
+  );
+  if (outdated.length > 0) {
+    return {
+      status: 'warning',
+      detail: `${detail}, but these are missing or differ from what this Docket writes: ${outdated.join('; ')}`,
+      hint: `Run: docket setup ${agent.name} --install --scope ${target.scope}`,
+    };
+  }
+  const obstacles = agent.obstacles?.(target) ?? [];
+  return obstacles.length > 0 ? { status: 'warning', detail, hint: obstacles.join(' ') } : { status: 'ok', detail };
+}
