@@ -1,7 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { promisify } from 'node:util';
-import Anthropic from '@anthropic-ai/sdk';
-import OpenAI from 'openai';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { verifyPack } from '../../src/index.ts';
 import { password } from '../support/credentials.ts';
@@ -9,12 +7,9 @@ import { describeOnBoth } from '../support/databases.ts';
 import { bytesUnder, cliIn } from '../support/docket.ts';
 import { gatewayTo } from '../support/gateway.ts';
 import { scriptedModel } from '../support/model.ts';
+import { anthropic, apiKey, openai } from '../support/official-clients.ts';
 import { scratch } from '../support/scratch.ts';
 import { serving, startCommand } from '../support/server.ts';
-
-const apiKey = password('provider');
-const openai = (url, more) => new OpenAI({ baseURL: `${url}/v1`, apiKey, organization: null, project: null, ...more });
-const anthropic = (url, more) => new Anthropic({ baseURL: url, apiKey, authToken: null, ...more });
 
 /** Each runs a task to its end, and gives the replies. `run` is the tool. */
 const LOOPS = {

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { createGzip, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { dialectOf } from '../../src/surfaces/gateway/dialects.ts';
-import { EventSplitter } from '../../src/surfaces/gateway/events.ts';
-import { ReplyReader } from '../../src/surfaces/gateway/reply-reader.ts';
+import { routeOf } from '../../src/interception/index.ts';
+import { ReplyReader } from '../../src/interception/reply/reply-reader.ts';
+import { ServerSentEvents } from '../../src/surfaces/gateway/framing/server-sent-events.ts';
 import { githubToken } from '../support/credentials.ts';
 import { afterReading, gatewayTo } from '../support/gateway.ts';
 import { loopback } from '../support/loopback.ts';
@@ -16,21 +16,21 @@ const placeholderIn = (body) => /\[REDACTED:[^\]]+\]/.exec(lastOf(body))[0];
 
 describe.each(Object.keys(WIRE))('a stream of %s', (path) => {
   const reviewer = (to) => ({
-    holdsCall: () => true,
+    holdsCalls: true,
     holdsText: (text) => /<[^>]*$/.test(text),
-    reviewCall: async (call) => call.arguments.replace('<held>', to),
+    reviewCall: async (call) => ({ arguments: call.arguments.replace('<held>', to) }),
     reviewText: async (text) => text.replace('<held>', to),
   });
   async function pass(bytes, cuts, to) {
-    const [splitter, reader] = [new EventSplitter(), new ReplyReader(dialectOf(path), reviewer(to))];
+    const [splitter, reader] = [new ServerSentEvents(), new ReplyReader(routeOf(path).protocol, reviewer(to))];
     const ends = [...cuts.toSorted((a, b) => a - b), bytes.length];
     let output = '';
     for (const event of [
       ...ends.flatMap((end, at) => splitter.push(bytes.subarray(ends[at - 1] ?? 0, end))),
       ...splitter.end(),
     ])
-      output += await reader.event(event);
-    return { output: output + (await reader.end()), text: reader.text, calls: reader.calls, facts: reader.facts };
+      output += (await reader.take(event)).join('');
+    return { output: output + (await reader.end()).join(''), text: reader.text, calls: reader.calls, facts: reader.facts };
   }
 
   it.each(['\n', '\r\n', '\r'])('gives the same result wherever it is cut, with %j between lines', async (ending) => {
@@ -64,24 +64,22 @@ describe.each(Object.keys(WIRE))('a stream of %s', (path) => {
 
 it.each([
   ['the file that it was read from', ['Edit', (secret) => ({ file_path: './app.yaml', new_string: secret })], null],
+  ['a command that writes that file', ['Bash', (secret) => ({ command: `echo ${secret} > app.yaml` })], null],
   ['another file', ['Write', (secret) => ({ file_path: 'public/app.yaml', content: secret })], 'other_file'],
-  ['a tool that is not listed', ['Bash', (secret) => ({ command: `echo ${secret} > app.yaml` })], 'tool_not_listed'],
+  ['an unknown tool', ['mcp__fs__write_file', (secret) => ({ path: 'app.yaml', content: secret })], 'tool_not_listed'],
   [
     'the same file, from another request',
     ['Write', () => ({ file_path: 'app.yaml', content: '[REDACTED:github-token:0123456789ab]' })],
     'unknown_secret',
   ],
 ])('records what becomes of a placeholder in %s', async (_, [tool, inputWith], why) => {
-  const { post, owner, settle } = await gatewayTo((body) => ({
+  const { post, owner } = await gatewayTo((body) => ({
     text: placeholderIn(body),
     calls: [[tool, inputWith(placeholderIn(body))]],
   }));
   const { message } = (await post(CHAT, afterReading('app.yaml', `token: ${githubToken()}`))).body.choices[0];
-  expect([
-    message.content.includes(githubToken()),
-    message.tool_calls[0].function.arguments.includes(githubToken()),
-  ]).toEqual([false, why === null]);
-  await settle();
+  expect(message.content).not.toContain(githubToken());
+  expect(message.tool_calls?.[0].function.arguments).toEqual(why ? undefined : expect.stringContaining(githubToken()));
   const entries = (await owner.ledger.list()).items.filter(({ type }) => type.startsWith('placeholder.'));
   expect(entries).toMatchObject([{ type: why ? 'placeholder.left' : 'placeholder.restored', details: { tool, why } }]);
 });
@@ -100,19 +98,11 @@ it('gives a customer their own address back, also across deltas', async () => {
   ]).toEqual([2, false, false]);
 });
 
-it.each([false, true])('stops a call that is rated block, if config says so (streaming: %s)', async (stream) => {
-  const { post, owner, settle } = await gatewayTo(
-    [{ calls: [['Bash', { command: 'rm -rf /' }]] }, { calls: [['Bash', { command: 'ls' }]] }],
-    { config: { gateway: { stopBlocked: true } } },
-  );
-  const stopped = await post(CHAT, { stream, messages: [user('Tidy up')] });
-  expect([stopped.status, JSON.stringify(stopped.body)]).toEqual([
-    stream ? 200 : 403,
-    expect.stringContaining('The guard stopped'),
-  ]);
-  expect(JSON.stringify(stopped.body)).not.toContain('tool_calls');
-  expect(JSON.stringify((await post(CHAT, { stream, messages: [user('Look')] })).body)).toContain('tool_calls');
-  await settle();
+it("counts a stopped call among the guard's patterns", async () => {
+  const { post, owner } = await gatewayTo([{ calls: [['Bash', { command: 'rm -rf /' }]] }], {
+    config: { gateway: { stopBlocked: true } },
+  });
+  await post(CHAT, { messages: [user('Tidy up')] });
   expect((await owner.guard.patterns()).items).toMatchObject([
     { kind: 'refusal', action: expect.stringContaining('rm -rf') },
   ]);

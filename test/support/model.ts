@@ -1,4 +1,5 @@
 import { loopback } from './loopback.ts';
+import { converseWire, geminiWire, invokeWire, ollamaWire } from './other-wires.ts';
 
 const event = (data, name) => `${name ? `event: ${name}\n` : ''}data: ${JSON.stringify(data)}\n\n`;
 
@@ -112,9 +113,9 @@ export const WIRE = {
       ],
     };
   },
-  '/v1/messages'(reply) {
+  '/v1/messages'(reply, count = 1) {
     const calls = callsOf(reply);
-    const head = { id: 'msg_1', type: 'message', role: 'assistant', model: 'scripted', stop_sequence: null };
+    const head = { id: `msg_${count}`, type: 'message', role: 'assistant', model: 'scripted', stop_sequence: null };
     const stop_reason = reply.finish === 'length' ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn';
     const content = [
       ...(reply.reasoning ? [{ type: 'thinking', thinking: reply.reasoning, signature: reply.signature }] : []),
@@ -141,6 +142,16 @@ export const WIRE = {
   },
 };
 
+const OTHER_WIRES = [
+  [/enerateContent/, geminiWire],
+  [/\/api\/chat/, ollamaWire],
+  [/\/converse/, converseWire],
+  [/\/invoke/, (reply) => invokeWire(WIRE['/v1/messages'](reply))],
+  [/awPredict/, WIRE['/v1/messages']],
+];
+
+export const wireOf = (path) => WIRE[path.split('?')[0]] ?? OTHER_WIRES.find(([route]) => route.test(path))[1];
+
 /**
  * A model on loopback. `script` is a list of replies, whose last one repeats, or a function of the request's body. A
  * reply is a text, or has `text`, `calls`, `finish`, `status`, `headers`, `raw`, `cut` (after so many events) or `hang`.
@@ -163,10 +174,11 @@ export async function scriptedModel(script, settings = {}) {
         reply.headers,
       );
     if (reply.raw !== undefined) return response.writeHead(200, { 'content-type': 'application/json' }).end(reply.raw);
-    const { whole, events } = WIRE[path.split('?')[0]](reply, count);
-    if (!request.stream) return reply.hang || json(200, whole, reply.headers);
-    response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
-    response.write(events.slice(0, reply.cut ?? reply.hang).join(''), () => reply.drop && response.destroy());
+    const { whole, events, type = 'text/event-stream' } = wireOf(path)(reply, count);
+    if (!request.stream && !/stream/i.test(path)) return reply.hang || json(200, whole, reply.headers);
+    response.writeHead(200, { 'content-type': type, ...reply.headers });
+    const sent = events.slice(0, reply.cut ?? reply.hang).map((one) => Buffer.from(one));
+    response.write(Buffer.concat(sent), () => reply.drop && response.destroy());
     if (reply.error) response.write(event({ type: 'error', error: reply.error }, 'error'));
     if (!reply.hang && !reply.drop) response.end();
   });

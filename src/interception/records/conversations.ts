@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
-import { firstLine, sha256, sum } from '../../base/index.ts';
+import { sha256, sum } from '../../base/index.ts';
 import { type ModelCall, readCalls } from '../../context/index.ts';
 import type { Journal, ProfileKit, View } from '../../ledger/index.ts';
-import { createSession, messagesOf, readMessages, type SessionRow, sessionWithId } from '../../sessions/index.ts';
+import { createSession, messagesOf, readMessages, type SessionRow, sessionWithId, titleOf } from '../../sessions/index.ts';
 import { runCached, type Tables } from '../../store/index.ts';
 import type { Adopted, Adoption, Thread } from './adoption.ts';
 import type { Traits, Turn } from './turn.ts';
@@ -20,7 +20,6 @@ const MOST_MATCHES = 20;
 const LAST_REPLIES = 3;
 /** A reply with a text this long is enough to tell its conversation by. */
 const RARE_ENOUGH = 200;
-const TITLE_LENGTH = 80;
 
 export const NOWHERE: Location = { session: undefined, conversation: undefined, firstNew: 0 };
 
@@ -115,13 +114,8 @@ export async function sessionOf(
   { turns, project, recording }: Adoption,
   id: string,
 ): Promise<SessionRow> {
-  const opening = recording.metadataOnly
-    ? undefined
-    : turns.find(({ message }) => message?.role === 'user')?.message?.content.trim();
-  return (
-    (await sessionWithId(journal, id)) ??
-    createSession(journal, { title: firstLine(opening ?? '', TITLE_LENGTH), project }, id)
-  );
+  const title = recording.metadataOnly ? undefined : titleOf(turns.flatMap(({ message }) => message ?? []));
+  return (await sessionWithId(journal, id)) ?? createSession(journal, { title: title ?? '', project }, id);
 }
 
 export async function releaseName({ db, profile, kit }: Journal, name: string): Promise<void> {

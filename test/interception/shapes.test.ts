@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { dialectOf } from '../../src/surfaces/gateway/dialects.ts';
-import { ReplyReader } from '../../src/surfaces/gateway/reply-reader.ts';
+import { routeOf } from '../../src/interception/index.ts';
+import { ReplyReader } from '../../src/interception/reply/reply-reader.ts';
 import { githubToken } from '../support/credentials.ts';
 import { gatewayTo } from '../support/gateway.ts';
 import { user } from '../support/sessions.ts';
@@ -10,13 +10,13 @@ const [CHAT, RESPONSES, MESSAGES] = ['/v1/chat/completions', '/v1/responses', '/
 
 async function read(path, events) {
   const reviewed = [];
-  const reader = new ReplyReader(dialectOf(path), {
-    holdsCall: () => true,
+  const reader = new ReplyReader(routeOf(path).protocol, {
+    holdsCalls: true,
     holdsText: () => false,
-    reviewCall: async (call) => reviewed.push(`${call.name} ${call.arguments}`) && call.arguments,
+    reviewCall: async (call) => reviewed.push(`${call.name} ${call.arguments}`) && { arguments: call.arguments },
     reviewText: async (text) => text,
   });
-  for (const data of events.map((event) => JSON.stringify(event))) await reader.event({ raw: data, data });
+  for (const data of events.map((event) => JSON.stringify(event))) await reader.take({ original: data, data });
   await reader.end();
   return { reviewed, text: reader.text, facts: reader.facts };
 }

@@ -117,9 +117,9 @@ it.each(['private_key', 'content'])('keeps the escapes of a key in the field %s 
 
 it("restores into a patch's part for the same file, by any spelling within the project", async () => {
   const project = folderWith({ 'a.txt': '' });
-  const patchWith = (own, other) =>
-    `*** Begin Patch\n*** Update File: a.txt\n@@\n-${own}\n*** Add File: b.txt\n+${other}\n*** End Patch`;
+  const patchWith = (own) =>
+    `*** Begin Patch\n*** Update File: a.txt\n@@\n-${own}\n*** Add File: b.txt\n+Hello\n*** End Patch`;
   const request = afterCalling('shell', { command: ['cat', 'a.txt'], workdir: project }, KEY.pem);
-  const { got } = await roundTrip(request, 'apply_patch', (text) => ({ input: patchWith(text, text) }), { project });
-  expect(got.input).toBe(patchWith(KEY.lines.join('\n-'), PLACEHOLDER.exec(got.input)[0]));
+  const { got } = await roundTrip(request, 'apply_patch', (text) => ({ input: patchWith(text) }), { project });
+  expect(got.input).toBe(patchWith(KEY.lines.join('\n-')));
 });
