@@ -1,7 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, stepCountIs, streamText, wrapLanguageModel } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
+import * as ai7 from 'ai7';
+import { MockLanguageModelV4 } from 'ai7/test';
 import { describe, expect, it } from 'vitest';
 import { docketMiddleware, docketTools } from '../src/surfaces/ai-sdk/index.ts';
 import { githubToken, password } from './support/credentials.ts';
@@ -105,6 +109,50 @@ it("masks the names of files, a tool's text files and the options that a model r
   for (const text of files.flatMap((one) => [one.filename, Buffer.from(one.data, 'base64').toString()]))
     expect(text).toContain('[REDACTED');
   expect(providerOptions).toEqual({ openai: { instructions: expect.stringContaining('[REDACTED'), store: false } });
+});
+
+it('masks text files in each of the forms that AI SDK 7 has, in messages and in tool results', async () => {
+  const { owner } = await setUp();
+  const text = `Use ${githubToken()}`;
+  const forms = [
+    { type: 'text', text },
+    { type: 'data', data: Buffer.from(text) },
+    { type: 'data', data: Buffer.from(text).toString('base64') },
+  ];
+  const files = forms.map((data) => ({ type: 'file', mediaType: 'text/plain', data }));
+  const call = { toolCallId: 'c1', toolName: 'fetch' };
+  const usage = { inputTokens: {}, outputTokens: {} };
+  const inner = new MockLanguageModelV4({ doGenerate: { content: [], usage, finishReason: {}, warnings: [] } });
+  await ai7.generateText({
+    model: ai7.wrapLanguageModel({ model: inner, middleware: docketMiddleware(owner) }),
+    messages: [
+      { role: 'user', content: files },
+      { role: 'assistant', content: [{ type: 'tool-call', ...call, input: {} }] },
+      { role: 'tool', content: [{ type: 'tool-result', ...call, output: { type: 'content', value: files } }] },
+    ],
+  });
+  const [{ prompt }] = inner.doGenerateCalls;
+  const sent = [...prompt[0].content, ...prompt[2].content[0].output.value];
+  expect(sent.map(({ data }) => data.text ?? Buffer.from(data.data, 'base64').toString())).toEqual(
+    Array(6).fill(expect.stringMatching(/^Use \[REDACTED/)),
+  );
+});
+
+it("compiles the manual's example against the types of AI SDK 6 and 7", async () => {
+  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync('docs/ai-sdk.md', 'utf8'));
+  const paths = {
+    ai: [resolve('node_modules/ai')],
+    ai7: [resolve('node_modules/ai7')],
+    'docket-context': [resolve('dist/index.d.ts')],
+    'docket-context/ai-sdk': [resolve('dist/ai-sdk.d.ts')],
+  };
+  const compilerOptions = { paths, strict: true, noEmit: true, skipLibCheck: true, module: 'preserve', types: [] };
+  const project = folderWith({
+    'six.mts': example,
+    'seven.mts': example.replace("from 'ai'", "from 'ai7'"),
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+  });
+  expect(await runNode(['node_modules/typescript/bin/tsc', '-p', project])).toMatchObject({ stdout: '', code: 0 });
 });
 
 it('runs the examples against the built package', async () => {

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { button, describeInChromium, openConsole, see, seriousFindings, visit } from '../support/browser.ts';
+import { githubToken } from '../support/credentials.ts';
 import { afterReading, gatewayTo } from '../support/gateway.ts';
 import { commit, remember, setBlock } from '../support/memory.ts';
 import { scratch } from '../support/scratch.ts';
@@ -110,6 +111,19 @@ describeInChromium('the views', () => {
     await see(page.getByText('tokens, as sent'));
     await page.getByRole('navigation', { name: 'Parts' }).getByRole('link').last().click();
     await see(page.locator('.listing', { hasText: 'port: 80' }));
+  });
+
+  it.each([
+    [false, 'Withheld from the model', 'Masked secrets'],
+    [true, 'Sent in observe mode, and would be withheld', 'Secrets that went out in clear'],
+  ])('tell what was kept from a model from what went out (observe: %s)', async (observe, files, secrets) => {
+    const { page, home } = await openConsole();
+    const { post } = await gatewayTo(['Done'], { home, config: { gateway: { observe } } });
+    const { headers } = await post('/v1/chat/completions', afterReading('.env', 'A=1', { user: githubToken() }));
+    await page.goto(`/packets/${headers.get('docket-packet')}?tab=left-out`);
+    await see(page.getByText(files));
+    await page.getByRole('link', { name: 'Redactions' }).click();
+    await see(page.getByText(secrets));
   });
 
   it('search items, show a deleted one, run a job and verify the ledger', async () => {

@@ -30,7 +30,12 @@ describe.each(Object.keys(WIRE))('a stream of %s', (path) => {
       ...splitter.end(),
     ])
       output += (await reader.take(event)).join('');
-    return { output: output + (await reader.end()).join(''), text: reader.text, calls: reader.calls, facts: reader.facts };
+    return {
+      output: output + (await reader.end()).join(''),
+      text: reader.text,
+      calls: reader.calls,
+      facts: reader.facts,
+    };
   }
 
   it.each(['\n', '\r\n', '\r'])('gives the same result wherever it is cut, with %j between lines', async (ending) => {

@@ -10,7 +10,10 @@ import { apiKey } from '../support/official-clients.ts';
 const PLACEHOLDER = /\[REDACTED:[^\]]+\]/;
 const SECRET = password();
 const FILE = `port: 80\npassword: ${SECRET}\n`;
-const IMAGE = { mediaType: 'image/png', base64: Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex').toString('base64') };
+const IMAGE = {
+  mediaType: 'image/png',
+  base64: Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex').toString('base64'),
+};
 
 const afterCalls = (...calls) => [
   { user: 'Change the port' },
@@ -69,7 +72,11 @@ describe.each(Object.keys(DOORS))('through %s', (door) => {
       const editor = (body, count) =>
         [
           { text: 'Let me look.', calls: [['Read', { file_path: 'app.yaml' }]] },
-          { calls: [['Bash', { command: `cat > app.yaml <<END\npassword: ${PLACEHOLDER.exec(JSON.stringify(body))}\nEND` }]] },
+          {
+            calls: [
+              ['Bash', { command: `cat > app.yaml <<END\npassword: ${PLACEHOLDER.exec(JSON.stringify(body))}\nEND` }],
+            ],
+          },
           'Done ✓',
         ][count - 1];
       const { send, upstream, owner } = await open(editor, {}, stream);
@@ -104,12 +111,17 @@ describe.each(Object.keys(DOORS))('through %s', (door) => {
         [
           { text: 'Tidying.', calls: [wipe] },
           { calls: [wipe, ['Bash', { command: 'ls' }]] },
-          { calls: [['Write', { file_path: 'public/app.yaml', content: `${PLACEHOLDER.exec(JSON.stringify(body))}` }]] },
+          {
+            calls: [['Write', { file_path: 'public/app.yaml', content: `${PLACEHOLDER.exec(JSON.stringify(body))}` }]],
+          },
         ][count - 1];
       const { send, owner } = await open(script, { gateway: { stopBlocked: true } }, stream);
       const blocked = expect.stringMatching(/Docket stopped a call of Bash.*rates it as block/);
       const alone = await send([{ user: 'Tidy up' }]);
-      expect([alone, alone.text.startsWith('Tidying.')]).toEqual([{ text: blocked, calls: [], wantsTools: false }, true]);
+      expect([alone, alone.text.startsWith('Tidying.')]).toEqual([
+        { text: blocked, calls: [], wantsTools: false },
+        true,
+      ]);
       expect(await send([{ user: 'Tidy up and look' }])).toMatchObject({
         text: blocked,
         calls: [{ name: 'Bash', input: { command: 'ls' } }],

@@ -34,10 +34,10 @@ it('says what to do without a model, sets one up, and answers with sources', asy
 it('has doctor name each fault and its cure', async () => {
   const { model } = await scriptedModel([]);
   const models = { a: { ...model, model: 'absent' }, b: { ...model, apiKeyEnv: 'UNSET_KEY' } };
-  const { code, stdout } = await cliIn(
-    scratch(),
-    folderWith({ 'config.yaml': JSON.stringify({ models }) }),
-  )(['doctor'], { env: { HOME: scratch() } });
+  const { code, stdout } = await cliIn(scratch(), folderWith({ 'config.yaml': JSON.stringify({ models }) }))(
+    ['doctor'],
+    { env: { HOME: scratch() } },
+  );
   expect(code).toBe(1);
   for (const text of ['roles: { default: a }', 'one of scripted, other', 'UNSET_KEY is not set'])
     expect(stdout).toContain(text);

@@ -10,10 +10,12 @@ import { scriptedModel } from './model.ts';
 import { anthropic, apiKey, CLIENTS, messagesWith, translate } from './official-clients.ts';
 import { serving } from './server.ts';
 
-const gatewayDoor = (client) => async (script, { stream, config }) => {
-  const gateway = await gatewayTo(script, { config });
-  return { ...gateway, send: (history) => client(gateway.url(), history, stream) };
-};
+const gatewayDoor =
+  (client) =>
+  async (script, { stream, config }) => {
+    const gateway = await gatewayTo(script, { config });
+    return { ...gateway, send: (history) => client(gateway.url(), history, stream) };
+  };
 
 export const AI_SDKS = {
   'AI SDK 6': { ai: ai6, createProvider: createOpenAICompatible },
@@ -24,7 +26,10 @@ const modelMessages = (history) =>
   translate(history, {
     user: ({ user, file }) => ({
       role: 'user',
-      content: [{ type: 'text', text: user }, ...(file ? [{ type: 'file', mediaType: file.mediaType, data: file.base64 }] : [])],
+      content: [
+        { type: 'text', text: user },
+        ...(file ? [{ type: 'file', mediaType: file.mediaType, data: file.base64 }] : []),
+      ],
     }),
     assistant: ({ text, calls }) => ({
       role: 'assistant',

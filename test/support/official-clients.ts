@@ -34,7 +34,9 @@ async function collect(stream) {
 
 /** Translates a history with one function for each kind of entry. */
 export const translate = (history, { user, assistant, results }) =>
-  history.flatMap((entry) => ('user' in entry ? user(entry) : entry.results ? results(entry.results) : assistant(entry)));
+  history.flatMap((entry) =>
+    'user' in entry ? user(entry) : entry.results ? results(entry.results) : assistant(entry),
+  );
 
 const isImage = (file) => file.mediaType.startsWith('image/');
 const dataUrl = ({ mediaType, base64 }) => `data:${mediaType};base64,${base64}`;
@@ -115,7 +117,10 @@ const anthropicRequest = (history) => ({
     }),
     assistant: ({ text, calls }) => ({
       role: 'assistant',
-      content: [...ifAny(text, () => ({ type: 'text', text })), ...calls.map((call) => ({ type: 'tool_use', ...call }))],
+      content: [
+        ...ifAny(text, () => ({ type: 'text', text })),
+        ...calls.map((call) => ({ type: 'tool_use', ...call })),
+      ],
     }),
     results: (all) => ({
       role: 'user',
@@ -148,7 +153,10 @@ async function gemini(url, history, stream) {
     }),
     assistant: ({ text, calls }) => ({
       role: 'model',
-      parts: [...ifAny(text, () => ({ text })), ...calls.map(({ name, input }) => ({ functionCall: { name, args: input } }))],
+      parts: [
+        ...ifAny(text, () => ({ text })),
+        ...calls.map(({ name, input }) => ({ functionCall: { name, args: input } })),
+      ],
     }),
     results: (all) => ({
       role: 'user',
@@ -204,7 +212,9 @@ async function converse(url, history, stream) {
   });
   const Command = stream ? bedrock.ConverseStreamCommand : bedrock.ConverseCommand;
   const reply = await bedrockClient(url).send(new Command({ modelId: 'amazon.nova-pro-v1:0', messages }));
-  const { content, stopReason } = stream ? joinConverseEvents(await collect(reply.stream)) : { ...reply, ...reply.output.message };
+  const { content, stopReason } = stream
+    ? joinConverseEvents(await collect(reply.stream))
+    : { ...reply, ...reply.output.message };
   return {
     text: content.map(({ text = '' }) => text).join(''),
     calls: content.flatMap(({ toolUse }) => ifAny(toolUse, ({ toolUseId: id, name, input }) => ({ id, name, input }))),
@@ -222,7 +232,10 @@ function joinConverseEvents(events) {
     blocks[at].json += delta?.toolUse?.input ?? '';
   }
   return {
-    content: blocks.map(({ text, toolUse, json }) => ({ text, toolUse: toolUse && { ...toolUse, input: JSON.parse(json) } })),
+    content: blocks.map(({ text, toolUse, json }) => ({
+      text,
+      toolUse: toolUse && { ...toolUse, input: JSON.parse(json) },
+    })),
     stopReason: events.find(({ messageStop }) => messageStop).messageStop.stopReason,
   };
 }

@@ -20,7 +20,11 @@ export function geminiWire({ text, calls = [] }) {
 }
 
 export function ollamaWire({ text, calls = [] }) {
-  const line = (content, more) => ({ model: 'scripted', message: { role: 'assistant', content, ...more }, done: false });
+  const line = (content, more) => ({
+    model: 'scripted',
+    message: { role: 'assistant', content, ...more },
+    done: false,
+  });
   const called = calls.length > 0 && {
     tool_calls: calls.map(([name, args]) => ({ function: { name, arguments: args } })),
   };

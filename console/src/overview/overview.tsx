@@ -76,7 +76,7 @@ function Charts({ stats: { days, totals }, dates }: { stats: Stats; dates: strin
         days={series('redactions')}
         format={compact}
         total={number(totals.redactions)}
-        note="masked in packets"
+        note={`masked in packets${totals.wouldMask ? `; ${number(totals.wouldMask)} more went out in observe mode` : ''}`}
       />
       <DayChart
         title="Context packs"

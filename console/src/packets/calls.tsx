@@ -1,5 +1,5 @@
 import type { ModelCall } from '../api/types.ts';
-import { duration, number } from '../ui/format.ts';
+import { duration, inWords, number } from '../ui/format.ts';
 import { Badge, Status, Time } from '../ui/labels.tsx';
 import { Card } from '../ui/layout.tsx';
 import { Empty } from '../ui/states.tsx';
@@ -43,6 +43,8 @@ export function Calls({ calls }: { calls: ModelCall[] }) {
 export const ToolCalls = ({ calls }: { calls: ModelCall['toolCalls'] }) =>
   calls.map((call) => (
     <div key={call.id} className="inset">
+      {call.level && <Badge tone={call.level === 'block' ? 'danger' : 'plain'}>rated {inWords(call.level)}</Badge>}
       <StoredText mono text={`${call.name}(${call.arguments})`} first={1000} />
+      {call.stopped && <p className="callout">{call.stopped}</p>}
     </div>
   ));

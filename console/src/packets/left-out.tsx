@@ -3,7 +3,7 @@ import { route } from '../api/request.ts';
 import type { Explanation, Packet } from '../api/types.ts';
 import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
-import { capitalised, inWords, number } from '../ui/format.ts';
+import { capitalised, inWords, number, plural } from '../ui/format.ts';
 import { Badge } from '../ui/labels.tsx';
 import { Card, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
@@ -13,13 +13,26 @@ import { nameOf } from './origin.ts';
 export function LeftOut({ packet: { id, task, receipt } }: { packet: Packet }) {
   const { path } = useAddress().values;
   const reasons = Object.entries(receipt.leftOut).filter(([, count]) => count > 0);
+  const barred = receipt.withheld ?? receipt.wouldWithhold ?? [];
   return (
     <>
       {task.project && (
         <Filters verb="Ask why" fields={{ path: { label: 'Any path in the project', type: 'search' } }} />
       )}
       {path && <Why id={id} path={path} />}
-      {reasons.length === 0 && (
+      {barred.length > 0 && (
+        <Card title={receipt.withheld ? 'Withheld from the model' : 'Sent in observe mode, and would be withheld'}>
+          <Rows of={barred}>
+            {({ path, reason, part, count }, index) => (
+              <Row key={index} title={<span className="mono">{path ?? 'Path not kept'}</span>}>
+                <span>{inWords(reason)}</span>
+                <span>{plural(count, part)}</span>
+              </Row>
+            )}
+          </Rows>
+        </Card>
+      )}
+      {reasons.length + barred.length === 0 && (
         <Empty title="Nothing was left out">
           {receipt.adopted
             ? 'This request was recorded as it was sent.'

@@ -6,12 +6,18 @@ import { Card, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
 
-export const Redactions = ({ receipt: { redactions } }: { receipt: Receipt }) =>
-  redactions.length === 0 ? (
-    <Empty title="No secret was detected">Detection goes by shape and by name. Read the exact text to be sure.</Empty>
-  ) : (
-    <Card title="Masked secrets" aside="Only their fingerprints are stored">
-      <Rows of={redactions}>
+export function Redactions({ receipt: { redactions, wouldMask } }: { receipt: Receipt }) {
+  const secrets = wouldMask ?? redactions;
+  if (secrets.length === 0)
+    return (
+      <Empty title="No secret was detected">Detection goes by shape and by name. Read the exact text to be sure.</Empty>
+    );
+  return (
+    <Card
+      title={wouldMask ? 'Secrets that went out in clear' : 'Masked secrets'}
+      aside="Only their fingerprints are stored"
+    >
+      <Rows of={secrets}>
         {({ kind, fingerprint, count }) => (
           <Row
             key={fingerprint}
@@ -19,9 +25,12 @@ export const Redactions = ({ receipt: { redactions } }: { receipt: Receipt }) =>
             after={<Link to={placeOfImpact(`secret:${fingerprint}`)}>Packets with this secret</Link>}
           >
             <span className="mono">{fingerprint}</span>
-            <span>masked in {plural(count, 'place')}</span>
+            <span>
+              {wouldMask ? 'would be masked' : 'masked'} in {plural(count, 'place')}
+            </span>
           </Row>
         )}
       </Rows>
     </Card>
   );
+}

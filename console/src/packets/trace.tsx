@@ -26,7 +26,10 @@ export function Trace() {
 function PacketTrace({ packet }: { packet: Packet }) {
   const { id, task, receipt } = packet;
   const calls = useGet<ModelCall[]>(route`/packets/${id}/calls`);
-  const leftOut = Object.values(receipt.leftOut).reduce((sum, count) => sum + count, 0);
+  const leftOut = [...Object.values(receipt.leftOut), ...(receipt.withheld ?? []).map(({ count }) => count)].reduce(
+    (sum, count) => sum + count,
+    0,
+  );
   const tabs = [
     {
       name: 'items',
@@ -38,7 +41,7 @@ function PacketTrace({ packet }: { packet: Packet }) {
     {
       name: 'redactions',
       label: 'Redactions',
-      count: receipt.redactions.length,
+      count: (receipt.wouldMask ?? receipt.redactions).length,
       view: <Redactions receipt={receipt} />,
     },
     { name: 'text', label: 'Exact text', view: <ExactText packet={packet} /> },
@@ -66,6 +69,7 @@ function PacketTrace({ packet }: { packet: Packet }) {
         <Status is={packet.privacy} />
         <TrustBadge trust={packet.trust} />
         {receipt.adopted && <Badge>recorded as sent</Badge>}
+        {receipt.wouldMask && <Badge tone="warning">observe mode</Badge>}
         {Boolean(receipt.unscanned) && <Badge tone="warning">{receipt.unscanned} unscanned</Badge>}
         <span>{packet.taskType}</span>
         <Time at={packet.createdAt} />

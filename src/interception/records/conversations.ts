@@ -2,7 +2,14 @@ import { sql } from 'kysely';
 import { sha256, sum } from '../../base/index.ts';
 import { type ModelCall, readCalls } from '../../context/index.ts';
 import type { Journal, ProfileKit, View } from '../../ledger/index.ts';
-import { createSession, messagesOf, readMessages, type SessionRow, sessionWithId, titleOf } from '../../sessions/index.ts';
+import {
+  createSession,
+  messagesOf,
+  readMessages,
+  type SessionRow,
+  sessionWithId,
+  titleOf,
+} from '../../sessions/index.ts';
 import { runCached, type Tables } from '../../store/index.ts';
 import type { Adopted, Adoption, Thread } from './adoption.ts';
 import type { Traits, Turn } from './turn.ts';

@@ -115,7 +115,8 @@ export class ReplyReader<Carried> {
       noticeFor: (name) => laneNamed(name)?.review?.notice,
       opens: (name) => laneNamed(name)?.openedBy === queued,
       countBefore: (name) => {
-        const at = this.#calls.findIndex((lane) => lane === laneNamed(name));
+        const own = laneNamed(name);
+        const at = own ? this.#calls.indexOf(own) : -1;
         return stopped.filter((lane) => this.#calls.indexOf(lane) < at).length;
       },
       isEveryCall: stopped.length === this.#calls.length,

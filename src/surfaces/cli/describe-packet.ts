@@ -4,14 +4,24 @@ import type { Exclusion, Packet, PacketItem } from '../../index.ts';
 import { describeFolders } from './folder-tokens.ts';
 import { titled } from './output.ts';
 
+type Withheld = NonNullable<Packet['receipt']['withheld']>;
+
 export function summaryOf({ id, items, tokens, task, policy, receipt }: Packet): string {
   const files = new Set(items.flatMap((item) => shownPathOf(item) ?? [])).size;
   const estimate = receipt.estimated ? ` (estimate: o200k_base + ${Math.round((receipt.margin ?? 0) * 100)}%)` : '';
+  const { withheld = [], wouldMask, wouldWithhold = [] } = receipt;
+  const countOf = (parts: Withheld) =>
+    plural(
+      sum(parts, ({ count }) => count),
+      'part',
+    );
   const budget = task.maxTokens === NO_BUDGET ? '' : ` of ${formatNumber(task.maxTokens)}`;
   return [
     `${plural(items.length, 'item')}${files > 0 ? ` from ${plural(files, 'file')}` : ''}`,
     `${formatNumber(tokens)}${budget} tokens${estimate}`,
-    `${plural(policy.redactions, 'secret')} masked`,
+    wouldMask ? `${plural(wouldMask.length, 'secret')} sent in clear` : `${plural(policy.redactions, 'secret')} masked`,
+    ...(withheld.length > 0 ? [`${countOf(withheld)} withheld`] : []),
+    ...(wouldWithhold.length > 0 ? [`${countOf(wouldWithhold)} of barred files sent`] : []),
     `${formatNumber(sum(Object.values(receipt.leftOut), (count) => count))} left out`,
     `packet ${shortId(id)}`,
   ].join(' · ');
@@ -42,6 +52,12 @@ export const exclusionRow = (exclusion: Exclusion): string[] => [
   exclusion.detail ?? '',
 ];
 
+const secretRows = (secrets: Packet['receipt']['redactions'] = []): string[][] =>
+  secrets.map(({ kind, fingerprint, count }) => [kind, fingerprint, plural(count, 'place')]);
+
+const withheldRows = (parts: Withheld = []): string[][] =>
+  parts.map(({ path, reason, part, count }) => [path ?? '(path not kept)', reason, plural(count, part)]);
+
 export function describeReceipt(packet: Packet): string[] {
   const { sections, excluded, leftOut, redactions, notes, unmatched = [] } = packet.receipt;
   return [
@@ -60,9 +76,9 @@ export function describeReceipt(packet: Packet): string[] {
       'Out, in all',
       Object.entries(leftOut).map(([reason, count]) => [reason, formatNumber(count)]),
     ),
-    ...titled(
-      'Masked',
-      redactions.map(({ kind, fingerprint, count }) => [kind, fingerprint, plural(count, 'place')]),
-    ),
+    ...titled('Masked', secretRows(redactions)),
+    ...titled('Withheld', withheldRows(packet.receipt.withheld)),
+    ...titled('Sent in clear, and would be masked', secretRows(packet.receipt.wouldMask)),
+    ...titled('Sent, and would be withheld', withheldRows(packet.receipt.wouldWithhold)),
   ];
 }

@@ -29,12 +29,13 @@ export async function impact(options: AcrossOptions, target: string): Promise<vo
     ),
     ...titled(
       'Model calls',
-      calls.map(({ packetId, createdAt, model, remote, status }) => [
+      calls.map(({ packetId, createdAt, model, remote, status, sentInClear }) => [
         shortId(packetId),
         toSeconds(createdAt),
         model,
         remote ? 'remote' : 'local',
         status,
+        sentInClear ? `${plural(sentInClear, 'secret')} sent in clear` : '',
       ]),
     ),
     ...titled(
@@ -87,12 +88,23 @@ export async function stats(options: PeriodOptions & AcrossOptions): Promise<voi
   await printAcross(
     options,
     ({ lineage }) => lineage.stats({ since: options.since, until: options.until }),
-    ({ days, totals, observed, sources }) => [
+    ({ days, totals, observed, sources, withheldFiles }) => [
       ...table([
         ['DAY', 'PACKETS', 'TOKENS', 'REDACTIONS', 'CALLS', 'PACKS', 'PACK BYTES'],
         ...days.map((day) => [day.date, ...figures(day)]),
         ['total', ...figures(totals)],
       ]),
+      ...(totals.wouldMask > 0
+        ? ['', `In observe mode, ${plural(totals.wouldMask, 'secret')} went out in clear, counted for each request.`]
+        : []),
+      ...titled(
+        'Forbidden and localOnly files that tools read',
+        withheldFiles.map(({ path, reason, wentOut, packets }) => [
+          path ?? '(path not kept)',
+          reason,
+          `${wentOut ? 'sent in' : 'withheld from'} ${plural(packets, 'request')}`,
+        ]),
+      ),
       ...titled(
         'Task types that still send raw prompts',
         observed.map(({ taskType, calls }) => [taskType, plural(calls, 'call')]),

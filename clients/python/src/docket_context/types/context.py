@@ -103,6 +103,10 @@ class PacketReceipt(TypedDict):
     unmatched: NotRequired[list[str]]
     redactions: list[dict[str, Any]]
     localOnly: bool
+    withheld: NotRequired[list[dict[str, Any]]]
+    wouldMask: NotRequired[list[dict[str, Any]]]
+    wouldWithhold: NotRequired[list[dict[str, Any]]]
+    unenforced: NotRequired[list[str]]
     notes: list[str]
 
 
