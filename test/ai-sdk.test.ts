@@ -141,15 +141,14 @@ it('masks text files in each of the forms that AI SDK 7 has, in messages and in 
 it("compiles the manual's example against the types of AI SDK 6 and 7", async () => {
   const [, example] = /```ts\n(.*?)```/s.exec(readFileSync('docs/ai-sdk.md', 'utf8'));
   const paths = {
-    ai: [resolve('node_modules/ai')],
-    ai7: [resolve('node_modules/ai7')],
+    '*': [resolve('node_modules/*')],
     'docket-context': [resolve('dist/index.d.ts')],
     'docket-context/ai-sdk': [resolve('dist/ai-sdk.d.ts')],
   };
   const compilerOptions = { paths, strict: true, noEmit: true, skipLibCheck: true, module: 'preserve', types: [] };
   const project = folderWith({
     'six.mts': example,
-    'seven.mts': example.replace("from 'ai'", "from 'ai7'"),
+    'seven.mts': example.replace("'ai'", "'ai7'").replace('@ai-sdk/', 'ai7-'),
     'tsconfig.json': JSON.stringify({ compilerOptions }),
   });
   expect(await runNode(['node_modules/typescript/bin/tsc', '-p', project])).toMatchObject({ stdout: '', code: 0 });

@@ -19,6 +19,12 @@ export interface Splice {
 
 const DEEPEST = 200;
 
+function isEscaped(json: string, at: number): boolean {
+  let start = at;
+  while (json[start - 1] === '\\') start--;
+  return (at - start) % 2 === 1;
+}
+
 /** `json` must be valid. */
 export function parseSpans(json: string): JsonNode {
   let at = 0;
@@ -27,8 +33,10 @@ export function parseSpans(json: string): JsonNode {
   };
   const string = (): JsonNode & { text: string } => {
     const start = at;
-    for (at++; json[at] !== '"'; at++) if (json[at] === '\\') at++;
-    return { start, end: ++at, text: JSON.parse(json.slice(start, at)) };
+    do at = json.indexOf('"', at + 1);
+    while (isEscaped(json, at));
+    const quoted = json.slice(start, ++at);
+    return { start, end: at, text: quoted.includes('\\') ? JSON.parse(quoted) : quoted.slice(1, -1) };
   };
   const value = (depth: number): JsonNode => {
     if (depth > DEEPEST) throw new DocketError('invalid_input', `The JSON is nested deeper than ${DEEPEST} levels`);

@@ -61,9 +61,9 @@ export async function storeMessages(
   { indexed }: { indexed: boolean },
 ): Promise<Message[]> {
   const { db, profile, payloads, now, nextSeq: seq } = journal;
-  const extrasJson = ({ extras }: Prepared) =>
-    JSON.stringify(extras) === JSON.stringify(NO_EXTRAS) ? [] : [JSON.stringify(extras)];
-  const texts = prepared.flatMap((one) => [one.content, ...extrasJson(one)]);
+  const none = JSON.stringify(NO_EXTRAS);
+  const extrasJson = prepared.map(({ extras }) => [JSON.stringify(extras)].filter((json) => json !== none));
+  const texts = prepared.flatMap(({ content }, at) => [content, ...(extrasJson[at] ?? [])]);
   const refOf = await payloads.put(texts, seq);
   const [last] = await runCached(db, 'last message', [profile], () =>
     messagesOf(journal).orderBy('id', 'desc').limit(sql.lit(1)),
@@ -81,7 +81,7 @@ export async function storeMessages(
       erased_seq: null,
       stays: Number(one.stays),
       content_id: refOf(one.content).id,
-      extras_id: extrasJson(one).map(refOf)[0]?.id ?? null,
+      extras_id: extrasJson[at]?.map(refOf)[0]?.id ?? null,
     };
     return { row, message: toMessage(row, one.content, one.extras), changedFiles: one.changedFiles ?? [] };
   });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { O200K_TOKEN_SPLIT_REGEX } from 'gpt-tokenizer/encodingParams/constants';
 import { memoize, once } from '../collections.ts';
+import { endOfPiece } from './ascii-pieces.ts';
 import { countBytePairTokens } from './byte-pairs.ts';
 import { openVocabulary } from './vocabulary.ts';
 
@@ -14,38 +15,40 @@ const countPiece = (piece: string): number => countBytePairTokens(Buffer.from(pi
 const countCommonPiece = memoize(countPiece, 100_000);
 const LONGEST_COMMON_PIECE = 64;
 
-const CONTRACTION = "(?:'(?:[sSdDmMtT]|[lL][lL]|[vVrR][eE]))?";
-/** What o200k_base's pattern comes to for ASCII. The full one takes far longer to compile and to run. */
-const ASCII_PIECE = new RegExp(
-  [
-    String.raw`[^\r\nA-Za-z\d]?(?:[A-Z]*[a-z]+|[A-Z]+)${CONTRACTION}`,
-    String.raw`\d{1,3}| ?[^\sA-Za-z\d]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+`,
-  ].join('|'),
-  'g',
-);
-const BEYOND_ASCII = /[\u0080-\uffff]/;
-/** No piece spans a line break and a letter after it, so a text can be counted in blocks that are cut there. */
-const BLOCK_END = /\n(?=[A-Za-z])/g;
-const BLOCK_LENGTH = 16_384;
+const BEYOND_ASCII = /[\u0080-\uffff]/g;
+/** No piece spans a letter and a space after it, so a text can be counted in runs that are cut there. */
+const CUT = /[A-Za-z] /g;
+const LAST_CUT = /^.*[A-Za-z](?= )/s;
 
 /** The exact number of o200k_base tokens. The names of special tokens count as ordinary text. */
 export function countO200kTokens(text: string): number {
   let tokens = 0;
   for (let start = 0; start < text.length; ) {
-    BLOCK_END.lastIndex = start + BLOCK_LENGTH;
-    const end = BLOCK_END.test(text) ? BLOCK_END.lastIndex : text.length;
-    tokens += countBlock(text.slice(start, end));
+    BEYOND_ASCII.lastIndex = start;
+    if (!BEYOND_ASCII.test(text)) return tokens + countAscii(text.slice(start));
+    const ascii = LAST_CUT.exec(text.slice(start, BEYOND_ASCII.lastIndex))?.[0] ?? '';
+    CUT.lastIndex = BEYOND_ASCII.lastIndex;
+    const end = CUT.test(text) ? CUT.lastIndex - 1 : text.length;
+    tokens += countAscii(ascii);
+    for (const piece of text.slice(start + ascii.length, end).match(O200K_TOKEN_SPLIT_REGEX) ?? [])
+      tokens += countAnyPiece(piece);
     start = end;
   }
   return tokens;
 }
 
-function countBlock(text: string): number {
+const countAnyPiece = (piece: string): number =>
+  piece.length > LONGEST_COMMON_PIECE ? countPiece(piece) : countCommonPiece(piece);
+
+function countAscii(text: string): number {
+  const bytes = Buffer.from(text, 'latin1');
+  const known = vocabulary();
   let tokens = 0;
-  for (const piece of text.match(BEYOND_ASCII.test(text) ? O200K_TOKEN_SPLIT_REGEX : ASCII_PIECE) ?? []) {
+  for (let start = 0; start < bytes.length; ) {
+    const end = endOfPiece(bytes, start);
     // Every byte is a token.
-    if (piece.length === 1 && piece.charCodeAt(0) < 0x80) tokens++;
-    else tokens += piece.length > LONGEST_COMMON_PIECE ? countPiece(piece) : countCommonPiece(piece);
+    tokens += end - start === 1 || known.rankOf(bytes, start, end) >= 0 ? 1 : countAnyPiece(text.slice(start, end));
+    start = end;
   }
   return tokens;
 }
