@@ -12,7 +12,7 @@ import { middle, scratch, seededRandom } from './support.mjs';
 
 const ROUNDS = 200;
 const WARM_UP = 300;
-/** An agent does something between two calls. Docket records a reply after it has passed it on, in this time. */
+/** An agent does something between two calls, so a gateway's process is idle when a request comes. */
 const PAUSE = 10;
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -83,6 +83,23 @@ async function compare(title, targets, requests, { rounds = ROUNDS, measure = 't
   if (title) console.log(`${title}: direct ${direct.toFixed(2)} ms; ${added.join(', ')}`);
 }
 
+/** A client may keep only the last few tool results, and put a short note in place of the older ones. */
+async function sizeOfToolTalk(keptResults) {
+  const upstream = await startServer([here('./upstream.mjs'), '--calls']);
+  const { url, home, stop } = await docket(upstream.url);
+  const messages = [{ role: 'user', content: 'Go through the files.' }];
+  const sessions = new Set();
+  for (let turn = 0; turn < 300; turn++) {
+    const response = await fetch(`${url}/v1/chat/completions`, { method: 'POST', body: bodyOf(messages) });
+    const { message } = (await response.json()).choices[0];
+    sessions.add(response.headers.get('docket-session'));
+    messages.push(message, { role: 'tool', tool_call_id: message.tool_calls[0].id, content: codeOf(2000) });
+    for (const old of messages.filter(({ role }) => role === 'tool').slice(0, -keptResults)) old.content = '[cleared]';
+  }
+  await Promise.all([stop(), upstream.stop()]);
+  return `${sessions.size} session(s) and ${Math.round(statSync(join(home, 'store.db')).size / 1000)} KB`;
+}
+
 export async function run(args) {
   const { portkey } = parseArgs({ args, options: { portkey: { type: 'string' } } }).values;
   const upstream = await startServer([here('./upstream.mjs')]);
@@ -132,5 +149,7 @@ export async function run(args) {
       `200 turns of ${length} characters: history ${Math.round(final / 1000)} KB, store ${Math.round(store / 1000)} KB (${(store / final).toFixed(2)}×)`,
     );
   }
+  const [appending, clearing] = [await sizeOfToolTalk(Number.POSITIVE_INFINITY), await sizeOfToolTalk(5)];
+  console.log(`300 tool turns: ${appending} when the client only appends, ${clearing} when it clears old results`);
   process.exit();
 }
