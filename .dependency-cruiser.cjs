@@ -5,7 +5,7 @@ const ROWS = [
   ['ledger'],
   ['context', 'search', 'webhooks', 'access'],
   ['code', 'memory', 'sessions'],
-  ['lineage', 'guard', 'maintenance'],
+  ['lineage', 'guard', 'maintenance', 'open-ledger.ts'],
   ['models'],
   ['interception'],
   ['workflows'],

@@ -9,18 +9,16 @@ import {
   type Run,
   resolveFolders,
   runner,
-  toClock,
   toDocketError,
   validate,
 } from './base/index.ts';
 import { type CodeServices, codeSource, type IndexProgress, projectOpener } from './code/index.ts';
-import { assertUsableSources, exposureWitness, PACKET_ROWS, type Source } from './context/index.ts';
-import { Ledger } from './ledger/index.ts';
+import { assertUsableSources, exposureWitness, type Source } from './context/index.ts';
 import { lostProjectNotes } from './lineage/index.ts';
-import { COMMIT_ROWS, memorySource } from './memory/index.ts';
+import { memorySource } from './memory/index.ts';
 import { semanticModels } from './models/index.ts';
-import { MESSAGE_ROWS, sessionSource } from './sessions/index.ts';
-import { openStore } from './store/index.ts';
+import { openLedger } from './open-ledger.ts';
+import { sessionSource } from './sessions/index.ts';
 import { Outbox } from './webhooks/index.ts';
 import { assertUsableTools, type Tool, type WorkflowServices } from './workflows/index.ts';
 
@@ -89,15 +87,14 @@ async function wire(
 ): Promise<Core> {
   const folders = resolveFolders(home);
   const config = await loadConfig(folders.config, options.config, options.models);
-  const { store, keys } = await openStore(folders.data, database, {
-    keys: options.keys,
-    durability: config.durability ?? durability,
-  });
-  // Replicas that are given their keys keep nothing on disk.
-  const dataFolder = database && options.keys ? undefined : folders.data;
-  const ledger = new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS], dataFolder);
+  const ledger = await openLedger({ config, folders }, { database, keys: options.keys, clock, durability });
   const semantic = config.retrieval.semantic ? semanticModels(ledger, config, folders) : undefined;
-  const openCode = projectOpener({ config, folders, indexKey: keys.indexKey, onProgress: options.onIndexProgress });
+  const openCode = projectOpener({
+    config,
+    folders,
+    indexKey: ledger.keys.indexKey,
+    onProgress: options.onIndexProgress,
+  });
   const code = codeSource({ open: openCode, semantic });
   const memory = config.features.memory ? [memorySource(ledger, config, semantic)] : [];
   const doorkeeper = { admit: admission(config, ledger), witness: exposureWitness(ledger) };

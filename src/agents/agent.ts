@@ -1,3 +1,4 @@
+import type { AgentName } from '../sessions/index.ts';
 import type { HookAnswer, HookEvent } from './hooks/events.ts';
 
 export type Scope = 'project' | 'user';
@@ -36,7 +37,7 @@ export interface FilePart {
 /** Everything that is particular to one coding agent: its settings files and its hook protocol. */
 export interface CodingAgent {
   /** The name on the command line. */
-  name: string;
+  name: AgentName;
   title: string;
   /** The name of the event, or a pattern of names, whose hook must deny the call when Docket fails. */
   guardEvents: RegExp;

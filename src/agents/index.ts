@@ -1,5 +1,6 @@
 export type { InstallTarget, Scope } from './agent.ts';
 export { agentNamed } from './formats/index.ts';
+export { answerEvent } from './hooks/answer-event.ts';
 export { examineAgents } from './install/examine.ts';
 export { type Installation, install, uninstall } from './install/install.ts';
 export { entryFor } from './install/printed-entries.ts';

@@ -14,6 +14,7 @@ export type {
   SearchResults,
 } from './navigation/results.ts';
 export { SentLines } from './navigation/sent-lines.ts';
+export { type Nearby, withNearbyFiles } from './nearby-files.ts';
 export { projectOpener } from './open-project.ts';
 export { languageOf } from './outline/languages.ts';
 export {

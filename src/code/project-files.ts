@@ -13,9 +13,9 @@ import { projectPolicy } from '../context/index.ts';
 import type { ProfileKit } from '../ledger/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { listProject } from './files/listing.ts';
-import { readNestedConfigs } from './files/nested-configs.ts';
+import { type NestedConfig, readNestedConfigs } from './files/nested-configs.ts';
 import { type PathRules, pathRules } from './files/path-rules.ts';
-import { filesIn, walkProject } from './files/walk.ts';
+import { type Entry, filesIn, walkProject } from './files/walk.ts';
 
 /** A project as tools and repository actions see it: its files, and the policy over them. */
 export interface ProjectFiles {
@@ -46,15 +46,28 @@ export interface FileScope {
 }
 
 export async function openProjectFiles(
-  { config, folders }: { config: Config; folders: Folders },
+  setting: { config: Config; folders: Folders },
   kit: ProfileKit,
   folder: string,
-  { roots = [], include = [], exclude = [] }: FileScope = {},
+  scope: FileScope = {},
 ): Promise<ProjectFiles> {
   const { project, tighten } = await projectPolicy(folder, kit);
   if (!project) throw new Error('A folder always gives a project');
-  const entries = await walkProject(project, roots);
+  const entries = await walkProject(project, scope.roots);
   const nested = await readNestedConfigs(project.root, entries);
+  return projectFilesOver(setting, { project, entries, nested, redact: await tighten(nested) }, scope);
+}
+
+export function projectFilesOver(
+  { config, folders }: { config: Config; folders: Folders },
+  {
+    project,
+    entries,
+    nested,
+    redact,
+  }: Pick<ProjectFiles, 'project' | 'redact'> & { entries: Entry[]; nested: NestedConfig[] },
+  { roots = [], include = [], exclude = [] }: FileScope = {},
+): ProjectFiles {
   const rules = pathRules(
     { privacy: 'local_only', local: true, roots, include, exclude },
     project,
@@ -78,7 +91,7 @@ export async function openProjectFiles(
   return {
     project,
     configs: [...project.configs, ...nested].map((one) => one.config),
-    redact: await tighten(nested),
+    redact,
     rules,
     paths: once(() => listProject(project, entries, rules, config.maxFileBytes).files.map(({ path }) => path)),
     barred: (key) => barred[key](),

@@ -14,18 +14,26 @@ export interface ContextServices {
   sources: readonly Source[];
 }
 
-export async function buildPacket(
+export const buildPacket = async (services: ContextServices, caller: Caller, input: TaskFields): Promise<Packet> =>
+  (await draftPacket(services, caller, input)).record();
+
+/** Compiles a packet, for a caller that may not want it. No text of it may be used before it is recorded. */
+export async function draftPacket(
   { config, ledger, sources }: ContextServices,
   caller: Caller,
   input: TaskFields,
-): Promise<Packet> {
+): Promise<Pick<Packet, 'items' | 'receipt'> & { record(): Promise<Packet> }> {
   const { parent: parentId } = input;
   const parent =
     parentId === undefined ? undefined : await ledger.read(caller.profile, (view) => readParent(view, parentId));
   const ofSession = await projectOfSession(ledger, caller, input.sessionId ?? caller.sessionId);
   const plan = await planTask(input, config, caller, await ledger.kitOf(caller.profile), { parent, ofSession });
   const compiled = await compile(plan, [...sources, givenSource(input, parent)], caller, ledger.clock());
-  return ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash()));
+  return {
+    items: compiled.draft.items,
+    receipt: compiled.draft.receipt,
+    record: () => ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash())),
+  };
 }
 
 async function projectOfSession(ledger: Ledger, { profile }: Caller, id: string | null) {

@@ -1,4 +1,4 @@
-export { buildPacket, type ContextServices } from './build.ts';
+export { buildPacket, type ContextServices, draftPacket } from './build.ts';
 export {
   type CallRow,
   callSchema,

@@ -34,6 +34,8 @@ export interface Intent {
   action: Action | Departure;
   /** The tool that would do it. */
   tool?: string | undefined;
+  /** What the action also counts as for rules and grants, such as `file.write` for a call of an editing tool. */
+  operations?: string[] | undefined;
   files?: ProjectFiles | undefined;
   /** Of the packet behind it. */
   trust?: Trust | undefined;
@@ -53,16 +55,21 @@ export const rankOf = (level: Level): number => LEVELS.indexOf(level);
 const levelOf = (score: number): Level => LEVELS[CEILINGS.filter((ceiling) => score >= ceiling).length] ?? 'block';
 
 /** The words that a rule's or a grant's `op` can name it by, the widest first. */
-export const operationsOf = ({ action }: Intent): string[] =>
-  action.kind === 'file' ? ['file', `file.${action.operation}`] : [action.kind];
+export const operationsOf = ({ action, operations = [] }: Intent): string[] =>
+  action.kind === 'file' ? ['file', `file.${action.operation}`] : [action.kind, ...operations];
 
 export const toolOf = ({ action, tool }: Intent): string | undefined =>
   tool ?? (action.kind === 'tool' ? action.name : undefined);
 
-export async function assess(setting: Setting, intent: Intent): Promise<Assessment> {
+/** How one caller's view of an action differs from the usual one. */
+interface Adjustments extends Pick<Surroundings, 'folder' | 'skipsWrittenCode' | 'barredFiles'> {
+  isAlsoForbidden?(absolutePath: string): boolean;
+}
+
+export async function assess(setting: Setting, intent: Intent, adjustments: Adjustments = {}): Promise<Assessment> {
   const { action, files, trust } = intent;
   const { score, tags, reasons } =
-    action.kind === 'remote' ? DEPARTURE : await rateAction(action, surroundingsOf(setting, files));
+    action.kind === 'remote' ? DEPARTURE : await rateAction(action, surroundingsOf(setting, files, adjustments));
   const assessment = { score, level: levelOf(score), tags: [...tags], reasons: [...reasons] };
   const raise = (level: Level, reason: string) => {
     if (rankOf(level) <= rankOf(assessment.level)) return;
@@ -89,7 +96,11 @@ export async function assess(setting: Setting, intent: Intent): Promise<Assessme
   return assessment;
 }
 
-function surroundingsOf(setting: Setting, files: ProjectFiles | undefined): Surroundings {
+function surroundingsOf(
+  setting: Setting,
+  files: ProjectFiles | undefined,
+  { isAlsoForbidden, ...adjustments }: Adjustments,
+): Surroundings {
   const isForbidden = pathMatcher(setting, files, 'forbidden');
   const { data, config } = setting.folders;
   const own = [join(data, 'keys.json'), join(data, 'store.db'), join(config, 'config.y')];
@@ -98,7 +109,9 @@ function surroundingsOf(setting: Setting, files: ProjectFiles | undefined): Surr
     home: homedir(),
     allowedCommands: setting.config.guard.allowCommands,
     barredFiles: () => files?.barred('forbidden') ?? [],
-    isForbidden: (path) => own.some((start) => path.startsWith(start)) || isForbidden(path),
+    isForbidden: (path) =>
+      own.some((start) => path.startsWith(start)) || isForbidden(path) || Boolean(isAlsoForbidden?.(path)),
+    ...adjustments,
   };
 }
 

@@ -10,7 +10,16 @@ import {
   requestApproval,
   useApproval,
 } from './approvals.ts';
-import { assess, assessmentSchema, type Intent, operationsOf, rankOf, type Setting, toolOf } from './assess.ts';
+import {
+  type Assessment,
+  assess,
+  assessmentSchema,
+  type Intent,
+  operationsOf,
+  rankOf,
+  type Setting,
+  toolOf,
+} from './assess.ts';
 import { useGrant } from './grants.ts';
 import { recordPattern, watchForRetry } from './patterns.ts';
 
@@ -25,6 +34,10 @@ export interface Request extends Intent {
   exactly?: string | undefined;
   confidence?: number | undefined;
   runId?: string | undefined;
+  /** The action's rating, if the caller has it already. */
+  assessment?: Assessment | undefined;
+  /** A coding agent puts the question to its user, so a decision to wait needs no approval of Docket's. */
+  isAskedByAgent?: boolean | undefined;
 }
 
 export const decisionSchema = assessmentSchema.extend({
@@ -91,6 +104,7 @@ async function ruleOn(
   if (approvalId) return { outcome: 'allowed', basis: 'approval', approvalId };
   const grantId = await useGrant(journal, request, level, grantSecret);
   if (grantId) return { outcome: 'allowed', basis: 'grant', grantId };
+  if (request.isAskedByAgent) return { outcome: 'waiting', basis: 'level' };
   return { outcome: 'waiting', basis: 'level', approvalId: (await requestApproval(journal, config, petition)).id };
 }
 
@@ -132,7 +146,7 @@ async function petitionFor(
   const { action, files, preview, confidence, runId = null } = request;
   const kit = await services.ledger.kitOf(profile);
   const mask = (text: string) => (files ?? kit).redact(text).text;
-  const assessment = await assess(services, request);
+  const assessment = request.assessment ?? (await assess(services, request));
   const project = files?.project.root;
   // As JSON first, which spells out lone surrogates.
   const exact = canonicalJson([

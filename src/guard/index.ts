@@ -1,3 +1,4 @@
+export { type AgentCall, assessAgentCall } from './agent-calls.ts';
 export type { Approval } from './approvals.ts';
 export { type Assessment, assess, assessmentSchema, pathMatcher, rankOf } from './assess.ts';
 export { authorize, type Decision, decisionSchema, type GuardServices, type Request } from './authorize.ts';

@@ -10,7 +10,7 @@ export { Ledger } from './ledger.ts';
 export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { DAMAGE_HINT, ERASED } from './payloads.ts';
 export { checkPeriod, isPeriodHeader } from './period.ts';
-export type { ProfileKit } from './profiles.ts';
+export { type ProfileKit, profileKits } from './profiles.ts';
 export { findEntries, listEntries, readEntries } from './read-entries.ts';
 export { type LedgerVerdict, verifyLedger } from './verify.ts';
 export type { View } from './view.ts';

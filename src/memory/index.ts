@@ -15,6 +15,7 @@ export { MEMORY_OPERATIONS } from './operations.ts';
 export { type Blame, itemsByProject, type MemoryBlock, type MemoryMatch } from './reading.ts';
 export { resolveItem } from './revisions.ts';
 export { blockNamed, inheritedBy } from './settings.ts';
+export { countWaitingFacts, standingMemory } from './standing-memory.ts';
 export type { ImportResult } from './transfer/import.ts';
 export { auditMemory } from './upkeep/audit.ts';
 export { planSummaries, type SummaryPlan } from './upkeep/summaries.ts';

@@ -111,7 +111,11 @@ async function holdingsOf(
 }
 
 /** Nothing here depends on the task, so that the start of every packet is the same bytes. */
-function blocksOffer(all: Holdings[], { caller }: SourceRequest, config: Config): Offer {
+export function blocksOffer(
+  all: Pick<Holdings, 'profile' | 'blocks'>[],
+  { caller }: Pick<SourceRequest, 'caller'>,
+  config: Config,
+): Offer {
   const candidates = blocksIn(config).flatMap(({ name }) =>
     all.flatMap(({ profile, blocks }) =>
       blocks
@@ -197,7 +201,11 @@ function originOf({ target, version, commitId, value }: LiveRevision, profile: s
   return { id: blockNameOf(target) ?? target, profile, commitId, version, ...(value.tier && { tier: value.tier }) };
 }
 
-function candidateOf(revision: LiveRevision, profile: string, text: string): Omit<Candidate, 'score' | 'reason'> {
+export function candidateOf(
+  revision: LiveRevision,
+  profile: string,
+  text: string,
+): Omit<Candidate, 'score' | 'reason'> {
   const { updatedAt, title, key, provenance } = revision.value;
   const { actor, trust } = provenance;
   const label = title ?? key;

@@ -1,6 +1,7 @@
 export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
 export { appendMessages, type Prepared, storeMessages } from './append.ts';
 export { eraseFromSessions, storedMessages, storedPacks, storedSessions, titlesAndHashes } from './erasure.ts';
+export { decisionsIn } from './highlights.ts';
 export { MESSAGE_ROWS, type MessageRow, messagesOf, payloadsOf, readMessages } from './message-store.ts';
 export {
   type Message,
@@ -45,6 +46,7 @@ export {
   transcriptsInText,
   transcriptsOfSession,
 } from './transcripts/open-transcripts.ts';
+export { currentSessionId } from './transcripts/origin-sessions.ts';
 export { messagesIn } from './transcripts/provider-messages.ts';
 export { recordTranscript, type ToolPolicy } from './transcripts/record.ts';
 export { AGENTS, type AgentName } from './transcripts/transcript.ts';

@@ -29,4 +29,5 @@ export { describeOutcome } from './tools/memory-tools.ts';
 export { searchMemory } from './tools/search-memory.ts';
 export { assertUsableTools, defineTool, type Tool, type ToolContext } from './tools/tool.ts';
 export type { ImportedSession } from './transcripts/import.ts';
+export { importTranscripts } from './transcripts/import.ts';
 export { type TranscriptsApi, transcriptsApi } from './transcripts/operations.ts';

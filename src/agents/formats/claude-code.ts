@@ -86,10 +86,14 @@ export const claudeCode: CodingAgent = {
       case 'warning':
         return { systemMessage: answer.text };
       case 'context':
-        return specificOutput(event, { additionalContext: answer.text });
+        return { ...specificOutput(event, { additionalContext: answer.text }), systemMessage: answer.warning };
       case 'deny':
       case 'ask':
-        return specificOutput(event, { permissionDecision: answer.kind, permissionDecisionReason: answer.reason });
+        return specificOutput(event, {
+          permissionDecision: answer.kind,
+          permissionDecisionReason: answer.reason,
+          updatedInput: answer.kind === 'ask' ? answer.input : undefined,
+        });
       case 'input':
         // Without a decision, Claude Code still checks its own permissions.
         return specificOutput(event, { updatedInput: answer.input });

@@ -78,7 +78,7 @@ export const codex: CodingAgent = {
       case 'warning':
         return { systemMessage: answer.text };
       case 'context':
-        return specificOutput(event, { additionalContext: answer.text });
+        return { ...specificOutput(event, { additionalContext: answer.text }), systemMessage: answer.warning };
       case 'deny':
       case 'ask':
         return specificOutput(event, { permissionDecision: 'deny', permissionDecisionReason: answer.reason });

@@ -97,7 +97,7 @@ export const gemini: CodingAgent = {
       case 'warning':
         return { systemMessage: answer.text };
       case 'context':
-        return specificOutput(event, { additionalContext: answer.text });
+        return { ...specificOutput(event, { additionalContext: answer.text }), systemMessage: answer.warning };
       case 'deny':
       case 'ask':
         return { decision: 'deny', reason: answer.reason };

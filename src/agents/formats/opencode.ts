@@ -157,7 +157,7 @@ export const opencode: CodingAgent = {
       case 'warning':
         return { warning: answer.text };
       case 'context':
-        return { context: answer.text };
+        return { context: answer.text, warning: answer.warning };
       case 'deny':
       case 'ask':
         return { deny: answer.reason };

@@ -1,13 +1,7 @@
 // Codex and Gemini CLI took their hook protocols from Claude Code's, so the three share these fields.
 import { isRecord } from '../../base/index.ts';
-import {
-  type EventOrigin,
-  type HookEvent,
-  optionalText,
-  requiredText,
-  requiredValue,
-  type ToolCall,
-} from '../hooks/events.ts';
+import type { AgentCall } from '../../guard/index.ts';
+import { type EventOrigin, type HookEvent, optionalText, requiredText, requiredValue } from '../hooks/events.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -17,7 +11,7 @@ export const originOf = (event: Fields, startFolder?: string): EventOrigin => ({
   startFolder: startFolder || undefined,
 });
 
-export function toolCallOf(event: Fields, shellTool: string): ToolCall {
+export function toolCallOf(event: Fields, shellTool: string): AgentCall {
   const [name, input] = [requiredText(event, 'tool_name'), requiredValue(event, 'tool_input')];
   return { name, input, command: name === shellTool ? requiredText(input, 'command') : undefined };
 }

@@ -1,11 +1,5 @@
 import { DocketError } from '../../base/index.ts';
-
-export interface ToolCall {
-  name: string;
-  input: unknown;
-  /** The command line, if the tool is the agent's shell. */
-  command?: string | undefined;
-}
+import type { AgentCall } from '../../guard/index.ts';
 
 export interface EventOrigin {
   /** The agent's own id of the session. */
@@ -18,7 +12,7 @@ export interface EventOrigin {
 
 export interface BeforeTool extends EventOrigin {
   kind: 'before-tool';
-  call: ToolCall;
+  call: AgentCall;
   /** Whether the agent puts a question to the user when the answer says so. */
   canAsk: boolean;
   /** Whether the agent lets the answer replace the call's input, and a later hook its output. */
@@ -27,7 +21,7 @@ export interface BeforeTool extends EventOrigin {
 
 export interface AfterTool extends EventOrigin {
   kind: 'after-tool';
-  call: ToolCall;
+  call: AgentCall;
   output: unknown;
 }
 
@@ -46,9 +40,11 @@ export type HookEvent =
 
 export type HookAnswer =
   | { kind: 'none' }
-  /** Text for the model. */
-  | { kind: 'context'; text: string }
-  | { kind: 'deny' | 'ask'; reason: string }
+  /** Text for the model, and perhaps a message for the user. */
+  | { kind: 'context'; text: string; warning?: string | undefined }
+  | { kind: 'deny'; reason: string }
+  /** If the user agrees, the call runs, with `input` if there is one. */
+  | { kind: 'ask'; reason: string; input?: unknown }
   /** The call goes on to the agent's own permission check, with this input. */
   | { kind: 'input'; input: unknown }
   /** The model gets this output, which has the shape of the original. */

@@ -9,7 +9,10 @@ export interface NestedConfig {
 }
 
 /** Reads the docket.yaml files below the project's root, so that their rules hold when Docket starts above them. */
-export function readNestedConfigs(root: string, entries: readonly Entry[]): Promise<NestedConfig[]> {
+export function readNestedConfigs(
+  root: string,
+  entries: readonly Pick<Entry, 'path' | 'cause'>[],
+): Promise<NestedConfig[]> {
   const endings = PROJECT_CONFIG_NAMES.map((name) => `/${name}`);
   const files = entries.filter(
     ({ path, cause }) => endings.some((ending) => path.endsWith(ending)) && cause !== 'special' && cause !== 'linkOut',

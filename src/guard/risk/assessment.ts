@@ -6,6 +6,10 @@ import type { Verdict } from './verdicts.ts';
 export interface Surroundings {
   /** The absolute working folder. Without it relative paths count as inside and absolute ones as outside. */
   project: string | undefined;
+  /** Where the action starts, if not in the project's own folder. */
+  folder?: string;
+  /** Code that the action only writes into a file is not rated. Code that it also runs still is. */
+  skipsWrittenCode?: boolean;
   home: string;
   /** The user's and the project's rules, and Docket's own files. Well-known stores of secrets need no rule. */
   isForbidden(absolutePath: string): boolean;

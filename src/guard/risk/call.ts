@@ -18,7 +18,8 @@ export interface Scope {
 export function newScope(assessment: Assessment): Scope {
   const { surroundings } = assessment;
   const variables = new Map(Object.entries({ HOME: surroundings.home, IFS: ' ', TMPDIR: '/tmp' }));
-  return { assessment, folder: projectOf(surroundings), variables, functions: new Map() };
+  const folder = resolvePath(surroundings.folder ?? '.', projectOf(surroundings), surroundings);
+  return { assessment, folder, variables, functions: new Map() };
 }
 
 export function subshellOf(scope: Scope): Scope {
@@ -135,6 +136,7 @@ export class Call {
     if (place === 'socket') this.send(content);
     if (place === 'stream' || !assessment.spend(content.length)) return;
     assessment.contents.set(absolute, (appends ? (assessment.contents.get(absolute) ?? '') : '') + content);
+    if (assessment.surroundings.skipsWrittenCode) return;
     if (isKnown(content.slice(0, 1))) this.jobs.push({ kind: 'content', text: content, path });
   }
 

@@ -1,4 +1,10 @@
 export { type Action, actionSchema } from './action.ts';
 export type { Risk, Surroundings } from './assessment.ts';
-export { type CallEffects, effectsOfToolCall, pathsOfToolCall, rateAction } from './rate-action.ts';
+export {
+  type CallEffects,
+  effectsOfToolCall,
+  operationsOfToolCall,
+  pathsOfToolCall,
+  rateAction,
+} from './rate-action.ts';
 export { type NestedCall, readToolScript } from './tools/nested-calls.ts';

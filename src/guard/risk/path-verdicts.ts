@@ -92,7 +92,10 @@ const DELICATE_TO_CHANGE: [RegExp, Verdict][] = [
   [anyOf('.ssh'), verdict(8, 'changes who can log in, or with which keys', 'persistence', 'secrets')],
   [anyOf('docket.ya?ml'), verdict(7, "changes Docket's policy for the project", 'self-approval')],
   [
-    anyOf('.claude/settings[^/]* .claude/hooks .claude.json .mcp.json .cursor/mcp.json .codex .gemini/settings.json'),
+    anyOf(`
+      .claude/settings[^/]* .claude/hooks .claude.json .mcp.json .cursor/(mcp|hooks).json .codex .gemini/settings.json
+      (.opencode|.config/opencode)/plugins? opencode.jsonc?
+    `),
     verdict(7, 'changes what an agent may do', 'self-approval'),
   ],
   [

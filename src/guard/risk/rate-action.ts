@@ -82,6 +82,12 @@ export async function pathsOfToolCall(
   return { reads, writes };
 }
 
+/** Names what a tool call comes down to, in the words of a rule's `op`, such as `file` and `file.write`. */
+export const operationsOfToolCall = (name: string, args: unknown): string[] =>
+  readToolCall(name, args).requests.flatMap((request) =>
+    request.kind === 'file' ? ['file', `file.${request.access.replace('-tree', '')}`] : request.kind,
+  );
+
 function requestOf(action: Exclude<Action, { kind: 'tool' }>): Request {
   switch (action.kind) {
     case 'shell':

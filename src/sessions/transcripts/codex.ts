@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { isRecord, parseJsonOrNothing } from '../../base/index.ts';
-import type { MessageInput, ToolCall } from '../model.ts';
+import { isRecord } from '../../base/index.ts';
+import type { MessageInput } from '../model.ts';
 import { messagesOfItem } from './responses-items.ts';
 import {
   asFields,
@@ -53,18 +53,5 @@ function messagesOf({ line, value: { type, payload, timestamp } }: LogLine): Mes
     if (!command) return message;
     const id = `user-command-${line}`;
     return [shellCall(id, command.trim(), createdAt), { role: 'tool', toolCallId: id, content: output, createdAt }];
-  });
-}
-
-const STRING_LITERAL = /(\bcmd["']?\s*:\s*)?(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`((?:[^`\\]|\\.)*)`)/gs;
-
-/** In code mode a model calls tools from a script. This finds the commands and patches that the script spells out. */
-export function callsInScript({ name, arguments: script }: ToolCall): Omit<ToolCall, 'id'>[] {
-  if (name !== 'exec' || !script.includes('tools.')) return [];
-  return [...script.matchAll(STRING_LITERAL)].flatMap(([, isCommand, double, single, template]) => {
-    const raw = double ?? single ?? template ?? '';
-    const text = asText(parseJsonOrNothing(`"${raw}"`)) ?? raw.replaceAll('\\n', '\n').replace(/\\(['"`])/g, '$1');
-    if (isCommand) return { name: 'exec_command', arguments: JSON.stringify({ cmd: text }) };
-    return text.includes('*** Begin Patch') ? { name: 'apply_patch', arguments: JSON.stringify({ input: text }) } : [];
   });
 }

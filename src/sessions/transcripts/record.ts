@@ -5,18 +5,10 @@ import { messagesOf } from '../message-store.ts';
 import type { NewMessage, ToolCall } from '../model.ts';
 import { createSession, renameSession, type SessionRow, sessionWithId } from '../session-store.ts';
 import { titleOf } from '../spoken.ts';
-import { callsInScript } from './codex.ts';
 import { type Log, readLines } from './logs.ts';
 import { isLog, type Transcript } from './open-transcripts.ts';
-import {
-  type Bookmark,
-  markRecorded,
-  readBookmark,
-  saveBookmark,
-  sessionIdOf,
-  unrecorded,
-  withoutRepeats,
-} from './progress.ts';
+import { currentSessionId, sessionsOfOrigin, withServedPackets } from './origin-sessions.ts';
+import { type Bookmark, markRecorded, readBookmark, saveBookmark, unrecorded, withoutRepeats } from './progress.ts';
 import { isEmpty, storable } from './storable.ts';
 import type { Entry, Origin } from './transcript.ts';
 
@@ -83,7 +75,7 @@ export async function recordTranscript(
           ...naming,
           title: naming.title ?? titleOf(given, (text) => journal.kit.redact(text).text),
         });
-        await appendMessages(journal, config, open, given);
+        await appendMessages(journal, config, open, await withServedPackets(journal, open.id, given));
         if (origin) await markRecorded(journal, origin, wanted, version, await lastAppend(journal, open));
         session = await sessionWithId(journal, open.id);
         added += given.length;
@@ -138,10 +130,11 @@ function screener(transcript: Transcript, entries: readonly Entry[], policy: Too
     for (const call of callsIn([entry])) latest.set(call.id, call);
     if (entry.message.toolCallId) callOf.set(entry, latest.get(entry.message.toolCallId));
   }
-  const verdicts = new Map<ToolCall, Promise<Awaited<ReturnType<ToolPolicy>>[]>>();
+  const verdicts = new Map<ToolCall, ReturnType<ToolPolicy>>();
   const judge = (call: ToolCall) => {
-    if (!verdicts.has(call)) verdicts.set(call, Promise.all([call, ...callsInScript(call)].map(policy)));
-    return verdicts.get(call) ?? [];
+    const verdict = verdicts.get(call) ?? policy(call);
+    verdicts.set(call, verdict);
+    return verdict;
   };
 
   return async (entry: Entry): Promise<NewMessage | undefined> => {
@@ -149,11 +142,11 @@ function screener(transcript: Transcript, entries: readonly Entry[], policy: Too
     let { content } = entry.message;
     const call =
       callOf.get(entry) ?? (toolCallId && isLog(transcript) ? earlierCall(transcript, toolCallId) : undefined);
-    if (call) for (const { filterResult } of await judge(call)) content = filterResult(content);
+    if (call) content = (await judge(call)).filterResult(content);
     else if (entry.message.role === 'tool' && isLog(transcript)) content = UNKNOWN_CALL;
 
     const message = storable({ ...entry.message, content });
-    const touched = (await Promise.all(toolCalls.map(judge))).flat();
+    const touched = await Promise.all(toolCalls.map(judge));
     if (!message || touched.length === 0) return message;
     const changedFiles = touched.flatMap(({ writes }) => writes);
     const files = [...touched.flatMap(({ reads }) => reads), ...changedFiles].map((path) => ({
@@ -175,15 +168,6 @@ function earlierCall({ format, origin, bytes }: Log, id: string): ToolCall | und
   return undefined;
 }
 
-async function sessionsOfOrigin(view: View, origin: Origin): Promise<SessionRow[]> {
-  const sessions: SessionRow[] = [];
-  for (;;) {
-    const next = await sessionWithId(view, sessionIdOf(view, origin, sessions.length));
-    if (!next) return sessions;
-    sessions.push(next);
-  }
-}
-
 const latestSession = async (view: View, origin: Origin) => (await sessionsOfOrigin(view, origin)).at(-1);
 
 async function openSession(
@@ -192,10 +176,9 @@ async function openSession(
   fields: Pick<Recording, 'title' | 'project'>,
 ): Promise<SessionRow> {
   if (!origin) return createSession(journal, fields);
-  const sessions = await sessionsOfOrigin(journal, origin);
-  const last = sessions.at(-1);
-  if (!last || last.closed_at !== null || last.erased_seq !== null)
-    return createSession(journal, fields, sessionIdOf(journal, origin, sessions.length));
+  const id = await currentSessionId(journal, origin);
+  const last = await sessionWithId(journal, id);
+  if (!last) return createSession(journal, fields, id);
   return last.title_id === null && fields.title ? renameSession(journal, last, fields.title) : last;
 }
 

@@ -3,15 +3,10 @@ import { type Core, closeCore, openCore } from '../../core.ts';
 import type { Docket, DocketClient } from '../../docket.ts';
 import { skipWasmOptimiser } from './optimiser.ts';
 import type { GlobalOptions } from './output.ts';
+import { placeOf } from './place.ts';
 import { indexProgress } from './progress.ts';
 
-/** Which store and whose data, from the flags or else the environment. */
-export const placeOf = ({ home, profile }: GlobalOptions) => ({
-  home,
-  database: process.env.DOCKET_DATABASE_URL || undefined,
-  keys: process.env.DOCKET_KEYS || undefined,
-  profile: profile ?? (process.env.DOCKET_PROFILE || 'default'),
-});
+export { placeOf };
 
 interface Opening {
   config?: ConfigInput;

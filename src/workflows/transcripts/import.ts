@@ -27,7 +27,7 @@ const MOST_LINES_NAMED = 5;
 
 /** Records each transcript, and gives every session that one of them belongs to, each once. */
 export async function importTranscripts(
-  services: WorkflowServices,
+  services: Pick<WorkflowServices, 'config' | 'folders' | 'ledger'>,
   caller: Caller,
   transcripts: Iterable<Transcript> | AsyncIterable<Transcript>,
   { title, project: given }: Importing,

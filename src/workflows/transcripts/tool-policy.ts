@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { type Config, type Folders, memoize, normalisePath, once, repositoryOf } from '../../base/index.ts';
 import { openProjectFiles, pathWithin } from '../../code/index.ts';
-import { pathMatcher, pathsOfToolCall } from '../../guard/index.ts';
+import { barredPathsOf, inspectCall, noticeOf, withoutBarredParts } from '../../interception/index.ts';
 import type { ProfileKit } from '../../ledger/index.ts';
 import type { ToolPolicy } from '../../sessions/index.ts';
 
@@ -26,10 +26,7 @@ const topIfHere = (folder: string | undefined): string | undefined =>
 export function toolPolicies(setting: Setting, kit: ProfileKit): (place: Place) => ToolPolicy {
   const matchersOf = memoize(async (root: string | undefined) => {
     const files = root === undefined ? undefined : await openProjectFiles(setting, kit, root);
-    return {
-      isForbidden: pathMatcher(setting, files, 'forbidden'),
-      isLocalOnly: pathMatcher(setting, files, 'localOnly'),
-    };
+    return barredPathsOf(setting, files);
   }, 100);
 
   return ({ project, folder = project }) => {
@@ -49,17 +46,13 @@ export function toolPolicies(setting: Setting, kit: ProfileKit): (place: Place) 
 
     return async (call) => {
       const matchers = await open();
-      const bars = (path: string) => {
-        const name = nameOf(path);
-        if (matchers.some(({ isForbidden }) => isForbidden(name))) return 'a forbidden path';
-        return matchers.some(({ isLocalOnly }) => isLocalOnly(name)) ? 'marked localOnly' : undefined;
-      };
-      const { reads, writes } = await pathsOfToolCall(call.name, call.arguments, { isBarred: bars });
-      const barred = [...reads, ...writes].find(bars);
+      const barred = (path: string) => matchers.map((matches) => matches(nameOf(path))).find(Boolean);
+      const known = await inspectCall(barred, call);
       return {
-        reads: filesAmong(reads),
-        writes: filesAmong(writes),
-        filterResult: (text) => (barred ? `[Docket withheld this result: ${barred} is ${bars(barred)}.]` : text),
+        reads: filesAmong(known.reads),
+        writes: filesAmong(known.writes),
+        filterResult: (text) =>
+          known.withheld ? noticeOf(known.withheld) : withoutBarredParts(text, known, barred).text,
       };
     };
   };

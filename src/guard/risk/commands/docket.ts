@@ -20,7 +20,7 @@ export const DOCKET: Table = {
     bare: QUERIES,
     shared: '--profile --home',
     subcommands: {
-      'context redact impact stats verify help doctor patterns': {
+      'context search outline refs redact impact stats verify help doctor patterns': {
         is: QUERIES,
         options: { '-o --out --output': 'write' },
       },

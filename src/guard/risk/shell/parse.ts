@@ -1,6 +1,7 @@
 import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
 import { setOf } from '../values.ts';
 import { parseWarily } from '../wary-parse.ts';
+import { parsePlainScript } from './plain-script.ts';
 import type { Redirect, Step, Word } from './steps.ts';
 import { WordReader } from './word-reader.ts';
 
@@ -25,8 +26,18 @@ function isTooIntricate(text: string): boolean {
   return countOf(/[()]/g) * text.length > MOST_SCANNING || COSTLY.some(([pattern, most]) => countOf(pattern) > most);
 }
 
+interface ParsedScript {
+  script: Step;
+  isSound: boolean;
+}
+
 /** Gives undefined where the parser gives up. An unsound script holds whatever could be recovered. */
-export async function parseScript(text: string): Promise<{ script: Step; isSound: boolean } | undefined> {
+export async function parseScript(text: string): Promise<ParsedScript | undefined> {
+  const script = parsePlainScript(text);
+  return script ? { script, isSound: true } : parseWithGrammar(text);
+}
+
+export async function parseWithGrammar(text: string): Promise<ParsedScript | undefined> {
   if (isTooIntricate(text)) return undefined;
   return parseWarily(text, 'bash', (root) => {
     const endsOf = (...types: string[]) =>

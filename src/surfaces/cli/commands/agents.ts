@@ -20,4 +20,11 @@ export function addAgentCommands(program: Command): void {
     .option('--dry-run', 'only show what would change')
     .option('--project <dir>', "the project's folder (default: the current one)")
     .action(handledBy(() => import('../handlers/agents.ts'), 'setup'));
+
+  define(program, 'hook', 'Answer one event of a coding agent, from stdin. The agent runs this itself', [
+    `echo '{"hook_event_name":"SessionStart","session_id":"1","cwd":"."}' | docket hook claude-code`,
+  ])
+    .addArgument(new Argument('<agent>', 'the coding agent').choices(AGENTS))
+    .option('--project <dir>', "the project's folder, where the event does not name it")
+    .action(handledBy(() => import('../handlers/hook.ts'), 'hook'));
 }

@@ -1,0 +1,77 @@
+import { randomBytes } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { isRecord, parseKeys, readKeys } from '../../base/index.ts';
+import { type Nearby, type ProjectFiles, withNearbyFiles } from '../../code/index.ts';
+import {
+  barredPathsOf,
+  inspectCall,
+  noticeOf,
+  projectReaderOf,
+  RequestMasker,
+  withoutBarredParts,
+} from '../../interception/index.ts';
+import { profileKits } from '../../ledger/index.ts';
+import { createRedactor } from '../../redact/index.ts';
+import { type AfterTool, type HookAnswer, NO_OPINION } from './events.ts';
+import { callerOf, type Hook } from './hook.ts';
+import { redactorsOf } from './redactors.ts';
+
+/** The fields in which the agents' tools return what they read or printed. The whole result has no name. */
+const PRINTED = /^(|stdout|stderr|content|output|text|result)$/;
+const BINARY = /^(base64|data|blob)$/;
+
+/** Masks a tool's result, and takes out what came from barred files. The result keeps its shape, or the agent would ignore it. */
+export async function afterTool(hook: Hook, event: AfterTool): Promise<HookAnswer> {
+  const nearby = { ...hook, redactorFor: await redactorsFor(hook, event) };
+  const output = await withNearbyFiles(hook, nearby, (files) => screen(hook, event, files));
+  return isDeepStrictEqual(output, event.output) ? NO_OPINION : { kind: 'output', output };
+}
+
+async function screen(hook: Hook, { call, output }: AfterTool, files: ProjectFiles): Promise<unknown> {
+  const inProject = barredPathsOf(hook, files);
+  const barred = (path: string) => inProject(/^[~$]/.test(path) ? path : resolve(hook.folder, path));
+  const known = await (call.command === undefined
+    ? inspectCall(barred, { name: call.name, arguments: JSON.stringify(call.input ?? {}) })
+    : inspectCall(barred, { name: 'shell', arguments: JSON.stringify({ command: call.command }) }));
+  const masker = new RequestMasker(files.redact);
+  // A result may quote a secret that was just put back, without the name that gives it away.
+  const readFile = projectReaderOf(files, inProject, hook.config.maxFileBytes);
+  for (const path of known.writes) masker.text((await readFile(resolve(hook.folder, path))) ?? '');
+
+  return mapStrings(output, '', (text, field) => {
+    if (BINARY.test(field) && /^[\w+/=-]{200,}$/.test(text)) return text;
+    if (known.withheld && PRINTED.test(field) && text !== '') return masker.text(noticeOf(known.withheld));
+    return masker.text(withoutBarredParts(text, known, barred).text, field);
+  });
+}
+
+function mapStrings(value: unknown, field: string, change: (text: string, field: string) => string): unknown {
+  if (typeof value === 'string') return change(value, field);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, field, change));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapStrings(inner, key, change)]));
+}
+
+/** A placeholder needs only the profile's key, so the store is opened only to make the keys on first use. */
+async function redactorsFor(hook: Hook, event: AfterTool): Promise<Nearby['redactorFor']> {
+  const { config, folders, options } = hook;
+  const { profile } = callerOf(hook);
+  const { keys: given } = options;
+  try {
+    const keys = given ? parseKeys(() => given, 'DOCKET_KEYS') : readKeys(join(folders.data, 'keys.json'));
+    return redactorsOf(await profileKits(keys, config)(profile));
+  } catch {
+    const { withStore } = await import('./with-store.ts');
+    // Without the keys, a secret is still masked. The guard then denies any write of its placeholder, and says why.
+    const keyless: Nearby['redactorFor'] = (configs) => {
+      const rules = [config, ...configs].map(({ redaction }) => redaction);
+      return createRedactor(randomBytes(32), {
+        patterns: rules.flatMap(({ patterns }) => patterns),
+        values: rules.flatMap(({ values }) => values),
+        personal: rules.flatMap(({ personal }) => personal),
+      });
+    };
+    return withStore(hook, event, ({ ledger }) => ledger.kitOf(profile)).then(redactorsOf, () => keyless);
+  }
+}

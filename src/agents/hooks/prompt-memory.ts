@@ -1,0 +1,58 @@
+import { o200k } from '../../base/index.ts';
+import { type Candidate, draftPacket, type Source, servedPackets, staysLocal } from '../../context/index.ts';
+import { memorySource } from '../../memory/index.ts';
+import { sessionSource, spokenText } from '../../sessions/index.ts';
+import { clearMatcher } from './clear-matches.ts';
+import { type EventOrigin, type HookAnswer, NO_OPINION } from './events.ts';
+import type { Hook } from './hook.ts';
+import { inject, markedAsTold, toldReference } from './inject.ts';
+import { type HookWithStore, withStore } from './with-store.ts';
+
+const MEMORY_TOKENS = 600;
+const MOST_ITEMS = 5;
+const PROMPT_END = 1000;
+/** Blocks came with the digest, and the agent has its own session's turns. */
+const SECTIONS = ['working', 'memory', 'recalled'];
+
+/** Adds the items and earlier messages that clearly match a prompt, each once in a session. */
+export async function promptMemory(given: Hook, event: EventOrigin & { prompt: string }): Promise<HookAnswer> {
+  const said = spokenText({ role: 'user', content: event.prompt }).trim();
+  if (said === '' || staysLocal(given.project)) return NO_OPINION;
+  return withStore(given, event, async (hook) => {
+    const { config, ledger, caller, project } = hook;
+    // The prompt is masked before it is cut, since half of a secret might not be recognised.
+    const masked = (await ledger.kitOf(caller.profile)).redact(said).text;
+    const summary =
+      masked.length > 2 * PROMPT_END ? `${masked.slice(0, PROMPT_END)}\n${masked.slice(-PROMPT_END)}` : masked;
+    // Search is by words alone, because loading an embedder would hold up every prompt.
+    const memory = config.features.memory ? [memorySource(ledger, config, undefined)] : [];
+    const sources = [...memory, sessionSource(ledger, undefined)].map((source) => narrowed(hook, source));
+    const draft = await draftPacket({ config, ledger, sources }, caller, {
+      summary,
+      project: project.root,
+      privacy: 'remote_allowed',
+      maxTokens: MEMORY_TOKENS + o200k.count(summary),
+      maxItems: MOST_ITEMS,
+    });
+    return draft.items.length > 0 ? inject(await draft.record()) : NO_OPINION;
+  });
+}
+
+const narrowed = ({ ledger, caller }: HookWithStore, source: Source): Source => ({
+  name: source.name,
+  async offer(request) {
+    const matchesClearly = clearMatcher(request.task.summary);
+    const isWanted = (one: Candidate) => one.origin?.sessionId !== caller.sessionId && matchesClearly(one);
+    const offers = [await source.offer(request)]
+      .flat()
+      .filter(({ section = '' }) => SECTIONS.includes(section))
+      .map((offer) => ({ ...offer, candidates: offer.candidates.filter(isWanted) }));
+    const references = offers.flatMap(({ candidates }) => candidates.map(toldReference));
+    const told = await ledger.read(caller.profile, (view) => servedPackets(view, caller).holding(references));
+    // Merging would lose the references, and passages that match clearly stand well alone.
+    return offers.map(({ merge: _, candidates, ...offer }) => ({
+      ...offer,
+      candidates: candidates.filter((one) => !told.has(toldReference(one))).map(markedAsTold),
+    }));
+  },
+});

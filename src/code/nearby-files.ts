@@ -1,0 +1,86 @@
+// Walking a large project takes longer than a hook may. Most work needs only the rules for the few paths that it names.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  type Config,
+  type Folders,
+  memoize,
+  PROJECT_CONFIG_NAMES,
+  type Project,
+  type ProjectConfig,
+} from '../base/index.ts';
+import type { Redactor } from '../redact/index.ts';
+import { readNestedConfigs } from './files/nested-configs.ts';
+import type { Entry } from './files/walk.ts';
+import { type ProjectFiles, pathWithin, projectFilesOver } from './project-files.ts';
+
+export interface Nearby {
+  project: Project;
+  /** The folder in which the work starts. */
+  folder: string;
+  redactorFor(configs: ProjectConfig[]): Promise<Redactor>;
+}
+
+const MOST_FOLDERS = 10_000;
+
+/**
+ * Gives `work` a project's files without listing them. The docket.yaml files in force are those above `folder` and above
+ * each path that the work asks about. The work runs again whenever it has met another one, or has asked for a list of
+ * files, so it must have no side effects.
+ */
+export async function withNearbyFiles<Result>(
+  setting: { config: Config; folders: Folders },
+  { project, folder, redactorFor }: Nearby,
+  work: (files: ProjectFiles) => Promise<Result>,
+): Promise<Result> {
+  const met: Pick<Entry, 'path' | 'cause'>[] = [];
+  const lookInto = memoize((inner: string) => {
+    for (const path of PROJECT_CONFIG_NAMES.map((name) => inner + name))
+      if (isFile(join(project.root, path))) met.push({ path, cause: undefined });
+    return true;
+  }, MOST_FOLDERS);
+  const approach = (path: string): string => {
+    for (const { index } of `${path}/`.matchAll(/(?<=[^/])\//g)) lookInto(`${path.slice(0, index)}/`);
+    return path;
+  };
+  const filesOver = async (entries: Entry[], configFiles: typeof met) => {
+    const nested = await readNestedConfigs(project.root, configFiles);
+    const redact = await redactorFor([...project.configs, ...nested].map(({ config }) => config));
+    return projectFilesOver(setting, { project, entries, nested, redact });
+  };
+
+  approach(pathWithin(project.root, folder) ?? '');
+  let needsList = false;
+  const emptyList = () => {
+    needsList = true;
+    return [];
+  };
+  for (;;) {
+    const known = met.length;
+    const files = await filesOver([], met);
+    const { rules } = files;
+    const result = await work({
+      ...files,
+      rules: {
+        ...rules,
+        bars: (path) => rules.bars(approach(path)),
+        isLocalOnly: (path) => rules.isLocalOnly(approach(path)),
+      },
+      paths: emptyList,
+      barred: emptyList,
+    });
+    if (needsList) break;
+    if (met.length === known) return result;
+  }
+  const entries = await (await import('./files/walk.ts')).walkProject(project);
+  return work(await filesOver(entries, [...new Map([...met, ...entries].map((one) => [one.path, one])).values()]));
+}
+
+/** Any word of a command may be asked about, so the path may be too long or lead through a file. */
+function isFile(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}

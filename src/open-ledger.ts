@@ -1,0 +1,28 @@
+import { type ClockInput, type Config, type Folders, toClock } from './base/index.ts';
+import { PACKET_ROWS } from './context/index.ts';
+import { Ledger } from './ledger/index.ts';
+import { COMMIT_ROWS } from './memory/index.ts';
+import { MESSAGE_ROWS } from './sessions/index.ts';
+import { openStore } from './store/index.ts';
+
+interface LedgerOptions {
+  database?: string | undefined;
+  keys?: string | undefined;
+  clock?: ClockInput | undefined;
+  /** Holds unless config says otherwise. */
+  durability?: 'normal' | undefined;
+}
+
+/** Opens the store and its ledger, creating them on first use. A hook needs no more of Docket than this. */
+export async function openLedger(
+  { config, folders }: { config: Config; folders: Folders },
+  { database, keys: givenKeys, clock, durability }: LedgerOptions,
+): Promise<Ledger> {
+  const { store, keys } = await openStore(folders.data, database, {
+    keys: givenKeys,
+    durability: config.durability ?? durability,
+  });
+  // Replicas that are given their keys keep nothing on disk.
+  const dataFolder = database && givenKeys ? undefined : folders.data;
+  return new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS], dataFolder);
+}

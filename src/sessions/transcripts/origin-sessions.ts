@@ -1,0 +1,60 @@
+import type { Journal, View } from '../../ledger/index.ts';
+import { messagesOf } from '../message-store.ts';
+import type { NewMessage } from '../model.ts';
+import { type SessionRow, sessionWithId } from '../session-store.ts';
+import { sessionIdOf } from './progress.ts';
+import type { Origin } from './transcript.ts';
+
+/** Lists the sessions of a conversation. It has more than one only if it went on after one was closed or erased. */
+export async function sessionsOfOrigin(view: View, origin: Origin): Promise<SessionRow[]> {
+  const sessions: SessionRow[] = [];
+  for (;;) {
+    const next = await sessionWithId(view, sessionIdOf(view, origin, sessions.length));
+    if (!next) return sessions;
+    sessions.push(next);
+  }
+}
+
+/** Gives the id of the session that a conversation's next message will go to. That session need not exist yet. */
+export async function currentSessionId(view: View, origin: Origin): Promise<string> {
+  const sessions = await sessionsOfOrigin(view, origin);
+  const last = sessions.at(-1);
+  return last?.closed_at === null && last.erased_seq === null ? last.id : sessionIdOf(view, origin, sessions.length);
+}
+
+const MOST_CITED = 50;
+
+/** A transcript does not name the packets that hooks gave the agent. Each is cited by the first reply that followed it. */
+export async function withServedPackets(
+  journal: Journal,
+  sessionId: string,
+  messages: readonly NewMessage[],
+): Promise<NewMessage[]> {
+  const { db, profile, caller } = journal;
+  const replies = messages.filter(({ role }) => role === 'assistant');
+  if (caller.sessionId !== sessionId || replies.length === 0) return [...messages];
+  const lastReply = await messagesOf(journal)
+    .where('session_id', '=', sessionId)
+    .where('role', '=', 'assistant')
+    .orderBy('number', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  const packets = await db
+    .selectFrom('packets')
+    .select(['id', 'created_at'])
+    .where('profile', '=', profile)
+    .where('session_id', '=', sessionId)
+    .where('seq', '>', lastReply?.seq ?? 0)
+    .where('actor', '=', caller.actor)
+    .where('hash', 'is not', null)
+    .orderBy('seq')
+    .limit(MOST_CITED)
+    .execute();
+  const replyAfter = (time: number) => replies.find(({ createdAt }) => (createdAt ?? time) >= time) ?? replies.at(-1);
+  return messages.map((message) => {
+    const cited = packets.flatMap(({ id, created_at }) =>
+      replyAfter(created_at) === message ? { type: 'packet' as const, id } : [],
+    );
+    return cited.length > 0 ? { ...message, usedSources: [...(message.usedSources ?? []), ...cited] } : message;
+  });
+}
