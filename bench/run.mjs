@@ -13,6 +13,7 @@ const NAMES = [
   'export',
   'model',
   'gateway',
+  'agents',
   'load',
   'redact',
   'faults',
