@@ -31,6 +31,8 @@ const CONSTANT = /^[A-Z0-9]*_[A-Z0-9_]*$/;
 const DIGITS_AS_IN_PASSWORDS = /\d\d$|[a-z]\d[a-z]|^[A-Z].*\d$/;
 const NOT_AN_OPERAND = /^[^([{/].*\p{L}|^\p{L}|^\d{6,20}$/u;
 const CMDLET = /^(?:Get|Read|New|Convert(?:To|From)|Import|Invoke)-[A-Z][A-Za-z]+$/;
+/** A sentence also starts with a capital, but its other words do not, as they do in `Blue Moon 42!`. */
+const NAME_WITH_NUMBER = /^(?=.*\d)[\p{Lu}\d]\S*(?: [\p{Lu}\d]\S*)+$/u;
 const KEYWORD = /\b(?:if|or|and|is|in|as|not|new|await)\b/;
 const PLAIN_WORD_OR_LAST_ARGUMENT = /^[a-z_]+$|^\w+\)+:?$/;
 const NEIGHBOURHOOD = 600;
@@ -94,9 +96,11 @@ function layoutOf(text: string, name: Range, word: Literal): Layout {
 
 /** Three or more words that fill the line. After `NAME=x1` they are rather the command that gets the variable. */
 function readPassphrase(text: string, first: Literal, { startsLine, isTight }: Layout): Literal | undefined {
-  if (!startsLine || !(isTight ? /^\p{Ll}+$/u : /^\p{Ll}[\p{L}\d]*$/u).test(first.text)) return undefined;
-  const more = matchAt(MORE_WORDS, text, first.end)?.[0];
-  return more && !KEYWORD.test(first.text + more) ? literalAt(first.start, first.text + more) : undefined;
+  const more = startsLine ? matchAt(MORE_WORDS, text, first.end)?.[0] : undefined;
+  if (!more) return undefined;
+  const words = first.text + more;
+  const isLowerCase = (isTight ? /^\p{Ll}+$/u : /^\p{Ll}[\p{L}\d]*$/u).test(first.text) && !KEYWORD.test(words);
+  return isLowerCase || (!isTight && NAME_WITH_NUMBER.test(words)) ? literalAt(first.start, words) : undefined;
 }
 
 /** The setting of a word, and the part of it that is the value. */

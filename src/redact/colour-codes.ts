@@ -1,4 +1,5 @@
 /** Lets detectors read terminal output as it is shown, without the codes that colour it. */
+import { detectWithout } from './omissions.ts';
 import { anyOf, raw } from './patterns.ts';
 import type { Detector, Sighting } from './types.ts';
 
@@ -28,44 +29,13 @@ function findCodes(text: string): Code[] {
   });
 }
 
-/** A stretch between two codes: where it starts without them, and how much further on it is with them. */
-interface Stretch {
-  start: number;
-  shift: number;
-}
-
-function offsetWithCodes(stretches: readonly Stretch[], at: number): number {
-  let [low, high] = [0, stretches.length];
-  while (high - low > 1) {
-    const middle = (low + high) >>> 1;
-    if ((stretches[middle]?.start ?? 0) <= at) low = middle;
-    else high = middle;
-  }
-  return at + (stretches[low]?.shift ?? 0);
-}
-
-function detectWithout(codes: readonly Code[], text: string, detect: Detector, betweenLetters: string): Sighting[] {
-  const stretches: Stretch[] = [{ start: 0, shift: 0 }];
-  let shown = '';
-  let at = 0;
-  for (const { start, end, isBetweenLetters } of codes) {
-    shown += text.slice(at, start) + (isBetweenLetters ? betweenLetters : '');
-    stretches.push({ start: shown.length, shift: end - shown.length });
-    at = end;
-  }
-  shown += text.slice(at);
-  return detect(shown).map(({ kind, start, end, secret }) => ({
-    kind,
-    start: offsetWithCodes(stretches, start),
-    end: offsetWithCodes(stretches, end - 1) + 1,
-    secret: secret ?? shown.slice(start, end),
-  }));
-}
-
 /** A code between letters may highlight part of a token, as grep's do, or part two words. Both readings count. */
 function detectAsShown(codes: readonly Code[], text: string, detect: Detector): Sighting[] {
   const readings = codes.some(({ isBetweenLetters }) => isBetweenLetters) ? ['', ' '] : [''];
-  return readings.flatMap((betweenLetters) => detectWithout(codes, text, detect, betweenLetters));
+  return readings.flatMap((betweenLetters) => {
+    const omissions = codes.map((code) => ({ ...code, standIn: code.isBetweenLetters ? betweenLetters : '' }));
+    return detectWithout(omissions, text, detect);
+  });
 }
 
 /** For detectors that would take a code for part of a value. */

@@ -56,6 +56,35 @@ describe.each(['\x1b', '\\u001b', '\\x1B', '\\033', '\\e', '^['])('colour codes 
   it('are no value', () => expect(maskedIn(coloured('password=¤[32mnull¤[0m'))).toEqual([]));
 });
 
+describe.each([
+  ['cat -n', (line, n) => `${String(n).padStart(6)}\t${line}`],
+  ['an arrow', (line, n) => `${String(n).padStart(6)}→${line}`],
+  ['a bar', (line, n) => `${String(n).padStart(5, '0')}| ${line}`],
+  ['a colon', (line, n) => `${n}: ${line}`],
+  ['L', (line, n) => `L${n}: ${line}`],
+  ['grep -rn', (line, n) => `deploy/app-2.yaml:${n}:${line}`],
+  ['grep -A', (line, n) => `app.yaml${n === 1 ? ':1:' : `-${n}-`}${line}`],
+  ['grep -r', (line) => `./app.yaml:${line}`],
+  ['a diff', (line, n) => `${n === 1 ? '@@ -0,0 +1,9 @@\n' : ''}+${line}`],
+])('a file whose lines are marked by %s', (_, mark) => {
+  const marked = (template) =>
+    template
+      .split('\n')
+      .map((line, at) => mark(line, at + 1))
+      .join('\n');
+
+  it.each([
+    'env:\n  - name: DB_PASSWORD\n    value: §\n  - name: PORT\n    value: eighty',
+    'kind: Secret\nstringData:\n  admin: §',
+    'password: >-\n  §\nport: 80',
+    'user,password,city\nana,§,Oslo',
+    'db:\n  password: §\n  port: 80',
+  ])('hides no password: %j', (template) => expectMasked(marked(template), PASSWORDS));
+
+  it('hides no weak password', () =>
+    expectMasked(marked('db:\n  password: §\n  port: 80'), ['swordfish', 'Blue Moon 42!']));
+});
+
 describe('a password, at §', () => {
   it.each([
     'db:\n  password:\n    §\n  port: 1',

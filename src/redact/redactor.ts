@@ -7,6 +7,7 @@ import { headerCredentials } from './http-headers.ts';
 import { KIND } from './kinds.ts';
 import { callSecrets } from './known-calls.ts';
 import { kubernetesSecrets } from './kubernetes-secrets.ts';
+import { withAndWithoutLinePrefixes } from './line-prefixes.ts';
 import { MARKED_FORMATS, markedTokens } from './marked-tokens.ts';
 import { type Masker, mask } from './masking.ts';
 import { namedSecrets } from './named-secrets.ts';
@@ -31,7 +32,7 @@ const BUILT_IN_DETECTORS: readonly CuedDetector[] = [
   namedSecrets,
   kubernetesSecrets,
 ];
-const findBuiltInSecrets = ignoringColours(combineDetectors(BUILT_IN_DETECTORS));
+const findBuiltInSecrets = ignoringColours(withAndWithoutLinePrefixes(combineDetectors(BUILT_IN_DETECTORS)));
 const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
   ...Object.values(KIND),
   ...[...VENDOR_FORMATS, ...MARKED_FORMATS].map(({ kind }) => kind),
