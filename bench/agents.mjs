@@ -41,9 +41,17 @@ function runIsolated(name, program, keep) {
   const scenario = [process.execPath, SCENARIO, name, program, folder, keep ? 'keep' : ''];
   const { status, stdout, error } = spawnSync(
     'unshare',
-    [process.getuid() === 0 ? '-n' : '-rn', 'sh', '-c', 'ip link set lo up && exec env -i PATH="$PATH" "$@"', 'sh', ...scenario],
+    [
+      process.getuid() === 0 ? '-n' : '-rn',
+      'sh',
+      '-c',
+      'ip link set lo up && exec env -i PATH="$PATH" "$@"',
+      'sh',
+      ...scenario,
+    ],
     { env: { PATH }, stdio: ['ignore', 'pipe', 'inherit'], encoding: 'utf8' },
   );
-  if (status !== 0) throw new Error(`${name} could not be run, which needs Linux with unshare and ip`, { cause: error });
+  if (status !== 0)
+    throw new Error(`${name} could not be run, which needs Linux with unshare and ip`, { cause: error });
   return JSON.parse(stdout);
 }

@@ -19,7 +19,8 @@ const model = await startScriptedModel();
 const env = { PATH: process.env.PATH, HOME: home, PWD: project, ...program.env(model.url) };
 
 const inProject = (path) => join(project, path);
-const docket = (...args) => execFileSync(process.execPath, [CLI, ...args], { cwd: project, env, stdio: 'pipe' }).toString();
+const docket = (...args) =>
+  execFileSync(process.execPath, [CLI, ...args], { cwd: project, env, stdio: 'pipe' }).toString();
 
 function writeFiles(root, files) {
   for (const [path, content] of Object.entries(files)) {
@@ -58,7 +59,11 @@ writeFiles(home, {
   ...program.files(model.url, project),
   [CONFIG]: 'guard:\n  rules:\n    - { op: shell, tag: irreversible, level: block }\n',
 });
-writeFiles(project, { '.env': `GREETING=${hidden}\n`, 'notes.txt': 'GREETING=welcome\n', 'settings.py': settings(token, 1) });
+writeFiles(project, {
+  '.env': `GREETING=${hidden}\n`,
+  'notes.txt': 'GREETING=welcome\n',
+  'settings.py': settings(token, 1),
+});
 execFileSync('git', ['init', '-q'], { cwd: project, env });
 docket('setup', program.agent, '--install');
 
@@ -84,7 +89,9 @@ const two = await session('Good morning.', [{ say: 'Good morning.' }]);
 
 // So many newer facts fill the digest that only the prompt can bring up the first one.
 docket('memory', 'add', 'Invoices are numbered by the billing service, never by the shop.');
-const fillers = Array.from({ length: 60 }, (_, at) => ({ content: `Shelf ${at} holds crate ${at * 7} of batch ${at * 13}.` }));
+const fillers = Array.from({ length: 60 }, (_, at) => ({
+  content: `Shelf ${at} holds crate ${at * 7} of batch ${at * 13}.`,
+}));
 const { openDocket } = await import('../../dist/index.js');
 process.env.HOME = home;
 const library = await openDocket();
@@ -118,7 +125,8 @@ console.log(
     'and to no other file': !ran('copy.py'),
     'next session is told the decision': two.first.includes('Decided: We decided to retry failed uploads four times'),
     'prompt brings up a matching fact': three.first.includes('never by the shop'),
-    'context pack verifies': verified.status === 0 && pack.includes('ordinary.txt') && !pack.includes(hidden) && !pack.includes(token),
+    'context pack verifies':
+      verified.status === 0 && pack.includes('ordinary.txt') && !pack.includes(hidden) && !pack.includes(token),
     'pack holds what hooks added': latestPack.packets?.length === 2,
     'broken guard fails closed': four.isFinished && !ran('unguarded.txt') && four.last.includes('--uninstall'),
   }),

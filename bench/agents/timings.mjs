@@ -16,14 +16,18 @@ const env = { PATH: process.env.PATH };
 
 function setUp() {
   const [home, project] = [scratch(), scratch()];
-  writeFileSync(join(home, 'config.yaml'), 'forbidden: [secrets]\nguard:\n  rules:\n    - { tag: irreversible, level: block }\n');
+  writeFileSync(
+    join(home, 'config.yaml'),
+    'forbidden: [secrets]\nguard:\n  rules:\n    - { tag: irreversible, level: block }\n',
+  );
   for (let at = 0; at < FILES; at++) {
     mkdirSync(join(project, `src/part${at % 50}`), { recursive: true });
     writeFileSync(join(project, `src/part${at % 50}/file${at}.ts`), `export const value = ${at};\n`);
   }
   execFileSync('sh', ['-c', 'git init -q && git add .'], { cwd: project });
   const args = [CLI, 'hook', 'claude-code', '--home', home];
-  const event = (name, fields) => JSON.stringify({ hook_event_name: name, session_id: randomUUID(), cwd: project, ...fields });
+  const event = (name, fields) =>
+    JSON.stringify({ hook_event_name: name, session_id: randomUUID(), cwd: project, ...fields });
 
   /** A transcript in Claude Code's format, to which turns can be added. */
   function transcript() {
@@ -31,7 +35,13 @@ function setUp() {
     const path = join(scratch(), `${id}.jsonl`);
     let [parentUuid, turns] = [null, 0];
     const line = (type, content) => {
-      const fields = { parentUuid, uuid: randomUUID(), sessionId: id, cwd: project, timestamp: new Date().toISOString() };
+      const fields = {
+        parentUuid,
+        uuid: randomUUID(),
+        sessionId: id,
+        cwd: project,
+        timestamp: new Date().toISOString(),
+      };
       parentUuid = fields.uuid;
       return `${JSON.stringify({ ...fields, type, message: { role: type, content } })}\n`;
     };
@@ -96,7 +106,10 @@ export async function timeHooks() {
     'before a command that needs the grammar': before('echo "$(git rev-parse HEAD)"'),
     'before a wildcard, which lists the files': before('cat src/part1/*.ts'),
     'before a call that is denied': before('cat .env', /"deny"/),
-    'after a read': hook('PostToolUse', { ...tool('Read', { file_path }), tool_response: { content: 'let a = 1;\n'.repeat(500) } }),
+    'after a read': hook('PostToolUse', {
+      ...tool('Read', { file_path }),
+      tool_response: { content: 'let a = 1;\n'.repeat(500) },
+    }),
     "a session's start": hook('SessionStart', {}, /Decided: /),
     'a prompt': hook('UserPromptSubmit', { prompt: 'Which port does service 17 listen on?' }, /4017/),
   });
@@ -130,6 +143,8 @@ async function stopAtOnce() {
   const stored = (await owner.sessions.list()).items.reduce((all, { messages }) => all + messages, 0);
   const { ok } = await owner.ledger.verify();
   await docket.close();
-  console.log(`${AT_ONCE} hooks at once stored ${stored} of ${logs.length * 20} messages. The ledger ${ok ? 'verifies' : 'is broken'}.`);
+  console.log(
+    `${AT_ONCE} hooks at once stored ${stored} of ${logs.length * 20} messages. The ledger ${ok ? 'verifies' : 'is broken'}.`,
+  );
   if (stored !== logs.length * 20 || !ok) process.exitCode = 1;
 }

@@ -2,6 +2,7 @@ import { type Caller, DocketError, firstLine, isCloudModel, Lru, sum } from '../
 import type { ProjectFiles } from '../code/index.ts';
 import type { Destination } from '../context/index.ts';
 import type { ModelServices } from '../models/index.ts';
+import { asksForTitle } from '../sessions/index.ts';
 import { assertAllowed, assertMayLeave, describeGap, type Gap, gapOf, signedBodyMustChange } from './admission.ts';
 import { inspectCall } from './known-call.ts';
 import { type BarredPaths, barredPathsOf, fileNamerOf, type Policy, type Settings } from './policy.ts';
@@ -52,7 +53,13 @@ export interface AdmittedRequest<Carried> {
   packetId: string;
   sessionId: string | null;
   /** What a surface should put in its log. No content is in it. */
-  report: { wouldMask?: string[]; wouldWithhold?: boolean; unenforced?: string[] };
+  report: {
+    masked?: string[];
+    withheld?: number;
+    wouldMask?: string[];
+    wouldWithhold?: boolean;
+    unenforced?: string[];
+  };
   reply: InterceptedReply<Carried>;
 }
 
@@ -84,7 +91,13 @@ export class Interceptor {
     const kit = await this.#services.ledger.kitOf(caller.profile);
     const recording = { config: this.#services.config, kit, metadataOnly };
     const project = files?.project.root;
-    const policy = { settings, redact: (files ?? kit).redact, barred: this.#barred, nameOf: fileNamerOf(project) };
+    const policy = {
+      settings,
+      redact: (files ?? kit).redact,
+      barred: this.#barred,
+      barredFiles: files && (() => [...files.barred('forbidden'), ...files.barred('localOnly')]),
+      nameOf: fileNamerOf(project),
+    };
 
     const read = await this.#read(caller, request, policy, recording);
     const destination = destinationOf(request, read, policy);
@@ -104,27 +117,31 @@ export class Interceptor {
       recording,
       taskType,
       destination,
-      inSession: isTurn && read.pieces.length > 0,
+      inSession: isTurn && read.pieces.length > 0 && (thread.name !== undefined || !isForTitle(read)),
       indexed,
       project,
       maxTokens: observe || !isTurn ? undefined : settings.maxTokens,
       memoryId: memory?.id,
       unscanned: read.unscanned,
-      withheld: read.withheld.map((part) => ({ ...part, path: part.path && policy.redact(part.path).text })),
+      withheld: read.withheld.map((part) => ({
+        ...part,
+        path: part.path && policy.redact(policy.nameOf(part.path)).text,
+      })),
       unenforced: gap?.rules,
       notes: notesOf(settings, gap),
     });
     for (const id of read.thread ? read.openBarredCalls : [])
       await noteBarredCall(this.#services.ledger, caller.profile, id);
-    const observed = {
-      wouldMask: [...new Set(read.secrets.map(({ kind }) => kind))],
-      wouldWithhold: read.withheld.length > 0,
-    };
+    const kinds = [...new Set(read.secrets.map(({ kind }) => kind))];
+    const withheld = read.withheld.length;
+    const applied = observe
+      ? { wouldMask: kinds, wouldWithhold: withheld > 0 }
+      : { ...(kinds.length > 0 && { masked: kinds }), ...(withheld > 0 && { withheld }) };
     return {
       body: observe || isSigned ? undefined : body,
       packetId: adopted.packetId,
       sessionId: adopted.sessionId,
-      report: { ...(observe && observed), ...(gap && { unenforced: gap.rules }) },
+      report: { ...applied, ...(gap && { unenforced: gap.rules }) },
       reply: new InterceptedReply(route.protocol, this.#reviewOf(caller, adopted, read, policy), (problem) =>
         (request.keys ?? []).reduce((rest, key) => rest.replaceAll(key, '[REDACTED:api-key]'), problem),
       ),
@@ -188,12 +205,16 @@ export class Interceptor {
           const others = this.#restored.get(key)?.filter(({ value }) => value !== secret.value) ?? [];
           this.#restored.set(key, [...others, secret], others.length + 1);
         }
-        if (read.thread && (await inspectCall(policy.barred, call)).withheld)
+        if (read.thread && (await inspectCall(policy, call)).withheld)
           await noteBarredCall(services.ledger, profile, call.id);
       },
     });
   }
 }
+
+/** An agent asks for a conversation's title in a request of its own, which should not show as one more session. */
+const isForTitle = ({ turns }: ReadRequest): boolean =>
+  turns.some(({ message }) => message?.role === 'system' && asksForTitle(message));
 
 const placeOf = ({ session }: OutgoingRequest, { previousResponse, conversation }: ProviderThread = {}) => ({
   name: session ?? (conversation && `conversation ${conversation}`),

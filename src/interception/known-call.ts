@@ -1,6 +1,6 @@
 import { parseJsonOrNothing } from '../base/index.ts';
 import { effectsOfToolCall, type NestedCall, readToolScript } from '../guard/index.ts';
-import type { BarredPaths } from './policy.ts';
+import type { Policy } from './policy.ts';
 import { firstBarred, type Withheld } from './withholding.ts';
 
 /** What policy needs to know of a tool call when its result comes. */
@@ -8,6 +8,9 @@ export interface KnownCall {
   name: string;
   reads: string[];
   writes: string[];
+  /** The folder in which an earlier call had left the shell, and the one in which this call leaves it. */
+  folder?: string | undefined;
+  movesTo?: string | undefined;
   /** Set if the whole result must be withheld. */
   withheld: Withheld | undefined;
   /** Whether the call may print lines of files that it does not name. A wrong yes costs only time. */
@@ -17,6 +20,12 @@ export interface KnownCall {
 }
 
 const SEARCH = /grep|search|\b(rg|ag|ack)\b/i;
+const SEARCH_WITHOUT_PATHS = /grep(?: +-\S+)*? +-[a-zA-Z]*h|\brg(?: +-\S+)*? +-[a-zA-Z]*I|--no-filename/;
+/** These commands print the files that they are given, or hand a list of files to another command. */
+const PRINTS_FILES =
+  /(?:\b|\\n)(?:cat|tac|bat|nl|head|tail|more|less|sed|awk|cut|sort|jq|yq|xxd|od|strings|base64|xargs|exec|do) /;
+/** Claude Code's shell stays where a command has left it. The other agents start each command anew. */
+const SHELL_THAT_KEEPS_FOLDER = 'Bash';
 /** The results of these tools quote the file around the change. */
 const EDITOR = /edit|replace|patch|insert|diff/i;
 const PROCESS_TOOL = /(^|[_.])(write_stdin|wait|BashOutput|TaskOutput)$/;
@@ -24,22 +33,41 @@ const PROCESS_TOOL = /(^|[_.])(write_stdin|wait|BashOutput|TaskOutput)$/;
 /** A call's arguments as a value, or as the plain text that some tools take. */
 export const argumentsOf = (json: string): unknown => parseJsonOrNothing(json) ?? json;
 
-/** Works out which files a tool call touches, and what must be withheld from its result. */
+/**
+ * Works out which files a tool call touches, and what must be withheld from its result. `folder` is where an earlier
+ * call has left the agent's shell.
+ */
 export async function inspectCall(
-  barred: BarredPaths,
+  { barred, barredFiles }: Pick<Policy, 'barred' | 'barredFiles'>,
   { name, arguments: json }: { name: string; arguments: string },
+  folder = '.',
 ): Promise<KnownCall> {
   const args = argumentsOf(json);
-  const { reads, writes, runs } = await effectsOfToolCall(name, args, { isBarred: barred });
   const script = await readToolScript(name, args);
   const calls = script?.calls ?? [{ name, arguments: args }];
-  const shown = calls.some((call) => EDITOR.test(call.name)) ? [...reads, ...writes] : reads;
+  // A search names the file of each line, so those lines can be taken out. Other output does not show where it is from.
+  const printsUnnamed = SEARCH.test(json) ? SEARCH_WITHOUT_PATHS.test(json) : PRINTS_FILES.test(json);
+  const search = { isBarred: barred, ...(printsUnnamed && barredFiles && { barredFiles }) };
+  const effects = await effectsOfToolCall(name, args, search);
+  const keepsFolder = name === SHELL_THAT_KEEPS_FOLDER;
+  // The agent may have restarted its shell since, so both folders count.
+  const moved = keepsFolder && folder !== '.' ? await effectsOfToolCall(name, args, { ...search, folder }) : undefined;
+
+  const isEditor = calls.some((call) => EDITOR.test(call.name));
+  const mayOpenListed = !effects.runs || PRINTS_FILES.test(json) || effects.tags.has('unknown');
+  const shown = [effects, moved ?? effects].flatMap(({ reads, opens, writes }) => [
+    ...(mayOpenListed ? reads : opens),
+    ...(isEditor ? writes : []),
+  ]);
   // A wildcard may stand for nothing, as in `.env*`.
   const paths = shown.flatMap((path) => [path, path.replaceAll('*', '') || path]);
+  const { reads, writes, runs } = effects;
   return {
     name,
     reads,
     writes,
+    folder: moved && folder,
+    movesTo: keepsFolder ? (moved ?? effects).endsIn : undefined,
     withheld: firstBarred('result', paths, barred),
     isSearch:
       script?.isComplete === false ||

@@ -1,6 +1,6 @@
 import { isAbsolute, posix } from 'node:path';
 import { type Config, type Folders, normalisePath } from '../base/index.ts';
-import { type ProjectFiles, pathWithin } from '../code/index.ts';
+import { type BarredFile, type ProjectFiles, pathWithin } from '../code/index.ts';
 import { pathMatcher } from '../guard/index.ts';
 import type { Redactor } from '../redact/index.ts';
 
@@ -34,5 +34,7 @@ export interface Policy {
   settings: Settings;
   redact: Redactor;
   barred: BarredPaths;
+  /** The barred files that the project has now, where the project is on this machine. */
+  barredFiles?: (() => BarredFile[]) | undefined;
   nameOf(path: string): string;
 }

@@ -44,15 +44,15 @@ const MOST_FOLDERS = 4;
  */
 export function withoutBarredParts(
   output: string,
-  { isSearch, reads }: { isSearch: boolean; reads: readonly string[] },
+  { isSearch, reads, folder: start }: { isSearch: boolean; reads: readonly string[]; folder?: string | undefined },
   barred: BarredPaths,
 ): { text: string; withheld: Withheld[] } {
   const withheld: Withheld[] = [];
-  const hasDiff = DIFF_HEAD.test(output);
-  if (!isSearch && !hasDiff) return { text: output, withheld };
+  const [hasDiff, hasFiles] = [DIFF_HEAD.test(output), output.includes('==> ')];
+  if (!isSearch && !hasDiff && !hasFiles) return { text: output, withheld };
 
   // A search in another folder may print its paths from there.
-  const folders = reads.slice(0, MOST_FOLDERS).filter((folder) => folder !== '.');
+  const folders = [...reads.slice(0, MOST_FOLDERS), start ?? '.'].filter((folder) => folder !== '.');
   const reasonFor = memoize(
     (path: string) => [path, ...folders.map((folder) => posix.join(folder, path))].map(barred).find(Boolean) ?? '',
     10_000,
@@ -63,17 +63,20 @@ export function withoutBarredParts(
     return found && noticeOf(found);
   };
   const filter = (text: string) => {
-    const rest = hasDiff ? withoutBarredDiffs(text, notify) : text;
+    let rest = hasDiff ? withoutBarredDiffs(text, notify) : text;
+    if (hasFiles) rest = withoutBarredFiles(rest, notify);
     return isSearch ? withoutBarredMatches(rest, notify) : rest;
   };
   // Some agents wrap what a command printed in JSON.
-  if (!/^[{[]/.test(output) || parseJsonOrNothing(output) === undefined) return { text: filter(output), withheld };
+  if (!/^[{[]/.test(output) || output.startsWith(RIPGREP_JSON) || parseJsonOrNothing(output) === undefined)
+    return { text: filter(output), withheld };
   const splices = stringsIn(parseSpans(output)).flatMap((node) => respell(node, filter(node.text ?? '')));
   return { text: spliced(output, splices), withheld };
 }
 
 const DIFF_HEAD = /diff --(?:git|cc|combined) /;
-const DIFF_START = /^(?=(?:.\[[\d;]{0,10}m)?(?:diff --(?:git|cc|combined) |commit [0-9a-f]{7}))/m;
+const DIFF_START =
+  /(?<=^(?:[\w ]{1,30}: )?)(?=(?:.\[[\d;]{0,10}m)?(?:diff --(?:git|cc|combined) |commit [0-9a-f]{7}))/m;
 const LONGEST_HEAD = 1000;
 
 /** Gives the words of a diff's first line that may be its path. Git's prefixes can be changed or left out. */
@@ -94,8 +97,24 @@ function withoutBarredDiffs(output: string, notify: Notify): string {
   return parts.join('');
 }
 
+/** `head` and `tail` print this line above each of several files. */
+const FILE_START = /(?<=^(?:[\w ]{1,30}: )?)(?===> .{1,500} <==\r?$)/m;
+
+function withoutBarredFiles(output: string, notify: Notify): string {
+  const parts = output.split(FILE_START).map((part) => {
+    const notice = notify('result', /^==> (.+) <==/.exec(part)?.slice(1) ?? []);
+    return notice === undefined ? part : `${notice}\n`;
+  });
+  return parts.join('');
+}
+
+const RIPGREP_JSON = '{"type":"';
+const PATH_IN_RIPGREP_JSON = /^\{"type":"(?:match|context)","data":\{"path":\{"text":("[^"]+")/;
+/** Some agents put a label such as `Output: ` before the first line that a command printed. */
+const LABEL = /^[\w ]{1,30}: (?=\S)/;
 /** A match starts with `path:` or `revision:path:`. */
-const PATHS_OF_MATCH = /^((?:[a-z]:)?[^\s:][^:]{0,500}):(?:([^\s:]{0,500}[./][^\s:]{1,500}):)?/i;
+const PATHS_OF_MATCH =
+  /^((?:[a-z]:)?[^\s:][^:]{0,500}):(?:([^\s:]{0,500}[./][^\s:]{1,500}|[^\s:]{1,500}\/[^:]{1,500}\.\w{1,10}):)?/i;
 /** A line around a match starts with `path-12-`, and a path may hold such a number too. */
 const LINE_NUMBER = /-\d+(?=-)/g;
 const MOST_NUMBERS = 3;
@@ -104,6 +123,8 @@ const HEADING = /^(?:File: |# )?((?:[a-z]:)?[^\s:][^:]{0,500}):?$/i;
 const NUMBERED = /^\s*(?:L|Line )?\d+ ?[:|-]/;
 
 function pathsOfLine(line: string): string[] {
+  const quoted = PATH_IN_RIPGREP_JSON.exec(line)?.[1];
+  if (quoted) return [String(parseJsonOrNothing(quoted))];
   const [whole, ...paths] = PATHS_OF_MATCH.exec(line) ?? [];
   if (whole === line && paths[1] === undefined && !line.match(LINE_NUMBER)) return [];
   const start = /^\S/.test(line) ? (paths[0] ?? line.slice(0, LONGEST_HEAD)) : '';
@@ -116,8 +137,10 @@ function withoutBarredMatches(output: string, notify: Notify): string {
   return output.replace(/^.+$/gm, (line) => {
     if (/^-+$/.test(line)) return line;
     const isNumbered = NUMBERED.test(line);
-    if (!isNumbered) heading = HEADING.exec(line)?.[1];
-    const paths = isNumbered && heading ? [heading, ...pathsOfLine(line)] : pathsOfLine(line);
+    const bare = isNumbered ? line : line.replace(LABEL, '');
+    if (!isNumbered) heading = HEADING.exec(bare)?.[1];
+    const paths = [...new Set([line, bare])].flatMap(pathsOfLine);
+    if (isNumbered && heading) paths.unshift(heading);
     return notify('line', paths) ?? line;
   });
 }

@@ -35,7 +35,7 @@ export {
   sessionWithId,
   updateSession,
 } from './session-store.ts';
-export { spokenText, titleOf } from './spoken.ts';
+export { asksForTitle, spokenText, titleOf } from './spoken.ts';
 export { type SessionSummary, summariseSession, summaryCandidate, summaryLines } from './summary.ts';
 export { type TimelineEntry, timelineOf } from './timeline.ts';
 export { findTranscripts } from './transcripts/find-transcripts.ts';

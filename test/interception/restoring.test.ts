@@ -123,3 +123,18 @@ it("restores into a patch's part for the same file, by any spelling within the p
   const { got } = await roundTrip(request, 'apply_patch', (text) => ({ input: patchWith(text) }), { project });
   expect(got.input).toBe(patchWith(KEY.lines.join('\n-')));
 });
+
+it('stops a shortened placeholder where the file has a secret, and lets the same word pass elsewhere', async () => {
+  const project = folderWith({ 'app.yaml': `password: ${password()}\n` });
+  const contents = ['password: "[REDACTED]"', 'password: [REDACTED:secret]', 'logAs: "[REDACTED]"'];
+  const { post } = await gatewayTo(
+    contents.map((content) => ({ calls: [['Write', { file_path: 'app.yaml', content }]] })),
+    { project },
+  );
+  const passed = [];
+  for (const _ of contents) {
+    const { body } = await post(CHAT, afterReading('app.yaml', `password: ${password()}`));
+    passed.push(body.choices[0].message.tool_calls?.length ?? 0);
+  }
+  expect(passed).toEqual([0, 0, 1]);
+});

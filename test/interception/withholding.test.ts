@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { describeOnBoth } from '../support/databases.ts';
 import { afterCalling, gatewayTo } from '../support/gateway.ts';
+import { folderWith } from '../support/scratch.ts';
 
 const config = { localOnly: ['hr/'] };
 const diffOf = (path, line) => `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n+${line}\n`;
@@ -42,6 +43,20 @@ it("takes a barred file's part out of diffs and grouped searches, also inside JS
       `${head}\n+Salary\n`,
       '[Docket withheld this diff: hr/pay.csv is marked localOnly.]\n',
     ]),
+    ['git grep pay main', 'main:hr/pay roll.csv:Salary', line.replace('pay.csv', 'pay roll.csv')],
+    ['grep -rn pay .', 'Output: hr/pay.csv:2:Salary\na.ts:1:pay', `${line}\na.ts:1:pay`],
+    ['rg --json pay', '{"type":"match","data":{"path":{"text":"hr/pay.csv"},"lines":{"text":"Salary"}}}', line],
+    [
+      'git diff',
+      `Output: ${diffOf('hr/pay.csv', 'Salary')}`,
+      'Output: [Docket withheld this diff: hr/pay.csv is marked localOnly.]\n',
+    ],
+    [
+      'git ls-files | xargs head',
+      '==> hr/pay.csv <==\nSalary\n\n==> a.ts <==\ncode',
+      '[Docket withheld this result: hr/pay.csv is marked localOnly.]\n==> a.ts <==\ncode',
+    ],
+    ['ls -la .env hr; git status', 'Listed', 'Listed'],
     ['git grep pay main', 'main:hr/pay.csv:Salary', line],
     [
       'grep -rn pay .',
@@ -71,6 +86,42 @@ it('reads the paths of a search from the folder that it ran in', async () => {
     afterCalling('Bash', { command: 'cd deploy && grep -r a .' }, './secrets/a:1\n./b:2'),
   );
   expect(upstream.bodies[0].messages[2].content).toMatch(/^\[Docket withheld.*\n\.\/b:2$/);
+});
+
+it('withholds what a wildcard or a list of files leads to in the project', async () => {
+  const project = folderWith({ 'hr/pay.csv': 'Salary', 'src/a.ts': 'code' });
+  const { post, upstream } = await gatewayTo(['Hi'], { config, project });
+  const commands = {
+    'cat */*.csv': true,
+    'find . -name "*.csv" -exec cat {} +': true,
+    'grep -rh Sal .': true,
+    'ls hr/* | xargs cat': true,
+    'cat */*.ts': false,
+    'grep -rn code . | head -5': false,
+  };
+  for (const command of Object.keys(commands))
+    await post('/v1/chat/completions', afterCalling('Bash', { command }, 'Text'));
+  expect(upstream.bodies.map(({ messages }) => messages[2].content !== 'Text')).toEqual(Object.values(commands));
+});
+
+it("follows Claude Code's shell into the folder that an earlier call left it in", async () => {
+  const { post, upstream } = await gatewayTo(['Hi'], { config: { localOnly: ['/hr/'] } });
+  const commands = ['cat pay.csv', 'cd hr', 'cat pay.csv', 'cd .. && (cd hr)', 'cat pay.csv'];
+  const messages = commands.flatMap((command, at) => [
+    {
+      role: 'assistant',
+      tool_calls: [
+        { id: `c${at}`, type: 'function', function: { name: 'Bash', arguments: JSON.stringify({ command }) } },
+      ],
+    },
+    { role: 'tool', tool_call_id: `c${at}`, content: 'Text' },
+  ]);
+  await post('/v1/chat/completions', { messages });
+  expect([1, 5, 9].map((at) => upstream.bodies[0].messages[at].content)).toEqual([
+    'Text',
+    '[Docket withheld this result: hr/pay.csv is marked localOnly.]',
+    'Text',
+  ]);
 });
 
 describeOnBoth('where the provider keeps the history', (on) => {

@@ -32,8 +32,8 @@ async function screen(hook: Hook, { call, output }: AfterTool, files: ProjectFil
   const inProject = barredPathsOf(hook, files);
   const barred = (path: string) => inProject(/^[~$]/.test(path) ? path : resolve(hook.folder, path));
   const known = await (call.command === undefined
-    ? inspectCall(barred, { name: call.name, arguments: JSON.stringify(call.input ?? {}) })
-    : inspectCall(barred, { name: 'shell', arguments: JSON.stringify({ command: call.command }) }));
+    ? inspectCall({ barred }, { name: call.name, arguments: JSON.stringify(call.input ?? {}) })
+    : inspectCall({ barred }, { name: 'shell', arguments: JSON.stringify({ command: call.command }) }));
   const masker = new RequestMasker(files.redact);
   // A result may quote a secret that was just put back, without the name that gives it away.
   const readFile = projectReaderOf(files, inProject, hook.config.maxFileBytes);

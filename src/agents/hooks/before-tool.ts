@@ -15,7 +15,7 @@ export async function beforeTool(hook: Hook, event: BeforeTool): Promise<HookAns
   // Rating masks nothing but its own reasons, so it needs none of the profile's keys.
   const nearby = { ...hook, redactorFor: async () => redact };
   const objection = await withNearbyFiles(hook, nearby, (files) => objectionTo(hook, event, files));
-  const hasPlaceholder = JSON.stringify(event.call.input ?? '').includes('REDACTED:');
+  const hasPlaceholder = JSON.stringify(event.call.input ?? '').includes('REDACTED');
   if (!objection && !hasPlaceholder) return NO_OPINION;
   return (await import('./decide.ts')).decide(hook, event, objection);
 }

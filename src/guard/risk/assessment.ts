@@ -41,6 +41,8 @@ const WORK_ALLOWED = 3_000_000;
 export class Assessment {
   findings: Finding[] = [];
   readonly reads = new Set<string>();
+  /** The reads that get at a file's content. */
+  readonly opens = new Set<string>();
   readonly writes = new Set<string>();
   /** What the action has put into files, by absolute path. */
   readonly contents = new Map<string, string>();
@@ -97,6 +99,6 @@ const sentenceOf = ({ subject, does, path }: Finding): string =>
 
 /** Reasons are stored and shown to whoever approves, so they carry no secret and nothing that steers a terminal. */
 function quote(text: string): string {
-  const shown = replaceMarks(redact(text.slice(0, 2000)).text, '…').replace(/[\p{C}…]+/gu, '…');
+  const shown = replaceMarks(redact(text.slice(0, 2000)).text, '…').replace(/[\p{C}\uFFFD…]+/gu, '…');
   return (shown.length > LONGEST_QUOTE ? `${shown.slice(0, LONGEST_QUOTE)}…` : shown).toWellFormed();
 }

@@ -85,15 +85,16 @@ export class Call {
     }
     for (const each of found) this.note(each, each.score > 0 ? path : undefined);
     if (isKnown(path) && !['stream', 'socket'].includes(placeOf(absolute, assessment.surroundings))) {
-      (access === 'list' || access.startsWith('read') ? assessment.reads : assessment.writes).add(
-        this.#fromProject(path),
-      );
+      const name = this.#fromProject(path);
+      (access === 'list' || access.startsWith('read') ? assessment.reads : assessment.writes).add(name);
+      if (access.startsWith('read')) assessment.opens.add(name);
     }
     if (access.startsWith('read') && !found.some(({ tags }) => tags.includes('forbidden-path'))) {
       const met = barredFileMet(absolute, access === 'read-tree' ? reach : undefined, assessment);
       if (met !== undefined) {
         this.note(MEETS_FORBIDDEN, met);
         assessment.reads.add(met);
+        assessment.opens.add(met);
       }
     }
     return found;

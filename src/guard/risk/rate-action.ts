@@ -10,7 +10,7 @@ import { placeOf } from './places.ts';
 import { readToolScript } from './tools/nested-calls.ts';
 import { type Request, readToolCall, type ToolCall } from './tools/read-tool-call.ts';
 import { judgeFamiliarTool, judgeToolName } from './tools/tool-names.ts';
-import { UNKNOWN, unmarked } from './values.ts';
+import { isKnown, UNKNOWN, unmarked } from './values.ts';
 import { COMPUTED, type Tag, verdict } from './verdicts.ts';
 
 /** Touches no file and runs nothing: one action in the same surroundings always has the same risk. */
@@ -27,14 +27,18 @@ const ANY_PROJECT = `${'/$UP'.repeat(12)}/$PWD`;
 const spelt = (path: string): string =>
   path.startsWith('/$UP') ? posix.relative(ANY_PROJECT, path) || '.' : path.replace(/^\/(?=\$HOME)/, '');
 
-interface PathSearch extends Partial<Pick<Surroundings, 'project' | 'home' | 'barredFiles'>> {
+interface PathSearch extends Partial<Pick<Surroundings, 'project' | 'home' | 'folder' | 'barredFiles'>> {
   isBarred?(path: string): unknown;
 }
 
 /** What a tool call would do to files, as far as its arguments tell. */
 export interface CallEffects {
   reads: string[];
+  /** The reads without those that only list a name or a size. */
+  opens: string[];
   writes: string[];
+  /** The folder in which its shell ends, if it runs one and the folder can be told. */
+  endsIn: string | undefined;
   /** What it puts into each file, where that can be told. */
   contents: Map<string, string>;
   /** The kinds of effect that the guard found. */
@@ -62,10 +66,12 @@ export async function effectsOfToolCall(
     allowedCommands: [],
     ...within,
   });
-  const { requests, isRecognised } = await assessToolCall({ kind: 'tool', name, arguments: args }, assessment);
+  const { requests, isRecognised, folder } = await assessToolCall({ kind: 'tool', name, arguments: args }, assessment);
   return {
     reads: [...assessment.reads].map(spelt),
+    opens: [...assessment.opens].map(spelt),
     writes: [...assessment.writes].map(spelt),
+    endsIn: folder !== undefined && isKnown(folder) ? spelt(folder) : undefined,
     contents: new Map([...assessment.contents].map(([path, content]) => [spelt(path), content])),
     tags: new Set(assessment.findings.flatMap(({ tags }) => tags)),
     runs: requests.some(({ kind }) => kind !== 'file'),
@@ -101,14 +107,17 @@ function requestOf(action: Exclude<Action, { kind: 'tool' }>): Request {
   }
 }
 
-async function assessToolCall(action: Extract<Action, { kind: 'tool' }>, assessment: Assessment): Promise<ToolCall> {
+async function assessToolCall(
+  action: Extract<Action, { kind: 'tool' }>,
+  assessment: Assessment,
+): Promise<ToolCall & { folder: string | undefined }> {
   const { name, risk } = action;
   const subject = `The tool ${name}`;
   const script = await readToolScript(name, action.arguments);
   const calls = (script?.calls ?? [action]).map((call) => ({ ...call, ...readToolCall(call.name, call.arguments) }));
   const requests = calls.flatMap((call) => call.requests);
   if (script && !script.isComplete) requests.push({ kind: 'unread', strings: script.strings.map(unmarked) });
-  await assess(requests, subject, assessment);
+  const folder = await assess(requests, subject, assessment);
   if (risk !== undefined) assessment.note(subject, verdict(risk, `declares a risk of ${risk}`, 'declared'));
   const unrecognised = calls.filter(({ isRecognised }) => !isRecognised);
   for (const call of unrecognised) {
@@ -116,10 +125,11 @@ async function assessToolCall(action: Extract<Action, { kind: 'tool' }>, assessm
     for (const found of familiar ? [familiar] : risk === undefined ? judgeToolName(call.name) : [])
       assessment.note(`The tool ${call.name}`, found);
   }
-  return { requests, isRecognised: unrecognised.length === 0 };
+  return { requests, folder, isRecognised: unrecognised.length === 0 };
 }
 
-async function assess(requests: Request[], subject: string, assessment: Assessment): Promise<void> {
+/** Gives the folder in which the last shell ends. */
+async function assess(requests: Request[], subject: string, assessment: Assessment): Promise<string | undefined> {
   const scope = newScope(assessment);
   const calls = requests.map((request) => {
     const call = new Call(subject, subshellOf(scope));
@@ -127,6 +137,7 @@ async function assess(requests: Request[], subject: string, assessment: Assessme
     return call;
   });
   await performJobs(calls, assessment);
+  return calls.findLast((_, at) => requests[at]?.kind === 'shell')?.scope.folder;
 }
 
 function record(call: Call, request: Request): void {
@@ -134,7 +145,8 @@ function record(call: Call, request: Request): void {
     case 'shell':
       if (request.folder) call.moveTo(request.folder);
       for (const [name, value] of request.settings) assignVariable(call, name, value);
-      if (typeof request.command === 'string') call.runScript(request.command);
+      if (typeof request.command === 'string')
+        call.jobs.push({ kind: 'script', text: request.command, inSameShell: true });
       else call.runCommand(request.command);
       break;
     case 'code':

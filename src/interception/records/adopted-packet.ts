@@ -10,6 +10,7 @@ import {
   recordPacket,
 } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
+import { spokenText } from '../../sessions/index.ts';
 import { runCached, type Tables } from '../../store/index.ts';
 import type { Adoption } from './adoption.ts';
 import { digestOf } from './conversations.ts';
@@ -71,7 +72,8 @@ export async function recordAdoptedPacket(
     privacy: 'remote_allowed',
     policy: { remoteAllowed: true, redactions: receipt.redactions.length },
   } as const;
-  const summary = turns.findLast(({ message }) => message?.role === 'user')?.message?.content ?? '';
+  const asked = turns.findLast(({ message }) => message?.role === 'user' && spokenText(message) !== '')?.message;
+  const summary = asked ? spokenText(asked).trim() : '';
   const task = {
     id: taskType,
     type: taskType,

@@ -26,6 +26,10 @@ export class InterceptedReply<Carried> {
     return this.#reader?.facts.isFinished === true;
   }
 
+  get stoppedCalls(): number {
+    return this.#review.stoppedCalls;
+  }
+
   /** Reviews and records a reply that came in one piece. `failure` is the status, if that says that the call failed. */
   async whole(json: string, failure?: string): Promise<string> {
     const reader = new ReplyReader<string>(this.#protocol, this.#review);

@@ -49,6 +49,10 @@ export class Review implements Reviewer {
     this.holdsCalls = !observe && (stopBlocked || setting.hasSeenPlaceholder);
   }
 
+  get stoppedCalls(): number {
+    return this.#stops.size;
+  }
+
   holdsText(text: string): boolean {
     return this.#setting.restorer.isUnfinished(text);
   }

@@ -44,7 +44,7 @@ export class FieldMasker {
   }
 
   /** Gives the changes to the JSON. `resultOf` is the call whose output these fields are. */
-  mask(fields: readonly Field[], resultOf?: Pick<KnownCall, 'isSearch' | 'reads' | 'writes'>): Splice[] {
+  mask(fields: readonly Field[], resultOf?: Pick<KnownCall, 'isSearch' | 'folder' | 'reads' | 'writes'>): Splice[] {
     const origin = resultOf && this.#originOf(resultOf);
     const text = (given: string, name = '') => this.#masker.text(this.#shown(given, resultOf), name, origin);
     return fields.flatMap((field): Splice[] => {
@@ -82,7 +82,7 @@ export class FieldMasker {
     return { files: [...new Set([...reads, ...writes].map(this.#policy.nameOf))] };
   }
 
-  #shown(output: string, call: Pick<KnownCall, 'isSearch' | 'reads'> | undefined): string {
+  #shown(output: string, call: Pick<KnownCall, 'isSearch' | 'folder' | 'reads'> | undefined): string {
     if (!call) return output;
     const { text, withheld } = withoutBarredParts(output, call, this.#policy.barred);
     for (const part of withheld) this.withheld.push(part);

@@ -46,11 +46,20 @@ export function parsePiece(text: string, { field }: Piece, protocol: Protocol): 
   return { text, value, fields: fieldsIn(text, field, protocol) };
 }
 
+/** Gives the folder in which the agent's shell is after these steps. */
+export const folderAfter = (steps: readonly Step[], before: string): string =>
+  steps.reduce((folder, step) => ('call' in step && step.call.movesTo) || folder, before);
+
 /** Lists the calls and results of a piece. Calls are read before they are masked, since a masked path matches no rule. */
-export async function stepsIn({ text, fields }: Omit<ParsedPiece, 'value'>, policy: Policy): Promise<Step[]> {
+export async function stepsIn(
+  { text, fields }: Omit<ParsedPiece, 'value'>,
+  policy: Policy,
+  folder = '.',
+): Promise<Step[]> {
   const steps: Step[] = [];
   for (const field of fields) {
-    if (field.kind === 'call') steps.push({ id: field.id, call: await inspectCall(policy.barred, field) });
+    if (field.kind === 'call')
+      steps.push({ id: field.id, call: await inspectCall(policy, field, folderAfter(steps, folder)) });
     else if (field.kind === 'request')
       steps.push(...(await stepsIn({ text: field.json, fields: field.fields }, policy)));
     else if (field.kind === 'result') {

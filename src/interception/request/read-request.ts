@@ -7,7 +7,7 @@ import { type Recording, settingOf, type Turn } from '../records/turn.ts';
 import { type HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
 import type { Withheld } from '../withholding.ts';
 import { CallHistory } from './call-history.ts';
-import { parsePiece, type Reading, readPiece, type Step, stepsIn } from './read-piece.ts';
+import { folderAfter, parsePiece, type Reading, readPiece, type Step, stepsIn } from './read-piece.ts';
 import { type KeyedPiece, RecentRequests } from './recent-requests.ts';
 import { notJson, type Piece } from './split-request.ts';
 import { withItemsFirst } from './write-request.ts';
@@ -83,7 +83,7 @@ export class RequestReader {
     }
     const earlier = new Map<string, KnownCall>();
     for (const call of latest.filter(({ stopped }) => !stopped)) {
-      const known = await inspectCall(policy.barred, call);
+      const known = await inspectCall(policy, call);
       earlier.set(call.id, { ...known, isSearch: known.isSearch || recording.metadataOnly });
     }
 
@@ -122,14 +122,16 @@ export class RequestReader {
   ) {
     const { protocol, history: historyField = protocol.history } = route;
     const outlines = [];
+    let folder = '.';
     for (const piece of pieces) {
       const parsed = once(() => parsePiece(piece.bytes.toString(), piece, protocol));
-      let steps = this.#steps.get(piece.key);
+      let steps = this.#steps.get(piece.key + folder);
       if (!steps) {
-        steps = await stepsIn(parsed(), policy);
-        this.#steps.set(piece.key, steps, BYTES_PER_ENTRY * (steps.length + 1));
+        steps = await stepsIn(parsed(), policy, folder);
+        this.#steps.set(piece.key + folder, steps, BYTES_PER_ENTRY * (steps.length + 1));
       }
       outlines.push({ piece, parsed, steps });
+      folder = folderAfter(steps, folder);
     }
 
     const allSteps = outlines.flatMap(({ steps }) => steps);
@@ -200,5 +202,5 @@ export class RequestReader {
 /** Everything about a call that the reading of its result depends on. */
 const summaryOf = (call: KnownCall | undefined, thread: ProviderThread | undefined): string =>
   call
-    ? `${call.name} ${call.withheld?.reason} ${call.withheld?.path} ${call.isSearch} ${call.reads} ${call.writes}`
+    ? `${call.name} ${call.withheld?.reason} ${call.withheld?.path} ${call.isSearch} ${call.folder} ${call.reads} ${call.writes}`
     : String(thread !== undefined);

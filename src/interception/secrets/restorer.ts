@@ -46,7 +46,23 @@ const REASONS = {
 interface Marked {
   mark: string;
   placeholder: Finding;
+  text: string;
+  /** What stands before it on its line. */
+  lineStart: string;
 }
+
+const lineStartOf = (text: string, at: number): string =>
+  text.slice(text.lastIndexOf('\n', at) + 1, at).replace(/[\s"']/g, '');
+
+/** A model may shorten a placeholder to the bare word, which then has no kind. */
+const placeholdersIn = (text: string): Finding[] =>
+  Array.from(text.matchAll(/\[REDACTED\]/g), ({ 0: word, index }) => ({
+    kind: 'unnamed',
+    start: index,
+    end: index + word.length,
+  }))
+    .concat(findPlaceholders(text))
+    .sort((a, b) => a.start - b.start);
 
 /**
  * Puts masked values back into a reply. A secret goes back only into the file that it came from: a tool call in the
@@ -85,12 +101,18 @@ export class Restorer {
   /** `json` may also be plain text, as a patch or a script is. */
   async inCall(tool: string, json: string): Promise<RestoredCall> {
     const isCutOff = /^\s*\{\s*"/.test(json) && parseJsonOrNothing(json) === undefined;
-    if (!json.includes('REDACTED:') || isCutOff) return { arguments: json, outcomes: [] };
+    if (!json.includes('REDACTED') || isCutOff) return { arguments: json, outcomes: [] };
     const marks: Marked[] = [];
     const prefix = `docket${randomBytes(6).toString('hex')}`;
     const marked = mapStrings(json, (text) =>
-      replaceRanges(text, findPlaceholders(text), (placeholder) => {
-        marks.push({ mark: `${prefix}n${marks.length}x`, placeholder });
+      replaceRanges(text, placeholdersIn(text), (placeholder) => {
+        const { start, end } = placeholder;
+        marks.push({
+          mark: `${prefix}n${marks.length}x`,
+          placeholder,
+          text: text.slice(start, end),
+          lineStart: lineStartOf(text, start),
+        });
         return marks.at(-1)?.mark ?? '';
       }),
     );
@@ -107,9 +129,10 @@ export class Restorer {
       left: 'unreadable_write',
     }));
     const spellings = new Map<string, string>();
-    for (const { mark, placeholder } of marks) {
-      const { spelling, ...outcome } = await this.#restore(placeholder, writes.get(mark));
-      spellings.set(mark, spelling ?? placeholderFor(placeholder));
+    for (const one of marks) {
+      const { mark, placeholder, text } = one;
+      const { spelling, ...outcome } = await this.#restore(one, writes.get(mark));
+      spellings.set(mark, spelling ?? text);
       if (outcome.left !== undefined) outcomes.push({ ...outcome, left: outcome.left, placeholder, tool });
     }
     const left = outcomes.filter((outcome) => outcome.left);
@@ -123,16 +146,15 @@ export class Restorer {
 
   /** Gives no `left` for a text that only looks like a placeholder, and may stay as it is. */
   async #restore(
-    placeholder: Finding,
+    { placeholder, text, lineStart }: Marked,
     write: Write | undefined,
   ): Promise<Partial<Pick<RestoreOutcome, 'left' | 'secret'>> & { spelling?: string }> {
     const personal = this.#personalValue(placeholder);
     if (personal !== undefined) return { spelling: personal, left: null };
-    const text = placeholderFor(placeholder);
     // Docket always gives a fingerprint. Without one the text is an example, unless the model has shortened a real one.
     const isExample =
       !placeholder.fingerprint && ![...this.#secrets.values()].some(([held]) => held?.kind === placeholder.kind);
-    if (isExample || write === 'comment') return {};
+    if (write === 'comment' || (isExample && !(await this.#replacesSecret(write, lineStart)))) return {};
     if (write === undefined || write === 'tool_not_listed') return { left: write ?? 'unreadable_write' };
 
     const file = this.#policy.nameOf(write.path);
@@ -151,6 +173,19 @@ export class Restorer {
       inJson !== undefined && /\.json\w?$/i.test(file) ? inJson : withoutGutter(value),
     );
     return spelling === undefined ? { left: 'unreadable_write' } : { spelling, secret, left: null };
+  }
+
+  /** Whether a text such as `[REDACTED]` goes where a file has a secret. If the file cannot be read, any place in it counts. */
+  async #replacesSecret(write: Write | undefined, lineStart: string): Promise<boolean> {
+    if (typeof write !== 'object') return false;
+    const file = this.#policy.nameOf(write.path);
+    const content = await this.#readFile?.(file);
+    if (content !== undefined)
+      return this.#policy.redact(content).findings.some(({ start }) => {
+        const name = lineStartOf(content, start);
+        return name !== '' && lineStart.endsWith(name);
+      });
+    return [...this.#secrets.values()].flat().some(({ files }) => files.includes(file));
   }
 
   async #isDangerous(call: { name: string; arguments: unknown }, left: readonly RestoreOutcome[]): Promise<boolean> {

@@ -66,6 +66,10 @@ export class Gateway {
       keys: keysOf(target, query),
     });
     Object.assign(visit, report);
+    // The log's line is written when the response closes, so the count must be in it before that.
+    response.prependOnceListener('close', () => {
+      if (reply.stoppedCalls > 0) visit.stopped = reply.stoppedCalls;
+    });
     response.setHeader('docket-packet', packetId);
     if (sessionId) response.setHeader('docket-session', sessionId);
 

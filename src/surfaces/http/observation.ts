@@ -15,7 +15,11 @@ export interface Visit {
   profile?: string;
   code?: string;
   cause?: string | undefined;
-  /** Kinds of secret, where the gateway only observes. */
+  /** The kinds of secret that the gateway masked, the number of parts that it withheld, and the calls that it stopped. */
+  masked?: string[];
+  withheld?: number;
+  stopped?: number;
+  /** These take their place where the gateway only observes. */
   wouldMask?: string[];
   wouldWithhold?: boolean;
   /** The rules that the gateway could not apply to the request. */

@@ -47,7 +47,7 @@ export function toolPolicies(setting: Setting, kit: ProfileKit): (place: Place) 
     return async (call) => {
       const matchers = await open();
       const barred = (path: string) => matchers.map((matches) => matches(nameOf(path))).find(Boolean);
-      const known = await inspectCall(barred, call);
+      const known = await inspectCall({ barred }, call);
       return {
         reads: filesAmong(known.reads),
         writes: filesAmong(known.writes),

@@ -6,7 +6,7 @@ import { WordReader } from './word-reader.ts';
 
 const LONGEST = 2000;
 const WORD = String.raw`(?:[\w@%+=:,./~^*?-]|'[^']*'|"(?:[^"$\x60\\]|\\.)*")+`;
-const REDIRECT = String.raw`(?<operator>[12]?>(?:>|&(?=[12]))?|<) *(?<target>${WORD})`;
+const REDIRECT = `(?<operator>[12]?>(?:>|&(?=[12]))?|<) *(?<target>${WORD})`;
 const TOKEN = new RegExp(` *(?:(?<joint>&&|\\|\\|?|;)|(?:${REDIRECT}|(?<word>${WORD}))(?=[ ;|]|&&|$))`, 'gy');
 const KEYWORDS = setOf('if then elif else fi for select in while until do done case esac function time coproc');
 
