@@ -14,6 +14,7 @@ import {
 } from './base/index.ts';
 import { type CodeServices, codeSource, type IndexProgress, projectOpener } from './code/index.ts';
 import { assertUsableSources, exposureWitness, type Source } from './context/index.ts';
+import { BackgroundLearner, learnsByItself } from './jobs/index.ts';
 import { lostProjectNotes } from './lineage/index.ts';
 import { memorySource } from './memory/index.ts';
 import { semanticModels } from './models/index.ts';
@@ -24,6 +25,7 @@ import { assertUsableTools, type Tool, type WorkflowServices } from './workflows
 
 /** The wired parts. The library's clients and the surfaces stand on them, and users never see them. */
 export interface Core extends WorkflowServices, CodeServices {
+  learner: BackgroundLearner | undefined;
   runAs(caller: Caller | (() => Caller)): Run<Core>;
 }
 
@@ -106,15 +108,16 @@ async function wire(
     semantic,
     openCode,
     outbox: new Outbox(ledger, config),
+    learner: learnsByItself(config) ? new BackgroundLearner(() => core) : undefined,
     sources: [...memory, code, sessionSource(ledger, semantic), lostProjectNotes(ledger), ...added],
     runAs: (caller) => runner(core, typeof caller === 'function' ? caller : () => caller, doorkeeper),
   };
   return core;
 }
 
-export const closeCore = ({ outbox, ledger, semantic, openCode }: Core): Promise<void> =>
-  outbox
-    .settled()
+export const closeCore = ({ learner, outbox, ledger, semantic, openCode }: Core): Promise<void> =>
+  Promise.resolve(learner?.close())
+    .then(() => outbox.settled())
     .then(openCode.close)
     .then(() => ledger.store.close())
     .then(semantic?.close);

@@ -7,6 +7,8 @@ import { type GuardApi, guardApi } from './guard/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { type LedgerApi, ledgerApi } from './ledger/index.ts';
 import {
+  type ForgettingApi,
+  forgettingApi,
   type LineageApi,
   lineageApi,
   type ProjectsApi,
@@ -36,7 +38,7 @@ import {
 export interface DocketClient {
   readonly context: ContextApi;
   readonly code: CodeApi;
-  readonly memory: MemoryApi & RevocationApi & LearningApi;
+  readonly memory: MemoryApi & RevocationApi & LearningApi & ForgettingApi;
   readonly models: ModelsApi;
   readonly guard: GuardApi;
   readonly runner: RunnerApi;
@@ -83,7 +85,7 @@ export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
   const client: DocketClient = {
     context: contextApi(run),
     code: codeApi(run),
-    memory: { ...memoryApi(run), ...revocationApi(run), ...learningApi(run) },
+    memory: { ...memoryApi(run), ...revocationApi(run), ...learningApi(run), ...forgettingApi(run) },
     models: modelsApi(run),
     guard: guardApi(run),
     runner: runnerApi(run),

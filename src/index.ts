@@ -41,7 +41,7 @@ export { type Docket, type DocketClient, openDocket } from './docket.ts';
 export type { Action, Approval, Assessment, Decision, Grant, Pattern } from './guard/index.ts';
 export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';
-export type { Erasable, Erasure, Impact, Revocation, Stats, StoredProject } from './lineage/index.ts';
+export type { Erasable, Erasure, Forgotten, Impact, Revocation, Stats, StoredProject } from './lineage/index.ts';
 export type {
   Blame,
   Commit,

@@ -33,7 +33,8 @@ export const admission =
         hint: 'The operator turns it on with server.tools: true.',
       });
     }
-    if (name === 'lineage.erase' && config.server.erase === 'operator')
+    const erases = name === 'lineage.erase' || (name === 'memory.forget' && caller.role === 'owner');
+    if (erases && config.server.erase === 'operator')
       throw new DocketError('forbidden', 'Erasure is reserved for the operator');
     return withRegistered(input, (project) => registeredProject(config, caller.profile, project));
   };

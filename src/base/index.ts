@@ -1,4 +1,5 @@
 export * from './bm25.ts';
+export * from './calendar.ts';
 export * from './caller.ts';
 export * from './clock.ts';
 export * from './collections.ts';

@@ -23,7 +23,10 @@ const TIME =
  * Reads the spellings that have one meaning, as UTC unless they give an offset. `Date.parse` would guess at 01/02/2030,
  * and read a time without a zone in the machine's.
  */
-export function parseTime(given: string): number | undefined {
+export const parseTime = (given: string): number | undefined => readTime(given)?.time;
+
+/** Also gives the offset in minutes, if the text names a zone. */
+export function readTime(given: string): { time: number; offset: number | undefined } | undefined {
   const text = given
     .trim()
     .toLowerCase()
@@ -39,8 +42,11 @@ export function parseTime(given: string): number | undefined {
   const hours = half ? (Number(hour) % 12) + (half === 'pm' ? 12 : 0) : Number(hour);
   const local = new Date(Date.UTC(Number(year), monthIndex, Number(day), hours, Number(minute)));
   if (local.getUTCMonth() !== monthIndex || local.getUTCDate() !== Number(day)) return undefined;
-  const offset = (sign === '-' ? -1 : 1) * (Number(zoneHour) * 60 + Number(zoneMinute)) * MINUTE;
-  return local.getTime() + Math.floor(Number(second) * 1000 + 0.001) - offset;
+  const offset = (sign === '-' ? -1 : 1) * (Number(zoneHour) * 60 + Number(zoneMinute));
+  return {
+    time: local.getTime() + Math.floor(Number(second) * 1000 + 0.001) - offset * MINUTE,
+    offset: sign || /(?:z|utc|gmt)$/.test(text) ? offset : undefined,
+  };
 }
 
 export const TIME_HINT = 'must be a time such as 2030-01-31 or 2030-01-31T09:30:00Z';

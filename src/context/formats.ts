@@ -11,6 +11,7 @@ export type Framed = Pick<Candidate, 'kind' | 'heading' | 'text' | 'language' | 
 export interface Format {
   /** What stands around the whole text. */
   packet: Frame;
+  today: Frame;
   section(section: Pick<Section, 'name' | 'title' | 'preamble'>): Frame;
   /** Quoted messages can share a frame, so an item is given with its neighbours in the section. */
   item(item: Framed, before?: Framed, after?: Framed): Frame;

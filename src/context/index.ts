@@ -17,11 +17,13 @@ export {
   usageSchema,
 } from './calls.ts';
 export type { PacketComparison } from './compare.ts';
+export { hiddenAmong, requestsToForget } from './forgotten.ts';
 export { formatOf } from './formats.ts';
 export { isGitUrl } from './git-url.ts';
 export { readParent } from './given.ts';
 export { fenced, frame, oneLine } from './markdown.ts';
 export { buildWithSources, CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
+export { isOwnToolResult } from './own-tools.ts';
 export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
 export {
   hashOfSerializedParts,
@@ -49,6 +51,7 @@ export { assertUsableSources } from './sections.ts';
 export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';
+export { asksForTitle, SUBAGENT, spokenText, spokenTexts, titleOf } from './spoken.ts';
 export {
   NO_BUDGET,
   readTaskSpec,
@@ -61,4 +64,6 @@ export {
   toolNameSchema,
 } from './task.ts';
 export { needsApprovalToLeave, resolveTaskType } from './task-types.ts';
+export { zoneOf } from './time-zone.ts';
+export { type Heard, heardBy, ownWords, type UserTurn } from './user-words.ts';
 export type { Explanation } from './why.ts';

@@ -58,6 +58,7 @@ export const MARKDOWN: Format = {
   packet: { prefix: '', suffix: '' },
   section: (section) => ({ prefix: sectionHeading(section), suffix: '' }),
   item: itemFrame,
+  today: { prefix: 'Today is ', suffix: '.\n\n' },
   task(summary, isLast) {
     const { prefix, suffix } = frame('', undefined, summary);
     return { prefix: sectionHeading(TASK_SECTION) + prefix, suffix: isLast ? suffix.slice(0, -1) : suffix };

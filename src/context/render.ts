@@ -46,8 +46,22 @@ export function render(selections: readonly Selection[], { task, redact, counter
   const items = shown.filter(
     ({ part }) => part.section !== 'blocks' && !SECTIONS_WITHOUT_ITEMS.has(part.section),
   ).length;
+  const stepsAt = () => shown.findIndex(({ part }) => part.section === 'steps');
+  const today = selections.find(({ chosen, section }) => chosen.size > 0 && section.offer.today)?.section.offer.today;
+  // The date stands right before the task, so that a new day changes nothing that a provider has cached.
+  if (today) {
+    const part: Part = {
+      role: 'user',
+      kind: 'date',
+      trust: 'owner',
+      section: TASK_SECTION.name,
+      ...format.today,
+      body: today,
+    };
+    shown.splice(stepsAt() < 0 ? shown.length : stepsAt(), 0, { part });
+  }
   if (task.summary) {
-    const steps = shown.findIndex(({ part }) => part.section === 'steps');
+    const steps = stepsAt();
     const { prefix, suffix } = format.task(task.summary, steps < 0);
     const body = format.encode(task.summary);
     const part: Part = {

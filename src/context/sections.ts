@@ -20,6 +20,13 @@ const LAYOUT = [
   { name: 'instructions', title: 'Instructions', share: 0 },
   { name: 'tools', title: 'Tools', share: 0 },
   { name: 'blocks', title: 'Memory blocks', share: 0 },
+  // The source keeps pinned items within a budget of their own, so this share only puts them first.
+  {
+    name: 'memory.pinned',
+    title: 'Standing facts',
+    share: 10_000,
+    preamble: 'Pinned notes about the user, which hold for every task.',
+  },
   { name: 'working', title: 'Working memory', share: 10, preamble: `Notes on the work in hand. ${AS_DATA}` },
   { name: 'memory', title: 'Memory', share: 15, preamble: `Notes recorded earlier. ${AS_DATA}` },
   {

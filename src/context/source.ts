@@ -84,6 +84,8 @@ export interface Offer {
   notes?: string[];
   /** The task's telling words that the source does not have at all. @internal */
   unmatched?: string[];
+  /** The user's date, which the packet states if it shows one of these candidates, since they are dated. @internal */
+  today?: string;
   /** Replaces the section's usual claim on the budget. @internal */
   share?: number;
 }

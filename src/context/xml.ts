@@ -47,6 +47,7 @@ export const XML: Format = {
     suffix: '</section>\n',
   }),
   item,
+  today: { prefix: '<today>', suffix: '</today>\n' },
   task: () => element('task'),
   estimate: (framed) => ({ own: item(framed) }),
   encode: (content) =>

@@ -1,4 +1,4 @@
-import { type Caller, type Config, DAY, HOUR, messageOf, plural, SECOND } from '../base/index.ts';
+import { type Caller, type Config, DAY, HOUR, MINUTE, messageOf, plural, SECOND } from '../base/index.ts';
 import { readHead, type View, verifyLedger } from '../ledger/index.ts';
 import { erase, pastRetention } from '../lineage/index.ts';
 import {
@@ -10,13 +10,14 @@ import {
   type SummaryPlan,
   type UpkeepPlan,
 } from '../memory/index.ts';
-import type { ModelServices } from '../models/index.ts';
-import type { Outbox } from '../webhooks/index.ts';
-import { summariseEpisodes } from '../workflows/index.ts';
+import {
+  learnDueSessions,
+  profilesWithDueSessions,
+  summariseEpisodes,
+  type WorkflowServices,
+} from '../workflows/index.ts';
 
-export interface JobServices extends ModelServices {
-  outbox: Outbox;
-}
+export type JobServices = WorkflowServices;
 
 /** Ids and figures only, since it goes on the ledger. */
 export interface Outcome {
@@ -32,6 +33,8 @@ export interface Job {
   description: string;
   /** In milliseconds. */
   every: number;
+  /** A job that has this falls due only when there is work, so that it leaves no receipt for each idle minute. */
+  hasWork?(services: JobServices, profile: string): Promise<boolean>;
   run(services: JobServices, caller: Caller, dryRun: boolean): Promise<Outcome>;
 }
 
@@ -107,10 +110,30 @@ const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) =>
   return { status: 'ran', summary: 'a checkpoint to send' };
 };
 
+export const LEARN: Job = {
+  name: 'learn',
+  description: 'Learns facts from the sessions that have closed or fallen idle',
+  every: MINUTE,
+  hasWork: async ({ ledger, config }, profile) => (await profilesWithDueSessions(ledger, config, profile)).length > 0,
+  async run(services, caller, dryRun) {
+    const { sessions, commits, problems } = await learnDueSessions(services, caller, dryRun);
+    return {
+      status: problems.length > 0 ? 'failed' : 'ran',
+      summary: `${plural(sessions, 'session')} to learn`,
+      commits,
+      problems,
+    };
+  },
+};
+
+export const learnsByItself = ({ memory, features }: Config): boolean => memory.autoLearn && features.memory;
+
 /** Those that config gives nothing to do are left out. */
-export function jobsIn({ retention: periods, webhook }: Config): Job[] {
+export function jobsIn(config: Config): Job[] {
+  const { retention: periods, webhook } = config;
   const every = Math.round((webhook?.checkpointHours ?? 0) * 3600) * SECOND;
   return [
+    ...(learnsByItself(config) ? [LEARN] : []),
     ...ALWAYS,
     ...(Object.values(periods).some(Boolean)
       ? [{ name: 'retention', description: 'Erases what is past its retention period', every: DAY, run: retention }]

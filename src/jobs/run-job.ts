@@ -41,6 +41,7 @@ export async function runJob(
 
 /** Gives undefined if the job is not due, or if another process has it. */
 export async function runJobIfDue(services: JobServices, asker: Caller, job: Job): Promise<JobReceipt | undefined> {
+  if (job.hasWork && !(await job.hasWork(services, asker.profile))) return undefined;
   const run = new Run(services, asker, job, false);
   return (await run.takeLease(true)) ? run.complete() : undefined;
 }

@@ -46,6 +46,7 @@ const ERASABLE: Record<Erasable, true> = {
   memory_commits: true,
   memory_revisions: true,
   memory_drafts: true,
+  memory_sources: true,
   job_states: true,
   outbox: true,
   sessions: true,

@@ -46,6 +46,7 @@ export class OpenJournal implements Journal {
   readonly fullText: View['fullText'];
   readonly vectors: View['vectors'];
   readonly projects: View['projects'];
+  readonly timeZone: View['timeZone'];
   readonly now: number;
   readonly caller: Caller;
   readonly #recordedCaller: LedgerEntry['caller'];
@@ -72,6 +73,7 @@ export class OpenJournal implements Journal {
     this.fullText = view.fullText;
     this.vectors = view.vectors;
     this.projects = view.projects;
+    this.timeZone = view.timeZone;
     this.now = view.now;
     this.caller = caller;
     this.#recordedCaller = describeCaller(caller, view.kit);

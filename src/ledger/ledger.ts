@@ -16,6 +16,7 @@ export class Ledger {
   readonly kitOf: (profile: string) => Promise<ProfileKit>;
   readonly rowChecks: readonly RowCheck[];
   readonly projects: ProjectRegistry;
+  readonly timeZone: string | undefined;
   readonly #lastWrites = new Lru<LastWrite>(REMEMBERED_TEMPLATES);
 
   constructor(
@@ -27,6 +28,7 @@ export class Ledger {
     dataFolder?: string,
   ) {
     this.projects = new ProjectRegistry(dataFolder, config);
+    this.timeZone = config.timeZone;
     this.rowChecks = rowChecks;
     this.store = store;
     this.keys = keys;
@@ -66,6 +68,7 @@ export class Ledger {
       fullText: this.store.dialect.fullText,
       vectors: this.store.dialect.vectors,
       projects: this.projects,
+      timeZone: this.timeZone,
       now: Math.floor(this.clock()),
     };
   }

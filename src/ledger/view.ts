@@ -12,5 +12,7 @@ export interface View {
   readonly fullText: FullText;
   readonly vectors: VectorIndex;
   readonly projects: ProjectRegistry;
+  /** The time zone that config names, if it names one. */
+  readonly timeZone: string | undefined;
   readonly now: number;
 }

@@ -19,6 +19,8 @@ export interface Selector {
   target?(target: StoredTarget): boolean;
   packet?(packet: StoredPacket): boolean;
   run?(run: Attached): boolean;
+  /** Texts that must go wherever they stand as a title, a commit's message or a part of a packet or a run. */
+  payloads?: ReadonlySet<number>;
 }
 
 export interface ErasurePlan {
@@ -55,7 +57,10 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   );
   const targets = split(allTargets, ({ target }) => gone.has(target));
   const touching = new Set(targets.doomed.flatMap(({ commits }) => commits));
-  const commits = split(await commitMessages(view), ({ id }) => touching.has(id));
+  const commits = split(
+    await commitMessages(view),
+    ({ id, message_id }) => touching.has(id) || select.payloads?.has(message_id),
+  );
 
   const own = new Set([...messages.doomed.flatMap(payloadsOf), ...targets.doomed.flatMap(({ payloads }) => payloads)]);
   const staying = new Set([...messages.kept.flatMap(payloadsOf), ...targets.kept.flatMap(({ payloads }) => payloads)]);
@@ -63,7 +68,9 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   const texts = unique.map(await view.payloads.get(unique));
   // A packet also holds a message if that was its task.
   const telltale = new Set(
-    [...unique, ...(await view.payloads.idsOf(texts.map(tidySummary)))].filter((id) => !staying.has(id)),
+    [...unique, ...(await view.payloads.idsOf(texts.map(tidySummary))), ...(select.payloads ?? [])].filter(
+      (id) => !staying.has(id),
+    ),
   );
   if (texts.includes('')) for (const id of await view.payloads.idsOf([''])) telltale.delete(id);
   const holding = await packetsHolding(
@@ -86,6 +93,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   const runs = (await storedAttachments(view)).filter(
     (run) =>
       select.run?.(run) ||
+      run.payloads.some((id) => select.payloads?.has(id)) ||
       run.packets.some((id) => doomedPackets.has(id)) ||
       run.sessions.some((id) => sessions.has(id)),
   );
@@ -104,7 +112,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   ];
   const labels = split(
     (await titlesAndHashes(view)).filter(({ subject }) => live.has(subject)),
-    ({ subject }) => withdrawn.has(subject),
+    ({ subject, payload }) => withdrawn.has(subject) || select.payloads?.has(payload),
   );
 
   const payloadsIn = (side: 'doomed' | 'kept') => [

@@ -1,7 +1,10 @@
 export { type Erasure, erase, pastRetention } from './erase.ts';
+export type { Forgotten } from './forget.ts';
 export type { Impact } from './impact.ts';
 export {
   type Erasable,
+  type ForgettingApi,
+  forgettingApi,
   LINEAGE_OPERATIONS,
   type LineageApi,
   lineageApi,

@@ -13,6 +13,7 @@ import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
 import { resolveId } from '../store/index.ts';
 import { type Erasure, erase, erasureSchema, type Scope, wholeProfile } from './erase.ts';
+import { type Forgotten, forget, forgottenSchema } from './forget.ts';
 import { type Impact, impactOf, impactSchema, resolveMessage } from './impact.ts';
 import { type Revocation, revocationSchema, revoke } from './revoke.ts';
 import { type Stats, statsOf, statsSchema } from './stats.ts';
@@ -95,6 +96,16 @@ const revokeItem = operation({
   handle: ({ ledger, config }, caller, request) => ledger.write(caller, (journal) => revoke(journal, config, request)),
 });
 
+const forgetAbout = operation({
+  name: 'memory.forget',
+  summary:
+    'Finds the facts and messages about something. An owner erases them; an agent hides them, if the user asked.',
+  role: 'agent',
+  input: z.strictObject({ about: z.string().max(500), dryRun }),
+  output: forgottenSchema,
+  handle: forget,
+});
+
 const stats = operation({
   name: 'lineage.stats',
   summary: 'Gives figures by day, and the most used sources.',
@@ -118,6 +129,21 @@ export interface RevocationApi {
   revoke(item: string, options?: { dryRun?: boolean; expectPlan?: string }): Promise<Revocation>;
 }
 
+export interface ForgettingApi {
+  /**
+   * Finds the items and messages that have all the telling words of `about`. For an owner they are erased, which cannot be
+   * undone. For an agent they are kept out of recall by a commit, and only if the user has just asked for that.
+   *
+   * @example
+   * const { matches } = await ana.memory.forget({ about: 'lithium', dryRun: true });
+   */
+  forget(request: { about: string; dryRun?: boolean }): Promise<Forgotten>;
+}
+
+export const forgettingApi = (run: Run<Services>): ForgettingApi => ({
+  forget: (request) => run(forgetAbout, request),
+});
+
 export const lineageApi = (run: Run<Services>): LineageApi => ({
   impact: (target, page) => run(impact, { ...page, target }),
   erase: (kind, id, options) => run(eraseOne, { ...options, kind, id }),
@@ -128,4 +154,4 @@ export const revocationApi = (run: Run<Services>): RevocationApi => ({
   revoke: (id, options) => run(revokeItem, { ...options, id }),
 });
 
-export const LINEAGE_OPERATIONS = [eraseOne, impact, revokeItem, stats];
+export const LINEAGE_OPERATIONS = [eraseOne, impact, revokeItem, forgetAbout, stats];

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { isRecord, limit, nameSchema, timeSchema } from '../base/index.ts';
-import { tierSchema } from './model.ts';
+import { isRecord, limit, nameSchema, timeSchema, writtenTimeSchema } from '../base/index.ts';
+import { metadataSchema, tierSchema } from './model.ts';
 
 export const MOST_EDITS = 10_000;
 const LARGEST_ITEM = 1024 * 1024;
@@ -24,6 +24,9 @@ const itemFields = {
   namespace: namespaceSchema.optional(),
   pinned: z.boolean().optional(),
   expiresAt: timeSchema.nullish(),
+  validFrom: writtenTimeSchema.optional(),
+  validUntil: writtenTimeSchema.nullish(),
+  metadata: metadataSchema.optional(),
   derivedFrom: z.array(nameSchema).max(MOST_EDITS).optional(),
 };
 
@@ -33,7 +36,13 @@ const expectVersion = z.int().nonnegative().optional();
 const selector = z.string().min(1, 'must not be empty').optional();
 
 const itemEditSchema = z.discriminatedUnion('op', [
-  z.strictObject({ op: z.literal('insert'), content: itemContent, ...itemFields, confidence }),
+  z.strictObject({
+    op: z.literal('insert'),
+    content: itemContent,
+    ...itemFields,
+    confidence,
+    supersedes: nameSchema.optional().describe('The id of an item whose place it takes, whatever its key'),
+  }),
   z.strictObject({
     op: z.literal('replace'),
     item: nameSchema,

@@ -15,13 +15,15 @@ export interface StoredTarget {
   commits: string[];
   /** When it was last written, unless it is a block or pinned. */
   fadingSince: number | undefined;
+  isEpisode?: boolean;
+  isRequestToForget?: boolean;
 }
 
 export async function storedTargets(view: View): Promise<StoredTarget[]> {
   const targets = new Map<string, StoredTarget>();
   const rows = await revisionsOf(view).where('erased_seq', 'is', null).orderBy('id').execute();
   for (const { target, commit_id, state: json } of rows) {
-    const stored = targets.get(target) ?? {
+    const stored: StoredTarget = targets.get(target) ?? {
       target,
       payloads: [],
       derivedFrom: [],
@@ -32,10 +34,12 @@ export async function storedTargets(view: View): Promise<StoredTarget[]> {
     // The message of a deletion may quote the text as well.
     stored.commits.push(commit_id);
     if (json === null) continue;
-    const { content, label, provenance, tier, pinned, updatedAt }: State = JSON.parse(json);
+    const { content, label, provenance, tier, pinned, updatedAt, hides }: State = JSON.parse(json);
     stored.payloads.push(content, label ?? content);
     stored.derivedFrom.push(...provenance.derivedFrom);
-    stored.fadingSince = tier === null || pinned ? undefined : updatedAt;
+    stored.isEpisode = tier === 'episodic';
+    stored.isRequestToForget = hides !== undefined;
+    stored.fadingSince = tier === null || pinned || hides ? undefined : updatedAt;
   }
   return [...targets.values()];
 }
@@ -61,7 +65,7 @@ export async function eraseTargets(
 
   const rows = await selectIn(targets, (batch) => revisionsOf(journal).where('target', 'in', batch).execute());
   await withheldItems(journal).remove(rows.map(({ id }) => id));
-  const tombstone = { erased_seq: journal.nextSeq, key_hash: null, repeat_hash: null };
+  const tombstone = { erased_seq: journal.nextSeq, key_hash: null, repeat_hash: null, standing: null };
   await selectIn(targets, (batch) =>
     db
       .updateTable('memory_revisions')

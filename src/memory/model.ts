@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isoTime, roleSchema, trustSchema } from '../base/index.ts';
+import { isoTime, nameSchema, type Period, roleSchema, trustSchema } from '../base/index.ts';
 
 export const tierSchema = z.enum(['working', 'episodic', 'archival']);
 export type Tier = z.infer<typeof tierSchema>;
@@ -18,6 +18,16 @@ export const provenanceSchema = z.object({
 });
 export type Provenance = z.infer<typeof provenanceSchema>;
 
+const MOST_METADATA_FIELDS = 100;
+
+export const metadataSchema = z
+  .record(
+    nameSchema,
+    z.union([z.string().max(2000), z.number(), z.boolean(), z.null()], 'must be a text, a number, true, false or null'),
+  )
+  .refine((fields) => Object.keys(fields).length <= MOST_METADATA_FIELDS, 'must have at most 100 fields');
+export type Metadata = z.infer<typeof metadataSchema>;
+
 /** What a block or an item is at one version. A block has no tier, and leaves most fields at their defaults. */
 export interface Value {
   content: string;
@@ -31,6 +41,12 @@ export interface Value {
   createdAt: number;
   updatedAt: number;
   expiresAt: number | null;
+  /** When it began to hold in the world, if that is not when it was written. */
+  validFrom?: number | undefined;
+  validUntil?: number | null | undefined;
+  metadata?: Metadata | undefined;
+  /** The ids of the messages and items that it keeps out of recall, if it is a request to forget. */
+  hides?: string[] | undefined;
   provenance: Provenance;
   /** Its texts are gone for good. */
   erased?: true;
@@ -83,6 +99,22 @@ export const describeTarget = (target: string): string =>
 export const isExpired = ({ expiresAt }: Pick<Value, 'expiresAt'>, now: number): boolean =>
   expiresAt !== null && expiresAt <= now;
 
+export const startOf = ({ validFrom, createdAt }: Pick<Value, 'validFrom' | 'createdAt'>): number =>
+  validFrom ?? createdAt;
+
+export const validityOf = (value: Value): Period => ({
+  since: startOf(value),
+  until: value.validUntil ?? Number.POSITIVE_INFINITY,
+});
+
+export const hasEnded = (value: Value, now: number): boolean => validityOf(value).until <= now;
+
+/** The tag of an episode that quotes a learned session, and of a summary of such episodes. */
+export const CONVERSATION_TAG = 'conversation';
+
+export const isConversationRecord = ({ tags, provenance }: Pick<Value, 'tags' | 'provenance'>): boolean =>
+  provenance.role === 'system' && tags.includes(CONVERSATION_TAG);
+
 export const snapshotSchema = z.object({
   content: z.string(),
   title: z.string().nullable(),
@@ -95,6 +127,9 @@ export const snapshotSchema = z.object({
   createdAt: z.string(),
   updatedAt: z.string(),
   expiresAt: z.string().nullable(),
+  validFrom: z.string().describe('When it began to hold in the world. By default, when it was written'),
+  validUntil: z.string().nullable().describe('When it stopped holding. Null while it still holds'),
+  metadata: metadataSchema.describe("The caller's own fields"),
   provenance: provenanceSchema,
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
@@ -113,6 +148,9 @@ export function snapshotOf(value: Value): Snapshot {
     createdAt: isoTime(value.createdAt),
     updatedAt: isoTime(value.updatedAt),
     expiresAt: expiresAt === null ? null : isoTime(expiresAt),
+    validFrom: isoTime(startOf(value)),
+    validUntil: value.validUntil == null ? null : isoTime(value.validUntil),
+    metadata: value.metadata ?? {},
     provenance,
   };
 }

@@ -10,8 +10,10 @@ import * as quarantine from './commits/quarantine.ts';
 import { submit } from './commits/submit.ts';
 import { planRestore, planRollback } from './commits/undo.ts';
 import { editsSchema, messageSchema, namespaceSchema } from './edits.ts';
+import { valueFilterShape } from './item-filter.ts';
 import { itemSchema, tierSchema } from './model.ts';
 import * as reading from './reading.ts';
+import { searchItems } from './search-items.ts';
 import { blockAmong } from './settings.ts';
 import { exportMemory } from './transfer/docket-format.ts';
 import { formatSchema, importMemory, importResultSchema } from './transfer/import.ts';
@@ -28,7 +30,7 @@ const operation = operationsOver<Services>();
 const byId = z.strictObject({ id: nameSchema });
 const point = z.union([nameSchema, z.date()], "must be a commit's id or a time");
 const dryRun = z.boolean().default(false);
-const itemFilterShape = { tier: tierSchema.optional(), namespace: namespaceSchema.optional() };
+const itemFilterShape = { tier: tierSchema.optional(), namespace: namespaceSchema.optional(), ...valueFilterShape };
 
 export const commit = operation({
   name: 'memory.commit',
@@ -218,9 +220,14 @@ export const search = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: z.strictObject({ query: z.string(), ...itemFilterShape, limit: z.int().min(1).max(1000).default(10) }),
+  input: z.strictObject({
+    query: z.string(),
+    ...itemFilterShape,
+    past: z.boolean().optional().describe('Also the facts that the matches have superseded, each with its validUntil'),
+    limit: z.int().min(1).max(1000).default(10),
+  }),
   output: z.array(reading.matchSchema),
-  handle: (services, caller, { query, ...filter }) => reading.searchItems(services, caller, query, filter),
+  handle: (services, caller, { query, ...filter }) => searchItems(services, caller, query, filter),
 });
 
 export const init = operation({

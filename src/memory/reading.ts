@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import {
-  type Caller,
   type Config,
   DocketError,
   diffLines,
@@ -10,16 +9,16 @@ import {
   toPage,
   trustSchema,
 } from '../base/index.ts';
+import { zoneOf } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import type { Semantic } from '../search/index.ts';
-import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { seqAt } from './commits/undo.ts';
-import { liveItems, tierScope } from './indexing.ts';
+import { matcherOf, type ValueFilter } from './item-filter.ts';
 import {
   blockTarget,
   hasValue,
   itemOf,
   itemSchema,
+  type LiveRevision,
   type MemoryItem,
   provenanceSchema,
   snapshotOf,
@@ -27,7 +26,7 @@ import {
   type Tier,
   tierSchema,
 } from './model.ts';
-import { overridden, type Recalled, ranked, readLineage, recallEnough, unfitBecause } from './recall.ts';
+import { readLineage } from './recall.ts';
 import {
   currentRevisions,
   holdingAt,
@@ -69,6 +68,8 @@ export const blameSchema = z.object({
   ),
 });
 export type Blame = z.infer<typeof blameSchema>;
+
+const ROWS_PER_READ = 1000;
 
 type Point = string | Date | undefined;
 
@@ -129,7 +130,7 @@ export async function readItem(
   return result;
 }
 
-export interface ItemFilter {
+export interface ItemFilter extends ValueFilter {
   tier?: Tier | undefined;
   namespace?: string | undefined;
   limit: number;
@@ -144,19 +145,18 @@ export async function listItems(
   if (filter.tier) query = query.where('state', 'like', `%"tier":"${filter.tier}"%`);
   if (filter.namespace)
     query = query.where('namespace', 'in', namespacesNamed(filter.namespace, view.projects).flatMap(namespaceColumns));
-  if (filter.cursor) query = query.where('id', '<', filter.cursor);
-  const rows = await query
-    .orderBy('id', 'desc')
-    .limit(filter.limit + 1)
-    .execute();
-  const { items, nextCursor } = toPage(
-    rows.map((row) => ({ ...row, seq: row.id })),
-    filter.limit,
-  );
-  return {
-    items: (await hydrate(view, items)).filter(hasValue).map((revision) => itemOf(revision, view.profile)),
-    nextCursor,
-  };
+  const accepts = matcherOf(filter, await zoneOf(view));
+  const found: (LiveRevision & { seq: number })[] = [];
+  // Tags and metadata are stored sealed, so they can be compared only after the rows are read.
+  for (let [before, size] = [filter.cursor, filter.limit + 1]; found.length <= filter.limit; size = ROWS_PER_READ) {
+    const rows = await (before ? query.where('id', '<', before) : query).orderBy('id', 'desc').limit(size).execute();
+    for (const revision of (await hydrate(view, rows)).filter(hasValue))
+      if (accepts(revision.value)) found.push({ ...revision, seq: revision.id });
+    if (rows.length < size) break;
+    before = rows.at(-1)?.id;
+  }
+  const { items, nextCursor } = toPage(found.slice(0, filter.limit + 1), filter.limit);
+  return { items: items.map((revision) => itemOf(revision, view.profile)), nextCursor };
 }
 
 /** Counts the live items of each project, by its identity. */
@@ -172,38 +172,6 @@ export async function itemsByProject({ db, profile }: View): Promise<Map<string,
     .groupBy('namespace')
     .execute();
   return new Map(rows.map(({ namespace, count }) => [projectOfNamespace(namespace ?? '') ?? '', Number(count)]));
-}
-
-export async function searchItems(
-  { ledger, config, semantic }: { ledger: Ledger; config: Config; semantic: Semantic | undefined },
-  caller: Caller,
-  given: string,
-  filter: ItemFilter,
-): Promise<MemoryMatch[]> {
-  const { tier, namespace } = filter;
-  const namespaces = namespace ? namespacesNamed(namespace, ledger.projects) : undefined;
-  const scopes = tier ? (namespaces ?? [undefined]).map((one) => tierScope(tier, one)) : namespaces;
-  const { profile } = caller;
-  const { redact } = await ledger.kitOf(profile);
-  const query = redact(given).text;
-  const models = await semantic?.modelsFor({ caller, privacy: config.privacy, taskType: 'general', redact });
-  const widen = models && (await prepareRecall(ledger, config, models, { profile, query, scopes }));
-  // More than is asked for, since age reorders them and some are unfit.
-  const options = { scopes, limit: filter.limit * 2 + 20, widen };
-  const { own } = await readLineage<Recalled[]>(ledger, config, profile, async (view, above) => {
-    const inherited = above.flat();
-    const hidden = await overridden(
-      view,
-      inherited.map(({ revision }) => revision),
-    );
-    const found = await recallEnough(liveItems(view), view.kit.redact(given).text, options, config);
-    return [...found, ...inherited].filter(
-      ({ revision }) => !hidden.has(revision) && !unfitBecause(revision.value, view.now),
-    );
-  });
-  return (models ? await rankedByMeaning(models, query, own) : ranked(own))
-    .slice(0, filter.limit)
-    .map(({ revision, profile, score }) => ({ ...itemOf(revision, profile), score }));
 }
 
 /** A block by its name, or an item by its id. */

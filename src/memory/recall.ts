@@ -14,13 +14,20 @@ export interface Recalled {
   age: number;
   score: number;
   parts?: ScoreParts;
+  /** Set if the hits are those of a fact that it superseded. */
+  byOldWording?: boolean;
 }
 
 /** Searches one profile's collection. Scores are not yet scaled. */
 export async function recallFrom(
   collection: Collection,
   query: string,
-  options: { scopes: readonly string[] | undefined; limit: number; widen?: Widen | undefined },
+  options: {
+    scopes: readonly string[] | undefined;
+    limit: number;
+    widen?: Widen | undefined;
+    accepts?(value: Value): boolean;
+  },
   config: Config,
 ): Promise<Recalled[]> {
   const { view } = collection;
@@ -41,7 +48,10 @@ const MOST_HITS = 20_000;
 export const recallEnough: typeof recallFrom = async (collection, query, options, config) => {
   for (let { limit } = options; ; limit *= 4) {
     const found = await recallFrom(collection, query, { ...options, limit }, config);
-    const fit = found.filter(({ revision }) => !unfitBecause(revision.value, collection.view.now));
+    const fit = found.filter(
+      ({ revision }) =>
+        !unfitBecause(revision.value, collection.view.now) && (options.accepts?.(revision.value) ?? true),
+    );
     const isExhausted = sum(found, ({ hits }) => hits.length) < limit;
     if (fit.length >= options.limit / 2 || isExhausted || limit >= MOST_HITS) return found;
   }

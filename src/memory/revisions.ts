@@ -5,7 +5,7 @@ import { hasValue, type LiveRevision, type Revision, type Value } from './model.
 
 export type RevisionRow = Tables['memory_revisions'];
 
-type Label = Pick<Value, 'title' | 'tags' | 'key'>;
+type Label = Pick<Value, 'title' | 'tags' | 'key' | 'metadata'>;
 
 /** A value as it is stored: all that a person wrote is in payloads. */
 export interface State extends Omit<Value, 'content' | keyof Label> {
@@ -40,9 +40,8 @@ export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]):
     states.flatMap((state) => (state ? [state.content, state.label ?? state.content] : [])),
   );
   const withTexts = ({ content, label, ...rest }: State): Value => {
-    const { title, tags, key }: Label =
-      label === null ? { title: null, tags: [], key: null } : JSON.parse(textOf(label));
-    return { ...rest, content: textOf(content), title, tags, key };
+    const labels: Label = label === null ? { title: null, tags: [], key: null } : JSON.parse(textOf(label));
+    return { ...rest, content: textOf(content), ...labels };
   };
   return rows.map((row, at) => ({
     id: row.id,
@@ -70,14 +69,16 @@ const withoutTexts = ({ content: _, label: __, ...rest }: State): Value => ({
 
 /** Stores the texts of the values, and returns a function that gives each value's state. */
 export async function dehydrate(view: View, values: readonly Value[], seq: number): Promise<(value: Value) => string> {
-  const labelOf = ({ title, tags, key }: Value): string | undefined =>
-    title === null && key === null && tags.length === 0 ? undefined : JSON.stringify({ title, tags, key });
+  const labelOf = ({ title, tags, key, metadata }: Value): string | undefined =>
+    title === null && key === null && tags.length === 0 && !metadata
+      ? undefined
+      : JSON.stringify({ title, tags, key, metadata });
   const refOf = await view.payloads.put(
     values.flatMap((value) => [value.content, labelOf(value) ?? value.content]),
     seq,
   );
   return (value) => {
-    const { content, title: _, tags: __, key: ___, ...rest } = value;
+    const { content, title: _, tags: __, key: ___, metadata: ____, ...rest } = value;
     const label = labelOf(value);
     return JSON.stringify({
       ...rest,
@@ -146,16 +147,6 @@ export function requireLive(revision: Revision | undefined, id: string): LiveRev
   const fate = revision.supersededBy ? `superseded by ${revision.supersededBy}` : 'deleted';
   throw new DocketError('not_found', `Item ${id} was ${fate} in commit ${revision.commitId}`);
 }
-
-/** What two texts share if they differ only in case, spacing and final punctuation. */
-export function essenceOf(text: string): string {
-  const spaced = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
-  let end = spaced.length;
-  while (end > 1 && '.,;:!?…。 '.includes(spaced.charAt(end - 1))) end--;
-  return spaced.slice(0, end);
-}
-
-export const repeatHash = (kit: ProfileKit, content: string): number => kit.hashTerm(`\0repeat:${essenceOf(content)}`);
 
 export const keyHash = (kit: ProfileKit, namespace: string, key: string): number =>
   kit.hashTerm(`\0key:${namespace}\0${key.normalize('NFC')}`);

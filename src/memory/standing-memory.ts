@@ -1,20 +1,82 @@
-import type { Config } from '../base/index.ts';
-import type { Candidate, Offer, SourceRequest } from '../context/index.ts';
+/** Offers what memory holds whatever the task: blocks and pinned items, and more where there is no question yet. */
+import { type Config, dayWithWeekday, plural } from '../base/index.ts';
+import { type Candidate, type Offer, type SourceRequest, zoneOf } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import { blocksOffer, candidateOf } from './memory-source.ts';
-import { hasValue, type LiveRevision, tierSchema } from './model.ts';
+import type { Moment } from '../search/index.ts';
+import { candidateOf, headingsOf } from './candidates.ts';
+import { type Holdings, newestIn, pinnedIn } from './holdings.ts';
+import { blockTarget, hasEnded, isConversationRecord, type LiveRevision, tierSchema } from './model.ts';
 import { overridden, readLineage, unfitBecause } from './recall.ts';
-import { hydrate, namespaceColumns, revisionsOf } from './revisions.ts';
-import { GLOBAL, projectNamespace } from './settings.ts';
-
-interface Holdings {
-  profile: string;
-  blocks: LiveRevision[];
-  items: LiveRevision[];
-  overridden: Set<LiveRevision>;
-}
+import { blocksIn, GLOBAL, projectNamespace } from './settings.ts';
 
 const MOST_PER_NAMESPACE = 50;
+/** Pinned items leave at least half of a small budget to the task's own matches. */
+const LARGEST_SHARE = 0.5;
+const TOKENS_PER_FRAME = 6;
+/** The learner gives this tag to facts such as an allergy, which are the last to be left out. */
+export const SAFETY_TAG = 'safety';
+
+/** Nothing here depends on the task, so that the start of every packet is the same bytes. */
+export function blocksOffer(
+  all: Pick<Holdings, 'profile' | 'blocks'>[],
+  { caller }: Pick<SourceRequest, 'caller'>,
+  config: Config,
+): Offer {
+  const candidates = blocksIn(config).flatMap(({ name }) =>
+    all.flatMap(({ profile, blocks }) =>
+      blocks
+        .filter(({ target }) => target === blockTarget(name))
+        .map(
+          (revision): Candidate => ({
+            ...candidateOf(revision, profile, revision.value.content),
+            kind: 'block',
+            role: 'system',
+            heading: name,
+            score: 1,
+            required: true,
+            reason: profile === caller.profile ? 'a block is always in' : `a block inherited from ${profile}`,
+          }),
+        ),
+    ),
+  );
+  return { section: 'blocks', candidates };
+}
+
+const holdsNow = ({ value }: LiveRevision, now: number): boolean => !unfitBecause(value, now) && !hasEnded(value, now);
+
+/** Offers the pinned items that fit their own budget: safety facts first, and then the newest. The rest must match a task. */
+export function pinnedOffer(
+  all: Pick<Holdings, 'profile' | 'pinned'>[],
+  overridden: ReadonlySet<LiveRevision>,
+  request: Pick<SourceRequest, 'task' | 'countTokens'> & Moment,
+  { memory }: Config,
+): Offer {
+  const isSafety = ({ revision }: { revision: LiveRevision }) => Number(revision.value.tags.includes(SAFETY_TAG));
+  const pinned = all
+    .flatMap(({ profile, pinned }) => pinned.map((revision) => ({ profile, revision })))
+    .filter(({ revision }) => !overridden.has(revision) && holdsNow(revision, request.now))
+    .sort((a, b) => isSafety(b) - isSafety(a));
+  const headingOf = headingsOf(
+    pinned.map(({ revision }) => revision),
+    request,
+  );
+  const budget = Math.min(memory.pinnedTokens, Math.floor(request.task.maxTokens * LARGEST_SHARE));
+  let left = budget;
+  const candidates = pinned.flatMap(({ profile, revision }): Candidate[] => {
+    const [heading, { content }] = [headingOf(revision), revision.value];
+    // No token is longer than this, so a long item is ruled out without being counted.
+    const tokens =
+      content.length > left * 16 ? left + 1 : request.countTokens(`${heading}\n${content}`) + TOKENS_PER_FRAME;
+    if (tokens > left) return [];
+    left -= tokens;
+    return [
+      { ...candidateOf(revision, profile, content), heading, score: 1, reason: 'a pinned item is in every packet' },
+    ];
+  });
+  const over = pinned.length - candidates.length;
+  const note = `${plural(over, 'pinned item')} did not fit the ${budget} tokens for them, and must match the task to get in. Unpin some, or raise memory.pinnedTokens or the budget.`;
+  return { section: 'memory.pinned', candidates, notes: over > 0 && budget > 0 ? [note] : [] };
+}
 
 /** Offers what memory holds when there is no question yet: the blocks, then pinned items, the project's and the newest. */
 export async function standingMemory(
@@ -24,33 +86,45 @@ export async function standingMemory(
 ): Promise<Offer[]> {
   const { project, caller, now } = request;
   const namespaces = [...(project ? ledger.projects.identitiesOf(project.root).map(projectNamespace) : []), GLOBAL];
-  const { own, inherited } = await readLineage<Holdings>(ledger, config, caller.profile, async (view, above) => {
-    const items: LiveRevision[] = [];
-    for (const namespace of namespaces) items.push(...(await newest(view, tierSchema.options, namespace)));
-    const fromAbove = above.flatMap((holdings) => holdings.items);
-    const blocks = await newest(view, ['block'], GLOBAL);
-    return { profile: view.profile, blocks, items, overridden: await overridden(view, fromAbove) };
+  type Standing = Pick<Holdings, 'profile' | 'blocks' | 'overridden'> &
+    Pick<Moment, 'zone'> & { items: LiveRevision[] };
+  const { own, inherited } = await readLineage<Standing>(ledger, config, caller.profile, async (view, above) => {
+    const items = await pinnedIn(view, namespaces);
+    for (const namespace of namespaces) {
+      const newest = await newestIn(view, tierSchema.options, namespace, MOST_PER_NAMESPACE);
+      items.push(...newest.filter(({ value }) => !value.pinned && !isConversationRecord(value)));
+    }
+    return {
+      profile: view.profile,
+      items,
+      blocks: await newestIn(view, ['block'], GLOBAL),
+      overridden: await overridden(
+        view,
+        above.flatMap((holdings) => holdings.items),
+      ),
+      zone: await zoneOf(view),
+    };
   });
-  const candidates = [own, ...inherited]
+  const items = [own, ...inherited]
     .flatMap(({ profile, items }) => items.map((revision) => ({ profile, revision, ...revision.value })))
-    .filter(({ revision }) => !own.overridden.has(revision) && !unfitBecause(revision.value, now))
-    .sort((a, b) => Number(b.pinned) - Number(a.pinned))
-    .map(
-      ({ profile, revision, content, pinned, namespace }, at): Candidate => ({
-        ...candidateOf(revision, profile, content),
-        score: 1 / (1 + at),
-        reason: pinned ? 'a pinned item' : `a recent item of ${namespace === GLOBAL ? 'the profile' : 'this project'}`,
-      }),
-    );
-  return [blocksOffer([...inherited, own], request, config), { section: 'memory', candidates }];
-}
-
-async function newest(view: View, kinds: readonly string[], namespace: string): Promise<LiveRevision[]> {
-  const rows = revisionsOf(view)
-    .where('live', 'in', kinds)
-    .where('namespace', 'in', namespaceColumns(namespace))
-    .where((row) => row.or([row('expires_at', 'is', null), row('expires_at', '>', view.now)]));
-  return (await hydrate(view, await rows.orderBy('id', 'desc').limit(MOST_PER_NAMESPACE).execute())).filter(hasValue);
+    .filter(({ revision }) => !own.overridden.has(revision) && holdsNow(revision, now))
+    .sort((a, b) => Number(b.pinned) - Number(a.pinned));
+  const headingOf = headingsOf(
+    items.map(({ revision }) => revision),
+    { now, zone: own.zone },
+  );
+  const candidates = items.map(
+    ({ profile, revision, content, pinned, namespace }, at): Candidate => ({
+      ...candidateOf(revision, profile, content),
+      heading: headingOf(revision),
+      score: 1 / (1 + at),
+      reason: pinned ? 'a pinned item' : `a recent item of ${namespace === GLOBAL ? 'the profile' : 'this project'}`,
+    }),
+  );
+  return [
+    blocksOffer([...inherited, own], request, config),
+    { section: 'memory', candidates, today: dayWithWeekday(now, own.zone) },
+  ];
 }
 
 /** Counts the changes in the commits that wait for review. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import { type Clock, DocketError, type Live, type Model, SECOND } from '../base/index.ts';
-import { pauseAfter } from './failures.ts';
+import { isRefusal, pauseAfter } from './failures.ts';
 import type { Prompt } from './prompt.ts';
 import type { LanguageModel } from './provider.ts';
 import { ReplyCollector } from './reply-collector.ts';
@@ -9,26 +9,43 @@ import { ReplyCollector } from './reply-collector.ts';
 const USUAL_TIMEOUT_SECONDS = 300;
 const USUAL_RETRIES = 2;
 
+/** Anthropic's provider would otherwise add a tool of its own, which is not in the packet. */
+const constrainedTo = (schema: object): Partial<LanguageModelV3CallOptions> => ({
+  responseFormat: { type: 'json', name: 'reply', schema },
+  providerOptions: { anthropic: { structuredOutputMode: 'outputFormat' } },
+});
+
 /** One request to a model, with its retries. */
 export class Exchange {
   /** What the latest attempt received. A reply that breaks off stays here, so that it can be recorded. */
   reply = new ReplyCollector();
   readonly #model: Model;
-  readonly #live: Live;
+  readonly #live: Live & { replySchema?: object };
 
-  constructor(model: Model, live: Live) {
+  constructor(model: Model, live: Live & { replySchema?: object }) {
     this.#model = model;
     this.#live = live;
   }
 
   async run(provider: LanguageModel, { prompt, tools }: Prompt, clock: Clock): Promise<void> {
     const { retries = USUAL_RETRIES, maxOutputTokens } = this.#model;
+    let schema = this.#live.replySchema;
     for (let attempt = 0; ; attempt++) {
       this.reply = new ReplyCollector(this.#live.onText);
       try {
-        await this.#attempt(provider, { prompt, maxOutputTokens, ...(tools.length > 0 && { tools }) });
+        await this.#attempt(provider, {
+          prompt,
+          maxOutputTokens,
+          ...(tools.length > 0 && { tools }),
+          ...(schema && constrainedTo(schema)),
+        });
         return this.reply.assertAnswered();
       } catch (error) {
+        // Servers have no way to say whether they take a schema, other than by refusing the request.
+        if (schema && isRefusal(error)) {
+          [schema, attempt] = [undefined, attempt - 1];
+          continue;
+        }
         // Text that the caller has been shown cannot be taken back, so there is no retry after it.
         const pause = attempt < retries && this.reply.text === '' ? pauseAfter(error, attempt, clock()) : undefined;
         if (pause === undefined) throw error;

@@ -36,6 +36,9 @@ function kindsOf(error: unknown): string[] {
     .flatMap(({ type, code }) => [String(type), String(code)]);
 }
 
+/** Whether the server found fault with the request itself. */
+export const isRefusal = (error: unknown): boolean => [400, 422, 501].includes(statusOf(error) ?? 0);
+
 /** OpenAI reports an empty account with status 429, the same as a rate limit. */
 export const isOutOfQuota = (error: unknown): boolean => kindsOf(error).some((kind) => QUOTA_KINDS.test(kind));
 

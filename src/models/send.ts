@@ -43,6 +43,8 @@ export interface Sending extends Live {
   /** Messages that join the session when the call is recorded. A refused call adds none. */
   before?: readonly NewMessage[];
   observed?: boolean;
+  /** A JSON Schema that the reply is held to, where the server can do that. */
+  replySchema?: object;
   /** Asks the guard in the name of whoever started the run. */
   authorize?: (request: Request) => Promise<unknown>;
 }

@@ -30,7 +30,13 @@ export async function prepareWidening(
     const byPlace = new Map(hits.map((hit) => [`${hit.owner} ${hit.start}`, hit]));
     for (const neighbour of close) {
       const place = `${neighbour.owner} ${neighbour.start}`;
-      byPlace.set(place, { score: 0, terms: [], ...byPlace.get(place), ...neighbour });
+      byPlace.set(place, {
+        score: 0,
+        terms: [],
+        ...byPlace.get(place),
+        ...neighbour,
+        isClose: neighbour.similarity > embedder.closeSimilarity,
+      });
     }
     return [...byPlace.values()];
   };

@@ -105,6 +105,17 @@ export class Collection {
     );
   }
 
+  /** Gives those of the owners that have a document in one of the scopes, or in any if none is given. */
+  async ownersIn(owners: readonly number[], scopes?: readonly string[]): Promise<Set<number>> {
+    const wanted = scopes?.map((scope) => tokenOf(this.scopeHash(scope)));
+    const rows = await this.rowsOf(owners);
+    return new Set(
+      rows
+        .filter(({ terms }) => wanted?.some((token) => tokensOf(terms).includes(token)) ?? true)
+        .map(({ owner }) => owner),
+    );
+  }
+
   /** Finds the owners of the newest documents in any of the scopes. Each comes with a test of its other scopes. */
   async latestIn(scopes: readonly string[], limit: number): Promise<Map<number, (scope: string) => boolean>> {
     const { db, profile, fullText } = this.view;

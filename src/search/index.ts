@@ -1,7 +1,10 @@
 export { auditCollection } from './audit.ts';
 export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
 export { Collection, purgeIndex, type Searchable } from './collection.ts';
+export { type DatePhrase, datesIn, type Moment } from './dates.ts';
 export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';
+export { isRelevant, type Question, readQuestion, speaksOfPast } from './question.ts';
+export { withRelatedWords } from './related-words.ts';
 export { rerankBest } from './rerank.ts';
 export { type Hit, search } from './search.ts';
 export {
@@ -14,3 +17,4 @@ export {
 } from './semantic.ts';
 export { tokensOf } from './term-vector.ts';
 export { type Corpus, dropVectors, type Embeddable, embedMissing, labelled } from './vectors.ts';
+export { otherForms } from './word-forms.ts';

@@ -19,6 +19,8 @@ export interface Hit extends Span {
   terms: string[];
   /** The cosine between it and the query, if it is among the closest in meaning. */
   similarity?: number;
+  /** Whether that cosine is high enough to show that the two are related, without any other sign. */
+  isClose?: boolean;
 }
 
 interface Term extends WeightedTerm {

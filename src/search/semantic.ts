@@ -17,6 +17,8 @@ export interface Embedder {
   readonly remote: boolean;
   /** Up to this cosine, two texts count as unrelated. */
   readonly minSimilarity: number;
+  /** Above this cosine, two texts count as related even if nothing else says so. */
+  readonly closeSimilarity: number;
   /** What `embed` masks each text with. */
   readonly redact: Redactor;
   /** One vector of length 1 for each text. */

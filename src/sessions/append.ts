@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import { type Config, DocketError, lowestTrust, shortId, type Trust } from '../base/index.ts';
-import { recordExposure, trustOfAuthor } from '../context/index.ts';
+import { type Config, DocketError, instantOf, lowestTrust, readTime, shortId, type Trust } from '../base/index.ts';
+import { isOwnToolResult, recordExposure, trustOfAuthor } from '../context/index.ts';
 import type { Journal } from '../ledger/index.ts';
 import { insertRows, resolveId, runCached } from '../store/index.ts';
 import {
@@ -60,7 +60,7 @@ export async function storeMessages(
   prepared: readonly Prepared[],
   { indexed }: { indexed: boolean },
 ): Promise<Message[]> {
-  const { db, profile, payloads, now, nextSeq: seq } = journal;
+  const { db, profile, payloads, nextSeq: seq } = journal;
   const none = JSON.stringify(NO_EXTRAS);
   const extrasJson = prepared.map(({ extras }) => [JSON.stringify(extras)].filter((json) => json !== none));
   const texts = prepared.flatMap(({ content }, at) => [content, ...(extrasJson[at] ?? [])]);
@@ -77,7 +77,7 @@ export async function storeMessages(
       number: session.messages + at + 1,
       role: one.given.role,
       trust: one.trust,
-      created_at: one.given.createdAt ?? now,
+      ...timeOf(one.given.createdAt, journal),
       erased_seq: null,
       stays: Number(one.stays),
       content_id: refOf(one.content).id,
@@ -99,6 +99,13 @@ export async function storeMessages(
   return stored.map(({ message }) => message);
 }
 
+/** An offset of zero is not kept, since programs write times in UTC wherever their users are. */
+function timeOf(written: NewMessage['createdAt'], { now, timeZone }: Journal) {
+  if (written === undefined) return { created_at: now, utc_offset: null };
+  const offset = typeof written === 'string' ? readTime(written)?.offset : undefined;
+  return { created_at: instantOf(written, timeZone ?? 0), utc_offset: offset || null };
+}
+
 /** Gives the messages of the earlier append with this key, if there was one. */
 async function claimKey(
   journal: Journal,
@@ -109,7 +116,9 @@ async function claimKey(
   const { db, profile, kit, nextSeq: seq } = journal;
   const [key_hash, request_hash] = [
     kit.hashTerm(`\0append:${key}`),
-    kit.hashTerm(`\0request:${JSON.stringify(given)}`),
+    kit.hashTerm(
+      `\0request:${JSON.stringify(given, (field, value) => (field === 'createdAt' && value ? instantOf(value, 0) : value))}`,
+    ),
   ];
   const keys = db
     .selectFrom('append_keys')
@@ -161,7 +170,12 @@ async function prepare(
       system: inherited,
       user: 'agent',
       assistant: lowestTrust(['agent', inherited, ...cited.trusts]),
-      tool: given.isTrusted || (name !== null && config.memory.trustedTools.includes(name)) ? 'agent' : 'external',
+      tool:
+        given.isTrusted ||
+        isOwnToolResult(name, given.content) ||
+        (name !== null && config.memory.trustedTools.includes(name))
+          ? 'agent'
+          : 'external',
     } satisfies Record<Message['role'], Trust>;
     if (given.role === 'tool' && author !== 'owner') inherited = lowestTrust([inherited, trust.tool]);
     const extras = { name, toolCalls, toolCallId, usedSources: canonicalSources(cited.sources, mask) };

@@ -1,8 +1,17 @@
+export { asksForTitle, spokenText, titleOf } from '../context/index.ts';
 export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
 export { appendMessages, type Prepared, storeMessages } from './append.ts';
 export { eraseFromSessions, storedMessages, storedPacks, storedSessions, titlesAndHashes } from './erasure.ts';
 export { decisionsIn } from './highlights.ts';
-export { MESSAGE_ROWS, type MessageRow, messagesOf, payloadsOf, readMessages } from './message-store.ts';
+export {
+  MESSAGE_ROWS,
+  type MessageRow,
+  messagesOf,
+  payloadsOf,
+  readMessages,
+  spokenMessages,
+  zoneOfMessage,
+} from './message-store.ts';
 export {
   type Message,
   type MessageInput,
@@ -22,6 +31,7 @@ export { formatPack, packFileName } from './packs/present.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
 export { SPOKEN_MESSAGES } from './recall/corpora.ts';
 export { originOf } from './recall/recent.ts';
+export { withCaveat } from './recall/reliability.ts';
 export { asksToResume } from './recall/resume.ts';
 export { sessionSource } from './recall/session-source.ts';
 export {
@@ -35,7 +45,6 @@ export {
   sessionWithId,
   updateSession,
 } from './session-store.ts';
-export { asksForTitle, spokenText, titleOf } from './spoken.ts';
 export { type SessionSummary, summariseSession, summaryCandidate, summaryLines } from './summary.ts';
 export { type TimelineEntry, timelineOf } from './timeline.ts';
 export { findTranscripts } from './transcripts/find-transcripts.ts';

@@ -1,11 +1,11 @@
-import { dateInWords, groupBy, isoTime, type Role, sha256 } from '../base/index.ts';
+import { dateInWords, groupBy, isoTime, type Role, sha256, type TimeZone, toWallTime } from '../base/index.ts';
+import { spokenTexts } from '../context/index.ts';
 import { disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
 import { Collection, type Searchable } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
 import { markedMessages, marksOf } from './marks.ts';
 import { type Message, messageId } from './model.ts';
 import type { SessionRow } from './session-store.ts';
-import { spokenTexts } from './spoken.ts';
 
 export type MessageRow = Tables['messages'];
 
@@ -17,6 +17,13 @@ export const APPENDED = 'session.appended';
 
 export const messagesOf = ({ db, profile }: View) =>
   db.selectFrom('messages').selectAll().where('profile', '=', profile);
+
+/** Gives the zone that a message's day is in. `usual` holds if neither config nor the message's own time names one. */
+export const zoneOfMessage = (
+  { timeZone }: Pick<View, 'timeZone'>,
+  { utc_offset }: MessageRow,
+  usual: TimeZone,
+): TimeZone => timeZone ?? utc_offset ?? usual;
 
 export const payloadsOf = ({ content_id, extras_id }: Pick<MessageRow, 'content_id' | 'extras_id'>): number[] =>
   extras_id === null ? [content_id] : [content_id, extras_id];
@@ -114,7 +121,7 @@ export async function indexMessages(
   const [spoken, results, marked]: [Searchable[], Searchable[], Searchable[]] = [[], [], []];
   for (const [at, { row, message, changedFiles }] of messages.entries()) {
     const text = texts[at] ?? '';
-    const labels = `${message.name ?? ''}\n${dateInWords(row.created_at)}`;
+    const labels = `${message.name ?? ''}\n${dateInWords(toWallTime(row.created_at, zoneOfMessage(view, row, 0)))}`;
     const scopes = [projectScope(session.project), sessionScope(session.id)];
     if (text.trim() !== '') (row.role === 'tool' ? results : spoken).push({ owner: row.id, text, labels, scopes });
     const marks = marksOf(message, text, changedFiles);

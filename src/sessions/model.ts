@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { limit, nameSchema, timeSchema, trustSchema } from '../base/index.ts';
+import { limit, nameSchema, trustSchema, writtenTimeSchema } from '../base/index.ts';
 import { sourceInputSchema, usedSourceSchema } from './used-sources.ts';
 
 export const LARGEST_MESSAGE = 1024 * 1024;
@@ -20,7 +20,7 @@ export const messageInputSchema = z
     role: messageRoleSchema,
     content: z.string(),
     name: nameSchema.nullish().describe("The speaker's, or the tool's"),
-    createdAt: timeSchema.optional(),
+    createdAt: writtenTimeSchema.optional().describe('With an offset, it also tells which day it was for the user'),
     toolCalls: z.array(toolCallSchema).max(MOST_TOOL_CALLS).optional(),
     toolCallId: nameSchema.nullish(),
     usedSources: z.array(sourceInputSchema).max(10_000).optional(),

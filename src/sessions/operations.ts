@@ -104,6 +104,7 @@ export const messages = operation({
 export const messageMatchSchema = messageSchema.extend({
   score: z.number(),
   excerpt: z.string().describe('The passage that matches best'),
+  caveat: z.string().nullable().describe('Says if a fact in it is outdated, or if it may quote a tool or a page'),
 });
 
 export const search = operation({
@@ -164,7 +165,7 @@ export const close = operation({
   role: 'agent',
   input: byId,
   output: sessionSchema,
-  async handle({ ledger, config, outbox }, caller, { id }) {
+  async handle({ ledger, config, outbox, learner }, caller, { id }) {
     const session = await ledger.write(caller, async (journal) => {
       const row = await closeSession(journal, await sessionRow(journal, id));
       // The caller does not get the pack, so it may hold what an agent must not read.
@@ -172,6 +173,7 @@ export const close = operation({
       return describeSession(journal, row);
     });
     outbox.nudge();
+    learner?.nudge(caller.profile);
     return session;
   },
 });

@@ -6,4 +6,6 @@ export interface Services {
   config: Config;
   ledger: Ledger;
   outbox: Outbox;
+  /** Set if closed sessions are learned in the background. */
+  learner?: { nudge(profile: string): void } | undefined;
 }

@@ -68,6 +68,8 @@ export async function createSession(
     ...(await recordTitle(journal, 'session.created', id, title)),
     messages: 0,
     learned: 0,
+    learn_failures: null,
+    learn_after: null,
     project: project === undefined ? null : journal.projects.identityOf(project),
     created_at: now,
     updated_at: now,

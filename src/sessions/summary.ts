@@ -1,16 +1,15 @@
 import * as z from 'zod';
 import { firstLine, isoTime, lowestTrust, trustSchema } from '../base/index.ts';
 import type { Candidate } from '../context/index.ts';
+import { hiddenAmong, SUBAGENT, spokenTexts } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
 import { decisionsIn, openPointsIn, setsPlan, unfinishedSteps } from './highlights.ts';
 import { filesOf, MARKS, markedMessages } from './marks.ts';
 import { type MessageRow, messagesOf, readMessages } from './message-store.ts';
-import type { Message } from './model.ts';
+import { type Message, messageId } from './model.ts';
 import { asksToResume } from './recall/resume.ts';
 import { describeSession, policyOfSession, type SessionRow } from './session-store.ts';
-import { spokenTexts } from './spoken.ts';
-import { SUBAGENT } from './transcripts/transcript.ts';
 
 export const sessionSummarySchema = z.object({
   id: z.string(),
@@ -126,9 +125,11 @@ async function rowsToRead(view: View, { id }: SessionRow) {
     ...(await own.where('role', '=', 'user').orderBy('number', 'desc').limit(READ.first).execute()),
     ...(await selectIn(ids, (batch) => usable.where('id', 'in', batch).execute())),
   ];
-  const rows: MessageRow[] = [...new Map(found.map((row) => [row.id, row])).values()].sort(
-    (a, b) => a.number - b.number,
-  );
+  const idOf = (row: MessageRow) => messageId(row.session_id, row.number);
+  const hidden = await hiddenAmong(view, found.map(idOf));
+  const rows: MessageRow[] = [
+    ...new Map(found.filter((row) => !hidden.has(idOf(row))).map((row) => [row.id, row])).values(),
+  ].sort((a, b) => a.number - b.number);
   return { rows, changes };
 }
 

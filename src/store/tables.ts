@@ -151,7 +151,12 @@ export interface Tables {
     key_hash: number | null;
     repeat_hash: number | null;
     erased_seq: number | null;
+    /** Marks the few items that every packet must look at: pinned ones, and requests to forget. */
+    standing: 'pinned' | 'forgets' | null;
+    valid_from: number | null;
   };
+  /** Links an item to each message that said it, and a request to forget to each message or item that it hides. */
+  memory_sources: { profile: string; source: string; target: string };
   /** Staged edits, as JSON. They are no payloads, since a cancelled draft must leave nothing behind. */
   memory_drafts: {
     profile: string;
@@ -175,6 +180,9 @@ export interface Tables {
     messages: number;
     /** How many of them `memory.learn` has read. */
     learned: number;
+    /** How often in a row learning it in the background has failed, and when that is tried again. */
+    learn_failures: number | null;
+    learn_after: number | null;
     created_at: number;
     updated_at: number;
     closed_at: number | null;
@@ -196,6 +204,8 @@ export interface Tables {
     /** 1 if it comes of a packet that stays on the machine. */
     stays: number;
     created_at: number;
+    /** The minutes east of UTC that its time was written with, if that had an offset. */
+    utc_offset: number | null;
     erased_seq: number | null;
   };
   /** Idempotency keys, each with the entry of its append. Transcripts keep their progress here too. */

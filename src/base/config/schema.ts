@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { timeZoneSchema } from '../calendar.ts';
 import { nameSchema } from '../ids.ts';
 import { MODEL_API_NAMES } from '../model-apis/table.ts';
 import type { ModelObjectConfig, ModelObjectInput } from './model-objects.ts';
@@ -115,7 +116,10 @@ const retrievalSchema = z
 const blockNameSchema = z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, 'must be lower-case letters, digits and _');
 
 const memorySchema = z.strictObject({
-  review: z.enum(['required', 'unattended']).default('required'),
+  review: z.enum(['required', 'by_source', 'unattended']).default('required'),
+  autoLearn: z.boolean().default(false),
+  idleMinutes: z.number().positive().max(525_600).default(30),
+  pinnedTokens: z.int().min(0).default(500),
   blocks: z
     .record(
       blockNameSchema,
@@ -221,6 +225,7 @@ const webhookSchema = z
 export const configSchema = z.strictObject({
   version: z.literal(1).default(1),
   privacy: privacySchema.default('local_only'),
+  timeZone: timeZoneSchema.optional(),
   taskTypes: z
     .record(nameSchema, budgetSchema.extend({ enforcement: z.enum(['enforce', 'observe']).optional() }))
     .default({}),
@@ -256,7 +261,9 @@ export const configSchema = z.strictObject({
 
 /** Also checks that each role names a model, either in config or among the model objects that were passed in. */
 export const configSchemaBeside = (modelObjects: readonly string[]) =>
-  configSchema.superRefine(({ roles, models }, context) => {
+  configSchema.superRefine(({ roles, models, memory }, context) => {
+    if (memory.autoLearn && !roles.summarizer)
+      context.addIssue({ code: 'custom', path: ['memory', 'autoLearn'], message: 'needs a model in roles.summarizer' });
     for (const [role, model] of Object.entries(roles)) {
       if (Object.hasOwn(models, model) || modelObjects.includes(model)) continue;
       context.addIssue({ code: 'custom', path: ['roles', role], message: `there is no model named "${model}"` });

@@ -6,7 +6,13 @@ export const openai: ModelApi = {
   async connect(modelId, connection) {
     const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
     const fetch = withAcceptedFieldNames(connection, modelId);
-    return createOpenAICompatible({ ...connection, fetch, name: 'openai', includeUsage: true })(modelId);
+    return createOpenAICompatible({
+      ...connection,
+      fetch,
+      name: 'openai',
+      includeUsage: true,
+      supportsStructuredOutputs: true,
+    })(modelId);
   },
   keyHeaders: (apiKey) => ({ authorization: `Bearer ${apiKey}` }),
   listing: { path: '/models', headers: {} },

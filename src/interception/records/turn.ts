@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { type Config, canonicalJson, normalisePath, o200k, sum, type Trust } from '../../base/index.ts';
-import { frame, type Part, textOf } from '../../context/index.ts';
+import { frame, isOwnToolResult, type Part, textOf } from '../../context/index.ts';
 import type { ProfileKit } from '../../ledger/index.ts';
 import { type Finding, findPlaceholders, looksRandom } from '../../redact/index.ts';
 import type { Message } from '../../sessions/index.ts';
@@ -71,7 +71,9 @@ interface Unframed extends Pick<Part, 'body' | 'tool'> {
 
 export function turnOf(recording: Recording, message: RecordedMessage, files: readonly string[] = []): Turn {
   const { role, content, name, toolCalls = [], toolCallId } = message;
-  const trust = role === 'tool' && !recording.config.memory.trustedTools.includes(name ?? '') ? 'external' : 'agent';
+  const isTrusted =
+    role !== 'tool' || recording.config.memory.trustedTools.includes(name ?? '') || isOwnToolResult(name, content);
+  const trust = isTrusted ? 'agent' : 'external';
   const section = role === 'system' ? 'instructions' : 'recent';
   const pieces = toolCalls.map(
     ({ id, name, arguments: body }): Unframed => ({ heading: `assistant calls ${name}`, body, tool: { id, name } }),

@@ -1,8 +1,10 @@
-import type { Journal } from '../../ledger/index.ts';
+import { batches } from '../../base/index.ts';
+import type { Journal, View } from '../../ledger/index.ts';
 import { insertRows, selectIn } from '../../store/index.ts';
 import { liveItems, searchable, withheldItems } from '../indexing.ts';
-import type { Change, Revision } from '../model.ts';
-import { dehydrate, keyHash, namespaceColumn, type RevisionRow, repeatHash, revisionsOf } from '../revisions.ts';
+import { type Change, type Revision, startOf } from '../model.ts';
+import { repeatHash } from '../repeats.ts';
+import { dehydrate, keyHash, namespaceColumn, type RevisionRow, revisionsOf } from '../revisions.ts';
 import { versionAfter } from './commit.ts';
 
 /** What a ledger entry of a commit commits to. Replaying these gives the present state. */
@@ -70,12 +72,34 @@ export async function writeRevisions(
     expires_at: value?.expiresAt ?? null,
     key_hash: value?.key ? keyHash(kit, value.namespace, value.key) : null,
     repeat_hash: value?.tier ? repeatHash(kit, value.content) : null,
+    standing: value?.hides ? 'forgets' : value?.pinned ? 'pinned' : null,
+    valid_from: value && startOf(value),
   });
   const rows = made.map(rowOf);
   if (applied) await retire(journal, changes);
   await insertRows(db, 'memory_revisions', [...past.map(rowOf), ...rows]);
   await (applied ? liveItems : withheldItems)(journal).add(searchable(made));
+  await linkSources(journal, changes.flatMap(sourcesOf));
   return rows.map(({ id, target, version, state }) => ({ id, target, version, state }));
+}
+
+type Link = { source: string; target: string };
+
+/** A message that only ends a fact did not state it, so it is linked only if the content is new. */
+function sourcesOf({ target, before, after, past = [] }: Change): Link[] {
+  const stated = [...past.map(({ value }) => value), after?.content === before?.value?.content ? null : after];
+  const messages = stated.flatMap((value) => value?.provenance.derivedFrom.filter((id) => id.includes(':')) ?? []);
+  return [...messages, ...(after?.hides ?? [])].map((source) => ({ source, target }));
+}
+
+/** Notes which messages said an item, so that recall can mark them once it no longer holds. */
+export async function linkSources({ db, profile }: View, links: readonly Link[]): Promise<void> {
+  for (const batch of batches(links, 1000))
+    await db
+      .insertInto('memory_sources')
+      .values(batch.map((link) => ({ profile, ...link })))
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
 }
 
 async function retire(journal: Journal, changes: readonly Change[]): Promise<void> {

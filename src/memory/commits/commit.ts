@@ -19,7 +19,7 @@ export type Skip = z.infer<typeof skipSchema>;
 export const commitSummarySchema = z.object({
   id: z.string(),
   status: z.enum(['committed', 'quarantined', 'rejected', 'unchanged']),
-  kind: z.string().describe('edit, init, rollback, restore, import, job, revoke or erase'),
+  kind: z.string().describe('edit, init, rollback, restore, import, job, revoke, forget or erase'),
   message: z.string(),
   parentId: z.string().nullable().describe('The commit that was applied before it'),
   revertsId: z.string().nullable(),

@@ -1,7 +1,7 @@
 import { splitLines } from '../../base/index.ts';
 import { readPacket, servedPackets } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
-import { essenceOf } from '../revisions.ts';
+import { essenceOf } from '../repeats.ts';
 
 /** By this a packet is known to have shown a text as memory. */
 export const echoReference = (text: string): string => `shown:${essenceOf(text)}`;

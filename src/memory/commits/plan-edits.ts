@@ -1,10 +1,19 @@
-import { type Config, DocketError, HOUR, lowestTrust, newId, type Trust } from '../../base/index.ts';
-import { servedPackets, trustOfAuthor } from '../../context/index.ts';
+import {
+  type Config,
+  DocketError,
+  HOUR,
+  instantOf,
+  lowestTrust,
+  newId,
+  type TimeZone,
+  type Trust,
+} from '../../base/index.ts';
+import { servedPackets, trustOfAuthor, zoneOf } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { type BlockEdit, type Edit, type ItemEdit, isBlockEdit } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
 import { defaultConfidence } from '../gates/review.ts';
-import { blockTarget, describeTarget, type Provenance, type Value } from '../model.ts';
+import { blockTarget, describeTarget, type Provenance, startOf, type Value } from '../model.ts';
 import { requireLive, resolveItem } from '../revisions.ts';
 import { blockNamed, GLOBAL, namespacesNamed } from '../settings.ts';
 import { editedText } from './block-text.ts';
@@ -26,6 +35,7 @@ export async function settleEdits(journal: Journal, edits: readonly Edit[], mask
   for (const given of edits) {
     const edit = masker.fields(given);
     if ('item' in edit) edit.item = await whole(edit.item);
+    if ('supersedes' in edit && edit.supersedes) edit.supersedes = await whole(edit.supersedes);
     if ('namespace' in edit && edit.namespace) edit.namespace = namespacesNamed(edit.namespace, journal.projects)[0];
     if ('derivedFrom' in edit && edit.derivedFrom) edit.derivedFrom = await Promise.all(edit.derivedFrom.map(whole));
     settled.push(edit);
@@ -50,27 +60,30 @@ export async function planEdits(journal: Journal, config: Config, request: Reque
   const masker = new Masker(journal.kit.redact);
   const edits = await settleEdits(journal, request.edits, masker);
   const trust = lowestTrust([await trustOfAuthor(journal), request.trust ?? 'owner']);
-  const planner = new Planner(journal, config, id, trust);
+  const planner = new Planner(journal, config, id, trust, await zoneOf(journal));
   await planner.plan(edits);
   const [packetId] = journal.caller.role === 'agent' ? await servedPackets(journal, journal.caller).latest(1) : [];
-  const { copy, skipped, confidence } = planner;
-  return { id, kind: 'edit', message, changes: copy.changes(), trust, confidence, skipped, masker, packetId };
+  const { copy, skipped, confidence, repeats } = planner;
+  return { id, kind: 'edit', message, changes: copy.changes(), trust, confidence, skipped, repeats, masker, packetId };
 }
 
 class Planner {
   readonly copy: WorkingCopy;
   readonly skipped: Skip[] = [];
   readonly confidence = new Map<string, number>();
+  readonly repeats: NonNullable<Proposal['repeats']> = [];
+  readonly #zone: TimeZone;
   readonly #journal: Journal;
   readonly #config: Config;
   readonly #stamp: Provenance;
   readonly #messageTrust = new Map<string, Trust>();
 
-  constructor(journal: Journal, config: Config, commitId: string, trust: Trust) {
+  constructor(journal: Journal, config: Config, commitId: string, trust: Trust, zone: TimeZone) {
     const { actor, role, sessionId } = journal.caller;
     this.copy = new WorkingCopy(journal);
     this.#journal = journal;
     this.#config = config;
+    this.#zone = zone;
     this.#stamp = { trust, actor, role, commitId, sessionId, derivedFrom: [], promotedBy: null };
   }
 
@@ -79,6 +92,7 @@ class Planner {
     await this.copy.load([
       ...edits.flatMap((edit) => targetOf(edit) ?? []),
       ...itemEdits.flatMap((edit) => edit.derivedFrom ?? []),
+      ...itemEdits.flatMap((edit) => ('supersedes' in edit && edit.supersedes) || []),
     ]);
     const identities = itemEdits.map((edit) => {
       const old = edit.op === 'replace' ? this.copy.valueOf(edit.item) : null;
@@ -161,15 +175,25 @@ class Planner {
   }
 
   #insert(edit: Insert, index: number, isEcho: boolean): void {
-    const { op: _, derivedFrom = [], ...fields } = edit;
-    const value = this.#withExpiry(
-      { ...this.#blank(edit), tier: 'archival', ...given(fields), provenance: this.#provenance(derivedFrom) },
+    const { op: _, derivedFrom = [], supersedes, ...fields } = edit;
+    const provenance = this.#provenance(derivedFrom);
+    const stated = this.#withExpiry(
+      this.#withFields({ ...this.#blank(edit), tier: 'archival', provenance }, fields),
       edit,
     );
-    const holder = this.copy.holderOfKey(value);
+    const holder = this.copy.holderOfKey(stated);
+    const rivals = [...new Set([holder, supersedes])].filter((target) => target !== undefined);
+    const value = this.#inTime(
+      stated,
+      rivals.map((target) => this.#live(target)),
+      edit,
+    );
+    const replaced = value.validUntil === stated.validUntil && value.key === stated.key ? rivals : [];
     const twins = this.copy.twinsOf(value);
     // Under another key the same words are another fact, and under this key they replace a stale one.
-    const twin = value.key ? twins.find((target) => target === holder) : twins[0];
+    const twin = value.key || supersedes ? twins.find((target) => rivals.includes(target)) : twins[0];
+    if (twin)
+      for (const source of derivedFrom.filter((id) => id.includes(':'))) this.repeats.push({ source, target: twin });
     if (twin || isEcho)
       return void this.skipped.push(
         twin ? { edit: index, reason: 'repeat', item: twin } : { edit: index, reason: 'from_packet' },
@@ -180,9 +204,35 @@ class Planner {
     const keyless =
       value.tier === 'episodic' ? undefined : twins.find((target) => isAdoptable(this.copy.valueOf(target)));
     const id = keyless ?? newId();
-    if (holder) this.#set(holder, null, edit, id);
-    if (keyless) this.#replace({ op: 'replace', item: keyless, key: value.key, confidence: edit.confidence });
+    for (const target of replaced) this.#set(target, null, edit, id);
+    if (keyless)
+      this.#replace({ op: 'replace', item: keyless, key: value.key, pinned: edit.pinned, confidence: edit.confidence });
     else this.#set(id, value, edit);
+  }
+
+  /** A fact takes over the pin of the one that it replaces. One from before that fact began only joins the past. */
+  #inTime(value: Value, rivals: readonly Value[], { pinned }: Insert): Value {
+    const [validFrom, validUntil] = [
+      value.validFrom ?? Number.POSITIVE_INFINITY,
+      value.validUntil ?? Number.POSITIVE_INFINITY,
+    ];
+    const later = rivals.find(
+      (rival) => (rival.validFrom ?? Number.NEGATIVE_INFINITY) > validFrom || validUntil <= startOf(rival),
+    );
+    if (later) return { ...value, key: null, validUntil: Math.min(validUntil, startOf(later)) };
+    return { ...value, pinned: pinned ?? rivals.some((rival) => rival.pinned) };
+  }
+
+  /** Lays the fields that an edit states over a value. */
+  #withFields(old: Value, { validFrom, validUntil, ...fields }: Pick<Replace, 'validFrom' | 'validUntil'>): Value {
+    const times = {
+      validFrom: validFrom && instantOf(validFrom, this.#zone),
+      validUntil: validUntil && instantOf(validUntil, this.#zone),
+    };
+    const value = { ...old, ...given({ ...fields, ...times }) };
+    if (value.validFrom !== undefined && value.validUntil != null && value.validUntil < value.validFrom)
+      throw new DocketError('invalid_input', "An item's validUntil must not be before its validFrom");
+    return value;
   }
 
   #replace(edit: Replace): void {
@@ -190,7 +240,7 @@ class Planner {
     const old = this.#live(item);
     const provenance = this.#provenance(derivedFrom ?? [], edit.content === undefined ? old : null);
     if (derivedFrom === undefined) provenance.derivedFrom = old.provenance.derivedFrom;
-    const changed = { ...old, ...given(fields), updatedAt: this.#journal.now, provenance };
+    const changed = { ...this.#withFields(old, fields), updatedAt: this.#journal.now, provenance };
     const value = changed.tier === old.tier ? changed : this.#withExpiry(changed, edit);
     const holder = this.copy.holderOfKey(value, item);
     if (holder) {

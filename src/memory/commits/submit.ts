@@ -10,22 +10,25 @@ import {
   defaultConfidence,
   flagsOf,
 } from '../gates/review.ts';
+import { tracedToUser } from '../gates/tracing.ts';
 import { type Change, describeTarget } from '../model.ts';
 import { tokensOf } from '../settings.ts';
-import { type CommitManifest, writeRevisions } from './apply.ts';
+import { type CommitManifest, linkSources, writeRevisions } from './apply.ts';
 import { type Commit, type CommitRow, commitOf, type Findings, latestCommit, type Skip } from './commit.ts';
 
 export const COMMIT_ROWS = rowPerEntry('memory_commits', ['memory.committed', 'memory.quarantined']);
 
 export interface Proposal {
   id: string;
-  kind: 'edit' | 'init' | 'rollback' | 'restore' | 'import' | 'job' | 'revoke' | 'erase';
+  kind: 'edit' | 'init' | 'rollback' | 'restore' | 'import' | 'job' | 'revoke' | 'erase' | 'forget';
   message: string;
   changes: Change[];
   trust: Trust;
   /** The lowest confidence that the edits of each target stated. */
   confidence?: ReadonlyMap<string, number>;
   skipped?: Skip[];
+  /** The messages that said again what an item says already. */
+  repeats?: { source: string; target: string }[];
   /** The masker that has seen the edits already, so that its secrets are counted. */
   masker?: Masker;
   packetId?: string | undefined;
@@ -44,9 +47,12 @@ export async function submit(
   const { caller, now } = journal;
   const { masker = new Masker(journal.kit.redact), skipped = [] } = proposal;
   const message = masker.text(proposal.message);
-  const changes = proposal.changes.map((change) => masked(change, masker));
-
-  const isAgent = caller.role === 'agent';
+  // A request to forget has been traced to the user already, and must take effect at once.
+  const isAgent = caller.role === 'agent' && proposal.kind !== 'forget';
+  const proposed = proposal.changes.map((change) => masked(change, masker));
+  const traced =
+    isAgent && config.memory.review === 'by_source' ? await tracedToUser(journal, proposed, proposal.trust) : undefined;
+  const changes = traced ?? proposed;
   for (const change of changes) {
     if (change.after?.erased)
       throw new DocketError('erased', `The ${describeTarget(change.target)} was erased, and cannot come back`);
@@ -54,12 +60,17 @@ export async function submit(
     assertWithinBudget(change, config);
   }
   if (isAgent && changes.length > 0) await assertWithinRate(journal, config);
-  const flags = changes.flatMap((change) => flagsOf(change, caller.role, proposal.kind !== 'import'));
+  const flags = changes.flatMap((change) =>
+    flagsOf(change, traced ? 'owner' : caller.role, proposal.kind !== 'import'),
+  );
   const stamps = changes.flatMap(({ after, restores }) =>
     after && restores === undefined ? after.provenance.trust : [],
   );
-  const trust = lowestTrust([proposal.trust, ...stamps]);
-  const applied = !proposal.held && flags.length === 0 && (!isAgent || appliesAtOnce(changes, trust, config, now));
+  const trust = lowestTrust([traced ? 'agent' : proposal.trust, ...stamps]);
+  const applied =
+    !proposal.held &&
+    flags.length === 0 &&
+    (!isAgent || traced !== undefined || appliesAtOnce(changes, trust, config, now));
 
   const row: CommitRow = {
     profile: journal.profile,
@@ -84,6 +95,7 @@ export async function submit(
     findings: JSON.stringify({ flags, skipped, redactions: masker.secrets.size } satisfies Findings),
   };
   const commit = await commitOf(row, message, changes);
+  if (!dryRun) await linkSources(journal, proposal.repeats ?? []);
   if (changes.length === 0) return { ...commit, status: 'unchanged' };
   if (dryRun) return commit;
 

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { View } from '../../ledger/index.ts';
 import { type Change, isExpired, LOW_CONFIDENCE, type Revision, type Value } from '../model.ts';
-import { currentRevisions, essenceOf, keyHash, liveByHash, repeatHash } from '../revisions.ts';
+import { essenceOf, repeatHashes, saysTheSame, signatureOf } from '../repeats.ts';
+import { currentRevisions, keyHash, liveByHash } from '../revisions.ts';
 import { GLOBAL } from '../settings.ts';
 
 type Identity = Pick<Value, 'namespace' | 'key'>;
@@ -12,7 +14,7 @@ export class WorkingCopy {
   readonly #changes = new Map<string, Change>();
   // These may hold targets whose value has moved on, so each use checks the value.
   readonly #byKey = new Map<string, Set<string>>();
-  readonly #byEssence = new Map<string, Set<string>>();
+  readonly #bySignature = new Map<string, Set<string>>();
 
   constructor(view: View) {
     this.#view = view;
@@ -27,7 +29,7 @@ export class WorkingCopy {
     const { kit } = this.#view;
     const keys = identities.flatMap(({ namespace, key }) => (key ? keyHash(kit, namespace, key) : []));
     for (const revision of await liveByHash(this.#view, 'key_hash', keys)) this.#learn(revision);
-    const repeats = contents.map((content) => repeatHash(kit, content));
+    const repeats = contents.flatMap((content) => repeatHashes(kit, content));
     for (const revision of await liveByHash(this.#view, 'repeat_hash', repeats)) this.#learn(revision);
   }
 
@@ -56,10 +58,14 @@ export class WorkingCopy {
 
   /** The live items that make `value` needless: they say the same, are seen wherever it would be, and last as long. */
   twinsOf(value: Value, except?: string): string[] {
-    const essence = essenceOf(value.content);
-    return [...(this.#byEssence.get(essence) ?? [])].filter((target) => {
+    return [...(this.#bySignature.get(signatureOf(value.content)) ?? [])].filter((target) => {
       const twin = this.valueOf(target);
-      if (target === except || !twin || isExpired(twin, this.#view.now) || essenceOf(twin.content) !== essence)
+      if (target === except || !twin || isExpired(twin, this.#view.now) || !saysTheSame(twin.content, value.content))
+        return false;
+      // A fact that has ended can become true again, and the caller's metadata may be all that tells two items apart.
+      if (twin.validUntil != null && twin.validUntil !== value.validUntil) return false;
+      if (value.metadata && !isDeepStrictEqual(twin.metadata, value.metadata)) return false;
+      if (value.tier === 'episodic' && value.validFrom !== undefined && twin.validFrom !== value.validFrom)
         return false;
       // Under the titles Alice and Bob, the same words are two facts.
       if (twin.title && value.title && essenceOf(twin.title) !== essenceOf(value.title)) return false;
@@ -87,7 +93,7 @@ export class WorkingCopy {
     const add = (index: Map<string, Set<string>>, name: string) =>
       index.set(name, (index.get(name) ?? new Set<string>()).add(target));
     if (value.key) add(this.#byKey, placeOf(value));
-    add(this.#byEssence, essenceOf(value.content));
+    add(this.#bySignature, signatureOf(value.content));
   }
 }
 
@@ -96,7 +102,14 @@ const placeOf = ({ namespace, key }: Identity): string => `${namespace}\0${key?.
 function isSame(a: Value | null, b: Value | null): boolean {
   if (!a || !b) return a === b;
   // A block is its text. Confidence describes an edit of it.
-  const substance = ({ content, title, tags, key, tier, namespace, confidence, pinned, expiresAt }: Value) =>
-    JSON.stringify(tier ? [content, title, tags, key, tier, namespace, confidence, pinned, expiresAt] : content);
-  return substance(a) === substance(b);
+  const substance = ({
+    createdAt: _,
+    updatedAt: __,
+    provenance: ___,
+    validUntil = null,
+    metadata = {},
+    ...fields
+  }: Value) =>
+    fields.tier ? { validFrom: undefined, hides: undefined, ...fields, validUntil, metadata } : fields.content;
+  return isDeepStrictEqual(substance(a), substance(b));
 }

@@ -24,10 +24,19 @@ export class Masker {
       if (typeof value === 'string') masked.set(name, this.text(value));
       else if (Array.isArray(value)) masked.set(name, value.map(this.text));
     }
+    if (given.metadata) masked.set('metadata', this.#metadata(given.metadata));
     const [content, label] = [masked.get('content'), masked.get('key') ?? masked.get('title')];
     if (typeof content === 'string' && typeof label === 'string')
       masked.set('content', this.#underName(label, content));
     return { ...given, ...Object.fromEntries(masked) };
+  }
+
+  #metadata(fields: object): Record<string, unknown> {
+    const entries = Object.entries(fields).map(([name, value]) => [
+      this.text(name),
+      typeof value === 'string' ? this.#underName(name, this.text(value)) : value,
+    ]);
+    return Object.fromEntries(entries);
   }
 
   /** Under the key `db-password`, a bare value is a secret by its name. */

@@ -105,6 +105,8 @@ export function appliesAtOnce(changes: readonly Change[], trust: Trust, { memory
   const passing = new Set(changes.filter(({ after }) => after?.tier === 'working').map(({ target }) => target));
   if (changes.some(({ before, supersededBy }) => passing.has(supersededBy ?? '') && before?.value?.tier !== 'working'))
     return false;
+  // A pinned item is in every packet, so a page must not be able to put one there.
+  if (trust === 'external' && changes.some(({ after }) => after?.pinned)) return false;
   if (memory.review === 'unattended')
     return changes.every(({ target }) => [undefined, 'human'].includes(blockNameOf(target)));
   const isWorking = ({ before, after }: Change) =>

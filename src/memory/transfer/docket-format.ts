@@ -3,7 +3,7 @@ import { groupBy, nameSchema, timeSchema } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { changesOf, commitsOf } from '../commits/commit.ts';
 import { confidenceSchema, contentSchema, messageSchema, namespaceSchema } from '../edits.ts';
-import { provenanceSchema, type Revision, snapshotOf, tierSchema } from '../model.ts';
+import { metadataSchema, provenanceSchema, type Revision, snapshotOf, tierSchema, type Value } from '../model.ts';
 import { hydrate, revisionsOf } from '../revisions.ts';
 
 const valueSchema = z.strictObject({
@@ -18,6 +18,10 @@ const valueSchema = z.strictObject({
   createdAt: timeSchema,
   updatedAt: timeSchema,
   expiresAt: timeSchema.nullable(),
+  validFrom: timeSchema.optional(),
+  validUntil: timeSchema.nullish(),
+  metadata: metadataSchema.optional(),
+  hides: z.array(nameSchema).optional(),
   provenance: provenanceSchema.extend({ actor: nameSchema }),
 });
 
@@ -54,9 +58,22 @@ export const lineSchema = z.discriminatedUnion('type', [
 ]);
 export type ExportLine = z.output<typeof lineSchema>;
 
+/** A field that an item does not use is left out, so that version 0.1.0 can still import such an item. */
+function exported(value: Value) {
+  const { validFrom, validUntil, metadata: _, ...fields } = snapshotOf(value);
+  const { metadata, hides } = value;
+  return {
+    ...fields,
+    ...(value.validFrom !== undefined && { validFrom }),
+    ...(validUntil && { validUntil }),
+    metadata,
+    hides,
+  };
+}
+
 const stateOf = ({ version = 1, value, supersededBy = null }: Pick<Revision, 'value'> & Partial<Revision>) => ({
   version,
-  value: value && snapshotOf(value),
+  value: value && exported(value),
   supersededBy,
 });
 

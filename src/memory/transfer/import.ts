@@ -10,7 +10,8 @@ import { MOST_EDITS } from '../edits.ts';
 import { flagsIn } from '../gates/flags.ts';
 import { flagsOf } from '../gates/review.ts';
 import type { Change } from '../model.ts';
-import { hydrate, repeatHash, revisionsOf } from '../revisions.ts';
+import { repeatHashes } from '../repeats.ts';
+import { hydrate, revisionsOf } from '../revisions.ts';
 import { type ExportLine, HEADER, lineSchema } from './docket-format.ts';
 import { graphNotes, jsonRecords, markdownNotes, mem0Notes, type Note } from './other-formats.ts';
 
@@ -71,13 +72,16 @@ function detectFormat(text: string, name: string): Format {
 async function importNotes(journal: Journal, config: Config, notes: Note[], format: Format) {
   const isFlagged = ({ content, title = '', tags = [] }: Note) =>
     flagsIn([title, ...tags, content].join('\n'), 'other').length > 0;
-  const hashOf = ({ content }: Note) => repeatHash(journal.kit, journal.kit.redact(content).text);
+  const hashesOf = ({ content }: Note) => repeatHashes(journal.kit, journal.kit.redact(content).text);
   // It waits already, or was rejected.
-  const unapplied = await selectIn(notes.filter(isFlagged).map(hashOf), (batch) =>
+  const unapplied = await selectIn(notes.filter(isFlagged).flatMap(hashesOf), (batch) =>
     revisionsOf(journal).where('repeat_hash', 'in', batch).where('from_seq', 'is', null).execute(),
   );
   const proposed = new Set(unapplied.map(({ repeat_hash }) => repeat_hash));
-  const fresh = proposed.size > 0 ? notes.filter((note) => !proposed.has(hashOf(note))) : notes;
+  const fresh =
+    proposed.size > 0
+      ? notes.filter((note) => !isFlagged(note) || !hashesOf(note).some((hash) => proposed.has(hash)))
+      : notes;
   const commits: Commit[] = [];
   for (const group of groupBy(fresh, isFlagged).values()) {
     for (const batch of batches(group, MOST_EDITS)) {

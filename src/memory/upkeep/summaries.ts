@@ -1,15 +1,8 @@
-import {
-  countTellingTerms,
-  firstLine,
-  groupBy,
-  increment,
-  isoDate,
-  plural,
-  sum,
-  type Trust,
-} from '../../base/index.ts';
+import { countTellingTerms, dayIn, firstLine, groupBy, increment, plural, sum, type Trust } from '../../base/index.ts';
+import { zoneOf } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Edit, MOST_EDITS } from '../edits.ts';
+import { CONVERSATION_TAG, startOf } from '../model.ts';
 import { unfitBecause } from '../recall.ts';
 import { keyHash, revisionsOf, type State } from '../revisions.ts';
 import { liveStates, type UpkeepPlan } from './tidying.ts';
@@ -25,7 +18,8 @@ export interface SummaryPlan extends UpkeepPlan {
 
 /** One archival item for each finished day and namespace with enough episodes. The episodes stay as they are. */
 export async function planSummaries(view: View): Promise<SummaryPlan> {
-  const today = isoDate(view.now);
+  const zone = await zoneOf(view);
+  const today = dayIn(view.now, zone);
   const episodes = (await liveStates(view, 'episodic')).filter(({ state }) => !unfitBecause(state, view.now));
   const live = new Set(episodes.map(({ row }) => row.target));
   // A summary must not go on saying what was deleted. If enough episodes remain, it is made again below.
@@ -34,8 +28,9 @@ export async function planSummaries(view: View): Promise<SummaryPlan> {
   );
   const edits: Edit[] = stale.map(({ row }) => ({ op: 'delete', item: row.target }));
   const days: SummaryPlan['days'] = [];
-  for (const group of groupBy(episodes, ({ state }) => `${isoDate(state.createdAt)} ${state.namespace}`).values()) {
-    const day = isoDate(group[0]?.state.createdAt ?? 0);
+  for (const group of groupBy(episodes, ({ state }) => `${dayIn(startOf(state), zone)} ${state.namespace}`).values()) {
+    const start = group[0] ? startOf(group[0].state) : 0;
+    const day = dayIn(start, zone);
     const namespace = group[0]?.state.namespace ?? '';
     if (day >= today || group.length < FEWEST_EVENTS) continue;
     const key = `summary-${day}`;
@@ -50,12 +45,16 @@ export async function planSummaries(view: View): Promise<SummaryPlan> {
       trust: state.provenance.trust,
     }));
     const content = extract(episodes.map(({ text }) => text));
+    const quotesConversation = members.some(
+      ({ state }) => state.provenance.role === 'system' && state.provenance.derivedFrom.length > 0,
+    );
     const edit = {
       op: 'insert' as const,
       tier: 'archival' as const,
       key,
       title: `Summary of ${day}`,
-      tags: ['summary'],
+      tags: quotesConversation ? ['summary', CONVERSATION_TAG] : ['summary'],
+      ...(quotesConversation && { validFrom: new Date(start) }),
       namespace,
       content,
       derivedFrom,

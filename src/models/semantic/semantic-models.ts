@@ -18,8 +18,8 @@ export const localModelsOf = ({ endpoint, embedder = EMBEDDER, reranker = RERANK
 });
 
 /** The E5 models were trained with prefixes, and give even unrelated texts a high cosine. */
-const E5_HABITS = { prefixes: { query: 'query: ', passage: 'passage: ' }, minSimilarity: 0.76 };
-const USUAL_HABITS = { prefixes: { query: '', passage: '' }, minSimilarity: 0.2 };
+const E5_HABITS = { prefixes: { query: 'query: ', passage: 'passage: ' }, minSimilarity: 0.76, closeSimilarity: 0.83 };
+const USUAL_HABITS = { prefixes: { query: '', passage: '' }, minSimilarity: 0.2, closeSimilarity: 0.4 };
 
 const habitsOf = ({ endpoint, embedder = EMBEDDER }: Retrieval) =>
   /\be5-(small|base|large)\b/i.test(endpoint?.model ?? embedder) ? E5_HABITS : USUAL_HABITS;
@@ -50,6 +50,7 @@ export function semanticModels(ledger: Ledger, config: Config, folders: Folders)
       id: sha256(canonicalJson([origin, prefixes.passage])).slice(0, 16),
       remote: endpoint !== undefined && isRemoteEndpoint(endpoint),
       minSimilarity,
+      closeSimilarity: retrieval.minSimilarity ?? habits.closeSimilarity,
       redact: use.redact,
       async embed(texts, kind) {
         const masked = texts.map((text) => prefixes[kind] + use.redact(text).text);

@@ -1,10 +1,10 @@
 import { groupBy } from '../../base/index.ts';
+import { spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Corpus, dropVectors, type Embeddable } from '../../search/index.ts';
 import { selectIn } from '../../store/index.ts';
 import { type MessageRow, messagesOf, readMessages, spokenMessages, toolResults } from '../message-store.ts';
 import { type Message, messageId } from '../model.ts';
-import { spokenText } from '../spoken.ts';
 
 /** "Yes, last May" means little without the end of the turn that it answers. */
 const leadFrom = (before: Message | undefined): string | undefined =>

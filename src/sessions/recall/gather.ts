@@ -1,11 +1,10 @@
 import { countTerms, groupBy } from '../../base/index.ts';
+import { hiddenAmong, spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { type Collection, type Hit, passagesOf, search, type Widen } from '../../search/index.ts';
+import { type Collection, type Hit, otherForms, passagesOf, search, type Widen } from '../../search/index.ts';
 import { selectIn } from '../../store/index.ts';
 import { type MessageRow, messagesOf, readMessages } from '../message-store.ts';
 import type { Message } from '../model.ts';
-import { spokenText } from '../spoken.ts';
-import { otherForms } from './word-forms.ts';
 
 export interface Found {
   row: MessageRow;
@@ -13,9 +12,11 @@ export interface Found {
   message: Message;
   /** Its passages that match, best first. A mere neighbour has none. */
   hits: Hit[];
+  /** Whether it was said in the period that the question names, or speaks of it. */
+  isInPeriod?: boolean;
 }
 
-interface Reach {
+export interface Reach {
   scopes: readonly string[] | undefined;
   limit: number;
   /** How many turns before and after a match come along. */
@@ -67,9 +68,24 @@ export async function gatherMessages(
     ))
       rows.set(row.id, row);
   }
-  const all = [...rows.values()];
-  const messages = await readMessages(view, all);
-  return all.flatMap((row, at) => (messages[at] ? spokenPart(row, messages[at], byOwner.get(row.id) ?? []) : []));
+  return readFound(view, [...rows.values()], byOwner);
+}
+
+/** Reads the rows' messages, without those that the user asked to forget. `hits` are by the id of a row. */
+export async function readFound(
+  view: View,
+  rows: readonly MessageRow[],
+  hits?: ReadonlyMap<number, Hit[]>,
+): Promise<Found[]> {
+  const messages = await readMessages(view, rows);
+  const hidden = await hiddenAmong(
+    view,
+    messages.map(({ id }) => id),
+  );
+  return rows.flatMap((row, at) => {
+    const message = messages[at];
+    return message && !hidden.has(message.id) ? spokenPart(row, message, hits?.get(row.id) ?? []) : [];
+  });
 }
 
 /** Leaves of a message only what was said. Version 0.1.0 indexed whole messages, so their hits are placed anew. */

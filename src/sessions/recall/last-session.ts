@@ -1,6 +1,6 @@
 import type { Candidate, SourceRequest } from '../../context/index.ts';
+import { spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { spokenText } from '../spoken.ts';
 import { summaryCandidate } from '../summary.ts';
 import { timelineOf } from '../timeline.ts';
 import { asksToResume } from './resume.ts';

@@ -9,7 +9,7 @@ import {
 } from '../../search/index.ts';
 import { messageId } from '../model.ts';
 import type { Found } from './gather.ts';
-import { asksSomething, type RankedPassage } from './rank-passages.ts';
+import { asksSomething, CUE_WEIGHTS, type RankedPassage } from './rank-passages.ts';
 
 /** The signals of rank-passages.ts, fitted again beside the others. docs/benchmarks.md says how. */
 const LEXICAL: RankedPassage['signals'] = {
@@ -25,6 +25,7 @@ const LEXICAL: RankedPassage['signals'] = {
   personal: 0.4,
   size: -0.5,
   share: 1.5,
+  ...CUE_WEIGHTS,
 };
 
 const EMBEDDING = {

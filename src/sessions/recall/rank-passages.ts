@@ -1,8 +1,24 @@
-import { groupBy, largest, weigh } from '../../base/index.ts';
-import { type Hit, passagesOf, type ScoreParts, type Span } from '../../search/index.ts';
+import { groupBy, largest, STOP_WORDS, splitWords, weigh } from '../../base/index.ts';
+import { type Hit, passagesOf, type Question, type ScoreParts, type Span } from '../../search/index.ts';
 import { messageId } from '../model.ts';
 import type { Found } from './gather.ts';
+import { isStandingInstruction } from './instructions.ts';
 import { speakersIn } from './speakers.ts';
+
+/** These signals come from the wording of the question and the message, and weigh the same beside an embedder's. */
+export const CUE_WEIGHTS = {
+  /** It was said in the period that the question names, or speaks of it. */
+  inPeriod: 3,
+  instruction: 2.3,
+  /** It states a preference of the user's, and the task is one for now. */
+  preference: 2.1,
+  /** It names a time, and the question asks when. */
+  when: 0.7,
+  /** The number of the question's pairs of words that it has in the same order, on a log scale. */
+  phrase: 0.7,
+  /** The score of the message that it answers, if the question is about a reply. */
+  reply: 0.7,
+};
 
 /** Their sum is the log-odds that a passage is needed, for its length. docs/benchmarks.md says how they were fitted. */
 const WEIGHTS = {
@@ -24,6 +40,7 @@ const WEIGHTS = {
   size: -0.9,
   /** A passage is only this much of its message. */
   share: 1.4,
+  ...CUE_WEIGHTS,
 };
 
 export interface RankedPassage extends Span {
@@ -38,13 +55,28 @@ export interface RankedPassage extends Span {
 const FIRST_PERSON = /\b(i|my|me|we|our)\b/i;
 const ABOUT_A_REPLY =
   /\byou (\w+ )?(said|told|gave|wrote|say|tell|give|\w{3,}ed)\b|\bdid you\b|\byour (answer|advice|suggestion|reply)/i;
+const PREFERENCE = /\bI(?: prefer|['’]d rather| would rather)\b/i;
+const ASKS_WHEN = /^when|how long|what (?:date|year|month)/i;
+const NAMES_A_TIME = /\b(?:yesterday|last|ago|next|since|today|tomorrow|years?|months?|20\d\d)\b/i;
 const MOST_PASSAGES = 12;
+
+function pairsIn(text: string): Set<string> {
+  const words = splitWords(text.toLowerCase())
+    .filter((word) => !STOP_WORDS.has(word))
+    .map((word) => word.replace(/(?:s|ed|ing)$/, ''));
+  return new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`));
+}
 
 export const asksSomething = (one: Found | undefined): boolean =>
   one?.message.content.slice(-200).includes('?') ?? false;
 
 /** Best first. */
-export function rankPassages(question: string, found: readonly Found[]): RankedPassage[] {
+export function rankPassages(
+  { query: question, isAboutPast, asksForOverview }: Question,
+  found: readonly Found[],
+): RankedPassage[] {
+  const askedPairs = pairsIn(question);
+  const [asksWhen, isAboutReply] = [ASKS_WHEN.test(question), ABOUT_A_REPLY.test(question)];
   const best = largest(found, ({ hits }) => hits[0]?.score ?? 0) || 1;
   const scoreOf = (one: Found | undefined): number => (one?.hits[0]?.score ?? 0) / best;
   const byId = new Map(found.map((one) => [one.message.id, one]));
@@ -69,6 +101,9 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
       coverage: termsOf(one).size / allTerms,
       jointCoverage: termsOf(before, one, after).size / allTerms,
       answers: asksSomething(before) ? scoreOf(before) : 0,
+      inPeriod: Number(one.isInPeriod === true),
+      instruction: Number(isStandingInstruction(one)),
+      reply: isAboutReply && one.row.role === 'assistant' ? scoreOf(before) : 0,
       otherSpeaker: Number(named?.(one) === false),
     };
     return passagesOf(content).flatMap((span, index): RankedPassage[] => {
@@ -78,6 +113,12 @@ export function rankPassages(question: string, found: readonly Found[]): RankedP
       const signals = {
         ...ofMessage,
         own: (hit?.score ?? 0) / best,
+        preference: Number(!isAboutPast && !asksForOverview && one.row.role === 'user' && PREFERENCE.test(text)),
+        when: Number(asksWhen && NAMES_A_TIME.test(text)),
+        phrase:
+          (hit?.terms.length ?? 0) > 1
+            ? Math.log1p([...pairsIn(text)].filter((pair) => askedPairs.has(pair)).length)
+            : 0,
         personal: Number(FIRST_PERSON.test(text)),
         size: Math.log(text.length + 20),
         share: Math.log(text.length / content.length),

@@ -5,6 +5,7 @@ import { recallScopes, sessionScope, spokenMessages, toolResults } from '../mess
 import type { Message } from '../model.ts';
 import { mayRead, policyOfSession, sessionRow } from '../session-store.ts';
 import { gatherMessages } from './gather.ts';
+import { caveatsOf } from './reliability.ts';
 
 interface MessageQuery {
   query: string;
@@ -29,7 +30,12 @@ export async function searchMessages(
   });
   const best = found[0]?.hits[0]?.score ?? 1;
 
-  const matches: (Message & { score: number; excerpt: string })[] = [];
+  const caveats = await caveatsOf(
+    view,
+    found.map(({ message }) => message),
+  );
+
+  const matches: (Message & { score: number; excerpt: string; caveat: string | null })[] = [];
   for (const { message, hits } of found) {
     if (matches.length === limit) break;
     if (caller.role === 'agent' && message.localOnly) continue;
@@ -40,6 +46,7 @@ export async function searchMessages(
     matches.push({
       ...message,
       content: mask(message.content),
+      caveat: caveats.get(message.id) ?? null,
       score: (hits[0]?.score ?? 0) / best,
       excerpt: mask(excerptOf(message.content, hits.slice(0, 1), redact)),
     });

@@ -1,23 +1,33 @@
-import { isoDate, queryIn, splitWords, termsOfWord } from '../../base/index.ts';
-import { type Candidate, type Offer, type Source, type SourceRequest, semanticUseOf } from '../../context/index.ts';
+import { dayIn, dayWithWeekday, queryIn, splitWords, type TimeZone, termsOfWord } from '../../base/index.ts';
+import {
+  type Candidate,
+  type Offer,
+  type Source,
+  type SourceRequest,
+  semanticUseOf,
+  zoneOf,
+} from '../../context/index.ts';
 import type { Ledger, View } from '../../ledger/index.ts';
 import {
   type Corpus,
   excerptOf,
   prepareWidening,
+  readQuestion,
   type Semantic,
   type SemanticModels,
   type Widen,
 } from '../../search/index.ts';
-import { projectScope, recallScopes, sessionScope } from '../message-store.ts';
+import { projectScope, recallScopes, sessionScope, zoneOfMessage } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
 import { sessionsOf } from '../session-store.ts';
+import { messagesAnswering } from './answering.ts';
 import { SPOKEN_MESSAGES, TOOL_RESULTS } from './corpora.ts';
 import { type Found, gatherMessages } from './gather.ts';
 import { lastSession } from './last-session.ts';
 import { rankByMeaning } from './rank-by-meaning.ts';
 import { type RankedPassage, rankPassages } from './rank-passages.ts';
 import { originOf, recentTurns } from './recent.ts';
+import { caveatsOf, withCaveat } from './reliability.ts';
 import { inFirstPerson, speakersIn } from './speakers.ts';
 
 const USUAL_MATCHES = 200;
@@ -34,32 +44,45 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): S
     name: 'sessions',
     needsFinalPolicy: semantic !== undefined,
     async offer(request) {
-      const { task, caller } = request;
+      const { task, caller, now } = request;
       const recalls = task.recall && task.summary !== '';
-      const question = queryIn(task.summary);
+      const zone = recalls ? await ledger.read(caller.profile, zoneOf) : 0;
+      const inProject = request.project !== undefined;
+      const question = await readQuestion(recalls ? queryIn(task.summary) : '', { now, zone, inProject });
       const corpora = [SPOKEN_MESSAGES, ...(task.recallTools ? [TOOL_RESULTS] : [])];
       const limit = Math.max(USUAL_MATCHES, Math.ceil(task.maxTokens / TOKENS_PER_MATCH));
 
-      const models = recalls ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
+      const models = question.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
       const widen = models && (await prepareRecall(ledger, models, corpora, request));
-      const { found, resumed, recent } = await ledger.read(caller.profile, async (view) => {
+      const { found, caveats, resumed, recent } = await ledger.read(caller.profile, async (view) => {
         const { session, project, scopes } = await placeOf(view, request);
         const collections = corpora.map(({ collectionOf }) => collectionOf(view));
-        const reach = { scopes, limit, turns: TURNS_AROUND, widen };
+        const found = await messagesAnswering(view, collections, question, {
+          scopes,
+          limit,
+          turns: TURNS_AROUND,
+          widen,
+          zone,
+        });
         return {
-          found: recalls ? await gatherMessages(view, collections, question, reach) : undefined,
+          found,
+          caveats: await caveatsOf(
+            view,
+            found.map(({ message }) => message),
+          ),
           resumed: recalls ? await lastSession(view, request, project) : [],
           recent: session ? await recentTurns(view, session.id, request) : [],
         };
       });
-      if (!found) return recent;
+      if (!recalls) return recent;
 
       const lexical = rankPassages(question, found).filter(
         ({ found }) => found.message.content.trim() !== task.summary,
       );
-      const passages = models ? await rankByMeaning(models, task, found, lexical) : lexical;
-      const offer = recalled(found, passages.slice(0, limit), request);
-      return [{ ...offer, candidates: [...resumed, ...offer.candidates] }, ...recent];
+      const passages = models && found.length > 0 ? await rankByMeaning(models, task, found, lexical) : lexical;
+      const zoneOfRow = (row: Found['row']) => zoneOfMessage(ledger, row, zone);
+      const offer = recalled(found, passages.slice(0, limit), { ...request, caveats, zoneOfRow });
+      return [{ ...offer, candidates: [...resumed, ...offer.candidates], today: dayWithWeekday(now, zone) }, ...recent];
     },
   };
 }
@@ -94,7 +117,16 @@ async function prepareRecall(
   return prepareWidening(ledger, embedder, inFirstPerson(question, speakers), reaches);
 }
 
-function recalled(found: readonly Found[], passages: readonly RankedPassage[], { task, redact }: SourceRequest): Offer {
+interface Quoting extends SourceRequest {
+  caveats: ReadonlyMap<string, string>;
+  zoneOfRow(row: Found['row']): TimeZone;
+}
+
+function recalled(
+  found: readonly Found[],
+  passages: readonly RankedPassage[],
+  { task, redact, caveats, zoneOfRow }: Quoting,
+): Offer {
   const wordOf = new Map(
     splitWords(queryIn(task.summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
   );
@@ -103,14 +135,14 @@ function recalled(found: readonly Found[], passages: readonly RankedPassage[], {
 
   const candidateOf = (run: readonly RankedPassage[], lead: RankedPassage): Candidate => {
     const { row, message } = lead.found;
-    const date = isoDate(row.created_at);
+    const date = dayIn(row.created_at, zoneOfRow(row));
     const words = [...new Set(lead.hit?.terms.map((term) => wordOf.get(term) ?? term))].slice(0, 4);
-    const wordless = lead.hit?.similarity === undefined ? 'stands beside a match' : 'is close in meaning';
+    const wordless = reasonWithoutWords(lead);
     const place = firstRow.get(row.session_id) ?? row;
     return {
       ...originOf(message),
       heading: date,
-      speaker: speakerOf(message),
+      speaker: withCaveat(speakerOf(message), caveats.get(message.id)),
       coveredBy: message.id,
       text: excerptOf(message.content, run, redact).trim(),
       score: Math.exp((lead.odds - best) / SCORE_SOFTENING),
@@ -135,4 +167,10 @@ function recalled(found: readonly Found[], passages: readonly RankedPassage[], {
       );
     },
   };
+}
+
+function reasonWithoutWords({ found, hit, signals }: RankedPassage): string {
+  if (hit?.similarity !== undefined) return 'is close in meaning';
+  if (signals.instruction) return 'is a standing instruction';
+  return found.isInPeriod ? 'belongs to the time that the task names' : 'stands beside a match';
 }

@@ -1,3 +1,4 @@
+import { instantOf } from '../../base/index.ts';
 import type { Journal, View } from '../../ledger/index.ts';
 import { messagesOf } from '../message-store.ts';
 import type { NewMessage } from '../model.ts';
@@ -50,7 +51,8 @@ export async function withServedPackets(
     .orderBy('seq')
     .limit(MOST_CITED)
     .execute();
-  const replyAfter = (time: number) => replies.find(({ createdAt }) => (createdAt ?? time) >= time) ?? replies.at(-1);
+  const replyAfter = (time: number) =>
+    replies.find(({ createdAt }) => !createdAt || instantOf(createdAt, 0) >= time) ?? replies.at(-1);
   return messages.map((message) => {
     const cited = packets.flatMap(({ id, created_at }) =>
       replyAfter(created_at) === message ? { type: 'packet' as const, id } : [],

@@ -1,10 +1,10 @@
 import { type Caller, type Config, firstLine } from '../../base/index.ts';
+import { titleOf } from '../../context/index.ts';
 import type { Journal, Ledger, View } from '../../ledger/index.ts';
 import { appendMessages } from '../append.ts';
 import { messagesOf } from '../message-store.ts';
 import type { NewMessage, ToolCall } from '../model.ts';
 import { createSession, renameSession, type SessionRow, sessionWithId } from '../session-store.ts';
-import { titleOf } from '../spoken.ts';
 import { type Log, readLines } from './logs.ts';
 import { isLog, type Transcript } from './open-transcripts.ts';
 import { currentSessionId, sessionsOfOrigin, withServedPackets } from './origin-sessions.ts';

@@ -1,13 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { compareText, isRecord } from '../../base/index.ts';
+import { SUBAGENT } from '../../context/index.ts';
 import type { MessageInput } from '../model.ts';
 
 export const AGENTS = ['claude-code', 'codex', 'gemini', 'cursor', 'opencode'] as const;
 export type AgentName = (typeof AGENTS)[number];
-
-/** The speaker of all that a subagent said, so that none of it passes for the user's words or the final reply. */
-export const SUBAGENT = 'subagent';
 
 export type Fields = Record<string, unknown>;
 

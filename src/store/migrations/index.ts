@@ -9,6 +9,7 @@ import { vectors } from './008-vectors.ts';
 import { barredCalls } from './009-barred-calls.ts';
 import { entryTemplates } from './010-entry-templates.ts';
 import { interception } from './011-interception.ts';
+import { factsInTime } from './012-facts-in-time.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
@@ -24,4 +25,5 @@ export const MIGRATIONS: readonly Migration[] = [
   barredCalls,
   entryTemplates,
   interception,
+  factsInTime,
 ];

@@ -8,7 +8,7 @@ interface MemoryTool<Input> {
   execute(input: Input, options?: { abortSignal?: AbortSignal }): Promise<string>;
 }
 
-/** `search_memory` and `propose_memory`, for `tools`. They act as an agent whatever the client's role, and pass the guard. */
+/** `search_memory`, `propose_memory` and `forget_memory`, for `tools`. They act as an agent whatever the client's role, and pass the guard. */
 export function docketTools(client: DocketClient) {
   const { core, nextCaller } = backingOf(client);
   const { tools } = clientOver(core, () => agentFor(nextCaller(), 'ai-sdk'));
@@ -20,5 +20,6 @@ export function docketTools(client: DocketClient) {
   return Object.fromEntries(entries) as {
     search_memory: MemoryTool<{ query: string }>;
     propose_memory: MemoryTool<{ content: string; key?: string }>;
+    forget_memory: MemoryTool<{ about: string }>;
   };
 }

@@ -3,7 +3,16 @@ import { type Context, Hono } from 'hono';
 import { serialize as serializeCookie } from 'hono/utils/cookie';
 import { sql } from 'kysely';
 import { SIGN_IN_LIFETIME, signIn } from '../../access/index.ts';
-import { assertRole, DocketError, groupBy, isRecord, once, SECOND, toDocketError } from '../../base/index.ts';
+import {
+  assertRole,
+  DocketError,
+  groupBy,
+  isRecord,
+  once,
+  parseJsonOrNothing,
+  SECOND,
+  toDocketError,
+} from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { eventStream, json, PRESENTATIONS } from './answers.ts';
 import { consoleFile } from './console-files.ts';
@@ -123,6 +132,7 @@ function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
   /** A query has only text. What is not spelt as its type wants stays text, for the schema to refuse. */
   const typed = (name: string, text: string): unknown => {
     const { type } = fields()[name] ?? {};
+    if (type === 'array' || type === 'object') return parseJsonOrNothing(text) ?? (type === 'array' ? [text] : text);
     if (type === 'boolean' && /^(true|false)$/.test(text)) return text === 'true';
     return (type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
   };

@@ -47,6 +47,7 @@ const PLACES: Record<string, string> = {
   'memory.items': 'GET /memory/items',
   'memory.item': 'GET /memory/items/:id',
   'memory.revoke': 'POST /memory/items/:id/revoke',
+  'memory.forget': 'POST /memory/forget',
   'memory.blame': 'GET /memory/blame/:target',
   'memory.search': 'POST /memory/search',
   'memory.init': 'POST /memory/init',

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { isoDate, shortId } from '../../base/index.ts';
 import type { DocketClient } from '../../docket.ts';
 import type { Commit, MemoryEdit } from '../../index.ts';
-import { describeOutcome, searchMemory } from '../../workflows/index.ts';
+import { describeForgotten, describeOutcome, FORGET_DESCRIPTION, searchMemory } from '../../workflows/index.ts';
 import { askUser, settleAnswer } from './elicitation.ts';
 import type { Answering } from './failures.ts';
 import { READS, text } from './results.ts';
@@ -20,6 +20,10 @@ const editSchema = z.object({
   item: z.string().optional().describe('The id of the item to replace or delete'),
   block: z.string().optional().describe('The block to edit, such as mission'),
   selector: z.string().optional().describe('The exact text in the block to replace or delete'),
+  pinned: z
+    .boolean()
+    .optional()
+    .describe('For a fact that every task needs, such as an allergy or a standing instruction'),
   confidence: z.number().min(0).max(1).optional(),
   expectVersion: z.int().optional(),
 });
@@ -48,8 +52,15 @@ export function addMemoryTools(
     ({ query }) =>
       answering.tool(async () => {
         const { items, said, waiting } = await searchMemory({ memory, sessions }, query, { project });
-        const shown = items.map(({ id, key, content, updatedAt, provenance }) =>
-          JSON.stringify({ id, key, content, date: isoDate(Date.parse(updatedAt)), trust: provenance.trust }),
+        const shown = items.map(({ id, key, content, updatedAt, validUntil, provenance }) =>
+          JSON.stringify({
+            id,
+            key,
+            content,
+            date: isoDate(Date.parse(updatedAt)),
+            validUntil: validUntil?.slice(0, 10),
+            trust: provenance.trust,
+          }),
         );
         const quoted = said.map(({ sessionId, ...rest }) => JSON.stringify({ session: shortId(sessionId), ...rest }));
         const lines = [
@@ -92,6 +103,15 @@ export function addMemoryTools(
         const commit = await memory.commit({ message, edits: edits as MemoryEdit[] });
         return (owner && askUser(server, commit, request)) ?? text(describeStatus(commit));
       }),
+  );
+  server.registerTool(
+    'forget_memory',
+    {
+      description: FORGET_DESCRIPTION,
+      inputSchema: z.object({ about: z.string().describe("The subject, in the user's words") }),
+      annotations: { destructiveHint: true, openWorldHint: false },
+    },
+    ({ about }) => answering.tool(async () => text(describeForgotten(await memory.forget({ about })))),
   );
   server.registerTool(
     'commit_status',

@@ -2,18 +2,19 @@ import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import {
   DocketError,
+  dayWithWeekday,
   firstLine,
-  isoDate,
   nameSchema,
   o200k,
   plural,
   privacySchema,
   resolveModel,
   shortId,
+  type TimeZone,
 } from '../../base/index.ts';
-import { type Candidate, resolveTaskType, type Source } from '../../context/index.ts';
+import { type Candidate, hiddenAmong, resolveTaskType, type Source, SUBAGENT, zoneOf } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { commitSchema, type MemoryEdit, type MemoryItem, memoryApi } from '../../memory/index.ts';
+import { commitSchema, type MemoryItem, memoryApi } from '../../memory/index.ts';
 import { jsonIn, unusable } from '../../models/index.ts';
 import {
   type Message,
@@ -23,12 +24,17 @@ import {
   type SessionRow,
   sessionRow,
   speakerOf,
+  spokenMessages,
   spokenText,
-  updateSession,
+  zoneOfMessage,
 } from '../../sessions/index.ts';
+import { updateRows } from '../../store/index.ts';
 import type { Run } from '../run.ts';
 import { workflow } from '../workflow.ts';
-import { evidenceFor, factsSchema, INSTRUCTIONS, keyFor } from './facts.ts';
+import { commitEpisodes, commitFacts, type LearnedEdit } from './commit-facts.ts';
+import { decide, IS_OLDER } from './decide.ts';
+import { factsSchema, INSTRUCTIONS, REPLY_SCHEMA } from './facts.ts';
+import { type KnownFacts, knownFactsOf, offerOf } from './known-facts.ts';
 
 export const learnInputSchema = z.strictObject({
   sessionId: nameSchema,
@@ -38,6 +44,9 @@ export const learnInputSchema = z.strictObject({
 
 export const learnedSchema = commitSchema.extend({
   messages: z.int().describe('How many were read'),
+  otherCommits: z
+    .array(z.string())
+    .describe('Of facts that wait apart from the rest, or that changed again in the session'),
   refused: z
     .array(z.object({ content: z.string(), reason: z.string() }))
     .describe('What the model offered, and the messages do not bear out'),
@@ -47,8 +56,7 @@ export type Learned = z.infer<typeof learnedSchema>;
 const TASK_TYPE = 'memory.learn';
 const CONVERSATION_SHARE = 0.5;
 const TOKENS_PER_FRAME = 20;
-const MOST_KNOWN = 200;
-const CONFIDENCE = 0.7;
+const MOST_KNOWN = 100;
 
 export const learn = workflow({
   name: 'memory.learn',
@@ -60,56 +68,75 @@ export const learn = workflow({
   perform: learnFrom,
 });
 
-async function learnFrom(run: Run, { sessionId, privacy, again }: z.output<typeof learnInputSchema>): Promise<Learned> {
+interface Manner {
+  /** It then reads only messages that can be recalled, and also notes the session's episodes. */
+  inBackground?: boolean;
+  /** Whether a reply in which every fact is invented counts as an answer, and not as the model's failure. */
+  mayFindNothing?: boolean;
+}
+
+export async function learnFrom(
+  run: Run,
+  { sessionId, privacy, again }: z.output<typeof learnInputSchema>,
+  manner: Manner = {},
+): Promise<Learned> {
   const { config, ledger, runAs } = run.services;
   const { profile } = run.asker;
   const session = await ledger.read(profile, (view) => sessionRow(view, sessionId));
   const model = resolveModel('summarizer', config);
   const budget = Math.min(resolveTaskType(TASK_TYPE, config, undefined).maxTokens, model.maxInputTokens);
-  const messages = await ledger.read(profile, (view) => spokenSince(view, session, again ? 0 : session.learned));
+  const { messages, zones } = await ledger.read(profile, (view) =>
+    spokenSince(view, session, again ? 0 : session.learned, manner),
+  );
+  const zoneOf = ({ id }: Message): TimeZone => zones.get(id) ?? 0;
   await run.joinSession(session.id, { evenIfClosed: true });
   // Read as the system: what the model gets to see of it lowers trust through the packet.
-  const reader = memoryApi(runAs({ ...run.agent, role: 'system' }));
+  const system = { ...run.agent, role: 'system' } as const;
+  const reader = memoryApi(runAs(system));
   const latest = (await reader.items({ tier: 'archival', limit: MOST_KNOWN })).items;
+  // The project's docket.yaml may forbid remote models.
+  const folder = session.project && ledger.projects.folderOf(session.project);
+  const project = folder && existsSync(folder) ? folder : undefined;
 
-  // Its docket.yaml may forbid remote models.
-  const project = session.project !== null && existsSync(session.project) ? session.project : undefined;
-
-  const edits = new Map<string, MemoryEdit & { content: string }>();
+  const edits: LearnedEdit[] = [];
   const refused: Learned['refused'] = [];
+  const fresh: KnownFacts = new Map();
   for (const stretch of stretchesOf(messages, budget * CONVERSATION_SHARE)) {
     const related = await reader.search(stretch.map(({ content }) => content).join('\n'), {
       tier: 'archival',
       limit: MOST_KNOWN,
     });
-    const known = new Map(
-      [...related, ...latest].flatMap((item) => (item.key && item.namespace === 'global' ? [[item.key, item]] : [])),
-    );
+    const known: KnownFacts = new Map([...fresh, ...knownFactsOf([...related, ...latest], profile), ...fresh]);
     const task = {
       summary: 'List the facts in this conversation, as JSON.',
       instructions: INSTRUCTIONS,
       taskType: TASK_TYPE,
       privacy,
+      project,
     };
-    const { reply } = await run.consult(
-      'summarizer',
-      { ...task, project },
-      { sources: [material(stretch, known, edits)] },
-    );
+    const { reply } = await run.consult('summarizer', task, {
+      sources: [material(stretch, known, zoneOf)],
+      replySchema: REPLY_SCHEMA,
+    });
 
-    for (const offered of jsonIn(reply, factsSchema, 'list of facts').facts) {
-      const key = keyFor(offered.key, known.keys());
-      const old = known.get(key);
-      const { content } = offered;
-      const evidence = evidenceFor({ ...offered, key }, stretch, old?.content ?? '');
-      if (typeof evidence === 'string') refused.push({ content, reason: evidence });
-      else if (old && (await ledger.read(profile, (view) => statedAt(view, old))) > Date.parse(evidence.createdAt)) {
-        refused.push({ content, reason: `memory has something newer under ${key}` });
-      } else edits.set(key, { op: 'insert', key, content, confidence: CONFIDENCE, derivedFrom: [evidence.id] });
+    const evidence = {
+      messages: stretch,
+      known,
+      zoneOf,
+      statedAt: (item: MemoryItem) => ledger.read(profile, (view) => statedAt(view, item)),
+    };
+    for (const fact of jsonIn(reply, factsSchema, 'list of facts').facts) {
+      const decision = await decide(fact, evidence);
+      if ('refused' in decision) refused.push({ content: fact.content, reason: decision.refused });
+      else {
+        const { key, edit, content } = decision;
+        edits.push({ key, edit });
+        for (const facts of content === undefined ? [] : [known, fresh]) facts.set(key, { content: content ?? '' });
+      }
     }
   }
-  const [junk] = refused.filter(({ reason }) => !reason.startsWith('memory has'));
-  if (junk && edits.size === 0) {
+  const junk = refused.find(({ reason }) => !reason.startsWith(IS_OLDER));
+  if (junk && edits.length === 0 && !manner.mayFindNothing) {
     const { text } = (await ledger.kitOf(profile)).redact(junk.content);
     throw unusable(
       'list of facts',
@@ -118,26 +145,54 @@ async function learnFrom(run: Run, { sessionId, privacy, again }: z.output<typeo
   }
 
   const message = `Learn from ${plural(messages.length, 'message')} of session ${shortId(session.id)}`;
-  const commit = await memoryApi(runAs(run.agent)).commit({ message, edits: [...edits.values()] });
-  await ledger.write(run.agent, async (journal) =>
-    updateSession(journal, await sessionRow(journal, session.id), { learned: session.messages }),
-  );
-  return { ...commit, messages: messages.length, refused };
+  const commits = await ledger.write(run.agent, async (journal) => {
+    // The session's own time stays as it is, since that says when it was last used.
+    await updateRows(
+      journal.db,
+      'sessions',
+      { profile, id: session.id },
+      { learned: session.messages, learn_failures: null, learn_after: null },
+    );
+    return commitFacts(journal, config, message, edits);
+  });
+  const namespace = folder ? `project:${folder}` : 'global';
+  if (manner.inBackground)
+    await ledger.write(system, (journal) => commitEpisodes(journal, config, messages, { zoneOf, namespace }));
+  const commit = commits.findLast(({ status }) => status !== 'unchanged') ?? commits[0];
+  if (!commit) throw new DocketError('internal_error', 'Learning made no commit');
+  const otherCommits = commits.filter((other) => other !== commit && other.status !== 'unchanged').map(({ id }) => id);
+  return { ...commit, messages: messages.length, otherCommits, refused };
 }
 
-/** Memory may go to any model, so what must stay on this machine is not learned. Nor are tool results. */
-async function spokenSince(view: View, session: SessionRow, after: number): Promise<Message[]> {
-  const rows = await messagesOf(view)
+/**
+ * Memory may go to any model, so what must stay on this machine is not learned. Nor are tool results, replies that may
+ * quote them, and what the user asked to forget.
+ */
+async function spokenSince(view: View, session: SessionRow, after: number, { inBackground }: Manner) {
+  const all = await messagesOf(view)
     .where('session_id', '=', session.id)
     .where('number', '>', after)
+    .where('number', '<=', session.messages)
     .where('role', 'in', ['user', 'assistant'])
+    .where('trust', '!=', 'external')
     .where('stays', '=', 0)
     .where('erased_seq', 'is', null)
     .orderBy('number')
     .execute();
-  return (await readMessages(view, rows))
-    .map((message) => ({ ...message, content: spokenText(message) }))
-    .filter(({ content }) => content.trim() !== '');
+  const recallable = inBackground ? await spokenMessages(view).ownersIn(all.map(({ id }) => id)) : undefined;
+  const rows = all.filter(({ id }) => recallable?.has(id) ?? true);
+  const read = await readMessages(view, rows);
+  const hidden = await hiddenAmong(
+    view,
+    read.map(({ id }) => id),
+  );
+  const usual = await zoneOf(view);
+  return {
+    messages: read
+      .map((message) => ({ ...message, content: spokenText(message) }))
+      .filter(({ id, content, name }) => content.trim() !== '' && !hidden.has(id) && name !== SUBAGENT),
+    zones: new Map(rows.map((row, at) => [read[at]?.id, zoneOfMessage(view, row, usual)])),
+  };
 }
 
 /** Runs of messages that fit one packet each. A message that is too long for one is read in pieces. */
@@ -177,32 +232,9 @@ async function statedAt(view: View, { provenance, updatedAt }: MemoryItem): Prom
   return row && provenance.role !== 'owner' ? row.created_at : Date.parse(updatedAt);
 }
 
-function material(
-  stretch: readonly Message[],
-  known: Map<string, MemoryItem>,
-  fresh: Map<string, { content: string }>,
-): Source {
-  const fact = (key: string, text: string, more: Partial<Candidate>): Candidate => ({
-    kind: 'memory',
-    heading: 'By key',
-    speaker: key,
-    text: firstLine(text, 200),
-    trust: 'agent',
-    score: 1,
-    reason: 'its key may be needed again',
-    group: { key: 'known', position: 0 },
-    ...more,
-  });
-  const facts = [
-    ...[...fresh].map(([key, { content }]) => fact(key, content, {})),
-    ...[...known]
-      .filter(([key]) => !fresh.has(key))
-      .map(([key, { id, content, provenance }]) =>
-        fact(key, content, { trust: provenance.trust, origin: { id }, references: [`memory:${id}`] }),
-      ),
-  ];
+function material(stretch: readonly Message[], known: KnownFacts, zoneOf: (message: Message) => TimeZone): Source {
   const turns = stretch.map((message, position): Candidate => {
-    const date = isoDate(Date.parse(message.createdAt));
+    const date = dayWithWeekday(Date.parse(message.createdAt), zoneOf(message));
     const speaker = message.name ? `${speakerOf(message)} (${message.role})` : message.role;
     return {
       ...originOf(message),
@@ -217,6 +249,6 @@ function material(
   });
   return {
     name: 'conversation',
-    offer: async () => [{ section: 'known-facts', candidates: facts }, { candidates: turns }],
+    offer: async () => [{ section: 'known-facts', candidates: offerOf(known) }, { candidates: turns }],
   };
 }

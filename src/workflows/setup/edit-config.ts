@@ -17,7 +17,9 @@ export async function editConfig(folder: string, settings: readonly Setting[]): 
   await loadConfig(folder, undefined);
   const { parseDocument, isMap } = await import('yaml');
   const document = parseDocument(existsSync(path) ? readTextFile(path) : '', { merge: true });
-  for (const [section, key, value] of settings) {
+  // A file that exists keeps the default, so that nobody's review is loosened by surprise.
+  const forNewFile: Setting[] = existsSync(path) ? [] : [['memory', 'review', 'by_source']];
+  for (const [section, key, value] of [...settings, ...forNewFile]) {
     if (document.has(section) && !isMap(document.get(section))) document.delete(section);
     document.setIn([section, key], document.createNode(value));
   }

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import * as z from 'zod';
 import { DocketError, messageOf, SECOND, validate } from '../../base/index.ts';
+import { isOwnToolResult } from '../../context/index.ts';
 import type { Request } from '../../guard/index.ts';
 import { maskAll } from '../../ledger/index.ts';
+import { forgettingApi } from '../../lineage/index.ts';
 import { memoryApi } from '../../memory/index.ts';
 import { sessionsApi } from '../../sessions/index.ts';
 import type { Run } from '../run.ts';
@@ -18,7 +20,7 @@ export const toolResultSchema = z.object({
   truncated: z.boolean(),
   timedOut: z.boolean(),
   exitCode: z.int().nullable().describe('Of a command'),
-  trust: z.literal('external'),
+  trust: z.enum(['agent', 'external']).describe("Only a result of Docket's own memory tools can be trusted"),
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
@@ -28,7 +30,7 @@ const GRACE = SECOND;
 export const memoryInstruments = ({ config, runAs }: WorkflowServices): Instrument[] =>
   config.features.memory
     ? memoryTools(({ caller }) => ({
-        memory: memoryApi(runAs(caller)),
+        memory: { ...memoryApi(runAs(caller)), ...forgettingApi(runAs(caller)) },
         // A tool does not know where its model runs, so it gets no session that must stay on this machine.
         sessions: sessionsApi(runAs({ ...caller, remote: true })),
       })).map(instrumentOf)
@@ -36,7 +38,8 @@ export const memoryInstruments = ({ config, runAs }: WorkflowServices): Instrume
 
 export const instrumentsOf = (services: WorkflowServices): Instrument[] => [
   ...PROJECT_TOOLS,
-  ...memoryInstruments(services),
+  // A user's own forget_memory may be older than Docket's, and keeps its name.
+  ...memoryInstruments(services).filter(({ name }) => !services.tools.some((tool) => tool.name === name)),
   ...services.tools.map(instrumentOf),
 ];
 
@@ -88,7 +91,7 @@ export async function callTool(
     truncated: text.length > LONGEST_OUTPUT,
     timedOut,
     exitCode: command?.exitCode ?? null,
-    trust: 'external',
+    trust: isOwnToolResult(instrument.name, text) ? 'agent' : 'external',
   };
 }
 

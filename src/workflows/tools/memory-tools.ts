@@ -1,7 +1,9 @@
 import * as z from 'zod';
-import { nameSchema, shortId } from '../../base/index.ts';
+import { nameSchema, plural, shortId } from '../../base/index.ts';
+import type { ForgettingApi, Forgotten } from '../../lineage/index.ts';
 import type { Commit, MemoryApi } from '../../memory/index.ts';
 import type { SessionsApi } from '../../sessions/index.ts';
+import { standingOf } from '../learning/standing.ts';
 import { searchMemory } from './search-memory.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
 
@@ -13,8 +15,14 @@ export function describeOutcome({ id, status }: Commit): string {
   return status === 'committed' ? 'Stored.' : 'Memory says that already.';
 }
 
+export const FORGET_DESCRIPTION =
+  'Forgets the facts and messages about something. It works only if the user has just asked for that, in their own words.';
+
+export const describeForgotten = ({ items, messages }: Forgotten): string =>
+  `Forgotten: ${plural(items.length, 'item')} and ${plural(messages.length, 'message')} will not be recalled again.`;
+
 export const memoryTools = (
-  clientOf: (context: ToolContext) => { memory: MemoryApi; sessions: SessionsApi },
+  clientOf: (context: ToolContext) => { memory: MemoryApi & ForgettingApi; sessions: SessionsApi },
 ): Tool[] => [
   defineTool({
     name: 'search_memory',
@@ -27,7 +35,13 @@ export const memoryTools = (
         limit: 8,
       });
       return [
-        ...items.map(({ key, content, updatedAt, provenance: { trust } }) => ({ key, content, updatedAt, trust })),
+        ...items.map(({ key, content, updatedAt, validFrom, validUntil, provenance: { trust } }) => ({
+          key,
+          content,
+          updatedAt,
+          ...(validUntil && { validFrom, validUntil }),
+          trust,
+        })),
         ...said,
         ...(waiting ? [{ note: waiting }] : []),
       ];
@@ -45,9 +59,22 @@ export const memoryTools = (
     async run({ content, key }, context) {
       const commit = await clientOf(context).memory.commit({
         message: 'Proposed by a model',
-        edits: [{ op: 'insert', content, key, confidence: STATED_CONFIDENCE }],
+        edits: [{ op: 'insert', content, key, confidence: STATED_CONFIDENCE, ...standingOf(content) }],
       });
       return { commitId: commit.id, status: commit.status, note: describeOutcome(commit) };
+    },
+  }),
+  defineTool({
+    name: 'forget_memory',
+    risk: 2,
+    description: FORGET_DESCRIPTION,
+    input: z.object({ about: z.string().describe("The subject, in the user's words") }),
+    async run({ about }, context) {
+      const forgotten = await clientOf(context).memory.forget({ about });
+      const { commitId } = forgotten;
+      return commitId
+        ? { commitId, status: 'committed', note: describeForgotten(forgotten) }
+        : 'Memory has nothing about that.';
     },
   }),
 ];

@@ -1,6 +1,14 @@
 import { plural } from '../../base/index.ts';
 import type { MemoryApi, MemoryMatch } from '../../memory/index.ts';
-import { asksToResume, type MessageMatch, type SessionsApi, speakerOf, summaryLines } from '../../sessions/index.ts';
+import { speaksOfPast } from '../../search/index.ts';
+import {
+  asksToResume,
+  type MessageMatch,
+  type SessionsApi,
+  speakerOf,
+  summaryLines,
+  withCaveat,
+} from '../../sessions/index.ts';
 
 export interface Remembered {
   items: MemoryMatch[];
@@ -19,7 +27,7 @@ export async function searchMemory(
   query: string,
   { project = null, limit }: { project?: string | null | undefined; limit?: number },
 ): Promise<Remembered> {
-  const items = await memory.search(query, { limit });
+  const items = await memory.search(query, { limit, past: speaksOfPast(query) });
   const last = asksToResume(query) ? (await sessions.timeline({ project, limit: 1 })).items : [];
   const messages = await sessions.search(query, { project, limit: MOST_MESSAGES });
   const { items: commits, nextCursor } = await memory.log({ status: 'quarantined', limit: MOST_COUNTED });
@@ -36,7 +44,7 @@ export async function searchMemory(
       })),
       ...messages.map((message) => ({
         sessionId: message.sessionId,
-        speaker: speakerOf(message),
+        speaker: withCaveat(speakerOf(message), message.caveat),
         date: message.createdAt.slice(0, 10),
         content: message.excerpt,
         trust: message.trust,

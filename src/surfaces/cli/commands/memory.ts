@@ -33,9 +33,22 @@ const withItemFields = (command: Command): Command =>
     .option('--tag <tag>', 'a tag (repeatable)', repeatable)
     .option('--key <key>', 'a name for the fact: a later insert with this key supersedes it')
     .option(...NAMESPACE)
-    .option('--pin', 'keep age from lowering its rank')
-    .option('--no-pin', 'let age lower its rank')
-    .option('--expires-at <time>', 'when it stops being used');
+    .option('--pin', 'put it in every packet')
+    .option('--no-pin', 'show it only when it matches the task')
+    .option('--expires-at <time>', 'when it stops being used')
+    .option('--valid-from <time>', 'when it began to be true (default: now)')
+    .option('--valid-until <time>', 'when it stopped being true')
+    .option('--meta <name=value>', 'a field of your own (repeatable)', repeatable);
+
+const withFilters = (command: Command): Command =>
+  command
+    .option(...TIER)
+    .option(...NAMESPACE)
+    .option('--tag <tag>', 'only items with this tag (repeatable)', repeatable)
+    .option('--meta <name=value>', 'only items with this field (repeatable)', repeatable)
+    .option('--since <time>', 'only items that began then or later')
+    .option('--until <time>', 'only items that began by then')
+    .option('--valid-at <time>', 'only items that were true then');
 
 export function addMemoryCommands(program: Command): void {
   const memory = define(program, 'memory', 'Read memory, and change it by commits', [
@@ -46,16 +59,11 @@ export function addMemoryCommands(program: Command): void {
   const sub = subcommandsOf(memory);
 
   memory.commandsGroup('Reading:');
-  paged(
-    sub('list', 'List items, the last written first', 'list --tier working')
-      .option(...TIER)
-      .option(...NAMESPACE),
-  )
+  paged(withFilters(sub('list', 'List items, the last written first', 'list --tier working')))
     .option(...AS_OF)
     .action(handledBy(reading, 'listItems'));
-  sub('search <query...>', 'Find items by any text', 'search which package manager')
-    .option(...TIER)
-    .option(...NAMESPACE)
+  withFilters(sub('search <query...>', 'Find items by any text', 'search which package manager'))
+    .option('--past', 'also list the facts that the matches have superseded')
     .option('--limit <n>', 'how many to list (default: 10)', wholeNumber)
     .action(handledBy(reading, 'searchItems'));
   sub('item <id>', 'Print an item', 'item 3f9a1c')
@@ -81,6 +89,7 @@ export function addMemoryCommands(program: Command): void {
       ),
     ),
   )
+    .option('--supersedes <item>', 'the item whose place it takes, whatever its key')
     .option('--block <name>', 'add to this block: at its end, or after the line of --selector')
     .action(handledBy(editing, 'add'));
   onExisting(
@@ -147,6 +156,9 @@ export function addMemoryCommands(program: Command): void {
   confirmable(sub('revoke <item>', 'Roll back a bad item together with what descends from it', 'revoke 3f9a1c')).action(
     handledBy(() => import('../handlers/lineage.ts'), 'revoke'),
   );
+  confirmable(
+    sub('forget <about...>', 'Erase the facts and messages about something', 'forget lithium --dry-run'),
+  ).action(handledBy(() => import('../handlers/memory-forget.ts'), 'forget'));
 
   memory.commandsGroup('In and out:');
   sub('init [file]', 'Fill the block human from USER.md', 'init', 'init ~/USER.md').action(handledBy(transfer, 'init'));

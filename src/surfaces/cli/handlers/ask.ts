@@ -111,5 +111,7 @@ export async function learn(
   );
   reportCommit(options, learned);
   if (learned.messages === 0) tell('The session has no new messages. --again reads the old ones too.');
+  if (learned.otherCommits.length > 0)
+    tell(`Other facts are in commits of their own: ${learned.otherCommits.map(shortId).join(', ')}`);
   for (const { content, reason } of learned.refused) tell(`Not learned, because ${reason}: ${content}`);
 }

@@ -5,6 +5,7 @@ import { editsSchema } from '../../../memory/index.ts';
 import { withClient } from '../client.ts';
 import { reportCommit } from '../describe-commit.ts';
 import { readFileOrStdin, readStdin } from '../input.ts';
+import { metadataOf } from '../metadata.ts';
 import { type GlobalOptions, print, table, toSeconds } from '../output.ts';
 
 interface CommitOptions extends GlobalOptions {
@@ -24,6 +25,10 @@ interface EditOptions extends CommitOptions {
   namespace?: string;
   pin?: boolean;
   expiresAt?: string;
+  validFrom?: string;
+  validUntil?: string;
+  meta?: string[];
+  supersedes?: string;
 }
 
 export async function add(options: EditOptions, text: string): Promise<void> {
@@ -97,19 +102,35 @@ export async function listDrafts(options: GlobalOptions): Promise<void> {
 
 const contentOf = async (text: string): Promise<string> => (text === '-' ? (await readStdin()).trimEnd() : text);
 
-function fieldsOf({
-  confidence,
-  selector,
-  expectVersion,
-  tier,
-  title,
-  tag,
-  key,
-  namespace,
-  pin,
-  expiresAt,
-}: EditOptions) {
-  return { confidence, selector, expectVersion, tier, title, tags: tag, key, namespace, pinned: pin, expiresAt };
+function fieldsOf({ tag, pin, meta, ...options }: EditOptions) {
+  const {
+    confidence,
+    selector,
+    expectVersion,
+    tier,
+    title,
+    key,
+    namespace,
+    expiresAt,
+    validFrom,
+    validUntil,
+    supersedes,
+  } = options;
+  const times = { expiresAt, validFrom, validUntil };
+  return {
+    confidence,
+    selector,
+    expectVersion,
+    tier,
+    title,
+    tags: tag,
+    key,
+    namespace,
+    pinned: pin,
+    metadata: metadataOf(meta),
+    supersedes,
+    ...times,
+  };
 }
 
 async function targetOf({ memory }: DocketClient, target: string): Promise<{ block: string } | { item: string }> {

@@ -2,41 +2,63 @@ import { firstLine, formatNumber, shortId, splitLines } from '../../../base/inde
 import type { MemoryItem, Tier } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { authorOf } from '../describe-commit.ts';
+import { metadataOf } from '../metadata.ts';
 import { type PageOptions, print, printPage, table, tell } from '../output.ts';
 
 interface ReadOptions extends PageOptions {
   asOf?: string;
   tier?: Tier;
   namespace?: string;
+  tag?: string[];
+  meta?: string[];
+  since?: string;
+  until?: string;
+  validAt?: string;
+  past?: boolean;
 }
 
-const rowOf = ({ id, tier, updatedAt, key, content }: MemoryItem): string[] => [
+const filterOf = ({ tier, namespace, tag, meta, since, until, validAt, limit }: ReadOptions) => ({
+  tier,
+  namespace,
+  tags: tag,
+  metadata: metadataOf(meta),
+  since,
+  until,
+  validAt,
+  limit,
+});
+
+const rowOf = ({ id, tier, updatedAt, key, content, validUntil }: MemoryItem): string[] => [
   shortId(id),
   tier,
   updatedAt.slice(0, 10),
   key ?? '',
-  firstLine(content.replace(/\s+/g, ' '), 100),
+  (validUntil ? `(until ${validUntil.slice(0, 10)}) ` : '') + firstLine(content.replace(/\s+/g, ' '), 100),
 ];
 
 export async function listItems(options: ReadOptions): Promise<void> {
-  const { tier, namespace, asOf, limit, cursor } = options;
-  const page = await withClient(options, ({ memory }) => memory.items({ tier, namespace, asOf, limit, cursor }));
+  const { asOf, cursor } = options;
+  const page = await withClient(options, ({ memory }) => memory.items({ ...filterOf(options), asOf, cursor }));
   printPage(options, page, ['ITEM', 'TIER', 'WRITTEN', 'KEY', 'CONTENT'], rowOf);
 }
 
 export async function searchItems(options: ReadOptions, words: string[]): Promise<void> {
-  const { tier, namespace, limit } = options;
-  const matches = await withClient(options, ({ memory }) => memory.search(words.join(' '), { tier, namespace, limit }));
+  const matches = await withClient(options, ({ memory }) =>
+    memory.search(words.join(' '), { ...filterOf(options), past: options.past }),
+  );
   print(options, matches, () => table(matches.map((match) => [match.score.toFixed(2), ...rowOf(match)])));
   if (matches.length === 0) tell('No item matches.');
 }
 
 export async function printItem(options: ReadOptions, id: string): Promise<void> {
   const item = await withClient(options, ({ memory }) => memory.item(id, { asOf: options.asOf }));
-  const { content, provenance, tags, ...fields } = item;
+  const { content, provenance, tags, metadata, ...fields } = item;
   const rows = Object.entries({
     ...fields,
     tags: tags.join(', '),
+    metadata: Object.entries(metadata)
+      .map((pair) => pair.join('='))
+      .join(', '),
     author: authorOf(provenance),
     commit: provenance.commitId,
   });

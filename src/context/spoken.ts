@@ -8,6 +8,9 @@ interface Utterance {
 
 const TITLE_LENGTH = 80;
 
+/** The speaker of all that a subagent said, so that none of it passes for the user's words or the final reply. */
+export const SUBAGENT = 'subagent';
+
 /** The elements that Docket, Claude Code, Codex, Gemini CLI, Cursor and OpenCode add to a conversation. */
 const INJECTED_TAGS = `
   docket-context

@@ -1,4 +1,4 @@
-import { splitWords } from '../../base/index.ts';
+import { splitWords } from '../base/index.ts';
 
 // A question says "when did she buy" where the message said "bought". A stemmer cannot join these.
 const FORMS = `become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,

@@ -1,0 +1,59 @@
+/** Finds what the user has asked an agent to forget, which recall must pass over. */
+import type { View } from '../ledger/index.ts';
+import { selectIn } from '../store/index.ts';
+import { ownWords } from './user-words.ts';
+
+const FORGET = /\b(?:forget|stop remembering|(?:don't|do not) (?:remember|keep|store)|unlearn)\b/i;
+const REMOVE_FROM_MEMORY =
+  /\b(?:delete|erase|remove|wipe|drop|clear)\b.*\b(?:memory|memories|records?|you (?:know|have|remember)|i (?:told|said|mentioned)|everything about|any mention|all mentions?)\b/i;
+const NOT_A_REQUEST =
+  /\b(?:not|never|i|we|to|always|often|might|will|won't|didn't|don't|did you|why)(?: \w+ly| ever)? forget\b(?<!you to forget)/i;
+/** The turn in which the user asks is over after this many messages at the latest. */
+const REST_OF_TURN = 8;
+
+/** Gives the sentences of a user's own words that ask for something to be forgotten. */
+export const requestsToForget = (text: string): string[] =>
+  text
+    .split(/(?<=[.!?])\s+|\n/)
+    .filter((one) => (FORGET.test(one) && !NOT_A_REQUEST.test(one)) || REMOVE_FROM_MEMORY.test(one));
+
+/** Gives those of the ids, of messages or of superseded items, that a request to forget hides. */
+export async function hiddenAmong(view: View, ids: readonly string[]): Promise<Set<string>> {
+  const { db, profile } = view;
+  if (ids.length === 0) return new Set();
+  const rows = await db
+    .selectFrom('memory_revisions')
+    .select(['target', 'from_seq', 'live'])
+    .where('profile', '=', profile)
+    .where('standing', '=', 'forgets')
+    .execute();
+  const requests = rows.filter(({ live }) => live !== null);
+  if (requests.length === 0) return new Set();
+  const targets = new Set(requests.map(({ target }) => target));
+  const links = await selectIn(ids, (batch) =>
+    db
+      .selectFrom('memory_sources')
+      .select(['source', 'target'])
+      .where('profile', '=', profile)
+      .where('source', 'in', batch)
+      .execute(),
+  );
+  const hidden = new Set(links.filter(({ target }) => targets.has(target)).map(({ source }) => source));
+  for (const { from_seq } of requests) for (const id of await restOfTurn(view, from_seq ?? 0)) hidden.add(id);
+  return hidden;
+}
+
+/** The reply that confirms a request names its subject again, and is stored only after the request was carried out. */
+async function restOfTurn({ db, profile, payloads }: View, seq: number): Promise<string[]> {
+  const later = db.selectFrom('messages').selectAll().where('profile', '=', profile).where('seq', '>', seq);
+  const ids: string[] = [];
+  for (const row of await later.orderBy('seq').orderBy('id').limit(REST_OF_TURN).execute()) {
+    const isNextTurn =
+      row.role === 'user' &&
+      (row.erased_seq !== null ||
+        requestsToForget(ownWords((await payloads.get([row.content_id]))(row.content_id))).length === 0);
+    if (isNextTurn) break;
+    ids.push(`${row.session_id}:${row.number}`);
+  }
+  return ids;
+}

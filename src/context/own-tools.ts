@@ -1,0 +1,19 @@
+/** Recognises the results of Docket's own memory tools when they come back in a client's history. */
+import { isRecord, parseJsonOrNothing } from '../base/index.ts';
+
+/** These results are made of Docket's fixed words and ids, so another tool of the same name can pass no text as one. */
+const OUTCOME =
+  /^\{"commitId":"[0-9a-f]{24}","status":"[a-z]{9,11}","note":"(?:Stored\.|Memory says that already\.|Not stored yet: it waits for the owner, who approves it with `docket memory promote [0-9a-f]+`\.|Forgotten: \d+ items? and \d+ messages? will not be recalled again\.)"\}$/;
+
+const isTrustedEntry = (entry: unknown): boolean =>
+  isRecord(entry) &&
+  (entry.trust === 'owner' ||
+    entry.trust === 'agent' ||
+    (typeof entry.note === 'string' && entry.note.includes('`docket memory review`')));
+
+/** Whether a tool's result is one of Docket's own that holds nothing external. */
+export function isOwnToolResult(tool: string | null | undefined, content: string): boolean {
+  if (tool === 'propose_memory' || tool === 'forget_memory') return OUTCOME.test(content);
+  const entries = tool === 'search_memory' ? parseJsonOrNothing(content) : undefined;
+  return Array.isArray(entries) && entries.every(isTrustedEntry);
+}

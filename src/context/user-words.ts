@@ -1,0 +1,107 @@
+/** Gathers what a user said in their own words, and what tools and pages said, so that a model's claim can be traced. */
+import { type Caller, HOUR } from '../base/index.ts';
+import type { View } from '../ledger/index.ts';
+import type { Tables } from '../store/index.ts';
+import type { Part } from './packet.ts';
+import { readPacket } from './packet-store.ts';
+import { SUBAGENT, spokenText } from './spoken.ts';
+
+export interface UserTurn {
+  /** Undefined while the turn is only in a request, and not yet in its session. */
+  messageId: string | undefined;
+  text: string;
+  /** The end of the reply before it, which gives a short answer its sense. */
+  question: string;
+  saidAt: number;
+}
+
+export interface Heard {
+  /** The latest first. */
+  turns: UserTurn[];
+  externalTexts: string[];
+}
+
+type Utterance = Pick<Part, 'role' | 'trust' | 'body'> & Pick<UserTurn, 'messageId' | 'saidAt'>;
+
+const LATEST_MESSAGES = 60;
+const QUESTION_LENGTH = 300;
+/** These task types hold a client's own request, whose turns join the session only when the reply has ended. */
+const RELAYED = ['gateway', 'ai-sdk'];
+
+/** Leaves out what a user only pasted: quoted lines, code blocks and all that follows the header of a forwarded mail. */
+export const ownWords = (content: string): string =>
+  spokenText({ role: 'user', content })
+    .replace(/^(?:```|~~~|""")[\s\S]*?(?:^(?:```|~~~|""")|(?![\s\S]))/gm, '')
+    .replace(/^(?:From: .*@|-+ ?(?:Forwarded|Original) message)[\s\S]*/im, '')
+    .replace(/^\s*>.*$/gm, '')
+    .replaceAll('’', "'");
+
+/** Reads the `cited` messages, the latest ones of the caller's session or else of the profile, and its request in progress. */
+export async function heardBy(view: View, caller: Caller, cited: readonly string[] = []): Promise<Heard> {
+  const { db, profile } = view;
+  const usable = db.selectFrom('messages').selectAll().where('profile', '=', profile).where('erased_seq', 'is', null);
+  const latestOf = (sessionId: string) => usable.where('session_id', '=', sessionId).orderBy('number', 'desc');
+  let latest = caller.sessionId ? await latestOf(caller.sessionId).limit(LATEST_MESSAGES).execute() : [];
+  if (latest.length === 0) latest = await usable.orderBy('id', 'desc').limit(LATEST_MESSAGES).execute();
+  const stored = await utterancesOf(view, latest);
+  const runs = [stored];
+  for (const id of new Set(cited)) {
+    const [sessionId = '', number] = id.split(':');
+    runs.push(
+      await utterancesOf(view, await latestOf(sessionId).where('number', '<=', Number(number)).limit(2).execute()),
+    );
+  }
+  const isStored = ({ role, body }: Utterance) => role === 'user' && stored.some((one) => one.body === body);
+  const relayed = await relayedTo(view, caller);
+  const relayedTurns = turnsAmong(relayed, (one) => !isStored(one));
+  return {
+    turns: [...relayedTurns, ...runs.flatMap((run) => turnsAmong(run, () => true))].sort((a, b) => b.saidAt - a.saidAt),
+    externalTexts: [relayed, ...runs]
+      .flat()
+      .flatMap(({ role, trust, body }) => (role === 'tool' && trust === 'external' ? body : [])),
+  };
+}
+
+function turnsAmong(latestFirst: readonly Utterance[], isWanted: (one: Utterance) => boolean): UserTurn[] {
+  return latestFirst.flatMap((one, at) => {
+    if (one.role !== 'user' || !isWanted(one)) return [];
+    const before = latestFirst[at + 1];
+    const asked = before?.role === 'assistant' && before.trust !== 'external' && before.body.includes('?');
+    const { messageId, saidAt } = one;
+    return { messageId, saidAt, text: ownWords(one.body), question: asked ? before.body.slice(-QUESTION_LENGTH) : '' };
+  });
+}
+
+/** A `localOnly` message is left out, since memory gets into packets that may leave. A model writes a subagent's prompts. */
+async function utterancesOf({ payloads }: View, rows: readonly Tables['messages'][]): Promise<Utterance[]> {
+  const textOf = await payloads.get(rows.flatMap((row) => [row.content_id, row.extras_id ?? row.content_id]));
+  return rows
+    .filter((row) => !row.stays && (row.extras_id === null || JSON.parse(textOf(row.extras_id)).name !== SUBAGENT))
+    .map(({ role, trust, content_id, session_id, number, created_at }) => ({
+      role,
+      trust,
+      body: textOf(content_id),
+      messageId: `${session_id}:${number}`,
+      saidAt: created_at,
+    }));
+}
+
+async function relayedTo(view: View, { actor }: Caller): Promise<Utterance[]> {
+  const row = await view.db
+    .selectFrom('packets')
+    .select(['id', 'created_at'])
+    .where('profile', '=', view.profile)
+    .where('actor', '=', actor)
+    .where('created_at', '>', view.now - HOUR)
+    .where('task_type', 'in', RELAYED)
+    .where('hash', 'is not', null)
+    .orderBy('seq', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  if (!row) return [];
+  const { parts } = await readPacket(view, row.id);
+  return parts
+    .filter(({ kind, section }) => kind === 'message' && section === 'recent')
+    .map((part) => ({ ...part, messageId: undefined, saidAt: row.created_at }))
+    .reverse();
+}

@@ -1,0 +1,108 @@
+/** Finds all that a profile holds about a subject. It reads every text, since the search index leaves some out. */
+import { batches, countTerms, DocketError, parseJsonOrNothing, STOP_WORDS, splitWords } from '../base/index.ts';
+import { storedPackets } from '../context/index.ts';
+import { storedAttachments, type View } from '../ledger/index.ts';
+import { blockNameOf, commitMessages, storedTargets } from '../memory/index.ts';
+import { passagesOf } from '../search/index.ts';
+import { messageId, payloadsOf, storedMessages, titlesAndHashes } from '../sessions/index.ts';
+import { withDescendants } from './erasure-plan.ts';
+
+export interface Mentions {
+  /** With the items that were made from what mentions it. */
+  items: string[];
+  messages: string[];
+  /** A block holds much else, so it is only named. */
+  blocks: string[];
+  /** The id of the text of each item and message, by the id of that. */
+  textIds: Map<string, number>;
+  payloads: Set<number>;
+}
+
+const TEXTS_PER_READ = 500;
+/** People put these around the subject, as in "everything I said about my job". */
+const FILLER = new Set(countTerms('everything anything stuff thing told said mention know user fact please').keys());
+
+/** Gives the terms of each telling word. */
+export function subjectOf(about: string): string[][] {
+  const words = splitWords(about.replaceAll('’', "'")).filter((word) => !STOP_WORDS.has(word.toLowerCase()));
+  const subject = words
+    .map((word) => [...countTerms(word).keys()])
+    .filter((terms) => terms.some((term) => !FILLER.has(term)));
+  if (subject.length > 0) return subject;
+  throw new DocketError('invalid_input', `"${about}" names nothing to forget`, {
+    hint: 'Give a word that stands in it, such as a name. To erase a whole profile, use: docket erase profile NAME',
+  });
+}
+
+/** Whether one passage of the text has all the words. In a long text, words that are far apart are about different things. */
+export const mentions = (text: string, subject: readonly string[][]): boolean =>
+  passagesOf(text).some(({ start }, at, all) => {
+    const held = countTerms(text.slice(start, (all[at + 1] ?? all[at])?.stop));
+    return subject.every(
+      (terms) =>
+        held.has(terms.at(-1) ?? '') &&
+        (terms.length === 1 || isCompound(terms) || terms.every((term) => held.has(term))),
+    );
+  });
+
+/** The last term of a word such as "McDonald" is the whole word, which is enough. */
+const isCompound = (terms: readonly string[]): boolean => terms.every((term) => /^[a-z\d]+$/.test(term));
+
+/** JSON's own field names and escapes are no part of what somebody wrote. */
+function wordsOfJson(value: unknown): string {
+  return typeof value === 'object' && value !== null
+    ? Object.values(value).map(wordsOfJson).join('\n')
+    : String(value ?? '');
+}
+
+async function payloadsMentioning(
+  view: View,
+  ids: Iterable<number>,
+  subject: readonly string[][],
+): Promise<Set<number>> {
+  const found = new Set<number>();
+  for (const batch of batches([...new Set(ids)], TEXTS_PER_READ))
+    for (const { id, body } of await view.payloads.rows(batch)) {
+      const text = body?.toString() ?? '';
+      if (mentions(text.startsWith('{"') ? wordsOfJson(parseJsonOrNothing(text) ?? text) : text, subject))
+        found.add(id);
+    }
+  return found;
+}
+
+export async function mentionsOf(view: View, subject: readonly string[][]): Promise<Mentions> {
+  const [rows, targets] = [await storedMessages(view), await storedTargets(view)];
+  const idOf = (row: (typeof rows)[number]) => messageId(row.session_id, row.number);
+  const payloads = await payloadsMentioning(
+    view,
+    [...rows.flatMap(payloadsOf), ...targets.flatMap((one) => one.payloads)],
+    subject,
+  );
+  const holders = targets.filter((one) => !one.isRequestToForget && one.payloads.some((id) => payloads.has(id)));
+  const facts = holders.filter(({ target }) => blockNameOf(target) === undefined);
+  // A fact may have other words than its message, as "medication" does for "I take lithium". An episode cites far more.
+  const sources = new Set(facts.flatMap(({ derivedFrom, isEpisode }) => (isEpisode ? [] : derivedFrom)));
+  const messages = rows.filter((row) => sources.has(idOf(row)) || payloadsOf(row).some((id) => payloads.has(id)));
+  const gone = withDescendants([...messages.map(idOf), ...facts.map(({ target }) => target)], targets);
+  const items = targets.filter(({ target }) => gone.has(target));
+  return {
+    items: items.map(({ target }) => target),
+    messages: messages.map(idOf),
+    blocks: holders.flatMap(({ target }) => blockNameOf(target) ?? []),
+    textIds: new Map([
+      ...items.map(({ target, payloads }): [string, number] => [target, payloads.at(-2) ?? 0]),
+      ...messages.map((row): [string, number] => [idOf(row), row.content_id]),
+    ]),
+    payloads,
+  };
+}
+
+/** Finds the other texts that mention the subject: titles, commits' messages, and the parts of packets and runs. */
+export async function otherMentionsOf(view: View, subject: readonly string[][]): Promise<Set<number>> {
+  const ids = [
+    ...(await titlesAndHashes(view)).map(({ payload }) => payload),
+    ...(await commitMessages(view)).map(({ message_id }) => message_id),
+    ...[...(await storedPackets(view)), ...(await storedAttachments(view))].flatMap(({ payloads }) => payloads),
+  ];
+  return payloadsMentioning(view, ids, subject);
+}

@@ -1,0 +1,66 @@
+/** Says how an item stands in a packet: with its time, its author, and a mark if it no longer holds. */
+import { dayIn, firstLine, groupBy, isoTime, type TimeZone, toWallTime } from '../base/index.ts';
+import type { Candidate } from '../context/index.ts';
+import type { Moment } from '../search/index.ts';
+import { echoReference } from './commits/echoes.ts';
+import { blockNameOf, hasEnded, type LiveRevision, type Value } from './model.ts';
+
+export function originOf({ target, version, commitId, value }: LiveRevision, profile: string) {
+  return { id: blockNameOf(target) ?? target, profile, commitId, version, ...(value.tier && { tier: value.tier }) };
+}
+
+export function candidateOf(
+  revision: LiveRevision,
+  profile: string,
+  text: string,
+): Omit<Candidate, 'heading' | 'score' | 'reason'> {
+  const { trust, commitId } = revision.value.provenance;
+  return {
+    kind: 'memory',
+    text,
+    trust,
+    origin: originOf(revision, profile),
+    references: [`memory:${revision.target}`, `commit:${commitId}`, echoReference(text)],
+  };
+}
+
+const timeOf = ({ validFrom, updatedAt }: Value): number => validFrom ?? updatedAt;
+
+function validityOf(value: Value, { now, zone }: Moment): string {
+  const from = dayIn(timeOf(value), zone);
+  if (value.validUntil == null) return timeOf(value) > now ? `from ${from}` : from;
+  const until = dayIn(value.validUntil, zone);
+  return `${hasEnded(value, now) ? 'outdated, held ' : ''}${from < until ? `${from} ` : ''}until ${until}`;
+}
+
+/** Returns the function that heads each of these items. Items of one day also get their time, so that the later one shows. */
+export function headingsOf(revisions: readonly LiveRevision[], moment: Moment): (revision: LiveRevision) => string {
+  const hours = new Map<LiveRevision, string>();
+  for (const sameDay of groupBy(revisions, ({ value }) => dayIn(timeOf(value), moment.zone)).values())
+    for (const [revision, hour] of hoursOf(sameDay, moment.zone)) hours.set(revision, hour);
+  return (revision) => {
+    const { title, key, provenance } = revision.value;
+    const { actor, trust } = provenance;
+    const author = actor === trust ? actor : `${actor} (${trust})`;
+    const label = firstLine(title ?? key ?? '', 80);
+    return [validityOf(revision.value, moment), author, label, hours.get(revision)].filter(Boolean).join(' · ');
+  };
+}
+
+/** What one commit wrote at one time has no order. Within one minute, a number gives the order of the rest. */
+function hoursOf(sameDay: readonly LiveRevision[], zone: TimeZone): [LiveRevision, string][] {
+  const inOrder = sameDay.toSorted((a, b) => timeOf(a.value) - timeOf(b.value) || a.id - b.id);
+  const momentOf = ({ value }: LiveRevision) =>
+    `${timeOf(value)} ${value.provenance.commitId} ${value.provenance.derivedFrom[0]}`;
+  if (new Set(inOrder.map(momentOf)).size < 2) return [];
+  const minutes = groupBy(inOrder, ({ value }) => isoTime(toWallTime(timeOf(value), zone)).slice(11, 16));
+  return [...minutes].flatMap(([minute, own]) => {
+    const moments = [...groupBy(own, momentOf).values()];
+    return moments.flatMap((members, at) =>
+      members.map((revision): [LiveRevision, string] => [
+        revision,
+        moments.length > 1 ? `${minute} #${at + 1}` : minute,
+      ]),
+    );
+  });
+}

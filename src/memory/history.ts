@@ -1,0 +1,66 @@
+/** Follows facts through time: from a superseded one to the one that holds, and back. */
+import type { View } from '../ledger/index.ts';
+import { selectIn } from '../store/index.ts';
+import { hasValue, type LiveRevision, startOf } from './model.ts';
+import type { Recalled } from './recall.ts';
+import { currentRevisions, holdingAt, revisionsById } from './revisions.ts';
+
+const MOST_STEPS = 50;
+/** A fact that only its old wording finds ranks a little below one that has the words itself. */
+const OLD_WORDING = 0.9;
+
+/** Gives the facts that hold in place of superseded matches, scored as a share of `best`. */
+export async function successorsOf(view: View, superseded: readonly Recalled[], best: number): Promise<Recalled[]> {
+  const top = Math.max(...superseded.map(({ score }) => score));
+  const found = new Map<string, Recalled>();
+  let open = superseded.map((match) => ({ match, target: match.revision.target }));
+  for (let step = 0; step < MOST_STEPS && open.length > 0; step++) {
+    const current = await currentRevisions(view, new Set(open.map(({ target }) => target)));
+    open = open.flatMap(({ match, target }) => {
+      const revision = current.get(target);
+      const score = (OLD_WORDING * (best || 1) * match.score) / top;
+      if (step > 0 && hasValue(revision) && score > (found.get(target)?.score ?? 0)) {
+        const hits = match.hits
+          .slice(0, 1)
+          .map((hit) => ({ ...hit, start: 0, stop: revision.value.content.length, score }));
+        found.set(target, { ...match, revision, hits, score, byOldWording: true });
+      }
+      return revision?.supersededBy ? { match, target: revision.supersededBy } : [];
+    });
+  }
+  return [...found.values()];
+}
+
+/** Gives the facts that these matches have superseded, the latest first. Each is valid until the next one began. */
+export async function predecessorsOf(view: View, matches: readonly Recalled[]): Promise<Recalled[]> {
+  const found: Recalled[] = [];
+  let later = matches;
+  for (let step = 0; step < MOST_STEPS && later.length > 0; step++) {
+    const byTarget = new Map(later.map((match) => [match.revision.target, match]));
+    const rows = await selectIn(byTarget.keys(), (batch) =>
+      holdingAt(view, undefined).where('superseded_by', 'in', batch).execute(),
+    );
+    const bases = await revisionsById(
+      view,
+      rows.map(({ base }) => base),
+    );
+    later = rows.flatMap(({ base, superseded_by }) => {
+      const [revision, next] = [bases.get(base), byTarget.get(superseded_by ?? '')];
+      if (!next || !hasValue(revision) || revision.isErased) return [];
+      return {
+        ...next,
+        revision: endedBy(revision, next.revision),
+        hits: [],
+        score: next.score * OLD_WORDING,
+        byOldWording: false,
+      };
+    });
+    found.push(...later);
+  }
+  return found;
+}
+
+function endedBy(revision: LiveRevision, next: LiveRevision): LiveRevision {
+  const validUntil = Math.min(revision.value.validUntil ?? Number.POSITIVE_INFINITY, startOf(next.value));
+  return { ...revision, value: { ...revision.value, validUntil } };
+}

@@ -1,0 +1,179 @@
+/** Finds what one profile's memory has for a task. */
+import { type Config, dateInWords, isWithin, overlaps, type Period, toWallTime } from '../base/index.ts';
+import { hiddenAmong } from '../context/index.ts';
+import type { View } from '../ledger/index.ts';
+import { datesIn, isRelevant, type Moment, type Question, type Widen } from '../search/index.ts';
+import { predecessorsOf, successorsOf } from './history.ts';
+import { liveItems, withheldItems } from './indexing.ts';
+import { hasValue, isConversationRecord, type LiveRevision, startOf, type Tier, validityOf } from './model.ts';
+import { overridden, type Recalled, recallEnough, recallFrom } from './recall.ts';
+import { hydrate, namespaceColumns, revisionsOf } from './revisions.ts';
+import { GLOBAL } from './settings.ts';
+
+export interface Holdings {
+  profile: string;
+  blocks: LiveRevision[];
+  pinned: LiveRevision[];
+  working: LiveRevision[];
+  matches: Recalled[];
+  /** The items that the question selects without naming their subject: by their time, or as facts about the user. */
+  selected: LiveRevision[];
+  /** The facts that matches have superseded, if the question asks for them or they still hold. */
+  past: Recalled[];
+  withheld: Recalled[];
+  overridden: Set<LiveRevision>;
+}
+
+export interface Wanted extends Moment {
+  question: Question;
+  /** The namespaces, from the narrowest to the widest. */
+  scopes: readonly string[];
+  limit: number;
+  widen: Widen | undefined;
+}
+
+const MOST_LISTED = 100;
+const MOST_PINNED = 500;
+const MOST_WITHHELD = 10;
+const MATCHES_WITH_PAST = 10;
+
+const unexpired = (view: View, namespaces: readonly string[]) =>
+  revisionsOf(view)
+    .where('namespace', 'in', namespaces.flatMap(namespaceColumns))
+    .where((row) => row.or([row('expires_at', 'is', null), row('expires_at', '>', view.now)]));
+
+async function newestOf(view: View, rows: ReturnType<typeof unexpired>, limit: number): Promise<LiveRevision[]> {
+  return (await hydrate(view, await rows.orderBy('id', 'desc').limit(limit).execute())).filter(hasValue);
+}
+
+/** Gives the newest live blocks or items of one namespace. */
+export const newestIn = (view: View, kinds: readonly (Tier | 'block')[], namespace: string, limit = MOST_LISTED) =>
+  newestOf(view, unexpired(view, [namespace]).where('live', 'in', kinds), limit);
+
+/** The ids are found first, or SQLite may prefer the index of all live rows. */
+async function liveAmong(view: View, rows: ReturnType<typeof revisionsOf>, scopes: readonly string[], limit: number) {
+  const namespaces = new Set(scopes.flatMap(namespaceColumns));
+  const current = await rows.where('to_seq', 'is', null).execute();
+  const live = current.filter(
+    ({ live, namespace }) => live !== null && live !== 'block' && namespaces.has(namespace ?? ''),
+  );
+  return (await hydrate(view, live.sort((a, b) => b.id - a.id).slice(0, limit))).filter(hasValue);
+}
+
+export const pinnedIn = (view: View, scopes: readonly string[]): Promise<LiveRevision[]> =>
+  liveAmong(view, revisionsOf(view).where('standing', '=', 'pinned'), scopes, MOST_PINNED);
+
+export async function holdingsOf(
+  view: View,
+  wanted: Wanted,
+  config: Config,
+  above: readonly Holdings[],
+): Promise<Holdings> {
+  const { question, scopes, limit, widen } = wanted;
+  const working: LiveRevision[] = [];
+  for (const namespace of scopes) working.push(...(await newestIn(view, ['working'], namespace)));
+
+  const isRelated = ({ hits }: Recalled) => isRelevant(question, hits);
+  // An episode that quotes a conversation only repeats its messages, unless the question is about a time.
+  const isWanted = ({ revision: { value } }: Recalled) =>
+    !isConversationRecord(value) || (question.period !== undefined && isWithin(startOf(value), question.period));
+  const searches = question.subject.length > 0;
+  const found = searches ? await recallEnough(liveItems(view), question.query, { scopes, limit, widen }, config) : [];
+  const hidden = searches ? await recallFrom(withheldItems(view), question.query, { scopes, limit }, config) : [];
+  const withheld = hidden.filter(isRelated);
+  const direct = found.filter(isRelated).filter(isWanted);
+  const matches = await withSuccessors(view, direct, withheld);
+
+  const fromAbove = above.flatMap((holdings) => [
+    ...holdings.pinned,
+    ...holdings.working,
+    ...holdings.selected,
+    ...[...holdings.matches, ...holdings.past].map(({ revision }) => revision),
+  ]);
+  return {
+    profile: view.profile,
+    blocks: await newestIn(view, ['block'], GLOBAL),
+    pinned: await pinnedIn(view, scopes),
+    working,
+    matches,
+    selected: await selectedBy(view, wanted, config),
+    past: await pastOf(view, matches, wanted),
+    withheld: withheld.slice(0, MOST_WITHHELD),
+    overridden: await overridden(view, fromAbove),
+  };
+}
+
+/** Adds the facts that hold in place of superseded matches, so that the old wording finds the new fact. */
+export async function withSuccessors(
+  view: View,
+  direct: readonly Recalled[],
+  withheld: readonly Recalled[],
+): Promise<Recalled[]> {
+  const superseded = withheld.filter(({ revision }) => revision.fromSeq !== null);
+  const forgotten = await hiddenAmong(
+    view,
+    superseded.map(({ revision }) => revision.target),
+  );
+  const best = Math.max(0, ...direct.map(({ score }) => score));
+  const successors = await successorsOf(
+    view,
+    superseded.filter(({ revision }) => !forgotten.has(revision.target)),
+    best,
+  );
+  const matches = new Map(direct.map((match) => [match.revision.target, match]));
+  for (const successor of successors) {
+    const own = matches.get(successor.revision.target);
+    matches.set(successor.revision.target, own ? { ...own, score: Math.max(own.score, successor.score) } : successor);
+  }
+  return [...matches.values()];
+}
+
+/** Gives the earlier facts of these matches, without those that the user asked to forget. */
+export async function earlierFacts(view: View, matches: readonly Recalled[]): Promise<Recalled[]> {
+  const earlier = await predecessorsOf(view, matches);
+  const forgotten = await hiddenAmong(
+    view,
+    earlier.map(({ revision }) => revision.target),
+  );
+  return earlier.filter(({ revision }) => !forgotten.has(revision.target));
+}
+
+async function pastOf(view: View, matches: readonly Recalled[], { question, now }: Wanted): Promise<Recalled[]> {
+  const { isAboutPast, period } = question;
+  const asked =
+    period ?? (isAboutPast ? { since: Number.NEGATIVE_INFINITY, until: now } : { since: now, until: now + 1 });
+  const best = matches.toSorted((a, b) => b.score - a.score).slice(0, MATCHES_WITH_PAST);
+  const later = best.filter(({ revision: { value } }) => value.tier === 'archival' && startOf(value) > asked.since);
+  const earlier = await earlierFacts(view, later);
+  return earlier.filter(({ revision }) =>
+    period || !isAboutPast ? overlaps(validityOf(revision.value), asked) : true,
+  );
+}
+
+async function selectedBy(view: View, wanted: Wanted, config: Config): Promise<LiveRevision[]> {
+  const { isAboutUser, period, subject } = wanted.question;
+  if (isAboutUser) {
+    const facts = await newestIn(view, ['archival'], GLOBAL, wanted.limit * 2);
+    return facts.filter(({ value }) => value.provenance.role !== 'system');
+  }
+  if (!period) return [];
+  const mentioning = await mentioningPeriod(view, period, wanted, config);
+  if (subject.length > 0) return mentioning;
+  const begun = revisionsOf(view).where('valid_from', '>=', period.since).where('valid_from', '<', period.until);
+  return [...mentioning, ...(await liveAmong(view, begun, wanted.scopes, MOST_LISTED))];
+}
+
+/** Finds the facts that name a day in the period, as "The exam is on 5 May 2030" does. */
+async function mentioningPeriod(view: View, period: Period, { scopes, limit, zone }: Wanted, config: Config) {
+  const months = [period.since, period.until - 1].map((time) =>
+    dateInWords(toWallTime(time, zone)).replace(/^\d+ /, ''),
+  );
+  const found: LiveRevision[] = [];
+  for (const { revision } of await recallFrom(liveItems(view), months.join(' '), { scopes, limit }, config)) {
+    const { content, createdAt } = revision.value;
+    const dates = content.length > 1000 ? [] : await datesIn(content, { now: createdAt, zone });
+    if (dates.some((date) => overlaps(date, period) && date.until - date.since <= period.until - period.since))
+      found.push(revision);
+  }
+  return found;
+}

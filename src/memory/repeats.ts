@@ -1,0 +1,51 @@
+/** Tells whether two texts say the same. In doubt they differ, since a repeat costs less than a lost fact. */
+import type { ProfileKit } from '../ledger/index.ts';
+
+const LEAD_IN =
+  /^(?:(?:please )?(?:remember|note|keep in mind|don't forget|do not forget)(?::|,| that)|(?:fyi|ps|reminder|important|for the record|by the way|btw|also)[:,]) /;
+/** A phrase that starts with one of these means the same at the start of a sentence and at its end. */
+const MOVABLE =
+  /^(?:on|in|at|for|from|to|since|until|after|before|during|with|without|every|each|when|if|now|currently|usually|nowadays)$/;
+const LONGEST_SENTENCE = 500;
+
+/** What two texts share if they differ only in case, spacing and final punctuation. */
+export function essenceOf(text: string): string {
+  const spaced = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+  let end = spaced.length;
+  while (end > 1 && '.,;:!?…。 '.includes(spaced.charAt(end - 1))) end--;
+  return spaced.slice(0, end);
+}
+
+const claimOf = (text: string): string => essenceOf(text).replaceAll('’', "'").replace(LEAD_IN, '');
+
+const wordsOf = (text: string): string[] =>
+  claimOf(text)
+    .split(/,? /)
+    .filter((word) => word !== 'the');
+
+/** Gives a sentence's words as they stand, and with each phrase that may open it moved to the end. */
+const ordersOf = (words: readonly string[]): string[] =>
+  (MOVABLE.test(words[0] ?? '') ? words : words.slice(0, 1)).map((_, at) =>
+    [...words.slice(at), ...words.slice(0, at)].join(' '),
+  );
+
+/** Texts that say the same have the same signature. "Ana manages Bo" and "Bo manages Ana" have one too. */
+export const signatureOf = (text: string): string =>
+  text.length > LONGEST_SENTENCE ? essenceOf(text) : wordsOf(text).sort().join(' ');
+
+export function saysTheSame(a: string, b: string): boolean {
+  if (essenceOf(a) === essenceOf(b)) return true;
+  if (signatureOf(a) !== signatureOf(b)) return false;
+  const orders = new Set(ordersOf(wordsOf(a)));
+  return ordersOf(wordsOf(b)).some((order) => orders.has(order));
+}
+
+const hashOf = (kit: ProfileKit, text: string): number => kit.hashTerm(`\0repeat:${text}`);
+
+export const repeatHash = (kit: ProfileKit, content: string): number => hashOf(kit, signatureOf(content));
+
+/** Gives the hashes under which a text's repeats may be stored. Version 0.1.0 hashed the words in their order. */
+export function repeatHashes(kit: ProfileKit, content: string): number[] {
+  const orders = content.length > LONGEST_SENTENCE ? [] : ordersOf(claimOf(content).split(/,? /));
+  return [...new Set([signatureOf(content), essenceOf(content), ...orders])].map((text) => hashOf(kit, text));
+}

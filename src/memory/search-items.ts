@@ -1,0 +1,52 @@
+import type { Caller, Config } from '../base/index.ts';
+import { zoneOf } from '../context/index.ts';
+import type { Ledger } from '../ledger/index.ts';
+import type { Semantic } from '../search/index.ts';
+import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
+import { earlierFacts, withSuccessors } from './holdings.ts';
+import { liveItems, tierScope, withheldItems } from './indexing.ts';
+import { matcherOf } from './item-filter.ts';
+import { isConversationRecord, itemOf, type Value } from './model.ts';
+import type { ItemFilter, MemoryMatch } from './reading.ts';
+import { overridden, type Recalled, ranked, readLineage, recallEnough, recallFrom, unfitBecause } from './recall.ts';
+import { namespacesNamed } from './settings.ts';
+
+export async function searchItems(
+  { ledger, config, semantic }: { ledger: Ledger; config: Config; semantic: Semantic | undefined },
+  caller: Caller,
+  given: string,
+  filter: ItemFilter & { past?: boolean | undefined },
+): Promise<MemoryMatch[]> {
+  const { tier, namespace } = filter;
+  const namespaces = namespace ? namespacesNamed(namespace, ledger.projects) : undefined;
+  const scopes = tier ? (namespaces ?? [undefined]).map((one) => tierScope(tier, one)) : namespaces;
+  const { profile } = caller;
+  const { redact } = await ledger.kitOf(profile);
+  const query = redact(given).text;
+  const models = await semantic?.modelsFor({ caller, privacy: config.privacy, taskType: 'general', redact });
+  const widen = models && (await prepareRecall(ledger, config, models, { profile, query, scopes }));
+  const passesFilter = matcherOf(filter, await ledger.read(profile, zoneOf));
+  // The records of conversations would bring back what has since changed, so they must be asked for.
+  const showsRecords = tier === 'episodic' || Boolean(filter.tags?.length);
+  const accepts = (value: Value) => passesFilter(value) && (showsRecords || !isConversationRecord(value));
+  // More than is asked for, since age reorders them and some are unfit.
+  const options = { scopes, limit: filter.limit * 2 + 20, widen, accepts };
+  const { own } = await readLineage<Recalled[]>(ledger, config, profile, async (view, above) => {
+    const inherited = above.flat();
+    const hidden = await overridden(
+      view,
+      inherited.map(({ revision }) => revision),
+    );
+    const masked = view.kit.redact(given).text;
+    const direct = await recallEnough(liveItems(view), masked, options, config);
+    const withheld = await recallFrom(withheldItems(view), masked, { scopes, limit: options.limit }, config);
+    const found = await withSuccessors(view, direct, withheld);
+    const past = filter.past || filter.validAt !== undefined ? await earlierFacts(view, found) : [];
+    return [...found, ...past, ...inherited].filter(
+      ({ revision }) => !hidden.has(revision) && !unfitBecause(revision.value, view.now) && accepts(revision.value),
+    );
+  });
+  return (models ? await rankedByMeaning(models, query, own) : ranked(own))
+    .slice(0, filter.limit)
+    .map(({ revision, profile, score }) => ({ ...itemOf(revision, profile), score }));
+}

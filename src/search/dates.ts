@@ -1,0 +1,94 @@
+/** Finds the days, weeks, months and years that an English text speaks of. */
+import type { ParsedComponents, ParsedResult } from 'chrono-node';
+import { DAY, fromWallTime, offsetAt, type Period, type TimeZone, toWallTime } from '../base/index.ts';
+
+export interface DatePhrase extends Period {
+  text: string;
+  index: number;
+  /** Whether its meaning depends on when it was said, as that of "last Tuesday" and "in March" does. */
+  isRelative: boolean;
+}
+
+export interface Moment {
+  now: number;
+  zone: TimeZone;
+}
+
+const MONTH = 'jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec';
+const MONTH_ALONE = new RegExp(`^(?:${MONTH})[a-z]*\\.?$`, 'i');
+/** The parser takes a while to load, so a text that cannot hold a date does not wait for it. */
+const MAY_HOLD_DATE = new RegExp(
+  String.raw`(?:day|week|weekend|month|year)s?\b|\b(?:tomorrow|tonight|last night|this (?:morning|afternoon|evening)|(?:19|20)\d\d|(?:${MONTH})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b`,
+  'i',
+);
+/** The parser also takes these for dates: lengths of time, words such as "sat" and "now", and fractions or versions. */
+const NO_DATE =
+  /^(?:(?:for|within|after)\b|(?:on )?(?:sat|sun|wed|mon|now)$|[\d./]{1,7}$|(?:an?|the|\d+) \w+$(?<=(?:day|week|month|year)s?))/i;
+/** "May" and "March" are a month only after such a word. */
+const BEFORE_MONTH = /\b(?:in|during|since|until|before|after|last|this|next|of|from|early|late|mid)[ -]$/i;
+const YEAR_ALONE = /(?<=\b(?:in|during|since|before|after|until) )(?:19|20)\d\d\b(?![-/.]\d)/gi;
+const UP_TO_NOW = /\bpast\b|\blast (?:\w+ ){1,2}(?:days|weeks|months|years)\b/i;
+const FUTURE = /\b(?:will|going to|gonna|next|upcoming|coming|plan\w*|due|scheduled|starting|starts)\b|\w['’]ll\b/i;
+const PAST = /\b(?:did|was|were|had|went|got|since|last|ago|\w{3,}ed)\b/i;
+
+/** Gives the phrases in the order of the text. A weekday or a month alone lies ahead or behind, by the text's tense. */
+export async function datesIn(text: string, { now, zone }: Moment): Promise<DatePhrase[]> {
+  if (!MAY_HOLD_DATE.test(text)) return [];
+  const { casual } = await import('chrono-node/en');
+  const looksBack = PAST.test(text) && !FUTURE.test(text);
+  const reference = { instant: new Date(now), timezone: offsetAt(now, zone) };
+  const today = Math.floor(toWallTime(now, zone) / DAY) * DAY;
+  const parsed = casual
+    .parse(text, reference, { forwardDate: FUTURE.test(text) && !PAST.test(text) })
+    .filter((result) => isDate(result, text))
+    .map((result) => ({
+      ...wallPeriodOf(result, today, looksBack),
+      text: result.text,
+      index: result.index,
+      isRelative: !/\d{4}/.test(result.text),
+    }));
+  const years = [...text.matchAll(YEAR_ALONE)]
+    .filter(({ index }) => !parsed.some((other) => other.index <= index && index < other.index + other.text.length))
+    .map(({ 0: year, index }) => ({ ...yearOf(Number(year)), text: year, index, isRelative: false }));
+  return [...parsed, ...years]
+    .map((phrase) => ({ ...phrase, since: fromWallTime(phrase.since, zone), until: fromWallTime(phrase.until, zone) }))
+    .sort((a, b) => a.index - b.index);
+}
+
+function isDate({ text, index, start }: ParsedResult, whole: string): boolean {
+  if (NO_DATE.test(text)) return false;
+  if (MONTH_ALONE.test(text)) return BEFORE_MONTH.test(whole.slice(0, index));
+  return MAY_HOLD_DATE.test(text) || start.isCertain('year');
+}
+
+const yearOf = (year: number): Period => ({ since: Date.UTC(year, 0), until: Date.UTC(year + 1, 0) });
+
+const days = (first: number, count: number): Period => ({ since: first, until: first + count * DAY });
+
+function wallPeriodOf({ text, start, end }: ParsedResult, today: number, looksBack: boolean): Period {
+  let first = unitAround(start, text);
+  let yearsBack = 0;
+  if (looksBack && first.since > today && !start.isCertain('year')) {
+    if (start.isCertain('month')) first = unitAround(start, text, ++yearsBack);
+    else first = { since: first.since - 7 * DAY, until: first.until - 7 * DAY };
+  }
+  if (UP_TO_NOW.test(text) && !start.isCertain('weekday')) return { since: dayOf(start), until: today + DAY };
+  return { since: first.since, until: end ? unitAround(end, text, yearsBack).until : first.until };
+}
+
+const dayOf = (parts: ParsedComponents, yearsBack = 0): number =>
+  Date.UTC((parts.get('year') ?? 0) - yearsBack, (parts.get('month') ?? 1) - 1, parts.get('day') ?? 1);
+
+/** The parser gives one day for "last week" too, so the phrase's own words tell how much time it means. */
+function unitAround(parts: ParsedComponents, text: string, yearsBack = 0): Period {
+  const day = dayOf(parts, yearsBack);
+  const date = new Date(day);
+  const monday = day - ((date.getUTCDay() + 6) % 7) * DAY;
+  if (/\bweekend\b/i.test(text)) return days(monday + 5 * DAY, 2);
+  if (parts.isCertain('weekday')) return days(day, 1);
+  if (/\bweeks?\b/i.test(text)) return days(/\bago\b/i.test(text) ? day - 3 * DAY : monday, 7);
+  if (/\byears?\b/i.test(text) && !new RegExp(MONTH, 'i').test(text)) return yearOf(date.getUTCFullYear());
+  if (!/\bmonths?\b/i.test(text) && (parts.isCertain('day') || !parts.isCertain('month'))) return days(day, 1);
+  const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
+  return { since: Date.UTC(year, month), until: Date.UTC(year, month + 1) };
+}

@@ -1,0 +1,39 @@
+/** Chooses the messages that may answer a question. A greeting or an unrelated question gets none. */
+import type { TimeZone } from '../../base/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { type Collection, isRelevant, type Question } from '../../search/index.ts';
+import { belongsTo, messagesAround } from './by-time.ts';
+import { type Found, gatherMessages, type Reach } from './gather.ts';
+import { standingInstructions } from './instructions.ts';
+import { speakersIn } from './speakers.ts';
+
+export async function messagesAnswering(
+  view: View,
+  collections: readonly Collection[],
+  question: Question,
+  reach: Reach & { scopes: readonly string[]; zone: TimeZone },
+): Promise<Found[]> {
+  const { subject, period, query } = question;
+  const matches = subject.length > 0 ? await gatherMessages(view, collections, query, reach) : [];
+  // A question that names a speaker is about the conversation, although it has no "I".
+  const asked = speakersIn(query, matches).length > 0 ? { ...question, isGeneral: false } : question;
+  const related = matches.some(({ hits }) => isRelevant(asked, hits)) ? matches : [];
+  const found = new Map(related.map((one) => [one.row.id, one]));
+  const add = (more: readonly Found[]) => {
+    for (const one of more) if (!found.has(one.row.id)) found.set(one.row.id, one);
+  };
+
+  if (period && !asked.isGeneral) {
+    add(await messagesAround(view, period, reach.scopes));
+    const inPeriod: Found[] = [];
+    for (const one of found.values())
+      if (await belongsTo(one, period, reach.zone, view)) inPeriod.push({ ...one, isInPeriod: true });
+    // "What did I eat last Tuesday?" must not get another Tuesday's meal. "What should I cook today?" is not about today's messages.
+    if (subject.length === 0 || (period.isRelative && question.isAboutPast && inPeriod.length > 0)) return inPeriod;
+    const matched = new Set(related.map(({ row }) => row.id));
+    for (const id of found.keys()) if (!matched.has(id)) found.delete(id);
+    for (const one of inPeriod) if (!period.isRelative || matched.has(one.row.id)) found.set(one.row.id, one);
+  }
+  if (related.length > 0) add(await standingInstructions(view, reach.scopes));
+  return [...found.values()];
+}

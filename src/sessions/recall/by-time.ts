@@ -1,0 +1,56 @@
+/** Finds the messages that belong to a period: those said in it, and those that speak of it. */
+import { DAY, isWithin, overlaps, type Period, type TimeZone } from '../../base/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { datesIn } from '../../search/index.ts';
+import { messagesOf, spokenMessages, zoneOfMessage } from '../message-store.ts';
+import { type Found, readFound } from './gather.ts';
+
+const MOST_MESSAGES = 300;
+/** People speak of a day as "last Tuesday" or "next week" for about this long before and after it. */
+const NEARBY = 10 * DAY;
+const LONGEST_READ = 2000;
+
+/** Gives the messages of the period, and the user's from the days around it. The latest come first. */
+export async function messagesAround(
+  view: View,
+  { since, until }: Period,
+  scopes: readonly string[],
+): Promise<Found[]> {
+  const said = (role: 'user' | 'assistant', from: number, to: number, order: 'asc' | 'desc' = 'desc') =>
+    messagesOf(view)
+      .where('created_at', '>=', from)
+      .where('created_at', '<', to)
+      .where('role', '=', role)
+      .orderBy('created_at', order)
+      .orderBy('id', order)
+      .limit(MOST_MESSAGES)
+      .execute();
+  const rows = [
+    ...(await said('user', since, until)),
+    ...(await said('assistant', since, until)),
+    ...(await said('user', since - NEARBY, since)),
+    ...(await said('user', until, until + NEARBY, 'asc')),
+  ];
+  // Only what a search could find is recalled, so the index says which messages are in scope.
+  const recallable = await spokenMessages(view).ownersIn(
+    rows.map(({ id }) => id),
+    scopes,
+  );
+  return readFound(
+    view,
+    rows.filter(({ id }) => recallable.has(id)),
+  );
+}
+
+export async function belongsTo({ row, message }: Found, period: Period, zone: TimeZone, view: View): Promise<boolean> {
+  if (isWithin(row.created_at, period)) return true;
+  if (row.role !== 'user') return false;
+  const dates = await datesIn(message.content.slice(0, LONGEST_READ), {
+    now: row.created_at,
+    zone: zoneOfMessage(view, row, zone),
+  });
+  // "Last year" takes in any day of it, and says nothing about that day.
+  return dates.some(
+    (date) => overlaps(date, period) && date.until - date.since <= Math.max(7 * DAY, period.until - period.since),
+  );
+}

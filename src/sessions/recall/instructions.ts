@@ -1,0 +1,24 @@
+/** Finds what the user asked for once and for all, which a later question seldom shares a word with. */
+import type { View } from '../../ledger/index.ts';
+import { spokenMessages } from '../message-store.ts';
+import { type Found, gatherMessages } from './gather.ts';
+
+const STANDING_INSTRUCTION =
+  /(?:^|[.!]\s+)(?:please |and |also,? )?(?:always (?!\w+(?:ed|ing)\b)|never (?!mind|again|been|\w+ed\b)|from now on\b|going forward,|in (?:the )?future, please|whenever i ask\b)/i;
+const CUES = 'always never whenever future forward';
+const LOOKED_AT = 40;
+const MOST_INSTRUCTIONS = 8;
+const LONGEST_INSTRUCTION = 300;
+
+export const isStandingInstruction = ({ message: { role, content } }: Found): boolean =>
+  role === 'user' && content.length <= LONGEST_INSTRUCTION && STANDING_INSTRUCTION.test(content);
+
+/** Gives the latest ones. They have no hits, since it was not the question that found them. */
+export async function standingInstructions(view: View, scopes: readonly string[]): Promise<Found[]> {
+  const found = await gatherMessages(view, [spokenMessages(view)], CUES, { scopes, limit: LOOKED_AT, turns: 0 });
+  return found
+    .filter(isStandingInstruction)
+    .sort((a, b) => b.row.id - a.row.id)
+    .slice(0, MOST_INSTRUCTIONS)
+    .map((one) => ({ ...one, hits: [] }));
+}

@@ -1,0 +1,81 @@
+/** Commits what was learned from one session: its facts, and the episodes that the job `summarise` works on. */
+import { type Config, dayIn, firstLine, groupBy, type TimeZone } from '../../base/index.ts';
+import { ownWords } from '../../context/index.ts';
+import type { Journal } from '../../ledger/index.ts';
+import { CONVERSATION_TAG, type Commit, type Edit, planEdits, submit } from '../../memory/index.ts';
+import type { Message } from '../../sessions/index.ts';
+
+export interface LearnedEdit {
+  key: string;
+  edit: Edit;
+}
+
+const MOST_SENTENCES = 6;
+const SHORTEST_SENTENCE = 20;
+const LONGEST_SENTENCE = 200;
+
+/**
+ * Mostly this makes one commit. A fact that changed within the session gets one for each value, so that the earlier value
+ * is on record. Under `by_source`, a fact that must wait gets one of its own, so that it holds up no other.
+ */
+export async function commitFacts(
+  journal: Journal,
+  config: Config,
+  message: string,
+  learned: readonly LearnedEdit[],
+): Promise<Commit[]> {
+  const commit = async (edits: Edit[], dryRun = false) =>
+    submit(journal, config, await planEdits(journal, config, { message, edits }), { dryRun });
+  const byKey = [...groupBy(learned, ({ key }) => key).values()].map((own) => own.map(({ edit }) => edit));
+  // Two commits that wait for one key would conflict, so only the last value is proposed then.
+  const histories = config.memory.review === 'required' ? byKey.map((own) => own.slice(-1)) : byKey;
+  const commits: Commit[] = [];
+  for (let round = Math.max(1, ...histories.map(({ length }) => length)); round > 0; round--) {
+    const edits = histories.flatMap((own) => own.at(-round) ?? []);
+    const waiting: Edit[] = [];
+    if (config.memory.review === 'by_source' && edits.length > 1)
+      for (const edit of edits) if ((await commit([edit], true)).status === 'quarantined') waiting.push(edit);
+    for (const edit of waiting) commits.push(await commit([edit]));
+    if (waiting.length === 0 || waiting.length < edits.length)
+      commits.push(await commit(edits.filter((edit) => !waiting.includes(edit))));
+  }
+  return commits;
+}
+
+/** Adds an episode for each day of the session. It quotes the user, so that no model can have made it up. */
+export async function commitEpisodes(
+  journal: Journal,
+  config: Config,
+  messages: readonly Message[],
+  { zoneOf, namespace }: { zoneOf(message: Message): TimeZone; namespace: string },
+): Promise<void> {
+  const said = messages.filter(({ role }) => role === 'user');
+  for (const ofDay of groupBy(said, (message) => dayIn(Date.parse(message.createdAt), zoneOf(message))).values()) {
+    const quotes = ofDay
+      .flatMap(({ id, content }) => {
+        const sentence = ownWords(content)
+          .split(/(?<=[.!?])\s+|\n/)
+          .find(({ length }) => length >= SHORTEST_SENTENCE);
+        return sentence ? { id, text: firstLine(sentence.trim(), LONGEST_SENTENCE) } : [];
+      })
+      .filter((_, at, all) => at % Math.ceil(all.length / MOST_SENTENCES) === 0);
+    if (quotes.length === 0) continue;
+    const edit: Edit = {
+      op: 'insert',
+      tier: 'episodic',
+      title: 'What the user said',
+      content: quotes.map(({ text }) => text).join('\n'),
+      tags: [CONVERSATION_TAG],
+      namespace,
+      validFrom: ofDay[0]?.createdAt,
+      derivedFrom: quotes.map(({ id }) => id),
+    };
+    const proposal = {
+      ...(await planEdits(journal, config, { message: 'Note an episode', edits: [edit] })),
+      kind: 'job' as const,
+    };
+    // A user's own instructions are flagged when they are quoted, and nobody should have to review an episode.
+    if ((await submit(journal, config, proposal, { dryRun: true })).status === 'committed')
+      await submit(journal, config, proposal);
+  }
+}

@@ -1,0 +1,82 @@
+/** Turns a fact that the summarizer offers into the edit that it calls for, or says why there is none. */
+import type { TimeZone } from '../../base/index.ts';
+import { type Edit, type MemoryItem, saysTheSame } from '../../memory/index.ts';
+import type { Message } from '../../sessions/index.ts';
+import { beginningOf, datesBehind, withFixedDates } from './dating.ts';
+import { type Fact, keyFor, sourceOf, whyUnfounded } from './facts.ts';
+import { type KnownFacts, rivalOf, tellsOfChange } from './known-facts.ts';
+import { standingOf } from './standing.ts';
+
+export type Decision =
+  | { refused: string }
+  /** `key` is the name under which the fact is known from here on. */
+  | { key: string; edit: Edit; content: string | undefined };
+
+export interface Evidence {
+  messages: readonly Message[];
+  known: KnownFacts;
+  zoneOf(message: Message): TimeZone;
+  /** Gives the time at which a stored fact was said, which may be long before it was learned. */
+  statedAt(item: MemoryItem): Promise<number>;
+}
+
+export const IS_OLDER = 'memory has something newer under';
+const CONFIDENCE = 0.7;
+
+export async function decide(fact: Fact, { messages, known, zoneOf, statedAt }: Evidence): Promise<Decision> {
+  const message = sourceOf(fact.quote, messages);
+  if (!message) return { refused: 'no user said what it quotes' };
+  const moment = { now: Date.parse(message.createdAt), zone: zoneOf(message) };
+  const key = keyOf(fact, message, known);
+  const old = known.get(key);
+  const item = old?.item;
+  const cited = { confidence: CONFIDENCE, derivedFrom: [message.id] };
+  if (item && (await statedAt(item)) > moment.now) return { refused: `${IS_OLDER} ${key}` };
+  // A fact cannot begin before the one that it replaces, however early a date the user gives for the change.
+  const earliest = item ? Math.min(Date.parse(item.validFrom), await statedAt(item)) : Number.NEGATIVE_INFINITY;
+  const begins = new Date(Math.max(earliest, await beginningOf(fact.quote, moment)));
+
+  if (fact.action === 'end' && item && !standsAlone(fact, old.content)) {
+    const validUntil = new Date(Math.max(begins.getTime(), Date.parse(item.validFrom)));
+    return { key, content: undefined, edit: { op: 'replace', item: item.id, validUntil, ...cited } };
+  }
+  const before = messages[messages.indexOf(message) - 1];
+  // An answer such as "Lisbon" has its sense from the question before it.
+  const around = [before?.content, message.name, await datesBehind(message.content, moment), old?.content].join('\n');
+  const refused = whyUnfounded({ ...fact, key }, message, around);
+  if (refused) return { refused };
+
+  // Memory passes over a repeat, and notes that this message says it too.
+  const content = fact.action === 'skip' && old ? old.content : await withFixedDates(fact.content, moment);
+  const isNamed = item !== undefined && item.key === null;
+  const identity = isNamed ? { supersedes: item.id } : { key };
+  const isLater = item !== undefined && begins.getTime() < Date.parse(item.validFrom);
+  const edit: Edit = {
+    op: 'insert',
+    content,
+    ...identity,
+    validFrom: isLater ? undefined : begins,
+    ...standingOf(content, fact.kind),
+    ...cited,
+  };
+  return { key, content, edit };
+}
+
+/** "The user quit their job" is worth keeping in the old fact's place. The old fact's own words only name what has ended. */
+const standsAlone = ({ content }: Fact, old: string): boolean =>
+  !saysTheSame(content, old) &&
+  /\b(?:quit|left|stopped|sold|no longer|not|gave up|broke up|died|lost)\b|n't\b/i.test(content);
+
+/** A small model uses one key for unrelated facts, and a new key for a changed one. The user's words settle both. */
+function keyOf({ key: given, content, action }: Fact, message: Message, known: KnownFacts): string {
+  const key = keyFor(given, known.keys());
+  const isChange = action === 'update' || tellsOfChange(message.content);
+  const rival = isChange ? rivalOf(content, known) : undefined;
+  const holder = known.get(key);
+  if (rival !== undefined && (!holder || action === 'add')) return rival;
+  if (!holder || action !== 'add' || saysTheSame(content, holder.content) || rivalOf(content, known) === key)
+    return key;
+  let number = 2;
+  while (known.has(`${key}-${number}`) && !saysTheSame(content, known.get(`${key}-${number}`)?.content ?? '')) number++;
+  return `${key}-${number}`;
+}
