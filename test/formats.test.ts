@@ -28,3 +28,13 @@ it.each(FORMATS)('opens %s whole with its config, verifies its pack, and goes on
   expect((await owner.ledger.verify({ checkpoint: contents.checkpoint })).ok).toBe(true);
   expect(await owner.jobs.run('audit')).toMatchObject({ status: 'ran' });
 });
+
+it('knows the pins, sources, times and repeats of the facts in a store of format 10', async () => {
+  const home = folderWith({ 'store.db': gunzipSync(readFileSync(`${FIXTURES}/facts-10.db.gz`)) });
+  const { owner } = await setUp({ ...PLACE, home, clock: () => Date.parse('2030-01-01T09:00:00Z') });
+  const textFor = async (summary) => (await owner.context.build({ summary })).text;
+  expect(await textFor('Where do I live?')).toMatch(/peanuts.*moved to Porto.*user \(outdated\): I live in Lisbon/s);
+  expect(await textFor('What happened yesterday?')).toContain('deploys on Thursdays');
+  const repeat = await owner.memory.commit({ edits: [{ op: 'insert', content: 'On Thursdays the team deploys' }] });
+  expect(repeat.status).toBe('unchanged');
+});

@@ -27,6 +27,7 @@ const NO_DATE =
 /** "May" and "March" are a month only after such a word. */
 const BEFORE_MONTH = /\b(?:in|during|since|until|before|after|last|this|next|of|from|early|late|mid)[ -]$/i;
 const YEAR_ALONE = /(?<=\b(?:in|during|since|before|after|until) )(?:19|20)\d\d\b(?![-/.]\d)/gi;
+const WEEKDAY = /\b(?:mon|tues?|wed|wednes|thu|thurs?|fri|sat|satur|sun)(?:day)?\b/i;
 const UP_TO_NOW = /\bpast\b|\blast (?:\w+ ){1,2}(?:days|weeks|months|years)\b/i;
 const FUTURE = /\b(?:will|going to|gonna|next|upcoming|coming|plan\w*|due|scheduled|starting|starts)\b|\w['’]ll\b/i;
 const PAST = /\b(?:did|was|were|had|went|got|since|last|ago|\w{3,}ed)\b/i;
@@ -72,7 +73,7 @@ function wallPeriodOf({ text, start, end }: ParsedResult, today: number, looksBa
     if (start.isCertain('month')) first = unitAround(start, text, ++yearsBack);
     else first = { since: first.since - 7 * DAY, until: first.until - 7 * DAY };
   }
-  if (UP_TO_NOW.test(text) && !start.isCertain('weekday')) return { since: dayOf(start), until: today + DAY };
+  if (UP_TO_NOW.test(text) && !WEEKDAY.test(text)) return { since: dayOf(start), until: today + DAY };
   return { since: first.since, until: end ? unitAround(end, text, yearsBack).until : first.until };
 }
 
@@ -85,7 +86,7 @@ function unitAround(parts: ParsedComponents, text: string, yearsBack = 0): Perio
   const date = new Date(day);
   const monday = day - ((date.getUTCDay() + 6) % 7) * DAY;
   if (/\bweekend\b/i.test(text)) return days(monday + 5 * DAY, 2);
-  if (parts.isCertain('weekday')) return days(day, 1);
+  if (WEEKDAY.test(text)) return days(day, 1);
   if (/\bweeks?\b/i.test(text)) return days(/\bago\b/i.test(text) ? day - 3 * DAY : monday, 7);
   if (/\byears?\b/i.test(text) && !new RegExp(MONTH, 'i').test(text)) return yearOf(date.getUTCFullYear());
   if (!/\bmonths?\b/i.test(text) && (parts.isCertain('day') || !parts.isCertain('month'))) return days(day, 1);

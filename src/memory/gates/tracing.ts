@@ -2,6 +2,7 @@
 import { countTerms, STOP_WORDS, splitWords, type Trust } from '../../base/index.ts';
 import { type Heard, heardBy, type UserTurn } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
+import { otherForms } from '../../search/index.ts';
 import type { Change, Value } from '../model.ts';
 
 /** A model adds these words when it turns "I'm a nurse" into a fact. None of them can carry a claim of its own. */
@@ -88,7 +89,7 @@ function says(
   { externalTerms, isExposed, replaced }: Surroundings,
 ): boolean {
   const statements = statementsIn(text);
-  const stated = termsOf(statements.join('\n'));
+  const stated = termsOf([...statements, ...otherForms(statements.join(' '))].join('\n'));
   const around = termsOf(`${question}\n${replaced}`);
   const words = wordsOf(content);
   const said = words.filter((word) => isAmong(word, stated));

@@ -23,7 +23,7 @@ export async function messagesAnswering(
     for (const one of more) if (!found.has(one.row.id)) found.set(one.row.id, one);
   };
 
-  if (period && !asked.isGeneral) {
+  if (period && (subject.length === 0 || !asked.isGeneral)) {
     add(await messagesAround(view, period, reach.scopes));
     const inPeriod: Found[] = [];
     for (const one of found.values())

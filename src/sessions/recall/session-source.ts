@@ -70,7 +70,11 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): S
             view,
             found.map(({ message }) => message),
           ),
-          resumed: recalls ? await lastSession(view, request, project) : [],
+          // Outside a project, "What did I do yesterday?" asks about that day, and not about the last session.
+          resumed:
+            recalls && (inProject || !question.period || question.subject.length > 0)
+              ? await lastSession(view, request, project)
+              : [],
           recent: session ? await recentTurns(view, session.id, request) : [],
         };
       });
