@@ -47,7 +47,7 @@ export default defineConfig([
   },
   {
     ...shared,
-    entry: { 'assets/index-worker': 'src/code/search/index-worker.ts' },
+    entry: { 'assets/worker': 'src/code/worker.ts' },
     dts: false,
     // Both bundles start this file by its path, so it must stand alone.
     deps: { alwaysBundle: () => true, onlyBundle: false },

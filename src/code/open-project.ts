@@ -1,4 +1,4 @@
-import { type Config, DocketError, type Folders, memoize, once, type Project, termHasher } from '../base/index.ts';
+import { type Config, DocketError, type Folders, once, type Project, termHasher } from '../base/index.ts';
 import type { SourceRequest } from '../context/index.ts';
 import { ChangeWatch } from './files/change-watch.ts';
 import { type Listing, listProject } from './files/listing.ts';
@@ -6,11 +6,13 @@ import { type NestedConfig, readNestedConfigs } from './files/nested-configs.ts'
 import { type PathRules, pathRules } from './files/path-rules.ts';
 import { walkProject } from './files/walk.ts';
 import type { History } from './history/history.ts';
+import { readHead } from './history/log.ts';
 import { readHistory } from './history/read-history.ts';
 import { type CodeIndex, withCodeIndex } from './search/code-index.ts';
 import { indexPath, pruneIndexes } from './search/index-folder.ts';
 import type { RecordCache } from './search/record-cache.ts';
 import type { IndexProgress } from './search/refresh.ts';
+import { pathHasher } from './search/segment.ts';
 import { WarmProjects } from './warm-projects.ts';
 import { FileCache, Workspace } from './workspace.ts';
 
@@ -53,7 +55,7 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
   const { maxFileBytes } = config;
   const cache = new FileCache();
   const hashTerm = termHasher(indexKey);
-  const hashPath = memoize((path: string) => hashTerm(`/${path}`), 200_000);
+  const hashPath = pathHasher(hashTerm);
   const pruneOnce = once(() => pruneIndexes(folders.cache));
 
   const warm = new WarmProjects<ProjectState>();
@@ -87,7 +89,11 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
     seen.add(root);
     let isKept = false;
     try {
-      const entries = await walkProject(project, roots, watch);
+      // The walk starts first, because it tells the watch to note a change of HEAD from then on.
+      const [entries, head] = await Promise.all([
+        walkProject(project, roots, watch),
+        project.repository && readHead(root),
+      ]);
       const nested = await readNestedConfigs(root, entries);
       const request = await requestFor(nested);
       const rules = pathRules(request.task, project, nested, config, folders);
@@ -95,8 +101,10 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
       const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
       const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
       return await withCodeIndex(path, settings, async ({ refresh, records, retain }) => {
-        // Git reads the log in a process of its own while this one reads the files.
-        const [history, index] = await Promise.all([readHistory(project, records, settings), refresh(listing)]);
+        const [history, index] = await Promise.all([
+          readHistory(project, { head, fileCount: listing.files.length }, records, settings),
+          refresh(listing),
+        ]);
         const state = { nested, rules, listing, index, records, history };
         const result = await workOn(state, request);
         if (watch?.isReliable && !history.failure) {

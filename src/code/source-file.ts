@@ -23,6 +23,8 @@ export class SourceFile {
   readonly lines: string[];
   readonly #masked = new WeakMap<Redactor, (string | undefined)[]>();
   #stored: { record: Buffer | undefined; records: RecordCache } | undefined;
+  /** The record that was last found to match the text. Checking one means hashing the text. */
+  #checkedRecord: Buffer | undefined;
   #isParsed = false;
 
   constructor(path: string, text: string) {
@@ -33,20 +35,39 @@ export class SourceFile {
 
   /** Lets the file reuse a parse from an earlier run, and store a new one. */
   useRecords(records: RecordCache): void {
+    if (this.#isParsed || !grammarOf(this.path)) return;
     // The record is read now, because the file may outlive the connection of the task that opened it.
-    if (!this.#isParsed && grammarOf(this.path)) this.#stored = { record: records.get('syntax', this.path), records };
+    this.#stored = { record: records.get('syntax', this.path), records };
+  }
+
+  /** Whether `parsed` would have to run the parser. */
+  needsParser(): boolean {
+    return !this.#isParsed && grammarOf(this.path) !== undefined && !this.#currentRecord();
+  }
+
+  /** Takes the record of a parse that another thread made. */
+  adoptParse(record: Buffer): void {
+    if (!this.#stored) return;
+    this.#stored.record = record;
+    this.#stored.records.set('syntax', this.path, record);
+  }
+
+  #currentRecord(): Buffer | undefined {
+    const record = this.#stored?.record;
+    if (record && record !== this.#checkedRecord && isRecordOf(this.text, record)) this.#checkedRecord = record;
+    return record === this.#checkedRecord ? record : undefined;
   }
 
   /** Gives undefined if the language has no grammar, or if the parser gave up. */
   readonly parsed = once(async (): Promise<ParsedFile | undefined> => {
     const language = grammarOf(this.path);
-    const { record, records } = this.#stored ?? {};
+    const [record, records] = [this.#currentRecord(), this.#stored?.records];
     this.#stored = undefined;
+    this.#checkedRecord = undefined;
     this.#isParsed = true;
     if (!language) return undefined;
-    const isStored = record !== undefined && isRecordOf(this.text, record);
-    const syntax = isStored ? decodeSyntax(record) : await readSyntax(this.text, language);
-    if (!isStored) records?.set('syntax', this.path, encodeSyntax(this.text, syntax));
+    const syntax = record ? decodeSyntax(record) : await readSyntax(this.text, language);
+    if (!record) records?.set('syntax', this.path, encodeSyntax(this.text, syntax));
     return syntax && { syntax, symbols: symbolsOf(this, syntax, language) };
   });
 

@@ -1,4 +1,5 @@
 import type { OpenProject } from '../open-project.ts';
+import { parseAhead } from '../parse-ahead.ts';
 import type { Query } from '../query/query.ts';
 import { type MeasuredChunk, measureChunks, type OpenedFile } from './measure-chunks.ts';
 import { predict, type Signals, softmax } from './model.ts';
@@ -42,15 +43,18 @@ const SMALLEST_ITEM = 15;
 export async function retrieve({ workspace, history }: OpenProject, query: Query): Promise<Ranking> {
   const { maxTokens } = workspace.request.task;
   const shortlist = shortlistFiles(query, workspace.index, history, Math.ceil(maxTokens / SMALLEST_ITEM));
-  const opened: OpenedFile[] = [];
+  const read: Omit<OpenedFile, 'chunks'>[] = [];
   let room = maxTokens * BUDGETS_TO_READ * CHARACTERS_PER_TOKEN;
   for (const listed of shortlist.files) {
-    if (opened.length >= FILES_TO_READ && room <= 0) break;
+    if (read.length >= FILES_TO_READ && room <= 0) break;
     const file = workspace.open(listed.indexed.path);
     if (!file) continue;
-    opened.push({ ...listed, file, chunks: await file.chunks() });
+    read.push({ ...listed, file });
     room -= file.text.length;
   }
+  await parseAhead(read.map(({ file }) => file));
+  const opened: OpenedFile[] = [];
+  for (const one of read) opened.push({ ...one, chunks: await one.file.chunks() });
 
   const measured = measureChunks(query, opened);
   const { ofFile, ofChunks } = signalReader(query, opened, measured);

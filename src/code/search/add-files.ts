@@ -1,7 +1,5 @@
-import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import { runWorker } from '../run-worker.ts';
 import type { IndexFile, Segment } from './index-file.ts';
 import { type IndexJob, type KeyedFile, readSegments } from './read-segments.ts';
 import type { IndexSettings } from './refresh.ts';
@@ -36,8 +34,8 @@ export async function addFiles(index: IndexFile, files: KeyedFile[], settings: I
   if (files.length === 0) return;
   report(0);
   const job = jobFor(files);
-  const isLarge = files.length >= FILES_FOR_A_WORKER && availableParallelism() > 1;
-  const helping = isLarge ? runWorker(job, (segment) => finished.push(segment)) : undefined;
+  const isLarge = files.length >= FILES_FOR_A_WORKER;
+  const helping = isLarge ? runWorker('index', job, (segment) => finished.push(segment)) : undefined;
   try {
     await work(job);
   } finally {
@@ -46,18 +44,7 @@ export async function addFiles(index: IndexFile, files: KeyedFile[], settings: I
     await helping;
   }
   await writeFinished();
-  // A worker can be refused or run out of memory, and then the files that it took are still to be done.
+  // If the worker failed, the files that it took are still to be done.
   if (unwritten.size > 0) await work(jobFor([...unwritten.values()]));
   report(files.length);
-}
-
-/** Resolves when the worker has ended, whether or not it did its part. */
-async function runWorker(job: IndexJob, onSegment: (segment: Segment) => void): Promise<void> {
-  await new Promise((resolve, reject) => {
-    const path = createRequire(import.meta.url).resolve('#assets/index-worker.js');
-    new Worker(path, { workerData: job, execArgv: [] })
-      .on('message', onSegment)
-      .on('error', reject)
-      .on('exit', resolve);
-  }).catch(() => {});
 }

@@ -1,4 +1,4 @@
-import { groupBy, termsOfWord } from '../../base/index.ts';
+import { groupBy, memoize, termsOfWord } from '../../base/index.ts';
 import { WordCounter } from './word-counter.ts';
 
 /**
@@ -11,6 +11,10 @@ const WORD = 2 ** 32;
 const MOST_COUNTED = 255;
 
 export const PATH_FIELD = 'path:';
+
+/** Returns the function that gives a file's key in the index and in the history. */
+export const pathHasher = (hashTerm: (term: string) => number): ((path: string) => number) =>
+  memoize((path: string) => hashTerm(`/${path}`), 200_000);
 
 export const bucketOf = (hash: number): number => hash % BUCKETS;
 

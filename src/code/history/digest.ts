@@ -1,0 +1,87 @@
+import { memoize, splitWords, sum, termHasher, termsOfWord } from '../../base/index.ts';
+import { pathHasher } from '../search/segment.ts';
+import type { PastCommit } from './history.ts';
+import { type LoggedCommit, listCommits, readCommits } from './log.ts';
+
+export const MOST_COMMITS = 5000;
+/** A larger commit is a sweep, such as a reformatting, and says nothing about what its files are for. */
+const MOST_FILES = 12;
+const MESSAGE_CHARACTERS = 1000;
+
+/** A history to be read. The job can be sent to a worker thread. */
+export interface HistoryJob {
+  root: string;
+  head: string;
+  /** The path from the top of the repository to the project. */
+  prefix: string;
+  /** A hash of all that the history depends on, which the record starts with. */
+  state: number;
+  indexKey: Uint8Array;
+}
+
+/** Makes the record of the latest commits that `head` leads to. Only those that are not known yet are asked of git. */
+export async function digestHistory(job: HistoryJob, earlier: readonly PastCommit[] = []): Promise<Buffer> {
+  const { root, head } = job;
+  // A commit without a parent seems to add every file, and a merge repeats the commits that it brings.
+  const ids = await listCommits(root, [`--max-count=${MOST_COMMITS}`, '--min-parents=1', '--max-parents=1', head]);
+  const known = new Map(earlier.map((commit) => [commit.key, commit]));
+  const missing = ids.filter((id) => !known.has(keyOf(id)));
+  const digest = digester(job);
+  for (const commit of await readCommits(root, missing)) known.set(keyOf(commit.id), digest(commit));
+  return pack(
+    job.state,
+    ids.flatMap((id) => known.get(keyOf(id)) ?? []),
+  );
+}
+
+export async function* digestInWorker(job: HistoryJob): AsyncGenerator<Uint8Array> {
+  yield await digestHistory(job);
+}
+
+const keyOf = (id: string): number => Number.parseInt(id.slice(0, 13), 16);
+
+/** Returns a function that reduces a commit to keyed hashes, so that the cache holds no readable word. */
+function digester({ prefix, indexKey }: HistoryJob): (commit: LoggedCommit) => PastCommit {
+  const hashTerm = termHasher(Buffer.from(indexKey));
+  const hashPath = pathHasher(hashTerm);
+  const hashesOf = memoize((word: string) => termsOfWord(word).map(hashTerm), 200_000);
+  return ({ id, message, paths }) => {
+    const inside = paths.filter((path) => path.startsWith(prefix));
+    const terms = new Set<number>();
+    for (const word of inside.length > 0 ? splitWords(message.slice(0, MESSAGE_CHARACTERS)) : []) {
+      for (const hash of hashesOf(word)) terms.add(hash);
+    }
+    const files = paths.length > MOST_FILES ? [] : inside.map((path) => hashPath(path.slice(prefix.length)));
+    return { key: keyOf(id), terms: new Float64Array([...terms]), files: new Float64Array(files) };
+  };
+}
+
+/** A record is a row of 64-bit numbers: the state, then for each commit its key, two lengths, its terms and its files. */
+function pack(state: number, commits: readonly PastCommit[]): Buffer {
+  const numbers = new Float64Array(1 + sum(commits, ({ terms, files }) => 3 + terms.length + files.length));
+  numbers[0] = state;
+  let end = 1;
+  for (const { key, terms, files } of commits) {
+    for (const part of [[key, terms.length, files.length], terms, files]) {
+      numbers.set(part, end);
+      end += part.length;
+    }
+  }
+  return Buffer.from(numbers.buffer);
+}
+
+export function unpack(record: Uint8Array = new Uint8Array()): { state: number | undefined; commits: PastCommit[] } {
+  const numbers = new Float64Array(new Uint8Array(record).buffer);
+  const commits: PastCommit[] = [];
+  for (let at = 1; at < numbers.length; ) {
+    const filesAt = at + 3 + (numbers[at + 1] ?? 0);
+    const end = filesAt + (numbers[at + 2] ?? 0);
+    commits.push({
+      key: numbers[at] ?? 0,
+      terms: numbers.subarray(at + 3, filesAt),
+      files: numbers.subarray(filesAt, end),
+    });
+    at = end;
+  }
+  return { state: numbers[0], commits };
+}

@@ -1,0 +1,26 @@
+import { sum } from '../base/index.ts';
+import { takeFiles } from './outline/parse-job.ts';
+import { runWorker } from './run-worker.ts';
+import type { SourceFile } from './source-file.ts';
+
+/** Below this much text, starting a second parser costs more than it saves. */
+export const CHARACTERS_FOR_A_WORKER = 250_000;
+
+/** Parses files on two cores, if enough of them need it. A file that this leaves unparsed is parsed on its first use. */
+export async function parseAhead(files: readonly SourceFile[]): Promise<void> {
+  // The largest go first, so that neither thread is left with a long file at the end.
+  const waiting = files.filter((file) => file.needsParser()).sort((a, b) => b.text.length - a.text.length);
+  if (waiting.length < 2 || sum(waiting, ({ text }) => text.length) < CHARACTERS_FOR_A_WORKER) return;
+  const job = {
+    files: waiting.map(({ path, text }) => ({ path, text })),
+    taken: new Int32Array(new SharedArrayBuffer(4)),
+  };
+  const helping = runWorker('parse', job, ({ at, record }) => waiting[at]?.adoptParse(Buffer.from(record)));
+  try {
+    for (const at of takeFiles(job)) await waiting[at]?.parsed();
+  } finally {
+    // After a failure, the worker must not go on with the rest.
+    Atomics.store(job.taken, 0, waiting.length);
+    await helping;
+  }
+}
