@@ -24,14 +24,33 @@ export const splitWords = (text: string): string[] => text.match(WORD) ?? [];
 export const splitIdentifier = (word: string): string[] =>
   /^\w+$/.test(word) ? (word.match(ASCII_PART) ?? []) : [word];
 
+/**
+ * Returns a function that gives the terms of a word as `convert` turns them, such as into hashes. Identifiers are many,
+ * but they are made of few parts, so each part is stemmed and converted once.
+ */
+export function termConverter<Value extends {}>(convert: (term: string) => Value): (word: string) => Value[] {
+  const convertPart = memoize((part: string) => convert(stemmer(part)), 50_000);
+  return (word) => {
+    if (!ASCII.test(word)) return termsBeyondAscii(word).map((term) => convert(term));
+    if (word.length > LONGEST_IDENTIFIER || word.endsWith('+') || word.endsWith('#'))
+      return [convert(word.slice(0, LONGEST_IDENTIFIER).toLowerCase())];
+    const parts = word.match(ASCII_PART) ?? [];
+    const values: Value[] = [];
+    for (const part of parts) values.push(convertPart(part));
+    if (parts.length > 1) values.push(convert(stemmer(parts.join(''))));
+    return values;
+  };
+}
+
 /** The terms of one word: the parts of an identifier and the whole of it, stemmed; pairs for scripts without spaces. */
-export function termsOfWord(word: string): string[] {
-  if (ASCII.test(word)) return identifierTerms(word);
+export const termsOfWord: (word: string) => string[] = termConverter((term) => term);
+
+function termsBeyondAscii(word: string): string[] {
   scriptRun ??= new RegExp(SCRIPT_RUN, 'gu');
   const folded = word.normalize('NFKD').replace(ACCENTS, '').normalize('NFC');
   return [...folded.matchAll(scriptRun)].flatMap(([run, unspaced]) => {
     if (unspaced) return characterPairs(run);
-    if (ASCII.test(run)) return identifierTerms(run);
+    if (ASCII.test(run)) return termsOfWord(run);
     return run
       .toLowerCase()
       .replace(/[ßøłđæœıς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
@@ -68,18 +87,6 @@ export function termHasher(key: Buffer): (term: string) => number {
   // A truncated hash cannot be extended, so a key prefix is as good as HMAC here, at a third of the cost.
   const prefix = key.toString('base64');
   return (term) => Number.parseInt(hash('sha256', prefix + term, 'hex').slice(0, 13), 16);
-}
-
-/** Identifiers are many, but they are made of few parts. */
-const stemOfPart = memoize((part: string) => stemmer(part), 50_000);
-
-function identifierTerms(word: string): string[] {
-  if (word.length > LONGEST_IDENTIFIER) return [word.slice(0, LONGEST_IDENTIFIER).toLowerCase()];
-  if (word.endsWith('+') || word.endsWith('#')) return [word.toLowerCase()];
-  const parts = word.match(ASCII_PART) ?? [];
-  const terms = parts.map(stemOfPart);
-  if (parts.length > 1) terms.push(stemmer(parts.join('')));
-  return terms;
 }
 
 /** Pairs find any word of two characters, and unlike a dictionary they do not vary with the ICU version. */

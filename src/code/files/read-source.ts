@@ -48,7 +48,9 @@ export function interpret(path: string, bytes: Buffer, maxFileBytes: number): Co
   const content = { ...decoded, text };
   if (isSavedPacket(text)) return { ...content, cause: 'generated' };
   if (PROSE.test(path)) return content;
-  if (GENERATED_MARK.test(text.slice(0, 500))) return { ...content, cause: 'generated' };
+  const opening = text.slice(0, 500);
+  // The first test is much quicker, and rules out nearly every file.
+  if (/generated/i.test(opening) && GENERATED_MARK.test(opening)) return { ...content, cause: 'generated' };
   return isMinified(text) ? { ...content, cause: 'minified' } : content;
 }
 

@@ -1,4 +1,4 @@
-import { memoize, splitWords, sum, termHasher, termsOfWord } from '../../base/index.ts';
+import { memoize, splitWords, sum, termConverter, termHasher } from '../../base/index.ts';
 import { pathHasher } from '../search/segment.ts';
 import type { PastCommit } from './history.ts';
 import { type LoggedCommit, listCommits, readCommits } from './log.ts';
@@ -44,7 +44,7 @@ const keyOf = (id: string): number => Number.parseInt(id.slice(0, 13), 16);
 function digester({ prefix, indexKey }: HistoryJob): (commit: LoggedCommit) => PastCommit {
   const hashTerm = termHasher(Buffer.from(indexKey));
   const hashPath = pathHasher(hashTerm);
-  const hashesOf = memoize((word: string) => termsOfWord(word).map(hashTerm), 200_000);
+  const hashesOf = memoize(termConverter(hashTerm), 200_000);
   return ({ id, message, paths }) => {
     const inside = paths.filter((path) => path.startsWith(prefix));
     const terms = new Set<number>();

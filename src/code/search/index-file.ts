@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from '../../store/index.ts';
 import type { Cause } from '../files/left-out.ts';
-import { BUCKETS, bucketOf, readPostings } from './segment.ts';
+import { BUCKETS, bucketOf, readPostings } from './buckets.ts';
 
 export interface FileRecord {
   /** The keyed hash of its path: a name can hold a secret too. */

@@ -1,5 +1,6 @@
 const FIRST_CAPACITY = 1 << 12;
 const FULLEST = 0.6;
+const TABLE_FULL = -1;
 const [PLUS, HASH] = ['+'.charCodeAt(0), '#'.charCodeAt(0)];
 
 /** 1 for each UTF-16 code unit that can be part of a word. */
@@ -19,14 +20,37 @@ export class WordCounter {
   #slots = new Int32Array(FIRST_CAPACITY * 4);
 
   #codes = new Uint16Array(0);
+  /** The slots of the distinct words in the text in hand. */
+  #seen = new Int32Array(FIRST_CAPACITY);
 
   /** Calls `visit` once for each distinct word of the text, and returns the number of words in all. */
   count(text: string, visit: (word: number, count: number) => void): number {
     const codes = this.#codesOf(text);
-    const [slots, inWord, { length }] = [this.#slots, IN_WORD, text];
-    const mask = slots.length / 4 - 1;
-    const seen: number[] = [];
+    let distinct = this.#scan(text, codes);
+    while (distinct === TABLE_FULL) {
+      this.#grow();
+      distinct = this.#scan(text, codes);
+    }
+    const slots = this.#slots;
     let total = 0;
+    for (let at = 0; at < distinct; at++) {
+      const slot = this.#seen[at] ?? 0;
+      const count = slots[slot + 3] ?? 0;
+      slots[slot + 3] = 0;
+      total += count;
+      visit((slots[slot + 2] ?? 0) - 1, count);
+    }
+    return total;
+  }
+
+  /** Counts the text's words in their slots, and returns the number of distinct ones, or TABLE_FULL. */
+  #scan(text: string, codes: Uint16Array): number {
+    const slots = this.#slots;
+    const seen = this.#seen;
+    const inWord = IN_WORD;
+    const { length } = text;
+    const mask = slots.length / 4 - 1;
+    let distinct = 0;
     for (let at = 0; at < length; at++) {
       let code = codes[at] ?? 0;
       if (inWord[code] === 0) continue;
@@ -38,31 +62,25 @@ export class WordCounter {
         second = Math.imul(second + code, 0x2c1b3c6d) ^ (second >>> 15);
         code = codes[++at] ?? 0;
       } while (inWord[code] === 1);
-      if (at === start + 1 && (code === PLUS || code === HASH)) {
-        at += languageSuffixAt(codes, start);
-        second ^= at > start + 1 ? code << 20 : 0;
-      }
+      const suffix = at === start + 1 ? languageSuffixAt(codes, start) : 0;
+      at += suffix;
+      second ^= suffix << 20;
       let slot = ((first ^ (first >>> 16)) & mask) * 4;
       while (slots[slot + 2] !== 0 && (slots[slot] !== first || slots[slot + 1] !== second))
         slot = (slot + 4) & (mask * 4);
       if (slots[slot + 2] === 0) {
-        if (this.words.length > mask * FULLEST) return this.#grow().count(text, visit);
+        if (this.words.length > mask * FULLEST) return TABLE_FULL;
         slots[slot] = first;
         slots[slot + 1] = second;
         // A slice keeps its whole file in memory, so the word is copied.
         slots[slot + 2] = this.words.push(` ${text.slice(start, at)}`.slice(1));
       }
       const count = slots[slot + 3] ?? 0;
-      if (count === 0) seen.push(slot);
+      if (count === 0) seen[distinct++] = slot;
       slots[slot + 3] = count + 1;
-      total++;
       at--;
     }
-    for (const slot of seen) {
-      visit((slots[slot + 2] ?? 0) - 1, slots[slot + 3] ?? 0);
-      slots[slot + 3] = 0;
-    }
-    return total;
+    return distinct;
   }
 
   /** Copies a text into an array, which V8 reads several times faster than a string. Zeros follow its end. */
@@ -73,7 +91,7 @@ export class WordCounter {
   }
 
   /** Moves the words to a larger table. Their counts are dropped, so the text in hand must be counted again. */
-  #grow(): this {
+  #grow(): void {
     const old = this.#slots;
     const capacity = (old.length / 4) * 2;
     const slots = new Int32Array(capacity * 4);
@@ -82,17 +100,18 @@ export class WordCounter {
       const first = old[from] ?? 0;
       let slot = ((first ^ (first >>> 16)) & (capacity - 1)) * 4;
       while (slots[slot + 2] !== 0) slot = (slot + 4) % slots.length;
-      slots.set(old.subarray(from, from + 3), slot);
+      for (let part = 0; part < 3; part++) slots[slot + part] = old[from + part] ?? 0;
     }
     this.#slots = slots;
-    return this;
+    this.#seen = new Int32Array(capacity);
   }
 }
 
 /** Gives the length of the `++` or `#` that makes one word of C++ or C#, or 0 if the word at `start` has none. */
 function languageSuffixAt(codes: Uint16Array, start: number): number {
-  const [letter = 0, next, after = 0] = codes.subarray(start, start + 3);
-  if (!isLetter(letter)) return 0;
+  const next = codes[start + 1];
+  const after = codes[start + 2] ?? 0;
+  if ((next !== PLUS && next !== HASH) || !isLetter(codes[start] ?? 0)) return 0;
   if (next === PLUS) return after === PLUS ? 2 : 0;
   return after < 128 && IN_WORD[after] === 1 ? 0 : 1;
 }
