@@ -48,6 +48,8 @@ export default defineConfig([
   {
     ...shared,
     entry: { 'assets/worker': 'src/code/worker.ts' },
+    // A thread starts sooner without Node's loader of ES modules.
+    format: 'cjs',
     dts: false,
     // Both bundles start this file by its path, so it must stand alone.
     deps: { alwaysBundle: () => true, onlyBundle: false },

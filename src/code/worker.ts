@@ -1,5 +1,6 @@
-// The entry of a worker thread, which does one job for `runWorker` and ends.
-import { parentPort, workerData } from 'node:worker_threads';
+// The entry of a worker thread, which does the jobs of `runWorker`.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import { digestInWorker, type HistoryJob } from './history/digest.ts';
 import { type ParseJob, parseInWorker } from './outline/parse-job.ts';
 import { type IndexJob, readSegments } from './search/read-segments.ts';
@@ -13,5 +14,15 @@ const JOBS = {
 
 export type Jobs = typeof JOBS;
 
-const { name, job }: { name: keyof Jobs; job: never } = workerData;
-for await (const message of JOBS[name](job)) if (message) parentPort?.postMessage(message);
+parentPort?.on('message', async ({ name, job, port }: { name: keyof Jobs; job: never; port: MessagePort }) => {
+  try {
+    for await (const message of JOBS[name](job)) {
+      if (message) port.postMessage(message);
+      // Jobs take turns, so that git's output is read while files are indexed.
+      await nextTurn();
+    }
+  } catch {
+    // The main thread does what is left of the job, and reports the failure if it meets it too.
+  }
+  port.close();
+});
