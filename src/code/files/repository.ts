@@ -58,7 +58,11 @@ export const isRepository = (folder: string): boolean => existsSync(join(commonG
 
 function withFolders(files: string[]): Set<string> {
   const paths = new Set(files);
+  let lastFolder = '';
   for (const file of files) {
+    // Git sorts the files, so most lie in the same folder as the one before.
+    if (file.startsWith(lastFolder) && !file.includes('/', lastFolder.length)) continue;
+    lastFolder = file.slice(0, file.lastIndexOf('/') + 1);
     for (let end = file.lastIndexOf('/'); end > 0; end = file.lastIndexOf('/', end - 1)) {
       const folder = file.slice(0, end + 1);
       if (paths.has(folder)) break;

@@ -6,7 +6,7 @@ import { CodeFile, type Entity } from './code-file.ts';
 import { Finder } from './finder.ts';
 import { entitiesOf } from './meaning.ts';
 import { ProjectIndex } from './project.ts';
-import { ReferenceSearch } from './references.ts';
+import { ReferenceSearch, type SearchLimits } from './references.ts';
 import { Resolver } from './resolver.ts';
 import { findUses } from './uses.ts';
 
@@ -36,11 +36,6 @@ export interface Reference {
   enclosing: CodeSymbol | undefined;
 }
 
-interface Limits {
-  /** The most files to parse and search. By default there is no limit. */
-  mostFiles?: number;
-}
-
 const RELATIONS: Reference['relation'][] = ['override', 'call', 'type', 'other', 'import'];
 
 /**
@@ -63,7 +58,7 @@ export class Graph {
   async usesIn(
     file: SourceFile,
     range: LineRange,
-    { mostFiles }: Limits = {},
+    { mostFiles }: Pick<SearchLimits, 'mostFiles'> = {},
   ): Promise<{ uses: Use[]; unreadFiles: number }> {
     const code = await CodeFile.of(file);
     const finder = new Finder(this.#project, file.path, mostFiles);
@@ -77,16 +72,16 @@ export class Graph {
    */
   async referencesTo(
     definition: Definition | readonly Definition[],
-    { mostFiles }: Limits = {},
+    limits: SearchLimits = {},
   ): Promise<{ references: Reference[]; unreadFiles: number }> {
     const [first, ...rest] = await entitiesFor([definition].flat());
     if (!first) return { references: [], unreadFiles: 0 };
     const resolver = new Resolver(new Finder(this.#project, first.code.file.path));
-    const search = new ReferenceSearch(resolver, [first, ...rest], mostFiles);
+    const search = new ReferenceSearch(resolver, [first, ...rest], limits);
     await search.run();
     // A constructor is called by its class's name.
     const [type] = first.declaration.kind === 'constructor' ? entitiesOf(await resolver.members.ownerOf(first)) : [];
-    const ofType = type && new ReferenceSearch(resolver, [type], mostFiles);
+    const ofType = type && new ReferenceSearch(resolver, [type], limits);
     await ofType?.run();
     const constructions = ofType?.references.filter(({ relation }) => relation === 'call') ?? [];
     return {

@@ -14,6 +14,13 @@ import { isKey, type Resolver } from './resolver.ts';
 
 type Match = 'certain' | 'byName' | 'throughBase';
 
+export interface SearchLimits {
+  /** The most files to parse and search. By default there is no limit. */
+  mostFiles?: number;
+  /** Test files are not searched. They still count toward `mostFiles`. */
+  skipsTests?: boolean;
+}
+
 /** The search for the references to one definition, under its own name and under each name that an import gives it. */
 export class ReferenceSearch {
   readonly references: Reference[] = [];
@@ -24,7 +31,7 @@ export class ReferenceSearch {
   readonly #target: Entity;
   readonly #name: string;
   readonly #isMember: boolean;
-  readonly #mostFiles: number;
+  readonly #limits: SearchLimits;
   readonly #read = new Set<string>();
   /** The names under which other files can import it, each with the file that exports it so. */
   readonly #exports = new Map<string, { name: string; path: string }>();
@@ -33,30 +40,32 @@ export class ReferenceSearch {
   /** The target can be called on a value of a type that the project does not declare. */
   #extendsOutsideType = false;
 
-  constructor(resolver: Resolver, targets: [Entity, ...Entity[]], mostFiles = Number.POSITIVE_INFINITY) {
+  constructor(resolver: Resolver, targets: [Entity, ...Entity[]], limits: SearchLimits) {
     const [{ code, declaration }] = targets;
     this.#resolver = resolver;
     this.#target = targets[0];
     this.#name = code.textOf(declaration.name);
     this.#isMember = code.isMember(declaration);
-    this.#mostFiles = mostFiles;
+    this.#limits = limits;
     const isOverload = code.language.names.overloads && isCallable(declaration.kind);
     const parts = isOverload ? [] : code.named(this.#name).filter((other) => isPartOf(other, this.#target));
     this.#targets = [...targets, ...parts.map((part) => ({ code, declaration: part }))];
   }
 
   async run(): Promise<void> {
+    const { mostFiles = Number.POSITIVE_INFINITY, skipsTests } = this.#limits;
     if (this.#isMember) await this.#studyOwner();
     this.#noteExport(this.#name, this.#target.code);
     // A map's iterator also visits the entries that are added on the way.
     for (const { name, path } of this.#exports.values()) {
       for (const candidate of this.#candidates(name, path)) {
-        if (!this.#read.has(candidate) && this.#read.size >= this.#mostFiles) {
+        if (!this.#read.has(candidate) && this.#read.size >= mostFiles) {
           this.unread.add(candidate);
           continue;
         }
         if (name !== 'default' && !this.#resolver.finder.project.read(candidate)?.includes(name)) continue;
         this.#read.add(candidate);
+        if (skipsTests && roleOf(candidate) === 'test') continue;
         const code = await this.#resolver.finder.load(candidate);
         if (code) await this.#search(code, name);
       }

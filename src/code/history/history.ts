@@ -18,6 +18,17 @@ export interface SimilarCommit {
 /** An amount for each file, by the key that the index has for it. */
 export type FileAmounts = Map<number, number>;
 
+interface StressedTerm {
+  term: string;
+  stress: number;
+}
+
+/** The stress of each sought term by its hash, and the commits whose messages have some of them. */
+interface Search {
+  stressOf: Map<number, number>;
+  matches: { commit: PastCommit; hits: number[] }[];
+}
+
 const VOTING_COMMITS = 30;
 /** This many commits are added to each file's count, so that one shared commit does not tie two files together. */
 const PRIOR_COMMITS = 2;
@@ -46,10 +57,18 @@ export class History {
   }
 
   /** Ranks the commits by BM25 of their messages, best first. */
-  similarTo(terms: readonly { term: string; stress: number }[]): SimilarCommit[] {
+  similarTo(terms: readonly StressedTerm[]): SimilarCommit[] {
+    return this.#ranked(this.#search(terms));
+  }
+
+  /** Says in two ways which files the commits with these terms changed. */
+  filesFor(terms: readonly StressedTerm[]): { votes: FileAmounts; associated: FileAmounts } {
+    const search = this.#search(terms);
+    return { votes: this.#votes(search), associated: this.#associated(search) };
+  }
+
+  #ranked({ stressOf, matches }: Search): SimilarCommit[] {
     const { commits } = this;
-    const stressOf = this.#stressByHash(terms);
-    const matches = this.#commitsWithAny(stressOf);
     const withTerm = new Map<number, number>();
     for (const { hits } of matches) for (const hash of hits) increment(withTerm, hash);
     const weightOf = (hash: number): number =>
@@ -65,8 +84,8 @@ export class History {
   }
 
   /** Lets the commits whose messages match best vote for their files. The votes add up to 1 at most. */
-  votesFor(terms: readonly { term: string; stress: number }[]): FileAmounts {
-    const voters = this.similarTo(terms)
+  #votes(search: Search): FileAmounts {
+    const voters = this.#ranked(search)
       .filter(({ commit }) => commit.files.length > 0)
       .slice(0, VOTING_COMMITS);
     const total = sum(voters, ({ score }) => score ** 3);
@@ -78,10 +97,9 @@ export class History {
   }
 
   /** Adds up, over the terms, the chance that a commit whose message has the term changes each file. */
-  associatedWith(terms: readonly { term: string; stress: number }[]): FileAmounts {
-    const stressOf = this.#stressByHash(terms);
+  #associated({ stressOf, matches }: Search): FileAmounts {
     const commitsWith = new Map<number, PastCommit[]>();
-    for (const { commit, hits } of this.#commitsWithAny(stressOf)) {
+    for (const { commit, hits } of matches) {
       for (const hash of commit.files.length > 0 ? hits : []) {
         commitsWith.get(hash)?.push(commit) ?? commitsWith.set(hash, [commit]);
       }
@@ -97,16 +115,13 @@ export class History {
     return chances;
   }
 
-  /** Gives each file's share of the commits. A commit counts for half when it is `halfLife` commits old. */
-  changeRates(halfLife: number): FileAmounts {
+  /** Returns a function that gives a file's share of the commits. A commit counts for half when it is `halfLife` commits old. */
+  changeRates(halfLife: number): (file: number) => number {
     const decay = 0.5 ** (1 / halfLife);
-    const rates: FileAmounts = new Map();
-    let weight = (1 - decay) / (1 - decay ** this.commits.length);
-    for (const { files } of this.commits) {
-      for (const file of files) increment(rates, file, weight);
-      weight *= decay;
-    }
-    return rates;
+    const weights = new Float64Array(this.commits.length);
+    weights[0] = (1 - decay) / (1 - decay ** weights.length);
+    for (let age = 1; age < weights.length; age++) weights[age] = (weights[age - 1] ?? 0) * decay;
+    return (file) => sum(this.#agesByFile().get(file) ?? [], (age) => weights[age] ?? 0);
   }
 
   /** Gives the chance that a commit to one of the weighted files also changes each other file. */
@@ -123,15 +138,20 @@ export class History {
   }
 
   commitsTo(file: number): readonly PastCommit[] {
-    return this.#byFile().get(file) ?? [];
+    return (
+      this.#agesByFile()
+        .get(file)
+        ?.flatMap((age) => this.commits[age] ?? []) ?? []
+    );
   }
 
-  #stressByHash(terms: readonly { term: string; stress: number }[]): Map<number, number> {
-    return new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
+  #search(terms: readonly StressedTerm[]): Search {
+    const stressOf = new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
+    return { stressOf, matches: this.#commitsWithAny(stressOf) };
   }
 
   /** Finds the commits whose messages have some of the terms, each with those that it has. */
-  #commitsWithAny(sought: ReadonlyMap<number, unknown>): { commit: PastCommit; hits: number[] }[] {
+  #commitsWithAny(sought: ReadonlyMap<number, unknown>): Search['matches'] {
     // A map is slow with keys of 52 bits, so a table of their lowest bits rules out most terms first.
     const mayBeSought = new Uint8Array(LOW_BITS + 1);
     for (const hash of sought.keys()) mayBeSought[hash & LOW_BITS] = 1;
@@ -150,11 +170,15 @@ export class History {
     return matches;
   }
 
-  readonly #byFile = once(() => {
-    const byFile = new Map<number, PastCommit[]>();
-    for (const commit of this.commits) {
-      for (const file of commit.files) byFile.get(file)?.push(commit) ?? byFile.set(file, [commit]);
-    }
+  /** For each file, the places in `commits` of those that changed it. */
+  readonly #agesByFile = once(() => {
+    const byFile = new Map<number, number[]>();
+    this.commits.forEach(({ files }, age) => {
+      for (let at = 0; at < files.length; at++) {
+        const file = files[at] ?? 0;
+        byFile.get(file)?.push(age) ?? byFile.set(file, [age]);
+      }
+    });
     return byFile;
   });
 }

@@ -3,24 +3,40 @@ import type { CodeSymbol } from '../outline/symbol.ts';
 
 export type FileRole = 'source' | 'test' | 'docs' | 'example' | 'config' | 'data';
 
-const ROLES: [role: FileRole, path: RegExp][] = [
-  ['test', /(^|\/)(\w+[-_.])?(tests?|specs?|testdata|(test_?)?fixtures|__tests__|__mocks__|__snapshots__|e2e)\//i],
-  ['test', /^testing\/|[._-](test|spec|test-d)s?\.\w+$|(^|\/)(test_[^/]+|conftest\.py)$|[a-z0-9]Tests?\.\w+$/],
-  ['docs', /(^|\/)(\w+[-_])?(docs?|documentation|issue_template)\/|\.(md|mdx|markdown|rst|adoc|txt)$/i],
-  ['docs', /(^|\/)(changes|changelog|history|news|authors|licen[cs]e|notice)(\.old)?$/i],
-  ['example', /^([^/]+\/){0,2}(examples?|samples?|demos?|bench(marks?)?|vendor|third_party)\//i],
-  [
-    'config',
-    /\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|gradle|xml|pbxproj|xcscheme|plist|csproj|sln)$|(^|\/)(\.[^/]+|Makefile|Dockerfile)$/,
-  ],
-  ['data', /\.(jsonl|csv|tsv|svg|po|pot|snap|xsd|dtd|log)$/i],
+/** A file has the first role for which its folder, with a slash at the end, or its name matches. */
+const ROLES: { role: FileRole; folder?: RegExp; name?: RegExp }[] = [
+  {
+    role: 'test',
+    folder: /(^|\/)(\w+[-_.])?(tests?|specs?|testdata|(test_?)?fixtures|__tests__|__mocks__|__snapshots__|e2e)\//i,
+  },
+  {
+    role: 'test',
+    folder: /^testing\//,
+    name: /[._-](test|spec|test-d)s?\.\w+$|^(test_[^/]+|conftest\.py)$|[a-z0-9]Tests?\.\w+$/,
+  },
+  {
+    role: 'docs',
+    folder: /(^|\/)(\w+[-_])?(docs?|documentation|issue_template)\//i,
+    name: /\.(md|mdx|markdown|rst|adoc|txt)$|^(changes|changelog|history|news|authors|licen[cs]e|notice)(\.old)?$/i,
+  },
+  { role: 'example', folder: /^([^/]+\/){0,2}(examples?|samples?|demos?|bench(marks?)?|vendor|third_party)\//i },
+  {
+    role: 'config',
+    name: /\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|gradle|xml|pbxproj|xcscheme|plist|csproj|sln)$|^(\.[^/]+|Makefile|Dockerfile)$/,
+  },
+  { role: 'data', name: /\.(jsonl|csv|tsv|svg|po|pot|snap|xsd|dtd|log)$/i },
 ];
 
+/** The patterns for folders are the slow ones, and many files share a folder. */
+const folderRoleOf = memoize((path: string) => ROLES.findIndex(({ folder }) => folder?.test(path)), 50_000);
+
 /** Says what a file is for, as far as its path tells. */
-export const roleOf = memoize(
-  (path: string): FileRole => ROLES.find(([, pattern]) => pattern.test(path))?.[0] ?? 'source',
-  200_000,
-);
+export const roleOf = memoize((path: string): FileRole => {
+  const nameStart = path.lastIndexOf('/') + 1;
+  const byFolder = folderRoleOf(path.slice(0, nameStart));
+  const fileName = path.slice(nameStart);
+  return ROLES.find(({ name }, at) => at === byFolder || name?.test(fileName))?.role ?? 'source';
+}, 200_000);
 
 const TEST_NAME = /^(tests?$|test[_A-Z]|Test[A-Z])/;
 

@@ -26,7 +26,7 @@ export interface Shortlist {
   /** Every file that shares a term with the task. */
   matches: Map<IndexedFile, FileMatch>;
   votes: FileAmounts;
-  changeRates: FileAmounts;
+  changeRateOf(file: number): number;
 }
 
 interface Candidate {
@@ -43,8 +43,8 @@ const SEEDS = 5;
 /** Ranks files from the index and the history alone. `atLeast` widens the list for a large budget. */
 export function shortlistFiles(query: Query, index: CodeIndex, history: History, atLeast = 0): Shortlist {
   const matches = matchFiles(query, index);
-  const votes = history.votesFor([...query.terms, ...query.absent]);
-  const changeRates = history.changeRates(1000);
+  const { votes, associated } = history.filesFor([...query.terms, ...query.absent]);
+  const changeRateOf = history.changeRates(1000);
   const size = Math.max(SHORTLIST, atLeast);
   const rough = ({ text, path, file }: FileMatch): number => (text + path) * (1 + 10 * (votes.get(file.key) ?? 0));
   const candidates = bestOf([...matches.values()], size * 3, rough, (a, b) => compareText(a.file.path, b.file.path))
@@ -56,7 +56,7 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
     .sort((a, b) => b.score * b.weight - a.score * a.weight)
     .slice(0, size)
     .map((candidate) => ({ ...candidate, subject: subjectOf(candidate.match.file.path) }));
-  const signalsOf = signalReader(query, candidates, history, { votes, changeRates });
+  const signalsOf = signalReader(query, candidates, history, { votes, associated, changeRateOf });
   const files = candidates
     .map((candidate) => {
       const { match, role, weight } = candidate;
@@ -64,7 +64,7 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
       return { indexed: match.file, role, weight, signals, logOdds: predict('shortlist', signals) };
     })
     .sort((a, b) => b.logOdds - a.logOdds);
-  return { files, matches, votes, changeRates };
+  return { files, matches, votes, changeRateOf };
 }
 
 /** Most signals are shares of the best candidate's, so that they mean the same in every project. */
@@ -72,7 +72,7 @@ function signalReader(
   query: Query,
   candidates: readonly Candidate[],
   history: History,
-  { votes, changeRates }: Pick<Shortlist, 'votes' | 'changeRates'>,
+  { votes, associated, changeRateOf }: Pick<Shortlist, 'votes' | 'changeRateOf'> & { associated: FileAmounts },
 ) {
   const share = (name: Exclude<keyof FileMatch, 'file'>) =>
     shareOfBest(candidates, ({ match, weight }) => match[name] * weight);
@@ -86,12 +86,11 @@ function signalReader(
   const changedWith = history.changedWith(
     new Map(seeds.map(({ match }, at) => [match.file.key, seedWeights[at] ?? 0])),
   );
-  const recentRates = history.changeRates(100);
-  const associated = history.associatedWith([...query.terms, ...query.absent]);
+  const recentRateOf = history.changeRates(100);
   const association = shareOfBest(candidates, ({ match, weight }) => (associated.get(match.file.key) ?? 0) * weight);
   const focus = share('focus');
-  const bestRate = largest(candidates, ({ match }) => changeRates.get(match.file.key) ?? 0);
-  const rateShare = (rate = 0): number => (bestRate > 0 ? Math.log(rate / bestRate + 0.01) : 0);
+  const bestRate = largest(candidates, ({ match }) => changeRateOf(match.file.key));
+  const rateShare = (rate: number): number => (bestRate > 0 ? Math.log(rate / bestRate + 0.01) : 0);
 
   // A test or a document that matches speaks for the source file of the same name.
   const bestText = largest(candidates, ({ match }) => match.text) || 1;
@@ -137,8 +136,8 @@ function signalReader(
       twin: role === 'source' ? (twins.get(subject.toLowerCase()) ?? 0) : 0,
       folder: (folders.get(posix.dirname(file.path)) ?? 0) / bestFolder,
       votes: Math.sqrt(votes.get(file.key) ?? 0),
-      changeRate: rateShare(changeRates.get(file.key)),
-      recentRate: rateShare(recentRates.get(file.key)),
+      changeRate: rateShare(changeRateOf(file.key)),
+      recentRate: rateShare(recentRateOf(file.key)),
       changedWith: Math.sqrt(changedWith.get(file.key) ?? 0),
     };
   };

@@ -76,7 +76,7 @@ function measureTests({ workspace: { index }, history }: OpenProject, focus: Foc
       mentions: sum(mentioned.get(file) ?? [], ({ weight }) => weight),
       votes: shortlist.votes.get(file.key) ?? 0,
       changedWith: changedWith.get(file.key) ?? 0,
-      changeRate: shortlist.changeRates.get(file.key) ?? 0,
+      changeRate: shortlist.changeRateOf(file.key),
       sameName: parts.some((part) => partsInFocus.has(part)) ? likenessOf(parts) : 0,
     };
   });

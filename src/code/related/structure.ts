@@ -43,7 +43,7 @@ export async function followStructure(
 
     const functions = spot.symbols.filter((symbol) => isCallable(symbol.kind) && !isTest(symbol));
     for (const symbol of functions.length <= 2 ? functions : []) {
-      const found = await workspace.graph.referencesTo({ file, symbol }, { mostFiles: MOST_FILES });
+      const found = await workspace.graph.referencesTo({ file, symbol }, { mostFiles: MOST_FILES, skipsTests: true });
       noteUnread(found.unreadFiles, `callers of ${symbol.qualifiedName}`);
       const calls = found.references.filter((site) => isProductCall(site) && site.enclosing !== symbol);
       const callers = groupBy(calls, ({ enclosing }) => enclosing);
