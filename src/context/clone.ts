@@ -22,6 +22,7 @@ interface Remote extends GitUrl {
 
 const TIME_LIMIT_MINUTES = 10;
 const FETCHED = 'refs/docket/fetched';
+const MISSING_REF = /couldn't find remote ref|not our ref|unadvertised object/i;
 
 // A trace would write the URL with its credentials.
 const TRACING = /^GIT_(TRACE|CURL_VERBOSE)/;
@@ -80,6 +81,11 @@ async function create(folder: string, url: Remote): Promise<undefined> {
   try {
     await git(staged, url, ['init', '--quiet', '--template=']);
     const failure = await refresh(staged, url);
+    if (failure && url.ref !== 'HEAD' && MISSING_REF.test(failure)) {
+      throw new DocketError('not_found', `${url.address} has no branch, tag or commit "${url.ref}"`, {
+        hint: 'Check the name after the #, or leave it out for the default branch. A commit needs its full hash.',
+      });
+    }
     if (failure) {
       throw new DocketError('not_found', `Cannot clone ${url.address}: ${failure}`, {
         hint: 'Check the URL. Docket never prompts, so a private repository needs an ssh key or a git credential helper.',
@@ -133,6 +139,8 @@ function environmentFor({ protocol, address, withCredentials, proxy }: Remote): 
     SSH_ASKPASS_REQUIRE: 'never',
     GCM_INTERACTIVE: 'never',
     GIT_LFS_SKIP_SMUDGE: '1',
+    // Git's messages must be in English, because only their words tell a missing ref from a refused connection.
+    LC_ALL: 'C',
   };
   // Credentials travel in the environment, which keeps them out of the clone's config. A helper would store them.
   const settings = {

@@ -23,6 +23,12 @@ test('a URL is cloned shallowly, refreshed, and served from the cache when the f
   expect(pathsOf(refreshed)).toEqual(['new.ts']);
   expect(git(refreshed.task.project, 'rev-list', '--count', 'HEAD').trim()).toBe('1');
   expect(pathsOf(await build(`${url}#v1`))).toEqual(['old.ts']);
+  for (const ref of ['v2', 'a'.repeat(40)]) {
+    await expect(build(`${url}#${ref}`)).rejects.toMatchObject({
+      message: `${url} has no branch, tag or commit "${ref}"`,
+      hint: expect.not.stringContaining('ssh'),
+    });
+  }
 
   rmSync(origin, { recursive: true });
   const cached = await build();
