@@ -87,6 +87,14 @@ test('--remote with the name of a repository is refused, unless that is a path o
   expect((await docket(['context', '--remote', 'docs/guide.md'])).code).toBe(0);
 }, 60_000);
 
+test.each([
+  [['--style', 'xml'], '--format xml'],
+  [['--ignore=docs/**'], '--exclude GLOB'],
+])("Repomix's %s is refused with Docket's own flag", async (flags, own) => {
+  const { code, stderr } = await cliIn(folderWith({}))(['context', '--all', ...flags]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining(own)]);
+});
+
 test('a scope with no file fails and leaves the earlier pack alone, and a glob with none is noted', async () => {
   const project = folderWith({ 'a.ts': '1;\n', 'b.ts': '2;\n' });
   const output = join(folderWith({ 'pack.md': 'earlier' }), 'pack.md');

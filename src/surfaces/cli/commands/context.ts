@@ -2,8 +2,17 @@ import { type Command, Option } from 'commander';
 import { decimal, define, handledBy } from './define.ts';
 import { withScope } from './scope.ts';
 
+/** Repomix's flags, each with what Docket has in its place. */
+const REPOMIX_FLAGS = {
+  style: '--format markdown or --format xml',
+  ignore: '--exclude GLOB, once for each glob',
+  compress: '--map',
+  'token-count-tree': '--by-folder',
+  'remote-branch': '--project URL#NAME',
+};
+
 export function addContextCommands(program: Command): void {
-  withScope(
+  const context = withScope(
     define(program, 'context', 'Build a packet for a task, and print its text', [
       'docket context "cookies with an empty value are dropped"',
       'docket context "review this" --diff main --max-tokens 16k',
@@ -33,6 +42,11 @@ export function addContextCommands(program: Command): void {
     .option('--tokenizer <name>', 'o200k_base, estimate, or the path of a tokenizer.json')
     .option('--token-margin <share>', 'what an estimate adds to the o200k_base count (default: 0.25)', decimal)
     .action(handledBy(() => import('../handlers/context.ts'), 'buildContext'));
+  for (const [flag, own] of Object.entries(REPOMIX_FLAGS)) {
+    context
+      .addOption(new Option(`--${flag} [value]`).hideHelp())
+      .on(`option:${flag}`, () => context.error(`error: --${flag} is a flag of Repomix. Use ${own}.`));
+  }
 
   define(program, 'redact', 'Mask the secrets in a file or in stdin', [
     'kubectl logs api | docket redact',
