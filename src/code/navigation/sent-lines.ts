@@ -36,10 +36,11 @@ export class SentLines {
       let end = start - 1;
       while (end < range.end && !isNews(end + 1)) end++;
       const isWhole = start === range.start && end === range.end;
-      const count = Array.from({ length: end - start + 1 }, (_, at) => start + at).filter(isSent).length;
-      if (count >= (isWhole ? 1 : SHORTEST_GAP)) {
+      const had = Array.from({ length: end - start + 1 }, (_, at) => start + at).filter(isSent);
+      if (had.length >= (isWhole ? 1 : SHORTEST_GAP)) {
         if (next < start) fresh.push({ start: next, end: start - 1 });
-        known.push({ start, end });
+        // The notice must name the lines as their heading did, without the blank lines around them.
+        known.push({ start: had[0] ?? start, end: had.at(-1) ?? end });
         next = end + 1;
       }
       start = Math.max(start, end);
