@@ -127,3 +127,20 @@ test('a map reads the manifests and the imports of other languages', async () =>
   }
   expect(signatureFiles(packet)).toEqual(['used/used.go', 'main.go', 'idle/idle.go']);
 });
+
+test('a map shows an entry point that only re-exports, and favours what it passes on', async () => {
+  const { owner } = await setUp();
+  const project = folderWith({
+    'src/index.ts': "export * from './tea/index.ts';\nexport { pour as serve } from './pour.ts';\n",
+    'src/tea/index.ts': "export * from './steep.ts';\n",
+    'src/tea/steep.ts': 'export function steep() {}\n',
+    'src/pour.ts': "import { rinse } from './a.ts';\nexport function pour() {\n  rinse();\n}\n",
+    'src/a.ts': 'export function rinse() {}\n',
+    'kettle/__init__.py': 'import os\nfrom .boil import boil\n',
+    'kettle/boil.py': 'def boil(): pass\n',
+  });
+  const packet = await owner.context.build({ project, map: true });
+  expect(packet.text).toContain('## src/index.ts\n```\nre-exports all of ./tea/index.ts, serve\n');
+  expect(packet.text).toContain('re-exports boil\n');
+  expect(signatureFiles(packet).slice(-2)).toEqual(['src/tea/steep.ts', 'src/a.ts']);
+});

@@ -5,6 +5,7 @@ import type { EntryPoint } from './entry-points.ts';
 import { describeFolders } from './folders.ts';
 import { digestOf } from './manifests.ts';
 import type { Entry, MapPage } from './page.ts';
+import type { ReExports } from './re-exports.ts';
 import { openingOf } from './readme.ts';
 
 interface Landmarks {
@@ -16,6 +17,7 @@ interface Landmarks {
   /** The most important first, as are the entry points. */
   manifests: readonly string[];
   entryPoints: readonly EntryPoint[];
+  reExports: ReExports;
 }
 
 /** The folders are left out below this many tokens, which signatures use better. */
@@ -28,7 +30,7 @@ const SMALLEST_MANIFEST = 40;
  */
 export function drawIntroduction(
   workspace: Workspace,
-  { readme, files, manifests, entryPoints, isLeaning }: Landmarks,
+  { readme, files, manifests, entryPoints, reExports, isLeaning }: Landmarks,
   page: MapPage,
 ): Candidate[] {
   const { index, request, rules } = workspace;
@@ -68,6 +70,12 @@ export function drawIntroduction(
     'where programs start and what libraries export',
     entryPaths,
   );
+
+  const exportsFloor = page.room - (20 + 0.4 * unit);
+  for (const [path, names] of reExports.names) {
+    const line = oneLine(`re-exports ${names.join(', ')}`);
+    draw({ heading: path, path }, [line], page.room - exportsFloor, 'what an entry point re-exports');
+  }
 
   if (!request.task.tree && 0.7 * unit >= SMALLEST_OUTLINE && paths.length > 0) {
     const visible = paths.filter((path) => !path.startsWith('.'));

@@ -17,6 +17,7 @@ import { overviewTopic } from './overview.ts';
 import { MapPage } from './page.ts';
 import { depthOf, isInSupportFolder, productFiles } from './product-files.ts';
 import { rankSymbols } from './rank-symbols.ts';
+import { findReExports } from './re-exports.ts';
 import { findReadme } from './readme.ts';
 import { drawSignatures } from './signatures.ts';
 
@@ -55,11 +56,16 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
 
   const readme = findReadme(paths);
   const mentionsOf = mentionCounter(workspace, files);
-  const first = [leaning?.paths ?? [], entryPaths].flatMap((some) => some.slice(0, MOST_TO_PARSE_FIRST));
+  const layout = new ProjectIndex(workspace);
+  const libraries = entryPoints.flatMap(({ path, role }) => (role === 'library' ? path : []));
+  const reExports = await findReExports(workspace, libraries.slice(0, MOST_TO_PARSE_FIRST), layout);
+  const reExported = files.filter((path) => reExports.wholeFiles.has(path));
+  const first = [leaning?.paths ?? [], entryPaths, reExported].flatMap((some) => some.slice(0, MOST_TO_PARSE_FIRST));
   const parsed = await parseCentralFiles(workspace, files, { first, budget, mentionsOf });
   const isPartial = parsed.length < files.length;
   const ranked = rankSymbols(parsed, {
-    layout: new ProjectIndex(workspace),
+    layout,
+    reExported: reExports.wholeFiles,
     entryPoints: new Set(entryPaths),
     mentionsOf: isPartial ? mentionsOf : undefined,
     readmeWords: new Set(splitWords((readme && workspace.open(readme)?.text) ?? '')),
@@ -68,7 +74,11 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
 
   const page = new MapPage(request, budget);
   const candidates = [
-    ...drawIntroduction(workspace, { readme, files, manifests, entryPoints, isLeaning: leaning !== undefined }, page),
+    ...drawIntroduction(
+      workspace,
+      { readme, files, manifests, entryPoints, reExports, isLeaning: leaning !== undefined },
+      page,
+    ),
     ...drawSignatures(ranked, page),
   ];
 

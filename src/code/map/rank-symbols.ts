@@ -16,6 +16,8 @@ export interface RankedSymbol extends MapSymbol {
 interface Evidence {
   layout: ProjectLayout;
   entryPoints: ReadonlySet<string>;
+  /** The files that an entry point re-exports whole, without naming their symbols. */
+  reExported: ReadonlySet<string>;
   /** Counts mentions in the whole project. It is given where only a part of the project was parsed. */
   mentionsOf: ((name: string) => number) | undefined;
   readmeWords: ReadonlySet<string>;
@@ -110,13 +112,14 @@ function importanceOf(
   evidence: Evidence,
 ): number {
   const { code, symbol } = top;
-  const { entryPoints, mentionsOf, readmeWords } = evidence;
+  const { entryPoints, reExported, mentionsOf, readmeWords } = evidence;
   const confirmed = sum(
     users,
     (user) => user.certainty * (entryPoints.has(user.code.file.path) ? ENTRY_POINT_USES : 1),
   );
   const elsewhere = mentionsOf && confirmed > 0 && isDistinctive(symbol.name) ? mentionsOf(symbol.name) / 4 : 0;
-  const uses = confirmed + elsewhere + (entryPoints.has(code.file.path) ? 2 : 0.1);
+  const passedOn = reExported.has(code.file.path) && !isHidden(top) ? ENTRY_POINT_USES : 0;
+  const uses = confirmed + elsewhere + passedOn + (entryPoints.has(code.file.path) ? 2 : 0.1);
   // Of two symbols that are used as much, the longer one does more of the project's work.
   const lines = Math.max(
     lengthOf(symbol),

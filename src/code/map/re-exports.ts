@@ -1,0 +1,47 @@
+import { CodeFile, type PlacedImport } from '../graph/code-file.ts';
+import type { ProjectLayout } from '../languages/language.ts';
+import { isCallable, isType } from '../outline/symbol.ts';
+import type { Workspace } from '../workspace.ts';
+
+export interface ReExports {
+  /** For each entry point that defines no function or type, the names that it passes on from other files. */
+  names: Map<string, string[]>;
+  /** The files whose every export an entry point passes on, as with `export * from`. */
+  wholeFiles: Set<string>;
+}
+
+/** Finds what entry points re-export. One that does nothing else has no signature to show on the map. */
+export async function findReExports(
+  workspace: Workspace,
+  entryPaths: readonly string[],
+  layout: ProjectLayout,
+): Promise<ReExports> {
+  const names = new Map<string, string[]>();
+  const wholeFiles = new Set<string>();
+  const pending = new Set(entryPaths);
+  // A set's iterator also visits the entries that are added on the way.
+  for (const path of pending) {
+    const file = workspace.open(path);
+    const code = file && (await CodeFile.of(file));
+    if (!code) continue;
+    const { resolve, passesOnImports } = code.language.modules ?? {};
+    const onlyPassesOn = ![...code.symbols.values()].some(({ kind }) => isCallable(kind) || isType(kind));
+    const filesOf = ({ module }: PlacedImport) =>
+      (module !== undefined && resolve?.(module, path, layout)) || 'unknown';
+    const passedOn = code
+      .imports()
+      .filter((one) => one.isExport || (passesOnImports && onlyPassesOn && filesOf(one) !== 'outside'));
+    for (const files of passedOn.filter(({ as }) => as === '*').map(filesOf)) {
+      for (const whole of typeof files === 'string' ? [] : files) {
+        wholeFiles.add(whole);
+        pending.add(whole);
+      }
+    }
+    if (onlyPassesOn && passedOn.length > 0 && entryPaths.includes(path)) {
+      names.set(path, [...new Set(passedOn.map(nameOf))]);
+    }
+  }
+  return { names, wholeFiles };
+}
+
+const nameOf = ({ as, module, path }: PlacedImport): string => (as === '*' ? `all of ${path.at(-1) ?? module}` : as);
