@@ -99,7 +99,10 @@ describe.each([
     expect(found).not.toContain('hr/');
     expect(await owner.context.get('last')).toMatchObject({ text: found, privacy: 'remote_allowed' });
     expect(await call('search_code', { query: 'parseCookie', paths: ['app'] })).not.toContain('cookie.ts:');
-    expect(await call('build_context', { task: 'cookie', paths: ['ap'] })).toContain('may be searched matches ap.');
+    for (const tool of ['build_context', 'search_code', 'find_symbol', 'find_references']) {
+      const input = { task: 'cookie', query: 'cookie', symbol: 'parseCookie', paths: ['ap'] };
+      expect(await call(tool, input)).toMatch(/matches ap\.?\sDid you mean app\?/);
+    }
     expect(await call('outline_file', { path: 'cookie.ts' })).toContain('1-3 export function parseCookie()');
     expect(await call('find_references', { symbol: 'parseCookie', limit: 1 })).toMatch(/2 references[\s\S]*cursor "1"/);
     expect(await call('find_references', { symbol: 'parseCookie', cursor: '1' })).toContain('app/use.ts:2 |');

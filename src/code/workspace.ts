@@ -69,10 +69,6 @@ export class Workspace {
     for (const files of [listing.entries, index.unusable]) {
       for (const { path, cause } of files) if (cause) this.#causes.set(path, cause);
     }
-    // Without this note, a misspelt scope would look like a project that lacks the code.
-    if (index.files.length === 0 && request.task.include.length > 0) {
-      this.notes.push(`No file that may be searched matches ${request.task.include.join(', ')}.`);
-    }
   }
 
   /** Why retrieval leaves out the path, or a folder above it. */

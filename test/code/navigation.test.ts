@@ -136,6 +136,31 @@ describe('code.references', () => {
   });
 });
 
+describe('a scope that matches nothing', () => {
+  it('gets the nearest names beside paths that match, but never a forbidden one', async () => {
+    const { code, project } = await shop({ 'keys/site.pem': 'x\n' });
+    const include = ['src', 'tols/**', 'key', 'src/*.rs'];
+    const notes = ['tols/**. Did you mean tools?', 'key.', 'src/*.rs.'].map((end) => `No file in scope matches ${end}`);
+    expect((await code.search({ project, query: 'total', include })).notes).toEqual(notes);
+    expect((await code.references({ project, symbol: 'emptyCart', include })).notes).toEqual(notes);
+  });
+});
+
+describe('an inherited method', () => {
+  it('is found by the name of a subclass', async () => {
+    const { code, owner, project } = await shop({
+      'src/gift.ts':
+        "import { Cart } from './cart';\nclass Basket extends Cart {}\nexport class Gift extends Basket {}\n",
+    });
+    for (const symbol of ['Gift.total', 'src/gift.ts:Gift.total']) {
+      const { definitions } = await code.references({ project, symbol });
+      expect(definitions).toMatchObject([{ path: 'src/cart.ts', symbol: 'Cart.total' }]);
+    }
+    expect(placesOf(await code.search({ project, query: 'Gift.total' }))).toEqual(['src/cart.ts:3']);
+    await expect(owner.context.build({ project, target: 'Report.items' })).rejects.toMatchObject({ code: 'not_found' });
+  });
+});
+
 describe('line ranges', () => {
   it('gives only those lines, and refuses a range that makes no sense', async () => {
     const { agent, project } = await shop({ 'notes:2': 'one\ntwo\nthree\n' });

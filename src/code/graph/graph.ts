@@ -54,6 +54,19 @@ export class Graph {
     return [...this.#project.naming(name)].sort(compareText);
   }
 
+  /** The definitions of a type's member, which may be in a type that it inherits from. Several are overloads. */
+  async membersOf(type: Definition, name: string): Promise<Definition[]> {
+    const entities = await entitiesFor([type]);
+    const [first] = entities;
+    if (!first) return [];
+    const { members } = new Resolver(new Finder(this.#project, type.file.path));
+    const meaning = await members.of({ is: 'declared', entities, certain: true }, name, first.code);
+    return entitiesOf(meaning).flatMap(({ code, declaration }) => {
+      const symbol = code.symbols.get(declaration);
+      return symbol ? { file: code.file, symbol } : [];
+    });
+  }
+
   /** The definitions that the lines call or use as types, in the order of first use. Those in the lines are left out. */
   async usesIn(
     file: SourceFile,

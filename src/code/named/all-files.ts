@@ -1,6 +1,5 @@
-import { DocketError, formatNumber, globMatcher } from '../../base/index.ts';
+import { DocketError, formatNumber } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
-import { withinProject } from '../files/path-rules.ts';
 import type { Workspace } from '../workspace.ts';
 import { wholeFile } from './whole-files.ts';
 
@@ -32,10 +31,6 @@ export function claimAllFiles(workspace: Workspace): Claim[] {
         ? 'Give each glob apart: a comma does not separate them.'
         : 'Check roots, include and exclude.',
     });
-  }
-  for (const pattern of task.include.filter((one) => !one.startsWith('!'))) {
-    const matches = globMatcher([withinProject(pattern, workspace.project.root)]);
-    if (!claims.some(({ file }) => matches(file.path))) workspace.notes.push(`No file in scope matches ${pattern}.`);
   }
   return claims;
 }

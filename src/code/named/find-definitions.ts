@@ -2,8 +2,9 @@ import { DocketError, formatNumber, normalisePath, termsOfWord } from '../../bas
 import { oneLine } from '../../context/index.ts';
 import type { Definition } from '../graph/graph.ts';
 import { prefer } from '../graph/meaning.ts';
+import { mayDefine } from '../navigation/defining-lines.ts';
 import { grammarOf, unparsedLanguageOf } from '../outline/languages.ts';
-import { holds } from '../outline/symbol.ts';
+import { holds, isType } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
@@ -34,17 +35,20 @@ export async function findTarget(
   const subject = `${noun} "${target}"`;
   if (path && /^\d+$/.test(symbol)) return [await definitionAt(workspace, path, Number(symbol), subject, mask)];
   const name = names.at(-1) ?? '';
-  const paths = workspace.graph.filesNaming(name).filter((other) => !path || endsWithPath(other, path));
+  const filesNaming = (word: string) =>
+    workspace.graph.filesNaming(word).filter((other) => !path || endsWithPath(other, path));
+  const paths = filesNaming(name);
   // A member's file nearly always names its class, which spares parsing every file that has a name such as `get`.
-  const withOwner = new Set(names.length > 1 ? workspace.graph.filesNaming(names.at(-2) ?? '') : []);
+  const withOwner = new Set(names.length > 1 ? filesNaming(names.at(-2) ?? '') : []);
   const isMatch = (definition: Definition) => answersTo(definition, names);
   const likely = await definitionsIn(
     workspace,
     paths.filter((other) => withOwner.has(other)),
     name,
   );
-  const named = likely.some(isMatch) ? likely : await definitionsIn(workspace, paths, name);
-  const [first, ...rest] = bestOf(named.filter(isMatch), names);
+  const inherited = likely.some(isMatch) ? [] : await inheritedMembers(workspace, [...withOwner], names);
+  const named = likely.some(isMatch) || inherited.length > 0 ? likely : await definitionsIn(workspace, paths, name);
+  const [first, ...rest] = inherited.length > 0 ? inherited : bestOf(named.filter(isMatch), names);
   if (!first) {
     const unparsed = await unparsedAmong(workspace, paths, name);
     const near = named.length > 0 ? named : await namedAlike(workspace, names);
@@ -53,6 +57,26 @@ export async function findTarget(
   const choices = choicesOf([first, ...rest]);
   if (choices.length === 1) return [first, ...rest];
   throw ambiguous(subject, choices.map(mask));
+}
+
+/** Finds `Sub.method` in the types that `Sub` inherits from. `paths` are the files that may define `Sub`. */
+export async function inheritedMembers(
+  workspace: Workspace,
+  paths: readonly string[],
+  names: readonly string[],
+): Promise<Definition[]> {
+  const [typeName = '', name = ''] = names.slice(-2);
+  const typeNames = names.slice(0, -1);
+  const defining = paths.filter((path) => {
+    const file = workspace.open(path);
+    return file && mayDefine(file, typeName);
+  });
+  const types = (await definitionsIn(workspace, defining, typeName)).filter(
+    (type) => isType(type.symbol.kind) && answersTo(type, typeNames),
+  );
+  const members: Definition[] = [];
+  for (const type of bestOf(types, typeNames)) members.push(...(await workspace.graph.membersOf(type, name)));
+  return [...new Map(members.map((member) => [member.symbol, member])).values()];
 }
 
 const endsWithPath = (path: string, end: string): boolean => `/${path}`.endsWith(`/${normalisePath(end)}`);

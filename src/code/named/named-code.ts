@@ -4,6 +4,7 @@ import type { Workspace } from '../workspace.ts';
 import { claimAllFiles } from './all-files.ts';
 import { claimChanges } from './changes.ts';
 import { claimTarget } from './target.ts';
+import { describeUnmatched, emptyScope } from './unmatched-scope.ts';
 import { claimNamedFiles } from './whole-files.ts';
 
 /** What a task asks for by name. It gets its tokens before anything that a search finds. */
@@ -19,7 +20,9 @@ export interface NamedCode {
 export const namesCode = ({ files, diff, target }: Task): boolean => files.length > 0 || Boolean(diff || target);
 
 export async function claimNamedCode(workspace: Workspace): Promise<NamedCode> {
-  const { diff, target, all } = workspace.request.task;
+  const { diff, target, all, include } = workspace.request.task;
+  if (target && include.length > 0 && workspace.index.files.length === 0) throw emptyScope(workspace, include);
+  workspace.notes.push(...describeUnmatched(workspace, include));
   // The diff comes first, because it can bar a file that was moved from a forbidden path.
   const changes = diff ? await claimChanges(workspace, diff) : { patches: [], claims: [] };
   const files = claimNamedFiles(workspace);

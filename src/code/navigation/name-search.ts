@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { compareText, termsOfWord } from '../../base/index.ts';
 import { layoutOf } from '../graph/layout.ts';
-import { answersTo, namesIn } from '../named/find-definitions.ts';
+import { answersTo, inheritedMembers, namesIn } from '../named/find-definitions.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { type CodeSymbol, innermostAt, isCallable } from '../outline/symbol.ts';
 import { type FileRole, roleOf } from '../ranking/file-role.ts';
@@ -18,7 +18,7 @@ export const isName = (query: string): boolean =>
   /^[$@]?_*[A-Za-z]\w*(?:(?:\.|::|#|->)_*[A-Za-z]\w*)*(?:\(\))?$/.test(query);
 
 /** The search makes several passes over the files that have the name, and a hit is listed by the first that finds it. */
-type Pass = 'definitions' | 'longerNames' | 'exactMentions' | 'otherMentions';
+type Pass = 'definitions' | 'inherited' | 'longerNames' | 'exactMentions' | 'otherMentions';
 
 /**
  * Finds a name through the index, without the ranking: first its definitions, then the lines that spell it exactly,
@@ -62,6 +62,7 @@ export class NameSearch {
     const isPlainWord = /^[a-z]+$/.test(this.#name);
     this.#steps = [
       ...stepsOf('definitions', code),
+      ...(this.#qualified ? [{ pass: 'inherited' as const, path: '' }] : []),
       ...(isPlainWord ? [...longerNames, ...exactMentions] : [...exactMentions, ...longerNames]),
       ...stepsOf('otherMentions', files),
     ];
@@ -73,15 +74,22 @@ export class NameSearch {
     const listed = new Set<string>();
     for (const step of this.#steps) {
       if (found.length >= count) break;
-      step.hits ??= await this.#hitsIn(step.path, step.pass, workspace);
+      if (step.pass !== 'inherited') step.hits ??= await this.#hitsIn(step.path, step.pass, workspace);
+      else step.hits ??= found.length > 0 ? [] : await this.#inherited(workspace);
       for (const hit of step.hits) {
-        const places = [`${hit.start}-${hit.end} ${step.path}`, `${hit.line} ${step.path}`];
+        const places = [`${hit.start}-${hit.end} ${hit.file.path}`, `${hit.line} ${hit.file.path}`];
         if (places.some((place) => listed.has(place))) continue;
         for (const place of places) listed.add(place);
         found.push(hit);
       }
     }
     return found;
+  }
+
+  async #inherited(workspace: Workspace): Promise<Hit[]> {
+    const paths = workspace.graph.filesNaming(this.#names.at(-2) ?? '');
+    const members = await inheritedMembers(workspace, paths, this.#names);
+    return members.flatMap(({ file, symbol }) => hitOnDefinition(file, symbol, workspace));
   }
 
   async #hitsIn(path: string, pass: Pass, workspace: Workspace): Promise<Hit[]> {
@@ -97,8 +105,7 @@ export class NameSearch {
     return (await file.symbols())
       .filter((symbol) => names.includes(symbol.name) && (!this.#qualified || answersTo({ file, symbol }, this.#names)))
       .sort((a, b) => Number(isLesser(a)) - Number(isLesser(b)))
-      .map((symbol) => ({ file, symbol, ...rangeOf(symbol), line: lineOfName(file, symbol), word: symbol.name }))
-      .filter(({ line, word }) => masked()[line - 1]?.includes(word));
+      .flatMap((symbol) => hitOnDefinition(file, symbol, workspace));
   }
 
   /** Gives one hit for each function or section, at its first line that has the name. */
@@ -129,6 +136,13 @@ export class NameSearch {
     }
     return [...words].filter((word) => word === this.#name || termsOfWord(word).includes(this.#term));
   }
+}
+
+/** Gives no hit if redaction masks the symbol's name. */
+function hitOnDefinition(file: SourceFile, symbol: CodeSymbol, { request }: Workspace): Hit[] {
+  const line = lineOfName(file, symbol);
+  const isShown = file.maskedLines(request.redact)[line - 1]?.includes(symbol.name);
+  return isShown ? [{ file, symbol, ...rangeOf(symbol), line, word: symbol.name }] : [];
 }
 
 const rangeOf = ({ start, end }: { start: number; end: number }) => ({ start, end });

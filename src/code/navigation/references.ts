@@ -1,12 +1,12 @@
 import { formatNumber, globMatcher, groupBy, type PathMatcher, plural } from '../../base/index.ts';
 import { withinProject } from '../files/path-rules.ts';
+import { describeUnmatched, emptyScope } from '../named/unmatched-scope.ts';
 import type { Workspace } from '../workspace.ts';
 import { describeOtherPaths, findSites, type Sites } from './find-sites.ts';
 import { describeLines, excerptOf, maskName, maskSymbol } from './masking.ts';
 import { queryCache } from './query-cache.ts';
 import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
 import type { CodeReference, Recorded, References } from './results.ts';
-import { emptyScope } from './search.ts';
 
 interface Scope {
   include?: string[] | undefined;
@@ -61,6 +61,7 @@ export async function draftReferences(
     paths: [...[...found.definitions, ...page.items].map(({ file }) => file.path), ...otherPaths],
     notes: [
       ...(outside > 0 ? [`${plural(outside, 'more is', 'more are')} outside the given paths.`] : []),
+      ...describeUnmatched(workspace, query.include ?? []),
       ...describeOtherPaths(otherPaths, name),
       ...found.notes,
     ],
@@ -68,12 +69,11 @@ export async function draftReferences(
 }
 
 /** The scope only filters the sites, because resolving them needs the definitions and imports outside it. */
-function scopeMatcher({ include = [], exclude = [] }: Scope, { project, index, request }: Workspace): PathMatcher {
+function scopeMatcher({ include = [], exclude = [] }: Scope, workspace: Workspace): PathMatcher {
+  const { project, index } = workspace;
   const matcherOf = (patterns: string[]) => globMatcher(patterns.map((each) => withinProject(each, project.root)));
   const [isIncluded, isExcluded] = [matcherOf(include), matcherOf(exclude)];
-  if (include.length > 0 && !index.files.some(({ path }) => isIncluded(path))) {
-    throw emptyScope(include.map((pattern) => request.redact(pattern).text));
-  }
+  if (include.length > 0 && !index.files.some(({ path }) => isIncluded(path))) throw emptyScope(workspace, include);
   return (path) => (include.length === 0 || isIncluded(path)) && !isExcluded(path);
 }
 

@@ -1,5 +1,5 @@
-import { DocketError } from '../../base/index.ts';
 import { choicesOf, listed, namedAlike, namesIn } from '../named/find-definitions.ts';
+import { describeUnmatched, emptyScope } from '../named/unmatched-scope.ts';
 import type { OpenProject } from '../open-project.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Hit } from './hit.ts';
@@ -21,7 +21,7 @@ export async function draftSearch(
 ): Promise<DraftPage<Omit<SearchResults, keyof Recorded>>> {
   const { index, request } = project.workspace;
   const { task, redact } = request;
-  if (index.files.length === 0 && task.include.length > 0) throw emptyScope(task.include);
+  if (index.files.length === 0 && task.include.length > 0) throw emptyScope(project.workspace, task.include);
   const { hits, unmatched, notes } = await findHits(project, task.summary, (paging.cursor ?? 0) + paging.limit + 1);
   const page = pageOf(hits, paging);
   const items = page.items.map(
@@ -41,6 +41,7 @@ export async function draftSearch(
     notes: [
       ...(hits.length === 0 ? ['No code matches the query.', ...describeUnsearched(project.workspace)] : []),
       ...(unmatched.length > 0 ? [`No file in scope mentions: ${unmatched.join(', ')}.`] : []),
+      ...describeUnmatched(project.workspace, task.include),
       ...notes,
     ],
     unmatched,
@@ -51,11 +52,6 @@ function describeUnsearched(workspace: Workspace): string[] {
   const paths = workspace.exclusions().flatMap(({ path, reason }) => (reason === 'too_large' ? (path ?? []) : []));
   return paths.length > 0 ? [`Not searched, being larger than maxFileBytes: ${listed(paths)}.`] : [];
 }
-
-export const emptyScope = (patterns: readonly string[]): DocketError =>
-  new DocketError('not_found', `No file that may be searched matches ${patterns.join(', ')}`, {
-    hint: "Give folders, files or globs, relative to the project's folder.",
-  });
 
 async function findHits(project: OpenProject, query: string, count: number): Promise<RankedHits> {
   const { workspace } = project;
