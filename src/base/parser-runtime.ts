@@ -10,9 +10,9 @@ export type ParserRuntime = (grammar: string) => Promise<TreeSitter.Parser>;
 /** A WebAssembly instance of its own, made on first use. It has one parser for each grammar. */
 export function parserRuntime(): ParserRuntime {
   // A `require` keeps what it has loaded, so a shared one would keep every dropped instance's memory.
-  const require = createRequire(import.meta.url);
+  const ownRequire = createRequire(import.meta.url);
   const started = once(async () => {
-    const treeSitter = privateCopy(require);
+    const treeSitter = privateCopy(ownRequire);
     // By default the runtime announces an abort on the host's stderr.
     await treeSitter.Parser.init({ printErr() {} } as never);
     return treeSitter;
@@ -23,7 +23,7 @@ export function parserRuntime(): ParserRuntime {
     const load = lastLoad.then(async () => {
       const { Language, Parser } = await started();
       const folder = COPIED_GRAMMARS.includes(grammar) ? '#assets/grammars' : '@vscode/tree-sitter-wasm/wasm';
-      const language = await Language.load(require.resolve(`${folder}/tree-sitter-${grammar}.wasm`));
+      const language = await Language.load(ownRequire.resolve(`${folder}/tree-sitter-${grammar}.wasm`));
       return new Parser().setLanguage(language);
     });
     lastLoad = load.catch(() => {});
