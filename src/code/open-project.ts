@@ -8,6 +8,7 @@ import { walkProject } from './files/walk.ts';
 import type { History } from './history/history.ts';
 import { readHead } from './history/log.ts';
 import { readHistory } from './history/read-history.ts';
+import { parseWhileWaiting } from './ranking/parse-while-waiting.ts';
 import { type CodeIndex, withCodeIndex } from './search/code-index.ts';
 import { indexPath, pruneIndexes } from './search/index-folder.ts';
 import type { RecordCache } from './search/record-cache.ts';
@@ -67,8 +68,10 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
     const key = JSON.stringify([project, privacy, local, roots, include, exclude]);
     const requestFor = async (nested: NestedConfig[]): Promise<SourceRequest> =>
       nested.length > 0 ? { ...given, redact: await given.tighten(nested) } : given;
-    const workOn = ({ history, ...state }: ProjectState, request: SourceRequest) =>
-      work({ workspace: new Workspace({ ...state, request, project, cache, maxFileBytes }), history });
+    const workspaceOf = (state: Omit<ProjectState, 'history'>, request: SourceRequest) =>
+      new Workspace({ ...state, request, project, cache, maxFileBytes });
+    const workOn = (state: ProjectState, request: SourceRequest) =>
+      work({ workspace: workspaceOf(state, request), history: state.history });
 
     const reused = await warm
       .use(key, async (state) => {
@@ -101,11 +104,14 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
       const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
       const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
       return await withCodeIndex(path, settings, async ({ refresh, records, retain }) => {
-        const [history, index] = await Promise.all([
-          readHistory(project, { head, fileCount: listing.files.length }, records, settings),
-          refresh(listing),
-        ]);
-        const state = { nested, rules, listing, index, records, history };
+        const reading = readHistory(project, { head, fileCount: listing.files.length }, records, settings);
+        const indexing = refresh(listing).then(async (index) => {
+          const files = { nested, rules, listing, index, records };
+          await parseWhileWaiting(workspaceOf(files, request), reading);
+          return files;
+        });
+        const [history, files] = await Promise.all([reading, indexing]);
+        const state = { ...files, history };
         const result = await workOn(state, request);
         if (watch?.isReliable && !history.failure) {
           warm.keep(key, state, watch, retain());

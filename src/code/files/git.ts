@@ -10,7 +10,8 @@ const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'fetch.bundleURI='];
 
 /** Runs git in `folder`, with no shell and no network. Rejects with git's own message if it fails. */
 export function git(folder: string, args: readonly string[], input = ''): Promise<Buffer> {
-  const env = { ...Object.fromEntries(inheritedByGit()), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0' };
+  // Without GIT_FLUSH, git writes to a pipe once for each commit.
+  const env = { ...Object.fromEntries(inheritedByGit()), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0', GIT_FLUSH: '0' };
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',

@@ -29,7 +29,7 @@ export interface Ranking {
   files: RankedFile[];
 }
 
-const FILES_TO_READ = 30;
+export const FILES_TO_READ = 30;
 /** More files are read until their text would fill the budget this many times. */
 const BUDGETS_TO_READ = 3;
 const CHARACTERS_PER_TOKEN = 4;
