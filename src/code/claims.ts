@@ -101,13 +101,7 @@ function candidateOf(
   const { file, score, reason, symbols, required = false, named = false } = claim;
   const { path } = file;
   // The text is made on demand, because most candidates are never looked at, and their files need not be scanned.
-  const text = once(() =>
-    file
-      .maskedLines(redact)
-      .slice(start - 1, end)
-      .filter((line) => line !== undefined)
-      .join('\n'),
-  );
+  const text = once(() => file.maskedText(redact, { start, end }));
   return {
     kind: 'code',
     trust: 'agent',

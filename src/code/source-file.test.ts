@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { redact } from '../redact/index.ts';
 import { notebookAsScript } from './files/notebook.ts';
 import { SourceFile } from './source-file.ts';
 
@@ -84,4 +85,9 @@ test('a notebook is its cells, without outputs', async () => {
   const script = notebookAsScript(JSON.stringify({ cells }));
   expect(script).toBe('# %% [markdown] cell 1\n# Title\n\n# %% cell 2\na = 1\nprint(a)\n');
   expect(await outline('a.ipynb', script)).toEqual(['cell 1 1-3', 'cell 2 4-6']);
+});
+
+test.each(['', '\n', 'a', 'a\r\nb\r\n', 'a\n\n'])('the whole text of %j is its lines, joined', (text) => {
+  const file = new SourceFile('a.txt', text);
+  expect(file.maskedText(redact, { start: 1, end: Math.max(file.lines.length, 1) })).toBe(file.lines.join('\n'));
 });

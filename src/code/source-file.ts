@@ -6,7 +6,7 @@ import { symbolsOf } from './outline/definitions.ts';
 import { grammarOf, languageOf, unparsedLanguageOf } from './outline/languages.ts';
 import { readSyntax } from './outline/read-syntax.ts';
 import { markdownSections, notebookCells } from './outline/sections.ts';
-import type { CodeSymbol } from './outline/symbol.ts';
+import type { CodeSymbol, LineRange } from './outline/symbol.ts';
 import { type Declaration, type FileSyntax, lastStartingBy } from './outline/syntax.ts';
 import { decodeSyntax, encodeSyntax, isRecordOf } from './outline/syntax-record.ts';
 import type { RecordCache } from './search/record-cache.ts';
@@ -118,6 +118,19 @@ export class SourceFile {
       this.#masked.set(redact, lines);
     }
     return lines;
+  }
+
+  /** Gives some lines after redaction as one text. */
+  maskedText(redact: Redactor, { start, end }: LineRange): string {
+    const lines = this.maskedLines(redact);
+    // A slice shares the memory of the file's text, which counts when a packet holds every file of a project.
+    if (lines === this.lines && start === 1 && end >= lines.length) {
+      return this.text.endsWith('\n') ? this.text.slice(0, -1) : this.text;
+    }
+    return lines
+      .slice(start - 1, end)
+      .filter((line) => line !== undefined)
+      .join('\n');
   }
 
   #mask(redact: Redactor): (string | undefined)[] {

@@ -153,15 +153,24 @@ export function packetHash({
   policy,
   taskType,
 }: Pick<Packet, 'parts' | 'privacy' | 'policy' | 'taskType'>) {
-  return hashOfSerializedParts([canonicalJson(parts).slice(1, -1)], { privacy, policy, taskType });
+  return hashOfSerializedParts(serializeEach(parts), { privacy, policy, taskType });
+}
+
+/** Parts are serialized one at a time, since the JSON of a whole repository would take several times its size. */
+function* serializeEach(parts: readonly Part[]): Generator<string> {
+  for (const part of parts) yield canonicalJson(part);
 }
 
 /** Gives a packet's hash from runs of parts in RFC 8785 form, so that a resent history need not be serialized again. */
 export function hashOfSerializedParts(
-  runs: readonly (string | Buffer)[],
+  runs: Iterable<string | Buffer>,
   { privacy, policy, taskType }: Pick<Packet, 'privacy' | 'policy' | 'taskType'>,
 ): string {
   const hash = createHash('sha256').update('{"parts":[');
-  for (const [at, run] of runs.entries()) (at > 0 ? hash.update(',') : hash).update(run);
+  let separator = '';
+  for (const run of runs) {
+    hash.update(separator).update(run);
+    separator = ',';
+  }
   return hash.update(`],"policy":${canonicalJson({ privacy, taskType, ...policy })},"version":1}`).digest('hex');
 }
