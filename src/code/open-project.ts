@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type Config, DocketError, type Folders, once, type Project, termHasher } from '../base/index.ts';
 import type { SourceRequest } from '../context/index.ts';
 import { ChangeWatch } from './files/change-watch.ts';
@@ -7,7 +8,7 @@ import { type PathRules, pathRules } from './files/path-rules.ts';
 import { walkProject } from './files/walk.ts';
 import type { History } from './history/history.ts';
 import { readHead } from './history/log.ts';
-import { readHistory } from './history/read-history.ts';
+import { readHistory, startHistory } from './history/read-history.ts';
 import { parseWhileWaiting } from './ranking/parse-while-waiting.ts';
 import { type CodeIndex, withCodeIndex } from './search/code-index.ts';
 import { indexPath, pruneIndexes } from './search/index-folder.ts';
@@ -92,6 +93,9 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
     seen.add(root);
     let isKept = false;
     try {
+      const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
+      const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
+      const ahead = existsSync(path) ? undefined : await startHistory(project, settings);
       // The walk starts first, because it tells the watch to note a change of HEAD from then on.
       const [entries, head] = await Promise.all([
         walkProject(project, roots, watch),
@@ -101,10 +105,8 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
       const request = await requestFor(nested);
       const rules = pathRules(request.task, project, nested, config, folders);
       const listing = listProject(project, entries, rules, maxFileBytes, watch);
-      const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
-      const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
       return await withCodeIndex(path, settings, async ({ refresh, records, retain }) => {
-        const reading = readHistory(project, { head, fileCount: listing.files.length }, records, settings);
+        const reading = readHistory(project, { head, ahead }, records, settings);
         const indexing = refresh(listing).then(async (index) => {
           const files = { nested, rules, listing, index, records };
           await parseWhileWaiting(workspaceOf(files, request), reading);

@@ -26,6 +26,20 @@ function withHistory() {
 const historyOf = ({ items }) => items.filter(({ kind }) => kind === 'history');
 const WHY = 'why is maxRetries 7?';
 
+test('a history that another thread read ranks as one that was read in place', async () => {
+  const { project, raised } = withHistory();
+  const { owner, home, reopen } = await setUp();
+  // Only a repository with a large git index gets the thread, and only before Docket has an index of its own.
+  await owner.context.build({ project, summary: WHY });
+  const filler = Array.from({ length: 100 }, (_, at) => [`${'x'.repeat(200)}${at}.txt`, 'x\n']);
+  commit(project, 'Add filler', Object.fromEntries(filler));
+  const inPlace = await owner.context.build({ project, summary: WHY });
+  rmSync(join(home, 'cache', 'code'), { recursive: true });
+  const ahead = await (await reopen()).owner.context.build({ project, summary: WHY });
+  expect(historyOf(ahead).map(({ id }) => id)).toContain(raised);
+  expect(ahead.items).toEqual(inPlace.items);
+});
+
 describe('a question of why or when', () => {
   test.each([WHY, 'when did maxRetries change?', 'who changed maxRetries'])(
     '"%s" gets the commit that wrote the lines',

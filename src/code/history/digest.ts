@@ -44,15 +44,20 @@ const keyOf = (id: string): number => Number.parseInt(id.slice(0, 13), 16);
 function digester({ prefix, indexKey }: HistoryJob): (commit: LoggedCommit) => PastCommit {
   const hashTerm = termHasher(Buffer.from(indexKey));
   const hashPath = pathHasher(hashTerm);
-  const hashesOf = memoize(termConverter(hashTerm), 200_000);
+  const termOf = memoize((term: string) => ({ hash: hashTerm(term), lastCommit: '' }), Number.POSITIVE_INFINITY);
+  const termsOf = memoize(termConverter(termOf), 200_000);
   return ({ id, message, paths }) => {
     const inside = paths.filter((path) => path.startsWith(prefix));
-    const terms = new Set<number>();
+    const terms: number[] = [];
     for (const word of inside.length > 0 ? splitWords(message.slice(0, MESSAGE_CHARACTERS)) : []) {
-      for (const hash of hashesOf(word)) terms.add(hash);
+      for (const term of termsOf(word)) {
+        // Marking a term as seen is much quicker than keeping a set of 52-bit numbers.
+        if (term.lastCommit !== id) terms.push(term.hash);
+        term.lastCommit = id;
+      }
     }
     const files = paths.length > MOST_FILES ? [] : inside.map((path) => hashPath(path.slice(prefix.length)));
-    return { key: keyOf(id), terms: new Float64Array([...terms]), files: new Float64Array(files) };
+    return { key: keyOf(id), terms: new Float64Array(terms), files: new Float64Array(files) };
   };
 }
 

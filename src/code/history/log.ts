@@ -3,8 +3,8 @@ import type { LineRange } from '../outline/symbol.ts';
 
 export interface LoggedCommit {
   id: string;
-  /** The day on which it was written, as YYYY-MM-DD in UTC. */
-  date: string;
+  /** When it was written, in seconds since 1970. */
+  seconds: number;
   author: string;
   message: string;
   /** The files that it changed, from the top of the repository. */
@@ -40,7 +40,7 @@ export async function readCommits(root: string, ids: readonly string[]): Promise
       const [, id = '', seconds, author = '', message = ''] = /^(\w+) (-?\d*) ([^\n]*)\n(.*)$/s.exec(text) ?? [];
       return {
         id,
-        date: (new Date(Number(seconds) * 1000).toJSON() ?? '').slice(0, 10),
+        seconds: Number(seconds),
         author,
         message: message.replaceAll('\r\n', '\n').trim(),
         paths: paths.map((path, at) => (at === 0 ? path.replace(/^\n/, '') : path)).filter(Boolean),

@@ -45,7 +45,7 @@ export async function offerCommits(workspace: Workspace, found: readonly FoundCo
       candidates.push({
         kind: 'history',
         trust: 'agent',
-        heading: `${id.slice(0, 10)} ${commit.date} ${commit.author}`,
+        heading: `${id.slice(0, 10)} ${dayOf(commit.seconds)} ${commit.author}`,
         text: describe(commit, visible, workspace),
         score: weight / (found[0]?.weight || 1),
         reason: reasons.join('; '),
@@ -68,3 +68,6 @@ function describe({ message }: LoggedCommit, paths: readonly string[], { request
     ...(paths.length > 0 ? [`Files: ${paths.slice(0, MOST_PATHS).join(', ')}${more}`] : []),
   ].join('\n\n');
 }
+
+/** Gives YYYY-MM-DD in UTC, or nothing for a time that no date can hold. */
+const dayOf = (seconds: number): string => (new Date(seconds * 1000).toJSON() ?? '').slice(0, 10);

@@ -1,7 +1,9 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   commonGitFolder,
   firstLine,
+  gitFolderOf,
   messageOf,
   type Project,
   prefixBetween,
@@ -10,42 +12,72 @@ import {
 import { runWorker } from '../run-worker.ts';
 import type { RecordCache } from '../search/record-cache.ts';
 import type { IndexSettings } from '../search/refresh.ts';
-import { digestHistory, unpack } from './digest.ts';
+import { digestHistory, type HistoryJob, unpack } from './digest.ts';
 import { History } from './history.ts';
+import { readHead } from './log.ts';
 
-/** A project with fewer files is indexed so soon that a second thread for its history would save nothing. */
-export const FILES_FOR_A_HISTORY_WORKER = 200;
+type Settings = Pick<IndexSettings, 'hashTerm' | 'indexKey'>;
+
+/** A history that another thread is reading. Its record is undefined if that thread failed. */
+interface HistoryAhead {
+  record: Promise<Buffer | undefined>;
+}
+
+/** Git's index has this size with about 200 files. A smaller repository is read so soon that a thread saves nothing. */
+const INDEX_BYTES_FOR_A_WORKER = 20_000;
+
+/** Has another thread read the history of a project that has no cache, while this one lists and indexes the files. */
+export async function startHistory(
+  { root, repository }: Project,
+  settings: Settings,
+): Promise<HistoryAhead | undefined> {
+  if (!repository || sizeOfGitIndex(repository) < INDEX_BYTES_FOR_A_WORKER) return undefined;
+  const head = await readHead(root);
+  if (!head) return undefined;
+  let record: Buffer | undefined;
+  const running = runWorker('history', jobFor(root, repository, head, settings), (bytes) => {
+    record = Buffer.from(bytes);
+  });
+  return { record: running.then(() => record) };
+}
 
 /** Reads the latest commits that `head` leads to, from the cache as far as it has them. */
 export async function readHistory(
   { root, repository }: Project,
-  { head, fileCount }: { head: string | undefined; fileCount: number },
+  { head, ahead }: { head: string | undefined; ahead: HistoryAhead | undefined },
   records: RecordCache,
-  settings: Pick<IndexSettings, 'hashTerm' | 'indexKey'>,
+  settings: Settings,
 ): Promise<History> {
   if (!repository || !head) return new History([], settings);
+  const job = jobFor(root, repository, head, settings);
+  const about = { head, isShallow: boundaryOf(repository).some(Boolean) };
+  const early = await ahead?.record;
+  if (early) records.set('history', job.prefix, early);
+  const cached = unpack(records.get('history', job.prefix));
+  if (cached.state === job.state) return new History(cached.commits, settings, about);
 
-  // Deepening a shallow clone changes the history under the same HEAD.
-  const boundary = readLinesIfAny(join(commonGitFolder(repository), 'shallow'));
-  const about = { head, isShallow: boundary.some(Boolean) };
-  const prefix = prefixBetween(repository, root);
-  const state = settings.hashTerm([head, ...boundary].join(' '));
-  const cached = unpack(records.get('history', prefix));
-  if (cached.state === state) return new History(cached.commits, settings, about);
-
-  const job = { root, head, prefix, state, indexKey: settings.indexKey };
-  let record: Buffer | undefined;
-  // On a first run this thread is busy with the files, and git would wait for it to read the log.
-  if (cached.state === undefined && fileCount >= FILES_FOR_A_HISTORY_WORKER) {
-    await runWorker('history', job, (bytes) => {
-      record = Buffer.from(bytes);
-    });
-  }
+  let record: Buffer;
   try {
-    record ??= await digestHistory(job, cached.commits);
+    record = await digestHistory(job, cached.commits);
   } catch (error) {
     return new History([], settings, { ...about, failure: firstLine(messageOf(error), 200) });
   }
-  records.set('history', prefix, record);
+  records.set('history', job.prefix, record);
   return new History(unpack(record).commits, settings, about);
+}
+
+function jobFor(root: string, repository: string, head: string, { hashTerm, indexKey }: Settings): HistoryJob {
+  // Deepening a shallow clone changes the history under the same HEAD.
+  const state = hashTerm([head, ...boundaryOf(repository)].join(' '));
+  return { root, head, prefix: prefixBetween(repository, root), state, indexKey };
+}
+
+const boundaryOf = (repository: string): string[] => readLinesIfAny(join(commonGitFolder(repository), 'shallow'));
+
+function sizeOfGitIndex(repository: string): number {
+  try {
+    return statSync(join(gitFolderOf(repository), 'index')).size;
+  } catch {
+    return 0;
+  }
 }

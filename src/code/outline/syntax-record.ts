@@ -34,7 +34,7 @@ export function encodeSyntax(text: string, syntax: FileSyntax | undefined): Buff
     list(syntax.keys, (key) => numbers.push(key));
     list(syntax.imports, span);
   }
-  return Buffer.concat([digestOf(text), new Uint8Array(Int32Array.from(numbers).buffer)]);
+  return Buffer.concat([digestOf(text), new Uint8Array(new Int32Array(numbers).buffer)]);
 }
 
 /** Whether the record was made from this text, by this version of the rules. */
