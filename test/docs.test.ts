@@ -71,7 +71,10 @@ it.each(PAGES)('%s names only commands, flags, config keys and pages that exist'
 function referenceOf(command, path) {
   if (command.commands.length > 0)
     return command.commands.flatMap((inner) => referenceOf(inner, `${path} ${inner.name()}`));
-  const flags = command.options.map(({ flags, description }) => `- \`${flags}\`: ${description}\n`).join('');
+  const flags = command.options
+    .filter(({ hidden }) => !hidden)
+    .map(({ flags, description }) => `- \`${flags}\`: ${description}\n`)
+    .join('');
   return `## \`${`${path} ${command.usage().replace('[options]', '').trim()}`.trim()}\`\n\n${command.description()}.\n${flags && `\n${flags}`}`;
 }
 
