@@ -139,6 +139,7 @@ function builtInForbidden(root: string, { data, config, cache }: Folders): PathM
   const own = [
     [data, 'keys.json'],
     [data, 'store.db'],
+    [data, 'projects/'],
     [config, 'config.yaml'],
     [config, 'config.yml'],
     [cache, 'code/'],
