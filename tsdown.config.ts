@@ -47,7 +47,9 @@ export default defineConfig([
   },
   {
     ...shared,
-    entry: { 'assets/index-worker': 'src/code/search/index-worker.ts' },
+    entry: { 'assets/worker': 'src/code/worker.ts' },
+    // A thread starts sooner without Node's loader of ES modules.
+    format: 'cjs',
     dts: false,
     // Both bundles start this file by its path, so it must stand alone.
     deps: { alwaysBundle: () => true, onlyBundle: false },
@@ -59,8 +61,12 @@ export default defineConfig([
     entry: { 'cli/main': 'src/surfaces/cli/main.ts' },
     // Node 20 can cache the bytecode of a script, but not of an ES module.
     format: 'cjs',
-    // A folder's index.ts names all its files, and a command should load only those that it uses.
-    treeshake: { moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false) },
+    treeshake: {
+      // A folder's index.ts names all its files, and a command should load only those that it uses.
+      moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false),
+      // gpt-tokenizer would otherwise build the large patterns of two encodings that Docket does not use.
+      manualPureFunctions: ['makeRegex'],
+    },
     define: { 'import.meta.url': 'module.url' },
     plugins: [modelsAsString, processAsGlobal],
     dts: false,

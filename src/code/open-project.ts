@@ -1,4 +1,5 @@
-import { type Config, DocketError, type Folders, memoize, once, type Project, termHasher } from '../base/index.ts';
+import { existsSync } from 'node:fs';
+import { type Config, DocketError, type Folders, once, type Project, termHasher } from '../base/index.ts';
 import type { SourceRequest } from '../context/index.ts';
 import { ChangeWatch } from './files/change-watch.ts';
 import { type Listing, listProject } from './files/listing.ts';
@@ -6,11 +7,14 @@ import { type NestedConfig, readNestedConfigs } from './files/nested-configs.ts'
 import { type PathRules, pathRules } from './files/path-rules.ts';
 import { walkProject } from './files/walk.ts';
 import type { History } from './history/history.ts';
-import { readHistory } from './history/read-history.ts';
+import { readHead } from './history/log.ts';
+import { readHistory, startHistory } from './history/read-history.ts';
+import { parseWhileWaiting } from './ranking/parse-while-waiting.ts';
 import { type CodeIndex, withCodeIndex } from './search/code-index.ts';
 import { indexPath, pruneIndexes } from './search/index-folder.ts';
 import type { RecordCache } from './search/record-cache.ts';
 import type { IndexProgress } from './search/refresh.ts';
+import { pathHasher } from './search/segment.ts';
 import { WarmProjects } from './warm-projects.ts';
 import { FileCache, Workspace } from './workspace.ts';
 
@@ -53,7 +57,7 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
   const { maxFileBytes } = config;
   const cache = new FileCache();
   const hashTerm = termHasher(indexKey);
-  const hashPath = memoize((path: string) => hashTerm(`/${path}`), 200_000);
+  const hashPath = pathHasher(hashTerm);
   const pruneOnce = once(() => pruneIndexes(folders.cache));
 
   const warm = new WarmProjects<ProjectState>();
@@ -65,8 +69,10 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
     const key = JSON.stringify([project, privacy, local, roots, include, exclude]);
     const requestFor = async (nested: NestedConfig[]): Promise<SourceRequest> =>
       nested.length > 0 ? { ...given, redact: await given.tighten(nested) } : given;
-    const workOn = ({ history, ...state }: ProjectState, request: SourceRequest) =>
-      work({ workspace: new Workspace({ ...state, request, project, cache, maxFileBytes }), history });
+    const workspaceOf = (state: Omit<ProjectState, 'history'>, request: SourceRequest) =>
+      new Workspace({ ...state, request, project, cache, maxFileBytes });
+    const workOn = (state: ProjectState, request: SourceRequest) =>
+      work({ workspace: workspaceOf(state, request), history: state.history });
 
     const reused = await warm
       .use(key, async (state) => {
@@ -87,17 +93,27 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
     seen.add(root);
     let isKept = false;
     try {
-      const entries = await walkProject(project, roots, watch);
+      const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
+      const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
+      const ahead = existsSync(path) ? undefined : await startHistory(project, settings);
+      // The walk starts first, because it tells the watch to note a change of HEAD from then on.
+      const [entries, head] = await Promise.all([
+        walkProject(project, roots, watch),
+        project.repository && readHead(root),
+      ]);
       const nested = await readNestedConfigs(root, entries);
       const request = await requestFor(nested);
       const rules = pathRules(request.task, project, nested, config, folders);
       const listing = listProject(project, entries, rules, maxFileBytes, watch);
-      const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
-      const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
       return await withCodeIndex(path, settings, async ({ refresh, records, retain }) => {
-        // Git reads the log in a process of its own while this one reads the files.
-        const [history, index] = await Promise.all([readHistory(project, records, settings), refresh(listing)]);
-        const state = { nested, rules, listing, index, records, history };
+        const reading = readHistory(project, { head, ahead }, records, settings);
+        const indexing = refresh(listing).then(async (index) => {
+          const files = { nested, rules, listing, index, records };
+          await parseWhileWaiting(workspaceOf(files, request), reading);
+          return files;
+        });
+        const [history, files] = await Promise.all([reading, indexing]);
+        const state = { ...files, history };
         const result = await workOn(state, request);
         if (watch?.isReliable && !history.failure) {
           warm.keep(key, state, watch, retain());
