@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
 import { COPIED_GRAMMARS } from './src/base/parser-runtime.ts';
 import { packVocabulary } from './src/base/tokens/vocabulary.ts';
@@ -63,6 +63,8 @@ export default defineConfig([
     treeshake: { moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false) },
     define: { 'import.meta.url': 'module.url' },
     plugins: [modelsAsString, processAsGlobal],
+    // V8 checks only a script's length, so the bytecode of an earlier main.cjs would go on loading the earlier chunks.
+    hooks: { 'build:prepare': () => rmSync('dist/cli', { recursive: true, force: true }) },
     dts: false,
     // Loading hundreds of small files would take longer than building a packet.
     deps: { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js)/.test(id), onlyBundle: false },
