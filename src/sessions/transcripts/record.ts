@@ -9,6 +9,7 @@ import { type Log, readLines } from './logs.ts';
 import { isLog, type Transcript } from './open-transcripts.ts';
 import { currentSessionId, sessionsOfOrigin, withServedPackets } from './origin-sessions.ts';
 import { type Bookmark, markRecorded, readBookmark, saveBookmark, unrecorded, withoutRepeats } from './progress.ts';
+import { isRefusal } from './refused-calls.ts';
 import { isEmpty, storable } from './storable.ts';
 import type { Entry, Origin } from './transcript.ts';
 
@@ -130,6 +131,7 @@ function screener(transcript: Transcript, entries: readonly Entry[], policy: Too
     for (const call of callsIn([entry])) latest.set(call.id, call);
     if (entry.message.toolCallId) callOf.set(entry, latest.get(entry.message.toolCallId));
   }
+  const refused = new Set([...callOf].flatMap(([result, call]) => (isRefusal(result.message.content) ? [call] : [])));
   const verdicts = new Map<ToolCall, ReturnType<ToolPolicy>>();
   const judge = (call: ToolCall) => {
     const verdict = verdicts.get(call) ?? policy(call);
@@ -146,7 +148,7 @@ function screener(transcript: Transcript, entries: readonly Entry[], policy: Too
     else if (entry.message.role === 'tool' && isLog(transcript)) content = UNKNOWN_CALL;
 
     const message = storable({ ...entry.message, content });
-    const touched = await Promise.all(toolCalls.map(judge));
+    const touched = await Promise.all(toolCalls.filter((one) => !refused.has(one)).map(judge));
     if (!message || touched.length === 0) return message;
     const changedFiles = touched.flatMap(({ writes }) => writes);
     const files = [...touched.flatMap(({ reads }) => reads), ...changedFiles].map((path) => ({
