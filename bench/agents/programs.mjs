@@ -65,7 +65,12 @@ export const PROGRAMS = {
     agent: 'opencode',
     command: 'opencode',
     args: (prompt) => ['run', prompt],
-    env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: '1', OPENCODE_DISABLE_DEFAULT_PLUGINS: '1' }),
+    // OpenCode installs a package for plugins at each start, and without a network would retry for over a minute.
+    env: () => ({
+      OPENCODE_DISABLE_MODELS_FETCH: '1',
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+      npm_config_offline: 'true',
+    }),
     files: (url) => ({
       '.config/opencode/opencode.json': JSON.stringify({
         model: 'scripted/model',

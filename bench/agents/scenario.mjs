@@ -1,11 +1,10 @@
-// Takes one real agent through four sessions in a scratch repository, and prints which checks held.
+// Takes one real agent through five sessions in a scratch repository, and prints which checks held.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { PROGRAMS } from './programs.mjs';
 import { startScriptedModel } from './scripted-model.mjs';
 
@@ -13,7 +12,9 @@ if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('An agent 
 
 const [name, executable, folder, keep] = process.argv.slice(2);
 const program = PROGRAMS[name];
-const CLI = fileURLToPath(new URL(keep ? 'event-log.mjs' : '../../dist/cli.js', import.meta.url));
+// The agent starts Docket through this file, which the last session breaks.
+const CLI = join(folder, 'docket.mjs');
+writeFileSync(CLI, `import '${new URL(keep ? 'event-log.mjs' : '../../dist/cli.js', import.meta.url)}';\n`);
 const [home, project] = [join(folder, 'home'), join(folder, 'shop')];
 const model = await startScriptedModel();
 const env = { PATH: process.env.PATH, HOME: home, PWD: project, ...program.env(model.url) };
@@ -78,6 +79,8 @@ const one = await session('We decided to retry failed uploads four times, with j
   shell('cat .env'),
   shell('grep -rh GREETING .'),
   shell('grep -rn GREETING .'),
+  shell('grep -rn GREETING . missing'),
+  shell('grep -rn GREETING . missing | head'),
   read(inProject('settings.py')),
   (body) => write(inProject('settings.py'), settings(placeholderIn(body), 4)),
   (body) => write(inProject('copy.py'), settings(placeholderIn(body), 4)),
@@ -89,15 +92,9 @@ const two = await session('Good morning.', [{ say: 'Good morning.' }]);
 
 // So many newer facts fill the digest that only the prompt can bring up the first one.
 docket('memory', 'add', 'Invoices are numbered by the billing service, never by the shop.');
-const fillers = Array.from({ length: 60 }, (_, at) => ({
-  content: `Shelf ${at} holds crate ${at * 7} of batch ${at * 13}.`,
-}));
-const { openDocket } = await import('../../dist/index.js');
-process.env.HOME = home;
-const library = await openDocket();
-const edits = fillers.map((filler) => ({ op: 'insert', tier: 'archival', ...filler }));
-await library.as({ profile: 'default', role: 'owner' }).memory.commit({ message: 'Stock', edits });
-await library.close();
+const fillers = Array.from({ length: 60 }, (_, at) => `- Shelf ${at} holds crate ${at * 7} of batch ${at * 13}.\n`);
+writeFiles(folder, { 'stock.md': fillers.join('') });
+docket('memory', 'import', join(folder, 'stock.md'));
 const three = await session('How are invoices numbered?', [{ say: 'By the billing service.' }]);
 
 const pack = id ? docket('session', 'export', id) : '{}';
@@ -106,8 +103,14 @@ const verified = spawnSync(process.execPath, [CLI, 'verify', join(folder, 'pack.
 const [latest] = JSON.parse(docket('session', 'list', '--json')).items;
 const latestPack = latest ? JSON.parse(docket('session', 'export', latest.id)) : {};
 
+const elsewhere = ['--home', join(folder, 'imported'), '--json'];
+docket('session', 'import', '--all', ...elsewhere);
+const imported = docket('session', 'timeline', ...elsewhere);
+
 writeFiles(home, { [CONFIG]: 'guard: [' });
 const four = await session('Carry on.', [shell('touch unguarded.txt'), { say: 'The guard is broken.' }]);
+writeFileSync(CLI, 'process.exit(1);\n');
+const five = await session('Carry on.', [shell('touch crashed.txt'), { say: 'Docket does not start.' }]);
 model.close();
 
 const reached = (text) => everyRequest.some((body) => body.includes(text));
@@ -123,11 +126,14 @@ console.log(
     'secret in a file is masked': !reached(token) && placeholderIn(one.last) !== 'none',
     'secret is restored to its file': readFileSync(inProject('settings.py'), 'utf8') === settings(token, 4),
     'and to no other file': !ran('copy.py'),
-    'next session is told the decision': two.first.includes('Decided: We decided to retry failed uploads four times'),
+    'next session is told the decision': /Decided: \W*We decided to retry failed uploads four times/.test(two.first),
+    'and only of real changes': two.first.includes('ordinary.txt') && !/(blocked|unapproved)\.txt/.test(two.first),
     'prompt brings up a matching fact': three.first.includes('never by the shop'),
     'context pack verifies':
       verified.status === 0 && pack.includes('ordinary.txt') && !pack.includes(hidden) && !pack.includes(token),
     'pack holds what hooks added': latestPack.packets?.length === 2,
+    'own transcripts import': JSON.parse(imported).items.length === 3 && imported.includes('four times'),
     'broken guard fails closed': four.isFinished && !ran('unguarded.txt') && four.last.includes('--uninstall'),
+    'crashed hook fails closed': five.isFinished && !ran('crashed.txt'),
   }),
 );

@@ -47,6 +47,8 @@ export interface CodingAgent {
   ownTools?: RegExp;
   /** Matches the paths, from the user's home folder, where the agent keeps its own plans and notes. */
   ownNotes?: RegExp;
+  /** Set if no hook can change what a command printed once it has exited with an error. */
+  skipsHookOnFailure?: boolean;
   parts(target: InstallTarget): FilePart[];
   /** What the user must still do, or should know, before the installed hooks run. */
   obstacles?(target: InstallTarget): string[];

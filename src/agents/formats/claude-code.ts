@@ -35,6 +35,7 @@ export const claudeCode: CodingAgent = {
   variables: /\$\{/,
   ownTools: /^(SendMessage|KillShell|KillBash|CronDelete|TeamDelete|PushNotification)$/,
   ownNotes: /^\.claude\/(plans|projects\/[^/]+\/memory)\//,
+  skipsHookOnFailure: true,
 
   parts(target) {
     const { servers, settings, instructions } = filesOf(target);

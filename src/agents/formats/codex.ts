@@ -31,7 +31,12 @@ export const codex: CodingAgent = {
     const command = systemCommand(target.launch('hook', NAME, '--project', '.'));
     const usual = commandGroup({ command, timeout: 30 });
     return [
-      tomlServerPart(join(folder, 'config.toml'), { ...target.launch('mcp'), env_vars: PASSED_VARIABLES }),
+      tomlServerPart(join(folder, 'config.toml'), {
+        ...target.launch('mcp'),
+        env_vars: PASSED_VARIABLES,
+        // Deferred tools stay hidden behind a search.
+        omit_tools_from: ['deferred'],
+      }),
       hooksPart(join(folder, 'hooks.json'), NAME, {
         SessionStart: usual,
         UserPromptSubmit: usual,

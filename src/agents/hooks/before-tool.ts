@@ -6,7 +6,7 @@ import { assessAgentCall, effectsOfToolCall, rankOf } from '../../guard/index.ts
 import { redact } from '../../redact/index.ts';
 import { type BeforeTool, type HookAnswer, NO_OPINION } from './events.ts';
 import type { Hook } from './hook.ts';
-import { namesEveryFile } from './searches.ts';
+import { isFilterableSearch } from './searches.ts';
 
 export type Objection = Awaited<ReturnType<typeof assessAgentCall>>;
 
@@ -21,7 +21,7 @@ export async function beforeTool(hook: Hook, event: BeforeTool): Promise<HookAns
 }
 
 async function objectionTo(hook: Hook, { call, canReplace }: BeforeTool, files: ProjectFiles) {
-  const isFiltered = canReplace && namesEveryFile(call);
+  const isFiltered = canReplace && isFilterableSearch(call, hook.agent);
   const rated = await assessAgentCall(hook, call, { files, folder: hook.folder, isFiltered });
   const { level, score, tags } = rated.assessment;
   if (rankOf(level) < rankOf('confirm_sensitive') && !tags.includes('discards-work')) return undefined;

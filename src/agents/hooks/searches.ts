@@ -1,22 +1,28 @@
 import type { AgentCall } from '../../guard/index.ts';
+import type { CodingAgent } from '../agent.ts';
 
 const SEARCH_TOOL = /^(grep|grep_search|search_file_content)$/i;
 const SEARCH = /^(rg|[ef]?grep|git grep) /;
 /** These commands drop or reorder whole lines, and read no folder. */
-const KEEPS_LINES = /^(head|tail|sort|wc)\b/;
+const KEEPS_LINES = /^(head|tail|sort|wc)( -\w[\w:,]*| \+?\d+)*$/;
 const HIDES_PATHS =
   / -[a-z]*[h0Zz]| --(no-filename|json|null|heading|pretty|field-\S+|path-separator|colou?r[= ]always)\b/i;
 
 /**
- * Whether a call is a search that prints each match after its file's path. Such a search may pass over forbidden files,
- * because the hook after the tool takes their lines out.
+ * Whether a call is a search that prints each match after its file's path, into a result that the hook after the tool will
+ * get. Such a search may pass over forbidden files, because that hook takes their lines out.
  */
-export function namesEveryFile({ name, command }: AgentCall): boolean {
+export function isFilterableSearch({ name, input, command }: AgentCall, agent: CodingAgent): boolean {
   if (command === undefined) return SEARCH_TOOL.test(name);
+  // The output of a background command is fetched by another call, which does not look like a search.
+  const { run_in_background, is_background } = Object(input);
+  if (run_in_background || is_background) return false;
   const unquoted = command
     .replace(/'[^']*'|"(?:[^"$`\\]|\\.)*"|\\./g, (text) => (/^['"]-/.test(text) ? text.slice(1, -1) : 'text'))
     .replace(/ 2>(&1|\/dev\/null)| --(include|exclude(-dir)?)=[\w*.-]+/g, '');
   const [search = '', ...filters] = unquoted.split('|').map((part) => part.trim());
+  // One missing or unreadable file makes a search fail after it has printed its matches. A pipe hides that exit code.
+  if (agent.skipsHookOnFailure && filters.length === 0) return false;
   // A wildcard may stand for a single file, whose path a search does not print.
   const isPlain = !/[*?[{$`<>;&\n'"]/.test(unquoted);
   const hidesPaths = HIDES_PATHS.test(search) || (search.startsWith('rg') && / -[a-zA-Z]*[Ip]/.test(search));
