@@ -1,0 +1,127 @@
+// Hooks only rate the commands in this file. None of them is run.
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { githubToken } from '../support/credentials.ts';
+import { bytesUnder } from '../support/docket.ts';
+import { AGENTS } from '../support/hook-events.ts';
+import { hooksOf } from '../support/hooks.ts';
+import { writeFiles } from '../support/scratch.ts';
+
+const { claudeCode, codex, gemini, cursor, opencode } = AGENTS;
+const saying = (pattern) => expect.stringMatching(pattern);
+const config = 'guard:\n  rules:\n    - { op: shell, tag: irreversible, level: block }\n';
+const settings = (secret, retries) => `TOKEN = "${secret}"\nRETRIES = ${retries}\n`;
+const files = { '.env': 'GREETING=lantern\n', 'notes.txt': 'GREETING=welcome\n', 'app.py': settings(githubToken(), 1) };
+
+describe.each(Object.values(AGENTS))('$name', (agent) => {
+  const { shell, read, write, answers } = agent;
+
+  it('gives no opinion on ordinary work, denies what is barred, and records each denial', async () => {
+    const { before, project, open } = await hooksOf(agent, { files, config });
+    const ordinary = [shell('npm test'), shell('git commit -am "Tidy"'), read(join(project, 'notes.txt'))];
+    for (const tool of [...ordinary, write(join(project, 'src/new.py'), 'import os\n')])
+      expect(await before(tool), JSON.stringify(tool)).toEqual({});
+
+    for (const tool of [read(join(project, '.env')), shell('cat .env'), shell('grep -rh GREETING .')])
+      expect(await before(tool)).toEqual(answers.deny(saying(/forbidden path: \S*\.env.*Leave that path out/)));
+    expect(await before(shell('git push --force'))).toEqual(answers.deny(saying(/history.*Do not try it in another/)));
+    const { items } = await (await open()).ledger.list({ type: 'guard.decided' });
+    expect(items.map(({ details }) => details.outcome)).toEqual(Array(4).fill('refused'));
+  });
+
+  it('masks a result, and puts the secret back only into its own file', async () => {
+    const { send, before, project, home } = await hooksOf(agent, { files });
+    const [path, copy] = [join(project, 'app.py'), join(project, 'copy.py')];
+    expect(await send(agent.after(read(path), 'RETRIES = 1\n'))).toEqual({});
+    const masked = await send(agent.after(read(path), files['app.py']));
+    const [placeholder] = /\[REDACTED:github-token:\w{12}\]/.exec(JSON.stringify(masked));
+    expect(masked).toEqual(answers.output(expect.stringContaining(settings(placeholder, 1)), read(path)));
+    expect(JSON.stringify(masked)).not.toContain(githubToken());
+
+    expect(await before(write(path, settings(placeholder, 4)))).toEqual(
+      answers.input?.(write(path, settings(githubToken(), 4)).tool_input) ?? answers.deny(saying(/Edit around/)),
+    );
+    expect(await before(write(copy, settings(placeholder, 4)))).toEqual(answers.deny(saying(/edit around/)));
+    expect(bytesUnder(home).includes(githubToken())).toBe(false);
+  });
+
+  it('denies every call while its config is broken, and stops nothing else', async () => {
+    const { send, before, stopOf } = await hooksOf(agent, { config: 'guard: [' });
+    const mending = saying(new RegExp(`config\\.yaml.*docket doctor.*docket setup ${agent.name} --uninstall`));
+    expect(await before(shell('ls'))).toEqual(answers.deny(mending));
+    for (const event of [agent.start(), agent.prompt('Hello'), agent.after(shell('ls'), 'a'), stopOf(['Hello'])])
+      expect(await send(event)).toEqual(answers.warning(mending));
+  });
+
+  it('denies a call that it cannot read, and ignores an event that it does not know', async () => {
+    const { send, before } = await hooksOf(agent);
+    expect(await before(shell(7))).toEqual(answers.deny(saying(/no text in its field "command"/)));
+    expect(await send({ hook_event_name: 'SomethingNew' })).toEqual({});
+  });
+});
+
+it.each([claudeCode, cursor])('lets $name ask about a risky command, and about lost work', async (agent) => {
+  const { before, open } = await hooksOf(agent);
+  expect(await before(agent.shell('git push'))).toEqual(agent.answers.ask(saying(/confirm_sensitive.*to a server/)));
+  expect(await before(agent.shell('git checkout -- .'))).toEqual(agent.answers.ask(saying(/git checkout/)));
+  expect((await (await open()).guard.approvals()).items).toEqual([]);
+});
+
+it.each([codex, gemini, opencode])('gives $name, which cannot ask, a command that approves one call', async (agent) => {
+  const { before, open, home } = await hooksOf(agent);
+  const waiting = agent.answers.deny(saying(new RegExp(`docket approvals approve \\w+ --home "${home}"`)));
+  const answer = await before(agent.shell('git push'));
+  expect(answer).toEqual(waiting);
+  // An approval is refused during its first seconds, so the owner's clock is ahead.
+  const owner = await open({ clock: () => Date.now() + 5000 });
+  await owner.guard.approve(/approve (\w+)/.exec(JSON.stringify(answer))[1]);
+  expect(await before(agent.shell('git push origin other'))).toEqual(waiting);
+  expect(await before(agent.shell('git push'))).toEqual({});
+  expect(await before(agent.shell('git push'))).toEqual(waiting);
+  expect(await before(agent.shell('docket approvals approve last'))).toEqual(agent.answers.deny(saying(/Do not try/)));
+});
+
+it.each([claudeCode, codex, gemini, opencode])(
+  "takes a forbidden file's lines out of a search in $name",
+  async (agent) => {
+    const { send, before } = await hooksOf(agent, { files });
+    const search = agent.shell('grep -rn GREETING . | head');
+    expect(await before(search)).toEqual({});
+    const answer = await send(agent.after(search, './.env:1:GREETING=lantern\n./notes.txt:1:GREETING=welcome'));
+    expect(answer).toEqual(agent.answers.output(saying(/withheld this line.*\n.*GREETING=welcome/), search));
+    expect(JSON.stringify(answer)).not.toContain('lantern');
+  },
+);
+
+it('denies a search over a forbidden file where its result might not be filtered', async () => {
+  const inBackground = { tool_name: 'Bash', tool_input: { command: 'grep -rn A . | head', run_in_background: true } };
+  const cases = [
+    [cursor, cursor.shell('grep -rn A . | head')],
+    [claudeCode, claudeCode.shell('grep -rn A . missing')],
+    [claudeCode, inBackground],
+  ];
+  for (const [agent, search] of cases) {
+    const { before } = await hooksOf(agent, { files });
+    expect(await before(search)).toEqual(agent.answers.deny(saying(/--exclude/)));
+    expect(await before(agent.shell("grep -rn --exclude='.env*' A ."))).toEqual({});
+  }
+});
+
+it("obeys an inner folder's docket.yaml, wherever the call starts", async () => {
+  const { send, before, project } = await hooksOf(claudeCode, { files: { 'hr/docket.yaml': 'localOnly: [pay.csv]' } });
+  const denial = claudeCode.answers.deny(saying(/localOnly/));
+  expect(await before(claudeCode.read(join(project, 'hr/pay.csv')))).toEqual(denial);
+  const fromBeside = { ...claudeCode.before(claudeCode.shell('cat ../hr/pay.csv')), cwd: join(project, 'src') };
+  expect(await send(fromBeside)).toEqual(denial);
+});
+
+it('lets ordinary calls pass, and still masks, while the store is damaged', async () => {
+  const { send, before, home } = await hooksOf(claudeCode);
+  const { shell, answers } = claudeCode;
+  writeFiles(home, { 'store.db': 'This is no database.'.repeat(100) });
+  expect(await before(shell('npm test'))).toEqual({});
+  expect(await before(shell('git push'))).toEqual(answers.deny(saying(/guard failed.*store/)));
+  expect(await send(claudeCode.after(shell('env'), githubToken()))).toEqual(
+    answers.output(saying(/^\[REDACTED:github-token:\w+\]$/), shell('env')),
+  );
+});

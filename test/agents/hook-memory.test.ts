@@ -1,0 +1,111 @@
+import { describe, expect, it } from 'vitest';
+import { githubToken } from '../support/credentials.ts';
+import { describeOnBoth } from '../support/databases.ts';
+import { bytesUnder, referenceCount } from '../support/docket.ts';
+import { AGENTS } from '../support/hook-events.ts';
+import { hooksOf } from '../support/hooks.ts';
+import { asLog, claudeLines, claudeTool, linesOf, saved } from '../support/transcripts.ts';
+
+const { claudeCode } = AGENTS;
+const saying = (pattern) => expect.stringMatching(pattern);
+const DECISION = 'We decided to retry failed uploads four times.';
+const SAID = [DECISION, 'Done. The next step is to test the importer.'];
+const INVOICES = 'Invoices are numbered by the billing service.';
+
+const remember = ({ memory }, ...items) =>
+  memory.commit({ message: 'Note', edits: items.map((item) => ({ op: 'insert', confidence: 0.9, ...item })) });
+const contextOf = (answer) => answer.hookSpecificOutput.additionalContext;
+
+describe.each(Object.values(AGENTS))('$name', (agent) => {
+  it('records each turn once, and tells the next session, also after compaction', async () => {
+    const { send, stop, open, home } = await hooksOf(agent);
+    expect(await send(agent.start('startup'))).toEqual({});
+    const longer = [...SAID, `Here is ${githubToken()}`, 'Thanks.'];
+    for (const said of [SAID, longer, longer]) expect(await stop(said)).toEqual({});
+    const owner = await open();
+    const { items } = await owner.sessions.list();
+    expect(items).toMatchObject([{ title: DECISION }]);
+    expect(await linesOf(owner, items[0].id)).toEqual([
+      `user: ${SAID[0]}`,
+      `assistant: ${SAID[1]}`,
+      saying(/^user: Here is \[REDACTED:/),
+      'assistant: Thanks.',
+    ]);
+    expect(bytesUnder(home).includes(githubToken())).toBe(false);
+
+    for (const event of [agent.start('startup'), agent.start('compact')]) {
+      const digest = saying(new RegExp(`^<docket-context>.*Decided: ${DECISION}`, 's'));
+      expect(await send(event, 'two')).toEqual(agent.answers.context(digest, event));
+    }
+  });
+
+  it('adds to a prompt what clearly matches, once in a session, and otherwise nothing', async () => {
+    const { send, open } = await hooksOf(agent);
+    await remember(await open(), { content: INVOICES }, { content: 'The shop is deployed on Tuesdays.' });
+    const question = agent.prompt('How are invoices numbered?');
+    const answer = await send(question);
+    expect(answer).toEqual(agent.answers.context(expect.stringContaining(INVOICES), question));
+    expect(JSON.stringify(answer)).not.toContain('Tuesdays');
+    expect(await send(question)).toEqual({});
+    expect(await send(question, 'two')).toEqual(answer);
+    for (const prompt of ['Yes, go on.', 'Restart the mail service and read its log.'])
+      expect(await send(agent.prompt(prompt), 'three')).toEqual({});
+  });
+});
+
+describeOnBoth('the digest', (on) => {
+  it("keeps to its budget, and is in the session's context pack", async () => {
+    const { send, stop, open, project } = await hooksOf(claudeCode, { on });
+    const owner = await open();
+    await stop(SAID);
+    await owner.memory.commit({ message: 'Aim', edits: [{ op: 'replace', block: 'mission', content: 'Ship it.' }] });
+    await remember(
+      owner,
+      { content: INVOICES, namespace: `project:${project}` },
+      ...Array.from({ length: 60 }, (_, at) => ({ content: `Shelf ${at} holds crate ${at * 7} of batch ${at * 13}.` })),
+      { content: 'Another project counts in roubles.', namespace: 'project:other' },
+    );
+    await remember(await open({ role: 'agent' }), { content: 'Nobody has reviewed this.' });
+
+    const digest = contextOf(await send(claudeCode.start('startup'), 'two'));
+    for (const part of ['Ship it.', INVOICES, DECISION, 'Open: The next step', '1 fact waits'])
+      expect(digest).toContain(part);
+    expect(digest).not.toMatch(/roubles|Nobody/);
+    expect(referenceCount(digest)).toBeGreaterThan(800);
+    expect(referenceCount(digest)).toBeLessThanOrEqual(1000);
+    expect(await send(claudeCode.prompt('How are invoices numbered?'), 'two')).toEqual({});
+
+    await stop(['Good morning.', 'Hello.'], 'two');
+    const { document } = await owner.sessions.export('last');
+    expect(document.packets.map(({ parts }) => JSON.stringify(parts))).toEqual([expect.stringContaining(INVOICES)]);
+  });
+});
+
+it('recalls a decision for a question about it, and the last session for "continue"', async () => {
+  const { send, stop } = await hooksOf(claudeCode);
+  await stop(SAID);
+  expect(contextOf(await send(claudeCode.prompt('What did we decide about retries?'), 'two'))).toContain(DECISION);
+  expect(contextOf(await send(claudeCode.prompt('Continue where we left off'), 'three'))).toContain('Open: The next');
+  expect(await send(claudeCode.prompt('What did we decide about retries?'))).toEqual({});
+});
+
+it('adds nothing in a project that must stay on this machine', async () => {
+  const { send, open } = await hooksOf(claudeCode, { files: { 'docket.yaml': 'privacy: local_only' } });
+  await remember(await open(), { content: INVOICES });
+  expect(await send(claudeCode.start('startup'))).toEqual(claudeCode.answers.warning(saying(/docket\.yaml/)));
+  expect(await send(claudeCode.prompt('How are invoices numbered?'))).toEqual({});
+});
+
+it('does not say that a denied call changed a file', async () => {
+  const { send, before, project } = await hooksOf(claudeCode);
+  const command = 'cp .env copy.txt';
+  const { permissionDecisionReason } = (await before(claudeCode.shell(command))).hookSpecificOutput;
+  const line = claudeLines({ sessionId: 'one', cwd: project });
+  const records = [
+    line('user', DECISION),
+    ...claudeTool(line, 'a', 'Bash', { command }, `PreToolUse:Bash hook error: ${permissionDecisionReason}`),
+    ...claudeTool(line, 'b', 'Bash', { command: 'touch made.txt' }, ''),
+  ];
+  await send({ hook_event_name: 'Stop', transcript_path: saved('one.jsonl', asLog(records)) });
+  expect(contextOf(await send(claudeCode.start('startup'), 'two'))).toContain('Changed: made.txt\n');
+});

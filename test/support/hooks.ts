@@ -1,0 +1,36 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { agentNamed, answerEvent } from '../../src/agents/index.ts';
+import { openDocket } from '../../src/index.ts';
+import { sqlite } from './databases.ts';
+import { folderWith, git, scratch } from './scratch.ts';
+
+/** A repository and a home folder in which one agent's hooks run, in this process. */
+export async function hooksOf(agent, { files = {}, config = '', on = sqlite } = {}) {
+  const [home, project, folder] = [folderWith({ 'config.yaml': config }), folderWith(files), scratch()];
+  mkdirSync(join(project, 'src'), { recursive: true });
+  git(project, 'init', '-q');
+  const { database } = await on.create(home);
+  const eventOf = (fields, id = 'one') => ({ ...agent.origin(id, project), ...fields });
+  /** Gives the answer as the agent would read it, after its way through JSON. */
+  const send = async (fields, id) => {
+    const options = { home, database, profile: 'default', env: {} };
+    return JSON.parse(JSON.stringify(await answerEvent(agentNamed(agent.name), eventOf(fields, id), options)));
+  };
+  const stopOf = (said, id = 'one') => agent.stop(said, { id, project, folder });
+  return {
+    home,
+    project,
+    eventOf,
+    stopOf,
+    send,
+    before: (tool) => send(agent.before(tool)),
+    stop: (said, id) => send(stopOf(said, id), id),
+    async open({ role = 'owner', clock } = {}) {
+      const docket = await openDocket({ home, database, clock });
+      onTestFinished(() => docket.close());
+      return docket.as({ profile: 'default', role });
+    },
+  };
+}
