@@ -28,7 +28,8 @@ it('answers through the command that was installed, and stops Gemini CLI if Dock
   };
   const { status, stdout } = await answerOf(CLI);
   expect([status, JSON.parse(stdout)]).toEqual([0, gemini.answers.deny(saying(/forbidden path/))]);
-  expect((await answerOf(join(scratch(), 'gone/cli.js'))).status).toBe(2);
+  const gone = await answerOf(join(scratch(), 'gone/cli.js'));
+  expect([gone.status, String(gone.stdout)]).toEqual([2, saying(/call is denied.*--uninstall/)]);
 });
 
 it('exits with the code that blocks, and says why, if its input is no event', async () => {

@@ -10,6 +10,8 @@ import { asReason, commandGroup, originOf, specificOutput, stopOf, toolCallOf } 
 
 const NAME = 'gemini';
 const SHELL = 'run_shell_command';
+/** Gemini CLI runs the tool after a hook has crashed. Only exit code 2 stops it, and only together with some output. */
+const BLOCK = `echo "Docket's guard failed to run, so the call is denied. Tell the user to run docket setup gemini with --install or --uninstall."; exit 2`;
 
 const folderOf = ({ scope, project, env, userHome }: InstallTarget): string =>
   join(scope === 'user' ? env.GEMINI_CLI_HOME || userHome : project, '.gemini');
@@ -43,8 +45,7 @@ export const gemini: CodingAgent = {
     const command = systemCommand(target.launch('hook', NAME));
     const handler = { name: 'docket', command, timeout: 30_000 };
     const usual = commandGroup(handler);
-    // Gemini CLI runs the tool after a hook has crashed, and only exit code 2 stops it.
-    const orBlock = process.platform === 'win32' ? '; if (-not $?) { exit 2 }' : ' || exit 2';
+    const orBlock = process.platform === 'win32' ? `; if (-not $?) { ${BLOCK} }` : ` || { ${BLOCK}; }`;
     return [
       mcpServerPart(settings, 'mcpServers', { ...target.launch('mcp') }),
       hooksPart(settings, NAME, {
