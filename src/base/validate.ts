@@ -15,7 +15,8 @@ const MAX_PROBLEMS = 5;
 /** Parses `value`, or throws one error that names each wrong key. Values are never quoted: they may be secrets. */
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, origin: Origin): z.output<Schema> {
   assertNotTooDeep(value, origin.what);
-  const result = schema.safeParse(value);
+  // Zod would first generate code for each object in the schema, which takes far longer than checking it.
+  const result = schema.safeParse(value, { jitless: true });
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap((issue) => describe(issue, origin));
   const more = problems.length > MAX_PROBLEMS ? `; and ${problems.length - MAX_PROBLEMS} more` : '';

@@ -25,11 +25,12 @@ export const readSqliteFile = (path: string): SqliteFile => new Sqlite(path, { r
 
 /** Repeats `attempt` for as long as another connection holds the lock that it needs. */
 export async function whenUnlocked<Result>(attempt: () => Result | Promise<Result>): Promise<Result> {
-  const deadline = performance.now() + LONGEST_WAIT_MS;
+  let deadline: number | undefined;
   for (;;) {
     try {
       return await attempt();
     } catch (error) {
+      deadline ??= performance.now() + LONGEST_WAIT_MS;
       if (!systemCodeOf(error).startsWith('SQLITE_BUSY') || performance.now() > deadline) throw error;
       await sleep(1 + Math.random() * 5);
     }

@@ -6,7 +6,7 @@ const CLEAR_LINE = '\r\u001b[K';
 /** Says nothing during the first second. Then a terminal gets one line that changes, and a log a line now and then. */
 export function indexProgress(
   stream: Pick<NodeJS.WriteStream, 'isTTY' | 'write'> = process.stderr,
-  clock: () => number = () => performance.now(),
+  clock: () => number = () => process.uptime() * SECOND,
 ): (progress: IndexProgress) => void {
   let nextAt = clock() + SECOND;
   let isShowing = false;
