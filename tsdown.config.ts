@@ -59,8 +59,12 @@ export default defineConfig([
     entry: { 'cli/main': 'src/surfaces/cli/main.ts' },
     // Node 20 can cache the bytecode of a script, but not of an ES module.
     format: 'cjs',
-    // A folder's index.ts names all its files, and a command should load only those that it uses.
-    treeshake: { moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false) },
+    treeshake: {
+      // A folder's index.ts names all its files, and a command should load only those that it uses.
+      moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false),
+      // gpt-tokenizer would otherwise build the large patterns of two encodings that Docket does not use.
+      manualPureFunctions: ['makeRegex'],
+    },
     define: { 'import.meta.url': 'module.url' },
     plugins: [modelsAsString, processAsGlobal],
     // V8 checks only a script's length, so the bytecode of an earlier main.cjs would go on loading the earlier chunks.
