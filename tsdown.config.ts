@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
 import { COPIED_GRAMMARS } from './src/base/parser-runtime.ts';
 import { packVocabulary } from './src/base/tokens/vocabulary.ts';
@@ -69,6 +69,8 @@ export default defineConfig([
     },
     define: { 'import.meta.url': 'module.url' },
     plugins: [modelsAsString, processAsGlobal],
+    // V8 checks only a script's length, so the bytecode of an earlier main.cjs would go on loading the earlier chunks.
+    hooks: { 'build:prepare': () => rmSync('dist/cli', { recursive: true, force: true }) },
     dts: false,
     // Loading hundreds of small files would take longer than building a packet.
     deps: { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js)/.test(id), onlyBundle: false },
