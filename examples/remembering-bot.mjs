@@ -6,8 +6,8 @@ import { home } from './scratch-home.mjs';
 const [baseUrl, model] = process.argv.slice(2);
 const docket = await openDocket({
   home,
-  // Nobody is there to review, so commits that pass the gates apply at once. They can still be rolled back.
-  config: { models: { bot: { api: 'openai', baseUrl, model } }, memory: { review: 'unattended' } },
+  // What the user said is stored at once, and anything else waits for review. Each commit can be rolled back.
+  config: { models: { bot: { api: 'openai', baseUrl, model } }, memory: { review: 'by_source' } },
 });
 const bot = docket.as({ profile: 'customer-1', role: 'agent', actor: 'bot' });
 

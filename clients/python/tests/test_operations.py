@@ -22,6 +22,13 @@ def test_builds_a_packet_from_memory_without_its_secrets(owner):
     assert [found["id"] for found in owner.context.list(task_id="set-up")] == [packet["id"]]
 
 
+def test_filters_and_forgets_facts(owner):
+    owner.memory.commit([fact("Ana takes iron"), {**fact("Ana takes lithium"), "metadata": {"from_form": 7}}])
+    [found] = owner.memory.search("Ana", metadata={"from_form": 7})
+    assert owner.memory.forget("lithium")["items"] == [found["id"]]
+    assert [item["content"] for item in owner.memory.items()] == ["Ana takes iron"]
+
+
 def test_moves_through_a_project(owner):
     assert owner.code.search("total", project="shop")["items"][0]["text"] == "def total():"
     assert [item["name"] for item in owner.code.outline("cart.py", project="shop")["items"]] == ["total", "pay"]

@@ -18,6 +18,7 @@ ANSWERS = {
     "code.references": types.References,
     "memory.block": types.Block,
     "memory.commit": types.Commit,
+    "memory.forget": types.Forgotten,
     "memory.search": types.FoundItem,
     "sessions.get": types.Session,
     "sessions.search": types.FoundMessage,

@@ -54,7 +54,8 @@ function wordsOf(text: string): Word[] {
   );
 }
 
-const termsOf = (text: string): Set<string> => new Set(wordsOf(text).flatMap(({ terms }) => terms));
+const termsOf = (text: string): Set<string> =>
+  new Set(wordsOf([text, ...otherForms(text)].join('\n')).flatMap(({ terms }) => terms));
 
 /** "Allergy" and "allergic" have different stems, so a long term also counts if it starts like one of the others. */
 const SHARED_START = 5;
@@ -89,7 +90,7 @@ function says(
   { externalTerms, isExposed, replaced }: Surroundings,
 ): boolean {
   const statements = statementsIn(text);
-  const stated = termsOf([...statements, ...otherForms(statements.join(' '))].join('\n'));
+  const stated = termsOf(statements.join('\n'));
   const around = termsOf(`${question}\n${replaced}`);
   const words = wordsOf(content);
   const said = words.filter((word) => isAmong(word, stated));

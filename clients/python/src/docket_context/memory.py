@@ -3,7 +3,7 @@ from typing import Literal
 
 from ._call import Call, path
 from ._resource import Resource, Transport, operation, paged
-from .types import Block, Commit, CommitSummary, Edit, FoundItem, Item, Tier, Time
+from .types import Block, Commit, CommitSummary, Edit, Forgotten, FoundItem, Item, Metadata, Tier, Time
 
 
 class Memory(Resource[Transport]):
@@ -41,9 +41,28 @@ class Memory(Resource[Transport]):
 
     @operation
     def search(
-        self, query: str, *, tier: Tier | None = None, namespace: str | None = None, limit: int | None = None
+        self,
+        query: str,
+        *,
+        tier: Tier | None = None,
+        namespace: str | None = None,
+        tags: Sequence[str] | None = None,
+        metadata: Metadata | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        valid_at: Time | None = None,
+        past: bool | None = None,
+        limit: int | None = None,
     ) -> Call[list[FoundItem]]:
-        return Call("POST", "/v1/memory/search", {"query": query, "tier": tier, "namespace": namespace, "limit": limit})
+        """With `past`, the facts that the matches have superseded come too."""
+        filters = {"tier": tier, "namespace": namespace, "tags": tags, "metadata": metadata}
+        times = {"since": since, "until": until, "valid_at": valid_at, "past": past}
+        return Call("POST", "/v1/memory/search", {"query": query, **filters, **times, "limit": limit})
+
+    @operation
+    def forget(self, about: str, *, dry_run: bool = False) -> Call[Forgotten]:
+        """An owner's call erases the facts and messages about something, and cannot be undone."""
+        return Call("POST", "/v1/memory/forget", {"about": about, "dry_run": dry_run})
 
     @operation
     def block(self, name: str, *, as_of: Time | None = None) -> Call[Block]:

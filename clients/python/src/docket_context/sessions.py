@@ -36,7 +36,13 @@ class Sessions(Resource[Transport]):
 
     @operation
     def search(
-        self, query: str, *, session_id: str | None = None, project: str | None = None, tools: bool | None = None, limit: int | None = None
+        self,
+        query: str,
+        *,
+        session_id: str | None = None,
+        project: str | None = None,
+        tools: bool | None = None,
+        limit: int | None = None,
     ) -> Call[list[FoundMessage]]:
         body = {"query": query, "session_id": session_id, "project": project, "tools": tools, "limit": limit}
         return Call("POST", "/v1/sessions/search", body)

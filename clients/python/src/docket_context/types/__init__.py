@@ -15,8 +15,31 @@ from .context import (
     TaskInput,
     Tool,
 )
-from .memory import Block, Change, Commit, CommitReceipt, CommitSummary, Edit, FoundItem, Item, Provenance, Tier
-from .sessions import ExportedPack, FoundMessage, ImportedSession, Message, NewMessage, PackSummary, Session, TimelineEntry, ToolCall
+from .memory import (
+    Block,
+    Change,
+    Commit,
+    CommitReceipt,
+    CommitSummary,
+    Edit,
+    Forgotten,
+    FoundItem,
+    Item,
+    Metadata,
+    Provenance,
+    Tier,
+)
+from .sessions import (
+    ExportedPack,
+    FoundMessage,
+    ImportedSession,
+    Message,
+    NewMessage,
+    PackSummary,
+    Session,
+    TimelineEntry,
+    ToolCall,
+)
 
 __all__ = [
     "Block",
@@ -30,11 +53,13 @@ __all__ = [
     "Edit",
     "Excluded",
     "ExportedPack",
+    "Forgotten",
     "FoundItem",
     "FoundMessage",
     "ImportedSession",
     "Item",
     "Message",
+    "Metadata",
     "NewMessage",
     "Outline",
     "OutlineItem",

@@ -5,6 +5,7 @@ from typing_extensions import NotRequired, TypedDict
 from .common import Role, Time, Trust
 
 Tier = Literal["working", "episodic", "archival"]
+Metadata = dict[str, str | int | float | bool | None]
 
 
 class Edit(TypedDict):
@@ -22,6 +23,10 @@ class Edit(TypedDict):
     namespace: NotRequired[str]
     pinned: NotRequired[bool]
     expiresAt: NotRequired[Time | None]
+    validFrom: NotRequired[Time]
+    validUntil: NotRequired[Time | None]
+    metadata: NotRequired[Metadata]
+    supersedes: NotRequired[str]
     derivedFrom: NotRequired[list[str]]
     confidence: NotRequired[float]
     expectVersion: NotRequired[int]
@@ -63,6 +68,9 @@ class Item(TypedDict):
     createdAt: str
     updatedAt: str
     expiresAt: str | None
+    validFrom: str
+    validUntil: str | None
+    metadata: Metadata
     provenance: Provenance
 
 
@@ -109,3 +117,12 @@ class CommitSummary(TypedDict):
 
 class Commit(CommitSummary):
     receipt: CommitReceipt
+
+
+class Forgotten(TypedDict):
+    items: list[str]
+    messages: list[str]
+    matches: list[dict[str, str]]
+    blocks: list[str]
+    dryRun: bool
+    commitId: str | None

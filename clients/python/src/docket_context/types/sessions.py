@@ -71,6 +71,7 @@ class Message(TypedDict):
 class FoundMessage(Message):
     score: float
     excerpt: str
+    caveat: str | None
 
 
 class PackSummary(TypedDict):
