@@ -10,6 +10,7 @@ const NAMES = [
   'speed',
   'memory',
   'recall',
+  'lives',
   'export',
   'model',
   'gateway',

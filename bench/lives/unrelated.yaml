@@ -1,0 +1,151 @@
+# Messages that need nothing from any life's memory. The lists are model-labelled.
+tune:
+  chitChat:
+    - hi
+    - "hello!"
+    - hey there
+    - good morning
+    - "how are you?"
+    - thanks
+    - thank you so much
+    - ok
+    - lol
+    - bye
+    - good night
+    - "what's up"
+    - "hiya, you ok?"
+    - see you later
+    - cool
+    - haha nice one
+    - "yo"
+    - have a good weekend
+    - "ok great, thanks again"
+    - sounds good
+    - never mind
+    - "hey, long time no see"
+    - "how's your day going?"
+    - cheers mate
+    - brb
+    - "sorry, I was away"
+    - nice to meet you
+    - "that's all for now"
+    - "are you there?"
+    - wow
+    - got it
+    - evening all
+    - talk tomorrow
+    - "helloooo"
+    - you're a star
+    - hope you are well
+  general:
+    - "What is 2+2?"
+    - "What is the capital of Peru?"
+    - "How do vaccines work?"
+    - who painted the mona lisa
+    - Explain photosynthesis.
+    - "How far away is the moon?"
+    - what is the boiling point of ethanol
+    - "Who wrote Hamlet?"
+    - "When did the Roman Empire fall?"
+    - how do magnets work
+    - "What is the square root of 144?"
+    - "Why do cats purr?"
+    - Translate "butterfly" into Italian.
+    - "What is the longest river in the world?"
+    - what does ubiquitous mean
+    - "How many players are on a rugby team?"
+    - "What causes earthquakes?"
+    - give me a fun fact about octopuses
+    - "What is the difference between a virus and a bacterium?"
+    - "How does a knight move in chess?"
+    - "Is Pluto a planet?"
+    - "Who was the first person in space?"
+    - what year did the titanic sink
+    - "How is glass made?"
+    - "What is a prime number?"
+    - "Why do leaves change in autumn?"
+    - "How long do elephants live?"
+    - name three greek gods
+    - "What is the speed of light?"
+    - "What language is spoken in Iran?"
+    - how do you tie a bowline
+    - "What is a black hole?"
+    - "Who built the pyramids?"
+    - "What time zone is Iceland in?"
+    - "How many days are in a leap year?"
+    - summarise the french revolution
+report:
+  chitChat:
+    - hey
+    - Hello.
+    - hi again
+    - good afternoon
+    - "how are things?"
+    - thx
+    - many thanks
+    - okay then
+    - hahaha
+    - goodbye
+    - night night
+    - sup
+    - "howdy!"
+    - catch you later
+    - awesome
+    - "oh nice"
+    - "morning :)"
+    - enjoy your evening
+    - "perfect, thank you"
+    - makes sense
+    - forget it
+    - "hey it's me again"
+    - "how have you been?"
+    - much appreciated
+    - one sec
+    - "oops, wrong window"
+    - good to see you
+    - "I'm off now"
+    - "anyone home?"
+    - hmm
+    - alright
+    - greetings
+    - until next time
+    - "heyyy"
+    - you rock
+    - just checking in
+  general:
+    - "What is 17 times 3?"
+    - "What is the capital of Mongolia?"
+    - "How do aeroplanes stay up?"
+    - who composed the four seasons
+    - Explain plate tectonics.
+    - "How hot is the sun?"
+    - what is the chemical symbol for tin
+    - "Who wrote Don Quixote?"
+    - "When did the Berlin Wall come down?"
+    - how do tides work
+    - "What is 15% of 80?"
+    - "Why do owls hoot?"
+    - Translate "window" into Finnish.
+    - "What is the highest mountain in Africa?"
+    - what does ephemeral mean
+    - "How many squares are on a chessboard?"
+    - "What causes thunder?"
+    - give me a fun fact about sloths
+    - "What is the difference between a frog and a toad?"
+    - "How is cricket scored?"
+    - "Are tomatoes fruit?"
+    - "Who was the first to reach the South Pole?"
+    - what year was the printing press invented
+    - "How is paper made?"
+    - "What is a palindrome?"
+    - "Why is the ocean salty?"
+    - "How long do tortoises live?"
+    - name three noble gases
+    - "What is absolute zero?"
+    - "Where do penguins come from?"
+    - how do you fold a paper crane
+    - "What is a neutron star?"
+    - "Who were the Aztecs?"
+    - "Which planet has the longest day?"
+    - "How many bones are in a hand?"
+    - summarise the odyssey
