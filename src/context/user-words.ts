@@ -1,5 +1,5 @@
 /** Gathers what a user said in their own words, and what tools and pages said, so that a model's claim can be traced. */
-import { type Caller, HOUR } from '../base/index.ts';
+import { type Caller, HOUR, MINUTE } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import type { Tables } from '../store/index.ts';
 import type { Part } from './packet.ts';
@@ -10,6 +10,8 @@ export interface UserTurn {
   /** Undefined while the turn is only in a request, and not yet in its session. */
   messageId: string | undefined;
   text: string;
+  /** The whole message, with what was pasted into it. */
+  whole: string;
   /** The end of the reply before it, which gives a short answer its sense. */
   question: string;
   saidAt: number;
@@ -19,11 +21,14 @@ export interface Heard {
   /** The latest first. */
   turns: UserTurn[];
   externalTexts: string[];
+  /** Whether the caller is serving a request that Docket has relayed, and that holds nothing external. */
+  isInCleanRequest: boolean;
 }
 
 type Utterance = Pick<Part, 'role' | 'trust' | 'body'> & Pick<UserTurn, 'messageId' | 'saidAt'>;
 
 const LATEST_MESSAGES = 60;
+const LONGEST_REQUEST = 5 * MINUTE;
 const QUESTION_LENGTH = 300;
 /** These task types hold a client's own request, whose turns join the session only when the reply has ended. */
 const RELAYED = ['gateway', 'ai-sdk'];
@@ -52,9 +57,10 @@ export async function heardBy(view: View, caller: Caller, cited: readonly string
     );
   }
   const isStored = ({ role, body }: Utterance) => role === 'user' && stored.some((one) => one.body === body);
-  const relayed = await relayedTo(view, caller);
+  const { relayed, isInCleanRequest } = await relayedTo(view, caller);
   const relayedTurns = turnsAmong(relayed, (one) => !isStored(one));
   return {
+    isInCleanRequest,
     turns: [...relayedTurns, ...runs.flatMap((run) => turnsAmong(run, () => true))].sort((a, b) => b.saidAt - a.saidAt),
     externalTexts: [relayed, ...runs]
       .flat()
@@ -68,7 +74,13 @@ function turnsAmong(latestFirst: readonly Utterance[], isWanted: (one: Utterance
     const before = latestFirst[at + 1];
     const asked = before?.role === 'assistant' && before.trust !== 'external' && before.body.includes('?');
     const { messageId, saidAt } = one;
-    return { messageId, saidAt, text: ownWords(one.body), question: asked ? before.body.slice(-QUESTION_LENGTH) : '' };
+    return {
+      messageId,
+      saidAt,
+      text: ownWords(one.body),
+      whole: one.body,
+      question: asked ? before.body.slice(-QUESTION_LENGTH) : '',
+    };
   });
 }
 
@@ -86,22 +98,27 @@ async function utterancesOf({ payloads }: View, rows: readonly Tables['messages'
     }));
 }
 
-async function relayedTo(view: View, { actor }: Caller): Promise<Utterance[]> {
-  const row = await view.db
+async function relayedTo(view: View, { actor }: Caller): Promise<{ relayed: Utterance[]; isInCleanRequest: boolean }> {
+  const rows = await view.db
     .selectFrom('packets')
-    .select(['id', 'created_at'])
+    .select(['id', 'created_at', 'trust'])
     .where('profile', '=', view.profile)
     .where('actor', '=', actor)
     .where('created_at', '>', view.now - HOUR)
     .where('task_type', 'in', RELAYED)
     .where('hash', 'is not', null)
     .orderBy('seq', 'desc')
-    .limit(1)
-    .executeTakeFirst();
-  if (!row) return [];
-  const { parts } = await readPacket(view, row.id);
-  return parts
-    .filter(({ kind, section }) => kind === 'message' && section === 'recent')
-    .map((part) => ({ ...part, messageId: undefined, saidAt: row.created_at }))
-    .reverse();
+    .execute();
+  const [latest] = rows;
+  if (!latest) return { relayed: [], isInCleanRequest: false };
+  // A tool does not know which of several requests at once has called it, so each of them must be clean.
+  const running = rows.filter(({ created_at }) => created_at > view.now - LONGEST_REQUEST);
+  const { parts } = await readPacket(view, latest.id);
+  return {
+    relayed: parts
+      .filter(({ kind, section }) => kind === 'message' && section === 'recent')
+      .map((part) => ({ ...part, messageId: undefined, saidAt: latest.created_at }))
+      .reverse(),
+    isInCleanRequest: running.length > 0 && running.every(({ trust }) => trust !== 'external'),
+  };
 }

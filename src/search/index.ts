@@ -18,3 +18,4 @@ export {
 export { tokensOf } from './term-vector.ts';
 export { type Corpus, dropVectors, type Embeddable, embedMissing, labelled } from './vectors.ts';
 export { otherForms } from './word-forms.ts';
+export { isAmong, isDayOrMonth, isFraming, vocabularyOf, type Word, wordsOf } from './wording.ts';

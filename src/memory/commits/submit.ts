@@ -33,6 +33,8 @@ export interface Proposal {
   masker?: Masker;
   packetId?: string | undefined;
   revertsId?: string;
+  /** Set if Docket's own learner proposes it, which has seen nothing but its packets. */
+  isLearned?: boolean;
   /** It waits for review whatever the gates find. */
   held?: boolean;
 }
@@ -51,7 +53,7 @@ export async function submit(
   const isAgent = caller.role === 'agent' && proposal.kind !== 'forget';
   const proposed = proposal.changes.map((change) => masked(change, masker));
   const traced =
-    isAgent && config.memory.review === 'by_source' ? await tracedToUser(journal, proposed, proposal.trust) : undefined;
+    isAgent && config.memory.review === 'by_source' ? await tracedToUser(journal, proposed, proposal) : undefined;
   const changes = traced ?? proposed;
   for (const change of changes) {
     if (change.after?.erased)

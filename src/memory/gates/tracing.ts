@@ -1,28 +1,16 @@
 /** Decides whether a fact only says what the user said. The rules are for English, and in doubt a fact waits for review. */
-import { countTerms, STOP_WORDS, splitWords, type Trust } from '../../base/index.ts';
-import { type Heard, heardBy, type UserTurn } from '../../context/index.ts';
+import type { Trust } from '../../base/index.ts';
+import { heardBy, type UserTurn } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
-import { otherForms } from '../../search/index.ts';
+import { isAmong, isDayOrMonth, isFraming, vocabularyOf, type Word, wordsOf } from '../../search/index.ts';
 import type { Change, Value } from '../model.ts';
 
-/** A model adds these words when it turns "I'm a nurse" into a fact. None of them can carry a claim of its own. */
-const FRAMING = new Set(
-  countTerms(`
-    user assistant person owner name named called live lives reside based work works job employed occupation profession own
-    owns like likes love enjoy enjoys prefer prefers preference favourite favorite fan want wants wish use uses take takes
-    follow follows diet year years old age aged currently now new always usually regularly every plan plans go goes
-    speak speaks said says mentioned asked answer answers reply replies response responses keep keeps eat eats drink drinks
-    play plays pet child located home city move moved since get got
-  `).keys(),
-);
-const DATE_WORD =
-  /^(?:\d{1,2}(?:st|nd|rd|th)?|20\d\d|january|february|march|april|may|june|july|august|september|october|november|december)$/i;
 const SPEAKS_OF_A_DAY =
-  /day\b|\b(?:tomorrow|tonight|ago|(?:last|this|next) \w+|january|february|march|april|may|june|july|august|september|october|november|december)\b/i;
-const NUMBERS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
-const NEGATION = /\b(?:not|never|no|cannot|without|dislikes?|hates?|avoids?|stopped|quit|gave up|left)\b|n't\b/i;
+  /day\b|\b(?:tomorrow|tmrw|tonight|ago|(?:last|this|next) \w+|january|february|march|april|may|june|july|august|september|october|november|december)\b/i;
+const NEGATION =
+  /\b(?:not|never|no|nothing|none|cannot|without|rather than|instead of|dislikes?|hates?|avoids?|stopped|quit|gave up|(?:do|does|did|ca|wo|is|are|ai)nt)\b|n't\b/i;
 const ENDING =
-  /\b(?:quit|left|stopped|sold|ended|finished|gave up|broke up|moved|no longer|any ?more|died|passed away|lost|over)\b/i;
+  /\b(?:quit|left|stopped|sold|ended|finished|gave up|broke up|moved|no longer|any ?more|died|passed away|lost|over|cancel+ed|gone|done with)\b/i;
 const QUESTION_START =
   /(?:^|[,;:—–] ?| - | (?:so|but|and) )(?=(?:what|which|where|when|who|why|how|is|are|am|was|do|does|did|can|could|would|should|will|shall|any)\b)/i;
 const ASKS_TO_NOTE =
@@ -34,37 +22,6 @@ const MOST_OWN_WORDS = 2;
 const MOST_LABEL_WORDS = 8;
 /** No turn states more facts than this, so a larger commit waits without being traced. */
 const MOST_TRACED = 400;
-
-interface Word {
-  text: string;
-  terms: string[];
-  /** A name or a number must be the user's, since no rewording gives one. */
-  isSpecific: boolean;
-}
-
-function wordsOf(text: string): Word[] {
-  return text.split(/\n|[.!?:]\s/).flatMap((sentence) =>
-    splitWords(sentence.replaceAll('’', "'"))
-      .map((word, at) => ({
-        text: word,
-        terms: [...countTerms(NUMBERS[/^\d+$/.test(word) ? Number(word) : -1] ?? word).keys()],
-        isSpecific: /\d/.test(word) || (at > 0 && /^\p{Lu}/u.test(word) && word !== 'User'),
-      }))
-      .filter((word) => !STOP_WORDS.has(word.text.toLowerCase())),
-  );
-}
-
-const termsOf = (text: string): Set<string> =>
-  new Set(wordsOf([text, ...otherForms(text)].join('\n')).flatMap(({ terms }) => terms));
-
-/** "Allergy" and "allergic" have different stems, so a long term also counts if it starts like one of the others. */
-const SHARED_START = 5;
-function isAmong({ terms, isSpecific }: Word, known: ReadonlySet<string>): boolean {
-  if (terms.length > 0 && terms.every((term) => known.has(term))) return true;
-  const [term = ''] = terms;
-  if (isSpecific || term.length < SHARED_START) return false;
-  return [...known].some((other) => other.length >= SHARED_START && (other.startsWith(term) || term.startsWith(other)));
-}
 
 /** Gives what a text states: its sentences, without the questions in them. */
 function statementsIn(text: string): string[] {
@@ -78,43 +35,56 @@ function statementsIn(text: string): string[] {
 
 interface Surroundings {
   externalTerms: ReadonlySet<string>;
-  /** Whether the author has seen external text, which Docket may not have. */
-  isExposed: boolean;
+  /**
+   * `clean`: Docket knows all that the author saw, and none of it is external. `exposed`: the author has seen external
+   * text. `unknown`: the author may have read what Docket did not see, as an MCP client may.
+   */
+  author: 'clean' | 'exposed' | 'unknown';
   /** The fact that the new one replaces, whose words it may repeat. */
   replaced: string;
 }
 
-function says(
-  { text, question }: UserTurn,
-  content: string,
-  { externalTerms, isExposed, replaced }: Surroundings,
-): boolean {
-  const statements = statementsIn(text);
-  const stated = termsOf(statements.join('\n'));
-  const around = termsOf(`${question}\n${replaced}`);
+function says(turn: UserTurn, content: string, { externalTerms, author, replaced }: Surroundings): boolean {
+  const statements = statementsIn(turn.text);
+  const stated = vocabularyOf(statements.join('\n'));
+  const around = vocabularyOf(`${turn.question}\n${replaced}`);
   const words = wordsOf(content);
   const said = words.filter((word) => isAmong(word, stated));
-  const isResolvedDate = (word: Word) => DATE_WORD.test(word.text) && SPEAKS_OF_A_DAY.test(text);
+  const isResolvedDate = ({ text }: Word) =>
+    (isDayOrMonth(text) || /^(?:\d\d?|20\d\d)$/.test(text)) && SPEAKS_OF_A_DAY.test(turn.text);
   const added = words.filter(
-    (word) =>
-      !said.includes(word) &&
-      !isAmong(word, around) &&
-      !isResolvedDate(word) &&
-      (word.isSpecific || !isAmong(word, FRAMING)),
+    (word) => !said.includes(word) && !isAmong(word, around) && !isResolvedDate(word) && !isFraming(word),
   );
-  const telling = said.filter((word) => !isAmong(word, FRAMING));
+  const telling = said.filter((word) => !isFraming(word));
+  if (author === 'clean') {
+    // No page can have supplied a word, so a fact may be reworded freely. It may still come from what was asked or pasted.
+    const unstated = added.filter((word) => isAmong(word, vocabularyOf(turn.whole)));
+    const anchors = replaced === '' ? telling : said;
+    return (
+      anchors.length > unstated.length &&
+      !unstated.some(({ isSpecific }) => isSpecific) &&
+      keepsSense(content, telling, statements, replaced)
+    );
+  }
   if (telling.length === 0 || added.some((word) => word.isSpecific || isAmong(word, externalTerms))) return false;
-  const allowed = isExposed && externalTerms.size === 0 ? 0 : Math.min(MOST_OWN_WORDS, Math.floor(said.length / 2));
-  // "Never deploys on Thursdays" has all the words of "deploys on Thursdays".
+  const allowed =
+    author === 'exposed' && externalTerms.size === 0 ? 0 : Math.min(MOST_OWN_WORDS, Math.floor(said.length / 2));
+  return added.length <= allowed && keepsSense(content, telling, statements, '');
+}
+
+/** "Never deploys on Thursdays" has all the words of "deploys on Thursdays". A fact that ends `replaced` may be negative. */
+function keepsSense(
+  content: string,
+  telling: readonly Word[],
+  statements: readonly string[],
+  replaced: string,
+): boolean {
   const clauses = statements.flatMap((one) => one.split(/[,;—–]| - | (?:but|and|so) /));
-  const sources = clauses.filter((clause) => telling.some((word) => isAmong(word, termsOf(clause))));
-  const isNegated = NEGATION.test(content);
-  const agrees = (word: Word) =>
-    sources.some((clause) => isAmong(word, termsOf(clause)) && (isNegated || !NEGATION.test(clause)));
-  const keepsSense = isNegated
-    ? sources.some((clause) => NEGATION.test(clause))
-    : telling.filter(agrees).length * 2 > telling.length;
-  return added.length <= allowed && keepsSense;
+  const holding = (word: Word) => clauses.filter((clause) => isAmong(word, vocabularyOf(clause)));
+  if (NEGATION.test(content))
+    return replaced !== '' || telling.flatMap(holding).some((clause) => NEGATION.test(clause) || ENDING.test(clause));
+  const denied = telling.filter((word) => holding(word).every((clause) => NEGATION.test(clause)));
+  return denied.length * 2 <= telling.length;
 }
 
 /** A title or a key is shown with the fact, so it must not bring in what the content may not. */
@@ -122,9 +92,9 @@ function hasPlainLabels(
   { title, key, tags, metadata = {}, content }: Value,
   externalTerms: ReadonlySet<string>,
 ): boolean {
-  const own = termsOf(content);
+  const own = vocabularyOf(content);
   const added = wordsOf([title, key, ...tags, ...Object.values(metadata)].join(' ').toLowerCase()).filter(
-    (word) => !isAmong(word, own) && !isAmong(word, FRAMING),
+    (word) => !isAmong(word, own) && !isFraming(word),
   );
   return (
     wordsOf(`${title ?? ''} ${key ?? ''}`).length <= MOST_LABEL_WORDS &&
@@ -132,18 +102,25 @@ function hasPlainLabels(
   );
 }
 
-const sharesWord = (a: string, b: string): boolean =>
-  wordsOf(a).some((word) => !/^user$/i.test(word.text) && isAmong(word, termsOf(b)));
+const sharesWord = (a: string, b: string): boolean => wordsOf(a).some((word) => isAmong(word, vocabularyOf(b)));
+
+interface Author {
+  trust: Trust;
+  isLearned?: boolean;
+}
 
 /** Finds, for each item that the changes write, the user's turn that says it. An item without one has no entry. */
 async function traceChanges(
   journal: Journal,
   changes: readonly Change[],
-  isExposed: boolean,
+  { trust, isLearned }: Author,
 ): Promise<Map<string, UserTurn>> {
   const cited = changes.flatMap(({ after }) => after?.provenance.derivedFrom.filter((id) => id.includes(':')) ?? []);
-  const heard: Heard = await heardBy(journal, journal.caller, cited);
-  const externalTerms = new Set(heard.externalTexts.flatMap((text) => [...countTerms(text).keys()]));
+  const heard = await heardBy(journal, journal.caller, cited);
+  const isClean = isLearned ? trust !== 'external' : heard.isInCleanRequest;
+  const author = isClean ? 'clean' : trust === 'external' ? 'exposed' : 'unknown';
+  const isExposed = author === 'exposed';
+  const externalTerms = vocabularyOf(isClean ? '' : heard.externalTexts.join('\n'));
   const traced = new Map<string, UserTurn>();
   for (const { target, before, after } of changes) {
     if (!after?.tier || !hasPlainLabels(after, externalTerms)) continue;
@@ -152,11 +129,13 @@ async function traceChanges(
     const fits = (turn: UserTurn): boolean => {
       if (before?.value?.content === after.content) {
         const ends = statementsIn(turn.text).some((one) => ENDING.test(one) || sharesWord(after.content, one));
-        return !isExposed && isCited(turn) && ends && after.validUntil !== before.value.validUntil;
+        return (
+          isCited(turn) && (isLearned ? isClean : !isExposed && ends) && after.validUntil !== before.value.validUntil
+        );
       }
       // A page could have a true fact stored under the key of another, only to push that one out.
       if (old && isExposed && !sharesWord(old.content, `${after.content}\n${turn.text}`)) return false;
-      return says(turn, after.content, { externalTerms, isExposed, replaced: old?.content ?? '' });
+      return says(turn, after.content, { externalTerms, author, replaced: old?.content ?? '' });
     };
     const turn = heard.turns.filter(isCited).find(fits) ?? heard.turns.find(fits);
     if (turn) traced.set(target, turn);
@@ -168,10 +147,10 @@ async function traceChanges(
 export async function tracedToUser(
   journal: Journal,
   changes: readonly Change[],
-  trust: Trust,
+  author: Author,
 ): Promise<Change[] | undefined> {
   if (changes.length === 0 || changes.length > MOST_TRACED) return undefined;
-  const turns = await traceChanges(journal, changes, trust === 'external');
+  const turns = await traceChanges(journal, changes, author);
   if (!changes.every(({ target, supersededBy }) => turns.has(supersededBy ?? target))) return undefined;
   // A note that is about to expire would take the fact that it supersedes with it.
   if (changes.some(({ after }) => after?.expiresAt != null) && changes.some(({ before }) => before?.value))

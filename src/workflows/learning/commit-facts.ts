@@ -25,7 +25,7 @@ export async function commitFacts(
   learned: readonly LearnedEdit[],
 ): Promise<Commit[]> {
   const commit = async (edits: Edit[], dryRun = false) =>
-    submit(journal, config, await planEdits(journal, config, { message, edits }), { dryRun });
+    submit(journal, config, { ...(await planEdits(journal, config, { message, edits })), isLearned: true }, { dryRun });
   const byKey = [...groupBy(learned, ({ key }) => key).values()].map((own) => own.map(({ edit }) => edit));
   // Two commits that wait for one key would conflict, so only the last value is proposed then.
   const histories = config.memory.review === 'required' ? byKey.map((own) => own.slice(-1)) : byKey;

@@ -4,6 +4,7 @@ import { type Edit, type MemoryItem, saysTheSame } from '../../memory/index.ts';
 import type { Message } from '../../sessions/index.ts';
 import { beginningOf, datesBehind, withFixedDates } from './dating.ts';
 import { type Fact, keyFor, sourceOf, whyUnfounded } from './facts.ts';
+import { withoutAddedNames } from './grounding.ts';
 import { type KnownFacts, rivalOf, tellsOfChange } from './known-facts.ts';
 import { standingOf } from './standing.ts';
 
@@ -36,18 +37,19 @@ export async function decide(fact: Fact, { messages, known, zoneOf, statedAt }: 
   const earliest = item ? Math.min(Date.parse(item.validFrom), await statedAt(item)) : Number.NEGATIVE_INFINITY;
   const begins = new Date(Math.max(earliest, await beginningOf(fact.quote, moment)));
 
-  if (fact.action === 'end' && item && !standsAlone(fact, old.content)) {
-    const validUntil = new Date(Math.max(begins.getTime(), Date.parse(item.validFrom)));
-    return { key, content: undefined, edit: { op: 'replace', item: item.id, validUntil, ...cited } };
-  }
   const before = messages[messages.indexOf(message) - 1];
   // An answer such as "Lisbon" has its sense from the question before it.
   const around = [before?.content, message.name, await datesBehind(message.content, moment), old?.content].join('\n');
-  const refused = whyUnfounded({ ...fact, key }, message, around);
+  const stated = withoutAddedNames(fact.content, `${message.content}\n${around}`);
+  const refused = whyUnfounded({ ...fact, key, content: stated }, message, around);
+  if (fact.action === 'end' && item && (refused || !standsAlone(fact, old.content))) {
+    const validUntil = new Date(Math.max(begins.getTime(), Date.parse(item.validFrom)));
+    return { key, content: undefined, edit: { op: 'replace', item: item.id, validUntil, ...cited } };
+  }
   if (refused) return { refused };
 
   // Memory passes over a repeat, and notes that this message says it too.
-  const content = fact.action === 'skip' && old ? old.content : await withFixedDates(fact.content, moment);
+  const content = fact.action === 'skip' && old ? old.content : await withFixedDates(stated, moment);
   const isNamed = item !== undefined && item.key === null;
   const identity = isNamed ? { supersedes: item.id } : { key };
   const isLater = item !== undefined && begins.getTime() < Date.parse(item.validFrom);

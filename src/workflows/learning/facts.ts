@@ -1,7 +1,8 @@
 /** Says what the summarizer is asked for, and checks each fact that it offers against the conversation. */
 import * as z from 'zod';
+import { isAmong, vocabularyOf, wordsOf } from '../../search/index.ts';
 import type { Message } from '../../sessions/index.ts';
-import { plainWords, termsOf, unfounded } from './grounding.ts';
+import { plainWords, unfounded } from './grounding.ts';
 import { FACT_KINDS } from './standing.ts';
 
 export const INSTRUCTIONS = `You keep a list of lasting facts about the user: who they are, their circumstances, preferences, plans, decisions and standing instructions.
@@ -52,7 +53,7 @@ const slugOf = (key: string): string =>
 /** Finds the latest of the user's messages that has the quote. */
 export function sourceOf(quote: string, messages: readonly Message[]): Message | undefined {
   const quoted = plainWords(quote.replace(/^user: /i, ''));
-  if (termsOf(quote).length === 0) return undefined;
+  if (quoted === '') return undefined;
   return messages.findLast(({ role, content }) => role === 'user' && plainWords(content).includes(quoted));
 }
 
@@ -60,7 +61,7 @@ export function sourceOf(quote: string, messages: readonly Message[]): Message |
 export function whyUnfounded({ key, content }: Fact, message: Message, around: string): string | undefined {
   if (key === '' || key.length > LONGEST_KEY) return 'its key is empty or too long';
   if (content.length > LONGEST_FACT || /\n|\?$/.test(content)) return 'it is not one short statement';
-  const said = new Set(termsOf(message.content));
-  if (!termsOf(content).some((term) => said.has(term))) return 'it has nothing in common with what it quotes';
+  const said = vocabularyOf(message.content);
+  if (!wordsOf(content).some((word) => isAmong(word, said))) return 'it has nothing in common with what it quotes';
   return unfounded(content, `${message.content}\n${around}`, LEAST_SHARE);
 }

@@ -33,7 +33,10 @@ export const memoryInstruments = ({ config, runAs }: WorkflowServices): Instrume
         memory: { ...memoryApi(runAs(caller)), ...forgettingApi(runAs(caller)) },
         // A tool does not know where its model runs, so it gets no session that must stay on this machine.
         sessions: sessionsApi(runAs({ ...caller, remote: true })),
-      })).map(instrumentOf)
+      })).map((tool) => ({
+        ...instrumentOf(tool),
+        tracesInput: tool.name === 'forget_memory' || config.memory.review === 'by_source',
+      }))
     : [];
 
 export const instrumentsOf = (services: WorkflowServices): Instrument[] => [
@@ -62,7 +65,12 @@ export async function callTool(
   behind: Pick<Request, 'trust' | 'confidence'>,
 ): Promise<ToolResult> {
   const { perform, ...request } = await prepareCall(run, instrument, input);
-  await run.authorize({ ...behind, ...request, tool: instrument.name });
+  await run.authorize({
+    ...behind,
+    ...(instrument.tracesInput && { trust: undefined }),
+    ...request,
+    tool: instrument.name,
+  });
 
   const seconds = instrument.timeoutSeconds ?? run.services.config.guard.toolSeconds;
   const limit = new AbortController();

@@ -31,6 +31,8 @@ export interface Prepared extends Pick<Request, 'preview' | 'exactly'> {
 
 /** Docket's own tools, and the form that a user's are given. */
 export interface Instrument<Input extends z.ZodType = z.ZodType> extends Omit<Tool<Input>, 'run' | 'risk'> {
+  /** It traces its input to the user's own words, so the guard need not ask about external text that the model has seen. */
+  tracesInput?: boolean;
   /** It changes nothing. */
   prepare(input: z.output<Input>, run: Run): Promise<Prepared>;
 }
