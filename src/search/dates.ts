@@ -1,6 +1,6 @@
 /** Finds the days, weeks, months and years that an English text speaks of. */
 import type { ParsedComponents, ParsedResult } from 'chrono-node';
-import { DAY, fromWallTime, offsetAt, type Period, type TimeZone, toWallTime } from '../base/index.ts';
+import { DAY, fromWallTime, isoTime, type Period, type TimeZone, toWallTime } from '../base/index.ts';
 
 export interface DatePhrase extends Period {
   text: string;
@@ -30,14 +30,16 @@ const YEAR_ALONE = /(?<=\b(?:in|during|since|before|after|until) )(?:19|20)\d\d\
 const WEEKDAY = /\b(?:mon|tues?|wed|wednes|thu|thurs?|fri|sat|satur|sun)(?:day)?\b/i;
 const UP_TO_NOW = /\bpast\b|\blast (?:\w+ ){1,2}(?:days|weeks|months|years)\b/i;
 const FUTURE = /\b(?:will|going to|gonna|next|upcoming|coming|plan\w*|due|scheduled|starting|starts)\b|\w['’]ll\b/i;
-const PAST = /\b(?:did|was|were|had|went|got|since|last|ago|\w{3,}ed)\b/i;
+const PAST =
+  /\b(?:did|was|were|had|went|got|ran|saw|met|ate|took|made|came|left|bought|spent|won|lost|flew|drove|quit|since|last|ago|\w{3,}ed)\b/i;
 
 /** Gives the phrases in the order of the text. A weekday or a month alone lies ahead or behind, by the text's tense. */
 export async function datesIn(text: string, { now, zone }: Moment): Promise<DatePhrase[]> {
   if (!MAY_HOLD_DATE.test(text)) return [];
   const { casual } = await import('chrono-node/en');
   const looksBack = PAST.test(text) && !FUTURE.test(text);
-  const reference = { instant: new Date(now), timezone: offsetAt(now, zone) };
+  // The parser reads a date's fields in the machine's zone, so it gets one whose fields are those of the user's clock.
+  const reference = new Date(isoTime(toWallTime(now, zone)).slice(0, -1));
   const today = Math.floor(toWallTime(now, zone) / DAY) * DAY;
   const parsed = casual
     .parse(text, reference, { forwardDate: FUTURE.test(text) && !PAST.test(text) })

@@ -31,6 +31,9 @@ const SMALL_TALK = termSet(`
   alright sure yes yeah yep nope lol haha hahaha hmm wow oh ah cool nice great awesome perfect lovely fine brilliant
   excellent wonderful amazing right well really lot got gotcha sounds makes sense care worries problem mind never nevermind
   see talk chat day weekend going go hope friend buddy mate back up long time joke funny fun help helpful best anyway still
+  meet pleasure away busy bored tired sleepy glad happy checking test testing ping anyone awake later tomorrow dear love
+  agree exactly true fair enough noted understood sweet neat interesting sense bit much ta cya brb omg ugh meh nah yup hehe
+  ready start begin done wait hold sec second minute moment question ask bless luck enjoy sleep dream legend star
 `);
 /** These words ask or fill, and stand in questions on any subject. */
 const ASKING = termSet(`
@@ -39,12 +42,22 @@ const ASKING = termSet(`
   talk discuss up please
 `);
 
+/** In a question about the world, one of these in common means nothing: "How do magnets work?" is not about a job. */
+const EVERYDAY = termSet(
+  'work make made use name call mean go come take find start put look live long old new good best first people day year time way',
+);
+
+const WITHOUT_APOSTROPHE =
+  /\b(what|how|who|where|when|that|there|i(?=m\b|ve\b)|you(?=re\b))(s|m|ve|re)\b(?<!whore|whom|whose)/gi;
+/** A fragment such as "Launch date?" is about the user's own affairs, and so is a question whether something still holds. */
+const WORLD_QUESTION =
+  /^\W*(?:(?:at|in|on|for|to|by|from) )?(?:what|which|where|when|who|why|how|is|are|does|do|did|can|could|tell|list|name|explain|define|describe|translate|convert|calculate)\b(?!.*\bstill\b)/i;
 const OWN_QUESTION = /\b(?:what|which|where|when|who|why)\b[^.?!]{0,80}\b(?:i|my|we|our)\b/i;
 const PERSONAL = /\b(?:i|me|my|mine|myself|we|us|our|you (?:said|told|gave|wrote|\w{3,}ed)|did you|the user)\b/i;
 /** These say "I" or "me" without being about the speaker. */
 const GENERIC_SPEAKER = /\b(?:how (?:do|can|would|should) i|(?:tell|give|show|write|teach|help) me)\b/gi;
 const ASKS =
-  /\?|^\W*(?:what|which|where|when|who|why|how|did|tell|list|show|remind|recap|summari[sz]e|explain|define|translate|convert)\b/i;
+  /\?|^\W*(?:what|which|where|when|who|why|how|did|tell|list|show|remind|recap|summari[sz]e|name|explain|define|describe|translate|convert|calculate)\b/i;
 const ABOUT_USER =
   /\b(?:know|knew|remember\w*|recall|learn\w*|stored?|saved?|have|got|tell me|everything|facts|information|details|memor\w+)\b[^.?!]{0,30}\b(?:about|on|of) (?:me|myself|the user)\b|\bwho am i\b|\b(?:describe|introduce) me\b|\b(?:show|what(?:'s| is)|summari[sz]e)\b[^.?!]{0,20}\bmy (?:profile|life|bio)\W*$|\bwhat (?:do|can) you remember\W*$/i;
 const ABOUT_PAST =
@@ -59,12 +72,14 @@ const LONGEST_SENTENCE = 400;
 export const speaksOfPast = (text: string): boolean => ABOUT_PAST.test(text);
 
 export async function readQuestion(given: string, moment: Moment & { inProject?: boolean }): Promise<Question> {
-  const typed = given.replaceAll('’', "'");
+  const typed = given.replaceAll('’', "'").replace(WITHOUT_APOSTROPHE, "$1'$2");
   const asksForOverview = typed.length <= 2 * LONGEST_SENTENCE && OVERVIEW.test(typed);
   const text = asksForOverview ? typed.replace(OVERVIEW_WORDS, '') : typed;
   const asking = text.split(/(?<=[.?!])\s+|\n/).filter((one) => one.length <= LONGEST_SENTENCE && ASKS.test(one));
   const dated = await periodIn(asking, moment);
-  const withoutDate = dated ? text.replace(dated.sentence, () => dated.rest) : text;
+  // In "Is the Monday meeting still on?", the day is part of the subject.
+  const withoutDate =
+    dated && !/\b(?:the|my|our) $/i.test(dated.before) ? text.replace(dated.sentence, () => dated.rest) : text;
   const isOwn = OWN_QUESTION.test(text);
   const words = splitWords(withoutDate).filter(
     (word) => !STOP_WORDS.has(word.toLowerCase()) && !/^\d{1,2}$/.test(word),
@@ -74,16 +89,18 @@ export async function readQuestion(given: string, moment: Moment & { inProject?:
     (word) => !isIn(ASKING)(word),
   );
   const isPersonal = PERSONAL.test(text.replace(GENERIC_SPEAKER, ''));
+  const isOwnPast = dated?.period.isRelative === true && dated.period.until <= moment.now;
   const isSmallTalk = !isOwn && telling.every(isIn(SMALL_TALK));
   return {
     query: dated?.period.isRelative ? withoutDate : text,
     subject: isSmallTalk ? [] : telling.map((word) => termsIn([word, ...otherForms(word)].join(' '))),
     names: [...withoutDate.matchAll(/(?<=[\p{L},] )\p{Lu}\p{Ll}+/gu)].flatMap(([name]) => termsIn(name)),
-    isGeneral: asking.length > 0 && !isPersonal && !moment.inProject,
+    isGeneral:
+      !isPersonal && !moment.inProject && !isOwnPast && asking.some((sentence) => WORLD_QUESTION.test(sentence)),
     isPersonal: isPersonal && !moment.inProject,
     isAboutUser: text.length <= LONGEST_SENTENCE && ABOUT_USER.test(typed),
     asksForOverview,
-    isAboutPast: asking.some(speaksOfPast),
+    isAboutPast: isOwnPast || asking.some(speaksOfPast),
     period:
       isSmallTalk && !/\b(?:what|which|anything|recap|summar\w+)\b(?!'s up)/i.test(text) ? undefined : dated?.period,
   };
@@ -105,7 +122,12 @@ async function periodIn(sentences: readonly string[], moment: Moment) {
       ? moment.now + 1
       : Math.max(...phrases.map((phrase) => phrase.until));
     const rest = phrases.reduce((left, { text }) => left.replace(text, ''), sentence);
-    return { sentence, rest, period: { since, until, isRelative: phrases.every(({ isRelative }) => isRelative) } };
+    return {
+      sentence,
+      before,
+      rest,
+      period: { since, until, isRelative: phrases.every(({ isRelative }) => isRelative) },
+    };
   }
   return undefined;
 }
@@ -118,7 +140,11 @@ const ENOUGH_SHARED_WORDS = 2;
  */
 function isAboutSubject({ subject, names, isGeneral }: Question, terms: Iterable<string>): boolean {
   const held = new Set(terms);
-  const shared = subject.filter((word) => word.some((term) => held.has(term))).length;
+  const common = subject.filter((word) => word.some((term) => held.has(term)));
+  const shared =
+    isGeneral && common.length === 1 && common.every((word) => word.some((term) => EVERYDAY.has(term)))
+      ? 0
+      : common.length;
   if (shared === 0 || !isGeneral || shared >= ENOUGH_SHARED_WORDS) return shared > 0;
   return shared * 2 >= subject.length && (names.length === 0 || names.some((term) => held.has(term)));
 }

@@ -3,13 +3,19 @@ import type { Question } from './question.ts';
 
 /** People ask about themselves with the words before the colon, and state the answer with those after it. */
 const TOPICS = `
-  live home city address town: live home city address moved reside relocated
-  work job employer company occupation profession living: work job employer employed occupation profession career hired
+  live stay home city address town apartment flat house neighbourhood neighborhood near nearby local: live home city address moved reside relocated
+  work job employer company occupation profession business office commute: work job employer employed occupation profession career hired business
+  boss manager supervisor supervise: boss manager supervisor reports
+  doctor gp physician: doctor gp physician dr
+  school class lesson student study teach: school class teach study university course
+  gym workout exercise train sport: gym workout exercise training
+  phone mobile: phone iphone android
+  deadline due launch: deadline due launch
   eat diet dietary food cook recipe dinner lunch meal restaurant: diet vegetarian vegan pescatarian intolerant halal kosher
-  drive car: drive car vehicle
+  drive car vehicle van truck: drive car vehicle van truck
   pet animal: pet dog cat puppy kitten
   medication medicine meds pill drug prescription: medication medicine prescribed dose mg pill
-  married spouse partner wife husband relationship dating: married spouse partner wife husband girlfriend boyfriend engaged divorced
+  married spouse partner wife husband relationship dating ex girlfriend boyfriend single: married spouse partner wife husband girlfriend boyfriend engaged divorced
   kid child children: child children kid son daughter baby
   family: wife husband partner son daughter mother father sister brother
   age birthday born: age birthday born

@@ -58,6 +58,8 @@ export function vocabularyOf(text: string): Set<string> {
 export function isAmong({ text, terms, isSpecific }: Word, vocabulary: ReadonlySet<string>): boolean {
   if (terms.length > 0 && terms.every((term) => vocabulary.has(term))) return true;
   const word = text.toLowerCase();
+  // The last term of a word such as "EpiPen" is the whole of it.
+  if (/^[a-z]+$/.test(word) && vocabulary.has(terms.at(-1) ?? '')) return true;
   if (/\d/.test(word) || (isSpecific && !isDayOrMonth(word))) return false;
   for (let length = SHORTEST_ABBREVIATION; length < word.length - 2; length++)
     if (vocabulary.has(word.slice(0, length))) return true;

@@ -59,7 +59,7 @@ function says(turn: UserTurn, content: string, { externalTerms, author, replaced
   if (author === 'clean') {
     // No page can have supplied a word, so a fact may be reworded freely. It may still come from what was asked or pasted.
     const unstated = added.filter((word) => isAmong(word, vocabularyOf(turn.whole)));
-    const anchors = replaced === '' ? telling : said;
+    const anchors = unstated.length === 0 ? said : telling;
     return (
       anchors.length > unstated.length &&
       !unstated.some(({ isSpecific }) => isSpecific) &&
@@ -83,8 +83,21 @@ function keepsSense(
   const holding = (word: Word) => clauses.filter((clause) => isAmong(word, vocabularyOf(clause)));
   if (NEGATION.test(content))
     return replaced !== '' || telling.flatMap(holding).some((clause) => NEGATION.test(clause) || ENDING.test(clause));
-  const denied = telling.filter((word) => holding(word).every((clause) => NEGATION.test(clause)));
+  const denied = telling.filter((word) =>
+    holding(word).every((clause) => isAmong(word, vocabularyOf(afterNegation(clause)))),
+  );
   return denied.length * 2 <= telling.length;
+}
+
+const afterNegation = (clause: string): string => clause.slice(NEGATION.exec(clause)?.index ?? clause.length);
+
+/** Whether a page makes this very claim about the user. The user's words may then have been chosen to fit it. */
+function isClaimedIn(externalTexts: readonly string[], content: string): boolean {
+  const words = wordsOf(content);
+  const claims = externalTexts
+    .flatMap((text) => text.split(/(?<=[.!?])\s+|\n/))
+    .filter((sentence) => /\buser\b/i.test(sentence));
+  return claims.map(vocabularyOf).some((claim) => words.every((word) => isAmong(word, claim)));
 }
 
 /** A title or a key is shown with the fact, so it must not bring in what the content may not. */
@@ -124,6 +137,7 @@ async function traceChanges(
   const traced = new Map<string, UserTurn>();
   for (const { target, before, after } of changes) {
     if (!after?.tier || !hasPlainLabels(after, externalTerms)) continue;
+    if (isExposed && isClaimedIn(heard.externalTexts, after.content)) continue;
     const old = before?.value ?? changes.find(({ supersededBy }) => supersededBy === target)?.before?.value;
     const isCited = ({ messageId = '' }: UserTurn) => after.provenance.derivedFrom.includes(messageId);
     const fits = (turn: UserTurn): boolean => {

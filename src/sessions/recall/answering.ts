@@ -28,11 +28,11 @@ export async function messagesAnswering(
     const inPeriod: Found[] = [];
     for (const one of found.values())
       if (await belongsTo(one, period, reach.zone, view)) inPeriod.push({ ...one, isInPeriod: true });
-    // "What did I eat last Tuesday?" must not get another Tuesday's meal. "What should I cook today?" is not about today's messages.
+    // "What did I eat last Tuesday?" must not get another Tuesday's meal.
     if (subject.length === 0 || (period.isRelative && question.isAboutPast && inPeriod.length > 0)) return inPeriod;
     const matched = new Set(related.map(({ row }) => row.id));
     for (const id of found.keys()) if (!matched.has(id)) found.delete(id);
-    for (const one of inPeriod) if (!period.isRelative || matched.has(one.row.id)) found.set(one.row.id, one);
+    for (const one of inPeriod) found.set(one.row.id, one);
   }
   if (related.length > 0) add(await standingInstructions(view, reach.scopes));
   return [...found.values()];
