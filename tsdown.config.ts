@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { defineConfig } from 'tsdown';
+import { defineConfig, type UserConfig } from 'tsdown';
 import { COPIED_GRAMMARS } from './src/base/parser-runtime.ts';
 import { packVocabulary } from './src/base/tokens/vocabulary.ts';
 
@@ -35,6 +35,31 @@ const processAsGlobal = {
 
 const shared = { platform: 'node', target: 'node20', fixedExtension: false, clean: false } as const;
 
+const commandBundle = (folder: string, entry: string): UserConfig => ({
+  ...shared,
+  entry: { [`${folder}/main`]: entry },
+  // Node 20 can cache the bytecode of a script, but not of an ES module.
+  format: 'cjs',
+  treeshake: {
+    // A folder's index.ts names all its files, and a command should load only those that it uses.
+    moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false),
+    // gpt-tokenizer would otherwise build the large patterns of two encodings that Docket does not use.
+    manualPureFunctions: ['makeRegex'],
+  },
+  define: { 'import.meta.url': 'module.url' },
+  plugins: [modelsAsString, processAsGlobal],
+  // V8 checks only a script's length, so the bytecode of an earlier main.cjs would go on loading the earlier chunks.
+  hooks: { 'build:prepare': () => rmSync(`dist/${folder}`, { recursive: true, force: true }) },
+  dts: false,
+  // Loading hundreds of small files would take longer than building a packet.
+  deps: { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js)/.test(id), onlyBundle: false },
+  outputOptions: {
+    chunkFileNames: `${folder}/[name]-[hash].cjs`,
+    dynamicImportInCjs: false,
+    comments: { legal: true, annotation: false, jsdoc: false },
+  },
+});
+
 export default defineConfig([
   {
     ...shared,
@@ -56,28 +81,6 @@ export default defineConfig([
     treeshake: { moduleSideEffects: false },
   },
   { ...shared, entry: { cli: 'src/surfaces/cli/launch.ts' }, dts: false },
-  {
-    ...shared,
-    entry: { 'cli/main': 'src/surfaces/cli/main.ts' },
-    // Node 20 can cache the bytecode of a script, but not of an ES module.
-    format: 'cjs',
-    treeshake: {
-      // A folder's index.ts names all its files, and a command should load only those that it uses.
-      moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false),
-      // gpt-tokenizer would otherwise build the large patterns of two encodings that Docket does not use.
-      manualPureFunctions: ['makeRegex'],
-    },
-    define: { 'import.meta.url': 'module.url' },
-    plugins: [modelsAsString, processAsGlobal],
-    // V8 checks only a script's length, so the bytecode of an earlier main.cjs would go on loading the earlier chunks.
-    hooks: { 'build:prepare': () => rmSync('dist/cli', { recursive: true, force: true }) },
-    dts: false,
-    // Loading hundreds of small files would take longer than building a packet.
-    deps: { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js)/.test(id), onlyBundle: false },
-    outputOptions: {
-      chunkFileNames: 'cli/[name]-[hash].cjs',
-      dynamicImportInCjs: false,
-      comments: { legal: true, annotation: false, jsdoc: false },
-    },
-  },
+  commandBundle('cli', 'src/surfaces/cli/main.ts'),
+  commandBundle('hook', 'src/surfaces/cli/hook-main.ts'),
 ]);

@@ -3,6 +3,8 @@ export * from './calendar.ts';
 export * from './caller.ts';
 export * from './clock.ts';
 export * from './collections.ts';
+export * from './config/config-path.ts';
+export * from './config/levels.ts';
 export * from './config/load-config.ts';
 export * from './config/model-objects.ts';
 export * from './config/models.ts';

@@ -16,15 +16,10 @@ export type {
 export { SentLines } from './navigation/sent-lines.ts';
 export { type Nearby, withNearbyFiles } from './nearby-files.ts';
 export { projectOpener } from './open-project.ts';
+export { openProjectFiles } from './open-project-files.ts';
 export { languageOf } from './outline/languages.ts';
-export {
-  type BarredFile,
-  type FileScope,
-  openProjectFiles,
-  type ProjectFiles,
-  pathWithin,
-  realPathOf,
-} from './project-files.ts';
+export type { BarredFile, FileScope, ProjectFiles } from './project-files.ts';
 export { roleOf } from './ranking/file-role.ts';
+export { pathWithin, realPathOf } from './real-paths.ts';
 export type { IndexProgress } from './search/refresh.ts';
 export { SourceFile } from './source-file.ts';

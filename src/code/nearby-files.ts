@@ -12,12 +12,14 @@ import {
 import type { Redactor } from '../redact/index.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
 import type { Entry } from './files/walk.ts';
-import { type ProjectFiles, pathWithin, projectFilesOver } from './project-files.ts';
+import { type ProjectFiles, projectFilesOver } from './project-files.ts';
+import { pathWithin } from './real-paths.ts';
 
 export interface Nearby {
   project: Project;
   /** The folder in which the work starts. */
   folder: string;
+  readProjectConfig(file: string): Promise<ProjectConfig>;
   redactorFor(configs: ProjectConfig[]): Promise<Redactor>;
 }
 
@@ -30,7 +32,7 @@ const MOST_FOLDERS = 10_000;
  */
 export async function withNearbyFiles<Result>(
   setting: { config: Config; folders: Folders },
-  { project, folder, redactorFor }: Nearby,
+  { project, folder, readProjectConfig, redactorFor }: Nearby,
   work: (files: ProjectFiles) => Promise<Result>,
 ): Promise<Result> {
   const met: Pick<Entry, 'path' | 'cause'>[] = [];
@@ -44,7 +46,7 @@ export async function withNearbyFiles<Result>(
     return path;
   };
   const filesOver = async (entries: Entry[], configFiles: typeof met) => {
-    const nested = await readNestedConfigs(project.root, configFiles);
+    const nested = await readNestedConfigs(project.root, configFiles, readProjectConfig);
     const redact = await redactorFor([...project.configs, ...nested].map(({ config }) => config));
     return projectFilesOver(setting, { project, entries, nested, redact });
   };

@@ -1,21 +1,11 @@
-import { existsSync, lstatSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import {
-  type Config,
-  DocketError,
-  type Folders,
-  normalisePath,
-  once,
-  type Project,
-  type ProjectConfig,
-} from '../base/index.ts';
-import { projectPolicy } from '../context/index.ts';
-import type { ProfileKit } from '../ledger/index.ts';
+import { resolve } from 'node:path';
+import { type Config, DocketError, type Folders, once, type Project, type ProjectConfig } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { listProject } from './files/listing.ts';
-import { type NestedConfig, readNestedConfigs } from './files/nested-configs.ts';
+import type { NestedConfig } from './files/nested-configs.ts';
 import { type PathRules, pathRules } from './files/path-rules.ts';
-import { type Entry, filesIn, walkProject } from './files/walk.ts';
+import { type Entry, filesIn } from './files/walk.ts';
+import { pathWithin, realPathOf } from './real-paths.ts';
 
 /** A project as tools and repository actions see it: its files, and the policy over them. */
 export interface ProjectFiles {
@@ -43,19 +33,6 @@ export interface FileScope {
   roots?: string[] | undefined;
   include?: string[] | undefined;
   exclude?: string[] | undefined;
-}
-
-export async function openProjectFiles(
-  setting: { config: Config; folders: Folders },
-  kit: ProfileKit,
-  folder: string,
-  scope: FileScope = {},
-): Promise<ProjectFiles> {
-  const { project, tighten } = await projectPolicy(folder, kit);
-  if (!project) throw new Error('A folder always gives a project');
-  const entries = await walkProject(project, scope.roots);
-  const nested = await readNestedConfigs(project.root, entries);
-  return projectFilesOver(setting, { project, entries, nested, redact: await tighten(nested) }, scope);
 }
 
 export function projectFilesOver(
@@ -103,25 +80,4 @@ export function projectFilesOver(
       throw new DocketError('forbidden', `${given} leads out of the project ${project.root}`);
     },
   };
-}
-
-export function pathWithin(root: string, absolute: string | undefined): string | undefined {
-  const path = absolute === undefined ? '..' : relative(root, absolute);
-  return isAbsolute(path) || normalisePath(path).split('/')[0] === '..' ? undefined : normalisePath(path);
-}
-
-/** Resolves the links in the part of a path that exists. A link that leads nowhere gives undefined, since a write would follow it. */
-export function realPathOf(absolute: string): string | undefined {
-  if (existsSync(absolute)) return realpathSync.native(absolute);
-  if (isLink(absolute) || dirname(absolute) === absolute) return undefined;
-  const folder = realPathOf(dirname(absolute));
-  return folder && join(folder, basename(absolute));
-}
-
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
 }

@@ -1,6 +1,7 @@
 // A coding agent runs its own tools and asks its own questions. The guard only rates the calls that a hook shows it.
 import type { ProjectFiles } from '../code/index.ts';
-import { type Assessment, assess, type Intent, pathMatcher, type Setting } from './assess.ts';
+import { assess, type Intent, pathMatcher, type Setting } from './assess.ts';
+import type { Assessment } from './assessment-schema.ts';
 import { operationsOfToolCall } from './risk/index.ts';
 
 export interface AgentCall {
@@ -16,6 +17,7 @@ export interface AgentCallPlace {
   folder: string;
   /** Whether the lines of barred files will be taken out of what the call prints, so that a search may pass over them. */
   isFiltered: boolean;
+  omitsReasons: boolean;
 }
 
 const BARRED = 'A path that is forbidden or marked localOnly is closed to a coding agent.';
@@ -24,7 +26,7 @@ const BARRED = 'A path that is forbidden or marked localOnly is closed to a codi
 export async function assessAgentCall(
   setting: Setting,
   { name, input, command }: AgentCall,
-  { files, folder, isFiltered }: AgentCallPlace,
+  { files, folder, isFiltered, omitsReasons }: AgentCallPlace,
 ): Promise<Intent & { assessment: Assessment }> {
   const intent: Intent = {
     action: command === undefined ? { kind: 'tool', name, arguments: input } : { kind: 'shell', command },
@@ -35,6 +37,7 @@ export async function assessAgentCall(
   const assessment = await assess(setting, intent, {
     folder,
     skipsWrittenCode: true,
+    omitsReasons,
     // The agent's model is on another machine as a rule.
     isAlsoForbidden: pathMatcher(setting, files, 'localOnly'),
     barredFiles: () => (isFiltered ? [] : [...files.barred('forbidden'), ...files.barred('localOnly')]),

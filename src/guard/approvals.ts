@@ -12,7 +12,8 @@ import {
 } from '../base/index.ts';
 import { attach, ERASED, type Journal, type Ledger, readAttached, type View } from '../ledger/index.ts';
 import { insertRows, resolveId, type Tables } from '../store/index.ts';
-import { type Assessment, assessmentSchema, rankOf } from './assess.ts';
+import { rankOf } from './assess.ts';
+import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { isPassphrase } from './passphrase.ts';
 import { LOW_CONFIDENCE, recordPattern } from './patterns.ts';
 

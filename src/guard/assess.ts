@@ -1,26 +1,18 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import * as z from 'zod';
 import {
   type Config,
   type Folders,
   globMatcher,
+  LEVELS,
   type Level,
-  levelSchema,
   normalisePath,
   type Trust,
 } from '../base/index.ts';
 import { type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
 import { isForbiddenPath } from '../redact/index.ts';
+import type { Assessment } from './assessment-schema.ts';
 import { type Action, type Risk, rateAction, type Surroundings } from './risk/index.ts';
-
-export const assessmentSchema = z.object({
-  score: z.number(),
-  level: levelSchema,
-  tags: z.array(z.string()),
-  reasons: z.array(z.string()),
-});
-export type Assessment = z.infer<typeof assessmentSchema>;
 
 /** A packet on its way to a remote model. */
 export interface Departure {
@@ -46,7 +38,6 @@ export interface Setting {
   folders: Folders;
 }
 
-const LEVELS = levelSchema.options;
 const CEILINGS = [2, 4, 6, 8, 9];
 const DEPARTURE: Risk = { score: 5, tags: ['network'], reasons: ['It sends code to a model on another machine.'] };
 
@@ -62,7 +53,7 @@ export const toolOf = ({ action, tool }: Intent): string | undefined =>
   tool ?? (action.kind === 'tool' ? action.name : undefined);
 
 /** How one caller's view of an action differs from the usual one. */
-interface Adjustments extends Pick<Surroundings, 'folder' | 'skipsWrittenCode' | 'barredFiles'> {
+interface Adjustments extends Pick<Surroundings, 'folder' | 'skipsWrittenCode' | 'omitsReasons' | 'barredFiles'> {
   isAlsoForbidden?(absolutePath: string): boolean;
 }
 
@@ -102,8 +93,8 @@ function surroundingsOf(
   { isAlsoForbidden, ...adjustments }: Adjustments,
 ): Surroundings {
   const isForbidden = pathMatcher(setting, files, 'forbidden');
-  const { data, config } = setting.folders;
-  const own = [join(data, 'keys.json'), join(data, 'store.db'), join(config, 'config.y')];
+  const { data, config, cache } = setting.folders;
+  const own = [join(data, 'keys.json'), join(data, 'store.db'), join(config, 'config.y'), join(cache, 'rules')];
   return {
     project: files?.project.root,
     home: homedir(),

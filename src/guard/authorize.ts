@@ -10,16 +10,8 @@ import {
   requestApproval,
   useApproval,
 } from './approvals.ts';
-import {
-  type Assessment,
-  assess,
-  assessmentSchema,
-  type Intent,
-  operationsOf,
-  rankOf,
-  type Setting,
-  toolOf,
-} from './assess.ts';
+import { assess, type Intent, operationsOf, rankOf, type Setting, toolOf } from './assess.ts';
+import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { useGrant } from './grants.ts';
 import { recordPattern, watchForRetry } from './patterns.ts';
 

@@ -1,6 +1,7 @@
 export { type AgentCall, assessAgentCall } from './agent-calls.ts';
 export type { Approval } from './approvals.ts';
-export { type Assessment, assess, assessmentSchema, pathMatcher, rankOf } from './assess.ts';
+export { assess, pathMatcher, rankOf } from './assess.ts';
+export { type Assessment, assessmentSchema } from './assessment-schema.ts';
 export { authorize, type Decision, decisionSchema, type GuardServices, type Request } from './authorize.ts';
 export type { Grant } from './grants.ts';
 export { GUARD_OPERATIONS, type GuardApi, guardApi } from './operations.ts';

@@ -25,7 +25,8 @@ import {
   expireApprovals,
   openApproval,
 } from './approvals.ts';
-import { type Assessment, assess, assessmentSchema, type Intent } from './assess.ts';
+import { assess, type Intent } from './assess.ts';
+import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { authorize, type Decision, decisionSchema, type GuardServices } from './authorize.ts';
 import {
   createGrant,

@@ -13,8 +13,9 @@ import {
 } from '../../interception/index.ts';
 import { profileKits } from '../../ledger/index.ts';
 import { createRedactor } from '../../redact/index.ts';
+import { callerOf } from './caller.ts';
 import { type AfterTool, type HookAnswer, NO_OPINION } from './events.ts';
-import { callerOf, type Hook } from './hook.ts';
+import type { Hook } from './hook.ts';
 import { redactorsOf } from './redactors.ts';
 
 /** The fields in which the agents' tools return what they read or printed. The whole result has no name. */

@@ -1,19 +1,11 @@
-import { DocketError, isRecord, SECOND, toDocketError } from '../../base/index.ts';
-import { redact } from '../../redact/index.ts';
+import { DocketError, isRecord, SECOND } from '../../base/index.ts';
 import type { CodingAgent } from '../agent.ts';
-import { beforeTool } from './before-tool.ts';
+import { cachedRules } from './cached-rules.ts';
 import { type HookAnswer, type HookEvent, NO_OPINION } from './events.ts';
-import { type Hook, type HookOptions, openHook } from './hook.ts';
+import { type HookOptions, openHook } from './hook.ts';
 
 /** An agent gives up on a hook after 30 seconds, and some then run the tool. */
 const DEADLINE_SECONDS = 20;
-
-const UNDONE: Record<Exclude<HookEvent['kind'], 'before-tool'>, string> = {
-  start: 'gave this session no digest',
-  prompt: 'added no memory to this prompt',
-  'after-tool': "could not mask this tool's result",
-  stop: 'did not record this turn',
-};
 
 /**
  * Answers one event in the agent's own protocol. If Docket fails, the answer denies a tool call, and for any other event
@@ -29,24 +21,23 @@ export async function answerEvent(agent: CodingAgent, given: unknown, options: H
   let answer = NO_OPINION;
   try {
     event = agent.readEvent(given, options.env);
-    if (event) answer = await inTime(handle(await openHook(agent, options, event), event));
+    if (event) answer = await inTime(handle(agent, options, event));
   } catch (thrown) {
-    const { message, hint = 'Run "docket doctor" to find the cause.' } = toDocketError(thrown);
-    const uninstall = `"docket setup ${agent.name} --uninstall" removes the hooks (add "--scope user" if they serve every project).`;
-    const cause = redact(`${message.replace(/\.?$/, '.')} ${hint} ${uninstall}`).text;
-    const undone = event && event.kind !== 'before-tool' ? UNDONE[event.kind] : 'could not read this event';
-    answer = agent.guardEvents.test(given.hook_event_name)
-      ? { kind: 'deny', reason: `Docket's guard failed, so the call is denied. Stop and tell the user this: ${cause}` }
-      : { kind: 'warning', text: `Docket ${undone}: ${cause}` };
+    answer = (await import('./failure-answer.ts')).failureAnswer(agent, given.hook_event_name, event, thrown);
   }
   return agent.writeAnswer(answer, given);
 }
 
 /** Each event loads only its own code, because the agent waits for every hook. */
-async function handle(hook: Hook, event: HookEvent): Promise<HookAnswer> {
+async function handle(agent: CodingAgent, options: HookOptions, event: HookEvent): Promise<HookAnswer> {
+  if (event.kind === 'before-tool') {
+    const { isOrdinaryCall } = await import('./before-tool.ts');
+    if (await isOrdinaryCall(await openHook(agent, options, event, cachedRules), event)) return NO_OPINION;
+  }
+  const hook = await openHook(agent, options, event, (await import('./whole-config.ts')).wholeConfig);
   switch (event.kind) {
     case 'before-tool':
-      return beforeTool(hook, event);
+      return (await import('./decide.ts')).decide(hook, event);
     case 'after-tool':
       return (await import('./after-tool.ts')).afterTool(hook, event);
     case 'start':

@@ -1,28 +1,28 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { type ProjectFiles, pathWithin, withNearbyFiles } from '../../code/index.ts';
+import { pathWithin, withNearbyFiles } from '../../code/index.ts';
 import type { AgentCall } from '../../guard/index.ts';
 import { assessAgentCall, effectsOfToolCall, rankOf } from '../../guard/index.ts';
-import { redact } from '../../redact/index.ts';
-import { type BeforeTool, type HookAnswer, NO_OPINION } from './events.ts';
+import type { BeforeTool } from './events.ts';
 import type { Hook } from './hook.ts';
 import { isFilterableSearch } from './searches.ts';
 
 export type Objection = Awaited<ReturnType<typeof assessAgentCall>>;
 
-/** Gives no opinion on most calls, which needs no store. The transcript puts those calls on the record. */
-export async function beforeTool(hook: Hook, event: BeforeTool): Promise<HookAnswer> {
-  // Rating masks nothing but its own reasons, so it needs none of the profile's keys.
-  const nearby = { ...hook, redactorFor: async () => redact };
-  const objection = await withNearbyFiles(hook, nearby, (files) => objectionTo(hook, event, files));
+/** Most calls get no opinion, which needs no store. The transcript puts those calls on the record. */
+export async function isOrdinaryCall(hook: Hook, event: BeforeTool): Promise<boolean> {
   const hasPlaceholder = JSON.stringify(event.call.input ?? '').includes('REDACTED');
-  if (!objection && !hasPlaceholder) return NO_OPINION;
-  return (await import('./decide.ts')).decide(hook, event, objection);
+  return !hasPlaceholder && !(await objectionTo(hook, event, { omitsReasons: true }));
 }
 
-async function objectionTo(hook: Hook, { call, canReplace }: BeforeTool, files: ProjectFiles) {
+/** Rating shows no file's content, so it needs neither the profile's keys nor a redactor. */
+const redactorFor = async () => () => ({ text: '', findings: [] });
+
+export async function objectionTo(hook: Hook, { call, canReplace }: BeforeTool, { omitsReasons = false } = {}) {
   const isFiltered = canReplace && isFilterableSearch(call, hook.agent);
-  const rated = await assessAgentCall(hook, call, { files, folder: hook.folder, isFiltered });
+  const rated = await withNearbyFiles(hook, { ...hook, redactorFor }, (files) =>
+    assessAgentCall(hook, call, { files, folder: hook.folder, isFiltered, omitsReasons }),
+  );
   const { level, score, tags } = rated.assessment;
   if (rankOf(level) < rankOf('confirm_sensitive') && !tags.includes('discards-work')) return undefined;
   const isRaisedByRule = score < 6;

@@ -3,7 +3,7 @@ import { DocketError, newId, shortId } from '../../base/index.ts';
 import { withNearbyFiles } from '../../code/index.ts';
 import { authorize, type Decision } from '../../guard/index.ts';
 import { barredPathsOf, fileNamerOf, projectReaderOf, Restorer, recordOutcomes } from '../../interception/index.ts';
-import type { Objection } from './before-tool.ts';
+import { type Objection, objectionTo } from './before-tool.ts';
 import { type BeforeTool, type HookAnswer, NO_OPINION } from './events.ts';
 import type { Hook } from './hook.ts';
 import { redactorsOf } from './redactors.ts';
@@ -12,8 +12,9 @@ import { type HookWithStore, withStore } from './with-store.ts';
 const MOST_REASONS = 3;
 
 /** Answers for a call that the guard objects to or that holds a placeholder, once the outcome is on the ledger. */
-export const decide = (given: Hook, event: BeforeTool, objection: Objection | undefined): Promise<HookAnswer> =>
+export const decide = (given: Hook, event: BeforeTool): Promise<HookAnswer> =>
   withStore(given, event, async (hook) => {
+    const objection = await objectionTo(hook, event);
     // Restoring comes first, so that a call which it stops does not use up an approval.
     const restored = objection?.assessment.level === 'block' ? NO_OPINION : await restore(hook, event);
     if (restored.kind === 'deny' || !objection) return restored;

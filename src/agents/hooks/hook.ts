@@ -1,12 +1,10 @@
 import { resolve } from 'node:path';
 import {
-  type Caller,
   type Config,
-  callerFactory,
   type Folders,
-  loadConfig,
   openProject,
   type Project,
+  type ProjectConfig,
   repositoryOf,
   resolveFolders,
 } from '../../base/index.ts';
@@ -25,6 +23,12 @@ export interface HookOptions {
   env: Environment;
 }
 
+/** Reads config.yaml, and a docket.yaml by its path. */
+export interface ConfigReader {
+  user(): Promise<Config>;
+  project(file: string): Promise<ProjectConfig>;
+}
+
 /** One run of a hook. It opens neither the store nor the keys, since most tool calls need neither. */
 export interface Hook {
   agent: CodingAgent;
@@ -35,20 +39,25 @@ export interface Hook {
   project: Project;
   /** The folder at which the event's relative paths start, with links resolved. */
   folder: string;
+  readProjectConfig: ConfigReader['project'];
 }
 
-export async function openHook(agent: CodingAgent, options: HookOptions, origin: EventOrigin): Promise<Hook> {
+export async function openHook(
+  agent: CodingAgent,
+  options: HookOptions,
+  origin: EventOrigin,
+  readerIn: (folders: Folders) => ConfigReader,
+): Promise<Hook> {
   const folders = resolveFolders(options.home);
+  const reader = readerIn(folders);
   const start = resolve(origin.startFolder ?? options.project ?? origin.folder);
   return {
     agent,
     options,
     folders,
-    config: await loadConfig(folders.config, undefined),
-    project: await openProject(repositoryOf(start) ?? start),
+    config: await reader.user(),
+    project: await openProject(repositoryOf(start) ?? start, reader.project),
+    readProjectConfig: reader.project,
     folder: realPathOf(resolve(origin.folder)) ?? origin.folder,
   };
 }
-
-export const callerOf = ({ agent, options: { profile } }: Hook, sessionId?: string): Caller =>
-  callerFactory({ profile, role: 'agent', actor: agent.name, surface: 'hook', remote: true, sessionId })();

@@ -2,8 +2,9 @@ import type { Caller } from '../../base/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
 import { openLedger } from '../../open-ledger.ts';
 import { currentSessionId } from '../../sessions/index.ts';
+import { callerOf } from './caller.ts';
 import type { EventOrigin } from './events.ts';
-import { callerOf, type Hook } from './hook.ts';
+import type { Hook } from './hook.ts';
 
 export interface HookWithStore extends Hook {
   ledger: Ledger;

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import * as z from 'zod';
 import { isRecord, readDocument } from '../documents.ts';
 import { isTokenizerFile } from '../tokens/token-counter.ts';
 import { validate } from '../validate.ts';
+import { configPath } from './config-path.ts';
 import { isModelObjectInput, readModelObjects } from './model-objects.ts';
 import { type Config, type ConfigInput, configSchema, configSchemaBeside } from './schema.ts';
-
-export const configPath = (folder: string): string =>
-  ['config.yaml', 'config.yml'].map((name) => join(folder, name)).find(existsSync) ?? join(folder, 'config.yaml');
 
 /**
  * Reads config.yaml from `folder`, if it is there, and lays `overrides` over it. A model object, whether in

@@ -4,8 +4,7 @@ import { readDocument } from '../documents.ts';
 import { DocketError } from '../errors.ts';
 import { normalisePath } from '../globs.ts';
 import { foldersUp, repositoryOf } from '../repositories.ts';
-import { validate } from '../validate.ts';
-import { type ProjectConfig, projectConfigSchema } from './schema.ts';
+import type { ProjectConfig } from './schema.ts';
 
 export interface Project {
   /** Absolute, with links resolved. */
@@ -18,7 +17,7 @@ export interface Project {
 
 export const PROJECT_CONFIG_NAMES = ['docket.yaml', 'docket.yml'];
 
-export async function openProject(path: string): Promise<Project> {
+export async function openProject(path: string, readConfig = readProjectConfig): Promise<Project> {
   if (!existsSync(path)) throw new DocketError('not_found', `There is no project folder ${path}`);
   if (!statSync(path).isDirectory()) {
     throw new DocketError('invalid_input', `The project ${path} is not a folder`, {
@@ -34,7 +33,7 @@ export async function openProject(path: string): Promise<Project> {
   for (const folder of foldersUp(root)) {
     for (const file of PROJECT_CONFIG_NAMES.map((name) => join(folder, name))) {
       if (!existsSync(file) || !statSync(file).isFile()) continue;
-      const config = await readProjectConfig(file);
+      const config = await readConfig(file);
       const scope = own.includes(folder) ? {} : { roots: [], include: [] };
       configs.push({ prefix: prefixBetween(folder, root), config: { ...config, ...scope } });
     }
@@ -51,12 +50,6 @@ export const prefixBetween = (outer: string, inner: string): string =>
   outer === inner ? '' : `${normalisePath(relative(outer, inner))}/`;
 
 export async function readProjectConfig(file: string): Promise<ProjectConfig> {
-  const { value, origin } = await readDocument(file);
-  try {
-    return validate(projectConfigSchema, value, origin);
-  } catch (cause) {
-    if (!(cause instanceof DocketError && cause.message.includes('unknown key'))) throw cause;
-    const hint = 'docket.yaml may only set scope and tighten policy. Everything else belongs in your config.yaml.';
-    throw new DocketError(cause.code, cause.message, { hint });
-  }
+  // The schemas are loaded late, because a hook that has a project's rules in its cache needs none of them.
+  return (await import('./check-project-config.ts')).checkProjectConfig(await readDocument(file));
 }

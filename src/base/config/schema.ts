@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { timeZoneSchema } from '../calendar.ts';
 import { nameSchema } from '../ids.ts';
 import { MODEL_API_NAMES } from '../model-apis/table.ts';
+import { LEVELS } from './levels.ts';
 import type { ModelObjectConfig, ModelObjectInput } from './model-objects.ts';
 
 export const privacySchema = z.enum(['local_only', 'remote_allowed']);
@@ -135,7 +136,7 @@ const memorySchema = z.strictObject({
   agentCommitsPerMinute: z.int().positive().default(600),
 });
 
-export const levelSchema = z.enum(['allow', 'log', 'confirm', 'confirm_sensitive', 'verify', 'block']);
+export const levelSchema = z.enum(LEVELS);
 export type Level = z.infer<typeof levelSchema>;
 
 export const operationTypeSchema = z.enum([

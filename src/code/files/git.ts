@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { inheritedByGit } from '../../base/index.ts';
 
 // A partial clone fetches missing objects on demand, and older versions of git do not know GIT_NO_LAZY_FETCH.
@@ -10,6 +9,8 @@ const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'fetch.bundleURI='];
 
 /** Runs git in `folder`, with no shell and no network. Rejects with git's own message if it fails. */
 export function git(folder: string, args: readonly string[], input = ''): Promise<Buffer> {
+  // The module takes milliseconds to load, and most hooks run no git.
+  const { execFile } = process.getBuiltinModule('node:child_process');
   // Without GIT_FLUSH, git writes to a pipe once for each commit.
   const env = { ...Object.fromEntries(inheritedByGit()), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0', GIT_FLUSH: '0' };
   return new Promise((resolve, reject) => {

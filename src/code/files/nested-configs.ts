@@ -12,6 +12,7 @@ export interface NestedConfig {
 export function readNestedConfigs(
   root: string,
   entries: readonly Pick<Entry, 'path' | 'cause'>[],
+  readConfig = readProjectConfig,
 ): Promise<NestedConfig[]> {
   const endings = PROJECT_CONFIG_NAMES.map((name) => `/${name}`);
   const files = entries.filter(
@@ -20,7 +21,7 @@ export function readNestedConfigs(
   return Promise.all(
     files.map(async ({ path }) => ({
       folder: `${posix.dirname(path)}/`,
-      config: await readProjectConfig(join(root, path)),
+      config: await readConfig(join(root, path)),
     })),
   );
 }

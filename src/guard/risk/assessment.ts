@@ -1,6 +1,4 @@
 import type { BarredFile } from '../../code/index.ts';
-import { redact } from '../../redact/index.ts';
-import { replaceMarks } from './values.ts';
 import type { Verdict } from './verdicts.ts';
 
 export interface Surroundings {
@@ -10,6 +8,8 @@ export interface Surroundings {
   folder?: string;
   /** Code that the action only writes into a file is not rated. Code that it also runs still is. */
   skipsWrittenCode?: boolean;
+  /** Reasons need the secret detector, which is slow to load. A caller that wants only the level can do without. */
+  omitsReasons?: boolean;
   home: string;
   /** The user's and the project's rules, and Docket's own files. Well-known stores of secrets need no rule. */
   isForbidden(absolutePath: string): boolean;
@@ -32,8 +32,6 @@ export interface Finding extends Verdict {
   path?: string;
 }
 
-const MOST_REASONS = 8;
-const LONGEST_QUOTE = 80;
 /** Work is counted in characters handled, not in time, so that every machine gives up at the same point. */
 const WORK_ALLOWED = 3_000_000;
 
@@ -81,24 +79,14 @@ export class Assessment {
     this.#workLeft = WORK_ALLOWED;
   }
 
-  toRisk(): Risk {
+  async toRisk(): Promise<Risk> {
     const ranked = this.findings.toSorted((a, b) => b.score - a.score);
     const score = ranked[0]?.score ?? 0;
     const telling = score < 2 ? ranked.slice(0, 1) : ranked.filter((finding) => finding.score >= 2);
-    const reasons = new Set(telling.slice(0, MOST_REASONS * 4).map(sentenceOf));
     return {
       score,
       tags: [...new Set(telling.flatMap((finding) => finding.tags))],
-      reasons: reasons.size > 0 ? [...reasons].slice(0, MOST_REASONS) : ['Nothing in it has an effect.'],
+      reasons: this.surroundings.omitsReasons ? [] : (await import('./reasons.ts')).reasonsFor(telling),
     };
   }
-}
-
-const sentenceOf = ({ subject, does, path }: Finding): string =>
-  `${quote(subject)} ${does}${path === undefined ? '' : `: ${quote(path)}`}.`;
-
-/** Reasons are stored and shown to whoever approves, so they carry no secret and nothing that steers a terminal. */
-function quote(text: string): string {
-  const shown = replaceMarks(redact(text.slice(0, 2000)).text, '…').replace(/[\p{C}\uFFFD…]+/gu, '…');
-  return (shown.length > LONGEST_QUOTE ? `${shown.slice(0, LONGEST_QUOTE)}…` : shown).toWellFormed();
 }

@@ -1,14 +1,26 @@
-// An agent starts `docket hook` for every tool call, so the command line that `docket setup` writes skips the parser.
-const HOOK_FLAGS = ['--home', '--profile', '--project'];
+import { CommanderError } from 'commander';
+import { interrupt } from './interrupt.ts';
+import { createProgram } from './program.ts';
 
-const [command, agent, ...rest] = process.argv.slice(2);
-const flags = rest.flatMap((flag, at) => (at % 2 === 0 ? [{ flag, value: rest[at + 1] }] : []));
-const isUsualHook =
-  command === 'hook' && !agent?.startsWith('-') && flags.every(({ flag, value }) => HOOK_FLAGS.includes(flag) && value);
+const BAD_USAGE = 2;
+const asJson = process.argv.includes('--json');
+let isReaderGone = false;
 
-if (isUsualHook && agent) {
-  const options = Object.fromEntries(flags.map(({ flag, value }) => [flag.slice(2), value]));
-  import('./handlers/hook.ts')
-    .then(({ hook }) => hook(options, agent))
-    .catch(async (error: unknown) => (await import('./failure.ts')).reportFailure(error, false));
-} else import('./run-program.ts').then(({ runProgram }) => runProgram());
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') {
+      // The reader, such as `head`, has had enough. A model's call still records how it ended.
+      isReaderGone ||= interrupt();
+      return isReaderGone || process.exit(process.exitCode);
+    }
+    if (stream === process.stdout) process.stderr.write(`docket: Cannot write the output: ${error.message}\n`);
+    process.exit(1);
+  });
+}
+
+createProgram(asJson)
+  .parseAsync()
+  .catch(async (error: unknown) => {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
+    else if (!isReaderGone) (await import('./failure.ts')).reportFailure(error, asJson);
+  });

@@ -1,0 +1,19 @@
+import type { Config, Folders } from '../base/index.ts';
+import { projectPolicy } from '../context/index.ts';
+import type { ProfileKit } from '../ledger/index.ts';
+import { readNestedConfigs } from './files/nested-configs.ts';
+import { walkProject } from './files/walk.ts';
+import { type FileScope, type ProjectFiles, projectFilesOver } from './project-files.ts';
+
+export async function openProjectFiles(
+  setting: { config: Config; folders: Folders },
+  kit: ProfileKit,
+  folder: string,
+  scope: FileScope = {},
+): Promise<ProjectFiles> {
+  const { project, tighten } = await projectPolicy(folder, kit);
+  if (!project) throw new Error('A folder always gives a project');
+  const entries = await walkProject(project, scope.roots);
+  const nested = await readNestedConfigs(project.root, entries);
+  return projectFilesOver(setting, { project, entries, nested, redact: await tighten(nested) }, scope);
+}

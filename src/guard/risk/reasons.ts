@@ -1,0 +1,20 @@
+import { redact } from '../../redact/index.ts';
+import type { Finding } from './assessment.ts';
+import { replaceMarks } from './values.ts';
+
+const MOST_REASONS = 8;
+const LONGEST_QUOTE = 80;
+
+export function reasonsFor(findings: readonly Finding[]): string[] {
+  const reasons = new Set(findings.slice(0, MOST_REASONS * 4).map(sentenceOf));
+  return reasons.size > 0 ? [...reasons].slice(0, MOST_REASONS) : ['Nothing in it has an effect.'];
+}
+
+const sentenceOf = ({ subject, does, path }: Finding): string =>
+  `${quote(subject)} ${does}${path === undefined ? '' : `: ${quote(path)}`}.`;
+
+/** Reasons are stored and shown to whoever approves, so they carry no secret and nothing that steers a terminal. */
+function quote(text: string): string {
+  const shown = replaceMarks(redact(text.slice(0, 2000)).text, '…').replace(/[\p{C}\uFFFD…]+/gu, '…');
+  return (shown.length > LONGEST_QUOTE ? `${shown.slice(0, LONGEST_QUOTE)}…` : shown).toWellFormed();
+}

@@ -1,0 +1,9 @@
+// An agent starts `docket hook` for every tool call, so it has a bundle of its own that holds only what hooks use.
+import { hookArguments } from './hook-arguments.ts';
+
+const { agent = '', options = {} } = hookArguments(process.argv.slice(2)) ?? {};
+
+// A static import would put shared code into this file, and the chunks would then load each other in a cycle.
+import('./handlers/hook.ts')
+  .then(({ hook }) => hook(options, agent))
+  .catch(async (error: unknown) => (await import('./failure.ts')).reportFailure(error, false));
