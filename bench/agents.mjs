@@ -9,18 +9,18 @@ import { timeHooks } from './agents/timings.mjs';
 import { scratch, usage } from './support.mjs';
 
 const SCENARIO = fileURLToPath(new URL('agents/scenario.mjs', import.meta.url));
-const USAGE = 'agents [--programs FOLDER] [--only NAME] [--keep FOLDER] [--no-timings]';
+const USAGE = 'agents [--programs FOLDER] [--only NAME] [--keep FOLDER] [--no-agents] [--no-timings]';
 
 export async function run(args) {
-  const text = { type: 'string' };
-  const options = { programs: text, only: text, keep: text, 'no-timings': { type: 'boolean' } };
+  const [text, flag] = [{ type: 'string' }, { type: 'boolean' }];
+  const options = { programs: text, only: text, keep: text, 'no-agents': flag, 'no-timings': flag };
   const { values } = parseArgs({ args, options });
   const names = Object.keys(PROGRAMS).filter((name) => name === (values.only ?? name));
   if (names.length === 0) usage(`${USAGE}\nNAME is one of: ${Object.keys(PROGRAMS).join('; ')}`);
   const folders = values.programs ? [resolve(values.programs)] : process.env.PATH.split(delimiter);
 
   const outcomes = {};
-  for (const name of names) {
+  for (const name of values['no-agents'] ? [] : names) {
     const program = folders.map((folder) => join(folder, PROGRAMS[name].command)).find(existsSync);
     if (program) outcomes[name] = runIsolated(name, program, values.keep);
     else console.error(`${name} was skipped: there is no ${PROGRAMS[name].command} in ${values.programs ?? 'PATH'}.`);

@@ -73,9 +73,14 @@ function millisecondsOf(args, input, expected = /^(\{\})?\s*$/) {
 function compare(cases) {
   const all = { 'node -e 0': () => millisecondsOf(['-e', '0']), ...cases };
   const rounds = Array.from({ length: ROUNDS }, () => Object.values(all).map((time) => time()));
-  const medians = Object.keys(all).map((name, at) => [name, middle(rounds.map((round) => round[at]))]);
-  const rowOf = (time) => ({ ms: Math.round(time), 'times node -e 0': Number((time / medians[0][1]).toFixed(2)) });
-  console.table(Object.fromEntries(medians.map(([name, time]) => [name, rowOf(time)])));
+  const timesOf = (at) => rounds.map((round) => round[at]);
+  const ratioOf = (pick, at) => Number((pick(timesOf(at)) / pick(timesOf(0))).toFixed(2));
+  const rowOf = (at) => ({
+    ms: Math.round(middle(timesOf(at))),
+    'times node -e 0': ratioOf(middle, at),
+    'by the fastest runs': ratioOf((times) => Math.min(...times), at),
+  });
+  console.table(Object.fromEntries(Object.keys(all).map((name, at) => [name, rowOf(at)])));
 }
 
 export async function timeHooks() {

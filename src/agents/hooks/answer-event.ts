@@ -30,6 +30,7 @@ export async function answerEvent(agent: CodingAgent, given: unknown, options: H
 
 /** Each event loads only its own code, because the agent waits for every hook. */
 async function handle(agent: CodingAgent, options: HookOptions, event: HookEvent): Promise<HookAnswer> {
+  if (event.kind !== 'start' && event.kind !== 'prompt') options.beforeParsing?.();
   if (event.kind === 'before-tool') {
     const { isOrdinaryCall } = await import('./before-tool.ts');
     if (await isOrdinaryCall(await openHook(agent, options, event, cachedRules), event)) return NO_OPINION;

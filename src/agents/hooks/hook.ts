@@ -21,6 +21,8 @@ export interface HookOptions {
   /** The project's folder, for an agent whose events do not name it. */
   project?: string | undefined;
   env: Environment;
+  /** Called for the events whose tool calls may need a grammar. */
+  beforeParsing?(): void;
 }
 
 /** Reads config.yaml, and a docket.yaml by its path. */

@@ -6,11 +6,10 @@ import { placeOf } from '../place.ts';
 import { readInput, writeAndExit } from '../raw-stdio.ts';
 
 export async function hook(options: GlobalOptions & { project?: string }, name: string): Promise<void> {
-  skipWasmOptimiser();
   const agent = agentNamed(name);
   // PowerShell puts a byte order mark before what it pipes.
   const event = parseJsonOrNothing((await readInput()).replace(/^\ufeff/, ''));
-  const answer = await answerEvent(agent, event, { ...placeOf(options), project: options.project, env: process.env });
+  const answer = await answerEvent(agent, event, { ...placeOf(options), project: options.project, env: process.env, beforeParsing: skipWasmOptimiser });
   // Work that has passed its deadline must not keep the agent waiting.
   writeAndExit(`${JSON.stringify(answer)}\n`);
 }
