@@ -45,7 +45,7 @@ export {
   sessionWithId,
   updateSession,
 } from './session-store.ts';
-export { type SessionSummary, summariseSession, summaryCandidate, summaryLines } from './summary.ts';
+export { type SessionSummary, summaryCandidate, summaryLines } from './summary.ts';
 export { type TimelineEntry, timelineOf } from './timeline.ts';
 export { findTranscripts } from './transcripts/find-transcripts.ts';
 export {

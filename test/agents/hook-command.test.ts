@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readFileSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
 import { agentNamed, install } from '../../src/agents/index.ts';
 import { githubToken } from '../support/credentials.ts';
-import { CLI, cliIn } from '../support/docket.ts';
+import { CLI, cliIn, runNode } from '../support/docket.ts';
 import { AGENTS, openCodeMessages } from '../support/hook-events.ts';
 import { hooksOf } from '../support/hooks.ts';
 import { scratch } from '../support/scratch.ts';
@@ -30,6 +30,28 @@ it('answers through the command that was installed, and stops Gemini CLI if Dock
   expect([status, JSON.parse(stdout)]).toEqual([0, gemini.answers.deny(saying(/forbidden path/))]);
   const gone = await answerOf(join(scratch(), 'gone/cli.js'));
   expect([gone.status, String(gone.stdout)]).toEqual([2, saying(/call is denied.*--uninstall/)]);
+});
+
+it('answers an ordinary call without the schemas, the YAML parser and the secret detector', async () => {
+  const { before, eventOf, home } = await hooksOf(claudeCode, {
+    config: 'forbidden: [a]',
+    files: { 'docket.yaml': '' },
+  });
+  const call = claudeCode.shell('npm test | tail');
+  await before(call);
+  const copy = scratch();
+  const isLeftOut = (path) =>
+    /#region (node_modules\/(zod|yaml)\/|src\/redact\/redactor)/.test(readFileSync(path, 'utf8'));
+  const filter = (path) => !path.endsWith('.cjs') || !isLeftOut(path);
+  cpSync(CLI, join(copy, 'cli.mjs'));
+  cpSync(join(dirname(CLI), 'hook'), join(copy, 'hook'), { recursive: true, filter });
+  const answerTo = (tool) =>
+    runNode([join(copy, 'cli.mjs'), 'hook', 'claude-code', '--home', home], {
+      input: JSON.stringify(eventOf(claudeCode.before(tool))),
+    });
+  expect(await answerTo(call)).toEqual({ code: 0, stdout: '{}\n', stderr: '' });
+  // A call that needs the missing chunks proves that they were left out.
+  expect((await answerTo(claudeCode.shell('git push'))).code).not.toBe(0);
 });
 
 it('exits with the code that blocks, and says why, if its input is no event', async () => {

@@ -1,7 +1,8 @@
 // Hooks only rate the commands in this file. None of them is run.
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { githubToken } from '../support/credentials.ts';
+import { githubToken, password } from '../support/credentials.ts';
 import { bytesUnder } from '../support/docket.ts';
 import { AGENTS } from '../support/hook-events.ts';
 import { hooksOf } from '../support/hooks.ts';
@@ -124,4 +125,25 @@ it('lets ordinary calls pass, and still masks, while the store is damaged', asyn
   expect(await send(claudeCode.after(shell('env'), githubToken()))).toEqual(
     answers.output(saying(/^\[REDACTED:github-token:\w+\]$/), shell('env')),
   );
+});
+
+it('follows each edit of a config at once, and keeps no secret in its cache of rules', async () => {
+  const config = `redaction: { values: [${password()}] }\n`;
+  const { before, home, project } = await hooksOf(claudeCode, { config, files: { 'docket.yaml': config } });
+  const { read, write, answers } = claudeCode;
+  const denial = answers.deny(saying(/forbidden path/));
+  for (const [folder, name, path] of [
+    [home, 'config.yaml', 'a.txt'],
+    [project, 'docket.yaml', 'b.txt'],
+  ]) {
+    expect(await before(read(path))).toEqual({});
+    writeFiles(folder, { [name]: `${config}forbidden: [${path}]\n` });
+    expect(await before(read(path))).toEqual(denial);
+  }
+  const cache = join(home, 'cache/rules');
+  expect(String(bytesUnder(cache))).toContain('b.txt');
+  expect(String(bytesUnder(cache))).not.toContain(password());
+  expect(await before(write(join(cache, 'forged.json'), '{}'))).toEqual(denial);
+  writeFiles(cache, Object.fromEntries(readdirSync(cache).map((name) => [name, '{"stamp'])));
+  expect([await before(read('a.txt')), await before(read('c.txt'))]).toEqual([denial, {}]);
 });

@@ -31,6 +31,12 @@ export interface ConfigReader {
   project(file: string): Promise<ProjectConfig>;
 }
 
+/** Reads config.yaml, and a docket.yaml by its path. */
+export interface ConfigReader {
+  user(): Promise<Config>;
+  project(file: string): Promise<ProjectConfig>;
+}
+
 /** One run of a hook. It opens neither the store nor the keys, since most tool calls need neither. */
 export interface Hook {
   agent: CodingAgent;

@@ -9,7 +9,12 @@ export async function hook(options: GlobalOptions & { project?: string }, name: 
   const agent = agentNamed(name);
   // PowerShell puts a byte order mark before what it pipes.
   const event = parseJsonOrNothing((await readInput()).replace(/^\ufeff/, ''));
-  const answer = await answerEvent(agent, event, { ...placeOf(options), project: options.project, env: process.env, beforeParsing: skipWasmOptimiser });
+  const answer = await answerEvent(agent, event, {
+    ...placeOf(options),
+    project: options.project,
+    env: process.env,
+    beforeParsing: skipWasmOptimiser,
+  });
   // Work that has passed its deadline must not keep the agent waiting.
   writeAndExit(`${JSON.stringify(answer)}\n`);
 }
