@@ -40,7 +40,15 @@ export async function decide(fact: Fact, { messages, known, zoneOf, statedAt }: 
   const before = messages[messages.indexOf(message) - 1];
   // An answer such as "Lisbon" has its sense from the question before it.
   const around = [before?.content, message.name, await datesBehind(message.content, moment), old?.content].join('\n');
-  const stated = withoutAddedNames(fact.content, `${message.content}\n${around}`);
+  // A small model may see that a fact has changed, and still write the old one again. The user's own words then stand in.
+  const repeatsOld =
+    fact.action === 'update' &&
+    old !== undefined &&
+    saysTheSame(fact.content, old.content) &&
+    tellsOfChange(fact.quote);
+  const stated = repeatsOld
+    ? `The user said: ${fact.quote}`
+    : withoutAddedNames(fact.content, `${message.content}\n${around}`);
   const refused = whyUnfounded({ ...fact, key, content: stated }, message, around);
   if (fact.action === 'end' && item && (refused || !standsAlone(fact, old.content))) {
     const validUntil = new Date(Math.max(begins.getTime(), Date.parse(item.validFrom)));

@@ -34,23 +34,28 @@ export const offerOf = (known: KnownFacts): Candidate[] =>
   }));
 
 const CHANGE =
-  /\b(?:mov(?:ed|ing)|relocated|now|new|switch\w*|chang\w+|quit|left|instead|no longer|any ?more|actually|started|joined|these days|bought|promoted|turned|correction)\b/i;
+  /\b(?:mov(?:ed|ing)|relocated|now|new|switch\w*|replaced|swapped|chang\w+|quit|left|instead|no longer|any ?more|actually|started|joined|these days|bought|promoted|turned|correction)\b/i;
 
 export const tellsOfChange = (text: string): boolean => CHANGE.test(text);
 
-/** A person has one of each of these at a time. The first group is whom the fact is about. */
+/** A person has one of each of these at a time. The group is whom or what the fact is about. */
 const SINGLE_VALUED = [
   /^(.{0,30}?) ?\b(?:lives?|living|resides|is based|moved|moving|relocated) (?:back )?(?:from .{1,30} )?(?:in|to) \p{Lu}/u,
-  /^(.{0,30}?) ?\b(?:(?:works?|working|employed|job|started) (?:as an? [\w ]{1,30} )?(?:at|for|by|with)|joined) \p{Lu}/u,
+  /^(.{0,30}?) ?\b(?:(?:works?|worked|working|employed|job|started) (?:as an? [\w ]{1,30} )?(?:at|for|by|with)|joined) \p{Lu}/u,
   /^(.{0,30}?) ?\b(?:works?|working) as an? /,
   /^(.{0,30}?) ?\bdrives? an? /,
   /^(.{0,30}? favou?rite \w+) is /,
+  /^(.{0,40}?) (?:is|are|has moved|was moved) (?:now )?(?:on|at|due|to) /,
+  /^(?:.{0,20}? (?:replaced|switched|changed|swapped) \w+ (\w+) (?:with|to|for) |.{0,20}?'s (\w+) is (?:now )?an? i?\p{Lu})/u,
 ];
 const AROUND_SUBJECT = /\b(?:the|user|i|m|ve|my|s|has|have|is|am|now|just|recently|currently|a|new|started)\b|\W/g;
 
 const attributesOf = (content: string): string[] =>
   SINGLE_VALUED.flatMap((pattern, at) => {
-    const subject = pattern.exec(content)?.[1];
+    const subject = pattern
+      .exec(content)
+      ?.slice(1)
+      .find((group) => group !== undefined);
     return subject === undefined ? [] : `${at} ${subject.toLowerCase().replace(AROUND_SUBJECT, '')}`;
   });
 
