@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { countTerms, parseSpans } from '../src/base/index.ts';
 import { DocketError, redact, verifyLedgerExport, verifyPack } from '../src/index.ts';
-import { parseTranscripts } from '../src/sessions/transcripts.ts';
-import { dialectOf } from '../src/surfaces/gateway/dialects.ts';
-import { EventSplitter } from '../src/surfaces/gateway/events.ts';
-import { ReplyReader } from '../src/surfaces/gateway/reply-reader.ts';
-import { splitRequest } from '../src/surfaces/gateway/split-request.ts';
+import { routeOf } from '../src/interception/index.ts';
+import { ReplyReader } from '../src/interception/reply/reply-reader.ts';
+import { splitRequest } from '../src/interception/request/split-request.ts';
+import { transcriptsInText } from '../src/sessions/index.ts';
+import { ServerSentEvents } from '../src/surfaces/gateway/framing/server-sent-events.ts';
 import { setUp } from './support/docket.ts';
 import { WIRE } from './support/model.ts';
 import { converse, toolUse, user } from './support/sessions.ts';
@@ -121,9 +121,9 @@ it.each(Object.keys(WIRE))('a stream of %s with any field changed passes unchang
     .events.flatMap((event) => /data: (\{.*)/.exec(event)?.[1] ?? [])
     .map((json) => JSON.parse(json));
   const reviewer = {
-    holdsCall: () => true,
+    holdsCalls: true,
     holdsText: () => false,
-    reviewCall: async (call) => call.arguments,
+    reviewCall: async (call) => ({ arguments: call.arguments }),
     reviewText: async (text) => text,
   };
   return holds(mutated(events), async (changed) => {
@@ -131,10 +131,10 @@ it.each(Object.keys(WIRE))('a stream of %s with any field changed passes unchang
       .flat()
       .map((data) => `data: ${JSON.stringify(data)}\n\n`)
       .join('');
-    const reader = new ReplyReader(dialectOf(path), reviewer);
-    let output = '';
-    for (const event of new EventSplitter().push(Buffer.from(stream))) output += await reader.event(event);
-    expect(output + (await reader.end())).toBe(stream);
+    const reader = new ReplyReader(routeOf(path).protocol, reviewer);
+    const passed = [];
+    for (const event of new ServerSentEvents().push(Buffer.from(stream))) passed.push(...(await reader.take(event)));
+    expect([...passed, ...(await reader.end())].join('')).toBe(stream);
   });
 });
 
@@ -149,7 +149,7 @@ it('a transcript with any field changed is read or refused', () => {
     messages: [user('Hi', { created_at: 1 }), call, user([{ type: 'tool_result', tool_use_id: 'a', content: 'x' }])],
   };
   return holds(mutated(transcript), (changed) =>
-    refusesCleanly(() => parseTranscripts(JSON.stringify(changed), 'import')),
+    refusesCleanly(() => transcriptsInText(JSON.stringify(changed), 'import')),
   );
 });
 

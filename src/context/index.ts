@@ -65,5 +65,5 @@ export {
 } from './task.ts';
 export { needsApprovalToLeave, resolveTaskType } from './task-types.ts';
 export { zoneOf } from './time-zone.ts';
-export { type Heard, heardBy, ownWords, type UserTurn } from './user-words.ts';
+export { heardBy, ownWords, type UserTurn } from './user-words.ts';
 export type { Explanation } from './why.ts';

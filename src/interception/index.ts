@@ -1,6 +1,6 @@
-export { type AdmittedRequest, Interceptor } from './interceptor.ts';
-export { inspectCall, type KnownCall } from './known-call.ts';
-export { type BarredPaths, barredPathsOf, fileNamerOf, type Policy } from './policy.ts';
+export { Interceptor } from './interceptor.ts';
+export { inspectCall } from './known-call.ts';
+export { barredPathsOf, fileNamerOf } from './policy.ts';
 export { aiSdk } from './protocols/ai-sdk.ts';
 export type { Refusal } from './protocols/protocol.ts';
 export { protocolForErrors, routeOf } from './protocols/routes.ts';

@@ -1,7 +1,7 @@
 export { auditCollection } from './audit.ts';
 export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
 export { Collection, purgeIndex, type Searchable } from './collection.ts';
-export { type DatePhrase, datesIn, type Moment } from './dates.ts';
+export { datesIn, type Moment } from './dates.ts';
 export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';
 export { isRelevant, type Question, readQuestion, speaksOfPast } from './question.ts';
 export { withRelatedWords } from './related-words.ts';

@@ -43,7 +43,6 @@ export {
   sessionsByProject,
   sessionsOf,
   sessionWithId,
-  updateSession,
 } from './session-store.ts';
 export { type SessionSummary, summaryCandidate, summaryLines } from './summary.ts';
 export { type TimelineEntry, timelineOf } from './timeline.ts';
