@@ -11,10 +11,12 @@ const NOT_A_REQUEST =
 /** The turn in which the user asks is over after this many messages at the latest. */
 const REST_OF_TURN = 8;
 
-/** Gives the sentences of a user's own words that ask for something to be forgotten. */
+/** Gives the clauses of a user's own words that ask for something to be forgotten. */
 export const requestsToForget = (text: string): string[] =>
   text
-    .split(/(?<=[.!?])\s+|\n/)
+    .split(
+      /(?<=[.!?])\s+|\n|[;—–]| - |, (?!please\b)| (?:and (?:then|just|now)|but|just(?! (?:said|told|mentioned|wrote))) /,
+    )
     .filter((one) => (FORGET.test(one) && !NOT_A_REQUEST.test(one)) || REMOVE_FROM_MEMORY.test(one));
 
 /** Gives those of the ids, of messages or of superseded items, that a request to forget hides. */

@@ -34,7 +34,7 @@ export {
   shownPathOf,
   textOf,
 } from './packet.ts';
-export { erasePackets, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';
+export { erasePackets, isStored, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';
 export {
   PACKET_ROWS,
   PLAIN_TASK,

@@ -1,6 +1,6 @@
 import { batches, groupBy } from '../base/index.ts';
 import { type Journal, readEntries, type View } from '../ledger/index.ts';
-import { selectIn } from '../store/index.ts';
+import { runCached, selectIn } from '../store/index.ts';
 import { callsOf, payloadsOfCall } from './calls.ts';
 import type { Manifest } from './packet-store.ts';
 import { referenceHash } from './served.ts';
@@ -83,4 +83,12 @@ export async function erasePackets({ db, profile }: Journal, seqs: readonly numb
       .execute();
     return db.deleteFrom('packet_references').where('profile', '=', profile).where('seq', 'in', batch).execute();
   });
+}
+
+/** Whether a packet is on the ledger and has not been erased. */
+export async function isStored({ db, profile }: Journal, id: string): Promise<boolean> {
+  const [row] = await runCached(db, 'packet hash', [profile, id], () =>
+    db.selectFrom('packets').select('hash').where('profile', '=', profile).where('id', '=', id),
+  );
+  return Boolean(row?.hash);
 }

@@ -47,7 +47,8 @@ export function render(selections: readonly Selection[], { task, redact, counter
     ({ part }) => part.section !== 'blocks' && !SECTIONS_WITHOUT_ITEMS.has(part.section),
   ).length;
   const stepsAt = () => shown.findIndex(({ part }) => part.section === 'steps');
-  const today = selections.find(({ chosen, section }) => chosen.size > 0 && section.offer.today)?.section.offer.today;
+  const isShown = (name: string) => shown.some(({ part }) => part.section === name);
+  const today = selections.find(({ section }) => section.offer.today && isShown(section.name))?.section.offer.today;
   // The date stands right before the task, so that a new day changes nothing that a provider has cached.
   if (today) {
     const part: Part = {

@@ -21,7 +21,7 @@ export interface Heard {
   /** The latest first. */
   turns: UserTurn[];
   externalTexts: string[];
-  /** Whether the caller is serving a request that Docket has relayed, and that holds nothing external. */
+  /** Whether the caller is serving a request that Docket has sent to its model, and that holds nothing external. */
   isInCleanRequest: boolean;
 }
 
@@ -30,8 +30,6 @@ type Utterance = Pick<Part, 'role' | 'trust' | 'body'> & Pick<UserTurn, 'message
 const LATEST_MESSAGES = 60;
 const LONGEST_REQUEST = 5 * MINUTE;
 const QUESTION_LENGTH = 300;
-/** These task types hold a client's own request, whose turns join the session only when the reply has ended. */
-const RELAYED = ['gateway', 'ai-sdk'];
 
 /** Leaves out what a user only pasted: quoted lines, code blocks and all that follows the header of a forwarded mail. */
 export const ownWords = (content: string): string =>
@@ -105,7 +103,15 @@ async function relayedTo(view: View, { actor }: Caller): Promise<{ relayed: Utte
     .where('profile', '=', view.profile)
     .where('actor', '=', actor)
     .where('created_at', '>', view.now - HOUR)
-    .where('task_type', 'in', RELAYED)
+    // Only a packet that Docket has sent itself shows what the model was given. Anyone can build one.
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom('model_calls')
+          .select('model_calls.id')
+          .whereRef('model_calls.profile', '=', 'packets.profile')
+          .whereRef('packet_id', '=', 'packets.id'),
+      ),
+    )
     .where('hash', 'is not', null)
     .orderBy('seq', 'desc')
     .execute();

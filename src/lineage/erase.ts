@@ -123,7 +123,7 @@ async function eraseInHeirs(
 async function carryOut(
   journal: Journal,
   config: Config,
-  { subject, isWholeProfile }: Scope,
+  { subject, select, isWholeProfile }: Scope,
   plan: ErasurePlan,
 ): Promise<void> {
   const { sessions, messages, targets, packets, runs, packs } = plan;
@@ -135,6 +135,7 @@ async function carryOut(
     runs: runs.length,
     packs: packs.length,
   };
+  if (select.draft) await dropDraftsWith(journal, select.draft);
   if (isWholeProfile) await eraseProfile(journal, details);
   else if (Object.values(details).every((count) => count === 0)) return;
   else {

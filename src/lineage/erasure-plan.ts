@@ -21,6 +21,9 @@ export interface Selector {
   run?(run: Attached): boolean;
   /** Texts that must go wherever they stand as a title, a commit's message or a part of a packet or a run. */
   payloads?: ReadonlySet<number>;
+  /** Items that stay although a message that they came from goes. */
+  spared?: ReadonlySet<string>;
+  draft?(document: string): boolean;
 }
 
 export interface ErasurePlan {
@@ -53,7 +56,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   const allTargets = await storedTargets(view);
   const gone = withDescendants(
     [...messages.doomed.map(idOf), ...allTargets.filter((one) => select.target?.(one)).map(({ target }) => target)],
-    allTargets,
+    allTargets.filter(({ target }) => !select.spared?.has(target)),
   );
   const targets = split(allTargets, ({ target }) => gone.has(target));
   const touching = new Set(targets.doomed.flatMap(({ commits }) => commits));

@@ -4,7 +4,7 @@ import { heardBy, requestsToForget } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { hide } from '../memory/index.ts';
 import { erase, type Scope } from './erase.ts';
-import { type Mentions, mentions, mentionsOf, otherMentionsOf, subjectOf } from './mentions.ts';
+import { type Mentions, mentions, mentionsOf, otherMentionsOf, subjectOf, wordsOfJson } from './mentions.ts';
 
 export const forgottenSchema = z.object({
   items: z.array(z.string()).describe('The ids of the items that go, or went'),
@@ -19,8 +19,8 @@ export const forgottenSchema = z.object({
 export type Forgotten = z.infer<typeof forgottenSchema>;
 
 const LONGEST_SHOWN = 200;
-/** With one of these, the request points back at what the user said last. */
-const POINTS_BACK = /\b(?:that|this|it|just (?:said|told|mentioned|wrote))\W*(?:please|you)?\W*$/i;
+/** With one of these, the request points back at what the user said last. "Forget it" only drops a topic. */
+const POINTS_BACK = /\b(?:that|this|just (?:said|told|mentioned|wrote))\W*(?:please|you)?\W*$/i;
 
 export async function forget(
   services: { ledger: Ledger; config: Config },
@@ -45,13 +45,19 @@ export async function forget(
 }
 
 async function scopeOf(view: View, subject: readonly string[][]): Promise<Scope> {
-  const { items, messages } = await mentionsOf(view, subject);
+  const { items, messages, spared } = await mentionsOf(view, subject);
   const ids = new Set([...items, ...messages]);
   const payloads = await otherMentionsOf(view, subject);
   // The subject itself must not go on the ledger, which keeps everything.
   return {
     subject: 'forget',
-    select: { message: (id) => ids.has(id), target: ({ target }) => ids.has(target), payloads },
+    select: {
+      message: (id) => ids.has(id),
+      target: ({ target }) => ids.has(target),
+      payloads,
+      spared,
+      draft: (document) => mentions(wordsOfJson(JSON.parse(document)), subject),
+    },
   };
 }
 
@@ -70,7 +76,7 @@ async function assertUserAsked(view: View, caller: Caller, subject: readonly str
   const isAsked = requestsToForget(latest?.text ?? '').some(
     (request) =>
       mentions(request, subject) ||
-      (POINTS_BACK.test(request) && mentions(`${earlier?.text ?? ''}\n${latest?.text}`, subject)),
+      (POINTS_BACK.test(request) && mentions(`${earlier?.text ?? ''}\n${latest?.text.split(request)[0]}`, subject)),
   );
   if (isAsked) return;
   throw new DocketError(

@@ -2,8 +2,8 @@
 import { batches, countTerms, DocketError, parseJsonOrNothing, STOP_WORDS, splitWords } from '../base/index.ts';
 import { storedPackets } from '../context/index.ts';
 import { storedAttachments, type View } from '../ledger/index.ts';
-import { blockNameOf, commitMessages, storedTargets } from '../memory/index.ts';
-import { passagesOf } from '../search/index.ts';
+import { blockNameOf, commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
+import { isAmong, isFraming, passagesOf, vocabularyOf, wordsOf } from '../search/index.ts';
 import { messageId, payloadsOf, storedMessages, titlesAndHashes } from '../sessions/index.ts';
 import { withDescendants } from './erasure-plan.ts';
 
@@ -15,7 +15,8 @@ export interface Mentions {
   blocks: string[];
   /** The id of the text of each item and message, by the id of that. */
   textIds: Map<string, number>;
-  payloads: Set<number>;
+  /** The facts that came from another part of one of those messages. */
+  spared: Set<string>;
 }
 
 const TEXTS_PER_READ = 500;
@@ -49,7 +50,7 @@ export const mentions = (text: string, subject: readonly string[][]): boolean =>
 const isCompound = (terms: readonly string[]): boolean => terms.every((term) => /^[a-z\d]+$/.test(term));
 
 /** JSON's own field names and escapes are no part of what somebody wrote. */
-function wordsOfJson(value: unknown): string {
+export function wordsOfJson(value: unknown): string {
   return typeof value === 'object' && value !== null
     ? Object.values(value).map(wordsOfJson).join('\n')
     : String(value ?? '');
@@ -70,6 +71,13 @@ async function payloadsMentioning(
   return found;
 }
 
+const CLAUSE_END = /[.!?;]\s|\n|,? (?:and|but) /;
+
+function sharesWord(text: string, other: string): boolean {
+  const vocabulary = vocabularyOf(other);
+  return wordsOf(text).some((word) => !isFraming(word) && isAmong(word, vocabulary));
+}
+
 export async function mentionsOf(view: View, subject: readonly string[][]): Promise<Mentions> {
   const [rows, targets] = [await storedMessages(view), await storedTargets(view)];
   const idOf = (row: (typeof rows)[number]) => messageId(row.session_id, row.number);
@@ -82,8 +90,37 @@ export async function mentionsOf(view: View, subject: readonly string[][]): Prom
   const facts = holders.filter(({ target }) => blockNameOf(target) === undefined);
   // A fact may have other words than its message, as "medication" does for "I take lithium". An episode cites far more.
   const sources = new Set(facts.flatMap(({ derivedFrom, isEpisode }) => (isEpisode ? [] : derivedFrom)));
-  const messages = rows.filter((row) => sources.has(idOf(row)) || payloadsOf(row).some((id) => payloads.has(id)));
-  const gone = withDescendants([...messages.map(idOf), ...facts.map(({ target }) => target)], targets);
+  const named = rows.filter((row) => sources.has(idOf(row)) || payloadsOf(row).some((id) => payloads.has(id)));
+  const askedIn = new Map(
+    named.filter(({ role }) => role === 'user').map((row) => [messageId(row.session_id, row.number + 1), row]),
+  );
+  const replies = rows.filter((row) => row.role === 'assistant' && askedIn.has(idOf(row)));
+  const byId = new Map(named.map((row) => [idOf(row), row]));
+  const siblings = targets.filter(
+    (one) => !one.isEpisode && !holders.includes(one) && one.derivedFrom.some((id) => byId.has(id)),
+  );
+  const textOf = await view.payloads.get([
+    ...[...named, ...replies].map(({ content_id }) => content_id),
+    ...siblings.flatMap((one) => one.payloads),
+  ]);
+
+  // A reply that takes up the user's words is about the same thing, even if it does not name it.
+  const echoes = replies.filter((row) =>
+    sharesWord(textOf(row.content_id), textOf(askedIn.get(idOf(row))?.content_id ?? 0)),
+  );
+  const isAboutElse = ({ payloads, derivedFrom }: StoredTarget): boolean => {
+    const clauses = derivedFrom
+      .flatMap((id) => byId.get(id) ?? [])
+      .flatMap(({ content_id }) => textOf(content_id).split(CLAUSE_END));
+    const own = clauses.filter((clause) => sharesWord(textOf(payloads.at(-2) ?? 0), clause));
+    return own.length > 0 && !own.some((clause) => mentions(clause, subject));
+  };
+  const spared = new Set(siblings.filter(isAboutElse).map(({ target }) => target));
+  const messages = [...new Set([...named, ...echoes])].sort((a, b) => a.id - b.id);
+  const gone = withDescendants(
+    [...messages.map(idOf), ...facts.map(({ target }) => target)],
+    targets.filter(({ target }) => !spared.has(target)),
+  );
   const items = targets.filter(({ target }) => gone.has(target));
   return {
     items: items.map(({ target }) => target),
@@ -93,7 +130,7 @@ export async function mentionsOf(view: View, subject: readonly string[][]): Prom
       ...items.map(({ target, payloads }): [string, number] => [target, payloads.at(-2) ?? 0]),
       ...messages.map((row): [string, number] => [idOf(row), row.content_id]),
     ]),
-    payloads,
+    spared,
   };
 }
 

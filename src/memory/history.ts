@@ -3,7 +3,7 @@ import type { View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
 import { hasValue, type LiveRevision, startOf } from './model.ts';
 import type { Recalled } from './recall.ts';
-import { currentRevisions, holdingAt, revisionsById } from './revisions.ts';
+import { currentRevisions, holdingAt, hydrate, revisionsOf } from './revisions.ts';
 
 const MOST_STEPS = 50;
 /** A fact that only its old wording finds ranks a little below one that has the words itself. */
@@ -40,12 +40,17 @@ export async function predecessorsOf(view: View, matches: readonly Recalled[]): 
     const rows = await selectIn(byTarget.keys(), (batch) =>
       holdingAt(view, undefined).where('superseded_by', 'in', batch).execute(),
     );
-    const bases = await revisionsById(
-      view,
-      rows.map(({ base }) => base),
+    // An import brings an item's last value as history, which its deletion does not point to.
+    const versions = await selectIn(
+      rows.map(({ target }) => target),
+      (batch) => revisionsOf(view).where('target', 'in', batch).execute(),
     );
-    later = rows.flatMap(({ base, superseded_by }) => {
-      const [revision, next] = [bases.get(base), byTarget.get(superseded_by ?? '')];
+    const lastValues = versions
+      .filter(({ state, from_seq }) => state !== null && from_seq !== null)
+      .sort((a, b) => a.id - b.id);
+    const bases = await hydrate(view, [...new Map(lastValues.map((row) => [row.target, row])).values()]);
+    later = rows.flatMap(({ target, superseded_by }) => {
+      const [revision, next] = [bases.find((base) => base.target === target), byTarget.get(superseded_by ?? '')];
       if (!next || !hasValue(revision) || revision.isErased) return [];
       return {
         ...next,

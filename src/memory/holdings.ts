@@ -84,6 +84,15 @@ export async function holdingsOf(
   const direct = found.filter(isRelated).filter(isWanted);
   const matches = await withSuccessors(view, direct, withheld);
 
+  const selected = await selectedBy(view, wanted, config);
+  const asMatch = (revision: LiveRevision): Recalled => ({
+    profile: view.profile,
+    revision,
+    hits: [],
+    age: 1,
+    score: 0,
+  });
+
   const fromAbove = above.flatMap((holdings) => [
     ...holdings.pinned,
     ...holdings.working,
@@ -96,8 +105,12 @@ export async function holdingsOf(
     pinned: await pinnedIn(view, scopes),
     working,
     matches,
-    selected: await selectedBy(view, wanted, config),
-    past: await pastOf(view, matches, wanted),
+    selected,
+    past: await pastOf(
+      view,
+      [...matches, ...selected.filter(({ value }) => startOf(value) > view.now).map(asMatch)],
+      wanted,
+    ),
     withheld: withheld.slice(0, MOST_WITHHELD),
     overridden: await overridden(view, fromAbove),
   };

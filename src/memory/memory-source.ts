@@ -117,7 +117,7 @@ function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Of
         ({ profile, revision, score }): Entry => ({
           profile,
           revision,
-          score: score / (best || 1),
+          score: best > 0 ? score / best : SCORE_OF_SELECTED,
           reason: 'a fact that matches took its place',
         }),
       ),
@@ -149,12 +149,9 @@ function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Of
         ),
       ),
   ];
-  const headingOf = headingsOf(
-    [...all.flatMap(({ pinned }) => pinned), ...[...working, ...retrieved].map(({ revision }) => revision)],
-    request,
-  );
-  const candidatesOf = (entries: Entry[]): Candidate[] =>
-    entries
+  const candidatesOf = (entries: Entry[], beside: LiveRevision[] = []): Candidate[] => {
+    const headingOf = headingsOf([...beside, ...entries.map(({ revision }) => revision)], request);
+    return entries
       .sort((a, b) => b.score - a.score)
       .map(({ profile, revision, hits, score, reason, signals }) => ({
         ...candidateOf(revision, profile, textOf(revision, hits, request)),
@@ -163,9 +160,17 @@ function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Of
         signals,
         reason: profile === request.caller.profile ? reason : `${reason}; inherited from ${profile}`,
       }));
+  };
   return [
     { section: 'working', candidates: candidatesOf(working) },
-    { section: 'memory', candidates: candidatesOf(retrieved), excluded },
+    {
+      section: 'memory',
+      candidates: candidatesOf(
+        retrieved,
+        all.flatMap(({ pinned }) => pinned),
+      ),
+      excluded,
+    },
   ];
 }
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { type Caller, DocketError, type Live, type Model, plural, shortId, trustSchema } from '../base/index.ts';
 import {
   type ContextServices,
+  isStored,
   maskReasoning,
   needsApprovalToLeave,
   type Outcome,
@@ -113,6 +114,9 @@ export async function send(
     reasoning: !failure && toolCalls.length > 0 ? maskReasoning(reasoning, mask) : undefined,
   };
   const messageId = await ledger.write(caller, async (journal) => {
+    // What was erased while the call ran must not come back with its reply.
+    if (!(await isStored(journal, packet.id)))
+      throw new DocketError('erased', 'The packet was erased while the model answered');
     const reply: NewMessage = {
       role: 'assistant',
       content: withoutThoughts(outcome.text),

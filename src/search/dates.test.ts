@@ -15,6 +15,8 @@ it.each([
   ['What did I do on Friday?', '2026-06-05 2026-06-05'],
   ['I will go on Monday', '2026-06-15 2026-06-15'],
   ['What happened last week?', '2026-06-01 2026-06-07'],
+  ['What do I have this week?', '2026-06-08 2026-06-14'],
+  ["I'm moving in February", '2027-02-01 2027-02-28'],
   ['Where was I last weekend?', '2026-06-06 2026-06-07'],
   ['What did I buy in March?', '2026-03-01 2026-03-31'],
   ['What did I buy in October?', '2025-10-01 2025-10-31'],

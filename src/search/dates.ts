@@ -29,7 +29,8 @@ const BEFORE_MONTH = /\b(?:in|during|since|until|before|after|last|this|next|of|
 const YEAR_ALONE = /(?<=\b(?:in|during|since|before|after|until) )(?:19|20)\d\d\b(?![-/.]\d)/gi;
 const WEEKDAY = /\b(?:mon|tues?|wed|wednes|thu|thurs?|fri|sat|satur|sun)(?:day)?\b/i;
 const UP_TO_NOW = /\bpast\b|\blast (?:\w+ ){1,2}(?:days|weeks|months|years)\b/i;
-const FUTURE = /\b(?:will|going to|gonna|next|upcoming|coming|plan\w*|due|scheduled|starting|starts)\b|\w['’]ll\b/i;
+const FUTURE =
+  /\b(?:will|going to|gonna|next|upcoming|coming|plan\w*|due|scheduled|starting|starts|moving|joining|leaving)\b|\w['’]ll\b/i;
 const PAST =
   /\b(?:did|was|were|had|went|got|ran|saw|met|ate|took|made|came|left|bought|spent|won|lost|flew|drove|quit|since|last|ago|\w{3,}ed)\b/i;
 
@@ -66,9 +67,13 @@ function isDate({ text, index, start }: ParsedResult, whole: string): boolean {
 
 const yearOf = (year: number): Period => ({ since: Date.UTC(year, 0), until: Date.UTC(year + 1, 0) });
 
+const mondayOf = (day: number): number => day - ((new Date(day).getUTCDay() + 6) % 7) * DAY;
+
 const days = (first: number, count: number): Period => ({ since: first, until: first + count * DAY });
 
 function wallPeriodOf({ text, start, end }: ParsedResult, today: number, looksBack: boolean): Period {
+  // The parser's weeks start on Sunday, which is the end of the week before for most people.
+  if (/^this week$/i.test(text)) return days(mondayOf(today), 7);
   let first = unitAround(start, text);
   let yearsBack = 0;
   if (looksBack && first.since > today && !start.isCertain('year')) {
@@ -86,7 +91,7 @@ const dayOf = (parts: ParsedComponents, yearsBack = 0): number =>
 function unitAround(parts: ParsedComponents, text: string, yearsBack = 0): Period {
   const day = dayOf(parts, yearsBack);
   const date = new Date(day);
-  const monday = day - ((date.getUTCDay() + 6) % 7) * DAY;
+  const monday = mondayOf(day);
   if (/\bweekend\b/i.test(text)) return days(monday + 5 * DAY, 2);
   if (WEEKDAY.test(text)) return days(day, 1);
   if (/\bweeks?\b/i.test(text)) return days(/\bago\b/i.test(text) ? day - 3 * DAY : monday, 7);

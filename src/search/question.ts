@@ -1,5 +1,5 @@
 /** Reads what a task asks of memory, with no model: its subject, whom it is about, and which time. The rules are for English. */
-import { countTerms, type Period, STOP_WORDS, splitWords } from '../base/index.ts';
+import { countTerms, DAY, type Period, STOP_WORDS, splitWords } from '../base/index.ts';
 import { type DatePhrase, datesIn, type Moment } from './dates.ts';
 import type { Hit } from './search.ts';
 import { otherForms } from './word-forms.ts';
@@ -25,15 +25,20 @@ export interface Question {
 
 const termSet = (words: string): ReadonlySet<string> => new Set(countTerms(words).keys());
 
-const SMALL_TALK = termSet(`
-  hi hello hey hiya howdy yo sup greetings hola ola bonjour hallo ciao good morning afternoon evening night goodnight bye
-  goodbye later soon thanks thank thx ty cheers gracias merci danke obrigado appreciate welcome please sorry ok okay k
-  alright sure yes yeah yep nope lol haha hahaha hmm wow oh ah cool nice great awesome perfect lovely fine brilliant
-  excellent wonderful amazing right well really lot got gotcha sounds makes sense care worries problem mind never nevermind
-  see talk chat day weekend going go hope friend buddy mate back up long time joke funny fun help helpful best anyway still
-  meet pleasure away busy bored tired sleepy glad happy checking test testing ping anyone awake later tomorrow dear love
-  agree exactly true fair enough noted understood sweet neat interesting sense bit much ta cya brb omg ugh meh nah yup hehe
-  ready start begin done wait hold sec second minute moment question ask bless luck enjoy sleep dream legend star
+const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
+
+const SMALL_TALK = wordSet(`
+  hi hello hey hiya heya howdy yo sup greetings hola ola olá bonjour hallo ciao good morning afternoon evening night goodnight
+  bye goodbye later thanks thank thx ty ta cheers gracias merci danke obrigado obrigada appreciate appreciated welcome sorry ok
+  okay k kk alright sure yes yeah yep yup nope nah lol haha hahaha hehe hmm wow oh ah ugh meh omg cool nice great awesome perfect
+  lovely fine brilliant excellent wonderful amazing neat interesting right well really gotcha sounds sense worries nevermind joke
+  helpful anyway bored glad agreed exactly noted understood cya brb enough doing going
+`);
+/** These words are small talk only beside those above or "you". Alone, "meeting" or "testing" may be what someone looks for. */
+const BESIDE_SMALL_TALK = wordSet(`
+  lot got makes care problem mind never see talk talking chat chatting day weekend go hope friend buddy mate back long time
+  funny fun help best still meet meeting pleasure away busy tired happy checking testing anyone awake soon dear love true fair
+  sweet bit ready start done wait hold sec second minute moment question ask bless luck enjoy sleep dreams legend star take
 `);
 /** These words ask or fill, and stand in questions on any subject. */
 const ASKING = termSet(`
@@ -67,6 +72,7 @@ const OVERVIEW =
 /** These words describe the overview that is wanted. In a search they would outweigh its topic. */
 const OVERVIEW_WORDS =
   /\b(?:order|chronological\w*|timeline|summar(?:y|i[sz]e)|recap|overview|list|walk|mention\w*|brought up|different|aspects?|topics?|items?|throughout|across|conversations?|sessions?|chats?|discussions?|comprehensive|detailed|complete|thorough|including|over time|so far|two|three|four|five|six|seven|eight|nine|ten)\b/gi;
+const COMING_UP = /\b(?:coming up|upcoming)\b/i;
 const LONGEST_SENTENCE = 400;
 
 export const speaksOfPast = (text: string): boolean => ABOUT_PAST.test(text);
@@ -90,7 +96,12 @@ export async function readQuestion(given: string, moment: Moment & { inProject?:
   );
   const isPersonal = PERSONAL.test(text.replace(GENERIC_SPEAKER, ''));
   const isOwnPast = dated?.period.isRelative === true && dated.period.until <= moment.now;
-  const isSmallTalk = !isOwn && telling.every(isIn(SMALL_TALK));
+  const isSmallTalk =
+    !isOwn &&
+    isOnlySmallTalk(
+      telling.map((word) => word.toLowerCase()),
+      text,
+    );
   return {
     query: dated?.period.isRelative ? withoutDate : text,
     subject: isSmallTalk ? [] : telling.map((word) => termsIn([word, ...otherForms(word)].join(' '))),
@@ -106,6 +117,12 @@ export async function readQuestion(given: string, moment: Moment & { inProject?:
   };
 }
 
+const isOnlySmallTalk = (words: readonly string[], text: string): boolean =>
+  words.every((word) => SMALL_TALK.has(word) || BESIDE_SMALL_TALK.has(word)) &&
+  (words.length === 0 ||
+    words.some((word) => SMALL_TALK.has(word)) ||
+    /\b(?:you|your|no|not|i'm|a|never|it|just)\b/i.test(text));
+
 const termsIn = (text: string): string[] => [...countTerms(text).keys()];
 
 /** Only a date in the question itself selects. One in "I was ill yesterday. What is my doctor's name?" does not. */
@@ -115,6 +132,9 @@ async function periodIn(sentences: readonly string[], moment: Moment) {
     const start = opening && /\b(?:i|we|my)\b/i.test(opening[0]) ? opening[0].length : 0;
     const phrases = (await datesIn(sentence, moment)).filter(({ index }) => index >= start);
     const [first] = phrases;
+    const soon = { since: moment.now, until: moment.now + 30 * DAY, isRelative: true };
+    if (!first && COMING_UP.test(sentence))
+      return { sentence, before: '', rest: sentence.replace(COMING_UP, ''), period: soon };
     if (!first) continue;
     const before = sentence.slice(0, first.index);
     const since = /\bbefore $/i.test(before) ? 0 : Math.min(...phrases.map((phrase) => phrase.since));

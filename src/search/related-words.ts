@@ -14,7 +14,7 @@ const TOPICS = `
   eat diet dietary food cook recipe dinner lunch meal restaurant: diet vegetarian vegan pescatarian intolerant halal kosher
   drive car vehicle van truck: drive car vehicle van truck
   pet animal: pet dog cat puppy kitten
-  medication medicine meds pill drug prescription: medication medicine prescribed dose mg pill
+  medication medicine meds pill drug prescription: medication medicine prescribed dose mg pill takes
   married spouse partner wife husband relationship dating ex girlfriend boyfriend single: married spouse partner wife husband girlfriend boyfriend engaged divorced
   kid child children: child children kid son daughter baby
   family: wife husband partner son daughter mother father sister brother

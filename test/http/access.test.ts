@@ -14,7 +14,7 @@ const FOR_AGENTS =
   `caller.describe context.build context.list context.get context.why context.diff ledger.latest ledger.checkpoint
   code.search code.outline code.references
   memory.commit memory.log memory.show memory.begin memory.drafts memory.stage memory.finish memory.cancel memory.blocks memory.block
-  memory.items memory.item memory.blame memory.search memory.learn sessions.create sessions.list sessions.search sessions.get
+  memory.items memory.item memory.blame memory.search memory.learn memory.forget sessions.create sessions.list sessions.search sessions.get
   sessions.rename sessions.close sessions.append sessions.messages sessions.export packs.list packs.get packs.diff models.list
   models.complete runner.ask runner.chat runner.study runner.code runner.automation runner.resume tools.list tools.call
   repository.fixDocstrings repository.fixHeaders repository.generateTests repository.generateCode guard.assess guard.authorize`.split(

@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { describeOnBoth } from '../support/databases.ts';
 import { bytesUnder, cliIn, setUp } from '../support/docket.ts';
 import { commit, contentsOf, failure, note, remember } from '../support/memory.ts';
+import { scriptedModel } from '../support/model.ts';
 import { scratch } from '../support/scratch.ts';
 import { assistant, converse, toolUse, user } from '../support/sessions.ts';
 
@@ -61,6 +62,7 @@ it.each([
   ['the assistant', [user('Hello'), assistant('Forget about lithium')]],
   ['an earlier turn', [user('Forget about lithium'), assistant('Sure?'), user('No, keep it')]],
   ['a request about something else', [user('Forget about tea')]],
+  ['a change of topic', [user('Forget it, just read me the page about lithium')]],
   ['a reminder', [user("Don't forget my lithium")]],
   ['a confession', [user('I always forget my lithium')]],
 ])('cannot be set off by %s', async (_, messages) => {
@@ -89,4 +91,34 @@ it('asks before it erases on the command line', async () => {
     await docket.json(['memory', 'search', 'lithium', '--meta', 'code=007', '--until', '2021-01-01']),
   ).toHaveLength(1);
   expect((await docket(['memory', 'forget', 'lithium', '--yes'])).stdout).toContain('Erased: 1 item and 0 messages');
+});
+
+it('spares a fact from another clause, and takes the reply and a draft along', async () => {
+  const { owner, home } = await setUp();
+  const id = await converse(owner, [
+    user('I take lithium for bipolar disorder, and I am allergic to peanuts'),
+    assistant('Bipolar disorder needs care'),
+  ]);
+  await commit(
+    owner,
+    ...['Ana has bipolar disorder', 'Ana is allergic to peanuts'].map((text) =>
+      note(text, { derivedFrom: [`${id}:1`] }),
+    ),
+  );
+  await owner.memory.stage((await owner.memory.begin()).id, [note('The lithium level is 0.8')]);
+  await owner.memory.forget({ about: 'lithium' });
+  expect(await contentsOf(owner)).toEqual(['Ana is allergic to peanuts']);
+  expect(bytesUnder(home).toString('latin1')).not.toMatch(/lithium|bipolar/i);
+});
+
+it('keeps no reply that a model was writing meanwhile', async () => {
+  const server = await scriptedModel(async () => {
+    await owner.memory.forget({ about: 'lithium' });
+    return JSON.stringify({ facts: [{ quote: 'I take lithium', content: 'The user takes lithium', key: 'pills' }] });
+  });
+  const { owner, home } = await setUp({ config: server.config });
+  await expect(owner.memory.learn(await converse(owner, [user('I take lithium')]))).rejects.toMatchObject(
+    failure('erased'),
+  );
+  expect(bytesUnder(home).toString('latin1')).not.toMatch(/lithium/i);
 });

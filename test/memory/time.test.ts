@@ -30,7 +30,7 @@ describeOnBoth('a fact that has changed', (on) => {
   });
 
   it('can still be asked for, with the time in which it held', async () => {
-    const { owner } = await afterMoving({ on });
+    const { owner, docket } = await afterMoving({ on });
     const past = '## outdated, held 2030-01-01 until 2030-05-01 · owner · where\n```\nAna resides in Lisbon';
     expect(await textFor(owner, 'Where did I live before?')).toContain(past);
     expect(await textFor(owner, 'Where did I live in March?')).toContain(past);
@@ -39,7 +39,10 @@ describeOnBoth('a fact that has changed', (on) => {
       { validFrom: '2030-05-01T00:00:00.000Z', validUntil: null },
       { validFrom: '2030-01-01T00:00:00.000Z', validUntil: '2030-05-01T00:00:00.000Z' },
     ]);
-    expect(await found(owner, 'Ana', { validAt: '2030-02-01' })).toEqual(['Ana resides in Lisbon']);
+    const copy = docket.as({ profile: 'bo', role: 'owner' });
+    await copy.memory.import(await owner.memory.export());
+    for (const client of [owner, copy])
+      expect(await found(client, 'Ana', { validAt: '2030-02-01' })).toEqual(['Ana resides in Lisbon']);
   });
 
   it('filters by tag, metadata and time, and keeps all three in an export', async () => {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { groupBy, Lru, lowestTrust, o200k, plural, sum } from '../../base/index.ts';
 import {
   hashOfSerializedParts,
+  isStored,
   type Packet,
   type Part,
   PLAIN_TASK,
@@ -11,7 +12,7 @@ import {
 } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { spokenText } from '../../sessions/index.ts';
-import { runCached, type Tables } from '../../store/index.ts';
+import type { Tables } from '../../store/index.ts';
 import type { Adoption } from './adoption.ts';
 import { digestOf } from './conversations.ts';
 import type { Turn } from './turn.ts';
@@ -42,13 +43,6 @@ async function sharedTurns(
   const shared = changed < 0 ? turns.length : changed;
   // A packet is erased with its parent, which a few shared settings do not justify.
   return turns.slice(0, shared).some(({ message }) => message && message.role !== 'system') ? shared : 0;
-}
-
-export async function isStored({ db, profile }: Journal, id: string): Promise<boolean> {
-  const [row] = await runCached(db, 'packet hash', [profile, id], () =>
-    db.selectFrom('packets').select('hash').where('profile', '=', profile).where('id', '=', id),
-  );
-  return Boolean(row?.hash);
 }
 
 /** The packet lists only the turns that follow those which it shares with its parent. */

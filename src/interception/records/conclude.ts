@@ -1,9 +1,8 @@
 import type { Caller, Trust } from '../../base/index.ts';
-import { type Outcome, recordOutcome } from '../../context/index.ts';
+import { isStored, type Outcome, recordOutcome } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import type { ModelServices } from '../../models/index.ts';
 import { canonicalSources, type Prepared, storeMessages } from '../../sessions/index.ts';
-import { isStored } from './adopted-packet.ts';
 import type { Adopted } from './adoption.ts';
 import { exchangeHash, historyHash, keyed, remember, sessionOf } from './conversations.ts';
 import { kept, type RecordedMessage, traitsOf } from './turn.ts';

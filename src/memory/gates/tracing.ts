@@ -60,10 +60,14 @@ function says(turn: UserTurn, content: string, { externalTerms, author, replaced
     // No page can have supplied a word, so a fact may be reworded freely. It may still come from what was asked or pasted.
     const unstated = added.filter((word) => isAmong(word, vocabularyOf(turn.whole)));
     const anchors = unstated.length === 0 ? said : telling;
+    // In "is vegetarian and eats no meat", the negation only spells out what the user said.
+    const affirmed = content
+      .split(/ and /)
+      .find((part) => !NEGATION.test(part) && telling.some((word) => isAmong(word, vocabularyOf(part))));
     return (
       anchors.length > unstated.length &&
       !unstated.some(({ isSpecific }) => isSpecific) &&
-      keepsSense(content, telling, statements, replaced)
+      keepsSense(affirmed ?? content, telling, statements, replaced)
     );
   }
   if (telling.length === 0 || added.some((word) => word.isSpecific || isAmong(word, externalTerms))) return false;

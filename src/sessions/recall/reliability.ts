@@ -50,10 +50,24 @@ async function outdatedAmong({ db, profile, now }: View, ids: readonly string[])
   const facts = revisions.filter(
     (row) => row.from_seq !== null && row.to_seq === null && (row.live === 'archival' || row.superseded_by),
   );
+  const successors = await selectIn(
+    facts.flatMap(({ superseded_by }) => superseded_by ?? []),
+    (batch) =>
+      db
+        .selectFrom('memory_revisions')
+        .select(['target', 'valid_from', 'live'])
+        .where('profile', '=', profile)
+        .where('target', 'in', batch)
+        .execute(),
+  );
+  const beginsLater = new Set<string | null>(
+    successors.flatMap(({ target, valid_from, live }) => (live && (valid_from ?? 0) > now ? target : [])),
+  );
+  const hasEnded = (state: string) => (JSON.parse(state).validUntil ?? Number.POSITIVE_INFINITY) <= now;
   const isPast = new Map(
-    facts.map(({ target, state }) => [
+    facts.map(({ target, state, superseded_by }) => [
       target,
-      state === null || (JSON.parse(state).validUntil ?? Number.POSITIVE_INFINITY) <= now,
+      state === null ? !beginsLater.has(superseded_by) : hasEnded(state),
     ]),
   );
   const marks = new Map<string, string>();

@@ -46,12 +46,16 @@ export function addMemoryTools(
     {
       description:
         "Searches the owner's long-term memory and earlier sessions: conventions, decisions, preferences and past events.",
-      inputSchema: z.object({ query: z.string() }),
+      inputSchema: z.object({
+        query: z.string(),
+        tags: z.array(z.string()).optional().describe('Only facts with all of these tags'),
+        metadata: z.record(z.string(), z.string()).optional().describe('Only facts with these fields'),
+      }),
       annotations: READS,
     },
-    ({ query }) =>
+    ({ query, ...filter }) =>
       answering.tool(async () => {
-        const { items, said, waiting } = await searchMemory({ memory, sessions }, query, { project });
+        const { items, said, waiting } = await searchMemory({ memory, sessions }, query, { project, ...filter });
         const shown = items.map(({ id, key, content, updatedAt, validUntil, provenance }) =>
           JSON.stringify({
             id,

@@ -3,9 +3,10 @@ import type { TimeZone } from '../../base/index.ts';
 import { type Edit, type MemoryItem, saysTheSame } from '../../memory/index.ts';
 import type { Message } from '../../sessions/index.ts';
 import { beginningOf, datesBehind, withFixedDates } from './dating.ts';
-import { type Fact, keyFor, sourceOf, whyUnfounded } from './facts.ts';
+import { type Fact, sourceOf, whyUnfounded } from './facts.ts';
 import { withoutAddedNames } from './grounding.ts';
-import { type KnownFacts, rivalOf, tellsOfChange } from './known-facts.ts';
+import { keyOf } from './keys.ts';
+import { type KnownFacts, tellsOfChange } from './known-facts.ts';
 import { standingOf } from './standing.ts';
 
 export type Decision =
@@ -28,7 +29,7 @@ export async function decide(fact: Fact, { messages, known, zoneOf, statedAt }: 
   const message = sourceOf(fact.quote, messages);
   if (!message) return { refused: 'no user said what it quotes' };
   const moment = { now: Date.parse(message.createdAt), zone: zoneOf(message) };
-  const key = keyOf(fact, message, known);
+  const key = keyOf(fact, message.content, known);
   const old = known.get(key);
   const item = old?.item;
   const cited = { confidence: CONFIDENCE, derivedFrom: [message.id] };
@@ -51,8 +52,13 @@ export async function decide(fact: Fact, { messages, known, zoneOf, statedAt }: 
     : withoutAddedNames(fact.content, `${message.content}\n${around}`);
   const refused = whyUnfounded({ ...fact, key, content: stated }, message, around);
   if (fact.action === 'end' && item && (refused || !standsAlone(fact, old.content))) {
-    const validUntil = new Date(Math.max(begins.getTime(), Date.parse(item.validFrom)));
-    return { key, content: undefined, edit: { op: 'replace', item: item.id, validUntil, ...cited } };
+    const ends = Math.max(begins.getTime(), Math.min(Date.parse(item.validFrom), moment.now));
+    // A plan that is called off ends before it has begun.
+    const times = {
+      validUntil: new Date(ends),
+      ...(ends < Date.parse(item.validFrom) && { validFrom: new Date(ends) }),
+    };
+    return { key, content: undefined, edit: { op: 'replace', item: item.id, ...times, ...cited } };
   }
   if (refused) return { refused };
 
@@ -76,17 +82,3 @@ export async function decide(fact: Fact, { messages, known, zoneOf, statedAt }: 
 const standsAlone = ({ content }: Fact, old: string): boolean =>
   !saysTheSame(content, old) &&
   /\b(?:quit|left|stopped|sold|no longer|not|gave up|broke up|died|lost)\b|n't\b/i.test(content);
-
-/** A small model uses one key for unrelated facts, and a new key for a changed one. The user's words settle both. */
-function keyOf({ key: given, content, action }: Fact, message: Message, known: KnownFacts): string {
-  const key = keyFor(given, known.keys());
-  const isChange = action === 'update' || tellsOfChange(message.content);
-  const rival = isChange ? rivalOf(content, known) : undefined;
-  const holder = known.get(key);
-  if (rival !== undefined && (!holder || action === 'add')) return rival;
-  if (!holder || action !== 'add' || saysTheSame(content, holder.content) || rivalOf(content, known) === key)
-    return key;
-  let number = 2;
-  while (known.has(`${key}-${number}`) && !saysTheSame(content, known.get(`${key}-${number}`)?.content ?? '')) number++;
-  return `${key}-${number}`;
-}

@@ -40,7 +40,7 @@ export const tellsOfChange = (text: string): boolean => CHANGE.test(text);
 
 /** A person has one of each of these at a time. The group is whom or what the fact is about. */
 const SINGLE_VALUED = [
-  /^(.{0,30}?) ?\b(?:lives?|living|resides|is based|moved|moving|relocated) (?:back )?(?:from .{1,30} )?(?:in|to) \p{Lu}/u,
+  /^(.{0,30}?) ?\b(?:lives?|living|resides|is based|moved|relocated) (?:back )?(?:from .{1,30} )?(?:in|to) \p{Lu}/u,
   /^(.{0,30}?) ?\b(?:(?:works?|worked|working|employed|job|started) (?:as an? [\w ]{1,30} )?(?:at|for|by|with)|joined) \p{Lu}/u,
   /^(.{0,30}?) ?\b(?:works?|working) as an? /,
   /^(.{0,30}?) ?\bdrives? an? /,

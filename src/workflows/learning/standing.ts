@@ -4,7 +4,8 @@ import { SAFETY_TAG } from '../../memory/index.ts';
 export const FACT_KINDS = ['other', 'identity', 'instruction', 'safety'] as const;
 export type FactKind = (typeof FACT_KINDS)[number];
 
-const SAFETY = /\b(?:allerg\w+|anaphyla\w+|epi-?pen|co?eliac|intoleran\w+)\b/i;
+const MUST_NOT_TAKE = /\b(?:must (?:never|not)|cannot|can't) (?:take|be given)\b/i;
+const ALLERGY = /\b(?:allerg\w+|anaphyla\w+|epi-?pen|co?eliac|intoleran\w+)\b/i;
 const NAME =
   /^(?:(?:the )?user(?:'s)?|my|their) (?:full |first )?(?:name|pronouns) (?:is|are)\b|^(?:the )?user (?:is (?:called|named)|goes by|(?:wants|prefers|likes) to be called|uses \S+ pronouns)\b/i;
 const INSTRUCTION =
@@ -13,10 +14,12 @@ const INSTRUCTION =
 const SENSITIVE =
   /\b(?:medicat\w+|prescri\w+|diagnos\w+|\d ?mg|disorder|disease|depress\w+|anxiety|bipolar|hiv|cancer|therap\w+|pregnan\w+|gay|lesbian|bisexual|transgender|religio\w+|muslim|jewish|christian|catholic|hindu|salary|debts?|convict\w+|immigra\w+|(?:takes|taking|is on) \w+(?:ium|ine|pam|lam|pram|pril|statin|formin|zole|olol|arin|ulin))\b/i;
 
+export const isAllergy = (content: string): boolean => ALLERGY.test(content);
+
 /** A model's `kind` can pin a fact that the rules do not know. Without one, the rules decide alone. */
 export function standingOf(content: string, kind: FactKind = 'other'): { pinned?: true; tags?: string[] } {
   const text = content.replaceAll('’', "'");
-  if (SAFETY.test(text)) return { pinned: true, tags: [SAFETY_TAG] };
+  if (isAllergy(text) || MUST_NOT_TAKE.test(text)) return { pinned: true, tags: [SAFETY_TAG] };
   if (SENSITIVE.test(text)) return {};
   if (kind === 'safety') return { pinned: true, tags: [SAFETY_TAG] };
   return kind !== 'other' || NAME.test(text) || INSTRUCTION.test(text) ? { pinned: true } : {};

@@ -7,6 +7,7 @@ import { maskAll } from '../../ledger/index.ts';
 import { forgettingApi } from '../../lineage/index.ts';
 import { memoryApi } from '../../memory/index.ts';
 import { sessionsApi } from '../../sessions/index.ts';
+import { editProposing } from '../learning/proposal.ts';
 import type { Run } from '../run.ts';
 import type { WorkflowServices } from '../services.ts';
 import { PROJECT_TOOLS } from './built-in.ts';
@@ -27,13 +28,16 @@ export type ToolResult = z.infer<typeof toolResultSchema>;
 const LONGEST_OUTPUT = 64 * 1024;
 const GRACE = SECOND;
 
-export const memoryInstruments = ({ config, runAs }: WorkflowServices): Instrument[] =>
+export const memoryInstruments = ({ config, ledger, runAs }: WorkflowServices): Instrument[] =>
   config.features.memory
-    ? memoryTools(({ caller }) => ({
-        memory: { ...memoryApi(runAs(caller)), ...forgettingApi(runAs(caller)) },
-        // A tool does not know where its model runs, so it gets no session that must stay on this machine.
-        sessions: sessionsApi(runAs({ ...caller, remote: true })),
-      })).map((tool) => ({
+    ? memoryTools(
+        ({ caller }) => ({
+          memory: { ...memoryApi(runAs(caller)), ...forgettingApi(runAs(caller)) },
+          // A tool does not know where its model runs, so it gets no session that must stay on this machine.
+          sessions: sessionsApi(runAs({ ...caller, remote: true })),
+        }),
+        (caller, proposed) => editProposing({ ledger, runAs }, caller, proposed),
+      ).map((tool) => ({
         ...instrumentOf(tool),
         tracesInput: tool.name === 'forget_memory' || config.memory.review === 'by_source',
       }))

@@ -1,13 +1,10 @@
 import * as z from 'zod';
-import { nameSchema, plural, shortId } from '../../base/index.ts';
+import { type Caller, nameSchema, plural, shortId } from '../../base/index.ts';
 import type { ForgettingApi, Forgotten } from '../../lineage/index.ts';
-import type { Commit, MemoryApi } from '../../memory/index.ts';
+import type { Commit, MemoryApi, MemoryEdit } from '../../memory/index.ts';
 import type { SessionsApi } from '../../sessions/index.ts';
-import { standingOf } from '../learning/standing.ts';
 import { searchMemory } from './search-memory.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
-
-const STATED_CONFIDENCE = 0.8;
 
 export function describeOutcome({ id, status }: Commit): string {
   if (status === 'quarantined')
@@ -23,6 +20,7 @@ export const describeForgotten = ({ items, messages }: Forgotten): string =>
 
 export const memoryTools = (
   clientOf: (context: ToolContext) => { memory: MemoryApi & ForgettingApi; sessions: SessionsApi },
+  editFor: (caller: Caller, proposed: { content: string; key?: string | undefined }) => Promise<MemoryEdit>,
 ): Tool[] => [
   defineTool({
     name: 'search_memory',
@@ -56,10 +54,10 @@ export const memoryTools = (
       content: z.string().describe('One sentence that stands on its own'),
       key: nameSchema.optional().describe('The subject, such as home-city'),
     }),
-    async run({ content, key }, context) {
+    async run(proposed, context) {
       const commit = await clientOf(context).memory.commit({
         message: 'Proposed by a model',
-        edits: [{ op: 'insert', content, key, confidence: STATED_CONFIDENCE, ...standingOf(content) }],
+        edits: [await editFor(context.caller, proposed)],
       });
       return { commitId: commit.id, status: commit.status, note: describeOutcome(commit) };
     },

@@ -25,11 +25,19 @@ const MOST_COUNTED = 100;
 export async function searchMemory(
   { memory, sessions }: { memory: MemoryApi; sessions: SessionsApi },
   query: string,
-  { project = null, limit }: { project?: string | null | undefined; limit?: number },
+  {
+    project = null,
+    ...filter
+  }: { project?: string | null | undefined } & Pick<
+    NonNullable<Parameters<MemoryApi['search']>[1]>,
+    'limit' | 'tags' | 'metadata'
+  >,
 ): Promise<Remembered> {
-  const items = await memory.search(query, { limit, past: speaksOfPast(query) });
+  const items = await memory.search(query, { ...filter, past: speaksOfPast(query) });
   const last = asksToResume(query) ? (await sessions.timeline({ project, limit: 1 })).items : [];
-  const messages = await sessions.search(query, { project, limit: MOST_MESSAGES });
+  // Messages have neither tags nor metadata, so none passes such a filter.
+  const messages =
+    filter.tags || filter.metadata ? [] : await sessions.search(query, { project, limit: MOST_MESSAGES });
   const { items: commits, nextCursor } = await memory.log({ status: 'quarantined', limit: MOST_COUNTED });
   const count = `${nextCursor ? 'More than ' : ''}${plural(commits.length, 'proposed commit waits', 'proposed commits wait')}`;
   return {
