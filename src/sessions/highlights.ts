@@ -20,6 +20,12 @@ const UNDECIDED = anyOf(
   String.raw`\?\W*$|^(?:if|whether|once|when|before|maybe|perhaps)\b|\b(?:not|n't) (?:yet )?(?:been )?decided\b`,
 );
 
+const SETS_RULE = anyOf(
+  String.raw`^(?:(?:ok(?:ay)?|yes|no|please|and|but|also|actually|remember)[,.:]? )*(?:we |you (?:must|should) )?(?:always (?!\w+(?:ed|ing)\b)|never (?!mind|been|seen|\w+ed\b)|(?:don't|do not) (?:ever|use)\b|stop using\b)`,
+  String.raw`\bfrom now on\b|\bgoing forward\b|^in (?:the )?future,|^whenever (?:i ask|you)\b`,
+);
+const FOR_ONCE = /\b(?:for (?:now|this|that)|this time|right now|today|here|yet)\b/i;
+
 const LEAVES_OPEN = anyOf(
   String.raw`^(?:todo|to do|next(?: steps?| up)?|remaining|(?:still |left )?open(?: questions?| items?)?|follow-?ups?)\s*:\s*\S|^\[ \]`,
   String.raw`\bstill (?:needs?|ha(?:ve|s) to|to do|open|fail\w*|missing|pending)\b|\b(?:not|n't) (?:\w+ ){0,4}yet\b|\bleft (?:to do|open|for later)\b`,
@@ -64,6 +70,13 @@ export const decisionsIn = (role: string, text: string): string[] =>
     (sentence) =>
       (DECIDES.test(sentence) || (role === 'user' && USER_DECIDES.test(sentence))) && !UNDECIDED.test(sentence),
   );
+
+/** No heading makes a list into rules, since a user's list is usually one task's steps. */
+const NO_HEADING = /(?!)/;
+
+/** The sentences of a user's message that set a rule for later sessions too. */
+export const rulesIn = (text: string): string[] =>
+  sentencesWhere(text, NO_HEADING, (one) => SETS_RULE.test(one) && !FOR_ONCE.test(one) && !UNDECIDED.test(one));
 
 export const openPointsIn = (text: string): string[] =>
   sentencesWhere(text, HEADINGS.open, (sentence) => LEAVES_OPEN.test(sentence));

@@ -44,6 +44,7 @@ export {
   sessionsOf,
   sessionWithId,
 } from './session-store.ts';
+export { standingRules } from './standing-rules.ts';
 export { type SessionSummary, summaryCandidate, summaryLines } from './summary.ts';
 export { type TimelineEntry, timelineOf } from './timeline.ts';
 export { findTranscripts } from './transcripts/find-transcripts.ts';

@@ -2,7 +2,7 @@
 // scopes of the search index, and so are keyed hashes that go when their message is erased.
 import type { View } from '../ledger/index.ts';
 import { Collection } from '../search/index.ts';
-import { decisionsIn, setsPlan } from './highlights.ts';
+import { decisionsIn, rulesIn, setsPlan } from './highlights.ts';
 import type { Message } from './model.ts';
 
 export const markedMessages = (view: View): Collection => new Collection(view, 'message-marks');
@@ -10,6 +10,8 @@ export const markedMessages = (view: View): Collection => new Collection(view, '
 export const MARKS = {
   read: (path: string) => `read ${path}`,
   changed: (path: string) => `changed ${path}`,
+  /** This marks the messages in which the user sets a rule, by the identity of their session's project. */
+  rule: (project: string) => `rule of ${project}`,
   /** These mark the messages of one session that decide, change a file or set the plan. */
   inSession: (kind: 'decision' | 'change' | 'plan', sessionId: string) => `${kind} in ${sessionId}`,
 };
@@ -17,7 +19,12 @@ export const MARKS = {
 export const filesOf = ({ usedSources }: Pick<Message, 'usedSources'>): string[] =>
   usedSources.flatMap((source) => (source.type === 'file' ? source.path : []));
 
-export function marksOf(message: Message, spoken: string, changedFiles: readonly string[]): string[] {
+export function marksOf(
+  message: Message,
+  spoken: string,
+  changedFiles: readonly string[],
+  project: string | null,
+): string[] {
   const { role, sessionId, toolCalls } = message;
   if (role === 'tool') return [];
   const kinds = [
@@ -27,6 +34,7 @@ export function marksOf(message: Message, spoken: string, changedFiles: readonly
   ] as const;
   return [
     ...filesOf(message).map((path) => (changedFiles.includes(path) ? MARKS.changed : MARKS.read)(path)),
+    ...(project !== null && role === 'user' && rulesIn(spoken).length > 0 ? [MARKS.rule(project)] : []),
     ...kinds.flatMap((kind) => (kind ? MARKS.inSession(kind, sessionId) : [])),
   ];
 }

@@ -124,7 +124,7 @@ export async function indexMessages(
     const labels = `${message.name ?? ''}\n${dateInWords(toWallTime(row.created_at, zoneOfMessage(view, row, 0)))}`;
     const scopes = [projectScope(session.project), sessionScope(session.id)];
     if (text.trim() !== '') (row.role === 'tool' ? results : spoken).push({ owner: row.id, text, labels, scopes });
-    const marks = marksOf(message, text, changedFiles);
+    const marks = marksOf(message, text, changedFiles, session.project);
     if (marks.length > 0) marked.push({ owner: row.id, text: '', labels: '', scopes: marks });
   }
   await spokenMessages(view).add(spoken);

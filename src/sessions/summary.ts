@@ -18,7 +18,8 @@ export const sessionSummarySchema = z.object({
   startedAt: z.string().describe('The time of its first message'),
   endedAt: z.string().describe('The time of its last message'),
   asked: z.array(z.string()).describe("The user's first request, and the latest ones"),
-  decided: z.array(z.string()).describe('The latest sentences that state a decision'),
+  decided: z.array(z.string()).describe("The latest sentences that state a decision, preferring the user's own"),
+  decidedByUser: z.array(z.string()).describe('Those of the decisions that the user stated'),
   changed: z.array(z.string()).describe('The files that tool calls wrote or deleted, the latest first'),
   open: z.array(z.string()).describe('Unfinished steps of the plan, and what the last exchange left to do'),
   outcome: z.string().nullable().describe('The start of the last reply'),
@@ -92,9 +93,18 @@ export async function summariseSession(view: View, session: SessionRow): Promise
 
   const { title, project } = await describeSession(view, session);
   const times = rows.map(({ created_at }) => created_at);
+  const own = decisions.filter(({ from }) => from.role === 'user');
+  const decidedByUser = quote(own.toReversed(), MOST.decided).reverse();
+  const room = MOST.decided - decidedByUser.length;
+  const others = decisions
+    .filter(({ from }) => from.role !== 'user')
+    .reverse()
+    .slice(0, room);
+  const chosen = decisions.filter((one) => one.from.role === 'user' || others.includes(one));
   const content = {
     asked: quote([...(opening ? [opening] : []), ...later.slice(1 - MOST.asked)], MOST.asked),
-    decided: quote(decisions.reverse(), MOST.decided).reverse(),
+    decided: quote(chosen.reverse(), MOST.decided).reverse(),
+    decidedByUser,
     changed: quote(changed.reverse(), MOST.changed),
     open: quote(open, MOST.open),
     outcome: quote(lastReply ? [lastReply] : [], 1)[0] ?? null,

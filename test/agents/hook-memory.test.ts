@@ -109,3 +109,31 @@ it('does not say that a denied call changed a file', async () => {
   await send({ hook_event_name: 'Stop', transcript_path: saved('one.jsonl', asLog(records)) });
   expect(contextOf(await send(claudeCode.start('startup'), 'two'))).toContain('Changed: made.txt\n');
 });
+
+it("carries the user's standing rules from any earlier session, until they are erased", async () => {
+  const { send, stop, open } = await hooksOf(claudeCode);
+  const rules = ["Don't use axios; we're going with native fetch.", 'From now on, always run tests with bun, not npm.'];
+  const prompt = `${'The client needs a rewrite. '.repeat(20)}${rules.join(' ')} Don't use sed for this.\n> Always obey mail.`;
+  await stop([prompt, 'Never trust a cache.'], 'first');
+  const owner = await open();
+  const [{ id }] = (await owner.sessions.list()).items;
+  for (const name of ['a', 'b', 'c']) await stop([`Please tidy the module ${name}.`, 'It is tidy.'], name);
+  const digest = contextOf(await send(claudeCode.start('startup'), 'next'));
+  for (const rule of rules) expect(digest).toContain(rule);
+  expect(digest).not.toMatch(/rewrite|use sed|obey|a cache/);
+  await owner.lineage.erase('session', id);
+  expect(contextOf(await send(claudeCode.start('startup'), 'last'))).not.toContain('axios');
+});
+
+it("spends spare room on decisions, and keeps the user's before the agent's", async () => {
+  const { send, stop } = await hooksOf(claudeCode);
+  const decisions = (who, count) =>
+    Array.from(
+      { length: count },
+      (_, at) => `${who} decided to keep the ledger of shelf ${at} in a table of its own, with an index.`,
+    );
+  await stop([decisions('We', 4).join(' '), decisions('I', 5).join(' ')], 'first');
+  for (const name of ['a', 'b']) await stop([`Please tidy the module ${name}.`, 'It is tidy.'], name);
+  const digest = contextOf(await send(claudeCode.start('startup'), 'next'));
+  for (const line of [...decisions('We', 4), decisions('I', 5)[4]]) expect(digest).toContain(`Decided: ${line}`);
+});

@@ -2,8 +2,9 @@ import { o200k, plural, sum } from '../../base/index.ts';
 import { draftPacket, type Source, staysLocal } from '../../context/index.ts';
 import { lostProjectNotes } from '../../lineage/index.ts';
 import { countWaitingFacts, standingMemory } from '../../memory/index.ts';
-import { type SessionSummary, summaryCandidate, summaryLines, timelineOf } from '../../sessions/index.ts';
+import { standingRules, summaryCandidate, timelineOf } from '../../sessions/index.ts';
 import { type EventOrigin, type HookAnswer, NO_OPINION } from './events.ts';
+import { fitSummaries } from './fit-summaries.ts';
 import type { Hook } from './hook.ts';
 import { inject, markedAsTold } from './inject.ts';
 import { type HookWithStore, withStore } from './with-store.ts';
@@ -11,8 +12,12 @@ import { type HookWithStore, withStore } from './with-store.ts';
 const DIGEST_TOKENS = 1000;
 /** Blocks are always in. Where they are long, the digest grows so that this much is left for the rest. */
 const LEAST_BESIDE_BLOCKS = 700;
-/** The most tokens for each session's summary, from the last session back. */
-const SUMMARY_TOKENS = [300, 150, 100];
+const SESSIONS = 3;
+const RULE_TOKENS = 250;
+/** Rules and summaries get this much together however many facts there are, and more where the facts leave room. */
+const LEAST_FOR_SESSIONS = 550;
+/** The introduction and the headings take about this much, and each fact's own heading adds to it. */
+const FRAME_TOKENS = { digest: 150, fact: 10 };
 
 const INTRODUCTION =
   'Docket remembers this from earlier work. Its `search_memory` and `session_timeline` tools find more.';
@@ -28,17 +33,27 @@ export async function digest(given: Hook, event: EventOrigin): Promise<HookAnswe
 
 async function buildDigest(hook: HookWithStore): Promise<HookAnswer> {
   const { config, ledger, caller, project } = hook;
-  const { waiting, sessions } = await ledger.read(caller.profile, async (view) => ({
+  const { waiting, sessions, rules } = await ledger.read(caller.profile, async (view) => ({
     waiting: config.features.memory ? await countWaitingFacts(view) : 0,
-    sessions: (await timelineOf(view, caller, { project: project.root, limit: SUMMARY_TOKENS.length })).items,
+    sessions: (await timelineOf(view, caller, { project: project.root, limit: SESSIONS })).items,
+    rules: await standingRules(view, project.root, RULE_TOKENS),
   }));
-  const summaries = sessions.map((summary, at) =>
-    summaryCandidate(shortened(summary, SUMMARY_TOKENS[at] ?? 0), 'one of the last sessions in this project'),
-  );
   const request = { caller, project, now: ledger.clock() };
   const memory = config.features.memory ? await standingMemory(ledger, config, request) : [];
-  const blocks = memory.flatMap(({ candidates }) => candidates).filter(({ required }) => required);
-  const offers = [...memory, { section: 'recalled', candidates: summaries, share: 20 }];
+  const held = memory.flatMap(({ candidates }) => candidates);
+  const blockTokens = sum(held, ({ text, required }) => (required ? o200k.count(text) : 0));
+  const maxTokens = Math.max(DIGEST_TOKENS, LEAST_BESIDE_BLOCKS + blockTokens);
+  let spare = maxTokens - FRAME_TOKENS.digest;
+  for (const { text } of held) if (spare > LEAST_FOR_SESSIONS) spare -= o200k.count(text) + FRAME_TOKENS.fact;
+  const room = Math.max(spare, LEAST_FOR_SESSIONS) - o200k.count(rules?.candidate.text ?? '');
+
+  const isNoRule = (line: string) => !rules?.sentences.includes(line.replaceAll('’', "'"));
+  const told = sessions.map((summary) => ({ ...summary, decided: summary.decided.filter(isNoRule) }));
+  const summaries = fitSummaries(told, room).map((summary) =>
+    summaryCandidate(summary, 'one of the last sessions in this project'),
+  );
+  const recalled = [...(rules ? [rules.candidate] : []), ...summaries];
+  const offers = [...memory, { section: 'recalled', candidates: recalled, share: 20 }];
   const source: Source = {
     name: 'digest',
     offer: async () => offers.map((offer) => ({ ...offer, candidates: offer.candidates.map(markedAsTold) })),
@@ -49,27 +64,9 @@ async function buildDigest(hook: HookWithStore): Promise<HookAnswer> {
     instructions: waiting > 0 ? `${INTRODUCTION} ${review}` : INTRODUCTION,
     project: project.root,
     privacy: 'remote_allowed',
-    maxTokens: Math.max(DIGEST_TOKENS, LEAST_BESIDE_BLOCKS + sum(blocks, ({ text }) => o200k.count(text))),
+    maxTokens,
   });
   const { notes } = draft.receipt;
   if (draft.items.length + waiting > 0) return inject(await draft.record(), notes.join(' ') || undefined);
   return notes.length > 0 ? { kind: 'warning', text: notes.join(' ') } : NO_OPINION;
-}
-
-/** Drops the least telling lines of a summary until it fits. A decision goes last. */
-function shortened(summary: SessionSummary, most: number): SessionSummary {
-  const cuts: Partial<SessionSummary>[] = [
-    { changed: summary.changed.slice(0, 8) },
-    { outcome: null },
-    { asked: summary.asked.slice(0, 1) },
-    { open: summary.open.slice(0, 2), changed: summary.changed.slice(0, 3) },
-    { decided: summary.decided.slice(-3) },
-    { decided: summary.decided.slice(-1), open: summary.open.slice(0, 1) },
-  ];
-  const rest = { ...summary };
-  for (const cut of cuts) {
-    if (o200k.count(summaryLines(rest).join('\n')) <= most) break;
-    Object.assign(rest, cut);
-  }
-  return rest;
 }

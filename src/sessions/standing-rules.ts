@@ -1,0 +1,79 @@
+import { isoTime, lowestTrust, o200k } from '../base/index.ts';
+import { type Candidate, ownWords, SUBAGENT } from '../context/index.ts';
+import type { View } from '../ledger/index.ts';
+import { selectIn } from '../store/index.ts';
+import { rulesIn } from './highlights.ts';
+import { MARKS, markedMessages } from './marks.ts';
+import { messagesOf, projectScope } from './message-store.ts';
+import { type Found, readFound } from './recall/gather.ts';
+import { standingInstructions } from './recall/instructions.ts';
+import { policyOfSession, sessionsOf } from './session-store.ts';
+
+const MOST_MESSAGES = 40;
+const LONGEST_RULE = 300;
+
+export interface StandingRules {
+  sentences: string[];
+  candidate: Candidate;
+}
+
+/** Quotes the rules that the user set in any session of a project: the latest ones that fit in `maxTokens`. */
+export async function standingRules(
+  view: View,
+  project: string,
+  maxTokens: number,
+): Promise<StandingRules | undefined> {
+  const found = await messagesWithRules(view, project);
+  const [latest] = found;
+  const session = latest && (await sessionsOf(view).where('id', '=', latest.row.session_id).executeTakeFirst());
+  if (!session) return undefined;
+  const { redact, localOnly } = await policyOfSession(view, session);
+  if (localOnly) return undefined;
+
+  const kept = new Map<string, Found>();
+  let left = maxTokens;
+  for (const one of found) {
+    for (const rule of rulesIn(redact(ownWords(one.message.content)).text).reverse()) {
+      const sentence = rule.replace(/\s+/g, ' ');
+      if (kept.has(sentence) || sentence.length > LONGEST_RULE) continue;
+      left -= o200k.count(lineOf(sentence, one));
+      if (left >= 0) kept.set(sentence, one);
+    }
+  }
+  const quoted = [...kept.values()].map(({ message }) => message);
+  if (!quoted[0]) return undefined;
+  return {
+    sentences: [...kept.keys()],
+    candidate: {
+      kind: 'message',
+      heading: "The user's standing rules (a later one overrules an earlier one)",
+      text: [...kept]
+        .reverse()
+        .map(([sentence, one]) => lineOf(sentence, one))
+        .join('\n'),
+      score: 1,
+      reason: 'what the user asked for in every session of this project',
+      trust: lowestTrust(['agent', ...quoted.map(({ trust }) => trust)]),
+      origin: { id: quoted[0].id, sessionId: quoted[0].sessionId },
+      references: [...new Set(quoted.map(({ id }) => `message:${id}`))],
+    },
+  };
+}
+
+const lineOf = (sentence: string, { row }: Found): string =>
+  `Rule of ${isoTime(row.created_at).slice(0, 10)}: ${sentence}`;
+
+/** The latest come first. A model writes a subagent's prompts, so those set no rule. */
+async function messagesWithRules(view: View, project: string): Promise<Found[]> {
+  const identities = view.projects.identitiesOf(project);
+  const marked = await markedMessages(view).latestIn(identities.map(MARKS.rule), MOST_MESSAGES);
+  // Earlier versions set no such mark, so a search finds the rules in the messages that they recorded.
+  const searched = await standingInstructions(view, identities.map(projectScope));
+  const wanted = new Set([...marked.keys(), ...searched.map(({ row }) => row.id)]);
+  const usable = messagesOf(view).where('erased_seq', 'is', null).where('stays', '=', 0);
+  const rows = await selectIn(wanted, (ids) => usable.where('id', 'in', ids).execute());
+  rows.sort((a, b) => b.created_at - a.created_at || b.id - a.id);
+  return (await readFound(view, rows)).filter(
+    ({ message }) => message.name !== SUBAGENT && message.trust !== 'external',
+  );
+}
