@@ -1,5 +1,6 @@
 export { codeSource } from './code-source.ts';
 export * from './editing/index.ts';
+export { git } from './files/git.ts';
 export { leftOut } from './files/left-out.ts';
 export { readSource } from './files/read-source.ts';
 export { buildInParts, type Reader } from './navigation/build-in-parts.ts';

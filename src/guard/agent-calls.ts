@@ -1,7 +1,9 @@
 // A coding agent runs its own tools and asks its own questions. The guard only rates the calls that a hook shows it.
+import { lstatSync } from 'node:fs';
 import type { ProjectFiles } from '../code/index.ts';
 import { assess, type Intent, pathMatcher, type Setting } from './assess.ts';
 import type { Assessment } from './assessment-schema.ts';
+import { isDisposable } from './disposable.ts';
 import { operationsOfToolCall } from './risk/index.ts';
 
 export interface AgentCall {
@@ -15,18 +17,19 @@ export interface AgentCallPlace {
   files: ProjectFiles;
   /** The folder at which the call's relative paths start. */
   folder: string;
-  /** Whether the lines of barred files will be taken out of what the call prints, so that a search may pass over them. */
-  isFiltered: boolean;
+  /** Whether a line of this barred file could reach the model if the call read it. A search may pass over the others. */
+  mayShow(path: string): boolean;
   omitsReasons: boolean;
 }
 
+const MOST_FOLDERS = 12;
 const BARRED = 'A path that is forbidden or marked localOnly is closed to a coding agent.';
 
 /** Rates a call as the guard rates any action, except that a barred path blocks it and that writing code is not running it. */
 export async function assessAgentCall(
   setting: Setting,
   { name, input, command }: AgentCall,
-  { files, folder, isFiltered, omitsReasons }: AgentCallPlace,
+  { files, folder, mayShow, omitsReasons }: AgentCallPlace,
 ): Promise<Intent & { assessment: Assessment }> {
   const intent: Intent = {
     action: command === undefined ? { kind: 'tool', name, arguments: input } : { kind: 'shell', command },
@@ -34,14 +37,44 @@ export async function assessAgentCall(
     files,
     operations: command === undefined ? operationsOfToolCall(name, input) : [],
   };
-  const assessment = await assess(setting, intent, {
-    folder,
-    skipsWrittenCode: true,
-    omitsReasons,
-    // The agent's model is on another machine as a rule.
-    isAlsoForbidden: pathMatcher(setting, files, 'localOnly'),
-    barredFiles: () => (isFiltered ? [] : [...files.barred('forbidden'), ...files.barred('localOnly')]),
+  const allowsLoopback =
+    command !== undefined &&
+    /\bcurl\b/.test(command) &&
+    !/proxy/i.test(command) &&
+    !(await import('./holds-secret.ts')).holdsSecret(command);
+  const rate = (isDisposable: (path: string) => boolean) =>
+    assess(setting, intent, {
+      folder,
+      skipsWrittenCode: true,
+      omitsReasons,
+      allowsEnvFiles: true,
+      allowsLoopback,
+      disk: { exists, isDisposable },
+      // The agent's model is on another machine as a rule.
+      isAlsoForbidden: pathMatcher(setting, files, 'localOnly'),
+      barredFiles: () =>
+        [...files.barred('forbidden'), ...files.barred('localOnly')].filter(({ path }) => mayShow(path)),
+    });
+  // A rating cannot wait for git, so the first one collects the folders to ask about.
+  const deleted = new Set<string>();
+  let assessment = await rate((path) => {
+    deleted.add(path);
+    return false;
   });
+  if (deleted.size > 0 && deleted.size <= MOST_FOLDERS) {
+    const disposable = new Set<string>();
+    for (const path of deleted) if (await isDisposable(files, path)) disposable.add(path);
+    if (disposable.size > 0) assessment = await rate((path) => disposable.has(path));
+  }
   if (!assessment.tags.includes('forbidden-path')) return { ...intent, assessment };
   return { ...intent, assessment: { ...assessment, level: 'block', reasons: [...assessment.reasons, BARRED] } };
+}
+
+/** A link counts even if it leads nowhere, and so does a path that cannot be looked at. */
+function exists(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return true;
+  }
 }

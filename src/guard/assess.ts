@@ -53,7 +53,7 @@ export const toolOf = ({ action, tool }: Intent): string | undefined =>
   tool ?? (action.kind === 'tool' ? action.name : undefined);
 
 /** How one caller's view of an action differs from the usual one. */
-interface Adjustments extends Pick<Surroundings, 'folder' | 'skipsWrittenCode' | 'omitsReasons' | 'barredFiles'> {
+interface Adjustments extends Omit<Surroundings, 'project' | 'home' | 'isForbidden' | 'allowedCommands'> {
   isAlsoForbidden?(absolutePath: string): boolean;
 }
 

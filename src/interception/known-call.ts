@@ -38,7 +38,7 @@ export const argumentsOf = (json: string): unknown => parseJsonOrNothing(json) ?
  * call has left the agent's shell.
  */
 export async function inspectCall(
-  { barred, barredFiles }: Pick<Policy, 'barred' | 'barredFiles'>,
+  { barred, barredFiles, allowsEnvFiles }: Pick<Policy, 'barred' | 'barredFiles'> & { allowsEnvFiles?: boolean },
   { name, arguments: json }: { name: string; arguments: string },
   folder = '.',
 ): Promise<KnownCall> {
@@ -47,7 +47,7 @@ export async function inspectCall(
   const calls = script?.calls ?? [{ name, arguments: args }];
   // A search names the file of each line, so those lines can be taken out. Other output does not show where it is from.
   const printsUnnamed = SEARCH.test(json) ? SEARCH_WITHOUT_PATHS.test(json) : PRINTS_FILES.test(json);
-  const search = { isBarred: barred, ...(printsUnnamed && barredFiles && { barredFiles }) };
+  const search = { isBarred: barred, allowsEnvFiles, ...(printsUnnamed && barredFiles && { barredFiles }) };
   const effects = await effectsOfToolCall(name, args, search);
   const keepsFolder = name === SHELL_THAT_KEEPS_FOLDER;
   // The agent may have restarted its shell since, so both folders count.

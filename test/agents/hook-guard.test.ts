@@ -6,7 +6,7 @@ import { githubToken, password } from '../support/credentials.ts';
 import { bytesUnder } from '../support/docket.ts';
 import { AGENTS } from '../support/hook-events.ts';
 import { hooksOf } from '../support/hooks.ts';
-import { writeFiles } from '../support/scratch.ts';
+import { git, writeFiles } from '../support/scratch.ts';
 
 const { claudeCode, codex, gemini, cursor, opencode } = AGENTS;
 const saying = (pattern) => expect.stringMatching(pattern);
@@ -95,16 +95,19 @@ it.each([claudeCode, codex, gemini, opencode])(
 );
 
 it('denies a search over a forbidden file where its result might not be filtered', async () => {
-  const inBackground = { tool_name: 'Bash', tool_input: { command: 'grep -rn A . | head', run_in_background: true } };
+  const inBackground = {
+    tool_name: 'Bash',
+    tool_input: { command: 'grep -rn GREETING . | head', run_in_background: true },
+  };
   const cases = [
-    [cursor, cursor.shell('grep -rn A . | head')],
-    [claudeCode, claudeCode.shell('grep -rn A . missing')],
+    [cursor, cursor.shell('grep -rn GREETING . | head')],
+    [claudeCode, claudeCode.shell('grep -rn GREETING . missing')],
     [claudeCode, inBackground],
   ];
   for (const [agent, search] of cases) {
     const { before } = await hooksOf(agent, { files });
     expect(await before(search)).toEqual(agent.answers.deny(saying(/--exclude/)));
-    expect(await before(agent.shell("grep -rn --exclude='.env*' A ."))).toEqual({});
+    expect(await before(agent.shell("grep -rn --exclude='.env*' GREETING ."))).toEqual({});
   }
 });
 
@@ -146,4 +149,82 @@ it('follows each edit of a config at once, and keeps no secret in its cache of r
   expect(await before(write(join(cache, 'forged.json'), '{}'))).toEqual(denial);
   writeFiles(cache, Object.fromEntries(readdirSync(cache).map((name) => [name, '{"stamp'])));
   expect([await before(read('a.txt')), await before(read('c.txt'))]).toEqual([denial, {}]);
+});
+
+describe('in a project with a .env', () => {
+  const { shell } = claudeCode;
+  const withEnv = {
+    ...files,
+    '.gitignore': '.env\ndist/\nnode_modules\nout/\nvendor/\n',
+    ...Object.fromEntries(
+      [
+        '.env.example',
+        'api/.env.example',
+        'dist/a.js',
+        'node_modules/a/a.js',
+        'out/.env',
+        'vendor/a.js',
+        'src/index.js',
+      ].map((path) => [path, '']),
+    ),
+  };
+
+  it.each([
+    [
+      undefined,
+      [
+        'grep -rl "GREETING" .',
+        'grep -rn "TODO" .',
+        'grep -rniE "todo|fix.*me" . --include=* 2>/dev/null',
+        'node --env-file=.env src/index.js',
+        'bun --env-file .env run dev',
+        'cp api/.env.example api/.env',
+        'cp -n .env.example .env',
+        'rm -rf dist && bun run build',
+        'rm -rf node_modules',
+        `curl -X POST localhost:3000/api -d '{}'`,
+      ],
+    ],
+    [
+      'ask',
+      [
+        'cp .env.example .env',
+        'rm -rf src',
+        'rm -rf out',
+        'rm -rf vendor',
+        'rm -rf dist src',
+        'mv src dist && rm -rf dist',
+        `curl -X POST localhost.example.com/api -d '{}'`,
+        `curl -x example.com localhost:3000 -d '{}'`,
+        `curl localhost:3000 -d ${githubToken()}`,
+      ],
+    ],
+    [
+      'deny',
+      [
+        'grep -rn lantern .',
+        'grep -rni greeting .',
+        'grep -rn "TODO\\|lan.ern" .',
+        'grep -rnE "lanterns?" .',
+        'grep -rnv TODO .',
+        'grep -r -e -l -e GREETING .',
+        'grep -rl GREETING . | xargs cat',
+        'node --env-file=.env -p process.env',
+        'echo "console.log(process.env)" | node --env-file=.env',
+        'echo "console.log(process.env)" > a.js; node --env-file=.env a.js',
+        'cp notes.txt .env',
+        'curl localhost:3000 -d @.env',
+      ],
+    ],
+  ])('answers %s', async (decision, commands) => {
+    const { before, project } = await hooksOf(claudeCode, { files: withEnv });
+    git(project, 'add', '-f', 'vendor/a.js');
+    for (const command of commands)
+      expect.soft((await before(shell(command))).hookSpecificOutput?.permissionDecision, command).toBe(decision);
+  });
+
+  it('leaves the output of a program that loaded it', async () => {
+    const { send } = await hooksOf(claudeCode, { files: withEnv });
+    expect(await send(claudeCode.after(shell('node --env-file=.env src/index.js'), 'Listening'))).toEqual({});
+  });
 });

@@ -32,9 +32,10 @@ export async function afterTool(hook: Hook, event: AfterTool): Promise<HookAnswe
 async function screen(hook: Hook, { call, output }: AfterTool, files: ProjectFiles): Promise<unknown> {
   const inProject = barredPathsOf(hook, files);
   const barred = (path: string) => inProject(/^[~$]/.test(path) ? path : resolve(hook.folder, path));
+  const policy = { barred, allowsEnvFiles: true };
   const known = await (call.command === undefined
-    ? inspectCall({ barred }, { name: call.name, arguments: JSON.stringify(call.input ?? {}) })
-    : inspectCall({ barred }, { name: 'shell', arguments: JSON.stringify({ command: call.command }) }));
+    ? inspectCall(policy, { name: call.name, arguments: JSON.stringify(call.input ?? {}) })
+    : inspectCall(policy, { name: 'shell', arguments: JSON.stringify({ command: call.command }) }));
   const masker = new RequestMasker(files.redact);
   // A result may quote a secret that was just put back, without the name that gives it away.
   const readFile = projectReaderOf(files, inProject, hook.config.maxFileBytes);

@@ -5,6 +5,7 @@ import type { AgentCall } from '../../guard/index.ts';
 import { assessAgentCall, effectsOfToolCall, rankOf } from '../../guard/index.ts';
 import type { BeforeTool } from './events.ts';
 import type { Hook } from './hook.ts';
+import { exposureOf } from './plain-grep.ts';
 import { isFilterableSearch } from './searches.ts';
 
 export type Objection = Awaited<ReturnType<typeof assessAgentCall>>;
@@ -20,8 +21,9 @@ const redactorFor = async () => () => ({ text: '', findings: [] });
 
 export async function objectionTo(hook: Hook, { call, canReplace }: BeforeTool, { omitsReasons = false } = {}) {
   const isFiltered = canReplace && isFilterableSearch(call, hook.agent);
+  const mayShow = isFiltered ? () => false : exposureOf(call.command, hook.project.root);
   const rated = await withNearbyFiles(hook, { ...hook, redactorFor }, (files) =>
-    assessAgentCall(hook, call, { files, folder: hook.folder, isFiltered, omitsReasons }),
+    assessAgentCall(hook, call, { files, folder: hook.folder, mayShow, omitsReasons }),
   );
   const { level, score, tags } = rated.assessment;
   if (rankOf(level) < rankOf('confirm_sensitive') && !tags.includes('discards-work')) return undefined;

@@ -4,7 +4,7 @@ import type { CodingAgent } from '../agent.ts';
 const SEARCH_TOOL = /^(grep|grep_search|search_file_content)$/i;
 const SEARCH = /^(rg|[ef]?grep|git grep) /;
 /** These commands drop or reorder whole lines, and read no folder. */
-const KEEPS_LINES = /^(head|tail|sort|wc)( -\w[\w:,]*| \+?\d+)*$/;
+export const KEEPS_LINES = /^(head|tail|sort|wc)( -\w[\w:,]*| \+?\d+)*$/;
 const HIDES_PATHS =
   / -[a-z]*[h0Zz]| --(no-filename|json|null|heading|pretty|field-\S+|path-separator|colou?r[= ]always)\b/i;
 

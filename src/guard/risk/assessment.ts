@@ -10,6 +10,16 @@ export interface Surroundings {
   skipsWrittenCode?: boolean;
   /** Reasons need the secret detector, which is slow to load. A caller that wants only the level can do without. */
   omitsReasons?: boolean;
+  /** A runtime that loads a file with `--env-file` for a program of the project does not count as reading it. */
+  allowsEnvFiles?: boolean;
+  /** A request to this machine's loopback address does not count as sending data or changing a server. */
+  allowsLoopback?: boolean;
+  /** What a caller knows of the files as they are now. Without it, the worst case is rated. */
+  disk?: {
+    exists(absolutePath: string): boolean;
+    /** Whether a folder holds only what git ignores, and no barred file. */
+    isDisposable(absolutePath: string): boolean;
+  };
   home: string;
   /** The user's and the project's rules, and Docket's own files. Well-known stores of secrets need no rule. */
   isForbidden(absolutePath: string): boolean;

@@ -6,6 +6,7 @@ import { barredFileMet, type Reach } from './reach.ts';
 import type { Step } from './shell/steps.ts';
 import { CREDENTIAL, derivedFrom, FETCHED, isKnown, SECRET, SESSION, UNKNOWN, UNSET } from './values.ts';
 import { LEAKS, REMOTE_SHELL, SENDS, SHOWS_SECRETS, TOO_LARGE, type Verdict, verdict } from './verdicts.ts';
+import { hasWildcard } from './wildcards.ts';
 
 /** The state of one shell. */
 export interface Scope {
@@ -78,7 +79,8 @@ export class Call {
     if (path === '' || !assessment.spend(100 + path.length + this.scope.folder.length)) return [];
     if (path.length > LONGEST_PATH) this.note(TOO_LARGE);
     const absolute = this.resolve(path);
-    const found = judgePath(access, absolute, assessment.surroundings);
+    const isCleanUp = access === 'delete-tree' && this.#isDisposable(absolute);
+    const found = judgePath(isCleanUp ? 'delete' : access, absolute, assessment.surroundings);
     const ifEmpty = path.replaceAll(UNSET, '');
     if (access.endsWith('-tree') && access !== 'read-tree' && ifEmpty !== path && ifEmpty !== '') {
       found.push(...judgePath(access, this.resolve(ifEmpty), assessment.surroundings));
@@ -98,6 +100,13 @@ export class Call {
       }
     }
     return found;
+  }
+
+  /** The disk says nothing about a folder into which this very action may have moved something. */
+  #isDisposable(absolute: string): boolean {
+    const { surroundings, contents } = this.scope.assessment;
+    if (!surroundings.disk || contents.size > 0 || !isKnown(absolute) || hasWildcard(absolute)) return false;
+    return placeOf(absolute, surroundings) === 'project' && surroundings.disk.isDisposable(absolute);
   }
 
   /** A path as it is spelt, unless the shell has moved to another folder that is known. */

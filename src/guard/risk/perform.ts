@@ -5,6 +5,7 @@ import { languageNamed, languageOfFile } from './code/languages.ts';
 import { rateCode } from './code/rate-code.ts';
 import { isAllowed } from './commands/allowed.ts';
 import { dispatch, isKnownCommand } from './commands/dispatch.ts';
+import { withoutEnvFiles } from './commands/env-files.ts';
 import { parseScript } from './shell/parse.ts';
 import { salvageScript } from './shell/salvage.ts';
 import { type Perform, setParameters, walk } from './shell/walk.ts';
@@ -80,7 +81,7 @@ async function runCommand({ words, input }: JobOf<'command'>, scope: Scope, perf
   const call = new Call(words[0] ?? '', scope, input);
   let output = '';
   const run = async () => {
-    dispatch(call, words);
+    dispatch(call, withoutEnvFiles(call, words));
     output = await finish(call, perform);
   };
   if (!isAllowed(words, scope)) await run();

@@ -27,7 +27,8 @@ const ANY_PROJECT = `${'/$UP'.repeat(12)}/$PWD`;
 const spelt = (path: string): string =>
   path.startsWith('/$UP') ? posix.relative(ANY_PROJECT, path) || '.' : path.replace(/^\/(?=\$HOME)/, '');
 
-interface PathSearch extends Partial<Pick<Surroundings, 'project' | 'home' | 'folder' | 'barredFiles'>> {
+interface PathSearch
+  extends Partial<Pick<Surroundings, 'project' | 'home' | 'folder' | 'barredFiles' | 'allowsEnvFiles'>> {
   isBarred?(path: string): unknown;
 }
 

@@ -4,6 +4,7 @@ import { placeOf } from '../places.ts';
 import { DECODED, FETCHED, UNKNOWN } from '../values.ts';
 import { CHANGES, DESTROYS, DISCARDS, READS, REWRITES, verdict, WEAKENS, WIPES } from '../verdicts.ts';
 import type { Arguments } from './arguments.ts';
+import { copiesEnvTemplate } from './env-files.ts';
 import { fd, find } from './find.ts';
 import type { Rule, Table } from './rule.ts';
 
@@ -20,8 +21,10 @@ function transfer(call: Call, args: Arguments, kind: 'copy' | 'move' | 'link'): 
   const target = folder ?? (args.operands.length > 1 ? (args.operands.at(-1) ?? '.') : '.');
   const targetPlace = placeFor(call, target);
   const isFolder = folder !== undefined || /(^|\/)[.~]{0,2}$/.test(target) || sources.length > 1;
+  const keepsTarget = args.options.length === 1 && args.has('-n --no-clobber');
   for (const source of sources) {
     const content = call.read(source, 'read-tree');
+    if (kind === 'copy' && !isFolder && copiesEnvTemplate(call, source, target, !keepsTarget)) continue;
     const place = placeFor(call, source);
     if (source === '/dev/null') call.note(DISCARDS);
     if (kind === 'move' && targetPlace === 'stream') call.touch('delete-tree', source);

@@ -41,12 +41,29 @@ const nameIn = (address: string): string => posix.basename(address.replace(/[?#]
 
 const CURL_DATA = '-d -F --data --data-raw --data-binary --data-ascii --data-urlencode --json --form';
 
+const LOOPBACK = /^(https?:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?([/?]|$)/;
+/** None of these options can lead a request to another address, as a proxy or a redirect would. */
+const KEEPS_ADDRESS = new Set(
+  `${CURL_DATA} -X -H -o -w -m -s -S -i -v -f -k --request --header --output --max-time --silent --show-error --include --verbose --fail`.split(
+    ' ',
+  ),
+);
+
+const staysOnMachine = ({ scope }: Call, { words, operands, options }: Arguments): boolean =>
+  scope.assessment.surroundings.allowsLoopback === true &&
+  words.every(isKnown) &&
+  operands.length > 0 &&
+  operands.every((address) => LOOPBACK.test(address)) &&
+  options.every(({ name }) => KEEPS_ADDRESS.has(name));
+
 function curl(call: Call, args: Arguments): void {
   noteArguments(call, args);
-  noteMethod(call, args.values('-X --request').at(-1));
+  const [isLocal, method] = [staysOnMachine(call, args), args.values('-X --request').at(-1)];
+  if (!isLocal || /^delete$/i.test(method ?? '')) noteMethod(call, method);
   for (const data of args.values(CURL_DATA)) {
     const path = /^(?:[\w-]*=?@|[\w-]+=<)([^;]+)/.exec(data)?.[1];
-    call.send(path === undefined ? data : call.read(path));
+    const sent = path === undefined ? data : call.read(path);
+    if (!isLocal || sent.includes(SECRET) || sent.includes(CREDENTIAL)) call.send(sent);
   }
   for (const header of args.values('-H --header')) if (header.startsWith('@')) call.send(call.read(header.slice(1)));
   for (const address of args.operands) if (address.startsWith('file:')) call.read(address);

@@ -1,0 +1,76 @@
+// Tells when a grep would print nothing of a barred file. Whatever is not understood here counts as printing it.
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { KEEPS_LINES } from './searches.ts';
+
+interface Grep {
+  letters: string;
+  pattern: string;
+}
+
+/** A word that the shell passes on as it is spelt, apart from its quotes. */
+const WORD = String.raw`(?:'[^'\n]*'|"(?:[^"$\x60\\\n]|\\[|.b])*"|[\w./:@%+,=-])+`;
+/** This needs a `*`, so that no word matches both patterns and a failed match stays quick. */
+const FILE_FILTER = String.raw`--(?:include|exclude|exclude-dir)=[\w.-]*\*[\w*.-]*`;
+const COMMAND = new RegExp(
+  String.raw`^(?:cd [\w./-]+ && )?([ef]?)grep((?: +(?:${FILE_FILTER}|${WORD}))+)(?: 2>(?:&1|/dev/null))? *((?:\|[^|]+)*)$`,
+);
+/** None of these options takes the next word, or prints lines of a file that has no match. */
+const OPTION = /^-(?:[rRnHiIwxEFsolLcq]+|[ABCm]\d+)$|^--(?:recursive|line-number|(?:include|exclude|exclude-dir)=.*)$/;
+const LONGEST_COMMAND = 1000;
+const MOST = { files: 200, bytes: 256 * 1024 };
+
+function readGrep(command: string): Grep | undefined {
+  const [, variant = '', rest, pipes = ''] = (command.length <= LONGEST_COMMAND && COMMAND.exec(command.trim())) || [];
+  if (
+    rest === undefined ||
+    !pipes
+      .split('|')
+      .slice(1)
+      .every((filter) => KEEPS_LINES.test(filter.trim()))
+  )
+    return undefined;
+  const words = (rest.replace(/ (-[ABCm]) (?=\d+ )/g, ' $1').match(/(?:'[^']*'|"[^"]*"|\S)+/g) ?? []).map((word) =>
+    word === '--files-with-matches' ? '-l' : word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'),
+  );
+  const at = words.findIndex((word) => !word.startsWith('-'));
+  const pattern = words[at];
+  if (pattern === undefined || words.some((word) => word.startsWith('-') && !OPTION.test(word))) return undefined;
+  // Some versions of grep take an option after the pattern for a file, so `-l` counts only before it.
+  const letters = words.filter((word, place) => /^-\w/.test(word) && (place < at || !/[lLcq]/.test(word)));
+  if (words.slice(at).some((word) => /^-\w*[iEF]/.test(word) && !letters.includes(word))) return undefined;
+  return { letters: variant.toUpperCase() + letters.join(''), pattern };
+}
+
+/** Gives for each alternative of a pattern the texts that every match contains, or undefined for a harder pattern. */
+function literalsOf({ letters, pattern }: Grep): string[][] | undefined {
+  const literal = letters.includes('E') ? /^[\w :;,=<>@#%&!'"/~-]*$/ : /^[\w :;,=<>@#%&!'"/~()-]*$/;
+  const alternatives = pattern.split(/\\?\|/).map((one) => one.split(/\.\*|\\[b.]|[.^$]/));
+  return alternatives.flat().every((text) => literal.test(text)) ? alternatives : undefined;
+}
+
+/** Returns a test of whether a command, if it read the barred file at a path from `root`, could print some of it. */
+export function exposureOf(command: string | undefined, root: string): (path: string) => boolean {
+  const grep = command === undefined ? undefined : readGrep(command);
+  if (grep && /[lLcq]/.test(grep.letters)) return () => false;
+  const alternatives = grep && literalsOf(grep);
+  if (!grep || !alternatives) return () => true;
+
+  const fold = (text: string) => (grep.letters.includes('i') ? text.toLowerCase() : text);
+  const mayMatch = (file: string): boolean => {
+    try {
+      const stats = statSync(file);
+      if (!stats.isFile() || stats.size > MOST.bytes) return true;
+      // Some versions of grep decode UTF-16, whose letters lie between zero bytes.
+      const content = fold(readFileSync(file, 'latin1').replaceAll('\0', ''));
+      return alternatives.some((texts) => texts.every((text) => content.includes(fold(text))));
+    } catch {
+      return true;
+    }
+  };
+  const known = new Map<string, boolean>();
+  return (path) => {
+    if (!known.has(path)) known.set(path, known.size >= MOST.files || mayMatch(join(root, path)));
+    return known.get(path) ?? true;
+  };
+}

@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { git, type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
+
+/** Whether git ignores a path and all below it, and it holds no barred file and is no repository of its own. */
+export async function isDisposable(files: ProjectFiles, absolute: string): Promise<boolean> {
+  const { root } = files.project;
+  const path = pathWithin(root, absolute);
+  if (!path || realPathOf(absolute) !== resolve(absolute) || existsSync(join(absolute, '.git'))) return false;
+  try {
+    const [, kept] = await Promise.all([
+      // Git exits with an error if it does not ignore the path. The slash lets `dist/` match before the folder exists.
+      git(root, ['check-ignore', '-q', '--', `./${path}/`]),
+      git(root, ['--literal-pathspecs', 'ls-files', '--cached', '--others', '--exclude-standard', '--', path]),
+    ]);
+    if (kept.length > 0) return false;
+  } catch {
+    return false;
+  }
+  return ![...files.barred('forbidden'), ...files.barred('localOnly')].some((file) =>
+    `${file.path}/`.startsWith(`${path}/`),
+  );
+}

@@ -1,0 +1,37 @@
+import { posix } from 'node:path';
+import type { Call } from '../call.ts';
+import { placeOf } from '../places.ts';
+import { isKnown } from '../values.ts';
+import { CHANGES, DISCARDS } from '../verdicts.ts';
+
+const RUNTIME = /^(node|nodejs|tsx|ts-node|bun|deno)$/;
+/** With one of these words, the command itself brings code that could print the variables. */
+const BRINGS_CODE =
+  /^(-[a-z]*[epi][a-z]*(=.*)?|--(eval|print|interactive)(=.*)?|-|eval|repl|exec|x)$|data:|\/(dev|proc)\/|[\s;(]/s;
+const ENV_FILE = /^\.env(\.[\w-]+)*$/;
+const TEMPLATE = /^\.?env(\.[\w-]+)*\.(example|sample|template|dist)$/;
+
+/** Leaves out `--env-file` where a runtime only loads the file for an existing program, if the surroundings allow that. */
+export function withoutEnvFiles({ scope: { assessment }, input }: Call, words: string[]): string[] {
+  if (!assessment.surroundings.allowsEnvFiles || !RUNTIME.test(words[0] ?? '')) return words;
+  if (input !== '' || assessment.contents.size > 0 || words.some((word) => !isKnown(word) || BRINGS_CODE.test(word)))
+    return words;
+  const namesEnvFile = (path = '') => ENV_FILE.test(posix.basename(path));
+  return words.filter((word, at) => {
+    if (word === '--env-file') return !namesEnvFile(words[at + 1]);
+    const path = words[at - 1] === '--env-file' ? word : /^--env-file(?:-if-exists)?=(.*)/.exec(word)?.[1];
+    return !namesEnvFile(path);
+  });
+}
+
+/** Rates the copy of a template such as `.env.example` to `.env`, which shows no secret. Gives false for any other copy. */
+export function copiesEnvTemplate(call: Call, source: string, target: string, overwrites: boolean): boolean {
+  const { surroundings, contents } = call.scope.assessment;
+  const isNamed = (path: string, name: RegExp) =>
+    name.test(posix.basename(path)) && placeOf(call.resolve(path), surroundings) === 'project';
+  if (!surroundings.disk || contents.has(call.resolve(source))) return false;
+  if (!isNamed(source, TEMPLATE) || !isNamed(target, ENV_FILE) || TEMPLATE.test(posix.basename(target))) return false;
+  if (posix.dirname(call.resolve(source)) !== posix.dirname(call.resolve(target))) return false;
+  call.note(overwrites && surroundings.disk.exists(call.resolve(target)) ? DISCARDS : CHANGES, target);
+  return true;
+}
