@@ -250,3 +250,9 @@ it('shows its changes on the command line without the secrets beside them', asyn
   expect(readdirSync(project)).toEqual(['.mcp.json']);
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('no hooks for "zed"') });
 });
+
+it('tells the model what no hook can mend', async () => {
+  const { add, read } = place();
+  await add('claude-code');
+  expect(read('app/CLAUDE.md')).toContain('match only the text beside it');
+});
