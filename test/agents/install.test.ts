@@ -254,5 +254,5 @@ it('shows its changes on the command line without the secrets beside them', asyn
 it('tells the model what no hook can mend', async () => {
   const { add, read } = place();
   await add('claude-code');
-  expect(read('app/CLAUDE.md')).toContain('match only the text beside it');
+  expect(read('app/CLAUDE.md')).toMatch(/match only the text beside it.*not with a shell command/);
 });

@@ -13,7 +13,7 @@ export const INSTRUCTIONS = `## Docket
 // With hooks, a placeholder that is written back to its own file is restored, and dropping it would lose the secret.
 const WITH_HOOKS = INSTRUCTIONS.replace(
   /- Never write .*/,
-  '- A `[REDACTED:…]` placeholder stands for a secret. Keep it as it is when you rewrite its file, and never copy it elsewhere. An edit may not find old text that holds one, so match only the text beside it, or write the whole file.',
+  '- A `[REDACTED:…]` placeholder stands for a secret. Keep it as it is when you rewrite its file, and never copy it elsewhere. An edit may not find old text that holds one, so match only the text beside it, or write the whole file. Change such a file with your editing tools, not with a shell command.',
 );
 
 const START = /^<!-- docket:start\b/gm;
