@@ -228,3 +228,10 @@ describe('in a project with a .env', () => {
     expect(await send(claudeCode.after(shell('node --env-file=.env src/index.js'), 'Listening'))).toEqual({});
   });
 });
+
+it.each([codex, gemini])('claims nothing about success when it masks a result in $name', async (agent) => {
+  const { send } = await hooksOf(agent);
+  const { reason } = await send(agent.after(agent.shell('npm test'), `${githubToken()}\nExit Code: 3`));
+  expect(reason).toMatch(/does not say whether the call succeeded.*Exit Code: 3/s);
+  expect(reason).not.toMatch(/no error/);
+});

@@ -26,10 +26,11 @@ export const specificOutput = (event: Fields, fields: object): object => ({
   hookSpecificOutput: { hookEventName: event.hook_event_name, ...fields },
 });
 
-const RAN_AS_USUAL =
-  '[This is no error. The tool ran, and Docket masked secrets in its result, which follows. Do not run it again.]';
+// Codex tells a hook what a command printed, but not its exit status.
+const MASKED =
+  '[The tool ran, and Docket masked secrets in its result, which follows. This notice does not say whether the call succeeded or failed: judge that by the result. If it shows no exit status and you need one, end such commands with `; echo "exit $?"`.]';
 
-/** For an agent that replaces a result only by an error's text, which the model must not take for a failure. */
+/** For an agent that replaces a result only by an error's text, which the model must take for neither a failure nor a success. */
 export function asReason(output: unknown): string {
   const spell = (part: unknown): string =>
     typeof part === 'string'
@@ -37,7 +38,7 @@ export function asReason(output: unknown): string {
       : isRecord(part) && typeof part.text === 'string'
         ? part.text
         : JSON.stringify(part);
-  return [RAN_AS_USUAL, ...[output].flat().map(spell)].join('\n');
+  return [MASKED, ...[output].flat().map(spell)].join('\n');
 }
 
 /** A group of one command handler, as the lists under `hooks` hold them. */
