@@ -24,6 +24,7 @@ export type { TestReport } from './repository/tests.ts';
 export { agentFor, type WorkflowServices } from './services.ts';
 export { addModel } from './setup/add-model.ts';
 export { type Check, diagnose } from './setup/doctor.ts';
+export { createConfig } from './setup/edit-config.ts';
 export { turnSemanticOff, turnSemanticOn } from './setup/semantic.ts';
 export { memoryInstruments, type ToolResult } from './tools/calling.ts';
 export { describeForgotten, describeOutcome, FORGET_DESCRIPTION } from './tools/memory-tools.ts';

@@ -137,3 +137,10 @@ it("spends spare room on decisions, and keeps the user's before the agent's", as
   const digest = contextOf(await send(claudeCode.start('startup'), 'next'));
   for (const line of [...decisions('We', 4), decisions('I', 5)[4]]) expect(digest).toContain(`Decided: ${line}`);
 });
+
+it('records the prompt before a fact is proposed, so that review by source finds it', async () => {
+  const { before, stopOf, open } = await hooksOf(claudeCode, { config: 'memory: { review: by_source }' });
+  const { transcript_path } = stopOf([`Remember this: ${INVOICES}`]);
+  expect(await before({ tool_name: 'mcp__docket__propose_commit', tool_input: {}, transcript_path })).toEqual({});
+  expect(await remember(await open({ role: 'agent' }), { content: INVOICES })).toMatchObject({ status: 'committed' });
+});

@@ -256,3 +256,16 @@ it('tells the model what no hook can mend', async () => {
   await add('claude-code');
   expect(read('app/CLAUDE.md')).toMatch(/match only the text beside it.*not with a shell command/);
 });
+
+it('creates config.yaml with review by source, and leaves an existing one alone', async () => {
+  const { root, target, read } = place({ 'old/config.yaml': '# Mine.\n' });
+  const run = (folder, dryRun) => install(agentNamed('codex'), target, { configFolder: join(root, folder), dryRun });
+  expect((await run('new', true)).changes.at(-1).diff).toContain('+  review: by_source');
+  expect(existsSync(join(root, 'new'))).toBe(false);
+  expect((await run('new')).notes.at(-1)).toMatch(/stated yourself applies at once/);
+  expect(read('new/config.yaml')).toBe('memory:\n  review: by_source\n');
+  expect(await run('old')).toMatchObject({
+    changes: [],
+    notes: expect.arrayContaining([expect.stringMatching(/^Every fact/)]),
+  });
+});

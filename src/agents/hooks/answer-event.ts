@@ -1,11 +1,13 @@
 import { DocketError, isRecord, SECOND } from '../../base/index.ts';
 import type { CodingAgent } from '../agent.ts';
 import { cachedRules } from './cached-rules.ts';
-import { type HookAnswer, type HookEvent, NO_OPINION } from './events.ts';
+import { type BeforeTool, type HookAnswer, type HookEvent, NO_OPINION, optionalText } from './events.ts';
 import { type HookOptions, openHook } from './hook.ts';
 
 /** An agent gives up on a hook after 30 seconds, and some then run the tool. */
 const DEADLINE_SECONDS = 20;
+/** Each agent puts a prefix of its own before the names of Docket's tools. */
+const CHANGES_MEMORY = /(^|^MCP:|docket[\W_]+)(propose_commit|forget_memory)$/;
 
 /**
  * Answers one event in the agent's own protocol. If Docket fails, the answer denies a tool call, and for any other event
@@ -21,7 +23,7 @@ export async function answerEvent(agent: CodingAgent, given: unknown, options: H
   let answer = NO_OPINION;
   try {
     event = agent.readEvent(given, options.env);
-    if (event) answer = await inTime(handle(agent, options, event));
+    if (event) answer = await inTime(handle(agent, options, event, optionalText(given, 'transcript_path')));
   } catch (thrown) {
     answer = (await import('./failure-answer.ts')).failureAnswer(agent, given.hook_event_name, event, thrown);
   }
@@ -29,9 +31,16 @@ export async function answerEvent(agent: CodingAgent, given: unknown, options: H
 }
 
 /** Each event loads only its own code, because the agent waits for every hook. */
-async function handle(agent: CodingAgent, options: HookOptions, event: HookEvent): Promise<HookAnswer> {
+async function handle(
+  agent: CodingAgent,
+  options: HookOptions,
+  event: HookEvent,
+  transcriptPath: string | undefined,
+): Promise<HookAnswer> {
   if (event.kind !== 'start' && event.kind !== 'prompt') options.beforeParsing?.();
   if (event.kind === 'before-tool') {
+    if (transcriptPath && CHANGES_MEMORY.test(event.call.name))
+      await recordSoFar(agent, options, event, transcriptPath);
     const { isOrdinaryCall } = await import('./before-tool.ts');
     if (await isOrdinaryCall(await openHook(agent, options, event, cachedRules), event)) return NO_OPINION;
   }
@@ -47,6 +56,16 @@ async function handle(agent: CodingAgent, options: HookOptions, event: HookEvent
       return (await import('./prompt-memory.ts')).promptMemory(hook, event);
     case 'stop':
       return (await import('./record-turns.ts')).recordTurns(hook, event);
+  }
+}
+
+/** Review by source looks for the user's words on the record, and the turn that holds them has not ended yet. */
+async function recordSoFar(agent: CodingAgent, options: HookOptions, event: BeforeTool, path: string): Promise<void> {
+  const { sessionId, folder, startFolder } = event;
+  try {
+    await handle(agent, options, { kind: 'stop', sessionId, folder, startFolder, transcript: { path } }, path);
+  } catch {
+    // The fact then waits for review, and the turn's end reports the failure.
   }
 }
 

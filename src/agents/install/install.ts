@@ -4,20 +4,8 @@ import { DocketError, diffLines, formatHunks, groupBy } from '../../base/index.t
 import { type EditableFile, newEditable, readEditable, writeEditable } from '../../code/index.ts';
 import { redact } from '../../redact/index.ts';
 import type { CodingAgent, FilePart, InstallTarget } from '../agent.ts';
-
-export interface FileChange {
-  path: string;
-  purposes: FilePart['purpose'][];
-  status: 'created' | 'changed' | 'removed';
-  /** A unified diff. Secrets in it are masked, since a settings file may hold keys beside the change. */
-  diff: string;
-}
-
-export interface Installation {
-  changes: FileChange[];
-  /** What the user must still do, or should know. */
-  notes: string[];
-}
+import type { FileChange, Installation } from './installation.ts';
+import { setUpReview } from './review.ts';
 
 interface PlannedEdit {
   file: EditableFile;
@@ -52,7 +40,7 @@ export const isInstalled = (agent: CodingAgent, target: InstallTarget): boolean 
 export async function install(
   agent: CodingAgent,
   target: InstallTarget,
-  { dryRun = false } = {},
+  { dryRun = false, configFolder }: { dryRun?: boolean | undefined; configFolder?: string } = {},
 ): Promise<Installation> {
   const { command, args } = target.launch();
   const misread = [command, ...args].find((word) => agent.variables?.test(word));
@@ -63,7 +51,15 @@ export async function install(
   }
   const changes = await apply(planEdits(agent.parts(target), 'add'), target, dryRun);
   const shared = "The hooks and the MCP entry name this machine's Node and Docket, so keep them out of commits.";
-  return { changes, notes: [...(agent.obstacles?.(target) ?? []), ...(target.scope === 'project' ? [shared] : [])] };
+  const review = configFolder === undefined ? undefined : await setUpReview(configFolder, dryRun);
+  return {
+    changes: [...changes, ...(review?.changes ?? [])],
+    notes: [
+      ...(agent.obstacles?.(target) ?? []),
+      ...(target.scope === 'project' ? [shared] : []),
+      ...(review?.notes ?? []),
+    ],
+  };
 }
 
 /** Removes what `install` added, and each file and folder that holds nothing else. */

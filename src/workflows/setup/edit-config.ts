@@ -11,6 +11,19 @@ import {
 
 export type Setting = [section: string, key: string, value: unknown];
 
+const NEW_FILE_REVIEW = 'by_source';
+
+/** Creates config.yaml with the settings of a new set-up. Gives undefined, and changes nothing, if the file exists. */
+export async function createConfig(
+  folder: string,
+  { dryRun = false } = {},
+): Promise<{ path: string; text: string } | undefined> {
+  const path = configPath(folder);
+  if (existsSync(path)) return undefined;
+  if (!dryRun) await editConfig(folder, []);
+  return { path, text: `memory:\n  review: ${NEW_FILE_REVIEW}\n` };
+}
+
 /** All else in config.yaml stays, comments too. Gives the file's path. */
 export async function editConfig(folder: string, settings: readonly Setting[]): Promise<string> {
   const path = configPath(folder);
@@ -18,7 +31,7 @@ export async function editConfig(folder: string, settings: readonly Setting[]): 
   const { parseDocument, isMap } = await import('yaml');
   const document = parseDocument(existsSync(path) ? readTextFile(path) : '', { merge: true });
   // A file that exists keeps the default, so that nobody's review is loosened by surprise.
-  const forNewFile: Setting[] = existsSync(path) ? [] : [['memory', 'review', 'by_source']];
+  const forNewFile: Setting[] = existsSync(path) ? [] : [['memory', 'review', NEW_FILE_REVIEW]];
   for (const [section, key, value] of [...settings, ...forNewFile]) {
     if (document.has(section) && !isMap(document.get(section))) document.delete(section);
     document.setIn([section, key], document.createNode(value));

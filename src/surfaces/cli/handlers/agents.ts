@@ -10,7 +10,7 @@ import {
   type Scope,
   uninstall,
 } from '../../../agents/index.ts';
-import { DocketError, openProject } from '../../../base/index.ts';
+import { DocketError, openProject, resolveFolders } from '../../../base/index.ts';
 import { placeOf } from '../client.ts';
 import { type GlobalOptions, print, tell } from '../output.ts';
 
@@ -44,7 +44,10 @@ export async function setup(options: SetupOptions, client: string): Promise<void
     throw new DocketError('invalid_input', '--scope user serves every project, so it takes no --project');
   const agent = agentNamed(client);
   const target = { ...agentPlaceOf(options, projectFolder(options.project ?? '.')), scope };
-  const result = await (options.install ? install : uninstall)(agent, target, { dryRun });
+  const configFolder = resolveFolders(placeOf(options).home).config;
+  const result = await (options.install
+    ? install(agent, target, { dryRun, configFolder })
+    : uninstall(agent, target, { dryRun }));
 
   print(options, { agent: agent.name, scope, dryRun: dryRun ?? false, ...result }, describeChanges);
   if (options.json) return;
