@@ -10,6 +10,14 @@ const DECIDES = anyOf(
   String.raw`\b(?:we|i)(?:'re|'m| are| am) (?:going with|sticking with|switching to)\b`,
   String.raw`\b(?:let's|we'll|we will|we should) (?:always |never |not |only |just )?(?:go with|stick|use|switch|keep|drop|adopt|store|retry|cap|limit|pin)\b`,
   String.raw`\bi(?:'ll| will) (?:go|stick) with\b|\bfrom now on\b|\bgoing forward\b`,
+  String.raw`\b(?:we|i)(?:'ve| have)? (?:switched|migrated|replaced|swapped|moved|picked|kept|dropped|used)\b.{1,160}\b(?:because|instead of|rather than|in favou?r of)\b`,
+  String.raw`\b(?:we|i)(?:'ve| have)? (?:switched|migrated)\b.{0,80}\bfrom\b.{1,80}\bto\b`,
+);
+/** These sentences sound like decisions, but only say how the work of the moment goes on. */
+const TAKES_STEP = anyOf(
+  String.raw`\b(?:let's|i'll|we'll|i) used? (?:\S+ ){1,5}to (?:find|search|look|check|see|inspect|list|read|locate|verify|confirm|explore|examine|view)\b`,
+  String.raw`\blet's (?:keep (?:going|looking|digging|reading|searching)\b|retry(?: (?:it|that|this|the \w+))?\W*$)`,
+  String.raw`\bswitch(?:ed)? (?:\S+ ){1,6}(?:branch|directory|folder)\b`,
 );
 /** These words settle something only when the user says them. */
 const USER_DECIDES = anyOf(
@@ -68,7 +76,9 @@ export const decisionsIn = (role: string, text: string): string[] =>
     text,
     HEADINGS.decided,
     (sentence) =>
-      (DECIDES.test(sentence) || (role === 'user' && USER_DECIDES.test(sentence))) && !UNDECIDED.test(sentence),
+      (DECIDES.test(sentence) || (role === 'user' && USER_DECIDES.test(sentence))) &&
+      !UNDECIDED.test(sentence) &&
+      !TAKES_STEP.test(sentence),
   );
 
 /** No heading makes a list into rules, since a user's list is usually one task's steps. */

@@ -144,3 +144,17 @@ it('records the prompt before a fact is proposed, so that review by source finds
   expect(await before({ tool_name: 'mcp__docket__propose_commit', tool_input: {}, transcript_path })).toEqual({});
   expect(await remember(await open({ role: 'agent' }), { content: INVOICES })).toMatchObject({ status: 'committed' });
 });
+
+it('tells decisions from steps, and shows only what the last session left open', async () => {
+  const { send, stop } = await hooksOf(claudeCode);
+  const decision = 'I switched the store from Redis to SQLite because it needs no server.';
+  await stop([
+    'Please simplify the store.',
+    `Let's use grep to find the callers. ${decision} The next step is to port the cache.`,
+  ]);
+  await stop(SAID, 'two');
+  const digest = contextOf(await send(claudeCode.start('startup'), 'three'));
+  expect(digest).toContain(`Decided: ${decision}`);
+  expect(digest).toContain('Open: The next step is to test');
+  expect(digest).not.toMatch(/grep|port the cache/);
+});

@@ -48,7 +48,12 @@ async function buildDigest(hook: HookWithStore): Promise<HookAnswer> {
   const room = Math.max(spare, LEAST_FOR_SESSIONS) - o200k.count(rules?.candidate.text ?? '');
 
   const isNoRule = (line: string) => !rules?.sentences.includes(line.replaceAll('’', "'"));
-  const told = sessions.map((summary) => ({ ...summary, decided: summary.decided.filter(isNoRule) }));
+  const told = sessions.map((summary, at) => ({
+    ...summary,
+    decided: summary.decided.filter(isNoRule),
+    // A later session may have done what an older one left open, and its last reply would only repeat that.
+    ...(at > 0 && summary.open.length > 0 && { open: [], outcome: null }),
+  }));
   const summaries = fitSummaries(told, room).map((summary) =>
     summaryCandidate(summary, 'one of the last sessions in this project'),
   );
