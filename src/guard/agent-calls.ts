@@ -22,6 +22,7 @@ export interface AgentCallPlace {
   omitsReasons: boolean;
 }
 
+const LOWEST_SCORE_ASKED = 6;
 const MOST_FOLDERS = 12;
 const BARRED = 'A path that is forbidden or marked localOnly is closed to a coding agent.';
 
@@ -47,6 +48,7 @@ export async function assessAgentCall(
       folder,
       skipsWrittenCode: true,
       omitsReasons,
+      explainsFrom: LOWEST_SCORE_ASKED,
       allowsEnvFiles: true,
       allowsLoopback,
       disk: { exists, isDisposable },

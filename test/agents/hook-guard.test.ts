@@ -235,3 +235,11 @@ it.each([codex, gemini])('claims nothing about success when it masks a result in
   expect(reason).toMatch(/does not say whether the call succeeded.*Exit Code: 3/s);
   expect(reason).not.toMatch(/no error/);
 });
+
+it('gives only the reasons that call for a question', async () => {
+  const { before } = await hooksOf(claudeCode);
+  const answer = await before(claudeCode.shell('npm test && git reset --hard'));
+  expect(answer).toEqual(
+    claudeCode.answers.ask(saying(/^Docket rates this call as \w+\. git reset [^.]*discard[^.]*\.$/)),
+  );
+});

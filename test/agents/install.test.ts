@@ -8,7 +8,7 @@ import { describe, expect, it } from 'vitest';
 import { agentNamed, entryFor, examineAgents, install, uninstall } from '../../src/agents/index.ts';
 import { githubToken } from '../support/credentials.ts';
 import { cliIn } from '../support/docket.ts';
-import { folderWith, scratch, writeFiles } from '../support/scratch.ts';
+import { folderWith, git, scratch, writeFiles } from '../support/scratch.ts';
 
 const AGENTS = ['claude-code', 'codex', 'gemini', 'cursor', 'opencode'];
 
@@ -268,4 +268,13 @@ it('creates config.yaml with review by source, and leaves an existing one alone'
     changes: [],
     notes: expect.arrayContaining([expect.stringMatching(/^Every fact/)]),
   });
+});
+
+it('keeps a file that git tracks, although it holds nothing else', async () => {
+  const { add, remove, read, target } = place({ 'app/.mcp.json': '{"mcpServers":{}}', 'app/CLAUDE.md': '' });
+  git(target.project, 'init', '-q');
+  git(target.project, 'add', '.');
+  await add('claude-code');
+  await remove('claude-code');
+  expect([read('app/.mcp.json'), read('app/CLAUDE.md')]).toEqual(['{"mcpServers":{}}', '']);
 });

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { DocketError, diffLines, formatHunks, groupBy } from '../../base/index.ts';
-import { type EditableFile, newEditable, readEditable, writeEditable } from '../../code/index.ts';
+import { type EditableFile, git, newEditable, readEditable, writeEditable } from '../../code/index.ts';
 import { redact } from '../../redact/index.ts';
 import type { CodingAgent, FilePart, InstallTarget } from '../agent.ts';
 import type { FileChange, Installation } from './installation.ts';
@@ -62,7 +62,7 @@ export async function install(
   };
 }
 
-/** Removes what `install` added, and each file and folder that holds nothing else. */
+/** Removes what `install` added, and each file and folder that holds nothing else, unless git tracks the file. */
 export async function uninstall(
   agent: CodingAgent,
   target: InstallTarget,
@@ -73,9 +73,11 @@ export async function uninstall(
 
 async function apply(edits: readonly PlannedEdit[], target: InstallTarget, dryRun: boolean): Promise<FileChange[]> {
   const changes: FileChange[] = [];
-  for (const { file, purposes, text } of edits) {
+  for (const { file, purposes, text: edited } of edits) {
+    const tracked = edited === '' ? await trackedText(file.path) : undefined;
+    const text = tracked !== undefined && HOLDS_NO_VALUE.test(tracked) ? tracked : edited;
     // A link into a repository of dotfiles is the user's own, and stays.
-    const isRemoved = text === '' && !lstatSync(file.path).isSymbolicLink();
+    const isRemoved = text === '' && tracked === undefined && !lstatSync(file.path).isSymbolicLink();
     const hunks = await diffLines(redact(file.text).text, redact(text).text);
     try {
       if (!dryRun && isRemoved) removeWithEmptyFolders(file.path, target);
@@ -91,6 +93,16 @@ async function apply(edits: readonly PlannedEdit[], target: InstallTarget, dryRu
   }
   return changes;
 }
+
+/** Matches JSON such as `{"mcpServers":{}}`, whose empty objects go together with Docket's entries. */
+const HOLDS_NO_VALUE = /^(?:[\s{}[\],]|"[^"]*"\s*:)*$/;
+
+/** Gives the text that git has staged for a file, or undefined if git does not track it. */
+const trackedText = (path: string): Promise<string | undefined> =>
+  git(dirname(path), ['cat-file', 'blob', `:./${basename(path)}`]).then(
+    (bytes) => bytes.toString().replaceAll('\r\n', '\n'),
+    () => undefined,
+  );
 
 function removeWithEmptyFolders(path: string, { project, userHome }: InstallTarget): void {
   rmSync(path);

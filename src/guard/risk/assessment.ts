@@ -20,6 +20,8 @@ export interface Surroundings {
     /** Whether a folder holds only what git ignores, and no barred file. */
     isDisposable(absolutePath: string): boolean;
   };
+  /** If any finding has this score, discards work or meets a forbidden path, the milder findings give no reason. */
+  explainsFrom?: number;
   home: string;
   /** The user's and the project's rules, and Docket's own files. Well-known stores of secrets need no rule. */
   isForbidden(absolutePath: string): boolean;
@@ -93,10 +95,16 @@ export class Assessment {
     const ranked = this.findings.toSorted((a, b) => b.score - a.score);
     const score = ranked[0]?.score ?? 0;
     const telling = score < 2 ? ranked.slice(0, 1) : ranked.filter((finding) => finding.score >= 2);
+    const { explainsFrom = 0 } = this.surroundings;
+    const grave = telling.filter(
+      ({ score, tags }) => score >= explainsFrom || tags.includes('discards-work') || tags.includes('forbidden-path'),
+    );
     return {
       score,
       tags: [...new Set(telling.flatMap((finding) => finding.tags))],
-      reasons: this.surroundings.omitsReasons ? [] : (await import('./reasons.ts')).reasonsFor(telling),
+      reasons: this.surroundings.omitsReasons
+        ? []
+        : (await import('./reasons.ts')).reasonsFor(grave.length > 0 ? grave : telling),
     };
   }
 }
