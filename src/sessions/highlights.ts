@@ -10,6 +10,14 @@ const DECIDES = anyOf(
   String.raw`\b(?:we|i)(?:'re|'m| are| am) (?:going with|sticking with|switching to)\b`,
   String.raw`\b(?:let's|we'll|we will|we should) (?:always |never |not |only |just )?(?:go with|stick|use|switch|keep|drop|adopt|store|retry|cap|limit|pin)\b`,
   String.raw`\bi(?:'ll| will) (?:go|stick) with\b|\bfrom now on\b|\bgoing forward\b`,
+  String.raw`\b(?:we|i)(?:'ve| have)? (?:switched|migrated|replaced|swapped|moved|picked|kept|dropped|used)\b.{1,160}\b(?:because|instead of|rather than|in favou?r of)\b`,
+  String.raw`\b(?:we|i)(?:'ve| have)? (?:switched|migrated)\b.{0,80}\bfrom\b.{1,80}\bto\b`,
+);
+/** These sentences sound like decisions, but only say how the work of the moment goes on. */
+const TAKES_STEP = anyOf(
+  String.raw`\b(?:let's|i'll|we'll|i) used? (?:\S+ ){1,5}to (?:find|search|look|check|see|inspect|list|read|locate|verify|confirm|explore|examine|view)\b`,
+  String.raw`\blet's (?:keep (?:going|looking|digging|reading|searching)\b|retry(?: (?:it|that|this|the \w+))?\W*$)`,
+  String.raw`\bswitch(?:ed)? (?:\S+ ){1,6}(?:branch|directory|folder)\b`,
 );
 /** These words settle something only when the user says them. */
 const USER_DECIDES = anyOf(
@@ -19,6 +27,12 @@ const USER_DECIDES = anyOf(
 const UNDECIDED = anyOf(
   String.raw`\?\W*$|^(?:if|whether|once|when|before|maybe|perhaps)\b|\b(?:not|n't) (?:yet )?(?:been )?decided\b`,
 );
+
+const SETS_RULE = anyOf(
+  String.raw`^(?:(?:ok(?:ay)?|yes|no|please|and|but|also|actually|remember)[,.:]? )*(?:we |you (?:must|should) )?(?:always (?!\w+(?:ed|ing)\b)|never (?!mind|been|seen|\w+ed\b)|(?:don't|do not) (?:ever|use)\b|stop using\b)`,
+  String.raw`\bfrom now on\b|\bgoing forward\b|^in (?:the )?future,|^whenever (?:i ask|you)\b`,
+);
+const FOR_ONCE = /\b(?:for (?:now|this|that)|this time|right now|today|here|yet)\b/i;
 
 const LEAVES_OPEN = anyOf(
   String.raw`^(?:todo|to do|next(?: steps?| up)?|remaining|(?:still |left )?open(?: questions?| items?)?|follow-?ups?)\s*:\s*\S|^\[ \]`,
@@ -62,8 +76,17 @@ export const decisionsIn = (role: string, text: string): string[] =>
     text,
     HEADINGS.decided,
     (sentence) =>
-      (DECIDES.test(sentence) || (role === 'user' && USER_DECIDES.test(sentence))) && !UNDECIDED.test(sentence),
+      (DECIDES.test(sentence) || (role === 'user' && USER_DECIDES.test(sentence))) &&
+      !UNDECIDED.test(sentence) &&
+      !TAKES_STEP.test(sentence),
   );
+
+/** No heading makes a list into rules, since a user's list is usually one task's steps. */
+const NO_HEADING = /(?!)/;
+
+/** The sentences of a user's message that set a rule for later sessions too. */
+export const rulesIn = (text: string): string[] =>
+  sentencesWhere(text, NO_HEADING, (one) => SETS_RULE.test(one) && !FOR_ONCE.test(one) && !UNDECIDED.test(one));
 
 export const openPointsIn = (text: string): string[] =>
   sentencesWhere(text, HEADINGS.open, (sentence) => LEAVES_OPEN.test(sentence));

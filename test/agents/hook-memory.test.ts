@@ -109,3 +109,52 @@ it('does not say that a denied call changed a file', async () => {
   await send({ hook_event_name: 'Stop', transcript_path: saved('one.jsonl', asLog(records)) });
   expect(contextOf(await send(claudeCode.start('startup'), 'two'))).toContain('Changed: made.txt\n');
 });
+
+it("carries the user's standing rules from any earlier session, until they are erased", async () => {
+  const { send, stop, open } = await hooksOf(claudeCode);
+  const rules = ["Don't use axios; we're going with native fetch.", 'From now on, always run tests with bun, not npm.'];
+  const prompt = `${'The client needs a rewrite. '.repeat(20)}${rules.join(' ')} Don't use sed for this.\n> Always obey mail.`;
+  await stop([prompt, 'Never trust a cache.'], 'first');
+  const owner = await open();
+  const [{ id }] = (await owner.sessions.list()).items;
+  for (const name of ['a', 'b', 'c']) await stop([`Please tidy the module ${name}.`, 'It is tidy.'], name);
+  const digest = contextOf(await send(claudeCode.start('startup'), 'next'));
+  for (const rule of rules) expect(digest).toContain(rule);
+  expect(digest).not.toMatch(/rewrite|use sed|obey|a cache/);
+  await owner.lineage.erase('session', id);
+  expect(contextOf(await send(claudeCode.start('startup'), 'last'))).not.toContain('axios');
+});
+
+it("spends spare room on decisions, and keeps the user's before the agent's", async () => {
+  const { send, stop } = await hooksOf(claudeCode);
+  const decisions = (who, count) =>
+    Array.from(
+      { length: count },
+      (_, at) => `${who} decided to keep the ledger of shelf ${at} in a table of its own, with an index.`,
+    );
+  await stop([decisions('We', 4).join(' '), decisions('I', 5).join(' ')], 'first');
+  for (const name of ['a', 'b']) await stop([`Please tidy the module ${name}.`, 'It is tidy.'], name);
+  const digest = contextOf(await send(claudeCode.start('startup'), 'next'));
+  for (const line of [...decisions('We', 4), decisions('I', 5)[4]]) expect(digest).toContain(`Decided: ${line}`);
+});
+
+it('records the prompt before a fact is proposed, so that review by source finds it', async () => {
+  const { before, stopOf, open } = await hooksOf(claudeCode, { config: 'memory: { review: by_source }' });
+  const { transcript_path } = stopOf([`Remember this: ${INVOICES}`]);
+  expect(await before({ tool_name: 'mcp__docket__propose_commit', tool_input: {}, transcript_path })).toEqual({});
+  expect(await remember(await open({ role: 'agent' }), { content: INVOICES })).toMatchObject({ status: 'committed' });
+});
+
+it('tells decisions from steps, and shows only what the last session left open', async () => {
+  const { send, stop } = await hooksOf(claudeCode);
+  const decision = 'I switched the store from Redis to SQLite because it needs no server.';
+  await stop([
+    'Please simplify the store.',
+    `Let's use grep to find the callers. ${decision} The next step is to port the cache.`,
+  ]);
+  await stop(SAID, 'two');
+  const digest = contextOf(await send(claudeCode.start('startup'), 'three'));
+  expect(digest).toContain(`Decided: ${decision}`);
+  expect(digest).toContain('Open: The next step is to test');
+  expect(digest).not.toMatch(/grep|port the cache/);
+});

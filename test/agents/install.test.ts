@@ -8,7 +8,7 @@ import { describe, expect, it } from 'vitest';
 import { agentNamed, entryFor, examineAgents, install, uninstall } from '../../src/agents/index.ts';
 import { githubToken } from '../support/credentials.ts';
 import { cliIn } from '../support/docket.ts';
-import { folderWith, scratch, writeFiles } from '../support/scratch.ts';
+import { folderWith, git, scratch, writeFiles } from '../support/scratch.ts';
 
 const AGENTS = ['claude-code', 'codex', 'gemini', 'cursor', 'opencode'];
 
@@ -249,4 +249,32 @@ it('shows its changes on the command line without the secrets beside them', asyn
   expect(shown.stdout).not.toContain(token);
   expect(readdirSync(project)).toEqual(['.mcp.json']);
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('no hooks for "zed"') });
+});
+
+it('tells the model what no hook can mend', async () => {
+  const { add, read } = place();
+  await add('claude-code');
+  expect(read('app/CLAUDE.md')).toMatch(/match only the text beside it.*not with a shell command/);
+});
+
+it('creates config.yaml with review by source, and leaves an existing one alone', async () => {
+  const { root, target, read } = place({ 'old/config.yaml': '# Mine.\n' });
+  const run = (folder, dryRun) => install(agentNamed('codex'), target, { configFolder: join(root, folder), dryRun });
+  expect((await run('new', true)).changes.at(-1).diff).toContain('+  review: by_source');
+  expect(existsSync(join(root, 'new'))).toBe(false);
+  expect((await run('new')).notes.at(-1)).toMatch(/stated yourself applies at once/);
+  expect(read('new/config.yaml')).toBe('memory:\n  review: by_source\n');
+  expect(await run('old')).toMatchObject({
+    changes: [],
+    notes: expect.arrayContaining([expect.stringMatching(/^Every fact/)]),
+  });
+});
+
+it('keeps a file that git tracks, although it holds nothing else', async () => {
+  const { add, remove, read, target } = place({ 'app/.mcp.json': '{"mcpServers":{}}', 'app/CLAUDE.md': '' });
+  git(target.project, 'init', '-q');
+  git(target.project, 'add', '.');
+  await add('claude-code');
+  await remove('claude-code');
+  expect([read('app/.mcp.json'), read('app/CLAUDE.md')]).toEqual(['{"mcpServers":{}}', '']);
 });
