@@ -5,9 +5,18 @@ import type { View } from '../ledger/index.ts';
 import { datesIn, isRelevant, type Moment, type Question, type Widen } from '../search/index.ts';
 import { predecessorsOf, successorsOf } from './history.ts';
 import { liveItems, withheldItems } from './indexing.ts';
-import { hasValue, isConversationRecord, type LiveRevision, startOf, type Tier, validityOf } from './model.ts';
+import {
+  hasValue,
+  isConversationRecord,
+  type LiveRevision,
+  startOf,
+  type Tier,
+  type Value,
+  validityOf,
+} from './model.ts';
 import { overridden, type Recalled, recallEnough, recallFrom } from './recall.ts';
 import { hydrate, namespaceColumns, revisionsOf } from './revisions.ts';
+import { isSensitive } from './sensitive.ts';
 import { GLOBAL } from './settings.ts';
 
 export interface Holdings {
@@ -33,6 +42,7 @@ export interface Wanted extends Moment {
 }
 
 const MOST_LISTED = 100;
+const MOST_UNMATCHED = 20;
 const MOST_PINNED = 500;
 const MOST_WITHHELD = 10;
 const MATCHES_WITH_PAST = 10;
@@ -85,6 +95,8 @@ export async function holdingsOf(
   const matches = await withSuccessors(view, direct, withheld);
 
   const selected = await selectedBy(view, wanted, config);
+  const hasAnswer = matches.some(({ revision }) => !revision.value.pinned) || selected.length > 0;
+  if (question.asksOwnFact && searches && !hasAnswer) selected.push(...(await factsFromUser(view)));
   const asMatch = (revision: LiveRevision): Recalled => ({
     profile: view.profile,
     revision,
@@ -174,6 +186,16 @@ async function selectedBy(view: View, wanted: Wanted, config: Config): Promise<L
   if (subject.length > 0) return mentioning;
   const begun = revisionsOf(view).where('valid_from', '>=', period.since).where('valid_from', '<', period.until);
   return [...mentioning, ...(await liveAmong(view, begun, wanted.scopes, MOST_LISTED))];
+}
+
+/** A question may have none of its answer's words. A person's facts are few, so the model is given them to choose from. */
+async function factsFromUser(view: View): Promise<LiveRevision[]> {
+  const isFromMessage = ({ provenance }: Value) =>
+    provenance.role === 'agent' && provenance.derivedFrom.some((id) => id.includes(':'));
+  const facts = await newestIn(view, ['archival'], GLOBAL);
+  return facts
+    .filter(({ value }) => isFromMessage(value) && !isSensitive(`${value.key} ${value.content}`))
+    .slice(0, MOST_UNMATCHED);
 }
 
 /** Finds the facts that name a day in the period, as "The exam is on 5 May 2030" does. */

@@ -17,6 +17,7 @@ export { MEMORY_OPERATIONS } from './operations.ts';
 export { type Blame, itemsByProject, type MemoryBlock, type MemoryMatch } from './reading.ts';
 export { saysTheSame } from './repeats.ts';
 export { resolveItem } from './revisions.ts';
+export { isSensitive } from './sensitive.ts';
 export { blockNamed, inheritedBy } from './settings.ts';
 export { countWaitingFacts, SAFETY_TAG, standingMemory } from './standing-memory.ts';
 export type { ImportResult } from './transfer/import.ts';

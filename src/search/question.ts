@@ -17,6 +17,8 @@ export interface Question {
   isPersonal: boolean;
   /** Whether it asks about the user as a whole, as "What do you know about me?" does. */
   isAboutUser: boolean;
+  /** Whether the user asks for a fact about themselves, and not for advice or work. */
+  asksOwnFact: boolean;
   isAboutPast: boolean;
   /** Whether it asks for the course of a whole topic, as a summary or in the order of events. */
   asksForOverview: boolean;
@@ -72,6 +74,8 @@ const OVERVIEW =
 /** These words describe the overview that is wanted. In a search they would outweigh its topic. */
 const OVERVIEW_WORDS =
   /\b(?:order|chronological\w*|timeline|summar(?:y|i[sz]e)|recap|overview|list|walk|mention\w*|brought up|different|aspects?|topics?|items?|throughout|across|conversations?|sessions?|chats?|discussions?|comprehensive|detailed|complete|thorough|including|over time|so far|two|three|four|five|six|seven|eight|nine|ten)\b/gi;
+const ASKS_OWN_FACT =
+  /^\W*(?:so |and |remind me,? )?(?:what|which|where|when|who|how (?:many|much|often|old|long|do i get)|am|is|are|do|does|did|have)\b(?!.*\b(?:should|could|would|can|shall|you|best|good)\b)/i;
 const COMING_UP = /\b(?:coming up|upcoming)\b/i;
 const LONGEST_SENTENCE = 400;
 
@@ -109,6 +113,7 @@ export async function readQuestion(given: string, moment: Moment & { inProject?:
     isGeneral:
       !isPersonal && !moment.inProject && !isOwnPast && asking.some((sentence) => WORLD_QUESTION.test(sentence)),
     isPersonal: isPersonal && !moment.inProject,
+    asksOwnFact: isPersonal && !moment.inProject && text.length <= LONGEST_SENTENCE && ASKS_OWN_FACT.test(text),
     isAboutUser: text.length <= LONGEST_SENTENCE && ABOUT_USER.test(typed),
     asksForOverview,
     isAboutPast: isOwnPast || asking.some(speaksOfPast),

@@ -3,7 +3,7 @@ import { describeOnBoth } from '../support/databases.ts';
 import { setUp } from '../support/docket.ts';
 import { contentsOf, DAY, HOUR, remember } from '../support/memory.ts';
 import { lastOf, scriptedModel } from '../support/model.ts';
-import { converse, user } from '../support/sessions.ts';
+import { bodiesIn, converse, user } from '../support/sessions.ts';
 
 const reply = (...facts) => JSON.stringify({ facts });
 const fact = (quote, content, key, action, kind) => ({ quote, content, key, action, kind });
@@ -175,4 +175,17 @@ describeOnBoth('memory.autoLearn', (on) => {
 
 it('refuses autoLearn without a summarizer', async () => {
   await expect(setUp({ config: { memory: { autoLearn: true } } })).rejects.toThrow(/autoLearn.*roles\.summarizer/);
+});
+
+it("offers the user's facts, without sensitive ones, for a question about them that shares no word with any", async () => {
+  const { owner, learn } = await learner([
+    reply(
+      fact('My physio is Dr Reis', "The user's physio is Dr Reis", 'physio'),
+      fact('I take lithium', 'The user takes lithium', 'daily'),
+    ),
+  ]);
+  await learn('My physio is Dr Reis. I take lithium.');
+  const factsFor = async (summary) => bodiesIn(await owner.context.build({ summary }), 'memory');
+  expect(await factsFor('Who looks after my knee?')).toEqual(["The user's physio is Dr Reis"]);
+  expect(await factsFor('What should I name my boat?')).toEqual([]);
 });

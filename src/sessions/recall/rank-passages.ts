@@ -37,7 +37,7 @@ const WEIGHTS = {
   otherSpeaker: -2.3,
   /** It speaks in the first person, as facts about people do. */
   personal: 0.6,
-  size: -0.9,
+  size: -1.05,
   /** A passage is only this much of its message. */
   share: 1.4,
   ...CUE_WEIGHTS,

@@ -1,5 +1,5 @@
 /** Decides which facts are pinned, and so stand in every packet. */
-import { SAFETY_TAG } from '../../memory/index.ts';
+import { isSensitive, SAFETY_TAG } from '../../memory/index.ts';
 
 export const FACT_KINDS = ['other', 'identity', 'instruction', 'safety'] as const;
 export type FactKind = (typeof FACT_KINDS)[number];
@@ -10,9 +10,6 @@ const NAME =
   /^(?:(?:the )?user(?:'s)?|my|their) (?:full |first )?(?:name|pronouns) (?:is|are)\b|^(?:the )?user (?:is (?:called|named)|goes by|(?:wants|prefers|likes) to be called|uses \S+ pronouns)\b/i;
 const INSTRUCTION =
   /^(?:always|never) |\b(?:answers?|repl(?:y|ies)|respon(?:d|ses?)|assistant)\b.*\b(?:always|never)\b|\b(?:always|never|wants|prefers)\b.*\b(?:answer(?:s|ed)?|repl(?:y|ies)|respon(?:d|ses?)|addressed)\b/i;
-/** These facts must not follow the user into every conversation, whatever kind a model gives them. */
-const SENSITIVE =
-  /\b(?:medicat\w+|prescri\w+|diagnos\w+|\d ?mg|disorder|disease|depress\w+|anxiety|bipolar|hiv|cancer|therap\w+|pregnan\w+|gay|lesbian|bisexual|transgender|religio\w+|muslim|jewish|christian|catholic|hindu|salary|debts?|convict\w+|immigra\w+|(?:takes|taking|is on) \w+(?:ium|ine|pam|lam|pram|pril|statin|formin|zole|olol|arin|ulin))\b/i;
 
 export const isAllergy = (content: string): boolean => ALLERGY.test(content);
 
@@ -20,7 +17,7 @@ export const isAllergy = (content: string): boolean => ALLERGY.test(content);
 export function standingOf(content: string, kind: FactKind = 'other'): { pinned?: true; tags?: string[] } {
   const text = content.replaceAll('’', "'");
   if (isAllergy(text) || MUST_NOT_TAKE.test(text)) return { pinned: true, tags: [SAFETY_TAG] };
-  if (SENSITIVE.test(text)) return {};
+  if (isSensitive(text)) return {};
   if (kind === 'safety') return { pinned: true, tags: [SAFETY_TAG] };
   return kind !== 'other' || NAME.test(text) || INSTRUCTION.test(text) ? { pinned: true } : {};
 }
