@@ -83,7 +83,12 @@ export async function holdingsOf(
   const working: LiveRevision[] = [];
   for (const namespace of scopes) working.push(...(await newestIn(view, ['working'], namespace)));
 
-  const isRelated = ({ hits }: Recalled) => isRelevant(question, hits);
+  // A loose likeness is enough for a personal question, but not to bring up a sensitive fact.
+  const isRelated = ({ hits, revision }: Recalled) =>
+    isRelevant(
+      isSensitive(revision.value.content.slice(0, 1000)) ? { ...question, isPersonal: false } : question,
+      hits,
+    );
   // An episode that quotes a conversation only repeats its messages, unless the question is about a time.
   const isWanted = ({ revision: { value } }: Recalled) =>
     !isConversationRecord(value) || (question.period !== undefined && isWithin(startOf(value), question.period));

@@ -103,7 +103,7 @@ export async function readQuestion(given: string, moment: Moment & { inProject?:
   const isSmallTalk =
     !isOwn &&
     isOnlySmallTalk(
-      telling.map((word) => word.toLowerCase()),
+      telling.map((word) => word.toLowerCase().replace(/(.)\1{2,}/g, '$1')),
       text,
     );
   return {

@@ -16,8 +16,8 @@ export async function messagesAnswering(
   const { subject, period, query } = question;
   const matches = subject.length > 0 ? await gatherMessages(view, collections, query, reach) : [];
   // A question that names a speaker is about the conversation, although it has no "I".
-  const asked = speakersIn(query, matches).length > 0 ? { ...question, isGeneral: false } : question;
-  const related = matches.some(({ hits }) => isRelevant(asked, hits)) ? matches : [];
+  const asked = speakersIn(query, matches).length > 0 ? { ...question, isGeneral: false, isPersonal: true } : question;
+  const related = relatedAmong(matches, asked, reach.turns);
   const found = new Map(related.map((one) => [one.row.id, one]));
   const add = (more: readonly Found[]) => {
     for (const one of more) if (!found.has(one.row.id)) found.set(one.row.id, one);
@@ -36,4 +36,15 @@ export async function messagesAnswering(
   }
   if (related.length > 0) add(await standingInstructions(view, reach.scopes));
   return [...found.values()];
+}
+
+/** Among many messages, one is always close in meaning by chance. So a question about the world needs a shared word. */
+function relatedAmong(matches: readonly Found[], question: Question, turns: number): readonly Found[] {
+  const byWords = (hits: Found['hits']) => hits.map(({ similarity: _, isClose: __, ...hit }) => hit);
+  if (!matches.some(({ hits }) => isRelevant(question, question.isGeneral ? byWords(hits) : hits))) return [];
+  if (question.isPersonal) return matches;
+  const clear = matches.filter(({ hits }) => hits.some(({ terms, isClose }) => terms.length > 0 || isClose));
+  const isBeside = (one: Found) => (other: Found) =>
+    one.row.session_id === other.row.session_id && Math.abs(one.row.number - other.row.number) <= turns;
+  return matches.filter((one) => clear.some(isBeside(one)));
 }
