@@ -101,7 +101,7 @@ export async function holdingsOf(
 
   const selected = await selectedBy(view, wanted, config);
   const hasAnswer = matches.some(({ revision }) => !revision.value.pinned) || selected.length > 0;
-  if (question.asksOwnFact && searches && !hasAnswer) selected.push(...(await factsFromUser(view)));
+  if (question.asksOwnFact && !question.period && searches && !hasAnswer) selected.push(...(await factsFromUser(view)));
   const asMatch = (revision: LiveRevision): Recalled => ({
     profile: view.profile,
     revision,
