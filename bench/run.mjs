@@ -11,6 +11,7 @@ const NAMES = [
   'memory',
   'recall',
   'lives',
+  'compaction',
   'export',
   'model',
   'gateway',

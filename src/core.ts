@@ -109,7 +109,7 @@ async function wire(
     openCode,
     outbox: new Outbox(ledger, config),
     learner: learnsByItself(config) ? new BackgroundLearner(() => core) : undefined,
-    sources: [...memory, code, sessionSource(ledger, semantic), lostProjectNotes(ledger), ...added],
+    sources: [...memory, code, sessionSource(ledger, semantic, config.sessions), lostProjectNotes(ledger), ...added],
     runAs: (caller) => runner(core, typeof caller === 'function' ? caller : () => caller, doorkeeper),
   };
   return core;

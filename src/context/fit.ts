@@ -52,6 +52,11 @@ export function fit(selections: readonly Selection[], task: Task, render: () => 
 
 function fill(selection: Selection, allowance: Cost, room: Cost, choices: Choice[]): void {
   let misses = 0;
+  const spent = sum(choices, (choice) => (choice.selection === selection ? choice.cost.tokens : 0));
+  allowance.tokens = Math.min(
+    allowance.tokens,
+    (selection.section.offer.maxTokens ?? Number.POSITIVE_INFINITY) - spent,
+  );
   for (const candidate of selection.candidates) {
     if (selection.chosen.has(candidate) || selection.isCovered(candidate)) continue;
     const cost = selection.costOf(candidate);

@@ -24,7 +24,7 @@ export { readParent } from './given.ts';
 export { fenced, frame, oneLine } from './markdown.ts';
 export { buildWithSources, CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
 export { isOwnToolResult } from './own-tools.ts';
-export type { Exclusion, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
+export type { Exclusion, Folded, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
 export {
   hashOfSerializedParts,
   itemSchema as packetItemSchema,

@@ -51,7 +51,7 @@ export const itemSchema = originSchema.extend({
   kind: z
     .string()
     .describe(
-      'block, memory, message, reasoning, code, diff, tree, map, related, history, or the kind that an added source gives',
+      'block, memory, message, digest, reasoning, code, diff, tree, map, related, history, or the kind that an added source gives',
     ),
   tokens: z.int(),
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
@@ -82,6 +82,14 @@ const withheldSchema = z.array(
   }),
 );
 
+const foldedSchema = z.object({
+  turns: z.int().describe('The digest stands for the conversation up to this turn, or for none if it is 0'),
+  messages: z.int().describe('How many messages that is'),
+  digestTokens: z.int(),
+  results: z.int().describe('How many later tool results were shortened'),
+});
+export type Folded = z.infer<typeof foldedSchema>;
+
 const receiptSchema = z.object({
   tokenizer: z.string(),
   estimated: z.boolean().describe('True where the count is o200k_base plus a margin'),
@@ -109,6 +117,7 @@ const receiptSchema = z.object({
     .array(z.enum(['withholding', 'binary', 'guard', 'restoring', 'maxTokens']))
     .optional()
     .describe('Of an adopted one: the rules that could not be applied to it'),
+  folded: foldedSchema.optional().describe('Present if a long conversation was compacted'),
   notes: z.array(z.string()),
 });
 export type Receipt = z.infer<typeof receiptSchema>;

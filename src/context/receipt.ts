@@ -51,6 +51,7 @@ export function receiptOf(
   const bySection = groupBy(rendering.shown.entries(), ([, { part }]) => part.section);
   const starved = items.length === 0 && leftOut.has('budget') ? ['The budget has no room for any match.'] : [];
   const itemTokens = new Map(items.map(({ part, tokens }) => [part, tokens]));
+  const folded = selections.find(({ section }) => section.offer.folded)?.section.offer.folded;
   const unscanned = rendering.shown.filter(({ part }) => part.replay?.metadata).length;
   return {
     tokenizer: counter.name,
@@ -67,6 +68,7 @@ export function receiptOf(
     redactions: redactionsIn(rendering.text),
     localOnly: selections.some(holdsLocalOnly),
     ...(unscanned > 0 && { unscanned }),
+    ...(folded && { folded }),
     notes: [...new Set([...plan.notes, ...starved, ...selections.flatMap(notesOf)])].map((note) => redact(note).text),
   };
 }

@@ -1,6 +1,6 @@
 import type { Caller, Project, ProjectConfig, Trust } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
-import type { Exclusion, ItemOrigin, PacketItem, Part } from './packet.ts';
+import type { Exclusion, Folded, ItemOrigin, PacketItem, Part } from './packet.ts';
 import type { Task } from './task.ts';
 
 export interface SourceRequest {
@@ -86,6 +86,10 @@ export interface Offer {
   unmatched?: string[];
   /** The user's date, which the packet states if it shows one of these candidates, since they are dated. @internal */
   today?: string;
+  /** What was folded of a long conversation. @internal */
+  folded?: Folded | undefined;
+  /** The most tokens that the section may take, however much of the budget is left. @internal */
+  maxTokens?: number | undefined;
   /** Replaces the section's usual claim on the budget. @internal */
   share?: number;
 }

@@ -1,9 +1,10 @@
-import { type Caller, DocketError, firstLine, isCloudModel, Lru, sum } from '../base/index.ts';
+import { type Caller, DocketError, firstLine, isCloudModel, Lru, lowestTrust, sum } from '../base/index.ts';
 import type { ProjectFiles } from '../code/index.ts';
 import type { Destination } from '../context/index.ts';
 import type { ModelServices } from '../models/index.ts';
 import { asksForTitle } from '../sessions/index.ts';
 import { assertAllowed, assertMayLeave, describeGap, type Gap, gapOf, signedBodyMustChange } from './admission.ts';
+import { compacted } from './compacting.ts';
 import { inspectCall } from './known-call.ts';
 import { type BarredPaths, barredPathsOf, fileNamerOf, type Policy, type Settings } from './policy.ts';
 import type { ProviderThread, Route } from './protocols/protocol.ts';
@@ -12,10 +13,11 @@ import { RecentPackets } from './records/adopted-packet.ts';
 import type { Adopted, Thread } from './records/adoption.ts';
 import { barredAmong, noteBarredCall } from './records/barred-calls.ts';
 import { lastCallsOf, locate } from './records/conversations.ts';
-import { type AddedMemory, memoryFor } from './records/memory.ts';
+import { type AddedMemory, memoryFor, questionIn } from './records/memory.ts';
 import { type Recording, settingOf } from './records/turn.ts';
 import { InterceptedReply } from './reply/intercepted-reply.ts';
 import { Review } from './reply/review.ts';
+import { RequestCompactor } from './request/compact-request.ts';
 import { isContinued, type ReadRequest, RequestReader } from './request/read-request.ts';
 import { writeRequest } from './request/write-request.ts';
 import { type HeldSecret, KnownSecrets } from './secrets/known-secrets.ts';
@@ -73,6 +75,7 @@ export class Interceptor {
   readonly #options: InterceptorOptions;
   readonly #barred: BarredPaths;
   readonly #reader = new RequestReader();
+  readonly #compactor = new RequestCompactor();
   readonly #recentPackets = new RecentPackets();
   /** By profile and file. A client may drop the result that a secret came from, and keep the call that it went into. */
   readonly #restored = new Lru<HeldSecret[]>(MOST_RESTORED);
@@ -107,13 +110,43 @@ export class Interceptor {
 
     const isTurn = route.kind === 'turn';
     const thread = { turns: read.turns, ...placeOf(request, read.thread), isContinued: isContinued(read.thread) };
-    const memory = isTurn && !route.history ? await this.#memoryFor(caller, thread) : undefined;
-    const body = writeRequest(read, route.protocol, memory?.text ?? '');
+    const isOwnHistory = isTurn && !route.history;
+    const { maxTokens } = settings;
+    // A history that the provider keeps is not in the request, and cannot be compacted here.
+    const compacts =
+      settings.compact &&
+      maxTokens !== undefined &&
+      isOwnHistory &&
+      !thread.isContinued &&
+      read.pieces.some(({ isItem }) => isItem);
+    const compacting = {
+      services: this.#services,
+      caller,
+      compactor: this.#compactor,
+      protocol: route.protocol,
+      project,
+    };
+    const shortened = compacts
+      ? await compacted(read, thread, { ...compacting, settings: { ...settings, maxTokens } })
+      : undefined;
+    const sent = shortened
+      ? await this.#read(caller, { ...request, readBody: () => shortened.body }, policy, recording)
+      : read;
+    const memory = shortened ? shortened.memory : isOwnHistory ? await this.#memoryFor(caller, thread) : undefined;
+    const leading = (shortened ? memory?.standing : memory?.text) ?? '';
+    const withMemory = ({ turns }: ReadRequest) =>
+      leading ? [settingOf(recording, 'memory', leading, memory?.trust), ...turns] : turns;
+    const body = writeRequest(sent, route.protocol, leading);
     if (isSigned && !observe && body !== read.body) throw signedBodyMustChange();
 
     const adopted = await adopt(this.#services, caller, this.#recentPackets, {
       ...thread,
-      turns: memory?.text ? [settingOf(recording, 'memory', memory.text, memory.trust), ...read.turns] : read.turns,
+      turns: withMemory(read),
+      compacted: shortened && {
+        turns: withMemory(sent),
+        folded: shortened.folded,
+        trust: lowestTrust([shortened.trust, memory?.trust ?? 'agent']),
+      },
       recording,
       taskType,
       destination,
@@ -178,8 +211,14 @@ export class Interceptor {
       ? memoryTokens
       : Math.min(memoryTokens, maxTokens - sum(thread.turns, ({ tokens }) => tokens) - FRAME_TOKENS);
     if (!memory || (!once && room <= FRAME_TOKENS)) return undefined;
-    const query = thread.turns.findLast(({ message }) => message?.role === 'user')?.message?.content ?? '';
-    return memoryFor(this.#services, caller, thread, { maxTokens: room, project: files?.project.root, once, query });
+    const holds = (text: string) => thread.turns.some(({ message }) => message?.content.includes(text));
+    return memoryFor(this.#services, caller, thread, {
+      maxTokens: room,
+      project: files?.project.root,
+      once,
+      query: questionIn(thread.turns),
+      holds,
+    });
   }
 
   #reviewOf(caller: Caller, adopted: Adopted, read: ReadRequest, policy: Policy): Review {

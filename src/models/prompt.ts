@@ -31,7 +31,12 @@ export function promptOf({ parts: all, task }: Packet, modelName: string): Promp
   const isBare = context.length === 1 && context[0]?.kind === 'task';
   const turns = [
     ...userSays(textOf(quoted)),
-    ...recent.slice(quoted.length).map(unframed).map(turnOf),
+    // The next request starts with the same history, so Anthropic is asked to cache it. Other providers do that unasked.
+    ...recent
+      .slice(quoted.length)
+      .map(unframed)
+      .map(turnOf)
+      .map((turn, at, all) => (at === all.length - 1 ? withCacheMark(turn) : turn)),
     ...userSays(isBare ? (context.map(unframed)[0]?.body ?? '') : textOf(context)),
     ...inSection('steps').map(unframed).map(turnOf),
   ];
@@ -60,6 +65,17 @@ function providerOptionsOf({ replay, tool }: Part): { providerOptions?: SharedV3
   const options: SharedV3ProviderOptions = JSON.parse(replay.metadata);
   const thoughtSignature = tool && Object.values(options).find((fields) => fields.thoughtSignature)?.thoughtSignature;
   return { providerOptions: { ...(thoughtSignature ? { google: { thoughtSignature } } : {}), ...options } };
+}
+
+function withCacheMark(turn: Turn): Turn {
+  const marked = turn.content.map((part) => ({
+    ...part,
+    providerOptions: {
+      ...part.providerOptions,
+      anthropic: { ...part.providerOptions?.anthropic, cacheControl: { type: 'ephemeral' } },
+    },
+  }));
+  return { ...turn, content: marked } as Turn;
 }
 
 const userSays = (text: string): Turn[] =>

@@ -1,6 +1,8 @@
 export { asksForTitle, spokenText, titleOf } from '../context/index.ts';
 export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
 export { appendMessages, type Prepared, storeMessages } from './append.ts';
+export { Compaction, type HistoryItem, STUB_TOKENS, stubOf } from './compaction/compaction.ts';
+export { recallTurns } from './compaction/recall-turns.ts';
 export { eraseFromSessions, storedMessages, storedPacks, storedSessions, titlesAndHashes } from './erasure.ts';
 export { decisionsIn } from './highlights.ts';
 export {
@@ -30,7 +32,7 @@ export { type ExportedPack, exportedPackSchema, type Pack, type PackSummary } fr
 export { formatPack, packFileName } from './packs/present.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
 export { SPOKEN_MESSAGES } from './recall/corpora.ts';
-export { originOf } from './recall/recent.ts';
+export { clipped, originOf } from './recall/recent.ts';
 export { withCaveat } from './recall/reliability.ts';
 export { asksToResume } from './recall/resume.ts';
 export { sessionSource } from './recall/session-source.ts';

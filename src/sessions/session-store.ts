@@ -21,8 +21,19 @@ export const sessionsOf = ({ db, profile }: View) =>
 export const sessionWithId = async (view: View, id: string): Promise<SessionRow | undefined> =>
   (await runCached(view.db, 'session', [view.profile, id], () => sessionsOf(view).where('id', '=', id)))[0];
 
-/** `reference` is an id, the start of one, or "last". */
+/** Finds the session that a client of the gateway or the middleware has given this name. */
+async function sessionNamed(view: View, name: string): Promise<SessionRow | undefined> {
+  const { db, profile, kit } = view;
+  const named = db.selectFrom('conversations').select('session_id').where('profile', '=', profile);
+  const row = await named.where('alias', '=', kit.hashTerm(`\0alias ${name}`)).executeTakeFirst();
+  return row && sessionWithId(view, row.session_id);
+}
+
+/** `reference` is an id, the start of one, a client's name for the session, or "last". */
 export async function findSession(view: View, reference: string): Promise<SessionRow> {
+  const named =
+    reference === 'last' || /^[0-9a-f]{24}$/.test(reference) ? undefined : await sessionNamed(view, reference);
+  if (named) return named;
   const row = await (reference === 'last'
     ? sessionsOf(view).where('erased_seq', 'is', null).orderBy('seq', 'desc').limit(1)
     : sessionsOf(view).where('id', '=', await resolveId(view, 'sessions', reference, 'session'))

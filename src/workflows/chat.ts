@@ -14,7 +14,7 @@ import { withoutThoughts } from '../models/index.ts';
 import { appendMessages, type NewMessage, sessionRow, sessionsApi } from '../sessions/index.ts';
 import { answerOf, answerSchema, GROUND_RULES, type Question, questionSchema } from './ask.ts';
 import type { Run } from './run.ts';
-import { callTool, instrumentNamed, memoryInstruments } from './tools/calling.ts';
+import { callTool, instrumentNamed, memoryInstruments, recallInstrument } from './tools/calling.ts';
 import { type Instrument, offerOf } from './tools/tool.ts';
 import { isFatal, workflow } from './workflow.ts';
 
@@ -46,7 +46,7 @@ export const chat = workflow({
 async function takeTurn(run: Run, { prompt, sessionId, model = 'default', ...scope }: Question): Promise<Turn> {
   const { config, ledger } = run.services;
   const hasTools = config.features.memory && scope.memory !== false && resolveModel(model, config).tools !== false;
-  const tools = hasTools ? memoryInstruments(run.services) : [];
+  const tools = hasTools ? [...memoryInstruments(run.services), recallInstrument(run.services)] : [];
   const id = await run.joinSession(sessionId ?? run.asker.sessionId ?? (await startSession(run, scope.project)));
 
   const task = {

@@ -26,7 +26,7 @@ export { addModel } from './setup/add-model.ts';
 export { type Check, diagnose } from './setup/doctor.ts';
 export { createConfig } from './setup/edit-config.ts';
 export { turnSemanticOff, turnSemanticOn } from './setup/semantic.ts';
-export { memoryInstruments, type ToolResult } from './tools/calling.ts';
+export { memoryInstruments, recallInstrument, type ToolResult } from './tools/calling.ts';
 export { describeForgotten, describeOutcome, FORGET_DESCRIPTION } from './tools/memory-tools.ts';
 export { searchMemory } from './tools/search-memory.ts';
 export { assertUsableTools, defineTool, type Tool, type ToolContext } from './tools/tool.ts';

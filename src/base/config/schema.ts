@@ -200,12 +200,18 @@ const gatewaySchema = z
     restorePersonal: z.boolean().default(false),
     memory: z.boolean().default(false),
     memoryTokens: maxTokensSchema.default(3000),
+    compact: z.boolean().default(false),
     metadataOnly: z.boolean().default(false),
     observe: z.boolean().default(false),
   })
   .refine(
     ({ memory, observe, metadataOnly }) => !memory || !(observe || metadataOnly),
     'memory adds text to requests and keeps it, so it cannot go with observe or metadataOnly',
+  )
+  .refine(
+    ({ compact, maxTokens, observe, metadataOnly }) =>
+      !compact || (maxTokens !== undefined && !observe && !metadataOnly),
+    'compact needs maxTokens, and cannot go with observe or metadataOnly',
   );
 
 const daysSchema = z.number().positive().optional();
@@ -245,7 +251,9 @@ export const configSchema = z.strictObject({
   features: z.strictObject({ memory: z.boolean().default(true) }).prefault({}),
   memory: memorySchema.prefault({}),
   identifyProjectsBy: z.enum(['repository', 'path']).optional(),
-  sessions: z.strictObject({ exportOnClose: z.boolean().default(false) }).prefault({}),
+  sessions: z
+    .strictObject({ exportOnClose: z.boolean().default(false), compact: z.boolean().default(true) })
+    .prefault({}),
   retention: z.strictObject({ sessionDays: daysSchema, packetDays: daysSchema, itemDays: daysSchema }).prefault({}),
   webhook: webhookSchema.optional(),
   guard: guardSchema.prefault({}),

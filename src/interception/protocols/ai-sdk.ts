@@ -130,6 +130,11 @@ export const aiSdk: Protocol = {
   name: 'ai-sdk',
   routeOf: () => undefined,
   history: 'prompt',
+  parts: { field: 'content', of: (text) => ({ type: 'text', text }) },
+  withCacheMark({ providerOptions, ...message }) {
+    const anthropic = { ...fieldsOf(fieldsOf(providerOptions).anthropic), cacheControl: { type: 'ephemeral' } };
+    return { ...message, providerOptions: { ...fieldsOf(providerOptions), anthropic } };
+  },
   system: [],
   roleOf,
   sealedFields: new Set(),

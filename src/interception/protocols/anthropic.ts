@@ -120,6 +120,15 @@ export const anthropic: Protocol = {
     messagesIn(isSystem || !isRecord(value) ? { role: isSystem ? 'system' : 'user', content: value } : value),
   withSystemText: (system, text) =>
     Array.isArray(system) ? [...system, { type: 'text', text }] : [stringOf(system), text].filter(Boolean).join('\n\n'),
+  withCacheMark({ content, ...message }) {
+    const blocks: Fields[] = typeof content === 'string' ? [{ type: 'text', text: content }] : listOf(content);
+    // Thinking and an empty text take no mark.
+    const last = blocks.findLastIndex(({ type, text }) => !String(type).endsWith('thinking') && text !== '');
+    return {
+      ...message,
+      content: blocks.map((block, at) => (at === last ? { ...block, cache_control: { type: 'ephemeral' } } : block)),
+    };
+  },
   storedHistory: {
     threadOf(field) {
       const thread = field('thread');

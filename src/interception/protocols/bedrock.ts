@@ -128,6 +128,7 @@ export const bedrockConverse: Protocol = {
     return isNova || operation.startsWith('converse') ? { kind: 'turn', model } : undefined;
   },
   history: 'messages',
+  parts: { field: 'content', of: (text) => ({ text }) },
   system: ['system'],
   roleOf,
   sealedFields: setOf('reasoningContent'),

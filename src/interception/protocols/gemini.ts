@@ -121,6 +121,7 @@ export const gemini: Protocol = {
     return PLAIN_METHODS.has(method) || path.endsWith('/cachedContents') ? { kind: 'plain', model } : undefined;
   },
   history: 'contents',
+  parts: { field: 'parts', of: (text) => ({ text }) },
   system: ['systemInstruction', 'system_instruction'],
   roleOf,
   sealedFields: setOf('thoughtSignature thought_signature'),

@@ -165,6 +165,7 @@ export const openaiResponses: Protocol = {
     return /\/conversations(\/[^/]+)?$/.test(path) ? { kind: 'plain', history: 'items' } : undefined;
   },
   history: 'input',
+  parts: { field: 'content', of: (text) => ({ type: 'input_text', text }) },
   system: ['instructions'],
   roleOf,
   sealedFields: setOf('encrypted_content fingerprint'),

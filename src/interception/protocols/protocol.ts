@@ -26,6 +26,10 @@ export interface Protocol {
   messagesIn(value: unknown, isSystem: boolean): MessageInput[];
   /** Gives the system field with a text added at its end. Without it, the text becomes a system message. */
   withSystemText?(system: unknown, text: string): unknown;
+  /** The field of a message that lists its parts, and the part that holds a text. Without it, a text can stand in `content`. */
+  parts?: { field: string; of(text: string): unknown };
+  /** Gives an item of the history with the mark up to which the provider should cache, where it needs one. */
+  withCacheMark?(item: Fields): Fields;
   /** Only where the provider can keep the history, so that a request need not repeat it. */
   storedHistory?: {
     /** Gives undefined for a request whose history the provider does not keep. */

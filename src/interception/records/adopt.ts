@@ -2,7 +2,7 @@ import { type Caller, DocketError, formatNumber, newId, plural, sum } from '../.
 import { recordCall } from '../../context/index.ts';
 import type { ModelServices } from '../../models/index.ts';
 import { type RecentPackets, recordAdoptedPacket } from './adopted-packet.ts';
-import type { Adopted, Adoption } from './adoption.ts';
+import { type Adopted, type Adoption, sentTurns } from './adoption.ts';
 import { locate, NOWHERE, releaseName, remember, sessionOf } from './conversations.ts';
 
 /** Puts a request on the ledger as a packet and a call. The session gets the new turns later, together with the reply. */
@@ -12,8 +12,8 @@ export async function adopt(
   recent: RecentPackets,
   adoption: Adoption,
 ): Promise<Adopted> {
-  const { turns, maxTokens, inSession, name } = adoption;
-  const tokens = sum(turns, (turn) => turn.tokens);
+  const { maxTokens, inSession, name } = adoption;
+  const tokens = sum(sentTurns(adoption), (turn) => turn.tokens);
   if (maxTokens !== undefined && tokens > maxTokens) {
     throw new DocketError(
       'over_budget',

@@ -13,7 +13,7 @@ import {
 import type { Journal } from '../../ledger/index.ts';
 import { spokenText } from '../../sessions/index.ts';
 import type { Tables } from '../../store/index.ts';
-import type { Adoption } from './adoption.ts';
+import { type Adoption, sentTurns } from './adoption.ts';
 import { digestOf } from './conversations.ts';
 import type { Turn } from './turn.ts';
 
@@ -56,17 +56,20 @@ export async function recordAdoptedPacket(
     tokens,
   }: { sessionId: string | null; conversation: Tables['conversations'] | undefined; tokens: number },
 ): Promise<Packet> {
-  const { turns, taskType, maxTokens = tokens, memoryId, destination } = adoption;
+  const { taskType, maxTokens = tokens, memoryId, destination, compacted } = adoption;
+  const turns = sentTurns(adoption);
   const shared = earlier ? await sharedTurns(journal, recent, turns, earlier) : 0;
   const parent = shared > 0 ? earlier : undefined;
   const own = turns.slice(shared);
-  const receipt = receiptOf(adoption);
+  const receipt = { ...receiptOf({ ...adoption, turns }), ...(compacted?.folded && { folded: compacted.folded }) };
   const hashed = {
     taskType,
     privacy: 'remote_allowed',
     policy: { remoteAllowed: true, redactions: receipt.redactions.length },
   } as const;
-  const asked = turns.findLast(({ message }) => message?.role === 'user' && spokenText(message) !== '')?.message;
+  const asked = adoption.turns.findLast(
+    ({ message }) => message?.role === 'user' && spokenText(message) !== '',
+  )?.message;
   const summary = asked ? spokenText(asked).trim() : '';
   const task = {
     id: taskType,
@@ -88,7 +91,7 @@ export async function recordAdoptedPacket(
     ),
     parentId: earlier?.packet_id ?? null,
     taskId: task.id,
-    trust: lowestTrust(['agent', ...turns.map(({ trust }) => trust)]),
+    trust: lowestTrust(['agent', compacted?.trust ?? 'agent', ...turns.map(({ trust }) => trust)]),
     tokens,
     text: '',
     parts: own.flatMap(({ parts }) => parts),
@@ -97,7 +100,10 @@ export async function recordAdoptedPacket(
     task,
   };
   const references = [
-    ...[parent?.packet_id ?? memoryId].flatMap((id) => (id ? `packet:${id}` : [])),
+    // A digest is erased with the request that last held its turns whole.
+    ...[parent?.packet_id ?? (compacted?.folded && earlier?.packet_id), memoryId].flatMap((id) =>
+      id ? `packet:${id}` : [],
+    ),
     ...own.flatMap(({ files, redactions }) => [
       ...files.map((path) => `file:${path}`),
       ...redactions.map(({ fingerprint }) => `secret:${fingerprint}`),

@@ -14,8 +14,10 @@ export interface Thread {
   isContinued?: boolean;
 }
 
-/** A ready request, redacted. It is never trimmed or reordered. */
+/** A ready request, redacted. Its `turns` are what the client sent, and so what its session gets. */
 export interface Adoption extends Thread {
+  /** What goes out in their place, if the request was compacted. */
+  compacted?: { turns: readonly Turn[]; folded: Receipt['folded']; trust: Trust } | undefined;
   recording: Recording;
   taskType: string;
   destination: Destination;
@@ -42,3 +44,5 @@ export interface Adopted {
   firstNew: number;
   trust: Trust;
 }
+
+export const sentTurns = ({ turns, compacted }: Adoption): readonly Turn[] => compacted?.turns ?? turns;

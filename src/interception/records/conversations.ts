@@ -11,7 +11,7 @@ import {
   titleOf,
 } from '../../sessions/index.ts';
 import { runCached, type Tables } from '../../store/index.ts';
-import type { Adopted, Adoption, Thread } from './adoption.ts';
+import { type Adopted, type Adoption, sentTurns, type Thread } from './adoption.ts';
 import type { Traits, Turn } from './turn.ts';
 
 export interface Location {
@@ -145,8 +145,8 @@ export async function remember(
   const state = {
     asked: historyHash(kit, turns),
     packet_id: packetId,
-    packet_turns: turns.length,
-    packet_digest: digestOf(journal, turns),
+    packet_turns: sentTurns(adoption).length,
+    packet_digest: digestOf(journal, sentTurns(adoption)),
     memory_id: memoryId,
     ...reply,
   };

@@ -1,5 +1,5 @@
 import { type Caller, DocketError, o200k } from '../../base/index.ts';
-import { buildPacket, type Packet, readPacket, type Source, textOf } from '../../context/index.ts';
+import { buildPacket, type Candidate, type Packet, readPacket, type Source, textOf } from '../../context/index.ts';
 import type { ModelServices } from '../../models/index.ts';
 import type { Thread } from './adoption.ts';
 import { locate } from './conversations.ts';
@@ -7,6 +7,9 @@ import { locate } from './conversations.ts';
 export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
   /** The text to add, which is empty if memory has nothing. */
   text: string;
+  /** The same in two parts: blocks and pinned items, and what depends on the question. */
+  standing: string;
+  changing: string;
 }
 
 interface Wanted {
@@ -16,9 +19,17 @@ interface Wanted {
   once: boolean;
   /** The user's latest message. */
   query: string;
+  /** The most tokens for each section that depends on the question. */
+  changingTokens?: number | undefined;
+  /** Whether the request has this text of an earlier message already. */
+  holds(text: string): boolean;
 }
 
 const QUERY_END = 1000;
+const STANDING = ['blocks', 'memory.pinned'];
+
+export const questionIn = (turns: Thread['turns']): string =>
+  turns.findLast(({ message }) => message?.role === 'user')?.message?.content ?? '';
 
 /** Agents wrap a question in boilerplate, some before it and some after. */
 const bothEnds = (text: string): string =>
@@ -29,7 +40,7 @@ export async function memoryFor(
   services: ModelServices,
   caller: Caller,
   thread: Thread,
-  { maxTokens, project, once, query }: Wanted,
+  { maxTokens, changingTokens, project, once, query, holds }: Wanted,
 ): Promise<AddedMemory> {
   const { session, earlier } = await services.ledger.read(caller.profile, async (view) => {
     const found = await locate(view, thread);
@@ -38,7 +49,9 @@ export async function memoryFor(
       error instanceof DocketError && error.code === 'erased' ? undefined : Promise.reject(error);
     return { session: found.session, earlier: id ? await readPacket(view, id).catch(unlessErased) : undefined };
   });
-  // The request has its own session's messages already, and the client has its own way to code.
+  // The client has its own way to code. Of its own session, only the turns that it no longer sends are recalled.
+  const isNew = ({ origin, text }: Candidate) =>
+    !session || origin?.sessionId !== session.id || !text.split('[…]').every((part) => holds(part.trim()));
   const sources = services.sources
     .filter(({ name }) => name !== 'code')
     .map(
@@ -50,7 +63,8 @@ export async function memoryFor(
             .filter(({ section }) => section !== 'recent' && section !== 'steps');
           return offers.map((offer) => ({
             ...offer,
-            candidates: offer.candidates.filter(({ origin }) => !session || origin?.sessionId !== session.id),
+            maxTokens: STANDING.includes(offer.section ?? '') ? undefined : changingTokens,
+            candidates: offer.candidates.filter(isNew),
           }));
         },
       }),
@@ -64,5 +78,13 @@ export async function memoryFor(
       privacy: 'remote_allowed',
       maxTokens: maxTokens + o200k.count(summary),
     }));
-  return { id, trust, text: textOf(parts.filter(({ kind }) => kind !== 'task')).trimEnd() };
+  const textWhere = (isWanted: (section: string) => boolean) =>
+    textOf(parts.filter(({ kind, section }) => kind !== 'task' && isWanted(section))).trimEnd();
+  return {
+    id,
+    trust,
+    text: textWhere(() => true),
+    standing: textWhere((section) => STANDING.includes(section)),
+    changing: textWhere((section) => !STANDING.includes(section)),
+  };
 }

@@ -27,10 +27,12 @@ export interface RequestContext {
   restoredInto(file: string): readonly HeldSecret[];
 }
 
+export type ReadPiece = Piece & Pick<Reading, 'masked' | 'turns'> & Pick<KeyedPiece, 'key'>;
+
 export interface ReadRequest {
   /** The request that the pieces point into. */
   body: Buffer;
-  pieces: (Piece & Pick<Reading, 'masked'>)[];
+  pieces: ReadPiece[];
   turns: Turn[];
   secrets: HeldSecret[];
   known: KnownSecrets;
@@ -88,7 +90,9 @@ export class RequestReader {
     }
 
     const { readings, known, openBarredCalls } = await this.#readPieces(pieces, earlier, thread, context);
-    const maskedPieces = pieces.map(({ field, isItem, start, end }, at) => ({
+    const maskedPieces = pieces.map(({ field, isItem, start, end, key }, at) => ({
+      key,
+      turns: readings[at]?.turns ?? [],
       field,
       isItem,
       start,

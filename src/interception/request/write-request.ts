@@ -13,6 +13,15 @@ export function writeRequest({ body, pieces }: ReadRequest, protocol: Protocol, 
   return splicedBytes(body, added ? [added, ...others] : others);
 }
 
+/** Gives the request with its masked pieces in place, and these items as its history. */
+export function withHistory({ body, pieces }: ReadRequest, items: readonly string[]): Buffer {
+  const old = pieces.filter(({ isItem }) => isItem);
+  const others = pieces.flatMap(({ start, end, masked, isItem }): Splice[] =>
+    isItem || masked === undefined ? [] : [{ start, end, text: masked }],
+  );
+  return splicedBytes(body, [...others, { start: old[0]?.start ?? 0, end: old.at(-1)?.end ?? 0, text: items.join() }]);
+}
+
 /** Puts items at the start of a request's history, which may be a list, a bare text or missing. */
 export function withItemsFirst(body: Buffer, history: string, items: readonly unknown[]): Buffer {
   const pieces = splitRequest(body, history, () => undefined);

@@ -1,7 +1,10 @@
+import { o200k, type TimeZone } from '../../base/index.ts';
 import { type Candidate, type Offer, readReasoning, type SourceRequest, tidySummary } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 import { withWholeSecrets } from '../../search/index.ts';
+import { type Compaction, STUB_TOKENS, stubOf } from '../compaction/compaction.ts';
+import type { SessionCompactions } from '../compaction/of-session.ts';
 import { messagesOf, readMessages } from '../message-store.ts';
 import { type Message, speakerOf } from '../model.ts';
 import { withReasoning } from './step-reasoning.ts';
@@ -11,6 +14,13 @@ const TOKENS_PER_MESSAGE = 10;
 const MESSAGES_PER_PAGE = 50;
 /** One long message must not keep all earlier turns out. */
 const LARGEST_SHARE = 0.25;
+/** The shares of the budget that a history may take before it is compacted. */
+const HISTORY_SHARE = 0.8;
+const HISTORY_BESIDE_CODE = 0.4;
+/** A compacted history has kept to its share already, so it gets its tokens first. */
+const SHARE_OF_COMPACTED = 1000;
+/** A smaller budget has no room for a digest, and holds only the latest turns. */
+const FEWEST_TOKENS_TO_COMPACT = 2000;
 
 export const originOf = ({
   id,
@@ -26,17 +36,37 @@ export const originOf = ({
 });
 
 /** The session's turns, the latest first. A tool call and its result get in together or not at all. */
-export async function recentTurns(view: View, sessionId: string, { task, redact }: SourceRequest): Promise<Offer[]> {
+export async function recentTurns(
+  view: View,
+  sessionId: string,
+  { task, redact, project, countTokens }: SourceRequest,
+  compacting?: { compactions: SessionCompactions; zone: TimeZone },
+): Promise<Offer[]> {
   const longest = Math.floor(task.maxTokens * LARGEST_SHARE * CHARACTERS_PER_TOKEN);
   const results = new Map<string | null, Message>();
   const candidates: Candidate[] = [];
-  const messages = await latestMessages(view, sessionId, task.maxTokens, longest);
+  const history = Math.floor(task.maxTokens * (project ? HISTORY_BESIDE_CODE : HISTORY_SHARE));
+  const compaction =
+    task.maxTokens >= FEWEST_TOKENS_TO_COMPACT
+      ? await compacting?.compactions.of(view, sessionId, { room: history, longest, zone: compacting.zone })
+      : undefined;
+  const { folded = 0, stubbed = 0 } = compaction ?? {};
+  const digest = compaction && folded > 0 ? digestOf(compaction, sessionId) : undefined;
+  let stubs = 0;
+  const messages = (await latestMessages(view, sessionId, task.maxTokens, longest, { folded, stubbed })).map(
+    (message) => {
+      const tokens = message.role === 'tool' && message.seq <= stubbed ? o200k.count(message.content) : 0;
+      if (tokens <= STUB_TOKENS) return message;
+      stubs++;
+      return { ...message, content: stubOf(tokens, compaction?.turnOf(message.seq - 1) ?? 0) };
+    },
+  );
   // An application appends the user's message, and asks for a packet for it, again after each round of tool calls.
   const opening = messages.find(({ role, toolCalls }) => role !== 'tool' && toolCalls.length === 0);
   const asked = opening?.role === 'user' && tidySummary(opening.content) === task.summary ? opening : undefined;
   // Providers need reasoning back only within the turn in progress, so earlier turns do not spend the budget on it.
   const reasoning = await reasoningOf(view, asked ? messages.slice(0, messages.indexOf(asked)) : []);
-  const limits = { longest, redact, clip: (text: string, room: number) => clip(text, room, redact) };
+  const limits = { longest, redact, clip: (text: string, room: number) => clipped(text, room, redact) };
   for (const message of messages) {
     if (message.role === 'tool') results.set(message.toolCallId, message);
     if (message.role === 'tool' || message.erased || message === asked) continue;
@@ -46,12 +76,12 @@ export async function recentTurns(view: View, sessionId: string, { task, redact 
     const turn = (of: Message, text: string, more: Partial<Candidate>): Candidate => ({
       ...originOf(of),
       heading: speakerOf(of),
-      text: clip(text, room, redact),
+      text: clipped(text, room, redact),
       score,
       reason: 'a recent turn of this session',
       // Only an owner can give a model system instructions.
       role: of.role === 'system' && of.trust !== 'owner' ? 'user' : of.role,
-      ...(text.length <= room && { covers: of.id }),
+      ...(text.length <= room && !(of.role === 'tool' && of.seq <= stubbed) && { covers: of.id }),
       ...more,
     });
     const exchanges = message.toolCalls.map(({ arguments: json, ...tool }) => {
@@ -73,11 +103,37 @@ export async function recentTurns(view: View, sessionId: string, { task, redact 
   }
   const steps = candidates.filter(({ group }) => asked && group && group.position > asked.seq);
   return [
-    { section: 'recent', candidates: candidates.slice(steps.length), unbroken: true },
+    {
+      section: 'recent',
+      // The digest is offered first, so that the oldest turns give way to it if the budget is short after all.
+      candidates: [...(digest ? [digest] : []), ...candidates.slice(steps.length)],
+      unbroken: true,
+      ...((digest || stubs > 0) && {
+        share: SHARE_OF_COMPACTED,
+        folded: {
+          turns: compaction?.digest.lastTurn ?? 0,
+          messages: folded,
+          digestTokens: digest ? countTokens(digest.text) : 0,
+          results: stubs,
+        },
+      }),
+    },
     // Without its latest result, a model would only make the same call again.
     { section: 'steps', candidates: steps.map((step, age) => ({ ...step, required: age === 0 })), unbroken: true },
   ];
 }
+
+const digestOf = ({ digest }: Compaction, sessionId: string): Candidate => ({
+  kind: 'digest',
+  heading: 'Earlier turns',
+  text: digest.text(),
+  score: 1,
+  reason: 'it stands for the turns that no longer fit',
+  trust: digest.trust,
+  origin: { sessionId },
+  references: digest.quoted.map((id) => `message:${id}`),
+  group: { key: sessionId, position: 0 },
+});
 
 /** Reasoning is stored with the model call, which a reply leads to through the packet among its sources. */
 function reasoningOf(view: View, messages: readonly Message[]) {
@@ -88,28 +144,37 @@ function reasoningOf(view: View, messages: readonly Message[]) {
   );
 }
 
-/** Reads more messages than the budget can hold, newest first. */
-async function latestMessages(view: View, sessionId: string, maxTokens: number, longest: number): Promise<Message[]> {
+/** Reads more messages than the budget can hold, newest first, and none that is folded. */
+async function latestMessages(
+  view: View,
+  sessionId: string,
+  maxTokens: number,
+  longest: number,
+  { folded, stubbed }: Pick<Compaction, 'folded' | 'stubbed'>,
+): Promise<Message[]> {
   const messages: Message[] = [];
   const latest = messagesOf(view)
     .where('session_id', '=', sessionId)
+    .where('number', '>', folded)
     .orderBy('number', 'desc')
     .limit(MESSAGES_PER_PAGE);
-  for (let tokens = 0; tokens < maxTokens * 2 && messages.at(-1)?.seq !== 1; ) {
+  for (let tokens = 0; tokens < maxTokens * 2 && messages.at(-1)?.seq !== folded + 1; ) {
     const page = await readMessages(
       view,
       await latest.where('number', '<', messages.at(-1)?.seq ?? 2 ** 31 - 1).execute(),
     );
     if (page.length === 0) break;
-    for (const { content } of page)
-      tokens += TOKENS_PER_MESSAGE + Math.min(content.length, longest) / CHARACTERS_PER_TOKEN;
+    for (const { content, role, seq } of page)
+      tokens +=
+        TOKENS_PER_MESSAGE +
+        (role === 'tool' && seq <= stubbed ? 0 : Math.min(content.length, longest) / CHARACTERS_PER_TOKEN);
     messages.push(...page);
   }
   return messages;
 }
 
 /** The start and the end, cut at spaces so that no secret, placeholder or character is cut in two. */
-function clip(text: string, longest: number, redact: Redactor): string {
+export function clipped(text: string, longest: number, redact: Redactor): string {
   if (text.length <= longest) return text;
   const half = Math.floor(longest / 2);
   const headLength = text.slice(0, half).replace(/\s\S{0,80}$/, '').length;

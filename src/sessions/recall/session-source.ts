@@ -17,6 +17,7 @@ import {
   type SemanticModels,
   type Widen,
 } from '../../search/index.ts';
+import { SessionCompactions } from '../compaction/of-session.ts';
 import { projectScope, recallScopes, sessionScope, zoneOfMessage } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
 import { sessionsOf } from '../session-store.ts';
@@ -34,19 +35,22 @@ const USUAL_MATCHES = 200;
 const TOKENS_PER_MATCH = 80;
 const MATCHES_FOR_SPEAKERS = 50;
 const TURNS_AROUND = 2;
+const RECALLED_SHARE = 0.03;
+const FEWEST_RECALLED_TOKENS = 200;
 /** More than a message can have, so that only passages of one message count as neighbours. */
 const POSITIONS_PER_MESSAGE = 10_000;
 // Odds span many powers of ten. This spreads them over 0 to 1 without changing their order.
 const SCORE_SOFTENING = 3;
 
-export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): Source {
+export function sessionSource(ledger: Ledger, semantic: Semantic | undefined, { compact = false } = {}): Source {
+  const compactions = compact ? new SessionCompactions() : undefined;
   return {
     name: 'sessions',
     needsFinalPolicy: semantic !== undefined,
     async offer(request) {
       const { task, caller, now } = request;
       const recalls = task.recall && task.summary !== '';
-      const zone = recalls ? await ledger.read(caller.profile, zoneOf) : 0;
+      const zone = recalls || task.sessionId ? await ledger.read(caller.profile, zoneOf) : 0;
       const inProject = request.project !== undefined;
       const question = await readQuestion(recalls ? queryIn(task.summary) : '', { now, zone, inProject });
       const corpora = [SPOKEN_MESSAGES, ...(task.recallTools ? [TOOL_RESULTS] : [])];
@@ -75,7 +79,7 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): S
             recalls && (inProject || !question.period || question.subject.length > 0)
               ? await lastSession(view, request, project)
               : [],
-          recent: session ? await recentTurns(view, session.id, request) : [],
+          recent: session ? await recentTurns(view, session.id, request, compactions && { compactions, zone }) : [],
         };
       });
       if (!recalls) return recent;
@@ -86,7 +90,12 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined): S
       const passages = models && found.length > 0 ? await rankByMeaning(models, task, found, lexical) : lexical;
       const zoneOfRow = (row: Found['row']) => zoneOfMessage(ledger, row, zone);
       const offer = recalled(found, passages.slice(0, limit), { ...request, caveats, zoneOfRow });
-      return [{ ...offer, candidates: [...resumed, ...offer.candidates], today: dayWithWeekday(now, zone) }, ...recent];
+      // What is recalled changes with each question and is never cached, so a long conversation gets little of it.
+      const maxTokens = recent[0]?.folded && Math.max(FEWEST_RECALLED_TOKENS, task.maxTokens * RECALLED_SHARE);
+      return [
+        { ...offer, maxTokens, candidates: [...resumed, ...offer.candidates], today: dayWithWeekday(now, zone) },
+        ...recent,
+      ];
     },
   };
 }

@@ -8,24 +8,28 @@ import { agentFor } from '../../workflows/index.ts';
 import { eventOf, type GenerateResult, type Part, reviewedResult } from './reply-json.ts';
 import { type CallOptions, RequestJson } from './request-json.ts';
 
-const optionsSchema = z.strictObject({
-  /** A session's id, or any name. Without one, calls that continue the same history join one session. */
-  session: nameSchema.optional(),
-  /** The budget of the whole request. Memory gets what the messages leave. If they alone are over it, the call fails. */
-  maxTokens: maxTokensSchema.optional(),
-  /** The most tokens that memory may add. The default is 3,000, and 0 adds none. */
-  memoryTokens: z.int().min(0).default(3000),
-  /** Puts masked emails, phone and card numbers back into the reply and its tool calls. Off by default. */
-  restorePersonal: z.boolean().default(false),
-  /** The folder that the tools work in. Its docket.yaml holds, and relative paths start there. */
-  project: z.string().min(1).optional(),
-  /** Keeps a tool call that the guard rates `block` from running. The default is `gateway.stopBlocked` in config. */
-  stopBlocked: z.boolean().optional(),
-  /** With `refuse`, a call with an image or another binary file fails. The default is `gateway.binary` in config. */
-  binary: z.enum(['pass', 'refuse']).optional(),
-  /** The only tools through which a secret may go back into its file. The default is `gateway.restoreTools` in config. */
-  restoreTools: z.array(nameSchema).optional(),
-});
+const optionsSchema = z
+  .strictObject({
+    /** A session's id, or any name. Without one, calls that continue the same history join one session. */
+    session: nameSchema.optional(),
+    /** The budget of the whole request. Memory gets what the messages leave. If they alone are over it, the call fails. */
+    maxTokens: maxTokensSchema.optional(),
+    /** Shortens a long history to fit `maxTokens`, and puts memory after it, which keeps a provider's prompt cache. Off by default. */
+    compact: z.boolean().default(false),
+    /** The most tokens that memory may add. The default is 3,000, and 0 adds none. */
+    memoryTokens: z.int().min(0).default(3000),
+    /** Puts masked emails, phone and card numbers back into the reply and its tool calls. Off by default. */
+    restorePersonal: z.boolean().default(false),
+    /** The folder that the tools work in. Its docket.yaml holds, and relative paths start there. */
+    project: z.string().min(1).optional(),
+    /** Keeps a tool call that the guard rates `block` from running. The default is `gateway.stopBlocked` in config. */
+    stopBlocked: z.boolean().optional(),
+    /** With `refuse`, a call with an image or another binary file fails. The default is `gateway.binary` in config. */
+    binary: z.enum(['pass', 'refuse']).optional(),
+    /** The only tools through which a secret may go back into its file. The default is `gateway.restoreTools` in config. */
+    restoreTools: z.array(nameSchema).optional(),
+  })
+  .refine(({ compact, maxTokens }) => !compact || maxTokens !== undefined, 'compact needs maxTokens');
 export type DocketMiddlewareOptions = z.input<typeof optionsSchema>;
 
 /** The result types come from the caller, so that this fits the middleware of AI SDK 6 and of AI SDK 7. */
@@ -59,25 +63,29 @@ export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOp
     const caller = { ...agentFor(nextCaller(), 'ai-sdk'), remote: true };
     interceptor ??= await interceptorFor(core, caller.profile, options);
     const request = new RequestJson(params as CallOptions);
-    const { body, reply } = await interceptor.admit<Part>(caller, {
+    const { body, reply, sessionId, packetId } = await interceptor.admit<Part>(caller, {
       route: { protocol: aiSdk, kind: 'turn' },
       readBody: () => request.body,
       destination: { model: model.modelId, modelId: model.modelId, host: model.provider, remote: true },
       session: options.session ?? caller.sessionId ?? undefined,
     });
-    return { sent: request.optionsOf(body), reply };
+    const withIds = <Result extends object>(result: Result): Result => ({
+      ...result,
+      providerMetadata: { ...Object(result).providerMetadata, docket: { sessionId, packetId } },
+    });
+    return { sent: request.optionsOf(body), reply, withIds };
   };
   return {
     specificationVersion: 'v3',
     async wrapGenerate<Result>({ params, model }: { params: object; model: object }) {
-      const { sent, reply } = await admit(params, model as Model);
+      const { sent, reply, withIds } = await admit(params, model as Model);
       const result = await recordingFailure(reply, sent, () => (model as Model).doGenerate(sent));
-      return (await reviewedResult(result, reply)) as Result;
+      return withIds(await reviewedResult(result, reply)) as Result;
     },
     async wrapStream<Result>({ params, model }: { params: object; model: object }) {
-      const { sent, reply } = await admit(params, model as Model);
+      const { sent, reply, withIds } = await admit(params, model as Model);
       const result = await recordingFailure(reply, sent, () => (model as Model).doStream(sent));
-      return { ...result, stream: reviewedStream(result.stream, reply, sent) } as Result;
+      return { ...result, stream: reviewedStream(result.stream, reply, sent, withIds) } as Result;
     },
   };
 }
@@ -88,9 +96,9 @@ async function interceptorFor(
   options: z.output<typeof optionsSchema>,
 ): Promise<Interceptor> {
   const { gateway } = core.config;
-  const { project, maxTokens, memoryTokens, restorePersonal } = options;
+  const { project, maxTokens, memoryTokens, restorePersonal, compact } = options;
   const { stopBlocked = gateway.stopBlocked, binary = gateway.binary, restoreTools = gateway.restoreTools } = options;
-  const rules = { stopBlocked, binary, restoreTools, restorePersonal, maxTokens, strict: false };
+  const rules = { stopBlocked, binary, restoreTools, restorePersonal, maxTokens, compact, strict: false };
   return new Interceptor(core, {
     taskType: 'ai-sdk',
     settings: { ...rules, memory: memoryTokens > 0, memoryTokens, observe: false, metadataOnly: false },
@@ -117,6 +125,7 @@ function reviewedStream(
   source: ReadableStream<Part>,
   reply: InterceptedReply<Part>,
   sent: CallOptions,
+  withIds: (finish: Part) => Part,
 ): ReadableStream<Part> {
   const reader = source.getReader();
   return new ReadableStream<Part>({
@@ -124,7 +133,7 @@ function reviewedStream(
       for (let parts: Part[] = []; parts.length === 0; ) {
         const { value } = await recordingFailure(reply, sent, () => reader.read());
         parts = await (value ? reply.take(eventOf(value)) : reply.end());
-        for (const part of parts) controller.enqueue(part);
+        for (const part of parts) controller.enqueue(part.type === 'finish' ? withIds(part) : part);
         if (!value) return controller.close();
       }
     },

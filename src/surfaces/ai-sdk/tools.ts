@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { backingOf, clientOver, type DocketClient } from '../../docket.ts';
-import { agentFor, memoryInstruments } from '../../workflows/index.ts';
+import { agentFor, memoryInstruments, recallInstrument } from '../../workflows/index.ts';
 
 interface MemoryTool<Input> {
   description: string;
@@ -8,11 +8,11 @@ interface MemoryTool<Input> {
   execute(input: Input, options?: { abortSignal?: AbortSignal }): Promise<string>;
 }
 
-/** `search_memory`, `propose_memory` and `forget_memory`, for `tools`. They act as an agent whatever the client's role, and pass the guard. */
+/** `search_memory`, `propose_memory`, `forget_memory` and `recall_turns`, for `tools`. They act as an agent whatever the client's role, and pass the guard. */
 export function docketTools(client: DocketClient) {
   const { core, nextCaller } = backingOf(client);
   const { tools } = clientOver(core, () => agentFor(nextCaller(), 'ai-sdk'));
-  const entries = memoryInstruments(core).map(({ name, description, input }) => {
+  const entries = [...memoryInstruments(core), recallInstrument(core)].map(({ name, description, input }) => {
     const execute: MemoryTool<unknown>['execute'] = async (given, options) =>
       (await tools.call(name, given, { signal: options?.abortSignal })).output;
     return [name, { description, inputSchema: input, execute }];
@@ -21,5 +21,6 @@ export function docketTools(client: DocketClient) {
     search_memory: MemoryTool<{ query: string }>;
     propose_memory: MemoryTool<{ content: string; key?: string }>;
     forget_memory: MemoryTool<{ about: string }>;
+    recall_turns: MemoryTool<{ turn: number; until?: number }>;
   };
 }

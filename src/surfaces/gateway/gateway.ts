@@ -39,7 +39,7 @@ export class Gateway {
       settings,
       files,
       memoryPer: 'session',
-      indexed: settings.memory,
+      indexed: settings.memory || settings.compact,
     });
   }
 

@@ -6,14 +6,14 @@ import type { Request } from '../../guard/index.ts';
 import { maskAll } from '../../ledger/index.ts';
 import { forgettingApi } from '../../lineage/index.ts';
 import { memoryApi } from '../../memory/index.ts';
-import { sessionsApi } from '../../sessions/index.ts';
+import { recallTurns, sessionsApi } from '../../sessions/index.ts';
 import { editProposing } from '../learning/proposal.ts';
 import type { Run } from '../run.ts';
 import type { WorkflowServices } from '../services.ts';
 import { PROJECT_TOOLS } from './built-in.ts';
 import { memoryTools } from './memory-tools.ts';
 import { CommandOutcome } from './process.ts';
-import { type Instrument, instrumentOf } from './tool.ts';
+import { defineTool, type Instrument, instrumentOf } from './tool.ts';
 
 export const toolResultSchema = z.object({
   ok: z.boolean(),
@@ -26,6 +26,7 @@ export const toolResultSchema = z.object({
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
 const LONGEST_OUTPUT = 64 * 1024;
+const MOST_TURNS = 10;
 const GRACE = SECOND;
 
 export const memoryInstruments = ({ config, ledger, runAs }: WorkflowServices): Instrument[] =>
@@ -43,10 +44,34 @@ export const memoryInstruments = ({ config, ledger, runAs }: WorkflowServices): 
       }))
     : [];
 
+/** Gives back what compaction has taken out of a conversation. */
+export const recallInstrument = ({ ledger }: WorkflowServices): Instrument =>
+  instrumentOf(
+    defineTool({
+      name: 'recall_turns',
+      risk: 0,
+      description: 'Gives earlier turns of this conversation back whole, with their tool results.',
+      input: z
+        .object({
+          turn: z.int().min(1).describe("Counts the user's messages from 1"),
+          until: z.int().min(1).optional(),
+        })
+        .refine(
+          ({ turn, until = turn }) => until >= turn && until - turn < MOST_TURNS,
+          'until must be one of the 10 turns from turn on',
+        ),
+      // A tool does not know where its model runs, so it gets no session that must stay on this machine.
+      run: ({ turn, until = turn }, { caller }) =>
+        ledger.read(caller.profile, (view) => recallTurns(view, { ...caller, remote: true }, turn, until)),
+    }),
+  );
+
 export const instrumentsOf = (services: WorkflowServices): Instrument[] => [
   ...PROJECT_TOOLS,
-  // A user's own forget_memory may be older than Docket's, and keeps its name.
-  ...memoryInstruments(services).filter(({ name }) => !services.tools.some((tool) => tool.name === name)),
+  // A user's own tool may be older than Docket's of the same name, and keeps that name.
+  ...[...memoryInstruments(services), recallInstrument(services)].filter(
+    ({ name }) => !services.tools.some((tool) => tool.name === name),
+  ),
   ...services.tools.map(instrumentOf),
 ];
 

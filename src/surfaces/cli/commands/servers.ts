@@ -40,6 +40,7 @@ export function addServerCommands(program: Command): void {
     .option('--project <dir>', 'the project whose docket.yaml holds (default: the current folder, if it is one)')
     .option('--max-tokens <n>', 'refuse larger requests, as too long for the context', wholeNumber)
     .option('--memory', "add blocks and recalled memory at each session's start")
+    .option('--compact', 'shorten a long history to fit --max-tokens, in place of refusing it')
     .option('--observe', 'change and refuse nothing, and report what would be masked')
     .option('--metadata-only', 'keep hashes, counts and usage, and no text')
     .option('--agent <name>', 'the actor on the ledger', 'gateway')

@@ -10,12 +10,13 @@ interface GatewayOptions extends ServerOptions {
   project?: string;
   maxTokens?: number;
   memory?: boolean;
+  compact?: boolean;
   observe?: boolean;
   metadataOnly?: boolean;
 }
 
 export async function gateway(options: GatewayOptions): Promise<void> {
-  const { port, maxTokens, memory, observe, metadataOnly } = options;
+  const { port, maxTokens, memory, compact, observe, metadataOnly } = options;
   const upstream = new URL(validate(baseUrlSchema, options.upstream, { what: 'upstream' }));
   const { profile } = placeOf(options);
   const { root, repository, configs } = await openProject(options.project ?? '.');
@@ -28,7 +29,7 @@ export async function gateway(options: GatewayOptions): Promise<void> {
   const opening = {
     isServer: true,
     durability: 'normal',
-    config: { gateway: { maxTokens, memory, observe, metadataOnly } },
+    config: { gateway: { maxTokens, memory, compact, observe, metadataOnly } },
   } as const;
   await withCore(options, opening, async (core) => {
     const isProject = options.project !== undefined || repository !== undefined || configs.length > 0;

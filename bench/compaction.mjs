@@ -1,0 +1,123 @@
+// In a long talk, how much of each request is the one before it again, and does a turn get slower?
+
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { parseArgs } from 'node:util';
+import { docketMiddleware } from '../dist/ai-sdk.js';
+import { openDocket } from '../dist/index.js';
+import { chatMessagesOf, RULE, sharedShare, turnOf } from '../test/support/long-talk.mjs';
+import { CLI } from './processes.mjs';
+import { startServer } from './servers.mjs';
+import { middle, scratch } from './support.mjs';
+
+const BUDGET = 16_000;
+const TIMED_TURNS = 30;
+
+/** Each door gives `ask`, which sends a turn and returns what the model would get, and `add`, which ends the turn. */
+const DOORS = {
+  async packets() {
+    const docket = await openDocket({ home: scratch(), config: { durability: 'normal' } });
+    const { sessions, context } = docket.as({ profile: 'bench', role: 'owner' });
+    const { id } = await sessions.create({});
+    return {
+      ask: async (number) =>
+        (await context.build({ summary: turnOf(number).asked, sessionId: id, maxTokens: BUDGET })).text,
+      add: (number) =>
+        sessions.append(
+          id,
+          chatMessagesOf(number).map(({ role, content, tool_calls, tool_call_id }) => ({
+            role,
+            content: content ?? '',
+            toolCalls: tool_calls?.map((call) => ({ id: call.id, ...call.function })),
+            toolCallId: tool_call_id,
+          })),
+        ),
+      close: () => docket.close(),
+    };
+  },
+
+  async middleware() {
+    const docket = await openDocket({ home: scratch(), config: { durability: 'normal' } });
+    const middleware = docketMiddleware(docket.as({ profile: 'bench', role: 'agent' }), {
+      maxTokens: BUDGET,
+      compact: true,
+    });
+    const history = [];
+    const promptOf = (number) =>
+      chatMessagesOf(number).map(({ role, content, tool_calls, tool_call_id }) => {
+        const call = { toolCallId: tool_call_id ?? tool_calls?.[0].id, toolName: 'catalogue' };
+        if (tool_calls) return { role, content: [{ type: 'tool-call', ...call, input: {} }] };
+        const result = { type: 'tool-result', ...call, output: { type: 'text', value: content } };
+        return { role, content: [tool_call_id ? result : { type: 'text', text: content }] };
+      });
+    return {
+      async ask(number) {
+        let sent;
+        const doGenerate = async ({ prompt }) => {
+          sent = JSON.stringify(prompt);
+          return { content: [{ type: 'text', text: turnOf(number).reply }], finishReason: { unified: 'stop' } };
+        };
+        const params = { prompt: [...history, ...promptOf(number).slice(0, -1)] };
+        await middleware.wrapGenerate({ params, model: { provider: 'bench', modelId: 'bench', doGenerate } });
+        return sent;
+      },
+      add: (number) => history.push(...promptOf(number)),
+      close: () => docket.close(),
+    };
+  },
+
+  async gateway() {
+    let [sent, content] = ['', ''];
+    const upstream = createServer(async (request, response) => {
+      sent = Buffer.concat(await request.toArray()).toString();
+      response.setHeader('content-type', 'application/json');
+      response.end(
+        JSON.stringify({ choices: [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content } }] }),
+      );
+    }).listen(0, '127.0.0.1');
+    await once(upstream, 'listening');
+    const flags = ['--compact', '--memory', '--max-tokens', String(BUDGET), '--port', '0', '--home', scratch()];
+    const { url, stop } = await startServer([
+      CLI,
+      'gateway',
+      '--upstream',
+      `http://127.0.0.1:${upstream.address().port}`,
+      ...flags,
+    ]);
+    const history = [];
+    return {
+      async ask(number) {
+        content = turnOf(number).reply;
+        const body = JSON.stringify({ model: 'bench', messages: [...history, ...chatMessagesOf(number).slice(0, -1)] });
+        const response = await fetch(`${url}/v1/chat/completions`, { method: 'POST', body });
+        const answer = await response.text();
+        if (!response.ok) throw new Error(`Turn ${number} was refused: ${answer}`);
+        return sent;
+      },
+      add: (number) => history.push(...chatMessagesOf(number)),
+      close: () => stop().then(() => upstream.close()),
+    };
+  },
+};
+
+/** Every turn up to 300 is sent. Of the longer talk, only the last ones are, since the history is what grows. */
+export async function run(args) {
+  const { turns = '3000' } = parseArgs({ args, options: { turns: { type: 'string' } } }).values;
+  for (const [name, open] of Object.entries(DOORS)) {
+    const door = await open();
+    const [texts, times] = [[], []];
+    for (let number = 1; number <= Number(turns); number++) {
+      if (number <= 300 || number > Number(turns) - 2 * TIMED_TURNS) {
+        const startedAt = performance.now();
+        texts.push(await door.ask(number));
+        times.push(performance.now() - startedAt);
+      }
+      await door.add(number);
+    }
+    await door.close();
+    const [early, late] = [times.slice(300 - TIMED_TURNS, 300), times.slice(-TIMED_TURNS)].map(middle);
+    console.log(
+      `${name}: ${(100 * sharedShare(texts.slice(0, 300))).toFixed(1)}% shared; the first rule is ${texts.at(-1).includes(RULE) ? 'there' : 'missing'}; ${early.toFixed(0)} ms a turn at 300, ${late.toFixed(0)} ms at ${turns}`,
+    );
+  }
+}

@@ -1,0 +1,81 @@
+/** Builds the request that goes out with `compact`: a history that fits, and memory where it costs the prompt cache least. */
+import { type Caller, dayIn, sum } from '../base/index.ts';
+import { zoneOf } from '../context/index.ts';
+import type { ModelServices } from '../models/index.ts';
+import type { Settings } from './policy.ts';
+import type { Protocol } from './protocols/protocol.ts';
+import type { Thread } from './records/adoption.ts';
+import { locate } from './records/conversations.ts';
+import { type AddedMemory, memoryFor, questionIn } from './records/memory.ts';
+import { type CompactHistory, type RequestCompactor, withText } from './request/compact-request.ts';
+import type { ReadRequest } from './request/read-request.ts';
+import { withHistory } from './request/write-request.ts';
+
+export interface Compacted extends Pick<CompactHistory, 'folded' | 'trust'> {
+  /** The request without the memory that follows the system prompt. */
+  body: Buffer;
+  memory: AddedMemory | undefined;
+}
+
+interface Compacting {
+  services: ModelServices;
+  caller: Caller;
+  compactor: RequestCompactor;
+  protocol: Protocol;
+  settings: Settings & { maxTokens: number };
+  project: string | undefined;
+}
+
+/** The room moves in steps of this share of the budget, so that a small change in the tools or settings leaves it as it is. */
+const STEP = 0.05;
+/** Memory that changes with each question is never cached, so a long conversation gets only this share of it. */
+const CHANGING_SHARE = 0.04;
+const FEWEST_CHANGING_TOKENS = 200;
+/** Blocks and pinned items may take this share. They stand before the history, and are cached with it. */
+const STANDING_SHARE = 0.1;
+
+export async function compacted(read: ReadRequest, thread: Thread, compacting: Compacting): Promise<Compacted> {
+  const { services, caller, compactor, protocol, settings, project } = compacting;
+  const { maxTokens, memoryTokens } = settings;
+  const fixed = sum(read.turns, ({ message, tokens }) => (message && message.role !== 'system' ? 0 : tokens));
+  const changing = Math.min(memoryTokens, Math.max(FEWEST_CHANGING_TOKENS, Math.floor(maxTokens * CHANGING_SHARE)));
+  const forMemory = settings.memory ? changing + Math.min(memoryTokens, maxTokens * STANDING_SHARE) : 0;
+  const room = Math.floor((maxTokens - fixed - forMemory) / (maxTokens * STEP)) * Math.floor(maxTokens * STEP);
+
+  const since = await services.ledger.read(caller.profile, async (view) => {
+    const { session } = await locate(view, thread);
+    return dayIn(session?.created_at ?? view.now, await zoneOf(view));
+  });
+  const { items, folded, trust } = compactor.compact(read, protocol, Math.max(room, 1), since);
+  const shown = items.join();
+  const left = Math.floor(maxTokens - sum(read.turns, ({ tokens }) => tokens));
+  const memory = settings.memory
+    ? await memoryFor(services, caller, thread, {
+        maxTokens: Math.floor(Math.max(forMemory, Math.min(memoryTokens, left - maxTokens * STEP))),
+        changingTokens: folded ? changing : undefined,
+        project,
+        once: false,
+        query: questionIn(thread.turns),
+        holds: (text) => shown.includes(JSON.stringify(text).slice(1, -1)),
+      })
+    : undefined;
+
+  // Memory joins the user's latest message. It so stays in place while the model calls tools, and only that turn is sent anew.
+  const asked = items.findLastIndex(
+    (json) =>
+      protocol.messagesIn(JSON.parse(json), false).every(({ role }) => role === 'user') && /"role": ?"user"/.test(json),
+  );
+  if (memory?.changing && asked >= 0) items[asked] = withText(protocol, items[asked], memory.changing, 'before');
+  // A client that sets marks of its own knows best where they go, and a provider allows only four.
+  const { withCacheMark } = protocol;
+  if (
+    withCacheMark &&
+    !/"cache_?[cC]ontrol"/.test(shown) &&
+    !read.pieces.some((piece) => !piece.isItem && read.body.subarray(piece.start, piece.end).includes('cache_control'))
+  )
+    for (const at of new Set([asked - 1, items.length - 1])) {
+      const json = items[at];
+      if (json !== undefined) items[at] = JSON.stringify(withCacheMark(JSON.parse(json)));
+    }
+  return { body: withHistory(read, items), folded, trust, memory };
+}

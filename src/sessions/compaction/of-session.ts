@@ -1,0 +1,73 @@
+/** Keeps a compaction of each session that packets are built for, and brings it up to date with the session's new messages. */
+import { dayIn, Lru, o200k, sum, type TimeZone } from '../../base/index.ts';
+import { hiddenAmong } from '../../context/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { messagesOf, readMessages, zoneOfMessage } from '../message-store.ts';
+import { Compaction, STUB_TOKENS } from './compaction.ts';
+
+const ROWS_PER_READ = 500;
+const CACHED_TOKENS = 4_000_000;
+/** A message's heading and fence take about this many tokens, and so do those of each of its calls. */
+const FRAME_TOKENS = 10;
+
+export interface Sizing {
+  /** The tokens that the history may take. */
+  room: number;
+  /** A message is cut to this many characters. */
+  longest: number;
+  zone: TimeZone;
+}
+
+/** Nothing is stored: a process that meets a session for the first time goes through it once, and gets the same result. */
+export class SessionCompactions {
+  readonly #known = new Lru<{ compaction: Compaction; removal: string }>(CACHED_TOKENS);
+
+  async of(view: View, sessionId: string, { room, longest, zone }: Sizing): Promise<Compaction> {
+    const key = `${sessionId} ${room} ${longest} ${view.profile}`;
+    const removal = await lastRemoval(view);
+    const known = this.#known.get(key);
+    const { compaction } =
+      known?.removal === removal ? known : this.#known.set(key, { removal, compaction: new Compaction(room) }, room);
+    const own = messagesOf(view).where('session_id', '=', sessionId).orderBy('number').limit(ROWS_PER_READ);
+    const tokensOf = (text: string) => FRAME_TOKENS + o200k.count(text.slice(0, longest));
+    for (let hasMore = true; hasMore; ) {
+      const rows = await own.where('number', '>', compaction.length).execute();
+      const messages = await readMessages(view, rows);
+      const hidden = await hiddenAmong(
+        view,
+        messages.map(({ id }) => id),
+      );
+      for (const [at, { id, seq, role, content, trust, toolCalls, erased, localOnly }] of messages.entries()) {
+        const row = rows[at];
+        // Another packet for the same session may have added it meanwhile.
+        if (!row || seq !== compaction.length + 1) continue;
+        const tokens = tokensOf(content) + sum(toolCalls, (call) => tokensOf(call.arguments));
+        const isQuotable = !erased && !localOnly && !hidden.has(id);
+        compaction.add({
+          role: role === 'system' ? 'assistant' : role,
+          tokens,
+          stubTokens: role === 'tool' ? FRAME_TOKENS + STUB_TOKENS : tokens,
+          messages: [
+            {
+              id,
+              role,
+              trust,
+              content: isQuotable && role !== 'tool' ? content : '',
+              day: dayIn(row.created_at, zoneOfMessage(view, row, zone)),
+            },
+          ],
+        });
+      }
+      hasMore = rows.length === ROWS_PER_READ;
+    }
+    return compaction;
+  }
+}
+
+/** Gives a mark that changes whenever something of the profile is erased or forgotten, since a digest may quote it. */
+async function lastRemoval({ db, profile }: View): Promise<string> {
+  const entries = db.selectFrom('ledger_entries').select('seq').where('profile', '=', profile);
+  const erased = await entries.where('type', '=', 'texts.erased').orderBy('seq', 'desc').limit(1).executeTakeFirst();
+  const requests = db.selectFrom('memory_revisions').select(['id', 'live']).where('profile', '=', profile);
+  return JSON.stringify([erased, await requests.where('standing', '=', 'forgets').execute()]);
+}
