@@ -1,10 +1,11 @@
 // A folder imports only from the rows above its own, and only through that folder's index.ts.
 const ROWS = [
   ['base'],
-  ['redact', 'store'],
+  ['redact', 'store', 'convert'],
   ['ledger'],
   ['context', 'search', 'webhooks', 'access'],
   ['code', 'memory', 'sessions'],
+  ['documents'],
   ['lineage', 'guard', 'maintenance', 'open-ledger.ts'],
   ['models'],
   ['interception'],

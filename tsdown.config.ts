@@ -80,6 +80,13 @@ export default defineConfig([
     deps: { alwaysBundle: () => true, onlyBundle: false },
     treeshake: { moduleSideEffects: false },
   },
+  {
+    ...shared,
+    // The converters' thread loads its libraries from node_modules, so that no other bundle holds them.
+    entry: { 'assets/converter/worker': 'src/convert/worker.ts' },
+    dts: false,
+    outputOptions: { chunkFileNames: 'assets/converter/[name].js' },
+  },
   { ...shared, entry: { cli: 'src/surfaces/cli/launch.ts' }, dts: false },
   commandBundle('cli', 'src/surfaces/cli/main.ts'),
   commandBundle('hook', 'src/surfaces/cli/hook-main.ts'),

@@ -10,6 +10,7 @@ const NAMES = [
   'speed',
   'memory',
   'recall',
+  'documents',
   'lives',
   'compaction',
   'export',

@@ -14,6 +14,7 @@ import {
 } from './base/index.ts';
 import { type CodeServices, codeSource, type IndexProgress, projectOpener } from './code/index.ts';
 import { assertUsableSources, exposureWitness, type Source } from './context/index.ts';
+import { documentSource } from './documents/index.ts';
 import { BackgroundLearner, learnsByItself } from './jobs/index.ts';
 import { lostProjectNotes } from './lineage/index.ts';
 import { memorySource } from './memory/index.ts';
@@ -109,7 +110,14 @@ async function wire(
     openCode,
     outbox: new Outbox(ledger, config),
     learner: learnsByItself(config) ? new BackgroundLearner(() => core) : undefined,
-    sources: [...memory, code, sessionSource(ledger, semantic, config.sessions), lostProjectNotes(ledger), ...added],
+    sources: [
+      ...memory,
+      code,
+      documentSource({ ledger, config, semantic }),
+      sessionSource(ledger, semantic, config.sessions),
+      lostProjectNotes(ledger),
+      ...added,
+    ],
     runAs: (caller) => runner(core, typeof caller === 'function' ? caller : () => caller, doorkeeper),
   };
   return core;

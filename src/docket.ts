@@ -3,6 +3,7 @@ import { type Caller, type CallerInput, callerFactory, DocketError } from './bas
 import { type CodeApi, codeApi } from './code/index.ts';
 import { type ContextApi, contextApi } from './context/index.ts';
 import { type Core, closeCore, type DocketOptions, openCore } from './core.ts';
+import { type DocumentsApi, documentsApi } from './documents/index.ts';
 import { type GuardApi, guardApi } from './guard/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { type LedgerApi, ledgerApi } from './ledger/index.ts';
@@ -39,6 +40,7 @@ export interface DocketClient {
   readonly context: ContextApi;
   readonly code: CodeApi;
   readonly memory: MemoryApi & RevocationApi & LearningApi & ForgettingApi;
+  readonly documents: DocumentsApi;
   readonly models: ModelsApi;
   readonly guard: GuardApi;
   readonly runner: RunnerApi;
@@ -86,6 +88,7 @@ export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
     context: contextApi(run),
     code: codeApi(run),
     memory: { ...memoryApi(run), ...revocationApi(run), ...learningApi(run), ...forgettingApi(run) },
+    documents: documentsApi(run),
     models: modelsApi(run),
     guard: guardApi(run),
     runner: runnerApi(run),

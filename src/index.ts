@@ -38,6 +38,15 @@ export type {
 export { readTaskSpec } from './context/index.ts';
 export type { DocketOptions } from './core.ts';
 export { type Docket, type DocketClient, openDocket } from './docket.ts';
+export type {
+  AddedDocument,
+  DocumentFolder,
+  DocumentInput,
+  DocumentMatch,
+  DocumentPassage,
+  StoredDocument,
+  SyncReport,
+} from './documents/index.ts';
 export type { Action, Approval, Assessment, Decision, Grant, Pattern } from './guard/index.ts';
 export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';

@@ -3,6 +3,7 @@ import type { AnyOperation } from './base/index.ts';
 import { CODE_OPERATIONS } from './code/index.ts';
 import { CONTEXT_OPERATIONS } from './context/index.ts';
 import type { Core } from './core.ts';
+import { DOCUMENT_OPERATIONS } from './documents/index.ts';
 import { GUARD_OPERATIONS } from './guard/index.ts';
 import { JOB_OPERATIONS } from './jobs/index.ts';
 import { LEDGER_OPERATIONS } from './ledger/index.ts';
@@ -18,6 +19,7 @@ export const OPERATIONS = [
   ...CODE_OPERATIONS,
   ...MEMORY_OPERATIONS,
   ...SESSION_OPERATIONS,
+  ...DOCUMENT_OPERATIONS,
   ...LINEAGE_OPERATIONS,
   ...LEDGER_OPERATIONS,
   ...MODEL_OPERATIONS,

@@ -1,7 +1,9 @@
 import { compareText, groupBy, largest, once } from '../base/index.ts';
 import type { Candidate, Offer } from '../context/index.ts';
+import { needsConverting } from '../convert/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import type { ScoreParts } from '../search/index.ts';
+import { convertedLabel } from './files/converted.ts';
 import { isNotebook } from './files/notebook.ts';
 import { languageOf } from './outline/languages.ts';
 import type { LineRange } from './outline/symbol.ts';
@@ -102,10 +104,15 @@ function candidateOf(
   const { path } = file;
   // The text is made on demand, because most candidates are never looked at, and their files need not be scanned.
   const text = once(() => file.maskedText(redact, { start, end }));
+  const label = needsConverting(path)
+    ? convertedLabel(file.lines, start, end)
+    : isNotebook(path)
+      ? ' (cells without outputs)'
+      : '';
   return {
     kind: 'code',
     trust: 'agent',
-    heading: `${path}:${start}-${end}${isNotebook(path) ? ' (cells without outputs)' : ''}`,
+    heading: `${path}:${start}-${end}${label}`,
     language: isNotebook(path) ? '' : languageOf(path),
     get text() {
       return text();

@@ -47,7 +47,7 @@ export {
 export { isSigned, maskReasoning, type ProviderMetadata, type Reasoning, type ReasoningBlock } from './reasoning.ts';
 export { isSavedPacket } from './recognise.ts';
 export { counterFor, projectPolicy, staysLocal, tidySummary } from './resolve-task.ts';
-export { assertUsableSources } from './sections.ts';
+export { assertUsableSources, DOCUMENTS_SECTION } from './sections.ts';
 export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';

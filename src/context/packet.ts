@@ -33,12 +33,17 @@ const originSchema = z.object({
   id: z
     .string()
     .optional()
-    .describe("The source's own id for it: the id of a memory item, a message or a commit, or a block's name"),
-  profile: z.string().optional().describe('Of memory: the profile that it comes from'),
+    .describe(
+      "The source's own id for it: the id of a memory item, a document, a message or a commit, or a block's name",
+    ),
+  profile: z.string().optional().describe('Of memory and documents: the profile that it comes from'),
   commitId: z.string().optional().describe('Of memory: the commit that wrote it'),
   version: z.int().optional(),
   tier: z.string().optional(),
   sessionId: z.string().optional(),
+  name: z.string().optional().describe("A document's name"),
+  heading: z.string().optional().describe('The headings above a passage'),
+  page: z.int().optional(),
 });
 export type ItemOrigin = z.infer<typeof originSchema>;
 
@@ -51,7 +56,7 @@ export const itemSchema = originSchema.extend({
   kind: z
     .string()
     .describe(
-      'block, memory, message, digest, reasoning, code, diff, tree, map, related, history, or the kind that an added source gives',
+      'block, memory, document, message, digest, reasoning, code, diff, tree, map, related, history, or the kind that an added source gives',
     ),
   tokens: z.int(),
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),

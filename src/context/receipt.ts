@@ -110,7 +110,9 @@ function examplesOf(exclusions: Exclusion[], leftOut: Map<string, number>): Excl
 }
 
 function exclusionOf(candidate: Candidate, reason: string): Exclusion {
-  const { kind, origin, score, named, required } = candidate;
+  const { kind, score, named, required } = candidate;
+  // Erasing a document finds only the packets that held it, so the receipts of others must have none of its words.
+  const { name: _, heading: __, ...origin } = candidate.origin ?? {};
   const scored = { score: rounded(score), ...signalsOf(candidate) };
   return { kind, ...origin, reason, ...scored, ...((named || required) && { named: true }) };
 }

@@ -120,6 +120,7 @@ export async function planTask(
     maxItems: input.maxItems ?? type.maxItems ?? null,
     sessionId: input.sessionId ?? caller.sessionId,
     memory: input.memory ?? true,
+    ...(input.documents !== undefined && { documents: input.documents }),
     recall: input.recall ?? true,
     recallTools: input.recallTools ?? false,
     model: input.model ?? null,

@@ -31,7 +31,7 @@ export interface Candidate {
   text: string;
   /** From 0 to 1. */
   score: number;
-  /** @internal */
+  /** What each kind of signal adds to the score, for the receipt. */
   signals?: PacketItem['signals'];
   reason: string;
   /** `external` if left out. */
@@ -45,13 +45,13 @@ export interface Candidate {
   origin?: ItemOrigin;
   /** The task asked for it, so the user is told if it is left out. @internal */
   named?: boolean;
-  /** Notes for the receipt, which apply only if the candidate gets in. @internal */
+  /** Notes for the receipt, which apply only if the candidate gets in. */
   notes?: readonly string[];
   /** `user` if left out. @internal */
   role?: Part['role'];
-  /** What lineage should find the packet by, such as `file:PATH`. @internal */
+  /** The names by which `lineage.impact` finds the packet, each as `kind:id`, such as `ticket:4711`. */
   references?: readonly string[];
-  /** Members of a group stand together, in order of position. Groups stand by `order`, or else best first. @internal */
+  /** Members of a group stand together, in order of position. Groups stand by `order`, or else best first. */
   group?: { key: string; position: number; order?: number };
   /** It is quoted under this name, and the group shares the heading. @internal */
   speaker?: string;
@@ -76,11 +76,11 @@ export interface Offer {
   unbroken?: boolean;
   /** The source's name if left out. @internal */
   section?: string;
-  /** Makes one candidate of chosen members of a group whose positions follow each other. @internal */
+  /** Makes one candidate of chosen members of a group whose positions follow each other. */
   merge?(run: readonly Candidate[]): Candidate;
   /** Tells localOnly files from others, where the task lets both in. @internal */
   isLocalOnly?(path: string): boolean;
-  /** @internal */
+  /** Notes for the receipt. */
   notes?: string[];
   /** The task's telling words that the source does not have at all. @internal */
   unmatched?: string[];
@@ -90,7 +90,7 @@ export interface Offer {
   folded?: Folded | undefined;
   /** The most tokens that the section may take, however much of the budget is left. @internal */
   maxTokens?: number | undefined;
-  /** Replaces the section's usual claim on the budget. @internal */
+  /** Replaces the section's usual claim on the budget, which is 20 beside the code's 60. */
   share?: number;
 }
 
@@ -105,7 +105,7 @@ export interface Source {
   /** Lower-case words with hyphens. It is the heading of the source's section. */
   readonly name: string;
   offer(request: SourceRequest): Promise<Offer | Offer[]>;
-  /** It sends text away, so it is asked last, with the rules that the others met. @internal */
+  /** It sends text away, so it is asked last, with the rules that the others met. */
   readonly needsFinalPolicy?: boolean;
   /** Says why the source would leave out a path today, or that it would offer it. @internal */
   explain?(request: SourceRequest, path: string): Promise<PathVerdict | 'offered' | undefined>;

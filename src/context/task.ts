@@ -67,6 +67,10 @@ export const taskFieldsSchema = z.strictObject({
   maxItems: maxItemsSchema.optional(),
   sessionId: nameSchema.optional(),
   memory: z.boolean().optional(),
+  documents: z
+    .boolean()
+    .optional()
+    .describe('Whether documents are searched. By default they are, unless memory is off'),
   recall: z.boolean().optional(),
   recallTools: z.boolean().optional(),
   local: z.boolean().optional(),
@@ -130,6 +134,7 @@ export const taskSchema = z.object({
   maxItems: z.int().nullable(),
   sessionId: z.string().nullable(),
   memory: z.boolean(),
+  documents: z.boolean().optional().describe('Present only where the task asked for documents, or ruled them out'),
   recall: z.boolean(),
   recallTools: z.boolean(),
   model: z.string().nullable(),

@@ -1,4 +1,5 @@
-import { type Caller, type Config, DAY, HOUR, MINUTE, messageOf, plural, SECOND } from '../base/index.ts';
+import { type Caller, type Config, DAY, groupBy, HOUR, MINUTE, messageOf, plural, SECOND } from '../base/index.ts';
+import { auditDocuments, folderRows, syncFolders } from '../documents/index.ts';
 import { readHead, type View, verifyLedger } from '../ledger/index.ts';
 import { erase, pastRetention } from '../lineage/index.ts';
 import {
@@ -74,7 +75,8 @@ async function summariseByModel(services: JobServices, caller: Caller, { days }:
 const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
   const { fault, size } = await verifyLedger(ledger, profile);
   const ofMemory = await ledger.read(profile, (view) => auditMemory(view, config)).catch((error) => [messageOf(error)]);
-  const problems = [...(fault ? [fault.message] : []), ...ofMemory];
+  const ofDocuments = await ledger.read(profile, auditDocuments).catch((error) => [messageOf(error)]);
+  const problems = [...new Set([...(fault ? [fault.message] : []), ...ofMemory, ...ofDocuments])];
   if (problems.length > 0) return { status: 'failed', summary: plural(problems.length, 'problem'), problems };
   return {
     status: 'ran',
@@ -126,6 +128,26 @@ export const LEARN: Job = {
   },
 };
 
+const SYNC_DOCUMENTS: Job = {
+  name: 'documents',
+  description: 'Brings documents in step with the folders that they were added from',
+  every: 15 * MINUTE,
+  hasWork: async ({ ledger }, profile) => (await ledger.read(profile, folderRows)).length > 0,
+  async run(services, caller, dryRun) {
+    if (dryRun) {
+      const folders = await services.ledger.read(caller.profile, folderRows);
+      return { status: 'ran', summary: `${plural(folders.length, 'folder')} to sync` };
+    }
+    const { added, updated, removed, failed } = await syncFolders(services, caller, {});
+    // A receipt stays on the ledger, so it has the fixed word for each failure and no file's name.
+    const problems = [...groupBy(failed, ({ reason }) => reason)].map(
+      ([reason, { length }]) => `${plural(length, 'file')} not read (${reason}). \`docket document sync\` names them.`,
+    );
+    const summary = `${plural(added.length, 'document')} added, ${updated.length} updated, ${removed.length} removed`;
+    return { status: problems.length > 0 ? 'failed' : 'ran', summary, problems };
+  },
+};
+
 export const learnsByItself = ({ memory, features }: Config): boolean => memory.autoLearn && features.memory;
 
 /** Those that config gives nothing to do are left out. */
@@ -135,6 +157,7 @@ export function jobsIn(config: Config): Job[] {
   return [
     ...(learnsByItself(config) ? [LEARN] : []),
     ...ALWAYS,
+    SYNC_DOCUMENTS,
     ...(Object.values(periods).some(Boolean)
       ? [{ name: 'retention', description: 'Erases what is past its retention period', every: DAY, run: retention }]
       : []),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Caller, type Config, DAY, DocketError, sum } from '../base/index.ts';
 import { erasePackets } from '../context/index.ts';
+import { eraseDocuments } from '../documents/index.ts';
 import { dropAttachments, erasePayloads, eraseProfile, type Journal, type Ledger, type View } from '../ledger/index.ts';
 import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
 import { purgeIndex } from '../search/index.ts';
@@ -13,6 +14,7 @@ export const erasureSchema = z.object({
   sessions: z.int(),
   messages: z.int(),
   items: z.array(z.string()).describe('With those that were made from what is erased'),
+  documents: z.array(z.string()).describe('Each with all its versions'),
   packets: z.int(),
   runs: z.int().describe('With the decisions that were made outside any run'),
   packs: z.array(z.string()).describe('Those that are withdrawn'),
@@ -32,7 +34,13 @@ export interface Scope {
   isWholeProfile?: boolean;
 }
 
-const EVERYTHING: Selector = { session: () => true, target: () => true, packet: () => true, run: () => true };
+const EVERYTHING: Selector = {
+  session: () => true,
+  target: () => true,
+  document: () => true,
+  packet: () => true,
+  run: () => true,
+};
 
 export const wholeProfile = (view: View): Scope => ({
   subject: view.profile,
@@ -63,11 +71,21 @@ export async function erase(
   const heirs = await heirsOf(ledger, config, caller.profile);
   // Theirs go first: after a crash, the same erasure finds the rest only while the items are there.
   const ofHeirs = heirs.length > 0 ? await eraseInHeirs(services, caller, heirs, await preview(), dryRun) : [];
-  const describe = ({ sessions, messages, targets, packets, runs, packs, shared }: ErasurePlan): Erasure => ({
+  const describe = ({
+    sessions,
+    messages,
+    targets,
+    documents,
+    packets,
+    runs,
+    packs,
+    shared,
+  }: ErasurePlan): Erasure => ({
     dryRun,
     sessions: sessions.length,
     messages: messages.length,
     items: targets,
+    documents,
     packets: packets.length + sum(ofHeirs, (other) => other.packets.length),
     runs: runs.length + sum(ofHeirs, (other) => other.runs.length),
     packs: [...packs, ...ofHeirs.flatMap((other) => other.packs)],
@@ -103,7 +121,7 @@ async function eraseInHeirs(
   dryRun: boolean,
 ): Promise<ErasurePlan[]> {
   const plans: ErasurePlan[] = [];
-  for (const profile of erased.targets.length > 0 ? heirs : []) {
+  for (const profile of erased.targets.length + erased.documents.length > 0 ? heirs : []) {
     const select = await ledger.read(profile, (view) => selectHolders(view, erased));
     if (!select) continue;
     const eraseHolders = async (journal: Journal) => {
@@ -126,11 +144,12 @@ async function carryOut(
   { subject, select, isWholeProfile }: Scope,
   plan: ErasurePlan,
 ): Promise<void> {
-  const { sessions, messages, targets, packets, runs, packs } = plan;
+  const { sessions, messages, targets, documents, packets, runs, packs } = plan;
   const details = {
     sessions: sessions.length,
     messages: messages.length,
     items: targets.length,
+    ...(documents.length > 0 && { documents: documents.length }),
     packets: packets.length,
     runs: runs.length,
     packs: packs.length,
@@ -143,6 +162,7 @@ async function carryOut(
     await dropDraftsWith(journal, (document) => marks.some((mark) => document.includes(mark)));
     await eraseTargets(journal, config, targets, plan.commits);
     await eraseFromSessions(journal, plan);
+    await eraseDocuments(journal, documents);
     await erasePackets(
       journal,
       packets.map(({ seq }) => seq),

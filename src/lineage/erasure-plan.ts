@@ -1,5 +1,6 @@
 import { groupBy } from '../base/index.ts';
 import { packetsHolding, type StoredPacket, storedPackets, tidySummary } from '../context/index.ts';
+import { documentPayloads, documentReference } from '../documents/index.ts';
 import { type Attached, storedAttachments, type View } from '../ledger/index.ts';
 import { commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
 import {
@@ -17,6 +18,7 @@ export interface Selector {
   session?(id: string, updatedAt: number): boolean;
   message?(id: string): boolean;
   target?(target: StoredTarget): boolean;
+  document?(id: string): boolean;
   packet?(packet: StoredPacket): boolean;
   run?(run: Attached): boolean;
   /** Texts that must go wherever they stand as a title, a commit's message or a part of a packet or a run. */
@@ -31,6 +33,7 @@ export interface ErasurePlan {
   messages: MessageRow[];
   targets: string[];
   commits: string[];
+  documents: string[];
   packets: StoredPacket[];
   packs: string[];
   /** With the decisions that were made outside any run. */
@@ -65,8 +68,17 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     ({ id, message_id }) => touching.has(id) || select.payloads?.has(message_id),
   );
 
-  const own = new Set([...messages.doomed.flatMap(payloadsOf), ...targets.doomed.flatMap(({ payloads }) => payloads)]);
-  const staying = new Set([...messages.kept.flatMap(payloadsOf), ...targets.kept.flatMap(({ payloads }) => payloads)]);
+  const documents = split(await documentPayloads(view), ({ id }) => select.document?.(id));
+
+  const textsIn = (side: 'doomed' | 'kept') => [
+    ...messages[side].flatMap(payloadsOf),
+    ...targets[side].flatMap(({ payloads }) => payloads),
+  ];
+  const own = new Set(textsIn('doomed'));
+  const staying = new Set([
+    ...textsIn('kept'),
+    ...documents.kept.flatMap(({ texts, labels }) => [...texts, ...labels]),
+  ]);
   const unique = [...own].filter((id) => !staying.has(id));
   const texts = unique.map(await view.payloads.get(unique));
   // A packet also holds a message if that was its task.
@@ -76,10 +88,10 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     ),
   );
   if (texts.includes('')) for (const id of await view.payloads.idsOf([''])) telltale.delete(id);
-  const holding = await packetsHolding(
-    view,
-    [...gone].flatMap((id) => [`message:${id}`, `memory:${id}`]),
-  );
+  const holding = await packetsHolding(view, [
+    ...[...gone].flatMap((id) => [`message:${id}`, `memory:${id}`]),
+    ...documents.doomed.map(({ id }) => documentReference(id)),
+  ]);
   const allPackets = await storedPackets(view);
   const packets = await withLaterSteps(
     view,
@@ -121,6 +133,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   const payloadsIn = (side: 'doomed' | 'kept') => [
     ...packets[side].flatMap(({ payloads }) => payloads),
     ...labels[side].map(({ payload }) => payload),
+    ...documents[side].flatMap(({ texts, labels }) => [...texts, ...labels]),
     ...commits[side].map(({ message_id }) => message_id),
   ];
   // A title or a commit's message that is the erased text itself goes with it.
@@ -133,6 +146,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     texts,
     targets: targets.doomed.map(({ target }) => target),
     commits: [...touching],
+    documents: documents.doomed.map(({ id }) => id),
     runs: runs.map(({ owner }) => owner),
     payloads: [...new Set([...own, ...payloadsIn('doomed'), ...runs.flatMap(({ payloads }) => payloads)])].filter(
       (id) => !needed.has(id),

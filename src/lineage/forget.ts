@@ -4,7 +4,15 @@ import { heardBy, requestsToForget } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { hide } from '../memory/index.ts';
 import { erase, type Scope } from './erase.ts';
-import { type Mentions, mentions, mentionsOf, otherMentionsOf, subjectOf, wordsOfJson } from './mentions.ts';
+import {
+  documentsMentioning,
+  type Mentions,
+  mentions,
+  mentionsOf,
+  otherMentionsOf,
+  subjectOf,
+  wordsOfJson,
+} from './mentions.ts';
 
 export const forgottenSchema = z.object({
   items: z.array(z.string()).describe('The ids of the items that go, or went'),
@@ -13,6 +21,9 @@ export const forgottenSchema = z.object({
     .array(z.object({ id: z.string(), text: z.string() }))
     .describe('The start of each of them. An agent gets none'),
   blocks: z.array(z.string()).describe('The blocks that mention it, or once did. They are left as they are'),
+  documents: z
+    .array(z.object({ id: z.string(), name: z.string().nullable().describe('An agent gets none') }))
+    .describe('The documents that mention it in any version. They are left as they are'),
   dryRun: z.boolean(),
   commitId: z.string().nullable().describe("The commit that carried out an agent's request"),
 });
@@ -36,10 +47,14 @@ export async function forget(
       const { items, messages, blocks } = await mentionsOf(journal, subject);
       const commit =
         dryRun || items.length + messages.length === 0 ? undefined : await hide(journal, config, { items, messages });
-      return { items, messages, blocks, matches: [], dryRun, commitId: commit?.id ?? null };
+      const documents = (await documentsMentioning(journal, subject)).map(({ id }) => ({ id, name: null }));
+      return { items, messages, blocks, documents, matches: [], dryRun, commitId: commit?.id ?? null };
     });
 
-  const found = await ledger.read(caller.profile, async (view) => described(view, await mentionsOf(view, subject)));
+  const found = await ledger.read(caller.profile, async (view) => ({
+    ...(await described(view, await mentionsOf(view, subject))),
+    documents: await documentsMentioning(view, subject),
+  }));
   if (!dryRun) await erase(services, caller, (view) => scopeOf(view, subject), false);
   return { ...found, dryRun, commitId: null };
 }

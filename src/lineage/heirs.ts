@@ -4,7 +4,7 @@ import type { Ledger, View } from '../ledger/index.ts';
 import { inheritedBy } from '../memory/index.ts';
 import type { ErasurePlan, Selector } from './erasure-plan.ts';
 
-/** The profiles whose packets may hold this one's memory. */
+/** The profiles whose packets may hold this one's memory or documents. */
 export async function heirsOf(ledger: Ledger, config: Config, parent: string): Promise<string[]> {
   if (!Object.values(config.memory.inherit).includes(parent)) return [];
   const all = await ledger.store.read((db) => db.selectFrom('ledger_heads').select('profile').execute());
@@ -12,13 +12,19 @@ export async function heirsOf(ledger: Ledger, config: Config, parent: string): P
 }
 
 /** An heir's packets that held what the plan erases, if any. The commit tells an inherited block from the heir's own. */
-export async function selectHolders(view: View, { targets, commits }: ErasurePlan): Promise<Selector | undefined> {
+export async function selectHolders(
+  view: View,
+  { targets, commits, documents }: ErasurePlan,
+): Promise<Selector | undefined> {
   const holding = (kind: string, ids: string[]) =>
     packetsHolding(
       view,
       ids.map((id) => `${kind}:${id}`),
     );
   const [byName, byCommit] = [await holding('memory', targets), await holding('commit', commits)];
-  const isHolder = (seq: number) => byName.has(seq) && byCommit.has(seq);
-  return [...byName].some(isHolder) ? { packet: ({ seq }) => isHolder(seq) } : undefined;
+  const holders = new Set([
+    ...[...byName].filter((seq) => byCommit.has(seq)),
+    ...(await holding('document', documents)),
+  ]);
+  return holders.size > 0 ? { packet: ({ seq }) => holders.has(seq) } : undefined;
 }

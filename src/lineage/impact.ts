@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DocketError, groupBy, HOUR, normalisePath, toPage } from '../base/index.ts';
 import { callSchema, packetSummarySchema, packetsHolding, readCalls, summariesOf } from '../context/index.ts';
+import { documentNamed, documentReference, findDocument } from '../documents/index.ts';
 import type { View } from '../ledger/index.ts';
 import { type CommitRow, commitSummaries, commitSummarySchema, commitsOf, resolveItem } from '../memory/index.ts';
 import { findSession, messageId } from '../sessions/index.ts';
@@ -87,7 +88,13 @@ export async function resolveMessage(view: View, id: string): Promise<string> {
   throw new DocketError('not_found', `There is no message ${id}: the session has ${session.messages}`);
 }
 
-/** A bare target is told by its shape. `file:`, `item:`, `commit:`, `block:`, `message:` or `secret:` says which is meant. */
+/** Takes a document's name or id, and after it `@` and a number for one version. */
+async function documentReferenceFor(view: View, given: string): Promise<string> {
+  const [, name = given, version] = (await documentNamed(view, given)) ? [] : (/^(.+)@(\d{1,9})$/.exec(given) ?? []);
+  return documentReference((await findDocument(view, name)).id, version ? Number(version) : undefined);
+}
+
+/** A bare target is told by its shape. `file:`, `item:`, `commit:`, `block:`, `message:`, `document:` or `secret:` says which is meant. */
 async function referenceFor(view: View, given: string): Promise<string> {
   const kinds = {
     file: async (path: string) => `file:${normalisePath(path)}`,
@@ -95,17 +102,24 @@ async function referenceFor(view: View, given: string): Promise<string> {
     commit: async (id: string) => `commit:${await resolveId(view, 'memory_commits', id, 'commit')}`,
     block: async (name: string) => `memory:block:${name}`,
     message: async (id: string) => `message:${await resolveMessage(view, id)}`,
+    document: (name: string) => documentReferenceFor(view, name),
     secret: async (fingerprint: string) => `secret:${fingerprint}`,
   };
+  const isHeld = async (reference: string) => (await packetsHolding(view, [reference])).size > 0;
+  // An inherited document is not among the profile's own, and a user's source can have kinds of its own.
+  if (/^[a-z][a-z-]*:/.test(given) && (await isHeld(given))) return given;
   const [, stated] = Object.entries(kinds).find(([kind]) => given.startsWith(`${kind}:`)) ?? [];
   if (stated) return stated(given.slice(given.indexOf(':') + 1));
   const fingerprint = /^\[REDACTED:.*:([0-9a-f]{12})\]$/.exec(given)?.[1];
   if (fingerprint) return kinds.secret(fingerprint);
   if (/^[0-9a-f]{4,24}:\d+$/.test(given)) return kinds.message(given);
-  if (!/^[0-9a-f]{4,24}$/.test(given)) return kinds.file(given);
+  if (!/^[0-9a-f]{4,24}$/.test(given)) {
+    const [file, document] = [await kinds.file(given), await documentNamed(view, given)];
+    return document && !(await isHeld(file)) ? documentReference(document.id) : file;
+  }
   // An inherited item is not among the profile's own.
-  if ((await packetsHolding(view, [`memory:${given}`])).size > 0) return `memory:${given}`;
-  for (const resolve of [kinds.item, kinds.commit]) {
+  for (const reference of [`memory:${given}`, documentReference(given)]) if (await isHeld(reference)) return reference;
+  for (const resolve of [kinds.item, kinds.commit, kinds.document]) {
     const found = await resolve(given).catch((error) =>
       error.code === 'not_found' ? undefined : Promise.reject(error),
     );

@@ -1,6 +1,8 @@
 /** Finds all that a profile holds about a subject. It reads every text, since the search index leaves some out. */
+
 import { batches, countTerms, DocketError, parseJsonOrNothing, STOP_WORDS, splitWords } from '../base/index.ts';
 import { storedPackets } from '../context/index.ts';
+import { documentPayloads } from '../documents/index.ts';
 import { storedAttachments, type View } from '../ledger/index.ts';
 import { blockNameOf, commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
 import { isAmong, isFraming, passagesOf, vocabularyOf, wordsOf } from '../search/index.ts';
@@ -142,4 +144,23 @@ export async function otherMentionsOf(view: View, subject: readonly string[][]):
     ...[...(await storedPackets(view)), ...(await storedAttachments(view))].flatMap(({ payloads }) => payloads),
   ];
   return payloadsMentioning(view, ids, subject);
+}
+
+/** Finds the documents that mention the subject in any of their versions. */
+export async function documentsMentioning(
+  view: View,
+  subject: readonly string[][],
+): Promise<{ id: string; name: string }[]> {
+  const all = (await documentPayloads(view)).map(({ texts, labels, ...rest }) => ({
+    ...rest,
+    ids: [...texts, ...labels],
+  }));
+  const payloads = await payloadsMentioning(
+    view,
+    all.flatMap(({ ids }) => ids),
+    subject,
+  );
+  const found = all.filter(({ ids }) => ids.some((id) => payloads.has(id)));
+  const textOf = await view.payloads.get(found.map(({ nameId }) => nameId));
+  return found.map(({ id, nameId }) => ({ id, name: textOf(nameId) }));
 }

@@ -8,6 +8,7 @@ import {
   periodShape,
   type Run,
 } from '../base/index.ts';
+import { findDocument } from '../documents/index.ts';
 import { type Ledger, storedAttachments, type View } from '../ledger/index.ts';
 import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
@@ -26,7 +27,7 @@ interface Services {
 const operation = operationsOver<Services>();
 
 const dryRun = z.boolean().default(false);
-const erasableSchema = z.enum(['message', 'session', 'item', 'block', 'packet', 'run', 'profile']);
+const erasableSchema = z.enum(['message', 'session', 'item', 'block', 'document', 'packet', 'run', 'profile']);
 export type Erasable = z.infer<typeof erasableSchema>;
 
 async function scopeOf(view: View, config: Config, kind: Erasable, id: string): Promise<Scope> {
@@ -38,6 +39,10 @@ async function scopeOf(view: View, config: Config, kind: Erasable, id: string): 
     case 'session': {
       const subject = (await findSession(view, id)).id;
       return { subject, select: { session: (other) => other === subject } };
+    }
+    case 'document': {
+      const subject = (await findDocument(view, id)).id;
+      return { subject, select: { document: (other) => other === subject } };
     }
     case 'packet': {
       const subject = await resolveId(view, 'packets', id, 'packet');
@@ -74,7 +79,8 @@ const eraseOne = operation({
 
 const impact = operation({
   name: 'lineage.impact',
-  summary: 'Lists the packets that held a file, an item, a commit or a secret, and the memory written after them.',
+  summary:
+    'Lists the packets that held a file, a document, an item, a commit or a secret, and the memory written after them.',
   role: 'system',
   readOnly: true,
   input: z.strictObject({
@@ -117,7 +123,7 @@ const stats = operation({
 });
 
 export interface LineageApi {
-  /** Takes a path, the id of an item, a commit or a message, or a secret's fingerprint. */
+  /** Takes a path, a document's name or id, the id of an item, a commit or a message, or a secret's fingerprint. */
   impact(target: string, page?: Omit<z.input<typeof impact.input>, 'target'>): Promise<Impact>;
   /** It cannot be undone. With `dryRun`, it only says what would go. */
   erase(kind: Erasable, id: string, options?: { dryRun?: boolean }): Promise<Erasure>;

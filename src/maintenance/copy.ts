@@ -44,12 +44,12 @@ export async function copyStore(source: Store, target: Store): Promise<Record<st
 async function* pagesOf(db: Database, table: keyof Tables): AsyncGenerator<object[]> {
   for (let after = 0; ; ) {
     const { rows } = await sql<{
-      position: number;
-    }>`select rowid as position, * from ${sql.table(table)} where rowid > ${after} order by rowid limit ${LARGE_ROWS_PER_PAGE[table] ?? ROWS_PER_PAGE}`.execute(
+      source_rowid: number;
+    }>`select rowid as source_rowid, * from ${sql.table(table)} where rowid > ${after} order by rowid limit ${LARGE_ROWS_PER_PAGE[table] ?? ROWS_PER_PAGE}`.execute(
       db,
     );
     if (rows.length === 0) return;
-    after = rows.at(-1)?.position ?? after;
-    yield rows.map(({ position: _, ...row }) => row);
+    after = rows.at(-1)?.source_rowid ?? after;
+    yield rows.map(({ source_rowid: _, ...row }) => row);
   }
 }

@@ -20,7 +20,7 @@ export { resolveItem } from './revisions.ts';
 export { isSensitive } from './sensitive.ts';
 export { blockNamed, inheritedBy } from './settings.ts';
 export { countWaitingFacts, SAFETY_TAG, standingMemory } from './standing-memory.ts';
-export type { ImportResult } from './transfer/import.ts';
+export { assertNotDocument, type ImportResult } from './transfer/import.ts';
 export { auditMemory } from './upkeep/audit.ts';
 export { planSummaries, type SummaryPlan } from './upkeep/summaries.ts';
 export { commitUpkeep, planCompaction, planDecay, type UpkeepPlan } from './upkeep/tidying.ts';

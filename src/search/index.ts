@@ -3,7 +3,7 @@ export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
 export { Collection, purgeIndex, type Searchable } from './collection.ts';
 export { datesIn, type Moment } from './dates.ts';
 export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';
-export { isRelevant, type Question, readQuestion, speaksOfPast } from './question.ts';
+export { isRelevant, type Question, readQuestion, speaksOfPast, withoutEverydayWords } from './question.ts';
 export { withRelatedWords } from './related-words.ts';
 export { rerankBest } from './rerank.ts';
 export { type Hit, search } from './search.ts';

@@ -180,3 +180,9 @@ export const isRelevant = (question: Question, hits: readonly Hit[]): boolean =>
     question,
     hits.flatMap(({ terms }) => terms),
   ) || hits.some(({ isClose, similarity }) => isClose || (similarity !== undefined && question.isPersonal));
+
+/** Drops words such as "long" and "take" from the subject, unless it has no others. Any long text has some of them. */
+export function withoutEverydayWords(question: Question): Question {
+  const subject = question.subject.filter((word) => !word.some((term) => EVERYDAY.has(term)));
+  return subject.length > 0 ? { ...question, subject } : question;
+}

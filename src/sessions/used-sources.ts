@@ -70,6 +70,8 @@ export function sourceName(source: SourceInput): string {
 export function sourcesOf({ id, items, parts }: Packet): SourceInput[] {
   const held = items.flatMap(({ kind, path, startLine, endLine, id, version, part }): SourceInput[] => {
     if (kind === 'related') return [];
+    if (kind === 'document' && id !== undefined)
+      return [{ type: 'upload', id, contentHash: sha256(parts[part]?.body ?? '') }];
     if (path !== undefined)
       return [{ type: 'file', path, startLine, endLine, contentHash: sha256(parts[part]?.body ?? '') }];
     return id !== undefined && (kind === 'memory' || kind === 'block') ? [{ type: 'memory', id, version }] : [];

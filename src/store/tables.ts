@@ -169,6 +169,39 @@ export interface Tables {
   };
   /** When an agent was shown external text other than in a packet. */
   exposures: { profile: string; seq: number; actor: string; session_id: string | null; created_at: number };
+  documents: {
+    profile: string;
+    id: string;
+    /** The entry of its last version, or of its removal. */
+    seq: number;
+    /** A `missing` document's file has left its folder. A `removed` one was taken out by a caller. */
+    status: 'live' | 'missing' | 'removed' | 'erased';
+    name_id: number | null;
+    name_hash: string | null;
+    folder_id: string | null;
+    /** A keyed hash of the file's bytes and of the rules that it was read under. */
+    input_hash: string | null;
+    format: string;
+    version: number;
+    pages: number | null;
+    passages: number;
+    trust: Trust;
+    local_only: number;
+    created_at: number;
+    updated_at: number;
+  };
+  document_passages: {
+    profile: string;
+    /** The search index knows the passage by this number. */
+    id: number;
+    document_id: string;
+    /** Its place in the current version, from 0. It is null if only earlier versions had the passage. */
+    position: number | null;
+    page: number | null;
+    heading_id: number;
+    text_id: number;
+  };
+  document_folders: { profile: string; id: string; seq: number; settings_id: number };
   sessions: {
     profile: string;
     id: string;

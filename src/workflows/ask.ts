@@ -24,6 +24,7 @@ export const scopeSchema = taskFieldsSchema.pick({
   maxTokens: true,
   maxItems: true,
   memory: true,
+  documents: true,
   recall: true,
 });
 

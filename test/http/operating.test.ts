@@ -118,6 +118,7 @@ describe.skipIf(!POSTGRES_URL)('several machines on PostgreSQL', () => {
     await remember(owner, 'The team drinks tea');
     const sessionId = await converse(owner, [user('We ship tea on Friday'), user('Forget me')]);
     await owner.lineage.erase('message', `${sessionId}:2`);
+    await owner.documents.add({ name: 'menu.md', content: '# Green\nSencha tea.\n# Black\nAssam tea.' });
     const [packet, pack] = [await owner.context.build({ summary: 'tea' }), await owner.sessions.export(sessionId)];
     const { key } = await owner.keys.create({ role: 'agent' });
     const { database } = await postgres.create();
@@ -131,6 +132,7 @@ describe.skipIf(!POSTGRES_URL)('several machines on PostgreSQL', () => {
       [packet.hash, pack.id],
     );
     expect(await found(moved, 'tea')).toEqual(['The team drinks tea']);
+    expect(await moved.documents.search('assam')).toMatchObject([{ name: 'menu.md', heading: 'Black' }]);
 
     const replica = (keysFrom) =>
       startCommand(['serve', '--home', join(scratch(), 'none')], {

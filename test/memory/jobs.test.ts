@@ -85,7 +85,8 @@ describeOnBoth('jobs', (on) => {
         .map(({ job }) => job)
         .sort();
     };
-    expect(await runDue()).toEqual((await owner.jobs.list()).map(({ name }) => name).sort());
+    // The job for documents falls due only in a profile that follows a folder.
+    expect([...(await runDue()), 'documents'].sort()).toEqual((await owner.jobs.list()).map(({ name }) => name).sort());
     clock.time += HOUR;
     expect(await runDue()).toEqual(['compact']);
     await sql("update job_states set holder = 'dead', leased_until = ?", clock.time + 1000);

@@ -9,7 +9,7 @@ export const PLACE = {
 };
 
 /** All that a user can read of a profile. */
-export async function contentsOf({ context, memory, sessions, packs, history, guard, keys, ledger }) {
+export async function contentsOf({ context, memory, documents, sessions, packs, history, guard, keys, ledger }) {
   const each = async (list, read) => Promise.all((await list).items.map(({ id }) => read(id)));
   return {
     packets: await each(context.list(), async (id) => ({ ...(await context.get(id)), calls: await context.calls(id) })),
@@ -22,6 +22,7 @@ export async function contentsOf({ context, memory, sessions, packs, history, gu
       ...(await sessions.get(id)),
       items: (await sessions.messages(id)).items,
     })),
+    documents: await each(documents.list(), async (id) => (await documents.passages(id)).items),
     packs: await each(packs.list(), async (id) => (await packs.get(id)).hash),
     runs: await each(history.list(), history.get),
     grants: (await guard.grants()).items,

@@ -5,9 +5,11 @@ import { placeOf, placeOfMessage } from '../ui/labels.tsx';
 
 type Origin = PacketItem | Exclusion;
 
-export function nameOf({ kind, path, startLine, endLine, id }: Origin): string {
+export function nameOf({ kind, path, startLine, endLine, id, name, heading, page }: Origin): string {
+  if (name) return [name, heading, page && `page ${page}`].filter(Boolean).join(' · ');
   if (path) return startLine ? `${path}:${startLine}–${endLine ?? startLine}` : path;
   if (!id) return capitalised(kind);
+  if (kind === 'document') return `Document ${shortId(id)}`;
   if (kind === 'history') return `Commit ${shortId(id)}`;
   if (kind === 'memory') return `Item ${shortId(id)}`;
   return kind === 'message' ? `Message ${id.split(':')[1]} of ${shortId(id)}` : id;
@@ -15,6 +17,7 @@ export function nameOf({ kind, path, startLine, endLine, id }: Origin): string {
 
 export function linkOf({ kind, path, id }: Origin): [to: string, label: string] | undefined {
   if (path) return [placeOfImpact(`file:${path}`), 'Packets with this file'];
+  if (id && kind === 'document') return [placeOfImpact(`document:${id}`), 'Packets with this document'];
   if (kind === 'block') return ['/memory', 'Open the block'];
   if (id && kind === 'memory') return [placeOf('item', id), 'Open the item'];
   return id && kind === 'message' ? [placeOfMessage(id), 'Open the message'] : undefined;
@@ -33,6 +36,7 @@ const SECTIONS: Record<string, [title: string, colour: number]> = {
   'code.history': ['History', 5],
   'code.related': ['Related files', 6],
   'code.gaps': ['Not found', 7],
+  'documents.passages': ['Documents', 2],
   recalled: ['Recalled messages', 6],
   recent: ['Recent messages', 4],
   steps: ['Steps so far', 5],

@@ -19,6 +19,11 @@ const CAUSES = {
   special: ['special_file', 'it is a socket, a pipe or a device'],
   unreadable: ['unreadable', 'it vanished or cannot be read'],
   badNotebook: ['unreadable', 'it is not a valid notebook'],
+  scanned: ['unreadable', 'it is scanned: it has images, and no text'],
+  encrypted: ['unreadable', 'it is encrypted with a password'],
+  damaged: ['unreadable', 'it is damaged, or is not in the format that its name says'],
+  noText: ['unreadable', 'it has no text that can be read'],
+  documentTooLarge: ['too_large', 'it is over the limit of a document for pages, unpacked size or time'],
 } as const;
 
 export type Cause = keyof typeof CAUSES;

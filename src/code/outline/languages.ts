@@ -1,3 +1,4 @@
+import { needsConverting } from '../../convert/index.ts';
 import { bash } from '../languages/bash.ts';
 import { c, cpp } from '../languages/c.ts';
 import { svelte, vue } from '../languages/components.ts';
@@ -46,7 +47,7 @@ export const grammarOf = (path: string): Language | undefined =>
 /** The language's name for a Markdown fence. By default it is the file's extension. */
 export function languageOf(path: string): string {
   const extension = extensionOf(path);
-  if (extension === 'md' || extension === 'mdx') return 'markdown';
+  if (extension === 'md' || extension === 'mdx' || needsConverting(path)) return 'markdown';
   return grammarOf(path)?.name ?? (extension.length > LONGEST_FENCE_NAME ? '' : extension);
 }
 

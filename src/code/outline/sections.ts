@@ -10,7 +10,10 @@ interface Heading {
 const FENCE = /^ {0,3}(`{3,}|~{3,})(.*)$/;
 const LONGEST_NAME = 120;
 
-export function markdownSections(lines: readonly string[]): CodeSymbol[] {
+export const markdownSections = (lines: readonly string[]): CodeSymbol[] =>
+  nest(markdownHeadings(lines), 'section', lines.length);
+
+export function markdownHeadings(lines: readonly string[]): Heading[] {
   const headings: Heading[] = [];
   let fence: string | undefined;
   const frontMatterEnd = lines[0] === '---' ? lines.indexOf('---', 1) : -1;
@@ -28,7 +31,7 @@ export function markdownSections(lines: readonly string[]): CodeSymbol[] {
       }
     }
   }
-  return nest(headings, 'section', lines.length);
+  return headings;
 }
 
 export function notebookCells(lines: readonly string[]): CodeSymbol[] {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { hmac, makePrivateFolder } from '../../base/index.ts';
 
 // Part of the file's name. Raise it when the tables or the terms change, and the index is built afresh.
-const FORMAT = 2;
+const FORMAT = 3;
 const PROJECT_NOTE = 'project';
 
 /** The path of a project's index. Its name depends on all that its content does, apart from the files. */

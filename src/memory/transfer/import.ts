@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { batches, type Config, DocketError, groupBy, isRecord, newId, sum, validate } from '../../base/index.ts';
+import { formatOfName, looksLikeHtml, needsConverting } from '../../convert/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { selectIn } from '../../store/index.ts';
 import { type Commit, commitSummarySchema } from '../commits/commit.ts';
@@ -56,7 +57,16 @@ export async function importMemory(
   return { format, commits: made, skipped };
 }
 
+/** A page or a manual would be shredded into items that no later version replaces, so it is sent to `documents`. */
+export function assertNotDocument(name: string, text = ''): void {
+  if (!needsConverting(name) && formatOfName(name) !== 'html' && !looksLikeHtml(text)) return;
+  throw new DocketError('invalid_input', `${name} is a document, and memory takes only short notes`, {
+    hint: 'Add it with `docket document add FILE`, or documents.add() in the library.',
+  });
+}
+
 function detectFormat(text: string, name: string): Format {
+  assertNotDocument(name, text);
   if (/\.(md|markdown)$/i.test(name) || !(/\.jsonl?$/i.test(name) || /^\s*(\{|\[\s*[{\]])/.test(text)))
     return 'markdown';
   const [first] = jsonRecords(text, name);

@@ -10,6 +10,7 @@ import { barredCalls } from './009-barred-calls.ts';
 import { entryTemplates } from './010-entry-templates.ts';
 import { interception } from './011-interception.ts';
 import { factsInTime } from './012-facts-in-time.ts';
+import { documents } from './013-documents.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
@@ -26,4 +27,5 @@ export const MIGRATIONS: readonly Migration[] = [
   entryTemplates,
   interception,
   factsInTime,
+  documents,
 ];

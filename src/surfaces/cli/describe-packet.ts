@@ -27,7 +27,9 @@ export function summaryOf({ id, items, tokens, task, policy, receipt }: Packet):
   ].join(' · ');
 }
 
-export function placeOf({ kind, path, id, startLine, endLine }: PacketItem | Exclusion): string {
+export function placeOf({ kind, path, id, name, heading, page, startLine, endLine }: PacketItem | Exclusion): string {
+  if (kind === 'document' && path === undefined)
+    return [name ?? `document ${id}`, heading, page && `page ${page}`].filter(Boolean).join(' · ');
   if (path === undefined) return id === undefined ? kind : `${kind} ${id}`;
   if (startLine !== undefined) return `${path}:${startLine}-${endLine}`;
   return kind === 'code' ? path : `${path} (${kind})`;

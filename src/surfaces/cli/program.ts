@@ -3,6 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { addAgentCommands } from './commands/agents.ts';
 import { addContextCommands } from './commands/context.ts';
 import { examples } from './commands/define.ts';
+import { addDocumentCommands } from './commands/documents.ts';
 import { addGuardCommands } from './commands/guard.ts';
 import { addJobCommands } from './commands/jobs.ts';
 import { addLedgerCommands } from './commands/ledger.ts';
@@ -54,6 +55,7 @@ export function createProgram(asJson: boolean): Command {
   addPacketCommands(program);
   addMemoryCommands(program);
   addSessionCommands(program);
+  addDocumentCommands(program);
   addProjectCommands(program);
   addLineageCommands(program);
   addJobCommands(program);

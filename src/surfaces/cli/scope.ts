@@ -19,6 +19,7 @@ type SameName = Pick<
   | 'maxTokens'
   | 'maxItems'
   | 'memory'
+  | 'documents'
   | 'recall'
 >;
 
@@ -55,6 +56,7 @@ export async function scopeFrom(options: ScopeOptions, task?: string) {
     roots: root,
     privacy: privacyOf(options),
     memory: options.memory === false ? false : undefined,
+    documents: options.documents === false ? false : undefined,
     recall: options.recall === false ? false : undefined,
     diff,
     tree,

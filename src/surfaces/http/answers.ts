@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import type * as z from 'zod';
 import { type Live, sha256 } from '../../base/index.ts';
+import { type AddedDocument, addedSchema } from '../../documents/index.ts';
 import {
   type ExportedPack,
   exportedPackSchema,
@@ -45,6 +46,12 @@ export const PRESENTATIONS: Record<string, Presentation> = {
     statuses: { 200: 'The session is unchanged, so this is the pack that existed' },
     answer: ({ document: _, ...pack }: ExportedPack) =>
       json(pack, pack.created ? 201 : 200, { location: `/v1/context-packs/${pack.id}` }),
+  },
+  'documents.add': {
+    mediaType: 'application/json',
+    schema: addedSchema,
+    statuses: { 200: 'The document had this text already' },
+    answer: (document: AddedDocument) => json(document, document.created ? 201 : 200),
   },
   'packs.get': {
     mediaType: 'application/json',

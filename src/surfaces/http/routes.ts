@@ -70,6 +70,15 @@ const PLACES: Record<string, string> = {
   'packs.get': 'GET /context-packs/:id',
   'packs.diff': 'GET /context-packs/:from/diff/:to',
 
+  'documents.add': 'POST /documents +',
+  'documents.list': 'GET /documents',
+  'documents.search': 'POST /documents/search',
+  'documents.sync': 'POST /documents/sync',
+  'documents.passages': 'GET /documents/:id/passages',
+  'documents.remove': 'DELETE /documents/:id',
+  'documents.folders': 'GET /document-folders',
+  'documents.removeFolder': 'DELETE /document-folders/:id',
+
   'models.list': 'GET /models',
   'models.complete': 'POST /completions',
   'runner.ask': 'POST /runs/ask',

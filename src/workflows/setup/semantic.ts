@@ -8,6 +8,7 @@ import {
   resolveFolders,
   toClock,
 } from '../../base/index.ts';
+import { DOCUMENT_PASSAGES } from '../../documents/index.ts';
 import { Ledger } from '../../ledger/index.ts';
 import { LIVE_ITEMS } from '../../memory/index.ts';
 import { localModelsOf, needsDownload, semanticModels } from '../../models/index.ts';
@@ -54,7 +55,7 @@ export async function turnSemanticOn(place: Place, { embedder, reranker, peers, 
     if (embedder.remote) return 0;
     onStep('Embedding what is stored');
     let count = 0;
-    for (const corpus of [LIVE_ITEMS, SPOKEN_MESSAGES])
+    for (const corpus of [LIVE_ITEMS, SPOKEN_MESSAGES, DOCUMENT_PASSAGES])
       count += await embedMissing(
         ledger,
         { embedder, dimensions },

@@ -7,17 +7,19 @@ export function addLineageCommands(program: Command): void {
   define(
     program,
     'impact <target>',
-    'List the packets that held a file, an item, a commit or a secret, and what followed',
+    'List the packets that held a file, a document, an item, a commit or a secret, and what followed',
     ['docket impact src/config.ts', 'docket impact 3f9a1c'],
   )
     .option(...ALL_PROFILES)
     .action(handledBy(handlers, 'impact'));
 
   confirmable(
-    define(program, 'erase <kind> <id>', 'Remove a message, session, item, block, packet, run or profile for good', [
-      'docket erase message 3f9a1c:7',
-      'docket erase profile ana --profile ana --yes',
-    ]),
+    define(
+      program,
+      'erase <kind> <id>',
+      'Remove a message, session, item, block, document, packet, run or profile for good',
+      ['docket erase message 3f9a1c:7', 'docket erase profile ana --profile ana --yes'],
+    ),
   ).action(handledBy(handlers, 'erase'));
 
   inPeriod(

@@ -25,4 +25,5 @@ export const withScope = (command: Command): Command =>
     .option('--max-items <n>', 'the most items', wholeNumber)
     .option('--no-recall', 'leave out messages of earlier sessions')
     .option('--remote', 'allow the packet to go to a remote model')
-    .option('--no-memory', 'leave memory out');
+    .option('--no-documents', 'leave documents out')
+    .option('--no-memory', 'leave memory and documents out');

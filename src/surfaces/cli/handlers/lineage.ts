@@ -117,11 +117,22 @@ export async function stats(options: PeriodOptions & AcrossOptions): Promise<voi
   );
 }
 
-function describeErasure({ dryRun, sessions, messages, items, packets, runs, packs, shared }: Erasure): string[] {
+function describeErasure({
+  dryRun,
+  sessions,
+  messages,
+  items,
+  documents,
+  packets,
+  runs,
+  packs,
+  shared,
+}: Erasure): string[] {
   const counts = [
     plural(sessions, 'session'),
     plural(messages, 'message'),
     plural(items.length, 'memory item'),
+    plural(documents.length, 'document'),
     plural(packets, 'packet'),
     plural(runs, 'run'),
     plural(packs.length, 'pack'),

@@ -1,10 +1,10 @@
-import { plural } from '../../../base/index.ts';
+import { plural, shortId } from '../../../base/index.ts';
 import type { Forgotten } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { type ConfirmOptions, previewThenRun } from '../confirm.ts';
 import { table } from '../output.ts';
 
-function describeForgotten({ items, messages, matches, blocks, dryRun }: Forgotten): string[] {
+function describeForgotten({ items, messages, matches, blocks, documents, dryRun }: Forgotten): string[] {
   const shortened = (id: string) => id.replace(/^(\w{8})\w+/, '$1');
   return [
     ...(dryRun
@@ -13,6 +13,10 @@ function describeForgotten({ items, messages, matches, blocks, dryRun }: Forgott
     `${dryRun ? 'To erase' : 'Erased'}: ${plural(items.length, 'item')} and ${plural(messages.length, 'message')}, with the packets that held them.`,
     ...blocks.map(
       (name) => `The block ${name} mentions it, or once did, and stays. To erase it: docket erase block ${name}`,
+    ),
+    ...documents.map(
+      ({ id, name }) =>
+        `The document ${name} mentions it, or once did, and stays. To erase it: docket erase document ${shortId(id)}`,
     ),
   ];
 }

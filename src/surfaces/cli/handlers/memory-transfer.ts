@@ -1,5 +1,6 @@
 import { plural, shortId } from '../../../base/index.ts';
 import type { ImportResult } from '../../../index.ts';
+import { assertNotDocument } from '../../../memory/index.ts';
 import { withClient } from '../client.ts';
 import { reportCommit, reportWaiting } from '../describe-commit.ts';
 import { readFileOrStdin } from '../input.ts';
@@ -18,6 +19,8 @@ export async function importMemory(
   options: GlobalOptions & { format?: ImportResult['format']; user?: string },
   file: string,
 ): Promise<void> {
+  // The name is checked first, since a PDF or a DOCX would be refused as binary data.
+  if (!options.format) assertNotDocument(file);
   const { text, name } = await readFileOrStdin(file);
   const result = await withClient(options, ({ memory }) =>
     memory.import(text, { name, format: options.format, user: options.user }),

@@ -1,0 +1,45 @@
+/** Reads the PDF and DOCX files of a project as Markdown. */
+import { Lru, sha256 } from '../../base/index.ts';
+import { convertSync, formatOfName, type Problem } from '../../convert/index.ts';
+import type { Cause } from './left-out.ts';
+import type { Content } from './read-source.ts';
+
+const CAUSES: Record<Problem, Cause> = {
+  scanned: 'scanned',
+  encrypted: 'encrypted',
+  damaged: 'damaged',
+  empty: 'noText',
+  unsupported: 'noText',
+  too_large: 'documentTooLarge',
+};
+
+const PAGE_HEADING = /^# Page (\d+)$/;
+const CACHED_CHARACTERS = 8_000_000;
+
+/** One task reads a file for the index and again for the packet, and converting is the slow part. */
+const recent = new Lru<Content>(CACHED_CHARACTERS);
+
+export function convertedContent(path: string, bytes: Buffer): Content {
+  const format = formatOfName(path) === 'pdf' ? 'pdf' : 'docx';
+  const key = `${format} ${sha256(bytes)}`;
+  const known = recent.get(key);
+  if (known) return known;
+  const result = convertSync(bytes, format);
+  if ('problem' in result) return recent.set(key, { cause: CAUSES[result.problem] }, key.length);
+  // Each page of a PDF becomes a section, with the PDF's own headings one level below it.
+  const pages = result.pages.map((page, at) =>
+    format === 'pdf' ? page && `# Page ${at + 1}\n\n${page.replace(/^#+ /gm, '#$&')}` : page,
+  );
+  const text = `${pages.filter(Boolean).join('\n\n')}\n`;
+  const note = result.notes.length > 0 && `was read in part. ${result.notes.join(' ').slice(0, -1)}`;
+  return recent.set(key, { text, ...(note && { note }) }, text.length);
+}
+
+/** Says, for a heading in a packet, that the lines are those of the converted text, and on which pages they stand. */
+export function convertedLabel(lines: readonly string[], start: number, end: number): string {
+  const pageAt = (line: number) =>
+    PAGE_HEADING.exec(lines.slice(0, line).findLast((text) => PAGE_HEADING.test(text)) ?? '')?.[1];
+  const [first, last] = [pageAt(start), pageAt(end)];
+  if (!first) return ' (converted to text)';
+  return ` (converted to text, ${first === last ? `page ${first}` : `pages ${first}-${last}`})`;
+}

@@ -1,0 +1,29 @@
+/** What the converters and their callers share. The converters' thread loads this file, so it imports nothing. */
+
+export const LARGEST_DOCUMENT = 64 * 1024 * 1024;
+export const MOST_UNPACKED_BYTES = 256 * 1024 * 1024;
+export const MOST_PAGES = 5000;
+export const MOST_CHARACTERS = 16_000_000;
+
+export interface Converted {
+  /** The text of each page as Markdown. A format without pages has one entry. */
+  pages: string[];
+  /** Sentences that say what could not be read. */
+  notes: string[];
+}
+
+export type Problem = 'scanned' | 'encrypted' | 'damaged' | 'empty' | 'unsupported' | 'too_large';
+
+export interface Refusal {
+  problem: Problem;
+  /** A clause that follows the file's name. */
+  detail: string;
+}
+
+export const damaged = (what: string): Refusal => ({ problem: 'damaged', detail: `it is damaged, or is not ${what}` });
+
+export const tooLarge = (detail: string): Refusal => ({ problem: 'too_large', detail });
+
+export const UNPACKS_TOO_LARGE = tooLarge(`it unpacks to more than ${MOST_UNPACKED_BYTES / 2 ** 20} MiB`);
+
+export const TOO_MUCH_TEXT = tooLarge(`it has more than ${MOST_CHARACTERS / 1e6} million characters of text`);

@@ -1,0 +1,51 @@
+import { DocketError, decodeWithNote, sum } from '../base/index.ts';
+import {
+  type Converted,
+  LARGEST_DOCUMENT,
+  MOST_CHARACTERS,
+  type Problem,
+  type Refusal,
+  TOO_MUCH_TEXT,
+  tooLarge,
+} from './conversion.ts';
+import type { DocumentFormat } from './formats.ts';
+import { runJob, runJobSync } from './thread.ts';
+
+export const FILE_TOO_LARGE = tooLarge(`it is larger than ${LARGEST_DOCUMENT / 2 ** 20} MiB`);
+const EMPTY: Refusal = { problem: 'empty', detail: 'it has no text' };
+
+const HINTS: Partial<Record<Problem, string>> = {
+  scanned: 'Docket does not recognise text in images. Run OCR on the file first.',
+  encrypted: 'Save a copy without the password, and add that.',
+  unsupported: 'Docket reads Markdown, text, HTML, PDF and DOCX. Save the file as one of those.',
+  too_large: 'Split it into smaller files.',
+};
+
+/** The error for a file that cannot be read. Programs find the cause in `details.problem`. */
+export const unreadable = (name: string, { problem, detail }: Refusal): DocketError =>
+  new DocketError(problem === 'too_large' ? 'limit_exceeded' : 'invalid_input', `Cannot read ${name}: ${detail}`, {
+    hint: HINTS[problem],
+    details: { problem },
+  });
+
+/** Gives a document's text, or the reason why it has none. */
+export async function convert(bytes: Buffer, format: DocumentFormat): Promise<Converted | Refusal> {
+  if (bytes.length > LARGEST_DOCUMENT) return FILE_TOO_LARGE;
+  if (bytes.length === 0) return EMPTY;
+  if (format === 'pdf' || format === 'docx') return checked(await runJob({ format, bytes }));
+  const decoded = decodeWithNote(bytes);
+  if (!decoded) return { problem: 'unsupported', detail: 'it holds binary data, not text' };
+  const { text, note } = decoded;
+  const result = format === 'html' ? await runJob({ format, text }) : { pages: [text], notes: [] };
+  return checked('pages' in result && note ? { ...result, notes: [`It ${note}.`] } : result);
+}
+
+export const convertSync = (bytes: Buffer, format: 'pdf' | 'docx'): Converted | Refusal =>
+  bytes.length > LARGEST_DOCUMENT ? FILE_TOO_LARGE : checked(runJobSync({ format, bytes }));
+
+function checked(result: Converted | Refusal): Converted | Refusal {
+  if ('problem' in result) return result;
+  if (sum(result.pages, ({ length }) => length) > MOST_CHARACTERS) return TOO_MUCH_TEXT;
+  if (result.pages.every((page) => !page.trim())) return EMPTY;
+  return { ...result, pages: result.pages.map((page) => page.toWellFormed()) };
+}

@@ -1,0 +1,39 @@
+// The entry of the converters' thread. Each library is loaded when the first file needs it.
+import { type MessagePort, parentPort } from 'node:worker_threads';
+import type { Converted, Refusal } from './conversion.ts';
+
+export type Job = { format: 'pdf' | 'docx'; bytes: Uint8Array } | { format: 'html'; text: string };
+
+/** A `failure` is a fault of the installation, such as a missing library, and not of the file. */
+export type Answer = Converted | Refusal | { failure: string };
+
+export interface Order {
+  job: Job;
+  port: MessagePort;
+  /** It is set to 1 once the answer has been posted, which wakes a caller that blocks. */
+  done: Int32Array;
+}
+
+async function run(job: Job): Promise<Answer> {
+  if (job.format === 'html') {
+    const { htmlToMarkdown } = await import('./html.ts');
+    try {
+      return { pages: [htmlToMarkdown(job.text)], notes: [] };
+    } catch {
+      return { problem: 'damaged', detail: 'it is damaged, or its elements are nested too deeply' };
+    }
+  }
+  const bytes = Buffer.from(job.bytes.buffer, job.bytes.byteOffset, job.bytes.length);
+  return job.format === 'pdf'
+    ? (await import('./pdf.ts')).convertPdf(bytes)
+    : (await import('./docx.ts')).convertDocx(bytes);
+}
+
+parentPort?.on('message', async ({ job, port, done }: Order) => {
+  port.postMessage(await run(job).catch((error): Answer => ({ failure: String(error) })));
+  Atomics.store(done, 0, 1);
+  Atomics.notify(done, 0);
+});
+
+// PDF.js leaves some promises of a damaged file unhandled, which would end the thread before it has answered.
+process.on('unhandledRejection', () => {});

@@ -1,0 +1,114 @@
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { type Caller, DocketError, messageOf, sha256, systemCodeOf, validate } from '../base/index.ts';
+import { type FolderPolicy, folderPolicy } from '../code/index.ts';
+import {
+  convert,
+  type DocumentFormat,
+  FILE_TOO_LARGE,
+  formatOfBytes,
+  formatOfName,
+  LARGEST_DOCUMENT,
+  unreadable,
+} from '../convert/index.ts';
+import { cutDocument } from './cut.ts';
+import { type AddedDocument, documentNameSchema, type Services } from './model.ts';
+import { describeDocument, documentNamed, keyedHash } from './rows.ts';
+import { storeVersion } from './versions.ts';
+
+export interface Marks {
+  trusted?: boolean | undefined;
+  localOnly?: boolean | undefined;
+}
+
+interface Upload extends Marks {
+  name: string;
+  bytes: Buffer;
+  format?: DocumentFormat | undefined;
+  /** The rules of the folder that the file is in. */
+  policy?: FolderPolicy;
+  folderId?: string;
+}
+
+/** Converts and masks outside any transaction, and then stores the version in one. */
+export async function addBytes({ ledger }: Services, caller: Caller, upload: Upload): Promise<AddedDocument> {
+  const { bytes, trusted, localOnly, policy, folderId } = upload;
+  const kit = await ledger.kitOf(caller.profile);
+  const redact = policy?.redact ?? kit.redact;
+  const name = redact(validate(documentNameSchema, upload.name, { what: "document's name" }).normalize('NFC')).text;
+  const format = upload.format ?? formatOfName(name) ?? formatOfBytes(bytes);
+  // The rules are part of the hash, so that a new masking rule reaches the files that have not changed.
+  const settings = JSON.stringify([format, trusted, localOnly, kit.policyHash(), policy?.maskingRules]);
+  const inputHash = keyedHash(kit, sha256(bytes), settings);
+  if (folderId) {
+    const known = await ledger.read(caller.profile, (view) => documentNamed(view, name));
+    if (known?.input_hash === inputHash && known.folder_id === folderId)
+      return { ...describeDocument(known, name), created: false, notes: [] };
+  }
+
+  const converted = await convert(bytes, format);
+  if ('problem' in converted) throw unreadable(name, converted);
+  const cuts = cutDocument(converted.pages, format, redact);
+  if (cuts.length === 0) throw unreadable(name, { problem: 'empty', detail: 'it has no text' });
+  const trust = trusted === undefined ? undefined : trusted ? 'agent' : 'external';
+  const pages = format === 'pdf' ? converted.pages.length : null;
+  const { row, created } = await ledger.write(caller, async (journal) => {
+    const known = await documentNamed(journal, name);
+    // The document may have been removed or erased while its file was converted.
+    if (folderId && known?.folder_id === folderId && ['removed', 'erased'].includes(known.status))
+      throw new DocketError('conflict', `${name} was ${known.status} meanwhile`);
+    const inFolder = folderId ?? (policy ? known?.folder_id : null) ?? null;
+    return storeVersion(journal, { name, format, pages, cuts, inputHash, folderId: inFolder, trust, localOnly });
+  });
+  return { ...describeDocument(row, name), created, notes: converted.notes };
+}
+
+export async function addFile(
+  services: Services,
+  caller: Caller,
+  {
+    path,
+    name = basename(path),
+    ...rest
+  }: Marks & { path: string; name?: string | undefined; format?: DocumentFormat | undefined },
+): Promise<AddedDocument> {
+  const real = await realPath(path);
+  if ((await stat(real)).isDirectory())
+    throw new DocketError('invalid_input', `${path} is a folder`, {
+      hint: 'Add a folder with documents.sync({ path }).',
+    });
+  const kit = await services.ledger.kitOf(caller.profile);
+  const policyOf = (file: string) => folderPolicy(services, kit, dirname(file), basename(file));
+  // A link is as forbidden as its target, and as its own name.
+  const [policy, ofLink] = [await policyOf(real), await policyOf(path)];
+  const verdicts = [...policy.files, ...ofLink.files];
+  const barred = verdicts.find((verdict) => verdict.barred)?.barred;
+  if (barred) throw new DocketError('forbidden', `Cannot add ${path}: ${barred.detail}`);
+  const localOnly = verdicts.some((verdict) => verdict.localOnly) || rest.localOnly;
+  const format = rest.format ?? formatOfName(path);
+  return addBytes(services, caller, {
+    ...rest,
+    name,
+    format,
+    localOnly,
+    policy,
+    bytes: await readDocumentFile(real, path),
+  });
+}
+
+export const realPath = (path: string): Promise<string> => realpath(path).catch(explainFor(path));
+
+export async function readDocumentFile(path: string, shownAs: string): Promise<Buffer> {
+  const stats = await stat(path).catch(explainFor(shownAs));
+  if (!stats.isFile()) throw new DocketError('invalid_input', `Cannot read ${shownAs}: it is not a regular file`);
+  if (stats.size > LARGEST_DOCUMENT) throw unreadable(shownAs, FILE_TOO_LARGE);
+  return readFile(path).catch(explainFor(shownAs));
+}
+
+const explainFor =
+  (path: string) =>
+  (cause: unknown): never => {
+    if (systemCodeOf(cause) === 'ENOENT')
+      throw new DocketError('not_found', `There is no file or folder ${path}`, { cause });
+    throw new DocketError('invalid_input', `Cannot read ${path}: ${messageOf(cause)}`, { cause });
+  };

@@ -1,0 +1,55 @@
+import type * as z from 'zod';
+import type { Page, Run } from '../base/index.ts';
+import type { DocumentFolder } from './folders.ts';
+import type { AddedDocument, DocumentMatch, DocumentPassage, Services, StoredDocument } from './model.ts';
+import { add, folders, list, passages, remove, removeFolder, search, sync } from './operations.ts';
+import type { SyncReport } from './sync.ts';
+
+export type DocumentInput = Omit<z.input<typeof add.input>, 'content'> & { content?: string | Uint8Array | undefined };
+
+export interface DocumentsApi {
+  /**
+   * Adds a file or an upload: Markdown, text, HTML, PDF or DOCX. A document of the same name is replaced.
+   *
+   * @example
+   * await ana.documents.add({ path: 'handbook.pdf' });
+   * await ana.documents.add({ name: 'refunds.md', content: '# Refunds\nWithin 14 days.' });
+   */
+  add(input: DocumentInput): Promise<AddedDocument>;
+  /**
+   * Follows a folder and brings its documents in step with its files. Without a path, it syncs every followed folder.
+   * A file that cannot be read is reported, and the rest go on.
+   *
+   * @example
+   * const { failed } = await ana.documents.sync({ path: 'policies' });
+   */
+  sync(folder?: z.input<typeof sync.input>): Promise<SyncReport>;
+  list(filter?: z.input<typeof list.input>): Promise<Page<StoredDocument>>;
+  /** Takes a document's id or its name. */
+  passages(id: string, page?: Omit<z.input<typeof passages.input>, 'id'>): Promise<Page<DocumentPassage>>;
+  search(query: string, options?: { limit?: number | undefined }): Promise<DocumentMatch[]>;
+  /** Takes a document out of new packets. `lineage.erase('document', id)` also destroys its texts. */
+  remove(id: string): Promise<StoredDocument>;
+  folders(): Promise<DocumentFolder[]>;
+  /** Takes a folder's id, name or path. */
+  removeFolder(id: string): Promise<DocumentFolder & { removed: number }>;
+}
+
+/** The operation takes JSON, so bytes travel as Base64. */
+function asJson(input: DocumentInput): z.input<typeof add.input> {
+  const content = input?.content;
+  if (!(content instanceof Uint8Array)) return input as z.input<typeof add.input>;
+  const base64 = Buffer.from(content.buffer, content.byteOffset, content.length).toString('base64');
+  return { ...input, content: undefined, base64 };
+}
+
+export const documentsApi = (run: Run<Services>): DocumentsApi => ({
+  add: (input) => run(add, asJson(input)),
+  sync: (folder = {}) => run(sync, folder),
+  list: (filter = {}) => run(list, filter),
+  passages: (id, page) => run(passages, { ...page, id }),
+  search: (query, options) => run(search, { ...options, query }),
+  remove: (id) => run(remove, { id }),
+  folders: () => run(folders, {}),
+  removeFolder: (id) => run(removeFolder, { id }),
+});

@@ -1,0 +1,95 @@
+/** Masks a document's text and cuts it into passages, each of which lies under one heading and on one page. */
+import { firstLine } from '../base/index.ts';
+import { markdownHeadings } from '../code/index.ts';
+import type { DocumentFormat } from '../convert/index.ts';
+import type { Redactor } from '../redact/index.ts';
+import { passagesOf } from '../search/index.ts';
+
+export interface Cut {
+  heading: string;
+  page: number | null;
+  text: string;
+}
+
+/** About 400 tokens: enough for a rule with its exceptions, and small enough for several to fit a packet. */
+const LONGEST_PASSAGE = 1800;
+const LONGEST_HEADING = 160;
+const PAGE_BREAK = '\n\f\n';
+const TABLE_HEAD = /^\|.*\n\|[-:| ]+\n/;
+
+export function cutDocument(pages: readonly string[], format: DocumentFormat, redact: Redactor): Cut[] {
+  const masked = format === 'pdf' ? maskPages(pages, redact) : [{ page: null, text: redact(pages.join('')).text }];
+  const cuts: Cut[] = [];
+  // The open headings carry over from one page to the next.
+  let open: { level: number; name: string }[] = [];
+  for (const { page, text } of masked) {
+    const lines = text.split('\n');
+    const headings = format === 'text' ? [] : markdownHeadings(lines);
+    const add = (body: string) => {
+      const heading = open.map(({ name }) => name).join(' > ');
+      for (const piece of piecesOf(body)) cuts.push({ heading, page, text: piece });
+    };
+    add(lines.slice(0, (headings[0]?.line ?? lines.length + 1) - 1).join('\n'));
+    for (const [at, { line, level, name }] of headings.entries()) {
+      const next = headings[at + 1];
+      const title = name.replace(/\s#+\s*$/, '').trim();
+      open = [...open.filter((outer) => outer.level < level), { level, name: firstLine(title, LONGEST_HEADING) }];
+      const isUnderlined = !lines[line - 1]?.trimStart().startsWith('#');
+      const body = lines.slice(isUnderlined ? line + 1 : line, next && next.line - 1).join('\n');
+      // A heading that no passage would cite in full is kept as text, so that no words are lost.
+      const isLost = title.length > LONGEST_HEADING || (!body.trim() && (next?.level ?? 0) <= level);
+      add(isLost ? `${title}\n\n${body}` : body);
+    }
+  }
+  return cuts;
+}
+
+/** The pages are scanned as one text, since a private key can run from one page to the next. */
+function maskPages(pages: readonly string[], redact: Redactor): { page: number; text: string }[] {
+  const { text, findings } = redact(pages.join(PAGE_BREAK));
+  let offset = 0;
+  const numbers = pages.flatMap((page, at) => {
+    const mark = offset - 2;
+    offset += page.length + PAGE_BREAK.length;
+    return at > 0 && findings.some(({ start, end }) => start <= mark && mark < end) ? [] : at + 1;
+  });
+  return text.split('\f').map((page, at) => ({ page: numbers[at] ?? pages.length, text: page }));
+}
+
+function piecesOf(section: string): string[] {
+  const pieces = packed(blocksOf(section).flatMap(splitBlock));
+  return pieces.map((piece) => piece.replace(/^\s*\n/, '').trimEnd()).filter(Boolean);
+}
+
+/** Joins neighbours for as long as they fit one passage. */
+function packed(parts: readonly string[], room = LONGEST_PASSAGE): string[] {
+  const pieces: string[] = [];
+  for (const part of parts) {
+    const last = pieces.at(-1);
+    if (last !== undefined && last.length + part.length <= room) pieces[pieces.length - 1] = last + part;
+    else pieces.push(part);
+  }
+  return pieces;
+}
+
+/** Cuts after each blank line that is outside a code fence. */
+function blocksOf(section: string): string[] {
+  const blocks = [''];
+  let isFenced = false;
+  for (const line of section.split(/(?<=\n)/)) {
+    if (/^ {0,3}(?:```|~~~)/.test(line)) isFenced = !isFenced;
+    blocks[blocks.length - 1] += line;
+    if (!isFenced && !line.trim()) blocks.push('');
+  }
+  return blocks;
+}
+
+/** Each part of a long table repeats the table's head, without which its rows would mean nothing. */
+function splitBlock(block: string): string[] {
+  if (block.length <= LONGEST_PASSAGE) return [block];
+  const [found = ''] = TABLE_HEAD.exec(block) ?? [];
+  const head = found.length <= LONGEST_PASSAGE / 2 ? found : '';
+  const body = block.slice(head.length);
+  const parts = passagesOf(body).map(({ start, stop }) => body.slice(start, stop));
+  return packed(parts, LONGEST_PASSAGE - head.length).map((part) => head + part);
+}

@@ -1,0 +1,78 @@
+import { queryIn, splitWords, termsOfWord } from '../base/index.ts';
+import { type Candidate, DOCUMENTS_SECTION, type Exclusion, type Source, semanticUseOf } from '../context/index.ts';
+import { type Found, findPassages } from './find-passages.ts';
+import { citationOf, documentReference, type Services } from './model.ts';
+
+/** Further down, matches are noise. Only a large budget looks further. */
+const USUAL_CANDIDATES = 40;
+const TOKENS_PER_CANDIDATE = 250;
+/** A passage with less than this share of the best score gets in only if the task asks to fill the budget. */
+const WEAKEST_SCORE = 0.35;
+const WORDS_IN_REASON = 4;
+
+/** It uses only the public fields of `Source`, so a user's own source can do all that it does. */
+export function documentSource(services: Pick<Services, 'ledger' | 'config' | 'semantic'>): Source {
+  return {
+    name: DOCUMENTS_SECTION,
+    needsFinalPolicy: services.semantic !== undefined,
+    async offer(request) {
+      const { task, caller } = request;
+      if (!(task.documents ?? task.memory)) return [];
+      const text = queryIn(task.summary);
+      const found = await findPassages(services, {
+        text,
+        limit: Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE)),
+        inProject: task.project !== null,
+        use: semanticUseOf(request),
+      });
+      if (found.length === 0) return [];
+      const wordOf = new Map(splitWords(text).flatMap((word) => termsOfWord(word).map((term) => [term, word])));
+      // A passage that this task may not see must not make the others look weak.
+      const best = found.find(({ localOnly }) => task.local || !localOnly)?.score ?? 0;
+      const isWeak = ({ score }: Found) => !task.fill && score < best * WEAKEST_SCORE;
+      return {
+        candidates: found
+          .filter((one) => !isWeak(one))
+          .map((one) => candidateOf(one, reasonFor(one, wordOf, caller.profile))),
+        excluded: found.filter(isWeak).map(exclusionOf),
+      };
+    },
+  };
+}
+
+const originOf = ({ documentId: id, version, page, profile }: Found) => ({
+  id,
+  version,
+  profile,
+  ...(page && { page }),
+});
+
+function candidateOf(passage: Found, reason: string): Candidate {
+  const { documentId, name, version, heading, position, text, score, signals, trust, localOnly } = passage;
+  return {
+    kind: 'document',
+    heading: citationOf(passage),
+    text,
+    score,
+    signals,
+    reason,
+    trust,
+    localOnly,
+    origin: { ...originOf(passage), name, ...(heading && { heading }) },
+    references: [documentReference(documentId), documentReference(documentId, version)],
+    group: { key: documentId, position },
+  };
+}
+
+const exclusionOf = (passage: Found): Exclusion => ({
+  kind: 'document',
+  ...originOf(passage),
+  reason: 'low_relevance',
+  detail: 'other passages match far better',
+});
+
+function reasonFor({ terms, profile }: Found, wordOf: ReadonlyMap<string, string>, ownProfile: string): string {
+  const words = [...new Set(terms.map((term) => wordOf.get(term) ?? term))].slice(0, WORDS_IN_REASON);
+  const reason = words.length > 0 ? `matches ${words.join(', ')}` : 'is close in meaning';
+  return profile === ownProfile ? reason : `${reason}; inherited from ${profile}`;
+}

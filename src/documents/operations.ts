@@ -1,0 +1,199 @@
+import * as z from 'zod';
+import {
+  type Caller,
+  DocketError,
+  operationsOver,
+  pageQueryShape,
+  pageSchema,
+  queryIn,
+  toPage,
+} from '../base/index.ts';
+import { DOCUMENT_FORMATS } from '../convert/index.ts';
+import { newestFirst } from '../store/index.ts';
+import { addBytes, addFile } from './add.ts';
+import { findPassages } from './find-passages.ts';
+import { folderSchema, followedFolders, unfollow } from './folders.ts';
+import { addedSchema, documentNameSchema, documentSchema, matchSchema, passageSchema, type Services } from './model.ts';
+import {
+  currentPassages,
+  describeDocument,
+  describeDocuments,
+  documentsOf,
+  findReadable,
+  readPassages,
+  seesLocalOnly,
+  shownPassage,
+} from './rows.ts';
+import { syncFolders, syncReportSchema } from './sync.ts';
+import { withdraw } from './versions.ts';
+
+const operation = operationsOver<Services>();
+
+const pathSchema = z
+  .string()
+  .min(1, 'must not be empty')
+  .max(4096)
+  .refine((path) => !path.includes('\0'), 'must not hold a NUL');
+const byId = z.strictObject({ id: documentNameSchema.describe("The document's id or its name") });
+const marksShape = {
+  trusted: z.boolean().optional().describe("Gives it the trust of a project's own files. By default it is external"),
+  localOnly: z.boolean().optional().describe('Keeps it out of every packet that may leave the machine'),
+};
+
+/** A key must not be a way to read the server's files. */
+function assertOnMachine({ key }: Caller): void {
+  if (!key) return;
+  throw new DocketError('forbidden', 'A caller with a key cannot name a path on the server', {
+    hint: 'Upload the file as name and base64.',
+  });
+}
+
+export const add = operation({
+  name: 'documents.add',
+  summary: 'Adds a file or an upload, redacted. It replaces the document of the same name.',
+  role: 'system',
+  input: z
+    .strictObject({
+      name: documentNameSchema.optional().describe("Required for an upload. By default, the file's own"),
+      content: z.string().optional().describe('An upload of Markdown, text or HTML'),
+      base64: z.string().optional().describe('An upload of any format'),
+      path: pathSchema.optional().describe('A file on this machine. A caller with a key cannot give it'),
+      format: z.enum(DOCUMENT_FORMATS).optional().describe("By default, told from the name's extension or the bytes"),
+      ...marksShape,
+    })
+    .refine(
+      ({ path, content, base64 }) => [path, content, base64].filter((given) => given !== undefined).length === 1,
+      'needs exactly one of path, content and base64',
+    ),
+  output: addedSchema,
+  async handle(services, caller, { path, content, base64 = '', name, ...rest }) {
+    if (path !== undefined) {
+      assertOnMachine(caller);
+      return addFile(services, caller, { ...rest, path, name });
+    }
+    if (name === undefined) throw new DocketError('invalid_input', 'An upload needs a name');
+    if (/[^\w+/=\s-]/.test(base64)) throw new DocketError('invalid_input', 'base64 has characters that are not Base64');
+    const bytes = content === undefined ? Buffer.from(base64, 'base64') : Buffer.from(content);
+    return addBytes(services, caller, { ...rest, name, bytes });
+  },
+});
+
+export const sync = operation({
+  name: 'documents.sync',
+  summary: "Brings documents in step with a folder's files. Without a path, does so for every folder that is followed.",
+  role: 'system',
+  input: z
+    .strictObject({
+      path: pathSchema.optional().describe('A folder on this machine. A caller with a key cannot give it'),
+      name: documentNameSchema.optional().describe("The start of its documents' names. By default, the folder's own"),
+      ...marksShape,
+    })
+    .refine(
+      ({ path, ...settings }) => path !== undefined || Object.values(settings).every((value) => value === undefined),
+      'takes name, trusted and localOnly only with a path',
+    ),
+  output: syncReportSchema,
+  async handle(services, caller, input) {
+    if (input.path !== undefined) assertOnMachine(caller);
+    return syncFolders(services, caller, input);
+  },
+});
+
+export const list = operation({
+  name: 'documents.list',
+  summary: "Lists the profile's own documents, the last changed first.",
+  role: 'agent',
+  readOnly: true,
+  reveals: true,
+  input: z.strictObject({
+    removed: z.boolean().default(false).describe('Lists the removed ones, whose texts stay until they are erased'),
+    ...pageQueryShape,
+  }),
+  output: pageSchema(documentSchema),
+  handle: ({ ledger }, caller, { removed, ...page }) =>
+    ledger.read(caller.profile, async (view) => {
+      const wanted = documentsOf(view)
+        .where('status', 'in', removed ? ['missing', 'removed'] : ['live'])
+        .where('local_only', '<=', Number(seesLocalOnly(caller)));
+      const { items, nextCursor } = toPage(await newestFirst(wanted, page).execute(), page.limit);
+      return { items: await describeDocuments(view, items), nextCursor };
+    }),
+});
+
+export const passages = operation({
+  name: 'documents.passages',
+  summary: "Lists the passages of a document's current version, in order.",
+  role: 'agent',
+  readOnly: true,
+  reveals: true,
+  input: byId.extend(pageQueryShape),
+  output: pageSchema(passageSchema),
+  handle: ({ ledger }, caller, { id, limit, cursor }) =>
+    ledger.read(caller.profile, async (view) => {
+      const rows = await currentPassages(view, (await findReadable(view, caller, id)).id)
+        .where('position', '>=', Math.min(cursor ?? 0, 2 ** 31 - 1))
+        .limit(limit + 1)
+        .execute();
+      const items = (await readPassages(view, rows.slice(0, limit))).map(shownPassage);
+      return { items, nextCursor: rows[limit]?.position?.toString() ?? null };
+    }),
+});
+
+export const search = operation({
+  name: 'documents.search',
+  summary: 'Finds the passages that match any text best, among own and inherited documents.',
+  role: 'agent',
+  readOnly: true,
+  reveals: true,
+  input: z.strictObject({ query: z.string(), limit: z.int().min(1).max(1000).default(10) }),
+  output: z.array(matchSchema),
+  async handle(services, caller, { query, limit }) {
+    const { redact } = await services.ledger.kitOf(caller.profile);
+    const found = await findPassages(services, {
+      text: queryIn(redact(query).text),
+      // More than is asked for, since the floor and localOnly take some away.
+      limit: limit * 2 + 20,
+      inProject: false,
+      use: { caller, privacy: services.config.privacy, taskType: 'general', redact },
+    });
+    return found
+      .filter(({ localOnly }) => !localOnly || seesLocalOnly(caller))
+      .slice(0, limit)
+      .map(({ terms: _, signals: __, profile, score, ...passage }) => ({ ...shownPassage(passage), profile, score }));
+  },
+});
+
+export const remove = operation({
+  name: 'documents.remove',
+  summary: 'Takes a document out of new packets. Earlier packets still show what they held.',
+  role: 'system',
+  input: byId,
+  output: documentSchema,
+  handle: ({ ledger }, caller, { id }) =>
+    ledger.write(caller, async (journal) => {
+      const row = await withdraw(journal, await findReadable(journal, caller, id), 'removed');
+      const nameId = row.name_id ?? 0;
+      return describeDocument(row, (await journal.payloads.get([nameId]))(nameId));
+    }),
+});
+
+export const folders = operation({
+  name: 'documents.folders',
+  summary: 'Lists the folders that the profile follows.',
+  role: 'system',
+  readOnly: true,
+  input: z.strictObject({}),
+  output: z.array(folderSchema),
+  handle: ({ ledger }, { profile }) => ledger.read(profile, followedFolders),
+});
+
+export const removeFolder = operation({
+  name: 'documents.removeFolder',
+  summary: 'Stops following a folder, and removes its documents.',
+  role: 'system',
+  input: z.strictObject({ id: pathSchema.describe("The folder's id, name or path") }),
+  output: folderSchema.extend({ removed: z.int() }),
+  handle: ({ ledger }, caller, { id }) => ledger.write(caller, (journal) => unfollow(journal, id)),
+});
+
+export const DOCUMENT_OPERATIONS = [add, sync, list, passages, search, remove, folders, removeFolder];

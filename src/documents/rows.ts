@@ -1,0 +1,104 @@
+/** Reads the rows of documents and passages, with their texts. */
+import { type Caller, DocketError, hmac, isoTime } from '../base/index.ts';
+import type { DocumentFormat } from '../convert/index.ts';
+import type { ProfileKit, View } from '../ledger/index.ts';
+import { resolveId, selectIn } from '../store/index.ts';
+import type { DocumentPassage, DocumentRow, PassageRow, StoredDocument } from './model.ts';
+
+export const documentsOf = ({ db, profile }: View) =>
+  db.selectFrom('documents').selectAll().where('profile', '=', profile);
+
+export const passageRows = ({ db, profile }: View) =>
+  db.selectFrom('document_passages').selectAll().where('profile', '=', profile);
+
+export const currentPassages = (view: View, documentId: string) =>
+  passageRows(view).where('document_id', '=', documentId).where('position', 'is not', null).orderBy('position');
+
+export const keyedHash = (kit: ProfileKit, ...parts: string[]): string =>
+  hmac(kit.payloadKey, ['document', ...parts].join('\0')).toString('hex', 0, 16);
+
+/** A name is the same in either of Unicode's spellings, since macOS and Linux give different ones. */
+export const nameHashOf = (kit: ProfileKit, name: string): string => keyedHash(kit, 'name', name.normalize('NFC'));
+
+export const documentNamed = (view: View, name: string): Promise<DocumentRow | undefined> =>
+  documentsOf(view).where('name_hash', '=', nameHashOf(view.kit, name)).executeTakeFirst();
+
+/** Finds a document by its name, or by its id or the start of that. It may be removed or erased. */
+export async function findDocument(view: View, given: string): Promise<DocumentRow> {
+  const named = await documentNamed(view, view.kit.redact(given).text);
+  if (named) return named;
+  const id = await resolveId(view, 'documents', given, 'document');
+  return documentsOf(view).where('id', '=', id).executeTakeFirstOrThrow();
+}
+
+/** An agent may pass on what it reads to a remote model, so it gets a localOnly document only in a local packet. */
+export const seesLocalOnly = ({ role, remote }: Caller): boolean => role !== 'agent' && !remote;
+
+export async function findReadable(view: View, caller: Caller, given: string): Promise<DocumentRow> {
+  const row = await findDocument(view, given);
+  if (row.status === 'erased') throw new DocketError('erased', `The document ${row.id} was erased`);
+  if (row.local_only && !seesLocalOnly(caller))
+    throw new DocketError('forbidden', `The document ${row.id} is localOnly`);
+  return row;
+}
+
+export const describeDocument = (row: DocumentRow, name: string): StoredDocument => ({
+  id: row.id,
+  name,
+  version: row.version,
+  format: row.format as DocumentFormat,
+  pages: row.pages,
+  passages: row.passages,
+  trust: row.trust,
+  localOnly: row.local_only === 1,
+  inFolder: row.folder_id !== null,
+  removed: row.status !== 'live',
+  createdAt: isoTime(row.created_at),
+  updatedAt: isoTime(row.updated_at),
+});
+
+export async function describeDocuments(view: View, rows: readonly DocumentRow[]): Promise<StoredDocument[]> {
+  const textOf = await view.payloads.get(rows.map(({ name_id }) => name_id ?? 0));
+  return rows.map((row) => describeDocument(row, textOf(row.name_id ?? 0)));
+}
+
+export interface ReadPassage extends DocumentPassage {
+  /** The number by which the search index knows the passage. */
+  owner: number;
+  position: number;
+  localOnly: boolean;
+}
+
+export async function readPassages(view: View, rows: readonly PassageRow[]): Promise<ReadPassage[]> {
+  const documents = await selectIn(
+    rows.map(({ document_id }) => document_id),
+    (ids) => documentsOf(view).where('id', 'in', ids).execute(),
+  );
+  const byId = new Map(documents.map((row) => [row.id, row]));
+  const textOf = await view.payloads.get([
+    ...documents.map(({ name_id }) => name_id ?? 0),
+    ...rows.flatMap(({ heading_id, text_id }) => [heading_id, text_id]),
+  ]);
+  return rows.flatMap(({ id, document_id, position, page, heading_id, text_id }) => {
+    const document = byId.get(document_id);
+    if (!document?.name_id || position === null) return [];
+    return {
+      documentId: document_id,
+      name: textOf(document.name_id),
+      version: document.version,
+      heading: textOf(heading_id),
+      page,
+      text: textOf(text_id),
+      trust: document.trust,
+      owner: id,
+      position,
+      localOnly: document.local_only === 1,
+    };
+  });
+}
+
+export const passagesById = async (view: View, ids: readonly number[]): Promise<ReadPassage[]> =>
+  readPassages(view, await selectIn(ids, (batch) => passageRows(view).where('id', 'in', batch).execute()));
+
+export const shownPassage = ({ owner: _, position: __, localOnly: ___, ...passage }: ReadPassage): DocumentPassage =>
+  passage;

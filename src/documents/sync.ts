@@ -1,0 +1,129 @@
+/** Brings the documents of a folder in step with its files. */
+import { existsSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import * as z from 'zod';
+import { type Caller, DocketError } from '../base/index.ts';
+import { type FolderPolicy, folderPolicy } from '../code/index.ts';
+import { formatOfName } from '../convert/index.ts';
+import { addBytes, type Marks, readDocumentFile, realPath } from './add.ts';
+import { type DocumentFolder, follow, followedFolders } from './folders.ts';
+import { addedSchema, documentSchema, type Services } from './model.ts';
+import { describeDocuments, documentsOf, nameHashOf } from './rows.ts';
+import { withdraw } from './versions.ts';
+
+const passedOverSchema = z.object({
+  name: z.string(),
+  reason: z.string().describe('A fixed word'),
+  message: z.string(),
+});
+
+export const syncReportSchema = z.object({
+  added: z.array(addedSchema),
+  updated: z.array(addedSchema),
+  unchanged: z.int(),
+  removed: z.array(documentSchema).describe('Their files are gone, or may no longer be read'),
+  failed: z.array(passedOverSchema).describe('The files that could not be read. An earlier version of each stays'),
+  skipped: z.array(passedOverSchema).describe('The files of other formats, and those that a rule keeps out'),
+});
+export type SyncReport = z.infer<typeof syncReportSchema>;
+
+/** These errors are about one file, so the rest of the folder goes on. A failing store stops it all. */
+const ABOUT_A_FILE = ['invalid_input', 'limit_exceeded', 'not_found', 'conflict'];
+
+/** Syncs one folder, which is followed from then on, or without a path every folder that is followed. */
+export async function syncFolders(
+  services: Services,
+  caller: Caller,
+  { path, name, ...marks }: Marks & { path?: string | undefined; name?: string | undefined },
+): Promise<SyncReport> {
+  const { ledger } = services;
+  const report: SyncReport = { added: [], updated: [], unchanged: 0, removed: [], failed: [], skipped: [] };
+  const kit = await ledger.kitOf(caller.profile);
+  if (path === undefined) {
+    for (const folder of await ledger.read(caller.profile, followedFolders))
+      await attempt(report, `${folder.name}/`, async () =>
+        syncFolder(services, caller, folder, await folderPolicy(services, kit, await realPath(folder.path)), report),
+      );
+    return report;
+  }
+  const real = await realPath(path);
+  if (!statSync(real).isDirectory())
+    throw new DocketError('invalid_input', `${path} is not a folder`, {
+      hint: 'Add a file with documents.add({ path }).',
+    });
+  const policy = await folderPolicy(services, kit, real);
+  const given = { ...marks, path: real, name, defaultName: basename(real) };
+  const folder = await ledger.write(caller, (journal) => follow(journal, given, (other) => !existsSync(other)));
+  await syncFolder(services, caller, folder, policy, report);
+  return report;
+}
+
+async function attempt(report: SyncReport, name: string, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof DocketError && ABOUT_A_FILE.includes(error.code))) throw error;
+    report.failed.push({ name, reason: String(error.details?.problem ?? error.code), message: error.message });
+  }
+}
+
+async function syncFolder(
+  services: Services,
+  caller: Caller,
+  folder: DocumentFolder,
+  policy: FolderPolicy,
+  report: SyncReport,
+): Promise<void> {
+  const { ledger } = services;
+  const kit = await ledger.kitOf(caller.profile);
+  const rows = await ledger.read(caller.profile, (view) =>
+    documentsOf(view).where('name_hash', 'is not', null).execute(),
+  );
+  const byName = new Map(rows.map((row) => [row.name_hash, row]));
+  const present = new Set<string | null>();
+  const unreadFolders: string[] = [];
+
+  for (const file of policy.files) {
+    const name = policy.redact(`${folder.name}/${file.path}`.normalize('NFC').trim()).text;
+    const hash = nameHashOf(kit, name);
+    const known = byName.get(hash);
+    const skip = (reason: string, why: string) =>
+      report.skipped.push({ name, reason, message: `Skipped ${name}: ${why}` });
+    if (file.barred?.reason === 'unreadable') {
+      unreadFolders.push(name);
+      report.failed.push({ name, reason: 'unreadable', message: `Cannot read ${name}: ${file.barred.detail}` });
+    } else if (file.barred) skip(file.barred.reason, file.barred.detail);
+    else if (!formatOfName(name)) skip('unsupported', 'it is not Markdown, text, HTML, PDF or DOCX');
+    else if (basename(name).startsWith('~$')) skip('unsupported', 'it is the lock file of an open Word document');
+    else if (known?.folder_id === folder.id && ['removed', 'erased'].includes(known.status))
+      skip(known.status, `it was ${known.status}, and comes back only if the file is added under that name`);
+    else {
+      const marks = { trusted: folder.trusted, localOnly: folder.localOnly || file.localOnly };
+      // If the file cannot be read its earlier version stays, unless that lacks a localOnly mark which now applies.
+      if (!marks.localOnly || known?.local_only) present.add(hash);
+      await attempt(report, name, async () => {
+        const bytes = await readDocumentFile(join(folder.path, file.path), name);
+        const added = await addBytes(services, caller, { name, bytes, policy, folderId: folder.id, ...marks });
+        present.add(hash);
+        if (added.created) report[known?.status === 'live' ? 'updated' : 'added'].push(added);
+        else report.unchanged++;
+      });
+    }
+  }
+
+  await ledger.write(caller, async (journal) => {
+    const live = await documentsOf(journal)
+      .where('folder_id', '=', folder.id)
+      .where('status', '=', 'live')
+      .orderBy('seq')
+      .execute();
+    // A document that another process added since the folder was listed is not among `byName`, and stays.
+    const absent = live.filter(({ name_hash }) => byName.has(name_hash) && !present.has(name_hash));
+    for (const [at, document] of (await describeDocuments(journal, absent)).entries()) {
+      const row = absent[at];
+      if (!row || unreadFolders.some((start) => document.name.startsWith(start))) continue;
+      await withdraw(journal, row, 'missing');
+      report.removed.push({ ...document, removed: true });
+    }
+  });
+}

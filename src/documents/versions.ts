@@ -1,0 +1,149 @@
+/** Writes a document's versions. Every change lands with the ledger entry that records it. */
+import { groupBy, newId, sha256, type Trust } from '../base/index.ts';
+import type { DocumentFormat } from '../convert/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
+import type { Searchable } from '../search/index.ts';
+import { insertRows, selectIn, updateRows } from '../store/index.ts';
+import type { Cut } from './cut.ts';
+import { livePassages, searchableOf } from './indexing.ts';
+import type { DocumentRow, PassageRow } from './model.ts';
+import { currentPassages, documentNamed, nameHashOf, passageRows } from './rows.ts';
+
+export const DOCUMENT_ADDED = 'document.added';
+export const DOCUMENT_REMOVED = 'document.removed';
+
+export interface Version {
+  name: string;
+  format: DocumentFormat;
+  pages: number | null;
+  cuts: readonly Cut[];
+  inputHash: string;
+  folderId: string | null;
+  /** Where these two are undefined, the document keeps what it had. */
+  trust: Trust | undefined;
+  localOnly: boolean | undefined;
+}
+
+type Placed = Pick<PassageRow, 'page' | 'heading_id' | 'text_id'>;
+
+const textKey = ({ heading_id, text_id }: Placed): string => `${heading_id} ${text_id}`;
+
+const layoutOf = (passages: readonly Placed[]): string => passages.map((one) => `${one.page} ${textKey(one)}`).join();
+
+/** A hash over the salted commitments of a version's texts. It binds the entry to them, and says nothing once they are erased. */
+export async function contentsHash({ payloads }: View, passages: readonly Placed[]): Promise<string> {
+  const commitments = await payloads.commitments(passages.flatMap(({ heading_id, text_id }) => [heading_id, text_id]));
+  return sha256(
+    passages
+      .map(({ page, heading_id, text_id }) => [page, commitments.get(heading_id), commitments.get(text_id)])
+      .join('\n'),
+  );
+}
+
+/** Makes this the document's current version, unless it is that already. */
+export async function storeVersion(
+  journal: Journal,
+  version: Version,
+): Promise<{ row: DocumentRow; created: boolean }> {
+  const { db, profile, kit, now, nextSeq: seq } = journal;
+  const { name, format, pages, cuts } = version;
+  const before = await documentNamed(journal, name);
+  const refOf = await journal.payloads.put([name, ...cuts.flatMap(({ heading, text }) => [heading, text])], seq);
+  const placed = cuts.map((cut) => ({ ...cut, heading_id: refOf(cut.heading).id, text_id: refOf(cut.text).id }));
+  const current = before ? await currentPassages(journal, before.id).execute() : [];
+  const origin = { input_hash: version.inputHash, folder_id: version.folderId };
+  const row: DocumentRow = {
+    profile,
+    id: before?.id ?? newId(),
+    seq,
+    status: 'live',
+    name_id: refOf(name).id,
+    name_hash: nameHashOf(kit, name),
+    ...origin,
+    format,
+    version: (before?.version ?? 0) + 1,
+    pages,
+    passages: cuts.length,
+    trust: version.trust ?? before?.trust ?? 'external',
+    local_only: Number(version.localOnly ?? before?.local_only ?? 0),
+    created_at: before?.created_at ?? now,
+    updated_at: now,
+  };
+  const isSame = (['status', 'format', 'pages', 'trust', 'local_only'] as const).every(
+    (key) => before?.[key] === row[key],
+  );
+  if (before && isSame && layoutOf(current) === layoutOf(placed)) {
+    await updateRows(db, 'documents', { profile, id: row.id }, origin);
+    return { row: { ...before, ...origin }, created: false };
+  }
+
+  await replacePassages(journal, { id: row.id, name }, current, placed);
+  await (before ? updateRows(db, 'documents', { profile, id: row.id }, row) : insertRows(db, 'documents', [row]));
+  const details = {
+    version: row.version,
+    format,
+    passages: row.passages,
+    trust: row.trust,
+    localOnly: row.local_only === 1,
+    contents: await contentsHash(journal, placed),
+  };
+  journal.append({ type: DOCUMENT_ADDED, subject: row.id, details, payload: refOf(name) });
+  return { row, created: true };
+}
+
+/** A passage that the new version has too keeps its row, and so its place in the index and its vectors. */
+async function replacePassages(
+  journal: Journal,
+  document: { id: string; name: string },
+  current: readonly PassageRow[],
+  placed: readonly (Cut & Placed)[],
+): Promise<void> {
+  const { db, profile } = journal;
+  const unused = groupBy(current, textKey);
+  let lastId = (await passageRows(journal).orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
+  const [rows, fresh, moved]: [PassageRow[], Searchable[], number[]] = [[], [], []];
+  for (const [position, passage] of placed.entries()) {
+    const { page, heading_id, text_id } = passage;
+    const kept = unused.get(textKey(passage))?.shift();
+    if (kept?.position === position && kept.page === page) continue;
+    const id = kept?.id ?? ++lastId;
+    rows.push({ profile, id, document_id: document.id, position, page, heading_id, text_id });
+    if (kept) moved.push(id);
+    else fresh.push(searchableOf(id, { ...passage, name: document.name }));
+  }
+  await retire(journal, [...unused.values()].flat());
+  await selectIn(moved, (ids) =>
+    db.deleteFrom('document_passages').where('profile', '=', profile).where('id', 'in', ids).execute(),
+  );
+  await insertRows(db, 'document_passages', rows);
+  await livePassages(journal).add(fresh);
+}
+
+/** The rows stay without a position, so that an erasure can still find the texts of earlier versions. */
+export async function retire(journal: Journal, passages: readonly PassageRow[]): Promise<void> {
+  const { db, profile } = journal;
+  const ids = passages.map(({ id }) => id);
+  await livePassages(journal).remove(ids);
+  await selectIn(ids, (batch) =>
+    db
+      .updateTable('document_passages')
+      .set({ position: null })
+      .where('profile', '=', profile)
+      .where('id', 'in', batch)
+      .execute(),
+  );
+}
+
+/** Takes a document out of retrieval. A `missing` one comes back with its file, and a `removed` one only when it is added. */
+export async function withdraw(
+  journal: Journal,
+  row: DocumentRow,
+  status: 'missing' | 'removed',
+): Promise<DocumentRow> {
+  if (row.status === status) return row;
+  await retire(journal, await currentPassages(journal, row.id).execute());
+  const seq = journal.append({ type: DOCUMENT_REMOVED, subject: row.id, details: { version: row.version, status } });
+  const change = { status, seq, input_hash: null, updated_at: journal.now };
+  await updateRows(journal.db, 'documents', { profile: row.profile, id: row.id }, change);
+  return { ...row, ...change };
+}
