@@ -7,7 +7,7 @@ const ROWS = [
   ['code', 'memory', 'sessions'],
   ['documents'],
   ['lineage', 'guard', 'maintenance', 'open-ledger.ts'],
-  ['models'],
+  ['models', 'evaluation'],
   ['interception'],
   ['workflows'],
   ['jobs', 'agents'],

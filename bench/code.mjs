@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { scorePacket } from '../dist/index.js';
 import { bundleInternals } from './ranking/bundle.mjs';
 import { editedLines, readTasks, workTreeFor } from './ranking/work-trees.mjs';
 import { average, RANKING_WORK, retrievalFlags, usage } from './support.mjs';
@@ -13,11 +14,11 @@ const SHORT_PACKET = 1000;
 function score(task, packet, project) {
   if (!task.gold) return { 'short without an answer': packet.tokens <= SHORT_PACKET };
   const code = packet.items.filter(({ kind }) => kind === 'code');
-  const shown = editedLines(task, project).map(([path, line]) => {
-    const text = readFileSync(join(project, path), 'utf8').split('\n')[line - 1] ?? '';
-    const item = code.find((one) => one.path === path && one.startLine <= line && line <= one.endLine);
-    return item !== undefined && packet.parts[item.part].body.includes(text.trim());
+  const lines = editedLines(task, project).map(([path, number]) => {
+    const text = readFileSync(join(project, path), 'utf8').split('\n')[number - 1] ?? '';
+    return { path, lines: [{ number, text }] };
   });
+  const shown = scorePacket(packet, lines);
   const tests = [...new Set(packet.items.map(({ path }) => path))].filter((path) => /test/i.test(path ?? ''));
   return {
     ...(shown.length > 0 && { 'edited lines': average(shown) }),

@@ -3,23 +3,13 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { openDocket } from '../dist/index.js';
+import { openDocket, scorePacket } from '../dist/index.js';
 import { average, retrievalFlags, scratch, usage } from './support.mjs';
 
 const BUDGET = 2000;
-const SHORTEST_TELLING = 25;
 
-const flatten = (text) => text.trim().split(/\s+/).join(' ');
-
-/** By the characters of its sentences and lines. Very short ones could stand anywhere, and do not count. */
-function shareIn(shown, message) {
-  const long = message
-    .split(/(?<=[.!?])\s|\n/)
-    .map(flatten)
-    .filter(({ length }) => length >= SHORTEST_TELLING);
-  const pieces = long.length > 0 ? long : [flatten(message)];
-  return pieces.filter((piece) => shown.includes(piece)).join('').length / pieces.join('').length;
-}
+/** Puts a peer's text in the shape of a packet, so that both are scored alike. */
+const asPacket = (body) => ({ items: [{ kind: 'message', part: 0 }], parts: [{ body }] });
 
 const linesOf = (sessions) =>
   sessions
@@ -66,10 +56,10 @@ export async function run(args) {
       const searches = [];
       for (const [name, build] of Object.entries(peers)) searches.push([name, await build(linesOf(sessions))]);
       for (const { query, evidence } of questions) {
-        const score = (text) =>
-          average(evidence.map(([session, at]) => shareIn(flatten(text), sessions[session][at].content)));
-        shares.Docket.push(score((await client.context.build({ summary: query, maxTokens: BUDGET })).text));
-        for (const [name, search] of searches) shares[name].push(score(fill(query, await search(query))));
+        const texts = evidence.map(([session, at]) => ({ text: sessions[session][at].content }));
+        const score = (packet) => average(scorePacket(packet, texts));
+        shares.Docket.push(score(await client.context.build({ summary: query, maxTokens: BUDGET })));
+        for (const [name, search] of searches) shares[name].push(score(asPacket(fill(query, await search(query)))));
       }
     }
     await docket.close();

@@ -55,11 +55,13 @@ export { asksForTitle, SUBAGENT, spokenText, spokenTexts, titleOf } from './spok
 export {
   NO_BUDGET,
   readTaskSpec,
+  resolveTaskPaths,
   type Task,
   type TaskFields,
   type TaskInput,
   type ToolOffer,
   taskFieldsSchema,
+  taskInputSchema,
   taskTextSchema,
   toolNameSchema,
 } from './task.ts';

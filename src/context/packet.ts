@@ -147,7 +147,8 @@ export const packetSchema = z.object({
 export type Packet = z.infer<typeof packetSchema>;
 
 /** Gives the path of the file whose text an item shows. A `related` item only points to its file. */
-export const shownPathOf = ({ kind, path }: PacketItem): string | undefined => (kind === 'related' ? undefined : path);
+export const shownPathOf = ({ kind, path }: Pick<PacketItem, 'kind' | 'path'>): string | undefined =>
+  kind === 'related' ? undefined : path;
 
 /** A packet before the ledger has given it an id and a time. */
 export type PacketDraft = Omit<Packet, 'id' | 'createdAt'>;

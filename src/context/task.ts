@@ -106,9 +106,14 @@ export const taskInputSchema = z.preprocess((input: TaskInput, context) => {
 export async function readTaskSpec(path: string): Promise<TaskInput> {
   const { value, origin } = await readDocument(path);
   const task = validate(taskInputSchema, value, origin);
+  resolveTaskPaths(task, path);
+  return task;
+}
+
+/** Makes a task's paths relative to the file that the task was read from. */
+export function resolveTaskPaths(task: TaskFields, path: string): void {
   if (task.project && !isGitUrl(task.project)) task.project = resolve(dirname(path), task.project);
   if (task.tokenizer && isTokenizerFile(task.tokenizer)) task.tokenizer = resolve(dirname(path), task.tokenizer);
-  return task;
 }
 
 /** A task with every default filled in and its text redacted. */

@@ -4,6 +4,7 @@ import { addAgentCommands } from './commands/agents.ts';
 import { addContextCommands } from './commands/context.ts';
 import { examples } from './commands/define.ts';
 import { addDocumentCommands } from './commands/documents.ts';
+import { addEvaluationCommands } from './commands/evaluation.ts';
 import { addGuardCommands } from './commands/guard.ts';
 import { addJobCommands } from './commands/jobs.ts';
 import { addLedgerCommands } from './commands/ledger.ts';
@@ -47,6 +48,7 @@ export function createProgram(asJson: boolean): Command {
 
   addContextCommands(program);
   addNavigationCommands(program);
+  addEvaluationCommands(program);
   addModelCommands(program);
   addSemanticCommands(program);
   addRunCommands(program);
