@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from scripted_model import serving_model
 
 from docket_context import Docket
 
@@ -28,13 +29,31 @@ class Server:
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def shared_model():
+    with serving_model() as model:
+        yield model
+
+
+@pytest.fixture
+def model(shared_model):
+    shared_model.replies.clear()
+    shared_model.requests.clear()
+    return shared_model
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, shared_model):
     assert CLI.exists(), "Run `npm run build` first"
     server = Server(tmp_path_factory.mktemp("home"))
     project = tmp_path_factory.mktemp("shop")
     (project / "cart.py").write_text("def total():\n    return 1\n\n\ndef pay():\n    total()\n    return total()\n")
     projects = {"shop": {"path": str(project), "profiles": ["app/*"]}}
-    (server.home / "config.yaml").write_text(json.dumps({"server": {"projects": projects}}))
+    config = {
+        "server": {"projects": projects},
+        "models": {"scripted": {"api": "openai", "baseUrl": shared_model.url, "model": "scripted"}},
+        "roles": {"default": "scripted", "summarizer": "scripted"},
+    }
+    (server.home / "config.yaml").write_text(json.dumps(config))
     with pytest.MonkeyPatch.context() as patch:
         # The tests must not write to the store of whoever runs them.
         patch.delenv("DOCKET_DATABASE_URL", raising=False)

@@ -1,4 +1,6 @@
 import asyncio
+import json
+import secrets
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -112,3 +114,43 @@ def test_the_async_client_serves_profiles_side_by_side(server, service_key, prof
             return await asyncio.gather(*(remember(service.profile(profile + name), name) for name in ("Ana", "Bo")))
 
     assert asyncio.run(main()) == [["Ana"] * 3, ["Bo"] * 3]
+
+
+def test_gathers_edits_in_a_draft(owner):
+    kept, dropped = owner.memory.begin(message="Drinks"), owner.memory.begin()
+    owner.memory.stage(kept["id"], [{**fact("Ana drinks tea"), "tags": ["drink", "hot"], "metadata": {"cups": 2}}])
+    owner.memory.stage(kept["id"], [fact("Ana eats rice")])
+    owner.memory.cancel(dropped["id"])
+    assert [draft["edits"] for draft in owner.memory.drafts()] == [2]
+    assert owner.memory.finish(kept["id"])["status"] == "committed"
+    [item] = owner.memory.items(tags=["drink", "hot"], metadata={"cups": 2})
+    assert item["content"] == "Ana drinks tea"
+
+
+def test_moves_memory_to_another_profile_and_erases_it(service, owner, profile):
+    owner.memory.commit([fact("Ana drinks tea")])
+    other = service.profile(f"{profile}-copy")
+    other.memory.import_text(owner.memory.export())
+    [item] = other.memory.items()
+    assert other.lineage.erase("item", item["id"])["items"] == [item["id"]]
+    assert list(other.memory.items()) == []
+    assert other.ledger.verify(checkpoint=other.ledger.checkpoint())["ok"]
+
+
+def test_runs_a_model_and_learns_from_the_conversation(owner, model):
+    model.replies.append("Noted.")
+    answer = owner.runner.ask("I live in Porto.", session_id=owner.sessions.create()["id"])
+    assert answer["text"] == "Noted."
+    assert owner.history.get(answer["runId"])["status"] == "done"
+    model.replies.append(json.dumps({"facts": []}))
+    assert owner.memory.learn(answer["sessionId"])["messages"] == 2
+    assert "I live in Porto." in json.dumps(model.requests[-1])
+
+
+def test_a_grant_with_a_secret_works_only_for_a_client_that_has_it(owner):
+    action, secret = {"kind": "tool", "name": "refund", "risk": 5}, f"{secrets.token_hex(8)} +/%"
+    grant = owner.guard.grant("tool:refund", secret=secret, uses=2)
+    with pytest.raises(DocketError, match=r"^approval_required"):
+        owner.guard.authorize(action)
+    assert owner.with_grant_secret(secret).guard.authorize(action)["grantId"] == grant["id"]
+    assert owner.guard.revoke_grant(grant["id"])["status"] == "revoked"

@@ -20,15 +20,16 @@ class Call(Generic[Result]):
     method: str
     path: str
     fields: Mapping[str, object] = field(default_factory=dict)
-    """The query of a GET, or else the body. Names are in snake_case, and None leaves a field out."""
+    """The query of a GET or a DELETE, or else the body. Names are in snake_case, and None leaves a field out."""
     as_text: bool = False
 
     def request(self, http: httpx.Client | httpx.AsyncClient, headers: Mapping[str, str]) -> httpx.Request:
         fields = {_camel_case(name): value for name, value in self.fields.items() if value is not None}
         try:
             body = json.dumps(fields, default=_iso_time, allow_nan=False)
-            if self.method == "GET":
-                return http.build_request("GET", self.path, params=json.loads(body), headers=headers)
+            if self.method in ("GET", "DELETE"):
+                query = {name: _query_text(value) for name, value in json.loads(body).items()}
+                return http.build_request(self.method, self.path, params=query, headers=headers)
             headers = {**headers, "content-type": "application/json"}
             return http.build_request(self.method, self.path, content=body, headers=headers)
         except (TypeError, ValueError, httpx.InvalidURL) as error:
@@ -69,6 +70,10 @@ def percent_encoded(text: str) -> str:
         return quote(text, safe="")
     except UnicodeEncodeError:
         raise DocketError("invalid_input", "A name or id has a lone surrogate") from None
+
+
+def _query_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _camel_case(name: str) -> str:

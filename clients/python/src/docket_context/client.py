@@ -10,12 +10,22 @@ from typing_extensions import Self
 from ._call import Call, percent_encoded
 from ._resource import Resource, Transport, operation
 from ._transport import Awaiting, Blocking
+from .access import Keys, Profiles
 from .code import Code
 from .context import Context
 from .errors import DocketError
+from .guard import Guard
+from .history import History
+from .jobs import Jobs
+from .ledger import Ledger
+from .lineage import Lineage
 from .memory import Memory
+from .models import Models
 from .packs import Packs
+from .repository import Repository
+from .runner import Runner
 from .sessions import Sessions
+from .tools import Tools
 from .types import Caller
 
 
@@ -40,6 +50,50 @@ class _Client(Resource[Transport]):
     def packs(self) -> Packs[Transport]:
         return Packs(self._transport)
 
+    @property
+    def models(self) -> Models[Transport]:
+        return Models(self._transport)
+
+    @property
+    def runner(self) -> Runner[Transport]:
+        return Runner(self._transport)
+
+    @property
+    def repository(self) -> Repository[Transport]:
+        return Repository(self._transport)
+
+    @property
+    def history(self) -> History[Transport]:
+        return History(self._transport)
+
+    @property
+    def tools(self) -> Tools[Transport]:
+        return Tools(self._transport)
+
+    @property
+    def guard(self) -> Guard[Transport]:
+        return Guard(self._transport)
+
+    @property
+    def lineage(self) -> Lineage[Transport]:
+        return Lineage(self._transport)
+
+    @property
+    def jobs(self) -> Jobs[Transport]:
+        return Jobs(self._transport)
+
+    @property
+    def ledger(self) -> Ledger[Transport]:
+        return Ledger(self._transport)
+
+    @property
+    def keys(self) -> Keys[Transport]:
+        return Keys(self._transport)
+
+    @property
+    def profiles(self) -> Profiles[Transport]:
+        return Profiles(self._transport)
+
     @operation
     def me(self) -> Call[Caller]:
         return Call("GET", "/v1/me")
@@ -48,8 +102,18 @@ class _Client(Resource[Transport]):
         """With a service or auditor key: a client for that profile. It shares this one's connections."""
         if not id:
             raise DocketError("invalid_input", "The profile's id is empty")
+        return self._with_header("docket-profile", percent_encoded(id))
+
+    def with_grant_secret(self, secret: str) -> Self:
+        """Gives a client that can use the grants made with this secret. It shares this one's connections."""
+        # httpx would refuse such a header later, with the secret in its message.
+        if not re.fullmatch("[!-~]([ -~]*[!-~])?", secret):
+            raise DocketError("invalid_input", "The secret must be printable ASCII, with no space at either end")
+        return self._with_header("docket-grant-secret", secret)
+
+    def _with_header(self, name: str, value: str) -> Self:
         client = copy(self)
-        client._transport = replace(self._transport, headers={"docket-profile": percent_encoded(id)})
+        client._transport = replace(self._transport, headers={**self._transport.headers, name: value})
         return client
 
 

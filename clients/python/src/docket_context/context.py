@@ -2,7 +2,7 @@ from typing_extensions import Unpack
 
 from ._call import Call, path
 from ._resource import Resource, Transport, operation, paged
-from .types import Packet, PacketSummary, Task
+from .types import Explanation, ModelCall, Packet, PacketComparison, PacketSummary, Redaction, Task
 
 
 class Context(Resource[Transport]):
@@ -14,6 +14,25 @@ class Context(Resource[Transport]):
     @operation
     def get(self, id: str) -> Call[Packet]:
         return Call("GET", path("/v1/packets/{}", id))
+
+    @operation
+    def calls(self, id: str) -> Call[list[ModelCall]]:
+        """Lists the model calls that a packet went out in, with their replies."""
+        return Call("GET", path("/v1/packets/{}/calls", id))
+
+    @operation
+    def why(self, id: str, file: str) -> Call[Explanation]:
+        """Says why a file is in or out of a packet."""
+        return Call("GET", path("/v1/packets/{}/why", id), {"path": file})
+
+    @operation
+    def diff(self, before: str, after: str) -> Call[PacketComparison]:
+        return Call("GET", path("/v1/packets/{}/diff/{}", before, after))
+
+    @operation
+    def redact(self, text: str, *, project: str | None = None) -> Call[Redaction]:
+        """Masks secrets as a packet would. Nothing is stored."""
+        return Call("POST", "/v1/redact", {"text": text, "project": project})
 
     @paged
     def list(

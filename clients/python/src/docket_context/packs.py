@@ -1,6 +1,6 @@
 from ._call import Call, path
 from ._resource import Resource, Transport, operation, paged
-from .types import PackSummary, Time
+from .types import PackComparison, PackSummary, Time
 
 
 class Packs(Resource[Transport]):
@@ -8,6 +8,10 @@ class Packs(Resource[Transport]):
     def download(self, id: str) -> Call[str]:
         """The document as JSON text, to keep or to give to `verify_pack`."""
         return Call("GET", path("/v1/context-packs/{}", id), as_text=True)
+
+    @operation
+    def diff(self, before: str, after: str) -> Call[PackComparison]:
+        return Call("GET", path("/v1/context-packs/{}/diff/{}", before, after))
 
     @paged
     def list(

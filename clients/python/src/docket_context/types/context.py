@@ -141,3 +141,49 @@ class Packet(_PacketHead):
     items: list[PacketItem]
     receipt: PacketReceipt
     task: dict[str, Any]
+
+
+class Explanation(TypedDict):
+    path: str
+    included: bool
+    reason: str
+    detail: str
+    afresh: bool
+    items: list[PacketItem]
+    excluded: list[Excluded]
+
+
+# `from` is a keyword, so this type cannot be written as a class.
+PacketComparison = TypedDict(
+    "PacketComparison",
+    {
+        "from": dict[str, Any],
+        "to": dict[str, Any],
+        "same": bool,
+        "settings": list[dict[str, Any]],
+        "added": list[dict[str, Any]],
+        "removed": list[dict[str, Any]],
+        "changed": list[dict[str, Any]],
+        "patch": str,
+    },
+)
+
+
+class Redaction(TypedDict):
+    text: str
+    findings: list[dict[str, Any]]
+
+
+class ModelCall(TypedDict):
+    id: str
+    packetId: str
+    model: str
+    remote: bool
+    sentInClear: NotRequired[int]
+    status: Literal["sent", "answered", "failed", "cancelled"]
+    usage: dict[str, Any]
+    milliseconds: int | None
+    createdAt: str
+    text: str
+    toolCalls: list[dict[str, Any]]
+    problem: str | None

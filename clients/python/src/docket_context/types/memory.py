@@ -126,3 +126,40 @@ class Forgotten(TypedDict):
     blocks: list[str]
     dryRun: bool
     commitId: str | None
+
+
+ImportFormat = Literal["docket", "markdown", "mem0", "mcp"]
+
+
+class Draft(TypedDict):
+    id: str
+    message: str
+    actor: str
+    createdAt: str
+    edits: int
+
+
+class Learned(Commit):
+    messages: int
+    otherCommits: list[str]
+    refused: list[dict[str, Any]]
+    runId: str
+
+
+class Revocation(TypedDict):
+    plan: str
+    commit: Commit
+    rejected: list[str]
+    kept: list[str]
+
+
+class Blame(TypedDict):
+    target: str
+    lines: list[dict[str, Any]]
+    history: list[dict[str, Any]]
+
+
+class ImportedMemory(TypedDict):
+    format: ImportFormat
+    commits: list[CommitSummary]
+    skipped: int

@@ -87,3 +87,13 @@ class PackSummary(TypedDict):
 
 class ExportedPack(PackSummary):
     created: bool
+
+
+class PackComparison(TypedDict):
+    same: bool
+    session: list[dict[str, Any]]
+    added: list[dict[str, Any]]
+    removed: list[dict[str, Any]]
+    changed: list[dict[str, Any]]
+    sources: dict[str, Any]
+    packets: dict[str, Any]

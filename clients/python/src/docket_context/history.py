@@ -1,0 +1,24 @@
+from ._call import Call, path
+from ._resource import Resource, Transport, operation, paged
+from .types import RunRecord, RunStatus, RunSummary, Time
+
+
+class History(Resource[Transport]):
+    @operation
+    def get(self, id: str) -> Call[RunRecord]:
+        return Call("GET", path("/v1/runs/{}", id))
+
+    @paged
+    def list(
+        self,
+        *,
+        kind: str | None = None,
+        status: RunStatus | None = None,
+        escalated: bool | None = None,
+        session_id: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        page_size: int | None = None,
+    ) -> Call[RunSummary]:
+        filters = {"kind": kind, "status": status, "escalated": escalated, "session_id": session_id}
+        return Call("GET", "/v1/runs", {**filters, "since": since, "until": until, "limit": page_size})

@@ -1,0 +1,19 @@
+from ._call import Call
+from ._resource import Resource, Transport, operation
+from .types import Erasable, Erasure, Impact, Stats, Time
+
+
+class Lineage(Resource[Transport]):
+    @operation
+    def impact(self, target: str, *, limit: int | None = None, cursor: str | None = None) -> Call[Impact]:
+        """Lists the packets that held a file, an item, a commit or a secret. Without `limit`, it lists all of them."""
+        return Call("GET", "/v1/impact", {"target": target, "limit": limit, "cursor": cursor})
+
+    @operation
+    def stats(self, *, since: Time | None = None, until: Time | None = None) -> Call[Stats]:
+        return Call("GET", "/v1/stats", {"since": since, "until": until})
+
+    @operation
+    def erase(self, kind: Erasable, id: str, *, dry_run: bool = False) -> Call[Erasure]:
+        """Removes something for good, with the summaries, packets and packs that held it."""
+        return Call("POST", "/v1/erasures", {"kind": kind, "id": id, "dry_run": dry_run})

@@ -1,0 +1,33 @@
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
+
+Erasable = Literal["message", "session", "item", "block", "packet", "run", "profile"]
+
+
+class Erasure(TypedDict):
+    dryRun: bool
+    sessions: int
+    messages: int
+    items: list[str]
+    packets: int
+    runs: int
+    packs: list[str]
+    shared: int
+
+
+class Impact(TypedDict):
+    target: str
+    total: int
+    packets: list[dict[str, Any]]
+    calls: list[dict[str, Any]]
+    commits: list[dict[str, Any]]
+    nextCursor: str | None
+
+
+class Stats(TypedDict):
+    totals: dict[str, Any]
+    days: list[dict[str, Any]]
+    observed: list[dict[str, Any]]
+    sources: list[dict[str, Any]]
+    withheldFiles: list[dict[str, Any]]
