@@ -13,6 +13,7 @@ from ._transport import Awaiting, Blocking
 from .access import Keys, Profiles
 from .code import Code
 from .context import Context
+from .documents import Documents
 from .errors import DocketError
 from .guard import Guard
 from .history import History
@@ -49,6 +50,10 @@ class _Client(Resource[Transport]):
     @property
     def packs(self) -> Packs[Transport]:
         return Packs(self._transport)
+
+    @property
+    def documents(self) -> Documents[Transport]:
+        return Documents(self._transport)
 
     @property
     def models(self) -> Models[Transport]:

@@ -20,6 +20,16 @@ from .context import (
     TaskInput,
     Tool,
 )
+from .documents import (
+    AddedDocument,
+    Document,
+    DocumentFolder,
+    DocumentFormat,
+    FoundPassage,
+    Passage,
+    RemovedFolder,
+    SyncReport,
+)
 from .guard import (
     Action,
     Approval,
@@ -90,6 +100,7 @@ from .sessions import (
 
 __all__ = [
     "Action",
+    "AddedDocument",
     "Answer",
     "ApiKey",
     "Approval",
@@ -110,6 +121,9 @@ __all__ = [
     "CreatedKey",
     "Decision",
     "Definition",
+    "Document",
+    "DocumentFolder",
+    "DocumentFormat",
     "Draft",
     "Edit",
     "Erasable",
@@ -121,6 +135,7 @@ __all__ = [
     "Forgotten",
     "FoundItem",
     "FoundMessage",
+    "FoundPassage",
     "Grant",
     "GrantStatus",
     "Impact",
@@ -150,6 +165,7 @@ __all__ = [
     "PacketReceipt",
     "PacketSummary",
     "Part",
+    "Passage",
     "PassphraseStatus",
     "Pattern",
     "PatternKind",
@@ -159,6 +175,7 @@ __all__ = [
     "Provenance",
     "Redaction",
     "References",
+    "RemovedFolder",
     "Reply",
     "Report",
     "Resumed",
@@ -173,6 +190,7 @@ __all__ = [
     "ShellAction",
     "Speaker",
     "Stats",
+    "SyncReport",
     "Task",
     "TaskInput",
     "TestReport",

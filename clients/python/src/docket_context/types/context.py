@@ -45,6 +45,7 @@ class Task(TypedDict, total=False):
     max_items: int
     session_id: str
     memory: bool
+    documents: bool
     recall: bool
     recall_tools: bool
     local: bool

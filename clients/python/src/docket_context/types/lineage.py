@@ -2,7 +2,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-Erasable = Literal["message", "session", "item", "block", "packet", "run", "profile"]
+Erasable = Literal["message", "session", "item", "block", "document", "packet", "run", "profile"]
 
 
 class Erasure(TypedDict):
@@ -10,6 +10,7 @@ class Erasure(TypedDict):
     sessions: int
     messages: int
     items: list[str]
+    documents: list[str]
     packets: int
     runs: int
     packs: list[str]
