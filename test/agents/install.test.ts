@@ -113,7 +113,7 @@ it('gives back the same bytes however a JSON file is laid out', async () => {
       expect(errors).toEqual([]);
       expect(hooks.remove(server.remove(added))).toBe(text);
     }),
-    { numRuns: 60 },
+    { numRuns: 200, seed: -1449755588 },
   );
 });
 

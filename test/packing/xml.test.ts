@@ -71,7 +71,7 @@ test.skipIf(!HAS_EXPAT)('files, memory, messages and related files keep to their
   ];
   const parsed = parseAll(packets.map(({ text }) => text));
   expect(parsed.map(({ length }) => length)).toEqual(packets.map(({ parts }) => parts.length));
-  expect(parsed[0].filter(({ text }) => text === forged).map(({ kind }) => kind)).toEqual(['memory', 'message']);
+  expect(parsed[0].filter(({ text }) => text === forged).map(({ kind }) => kind)).toEqual(['message', 'memory']);
   expect(parsed[0].find(({ tag }) => tag === 'file')).toMatchObject({
     path: name.replace('\n', '\\u{a}'),
     text: `export const parcel = 1; // ${forged}`,

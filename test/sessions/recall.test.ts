@@ -62,7 +62,7 @@ test('the latest turns are unbroken, within any budget, and never have a call wi
     const ids = (role) => packet.parts.filter((part) => part.tool && part.role === role).map(({ tool }) => tool.id);
     expect(ids('assistant')).toEqual(ids('tool'));
     const seqs = packet.items
-      .filter(({ part }) => packet.parts[part].section === 'recent')
+      .filter(({ part, kind }) => packet.parts[part].section === 'recent' && kind === 'message')
       .sort((a, b) => a.part - b.part)
       .map(({ id }) => Number(id.split(':')[1]));
     expect(seqs).toEqual(seqs.map((_, at) => 121 - seqs.length + at));

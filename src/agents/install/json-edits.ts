@@ -122,12 +122,12 @@ function withoutMember(text: string, member: Node): string {
   if (comma !== undefined && comma < member.offset) head = cut(head, comma);
   else if (comma !== undefined) tail = cut(tail, comma - endOf(member));
   // The line break before the member must stay if it ends a comment that would otherwise swallow what follows.
-  const endsComment = /\/\/.*$/.test(
-    head
-      .trimEnd()
-      .split('\n')
-      .at(-1)
-      ?.replace(/"(\\.|[^"\\])*"/g, '') ?? '',
-  );
-  return (endsComment && !/^[ \t]*\n/.test(tail) ? head : head.trimEnd()) + tail;
+  return (endsInLineComment(head) && !/^[ \t]*\n/.test(tail) ? head : head.trimEnd()) + tail;
+}
+
+function endsInLineComment(json: string): boolean {
+  const text = json.trimEnd();
+  const scanner = createScanner(text);
+  while (scanner.getPosition() < text.length) scanner.scan();
+  return text.startsWith('//', scanner.getTokenOffset());
 }

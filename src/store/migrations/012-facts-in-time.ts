@@ -2,16 +2,16 @@ import { createIndex, type Migration, profileTable, required } from './migration
 
 const ROWS_PER_READ = 1000;
 
-export const factsInTime: Migration = async (db) => {
+export const factsInTime: Migration = async (db, { textType }) => {
   await db.schema.alterTable('messages').addColumn('utc_offset', 'integer').execute();
   await createIndex(db, 'messages', 'by_time', ['created_at']);
   await db.schema.alterTable('sessions').addColumn('learn_failures', 'integer').execute();
   await db.schema.alterTable('sessions').addColumn('learn_after', 'bigint').execute();
-  await db.schema.alterTable('memory_revisions').addColumn('standing', 'text').execute();
+  await db.schema.alterTable('memory_revisions').addColumn('standing', textType).execute();
   await db.schema.alterTable('memory_revisions').addColumn('valid_from', 'bigint').execute();
   await profileTable(db, 'memory_sources')
-    .addColumn('source', 'text', required)
-    .addColumn('target', 'text', required)
+    .addColumn('source', textType, required)
+    .addColumn('target', textType, required)
     .addPrimaryKeyConstraint('memory_sources_key', ['profile', 'source', 'target'])
     .execute();
 

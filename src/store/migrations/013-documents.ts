@@ -1,19 +1,19 @@
 import { createIndex, type Migration, profileTable, required } from './migration.ts';
 
-export const documents: Migration = async (db) => {
+export const documents: Migration = async (db, { textType }) => {
   await profileTable(db, 'documents')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
-    .addColumn('status', 'text', required)
+    .addColumn('status', textType, required)
     .addColumn('name_id', 'bigint')
-    .addColumn('name_hash', 'text')
-    .addColumn('folder_id', 'text')
-    .addColumn('input_hash', 'text')
-    .addColumn('format', 'text', required)
+    .addColumn('name_hash', textType)
+    .addColumn('folder_id', textType)
+    .addColumn('input_hash', textType)
+    .addColumn('format', textType, required)
     .addColumn('version', 'integer', required)
     .addColumn('pages', 'integer')
     .addColumn('passages', 'integer', required)
-    .addColumn('trust', 'text', required)
+    .addColumn('trust', textType, required)
     .addColumn('local_only', 'integer', required)
     .addColumn('created_at', 'bigint', required)
     .addColumn('updated_at', 'bigint', required)
@@ -24,7 +24,7 @@ export const documents: Migration = async (db) => {
 
   await profileTable(db, 'document_passages')
     .addColumn('id', 'bigint', required)
-    .addColumn('document_id', 'text', required)
+    .addColumn('document_id', textType, required)
     .addColumn('position', 'integer')
     .addColumn('page', 'integer')
     .addColumn('heading_id', 'bigint', required)
@@ -34,7 +34,7 @@ export const documents: Migration = async (db) => {
   await createIndex(db, 'document_passages', 'by_document', ['document_id', 'position']);
 
   await profileTable(db, 'document_folders')
-    .addColumn('id', 'text', required)
+    .addColumn('id', textType, required)
     .addColumn('seq', 'bigint', required)
     .addColumn('settings_id', 'bigint', required)
     .addPrimaryKeyConstraint('document_folders_key', ['profile', 'id'])
