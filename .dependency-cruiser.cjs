@@ -7,7 +7,7 @@ const ROWS = [
   ['code', 'memory', 'sessions'],
   ['documents'],
   ['lineage', 'guard', 'maintenance', 'open-ledger.ts'],
-  ['models', 'evaluation'],
+  ['models', 'evaluation', 'verify-worker.ts'],
   ['interception'],
   ['workflows'],
   ['jobs', 'agents'],

@@ -1,6 +1,6 @@
 import { type ClockInput, type Config, type Folders, toClock } from './base/index.ts';
 import { PACKET_ROWS } from './context/index.ts';
-import { Ledger } from './ledger/index.ts';
+import { Ledger, upgradeStore } from './ledger/index.ts';
 import { COMMIT_ROWS } from './memory/index.ts';
 import { MESSAGE_ROWS } from './sessions/index.ts';
 import { openStore } from './store/index.ts';
@@ -15,14 +15,28 @@ interface LedgerOptions {
 
 /** Opens the store and its ledger, creating them on first use. A hook needs no more of Docket than this. */
 export async function openLedger(
-  { config, folders }: { config: Config; folders: Folders },
+  { config, folders }: { config: Config; folders: Pick<Folders, 'data'> },
   { database, keys: givenKeys, clock, durability }: LedgerOptions,
 ): Promise<Ledger> {
-  const { store, keys } = await openStore(folders.data, database, {
+  const { store, keys, needsUpgrade } = await openStore(folders.data, database, {
     keys: givenKeys,
     durability: config.durability ?? durability,
   });
-  // Replicas that are given their keys keep nothing on disk.
-  const dataFolder = database && givenKeys ? undefined : folders.data;
-  return new Ledger(store, keys, config, toClock(clock), [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS], dataFolder);
+  const ledger = new Ledger({
+    store,
+    keys,
+    config,
+    clock: toClock(clock),
+    rowChecks: [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS],
+    place: { dataFolder: folders.data, database },
+    // Replicas that are given their keys keep nothing on disk.
+    projectsFolder: database && givenKeys ? undefined : folders.data,
+  });
+  try {
+    if (needsUpgrade) await upgradeStore(ledger);
+    return ledger;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
 }

@@ -1,10 +1,8 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import {
   type Caller,
   DocketError,
-  HOUR,
-  hmac,
   isoTime,
   nameSchema,
   newId,
@@ -14,8 +12,8 @@ import {
   timeSchema,
   validate,
 } from '../base/index.ts';
-import type { Journal, Ledger } from '../ledger/index.ts';
-import { insertRows, resolveId, type Tables } from '../store/index.ts';
+import type { Journal } from '../ledger/index.ts';
+import { resolveId, type Tables } from '../store/index.ts';
 
 export type KeyRow = Tables['api_keys'];
 
@@ -38,8 +36,6 @@ export const keySchema = z.object({
 });
 export type ApiKey = z.infer<typeof keySchema>;
 
-export const SIGN_IN_LIFETIME = 12 * HOUR;
-
 export function describeKey(row: KeyRow, now: number): ApiKey {
   const { id, name, role, profile, prefix, expires_at: expiresAt } = row;
   const status = row.revoked_at !== null ? 'revoked' : expiresAt !== null && expiresAt <= now ? 'expired' : 'active';
@@ -60,7 +56,7 @@ export async function createKey(
   { role, name, prefix, expiresAt }: z.output<typeof newKeySchema>,
   forSignIn = false,
 ): Promise<ApiKey & { key: string }> {
-  const { db, profile, caller, now } = journal;
+  const { profile, caller, now } = journal;
   if (caller.key && (prefix !== undefined || role === 'auditor'))
     throw new DocketError('forbidden', 'Only the operator makes keys that reach beyond one profile');
   if (expiresAt !== undefined && expiresAt <= now)
@@ -85,7 +81,7 @@ export async function createKey(
     expires_at: expiresAt ?? null,
     revoked_at: null,
   };
-  await insertRows(db, 'api_keys', [row]);
+  await journal.rows.insert('api_keys', [row]);
   return { ...describeKey(row, now), key };
 }
 
@@ -96,64 +92,16 @@ export function keysOf({ db, profile }: Pick<Journal, 'db' | 'profile'>, { key }
 }
 
 export async function revokeKey(journal: Journal, prefix: string): Promise<ApiKey> {
-  const { db, caller, now } = journal;
+  const { caller, now } = journal;
   const row = await keysOf(journal, caller)
     .where('id', '=', await resolveId(journal, 'api_keys', prefix, 'key'))
     .executeTakeFirst();
   if (!row) throw new DocketError('not_found', `There is no key ${prefix} in this profile`);
   if (row.revoked_at === null) {
     journal.append({ type: 'key.revoked', subject: row.id });
-    await db.updateTable('api_keys').set({ revoked_at: now }).where('id', '=', row.id).execute();
+    await journal.rows.update('api_keys', { id: row.id }, { revoked_at: now });
   }
   return describeKey({ ...row, revoked_at: now }, now);
-}
-
-const unauthorized = (why: string) =>
-  new DocketError('unauthorized', why, { hint: 'Send Authorization: Bearer KEY. `docket keys create` makes a key.' });
-
-const isSame = (a: string, b: string): boolean =>
-  a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));
-
-/** Read afresh for every request, so that a revocation holds at once on every replica. */
-async function activeKey({ store, clock }: Ledger, id: string, isGenuine: (row: KeyRow) => boolean): Promise<KeyRow> {
-  const row = await store.query((db) => db.selectFrom('api_keys').selectAll().where('id', '=', id).executeTakeFirst());
-  if (!row || !isGenuine(row)) throw unauthorized('The key is unknown');
-  const { status } = describeKey(row, clock());
-  if (status !== 'active') throw unauthorized(`The key is ${status}`);
-  return row;
-}
-
-const idIn = (key: string): string => /^docket_([0-9a-f]{24})_/.exec(key)?.[1] ?? '';
-
-export async function authenticate(ledger: Ledger, key: string | undefined): Promise<KeyRow> {
-  if (!key) throw unauthorized('The request has no key');
-  return activeKey(ledger, idIn(key), (row) => !row.for_sign_in && isSame(row.hash, sha256(key)));
-}
-
-const sealed = ({ keys }: Ledger, claim: string): string => `${claim}.${hmac(keys.cookieKey, claim).toString('hex')}`;
-
-/** Gives a ticket for a cookie. It names the key without holding it, and any replica can check it. */
-export async function signIn(ledger: Ledger, key: string): Promise<{ row: KeyRow; ticket: string }> {
-  const row = await activeKey(ledger, idIn(key), ({ hash }) => isSame(hash, sha256(key)));
-  if (row.for_sign_in) {
-    const spent = await ledger.store.write(row.profile, (db) =>
-      db
-        .updateTable('api_keys')
-        .set({ hash: '' })
-        .where('id', '=', row.id)
-        .where('hash', '=', row.hash)
-        .executeTakeFirstOrThrow(),
-    );
-    if (spent.numUpdatedRows === 0n) throw unauthorized('The link has been used');
-  }
-  return { row, ticket: sealed(ledger, `${row.id}.${Math.floor(ledger.clock()) + SIGN_IN_LIFETIME}`) };
-}
-
-export async function authenticateTicket(ledger: Ledger, ticket: string): Promise<KeyRow> {
-  const [, id = '', until = ''] = /^([0-9a-f]{24})\.(\d{1,16})\.[0-9a-f]{64}$/.exec(ticket) ?? [];
-  if (!id || !isSame(ticket, sealed(ledger, `${id}.${until}`)) || Number(until) <= ledger.clock())
-    throw unauthorized('The sign-in has expired');
-  return activeKey(ledger, id, () => true);
 }
 
 /** `named` is the profile that the request names, which a key with a prefix needs. */

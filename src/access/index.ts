@@ -1,14 +1,11 @@
 export { admission, projectsOf, registeredProject } from './admission.ts';
 export {
   type ApiKey,
-  authenticate,
-  authenticateTicket,
   callerOf,
   createKey,
   type KeyRow,
-  SIGN_IN_LIFETIME,
-  signIn,
 } from './api-keys.ts';
+export { Authenticator, SIGN_IN_LIFETIME } from './authentication.ts';
 export {
   ACCESS_OPERATIONS,
   type KeysApi,

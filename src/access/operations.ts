@@ -72,7 +72,7 @@ const profiles = operation({
   output: pageSchema(profileSchema),
   async handle({ ledger }, { key, profile }, { startingWith, limit, cursor }) {
     const rows = await ledger.store.read((db) => {
-      let query = db.selectFrom('ledger_heads').select(['profile', 'size', 'signed_at']);
+      let query = db.selectFrom('ledger_heads').select(['profile', 'size', 'signed_at']).where('size', '>', 0);
       for (const start of [key?.prefix, startingWith])
         if (start) query = query.where(sql<boolean>`substr(profile, 1, ${sql.lit([...start].length)}) = ${start}`);
       if (key?.prefix === null) query = query.where('profile', '=', profile);

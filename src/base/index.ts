@@ -13,6 +13,7 @@ export * from './config/proxy.ts';
 export * from './config/schema.ts';
 export * from './documents.ts';
 export * from './encodings.ts';
+export * from './encryption.ts';
 export * from './errors.ts';
 export * from './folders.ts';
 export * from './globs.ts';

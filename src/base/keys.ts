@@ -1,24 +1,29 @@
 import { createPrivateKey, createPublicKey, type KeyObject, randomBytes } from 'node:crypto';
-import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, linkSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { DocketError, messageOf, systemCodeOf } from './errors.ts';
 import { hmac, sha256 } from './hashing.ts';
 import { newId } from './ids.ts';
 import { decodeText } from './text.ts';
 
-/** Each use has a key of its own, so that a value made for one says nothing about another. */
-export type KeyPurpose = 'placeholder' | 'payload' | 'term' | 'seal';
-
 export interface Keys {
-  /** Ed25519, for checkpoints. */
+  /** The text of the keys.json that holds these keys. */
+  readonly text: string;
+  /** The Ed25519 key that signs checkpoints. */
   readonly signingKey: KeyObject;
   readonly publicKey: KeyObject;
-  /** Tells one set of keys from another, and reveals neither. */
+  /** The public keys that signed before each rotation, in hex and oldest first. */
+  readonly retired: readonly string[];
+  /** The fingerprint tells one set of keys from another, and reveals neither. */
   readonly fingerprint: string;
-  /** For code indexes, which belong to a project and not to a profile. */
+  /** The key of code indexes, which belong to a project and not to a profile. */
   readonly indexKey: Buffer;
-  /** For the console's sign-in cookies. */
+  /** The key that seals the console's sign-in cookies. */
   readonly cookieKey: Buffer;
-  ofProfile(profile: string, purpose: KeyPurpose): Buffer;
+  /** The key that encrypts each profile's own keys in the store. */
+  readonly wrappingKey: Buffer;
+  /** The secret that a profile made under these keys gets. A profile keeps its secret through a rotation. */
+  secretOf(profile: string): Buffer;
 }
 
 const KEY_BYTES = 32;
@@ -30,9 +35,7 @@ export const readKeys = (path: string): Keys =>
 
 export function parseKeys(read: () => string, origin: string): Keys {
   try {
-    const file: { version?: unknown; signing?: unknown; root?: unknown } = JSON.parse(read());
-    if (file.version !== 1) throw new Error('its version is unknown');
-    return deriveKeys(decodeKey(file.signing), decodeKey(file.root));
+    return keysIn(read());
   } catch (error) {
     // A syntax error quotes the text around it, and here that is a key.
     const why = error instanceof SyntaxError ? 'it is not JSON' : messageOf(error);
@@ -42,20 +45,36 @@ export function parseKeys(read: () => string, origin: string): Keys {
   }
 }
 
-/** Of several processes that do this at once, one wins, and none sees half a file. */
-export function createKeyFile(path: string): void {
+export function newKeys(retired: readonly string[] = []): Keys {
+  const fresh = () => randomBytes(KEY_BYTES).toString('base64');
+  const file = { version: 1, signing: fresh(), root: fresh(), ...(retired.length > 0 && { retired }) };
+  return keysIn(`${JSON.stringify(file, null, 2)}\n`);
+}
+
+/** Writes a key file durably, unless one exists. Of several processes that do this at once, one wins, and none sees half a file. */
+export function createKeyFile(path: string, keys?: Keys): void {
   if (existsSync(path)) return;
   const draft = `${path}.${newId()}`;
-  const fresh = () => randomBytes(KEY_BYTES).toString('base64');
   try {
-    const content = `${JSON.stringify({ version: 1, signing: fresh(), root: fresh() }, null, 2)}\n`;
-    writeFileSync(draft, content, { mode: 0o600, flush: true });
+    writeFileSync(draft, (keys ?? newKeys()).text, { mode: 0o600, flush: true });
     linkSync(draft, path);
+    syncFolder(dirname(path));
   } catch (cause) {
     if (systemCodeOf(cause) === 'EEXIST') return;
     throw new DocketError('storage_error', `Cannot write the key file ${path}: ${messageOf(cause)}`, { cause });
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+/** A file's name survives a power cut only once its folder is synced. Windows cannot open a folder, and needs no sync. */
+export function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const handle = openSync(folder, 'r');
+  try {
+    fsyncSync(handle);
+  } finally {
+    closeSync(handle);
   }
 }
 
@@ -65,14 +84,21 @@ function decodeKey(value: unknown): Buffer {
   return key;
 }
 
-function deriveKeys(seed: Buffer, root: Buffer): Keys {
+function keysIn(text: string): Keys {
+  const { version, retired = [], ...file }: Record<string, unknown> = JSON.parse(text);
+  if (version !== 1) throw new Error('its version is unknown');
+  if (!Array.isArray(retired)) throw new Error('its retired keys are not a list');
+  const [seed, root] = [decodeKey(file.signing), decodeKey(file.root)];
   const signingKey = createPrivateKey({ key: Buffer.concat([ED25519_HEADER, seed]), format: 'der', type: 'pkcs8' });
   return {
+    text,
     signingKey,
     publicKey: createPublicKey(signingKey),
+    retired,
     fingerprint: sha256(Buffer.concat([hmac(seed, 'fingerprint'), hmac(root, 'fingerprint')])).slice(0, 32),
     indexKey: hmac(root, 'code-index'),
     cookieKey: hmac(root, 'cookie'),
-    ofProfile: (profile, purpose) => hmac(hmac(root, `profile:${profile}`), purpose),
+    wrappingKey: hmac(root, 'wrapping'),
+    secretOf: (profile) => hmac(root, `profile:${profile}`),
   };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isoTime, levelSchema, newId, sum } from '../base/index.ts';
 import { ERASED, type Journal, type View } from '../ledger/index.ts';
-import { insertRows, selectIn, type Tables, updateRows } from '../store/index.ts';
+import { selectIn, type Tables } from '../store/index.ts';
 import type { Packet } from './packet.ts';
 import type { Reasoning } from './reasoning.ts';
 
@@ -115,7 +115,7 @@ export async function recordCall(
     message_id: null,
     created_at: journal.now,
   };
-  await insertRows(journal.db, 'model_calls', [row]);
+  await journal.rows.insert('model_calls', [row]);
   return row;
 }
 
@@ -126,7 +126,7 @@ export async function recordOutcome(
   outcome: Outcome,
   messageId: string | undefined,
 ): Promise<void> {
-  const { db, profile, payloads, now, nextSeq } = journal;
+  const { payloads, now, nextSeq } = journal;
   const { status, usage, toolCalls, problem, reasoning } = outcome;
   const text = await payloads.putOne(outcome.text, nextSeq);
   const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem, reasoning }), nextSeq);
@@ -134,10 +134,9 @@ export async function recordOutcome(
   const level = levelSchema.options.findLast((one) => toolCalls.some((call) => call.level === one));
   const details = { milliseconds, model: call.model, packetId: call.packet_id, ...usage, ...(level && { level }) };
   journal.append({ type: `model.${status}`, subject: call.id, details, payload });
-  await updateRows(
-    db,
+  await journal.rows.update(
     'model_calls',
-    { profile, id: call.id },
+    { id: call.id },
     {
       status,
       milliseconds,
@@ -197,15 +196,6 @@ export async function readReasoning(view: View, packetIds: readonly string[]): P
 }
 
 /** For replies that became a message only later, so that erasing it takes them along. */
-export async function linkReplies(
-  { db, profile }: Journal,
-  packetIds: readonly string[],
-  messageId: string,
-): Promise<void> {
-  await db
-    .updateTable('model_calls')
-    .set({ message_id: messageId })
-    .where('profile', '=', profile)
-    .where('packet_id', 'in', packetIds)
-    .execute();
+export async function linkReplies({ rows }: Journal, packetIds: readonly string[], messageId: string): Promise<void> {
+  await rows.update('model_calls', { packet_id: packetIds }, { message_id: messageId });
 }

@@ -73,16 +73,9 @@ export async function packetsHolding({ db, profile, kit }: View, references: rea
 }
 
 /** Their rows stay, with figures only. The caller erases the payloads. */
-export async function erasePackets({ db, profile }: Journal, seqs: readonly number[]): Promise<void> {
-  await selectIn(seqs, async (batch) => {
-    await db
-      .updateTable('packets')
-      .set({ hash: null, summary_id: null, task_id: '' })
-      .where('profile', '=', profile)
-      .where('seq', 'in', batch)
-      .execute();
-    return db.deleteFrom('packet_references').where('profile', '=', profile).where('seq', 'in', batch).execute();
-  });
+export async function erasePackets({ rows }: Journal, seqs: readonly number[]): Promise<void> {
+  await rows.update('packets', { seq: seqs }, { hash: null, summary_id: null, task_id: '' });
+  await rows.delete('packet_references', { seq: seqs });
 }
 
 /** Whether a packet is on the ledger and has not been erased. */

@@ -1,6 +1,6 @@
 import { type Caller, DocketError, firstLine, isoTime, newId, type Page, shortId, toPage } from '../base/index.ts';
 import { DAMAGE_HINT, ERASED, type Journal, readEntries, rowPerEntry, type View } from '../ledger/index.ts';
-import { insertRows, resolveId, type Tables } from '../store/index.ts';
+import { resolveId, type Tables } from '../store/index.ts';
 import type { Compiled } from './compile.ts';
 import { type Packet, type PacketDraft, type PacketSummary, type Part, packetHash, textOf } from './packet.ts';
 import { referenceHash } from './served.ts';
@@ -46,7 +46,7 @@ export async function recordPacket(
   { draft, references, stays, continues }: Compiled,
   policy: string,
 ): Promise<Packet> {
-  const { db, profile, payloads, caller, kit, now } = journal;
+  const { profile, payloads, caller, kit, now } = journal;
   const { text: _, task, ...rest } = draft;
   const id = newId();
   const seq = journal.nextSeq;
@@ -77,7 +77,7 @@ export async function recordPacket(
   };
   journal.append({ type: 'packet.built', subject: id, details, payload, policy });
 
-  await insertRows(db, 'packets', [
+  await journal.rows.insert('packets', [
     {
       profile,
       seq,
@@ -99,8 +99,7 @@ export async function recordPacket(
     },
   ]);
   const targets = [...new Set(references.map((reference) => referenceHash(kit, reference)))];
-  await insertRows(
-    db,
+  await journal.rows.insert(
     'packet_references',
     targets.map((target) => ({ profile, target, seq })),
   );

@@ -1,6 +1,6 @@
 import { type Caller, HOUR, isRecord, lowestTrust, type Trust, type Witness } from '../base/index.ts';
 import type { Journal, Ledger, ProfileKit, View } from '../ledger/index.ts';
-import { insertRows, selectIn } from '../store/index.ts';
+import { selectIn } from '../store/index.ts';
 
 export const referenceHash = (kit: ProfileKit, reference: string): number => kit.hashTerm(`\0${reference}`);
 
@@ -61,9 +61,11 @@ export async function recordExposure(
   subject: string,
   sessionId = journal.caller.sessionId,
 ): Promise<void> {
-  const { db, profile, caller, now } = journal;
+  const { profile, caller, now } = journal;
   const seq = journal.append({ type: 'trust.lowered', subject });
-  await insertRows(db, 'exposures', [{ profile, seq, actor: caller.actor, session_id: sessionId, created_at: now }]);
+  await journal.rows.insert('exposures', [
+    { profile, seq, actor: caller.actor, session_id: sessionId, created_at: now },
+  ]);
 }
 
 /** Without it, a search would be a way to read external text and stay trusted. */

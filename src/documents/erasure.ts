@@ -1,6 +1,5 @@
 import { groupBy } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
-import { updateRows } from '../store/index.ts';
 import { currentPassages, documentsOf, passageRows } from './rows.ts';
 import { retire } from './versions.ts';
 
@@ -25,13 +24,13 @@ export async function documentPayloads(view: View): Promise<DocumentPayloads[]> 
 
 /** Their rows stay, with figures only. The caller erases the payloads. */
 export async function eraseDocuments(journal: Journal, ids: readonly string[]): Promise<void> {
-  const { db, profile, now } = journal;
+  const { now } = journal;
   for (const id of ids) {
     const { folder_id, name_hash } = await documentsOf(journal).where('id', '=', id).executeTakeFirstOrThrow();
     await retire(journal, await currentPassages(journal, id).execute());
-    await db.deleteFrom('document_passages').where('profile', '=', profile).where('document_id', '=', id).execute();
+    await journal.rows.delete('document_passages', { document_id: id });
     // A folder's document keeps the keyed hash of its name, or the next sync would read the file again.
     const kept = { name_hash: folder_id ? name_hash : null, name_id: null, input_hash: null };
-    await updateRows(db, 'documents', { profile, id }, { status: 'erased', ...kept, updated_at: now });
+    await journal.rows.update('documents', { id }, { status: 'erased', ...kept, updated_at: now });
   }
 }

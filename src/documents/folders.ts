@@ -2,7 +2,6 @@
 import * as z from 'zod';
 import { DocketError, newId } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
-import { insertRows, updateRows } from '../store/index.ts';
 import type { Marks } from './add.ts';
 import { documentsOf } from './rows.ts';
 import { withdraw } from './versions.ts';
@@ -31,7 +30,7 @@ export async function follow(
   given: Marks & { path: string; name: string | undefined; defaultName: string },
   isGone: (path: string) => boolean,
 ): Promise<DocumentFolder> {
-  const { db, profile, kit } = journal;
+  const { profile, kit } = journal;
   const { path } = given;
   if (kit.redact(path).text !== path)
     throw new DocketError('invalid_input', "The folder's path holds a secret, so it cannot be stored", {
@@ -61,14 +60,13 @@ export async function follow(
   };
   const key = { profile, id: folder.id };
   await (known
-    ? updateRows(db, 'document_folders', key, change)
-    : insertRows(db, 'document_folders', [{ ...key, ...change }]));
+    ? journal.rows.update('document_folders', key, change)
+    : journal.rows.insert('document_folders', [{ ...key, ...change }]));
   return folder;
 }
 
 /** Stops following a folder and removes its documents. Gives how many those were. */
 export async function unfollow(journal: Journal, given: string): Promise<DocumentFolder & { removed: number }> {
-  const { db, profile } = journal;
   const folder = (await followedFolders(journal)).find(({ id, name, path }) => [id, name, path].includes(given));
   if (!folder)
     throw new DocketError('not_found', `This profile follows no folder ${given}`, {
@@ -80,8 +78,8 @@ export async function unfollow(journal: Journal, given: string): Promise<Documen
     .orderBy('seq')
     .execute();
   for (const row of live) await withdraw(journal, row, 'missing');
-  await updateRows(db, 'documents', { profile, folder_id: folder.id }, { folder_id: null });
-  await db.deleteFrom('document_folders').where('profile', '=', profile).where('id', '=', folder.id).execute();
+  await journal.rows.update('documents', { folder_id: folder.id }, { folder_id: null });
+  await journal.rows.delete('document_folders', { id: folder.id });
   journal.append({ type: 'folder.unfollowed', subject: folder.id, details: { documents: live.length } });
   return { ...folder, removed: live.length };
 }

@@ -3,7 +3,6 @@ import { groupBy, newId, sha256, type Trust } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
 import type { Searchable } from '../search/index.ts';
-import { insertRows, selectIn, updateRows } from '../store/index.ts';
 import type { Cut } from './cut.ts';
 import { livePassages, searchableOf } from './indexing.ts';
 import type { DocumentRow, PassageRow } from './model.ts';
@@ -45,7 +44,7 @@ export async function storeVersion(
   journal: Journal,
   version: Version,
 ): Promise<{ row: DocumentRow; created: boolean }> {
-  const { db, profile, kit, now, nextSeq: seq } = journal;
+  const { profile, kit, now, nextSeq: seq } = journal;
   const { name, format, pages, cuts } = version;
   const before = await documentNamed(journal, name);
   const refOf = await journal.payloads.put([name, ...cuts.flatMap(({ heading, text }) => [heading, text])], seq);
@@ -73,12 +72,12 @@ export async function storeVersion(
     (key) => before?.[key] === row[key],
   );
   if (before && isSame && layoutOf(current) === layoutOf(placed)) {
-    await updateRows(db, 'documents', { profile, id: row.id }, origin);
+    await journal.rows.update('documents', { id: row.id }, origin);
     return { row: { ...before, ...origin }, created: false };
   }
 
   await replacePassages(journal, { id: row.id, name }, current, placed);
-  await (before ? updateRows(db, 'documents', { profile, id: row.id }, row) : insertRows(db, 'documents', [row]));
+  await (before ? journal.rows.update('documents', { id: row.id }, row) : journal.rows.insert('documents', [row]));
   const details = {
     version: row.version,
     format,
@@ -98,7 +97,7 @@ async function replacePassages(
   current: readonly PassageRow[],
   placed: readonly (Cut & Placed)[],
 ): Promise<void> {
-  const { db, profile } = journal;
+  const { profile } = journal;
   const unused = groupBy(current, textKey);
   let lastId = (await passageRows(journal).orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
   const [rows, fresh, moved]: [PassageRow[], Searchable[], number[]] = [[], [], []];
@@ -112,26 +111,16 @@ async function replacePassages(
     else fresh.push(searchableOf(id, { ...passage, name: document.name }));
   }
   await retire(journal, [...unused.values()].flat());
-  await selectIn(moved, (ids) =>
-    db.deleteFrom('document_passages').where('profile', '=', profile).where('id', 'in', ids).execute(),
-  );
-  await insertRows(db, 'document_passages', rows);
+  await journal.rows.delete('document_passages', { id: moved });
+  await journal.rows.insert('document_passages', rows);
   await livePassages(journal).add(fresh);
 }
 
 /** The rows stay without a position, so that an erasure can still find the texts of earlier versions. */
 export async function retire(journal: Journal, passages: readonly PassageRow[]): Promise<void> {
-  const { db, profile } = journal;
   const ids = passages.map(({ id }) => id);
   await livePassages(journal).remove(ids);
-  await selectIn(ids, (batch) =>
-    db
-      .updateTable('document_passages')
-      .set({ position: null })
-      .where('profile', '=', profile)
-      .where('id', 'in', batch)
-      .execute(),
-  );
+  await journal.rows.update('document_passages', { id: ids }, { position: null });
 }
 
 /** Takes a document out of retrieval. A `missing` one comes back with its file, and a `removed` one only when it is added. */
@@ -144,6 +133,6 @@ export async function withdraw(
   await retire(journal, await currentPassages(journal, row.id).execute());
   const seq = journal.append({ type: DOCUMENT_REMOVED, subject: row.id, details: { version: row.version, status } });
   const change = { status, seq, input_hash: null, updated_at: journal.now };
-  await updateRows(journal.db, 'documents', { profile: row.profile, id: row.id }, change);
+  await journal.rows.update('documents', { id: row.id }, change);
   return { ...row, ...change };
 }

@@ -10,8 +10,8 @@ import {
   SECOND,
   shortId,
 } from '../base/index.ts';
-import { attach, ERASED, type Journal, type Ledger, readAttached, type View } from '../ledger/index.ts';
-import { insertRows, resolveId, type Tables } from '../store/index.ts';
+import { attach, ERASED, type Journal, type Ledger, readAttached, type View, verifiedRows } from '../ledger/index.ts';
+import { resolveId, type Tables } from '../store/index.ts';
 import { rankOf } from './assess.ts';
 import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { isPassphrase } from './passphrase.ts';
@@ -55,12 +55,7 @@ async function change(journal: Journal, row: ApprovalRow, fields: Partial<Approv
       subject: row.id,
       details: { hash: row.hash, level: row.level },
     });
-  await journal.db
-    .updateTable('approvals')
-    .set(fields)
-    .where('profile', '=', row.profile)
-    .where('id', '=', row.id)
-    .execute();
+  await journal.rows.update('approvals', { id: row.id }, fields);
   return { ...row, ...fields };
 }
 
@@ -89,12 +84,14 @@ async function openFor(
 
 export async function useApproval(journal: Journal, petition: Petition): Promise<string | undefined> {
   const row = await openFor(journal, petition, 'approved');
-  return row && (await change(journal, row, { status: 'used' })).id;
+  if (!row) return undefined;
+  await verifiedRows(journal, 'approvals');
+  return (await change(journal, row, { status: 'used' })).id;
 }
 
 /** Asking again for the same action gives the approval that is pending already. */
 export async function requestApproval(journal: Journal, config: Config, petition: Petition): Promise<ApprovalRow> {
-  const { db, profile, caller, now } = journal;
+  const { profile, caller, now } = journal;
   const { hash, confidence, ...document } = petition;
   const pauseSeconds = pauseFor(petition.level, confidence);
   const pending = await openFor(journal, petition, 'pending');
@@ -122,7 +119,7 @@ export async function requestApproval(journal: Journal, config: Config, petition
     shown_at: null,
     expires_at: now + Math.ceil(config.guard.approvalMinutes * MINUTE),
   };
-  await insertRows(db, 'approvals', [row]);
+  await journal.rows.insert('approvals', [row]);
   return row;
 }
 

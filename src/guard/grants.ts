@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { hmac, isoTime, type Level, levelSchema, newId, operationTypeSchema, SECOND } from '../base/index.ts';
-import type { Journal, View } from '../ledger/index.ts';
-import { insertRows, resolveId, type Tables } from '../store/index.ts';
+import { type Journal, type View, verifiedRows } from '../ledger/index.ts';
+import { resolveId, type Tables } from '../store/index.ts';
 import { type Intent, operationsOf, rankOf, toolOf } from './assess.ts';
 
 type GrantRow = Tables['grants'];
@@ -58,7 +58,7 @@ export async function createGrant(
   journal: Journal,
   { scope, level, seconds, uses, secret }: z.output<typeof newGrantSchema>,
 ): Promise<Grant> {
-  const { db, profile, now } = journal;
+  const { profile, now } = journal;
   const id = newId();
   const row: GrantRow = {
     profile,
@@ -76,7 +76,7 @@ export async function createGrant(
     created_at: now,
     expires_at: now + seconds * SECOND,
   };
-  await insertRows(db, 'grants', [row]);
+  await journal.rows.insert('grants', [row]);
   return describeGrant(row);
 }
 
@@ -87,12 +87,7 @@ async function change(journal: Journal, row: GrantRow, event: string, fields: Pa
     subject: row.id,
     details: { usesLeft: changed.uses_left, expiresAt: isoTime(row.expires_at) },
   });
-  await journal.db
-    .updateTable('grants')
-    .set(fields)
-    .where('profile', '=', row.profile)
-    .where('id', '=', row.id)
-    .execute();
+  await journal.rows.update('grants', { id: row.id }, fields);
   return changed;
 }
 
@@ -117,12 +112,13 @@ export async function useGrant(
     .filter((row) => scopes.includes(row.scope) && rankOf(row.level) >= rankOf(level))
     .filter((row) => row.secret_hash === null || row.secret_hash === hashSecret(journal, row.id, secret ?? ''))
     .sort((a, b) => rankOf(a.level) - rankOf(b.level));
-  if (grant)
-    await change(journal, grant, 'used', {
-      uses_left: grant.uses_left - 1,
-      status: grant.uses_left > 1 ? 'active' : 'used',
-    });
-  return grant?.id;
+  if (!grant) return undefined;
+  await verifiedRows(journal, 'grants');
+  await change(journal, grant, 'used', {
+    uses_left: grant.uses_left - 1,
+    status: grant.uses_left > 1 ? 'active' : 'used',
+  });
+  return grant.id;
 }
 
 export async function revokeGrant(journal: Journal, prefix: string): Promise<Grant> {

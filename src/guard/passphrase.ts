@@ -1,6 +1,6 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { type Caller, DocketError } from '../base/index.ts';
-import type { Ledger } from '../ledger/index.ts';
+import { type Ledger, verifiedRows } from '../ledger/index.ts';
 
 const COST = 2 ** 15;
 
@@ -12,11 +12,7 @@ const derive = (text: string, salt: Buffer, cost: number): Promise<Buffer> =>
   });
 
 const storedHash = (ledger: Ledger, profile: string): Promise<string | undefined> =>
-  ledger.read(
-    profile,
-    async ({ db }) =>
-      (await db.selectFrom('passphrases').select('hash').where('profile', '=', profile).executeTakeFirst())?.hash,
-  );
+  ledger.read(profile, async (view) => (await verifiedRows(view, 'passphrases'))[0]?.hash);
 
 /** It is slow on purpose, so it runs outside any transaction. */
 export async function isPassphrase(ledger: Ledger, profile: string, given: string | undefined): Promise<boolean> {
@@ -51,11 +47,7 @@ export async function setPassphrase(
   const salt = randomBytes(16);
   const hash = ['scrypt', COST, salt.toString('hex'), (await derive(passphrase, salt, COST)).toString('hex')].join(':');
   await ledger.write(caller, async (journal) => {
-    await journal.db
-      .insertInto('passphrases')
-      .values({ profile, hash })
-      .onConflict((conflict) => conflict.column('profile').doUpdateSet({ hash }))
-      .execute();
+    await journal.rows.upsert('passphrases', {}, { hash });
     journal.append({ type: 'passphrase.set', subject: profile });
   });
 }

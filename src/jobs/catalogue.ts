@@ -76,7 +76,9 @@ const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
   const { fault, size } = await verifyLedger(ledger, profile);
   const ofMemory = await ledger.read(profile, (view) => auditMemory(view, config)).catch((error) => [messageOf(error)]);
   const ofDocuments = await ledger.read(profile, auditDocuments).catch((error) => [messageOf(error)]);
-  const problems = [...new Set([...(fault ? [fault.message] : []), ...ofMemory, ...ofDocuments])];
+  const problems = [
+    ...new Set([...(fault && fault.kind !== 'missing' ? [fault.message] : []), ...ofMemory, ...ofDocuments]),
+  ];
   if (problems.length > 0) return { status: 'failed', summary: plural(problems.length, 'problem'), problems };
   return {
     status: 'ran',
@@ -100,7 +102,7 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
 
 const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) => {
   const waiting = await ledger.write(caller, async (journal) => {
-    const checkpoint = (await readHead(journal, ledger.keys)).checkpoint();
+    const checkpoint = (await readHead(journal)).checkpoint();
     const earlier = await outbox.waiting(journal);
     if (checkpoint && !dryRun) await outbox.add(journal, 'ledger.checkpoint', { checkpoint });
     return earlier;

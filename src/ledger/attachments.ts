@@ -1,6 +1,5 @@
 import { groupBy, isRecord } from '../base/index.ts';
 import { type Redactor, redactNamed } from '../redact/index.ts';
-import { insertRows, selectIn } from '../store/index.ts';
 import type { Journal } from './journal.ts';
 import { ERASED, type PayloadRef } from './payloads.ts';
 import type { View } from './view.ts';
@@ -33,11 +32,11 @@ export async function attach(
   document: object,
   packets: readonly string[] = [],
 ): Promise<PayloadRef> {
-  const { db, profile, caller, now, nextSeq: seq } = journal;
+  const { profile, caller, now, nextSeq: seq } = journal;
   // With its entry's number, so that nothing else has the same text and loses it when this is erased.
   const payload = await journal.payloads.putOne(JSON.stringify({ seq, document }), seq);
   const row = { profile, owner, session_id: caller.sessionId, created_at: now, payload_id: null, packet_id: null };
-  await insertRows(db, 'attachments', [
+  await journal.rows.insert('attachments', [
     { ...row, payload_id: payload.id },
     ...packets.map((id) => ({ ...row, packet_id: id })),
   ]);
@@ -68,8 +67,5 @@ export async function storedAttachments({ db, profile }: View): Promise<Attached
 }
 
 /** The caller erases the payloads. */
-export async function dropAttachments({ db, profile }: Journal, owners: readonly string[]): Promise<void> {
-  await selectIn(owners, (batch) =>
-    db.deleteFrom('attachments').where('profile', '=', profile).where('owner', 'in', batch).execute(),
-  );
-}
+export const dropAttachments = ({ rows }: Journal, owners: readonly string[]): Promise<void> =>
+  rows.delete('attachments', { owner: owners });

@@ -1,25 +1,44 @@
+import { createCipheriv } from 'node:crypto';
+import { hmac } from '../base/index.ts';
 import { bytesIn, insertRows, runCached, selectIn, type Tables } from '../store/index.ts';
 import { expand } from './compression.ts';
 import { joinLeaf } from './templates.ts';
 import type { View } from './view.ts';
 
-type StoredLeaf = Pick<Tables['ledger_entries'], 'leaf' | 'template_id'>;
+type StoredLeaf = Pick<Tables['ledger_entries'], 'leaf' | 'template_id' | 'seal'>;
 
 /** A row whose `leaf` is the text that was hashed. */
-export type WithLeaf<Row> = Omit<Row, keyof StoredLeaf> & { leaf: string };
+export type WithLeaf<Row> = Omit<Row, 'leaf' | 'template_id'> & { leaf: string };
 
 const templatesOf = ({ db, profile }: View) => db.selectFrom('entry_templates').where('profile', '=', profile);
 
-/** Gives its id. That follows from the text, so the next process to need a template that was lost puts it back. */
+/** A template's id is this number, or the next free one. */
+export const firstIdOfTemplate = ({ kit }: View, text: string): number => kit.hashTerm(`\0template ${text}`);
+
+/** Gives a template's id. The id follows from the text, so the next process that needs a lost template puts it back. */
 export async function storeTemplate(view: View, text: string): Promise<number> {
-  const { db, profile, kit } = view;
-  for (let id = kit.hashTerm(`\0template ${text}`); ; id++) {
+  const { db, profile } = view;
+  for (let id = firstIdOfTemplate(view, text); ; id++) {
     const [known] = await runCached(db, 'template', [profile, id], () =>
       templatesOf(view).select('text').where('id', '=', id),
     );
     if (!known) await insertRows(db, 'entry_templates', [{ profile, id, text }]);
     if (!known || known.text === text) return id;
   }
+}
+
+/** A caller's metadata is the only text in an entry, so the values of an entry that has any are stored encrypted. */
+export const hasMetadata = (template: string): boolean => !template.includes('"metadata":{}');
+
+const SEAL_BYTES = 16;
+
+/**
+ * Encrypts an entry's values, or decrypts them. The seal is a keyed hash of the entry, so it serves as both the counter's
+ * start and the tag (the SIV construction), and the row does not grow.
+ */
+export function cryptValues(integrityKey: Buffer, seal: Buffer, values: Buffer): Buffer {
+  const start = Buffer.concat([bytesIn(seal)], SEAL_BYTES);
+  return createCipheriv('aes-256-ctr', hmac(integrityKey, 'entries'), start).update(bytesIn(values));
 }
 
 /** A leaf that was damaged comes back empty or wrong, and then fails the check of its seal. */
@@ -29,11 +48,11 @@ export async function withLeaves<Row extends StoredLeaf>(view: View, rows: reado
     (ids) => templatesOf(view).select(['id', 'text']).where('id', 'in', ids).execute(),
   );
   const templates = new Map(found.map(({ id, text }) => [id, String(text)]));
-  return rows.map(({ template_id: id, leaf, ...row }) => ({
-    leaf:
-      id === null
-        ? expand(bytesIn(leaf)).toString()
-        : joinLeaf({ template: templates.get(id) ?? '', values: bytesIn(leaf) }),
-    ...row,
-  }));
+  const key = await view.cipher.integrityKey();
+  return rows.map(({ template_id: id, leaf, ...row }) => {
+    if (id === null) return { leaf: expand(bytesIn(leaf)).toString(), ...row };
+    const template = templates.get(id) ?? '';
+    const values = key && hasMetadata(template) ? cryptValues(key, row.seal, leaf) : bytesIn(leaf);
+    return { leaf: joinLeaf({ template, values }), ...row };
+  });
 }

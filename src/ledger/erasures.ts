@@ -1,11 +1,13 @@
-import type { Tables } from '../store/index.ts';
 import type { EntryDetails } from './entry.ts';
 import type { Journal } from './journal.ts';
 import { readEntries } from './read-entries.ts';
+import { CACHE_TABLES, SEALED_TABLES, type SealedTable } from './tables.ts';
 import type { View } from './view.ts';
 
 const ERASED_TEXTS = 'texts.erased';
 const ERASED_PROFILE = 'profile.erased';
+
+const SPARED_TABLES: readonly SealedTable[] = ['payloads', 'api_keys', 'sign_outs'];
 
 /** The only way to remove payloads. The entry lists them, so that nobody can pass a removal off as an erasure. */
 export async function erasePayloads(
@@ -21,52 +23,19 @@ export async function erasePayloads(
   journal.append({ type: ERASED_TEXTS, subject, details, payload: await journal.payloads.putOne(json, seq) });
 }
 
-/** Leaves of a profile nothing but its entries and its payloads' commitments. */
+/**
+ * Leaves nothing of a profile but its entries and its payloads' commitments, and destroys the key of its texts. The
+ * operator's keys serve other profiles too, so they stay, and so do the sign-outs that end their cookies.
+ */
 export async function eraseProfile(journal: Journal, details: EntryDetails): Promise<void> {
-  const { db, profile, payloads, nextSeq } = journal;
+  const { db, profile, payloads, rows, nextSeq } = journal;
   await payloads.erase('all', nextSeq);
-  for (const table of ERASABLE_TABLES) await db.deleteFrom(table).where('profile', '=', profile).execute();
+  await rows.delete('api_keys', { prefix: null });
+  for (const table of SEALED_TABLES) if (!SPARED_TABLES.includes(table)) await rows.clear(table);
+  for (const table of CACHE_TABLES) await db.deleteFrom(table).where('profile', '=', profile).execute();
+  journal.cipher.destroyTextKey();
   journal.append({ type: ERASED_PROFILE, subject: profile, details });
 }
-
-type Erasable = Exclude<
-  keyof Tables,
-  'store_meta' | 'ledger_heads' | 'ledger_entries' | 'entry_templates' | 'payloads'
->;
-
-// A record, so that the compiler refuses a new table that is not named here.
-const ERASABLE: Record<Erasable, true> = {
-  packets: true,
-  packet_references: true,
-  model_calls: true,
-  exposures: true,
-  search_documents: true,
-  search_counts: true,
-  vectors: true,
-  memory_commits: true,
-  memory_revisions: true,
-  memory_drafts: true,
-  memory_sources: true,
-  job_states: true,
-  outbox: true,
-  documents: true,
-  document_passages: true,
-  document_folders: true,
-  sessions: true,
-  messages: true,
-  append_keys: true,
-  packs: true,
-  withdrawn_packs: true,
-  attachments: true,
-  grants: true,
-  approvals: true,
-  passphrases: true,
-  runs: true,
-  conversations: true,
-  barred_calls: true,
-  api_keys: true,
-};
-export const ERASABLE_TABLES = Object.keys(ERASABLE) as Erasable[];
 
 /** The entry that last erased the whole profile, or 0. Entries up to it have no rows or texts. */
 export async function lastWipe(view: View): Promise<number> {

@@ -1,57 +1,92 @@
-import { hmac, type Keys } from '../base/index.ts';
+import { decrypt, encrypt } from '../base/index.ts';
 import { bytesIn, runCached, type Tables } from '../store/index.ts';
 import { type Checkpoint, signCheckpoint } from './checkpoint.ts';
+import type { ProfileKeys } from './keyring.ts';
 import { Frontier } from './merkle.ts';
+import { RowDigests } from './row-digests.ts';
 import type { View } from './view.ts';
 
-/** The end of a profile's ledger, as it was last sealed. */
+/** The end of a profile's ledger and the digests of its rows, as they were last sealed. */
 export interface Head {
   frontier: Frontier;
+  /** A profile without a head counts as genuine and empty. */
   isGenuine: boolean;
-  /** It is the one that the caller wrote last. */
-  isKnown: boolean;
+  /** This is undefined if there is no head, or if it is not genuine. */
+  sealed?: {
+    keys: ProfileKeys;
+    digests: RowDigests;
+    signedAt: number;
+    /** The seal is different after every write. */
+    seal: Buffer;
+    /** Entries follow the head, so someone has put an earlier head back. */
+    isOutdated: boolean;
+  };
   /**
-   * Undefined while the ledger is empty, or the head is not genuine. Signing is too slow for every write, and Ed25519
-   * gives the same signature whenever it is done.
+   * Gives undefined while the ledger is empty, or if the head is not genuine. Signing is too slow for every write, and
+   * Ed25519 gives the same signature whenever it is done.
    */
   checkpoint(): Checkpoint | undefined;
 }
 
-export type HeadRow = Tables['ledger_heads'];
+type Place = Pick<View, 'db' | 'profile' | 'keyring'>;
 
-/** Before format 10, a head held its checkpoint's signature in place of a seal. */
-const SIGNATURE_BYTES = 64;
+const contextOf = ({ size, signed_at, frontier }: Omit<Tables['ledger_heads'], 'profile' | 'signature'>): string =>
+  `head ${size} ${signed_at} ${frontier.toString('hex')}`;
 
-const headSeal = ({ kit }: View, { size, signed_at, frontier }: Omit<HeadRow, 'profile' | 'signature'>): Buffer =>
-  hmac(kit.sealKey, `head ${size} ${signed_at} ${frontier.toString('hex')}`);
-
-const isSameHead = (a: HeadRow, b: HeadRow): boolean =>
-  a.size === b.size && a.signed_at === b.signed_at && a.frontier.equals(b.frontier) && a.signature.equals(b.signature);
-
-export async function readHead(view: View, keys: Keys, known?: HeadRow): Promise<Head> {
-  const { db, profile } = view;
-  const [stored] = await runCached(db, 'head', [profile], () =>
-    db.selectFrom('ledger_heads').selectAll().where('profile', '=', profile),
+export async function readHead({ db, profile, keyring }: Place): Promise<Head> {
+  const [row] = await runCached(db, 'head', [profile], () =>
+    db
+      .selectFrom('ledger_heads as head')
+      .leftJoin('profile_keys', 'profile_keys.profile', 'head.profile')
+      .select(({ selectFrom }) => [
+        'size',
+        'frontier',
+        'signed_at',
+        'signature',
+        'wrapped',
+        selectFrom('ledger_entries as entry')
+          .select(({ fn }) => fn.max<number | null>('seq').as('seq'))
+          .whereRef('entry.profile', '=', 'head.profile')
+          .as('last_seq'),
+      ])
+      .where('head.profile', '=', profile),
   );
-  if (!stored) return { frontier: new Frontier(), isGenuine: true, isKnown: false, checkpoint: () => undefined };
-  const row = { ...stored, frontier: bytesIn(stored.frontier), signature: bytesIn(stored.signature) };
-  const isSigned = row.signature.length === SIGNATURE_BYTES && new Date(row.signed_at).toJSON() !== null;
-  const sign = () => signCheckpoint(keys, profile, new Frontier(row.size, row.frontier), row.signed_at);
-  const isKnown = known !== undefined && isSameHead(row, known);
-  const isGenuine =
-    isKnown || row.signature.equals(isSigned ? Buffer.from(sign().signature, 'hex') : headSeal(view, row));
+  if (!row) return { frontier: new Frontier(), isGenuine: true, checkpoint: () => undefined };
+  const { size, signed_at: signedAt } = row;
+  const [packed, seal] = [bytesIn(row.frontier), bytesIn(row.signature)];
+  const keys = row.wrapped && (await keyring.unwrap(db, profile, row.wrapped));
+  const digests = keys && decrypt(keys.integrity, seal, contextOf({ size, signed_at: signedAt, frontier: packed }));
+  const frontier = new Frontier(size, packed);
+  if (!keys || !digests) return { frontier, isGenuine: false, checkpoint: () => undefined };
   return {
-    frontier: new Frontier(row.size, row.frontier),
-    isGenuine,
-    isKnown,
-    checkpoint: () => (isGenuine ? sign() : undefined),
+    frontier,
+    isGenuine: true,
+    sealed: {
+      keys,
+      digests: new RowDigests(keys.integrity, digests),
+      signedAt,
+      seal,
+      isOutdated: (row.last_seq ?? 0) > size,
+    },
+    checkpoint: () =>
+      size > 0 ? signCheckpoint(keyring.storeKeys, profile, new Frontier(size, packed), signedAt) : undefined,
   };
 }
 
-export async function writeHead(view: View, tree: Frontier): Promise<HeadRow> {
-  const { db, profile, now: signed_at } = view;
-  const [size, frontier] = [tree.size, tree.pack()];
-  const row = { profile, size, frontier, signed_at, signature: headSeal(view, { size, frontier, signed_at }) };
+/** Gives the digests of the profile's rows, unless its head is missing, forged or an earlier one. */
+export async function readDigests(place: Place): Promise<RowDigests | undefined> {
+  const { sealed } = await readHead(place);
+  return sealed?.isOutdated ? undefined : sealed?.digests;
+}
+
+/** Seals and stores a head, and gives its seal. */
+export async function writeHead(
+  { db, profile }: Pick<View, 'db' | 'profile'>,
+  { integrity }: ProfileKeys,
+  { tree, signedAt, digests }: { tree: Frontier; signedAt: number; digests: RowDigests },
+): Promise<Buffer> {
+  const end = { size: tree.size, frontier: tree.pack(), signed_at: signedAt };
+  const row = { profile, ...end, signature: encrypt(integrity, digests.pack(), contextOf(end)) };
   await runCached(db, 'write head', Object.values(row), () =>
     db
       .insertInto('ledger_heads')
@@ -65,5 +100,5 @@ export async function writeHead(view: View, tree: Frontier): Promise<HeadRow> {
         })),
       ),
   );
-  return row;
+  return row.signature;
 }

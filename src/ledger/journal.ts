@@ -1,13 +1,12 @@
-import { type Caller, DocketError, type Keys } from '../base/index.ts';
+import type { Caller, Keys } from '../base/index.ts';
 import { insertRows, type Tables } from '../store/index.ts';
 import { signCheckpoint } from './checkpoint.ts';
 import { type EntryDetails, type LedgerEntry, sealOf } from './entry.ts';
-import { storeTemplate } from './entry-rows.ts';
-import { type HeadRow, readHead, writeHead } from './head.ts';
+import { cryptValues, hasMetadata, storeTemplate } from './entry-rows.ts';
 import type { Proof } from './inclusion.ts';
 import { type Frontier, leafHash } from './merkle.ts';
-import { DAMAGE_HINT, type PayloadRef } from './payloads.ts';
-import type { ProfileKit } from './profiles.ts';
+import type { PayloadRef } from './payloads.ts';
+import { recordCaller } from './recorded-caller.ts';
 import { joinLeaf, splitEntry } from './templates.ts';
 import type { View } from './view.ts';
 
@@ -30,18 +29,17 @@ export interface Journal extends View {
   appendWithProof(entry: NewEntry, text: string): Promise<Proof>;
 }
 
-/** What a committed write leaves for the next, which may rely on it if it finds the same head. */
-export interface LastWrite {
-  head: HeadRow;
-  templateIds: ReadonlyMap<string, number>;
-}
+export type TemplateIds = ReadonlyMap<string, number>;
 
 const MOST_TEMPLATES = 20;
 
 export class OpenJournal implements Journal {
   readonly db: View['db'];
   readonly profile: string;
-  readonly kit: ProfileKit;
+  readonly kit: View['kit'];
+  readonly keyring: View['keyring'];
+  readonly cipher: View['cipher'];
+  readonly rows: View['rows'];
   readonly payloads: View['payloads'];
   readonly fullText: View['fullText'];
   readonly vectors: View['vectors'];
@@ -52,23 +50,16 @@ export class OpenJournal implements Journal {
   readonly #recordedCaller: LedgerEntry['caller'];
   readonly #keys: Keys;
   readonly #frontier: Frontier;
-  readonly #lastWrite: LastWrite | undefined;
   readonly #appended: { row: Tables['ledger_entries']; template: string; leaf: string }[] = [];
 
-  static async open(view: View, caller: Caller, keys: Keys, lastWrite: LastWrite | undefined): Promise<OpenJournal> {
-    const { frontier, isGenuine, isKnown } = await readHead(view, keys, lastWrite?.head);
-    // Sealing on top of a forged head would make the forgery genuine.
-    if (!isGenuine) {
-      const message = `The ledger of "${view.profile}" was altered: its latest signature does not hold, so nothing is added`;
-      throw new DocketError('storage_error', message, { hint: DAMAGE_HINT });
-    }
-    return new OpenJournal(view, caller, keys, frontier, isKnown ? lastWrite : undefined);
-  }
-
-  private constructor(view: View, caller: Caller, keys: Keys, frontier: Frontier, lastWrite: LastWrite | undefined) {
+  /** The journal adds its entries to `frontier`. */
+  constructor(view: View, caller: Caller, keys: Keys, frontier: Frontier) {
     this.db = view.db;
     this.profile = view.profile;
     this.kit = view.kit;
+    this.keyring = view.keyring;
+    this.cipher = view.cipher;
+    this.rows = view.rows;
     this.payloads = view.payloads;
     this.fullText = view.fullText;
     this.vectors = view.vectors;
@@ -76,10 +67,9 @@ export class OpenJournal implements Journal {
     this.timeZone = view.timeZone;
     this.now = view.now;
     this.caller = caller;
-    this.#recordedCaller = describeCaller(caller, view.kit);
+    this.#recordedCaller = recordCaller(view, caller);
     this.#keys = keys;
     this.#frontier = frontier;
-    this.#lastWrite = lastWrite;
   }
 
   get nextSeq(): number {
@@ -93,7 +83,10 @@ export class OpenJournal implements Journal {
     const leaf = joinLeaf(split);
     const hash = leafHash(leaf);
     const [seal, peak] = [sealOf(this.kit.sealKey, hash), this.#frontier.append(hash)];
-    const row = { profile, seq, type, at, template_id: null, leaf: split.values, seal, peak };
+    const values = hasMetadata(split.template)
+      ? cryptValues(this.cipher.keys.integrity, seal, split.values)
+      : split.values;
+    const row = { profile, seq, type, at, template_id: null, leaf: values, seal, peak };
     this.#appended.push({ row, template: split.template, leaf });
     return seq;
   }
@@ -111,10 +104,8 @@ export class OpenJournal implements Journal {
     };
   }
 
-  /** Stores the entries and the new head. */
-  async close(): Promise<LastWrite | undefined> {
-    if (this.#appended.length === 0) return this.#lastWrite;
-    const known = this.#lastWrite?.templateIds;
+  /** Stores the entries. It takes the ids of templates that are known to be stored, and gives those that are known now. */
+  async storeEntries(known: TemplateIds | undefined): Promise<TemplateIds> {
     const templateIds = new Map(known && known.size < MOST_TEMPLATES ? known : []);
     for (const { row, template } of this.#appended) {
       row.template_id = templateIds.get(template) ?? (await storeTemplate(this, template));
@@ -125,19 +116,6 @@ export class OpenJournal implements Journal {
       'ledger_entries',
       this.#appended.map(({ row }) => row),
     );
-    return { head: await writeHead(this, this.#frontier), templateIds };
+    return templateIds;
   }
-}
-
-function describeCaller(
-  { actor, role, surface, sessionId, requestId, metadata }: Caller,
-  { redact }: ProfileKit,
-): LedgerEntry['caller'] {
-  const masked = Object.entries(metadata).map(([key, value]) => {
-    // Scanned with its key, since a value may be a secret only by its name.
-    const label = `${key}: `;
-    const text = typeof value === 'string' ? redact(label + value).text : undefined;
-    return [redact(key).text, text?.startsWith(label) ? text.slice(label.length) : (text ?? value)];
-  });
-  return { actor, role, surface, sessionId, requestId, metadata: Object.fromEntries(masked) };
 }

@@ -10,13 +10,14 @@ import {
   type Run,
 } from '../base/index.ts';
 import { type Checkpoint, checkpointSchema, signCheckpoint } from './checkpoint.ts';
+import { DAMAGE_HINT } from './damage.ts';
 import { AUDIT_READ, entrySchema, type LedgerEntry } from './entry.ts';
 import { readHead } from './head.ts';
 import type { Ledger } from './ledger.ts';
-import { DAMAGE_HINT } from './payloads.ts';
 import { exportPeriod } from './period.ts';
 import { listEntries } from './read-entries.ts';
-import { type LedgerVerdict, verdictSchema, verifyLedger } from './verify.ts';
+import { withPersonalFields } from './recorded-caller.ts';
+import { type LedgerVerdict, verdictSchema, verifyLedger } from './verify/verify.ts';
 
 interface Services {
   ledger: Ledger;
@@ -31,7 +32,11 @@ const list = operation({
   readOnly: true,
   input: z.strictObject({ type: nameSchema.optional(), ...pageQueryShape }),
   output: pageSchema(entrySchema),
-  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listEntries(view, filter)),
+  handle: ({ ledger }, { profile }, filter) =>
+    ledger.read(profile, async (view) => {
+      const { items, nextCursor } = await listEntries(view, filter);
+      return { items: await Promise.all(items.map((entry) => withPersonalFields(view, entry))), nextCursor };
+    }),
 });
 
 const latest = operation({
@@ -62,7 +67,7 @@ const checkpoint = operation({
   output: checkpointSchema,
   handle: ({ ledger }, { profile }) =>
     ledger.read(profile, async (view) => {
-      const head = await readHead(view, ledger.keys);
+      const head = await readHead(view);
       if (head.isGenuine) return head.checkpoint() ?? signCheckpoint(ledger.keys, profile, head.frontier, view.now);
       throw new DocketError('storage_error', "The ledger's latest signature does not hold", { hint: DAMAGE_HINT });
     }),
@@ -70,12 +75,15 @@ const checkpoint = operation({
 
 const verify = operation({
   name: 'ledger.verify',
-  summary: 'Checks every entry and stored text, and names the first entry at fault.',
+  summary: 'Checks every entry, stored text and row, and names the first entry at fault.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject({ checkpoint: checkpointSchema.optional() }),
+  input: z.strictObject({
+    checkpoint: checkpointSchema.optional(),
+    incremental: z.boolean().optional().describe('Takes the entries and texts up to the checkpoint as checked'),
+  }),
   output: verdictSchema,
-  handle: ({ ledger }, { profile }, input) => verifyLedger(ledger, profile, input.checkpoint),
+  handle: ({ ledger }, { profile }, input) => verifyLedger(ledger, profile, input),
 });
 
 const exportLines = operation({
@@ -97,8 +105,13 @@ export interface LedgerApi {
   latest(): Promise<{ seq: number }>;
   /** Keep it elsewhere: only a saved checkpoint shows that the end of the ledger was cut off. */
   checkpoint(): Promise<Checkpoint>;
-  /** A fault is a result, not an error. */
-  verify(options?: { checkpoint?: Checkpoint }): Promise<LedgerVerdict>;
+  /**
+   * Checks the profile's entries, texts and rows. A fault is a result, not an error.
+   *
+   * @example
+   * const { ok, fault } = await ana.ledger.verify({ checkpoint: saved, incremental: true });
+   */
+  verify(options?: { checkpoint?: Checkpoint; incremental?: boolean }): Promise<LedgerVerdict>;
 }
 
 export const ledgerApi = (run: Run<Services>): LedgerApi => ({

@@ -1,32 +1,36 @@
 import { sql } from 'kysely';
 import { DocketError, freshBytes, hmac } from '../base/index.ts';
-import { type Database, insertRows, runCached, selectIn, type Tables } from '../store/index.ts';
+import { bytesIn, runCached, selectIn, type Tables } from '../store/index.ts';
 import { compress, expand } from './compression.ts';
+import { DAMAGE_HINT } from './damage.ts';
+import type { View } from './view.ts';
 
 export interface PayloadRef {
   id: number;
   commitment: string;
 }
 
-export const DAMAGE_HINT = 'Run `docket ledger verify`, and restore the store from a backup.';
-
 /** Stands where an erased text stood. */
 export const ERASED = '[erased]';
 
 type PayloadRow = Tables['payloads'];
 
-/** Every body of text of one profile, stored once. */
+/** The context of a body's encryption. A body that decrypts is the one that was stored with this address and commitment. */
+export const contextOfBody = ({ id, commitment, address, salt }: Omit<PayloadRow, 'body'>): string =>
+  `payload ${id} ${[commitment, address, salt].map((bytes) => bytes && bytesIn(bytes).toString('base64'))}`;
+
+/** Every body of text of one profile, stored once and encrypted. */
 export class Payloads {
-  readonly #db: Database;
+  readonly #view: Pick<View, 'db' | 'cipher' | 'rows'>;
   readonly #profile: string;
   readonly #key: Buffer;
-  /** It lives for one transaction, in which nobody else adds to the profile. */
+  /** The last id holds for the whole transaction, in which nobody else adds to the profile. */
   #lastId: number | undefined;
 
-  constructor(db: Database, profile: string, key: Buffer) {
-    this.#db = db;
-    this.#profile = profile;
-    this.#key = key;
+  constructor(view: Pick<View, 'db' | 'kit' | 'cipher' | 'rows'>) {
+    this.#view = view;
+    this.#profile = view.kit.name;
+    this.#key = view.kit.payloadKey;
   }
 
   /** Stores the texts that are new, for the entry `seq`, and returns a function that gives each text's reference. */
@@ -44,20 +48,12 @@ export class Payloads {
         const commitment = hmac(salt, body);
         ref = { id: ++lastId, commitment: commitment.toString('hex') };
         known.set(address.toString('hex'), ref);
-        fresh.push({
-          profile: this.#profile,
-          id: ref.id,
-          seq,
-          commitment,
-          address,
-          salt,
-          body: compress(body),
-          erased_seq: null,
-        });
+        const row = { profile: this.#profile, id: ref.id, seq, commitment, address, salt, erased_seq: null };
+        fresh.push({ ...row, body: this.#view.cipher.encrypt(compress(body), contextOfBody(row)) });
       }
       refs.set(text, ref);
     }
-    await insertRows(this.#db, 'payloads', fresh);
+    await this.#view.rows.insert('payloads', fresh);
     this.#lastId = fresh.at(-1)?.id ?? this.#lastId;
     return (text) => {
       const ref = refs.get(text);
@@ -84,12 +80,11 @@ export class Payloads {
 
   /** Without its salt, a commitment says nothing about the text. */
   async erase(ids: readonly number[] | 'all', seq: number): Promise<void> {
-    const update = this.#db
-      .updateTable('payloads')
-      .set({ address: null, salt: null, body: null, erased_seq: seq })
-      .where('profile', '=', this.#profile)
-      .where('erased_seq', 'is', null);
-    await (ids === 'all' ? update.execute() : selectIn(ids, (batch) => update.where('id', 'in', batch).execute()));
+    await this.#view.rows.update(
+      'payloads',
+      { erased_seq: null, ...(ids !== 'all' && { id: ids }) },
+      { address: null, salt: null, body: null, erased_seq: seq },
+    );
   }
 
   /** Reads payloads, and returns a function that gives each one's text. A changed one is an error, never a text. */
@@ -107,20 +102,20 @@ export class Payloads {
     );
   }
 
+  /** Gives the rows with their bodies as plain text. A body that was changed comes back as null, as an erased one does. */
   async rows(ids: Iterable<number>): Promise<PayloadRow[]> {
     const rows = await selectIn(ids, (batch) => this.#select().selectAll().where('id', 'in', batch).execute());
-    return rows.map((row) => ({ ...row, body: row.body && expand(row.body) }));
-  }
-
-  isIntact({ body, salt, address, commitment }: PayloadRow): boolean {
-    if (!body || !salt || !address) return false;
-    return hmac(this.#key, body).equals(address) && hmac(salt, body).equals(commitment);
+    for (const row of rows) {
+      const compressed = row.body && (await this.#view.cipher.tryDecrypt(row.body, contextOfBody(row)));
+      row.body = compressed ? expand(compressed) : null;
+    }
+    return rows;
   }
 
   async lastId(): Promise<number> {
     this.#lastId ??=
       (
-        await runCached(this.#db, 'last payload', [this.#profile], () =>
+        await runCached(this.#view.db, 'last payload', [this.#profile], () =>
           this.#select().select('id').orderBy('id', 'desc').limit(sql.lit(1)),
         )
       )[0]?.id ?? 0;
@@ -129,7 +124,7 @@ export class Payloads {
 
   async #find(addresses: Iterable<Buffer>): Promise<Map<string | undefined, PayloadRef>> {
     const rows = await selectIn(addresses, (batch) =>
-      runCached(this.#db, `find payloads ${batch.length}`, [this.#profile, ...batch], () =>
+      runCached(this.#view.db, `find payloads ${batch.length}`, [this.#profile, ...batch], () =>
         this.#select().select(['id', 'address', 'commitment']).where('address', 'in', batch),
       ),
     );
@@ -142,12 +137,12 @@ export class Payloads {
   }
 
   #textOf(id: number, row: PayloadRow | undefined): string {
-    if (row?.body && this.isIntact(row)) return row.body.toString();
+    if (row?.body) return row.body.toString();
     if (row?.erased_seq) return ERASED;
     throw new DocketError('storage_error', `Stored text ${id} was changed or removed`, { hint: DAMAGE_HINT });
   }
 
   #select() {
-    return this.#db.selectFrom('payloads').where('profile', '=', this.#profile);
+    return this.#view.db.selectFrom('payloads').where('profile', '=', this.#profile);
   }
 }

@@ -2,11 +2,11 @@ import { sign } from 'node:crypto';
 import * as z from 'zod';
 import { canonicalJson, DocketError, isoTime, parseJsonOrNothing } from '../base/index.ts';
 import { checkpointSchema, hashSchema, isSigned, isSignedBy, signatureSchema } from './checkpoint.ts';
+import { DAMAGE_HINT } from './damage.ts';
 import { withLeaves } from './entry-rows.ts';
 import { readHead } from './head.ts';
 import type { Ledger } from './ledger.ts';
 import { Frontier, leafHash, nodeHash, subtreesCovering } from './merkle.ts';
-import { DAMAGE_HINT } from './payloads.ts';
 import { readEntries } from './read-entries.ts';
 import type { View } from './view.ts';
 
@@ -36,7 +36,7 @@ export interface Period {
 /** The lines of an export, each with its line break. Entries never change, so pages need no common snapshot. */
 export async function* exportPeriod(ledger: Ledger, profile: string, { since, until }: Period): AsyncGenerator<string> {
   const header = await ledger.read(profile, async (view) => {
-    const head = await readHead(view, ledger.keys);
+    const head = await readHead(view);
     if (!head.isGenuine)
       throw new DocketError('storage_error', "The ledger's latest signature does not hold", { hint: DAMAGE_HINT });
     const checkpoint = head.checkpoint();
@@ -80,7 +80,7 @@ export async function* exportPeriod(ledger: Ledger, profile: string, { since, un
 async function subtreeRoot(view: View, start: number, width: number): Promise<Buffer> {
   const entries = view.db
     .selectFrom('ledger_entries')
-    .select(['leaf', 'template_id', 'peak'])
+    .select(['leaf', 'template_id', 'seal', 'peak'])
     .where('profile', '=', view.profile);
   const row = await entries.where('seq', '=', start + Math.ceil(width / 2)).executeTakeFirstOrThrow();
   if (width > 1) return nodeHash(row.peak, await subtreeRoot(view, start + width / 2, width / 2));

@@ -1,13 +1,4 @@
-import {
-  type Config,
-  canonicalJson,
-  configAsData,
-  hmac,
-  type Keys,
-  memoize,
-  sha256,
-  termHasher,
-} from '../base/index.ts';
+import { type Config, canonicalJson, configAsData, hmac, memoize, sha256, termHasher } from '../base/index.ts';
 import { createRedactor, type RedactionRules, type Redactor } from '../redact/index.ts';
 
 /** What follows from a profile's key and the user's config. */
@@ -25,34 +16,36 @@ export interface ProfileKit {
   policyHash(more?: unknown): string;
 }
 
-export function profileKits(keys: Keys, config: Config): (profile: string) => Promise<ProfileKit> {
-  return memoize(async (name: string) => {
-    const placeholderKey = keys.ofProfile(name, 'placeholder');
-    const sealKey = keys.ofProfile(name, 'seal');
-    const makeRedactor = async (more: readonly RedactionRules[]): Promise<Redactor> => {
-      const all = [config.redaction, ...more];
-      const redactor = await createRedactor(placeholderKey, {
-        patterns: all.flatMap((rules) => rules.patterns ?? []),
-        values: all.flatMap((rules) => rules.values ?? []),
-        personal: [...new Set(all.flatMap((rules) => rules.personal ?? []))],
-        allow: config.redaction.allow,
-      });
-      return (text) => redactor(text.toWellFormed());
-    };
-    // Equal rules give the same function, because a file's masked lines are cached by the redactor that made them.
-    const redactorOf = memoize((rules: string) => makeRedactor(JSON.parse(rules)), 20);
-    const redactorWith = (more: readonly RedactionRules[]) => redactorOf(JSON.stringify(more));
-    // Keyed, because a config can hold secrets that a plain hash would let anyone guess at.
-    const hashPolicy = (more: unknown) => sha256(hmac(sealKey, canonicalJson({ config: configAsData(config), more })));
-    const ownPolicy = hashPolicy(undefined);
-    return {
-      name,
-      payloadKey: keys.ofProfile(name, 'payload'),
-      sealKey,
-      redact: await redactorWith([]),
-      redactorWith,
-      hashTerm: termHasher(keys.ofProfile(name, 'term')),
-      policyHash: (more?: unknown) => (more === undefined ? ownPolicy : hashPolicy(more)),
-    };
-  }, 2000);
+/** Each use of a profile's secret has a key of its own, so that a value made for one says nothing about another. */
+export const keyFor = (secret: Buffer, purpose: 'placeholder' | 'payload' | 'term' | 'seal'): Buffer =>
+  hmac(secret, purpose);
+
+export async function makeKit(name: string, secret: Buffer, config: Config): Promise<ProfileKit> {
+  const placeholderKey = keyFor(secret, 'placeholder');
+  const sealKey = keyFor(secret, 'seal');
+  const makeRedactor = async (more: readonly RedactionRules[]): Promise<Redactor> => {
+    const all = [config.redaction, ...more];
+    const redactor = await createRedactor(placeholderKey, {
+      patterns: all.flatMap((rules) => rules.patterns ?? []),
+      values: all.flatMap((rules) => rules.values ?? []),
+      personal: [...new Set(all.flatMap((rules) => rules.personal ?? []))],
+      allow: config.redaction.allow,
+    });
+    return (text) => redactor(text.toWellFormed());
+  };
+  // Equal rules give the same function, because a file's masked lines are cached by the redactor that made them.
+  const redactorOf = memoize((rules: string) => makeRedactor(JSON.parse(rules)), 20);
+  const redactorWith = (more: readonly RedactionRules[]) => redactorOf(JSON.stringify(more));
+  // Keyed, because a config can hold secrets that a plain hash would let anyone guess at.
+  const hashPolicy = (more: unknown) => sha256(hmac(sealKey, canonicalJson({ config: configAsData(config), more })));
+  const ownPolicy = hashPolicy(undefined);
+  return {
+    name,
+    payloadKey: keyFor(secret, 'payload'),
+    sealKey,
+    redact: await redactorWith([]),
+    redactorWith,
+    hashTerm: termHasher(keyFor(secret, 'term')),
+    policyHash: (more?: unknown) => (more === undefined ? ownPolicy : hashPolicy(more)),
+  };
 }

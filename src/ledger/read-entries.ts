@@ -1,9 +1,9 @@
 import { DocketError, type Page, toPage } from '../base/index.ts';
 import { selectIn } from '../store/index.ts';
+import { DAMAGE_HINT } from './damage.ts';
 import { type LedgerEntry, sealOf } from './entry.ts';
 import { withLeaves } from './entry-rows.ts';
 import { leafHash } from './merkle.ts';
-import { DAMAGE_HINT } from './payloads.ts';
 import type { View } from './view.ts';
 
 /** Reads entries in the order asked for. One that is missing or was changed is an error. */

@@ -1,13 +1,19 @@
 import type { ProjectRegistry } from '../base/index.ts';
 import type { Database, FullText, VectorIndex } from '../store/index.ts';
+import type { Cipher } from './cipher.ts';
+import type { Keyring } from './keyring.ts';
 import type { Payloads } from './payloads.ts';
 import type { ProfileKit } from './profiles.ts';
+import type { SealedRows } from './sealed-rows.ts';
 
 /** One profile's data, in one state. */
 export interface View {
   readonly db: Database;
   readonly profile: string;
   readonly kit: ProfileKit;
+  readonly keyring: Keyring;
+  readonly cipher: Cipher;
+  readonly rows: SealedRows;
   readonly payloads: Payloads;
   readonly fullText: FullText;
   readonly vectors: VectorIndex;

@@ -1,13 +1,11 @@
 import { sql } from 'kysely';
 import { DocketError } from '../base/index.ts';
-import { ERASABLE_TABLES } from '../ledger/index.ts';
+import { PROFILE_TABLES } from '../ledger/index.ts';
 import { tokensOf } from '../search/index.ts';
 import { type Database, insertRows, type Store, type Tables } from '../store/index.ts';
 
 // Each database encodes vectors in its own way, and they are made again when they are needed.
-const TABLES = (['ledger_heads', 'ledger_entries', 'entry_templates', 'payloads', ...ERASABLE_TABLES] as const).filter(
-  (table) => table !== 'vectors',
-);
+const TABLES = PROFILE_TABLES.filter((table) => table !== 'vectors');
 const ROWS_PER_PAGE = 500;
 /** Their rows can be megabytes each. */
 const LARGE_ROWS_PER_PAGE = { payloads: 100, packs: 1 } as Partial<Record<keyof Tables, number>>;

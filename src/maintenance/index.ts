@@ -1,2 +1,3 @@
 export { backUpStore } from './backup.ts';
 export { copyStore } from './copy.ts';
+export { rotateKeys } from './rotate-keys.ts';

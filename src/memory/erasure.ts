@@ -54,7 +54,6 @@ export async function eraseTargets(
   targets: readonly string[],
   commits: readonly string[],
 ): Promise<void> {
-  const { db, profile } = journal;
   const waiting = await selectIn(commits, (batch) =>
     commitsOf(journal).where('id', 'in', batch).where('status', '=', 'quarantined').execute(),
   );
@@ -66,25 +65,5 @@ export async function eraseTargets(
   const rows = await selectIn(targets, (batch) => revisionsOf(journal).where('target', 'in', batch).execute());
   await withheldItems(journal).remove(rows.map(({ id }) => id));
   const tombstone = { erased_seq: journal.nextSeq, key_hash: null, repeat_hash: null, standing: null };
-  await selectIn(targets, (batch) =>
-    db
-      .updateTable('memory_revisions')
-      .set(tombstone)
-      .where('profile', '=', profile)
-      .where('target', 'in', batch)
-      .execute(),
-  );
-}
-
-/** Drafts are no payloads, so those that mention what is erased are thrown away. */
-export async function dropDraftsWith({ db, profile }: Journal, mentions: (document: string) => boolean): Promise<void> {
-  const drafts = await db
-    .selectFrom('memory_drafts')
-    .select(['id', 'document'])
-    .where('profile', '=', profile)
-    .execute();
-  const doomed = drafts.filter(({ document }) => mentions(document)).map(({ id }) => id);
-  await selectIn(doomed, (batch) =>
-    db.deleteFrom('memory_drafts').where('profile', '=', profile).where('id', 'in', batch).execute(),
-  );
+  await journal.rows.update('memory_revisions', { target: targets }, tombstone);
 }

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { type Config, DocketError, instantOf, lowestTrust, readTime, shortId, type Trust } from '../base/index.ts';
 import { isOwnToolResult, recordExposure, trustOfAuthor } from '../context/index.ts';
 import type { Journal } from '../ledger/index.ts';
-import { insertRows, resolveId, runCached } from '../store/index.ts';
+import { resolveId, runCached } from '../store/index.ts';
 import {
   APPENDED,
   digestOf,
@@ -93,7 +93,7 @@ export async function storeMessages(
     subject: session.id,
     details: { first: session.messages + 1, messages: rows.length, digest },
   });
-  await insertRows(db, 'messages', rows);
+  await journal.rows.insert('messages', rows);
   if (indexed) await indexMessages(journal, session, stored);
   await updateSession(journal, session, { messages: session.messages + rows.length });
   return stored.map(({ message }) => message);
@@ -127,7 +127,7 @@ async function claimKey(
     .where('session_id', '=', session.id);
   const earlier = await keys.where('key_hash', '=', key_hash).executeTakeFirst();
   if (!earlier)
-    return void (await insertRows(db, 'append_keys', [
+    return void (await journal.rows.insert('append_keys', [
       { profile, session_id: session.id, key_hash, request_hash, seq },
     ]));
   // An erasure clears the hash, since it could confirm a guess at the text.

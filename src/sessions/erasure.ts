@@ -1,5 +1,4 @@
 import { type Journal, readEntries, type View } from '../ledger/index.ts';
-import { insertRows, selectIn } from '../store/index.ts';
 import { markedMessages } from './marks.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
@@ -42,52 +41,17 @@ interface Doomed {
 
 /** Leaves tombstones, so that numbers keep no gaps. The caller erases the payloads. */
 export async function eraseFromSessions(journal: Journal, { sessions, messages, packs }: Doomed): Promise<void> {
-  const { db, profile, nextSeq: seq } = journal;
+  const { rows, profile, nextSeq: seq } = journal;
   const ids = messages.map(({ id }) => id);
   for (const collection of [spokenMessages, toolResults, markedMessages]) await collection(journal).remove(ids);
   await dropVectorsAfter(journal, messages);
-  await selectIn(ids, (batch) =>
-    db
-      .updateTable('messages')
-      .set({ erased_seq: seq })
-      .where('profile', '=', profile)
-      .where('id', 'in', batch)
-      .execute(),
-  );
-  await selectIn(
-    messages.map((row) => row.seq),
-    (batch) =>
-      db
-        .updateTable('append_keys')
-        .set({ request_hash: 0 })
-        .where('profile', '=', profile)
-        .where('seq', 'in', batch)
-        .execute(),
-  );
-  await selectIn(sessions, (batch) =>
-    db
-      .updateTable('append_keys')
-      .set({ request_hash: 0 })
-      .where('profile', '=', profile)
-      .where('session_id', 'in', batch)
-      .execute(),
-  );
-  await selectIn(sessions, (batch) =>
-    db
-      .updateTable('sessions')
-      .set({ erased_seq: seq, title_id: null, project: null })
-      .where('profile', '=', profile)
-      .where('id', 'in', batch)
-      .execute(),
-  );
-  await selectIn([...sessions, ...messages.map((row) => row.session_id)], (batch) =>
-    db.deleteFrom('conversations').where('profile', '=', profile).where('session_id', 'in', batch).execute(),
-  );
-  await selectIn(packs, (batch) =>
-    db.deleteFrom('packs').where('profile', '=', profile).where('id', 'in', batch).execute(),
-  );
-  await insertRows(
-    db,
+  await rows.update('messages', { id: ids }, { erased_seq: seq });
+  await rows.update('append_keys', { seq: messages.map((row) => row.seq) }, { request_hash: 0 });
+  await rows.update('append_keys', { session_id: sessions }, { request_hash: 0 });
+  await rows.update('sessions', { id: sessions }, { erased_seq: seq, title_id: null, project: null });
+  await rows.delete('conversations', { session_id: [...sessions, ...messages.map((row) => row.session_id)] });
+  await rows.delete('packs', { id: packs });
+  await rows.insert(
     'withdrawn_packs',
     packs.map((id) => ({ profile, id, seq })),
   );

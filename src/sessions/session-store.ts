@@ -10,7 +10,7 @@ import {
 } from '../base/index.ts';
 import { staysLocal } from '../context/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
-import { insertRows, newestFirst, resolveId, runCached, type Tables, updateRows } from '../store/index.ts';
+import { newestFirst, resolveId, runCached, type Tables } from '../store/index.ts';
 import type { Session } from './model.ts';
 
 export type SessionRow = Tables['sessions'];
@@ -71,7 +71,7 @@ export async function createSession(
   { title, project }: NewSession,
   id = newId(),
 ): Promise<SessionRow> {
-  const { db, profile, now, nextSeq: seq } = journal;
+  const { profile, now, nextSeq: seq } = journal;
   const row = {
     profile,
     id,
@@ -87,7 +87,7 @@ export async function createSession(
     closed_at: null,
     erased_seq: null,
   };
-  await insertRows(db, 'sessions', [row]);
+  await journal.rows.insert('sessions', [row]);
   return row;
 }
 
@@ -101,12 +101,12 @@ export async function closeSession(journal: Journal, row: SessionRow): Promise<S
 }
 
 export async function updateSession(
-  { db, profile, now }: Journal,
+  { rows, now }: Journal,
   row: SessionRow,
   fields: Partial<SessionRow>,
 ): Promise<SessionRow> {
   const change = { ...fields, updated_at: now };
-  await updateRows(db, 'sessions', { profile, id: row.id }, change);
+  await rows.update('sessions', { id: row.id }, change);
   return { ...row, ...change };
 }
 

@@ -1,7 +1,15 @@
 import type { ColumnDataType, Expression } from 'kysely';
 import type { FullText } from './full-text.ts';
-import type { Database } from './tables.ts';
+import type { Database, Tables } from './tables.ts';
 import type { VectorIndex } from './vector-index.ts';
+
+/** SQL with a `?` for each value. */
+export interface Statement {
+  sql: string;
+  values: readonly unknown[];
+}
+
+export type ColumnType = ColumnDataType | Expression<unknown>;
 
 /** All that differs between the two databases. */
 export interface Dialect {
@@ -10,7 +18,7 @@ export interface Dialect {
   readonly location: string;
   readonly db: Database;
   /** Ordered by its bytes. A locale's order breaks ranges of ids, and changes under an index with the system's version. */
-  readonly textType: ColumnDataType | Expression<unknown>;
+  readonly textType: ColumnType;
   readonly bytesType: ColumnDataType;
   readonly fullText: FullText;
   readonly vectors: VectorIndex;
@@ -25,5 +33,16 @@ export interface Dialect {
   refuseUpdates(connection: Database, table: string): Promise<void>;
   /** Clears what erasures have left behind in the files. Runs outside any transaction. */
   scrub(): Promise<void>;
+  /** Writes the files anew, so that they hold no earlier version of these tables' rows. Runs outside any transaction. */
+  rewriteFiles(tables: readonly (keyof Tables)[]): Promise<void>;
+  /** Keeps the planner from sampling a column's values, and drops the samples that it has. */
+  keepOutOfStatistics(connection: Database, table: string, column: string, type: ColumnType): Promise<void>;
+  /** Returns once every committed write is on disk, whatever the settings for durability. Runs outside any transaction. */
+  flush(): Promise<void>;
+  run(connection: Database, statement: Statement): Promise<object[]>;
+  /** Gives the rows that `select` finds before `change` runs, in one round trip where that matters. */
+  selectThenChange(connection: Database, select: Statement, change: Statement): Promise<object[]>;
+  /** Reads a result of any size in pages. The transaction must write nothing meanwhile. */
+  scan(connection: Database, select: Statement, pageSize: number): AsyncIterable<object[]>;
   hintFor(error: unknown): string | undefined;
 }

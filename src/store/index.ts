@@ -1,4 +1,7 @@
+export type { Dialect, Statement } from './dialect.ts';
 export type { FullText, FullTextDocument } from './full-text.ts';
+export { installPendingKeys, pendingKeyFilePath, retiredKeyFilePath } from './key-files.ts';
+export { ENCRYPTING, KEYS_FINGERPRINT, readMetaValue, writeMetaValue } from './meta.ts';
 export { openStore } from './open-store.ts';
 export { bytesIn, insertRows, newestFirst, resolveId, resolvePrefix, selectIn, updateRows } from './rows.ts';
 export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';

@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createKeyFile, DocketError, type Keys, makePrivateFolder, parseKeys, readKeys } from '../base/index.ts';
 import type { Dialect } from './dialect.ts';
+import { installPendingKeys, keyFilePath, pendingKeyFilePath } from './key-files.ts';
+import { ENCRYPTING, KEYS_FINGERPRINT, writeMetaValue } from './meta.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import { sqliteDialect } from './sqlite.ts';
 import { Store } from './store.ts';
@@ -10,6 +12,14 @@ import type { Database } from './tables.ts';
 interface Meta {
   version: number;
   keys: string | undefined;
+  isEncrypting?: boolean;
+}
+
+export interface OpenStore {
+  store: Store;
+  keys: Keys;
+  /** The store is of an older format, and its rows may still have to be encrypted. */
+  needsUpgrade: boolean;
 }
 
 export interface StoreOptions {
@@ -19,11 +29,7 @@ export interface StoreOptions {
 }
 
 /** Opens the store and its keys, creating or migrating what is needed. Without `url` it is SQLite in `folder`. */
-export async function openStore(
-  folder: string,
-  url?: string,
-  options: StoreOptions = {},
-): Promise<{ store: Store; keys: Keys }> {
+export async function openStore(folder: string, url?: string, options: StoreOptions = {}): Promise<OpenStore> {
   const dialect =
     url === undefined
       ? sqliteDialect(join(folder, 'store.db'), options.durability)
@@ -34,13 +40,12 @@ export async function openStore(
   try {
     const meta = await store.read((db) => readMeta(db, dialect));
     const keys =
-      givenKeys === undefined
-        ? openKeys(join(folder, 'keys.json'), meta, dialect)
-        : parseKeys(() => givenKeys, 'the given keys');
+      givenKeys === undefined ? await openKeys(folder, meta, dialect) : parseKeys(() => givenKeys, 'the given keys');
     assertOwnKeys(meta, keys, dialect);
     await dialect.prepare();
-    if (meta.version < MIGRATIONS.length) await store.write(null, (db) => migrate(db, dialect, keys));
-    return { store, keys };
+    const isOlder = meta.version < MIGRATIONS.length;
+    if (isOlder) await store.write(null, (db) => migrate(db, dialect, keys));
+    return { store, keys, needsUpgrade: isOlder || meta.isEncrypting === true };
   } catch (error) {
     await store.close();
     throw store.explain(error);
@@ -56,11 +61,16 @@ async function readMeta(db: Database, dialect: Dialect): Promise<Meta> {
     const message = `The store at ${dialect.location} has format ${version}, and this Docket knows formats up to ${MIGRATIONS.length}`;
     throw new DocketError('storage_error', message, { hint: 'Upgrade Docket. The store was not changed.' });
   }
-  return { version, keys: values.get('keys') };
+  return { version, keys: values.get(KEYS_FINGERPRINT), isEncrypting: values.has(ENCRYPTING) };
 }
 
-function openKeys(path: string, meta: Meta, dialect: Dialect): Keys {
+async function openKeys(folder: string, meta: Meta, dialect: Dialect): Promise<Keys> {
+  const path = keyFilePath(folder);
   if (meta.keys === undefined) createKeyFile(path);
+  else if (existsSync(pendingKeyFilePath(folder, meta.keys))) {
+    await dialect.flush();
+    installPendingKeys(folder, meta.keys);
+  }
   const keys = existsSync(path) ? readKeys(path) : undefined;
   if (!keys) throw wrongKeys(`The key file ${path} is missing`, dialect);
   return keys;
@@ -72,7 +82,7 @@ function assertOwnKeys(meta: Meta, keys: Keys, dialect: Dialect): void {
 
 const wrongKeys = (problem: string, { location }: Dialect): DocketError =>
   new DocketError('storage_error', `${problem}, so the store at ${location} cannot be opened`, {
-    hint: 'Put the keys.json that the store was made with into the data folder, or start afresh with another --home.',
+    hint: "Put the store's current keys.json into the data folder, or start afresh with another --home.",
   });
 
 async function migrate(db: Database, dialect: Dialect, keys: Keys): Promise<void> {
@@ -80,12 +90,6 @@ async function migrate(db: Database, dialect: Dialect, keys: Keys): Promise<void
   const meta = await readMeta(db, dialect);
   assertOwnKeys(meta, keys, dialect);
   for (const migration of MIGRATIONS.slice(meta.version)) await migration(db, dialect);
-  await db
-    .insertInto('store_meta')
-    .values([
-      { key: 'version', value: String(MIGRATIONS.length) },
-      { key: 'keys', value: keys.fingerprint },
-    ])
-    .onConflict((conflict) => conflict.column('key').doUpdateSet((row) => ({ value: row.ref('excluded.value') })))
-    .execute();
+  await writeMetaValue(db, 'version', String(MIGRATIONS.length));
+  await writeMetaValue(db, KEYS_FINGERPRINT, keys.fingerprint);
 }

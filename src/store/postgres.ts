@@ -1,10 +1,10 @@
-import { Kysely, PostgresDialect, sql } from 'kysely';
+import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import { DocketError, messageOf, SECOND, sha256, systemCodeOf } from '../base/index.ts';
-import type { Dialect } from './dialect.ts';
+import type { Dialect, Statement } from './dialect.ts';
 import { postgresFullText } from './postgres-full-text.ts';
 import { postgresVectors } from './postgres-vectors.ts';
-import type { Tables } from './tables.ts';
+import type { Database, Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
   [
@@ -34,6 +34,12 @@ const codeOf = (error: unknown): string =>
 const LIMIT_WAITING = `select set_config('lock_timeout', '60s', true) where current_setting('lock_timeout') = '0'`;
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
+
+async function run(connection: Database, statement: Statement): Promise<object[]> {
+  let count = 0;
+  const numbered = statement.sql.replaceAll('?', () => `$${++count}`);
+  return (await connection.executeQuery<object>(CompiledQuery.raw(numbered, [...statement.values]))).rows;
+}
 
 export function postgresDialect(url: string): Dialect {
   const location = describeUrl(url);
@@ -78,9 +84,40 @@ export function postgresDialect(url: string): Dialect {
         .execute(connection);
     },
     async scrub() {
-      await sql`vacuum (skip_locked, index_cleanup on) payloads, search_documents, search_counts, vectors, packs, memory_drafts`.execute(
+      await sql`vacuum (skip_locked, index_cleanup on) payloads, search_documents, search_counts, vectors, packs, memory_drafts, profile_keys`.execute(
         db,
       );
+    },
+    async rewriteFiles(tables) {
+      await sql`vacuum full ${sql.join(tables.map((table) => sql.table(table)))}`.execute(db);
+    },
+    async keepOutOfStatistics(connection, table, column, type) {
+      // Setting a column's type drops its samples, even if the type stays the same.
+      await connection.schema
+        .alterTable(table)
+        .alterColumn(column, (builder) => builder.setDataType(type))
+        .execute();
+      await sql`alter table ${sql.table(table)} alter column ${sql.ref(column)} set statistics 0`.execute(connection);
+    },
+    async flush() {
+      // A synchronous commit flushes the log up to itself, and so every commit before it.
+      await sql`begin; set local synchronous_commit = on; update store_meta set value = value; commit`.execute(db);
+    },
+    run,
+    // Every part of one statement sees the rows as they were when it began.
+    selectThenChange: (connection, select, change) =>
+      run(connection, {
+        sql: `with changed as (${change.sql}) ${select.sql}`,
+        values: [...change.values, ...select.values],
+      }),
+    async *scan(connection, select, pageSize) {
+      await run(connection, { ...select, sql: `declare scan no scroll cursor for ${select.sql}` });
+      for (let isFull = true; isFull; ) {
+        const rows = await run(connection, { sql: `fetch ${pageSize} from scan`, values: [] });
+        isFull = rows.length === pageSize;
+        yield rows;
+      }
+      await sql`close scan`.execute(connection);
     },
     hintFor: (error) => HINTS.find(([code]) => code.test(codeOf(error)))?.[1],
   };

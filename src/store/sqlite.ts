@@ -1,10 +1,11 @@
 import { CompiledQuery, Kysely, SqliteDialect, sql } from 'kysely';
-import { memoize, systemCodeOf } from '../base/index.ts';
-import type { Dialect } from './dialect.ts';
+import { memoize, newId, systemCodeOf } from '../base/index.ts';
+import type { Dialect, Statement } from './dialect.ts';
+import { writeMetaValue } from './meta.ts';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 import { sqliteFullText, UNSCRUBBED } from './sqlite-full-text.ts';
 import { sqliteVectors } from './sqlite-vectors.ts';
-import type { Tables } from './tables.ts';
+import type { Database, Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
   [/^SQLITE_BUSY/, 'Another process has held the store for a minute. End it, or wait for it to finish.'],
@@ -21,6 +22,9 @@ const SETTINGS = 'pragma secure_delete = on; pragma fullfsync = on; pragma cache
 const BEGIN_WRITE = CompiledQuery.raw('begin immediate');
 
 const CACHED_STATEMENTS = 500;
+
+const run = async (connection: Database, { sql, values }: Statement): Promise<object[]> =>
+  (await connection.executeQuery<object>(CompiledQuery.raw(sql, [...values]))).rows;
 
 export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'full'): Dialect {
   let opened: SqliteFile | undefined;
@@ -91,6 +95,34 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       await whenUnlocked(() =>
         db.deleteFrom('store_meta').where('key', '=', UNSCRUBBED).where('value', '=', pending.value).execute(),
       );
+    },
+    async rewriteFiles() {
+      await whenUnlocked(() => writeMetaValue(db, UNSCRUBBED, newId()));
+      await this.scrub();
+    },
+    // Docket never runs `analyze`, so SQLite keeps no samples.
+    async keepOutOfStatistics() {},
+    async flush() {
+      // A checkpoint syncs the log before it copies from it, unless a reader or another checkpoint stands in its way.
+      await whenUnlocked(async () => {
+        const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(full)`.execute(db);
+        if (rows[0]?.busy) throw Object.assign(new Error('another process holds the log'), { code: 'SQLITE_BUSY' });
+      });
+    },
+    run,
+    async selectThenChange(connection, select, change) {
+      const rows = await run(connection, select);
+      if (rows.length > 0) await run(connection, change);
+      return rows;
+    },
+    async *scan(_connection, select, pageSize) {
+      let page: object[] = [];
+      for (const row of opened?.prepare<unknown[], object>(select.sql).iterate(...select.values) ?? []) {
+        if (page.push(row) < pageSize) continue;
+        yield page;
+        page = [];
+      }
+      yield page;
     },
     hintFor: (error) => HINTS.find(([code]) => code.test(systemCodeOf(error)))?.[1],
   };

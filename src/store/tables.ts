@@ -9,9 +9,11 @@ export interface Tables {
     size: number;
     frontier: Buffer;
     signed_at: number;
-    /** A keyed seal over the rest. */
+    /** The encrypted digests of the profile's rows. Their encryption also authenticates the other columns. */
     signature: Buffer;
   };
+  /** A profile's own keys, encrypted under the root key. */
+  profile_keys: { profile: string; wrapped: Buffer };
   ledger_entries: {
     profile: string;
     seq: number;
@@ -34,7 +36,7 @@ export interface Tables {
     /** Erasing clears the address, the salt and the body, and sets `erased_seq`. */
     address: Buffer | null;
     salt: Buffer | null;
-    /** Bytes, because PostgreSQL refuses NUL in text. */
+    /** The text, compressed and then encrypted. */
     body: Buffer | null;
     erased_seq: number | null;
   };
@@ -157,7 +159,7 @@ export interface Tables {
   };
   /** Links an item to each message that said it, and a request to forget to each message or item that it hides. */
   memory_sources: { profile: string; source: string; target: string };
-  /** Staged edits, as JSON. They are no payloads, since a cancelled draft must leave nothing behind. */
+  /** Staged edits, as encrypted JSON in base64. They are no payloads, since a cancelled draft must leave nothing behind. */
   memory_drafts: {
     profile: string;
     id: string;
@@ -260,7 +262,7 @@ export interface Tables {
     created_at: number;
     /** With spaces between. */
     packet_ids: string;
-    /** JSON, gzipped. */
+    /** The pack's JSON, gzipped and then encrypted. */
     document: Buffer;
   };
   withdrawn_packs: { profile: string; id: string; seq: number };
@@ -335,6 +337,8 @@ export interface Tables {
     expires_at: number | null;
     revoked_at: number | null;
   };
+  /** The console's cookies that were signed out before they expired. */
+  sign_outs: { profile: string; ticket_hash: string; expires_at: number };
   /** How the next request of an adopted conversation finds its session. The numbers are keyed hashes. */
   conversations: {
     profile: string;

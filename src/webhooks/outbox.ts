@@ -1,6 +1,6 @@
 import { type Config, HOUR, isoTime, MINUTE, messageOf, newId, outboundFetch, SECOND } from '../base/index.ts';
 import type { Journal, Ledger } from '../ledger/index.ts';
-import { insertRows, type Tables } from '../store/index.ts';
+import type { Tables } from '../store/index.ts';
 import { signedHeaders } from './signature.ts';
 
 type Event = Tables['outbox'];
@@ -23,10 +23,10 @@ export class Outbox {
     this.#fetch = outboundFetch(config);
   }
 
-  async add({ db, profile, now }: Journal, type: string, data: object): Promise<void> {
+  async add({ rows, profile, now }: Journal, type: string, data: object): Promise<void> {
     if (!this.#webhook) return;
     const body = JSON.stringify({ type, timestamp: isoTime(now), data: { profile, ...data } });
-    await insertRows(db, 'outbox', [{ profile, id: newId(), body, attempts: 0, due_at: now, problem: null }]);
+    await rows.insert('outbox', [{ profile, id: newId(), body, attempts: 0, due_at: now, problem: null }]);
   }
 
   waiting({ db, profile }: Journal): Promise<{ problem: string | null }[]> {
@@ -67,12 +67,9 @@ export class Outbox {
       const problem = await post(this.#fetch, webhook, event, clock()).catch((error) =>
         messageOf(error.cause ?? error),
       );
-      await store.write(event.profile, async (db) => {
-        const change =
-          problem === undefined
-            ? db.deleteFrom('outbox').where('profile', '=', event.profile).where('id', '=', event.id)
-            : db.updateTable('outbox').set({ problem }).where('profile', '=', event.profile).where('id', '=', event.id);
-        await change.execute();
+      await this.#ledger.writeDerived(event.profile, async ({ rows }) => {
+        if (problem === undefined) await rows.delete('outbox', { id: event.id });
+        else await rows.update('outbox', { id: event.id }, { problem });
       });
       // The rest would only fail as well, each after its own wait.
       if (problem !== undefined) return;
@@ -81,20 +78,15 @@ export class Outbox {
 
   /** Counts the attempt before it is made, so that other processes leave the event alone and a crash loses nothing. */
   #claim({ profile, id, attempts }: Event): Promise<boolean> {
-    const { store, clock } = this.#ledger;
+    const { clock } = this.#ledger;
     const next = {
       attempts: attempts + 1,
       due_at: Math.floor(clock()) + Math.min(FIRST_PAUSE * 2 ** attempts, LONGEST_PAUSE),
     };
-    return store.write(profile, async (db) => {
-      const update = db
-        .updateTable('outbox')
-        .set(next)
-        .where('profile', '=', profile)
-        .where('id', '=', id)
-        .where('attempts', '=', attempts);
-      return (await update.executeTakeFirstOrThrow()).numUpdatedRows > 0;
-    });
+    return this.#ledger.writeDerived(
+      profile,
+      async ({ rows }) => (await rows.update('outbox', { id, attempts }, next)) > 0,
+    );
   }
 }
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, parseKeys, readKeys } from '../../base/index.ts';
+import { isRecord, type Keys, parseKeys, readKeys } from '../../base/index.ts';
 import { type Nearby, type ProjectFiles, withNearbyFiles } from '../../code/index.ts';
 import {
   barredPathsOf,
@@ -11,7 +11,7 @@ import {
   RequestMasker,
   withoutBarredParts,
 } from '../../interception/index.ts';
-import { profileKits } from '../../ledger/index.ts';
+import { makeKit } from '../../ledger/index.ts';
 import { createRedactor } from '../../redact/index.ts';
 import { callerOf } from './caller.ts';
 import { type AfterTool, type HookAnswer, NO_OPINION } from './events.ts';
@@ -55,25 +55,29 @@ function mapStrings(value: unknown, field: string, change: (text: string, field:
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapStrings(inner, key, change)]));
 }
 
-/** A placeholder needs only the profile's key, so the store is opened only to make the keys on first use. */
+/** A placeholder needs only the profile's secret, so the store is opened only on first use and after a rotation of the keys. */
 async function redactorsFor(hook: Hook, event: AfterTool): Promise<Nearby['redactorFor']> {
-  const { config, folders, options } = hook;
+  const { config } = hook;
   const { profile } = callerOf(hook);
-  const { keys: given } = options;
+  const keys = storeKeysOf(hook);
+  if (keys?.retired.length === 0) return redactorsOf(await makeKit(profile, keys.secretOf(profile), config));
+  const { withStore } = await import('./with-store.ts');
+  // Without the keys, a secret is still masked. The guard then denies any write of its placeholder, and says why.
+  const keyless: Nearby['redactorFor'] = (configs) => {
+    const rules = [config, ...configs].map(({ redaction }) => redaction);
+    return createRedactor(randomBytes(32), {
+      patterns: rules.flatMap(({ patterns }) => patterns),
+      values: rules.flatMap(({ values }) => values),
+      personal: rules.flatMap(({ personal }) => personal),
+    });
+  };
+  return withStore(hook, event, ({ ledger }) => ledger.kitOf(profile)).then(redactorsOf, () => keyless);
+}
+
+function storeKeysOf({ folders, options: { keys: given } }: Hook): Keys | undefined {
   try {
-    const keys = given ? parseKeys(() => given, 'DOCKET_KEYS') : readKeys(join(folders.data, 'keys.json'));
-    return redactorsOf(await profileKits(keys, config)(profile));
+    return given ? parseKeys(() => given, 'DOCKET_KEYS') : readKeys(join(folders.data, 'keys.json'));
   } catch {
-    const { withStore } = await import('./with-store.ts');
-    // Without the keys, a secret is still masked. The guard then denies any write of its placeholder, and says why.
-    const keyless: Nearby['redactorFor'] = (configs) => {
-      const rules = [config, ...configs].map(({ redaction }) => redaction);
-      return createRedactor(randomBytes(32), {
-        patterns: rules.flatMap(({ patterns }) => patterns),
-        values: rules.flatMap(({ values }) => values),
-        personal: rules.flatMap(({ personal }) => personal),
-      });
-    };
-    return withStore(hook, event, ({ ledger }) => ledger.kitOf(profile)).then(redactorsOf, () => keyless);
+    return undefined;
   }
 }

@@ -12,6 +12,8 @@ import { type Config, type ConfigInput, configSchema, configSchemaBeside } from 
  * Reads config.yaml from `folder`, if it is there, and lays `overrides` over it. A model object, whether in
  * `modelObjects` or among the overrides, replaces a model of the same name and inherits none of its settings.
  */
+export const defaultConfig = (): Config => validate(configSchema, {}, { what: 'config' });
+
 export async function loadConfig(
   folder: string,
   overrides: ConfigInput | undefined,

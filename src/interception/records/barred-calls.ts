@@ -5,12 +5,8 @@ import { selectIn } from '../../store/index.ts';
 import { keyed } from './conversations.ts';
 
 export async function noteBarredCall(ledger: Ledger, profile: string, id: string): Promise<void> {
-  await ledger.writeDerived(profile, ({ db, kit }) =>
-    db
-      .insertInto('barred_calls')
-      .values({ profile, call_hash: keyed(kit, 'call', id) })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute(),
+  await ledger.writeDerived(profile, ({ rows, kit }) =>
+    rows.insertMissing('barred_calls', [{ profile, call_hash: keyed(kit, 'call', id) }]),
   );
 }
 

@@ -125,13 +125,8 @@ export async function sessionOf(
   return (await sessionWithId(journal, id)) ?? createSession(journal, { title: title ?? '', project }, id);
 }
 
-export async function releaseName({ db, profile, kit }: Journal, name: string): Promise<void> {
-  await db
-    .deleteFrom('conversations')
-    .where('profile', '=', profile)
-    .where('alias', '=', keyed(kit, 'alias', name))
-    .execute();
-}
+export const releaseName = ({ rows, kit }: Journal, name: string): Promise<void> =>
+  rows.delete('conversations', { alias: keyed(kit, 'alias', name) });
 
 /** Notes how far a conversation has come, so that `locate` knows its next request. */
 export async function remember(
@@ -140,7 +135,7 @@ export async function remember(
   sessionId: string,
   reply: { answered: number | null; response?: number; last_exchange?: number },
 ): Promise<void> {
-  const { db, profile, kit } = journal;
+  const { kit } = journal;
   const { turns, name, memoryId = null } = adoption;
   const state = {
     asked: historyHash(kit, turns),
@@ -151,13 +146,7 @@ export async function remember(
     ...reply,
   };
   const alias = name === undefined ? null : keyed(kit, 'alias', name);
-  const row = { profile, session_id: sessionId, alias, response: null, last_exchange: null, ...state };
-  await runCached(db, `remember ${Object.keys(reply)}`, [...Object.values(row), ...Object.values(state)], () =>
-    db
-      .insertInto('conversations')
-      .values(row)
-      .onConflict((conflict) => conflict.columns(['profile', 'session_id']).doUpdateSet(state)),
-  );
+  await journal.rows.upsert('conversations', { session_id: sessionId }, state, { alias });
 }
 
 export const digestOf = ({ kit }: View, turns: readonly Turn[]): number =>

@@ -1,6 +1,4 @@
-import { batches } from '../../base/index.ts';
 import type { Journal, View } from '../../ledger/index.ts';
-import { insertRows, selectIn } from '../../store/index.ts';
 import { liveItems, searchable, withheldItems } from '../indexing.ts';
 import { type Change, type Revision, startOf } from '../model.ts';
 import { repeatHash } from '../repeats.ts';
@@ -24,7 +22,7 @@ export async function writeRevisions(
   changes: readonly Change[],
   applied: boolean,
 ): Promise<CommitManifest['revisions']> {
-  const { db, profile, kit, nextSeq: seq } = journal;
+  const { profile, kit, nextSeq: seq } = journal;
   const fromSeq = applied ? seq : null;
   let lastId = (await revisionsOf(journal).orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
   const past: Revision[] = [];
@@ -77,7 +75,7 @@ export async function writeRevisions(
   });
   const rows = made.map(rowOf);
   if (applied) await retire(journal, changes);
-  await insertRows(db, 'memory_revisions', [...past.map(rowOf), ...rows]);
+  await journal.rows.insert('memory_revisions', [...past.map(rowOf), ...rows]);
   await (applied ? liveItems : withheldItems)(journal).add(searchable(made));
   await linkSources(journal, changes.flatMap(sourcesOf));
   return rows.map(({ id, target, version, state }) => ({ id, target, version, state }));
@@ -93,28 +91,16 @@ function sourcesOf({ target, before, after, past = [] }: Change): Link[] {
 }
 
 /** Notes which messages said an item, so that recall can mark them once it no longer holds. */
-export async function linkSources({ db, profile }: View, links: readonly Link[]): Promise<void> {
-  for (const batch of batches(links, 1000))
-    await db
-      .insertInto('memory_sources')
-      .values(batch.map((link) => ({ profile, ...link })))
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-}
+export const linkSources = ({ rows, profile }: View, links: readonly Link[]): Promise<void> =>
+  rows.insertMissing(
+    'memory_sources',
+    links.map((link) => ({ profile, ...link })),
+  );
 
 async function retire(journal: Journal, changes: readonly Change[]): Promise<void> {
-  const { db, profile, nextSeq } = journal;
+  const { nextSeq } = journal;
   const replaced = changes.flatMap(({ before }) => before ?? []);
-  await selectIn(
-    replaced.map(({ id }) => id),
-    (ids) =>
-      db
-        .updateTable('memory_revisions')
-        .set({ to_seq: nextSeq, live: null })
-        .where('profile', '=', profile)
-        .where('id', 'in', ids)
-        .execute(),
-  );
+  await journal.rows.update('memory_revisions', { id: replaced.map(({ id }) => id) }, { to_seq: nextSeq, live: null });
   await liveItems(journal).remove(replaced.map(({ id }) => id));
   // An item is withheld as superseded for just as long as that is its state.
   const withheld = withheldItems(journal);

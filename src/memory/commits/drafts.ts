@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { type Config, DocketError, isoTime, lowestTrust, newId, shortId } from '../../base/index.ts';
 import { trustOfAuthor } from '../../context/index.ts';
-import type { Journal, View } from '../../ledger/index.ts';
-import { insertRows, resolveId, type Tables } from '../../store/index.ts';
+import { draftContext, type Journal, type View } from '../../ledger/index.ts';
+import { resolveId, type Tables } from '../../store/index.ts';
 import { type Edit, MOST_EDITS } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
 import { currentRevisions } from '../revisions.ts';
@@ -31,7 +31,7 @@ export type Draft = z.infer<typeof draftSchema>;
 const MOST_DRAFTS = 100;
 
 export async function begin(journal: Journal, message: string): Promise<Draft> {
-  const { db, profile, caller, kit, now } = journal;
+  const { profile, caller, kit, now } = journal;
   const { actor, role } = caller;
   if ((await draftsOf(journal).clearSelect().select('id').where('actor', '=', actor).execute()).length >= MOST_DRAFTS) {
     throw new DocketError('limit_exceeded', `${actor} has ${MOST_DRAFTS} open drafts`, {
@@ -40,7 +40,7 @@ export async function begin(journal: Journal, message: string): Promise<Draft> {
   }
   const document = JSON.stringify({ message: kit.redact(message).text, edits: [] } satisfies DraftDocument);
   const row = { profile, id: newId(), actor, role, trust: await trustOfAuthor(journal), created_at: now, document };
-  await insertRows(db, 'memory_drafts', [row]);
+  await journal.rows.insert('memory_drafts', [{ ...row, document: encrypted(journal, row) }]);
   return draftOf(row);
 }
 
@@ -68,17 +68,11 @@ export async function stage(journal: Journal, config: Config, id: string, given:
   await submit(journal, config, proposal, { dryRun: true });
 
   for (const edit of added) if ('key' in edit && edit.key) keys.push([edit.key, journal.nextSeq - 1]);
-  const update = {
-    trust: lowestTrust([row.trust, proposal.trust]),
-    document: JSON.stringify({ message, edits: [...earlier, ...added], keys } satisfies DraftDocument),
-  };
-  await journal.db
-    .updateTable('memory_drafts')
-    .set(update)
-    .where('profile', '=', row.profile)
-    .where('id', '=', row.id)
-    .execute();
-  return draftOf({ ...row, ...update });
+  const trust = lowestTrust([row.trust, proposal.trust]);
+  const document = JSON.stringify({ message, edits: [...earlier, ...added], keys } satisfies DraftDocument);
+  const staged = { ...row, trust, document };
+  await journal.rows.update('memory_drafts', { id: row.id }, { trust, document: encrypted(journal, staged) });
+  return draftOf(staged);
 }
 
 /** If the commit is refused, the draft stays. */
@@ -109,14 +103,29 @@ export async function cancel(journal: Journal, id: string): Promise<Draft> {
 /** Those of one actor, or all. */
 export async function listDrafts(view: View, actor: string | undefined): Promise<Draft[]> {
   const query = actor === undefined ? draftsOf(view) : draftsOf(view).where('actor', '=', actor);
-  return (await query.orderBy('created_at', 'desc').execute()).map(draftOf);
+  const rows = await query.orderBy('created_at', 'desc').execute();
+  return Promise.all(rows.map(async (row) => draftOf(await decrypted(view, row))));
 }
 
 const draftsOf = ({ db, profile }: View) => db.selectFrom('memory_drafts').selectAll().where('profile', '=', profile);
 
 async function draftRow(view: View, prefix: string): Promise<DraftRow> {
   const id = await resolveId(view, 'memory_drafts', prefix, 'draft');
-  return draftsOf(view).where('id', '=', id).executeTakeFirstOrThrow();
+  return decrypted(view, await draftsOf(view).where('id', '=', id).executeTakeFirstOrThrow());
+}
+
+/** Drafts are no payloads, so an erasure throws away those that mention what is erased. */
+export async function dropDraftsWith(journal: Journal, mentions: (document: string) => boolean): Promise<void> {
+  for (const row of await draftsOf(journal).execute())
+    if (mentions((await decrypted(journal, row)).document)) await remove(journal, row);
+}
+
+const encrypted = ({ cipher }: View, { id, document }: DraftRow): string =>
+  cipher.encrypt(Buffer.from(document), draftContext(id)).toString('base64');
+
+async function decrypted({ cipher }: View, row: DraftRow): Promise<DraftRow> {
+  const document = await cipher.decrypt(Buffer.from(row.document, 'base64'), draftContext(row.id));
+  return { ...row, document: document.toString() };
 }
 
 /** An owner who finished an agent's draft would pass it off as their own. */
@@ -126,9 +135,7 @@ async function ownDraft(journal: Journal, prefix: string): Promise<DraftRow> {
   throw new DocketError('forbidden', `Draft ${shortId(row.id)} belongs to ${row.actor} (${row.role})`);
 }
 
-async function remove({ db }: Journal, { profile, id }: DraftRow): Promise<void> {
-  await db.deleteFrom('memory_drafts').where('profile', '=', profile).where('id', '=', id).execute();
-}
+const remove = ({ rows }: Journal, { id }: DraftRow): Promise<void> => rows.delete('memory_drafts', { id });
 
 function draftOf({ id, actor, created_at, document }: DraftRow): Draft {
   const { message, edits }: DraftDocument = JSON.parse(document);

@@ -11,7 +11,7 @@ import { record } from './submit.ts';
 
 /** Applies exactly what was reviewed, or nothing. */
 export async function promote(journal: Journal, config: Config, id: string): Promise<Commit> {
-  const { db, profile, caller } = journal;
+  const { caller } = journal;
   const row = await waitingCommit(journal, id);
   const proposed = await changesOf(journal, row.id);
   const rows = await revisionsOf(journal).where('commit_id', '=', row.id).execute();
@@ -48,12 +48,7 @@ export async function promote(journal: Journal, config: Config, id: string): Pro
   // The proposal stays on the ledger. Its rows give way to the ones that hold.
   await withheldItems(journal).remove(rows.map(({ id }) => id));
   const revisions = await writeRevisions(journal, row.id, changes, true);
-  await db
-    .deleteFrom('memory_revisions')
-    .where('profile', '=', profile)
-    .where('commit_id', '=', row.id)
-    .where('from_seq', 'is', null)
-    .execute();
+  await journal.rows.delete('memory_revisions', { commit_id: row.id, from_seq: null });
   const decided = await decide(journal, { ...row, parent_id: (await latestCommit(journal))?.id ?? null }, 'committed');
   await record(journal, 'memory.promoted', decided, revisions);
   return readCommit(journal, decided);
@@ -81,7 +76,7 @@ async function waitingCommit(journal: Journal, id: string): Promise<CommitRow> {
 }
 
 async function decide(
-  { db, profile, caller, now, nextSeq }: Journal,
+  { rows, caller, now, nextSeq }: Journal,
   row: CommitRow,
   status: CommitRow['status'],
 ): Promise<CommitRow> {
@@ -92,11 +87,6 @@ async function decide(
     decided_at: now,
     decided_by: caller.actor,
   };
-  await db
-    .updateTable('memory_commits')
-    .set(decision)
-    .where('profile', '=', profile)
-    .where('id', '=', row.id)
-    .execute();
+  await rows.update('memory_commits', { id: row.id }, decision);
   return { ...row, ...decision };
 }

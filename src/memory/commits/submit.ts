@@ -1,6 +1,5 @@
 import { type Config, DocketError, lowestTrust, sum, type Trust } from '../../base/index.ts';
 import { type Journal, rowPerEntry } from '../../ledger/index.ts';
-import { insertRows } from '../../store/index.ts';
 import { Masker } from '../gates/masking.ts';
 import {
   appliesAtOnce,
@@ -103,7 +102,7 @@ export async function submit(
 
   row.message_id = (await journal.payloads.putOne(message, row.seq)).id;
   await record(journal, `memory.${row.status}`, row, await writeRevisions(journal, row.id, changes, applied));
-  await insertRows(journal.db, 'memory_commits', [row]);
+  await journal.rows.insert('memory_commits', [row]);
   return commit;
 }
 

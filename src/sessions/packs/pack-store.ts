@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../../base/index.ts';
-import type { Journal, View } from '../../ledger/index.ts';
-import { insertRows, newestFirst, resolvePrefix, type Tables } from '../../store/index.ts';
+import { type Journal, packContext, type View } from '../../ledger/index.ts';
+import { newestFirst, resolvePrefix, type Tables } from '../../store/index.ts';
 import type { Outbox } from '../../webhooks/index.ts';
 import type { SessionRow } from '../session-store.ts';
 import { assemblePack, type Extent } from './assemble.ts';
@@ -67,12 +67,12 @@ export async function exportSession(
   extent: Extent,
   reader: Role,
 ): Promise<ExportedPack> {
-  const { db, profile, now, nextSeq: seq } = journal;
+  const { profile, now, nextSeq: seq } = journal;
   const { content, isLocal } = await assemblePack(journal, session, extent);
   assertMayRead(reader, isLocal);
   const hash = hashOfContent(content);
   const existing = await packsOf(journal).selectAll().where('hash', '=', hash).executeTakeFirst();
-  if (existing) return { ...packOf(existing), created: false };
+  if (existing) return { ...(await packOf(journal, existing)), created: false };
 
   const id = newId();
   const proof = await journal.appendWithProof(
@@ -94,14 +94,17 @@ export async function exportSession(
     bytes: json.length,
     created_at: now,
     packet_ids: content.packets.map((packet) => packet.id).join(' '),
-    document: gzipSync(json, { level: 1 }),
+    document: journal.cipher.encrypt(gzipSync(json, { level: 1 }), packContext(id)),
   };
-  await insertRows(db, 'packs', [row]);
+  await journal.rows.insert('packs', [row]);
   await outbox.add(journal, 'pack.created', summaryOf(row));
   return { ...summaryOf(row), document, created: true };
 }
 
-const packOf = (row: Row): Pack => ({ ...summaryOf(row), document: JSON.parse(gunzipSync(row.document).toString()) });
+async function packOf({ cipher }: View, row: Row): Promise<Pack> {
+  const json = gunzipSync(await cipher.decrypt(row.document, packContext(row.id)));
+  return { ...summaryOf(row), document: JSON.parse(json.toString()) };
+}
 
 async function lastPackId(view: View): Promise<string> {
   const row = await packsOf(view).select('id').orderBy('seq', 'desc').limit(1).executeTakeFirst();
@@ -133,7 +136,7 @@ export async function readPack(view: View, reader: Role, reference: string): Pro
       hint: 'Export the session again.',
     });
   assertMayRead(reader, row.local === 1);
-  return packOf(row);
+  return packOf(view, row);
 }
 
 export interface PackFilter {

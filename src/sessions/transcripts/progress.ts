@@ -2,7 +2,7 @@
 // message, and one for each log that points at the ledger entry of its last read.
 import { hmac, increment, sha256 } from '../../base/index.ts';
 import { type Journal, readEntries, type View } from '../../ledger/index.ts';
-import { insertRows, selectIn } from '../../store/index.ts';
+import { selectIn } from '../../store/index.ts';
 import { type Bytes, LOG_START, type Log, type LogPosition } from './logs.ts';
 import type { Entry, Origin } from './transcript.ts';
 
@@ -74,16 +74,8 @@ export async function saveBookmark(journal: Journal, log: Log, sessionId: string
     request_hash: fingerprint(journal, bytes, to.offset),
     seq: journal.append({ type: TRANSCRIPT_READ, subject: sessionId, details }),
   };
-  await journal.db
-    .insertInto('append_keys')
-    .values({
-      profile: journal.profile,
-      session_id: sessionIdOf(journal, origin),
-      key_hash: bookmarkKey(journal, origin),
-      ...state,
-    })
-    .onConflict((conflict) => conflict.columns(['profile', 'session_id', 'key_hash']).doUpdateSet(state))
-    .execute();
+  const key = { session_id: sessionIdOf(journal, origin), key_hash: bookmarkKey(journal, origin) };
+  await journal.rows.upsert('append_keys', key, state);
 }
 
 /** Gives the entries that have no key yet, each of them once. */
@@ -136,5 +128,5 @@ export function markRecorded(
     key_hash: entryKey(journal, origin, entry, version),
     request_hash: entry.isPositional ? contentHash(journal, entry) : ERASED,
   }));
-  return insertRows(journal.db, 'append_keys', rows);
+  return journal.rows.insert('append_keys', rows);
 }

@@ -11,6 +11,7 @@ import { entryTemplates } from './010-entry-templates.ts';
 import { interception } from './011-interception.ts';
 import { factsInTime } from './012-facts-in-time.ts';
 import { documents } from './013-documents.ts';
+import { encryption } from './014-encryption.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
@@ -28,4 +29,5 @@ export const MIGRATIONS: readonly Migration[] = [
   interception,
   factsInTime,
   documents,
+  encryption,
 ];

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { type Context, Hono } from 'hono';
 import { serialize as serializeCookie } from 'hono/utils/cookie';
 import { sql } from 'kysely';
-import { SIGN_IN_LIFETIME, signIn } from '../../access/index.ts';
+import { SIGN_IN_LIFETIME } from '../../access/index.ts';
 import {
   assertRole,
   DocketError,
@@ -71,11 +71,13 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
 
   on('POST', '/v1/sign-in', async ({ env: { incoming, visit } }) => {
     const { key } = Object(parseBody(await readBody(incoming, LARGEST_SIGN_IN)));
-    const { row, ticket } = await gatekeeper.counting(visit, signIn(ledger, typeof key === 'string' ? key.trim() : ''));
-    visit.keyId = row.id;
+    const ticket = await gatekeeper.signIn(incoming, visit, typeof key === 'string' ? key.trim() : '');
     return withCookie(incoming, ticket, SIGN_IN_LIFETIME / SECOND);
   });
-  on('DELETE', '/v1/sign-in', ({ env }) => withCookie(env.incoming, '', 0));
+  on('DELETE', '/v1/sign-in', async ({ env: { incoming, visit } }) => {
+    await gatekeeper.signOut(incoming, visit);
+    return withCookie(incoming, '', 0);
+  });
 
   for (const route of routes) on(route.method, route.path, handlerOf(core, gatekeeper, route));
   for (const [path, own] of groupBy(routes, (route) => route.path)) {

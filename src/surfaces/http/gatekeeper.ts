@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { parse as parseCookies } from 'hono/utils/cookie';
-import { authenticate, authenticateTicket, callerOf, type KeyRow } from '../../access/index.ts';
+import { Authenticator, callerOf, type KeyRow } from '../../access/index.ts';
 import { type Caller, DocketError } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { RateLimit } from './limits.ts';
@@ -20,12 +20,12 @@ export const cookieName = ({ headers }: IncomingMessage): string =>
 
 /** Turns a request's credentials into its caller, within the rate. */
 export class Gatekeeper {
-  readonly #core: Core;
+  readonly #authenticator: Authenticator;
   readonly #requests: RateLimit;
   readonly #failures: RateLimit;
 
   constructor(core: Core) {
-    this.#core = core;
+    this.#authenticator = new Authenticator(core.ledger);
     this.#requests = new RateLimit(core.config.server.requestsPerMinute, core.ledger.clock);
     this.#failures = new RateLimit(FAILURES_PER_MINUTE, core.ledger.clock);
   }
@@ -41,32 +41,47 @@ export class Gatekeeper {
   }
 
   async keyOf(request: IncomingMessage, visit: Visit, key = bearerOf(request)): Promise<KeyRow> {
-    const { ledger } = this.#core;
-    const ticket =
-      key || request.headers.authorization
-        ? undefined
-        : parseCookies(request.headers.cookie ?? '')[cookieName(request)];
+    const ticket = key || request.headers.authorization ? undefined : ticketOf(request);
     // The origin has been checked where there is one, and browsers send it with every change.
     if (ticket && request.method !== 'GET' && request.headers.origin === undefined)
       throw new DocketError('forbidden', 'A change by cookie needs an Origin header');
-    const row = await this.counting(visit, ticket ? authenticateTicket(ledger, ticket) : authenticate(ledger, key));
+    const row = await this.counting(
+      visit,
+      ticket ? this.#authenticator.byTicket(ticket) : this.#authenticator.byKey(key),
+    );
     visit.keyId = row.id;
     return row;
   }
 
   async callerOf(request: IncomingMessage, visit: Visit, surface: string, key?: string): Promise<Caller> {
     const row = await this.keyOf(request, visit, key);
-    const { requestId, route, client } = visit;
-    const userAgent = request.headers['user-agent']?.slice(0, LONGEST_USER_AGENT) ?? '';
-    const caller = callerOf(row, decoded(headerOf(request, 'docket-profile')), {
-      requestId,
-      surface,
-      metadata: { route, client, userAgent },
-    });
+    const caller = callerOf(row, decoded(headerOf(request, 'docket-profile')), originOf(request, visit, surface));
     visit.profile = caller.profile;
     this.#requests.take(`${row.id} ${caller.profile}`);
     return caller;
   }
+
+  /** Gives the ticket for the console's cookie. */
+  async signIn(request: IncomingMessage, visit: Visit, key: string): Promise<string> {
+    const { row, ticket } = await this.counting(
+      visit,
+      this.#authenticator.signIn(key, originOf(request, visit, 'http')),
+    );
+    visit.keyId = row.id;
+    return ticket;
+  }
+
+  signOut(request: IncomingMessage, visit: Visit): Promise<void> {
+    return this.#authenticator.signOut(ticketOf(request) ?? '', originOf(request, visit, 'http'));
+  }
+}
+
+const ticketOf = (request: IncomingMessage): string | undefined =>
+  parseCookies(request.headers.cookie ?? '')[cookieName(request)];
+
+function originOf({ headers }: IncomingMessage, { requestId, route, client }: Visit, surface: string) {
+  const userAgent = headers['user-agent']?.slice(0, LONGEST_USER_AGENT) ?? '';
+  return { requestId, surface, metadata: { route, client, userAgent } };
 }
 
 export function decoded(header: string | undefined): string | undefined {

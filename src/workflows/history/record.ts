@@ -87,11 +87,7 @@ export async function storeRun(journal: Journal, stored: StoredRun): Promise<voi
     payload,
   });
   const state = { status, escalated: Number(escalated), session_id: sessionId, payload_id: payload.id };
-  await journal.db
-    .insertInto('runs')
-    .values({ profile: journal.profile, id, seq, kind, created_at: journal.now, ...state })
-    .onConflict((conflict) => conflict.columns(['profile', 'id']).doUpdateSet(state))
-    .execute();
+  await journal.rows.upsert('runs', { id }, state, { seq, kind, created_at: journal.now });
 }
 
 /** `reference` is an id, the start of one, or "last". */
@@ -107,14 +103,8 @@ export async function readRun(view: View, reference: string): Promise<StoredRun>
 }
 
 /** Of two that resume one run at once, one fails here. */
-export async function claimRun({ db, profile }: Journal, id: string): Promise<void> {
-  const open = db
-    .updateTable('runs')
-    .set({ status: 'resumed' })
-    .where('profile', '=', profile)
-    .where('id', '=', id)
-    .where('status', 'in', ['waiting', 'planned']);
-  if ((await open.executeTakeFirstOrThrow()).numUpdatedRows === 0n)
+export async function claimRun({ rows }: Journal, id: string): Promise<void> {
+  if ((await rows.update('runs', { id, status: ['waiting', 'planned'] }, { status: 'resumed' })) === 0)
     throw new DocketError('conflict', `Run ${shortId(id)} has been resumed already`);
 }
 

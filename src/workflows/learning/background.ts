@@ -1,7 +1,7 @@
 /** Learns the sessions that have closed or fallen idle, for `memory.autoLearn`. */
 import { type Caller, type Config, DAY, MINUTE, messageOf, shortId } from '../../base/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
-import { type Database, updateRows } from '../../store/index.ts';
+import type { Database } from '../../store/index.ts';
 import type { WorkflowServices } from '../services.ts';
 import { conduct } from '../workflow.ts';
 import { learn, learnFrom } from './learn.ts';
@@ -66,11 +66,10 @@ export async function learnDueSessions(services: WorkflowServices, caller: Calle
       commits.push(...learned.otherCommits, ...(learned.status === 'unchanged' ? [] : [learned.id]));
     } catch (error) {
       problems.push(`Session ${shortId(id)} will be tried again. ${messageOf(error)}`);
-      await ledger.writeDerived(caller.profile, ({ db, profile, now }) =>
-        updateRows(
-          db,
+      await ledger.writeDerived(caller.profile, ({ rows, now }) =>
+        rows.update(
           'sessions',
-          { profile, id },
+          { id },
           { learn_failures: failures + 1, learn_after: now + Math.min(DAY, MINUTE * 2 ** failures) },
         ),
       );

@@ -28,7 +28,6 @@ import {
   spokenText,
   zoneOfMessage,
 } from '../../sessions/index.ts';
-import { updateRows } from '../../store/index.ts';
 import type { Run } from '../run.ts';
 import { workflow } from '../workflow.ts';
 import { commitEpisodes, commitFacts, type LearnedEdit } from './commit-facts.ts';
@@ -147,10 +146,9 @@ export async function learnFrom(
   const message = `Learn from ${plural(messages.length, 'message')} of session ${shortId(session.id)}`;
   const commits = await ledger.write(run.agent, async (journal) => {
     // The session's own time stays as it is, since that says when it was last used.
-    await updateRows(
-      journal.db,
+    await journal.rows.update(
       'sessions',
-      { profile, id: session.id },
+      { id: session.id },
       { learned: session.messages, learn_failures: null, learn_after: null },
     );
     return commitFacts(journal, config, message, edits);

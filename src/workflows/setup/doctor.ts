@@ -10,11 +10,10 @@ import {
   plural,
   resolveFolders,
   resolveModel,
-  toClock,
   toDocketError,
 } from '../../base/index.ts';
-import { Ledger, verifyLedger } from '../../ledger/index.ts';
-import { openStore } from '../../store/index.ts';
+import { verifyLedger } from '../../ledger/index.ts';
+import { openLedger } from '../../open-ledger.ts';
 import { examineModel } from './examine-model.ts';
 import { examineSemantic } from './semantic.ts';
 
@@ -62,10 +61,10 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
       `${plural((await openProject(project)).configs.length, 'docket.yaml', 'docket.yaml files')} in force here`,
   );
   await check('store', async () => {
-    const { store, keys } = await openStore(folders.data, database, { keys: givenKeys });
-    const { fault, size } = await verifyLedger(new Ledger(store, keys, config, toClock(), []), profile).finally(() =>
-      store.close(),
-    );
+    const ledger = await openLedger({ config, folders }, { database, keys: givenKeys });
+    const { store } = ledger;
+    const { fault, size } = await verifyLedger(ledger, profile).finally(() => store.close());
+    if (fault?.kind === 'missing') return `${store.dialect.location}; the profile "${profile}" has no entries yet`;
     if (fault) throw new DocketError('storage_error', fault.message, { hint: 'Restore the store from a backup.' });
     return `${store.dialect.location}; the ledger of "${profile}" verifies (${plural(size, 'entry', 'entries')})`;
   });

@@ -6,15 +6,14 @@ import {
   loadConfig,
   type Peer,
   resolveFolders,
-  toClock,
 } from '../../base/index.ts';
 import { DOCUMENT_PASSAGES } from '../../documents/index.ts';
-import { Ledger } from '../../ledger/index.ts';
+import type { Ledger } from '../../ledger/index.ts';
 import { LIVE_ITEMS } from '../../memory/index.ts';
 import { localModelsOf, needsDownload, semanticModels } from '../../models/index.ts';
+import { openLedger } from '../../open-ledger.ts';
 import { embedMissing, type SemanticModels } from '../../search/index.ts';
 import { SPOKEN_MESSAGES } from '../../sessions/index.ts';
-import { openStore } from '../../store/index.ts';
 import { editConfig, type Setting } from './edit-config.ts';
 import { installPeers } from './install-peers.ts';
 
@@ -104,8 +103,7 @@ async function tryModels<Result>(
 ): Promise<Result> {
   const folders = resolveFolders(home);
   const caller = callerFactory({ profile, role: 'owner', surface: 'cli' })();
-  const { store, keys } = await openStore(folders.data, database, { keys: givenKeys });
-  const ledger = new Ledger(store, keys, config, toClock(), []);
+  const ledger = await openLedger({ config, folders }, { database, keys: givenKeys });
   const semantic = semanticModels(ledger, config, folders);
   try {
     const { redact } = await ledger.kitOf(caller.profile);
@@ -115,7 +113,7 @@ async function tryModels<Result>(
     await models.rerank?.(TRIAL, [TRIAL]);
     return await then(ledger, models, vector?.length ?? 0);
   } finally {
-    await store.close();
+    await ledger.store.close();
     await semantic.close();
   }
 }

@@ -13,11 +13,12 @@ export function addLedgerCommands(program: Command): void {
     .option('--type <type>', 'only entries of this type')
     .action(handledBy(handlers, 'listEntries'));
 
-  define(ledger, 'verify', 'Check every entry, and name the first that was changed, removed or reordered', [
+  define(ledger, 'verify', 'Check every entry, text and row, and name the first entry at fault', [
     'docket ledger verify',
     'docket ledger verify --checkpoint checkpoint.json',
   ])
     .option('--checkpoint <file>', 'a checkpoint saved earlier, which also shows entries cut off the end')
+    .option('--incremental', 'take the entries and texts up to the checkpoint as checked')
     .option(...ALL_PROFILES)
     .action(handledBy(handlers, 'verifyLedger'));
 

@@ -84,7 +84,7 @@ export function addServerCommands(program: Command): void {
   key('revoke <id>', 'Revoke a key', 'revoke 3f9a1c').action(handledBy(keys, 'revoke'));
 
   const stores = subcommandsOf(
-    define(program, 'store', 'Back up or move the store', ['docket store backup ~/backups/docket']),
+    define(program, 'store', 'Back up or move the store, or change its keys', ['docket store backup ~/backups/docket']),
   );
   stores(
     'backup <dir>',
@@ -98,4 +98,7 @@ export function addServerCommands(program: Command): void {
   )
     .requiredOption('--to <url>', 'the database; - reads it from stdin')
     .action(handledBy(store, 'copy'));
+  stores('rotate-keys', 'Replace the root key and the signing key; earlier signatures still verify', 'rotate-keys')
+    .option('--output <file>', 'write the new keys to this file and leave keys.json alone, as DOCKET_KEYS needs')
+    .action(handledBy(store, 'rotate'));
 }

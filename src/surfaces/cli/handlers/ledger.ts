@@ -1,6 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { DocketError, plural, readDocument, shortId, validate } from '../../../base/index.ts';
-import { type Checkpoint, checkpointSchema, fingerprintOf } from '../../../ledger/index.ts';
+import { type Checkpoint, checkpointSchema, fingerprintOf, type LedgerVerdict } from '../../../ledger/index.ts';
 import { type AcrossOptions, printAcross } from '../across-profiles.ts';
 import { inEveryProfile, withClient } from '../client.ts';
 import {
@@ -28,21 +28,27 @@ export async function listEntries(options: PageOptions & { type?: string }): Pro
   ]);
 }
 
-export async function verifyLedger(options: AcrossOptions & { checkpoint?: string }): Promise<void> {
+export async function verifyLedger(
+  options: AcrossOptions & { checkpoint?: string; incremental?: boolean },
+): Promise<void> {
   if (options.allProfiles && options.checkpoint)
     throw new DocketError('invalid_input', "A checkpoint is one profile's, so it cannot go with --all-profiles");
   const checkpoint = options.checkpoint === undefined ? undefined : await readCheckpoint(options.checkpoint);
   const verdicts = await printAcross(
     options,
-    ({ ledger }) => ledger.verify({ checkpoint }),
-    ({ fault, size, root }) => [
-      fault
-        ? `The ledger does not verify. ${fault.message}.`
-        : `The ledger verifies${checkpoint ? ' and extends the checkpoint' : ''}: ${plural(size, 'entry', 'entries')}, root ${root}`,
-    ],
+    ({ ledger }) => ledger.verify({ checkpoint, incremental: options.incremental }),
+    (verdict) => [describeVerdict(verdict, checkpoint !== undefined)],
   );
   if (verdicts.some(({ ok }) => !ok)) process.exitCode = 1;
-  else if (verdicts.every(({ size }) => size === 0)) tell('The profile has no entries. Check --profile and --home.');
+  else if (verdicts.length === 0) tell('The store has no profiles. Check --home.');
+}
+
+function describeVerdict({ fault, size, root, checkedAfter }: LedgerVerdict, hasCheckpoint: boolean): string {
+  if (fault?.kind === 'missing') return `${fault.message}. Check --profile and --home.`;
+  if (fault) return `The ledger does not verify. ${fault.message}.`;
+  const extent = checkedAfter === undefined ? '' : ` after entry ${checkedAfter}`;
+  const relation = hasCheckpoint ? ' and extends the checkpoint' : '';
+  return `The ledger verifies${extent}${relation}: ${plural(size, 'entry', 'entries')}, root ${root}`;
 }
 
 export async function printCheckpoint(options: GlobalOptions): Promise<void> {

@@ -1,7 +1,7 @@
 import { allPages, DocketError, plural, sum } from '../../../base/index.ts';
 import { closeCore, openCore } from '../../../core.ts';
 import { docketOver } from '../../../docket.ts';
-import { backUpStore, copyStore } from '../../../maintenance/index.ts';
+import { backUpStore, copyStore, rotateKeys } from '../../../maintenance/index.ts';
 import { placeOf, withCore } from '../client.ts';
 import { type GlobalOptions, print, tell } from '../output.ts';
 import { textFrom } from '../scope.ts';
@@ -42,4 +42,20 @@ export async function copy(options: GlobalOptions & { to: string }): Promise<voi
   tell(
     'Set DOCKET_DATABASE_URL to use it, with the same keys.json. What is written to SQLite from now on is not in it.',
   );
+}
+
+export async function rotate(options: GlobalOptions & { output?: string }): Promise<void> {
+  const { output } = options;
+  if (output === undefined && placeOf(options).keys !== undefined)
+    throw new DocketError('invalid_input', 'The keys come from DOCKET_KEYS, so there is no keys.json to replace', {
+      hint: 'Name a file for the new keys with --output, and then set DOCKET_KEYS from it.',
+    });
+  const rotation = await withCore(options, {}, ({ ledger }) => rotateKeys(ledger, output));
+  print(options, rotation, ({ profiles, signer, retiredKeys }) => [
+    `Rotated the keys of ${plural(profiles, 'profile')}. New signer: ${signer}`,
+    retiredKeys === null
+      ? `The store now opens only with the keys in ${output}.`
+      : `The old keys are in ${retiredKeys}. Only they open earlier backups: keep the file with those, or delete both.`,
+  ]);
+  tell('Back up the new keys, give them to every other machine that uses this store, and restart what is running.');
 }

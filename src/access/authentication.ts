@@ -1,0 +1,130 @@
+import { timingSafeEqual } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { type Caller, DocketError, HOUR, hmac, Lru, newId, sha256 } from '../base/index.ts';
+import { type Ledger, readDigests, type View, verifiedRows } from '../ledger/index.ts';
+import { callerOf, describeKey, type KeyRow } from './api-keys.ts';
+
+export const SIGN_IN_LIFETIME = 12 * HOUR;
+
+const CACHED_ROWS = 100_000;
+
+/** A profile's keys and sign-outs, which were found to match these digests. */
+interface Credentials {
+  digests: string;
+  keys: Map<string, KeyRow>;
+  signOuts: Set<string>;
+}
+
+type Request = Pick<Caller, 'requestId' | 'surface' | 'metadata'>;
+
+const unauthorized = (why: string) =>
+  new DocketError('unauthorized', why, { hint: 'Send Authorization: Bearer KEY. `docket keys create` makes a key.' });
+
+const isSame = (a: string, b: string): boolean =>
+  a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));
+
+const idIn = (key: string): string => /^docket_([0-9a-f]{24})_/.exec(key)?.[1] ?? '';
+
+/** Finds the key behind a request. The store is asked every time, so that a revocation holds at once on every replica. */
+export class Authenticator {
+  readonly #ledger: Ledger;
+  readonly #verified = new Lru<Credentials>(CACHED_ROWS);
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+  }
+
+  async byKey(key: string | undefined): Promise<KeyRow> {
+    if (!key) throw unauthorized('The request has no key');
+    return (await this.#activeKey(idIn(key), (row) => !row.for_sign_in && isSame(row.hash, sha256(key)))).row;
+  }
+
+  async byTicket(ticket: string): Promise<KeyRow> {
+    const { id, until } = this.#readTicket(ticket);
+    if (until <= this.#ledger.clock()) throw unauthorized('The sign-in has expired');
+    const { row, signOuts } = await this.#activeKey(id, () => true);
+    if (signOuts.has(sha256(ticket))) throw unauthorized('The sign-in has ended');
+    return row;
+  }
+
+  /** Gives a ticket for a cookie. It names the key without holding it, and any replica can check it. */
+  async signIn(key: string, request: Request): Promise<{ row: KeyRow; ticket: string }> {
+    const { row } = await this.#activeKey(idIn(key), ({ hash }) => isSame(hash, sha256(key)));
+    if (row.for_sign_in) {
+      await this.#ledger.write(ownCaller(row, request), async (journal) => {
+        const spent = await journal.rows.update('api_keys', { id: row.id, hash: row.hash }, { hash: '' });
+        if (spent === 0) throw unauthorized('The link has been used');
+        journal.append({ type: 'key.signed_in', subject: row.id });
+      });
+    }
+    const until = Math.floor(this.#ledger.clock()) + SIGN_IN_LIFETIME;
+    return { row, ticket: this.#sealed(`${row.id}.${until}.${newId()}`) };
+  }
+
+  /** Ends a ticket on every replica. One that is no longer valid needs no ending. */
+  async signOut(ticket: string, request: Request): Promise<void> {
+    const row = await this.byTicket(ticket).catch((error) => {
+      if (error.code !== 'unauthorized') throw error;
+    });
+    if (!row) return;
+    await this.#ledger.write(ownCaller(row, request), async (journal) => {
+      const { profile, rows, now } = journal;
+      const expired = (await verifiedRows(journal, 'sign_outs')).filter(({ expires_at }) => expires_at <= now);
+      await rows.delete('sign_outs', { ticket_hash: expired.map(({ ticket_hash }) => ticket_hash) });
+      const expiresAt = this.#readTicket(ticket).until;
+      await rows.insertMissing('sign_outs', [{ profile, ticket_hash: sha256(ticket), expires_at: expiresAt }]);
+      journal.append({ type: 'key.signed_out', subject: row.id });
+    });
+  }
+
+  #sealed(claim: string): string {
+    return `${claim}.${hmac(this.#ledger.keys.cookieKey, claim).toString('hex')}`;
+  }
+
+  #readTicket(ticket: string): { id: string; until: number } {
+    const [, claim = '', id = '', until = ''] =
+      /^(([0-9a-f]{24})\.(\d{1,16})\.[0-9a-f]{24})\.[0-9a-f]{64}$/.exec(ticket) ?? [];
+    if (!id || !isSame(ticket, this.#sealed(claim))) throw unauthorized('The sign-in has expired');
+    return { id, until: Number(until) };
+  }
+
+  async #activeKey(id: string, isProven: (row: KeyRow) => boolean): Promise<{ row: KeyRow; signOuts: Set<string> }> {
+    const { store, clock } = this.#ledger;
+    const stored = await store.query((db) =>
+      db.selectFrom('api_keys').selectAll().where('id', '=', id).executeTakeFirst(),
+    );
+    if (!stored || !isProven(stored)) throw unauthorized('The key is unknown');
+    const { keys, signOuts } = await this.#credentialsWith(stored);
+    const row = keys.get(id);
+    if (!row) throw unauthorized('The key is unknown');
+    const { status } = describeKey(row, clock());
+    if (status !== 'active') throw unauthorized(`The key is ${status}`);
+    return { row, signOuts };
+  }
+
+  /** A profile's keys are read and checked again only if their digests have moved, or if this row is not the one checked. */
+  async #credentialsWith(row: KeyRow): Promise<Credentials> {
+    const ledger = this.#ledger;
+    const { profile } = row;
+    const digestsIn = async (db: View['db']): Promise<string> => {
+      const digests = await readDigests({ db, profile, keyring: ledger.keyring });
+      return `${digests?.of('api_keys')} ${digests?.of('sign_outs')}`;
+    };
+    const known = this.#verified.get(profile);
+    if (
+      known &&
+      isDeepStrictEqual(known.keys.get(row.id), row) &&
+      known.digests === (await ledger.store.query(digestsIn))
+    )
+      return known;
+    const credentials = await ledger.read(profile, async (view) => ({
+      digests: await digestsIn(view.db),
+      keys: new Map((await verifiedRows(view, 'api_keys')).map((key) => [key.id, key])),
+      signOuts: new Set((await verifiedRows(view, 'sign_outs')).map(({ ticket_hash }) => ticket_hash)),
+    }));
+    return this.#verified.set(profile, credentials, credentials.keys.size + credentials.signOuts.size);
+  }
+}
+
+/** A key's own entries go on the ledger of the profile that records it, which a service key need not serve. */
+const ownCaller = (row: KeyRow, request: Request): Caller => callerOf({ ...row, prefix: null }, undefined, request);

@@ -1,0 +1,62 @@
+import { DocketError, decrypt, encrypt } from '../base/index.ts';
+import { bytesIn, type Database } from '../store/index.ts';
+import { DAMAGE_HINT } from './damage.ts';
+import { type Keyring, newKey, type ProfileKeys } from './keyring.ts';
+
+/** Encrypts and decrypts one profile's texts, for the length of one transaction. */
+export class Cipher {
+  readonly #keyring: Keyring;
+  readonly #db: Database;
+  readonly #profile: string;
+  /** A write has its keys from the start. A read asks the store only if the keys that the process last saw fail. */
+  #writing: ProfileKeys | undefined;
+  #read: Promise<ProfileKeys | undefined> | undefined;
+
+  constructor(keyring: Keyring, db: Database, profile: string, writing?: ProfileKeys) {
+    this.#keyring = keyring;
+    this.#db = db;
+    this.#profile = profile;
+    this.#writing = writing;
+  }
+
+  /** The keys of a write. */
+  get keys(): ProfileKeys {
+    if (this.#writing) return this.#writing;
+    throw new Error('A transaction that only reads cannot encrypt');
+  }
+
+  /** `context` names the row and the column, and must be given again to decrypt. */
+  encrypt(plain: Buffer, context: string): Buffer {
+    return encrypt(this.keys.text, plain, context);
+  }
+
+  /** Gives undefined if the bytes were changed, or if their key has been destroyed. */
+  async tryDecrypt(stored: Buffer, context: string): Promise<Buffer | undefined> {
+    const known = this.#writing ?? this.#keyring.lastSeen(this.#profile);
+    const plain = known && decrypt(known.text, bytesIn(stored), context);
+    if (plain || this.#writing) return plain;
+    const current = await this.#readKeys();
+    return current && decrypt(current.text, bytesIn(stored), context);
+  }
+
+  async decrypt(stored: Buffer, context: string): Promise<Buffer> {
+    const plain = await this.tryDecrypt(stored, context);
+    if (plain) return plain;
+    throw new DocketError('storage_error', `The stored ${context} was changed`, { hint: DAMAGE_HINT });
+  }
+
+  /** Gives undefined if the profile has no keys, or if they are damaged. */
+  async integrityKey(): Promise<Buffer | undefined> {
+    return (this.#writing ?? this.#keyring.lastSeen(this.#profile) ?? (await this.#readKeys()))?.integrity;
+  }
+
+  /** Once the transaction commits, nothing that was encrypted before can be read. */
+  destroyTextKey(): void {
+    this.#writing = { ...this.keys, text: newKey() };
+  }
+
+  #readKeys(): Promise<ProfileKeys | undefined> {
+    this.#read ??= this.#keyring.read(this.#db, this.#profile);
+    return this.#read;
+  }
+}

@@ -1,0 +1,131 @@
+import { batches } from '../base/index.ts';
+import { type Database, type Dialect, insertRows, type Statement, type Tables } from '../store/index.ts';
+import { type RowDigests, sealedColumns } from './row-digests.ts';
+import type { SealedTable } from './tables.ts';
+
+/** Each column must equal its value, or be in its list. At most one column may have a list, which can be of any length. */
+export type RowFilter<Table extends SealedTable> = {
+  [Column in keyof Tables[Table]]?: Tables[Table][Column] | readonly NonNullable<Tables[Table][Column]>[];
+};
+
+const VALUES_PER_STATEMENT = 500;
+const ROWS_PER_PAGE = 2000;
+
+/**
+ * Writes one profile's rows, and keeps their digests in step. A sealed table must be written in no other way, or `verify`
+ * would take the write for tampering.
+ */
+export class SealedRows {
+  /** In a write, these are the digests with its changes so far. */
+  readonly digestsOfWrite: RowDigests | undefined;
+  readonly #db: Database;
+  readonly #dialect: Dialect;
+  readonly #profile: string;
+
+  constructor(db: Database, dialect: Dialect, profile: string, digests: RowDigests | undefined) {
+    this.#db = db;
+    this.#dialect = dialect;
+    this.#profile = profile;
+    this.digestsOfWrite = digests;
+  }
+
+  async insert<Table extends SealedTable>(table: Table, given: readonly Tables[Table][]): Promise<void> {
+    const rows = given.map(asStored);
+    this.#digests.add(table, rows);
+    await insertRows(this.#db, table, rows as never[]);
+  }
+
+  /** Inserts the rows whose primary key is not taken. */
+  async insertMissing<Table extends SealedTable>(table: Table, rows: readonly Tables[Table][]): Promise<void> {
+    for (const batch of batches(rows, VALUES_PER_STATEMENT)) {
+      const insert = this.#db.insertInto<SealedTable>(table).values(batch as never[]);
+      const added = await insert
+        .onConflict((conflict) => conflict.doNothing())
+        .returningAll()
+        .execute();
+      this.#digests.add(table, added);
+    }
+  }
+
+  /** Changes the rows that match, and counts them. */
+  async update<Table extends SealedTable>(
+    table: Table,
+    filter: RowFilter<Table>,
+    given: Partial<Tables[Table]>,
+  ): Promise<number> {
+    const change = asStored(given);
+    let count = 0;
+    const settings = Object.keys(change).map((column) => `"${column}" = ?`);
+    for (const { sql: where, values } of this.#conditions(filter)) {
+      const before = await this.#dialect.selectThenChange(
+        this.#db,
+        { sql: `select ${sealedColumns(table)} from ${table} where ${where}`, values },
+        { sql: `update ${table} set ${settings} where ${where}`, values: [...Object.values(change), ...values] },
+      );
+      this.#digests.remove(table, before);
+      this.#digests.add(
+        table,
+        before.map((row) => ({ ...row, ...change })),
+      );
+      count += before.length;
+    }
+    return count;
+  }
+
+  /** Changes the row with this key, or inserts one with `initial` besides. */
+  async upsert<Table extends SealedTable>(
+    table: Table,
+    key: Partial<Tables[Table]>,
+    change: Partial<Tables[Table]>,
+    initial: Partial<Tables[Table]> = {},
+  ): Promise<void> {
+    if ((await this.update(table, key as RowFilter<Table>, change)) > 0) return;
+    await this.insert(table, [{ profile: this.#profile, ...key, ...initial, ...change } as Tables[Table]]);
+  }
+
+  async delete<Table extends SealedTable>(table: Table, filter: RowFilter<Table>): Promise<void> {
+    for (const { sql: where, values } of this.#conditions(filter)) {
+      const sql = `delete from ${table} where ${where} returning ${sealedColumns(table)}`;
+      this.#digests.remove(table, await this.#dialect.run(this.#db, { sql, values }));
+    }
+  }
+
+  /** Deletes all the profile's rows of a table, without reading them. */
+  async clear(table: SealedTable): Promise<void> {
+    this.#digests.clear(table);
+    await this.#db.deleteFrom(table).where('profile', '=', this.#profile).execute();
+  }
+
+  /** Reads all the profile's rows of a table as they are sealed, a page at a time. */
+  scan(table: SealedTable): AsyncIterable<object[]> {
+    const sql = `select ${sealedColumns(table)} from ${table} where profile = ?`;
+    return this.#dialect.scan(this.#db, { sql, values: [this.#profile] }, table === 'packs' ? 1 : ROWS_PER_PAGE);
+  }
+
+  get #digests(): RowDigests {
+    if (this.digestsOfWrite) return this.digestsOfWrite;
+    throw new Error('A transaction that only reads cannot write rows');
+  }
+
+  /** Gives one condition, or one for each batch of the filter's list. */
+  *#conditions(filter: object): Generator<Statement> {
+    const columns: [string, unknown][] = Object.entries({ ...filter, profile: this.#profile });
+    const list: unknown[] = columns.map(([, value]) => value).find(Array.isArray) ?? [undefined];
+    for (const batch of batches([...new Set(list)], VALUES_PER_STATEMENT)) {
+      const tests = columns.map(([column, value]) => {
+        if (value === null) return `"${column}" is null`;
+        return Array.isArray(value) ? `"${column}" in (${batch.map(() => '?')})` : `"${column}" = ?`;
+      });
+      const values = columns.flatMap(([, value]) => (Array.isArray(value) ? batch : value === null ? [] : [value]));
+      yield { sql: tests.join(' and '), values };
+    }
+  }
+}
+
+/** A digest must be of what the database gives back, and neither database gives back a lone surrogate as it was written. */
+function asStored<Row extends object>(row: Row): Row {
+  const stored: Record<string, unknown> = {};
+  for (const [column, value] of Object.entries(row))
+    if (value !== undefined) stored[column] = typeof value === 'string' ? value.toWellFormed() : value;
+  return stored as Row;
+}

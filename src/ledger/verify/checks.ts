@@ -1,0 +1,36 @@
+import type { Ledger } from '../ledger.ts';
+import type { SealedTable } from '../tables.ts';
+import { checkEntries } from './entries.ts';
+import type { Fault } from './fault.ts';
+import { checkTable } from './rows.ts';
+import { checkTexts } from './texts.ts';
+
+/** A part of a verification that needs no other part, so that any thread can run it. */
+export type Check = { kind: 'entries' | 'texts'; after: number; last: number } | { kind: 'table'; table: SealedTable };
+
+export type CheckRunner = (check: Check) => Promise<Fault | undefined>;
+
+/** Each check is a transaction of its own, so that a long verification holds up nobody and its memory stays flat. */
+export const runCheck = (ledger: Ledger, profile: string, check: Check): Promise<Fault | undefined> =>
+  ledger.read(profile, (view) => {
+    if (check.kind === 'table') return checkTable(view, check.table);
+    return check.kind === 'entries'
+      ? checkEntries(ledger, view, check.after, check.last)
+      : checkTexts(view, check.after, check.last);
+  });
+
+/** Gives the first fault that each kind of check finds. A kind's later checks are skipped once one has failed. */
+export async function runChecks(
+  checks: Iterator<Check> & Iterable<Check>,
+  runners: readonly CheckRunner[],
+): Promise<Partial<Record<Check['kind'], Fault>>> {
+  const faults: Partial<Record<Check['kind'], Fault>> = {};
+  const work = async (run: CheckRunner) => {
+    for (const check of checks) {
+      const found = faults[check.kind] ? undefined : await run(check);
+      if (found && found.seq < (faults[check.kind]?.seq ?? Number.POSITIVE_INFINITY)) faults[check.kind] = found;
+    }
+  };
+  await Promise.all(runners.map(work));
+  return faults;
+}

@@ -1,0 +1,60 @@
+import { hmac } from '../../base/index.ts';
+import { bytesIn, type Tables } from '../../store/index.ts';
+import { erasedBy, lastWipe } from '../erasures.ts';
+import type { View } from '../view.ts';
+import { type Fault, fault } from './fault.ts';
+
+/** A text can be megabytes long, so few are read at once. */
+const TEXTS_PER_READ = 100;
+
+const payloadsOf = ({ db, profile }: View) => db.selectFrom('payloads').where('profile', '=', profile);
+
+/** Gives the id of the last text that was stored up to an entry. Ids and entries grow together, so a bisection finds it. */
+export async function lastTextUpTo(view: View, seq: number): Promise<number> {
+  let [low, high] = [0, await view.payloads.lastId()];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    const row = await payloadsOf(view).select('seq').where('id', '=', middle).executeTakeFirst();
+    if (row && row.seq <= seq) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** Checks that each text after `after` and up to `last` is the one that was committed to, or was erased by an entry. */
+export async function checkTexts(view: View, after: number, last: number): Promise<Fault | undefined> {
+  const wipe = await lastWipe(view);
+  const erasures = new Map<number, Set<number>>();
+  const isErased = async ({ id, seq, erased_seq: by }: Tables['payloads']): Promise<boolean> => {
+    if (by === null || seq < wipe) return by !== null;
+    if (!erasures.has(by)) erasures.set(by, await erasedBy(view, by));
+    return erasures.get(by)?.has(id) ?? false;
+  };
+  for (let first = after + 1; first <= last; first += TEXTS_PER_READ) {
+    const ids = Array.from({ length: Math.min(TEXTS_PER_READ, last - first + 1) }, (_, at) => first + at);
+    const rows = new Map((await view.payloads.rows(ids)).map((row) => [row.id, row]));
+    for (const id of ids) {
+      const row = rows.get(id);
+      if (!row) return fault(await seqAfter(view, id), 'changed', 'holds a text that was removed');
+      if (!isCommitted(row) && !(await isErased(row)))
+        return fault(row.seq, 'changed', 'holds a text that was changed');
+    }
+  }
+  const refilled = await payloadsOf(view)
+    .select('seq')
+    .where((row) => row.between('id', after + 1, last))
+    .where('erased_seq', 'is not', null)
+    .where('body', 'is not', null)
+    .executeTakeFirst();
+  return refilled && fault(refilled.seq, 'changed', 'holds a text in place of one that was erased');
+}
+
+/** Encryption does not settle this, since someone who has the keys could encrypt another text. */
+export const isCommitted = ({ body, salt, commitment }: Tables['payloads']): boolean =>
+  body !== null && salt !== null && hmac(bytesIn(salt), body).equals(bytesIn(commitment));
+
+/** An entry's own payload is stored after the texts that it refers to, so the next payload names the entry. */
+async function seqAfter(view: View, id: number): Promise<number> {
+  return (await payloadsOf(view).select('seq').where('id', '>', id).orderBy('id').limit(1).executeTakeFirstOrThrow())
+    .seq;
+}

@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { parentPort, Worker, workerData } from 'node:worker_threads';
+import type { Ledger } from '../ledger.ts';
+import { type Check, type CheckRunner, runCheck } from './checks.ts';
+
+/** Each thread has a connection of its own, and a database has only so many. */
+const MOST_THREADS = 4;
+
+type Assignment = Ledger['place'] & { keys: string; profile: string };
+
+/** Gives `work` a runner for each core, and stops the threads when it ends. */
+export async function withThreads<Result>(
+  { place, keys, store }: Ledger,
+  profile: string,
+  work: (runners: CheckRunner[]) => Promise<Result>,
+): Promise<Result> {
+  const script = createRequire(import.meta.url).resolve('#assets/verify-worker.js');
+  const options = { execArgv: [], workerData: { ...place, keys: keys.text, profile } satisfies Assignment };
+  const count = Math.min(availableParallelism(), MOST_THREADS);
+  const workers = Array.from({ length: count }, () => new Worker(script, options).on('error', () => {}));
+  const exits = workers.map((worker) => new Promise((resolve) => worker.on('exit', resolve)));
+  const runnerOn = (worker: Worker) => async (check: Check) => {
+    worker.postMessage(check);
+    return (await once(worker, 'message'))[0];
+  };
+  try {
+    return await work(workers.map(runnerOn));
+  } catch (error) {
+    throw store.explain(error);
+  } finally {
+    // A thread is asked to stop and is not terminated, so that it closes its connection.
+    for (const worker of workers) worker.postMessage(null);
+    await Promise.all(exits);
+  }
+}
+
+/** Runs in a thread, and answers each check that the main thread sends. An error ends the thread, and reaches the caller. */
+export async function serveChecks(open: (assignment: Assignment) => Promise<Ledger>): Promise<void> {
+  const assignment: Assignment = workerData;
+  const ledger = await open(assignment);
+  const port = parentPort;
+  port?.on('message', async (check: Check | null) => {
+    if (check) return port.postMessage(await runCheck(ledger, assignment.profile, check));
+    await ledger.store.close();
+    port.close();
+  });
+}
