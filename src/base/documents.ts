@@ -7,11 +7,13 @@ export interface ParsedDocument {
   origin: Origin;
 }
 
+const PATH_LISTS = ['forbidden', 'localOnly', 'exclude'];
+
 export const readDocument = async (path: string): Promise<ParsedDocument> => parseDocument(readTextFile(path), path);
 
 /** Parses YAML or JSON. An empty text is an empty mapping. `path` names it in errors. */
 export async function parseDocument(text: string, path: string): Promise<ParsedDocument> {
-  const { LineCounter, isMap, isNode, isScalar, parseDocument: parse } = await import('yaml');
+  const { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument: parse } = await import('yaml');
   const lineCounter = new LineCounter();
   // Pretty errors quote the source, which may hold a secret.
   const document = parse(text, { lineCounter, prettyErrors: false, merge: true });
@@ -28,6 +30,19 @@ export async function parseDocument(text: string, path: string): Promise<ParsedD
       : document.getIn(keys, true);
     return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
   };
+  for (const key of PATH_LISTS) {
+    // YAML joins lines that lack "- " into one text, which would match none of the paths on them.
+    const node = document.get(key, true);
+    const nodes = isSeq(node) ? node.items : [node];
+    const joined = nodes.find(
+      (one) => isScalar(one) && text.slice(one.range?.[0], one.range?.[1]).trim().includes('\n'),
+    );
+    if (!isScalar(joined)) continue;
+    const { line } = lineCounter.linePos(joined.range?.[0] ?? 0);
+    throw new DocketError('invalid_input', `Invalid ${path}: ${key} has one path over several lines (line ${line})`, {
+      hint: 'Start each path with a dash and a space.',
+    });
+  }
   try {
     return { value: withoutEmptyKeys(document.toJS() ?? {}), origin: { what: path, lineOf } };
   } catch (cause) {
@@ -40,6 +55,7 @@ export async function parseDocument(text: string, path: string): Promise<ParsedD
 /** Faults of pasted text, which the parser's message does not give away. */
 function hintFor(text: string): string | undefined {
   if (/^\s*```/.test(text)) return 'Remove the ``` lines around it.';
+  if (/"[^"\n]*\\[^"\n]*"/.test(text)) return 'In double quotes a backslash starts an escape. Write paths with /.';
   const space = text.search(/^ *\u00a0|[:-]\u00a0/m);
   if (space < 0) return undefined;
   return `Line ${text.slice(0, space).split('\n').length} has a no-break space. Replace it with a plain one.`;

@@ -29,6 +29,7 @@ export * from './nesting.ts';
 export * from './operation.ts';
 export * from './outbound.ts';
 export * from './pages.ts';
+export * from './path-rule-spelling.ts';
 export * from './peers.ts';
 export * from './project-registry.ts';
 export * from './repositories.ts';

@@ -1,6 +1,7 @@
 export { codeSource } from './code-source.ts';
 export * from './editing/index.ts';
 export { git } from './files/git.ts';
+export { findIdleRules } from './files/idle-rules.ts';
 export { leftOut } from './files/left-out.ts';
 export { readSource } from './files/read-source.ts';
 export { type FolderPolicy, folderPolicy } from './folder-policy.ts';

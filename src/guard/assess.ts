@@ -8,6 +8,7 @@ import {
   type Level,
   normalisePath,
   type Trust,
+  withIntendedRules,
 } from '../base/index.ts';
 import { type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
 import { isForbiddenPath } from '../redact/index.ts';
@@ -112,7 +113,7 @@ export function pathMatcher(
   files: ProjectFiles | undefined,
   key: 'forbidden' | 'localOnly',
 ): (path: string) => boolean {
-  const globs = config[key].map((glob) => glob.replace(/^~(?=\/)/, homedir));
+  const globs = withIntendedRules(config[key]);
   const matchesGlob = globs.length > 0 ? globMatcher(globs, { ignoreCase: true }) : () => false;
   const matches = (absolute: string): boolean => {
     const inner = files && pathWithin(files.project.root, absolute);

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { timeZoneSchema } from '../calendar.ts';
 import { nameSchema } from '../ids.ts';
 import { MODEL_API_NAMES } from '../model-apis/table.ts';
+import { problemWithRule } from '../path-rule-spelling.ts';
 import { LEVELS } from './levels.ts';
 import type { ModelObjectConfig, ModelObjectInput } from './model-objects.ts';
 
@@ -13,6 +14,15 @@ export const globsSchema = z.preprocess(
   (value: string | readonly string[]) => (typeof value === 'string' ? [value] : value),
   z.array(z.string().min(1, 'must not be empty').max(4096)),
 );
+
+/** Globs that keep files out. One that cannot be read is refused, since it would let its files through. */
+export const pathRulesSchema = globsSchema.superRefine((rules, context) => {
+  for (const [index, rule] of rules.entries()) {
+    const message = problemWithRule(rule);
+    // A single rule may have been written without brackets, and then only its key has a line.
+    if (message) context.addIssue({ code: 'custom', path: rules.length > 1 ? [index] : [], message });
+  }
+});
 
 export const maxTokensSchema = z.int().min(1).max(10_000_000);
 export const maxItemsSchema = z.int().min(0);
@@ -34,9 +44,9 @@ const maskingShape = {
 };
 
 const pathRulesShape = {
-  exclude: globsSchema.default([]),
-  forbidden: globsSchema.default([]),
-  localOnly: globsSchema.default([]),
+  exclude: pathRulesSchema.default([]),
+  forbidden: pathRulesSchema.default([]),
+  localOnly: pathRulesSchema.default([]),
 };
 
 export const baseUrlSchema = z

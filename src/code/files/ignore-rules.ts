@@ -1,5 +1,6 @@
+import { basename, dirname } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { readLinesIfAny } from '../../base/index.ts';
+import { DocketError, problemWithRule, readLinesIfAny, withIntendedRules } from '../../base/index.ts';
 
 /** The patterns in force in one folder. Paths are relative to the top folder that the patterns started from. */
 export class IgnoreRules {
@@ -13,7 +14,14 @@ export class IgnoreRules {
 
   /** Adds the patterns in `file`, which apply below `prefix` and overrule all earlier ones. */
   with(file: string, prefix: string): IgnoreRules {
-    const lines = readPatterns(file);
+    const lines =
+      basename(file) === '.docketignore'
+        ? readDocketignore(file).flatMap(({ patterns }) => patterns)
+        : readLinesIfAny(file).filter(isPattern);
+    return this.withPatterns(lines, prefix);
+  }
+
+  withPatterns(lines: readonly string[], prefix: string): IgnoreRules {
     if (lines.length === 0) return this;
     const patterns = ignore({ ignorecase: this.#ignoreCase, allowRelativePaths: true })
       .add(this.#patterns ?? [])
@@ -43,7 +51,33 @@ const inBytes = (text: string): string =>
       ).join('')
     : text;
 
-const readPatterns = (file: string): string[] => readLinesIfAny(file).filter((line) => !/^(#|!?\/?\s*$)/.test(line));
+const isPattern = (line: string): boolean => !/^(#|!?\/?\s*$)/.test(line);
+
+/** Gives each rule with the patterns that it stands for. Git's own files are read only as git reads them. */
+export function readDocketignore(file: string): { rule: string; line: number; patterns: string[] }[] {
+  return readLinesIfAny(file).flatMap((rule, index) => {
+    if (!isPattern(rule.trimStart())) return [];
+    const problem = problemWithRule(rule) ?? (spellingsOf(rule) > MOST_SPELLINGS && 'has too many choices in braces');
+    if (problem) throw new DocketError('invalid_input', `Invalid ${file}: the rule ${problem} (line ${index + 1})`);
+    const patterns = withIntendedRules([rule], dirname(file))
+      .flatMap((pattern) => [pattern, ...(pattern.startsWith('!') ? [] : expandBraces(pattern))])
+      .map((pattern) => pattern.replace(/^\.\/(?=.)/, '/'));
+    return { rule, line: index + 1, patterns: [...new Set(patterns)].filter(isPattern) };
+  });
+}
+
+const MOST_SPELLINGS = 1000;
+
+const spellingsOf = (rule: string): number =>
+  (rule.match(/\{[^{}]*\}/g) ?? []).reduce((count, choices) => count * choices.split(',').length, 1);
+
+/** The syntax of .gitignore has no braces, but that of docket.yaml has, so people write them here too. */
+function expandBraces(pattern: string): string[] {
+  const [, before, choices, after] = /^([^{}]*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(pattern) ?? [];
+  if (choices === undefined) return [pattern];
+  const ends = expandBraces(after ?? '');
+  return choices.split(',').flatMap((choice) => ends.map((end) => `${before}${choice}${end}`));
+}
 
 /**
  * Rewrites a pattern from the ignore file in `prefix` so that it is relative to the top folder. All patterns can then

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, posix, relative } from 'node:path';
+import { isAbsolute, join, posix, relative, resolve } from 'node:path';
 import {
   type Config,
   DocketError,
@@ -12,6 +12,7 @@ import {
   type PathMatcher,
   type Project,
   prefixBetween,
+  withIntendedRules,
 } from '../../base/index.ts';
 import type { Task } from '../../context/index.ts';
 import { isForbiddenPath } from '../../redact/index.ts';
@@ -38,18 +39,14 @@ export function pathRules(
   folders: Folders,
 ): PathRules {
   const ofTask = (patterns: string[]) => patterns.map((pattern) => withinProject(pattern, project.root));
-  const configured = (key: 'forbidden' | 'localOnly' | 'exclude', ignoreCase: boolean): PathMatcher[] => [
-    ...userMatchers(config[key], project, ignoreCase),
-    ...project.configs.flatMap(({ prefix, config }) => below(prefix, config[key], ignoreCase)),
-    ...nested.map(({ folder, config }) => inside(folder, config[key], ignoreCase)),
-  ];
+  const configured = (key: RuleKey): PathMatcher[] =>
+    ruleLists(key, project, nested, config).flatMap(({ rules, compile }) => (rules.length > 0 ? compile(rules) : []));
   // A nested docket.yaml that sets `privacy` keeps its own folder out, rather than make the whole packet local.
   const privateFolders = nested.filter(({ config }) => config.privacy).map(({ folder }) => inside(folder, ['.'], true));
-  // Forbidden and localOnly patterns ignore case, since the file system may.
-  const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden', true)];
-  const marked = configured('localOnly', true);
+  const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden')];
+  const marked = configured('localOnly');
   const localOnly = task.local ? [] : [...marked, ...(task.privacy === 'local_only' ? [] : privateFolders)];
-  const excluded = [...below('', ofTask(task.exclude)), ...configured('exclude', false)];
+  const excluded = [...below('', withIntendedRules(ofTask(task.exclude), project.root)), ...configured('exclude')];
 
   const roots = ofTask(task.roots).map((root) => existingRoot(root, project.root));
   // The task's scope replaces the project's default one.
@@ -73,6 +70,44 @@ export function pathRules(
       return GENERATED_NAME.test(path.slice(path.lastIndexOf('/') + 1)) ? 'generated' : undefined;
     },
   };
+}
+
+type RuleKey = 'forbidden' | 'localOnly' | 'exclude';
+
+/** The rules that one config file has under one key. */
+interface RuleList {
+  file: string;
+  rules: readonly string[];
+  /** Makes the matcher for some of these rules, over paths from the project's root. */
+  compile(rules: readonly string[]): PathMatcher;
+}
+
+export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[], config: Config): RuleList[] {
+  // Forbidden and localOnly patterns ignore case, since the file system may.
+  const ignoreCase = key !== 'exclude';
+  const anyOf = (matchers: PathMatcher[]) => (path: string) => matchers.some((matches) => matches(path));
+  return [
+    {
+      file: 'config.yaml',
+      rules: config[key],
+      compile: (rules) => anyOf(userMatchers(withIntendedRules(rules), project, ignoreCase)),
+    },
+    ...project.configs.map(({ prefix, config }): RuleList => {
+      const up = prefix.replace(/[^/]+/g, '..');
+      return {
+        file: `${up}docket.yaml`,
+        rules: config[key],
+        compile: (rules) => anyOf(below(prefix, withIntendedRules(rules, resolve(project.root, up)), ignoreCase)),
+      };
+    }),
+    ...nested.map(
+      ({ folder, config }): RuleList => ({
+        file: `${folder}docket.yaml`,
+        rules: config[key],
+        compile: (rules) => inside(folder, withIntendedRules(rules, resolve(project.root, folder)), ignoreCase),
+      }),
+    ),
+  ];
 }
 
 /** Makes a path or glob that the user typed relative to the project's root. Throws if it leads outside. */

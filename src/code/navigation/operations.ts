@@ -1,5 +1,13 @@
 import * as z from 'zod';
-import { globsSchema, nameSchema, operationsOver, pageQueryShape, privacySchema, type Run } from '../../base/index.ts';
+import {
+  globsSchema,
+  nameSchema,
+  operationsOver,
+  pageQueryShape,
+  pathRulesSchema,
+  privacySchema,
+  type Run,
+} from '../../base/index.ts';
 import { draftOutline } from './outline.ts';
 import { type CodeServices, recordPage } from './record-page.ts';
 import { draftReferences } from './references.ts';
@@ -26,7 +34,7 @@ const commonShape = (defaultLimit: number) => ({
 
 const scopeShape = {
   include: globsSchema.optional().describe('Lists only what is in these folders, files or globs'),
-  exclude: globsSchema.optional(),
+  exclude: pathRulesSchema.optional(),
 };
 
 const search = operation({

@@ -1,7 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
-import { DocketError, globMatcher, globsSchema, isGlob, nameSchema, privacySchema } from '../../base/index.ts';
+import {
+  DocketError,
+  globMatcher,
+  globsSchema,
+  isGlob,
+  nameSchema,
+  pathRulesSchema,
+  privacySchema,
+} from '../../base/index.ts';
 import { type ProjectFiles, readSource } from '../../code/index.ts';
 import { unusable } from '../../models/index.ts';
 
@@ -9,7 +17,7 @@ export const fixSchema = z.strictObject({
   project: z.string().min(1, 'must not be empty'),
   paths: globsSchema.default([]).describe('Files, folders or globs; by default the whole project'),
   include: globsSchema.optional(),
-  exclude: globsSchema.optional(),
+  exclude: pathRulesSchema.optional(),
   check: z.boolean().default(false).describe('Only list the targets. It needs no model.'),
   write: z.boolean().default(false),
   privacy: privacySchema.optional(),

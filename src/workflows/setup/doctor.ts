@@ -13,6 +13,7 @@ import {
   toClock,
   toDocketError,
 } from '../../base/index.ts';
+import { findIdleRules } from '../../code/index.ts';
 import { Ledger, verifyLedger } from '../../ledger/index.ts';
 import { openStore } from '../../store/index.ts';
 import { examineModel } from './examine-model.ts';
@@ -61,6 +62,7 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
     async () =>
       `${plural((await openProject(project)).configs.length, 'docket.yaml', 'docket.yaml files')} in force here`,
   );
+  if (checks.every(({ status }) => status === 'ok')) await check('rules', () => examineRules(project, config));
   await check('store', async () => {
     const { store, keys } = await openStore(folders.data, database, { keys: givenKeys });
     const { fault, size } = await verifyLedger(new Ledger(store, keys, config, toClock(), []), profile).finally(() =>
@@ -93,6 +95,16 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
   if (config.retrieval.semantic)
     await check('semantic', () => examineSemantic({ home, database, keys: givenKeys, profile }, config));
   return checks;
+}
+
+async function examineRules(project: string, config: Config): Promise<CheckResult> {
+  const { root, idle } = await findIdleRules(project, config);
+  if (idle.length === 0) return 'no forbidden, localOnly or ignore rule is without a file';
+  return {
+    status: 'warning',
+    detail: `no file in ${root} matches ${idle.map(({ rule, place }) => `"${rule}" (${place})`).join(', ')}`,
+    hint: 'A rule that is mistyped keeps nothing out. One that is for another project, or for later files, can stay.',
+  };
 }
 
 /** The variables' values are never shown, because they may hold a password. */
