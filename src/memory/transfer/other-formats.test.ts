@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { markdownNotes } from './other-formats.ts';
+import { markdownNotes, mem0Notes } from './other-formats.ts';
 
 test('an underlined heading titles the notes below it, and a rule after a list is none', () => {
   const text = 'Staging\n=======\n- Port is 80\n---\n- Debug is on\n\nProduction\n---\n\n- Port is 80';
@@ -7,5 +7,19 @@ test('an underlined heading titles the notes below it, and a rule after a list i
     { title: 'Staging', content: 'Port is 80' },
     { title: 'Staging', content: 'Debug is on' },
     { title: 'Production', content: 'Port is 80' },
+  ]);
+});
+
+test("mem0's JavaScript export keeps its users apart, and its dates", () => {
+  const [createdAt, updatedAt] = ['2025-01-02T03:04:05.000Z', '2025-02-03T00:00:00.000Z'];
+  const results = [
+    { memory: 'Likes tea', userId: 'ana', createdAt, updatedAt },
+    { memory: 'Likes mate', userId: 'bo', user_id: null, createdAt },
+    { memory: 'Likes milk', metadata: { userId: 'cy' } },
+  ];
+  const read = (user?: string) => mem0Notes(JSON.stringify({ results }), 'mem0.json', user);
+  expect(read).toThrow('holds the memories of 3 users');
+  expect(read('ana')).toMatchObject([
+    { content: 'Likes tea', createdAt: Date.parse(createdAt), updatedAt: Date.parse(updatedAt) },
   ]);
 });

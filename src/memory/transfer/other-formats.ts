@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import {
+  camelCase,
   DocketError,
   firstLine,
   isRecord,
@@ -60,15 +61,15 @@ export function markdownNotes(text: string, name: string): Note[] {
 
 const mem0Schema = z.object({
   memory: textSchema,
-  user_id: z
+  userId: z
     .union([z.string(), z.number()])
     .transform((id) => String(id).normalize('NFC'))
     .nullish(),
   categories: z.array(z.string()).nullish(),
   metadata: z.record(z.string(), z.unknown()).nullish(),
-  created_at: timeSchema.nullish(),
-  updated_at: timeSchema.nullish(),
-  expiration_date: timeSchema.nullish(),
+  createdAt: timeSchema.nullish(),
+  updatedAt: timeSchema.nullish(),
+  expirationDate: timeSchema.nullish(),
 });
 
 /** The records of a JSON list, bare or under `results` or `memories`, or of JSON Lines, each with its place. */
@@ -80,11 +81,21 @@ export function jsonRecords(text: string, name: string): { where: string; value:
   return lines.map(({ line, value }) => ({ where: `${name}, line ${line}`, value }));
 }
 
-/** What mem0's `get_all` returns. */
+/** mem0 writes snake_case from Python and camelCase from JavaScript. Some of its stores leave the user in `metadata`. */
+function inCamelCase(record: unknown): unknown {
+  if (!isRecord(record)) return record;
+  const metadata = isRecord(record.metadata) ? record.metadata : {};
+  const fields = Object.entries(record).flatMap(([key, value]) => (value === null ? [] : [[camelCase(key), value]]));
+  return { userId: metadata.userId ?? metadata.user_id, ...Object.fromEntries(fields) };
+}
+
+/** What mem0's `get_all` or `getAll` returns. */
 export function mem0Notes(text: string, name: string, given: string | undefined): Note[] {
   const user = given?.normalize('NFC');
-  const records = jsonRecords(text, name).map(({ where, value }) => validate(mem0Schema, value, { what: where }));
-  const users = [...new Set(records.flatMap(({ user_id }) => user_id ?? []))];
+  const records = jsonRecords(text, name).map(({ where, value }) =>
+    validate(mem0Schema, inCamelCase(value), { what: where }),
+  );
+  const users = [...new Set(records.flatMap(({ userId }) => userId ?? []))];
   // Put together in one profile, they would leak into each other's packets.
   if (user === undefined ? users.length > 1 : !users.includes(user)) {
     const problem =
@@ -94,17 +105,17 @@ export function mem0Notes(text: string, name: string, given: string | undefined)
     });
   }
   return records
-    .filter(({ user_id }) => user === undefined || user_id === user)
-    .map(({ memory, categories, metadata, created_at, updated_at, expiration_date }) => {
+    .filter(({ userId }) => user === undefined || userId === user)
+    .map(({ memory, categories, metadata, createdAt, updatedAt, expirationDate }) => {
       const pairs = Object.entries(metadata ?? {}).map(
         ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
       );
       return {
         content: memory,
         tags: [...(categories ?? []), ...pairs].map(asLabel).filter(Boolean).slice(0, 100),
-        createdAt: created_at ?? undefined,
-        updatedAt: updated_at ?? created_at ?? undefined,
-        expiresAt: expiration_date ?? undefined,
+        createdAt: createdAt ?? undefined,
+        updatedAt: updatedAt ?? createdAt ?? undefined,
+        expiresAt: expirationDate ?? undefined,
       };
     });
 }
