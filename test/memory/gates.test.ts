@@ -202,3 +202,12 @@ test('secrets in any field reach no file', async () => {
   const stored = bytesUnder(home);
   expect([...seeds.map(githubToken), password()].filter((secret) => stored.includes(secret))).toEqual([]);
 });
+
+test("holds the role system to an agent's gates", async () => {
+  const { docket, owner } = await setUp();
+  const { memory } = docket.as({ profile: 'ana', role: 'system' });
+  const replace = (block) => memory.commit({ message: 'Edit', edits: [{ op: 'replace', block, content: 'Be brief' }] });
+  await expect(replace('persona')).rejects.toMatchObject(failure('forbidden', 'persona'));
+  expect((await replace('mission')).status).toBe('quarantined');
+  expect((await owner.memory.block('persona')).content).toBe('');
+});

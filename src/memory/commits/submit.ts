@@ -39,6 +39,9 @@ export interface Proposal {
   held?: boolean;
 }
 
+/** Docket makes these itself. A request to forget has been traced to the user already, and must take effect at once. */
+const UNREVIEWED_KINDS: readonly Proposal['kind'][] = ['job', 'erase', 'forget'];
+
 /** The one way by which memory changes: every commit passes the gates here. A dry run stops short of writing. */
 export async function submit(
   journal: Journal,
@@ -49,8 +52,8 @@ export async function submit(
   const { caller, now } = journal;
   const { masker = new Masker(journal.kit.redact), skipped = [] } = proposal;
   const message = masker.text(proposal.message);
-  // A request to forget has been traced to the user already, and must take effect at once.
-  const isAgent = caller.role === 'agent' && proposal.kind !== 'forget';
+  // The role `system` may only propose, as an agent may, so the kind and not the role tells Docket's own commits apart.
+  const isAgent = caller.role !== 'owner' && !UNREVIEWED_KINDS.includes(proposal.kind);
   const proposed = proposal.changes.map((change) => masked(change, masker));
   const traced =
     isAgent && config.memory.review === 'by_source' ? await tracedToUser(journal, proposed, proposal) : undefined;
