@@ -92,6 +92,13 @@ export async function useApproval(journal: Journal, petition: Petition): Promise
   return row && (await change(journal, row, { status: 'used' })).id;
 }
 
+/** Finds, among the approvals with these ids, one for this very action that was denied. */
+export async function findDenial(view: View, { hash }: Petition, ids: readonly string[]): Promise<string | undefined> {
+  if (ids.length === 0) return undefined;
+  const denied = await approvalsOf(view).where('hash', '=', hash).where('status', '=', 'denied').execute();
+  return denied.find(({ id }) => ids.includes(id))?.id;
+}
+
 /** Asking again for the same action gives the approval that is pending already. */
 export async function requestApproval(journal: Journal, config: Config, petition: Petition): Promise<ApprovalRow> {
   const { db, profile, caller, now } = journal;

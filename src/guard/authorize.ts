@@ -5,6 +5,7 @@ import {
   approve,
   deny,
   describeApproval,
+  findDenial,
   openApproval,
   type Petition,
   requestApproval,
@@ -26,6 +27,8 @@ export interface Request extends Intent {
   exactly?: string | undefined;
   confidence?: number | undefined;
   runId?: string | undefined;
+  /** The approvals that the run asked for before it was resumed. An action that was denied there is not queued again. */
+  earlierApprovals?: readonly string[] | undefined;
   /** The action's rating, if the caller has it already. */
   assessment?: Assessment | undefined;
   /** A coding agent puts the question to its user, so a decision to wait needs no approval of Docket's. */
@@ -96,6 +99,8 @@ async function ruleOn(
   if (approvalId) return { outcome: 'allowed', basis: 'approval', approvalId };
   const grantId = await useGrant(journal, request, level, grantSecret);
   if (grantId) return { outcome: 'allowed', basis: 'grant', grantId };
+  const deniedId = await findDenial(journal, petition, request.earlierApprovals ?? []);
+  if (deniedId) return { outcome: 'refused', basis: 'approval', approvalId: deniedId };
   if (request.isAskedByAgent) return { outcome: 'waiting', basis: 'level' };
   return { outcome: 'waiting', basis: 'level', approvalId: (await requestApproval(journal, config, petition)).id };
 }

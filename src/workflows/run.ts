@@ -38,6 +38,8 @@ export interface Opening extends FileScope {
   live: Live;
   /** What the run that this one resumes had done. */
   done?: Record<string, unknown> | undefined;
+  /** The approvals that the run that this one resumes had asked for. */
+  earlierApprovals?: readonly string[] | undefined;
 }
 
 export const notShown = (): DocketError =>
@@ -61,14 +63,20 @@ export class Run {
   readonly openFiles: () => Promise<ProjectFiles>;
   /** The project as it was at the start, so that no step can loosen the policy for the next. */
   readonly files: () => Promise<ProjectFiles | undefined>;
+  readonly #earlierApprovals: Opening['earlierApprovals'];
 
-  constructor(services: WorkflowServices, asker: Caller, { kind, project, live, done = {}, ...scope }: Opening) {
+  constructor(
+    services: WorkflowServices,
+    asker: Caller,
+    { kind, project, live, done = {}, earlierApprovals, ...scope }: Opening,
+  ) {
     const { actor, role, surface, requestId, metadata, sessionId, profile } = asker;
     this.services = services;
     this.asker = asker;
     this.agent = agentFor(asker, kind);
     this.live = live;
     this.done = done;
+    this.#earlierApprovals = earlierApprovals;
     this.shown = done.shown as string[] | undefined;
     this.openFiles = async () => {
       if (project === undefined)
@@ -185,7 +193,12 @@ export class Run {
 
   async authorize(request: Omit<Request, 'files' | 'runId'>): Promise<Decision> {
     this.assertGoing();
-    const whole = { ...request, files: await this.files(), runId: this.record.id };
+    const whole = {
+      ...request,
+      files: await this.files(),
+      runId: this.record.id,
+      earlierApprovals: this.#earlierApprovals,
+    };
     return authorize(this.services, this.asker, whole, this.live, (decision) => {
       this.record.decisions.push(decision);
       this.noteRisk(decision);

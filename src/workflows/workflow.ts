@@ -81,13 +81,22 @@ export async function conduct<Input extends z.ZodType<Common>, Output extends z.
   { kind, describe, perform }: Workflow<Input, Output>,
   given: z.output<Input>,
   live: Live,
-  resumed?: { id: string; packets: string[] } & Pick<Resumption, 'done'>,
+  resumed?: { id: string; packets: string[]; approvals: string[] } & Pick<Resumption, 'done'>,
 ): Promise<WithRunId<z.output<Output>>> {
   const { ledger } = services;
   // Absolute, so that it can be resumed from another folder.
   const input = given.project === undefined ? given : { ...given, project: resolve(given.project) };
   const { project, roots, include, exclude } = input;
-  const run = new Run(services, caller, { kind, project, roots, include, exclude, live, done: resumed?.done });
+  const run = new Run(services, caller, {
+    kind,
+    project,
+    roots,
+    include,
+    exclude,
+    live,
+    done: resumed?.done,
+    earlierApprovals: resumed?.approvals,
+  });
   const { record } = run;
   const redact = await run.redactor();
   const { prompt, mode = null } = describe(input);

@@ -67,6 +67,17 @@ describeOnBoth('the guard', (on) => {
     expect((await owner.ledger.verify()).ok).toBe(true);
   });
 
+  it('refuses to resume an action that was denied, and asks again only for a new run', async () => {
+    const { owner, agent, ran } = await guarded({ on });
+    const { details } = await refusal(agent.tools.call('at_confirm', {}));
+    await owner.guard.deny(details.approvalId);
+    const resumed = await refusal(agent.runner.resume(details.runId));
+    expect(resumed).toMatchObject({ ...failure('forbidden', 'denied'), details: { approvalId: details.approvalId } });
+    expect((await owner.history.get('last')).status).toBe('refused');
+    expect([ran, (await owner.guard.approvals()).items.map(({ status }) => status)]).toEqual([[], ['denied']]);
+    await expect(agent.tools.call('at_confirm', {})).rejects.toMatchObject({ code: 'approval_required' });
+  });
+
   it('binds an approval to its action, for one use and a time, and takes none from an agent', async () => {
     const { owner, agent, ran, clock } = await guarded({ on });
     const call = (note) => agent.tools.call('at_confirm_sensitive', { note }, { confirm: async () => true });

@@ -112,6 +112,7 @@ export const resume = operation({
         id: record.id,
         packets: record.packets,
         done: resumption.done,
+        approvals: record.decisions.flatMap(({ approvalId }) => approvalId ?? []),
       }),
     };
   },
