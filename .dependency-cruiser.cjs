@@ -10,7 +10,7 @@ const ROWS = [
   ['models', 'evaluation'],
   ['interception'],
   ['workflows'],
-  ['jobs', 'agents'],
+  ['jobs', 'agents', 'export'],
   ['core.ts'],
   ['docket.ts', 'operations.ts'],
   ['index.ts'],

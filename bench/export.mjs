@@ -21,9 +21,12 @@ export async function run(args) {
       await sessions.append(id, Array.from({ length: Math.min(BATCH, size - done) }, message));
     }
     await docket.close();
+    // This comes first, because a pack is a single record and would set the peak.
+    const whole = timed(CLI, ['export', scratch(), '--home', home]);
     const exported = timed(CLI, ['session', 'export', id, '--out', out, '--home', home]);
     const file = join(out, readdirSync(out)[0]);
     const figures = ({ seconds, megabytes }) => `${seconds.toFixed(1)} s, peak ${megabytes.toFixed(0)} MB`;
+    console.log(`${size} messages, docket export: ${figures(whole)}`);
     console.log(
       `${size} messages, ${(statSync(file).size / 1e6).toFixed(1)} MB: export ${figures(exported)}; verify ${figures(timed(CLI, ['verify', file]))}`,
     );

@@ -14,6 +14,7 @@ const NAMES = [
   'lives',
   'compaction',
   'export',
+  'retention',
   'model',
   'gateway',
   'agents',

@@ -27,7 +27,8 @@ import { assertUsableTools, type Tool, type WorkflowServices } from './workflows
 /** The wired parts. The library's clients and the surfaces stand on them, and users never see them. */
 export interface Core extends WorkflowServices, CodeServices {
   learner: BackgroundLearner | undefined;
-  runAs(caller: Caller | (() => Caller)): Run<Core>;
+  /** `services` may be a copy of the core with some of them replaced. */
+  runAs(caller: Caller | (() => Caller), services?: Core): Run<Core>;
 }
 
 export interface DocketOptions {
@@ -118,7 +119,8 @@ async function wire(
       lostProjectNotes(ledger),
       ...added,
     ],
-    runAs: (caller) => runner(core, typeof caller === 'function' ? caller : () => caller, doorkeeper),
+    runAs: (caller, services = core) =>
+      runner(services, typeof caller === 'function' ? caller : () => caller, doorkeeper),
   };
   return core;
 }

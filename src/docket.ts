@@ -4,12 +4,15 @@ import { type CodeApi, codeApi } from './code/index.ts';
 import { type ContextApi, contextApi } from './context/index.ts';
 import { type Core, closeCore, type DocketOptions, openCore } from './core.ts';
 import { type DocumentsApi, documentsApi } from './documents/index.ts';
+import { type ExportApi, exportApi } from './export/index.ts';
 import { type GuardApi, guardApi } from './guard/index.ts';
 import { type JobsApi, jobsApi, type ScheduleOptions, scheduleJobs } from './jobs/index.ts';
 import { type LedgerApi, ledgerApi } from './ledger/index.ts';
 import {
   type ForgettingApi,
   forgettingApi,
+  type HoldsApi,
+  holdsApi,
   type LineageApi,
   lineageApi,
   type ProjectsApi,
@@ -50,7 +53,8 @@ export interface DocketClient {
   readonly sessions: SessionsApi & TranscriptsApi;
   readonly packs: PacksApi;
   readonly projects: ProjectsApi;
-  readonly lineage: LineageApi;
+  readonly lineage: LineageApi & ExportApi;
+  readonly holds: HoldsApi;
   readonly jobs: JobsApi;
   readonly ledger: LedgerApi;
   readonly keys: KeysApi;
@@ -95,7 +99,8 @@ export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
     repository: repositoryApi(run),
     tools: toolsApi(run),
     history: historyApi(run),
-    lineage: lineageApi(run),
+    lineage: { ...lineageApi(run), ...exportApi(run) },
+    holds: holdsApi(run),
     projects: projectsApi(run),
     sessions: { ...sessionsApi(run), ...transcriptsApi(run) },
     packs: packsApi(run),

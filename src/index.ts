@@ -52,7 +52,18 @@ export { evaluate, readEvalSuite, scorePacket } from './evaluation/index.ts';
 export type { Action, Approval, Assessment, Decision, Grant, Pattern } from './guard/index.ts';
 export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';
-export type { Erasable, Erasure, Forgotten, Impact, Revocation, Stats, StoredProject } from './lineage/index.ts';
+export type {
+  AppliedErasures,
+  Erasable,
+  Erasure,
+  ErasureRecord,
+  Forgotten,
+  Hold,
+  Impact,
+  Revocation,
+  Stats,
+  StoredProject,
+} from './lineage/index.ts';
 export type {
   Blame,
   Commit,

@@ -4,10 +4,11 @@ import { CODE_OPERATIONS } from './code/index.ts';
 import { CONTEXT_OPERATIONS } from './context/index.ts';
 import type { Core } from './core.ts';
 import { DOCUMENT_OPERATIONS } from './documents/index.ts';
+import { EXPORT_OPERATIONS } from './export/index.ts';
 import { GUARD_OPERATIONS } from './guard/index.ts';
 import { JOB_OPERATIONS } from './jobs/index.ts';
 import { LEDGER_OPERATIONS } from './ledger/index.ts';
-import { LINEAGE_OPERATIONS } from './lineage/index.ts';
+import { HOLD_OPERATIONS, LINEAGE_OPERATIONS } from './lineage/index.ts';
 import { MEMORY_OPERATIONS } from './memory/index.ts';
 import { MODEL_OPERATIONS } from './models/index.ts';
 import { SESSION_OPERATIONS } from './sessions/index.ts';
@@ -21,6 +22,8 @@ export const OPERATIONS = [
   ...SESSION_OPERATIONS,
   ...DOCUMENT_OPERATIONS,
   ...LINEAGE_OPERATIONS,
+  ...HOLD_OPERATIONS,
+  ...EXPORT_OPERATIONS,
   ...LEDGER_OPERATIONS,
   ...MODEL_OPERATIONS,
   ...GUARD_OPERATIONS,

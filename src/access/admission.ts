@@ -33,7 +33,9 @@ export const admission =
         hint: 'The operator turns it on with server.tools: true.',
       });
     }
-    const erases = name === 'lineage.erase' || (name === 'memory.forget' && caller.role === 'owner');
+    const erases =
+      ['lineage.erase', 'lineage.applyErasures'].includes(name) ||
+      (name === 'memory.forget' && caller.role === 'owner');
     if (erases && config.server.erase === 'operator')
       throw new DocketError('forbidden', 'Erasure is reserved for the operator');
     return withRegistered(input, (project) => registeredProject(config, caller.profile, project));

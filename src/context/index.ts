@@ -34,7 +34,14 @@ export {
   shownPathOf,
   textOf,
 } from './packet.ts';
-export { erasePackets, isStored, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';
+export {
+  erasedPackets,
+  erasePackets,
+  isStored,
+  packetsHolding,
+  type StoredPacket,
+  storedPackets,
+} from './packet-erasure.ts';
 export {
   PACKET_ROWS,
   PLAIN_TASK,

@@ -57,6 +57,11 @@ export async function storedPackets(view: View): Promise<StoredPacket[]> {
   return packets;
 }
 
+export async function erasedPackets({ db, profile }: View): Promise<string[]> {
+  const packets = db.selectFrom('packets').select('id').where('profile', '=', profile);
+  return (await packets.where('hash', 'is', null).orderBy('seq').execute()).map(({ id }) => id);
+}
+
 /** The entries of the packets that held any of these, such as `file:PATH` or `memory:ID`. */
 export async function packetsHolding({ db, profile, kit }: View, references: readonly string[]): Promise<Set<number>> {
   const rows = await selectIn(

@@ -35,3 +35,6 @@ export async function eraseDocuments(journal: Journal, ids: readonly string[]): 
     await updateRows(db, 'documents', { profile, id }, { status: 'erased', ...kept, updated_at: now });
   }
 }
+
+export const erasedDocuments = async (view: View): Promise<string[]> =>
+  (await documentsOf(view).where('status', '=', 'erased').orderBy('seq').execute()).map(({ id }) => id);

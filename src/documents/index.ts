@@ -1,11 +1,11 @@
 export { type DocumentInput, type DocumentsApi, documentsApi } from './api.ts';
 export { auditDocuments } from './audit.ts';
 export { documentSource } from './document-source.ts';
-export { documentPayloads, eraseDocuments } from './erasure.ts';
+export { documentPayloads, eraseDocuments, erasedDocuments } from './erasure.ts';
 export { type DocumentFolder, folderRows } from './folders.ts';
 export { DOCUMENT_PASSAGES } from './indexing.ts';
 export type { AddedDocument, DocumentMatch, DocumentPassage, StoredDocument } from './model.ts';
 export { addedSchema, citationOf, documentReference } from './model.ts';
 export { DOCUMENT_OPERATIONS } from './operations.ts';
-export { documentNamed, findDocument } from './rows.ts';
+export { documentNamed, findDocument, storedPassages } from './rows.ts';
 export { type SyncReport, syncFolders } from './sync.ts';

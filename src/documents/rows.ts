@@ -1,5 +1,5 @@
 /** Reads the rows of documents and passages, with their texts. */
-import { type Caller, DocketError, hmac, isoTime } from '../base/index.ts';
+import { type Caller, DocketError, hmac, isoTime, type Page } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import type { ProfileKit, View } from '../ledger/index.ts';
 import { resolveId, selectIn } from '../store/index.ts';
@@ -102,3 +102,19 @@ export const passagesById = async (view: View, ids: readonly number[]): Promise<
 
 export const shownPassage = ({ owner: _, position: __, localOnly: ___, ...passage }: ReadPassage): DocumentPassage =>
   passage;
+
+/** Gives a page of the passages of all documents and all their versions, which follow the one numbered `after`. */
+export async function storedPassages(view: View, after: number, limit: number): Promise<Page<object>> {
+  const rows = await passageRows(view).where('id', '>', after).orderBy('id').limit(limit).execute();
+  const textOf = await view.payloads.get(rows.flatMap(({ heading_id, text_id }) => [heading_id, text_id]));
+  return {
+    items: rows.map(({ document_id, position, page, heading_id, text_id }) => ({
+      documentId: document_id,
+      position,
+      page,
+      heading: textOf(heading_id),
+      text: textOf(text_id),
+    })),
+    nextCursor: rows.length < limit ? null : String(rows.at(-1)?.id),
+  };
+}

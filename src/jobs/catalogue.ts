@@ -1,7 +1,18 @@
-import { type Caller, type Config, DAY, groupBy, HOUR, MINUTE, messageOf, plural, SECOND } from '../base/index.ts';
+import {
+  type Caller,
+  type Config,
+  DAY,
+  groupBy,
+  HOUR,
+  MINUTE,
+  messageOf,
+  plural,
+  SECOND,
+  shortId,
+} from '../base/index.ts';
 import { auditDocuments, folderRows, syncFolders } from '../documents/index.ts';
 import { readHead, type View, verifyLedger } from '../ledger/index.ts';
-import { erase, pastRetention } from '../lineage/index.ts';
+import { erase, holdInForce, pastRetention } from '../lineage/index.ts';
 import {
   auditMemory,
   commitUpkeep,
@@ -34,6 +45,8 @@ export interface Job {
   description: string;
   /** In milliseconds. */
   every: number;
+  /** It falls due when its period turns, in UTC, and so for all profiles at once. */
+  isAligned?: true;
   /** A job that has this falls due only when there is work, so that it leaves no receipt for each idle minute. */
   hasWork?(services: JobServices, profile: string): Promise<boolean>;
   run(services: JobServices, caller: Caller, dryRun: boolean): Promise<Outcome>;
@@ -85,6 +98,8 @@ const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
 };
 
 const retention: Job['run'] = async (services, caller, dryRun) => {
+  const hold = await services.ledger.read(caller.profile, holdInForce);
+  if (hold) return { status: 'skipped', summary: `the profile is under the legal hold ${shortId(hold.id)}` };
   const { sessions, items, packets } = await erase(
     services,
     caller,
@@ -96,6 +111,15 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
     summary: `${plural(sessions, 'session')}, ${plural(items.length, 'item')} and ${plural(packets, 'packet')} to erase`,
     items,
   };
+};
+
+/** It is aligned, because a scrub costs as much for one profile's erasures as for those of all. */
+const RETENTION: Job = {
+  name: 'retention',
+  description: 'Erases what is past its retention period',
+  every: DAY,
+  isAligned: true,
+  run: retention,
 };
 
 const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) => {
@@ -158,9 +182,7 @@ export function jobsIn(config: Config): Job[] {
     ...(learnsByItself(config) ? [LEARN] : []),
     ...ALWAYS,
     SYNC_DOCUMENTS,
-    ...(Object.values(periods).some(Boolean)
-      ? [{ name: 'retention', description: 'Erases what is past its retention period', every: DAY, run: retention }]
-      : []),
+    ...(Object.values(periods).some(Boolean) ? [RETENTION] : []),
     ...(webhook
       ? [{ name: 'checkpoint', description: 'Sends a signed checkpoint to the webhook', every, run: sendCheckpoint }]
       : []),

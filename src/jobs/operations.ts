@@ -11,8 +11,9 @@ import {
   SECOND,
 } from '../base/index.ts';
 import { listEntries, readEntries, type View } from '../ledger/index.ts';
+import { withOneScrub } from '../lineage/index.ts';
 import { type Job, type JobServices, jobsIn } from './catalogue.ts';
-import { type JobReceipt, jobReceiptSchema, jobStates, runJob, runJobIfDue } from './run-job.ts';
+import { type JobReceipt, jobReceiptSchema, jobStates, nextRunAfter, runJob, runJobIfDue } from './run-job.ts';
 
 const operation = operationsOver<JobServices>();
 
@@ -54,10 +55,11 @@ const list = operation({
         view,
         states.flatMap(({ last_seq }) => last_seq ?? []),
       );
-      return jobsIn(config).map(({ name, description, every }) => {
+      return jobsIn(config).map((job) => {
+        const { name, description, every } = job;
         const { last_at = null, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
-        const dueAt = isoTime(last_at === null ? view.now : last_at + every);
-        const last = receipts.find(({ job }) => job === name) ?? null;
+        const dueAt = isoTime(last_at === null ? view.now : nextRunAfter(job, last_at));
+        const last = receipts.find((receipt) => receipt.job === name) ?? null;
         return { name, description, everySeconds: every / SECOND, dueAt, running: leased_until > view.now, last };
       });
     }),
@@ -80,7 +82,9 @@ const runDue = operation({
   output: z.array(jobReceiptSchema),
   async handle(services, caller) {
     const receipts: (JobReceipt | undefined)[] = [];
-    for (const job of jobsIn(services.config)) receipts.push(await runJobIfDue(services, caller, job));
+    await withOneScrub(services, async (deferring) => {
+      for (const job of jobsIn(services.config)) receipts.push(await runJobIfDue(deferring, caller, job));
+    });
     await services.outbox.flush();
     return receipts.filter((receipt) => receipt !== undefined);
   },

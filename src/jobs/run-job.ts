@@ -23,8 +23,11 @@ const MOST_LISTED = 100;
 export const jobStates = ({ db, profile }: View) =>
   db.selectFrom('job_states').selectAll().where('profile', '=', profile);
 
+export const nextRunAfter = ({ every, isAligned }: Job, lastAt: number): number =>
+  lastAt + every - (isAligned ? lastAt % every : 0);
+
 export const isDue = (job: Job, lastAt: number | null | undefined, now: number): boolean =>
-  (lastAt ?? -job.every) + job.every <= now;
+  nextRunAfter(job, lastAt ?? -job.every) <= now;
 
 /** Runs a job as the system, whoever asked. A dry run takes no lease and stores nothing. */
 export async function runJob(

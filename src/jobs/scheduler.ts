@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callerFactory, type DocketError, MINUTE, toDocketError } from '../base/index.ts';
+import { withOneScrub } from '../lineage/index.ts';
 import { type JobServices, jobsIn } from './catalogue.ts';
 import { isDue, type JobReceipt, runJobIfDue } from './run-job.ts';
 
@@ -15,7 +16,9 @@ export interface ScheduleOptions {
 export async function scheduleJobs(services: JobServices, options: ScheduleOptions): Promise<void> {
   const { signal, onError } = options;
   while (!signal.aborted) {
-    await runDueJobs(services, options).catch((error) => onError?.(toDocketError(error)));
+    await withOneScrub(services, (deferring) => runDueJobs(deferring, options)).catch((error) =>
+      onError?.(toDocketError(error)),
+    );
     await services.outbox.flush().catch((error) => onError?.(toDocketError(error)));
     await sleep(MINUTE, undefined, { signal }).catch(() => {});
   }

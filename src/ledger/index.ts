@@ -1,7 +1,7 @@
 export { type Attached, attach, dropAttachments, maskAll, readAttached, storedAttachments } from './attachments.ts';
 export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema } from './checkpoint.ts';
 export { AUDIT_READ, type LedgerEntry } from './entry.ts';
-export { ERASABLE_TABLES, erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
+export { ERASABLE_TABLES, erasedBy, erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
 export { readHead } from './head.ts';
 export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';
 export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';

@@ -1,13 +1,15 @@
 import * as z from 'zod';
-import { type Caller, type Config, DAY, DocketError, sum } from '../base/index.ts';
+import { type Caller, type Config, DAY, sum } from '../base/index.ts';
 import { erasePackets } from '../context/index.ts';
 import { eraseDocuments } from '../documents/index.ts';
-import { dropAttachments, erasePayloads, eraseProfile, type Journal, type Ledger, type View } from '../ledger/index.ts';
+import { dropAttachments, erasePayloads, eraseProfile, type Journal, type View } from '../ledger/index.ts';
 import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
-import { purgeIndex } from '../search/index.ts';
+import { clearIndex } from '../search/index.ts';
 import { eraseFromSessions } from '../sessions/index.ts';
 import { type ErasurePlan, planErasure, type Selector } from './erasure-plan.ts';
 import { heirsOf, selectHolders } from './heirs.ts';
+import { assertNotHeld, deferPackets, deferredPackets, holdInForce } from './holds.ts';
+import { type ScrubServices, scrub } from './scrub.ts';
 
 export const erasureSchema = z.object({
   dryRun: z.boolean(),
@@ -19,12 +21,12 @@ export const erasureSchema = z.object({
   runs: z.int().describe('With the decisions that were made outside any run'),
   packs: z.array(z.string()).describe('Those that are withdrawn'),
   shared: z.int().describe('Erased messages and items whose very text another one also has, and keeps'),
+  held: z.int().describe('Packets of inheriting profiles that stay until their legal hold is lifted'),
 });
 export type Erasure = z.infer<typeof erasureSchema>;
 
-interface Services {
+interface Services extends ScrubServices {
   config: Config;
-  ledger: Ledger;
 }
 
 export interface Scope {
@@ -32,6 +34,8 @@ export interface Scope {
   subject: string;
   select: Selector;
   isWholeProfile?: boolean;
+  /** Further details for the entry. */
+  details?: Record<string, string>;
 }
 
 const EVERYTHING: Selector = {
@@ -67,10 +71,15 @@ export async function erase(
   dryRun: boolean,
 ): Promise<Erasure> {
   const { ledger, config } = services;
-  const preview = () => ledger.read(caller.profile, async (view) => planErasure(view, (await scopeOf(view)).select));
+  const preview = () =>
+    ledger.read(caller.profile, async (view) => {
+      await assertNotHeld(view);
+      return planErasure(view, (await scopeOf(view)).select);
+    });
   const heirs = await heirsOf(ledger, config, caller.profile);
   // Theirs go first: after a crash, the same erasure finds the rest only while the items are there.
-  const ofHeirs = heirs.length > 0 ? await eraseInHeirs(services, caller, heirs, await preview(), dryRun) : [];
+  const held = new Set<string>();
+  const ofHeirs = heirs.length > 0 ? await eraseInHeirs(services, caller, heirs, await preview(), dryRun, held) : [];
   const describe = ({
     sessions,
     messages,
@@ -90,58 +99,66 @@ export async function erase(
     runs: runs.length + sum(ofHeirs, (other) => other.runs.length),
     packs: [...packs, ...ofHeirs.flatMap((other) => other.packs)],
     shared,
+    held: held.size,
   });
   if (dryRun) return describe(await preview());
   const plan = await ledger.write(caller, async (journal) => {
+    await assertNotHeld(journal);
     const scope = await scopeOf(journal);
     const planned = await planErasure(journal, scope.select);
     await carryOut(journal, config, scope, planned);
     return planned;
   });
   // For packets that were built meanwhile.
-  ofHeirs.push(...(await eraseInHeirs(services, caller, heirs, plan, false)));
-  try {
-    await ledger.store.dialect.scrub();
-  } catch (cause) {
-    const { message } = ledger.store.explain(cause);
-    throw new DocketError('storage_error', `It is erased, but copies may remain in the store's files. ${message}`, {
-      hint: 'Run the same erasure again.',
-      cause,
-    });
-  }
+  ofHeirs.push(...(await eraseInHeirs(services, caller, heirs, plan, false, held)));
+  await scrub(services);
   return describe(plan);
 }
 
-/** Each heir's ledger records its own erasure. */
+/** Each heir's ledger records its own erasure. The packets of an heir that is under a legal hold stay, and are added to `held`. */
 async function eraseInHeirs(
   { ledger, config }: Services,
   caller: Caller,
   heirs: readonly string[],
   erased: ErasurePlan,
   dryRun: boolean,
+  held: Set<string>,
 ): Promise<ErasurePlan[]> {
   const plans: ErasurePlan[] = [];
   for (const profile of erased.targets.length + erased.documents.length > 0 ? heirs : []) {
     const select = await ledger.read(profile, (view) => selectHolders(view, erased));
     if (!select) continue;
+    const planOf = async (view: View) => ({ plan: await planErasure(view, select), hold: await holdInForce(view) });
     const eraseHolders = async (journal: Journal) => {
-      const plan = await planErasure(journal, select);
-      await carryOut(journal, config, { subject: 'inherited', select }, plan);
-      return plan;
+      const { plan, hold } = await planOf(journal);
+      if (hold) await deferPackets(journal, idsOf(plan.packets));
+      else await carryOut(journal, config, { subject: 'inherited', select }, plan);
+      return { plan, hold };
     };
-    plans.push(
-      await (dryRun
-        ? ledger.read(profile, (view) => planErasure(view, select))
-        : ledger.write({ ...caller, profile, sessionId: null }, eraseHolders)),
-    );
+    const { plan, hold } = await (dryRun
+      ? ledger.read(profile, planOf)
+      : ledger.write({ ...caller, profile, sessionId: null }, eraseHolders));
+    if (hold) for (const id of idsOf(plan.packets)) held.add(id);
+    else plans.push(plan);
   }
   return plans;
+}
+
+const idsOf = (packets: ErasurePlan['packets']): string[] => packets.map(({ id }) => id);
+
+/** Erases the packets that a legal hold kept when their parent profile erased something. Says whether there were any. */
+export async function eraseDeferred(journal: Journal, config: Config): Promise<boolean> {
+  const ids = await deferredPackets(journal);
+  if (ids.size === 0) return false;
+  const select: Selector = { packet: ({ id }) => ids.has(id) };
+  await carryOut(journal, config, { subject: 'inherited', select }, await planErasure(journal, select));
+  return true;
 }
 
 async function carryOut(
   journal: Journal,
   config: Config,
-  { subject, select, isWholeProfile }: Scope,
+  { subject, select, isWholeProfile, details: more }: Scope,
   plan: ErasurePlan,
 ): Promise<void> {
   const { sessions, messages, targets, documents, packets, runs, packs } = plan;
@@ -154,10 +171,12 @@ async function carryOut(
     runs: runs.length,
     packs: packs.length,
   };
+  const firstSeq = journal.nextSeq;
   if (select.draft) await dropDraftsWith(journal, select.draft);
-  if (isWholeProfile) await eraseProfile(journal, details);
-  else if (Object.values(details).every((count) => count === 0)) return;
-  else {
+  if (isWholeProfile) {
+    await clearIndex(journal);
+    await eraseProfile(journal, { ...details, ...more });
+  } else if (plan.payloads.length > 0 || Object.values(details).some((count) => count > 0)) {
     const marks = [...targets, ...plan.texts.filter((text) => text.length > 1).map((text) => JSON.stringify(text))];
     await dropDraftsWith(journal, (document) => marks.some((mark) => document.includes(mark)));
     await eraseTargets(journal, config, targets, plan.commits);
@@ -170,5 +189,5 @@ async function carryOut(
     await dropAttachments(journal, runs);
     await erasePayloads(journal, plan.payloads, subject, details);
   }
-  await purgeIndex(journal);
+  if (journal.nextSeq > firstSeq) await journal.fullText.noteErasure(journal.db);
 }

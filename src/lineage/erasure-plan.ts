@@ -25,7 +25,7 @@ export interface Selector {
   payloads?: ReadonlySet<number>;
   /** Items that stay although a message that they came from goes. */
   spared?: ReadonlySet<string>;
-  draft?(document: string): boolean;
+  draft?(document: string, id: string): boolean;
 }
 
 export interface ErasurePlan {

@@ -4,6 +4,7 @@ import { heardBy, requestsToForget } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { hide } from '../memory/index.ts';
 import { erase, type Scope } from './erase.ts';
+import { assertNotHeld } from './holds.ts';
 import {
   documentsMentioning,
   type Mentions,
@@ -51,6 +52,7 @@ export async function forget(
       return { items, messages, blocks, documents, matches: [], dryRun, commitId: commit?.id ?? null };
     });
 
+  await ledger.read(caller.profile, assertNotHeld);
   const found = await ledger.read(caller.profile, async (view) => ({
     ...(await described(view, await mentionsOf(view, subject))),
     documents: await documentsMentioning(view, subject),

@@ -14,6 +14,14 @@ import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
 import { resolveId } from '../store/index.ts';
 import { type Erasure, erase, erasureSchema, type Scope, wholeProfile } from './erase.ts';
+import {
+  type AppliedErasures,
+  appliedErasuresSchema,
+  applyErasures,
+  type ErasureRecord,
+  erasureRecordOf,
+  erasureRecordSchema,
+} from './erasure-record.ts';
 import { type Forgotten, forget, forgottenSchema } from './forget.ts';
 import { type Impact, impactOf, impactSchema, resolveMessage } from './impact.ts';
 import { type Revocation, revocationSchema, revoke } from './revoke.ts';
@@ -77,6 +85,25 @@ const eraseOne = operation({
     erase(services, caller, (view) => scopeOf(view, services.config, kind, id), dryRun),
 });
 
+const erasures = operation({
+  name: 'lineage.erasures',
+  summary: "Gives the record of the profile's erasures, to apply after a restore. It holds no erased text.",
+  role: 'owner',
+  readOnly: true,
+  input: z.strictObject({}),
+  output: erasureRecordSchema,
+  handle: ({ ledger }, { profile }) => ledger.read(profile, erasureRecordOf),
+});
+
+const applyRecord = operation({
+  name: 'lineage.applyErasures',
+  summary: 'Erases what a record of erasures lists and the profile still has, as after a restore.',
+  role: 'owner',
+  input: z.strictObject({ record: erasureRecordSchema, dryRun }),
+  output: appliedErasuresSchema,
+  handle: (services, caller, { record, dryRun }) => applyErasures(services, caller, record, dryRun),
+});
+
 const impact = operation({
   name: 'lineage.impact',
   summary:
@@ -127,6 +154,15 @@ export interface LineageApi {
   impact(target: string, page?: Omit<z.input<typeof impact.input>, 'target'>): Promise<Impact>;
   /** It cannot be undone. With `dryRun`, it only says what would go. */
   erase(kind: Erasable, id: string, options?: { dryRun?: boolean }): Promise<Erasure>;
+  /** Gives the record of every erasure so far. Keep it apart from the backups. */
+  erasures(): Promise<ErasureRecord>;
+  /**
+   * Erases again what a restored backup has brought back. It can be repeated.
+   *
+   * @example
+   * await ana.lineage.applyErasures(JSON.parse(await readFile('ana-erasures.json', 'utf8')));
+   */
+  applyErasures(record: ErasureRecord, options?: { dryRun?: boolean }): Promise<AppliedErasures>;
   stats(period?: z.input<typeof stats.input>): Promise<Stats>;
 }
 
@@ -153,6 +189,8 @@ export const forgettingApi = (run: Run<Services>): ForgettingApi => ({
 export const lineageApi = (run: Run<Services>): LineageApi => ({
   impact: (target, page) => run(impact, { ...page, target }),
   erase: (kind, id, options) => run(eraseOne, { ...options, kind, id }),
+  erasures: () => run(erasures, {}),
+  applyErasures: (record, options) => run(applyRecord, { ...options, record }),
   stats: (period = {}) => run(stats, period),
 });
 
@@ -160,4 +198,4 @@ export const revocationApi = (run: Run<Services>): RevocationApi => ({
   revoke: (id, options) => run(revokeItem, { ...options, id }),
 });
 
-export const LINEAGE_OPERATIONS = [eraseOne, impact, revokeItem, forgetAbout, stats];
+export const LINEAGE_OPERATIONS = [eraseOne, erasures, applyRecord, impact, revokeItem, forgetAbout, stats];

@@ -44,6 +44,14 @@ export async function storedTargets(view: View): Promise<StoredTarget[]> {
   return [...targets.values()];
 }
 
+export const erasedVersions = (view: View): Promise<{ target: string; commit_id: string }[]> =>
+  revisionsOf(view)
+    .clearSelect()
+    .select(['target', 'commit_id'])
+    .where('erased_seq', 'is not', null)
+    .orderBy('id')
+    .execute();
+
 export const commitMessages = (view: View): Promise<{ id: string; message_id: number }[]> =>
   commitsOf(view).clearSelect().select(['id', 'message_id']).execute();
 
@@ -76,14 +84,21 @@ export async function eraseTargets(
   );
 }
 
+export const DRAFT_ERASED = 'memory.draft_erased';
+
 /** Drafts are no payloads, so those that mention what is erased are thrown away. */
-export async function dropDraftsWith({ db, profile }: Journal, mentions: (document: string) => boolean): Promise<void> {
+export async function dropDraftsWith(
+  journal: Journal,
+  mentions: (document: string, id: string) => boolean,
+): Promise<void> {
+  const { db, profile } = journal;
   const drafts = await db
     .selectFrom('memory_drafts')
     .select(['id', 'document'])
     .where('profile', '=', profile)
     .execute();
-  const doomed = drafts.filter(({ document }) => mentions(document)).map(({ id }) => id);
+  const doomed = drafts.filter(({ document, id }) => mentions(document, id)).map(({ id }) => id);
+  for (const id of doomed) journal.append({ type: DRAFT_ERASED, subject: id });
   await selectIn(doomed, (batch) =>
     db.deleteFrom('memory_drafts').where('profile', '=', profile).where('id', 'in', batch).execute(),
   );

@@ -2,13 +2,21 @@ export { type MemoryApi, memoryApi } from './api.ts';
 export { LIVE_ITEMS } from './by-meaning.ts';
 export type { Commit, CommitChange, CommitSummary } from './commits/commit.ts';
 export { type CommitRow, commitSchema, commitSummaries, commitSummarySchema, commitsOf } from './commits/commit.ts';
-export type { Draft } from './commits/drafts.ts';
+export { type Draft, storedDrafts } from './commits/drafts.ts';
 export { planEdits } from './commits/plan-edits.ts';
 export { reject } from './commits/quarantine.ts';
 export { planRevocation } from './commits/revoke.ts';
 export { COMMIT_ROWS, submit } from './commits/submit.ts';
 export { type Edit, editsSchema, type MemoryEdit } from './edits.ts';
-export { commitMessages, dropDraftsWith, eraseTargets, type StoredTarget, storedTargets } from './erasure.ts';
+export {
+  commitMessages,
+  DRAFT_ERASED,
+  dropDraftsWith,
+  erasedVersions,
+  eraseTargets,
+  type StoredTarget,
+  storedTargets,
+} from './erasure.ts';
 export { hide } from './forgetting.ts';
 export { memorySource } from './memory-source.ts';
 export type { MemoryItem, Provenance, Tier } from './model.ts';

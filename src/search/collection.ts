@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { batches, countTerms, increment, memoize, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { type FullTextDocument, selectIn, type Tables } from '../store/index.ts';
+import { type FullTextDocument, type Store, selectIn, type Tables } from '../store/index.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
 import { dropVectors } from './vectors.ts';
@@ -170,5 +170,18 @@ export class Collection {
   }
 }
 
-/** After an erasure, leaves no trace of removed texts in the database's own index. */
-export const purgeIndex = ({ db, fullText }: View): Promise<void> => fullText.purge(db, tokensOf);
+/** Takes all of a profile's documents out of the database's own index, since their keys may be given out again. */
+export async function clearIndex({ db, profile, fullText }: View): Promise<void> {
+  const rows = await db.selectFrom('search_documents').select('key').where('profile', '=', profile).execute();
+  await fullText.remove(
+    db,
+    profile,
+    rows.map(({ key }) => key),
+  );
+}
+
+/** After erasures, leaves no trace of removed texts in the database's own index. */
+export async function purgeIndex(store: Store): Promise<void> {
+  const { fullText } = store.dialect;
+  if (await store.query(fullText.isScrubOwed)) await store.write(null, (db) => fullText.purge(db, tokensOf));
+}

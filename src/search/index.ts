@@ -1,6 +1,6 @@
 export { auditCollection } from './audit.ts';
 export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
-export { Collection, purgeIndex, type Searchable } from './collection.ts';
+export { Collection, clearIndex, purgeIndex, type Searchable } from './collection.ts';
 export { datesIn, type Moment } from './dates.ts';
 export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';
 export { isRelevant, type Question, readQuestion, speaksOfPast, withoutEverydayWords } from './question.ts';

@@ -12,6 +12,13 @@ export const storedSessions = (view: View): Promise<SessionRow[]> =>
 export const storedMessages = (view: View): Promise<MessageRow[]> =>
   messagesOf(view).where('erased_seq', 'is', null).execute();
 
+/** Finds the tombstones of sessions and messages. */
+export async function erasedInSessions(view: View): Promise<{ sessions: string[]; messages: MessageRow[] }> {
+  const sessions = await sessionsOf(view).where('erased_seq', 'is not', null).orderBy('seq').execute();
+  const messages = await messagesOf(view).where('erased_seq', 'is not', null).orderBy('id').execute();
+  return { sessions: sessions.map(({ id }) => id), messages };
+}
+
 export async function storedPacks(view: View) {
   const rows = await packsOf(view).select(['id', 'seq', 'session_id', 'first', 'last', 'packet_ids']).execute();
   return rows.map(({ packet_ids, ...row }) => ({ ...row, packets: packet_ids.split(' ') }));

@@ -3,7 +3,14 @@ export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsA
 export { appendMessages, type Prepared, storeMessages } from './append.ts';
 export { Compaction, type HistoryItem, STUB_TOKENS, stubOf } from './compaction/compaction.ts';
 export { recallTurns } from './compaction/recall-turns.ts';
-export { eraseFromSessions, storedMessages, storedPacks, storedSessions, titlesAndHashes } from './erasure.ts';
+export {
+  erasedInSessions,
+  eraseFromSessions,
+  storedMessages,
+  storedPacks,
+  storedSessions,
+  titlesAndHashes,
+} from './erasure.ts';
 export { decisionsIn } from './highlights.ts';
 export {
   MESSAGE_ROWS,

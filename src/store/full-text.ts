@@ -20,7 +20,10 @@ export interface FullText {
   lastKey(db: Database, profile: string): Promise<number>;
   insert(db: Database, documents: readonly FullTextDocument[]): Promise<void>;
   remove(db: Database, profile: string, keys: readonly number[]): Promise<void>;
-  /** After an erasure: drops every trace of removed documents, and notes that the files need a scrub. */
+  /** Notes, in an erasure's transaction, that a purge and a scrub are owed. They are then made up for after a crash. */
+  noteErasure(db: Database): Promise<void>;
+  isScrubOwed(db: Database): Promise<boolean>;
+  /** Drops every trace of removed documents, for all profiles, if an erasure was noted since the last purge. */
   purge(db: Database, tokensOf: (terms: Buffer) => string[]): Promise<void>;
   /** The keys of the newest documents that match. */
   match(db: Database, profile: string, query: FullTextQuery): Promise<number[]>;

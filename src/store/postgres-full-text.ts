@@ -25,7 +25,9 @@ export const postgresFullText: FullText = {
     );
   },
 
-  // A vacuum removes dead entries from a GIN index.
+  // A vacuum removes dead entries from a GIN index, and autovacuum makes up for one that was cut short.
+  async noteErasure() {},
+  isScrubOwed: async () => false,
   async purge() {},
 
   async match(db, profile, { oneOfEach, limit }) {

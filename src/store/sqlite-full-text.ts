@@ -6,6 +6,8 @@ import type { Database } from './tables.ts';
 
 /** A key of `store_meta`, so that a scrub which was cut short is made up for. */
 export const UNSCRUBBED = 'unscrubbed';
+/** A key of `store_meta` that is set from an erasure until the index has been rebuilt. */
+const UNPURGED = 'unpurged';
 
 async function index(db: Database, entries: [key: number, tokens: string][]): Promise<void> {
   const json = JSON.stringify(entries);
@@ -48,8 +50,19 @@ export const sqliteFullText: FullText = {
     );
   },
 
+  async noteErasure(db) {
+    await sql`insert or replace into store_meta values (${UNPURGED}, '')`.execute(db);
+  },
+
+  async isScrubOwed(db) {
+    const notes = db.selectFrom('store_meta').select('key').where('key', 'in', [UNPURGED, UNSCRUBBED]);
+    return (await notes.executeTakeFirst()) !== undefined;
+  },
+
   // A delete only adds a tombstone, and even a merge keeps whole terms as the keys of pages.
   async purge(db, tokensOf) {
+    const { numDeletedRows } = await db.deleteFrom('store_meta').where('key', '=', UNPURGED).executeTakeFirstOrThrow();
+    if (numDeletedRows === 0n) return;
     await sql`insert into search_index (search_index) values ('delete-all')`.execute(db);
     const documents = db.selectFrom('search_documents').select(['key', 'terms']).orderBy('key').limit(5000);
     for (

@@ -112,6 +112,12 @@ export async function listDrafts(view: View, actor: string | undefined): Promise
   return (await query.orderBy('created_at', 'desc').execute()).map(draftOf);
 }
 
+/** Gives every draft with its staged edits. */
+export async function storedDrafts(view: View): Promise<object[]> {
+  const rows = await draftsOf(view).orderBy('created_at').execute();
+  return rows.map((row) => ({ ...draftOf(row), edits: JSON.parse(row.document).edits }));
+}
+
 const draftsOf = ({ db, profile }: View) => db.selectFrom('memory_drafts').selectAll().where('profile', '=', profile);
 
 async function draftRow(view: View, prefix: string): Promise<DraftRow> {

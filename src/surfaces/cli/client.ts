@@ -1,3 +1,4 @@
+import { profilesApi } from '../../access/index.ts';
 import { allPages, type CallerInput, type ConfigInput, callerFactory, type Run } from '../../base/index.ts';
 import { type Core, closeCore, openCore } from '../../core.ts';
 import type { Docket, DocketClient } from '../../docket.ts';
@@ -61,6 +62,11 @@ export const withOperations = <Result>(
   options: GlobalOptions,
   work: (run: Run<Core>) => Promise<Result>,
 ): Promise<Result> => withCore(options, {}, (core) => work(core.runAs(callerFactory(callerOf(options)))));
+
+export async function profileNames(core: Core): Promise<string[]> {
+  const profiles = profilesApi(core.runAs(callerFactory({ profile: 'default', role: 'owner', surface: 'cli' })));
+  return (await allPages((cursor) => profiles.list({ cursor, limit: 1000 }))).map(({ name }) => name);
+}
 
 /** Reads every profile as an auditor, so that each one's ledger shows the read. */
 export function inEveryProfile<Result>(

@@ -65,6 +65,13 @@ export const PRESENTATIONS: Record<string, Presentation> = {
     statuses: { 304: 'It matches If-None-Match' },
     answer: (lines: string, known) => download(lines, LINES, 'memory.jsonl', sha256(lines), known),
   },
+  'lineage.export': {
+    mediaType: LINES,
+    answer: (lines: AsyncIterable<string>) =>
+      new Response(Readable.toWeb(Readable.from(lines, { objectMode: false })) as ReadableStream, {
+        headers: { 'content-type': LINES, 'content-disposition': 'attachment; filename="export.jsonl"' },
+      }),
+  },
   'ledger.export': {
     mediaType: LINES,
     async answer(lines: AsyncGenerator<string>) {

@@ -17,6 +17,7 @@ from .documents import Documents
 from .errors import DocketError
 from .guard import Guard
 from .history import History
+from .holds import Holds
 from .jobs import Jobs
 from .ledger import Ledger
 from .lineage import Lineage
@@ -70,6 +71,10 @@ class _Client(Resource[Transport]):
     @property
     def history(self) -> History[Transport]:
         return History(self._transport)
+
+    @property
+    def holds(self) -> Holds[Transport]:
+        return Holds(self._transport)
 
     @property
     def tools(self) -> Tools[Transport]:

@@ -1,6 +1,6 @@
 from ._call import Call
 from ._resource import Resource, Transport, operation
-from .types import Erasable, Erasure, Impact, Stats, Time
+from .types import AppliedErasures, Erasable, Erasure, ErasureRecord, Impact, Stats, Time
 
 
 class Lineage(Resource[Transport]):
@@ -17,3 +17,18 @@ class Lineage(Resource[Transport]):
     def erase(self, kind: Erasable, id: str, *, dry_run: bool = False) -> Call[Erasure]:
         """Removes something for good, with the summaries, packets and packs that held it."""
         return Call("POST", "/v1/erasures", {"kind": kind, "id": id, "dry_run": dry_run})
+
+    @operation
+    def erasures(self) -> Call[ErasureRecord]:
+        """Gives the record of the profile's erasures, to apply after a restore. It holds no erased text."""
+        return Call("GET", "/v1/erasures")
+
+    @operation
+    def apply_erasures(self, record: ErasureRecord, *, dry_run: bool = False) -> Call[AppliedErasures]:
+        """Erases what the record lists and the profile still has. It can be repeated."""
+        return Call("POST", "/v1/erasures/apply", {"record": record, "dry_run": dry_run})
+
+    @operation
+    def export(self) -> Call[str]:
+        """Gives everything held about the profile as JSON Lines. The last line has the part `end`."""
+        return Call("GET", "/v1/export", as_text=True)

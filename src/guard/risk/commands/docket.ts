@@ -28,6 +28,8 @@ export const DOCKET: Table = {
       'passphrase trust init serve ui': SELF_APPROVES,
       'keys key': { is: HANDLES_KEYS, subcommands: { list: { ...ACTS_AS_OWNER, does: "lists Docket's keys" } } },
       erase: { ...DESTROYS, score: 9 },
+      erasures: group(ACTS_AS_OWNER, { apply: { ...DESTROYS, score: 9 } }),
+      holds: group(ACTS_AS_OWNER, { lift: SELF_APPROVES }),
       memory: group(ACTS_AS_OWNER, { 'promote review': SELF_APPROVES }),
       project: group(ACTS_AS_OWNER, { adopt: SELF_APPROVES }),
       ledger: group(ACTS_AS_OWNER, { checkpoint: CHANGES }),

@@ -12,10 +12,11 @@ export function addJobCommands(program: Command): void {
 
   define(jobs, 'run [names...]', 'Run jobs now; without names, all of them', [
     'docket jobs run decay --dry-run',
-    'docket jobs run --due',
+    'docket jobs run --due --all-profiles',
   ])
     .option('--dry-run', 'say what would be done, and change nothing')
     .option('--due', 'run only those that are due, as from cron')
+    .option('--all-profiles', 'run them for every profile')
     .action(handledBy(handlers, 'runJobs'));
 
   paged(define(jobs, 'receipts', 'List the receipts of earlier runs', ['docket jobs receipts --limit 10'])).action(

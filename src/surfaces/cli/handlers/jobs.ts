@@ -1,12 +1,14 @@
-import { DocketError, shortId } from '../../../base/index.ts';
-import type { DocketClient, JobReceipt } from '../../../index.ts';
-import { withClient, withDocket } from '../client.ts';
+import { callerFactory, DocketError, shortId, toDocketError } from '../../../base/index.ts';
+import { type JobReceipt, type JobsApi, jobsApi } from '../../../jobs/index.ts';
+import { withOneScrub } from '../../../lineage/index.ts';
+import { profileNames, withClient, withCore, withDocket } from '../client.ts';
 import { interruptibly } from '../interrupt.ts';
 import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
 
 interface RunOptions extends GlobalOptions {
   dryRun?: boolean;
   due?: boolean;
+  allProfiles?: boolean;
 }
 
 export async function listJobs(options: GlobalOptions): Promise<void> {
@@ -27,11 +29,34 @@ export async function listJobs(options: GlobalOptions): Promise<void> {
 export async function runJobs(options: RunOptions, names: string[]): Promise<void> {
   if (options.due && (options.dryRun || names.length > 0))
     throw new DocketError('invalid_input', '--due takes no names and no --dry-run');
-  const receipts = await withClient(options, (client) =>
-    options.due ? client.jobs.runDue() : runNamed(client, names, options),
-  );
+  if (options.allProfiles) return runInEveryProfile(options, names);
+  const receipts = await withClient(options, ({ jobs }) => runAsked(jobs, names, options));
   if (receipts.some(({ status }) => status === 'failed')) process.exitCode = 1;
   print(options, receipts, () => receipts.flatMap(describeReceipt));
+}
+
+async function runInEveryProfile(options: RunOptions, names: string[]): Promise<void> {
+  const receipts: (JobReceipt & { profile: string })[] = [];
+  await withCore(options, {}, (core) =>
+    withOneScrub(core, async (services) => {
+      for (const profile of await profileNames(core)) {
+        const jobs = jobsApi(core.runAs(callerFactory({ profile, role: 'owner', surface: 'cli' }), services));
+        try {
+          receipts.push(...(await runAsked(jobs, names, options)).map((receipt) => ({ profile, ...receipt })));
+        } catch (error) {
+          // One profile's damaged ledger must not stop the others' jobs.
+          const { code, message } = toDocketError(error);
+          if (code !== 'storage_error') throw error;
+          tell(`docket: ${profile}: ${message}`);
+          process.exitCode = 1;
+        }
+      }
+    }),
+  );
+  if (receipts.some(({ status }) => status === 'failed')) process.exitCode = 1;
+  print(options, receipts, () =>
+    receipts.flatMap((one) => describeReceipt(one).map((line) => `${one.profile}  ${line}`)),
+  );
 }
 
 export async function listReceipts(options: PageOptions): Promise<void> {
@@ -58,7 +83,8 @@ export async function watch(options: GlobalOptions): Promise<void> {
   );
 }
 
-async function runNamed({ jobs }: DocketClient, names: string[], { dryRun }: RunOptions): Promise<JobReceipt[]> {
+async function runAsked(jobs: JobsApi, names: string[], { due, dryRun }: RunOptions): Promise<JobReceipt[]> {
+  if (due) return jobs.runDue();
   const receipts: JobReceipt[] = [];
   for (const name of names.length > 0 ? names : (await jobs.list()).map((job) => job.name))
     receipts.push(await jobs.run(name, { dryRun }));

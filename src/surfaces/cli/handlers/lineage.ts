@@ -1,9 +1,10 @@
 import { firstLine, formatNumber, plural, shortId } from '../../../base/index.ts';
-import type { DocketClient, Erasable, Erasure, Revocation, Stats } from '../../../index.ts';
+import type { DocketClient, Erasable, Revocation, Stats } from '../../../index.ts';
 import { type AcrossOptions, printAcross } from '../across-profiles.ts';
 import { withClient } from '../client.ts';
 import { type ConfirmOptions, previewThenRun } from '../confirm.ts';
 import { describeCommit } from '../describe-commit.ts';
+import { describeErasure } from '../describe-erasure.ts';
 import { type PeriodOptions, table, tell, titled, toSeconds } from '../output.ts';
 
 export async function impact(options: AcrossOptions, target: string): Promise<void> {
@@ -115,35 +116,6 @@ export async function stats(options: PeriodOptions & AcrossOptions): Promise<voi
       ),
     ],
   );
-}
-
-function describeErasure({
-  dryRun,
-  sessions,
-  messages,
-  items,
-  documents,
-  packets,
-  runs,
-  packs,
-  shared,
-}: Erasure): string[] {
-  const counts = [
-    plural(sessions, 'session'),
-    plural(messages, 'message'),
-    plural(items.length, 'memory item'),
-    plural(documents.length, 'document'),
-    plural(packets, 'packet'),
-    plural(runs, 'run'),
-    plural(packs.length, 'pack'),
-  ];
-  return [
-    `${dryRun ? 'To erase' : 'Erased'}: ${counts.filter((count) => !count.startsWith('0 ')).join(', ') || 'nothing'}.`,
-    ...(items.length > 0
-      ? [`Items: ${items.map((item) => (item.includes(':') ? item : shortId(item))).join(' ')}`]
-      : []),
-    ...(shared > 0 ? [`Of these, ${shared} say the very same as another message or item, which stays.`] : []),
-  ];
 }
 
 const describeRevocation = ({ commit, rejected, kept }: Revocation): string[] => [

@@ -49,7 +49,7 @@ from .guard import (
 )
 from .jobs import JobReceipt, JobStatus
 from .ledger import Checkpoint, LatestEntry, LedgerEntry, LedgerVerdict
-from .lineage import Erasable, Erasure, Impact, Stats
+from .lineage import AppliedErasures, Erasable, Erasure, ErasureRecord, Hold, Impact, Stats
 from .memory import (
     Blame,
     Block,
@@ -103,6 +103,7 @@ __all__ = [
     "AddedDocument",
     "Answer",
     "ApiKey",
+    "AppliedErasures",
     "Approval",
     "ApprovalStatus",
     "Assessment",
@@ -128,6 +129,7 @@ __all__ = [
     "Edit",
     "Erasable",
     "Erasure",
+    "ErasureRecord",
     "Excluded",
     "Explanation",
     "ExportedPack",
@@ -138,6 +140,7 @@ __all__ = [
     "FoundPassage",
     "Grant",
     "GrantStatus",
+    "Hold",
     "Impact",
     "ImportFormat",
     "ImportedMemory",

@@ -15,6 +15,38 @@ class Erasure(TypedDict):
     runs: int
     packs: list[str]
     shared: int
+    held: int
+
+
+class AppliedErasures(Erasure):
+    profileErased: bool
+    known: bool
+
+
+class ErasureRecord(TypedDict):
+    type: str
+    version: int
+    profile: str
+    ledger: str
+    exportedAt: str
+    profileErased: dict[str, str] | None
+    sessions: list[str]
+    messages: list[str]
+    items: list[str]
+    spared: list[str]
+    drafts: list[str]
+    documents: list[str]
+    packets: list[str]
+    texts: list[str]
+
+
+class Hold(TypedDict):
+    id: str
+    reason: str
+    actor: str
+    keyId: str | None
+    placedAt: str
+    liftedAt: str | None
 
 
 class Impact(TypedDict):

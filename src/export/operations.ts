@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { type Caller, DocketError, isoTime, operationsOver, type Run } from '../base/index.ts';
+import type { WorkflowServices } from '../workflows/index.ts';
+import { type ExportLine, PARTS, type PartName } from './parts.ts';
+import { recordsOf } from './records.ts';
+
+const operation = operationsOver<WorkflowServices>();
+
+const lineOf = (line: ExportLine): string => `${JSON.stringify(line)}\n`;
+
+async function* linesOf(services: WorkflowServices, caller: Caller): AsyncGenerator<string> {
+  const readers = recordsOf(services, caller);
+  const counts = {} as Record<PartName, number>;
+  for (const part of Object.keys(PARTS) as PartName[]) {
+    counts[part] = 0;
+    for await (const record of readers[part]()) {
+      counts[part]++;
+      yield lineOf({ part, record });
+    }
+  }
+  const exportedAt = isoTime(services.ledger.clock());
+  yield lineOf({ part: 'end', record: { profile: caller.profile, exportedAt, counts } });
+}
+
+const exportProfile = operation({
+  name: 'lineage.export',
+  summary: 'Gives everything held about the profile as JSON Lines, each with a part and a record.',
+  role: 'owner',
+  readOnly: true,
+  input: z.strictObject({}),
+  output: z.custom<AsyncIterable<string>>(),
+  async handle(services, caller) {
+    if (caller.remote)
+      throw new DocketError('forbidden', 'An export holds localOnly content, so a remote caller cannot have it');
+    await services.ledger.write(caller, async (journal) => {
+      if (journal.nextSeq === 1) throw new DocketError('not_found', `There is no profile "${caller.profile}"`);
+      // An auditor's read is on the ledger already.
+      if (caller.role !== 'auditor') journal.append({ type: 'profile.exported', subject: caller.profile });
+    });
+    return linesOf(services, caller);
+  },
+});
+
+export interface ExportApi {
+  /**
+   * Gives everything held about the profile, as lines of JSON with their line breaks. The last has the part `end`.
+   *
+   * @example
+   * await pipeline(await ana.lineage.export(), createWriteStream('ana.jsonl'));
+   */
+  export(): Promise<AsyncIterable<string>>;
+}
+
+export const exportApi = (run: Run<WorkflowServices>): ExportApi => ({ export: () => run(exportProfile, {}) });
+
+export const EXPORT_OPERATIONS = [exportProfile];

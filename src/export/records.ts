@@ -1,0 +1,111 @@
+// Every page is read in a transaction of its own, so that an export neither grows with the profile nor holds the store.
+import { keysApi } from '../access/index.ts';
+import { type Caller, DocketError, type Page, type Run, runner } from '../base/index.ts';
+import { contextApi, readManifest } from '../context/index.ts';
+import { documentsApi, storedPassages } from '../documents/index.ts';
+import { guardApi } from '../guard/index.ts';
+import { ledgerApi, type View } from '../ledger/index.ts';
+import { memoryApi, storedDrafts } from '../memory/index.ts';
+import { packsApi, sessionsApi } from '../sessions/index.ts';
+import { historyApi, type WorkflowServices } from '../workflows/index.ts';
+import type { PartName } from './parts.ts';
+
+type Records = AsyncIterable<object>;
+
+/** A text can have 1 MiB, so pages are small. */
+const PAGE = 50;
+
+async function* each<Item>(read: (page: { limit: number; cursor: string | null }) => Promise<Page<Item>>) {
+  let cursor: string | null = null;
+  do {
+    const page: Page<Item> = await read({ limit: PAGE, cursor });
+    yield* page.items;
+    cursor = page.nextCursor;
+  } while (cursor);
+}
+
+/** What was erased, earlier or while the export runs, is left out. */
+const unlessErased = (error: unknown): undefined => {
+  if (error instanceof DocketError && error.code === 'erased') return undefined;
+  throw error;
+};
+
+async function* inFull(summaries: AsyncIterable<{ id: string }>, read: (id: string) => Promise<object>): Records {
+  for await (const { id } of summaries) {
+    const whole = await read(id).catch(unlessErased);
+    if (whole) yield whole;
+  }
+}
+
+/** A packet that continues another lists only its own parts, or a long conversation would be written once for each turn. */
+async function packetAsStored(view: View, id: string): Promise<object> {
+  const { version: _, parts, task, ...packet } = await readManifest(view, id);
+  const textOf = await view.payloads.get([task.summary, ...parts.map(({ body }) => body)]);
+  return {
+    ...packet,
+    task: { ...task, summary: textOf(task.summary) },
+    parts: parts.map((part) => ({ ...part, body: textOf(part.body) })),
+  };
+}
+
+/** Gives the reader of each part of an export. */
+export function recordsOf(services: WorkflowServices, caller: Caller): Record<PartName, () => Records> {
+  // The export as a whole has been admitted and recorded, so its many reads are not.
+  const run: Run<WorkflowServices> = runner(services, () => caller, {
+    admit: async (_, __, input) => input,
+    witness: async () => {},
+  });
+  const read = <Result>(work: (view: View) => Promise<Result>) => services.ledger.read(caller.profile, work);
+  const [sessions, packs, memory, documents] = [sessionsApi(run), packsApi(run), memoryApi(run), documentsApi(run)];
+  const [context, history, guard] = [contextApi(run), historyApi(run), guardApi(run)];
+  return {
+    sessions: () => each(sessions.list),
+    async *messages() {
+      const ended = (error: unknown) => unlessErased(error) ?? { items: [], nextCursor: null };
+      for await (const { id } of each(sessions.list)) yield* each((page) => sessions.messages(id, page).catch(ended));
+    },
+    async *blocks() {
+      yield* (await memory.blocks()).filter(({ content }) => content !== '');
+    },
+    items: () => each(memory.items),
+    async *commits() {
+      for (const status of ['committed', 'quarantined', 'rejected'] as const)
+        yield* inFull(
+          each((page) => memory.log({ ...page, status })),
+          memory.show,
+        );
+    },
+    async *drafts() {
+      yield* await read(storedDrafts);
+    },
+    async *documents() {
+      for (const removed of [false, true]) yield* each((page) => documents.list({ ...page, removed }));
+    },
+    passages: () => each(({ limit, cursor }) => read((view) => storedPassages(view, Number(cursor), limit))),
+    async *folders() {
+      yield* await documents.folders();
+    },
+    packets: () =>
+      inFull(each(context.list), async (id) => ({
+        ...(await read((view) => packetAsStored(view, id))),
+        calls: await context.calls(id),
+      })),
+    packs: () => inFull(each(packs.list), packs.get),
+    runs: () => inFull(each(history.list), history.get),
+    approvals: () => each(guard.approvals),
+    grants: () => each(guard.grants),
+    patterns: () => each(guard.patterns),
+    keys: () => each(keysApi(run).list),
+    async *texts() {
+      const last = await read((view) => view.payloads.lastId());
+      for (let first = 1; first <= last; first += PAGE) {
+        const ids = Array.from({ length: Math.min(PAGE, last - first + 1) }, (_, at) => first + at);
+        const textOf = await read((view) => view.payloads.get(ids));
+        yield* ids.map((id) => ({ id, text: textOf(id) }));
+      }
+    },
+    async *ledger() {
+      for await (const line of await ledgerApi(run).export()) yield JSON.parse(line);
+    },
+  };
+}

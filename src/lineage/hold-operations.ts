@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { type Config, nameSchema, operationsOver, type Run } from '../base/index.ts';
+import type { Ledger } from '../ledger/index.ts';
+import { eraseDeferred } from './erase.ts';
+import { type Hold, holdSchema, holdsOf, liftHold, placeHold } from './holds.ts';
+import { scrub } from './scrub.ts';
+
+interface Services {
+  config: Config;
+  ledger: Ledger;
+}
+
+const operation = operationsOver<Services>();
+
+const place = operation({
+  name: 'holds.place',
+  summary: 'Puts the profile under a legal hold. Nothing in it is erased until every hold is lifted.',
+  role: 'owner',
+  input: z.strictObject({ reason: z.string().trim().min(1, 'must not be empty').max(2000) }),
+  output: holdSchema,
+  handle: ({ ledger }, caller, { reason }) => ledger.write(caller, (journal) => placeHold(journal, reason)),
+});
+
+const list = operation({
+  name: 'holds.list',
+  summary: "Lists the profile's legal holds, lifted ones too, newest first.",
+  role: 'owner',
+  readOnly: true,
+  input: z.strictObject({}),
+  output: z.array(holdSchema),
+  handle: ({ ledger }, { profile }) => ledger.read(profile, holdsOf),
+});
+
+const lift = operation({
+  name: 'holds.lift',
+  summary: 'Ends a legal hold. Only the operator, or the key that placed it, may.',
+  role: 'owner',
+  input: z.strictObject({ id: nameSchema }),
+  output: holdSchema,
+  async handle(services, caller, { id }) {
+    const { hold, hasErased } = await services.ledger.write(caller, async (journal) => {
+      const { hold, isLast } = await liftHold(journal, id);
+      return { hold, hasErased: isLast && (await eraseDeferred(journal, services.config)) };
+    });
+    if (hasErased) await scrub(services);
+    return hold;
+  },
+});
+
+export interface HoldsApi {
+  /**
+   * Stops erasure, forgetting and retention in the profile until the hold is lifted.
+   *
+   * @example
+   * const { id } = await ana.holds.place({ reason: 'Case 2030-114' });
+   */
+  place(hold: { reason: string }): Promise<Hold>;
+  list(): Promise<Hold[]>;
+  /** Takes a hold's id, or the start of it. */
+  lift(id: string): Promise<Hold>;
+}
+
+export const holdsApi = (run: Run<Services>): HoldsApi => ({
+  place: (hold) => run(place, hold),
+  list: () => run(list, {}),
+  lift: (id) => run(lift, { id }),
+});
+
+export const HOLD_OPERATIONS = [place, list, lift];

@@ -1,0 +1,98 @@
+// A legal hold has no table. It is in force from its entry on the ledger until an entry lifts it.
+import * as z from 'zod';
+import { DocketError, newId, shortId } from '../base/index.ts';
+import { type Journal, lastWipe, type View } from '../ledger/index.ts';
+import { entriesOfType } from './entries.ts';
+
+const PLACED = 'hold.placed';
+const LIFTED = 'hold.lifted';
+const DEFERRED = 'erasure.deferred';
+
+export const holdSchema = z.object({
+  id: z.string(),
+  reason: z.string(),
+  actor: z.string(),
+  keyId: z.string().nullable().describe('The API key that placed it. Null if the operator did'),
+  placedAt: z.string(),
+  liftedAt: z.string().nullable(),
+});
+export type Hold = z.infer<typeof holdSchema>;
+
+/** Lists every hold that the profile has had, newest first. */
+export async function holdsOf(view: View): Promise<Hold[]> {
+  const placed = await entriesOfType(view, PLACED);
+  if (placed.length === 0) return [];
+  const lifted = new Map((await entriesOfType(view, LIFTED)).map(({ subject, at }) => [subject, at]));
+  const textOf = await view.payloads.get(placed.flatMap(({ payload }) => payload?.id ?? []));
+  return placed.map(({ subject, payload, caller, details, at }) => ({
+    id: subject,
+    reason: textOf(payload?.id ?? 0).replace(`${subject} `, ''),
+    actor: caller.actor,
+    keyId: typeof details.keyId === 'string' ? details.keyId : null,
+    placedAt: at,
+    liftedAt: lifted.get(subject) ?? null,
+  }));
+}
+
+export const holdInForce = async (view: View): Promise<Hold | undefined> =>
+  (await holdsOf(view)).find(({ liftedAt }) => liftedAt === null);
+
+export async function assertNotHeld(view: View): Promise<void> {
+  const hold = await holdInForce(view);
+  if (!hold) return;
+  throw new DocketError(
+    'forbidden',
+    `Nothing was erased, because the profile "${view.profile}" is under a legal hold`,
+    {
+      hint: `Whoever placed it, or the operator, can end it: docket holds lift ${shortId(hold.id)}`,
+      details: { holdId: hold.id },
+    },
+  );
+}
+
+export async function placeHold(journal: Journal, reason: string): Promise<Hold> {
+  const { caller, kit, profile, nextSeq } = journal;
+  // A hold on a mistyped name would protect nothing.
+  if (nextSeq === 1) throw new DocketError('not_found', `There is no profile "${profile}"`);
+  const id = newId();
+  // The id makes the text unique, so that no message can share it and take it along when it is erased.
+  const payload = await journal.payloads.putOne(`${id} ${kit.redact(reason).text}`, nextSeq);
+  const keyId = caller.key?.id ?? null;
+  journal.append({ type: PLACED, subject: id, details: { keyId }, payload });
+  const placedAt = new Date(journal.now).toISOString();
+  return { id, reason: kit.redact(reason).text, actor: caller.actor, keyId, placedAt, liftedAt: null };
+}
+
+/** Any owner may erase, so a hold that any owner could lift would hold nobody back. `isLast` says that no other is in force. */
+export async function liftHold(journal: Journal, prefix: string): Promise<{ hold: Hold; isLast: boolean }> {
+  const holds = await holdsOf(journal);
+  const [hold, other] = holds.filter(({ id }) => id.startsWith(prefix.toLowerCase()));
+  if (!hold) throw new DocketError('not_found', `The profile "${journal.profile}" has no hold ${prefix}`);
+  if (other)
+    throw new DocketError('invalid_input', `Several holds start with ${prefix}`, { hint: 'Give more of the id.' });
+  const { key } = journal.caller;
+  if (key && key.id !== hold.keyId)
+    throw new DocketError('forbidden', 'Only the operator, or the key that placed a hold, can lift it');
+  if (hold.liftedAt) throw new DocketError('conflict', `Hold ${shortId(hold.id)} has been lifted already`);
+  journal.append({ type: LIFTED, subject: hold.id });
+  return {
+    hold: { ...hold, liftedAt: new Date(journal.now).toISOString() },
+    isLast: holds.every((one) => one === hold || one.liftedAt !== null),
+  };
+}
+
+/** Notes packets that an erasure in the parent profile would have taken, so that they go when the hold ends. */
+export async function deferPackets(journal: Journal, ids: readonly string[]): Promise<void> {
+  const known = await deferredPackets(journal);
+  const packets = ids.filter((id) => !known.has(id));
+  if (packets.length === 0) return;
+  const payload = await journal.payloads.putOne(JSON.stringify({ seq: journal.nextSeq, packets }), journal.nextSeq);
+  journal.append({ type: DEFERRED, subject: 'inherited', details: { packets: packets.length }, payload });
+}
+
+export async function deferredPackets(view: View): Promise<Set<string>> {
+  const wipe = await lastWipe(view);
+  const lists = (await entriesOfType(view, DEFERRED)).flatMap(({ seq, payload }) => (seq > wipe && payload?.id) || []);
+  const textOf = await view.payloads.get(lists);
+  return new Set(lists.flatMap((id) => JSON.parse(textOf(id)).packets));
+}
