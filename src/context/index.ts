@@ -58,7 +58,7 @@ export { assertUsableSources, DOCUMENTS_SECTION } from './sections.ts';
 export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';
-export { asksForTitle, SUBAGENT, spokenText, spokenTexts, titleOf } from './spoken.ts';
+export { asksForTitle, bothEnds, SUBAGENT, spokenText, spokenTexts, titleOf } from './spoken.ts';
 export {
   NO_BUDGET,
   readTaskSpec,

@@ -75,6 +75,12 @@ export function spokenTexts(messages: readonly Utterance[]): string[] {
   });
 }
 
+const PROMPT_END = 1000;
+
+/** Shortens a prompt to search with. Agents wrap a question in boilerplate, some before it and some after. */
+export const bothEnds = (text: string): string =>
+  text.length <= 2 * PROMPT_END ? text : `${text.slice(0, PROMPT_END)}\n${text.slice(-PROMPT_END)}`.toWellFormed();
+
 /** Gives a session's title: the first line that the user wrote. Undefined if the user has not said anything yet. */
 export function titleOf(messages: readonly Utterance[], mask: (text: string) => string = String): string | undefined {
   const opening = spokenTexts(messages).find((text, at) => messages[at]?.role === 'user' && text.trim() !== '');

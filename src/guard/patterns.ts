@@ -29,6 +29,8 @@ export type Pattern = z.infer<typeof patternSchema>;
 
 /** What sets off a pattern. `action` has been redacted. */
 export interface Trigger {
+  /** The packets that it is erased with, if no run or session leads to it. */
+  packets?: readonly string[];
   action: string;
   runId: string | null;
 }
@@ -47,11 +49,16 @@ export const LOW_CONFIDENCE = 0.6;
 export async function recordPattern(
   journal: Journal,
   kind: PatternKind,
-  { action, runId }: Trigger,
+  { action, runId, packets }: Trigger,
   details: Pattern['details'],
 ): Promise<void> {
   const id = newId();
-  const payload = await attach(journal, runId ?? id, { action: action.slice(0, LONGEST_COMPARED).toWellFormed() });
+  const payload = await attach(
+    journal,
+    runId ?? id,
+    { action: action.slice(0, LONGEST_COMPARED).toWellFormed() },
+    packets,
+  );
   journal.append({ type: PATTERN, subject: id, details: { ...details, kind, runId }, payload });
 }
 

@@ -54,6 +54,7 @@ const ERASABLE: Record<Erasable, true> = {
   document_folders: true,
   sessions: true,
   messages: true,
+  erasure_marks: true,
   append_keys: true,
   packs: true,
   withdrawn_packs: true,

@@ -5,7 +5,7 @@ import { eraseDocuments } from '../documents/index.ts';
 import { dropAttachments, erasePayloads, eraseProfile, type Journal, type View } from '../ledger/index.ts';
 import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
 import { clearIndex } from '../search/index.ts';
-import { eraseFromSessions } from '../sessions/index.ts';
+import { addMarks, eraseFromSessions, type Marks } from '../sessions/index.ts';
 import { type ErasurePlan, planErasure, type Selector } from './erasure-plan.ts';
 import { heirsOf, selectHolders } from './heirs.ts';
 import { assertNotHeld, deferPackets, deferredPackets, holdInForce } from './holds.ts';
@@ -36,6 +36,8 @@ export interface Scope {
   isWholeProfile?: boolean;
   /** Further details for the entry. */
   details?: Record<string, string>;
+  /** The marks of messages that were erased in another copy of the store. */
+  marks?: Marks;
 }
 
 const EVERYTHING: Selector = {
@@ -158,7 +160,7 @@ export async function eraseDeferred(journal: Journal, config: Config): Promise<b
 async function carryOut(
   journal: Journal,
   config: Config,
-  { subject, select, isWholeProfile, details: more }: Scope,
+  { subject, select, isWholeProfile, details: more, marks: given }: Scope,
   plan: ErasurePlan,
 ): Promise<void> {
   const { sessions, messages, targets, documents, packets, runs, packs } = plan;
@@ -190,4 +192,6 @@ async function carryOut(
     await erasePayloads(journal, plan.payloads, subject, details);
   }
   if (journal.nextSeq > firstSeq) await journal.fullText.noteErasure(journal.db);
+  const added = given ? await addMarks(journal, given) : 0;
+  if (added > 0) journal.append({ type: 'erasure.marked', subject, details: { marks: added } });
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/index.ts';
-import { packetsHolding, type StoredPacket, storedPackets, tidySummary } from '../context/index.ts';
+import { packetsHolding, type StoredPacket, storedPackets } from '../context/index.ts';
 import { documentPayloads, documentReference } from '../documents/index.ts';
 import { type Attached, storedAttachments, type View } from '../ledger/index.ts';
 import { commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
@@ -12,6 +12,7 @@ import {
   storedSessions,
   titlesAndHashes,
 } from '../sessions/index.ts';
+import { quotesOf, tasksMadeOf, withResumptions } from './copies.ts';
 
 /** What was asked to be erased. What follows from it is worked out here. */
 export interface Selector {
@@ -65,7 +66,8 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   const touching = new Set(targets.doomed.flatMap(({ commits }) => commits));
   const commits = split(
     await commitMessages(view),
-    ({ id, message_id }) => touching.has(id) || select.payloads?.has(message_id),
+    ({ id, message_id, repeats }) =>
+      touching.has(id) || repeats.some((item) => gone.has(item)) || select.payloads?.has(message_id),
   );
 
   const documents = split(await documentPayloads(view), ({ id }) => select.document?.(id));
@@ -83,7 +85,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   const texts = unique.map(await view.payloads.get(unique));
   // A packet also holds a message if that was its task.
   const telltale = new Set(
-    [...unique, ...(await view.payloads.idsOf(texts.map(tidySummary))), ...(select.payloads ?? [])].filter(
+    [...unique, ...(await view.payloads.idsOf(texts.flatMap(tasksMadeOf))), ...(select.payloads ?? [])].filter(
       (id) => !staying.has(id),
     ),
   );
@@ -105,13 +107,22 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   );
 
   const doomedPackets = new Set(packets.doomed.map(({ id }) => id));
-  const runs = (await storedAttachments(view)).filter(
+  const [allRuns, allLabels] = [await storedAttachments(view), await titlesAndHashes(view)];
+  const singly = messages.doomed.filter((row) => !sessions.has(row.session_id));
+  const quoting = await quotesOf(view, singly, allLabels, allRuns);
+  const reached = allRuns.filter(
     (run) =>
+      quoting.has(run) ||
       select.run?.(run) ||
       run.payloads.some((id) => select.payloads?.has(id)) ||
       run.packets.some((id) => doomedPackets.has(id)) ||
       run.sessions.some((id) => sessions.has(id)),
   );
+  const chained = await withResumptions(
+    view,
+    reached.map(({ owner }) => owner),
+  );
+  const runs = allRuns.filter(({ owner }) => chained.has(owner));
   const bySession = groupBy(messages.doomed, (row) => row.session_id);
   const packs = (await storedPacks(view))
     .filter(
@@ -126,8 +137,8 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     new Set([...(await storedSessions(view)), ...(await storedPacks(view))].map(({ id }) => id)),
   ];
   const labels = split(
-    (await titlesAndHashes(view)).filter(({ subject }) => live.has(subject)),
-    ({ subject, payload }) => withdrawn.has(subject) || select.payloads?.has(payload),
+    allLabels.filter(({ subject }) => live.has(subject)),
+    (label) => withdrawn.has(label.subject) || quoting.has(label) || select.payloads?.has(label.payload),
   );
 
   const payloadsIn = (side: 'doomed' | 'kept') => [

@@ -6,7 +6,7 @@ import { erasedPackets } from '../context/index.ts';
 import { documentPayloads, erasedDocuments } from '../documents/index.ts';
 import { erasedBy, type LedgerEntry, lastWipe, readEntries, type View } from '../ledger/index.ts';
 import { DRAFT_ERASED, erasedVersions, storedTargets } from '../memory/index.ts';
-import { erasedInSessions, type MessageRow, messageId, storedMessages } from '../sessions/index.ts';
+import { erasedInSessions, type MessageRow, messageId, storedMarks, storedMessages } from '../sessions/index.ts';
 import { entriesOfType } from './entries.ts';
 import { type Erasure, erase, erasureSchema, type Scope, wholeProfile } from './erase.ts';
 import type { ScrubServices } from './scrub.ts';
@@ -28,6 +28,9 @@ export const erasureRecordSchema = z.strictObject({
   documents: idsSchema,
   packets: idsSchema,
   texts: idsSchema.describe('ID@COMMITMENT'),
+  marks: z
+    .array(z.string().regex(/^-?\d{1,16}@\d{1,15}$/, 'must be HASH@TIME'))
+    .describe('By these, resent messages are known'),
 });
 export type ErasureRecord = z.infer<typeof erasureRecordSchema>;
 
@@ -108,6 +111,7 @@ export async function erasureRecordOf(view: View): Promise<ErasureRecord> {
     documents: await erasedDocuments(view),
     packets: await erasedPackets(view),
     texts: await textKeys(view, await erasedTexts(view)),
+    marks: [...(await storedMarks(view))].map((mark) => mark.join('@')),
   };
 }
 
@@ -116,8 +120,9 @@ export const isEmptyRecord = (record: ErasureRecord): boolean =>
 
 async function scopeOf(view: View, record: ErasureRecord): Promise<Scope> {
   const { profileErased: wipe } = record;
+  const marks = new Map(record.marks.map((key) => key.split('@').map(Number) as [number, number]));
   if (wipe && !(await wipesOf(view)).some(({ id, at }) => id === wipe.id || at > wipe.at))
-    return { ...wholeProfile(view), details: { originalId: wipe.id, originalAt: wipe.at } };
+    return { ...wholeProfile(view), marks, details: { originalId: wipe.id, originalAt: wipe.at } };
 
   const [sessions, packets, items] = [new Set(record.sessions), new Set(record.packets), new Set(record.items)];
   const [listedMessages, listedTexts] = [new Set(record.messages), new Set(record.texts)];
@@ -143,6 +148,7 @@ async function scopeOf(view: View, record: ErasureRecord): Promise<Scope> {
   const drafts = new Set([...record.drafts, ...record.items.map((key) => key.slice(key.lastIndexOf('@') + 1))]);
   return {
     subject: 'record',
+    marks,
     select: {
       session: (id) => sessions.has(id),
       message: (id) => messages.has(id),

@@ -13,6 +13,7 @@ import { type Ledger, storedAttachments, type View } from '../ledger/index.ts';
 import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
 import { resolveId } from '../store/index.ts';
+import { withResumptions } from './copies.ts';
 import { type Erasure, erase, erasureSchema, type Scope, wholeProfile } from './erase.ts';
 import {
   type AppliedErasures,
@@ -59,7 +60,10 @@ async function scopeOf(view: View, config: Config, kind: Erasable, id: string): 
     case 'run': {
       const subject = await resolveId(view, 'runs', id, 'run');
       // Its packets hold its prompt, and their calls its outputs.
-      const packets = new Set((await storedAttachments(view)).find(({ owner }) => owner === subject)?.packets);
+      const chain = await withResumptions(view, [subject]);
+      const packets = new Set(
+        (await storedAttachments(view)).flatMap((run) => (chain.has(run.owner) ? run.packets : [])),
+      );
       return { subject, select: { run: ({ owner }) => owner === subject, packet: (other) => packets.has(other.id) } };
     }
     case 'profile':

@@ -1,7 +1,7 @@
 import { type Config, newId } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
-import { commitsOf } from './commits/commit.ts';
+import { commitsOf, type Findings } from './commits/commit.ts';
 import { reject } from './commits/quarantine.ts';
 import { submit } from './commits/submit.ts';
 import { withheldItems } from './indexing.ts';
@@ -52,8 +52,14 @@ export const erasedVersions = (view: View): Promise<{ target: string; commit_id:
     .orderBy('id')
     .execute();
 
-export const commitMessages = (view: View): Promise<{ id: string; message_id: number }[]> =>
-  commitsOf(view).clearSelect().select(['id', 'message_id']).execute();
+/** `repeats` are the items that a commit said again. It did not change them, but its message may be about them. */
+export async function commitMessages(view: View): Promise<{ id: string; message_id: number; repeats: string[] }[]> {
+  const rows = await commitsOf(view).clearSelect().select(['id', 'message_id', 'findings']).execute();
+  return rows.map(({ findings, ...row }) => {
+    const { skipped }: Findings = JSON.parse(findings);
+    return { ...row, repeats: skipped.flatMap(({ item }) => item ?? []) };
+  });
+}
 
 /** Deletes what is live by a commit, and turns every version into a tombstone. The caller erases the payloads. */
 export async function eraseTargets(

@@ -27,6 +27,8 @@ export interface Prepared {
   stays: boolean;
   /** The files among its sources that its tool calls wrote or deleted. */
   changedFiles?: readonly string[] | undefined;
+  /** It stands for a message that was erased and sent again. */
+  isTombstone?: boolean | undefined;
 }
 
 /** How far back a tool result's call is looked for. */
@@ -78,7 +80,7 @@ export async function storeMessages(
       role: one.given.role,
       trust: one.trust,
       ...timeOf(one.given.createdAt, journal),
-      erased_seq: null,
+      erased_seq: one.isTombstone ? seq : null,
       stays: Number(one.stays),
       content_id: refOf(one.content).id,
       extras_id: extrasJson[at]?.map(refOf)[0]?.id ?? null,
@@ -94,7 +96,12 @@ export async function storeMessages(
     details: { first: session.messages + 1, messages: rows.length, digest },
   });
   await insertRows(db, 'messages', rows);
-  if (indexed) await indexMessages(journal, session, stored);
+  if (indexed)
+    await indexMessages(
+      journal,
+      session,
+      stored.filter(({ message }) => !message.erased),
+    );
   await updateSession(journal, session, { messages: session.messages + rows.length });
   return stored.map(({ message }) => message);
 }
@@ -186,6 +193,7 @@ async function prepare(
       trust: trust[given.role],
       stays: cited.stays,
       changedFiles: given.changedFiles?.map(mask),
+      isTombstone: given.isTombstone,
     });
   }
   return prepared;

@@ -4,6 +4,7 @@ import { markedMessages } from './marks.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
 import { dropVectorsAfter } from './recall/corpora.ts';
+import { markAsErased } from './resent.ts';
 import { type SessionRow, sessionsOf } from './session-store.ts';
 
 export const storedSessions = (view: View): Promise<SessionRow[]> =>
@@ -50,6 +51,7 @@ interface Doomed {
 /** Leaves tombstones, so that numbers keep no gaps. The caller erases the payloads. */
 export async function eraseFromSessions(journal: Journal, { sessions, messages, packs }: Doomed): Promise<void> {
   const { db, profile, nextSeq: seq } = journal;
+  await markAsErased(journal, messages, sessions);
   const ids = messages.map(({ id }) => id);
   for (const collection of [spokenMessages, toolResults, markedMessages]) await collection(journal).remove(ids);
   await dropVectorsAfter(journal, messages);

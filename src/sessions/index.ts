@@ -11,6 +11,7 @@ export {
   storedSessions,
   titlesAndHashes,
 } from './erasure.ts';
+export { addMarks, type Marks, storedMarks } from './erasure-marks.ts';
 export { decisionsIn } from './highlights.ts';
 export {
   MESSAGE_ROWS,
@@ -43,6 +44,7 @@ export { clipped, originOf } from './recall/recent.ts';
 export { withCaveat } from './recall/reliability.ts';
 export { asksToResume } from './recall/resume.ts';
 export { sessionSource } from './recall/session-source.ts';
+export { findResent } from './resent.ts';
 export {
   createSession,
   describeSession,

@@ -241,6 +241,8 @@ export interface Tables {
     utc_offset: number | null;
     erased_seq: number | null;
   };
+  /** Keyed hashes by which an erased message is known when a client sends it again. */
+  erasure_marks: { profile: string; mark: number; erased_at: number };
   /** Idempotency keys, each with the entry of its append. Transcripts keep their progress here too. */
   append_keys: { profile: string; session_id: string; key_hash: number; request_hash: number; seq: number };
   /** The database refuses to update these. */

@@ -3,6 +3,7 @@ import { closeCore, openCore } from '../../src/core.ts';
 import { backUpStore, copyStore } from '../../src/maintenance/index.ts';
 import { describeOnBoth } from '../support/databases.ts';
 import { cliIn, setUp } from '../support/docket.ts';
+import { everythingHeld } from '../support/erasure.ts';
 import { commit, contentsOf, DAY, note, remember, setBlock } from '../support/memory.ts';
 import { scriptedModel } from '../support/model.ts';
 import { folderWith, scratch } from '../support/scratch.ts';
@@ -24,12 +25,6 @@ async function restore(on, home) {
   return restored;
 }
 
-async function exported({ lineage }) {
-  let all = '';
-  for await (const line of await lineage.export()) all += line;
-  return all;
-}
-
 describeOnBoth('the record of erasures', (on) => {
   test('repeats every kind of erasure on a restored backup, once, and takes nothing else', async () => {
     const model = await scriptedModel(['Fine']);
@@ -47,7 +42,7 @@ describeOnBoth('the record of erasures', (on) => {
     const { runId } = await owner.runner.ask('gone-run');
     const backup = await backUp(home);
 
-    await owner.sessions.append(chat, [user('gone-later')]);
+    await owner.sessions.append(chat, [user('gone-later-and-resent')]);
     await owner.jobs.run('retention');
     await owner.memory.forget({ about: 'forgotten' });
     const erased = { session, item, block: 'mission', document: document.id, packet: packet.id, run: runId };
@@ -60,17 +55,17 @@ describeOnBoth('the record of erasures', (on) => {
     // This message gets the number that an erased one had in the store that was lost.
     await restored.sessions.append(chat, [user('kept-after-restore')]);
     expect((await restored.lineage.applyErasures(record, { dryRun: true })).sessions).toBe(2);
-    expect(new Set((await exported(restored)).match(/gone-\w+/g)).size).toBe(9);
+    expect(new Set((await everythingHeld(restored)).match(/gone-\w+/g)).size).toBe(9);
     await restored.lineage.applyErasures(record);
-    expect((await restored.ledger.list({ limit: 1 })).items).toMatchObject([
-      { type: 'texts.erased', subject: 'record' },
-    ]);
+    expect((await restored.ledger.list({ type: 'texts.erased' })).items).toMatchObject([{ subject: 'record' }]);
 
+    // This message was never in the backup, so only the record's marks can keep it out.
+    await restored.sessions.import(JSON.stringify([user('gone-later-and-resent')]));
     await commit(restored, setBlock('mission', 'kept-block'));
     const before = await restored.ledger.latest();
     await restored.lineage.applyErasures(record);
     expect(await restored.ledger.latest()).toEqual(before);
-    expect([...new Set((await exported(restored)).match(/(gone|kept)-\w+/g))].sort()).toEqual(
+    expect([...new Set((await everythingHeld(restored)).match(/(gone|kept)-\w+/g))].sort()).toEqual(
       ['after', 'block', 'item', 'message'].map((name) => `kept-${name}`),
     );
     expect((await restored.jobs.run('audit')).problems).toEqual([]);

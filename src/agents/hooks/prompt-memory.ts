@@ -1,5 +1,5 @@
 import { o200k } from '../../base/index.ts';
-import { type Candidate, draftPacket, type Source, servedPackets, staysLocal } from '../../context/index.ts';
+import { bothEnds, type Candidate, draftPacket, type Source, servedPackets, staysLocal } from '../../context/index.ts';
 import { memorySource } from '../../memory/index.ts';
 import { sessionSource, spokenText } from '../../sessions/index.ts';
 import { clearMatcher } from './clear-matches.ts';
@@ -10,7 +10,6 @@ import { type HookWithStore, withStore } from './with-store.ts';
 
 const MEMORY_TOKENS = 600;
 const MOST_ITEMS = 5;
-const PROMPT_END = 1000;
 /** Blocks came with the digest, and the agent has its own session's turns. */
 const SECTIONS = ['working', 'memory', 'recalled'];
 
@@ -21,9 +20,7 @@ export async function promptMemory(given: Hook, event: EventOrigin & { prompt: s
   return withStore(given, event, async (hook) => {
     const { config, ledger, caller, project } = hook;
     // The prompt is masked before it is cut, since half of a secret might not be recognised.
-    const masked = (await ledger.kitOf(caller.profile)).redact(said).text;
-    const summary =
-      masked.length > 2 * PROMPT_END ? `${masked.slice(0, PROMPT_END)}\n${masked.slice(-PROMPT_END)}` : masked;
+    const summary = bothEnds((await ledger.kitOf(caller.profile)).redact(said).text);
     // Search is by words alone, because loading an embedder would hold up every prompt.
     const memory = config.features.memory ? [memorySource(ledger, config, undefined)] : [];
     const sources = [...memory, sessionSource(ledger, undefined)].map((source) => narrowed(hook, source));

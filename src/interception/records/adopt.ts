@@ -4,16 +4,17 @@ import type { ModelServices } from '../../models/index.ts';
 import { type RecentPackets, recordAdoptedPacket } from './adopted-packet.ts';
 import { type Adopted, type Adoption, sentTurns } from './adoption.ts';
 import { locate, NOWHERE, releaseName, remember, sessionOf } from './conversations.ts';
+import { withTombstones } from './tombstones.ts';
 
 /** Puts a request on the ledger as a packet and a call. The session gets the new turns later, together with the reply. */
 export async function adopt(
   { ledger }: ModelServices,
   caller: Caller,
   recent: RecentPackets,
-  adoption: Adoption,
+  request: Adoption,
 ): Promise<Adopted> {
-  const { maxTokens, inSession, name } = adoption;
-  const tokens = sum(sentTurns(adoption), (turn) => turn.tokens);
+  const { maxTokens, inSession, name } = request;
+  const tokens = sum(sentTurns(request), (turn) => turn.tokens);
   if (maxTokens !== undefined && tokens > maxTokens) {
     throw new DocketError(
       'over_budget',
@@ -22,7 +23,8 @@ export async function adopt(
     );
   }
   return ledger.write(caller, async (journal) => {
-    const { session, conversation, firstNew } = inSession ? await locate(journal, adoption) : NOWHERE;
+    const { session, conversation, firstNew } = inSession ? await locate(journal, request) : NOWHERE;
+    const adoption = await withTombstones(journal, request, session?.id);
     const sessionId = session?.id ?? (inSession ? newId() : null);
     const packet = await recordAdoptedPacket(journal, recent, adoption, { sessionId, conversation, tokens });
     const call = await recordCall(journal, packet, adoption.destination);

@@ -29,7 +29,9 @@ export async function conclude(
     arguments: kept(recording, one.arguments),
     ...(one.stopped && recording.metadataOnly && { stopped: '[Docket stopped this call, which did not run.]' }),
   }));
-  const asked = turns.slice(firstNew).flatMap(({ message, trust }) => (message ? prepared(message, trust) : []));
+  const asked = turns
+    .slice(firstNew)
+    .flatMap(({ message, trust, isTombstone }) => (message ? { ...prepared(message, trust), isTombstone } : []));
   // The session gets the reply as the client has it, with a notice in place of each call that was stopped.
   const content = [outcome.text, ...outcome.toolCalls.map(({ stopped }) => stopped)].filter(Boolean).join('\n\n');
   const calls = toolCalls.filter(({ stopped }) => !stopped).map(({ level: _, ...one }) => one);

@@ -1,8 +1,17 @@
 import { type Caller, DocketError, o200k } from '../../base/index.ts';
-import { buildPacket, type Candidate, type Packet, readPacket, type Source, textOf } from '../../context/index.ts';
+import {
+  bothEnds,
+  buildPacket,
+  type Candidate,
+  type Packet,
+  readPacket,
+  type Source,
+  textOf,
+} from '../../context/index.ts';
 import type { ModelServices } from '../../models/index.ts';
 import type { Thread } from './adoption.ts';
 import { locate } from './conversations.ts';
+import { resentTurns } from './tombstones.ts';
 
 export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
   /** The text to add, which is empty if memory has nothing. */
@@ -25,15 +34,10 @@ interface Wanted {
   holds(text: string): boolean;
 }
 
-const QUERY_END = 1000;
 const STANDING = ['blocks', 'memory.pinned'];
 
 export const questionIn = (turns: Thread['turns']): string =>
   turns.findLast(({ message }) => message?.role === 'user')?.message?.content ?? '';
-
-/** Agents wrap a question in boilerplate, some before it and some after. */
-const bothEnds = (text: string): string =>
-  text.length <= 2 * QUERY_END ? text : `${text.slice(0, QUERY_END)}\n${text.slice(-QUERY_END)}`.toWellFormed();
 
 /** Gives blocks, items and earlier sessions' messages, as a text to add to a ready request. */
 export async function memoryFor(
@@ -42,12 +46,18 @@ export async function memoryFor(
   thread: Thread,
   { maxTokens, changingTokens, project, once, query, holds }: Wanted,
 ): Promise<AddedMemory> {
-  const { session, earlier } = await services.ledger.read(caller.profile, async (view) => {
+  const { session, earlier, isErased } = await services.ledger.read(caller.profile, async (view) => {
     const found = await locate(view, thread);
     const id = once ? found.conversation?.memory_id : undefined;
     const unlessErased = (error: unknown) =>
       error instanceof DocketError && error.code === 'erased' ? undefined : Promise.reject(error);
-    return { session: found.session, earlier: id ? await readPacket(view, id).catch(unlessErased) : undefined };
+    const asked = thread.turns.findLastIndex(({ message }) => message?.role === 'user');
+    return {
+      session: found.session,
+      earlier: id ? await readPacket(view, id).catch(unlessErased) : undefined,
+      // The question is stored as the packet's task, so one that was erased is not used.
+      isErased: (await resentTurns(view, thread.turns, found.session?.id)).has(asked),
+    };
   });
   // The client has its own way to code. Of its own session, only the turns that it no longer sends are recalled.
   const isNew = ({ origin, text }: Candidate) =>
@@ -69,7 +79,7 @@ export async function memoryFor(
         },
       }),
     );
-  const summary = bothEnds(query).trim() || 'A new conversation';
+  const summary = (!isErased && bothEnds(query).trim()) || 'A new conversation';
   const { id, trust, parts } =
     earlier ??
     (await buildPacket({ ...services, sources }, caller, {

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { type Config, canonicalJson, normalisePath, o200k, sum, type Trust } from '../../base/index.ts';
 import { frame, isOwnToolResult, type Part, textOf } from '../../context/index.ts';
-import type { ProfileKit } from '../../ledger/index.ts';
+import { ERASED, type ProfileKit } from '../../ledger/index.ts';
 import { type Finding, findPlaceholders, looksRandom } from '../../redact/index.ts';
 import type { Message } from '../../sessions/index.ts';
 
@@ -22,6 +22,8 @@ export interface Turn extends Traits {
   redactions: Finding[];
   /** The files whose content the message is. */
   files: string[];
+  /** The message was erased earlier, and this is what is recorded in its place. */
+  isTombstone?: true;
 }
 
 /** What a message is recognised by when a client sends it back in a spelling of its own. */
@@ -108,6 +110,18 @@ export function settingOf(recording: Recording, section: string, body: string, t
   };
 }
 
+/** The turn keeps its traits, by which its conversation is found, and its count of the tokens that went out. */
+export function tombstoneOf(turn: Turn): Turn {
+  const parts = turn.parts.map((part) => ({ ...part, body: ERASED }));
+  const message = turn.message && { role: turn.message.role, content: ERASED };
+  return { ...turn, ...serialize(parts), message, files: [], isTombstone: true };
+}
+
+function serialize(parts: Part[]) {
+  const serialized = Buffer.from(canonicalJson(parts).slice(1, -1));
+  return { parts, serialized, digest: shortHash(serialized) };
+}
+
 function described(
   recording: Recording,
   { role, kind, trust, section }: Pick<Part, 'role' | 'kind' | 'trust' | 'section'>,
@@ -121,11 +135,8 @@ function described(
   };
   const parts = pieces.map((piece) => partOf(piece, kept(recording, piece.body)));
   const sent = recording.metadataOnly ? pieces.map((piece) => partOf(piece, piece.body)) : parts;
-  const serialized = Buffer.from(canonicalJson(parts).slice(1, -1));
   return {
-    parts,
-    serialized,
-    digest: shortHash(serialized),
+    ...serialize(parts),
     tokens: sum(sent, (part) => o200k.count(textOf([part]))),
     redactions: pieces.flatMap(({ body }) => findPlaceholders(body)),
   };

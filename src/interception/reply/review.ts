@@ -138,7 +138,12 @@ export class Review implements Reviewer {
         const callId = adopted.call.id;
         recordOutcomes(journal, callId, this.#left);
         for (const { action, why } of refused)
-          await recordPattern(journal, 'refusal', { action, runId: null }, { callId, code: 'blocked', why });
+          await recordPattern(
+            journal,
+            'refusal',
+            { action, runId: null, packets: [adopted.packetId] },
+            { callId, code: 'blocked', why },
+          );
       },
     });
   }

@@ -10,6 +10,7 @@ import { isLog, type Transcript } from './open-transcripts.ts';
 import { currentSessionId, sessionsOfOrigin, withServedPackets } from './origin-sessions.ts';
 import { type Bookmark, markRecorded, readBookmark, saveBookmark, unrecorded, withoutRepeats } from './progress.ts';
 import { isRefusal } from './refused-calls.ts';
+import { quotes, resentEntries, tombstoneOf } from './resent-entries.ts';
 import { isEmpty, storable } from './storable.ts';
 import type { Entry, Origin } from './transcript.ts';
 
@@ -63,6 +64,7 @@ export async function recordTranscript(
     title: recording.title ?? (title && firstLine(redact(title).text, 200)),
   };
   let [session, added] = [current, 0];
+  const isGrowing = current !== undefined && version === 0;
 
   for (const step of inSteps(fresh, { atOnce: origin === undefined })) {
     const messages = new Map<Entry, NewMessage | undefined>();
@@ -70,7 +72,13 @@ export async function recordTranscript(
     if (messages.size === 0 && !(bookmark && session)) break;
     await ledger.write(caller, async (journal) => {
       const wanted = origin ? await unrecorded(journal, origin, step.entries, version) : step.entries;
-      const given = wanted.flatMap((entry) => messages.get(entry) ?? []);
+      const resent = await resentEntries(journal, { entries, fresh: wanted, messages, session, isGrowing });
+      const given = wanted.flatMap((entry) => {
+        const message = messages.get(entry);
+        return message && resent.has(entry) ? tombstoneOf(message) : (message ?? []);
+      });
+      // An agent may title a conversation with the start of its first prompt.
+      if ([...resent].some(({ message }) => quotes(message, naming.title))) naming.title = recording.title;
       if (given.length > 0) {
         const open = await openSession(journal, origin, {
           ...naming,

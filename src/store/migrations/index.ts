@@ -11,7 +11,7 @@ import { entryTemplates } from './010-entry-templates.ts';
 import { interception } from './011-interception.ts';
 import { factsInTime } from './012-facts-in-time.ts';
 import { documents } from './013-documents.ts';
-import type { Migration } from './migration.ts';
+import { type Migration, profileTable, required } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
 export const MIGRATIONS: readonly Migration[] = [
@@ -28,4 +28,11 @@ export const MIGRATIONS: readonly Migration[] = [
   interception,
   factsInTime,
   documents,
+  async (db) => {
+    await profileTable(db, 'erasure_marks')
+      .addColumn('mark', 'bigint', required)
+      .addColumn('erased_at', 'bigint', required)
+      .addPrimaryKeyConstraint('erasure_marks_key', ['profile', 'mark'])
+      .execute();
+  },
 ];

@@ -38,6 +38,7 @@ class ErasureRecord(TypedDict):
     documents: list[str]
     packets: list[str]
     texts: list[str]
+    marks: list[str]
 
 
 class Hold(TypedDict):

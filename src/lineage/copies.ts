@@ -1,0 +1,73 @@
+/** Finds the copies of a text that Docket itself made and that no reference leads to, since they were cut or respaced. */
+import { groupBy, parseJsonOrNothing } from '../base/index.ts';
+import { bothEnds, spokenText, tidySummary } from '../context/index.ts';
+import type { Attached, View } from '../ledger/index.ts';
+import { type MessageRow, readMessages } from '../sessions/index.ts';
+import { entriesOfType } from './entries.ts';
+
+/** A shorter text could stand in another by chance. */
+const SHORTEST_QUOTE = 12;
+
+const flat = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [flat(value)];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** Gives each form in which a message becomes the task of a packet, in a chat, the gateway or a hook. */
+export function tasksMadeOf(text: string): string[] {
+  const spoken = spokenText({ role: 'user', content: text }).trim();
+  return [text, bothEnds(text), spoken, bothEnds(spoken)].map(tidySummary).filter(Boolean);
+}
+
+interface Label {
+  subject: string;
+  payload: number;
+}
+
+/** Finds the titles, runs and guard decisions that quote a message of their own session. */
+export async function quotesOf(
+  view: View,
+  rows: readonly MessageRow[],
+  labels: readonly Label[],
+  runs: readonly Attached[],
+): Promise<Set<Label | Attached>> {
+  const found = new Set<Label | Attached>();
+  for (const [sessionId, own] of groupBy(rows, (row) => row.session_id)) {
+    const messages = await readMessages(view, own);
+    const texts = messages.flatMap((message) => [message.content, spokenText(message)]).map(flat);
+    const calls = messages.flatMap(({ toolCalls }) => toolCalls.map((call) => call.arguments));
+    const quotes = [...texts, ...calls.flatMap((json) => stringsIn(parseJsonOrNothing(json) ?? json))].filter(
+      ({ length }) => length >= SHORTEST_QUOTE,
+    );
+    const titles = labels.filter(({ subject }) => subject === sessionId);
+    const ownRuns = runs.filter(({ sessions }) => sessions.includes(sessionId));
+    const textOf = await view.payloads.get([
+      ...titles.map((one) => one.payload),
+      ...ownRuns.flatMap((run) => run.payloads),
+    ]);
+    for (const label of titles) {
+      const title = flat(textOf(label.payload).replace(/(…|\.{3})$/, ''));
+      const isIn = (text: string) => (title.length < SHORTEST_QUOTE ? text.startsWith(title) : text.includes(title));
+      if (title !== '' && texts.some(isIn)) found.add(label);
+    }
+    for (const run of ownRuns) {
+      const strings = run.payloads.flatMap((id) => stringsIn(parseJsonOrNothing(textOf(id))));
+      if (strings.some((text) => quotes.some((quote) => text.includes(quote)))) found.add(run);
+    }
+  }
+  return found;
+}
+
+/** A resumed run repeats the prompt and the results of the run before it, so the whole chain goes together. */
+export async function withResumptions(view: View, runs: Iterable<string>): Promise<Set<string>> {
+  const all = new Set(runs);
+  if (all.size === 0) return all;
+  const links = (await entriesOfType(view, 'run.started')).flatMap(({ subject, details: { resumes } }) =>
+    typeof resumes === 'string' ? [[subject, resumes] as const, [resumes, subject] as const] : [],
+  );
+  const neighbours = groupBy(links, ([from]) => from);
+  for (const id of all) for (const [, other] of neighbours.get(id) ?? []) all.add(other);
+  return all;
+}

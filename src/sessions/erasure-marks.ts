@@ -1,0 +1,36 @@
+/** The rows of `erasure_marks`. A mark is a keyed hash by which an erased message is known when a client sends it again. */
+import { sql } from 'kysely';
+import type { Journal, View } from '../ledger/index.ts';
+import { insertRows, runCached, selectIn } from '../store/index.ts';
+
+/** The time of the erasure that left each mark. */
+export type Marks = Map<number, number>;
+
+const marksOf = ({ db, profile }: View) =>
+  db.selectFrom('erasure_marks').select(['mark', 'erased_at']).where('profile', '=', profile);
+
+const asMarks = (rows: { mark: number; erased_at: number }[]): Marks =>
+  new Map(rows.map(({ mark, erased_at }) => [mark, erased_at]));
+
+export const hasMarks = async (view: View): Promise<boolean> =>
+  (await runCached(view.db, 'any erasure mark', [view.profile], () => marksOf(view).limit(sql.lit(1)))).length > 0;
+
+export const storedMarks = async (view: View): Promise<Marks> => asMarks(await marksOf(view).orderBy('mark').execute());
+
+export const findMarks = async (view: View, marks: Iterable<number>): Promise<Marks> =>
+  asMarks(await selectIn(marks, (batch) => marksOf(view).where('mark', 'in', batch).execute()));
+
+/** Stores the marks that are new or of a later erasure, and counts them. */
+export async function addMarks(journal: Journal, marks: Marks): Promise<number> {
+  const { db, profile } = journal;
+  const known = await findMarks(journal, marks.keys());
+  const rows = [...marks]
+    .filter(([mark, time]) => time > (known.get(mark) ?? Number.NEGATIVE_INFINITY))
+    .map(([mark, erased_at]) => ({ profile, mark, erased_at }));
+  const outdated = rows.map(({ mark }) => mark).filter((mark) => known.has(mark));
+  await selectIn(outdated, (batch) =>
+    db.deleteFrom('erasure_marks').where('profile', '=', profile).where('mark', 'in', batch).execute(),
+  );
+  await insertRows(db, 'erasure_marks', rows);
+  return rows.length;
+}
