@@ -22,6 +22,7 @@ const MISTYPED = [
   '  deploy/secrets\u00a0',
   'deploy/\u200bsecrets',
   'deploy/secrets # the database',
+  'deploy/secrets\t# after a tab',
   'keys, deploy/secrets',
   'keys/old deploy/secrets',
   '[keys, deploy/secrets]',

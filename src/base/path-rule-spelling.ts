@@ -16,7 +16,7 @@ const REGULAR_EXPRESSION = /^\^|^\.[*+]\\\.|\\\.[\w()|?]+\$$|\.[*+]\$$/;
 
 /** Says why a rule cannot be read, if it cannot. */
 export function problemWithRule(rule: string): string | undefined {
-  if (/[\p{Cc}\u2028\u2029]/u.test(rule.trim()))
+  if (/[\p{Cc}\u2028\u2029]/u.test(rule.replace(COMMENT, '').trim()))
     return 'has a line break or a control character, such as the \\t of a path in double quotes; write one path, with /';
   if (REGULAR_EXPRESSION.test(rule.trim())) return 'looks like a regular expression; write a glob, such as **/*.pem';
   if (intendedPaths(rule).some((path) => path === '..' || path.startsWith('../')))

@@ -34,8 +34,12 @@ function fingerprintOf(message: Redacted): Fingerprint {
     const calls = (message.toolCalls ?? []).map((call) => `${call.id} ${call.arguments}`);
     found = {
       pieces: [text, ...calls].filter(Boolean).map((piece) => sha256(piece.normalize('NFC').replace(/\s+/g, ''))),
+      // Four characters of Chinese, Japanese or Korean say as much as several words.
       isCommonplace:
-        calls.length === 0 && COMMONPLACE.test(text) && text.split(/\s+/).length <= 2 && !/[^\0-\u2e7f]{4}/.test(text),
+        calls.length === 0 &&
+        COMMONPLACE.test(text) &&
+        text.split(/\s+/).length <= 2 &&
+        !/[\u2e80-\ud7af]{4}/.test(text),
     };
     fingerprints.set(message, found);
   }
@@ -141,20 +145,25 @@ export async function findResent<Item>(
     view,
     suspects.flatMap(({ byPlace, byText }) => [...byPlace, ...byText]),
   );
-  const resent = new Set<Item>();
-  for (const { item, message, byPlace, byText } of suspects) {
+  const matches = suspects.flatMap(({ item, message, byPlace, byText }) => {
     const isInPlace = byPlace.some((mark) => found.has(mark));
-    if (!isInPlace && !byText.some((mark) => found.has(mark))) continue;
-    // A text that was said anew since its erasure is part of later histories, and must stay in them.
-    const holders = await sessionsSaying(view, message);
-    if (isInPlace ? !holders.includes(sessionId ?? '') : holders.length === 0) resent.add(item);
-  }
-  return resent;
+    return isInPlace || byText.some((mark) => found.has(mark)) ? { item, text: message.content, isInPlace } : [];
+  });
+  // A text that was said anew since its erasure is part of later histories, and must stay in them.
+  const sayers = await sessionsSaying(
+    view,
+    matches.map(({ text }) => text).filter((text) => text.trim() !== ''),
+  );
+  const isSaidAnew = ({ text, isInPlace }: (typeof matches)[number]) =>
+    sayers.get(text)?.some(({ session_id }) => !isInPlace || session_id === sessionId);
+  return new Set(matches.filter((match) => !isSaidAnew(match)).map(({ item }) => item));
 }
 
-async function sessionsSaying(view: View, { content, toolCalls = [] }: Redacted): Promise<string[]> {
-  const ids = toolCalls.length > 0 && content.trim() === '' ? [] : await view.payloads.idsOf([content]);
-  const live = messagesOf(view).clearSelect().select('session_id').distinct().where('erased_seq', 'is', null);
-  const rows = await selectIn(ids, (batch) => live.where('content_id', 'in', batch).execute());
-  return rows.map(({ session_id }) => session_id);
+/** Gives, by text, the sessions that have a message of that text which is not erased. */
+async function sessionsSaying(view: View, texts: readonly string[]) {
+  const ids = await view.payloads.idsOf(texts);
+  const live = messagesOf(view).clearSelect().select(['session_id', 'content_id']).where('erased_seq', 'is', null);
+  const rows = await selectIn(ids, (batch) => live.distinct().where('content_id', 'in', batch).execute());
+  const textOf = await view.payloads.get(ids);
+  return groupBy(rows, ({ content_id }) => textOf(content_id));
 }
