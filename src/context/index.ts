@@ -34,7 +34,14 @@ export {
   shownPathOf,
   textOf,
 } from './packet.ts';
-export { erasePackets, isStored, packetsHolding, type StoredPacket, storedPackets } from './packet-erasure.ts';
+export {
+  erasedPackets,
+  erasePackets,
+  isStored,
+  packetsHolding,
+  type StoredPacket,
+  storedPackets,
+} from './packet-erasure.ts';
 export {
   PACKET_ROWS,
   PLAIN_TASK,
@@ -51,7 +58,7 @@ export { assertUsableSources, DOCUMENTS_SECTION } from './sections.ts';
 export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';
-export { asksForTitle, SUBAGENT, spokenText, spokenTexts, titleOf } from './spoken.ts';
+export { asksForTitle, bothEnds, SUBAGENT, spokenText, spokenTexts, titleOf } from './spoken.ts';
 export {
   NO_BUDGET,
   readTaskSpec,

@@ -3,7 +3,7 @@ export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema, publicKey
 export { draftContext, packContext } from './contexts.ts';
 export { DAMAGE_HINT } from './damage.ts';
 export { AUDIT_READ, type LedgerEntry } from './entry.ts';
-export { erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
+export { erasedBy, erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
 export { readDigests, readHead } from './head.ts';
 export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';
 export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';

@@ -43,6 +43,7 @@ const PROTECTION = {
   barred_calls: 'sealed',
   api_keys: 'sealed',
   sign_outs: 'sealed',
+  erasure_marks: 'sealed',
 } as const satisfies Record<Exclude<keyof Tables, 'store_meta'>, string>;
 
 type ProfileTable = keyof typeof PROTECTION;

@@ -3,6 +3,7 @@ import { markedMessages } from './marks.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
 import { dropVectorsAfter } from './recall/corpora.ts';
+import { markAsErased } from './resent.ts';
 import { type SessionRow, sessionsOf } from './session-store.ts';
 
 export const storedSessions = (view: View): Promise<SessionRow[]> =>
@@ -10,6 +11,13 @@ export const storedSessions = (view: View): Promise<SessionRow[]> =>
 
 export const storedMessages = (view: View): Promise<MessageRow[]> =>
   messagesOf(view).where('erased_seq', 'is', null).execute();
+
+/** Finds the tombstones of sessions and messages. */
+export async function erasedInSessions(view: View): Promise<{ sessions: string[]; messages: MessageRow[] }> {
+  const sessions = await sessionsOf(view).where('erased_seq', 'is not', null).orderBy('seq').execute();
+  const messages = await messagesOf(view).where('erased_seq', 'is not', null).orderBy('id').execute();
+  return { sessions: sessions.map(({ id }) => id), messages };
+}
 
 export async function storedPacks(view: View) {
   const rows = await packsOf(view).select(['id', 'seq', 'session_id', 'first', 'last', 'packet_ids']).execute();
@@ -42,6 +50,7 @@ interface Doomed {
 /** Leaves tombstones, so that numbers keep no gaps. The caller erases the payloads. */
 export async function eraseFromSessions(journal: Journal, { sessions, messages, packs }: Doomed): Promise<void> {
   const { rows, profile, nextSeq: seq } = journal;
+  await markAsErased(journal, messages, sessions);
   const ids = messages.map(({ id }) => id);
   for (const collection of [spokenMessages, toolResults, markedMessages]) await collection(journal).remove(ids);
   await dropVectorsAfter(journal, messages);

@@ -3,7 +3,15 @@ export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsA
 export { appendMessages, type Prepared, storeMessages } from './append.ts';
 export { Compaction, type HistoryItem, STUB_TOKENS, stubOf } from './compaction/compaction.ts';
 export { recallTurns } from './compaction/recall-turns.ts';
-export { eraseFromSessions, storedMessages, storedPacks, storedSessions, titlesAndHashes } from './erasure.ts';
+export {
+  erasedInSessions,
+  eraseFromSessions,
+  storedMessages,
+  storedPacks,
+  storedSessions,
+  titlesAndHashes,
+} from './erasure.ts';
+export { addMarks, type Marks, storedMarks } from './erasure-marks.ts';
 export { decisionsIn } from './highlights.ts';
 export {
   MESSAGE_ROWS,
@@ -36,6 +44,7 @@ export { clipped, originOf } from './recall/recent.ts';
 export { withCaveat } from './recall/reliability.ts';
 export { asksToResume } from './recall/resume.ts';
 export { sessionSource } from './recall/session-source.ts';
+export { findResent } from './resent.ts';
 export {
   createSession,
   describeSession,

@@ -107,6 +107,13 @@ export async function listDrafts(view: View, actor: string | undefined): Promise
   return Promise.all(rows.map(async (row) => draftOf(await decrypted(view, row))));
 }
 
+/** Gives every draft with its staged edits. */
+export async function storedDrafts(view: View): Promise<object[]> {
+  const stored = await draftsOf(view).orderBy('created_at').execute();
+  const rows = await Promise.all(stored.map((row) => decrypted(view, row)));
+  return rows.map((row) => ({ ...draftOf(row), edits: JSON.parse(row.document).edits }));
+}
+
 const draftsOf = ({ db, profile }: View) => db.selectFrom('memory_drafts').selectAll().where('profile', '=', profile);
 
 async function draftRow(view: View, prefix: string): Promise<DraftRow> {
@@ -114,10 +121,18 @@ async function draftRow(view: View, prefix: string): Promise<DraftRow> {
   return decrypted(view, await draftsOf(view).where('id', '=', id).executeTakeFirstOrThrow());
 }
 
+export const DRAFT_ERASED = 'memory.draft_erased';
+
 /** Drafts are no payloads, so an erasure throws away those that mention what is erased. */
-export async function dropDraftsWith(journal: Journal, mentions: (document: string) => boolean): Promise<void> {
-  for (const row of await draftsOf(journal).execute())
-    if (mentions((await decrypted(journal, row)).document)) await remove(journal, row);
+export async function dropDraftsWith(
+  journal: Journal,
+  mentions: (document: string, id: string) => boolean,
+): Promise<void> {
+  for (const row of await draftsOf(journal).execute()) {
+    if (!mentions((await decrypted(journal, row)).document, row.id)) continue;
+    journal.append({ type: DRAFT_ERASED, subject: row.id });
+    await remove(journal, row);
+  }
 }
 
 const encrypted = ({ cipher }: View, { id, document }: DraftRow): string =>

@@ -14,6 +14,12 @@ export const encryption: Migration = async (db, { textType, bytesType, keepOutOf
     .addPrimaryKeyConstraint('sign_outs_key', ['profile', 'ticket_hash'])
     .execute();
 
+  await profileTable(db, 'erasure_marks')
+    .addColumn('mark', 'bigint', required)
+    .addColumn('erased_at', 'bigint', required)
+    .addPrimaryKeyConstraint('erasure_marks_key', ['profile', 'mark'])
+    .execute();
+
   await keepOutOfStatistics(db, 'profile_keys', 'wrapped', bytesType);
   await keepOutOfStatistics(db, 'payloads', 'body', bytesType);
   await keepOutOfStatistics(db, 'packs', 'document', bytesType);
