@@ -1,6 +1,7 @@
 // In a long talk, how much of each request is the one before it again, and does a turn get slower?
 
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { parseArgs } from 'node:util';
 import { docketMiddleware } from '../dist/ai-sdk.js';
@@ -12,6 +13,21 @@ import { middle, scratch } from './support.mjs';
 
 const BUDGET = 16_000;
 const TIMED_TURNS = 30;
+const SYSTEM = { role: 'system', content: 'You sell bicycles.' };
+
+const MS_PER_TICK = 10;
+
+function ownCpu() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** Only Linux tells the CPU time of another process in a file. */
+function cpuOf(pid) {
+  if (process.platform !== 'linux') return Number.NaN;
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  return (Number(user) + Number(system)) * MS_PER_TICK;
+}
 
 /** Each door gives `ask`, which sends a turn and returns what the model would get, and `add`, which ends the turn. */
 const DOORS = {
@@ -38,11 +54,8 @@ const DOORS = {
 
   async middleware() {
     const docket = await openDocket({ home: scratch(), config: { durability: 'normal' } });
-    const middleware = docketMiddleware(docket.as({ profile: 'bench', role: 'agent' }), {
-      maxTokens: BUDGET,
-      compact: true,
-    });
-    const history = [];
+    const agent = docket.as({ profile: 'bench', role: 'agent' });
+    const history = [SYSTEM];
     const promptOf = (number) =>
       chatMessagesOf(number).map(({ role, content, tool_calls, tool_call_id }) => {
         const call = { toolCallId: tool_call_id ?? tool_calls?.[0].id, toolName: 'catalogue' };
@@ -58,6 +71,8 @@ const DOORS = {
           return { content: [{ type: 'text', text: turnOf(number).reply }], finishReason: { unified: 'stop' } };
         };
         const params = { prompt: [...history, ...promptOf(number).slice(0, -1)] };
+        // A server makes a middleware for each request.
+        const middleware = docketMiddleware(agent, { maxTokens: BUDGET, compact: true });
         await middleware.wrapGenerate({ params, model: { provider: 'bench', modelId: 'bench', doGenerate } });
         return sent;
       },
@@ -77,14 +92,14 @@ const DOORS = {
     }).listen(0, '127.0.0.1');
     await once(upstream, 'listening');
     const flags = ['--compact', '--memory', '--max-tokens', String(BUDGET), '--port', '0', '--home', scratch()];
-    const { url, stop } = await startServer([
+    const { url, pid, stop } = await startServer([
       CLI,
       'gateway',
       '--upstream',
       `http://127.0.0.1:${upstream.address().port}`,
       ...flags,
     ]);
-    const history = [];
+    const history = [SYSTEM];
     return {
       async ask(number) {
         content = turnOf(number).reply;
@@ -95,6 +110,7 @@ const DOORS = {
         return sent;
       },
       add: (number) => history.push(...chatMessagesOf(number)),
+      cpu: () => cpuOf(pid),
       close: () => stop().then(() => upstream.close()),
     };
   },
@@ -105,19 +121,24 @@ export async function run(args) {
   const { turns = '3000' } = parseArgs({ args, options: { turns: { type: 'string' } } }).values;
   for (const [name, open] of Object.entries(DOORS)) {
     const door = await open();
-    const [texts, times] = [[], []];
+    const [texts, times, cpuTimes] = [[], [], []];
+    const { cpu = ownCpu } = door;
     for (let number = 1; number <= Number(turns); number++) {
       if (number <= 300 || number > Number(turns) - 2 * TIMED_TURNS) {
-        const startedAt = performance.now();
+        const [startedAt, cpuBefore] = [performance.now(), cpu()];
         texts.push(await door.ask(number));
         times.push(performance.now() - startedAt);
+        cpuTimes.push(cpu() - cpuBefore);
       }
       await door.add(number);
     }
     await door.close();
-    const [early, late] = [times.slice(300 - TIMED_TURNS, 300), times.slice(-TIMED_TURNS)].map(middle);
+    const growthOf = (all) => {
+      const [early, late] = [all.slice(300 - TIMED_TURNS, 300), all.slice(-TIMED_TURNS)].map(middle);
+      return `${early.toFixed(0)} ms at 300 and ${late.toFixed(0)} ms at ${turns} (${(late / early).toFixed(2)})`;
+    };
     console.log(
-      `${name}: ${(100 * sharedShare(texts.slice(0, 300))).toFixed(1)}% shared; the first rule is ${texts.at(-1).includes(RULE) ? 'there' : 'missing'}; ${early.toFixed(0)} ms a turn at 300, ${late.toFixed(0)} ms at ${turns}`,
+      `${name}: ${(100 * sharedShare(texts.slice(0, 300))).toFixed(1)}% shared; the first rule is ${texts.at(-1).includes(RULE) ? 'there' : 'missing'}; a turn takes ${growthOf(times)}; CPU ${growthOf(cpuTimes)}`,
     );
   }
 }

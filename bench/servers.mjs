@@ -17,7 +17,7 @@ export async function startServer(args, env = {}) {
     const [url] = /http:\/\/127\.0\.0\.1:\d+/.exec(line.replace('localhost', '127.0.0.1')) ?? [];
     if (!url) continue;
     child.stdout.resume();
-    return { url, stop: (signal) => child.kill(signal) && exited };
+    return { url, pid: child.pid, stop: (signal) => child.kill(signal) && exited };
   }
   throw new Error(`${args.join(' ')} did not start`);
 }

@@ -55,7 +55,7 @@ export async function conclude(
     const traits = traitsOf(delivered);
     if (isOpen)
       await remember(journal, adopted, session.id, {
-        answered: historyHash(journal.kit, turns, traits.link),
+        answered: historyHash(journal.kit, turns, { more: traits.link }),
         ...(responseId && { response: keyed(journal.kit, 'response', responseId) }),
         ...(reply.length > 0 && { last_exchange: exchangeHash(journal.kit, turns, [traits]) }),
       });

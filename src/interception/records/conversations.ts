@@ -32,8 +32,15 @@ export const NOWHERE: Location = { session: undefined, conversation: undefined, 
 
 export const keyed = (kit: ProfileKit, purpose: string, text: string): number => kit.hashTerm(`\0${purpose} ${text}`);
 
-export function historyHash(kit: ProfileKit, turns: readonly Turn[], more = ''): number {
-  return keyed(kit, 'history', sha256(turns.map(({ link }) => link).join('') + more));
+/** One request's history is hashed many times and up to several ends, so its links are joined only once. */
+const joinedLinks = new WeakMap<readonly Turn[], string>();
+
+/** Hashes the first `end` turns, followed by the link `more`. */
+export function historyHash(kit: ProfileKit, turns: readonly Turn[], { end = turns.length, more = '' } = {}): number {
+  const all = joinedLinks.get(turns) ?? turns.map(({ link }) => link).join('');
+  joinedLinks.set(turns, all);
+  const length = all.length - sum(turns.slice(end), ({ link }) => link.length);
+  return keyed(kit, 'history', sha256(all.slice(0, length) + more));
 }
 
 const isReply = (turn: Turn | undefined): boolean => turn?.message?.role === 'assistant';
@@ -50,7 +57,7 @@ export async function locate(view: View, { turns, name, previousResponse, isCont
   const ends = [turns.length];
   for (let at = turns.length - 1; at > 0 && ends.length < MOST_PLACES; at--)
     if (isReply(turns[at]) !== isReply(turns[at - 1])) ends.push(at);
-  const hashes = ends.map((end) => historyHash(kit, turns.slice(0, end)));
+  const hashes = ends.map((end) => historyHash(kit, turns, { end }));
   const firstReply = turns.findIndex(isReply);
 
   const named = name !== undefined && /^[0-9a-f]{24}$/.test(name) ? await sessionWithId(view, name) : undefined;
@@ -121,8 +128,10 @@ export async function sessionOf(
   { turns, project, recording }: Adoption,
   id: string,
 ): Promise<SessionRow> {
+  const existing = await sessionWithId(journal, id);
+  if (existing) return existing;
   const title = recording.metadataOnly ? undefined : titleOf(turns.flatMap(({ message }) => message ?? []));
-  return (await sessionWithId(journal, id)) ?? createSession(journal, { title: title ?? '', project }, id);
+  return createSession(journal, { title: title ?? '', project }, id);
 }
 
 export async function releaseName({ db, profile, kit }: Journal, name: string): Promise<void> {

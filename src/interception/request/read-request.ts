@@ -6,8 +6,8 @@ import { type ProviderThread, type Route, stringOf, type ToolCall } from '../pro
 import { type Recording, settingOf, type Turn } from '../records/turn.ts';
 import { type HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
 import type { Withheld } from '../withholding.ts';
-import { CallHistory } from './call-history.ts';
 import { folderAfter, parsePiece, type Reading, readPiece, type Step, stepsIn } from './read-piece.ts';
+import { ReadHistories, ReadSoFar } from './read-so-far.ts';
 import { type KeyedPiece, RecentRequests } from './recent-requests.ts';
 import { notJson, type Piece } from './split-request.ts';
 import { withItemsFirst } from './write-request.ts';
@@ -39,7 +39,7 @@ export interface ReadRequest {
   withheld: Withheld[];
   unscanned: number;
   binaries: number;
-  /** The ids of the calls in the request that read a barred path and have no result in it. */
+  /** Where the provider keeps the history: the ids of the request's calls that read a barred path and have no result in it. */
   openBarredCalls: string[];
   /** Undefined unless the provider keeps the history. */
   thread: ProviderThread | undefined;
@@ -59,6 +59,7 @@ export const isContinued = (thread: ProviderThread | undefined): boolean =>
 /** Reads requests, and remembers each piece by its hash, since nearly all of a conversation's request is the last one again. */
 export class RequestReader {
   readonly #recent = new RecentRequests();
+  readonly #histories = new ReadHistories();
   readonly #steps = new Lru<Step[]>(CACHED_STEP_BYTES);
   readonly #readings = new Lru<Reading>(CACHED_BYTES);
   readonly #parameters = new Lru<Turn>(CACHED_PARAMETER_BYTES);
@@ -89,7 +90,9 @@ export class RequestReader {
       earlier.set(call.id, { ...known, isSearch: known.isSearch || recording.metadataOnly });
     }
 
-    const { readings, known, openBarredCalls } = await this.#readPieces(pieces, earlier, thread, context);
+    const { readings, known, openBarredCalls } =
+      (thread ? undefined : await this.#readNewItems(pieces, context)) ??
+      (await this.#readPieces(pieces, new ReadSoFar(), context, thread, earlier));
     const maskedPieces = pieces.map(({ field, isItem, start, end, key }, at) => ({
       key,
       turns: readings[at]?.turns ?? [],
@@ -100,8 +103,12 @@ export class RequestReader {
       masked: readings[at]?.masked,
     }));
     // Settings come first whatever the client's order, so that each request's parts start with those of the last.
-    const turnsWhere = (isHistory: boolean) =>
-      readings.flatMap(({ turns }, at) => ((pieces[at]?.field === history) === isHistory ? turns : []));
+    const turns = [this.#parametersOf(pieces, readings, context)];
+    for (const isHistory of [false, true])
+      for (const piece of maskedPieces) if ((piece.field === history) === isHistory) turns.push(...piece.turns);
+    const notable = readings.filter(
+      (one) => one.secrets.length + one.withheld.length + one.unscanned + one.binaries > 0,
+    );
     return {
       body,
       pieces: maskedPieces,
@@ -110,24 +117,44 @@ export class RequestReader {
       openBarredCalls,
       model: route.model ?? stringOf(field('model')),
       hidesReply: protocol.hidesReply?.(field),
-      turns: [this.#parametersOf(pieces, readings, context), ...turnsWhere(false), ...turnsWhere(true)],
-      secrets: readings.flatMap(({ secrets }) => secrets),
-      withheld: readings.flatMap(({ withheld }) => withheld),
-      unscanned: sum(readings, (reading) => reading.unscanned),
-      binaries: sum(readings, (reading) => reading.binaries),
+      turns,
+      secrets: notable.flatMap(({ secrets }) => secrets),
+      withheld: notable.flatMap(({ withheld }) => withheld),
+      unscanned: sum(notable, (reading) => reading.unscanned),
+      binaries: sum(notable, (reading) => reading.binaries),
     };
   }
 
+  /**
+   * Reads only the items that the conversation's last request did not have. It gives undefined for a request with calls or
+   * messages outside its list of items, since the reading of the items then depends on those.
+   */
+  async #readNewItems(pieces: readonly KeyedPiece[], context: RequestContext) {
+    const { protocol, history = protocol.history } = context.route;
+    const [items, others] = [pieces.filter(({ isItem }) => isItem), pieces.filter(({ isItem }) => !isItem)];
+    if (items.length === 0 || others.some(({ field }) => field === history)) return undefined;
+    const settings = await this.#readPieces(others, new ReadSoFar(), context);
+    if (settings.hasSteps) return undefined;
+    const soFar = this.#histories.take(items);
+    const { readings, known } = await this.#readPieces(items.slice(soFar.keys.length), soFar, context);
+    let [item, other] = [0, 0];
+    const inOrder = pieces.map(({ isItem }) => (isItem ? readings[item++] : settings.readings[other++]) as Reading);
+    this.#histories.keep(items, soFar);
+    return { readings: inOrder, known, openBarredCalls: [] };
+  }
+
+  /** Reads pieces as the continuation of `soFar`, and adds them to it. */
   async #readPieces(
     pieces: readonly KeyedPiece[],
-    earlier: ReadonlyMap<string, KnownCall>,
-    thread: ProviderThread | undefined,
+    soFar: ReadSoFar,
     { route, policy, recording, earlierCalls, restoredInto }: RequestContext,
+    thread?: ProviderThread,
+    earlier: ReadonlyMap<string, KnownCall> = new Map(),
   ) {
     const { protocol, history: historyField = protocol.history } = route;
     const outlines = [];
-    let folder = '.';
     for (const piece of pieces) {
+      const { folder } = soFar;
       const parsed = once(() => parsePiece(piece.bytes.toString(), piece, protocol));
       let steps = this.#steps.get(piece.key + folder);
       if (!steps) {
@@ -135,7 +162,7 @@ export class RequestReader {
         this.#steps.set(piece.key + folder, steps, BYTES_PER_ENTRY * (steps.length + 1));
       }
       outlines.push({ piece, parsed, steps });
-      folder = folderAfter(steps, folder);
+      soFar.folder = folderAfter(steps, folder);
     }
 
     const allSteps = outlines.flatMap(({ steps }) => steps);
@@ -143,14 +170,13 @@ export class RequestReader {
       new Set(allSteps.flatMap((step) => ('call' in step === isCall ? (step.id ?? []) : [])));
     const [called, answered] = [idsOf(true), idsOf(false)];
     const doubtful = thread ? [...answered].filter((id) => !called.has(id) && !earlier.get(id)?.withheld) : [];
-    const history = new CallHistory();
+    const { calls: history, known, readings } = soFar;
     for (const [id, call] of earlier) history.add(id, call);
-    history.endReply();
+    if (earlier.size > 0) history.endReply();
     for (const id of doubtful.length > 0 ? await earlierCalls.barredAmong(doubtful) : [])
       history.add(id, { ...BARRED_CALL, name: earlier.get(id)?.name ?? BARRED_CALL.name });
 
-    const known = new KnownSecrets();
-    const readings = outlines.map(({ piece, parsed, steps }) => {
+    for (const { piece, parsed, steps } of outlines) {
       const calls = steps.map((step) => ('call' in step ? history.add(step.id, step.call) : history.answer(step)));
       // Only a history's later items depend on its earlier ones, so that no new turn changes what came before.
       const secrets = piece.isItem ? known : new KnownSecrets();
@@ -170,12 +196,14 @@ export class RequestReader {
         );
       if (piece.isItem) for (const secret of reading.secrets) known.add(secret);
       if (reading.turns.some(({ message }) => message?.role === 'user') && steps.length === 0) history.endReply();
-      return reading;
-    });
+      readings.push(reading);
+      soFar.keys.push(piece.key);
+      soFar.bytes += piece.bytes.length + BYTES_PER_ENTRY;
+    }
     const openBarredCalls = allSteps.flatMap((step) =>
       'call' in step && step.call.withheld && step.id !== undefined && !answered.has(step.id) ? step.id : [],
     );
-    return { readings, known, openBarredCalls };
+    return { readings, known, openBarredCalls, hasSteps: allSteps.length > 0 };
   }
 
   /** Records the fields that are no messages as one text. Opaque tokens and images are left out, as they are in messages. */
@@ -185,11 +213,12 @@ export class RequestReader {
     const isLeftOut = (field: string) =>
       field === '' || field === history || protocol.sealedFields.has(field) || protocol.imageFields?.has(field);
     const text = pieces
-      .flatMap(({ field, bytes }, at) =>
+      .map(({ field, bytes }, at) =>
         isLeftOut(field) || readings[at]?.turns.length
-          ? []
+          ? ''
           : `${JSON.stringify(field)}: ${readings[at]?.masked ?? bytes}`,
       )
+      .filter(Boolean)
       .join('\n');
     const key = `${recording.kit.name}\n${text}`;
     return (

@@ -10,20 +10,22 @@ export interface KeyedPiece extends Piece {
 const MOST_REQUESTS = 8;
 /** A small request is hashed at once, and would only push a long conversation out. */
 const SMALLEST_REQUEST = 4096;
-const LARGEST_REQUEST = 8 * 1024 * 1024;
+const MOST_BYTES = 64 * 1024 * 1024;
 
 /** Splits requests into keyed pieces. Comparing an item with that of a recent request is much quicker than hashing it. */
 export class RecentRequests {
-  #recent: { scope: string; items: KeyedPiece[] }[] = [];
+  #recent: { scope: string; size: number; items: KeyedPiece[] }[] = [];
 
   /** `scope` names all else that a piece's reading depends on, such as the profile and the protocol. */
   split(body: Buffer, history: string, scope: string): KeyedPiece[] {
     const knownKeys = new Map<number, string>();
     let alike = this.#recent.filter((recent) => recent.scope === scope);
     const knownLength = (start: number, index: number) => {
-      const isHere = ({ bytes }: KeyedPiece) =>
-        start + bytes.length <= body.length && bytes.compare(body, start, start + bytes.length) === 0;
-      const others = alike.filter(({ items }) => items[index] && isHere(items[index]));
+      const isHere = ({ items }: { items: KeyedPiece[] }) => {
+        const bytes = items[index]?.bytes;
+        return bytes && start + bytes.length <= body.length && bytes.compare(body, start, start + bytes.length) === 0;
+      };
+      const others = alike.filter(isHere);
       const item = others[0]?.items[index];
       if (!item) return undefined;
       alike = others;
@@ -35,9 +37,16 @@ export class RecentRequests {
       const key = knownKeys.get(start) ?? `${hash('sha256', bytes, 'base64')}${isItem} ${field} ${scope}`;
       return { field, isItem, start, end, bytes, key };
     });
-    if (body.length >= SMALLEST_REQUEST && body.length <= LARGEST_REQUEST) {
-      const others = this.#recent.filter((recent) => knownKeys.size === 0 || recent !== alike[0]);
-      this.#recent = [{ scope, items: pieces.filter(({ isItem }) => isItem) }, ...others].slice(0, MOST_REQUESTS);
+    if (body.length >= SMALLEST_REQUEST && body.length <= MOST_BYTES) {
+      // A compacted request starts with the system prompt of the whole one, and must not take its place.
+      const others = this.#recent.filter((recent) => recent !== alike[0] || 2 * knownKeys.size <= recent.items.length);
+      let bytes = 0;
+      this.#recent = [{ scope, size: body.length, items: pieces.filter(({ isItem }) => isItem) }, ...others]
+        .slice(0, MOST_REQUESTS)
+        .filter(({ size }) => {
+          bytes += size;
+          return bytes <= MOST_BYTES;
+        });
     }
     return pieces;
   }

@@ -16,9 +16,9 @@ export function writeRequest({ body, pieces }: ReadRequest, protocol: Protocol, 
 /** Gives the request with its masked pieces in place, and these items as its history. */
 export function withHistory({ body, pieces }: ReadRequest, items: readonly string[]): Buffer {
   const old = pieces.filter(({ isItem }) => isItem);
-  const others = pieces.flatMap(({ start, end, masked, isItem }): Splice[] =>
-    isItem || masked === undefined ? [] : [{ start, end, text: masked }],
-  );
+  const others = pieces
+    .filter(({ isItem }) => !isItem)
+    .flatMap(({ start, end, masked }): Splice[] => (masked === undefined ? [] : [{ start, end, text: masked }]));
   return splicedBytes(body, [...others, { start: old[0]?.start ?? 0, end: old.at(-1)?.end ?? 0, text: items.join() }]);
 }
 

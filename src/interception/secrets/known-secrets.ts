@@ -57,6 +57,14 @@ export class KnownSecrets {
     this.#earlier = earlier;
   }
 
+  copy(): KnownSecrets {
+    const copy = new KnownSecrets(this.#earlier);
+    copy.digest = this.digest;
+    for (const [value, secret] of this.#distinctive) copy.#distinctive.set(value, secret);
+    for (const [key, secret] of this.#all) copy.#all.set(key, secret);
+    return copy;
+  }
+
   add(secret: HeldSecret): void {
     const { placeholder, value, files } = secret;
     const key = [placeholder, ...files].join('\n');

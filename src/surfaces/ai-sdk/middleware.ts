@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { assertRole, maxTokensSchema, messageOf, nameSchema, validate } from '../../base/index.ts';
+import { assertRole, Lru, maxTokensSchema, messageOf, nameSchema, validate } from '../../base/index.ts';
 import { openProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { backingOf, type DocketClient } from '../../docket.ts';
@@ -90,6 +90,13 @@ export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOp
   };
 }
 
+const MOST_SHARED = 8;
+/**
+ * An interceptor remembers the histories that it has read. A server often makes a middleware for each request, so those with
+ * the same settings share one. One with a project is not shared, since it holds that project's rules as they were.
+ */
+const sharedInterceptors = new WeakMap<Core, Lru<Interceptor>>();
+
 async function interceptorFor(
   core: Core,
   profile: string,
@@ -99,13 +106,16 @@ async function interceptorFor(
   const { project, maxTokens, memoryTokens, restorePersonal, compact } = options;
   const { stopBlocked = gateway.stopBlocked, binary = gateway.binary, restoreTools = gateway.restoreTools } = options;
   const rules = { stopBlocked, binary, restoreTools, restorePersonal, maxTokens, compact, strict: false };
-  return new Interceptor(core, {
-    taskType: 'ai-sdk',
-    settings: { ...rules, memory: memoryTokens > 0, memoryTokens, observe: false, metadataOnly: false },
-    files: project === undefined ? undefined : await openProjectFiles(core, await core.ledger.kitOf(profile), project),
-    memoryPer: 'request',
-    indexed: true,
-  });
+  const settings = { ...rules, memory: memoryTokens > 0, memoryTokens, observe: false, metadataOnly: false };
+  const common = { taskType: 'ai-sdk', settings, memoryPer: 'request', indexed: true } as const;
+  if (project !== undefined) {
+    const files = await openProjectFiles(core, await core.ledger.kitOf(profile), project);
+    return new Interceptor(core, { ...common, files });
+  }
+  const shared = sharedInterceptors.get(core) ?? new Lru<Interceptor>(MOST_SHARED);
+  sharedInterceptors.set(core, shared);
+  const key = JSON.stringify(settings);
+  return shared.get(key) ?? shared.set(key, new Interceptor(core, common), 1);
 }
 
 async function recordingFailure<Result>(
