@@ -8,48 +8,54 @@ import { DocketError, messageOf, SECOND, systemCodeOf } from '../base/index.ts';
 import { type Converted, type Refusal, tooLarge } from './conversion.ts';
 import type { Answer, Job, Order } from './worker.ts';
 
-const MOST_SECONDS = 120;
-const MOST_HEAP_MB = 2048;
+export interface Limits {
+  seconds: number;
+  heapMb: number;
+}
+
+const USUAL_LIMITS: Limits = { seconds: 120, heapMb: 2048 };
 const IDLE_MS = 2 * SECOND;
-const TOO_SLOW = tooLarge(`it could not be converted within ${MOST_SECONDS} seconds`);
-const TOO_HUNGRY = tooLarge(`it could not be converted within ${MOST_HEAP_MB} MiB of memory`);
+
+const tooSlow = ({ seconds }: Limits) => tooLarge(`it could not be converted within ${seconds} seconds`);
+const tooHungry = ({ heapMb }: Limits) => tooLarge(`it could not be converted within ${heapMb} MiB of memory`);
 
 /** A thread that has finished its job waits here for the next, since loading a converter takes longer than most files. */
-let idle: { worker: Worker; timer: NodeJS.Timeout } | undefined;
+let idle: { worker: Worker; heapMb: number; timer: NodeJS.Timeout } | undefined;
 /** The jobs of `runJob` take turns, so that many uploads at once do not start many threads. */
 let queue: Promise<unknown> = Promise.resolve();
 
-export function runJob(job: Job): Promise<Converted | Refusal> {
+export function runJob(job: Job, limits = USUAL_LIMITS): Promise<Converted | Refusal> {
   const result = queue.then(async () => {
-    const { worker, replies } = start(job);
+    const { worker, replies } = start(job, limits);
     let timer: NodeJS.Timeout | undefined;
     const answer = await new Promise<Answer>((resolve) => {
-      timer = setTimeout(resolve, MOST_SECONDS * SECOND, TOO_SLOW);
+      timer = setTimeout(resolve, limits.seconds * SECOND, tooSlow(limits));
       replies.once('message', resolve);
       worker.once('error', (error) =>
-        resolve(systemCodeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? TOO_HUNGRY : { failure: messageOf(error) }),
+        resolve(systemCodeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? tooHungry(limits) : { failure: messageOf(error) }),
       );
     });
     clearTimeout(timer);
     replies.close();
-    return finish(worker, answer);
+    return finish(worker, answer, limits);
   });
   queue = result.catch(() => {});
   return result;
 }
 
 /** Blocks until the job is done. A project's files are read synchronously, and the converters are asynchronous. */
-export function runJobSync(job: Job): Converted | Refusal {
-  const { worker, replies, done } = start(job);
-  Atomics.wait(done, 0, 0, MOST_SECONDS * SECOND);
-  const answer: Answer = receiveMessageOnPort(replies)?.message ?? TOO_SLOW;
+export function runJobSync(job: Job, limits = USUAL_LIMITS): Converted | Refusal {
+  const { worker, replies, done } = start(job, limits);
+  Atomics.wait(done, 0, 0, limits.seconds * SECOND);
+  const answer: Answer = receiveMessageOnPort(replies)?.message ?? tooSlow(limits);
   replies.close();
-  return finish(worker, answer);
+  return finish(worker, answer, limits);
 }
 
-function start(job: Job) {
+function start(job: Job, { heapMb }: Limits) {
   clearTimeout(idle?.timer);
-  const worker = idle?.worker ?? newWorker();
+  const worker = idle?.heapMb === heapMb ? idle.worker : newWorker(heapMb);
+  if (worker !== idle?.worker) void idle?.worker.terminate();
   idle = undefined;
   const { port1: replies, port2: port } = new MessageChannel();
   const done = new Int32Array(new SharedArrayBuffer(4));
@@ -57,10 +63,10 @@ function start(job: Job) {
   return { worker, replies, done };
 }
 
-function newWorker(): Worker {
+function newWorker(heapMb: number): Worker {
   const worker = new Worker(createRequire(import.meta.url).resolve('#assets/converter/worker.js'), {
     execArgv: [],
-    resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB },
+    resourceLimits: { maxOldGenerationSizeMb: heapMb },
     // What a library prints must not reach stdout, which may carry MCP or JSON.
     stdout: true,
     stderr: true,
@@ -69,14 +75,15 @@ function newWorker(): Worker {
   return worker;
 }
 
-function finish(worker: Worker, answer: Answer): Converted | Refusal {
+function finish(worker: Worker, answer: Answer, { heapMb }: Limits): Converted | Refusal {
   const stop = () => {
     if (idle?.worker === worker) idle = undefined;
     void worker.terminate();
   };
   worker.removeAllListeners('error').on('error', stop);
-  if (idle || answer === TOO_SLOW || answer === TOO_HUNGRY || 'failure' in answer) stop();
-  else idle = { worker, timer: setTimeout(stop, IDLE_MS).unref() };
+  // After a file that is too large, the thread may be dead, still at work, or holding much memory.
+  if (idle || 'failure' in answer || ('problem' in answer && answer.problem === 'too_large')) stop();
+  else idle = { worker, heapMb, timer: setTimeout(stop, IDLE_MS).unref() };
   if ('failure' in answer) throw new DocketError('internal_error', `The document converter failed: ${answer.failure}`);
   return answer;
 }

@@ -1,11 +1,10 @@
 /** Ranks the passages of a profile's own and inherited documents for a question. */
-import { countTerms, groupBy, largest } from '../base/index.ts';
+import { groupBy, largest } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { inheritedBy } from '../memory/index.ts';
 import {
   closenessAmong,
   type Hit,
-  isRelevant,
   labelled,
   prepareWidening,
   type Question,
@@ -21,6 +20,7 @@ import {
 import { selectIn } from '../store/index.ts';
 import { DOCUMENT_PASSAGES, labelOf, livePassages } from './indexing.ts';
 import type { Services } from './model.ts';
+import { floorFor, sharedWords } from './relevance.ts';
 import { documentsOf, nameHashOf, passagesById, type ReadPassage } from './rows.ts';
 
 export interface Found extends ReadPassage {
@@ -47,8 +47,6 @@ const RERANKED_CHARACTERS = 12_000;
 const SCORE_SOFTENING = 3;
 /** A passage that shares no word with the question must be at least this close, where 1 is the closest of all. */
 const LEAST_CLOSENESS = 0.5;
-/** A task about code shares a word or two with any manual, so a passage needs a third of its words, up to this many. */
-const MOST_WORDS_NEEDED = 4;
 
 /** Gives the passages that pass the relevance floor, best first. */
 export async function findPassages(
@@ -66,6 +64,7 @@ export async function findPassages(
   const models = await semantic?.modelsFor(use);
   const reaches = profiles.map((profile) => ({ profile, corpus: DOCUMENT_PASSAGES, scopes: undefined }));
   const widen = models && (await prepareWidening(ledger, models.embedder, text, reaches));
+  const passesFloor = floorFor(question, inProject);
   const matches: Match[] = [];
   for (const profile of profiles) {
     const found = await ledger.read(profile, async (view) => {
@@ -79,7 +78,7 @@ export async function findPassages(
         return passage ? [{ ...passage, profile, hits: own, terms, score: largest(own, ({ score }) => score) }] : [];
       });
     });
-    const relevant = found.filter((match) => passesFloor(question, match, inProject));
+    const relevant = found.filter(passesFloor);
     const visible = profile === own ? relevant : await ledger.read(own, (view) => withoutOverridden(view, relevant));
     matches.push(...onCommonScale(question, visible));
   }
@@ -90,18 +89,6 @@ export async function findPassages(
 
 const hasDocuments = async (view: View): Promise<boolean> =>
   (await documentsOf(view).where('status', '=', 'live').limit(1).execute()).length > 0;
-
-const sharedWords = ({ subject }: Question, terms: readonly string[]): number =>
-  subject.filter((forms) => forms.some((term) => terms.includes(term))).length;
-
-/** A document answers questions about the world, so one shared word is also enough if it stands in a heading. */
-function passesFloor(question: Question, { hits, terms, heading }: Match, inProject: boolean): boolean {
-  if (inProject) {
-    const needed = Math.min(Math.ceil(question.subject.length / 3), MOST_WORDS_NEEDED);
-    return sharedWords(question, terms) >= needed || hits.some(({ isClose }) => isClose);
-  }
-  return isRelevant(question, hits) || sharedWords(question, [...countTerms(heading).keys()]) > 0;
-}
 
 /** A profile's own document takes the place of an inherited one of the same name. */
 async function withoutOverridden(view: View, inherited: readonly Match[]): Promise<Match[]> {

@@ -180,3 +180,28 @@ it('adds a folder from the command line, and sends memory import there', async (
     stderr: expect.stringContaining('docket document add'),
   });
 });
+
+it('offers a passage for one shared word only if the question is about that word', async () => {
+  const { owner } = await setUp();
+  const content = [
+    '# Assembly\nLoose bolts are a recipe for trouble. Keep a child away from the tools.',
+    '# Warranty\nFrames are covered for five years. We refund faulty chains.',
+    '# Delivery\nWe ship within the EU, and to Iceland.',
+  ].join('\n');
+  await owner.documents.add({ name: 'shop.md', content });
+  for (const [question, headings] of [
+    ['give me a pasta recipe', []],
+    ['help me plan a birthday party for my child', []],
+    ['I had trouble sleeping after the concert in the rain', []],
+    ['my frame cracked', ['Warranty']],
+    ['my chain snapped after a month', ['Warranty']],
+    ['My husband is furious about the wobbly thing, so can I get a refund?', ['Warranty']],
+    ['I waited three weeks, nobody answers, I want to claim the warranty', ['Warranty']],
+    ['Do you ship to Norway?', ['Delivery']],
+    ['I moved house and started a job near the harbour in Iceland', ['Delivery']],
+  ])
+    expect(
+      (await ask(owner, question)).items.map(({ heading }) => heading),
+      question,
+    ).toEqual(headings);
+});
