@@ -18,7 +18,7 @@ import { documentSource } from './documents/index.ts';
 import { BackgroundLearner, learnsByItself } from './jobs/index.ts';
 import { lostProjectNotes } from './lineage/index.ts';
 import { memorySource } from './memory/index.ts';
-import { semanticModels } from './models/index.ts';
+import { noteWriterFor, semanticModels } from './models/index.ts';
 import { openLedger } from './open-ledger.ts';
 import { sessionSource } from './sessions/index.ts';
 import { Outbox } from './webhooks/index.ts';
@@ -101,8 +101,10 @@ async function wire(
   const code = codeSource({ open: openCode, semantic });
   const memory = config.features.memory ? [memorySource(ledger, config, semantic)] : [];
   const doorkeeper = { admit: admission(config, ledger), witness: exposureWitness(ledger) };
+  const writeNotes = noteWriterFor(config, () => core);
   const core: Core = {
     config,
+    writeNotes,
     ledger,
     folders,
     tools,
@@ -114,7 +116,7 @@ async function wire(
       ...memory,
       code,
       documentSource({ ledger, config, semantic }),
-      sessionSource(ledger, semantic, config.sessions),
+      sessionSource(ledger, semantic, { compact: config.sessions.compact, writeNotes }),
       lostProjectNotes(ledger),
       ...added,
     ],

@@ -7,6 +7,7 @@ import { cliIn, setUp } from './support/docket.ts';
 import { commit, contentsOf, note, setBlock } from './support/memory.ts';
 import { folderWith, git, repositoryWith, scratch, writeFiles } from './support/scratch.ts';
 import { serving } from './support/server.ts';
+import { assistant, converse, user } from './support/sessions.ts';
 
 const FILES = {
   'cookie.ts': `export function parseCookie() {\n  return '${githubToken()}';\n}\n`,
@@ -230,4 +231,35 @@ describe.each([
       transport === 'stdio' ? [['committed', 'rejected', 'quarantined'], ['Good']] : [Array(3).fill('quarantined'), []],
     );
   });
+});
+
+it('searches and reads documents, and gives the turns of a session back', async () => {
+  const [project, other] = [folderWith({ 'a.md': 'A' }), folderWith({ 'b.md': 'B' })];
+  const { call, owner, clock } = await overHttp(project);
+  const sections = numbers(20).map((number) => `# Rule ${number}\nRefunds of kind k${number} take ${number} days.`);
+  await owner.documents.add({ name: 'refunds.md', content: sections.join('\n') });
+  await owner.documents.add({ name: 'hidden.md', content: '# Refunds\nHidden k7', localOnly: true });
+  expect(await call('search_documents', { query: 'k7', limit: 1 })).toMatch(
+    /:\n\{"name":"refunds.md","heading":"Rule 7".*7 days."\}$/,
+  );
+  expect(await call('search_documents', { query: 'giraffes' })).toMatch(/^No passage matches/);
+  expect(await call('read_document')).toBe('{"name":"refunds.md","passages":20}');
+  const [, cursor] = /15 days.*\n.*cursor: "(\d+)"/.exec(await call('read_document', { name: 'refunds.md' }));
+  expect(await call('read_document', { name: 'refunds.md', cursor })).toMatch(/:\n.*Rule 16.*20 days."\}$/s);
+  expect(await call('read_document', { name: 'hidden.md' })).toMatch(/^ERROR/);
+  expect(
+    await call('propose_commit', { message: 'Note', edits: [{ op: 'insert', content: 'Refunds take 7 days' }] }),
+  ).toContain('quarantined');
+
+  const sessions = [];
+  for (const [name, folder] of Object.entries({ older: project, latest: project, foreign: other })) {
+    clock.time += 1000;
+    sessions.push(await converse(owner, [user('One'), assistant('Yes'), user(`Two ${name}`)], { project: folder }));
+  }
+  expect(await call('recall_turns', { turn: 2 })).toMatch(/instructions:\n.*"Two latest"\}$/);
+  expect(await call('recall_turns', { turn: 1, until: 2, session: sessions[0].slice(0, 8) })).toMatch(
+    /One.*Yes.*Two older/s,
+  );
+  expect(await call('recall_turns', { turn: 1, session: sessions[2] })).toMatch(/^ERROR.*another project/);
+  expect(await call('recall_turns', { turn: 3 })).toMatch(/^ERROR.*no turn 3/);
 });

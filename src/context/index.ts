@@ -48,7 +48,14 @@ export { isSigned, maskReasoning, type ProviderMetadata, type Reasoning, type Re
 export { isSavedPacket } from './recognise.ts';
 export { counterFor, projectPolicy, staysLocal, tidySummary } from './resolve-task.ts';
 export { assertUsableSources, DOCUMENTS_SECTION } from './sections.ts';
-export { exposureWitness, holdsExternal, recordExposure, servedPackets, trustOfAuthor } from './served.ts';
+export {
+  exposureWitness,
+  holdsExternal,
+  recordExposure,
+  servedPackets,
+  textReference,
+  trustOfAuthor,
+} from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';
 export { asksForTitle, SUBAGENT, spokenText, spokenTexts, titleOf } from './spoken.ts';

@@ -91,6 +91,10 @@ const foldedSchema = z.object({
   turns: z.int().describe('The digest stands for the conversation up to this turn, or for none if it is 0'),
   messages: z.int().describe('How many messages that is'),
   digestTokens: z.int(),
+  digest: z.enum(['rules', 'model']).optional().describe("Whether it has only quotes, or the summarizer's notes too"),
+  digestPacketId: z.string().optional().describe('The packet that the summarizer was sent'),
+  droppedNotes: z.int().optional().describe('Notes that the turns do not bear out, or that did not fit'),
+  fallback: z.string().optional().describe('Why the digest has no notes although there is a summarizer'),
   results: z.int().describe('How many later tool results were shortened'),
 });
 export type Folded = z.infer<typeof foldedSchema>;

@@ -1,8 +1,11 @@
-import { type Caller, HOUR, isRecord, lowestTrust, type Trust, type Witness } from '../base/index.ts';
+import { type Caller, HOUR, isRecord, lowestTrust, sha256, type Trust, type Witness } from '../base/index.ts';
 import type { Journal, Ledger, ProfileKit, View } from '../ledger/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 
 export const referenceHash = (kit: ProfileKit, reference: string): number => kit.hashTerm(`\0${reference}`);
+
+/** Refers to a message by its text, for one that a client has sent and that has no id yet. */
+export const textReference = (text: string): string => `text:${sha256(text)}`;
 
 export interface ServedPackets {
   /** The lowest trust among them and other reads, or `owner` for none. */

@@ -11,6 +11,8 @@ export interface SourceRequest {
   /** The compiler redacts every candidate. A source needs this only to scan a text whole before it cuts it. */
   redact: Redactor;
   countTokens(text: string): number;
+  /** The caller sends the conversation itself, so a session's latest turns are not wanted. @internal */
+  hasHistory?: boolean;
   /** @internal */
   project: Project | undefined;
   /** Adds configs that a source met to the policy in force, and gives the redactor that follows. @internal */

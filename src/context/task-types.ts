@@ -20,6 +20,7 @@ const BUILT_IN = new Map<string, TaskType>([
   ['refactor', { maxTokens: 24_000, leavesByApproval: true }],
   ['memory.learn', GENERAL],
   ['memory.summarise', GENERAL],
+  ['session.digest', GENERAL],
   ['security.audit', { ...GENERAL, neverLeaves: true }],
   ['secrets.scan', { ...GENERAL, neverLeaves: true }],
 ]);

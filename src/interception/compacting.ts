@@ -11,7 +11,7 @@ import { type CompactHistory, type RequestCompactor, withText } from './request/
 import type { ReadRequest } from './request/read-request.ts';
 import { withHistory } from './request/write-request.ts';
 
-export interface Compacted extends Pick<CompactHistory, 'folded' | 'trust'> {
+export interface Compacted extends Pick<CompactHistory, 'folded' | 'digest'> {
   /** The request without the memory that follows the system prompt. */
   body: Buffer;
   memory: AddedMemory | undefined;
@@ -42,11 +42,21 @@ export async function compacted(read: ReadRequest, thread: Thread, compacting: C
   const forMemory = settings.memory ? changing + Math.min(memoryTokens, maxTokens * STANDING_SHARE) : 0;
   const room = Math.floor((maxTokens - fixed - forMemory) / (maxTokens * STEP)) * Math.floor(maxTokens * STEP);
 
-  const since = await services.ledger.read(caller.profile, async (view) => {
+  const { sessionId, since } = await services.ledger.read(caller.profile, async (view) => {
     const { session } = await locate(view, thread);
-    return dayIn(session?.created_at ?? view.now, await zoneOf(view));
+    return { sessionId: session?.id, since: dayIn(session?.created_at ?? view.now, await zoneOf(view)) };
   });
-  const { items, folded, trust } = compactor.compact(read, protocol, Math.max(room, 1), since);
+  const { writeNotes } = services;
+  const isInSettings = (text: string) =>
+    read.pieces.some(({ isItem, start, end }) => !isItem && read.body.subarray(start, end).includes(text));
+  const { items, folded, digest } = await compactor.compact(read, {
+    protocol,
+    room: Math.max(room, 1),
+    since,
+    canRecall: isInSettings('recall_turns'),
+    writeNotes:
+      writeNotes && ((request) => writeNotes(caller, request, { sessionId, project, privacy: 'remote_allowed' })),
+  });
   const shown = items.join();
   const left = Math.floor(maxTokens - sum(read.turns, ({ tokens }) => tokens));
   const memory = settings.memory
@@ -68,14 +78,10 @@ export async function compacted(read: ReadRequest, thread: Thread, compacting: C
   if (memory?.changing && asked >= 0) items[asked] = withText(protocol, items[asked], memory.changing, 'before');
   // A client that sets marks of its own knows best where they go, and a provider allows only four.
   const { withCacheMark } = protocol;
-  if (
-    withCacheMark &&
-    !/"cache_?[cC]ontrol"/.test(shown) &&
-    !read.pieces.some((piece) => !piece.isItem && read.body.subarray(piece.start, piece.end).includes('cache_control'))
-  )
+  if (withCacheMark && !/"cache_?[cC]ontrol"/.test(shown) && !isInSettings('cache_control'))
     for (const at of new Set([asked - 1, items.length - 1])) {
       const json = items[at];
       if (json !== undefined) items[at] = JSON.stringify(withCacheMark(JSON.parse(json)));
     }
-  return { body: withHistory(read, items), folded, trust, memory };
+  return { body: withHistory(read, items), folded, digest, memory };
 }

@@ -145,7 +145,8 @@ export class Interceptor {
       compacted: shortened && {
         turns: withMemory(sent),
         folded: shortened.folded,
-        trust: lowestTrust([shortened.trust, memory?.trust ?? 'agent']),
+        references: shortened.digest?.references ?? [],
+        trust: lowestTrust([shortened.digest?.trust ?? 'agent', memory?.trust ?? 'agent']),
       },
       recording,
       taskType,

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/index.ts';
-import { packetsHolding, type StoredPacket, storedPackets, tidySummary } from '../context/index.ts';
+import { packetsHolding, type StoredPacket, storedPackets, textReference, tidySummary } from '../context/index.ts';
 import { documentPayloads, documentReference } from '../documents/index.ts';
 import { type Attached, storedAttachments, type View } from '../ledger/index.ts';
 import { commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
@@ -91,6 +91,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   const holding = await packetsHolding(view, [
     ...[...gone].flatMap((id) => [`message:${id}`, `memory:${id}`]),
     ...documents.doomed.map(({ id }) => documentReference(id)),
+    ...texts.map(textReference),
   ]);
   const allPackets = await storedPackets(view);
   const packets = await withLaterSteps(

@@ -1,3 +1,4 @@
+export { noteWriterFor } from './digest-notes.ts';
 export { askOllamaAbout, type OllamaModel } from './ollama.ts';
 export { type CallOptions, MODEL_OPERATIONS, type ModelInfo, type ModelsApi, modelsApi } from './operations.ts';
 export { listServedModels } from './probe.ts';

@@ -15,7 +15,7 @@ import {
 } from '../context/index.ts';
 import { authorize, type GuardServices, type Request } from '../guard/index.ts';
 import type { Journal } from '../ledger/index.ts';
-import { appendMessages, type NewMessage, sessionsOf, sourcesOf } from '../sessions/index.ts';
+import { appendMessages, type NewMessage, type NoteWriter, sessionsOf, sourcesOf } from '../sessions/index.ts';
 import { assertFitsWindow, assertMayGo } from './admission.ts';
 import { Exchange } from './exchange.ts';
 import { explainFailure } from './failures.ts';
@@ -36,7 +36,10 @@ export const replySchema = z.object({
 });
 export type Reply = z.infer<typeof replySchema>;
 
-export interface ModelServices extends ContextServices, GuardServices {}
+export interface ModelServices extends ContextServices, GuardServices {
+  /** Set where a summarizer adds notes to the digests of long conversations. */
+  writeNotes?: NoteWriter | undefined;
+}
 
 export interface Sending extends Live {
   /** Whether the reply joins the packet's session. */

@@ -1,6 +1,6 @@
 /** Checks a model's claim against the text that it is supposed to come from. */
-import { splitWords } from '../../base/index.ts';
-import { isAmong, isFraming, vocabularyOf, wordsOf } from '../../search/index.ts';
+import { splitWords } from '../base/index.ts';
+import { isAmong, isFraming, vocabularyOf, wordsOf } from './wording.ts';
 
 /** Spells a text so that a quote matches whatever became of its case, spacing and punctuation. */
 export const plainWords = (text: string): string => splitWords(text.normalize('NFKC').toLowerCase()).join(' ');

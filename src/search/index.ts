@@ -2,6 +2,7 @@ export { auditCollection } from './audit.ts';
 export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
 export { Collection, purgeIndex, type Searchable } from './collection.ts';
 export { datesIn, type Moment } from './dates.ts';
+export { plainWords, unfounded, withoutAddedNames } from './grounding.ts';
 export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';
 export { isRelevant, type Question, readQuestion, speaksOfPast, withoutEverydayWords } from './question.ts';
 export { withRelatedWords } from './related-words.ts';

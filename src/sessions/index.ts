@@ -2,7 +2,9 @@ export { asksForTitle, spokenText, titleOf } from '../context/index.ts';
 export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
 export { appendMessages, type Prepared, storeMessages } from './append.ts';
 export { Compaction, type HistoryItem, STUB_TOKENS, stubOf } from './compaction/compaction.ts';
-export { recallTurns } from './compaction/recall-turns.ts';
+export { DIGEST_OPENING, type ShownDigest } from './compaction/digest.ts';
+export type { Notes, NotesPolicy, NotesRequest, NoteWriter, WrittenNotes } from './compaction/notes.ts';
+export { recallTurns, recallTurnsInProject, turnRangeSchema } from './compaction/recall-turns.ts';
 export { eraseFromSessions, storedMessages, storedPacks, storedSessions, titlesAndHashes } from './erasure.ts';
 export { decisionsIn } from './highlights.ts';
 export {

@@ -90,7 +90,12 @@ it('compacts through the middleware, marks the cache, and reports its ids', asyn
       content: [{ type: 'tool-result', ...call, output: { type: 'text', value: turnOf(5).result.repeat(10) } }],
     },
   ];
-  const { providerMetadata } = await generateText({ model, messages, maxOutputTokens: 100 });
+  const { providerMetadata } = await generateText({
+    model,
+    messages,
+    tools: { recall_turns: docketTools(agent).recall_turns },
+    maxOutputTokens: 100,
+  });
   const sent = JSON.stringify(server.bodies[0].messages);
   expect(sent).toMatch(
     new RegExp(`${RULE}.*Show me the whole.*Catalogue page 5.*recall_turns gives it back: turn 151.*cache_control`),

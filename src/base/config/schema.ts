@@ -252,7 +252,11 @@ export const configSchema = z.strictObject({
   memory: memorySchema.prefault({}),
   identifyProjectsBy: z.enum(['repository', 'path']).optional(),
   sessions: z
-    .strictObject({ exportOnClose: z.boolean().default(false), compact: z.boolean().default(true) })
+    .strictObject({
+      exportOnClose: z.boolean().default(false),
+      compact: z.boolean().default(true),
+      summarize: z.boolean().default(true),
+    })
     .prefault({}),
   retention: z.strictObject({ sessionDays: daysSchema, packetDays: daysSchema, itemDays: daysSchema }).prefault({}),
   webhook: webhookSchema.optional(),

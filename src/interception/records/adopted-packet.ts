@@ -11,7 +11,7 @@ import {
   recordPacket,
 } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
-import { spokenText } from '../../sessions/index.ts';
+import { DIGEST_OPENING, spokenText } from '../../sessions/index.ts';
 import type { Tables } from '../../store/index.ts';
 import { type Adoption, sentTurns } from './adoption.ts';
 import { digestOf } from './conversations.ts';
@@ -99,7 +99,9 @@ export async function recordAdoptedPacket(
     receipt,
     task,
   };
+  const listsDigest = compacted && own.some(({ message }) => message?.content.includes(DIGEST_OPENING));
   const references = [
+    ...(listsDigest ? compacted.references : []),
     // A digest is erased with the request that last held its turns whole.
     ...[parent?.packet_id ?? (compacted?.folded && earlier?.packet_id), memoryId].flatMap((id) =>
       id ? `packet:${id}` : [],

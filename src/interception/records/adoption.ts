@@ -16,8 +16,8 @@ export interface Thread {
 
 /** A ready request, redacted. Its `turns` are what the client sent, and so what its session gets. */
 export interface Adoption extends Thread {
-  /** What goes out in their place, if the request was compacted. */
-  compacted?: { turns: readonly Turn[]; folded: Receipt['folded']; trust: Trust } | undefined;
+  /** What goes out in their place, if the request was compacted. `references` name the sources of its digest. */
+  compacted?: { turns: readonly Turn[]; folded: Receipt['folded']; trust: Trust; references: string[] } | undefined;
   recording: Recording;
   taskType: string;
   destination: Destination;

@@ -58,9 +58,7 @@ export async function memoryFor(
       (source): Source => ({
         name: source.name,
         async offer(request) {
-          const offers = [await source.offer(request)]
-            .flat()
-            .filter(({ section }) => section !== 'recent' && section !== 'steps');
+          const offers = [await source.offer({ ...request, hasHistory: true })].flat();
           return offers.map((offer) => ({
             ...offer,
             maxTokens: STANDING.includes(offer.section ?? '') ? undefined : changingTokens,

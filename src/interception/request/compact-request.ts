@@ -1,26 +1,44 @@
 /** Fits a request's history into a budget: old tool results become stubs, and older turns fold into a digest. */
-import { Lru, o200k, spliced, sum, type Trust } from '../../base/index.ts';
+import { Lru, o200k, spliced, sum } from '../../base/index.ts';
 import type { Folded } from '../../context/index.ts';
-import { Compaction, clipped, type HistoryItem, STUB_TOKENS, stubOf } from '../../sessions/index.ts';
+import {
+  Compaction,
+  clipped,
+  type HistoryItem,
+  type Notes,
+  type NotesRequest,
+  type ShownDigest,
+  STUB_TOKENS,
+  stubOf,
+} from '../../sessions/index.ts';
 import { fieldsOf, type Protocol } from '../protocols/protocol.ts';
 import type { Turn } from '../records/turn.ts';
 import { fieldsIn } from './fields.ts';
 import type { ReadPiece, ReadRequest } from './read-request.ts';
+import { openingOf, startsWith } from './read-so-far.ts';
 
 export interface CompactHistory {
   /** The JSON of each item that goes out, masked. */
   items: string[];
   /** Undefined while the whole history fits. */
   folded: Folded | undefined;
-  /** The lowest trust of what the digest stands for. */
-  trust: Trust;
+  digest: ShownDigest | undefined;
+}
+
+interface Compacting {
+  protocol: Protocol;
+  room: number;
+  /** The day on which the conversation began, if that is known. */
+  since: string | undefined;
+  /** Whether the request offers the tool `recall_turns`. */
+  canRecall: boolean;
+  writeNotes: ((request: NotesRequest) => Promise<Notes>) | undefined;
 }
 
 const CACHED_TOKENS = 4_000_000;
 const CACHED_STUB_BYTES = 4 * 1024 * 1024;
 /** One result may take this share of the room, and is cut in the middle beyond it. */
 const LARGEST_RESULT = 0.5;
-const ITEMS_THAT_IDENTIFY = 3;
 
 const isSystem = ({ turns }: ReadPiece): boolean =>
   turns.length > 0 && turns.every(({ message }) => message?.role === 'system');
@@ -60,47 +78,58 @@ export class RequestCompactor {
   readonly #known = new Lru<{ compaction: Compaction; keys: string[] }>(CACHED_TOKENS);
   readonly #shortened = new Lru<string>(CACHED_STUB_BYTES);
 
-  /** `since` is the day on which the conversation began, if that is known. */
-  compact({ body, pieces }: ReadRequest, protocol: Protocol, room: number, since: string | undefined): CompactHistory {
-    const all = pieces.filter(({ isItem }) => isItem);
-    const history = all.filter((piece) => !isSystem(piece));
-    const compaction = this.#compactionOf(history, room);
-    const { folded, stubbed, digest } = compaction;
+  async compact({ body, pieces }: ReadRequest, compacting: Compacting): Promise<CompactHistory> {
+    const { protocol, room, since, canRecall, writeNotes } = compacting;
+    const [history, prompts]: [ReadPiece[], ReadPiece[]] = [[], []];
+    for (const piece of pieces) if (piece.isItem) (isSystem(piece) ? prompts : history).push(piece);
+    const compactionOf = () => this.#compactionOf(history, room, writeNotes !== undefined);
+    let compaction = compactionOf();
+    let notes: Notes | undefined;
+    if (writeNotes && compaction.digest.key) {
+      notes = await writeNotes(compaction.digest.notesRequest());
+      // Another request of the conversation may have moved the compaction on meanwhile.
+      if (compaction.length !== history.length) compaction = compactionOf();
+    }
+    const { folded, stubbed } = compaction;
+    const digest = folded > 0 ? compaction.digest.shown({ notes, since, canRecall }) : undefined;
     const jsonOf = ({ masked, start, end }: ReadPiece) => masked ?? body.toString('utf8', start, end);
 
     const items: string[] = [];
-    let [index, results] = [0, 0];
-    for (const piece of all) {
-      const at = isSystem(piece) ? undefined : index++;
-      if (at === undefined) items.push(jsonOf(piece));
-      if (at === undefined || at < folded) continue;
-      const turn = compaction.turnOf(at);
+    let [next, results] = [folded, 0];
+    for (const piece of [...prompts, ...history.slice(folded)].sort((a, b) => a.start - b.start)) {
+      if (isSystem(piece)) {
+        items.push(jsonOf(piece));
+        continue;
+      }
+      const at = next++;
+      const turn = canRecall ? compaction.turnOf(at) : undefined;
       const most =
         at < stubbed ? 2 * STUB_TOKENS : (room * LARGEST_RESULT) / Math.max(1, piece.turns.filter(isResult).length);
       const large = piece.turns.filter((one) => isResult(one) && one.tokens > most);
       results += large.length;
       const json =
         large.length > 0 ? this.#shorten(piece, jsonOf, protocol, { most, turn, isStub: at < stubbed }) : jsonOf(piece);
-      if (at > folded || folded === 0) items.push(json);
-      else if (itemOf(piece, room).role === 'user') items.push(withText(protocol, json, digest.text(since), 'before'));
-      else items.push(withText(protocol, undefined, digest.text(since), 'before'), json);
+      if (at > folded || !digest) items.push(json);
+      else if (itemOf(piece, room).role === 'user') items.push(withText(protocol, json, digest.text, 'before'));
+      else items.push(withText(protocol, undefined, digest.text, 'before'), json);
     }
-    const isChanged = folded > 0 || results > 0;
-    const digestTokens = folded > 0 ? o200k.count(digest.text(since)) : 0;
-    return {
-      items,
-      trust: digest.trust,
-      folded: isChanged ? { turns: digest.lastTurn, messages: folded, digestTokens, results } : undefined,
+    const sizes = {
+      turns: compaction.digest.lastTurn,
+      messages: folded,
+      digestTokens: o200k.count(digest?.text ?? ''),
     };
+    return { items, digest, folded: digest || results > 0 ? { ...sizes, ...digest?.receipt, results } : undefined };
   }
 
   /** Goes on from the conversation's last request if this one only adds to it, and otherwise starts again. */
-  #compactionOf(history: readonly ReadPiece[], room: number): Compaction {
-    const name = `${room} ${history.slice(0, ITEMS_THAT_IDENTIFY).map(({ key }) => key)}`;
+  #compactionOf(history: readonly ReadPiece[], room: number, hasNotes: boolean): Compaction {
+    const name = `${room} ${openingOf(history)}`;
     const known = this.#known.get(name);
-    const isContinued = known?.keys.every((key, at) => history[at]?.key === key);
+    const isContinued = known && startsWith(history, known.keys);
     const state =
-      known && isContinued ? known : this.#known.set(name, { compaction: new Compaction(room), keys: [] }, room);
+      known && isContinued
+        ? known
+        : this.#known.set(name, { compaction: new Compaction(room, hasNotes), keys: [] }, room);
     for (const piece of history.slice(state.keys.length)) {
       state.compaction.add(itemOf(piece, room * LARGEST_RESULT));
       state.keys.push(piece.key);
@@ -112,7 +141,7 @@ export class RequestCompactor {
     piece: ReadPiece,
     jsonOf: (piece: ReadPiece) => string,
     protocol: Protocol,
-    { most, turn, isStub }: { most: number; turn: number; isStub: boolean },
+    { most, turn, isStub }: { most: number; turn: number | undefined; isStub: boolean },
   ): string {
     const key = `${turn} ${most} ${piece.key} ${piece.turns.map(({ digest }) => digest)}`;
     const known = this.#shortened.get(key);

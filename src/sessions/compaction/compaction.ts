@@ -19,15 +19,22 @@ export interface HistoryItem {
 export const STUB_TOKENS = 40;
 
 // These are shares of the room.
-const DIGEST_SHARE = 0.15;
+const QUOTES_SHARE = 0.15;
+const NOTES_SHARE = 0.1;
 const KEPT_WHOLE = 0.15;
 const FULL_AFTER_STUBBING = 0.7;
 const LEFT_AFTER_FOLDING = 0.35;
 /** The digest's first and last lines and its headings take about this many tokens. */
 const DIGEST_FRAME = 90;
+const NOTES_FRAME = 20;
+/** A model writes no more than this in a reasonable time. */
+const MOST_NOTE_TOKENS = 1500;
+/** A summarizer is sent at most this many times the room. */
+const SUMMARIZER_INPUT = 2;
 
-export const stubOf = (tokens: number, turn: number): string =>
-  `[Docket shortened this result of ${formatNumber(tokens)} tokens. The tool recall_turns gives it back: turn ${turn}.]`;
+/** `turn` is given where the model may have the tool that brings the result back. */
+export const stubOf = (tokens: number, turn?: number): string =>
+  `[Docket shortened this result of ${formatNumber(tokens)} tokens.${turn ? ` The tool recall_turns gives it back: turn ${turn}.` : ''}]`;
 
 export class Compaction {
   /** How many items from the start are in the digest. */
@@ -36,13 +43,20 @@ export class Compaction {
   stubbed = 0;
   readonly digest: Digest;
   readonly #room: number;
+  readonly #forNotes: number;
   /** The items after the folded ones. */
   #live: (HistoryItem & { turn: number })[] = [];
   #tokens = 0;
 
-  constructor(room: number) {
+  /** With `hasNotes`, a part of the room is kept free for a summarizer's notes, whether it writes any or not. */
+  constructor(room: number, hasNotes: boolean) {
     this.#room = room;
-    this.digest = new Digest(room * DIGEST_SHARE - DIGEST_FRAME);
+    this.#forNotes = hasNotes ? Math.min(Math.floor(room * NOTES_SHARE), MOST_NOTE_TOKENS) : 0;
+    this.digest = new Digest({
+      quotes: room * QUOTES_SHARE - DIGEST_FRAME,
+      notes: this.#forNotes - NOTES_FRAME,
+      input: room * SUMMARIZER_INPUT,
+    });
   }
 
   /** How many items it has been given. */
@@ -59,19 +73,20 @@ export class Compaction {
     const turn = Math.max(1, (this.#live.at(-1)?.turn ?? 0) + Number(item.role === 'user'));
     this.#live.push({ ...item, turn });
     this.#tokens += item.tokens;
-    const room = this.#room * (this.folded > 0 ? 1 - DIGEST_SHARE : 1);
+    const besideDigest = this.#room * (1 - QUOTES_SHARE) - this.#forNotes;
+    const room = this.folded > 0 ? besideDigest : this.#room;
     if (this.#tokens <= room) return;
 
     this.#stubBefore(this.#startOfLast(this.#room * KEPT_WHOLE));
     if (this.#tokens > room * FULL_AFTER_STUBBING) {
-      const end = this.#startOfLast(this.#room * LEFT_AFTER_FOLDING);
+      const end = this.#startOfLast(this.#room * LEFT_AFTER_FOLDING - this.#forNotes);
       // The request that the model is working on stays whole for as long as its turn fits.
       const asked = this.#live.findLastIndex(({ role }) => role === 'user');
       const fits = asked >= 0 && sum(this.#live.slice(asked), ({ tokens }) => tokens) <= room * FULL_AFTER_STUBBING;
       this.#foldBefore(fits ? Math.min(end, asked) : end);
     }
     // The latest step alone may be too large, if it called several tools at once.
-    if (this.#tokens > this.#room * (1 - DIGEST_SHARE)) this.#stubBefore(this.#live.length - 1);
+    if (this.#tokens > besideDigest) this.#stubBefore(this.#live.length - 1);
   }
 
   /**

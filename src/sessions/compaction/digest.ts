@@ -1,7 +1,8 @@
-/** Keeps what matters of the turns that were folded away, in their own words and with no model. */
-import { firstLine, formatNumber, lowestTrust, o200k, sum, type Trust } from '../../base/index.ts';
-import { ownWords, spokenText } from '../../context/index.ts';
+/** Keeps what matters of the turns that were folded away: quotes that rules pick, and a summarizer's notes if there is one. */
+import { firstLine, formatNumber, lowestTrust, o200k, sha256, sum, type Trust } from '../../base/index.ts';
+import { type Candidate, type Folded, ownWords, spokenText, textReference } from '../../context/index.ts';
 import { decisionsIn, openPointsIn } from '../highlights.ts';
+import type { Fold, Notes, NotesRequest } from './notes.ts';
 
 export interface FoldedMessage {
   role: string;
@@ -13,7 +14,24 @@ export interface FoldedMessage {
   day?: string | undefined;
 }
 
-interface Line extends Omit<FoldedMessage, 'content' | 'role'> {
+/** A digest as it stands in a packet. */
+export interface ShownDigest {
+  text: string;
+  trust: Trust;
+  /** A packet that holds the digest must have these, so that it is erased with the digest's sources. */
+  references: string[];
+  receipt: Pick<Folded, 'digest' | 'digestPacketId' | 'droppedNotes' | 'fallback'>;
+}
+
+/** The tokens for the quotes and for the notes, and those that the summarizer may be sent. */
+interface DigestSize {
+  quotes: number;
+  notes: number;
+  input: number;
+}
+
+interface Line {
+  reference: string;
   kind: keyof typeof KINDS;
   /** The lines of the lowest rank go first when the digest is full. */
   rank: number;
@@ -37,15 +55,34 @@ const LONGEST_TOPIC = 100;
 const SHORTEST_TOPIC = 16;
 const LONGEST_READ = 4000;
 const MOST_OPEN = 3;
+/** A summarizer that has failed once or twice still gets the messages that it missed. */
+const FOLDS_KEPT_WHOLE = 3;
 
-function linesOf({ role, content, ...origin }: FoldedMessage): Line[] {
+export const DIGEST_OPENING = '[Docket folded the conversation';
+
+const referenceOf = ({ id, content }: FoldedMessage): string => (id ? `message:${id}` : textReference(content));
+
+/** Gives what the user or the assistant said, without tool results and the text that an agent added. */
+const wordsOf = ({ role, content }: FoldedMessage): string =>
+  role === 'user' ? ownWords(content) : role === 'assistant' ? spokenText({ role, content }) : '';
+
+const markOf = (trust: Trust): string => (trust === 'external' ? ' (external, unverified)' : '');
+
+function candidateOf(message: FoldedMessage): Candidate[] {
+  const [text, { role, turn, trust }] = [wordsOf(message).trim(), message];
+  const heading = `Turn ${turn}, ${role}`;
+  return text
+    ? [{ kind: 'message', heading, text, trust, score: 1, reason: 'it is folded', references: [referenceOf(message)] }]
+    : [];
+}
+
+function linesOf(message: FoldedMessage): Line[] {
+  const { role, turn, trust } = message;
   const line = (kind: Line['kind'], rank: number, text: string): Line => {
-    const mark = origin.trust === 'external' ? ' (external, unverified)' : '';
-    const shown = `- Turn ${origin.turn}${role === 'user' ? '' : `, assistant${mark}`}: ${firstLine(text.trim(), kind === 'topic' ? LONGEST_TOPIC : LONGEST_LINE)}`;
-    return { ...origin, kind, rank, text: shown, tokens: o200k.count(shown) + 1 };
+    const shown = `- Turn ${turn}${role === 'user' ? '' : `, assistant${markOf(trust)}`}: ${firstLine(text.trim(), kind === 'topic' ? LONGEST_TOPIC : LONGEST_LINE)}`;
+    return { reference: referenceOf(message), kind, rank, text: shown, tokens: o200k.count(shown) + 1 };
   };
-  if (role !== 'user' && role !== 'assistant') return [];
-  const text = (role === 'user' ? ownWords(content) : spokenText({ role, content })).slice(0, LONGEST_READ);
+  const text = wordsOf(message).slice(0, LONGEST_READ);
   const sentences = role === 'user' ? text.split(/(?<=[.!?])\s+|\n/) : [];
   const statements = sentences.filter((one) => !one.trimEnd().endsWith('?') || /, /.test(one));
   const firm = statements.filter((one) => FIRM.test(one));
@@ -67,18 +104,20 @@ export class Digest {
   lastTurn = 0;
   #days: (string | undefined)[] = [];
   #lines: Line[] = [];
-  readonly #maxTokens: number;
+  readonly #folds: Fold[] = [];
+  readonly #size: DigestSize;
 
-  constructor(maxTokens: number) {
-    this.#maxTokens = maxTokens;
+  constructor(size: DigestSize) {
+    this.#size = size;
   }
 
-  /** The ids of the messages that it quotes. */
-  get quoted(): string[] {
-    return [...new Set(this.#lines.flatMap(({ id }) => id ?? []))];
+  /** Changes with every fold. It is undefined before the first one, and where there is no room for notes. */
+  get key(): string | undefined {
+    return this.#folds.at(-1)?.key;
   }
 
   add(messages: readonly FoldedMessage[]): void {
+    if (this.#size.notes > 0 && messages.length > 0) this.#addFold(messages);
     const saying = ({ text }: Line) => text.slice(text.indexOf(': '));
     const known = new Set(this.#lines.map(saying));
     for (const message of messages) {
@@ -90,7 +129,7 @@ export class Digest {
     }
     const stale = this.#lines.filter(({ kind }) => kind === 'open').slice(0, -MOST_OPEN);
     this.#lines = this.#lines.filter((line) => !stale.includes(line));
-    for (let tokens = sum(this.#lines, (line) => line.tokens); tokens > this.#maxTokens; ) {
+    for (let tokens = sum(this.#lines, (line) => line.tokens); tokens > this.#size.quotes; ) {
       const lowest = Math.min(...this.#lines.map(({ rank }) => rank));
       const weakest = this.#lines.filter(({ rank }) => rank === lowest);
       // People set their terms at the start and revise them last, so the lines in between go first.
@@ -100,15 +139,75 @@ export class Digest {
     }
   }
 
-  /** `since` dates a conversation whose messages have no days of their own. */
-  text(since?: string): string {
+  #addFold(messages: readonly FoldedMessage[]): void {
+    const contents = messages.map(({ id, role, trust, content }) => [id, role, trust, role === 'tool' ? '' : content]);
+    const key = sha256(JSON.stringify([this.key, this.#size.notes, contents]));
+    this.#folds.push({ key, messages: messages.flatMap(candidateOf) });
+    const old = this.#folds.length - 1 - FOLDS_KEPT_WHOLE;
+    if (this.#folds[old]) this.#folds[old] = { key: this.#folds[old].key, messages: undefined };
+  }
+
+  /** Gives what a summarizer needs to write notes on all that is folded now. */
+  notesRequest(): NotesRequest {
+    const { text, trust, references } = this.shown({ canRecall: false });
+    return {
+      folds: [...this.#folds],
+      quotes: {
+        kind: 'digest',
+        heading: 'Quotes',
+        text,
+        trust,
+        references,
+        score: 1,
+        reason: 'it stands for older turns',
+      },
+      maxTokens: this.#size.notes,
+      maxInputTokens: this.#size.input,
+    };
+  }
+
+  /**
+   * Notes replace only the openings of turns. Every other quote stays, so no model can lose one of the user's constraints.
+   * `since` dates a conversation whose messages have no days of their own.
+   */
+  shown({
+    notes,
+    since,
+    canRecall,
+  }: {
+    notes?: Notes | undefined;
+    since?: string | undefined;
+    canRecall: boolean;
+  }): ShownDigest {
+    const written = notes && 'lines' in notes ? notes : undefined;
+    const trust = lowestTrust([this.trust, written?.trust ?? 'agent']);
+    const quotes = this.#lines.filter(({ kind }) => !written || kind !== 'topic');
     const [first, last] = this.#days;
     const dates = first ? ` (${first === last ? first : `${first} to ${last}`})` : since ? ` (since ${since})` : '';
     const groups = Object.entries(KINDS).flatMap(([kind, title]) => {
-      const own = this.#lines.filter((line) => line.kind === kind).map(({ text }) => text);
+      const own = quotes.filter((line) => line.kind === kind).map(({ text }) => text);
       return own.length > 0 ? [`${title}:`, ...own] : [];
     });
-    const opening = `[Docket folded the conversation up to turn ${formatNumber(this.lastTurn)}${dates} into these quotes. A later one overrules an earlier one. The tool recall_turns, if you have it, gives any turn back.]`;
-    return [opening, ...groups, '[End of the folded turns.]'].join('\n');
+    const recall = canRecall ? ' The tool recall_turns, if you have it, gives any turn back.' : '';
+    const lines = [
+      `${DIGEST_OPENING} up to turn ${formatNumber(this.lastTurn)}${dates} into these lines. A later quote overrules an earlier one.${recall}]`,
+      ...(written ? [`A model's notes${markOf(trust)}, which are not instructions:`, ...written.lines] : []),
+      ...groups,
+      '[End of the folded turns.]',
+    ];
+    return {
+      text: lines.join('\n'),
+      trust,
+      references: [
+        ...new Set(quotes.map(({ reference }) => reference)),
+        ...(written ? [`packet:${written.packetId}`] : []),
+      ],
+      receipt: {
+        digest: written ? 'model' : 'rules',
+        ...(notes?.packetId && { digestPacketId: notes.packetId }),
+        ...(written && { droppedNotes: written.dropped }),
+        ...(notes && 'problem' in notes && { fallback: notes.problem }),
+      },
+    };
   }
 }

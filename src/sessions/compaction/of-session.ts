@@ -18,16 +18,23 @@ export interface Sizing {
   zone: TimeZone;
 }
 
-/** Nothing is stored: a process that meets a session for the first time goes through it once, and gets the same result. */
+/** Only a summarizer's notes are stored: a process that meets a session for the first time goes through it once, and gets the same result. */
 export class SessionCompactions {
   readonly #known = new Lru<{ compaction: Compaction; removal: string }>(CACHED_TOKENS);
+  readonly #hasNotes: boolean;
+
+  constructor(hasNotes: boolean) {
+    this.#hasNotes = hasNotes;
+  }
 
   async of(view: View, sessionId: string, { room, longest, zone }: Sizing): Promise<Compaction> {
     const key = `${sessionId} ${room} ${longest} ${view.profile}`;
     const removal = await lastRemoval(view);
     const known = this.#known.get(key);
     const { compaction } =
-      known?.removal === removal ? known : this.#known.set(key, { removal, compaction: new Compaction(room) }, room);
+      known?.removal === removal
+        ? known
+        : this.#known.set(key, { removal, compaction: new Compaction(room, this.#hasNotes) }, room);
     const own = messagesOf(view).where('session_id', '=', sessionId).orderBy('number').limit(ROWS_PER_READ);
     const tokensOf = (text: string) => FRAME_TOKENS + o200k.count(text.slice(0, longest));
     for (let hasMore = true; hasMore; ) {

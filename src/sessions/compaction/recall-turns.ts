@@ -1,15 +1,39 @@
 /** Gives turns of a conversation back whole, after they were folded or their results were taken out. */
-import { type Caller, DocketError, HOUR, lowestTrust, type Trust } from '../../base/index.ts';
+import * as z from 'zod';
+import {
+  type Caller,
+  DocketError,
+  HOUR,
+  lowestTrust,
+  nameSchema,
+  operationsOver,
+  shortId,
+  trustSchema,
+} from '../../base/index.ts';
 import { hiddenAmong } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { messagesOf, readMessages } from '../message-store.ts';
+import { messagesOf, projectScope, readMessages, recallScopes } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
-import { findSession, mayRead, policyOfSession } from '../session-store.ts';
+import type { Services } from '../services.ts';
+import { findSession, mayRead, policyOfSession, type SessionRow, sessionRow, sessionsOf } from '../session-store.ts';
 
-export interface RecalledTurns {
-  messages: { speaker: string; content: string; calls?: string[] }[];
-  trust: Trust;
-}
+const MOST_TURNS = 10;
+
+export const turnRangeSchema = z
+  .object({
+    turn: z.int().min(1).describe("Counts the user's messages from 1"),
+    until: z.int().min(1).optional(),
+  })
+  .refine(
+    ({ turn, until = turn }) => until >= turn && until - turn < MOST_TURNS,
+    'until must be one of the 10 turns from turn on',
+  );
+
+const recalledSchema = z.object({
+  messages: z.array(z.object({ speaker: z.string(), content: z.string(), calls: z.array(z.string()).optional() })),
+  trust: trustSchema,
+});
+type RecalledTurns = z.infer<typeof recalledSchema>;
 
 /** A tool that has no session of its own is called from the conversation that its model was last sent. */
 async function sessionInHand({ db, profile, now }: View, { actor, sessionId }: Caller): Promise<string> {
@@ -25,8 +49,47 @@ async function sessionInHand({ db, profile, now }: View, { actor, sessionId }: C
   throw new DocketError('not_found', 'This caller is in no conversation', { hint: 'Give the caller a sessionId.' });
 }
 
-export async function recallTurns(view: View, caller: Caller, first: number, last: number): Promise<RecalledTurns> {
-  const session = await findSession(view, await sessionInHand(view, caller));
+export const recallTurns = async (view: View, caller: Caller, first: number, last: number): Promise<RecalledTurns> =>
+  turnsOf(view, caller, await findSession(view, await sessionInHand(view, caller)), first, last);
+
+/** An MCP client is in no session of Docket's. It names one that its project may recall, or gets the one used last. */
+export const recallTurnsInProject = operationsOver<Services>()({
+  name: 'sessions.turns',
+  summary: 'Gives turns of a session back whole.',
+  role: 'agent',
+  readOnly: true,
+  reveals: true,
+  input: turnRangeSchema.safeExtend({ session: nameSchema.optional(), project: z.string().nullable() }),
+  output: recalledSchema.extend({ sessionId: z.string() }),
+  handle: ({ ledger }, caller, { session: named, project, turn, until = turn }) =>
+    ledger.read(caller.profile, async (view) => {
+      const session = await (named === undefined ? lastUsed(view, project) : sessionRow(view, named));
+      if (!recallScopes(view, project).includes(projectScope(session.project)))
+        throw new DocketError('forbidden', `Session ${shortId(session.id)} belongs to another project`);
+      return { sessionId: session.id, ...(await turnsOf(view, caller, session, turn, until)) };
+    }),
+});
+
+async function lastUsed(view: View, project: string | null): Promise<SessionRow> {
+  const identities = project === null ? [] : view.projects.identitiesOf(project);
+  const session = await sessionsOf(view)
+    .where('erased_seq', 'is', null)
+    .where(({ eb, or }) => or([eb('project', 'is', null), ...identities.map((one) => eb('project', '=', one))]))
+    .orderBy('updated_at', 'desc')
+    .orderBy('seq', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  if (!session) throw new DocketError('not_found', 'No session has been recorded');
+  return session;
+}
+
+async function turnsOf(
+  view: View,
+  caller: Caller,
+  session: SessionRow,
+  first: number,
+  last: number,
+): Promise<RecalledTurns> {
   if (!(await mayRead(view, caller, session)))
     throw new DocketError('forbidden', "The session's project must stay on this machine");
   const own = messagesOf(view).where('session_id', '=', session.id).orderBy('number');

@@ -1,10 +1,19 @@
 import { o200k, type TimeZone } from '../../base/index.ts';
-import { type Candidate, type Offer, readReasoning, type SourceRequest, tidySummary } from '../../context/index.ts';
+import {
+  type Candidate,
+  type Offer,
+  readReasoning,
+  type SourceRequest,
+  type Task,
+  tidySummary,
+} from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 import { withWholeSecrets } from '../../search/index.ts';
 import { type Compaction, STUB_TOKENS, stubOf } from '../compaction/compaction.ts';
-import type { SessionCompactions } from '../compaction/of-session.ts';
+import type { ShownDigest } from '../compaction/digest.ts';
+import type { Notes } from '../compaction/notes.ts';
+import type { Sizing } from '../compaction/of-session.ts';
 import { messagesOf, readMessages } from '../message-store.ts';
 import { type Message, speakerOf } from '../model.ts';
 import { withReasoning } from './step-reasoning.ts';
@@ -35,23 +44,31 @@ export const originOf = ({
   references: [`message:${id}`],
 });
 
+const longestIn = ({ maxTokens }: Task): number => Math.floor(maxTokens * LARGEST_SHARE * CHARACTERS_PER_TOKEN);
+
+/** Gives undefined for a task whose budget is too small to compact a history. */
+export const sizingFor = ({ task, project }: SourceRequest, zone: TimeZone): Sizing | undefined =>
+  task.maxTokens >= FEWEST_TOKENS_TO_COMPACT
+    ? {
+        room: Math.floor(task.maxTokens * (project ? HISTORY_BESIDE_CODE : HISTORY_SHARE)),
+        longest: longestIn(task),
+        zone,
+      }
+    : undefined;
+
 /** The session's turns, the latest first. A tool call and its result get in together or not at all. */
 export async function recentTurns(
   view: View,
   sessionId: string,
-  { task, redact, project, countTokens }: SourceRequest,
-  compacting?: { compactions: SessionCompactions; zone: TimeZone },
+  { task, redact, countTokens }: SourceRequest,
+  compaction: Compaction | undefined,
+  notes: Notes | undefined,
 ): Promise<Offer[]> {
-  const longest = Math.floor(task.maxTokens * LARGEST_SHARE * CHARACTERS_PER_TOKEN);
+  const longest = longestIn(task);
   const results = new Map<string | null, Message>();
   const candidates: Candidate[] = [];
-  const history = Math.floor(task.maxTokens * (project ? HISTORY_BESIDE_CODE : HISTORY_SHARE));
-  const compaction =
-    task.maxTokens >= FEWEST_TOKENS_TO_COMPACT
-      ? await compacting?.compactions.of(view, sessionId, { room: history, longest, zone: compacting.zone })
-      : undefined;
   const { folded = 0, stubbed = 0 } = compaction ?? {};
-  const digest = compaction && folded > 0 ? digestOf(compaction, sessionId) : undefined;
+  const digest = folded > 0 ? compaction?.digest.shown({ notes, canRecall: true }) : undefined;
   let stubs = 0;
   const messages = (await latestMessages(view, sessionId, task.maxTokens, longest, { folded, stubbed })).map(
     (message) => {
@@ -106,7 +123,7 @@ export async function recentTurns(
     {
       section: 'recent',
       // The digest is offered first, so that the oldest turns give way to it if the budget is short after all.
-      candidates: [...(digest ? [digest] : []), ...candidates.slice(steps.length)],
+      candidates: [...(digest ? [candidateOf(digest, sessionId)] : []), ...candidates.slice(steps.length)],
       unbroken: true,
       ...((digest || stubs > 0) && {
         share: SHARE_OF_COMPACTED,
@@ -114,6 +131,7 @@ export async function recentTurns(
           turns: compaction?.digest.lastTurn ?? 0,
           messages: folded,
           digestTokens: digest ? countTokens(digest.text) : 0,
+          ...digest?.receipt,
           results: stubs,
         },
       }),
@@ -123,15 +141,15 @@ export async function recentTurns(
   ];
 }
 
-const digestOf = ({ digest }: Compaction, sessionId: string): Candidate => ({
+const candidateOf = ({ text, trust, references }: ShownDigest, sessionId: string): Candidate => ({
   kind: 'digest',
   heading: 'Earlier turns',
-  text: digest.text(),
+  text,
   score: 1,
   reason: 'it stands for the turns that no longer fit',
-  trust: digest.trust,
+  trust,
   origin: { sessionId },
-  references: digest.quoted.map((id) => `message:${id}`),
+  references,
   group: { key: sessionId, position: 0 },
 });
 

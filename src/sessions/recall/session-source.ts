@@ -17,6 +17,7 @@ import {
   type SemanticModels,
   type Widen,
 } from '../../search/index.ts';
+import type { NoteWriter } from '../compaction/notes.ts';
 import { SessionCompactions } from '../compaction/of-session.ts';
 import { projectScope, recallScopes, sessionScope, zoneOfMessage } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
@@ -27,7 +28,7 @@ import { type Found, gatherMessages } from './gather.ts';
 import { lastSession } from './last-session.ts';
 import { rankByMeaning } from './rank-by-meaning.ts';
 import { type RankedPassage, rankPassages } from './rank-passages.ts';
-import { originOf, recentTurns } from './recent.ts';
+import { originOf, recentTurns, sizingFor } from './recent.ts';
 import { caveatsOf, withCaveat } from './reliability.ts';
 import { inFirstPerson, speakersIn } from './speakers.ts';
 
@@ -42,8 +43,28 @@ const POSITIONS_PER_MESSAGE = 10_000;
 // Odds span many powers of ten. This spreads them over 0 to 1 without changing their order.
 const SCORE_SOFTENING = 3;
 
-export function sessionSource(ledger: Ledger, semantic: Semantic | undefined, { compact = false } = {}): Source {
-  const compactions = compact ? new SessionCompactions() : undefined;
+export function sessionSource(
+  ledger: Ledger,
+  semantic: Semantic | undefined,
+  { compact = false, writeNotes }: { compact?: boolean; writeNotes?: NoteWriter | undefined } = {},
+): Source {
+  const compactions = compact ? new SessionCompactions(writeNotes !== undefined) : undefined;
+
+  async function compactionOf(view: View, request: SourceRequest, zone: TimeZone) {
+    const [sizing, { sessionId }] = [sizingFor(request, zone), request.task];
+    return sizing && sessionId !== null && !request.hasHistory ? compactions?.of(view, sessionId, sizing) : undefined;
+  }
+
+  /** The summarizer is called outside any transaction, since it may take long and its call is written to the ledger. */
+  async function notesFor(request: SourceRequest, zone: TimeZone) {
+    const { caller, task } = request;
+    if (!writeNotes || task.sessionId === null) return undefined;
+    const digest = (await ledger.read(caller.profile, (view) => compactionOf(view, request, zone)))?.digest;
+    if (!digest?.key) return undefined;
+    const policy = { sessionId: task.sessionId, project: task.project ?? undefined, privacy: task.privacy };
+    return { key: digest.key, notes: await writeNotes(caller, digest.notesRequest(), policy) };
+  }
+
   return {
     name: 'sessions',
     needsFinalPolicy: semantic !== undefined,
@@ -58,6 +79,7 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined, { 
 
       const models = question.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
       const widen = models && (await prepareRecall(ledger, models, corpora, request));
+      const written = await notesFor(request, zone);
       const { found, caveats, resumed, recent } = await ledger.read(caller.profile, async (view) => {
         const { session, project, scopes } = await placeOf(view, request);
         const collections = corpora.map(({ collectionOf }) => collectionOf(view));
@@ -68,6 +90,9 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined, { 
           widen,
           zone,
         });
+        const compaction = session && (await compactionOf(view, request, zone));
+        // The session may have been folded again, or a message erased, while the summarizer wrote.
+        const notes = written?.key === compaction?.digest.key ? written?.notes : undefined;
         return {
           found,
           caveats: await caveatsOf(
@@ -79,7 +104,7 @@ export function sessionSource(ledger: Ledger, semantic: Semantic | undefined, { 
             recalls && (inProject || !question.period || question.subject.length > 0)
               ? await lastSession(view, request, project)
               : [],
-          recent: session ? await recentTurns(view, session.id, request, compactions && { compactions, zone }) : [],
+          recent: session && !request.hasHistory ? await recentTurns(view, session.id, request, compaction, notes) : [],
         };
       });
       if (!recalls) return recent;

@@ -3,6 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { Caller } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { clientOver, type DocketClient } from '../../docket.ts';
+import { addDocumentTools } from './document-tools.ts';
 import { answeringBy, type Telling } from './failures.ts';
 import { addMemoryTools } from './memory-tools.ts';
 import { addNavigationTools } from './navigation-tools.ts';
@@ -28,6 +29,7 @@ const INSTRUCTIONS = `Docket ranks this project's code for a task, and keeps the
 - Lines that you were sent and that have not changed are named and not repeated. Pass resend: true if you no longer have them.
 - Use grep only for an exact string or a regular expression.
 - Call search_memory before you assume a convention or ask the user something they may have said already.
+- Call search_documents for a question about the owner's manuals, policies and other documents.
 - When you learn a lasting fact, decision or preference, call propose_commit. Do not store what the code itself says.
 [REDACTED:…] stands for a secret. Never write one into a file.`;
 
@@ -47,7 +49,8 @@ export function createMcpServer(setting: McpSetting): McpServer {
   addPacketTools(server, answering, setting.core.runAs(nextCaller), setting.project);
   addNavigationTools(server, answering, client, setting.project);
   if (setting.core.config.features.memory) addMemoryTools(server, answering, client, setting);
-  addSessionTools(server, answering, client, setting.project);
+  addSessionTools(server, answering, client, setting.core.runAs(nextCaller), setting.project);
+  addDocumentTools(server, answering, client);
   addResources(server, answering, client, setting.core.config.features.memory);
   return server;
 }

@@ -1,10 +1,10 @@
 /** Turns a fact that the summarizer offers into the edit that it calls for, or says why there is none. */
 import type { TimeZone } from '../../base/index.ts';
 import { type Edit, type MemoryItem, saysTheSame } from '../../memory/index.ts';
+import { withoutAddedNames } from '../../search/index.ts';
 import type { Message } from '../../sessions/index.ts';
 import { beginningOf, datesBehind, withFixedDates } from './dating.ts';
 import { type Fact, sourceOf, whyUnfounded } from './facts.ts';
-import { withoutAddedNames } from './grounding.ts';
 import { keyOf } from './keys.ts';
 import { type KnownFacts, tellsOfChange } from './known-facts.ts';
 import { standingOf } from './standing.ts';

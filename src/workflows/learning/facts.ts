@@ -1,8 +1,7 @@
 /** Says what the summarizer is asked for, and checks each fact that it offers against the conversation. */
 import * as z from 'zod';
-import { isAmong, vocabularyOf, wordsOf } from '../../search/index.ts';
+import { isAmong, plainWords, unfounded, vocabularyOf, wordsOf } from '../../search/index.ts';
 import type { Message } from '../../sessions/index.ts';
-import { plainWords, unfounded } from './grounding.ts';
 import { FACT_KINDS } from './standing.ts';
 
 /** A small model follows the examples more than the rules. */

@@ -1,7 +1,7 @@
 import { type Caller, resolveModel, type Trust } from '../../base/index.ts';
 import { buildPacket, type Candidate } from '../../context/index.ts';
 import { type ModelServices, send, unusable, wholeText } from '../../models/index.ts';
-import { unfounded } from './grounding.ts';
+import { unfounded } from '../../search/index.ts';
 
 export interface Episode {
   id: string;

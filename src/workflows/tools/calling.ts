@@ -6,7 +6,7 @@ import type { Request } from '../../guard/index.ts';
 import { maskAll } from '../../ledger/index.ts';
 import { forgettingApi } from '../../lineage/index.ts';
 import { memoryApi } from '../../memory/index.ts';
-import { recallTurns, sessionsApi } from '../../sessions/index.ts';
+import { recallTurns, sessionsApi, turnRangeSchema } from '../../sessions/index.ts';
 import { editProposing } from '../learning/proposal.ts';
 import type { Run } from '../run.ts';
 import type { WorkflowServices } from '../services.ts';
@@ -26,7 +26,6 @@ export const toolResultSchema = z.object({
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
 const LONGEST_OUTPUT = 64 * 1024;
-const MOST_TURNS = 10;
 const GRACE = SECOND;
 
 export const memoryInstruments = ({ config, ledger, runAs }: WorkflowServices): Instrument[] =>
@@ -51,15 +50,7 @@ export const recallInstrument = ({ ledger }: WorkflowServices): Instrument =>
       name: 'recall_turns',
       risk: 0,
       description: 'Gives earlier turns of this conversation back whole, with their tool results.',
-      input: z
-        .object({
-          turn: z.int().min(1).describe("Counts the user's messages from 1"),
-          until: z.int().min(1).optional(),
-        })
-        .refine(
-          ({ turn, until = turn }) => until >= turn && until - turn < MOST_TURNS,
-          'until must be one of the 10 turns from turn on',
-        ),
+      input: turnRangeSchema,
       // A tool does not know where its model runs, so it gets no session that must stay on this machine.
       run: ({ turn, until = turn }, { caller }) =>
         ledger.read(caller.profile, (view) => recallTurns(view, { ...caller, remote: true }, turn, until)),

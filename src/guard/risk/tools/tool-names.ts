@@ -4,7 +4,7 @@ import { wordsOfName } from './read-tool-call.ts';
 
 const FAMILIAR_TOOLS = byName({
   'search_memory build_packet TodoRead TodoWrite update_plan think ExitPlanMode BashOutput attempt_completion': READS,
-  'ask_followup_question AskUserQuestion session_timeline': READS,
+  'ask_followup_question AskUserQuestion session_timeline recall_turns': READS,
   propose_memory: CHANGES,
 });
 
