@@ -33,14 +33,19 @@ const CHANGING_SHARE = 0.04;
 const FEWEST_CHANGING_TOKENS = 200;
 /** Blocks and pinned items may take this share. They stand before the history, and are cached with it. */
 const STANDING_SHARE = 0.1;
+/** Without this line, the user's message would read as the end of a section that is "not instructions". */
+const END_OF_MEMORY = "[End of what Docket added. The user's message follows.]";
+const END_OF_MEMORY_TOKENS = 15;
 
 export async function compacted(read: ReadRequest, thread: Thread, compacting: Compacting): Promise<Compacted> {
   const { services, caller, compactor, protocol, settings, project } = compacting;
   const { maxTokens, memoryTokens } = settings;
   const fixed = sum(read.turns, ({ message, tokens }) => (message && message.role !== 'system' ? 0 : tokens));
   const changing = Math.min(memoryTokens, Math.max(FEWEST_CHANGING_TOKENS, Math.floor(maxTokens * CHANGING_SHARE)));
-  const forMemory = settings.memory ? changing + Math.min(memoryTokens, maxTokens * STANDING_SHARE) : 0;
-  const room = Math.floor((maxTokens - fixed - forMemory) / (maxTokens * STEP)) * Math.floor(maxTokens * STEP);
+  const forMemory = settings.memory ? Math.min(memoryTokens, changing + maxTokens * STANDING_SHARE) : 0;
+  const room =
+    Math.floor((maxTokens - fixed - forMemory - END_OF_MEMORY_TOKENS) / (maxTokens * STEP)) *
+    Math.floor(maxTokens * STEP);
 
   const { sessionId, since } = await services.ledger.read(caller.profile, async (view) => {
     const { session } = await locate(view, thread);
@@ -75,7 +80,8 @@ export async function compacted(read: ReadRequest, thread: Thread, compacting: C
     (json) =>
       protocol.messagesIn(JSON.parse(json), false).every(({ role }) => role === 'user') && /"role": ?"user"/.test(json),
   );
-  if (memory?.changing && asked >= 0) items[asked] = withText(protocol, items[asked], memory.changing, 'before');
+  if (memory?.changing && asked >= 0)
+    items[asked] = withText(protocol, items[asked], `${memory.changing}\n${END_OF_MEMORY}`, 'before');
   // A client that sets marks of its own knows best where they go, and a provider allows only four.
   const { withCacheMark } = protocol;
   if (withCacheMark && !/"cache_?[cC]ontrol"/.test(shown) && !isInSettings('cache_control'))

@@ -114,3 +114,44 @@ it('recalls the turns that an application has trimmed away', async () => {
   for (const prompt of [RULE, 'What was my limit?']) await generateText({ model, prompt, maxOutputTokens: 100 });
   expect(JSON.stringify(server.bodies[1].system)).toContain(RULE);
 });
+
+it('gives a long support talk its corrections, its details, and whole passages, also for a follow-up', async () => {
+  const config = { gateway: { compact: true, memory: true, maxTokens: 4000 } };
+  const { post, upstream, owner } = await gatewayTo(() => 'Noted', { config });
+  const refunds = `We refund within 14 days. ${'The warehouse inspects every parcel first. '.repeat(35)}`.trim();
+  await owner.documents.add({ name: 'policy.md', content: `# Refunds\n${refunds}` });
+  const said = [
+    `My order number is A-77812. ${RULE}`,
+    "I'm vegan, which saddle has no leather?",
+    ...numbers.slice(0, 40).map((number) => `I don’t really know much, is model ${number} good?`),
+    'Actually I can stretch to 450.',
+    ...numbers.slice(0, 40).map((number) => turnOf(number + 1).asked),
+    'Can I get a refund?',
+  ];
+  const history = said.flatMap((content, at) => [user(content), assistant(turnOf(at).reply)]);
+  await post('/v1/chat/completions', { model: 'm', messages: [...history, user('How long does that take?')] });
+  const { messages } = upstream.bodies[0];
+  expect(messages[0].content).toContain(
+    [
+      "The user's constraints:",
+      `- Turn 1: ${RULE}`,
+      `- Turn 2: ${said[1]}`,
+      '- Turn 43: Actually I can stretch to 450.',
+      "The user's details:",
+      '- Turn 1: My order number is A-77812.',
+    ].join('\n'),
+  );
+  expect(messages.at(-1).content).toContain(refunds);
+  expect(messages.at(-1).content).toMatch(/message follows\.\]\n\nHow long does that take\?$/);
+});
+
+it('masks a secret of an earlier request when it comes again bare, and only in its own conversation', async () => {
+  const { post, upstream } = await gatewayTo(() => 'Noted');
+  const secret = password('database');
+  const opening = [user('One'), assistant('Noted'), user('Two'), assistant('Noted')];
+  const telling = [...opening, user(`DB_PASSWORD=${secret}`)];
+  const bare = [assistant('Noted'), user(`Try ${secret} again`)];
+  for (const messages of [telling, [...telling, ...bare], [...opening, user('Three'), ...bare]])
+    await post('/v1/chat/completions', { model: 'm', messages });
+  expect(upstream.bodies.map((body) => JSON.stringify(body).includes(secret))).toEqual([false, false, true]);
+});

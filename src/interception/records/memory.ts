@@ -1,5 +1,13 @@
 import { type Caller, DocketError, o200k } from '../../base/index.ts';
-import { buildPacket, type Candidate, type Packet, readPacket, type Source, textOf } from '../../context/index.ts';
+import {
+  buildPacket,
+  type Candidate,
+  DOCUMENTS_SECTION,
+  type Packet,
+  readPacket,
+  type Source,
+  textOf,
+} from '../../context/index.ts';
 import type { ModelServices } from '../../models/index.ts';
 import type { Thread } from './adoption.ts';
 import { locate } from './conversations.ts';
@@ -19,17 +27,33 @@ interface Wanted {
   once: boolean;
   /** The user's latest message. */
   query: string;
-  /** The most tokens for each section that depends on the question. */
+  /** The most tokens for each section that depends on the question. Documents get more. */
   changingTokens?: number | undefined;
   /** Whether the request has this text of an earlier message already. */
   holds(text: string): boolean;
 }
 
 const QUERY_END = 1000;
+/** An answer often needs two whole passages, and each may have 450 tokens. */
+const FEWEST_DOCUMENT_TOKENS = 1000;
 const STANDING = ['blocks', 'memory.pinned'];
 
-export const questionIn = (turns: Thread['turns']): string =>
-  turns.findLast(({ message }) => message?.role === 'user')?.message?.content ?? '';
+const LONGEST_FOLLOW_UP = 80;
+const FOLLOW_UP =
+  /^\W*(?:and|but|what about|how about|what if|even if)\b|\b(?:that|it|this|those|these|them|they)\b[^.!]*\?/i;
+const MOST_QUESTIONS = 3;
+
+/** Gives the user's latest message. A short follow-up such as "Does that cost anything?" comes with what it refers to. */
+export function questionIn(turns: Thread['turns']): string {
+  const asked: string[] = [];
+  for (let at = turns.length - 1; at >= 0 && asked.length < MOST_QUESTIONS; at--) {
+    const { role, content = '' } = turns[at]?.message ?? {};
+    if (role !== 'user') continue;
+    asked.unshift(content);
+    if (content.length > LONGEST_FOLLOW_UP || !FOLLOW_UP.test(content)) break;
+  }
+  return asked.join('\n');
+}
 
 /** Agents wrap a question in boilerplate, some before it and some after. */
 const bothEnds = (text: string): string =>
@@ -52,6 +76,10 @@ export async function memoryFor(
   // The client has its own way to code. Of its own session, only the turns that it no longer sends are recalled.
   const isNew = ({ origin, text }: Candidate) =>
     !session || origin?.sessionId !== session.id || !text.split('[…]').every((part) => holds(part.trim()));
+  const limitOf = (section: string) =>
+    changingTokens === undefined || STANDING.includes(section)
+      ? undefined
+      : Math.max(changingTokens, section === DOCUMENTS_SECTION ? FEWEST_DOCUMENT_TOKENS : 0);
   const sources = services.sources
     .filter(({ name }) => name !== 'code')
     .map(
@@ -61,7 +89,7 @@ export async function memoryFor(
           const offers = [await source.offer({ ...request, hasHistory: true })].flat();
           return offers.map((offer) => ({
             ...offer,
-            maxTokens: STANDING.includes(offer.section ?? '') ? undefined : changingTokens,
+            maxTokens: limitOf(offer.section ?? source.name),
             candidates: offer.candidates.filter(isNew),
           }));
         },

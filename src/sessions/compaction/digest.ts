@@ -41,6 +41,7 @@ interface Line {
 
 const KINDS = {
   constraint: "The user's constraints",
+  detail: "The user's details",
   decision: 'Decided',
   open: 'Left open',
   topic: 'The user also said',
@@ -50,6 +51,14 @@ const FIRM =
   /\b(?:hard|strict|firm|absolute)\b.*\b(?:limit|rule|deadline|cap)|\b(?:must|never|always|at most|at least|no (?:more|later) than|maximum|minimum|budget|limit|deadline|allerg\w+|from now on|remember that|my name is)\b/i;
 const LOOSE =
   /\b(?:only|can't|cannot|don't|do not|avoid|needs? to|ha(?:ve|s) to|prefer|under \d|without|important|i am|i'm)\b/i;
+/** A constraint that is quoted without its later correction would mislead, so corrections rank with firm constraints. */
+const CORRECTS =
+  /^\W*(?:actually|correction|on second thoughts?|no,? wait|sorry,? i meant)\b|\b(?:changed my mind|make (?:that|it) \d|scratch that|no longer|any ?more)\b|\b(?:raise|lower|stretch|increase|reduce|go up|go down)\b.{0,30}\bto \W?\d/i;
+/** These only say how the talk is going, although they have the words of a constraint. */
+const CHATTER =
+  /\b(?:don't|do not|can't|cannot) (?:\w+ly )?(?:know|understand|see|get it|remember|wait|believe)\b|\b(?:i am|i'm) (?:\w+ )?(?:sure|sorry|glad|curious|wondering|confused|back)\b/i;
+/** An order number, a date or an address has a digit, and is asked for again much later. */
+const DETAIL = /^(?=.*\b(?:i|my|we|our)\b).*\d/i;
 const LONGEST_LINE = 240;
 const LONGEST_TOPIC = 100;
 const SHORTEST_TOPIC = 16;
@@ -84,15 +93,22 @@ function linesOf(message: FoldedMessage): Line[] {
   };
   const text = wordsOf(message).slice(0, LONGEST_READ);
   const sentences = role === 'user' ? text.split(/(?<=[.!?])\s+|\n/) : [];
-  const statements = sentences.filter((one) => !one.trimEnd().endsWith('?') || /, /.test(one));
-  const firm = statements.filter((one) => FIRM.test(one));
-  const decided = decisionsIn(role, text).filter((one) => !firm.includes(one));
-  const loose = statements.filter((one) => LOOSE.test(one) && !firm.includes(one) && !decided.includes(one));
+  const plain = (sentence: string) => sentence.replaceAll('’', "'");
+  const statements = sentences.filter((one) => !one.trimEnd().endsWith('?'));
+  // A question may follow a statement in one sentence, as in "I'm vegan, what can I eat?".
+  const statedIn = (one: string) => plain(statements.includes(one) ? one : one.slice(0, one.lastIndexOf(', ') + 1));
+  const taken = new Set<string>();
+  const take = (found: readonly string[]) => found.filter((one) => !taken.has(one) && taken.add(one));
+  const stating = (test: (stated: string) => boolean) => take(sentences.filter((one) => test(statedIn(one))));
+  const isFirm = (one: string) => (statements.includes(one) || one.includes(', ')) && FIRM.test(plain(one));
   const found = [
-    ...firm.map((one) => line('constraint', 5, one)),
-    ...decided.map((one) => line('decision', role === 'user' ? 4 : 3, one)),
-    ...openPointsIn(text).map((one) => line('open', 3, one)),
-    ...loose.map((one) => line('constraint', 2, one)),
+    ...take(sentences.filter((one) => isFirm(one) || CORRECTS.test(statedIn(one)))).map((one) =>
+      line('constraint', 5, one),
+    ),
+    ...take(decisionsIn(role, text)).map((one) => line('decision', role === 'user' ? 4 : 3, one)),
+    ...take(openPointsIn(text)).map((one) => line('open', 3, one)),
+    ...stating((stated) => DETAIL.test(stated)).map((one) => line('detail', 3, one)),
+    ...stating((stated) => LOOSE.test(stated) && !CHATTER.test(stated)).map((one) => line('constraint', 2, one)),
   ];
   const topic = sentences.find(({ length }) => length >= SHORTEST_TOPIC);
   return found.length === 0 && topic ? [line('topic', 1, topic)] : found;
