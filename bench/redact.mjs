@@ -6,10 +6,18 @@ import { extname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { redact } from '../dist/index.js';
-import { middle, secondsOf, usage } from './support.mjs';
+import { middle, usage } from './support.mjs';
 
 /** They take turns, and often enough that the median is of compiled code for both. */
 const ROUNDS = 15;
+
+/** CPU time does not count the other work of a busy machine. */
+async function cpuSecondsOf(work) {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
+}
 
 export async function run(args) {
   const { values, positionals: projects } = parseArgs({
@@ -47,7 +55,7 @@ export async function run(args) {
       const times = [];
       for (const scan of scans) {
         times.push(
-          await secondsOf(async () => {
+          await cpuSecondsOf(async () => {
             for (const file of files) await scan(file);
           }),
         );

@@ -19,6 +19,8 @@ const NAMES = [
   'agents',
   'load',
   'redact',
+  'secrets',
+  'guard',
   'faults',
   'scale',
   'fuzz',

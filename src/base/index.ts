@@ -30,6 +30,7 @@ export * from './operation.ts';
 export * from './outbound.ts';
 export * from './pages.ts';
 export * from './peers.ts';
+export { PERSONAL_KINDS, type PersonalKind } from './personal-kinds.ts';
 export * from './project-registry.ts';
 export * from './repositories.ts';
 export * from './scaling.ts';

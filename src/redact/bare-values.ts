@@ -2,7 +2,7 @@
 import { mentionsSecret } from './harmless-values.ts';
 import { type Literal, literalAt, percentDecoded, readWord } from './literals.ts';
 import { anyOf, BLANKS, behind, ESCAPED_LINE_BREAK, isAt, listOf, matchAt, raw, sticky } from './patterns.ts';
-import { looksRandom, readsAsWords } from './randomness.ts';
+import { hasErraticCase, looksRandom, readsAsWords } from './randomness.ts';
 import type { Range } from './types.ts';
 
 /** `data` is certainly literal, a `line` could be config or code, and the rest is most likely `code`. */
@@ -21,7 +21,7 @@ const OPENS_LIST = /^\[.*,$/;
 const TRAILING_PUNCTUATION = /[,;:.)\]}]{1,8}$/;
 
 const IDENTIFIER = raw`[A-Za-z_$][\w$]*`;
-const MEMBER = raw`(?:[?!]?\.|->|::)${IDENTIFIER}`;
+const MEMBER = raw`(?:[?!]?\.|->|::)#?${IDENTIFIER}`;
 const EXPRESSION = new RegExp(
   raw`^[&*!@:([{-]{0,3}(${IDENTIFIER}((?:${MEMBER})*))(?:[?!]?$|(?:\?\.|[?!])?([([<{,;)|]))`,
 );
@@ -67,12 +67,24 @@ function isVariableName(text: string, value: Literal, setting: Setting): boolean
   const word = value.text.replace(/[?!]$/, '');
   if (TYPE_OR_NUMBERED_VARIABLE.test(word) || CONSTANT.test(word)) return true;
   if (mentionsSecret(word) && !DIGITS_AS_IN_PASSWORDS.test(word)) return true;
-  const couldBePassword = /\d/.test(word) || (setting === 'line' && /^[a-z]+$/.test(value.text));
+  const couldBePassword =
+    /\d/.test(word) || (setting === 'line' && (/^[a-z]+$/.test(value.text) || hasErraticCase(word)));
   return !couldBePassword || isDeclaredNearby(text, value);
+}
+
+/** Whether a bracket closes one of another kind, which no expression does. */
+function hasCrossedBrackets(word: string): boolean {
+  const open: number[] = [];
+  for (const character of word) {
+    if ('([{'.includes(character)) open.push('([{'.indexOf(character));
+    else if (')]}'.includes(character) && open.length > 0 && open.pop() !== ')]}'.indexOf(character)) return true;
+  }
+  return false;
 }
 
 function isCode(text: string, value: Literal, setting: Setting): boolean {
   if (CMDLET.test(value.text)) return true;
+  if (hasCrossedBrackets(value.text)) return false;
   const [, path, members, opening] = EXPRESSION.exec(value.text) ?? [];
   if (path === undefined) return setting === 'code' && !NOT_AN_OPERAND.test(value.text) && !looksRandom(value.text, 32);
   if (opening && setting === 'data') return readsAsWords(path) && /[([]/.test(opening);
@@ -118,7 +130,7 @@ function delimit(text: string, name: Range, word: string, layout: Layout): [Sett
 }
 
 function readParameter(text: string, word: Literal): Literal | undefined {
-  const value = literalAt(word.start, cutAt(cutAt(word.text, /&/), TRAILING_PUNCTUATION));
+  const value = literalAt(word.start, cutAt(cutAt(word.text, /&|\)?\]\(/), TRAILING_PUNCTUATION));
   return isCode(text, value, 'data') ? undefined : { ...value, text: percentDecoded(value.text) };
 }
 

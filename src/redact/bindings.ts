@@ -1,5 +1,6 @@
 /** The syntaxes that tie a name to a value. */
 import { readBareValue } from './bare-values.ts';
+import { readLabelledValue } from './labelled-values.ts';
 import { type Literal, literalAt, readBlock, readQuoted, readWord } from './literals.ts';
 import {
   anyOf,
@@ -16,6 +17,7 @@ import {
   sticky,
 } from './patterns.ts';
 import { readProseValue } from './prose.ts';
+import { looksRandom } from './randomness.ts';
 import type { Range } from './types.ts';
 import { findValueBelow } from './yaml-nodes.ts';
 
@@ -29,7 +31,15 @@ interface Binding {
 
 const GAP = `${BLANKS}${optional(`${LINE_BREAK}${BLANKS}`)}`;
 const NAME_END = raw`${optional(QUOTE)}(?:\]|\*\*)?`;
-const ASSIGNMENT = anyOf(':=', '=>', raw`(?:\?\??|\|\|)=`, '<-', '=(?![=~])', raw`:(?!:)(?:\*\*(?= ))?`, '：');
+const ASSIGNMENT = anyOf(
+  ':{1,3}=',
+  '=>',
+  raw`(?:\?\??|\|\||[.+])=`,
+  '<-',
+  '=(?![=~])',
+  raw`:(?!:)(?:\*\*(?= ))?`,
+  '：',
+);
 const COMPARISON = '[=!]==?';
 const FALLBACK = anyOf(raw`\|\|`, raw`\?[?:]`, ' or ', raw`\.(?:unwrap_or|orElse|getOrElse)(?:_else)?\((?:\|_?\|)?`);
 
@@ -48,7 +58,7 @@ const CONVERSION = anyOf(
   'Some',
   raw`Buffer\.from`,
   'bytes',
-  raw`[\w.()]{0,30}(?:GetBytes|[Ee]ncoder(?:\(\))?\.encode|b64decode)`,
+  raw`[\w.()]{0,30}(?:GetBytes|[Ee]ncoder(?:\(\))?\.encode|b64decode|58\.decode)`,
 );
 const WRAPPER = anyOf(raw`(?:new )?${CONVERSION}\(`, raw`\[`, raw`\(${GAP}`, '!!str ');
 const STRING_LEAD = sticky(`${optional(WRAPPER)}(?:[bruNL@]|r#|u8)?`);
@@ -143,6 +153,10 @@ const GRADLE_FIELD = `(?:buildConfigField|resValue)[( ]${GAP}${QUOTE}[Ss]tring${
 const goFlag = (suffix: string): string =>
   raw`\.String(?:${suffix}\(|Var${suffix}\(${GAP}&?[\w.]{1,80},)${GAP}${QUOTE}`;
 const LINE_START = raw`(?:^|\n|\\n|:")${BLANKS}`;
+const RETURNS = raw`\(\)[\w :>-]{0,30}(?:\{|:|=>?)${GAP}(?:return )?`;
+const COMPARED_NAME = raw`(?: ?[=!]==? ?|\.[eE]quals\()[$@]?(?:\w{1,40}(?:->|\(\)\.))?`;
+const LONGEST_COMPARISON = 300;
+const COMPARED_STRING = behind(`(${QUOTE})${COMPARED_NAME}`);
 
 /** The first binding that yields a value counts. */
 const BINDINGS: readonly Binding[] = [
@@ -219,7 +233,16 @@ const BINDINGS: readonly Binding[] = [
     link: sticky(raw`(?<=password|secret)${SOME_BLANKS}(?=N?${QUOTE}[^\s,.);])`, 'i'),
     read: readString,
   },
-  { link: sticky('(?= )'), read: readProseValue },
+  // name.equals("value"), strcmp(name, "value"), std::string name("value")
+  { link: sticky(raw`(?=\()(?<=\.(?:equals|assign))\(`, 'i'), read: readString },
+  { before: behind(raw`(?:cmp|[eE]quals?|compare_digest)\(\$?`), link: sticky(', ?'), read: readString },
+  { before: behind('[sS]tring '), link: sticky('[({]'), read: readString },
+  // "value" == name, "value".equals(name)
+  { before: COMPARED_STRING, link: sticky(raw`(?![(.[])`), read: readComparedString },
+  // getName() { return "value" }, Name("value"), ("name", "value")
+  { link: sticky(anyOf(RETURNS, raw`\(`, `${optional(QUOTE)}, ?`, ' ')), read: readRandomString },
+  { link: sticky('(?=[ 是为は])'), read: readProseValue },
+  { link: sticky(''), read: readLabelledValue },
 ];
 
 /** A dash or a brace before the name would start another entry, so only a comma and space may lie between. */
@@ -232,6 +255,23 @@ function readEarlierValue(text: string, _: number, name: Range): Literal | undef
   if (!between) return undefined;
   const value = readScalar(text, name.start - between.length);
   return value && skip(TO_NAME, text, value.end) === name.start ? value : undefined;
+}
+
+/** The string that ends before the comparison, found by the nearest quote like its closing one. */
+function readComparedString(text: string, _: number, name: Range): Literal | undefined {
+  const quote = matchAt(COMPARED_STRING, text, name.start)?.[1] ?? '"';
+  const from = Math.max(0, name.start - LONGEST_COMPARISON);
+  const before = text.slice(from, name.start);
+  const opening = before.lastIndexOf(quote, before.lastIndexOf(quote) - 1);
+  return opening < 0 ? undefined : readQuoted(text, from + opening);
+}
+
+/** Where the syntax ties a value to a name only loosely, the value has to be evidently generated. */
+function readRandomString(text: string, at: number): Literal | undefined {
+  const value = readQuoted(text, at);
+  return value && /\d/.test(value.text) && /^[\w+/=.-]+$/.test(value.text) && looksRandom(value.text, 20)
+    ? value
+    : undefined;
 }
 
 /** Fields of a Go struct are laid out as directives are, with a type for a value. */

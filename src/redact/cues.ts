@@ -61,12 +61,44 @@ const block = Buffer.alloc(BLOCK_LENGTH);
 /** Pairs of an offset in the block and the trigram that ends there. */
 const hits = new Int32Array(2 * BLOCK_LENGTH + 2);
 
-/** Fills `hits`, and gives how far. The pair after the last holds the trigram that the block ends in. */
-function scanBlock(startsWord: Uint8Array, length: number, before: number): number {
+/** How many characters after a trigram the scan checks, before it compares whole words. */
+const LOOKAHEAD = 4;
+
+/** Tables by which the scan rules out nearly every place where no word starts. */
+interface Filter {
+  /** For each trigram, its place in `wordLists`, or 0 if no word starts with it. */
+  listNumbers: Uint16Array;
+  wordLists: Wanted[][];
+  /** For each list and code, bit N is set if a word of the list allows that code N places after the trigram. */
+  followers: Uint8Array;
+}
+
+function buildFilter(byTrigram: Map<number, Wanted[]>): Filter {
+  const listNumbers = new Uint16Array(CODES ** 3);
+  const wordLists: Wanted[][] = [[]];
+  const followers = new Uint8Array((byTrigram.size + 1) * CODES);
+  for (const [trigram, words] of byTrigram) {
+    const row = followers.subarray(wordLists.length * CODES, (wordLists.length + 1) * CODES);
+    listNumbers[trigram] = wordLists.push(words) - 1;
+    // The last word is the shortest, and anything may follow its end.
+    row.fill(0xff << Math.min(LOOKAHEAD, Math.max(0, (words.at(-1)?.word.length ?? 0) - 3)));
+    for (const { word } of words) {
+      for (let place = 0; place < Math.min(LOOKAHEAD, word.length - 3); place++) {
+        const code = CODE_OF[word.charCodeAt(3 + place)] ?? 0;
+        row[code] = (row[code] ?? 0) | (1 << place);
+      }
+    }
+  }
+  return { listNumbers, wordLists, followers };
+}
+
+/** Fills `hits` and returns how many entries it wrote. The pair after the last holds the block's final trigram. */
+function scanBlock({ listNumbers, followers }: Filter, length: number, before: number): number {
   let [trigram, filled] = [before, 0];
   for (let at = 0; at < length; at++) {
     trigram = withByte(trigram, block[at] ?? 0);
-    if (startsWord[trigram] === 0) continue;
+    const row = (listNumbers[trigram] ?? 0) * CODES;
+    if (row === 0 || (at + LOOKAHEAD < length && !mayFollow(followers, row, at + 1))) continue;
     hits[filled++] = at;
     hits[filled++] = trigram;
   }
@@ -74,13 +106,19 @@ function scanBlock(startsWord: Uint8Array, length: number, before: number): numb
   return filled;
 }
 
+function mayFollow(followers: Uint8Array, row: number, from: number): boolean {
+  for (let place = 0; place < LOOKAHEAD; place++) {
+    const code = CODE_OF[block[from + place] ?? 0] ?? 0;
+    if (((followers[row + code] ?? 0) & (1 << place)) === 0) return false;
+  }
+  return true;
+}
+
 export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
-  const byTrigram = indexWords(detectors);
-  const startsWord = new Uint8Array(CODES ** 3);
-  for (const trigram of byTrigram.keys()) startsWord[trigram] = 1;
+  const filter = buildFilter(indexWords(detectors));
 
   function note(found: Cue[][], text: string, start: number, trigram: number): void {
-    for (const wanted of byTrigram.get(trigram) ?? []) {
+    for (const wanted of filter.wordLists[filter.listNumbers[trigram] ?? 0] ?? []) {
       if (!standsAt(text, start, wanted)) continue;
       const { word, detector } = wanted;
       if (found[detector]?.at(-1)?.start !== start) found[detector]?.push({ word, start, end: start + word.length });
@@ -91,7 +129,8 @@ export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
     const found = detectors.map((): Cue[] => []);
     let last = 0;
     for (let offset = 0; offset < text.length; offset += BLOCK_LENGTH) {
-      const filled = scanBlock(startsWord, block.write(text.slice(offset, offset + BLOCK_LENGTH), 'latin1'), last);
+      const length = block.write(text.slice(offset, offset + BLOCK_LENGTH), 'latin1');
+      const filled = scanBlock(filter, length, last);
       for (let at = 0; at < filled; at += 2) note(found, text, offset + (hits[at] ?? 0) - 2, hits[at + 1] ?? 0);
       last = hits[filled + 1] ?? 0;
     }

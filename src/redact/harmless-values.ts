@@ -1,14 +1,10 @@
 /** What stands where a secret could, and is none. */
 import { anyOf, raw, setOf } from './patterns.ts';
 import { withoutBlanked } from './placeholders.ts';
-import { isVaried, looksRandom } from './randomness.ts';
+import { isMadeOfWords, isVaried, looksRandom } from './randomness.ts';
 import { wordsOf } from './secret-names.ts';
 
-const INTERPOLATION = anyOf(
-  raw`^(?:[$#%]\{|\$\(|\{[{%]|<[%?])`,
-  raw`[$#]?\{\{? ?[A-Za-z_][\w.:![\]-]{0,80} ?\}`,
-  raw`\\\(\w{1,80}\)`,
-);
+const REFERENCE = raw`^(?:[$#%]\{|\$\(|\{[{%]|<[%?])`;
 const FORMAT_FIELD = raw`^(?:(?:%(?:\(\w+\))?[sdvqr]|\{\d*\}|\$\d{1,2}|\?)[:@ ]?){1,4}$`;
 const ENCLOSED = anyOf(
   raw`^<[\w .:/'-]*>?$`,
@@ -18,12 +14,15 @@ const ENCLOSED = anyOf(
 );
 const LOOKUP = raw`^(?:(?:env|file|vault|arn|secret|ssm|kms|classpath|ref\+\w+):|(?:ENC|env)[([]|\{cipher\}|\$ANSIBLE_VAULT|\$env:|!(?:vault|secret|Ref|Sub|env)$)`;
 const PASSWORD_HASH = raw`^(?:\$(?:\d[a-z]?|y|apr1|argon2\w{1,2}|scrypt|pbkdf2[\w-]{0,10})\$|\{(?:bcrypt|S?SHA\d*|MD5)\}|(?:pbkdf2_)?sha\d{1,3}[:$-]|SCRAM-)`;
-const VERSION = raw`^(?:@?[\w/-]{1,80}@|[~^]|[<>=]=?|v)?\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|-[a-z])`;
+const VERSION = raw`^(?:@?[\w/-]{1,80}@|[~^]|[<>=]=?|v|\d:)?\d{1,3}\.\d{1,3}(?:\.\d{1,3}(?:$|-[a-z])|(?:\.\d{1,3})?[-+~](?:\d{1,2}\b|r\d|dfsg|deb|\d{1,2}(?:ubuntu|build)))`;
+/** Package managers write the architecture after a package's name and a colon, as in `libsecret-1-0:amd64`. */
+const ARCHITECTURE =
+  '^(?:amd64|arm64|aarch64|armhf|armel|i[36]86|x86[_-]64|ppc64[el]{0,2}|s390x|riscv64|mips64el|noarch)(?:$|[=<>(/])';
 const DOC_ROLE = '^:(?:py|class|obj|data|ref):';
 const ARMOUR = raw`^\s*-{4,5} ?BEGIN`;
 const ADDRESS = raw`^[a-z][a-z0-9+.:-]{1,30}://`;
 const NEVER_SECRET = new RegExp(
-  anyOf(INTERPOLATION, FORMAT_FIELD, ENCLOSED, LOOKUP, PASSWORD_HASH, VERSION, DOC_ROLE, ARMOUR, ADDRESS),
+  anyOf(REFERENCE, ARCHITECTURE, FORMAT_FIELD, ENCLOSED, LOOKUP, PASSWORD_HASH, VERSION, DOC_ROLE, ARMOUR, ADDRESS),
 );
 
 const VARIABLE = /^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]+){1,6})(?:$|[.:/[]|->)/;
@@ -40,24 +39,34 @@ const SECRET_WORDS = setOf(
   'password passwords passwd pwd pass pw passphrase passcode secret secrets token key apikey credential credentials auth',
 );
 
-/** Literals, types, switches, and "password" in the languages of user interfaces. */
+/** Literals, types and switches. */
 const ORDINARY_WORDS = setOf(`
   true false null nil none undefined yes no on off empty unset default required optional enabled disabled auto unknown
   string str text bytes byte char int integer number bool boolean any object void never varchar symbol array list dict
   value input data await async new function lambda self this not required bearer basic digest include omit same-origin
   passed fail failed skipped prompt ask stdin env file foo bar baz test n/a username user email name login
-  passwort kennwort contraseña senha wachtwoord lösenord hasło heslo salasana adgangskode passord jelszó parola şifre
-  пароль 密码 密碼 パスワード 비밀번호 סיסמה
 `);
 
 export const mentionsSecret = (value: string): boolean => wordsOf(value).some((word) => SECRET_WORDS.has(word));
+
+const FIELD = new RegExp(anyOf(raw`[$#]?\{\{? ?[A-Za-z_][\w.:!/[\]-]{0,80} ?\}\}?`, raw`\\\(\w{1,80}\)`), 'g');
+const SHORT_FIELD_IN_WORD = /[A-Za-z\d][$#]?\{\w{1,3}\}[A-Za-z\d]/;
+const TEMPLATE_PUNCTUATION = /[@&?'"()\\]|%\w/g;
+
+/** Generated passwords hold braces too, so a field makes a template only if the text around it is ordinary. */
+function isTemplate(value: string): boolean {
+  const around = value.replace(FIELD, ' ');
+  if (around === value) return false;
+  if (/[$#]\{\w{3}|\{\{ ?\w{3}/.test(value)) return !around.split(/[ /:]/).some((piece) => looksRandom(piece, 12));
+  return !SHORT_FIELD_IN_WORD.test(value) && isMadeOfWords(around.replace(TEMPLATE_PUNCTUATION, ' '));
+}
 
 /** References, hashes, fillers and example words: harmless under any name and in any syntax. */
 export function isStandIn(written: string): boolean {
   const value = withoutBlanked(written).trim();
   if (!isVaried(value, 2) || !/[\p{L}\d]/u.test(value) || NEVER_SECRET.test(value) || LONG_FILLER.test(value))
     return true;
-  if (VARIABLE.test(value)) return true;
+  if (VARIABLE.test(value) || isTemplate(value)) return true;
   if (looksRandom(value)) return false;
   const lowerCase = value.toLowerCase().replace(/[:*]$/, '');
   if (ORDINARY_WORDS.has(lowerCase) || SECRET_WORDS.has(lowerCase) || FILLER.test(value)) return true;

@@ -1,13 +1,10 @@
-/** The built-in kinds other than vendors' tokens. */
+/** The built-in kinds other than vendors' tokens and personal data. */
 export const KIND = {
   apiKey: 'api-key',
   authorization: 'authorization',
-  card: 'card',
   cookie: 'cookie',
-  email: 'email',
   jwt: 'jwt',
   password: 'password',
-  phone: 'phone',
   privateKey: 'private-key',
   secret: 'secret',
   signature: 'signature',

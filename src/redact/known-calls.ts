@@ -57,6 +57,16 @@ const SIGNATURES: readonly Signature[] = [
   { kind: KIND.secret, position: 1, names: 'createHmac signWith BasicAWSCredentials NewStaticCredentials' },
   { kind: KIND.secret, position: 1, names: 'create', receiver: behind(raw`AwsBasicCredentials\.`) },
   { kind: KIND.secret, position: 2, names: 'hash_hmac ClientSecretCredential' },
+  {
+    kind: KIND.privateKey,
+    position: 0,
+    names: `
+      Wallet SigningKey HDWalletProvider privateKeyToAccount mnemonicToAccount from_key from_mnemonic fromMnemonic
+      fromPhrase fromPrivateKey fromSecretKey fromSecret fromWIF HexToECDSA mnemonicToSeed mnemonicToSeedSync`,
+  },
+  { kind: KIND.privateKey, position: 0, names: 'create', receiver: behind(raw`Credentials\.`) },
+  { kind: KIND.privateKey, position: 0, names: 'add', receiver: behind(raw`wallet\.`) },
+  { kind: KIND.privateKey, position: 1, names: 'signTransaction sign_transaction' },
 ];
 
 const SIGNATURES_BY_NAME = new Map<string, Signature[]>();
@@ -65,6 +75,7 @@ for (const signature of SIGNATURES) {
     SIGNATURES_BY_NAME.set(name, [...(SIGNATURES_BY_NAME.get(name) ?? []), signature]);
 }
 
+const ADDRESS = /^0x[\da-f]{40}$/i;
 const AT_NAME_START = behind(raw`\b|\\[nt]`);
 
 function findCallSecrets(text: string, cues: readonly Cue[]): Sighting[] {
@@ -75,7 +86,10 @@ function findCallSecrets(text: string, cues: readonly Cue[]): Sighting[] {
       if (receiver && !isAt(receiver, text, nameStart)) continue;
       const start = readArgumentList(text, end, position + 1).starts[position];
       const value = start === undefined ? undefined : readString(text, start);
-      if (value && isSecretValue(value.text, { kind, strength: 'chosen' })) sightings.push(sightingOf(kind, value));
+      // A wallet's key is generated, and its functions take names and addresses as well.
+      const strength = kind === KIND.privateKey ? 'possible' : 'chosen';
+      if (value && isSecretValue(value.text, { kind, strength }) && !ADDRESS.test(value.text))
+        sightings.push(sightingOf(kind, value));
     }
   }
   return sightings;

@@ -1,6 +1,6 @@
 /** Lets detectors read a file as it was saved, although a tool has put a number, a path or a mark before each line. */
 import { detectWithout, type Omission } from './omissions.ts';
-import { anyOf, raw } from './patterns.ts';
+import { anyOf, raw, skip, sticky } from './patterns.ts';
 import type { Detector } from './types.ts';
 
 const PATH = raw`(?:[A-Za-z]:)?[\w./\\@+-]{1,200}?`;
@@ -11,18 +11,42 @@ const PREFIX = anyOf(
   raw`${PATH}\.[a-z]{1,10}:(?! \S|\d)`,
   'Output: ',
 );
+const TOOL_PREFIX = sticky(PREFIX);
+const DIFF_MARK = sticky('[-+ ]');
 /** A line also starts after an escaped line break, and at the start of a JSON string. */
-const LINE_START = raw`(^|\n|\\n|:")`;
-const PREFIXES = new RegExp(`${LINE_START}${PREFIX}`, 'g');
-const DIFF_MARKS = new RegExp(`${LINE_START}[-+ ]`, 'g');
+const LINE_OPENERS = ['\n', '\\n', ':"'];
+const [SPACE, ZERO, CAPITAL_L] = [0x20, 0x30, 0x4c];
 const LINE_NUMBER = /^\d{1,7}(?:\t|\\t|→)/;
+
+/** A prefix starts with a word or a padded number. This test spares most lines of source code the slower pattern. */
+function mayHavePrefix(text: string, start: number): boolean {
+  let at = start;
+  while (at < start + 8 && text.charCodeAt(at) === SPACE) at++;
+  const code = text.charCodeAt(at);
+  return at === start ? code > SPACE : code === CAPITAL_L || (code >= ZERO && code <= ZERO + 9);
+}
 
 function findPrefixes(text: string): Omission[] {
   const hunk = text.indexOf('@@ -');
-  return Array.from(text.matchAll(hunk < 0 ? PREFIXES : DIFF_MARKS), ({ 0: whole, 1: before = '', index }) => ({
-    start: index + before.length,
-    end: index + whole.length,
-  })).filter(({ start }) => start > hunk);
+  const prefixes: Omission[] = [];
+  const readAt = (start: number): void => {
+    if (hunk < 0 && !mayHavePrefix(text, start)) return;
+    const end = skip(hunk < 0 ? TOOL_PREFIX : DIFF_MARK, text, start);
+    if (end > start && start > hunk) prefixes.push({ start, end });
+  };
+  readAt(0);
+  for (const opener of LINE_OPENERS) {
+    for (let at = text.indexOf(opener); at >= 0; at = text.indexOf(opener, at + 1)) readAt(at + opener.length);
+  }
+  // A Windows path in one prefix can hold what looks like an escaped line break.
+  let readUntil = 0;
+  return prefixes
+    .sort((a, b) => a.start - b.start)
+    .filter(({ start, end }) => {
+      if (start < readUntil) return false;
+      readUntil = end;
+      return true;
+    });
 }
 
 /** What looks like a prefix may be part of the file, so the text is read both with and without them. */

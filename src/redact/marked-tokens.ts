@@ -1,6 +1,6 @@
 import { type Cue, type CuedDetector, eachCue } from './cues.ts';
 import { KIND } from './kinds.ts';
-import { atLeast, behind, matchAt, raw, sticky, WORD_START } from './patterns.ts';
+import { atLeast, behind, listOf, matchAt, raw, sticky, WORD_START } from './patterns.ts';
 import { isVaried, readsAsWords } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
@@ -19,7 +19,12 @@ const URL_SAFE = raw`[\w-]`;
 const urlSafe = (least: number): string => atLeast(least, URL_SAFE);
 const SLASH = raw`\\{0,4}/`;
 const PATH = atLeast(20, raw`[\w/@-]`);
-const SEGMENTS = raw`${URL_SAFE}{1,64}(?:${SLASH}${URL_SAFE}{1,128}){1,4}`;
+const SEGMENTS = raw`${URL_SAFE}{1,64}(?:${SLASH}${URL_SAFE}{1,128}){1,4}|${urlSafe(16)}`;
+
+const KEY_MARKS = listOf('_live_ _sk_ -sk- _pat_ _api_ _apikey_ _secret_');
+/** Publishable keys, and the ids of Stripe's checkout sessions, are meant to be seen. */
+const VENDOR_NAME = '(?!(?:pk|pub|public|cs)_)[a-z][a-z0-9]{1,15}';
+const GENERATED_PART = raw`(?=[A-Za-z]{0,23}\d)[A-Za-z0-9]{24}${URL_SAFE}*`;
 
 const webhook = (mark: string, lead: string, tail: string): MarkedFormat => ({ kind: KIND.webhook, mark, lead, tail });
 
@@ -44,6 +49,16 @@ export const MARKED_FORMATS: readonly MarkedFormat[] = [
   { kind: 'azure-secret', mark: 'Q~', head: raw`[\w~.-]{3}\d`, tail: atLeast(31, raw`[\w~.-]`) },
   { kind: 'azure-secret', mark: 'JQQJ99', head: '[A-Za-z0-9]{52}', tail: `${atLeast(18, '[A-Za-z0-9]')}={0,2}` },
   { kind: 'discord-token', mark: '.G', head: `[MNO]${URL_SAFE}{23,27}`, tail: raw`${URL_SAFE}{5}\.${urlSafe(27)}` },
+  { kind: 'azure-secret', mark: '+ACR', head: '[A-Za-z0-9+/]{42}', tail: '[A-Za-z0-9]{6}' },
+  { kind: 'azure-secret', mark: '+ASt', head: '[A-Za-z0-9+/]{76}', tail: '[A-Za-z0-9+/]{6}==' },
+  { kind: 'azure-secret', mark: 'AzFu', head: `${URL_SAFE}{44}`, tail: `${URL_SAFE}{6}==` },
+  { kind: 'azure-secret', mark: 'AzCa', head: '[A-Za-z0-9]{33}', tail: '[A-Za-z0-9]{6}=' },
+  { kind: 'azure-secret', mark: 'AzSe', head: '[A-Za-z0-9]{42}', tail: '[A-Za-z0-9]{6}' },
+  { kind: 'azure-secret', mark: 'ACDb', head: '[A-Za-z0-9]{76}', tail: '[A-Za-z0-9]{6}==' },
+  { kind: 'tableau-token', mark: '==:', head: '[A-Za-z0-9+/]{22}', tail: raw`[A-Za-z0-9]{32}\b` },
+  { kind: 'azure-token', mark: '.AgAB', head: raw`[01]\.A${URL_SAFE}{40,80}`, tail: urlSafe(200) },
+  // Many vendors follow Stripe, and put their name and the kind of key before a random string.
+  ...KEY_MARKS.map((mark) => ({ kind: KIND.apiKey, mark, head: VENDOR_NAME, tail: GENERATED_PART })),
   webhook('hooks.slack.com', `${SLASH}(?:services|workflows|triggers)${SLASH}`, SEGMENTS),
   webhook('discord.com', raw`${SLASH}api(?:/v\d{1,2})?${SLASH}webhooks${SLASH}`, SEGMENTS),
   webhook('discordapp.com', `${SLASH}api${SLASH}webhooks${SLASH}`, SEGMENTS),

@@ -1,22 +1,29 @@
 import { readBoundValue } from './bindings.ts';
 import { readBracketedSecrets, readSecretsBelow } from './collections.ts';
 import { type Cue, type CuedDetector, eachCue } from './cues.ts';
+import { NON_ASCII_WORD } from './languages.ts';
 import { completed, sightingOf } from './literals.ts';
-import { behind, isAt, matchAt, raw, skip, sticky } from './patterns.ts';
+import { anyOf, behind, isAt, matchAt, raw, skip, sticky } from './patterns.ts';
 import { type Meaning, meaningOf, NAME_HINT, NAME_HINTS } from './secret-names.ts';
-import { isLookupKey, isSecretValue } from './secret-values.ts';
+import { isSecretValue } from './secret-values.ts';
 import { readInsertedSecrets } from './sql-inserts.ts';
 import { readTableSecrets } from './tables.ts';
+import { isInMessageCatalogue } from './translations.ts';
 import type { Group, Range, Sighting } from './types.ts';
 
 const NAME_HEAD = behind(raw`(?<!\\)([\w.-]{0,80})`);
 const NAME_TAIL = raw`[\w.-]{0,80}(?<![.-])`;
 /** Rules out most mentions of a name before its words are looked at. */
-const MAY_BIND = raw`[\s"'\x60\\:=?|<>([\]*!：,]|;[\w"\\]|\)[\s"\\]{0,40}[vV"]`;
-const REST_OF_NAME = sticky(NAME_HINT + NAME_TAIL, 'i');
+const MAY_BIND = raw`[\s"'\x60\\:=?|<>([\]*!：,{+是为は]|\.=|;[\w"\\]|\)[\s"\\]{0,40}[vV"]|(?<=(?:= ?|quals\()[$@\w.>()-]{1,80})`;
+const REST_OF_NAME = sticky(anyOf(NAME_HINT, NON_ASCII_WORD) + NAME_TAIL, 'i');
 const BINDS = sticky(MAY_BIND);
-const WORD_BEFORE = behind(raw`\b([A-Za-z]{2,20} )`);
-const NEEDS_QUALIFIER = /^(?:key|token)$/i;
+const WORD_BEFORE = behind(raw`\b((?:mot )?[A-Za-z]{2,20} )`, 'i');
+const NEEDS_QUALIFIER = /^(?:key|token|phrase|passe|sandi)$/i;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const NON_ASCII_NAME = new RegExp(NON_ASCII_WORD, 'gi');
+/** Only the surroundings of such letters are searched, since most files have few of them. */
+const NON_ASCII_LETTERS = /[\u00c0-\u1fff\u3040-\ud7af].*/g;
+const LONGEST_ASCII_START = 10;
 
 type GroupReader = (text: string, name: Range, meaning: Meaning) => Group | undefined;
 
@@ -40,8 +47,10 @@ function nameAt(text: string, { start, end }: Range): string {
 function readSecret(text: string, name: Range, meaning: Meaning): Sighting | undefined {
   const value = readBoundValue(text, name);
   if (!value || !isSecretValue(value.text, meaning)) return undefined;
-  const mayBeLookup = meaning.strength === 'possible' && !/[?&]/.test(text.charAt(name.start - 1));
-  if (mayBeLookup && isLookupKey(text.slice(name.start, name.end), value.text)) return undefined;
+  // A UUID under a bare `key` identifies a row or an element, unless it is a parameter of a URL.
+  const isBareKey =
+    meaning.strength === 'possible' && /^(?![?&]).?keys?$/is.test(text.slice(Math.max(0, name.start - 1), name.end));
+  if ((isBareKey && UUID.test(value.text)) || isInMessageCatalogue(text, value)) return undefined;
   return sightingOf(meaning.kind, completed(text, value));
 }
 
@@ -71,7 +80,19 @@ function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
     if (secret) singles.push(secret);
     return Math.max(end, secret?.end ?? 0);
   });
-  return singles.concat(members);
+  return singles.concat(members.filter((member) => !isInMessageCatalogue(text, member)));
 }
 
 export const namedSecrets: CuedDetector = { words: NAME_HINTS, ignoresCase: true, detect: findNamedSecrets };
+
+/** The search for cues knows only ASCII, so names such as `пароль` and `密码` have a search of their own. */
+export function findSecretsByNonAsciiNames(text: string): Sighting[] {
+  if (Buffer.byteLength(text) === text.length) return [];
+  const cues: Cue[] = [];
+  for (const { 0: restOfLine, index } of text.matchAll(NON_ASCII_LETTERS)) {
+    const from = Math.max(0, index - LONGEST_ASCII_START);
+    for (const { 0: word, index: at } of text.slice(from, index + restOfLine.length).matchAll(NON_ASCII_NAME))
+      cues.push({ word, start: from + at, end: from + at + word.length });
+  }
+  return cues.length > 0 ? findNamedSecrets(text, cues) : [];
+}

@@ -8,15 +8,16 @@ const OWNER = raw` (?:for|of|to|on|in)(?: [\w.@'-]{1,40}){1,4}?`;
 const VERB = anyOf(
   raw`(?: is| was| will be| should be)(?: now| still| just)?(?: set to)?:?`,
   '(?: has been)? (?:set|changed|reset) to',
+  ' (?:é|es|est|ist|lautet|è|är|er|jest)(?: ?:)?',
   ' to',
   ' -',
   ':',
 );
-const LINK = sticky(`${optional(OWNER)}${VERB} {1,4}`, 'i');
+const LINK = sticky(anyOf(`${optional(OWNER)}${VERB} {1,4}`, '[是为は][:：]? ?'), 'i');
 const AFTER_CHANGE = behind(raw`(?:set|chang|updat|rotat)\w{0,4}(?: [\w-]{1,20}){0,3} `, 'i');
 const AFTER_USE = behind(raw`\b(?:and|with|use|using)(?: the)? `, 'i');
 const POSSESSIVE = behind(raw`\b(?:my|our)(?: [\w-]{1,20}){0,2} `, 'i');
-const SENTENCE_PUNCTUATION = /[.,;:?)]{1,8}$/;
+const SENTENCE_PUNCTUATION = /[.,;:?)]{1,8}$|[\u3000-\u9fff，].*/;
 const ENDS_SENTENCE = sticky(raw`\.?(?:$|[\r\n"]|\\n)|[.,] `);
 const STATE = /(?:ed|ing|able|ible|less|ly|ive|ous)$/;
 const STATES = setOf(`
@@ -44,6 +45,8 @@ export function readProseValue(text: string, at: number, name: Range): Literal |
   if (!word) return undefined;
   const value = literalAt(start, word);
   if (!link) {
+    // In a list of checksums, the name is that of a file.
+    if (text[name.start - 1] === '/') return undefined;
     const isMarked = isAt(AFTER_USE, text, name.start)
       ? looksLikeSecret(word)
       : /\d/.test(word) && looksRandom(word, 12);

@@ -31,9 +31,34 @@ export function readsAsWords(text: string): boolean {
   return wordShare >= 0.75 && chunkLength >= 3.6;
 }
 
+const ONE_CASE_RUN = /[a-z\d]{16,96}|[A-Z\d]{16,96}/g;
+const INNER_DIGITS = /[A-Za-z]\d+(?=[A-Za-z])/g;
+
+/** Letters of one case are often pronounceable by chance, but people do not scatter digits through a long word. */
+export function hasScatteredDigits(text: string): boolean {
+  const runs = text.slice(-SAMPLE_LENGTH).match(ONE_CASE_RUN) ?? [];
+  return runs.some((run) => (run.match(INNER_DIGITS)?.length ?? 0) >= (run.length < 24 ? 2 : 1));
+}
+
+/** Whether letters change case where no word begins, as in a short generated password that has no digit by chance. */
+export function hasErraticCase(text: string): boolean {
+  if (!/^(?=.*[a-z])(?=.+[A-Z])[A-Za-z]{8,40}$/.test(text) || readsAsWords(text)) return false;
+  const broken = (text.match(CHUNK) ?? []).filter((chunk) => !isWord(chunk) || !/[a-z]/.test(chunk));
+  return broken.length >= 2 && broken.join('').length * 3 > text.length;
+}
+
+const NAME_SEPARATORS = /[\s_.:/,;=-]+/;
+const WORDS_AND_NUMBER = /^(?:[A-Z]+|[A-Za-z][a-z]*(?:[A-Z][a-z]{2,}|[A-Z]{2,5}$)*)?\d{0,3}$/;
+
+/** Whether a text is made as identifiers and settings are: of words, abbreviations and short numbers. */
+export const isMadeOfWords = (text: string): boolean =>
+  text
+    .split(NAME_SEPARATORS, SAMPLE_LENGTH)
+    .every((piece) => WORDS_AND_NUMBER.test(piece) && (piece.length <= 6 || readsAsWords(piece)));
+
 export function looksRandom(text: string, leastLength = 16): boolean {
   if (text.length < leastLength || !isVaried(text) || /[^!-~]/.test(text)) return false;
-  if (HEX_STRING.test(text)) return true;
+  if (HEX_STRING.test(text) || hasScatteredDigits(text)) return true;
   const { wordShare, chunkLength } = textureOf(text);
   return wordShare < 0.4 || (wordShare < 0.66 && chunkLength < 3.1);
 }

@@ -1,4 +1,4 @@
-import { DocketError, hmac } from '../base/index.ts';
+import { DocketError, hmac, PERSONAL_KINDS } from '../base/index.ts';
 import { chpasswdPasswords } from './chpasswd.ts';
 import { ignoringColours, withAndWithoutColours } from './colour-codes.ts';
 import { commandPasswords } from './commands.ts';
@@ -10,8 +10,8 @@ import { kubernetesSecrets } from './kubernetes-secrets.ts';
 import { withAndWithoutLinePrefixes } from './line-prefixes.ts';
 import { MARKED_FORMATS, markedTokens } from './marked-tokens.ts';
 import { type Masker, mask } from './masking.ts';
-import { namedSecrets } from './named-secrets.ts';
-import { personalDetector } from './personal-data.ts';
+import { findSecretsByNonAsciiNames, namedSecrets } from './named-secrets.ts';
+import { personalDetector } from './personal/index.ts';
 import { FINGERPRINT_LENGTH } from './placeholders.ts';
 import { privateKeys } from './private-keys.ts';
 import type { Redaction, RedactionRules, Redactor } from './types.ts';
@@ -32,9 +32,13 @@ const BUILT_IN_DETECTORS: readonly CuedDetector[] = [
   namedSecrets,
   kubernetesSecrets,
 ];
-const findBuiltInSecrets = ignoringColours(withAndWithoutLinePrefixes(combineDetectors(BUILT_IN_DETECTORS)));
+const findCuedSecrets = combineDetectors(BUILT_IN_DETECTORS);
+const findBuiltInSecrets = ignoringColours(
+  withAndWithoutLinePrefixes((text) => findCuedSecrets(text).concat(findSecretsByNonAsciiNames(text))),
+);
 const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
   ...Object.values(KIND),
+  ...PERSONAL_KINDS,
   ...[...VENDOR_FORMATS, ...MARKED_FORMATS].map(({ kind }) => kind),
 ]);
 const KEYLESS: Masker = { detectors: [findBuiltInSecrets], couldWrite: ({ kind }) => BUILT_IN_KINDS.has(kind) };
@@ -54,7 +58,7 @@ export async function createRedactor(key: Uint8Array, rules: RedactionRules = {}
       ...(await patternDetectors(patterns)).map(withAndWithoutColours),
       findBuiltInSecrets,
       ...(values.length > 0 ? [withAndWithoutColours(valueDetector(values))] : []),
-      ...personal.map(personalDetector).map(ignoringColours),
+      ...(await Promise.all(personal.map(personalDetector))).map(ignoringColours),
     ],
     couldWrite: ({ kind, fingerprint }) =>
       (BUILT_IN_KINDS.has(kind) || ownKinds.has(kind)) && !(fingerprint && secretValues.has(fingerprint)),

@@ -1,30 +1,44 @@
 import { KIND } from './kinds.ts';
+import { ASCII_HINTS, translated } from './languages.ts';
 import { anyOf, listOf, setOf } from './patterns.ts';
 
 /**
- * How much a name says. A person may choose any `chosen` secret, an `issued` one has digits or looks random, and
- * under a `possible` name only a random value counts.
+ * How much a name says about its value. A person may choose any `chosen` secret. An `issued` one has digits or looks
+ * random. Under a `likely` name anything counts but words and numbers, and under a `possible` name only a random value.
  */
-export type Strength = 'chosen' | 'issued' | 'possible';
+export type Strength = 'chosen' | 'issued' | 'likely' | 'possible';
 
 export interface Meaning {
   kind: string;
   strength: Strength;
 }
 
-/** Every name that `meaningOf` knows contains one of these. */
-export const NAME_HINTS = listOf('pass pw secret token key auth cred salt pepper psk sessid _pat');
-const AFTER_HINT: Record<string, string> = { auth: '(?!or(?!iz))', _pat: '\\b' };
+/** Services that are used with one key, which settings often file under the service's name alone. */
+const SERVICES = setOf(`
+  airtable algolia anthropic artifactory bugsnag cloudflare cloudinary cloudsmith codecov cohere coveralls datadog deepl
+  fastly heroku hubspot intercom mailchimp mailgun mailjet mapbox mattermost mixpanel newrelic okta onesignal openai
+  openweather openweathermap opsgenie pagerduty postmark railway rollbar sendgrid shodan snyk sonarqube sourcegraph
+  stripe twilio virustotal zendesk
+`);
+
+/** Every ASCII name that `meaningOf` knows contains one of these. */
+export const NAME_HINTS = [
+  ...listOf('pass pw secret token key auth cred salt pepper psk sessid _pat api login mnemonic phrase'),
+  ...ASCII_HINTS,
+  ...SERVICES,
+];
+const AFTER_HINT: Record<string, string> = { auth: '(?!or(?!iz))', _pat: '\\b', api: '\\b', login: '\\b' };
 export const NAME_HINT = anyOf(...NAME_HINTS.map((hint) => hint + (AFTER_HINT[hint] ?? '')));
 
 const PASSWORD =
   /(?:pass(?:words?|wort|wd|phrase|code)|pwd)$|^(?:db|ssh|smtp|ftp|mysql|admin|root|user|key|store|require|bind)?(?:pass|pw)$|^(?:psk|masterauth)$/;
-const FUSED = /^([a-z]{2,12}?)(key|token|secret)$/;
+const FUSED = /^([a-z]{1,30}?)(key|token|secret)$/;
 
 const SECRET_QUALIFIERS = setOf(`
   api access secret private priv signing sign encryption encrypt decryption master license licence auth client app
   application account subscription shared preshared hmac jwt aes crypto cipher admin service consumer deploy write
   refresh bearer bot oauth security personal webhook storage functions role integration ingest registration unseal
+  recovery function token
 `);
 const HARMLESS_QUALIFIERS = setOf(`
   cache public pub publishable idempotency foreign partition sort row object s map hash lookup index routing dedup
@@ -35,13 +49,19 @@ const HARMLESS_QUALIFIERS = setOf(`
 const NEUTRAL_ENDINGS = setOf(`
   value val string str text plain plaintext raw base b hex encoded bytes data prod production dev development staging
   stage test live local old new default primary secondary confirm confirmation v
+  readonly readwrite ro rw reader writer replica master admin root backup qa uat sandbox db database mysql postgres redis
+  smtp ldap equals assign
 `);
 /** Words that make a name one about a secret. */
 const DESCRIPTIONS = setOf(`
   name names file filename path dir url uri endpoint id ids ref arn type kind length len size count hash hashed digest
   sha md checksum fingerprint thumbprint field label header param parameter prefix suffix pattern regex format version
   alias algorithm policy chars characters alphabet charset env var address class selector
+  encoder encoding encryption strategy method scheme mode provider timeout ttl expiry expires expiration lifetime age at
+  date time changed updated created template style icon color sid uuid guid etag commit revision signature
 `);
+
+export const describesSecret = (text: string): boolean => wordsOf(text).some((word) => DESCRIPTIONS.has(word));
 
 /** Keys beside secrets in a collection that say how they are kept or shown. */
 const SETTINGS = setOf(`
@@ -61,6 +81,10 @@ export function isDescription(key: string): boolean {
   return DESCRIPTIONS.has(word) || SETTINGS.has(word);
 }
 
+/** `iamapi` in `iamapikey` counts as `api`. */
+const qualifierIn = (head: string): string =>
+  [...HARMLESS_QUALIFIERS, ...SECRET_QUALIFIERS].find((word) => word.length > 2 && head.endsWith(word)) ?? head;
+
 function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Meaning | undefined {
   const isHarmless = HARMLESS_QUALIFIERS.has(qualifier);
   if (PASSWORD.test(word))
@@ -70,6 +94,14 @@ function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Me
   switch (word) {
     case 'secret':
       return { kind: KIND.secret, strength: 'chosen' };
+    case 'passkey':
+      return { kind: KIND.password, strength: 'likely' };
+    case 'phrase':
+      return /^(?:pass|seed|recovery|secret)$/.test(qualifier)
+        ? { kind: KIND.password, strength: 'chosen' }
+        : undefined;
+    case 'mnemonic':
+      return { kind: KIND.privateKey, strength: 'possible' };
     case 'key':
     case 'keys':
       if (qualifier === 'secret') return { kind: KIND.secret, strength: 'chosen' };
@@ -93,23 +125,30 @@ function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Me
       return { kind: KIND.secret, strength: 'possible' };
   }
   const [, head, tail] = FUSED.exec(word) ?? [];
-  return head && tail && (tail !== 'key' || SECRET_QUALIFIERS.has(head))
-    ? meaningOfWord(tail, head, isVariable)
-    : undefined;
+  if (!head || !tail) return undefined;
+  const fused = qualifierIn(head);
+  return tail !== 'key' || SECRET_QUALIFIERS.has(fused) ? meaningOfWord(tail, fused, isVariable) : undefined;
 }
+
+/** These words mark a random value as a credential only where they end the name, as in `sonar.login` or `WEATHER_API`. */
+const isCredentialEnding = (word: string, qualifier: string): boolean =>
+  word === 'api' || word === 'login' || SERVICES.has(word) || SERVICES.has(qualifier + word);
 
 /** What a name such as `dbPassword`, `x-api-key` or `JWT_SECRET_2` says of its value, if anything. */
 export function meaningOf(name: string): Meaning | undefined {
   if (WORDPRESS_SECRET.test(name)) return { kind: KIND.secret, strength: 'issued' };
-  const words = wordsOf(name);
+  const words = wordsOf(translated(name));
   const isVariable = name === name.toUpperCase();
+  const endsAsCredential = isCredentialEnding(words.at(-1) ?? '', words.at(-2) ?? '');
   let isLast = true;
   for (let word = words.pop(); word; word = words.pop()) {
     const qualifier = words.at(-1) ?? '';
     const meaning = meaningOfWord(word, qualifier, isVariable);
-    if (meaning) return isLast ? meaning : { kind: meaning.kind, strength: 'possible' };
-    if (DESCRIPTIONS.has(word) && !(word === 'id' && qualifier === 'secret')) return undefined;
+    // An unknown suffix may say whose secret it is, as in `PASSWORD_BILLING`, or name a setting, as in `PASSWORD_RULES`.
+    if (meaning)
+      return isLast || meaning.strength === 'possible' ? meaning : { kind: meaning.kind, strength: 'likely' };
+    if (DESCRIPTIONS.has(word) && !(word === 'id' && qualifier === 'secret')) break;
     isLast &&= NEUTRAL_ENDINGS.has(word);
   }
-  return undefined;
+  return endsAsCredential ? { kind: KIND.apiKey, strength: 'possible' } : undefined;
 }

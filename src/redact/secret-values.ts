@@ -1,12 +1,23 @@
 import { isNameOfSecret, isPath, isPhraseForReaders, isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { withoutBlanked } from './placeholders.ts';
-import { isVaried, looksRandom, readsAsWords } from './randomness.ts';
+import {
+  hasErraticCase,
+  hasScatteredDigits,
+  isMadeOfWords,
+  isVaried,
+  looksRandom,
+  readsAsWords,
+} from './randomness.ts';
 import type { Meaning } from './secret-names.ts';
+import { isTranslatedLabel } from './translations.ts';
 
 const LEAST_CHOSEN = 4;
+const LEAST_LIKELY = 6;
 const LEAST_ISSUED = 8;
-const TOKEN_ALPHABET = /^[\w+/=.:~%|,!@#$*-]+$/;
+const TOKEN_ALPHABET = /^[\w+/=.:~%|,!@#$*?&^-]+$/;
+/** A wallet's recovery phrase has 12 to 24 short words. */
+const RECOVERY_PHRASE = /^[a-z]{3,8}(?: [a-z]{3,8}){11,23}$/;
 /** What lies between two strings, read as one because the name stood at the end of the first. */
 const CODE_BETWEEN_STRINGS =
   /^\s|^[,;)\]}](?:\s|$)|^[+.,].{0,200}[+.,(]\s?$|^\)[.;,)]|^["'] ?[+.&].{1,200}[+.&] ?["']$/;
@@ -30,7 +41,7 @@ function isDenseNoise(value: string): boolean {
 const LOOKUP_NAME = /^keys?$/i;
 const IDENTIFIER_VALUE = /^[0-9a-f-]+$/i;
 
-/** Under a bare `key`, a hash or UUID is far more often the key of a map or a cache. */
+/** In a list or column named `key`, a hash or UUID is far more often the key of a map or a cache. */
 export const isLookupKey = (name: string, value: string): boolean =>
   LOOKUP_NAME.test(name) && IDENTIFIER_VALUE.test(value);
 
@@ -43,25 +54,68 @@ export const looksLikeCredential = (value: string): boolean =>
   isDenseNoise(value) ||
   (/^\S*$/.test(value) && /[\d!#$%&*@^+]/.test(value) && !NAME_OR_RULE.test(value));
 
+const NUMBER_OR_DATE = /^[\d.,:TZ+-]+[a-z]{0,7}$/;
+
+/** No identifier, path or address has four different marks of these. */
+const hasManyMarks = (value: string): boolean => isVaried(value.replace(/[\w\s.:/,=-]|[^ -~]/g, ''), 4);
+
+const SELECTOR_OR_ALGORITHM = /^[#.[<($]|^(?:sha|md|aes|base|utf|argon|pbkdf|[hre]s)\d/i;
+/** These are names of types and functions, such as `Ec2Metadata`, with whatever code follows them. */
+const CAMEL_CASE_NAME = /^[A-Za-z][A-Za-z\d]*[a-z]{2}(?:$|[<>(;,.])/;
+
+/** Anything counts but the words, numbers and identifiers that settings are made of. A word with digits is a password. */
+function isUnlikeSetting(value: string): boolean {
+  if (value.length < LEAST_LIKELY || /[^!-~]/.test(value) || NUMBER_OR_DATE.test(value)) return false;
+  if (CAMEL_CASE_NAME.test(value) && value.length > 14 && readsAsWords(value)) return false;
+  if (looksRandom(value, 12)) return !isLowerCaseName(value);
+  if (NAME_OR_RULE.test(value) || SELECTOR_OR_ALGORITHM.test(value)) return false;
+  return /\d/.test(value) || hasErraticCase(value) || !isMadeOfWords(value.replace(/[!?*]$/, ''));
+}
+
+/** Short pieces, as in `gpt-5.1-max`, are too short to read as words, but they are not random either. */
+const isLowerCaseName = (value: string): boolean => /^[a-z]+[_.-][a-z\d_.-]+$/.test(value) && isMadeOfWords(value);
+
+function isRandomToken(value: string, kind: string): boolean {
+  const isToken = kind === KIND.token;
+  if (/^\d+$/.test(value)) return isToken && value.length >= 16 && isVaried(value);
+  if (!/[A-Za-z]/.test(value) || isLowerCaseName(value)) return false;
+  if (!TOKEN_ALPHABET.test(value)) return /^[^\\<>{}]*$/.test(value) && isMostlyRandomRuns(value);
+  if (hasScatteredDigits(value) && isVaried(value)) return true;
+  if (isToken && /^(?=.*[a-z]\d+[a-z]|(?:.*[a-z][A-Z]){3})[A-Za-z\d]{10,}$/.test(value) && !readsAsWords(value))
+    return true;
+  return looksRandom(value, isToken && /\d/.test(value) ? 12 : 16) && !readsAsWords(value.replace(/\d/g, '0.'));
+}
+
+/** Brackets usually mean code, unless the letters and digits between them are evidently generated. */
+function isMostlyRandomRuns(value: string): boolean {
+  const runs = value.replace(/[^A-Za-z\d]/g, '');
+  return runs.length >= 0.75 * value.length && /\d/.test(runs) && /[a-z][A-Z]/.test(runs) && looksRandom(runs, 22);
+}
+
 /** Whether a literal value is a secret, given what its name says. */
 export function isSecretValue(written: string, { kind, strength }: Meaning): boolean {
   if (isDenseNoise(written)) return true;
-  if (CODE_BETWEEN_STRINGS.test(written) && !looksRandom(written)) return false;
+  if (CODE_BETWEEN_STRINGS.test(written) && !looksRandom(written.trim())) return false;
   const value = withoutBlanked(written).trim();
   if (value.length < LEAST_CHOSEN || isStandIn(value) || isPath(value) || REGULAR_EXPRESSION.test(value)) return false;
+  if (RECOVERY_PHRASE.test(value) && kind === KIND.privateKey) return true;
+  if (strength === 'chosen' && isTranslatedLabel(value)) return false;
   if (/\s/.test(value)) return isNoiseWithSpaces(value) || (strength === 'chosen' && !isPhraseForReaders(value));
   if (isNameOfSecret(value)) return false;
   switch (strength) {
     case 'chosen':
       return kind === KIND.password || !/^[\d.]{1,7}$/.test(value);
     case 'issued':
-      return value.length >= LEAST_ISSUED && (looksRandom(value, 12) || (/\d/.test(value) && /\D|\d{12}/.test(value)));
-    case 'possible':
       return (
-        TOKEN_ALPHABET.test(value) &&
-        /[A-Za-z]/.test(value) &&
-        looksRandom(value, kind === KIND.token && /\d/.test(value) ? 12 : 16) &&
-        !readsAsWords(value.replace(/\d/g, '0.'))
+        value.length >= LEAST_ISSUED &&
+        (looksRandom(value, 12) ||
+          hasErraticCase(value) ||
+          hasManyMarks(value) ||
+          (/\d/.test(value) && /\D|\d{12}/.test(value)))
       );
+    case 'likely':
+      return isUnlikeSetting(value);
+    case 'possible':
+      return isRandomToken(value, kind);
   }
 }

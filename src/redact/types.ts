@@ -1,3 +1,5 @@
+import type { PersonalKind } from '../base/index.ts';
+
 /** A masked secret. Offsets count UTF-16 units of the input; findings are sorted and never overlap. */
 export interface Finding {
   kind: string;
@@ -21,7 +23,7 @@ export interface RedactionRules {
   values?: readonly string[];
   /** Fingerprints of false alarms. */
   allow?: readonly string[];
-  personal?: readonly ('email' | 'phone' | 'card')[];
+  personal?: readonly PersonalKind[];
 }
 
 export interface Range {

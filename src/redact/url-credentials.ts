@@ -2,7 +2,7 @@ import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { percentDecoded } from './literals.ts';
-import { anyOf, atLeast, behind, listOf, literal, matchAt, raw, sticky } from './patterns.ts';
+import { anyOf, atLeast, behind, listOf, literal, matchAt, raw, skip, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
@@ -21,6 +21,12 @@ const LONE_USER = sticky(raw`[\w%-]{20,256}(?=:?@|:x-oauth-basic@)`);
 const GO_PASSWORD = behind(raw`(?:^|[\s"'\x60=])[\w.-]{1,64}:([^${OUTSIDE_URL}:]{1,128})`);
 const PORT_AND_PATH = /^(?:\d{1,5}|\$?\{[\w.]*\}|\$\w+|%[ds]|port|\*)?[/?#,;']|:\/\//;
 const SIGNATURE = sticky(atLeast(16, raw`[\w%+/=.~-]`));
+
+const BLOCKCHAIN_NODE = raw`[\w.-]{0,80}?(?:rpc|mainnet|testnet|sepolia|infura|alchemy|quiknode|chainstack|getblock|blastapi|nodereal|moralis|tenderly)[\w.:-]{0,80}(?:/(?!tx/|address/|block/|ipfs/)[\w-]{1,19}){0,3}`;
+const KEY_FOLDER = raw`[\w.:-]{1,100}(?:/[\w.-]{1,40}){0,5}?/(?:api[_-]?key|keys?|token|secret|webhook|hooks)`;
+/** Providers of blockchain nodes, and some other services, take the key as a segment of the path. */
+const TO_PATH_KEY = sticky(raw`${anyOf(BLOCKCHAIN_NODE, KEY_FOLDER)}/(?!0x)(?=[\w-]{20})`);
+const PATH_KEY = sticky(raw`[\w-]{20,200}(?:/[\w-]{20,200})?(?![\w-]|\.\w)`);
 
 const AUTHORITY = raw`:(?://|\\{1,4}/\\{1,4}/)`;
 const ORACLE = ':(?:thin|oci):';
@@ -49,19 +55,27 @@ function readRandom(kind: string, shape: RegExp, text: string, start: number): S
     : undefined;
 }
 
+function readPathKey(text: string, at: number): Sighting | undefined {
+  const start = skip(TO_PATH_KEY, text, at);
+  return start === at ? undefined : readRandom(KIND.apiKey, PATH_KEY, text, start);
+}
+
 function readAfter(
   text: string,
   { 0: trigger, 1: authority, 2: oracle, 3: go, index }: RegExpExecArray,
 ): Sighting | undefined {
   const at = index + trigger.length;
-  if (authority) return readRandom(KIND.token, LONE_USER, text, at) ?? readLogin(USER_AND_PASSWORD, text, at);
+  if (authority)
+    return (
+      readRandom(KIND.token, LONE_USER, text, at) ?? readLogin(USER_AND_PASSWORD, text, at) ?? readPathKey(text, at)
+    );
   if (oracle) return readLogin(ORACLE_LOGIN, text, at);
   if (!go) return readRandom(KIND.signature, SIGNATURE, text, at);
   const password = matchAt(GO_PASSWORD, text, index)?.[1] ?? '';
   return password.startsWith('//') ? undefined : passwordAt(index - password.length, password);
 }
 
-/** Passwords and tokens before the host of a URL or DSN, and the signatures of signed URLs. */
+/** Passwords and tokens before the host of a URL or DSN, keys in its path, and the signatures of signed URLs. */
 function findUrlCredentials(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
   eachMatchAt(TRIGGER, text, cues, (trigger) => {

@@ -19,7 +19,10 @@ const base64 = (least: number): string => `${atLeast(least, raw`[\w+/-]`)}={0,2}
 const dotted = (least: number): string => raw`${atLeast(least, raw`[\w.-]`)}(?<!\.)`;
 /** For prefixes so short that only the length tells a token from other text. */
 const exactly = (count: number | string, set: string): string => raw`${set}{${count}}(?![\w+]|/\w{20})`;
-const UUID = `${HEX}{8}(?:-${HEX}{4}){3}-${HEX}{12}`;
+const UUID = `${ALPHANUMERIC}{8}(?:-${ALPHANUMERIC}{4}){3}-${ALPHANUMERIC}{12}`;
+
+/** Some tokens start with a numeric id in base64, whose first two digits decide its first three characters. */
+const ENCODED_NUMBER = Array.from({ length: 100 }, (_, id) => btoa(String(id).padStart(2, '0')).slice(0, 3)).join(' ');
 
 const format = (kind: string, prefixes: string, body: string): VendorFormat => ({
   kind,
@@ -52,6 +55,10 @@ export const VENDOR_FORMATS: readonly VendorFormat[] = [
   format('openshift-token', 'sha256~', urlSafe(43)),
   format('tailscale-key', 'tskey-', urlSafe(20)),
   format('pulumi-token', 'pul-', hex(40)),
+  format('scalingo-token', 'tk-us-', urlSafe(48)),
+  format('yandex-token', 'YCM YCN YCO YCP', exactly(37, URL_SAFE)),
+  format('defined-networking-key', 'dnkey-', urlSafe(60)),
+  format('akamai-token', 'akab-', `${ALPHANUMERIC}{16}-${exactly(16, ALPHANUMERIC)}(?!\\.\\w)`),
   // Source hosts, registries and builds
   format('github-token', 'ghp_ gho_ ghu_ ghs_ ghr_', alphanumeric(20)),
   format('github-token', 'github_pat_', word(30)),
@@ -60,7 +67,8 @@ export const VENDOR_FORMATS: readonly VendorFormat[] = [
     'glpat- gldt- glrt- glrtr- glptt- glcbt- glft- gloas- glsoat- glimt- glagent- glffct- glwt- GR1348941',
     raw`${urlSafe(20)}(?:\.[0-9a-z]{2}\.[0-9a-z]{9}|\.[0-9a-z]{9}\b)?`,
   ),
-  format('atlassian-token', 'ATATT ATCTT ATBB BBDC-', atLeast(28, raw`[\w=+/-]`)),
+  format('atlassian-token', 'ATATT ATCTT ATBB BBDC-', atLeast(24, raw`[\w=+/-]`)),
+  format('atlassian-token', ENCODED_NUMBER, `${ALPHANUMERIC}{13}O[g-v]${exactly(26, '[A-Za-z0-9+/]')}`),
   format('npm-token', 'npm_', alphanumeric(32)),
   format('pypi-token', 'pypi-Ag', urlSafe(40)),
   format('rubygems-token', 'rubygems_', hex(40)),
@@ -76,7 +84,22 @@ export const VENDOR_FORMATS: readonly VendorFormat[] = [
   format('deno-token', 'ddp_ ddo_ ddw_', alphanumeric(36)),
   format('prefect-token', 'pnu_ pnb_', alphanumeric(36)),
   format('infracost-token', 'ico-', alphanumeric(32)),
+  format('harness-token', 'pat. sat.', raw`${URL_SAFE}{22}\.${ALPHANUMERIC}{24}\.${alphanumeric(20)}`),
+  format('octopus-key', 'API-', exactly('26,36', '[A-Z0-9]')),
+  format('bitbucket-token', 'ATOA', urlSafe(32)),
+  format('buildkite-token', 'bkar_ bkaj_ bkpat_ bkps_', urlSafe(40)),
+  format('endor-labs-key', 'endr+', urlSafe(16)),
+  format('stackhawk-key', 'hawk.', raw`${URL_SAFE}{20}\.${urlSafe(20)}`),
+  format('nightfall-key', 'NF-', exactly(32, ALPHANUMERIC)),
+  format('spectral-key', 'spu-', alphanumeric(32)),
+  format('socket-token', 'sktsec_', urlSafe(40)),
   // Models
+  format('voyage-key', 'pa-', exactly(43, URL_SAFE)),
+  format('llama-cloud-key', 'llx-', alphanumeric(40)),
+  format('anyscale-key', 'esecret_', alphanumeric(20)),
+  format('runpod-key', 'rpa_', alphanumeric(40)),
+  format('e2b-key', 'e2b_', hex(40)),
+  format('friendli-token', 'flp_', alphanumeric(40)),
   format('anthropic-key', 'sk-ant-', urlSafe(24)),
   format('openai-key', 'sk-proj- sk-svcacct- sk-admin- sk-None-', urlSafe(24)),
   format('openrouter-key', 'sk-or-', urlSafe(32)),
@@ -110,11 +133,20 @@ export const VENDOR_FORMATS: readonly VendorFormat[] = [
   format('flutterwave-key', 'FLWSECK- FLWSECK_TEST-', urlSafe(12)),
   format('paddle-key', 'pdl_live_apikey_ pdl_sdbx_apikey_', word(40)),
   format('plaid-token', 'access-production- access-development- access-sandbox-', UUID),
-  format('shopify-token', 'shpat_ shpca_ shppa_ shpss_ shpua_', hex(32)),
+  format('shopify-token', 'shpat_ shpca_ shppa_ shpss_ shpua_', alphanumeric(32)),
   format('shippo-token', 'shippo_live_ shippo_test_', hex(40)),
   format('easypost-key', 'EZAK EZTK', alphanumeric(54)),
   format('duffel-token', 'duffel_live_ duffel_test_', urlSafe(40)),
+  format('square-token', 'sandbox-sq0csb- sandbox-sq0atb-', urlSafe(22)),
+  format('mercado-pago-token', 'APP_USR-', raw`\d{8,20}-\d{6}-${HEX}{32}-\d{6,12}`),
+  format('woocommerce-secret', 'cs_', exactly(40, '[0-9a-f]')),
+  format('xendit-key', 'xnd_production_ xnd_development_', alphanumeric(30)),
+  format('ramp-secret', 'ramp_sec_', alphanumeric(40)),
   // Messages
+  format('discord-token', ENCODED_NUMBER, raw`${URL_SAFE}{20,25}\.${URL_SAFE}{6}\.${urlSafe(27)}`),
+  format('pubnub-key', 'sec-c-', alphanumeric(40)),
+  format('telnyx-key', 'KEY0', `${HEX}{31}_${alphanumeric(22)}`),
+  format('zoho-token', '1000.', raw`${HEX}{32}\.${hex(32)}`),
   format(
     'slack-token',
     'xoxb- xoxp- xoxa- xoxr- xoxs- xoxo- xoxc- xoxe- xoxe.xoxb- xoxe.xoxp- xapp- xwfp-',
@@ -143,13 +175,20 @@ export const VENDOR_FORMATS: readonly VendorFormat[] = [
   format('posthog-key', 'phx_ phs_', alphanumeric(40)),
   format('launchdarkly-key', 'sdk- api-', `${UUID}(?![\\w./-]\\w)`),
   format('mapbox-token', 'sk.eyJ', dotted(40)),
+  format('rootly-key', 'rootly_', hex(64)),
+  format('honeycomb-key', 'hcaik_ hcxik_ hcamk_ hcxmk_', alphanumeric(50)),
+  format('axiom-token', 'xaat- xapt-', UUID),
+  format('pganalyze-key', 'pgar_', alphanumeric(27)),
+  format('xata-key', 'xau_', alphanumeric(32)),
+  format('cockroachdb-key', 'CCDB1_', word(40)),
+  format('klaviyo-key', 'pk_', exactly(34, '[0-9a-f]')),
   // Secret stores
   format('vault-token', 'hvs. hvb. hvr.', urlSafe(24)),
   format('doppler-token', 'dp.pt. dp.st. dp.sa. dp.ct. dp.scim. dp.audit.', dotted(40)),
   format('1password-token', 'ops_eyJ', base64(60)),
   format('1password-token', 'A3-', '[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}'),
   format('age-key', 'AGE-SECRET-KEY-1', alphanumeric(58)),
-  format('wallet-key', 'xprv', exactly(107, ALPHANUMERIC)),
+  format('wallet-key', 'xprv yprv zprv tprv', exactly(107, ALPHANUMERIC)),
   // Work tools
   format('linear-key', 'lin_api_ lin_oauth_', alphanumeric(32)),
   format('notion-token', 'ntn_ secret_', alphanumeric(40)),
@@ -165,5 +204,7 @@ export const VENDOR_FORMATS: readonly VendorFormat[] = [
   format('adobe-secret', 'p8e-', urlSafe(32)),
   format('trello-token', 'ATTA', alphanumeric(64)),
   format('salesforce-token', '00D', `${ALPHANUMERIC}{12}!${dotted(80)}`),
+  format('intra42-secret', 's-s4t2ud- s-s4t2af-', hex(64)),
+  format('wakatime-key', 'waka_', UUID),
   format('adafruit-key', 'aio_', alphanumeric(28)),
 ];

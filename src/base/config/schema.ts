@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { timeZoneSchema } from '../calendar.ts';
 import { nameSchema } from '../ids.ts';
 import { MODEL_API_NAMES } from '../model-apis/table.ts';
+import { PERSONAL_KINDS } from '../personal-kinds.ts';
 import { LEVELS } from './levels.ts';
 import type { ModelObjectConfig, ModelObjectInput } from './model-objects.ts';
 
@@ -30,7 +31,7 @@ const maskingShape = {
     )
     .default([]),
   values: z.array(z.string().min(4, 'must have at least 4 characters')).default([]),
-  personal: z.array(z.enum(['email', 'phone', 'card'])).default([]),
+  personal: z.array(z.enum(PERSONAL_KINDS)).default([]),
 };
 
 const pathRulesShape = {

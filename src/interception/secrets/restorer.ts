@@ -1,5 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { groupBy, parseJsonOrNothing, parseSpans, respell, spliced, stringsIn } from '../../base/index.ts';
+import {
+  groupBy,
+  PERSONAL_KINDS,
+  parseJsonOrNothing,
+  parseSpans,
+  respell,
+  spliced,
+  stringsIn,
+} from '../../base/index.ts';
 import { effectsOfToolCall, readToolScript } from '../../guard/index.ts';
 import { type Finding, findPlaceholders, placeholderFor, replaceRanges } from '../../redact/index.ts';
 import { argumentsOf } from '../known-call.ts';
@@ -30,7 +38,7 @@ export interface RestoredCall {
 /** Gives the text that a file has now, or undefined if the file cannot be read here. */
 export type FileReader = (path: string) => Promise<string | undefined>;
 
-const PERSONAL = new Set(['email', 'phone', 'card']);
+const PERSONAL = new Set<string>(PERSONAL_KINDS);
 const LONGEST_PLACEHOLDER = 70;
 /** A placeholder whose brackets are escaped, as in a script for `sed`, cannot be restored but would still be written. */
 const ESCAPED_PLACEHOLDER = /REDACTED:([a-z][a-z0-9-]*):([0-9a-f]{12})\\+\]/g;
