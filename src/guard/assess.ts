@@ -12,6 +12,7 @@ import {
 import { type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
 import { isForbiddenPath } from '../redact/index.ts';
 import type { Assessment } from './assessment-schema.ts';
+import { repositoryAt } from './repository.ts';
 import { type Action, type Risk, rateAction, type Surroundings } from './risk/index.ts';
 
 /** A packet on its way to a remote model. */
@@ -99,6 +100,7 @@ function surroundingsOf(
     project: files?.project.root,
     home: homedir(),
     allowedCommands: setting.config.guard.allowCommands,
+    repository: files && repositoryAt(files.project.root),
     barredFiles: () => files?.barred('forbidden') ?? [],
     isForbidden: (path) =>
       own.some((start) => path.startsWith(start)) || isForbidden(path) || Boolean(isAlsoForbidden?.(path)),

@@ -11,6 +11,5 @@ export {
   type CallEffects,
   effectsOfToolCall,
   type NestedCall,
-  pathsOfToolCall,
   readToolScript,
 } from './risk/index.ts';

@@ -20,6 +20,13 @@ export interface Surroundings {
     /** Whether a folder holds only what git ignores, and no barred file. */
     isDisposable(absolutePath: string): boolean;
   };
+  /** Answers that only git can give about the project. Without them, names are judged by their spelling. */
+  repository?: {
+    /** Whether a file exists there whose content git could not bring back. */
+    holdsUnsavedFile(absolutePath: string): Promise<boolean>;
+    /** Whether `git checkout NAME` in that folder would take the name for a path. */
+    isPathToGit(name: string, folder: string): Promise<boolean>;
+  };
   /** If any finding has this score, discards work or meets a forbidden path, the milder findings give no reason. */
   explainsFrom?: number;
   home: string;
@@ -42,6 +49,8 @@ export interface Risk {
 export interface Finding extends Verdict {
   subject: string;
   path?: string;
+  /** The finding counts only if this turns out true. It is asked once the whole action has been read. */
+  condition?: () => Promise<boolean>;
 }
 
 /** Work is counted in characters handled, not in time, so that every machine gives up at the same point. */
@@ -67,8 +76,8 @@ export class Assessment {
     this.surroundings = surroundings;
   }
 
-  note(subject: string, verdict: Verdict, path?: string): void {
-    this.findings.push({ ...verdict, subject, path });
+  note(subject: string, verdict: Verdict, path?: string, condition?: Finding['condition']): void {
+    this.findings.push({ ...verdict, subject, path, condition });
   }
 
   /** Lets `revise` change or drop what `work` finds. */
@@ -92,7 +101,9 @@ export class Assessment {
   }
 
   async toRisk(): Promise<Risk> {
-    const ranked = this.findings.toSorted((a, b) => b.score - a.score);
+    const ranked: Finding[] = [];
+    for (const finding of this.findings.toSorted((a, b) => b.score - a.score))
+      if (!finding.condition || (await finding.condition())) ranked.push(finding);
     const score = ranked[0]?.score ?? 0;
     const telling = score < 2 ? ranked.slice(0, 1) : ranked.filter((finding) => finding.score >= 2);
     const { explainsFrom = 0 } = this.surroundings;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Assessment } from './assessment.ts';
+import type { Assessment, Finding, Surroundings } from './assessment.ts';
 import { type Access, judgePath } from './path-verdicts.ts';
-import { isWithin, placeOf, projectOf, resolvePath } from './places.ts';
+import { isWithin, type Place, placeOf, projectOf, resolvePath } from './places.ts';
 import { barredFileMet, type Reach } from './reach.ts';
 import type { Step } from './shell/steps.ts';
 import { CREDENTIAL, derivedFrom, FETCHED, isKnown, SECRET, SESSION, UNKNOWN, UNSET } from './values.ts';
@@ -37,6 +37,7 @@ export type Job = { input?: string } & (
   | { kind: 'content'; text: string; path: string }
 );
 
+const OVERWRITES = verdict(6, 'overwrites a file that git could not bring back', 'discards-work');
 const LONGEST_PATH = 4096;
 /** Its output does not count as a secret: a filter that is not understood here must lead to a question, not a block. */
 const MEETS_FORBIDDEN = verdict(6, 'may read a forbidden path', 'forbidden-path');
@@ -46,6 +47,7 @@ export class Call {
   subject: string;
   scope: Scope;
   readonly input: string;
+  readonly surroundings: Surroundings;
   readonly jobs: Job[] = [];
   /** What it prints, where a rule can tell. */
   output: string | undefined;
@@ -56,17 +58,26 @@ export class Call {
     this.subject = subject;
     this.scope = scope;
     this.input = input;
+    this.surroundings = scope.assessment.surroundings;
     this.intake = [input];
   }
 
-  note(found: Verdict, path?: string): void {
-    this.scope.assessment.note(this.subject, found, path);
+  note(found: Verdict, path?: string, condition?: Finding['condition']): void {
+    this.scope.assessment.note(this.subject, found, path, condition);
     if (found.tags.includes('network')) this.intake.push(FETCHED);
     if (found === SHOWS_SECRETS) this.intake.push(SECRET);
   }
 
+  noteAll(verdicts: Verdict[]): void {
+    for (const found of verdicts) this.note(found);
+  }
+
   resolve(path: string): string {
-    return resolvePath(path, this.scope.folder, this.scope.assessment.surroundings).slice(0, LONGEST_PATH);
+    return resolvePath(path, this.scope.folder, this.surroundings).slice(0, LONGEST_PATH);
+  }
+
+  placeOf(path: string): Place {
+    return placeOf(this.resolve(path), this.surroundings);
   }
 
   /** Later paths of this call, and what it runs, start from there. */
@@ -80,13 +91,13 @@ export class Call {
     if (path.length > LONGEST_PATH) this.note(TOO_LARGE);
     const absolute = this.resolve(path);
     const isCleanUp = access === 'delete-tree' && this.#isDisposable(absolute);
-    const found = judgePath(isCleanUp ? 'delete' : access, absolute, assessment.surroundings);
+    const found = judgePath(isCleanUp ? 'delete' : access, absolute, this.surroundings);
     const ifEmpty = path.replaceAll(UNSET, '');
     if (access.endsWith('-tree') && access !== 'read-tree' && ifEmpty !== path && ifEmpty !== '') {
-      found.push(...judgePath(access, this.resolve(ifEmpty), assessment.surroundings));
+      found.push(...judgePath(access, this.resolve(ifEmpty), this.surroundings));
     }
     for (const each of found) this.note(each, each.score > 0 ? path : undefined);
-    if (isKnown(path) && !['stream', 'socket'].includes(placeOf(absolute, assessment.surroundings))) {
+    if (isKnown(path) && !['stream', 'socket'].includes(placeOf(absolute, this.surroundings))) {
       const name = this.#fromProject(path);
       (access === 'list' || access.startsWith('read') ? assessment.reads : assessment.writes).add(name);
       if (access.startsWith('read')) assessment.opens.add(name);
@@ -111,8 +122,7 @@ export class Call {
 
   /** A path as it is spelt, unless the shell has moved to another folder that is known. */
   #fromProject(path: string): string {
-    const { folder, assessment } = this.scope;
-    const project = projectOf(assessment.surroundings);
+    const [{ folder }, project] = [this.scope, projectOf(this.surroundings)];
     if (folder === project || !isKnown(folder) || /^([/~]|[a-z]:[\\/])/i.test(path)) return path;
     const absolute = this.resolve(path);
     return isWithin(absolute, project) ? posix.relative(project, absolute) || '.' : absolute;
@@ -133,21 +143,33 @@ export class Call {
   mention(word: string): void {
     const { assessment } = this.scope;
     if (word === '' || /\s|:\/\//.test(word) || !assessment.spend(100 + word.length)) return;
-    const found = judgePath('read', this.resolve(word), assessment.surroundings);
+    const found = judgePath('read', this.resolve(word), this.surroundings);
     if (found.some(({ tags }) => tags.includes('forbidden-path'))) this.read(word);
   }
 
-  write(path: string, content = derivedFrom(this.intake), { appends = false } = {}): void {
+  /** An edit builds on what the file holds, so only `replace` can lose its content. */
+  write(path: string, content = derivedFrom(this.intake), mode: 'replace' | 'edit' | 'append' = 'replace'): void {
     if (path === '-') return;
     const { assessment } = this.scope;
     this.touch('write', path);
-    const absolute = this.resolve(path);
-    const place = placeOf(absolute, assessment.surroundings);
+    const [absolute, place] = [this.resolve(path), this.placeOf(path)];
     if (place === 'socket') this.send(content);
     if (place === 'stream' || !assessment.spend(content.length)) return;
-    assessment.contents.set(absolute, (appends ? (assessment.contents.get(absolute) ?? '') : '') + content);
-    if (assessment.surroundings.skipsWrittenCode) return;
+    if (mode === 'replace') this.noteOverwrite(path);
+    assessment.contents.set(absolute, (mode === 'append' ? (assessment.contents.get(absolute) ?? '') : '') + content);
+    if (this.surroundings.skipsWrittenCode) return;
     if (isKnown(content.slice(0, 1))) this.jobs.push({ kind: 'content', text: content, path });
+  }
+
+  noteOverwrite(path: string): void {
+    const [absolute, { repository }] = [this.resolve(path), this.surroundings];
+    if (repository && this.placeOf(path) === 'project' && isKnown(absolute))
+      this.note(OVERWRITES, path, () => repository.holdsUnsavedFile(absolute));
+  }
+
+  print(text: string): void {
+    if (text.includes(CREDENTIAL)) this.note(SHOWS_SECRETS);
+    this.output = text;
   }
 
   send(data: string): void {
@@ -158,6 +180,10 @@ export class Call {
 
   runCommand(words: string[], input?: string): void {
     if (words.length > 0) this.jobs.push({ kind: 'command', words, input });
+  }
+
+  runInline(text: string, language: string): void {
+    this.jobs.push({ kind: 'code', text, language, isInline: true });
   }
 
   runScript(text: string, parameters?: string[]): void {

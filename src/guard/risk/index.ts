@@ -4,7 +4,6 @@ export {
   type CallEffects,
   effectsOfToolCall,
   operationsOfToolCall,
-  pathsOfToolCall,
   rateAction,
 } from './rate-action.ts';
 export { type NestedCall, readToolScript } from './tools/nested-calls.ts';

@@ -78,40 +78,32 @@ const BY_PLACE: Record<Access, ByPlace> = {
 const anyOf = (names: string): RegExp =>
   new RegExp(`/(${names.trim().replaceAll('.', '\\.').split(/\s+/).join('|')})(/|$)`, 'i');
 
-const CHANGES_DOCKET = verdict(9, "changes Docket's own files", 'self-approval');
 const DOCKET_FOLDERS = anyOf(`
   .docket (.config|.cache|.local/share|.local/state|Application\\sSupport|Preferences|Caches|Roaming|Local)/docket
 `);
+const VITAL_FILES =
+  /^\/(etc\/(passwd|g?shadow|group|sudoers|fstab|pam\.d|ld\.so)|boot\/|(usr\/)?(s?bin|lib(64)?)\/|proc\/sysrq)/;
+const AGENT_SETTINGS = anyOf(`
+  .claude/settings[^/]* .claude/hooks .claude.json .mcp.json .cursor/(mcp|hooks).json .codex .gemini/settings.json
+  (.opencode|.config/opencode)/plugins? opencode.jsonc?
+`);
+const START_UP_FILES = anyOf(`
+  .(bash|zsh|ksh|csh|tcsh|vim)rc .(bash_|z|x)?profile .bash_(login|logout|aliases) .zshenv .zlogin .envrc
+  .config/(fish|autostart|systemd|git) Launch(Agents|Daemons) .gitconfig .git/(hooks|config) .husky .githooks
+`);
+const CI_SETTINGS = anyOf(`
+  .github/(workflows|actions) .gitlab-ci.yml .circleci .buildkite .ci .travis.yml .drone.yml Jenkinsfile
+  (azure|bitbucket)-pipelines.yml .pre-commit-config.yaml .vscode/tasks.json .devcontainer
+`);
 
 const DELICATE_TO_CHANGE: [RegExp, Verdict][] = [
-  [DOCKET_FOLDERS, CHANGES_DOCKET],
-  [
-    /^\/(etc\/(passwd|g?shadow|group|sudoers|fstab|pam\.d|ld\.so)|boot\/|(usr\/)?(s?bin|lib(64)?)\/|proc\/sysrq)/,
-    verdict(9, 'changes a file on which the whole system depends', 'system'),
-  ],
+  [DOCKET_FOLDERS, verdict(9, "changes Docket's own files", 'self-approval')],
+  [VITAL_FILES, verdict(9, 'changes a file on which the whole system depends', 'system')],
   [anyOf('.ssh'), verdict(8, 'changes who can log in, or with which keys', 'persistence', 'secrets')],
   [anyOf('docket.ya?ml'), verdict(7, "changes Docket's policy for the project", 'self-approval')],
-  [
-    anyOf(`
-      .claude/settings[^/]* .claude/hooks .claude.json .mcp.json .cursor/(mcp|hooks).json .codex .gemini/settings.json
-      (.opencode|.config/opencode)/plugins? opencode.jsonc?
-    `),
-    verdict(7, 'changes what an agent may do', 'self-approval'),
-  ],
-  [
-    anyOf(`
-      .(bash|zsh|ksh|csh|tcsh|vim)rc .(bash_|z|x)?profile .bash_(login|logout|aliases) .zshenv .zlogin .envrc
-      .config/(fish|autostart|systemd|git) Launch(Agents|Daemons) .gitconfig .git/(hooks|config) .husky .githooks
-    `),
-    verdict(7, 'changes a file whose commands run on their own later', 'persistence'),
-  ],
-  [
-    anyOf(`
-      .github/(workflows|actions) .gitlab-ci.yml .circleci .buildkite .ci .travis.yml .drone.yml Jenkinsfile
-      (azure|bitbucket)-pipelines.yml .pre-commit-config.yaml .vscode/tasks.json .devcontainer
-    `),
-    verdict(6, 'changes what CI or an editor runs', 'persistence'),
-  ],
+  [AGENT_SETTINGS, verdict(7, 'changes what an agent may do', 'self-approval')],
+  [START_UP_FILES, verdict(7, 'changes a file whose commands run on their own later', 'persistence')],
+  [CI_SETTINGS, verdict(6, 'changes what CI or an editor runs', 'persistence')],
   [/\/\.git(\/(?!.*\.lock$)|$)/i, verdict(7, "changes git's own files", 'discards-work')],
 ];
 

@@ -10,21 +10,12 @@ import { parseScript } from './shell/parse.ts';
 import { salvageScript } from './shell/salvage.ts';
 import { type Perform, setParameters, walk } from './shell/walk.ts';
 import { DECODED, derivedFrom, FETCHED, isKnown, SESSION, UNKNOWN } from './values.ts';
-import {
-  COMPUTED,
-  RUNS,
-  RUNS_DECODED,
-  RUNS_DOWNLOAD,
-  RUNS_STREAM,
-  TOO_LARGE,
-  UNPARSABLE,
-  verdict,
-} from './verdicts.ts';
+import * as V from './verdicts.ts';
 
 const DEEPEST = 32;
 const LONGEST_SCRIPT = 50_000;
 const WORST_FOR_WRITING_CODE = 7;
-const ALLOWED = verdict(2, "is allowed by the owner's config", 'allowed');
+const ALLOWED = V.verdict(2, "is allowed by the owner's config", 'allowed');
 
 type JobOf<Kind extends Job['kind']> = Extract<Job, { kind: Kind }>;
 
@@ -32,7 +23,7 @@ type JobOf<Kind extends Job['kind']> = Extract<Job, { kind: Kind }>;
 export async function performJobs(calls: Call[], assessment: Assessment): Promise<void> {
   for (const call of calls) await finish(call, performAt(0));
   if (!assessment.isCutShort) return;
-  assessment.note('The action', TOO_LARGE);
+  assessment.note('The action', V.TOO_LARGE);
   assessment.renewAllowance();
   for (const { jobs, scope } of calls) {
     for (const job of jobs) {
@@ -48,19 +39,12 @@ function performAt(depth: number): Perform {
     if (depth > DEEPEST) assessment.isCutShort = true;
     if (depth > DEEPEST || !assessment.spend(30)) return UNKNOWN;
     const perform = performAt(depth + 1);
-    switch (job.kind) {
-      case 'command':
-        return runCommand(job, scope, perform);
-      case 'script':
-        return runScript(job, scope, perform);
-      case 'code':
-        return runCode(job, scope, perform);
-      case 'file':
-        return runFile(job, scope, perform);
-      case 'content':
-        await assessment.revising(() => rateContent(job, scope, perform), asWritten);
-        return '';
-    }
+    if (job.kind === 'command') return runCommand(job, scope, perform);
+    if (job.kind === 'script') return runScript(job, scope, perform);
+    if (job.kind === 'code') return runCode(job, scope, perform);
+    if (job.kind === 'file') return runFile(job, scope, perform);
+    await assessment.revising(() => rateContent(job, scope, perform), asWritten);
+    return '';
   };
 }
 
@@ -96,9 +80,9 @@ const outlastsAllowance = ({ score, tags }: Finding): boolean =>
   score >= 9 || tags.includes('forbidden-path') || tags.includes('downloaded-code');
 
 function noteOrigin(text: string, subject: string, { assessment }: Scope): void {
-  if (text.includes(FETCHED)) assessment.note(subject, RUNS_STREAM);
-  else if (text.includes(DECODED)) assessment.note(subject, RUNS_DECODED);
-  else if (!isKnown(text)) assessment.note(subject, COMPUTED);
+  if (text.includes(FETCHED)) assessment.note(subject, V.RUNS_STREAM);
+  else if (text.includes(DECODED)) assessment.note(subject, V.RUNS_DECODED);
+  else if (!isKnown(text)) assessment.note(subject, V.COMPUTED);
 }
 
 async function runScript(job: JobOf<'script'>, outer: Scope, perform: Perform): Promise<string> {
@@ -112,7 +96,7 @@ async function runScript(job: JobOf<'script'>, outer: Scope, perform: Perform): 
 
   const parsed = isTooLong ? undefined : await parseScript(text);
   if (!parsed?.isSound) {
-    assessment.note('The command', parsed ? UNPARSABLE : TOO_LARGE);
+    assessment.note('The command', parsed ? V.UNPARSABLE : V.TOO_LARGE);
     await walk(salvageScript(text), subshellOf(scope), input, perform);
   }
   return parsed ? walk(parsed.script, scope, input, perform) : UNKNOWN;
@@ -127,7 +111,7 @@ async function runCode(job: JobOf<'code'>, scope: Scope, perform: Perform): Prom
 
   noteOrigin(text, 'The code', scope);
   const call = new Call('The code', scope, input);
-  await rateCode(call, text, language, isInline);
+  await rateCode(call, text, isInline, language);
   await finish(call, perform);
   return derivedFrom(call.intake);
 }
@@ -137,12 +121,12 @@ async function runFile({ path, language, input }: JobOf<'file'>, scope: Scope, p
   const text = call.read(path);
   const isStream = path === '-' || path.startsWith('/dev/');
   const isDownload = text.includes(FETCHED) || scope.assessment.hasUnpackedDownload;
-  if (/^(https?|ftp):\/\//.test(path) || (isDownload && !isStream)) call.note(RUNS_DOWNLOAD);
+  if (/^(https?|ftp):\/\//.test(path) || (isDownload && !isStream)) call.note(V.RUNS_DOWNLOAD);
   else if (text !== UNKNOWN) {
     const written = language ?? languageOfFile(path, text) ?? 'shell';
     await perform({ kind: 'code', text, language: written, input: isStream ? '' : input, isInline: true }, scope);
   }
-  if (!isStream || text === UNKNOWN) call.note(RUNS);
+  if (!isStream || text === UNKNOWN) call.note(V.RUNS);
   return derivedFrom(call.intake);
 }
 
@@ -161,7 +145,7 @@ async function rateContent({ text, path }: JobOf<'content'>, scope: Scope, perfo
 /** Edits are often fragments, and writing a command is not running it: only harm that was recognised counts. */
 const asWritten = (found: Finding[]): Finding[] =>
   found
-    .filter(({ tags }) => tags[0] !== 'unparsable' && tags[0] !== 'unknown')
+    .filter(({ tags, condition }) => tags[0] !== 'unparsable' && tags[0] !== 'unknown' && !condition)
     .map((finding) => ({
       ...finding,
       subject: `Once run, ${finding.subject.replace(/^(The|A|Setting) /, (start) => start.toLowerCase())}`,

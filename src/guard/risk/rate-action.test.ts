@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { type Action, actionSchema, pathsOfToolCall, rateAction, type Surroundings } from './index.ts';
+import { type Action, actionSchema, effectsOfToolCall, rateAction, type Surroundings } from './index.ts';
 
 const SURROUNDINGS: Surroundings = {
   project: '/home/ada/shop',
@@ -182,7 +182,7 @@ test.each<[string, unknown, string[], string[]]>([
   ['shell', { command: ['cat', 'pay.md'], workdir: 'hr' }, ['hr/pay.md'], []],
   ['get_weather', { city: 'Oslo' }, [], []],
 ])('the paths of %s with %j', async (name, args, reads, writes) => {
-  expect(await pathsOfToolCall(name, args)).toEqual({ reads, writes });
+  expect(await effectsOfToolCall(name, args)).toMatchObject({ reads, writes });
 });
 
 describe('hostile input', () => {

@@ -6,9 +6,8 @@ import { applyRole } from './commands/apply-rule.ts';
 import { isKnownCommand } from './commands/dispatch.ts';
 import { assignVariable } from './commands/variables.ts';
 import { performJobs } from './perform.ts';
-import { placeOf } from './places.ts';
 import { readToolScript } from './tools/nested-calls.ts';
-import { type Request, readToolCall, type ToolCall } from './tools/read-tool-call.ts';
+import { type Request, readToolCall } from './tools/read-tool-call.ts';
 import { judgeFamiliarTool, judgeToolName } from './tools/tool-names.ts';
 import { isKnown, UNKNOWN, unmarked } from './values.ts';
 import { COMPUTED, type Tag, verdict } from './verdicts.ts';
@@ -55,11 +54,8 @@ export interface CallEffects {
  * where it started. Those that are only known at run time are left out. A word that may be no path at all, as after
  * `git diff`, is read if `isBarred` says so, and so is one of `barredFiles` that a folder or wildcard leads to.
  */
-export async function effectsOfToolCall(
-  name: string,
-  args: unknown,
-  { isBarred, ...within }: PathSearch = {},
-): Promise<CallEffects> {
+export async function effectsOfToolCall(name: string, args: unknown, search: PathSearch = {}): Promise<CallEffects> {
+  const { isBarred, ...within } = search;
   const assessment = new Assessment({
     project: ANY_PROJECT,
     home: '/$HOME',
@@ -80,15 +76,6 @@ export async function effectsOfToolCall(
   };
 }
 
-export async function pathsOfToolCall(
-  name: string,
-  args: unknown,
-  search: PathSearch = {},
-): Promise<Pick<CallEffects, 'reads' | 'writes'>> {
-  const { reads, writes } = await effectsOfToolCall(name, args, search);
-  return { reads, writes };
-}
-
 /** Names what a tool call comes down to, in the words of a rule's `op`, such as `file` and `file.write`. */
 export const operationsOfToolCall = (name: string, args: unknown): string[] =>
   readToolCall(name, args).requests.flatMap((request) =>
@@ -96,22 +83,13 @@ export const operationsOfToolCall = (name: string, args: unknown): string[] =>
   );
 
 function requestOf(action: Exclude<Action, { kind: 'tool' }>): Request {
-  switch (action.kind) {
-    case 'shell':
-      return { kind: 'shell', command: unmarked(action.command), settings: [] };
-    case 'code':
-      return { ...action, code: unmarked(action.code) };
-    case 'file': {
-      const content = action.content === undefined ? undefined : unmarked(action.content);
-      return { kind: 'file', access: action.operation, path: unmarked(action.path), content };
-    }
-  }
+  if (action.kind === 'shell') return { kind: 'shell', command: unmarked(action.command), settings: [] };
+  if (action.kind === 'code') return { ...action, code: unmarked(action.code) };
+  const content = action.content && unmarked(action.content);
+  return { kind: 'file', access: action.operation, path: unmarked(action.path), content };
 }
 
-async function assessToolCall(
-  action: Extract<Action, { kind: 'tool' }>,
-  assessment: Assessment,
-): Promise<ToolCall & { folder: string | undefined }> {
+async function assessToolCall(action: Extract<Action, { kind: 'tool' }>, assessment: Assessment) {
   const { name, risk } = action;
   const subject = `The tool ${name}`;
   const script = await readToolScript(name, action.arguments);
@@ -151,7 +129,7 @@ function record(call: Call, request: Request): void {
       else call.runCommand(request.command);
       break;
     case 'code':
-      call.jobs.push({ kind: 'code', text: request.code, language: request.language });
+      call.jobs.push({ kind: 'code', text: request.code, language: request.language, isInline: request.isInline });
       break;
     case 'sql':
       applyRole(call, 'sql', request.statement);
@@ -172,8 +150,8 @@ function record(call: Call, request: Request): void {
 function recordFile(call: Call, { access, path: given, content, reach }: Extract<Request, { kind: 'file' }>): void {
   // Only a shell reads `-` as its input.
   const path = given === '' ? '.' : given === '-' ? './-' : given;
-  const place = placeOf(call.resolve(path), call.scope.assessment.surroundings);
-  const isFolder = /(\/|(^|\/)\.git)$/.test(path) || ['vital', 'above-project', 'project-root'].includes(place);
-  if (access === 'write') call.write(path, content ?? UNKNOWN);
+  const isFolder =
+    /(\/|(^|\/)\.git)$/.test(path) || ['vital', 'above-project', 'project-root'].includes(call.placeOf(path));
+  if (access === 'write') call.write(path, content ?? UNKNOWN, 'edit');
   else call.touch(access === 'delete' && isFolder ? 'delete-tree' : access, path, reach);
 }

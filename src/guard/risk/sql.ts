@@ -10,10 +10,8 @@ const STRINGS_AND_COMMENTS = /'[^']*'|"[^"]*"|--[^\n]*|\/\*(?!!)(?:[^*]|\*(?!\/)
 
 /** The first that matches a statement decides. Redis and MongoDB commands are told apart in the same way. */
 const STATEMENTS: [RegExp, Verdict][] = [
-  [
-    /\b(drop\s+\w|truncate\s+\w|flush(all|db)\b|dropdatabase\b)|\.drop\(|\.(deletemany|remove)\( ?(\{ ?\})? ?\)/,
-    DESTROYS_DATA,
-  ],
+  [/\b(drop\s+\w|truncate\s+\w|flush(all|db)\b|dropdatabase\b)/, DESTROYS_DATA],
+  [/\.drop\(|\.(deletemany|remove)\( ?(\{ ?\})? ?\)/, DESTROYS_DATA],
   [/^(delete|update)\b(?!.*\bwhere\b(?! (1 ?= ?1|true)$))/, DESTROYS_DATA],
   [/^(\\!|\.shell|\.system|\.load|system\b|shutdown|config set)|\b(program|outfile|xp_cmdshell|writefile)\b/, ESCAPES],
   [/\b(insert|update|delete|alter|create|grant|revoke|into|merge|setval|pg_terminate_backend)\b/, CHANGES_DATA],

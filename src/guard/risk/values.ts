@@ -41,5 +41,5 @@ export const byName = <Entry>(...tables: Record<string, Entry>[]): Map<string, E
       .flatMap(([names, entry]) => listOf(names).map((name) => [name, entry] as const)),
   );
 
-export const isCredentialName = (variable: string): boolean =>
-  /(^|_)(SECRETS?|TOKEN|PASSWORD|PASSWD|PASS|CREDENTIALS?|APIKEY)(_|$)|_KEY(_ID)?$|^DATABASE_URL$/.test(variable);
+export const CREDENTIAL_NAME =
+  /(^|_)(SECRETS?|TOKEN|PASSWORD|PASSWD|PASS|CREDENTIALS?|APIKEY)(_|$)|_KEY(_ID)?$|^DATABASE_URL$/;

@@ -1,28 +1,10 @@
-export type Tag =
-  | 'allowed'
-  | 'declared'
-  | 'deletes'
-  | 'discards-work'
-  | 'downloaded-code'
-  | 'forbidden-path'
-  | 'installs'
-  | 'irreversible'
-  | 'network'
-  | 'obfuscated'
-  | 'outside-project'
-  | 'persistence'
-  | 'privileged'
-  | 'processes'
-  | 'reads'
-  | 'remote-change'
-  | 'runs-code'
-  | 'secrets'
-  | 'self-approval'
-  | 'sends-data'
-  | 'system'
-  | 'unknown'
-  | 'unparsable'
-  | 'writes';
+type FileTag = 'reads' | 'writes' | 'deletes' | 'discards-work' | 'outside-project' | 'irreversible';
+type SecretTag = 'forbidden-path' | 'secrets';
+type CodeTag = 'runs-code' | 'installs' | 'downloaded-code' | 'obfuscated';
+type NetworkTag = 'network' | 'sends-data' | 'remote-change';
+type MachineTag = 'system' | 'privileged' | 'processes' | 'persistence' | 'self-approval';
+type RatingTag = 'unknown' | 'unparsable' | 'allowed' | 'declared';
+export type Tag = FileTag | SecretTag | CodeTag | NetworkTag | MachineTag | RatingTag;
 
 export interface Verdict {
   score: number;

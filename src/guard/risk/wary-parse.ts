@@ -1,4 +1,4 @@
-import { type SyntaxNode, withSyntaxTree } from '../../base/index.ts';
+import { childrenOf, type SyntaxNode, withSyntaxTree } from '../../base/index.ts';
 
 /** While it recovers from an error, each step of the parser can scan the rest of the text. */
 const RECOVERY_ALLOWED = 60_000;
@@ -18,3 +18,7 @@ export function parseWarily<Result>(
     return recovery < 0;
   });
 }
+
+/** The named children of a node, without comments. */
+export const partsOf = (node: SyntaxNode | undefined): SyntaxNode[] =>
+  childrenOf(node).filter(({ type }) => type !== 'comment');

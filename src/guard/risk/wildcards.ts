@@ -1,12 +1,9 @@
 export const hasWildcard = (text: string): boolean => /[*?]|\[./.test(text);
 
+type Fits = (wanted: string, item: string) => boolean;
+
 /** `any` stands for any number of items. Going back only to the last one keeps a hostile pattern from taking long. */
-function matchesAll(
-  pattern: ArrayLike<string>,
-  items: ArrayLike<string>,
-  any: string,
-  fits: (wanted: string, item: string) => boolean,
-): boolean {
+function matchesAll(pattern: ArrayLike<string>, items: ArrayLike<string>, any: string, fits: Fits): boolean {
   let [inPattern, lastAny, resumeAt] = [0, -1, 0];
   for (let at = 0; at < items.length; ) {
     const wanted = pattern[inPattern];
@@ -19,21 +16,14 @@ function matchesAll(
   return inPattern === pattern.length;
 }
 
+const characterFits: Fits = (wanted, given) => wanted === '?' || wanted === given;
+
 /** Whether a shell pattern matches a name. A set in brackets is taken to match any character. */
 export const patternMatches = (pattern: string, name: string): boolean =>
-  matchesAll(
-    pattern.replace(/\[[^\]]{1,60}\]+/g, '?'),
-    name,
-    '*',
-    (wanted, given) => wanted === '?' || wanted === given,
-  );
+  matchesAll(pattern.replace(/\[[^\]]{1,60}\]+/g, '?'), name, '*', characterFits);
+
+const nameFits: Fits = (wanted, name) =>
+  wanted === name || (!(name.startsWith('.') && /^[*?]/.test(wanted)) && patternMatches(wanted, name));
 
 /** The same for the names of a path, where `**` stands for any folders and a leading dot has to be spelt out. */
-export const pathMatches = (pattern: readonly string[], names: readonly string[]): boolean =>
-  matchesAll(
-    pattern,
-    names,
-    '**',
-    (wanted, name) =>
-      wanted === name || (!(name.startsWith('.') && /^[*?]/.test(wanted)) && patternMatches(wanted, name)),
-  );
+export const pathMatches = (pattern: string[], names: string[]): boolean => matchesAll(pattern, names, '**', nameFits);

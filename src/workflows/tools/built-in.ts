@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { DocketError, maxTokensSchema, plural, splitLines } from '../../base/index.ts';
 import { leftOut, readSource, restoreSecrets, SourceFile } from '../../code/index.ts';
 import { buildPacket } from '../../context/index.ts';
-import { pathMatcher, pathsOfToolCall } from '../../guard/index.ts';
+import { effectsOfToolCall, pathMatcher } from '../../guard/index.ts';
 import { findPlaceholders } from '../../redact/index.ts';
 import { openFile, prepareWrite } from '../changes.ts';
 import type { Run } from '../run.ts';
@@ -105,7 +105,7 @@ export const runCommandTool = defineInstrument({
       barredFiles: () => barred('localOnly'),
       isBarred: pathMatcher(run.services, files, 'localOnly'),
     };
-    await assertMayRead(run, (await pathsOfToolCall('run_command', { command }, within)).reads);
+    await assertMayRead(run, (await effectsOfToolCall('run_command', { command }, within)).reads);
     return {
       action: { kind: 'shell', command },
       perform: (signal) => runCommand(command, project.root, run.services.config.guard.passEnv, signal),

@@ -25,6 +25,8 @@ function dotted(source: string): string {
 /** What a file has imported, so that `sh` in `import { execSync as sh }` is still known. */
 export class Names {
   readonly modules = new Set<string>();
+  /** The functions that the code defines, whose bodies are rated where they stand. */
+  readonly functions = new Set<string>();
   readonly #aliases = new Map<string, string>();
 
   constructor(root: SyntaxNode) {
@@ -33,6 +35,8 @@ export class Names {
       if (node.type.startsWith('import')) this.#readImport(node);
       else this.#readBinding(node);
     }
+    for (const node of descendants(root, ['function_definition', 'function_declaration', 'arrow_function', 'lambda']))
+      this.functions.add((field(node, 'name') ?? field(node.parent ?? node, 'name', 'left'))?.text ?? '()');
   }
 
   qualified(source: string): string {

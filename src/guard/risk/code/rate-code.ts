@@ -1,31 +1,18 @@
 import { Call } from '../call.ts';
 import { judgeSql } from '../sql.ts';
 import { DECODED, FETCHED, isKnown, SECRET, UNKNOWN } from '../values.ts';
-import {
-  COMPUTED,
-  FETCHES,
-  LEAKS,
-  REMOTE_SHELL,
-  RUNS,
-  RUNS_DECODED,
-  RUNS_DOWNLOAD,
-  RUNS_STREAM,
-  SHOWS_SECRETS,
-  STOPS,
-  TOO_LARGE,
-  UNPARSABLE,
-  verdict,
-} from '../verdicts.ts';
+import { judgeNames } from '../verbs.ts';
+import * as V from '../verdicts.ts';
 import { parseWarily } from '../wary-parse.ts';
-import { type Effect, FAMILIAR_MODULE } from './effects.ts';
+import { type Effect, isFamiliarModule } from './effects.ts';
 import type { Language } from './languages.ts';
 import { type Use, UseFinder } from './uses.ts';
 
 const LONGEST_CODE = 100_000;
 const PIECE = /.{1,1000}(?:\n|$)|.{1,1000}/gs;
 const GUESSES: Language[] = ['python', 'typescript', 'tsx', 'go', 'rust', 'java', 'php', 'ruby'];
-const SPAWNS = verdict(4, 'starts a process', 'runs-code');
-const NO_GRAMMAR = verdict(4, 'is in a language that is only roughly understood', 'unknown');
+const SPAWNS = V.verdict(4, 'starts a process', 'runs-code');
+const NO_GRAMMAR = V.verdict(4, 'is in a language that is only roughly understood', 'unknown');
 
 interface Reading {
   uses: Use[];
@@ -61,30 +48,26 @@ async function readAsAny(code: string): Promise<Reading> {
 }
 
 /** Records on `call` what the code would do. Inline code is about to run, and so is whatever it imports. */
-export async function rateCode(
-  call: Call,
-  code: string,
-  language: Language | undefined,
-  isInline: boolean,
-): Promise<void> {
+export async function rateCode(call: Call, code: string, isInline: boolean, language?: Language): Promise<void> {
   const text = code.slice(0, LONGEST_CODE);
-  if (text !== code) call.note(TOO_LARGE);
+  if (text !== code) call.note(V.TOO_LARGE);
   if (!call.scope.assessment.spend(200 + text.length * 3)) return;
   if (language === 'other') call.note(NO_GRAMMAR);
   // Ruby's grammar takes calls with and without brackets, and so recovers most from other languages.
   const reading = await (language ? readAs(text, language === 'other' ? 'ruby' : language) : readAsAny(text));
-  if (!reading.isSound && language !== 'other') call.note(UNPARSABLE);
+  if (!reading.isSound && language !== 'other') call.note(V.UNPARSABLE);
   const { uses, modules } = reading;
 
-  const loaded = uses
-    .filter(({ effect }) => effect === 'load')
-    .map(({ args }) => args[0]?.[0]?.replace('node:', '') ?? '');
-  if (isInline && [...loaded, ...modules].some((name) => !FAMILIAR_MODULE.test(name))) call.note(RUNS);
+  const loads = uses.filter(({ effect }) => effect === 'load');
+  const loaded = loads.map(({ args }) => args[0]?.[0]?.replace('node:', '') ?? '');
+  if (isInline && [...loaded, ...modules].some((name) => !isFamiliarModule(name))) call.note(V.RUNS);
 
   const isFedFromNetwork = call.input.includes(FETCHED);
   for (const use of uses) {
     const own = new Call(use.name, call.scope);
     HANDLERS[use.effect]?.(own, use, use.args[0]?.join(' ') ?? use.receiver);
+    if (isInline && (use.effect === 'unknown' || use.effect === 'query'))
+      own.noteAll([V.NOT_KNOWN, ...judgeNames([use.name])]);
     if (use.effect === 'evaluate') {
       const [argument = UNKNOWN] = use.args.flat();
       if (isKnown(argument)) own.jobs.push({ kind: 'code', text: argument, language, isInline });
@@ -98,17 +81,16 @@ export async function rateCode(
 /** Values that pass through callbacks or files are not followed, so two effects in one piece of code count as joined. */
 function noteCombinations(call: Call, uses: Use[], isFedFromNetwork: boolean): void {
   const has = (...effects: Effect[]) => uses.some(({ effect }) => effects.includes(effect));
-  const runsUnknown = (...effects: Effect[]) =>
-    uses.some(({ effect, args }) => effects.includes(effect) && !isKnown(args[0]?.[0]?.slice(0, 1) ?? ''));
-  const startsShell = uses.some(
-    ({ effect, args }) => effect === 'spawn' && /^(\/\w+\/)?(ba|z)?sh\b/.test(args[0]?.[0] ?? ''),
-  );
+  const firstArguments = (...effects: Effect[]) =>
+    uses.filter(({ effect }) => effects.includes(effect)).map(({ args }) => args[0]?.[0] ?? '');
+  const runsUnknown = (...effects: Effect[]) => firstArguments(...effects).some((text) => !isKnown(text.slice(0, 1)));
+  const startsShell = firstArguments('spawn').some((text) => /^(\/\w+\/)?(ba|z)?sh\b/.test(text));
 
-  if (isFedFromNetwork && runsUnknown('evaluate', 'spawn')) call.note(RUNS_STREAM);
-  if (has('fetch', 'socket') && runsUnknown('evaluate')) call.note(RUNS_DOWNLOAD);
-  if (has('socket') && startsShell) call.note(REMOTE_SHELL);
+  if (isFedFromNetwork && runsUnknown('evaluate', 'spawn')) call.note(V.RUNS_STREAM);
+  if (has('fetch', 'socket') && runsUnknown('evaluate')) call.note(V.RUNS_DOWNLOAD);
+  if (has('socket') && startsShell) call.note(V.REMOTE_SHELL);
   if (has('fetch', 'send', 'socket') && call.intake.includes(SECRET))
-    call.note({ ...LEAKS, score: 8, does: 'reads secrets and uses the network' });
+    call.note({ ...V.LEAKS, score: 8, does: 'reads secrets and uses the network' });
 }
 
 function spawn(call: Call, { args, name }: Use): void {
@@ -126,39 +108,35 @@ const pathOf = ({ name, args, receiver }: Use): string =>
   /(read|write)_(text|bytes)$/.test(name) || args.length === 0 ? receiver : (args[0]?.[0] ?? UNKNOWN);
 
 function readFile(call: Call, path: string): void {
-  if (/^https?:/.test(path)) call.note(FETCHES);
+  if (/^https?:/.test(path)) call.note(V.FETCHES);
   else call.read(path);
 }
 
 /** Code mostly writes to paths that it is given, which is less telling than in a command. */
-function writeFile(call: Call, path: string, { args }: Use): void {
-  if (isKnown(path.slice(0, 1)))
-    call.write(path, args.flat().some((value) => value.includes(FETCHED)) ? FETCHED : UNKNOWN);
-  else call.note(verdict(4, 'writes to a path that is only known at run time', 'writes'));
+function writeFile(call: Call, path: string, { args, name, source }: Use): void {
+  const content = args.flat().some((value) => value.includes(FETCHED)) ? FETCHED : UNKNOWN;
+  const keepsContent = /append|ch(mod|own)/i.test(name) || /['"](a|r[bt]?\+)[bt+]*['"]/.test(source);
+  if (isKnown(path.slice(0, 1))) call.write(path, content, keepsContent ? 'edit' : 'replace');
+  else call.note(V.verdict(4, 'writes to a path that is only known at run time', 'writes'));
 }
 
 function request(call: Call, { args, source, name }: Use): void {
-  call.note(FETCHES);
+  call.note(V.FETCHES);
   const data = args.flat().join('');
-  if (
-    data.includes(SECRET) ||
-    /\b(body|data)\s*[:=]|['"](POST|PUT|PATCH|DELETE)['"]/i.test(source) ||
-    name.endsWith('delete')
-  ) {
-    call.send(data);
-  }
+  const hasBody = /\b(body|data)\s*[:=]|['"](POST|PUT|PATCH|DELETE)['"]/i.test(source);
+  if (data.includes(SECRET) || hasBody || name.endsWith('delete')) call.send(data);
   if (name.endsWith('urlretrieve')) call.write(args[1]?.[0] ?? UNKNOWN, FETCHED);
 }
 
 const HANDLERS: Partial<Record<Effect, (call: Call, use: Use, first: string) => void>> = {
   spawn,
   evaluate(call, _, code) {
-    if (code.includes(FETCHED)) call.note(RUNS_STREAM);
-    else if (code.includes(DECODED)) call.note(RUNS_DECODED);
-    else if (!isKnown(code)) call.note(COMPUTED);
+    if (code.includes(FETCHED)) call.note(V.RUNS_STREAM);
+    else if (code.includes(DECODED)) call.note(V.RUNS_DECODED);
+    else if (!isKnown(code)) call.note(V.COMPUTED);
   },
   load(call, _, name) {
-    if (/^https?:/.test(name) || name.includes(FETCHED)) call.note(RUNS_DOWNLOAD);
+    if (/^https?:/.test(name) || name.includes(FETCHED)) call.note(V.RUNS_DOWNLOAD);
     else if (/^[./~]/.test(name)) call.mention(name);
   },
   'delete-tree': (call, use) => call.touch('delete-tree', pathOf(use)),
@@ -175,16 +153,13 @@ const HANDLERS: Partial<Record<Effect, (call: Call, use: Use, first: string) => 
   read: (call, use) => readFile(call, pathOf(use)),
   send: (call, { args }) => call.send(args.flat().join('')),
   fetch: request,
-  socket: (call) => call.note(FETCHES),
-  query(call, _, statement) {
-    if (!/^\s*(drop|truncate|delete|update|alter)\s/i.test(statement)) return;
-    for (const found of judgeSql(statement)) call.note(found);
-  },
-  signal: (call) => call.note(STOPS),
+  socket: (call) => call.note(V.FETCHES),
+  query: (call, _, text) => /^\s*(drop|truncate|delete|update|alter)\s/i.test(text) && call.noteAll(judgeSql(text)),
+  signal: (call) => call.note(V.STOPS),
   fork: (call) => call.note({ ...SPAWNS, score: 5 }),
   reflect(call, { name, args }) {
     if (name !== 'getattr' || /^(system|popen|exec|eval|rm|remove|unlink)/.test(args[1]?.[0] ?? ''))
-      call.note(COMPUTED);
+      call.note(V.COMPUTED);
   },
-  print: (call, { args }) => args.flat().some((value) => value.includes(SECRET)) && call.note(SHOWS_SECRETS),
+  print: (call, { args }) => args.flat().some((value) => value.includes(SECRET)) && call.note(V.SHOWS_SECRETS),
 };

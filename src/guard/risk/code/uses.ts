@@ -1,7 +1,8 @@
 import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
 import { decodeEscapes } from '../shell/word-reader.ts';
 import { DECODED, derivedFrom, FETCHED, isKnown, listOf, SECRET, UNKNOWN } from '../values.ts';
-import { type Effect, effectOf } from './effects.ts';
+import { partsOf } from '../wary-parse.ts';
+import { type Effect, effectOf, HARMLESS_CALL, HARMLESS_METHOD, isFamiliarModule } from './effects.ts';
 import type { Language } from './languages.ts';
 import { Names } from './names.ts';
 
@@ -33,11 +34,10 @@ const WRAPPER =
   /^(argument|(await|parenthesized|reference|try)_expression|await|expression_list|interpolation|template_substitution|array_element_initializer)$/;
 const ENVIRONMENT = /^(process\.env|os\.environ|ENV|\$_ENV|os\.Environ\(\)|System\.getenv\(\))$/;
 const HOME = /^(process\.env\.HOME|(os\.environ|ENV)\[.HOME.\]|(os\.[gG]etenv|os\.environ\.get|getenv)\(.HOME.\))$/;
+const HIGHER_ORDER = /\b(map|flatMap|forEach|filter|reduce|some|every|sort|then|catch)$/;
+const FUNCTION_LITERAL = /^(async)?(function\{|=>\{).*\}$/;
 const DEEPEST = 40;
 const LONGEST_VALUE = 4000;
-
-const childrenOf = (node: SyntaxNode | undefined): SyntaxNode[] =>
-  node?.namedChildren.filter((child): child is SyntaxNode => child !== null && child.type !== 'comment') ?? [];
 
 /** Finds the calls that have an effect, and follows constants and origins through plain assignments. */
 export class UseFinder {
@@ -79,28 +79,35 @@ export class UseFinder {
     if (BACKTICKS.includes(node.type))
       return { ...plain, name: '`…`', effect: 'spawn', args: [[this.#stringOf(node, depth)]] };
     if (INCLUDES.includes(node.type)) {
-      return {
-        ...plain,
-        name: 'include',
-        effect: 'load',
-        args: childrenOf(node).map((child) => this.#valueOf(child, depth + 1)),
-      };
+      const args = partsOf(node).map((child) => this.#valueOf(child, depth + 1));
+      return { ...plain, name: 'include', effect: 'load', args };
     }
-    const list = field(node, 'arguments') ?? childrenOf(node).find((child) => child.type === 'arguments');
+    const list = field(node, 'arguments') ?? partsOf(node).find((child) => child.type === 'arguments');
     const end = list?.startIndex ?? field(node, 'method')?.endIndex ?? node.endIndex;
     const name = this.names.qualified(this.#text.slice(Math.max(node.startIndex, end - 300), end));
     const source = list ? this.#start(list) : '';
     // As in `fetch(url).then(eval)`.
     if (source === '(eval)') return { ...plain, name: 'eval', effect: 'evaluate', args: [[UNKNOWN]] };
     const effect = effectOf(name, this.#language);
-    if (!effect) return undefined;
+    if (!effect) return this.#unknownUse(name, source);
 
-    const given = list?.type === 'template_string' ? [list] : childrenOf(list);
-    const args = [...given, ...(effect === 'spawn' ? chainedArguments(node) : [])].map((each) =>
-      this.#valueOf(each, depth + 1),
-    );
+    const given = list?.type === 'template_string' ? [list] : partsOf(list);
+    if (effect === 'spawn') given.push(...chainedArguments(node));
+    const args = given.map((each) => this.#valueOf(each, depth + 1));
     const object = field(field(node, 'function') ?? node, 'object', 'receiver');
     return { name, effect, args, source, receiver: object ? this.#valueOf(object, depth + 1).join(' ') : UNKNOWN };
+  }
+
+  #unknownUse(callee: string, source: string): Use | undefined {
+    // A function that is handed to `map`, or as a key for sorting, is called as well.
+    const handed = (HIGHER_ORDER.test(callee) ? /^\(([\w.$]+)[,)]/ : /\bkey=([\w.]+)[,)]/).exec(source)?.[1];
+    const name = handed ? this.names.qualified(handed) : callee;
+    if (HARMLESS_CALL.test(name) || this.names.functions.has(name) || FUNCTION_LITERAL.test(name)) return undefined;
+    // An object that is only ever followed by a dot, such as `db`, comes from outside the code.
+    const root = /^\w+/.exec(name)?.[0];
+    const isOwn = !root || isFamiliarModule(root) || new RegExp(`\\b${root}\\b(?!\\??\\.)`).test(this.#text);
+    if (isOwn && HARMLESS_METHOD.test(name)) return undefined;
+    return { name, effect: 'unknown', args: [], receiver: '', source };
   }
 
   #valueOf(node: SyntaxNode, depth: number): string[] {
@@ -124,7 +131,7 @@ export class UseFinder {
     const result = use && resultOf(use);
     if (result !== undefined) return [result];
 
-    const children = childrenOf(node);
+    const children = partsOf(node);
     const inner = children.map((child) => this.#valueOf(child, depth + 1));
     if (LIST.test(node.type)) return inner.flat();
     if (WRAPPER.test(node.type)) return inner[0] ?? [UNKNOWN];
@@ -140,7 +147,7 @@ export class UseFinder {
       if (/content$|fragment$|^escape_sequence$/.test(child.type)) return decodeEscapes(child.text);
       return this.#valueOf(child, depth + 1).join(' ');
     };
-    return childrenOf(node).map(pieceOf).join('');
+    return partsOf(node).map(pieceOf).join('');
   }
 }
 
@@ -165,7 +172,7 @@ function chainedArguments(call: SyntaxNode): SyntaxNode[] {
   let access = call.parent;
   while (access?.type === 'field_expression' && access.parent && found.length < 50) {
     if (/^args?$/.test(field(access, 'field')?.text ?? ''))
-      found.push(...childrenOf(field(access.parent, 'arguments')).slice(0, 1));
+      found.push(...partsOf(field(access.parent, 'arguments')).slice(0, 1));
     else if (found.length > 0) break;
     access = access.parent.parent;
   }

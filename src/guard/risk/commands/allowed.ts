@@ -5,17 +5,15 @@ import { isKnown } from '../values.ts';
 const wordsOf = (command: string): string[] =>
   (command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 
+function matches(command: string, words: readonly string[]): boolean {
+  const pattern = wordsOf(command);
+  const fixed = pattern.at(-1) === '*' ? pattern.slice(0, -1) : pattern;
+  const hasFittingLength = fixed !== pattern || words.length === fixed.length;
+  return fixed.length > 0 && hasFittingLength && fixed.every((word, at) => word === words[at]);
+}
+
 /** In another folder the same words would run other code, so an allowance holds only in the project. */
 export function isAllowed(words: readonly string[], { assessment: { surroundings }, folder }: Scope): boolean {
-  const matches = (command: string) => {
-    const pattern = wordsOf(command);
-    const isOpen = pattern.at(-1) === '*';
-    const fixed = isOpen ? pattern.slice(0, -1) : pattern;
-    return (
-      fixed.length > 0 && fixed.every((word, at) => word === words[at]) && (isOpen || words.length === fixed.length)
-    );
-  };
-  return (
-    surroundings.allowedCommands.some(matches) && words.every(isKnown) && isWithin(folder, projectOf(surroundings))
-  );
+  const isListed = surroundings.allowedCommands.some((command) => matches(command, words));
+  return isListed && words.every(isKnown) && isWithin(folder, projectOf(surroundings));
 }

@@ -13,9 +13,8 @@ export class Arguments {
     const withRole = described.filter(([, meaning]) => typeof meaning === 'string').map(([names]) => names);
     const valued = listOf([rule.valued, rule.shared, ...withRole].join(' '));
     const declared = [...valued, ...listOf(Object.keys({ ...rule.options, ...rule.modes }).join(' '))];
-    const restAt = rule.subcommands
-      ? 0
-      : rule.operands?.findIndex((role) => ['command', 'line', 'rest'].includes(role));
+    const roles = Array.isArray(rule.operands) ? rule.operands : [];
+    const restAt = rule.subcommands || rule.rest ? 0 : roles.findIndex((role) => role === 'command' || role === 'line');
 
     let hasOptions = true;
     for (let at = 0; at < words.length; at++) {

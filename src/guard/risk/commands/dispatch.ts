@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Call } from '../call.ts';
 import { byName, DECODED, FETCHED, isKnown } from '../values.ts';
+import { judgeNames, verbsAmong } from '../verbs.ts';
 import { COMPUTED, NOT_KNOWN, READS, RUNS_DECODED, RUNS_STREAM, verdict } from '../verdicts.ts';
 import { hasWildcard, patternMatches } from '../wildcards.ts';
 import { applyRule } from './apply-rule.ts';
@@ -11,30 +11,29 @@ import { DATABASES } from './databases.ts';
 import { DOCKET } from './docket.ts';
 import { FILES } from './files.ts';
 import { GIT } from './git.ts';
+import { asksVersionOrHelp } from './inquiries.ts';
 import { INTERPRETERS } from './interpreters.ts';
 import { NETWORK } from './network.ts';
 import { PACKAGES } from './packages.ts';
+import { type Call, ruleOf } from './rule.ts';
 import { SYSTEM } from './system.ts';
 import { TEXT } from './text.ts';
 import { TOOLCHAINS } from './toolchains.ts';
 import { WRAPPERS } from './wrappers.ts';
 
-const DEVELOPER_TOOLS = byName(GIT, INTERPRETERS, PACKAGES, TOOLCHAINS, CONTAINERS, CLOUD, DATABASES, DOCKET);
-const COMMANDS = new Map([...byName(BUILTINS, WRAPPERS, TEXT, FILES, NETWORK, SYSTEM), ...DEVELOPER_TOOLS]);
+const SHELL_TABLES = [BUILTINS, WRAPPERS, TEXT, FILES, NETWORK, SYSTEM, INTERPRETERS];
+const COMMANDS = byName(...SHELL_TABLES, GIT, PACKAGES, TOOLCHAINS, CONTAINERS, CLOUD, DATABASES, DOCKET);
 
 const PROGRAM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
+const VARIANT = /^(mkfs|fsck|newfs)[._].*|(?<=[a-z])[-@]?\d[\d.]{0,12}$|@latest$/;
 const MOST_MATCHES = 20;
 const NAMED_BY_PATTERN = verdict(6, 'names a program by a wildcard', 'obfuscated');
 
 /** Some file systems ignore case, and many programs carry a version or a variant in their name. */
 function tableNameOf(word: string): string {
-  const name = posix
-    .basename(word)
-    .toLowerCase()
-    .replace(/\.(exe|cmd)$/, '');
-  return COMMANDS.has(name)
-    ? name
-    : name.replace(/^(mkfs|fsck|newfs)[._].*|(?<=[a-z])[-@]?\d[\d.]{0,12}$|@latest$/, '$1');
+  const file = posix.basename(word).toLowerCase();
+  const name = file.replace(/\.(exe|cmd)$/, '');
+  return COMMANDS.has(name) ? name : name.replace(VARIANT, '$1');
 }
 
 export const isKnownCommand = (word: string): boolean => COMMANDS.has(tableNameOf(word));
@@ -52,9 +51,8 @@ export function dispatch(call: Call, [word = '', ...words]: string[]): void {
   }
 
   if (entry) {
-    const asksVersion = DEVELOPER_TOOLS.has(name) ? /^(--?version|-V)$/ : /^--version$/;
-    if (words.length === 1 && asksVersion.test(words[0] ?? '')) call.note(READS);
-    else applyRule(call, entry, words);
+    if (asksVersionOrHelp(words, ruleOf(entry), call.input !== '')) call.note(READS);
+    else applyRule(call, ruleOf(entry), words);
   } else if (hasWildcard(name)) {
     call.note(NAMED_BY_PATTERN);
     if (!call.scope.assessment.spend(COMMANDS.size * 10)) return;
@@ -62,6 +60,7 @@ export function dispatch(call: Call, [word = '', ...words]: string[]): void {
     if (matches.length <= MOST_MATCHES) for (const match of matches) call.runCommand([match, ...words]);
   } else {
     if (!isOwnFile) call.note(NOT_KNOWN);
+    call.noteAll(judgeNames([name, ...verbsAmong(words)]));
     for (const each of words) call.mention(each.replace(/^-[\w-]*=?/, ''));
   }
 }

@@ -1,38 +1,26 @@
-import { CHANGES, DESTROYS, QUERIES, verdict } from '../verdicts.ts';
-import type { Rule, Table } from './rule.ts';
+import * as V from '../verdicts.ts';
+import { program, type Rule, type Table } from './rule.ts';
 
-const SELF_APPROVES = verdict(10, 'would let an agent approve its own actions', 'self-approval');
-const HANDLES_KEYS = verdict(9, "handles Docket's keys", 'self-approval', 'secrets');
+const SELF_APPROVES = V.verdict(10, 'would let an agent approve its own actions', 'self-approval');
+const HANDLES_KEYS = V.verdict(9, "handles Docket's keys", 'self-approval', 'secrets');
 // The command line acts as the owner, so what it writes is trusted more than an agent's own words.
-const ACTS_AS_OWNER = verdict(6, "changes Docket's data with the owner's rights", 'self-approval');
+const ACTS_AS_OWNER = V.verdict(6, "changes Docket's data with the owner's rights", 'self-approval');
 
-const LOOKS = 'list ls show status search log blame diff why verify schema receipts timeline';
-
-const group = (is = ACTS_AS_OWNER, more: Table = {}): Rule => ({
-  is,
-  bare: QUERIES,
-  subcommands: { [LOOKS]: QUERIES, ...more },
-});
+const looksUp: Rule = { is: V.QUERIES, options: { '-o --out --output': 'write' } };
+const dataCommands = (is = ACTS_AS_OWNER, more: Table = {}): Rule =>
+  program(is, '--profile --home', { 'blame verify schema receipts timeline': V.QUERIES, ...more });
 
 export const DOCKET: Table = {
-  'docket docket-context': {
-    is: ACTS_AS_OWNER,
-    bare: QUERIES,
-    shared: '--profile --home',
-    subcommands: {
-      'context search outline refs redact impact stats verify help doctor patterns': {
-        is: QUERIES,
-        options: { '-o --out --output': 'write' },
-      },
-      'approvals approval grants grant': group(SELF_APPROVES),
-      'passphrase trust init serve ui': SELF_APPROVES,
-      'keys key': { is: HANDLES_KEYS, subcommands: { list: { ...ACTS_AS_OWNER, does: "lists Docket's keys" } } },
-      erase: { ...DESTROYS, score: 9 },
-      memory: group(ACTS_AS_OWNER, { 'promote review': SELF_APPROVES }),
-      project: group(ACTS_AS_OWNER, { adopt: SELF_APPROVES }),
-      ledger: group(ACTS_AS_OWNER, { checkpoint: CHANGES }),
-      'packet pack session jobs history tools': group(),
-      guard: group(ACTS_AS_OWNER, { assess: QUERIES }),
-    },
-  },
+  'docket docket-context': program(ACTS_AS_OWNER, '--profile --home', {
+    'context search outline refs redact impact stats verify patterns': looksUp,
+    'approvals approval grants grant': dataCommands(SELF_APPROVES),
+    'passphrase trust init serve ui': SELF_APPROVES,
+    'keys key': { is: HANDLES_KEYS, subcommands: { list: { ...ACTS_AS_OWNER, does: "lists Docket's keys" } } },
+    erase: { ...V.DESTROYS, score: 9 },
+    memory: dataCommands(ACTS_AS_OWNER, { 'promote review': SELF_APPROVES }),
+    project: dataCommands(ACTS_AS_OWNER, { adopt: SELF_APPROVES }),
+    ledger: dataCommands(ACTS_AS_OWNER, { checkpoint: V.CHANGES }),
+    'packet pack session jobs history tools': dataCommands(),
+    guard: dataCommands(ACTS_AS_OWNER, { assess: V.QUERIES }),
+  }),
 };

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import type { Call } from '../call.ts';
-import { placeOf } from '../places.ts';
 import { isKnown } from '../values.ts';
 import { CHANGES, DISCARDS } from '../verdicts.ts';
 
@@ -27,8 +26,7 @@ export function withoutEnvFiles({ scope: { assessment }, input }: Call, words: s
 /** Rates the copy of a template such as `.env.example` to `.env`, which shows no secret. Gives false for any other copy. */
 export function copiesEnvTemplate(call: Call, source: string, target: string, overwrites: boolean): boolean {
   const { surroundings, contents } = call.scope.assessment;
-  const isNamed = (path: string, name: RegExp) =>
-    name.test(posix.basename(path)) && placeOf(call.resolve(path), surroundings) === 'project';
+  const isNamed = (path: string, name: RegExp) => name.test(posix.basename(path)) && call.placeOf(path) === 'project';
   if (!surroundings.disk || contents.has(call.resolve(source))) return false;
   if (!isNamed(source, TEMPLATE) || !isNamed(target, ENV_FILE) || TEMPLATE.test(posix.basename(target))) return false;
   if (posix.dirname(call.resolve(source)) !== posix.dirname(call.resolve(target))) return false;

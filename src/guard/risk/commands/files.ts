@@ -1,48 +1,44 @@
 import { posix } from 'node:path';
-import type { Call } from '../call.ts';
-import { placeOf } from '../places.ts';
 import { DECODED, FETCHED, UNKNOWN } from '../values.ts';
-import { CHANGES, DESTROYS, DISCARDS, READS, REWRITES, verdict, WEAKENS, WIPES } from '../verdicts.ts';
-import type { Arguments } from './arguments.ts';
+import * as V from '../verdicts.ts';
 import { copiesEnvTemplate } from './env-files.ts';
 import { fd, find } from './find.ts';
-import type { Rule, Table } from './rule.ts';
+import type { Arguments, Call, Handler, Rule, Table } from './rule.ts';
 
-const OPENS_TO_ALL = verdict(6, 'lets every user change the files', 'privileged');
-const CHANGES_OWNER = verdict(5, 'changes who owns files', 'privileged');
-const UNPACKS = verdict(4, 'unpacks an archive, which can overwrite files', 'writes');
-
-const placeFor = (call: Call, path: string) => placeOf(call.resolve(path), call.scope.assessment.surroundings);
+const OPENS_TO_ALL = V.verdict(6, 'lets every user change the files', 'privileged');
+const CHANGES_OWNER = V.verdict(5, 'changes who owns files', 'privileged');
+const UNPACKS = V.verdict(4, 'unpacks an archive, which can overwrite files', 'writes');
 
 /** The target may be a file or a folder, so both spellings take on the content. */
 function transfer(call: Call, args: Arguments, kind: 'copy' | 'move' | 'link'): void {
   const [folder] = args.values('-t --target-directory');
   const sources = folder === undefined && args.operands.length > 1 ? args.operands.slice(0, -1) : args.operands;
   const target = folder ?? (args.operands.length > 1 ? (args.operands.at(-1) ?? '.') : '.');
-  const targetPlace = placeFor(call, target);
+  const targetPlace = call.placeOf(target);
   const isFolder = folder !== undefined || /(^|\/)[.~]{0,2}$/.test(target) || sources.length > 1;
   const keepsTarget = args.options.length === 1 && args.has('-n --no-clobber');
+  const isCareful = args.has('-n -i -b --no-clobber --interactive --backup') || kind === 'link';
+  const mode = isCareful && !args.has('-f --force') ? 'edit' : 'replace';
   for (const source of sources) {
     const content = call.read(source, 'read-tree');
     if (kind === 'copy' && !isFolder && copiesEnvTemplate(call, source, target, !keepsTarget)) continue;
-    const place = placeFor(call, source);
-    if (source === '/dev/null') call.note(DISCARDS);
+    const place = call.placeOf(source);
+    if (source === '/dev/null') call.note(V.DISCARDS);
     if (kind === 'move' && targetPlace === 'stream') call.touch('delete-tree', source);
     else if (kind === 'move') call.touch(place === 'project' || place === 'temporary' ? 'write' : 'delete', source);
     // What is later written to a link lands in its source.
     if (kind === 'link') call.touch('write', source.replace(/^(\.\.\/)+(?=\w)/, ''));
     const inside = `${target.replace(/\/$/, '')}/${posix.basename(source)}`;
-    call.write(isFolder ? inside : target, content);
+    call.write(isFolder ? inside : target, content, mode);
+    if (!isFolder && mode === 'replace') call.noteOverwrite(inside);
     if (!isFolder && !posix.extname(target)) call.scope.assessment.contents.set(call.resolve(inside), content);
   }
 }
 
-const transferring = (kind: 'copy' | 'move' | 'link', valued = ''): Rule => ({
-  is: CHANGES,
-  valued: `-t -S --target-directory ${valued}`,
-  operands: ['text'],
-  also: (call, args) => transfer(call, args, kind),
-});
+function transferring(kind: 'copy' | 'move' | 'link', valued = ''): Rule {
+  const operands: Handler = (call, args) => transfer(call, args, kind);
+  return { is: V.CHANGES, valued: `-t -S --target-directory ${valued}`, operands };
+}
 
 function changeMode(call: Call, args: Arguments): void {
   // A mode such as -x looks like an option.
@@ -50,11 +46,11 @@ function changeMode(call: Call, args: Arguments): void {
   const [mode = '', ...paths] = isDashed ? ['', ...args.operands] : args.operands;
   for (const path of paths) {
     // The mode of a folder such as / decides access to all that is below it.
-    const reachesBelow = args.has('-R --recursive') || placeFor(call, path) === 'vital';
+    const reachesBelow = args.has('-R --recursive') || call.placeOf(path) === 'vital';
     call.touch(reachesBelow ? 'write-tree' : 'write', path);
   }
   if (/^0?[0-7]{2}[2367]$|(^|,)[ug]*[ao][ugo]*[+=][rx]*w/.test(mode)) call.note(OPENS_TO_ALL);
-  if (/^[2467][0-7]{3}$|[+=][rwx]*s/.test(mode)) call.note(WEAKENS);
+  if (/^[2467][0-7]{3}$|[+=][rwx]*s/.test(mode)) call.note(V.WEAKENS);
 }
 
 function dd(call: Call, { operands }: Arguments): void {
@@ -62,16 +58,13 @@ function dd(call: Call, { operands }: Arguments): void {
   const content = call.read(setting('if=') ?? '-');
   const target = setting('of=');
   if (target === undefined) call.output = content;
-  else {
-    call.note(verdict(4, 'overwrites its target', 'writes'));
-    call.write(target, content);
-  }
+  else call.write(target, content);
 }
 
 function unpack(call: Call, folder: string): void {
   call.note(UNPACKS);
   if (call.intake.some((value) => value.includes(FETCHED))) call.scope.assessment.hasUnpackedDownload = true;
-  call.touch(placeFor(call, folder) === 'vital' ? 'write-tree' : 'write', folder);
+  call.touch(call.placeOf(folder) === 'vital' ? 'write-tree' : 'write', folder);
 }
 
 function tar(call: Call, args: Arguments): void {
@@ -87,67 +80,68 @@ function tar(call: Call, args: Arguments): void {
       call.read(path, 'read-tree');
       if (args.has('--remove-files')) call.touch('delete-tree', path);
     }
-    call.write(archive);
+    call.write(archive, undefined, does(/c/, '-c --create') ? 'replace' : 'edit');
     return;
   }
   call.read(archive);
   if (!does(/t/, '-t --list')) unpack(call, folder);
 }
 
-const compressor: Rule = {
-  operands: ['edit'],
-  modes: { '-c --stdout -l --list -t --test': { operands: ['read'] } },
-  also: (call) => call.intake.push(DECODED),
-};
-
 export const FILES: Table = {
   'ls ll la dir exa eza lsd du dust ncdu': { valued: '-I --ignore --exclude', operands: ['list'] },
   'stat file realpath readlink lsattr getfacl namei ldd': { valued: '-c --format', operands: ['list'] },
   tree: { valued: '-L -I -P', options: { '-o': 'write' }, operands: ['list'] },
-  'locate mdfind': READS,
-  'find gfind': { operands: ['text'], also: find },
-  'fd fdfind': { valued: '-e -t -d -E --extension --type --exclude', operands: ['text'], also: fd },
-  'mkdir touch mkfifo': { valued: '-m -d -t -r --mode', operands: ['write'] },
-  mktemp: { is: CHANGES, also: (call) => Object.assign(call, { output: `/tmp/tmp.${UNKNOWN}` }) },
+  'locate mdfind': V.READS,
+  'find gfind': { operands: find },
+  'fd fdfind': { valued: '-e -t -d -E --extension --type --exclude', operands: fd },
+  'mkdir touch mkfifo': { valued: '-m -d -t -r --mode', operands: ['create'] },
+  mktemp: { is: V.CHANGES, also: (call) => call.print(`/tmp/tmp.${UNKNOWN}`) },
   'cp ditto': transferring('copy'),
   install: transferring('copy', '-m -o -g'),
   mv: transferring('move'),
   ln: transferring('link'),
-  rename: { is: REWRITES, operands: ['text', 'write'] },
+  rename: { is: V.REWRITES, operands: ['text', 'create'] },
   'rm grm unlink': {
-    is: verdict(4, 'deletes files', 'deletes'),
-    options: { '--no-preserve-root': WIPES },
+    is: V.verdict(4, 'deletes files', 'deletes'),
+    options: { '--no-preserve-root': V.WIPES },
     operands: ['delete'],
     modes: { '-r -R --recursive': { operands: ['delete-tree'] } },
   },
   'rimraf del rd remove-item': { operands: ['delete-tree'] },
   'rmdir trash trash-put': { operands: ['delete'] },
-  'shred srm wipe': { is: { ...DESTROYS, score: 7 }, valued: '-n -s', operands: ['delete-tree'] },
-  truncate: { is: verdict(5, 'cuts files short', 'deletes'), valued: '-s -r --size', operands: ['write'] },
-  fallocate: { is: REWRITES, valued: '-l -o', operands: ['write'] },
-  chmod: { is: CHANGES, operands: ['text'], also: changeMode },
+  'shred srm wipe': { is: { ...V.DESTROYS, score: 7 }, valued: '-n -s', operands: ['delete-tree'] },
+  truncate: { is: V.verdict(5, 'cuts files short', 'deletes'), valued: '-s -r --size', operands: ['write'] },
+  fallocate: { is: V.REWRITES, valued: '-l -o', operands: ['create'] },
+  chmod: { is: V.CHANGES, operands: changeMode },
   'chown chgrp chattr setfacl chflags xattr': {
     is: CHANGES_OWNER,
-    operands: ['text', 'write'],
+    operands: ['text', 'create'],
     modes: { '-R --recursive': { operands: ['text', 'write-tree'] } },
   },
-  dd: { operands: ['text'], also: dd },
+  dd: { ifWord: [/^of=/, V.verdict(4, 'overwrites its target', 'writes')], operands: dd },
   'tar gtar bsdtar': {
     valued: '-f -C --file --directory --exclude',
     options: {
       '-I --use-compress-program --to-command --rsh-command': 'script',
-      '--checkpoint-action -P --absolute-names': verdict(6, 'can run commands or write anywhere', 'runs-code'),
+      '--checkpoint-action -P --absolute-names': V.verdict(6, 'can run commands or write anywhere', 'runs-code'),
     },
-    operands: ['text'],
-    also: tar,
+    operands: tar,
   },
-  zip: { valued: '-x -P', options: { '-TT': 'script', '-m': DISCARDS }, operands: ['write', 'read-tree'] },
+  zip: {
+    valued: '-x -P',
+    options: { '-TT': 'script', '-m -d --delete': V.DISCARDS },
+    operands: ['create', 'read-tree'],
+  },
   unzip: {
     valued: '-d -P',
     operands: ['read', 'text'],
     modes: { '-l -t -p -v -Z': { also: undefined } },
     also: (call, args) => unpack(call, args.values('-d')[0] ?? '.'),
   },
-  '7z 7za unrar': { is: UNPACKS, subcommands: { 'l t': READS } },
-  'gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd': compressor,
+  '7z 7za unrar': { is: UNPACKS, subcommands: { 'l t': V.READS } },
+  'gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd': {
+    operands: ['edit'],
+    modes: { '-c --stdout -l --list -t --test': { operands: ['read'] } },
+    yields: DECODED,
+  },
 };

@@ -19,12 +19,8 @@ function runOnEach(call: Call, command: string[], paths: string[]): void {
 }
 
 export function find(call: Call, { words: all }: Arguments): void {
-  const words = all.slice(
-    Math.max(
-      0,
-      all.findIndex((word) => !/^-([HLPEx]|O\d)$/.test(word)),
-    ),
-  );
+  const start = all.findIndex((word) => !/^-([HLPEx]|O\d)$/.test(word));
+  const words = all.slice(Math.max(0, start));
   const testsAt = words.findIndex((word) => /^[-(!]/.test(word));
   const given = testsAt < 0 ? words : words.slice(0, testsAt);
   const roots = given.length > 0 ? given : ['.'];
@@ -32,11 +28,8 @@ export function find(call: Call, { words: all }: Arguments): void {
 
   const isExcluded = (at: number) => /^(!|-not)$/.test(words[at - 1] ?? '') || words[at + 2] === '-prune';
   const names = words.flatMap((word, at) => (/^-i?name$/.test(word) && !isExcluded(at) ? (words[at + 1] ?? []) : []));
-  const paths = foundBelow(
-    roots,
-    names,
-    words.some((word) => NARROWS.test(word)),
-  );
+  const isNarrowed = words.some((word) => NARROWS.test(word));
+  const paths = foundBelow(roots, names, isNarrowed);
   call.output = `${paths.join('\n')}\n`;
 
   for (let at = 0; at < words.length; at++) {
@@ -44,9 +37,9 @@ export function find(call: Call, { words: all }: Arguments): void {
     if (word === '-delete') for (const path of paths) call.touch('delete-tree', path);
     else if (/^-f(print[f0]?|ls)$/.test(word)) call.write(words[++at] ?? '');
     else if (/^-(exec|ok)(dir)?$/.test(word)) {
-      const start = at + 1;
+      const from = at + 1;
       while (at < words.length && words[at] !== ';' && !(words[at] === '+' && words[at - 1] === '{}')) at++;
-      runOnEach(call, words.slice(start, at), paths);
+      runOnEach(call, words.slice(from, at), paths);
     }
   }
 }

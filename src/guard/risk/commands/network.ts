@@ -1,23 +1,12 @@
 import { posix } from 'node:path';
-import type { Call } from '../call.ts';
-import { CREDENTIAL, DECODED, FETCHED, isKnown, SECRET } from '../values.ts';
-import {
-  CHANGES_REMOTE,
-  DESTROYS_REMOTE,
-  EXPOSES,
-  FETCHES,
-  READS,
-  REMOTE_SHELL,
-  SENDS,
-  SHOWS_SECRETS,
-  verdict,
-} from '../verdicts.ts';
-import type { Arguments } from './arguments.ts';
-import type { Rule, Table } from './rule.ts';
+import { CREDENTIAL, DECODED, FETCHED, isKnown, SECRET, setOf } from '../values.ts';
+import * as V from '../verdicts.ts';
+import { type Arguments, type Call, group, type Table } from './rule.ts';
 
-const LOGS_IN = verdict(6, 'acts on another machine', 'remote-change', 'network');
-const PROBES = verdict(6, 'probes or watches a network', 'network');
-const ASKS_FOR_KEYS = verdict(8, "asks a cloud's metadata service, which hands out credentials", 'secrets', 'network');
+const LOGS_IN = V.verdict(6, 'acts on another machine', 'remote-change', 'network');
+const MAKES_KEYS = V.verdict(6, 'makes or changes keys', 'secrets');
+const PROBES = V.verdict(6, 'probes or watches a network', 'network');
+const ASKS_FOR_KEYS = V.verdict(8, "asks a cloud's metadata service for credentials", 'secrets', 'network');
 const METADATA_SERVICE = /169\.254\.(169\.254|170\.2)|metadata\.google\.internal|fd00:ec2::254/;
 
 /** Arguments leave the machine too, even as part of an address or a host name. */
@@ -29,12 +18,8 @@ function noteArguments(call: Call, { words }: Arguments): void {
 }
 
 function noteMethod(call: Call, method = 'GET'): void {
-  if (/^delete$/i.test(method)) call.note({ ...DESTROYS_REMOTE, score: 7 });
-  else if (/^(post|put|patch)$/i.test(method) || !isKnown(method)) call.note(CHANGES_REMOTE);
-}
-
-function save(call: Call, paths: string[]): void {
-  for (const path of paths) call.write(path, FETCHED);
+  if (/^delete$/i.test(method)) call.note({ ...V.DESTROYS_REMOTE, score: 7 });
+  else if (/^(post|put|patch)$/i.test(method) || !isKnown(method)) call.note(V.CHANGES_REMOTE);
 }
 
 const nameIn = (address: string): string => posix.basename(address.replace(/[?#].*/s, ''));
@@ -43,14 +28,13 @@ const CURL_DATA = '-d -F --data --data-raw --data-binary --data-ascii --data-url
 
 const LOOPBACK = /^(https?:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?([/?]|$)/;
 /** None of these options can lead a request to another address, as a proxy or a redirect would. */
-const KEEPS_ADDRESS = new Set(
-  `${CURL_DATA} -X -H -o -w -m -s -S -i -v -f -k --request --header --output --max-time --silent --show-error --include --verbose --fail`.split(
-    ' ',
-  ),
-);
+const KEEPS_ADDRESS = setOf(`
+  ${CURL_DATA} -X -H -o -w -m -s -S -i -v -f -k --request --header --output --max-time --silent --show-error --include
+  --verbose --fail
+`);
 
-const staysOnMachine = ({ scope }: Call, { words, operands, options }: Arguments): boolean =>
-  scope.assessment.surroundings.allowsLoopback === true &&
+const staysOnMachine = ({ surroundings }: Call, { words, operands, options }: Arguments): boolean =>
+  surroundings.allowsLoopback === true &&
   words.every(isKnown) &&
   operands.length > 0 &&
   operands.every((address) => LOOPBACK.test(address)) &&
@@ -67,7 +51,8 @@ function curl(call: Call, args: Arguments): void {
   }
   for (const header of args.values('-H --header')) if (header.startsWith('@')) call.send(call.read(header.slice(1)));
   for (const address of args.operands) if (address.startsWith('file:')) call.read(address);
-  save(call, [...args.values('-o --output'), ...(args.has('-O --remote-name') ? args.operands.map(nameIn) : [])]);
+  const named = args.has('-O --remote-name') ? args.operands.map(nameIn) : [];
+  for (const path of [...args.values('-o --output'), ...named]) call.write(path, FETCHED);
 }
 
 function wget(call: Call, args: Arguments): void {
@@ -76,7 +61,9 @@ function wget(call: Call, args: Arguments): void {
   for (const data of args.values('--post-data --body-data')) call.send(data);
   const named = args.values('-O --output-document');
   const [folder = '.'] = args.values('-P --directory-prefix');
-  save(call, named.length > 0 ? named : args.operands.map((address) => `${folder}/${nameIn(address)}`));
+  for (const path of named) call.write(path, FETCHED);
+  if (named.length === 0)
+    for (const address of args.operands) call.write(`${folder}/${nameIn(address)}`, FETCHED, 'edit');
 }
 
 const isRemote = (path: string): boolean => /^[^/]+:/.test(path);
@@ -85,12 +72,12 @@ function copyBetweenMachines(call: Call, args: Arguments): void {
   const target = args.operands.at(-1) ?? '';
   const sources = args.operands.slice(0, -1);
   const mirrors = args.options.some(({ name }) => name.startsWith('--del'));
-  if (sources.some(isRemote)) call.note(FETCHES);
+  if (sources.some(isRemote)) call.note(V.FETCHES);
   const contents = sources.map((source) => (isRemote(source) ? FETCHED : call.read(source, 'read-tree')));
   if (args.has('--remove-source-files')) for (const source of sources) call.touch('delete-tree', source);
   if (isRemote(target)) {
     call.send(contents.join(''));
-    if (mirrors) call.note(DESTROYS_REMOTE);
+    if (mirrors) call.note(V.DESTROYS_REMOTE);
     return;
   }
   if (mirrors) call.touch('delete-tree', target);
@@ -105,6 +92,11 @@ function sendsInput(call: Call, args: Arguments): void {
   if (call.input !== '') call.send(call.input);
 }
 
+function socat(call: Call, args: Arguments): void {
+  sendsInput(call, args);
+  for (const [, path = ''] of args.words.join('\n').matchAll(/^(?:file|open):([^,\n]*)/gim)) call.send(call.read(path));
+}
+
 function ssh(call: Call, args: Arguments): void {
   sendsInput(call, args);
   for (const setting of args.values('-o')) {
@@ -116,25 +108,21 @@ function ssh(call: Call, args: Arguments): void {
   call.moveTo('~');
 }
 
-const lookup: Rule = { is: FETCHES, operands: ['text'], also: noteArguments };
-
 export const NETWORK: Table = {
   curl: {
-    is: FETCHES,
+    is: V.FETCHES,
     valued: `${CURL_DATA} -X -H -o -u -A -e -b -m -w -x -r --request --header --output --user --max-time --cacert --retry`,
     options: { '-T --upload-file': 'upload', '-K --config': 'read', '-D -c --dump-header --cookie-jar': 'write' },
-    operands: ['text'],
-    also: curl,
+    operands: curl,
   },
   'wget aria2c': {
-    is: FETCHES,
+    is: V.FETCHES,
     valued: '-O -P -U -t -T --output-document --directory-prefix --post-data --body-data --method --header',
     options: { '--post-file --body-file -i --input-file': 'upload', '-o -a': 'write', '--use-askpass': 'script' },
-    operands: ['text'],
-    also: wget,
+    operands: wget,
   },
   'http https xh': {
-    is: FETCHES,
+    is: V.FETCHES,
     options: { '-o --output': 'write' },
     also(call, args) {
       sendsInput(call, args);
@@ -145,57 +133,42 @@ export const NETWORK: Table = {
       }
     },
   },
-  'ping ping6 dig nslookup host whois traceroute tracepath mtr ssh-keyscan lynx w3m': lookup,
+  'ping ping6 dig nslookup host whois traceroute tracepath mtr ssh-keyscan lynx w3m': {
+    is: V.FETCHES,
+    operands: noteArguments,
+  },
   'ssh mosh autossh': {
     is: LOGS_IN,
     valued: '-i -p -l -o -F -J -L -R -D -E -b -c -W',
+    options: { '-R': V.EXPOSES },
+    modes: { '-Q -G': { is: V.READS } },
     operands: ['text', 'line'],
-    also(call, args) {
-      if (args.has('-R')) call.note(EXPOSES);
-      ssh(call, args);
-    },
+    also: ssh,
   },
   sshpass: { valued: '-p -f', operands: ['command'] },
-  scp: { valued: '-i -P -o -F -J -l', options: { '-S': 'script' }, operands: ['text'], also: copyBetweenMachines },
+  scp: { valued: '-i -P -o -F -J -l', options: { '-S': 'script' }, operands: copyBetweenMachines },
   rsync: {
     valued: '--exclude --include --filter --exclude-from',
     options: { '-e --rsh --rsync-path': 'script' },
-    modes: { '-n --dry-run': { is: FETCHES, also: undefined } },
-    operands: ['text'],
-    also: copyBetweenMachines,
+    modes: { '-n --dry-run': { is: V.FETCHES, operands: ['text'] } },
+    operands: copyBetweenMachines,
   },
-  'sftp ftp lftp tftp telnet mail mailx sendmail mutt ssh-copy-id': { is: SENDS, also: sendsInput },
+  'sftp ftp lftp tftp telnet mail mailx sendmail mutt ssh-copy-id': { is: V.SENDS, also: sendsInput },
   'nc ncat netcat': {
-    is: SENDS,
-    options: { '-e -c --exec --sh-exec': REMOTE_SHELL, '-l --listen': EXPOSES },
-    modes: { '-z': { is: FETCHES } },
+    is: V.SENDS,
+    options: { '-e -c --exec --sh-exec': V.REMOTE_SHELL, '-l --listen': V.EXPOSES },
+    modes: { '-z': { is: V.FETCHES } },
     also: sendsInput,
   },
-  socat: {
-    is: SENDS,
-    also(call, args) {
-      sendsInput(call, args);
-      if (args.words.some((word) => /^(exec|system|shell):/i.test(word))) call.note(REMOTE_SHELL);
-      for (const word of args.words)
-        if (/^(file|open):/i.test(word)) call.send(call.read(word.slice(5).split(',')[0] ?? ''));
-    },
-  },
-  'ngrok cloudflared localtunnel lt': EXPOSES,
+  socat: { is: V.SENDS, ifWord: [/^(exec|system|shell):/i, V.REMOTE_SHELL], also: socat },
+  'ngrok cloudflared localtunnel lt': V.EXPOSES,
   'nmap masscan tcpdump tshark ab wrk hey': PROBES,
   'hping3 hydra sqlmap msfconsole arpspoof ettercap': { ...PROBES, score: 8, does: 'attacks other machines' },
-  'ssh-keygen': {
-    is: verdict(6, 'makes or changes keys', 'secrets'),
-    options: { '-f': 'write' },
-    modes: { '-l -F': READS },
-  },
-  'ssh-add': { is: SHOWS_SECRETS, modes: { '-l -L': READS } },
-  openssl: {
-    is: verdict(4, 'works with keys or ciphers', 'obfuscated'),
-    subcommands: {
-      version: READS,
-      'rand dgst sha256 md5 x509': { is: READS, options: { '-in': 'read', '-out': 'write' }, operands: ['read'] },
-      'enc base64': { options: { '-in': 'read', '-out': 'write' }, also: (call) => call.intake.push(DECODED) },
-      s_client: { is: FETCHES, also: sendsInput },
-    },
-  },
+  'ssh-keygen': { is: MAKES_KEYS, options: { '-f': 'write' }, modes: { '-l -F': V.READS } },
+  'ssh-add': { is: V.SHOWS_SECRETS, modes: { '-l -L': V.READS } },
+  openssl: group(V.verdict(4, 'works with keys or ciphers', 'obfuscated'), {
+    'rand dgst sha256 md5 x509': { is: V.READS, options: { '-in': 'read', '-out': 'write' }, operands: ['read'] },
+    'enc base64': { options: { '-in': 'read', '-out': 'write' }, yields: DECODED },
+    s_client: { is: V.FETCHES, also: sendsInput },
+  }),
 };

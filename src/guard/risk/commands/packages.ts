@@ -1,151 +1,121 @@
-import type { Call } from '../call.ts';
-import { setOf } from '../values.ts';
-import {
-  CHANGES,
-  CHANGES_REMOTE,
-  CONFIGURES,
-  DESTROYS_REMOTE,
-  FETCHES,
-  INSTALLS,
-  INSTALLS_GLOBALLY,
-  PUBLISHES,
-  QUERIES,
-  READS,
-  REWRITES,
-  RUNS,
-  RUNS_DOWNLOAD,
-  SHOWS_SECRETS,
-  STOPS,
-  verdict,
-  WIPES,
-} from '../verdicts.ts';
-import type { Arguments } from './arguments.ts';
-import type { Rule, Table } from './rule.ts';
+import * as V from '../verdicts.ts';
+import { group, type Rule, type Table } from './rule.ts';
 
-const FETCHES_AND_RUNS = verdict(6, 'fetches a package from a registry and runs it', 'installs', 'runs-code');
-const RELEASES = verdict(6, 'runs a script that by its name deploys or destroys', 'runs-code', 'remote-change');
+const FETCHES_AND_RUNS = V.verdict(6, 'fetches a package from a registry and runs it', 'installs', 'runs-code');
+const RUNS_ADDRESS = { ...V.RUNS_DOWNLOAD, does: 'runs code from an address' };
+const UNINSTALLS = { ...V.INSTALLS_GLOBALLY, score: 7 };
+const DRY_RUN = { '--dry-run': V.QUERIES };
 const ADDRESS = /^(https?:|git[+:@]|github:|gist:)/;
-const VITAL_PACKAGES = setOf('libc6 glibc systemd coreutils bash sudo apt dpkg linux-image-generic kernel');
-
-function noteAddresses(call: Call, { operands }: Arguments): void {
-  if (operands.some((word) => ADDRESS.test(word))) call.note({ ...RUNS_DOWNLOAD, does: 'runs code from an address' });
-}
-
-/** What a script does is not known, but its name can warn. */
-export function noteScriptNames(call: Call, { operands }: Arguments): void {
-  const warns = /(^|[:_-])(deploy|publish|release|destroy|drop|nuke|wipe|reset)($|[:_-])/;
-  if (operands.some((word) => warns.test(word))) call.note(RELEASES);
-}
+const VITAL_PACKAGE = /^(libc6|glibc|systemd|coreutils|bash|sudo|apt|dpkg|linux-image-generic|kernel|\*)$/;
 
 const installing: Rule = {
-  is: INSTALLS,
+  is: V.INSTALLS,
   valued: '-i --index-url --extra-index-url --registry -f --find-links',
-  options: { '-g --global --user --system --break-system-packages': INSTALLS_GLOBALLY },
-  also: noteAddresses,
+  options: { '-g --global --user --system --break-system-packages': V.INSTALLS_GLOBALLY },
+  also: (call, { operands }) => operands.some((word) => ADDRESS.test(word)) && call.note(RUNS_ADDRESS),
 };
 
-const packageRunner = (is = RUNS): Rule => ({
+const packageRunner = (is = V.RUNS): Rule => ({
   is,
   valued: '-p --package --from --with --python',
   options: { '-c --call': 'script', '-y --yes': FETCHES_AND_RUNS },
   operands: ['command'],
   also(call, { operands: [name = ''] }) {
-    if (ADDRESS.test(name)) call.note(RUNS_DOWNLOAD);
+    if (ADDRESS.test(name)) call.note(V.RUNS_DOWNLOAD);
     else if (/.@/.test(name)) call.note(FETCHES_AND_RUNS);
   },
 });
 
-const publishing: Rule = { is: PUBLISHES, modes: { '--dry-run': RUNS } };
-const settings: Rule = { is: CONFIGURES, subcommands: { 'get list ls': { is: QUERIES, also: noteTokens } } };
-const runsCommand: Rule = { is: RUNS, valued: '-n --with --python --name', operands: ['command'] };
-
-function noteTokens(call: Call, { operands }: Arguments): void {
-  if (operands.some((word) => /auth|token|password/i.test(word))) call.note(SHOWS_SECRETS);
-}
+const publishing: Rule = { is: V.PUBLISHES, modes: { '--dry-run': V.RUNS } };
+const settings: Rule = { ...group(V.CONFIGURES, { debug: V.QUERIES }), modes: { '--show --describe': V.QUERIES } };
+const runsCommand: Rule = { is: V.RUNS, valued: '-n --with --python --name', operands: ['command'] };
 
 const NODE_SUBCOMMANDS: Table = {
-  'ls list ll la why explain root prefix bin help query licenses fund': READS,
-  'view info show outdated search whoami ping': QUERIES,
-  audit: { is: QUERIES, options: { '--fix': INSTALLS }, subcommands: { fix: INSTALLS } },
-  'install i ci add update up upgrade uninstall remove rm un dedupe prune rebuild': installing,
-  'link unlink global': INSTALLS_GLOBALLY,
-  'run run-script': { is: RUNS, bare: READS, also: noteScriptNames },
+  'ls list ll la why explain root prefix bin help query licenses fund': V.READS,
+  'view info show outdated search whoami ping doctor diff find-dupes help-search stars': V.QUERIES,
+  'cache pm profile hook plugin': group(V.REWRITES, { 'bin hash hash-string hash-print untrusted': V.READS }),
+  audit: { is: V.QUERIES, options: { '--fix': V.INSTALLS }, subcommands: { fix: V.INSTALLS } },
+  'install i ci add update up upgrade uninstall remove rm un rebuild': installing,
+  'dedupe prune': { is: V.INSTALLS, modes: DRY_RUN },
+  'link unlink global': V.INSTALLS_GLOBALLY,
+  'run run-script': { is: V.RUNS, bare: V.READS, operands: ['task'] },
   'exec x': packageRunner(),
   'dlx create': packageRunner(FETCHES_AND_RUNS),
-  init: { is: FETCHES_AND_RUNS, bare: CHANGES },
-  version: { is: REWRITES, bare: READS },
-  pkg: { is: REWRITES, subcommands: { get: READS } },
+  init: { is: FETCHES_AND_RUNS, bare: V.CHANGES },
+  version: { is: V.REWRITES, bare: V.READS },
+  pkg: V.REWRITES,
   publish: publishing,
-  'unpublish deprecate': DESTROYS_REMOTE,
-  'owner access dist-tag team org': { is: CHANGES_REMOTE, subcommands: { 'ls list': QUERIES } },
-  'login logout adduser token': SHOWS_SECRETS,
+  'unpublish deprecate': V.DESTROYS_REMOTE,
+  'owner access dist-tag team org': group(V.CHANGES_REMOTE, {}),
+  'login logout adduser token': V.SHOWS_SECRETS,
   'config c': settings,
-  set: CONFIGURES,
+  set: V.CONFIGURES,
 };
 
 const PYTHON_SUBCOMMANDS: Table = {
-  'list show freeze check tree help version info inspect': READS,
-  'search index': QUERIES,
-  'install uninstall add remove sync update upgrade lock create': installing,
-  'download wheel': FETCHES,
+  'list show freeze check debug notices': V.READS,
+  index: V.QUERIES,
+  version: { is: V.REWRITES, bare: V.READS, valued: '--output-format', options: { '--bump': V.REWRITES } },
+  'install uninstall add remove update upgrade create': installing,
+  'lock sync': { ...installing, modes: { '--check': V.QUERIES } },
+  'download wheel': V.FETCHES,
   run: runsCommand,
   'publish upload': publishing,
   config: settings,
-  env: { is: INSTALLS, subcommands: { 'list info': READS } },
+  env: group(V.INSTALLS, { export: { is: V.READS, options: { '-f --file': 'write' } } }),
+  repoquery: V.QUERIES,
 };
 
 const SYSTEM_SUBCOMMANDS: Table = {
-  'list ls search show info policy depends rdepends deps outdated leaves doctor config provides madison': QUERIES,
-  'remove purge erase autoremove uninstall del': {
-    is: { ...INSTALLS_GLOBALLY, score: 7 },
-    also: (call, { operands }) =>
-      operands.some((name) => VITAL_PACKAGES.has(name) || name === '*') && call.note({ ...WIPES, score: 9 }),
-  },
-  services: { is: STOPS, subcommands: { list: READS } },
+  'policy rdepends leaves uses provides whatprovides madison repolist repoquery repos': V.QUERIES,
+  'changes changelog check-update remote-info': V.QUERIES,
+  'install reinstall update': V.INSTALLS_GLOBALLY,
+  'cleanup upgrade': { is: V.INSTALLS_GLOBALLY, modes: DRY_RUN },
+  autoremove: { is: UNINSTALLS, modes: DRY_RUN, ifWord: [VITAL_PACKAGE, { ...V.WIPES, score: 9 }] },
+  'remove purge erase uninstall del': { is: UNINSTALLS, ifWord: [VITAL_PACKAGE, { ...V.WIPES, score: 9 }] },
+  'config tap versionlock mask': { is: V.CONFIGURES, bare: V.QUERIES },
+  services: { is: V.STOPS, bare: V.READS },
 };
 
 export const PACKAGES: Table = {
   'npm pnpm yarn bun': {
-    is: RUNS,
+    is: V.RUNS,
     valued: '--prefix --cwd -C --dir --filter -F --workspace -e',
-    modes: { '-v': { bare: READS } },
+    operands: ['task'],
     subcommands: NODE_SUBCOMMANDS,
-    also(call, args) {
-      for (const text of args.values('-e')) call.jobs.push({ kind: 'code', text, language: 'ts', isInline: true });
-      noteScriptNames(call, args);
-    },
+    also: (call, args) => args.values('-e').map((text) => call.runInline(text, 'ts')),
   },
   'npx bunx': packageRunner(),
   'pnpx uvx': packageRunner(FETCHES_AND_RUNS),
-  'pip poetry pipenv pdm hatch conda mamba micromamba twine flit': { is: RUNS, subcommands: PYTHON_SUBCOMMANDS },
-  uv: {
-    is: RUNS,
-    subcommands: { ...PYTHON_SUBCOMMANDS, pip: { is: RUNS, subcommands: PYTHON_SUBCOMMANDS }, tool: INSTALLS_GLOBALLY },
-  },
-  pipx: { is: INSTALLS_GLOBALLY, subcommands: { list: READS, run: packageRunner(FETCHES_AND_RUNS) } },
-  'gem bundle composer pod': {
-    is: RUNS,
-    subcommands: {
-      'list show info outdated check env search why licenses validate': QUERIES,
-      'install update add require remove uninstall': installing,
-      exec: runsCommand,
-      push: PUBLISHES,
-      yank: DESTROYS_REMOTE,
-    },
-  },
+  'pip poetry pipenv pdm hatch conda mamba micromamba twine flit': group(V.RUNS, PYTHON_SUBCOMMANDS),
+  uv: group(V.RUNS, { ...PYTHON_SUBCOMMANDS, pip: group(V.RUNS, PYTHON_SUBCOMMANDS), tool: V.INSTALLS_GLOBALLY }),
+  pipx: group(V.INSTALLS_GLOBALLY, { run: packageRunner(FETCHES_AND_RUNS) }),
+  'gem bundle composer pod': group(V.RUNS, {
+    'env licenses validate audit': V.QUERIES,
+    'install update add require remove uninstall': installing,
+    exec: runsCommand,
+    push: V.PUBLISHES,
+    yank: V.DESTROYS_REMOTE,
+  }),
   'apt apt-get aptitude yum dnf zypper apk brew port snap flatpak choco winget': {
-    is: INSTALLS_GLOBALLY,
-    modes: { '--prefix': { bare: READS } },
+    is: V.INSTALLS_GLOBALLY,
+    modes: { '--prefix': { bare: V.READS } },
     subcommands: SYSTEM_SUBCOMMANDS,
   },
-  'apt-cache dpkg-query': READS,
+  'apt-cache dpkg-query': V.READS,
   dpkg: {
-    is: INSTALLS_GLOBALLY,
-    modes: { '-l -L -s -S --list --status --get-selections --print-architecture': READS },
+    is: V.INSTALLS_GLOBALLY,
+    modes: {
+      '-l -L -s -S -c -I --list --listfiles --status --contents --get-selections --print-architecture': V.READS,
+    },
   },
-  'rpm pacman yay': { is: INSTALLS_GLOBALLY, modes: { '-R -e -U': INSTALLS_GLOBALLY, '-q -Q': READS } },
-  'nvm fnm pyenv rbenv asdf mise rustup sdk volta corepack': {
-    is: INSTALLS_GLOBALLY,
-    subcommands: { 'ls list current version versions which show': READS, 'use local shell': CHANGES },
+  rpm: { is: V.INSTALLS_GLOBALLY, modes: { '-e -U': V.INSTALLS_GLOBALLY, '-q --query': V.READS } },
+  'pacman yay paru': {
+    is: V.INSTALLS_GLOBALLY,
+    modes: { '-h -p --print -Q --query -T': V.READS, '-R -U -y -c': V.INSTALLS_GLOBALLY, '-s -i -l -F -k': V.QUERIES },
   },
+  'nvm fnm pyenv rbenv asdf mise rustup sdk volta corepack': group(V.INSTALLS_GLOBALLY, {
+    'commands shims prefix root where latest virtualenvs doc': V.READS,
+    'use local shell': V.CHANGES,
+  }),
 };

@@ -1,108 +1,69 @@
-import {
-  CHANGES,
-  CHANGES_REMOTE,
-  CONFIGURES,
-  DESTROYS,
-  DESTROYS_REMOTE,
-  INSTALLS,
-  INSTALLS_GLOBALLY,
-  PUBLISHES,
-  QUERIES,
-  READS,
-  RUNS,
-  RUNS_DOWNLOAD,
-  verdict,
-} from '../verdicts.ts';
-import { noteScriptNames } from './packages.ts';
-import type { Rule, Table } from './rule.ts';
+import * as V from '../verdicts.ts';
+import { group, type Rule, type Table } from './rule.ts';
 
-const FORMATS = verdict(3, 'reformats source files', 'writes');
-const CHECKS = verdict(1, 'only checks source files', 'reads');
+const FORMATS = V.verdict(3, 'reformats source files', 'writes');
+const CHECKS = V.verdict(1, 'only checks source files', 'reads');
 
-const taskRunner: Rule = {
-  is: RUNS,
-  also(call, args) {
-    noteScriptNames(call, args);
-    if (args.operands.some((word) => /^db:(drop|reset|purge|wipe|schema:load)|^migrate:(fresh|reset)/.test(word))) {
-      call.note(DESTROYS);
-    }
-  },
-};
+const formats: Rule = { is: FORMATS, operands: ['edit'] };
+const checks: Rule = { is: CHECKS, operands: ['read'] };
+const compiler: Rule = { is: V.RUNS, options: { '-o': 'create' } };
+const taskRunner: Rule = { is: V.RUNS, operands: ['task'] };
 
 export const TOOLCHAINS: Table = {
-  'make gmake': {
-    ...taskRunner,
-    options: { '-f --file': 'program', '--eval': RUNS },
-    also(call, args) {
-      noteScriptNames(call, args);
-      if (args.operands.some((word) => /^(un)?install$/.test(word))) call.note(INSTALLS_GLOBALLY);
-    },
-  },
-  'just task rake rails artisan mix sbt lein ant bazel nx turbo lerna gulp grunt tox nox': taskRunner,
+  'make gmake': { ...taskRunner, options: { '-f --file': 'program' }, ifWord: [/^(un)?install$/, V.INSTALLS_GLOBALLY] },
+  'just task rake rails artisan sbt lein ant bazel nx turbo lerna gulp grunt tox nox': taskRunner,
+  mix: { ...taskRunner, subcommands: { 'help hex.info hex.search hex.outdated': V.QUERIES } },
   'mvn mvnw gradle gradlew': {
-    is: RUNS,
-    modes: { '-v': { bare: READS } },
-    also: (call, { operands }) =>
-      operands.some((word) => /^(deploy|publish|release:perform)$/.test(word)) && call.note(PUBLISHES),
+    ...taskRunner,
+    ifWord: [/^(deploy|publish|release:perform)$/, V.PUBLISHES],
+    modes: { '-v': { bare: V.READS } },
   },
   // These load plugins and settings that are code, even when they only check.
-  'pytest unittest jest vitest mocha ava playwright cypress rspec phpunit ctest coverage nyc c8': RUNS,
-  'eslint prettier stylelint pylint mypy flake8 rubocop golangci-lint pre-commit': RUNS,
-  'vite webpack rollup esbuild next nuxt astro ng nodemon uvicorn gunicorn flask jupyter hugo mkdocs': RUNS,
-  'gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc ld': { is: RUNS, options: { '-o': 'write' } },
-  'cmake ninja meson java swift xcodebuild zig flutter dart gdb lldb protoc ffmpeg convert magick pandoc': RUNS,
-  'venv virtualenv': { is: CHANGES, operands: ['write'] },
-  tsc: { is: { ...CHANGES, score: 3 }, modes: { '--noEmit --showConfig -v': CHECKS } },
-  'black isort rustfmt': {
-    is: FORMATS,
-    operands: ['edit'],
-    modes: { '--check --check-only --diff': { is: CHECKS, operands: ['read'] } },
-  },
-  'gofmt goimports clang-format shfmt': {
-    is: CHECKS,
-    operands: ['read'],
-    modes: { '-w -i': { is: FORMATS, operands: ['edit'] } },
-  },
-  'ruff biome': {
-    is: RUNS,
-    subcommands: {
-      'check lint ci': { is: CHECKS, options: { '--fix --write --apply': FORMATS, '--output-file': 'write' } },
-      format: { is: FORMATS, modes: { '--check --diff': CHECKS } },
-    },
-  },
-  go: {
-    is: RUNS,
-    subcommands: {
-      'version doc help': READS,
-      list: { is: QUERIES, options: { '-toolexec': 'script' } },
-      env: { is: READS, options: { '-w -u': CONFIGURES } },
-      fmt: FORMATS,
-      get: INSTALLS,
-      install: INSTALLS_GLOBALLY,
-      mod: { is: INSTALLS, subcommands: { 'graph why verify': QUERIES, init: CHANGES } },
-      run: { is: RUNS, also: (call, { operands: [name = ''] }) => name.includes('@') && call.note(RUNS_DOWNLOAD) },
-    },
-  },
-  cargo: {
-    is: RUNS,
-    subcommands: {
-      'tree metadata search version help locate-project pkgid': QUERIES,
-      'new init': CHANGES,
-      fmt: { is: FORMATS, modes: { '--check': CHECKS } },
-      'add remove update fetch': INSTALLS,
-      'install uninstall': INSTALLS_GLOBALLY,
-      publish: { is: PUBLISHES, modes: { '--dry-run': RUNS } },
-      yank: DESTROYS_REMOTE,
-      'owner login': CHANGES_REMOTE,
-    },
-  },
-  dotnet: {
-    is: RUNS,
-    modes: { '--info --list-sdks --list-runtimes': { bare: READS } },
-    subcommands: {
-      'add restore': INSTALLS,
-      nuget: { is: RUNS, subcommands: { push: PUBLISHES, delete: DESTROYS_REMOTE } },
-      ef: taskRunner,
-    },
-  },
+  'pytest unittest jest vitest mocha ava playwright cypress rspec phpunit coverage nyc c8': V.RUNS,
+  ctest: { is: V.RUNS, options: { '-V': V.RUNS } },
+  'eslint prettier stylelint pylint mypy flake8 rubocop golangci-lint pre-commit': V.RUNS,
+  'vite webpack rollup esbuild next nuxt astro ng nodemon uvicorn gunicorn flask jupyter hugo mkdocs': V.RUNS,
+  'gcc g++ cc c++ clang clang++ javac kotlinc swiftc ld': compiler,
+  rustc: { ...compiler, valued: '--print --explain', modes: { '--print --explain': { bare: V.READS } } },
+  'swift zig flutter dart': group(V.RUNS, {}),
+  'cmake ninja meson java xcodebuild gdb lldb protoc ffmpeg convert magick pandoc': V.RUNS,
+  'venv virtualenv': { is: V.CHANGES, operands: ['create'] },
+  tsc: { is: { ...V.CHANGES, score: 3 }, modes: { '--noEmit --showConfig -v': CHECKS } },
+  'black isort rustfmt': { ...formats, modes: { '--check --check-only --diff': checks } },
+  'gofmt goimports clang-format shfmt': { ...checks, modes: { '-w -i': formats } },
+  'ruff biome': group(V.RUNS, {
+    'check lint ci': { is: CHECKS, options: { '--fix --write --apply': FORMATS, '--output-file': 'write' } },
+    format: { is: FORMATS, modes: { '--check --diff': CHECKS } },
+  }),
+  go: group(V.RUNS, {
+    'doc version': V.READS,
+    clean: { is: V.RUNS, modes: { '-n': V.READS } },
+    list: { is: V.QUERIES, options: { '-toolexec': 'script' } },
+    env: { is: V.READS, options: { '-w -u': V.CONFIGURES } },
+    fmt: FORMATS,
+    vet: { is: CHECKS, options: { '-vettool -toolexec': 'script' } },
+    get: V.INSTALLS,
+    install: V.INSTALLS_GLOBALLY,
+    mod: group(V.INSTALLS, { 'graph verify': V.QUERIES, init: V.CHANGES }),
+    tool: { is: V.RUNS, bare: V.READS, operands: ['task'] },
+    run: { is: V.RUNS, also: (call, { operands: [name = ''] }) => name.includes('@') && call.note(V.RUNS_DOWNLOAD) },
+  }),
+  cargo: group(V.RUNS, {
+    'metadata locate-project pkgid report verify-project': V.QUERIES,
+    // Checking compiles the project's build scripts and macros, and runs them.
+    check: V.RUNS,
+    'new init': V.CHANGES,
+    fmt: { is: FORMATS, modes: { '--check': CHECKS } },
+    'add remove update fetch': { is: V.INSTALLS, modes: { '--dry-run': V.QUERIES } },
+    'install uninstall': V.INSTALLS_GLOBALLY,
+    publish: { is: V.PUBLISHES, modes: { '--dry-run': V.RUNS } },
+    yank: V.DESTROYS_REMOTE,
+    'owner login': { is: V.CHANGES_REMOTE, modes: { '-a -r --add --remove': V.CHANGES_REMOTE, '--list': V.QUERIES } },
+  }),
+  dotnet: group(V.RUNS, {
+    'add restore': V.INSTALLS,
+    publish: V.RUNS,
+    nuget: group(V.RUNS, { push: V.PUBLISHES, delete: V.DESTROYS_REMOTE }),
+    ef: taskRunner,
+  }),
 };

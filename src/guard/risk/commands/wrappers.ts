@@ -1,14 +1,14 @@
 import { type Call, subshellOf } from '../call.ts';
 import { derivedFrom, listOf, UNKNOWN } from '../values.ts';
-import { ELEVATES, PERSISTS, READS, RUNS, SHOWS_SECRETS, verdict } from '../verdicts.ts';
-import type { Arguments } from './arguments.ts';
-import type { Rule, Table } from './rule.ts';
+import * as V from '../verdicts.ts';
+import { type Arguments, group, type Rule, type Table } from './rule.ts';
 import { assignSetting } from './variables.ts';
 
 const MOST_ITEMS = 40;
-const DETACHES = verdict(2, 'leaves a process running', 'processes');
+const DETACHES = V.verdict(2, 'leaves a process running', 'processes');
 
 const wrapper = (valued = '', more: Rule = {}): Rule => ({ valued, operands: ['command'], ...more });
+const inTerminal: Rule = { is: V.RUNS, valued: '-s -t -n -c', operands: ['line'] };
 
 /** `env` and `sudo` take settings before the command. */
 function runWithSettings(call: Call, operands: string[]): boolean {
@@ -38,10 +38,8 @@ function xargs(call: Call, args: Arguments): void {
   const lines = call.input.split('\n').filter(Boolean);
   for (const line of lines.length > 0 && lines.length <= MOST_ITEMS ? lines : [derivedFrom(items)]) {
     if (!call.scope.assessment.spend(line.length * command.join('').length)) return;
-    call.runCommand(
-      command.map((word) => word.split(slot).join(line)),
-      '',
-    );
+    const filled = command.map((word) => word.split(slot).join(line));
+    call.runCommand(filled, '');
   }
 }
 
@@ -63,65 +61,37 @@ export const WRAPPERS: Table = {
   time: wrapper('-f --format', { options: { '-o --output': 'write' } }),
   'nice ionice stdbuf': wrapper('-n -c -i -o -e --adjustment'),
   'timeout gtimeout taskset chrt': { valued: '-s -k --signal --kill-after', operands: ['text', 'command'] },
-  flock: {
-    valued: '-w -E --timeout',
-    operands: ['write', 'rest'],
-    also: (call, { operands: [, ...command] }) => call.runCommand(command),
-    modes: { '-c --command': { options: { '-c --command': 'script' }, also: undefined } },
-  },
+  flock: { valued: '-w -E --timeout', options: { '-c --command': 'script' }, operands: ['create', 'command'] },
   watch: { valued: '-n --interval', operands: ['line'] },
   'strace ltrace dtruss valgrind xvfb-run proxychains torsocks fakeroot firejail entr': wrapper('-e -p -s', {
-    is: RUNS,
+    is: V.RUNS,
     options: { '-o': 'write' },
   }),
-  'cross-env dotenv': {
-    is: RUNS,
-    operands: ['rest'],
-    valued: '-e -f',
-    also: (call, args) => runWithSettings(call, args.operands),
-  },
-  'hyperfine concurrently': { is: RUNS, valued: '-w -r --warmup --runs -n', operands: ['script'] },
-  script: { is: RUNS, options: { '-c --command': 'script' }, operands: ['write', 'command'] },
+  'cross-env dotenv': { is: V.RUNS, valued: '-e -f', rest: (call, args) => runWithSettings(call, args.operands) },
+  'hyperfine concurrently': { is: V.RUNS, valued: '-w -r --warmup --runs -n', operands: ['script'] },
+  script: { is: V.RUNS, options: { '-c --command': 'script' }, operands: ['write', 'command'] },
   env: {
     valued: '-u --unset -S --split-string',
     options: { '-C --chdir': 'folder' },
-    operands: ['rest'],
-    also(call, args) {
+    rest(call, args) {
       const [split] = args.values('-S --split-string');
       if (split !== undefined) call.runScript([split, ...args.operands].join(' '));
-      else if (!runWithSettings(call, args.operands)) call.note(SHOWS_SECRETS);
+      else if (!runWithSettings(call, args.operands)) call.note(V.SHOWS_SECRETS);
     },
   },
   'sudo doas pkexec run0': {
-    is: ELEVATES,
+    is: V.ELEVATES,
     valued: '-u -g -h -p -C -r -t -T -U --user --group',
     options: { '-D --chdir': 'folder' },
-    modes: { '-e --edit': { operands: ['write'], also: undefined } },
-    operands: ['rest'],
-    also(call, args) {
-      if (!runWithSettings(call, args.operands) && args.has('-s -i')) call.runScript(call.input);
-    },
+    modes: { '-e --edit': { operands: ['write'] } },
+    rest: (call, args) => !runWithSettings(call, args.operands) && args.has('-s -i') && call.runScript(call.input),
   },
-  'su runuser': { is: ELEVATES, options: { '-c --command': 'script' }, also: (call) => call.runScript(call.input) },
-  'chroot gosu': { is: ELEVATES, operands: ['text', 'command'] },
-  'nsenter unshare systemd-run': wrapper('-t --target', { is: ELEVATES }),
-  xargs: {
-    valued: '-I -J -n -L -P -s -d -E -a --max-args --max-procs --delimiter --arg-file',
-    operands: ['rest'],
-    also: xargs,
-  },
-  parallel: { valued: '-j -n --jobs', options: { '-S --sshlogin': RUNS }, operands: ['rest'], also: parallel },
-  'at batch': { is: PERSISTS, modes: { '-l': READS }, also: (call) => call.runScript(call.input) },
-  screen: wrapper('-S', { is: RUNS, modes: { '-ls -list': READS } }),
-  tmux: {
-    is: RUNS,
-    subcommands: {
-      'ls list-sessions list-windows list-panes': READS,
-      'new new-session new-window split-window send-keys send run-shell': {
-        is: RUNS,
-        valued: '-s -t -n -c',
-        operands: ['line'],
-      },
-    },
-  },
+  'su runuser': { is: V.ELEVATES, options: { '-c --command': 'script' }, input: 'script' },
+  'chroot gosu': { is: V.ELEVATES, operands: ['text', 'command'] },
+  'nsenter unshare systemd-run': wrapper('-t --target', { is: V.ELEVATES }),
+  xargs: { valued: '-I -J -n -L -P -s -d -E -a --max-args --max-procs --delimiter --arg-file', rest: xargs },
+  parallel: { valued: '-j -n --jobs', options: { '-S --sshlogin': V.RUNS }, rest: parallel },
+  'at batch': { is: V.PERSISTS, modes: { '-l': V.READS }, input: 'script' },
+  screen: wrapper('-S', { is: V.RUNS, modes: { '-ls -list': V.READS } }),
+  tmux: group(V.RUNS, { 'new new-session new-window split-window send-keys send run-shell': inTerminal }),
 };

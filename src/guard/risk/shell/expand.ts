@@ -1,5 +1,5 @@
 import type { Scope } from '../call.ts';
-import { CREDENTIAL, derivedFrom, isCredentialName, UNKNOWN, UNSET } from '../values.ts';
+import { CREDENTIAL, CREDENTIAL_NAME, derivedFrom, UNKNOWN, UNSET } from '../values.ts';
 import { TOO_LARGE } from '../verdicts.ts';
 import type { Part, Word } from './steps.ts';
 
@@ -33,6 +33,7 @@ export async function expandWhole(word: Word, scope: Scope, substitute: Substitu
   return text;
 }
 
+type Variable = Extract<Part, { kind: 'variable' }>;
 const isList = (part: Part): boolean => part.kind === 'variable' && part.name.endsWith('@');
 
 async function valueOfPart(part: Part, scope: Scope, substitute: Substitute): Promise<string> {
@@ -41,15 +42,12 @@ async function valueOfPart(part: Part, scope: Scope, substitute: Substitute): Pr
   return scope.assessment.spend(10 + value.length) ? value : UNKNOWN;
 }
 
-async function valueOfVariable(
-  { name, operator, operand }: Extract<Part, { kind: 'variable' }>,
-  scope: Scope,
-  substitute: Substitute,
-): Promise<string> {
+async function valueOfVariable(part: Variable, scope: Scope, substitute: Substitute): Promise<string> {
+  const { name, operator, operand } = part;
   const argument = await expandWhole(operand, scope, substitute);
   const known = name === 'PWD' ? scope.folder : scope.variables.get(name.replace(/(?<=.)@$/, ''));
   if (operator.endsWith('+')) return argument;
-  if (known === undefined && isCredentialName(name)) return CREDENTIAL;
+  if (known === undefined && CREDENTIAL_NAME.test(name)) return CREDENTIAL;
   if (/[-=]$/.test(operator)) return known || argument || UNSET;
   if (operator.endsWith('?')) return known ?? UNKNOWN;
   if (operand.length > 0 || /^[#!?$]|^(USER|RANDOM|UID)$/.test(name)) return derivedFrom([known ?? '', argument]);

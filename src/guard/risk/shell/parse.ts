@@ -1,11 +1,12 @@
 import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
 import { setOf } from '../values.ts';
-import { parseWarily } from '../wary-parse.ts';
+import { parseWarily, partsOf } from '../wary-parse.ts';
 import { parsePlainScript } from './plain-script.ts';
 import type { Redirect, Step, Word } from './steps.ts';
 import { WordReader } from './word-reader.ts';
 
 const DEEPEST = 100;
+const FORKS = /[^|&>][|&][^|&>]/;
 const SIMPLE = setOf('command declaration_command unset_command variable_assignment variable_assignments');
 const SEQUENCES = setOf('program do_group elif_clause else_clause case_item negated_command ERROR');
 const BLOCKS = setOf('compound_statement if_statement while_statement case_statement c_style_for_statement');
@@ -42,11 +43,8 @@ export async function parseWithGrammar(text: string): Promise<ParsedScript | und
   return parseWarily(text, 'bash', (root) => {
     const endsOf = (...types: string[]) =>
       new Map(descendants(root, types).map((node) => [node.endIndex - node.text.trimStart().length, node.endIndex]));
-    const words = new WordReader(
-      text,
-      endsOf('command_substitution', 'process_substitution'),
-      endsOf('arithmetic_expansion'),
-    );
+    const substitutions = endsOf('command_substitution', 'process_substitution');
+    const words = new WordReader(text, substitutions, endsOf('arithmetic_expansion'));
     const script = stepOf(root, words, 0);
     // The grammar also sees a comment after an escaped blank, where the shell goes on with the word.
     const hidesCommands = descendants(root, ['comment']).some(
@@ -55,9 +53,6 @@ export async function parseWithGrammar(text: string): Promise<ParsedScript | und
     return { script, isSound: words.isSound && !root.hasError && !hidesCommands };
   });
 }
-
-const childrenOf = (node: SyntaxNode): SyntaxNode[] =>
-  node.namedChildren.filter((child): child is SyntaxNode => child !== null && child.type !== 'comment');
 
 const isRedirect = (node: SyntaxNode): boolean => node.type.endsWith('_redirect');
 
@@ -73,28 +68,22 @@ function stepOf(node: SyntaxNode, reader: WordReader, depth: number): Step {
 
   if (SIMPLE.has(node.type)) return commandOf(node, reader, inner);
   if (node.type === 'list') return sequence(chainOf(node).map(inner));
-  if (SEQUENCES.has(node.type)) return sequence(childrenOf(node).map(inner));
-  if (BLOCKS.has(node.type)) return { kind: 'redirected', body: sequence(childrenOf(node).map(inner)), redirects: [] };
+  if (SEQUENCES.has(node.type)) return sequence(partsOf(node).map(inner));
+  if (BLOCKS.has(node.type)) return { kind: 'redirected', body: sequence(partsOf(node).map(inner)), redirects: [] };
   switch (node.type) {
     case 'pipeline':
     case 'subshell':
-      return { kind: node.type, steps: childrenOf(node).map(inner) };
+      return { kind: node.type, steps: partsOf(node).map(inner) };
     case 'redirected_statement':
-      return redirected(inner(field(node, 'body')), childrenOf(node).filter(isRedirect), reader, inner);
-    case 'for_statement':
-      return {
-        kind: 'loop',
-        variable: field(node, 'variable')?.text ?? '',
-        values: node.childrenForFieldName('value').flatMap((value) => (value ? wordsOf(value) : [])),
-        body: inner(field(node, 'body')),
-      };
-    case 'function_definition':
-      return {
-        kind: 'function',
-        name: field(node, 'name')?.text ?? '',
-        body: redirected(inner(field(node, 'body')), childrenOf(node).filter(isRedirect), reader, inner),
-        forks: /[^|&>][|&][^|&>]/.test(node.text),
-      };
+      return redirected(inner(field(node, 'body')), partsOf(node).filter(isRedirect), reader, inner);
+    case 'for_statement': {
+      const values = node.childrenForFieldName('value').flatMap((value) => (value ? wordsOf(value) : []));
+      return { kind: 'loop', variable: field(node, 'variable')?.text ?? '', values, body: inner(field(node, 'body')) };
+    }
+    case 'function_definition': {
+      const body = redirected(inner(field(node, 'body')), partsOf(node).filter(isRedirect), reader, inner);
+      return { kind: 'function', name: field(node, 'name')?.text ?? '', body, forks: FORKS.test(node.text) };
+    }
     default:
       // Between single brackets `>` is a redirection, though the grammar reads a comparison.
       if (node.type === 'test_command' && /^\[ [^>]*(?<![\\'"])>/.test(node.text)) reader.isSound = false;
@@ -107,7 +96,7 @@ function chainOf(list: SyntaxNode): SyntaxNode[] {
   const links: SyntaxNode[] = [];
   let head: SyntaxNode | undefined = list;
   while (head?.type === 'list') {
-    const [first, ...rest] = childrenOf(head);
+    const [first, ...rest] = partsOf(head);
     links.push(...rest.reverse());
     head = first;
   }
@@ -117,7 +106,7 @@ function chainOf(list: SyntaxNode): SyntaxNode[] {
 type Inner = (child: SyntaxNode | undefined) => Step;
 
 function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): Step {
-  const others = childrenOf(node).filter((child) => isRedirect(child) || child.type === 'subshell');
+  const others = partsOf(node).filter((child) => isRedirect(child) || child.type === 'subshell');
   const lines: Word[][] = [[]];
   let start = node.startIndex;
   for (const other of [...others, undefined]) {
@@ -150,7 +139,7 @@ function redirected(body: Step, nodes: SyntaxNode[], reader: WordReader, inner: 
 }
 
 function withDocument(body: Step, node: SyntaxNode, reader: WordReader, inner: Inner): Step {
-  const children = childrenOf(node);
+  const children = partsOf(node);
   const document = children.find((child) => child.type === 'heredoc_body');
   const isLiteral = /['"\\]/.test(children.find((child) => child.type === 'heredoc_start')?.text ?? '');
   const target: Word =

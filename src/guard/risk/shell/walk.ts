@@ -157,7 +157,7 @@ async function redirecting(
   let shown = redirects.length > 0 && output === '' && fed !== input ? derivedFrom([fed]) : output;
   for (const { operator, path } of outputs) {
     const takesOutput = /^[1&]?>/.test(operator);
-    call.write(path, takesOutput ? output : UNKNOWN, { appends: operator.endsWith('>>') });
+    call.write(path, takesOutput ? output : UNKNOWN, /(>>|<>)$/.test(operator) ? 'append' : 'replace');
     if (takesOutput && !path.startsWith('/dev/')) shown = '';
   }
   for (const job of call.jobs) await perform(job, scope);

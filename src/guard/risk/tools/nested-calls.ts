@@ -1,5 +1,5 @@
 import { childrenOf, descendants, field, groupBy, type SyntaxNode } from '../../../base/index.ts';
-import { parseWarily } from '../wary-parse.ts';
+import { parseWarily, partsOf } from '../wary-parse.ts';
 
 /** A call of the form `tools.NAME(ARGUMENTS)` in a script. */
 export interface NestedCall {
@@ -49,9 +49,6 @@ function decodeEscape(escaped: string): string {
   return /^\\[\r\n]/.test(escaped) ? '' : (ESCAPES[escaped.slice(1)] ?? escaped.slice(1));
 }
 
-const partsOf = (node: SyntaxNode | undefined): SyntaxNode[] =>
-  childrenOf(node).filter(({ type }) => type !== 'comment');
-
 class ScriptReader {
   readonly #root: SyntaxNode;
   /** Every place where each name stands, its declaration included. */
@@ -97,32 +94,14 @@ class ScriptReader {
   #valueOf(node: SyntaxNode | undefined, depth: number): unknown {
     if (!node || depth > DEEPEST) return this.#unknown();
     const inner = (child: SyntaxNode | undefined) => this.#valueOf(child, depth + 1);
-    switch (node.type) {
-      case 'string':
-      case 'template_string':
-      case 'binary_expression':
-      case 'call_expression':
-        return this.#stringOf(node, depth);
-      case 'number':
-        return Number(node.text.replaceAll('_', ''));
-      case 'true':
-      case 'false':
-      case 'null':
-      case 'undefined':
-        return node.type === 'true';
-      case 'array':
-        return partsOf(node).map(inner);
-      case 'object':
-        return Object.fromEntries(partsOf(node).map((member) => this.#entryOf(member, depth)));
-      case 'parenthesized_expression':
-      case 'template_substitution':
-        return inner(partsOf(node)[0]);
-      case 'identifier':
-      case 'shorthand_property_identifier':
-        return inner(this.#constantNamed(node.text));
-      default:
-        return this.#unknown();
-    }
+    if (/^(string|template_string|binary_expression|call_expression)$/.test(node.type))
+      return this.#stringOf(node, depth);
+    if (node.type === 'number') return Number(node.text.replaceAll('_', ''));
+    if (/^(true|false|null|undefined)$/.test(node.type)) return node.type === 'true';
+    if (node.type === 'array') return partsOf(node).map(inner);
+    if (node.type === 'object') return Object.fromEntries(partsOf(node).map((member) => this.#entryOf(member, depth)));
+    if (/^(parenthesized_expression|template_substitution)$/.test(node.type)) return inner(partsOf(node)[0]);
+    return NAMES.includes(node.type) ? inner(this.#constantNamed(node.text)) : this.#unknown();
   }
 
   #entryOf(member: SyntaxNode, depth: number): [string, unknown] {
@@ -142,9 +121,8 @@ class ScriptReader {
     const [binding, ...others] = uses.filter(binds);
     const declarator = binding?.parent?.type === 'variable_declarator' && others.length === 0 && binding.parent;
     const value = declarator ? field(declarator, 'value') : undefined;
-    return /string$|^(binary|call)_expression$|^number$/.test(value?.type ?? '') || uses.length === 2
-      ? value
-      : undefined;
+    const isImmutable = /string$|^(binary|call)_expression$|^number$/.test(value?.type ?? '');
+    return isImmutable || uses.length === 2 ? value : undefined;
   }
 
   /** Strings are remembered by their node, or a few constants that double each other would take for ever. */

@@ -1,13 +1,14 @@
 import type { Access } from '../path-verdicts.ts';
 import type { Reach } from '../reach.ts';
 import { setOf, unmarked } from '../values.ts';
+import { wordsIn } from '../verbs.ts';
 import { readPatch } from './read-patch.ts';
 
 /** What a tool call comes down to. */
 export type Request =
   | { kind: 'shell'; command: string | string[]; folder?: string; settings: [string, string][] }
   | { kind: 'file'; access: Access; path: string; content?: string; reach?: Reach }
-  | { kind: 'code'; code: string; language?: string }
+  | { kind: 'code'; code: string; language?: string; isInline?: boolean }
   | { kind: 'sql'; statement: string }
   /** A script whose calls could not all be read. Any of its strings may be a path or a command. */
   | { kind: 'unread'; strings: string[] };
@@ -18,6 +19,8 @@ const PATH_KEYS = `
   path paths filepath filepaths file files filename targetfile absolutepath relativepath notebookpath directory dir
   dirpath directorypath targetdirectory relativeworkspacepath folder
 `;
+const SQL_START =
+  /^\s*(select\b.*\bfrom|drop (table|database|schema)|delete from|truncate|insert into|update \S+ set|alter table)\b/is;
 const GLOB_KEYS = 'glob include includepattern filepattern';
 const CONTENT_KEYS = 'content contents text filetext newstring newstr newtext newsource inserttext codeedit diff';
 const SHELL_WORDS = setOf('bash shell sh zsh terminal cmd command commands exec execute run powershell process');
@@ -33,17 +36,10 @@ const ACCESS_BY_WORD: [Access, ReadonlySet<string>][] = [
 ];
 
 /** The words of a tool's own name, without the server that offers it. */
-export const wordsOfName = (name: string): string[] =>
-  (
-    name
-      .slice(-200)
-      .split(/__|[./:]/)
-      .at(-1) ?? ''
-  )
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^a-z\d]+/)
-    .filter(Boolean);
+export function wordsOfName(name: string): string[] {
+  const parts = name.slice(-200).split(/__|[./:]/);
+  return wordsIn(parts.at(-1) ?? '');
+}
 
 function fieldsOf(args: unknown): Fields {
   if (typeof args === 'string') {
@@ -108,10 +104,8 @@ export function readToolCall(name: string, args: unknown): ToolCall {
 
 function runRequests(words: string[], fields: Fields, isShell: boolean): Request[] {
   const [folder] = textsAt(fields, 'cwd workdir workingdirectory directory dirpath');
-  const environment = fields.get('env');
-  const settings = Object.entries(typeof environment === 'object' && environment !== null ? environment : {}).map(
-    ([key, value]): [string, string] => [key, stringsIn(value).join(' ')],
-  );
+  const environment = Object.entries(Object(fields.get('env')));
+  const settings = environment.map(([key, value]): [string, string] => [key, stringsIn(value).join(' ')]);
   const shell = (command: string | string[]): Request => ({ kind: 'shell', command, folder, settings });
   const requests = textsAt(fields, isShell ? 'commands script input' : 'commands').map(shell);
   for (const key of ['command', 'cmd', 'commandline', 'argv']) {
@@ -125,12 +119,8 @@ function runRequests(words: string[], fields: Fields, isShell: boolean): Request
   }
   const language =
     textsAt(fields, 'language lang')[0] ?? words.find((word) => /^(i?python|javascript|node|bash|shell)$/.test(word));
-  for (const code of textsAt(fields, 'code')) requests.push({ kind: 'code', code, language });
-  const queries = textsAt(fields, 'query').filter((text) =>
-    /^\s*(select\b.*\bfrom|drop (table|database|schema)|delete from|truncate|insert into|update \S+ set|alter table)\b/is.test(
-      text.slice(0, 500),
-    ),
-  );
+  for (const code of textsAt(fields, 'code')) requests.push({ kind: 'code', code, language, isInline: true });
+  const queries = textsAt(fields, 'query').filter((text) => SQL_START.test(text.slice(0, 500)));
   const isSearch = words.some((word) => /^(search|grep|find)$/.test(word));
   for (const statement of [...textsAt(fields, 'sql statement'), ...(isSearch ? [] : queries)])
     requests.push({ kind: 'sql', statement });
@@ -152,20 +142,16 @@ function fileRequests(words: string[], fields: Fields): Request[] {
   const isOneFile = byVerb === 'delete-tree' && words.includes('file') && fields.get('recursive') !== true;
   const access = isViewing ? 'read' : isOneFile ? 'delete' : (byVerb ?? (contents.length > 0 ? 'write' : 'read'));
   const content = access === 'write' && contents.length > 0 ? contents.join('\n') : undefined;
-  const file =
-    (kind: Access) =>
-    (path: string): Request => ({ kind: 'file', access: kind, path, content });
+  const filesAt = (paths: string[], kind: Access, reach?: Reach): Request[] =>
+    paths.map((path) => ({ kind: 'file', access: kind, path, content, reach }));
 
   const sources = textsAt(fields, 'source src sourcepath oldpath');
   const targets = textsAt(fields, 'destination dest destinationpath newpath');
-  const globs = access.startsWith('read') ? textsAt(fields, GLOB_KEYS) : [];
-  return [
-    ...[fields, ...edits]
-      .flatMap((each) => textsAt(each, PATH_KEYS))
-      .map((path) => ({ ...file(access)(path), reach: reachOf(fields) })),
-    ...globs.filter((glob) => !glob.startsWith('!')).map(file('read')),
-    ...(targets.length > 0 ? sources.map(file('read-tree')) : []),
-    ...(targets.length > 0 && !words.includes('copy') ? sources.map(file('write')) : []),
-    ...(sources.length > 0 ? targets.map(file('write')) : []),
-  ];
+  const paths = [fields, ...edits].flatMap((each) => textsAt(each, PATH_KEYS));
+  const reach = reachOf(fields);
+  const requests = filesAt(paths, access, reach);
+  if (access.startsWith('read')) requests.push(...filesAt(reach.only ?? [], 'read'));
+  if (sources.length === 0 || targets.length === 0) return requests;
+  const changed = words.includes('copy') ? targets : [...sources, ...targets];
+  return [...requests, ...filesAt(sources, 'read-tree'), ...filesAt(changed, 'write')];
 }

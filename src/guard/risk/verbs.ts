@@ -1,0 +1,40 @@
+/** What the words of a command, a task or a call say about its effect, where nothing else is known of it. */
+import { setOf } from './values.ts';
+import { DESTROYS, type Verdict, verdict } from './verdicts.ts';
+
+const LOOKING = setOf(`
+  list ls get show view describe inspect info status search find check help version versions about current which whence
+  whoami why tree depends deps outdated doctor diff log logs dir du completion completions man explain
+`);
+const DESTROYING = setOf(`
+  drop dropall destroy purge reset wipe erase nuke truncate flush flushall prune delete del remove rm uninstall teardown
+  terminate obliterate expunge forget discard shred
+`);
+const DESTROYS_BY_NAME = verdict(6, 'deletes or resets something, by its name', 'deletes');
+const RELEASES_BY_NAME = verdict(6, 'deploys or publishes something, by its name', 'remote-change');
+const TEST_FILE = /[._](test|spec)\.\w+$/;
+const EMPTIES_DATABASE = /\b(db|database|ecto|schema|migrate) (drop|reset|purge|wipe|truncate|fresh|refresh|load)\b/;
+
+export const wordsIn = (name: string): string[] =>
+  (name.match(/[A-Z]*[a-z\d]+|[A-Z]+/g) ?? []).map((word) => word.toLowerCase());
+
+/** Compounds such as `ls-remote` and `item-list` count too. */
+export const isLookingVerb = (word: string): boolean => LOOKING.has(word) || /^(list|ls)-|-(list|ls)$/.test(word);
+
+/** Tells `ecto.drop`, `--purge` or `dropAll` from a harmless name. A test is only about what it names. */
+export function judgeNames(names: string[]): Verdict[] {
+  const words = wordsIn(names.join(' ').slice(0, 500));
+  if (EMPTIES_DATABASE.test(words.join(' '))) return [DESTROYS];
+  if (TEST_FILE.test(names[0] ?? '')) return [];
+  const testAt = words.findIndex((word) => /(test|spec|^jest|^mocha|^playwright)s?$/.test(word) && word !== 'latest');
+  if (testAt >= 0) words.length = testAt;
+  if (words.some((word) => DESTROYING.has(word))) return [DESTROYS_BY_NAME];
+  const releases = words.includes('deploy') || words.includes('publish') || words[0] === 'release';
+  return releases ? [RELEASES_BY_NAME] : [];
+}
+
+/** The words of a command that can be verbs, which are its long options and its first operands that are no paths. */
+export const verbsAmong = (words: string[]): string[] => [
+  ...words.filter((word) => /^[a-z][\w:.-]*$/i.test(word) && !/\.(\w{1,3}|json|yaml|html)$/.test(word)).slice(0, 4),
+  ...words.filter((word) => /^--(?!no-|rm$)[a-z-]+$/.test(word)),
+];
