@@ -20,6 +20,8 @@ const NAMES = [
   'agents',
   'load',
   'redact',
+  'secrets',
+  'guard',
   'faults',
   'scale',
   'fuzz',
