@@ -3,10 +3,11 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { readKeys, termHasher, termsOfWord } from '../src/base/index.ts';
 import { verifyPack } from '../src/index.ts';
-import { expand } from '../src/ledger/compression.ts';
+import { keyFor } from '../src/ledger/profiles.ts';
 import { tokenOf } from '../src/search/term-vector.ts';
 import { githubToken } from './support/credentials.ts';
 import { describeOnBoth } from './support/databases.ts';
+import { decryptedStore } from './support/decrypted.ts';
 import { bytesUnder, cliIn, setUp } from './support/docket.ts';
 import { commit, contentsOf, DAY, failure, found, HOUR, note, remember, setBlock } from './support/memory.ts';
 import { folderWith } from './support/scratch.ts';
@@ -17,9 +18,6 @@ const UNATTENDED = { memory: { review: 'unattended' } };
 async function expectSound({ jobs }) {
   expect((await jobs.run('audit')).problems).toEqual([]);
 }
-
-const storedText = async (sql) =>
-  (await sql('select body from payloads')).map(({ body }) => String(body && expand(body))).join('\n');
 
 describeOnBoth('lineage', (on) => {
   test('impact lists the packets that held something, and what agents wrote after them', async () => {
@@ -71,7 +69,7 @@ describeOnBoth('lineage', (on) => {
   });
 
   test('erasing a message takes what was made from it, its packets and its packs', async () => {
-    const { owner, agent, sql } = await setUp({ on });
+    const { owner, agent, home, sql } = await setUp({ on });
     const id = await converse(owner, [user('I have quinsy\n'), user('Yes')]);
     await converse(owner, [user('Yes')]);
     await commit(agent, note('Ana has quinsy', { derivedFrom: [`${id}:1`] }));
@@ -86,9 +84,9 @@ describeOnBoth('lineage', (on) => {
 
     await expect(agent.lineage.erase('message', `${id}:1`)).rejects.toMatchObject(failure('forbidden'));
     const plan = await owner.lineage.erase('message', `${id}:1`, { dryRun: true });
-    expect(await storedText(sql)).toContain('quinsy');
+    expect(await decryptedStore({ home, sql })).toContain('quinsy');
     expect(await owner.lineage.erase('message', `${id}:1`)).toEqual({ ...plan, dryRun: false });
-    expect(await storedText(sql)).not.toContain('quinsy');
+    expect(await decryptedStore({ home, sql })).not.toContain('quinsy');
     for (const packet of packets) await expect(owner.context.get(packet.id)).rejects.toMatchObject(failure('erased'));
     for (const pack of packs)
       await expect(owner.packs.get(pack.id)).rejects.toMatchObject(failure('erased', 'withdrawn'));
@@ -107,7 +105,7 @@ describeOnBoth('lineage', (on) => {
   });
 
   test('an erased item is gone from history, diffs and summaries, and cannot be rolled back to', async () => {
-    const { owner, sql, clock } = await setUp({ on });
+    const { owner, home, sql, clock } = await setUp({ on });
     const first = await owner.memory.commit({
       message: 'Note the quinsy',
       edits: [note('Had quinsy', { tier: 'episodic', title: 'Quinsy' })],
@@ -121,8 +119,7 @@ describeOnBoth('lineage', (on) => {
 
     expect((await owner.lineage.erase('item', item)).items).toHaveLength(2);
     expect(
-      (await storedText(sql)) +
-        JSON.stringify(await sql('select * from memory_drafts')) +
+      (await decryptedStore({ home, sql })) +
         (await owner.memory.export()),
     ).not.toMatch(/quinsy/i);
     expect(await owner.memory.show(first.id)).toMatchObject({
@@ -137,7 +134,7 @@ describeOnBoth('lineage', (on) => {
   });
 
   test('an erased profile leaves a ledger that verifies, can be used again, and others alone', async () => {
-    const { owner, docket, sql } = await setUp({ on });
+    const { owner, docket, home, sql } = await setUp({ on });
     const other = docket.as({ profile: 'bo', role: 'owner' });
     await remember(other, 'Likes tea');
     await owner.lineage.erase('item', await remember(owner, 'Quinsy first'));
@@ -146,7 +143,7 @@ describeOnBoth('lineage', (on) => {
     await owner.context.build({ summary: 'quinsy' });
     await expect(owner.lineage.erase('profile', 'bo')).rejects.toMatchObject(failure('forbidden'));
     await owner.lineage.erase('profile', 'ana');
-    expect(await storedText(sql)).not.toMatch(/quinsy/i);
+    expect(await decryptedStore({ home, sql })).not.toMatch(/quinsy/i);
     await remember(owner, 'Likes coffee');
     expect([await found(owner, 'likes quinsy'), await found(other, 'likes')]).toEqual([
       ['Likes coffee'],
@@ -198,7 +195,7 @@ test('after an erasure no file has its words or their terms, among 20,000 simila
     words.push(...ids.slice(0, 40));
   }
   await owner.context.build({ summary: words[5] });
-  const hashTerm = termHasher(readKeys(join(home, 'keys.json')).ofProfile('ana', 'term'));
+  const hashTerm = termHasher(keyFor(readKeys(join(home, 'keys.json')).secretOf('ana'), 'term'));
   const tracesOf = (word) => {
     const term = hashTerm(`messages\0${termsOfWord(word)[0]}`);
     const [double, integer] = [Buffer.alloc(8), Buffer.alloc(8)];
@@ -232,7 +229,7 @@ test('docket erase shows its plan, and without a terminal needs --yes', async ()
 
 describeOnBoth('erasing inherited memory', (on) => {
   test.each(['item', 'block', 'profile'])("takes the heirs' packets that held the %s, and no others", async (kind) => {
-    const { owner, docket, sql } = await setUp({ on, config: { memory: { inherit: { 'user-*': 'ana' } } } });
+    const { owner, docket, home, sql } = await setUp({ on, config: { memory: { inherit: { 'user-*': 'ana' } } } });
     const heir = docket.as({ profile: 'user-1', role: 'owner' });
     await commit(heir, setBlock('persona', 'Be kind'));
     const earlier = await heir.context.build({ summary: 'policy' });
@@ -247,7 +244,7 @@ describeOnBoth('erasing inherited memory', (on) => {
     expect((await owner.lineage.erase(kind, target)).packets).toBe(1);
     await expect(heir.context.get(holder.id)).rejects.toMatchObject(failure('erased'));
     expect((await heir.context.get(earlier.id)).text).toContain('Be kind');
-    expect(await storedText(sql)).not.toContain('Zorblaxian');
+    expect(await decryptedStore({ home, sql })).not.toContain('Zorblaxian');
     await expectSound(heir);
   });
 });

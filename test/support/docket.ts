@@ -1,15 +1,14 @@
 import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { onTestFinished } from 'vitest';
 import { openDocket } from '../../src/index.ts';
-import { expand } from '../../src/ledger/compression.ts';
-import { joinLeaf } from '../../src/ledger/templates.ts';
 import { sqlite } from './databases.ts';
+import { decryptRows, QUERIES } from './decrypted.ts';
 import { scratch } from './scratch.ts';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
@@ -51,7 +50,7 @@ export function cliIn(cwd, home = scratch()) {
   return Object.assign(run, { json, home });
 }
 
-/** Every byte under a folder, to search for what must not be there. What a store holds compressed is there twice. */
+/** Every byte under a folder, to search for what must not be there. A store's texts are added in clear. */
 export function bytesUnder(folder) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = files.map(({ parentPath, name }) => join(parentPath, name));
@@ -63,11 +62,8 @@ export function bytesUnder(folder) {
 function textsIn(store) {
   const db = new Sqlite(store, { readonly: true });
   try {
-    const bodies = 'select body from payloads where body is not null';
-    const entries = `select text as template, leaf as "values" from ledger_entries as entry
-      join entry_templates as shared on shared.profile = entry.profile and shared.id = entry.template_id`;
-    const leaves = db.prepare(entries).all().map(joinLeaf);
-    return [...db.prepare(bodies).pluck().all().map(expand), Buffer.from(leaves.join('\n'))];
+    const rows = QUERIES.map((query) => db.prepare(query).all());
+    return [Buffer.from(decryptRows(dirname(store), rows))];
   } finally {
     db.close();
   }
