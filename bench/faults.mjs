@@ -1,33 +1,85 @@
-// Is anything lost or half done when writers are killed at random moments?
+// Is anything lost or half done when writers are killed at random moments, or when the power is cut?
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, rmSync, watch, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { parseArgs } from 'node:util';
+import { openDocket } from '../dist/index.js';
 import { faultsAfter, killWriter } from '../test/support/crashes.mjs';
+import { PLACE } from '../test/support/formats.mjs';
+import { lossesIn, oldStoreFile } from '../test/support/old-store.mjs';
+import { watchDisk } from './faults/power-cut.mjs';
+import { CLI } from './processes.mjs';
 import { scratch, seededRandom } from './support.mjs';
 
-const KILLS_PER_STORE = 10;
+const KILLS_PER_STORE = 20;
+const ROTATIONS_IN_ROUNDS = [8, 15];
 
-export async function run([kills = 500]) {
-  const random = seededRandom('faults');
-  const during = { migration: 0, commit: 0, append: 0, export: 0, erasure: 0 };
-  const NEXT = { opening: 'migration', committed: 'append', appended: 'export', erasing: 'erasure' };
-  const faults = [];
-  let acknowledged = 0;
-  for (let done = 0; done < Number(kills); done += KILLS_PER_STORE) {
-    const place = { home: scratch() };
-    const said = [];
-    for (let round = 0; round < KILLS_PER_STORE; round++) {
-      // The first kill of each store is aimed at its migrations.
-      said.push(
-        ...(await (round === 0
-          ? killWriter(place, round, 'opening', random() * 100)
-          : killWriter(place, round, 'opened', random() * 400))),
-      );
-      during[NEXT[Object.keys(said.at(-1))[0]] ?? 'commit']++;
+/** The delays are shares of these times in milliseconds, so that most kills fall within the work that they aim at. */
+const AIM = { opening: 250, writing: 120, rotation: 90 };
+
+/** Kills a rotation `delay` milliseconds after it has opened the store. Gives whether it had been acknowledged. */
+async function killRotation(home, delay, env) {
+  const child = spawn(process.execPath, [CLI, 'store', 'rotate-keys', '--json', '--home', home], { env });
+  const watcher = watch(home).once('change', () => setTimeout(() => child.kill('SIGKILL'), delay));
+  const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  watcher.close();
+  if (child.exitCode > 0) throw new Error(stderr);
+  return stdout ? JSON.parse(stdout) : undefined;
+}
+
+/** Kills the writers of one store. Every second store begins as one of format 10, and has to be encrypted first. */
+async function runStore(number, { durability, seed }, counts) {
+  const random = seededRandom(`${seed} ${number}`);
+  const home = scratch();
+  const [isOld, cutsPower] = [number % 2 === 1, number % 4 >= 2];
+  if (durability) writeFileSync(join(home, 'config.yaml'), `durability: ${durability}`);
+  if (isOld) writeFileSync(join(home, 'store.db'), oldStoreFile());
+  if (isOld) writeFileSync(join(home, 'keys.json'), PLACE.keys);
+  const [said, faults] = [[], []];
+  for (let round = 0; round < KILLS_PER_STORE; round++) {
+    const disk = cutsPower ? watchDisk(home) : undefined;
+    const env = disk?.env ?? {};
+    let [during, rotation] = [];
+    if (ROTATIONS_IN_ROUNDS.includes(round)) {
+      rotation = await killRotation(home, random() * AIM.rotation, env);
+      during = rotation ? 'nothing, after a rotation' : 'rotation';
+    } else {
+      const isOpening = round < (isOld ? 3 : 1);
+      const isMark = (_, count) => count === (isOpening ? 1 : 3);
+      const delay = random() * (isOpening ? AIM.opening : AIM.writing);
+      said.push(...(await killWriter({ home }, { round: number * KILLS_PER_STORE + round, isMark, delay, env })));
+      const { doing } = said.findLast((line) => line.doing);
+      during = doing !== 'opening' ? doing : isOld ? 'migration' : 'creation';
     }
-    acknowledged += said.filter(
-      ({ committed, appended, exported, erased }) => committed || appended || exported || erased,
-    ).length;
-    faults.push(...(await faultsAfter(place, said)));
+    disk?.cut(round % 2 === 0 ? 0 : random(), random);
+    if (rotation && !existsSync(rotation.retiredKeys)) faults.push('a rotation is lost');
+    counts.during[during] = (counts.during[during] ?? 0) + 1;
   }
-  console.log(`${kills} kills, during`, during);
-  console.log(`${acknowledged} acknowledged writes, ${faults.length} faults`, ...faults);
+  counts.kills += KILLS_PER_STORE;
+  counts.powerCuts += cutsPower ? KILLS_PER_STORE : 0;
+  counts.acknowledged += said.filter(({ done }) => done).length;
+  faults.push(...(await faultsAfter({ home }, said)));
+  if (isOld) {
+    const docket = await openDocket({ home });
+    faults.push(...(await lossesIn(docket).finally(() => docket.close())));
+  }
+  rmSync(home, { recursive: true });
+  return faults;
+}
+
+/** With `--durability normal`, power cuts must lose writes. That shows that the simulation works. */
+export async function run(args) {
+  const options = { durability: { type: 'string' }, seed: { type: 'string', default: 'faults' } };
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const counts = { kills: 0, powerCuts: 0, acknowledged: 0, during: {} };
+  const faults = [];
+  for (let number = 0; counts.kills < Number(positionals[0] ?? 5000); number++) {
+    const found = await runStore(number, values, counts).catch((error) => [error.message]);
+    for (const fault of found) console.log(`store ${number}: ${fault}`);
+    faults.push(...found);
+  }
+  console.log(counts, `${faults.length} faults`);
   process.exitCode = faults.length > 0 ? 1 : 0;
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { WRITES } from './support/crash-writes.mjs';
 import { faultsAfter, killWriter } from './support/crashes.mjs';
 import { describeOnBoth } from './support/databases.ts';
 import { scratch } from './support/scratch.ts';
@@ -9,11 +10,12 @@ describeOnBoth('a writer that is killed', (on) => {
     const home = scratch();
     const place = { home, database: (await on.create(home)).database };
     const said = [];
-    for (const [round, delay] of fc.sample(fc.nat(150), { seed: 12, numRuns: 8 }).entries()) {
-      said.push(...(await killWriter(place, round, ['opening', 'opened', 'erasing', 'erased'][round % 4], delay)));
+    for (const [round, delay] of fc.sample(fc.nat(100), { seed: 12, numRuns: 5 }).entries()) {
+      const isMark = (_, count) => count === 1 + 6 * round;
+      said.push(...(await killWriter(place, { round, isMark, delay })));
     }
-    expect(said.filter(({ erased }) => erased).length).toBeGreaterThan(1);
+    expect(new Set(said.flatMap(({ done }) => done ?? []))).toEqual(new Set(Object.keys(WRITES)));
     expect(await faultsAfter(place, said)).toEqual([]);
-    expect(await faultsAfter(place, [{ committed: 'never' }])).toEqual(['commit never is lost']);
+    expect(await faultsAfter(place, [{ done: 'commit', result: 'abcd' }])).toEqual(['commit "abcd" is lost']);
   });
 });

@@ -97,6 +97,7 @@ describe.skipIf(!POSTGRES_URL)('PostgreSQL', () => {
     const { username, password, hostname, port, pathname, search } = new URL((await postgres.create()).database);
     const database = `postgres://${username}:${password}@${pathname}${search}&host=${hostname}&port=${port}`;
     const { owner } = await setUp({ database });
+    await owner.sessions.create({});
     expect((await owner.ledger.verify()).ok).toBe(true);
   });
 });

@@ -66,7 +66,8 @@ describeOnBoth('the store', (on) => {
   });
 
   test('refuses lost or other keys, and opens again with the right ones', async () => {
-    const { reopen, home } = await setUp({ on });
+    const { owner, reopen, home } = await setUp({ on });
+    await owner.sessions.create({});
     const path = join(home, 'keys.json');
     const keys = readFileSync(path);
     rmSync(path);

@@ -34,8 +34,12 @@ export class Cipher {
   async tryDecrypt(stored: Buffer, context: string): Promise<Buffer | undefined> {
     const known = this.#writing ?? this.#keyring.lastSeen(this.#profile);
     const plain = known && decrypt(known.text, bytesIn(stored), context);
-    if (plain || this.#writing) return plain;
-    const current = await this.#readKeys();
+    return plain ?? this.tryDecryptUnlessErased(stored, context);
+  }
+
+  /** Bytes that outlive an erasure must not be read with a destroyed key that this process still remembers. */
+  async tryDecryptUnlessErased(stored: Buffer, context: string): Promise<Buffer | undefined> {
+    const current = this.#writing ?? (await this.#readKeys());
     return current && decrypt(current.text, bytesIn(stored), context);
   }
 

@@ -28,7 +28,7 @@ export async function withPersonalFields({ cipher }: View, entry: LedgerEntry): 
   for (const key of PERSONAL_FIELDS) {
     const value = metadata[key];
     if (typeof value !== 'string' || !value.startsWith(ENCRYPTED)) continue;
-    const text = await cipher.tryDecrypt(Buffer.from(value.slice(ENCRYPTED.length), 'base64url'), key);
+    const text = await cipher.tryDecryptUnlessErased(Buffer.from(value.slice(ENCRYPTED.length), 'base64url'), key);
     metadata[key] = text?.toString() ?? ERASED;
   }
   return { ...entry, caller: { ...entry.caller, metadata } };

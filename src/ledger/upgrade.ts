@@ -1,6 +1,6 @@
 // Encrypts and seals the profiles of a store from before format 14. The work is done in short transactions, each of which
 // notes how far it came, so it can be interrupted and several processes can share it. No hash changes.
-import { encrypt, hmac, type Keys } from '../base/index.ts';
+import { DocketError, encrypt, hmac, type Keys } from '../base/index.ts';
 import {
   bytesIn,
   type Database,
@@ -100,13 +100,17 @@ const encryptDrafts: Step = async ({ db, profile, keys }) => {
   return undefined;
 };
 
+/** Only these could have rows before a profile's first entry. Any other row of a profile without a head was planted. */
+const TABLES_BEFORE_A_HEAD = ['memory_drafts', 'barred_calls'] as const;
+
 const sealRows: Step = async ({ ledger, db, profile, keys }) => {
   const head = await db.selectFrom('ledger_heads').selectAll().where('profile', '=', profile).executeTakeFirst();
   // A forged head stays as it is, and goes on failing.
   if (head && !wasGenuine(head, keys, ledger.keys)) return undefined;
   const digests = new RowDigests(keys.integrity);
   const stored = new SealedRows(db, ledger.store.dialect, profile, undefined);
-  for (const table of SEALED_TABLES) for await (const rows of stored.scan(table)) digests.add(table, rows);
+  for (const table of head ? SEALED_TABLES : TABLES_BEFORE_A_HEAD)
+    for await (const rows of stored.scan(table)) digests.add(table, rows);
   const tree = new Frontier(head?.size, head?.frontier);
   await writeHead({ db, profile }, keys, { tree, digests, signedAt: head?.signed_at ?? Math.floor(ledger.clock()) });
   return undefined;
@@ -117,6 +121,11 @@ const STEPS = [encryptPayloads, encryptEntries, encryptPack, encryptDrafts, seal
 export async function upgradeStore(ledger: Ledger): Promise<void> {
   const { store } = ledger;
   if ((await store.query((db) => readMetaValue(db, ENCRYPTING))) === undefined) return;
+  // Keys are rotated only in an upgraded store, so this note was planted to have changed rows sealed.
+  if (ledger.keys.retired.length > 0)
+    throw new DocketError('storage_error', 'The store was changed to look like one of an older format', {
+      hint: 'Restore it from a backup.',
+    });
   while (await store.write(null, (db) => advance(ledger, db)));
   await store.dialect
     .rewriteFiles(['payloads', 'packs', 'memory_drafts', 'ledger_entries'])
@@ -142,8 +151,10 @@ async function advance(ledger: Ledger, db: Database): Promise<boolean> {
     const next = await profileAfter(db, profile);
     hasMore = next !== undefined;
     if (next === undefined) break;
-    await ledger.keyring.store(db, next, ledger.keyring.generate(next));
-    [profile, step] = [next, 0];
+    // A profile that has keys is upgraded already, and new ones would make its texts unreadable.
+    const isDone = (await ledger.keyring.read(db, next)) !== undefined;
+    if (!isDone) await ledger.keyring.store(db, next, ledger.keyring.generate(next));
+    [profile, step] = [next, isDone ? STEPS.length : 0];
   }
   await writeMetaValue(db, ENCRYPTING, JSON.stringify({ profile, step, after }));
   return hasMore;

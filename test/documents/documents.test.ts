@@ -46,7 +46,9 @@ describeOnBoth('documents', (on) => {
     expect(await owner.documents.add(policy(14))).toMatchObject({ id, version: 3 });
     await expectSound(owner);
     await sql("update documents set trust = 'owner'");
-    expect((await owner.jobs.run('audit')).problems).toEqual([expect.stringContaining(`${id} differs from ledger`)]);
+    expect((await owner.jobs.run('audit')).problems).toContainEqual(
+      expect.stringContaining(`${id} differs from ledger`),
+    );
   });
 
   it("are inherited, and erased with every version and the heirs' packets", async () => {

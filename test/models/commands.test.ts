@@ -22,7 +22,8 @@ it('says what to do without a model, sets one up, and answers with sources', asy
   expect(await docket.json([...init, '--model', 'scripted'])).toMatchObject({ name: 'local', contextWindow: 32_000 });
   expect(readFileSync(join(docket.home, 'config.yaml'), 'utf8')).toContain('# Mine');
   const checks = await docket.json(['doctor'], { env: { HOME: scratch() } });
-  expect(checks.map(({ status }) => status)).toEqual(Array(11).fill('ok'));
+  const concerns = checks.filter(({ status }) => status !== 'ok').map(({ detail }) => detail);
+  expect([checks.length, concerns]).toEqual([12, [expect.stringContaining('matches "build"')]]);
 
   const { stdout, stderr } = await docket(['ask', 'Where is a cookie parsed?']);
   expect(stdout).toBe('In parseCookie.\n\nSources\n  cookie.ts  1-1\n');

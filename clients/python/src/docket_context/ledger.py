@@ -14,9 +14,12 @@ class Ledger(Resource[Transport]):
         return Call("GET", "/v1/ledger/checkpoint")
 
     @operation
-    def verify(self, *, checkpoint: Checkpoint | None = None) -> Call[LedgerVerdict]:
-        """With an earlier `checkpoint`, it also checks that the ledger has only grown since."""
-        return Call("POST", "/v1/ledger/verify", {"checkpoint": checkpoint})
+    def verify(self, *, checkpoint: Checkpoint | None = None, incremental: bool | None = None) -> Call[LedgerVerdict]:
+        """With an earlier `checkpoint`, it also checks that the ledger has only grown since.
+
+        With `incremental`, it takes the entries and texts up to that checkpoint as checked.
+        """
+        return Call("POST", "/v1/ledger/verify", {"checkpoint": checkpoint, "incremental": incremental})
 
     @operation
     def export(self, *, since: Time | None = None, until: Time | None = None) -> Call[str]:

@@ -1,6 +1,6 @@
 from typing import Any, Literal
 
-from typing_extensions import TypedDict
+from typing_extensions import NotRequired, TypedDict
 
 
 class LedgerEntry(TypedDict):
@@ -36,3 +36,4 @@ class LedgerVerdict(TypedDict):
     size: int
     root: str
     fault: dict[str, Any] | None
+    checkedAfter: NotRequired[int]

@@ -1,0 +1,125 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { callerFactory } from '../../src/base/index.ts';
+import { CACHE_TABLES } from '../../src/ledger/tables.ts';
+import { describeOnBoth } from '../support/databases.ts';
+import { cliIn, setUp } from '../support/docket.ts';
+import { fullProfile } from '../support/full-profile.ts';
+import { commit, note } from '../support/memory.ts';
+import { folderWith } from '../support/scratch.ts';
+import { serving } from '../support/server.ts';
+import { converse, user } from '../support/sessions.ts';
+import { deleteRow, insertRow, profileTables } from '../support/tampering.ts';
+
+/** Gives another value of the same type. PostgreSQL's driver gives large integers as strings. */
+function another(value, random) {
+  if (value === null) return '1';
+  if (/^-?\d{1,16}$/.test(String(value)) && !Buffer.isBuffer(value)) return Number(value) + 1000 + (random % 1000);
+  if (typeof value === 'string') return `${value}x`;
+  const bytes = value.length > 0 ? Buffer.from(value) : Buffer.of(0);
+  bytes[random % bytes.length] ^= 1;
+  return bytes;
+}
+
+describeOnBoth('verify', (on) => {
+  test('finds any one value or row that is changed, removed or added, outside the caches', async () => {
+    const world = await fullProfile(on);
+    const { owner, sql } = world;
+    const numbers = fc.sample(fc.nat(), { seed: 23, numRuns: 2000 });
+    const missed = [];
+    /** Gives false if the database itself refuses the new row. */
+    const attempt = async (what, table, removed, added) => {
+      if (removed) await deleteRow(sql, table, removed);
+      const isStored = !added || (await insertRow(sql, table, added).then(Boolean, () => false));
+      if (isStored && (await owner.ledger.verify()).ok) missed.push(what);
+      if (added && isStored) await deleteRow(sql, table, added);
+      if (removed) await insertRow(sql, table, removed);
+      return isStored;
+    };
+
+    for (const table of (await profileTables(world)).filter((name) => !CACHE_TABLES.includes(name))) {
+      const rows = await sql(`select * from ${table}`);
+      expect(rows, table).not.toEqual([]);
+      const anyRow = () => rows[numbers.pop() % rows.length];
+      await attempt(`a removed row of ${table}`, table, anyRow());
+      const columns = Object.keys(rows[0]);
+      // PostgreSQL is slower and runs the same checks, so it gets one column of each table.
+      for (const column of world.database ? [columns[numbers.pop() % columns.length]] : columns) {
+        const row = anyRow();
+        const changed = { ...row, [column]: another(row[column], numbers.pop()) };
+        expect(await attempt(`a changed ${table}.${column}`, table, row, changed), `${table}.${column}`).toBe(true);
+        if (row[column] !== null)
+          await attempt(`an emptied ${table}.${column}`, table, row, { ...row, [column]: null });
+      }
+      const others = Object.entries(anyRow()).map(([column, value]) => [
+        column,
+        value && another(value, numbers.pop()),
+      ]);
+      await attempt(`an added row of ${table}`, table, undefined, { ...Object.fromEntries(others), profile: 'ana' });
+      expect((await owner.ledger.verify()).fault, `after ${table}`).toBeNull();
+    }
+    expect(missed).toEqual([]);
+  });
+
+  test('names the table and the entry of a commit whose status was changed', async () => {
+    const { owner, agent, sql } = await setUp({ on });
+    await commit(owner, note('First'));
+    const { id } = await commit(agent, note('Second'));
+    await owner.memory.promote(id);
+    await sql("update memory_commits set status = 'rejected' where id = ?", id);
+    expect((await owner.ledger.verify()).fault).toMatchObject({ kind: 'changed', seq: 2, table: 'memory_commits' });
+  });
+
+  test('goes on failing after Docket has written on top of a changed row', async () => {
+    const { owner, sql } = await setUp({ on });
+    const id = await converse(owner, [user('One')]);
+    await sql('update sessions set learned = 1');
+    await owner.sessions.append(id, [user('Two')]);
+    expect((await owner.ledger.verify()).fault).toMatchObject({ table: 'sessions' });
+  });
+
+  test('from a checkpoint on, takes the texts before it as checked, but not the rows that decide', async () => {
+    const { owner, sql } = await setUp({ on });
+    await owner.guard.grant({ scope: 'op:remote' });
+    await owner.context.build({ summary: 'Before' });
+    const checkpoint = await owner.ledger.checkpoint();
+    await owner.context.build({ summary: 'After' });
+    const verify = () => owner.ledger.verify({ checkpoint, incremental: true });
+    await sql('update payloads set body = salt where seq = 2');
+    expect(await verify()).toMatchObject({ ok: true, checkedAfter: 2 });
+    expect((await owner.ledger.verify({ checkpoint })).fault.seq).toBe(2);
+    await sql('update grants set uses_left = 5');
+    expect((await verify()).fault.table).toBe('grants');
+    await sql('update payloads set body = salt where seq = 3');
+    expect((await verify()).fault.seq).toBe(3);
+    await expect(owner.ledger.verify({ incremental: true })).rejects.toThrow('needs a checkpoint');
+  });
+
+  test('shares a long ledger among threads, and names the same entry', async () => {
+    const { owner, sql, core } = await serving({ on });
+    const caller = callerFactory({ profile: 'ana', role: 'owner' })();
+    for (let part = 0; part < 21; part++)
+      await core.ledger.write(caller, async (journal) => {
+        await journal.payloads.put(
+          Array.from({ length: 1000 }, (_, at) => `${part}-${at}`),
+          journal.nextSeq,
+        );
+        journal.append({ type: 'test.filled', subject: String(part) });
+      });
+    expect((await owner.ledger.verify()).fault).toBeNull();
+    const [{ seq }] = await sql('select seq from payloads where id = 15000');
+    await sql('update payloads set body = salt where id = 15000');
+    expect((await owner.ledger.verify()).fault).toMatchObject({ seq: Number(seq), kind: 'changed' });
+  });
+});
+
+test('the manual names every cache that verify leaves out', () => {
+  const manual = readFileSync('docs/ledger.md', 'utf8');
+  expect(CACHE_TABLES.filter((table) => !manual.includes(`\`${table}\``))).toEqual([]);
+});
+
+test('verifying a profile that does not exist says so', async () => {
+  const { stdout, code } = await cliIn(folderWith({}))(['ledger', 'verify', '--profile', 'nobody']);
+  expect([code, stdout]).toEqual([1, expect.stringContaining('no profile "nobody"')]);
+});
