@@ -4,9 +4,11 @@ import { once } from 'node:events';
 import { existsSync, rmSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { build } from 'tsdown';
 import { openDocket } from '../dist/index.js';
-import { faultsAfter, killWriter } from '../test/support/crashes.mjs';
+import { faultsAfter, killWriter, WRITER } from '../test/support/crashes.mjs';
 import { PLACE } from '../test/support/formats.mjs';
 import { lossesIn, oldStoreFile } from '../test/support/old-store.mjs';
 import { watchDisk } from './faults/power-cut.mjs';
@@ -17,7 +19,7 @@ const KILLS_PER_STORE = 20;
 const ROTATIONS_IN_ROUNDS = [8, 15];
 
 /** The delays are shares of these times in milliseconds, so that most kills fall within the work that they aim at. */
-const AIM = { opening: 250, writing: 120, rotation: 90 };
+const AIM = { opening: 120, writing: 80, rotation: 50 };
 
 /** Kills a rotation `delay` milliseconds after it has opened the store. Gives whether it had been acknowledged. */
 async function killRotation(home, delay, env) {
@@ -30,7 +32,7 @@ async function killRotation(home, delay, env) {
 }
 
 /** Kills the writers of one store. Every second store begins as one of format 10, and has to be encrypted first. */
-async function runStore(number, { durability, seed }, counts) {
+async function runStore(number, { durability, seed, writer }, counts) {
   const random = seededRandom(`${seed} ${number}`);
   const home = scratch();
   const [isOld, cutsPower] = [number % 2 === 1, number % 4 >= 2];
@@ -49,7 +51,9 @@ async function runStore(number, { durability, seed }, counts) {
       const isOpening = round < (isOld ? 3 : 1);
       const isMark = (_, count) => count === (isOpening ? 1 : 3);
       const delay = random() * (isOpening ? AIM.opening : AIM.writing);
-      said.push(...(await killWriter({ home }, { round: number * KILLS_PER_STORE + round, isMark, delay, env })));
+      said.push(
+        ...(await killWriter({ home }, { round: number * KILLS_PER_STORE + round, isMark, delay, env, writer })),
+      );
       const { doing } = said.findLast((line) => line.doing);
       during = doing !== 'opening' ? doing : isOld ? 'migration' : 'creation';
     }
@@ -69,14 +73,23 @@ async function runStore(number, { durability, seed }, counts) {
   return faults;
 }
 
+/** Loading the library's dependencies file by file would take most of the time of each kill. */
+async function bundledWriter() {
+  const outDir = fileURLToPath(new URL('../.cache/faults', import.meta.url));
+  const deps = { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js|#)/.test(id), onlyBundle: false };
+  await build({ config: false, entry: WRITER, outDir, deps, dts: false, fixedExtension: true, logLevel: 'error' });
+  return join(outDir, 'crash-writer.mjs');
+}
+
 /** With `--durability normal`, power cuts must lose writes. That shows that the simulation works. */
 export async function run(args) {
   const options = { durability: { type: 'string' }, seed: { type: 'string', default: 'faults' } };
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   const counts = { kills: 0, powerCuts: 0, acknowledged: 0, during: {} };
+  const writer = await bundledWriter();
   const faults = [];
   for (let number = 0; counts.kills < Number(positionals[0] ?? 5000); number++) {
-    const found = await runStore(number, values, counts).catch((error) => [error.message]);
+    const found = await runStore(number, { ...values, writer }, counts).catch((error) => [error.message]);
     for (const fault of found) console.log(`store ${number}: ${fault}`);
     faults.push(...found);
   }

@@ -1,13 +1,15 @@
-// Replicas on one PostgreSQL under load, with one killed and the database restarted. Is anything that was acknowledged lost?
+// How many requests does a server answer? Is anything acknowledged lost if a replica is killed and the database restarted?
 import { exec } from 'node:child_process';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
-import { openDocket } from '../dist/index.js';
-import { CLI } from './processes.mjs';
 import { post, startServer } from './servers.mjs';
-import { scratch, seededRandom, usage } from './support.mjs';
+import { middle, scratch, seededRandom, usage } from './support.mjs';
 
 const CLIENTS = 50;
+const ROUNDS = 3;
+const WARM_UP_SECONDS = 3;
 const WORDS = 'tea deploy lisbon invoice parser friday budget router peanut ledger cookie holiday'.split(' ');
 
 const random = seededRandom('load');
@@ -50,7 +52,11 @@ async function drive(replicas, key, profiles, seconds) {
   });
   times.sort((a, b) => a - b);
   const at = (share) => Math.round(times[Math.floor(times.length * share)]);
-  return `${Math.round(times.length / seconds)} requests/s, median ${at(0.5)} ms, p99 ${at(0.99)} ms, ${failures} not acknowledged`;
+  const rate = times.length / seconds;
+  return {
+    rate,
+    text: `${Math.round(rate)} requests/s, median ${at(0.5)} ms, p99 ${at(0.99)} ms, ${failures} not acknowledged`,
+  };
 }
 
 async function faultsOf(client, { sessionId, messages, commits, packets }) {
@@ -76,22 +82,16 @@ async function faultsOf(client, { sessionId, messages, commits, packets }) {
   };
 }
 
-export async function run(args) {
-  const options = {
-    database: { type: 'string' },
-    restart: { type: 'string' },
-    profiles: { type: 'string', default: '10000' },
-    seconds: { type: 'string', default: '30' },
-  };
-  const { database, restart, ...sizes } = parseArgs({ args, options }).values;
-  if (!database || !restart)
-    usage('load --database EMPTY_POSTGRES_URL --restart "COMMAND THAT RESTARTS IT" [--profiles N] [--seconds N]');
-  const seconds = Number(sizes.seconds);
+const DIST = fileURLToPath(new URL('../dist', import.meta.url));
+
+/** Fills a new store through the build in `dist`, and gives what is needed to serve and to check it. */
+async function deployment(dist, database, count, flags = []) {
   const home = scratch();
+  const { openDocket } = await import(pathToFileURL(join(dist, 'index.js')));
   const docket = await openDocket({ home, database });
   const as = (profile) => docket.as({ profile, role: 'owner' });
   const { key } = await as('operator').keys.create({ role: 'owner', prefix: 'user/' });
-  const profiles = Array.from({ length: Number(sizes.profiles) }, (_, at) => ({
+  const profiles = Array.from({ length: count }, (_, at) => ({
     name: `user/${at}`,
     messages: [],
     commits: [],
@@ -100,34 +100,78 @@ export async function run(args) {
   await inParallel(profiles, async (profile) =>
     Object.assign(profile, { sessionId: (await as(profile.name).sessions.create()).id }),
   );
+  const env = database ? { DOCKET_DATABASE_URL: database } : {};
+  const replica = () => startServer([join(dist, 'cli.js'), 'serve', '--port', '0', '--home', home, ...flags], env);
+  return { as, profiles, replica, drive: (replicas, seconds) => drive(replicas, key, profiles, seconds) };
+}
 
-  const replica = () => startServer([CLI, 'serve', '--port', '0', '--home', home], { DOCKET_DATABASE_URL: database });
+/** The builds take turns, and each server is stopped meanwhile, so that its background jobs do not slow the other. */
+async function compare(builds, seconds) {
+  const rates = builds.map(() => []);
+  for (let round = 0; round < ROUNDS; round++)
+    for (const [at, build] of builds.entries()) {
+      const server = await build.replica();
+      await build.drive([server], WARM_UP_SECONDS);
+      const { rate, text } = await build.drive([server], seconds);
+      await server.stop();
+      rates[at].push(rate);
+      console.log(`${['This build', 'The other'][at]}: ${text}`);
+    }
+  console.log(`${(middle(rates[0]) / middle(rates[1])).toFixed(2)} times the other build's rate, by the medians`);
+}
+
+async function upset({ replica, drive }, restart, seconds) {
   const replicas = [await replica()];
-  console.log(`One replica: ${await drive(replicas, key, profiles, seconds)}`);
+  console.log(`One replica: ${(await drive(replicas, seconds)).text}`);
   replicas.push(await replica());
-  console.log(`Two replicas: ${await drive(replicas, key, profiles, seconds)}`);
-
-  const upset = async () => {
+  console.log(`Two replicas: ${(await drive(replicas, seconds)).text}`);
+  const killAndRestart = async () => {
     await sleep((seconds * 1000) / 4);
     await replicas[0].stop('SIGKILL');
     replicas[0] = await replica();
     await sleep((seconds * 1000) / 4);
-    await promisify(exec)(restart);
+    if (restart) await promisify(exec)(restart);
   };
-  console.log(
-    `With a kill and a restart: ${(await Promise.all([drive(replicas, key, profiles, seconds), upset()]))[0]}`,
-  );
-  console.log(`Afterwards: ${await drive(replicas, key, profiles, seconds / 6)}`);
+  const [{ text }] = await Promise.all([drive(replicas, seconds), killAndRestart()]);
+  console.log(`With a kill${restart ? ' and a restart' : ''}: ${text}`);
+  console.log(`Afterwards: ${(await drive(replicas, seconds / 6)).text}`);
   await Promise.all(replicas.map(({ stop }) => stop()));
+}
 
-  const totals = { writes: 0, lost: 0, gaps: 0, unverified: 0, jobs: 0 };
-  await inParallel(profiles, async (profile) => {
-    const jobs = (await as(profile.name).ledger.list({ type: 'job.run' })).items.length;
-    for (const [name, count] of Object.entries({ ...(await faultsOf(as(profile.name), profile)), jobs }))
-      totals[name] += count;
+export async function run(args) {
+  const text = { type: 'string' };
+  const options = {
+    database: text,
+    restart: text,
+    against: text,
+    'against-database': text,
+    flags: text,
+    profiles: { ...text, default: '10000' },
+    seconds: { ...text, default: '30' },
+  };
+  const {
+    database,
+    restart,
+    against,
+    'against-database': otherDatabase,
+    flags,
+    ...sizes
+  } = parseArgs({ args, options }).values;
+  if (against && Boolean(database) !== Boolean(otherDatabase))
+    usage(
+      'load [--database EMPTY_URL] [--restart COMMAND | --against DIST [--against-database EMPTY_URL]] [--profiles N] [--seconds N]',
+    );
+  const [seconds, count] = [Number(sizes.seconds), Number(sizes.profiles)];
+  const own = await deployment(DIST, database, count, flags?.split(' '));
+  if (against) await compare([own, await deployment(resolve(against), otherDatabase, count)], seconds);
+  else await upset(own, restart, seconds);
+
+  const totals = { writes: 0, lost: 0, gaps: 0, unverified: 0 };
+  await inParallel(own.profiles, async (profile) => {
+    for (const [name, found] of Object.entries(await faultsOf(own.as(profile.name), profile))) totals[name] += found;
   });
   console.log(
-    `${totals.writes} acknowledged writes beside ${totals.jobs} job runs: ${totals.lost} lost, ${totals.gaps} gaps, ${totals.unverified} of ${profiles.length} ledgers do not verify`,
+    `${totals.writes} acknowledged writes: ${totals.lost} lost, ${totals.gaps} gaps, ${totals.unverified} of ${count} ledgers do not verify`,
   );
   process.exit(totals.lost + totals.gaps + totals.unverified > 0 ? 1 : 0);
 }

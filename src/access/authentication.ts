@@ -2,6 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { type Caller, DocketError, HOUR, hmac, Lru, newId, sha256 } from '../base/index.ts';
 import { type Ledger, readDigests, type View, verifiedRows } from '../ledger/index.ts';
+import { runCached } from '../store/index.ts';
 import { callerOf, describeKey, type KeyRow } from './api-keys.ts';
 
 export const SIGN_IN_LIFETIME = 12 * HOUR;
@@ -29,6 +30,8 @@ const idIn = (key: string): string => /^docket_([0-9a-f]{24})_/.exec(key)?.[1] ?
 export class Authenticator {
   readonly #ledger: Ledger;
   readonly #verified = new Lru<Credentials>(CACHED_ROWS);
+  /** Knowing a key's profile lets one round trip read both the key and that profile's head. */
+  readonly #profileOfKey = new Lru<string>(CACHED_ROWS);
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
@@ -90,11 +93,15 @@ export class Authenticator {
 
   async #activeKey(id: string, isProven: (row: KeyRow) => boolean): Promise<{ row: KeyRow; signOuts: Set<string> }> {
     const { store, clock } = this.#ledger;
-    const stored = await store.query((db) =>
-      db.selectFrom('api_keys').selectAll().where('id', '=', id).executeTakeFirst(),
+    const profile = this.#profileOfKey.get(id);
+    const [[stored], digests] = await store.query((db) =>
+      Promise.all([
+        runCached(db, 'api key', [id], () => db.selectFrom('api_keys').selectAll().where('id', '=', id)),
+        profile === undefined ? undefined : this.#digestsOf(db, profile),
+      ]),
     );
     if (!stored || !isProven(stored)) throw unauthorized('The key is unknown');
-    const { keys, signOuts } = await this.#credentialsWith(stored);
+    const { keys, signOuts } = await this.#credentialsWith(stored, digests);
     const row = keys.get(id);
     if (!row) throw unauthorized('The key is unknown');
     const { status } = describeKey(row, clock());
@@ -103,26 +110,23 @@ export class Authenticator {
   }
 
   /** A profile's keys are read and checked again only if their digests have moved, or if this row is not the one checked. */
-  async #credentialsWith(row: KeyRow): Promise<Credentials> {
+  async #credentialsWith(row: KeyRow, digests: string | undefined): Promise<Credentials> {
     const ledger = this.#ledger;
     const { profile } = row;
-    const digestsIn = async (db: View['db']): Promise<string> => {
-      const digests = await readDigests({ db, profile, keyring: ledger.keyring });
-      return `${digests?.of('api_keys')} ${digests?.of('sign_outs')}`;
-    };
     const known = this.#verified.get(profile);
-    if (
-      known &&
-      isDeepStrictEqual(known.keys.get(row.id), row) &&
-      known.digests === (await ledger.store.query(digestsIn))
-    )
-      return known;
+    if (known && known.digests === digests && isDeepStrictEqual(known.keys.get(row.id), row)) return known;
+    this.#profileOfKey.set(row.id, profile, 1);
     const credentials = await ledger.read(profile, async (view) => ({
-      digests: await digestsIn(view.db),
+      digests: await this.#digestsOf(view.db, profile),
       keys: new Map((await verifiedRows(view, 'api_keys')).map((key) => [key.id, key])),
       signOuts: new Set((await verifiedRows(view, 'sign_outs')).map(({ ticket_hash }) => ticket_hash)),
     }));
     return this.#verified.set(profile, credentials, credentials.keys.size + credentials.signOuts.size);
+  }
+
+  async #digestsOf(db: View['db'], profile: string): Promise<string> {
+    const digests = await readDigests({ db, profile, keyring: this.#ledger.keyring });
+    return `${digests?.of('api_keys')} ${digests?.of('sign_outs')}`;
   }
 }
 

@@ -3,7 +3,7 @@ import type { Ledger } from '../ledger/index.ts';
 import { compile } from './compile.ts';
 import { givenSource, readParent } from './given.ts';
 import type { Packet } from './packet.ts';
-import { recordPacket } from './packet-store.ts';
+import { recordPacket, textsOf } from './packet-store.ts';
 import { planTask } from './resolve-task.ts';
 import type { Source } from './source.ts';
 import type { TaskFields } from './task.ts';
@@ -32,7 +32,10 @@ export async function draftPacket(
   return {
     items: compiled.draft.items,
     receipt: compiled.draft.receipt,
-    record: () => ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash())),
+    record: () =>
+      ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash()), {
+        texts: textsOf(compiled),
+      }),
   };
 }
 

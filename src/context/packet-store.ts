@@ -41,6 +41,11 @@ export const PACKET_ROWS = rowPerEntry('packets', ['packet.built']);
 
 const SUMMARY_LENGTH = 200;
 
+export const textsOf = ({ draft }: Pick<Compiled, 'draft'>): string[] => [
+  draft.task.summary,
+  ...draft.parts.map(({ body }) => body),
+];
+
 export async function recordPacket(
   journal: Journal,
   { draft, references, stays, continues }: Compiled,
@@ -51,7 +56,7 @@ export async function recordPacket(
   const id = newId();
   const seq = journal.nextSeq;
 
-  const refOf = await payloads.put([task.summary, ...draft.parts.map(({ body }) => body)], seq);
+  const refOf = await payloads.put(textsOf({ draft }), seq);
   const manifest: Manifest = {
     version: 1,
     ...rest,

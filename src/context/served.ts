@@ -29,8 +29,8 @@ export function servedPackets({ db, profile, kit, now }: View, { actor, sessionI
     async trust() {
       const all = db.selectFrom('exposures').select('seq').where('profile', '=', profile).where('actor', '=', actor);
       const exposures = sessionId ? all.where('session_id', '=', sessionId) : all.where('created_at', '>', now - HOUR);
-      if (await exposures.limit(1).executeTakeFirst()) return 'external';
-      return packetTrust();
+      const [exposure, trust] = await Promise.all([exposures.limit(1).executeTakeFirst(), packetTrust()]);
+      return exposure ? 'external' : trust;
     },
     async latest(count) {
       const rows = await served

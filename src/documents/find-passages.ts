@@ -56,7 +56,7 @@ export async function findPassages(
   const own = use.caller.profile;
   const profiles: string[] = [];
   for (const profile of [own, ...inheritedBy(own, config)])
-    if (await ledger.read(profile, hasDocuments)) profiles.push(profile);
+    if (await ledger.readTogether(profile, hasDocuments)) profiles.push(profile);
   if (profiles.length === 0) return [];
   const question = withoutEverydayWords(await readQuestion(text, { now: ledger.clock(), zone: 'UTC' }));
   if (question.subject.length === 0) return [];
@@ -67,7 +67,7 @@ export async function findPassages(
   const passesFloor = floorFor(question, inProject);
   const matches: Match[] = [];
   for (const profile of profiles) {
-    const found = await ledger.read(profile, async (view) => {
+    const found = await ledger.readTogether(profile, async (view) => {
       const collection = livePassages(view);
       const byWords = await search(collection, text, { limit });
       const hits = groupBy(widen ? await widen(collection, byWords, { limit }) : byWords, ({ owner }) => owner);

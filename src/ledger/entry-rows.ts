@@ -1,6 +1,6 @@
 import { createCipheriv } from 'node:crypto';
 import { hmac } from '../base/index.ts';
-import { bytesIn, insertRows, runCached, selectIn, type Tables } from '../store/index.ts';
+import { bytesIn, cached, insertRows, runCached, selectIn, type Tables, write } from '../store/index.ts';
 import { expand } from './compression.ts';
 import { joinLeaf } from './templates.ts';
 import type { View } from './view.ts';
@@ -25,6 +25,18 @@ export async function storeTemplate(view: View, text: string): Promise<number> {
     if (!known) await insertRows(db, 'entry_templates', [{ profile, id, text }]);
     if (!known || known.text === text) return id;
   }
+}
+
+/** Stores any of these templates that is missing, as after a restore. It needs no read, and so no round trip. */
+export async function restoreTemplates({ db, profile }: View, ids: ReadonlyMap<string, number>): Promise<void> {
+  const rows = [...ids].map(([text, id]) => ({ profile, id, text }));
+  const insert = () =>
+    db
+      .insertInto('entry_templates')
+      .values(rows)
+      .onConflict((conflict) => conflict.doNothing());
+  if (rows.length > 0)
+    await write(db, cached(db, `restore ${rows.length} templates`, rows.flatMap(Object.values), insert));
 }
 
 /** A caller's metadata is the only text in an entry, so the values of an entry that has any are stored encrypted. */

@@ -1,5 +1,5 @@
 import { decrypt, encrypt } from '../base/index.ts';
-import { bytesIn, runCached, type Tables } from '../store/index.ts';
+import { bytesIn, cached, runCached, type Tables, write } from '../store/index.ts';
 import { type Checkpoint, signCheckpoint } from './checkpoint.ts';
 import type { ProfileKeys } from './keyring.ts';
 import { Frontier } from './merkle.ts';
@@ -33,8 +33,8 @@ type Place = Pick<View, 'db' | 'profile' | 'keyring'>;
 const contextOf = ({ size, signed_at, frontier }: Omit<Tables['ledger_heads'], 'profile' | 'signature'>): string =>
   `head ${size} ${signed_at} ${frontier.toString('hex')}`;
 
-export async function readHead({ db, profile, keyring }: Place): Promise<Head> {
-  const [row] = await runCached(db, 'head', [profile], () =>
+export const selectHead = ({ db, profile }: Pick<View, 'db' | 'profile'>) =>
+  runCached(db, 'head', [profile], () =>
     db
       .selectFrom('ledger_heads as head')
       .leftJoin('profile_keys', 'profile_keys.profile', 'head.profile')
@@ -51,6 +51,9 @@ export async function readHead({ db, profile, keyring }: Place): Promise<Head> {
       ])
       .where('head.profile', '=', profile),
   );
+
+export async function readHead({ db, profile, keyring }: Place): Promise<Head> {
+  const [row] = await selectHead({ db, profile });
   if (!row) return { frontier: new Frontier(), isGenuine: true, checkpoint: () => undefined };
   const { size, signed_at: signedAt } = row;
   const [packed, seal] = [bytesIn(row.frontier), bytesIn(row.signature)];
@@ -87,7 +90,7 @@ export async function writeHead(
 ): Promise<Buffer> {
   const end = { size: tree.size, frontier: tree.pack(), signed_at: signedAt };
   const row = { profile, ...end, signature: encrypt(integrity, digests.pack(), contextOf(end)) };
-  await runCached(db, 'write head', Object.values(row), () =>
+  const upsert = () =>
     db
       .insertInto('ledger_heads')
       .values(row)
@@ -98,7 +101,7 @@ export async function writeHead(
           signed_at: ref('excluded.signed_at'),
           signature: ref('excluded.signature'),
         })),
-      ),
-  );
+      );
+  await write(db, cached(db, 'write head', Object.values(row), upsert));
   return row.signature;
 }

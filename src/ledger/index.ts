@@ -9,7 +9,7 @@ export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';
 export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';
 export type { Journal } from './journal.ts';
 export { damagedKeys, Keyring } from './keyring.ts';
-export { Ledger } from './ledger.ts';
+export { Ledger, type ReadAhead } from './ledger.ts';
 export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { ERASED } from './payloads.ts';
 export { checkPeriod, isPeriodHeader } from './period.ts';

@@ -2,7 +2,7 @@ import type { Caller, Keys } from '../base/index.ts';
 import { insertRows, type Tables } from '../store/index.ts';
 import { signCheckpoint } from './checkpoint.ts';
 import { type EntryDetails, type LedgerEntry, sealOf } from './entry.ts';
-import { cryptValues, hasMetadata, storeTemplate } from './entry-rows.ts';
+import { cryptValues, hasMetadata, restoreTemplates, storeTemplate } from './entry-rows.ts';
 import type { Proof } from './inclusion.ts';
 import { type Frontier, leafHash } from './merkle.ts';
 import type { PayloadRef } from './payloads.ts';
@@ -30,6 +30,12 @@ export interface Journal extends View {
 }
 
 export type TemplateIds = ReadonlyMap<string, number>;
+
+/** The ids of the templates that this process last used. Unless it also wrote the head, the store may have lost them. */
+export interface KnownTemplates {
+  ids: TemplateIds;
+  areStored: boolean;
+}
 
 const MOST_TEMPLATES = 20;
 
@@ -105,8 +111,9 @@ export class OpenJournal implements Journal {
   }
 
   /** Stores the entries. It takes the ids of templates that are known to be stored, and gives those that are known now. */
-  async storeEntries(known: TemplateIds | undefined): Promise<TemplateIds> {
-    const templateIds = new Map(known && known.size < MOST_TEMPLATES ? known : []);
+  async storeEntries(known: KnownTemplates | undefined): Promise<TemplateIds> {
+    const templateIds = new Map(known && known.ids.size < MOST_TEMPLATES ? known.ids : []);
+    if (!known?.areStored) await restoreTemplates(this, templateIds);
     for (const { row, template } of this.#appended) {
       row.template_id = templateIds.get(template) ?? (await storeTemplate(this, template));
       templateIds.set(template, row.template_id);

@@ -1,16 +1,26 @@
-import { type Caller, type Clock, type Config, DocketError, type Keys, Lru, ProjectRegistry } from '../base/index.ts';
+import {
+  type Caller,
+  type Clock,
+  type Config,
+  DocketError,
+  type Keys,
+  Lru,
+  ProjectRegistry,
+  sum,
+} from '../base/index.ts';
 import type { Database, Store } from '../store/index.ts';
 import { Cipher } from './cipher.ts';
 import { DAMAGE_HINT } from './damage.ts';
-import { readHead, writeHead } from './head.ts';
+import { readHead, selectHead, writeHead } from './head.ts';
 import type { RowCheck } from './index-rows.ts';
-import { type Journal, OpenJournal, type TemplateIds } from './journal.ts';
+import { type Journal, type KnownTemplates, OpenJournal, type TemplateIds } from './journal.ts';
 import { Keyring, type ProfileKeys } from './keyring.ts';
 import type { Frontier } from './merkle.ts';
 import { Payloads } from './payloads.ts';
 import { makeKit, type ProfileKit } from './profiles.ts';
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
+import { SharedReads } from './shared-reads.ts';
 import type { View } from './view.ts';
 
 const REMEMBERED_TEMPLATES = 10_000;
@@ -34,6 +44,17 @@ interface Written<Result> {
   templateIds: TemplateIds | undefined;
 }
 
+/** What a write is likely to need. It is read together with the head, which saves round trips and changes no result. */
+export interface ReadAhead {
+  /** The texts that it may store. */
+  texts?: readonly string[];
+  /** Starts the reads that it will repeat. Their results are not used here. */
+  reads?(view: View): readonly Promise<unknown>[];
+}
+
+/** Hashing a text twice would cost more than a round trip from this length on. */
+const LONGEST_READ_AHEAD = 100_000;
+
 /** The way to the store for everything above it. */
 export class Ledger {
   readonly store: Store;
@@ -48,6 +69,8 @@ export class Ledger {
   readonly #kits = new Lru<Promise<ProfileKit>>(CACHED_KITS);
   /** A write may rely on the last one's templates if it finds that write's seal on the head. */
   readonly #lastWrites = new Lru<{ seal: Buffer; templateIds: TemplateIds }>(REMEMBERED_TEMPLATES);
+
+  readonly #sharedReads: SharedReads = new SharedReads(this);
 
   constructor({ store, keys, config, clock, rowChecks, place, projectsFolder }: LedgerParts) {
     this.store = store;
@@ -75,13 +98,24 @@ export class Ledger {
     return this.store.read((db) => work(this.#view(db, kit)));
   }
 
-  /** Writes rows that need no entry, such as vectors and the state of a retry. */
-  writeDerived<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
-    return this.#sealing(profile, async (view, _, templateIds) => ({ result: await work(view), templateIds }));
+  /**
+   * Reads like `read`, but shares one transaction with the profile's other reads of this kind that begin in the same turn
+   * of the event loop. A packet's sources read this way, so that their statements share round trips.
+   */
+  async readTogether<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
+    return this.#sharedReads.run(profile, work);
   }
 
-  write<Result>(caller: Caller, work: (journal: Journal) => Promise<Result>): Promise<Result> {
-    return this.#sealing(caller.profile, async (view, tree, known) => {
+  /** Writes rows that need no entry, such as vectors and the state of a retry. */
+  writeDerived<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
+    return this.#sealing(profile, {}, async (view, _, known) => ({
+      result: await work(view),
+      templateIds: known?.areStored ? known.ids : undefined,
+    }));
+  }
+
+  write<Result>(caller: Caller, work: (journal: Journal) => Promise<Result>, ahead: ReadAhead = {}): Promise<Result> {
+    return this.#sealing(caller.profile, ahead, async (view, tree, known) => {
       const journal = new OpenJournal(view, caller, this.keys, tree);
       return { result: await work(journal), templateIds: await journal.storeEntries(known) };
     });
@@ -90,19 +124,38 @@ export class Ledger {
   /** Runs a write on top of the profile's head, and seals a new head if the write added entries or changed rows. */
   async #sealing<Result>(
     profile: string,
-    work: (view: View, tree: Frontier, known: TemplateIds | undefined) => Promise<Written<Result>>,
+    ahead: ReadAhead,
+    work: (view: View, tree: Frontier, known: KnownTemplates | undefined) => Promise<Written<Result>>,
   ): Promise<Result> {
     const { keyring } = this;
     const kit = await this.kitOf(profile);
-    const { result, templateIds, seal } = await this.store.write(profile, async (db) => {
+    const { texts = [], reads } =
+      sum(ahead.texts ?? [], ({ length }) => length) > LONGEST_READ_AHEAD ? ({} as ReadAhead) : ahead;
+    let now: number | undefined;
+    const readAhead = (db: Database) => {
+      const view = this.#view(db, kit);
+      now = view.now;
+      // A read that fails here fails again in the write, where its error has a meaning.
+      return Promise.allSettled([
+        selectHead(view),
+        texts.length > 0 && view.payloads.lookUp(texts),
+        ...(reads?.(view) ?? []),
+      ]);
+    };
+    const write = async (db: Database) => {
       const { frontier: tree, isGenuine, sealed } = await readHead({ db, profile, keyring });
       // Sealing on top of a forged or a missing head would make the forgery genuine.
       if (sealed ? sealed.isOutdated : !isGenuine || (await keyring.read(db, profile))) throw altered(profile);
       const keys = sealed?.keys ?? keyring.generate(profile);
       const digests = sealed?.digests ?? new RowDigests(keys.integrity);
-      const view = this.#view(db, kit, keys, digests);
+      const view = this.#view(db, kit, { keys, digests, now });
+      if (texts.length > 0) await view.payloads.lookUp(texts);
       const [last, size] = [this.#lastWrites.get(profile), tree.size];
-      const written = await work(view, tree, last && sealed?.seal.equals(last.seal) ? last.templateIds : undefined);
+      const written = await work(
+        view,
+        tree,
+        last && { ids: last.templateIds, areStored: sealed?.seal.equals(last.seal) ?? false },
+      );
       if (tree.size === size && !digests.isChanged) return { ...written, seal: undefined };
       if (view.cipher.keys !== sealed?.keys) {
         await keyring.assertCurrent(db);
@@ -111,16 +164,21 @@ export class Ledger {
       // A checkpoint stays the same until the next entry.
       const signedAt = sealed && tree.size === size ? sealed.signedAt : view.now;
       return { ...written, seal: await writeHead(view, keys, { tree, signedAt, digests }) };
-    });
+    };
+    const { result, templateIds, seal } = await this.store.write(profile, write, readAhead);
     if (seal && templateIds) this.#lastWrites.set(profile, { seal, templateIds }, templateIds.size + 1);
     return result;
   }
 
-  #view(db: Database, kit: ProfileKit, writeKeys?: ProfileKeys, digests?: RowDigests): View {
+  #view(
+    db: Database,
+    kit: ProfileKit,
+    writing?: { keys: ProfileKeys; digests: RowDigests; now: number | undefined },
+  ): View {
     const { keyring, store } = this;
     const profile = kit.name;
-    const cipher = new Cipher(keyring, db, profile, writeKeys);
-    const rows = new SealedRows(db, store.dialect, profile, digests);
+    const cipher = new Cipher(keyring, db, profile, writing?.keys);
+    const rows = new SealedRows(db, store.dialect, profile, writing?.digests);
     return {
       db,
       profile,
@@ -128,12 +186,12 @@ export class Ledger {
       keyring,
       cipher,
       rows,
-      payloads: new Payloads({ db, kit, cipher, rows }),
+      payloads: new Payloads({ db, profile, kit, cipher, rows }),
       fullText: store.dialect.fullText,
       vectors: store.dialect.vectors,
       projects: this.projects,
       timeZone: this.timeZone,
-      now: Math.floor(this.clock()),
+      now: writing?.now ?? Math.floor(this.clock()),
     };
   }
 }

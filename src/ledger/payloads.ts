@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { DocketError, freshBytes, hmac } from '../base/index.ts';
-import { bytesIn, runCached, selectIn, type Tables } from '../store/index.ts';
+import { bytesIn, rowsAmong, runCached, selectIn, type Tables } from '../store/index.ts';
 import { compress, expand } from './compression.ts';
 import { DAMAGE_HINT } from './damage.ts';
 import type { View } from './view.ts';
@@ -21,13 +21,15 @@ export const contextOfBody = ({ id, commitment, address, salt }: Omit<PayloadRow
 
 /** Every body of text of one profile, stored once and encrypted. */
 export class Payloads {
-  readonly #view: Pick<View, 'db' | 'cipher' | 'rows'>;
+  readonly #view: Pick<View, 'db' | 'profile' | 'cipher' | 'rows'>;
   readonly #profile: string;
   readonly #key: Buffer;
   /** The last id holds for the whole transaction, in which nobody else adds to the profile. */
   #lastId: number | undefined;
+  /** What the transaction has learned of each address, in hex. Null means that no such text is stored. */
+  readonly #lookedUp = new Map<string, PayloadRef | null>();
 
-  constructor(view: Pick<View, 'db' | 'kit' | 'cipher' | 'rows'>) {
+  constructor(view: Pick<View, 'db' | 'profile' | 'kit' | 'cipher' | 'rows'>) {
     this.#view = view;
     this.#profile = view.kit.name;
     this.#key = view.kit.payloadKey;
@@ -36,10 +38,10 @@ export class Payloads {
   /** Stores the texts that are new, for the entry `seq`, and returns a function that gives each text's reference. */
   async put(texts: Iterable<string>, seq: number): Promise<(text: string) => PayloadRef> {
     const addresses = new Map([...new Set(texts)].map((text) => [text, hmac(this.#key, text)]));
-    const known = await this.#find(addresses.values());
+    const known = this.#lookedUp;
+    let [lastId] = await Promise.all([this.lastId(), this.#lookUp([...addresses.values()])]);
     const refs = new Map<string, PayloadRef>();
     const fresh: PayloadRow[] = [];
-    let lastId = known.size < addresses.size ? await this.lastId() : 0;
     for (const [text, address] of addresses) {
       let ref = known.get(address.toString('hex'));
       if (!ref) {
@@ -66,9 +68,16 @@ export class Payloads {
     return (await this.put([text], seq))(text);
   }
 
-  /** The ids of those of the texts that are stored. */
+  /** Finds out at once which of the texts are stored, so that storing them later needs no further read. */
+  async lookUp(texts: readonly string[]): Promise<void> {
+    await Promise.all([this.lastId(), this.#lookUp(texts.map((text) => hmac(this.#key, text)))]);
+  }
+
+  /** Gives the ids of those texts that are stored. */
   async idsOf(texts: readonly string[]): Promise<number[]> {
-    return [...(await this.#find(texts.map((text) => hmac(this.#key, text)))).values()].map(({ id }) => id);
+    const addresses = [...new Set(texts)].map((text) => hmac(this.#key, text));
+    await this.#lookUp(addresses);
+    return addresses.flatMap((address) => this.#lookedUp.get(address.toString('hex'))?.id ?? []);
   }
 
   async commitments(ids: Iterable<number>): Promise<Map<number, string>> {
@@ -80,6 +89,7 @@ export class Payloads {
 
   /** Without its salt, a commitment says nothing about the text. */
   async erase(ids: readonly number[] | 'all', seq: number): Promise<void> {
+    this.#lookedUp.clear();
     await this.#view.rows.update(
       'payloads',
       { erased_seq: null, ...(ids !== 'all' && { id: ids }) },
@@ -104,7 +114,7 @@ export class Payloads {
 
   /** Gives the rows with their bodies as plain text. A body that was changed comes back as null, as an erased one does. */
   async rows(ids: Iterable<number>): Promise<PayloadRow[]> {
-    const rows = await selectIn(ids, (batch) => this.#select().selectAll().where('id', 'in', batch).execute());
+    const rows = await rowsAmong(this.#view, 'payloads', 'id', ids);
     for (const row of rows) {
       const compressed = row.body && (await this.#view.cipher.tryDecrypt(row.body, contextOfBody(row)));
       row.body = compressed ? expand(compressed) : null;
@@ -122,18 +132,13 @@ export class Payloads {
     return this.#lastId;
   }
 
-  async #find(addresses: Iterable<Buffer>): Promise<Map<string | undefined, PayloadRef>> {
-    const rows = await selectIn(addresses, (batch) =>
-      runCached(this.#view.db, `find payloads ${batch.length}`, [this.#profile, ...batch], () =>
-        this.#select().select(['id', 'address', 'commitment']).where('address', 'in', batch),
-      ),
-    );
-    return new Map(
-      rows.map(({ id, address, commitment }) => [
-        address?.toString('hex'),
-        { id, commitment: commitment.toString('hex') },
-      ]),
-    );
+  async #lookUp(addresses: readonly Buffer[]): Promise<void> {
+    const known = this.#lookedUp;
+    const unknown = addresses.filter((address) => !known.has(address.toString('hex')));
+    const rows = await rowsAmong(this.#view, 'payloads', 'address', unknown, 'id, address, commitment');
+    for (const address of unknown) known.set(address.toString('hex'), known.get(address.toString('hex')) ?? null);
+    for (const { id, address, commitment } of rows)
+      if (address) known.set(address.toString('hex'), { id, commitment: commitment.toString('hex') });
   }
 
   #textOf(id: number, row: PayloadRow | undefined): string {

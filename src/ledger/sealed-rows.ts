@@ -1,5 +1,5 @@
 import { batches } from '../base/index.ts';
-import { type Database, type Dialect, insertRows, type Statement, type Tables } from '../store/index.ts';
+import { type Database, type Dialect, insertRows, type Statement, type Tables, write } from '../store/index.ts';
 import { type RowDigests, sealedColumns } from './row-digests.ts';
 import type { SealedTable } from './tables.ts';
 
@@ -47,6 +47,15 @@ export class SealedRows {
     }
   }
 
+  /** Reads rows by the statement that `update` begins with, so that reading them ahead serves both. */
+  async find<Table extends Exclude<SealedTable, 'payloads'>>(
+    table: Table,
+    filter: RowFilter<Table>,
+  ): Promise<Tables[Table][]> {
+    const found = [...this.#conditions(filter)].map(({ sql: where, values }) => this.#select(table, where, values));
+    return (await Promise.all(found)).flat() as Tables[Table][];
+  }
+
   /** Changes the rows that match, and counts them. */
   async update<Table extends SealedTable>(
     table: Table,
@@ -57,11 +66,10 @@ export class SealedRows {
     let count = 0;
     const settings = Object.keys(change).map((column) => `"${column}" = ?`);
     for (const { sql: where, values } of this.#conditions(filter)) {
-      const before = await this.#dialect.selectThenChange(
-        this.#db,
-        { sql: `select ${sealedColumns(table)} from ${table} where ${where}`, values },
-        { sql: `update ${table} set ${settings} where ${where}`, values: [...Object.values(change), ...values] },
-      );
+      const before = await this.#select(table, where, values);
+      if (before.length === 0) continue;
+      const sql = `update ${table} set ${settings} where ${where}`;
+      await write(this.#db, this.#dialect.compile({ sql, values: [...Object.values(change), ...values] }));
       this.#digests.remove(table, before);
       this.#digests.add(
         table,
@@ -86,7 +94,7 @@ export class SealedRows {
   async delete<Table extends SealedTable>(table: Table, filter: RowFilter<Table>): Promise<void> {
     for (const { sql: where, values } of this.#conditions(filter)) {
       const sql = `delete from ${table} where ${where} returning ${sealedColumns(table)}`;
-      this.#digests.remove(table, await this.#dialect.run(this.#db, { sql, values }));
+      this.#digests.remove(table, await this.#run({ sql, values }));
     }
   }
 
@@ -100,6 +108,14 @@ export class SealedRows {
   scan(table: SealedTable): AsyncIterable<object[]> {
     const sql = `select ${sealedColumns(table)} from ${table} where profile = ?`;
     return this.#dialect.scan(this.#db, { sql, values: [this.#profile] }, table === 'packs' ? 1 : ROWS_PER_PAGE);
+  }
+
+  #select(table: SealedTable, where: string, values: readonly unknown[]): Promise<object[]> {
+    return this.#run({ sql: `select ${sealedColumns(table)} from ${table} where ${where}`, values });
+  }
+
+  async #run(statement: Statement): Promise<object[]> {
+    return (await this.#db.executeQuery<object>(this.#dialect.compile(statement))).rows;
   }
 
   get #digests(): RowDigests {

@@ -80,9 +80,6 @@ export async function holdingsOf(
   above: readonly Holdings[],
 ): Promise<Holdings> {
   const { question, scopes, limit, widen } = wanted;
-  const working: LiveRevision[] = [];
-  for (const namespace of scopes) working.push(...(await newestIn(view, ['working'], namespace)));
-
   // A loose likeness is enough for a personal question, but not to bring up a sensitive fact.
   const isRelated = ({ hits, revision }: Recalled) =>
     isRelevant(
@@ -93,13 +90,19 @@ export async function holdingsOf(
   const isWanted = ({ revision: { value } }: Recalled) =>
     !isConversationRecord(value) || (question.period !== undefined && isWithin(startOf(value), question.period));
   const searches = question.subject.length > 0;
-  const found = searches ? await recallEnough(liveItems(view), question.query, { scopes, limit, widen }, config) : [];
-  const hidden = searches ? await recallFrom(withheldItems(view), question.query, { scopes, limit }, config) : [];
+  // These reads are started together, so that they share round trips.
+  const [found, hidden, working, blocks, pinned, selected] = await Promise.all([
+    searches ? recallEnough(liveItems(view), question.query, { scopes, limit, widen }, config) : [],
+    searches ? recallFrom(withheldItems(view), question.query, { scopes, limit }, config) : [],
+    Promise.all(scopes.map((namespace) => newestIn(view, ['working'], namespace))),
+    newestIn(view, ['block'], GLOBAL),
+    pinnedIn(view, scopes),
+    selectedBy(view, wanted, config),
+  ]);
   const withheld = hidden.filter(isRelated);
   const direct = found.filter(isRelated).filter(isWanted);
   const matches = await withSuccessors(view, direct, withheld);
 
-  const selected = await selectedBy(view, wanted, config);
   const hasAnswer = matches.some(({ revision }) => !revision.value.pinned) || selected.length > 0;
   if (question.asksOwnFact && !question.period && searches && !hasAnswer) selected.push(...(await factsFromUser(view)));
   const asMatch = (revision: LiveRevision): Recalled => ({
@@ -118,9 +121,9 @@ export async function holdingsOf(
   ]);
   return {
     profile: view.profile,
-    blocks: await newestIn(view, ['block'], GLOBAL),
-    pinned: await pinnedIn(view, scopes),
-    working,
+    blocks,
+    pinned,
+    working: working.flat(),
     matches,
     selected,
     past: await pastOf(

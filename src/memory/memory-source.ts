@@ -43,7 +43,7 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       const { task, caller, now, project } = request;
       if (!task.memory) return [];
       const { profile } = caller;
-      const moment = { now, zone: await ledger.read(profile, zoneOf) };
+      const moment = { now, zone: await ledger.readTogether(profile, zoneOf) };
       const text = queryIn([task.summary, task.target, ...task.files].filter(Boolean).join('\n'));
       const asked = await readQuestion(text, { ...moment, inProject: project !== undefined });
       const question = withRelatedWords(asked);

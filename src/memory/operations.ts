@@ -7,6 +7,7 @@ import * as drafts from './commits/drafts.ts';
 import { logOf, showCommit } from './commits/log.ts';
 import { planEdits } from './commits/plan-edits.ts';
 import * as quarantine from './commits/quarantine.ts';
+import { aheadOfCommit } from './commits/read-ahead.ts';
 import { submit } from './commits/submit.ts';
 import { planRestore, planRollback } from './commits/undo.ts';
 import { editsSchema, messageSchema, namespaceSchema } from './edits.ts';
@@ -39,7 +40,11 @@ export const commit = operation({
   input: z.strictObject({ message: messageSchema.default(''), edits: editsSchema }),
   output: commitSchema,
   handle: ({ ledger, config }, caller, input) =>
-    ledger.write(caller, async (journal) => submit(journal, config, await planEdits(journal, config, input))),
+    ledger.write(
+      caller,
+      async (journal) => submit(journal, config, await planEdits(journal, config, input)),
+      aheadOfCommit(config, caller, input.message, input.edits),
+    ),
 });
 
 export const begin = operation({

@@ -81,7 +81,7 @@ export async function readLineage<Result>(
   const inherited: Result[] = [];
   for (const parent of inheritedBy(profile, config))
     inherited.push(await ledger.read(parent, (view) => read(view, [])));
-  return { own: await ledger.read(profile, (view) => read(view, inherited)), inherited };
+  return { own: await ledger.readTogether(profile, (view) => read(view, inherited)), inherited };
 }
 
 /** Those of the inherited items whose key the profile has given to a lasting item of its own. */

@@ -1,6 +1,7 @@
+import { sql } from 'kysely';
 import { DocketError, sha256 } from '../base/index.ts';
 import { ERASED, type ProfileKit, type View } from '../ledger/index.ts';
-import { resolvePrefix, selectIn, type Tables } from '../store/index.ts';
+import { resolvePrefix, rowsAmong, runCached, selectIn, type Tables } from '../store/index.ts';
 import { hasValue, type LiveRevision, type Revision, type Value } from './model.ts';
 
 export type RevisionRow = Tables['memory_revisions'];
@@ -15,6 +16,11 @@ export interface State extends Omit<Value, 'content' | keyof Label> {
 
 export const revisionsOf = ({ db, profile }: View) =>
   db.selectFrom('memory_revisions').selectAll().where('profile', '=', profile);
+
+export async function lastRevisionId(view: View): Promise<number> {
+  const last = () => revisionsOf(view).clearSelect().select('id').orderBy('id', 'desc').limit(sql.lit(1));
+  return (await runCached(view.db, 'last revision', [view.profile], last))[0]?.id ?? 0;
+}
 
 /** With the profile's name it has to fit one entry of an index, which on PostgreSQL holds 2,704 bytes. */
 const LONGEST_INDEXED = 1000;
@@ -89,7 +95,7 @@ export async function dehydrate(view: View, values: readonly Value[], seq: numbe
 }
 
 export async function revisionsById(view: View, ids: Iterable<number>): Promise<Map<number, Revision>> {
-  const rows = await selectIn(ids, (batch) => revisionsOf(view).where('id', 'in', batch).execute());
+  const rows = await rowsAmong(view, 'memory_revisions', 'id', ids);
   return new Map((await hydrate(view, rows)).map((revision) => [revision.id, revision]));
 }
 
@@ -107,7 +113,7 @@ export async function liveByHash(
   column: 'key_hash' | 'repeat_hash',
   hashes: Iterable<number>,
 ): Promise<LiveRevision[]> {
-  const rows = await selectIn(hashes, (batch) => revisionsOf(view).where(column, 'in', batch).execute());
+  const rows = await rowsAmong(view, 'memory_revisions', column, hashes);
   // Filtered here, or SQLite may prefer the index of all live rows.
   const live = rows.filter((row) => row.live !== null).sort((a, b) => a.id - b.id);
   return (await hydrate(view, live)).filter(hasValue);

@@ -1,7 +1,6 @@
-import { sql } from 'kysely';
 import { batches, countTerms, increment, memoize, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { type FullTextDocument, type Store, selectIn, type Tables } from '../store/index.ts';
+import { cached, type FullTextDocument, rowsAmong, type Store, selectIn, type Tables, write } from '../store/index.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
 import { dropVectors } from './vectors.ts';
@@ -123,22 +122,14 @@ export class Collection {
       oneOfEach: [scopes.map((scope) => tokenOf(this.scopeHash(scope)))],
       limit,
     });
-    const rows = await selectIn(keys, (batch) => this.select().where('key', 'in', batch).execute());
+    const rows = await this.rowsWithKeys(keys);
     return new Map(
       rows.map(({ owner, terms }) => [owner, (scope) => tokensOf(terms).includes(tokenOf(this.scopeHash(scope)))]),
     );
   }
 
   async countsOf(hashes: Iterable<number>): Promise<Map<number, number>> {
-    const { db, profile } = this.view;
-    const rows = await selectIn(hashes, (terms) =>
-      db
-        .selectFrom('search_counts')
-        .select(['term', 'count'])
-        .where('profile', '=', profile)
-        .where('term', 'in', terms)
-        .execute(),
-    );
+    const rows = await rowsAmong(this.view, 'search_counts', 'term', hashes, 'term, count');
     return new Map(rows.map(({ term, count }) => [term, count]));
   }
 
@@ -149,6 +140,16 @@ export class Collection {
     increment(counts, this.hashOf(TOTAL_LENGTH), sign * length);
   }
 
+  rowsWithKeys(keys: readonly number[]): Promise<DocumentRow[]> {
+    return rowsAmong(
+      this.view,
+      'search_documents',
+      'key',
+      keys,
+      'profile, key, collection, owner, start, stop, length, terms',
+    );
+  }
+
   select() {
     return this.view.db
       .selectFrom('search_documents')
@@ -157,15 +158,16 @@ export class Collection {
   }
 
   async #changeCounts(changes: Map<number, number>): Promise<void> {
-    const { db, profile } = this.view;
+    const { db, profile, fullText } = this.view;
     for (const batch of batches([...changes], ROWS_PER_WRITE)) {
-      await db
-        .insertInto('search_counts')
-        .values(batch.map(([term, count]) => ({ profile, term, count })))
-        .onConflict((conflict) =>
-          conflict.columns(['profile', 'term']).doUpdateSet({ count: sql`search_counts.count + excluded.count` }),
-        )
-        .execute();
+      // Both databases take the changes as one JSON text, so the statement is the same for any number of them.
+      const json = JSON.stringify(Object.fromEntries(batch));
+      await write(
+        db,
+        cached(db, 'change counts', [profile, json], () => ({
+          compile: () => fullText.changeCounts(profile, json).compile(db),
+        })),
+      );
     }
   }
 }

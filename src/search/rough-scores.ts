@@ -36,9 +36,11 @@ export async function roughScores(
   const rare: WeightedTerm[] = [];
   const common: WeightedTerm[] = [];
   let room = MOST_MATCHES;
-  for (const term of terms) {
+  // The terms that are rare whatever the others match are asked for at once, and so share a round trip.
+  const surelyRare = await Promise.all(termsWithin(terms, room).map((term) => match([[term]], term.documents)));
+  for (const [at, term] of terms.entries()) {
     if (term.documents <= room) {
-      const keys = await match([[term]], room);
+      const keys = surelyRare[at] ?? (await match([[term]], room));
       for (const key of keys) increment(scores, key, term.weight);
       room -= keys.length;
       rare.push(term);
@@ -55,7 +57,8 @@ export async function roughScores(
     }
   };
 
-  const leading = leadingTerms(common);
+  // These common terms are cheap enough to be paired with all the others.
+  const leading = termsWithin(common, MOST_LEADING_MATCHES);
   for (const term of common) {
     const others = [...rare, ...(leading.includes(term) ? common : leading)].filter((other) => other !== term);
     if (others.length > 0) credit(term, await match([[term], others], MOST_MATCHES));
@@ -74,12 +77,12 @@ export async function roughScores(
   return scores;
 }
 
-/** The common terms that are cheap enough to be paired with all the others. */
-function leadingTerms(common: WeightedTerm[]): WeightedTerm[] {
+/** Gives the first terms, as many as have at most this many documents together. */
+function termsWithin(terms: readonly WeightedTerm[], most: number): WeightedTerm[] {
   let matches = 0;
-  return common.filter(({ documents }) => {
+  return terms.filter(({ documents }) => {
     matches += documents;
-    return matches <= MOST_LEADING_MATCHES;
+    return matches <= most;
   });
 }
 

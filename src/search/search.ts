@@ -1,6 +1,5 @@
-import { compareText, countQueryTerms, inverseFrequency, termWeight } from '../base/index.ts';
-import { selectIn } from '../store/index.ts';
-import { type Collection, DOCUMENTS, TOTAL_LENGTH } from './collection.ts';
+import { compareText, countQueryTerms, inverseFrequency, sum, termWeight } from '../base/index.ts';
+import { type Collection, DOCUMENTS, type DocumentRow, TOTAL_LENGTH } from './collection.ts';
 import type { Span } from './passages.ts';
 import { roughScores, type WeightedTerm } from './rough-scores.ts';
 import { lengthInKey, tokenOf, visitVector } from './term-vector.ts';
@@ -54,15 +53,8 @@ export async function search(collection: Collection, query: string, options: Sea
   if (options.scopes && inUse.length === 0) return [];
   // Matching a scope costs more than matching a rare term, and mostly one scope holds everything.
   const scopeTokens = inUse.some((scope) => counts.get(scope) === total) ? [] : inUse.map(tokenOf);
-  const rough = await roughScores(collection.view, terms, { scopeTokens, limit: options.limit });
-  const keys = [...rough]
-    .map(([key, weight]) => ({ key, score: weight * termWeight(1, lengthInKey(key) / averageLength) }))
-    .sort((a, b) => b.score - a.score || b.key - a.key)
-    .slice(0, options.limit * 2 + 50)
-    .map(({ key }) => key);
-
+  const rows = await candidatesOf(collection, terms, { scopeTokens, limit: options.limit, averageLength });
   const byHash = new Map(terms.map((term) => [term.hash, term]));
-  const rows = await selectIn(keys, (batch) => collection.select().where('key', 'in', batch).execute());
   return rows
     .map(({ owner, start, stop, length, terms: vector }): Hit => {
       const found: Term[] = [];
@@ -77,4 +69,24 @@ export async function search(collection: Collection, query: string, options: Sea
     })
     .sort((a, b) => b.score - a.score || b.owner - a.owner || a.start - b.start)
     .slice(0, options.limit);
+}
+
+/** Gives the documents that are worth scoring exactly. If only few match at all, one statement reads them all. */
+async function candidatesOf(
+  collection: Collection,
+  terms: readonly Term[],
+  { scopeTokens, limit, averageLength }: { scopeTokens: string[]; limit: number; averageLength: number },
+): Promise<DocumentRow[]> {
+  const { db, profile, fullText } = collection.view;
+  const most = limit * 2 + 50;
+  if (terms.length === 0) return [];
+  if (sum(terms, ({ documents }) => documents) <= most) {
+    const tokens = terms.map(({ hash }) => tokenOf(hash));
+    return fullText.documentsMatching(db, profile, scopeTokens.length > 0 ? [tokens, scopeTokens] : [tokens]);
+  }
+  const keys = [...(await roughScores(collection.view, terms, { scopeTokens, limit }))]
+    .map(([key, weight]) => ({ key, score: weight * termWeight(1, lengthInKey(key) / averageLength) }))
+    .sort((a, b) => b.score - a.score || b.key - a.key)
+    .slice(0, most);
+  return collection.rowsWithKeys(keys.map(({ key }) => key));
 }

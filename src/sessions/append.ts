@@ -1,7 +1,16 @@
 import { sql } from 'kysely';
-import { type Config, DocketError, instantOf, lowestTrust, readTime, shortId, type Trust } from '../base/index.ts';
-import { isOwnToolResult, recordExposure, trustOfAuthor } from '../context/index.ts';
-import type { Journal } from '../ledger/index.ts';
+import {
+  type Caller,
+  type Config,
+  DocketError,
+  instantOf,
+  lowestTrust,
+  readTime,
+  shortId,
+  type Trust,
+} from '../base/index.ts';
+import { isOwnToolResult, recordExposure, servedPackets, trustOfAuthor } from '../context/index.ts';
+import type { Journal, ReadAhead, View } from '../ledger/index.ts';
 import { resolveId, runCached } from '../store/index.ts';
 import {
   APPENDED,
@@ -15,7 +24,7 @@ import {
   toMessage,
 } from './message-store.ts';
 import type { Message, NewMessage } from './model.ts';
-import { type SessionRow, updateSession } from './session-store.ts';
+import { type SessionRow, sessionWithId, updateSession } from './session-store.ts';
 import { canonicalSources, type SourceInput } from './used-sources.ts';
 
 /** A message that has been redacted and given its trust. */
@@ -33,6 +42,22 @@ export interface Prepared {
 
 /** How far back a tool result's call is looked for. */
 const CALLS_WITHIN = 50;
+
+async function lastMessageId(view: View): Promise<number> {
+  const last = () => messagesOf(view).clearSelect().select('id').orderBy('id', 'desc').limit(sql.lit(1));
+  return (await runCached(view.db, 'last message', [view.profile], last))[0]?.id ?? 0;
+}
+
+/** Names what a plain append reads. One with a secret, a tool's result or a cited packet needs further reads. */
+export const aheadOfAppend = (caller: Caller, sessionId: string, given: readonly NewMessage[]): ReadAhead => ({
+  texts: given.map(({ content }) => content),
+  reads: (view) => [
+    sessionWithId(view, sessionId),
+    lastMessageId(view),
+    view.fullText.lastKey(view.db, view.profile),
+    ...(caller.role === 'agent' ? [servedPackets(view, caller).trust()] : []),
+  ],
+});
 
 /** Runs as the profile's only writer, which is what keeps the numbers gapless. */
 export async function appendMessages(
@@ -62,18 +87,16 @@ export async function storeMessages(
   prepared: readonly Prepared[],
   { indexed }: { indexed: boolean },
 ): Promise<Message[]> {
-  const { db, profile, payloads, nextSeq: seq } = journal;
+  const { profile, payloads, nextSeq: seq } = journal;
   const none = JSON.stringify(NO_EXTRAS);
   const extrasJson = prepared.map(({ extras }) => [JSON.stringify(extras)].filter((json) => json !== none));
   const texts = prepared.flatMap(({ content }, at) => [content, ...(extrasJson[at] ?? [])]);
   const refOf = await payloads.put(texts, seq);
-  const [last] = await runCached(db, 'last message', [profile], () =>
-    messagesOf(journal).orderBy('id', 'desc').limit(sql.lit(1)),
-  );
+  const lastId = await lastMessageId(journal);
   const stored = prepared.map((one, at) => {
     const row: MessageRow = {
       profile,
-      id: (last?.id ?? 0) + at + 1,
+      id: lastId + at + 1,
       seq,
       session_id: session.id,
       number: session.messages + at + 1,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { limit, nameSchema, operationsOver, pageQueryShape, pageSchema, periodShape, toPage } from '../base/index.ts';
-import { appendMessages } from './append.ts';
+import { aheadOfAppend, appendMessages } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
   MOST_MESSAGES,
@@ -52,8 +52,10 @@ export const append = operation({
   }),
   output: z.array(messageSchema),
   handle: ({ ledger, config }, caller, { id, messages, idempotencyKey }) =>
-    ledger.write(caller, async (journal) =>
-      appendMessages(journal, config, await sessionRow(journal, id), messages, idempotencyKey),
+    ledger.write(
+      caller,
+      async (journal) => appendMessages(journal, config, await sessionRow(journal, id), messages, idempotencyKey),
+      aheadOfAppend(caller, id, messages),
     ),
 });
 

@@ -10,7 +10,7 @@ import {
 } from '../base/index.ts';
 import { staysLocal } from '../context/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
-import { newestFirst, resolveId, runCached, type Tables } from '../store/index.ts';
+import { newestFirst, resolveId, type Tables } from '../store/index.ts';
 import type { Session } from './model.ts';
 
 export type SessionRow = Tables['sessions'];
@@ -19,7 +19,7 @@ export const sessionsOf = ({ db, profile }: View) =>
   db.selectFrom('sessions').selectAll().where('profile', '=', profile);
 
 export const sessionWithId = async (view: View, id: string): Promise<SessionRow | undefined> =>
-  (await runCached(view.db, 'session', [view.profile, id], () => sessionsOf(view).where('id', '=', id)))[0];
+  (await view.rows.find('sessions', { id }))[0];
 
 /** Finds the session that a client of the gateway or the middleware has given this name. */
 async function sessionNamed(view: View, name: string): Promise<SessionRow | undefined> {
@@ -31,8 +31,8 @@ async function sessionNamed(view: View, name: string): Promise<SessionRow | unde
 
 /** `reference` is an id, the start of one, a client's name for the session, or "last". */
 export async function findSession(view: View, reference: string): Promise<SessionRow> {
-  const named =
-    reference === 'last' || /^[0-9a-f]{24}$/.test(reference) ? undefined : await sessionNamed(view, reference);
+  const isWholeId = /^[0-9a-f]{24}$/.test(reference);
+  const named = reference === 'last' ? undefined : await (isWholeId ? sessionWithId : sessionNamed)(view, reference);
   if (named) return named;
   const row = await (reference === 'last'
     ? sessionsOf(view).where('erased_seq', 'is', null).orderBy('seq', 'desc').limit(1)

@@ -1,4 +1,4 @@
-import type { ColumnDataType, Expression } from 'kysely';
+import type { ColumnDataType, CompiledQuery, Expression } from 'kysely';
 import type { FullText } from './full-text.ts';
 import type { Database, Tables } from './tables.ts';
 import type { VectorIndex } from './vector-index.ts';
@@ -25,11 +25,16 @@ export interface Dialect {
   hasTable(connection: Database, table: string): Promise<boolean>;
   /** Sets what lasts in the database itself. Runs only once the store is known to be ours to change. */
   prepare(): Promise<void>;
+  /** Lends a connection. `work` is run again if `beginWrite` could not wait for its lock there. */
+  withConnection<Result>(work: (connection: Database) => Promise<Result>): Promise<Result>;
   /** Starts a transaction that sees one state. */
   beginRead(connection: Database): Promise<void>;
-  /** Starts a transaction that is the only writer of the profile, or of the whole store for null. */
-  beginWrite(connection: Database, profile: string | null): Promise<void>;
-  /** Makes the database itself refuse every update of a table's rows. */
+  /**
+   * Starts a transaction that is the only writer of the profile, or of the whole store for null. Where round trips are
+   * costly, `readAhead` runs together with taking the lock, and its statements then cost nothing when they are repeated.
+   */
+  beginWrite(connection: Database, profile: string | null, readAhead?: () => Promise<unknown>): Promise<void>;
+  end(connection: Database, how: 'commit' | 'rollback' | 'read'): Promise<void>;
   refuseUpdates(connection: Database, table: string): Promise<void>;
   /** Clears what erasures have left behind in the files. Runs outside any transaction. */
   scrub(): Promise<void>;
@@ -39,9 +44,7 @@ export interface Dialect {
   keepOutOfStatistics(connection: Database, table: string, column: string, type: ColumnType): Promise<void>;
   /** Returns once every committed write is on disk, whatever the settings for durability. Runs outside any transaction. */
   flush(): Promise<void>;
-  run(connection: Database, statement: Statement): Promise<object[]>;
-  /** Gives the rows that `select` finds before `change` runs, in one round trip where that matters. */
-  selectThenChange(connection: Database, select: Statement, change: Statement): Promise<object[]>;
+  compile(statement: Statement): CompiledQuery;
   /** Reads a result of any size in pages. The transaction must write nothing meanwhile. */
   scan(connection: Database, select: Statement, pageSize: number): AsyncIterable<object[]>;
   hintFor(error: unknown): string | undefined;

@@ -1,3 +1,4 @@
+import type { RawBuilder } from 'kysely';
 import type { Database, Tables } from './tables.ts';
 
 export interface FullTextDocument {
@@ -19,6 +20,8 @@ export interface FullText {
   /** No key of the profile is larger, and any larger one is free. */
   lastKey(db: Database, profile: string): Promise<number>;
   insert(db: Database, documents: readonly FullTextDocument[]): Promise<void>;
+  /** Adds to the counts of terms. `changes` is a JSON object whose keys are the terms. */
+  changeCounts(profile: string, changes: string): RawBuilder<unknown>;
   remove(db: Database, profile: string, keys: readonly number[]): Promise<void>;
   /** Notes, in an erasure's transaction, that a purge and a scrub are owed. They are then made up for after a crash. */
   noteErasure(db: Database): Promise<void>;
@@ -27,4 +30,10 @@ export interface FullText {
   purge(db: Database, tokensOf: (terms: Buffer) => string[]): Promise<void>;
   /** The keys of the newest documents that match. */
   match(db: Database, profile: string, query: FullTextQuery): Promise<number[]>;
+  /** Gives all the documents that match, in one statement. It is for queries that are known to match few. */
+  documentsMatching(
+    db: Database,
+    profile: string,
+    query: FullTextQuery['oneOfEach'],
+  ): Promise<Tables['search_documents'][]>;
 }

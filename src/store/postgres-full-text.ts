@@ -1,6 +1,10 @@
 import { sql } from 'kysely';
-import type { FullText } from './full-text.ts';
+import type { FullText, FullTextQuery } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
+import { runCached, runSql } from './statements.ts';
+
+const expressionOf = (groups: FullTextQuery['oneOfEach']): string =>
+  groups.map((tokens) => `(${tokens.join(' | ')})`).join(' & ');
 
 export const postgresFullText: FullText = {
   async create(db) {
@@ -10,14 +14,28 @@ export const postgresFullText: FullText = {
   },
 
   async lastKey(db, profile) {
-    const query = db.selectFrom('search_documents').select('key').where('profile', '=', profile);
-    return (await query.orderBy('key', 'desc').limit(1).executeTakeFirst())?.key ?? 0;
+    const [last] = await runCached(db, 'last key', [profile], () =>
+      db
+        .selectFrom('search_documents')
+        .select('key')
+        .where('profile', '=', profile)
+        .orderBy('key', 'desc')
+        .limit(sql.lit(1)),
+    );
+    return last?.key ?? 0;
   },
 
-  async insert(db, documents) {
-    const rows = documents.map(({ row, tokens }) => ({ ...row, tokens: sql`array_to_tsvector(${tokens}::text[])` }));
-    await insertRows(db, 'search_documents', rows);
-  },
+  // Tokens are letters and digits, so a list of them with spaces between is a tsvector as PostgreSQL writes it.
+  insert: (db, documents) =>
+    insertRows(
+      db,
+      'search_documents',
+      documents.map(({ row, tokens }) => ({ ...row, tokens: tokens.join(' ') })),
+    ),
+
+  changeCounts: (profile, changes) =>
+    sql`insert into search_counts (profile, term, count) select ${profile}, key::bigint, value::bigint from json_each_text(${changes})
+      on conflict (profile, term) do update set count = search_counts.count + excluded.count`,
 
   async remove(db, profile, keys) {
     await selectIn(keys, (batch) =>
@@ -31,13 +49,28 @@ export const postgresFullText: FullText = {
   async purge() {},
 
   async match(db, profile, { oneOfEach, limit }) {
-    const expression = oneOfEach.map((tokens) => `(${tokens.join(' | ')})`).join(' & ');
-    // Materialised, or the planner walks the primary key backwards in the hope of meeting enough matches.
-    const { rows } = await sql<{ keys: number[] }>`with matches as materialized
-      (select profile, key from search_documents where tokens @@ ${expression}::tsquery)
-      select to_json(array(select key from matches where profile = ${profile} order by key desc limit ${limit})) as keys`.execute(
+    const expression = expressionOf(oneOfEach);
+    // The matches are materialised, or the planner walks the primary key backwards in the hope of meeting enough of them.
+    const [row] = await runSql<{ keys: number[] }>(
       db,
+      'match',
+      [expression, profile, limit],
+      () => sql`with matches as materialized
+      (select profile, key from search_documents where tokens @@ ${expression}::tsquery)
+      select to_json(array(select key from matches where profile = ${profile} order by key desc limit ${limit})) as keys`,
     );
-    return rows[0]?.keys ?? [];
+    return row?.keys ?? [];
+  },
+
+  documentsMatching(db, profile, oneOfEach) {
+    const expression = expressionOf(oneOfEach);
+    return runSql(
+      db,
+      'matching documents',
+      [expression, profile],
+      () => sql`with matches as materialized
+      (select profile, key, collection, owner, start, stop, length, terms from search_documents where tokens @@ ${expression}::tsquery)
+      select * from matches where profile = ${profile}`,
+    );
   },
 };

@@ -1,57 +1,52 @@
-import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
-import pg from 'pg';
-import { DocketError, messageOf, SECOND, sha256, systemCodeOf } from '../base/index.ts';
+import { CompiledQuery, sql } from 'kysely';
+import { DocketError, sha256 } from '../base/index.ts';
 import type { Dialect, Statement } from './dialect.ts';
+import { LockWaiters } from './lock-waiters.ts';
 import { postgresFullText } from './postgres-full-text.ts';
+import { hintFor } from './postgres-hints.ts';
+import { PostgresPool } from './postgres-pool.ts';
 import { postgresVectors } from './postgres-vectors.ts';
-import type { Database, Tables } from './tables.ts';
+import type { Database } from './tables.ts';
 
-const HINTS: [code: RegExp, hint: string][] = [
-  [
-    /^E(CONN|PIPE|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH)|^57P|^08/,
-    'Check that the server runs and that the URL is right.',
-  ],
-  [/^28/, 'Check the user and the password in the URL.'],
-  [/^3D000/, 'Create the database first.'],
-  [/^3F000/, 'Create the schema that search_path names first.'],
-  [/^25006/, 'This server only reads. Give the URL of the primary.'],
-  [/^22P05/, "The database's encoding lacks some characters. Make one with the encoding UTF8."],
-  [/^53300/, "Each Docket process uses up to ten connections. Raise the server's max_connections."],
-  [
-    /^55P03/,
-    'Another connection holds a lock that Docket needs. pg_locks shows which: end it, or wait for it to finish.',
-  ],
-  [/^42P07/, 'Give Docket a database of its own.'],
-  [/^42501/, 'The user needs the right to create and change tables.'],
-  [/^53100/, "The server's disk is full."],
-];
+/** Sets a limit for one transaction, which also works behind PgBouncer. A limit that the operator has set stays. */
+const limit = (name: string, value: string): string =>
+  `case when current_setting('${name}') = '0' then set_config('${name}', '${value}', true) end`;
 
-/** The driver gives no code to a connection that is lost or never comes about. */
-const codeOf = (error: unknown): string =>
-  systemCodeOf(error) || (/connect/i.test(messageOf(error)) ? 'ECONNRESET' : '');
+/**
+ * A process that freezes in a transaction would keep its locks for ever. The server ends it once it has sent nothing, or
+ * read nothing, for `silence`. Writers wait longer than that for a lock, so they outlast a frozen replica.
+ */
+const limits = (silence: string): string =>
+  `select ${limit('lock_timeout', '60s')}, ${limit('idle_in_transaction_session_timeout', silence)}, ${limit('tcp_user_timeout', silence)}`;
 
-// Without a limit, one process that hangs in a write would stop that profile's writers in all others without a word.
-const LIMIT_WAITING = `select set_config('lock_timeout', '60s', true) where current_setting('lock_timeout') = '0'`;
+const WRITE_LIMITS = limits('30s');
+/** Migrations and copies may compute for long between two statements. */
+const WHOLE_STORE_LIMITS = limits('10min');
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
 
-async function run(connection: Database, statement: Statement): Promise<object[]> {
+function compile({ sql, values }: Statement): CompiledQuery {
   let count = 0;
-  const numbered = statement.sql.replaceAll('?', () => `$${++count}`);
-  return (await connection.executeQuery<object>(CompiledQuery.raw(numbered, [...statement.values]))).rows;
+  return CompiledQuery.raw(
+    sql.replaceAll('?', () => `$${++count}`),
+    [...values],
+  );
 }
+
+const run = async (connection: Database, statement: Statement): Promise<object[]> =>
+  (await connection.executeQuery<object>(compile(statement))).rows;
+
+const STORE_LOCK = lockOf('store');
+
+const TRY_LOCKS = `${WRITE_LIMITS}, case when pg_try_advisory_xact_lock_shared(${STORE_LOCK}) then pg_try_advisory_xact_lock($1) end as taken`;
+const TAKE_LOCKS = `select pg_advisory_xact_lock_shared(${STORE_LOCK}), pg_advisory_xact_lock($1)`;
+const PATIENCE = `select (extract(epoch from current_setting('lock_timeout')::interval) * 1000)::bigint as patience`;
 
 export function postgresDialect(url: string): Dialect {
   const location = describeUrl(url);
-  // Only this pool reads 64-bit integers as numbers: the host application may use pg too.
-  const types = new pg.TypeOverrides();
-  types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString: url, types, connectionTimeoutMillis: 30 * SECOND });
-  // A lost connection also fails its query. Without listeners the event would end the process.
-  pool.on('error', () => {});
-  pool.on('connect', (client) => client.on('error', () => {}));
-
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+  const pool = new PostgresPool(url);
+  const { db } = pool;
+  const waiters = new LockWaiters();
   return {
     name: 'postgres',
     location,
@@ -65,16 +60,30 @@ export function postgresDialect(url: string): Dialect {
       return (await query.execute(connection)).rows.length > 0;
     },
     async prepare() {},
-    async beginRead(connection) {
-      await sql`begin isolation level repeatable read read only`.execute(connection);
+    withConnection: (work) => waiters.retrying(() => pool.withConnection(work)),
+    beginRead: async (connection) =>
+      pool.pipelineOf(connection).begin('begin isolation level repeatable read read only'),
+    async beginWrite(connection, profile, readAhead = async () => {}) {
+      const pipeline = pool.pipelineOf(connection);
+      const firstRow = async <Row>(statement: string, ...values: unknown[]) =>
+        (await pipeline.send(statement, values)).rows[0] as Row;
+      pipeline.begin('begin isolation level read committed');
+      if (profile === null)
+        return void (await firstRow(`${WHOLE_STORE_LIMITS}; select pg_advisory_xact_lock(${STORE_LOCK})`));
+      const lock = lockOf(`profile:${profile}`);
+      // Each statement sees what was committed when it began, so those behind the lock see the last writer's rows.
+      const [{ taken }] = await Promise.all([
+        firstRow<{ taken: boolean | null }>(TRY_LOCKS, lock),
+        pipeline.readAhead(readAhead),
+      ]);
+      if (taken) return;
+      const { patience } = await firstRow<{ patience: number }>(PATIENCE);
+      await waiters.wait(() => firstRow(TAKE_LOCKS, lock), patience);
+      await pipeline.readAhead(readAhead);
     },
-    async beginWrite(connection, profile) {
-      const store = lockOf('store');
-      const locks =
-        profile === null
-          ? `pg_advisory_xact_lock(${store})`
-          : `pg_advisory_xact_lock_shared(${store}), pg_advisory_xact_lock(${lockOf(`profile:${profile}`)})`;
-      await sql.raw(`begin isolation level read committed; ${LIMIT_WAITING}; select ${locks}`).execute(connection);
+    async end(connection, how) {
+      const pipeline = pool.pipelineOf(connection);
+      await (how === 'read' ? pipeline.endRead() : how === 'commit' ? pipeline.commit() : pipeline.rollBack());
     },
     async refuseUpdates(connection, table) {
       await sql
@@ -103,13 +112,7 @@ export function postgresDialect(url: string): Dialect {
       // A synchronous commit flushes the log up to itself, and so every commit before it.
       await sql`begin; set local synchronous_commit = on; update store_meta set value = value; commit`.execute(db);
     },
-    run,
-    // Every part of one statement sees the rows as they were when it began.
-    selectThenChange: (connection, select, change) =>
-      run(connection, {
-        sql: `with changed as (${change.sql}) ${select.sql}`,
-        values: [...change.values, ...select.values],
-      }),
+    compile,
     async *scan(connection, select, pageSize) {
       await run(connection, { ...select, sql: `declare scan no scroll cursor for ${select.sql}` });
       for (let isFull = true; isFull; ) {
@@ -119,7 +122,7 @@ export function postgresDialect(url: string): Dialect {
       }
       await sql`close scan`.execute(connection);
     },
-    hintFor: (error) => HINTS.find(([code]) => code.test(codeOf(error)))?.[1],
+    hintFor,
   };
 }
 

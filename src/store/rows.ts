@@ -1,6 +1,6 @@
 import { type InsertObject, sql } from 'kysely';
 import { batches, DocketError } from '../base/index.ts';
-import { runCached } from './statements.ts';
+import { cached, runSql, write } from './statements.ts';
 import type { Database, Tables } from './tables.ts';
 
 // Both databases limit the parameters of one statement.
@@ -16,7 +16,10 @@ export async function insertRows<Table extends keyof Tables>(
     const insert = () => db.insertInto(table).values(batch);
     const columns = Object.keys(batch[0] ?? {});
     const values = batch.length <= CACHED_UP_TO ? plainValues(batch, columns) : undefined;
-    await (values ? runCached(db, `insert ${batch.length} ${table} ${columns}`, values, insert) : insert().execute());
+    await write(
+      db,
+      values ? cached(db, `insert ${batch.length} ${table} ${columns}`, values, insert) : insert().compile(),
+    );
   }
 }
 
@@ -44,11 +47,11 @@ export async function updateRows<Table extends keyof Tables>(
   const equations = (pairs: typeof set) => pairs.map(([column, value]) => sql`${sql.ref(column)} = ${value}`);
   const statement = () =>
     sql`update ${sql.table(table)} set ${sql.join(equations(set))} where ${sql.join(equations(where), sql` and `)}`;
-  await runCached(
+  const shape = `update ${table} ${set.map(([column]) => column)} ${Object.keys(key)}`;
+  const values = [...set, ...where].map(([, value]) => value);
+  await write(
     db,
-    `update ${table} ${set.map(([column]) => column)} ${Object.keys(key)}`,
-    [...set, ...where].map(([, value]) => value),
-    () => ({ compile: () => statement().compile(db) }),
+    cached(db, shape, values, () => ({ compile: () => statement().compile(db) })),
   );
 }
 
@@ -57,6 +60,30 @@ export async function selectIn<Key, Row>(keys: Iterable<Key>, select: (keys: Key
   const found: Row[][] = [];
   for (const batch of batches([...new Set(keys)], ROWS_PER_STATEMENT)) found.push(await select(batch));
   return found.flat();
+}
+
+/**
+ * Reads the profile's rows whose column has one of the values. The statement is built once for each length of the list,
+ * and short lists are padded to a few lengths, so that the database can prepare them too.
+ */
+export function rowsAmong<
+  Table extends Exclude<keyof Tables, 'store_meta'>,
+  Column extends keyof Tables[Table] & string,
+>(
+  { db, profile }: { db: Database; profile: string },
+  table: Table,
+  column: Column,
+  values: Iterable<Tables[Table][Column]>,
+  columns = '*',
+): Promise<Tables[Table][]> {
+  return selectIn(values, (batch) => {
+    const list = Array.from({ length: 2 ** Math.ceil(Math.log2(batch.length)) }, (_, at) => batch[at] ?? batch[0]);
+    const statement = () =>
+      sql<
+        Tables[Table]
+      >`select ${sql.raw(columns)} from ${sql.table(table)} where profile = ${profile} and ${sql.ref(column)} in (${sql.join(list)})`;
+    return runSql(db, `${table} ${columns} by ${list.length} ${column}`, [profile, ...list], statement);
+  });
 }
 
 type TableWithIds = {

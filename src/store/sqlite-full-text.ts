@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
 import { newId } from '../base/index.ts';
-import type { FullText } from './full-text.ts';
+import type { FullText, FullTextQuery } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
+import { runSql } from './statements.ts';
 import type { Database } from './tables.ts';
 
 /** A key of `store_meta`, so that a scrub which was cut short is made up for. */
@@ -15,6 +16,9 @@ async function index(db: Database, entries: [key: number, tokens: string][]): Pr
     db,
   );
 }
+
+const expressionOf = (groups: FullTextQuery['oneOfEach']): string =>
+  groups.map((tokens) => `(${tokens.join(' OR ')})`).join(' AND ');
 
 /** One FTS5 table serves every profile: their tokens are keyed, so they never match each other's. */
 export const sqliteFullText: FullText = {
@@ -40,6 +44,11 @@ export const sqliteFullText: FullText = {
       documents.map(({ row, tokens }) => [row.key, tokens.join(' ')]),
     );
   },
+
+  // Without "where true", SQLite would take the word "on" for the start of a join's condition.
+  changeCounts: (profile, changes) =>
+    sql`insert into search_counts (profile, term, count) select ${profile}, cast(key as integer), value from json_each(${changes}) where true
+      on conflict (profile, term) do update set count = search_counts.count + excluded.count`,
 
   async remove(db, profile, keys) {
     await selectIn(keys, (batch) =>
@@ -79,12 +88,23 @@ export const sqliteFullText: FullText = {
   },
 
   async match(db, _profile, { oneOfEach, limit }) {
-    const expression = oneOfEach.map((tokens) => `(${tokens.join(' OR ')})`).join(' AND ');
+    const expression = expressionOf(oneOfEach);
     // One JSON array crosses into JavaScript many times faster than a row for each key.
     const { rows } = await sql<{ keys: string }>`select json_group_array(rowid) as keys from
       (select rowid from search_index where search_index match ${expression} order by rowid desc limit ${limit})`.execute(
       db,
     );
     return JSON.parse(rows[0]?.keys ?? '[]');
+  },
+
+  documentsMatching(db, profile, oneOfEach) {
+    const expression = expressionOf(oneOfEach);
+    return runSql(
+      db,
+      'matching documents',
+      [expression, profile],
+      () => sql`select * from search_documents
+      where key in (select rowid from search_index where search_index match ${expression}) and +profile = ${profile}`,
+    );
   },
 };

@@ -1,11 +1,11 @@
 import { CompiledQuery, Kysely, SqliteDialect, sql } from 'kysely';
 import { memoize, newId, systemCodeOf } from '../base/index.ts';
-import type { Dialect, Statement } from './dialect.ts';
+import type { Dialect } from './dialect.ts';
 import { writeMetaValue } from './meta.ts';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 import { sqliteFullText, UNSCRUBBED } from './sqlite-full-text.ts';
 import { sqliteVectors } from './sqlite-vectors.ts';
-import type { Database, Tables } from './tables.ts';
+import type { Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
   [/^SQLITE_BUSY/, 'Another process has held the store for a minute. End it, or wait for it to finish.'],
@@ -19,12 +19,13 @@ const HINTS: [code: RegExp, hint: string][] = [
 // leaves the data in the drive's cache.
 const SETTINGS = 'pragma secure_delete = on; pragma fullfsync = on; pragma cache_size = -65536';
 
+const BEGIN_READ = CompiledQuery.raw('begin');
+const TAKE_SNAPSHOT = CompiledQuery.raw('select 1 from sqlite_schema limit 1');
 const BEGIN_WRITE = CompiledQuery.raw('begin immediate');
 
 const CACHED_STATEMENTS = 500;
 
-const run = async (connection: Database, { sql, values }: Statement): Promise<object[]> =>
-  (await connection.executeQuery<object>(CompiledQuery.raw(sql, [...values]))).rows;
+const [COMMIT, ROLLBACK] = [CompiledQuery.raw('commit'), CompiledQuery.raw('rollback')];
 
 export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'full'): Dialect {
   let opened: SqliteFile | undefined;
@@ -63,13 +64,17 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       await sql`pragma page_size = 2048`.execute(db);
       await whenUnlocked(() => sql`pragma journal_mode = wal`.execute(db));
     },
+    withConnection: (work) => db.connection().execute(work),
     async beginRead(connection) {
-      await sql`begin`.execute(connection);
+      await connection.executeQuery(BEGIN_READ);
       // The first read takes the snapshot, and may have to wait for a recovery.
-      await whenUnlocked(() => sql`pragma schema_version`.execute(connection));
+      await whenUnlocked(() => connection.executeQuery(TAKE_SNAPSHOT));
     },
     async beginWrite(connection) {
       await whenUnlocked(() => connection.executeQuery(BEGIN_WRITE));
+    },
+    async end(connection, how) {
+      await connection.executeQuery(how === 'rollback' ? ROLLBACK : COMMIT);
     },
     async refuseUpdates(connection, table) {
       await sql
@@ -109,12 +114,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
         if (rows[0]?.busy) throw Object.assign(new Error('another process holds the log'), { code: 'SQLITE_BUSY' });
       });
     },
-    run,
-    async selectThenChange(connection, select, change) {
-      const rows = await run(connection, select);
-      if (rows.length > 0) await run(connection, change);
-      return rows;
-    },
+    compile: ({ sql, values }) => CompiledQuery.raw(sql, [...values]),
     async *scan(_connection, select, pageSize) {
       let page: object[] = [];
       for (const row of opened?.prepare<unknown[], object>(select.sql).iterate(...select.values) ?? []) {

@@ -1,23 +1,46 @@
-import { type Compilable, CompiledQuery } from 'kysely';
+import { type Compilable, CompiledQuery, type RawBuilder } from 'kysely';
 import type { Database } from './tables.ts';
 
 const MOST_STATEMENTS = 2000;
 
 const compiled = new WeakMap<object, Map<string, CompiledQuery>>();
 
+/** Whether nobody needs the statement's result, so that it can wait in a transaction and go with a later one. */
+export const isDeferrable = (query: CompiledQuery): boolean => 'isDeferrable' in query;
+
 /**
- * For the statements of every write, which take longer to build than to run. `build` is called once for each `shape`,
+ * Runs a statement that is used often, and would take longer to build than to run. `build` is called once for each `shape`,
  * and must bind exactly `parameters`, in that order. A limit must be a literal: SQLite prepares a statement again each
  * time that one is bound.
  */
-export async function runCached<Row>(
+export const runCached = async <Row>(
   db: Database,
   shape: string,
   parameters: readonly unknown[],
   build: () => Compilable<Row>,
-): Promise<Row[]> {
-  const executor = db.getExecutor();
-  const { adapter } = executor;
+): Promise<Row[]> => (await db.getExecutor().executeQuery<Row>(cached(db, shape, parameters, build))).rows;
+
+/** Runs a statement that is written as SQL, on the terms of `runCached`. */
+export const runSql = <Row>(
+  db: Database,
+  shape: string,
+  parameters: readonly unknown[],
+  build: () => RawBuilder<Row>,
+): Promise<Row[]> => runCached(db, shape, parameters, () => ({ compile: () => build().compile(db) }));
+
+/** Runs a write whose result is not needed. In a transaction on PostgreSQL, its error may come from a later statement. */
+export async function write(db: Database, query: CompiledQuery): Promise<void> {
+  await db.getExecutor().executeQuery({ ...query, isDeferrable: true } as CompiledQuery);
+}
+
+/** Gives the statement for a shape, on the terms of `runCached`. */
+export function cached(
+  db: Database,
+  shape: string,
+  parameters: readonly unknown[],
+  build: () => Compilable,
+): CompiledQuery {
+  const { adapter } = db.getExecutor();
   const known = compiled.get(adapter) ?? new Map<string, CompiledQuery>();
   let query = known.get(shape);
   if (!query) {
@@ -28,6 +51,5 @@ export async function runCached<Row>(
     query = CompiledQuery.raw(sql);
     compiled.set(adapter, known.set(shape, query));
   }
-  const bound = { sql: query.sql, query: query.query, queryId: query.queryId, parameters };
-  return (await executor.executeQuery<Row>(bound)).rows;
+  return { sql: query.sql, query: query.query, queryId: query.queryId, parameters };
 }

@@ -1,16 +1,14 @@
-import { CompiledQuery } from 'kysely';
 import { DocketError, messageOf } from '../base/index.ts';
+import { Backlog } from './backlog.ts';
 import type { Dialect } from './dialect.ts';
 import type { Database } from './tables.ts';
 
 type Work<Result> = (db: Database) => Promise<Result>;
 
-const COMMIT = CompiledQuery.raw('commit');
-const ROLLBACK = CompiledQuery.raw('rollback');
-
 /** Transactions over either database. They do not nest: on SQLite an inner one would wait for the outer for ever. */
 export class Store {
   readonly dialect: Dialect;
+  readonly backlog = new Backlog();
   readonly #running = new Set<Promise<unknown>>();
   readonly #lastWrites = new Map<string | null, Promise<unknown>>();
   #closed = false;
@@ -20,26 +18,28 @@ export class Store {
   }
 
   read<Result>(work: Work<Result>): Promise<Result> {
-    return this.#transaction((db) => this.dialect.beginRead(db), work);
+    return this.#transaction((db) => this.dialect.beginRead(db), work, 'read');
   }
 
-  /** For a single statement, which needs no transaction. */
+  /** Runs statements that need not see one state, and so need no transaction. */
   query<Result>(work: Work<Result>): Promise<Result> {
     return this.dialect.name === 'sqlite' || this.#closed
       ? this.read(work)
-      : work(this.dialect.db).catch((error) => Promise.reject(this.explain(error)));
+      : this.dialect.withConnection(work).catch((error) => Promise.reject(this.explain(error)));
   }
 
   /** Runs as the only writer of the profile, or of the whole store for null. All of it happens, or none. */
-  write<Result>(profile: string | null, work: Work<Result>): Promise<Result> {
+  write<Result>(profile: string | null, work: Work<Result>, readAhead?: Work<unknown>): Promise<Result> {
+    const leaveQueue = profile === null ? () => {} : this.backlog.join(profile);
     // A profile's writers wait here and not on a connection, or one busy profile could take up the whole pool.
     const written = this.#transaction(
-      (db) => this.dialect.beginWrite(db, profile),
+      (db) => this.dialect.beginWrite(db, profile, readAhead && (() => readAhead(db))).then(leaveQueue),
       work,
+      'commit',
       this.#lastWrites.get(profile),
     );
     const settled: Promise<unknown> = written
-      .catch(() => {})
+      .catch(leaveQueue)
       .then(() => this.#lastWrites.get(profile) === settled && this.#lastWrites.delete(profile));
     this.#lastWrites.set(profile, settled);
     return written;
@@ -59,21 +59,36 @@ export class Store {
     return new DocketError('storage_error', message, { hint: this.dialect.hintFor(cause), cause });
   }
 
-  async #transaction<Result>(begin: Work<void>, work: Work<Result>, after?: Promise<unknown>): Promise<Result> {
+  #connect<Result>(attempt: Work<Result>): Promise<Result> {
+    const { dialect } = this;
+    const leaveQueue = this.backlog.join(null);
+    const connected: Work<Result> = (db) => {
+      leaveQueue();
+      return attempt(db);
+    };
+    return dialect.withConnection(connected).finally(leaveQueue);
+  }
+
+  async #transaction<Result>(
+    begin: Work<void>,
+    work: Work<Result>,
+    end: 'commit' | 'read',
+    after?: Promise<unknown>,
+  ): Promise<Result> {
     if (this.#closed) throw new DocketError('storage_error', 'This Docket has been closed');
     const attempt = async (db: Database) => {
       try {
         await begin(db);
         const result = await work(db);
-        await db.executeQuery(COMMIT);
+        await this.dialect.end(db, end);
         return result;
       } catch (error) {
         // The database may have rolled back by itself, or be gone. The first error is the one that says why.
-        await db.executeQuery(ROLLBACK).catch(() => {});
+        await this.dialect.end(db, 'rollback').catch(() => {});
         throw error;
       }
     };
-    const running = Promise.resolve(after).then(() => this.dialect.db.connection().execute(attempt));
+    const running = Promise.resolve(after).then(() => this.#connect(attempt));
     this.#running.add(running);
     try {
       return await running;

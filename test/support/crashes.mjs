@@ -5,11 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { openDocket } from '../../dist/index.js';
 import { clientsOf, WRITES } from './crash-writes.mjs';
 
-const WRITER = fileURLToPath(new URL('crash-writer.mjs', import.meta.url));
+export const WRITER = fileURLToPath(new URL('crash-writer.mjs', import.meta.url));
 
 /** Kills a writer `delay` milliseconds after the first line for which `isMark` holds, and gives all its lines. */
-export async function killWriter(place, { round, isMark, delay, env = {} }) {
-  const child = spawn(process.execPath, [WRITER, JSON.stringify({ ...place, round })], {
+export async function killWriter(place, { round, isMark, delay, env = {}, writer = WRITER }) {
+  const child = spawn(process.execPath, [writer, JSON.stringify({ ...place, round })], {
     env,
     stdio: ['ignore', 'pipe', 'inherit'],
   });

@@ -2,7 +2,7 @@ import type { Journal, View } from '../../ledger/index.ts';
 import { liveItems, searchable, withheldItems } from '../indexing.ts';
 import { type Change, type Revision, startOf } from '../model.ts';
 import { repeatHash } from '../repeats.ts';
-import { dehydrate, keyHash, namespaceColumn, type RevisionRow, revisionsOf } from '../revisions.ts';
+import { dehydrate, keyHash, lastRevisionId, namespaceColumn, type RevisionRow } from '../revisions.ts';
 import { versionAfter } from './commit.ts';
 
 /** What a ledger entry of a commit commits to. Replaying these gives the present state. */
@@ -24,7 +24,7 @@ export async function writeRevisions(
 ): Promise<CommitManifest['revisions']> {
   const { profile, kit, nextSeq: seq } = journal;
   const fromSeq = applied ? seq : null;
-  let lastId = (await revisionsOf(journal).orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
+  let lastId = await lastRevisionId(journal);
   const past: Revision[] = [];
   const made = changes.map((change): Revision => {
     const { target, before, after: value, supersededBy = null, restores } = change;

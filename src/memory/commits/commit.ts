@@ -1,7 +1,8 @@
+import { sql } from 'kysely';
 import * as z from 'zod';
 import { DocketError, diffLines, formatHunks, isoTime, roleSchema, trustSchema } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { resolveId, type Tables } from '../../store/index.ts';
+import { resolveId, runCached, type Tables } from '../../store/index.ts';
 import { flagSchema } from '../gates/review.ts';
 import { blockNameOf, type Change, type Revision, snapshotOf, snapshotSchema } from '../model.ts';
 import { revisionsById, revisionsOfCommit } from '../revisions.ts';
@@ -75,8 +76,11 @@ export async function commitRow(view: View, reference: string): Promise<CommitRo
   return commitsOf(view).where('id', '=', id).executeTakeFirstOrThrow();
 }
 
-export const latestCommit = (view: View): Promise<CommitRow | undefined> =>
-  commitsOf(view).where('status', '=', 'committed').orderBy('decided_seq', 'desc').limit(1).executeTakeFirst();
+export async function latestCommit(view: View): Promise<CommitRow | undefined> {
+  const latest = () =>
+    commitsOf(view).where('status', '=', sql.lit('committed')).orderBy('decided_seq', 'desc').limit(sql.lit(1));
+  return (await runCached(view.db, 'latest commit', [view.profile], latest))[0];
+}
 
 export function summaryOf(row: CommitRow, message: string): CommitSummary {
   const { id, status, kind, actor, role, trust, changes } = row;

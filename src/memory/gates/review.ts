@@ -59,7 +59,10 @@ export function assertWithinBudget({ target, before, after }: Change, config: Co
   });
 }
 
-export async function assertWithinRate({ db, profile, caller, now }: Journal, { memory }: Config): Promise<void> {
+export async function assertWithinRate(
+  { db, profile, caller, now }: Pick<Journal, 'db' | 'profile' | 'caller' | 'now'>,
+  { memory }: Config,
+): Promise<void> {
   const { count } = await db
     .selectFrom('memory_commits')
     .select((row) => row.fn.countAll<number>().as('count'))

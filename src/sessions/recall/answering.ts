@@ -14,7 +14,11 @@ export async function messagesAnswering(
   reach: Reach & { scopes: readonly string[]; zone: TimeZone },
 ): Promise<Found[]> {
   const { subject, period, query } = question;
-  const matches = subject.length > 0 ? await gatherMessages(view, collections, query, reach) : [];
+  // The instructions are read beside the matches, so that they cost no round trips of their own.
+  const [matches, instructions] =
+    subject.length > 0
+      ? await Promise.all([gatherMessages(view, collections, query, reach), standingInstructions(view, reach.scopes)])
+      : [[], []];
   // A question that names a speaker is about the conversation, although it has no "I".
   const asked = speakersIn(query, matches).length > 0 ? { ...question, isGeneral: false, isPersonal: true } : question;
   const related = relatedAmong(matches, asked, reach.turns);
@@ -34,7 +38,7 @@ export async function messagesAnswering(
     for (const id of found.keys()) if (!matched.has(id)) found.delete(id);
     for (const one of inPeriod) found.set(one.row.id, one);
   }
-  if (related.length > 0) add(await standingInstructions(view, reach.scopes));
+  if (related.length > 0) add(instructions);
   return [...found.values()];
 }
 

@@ -2,9 +2,9 @@ import { countTerms, groupBy } from '../../base/index.ts';
 import { hiddenAmong, spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Collection, type Hit, otherForms, passagesOf, search, type Widen } from '../../search/index.ts';
-import { selectIn } from '../../store/index.ts';
+import { rowsAmong, selectIn } from '../../store/index.ts';
 import { type MessageRow, messagesOf, readMessages } from '../message-store.ts';
-import type { Message } from '../model.ts';
+import { type Message, messageId } from '../model.ts';
 
 export interface Found {
   row: MessageRow;
@@ -45,7 +45,7 @@ export async function gatherMessages(
     hits.sort((a, b) => b.score - a.score),
     ({ owner }) => owner,
   );
-  const matched = await selectIn(byOwner.keys(), (ids) => messagesOf(view).where('id', 'in', ids).execute());
+  const matched = await rowsAmong(view, 'messages', 'id', byOwner.keys());
   const rank = new Map([...byOwner.keys()].map((owner, at) => [owner, at]));
   matched.sort((a, b) => (rank.get(a.id) ?? 0) - (rank.get(b.id) ?? 0));
 
@@ -57,17 +57,19 @@ export async function gatherMessages(
     .slice(0, closeLimit * SHARE_WITH_NEIGHBOURS)
     .flatMap(({ owner }) => rows.get(owner) ?? []);
   const best = reach.turns > 0 ? [...matched.slice(0, reach.limit * SHARE_WITH_NEIGHBOURS), ...closest] : [];
-  for (const [sessionId, own] of groupBy(best, (row) => row.session_id)) {
+  const neighbours = [...groupBy(best, (row) => row.session_id)].map(([sessionId, own]) => {
     const around = messagesOf(view)
       .where('session_id', '=', sessionId)
       .where('role', '!=', 'tool')
       .where('erased_seq', 'is', null);
-    const numbers = own.flatMap(({ number }) => steps.map((step) => number + step));
-    for (const row of await selectIn(numbers, (batch) =>
-      around.where('number', 'in', batch).orderBy('number').execute(),
-    ))
-      rows.set(row.id, row);
-  }
+    // Neighbours that are matches themselves have been read already.
+    const known = new Set(matched.flatMap((row) => (row.session_id === sessionId ? row.number : [])));
+    const numbers = own
+      .flatMap(({ number }) => steps.map((step) => number + step))
+      .filter((number) => number > 0 && !known.has(number));
+    return selectIn(numbers, (batch) => around.where('number', 'in', batch).orderBy('number').execute());
+  });
+  for (const row of (await Promise.all(neighbours)).flat()) rows.set(row.id, row);
   return readFound(view, [...rows.values()], byOwner);
 }
 
@@ -77,11 +79,8 @@ export async function readFound(
   rows: readonly MessageRow[],
   hits?: ReadonlyMap<number, Hit[]>,
 ): Promise<Found[]> {
-  const messages = await readMessages(view, rows);
-  const hidden = await hiddenAmong(
-    view,
-    messages.map(({ id }) => id),
-  );
+  const ids = rows.map((row) => messageId(row.session_id, row.number));
+  const [messages, hidden] = await Promise.all([readMessages(view, rows), hiddenAmong(view, ids)]);
   return rows.flatMap((row, at) => {
     const message = messages[at];
     return message && !hidden.has(message.id) ? spokenPart(row, message, hits?.get(row.id) ?? []) : [];

@@ -71,7 +71,7 @@ export function sessionSource(
     async offer(request) {
       const { task, caller, now } = request;
       const recalls = task.recall && task.summary !== '';
-      const zone = recalls || task.sessionId ? await ledger.read(caller.profile, zoneOf) : 0;
+      const zone = recalls || task.sessionId ? await ledger.readTogether(caller.profile, zoneOf) : 0;
       const inProject = request.project !== undefined;
       const question = await readQuestion(recalls ? queryIn(task.summary) : '', { now, zone, inProject });
       const corpora = [SPOKEN_MESSAGES, ...(task.recallTools ? [TOOL_RESULTS] : [])];
@@ -80,7 +80,7 @@ export function sessionSource(
       const models = question.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
       const widen = models && (await prepareRecall(ledger, models, corpora, request));
       const written = await notesFor(request, zone);
-      const { found, caveats, resumed, recent } = await ledger.read(caller.profile, async (view) => {
+      const { found, caveats, resumed, recent } = await ledger.readTogether(caller.profile, async (view) => {
         const { session, project, scopes } = await placeOf(view, request);
         const collections = corpora.map(({ collectionOf }) => collectionOf(view));
         const found = await messagesAnswering(view, collections, question, {

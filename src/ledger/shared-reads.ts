@@ -1,0 +1,33 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Ledger } from './ledger.ts';
+import type { View } from './view.ts';
+
+type Reader = (view: View) => Promise<unknown>;
+
+/** Gathers reads of one profile into one transaction. It begins after the last has joined, so each sees every earlier write. */
+export class SharedReads {
+  readonly #ledger: Ledger;
+  readonly #gathering = new Map<string, { readers: Reader[]; results: Promise<PromiseSettledResult<unknown>[]> }>();
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+  }
+
+  async run<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
+    const { readers, results } = this.#gathering.get(profile) ?? this.#gather(profile);
+    const at = readers.push(work) - 1;
+    const result = (await results)[at] as PromiseSettledResult<Result>;
+    if (result.status === 'rejected') throw this.#ledger.store.explain(result.reason);
+    return result.value;
+  }
+
+  #gather(profile: string) {
+    const readers: Reader[] = [];
+    const results = nextTurn().then(() => {
+      this.#gathering.delete(profile);
+      return this.#ledger.read(profile, (view) => Promise.allSettled(readers.map((read) => read(view))));
+    });
+    this.#gathering.set(profile, { readers, results });
+    return { readers, results };
+  }
+}

@@ -1,0 +1,39 @@
+import type { Caller, Config } from '../../base/index.ts';
+import { servedPackets, zoneOf } from '../../context/index.ts';
+import type { ReadAhead } from '../../ledger/index.ts';
+import type { Edit } from '../edits.ts';
+import { assertWithinRate } from '../gates/review.ts';
+import { repeatHashes } from '../repeats.ts';
+import { lastRevisionId, liveByHash } from '../revisions.ts';
+import { latestCommit } from './commit.ts';
+import { echoReference } from './echoes.ts';
+
+/** Names what a commit of new items reads. Edits that hold a secret, or that change an item, need further reads. */
+export function aheadOfCommit(config: Config, caller: Caller, message: string, edits: readonly Edit[]): ReadAhead {
+  const contents = edits.flatMap((edit) => (edit.op === 'insert' ? edit.content : []));
+  return {
+    texts: [message, ...contents],
+    reads(view) {
+      const served = servedPackets(view, caller);
+      return [
+        zoneOf(view),
+        latestCommit(view),
+        lastRevisionId(view),
+        view.fullText.lastKey(view.db, view.profile),
+        liveByHash(
+          view,
+          'repeat_hash',
+          contents.flatMap((content) => repeatHashes(view.kit, content)),
+        ),
+        ...(caller.role === 'agent'
+          ? [
+              served.trust(),
+              served.latest(1),
+              served.holding(contents.map(echoReference)),
+              assertWithinRate({ ...view, caller }, config),
+            ]
+          : []),
+      ];
+    },
+  };
+}

@@ -1,0 +1,131 @@
+// A round trip to PostgreSQL costs more than most of Docket's statements do. So a connection sends together all the
+// statements that are issued in one turn of the event loop, and holds back those whose result nobody needs.
+import type { CompiledQuery, DatabaseConnection, QueryResult } from 'kysely';
+import type pg from 'pg';
+import { isDeferrable } from './statements.ts';
+
+/** A long write waits once it has held back this many statements, which keeps its memory flat. */
+const MOST_DEFERRED = 64;
+
+/** The end of a read waits this many milliseconds for a statement to go with. */
+const LINGER = 5;
+
+const WRITTEN_TABLE = /^(?:insert into|update|delete from) "?(\w+)/;
+
+type Result = QueryResult<never>;
+
+interface Transaction {
+  /** PostgreSQL refuses every statement after the first that fails, and even answers a commit as if it had worked. */
+  failure?: unknown;
+  /** The results that were read ahead. Each holds until the transaction writes to a table that it names. */
+  readAhead: Map<string, { sql: string; result: Promise<Result> }>;
+  isReadingAhead: boolean;
+}
+
+export class Pipeline implements DatabaseConnection {
+  readonly client: pg.PoolClient;
+  readonly #nameOf: (sql: string, parameters: number) => string | undefined;
+  #queue: (() => void)[] = [];
+  #isScheduled = false;
+  #transaction: Transaction | undefined;
+
+  /** `nameOf` gives the name under which a statement is prepared, if it is worth preparing. */
+  constructor(client: pg.PoolClient, nameOf: (sql: string, parameters: number) => string | undefined) {
+    this.client = client;
+    this.#nameOf = nameOf;
+  }
+
+  begin(statement: string): void {
+    this.#transaction = { readAhead: new Map(), isReadingAhead: false };
+    this.#enqueue(statement, []).catch(() => {});
+  }
+
+  /** Runs `reads` and keeps their results, so that the same statements later in the transaction need no round trip. */
+  async readAhead(reads: () => Promise<unknown>): Promise<void> {
+    const transaction = this.#transaction;
+    if (!transaction) return;
+    transaction.readAhead.clear();
+    transaction.isReadingAhead = true;
+    await reads().finally(() => {
+      transaction.isReadingAhead = false;
+    });
+  }
+
+  async commit(): Promise<void> {
+    const committed = this.send('commit');
+    this.#transaction = undefined;
+    await committed;
+  }
+
+  async rollBack(): Promise<void> {
+    this.#transaction = undefined;
+    await this.send('rollback');
+  }
+
+  /** Nothing depends on the end of a read, so it goes with whatever this connection sends next. */
+  endRead(): void {
+    this.#transaction = undefined;
+    this.#enqueue('rollback', []).catch(() => {});
+    const queue = this.#queue;
+    setTimeout(() => queue === this.#queue && this.#transaction === undefined && this.#flush(), LINGER).unref();
+  }
+
+  send(sql: string, parameters: readonly unknown[] = []): Promise<Result> {
+    if (!this.#isScheduled) setImmediate(() => this.#flush());
+    this.#isScheduled = true;
+    return this.#enqueue(sql, parameters);
+  }
+
+  async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    const { sql, parameters } = query;
+    const transaction = this.#transaction;
+    if (!transaction) return this.send(sql, parameters);
+    if (sql.startsWith('select')) return this.#select(transaction, query);
+
+    const table = WRITTEN_TABLE.exec(sql)?.[1] ?? '';
+    for (const [key, read] of transaction.readAhead) if (read.sql.includes(table)) transaction.readAhead.delete(key);
+    if (!isDeferrable(query) || this.#queue.length >= MOST_DEFERRED) return this.send(sql, parameters);
+    this.#enqueue(sql, parameters).catch(() => {});
+    return { rows: [] };
+  }
+
+  streamQuery(): never {
+    throw new Error("Docket reads long results through the dialect's scan");
+  }
+
+  async #select({ readAhead, isReadingAhead }: Transaction, { sql, parameters }: CompiledQuery): Promise<Result> {
+    if (!isReadingAhead && readAhead.size === 0) return this.send(sql, parameters);
+    const key =
+      sql + JSON.stringify(parameters.map((value) => (Buffer.isBuffer(value) ? value.toString('hex') : value)));
+    const result = readAhead.get(key)?.result ?? this.send(sql, parameters);
+    if (isReadingAhead) readAhead.set(key, { sql, result });
+    // Each reader gets rows of its own, since some change them.
+    return { rows: (await result).rows.map((row: object) => ({ ...row }) as never) };
+  }
+
+  #enqueue(text: string, parameters: readonly unknown[]): Promise<Result> {
+    const transaction = this.#transaction;
+    const query = { text, values: [...parameters], name: this.#nameOf(text, parameters.length) };
+    return new Promise((resolve, reject) => {
+      this.#queue.push(() =>
+        this.client.query<never>(query as pg.QueryConfig, (error, results) => {
+          if (transaction) transaction.failure ??= error ?? undefined;
+          const failure = transaction?.failure ?? error;
+          if (failure) return reject(failure);
+          // A text of several statements has a result for each.
+          const { rows, rowCount } = [results].flat().at(-1) ?? results;
+          resolve({ rows, numAffectedRows: BigInt(rowCount ?? 0) });
+        }),
+      );
+    });
+  }
+
+  #flush(): void {
+    const queue = this.#queue;
+    [this.#queue, this.#isScheduled] = [[], false];
+    const { stream } = this.client.connection;
+    stream.cork();
+    for (const write of queue) write();
+    stream.uncork();
+  }
+}

@@ -1,0 +1,102 @@
+import {
+  type DatabaseConnection,
+  DummyDriver,
+  Kysely,
+  PostgresAdapter,
+  PostgresIntrospector,
+  PostgresQueryCompiler,
+} from 'kysely';
+import pg from 'pg';
+import { SECOND } from '../base/index.ts';
+import { Pipeline } from './postgres-pipeline.ts';
+import type { Database, Tables } from './tables.ts';
+
+/** Each prepared statement takes memory in every connection. Long lists of values make many texts that seldom repeat. */
+const [MOST_PREPARED, MOST_PARAMETERS] = [400, 80];
+
+/**
+ * A pooler such as PgBouncer may run each transaction on another connection, which lacks the prepared statements. It shows
+ * itself by announcing a process id of its own.
+ */
+async function isDirect(client: pg.PoolClient): Promise<boolean> {
+  const { rows } = await client.query('select pg_backend_pid() as id');
+  return rows[0]?.id === Object(client).processID;
+}
+
+/** Lends connections that pipeline their statements. */
+export class PostgresPool {
+  /** Runs each statement on any free connection. */
+  readonly db: Database;
+  readonly #pool: pg.Pool;
+  readonly #adapter = new PostgresAdapter();
+  readonly #names = new Map<string, string>();
+  readonly #lent = new WeakMap<pg.PoolClient, { pipeline: Pipeline; db: Database }>();
+  readonly #pipelines = new WeakMap<Database, Pipeline>();
+
+  constructor(url: string) {
+    // Only this pool reads 64-bit integers as numbers: the host application may use pg too.
+    const types = new pg.TypeOverrides();
+    types.setTypeParser(pg.types.builtins.INT8, Number);
+    const settings = {
+      connectionString: url,
+      types,
+      connectionTimeoutMillis: 30 * SECOND,
+      keepAlive: true,
+      pipeline: true,
+    };
+    this.#pool = new pg.Pool(settings);
+    // A lost connection also fails its query. Without listeners the event would end the process.
+    this.#pool.on('error', () => {});
+    this.#pool.on('connect', (client) => client.on('error', () => {}));
+    this.db = this.#kyselyOver({
+      acquireConnection: async () => (await this.#acquire()).pipeline,
+      releaseConnection: async (pipeline: Pipeline) => pipeline.client.release(),
+      destroy: () => this.#pool.end(),
+    });
+  }
+
+  /** Kysely's own `connection()` would run one statement at a time, so each connection has a Kysely of its own. */
+  async withConnection<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
+    const { db, pipeline } = await this.#acquire();
+    return work(db).finally(() => pipeline.client.release());
+  }
+
+  pipelineOf(db: Database): Pipeline {
+    const pipeline = this.#pipelines.get(db);
+    if (!pipeline) throw new Error('A transaction needs a connection of its own');
+    return pipeline;
+  }
+
+  async #acquire(): Promise<{ pipeline: Pipeline; db: Database }> {
+    const client = await this.#pool.connect();
+    const known = this.#lent.get(client);
+    if (known) return known;
+    const prepares = await isDirect(client).catch((error) => {
+      client.release(error);
+      throw error;
+    });
+    const pipeline = new Pipeline(client, (sql, parameters) => (prepares ? this.#nameOf(sql, parameters) : undefined));
+    const db = this.#kyselyOver({ acquireConnection: async (): Promise<DatabaseConnection> => pipeline });
+    this.#pipelines.set(db, pipeline);
+    this.#lent.set(client, { pipeline, db });
+    return { pipeline, db };
+  }
+
+  #nameOf(sql: string, parameters: number): string | undefined {
+    const isWorthIt = parameters > 0 && parameters <= MOST_PARAMETERS && !sql.startsWith('declare');
+    if (isWorthIt && this.#names.size < MOST_PREPARED && !this.#names.has(sql))
+      this.#names.set(sql, `docket_${this.#names.size}`);
+    return this.#names.get(sql);
+  }
+
+  #kyselyOver(driver: object): Database {
+    return new Kysely<Tables>({
+      dialect: {
+        createAdapter: () => this.#adapter,
+        createDriver: () => Object.assign(new DummyDriver(), driver),
+        createIntrospector: (db) => new PostgresIntrospector(db),
+        createQueryCompiler: () => new PostgresQueryCompiler(),
+      },
+    });
+  }
+}
