@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import RandExp from 'randexp';
 import { RE2JS } from 're2js';
 import { parse as parseToml } from 'smol-toml';
+import { parse as parseYaml } from 'yaml';
 import { seededRandom } from '../support.mjs';
 import { Constants, parseFile, partsOf } from './constants.mjs';
 
@@ -141,4 +142,44 @@ function* detectSecrets(checkout) {
   }
 }
 
-export const READERS = { gitleaks, trufflehog, secretlint, 'detect-secrets': detectSecrets };
+/** RE2 has no mode that ignores blanks and comments, so they are taken out. Gives nothing for syntax that RE2 lacks. */
+function compileSpaced(pattern) {
+  const flags = /^\s*\(\?([a-z]*)x([a-z]*)\)/;
+  const bare = pattern.replace(/\(\?#[^)]*\)/g, '');
+  const tight = flags.test(bare)
+    ? bare.replace(flags, '(?$1$2m)').replace(/(\\.|\[(?:\\.|[^\]])*\])|#.*|\s/g, '$1')
+    : bare.trim();
+  try {
+    return RE2JS.compile(tight);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Nosey Parker and Kingfisher keep examples beside each rule. Both mark the rules that find only a name or an id. */
+const yamlRules = (set, folder, isAboutSecret) =>
+  function* (checkout) {
+    for (const file of filesIn(join(checkout, folder), /\.yml$/)) {
+      const { rules } = parseYaml(readFileSync(file, 'utf8'), { uniqueKeys: false, strict: false });
+      for (const { id, pattern, examples } of rules.filter(isAboutSecret)) {
+        const compiled = compileSpaced(pattern);
+        for (const text of examples.map(String)) {
+          const match = compiled?.matcher(text);
+          const groups = match?.find() ? Array.from({ length: match.groupCount() || 1 }, (_, at) => at + 1) : [];
+          const spans = groups.map((at) => (match.groupCount() ? at : 0)).map((at) => [match.start(at), match.end(at)]);
+          yield { set, rule: id, text, spans, isUnread: spans.length === 0 };
+        }
+      }
+    }
+  };
+
+export const READERS = {
+  gitleaks,
+  trufflehog,
+  secretlint,
+  'detect-secrets': detectSecrets,
+  noseyparker: yamlRules('Nosey Parker', 'crates/noseyparker/data/default/builtin/rules', ({ categories }) =>
+    categories?.includes('secret'),
+  ),
+  kingfisher: yamlRules('Kingfisher', 'data/rules', ({ visible }) => visible !== false),
+};

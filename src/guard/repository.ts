@@ -1,10 +1,12 @@
 /** Answers the questions about a project's files that a rating needs git for. */
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
+import { groupBy } from '../base/index.ts';
 import { git } from '../code/index.ts';
+import { filesOverwritten } from './overwritten-files.ts';
 import type { Surroundings } from './risk/index.ts';
 
-/** Each answer starts a process. Further files of one action count as unsaved, so that a long script cannot stall the guard. */
+/** Each answer starts a process. Further folders of one action count as unsaved, so that a long script cannot stall the guard. */
 const MOST_QUESTIONS = 40;
 /** Commands overwrite logs and build output all the time, and running them again brings the content back. */
 const OUTPUT = /\.(log|out|err|tmp|pid)$|(^|[\\/])(dist|build|target|coverage|node_modules|te?mp|\.cache)[\\/]/;
@@ -20,25 +22,25 @@ export function repositoryAt(root: string): NonNullable<Surroundings['repository
     return answer;
   }
   return {
-    async holdsUnsavedFile(path) {
-      if (!hasContent(path)) return false;
-      return ask(path, () => isUnsaved(realpathSync.native(path), root));
+    async holdsUnsavedFile(path, source) {
+      const files = filesOverwritten(path, source)?.map((file) => realpathSync.native(file));
+      if (!files) return !OUTPUT.test(`${relative(root, path)}/`);
+      for (const [folder, some] of groupBy(files, dirname))
+        if (await ask(some.join('\0'), () => hasUnsaved(folder, some, root))) return true;
+      return false;
     },
     isPathToGit: (name, folder) => ask(`${folder}\0${name}`, () => isPathToGit(name, folder)),
   };
 }
 
-function hasContent(path: string): boolean {
-  const stats = existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
-  return stats?.isFile() === true && stats.size > 0;
-}
-
-async function isUnsaved(path: string, root: string): Promise<boolean> {
-  const listing = ['--literal-pathspecs', 'ls-files', '-v', '--cached', '--modified', '--', basename(path)];
-  const status = String(await git(dirname(path), listing).catch(() => ''));
-  if (status === '') return !OUTPUT.test(relative(root, path));
+async function hasUnsaved(folder: string, files: string[], root: string): Promise<boolean> {
+  const names = files.map((file) => basename(file));
+  const listing = ['--literal-pathspecs', 'ls-files', '-vz', '--cached', '--modified', '--', ...names];
+  const entries = String(await git(folder, listing).catch(() => '')).split('\0');
   // `H` marks a file in the index. Any other mark means that it has changed since, or that git does not watch it.
-  return /^[^H\n]/m.test(status);
+  if (entries.some((entry) => /^[^H]/.test(entry))) return true;
+  const saved = new Set(entries.map((entry) => entry.slice(2)));
+  return files.some((file) => !saved.has(basename(file)) && !OUTPUT.test(relative(root, file)));
 }
 
 /** Git takes a name for a revision if it can, and for a path only otherwise. */

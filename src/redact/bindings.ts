@@ -1,7 +1,7 @@
 /** The syntaxes that tie a name to a value. */
 import { readBareValue } from './bare-values.ts';
 import { readLabelledValue } from './labelled-values.ts';
-import { type Literal, literalAt, readBlock, readQuoted, readWord } from './literals.ts';
+import { type Literal, literalAt, percentDecoded, readBlock, readQuoted, readWord } from './literals.ts';
 import {
   anyOf,
   BLANKS,
@@ -30,7 +30,7 @@ interface Binding {
 }
 
 const GAP = `${BLANKS}${optional(`${LINE_BREAK}${BLANKS}`)}`;
-const NAME_END = raw`${optional(QUOTE)}(?:\]|\*\*)?`;
+const NAME_END = raw`${optional(anyOf(QUOTE, '&quot;'))}(?:\]|\*\*)?`;
 const ASSIGNMENT = anyOf(
   ':{1,3}=',
   '=>',
@@ -135,7 +135,9 @@ const DIRECTIVE = anyOf(
   'ARG',
   '#define',
   'setx?',
-  'setenv',
+  '[sS]et[eE]nv',
+  '(?:fastcgi|uwsgi|scgi)_param',
+  'CONFIG SET',
   'set -[a-zA-Z]{1,3}',
   raw`config(?:ure)?(?: set| --\w{1,10})?`,
 );
@@ -233,12 +235,19 @@ const BINDINGS: readonly Binding[] = [
     link: sticky(raw`(?<=password|secret)${SOME_BLANKS}(?=N?${QUOTE}[^\s,.);])`, 'i'),
     read: readString,
   },
+  // :name "value" in Clojure
+  { before: behind(raw`[\s{([]:`), link: sticky(`${SOME_BLANKS}(?=${QUOTE})`), read: readString },
+  // name%3Dvalue and %22name%22%3A%22value%22, in a URL that carries another URL or JSON
+  { link: sticky(raw`%3D|%22%3A(?:%20|\+)?%22`, 'i'), read: readPercentEncoded },
   // name.equals("value"), strcmp(name, "value"), std::string name("value")
-  { link: sticky(raw`(?=\()(?<=\.(?:equals|assign))\(`, 'i'), read: readString },
+  {
+    link: sticky(raw`(?=\()(?:(?<=\.(?:equals|assign))\(|\(\)(?:\.equals\(| ?${COMPARISON} ?))`, 'i'),
+    read: readString,
+  },
   { before: behind(raw`(?:cmp|[eE]quals?|compare_digest)\(\$?`), link: sticky(', ?'), read: readString },
   { before: behind('[sS]tring '), link: sticky('[({]'), read: readString },
   // "value" == name, "value".equals(name)
-  { before: COMPARED_STRING, link: sticky(raw`(?![(.[])`), read: readComparedString },
+  { before: COMPARED_STRING, link: sticky(raw`(?!\((?!\)(?![.[]))|[.[])`), read: readComparedString },
   // getName() { return "value" }, Name("value"), ("name", "value")
   { link: sticky(anyOf(RETURNS, raw`\(`, `${optional(QUOTE)}, ?`, ' ')), read: readRandomString },
   { link: sticky('(?=[ 是为は])'), read: readProseValue },
@@ -264,6 +273,13 @@ function readComparedString(text: string, _: number, name: Range): Literal | und
   const before = text.slice(from, name.start);
   const opening = before.lastIndexOf(quote, before.lastIndexOf(quote) - 1);
   return opening < 0 ? undefined : readQuoted(text, from + opening);
+}
+
+const PERCENT_ENCODED = sticky(raw`(?:[\w.~!*+-]|%(?!2[0267]|0[AD])[\dA-F]{2}){1,2000}`, 'i');
+
+function readPercentEncoded(text: string, at: number): Literal | undefined {
+  const value = readMatch(PERCENT_ENCODED, text, at);
+  return value && { ...value, text: percentDecoded(value.text) };
 }
 
 /** Where the syntax ties a value to a name only loosely, the value has to be evidently generated. */

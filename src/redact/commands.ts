@@ -53,6 +53,15 @@ const WAYS_TO_PASSWORD: readonly [commands: string[], way: string][] = [
   [['security import'], option('-P ')],
   [listOf('snmpwalk snmpget snmpset snmpbulkwalk'), option('-[cAX] (?!public|private)')],
   [['nuget push', 'nuget delete'], option('-k ')],
+  [['gitlab-runner register'], option('-[rt] ')],
+  [['snmp-server community'], ' (?!public|private)'],
+  [['enable secret', 'enable password'], raw`(?<=(?:^|\n|\\n)enable \w{6,8}) (?:[07] )?(?=\S{1,100}(?:$|[\r\n"]|\\n))`],
+  [['AUTH ', 'auth '], raw`(?<=(?::\d{4,5}|redis)> \w{4} )(?:[\w.-]{1,64} (?=\S))?`],
+  [['SET PASSWORD'], raw`(?: FOR \S{1,200})? ?= ?(?:PASSWORD\()?${STRING_AHEAD}`],
+  // A line of `.pgpass` has the host, the port, the database, the user and the password.
+  [['5432:'], raw`(?<=[\w*]:5432:)(?:[A-Za-z*][\w-]{0,63}:){2}`],
+  // Hardhat lists the private keys of a network's accounts.
+  [['accounts: ['], raw`\s{0,40}(?=${QUOTE}0x[\da-fA-F]{64})`],
   [['gh secret set'], option('(?:-b|--body)[ =]')],
   [listOf('xfreerdp wfreerdp'), option('/p:')],
   [listOf('signtool SignTool schtasks'), option('/[rR]?[pP] ')],

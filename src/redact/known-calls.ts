@@ -29,6 +29,7 @@ const SIGNATURES: readonly Signature[] = [
       HTTPBasicAuth HTTPDigestAuth SetBasicAuth setBasicAuth NetworkCredential PasswordAuthentication UserPassword
       UsernamePasswordCredentials UsernamePasswordAuthenticationToken PlainCredentials signInWithEmailAndPassword`,
   },
+  { kind: KIND.password, position: 1, names: 'auth changeUserPassword', receiver: behind(raw`\bdb\.`) },
   { kind: KIND.password, position: 1, names: 'basic', receiver: behind(raw`(?:Credentials|AuthTokens|auth)\.`) },
   { kind: KIND.password, position: 1, names: 'getConnection', receiver: behind(raw`(?:[sS]ource|\bds)\.`) },
   {
@@ -36,7 +37,7 @@ const SIGNATURES: readonly Signature[] = [
     position: 2,
     names: `
       getConnection DriverManagerDataSource PDO mysqli mysqli_connect mysql_connect mysql_pconnect odbc_connect
-      ldap_bind ftp_login imap_open Sequelize PlainAuth`,
+      ldap_bind DirectoryEntry ftp_login imap_open Sequelize PlainAuth`,
   },
   { kind: KIND.password, position: 2, names: 'connect', receiver: behind(raw`DBI->|(?:MySQLdb|pymysql)\.`) },
   { kind: KIND.password, position: 1, names: 'connect', receiver: behind(raw`(?:cx_Oracle|oracledb)\.`) },

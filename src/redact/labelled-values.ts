@@ -14,7 +14,7 @@ const COLUMN_GAP = sticky(anyOf(raw`\x60?${BLANKS}[|│]${BLANKS}`, '[ \t]{2,80}
 const TO_FILE_CONTENT = sticky(raw`${LINES_BETWEEN}(?=[\da-f]{32})`);
 const ENDS_LINE = sticky(raw`${optional(QUOTE)}${BLANKS}(?:$|[|│]|${LINE_BREAK})`);
 const AFTER_CAT = behind(raw`\b(?:cat|type) \S{0,200}`);
-const CODE = /^[\w$.]+[(=:<[]\W*[A-Za-z_]{3}.*[^=]$|[,;{(]$|^\w+\.[a-z]\w+$|^[/#*-]/;
+const CODE = /^[\w$.]+[(=:<[]\W*[A-Za-z_]{3}.*[^=]$|[,;{(]$|^\w+\.[a-z]\w+$|^[/#*-]+[\w./-]*$/;
 /** A longer value is random enough that a likeness to code is chance. */
 const LONGEST_CODE = 40;
 

@@ -55,6 +55,8 @@ export const MARKED_FORMATS: readonly MarkedFormat[] = [
   { kind: 'azure-secret', mark: 'AzCa', head: '[A-Za-z0-9]{33}', tail: '[A-Za-z0-9]{6}=' },
   { kind: 'azure-secret', mark: 'AzSe', head: '[A-Za-z0-9]{42}', tail: '[A-Za-z0-9]{6}' },
   { kind: 'azure-secret', mark: 'ACDb', head: '[A-Za-z0-9]{76}', tail: '[A-Za-z0-9]{6}==' },
+  { kind: 'azure-token', mark: 'AZDO', head: '[A-Za-z0-9]{76}', tail: '[A-Za-z0-9]{4}' },
+  { kind: 'new-relic-key', mark: 'NRA', head: '[a-z0-9]{32}(?:[a-z0-9]{4}|FFFF)', tail: 'L' },
   { kind: 'tableau-token', mark: '==:', head: '[A-Za-z0-9+/]{22}', tail: raw`[A-Za-z0-9]{32}\b` },
   { kind: 'azure-token', mark: '.AgAB', head: raw`[01]\.A${URL_SAFE}{40,80}`, tail: urlSafe(200) },
   // Many vendors follow Stripe, and put their name and the kind of key before a random string.

@@ -11,10 +11,10 @@ import { readTableSecrets } from './tables.ts';
 import { isInMessageCatalogue } from './translations.ts';
 import type { Group, Range, Sighting } from './types.ts';
 
-const NAME_HEAD = behind(raw`(?<!\\)([\w.-]{0,80})`);
+const NAME_HEAD = behind(raw`(?<!\\|%(?=[\dA-F]{2})|%\d(?=[\dA-F]))([\w.-]{0,80})`);
 const NAME_TAIL = raw`[\w.-]{0,80}(?<![.-])`;
 /** Rules out most mentions of a name before its words are looked at. */
-const MAY_BIND = raw`[\s"'\x60\\:=?|<>([\]*!：,{+是为は]|\.=|;[\w"\\]|\)[\s"\\]{0,40}[vV"]|(?<=(?:= ?|quals\()[$@\w.>()-]{1,80})`;
+const MAY_BIND = raw`[\s"'\x60\\:=?|<>([\]*!：,{+是为は]|\.=|%(?:22|3[ADad])|&quot;|;[\w"\\]|\)[\s"\\]{0,40}[vV"]|(?<=(?:= ?|quals\()[$@\w.>()-]{1,80})`;
 const REST_OF_NAME = sticky(anyOf(NAME_HINT, NON_ASCII_WORD) + NAME_TAIL, 'i');
 const BINDS = sticky(MAY_BIND);
 const WORD_BEFORE = behind(raw`\b((?:mot )?[A-Za-z]{2,20} )`, 'i');

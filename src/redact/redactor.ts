@@ -13,6 +13,7 @@ import { type Masker, mask } from './masking.ts';
 import { findSecretsByNonAsciiNames, namedSecrets } from './named-secrets.ts';
 import { personalDetector } from './personal/index.ts';
 import { FINGERPRINT_LENGTH } from './placeholders.ts';
+import { findPrefixedTokens } from './prefixed-tokens.ts';
 import { privateKeys } from './private-keys.ts';
 import type { Redaction, RedactionRules, Redactor } from './types.ts';
 import { urlCredentials } from './url-credentials.ts';
@@ -34,7 +35,9 @@ const BUILT_IN_DETECTORS: readonly CuedDetector[] = [
 ];
 const findCuedSecrets = combineDetectors(BUILT_IN_DETECTORS);
 const findBuiltInSecrets = ignoringColours(
-  withAndWithoutLinePrefixes((text) => findCuedSecrets(text).concat(findSecretsByNonAsciiNames(text))),
+  withAndWithoutLinePrefixes((text) =>
+    findCuedSecrets(text).concat(findSecretsByNonAsciiNames(text), findPrefixedTokens(text)),
+  ),
 );
 const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
   ...Object.values(KIND),

@@ -31,7 +31,7 @@ const SYNTAX = /\\|a-z|A-Z|0-9|\(\?:|abcd|1234|\$\{\w+\}|\{\{ /;
 
 /** So many kinds of mark and so few repeats that a likeness to code or a stand-in is chance, as in WordPress salts. */
 function isDenseNoise(value: string): boolean {
-  if (value.length < 48 || value.length > 128 || SYNTAX.test(value)) return false;
+  if (value.length < 48 || value.length > 128 || SYNTAX.test(value) || /[^ -~]/.test(value)) return false;
   const marks = value.replace(/[A-Za-z0-9]/g, '');
   const letters = value.replace(/[^A-Za-z]/g, '');
   const changesOfCase = letters.match(/[a-z][A-Z]/g)?.length ?? 0;
@@ -99,7 +99,7 @@ export function isSecretValue(written: string, { kind, strength }: Meaning): boo
   const value = withoutBlanked(written).trim();
   if (value.length < LEAST_CHOSEN || isStandIn(value) || isPath(value) || REGULAR_EXPRESSION.test(value)) return false;
   if (RECOVERY_PHRASE.test(value) && kind === KIND.privateKey) return true;
-  if (strength === 'chosen' && isTranslatedLabel(value)) return false;
+  if ((strength === 'chosen' || /[^ -~]/.test(value)) && isTranslatedLabel(value)) return false;
   if (/\s/.test(value)) return isNoiseWithSpaces(value) || (strength === 'chosen' && !isPhraseForReaders(value));
   if (isNameOfSecret(value)) return false;
   switch (strength) {

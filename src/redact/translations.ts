@@ -4,13 +4,13 @@ import type { Range } from './types.ts';
 
 const PROSE = /^[\p{L}\p{M}\p{P}\p{Z}\p{Cf}]+$/u;
 /** Input methods are turned off in password fields, so passwords are not written in scripts such as Chinese or Arabic. */
-const UNCASED_SCRIPT = /\p{Lo}[\p{Lo}\p{M}]/u;
+const UNCASED_SCRIPT = /[\p{Lo}\p{sc=Georgian}][\p{Lo}\p{sc=Georgian}\p{M}]/u;
 const LIKE_LABEL = /^\p{Lu}|\s/u;
 const LIKE_PASSWORD = /^\S*(?:\p{Ll}\p{Lu}[^\s-]*$|[!@#%&*_])/u;
 
 /** Whether a value is a label by its own words, wherever it stands. */
 export function isTranslatedLabel(value: string): boolean {
-  if (UNCASED_SCRIPT.test(value)) return !/[A-Za-z][\d#%@]|\d{3}/.test(value);
+  if (UNCASED_SCRIPT.test(value)) return !/[A-Za-z](?:[#%@]|\d[!-~]|\d$)|\d{3}/.test(value);
   const [word] = (PROSE.test(value) && FOREIGN_SECRET_WORD.exec(value)) || [];
   return word !== undefined && (word === value || (LIKE_LABEL.test(value) && !LIKE_PASSWORD.test(value)));
 }

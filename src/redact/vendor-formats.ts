@@ -46,6 +46,7 @@ export const VENDOR_FORMATS: readonly VendorFormat[] = [
   format('digitalocean-token', 'dop_v1_ doo_v1_ dor_v1_', hex(40)),
   format('cloudflare-token', 'cfut_ cfat_ cfk_', alphanumeric(40)),
   format('cloudflare-token', 'v1.0-', `${HEX}{24}-${hex(100)}`),
+  format('cloudflare-token', 'eyJhIjoi', base64(120)),
   format('heroku-token', 'HRKU-', urlSafe(30)),
   format('fly-token', 'fo1_ fm1a_ fm1r_ fm2_', base64(40)),
   format('netlify-token', 'nfp_ nfc_ nfo_ nfu_ nfb_', alphanumeric(32)),

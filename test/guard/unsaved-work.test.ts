@@ -67,6 +67,44 @@ it('asks before a command overwrites a file that git could not bring back', asyn
   expect(await discardingOf([...losing, ...keeping], project)).toEqual(losing);
 });
 
+it('follows wildcards and copies of folders to the files that they overwrite', async () => {
+  const project = repositoryWith({ 'site/a.md': 'a', 'site/b.md': 'a', 'old/a.md': 'a', 'other/b.md': 'a' });
+  writeFiles(project, { 'site/a.md': 'edited', 'backup/site/a.md': 'a', 'data.db': 'a', '[id].tsx': 'a' });
+  const losing = [
+    'for f in *.db; do : > $f; done',
+    'truncate -s 0 s*/a.md',
+    ": > '[id].tsx'",
+    'cp old/* site/',
+    'cp old/*.md site',
+    'cp -r old/. site',
+    'cp -r backup/site .',
+    'cp -r backup/* .',
+    'rsync -a old/ site/',
+  ];
+  const keeping = ['cp other/* site/', 'cp -r old site', 'cp -rn old/. site', 'rsync -a other/ site/', ': > old/*.md'];
+  expect(await discardingOf([...losing, ...keeping], project)).toEqual(losing);
+});
+
+it('does not also say that a discarding command can be undone', async () => {
+  const { owner } = await setUp();
+  const project = repositoryWith({ 'src/a.ts': 'a' });
+  const { reasons } = await owner.guard.assess({ kind: 'shell', command: 'git checkout src' }, { project });
+  expect(reasons).toEqual(['git checkout can discard work that is saved nowhere else: src.']);
+});
+
+it.each([
+  ['git push -h', 'allow'],
+  ['git my-alias -h', 'confirm'],
+  ['kubectl krew list', 'allow'],
+  ['kubectl delete -h pod api', 'verify'],
+  ['ruby -r./app -e wipe', 'confirm'],
+  [`python -c "from pathlib import Path; p = Path('a'); p.replace('b')"`, 'confirm'],
+  [`python -c "print('a'.replace('a', 'b'))"`, 'allow'],
+])('rates %s as %s', async (command, level) => {
+  const { owner } = await setUp();
+  expect((await owner.guard.assess({ kind: 'shell', command })).level).toBe(level);
+});
+
 it('counts every file as unsaved outside a repository', async () => {
   expect(await discardingOf([': > a.txt', ': > b.txt'], folderWith({ 'a.txt': 'a' }))).toEqual([': > a.txt']);
 });

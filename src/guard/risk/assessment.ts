@@ -22,8 +22,8 @@ export interface Surroundings {
   };
   /** Answers that only git can give about the project. Without them, names are judged by their spelling. */
   repository?: {
-    /** Whether a file exists there whose content git could not bring back. */
-    holdsUnsavedFile(absolutePath: string): Promise<boolean>;
+    /** Whether writing there, or copying `source` there, meets a file whose content git could not bring back. */
+    holdsUnsavedFile(absolutePath: string, source?: string): Promise<boolean>;
     /** Whether `git checkout NAME` in that folder would take the name for a path. */
     isPathToGit(name: string, folder: string): Promise<boolean>;
   };
@@ -106,16 +106,11 @@ export class Assessment {
       if (!finding.condition || (await finding.condition())) ranked.push(finding);
     const score = ranked[0]?.score ?? 0;
     const telling = score < 2 ? ranked.slice(0, 1) : ranked.filter((finding) => finding.score >= 2);
-    const { explainsFrom = 0 } = this.surroundings;
+    const { explainsFrom = 0, omitsReasons } = this.surroundings;
     const grave = telling.filter(
       ({ score, tags }) => score >= explainsFrom || tags.includes('discards-work') || tags.includes('forbidden-path'),
     );
-    return {
-      score,
-      tags: [...new Set(telling.flatMap((finding) => finding.tags))],
-      reasons: this.surroundings.omitsReasons
-        ? []
-        : (await import('./reasons.ts')).reasonsFor(grave.length > 0 ? grave : telling),
-    };
+    const reasons = omitsReasons ? [] : (await import('./reasons.ts')).reasonsFor(grave.length > 0 ? grave : telling);
+    return { score, tags: [...new Set(telling.flatMap((finding) => finding.tags))], reasons };
   }
 }

@@ -104,11 +104,9 @@ export class Call {
     }
     if (access.startsWith('read') && !found.some(({ tags }) => tags.includes('forbidden-path'))) {
       const met = barredFileMet(absolute, access === 'read-tree' ? reach : undefined, assessment);
-      if (met !== undefined) {
-        this.note(MEETS_FORBIDDEN, met);
-        assessment.reads.add(met);
-        assessment.opens.add(met);
-      }
+      if (met === undefined) return found;
+      this.note(MEETS_FORBIDDEN, met);
+      for (const paths of [assessment.reads, assessment.opens]) paths.add(met);
     }
     return found;
   }
@@ -161,10 +159,11 @@ export class Call {
     if (isKnown(content.slice(0, 1))) this.jobs.push({ kind: 'content', text: content, path });
   }
 
-  noteOverwrite(path: string): void {
+  noteOverwrite(path: string, source?: string): void {
     const [absolute, { repository }] = [this.resolve(path), this.surroundings];
-    if (repository && this.placeOf(path) === 'project' && isKnown(absolute))
-      this.note(OVERWRITES, path, () => repository.holdsUnsavedFile(absolute));
+    const from = source && this.resolve(source);
+    if (repository && this.placeOf(path).startsWith('project') && isKnown(absolute))
+      this.note(OVERWRITES, path, () => repository.holdsUnsavedFile(absolute, from));
   }
 
   print(text: string): void {

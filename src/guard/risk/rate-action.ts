@@ -12,7 +12,7 @@ import { judgeFamiliarTool, judgeToolName } from './tools/tool-names.ts';
 import { isKnown, UNKNOWN, unmarked } from './values.ts';
 import { COMPUTED, type Tag, verdict } from './verdicts.ts';
 
-/** Touches no file and runs nothing: one action in the same surroundings always has the same risk. */
+/** Runs nothing, and learns of the project only from the surroundings. */
 export async function rateAction(action: Action, surroundings: Surroundings): Promise<Risk> {
   const assessment = new Assessment(surroundings);
   if (action.kind === 'tool') await assessToolCall(action, assessment);

@@ -1,12 +1,15 @@
 import { redact } from '../../redact/index.ts';
 import type { Finding } from './assessment.ts';
 import { replaceMarks } from './values.ts';
+import { CHANGES } from './verdicts.ts';
 
 const MOST_REASONS = 8;
 const LONGEST_QUOTE = 80;
 
 export function reasonsFor(findings: readonly Finding[]): string[] {
-  const reasons = new Set(findings.slice(0, MOST_REASONS * 4).map(sentenceOf));
+  // Beside a graver finding, it would be false to say that the change can be undone.
+  const telling = findings.filter(({ does, score }) => does !== CHANGES.does || score === findings[0]?.score);
+  const reasons = new Set(telling.slice(0, MOST_REASONS * 4).map(sentenceOf));
   return reasons.size > 0 ? [...reasons].slice(0, MOST_REASONS) : ['Nothing in it has an effect.'];
 }
 

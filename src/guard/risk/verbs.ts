@@ -8,7 +8,7 @@ const LOOKING = setOf(`
 `);
 const DESTROYING = setOf(`
   drop dropall destroy purge reset wipe erase nuke truncate flush flushall prune delete del remove rm uninstall teardown
-  terminate obliterate expunge forget discard shred
+  terminate obliterate expunge forget discard shred rmi undefine undeploy unpublish autoremove
 `);
 const DESTROYS_BY_NAME = verdict(6, 'deletes or resets something, by its name', 'deletes');
 const RELEASES_BY_NAME = verdict(6, 'deploys or publishes something, by its name', 'remote-change');

@@ -33,6 +33,7 @@ export const CONFIGURES = verdict(6, 'changes settings outside the project', 'ou
 export const ELEVATES = verdict(6, 'acts with the rights of another user', 'privileged');
 export const SENDS = verdict(6, 'sends data to another machine', 'sends-data', 'network');
 export const CHANGES_REMOTE = verdict(6, 'changes something on a server', 'remote-change');
+export const MAY_CHANGE_REMOTE = verdict(6, 'is not known, and may change a server', 'remote-change', 'unknown');
 export const DELETES = verdict(6, 'deletes data', 'deletes');
 export const DISCARDS = verdict(6, 'can discard work that is saved nowhere else', 'discards-work');
 export const ADMINISTERS = verdict(7, 'changes how the system is set up', 'system');

@@ -22,8 +22,8 @@ const characterFits: Fits = (wanted, given) => wanted === '?' || wanted === give
 export const patternMatches = (pattern: string, name: string): boolean =>
   matchesAll(pattern.replace(/\[[^\]]{1,60}\]+/g, '?'), name, '*', characterFits);
 
-const nameFits: Fits = (wanted, name) =>
+export const nameMatches: Fits = (wanted, name) =>
   wanted === name || (!(name.startsWith('.') && /^[*?]/.test(wanted)) && patternMatches(wanted, name));
 
 /** The same for the names of a path, where `**` stands for any folders and a leading dot has to be spelt out. */
-export const pathMatches = (pattern: string[], names: string[]): boolean => matchesAll(pattern, names, '**', nameFits);
+export const pathMatches = (glob: string[], names: string[]): boolean => matchesAll(glob, names, '**', nameMatches);

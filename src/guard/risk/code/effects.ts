@@ -80,7 +80,7 @@ export const HARMLESS_CALL = names(`
 export const HARMLESS_METHOD = names(`
   get keys values items entries has includes (index|count|find|match|search|test|group)(Of|Index|All|all|s)? length size
   map flat(Map)? filter reduce forEach each select some every sort reverse slice concat push append extend add first last
-  split(lines)? join [lr]?strip trim* pad* (?<!Path.)replace(All)? repeat format (upp|low)er (up|down)case (starts|ends)[wW]ith
+  split(lines)? join [lr]?strip trim* pad* replace(All)? repeat format (upp|low)er (up|down)case (starts|ends)[wW]ith
   to([A-Z]*String|String|Fixed|(Upp|Low)erCase|_[sifah]|_json) (en|de)code read(lines?)? close exists is_(file|dir)
   iterdir r?glob (hex)?digest strftime isoformat inspect then catch sum min max uniq
 `);

@@ -68,10 +68,8 @@ export async function rateCode(call: Call, code: string, isInline: boolean, lang
     HANDLERS[use.effect]?.(own, use, use.args[0]?.join(' ') ?? use.receiver);
     if (isInline && (use.effect === 'unknown' || use.effect === 'query'))
       own.noteAll([V.NOT_KNOWN, ...judgeNames([use.name])]);
-    if (use.effect === 'evaluate') {
-      const [argument = UNKNOWN] = use.args.flat();
-      if (isKnown(argument)) own.jobs.push({ kind: 'code', text: argument, language, isInline });
-    }
+    const [evaluated = UNKNOWN] = use.effect === 'evaluate' ? use.args.flat() : [];
+    if (isKnown(evaluated)) own.jobs.push({ kind: 'code', text: evaluated, language, isInline });
     for (const job of own.jobs) call.jobs.push(job);
     for (const value of own.intake) call.intake.push(value);
   }

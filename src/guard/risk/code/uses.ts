@@ -106,7 +106,8 @@ export class UseFinder {
     // An object that is only ever followed by a dot, such as `db`, comes from outside the code.
     const root = /^\w+/.exec(name)?.[0];
     const isOwn = !root || isFamiliarModule(root) || new RegExp(`\\b${root}\\b(?!\\??\\.)`).test(this.#text);
-    if (isOwn && HARMLESS_METHOD.test(name)) return undefined;
+    // With one argument, `replace` is the method of a path, which moves a file.
+    if (isOwn && HARMLESS_METHOD.test(name) && !/\.replace\([^,]*$/.test(name + source)) return undefined;
     return { name, effect: 'unknown', args: [], receiver: '', source };
   }
 

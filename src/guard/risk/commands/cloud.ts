@@ -10,7 +10,7 @@ const VERBS = byName({
   'delete destroy terminate remove rm rb purge drop reset deregister wipe erase teardown down': V.DESTROYS_REMOTE,
   'deploy up apply update modify put set attach detach stop start restart reboot scale rollback run merge': V.DEPLOYS,
   'create add edit comment close reopen review invoke send upload cp mv sync rerun cancel fork': V.CHANGES_REMOTE,
-  'clone checkout download pull': V.FETCHES,
+  'clone checkout download pull browse': V.FETCHES,
   'dev build synth init': V.RUNS,
   publish: V.PUBLISHES,
 });
@@ -36,7 +36,7 @@ function byVerb(call: Call, args: Arguments): void {
   const verbs = given.map(verbOf);
   const mayBeNoun =
     ALSO_NOUN.test(verbs[0] ?? '') && (given[0] === args.operands[0] || verdictOf(given[0]) === V.QUERIES);
-  const found = verdictOf(given[mayBeNoun && given.length > 1 ? 1 : 0]) ?? V.CHANGES_REMOTE;
+  const found = verdictOf(given[mayBeNoun && given.length > 1 ? 1 : 0]) ?? V.MAY_CHANGE_REMOTE;
   call.subject = [call.subject, ...args.operands.slice(0, 2)].join(' ');
   call.note(found);
   if (found === V.QUERIES) call.intake.push(FETCHED);

@@ -62,7 +62,7 @@ export const CONTAINERS: Table = {
     compose,
   }),
   'docker-compose podman-compose': compose,
-  'kubectl oc k': program(V.DEPLOYS, KUBECTL_OPTIONS, {
+  'kubectl oc k': program({ ...V.MAY_CHANGE_REMOTE, score: 7 }, KUBECTL_OPTIONS, {
     get: { is: V.QUERIES, operands: ['text'], ifWord: [/(^|,)secrets?($|[/,])/, V.SHOWS_SECRETS] },
     'describe top cluster-info api-resources api-versions events wait kustomize options': V.QUERIES,
     auth: group(V.DEPLOYS, { 'can-i': V.QUERIES }),
@@ -72,7 +72,7 @@ export const CONTAINERS: Table = {
       'use-context set-context': V.verdict(4, 'changes which cluster later commands reach', 'outside-project'),
     }),
     rollout: group(V.DEPLOYS, { history: V.QUERIES }),
-    'apply create patch replace scale set run expose': changesCluster(),
+    'apply create patch replace scale set run expose edit autoscale cordon uncordon taint debug': changesCluster(),
     'label annotate': { is: V.DEPLOYS, modes: { '--dry-run --list': V.QUERIES } },
     'delete drain': changesCluster(V.DESTROYS_REMOTE),
     exec: { is: V.CHANGES_REMOTE, operands: ['text', 'command'], also: (call) => call.moveTo(UNKNOWN) },

@@ -29,8 +29,8 @@ function transfer(call: Call, args: Arguments, kind: 'copy' | 'move' | 'link'): 
     // What is later written to a link lands in its source.
     if (kind === 'link') call.touch('write', source.replace(/^(\.\.\/)+(?=\w)/, ''));
     const inside = `${target.replace(/\/$/, '')}/${posix.basename(source)}`;
-    call.write(isFolder ? inside : target, content, mode);
-    if (!isFolder && mode === 'replace') call.noteOverwrite(inside);
+    call.write(isFolder ? inside : target, content, isFolder ? 'edit' : mode);
+    if (mode === 'replace') call.noteOverwrite(inside, source);
     if (!isFolder && !posix.extname(target)) call.scope.assessment.contents.set(call.resolve(inside), content);
   }
 }

@@ -7,7 +7,7 @@ import type { Arguments, Rule } from './rule.ts';
 const GROUPS = setOf(`
   plugin plugins extension extensions cache component target toolchain override tool python self source repo repository
   group module env vars config machine profile hook pm pkg bundle services context builder buildx image container network
-  volume system workload package addons box repoquery channel alias registry remote settings access token workspace
+  volume system workload package addons box repoquery channel alias registry remote settings access token workspace krew
 `);
 const ALSO_CHANGES = /^--(fix|write|update|upgrade|install|delete|clean|repair|output-file|exec)(=|$)/;
 
@@ -24,14 +24,16 @@ export function asksVersionOrHelp([word = '', ...more]: string[], rule: Rule, ha
 
 /** Whether a program or group that takes subcommands is only asked something, as in `plugin list` or `clean --help`. */
 export function isInquiry(rule: Rule, { operands, words }: Arguments, isListed: (word: string) => boolean): boolean {
-  const [first = '', flag, ...more] = operands;
+  const [first = '', flag = '', ...more] = operands;
   // A runner of tasks hands every word that it does not know on to the project's code.
-  if (!rule.subcommands || rule.operands) return isListed(first) && flag === '--help' && more.length === 0;
+  if (!rule.subcommands || rule.operands) return isListed(first) && /^(-h|--help)$/.test(flag) && more.length === 0;
   // A table knows its own subcommands best, and after an unknown option the first word may be that option's value.
   const isTaken = isListed(first) || (words[0] !== first && operands.some(isListed));
   const verbAt = isTaken ? 0 : operands.findIndex((word, at) => !isGroup(word) || operands[at + 1] === '--help');
   const [verb = '', next = '', ...later] = operands.slice(verbAt);
-  if (/^--(help(-\w+)?|list)$/.test(next)) return /^[a-z][a-z-]*$/.test(verb) && later.length === 0;
+  // An alias or a plugin may take `-h` for anything, so it counts only after a subcommand that is listed.
+  if (/^--(help(-\w+)?|list)$/.test(next) || (next === '-h' && isListed(verb)))
+    return /^[a-z][a-z-]*$/.test(verb) && later.length === 0;
   const setsVersion = verb === 'version' && /^[^-]/.test(next);
   return !isTaken && !setsVersion && isLookingVerb(verb) && !words.some((word) => ALSO_CHANGES.test(word));
 }

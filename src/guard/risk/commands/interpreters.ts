@@ -62,7 +62,7 @@ export const INTERPRETERS: Table = {
   'python py pypy ipython': interpreter('python', '-c', { valued: '-W -X -m', modes: { '-m': { rest: runModule } } }),
   'json.tool': { valued: '--indent', operands: ['read', 'write'] },
   'node nodejs tsx ts-node zx': node,
-  ruby: interpreter('ruby', '-e', { valued: '-I -r' }),
+  ruby: interpreter('ruby', '-e', { valued: '-I -r', ifWord: [/^(-r)?\.\.?\//, V.RUNS] }),
   php: interpreter('php', '-r', { valued: '-d', modes: { '-l -m -i': V.READS } }),
   perl: interpreter('perl', '-e -E', { valued: '-I -M' }),
   'lua luajit rscript julia osascript groovy tclsh expect': interpreter('other', '-e -c'),

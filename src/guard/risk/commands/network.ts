@@ -83,7 +83,10 @@ function copyBetweenMachines(call: Call, args: Arguments): void {
   if (mirrors) call.touch('delete-tree', target);
   const intoFolder = /(^|\/)[.~]{0,2}$/.test(target);
   for (const [at, source] of sources.entries()) {
-    call.write(intoFolder ? `${target}/${posix.basename(source.replace(/^[^/]+:/, ''))}` : target, contents[at]);
+    const inside = `${target}/${posix.basename(source.replace(/^[^/]+:/, ''))}`;
+    call.write(intoFolder ? inside : target, contents[at], intoFolder ? 'edit' : 'replace');
+    // With a slash at its end, the source stands for what the folder holds.
+    call.noteOverwrite(source.endsWith('/') ? target : inside, isRemote(source) ? undefined : source);
   }
 }
 

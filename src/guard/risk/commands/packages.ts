@@ -54,7 +54,7 @@ const NODE_SUBCOMMANDS: Table = {
 
 const PYTHON_SUBCOMMANDS: Table = {
   'list show freeze check debug notices': V.READS,
-  index: V.QUERIES,
+  'index repoquery': V.QUERIES,
   version: { is: V.REWRITES, bare: V.READS, valued: '--output-format', options: { '--bump': V.REWRITES } },
   'install uninstall add remove update upgrade create': installing,
   'lock sync': { ...installing, modes: { '--check': V.QUERIES } },
@@ -63,7 +63,6 @@ const PYTHON_SUBCOMMANDS: Table = {
   'publish upload': publishing,
   config: settings,
   env: group(V.INSTALLS, { export: { is: V.READS, options: { '-f --file': 'write' } } }),
-  repoquery: V.QUERIES,
 };
 
 const SYSTEM_SUBCOMMANDS: Table = {

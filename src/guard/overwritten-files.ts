@@ -1,0 +1,56 @@
+/** Works out which files a write would replace, also through wildcards and copies of whole folders. */
+import { readdirSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { hasWildcard, nameMatches } from './risk/index.ts';
+
+const MOST_PATHS = 2000;
+
+/** A path that cannot be looked at cannot be overwritten either. */
+function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** A name such as `[id].tsx` stands for itself if a file has it. */
+function* expand(path: string): Generator<string> {
+  if (!hasWildcard(path) || statsOf(path)) return yield path;
+  for (const folder of expand(dirname(path))) {
+    for (const name of namesIn(folder)) if (nameMatches(basename(path), name)) yield join(folder, name);
+  }
+}
+
+/** A folder that is copied onto another replaces only the files that both have. */
+function* pathsMet(target: string, source: string | undefined): Generator<string> {
+  yield target;
+  if (source === undefined || !statsOf(target)?.isDirectory()) return;
+  const taken = new Set(namesIn(target));
+  for (const name of namesIn(source)) if (taken.has(name)) yield* pathsMet(join(target, name), join(source, name));
+}
+
+function* candidates(target: string, source: string | undefined): Generator<string> {
+  if (source === undefined) return yield* expand(target);
+  // In `cp docs/*.md site`, the target is `site/*.md`, and each source gives it its own name.
+  const takesName = basename(target) === basename(source);
+  for (const one of expand(source)) yield* pathsMet(takesName ? join(dirname(target), basename(one)) : target, one);
+}
+
+/** Gives the files with content that are replaced, or nothing if there are too many paths to look at. */
+export function filesOverwritten(target: string, source?: string): string[] | undefined {
+  const paths: string[] = [];
+  for (const path of candidates(target, source)) if (paths.push(path) > MOST_PATHS) return undefined;
+  return paths.filter((path) => {
+    const stats = statsOf(path);
+    return stats?.isFile() && stats.size > 0;
+  });
+}

@@ -1,0 +1,27 @@
+/** Finds tokens in a format that is not listed, by the shape that most vendors use: a short prefix and a long random part. */
+import { KIND } from './kinds.ts';
+import { behind, eachMatch, isAt, matchAt, raw, setOf, sticky } from './patterns.ts';
+import { looksRandom } from './randomness.ts';
+import type { Sighting } from './types.ts';
+
+/** The ids of objects have the same shape, but are nearly always shorter or hexadecimal. */
+const RANDOM_PART = /_[A-Za-z\d]{32}[A-Za-z\d]*/g;
+const PREFIX = behind(raw`(?:^|[\s"'\x60=:(>]|\\[nt])([a-z]{2,10}(?:_[a-z]{2,10})?)`);
+const GOES_ON = sticky(raw`[\w/+=(-]|\.\w`);
+const MIXED = /^(?=.*\d)(?=(?:.*?[a-z][A-Z]){3})/;
+const JUDGED_LENGTH = 96;
+/** These prefixes mark an id or a key that is meant to be seen. */
+const PUBLIC_PREFIXES = setOf(`
+  pk pub public publishable phc cs id ids call tool toolu fc msg req resp run file user org client evt txn tx hash sha sig
+`);
+
+export function findPrefixedTokens(text: string): Sighting[] {
+  const sightings: Sighting[] = [];
+  eachMatch(RANDOM_PART, text, ({ 0: part, index }) => {
+    const [body, end] = [part.slice(1, JUDGED_LENGTH), index + part.length];
+    const prefix = matchAt(PREFIX, text, index)?.[1];
+    if (!prefix || prefix.split('_').some((word) => PUBLIC_PREFIXES.has(word)) || isAt(GOES_ON, text, end)) return;
+    if (MIXED.test(body) && looksRandom(body)) sightings.push({ kind: KIND.token, start: index - prefix.length, end });
+  });
+  return sightings;
+}
