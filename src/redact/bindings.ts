@@ -172,6 +172,12 @@ const BINDINGS: readonly Binding[] = [
   { link: sticky(`${TYPE_ANNOTATION}${BLANKS}=${GAP}`), read: readString },
   // name = value, "name": value, ['name'] => value
   { link: sticky(`${NAME_END}${BLANKS}${ASSIGNMENT}${BLANKS}`), read: readAssigned },
+  // NAME=~value and NAME==value, which at the start of a line are no comparisons
+  {
+    before: behind(`${LINE_START}(?:export )?`),
+    link: sticky(raw`(?<=[A-Z]{3})=(?=[=~][^\s"'\\/=])`),
+    read: readWord,
+  },
   { link: sticky(`${optional(QUOTE)}:`), read: readValueBelow },
   { link: sticky(`${NAME_END}${BLANKS}${anyOf(`${COMPARISON}${BLANKS}`, `=${GAP}`)}`), read: readString },
   // getenv("NAME") || "value"
@@ -236,7 +242,7 @@ const BINDINGS: readonly Binding[] = [
     read: readString,
   },
   // :name "value" in Clojure
-  { before: behind(raw`[\s{([]:`), link: sticky(`${SOME_BLANKS}(?=${QUOTE})`), read: readString },
+  { before: behind(raw`(?:^|[\s{([]):`), link: sticky(`${SOME_BLANKS}(?=${QUOTE})`), read: readString },
   // name%3Dvalue and %22name%22%3A%22value%22, in a URL that carries another URL or JSON
   { link: sticky(raw`%3D|%22%3A(?:%20|\+)?%22`, 'i'), read: readPercentEncoded },
   // name.equals("value"), strcmp(name, "value"), std::string name("value")

@@ -106,6 +106,8 @@ it.each([
 
 it.each([
   ['key=§', hex(32)],
+  ['DB_PASSWORD=§\n', `~${noise('w', 15)}`],
+  ['A=1\nAPI_TOKEN=§\n', `=${noise('e', 31)}`],
   ['using key = § now', hex(64)],
   ['mvn verify -Dsonar.login=§ -q', hex(40)],
   ['WEATHER_API=§', hex(32)],
@@ -160,10 +162,20 @@ it.each([
   '"Password": "პაროლი"',
   '"Client Credentials": "OAuth2：客户端凭据"',
   'You can enable password logins',
+  '[src/token-store.ts:64](https://git.invalid/shop/blob/main/src/token-store.ts#L64)',
+  'a{--keyColour:#616161;--keywordColour:#75beff;--linkColour:#c586c0}',
+  'constructor({passwordCheck:t}){super({start(){Object.assign(this,{ready:1})}})}',
   'if (kind === "basic" && "none" === tokenOf(request))',
   `toolu_${noise('i', 32)} pk_live_${noise('p', 40)} build_${hex(40)} logo_${noise('f', 32)}.png`,
   '"client_secret": "客户端密钥"',
 ])('leaves %j alone', (text) => expect(maskedIn(text)).toEqual([]));
+
+it('does not let one mask spread through a catalogue of messages', () => {
+  const entries = Array.from({ length: 12 }, (_, at) => ({
+    pass: `Kipengele ${at === 6 ? 'a7#b' : '<html>'} kina jina lake`,
+  }));
+  expect(maskedIn(JSON.stringify(entries, undefined, 2))).toEqual([entries[6]?.pass]);
+});
 
 it('tells a translation in an unlisted language from a password by the entries around it', () => {
   const around = (others: string[], value: string) => JSON.stringify({ ...others, smtp_password: value }, undefined, 2);

@@ -17,6 +17,8 @@ const NAME_TAIL = raw`[\w.-]{0,80}(?<![.-])`;
 const MAY_BIND = raw`[\s"'\x60\\:=?|<>([\]*!：,{+是为は]|\.=|%(?:22|3[ADad])|&quot;|;[\w"\\]|\)[\s"\\]{0,40}[vV"]|(?<=(?:= ?|quals\()[$@\w.>()-]{1,80})`;
 const REST_OF_NAME = sticky(anyOf(NAME_HINT, NON_ASCII_WORD) + NAME_TAIL, 'i');
 const BINDS = sticky(MAY_BIND);
+/** In `auth-errors.ts:20`, the name is that of a file and the value is a line's number. */
+const LINE_OF_FILE = sticky(raw`(?<=\.[a-z]{1,4}):\d{1,6}[\]):]`);
 const WORD_BEFORE = behind(raw`\b((?:mot )?[A-Za-z]{2,20} )`, 'i');
 const NEEDS_QUALIFIER = /^(?:key|token|phrase|passe|sandi)$/i;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -67,7 +69,7 @@ function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
   ];
   eachCue(cues, ({ start: index }) => {
     const end = skip(REST_OF_NAME, text, index);
-    if (end === index || !isAt(BINDS, text, end)) return end;
+    if (end === index || !isAt(BINDS, text, end) || isAt(LINE_OF_FILE, text, end)) return end;
     const name = { start: index - (matchAt(NAME_HEAD, text, index)?.[1]?.length ?? 0), end };
     const words = nameAt(text, name);
     if (!meanings.has(words)) meanings.set(words, meaningOf(words));

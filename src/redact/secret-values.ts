@@ -23,6 +23,9 @@ const CODE_BETWEEN_STRINGS =
   /^\s|^[,;)\]}](?:\s|$)|^[+.,].{0,200}[+.,(]\s?$|^\)[.;,)]|^["'] ?[+.&].{1,200}[+.&] ?["']$/;
 const REGULAR_EXPRESSION = /\[(?:\^|a-z|A-Z|0-9)|\\[wdsS][+*{]|\(\?[:=!<P]|\(\.[*+]/;
 
+/** Minified scripts and style sheets have no blanks, so what follows a name there runs on like one long value. */
+const MINIFIED = /;--[a-z]{2}|[)}]\{[a-z]{3}|&&\(\w+[?.=]|[a-z]{3}\{[a-z-]{4,40}:|^\w{1,2}\.[a-z]\w{2,40}\?\w/;
+
 /** Generators that draw from all of ASCII put in a space now and then. */
 const isNoiseWithSpaces = (value: string): boolean =>
   value.split(' ', 6).length < 6 && /[~^|]/.test(value) && looksRandom(value.replaceAll(' ', ''), 48);
@@ -94,6 +97,7 @@ function isMostlyRandomRuns(value: string): boolean {
 
 /** Whether a literal value is a secret, given what its name says. */
 export function isSecretValue(written: string, { kind, strength }: Meaning): boolean {
+  if (strength !== 'chosen' && MINIFIED.test(written)) return false;
   if (isDenseNoise(written)) return true;
   if (CODE_BETWEEN_STRINGS.test(written) && !looksRandom(written.trim())) return false;
   const value = withoutBlanked(written).trim();

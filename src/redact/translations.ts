@@ -1,5 +1,6 @@
 /** Tells a label in a user interface, such as `"smtp_password": "SMTP-Passwort"`, from a password. */
 import { FOREIGN_SECRET_WORD } from './languages.ts';
+import { withoutBlanked } from './placeholders.ts';
 import type { Range } from './types.ts';
 
 const PROSE = /^[\p{L}\p{M}\p{P}\p{Z}\p{Cf}]+$/u;
@@ -19,15 +20,17 @@ const NEIGHBOURHOOD = 800;
 const LEAST_MESSAGES = 5;
 const LINE_BREAKS = /\n|\\n/;
 const ENTRY_VALUE = /^[^:=>]{1,120}(?:=>|[:=>])[\s"'\\]*([^\s"'\\{[<][^<]*)/;
+const NUMBER_FIELD_OR_MARKUP = /(?<=\s)\d{1,2}(?=\s|$)|%\w|\$?\{[\w.]*\}|<\/?\w+>|=(?=\\*")/g;
 const MESSAGE = /\p{L}[,.]? \p{L}|(?![A-Za-z])\p{L}|^\p{Lu}\p{Ll}+(?:-\p{L}+)?\W*$/u;
 
 /** Whether a value is made of words, and nearly all the entries around it are too, as in a locale file. */
 export function isInMessageCatalogue(text: string, { start, end }: Range): boolean {
   const value = text.slice(start, end);
-  const words = value.replace(/(?<=\s)\d{1,2}(?=\s)|%\w|\{\w*\}/g, '');
+  const words = value.replace(NUMBER_FIELD_OR_MARKUP, '');
   if (!PROSE.test(words) || !LIKE_LABEL.test(value) || LIKE_PASSWORD.test(words)) return false;
   const lines = text.slice(Math.max(0, start - NEIGHBOURHOOD), end + NEIGHBOURHOOD).split(LINE_BREAKS);
-  const values = lines.flatMap((line) => ENTRY_VALUE.exec(line)?.[1] ?? []);
+  // An entry that is masked already must not count against its neighbours, or one mask would spread through the file.
+  const values = lines.flatMap((line) => (withoutBlanked(line) === line && ENTRY_VALUE.exec(line)?.[1]) || []);
   const messages = values.filter((other) => MESSAGE.test(other)).length;
   return messages >= LEAST_MESSAGES && messages >= 0.8 * values.length;
 }
