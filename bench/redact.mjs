@@ -8,8 +8,9 @@ import { parseArgs } from 'node:util';
 import { redact } from '../dist/index.js';
 import { middle, usage } from './support.mjs';
 
-/** They take turns, and often enough that the median is of compiled code for both. */
-const ROUNDS = 15;
+/** They take turns. A small project is scanned more often, so that the median is of compiled code for both. */
+const LEAST_ROUNDS = 15;
+const LEAST_MEGABYTES = 50;
 
 /** CPU time does not count the other work of a busy machine. */
 async function cpuSecondsOf(work) {
@@ -51,7 +52,7 @@ export async function run(args) {
       (source) => lintSource({ source, options: { config, noPhysicFilePath: true } }),
     ];
     const rounds = [];
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < Math.max(LEAST_ROUNDS, LEAST_MEGABYTES / megabytes); round++) {
       const times = [];
       for (const scan of scans) {
         times.push(
@@ -63,8 +64,9 @@ export async function run(args) {
       rounds.push(times);
     }
     const [ours, theirs] = scans.map((_, at) => megabytes / middle(rounds.map((times) => times[at])));
+    const [ourFirst, theirFirst] = rounds[0];
     console.log(
-      `${project}, ${megabytes.toFixed(1)} MB: Docket ${ours.toFixed(1)} MB/s, secretlint ${theirs.toFixed(1)} MB/s (${(ours / theirs).toFixed(1)}×)`,
+      `${project}, ${megabytes.toFixed(1)} MB: Docket ${ours.toFixed(1)} MB/s, secretlint ${theirs.toFixed(1)} MB/s (${(ours / theirs).toFixed(1)}×; first round ${(theirFirst / ourFirst).toFixed(1)}×)`,
     );
   }
   // secretlint's profiler would now go over every mark that it made, for longer than the benchmark took.

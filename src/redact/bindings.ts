@@ -154,7 +154,9 @@ const CONTINUED_LINE = raw` \\{1,4}${LINE_BREAK}${BLANKS}`;
 const GRADLE_FIELD = `(?:buildConfigField|resValue)[( ]${GAP}${QUOTE}[Ss]tring${QUOTE},${GAP}${QUOTE}`;
 const goFlag = (suffix: string): string =>
   raw`\.String(?:${suffix}\(|Var${suffix}\(${GAP}&?[\w.]{1,80},)${GAP}${QUOTE}`;
-const LINE_START = raw`(?:^|\n|\\n|:")${BLANKS}`;
+const AT_LINE_START = behind(raw`(?:^|\n|\\n|:")${BLANKS}(?:export )?`);
+const AFTER_BLANK = behind(raw`^|\s|\\n|:"`);
+const COMMON_LEADS = [AT_LINE_START, AFTER_BLANK];
 const RETURNS = raw`\(\)[\w :>-]{0,30}(?:\{|:|=>?)${GAP}(?:return )?`;
 const COMPARED_NAME = raw`(?: ?[=!]==? ?|\.[eE]quals\()[$@]?(?:\w{1,40}(?:->|\(\)\.))?`;
 const LONGEST_COMPARISON = 300;
@@ -174,7 +176,7 @@ const BINDINGS: readonly Binding[] = [
   { link: sticky(`${NAME_END}${BLANKS}${ASSIGNMENT}${BLANKS}`), read: readAssigned },
   // NAME=~value and NAME==value, which at the start of a line are no comparisons
   {
-    before: behind(`${LINE_START}(?:export )?`),
+    before: AT_LINE_START,
     link: sticky(raw`(?<=[A-Z]{3})=(?=[=~][^\s"'\\/=])`),
     read: readWord,
   },
@@ -231,13 +233,13 @@ const BINDINGS: readonly Binding[] = [
   { before: behind(`${DIRECTIVE}${SOME_BLANKS}`), link: sticky(SOME_BLANKS), read: readFlagValue },
   { before: behind(NETRC_ENTRY), link: sticky(`(?<=password)${SOME_BLANKS}(?=${NETRC_VALUE})`), read: readArgument },
   {
-    before: behind(LINE_START),
+    before: AT_LINE_START,
     link: sticky(`(?<=${SERVER_SETTING})${SOME_BLANKS}(?=${LAST_WORD})`),
     read: readDirectiveValue,
   },
   // PASSWORD 'value' in SQL, name "value" in Gradle
   {
-    before: behind(raw`^|\s|\\n|:"`),
+    before: AFTER_BLANK,
     link: sticky(raw`(?<=password|secret)${SOME_BLANKS}(?=N?${QUOTE}[^\s,.);])`, 'i'),
     read: readString,
   },
@@ -302,9 +304,22 @@ function readDirectiveValue(text: string, at: number): Literal | undefined {
   return value && /^[*[]|^[a-z]+\.[A-Z]|\(\d+\)/.test(value.text) ? undefined : value;
 }
 
+/** Few names have any of these before them, so one test spares most names half of the bindings. */
+const RARE_LEADS = BINDINGS.flatMap(({ before }) => (before && !COMMON_LEADS.includes(before) ? before : []));
+const AFTER_RARE_LEAD = sticky(anyOf(...RARE_LEADS.map(({ source }) => source)), 'i');
+const USUAL_BINDINGS = BINDINGS.filter(({ before }) => !before || COMMON_LEADS.includes(before));
+
+/** The rest of a line has only short words and the punctuation of code, and does not go on in the next line. */
+const PLAIN_REST = sticky(
+  raw`(?:[ _.,:;=|()[\]{}"']|[A-Z]?[a-z]{1,12}(?![a-z])(?![A-Z][a-z]?[^a-z])|[A-Z]{1,8}(?![A-Za-z])){1,60}(?<=[a-z)\]};]["']?[,.]?)\r?\n`,
+);
+
 /** The value that the text ties to the name at `name`, if it is a literal. */
-export function readBoundValue(text: string, name: Range): Literal | undefined {
-  for (const { before, link, read } of BINDINGS) {
+export function readBoundValue(text: string, name: Range, mustBeRandom: boolean): Literal | undefined {
+  const hasRareLead = isAt(AFTER_RARE_LEAD, text, name.start);
+  // Most mentions of a `key` or a `token` are in lines of code that hold nothing random, and this spares them the rest.
+  if (mustBeRandom && !hasRareLead && isAt(PLAIN_REST, text, name.end)) return undefined;
+  for (const { before, link, read } of hasRareLead ? BINDINGS : USUAL_BINDINGS) {
     if (!isAt(link, text, name.end)) continue;
     const at = link.lastIndex;
     if (before && !isAt(before, text, name.start)) continue;

@@ -1,10 +1,11 @@
 import { readBoundValue } from './bindings.ts';
 import { readBracketedSecrets, readSecretsBelow } from './collections.ts';
 import { type Cue, type CuedDetector, eachCue } from './cues.ts';
+import { KIND } from './kinds.ts';
 import { NON_ASCII_WORD } from './languages.ts';
 import { completed, sightingOf } from './literals.ts';
-import { anyOf, behind, isAt, matchAt, raw, skip, sticky } from './patterns.ts';
-import { type Meaning, meaningOf, NAME_HINT, NAME_HINTS } from './secret-names.ts';
+import { behind, isAt, matchAt, raw, sticky } from './patterns.ts';
+import { type Meaning, meaningOf, NAME_HINTS } from './secret-names.ts';
 import { isSecretValue } from './secret-values.ts';
 import { readInsertedSecrets } from './sql-inserts.ts';
 import { readTableSecrets } from './tables.ts';
@@ -12,10 +13,10 @@ import { isInMessageCatalogue } from './translations.ts';
 import type { Group, Range, Sighting } from './types.ts';
 
 const NAME_HEAD = behind(raw`(?<!\\|%(?=[\dA-F]{2})|%\d(?=[\dA-F]))([\w.-]{0,80})`);
-const NAME_TAIL = raw`[\w.-]{0,80}(?<![.-])`;
+/** Some hints count only at the end of a word, and `author` is no kind of `auth`. */
+const NAME_TAIL = sticky(raw`(?!(?<=_pat|api|login)\w|(?<=auth)or(?!iz))[\w.-]{0,80}(?<![.-])`, 'i');
 /** Rules out most mentions of a name before its words are looked at. */
 const MAY_BIND = raw`[\s"'\x60\\:=?|<>([\]*!：,{+是为は]|\.=|%(?:22|3[ADad])|&quot;|;[\w"\\]|\)[\s"\\]{0,40}[vV"]|(?<=(?:= ?|quals\()[$@\w.>()-]{1,80})`;
-const REST_OF_NAME = sticky(anyOf(NAME_HINT, NON_ASCII_WORD) + NAME_TAIL, 'i');
 const BINDS = sticky(MAY_BIND);
 /** In `auth-errors.ts:20`, the name is that of a file and the value is a line's number. */
 const LINE_OF_FILE = sticky(raw`(?<=\.[a-z]{1,4}):\d{1,6}[\]):]`);
@@ -46,8 +47,21 @@ function nameAt(text: string, { start, end }: Range): string {
   return NEEDS_QUALIFIER.test(name) ? (matchAt(WORD_BEFORE, text, start)?.[1] ?? '') + name : name;
 }
 
+/** The files of a project use the same few names. */
+const meanings = new Map<string, Meaning | undefined>();
+const MOST_REMEMBERED = 2000;
+
+function rememberedMeaningOf(name: string): Meaning | undefined {
+  if (meanings.has(name)) return meanings.get(name);
+  if (meanings.size >= MOST_REMEMBERED) meanings.clear();
+  const meaning = meaningOf(name);
+  // The name is copied, because a slice would keep the whole text and its secrets in memory.
+  meanings.set(Buffer.from(name).toString(), meaning);
+  return meaning;
+}
+
 function readSecret(text: string, name: Range, meaning: Meaning): Sighting | undefined {
-  const value = readBoundValue(text, name);
+  const value = readBoundValue(text, name, meaning.strength === 'possible' && meaning.kind !== KIND.privateKey);
   if (!value || !isSecretValue(value.text, meaning)) return undefined;
   // A UUID under a bare `key` identifies a row or an element, unless it is a parameter of a URL.
   const isBareKey =
@@ -60,21 +74,19 @@ function readSecret(text: string, name: Range, meaning: Meaning): Sighting | und
 function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
   const members: Sighting[] = [];
   const singles: Sighting[] = [];
-  const meanings = new Map<string, Meaning | undefined>();
   const readers = [
     limitNesting(readBracketedSecrets, 8),
     limitNesting(readSecretsBelow, 8),
     limitNesting(readInsertedSecrets, 1),
     limitNesting(readTableSecrets, 1),
   ];
-  eachCue(cues, ({ start: index }) => {
-    const end = skip(REST_OF_NAME, text, index);
-    if (end === index || !isAt(BINDS, text, end) || isAt(LINE_OF_FILE, text, end)) return end;
+  eachCue(cues, ({ start: index, end: hintEnd }) => {
+    if (!isAt(NAME_TAIL, text, hintEnd)) return;
+    const end = NAME_TAIL.lastIndex;
+    if (!isAt(BINDS, text, end)) return end;
     const name = { start: index - (matchAt(NAME_HEAD, text, index)?.[1]?.length ?? 0), end };
-    const words = nameAt(text, name);
-    if (!meanings.has(words)) meanings.set(words, meaningOf(words));
-    const meaning = meanings.get(words);
-    if (!meaning) return end;
+    const meaning = rememberedMeaningOf(nameAt(text, name));
+    if (!meaning || isAt(LINE_OF_FILE, text, end)) return end;
     for (const read of readers) {
       for (const sighting of read(text, name, meaning)?.sightings ?? []) members.push(sighting);
     }

@@ -1,11 +1,13 @@
 /** Finds tokens in a format that is not listed, by the shape that most vendors use: a short prefix and a long random part. */
 import { KIND } from './kinds.ts';
-import { behind, eachMatch, isAt, matchAt, raw, setOf, sticky } from './patterns.ts';
+import { atLeast, behind, isAt, matchAt, raw, setOf, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
 /** The ids of objects have the same shape, but are nearly always shorter or hexadecimal. */
-const RANDOM_PART = /_[A-Za-z\d]{32}[A-Za-z\d]*/g;
+const LEAST_LENGTH = 32;
+const RANDOM_PART = sticky(`_${atLeast(LEAST_LENGTH, '[A-Za-z0-9]')}`);
+const ZERO = 0x30;
 const PREFIX = behind(raw`(?:^|[\s"'\x60=:(>]|\\[nt])([a-z]{2,10}(?:_[a-z]{2,10})?)`);
 const GOES_ON = sticky(raw`[\w/+=(-]|\.\w`);
 const MIXED = /^(?=.*\d)(?=(?:.*?[a-z][A-Z]){3})/;
@@ -17,11 +19,19 @@ const PUBLIC_PREFIXES = setOf(`
 
 export function findPrefixedTokens(text: string): Sighting[] {
   const sightings: Sighting[] = [];
-  eachMatch(RANDOM_PART, text, ({ 0: part, index }) => {
+  for (let index = text.indexOf('_'); index >= 0; index = text.indexOf('_', index + 1)) {
+    // Blanks and most marks come before the digits, so these three characters rule out most names in code.
+    const least = Math.min(
+      text.charCodeAt(index + 10),
+      text.charCodeAt(index + 20),
+      text.charCodeAt(index + LEAST_LENGTH),
+    );
+    const part = least >= ZERO ? matchAt(RANDOM_PART, text, index)?.[0] : undefined;
+    if (!part) continue;
     const [body, end] = [part.slice(1, JUDGED_LENGTH), index + part.length];
     const prefix = matchAt(PREFIX, text, index)?.[1];
-    if (!prefix || prefix.split('_').some((word) => PUBLIC_PREFIXES.has(word)) || isAt(GOES_ON, text, end)) return;
+    if (!prefix || prefix.split('_').some((word) => PUBLIC_PREFIXES.has(word)) || isAt(GOES_ON, text, end)) continue;
     if (MIXED.test(body) && looksRandom(body)) sightings.push({ kind: KIND.token, start: index - prefix.length, end });
-  });
+  }
   return sightings;
 }

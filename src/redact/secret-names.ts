@@ -1,6 +1,6 @@
 import { KIND } from './kinds.ts';
 import { ASCII_HINTS, translated } from './languages.ts';
-import { anyOf, listOf, setOf } from './patterns.ts';
+import { listOf, setOf } from './patterns.ts';
 
 /**
  * How much a name says about its value. A person may choose any `chosen` secret. An `issued` one has digits or looks
@@ -27,8 +27,6 @@ export const NAME_HINTS = [
   ...ASCII_HINTS,
   ...SERVICES,
 ];
-const AFTER_HINT: Record<string, string> = { auth: '(?!or(?!iz))', _pat: '\\b', api: '\\b', login: '\\b' };
-export const NAME_HINT = anyOf(...NAME_HINTS.map((hint) => hint + (AFTER_HINT[hint] ?? '')));
 
 const PASSWORD =
   /(?:pass(?:words?|wort|wd|phrase|code)|pwd)$|^(?:db|ssh|smtp|ftp|mysql|admin|root|user|key|store|require|bind)?(?:pass|pw)$|^(?:psk|masterauth)$/;

@@ -3,7 +3,7 @@ import { KIND } from './kinds.ts';
 import { linesAfter } from './lines.ts';
 import { type Literal, literalAt, sightingOf } from './literals.ts';
 import { anyOf, behind, isAt, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from './patterns.ts';
-import { type Meaning, meaningOf, NAME_HINT } from './secret-names.ts';
+import { type Meaning, meaningOf, NAME_HINTS } from './secret-names.ts';
 import { isLookupKey, isSecretValue, looksLikeCredential } from './secret-values.ts';
 import type { Group, Range, Sighting } from './types.ts';
 
@@ -16,7 +16,7 @@ const FIRST_DELIMITER = new RegExp(DELIMITER);
 const HEADING = /^[\p{L}#_][\p{L}\d_./#-]{0,40}(?: [\p{L}\d()]{1,20}){0,3}$/u;
 const RULE = /^[ |:+-]*$/;
 const ACCOUNT_HEADING = /user|login|mail|account|name|service|host|server|site|database/i;
-const NAMES_SECRET = new RegExp(NAME_HINT, 'i');
+const NAMES_SECRET = new RegExp(NAME_HINTS.join('|'), 'i');
 const WRAPPING = new RegExp(raw`^(?:\*\*)?${optional(raw`\\{0,7}["\x60]`)}`);
 const OPENS_QUOTE = sticky(raw` ?\\{0,7}"`);
 

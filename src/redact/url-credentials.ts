@@ -2,7 +2,7 @@ import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { percentDecoded } from './literals.ts';
-import { anyOf, atLeast, behind, listOf, literal, matchAt, raw, skip, sticky } from './patterns.ts';
+import { anyOf, atLeast, behind, isAt, listOf, literal, matchAt, raw, skip, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
@@ -27,6 +27,9 @@ const KEY_FOLDER = raw`[\w.:-]{1,100}(?:/[\w.-]{1,40}){0,5}?/(?:api[_-]?key|keys
 /** Providers of blockchain nodes, and some other services, take the key as a segment of the path. */
 const TO_PATH_KEY = sticky(raw`${anyOf(BLOCKCHAIN_NODE, KEY_FOLDER)}/(?!0x)(?=[\w-]{20})`);
 const PATH_KEY = sticky(raw`[\w-]{20,200}(?:/[\w-]{20,200})?(?![\w-]|\.\w)`);
+
+/** Most URLs end soon after their host, and have no room for a credential. */
+const BARE_HOST = sticky(raw`[\w.-]{1,40}(?:/[\w./-]{0,19})?[\s"\x60]`);
 
 const AUTHORITY = raw`:(?://|\\{1,4}/\\{1,4}/)`;
 const ORACLE = ':(?:thin|oci):';
@@ -65,6 +68,7 @@ function readAfter(
   { 0: trigger, 1: authority, 2: oracle, 3: go, index }: RegExpExecArray,
 ): Sighting | undefined {
   const at = index + trigger.length;
+  if (authority && isAt(BARE_HOST, text, at)) return undefined;
   if (authority)
     return (
       readRandom(KIND.token, LONE_USER, text, at) ?? readLogin(USER_AND_PASSWORD, text, at) ?? readPathKey(text, at)
