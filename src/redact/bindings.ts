@@ -283,7 +283,8 @@ function readComparedString(text: string, _: number, name: Range): Literal | und
   return opening < 0 ? undefined : readQuoted(text, from + opening);
 }
 
-const PERCENT_ENCODED = sticky(raw`(?:[\w.~!*+-]|%(?!2[0267]|0[AD])[\dA-F]{2}){1,2000}`, 'i');
+/** An equals sign may only pad the end, which keeps a long run of assignments from being read again for each name. */
+const PERCENT_ENCODED = sticky(raw`(?:[\w.~!*+-]|%(?!2[0267]|0[AD]|3D)[\dA-F]{2}){1,2000}(?:%3D){0,2}`, 'i');
 
 function readPercentEncoded(text: string, at: number): Literal | undefined {
   const value = readMatch(PERCENT_ENCODED, text, at);
