@@ -1,7 +1,7 @@
 /** The syntaxes that tie a name to a value. */
 import { readBareValue } from './bare-values.ts';
 import { readLabelledValue } from './labelled-values.ts';
-import { type Literal, literalAt, readBlock, readQuoted, readWord } from './literals.ts';
+import { type Literal, literalAt, percentDecoded, readBlock, readQuoted, readWord } from './literals.ts';
 import {
   anyOf,
   BLANKS,
@@ -30,7 +30,7 @@ interface Binding {
 }
 
 const GAP = `${BLANKS}${optional(`${LINE_BREAK}${BLANKS}`)}`;
-const NAME_END = raw`${optional(QUOTE)}(?:\]|\*\*)?`;
+const NAME_END = raw`${optional(anyOf(QUOTE, '&quot;'))}(?:\]|\*\*)?`;
 const ASSIGNMENT = anyOf(
   ':{1,3}=',
   '=>',
@@ -135,7 +135,9 @@ const DIRECTIVE = anyOf(
   'ARG',
   '#define',
   'setx?',
-  'setenv',
+  '[sS]et[eE]nv',
+  '(?:fastcgi|uwsgi|scgi)_param',
+  'CONFIG SET',
   'set -[a-zA-Z]{1,3}',
   raw`config(?:ure)?(?: set| --\w{1,10})?`,
 );
@@ -152,7 +154,9 @@ const CONTINUED_LINE = raw` \\{1,4}${LINE_BREAK}${BLANKS}`;
 const GRADLE_FIELD = `(?:buildConfigField|resValue)[( ]${GAP}${QUOTE}[Ss]tring${QUOTE},${GAP}${QUOTE}`;
 const goFlag = (suffix: string): string =>
   raw`\.String(?:${suffix}\(|Var${suffix}\(${GAP}&?[\w.]{1,80},)${GAP}${QUOTE}`;
-const LINE_START = raw`(?:^|\n|\\n|:")${BLANKS}`;
+const AT_LINE_START = behind(raw`(?:^|\n|\\n|:")${BLANKS}(?:export )?`);
+const AFTER_BLANK = behind(raw`^|\s|\\n|:"`);
+const COMMON_LEADS = [AT_LINE_START, AFTER_BLANK];
 const RETURNS = raw`\(\)[\w :>-]{0,30}(?:\{|:|=>?)${GAP}(?:return )?`;
 const COMPARED_NAME = raw`(?: ?[=!]==? ?|\.[eE]quals\()[$@]?(?:\w{1,40}(?:->|\(\)\.))?`;
 const LONGEST_COMPARISON = 300;
@@ -170,6 +174,12 @@ const BINDINGS: readonly Binding[] = [
   { link: sticky(`${TYPE_ANNOTATION}${BLANKS}=${GAP}`), read: readString },
   // name = value, "name": value, ['name'] => value
   { link: sticky(`${NAME_END}${BLANKS}${ASSIGNMENT}${BLANKS}`), read: readAssigned },
+  // NAME=~value and NAME==value, which at the start of a line are no comparisons
+  {
+    before: AT_LINE_START,
+    link: sticky(raw`(?<=[A-Z]{3})=(?=[=~][^\s"'\\/=])`),
+    read: readWord,
+  },
   { link: sticky(`${optional(QUOTE)}:`), read: readValueBelow },
   { link: sticky(`${NAME_END}${BLANKS}${anyOf(`${COMPARISON}${BLANKS}`, `=${GAP}`)}`), read: readString },
   // getenv("NAME") || "value"
@@ -223,22 +233,29 @@ const BINDINGS: readonly Binding[] = [
   { before: behind(`${DIRECTIVE}${SOME_BLANKS}`), link: sticky(SOME_BLANKS), read: readFlagValue },
   { before: behind(NETRC_ENTRY), link: sticky(`(?<=password)${SOME_BLANKS}(?=${NETRC_VALUE})`), read: readArgument },
   {
-    before: behind(LINE_START),
+    before: AT_LINE_START,
     link: sticky(`(?<=${SERVER_SETTING})${SOME_BLANKS}(?=${LAST_WORD})`),
     read: readDirectiveValue,
   },
   // PASSWORD 'value' in SQL, name "value" in Gradle
   {
-    before: behind(raw`^|\s|\\n|:"`),
+    before: AFTER_BLANK,
     link: sticky(raw`(?<=password|secret)${SOME_BLANKS}(?=N?${QUOTE}[^\s,.);])`, 'i'),
     read: readString,
   },
+  // :name "value" in Clojure
+  { before: behind(raw`(?:^|[\s{([]):`), link: sticky(`${SOME_BLANKS}(?=${QUOTE})`), read: readString },
+  // name%3Dvalue and %22name%22%3A%22value%22, in a URL that carries another URL or JSON
+  { link: sticky(raw`%3D|%22%3A(?:%20|\+)?%22`, 'i'), read: readPercentEncoded },
   // name.equals("value"), strcmp(name, "value"), std::string name("value")
-  { link: sticky(raw`(?=\()(?<=\.(?:equals|assign))\(`, 'i'), read: readString },
+  {
+    link: sticky(raw`(?=\()(?:(?<=\.(?:equals|assign))\(|\(\)(?:\.equals\(| ?${COMPARISON} ?))`, 'i'),
+    read: readString,
+  },
   { before: behind(raw`(?:cmp|[eE]quals?|compare_digest)\(\$?`), link: sticky(', ?'), read: readString },
   { before: behind('[sS]tring '), link: sticky('[({]'), read: readString },
   // "value" == name, "value".equals(name)
-  { before: COMPARED_STRING, link: sticky(raw`(?![(.[])`), read: readComparedString },
+  { before: COMPARED_STRING, link: sticky(raw`(?!\((?!\)(?![.[]))|[.[])`), read: readComparedString },
   // getName() { return "value" }, Name("value"), ("name", "value")
   { link: sticky(anyOf(RETURNS, raw`\(`, `${optional(QUOTE)}, ?`, ' ')), read: readRandomString },
   { link: sticky('(?=[ 是为は])'), read: readProseValue },
@@ -266,6 +283,14 @@ function readComparedString(text: string, _: number, name: Range): Literal | und
   return opening < 0 ? undefined : readQuoted(text, from + opening);
 }
 
+/** An equals sign may only pad the end, which keeps a long run of assignments from being read again for each name. */
+const PERCENT_ENCODED = sticky(raw`(?:[\w.~!*+-]|%(?!2[0267]|0[AD]|3D)[\dA-F]{2}){1,2000}(?:%3D){0,2}`, 'i');
+
+function readPercentEncoded(text: string, at: number): Literal | undefined {
+  const value = readMatch(PERCENT_ENCODED, text, at);
+  return value && { ...value, text: percentDecoded(value.text) };
+}
+
 /** Where the syntax ties a value to a name only loosely, the value has to be evidently generated. */
 function readRandomString(text: string, at: number): Literal | undefined {
   const value = readQuoted(text, at);
@@ -280,9 +305,22 @@ function readDirectiveValue(text: string, at: number): Literal | undefined {
   return value && /^[*[]|^[a-z]+\.[A-Z]|\(\d+\)/.test(value.text) ? undefined : value;
 }
 
+/** Few names have any of these before them, so one test spares most names half of the bindings. */
+const RARE_LEADS = BINDINGS.flatMap(({ before }) => (before && !COMMON_LEADS.includes(before) ? before : []));
+const AFTER_RARE_LEAD = sticky(anyOf(...RARE_LEADS.map(({ source }) => source)), 'i');
+const USUAL_BINDINGS = BINDINGS.filter(({ before }) => !before || COMMON_LEADS.includes(before));
+
+/** The rest of a line has only short words and the punctuation of code, and does not go on in the next line. */
+const PLAIN_REST = sticky(
+  raw`(?:[ _.,:;=|()[\]{}"']|[A-Z]?[a-z]{1,12}(?![a-z])(?![A-Z][a-z]?[^a-z])|[A-Z]{1,8}(?![A-Za-z])){1,60}(?<=[a-z)\]};]["']?[,.]?)\r?\n`,
+);
+
 /** The value that the text ties to the name at `name`, if it is a literal. */
-export function readBoundValue(text: string, name: Range): Literal | undefined {
-  for (const { before, link, read } of BINDINGS) {
+export function readBoundValue(text: string, name: Range, mustBeRandom: boolean): Literal | undefined {
+  const hasRareLead = isAt(AFTER_RARE_LEAD, text, name.start);
+  // Most mentions of a `key` or a `token` are in lines of code that hold nothing random, and this spares them the rest.
+  if (mustBeRandom && !hasRareLead && isAt(PLAIN_REST, text, name.end)) return undefined;
+  for (const { before, link, read } of hasRareLead ? BINDINGS : USUAL_BINDINGS) {
     if (!isAt(link, text, name.end)) continue;
     const at = link.lastIndex;
     if (before && !isAt(before, text, name.start)) continue;

@@ -57,6 +57,18 @@ it.each([
   "if ('§' !== $user->password)",
   '"§".equals(password)',
   'password.equals("§")',
+  '"§".equals(user.getPassword())',
+  'user.getPassword().equals("§")',
+  'SetEnv DB_PASSWORD §',
+  '{:user "ana" :password "§"}',
+  '{&quot;password&quot;:&quot;§&quot;}',
+  'GET /a?q=%7B%22password%22%3A%22§%22%7D',
+  '127.0.0.1:6379> AUTH ana §',
+  'db.auth("ana", "§")',
+  "SET PASSWORD FOR 'ana'@'%' = '§';",
+  'snmp-server community § RO',
+  'hostname edge\nenable secret 0 §\n',
+  'db.invalid:5432:shop:ana:§',
   'strcmp(password, "§")',
   'std::string password("§");',
   '$password .= "§";',
@@ -94,6 +106,8 @@ it.each([
 
 it.each([
   ['key=§', hex(32)],
+  ['DB_PASSWORD=§\n', `~${noise('w', 15)}`],
+  ['A=1\nAPI_TOKEN=§\n', `=${noise('e', 31)}`],
   ['using key = § now', hex(64)],
   ['mvn verify -Dsonar.login=§ -q', hex(40)],
   ['WEATHER_API=§', hex(32)],
@@ -115,6 +129,10 @@ it.each([
   ["privateKeyToAccount('§')", `0x${hex(64)}`],
   ['cast send --private-key § 0x1', `0x${hex(64)}`],
   ['MNEMONIC="§"', 'maple harbor violet tundra copper falcon meadow otter lamp river stone cloud'],
+  ['/login?next=%2Fa%3Faccess_token%3D§%26b%3D1', noise('n', 24)],
+  ['accounts: ["§"]', `0x${hex(64)}`],
+  ['A temporary password is generated for root@localhost: §\n', `#${noise('m', 6)}+${noise('y', 6)}`],
+  ['run it with § first', `acme_4${noise('a', 39)}`],
   ['see § there', ['acme', 'live', `4${noise('k', 31)}`].join('_')],
 ])('masks the key in %j', expectMasked);
 
@@ -141,8 +159,23 @@ it.each([
   '"settings.smtp_password": "SMTP-Passwort"',
   '"smtp_password": "Senha do servidor"',
   '"password": "Пароль"',
+  '"Password": "პაროლი"',
+  '"Client Credentials": "OAuth2：客户端凭据"',
+  'You can enable password logins',
+  '[src/token-store.ts:64](https://git.invalid/shop/blob/main/src/token-store.ts#L64)',
+  'a{--keyColour:#616161;--keywordColour:#75beff;--linkColour:#c586c0}',
+  'constructor({passwordCheck:t}){super({start(){Object.assign(this,{ready:1})}})}',
+  'if (kind === "basic" && "none" === tokenOf(request))',
+  `toolu_${noise('i', 32)} pk_live_${noise('p', 40)} build_${hex(40)} logo_${noise('f', 32)}.png`,
   '"client_secret": "客户端密钥"',
 ])('leaves %j alone', (text) => expect(maskedIn(text)).toEqual([]));
+
+it('does not let one mask spread through a catalogue of messages', () => {
+  const entries = Array.from({ length: 12 }, (_, at) => ({
+    pass: `Kipengele ${at === 6 ? 'a7#b' : '<html>'} kina jina lake`,
+  }));
+  expect(maskedIn(JSON.stringify(entries, undefined, 2))).toEqual([entries[6]?.pass]);
+});
 
 it('tells a translation in an unlisted language from a password by the entries around it', () => {
   const around = (others: string[], value: string) => JSON.stringify({ ...others, smtp_password: value }, undefined, 2);
