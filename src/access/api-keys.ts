@@ -124,7 +124,7 @@ export function callerOf(
     actor: name,
     sessionId: null,
     remote: role === 'agent',
-    key: { id, role, prefix },
+    key: { id, name, role, prefix },
     metadata: { ...request.metadata, keyId: id },
   };
 }

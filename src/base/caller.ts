@@ -28,7 +28,7 @@ export interface Caller {
   /** What it is given may leave the machine, so it gets nothing that is localOnly. */
   readonly remote: boolean;
   /** The API key that it came with. A caller without one is on the machine, and so the operator. */
-  readonly key?: { id: string; role: Role; prefix: string | null } | undefined;
+  readonly key?: { id: string; name: string; role: Role; prefix: string | null } | undefined;
   readonly metadata: Readonly<Record<string, string | number | boolean>>;
 }
 

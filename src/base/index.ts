@@ -11,6 +11,7 @@ export * from './config/models.ts';
 export * from './config/project-config.ts';
 export * from './config/proxy.ts';
 export * from './config/schema.ts';
+export type { Price, SpendingBudget } from './config/spending.ts';
 export * from './documents.ts';
 export * from './encodings.ts';
 export * from './encryption.ts';

@@ -72,3 +72,12 @@ export function firstLine(text: string, length: number): string {
   const characters = [...(text.slice(0, length * 2 + 2).split('\n', 1)[0] ?? '')];
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
+
+/** Spells an amount without a currency. Small amounts keep three significant digits, since one call can cost far less than a cent. */
+export const formatMoney = (amount: number): string =>
+  amount.toLocaleString(
+    'en-US',
+    amount > 0 && amount < 0.1
+      ? { maximumSignificantDigits: 3 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 },
+  );

@@ -1,14 +1,12 @@
 import * as z from 'zod';
-import { isoTime, levelSchema, newId, sum } from '../base/index.ts';
+import { type Config, isoTime, levelSchema, newId, sum } from '../base/index.ts';
 import { ERASED, type Journal, type View } from '../ledger/index.ts';
 import { selectIn, type Tables } from '../store/index.ts';
 import type { Packet } from './packet.ts';
 import type { Reasoning } from './reasoning.ts';
-
-export const usageSchema = z
-  .object({ inputTokens: z.int().nullable(), outputTokens: z.int().nullable(), totalTokens: z.int().nullable() })
-  .describe('As the server reported it; null where it did not');
-export type Usage = z.infer<typeof usageSchema>;
+import { type Meter, startMeter, stopMeter } from './spending/meter.ts';
+import { toMoney } from './spending/prices.ts';
+import { LARGEST_COUNT, usageOf, usageSchema } from './spending/usage.ts';
 
 export const toolCallSchema = z.object({
   id: z.string(),
@@ -26,6 +24,7 @@ export const callSchema = z.object({
     .enum(['sent', 'answered', 'failed', 'cancelled'])
     .describe('It stays "sent" if the process ended meanwhile'),
   usage: usageSchema,
+  cost: z.number().optional().describe('By the prices that config had at the time, if it had one for the model'),
   milliseconds: z.int().nullable(),
   createdAt: z.string(),
   text: z.string().describe('The reply, or as much as came of it'),
@@ -39,7 +38,12 @@ export const callSchema = z.object({
 });
 export type ModelCall = z.infer<typeof callSchema>;
 
-export type CallRow = Tables['model_calls'];
+type CallRow = Tables['model_calls'];
+
+/** A call that is on the ledger and has not ended. */
+export interface OpenCall extends CallRow {
+  meter: Meter;
+}
 
 export interface Destination {
   model: string;
@@ -48,12 +52,16 @@ export interface Destination {
   modelId: string;
   host: string;
   observed?: boolean;
+  /** False for a request that is not known to make the model write, such as one that counts tokens. */
+  generates?: boolean;
 }
 
 export interface Outcome extends Pick<ModelCall, 'text' | 'toolCalls' | 'usage' | 'problem'> {
   status: Exclude<ModelCall['status'], 'sent'>;
   /** Kept only for a reply with tool calls, whose next packet must hold it. */
   reasoning?: Reasoning | undefined;
+  /** The size of the reply as it came, where `text` and `toolCalls` do not hold it. */
+  replyBytes?: number;
 }
 
 export interface StoredReasoning extends Reasoning {
@@ -61,26 +69,14 @@ export interface StoredReasoning extends Reasoning {
   model: string;
 }
 
-const LARGEST_COUNT = 2 ** 31 - 1;
-
-/** Servers report what they like, and the ledger takes only counts. */
-export function usageOf(input: unknown, output: unknown): Usage {
-  const count = (value: unknown) =>
-    typeof value === 'number' && value >= 0 && value <= LARGEST_COUNT ? Math.round(value) : null;
-  const [inputTokens, outputTokens] = [count(input), count(output)];
-  return {
-    inputTokens,
-    outputTokens,
-    totalTokens: inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens,
-  };
-}
-
-/** Must be committed before anything is sent. */
+/** Must be committed before anything is sent. It refuses a call that a budget does not allow. */
 export async function recordCall(
   journal: Journal,
-  packet: Pick<Packet, 'id' | 'taskType' | 'policy' | 'receipt'>,
+  config: Config,
+  packet: Pick<Packet, 'id' | 'tokens' | 'taskType' | 'policy' | 'receipt'>,
   to: Destination,
-): Promise<CallRow> {
+): Promise<OpenCall> {
+  const meter = await startMeter(journal, config, to, packet.tokens);
   const { model, remote, modelId, host, observed = false } = to;
   const { wouldMask = [], wouldWithhold = [], withheld = wouldWithhold } = packet.receipt;
   const id = newId();
@@ -109,6 +105,13 @@ export async function recordCall(
     status: 'sent',
     input_tokens: null,
     output_tokens: null,
+    model_id: meter.account.model,
+    cached_tokens: null,
+    cache_write_tokens: null,
+    reasoning_tokens: null,
+    estimated_input: null,
+    estimated_output: null,
+    cost: null,
     milliseconds: null,
     text_id: null,
     outcome_id: null,
@@ -116,13 +119,13 @@ export async function recordCall(
     created_at: journal.now,
   };
   await journal.rows.insert('model_calls', [row]);
-  return row;
+  return { ...row, meter };
 }
 
 /** Its texts must be redacted already. */
 export async function recordOutcome(
   journal: Journal,
-  call: CallRow,
+  call: OpenCall,
   outcome: Outcome,
   messageId: string | undefined,
 ): Promise<void> {
@@ -133,6 +136,7 @@ export async function recordOutcome(
   const milliseconds = Math.min(Math.max(0, now - call.created_at), LARGEST_COUNT);
   const level = levelSchema.options.findLast((one) => toolCalls.some((call) => call.level === one));
   const details = { milliseconds, model: call.model, packetId: call.packet_id, ...usage, ...(level && { level }) };
+  const charged = await stopMeter(journal, call.meter, outcome);
   journal.append({ type: `model.${status}`, subject: call.id, details, payload });
   await journal.rows.update(
     'model_calls',
@@ -140,8 +144,7 @@ export async function recordOutcome(
     {
       status,
       milliseconds,
-      input_tokens: usage.inputTokens,
-      output_tokens: usage.outputTokens,
+      ...charged,
       text_id: text.id,
       outcome_id: payload.id,
       message_id: messageId ?? null,
@@ -171,7 +174,14 @@ export async function readCalls(view: View, packetIds: readonly string[]): Promi
         remote: row.remote === 1,
         ...(row.would_mask > 0 && { sentInClear: row.would_mask }),
         status: row.status,
-        usage: usageOf(row.input_tokens, row.output_tokens),
+        usage: usageOf({
+          input: row.input_tokens,
+          output: row.output_tokens,
+          cached: row.cached_tokens,
+          cacheWrite: row.cache_write_tokens,
+          reasoning: row.reasoning_tokens,
+        }),
+        ...(row.cost !== null && { cost: toMoney(row.cost) }),
         milliseconds: row.milliseconds,
         createdAt: isoTime(row.created_at),
         text: row.text_id === null ? '' : textOf(row.text_id),

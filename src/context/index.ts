@@ -1,10 +1,10 @@
 export { buildPacket, type ContextServices, draftPacket } from './build.ts';
 export {
-  type CallRow,
   callSchema,
   type Destination,
   linkReplies,
   type ModelCall,
+  type OpenCall,
   type Outcome,
   readCalls,
   readReasoning,
@@ -12,9 +12,6 @@ export {
   recordOutcome,
   type StoredReasoning,
   toolCallSchema,
-  type Usage,
-  usageOf,
-  usageSchema,
 } from './calls.ts';
 export type { PacketComparison } from './compare.ts';
 export { hiddenAmong, requestsToForget } from './forgotten.ts';
@@ -65,6 +62,11 @@ export {
 } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';
+export { budgetStateSchema, budgetsFor, statesOf as budgetStatesOf } from './spending/budgets.ts';
+export { type DailySpending, recentSpending, totalOf } from './spending/daily-totals.ts';
+export { replyBytesOf } from './spending/meter.ts';
+export { modelSpendingSchema, spendingByModel, spendingSchema, sumSpending } from './spending/report.ts';
+export { type ReportedUsage, reportedBySdk, type Usage, usageOf, usageSchema } from './spending/usage.ts';
 export { asksForTitle, bothEnds, SUBAGENT, spokenText, spokenTexts, titleOf } from './spoken.ts';
 export {
   NO_BUDGET,

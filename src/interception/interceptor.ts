@@ -261,13 +261,18 @@ const placeOf = ({ session }: OutgoingRequest, { previousResponse, conversation 
   previousResponse,
 });
 
-function destinationOf({ destination }: OutgoingRequest, { model = '' }: ReadRequest, policy: Policy): Destination {
+function destinationOf(
+  { destination, route }: OutgoingRequest,
+  { model = '' }: ReadRequest,
+  policy: Policy,
+): Destination {
   const modelId = destination.modelId ?? firstLine(policy.redact(model).text, 100).toWellFormed();
   return {
     ...destination,
     modelId,
     remote: destination.remote || isCloudModel(modelId),
     observed: policy.settings.observe,
+    generates: route.kind === 'turn',
   };
 }
 

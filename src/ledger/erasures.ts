@@ -7,7 +7,7 @@ import type { View } from './view.ts';
 const ERASED_TEXTS = 'texts.erased';
 const ERASED_PROFILE = 'profile.erased';
 
-const SPARED_TABLES: readonly SealedTable[] = ['payloads', 'api_keys', 'sign_outs'];
+const SPARED_TABLES: readonly SealedTable[] = ['payloads', 'api_keys', 'sign_outs', 'spending'];
 
 /** The only way to remove payloads. The entry lists them, so that nobody can pass a removal off as an erasure. */
 export async function erasePayloads(
@@ -25,7 +25,8 @@ export async function erasePayloads(
 
 /**
  * Leaves nothing of a profile but its entries and its payloads' commitments, and destroys the key of its texts. The
- * operator's keys serve other profiles too, so they stay, and so do the sign-outs that end their cookies.
+ * operator's keys serve other profiles too, so they stay, and so do the sign-outs that end their cookies. The totals of
+ * spending hold only counts that the entries have too. They stay, or erasing a profile would reset its budget.
  */
 export async function eraseProfile(journal: Journal, details: EntryDetails): Promise<void> {
   const { db, profile, payloads, rows, nextSeq } = journal;

@@ -15,6 +15,7 @@ const PROTECTION = {
   search_counts: 'cache',
   vectors: 'cache',
   job_states: 'cache',
+  job_schedule: 'cache',
   // The head holds a digest of each of these.
   payloads: 'sealed',
   packets: 'sealed',
@@ -44,6 +45,7 @@ const PROTECTION = {
   api_keys: 'sealed',
   sign_outs: 'sealed',
   erasure_marks: 'sealed',
+  spending: 'sealed',
 } as const satisfies Record<Exclude<keyof Tables, 'store_meta'>, string>;
 
 type ProfileTable = keyof typeof PROTECTION;

@@ -145,12 +145,13 @@ const forgetAbout = operation({
 
 const stats = operation({
   name: 'lineage.stats',
-  summary: 'Gives figures by day, and the most used sources.',
+  summary: 'Gives figures by day, tokens and cost by model, and the most used sources.',
   role: 'system',
   readOnly: true,
   input: z.strictObject(periodShape),
   output: statsSchema,
-  handle: ({ ledger }, { profile }, period) => ledger.read(profile, (view) => statsOf(view, period)),
+  handle: ({ ledger, config }, caller, period) =>
+    ledger.read(caller.profile, (view) => statsOf(view, config, caller, period)),
 });
 
 export interface LineageApi {

@@ -1,7 +1,18 @@
 import { sql } from 'kysely';
 import * as z from 'zod';
-import { compareText, DAY, increment, isoDate, sum } from '../base/index.ts';
-import { readManifest, shownPathOf } from '../context/index.ts';
+import { type Caller, type Config, compareText, DAY, groupBy, increment, isoDate, sum } from '../base/index.ts';
+import {
+  budgetStateSchema,
+  budgetStatesOf,
+  budgetsFor,
+  modelSpendingSchema,
+  readManifest,
+  shownPathOf,
+  spendingByModel,
+  spendingSchema,
+  sumSpending,
+  totalOf,
+} from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { messagesOf, readMessages, sourceName } from '../sessions/index.ts';
 
@@ -14,15 +25,20 @@ const figuresSchema = z.object({
     .int()
     .describe('Tool results, lines and diffs of forbidden and localOnly files that were kept from a model'),
   wouldWithhold: z.int().describe('The same where they went out, in observe mode'),
-  calls: z.int(),
   packs: z.int(),
   packBytes: z.int(),
 });
 type Figures = z.infer<typeof figuresSchema>;
 
 export const statsSchema = z.object({
-  totals: figuresSchema,
-  days: z.array(figuresSchema.extend({ date: z.string() })).describe('In UTC, oldest first, without the empty ones'),
+  totals: figuresSchema.extend(spendingSchema.shape),
+  days: z
+    .array(figuresSchema.extend({ ...spendingSchema.shape, date: z.string() }))
+    .describe('In UTC, oldest first, without the empty ones'),
+  models: z.array(modelSpendingSchema).describe('Tokens and cost by day and model, oldest first'),
+  budgets: z
+    .array(budgetStateSchema)
+    .describe("The budgets of this profile and of the caller's key, as they stand now"),
   observed: z
     .array(z.object({ taskType: z.string(), calls: z.int() }))
     .describe('The task types that still send raw prompts'),
@@ -42,7 +58,6 @@ const NOTHING: Figures = {
   wouldMask: 0,
   withheld: 0,
   wouldWithhold: 0,
-  calls: 0,
   packs: 0,
   packBytes: 0,
 };
@@ -52,13 +67,13 @@ const PACKETS_TO_READ = 200;
 const MESSAGES_TO_READ = 2000;
 
 const day = sql<number>`created_at / ${sql.lit(DAY)}`.as('day');
-const total = (column: string) => sql<number>`cast(sum(${sql.ref(column)}) as bigint)`;
-const withheldIf = (observed: number) =>
-  sql<number>`cast(sum(case when observed = ${sql.lit(observed)} then withheld else 0 end) as bigint)`;
+const withheldIf = (observed: 0 | 1) => totalOf(`case when observed = ${observed} then withheld else 0 end`);
 const count = sql<number>`count(*)`;
 
 export async function statsOf(
   view: View,
+  config: Config,
+  caller: Caller,
   { since = 0, until = Number.MAX_SAFE_INTEGER }: { since?: number | undefined; until?: number | undefined },
 ): Promise<Stats> {
   const { db, profile } = view;
@@ -72,25 +87,30 @@ export async function statsOf(
     .execute();
   const rows = [
     ...(await calls
-      .select([day, count.as('calls'), total('would_mask').as('wouldMask')])
+      .select([day, totalOf('would_mask').as('wouldMask')])
       .select([withheldIf(0).as('withheld'), withheldIf(1).as('wouldWithhold')])
       .groupBy('day')
       .execute()),
     ...(await packets
-      .select([day, count.as('packets'), total('tokens').as('tokens'), total('redactions').as('redactions')])
+      .select([day, count.as('packets'), totalOf('tokens').as('tokens'), totalOf('redactions').as('redactions')])
       .groupBy('day')
       .execute()),
     ...(await db
       .selectFrom('packs')
       .where(inPeriod)
-      .select([day, count.as('packs'), total('bytes').as('packBytes')])
+      .select([day, count.as('packs'), totalOf('bytes').as('packBytes')])
       .groupBy('day')
       .execute()),
   ];
   const byDay = new Map<number, Figures>();
   for (const { day, ...figures } of rows) byDay.set(day, { ...(byDay.get(day) ?? NOTHING), ...figures });
-  const days = [...byDay].sort(([a], [b]) => a - b).map(([day, figures]) => ({ date: isoDate(day * DAY), ...figures }));
-  const totals = { ...NOTHING };
+  const models = await spendingByModel(view, inPeriod);
+  const modelsByDate = groupBy(models, ({ date }) => date);
+  const days = [...byDay]
+    .sort(([a], [b]) => a - b)
+    .map(([day, figures]) => ({ date: isoDate(day * DAY), ...figures }))
+    .map((figures) => ({ ...figures, ...sumSpending(modelsByDate.get(figures.date) ?? []) }));
+  const totals = { ...NOTHING, ...sumSpending(models) };
   for (const name of figuresSchema.keyof().options) totals[name] = sum(days, (figures) => figures[name]);
 
   const uses = new Map<string, number>();
@@ -130,6 +150,8 @@ export async function statsOf(
   return {
     totals,
     days,
+    models,
+    budgets: await budgetStatesOf(view, caller, budgetsFor(config, caller)),
     observed: observed.sort((a, b) => compareText(a.taskType, b.taskType)),
     sources: sources.map(([source, uses]) => ({ source, uses })),
     withheldFiles: await withheldFilesOf(

@@ -1,6 +1,6 @@
 import type { LanguageModelV3Content, LanguageModelV3StreamPart, SharedV3ProviderMetadata } from '@ai-sdk/provider';
 import { DocketError, type Live } from '../base/index.ts';
-import { type Outcome, type Reasoning, usageOf } from '../context/index.ts';
+import { type Outcome, type Reasoning, reportedBySdk, usageOf } from '../context/index.ts';
 
 /** A part of a whole reply or of a stream. Only specification v4 has `custom`, which holds nothing but metadata. */
 type ReplyPart =
@@ -18,7 +18,7 @@ export class ReplyCollector {
   text = '';
   readonly toolCalls: Outcome['toolCalls'] = [];
   readonly reasoning: Reasoning = { blocks: [], callMetadata: [] };
-  usage = usageOf(null, null);
+  usage = usageOf({});
   finishReason: string | undefined;
   readonly #onText: Live['onText'];
   /** The reasoning blocks that a stream has begun and not ended, and the metadata of its tool calls, by their ids. */
@@ -67,7 +67,7 @@ export class ReplyCollector {
         );
         break;
       case 'finish':
-        this.usage = usageOf(part.usage?.inputTokens?.total, part.usage?.outputTokens?.total);
+        this.usage = usageOf(reportedBySdk(part.usage));
         this.finishReason = part.finishReason.unified;
     }
   }

@@ -90,7 +90,7 @@ export async function send(
       before.map((message) => ({ ...message, content: mask(message.content) })),
     );
     const { name, remote } = model;
-    return recordCall(journal, packet, {
+    return recordCall(journal, config, packet, {
       model: name,
       remote,
       modelId: model.model,

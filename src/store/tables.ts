@@ -79,6 +79,16 @@ export interface Tables {
     status: 'sent' | 'answered' | 'failed' | 'cancelled';
     input_tokens: number | null;
     output_tokens: number | null;
+    /** The model's id at its server. It is null for calls from before format 15, as are the columns down to `cost`. */
+    model_id: string | null;
+    cached_tokens: number | null;
+    cache_write_tokens: number | null;
+    reasoning_tokens: number | null;
+    /** What the call was charged for in place of a count that the server did not report. */
+    estimated_input: number | null;
+    estimated_output: number | null;
+    /** In billionths of the currency, or null if the model had no price. */
+    cost: number | null;
     milliseconds: number | null;
     /** The payloads of the reply's text, and of its tool calls and problem as JSON. They go with the packet. */
     text_id: number | null;
@@ -86,6 +96,23 @@ export interface Tables {
     /** The message that the reply became. */
     message_id: string | null;
     created_at: number;
+  };
+  /** Running totals of model calls. `day` counts UTC days from 1970, and `key_id` is empty for a caller without a key. */
+  spending: {
+    profile: string;
+    day: number;
+    model: string;
+    key_id: string;
+    calls: number;
+    input_tokens: number;
+    cached_tokens: number;
+    cache_write_tokens: number;
+    output_tokens: number;
+    reasoning_tokens: number;
+    cost: number;
+    /** The input of the calls that have not ended. It is kept only where a budget applies. */
+    reserved_tokens: number;
+    reserved_cost: number;
   };
   /** What each packet held (files, secrets' fingerprints, payloads), as keyed hashes. */
   packet_references: { profile: string; target: number; seq: number };
@@ -370,6 +397,8 @@ export interface Tables {
     last_seq: number | null;
     last_at: number | null;
   };
+  /** When the scheduler must next look at a profile, unless its ledger grows past `seen_size` or the settings change. */
+  job_schedule: { profile: string; seen_size: number; settings: string; wake_at: number | null };
 }
 
 export type Database = Kysely<Tables>;

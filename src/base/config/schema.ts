@@ -6,6 +6,7 @@ import { problemWithRule } from '../path-rule-spelling.ts';
 import { PERSONAL_KINDS } from '../personal-kinds.ts';
 import { LEVELS } from './levels.ts';
 import type { ModelObjectConfig, ModelObjectInput } from './model-objects.ts';
+import { priceSchema, spendingBudgetSchema } from './spending.ts';
 
 export const privacySchema = z.enum(['local_only', 'remote_allowed']);
 export type Privacy = z.infer<typeof privacySchema>;
@@ -280,6 +281,8 @@ export const configSchema = z.strictObject({
   proxy: proxySchema.optional(),
   models: z.record(nameSchema, modelSchema).default({}),
   roles: z.record(nameSchema, nameSchema).default({}),
+  prices: z.record(nameSchema, priceSchema).optional(),
+  budgets: z.array(spendingBudgetSchema).optional(),
   retrieval: retrievalSchema.prefault({}),
 });
 

@@ -1,3 +1,4 @@
+import { reportedBySdk } from '../../context/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
 import { openaiChat } from './openai-chat.ts';
 import {
@@ -64,9 +65,7 @@ function callSpots(part: Fields, path: (string | number)[]): Spot[] {
 }
 
 function usageSpot({ usage }: Fields): Spot {
-  const { inputTokens, outputTokens } = fieldsOf(usage);
-  const [input, output] = [fieldsOf(inputTokens).total, fieldsOf(outputTokens).total];
-  return { kind: 'facts', input, output, isFinished: true, isLast: true };
+  return { kind: 'facts', ...reportedBySdk(usage), isFinished: true, isLast: true };
 }
 
 function spotsIn(data: Fields): Spot[] {

@@ -38,8 +38,10 @@ function roleOf({ field, at, text }: RequestObject): Role | undefined {
 }
 
 function usageSpot(usage: unknown): Spot {
-  const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens, output_tokens: output } = fieldsOf(usage);
-  return { kind: 'facts', input: totalOf(input_tokens, cache_read_input_tokens, cache_creation_input_tokens), output };
+  const { input_tokens, output_tokens: output, output_tokens_details: details } = fieldsOf(usage);
+  const { cache_read_input_tokens: cached, cache_creation_input_tokens: cacheWrite } = fieldsOf(usage);
+  const input = totalOf(input_tokens, cached, cacheWrite);
+  return { kind: 'facts', input, cached, cacheWrite, output, reasoning: fieldsOf(details).thinking_tokens };
 }
 
 function blockSpots({ type, id, name }: Fields, base: Path, lane: string): Spot[] {

@@ -64,8 +64,13 @@ const messagesIn = (value: unknown, isSystem: boolean): MessageInput[] =>
   );
 
 function usageSpot(usage: unknown): Spot {
-  const { inputTokens, cacheReadInputTokens, cacheWriteInputTokens, outputTokens: output } = fieldsOf(usage);
-  return { kind: 'facts', input: totalOf(inputTokens, cacheReadInputTokens, cacheWriteInputTokens), output };
+  const {
+    inputTokens,
+    cacheReadInputTokens: cached,
+    cacheWriteInputTokens: cacheWrite,
+    outputTokens: output,
+  } = fieldsOf(usage);
+  return { kind: 'facts', input: totalOf(inputTokens, cached, cacheWrite), cached, cacheWrite, output };
 }
 
 const laneOf = (event: unknown): string => `block ${fieldsOf(event).contentBlockIndex}`;

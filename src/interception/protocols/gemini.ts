@@ -88,11 +88,12 @@ function candidateSpots({ content, finishReason }: Fields, at: number): Spot[] {
 }
 
 function spotsIn(data: Fields): Spot[] {
-  const { promptTokenCount: input, candidatesTokenCount, thoughtsTokenCount } = fieldsOf(data.usageMetadata);
+  const { promptTokenCount: input, cachedContentTokenCount: cached } = fieldsOf(data.usageMetadata);
+  const { candidatesTokenCount: written, thoughtsTokenCount: reasoning } = fieldsOf(data.usageMetadata);
   const isFinished = Boolean(fieldsOf(data.promptFeedback).blockReason);
   return [
     ...listOf(data.candidates).flatMap(candidateSpots),
-    { kind: 'facts', input, output: totalOf(candidatesTokenCount, thoughtsTokenCount), isFinished },
+    { kind: 'facts', input, cached, output: totalOf(written, reasoning) ?? reasoning, reasoning, isFinished },
     ...problemIn(data),
   ];
 }

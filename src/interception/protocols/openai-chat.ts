@@ -106,6 +106,12 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
 }
 
 /** OpenAI's Chat Completions, which most other servers speak too. */
+function usageSpot(usage: Fields): Spot {
+  const { cached_tokens: cached, cache_write_tokens: cacheWrite } = fieldsOf(usage.prompt_tokens_details);
+  const { reasoning_tokens: reasoning } = fieldsOf(usage.completion_tokens_details);
+  return { kind: 'facts', input: usage.prompt_tokens, cached, cacheWrite, output: usage.completion_tokens, reasoning };
+}
+
 export const openaiChat: Protocol = {
   name: 'openai-chat',
   routeOf(path) {
@@ -119,9 +125,8 @@ export const openaiChat: Protocol = {
   freeFields: setOf('metadata input_schema parameters schema'),
   messagesIn: anthropic.messagesIn,
   spotsIn(data) {
-    const { prompt_tokens: input, completion_tokens: output } = fieldsOf(data.usage);
     const choices = listOf(data.choices).flatMap((choice, at) => choiceSpots(choice, at, data));
-    return [...choices, { kind: 'facts', input, output }, ...problemIn(data)];
+    return [...choices, usageSpot(fieldsOf(data.usage)), ...problemIn(data)];
   },
   withoutStoppedCalls,
   errorOf: ({ status, code, message, tooLong }) => ({

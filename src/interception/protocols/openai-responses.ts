@@ -60,11 +60,14 @@ function itemSpots(item: Fields, base: Path, lane: string): Spot[] {
 }
 
 function responseSpots(response: Fields, base: Path, hasEnded = false): Spot[] {
-  const { input_tokens: input, output_tokens: output } = fieldsOf(response.usage);
+  const usage = fieldsOf(response.usage);
+  const { cached_tokens: cached, cache_write_tokens: cacheWrite } = fieldsOf(usage.input_tokens_details);
+  const { reasoning_tokens: reasoning } = fieldsOf(usage.output_tokens_details);
   const isFinished = hasEnded || response.status === 'completed' || response.status === 'incomplete';
   return [
     ...listOf(response.output).flatMap((item, at) => itemSpots(item, [...base, 'output', at], `item ${at}`)),
-    { kind: 'facts', id: stringOf(response.id), input, output, isFinished, isLast: hasEnded },
+    { kind: 'facts', input: usage.input_tokens, cached, cacheWrite, output: usage.output_tokens, reasoning },
+    { kind: 'facts', id: stringOf(response.id), isFinished, isLast: hasEnded },
     ...problemIn(response),
   ];
 }

@@ -1,4 +1,5 @@
 import { isRecord, type JsonNode } from '../../base/index.ts';
+import type { ReportedUsage } from '../../context/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
 
 /**
@@ -115,12 +116,9 @@ export type Spot =
   | { kind: 'whole-call'; path: Path; lane: string; id?: string; name?: string; isNew?: boolean }
   | ({ kind: 'facts' } & ReplyFacts);
 
-export interface ReplyFacts {
+export interface ReplyFacts extends ReportedUsage {
   /** The provider's id, by which a later request can continue the conversation. */
   id?: string;
-  /** The tokens that the provider counted. */
-  input?: unknown;
-  output?: unknown;
   /** Whether a client may take the reply as complete. */
   isFinished?: boolean;
   /** Whether the stream has nothing more to say after this event. */

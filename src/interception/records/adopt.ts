@@ -8,7 +8,7 @@ import { withTombstones } from './tombstones.ts';
 
 /** Puts a request on the ledger as a packet and a call. The session gets the new turns later, together with the reply. */
 export async function adopt(
-  { ledger }: ModelServices,
+  { ledger, config }: ModelServices,
   caller: Caller,
   recent: RecentPackets,
   request: Adoption,
@@ -27,7 +27,7 @@ export async function adopt(
     const adoption = await withTombstones(journal, request, session?.id);
     const sessionId = session?.id ?? (inSession ? newId() : null);
     const packet = await recordAdoptedPacket(journal, recent, adoption, { sessionId, conversation, tokens });
-    const call = await recordCall(journal, packet, adoption.destination);
+    const call = await recordCall(journal, config, { ...packet, tokens }, adoption.destination);
     const adopted = { adoption, call, packetId: packet.id, sessionId, firstNew, trust: packet.trust };
     // A name is taken at once, or requests that start together would each start a session.
     if (!session && sessionId !== null && name !== undefined) {

@@ -1,5 +1,5 @@
 import type { Trust } from '../../base/index.ts';
-import type { CallRow, Destination, Receipt } from '../../context/index.ts';
+import type { Destination, OpenCall, Receipt } from '../../context/index.ts';
 import type { Withheld } from '../withholding.ts';
 import type { Recording, Turn } from './turn.ts';
 
@@ -37,7 +37,7 @@ export interface Adoption extends Thread {
 
 export interface Adopted {
   adoption: Adoption;
-  call: CallRow;
+  call: OpenCall;
   packetId: string;
   sessionId: string | null;
   /** The index of the first turn that the session does not have yet. */

@@ -1,5 +1,5 @@
 import type { Caller, Trust } from '../../base/index.ts';
-import { isStored, type Outcome, recordOutcome } from '../../context/index.ts';
+import { isStored, type Outcome, recordOutcome, replyBytesOf } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import type { ModelServices } from '../../models/index.ts';
 import { canonicalSources, type Prepared, storeMessages } from '../../sessions/index.ts';
@@ -50,7 +50,13 @@ export async function conclude(
     await recordOutcome(
       journal,
       call,
-      { ...outcome, text, toolCalls, problem: outcome.problem && kept(recording, outcome.problem) },
+      {
+        ...outcome,
+        replyBytes: replyBytesOf(outcome),
+        text,
+        toolCalls,
+        problem: outcome.problem && kept(recording, outcome.problem),
+      },
       messages[asked.length]?.id,
     );
     await also?.(journal);

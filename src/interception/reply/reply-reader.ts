@@ -155,11 +155,12 @@ export class ReplyReader<Carried> {
   }
 
   #note(facts: ReplyFacts): void {
-    const { input } = this.facts;
+    const before = { ...this.facts };
     const given = Object.entries(facts).filter(([, fact]) => fact !== undefined && fact !== null && fact !== false);
     Object.assign(this.facts, Object.fromEntries(given));
     // Counts only grow. A later one may leave out the tokens that came from a cache.
-    if (Number(input) > Number(facts.input)) this.facts.input = input;
+    for (const count of ['input', 'cached', 'cacheWrite'] as const)
+      if (Number(before[count]) > Number(facts[count])) this.facts[count] = before[count];
   }
 
   #change(queued: Queued<Carried>, path: Path, old: string, text: string): void {

@@ -131,7 +131,7 @@ export class Review implements Reviewer {
       status,
       text: mask(text),
       toolCalls,
-      usage: usageOf(facts.input, facts.output),
+      usage: usageOf(facts),
       problem: problem === undefined ? null : firstLine(mask(problem), 500),
       responseId: facts.id,
       also: async (journal) => {

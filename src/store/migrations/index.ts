@@ -12,6 +12,7 @@ import { interception } from './011-interception.ts';
 import { factsInTime } from './012-facts-in-time.ts';
 import { documents } from './013-documents.ts';
 import { encryption } from './014-encryption.ts';
+import { spendingAndSchedule } from './015-spending-and-schedule.ts';
 import type { Migration } from './migration.ts';
 
 /** A store's version is the number of these that it has been through. */
@@ -30,4 +31,5 @@ export const MIGRATIONS: readonly Migration[] = [
   factsInTime,
   documents,
   encryption,
+  spendingAndSchedule,
 ];

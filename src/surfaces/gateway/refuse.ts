@@ -57,6 +57,8 @@ export function refuse(request: IncomingMessage, response: ServerResponse, visit
       'content-type': 'application/json',
       ...headers,
       ...(retryAfter ? { 'retry-after': String(retryAfter) } : {}),
+      // The clients of OpenAI and Anthropic would otherwise retry, or sleep until the budget starts again.
+      ...(error.details?.budget ? { 'x-should-retry': 'false' } : {}),
     })
     .end(JSON.stringify(body));
 }

@@ -23,6 +23,7 @@ import type { Observer, Visit } from './observation.ts';
 import { openApiDocument } from './openapi.ts';
 import { causeFor, type Problem, problemOf, problemResponse } from './problems.ts';
 import { allRoutes, type Route, takesBody } from './routes.ts';
+import { spendingMetrics } from './spending-metrics.ts';
 
 interface Env {
   Bindings: { incoming: IncomingMessage; visit: Visit };
@@ -64,9 +65,11 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
   const document = once(() => openApiDocument(routes));
   on('GET', '/openapi.json', () => json(document()));
   on('GET', '/metrics', async ({ env: { incoming, visit } }) => {
-    if ((await gatekeeper.keyOf(incoming, visit)).role === 'agent')
-      throw new DocketError('forbidden', "An agent's key cannot read metrics");
-    return new Response(observer.metrics(), { headers: { 'content-type': 'text/plain; version=0.0.4' } });
+    const key = await gatekeeper.keyOf(incoming, visit);
+    if (key.role === 'agent') throw new DocketError('forbidden', "An agent's key cannot read metrics");
+    return new Response(observer.metrics() + (await spendingMetrics(ledger, key)), {
+      headers: { 'content-type': 'text/plain; version=0.0.4' },
+    });
   });
 
   on('POST', '/v1/sign-in', async ({ env: { incoming, visit } }) => {

@@ -61,7 +61,9 @@ export function addLineageCommands(program: Command): void {
   ]).action(handledBy(() => import('../handlers/export.ts'), 'exportProfile'));
 
   inPeriod(
-    define(program, 'stats', 'Show figures by day, and the most used sources', ['docket stats --since 2030-01-01']),
+    define(program, 'stats', 'Show figures by day, tokens and cost by model, and the most used sources', [
+      'docket stats --since 2030-01-01',
+    ]),
   )
     .option(...ALL_PROFILES)
     .action(handledBy(handlers, 'stats'));

@@ -38,7 +38,7 @@ export function stageOver(core: Core, project: string, clock: Rewindable) {
       await core.ledger.write(callerFactory(asAgent('coder', sessionId))(), async (journal) =>
         recordOutcome(
           journal,
-          await recordCall(journal, packet, MODEL),
+          await recordCall(journal, core.config, packet, MODEL),
           { status: 'answered', text, toolCalls: [], usage, problem: null },
           reply?.id,
         ),

@@ -5,6 +5,7 @@ import { withClient } from '../client.ts';
 import { type ConfirmOptions, previewThenRun } from '../confirm.ts';
 import { describeCommit } from '../describe-commit.ts';
 import { describeErasure } from '../describe-erasure.ts';
+import { describeSpending } from '../describe-spending.ts';
 import { type PeriodOptions, table, tell, titled, toSeconds } from '../output.ts';
 
 export async function impact(options: AcrossOptions, target: string): Promise<void> {
@@ -89,12 +90,13 @@ export async function stats(options: PeriodOptions & AcrossOptions): Promise<voi
   await printAcross(
     options,
     ({ lineage }) => lineage.stats({ since: options.since, until: options.until }),
-    ({ days, totals, observed, sources, withheldFiles }) => [
+    ({ days, totals, models, budgets, observed, sources, withheldFiles }) => [
       ...table([
         ['DAY', 'PACKETS', 'TOKENS', 'REDACTIONS', 'CALLS', 'PACKS', 'PACK BYTES'],
         ...days.map((day) => [day.date, ...figures(day)]),
         ['total', ...figures(totals)],
       ]),
+      ...describeSpending({ totals, models, budgets }),
       ...(totals.wouldMask > 0
         ? ['', `In observe mode, ${plural(totals.wouldMask, 'secret')} went out in clear, counted for each request.`]
         : []),

@@ -183,6 +183,7 @@ class ModelCall(TypedDict):
     sentInClear: NotRequired[int]
     status: Literal["sent", "answered", "failed", "cancelled"]
     usage: dict[str, Any]
+    cost: NotRequired[float]
     milliseconds: int | None
     createdAt: str
     text: str

@@ -62,6 +62,8 @@ class Impact(TypedDict):
 class Stats(TypedDict):
     totals: dict[str, Any]
     days: list[dict[str, Any]]
+    models: list[dict[str, Any]]
+    budgets: list[dict[str, Any]]
     observed: list[dict[str, Any]]
     sources: list[dict[str, Any]]
     withheldFiles: list[dict[str, Any]]

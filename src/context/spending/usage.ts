@@ -1,0 +1,53 @@
+import * as z from 'zod';
+
+export const usageSchema = z
+  .object({
+    inputTokens: z.int().nullable(),
+    outputTokens: z.int().nullable(),
+    totalTokens: z.int().nullable(),
+    cachedTokens: z.int().optional().describe("The input tokens that were read from the provider's cache, if any"),
+    cacheWriteTokens: z.int().optional().describe('The input tokens that were written to that cache, if any'),
+    reasoningTokens: z.int().optional().describe('The output tokens that went into reasoning, if any'),
+  })
+  .describe('As the server reported it; null where it did not');
+export type Usage = z.infer<typeof usageSchema>;
+
+/** The counts in a server's reply. `input` includes the cached tokens, and `output` includes the reasoning. */
+export interface ReportedUsage {
+  input?: unknown;
+  output?: unknown;
+  cached?: unknown;
+  cacheWrite?: unknown;
+  reasoning?: unknown;
+}
+
+export const LARGEST_COUNT = 2 ** 31 - 1;
+
+const countOf = (value: unknown): number | null =>
+  typeof value === 'number' && value >= 0 && value <= LARGEST_COUNT ? Math.round(value) : null;
+
+/** Servers report what they like, so only counts are taken, and no part may be larger than its whole. */
+export function usageOf({ input, output, cached, cacheWrite, reasoning }: ReportedUsage): Usage {
+  const [inputTokens, outputTokens] = [countOf(input), countOf(output)];
+  const cachedTokens = Math.min(countOf(cached) ?? 0, inputTokens ?? 0);
+  const cacheWriteTokens = Math.min(countOf(cacheWrite) ?? 0, (inputTokens ?? 0) - cachedTokens);
+  const reasoningTokens = Math.min(countOf(reasoning) ?? 0, outputTokens ?? 0);
+  return {
+    inputTokens,
+    outputTokens,
+    totalTokens: inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens,
+    ...(cachedTokens > 0 && { cachedTokens }),
+    ...(cacheWriteTokens > 0 && { cacheWriteTokens }),
+    ...(reasoningTokens > 0 && { reasoningTokens }),
+  };
+}
+
+/** Reads the usage of an AI SDK model, which is alike in versions 6 and 7. */
+export function reportedBySdk(usage: unknown): ReportedUsage {
+  const { inputTokens, outputTokens } = Object(usage);
+  const [{ total: input, cacheRead: cached, cacheWrite }, { total: output, reasoning }] = [
+    Object(inputTokens),
+    Object(outputTokens),
+  ];
+  return { input, output, cached, cacheWrite, reasoning };
+}
