@@ -35,6 +35,7 @@ export {
   erasedPackets,
   erasePackets,
   isStored,
+  oldestPacketTime,
   packetsHolding,
   type StoredPacket,
   storedPackets,

@@ -90,3 +90,9 @@ export async function isStored({ db, profile }: Journal, id: string): Promise<bo
   );
   return Boolean(row?.hash);
 }
+
+export async function oldestPacketTime({ db, profile }: View): Promise<number | undefined> {
+  const stored = db.selectFrom('packets').where('profile', '=', profile).where('hash', 'is not', null);
+  const oldest = await stored.select(({ fn }) => fn.min<number | null>('created_at').as('time')).executeTakeFirst();
+  return oldest?.time ?? undefined;
+}

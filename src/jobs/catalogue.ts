@@ -12,10 +12,13 @@ import {
 } from '../base/index.ts';
 import { auditDocuments, folderRows, syncFolders } from '../documents/index.ts';
 import { readHead, type View, verifyLedger } from '../ledger/index.ts';
-import { erase, holdInForce, pastRetention } from '../lineage/index.ts';
+import { erase, holdInForce, nextPastRetention, pastRetention } from '../lineage/index.ts';
 import {
   auditMemory,
   commitUpkeep,
+  nextCompaction,
+  nextDecay,
+  nextSummary,
   planCompaction,
   planDecay,
   planSummaries,
@@ -28,6 +31,7 @@ import {
   summariseEpisodes,
   type WorkflowServices,
 } from '../workflows/index.ts';
+import { jobStates } from './run-job.ts';
 
 export type JobServices = WorkflowServices;
 
@@ -38,6 +42,8 @@ export interface Outcome {
   items?: string[];
   commits?: string[];
   problems?: string[];
+  /** It found nothing to do. A run that nobody asked for then leaves no receipt. */
+  isIdle?: boolean;
 }
 
 export interface Job {
@@ -47,10 +53,37 @@ export interface Job {
   every: number;
   /** It falls due when its period turns, in UTC, and so for all profiles at once. */
   isAligned?: true;
-  /** A job that has this falls due only when there is work, so that it leaves no receipt for each idle minute. */
-  hasWork?(services: JobServices, profile: string): Promise<boolean>;
+  /** The time from which it has work if the profile stays as it is, or Infinity for never. It falls due no earlier. */
+  workAt(services: JobServices, profile: string): Promise<number>;
   run(services: JobServices, caller: Caller, dryRun: boolean): Promise<Outcome>;
 }
+
+const NEVER = Number.POSITIVE_INFINITY;
+
+const nowIf = (hasWork: boolean): number => (hasWork ? 0 : NEVER);
+
+const inMemory =
+  (next: (view: View, config: Config) => Promise<number>): Job['workAt'] =>
+  async ({ ledger, config }, profile) =>
+    config.features.memory ? ledger.read(profile, (view) => next(view, config)) : NEVER;
+
+/** For a job that has work once the ledger has an entry that its last run did not see. Receipts of jobs do not count. */
+const afterAChange =
+  (name: string): Job['workAt'] =>
+  ({ ledger }, profile) =>
+    ledger.read(profile, async (view) => {
+      const latest = await view.db
+        .selectFrom('ledger_entries')
+        .select(['seq', 'at'])
+        .where('profile', '=', profile)
+        .where('type', '!=', 'job.run')
+        .orderBy('seq', 'desc')
+        .limit(1)
+        .executeTakeFirst();
+      const last = await jobStates(view).where('name', '=', name).executeTakeFirst();
+      // An entry from while the job ran has a lower number than its receipt, and a later time than its start.
+      return nowIf(latest !== undefined && (latest.seq > (last?.last_seq ?? 0) || latest.at > (last?.last_at ?? 0)));
+    });
 
 /** `improve` runs outside any transaction, since it may wait for a model, and gives what went wrong. */
 function upkeep<Plan extends UpkeepPlan>(
@@ -68,7 +101,7 @@ function upkeep<Plan extends UpkeepPlan>(
     const commits = isIdle
       ? []
       : await ledger.write(caller, (journal) => commitUpkeep(journal, config, message, edits));
-    return { status: 'ran', summary, items, commits, problems };
+    return { status: 'ran', summary, items, commits, problems, isIdle: commits.length === 0 && !problems?.length };
   };
 }
 
@@ -99,10 +132,18 @@ const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
   };
 };
 
+export const AUDIT: Job = {
+  name: 'audit',
+  description: 'Checks memory, its index and the ledger',
+  every: 6 * HOUR,
+  workAt: afterAChange('audit'),
+  run: audit,
+};
+
 const retention: Job['run'] = async (services, caller, dryRun) => {
   const hold = await services.ledger.read(caller.profile, holdInForce);
   if (hold) return { status: 'skipped', summary: `the profile is under the legal hold ${shortId(hold.id)}` };
-  const { sessions, items, packets } = await erase(
+  const { sessions, items, packets, runs } = await erase(
     services,
     caller,
     (view) => pastRetention(view, services.config),
@@ -112,6 +153,7 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
     status: 'ran',
     summary: `${plural(sessions, 'session')}, ${plural(items.length, 'item')} and ${plural(packets, 'packet')} to erase`,
     items,
+    isIdle: sessions + items.length + packets + runs === 0,
   };
 };
 
@@ -121,6 +163,8 @@ const RETENTION: Job = {
   description: 'Erases what is past its retention period',
   every: DAY,
   isAligned: true,
+  workAt: ({ ledger, config }, profile) =>
+    ledger.read(profile, async (view) => ((await holdInForce(view)) ? NEVER : nextPastRetention(view, config))),
   run: retention,
 };
 
@@ -142,7 +186,9 @@ export const LEARN: Job = {
   name: 'learn',
   description: 'Learns facts from the sessions that have closed or fallen idle',
   every: MINUTE,
-  hasWork: async ({ ledger, config }, profile) => (await profilesWithDueSessions(ledger, config, profile)).length > 0,
+  // A session that falls idle later is found by the BackgroundLearner.
+  workAt: async ({ ledger, config }, profile) =>
+    nowIf((await profilesWithDueSessions(ledger, config, profile)).length > 0),
   async run(services, caller, dryRun) {
     const { sessions, commits, problems } = await learnDueSessions(services, caller, dryRun);
     return {
@@ -158,7 +204,7 @@ const SYNC_DOCUMENTS: Job = {
   name: 'documents',
   description: 'Brings documents in step with the folders that they were added from',
   every: 15 * MINUTE,
-  hasWork: async ({ ledger }, profile) => (await ledger.read(profile, folderRows)).length > 0,
+  workAt: async ({ ledger }, profile) => nowIf((await ledger.read(profile, folderRows)).length > 0),
   async run(services, caller, dryRun) {
     if (dryRun) {
       const folders = await services.ledger.read(caller.profile, folderRows);
@@ -170,7 +216,8 @@ const SYNC_DOCUMENTS: Job = {
       ([reason, { length }]) => `${plural(length, 'file')} not read (${reason}). \`docket document sync\` names them.`,
     );
     const summary = `${plural(added.length, 'document')} added, ${updated.length} updated, ${removed.length} removed`;
-    return { status: problems.length > 0 ? 'failed' : 'ran', summary, problems };
+    const isIdle = added.length + updated.length + removed.length + failed.length === 0;
+    return { status: problems.length > 0 ? 'failed' : 'ran', summary, problems, isIdle };
   },
 };
 
@@ -186,7 +233,15 @@ export function jobsIn(config: Config): Job[] {
     SYNC_DOCUMENTS,
     ...(Object.values(periods).some(Boolean) ? [RETENTION] : []),
     ...(webhook
-      ? [{ name: 'checkpoint', description: 'Sends a signed checkpoint to the webhook', every, run: sendCheckpoint }]
+      ? [
+          {
+            name: 'checkpoint',
+            description: 'Sends a signed checkpoint to the webhook',
+            every,
+            workAt: afterAChange('checkpoint'),
+            run: sendCheckpoint,
+          },
+        ]
       : []),
   ];
 }
@@ -196,19 +251,22 @@ const ALWAYS: readonly Job[] = [
     name: 'compact',
     description: 'Removes expired working items',
     every: HOUR,
+    workAt: inMemory(nextCompaction),
     run: upkeep('Remove expired working items', planCompaction),
   },
   {
     name: 'summarise',
     description: "Summarises each past day's episodes",
     every: DAY,
+    workAt: inMemory(nextSummary),
     run: upkeep('Summarise a day', planSummaries, summariseByModel),
   },
   {
     name: 'decay',
     description: 'Reports or retires faded archival items',
     every: DAY,
+    workAt: inMemory(nextDecay),
     run: upkeep('Retire faded items', planDecay),
   },
-  { name: 'audit', description: 'Checks memory, its index and the ledger', every: 6 * HOUR, run: audit },
+  AUDIT,
 ];

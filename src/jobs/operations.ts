@@ -12,8 +12,16 @@ import {
 } from '../base/index.ts';
 import { listEntries, readEntries, type View } from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
-import { type Job, type JobServices, jobsIn } from './catalogue.ts';
-import { type JobReceipt, jobReceiptSchema, jobStates, nextRunAfter, runJob, runJobIfDue } from './run-job.ts';
+import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
+import {
+  type JobReceipt,
+  jobReceiptSchema,
+  jobStates,
+  nextRunAfter,
+  runAfterPeriod,
+  runJob,
+  runJobIfDue,
+} from './run-job.ts';
 
 const operation = operationsOver<JobServices>();
 
@@ -76,7 +84,7 @@ const runOne = operation({
 
 const runDue = operation({
   name: 'jobs.runDue',
-  summary: 'Runs the jobs that are due, and sends the webhook what waits for it.',
+  summary: 'Runs the jobs that are due and have work, and sends the webhook what waits for it.',
   role: 'system',
   input: z.strictObject({}),
   output: z.array(jobReceiptSchema),
@@ -85,6 +93,8 @@ const runDue = operation({
     await withOneScrub(services, async (deferring) => {
       for (const job of jobsIn(services.config)) receipts.push(await runJobIfDue(deferring, caller, job));
     });
+    // Tampering leaves no entry, so a profile that has not changed is audited too. Only a fault gets a receipt.
+    receipts.push(await runAfterPeriod(services, caller, AUDIT, ({ status }) => status === 'ran'));
     await services.outbox.flush();
     return receipts.filter((receipt) => receipt !== undefined);
   },

@@ -26,7 +26,7 @@ export const jobStates = ({ db, profile }: View) =>
 export const nextRunAfter = ({ every, isAligned }: Job, lastAt: number): number =>
   lastAt + every - (isAligned ? lastAt % every : 0);
 
-export const isDue = (job: Job, lastAt: number | null | undefined, now: number): boolean =>
+const isDue = (job: Job, lastAt: number | null | undefined, now: number): boolean =>
   nextRunAfter(job, lastAt ?? -job.every) <= now;
 
 /** Runs a job as the system, whoever asked. A dry run takes no lease and stores nothing. */
@@ -38,15 +38,39 @@ export async function runJob(
 ): Promise<JobReceipt> {
   const run = new Run(services, asker, job, dryRun);
   if (dryRun) return run.receiptOf(await run.work());
-  if (await run.takeLease(false)) return run.complete();
+  if (await run.takeLease(false)) return run.record(await run.work());
   return run.record({ status: 'skipped', summary: 'another process is running it' });
 }
 
-/** Gives undefined if the job is not due, or if another process has it. */
+/** Gives the time at which a job falls due: its period has passed, and it has work. That may be never. */
+export async function dueAt(services: JobServices, profile: string, job: Job): Promise<number> {
+  const state = await services.ledger.read(profile, (view) =>
+    jobStates(view).where('name', '=', job.name).executeTakeFirst(),
+  );
+  // A job that cannot even be planned runs, so that its receipt says what is wrong.
+  const workAt = await job.workAt(services, profile).catch(() => 0);
+  return Math.max(nextRunAfter(job, state?.last_at ?? -job.every), workAt);
+}
+
+/** Gives undefined if the job is not due, if another process has it, or if it found nothing to do. */
 export async function runJobIfDue(services: JobServices, asker: Caller, job: Job): Promise<JobReceipt | undefined> {
-  if (job.hasWork && !(await job.hasWork(services, asker.profile))) return undefined;
+  const hasWork = (await dueAt(services, asker.profile, job)) <= services.ledger.clock();
+  return hasWork ? runAfterPeriod(services, asker, job) : undefined;
+}
+
+/** Runs a job whose period has passed, and gives a receipt unless its outcome is idle. */
+export async function runAfterPeriod(
+  services: JobServices,
+  asker: Caller,
+  job: Job,
+  isIdle = (outcome: Outcome) => outcome.isIdle === true,
+): Promise<JobReceipt | undefined> {
   const run = new Run(services, asker, job, false);
-  return (await run.takeLease(true)) ? run.complete() : undefined;
+  if (!(await run.takeLease(true))) return undefined;
+  const outcome = await run.work();
+  if (!isIdle(outcome)) return run.record(outcome);
+  await run.release();
+  return undefined;
 }
 
 class Run {
@@ -88,8 +112,8 @@ class Run {
       .catch((error) => ({ status: 'failed', summary: messageOf(error) }));
   }
 
-  async complete(): Promise<JobReceipt> {
-    return this.record(await this.work());
+  release(): Promise<void> {
+    return this.#services.ledger.write(this.#caller, (journal) => this.#release(journal));
   }
 
   record(outcome: Outcome): Promise<JobReceipt> {
@@ -122,7 +146,7 @@ class Run {
     };
   }
 
-  async #release({ db, profile }: Journal, seq: number): Promise<void> {
+  async #release({ db, profile }: Journal, seq?: number): Promise<void> {
     await db
       .updateTable('job_states')
       .set({ holder: null, leased_until: 0, last_seq: seq, last_at: this.#startedAt })

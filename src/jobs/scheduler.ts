@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { callerFactory, type DocketError, MINUTE, toDocketError } from '../base/index.ts';
+import { type Caller, callerFactory, DAY, type DocketError, MINUTE, toDocketError } from '../base/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
-import { type JobServices, jobsIn } from './catalogue.ts';
-import { isDue, type JobReceipt, runJobIfDue } from './run-job.ts';
+import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
+import { dueAt, type JobReceipt, runAfterPeriod, runJob } from './run-job.ts';
+import { ledgerSizeOf, profileAfter, profilesToVisit, REPLAN_AFTER, savePlan } from './schedule.ts';
 
 export interface ScheduleOptions {
   /** Stops it, once the job in hand is done. */
@@ -12,35 +13,93 @@ export interface ScheduleOptions {
   onError?: (error: DocketError) => void;
 }
 
+/** Replicas' clocks differ, and a write commits some time after its entries were dated. */
+const CLOCK_SLACK = 15 * MINUTE;
+
 /** Runs every profile's jobs as they fall due. Any number of processes can do this on one store. */
 export async function scheduleJobs(services: JobServices, options: ScheduleOptions): Promise<void> {
-  const { signal, onError } = options;
-  while (!signal.aborted) {
-    await withOneScrub(services, (deferring) => runDueJobs(deferring, options)).catch((error) =>
-      onError?.(toDocketError(error)),
-    );
-    await services.outbox.flush().catch((error) => onError?.(toDocketError(error)));
-    await sleep(MINUTE, undefined, { signal }).catch(() => {});
+  const scheduler = new Scheduler(services, options);
+  while (!options.signal.aborted) {
+    await scheduler.runRound();
+    await sleep(MINUTE, undefined, { signal: options.signal }).catch(() => {});
   }
 }
 
-async function runDueJobs(services: JobServices, { signal, onReceipt, onError }: ScheduleOptions): Promise<void> {
-  const { store, clock } = services.ledger;
-  const { profiles, states } = await store.read(async (db) => ({
-    profiles: await db.selectFrom('ledger_heads').select('profile').execute(),
-    states: await db.selectFrom('job_states').select(['profile', 'name', 'last_at']).execute(),
-  }));
-  const lastRuns = new Map(states.map(({ profile, name, last_at }) => [`${name} ${profile}`, last_at]));
-  // Replicas start at different places, or each would only queue behind the other.
-  const start = Math.floor(Math.random() * profiles.length);
-  for (const { profile } of [...profiles.slice(start), ...profiles.slice(0, start)]) {
-    for (const job of jobsIn(services.config)) {
-      if (signal.aborted) return;
-      if (!isDue(job, lastRuns.get(`${job.name} ${profile}`), clock())) continue;
-      const caller = callerFactory({ profile, role: 'system', surface: 'scheduler' })();
+export class Scheduler {
+  readonly #services: JobServices;
+  readonly #options: ScheduleOptions;
+  #lastRoundAt = 0;
+  #lastFullRoundAt = Number.NEGATIVE_INFINITY;
+  /** The pass of the audit over all profiles. `after` is undefined between two passes. */
+  #sweep: { startedAt: number; after: string | undefined } = { startedAt: Number.NEGATIVE_INFINITY, after: undefined };
+
+  constructor(services: JobServices, options: ScheduleOptions) {
+    this.#services = services;
+    this.#options = options;
+  }
+
+  async runRound(): Promise<void> {
+    await withOneScrub(this.#services, (deferring) => this.#visitProfiles(deferring)).catch(this.#report);
+    await this.#auditOneMore().catch(this.#report);
+    await this.#services.outbox.flush().catch(this.#report);
+  }
+
+  readonly #report = (error: unknown): void => this.#options.onError?.(toDocketError(error));
+
+  async #visitProfiles(services: JobServices): Promise<void> {
+    const { ledger, config } = services;
+    const now = ledger.clock();
+    // One query a day compares every head with its plan, in case a writer's clock was further off than the slack.
+    const isFull = now - this.#lastFullRoundAt >= DAY;
+    const profiles = await profilesToVisit(ledger, config, isFull ? 0 : this.#lastRoundAt - REPLAN_AFTER - CLOCK_SLACK);
+    // Replicas start at different places, or each would only queue behind the other.
+    const start = Math.floor(Math.random() * profiles.length);
+    for (const profile of [...profiles.slice(start), ...profiles.slice(0, start)]) {
+      if (this.#options.signal.aborted) return;
       // One profile's damaged ledger must not stop the others' jobs.
-      const receipt = await runJobIfDue(services, caller, job).catch((error) => onError?.(toDocketError(error)));
-      if (receipt) onReceipt?.(receipt, profile);
+      await this.#visit(services, profile).catch(this.#report);
     }
+    this.#lastRoundAt = now;
+    if (isFull) this.#lastFullRoundAt = now;
+  }
+
+  /** Runs what is due in one profile, and notes when its next job will be. */
+  async #visit(services: JobServices, profile: string): Promise<void> {
+    const { ledger, config } = services;
+    const makePlan = async () => {
+      const size = await ledgerSizeOf(ledger, profile);
+      const jobs: { job: Job; at: number }[] = [];
+      for (const job of jobsIn(config)) jobs.push({ job, at: await dueAt(services, profile, job) });
+      return { size, jobs };
+    };
+    const plan = await makePlan();
+    const due = plan.jobs.filter(({ at }) => at <= ledger.clock());
+    for (const { job } of due) {
+      if (this.#options.signal.aborted) return;
+      await this.#run(services, profile, job).catch(this.#report);
+    }
+    const { size, jobs } = due.length > 0 ? await makePlan() : plan;
+    const wakeAt = Math.min(...jobs.map(({ at }) => at));
+    await savePlan(ledger, config, profile, size, wakeAt);
+  }
+
+  async #run(services: JobServices, profile: string, job: Job): Promise<void> {
+    const receipt = await runAfterPeriod(services, callerIn(profile), job);
+    if (receipt) this.#options.onReceipt?.(receipt, profile);
+  }
+
+  /** Tampering leaves no entry, so profiles that have not changed are audited too: one a round, and in silence if it is sound. */
+  async #auditOneMore(): Promise<void> {
+    const { ledger } = this.#services;
+    if (this.#sweep.after === undefined && ledger.clock() - this.#sweep.startedAt >= AUDIT.every)
+      this.#sweep = { startedAt: ledger.clock(), after: '' };
+    if (this.#sweep.after === undefined || this.#options.signal.aborted) return;
+    const profile = await profileAfter(ledger, this.#sweep.after);
+    this.#sweep.after = profile;
+    if (profile === undefined) return;
+    const { status } = await runJob(this.#services, callerIn(profile), AUDIT, { dryRun: true });
+    if (status === 'failed') await this.#run(this.#services, profile, AUDIT);
   }
 }
+
+const callerIn = (profile: string): Caller => callerFactory({ profile, role: 'system', surface: 'scheduler' })();

@@ -1,11 +1,18 @@
 import * as z from 'zod';
 import { type Caller, type Config, DAY, sum } from '../base/index.ts';
-import { erasePackets } from '../context/index.ts';
+import { erasePackets, oldestPacketTime } from '../context/index.ts';
 import { eraseDocuments } from '../documents/index.ts';
-import { dropAttachments, erasePayloads, eraseProfile, type Journal, type View } from '../ledger/index.ts';
-import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
+import {
+  dropAttachments,
+  erasePayloads,
+  eraseProfile,
+  type Journal,
+  storedAttachments,
+  type View,
+} from '../ledger/index.ts';
+import { dropDraftsWith, eraseTargets, storedTargets } from '../memory/index.ts';
 import { clearIndex } from '../search/index.ts';
-import { addMarks, eraseFromSessions, type Marks } from '../sessions/index.ts';
+import { addMarks, eraseFromSessions, type Marks, storedSessions } from '../sessions/index.ts';
 import { type ErasurePlan, planErasure, type Selector } from './erasure-plan.ts';
 import { heirsOf, selectHolders } from './heirs.ts';
 import { assertNotHeld, deferPackets, deferredPackets, holdInForce } from './holds.ts';
@@ -64,6 +71,26 @@ export function pastRetention({ now }: View, { retention: { sessionDays, packetD
     target: ({ fadingSince }) => isOlder(fadingSince, itemDays),
   };
   return { subject: 'retention', select };
+}
+
+/** Gives the time at which the next thing passes its retention period, or Infinity if nothing ever will. */
+export async function nextPastRetention(
+  view: View,
+  { retention: { sessionDays, packetDays, itemDays } }: Config,
+): Promise<number> {
+  const endOfFirst = async (days: number | undefined, times: () => Promise<(number | undefined)[]>) =>
+    (days === undefined ? [] : await times()).reduce(
+      (first: number, time) => (time === undefined ? first : Math.min(first, time + (days ?? 0) * DAY)),
+      Number.POSITIVE_INFINITY,
+    );
+  return Math.min(
+    await endOfFirst(sessionDays, async () => (await storedSessions(view)).map(({ updated_at }) => updated_at)),
+    await endOfFirst(packetDays, async () => [
+      await oldestPacketTime(view),
+      ...(await storedAttachments(view)).map(({ createdAt }) => createdAt),
+    ]),
+    await endOfFirst(itemDays, async () => (await storedTargets(view)).map(({ fadingSince }) => fadingSince)),
+  );
 }
 
 export async function erase(

@@ -1,4 +1,4 @@
-export { type Erasure, erase, pastRetention } from './erase.ts';
+export { type Erasure, erase, nextPastRetention, pastRetention } from './erase.ts';
 export {
   type AppliedErasures,
   applyErasures,

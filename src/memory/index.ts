@@ -22,5 +22,6 @@ export { blockNamed, inheritedBy } from './settings.ts';
 export { countWaitingFacts, SAFETY_TAG, standingMemory } from './standing-memory.ts';
 export { assertNotDocument, type ImportResult } from './transfer/import.ts';
 export { auditMemory } from './upkeep/audit.ts';
+export { nextCompaction, nextDecay, nextSummary } from './upkeep/next-work.ts';
 export { planSummaries, type SummaryPlan } from './upkeep/summaries.ts';
 export { commitUpkeep, planCompaction, planDecay, type UpkeepPlan } from './upkeep/tidying.ts';

@@ -398,7 +398,7 @@ export interface Tables {
     last_at: number | null;
   };
   /** When the scheduler must next look at a profile, unless its ledger grows past `seen_size` or the settings change. */
-  job_schedule: { profile: string; seen_size: number; settings: string; wake_at: number | null };
+  job_schedule: { profile: string; seen_size: number; settings: string; planned_at: number; wake_at: number | null };
 }
 
 export type Database = Kysely<Tables>;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeOnBoth } from '../support/databases.ts';
 import { setUp } from '../support/docket.ts';
-import { commit, contentsOf, DAY, found, HOUR, note, setBlock, webSource } from '../support/memory.ts';
+import { commit, contentsOf, DAY, found, note, setBlock, webSource } from '../support/memory.ts';
 
 describeOnBoth('jobs', (on) => {
   test('compaction removes what has expired by a commit, and its dry run changes nothing', async () => {
@@ -85,10 +85,15 @@ describeOnBoth('jobs', (on) => {
         .map(({ job }) => job)
         .sort();
     };
-    // The job for documents falls due only in a profile that follows a folder.
-    expect([...(await runDue()), 'documents'].sort()).toEqual((await owner.jobs.list()).map(({ name }) => name).sort());
-    clock.time += HOUR;
-    expect(await runDue()).toEqual(['compact']);
+    await commit(owner, note('Brief', { tier: 'working' }));
+    expect(await runDue()).toEqual(['audit']);
+    clock.time += DAY;
+    expect((await runDue()).filter((job) => job !== 'audit')).toEqual(['compact']);
+    clock.time += DAY;
+    await runDue();
+    const settled = await owner.ledger.checkpoint();
+    clock.time += DAY;
+    expect([await runDue(), await owner.ledger.checkpoint()]).toEqual([[], settled]);
     await sql("update job_states set holder = 'dead', leased_until = ?", clock.time + 1000);
     expect((await owner.jobs.run('audit')).status).toBe('skipped');
     clock.time += 1000;

@@ -34,6 +34,7 @@ export const spendingAndSchedule: Migration = async (db, { textType }) => {
   await profileTable(db, 'job_schedule')
     .addColumn('seen_size', 'bigint', required)
     .addColumn('settings', textType, required)
+    .addColumn('planned_at', 'bigint', required)
     .addColumn('wake_at', 'bigint')
     .addPrimaryKeyConstraint('job_schedule_key', ['profile'])
     .execute();
