@@ -37,6 +37,7 @@ export {
 } from './model.ts';
 export { SESSION_OPERATIONS } from './operations.ts';
 export type { PackComparison } from './packs/compare.ts';
+export { indentedJsonOf, withoutDocument } from './packs/compressed-pack.ts';
 export { type PackDocument, packDocumentSchema, packJsonSchema } from './packs/document.ts';
 export { type ExportedPack, exportedPackSchema, type Pack, type PackSummary } from './packs/pack-store.ts';
 export { formatPack, packFileName } from './packs/present.ts';

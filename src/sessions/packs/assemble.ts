@@ -1,10 +1,12 @@
-import { batches, DocketError, groupBy, shortId } from '../../base/index.ts';
+import { sql } from 'kysely';
+import { DocketError, groupBy, shortId } from '../../base/index.ts';
 import { type Packet, readPacket } from '../../context/index.ts';
 import { DAMAGE_HINT, readEntries, type View } from '../../ledger/index.ts';
 import { digestOf, type MessageRow, messagesOf, payloadsOf, readMessages } from '../message-store.ts';
 import { describeSession, type SessionRow } from '../session-store.ts';
 import { ownHash } from '../used-sources.ts';
-import { countsOf, type PackContent, packMessageSchema, packPacketSchema, packSessionSchema } from './document.ts';
+import { type CompressedContent, CompressedList } from './compressed-pack.ts';
+import { type PackContent, packMessageSchema, packPacketSchema, packSessionSchema } from './document.ts';
 
 export interface Extent {
   since?: number | undefined;
@@ -17,47 +19,66 @@ const MESSAGES_PER_PAGE = 500;
 
 const hashed = <Fields extends Record<string, unknown>>(fields: Fields) => ({ ...fields, hash: ownHash(fields) });
 
+/** Reads a session's messages from one number to another, a page at a time. */
+async function* pagesOf(
+  view: View,
+  { id }: SessionRow,
+  first = Number.MIN_SAFE_INTEGER,
+  last = Number.MAX_SAFE_INTEGER,
+) {
+  const own = messagesOf(view).where('session_id', '=', id).where('number', '<=', sql.lit(last)).orderBy('number');
+  for (let next: number | undefined = first; next !== undefined; ) {
+    const rows: MessageRow[] = await own.where('number', '>=', sql.lit(next)).limit(MESSAGES_PER_PAGE).execute();
+    if (rows.length > 0) yield rows;
+    next = rows.length === MESSAGES_PER_PAGE ? (rows.at(-1)?.number ?? 0) + 1 : undefined;
+  }
+}
+
 export async function assemblePack(
   view: View,
   session: SessionRow,
   extent: Extent,
-): Promise<{ content: PackContent; isLocal: boolean }> {
-  const all = await messagesOf(view).where('session_id', '=', session.id).orderBy('number').execute();
-  await assertAsRecorded(view, session, all);
-  const rows = within(all, extent);
-  if (rows.length === 0 && all.length > 0)
+): Promise<{ content: CompressedContent; first: number; last: number; packetIds: string[]; isLocal: boolean }> {
+  const { first, last } = within(await recordedTimes(view, session), extent);
+  if (last < first && session.messages > 0)
     throw new DocketError('not_found', `Session ${shortId(session.id)} has no messages in that period`);
 
-  const messages: PackContent['messages'] = [];
-  for (const page of batches(rows, MESSAGES_PER_PAGE)) {
-    for (const message of await readMessages(view, page)) messages.push(hashed(packMessageSchema.parse(message)));
+  const messages = new CompressedList<PackContent['messages'][number]>();
+  const [sources, cited] = [new Set<string>(), new Set<string>()];
+  let isLocal = false;
+  for await (const rows of pagesOf(view, session, first, last)) {
+    const page = (await readMessages(view, rows)).map((message) => hashed(packMessageSchema.parse(message)));
+    messages.add(page);
+    for (const source of page.flatMap(({ usedSources }) => usedSources)) {
+      sources.add(source.hash);
+      if (source.type === 'packet') cited.add(source.id);
+    }
+    isLocal ||= rows.some(({ stays }) => stays);
   }
-  const cited = messages.flatMap(({ usedSources }) =>
-    usedSources.flatMap((source) => (source.type === 'packet' ? source.id : [])),
-  );
-  const packets: PackContent['packets'] = [];
-  let isLocal = rows.some(({ stays }) => stays);
+  const packets = new CompressedList<PackContent['packets'][number]>();
+  const packetIds: string[] = [];
   let previous: Packet | undefined;
-  for (const id of new Set(cited)) {
+  for (const id of cited) {
     const packet = await readUnlessErased(view, id, previous);
     if (!packet) continue;
-    packets.push(
+    packetIds.push(packet.id);
+    packets.add([
       hashed(packPacketSchema.parse({ ...packet, ...withoutStartOf(previous, packet), packetHash: packet.hash })),
-    );
+    ]);
     isLocal ||= packet.receipt.localOnly;
     previous = packet;
   }
-  const content: PackContent = {
+  const content: CompressedContent = {
     type: 'docket.context-pack',
     version: 1,
     profile: view.profile,
     session: hashed(packSessionSchema.parse(await describeSession(view, session))),
-    partial: rows.length < all.length,
+    partial: messages.length < session.messages,
     messages,
     packets,
-    counts: countsOf({ messages, packets }),
+    counts: { messages: messages.length, sources: sources.size, packets: packets.length },
   };
-  return { content, isLocal };
+  return { content, first, last, packetIds, isLocal };
 }
 
 /** Or a pack would grow with the square of an adopted conversation's length. */
@@ -74,28 +95,41 @@ const readUnlessErased = (view: View, id: string, known: Packet | undefined): Pr
 
 /** Always an unbroken run, so that nothing can be left out from between two messages. */
 function within(
-  rows: MessageRow[],
+  times: readonly number[],
   { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, last }: Extent,
-): MessageRow[] {
-  const isInside = ({ created_at }: MessageRow) => since <= created_at && created_at < until;
-  return rows.slice(Math.max(0, rows.findIndex(isInside)), rows.findLastIndex(isInside) + 1).slice(-(last ?? 0));
+): { first: number; last: number } {
+  const isInside = (time: number) => since <= time && time < until;
+  const end = times.findLastIndex(isInside) + 1;
+  return { first: Math.max(0, times.findIndex(isInside), end - (last ?? end)) + 1, last: end };
 }
 
-/** Signing a pack of rows that were tampered with would make them genuine. */
-async function assertAsRecorded(view: View, session: SessionRow, rows: MessageRow[]): Promise<void> {
+/** Gives each message's time, after checking the rows. Signing a pack of rows that were tampered with would make them genuine. */
+async function recordedTimes(view: View, session: SessionRow): Promise<number[]> {
   const refuse = () =>
     new DocketError('storage_error', `Session ${shortId(session.id)} is not what the ledger recorded`, {
       hint: DAMAGE_HINT,
     });
   const [titled] = await readEntries(view, [session.title_seq]);
   if (titled?.subject !== session.id || (titled.payload?.id ?? null) !== session.title_id) throw refuse();
-  if (rows.length !== session.messages || (rows.at(-1)?.number ?? 0) !== rows.length) throw refuse();
-  for (const page of batches([...groupBy(rows, ({ seq }) => seq)], MESSAGES_PER_PAGE)) {
+  const assertAsRecorded = async (rows: MessageRow[]) => {
+    const appends = [...groupBy(rows, ({ seq }) => seq)];
     const entries = await readEntries(
       view,
-      page.map(([seq]) => seq),
+      appends.map(([seq]) => seq),
     );
-    const commitments = await view.payloads.commitments(page.flatMap(([, own]) => own.flatMap(payloadsOf)));
-    if (page.some(([, own], at) => entries[at]?.details.digest !== digestOf(own, commitments))) throw refuse();
+    const commitments = await view.payloads.commitments(rows.flatMap(payloadsOf));
+    if (appends.some(([, own], at) => entries[at]?.details.digest !== digestOf(own, commitments))) throw refuse();
+  };
+  const times: number[] = [];
+  const unchecked: MessageRow[] = [];
+  for await (const rows of pagesOf(view, session)) {
+    for (const { number, created_at } of rows) if (times.push(created_at) !== number) throw refuse();
+    unchecked.push(...rows);
+    // An entry's digest covers all the rows of its append, and the last append may go on in the next page.
+    const whole = unchecked.findIndex(({ seq }) => seq === rows.at(-1)?.seq);
+    if (whole > 0) await assertAsRecorded(unchecked.splice(0, whole));
   }
+  if (unchecked.length > 0) await assertAsRecorded(unchecked);
+  if (times.length !== session.messages) throw refuse();
+  return times;
 }

@@ -1,4 +1,3 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../../base/index.ts';
 import { type Journal, packContext, type View } from '../../ledger/index.ts';
@@ -6,7 +5,8 @@ import { newestFirst, resolvePrefix, type Tables } from '../../store/index.ts';
 import type { Outbox } from '../../webhooks/index.ts';
 import type { SessionRow } from '../session-store.ts';
 import { assemblePack, type Extent } from './assemble.ts';
-import { hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSchema } from './document.ts';
+import { compressDocument, hashOfCompressed, withDocument } from './compressed-pack.ts';
+import { PACK_ENTRY, packDocumentSchema } from './document.ts';
 
 export const packSummarySchema = z.object({
   id: z.string(),
@@ -68,19 +68,18 @@ export async function exportSession(
   reader: Role,
 ): Promise<ExportedPack> {
   const { profile, now, nextSeq: seq } = journal;
-  const { content, isLocal } = await assemblePack(journal, session, extent);
+  const { content, first, last, packetIds, isLocal } = await assemblePack(journal, session, extent);
   assertMayRead(reader, isLocal);
-  const hash = hashOfContent(content);
+  const hash = hashOfCompressed(content);
   const existing = await packsOf(journal).selectAll().where('hash', '=', hash).executeTakeFirst();
-  if (existing) return { ...(await packOf(journal, existing)), created: false };
+  if (existing) return Object.assign(await packOf(journal, existing), { created: false });
 
   const id = newId();
   const proof = await journal.appendWithProof(
     { type: PACK_ENTRY, subject: id, details: { sessionId: session.id, ...content.counts } },
     hash,
   );
-  const document: PackDocument = { ...content, hash, generatedAt: isoTime(now), proof };
-  const json = Buffer.from(JSON.stringify(document));
+  const { gzipped, bytes } = compressDocument({ ...content, hash, generatedAt: isoTime(now), proof });
   const row: Row = {
     profile,
     id,
@@ -89,21 +88,20 @@ export async function exportSession(
     session_id: session.id,
     partial: Number(content.partial),
     local: Number(isLocal),
-    first: content.messages[0]?.seq ?? 1,
-    last: content.messages.at(-1)?.seq ?? 0,
-    bytes: json.length,
+    first,
+    last,
+    bytes,
     created_at: now,
-    packet_ids: content.packets.map((packet) => packet.id).join(' '),
-    document: journal.cipher.encrypt(gzipSync(json, { level: 1 }), packContext(id)),
+    packet_ids: packetIds.join(' '),
+    document: journal.cipher.encrypt(gzipped, packContext(id)),
   };
   await journal.rows.insert('packs', [row]);
   await outbox.add(journal, 'pack.created', summaryOf(row));
-  return { ...summaryOf(row), document, created: true };
+  return Object.assign(withDocument(summaryOf(row), gzipped), { created: true });
 }
 
 async function packOf({ cipher }: View, row: Row): Promise<Pack> {
-  const json = gunzipSync(await cipher.decrypt(row.document, packContext(row.id)));
-  return { ...summaryOf(row), document: JSON.parse(json.toString()) };
+  return withDocument(summaryOf(row), await cipher.decrypt(row.document, packContext(row.id)));
 }
 
 async function lastPackId(view: View): Promise<string> {

@@ -8,6 +8,7 @@ import {
   type Pack,
   packDocumentSchema,
   packFileName,
+  withoutDocument,
 } from '../../sessions/index.ts';
 import type { Problem } from './problems.ts';
 
@@ -44,8 +45,8 @@ export const PRESENTATIONS: Record<string, Presentation> = {
     mediaType: 'application/json',
     schema: exportedPackSchema.omit({ document: true }),
     statuses: { 200: 'The session is unchanged, so this is the pack that existed' },
-    answer: ({ document: _, ...pack }: ExportedPack) =>
-      json(pack, pack.created ? 201 : 200, { location: `/v1/context-packs/${pack.id}` }),
+    answer: (pack: ExportedPack) =>
+      json(withoutDocument(pack), pack.created ? 201 : 200, { location: `/v1/context-packs/${pack.id}` }),
   },
   'documents.add': {
     mediaType: 'application/json',

@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { allPages, DocketError, firstLine, formatNumber, messageOf, plural, shortId } from '../../../base/index.ts';
-import { type ExportedPack, formatPack, type PackComparison } from '../../../index.ts';
-import { packJsonSchema, speakerOf } from '../../../sessions/index.ts';
+import { type ExportedPack, formatPack, type Pack, type PackComparison } from '../../../index.ts';
+import { indentedJsonOf, packJsonSchema, speakerOf, withoutDocument } from '../../../sessions/index.ts';
 import { withClient } from '../client.ts';
 import {
   type GlobalOptions,
@@ -40,13 +41,13 @@ export async function exportSessions(options: ExportOptions, named: string[]): P
         .export(id, { since, until, last })
         .catch((error) => (all && error.code === 'not_found' ? undefined : Promise.reject(error)));
       if (!exported) continue;
-      const { document, ...pack } = exported;
-      const text = await formatPack(document, format);
-      if (out === undefined) process.stdout.write(text);
+      const pack = withoutDocument(exported);
+      const text = piecesOf(exported, format);
+      if (out === undefined) await printPieces(text);
       else
         written.push({
           ...pack,
-          path: save(
+          path: await save(
             out,
             `${shortId(pack.sessionId)}-${shortId(pack.hash)}.${format === 'markdown' ? 'md' : format}`,
             text,
@@ -60,11 +61,21 @@ export async function exportSessions(options: ExportOptions, named: string[]): P
   if (out !== undefined) print(options, written, () => written.map(({ path }) => path));
 }
 
-function save(folder: string, name: string, text: string): string {
+/** JSON comes straight from the stored bytes, so that a long session is never in memory as a whole. */
+async function* piecesOf(pack: Pack, format: FormatOptions['format']): AsyncGenerator<Buffer | string> {
+  if (format === 'json') yield* indentedJsonOf(pack);
+  else yield await formatPack(pack.document, format);
+}
+
+async function printPieces(pieces: AsyncIterable<Buffer | string>): Promise<void> {
+  for await (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
+}
+
+async function save(folder: string, name: string, text: AsyncIterable<Buffer | string>): Promise<string> {
   const path = join(folder, name);
   try {
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(path, text);
+    await mkdir(folder, { recursive: true });
+    await writeFile(path, text);
     return path;
   } catch (cause) {
     throw new DocketError('storage_error', `Cannot write ${path}: ${messageOf(cause)}`, { cause });
@@ -81,8 +92,7 @@ export async function list(options: PageOptions & PeriodOptions & { session?: st
 }
 
 export async function show(options: FormatOptions, id: string): Promise<void> {
-  const { document } = await withClient(options, ({ packs }) => packs.get(id));
-  process.stdout.write(await formatPack(document, options.format));
+  await printPieces(piecesOf(await withClient(options, ({ packs }) => packs.get(id)), options.format));
 }
 
 export async function diff(options: GlobalOptions, from: string, to: string): Promise<void> {
