@@ -25,10 +25,10 @@ export async function startServer(args, env = {}) {
 const agent = new Agent({ keepAlive: true });
 
 /** Times are in milliseconds from the start of the request. */
-export function post(url, body, headers = {}) {
+export function post(url, body, headers = {}, method = 'POST') {
   const startedAt = performance.now();
   return new Promise((resolve, reject) => {
-    request(url, { method: 'POST', agent, headers: { 'content-type': 'application/json', ...headers } }, (answer) => {
+    request(url, { method, agent, headers: { 'content-type': 'application/json', ...headers } }, (answer) => {
       const chunks = [];
       let firstByte = 0;
       answer.on('data', (chunk) => {

@@ -1,5 +1,7 @@
-import type * as z from 'zod';
+import * as z from 'zod';
+import { sum } from './collections.ts';
 import { DocketError } from './errors.ts';
+import { firstProblemInLists } from './long-lists.ts';
 import { assertNotTooDeep } from './nesting.ts';
 import { formatNumber } from './text.ts';
 
@@ -11,17 +13,27 @@ export interface Origin {
 }
 
 const MAX_PROBLEMS = 5;
+const LONGEST_KEY = 200;
+/** An input with more values than this is checked only up to its first problem. */
+const MANY_VALUES = 1000;
 
 /** Parses `value`, or throws one error that names each wrong key. Values are never quoted: they may be secrets. */
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, origin: Origin): z.output<Schema> {
-  assertNotTooDeep(value, origin.what);
+  const isLarge = assertNotTooDeep(value, origin.what) > MANY_VALUES;
+  const early = isLarge ? firstProblemInLists(schema, value) : undefined;
+  if (early) throw refusal(early, origin);
   // Zod would first generate code for each object in the schema, which takes far longer than checking it.
   const result = schema.safeParse(value, { jitless: true });
   if (result.success) return result.data;
-  const problems = result.error.issues.flatMap((issue) => describe(issue, origin));
-  const more = problems.length > MAX_PROBLEMS ? `; and ${problems.length - MAX_PROBLEMS} more` : '';
-  const onlyTooLarge = result.error.issues.every((issue) => issue.code === 'custom' && issue.params?.limit);
-  throw new DocketError(
+  throw refusal(result.error.issues, origin);
+}
+
+function refusal(issues: readonly z.core.$ZodIssue[], origin: Origin): DocketError {
+  const problems = issues.slice(0, MAX_PROBLEMS).flatMap((issue) => describe(issue, origin));
+  const count = sum(issues, (issue) => (issue.code === 'unrecognized_keys' ? issue.keys.length : 1));
+  const more = count > MAX_PROBLEMS ? `; and ${count - MAX_PROBLEMS} more` : '';
+  const onlyTooLarge = issues.every((issue) => issue.code === 'custom' && issue.params?.limit);
+  return new DocketError(
     onlyTooLarge ? 'limit_exceeded' : 'invalid_input',
     `Invalid ${origin.what}: ${problems.slice(0, MAX_PROBLEMS).join('; ')}${more}`,
   );
@@ -30,13 +42,30 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
 /** The options of a `refine` whose failure is a `limit_exceeded`. */
 export const limit = (message: string) => ({ message, params: { limit: true } });
 
+/** A list whose length is checked before its entries, and gives a `limit_exceeded`. `holder` is, for example, "a commit". */
+export const limitedList = <Entry extends z.ZodType>(
+  list: z.ZodArray<Entry>,
+  most: number,
+  holder: string,
+  noun: string,
+) =>
+  z.preprocess((entries: readonly z.input<Entry>[], context) => {
+    if (Array.isArray(entries) && entries.length > most) {
+      const message = `${holder} holds at most ${formatNumber(most)} ${noun}, and this has ${entries.length}`;
+      context.addIssue({ code: 'custom', ...limit(message) });
+    }
+    return entries;
+  }, list.max(most));
+
 function describe(issue: z.core.$ZodIssue, { lineOf }: Origin): string[] {
   const located = (path: PropertyKey[], problem: string): string => {
     const line = lineOf?.(path);
     return line === undefined ? problem : `${problem} (line ${line})`;
   };
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => located([...issue.path, key], `unknown key "${spell([...issue.path, key])}"`));
+    return issue.keys
+      .slice(0, MAX_PROBLEMS)
+      .map((key) => located([...issue.path, key], `unknown key "${spell([...issue.path, key])}"`));
   }
   const cause = issue.code === 'invalid_key' ? (issue.issues[0] ?? issue) : issue;
   const message = inWords(cause.message)
@@ -54,4 +83,8 @@ const inWords = (message: string): string =>
   );
 
 const spell = (path: readonly PropertyKey[]): string =>
-  path.map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at > 0 ? '.' : ''}${String(key)}`)).join('');
+  path
+    .map((key, at) =>
+      typeof key === 'number' ? `[${key}]` : `${at > 0 ? '.' : ''}${String(key).slice(0, LONGEST_KEY)}`,
+    )
+    .join('');

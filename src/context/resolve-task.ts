@@ -19,6 +19,7 @@ import type { ProfileKit } from '../ledger/index.ts';
 import { assertMayClone } from './clone.ts';
 import { isGitUrl } from './git-url.ts';
 import type { Parent } from './given.ts';
+import { assertNotOversized } from './oversized-task.ts';
 import type { SourceRequest } from './source.ts';
 import { NO_BUDGET, type Task, type TaskFields } from './task.ts';
 import { resolveTaskType } from './task-types.ts';
@@ -92,6 +93,11 @@ export async function planTask(
   }
   const privacy = mustStayBecause ? 'local_only' : asked;
 
+  const wanted = input.maxTokens ?? type.maxTokens;
+  const maxTokens = Math.min(wanted, model?.maxInputTokens ?? wanted);
+  const counter = await counterFor(input, model, caller);
+  assertNotOversized(input, maxTokens, counter);
+
   const mask = (text: string): string => redact(text).text;
   const subject = {
     type: typeName,
@@ -103,7 +109,6 @@ export async function planTask(
     ...(input.map !== undefined && { map: input.map }),
     ...(input.all && { all: true }),
   };
-  const wanted = input.maxTokens ?? type.maxTokens;
   const task: Task = {
     ...subject,
     // Without an id, repeats of one task share one, so that they can be listed together.
@@ -114,7 +119,7 @@ export async function planTask(
     roots: (input.roots ?? []).map(mask),
     include: (input.include ?? []).map(mask),
     exclude: (input.exclude ?? []).map(mask),
-    maxTokens: Math.min(wanted, model?.maxInputTokens ?? wanted),
+    maxTokens,
     ...(input.fill && { fill: true }),
     ...(input.format === 'xml' && { format: input.format }),
     maxItems: input.maxItems ?? type.maxItems ?? null,
@@ -137,7 +142,7 @@ export async function planTask(
     task,
     parent,
     isPinned: Boolean(pinnedBecause),
-    counter: await counterFor(input, model, caller),
+    counter,
     notes,
   };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isRecord, limit, nameSchema, timeSchema, writtenTimeSchema } from '../base/index.ts';
+import { isRecord, limit, limitedList, nameSchema, timeSchema, writtenTimeSchema } from '../base/index.ts';
 import { metadataSchema, tierSchema } from './model.ts';
 
 export const MOST_EDITS = 10_000;
@@ -76,12 +76,12 @@ const editSchema = z.union([itemEditSchema, blockEditSchema], {
   },
 });
 
-export const editsSchema = z.preprocess((edits: readonly MemoryEdit[], context) => {
-  if (Array.isArray(edits) && edits.length > MOST_EDITS) {
-    context.addIssue({ code: 'custom', ...limit(`a commit holds at most 10,000 edits, and this has ${edits.length}`) });
-  }
-  return edits;
-}, z.array(editSchema));
+export const editsSchema: z.ZodType<Edit[], readonly MemoryEdit[]> = limitedList(
+  z.array(editSchema),
+  MOST_EDITS,
+  'a commit',
+  'edits',
+);
 
 export const messageSchema = z.string().max(10_000);
 

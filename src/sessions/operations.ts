@@ -1,5 +1,13 @@
 import * as z from 'zod';
-import { limit, nameSchema, operationsOver, pageQueryShape, pageSchema, periodShape, toPage } from '../base/index.ts';
+import {
+  limitedList,
+  nameSchema,
+  operationsOver,
+  pageQueryShape,
+  pageSchema,
+  periodShape,
+  toPage,
+} from '../base/index.ts';
 import { appendMessages } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
@@ -44,10 +52,12 @@ export const append = operation({
   summary: 'Adds messages to a session, redacted.',
   role: 'agent',
   input: byId.extend({
-    messages: z
-      .array(messageInputSchema)
-      .min(1, 'must not be empty')
-      .refine((all) => all.length <= MOST_MESSAGES, limit('an append holds at most 10,000 messages')),
+    messages: limitedList(
+      z.array(messageInputSchema).min(1, 'must not be empty'),
+      MOST_MESSAGES,
+      'an append',
+      'messages',
+    ),
     idempotencyKey: nameSchema.optional(),
   }),
   output: z.array(messageSchema),

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, it } from 'vitest';
 import { describeOnBoth } from '../support/databases.ts';
+import { smallest } from '../support/schema-values.mjs';
 import { serving } from '../support/server.ts';
 
 it('answers a request that cannot be parsed with a problem document, and logs it', async () => {
@@ -39,15 +40,6 @@ function* variants(schema, usual, name = '') {
     yield* [null, ...TEXTS.map((odd) => ({ id: odd, [odd]: odd }))];
   for (const [field, inner] of Object.entries(schema.properties ?? {}))
     for (const value of variants(inner, usual, field)) yield { ...smallest(schema, usual), [field]: value };
-}
-
-function smallest(schema, usual, name = '') {
-  const { type, required = [], properties, items, ...rest } = (schema.anyOf ?? schema.oneOf ?? [schema])[0];
-  if (rest.anyOf ?? rest.oneOf) return smallest(rest, usual, name);
-  if (type === 'array') return [smallest(items, usual)];
-  if (type !== 'object') return rest.const ?? rest.enum?.[0] ?? (type === 'string' ? (usual[name] ?? 'tea') : 1);
-  const fields = properties?.summary ? ['summary'] : required;
-  return Object.fromEntries(fields.map((field) => [field, smallest(properties[field], usual, field)]));
 }
 
 /** Makes something for the path's ids to name. */

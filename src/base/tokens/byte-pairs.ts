@@ -4,11 +4,42 @@ import type { Vocabulary } from './vocabulary.ts';
 // A queued pair is one number, ordered by rank and then by position.
 const POSITIONS = 2 ** 32;
 
-/** How many tokens byte-pair encoding makes of one piece. A queue keeps long runs from taking quadratic time. */
-export function countBytePairTokens(bytes: Uint8Array, vocabulary: Vocabulary): number {
-  const size = bytes.length;
-  if (vocabulary.rankOf(bytes, 0, size) >= 0) return 1;
+/** A long piece is encoded this many bytes at a time. */
+const WINDOW = 8192;
 
+/**
+ * Counts the tokens that byte-pair encoding makes of one piece.
+ *
+ * A long piece is encoded in windows, so that time and memory stay in proportion. The count is still exact, because a
+ * sequence of tokens is the encoding of its bytes if each two neighbours are the encoding of theirs. That is checked at each
+ * seam, and where it fails the piece is encoded again with larger windows.
+ */
+export function countBytePairTokens(bytes: Uint8Array, vocabulary: Vocabulary, window = WINDOW): number {
+  if (vocabulary.rankOf(bytes, 0, bytes.length) >= 0) return 1;
+  let [tokens, start, lastTokenStart] = [0, 0, 0];
+  let previous: { bytes: Uint8Array; ends: number[] } | undefined;
+  while (start < bytes.length) {
+    const part = bytes.subarray(start, start + window);
+    // The longest pieces are usually runs of one character, whose windows are all alike.
+    const ends = previous && Buffer.compare(part, previous.bytes) === 0 ? previous.ends : tokenEnds(part, vocabulary);
+    previous = { bytes: part, ends };
+    if (start > 0) {
+      const [first] = tokenEnds(bytes.subarray(lastTokenStart, start + (ends[0] ?? 0)), vocabulary);
+      if (first !== start - lastTokenStart) return countBytePairTokens(bytes, vocabulary, window * 4);
+    }
+    // The tokens near a window's end may depend on what follows, so they are left to the next window.
+    const isLast = start + window >= bytes.length;
+    const kept = isLast ? ends.length : Math.max(1, ends.findLastIndex((end) => end <= window - window / 16) + 1);
+    tokens += kept;
+    lastTokenStart = start + (ends[kept - 2] ?? 0);
+    start += ends[kept - 1] ?? 0;
+  }
+  return tokens;
+}
+
+/** Gives the offset at which each token ends. A queue keeps long runs from taking quadratic time. */
+function tokenEnds(bytes: Uint8Array, vocabulary: Vocabulary): number[] {
+  const size = bytes.length;
   const next = Array.from({ length: size }, (_, at) => at + 1);
   const previous = next.map((after) => after - 2);
   const pairRank = next.map(() => -1);
@@ -21,7 +52,6 @@ export function countBytePairTokens(bytes: Uint8Array, vocabulary: Vocabulary): 
   };
   for (let at = 0; at < size; at++) queuePair(at);
 
-  let tokens = size;
   for (let pair = queue.pop(); pair !== undefined; pair = queue.pop()) {
     const start = pair % POSITIONS;
     if (pairRank[start] !== Math.floor(pair / POSITIONS)) continue;
@@ -30,9 +60,10 @@ export function countBytePairTokens(bytes: Uint8Array, vocabulary: Vocabulary): 
     pairRank[absorbed] = -1;
     next[start] = end;
     if (end < size) previous[end] = start;
-    tokens--;
     queuePair(start);
     if (start > 0) queuePair(previous[start] ?? 0);
   }
-  return tokens;
+  const ends: number[] = [];
+  for (let at = 0; at < size; at = next[at] ?? size) ends.push(next[at] ?? size);
+  return ends;
 }

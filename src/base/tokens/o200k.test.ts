@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { referenceCount } from '../../../test/support/docket.ts';
+import { countBytePairTokens } from './byte-pairs.ts';
 import { countO200kTokens } from './o200k.ts';
+import { openVocabulary } from './vocabulary.ts';
 
 const fragment = fc.oneof(
   fc.string({ unit: 'binary' }),
@@ -52,4 +54,19 @@ test.each(['a', ' ', '=', 'ab', '\n', '語', '🙂'])('counts a long run of %j',
 test('counts a real file', () => {
   const text = readFileSync('package-lock.json', 'utf8');
   expect(countO200kTokens(text)).toBe(referenceCount(text));
+});
+
+test('counts a long word in windows as it does whole, also where a seam is wrong at first', () => {
+  const vocabulary = openVocabulary(readFileSync('dist/assets/o200k_base.bin'));
+  const words = fc.array(fc.constantFrom(...'a|aaaa|b|ing|tion|the|é|漢|字|の'.split('|')), {
+    minLength: 50,
+    maxLength: 400,
+  });
+  for (const word of fc.sample(words, { seed: 1, numRuns: 200 }).map((parts) => parts.join('')))
+    for (const window of [4, 16, 64])
+      expect(countBytePairTokens(Buffer.from(word), vocabulary, window)).toBe(referenceCount(word));
+});
+
+test('counts a run that is too long for the pattern', () => {
+  expect(countO200kTokens('語'.repeat(6_000_000))).toBe(6000 * referenceCount('語'.repeat(1000)));
 });

@@ -30,9 +30,24 @@ export function countO200kTokens(text: string): number {
     CUT.lastIndex = BEYOND_ASCII.lastIndex;
     const end = CUT.test(text) ? CUT.lastIndex - 1 : text.length;
     tokens += countAscii(ascii);
-    for (const piece of text.slice(start + ascii.length, end).match(O200K_TOKEN_SPLIT_REGEX) ?? [])
-      tokens += countAnyPiece(piece);
+    tokens += countByPattern(text.slice(start + ascii.length, end));
     start = end;
+  }
+  return tokens;
+}
+
+/**
+ * The pattern overflows V8's stack on a run of some million letters, and so does the reference tokenizer. Such a text is
+ * counted in halves, which can be off by a token at the cut.
+ */
+function countByPattern(text: string): number {
+  let tokens = 0;
+  try {
+    for (const piece of text.match(O200K_TOKEN_SPLIT_REGEX) ?? []) tokens += countAnyPiece(piece);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const middle = text.length >> 1;
+    return countByPattern(text.slice(0, middle)) + countByPattern(text.slice(middle));
   }
   return tokens;
 }

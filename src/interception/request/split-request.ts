@@ -1,4 +1,4 @@
-import { DocketError, parseJsonOrNothing } from '../../base/index.ts';
+import { DocketError, formatNumber, parseJsonOrNothing } from '../../base/index.ts';
 
 /** A top-level member of a request, or one item of its history. Offsets count bytes. */
 export interface Piece {
@@ -10,6 +10,9 @@ export interface Piece {
 
 const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+
+/** Each piece is masked, hashed and stored by itself. No model's context window holds this many messages. */
+const MOST_PIECES = 50_000;
 
 export const notJson = (): DocketError =>
   new DocketError('invalid_input', 'The body is not a JSON object, so it cannot be scanned');
@@ -32,6 +35,11 @@ export function splitRequest(
   };
   const take = (byte: number): boolean => next() === byte && ++at > 0;
   const piece = (field: string, isItem: boolean): Piece => {
+    if (pieces.length >= MOST_PIECES)
+      throw new DocketError(
+        'limit_exceeded',
+        `The request has more than ${formatNumber(MOST_PIECES)} messages and fields`,
+      );
     next();
     const start = at;
     const length = isItem ? knownLength(start, items++) : undefined;

@@ -5,7 +5,7 @@ import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { Interceptor, routeOf } from '../../interception/index.ts';
 import { decoded, headerOf } from '../http/gatekeeper.ts';
-import { readBody } from '../http/limits.ts';
+import { assertParsable, mostValuesIn, readBody } from '../http/limits.ts';
 import type { Visit } from '../http/observation.ts';
 import { decodedBody } from './compression.ts';
 import type { WireEvent } from './framing/framing.ts';
@@ -59,7 +59,7 @@ export class Gateway {
     const session = decoded(headerOf(request, 'docket-session'));
     const { body, packetId, sessionId, report, reply } = await this.#interceptor.admit<WireEvent['original']>(caller, {
       route,
-      readBody: () => decodedBody(headers, given, maxBodyBytes),
+      readBody: async () => assertParsable(await decodedBody(headers, given, maxBodyBytes), mostValuesIn(maxBodyBytes)),
       destination: { model: target.name, host: target.base.host, remote: target.remote },
       session: session === undefined ? undefined : validate(nameSchema, session, { what: 'Docket-Session' }),
       isSigned: String(target.headers.authorization).startsWith('AWS4-'),

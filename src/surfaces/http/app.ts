@@ -18,7 +18,7 @@ import { eventStream, json, PRESENTATIONS } from './answers.ts';
 import { consoleFile } from './console-files.ts';
 import { cookieName, type Gatekeeper, headerOf } from './gatekeeper.ts';
 import { jsonSchemaOf } from './json-schema.ts';
-import { assertOwnSite, parseBody, readBody } from './limits.ts';
+import { assertOwnSite, mostValuesIn, parseBody, readBody } from './limits.ts';
 import type { Observer, Visit } from './observation.ts';
 import { openApiDocument } from './openapi.ts';
 import { causeFor, type Problem, problemOf, problemResponse } from './problems.ts';
@@ -30,6 +30,8 @@ interface Env {
 }
 
 const LARGEST_SIGN_IN = 1024;
+/** The MCP library validates a whole message before Docket sees it, and keeps an issue for every bad value. */
+const MOST_MCP_VALUES = 50_000;
 
 export function noteProblem(visit: Visit, thrown: unknown): Problem {
   const error = toDocketError(thrown);
@@ -73,7 +75,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
   });
 
   on('POST', '/v1/sign-in', async ({ env: { incoming, visit } }) => {
-    const { key } = Object(parseBody(await readBody(incoming, LARGEST_SIGN_IN)));
+    const { key } = Object(parseBody(await readBody(incoming, LARGEST_SIGN_IN), LARGEST_SIGN_IN));
     const ticket = await gatekeeper.signIn(incoming, visit, typeof key === 'string' ? key.trim() : '');
     return withCookie(incoming, ticket, SIGN_IN_LIFETIME / SECOND);
   });
@@ -92,7 +94,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
 
   on('POST', '/mcp', async ({ env: { incoming, visit }, req }) => {
     const caller = await gatekeeper.callerOf(incoming, visit, 'mcp');
-    const body = parseBody(await readBody(incoming, config.server.maxBodyBytes));
+    const body = parseBody(await readBody(incoming, config.server.maxBodyBytes), MOST_MCP_VALUES);
     const { answerMcp } = await import('../mcp/http.ts');
     return answerMcp(core, caller, req.url, req.raw.headers, body, visit.signal, (thrown) => {
       const { code, detail, hint } = noteProblem(visit, thrown);
@@ -133,6 +135,7 @@ function withCookie(request: IncomingMessage, value: string, maxAge: number): Re
 
 function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
   const { operation, status } = route;
+  const { maxBodyBytes } = core.config.server;
   const fields = once(() => jsonSchemaOf(operation.input, 'input').properties ?? {});
   /** A query has only text. What is not spelt as its type wants stays text, for the schema to refuse. */
   const typed = (name: string, text: string): unknown => {
@@ -145,10 +148,10 @@ function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
   return async ({ env: { incoming, visit }, req }: Context<Env>): Promise<Response> => {
     const caller = await gatekeeper.callerOf(incoming, visit, 'http');
     assertRole(caller, operation);
-    const bytes = takesBody(route) ? await readBody(incoming, core.config.server.maxBodyBytes) : undefined;
+    const bytes = takesBody(route) ? await readBody(incoming, maxBodyBytes) : undefined;
     const given = bytes
       ? bytes.length > 0
-        ? parseBody(bytes)
+        ? parseBody(bytes, mostValuesIn(maxBodyBytes))
         : {}
       : Object.fromEntries(Object.entries(req.query()).map(([name, text]) => [name, typed(name, text)]));
     if (!isRecord(given)) throw new DocketError('invalid_input', 'The body must be a JSON object');

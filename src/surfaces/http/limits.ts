@@ -4,6 +4,9 @@ import { type Clock, DocketError, formatNumber, isLoopback, MINUTE, SECOND } fro
 
 export const DEEPEST_NESTING = 100;
 
+const BYTES_PER_MILLION_VALUES = 32 * 1024 * 1024;
+const MOST_KEYS = 50_000;
+const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
 const MOST_BUCKETS = 100_000;
 
 /** Counts within one process. A whole minute's requests may come at once. */
@@ -76,23 +79,43 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
   });
 }
 
-export function parseBody(bytes: Buffer): unknown {
+/** Parsed, a JSON value takes up to thirty times its bytes, so a body is also limited by the number of its values. */
+export const mostValuesIn = (maxBytes: number): number =>
+  Math.max(1, Math.floor(maxBytes / BYTES_PER_MILLION_VALUES)) * 1_000_000;
+
+export function parseBody(bytes: Buffer, mostValues: number): unknown {
+  assertParsable(bytes, mostValues, DEEPEST_NESTING);
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(assertShallow(bytes)));
-  } catch (error) {
-    throw error instanceof DocketError ? error : new DocketError('invalid_input', 'The body is not JSON in UTF-8');
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch {
+    throw new DocketError('invalid_input', 'The body is not JSON in UTF-8');
   }
 }
 
-function assertShallow(bytes: Buffer): Buffer {
-  let [depth, isInString] = [0, false];
-  for (let at = 0; at < bytes.length; at++) {
+/** Checks the depth of some JSON, the number of its values and the keys of each object, without parsing it. */
+export function assertParsable(bytes: Buffer, mostValues: number, deepest = Number.POSITIVE_INFINITY): Buffer {
+  const tooMany = (most: number, what: string) =>
+    new DocketError('limit_exceeded', `The body has more than ${formatNumber(most)} ${what}`, {
+      hint: 'Send it in several requests.',
+    });
+  /** The keys so far of each object or list that encloses the present one. */
+  const outerKeys: number[] = [];
+  let [values, keys, isInString] = [1, 0, false];
+  for (let at = 0; at < bytes.length && values <= mostValues; at++) {
     const byte = bytes[at];
-    if (byte === 0x22) isInString = !isInString;
-    else if (isInString) at += byte === 0x5c ? 1 : 0;
-    else if (byte === 0x5d || byte === 0x7d) depth--;
-    else if ((byte === 0x5b || byte === 0x7b) && ++depth > DEEPEST_NESTING)
-      throw new DocketError('invalid_input', `The body is nested deeper than ${DEEPEST_NESTING} levels`);
+    if (byte === QUOTE) isInString = !isInString;
+    else if (isInString) at += byte === BACKSLASH ? 1 : 0;
+    else if (byte === COMMA) values++;
+    else if (byte === COLON && ++keys > MOST_KEYS) throw tooMany(MOST_KEYS, 'keys in one object');
+    else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) keys = outerKeys.pop() ?? 0;
+    else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
+      if (outerKeys.push(keys) > deepest)
+        throw new DocketError('invalid_input', `The body is nested deeper than ${deepest} levels`);
+      keys = 0;
+      // Its first value has no comma before it.
+      if (bytes[at + 1] !== CLOSE_LIST && bytes[at + 1] !== CLOSE_OBJECT) values++;
+    }
   }
+  if (values > mostValues) throw tooMany(mostValues, 'JSON values');
   return bytes;
 }

@@ -1,0 +1,38 @@
+import { DocketError, formatNumber, sum, type TokenCounter } from '../base/index.ts';
+import type { TaskFields } from './task.ts';
+
+/** Up to this many characters, a task is counted exactly even if it will be refused. */
+const ALWAYS_COUNTED = 1024 * 1024;
+const SLICE = 32 * 1024;
+/** Slices count a little higher than the whole, and masking can shorten a text. So only a clear excess is refused here. */
+const CLEAR_EXCESS = 2;
+
+/** Refuses a task whose own text is far over its budget, after reading no more of it than it takes to tell. */
+export function assertNotOversized(
+  { summary = '', instructions = '', inputs = [], tools = [] }: TaskFields,
+  maxTokens: number,
+  counter: TokenCounter,
+): void {
+  const texts = [
+    summary.trim(),
+    instructions.trim(),
+    ...inputs.map(({ text }) => text),
+    ...tools.map((tool) => JSON.stringify(tool)),
+  ];
+  const length = sum(texts, (text) => text.length);
+  if (length <= Math.max(ALWAYS_COUNTED, maxTokens)) return;
+  let [read, tokens] = [0, 0];
+  for (const text of texts) {
+    for (let at = 0; at < text.length; at += SLICE) {
+      const slice = text.slice(at, at + SLICE);
+      [read, tokens] = [read + slice.length, tokens + counter.count(slice)];
+      if (tokens <= maxTokens * CLEAR_EXCESS) continue;
+      const needed = Math.ceil((tokens / read) * length);
+      throw new DocketError(
+        'over_budget',
+        `The task needs about ${formatNumber(needed)} tokens, and the budget is ${formatNumber(maxTokens)}`,
+        { hint: 'Raise the budget (--max-tokens), or ask for less.', details: { needed, maxTokens, estimated: true } },
+      );
+    }
+  }
+}
