@@ -25,6 +25,8 @@ export interface Dialect {
   hasTable(connection: Database, table: string): Promise<boolean>;
   /** Sets what lasts in the database itself. Runs only once the store is known to be ours to change. */
   prepare(): Promise<void>;
+  /** Gives a transaction a connection. It is called again if `beginWrite` could not wait for its lock there. */
+  withConnection?<Result>(transaction: (connection: Database) => Promise<Result>): Promise<Result>;
   /** Starts a transaction that sees one state. */
   beginRead(connection: Database): Promise<void>;
   /** Starts a transaction that is the only writer of the profile, or of the whole store for null. */

@@ -1,37 +1,27 @@
-import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
+import { CompiledQuery, Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient, sql } from 'kysely';
 import pg from 'pg';
-import { DocketError, messageOf, SECOND, sha256, systemCodeOf } from '../base/index.ts';
+import { DocketError, SECOND, sha256 } from '../base/index.ts';
 import type { Dialect, Statement } from './dialect.ts';
+import { LockWaiters } from './lock-waiters.ts';
 import { postgresFullText } from './postgres-full-text.ts';
+import { hintFor } from './postgres-hints.ts';
 import { postgresVectors } from './postgres-vectors.ts';
 import type { Database, Tables } from './tables.ts';
 
-const HINTS: [code: RegExp, hint: string][] = [
-  [
-    /^E(CONN|PIPE|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH)|^57P|^08/,
-    'Check that the server runs and that the URL is right.',
-  ],
-  [/^28/, 'Check the user and the password in the URL.'],
-  [/^3D000/, 'Create the database first.'],
-  [/^3F000/, 'Create the schema that search_path names first.'],
-  [/^25006/, 'This server only reads. Give the URL of the primary.'],
-  [/^22P05/, "The database's encoding lacks some characters. Make one with the encoding UTF8."],
-  [/^53300/, "Each Docket process uses up to ten connections. Raise the server's max_connections."],
-  [
-    /^55P03/,
-    'Another connection holds a lock that Docket needs. pg_locks shows which: end it, or wait for it to finish.',
-  ],
-  [/^42P07/, 'Give Docket a database of its own.'],
-  [/^42501/, 'The user needs the right to create and change tables.'],
-  [/^53100/, "The server's disk is full."],
-];
+/** Sets a limit for one transaction, which also works behind PgBouncer. A limit that the operator has set stays. */
+const limit = (name: string, value: string): string =>
+  `case when current_setting('${name}') = '0' then set_config('${name}', '${value}', true) end`;
 
-/** The driver gives no code to a connection that is lost or never comes about. */
-const codeOf = (error: unknown): string =>
-  systemCodeOf(error) || (/connect/i.test(messageOf(error)) ? 'ECONNRESET' : '');
+/**
+ * A process that freezes in a transaction would keep its locks for ever. The server ends it once it has sent nothing, or
+ * read nothing, for `silence`. Writers wait longer than that for a lock, so they outlast a frozen replica.
+ */
+const limits = (silence: string): string =>
+  `select ${limit('lock_timeout', '60s')}, ${limit('idle_in_transaction_session_timeout', silence)}, ${limit('tcp_user_timeout', silence)}`;
 
-// Without a limit, one process that hangs in a write would stop that profile's writers in all others without a word.
-const LIMIT_WAITING = `select set_config('lock_timeout', '60s', true) where current_setting('lock_timeout') = '0'`;
+const WRITE_LIMITS = limits('30s');
+/** Migrations and copies may compute for long between two statements. */
+const WHOLE_STORE_LIMITS = limits('10min');
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
 
@@ -41,17 +31,28 @@ async function run(connection: Database, statement: Statement): Promise<object[]
   return (await connection.executeQuery<object>(CompiledQuery.raw(numbered, [...statement.values]))).rows;
 }
 
+/** For a text of several statements the driver gives a list of results, which Kysely cannot read. It gets the last. */
+const withLastResults = (pool: pg.Pool): PostgresPool => ({
+  end: () => pool.end(),
+  async connect() {
+    const client = await pool.connect();
+    const query = async (text: string, values: unknown[]) => [await client.query(text, values)].flat().at(-1);
+    return { query, release: () => client.release() } as unknown as PostgresPoolClient;
+  },
+});
+
 export function postgresDialect(url: string): Dialect {
   const location = describeUrl(url);
   // Only this pool reads 64-bit integers as numbers: the host application may use pg too.
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString: url, types, connectionTimeoutMillis: 30 * SECOND });
+  const pool = new pg.Pool({ connectionString: url, types, connectionTimeoutMillis: 30 * SECOND, keepAlive: true });
   // A lost connection also fails its query. Without listeners the event would end the process.
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
 
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool: withLastResults(pool) }) });
+  const waiters = new LockWaiters();
   return {
     name: 'postgres',
     location,
@@ -65,16 +66,28 @@ export function postgresDialect(url: string): Dialect {
       return (await query.execute(connection)).rows.length > 0;
     },
     async prepare() {},
+    withConnection: (transaction) => waiters.retrying(() => db.connection().execute(transaction)),
     async beginRead(connection) {
       await sql`begin isolation level repeatable read read only`.execute(connection);
     },
     async beginWrite(connection, profile) {
       const store = lockOf('store');
-      const locks =
-        profile === null
-          ? `pg_advisory_xact_lock(${store})`
-          : `pg_advisory_xact_lock_shared(${store}), pg_advisory_xact_lock(${lockOf(`profile:${profile}`)})`;
-      await sql.raw(`begin isolation level read committed; ${LIMIT_WAITING}; select ${locks}`).execute(connection);
+      const begin = 'begin isolation level read committed';
+      if (profile === null)
+        return void (await sql
+          .raw(`${begin}; ${WHOLE_STORE_LIMITS}; select pg_advisory_xact_lock(${store})`)
+          .execute(connection));
+      const own = lockOf(`profile:${profile}`);
+      const tryLocks = `select case when pg_try_advisory_xact_lock_shared(${store}) then pg_try_advisory_xact_lock(${own}) end as taken,
+        (extract(epoch from current_setting('lock_timeout')::interval) * 1000)::bigint as patience`;
+      const [tried] = (
+        await sql
+          .raw<{ taken: boolean | null; patience: number }>(`${begin}; ${WRITE_LIMITS}; ${tryLocks}`)
+          .execute(connection)
+      ).rows;
+      if (tried?.taken) return;
+      const takeLocks = sql.raw(`select pg_advisory_xact_lock_shared(${store}), pg_advisory_xact_lock(${own})`);
+      await waiters.wait(() => takeLocks.execute(connection), tried?.patience ?? 0);
     },
     async refuseUpdates(connection, table) {
       await sql
@@ -119,7 +132,7 @@ export function postgresDialect(url: string): Dialect {
       }
       await sql`close scan`.execute(connection);
     },
-    hintFor: (error) => HINTS.find(([code]) => code.test(codeOf(error)))?.[1],
+    hintFor,
   };
 }
 

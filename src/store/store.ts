@@ -1,5 +1,6 @@
 import { CompiledQuery } from 'kysely';
 import { DocketError, messageOf } from '../base/index.ts';
+import { Backlog } from './backlog.ts';
 import type { Dialect } from './dialect.ts';
 import type { Database } from './tables.ts';
 
@@ -11,6 +12,7 @@ const ROLLBACK = CompiledQuery.raw('rollback');
 /** Transactions over either database. They do not nest: on SQLite an inner one would wait for the outer for ever. */
 export class Store {
   readonly dialect: Dialect;
+  readonly backlog = new Backlog();
   readonly #running = new Set<Promise<unknown>>();
   readonly #lastWrites = new Map<string | null, Promise<unknown>>();
   #closed = false;
@@ -32,14 +34,15 @@ export class Store {
 
   /** Runs as the only writer of the profile, or of the whole store for null. All of it happens, or none. */
   write<Result>(profile: string | null, work: Work<Result>): Promise<Result> {
+    const leaveQueue = profile === null ? () => {} : this.backlog.join(profile);
     // A profile's writers wait here and not on a connection, or one busy profile could take up the whole pool.
     const written = this.#transaction(
-      (db) => this.dialect.beginWrite(db, profile),
+      (db) => this.dialect.beginWrite(db, profile).then(leaveQueue),
       work,
       this.#lastWrites.get(profile),
     );
     const settled: Promise<unknown> = written
-      .catch(() => {})
+      .catch(leaveQueue)
       .then(() => this.#lastWrites.get(profile) === settled && this.#lastWrites.delete(profile));
     this.#lastWrites.set(profile, settled);
     return written;
@@ -59,6 +62,16 @@ export class Store {
     return new DocketError('storage_error', message, { hint: this.dialect.hintFor(cause), cause });
   }
 
+  #connect<Result>(attempt: Work<Result>): Promise<Result> {
+    const { dialect } = this;
+    const leaveQueue = this.backlog.join(null);
+    const connected: Work<Result> = (db) => {
+      leaveQueue();
+      return attempt(db);
+    };
+    return (dialect.withConnection?.(connected) ?? dialect.db.connection().execute(connected)).finally(leaveQueue);
+  }
+
   async #transaction<Result>(begin: Work<void>, work: Work<Result>, after?: Promise<unknown>): Promise<Result> {
     if (this.#closed) throw new DocketError('storage_error', 'This Docket has been closed');
     const attempt = async (db: Database) => {
@@ -73,7 +86,7 @@ export class Store {
         throw error;
       }
     };
-    const running = Promise.resolve(after).then(() => this.dialect.db.connection().execute(attempt));
+    const running = Promise.resolve(after).then(() => this.#connect(attempt));
     this.#running.add(running);
     try {
       return await running;

@@ -200,6 +200,8 @@ const serverSchema = z.strictObject({
     .max(256 * 1024 * 1024)
     .default(32 * 1024 * 1024),
   requestsPerMinute: z.int().positive().default(12_000),
+  maxWaiting: z.int().positive().optional(),
+  maxWaitSeconds: z.number().positive().optional(),
 });
 
 const gatewaySchema = z

@@ -51,7 +51,7 @@ export function refuse(request: IncomingMessage, response: ServerResponse, visit
   );
   const path = (request.url ?? '').replace(/^\/gateway\/[^/]+|\?.*/g, '');
   const { body, headers } = protocolForErrors(path, 'anthropic-version' in request.headers).errorOf(refusal);
-  const retryAfter = error.details?.retryAfterSeconds;
+  const retryAfter = error.details?.retryAfterSeconds ?? (refusal.status === 503 ? 1 : undefined);
   response
     .writeHead(refusal.status, {
       'content-type': 'application/json',

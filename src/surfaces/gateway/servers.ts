@@ -93,6 +93,7 @@ export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
         });
       const holder = await gatekeeper.callerOf(request, visit, 'gateway', key);
       assertRole(holder, { name: 'The gateway', role: 'agent' });
+      gatekeeper.overload.assertMayWrite(holder.profile);
       if (!model?.api) throw new DocketError('not_found', 'Config has no model of that name');
       assertPlain(path);
 

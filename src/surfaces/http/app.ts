@@ -5,6 +5,7 @@ import { sql } from 'kysely';
 import { SIGN_IN_LIFETIME } from '../../access/index.ts';
 import {
   assertRole,
+  type Caller,
   DocketError,
   groupBy,
   isRecord,
@@ -94,6 +95,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
 
   on('POST', '/mcp', async ({ env: { incoming, visit }, req }) => {
     const caller = await gatekeeper.callerOf(incoming, visit, 'mcp');
+    gatekeeper.overload.assertMayWrite(caller.profile);
     const body = parseBody(await readBody(incoming, config.server.maxBodyBytes), MOST_MCP_VALUES);
     const { answerMcp } = await import('../mcp/http.ts');
     return answerMcp(core, caller, req.url, req.raw.headers, body, visit.signal, (thrown) => {
@@ -145,10 +147,7 @@ function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
     return (type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
   };
 
-  return async ({ env: { incoming, visit }, req }: Context<Env>): Promise<Response> => {
-    const caller = await gatekeeper.callerOf(incoming, visit, 'http');
-    assertRole(caller, operation);
-    const bytes = takesBody(route) ? await readBody(incoming, maxBodyBytes) : undefined;
+  const answer = async ({ env: { incoming, visit }, req }: Context<Env>, caller: Caller, bytes: Buffer | undefined) => {
     const given = bytes
       ? bytes.length > 0
         ? parseBody(bytes, mostValuesIn(maxBodyBytes))
@@ -170,5 +169,14 @@ function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
     return (
       PRESENTATIONS[operation.name]?.answer(result as never, incoming.headers['if-none-match']) ?? json(result, status)
     );
+  };
+
+  return async (context: Context<Env>): Promise<Response> => {
+    const { incoming, visit } = context.env;
+    const caller = await gatekeeper.callerOf(incoming, visit, 'http');
+    assertRole(caller, operation);
+    if (!operation.readOnly) gatekeeper.overload.assertMayWrite(caller.profile);
+    const bytes = takesBody(route) ? await readBody(incoming, maxBodyBytes) : undefined;
+    return gatekeeper.overload.holding(bytes?.length ?? 0, () => answer(context, caller, bytes));
   };
 }

@@ -5,6 +5,7 @@ import { type Caller, DocketError } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { RateLimit } from './limits.ts';
 import type { Visit } from './observation.ts';
+import { OverloadGuard } from './overload.ts';
 
 const FAILURES_PER_MINUTE = 600;
 const LONGEST_USER_AGENT = 100;
@@ -20,11 +21,13 @@ export const cookieName = ({ headers }: IncomingMessage): string =>
 
 /** Turns a request's credentials into its caller, within the rate. */
 export class Gatekeeper {
+  readonly overload: OverloadGuard;
   readonly #authenticator: Authenticator;
   readonly #requests: RateLimit;
   readonly #failures: RateLimit;
 
   constructor(core: Core) {
+    this.overload = new OverloadGuard(core.ledger.store.backlog, core.config.server);
     this.#authenticator = new Authenticator(core.ledger);
     this.#requests = new RateLimit(core.config.server.requestsPerMinute, core.ledger.clock);
     this.#failures = new RateLimit(FAILURES_PER_MINUTE, core.ledger.clock);
@@ -54,6 +57,8 @@ export class Gatekeeper {
   }
 
   async callerOf(request: IncomingMessage, visit: Visit, surface: string, key?: string): Promise<Caller> {
+    // Checking a key needs the store too, so this comes first.
+    this.overload.assertStoreHasRoom();
     const row = await this.keyOf(request, visit, key);
     const caller = callerOf(row, decoded(headerOf(request, 'docket-profile')), originOf(request, visit, surface));
     visit.profile = caller.profile;

@@ -28,6 +28,9 @@ const PRIVATE: Partial<Record<ErrorCode, string>> = {
   storage_error: "The store is not available. The server's log has the cause under this request's id.",
 };
 
+const standInFor = ({ code, details }: DocketError): string | undefined =>
+  details?.overloaded ? undefined : PRIVATE[code];
+
 export const problemSchema = z.object({
   type: z.string(),
   title: z.string(),
@@ -42,14 +45,16 @@ export type Problem = z.infer<typeof problemSchema>;
 
 /** RFC 9457. */
 export function problemOf(thrown: unknown, requestId: string): Problem {
-  const { code, message, hint, details } = toDocketError(thrown);
+  const error = toDocketError(thrown);
+  const { code, message, hint, details } = error;
   const status = details?.retryAfterSeconds
     ? 429
     : typeof details?.httpStatus === 'number'
       ? details.httpStatus
       : STATUSES[code];
-  const told = PRIVATE[code]
-    ? { detail: PRIVATE[code] }
+  const standIn = standInFor(error);
+  const told = standIn
+    ? { detail: standIn }
     : { detail: redact(message).text, hint: hint && redact(hint).text, details };
   return { type: 'about:blank', title: STATUS_CODES[status] ?? '', status, code, ...told, requestId };
 }
@@ -64,5 +69,5 @@ export function problemResponse(problem: Problem): Response {
 }
 
 /** What the log may hold of an error: other messages can quote a request. */
-export const causeFor = ({ code, message }: DocketError): string | undefined =>
-  PRIVATE[code] ? redact(message).text : undefined;
+export const causeFor = (error: DocketError): string | undefined =>
+  standInFor(error) ? redact(error.message).text : undefined;

@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '../base/index.ts';
+
+/** This many of the pool's ten connections may wait for a lock that another process holds. */
+const MOST_WAITERS = 3;
+const FIRST_PAUSE = 10;
+const LONGEST_PAUSE = SECOND;
+
+/** Has the code of PostgreSQL's own lock timeout, which it becomes once the writer's patience has run out. */
+class NoPlaceToWait extends Error {
+  readonly code = '55P03';
+  readonly patience: number;
+
+  constructor(patience: number) {
+    super('another process held a lock for too long');
+    this.patience = patience;
+  }
+}
+
+/**
+ * Keeps writers that wait for another process from filling the pool. A few wait in the database's queue, which is fair.
+ * The others give their connection back and try again later.
+ */
+export class LockWaiters {
+  #waiting = 0;
+
+  /** Waits on the connection if there is a place. `patience` is how many milliseconds the writer may wait in all. */
+  async wait(takeLock: () => Promise<unknown>, patience: number): Promise<void> {
+    if (this.#waiting >= MOST_WAITERS) throw new NoPlaceToWait(patience);
+    this.#waiting++;
+    await takeLock().finally(() => this.#waiting--);
+  }
+
+  /** Repeats a transaction that found no place to wait. It had not begun its work then, so repeating it is safe. */
+  async retrying<Result>(transaction: () => Promise<Result>): Promise<Result> {
+    const startedAt = performance.now();
+    for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 2, LONGEST_PAUSE)) {
+      try {
+        return await transaction();
+      } catch (error) {
+        if (!(error instanceof NoPlaceToWait) || performance.now() - startedAt >= error.patience) throw error;
+      }
+      await sleep(pause * (0.5 + Math.random() / 2));
+    }
+  }
+}
