@@ -6,6 +6,7 @@ import { problemWithRule } from '../path-rule-spelling.ts';
 import { PERSONAL_KINDS } from '../personal-kinds.ts';
 import { LEVELS } from './levels.ts';
 import type { ModelObjectConfig, ModelObjectInput } from './model-objects.ts';
+import { priceSchema, spendingBudgetSchema } from './spending.ts';
 
 export const privacySchema = z.enum(['local_only', 'remote_allowed']);
 export type Privacy = z.infer<typeof privacySchema>;
@@ -13,7 +14,7 @@ export type Privacy = z.infer<typeof privacySchema>;
 /** A list of paths or globs. A single one needs no brackets. */
 export const globsSchema = z.preprocess(
   (value: string | readonly string[]) => (typeof value === 'string' ? [value] : value),
-  z.array(z.string().min(1, 'must not be empty').max(4096)),
+  z.array(z.string().min(1, 'must not be empty').max(4096)).max(10_000),
 );
 
 /** Globs that keep files out. One that cannot be read is refused, since it would let its files through. */
@@ -199,6 +200,8 @@ const serverSchema = z.strictObject({
     .max(256 * 1024 * 1024)
     .default(32 * 1024 * 1024),
   requestsPerMinute: z.int().positive().default(12_000),
+  maxWaiting: z.int().positive().optional(),
+  maxWaitSeconds: z.number().positive().optional(),
 });
 
 const gatewaySchema = z
@@ -280,6 +283,8 @@ export const configSchema = z.strictObject({
   proxy: proxySchema.optional(),
   models: z.record(nameSchema, modelSchema).default({}),
   roles: z.record(nameSchema, nameSchema).default({}),
+  prices: z.record(nameSchema, priceSchema).optional(),
+  budgets: z.array(spendingBudgetSchema).optional(),
   retrieval: retrievalSchema.prefault({}),
 });
 

@@ -51,12 +51,14 @@ export function refuse(request: IncomingMessage, response: ServerResponse, visit
   );
   const path = (request.url ?? '').replace(/^\/gateway\/[^/]+|\?.*/g, '');
   const { body, headers } = protocolForErrors(path, 'anthropic-version' in request.headers).errorOf(refusal);
-  const retryAfter = error.details?.retryAfterSeconds;
+  const retryAfter = error.details?.retryAfterSeconds ?? (refusal.status === 503 ? 1 : undefined);
   response
     .writeHead(refusal.status, {
       'content-type': 'application/json',
       ...headers,
       ...(retryAfter ? { 'retry-after': String(retryAfter) } : {}),
+      // The clients of OpenAI and Anthropic would otherwise retry, or sleep until the budget starts again.
+      ...(error.details?.budget ? { 'x-should-retry': 'false' } : {}),
     })
     .end(JSON.stringify(body));
 }

@@ -5,6 +5,7 @@ import { sql } from 'kysely';
 import { SIGN_IN_LIFETIME } from '../../access/index.ts';
 import {
   assertRole,
+  type Caller,
   DocketError,
   groupBy,
   isRecord,
@@ -18,17 +19,20 @@ import { eventStream, json, PRESENTATIONS } from './answers.ts';
 import { consoleFile } from './console-files.ts';
 import { cookieName, type Gatekeeper, headerOf } from './gatekeeper.ts';
 import { jsonSchemaOf } from './json-schema.ts';
-import { assertOwnSite, parseBody, readBody } from './limits.ts';
+import { assertOwnSite, mostValuesIn, parseBody, readBody } from './limits.ts';
 import type { Observer, Visit } from './observation.ts';
 import { openApiDocument } from './openapi.ts';
 import { causeFor, type Problem, problemOf, problemResponse } from './problems.ts';
 import { allRoutes, type Route, takesBody } from './routes.ts';
+import { spendingMetrics } from './spending-metrics.ts';
 
 interface Env {
   Bindings: { incoming: IncomingMessage; visit: Visit };
 }
 
 const LARGEST_SIGN_IN = 1024;
+/** The MCP library validates a whole message before Docket sees it, and keeps an issue for every bad value. */
+const MOST_MCP_VALUES = 50_000;
 
 export function noteProblem(visit: Visit, thrown: unknown): Problem {
   const error = toDocketError(thrown);
@@ -64,13 +68,15 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
   const document = once(() => openApiDocument(routes));
   on('GET', '/openapi.json', () => json(document()));
   on('GET', '/metrics', async ({ env: { incoming, visit } }) => {
-    if ((await gatekeeper.keyOf(incoming, visit)).role === 'agent')
-      throw new DocketError('forbidden', "An agent's key cannot read metrics");
-    return new Response(observer.metrics(), { headers: { 'content-type': 'text/plain; version=0.0.4' } });
+    const key = await gatekeeper.keyOf(incoming, visit);
+    if (key.role === 'agent') throw new DocketError('forbidden', "An agent's key cannot read metrics");
+    return new Response(observer.metrics() + (await spendingMetrics(ledger, key)), {
+      headers: { 'content-type': 'text/plain; version=0.0.4' },
+    });
   });
 
   on('POST', '/v1/sign-in', async ({ env: { incoming, visit } }) => {
-    const { key } = Object(parseBody(await readBody(incoming, LARGEST_SIGN_IN)));
+    const { key } = Object(parseBody(await readBody(incoming, LARGEST_SIGN_IN), LARGEST_SIGN_IN));
     const ticket = await gatekeeper.signIn(incoming, visit, typeof key === 'string' ? key.trim() : '');
     return withCookie(incoming, ticket, SIGN_IN_LIFETIME / SECOND);
   });
@@ -89,7 +95,8 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
 
   on('POST', '/mcp', async ({ env: { incoming, visit }, req }) => {
     const caller = await gatekeeper.callerOf(incoming, visit, 'mcp');
-    const body = parseBody(await readBody(incoming, config.server.maxBodyBytes));
+    gatekeeper.overload.assertMayWrite(caller.profile);
+    const body = parseBody(await readBody(incoming, config.server.maxBodyBytes), MOST_MCP_VALUES);
     const { answerMcp } = await import('../mcp/http.ts');
     return answerMcp(core, caller, req.url, req.raw.headers, body, visit.signal, (thrown) => {
       const { code, detail, hint } = noteProblem(visit, thrown);
@@ -130,6 +137,7 @@ function withCookie(request: IncomingMessage, value: string, maxAge: number): Re
 
 function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
   const { operation, status } = route;
+  const { maxBodyBytes } = core.config.server;
   const fields = once(() => jsonSchemaOf(operation.input, 'input').properties ?? {});
   /** A query has only text. What is not spelt as its type wants stays text, for the schema to refuse. */
   const typed = (name: string, text: string): unknown => {
@@ -139,13 +147,10 @@ function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
     return (type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
   };
 
-  return async ({ env: { incoming, visit }, req }: Context<Env>): Promise<Response> => {
-    const caller = await gatekeeper.callerOf(incoming, visit, 'http');
-    assertRole(caller, operation);
-    const bytes = takesBody(route) ? await readBody(incoming, core.config.server.maxBodyBytes) : undefined;
+  const answer = async ({ env: { incoming, visit }, req }: Context<Env>, caller: Caller, bytes: Buffer | undefined) => {
     const given = bytes
       ? bytes.length > 0
-        ? parseBody(bytes)
+        ? parseBody(bytes, mostValuesIn(maxBodyBytes))
         : {}
       : Object.fromEntries(Object.entries(req.query()).map(([name, text]) => [name, typed(name, text)]));
     if (!isRecord(given)) throw new DocketError('invalid_input', 'The body must be a JSON object');
@@ -164,5 +169,14 @@ function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
     return (
       PRESENTATIONS[operation.name]?.answer(result as never, incoming.headers['if-none-match']) ?? json(result, status)
     );
+  };
+
+  return async (context: Context<Env>): Promise<Response> => {
+    const { incoming, visit } = context.env;
+    const caller = await gatekeeper.callerOf(incoming, visit, 'http');
+    assertRole(caller, operation);
+    if (!operation.readOnly) gatekeeper.overload.assertMayWrite(caller.profile);
+    const bytes = takesBody(route) ? await readBody(incoming, maxBodyBytes) : undefined;
+    return gatekeeper.overload.holding(bytes?.length ?? 0, () => answer(context, caller, bytes));
   };
 }
