@@ -56,7 +56,7 @@ function hashSources() {
 }
 
 export function build() {
-  console.error('docket: building');
+  console.error('docket: building the command, the library and the console (about 20 seconds)');
   const sources = hashSources();
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   // By its API, since its command warns about Node 20 on every run.

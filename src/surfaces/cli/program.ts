@@ -1,6 +1,8 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addAgentCommands } from './commands/agents.ts';
+import { addCompletionCommand } from './commands/completion.ts';
+import { groupCommands } from './help-groups.ts';
 import { addContextCommands } from './commands/context.ts';
 import { examples } from './commands/define.ts';
 import { addDocumentCommands } from './commands/documents.ts';
@@ -64,5 +66,7 @@ export function createProgram(asJson: boolean): Command {
   addLedgerCommands(program);
   addAgentCommands(program);
   addServerCommands(program);
+  addCompletionCommand(program);
+  groupCommands(program);
   return program;
 }
