@@ -52,7 +52,10 @@ const commandBundle = (folder: string, entry: string): UserConfig => ({
   hooks: { 'build:prepare': () => rmSync(`dist/${folder}`, { recursive: true, force: true }) },
   dts: false,
   // Loading hundreds of small files would take longer than building a packet.
-  deps: { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js)/.test(id), onlyBundle: false },
+  deps: {
+    alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|@opentelemetry\/|re2js)/.test(id),
+    onlyBundle: false,
+  },
   outputOptions: {
     chunkFileNames: `${folder}/[name]-[hash].cjs`,
     dynamicImportInCjs: false,

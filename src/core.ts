@@ -9,6 +9,7 @@ import {
   type Run,
   resolveFolders,
   runner,
+  Tracing,
   toDocketError,
   validate,
 } from './base/index.ts';
@@ -27,6 +28,7 @@ import { assertUsableTools, type Tool, type WorkflowServices } from './workflows
 /** The wired parts. The library's clients and the surfaces stand on them, and users never see them. */
 export interface Core extends WorkflowServices, CodeServices {
   learner: BackgroundLearner | undefined;
+  tracing: Tracing;
   /** `services` may be a copy of the core with some of them replaced. */
   runAs(caller: Caller | (() => Caller), services?: Core): Run<Core>;
 }
@@ -106,6 +108,7 @@ async function wire(
   const core: Core = {
     config,
     writeNotes,
+    tracing: new Tracing(config),
     ledger,
     folders,
     tools,
@@ -122,14 +125,15 @@ async function wire(
       ...added,
     ],
     runAs: (caller, services = core) =>
-      runner(services, typeof caller === 'function' ? caller : () => caller, doorkeeper),
+      runner(services, typeof caller === 'function' ? caller : () => caller, doorkeeper, core.tracing),
   };
   return core;
 }
 
-export const closeCore = ({ learner, outbox, ledger, semantic, openCode }: Core): Promise<void> =>
+export const closeCore = ({ learner, outbox, ledger, semantic, openCode, tracing }: Core): Promise<void> =>
   Promise.resolve(learner?.close())
     .then(() => outbox.settled())
     .then(openCode.close)
     .then(() => ledger.store.close())
-    .then(semantic?.close);
+    .then(semantic?.close)
+    .then(() => tracing.close());

@@ -2,6 +2,8 @@ import type * as z from 'zod';
 import type { Caller, Role } from './caller.ts';
 import { DocketError, toDocketError } from './errors.ts';
 import type { Live } from './live.ts';
+import { inOperationSpan } from './tracing/operation-spans.ts';
+import type { Tracing } from './tracing/tracing.ts';
 import { validate } from './validate.ts';
 
 /** The one declaration of something that a caller can do. Every surface goes through it. */
@@ -69,13 +71,17 @@ export function runner<Services>(
   services: Services,
   nextCaller: () => Caller,
   { admit, witness }: Doorkeeper,
+  tracing?: Tracing,
 ): Run<Services> {
   return async (operation, input, live = {}) => {
     const caller = nextCaller();
     assertRole(caller, operation);
     try {
       const checked = validate(operation.input, input, { what: `input to ${operation.name}` });
-      const result = await operation.handle(services, caller, await admit(caller, operation, checked), live);
+      const admitted = await admit(caller, operation, checked);
+      const handle = () =>
+        inOperationSpan(operation.name, caller, () => operation.handle(services, caller, admitted, live));
+      const result = await (tracing ? tracing.run(handle) : handle());
       if (operation.reveals) await witness(caller, operation.name, result);
       return result;
     } catch (error) {

@@ -1,4 +1,4 @@
-import { type Caller, type Config, openProjectIfHere } from '../base/index.ts';
+import { type Caller, type Config, genAiSpan, inSpan, openProjectIfHere, PACKET_ID } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import { compile } from './compile.ts';
 import { givenSource, readParent } from './given.ts';
@@ -14,8 +14,20 @@ export interface ContextServices {
   sources: readonly Source[];
 }
 
-export const buildPacket = async (services: ContextServices, caller: Caller, input: TaskFields): Promise<Packet> =>
-  (await draftPacket(services, caller, input)).record();
+export function buildPacket(services: ContextServices, caller: Caller, input: TaskFields): Promise<Packet> {
+  const start = genAiSpan('build_packet', undefined, { 'docket.profile': caller.profile });
+  return inSpan({ ...start, sharesPacketId: true }, async (span) => {
+    const packet = await (await draftPacket(services, caller, input)).record();
+    span.set({
+      [PACKET_ID]: packet.id,
+      'docket.packet.tokens': packet.tokens,
+      'docket.packet.items': packet.items.length,
+      'docket.packet.redactions': packet.policy.redactions,
+      'gen_ai.conversation.id': packet.task.sessionId ?? undefined,
+    });
+    return packet;
+  });
+}
 
 /** Compiles a packet, for a caller that may not want it. No text of it may be used before it is recorded. */
 export async function draftPacket(

@@ -1,4 +1,5 @@
 export { buildPacket, type ContextServices, draftPacket } from './build.ts';
+export { endCallSpan, startCallSpan } from './call-span.ts';
 export {
   callSchema,
   type Destination,

@@ -1,4 +1,4 @@
-import { DocketError } from '../base/index.ts';
+import { DocketError, inSpan, memorySpan, retrievalSpan, sum } from '../base/index.ts';
 import type { Offer, Source, SourceRequest } from './source.ts';
 
 export interface Section {
@@ -71,12 +71,27 @@ export function assertUsableSources(added: readonly Source[]): void {
   }
 }
 
+/** These sources only pass on what the task gave, or notes of Docket's own. */
+const WITHOUT_RETRIEVAL = ['inputs', 'projects'];
+
+async function offersOf(source: Source, request: SourceRequest): Promise<Offer[]> {
+  const ask = async () => [await source.offer(request)].flat();
+  if (WITHOUT_RETRIEVAL.includes(source.name)) return ask();
+  const start =
+    source.name === 'memory' ? memorySpan('search_memory', request.caller.profile) : retrievalSpan(source.name);
+  return inSpan(start, async (span) => {
+    const offers = await ask();
+    span.set({ 'docket.candidates': sum(offers, ({ candidates }) => candidates.length) });
+    return offers;
+  });
+}
+
 /** Asks every source, and puts the offers in the order of the text. */
 export async function gatherSections(sources: readonly Source[], request: SourceRequest): Promise<Section[]> {
   const ask = (some: readonly Source[], given: SourceRequest) =>
     Promise.all(
       some.map(async (source) =>
-        [await source.offer(given)].flat().map((offer) => ({ name: offer.section ?? source.name, offer })),
+        (await offersOf(source, given)).map((offer) => ({ name: offer.section ?? source.name, offer })),
       ),
     );
   const last = sources.filter(({ needsFinalPolicy }) => needsFinalPolicy);

@@ -1,12 +1,13 @@
 import { type Caller, DocketError, firstLine, isCloudModel, Lru, lowestTrust, sum } from '../base/index.ts';
 import type { ProjectFiles } from '../code/index.ts';
-import type { Destination } from '../context/index.ts';
+import { type Destination, startCallSpan } from '../context/index.ts';
 import type { ModelServices } from '../models/index.ts';
 import { asksForTitle } from '../sessions/index.ts';
 import { assertAllowed, assertMayLeave, describeGap, type Gap, gapOf, signedBodyMustChange } from './admission.ts';
 import { compacted } from './compacting.ts';
 import { inspectCall } from './known-call.ts';
 import { type BarredPaths, barredPathsOf, fileNamerOf, type Policy, type Settings } from './policy.ts';
+import { aiSdk } from './protocols/ai-sdk.ts';
 import type { ProviderThread, Route } from './protocols/protocol.ts';
 import { adopt } from './records/adopt.ts';
 import { RecentPackets } from './records/adopted-packet.ts';
@@ -166,6 +167,8 @@ export class Interceptor {
     });
     for (const id of read.thread ? read.openBarredCalls : [])
       await noteBarredCall(this.#services.ledger, caller.profile, id);
+    const api = route.protocol === aiSdk ? destination.host : route.protocol.name;
+    const span = startCallSpan(adopted.call, destination, api, adopted.sessionId);
     const kinds = [...new Set(read.secrets.map(({ kind }) => kind))];
     const withheld = read.withheld.length;
     const applied = observe
@@ -176,7 +179,7 @@ export class Interceptor {
       packetId: adopted.packetId,
       sessionId: adopted.sessionId,
       report: { ...applied, ...(gap && { unenforced: gap.rules }) },
-      reply: new InterceptedReply(route.protocol, this.#reviewOf(caller, adopted, read, policy), (problem) =>
+      reply: new InterceptedReply(route.protocol, this.#reviewOf(caller, adopted, read, policy), span, (problem) =>
         (request.keys ?? []).reduce((rest, key) => rest.replaceAll(key, '[REDACTED:api-key]'), problem),
       ),
     };

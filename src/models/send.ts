@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { type Caller, DocketError, type Live, type Model, plural, shortId, trustSchema } from '../base/index.ts';
 import {
   type ContextServices,
+  endCallSpan,
   isStored,
   maskReasoning,
   needsApprovalToLeave,
@@ -10,6 +11,7 @@ import {
   projectPolicy,
   recordCall,
   recordOutcome,
+  startCallSpan,
   toolCallSchema,
   usageSchema,
 } from '../context/index.ts';
@@ -84,21 +86,16 @@ export async function send(
       messages.length > 0 && (await open.where('id', '=', packet.task.sessionId ?? '').executeTakeFirst());
     return session ? appendMessages(journal, config, session, messages) : [];
   };
+  const to = { model: model.name, remote: model.remote, modelId: model.model, host, observed };
   const call = await ledger.write(caller, async (journal) => {
     await addToSession(
       journal,
       before.map((message) => ({ ...message, content: mask(message.content) })),
     );
-    const { name, remote } = model;
-    return recordCall(journal, config, packet, {
-      model: name,
-      remote,
-      modelId: model.model,
-      host,
-      observed,
-    });
+    return recordCall(journal, config, packet, to);
   });
 
+  const span = startCallSpan(call, to, model.api ?? host, packet.task.sessionId);
   const exchange = new Exchange(model, sending);
   const failure = await connect(model, apiKey, config)
     .then((provider) => exchange.run(provider, prompt, ledger.clock))
@@ -116,6 +113,12 @@ export async function send(
     problem: failure?.message ?? null,
     reasoning: !failure && toolCalls.length > 0 ? maskReasoning(reasoning, mask) : undefined,
   };
+  span.set({
+    'gen_ai.request.max_tokens': model.maxOutputTokens,
+    'gen_ai.request.stream': sending.onText !== undefined,
+    'gen_ai.response.finish_reasons': finishReason === undefined ? undefined : [finishReason],
+  });
+  endCallSpan(span, outcome);
   const messageId = await ledger.write(caller, async (journal) => {
     // What was erased while the call ran must not come back with its reply.
     if (!(await isStored(journal, packet.id)))

@@ -242,6 +242,24 @@ const webhookSchema = z
   })
   .refine(({ secret, secretEnv }) => Boolean(secret) !== Boolean(secretEnv), 'needs either secret or secretEnv');
 
+const tracingSchema = z.strictObject({
+  endpoint: z
+    .url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://', abort: true })
+    .refine(
+      (url) => !new URL(url).username && !new URL(url).password,
+      'must not hold a user or a password: use headersEnv',
+    ),
+  /** From a header's name to the variable that holds its value. */
+  headersEnv: z
+    .record(
+      z.string().regex(/^[\w-]+$/, "must be a header's name"),
+      z.string().regex(/^[A-Za-z_]\w{0,99}$/, 'must be the name of a variable, not its value'),
+    )
+    .default({}),
+  serviceName: nameSchema.default('docket'),
+  sampleRatio: z.number().min(0).max(1).default(1),
+});
+
 /** config.yaml in the user's config folder. */
 export const configSchema = z.strictObject({
   version: z.literal(1).default(1),
@@ -283,6 +301,7 @@ export const configSchema = z.strictObject({
   proxy: proxySchema.optional(),
   models: z.record(nameSchema, modelSchema).default({}),
   roles: z.record(nameSchema, nameSchema).default({}),
+  tracing: tracingSchema.optional(),
   prices: z.record(nameSchema, priceSchema).optional(),
   budgets: z.array(spendingBudgetSchema).optional(),
   retrieval: retrievalSchema.prefault({}),

@@ -1,4 +1,5 @@
-import { parseJsonOrNothing, parseSpans, spliced } from '../../base/index.ts';
+import { parseJsonOrNothing, parseSpans, type Span, spliced } from '../../base/index.ts';
+import { endCallSpan, usageOf } from '../../context/index.ts';
 import type { Protocol } from '../protocols/protocol.ts';
 import { type ReplyEvent, ReplyReader } from './reply-reader.ts';
 import type { Review } from './review.ts';
@@ -10,14 +11,16 @@ import type { Review } from './review.ts';
 export class InterceptedReply<Carried> {
   readonly #protocol: Protocol;
   readonly #review: Review;
+  readonly #span: Span;
   readonly #hideKeys: (problem: string) => string;
   #reader: ReplyReader<Carried> | ReplyReader<string> | undefined;
   #recorded: Promise<void> | undefined;
 
   /** `hideKeys` takes the provider's key out of an error that quotes it. */
-  constructor(protocol: Protocol, review: Review, hideKeys: (problem: string) => string) {
+  constructor(protocol: Protocol, review: Review, span: Span, hideKeys: (problem: string) => string) {
     this.#protocol = protocol;
     this.#review = review;
+    this.#span = span;
     this.#hideKeys = hideKeys;
   }
 
@@ -80,11 +83,11 @@ export class InterceptedReply<Carried> {
   }
 
   #record(problem: string | undefined, status?: 'cancelled'): Promise<void> {
-    this.#recorded ??= this.#review.conclude(
-      this.#reader ?? { text: '', calls: [], facts: {} },
-      status ?? (problem === undefined ? 'answered' : 'failed'),
-      problem && this.#hideKeys(problem),
-    );
+    if (this.#recorded) return this.#recorded;
+    const reply = this.#reader ?? { text: '', calls: [], facts: {} };
+    const ending = status ?? (problem === undefined ? 'answered' : 'failed');
+    endCallSpan(this.#span, { status: ending, usage: usageOf(reply.facts) });
+    this.#recorded = this.#review.conclude(reply, ending, problem && this.#hideKeys(problem));
     return this.#recorded;
   }
 }

@@ -6,6 +6,8 @@ import {
   DocketError,
   type EmbeddingsEndpoint,
   firstLine,
+  genAiSpan,
+  inSpan,
   isRemoteEndpoint,
   messageOf,
   newId,
@@ -54,6 +56,11 @@ export async function embedAtEndpoint(
   const key = apiKeyOf(endpoint);
   const mask = (text: string) => redact(key.length >= 8 ? text.replaceAll(key, '[REDACTED:api-key]') : text).text;
   const to = { modelId: endpoint.model, host: new URL(endpoint.baseUrl).host, remote: isRemoteEndpoint(endpoint) };
+  const span = genAiSpan('embeddings', endpoint.model, {
+    'gen_ai.provider.name': 'openai',
+    'gen_ai.request.model': endpoint.model,
+    'server.address': new URL(endpoint.baseUrl).hostname,
+  });
   const vectors: Float32Array[] = [];
   for (const batch of batches(texts, TEXTS_PER_REQUEST)) {
     const input = batch.map((text) => text.slice(0, LONGEST_TEXT).toWellFormed());
@@ -63,7 +70,7 @@ export async function embedAtEndpoint(
     );
     for (let attempt = 0; ; attempt++) {
       try {
-        vectors.push(...(await request(config, endpoint, input)));
+        vectors.push(...(await inSpan({ ...span, kind: 'CLIENT' }, () => request(config, endpoint, input))));
         break;
       } catch (error) {
         const pause = pauseAfter(error, attempt, ledger.clock());

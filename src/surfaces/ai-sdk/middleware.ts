@@ -78,12 +78,12 @@ export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOp
   return {
     specificationVersion: 'v3',
     async wrapGenerate<Result>({ params, model }: { params: object; model: object }) {
-      const { sent, reply, withIds } = await admit(params, model as Model);
+      const { sent, reply, withIds } = await core.tracing.run(() => admit(params, model as Model));
       const result = await recordingFailure(reply, sent, () => (model as Model).doGenerate(sent));
       return withIds(await reviewedResult(result, reply)) as Result;
     },
     async wrapStream<Result>({ params, model }: { params: object; model: object }) {
-      const { sent, reply, withIds } = await admit(params, model as Model);
+      const { sent, reply, withIds } = await core.tracing.run(() => admit(params, model as Model));
       const result = await recordingFailure(reply, sent, () => (model as Model).doStream(sent));
       return { ...result, stream: reviewedStream(result.stream, reply, sent, withIds) } as Result;
     },

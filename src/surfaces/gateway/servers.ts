@@ -8,6 +8,7 @@ import { bearerOf, type Gatekeeper, headerOf } from '../http/gatekeeper.ts';
 import { assertOwnSite } from '../http/limits.ts';
 import { type Listening, listen } from '../http/listen.ts';
 import { type Log, Observer, type Visit } from '../http/observation.ts';
+import { inRequestSpan } from '../http/request-span.ts';
 import { Gateway } from './gateway.ts';
 import { refuse } from './refuse.ts';
 import { passedHeaders, type Target } from './upstream.ts';
@@ -47,8 +48,12 @@ export function startGateway(
 ): Promise<Listening> {
   const gateway = new Gateway(core, files);
   const observer = new Observer(log, core.ledger.clock);
-  return listen({ port, http2: true }, async (request, response) => {
+  return listen({ port, http2: true }, (request, response) => {
     const visit = observer.begin(request, response);
+    return inRequestSpan(core.tracing, request, response, visit, () => relay(request, response, visit));
+  });
+
+  async function relay(request: IncomingMessage, response: ServerResponse, visit: Visit): Promise<void> {
     const path = request.url ?? '';
     visit.route = routeNameOf(path);
     try {
@@ -71,7 +76,7 @@ export function startGateway(
     } catch (error) {
       refuse(request, response, visit, error);
     }
-  });
+  }
 }
 
 /** Answers /gateway/MODEL/… under `serve`. */

@@ -6,6 +6,7 @@ import { createApp } from './app.ts';
 import { Gatekeeper } from './gatekeeper.ts';
 import { type Address, type Listening, listen } from './listen.ts';
 import { type Log, Observer, type Visit } from './observation.ts';
+import { inRequestSpan } from './request-span.ts';
 
 const EVERY_ANSWER = new Map([
   ['x-content-type-options', 'nosniff'],
@@ -27,10 +28,11 @@ export function startServer(core: Core, address: Address, log: Log): Promise<Lis
 
   const handle = async (request: IncomingMessage, response: ServerResponse) => {
     const visit = observer.begin(request, response);
-    if (request.url?.startsWith('/gateway/')) return relay(request, response, visit);
+    const traced = (work: () => Promise<unknown>) => inRequestSpan(core.tracing, request, response, visit, work);
+    if (request.url?.startsWith('/gateway/')) return traced(() => relay(request, response, visit));
     visits.set(request, visit);
     response.setHeaders(EVERY_ANSWER).setHeader('x-request-id', visit.requestId);
-    await answer(request, response);
+    await traced(() => answer(request, response));
   };
   return listen(address, handle, (problem) => observer.unreadable(problem));
 }

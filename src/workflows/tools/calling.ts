@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import * as z from 'zod';
-import { DocketError, messageOf, SECOND, validate } from '../../base/index.ts';
+import { DocketError, genAiSpan, inSpan, messageOf, PACKET_ID, SECOND, validate } from '../../base/index.ts';
 import { isOwnToolResult } from '../../context/index.ts';
 import type { Request } from '../../guard/index.ts';
 import { maskAll } from '../../ledger/index.ts';
@@ -78,7 +78,28 @@ export const prepareCall = (run: Run, instrument: Instrument, input: unknown) =>
   instrument.prepare(validate(instrument.input, input, { what: `arguments to ${instrument.name}` }), run);
 
 /** The one way by which a tool runs: through the guard, within its time, and with its output redacted and capped. */
-export async function callTool(
+export function callTool(
+  run: Run,
+  instrument: Instrument,
+  input: unknown,
+  behind: Pick<Request, 'trust' | 'confidence'>,
+): Promise<ToolResult> {
+  const { name } = instrument;
+  return inSpan(
+    genAiSpan('execute_tool', name, {
+      'gen_ai.tool.name': name,
+      'gen_ai.tool.type': 'function',
+      [PACKET_ID]: run.record.packets.at(-1),
+    }),
+    async (span) => {
+      const result = await guardAndPerform(run, instrument, input, behind);
+      if (!result.ok) span.fail(result.timedOut ? 'timeout' : 'tool_error');
+      return result;
+    },
+  );
+}
+
+async function guardAndPerform(
   run: Run,
   instrument: Instrument,
   input: unknown,

@@ -1,0 +1,17 @@
+// This file is loaded only once there is somewhere to send spans.
+import type { IncomingHttpHeaders } from 'node:http';
+import { type Context, context, defaultTextMapGetter, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
+import { W3CTraceContextPropagator } from '@opentelemetry/core';
+import type { Config } from '../config/schema.ts';
+
+export async function openBackend(config: Config) {
+  const own = config.tracing && (await import('./otlp.ts')).providerFor(config, config.tracing);
+  const propagator = new W3CTraceContextPropagator();
+  return {
+    api: { context, trace, SpanKind, SpanStatusCode },
+    tracer: (own ?? trace).getTracer('docket'),
+    extract: (base: Context, headers: IncomingHttpHeaders) => propagator.extract(base, headers, defaultTextMapGetter),
+    // The exporter has warned of a failure already, and losing spans must not fail the program.
+    close: async () => own?.shutdown().catch(() => {}),
+  };
+}

@@ -1,0 +1,31 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { inSpan, type Tracing } from '../../base/index.ts';
+import type { Visit } from './observation.ts';
+
+/** Probes, scrapes and the console's files would only bury the traces that matter. */
+const UNTRACED = /^\/(healthz|readyz|metrics|openapi\.json|assets\/.*|)$/;
+
+/** Answers a request inside a span, in the trace that its `traceparent` header names. */
+export function inRequestSpan(
+  tracing: Tracing,
+  { url = '', method = '', headers }: IncomingMessage,
+  response: ServerResponse,
+  visit: Visit,
+  answer: () => Promise<unknown>,
+): Promise<unknown> {
+  if (UNTRACED.test(url)) return answer();
+  const attributes = { 'http.request.method': method, 'docket.request.id': visit.requestId };
+  const traced = () =>
+    inSpan({ name: method, kind: 'SERVER', attributes }, async (span) => {
+      await answer();
+      const route = visit.route.replace(/^[A-Z]+ /, '');
+      span.rename(`${method} ${route}`);
+      span.set({
+        'http.route': route,
+        'http.response.status_code': response.statusCode,
+        'docket.profile': visit.profile,
+      });
+      if (response.statusCode >= 500) span.fail(visit.code ?? String(response.statusCode));
+    });
+  return tracing.run(traced, headers);
+}
