@@ -200,7 +200,9 @@ export const exportPack = operation({
   output: exportedPackSchema,
   async handle({ ledger, outbox }, caller, { id, ...extent }) {
     const pack = await ledger.write(caller, async (journal) =>
-      exportSession(journal, outbox, await sessionRow(journal, id), extent, caller.role),
+      ledger.store.dialect.withSmallCache(journal.db, async () =>
+        exportSession(journal, outbox, await sessionRow(journal, id), extent, caller.role),
+      ),
     );
     outbox.nudge();
     return pack;

@@ -46,5 +46,7 @@ export interface Dialect {
   selectThenChange(connection: Database, select: Statement, change: Statement): Promise<object[]>;
   /** Reads a result of any size in pages. The transaction must write nothing meanwhile. */
   scan(connection: Database, select: Statement, pageSize: number): AsyncIterable<object[]>;
+  /** Runs work that reads many rows once, without letting them fill a cache in this process. */
+  withSmallCache<Result>(connection: Database, work: () => Promise<Result>): Promise<Result>;
   hintFor(error: unknown): string | undefined;
 }

@@ -132,6 +132,7 @@ export function postgresDialect(url: string): Dialect {
       }
       await sql`close scan`.execute(connection);
     },
+    withSmallCache: (_, work) => work(),
     hintFor,
   };
 }

@@ -17,7 +17,8 @@ const HINTS: [code: RegExp, hint: string][] = [
 
 // The default cache of 2 MB would read most pages of a search from the file again. On macOS a plain fsync
 // leaves the data in the drive's cache.
-const SETTINGS = 'pragma secure_delete = on; pragma fullfsync = on; pragma cache_size = -65536';
+const USUAL_CACHE = 'pragma cache_size = -65536';
+const SETTINGS = `pragma secure_delete = on; pragma fullfsync = on; ${USUAL_CACHE}`;
 
 const BEGIN_WRITE = CompiledQuery.raw('begin immediate');
 
@@ -123,6 +124,10 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
         page = [];
       }
       yield page;
+    },
+    async withSmallCache(connection, work) {
+      await sql`pragma cache_size = -2048`.execute(connection);
+      return work().finally(() => sql.raw(USUAL_CACHE).execute(connection));
     },
     hintFor: (error) => HINTS.find(([code]) => code.test(systemCodeOf(error)))?.[1],
   };
