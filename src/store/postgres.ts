@@ -1,12 +1,12 @@
-import { CompiledQuery, Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient, sql } from 'kysely';
-import pg from 'pg';
-import { DocketError, SECOND, sha256 } from '../base/index.ts';
+import { CompiledQuery, sql } from 'kysely';
+import { DocketError, sha256 } from '../base/index.ts';
 import type { Dialect, Statement } from './dialect.ts';
 import { LockWaiters } from './lock-waiters.ts';
 import { postgresFullText } from './postgres-full-text.ts';
 import { hintFor } from './postgres-hints.ts';
+import { PostgresPool } from './postgres-pool.ts';
 import { postgresVectors } from './postgres-vectors.ts';
-import type { Database, Tables } from './tables.ts';
+import type { Database } from './tables.ts';
 
 /** Sets a limit for one transaction, which also works behind PgBouncer. A limit that the operator has set stays. */
 const limit = (name: string, value: string): string =>
@@ -25,33 +25,27 @@ const WHOLE_STORE_LIMITS = limits('10min');
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
 
-async function run(connection: Database, statement: Statement): Promise<object[]> {
+function compile({ sql, values }: Statement): CompiledQuery {
   let count = 0;
-  const numbered = statement.sql.replaceAll('?', () => `$${++count}`);
-  return (await connection.executeQuery<object>(CompiledQuery.raw(numbered, [...statement.values]))).rows;
+  return CompiledQuery.raw(
+    sql.replaceAll('?', () => `$${++count}`),
+    [...values],
+  );
 }
 
-/** For a text of several statements the driver gives a list of results, which Kysely cannot read. It gets the last. */
-const withLastResults = (pool: pg.Pool): PostgresPool => ({
-  end: () => pool.end(),
-  async connect() {
-    const client = await pool.connect();
-    const query = async (text: string, values: unknown[]) => [await client.query(text, values)].flat().at(-1);
-    return { query, release: () => client.release() } as unknown as PostgresPoolClient;
-  },
-});
+const run = async (connection: Database, statement: Statement): Promise<object[]> =>
+  (await connection.executeQuery<object>(compile(statement))).rows;
+
+const STORE_LOCK = lockOf('store');
+
+const TRY_LOCKS = `${WRITE_LIMITS}, case when pg_try_advisory_xact_lock_shared(${STORE_LOCK}) then pg_try_advisory_xact_lock($1) end as taken`;
+const TAKE_LOCKS = `select pg_advisory_xact_lock_shared(${STORE_LOCK}), pg_advisory_xact_lock($1)`;
+const PATIENCE = `select (extract(epoch from current_setting('lock_timeout')::interval) * 1000)::bigint as patience`;
 
 export function postgresDialect(url: string): Dialect {
   const location = describeUrl(url);
-  // Only this pool reads 64-bit integers as numbers: the host application may use pg too.
-  const types = new pg.TypeOverrides();
-  types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString: url, types, connectionTimeoutMillis: 30 * SECOND, keepAlive: true });
-  // A lost connection also fails its query. Without listeners the event would end the process.
-  pool.on('error', () => {});
-  pool.on('connect', (client) => client.on('error', () => {}));
-
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool: withLastResults(pool) }) });
+  const pool = new PostgresPool(url);
+  const { db } = pool;
   const waiters = new LockWaiters();
   return {
     name: 'postgres',
@@ -66,28 +60,30 @@ export function postgresDialect(url: string): Dialect {
       return (await query.execute(connection)).rows.length > 0;
     },
     async prepare() {},
-    withConnection: (transaction) => waiters.retrying(() => db.connection().execute(transaction)),
-    async beginRead(connection) {
-      await sql`begin isolation level repeatable read read only`.execute(connection);
-    },
-    async beginWrite(connection, profile) {
-      const store = lockOf('store');
-      const begin = 'begin isolation level read committed';
+    withConnection: (work) => waiters.retrying(() => pool.withConnection(work)),
+    beginRead: async (connection) =>
+      pool.pipelineOf(connection).begin('begin isolation level repeatable read read only'),
+    async beginWrite(connection, profile, readAhead = async () => {}) {
+      const pipeline = pool.pipelineOf(connection);
+      const firstRow = async <Row>(statement: string, ...values: unknown[]) =>
+        (await pipeline.send(statement, values)).rows[0] as Row;
+      pipeline.begin('begin isolation level read committed');
       if (profile === null)
-        return void (await sql
-          .raw(`${begin}; ${WHOLE_STORE_LIMITS}; select pg_advisory_xact_lock(${store})`)
-          .execute(connection));
-      const own = lockOf(`profile:${profile}`);
-      const tryLocks = `select case when pg_try_advisory_xact_lock_shared(${store}) then pg_try_advisory_xact_lock(${own}) end as taken,
-        (extract(epoch from current_setting('lock_timeout')::interval) * 1000)::bigint as patience`;
-      const [tried] = (
-        await sql
-          .raw<{ taken: boolean | null; patience: number }>(`${begin}; ${WRITE_LIMITS}; ${tryLocks}`)
-          .execute(connection)
-      ).rows;
-      if (tried?.taken) return;
-      const takeLocks = sql.raw(`select pg_advisory_xact_lock_shared(${store}), pg_advisory_xact_lock(${own})`);
-      await waiters.wait(() => takeLocks.execute(connection), tried?.patience ?? 0);
+        return void (await firstRow(`${WHOLE_STORE_LIMITS}; select pg_advisory_xact_lock(${STORE_LOCK})`));
+      const lock = lockOf(`profile:${profile}`);
+      // Each statement sees what was committed when it began, so those behind the lock see the last writer's rows.
+      const [{ taken }] = await Promise.all([
+        firstRow<{ taken: boolean | null }>(TRY_LOCKS, lock),
+        pipeline.readAhead(readAhead),
+      ]);
+      if (taken) return;
+      const { patience } = await firstRow<{ patience: number }>(PATIENCE);
+      await waiters.wait(() => firstRow(TAKE_LOCKS, lock), patience);
+      await pipeline.readAhead(readAhead);
+    },
+    async end(connection, how) {
+      const pipeline = pool.pipelineOf(connection);
+      await (how === 'read' ? pipeline.endRead() : how === 'commit' ? pipeline.commit() : pipeline.rollBack());
     },
     async refuseUpdates(connection, table) {
       await sql
@@ -116,13 +112,7 @@ export function postgresDialect(url: string): Dialect {
       // A synchronous commit flushes the log up to itself, and so every commit before it.
       await sql`begin; set local synchronous_commit = on; update store_meta set value = value; commit`.execute(db);
     },
-    run,
-    // Every part of one statement sees the rows as they were when it began.
-    selectThenChange: (connection, select, change) =>
-      run(connection, {
-        sql: `with changed as (${change.sql}) ${select.sql}`,
-        values: [...change.values, ...select.values],
-      }),
+    compile,
     async *scan(connection, select, pageSize) {
       await run(connection, { ...select, sql: `declare scan no scroll cursor for ${select.sql}` });
       for (let isFull = true; isFull; ) {
