@@ -25,7 +25,7 @@ export class Store {
   query<Result>(work: Work<Result>): Promise<Result> {
     return this.dialect.name === 'sqlite' || this.#closed
       ? this.read(work)
-      : this.dialect.withConnection(work).catch((error) => Promise.reject(this.explain(error)));
+      : this.#connect(work).catch((error) => Promise.reject(this.explain(error)));
   }
 
   /** Runs as the only writer of the profile, or of the whole store for null. All of it happens, or none. */
