@@ -14,7 +14,7 @@ export type Privacy = z.infer<typeof privacySchema>;
 /** A list of paths or globs. A single one needs no brackets. */
 export const globsSchema = z.preprocess(
   (value: string | readonly string[]) => (typeof value === 'string' ? [value] : value),
-  z.array(z.string().min(1, 'must not be empty').max(4096)).max(10_000),
+  z.array(z.string().min(1, 'must not be empty').max(4096, { abort: true })).max(10_000),
 );
 
 /** Globs that keep files out. One that cannot be read is refused, since it would let its files through. */
