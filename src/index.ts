@@ -41,6 +41,7 @@ export { type Docket, type DocketClient, openDocket } from './docket.ts';
 export type {
   AddedDocument,
   DocumentFolder,
+  DocumentHistory,
   DocumentInput,
   DocumentMatch,
   DocumentPassage,
@@ -57,6 +58,7 @@ export type {
   Erasable,
   Erasure,
   ErasureRecord,
+  Fact,
   Forgotten,
   Hold,
   Impact,
@@ -104,6 +106,7 @@ export type {
   Report,
   RunRecord,
   RunSummary,
+  SessionEvent,
   TestReport,
   Tool,
   ToolContext,

@@ -128,7 +128,8 @@ describeOnBoth('the ledger', (on) => {
     await sql('create table earlier as select * from ledger_heads');
     await owner.context.build({ summary: 'To be hidden' });
     const checkpoint = await owner.ledger.checkpoint();
-    for (const table of ['ledger_entries', 'payloads', 'packets', 'packet_references']) await sql(`delete from ${table} where seq > 2`);
+    for (const table of ['ledger_entries', 'payloads', 'packets', 'packet_references'])
+      await sql(`delete from ${table} where seq > 2`);
     await sql('delete from ledger_heads');
     await sql('insert into ledger_heads select * from earlier');
 

@@ -118,10 +118,7 @@ describeOnBoth('lineage', (on) => {
     await owner.memory.stage((await owner.memory.begin()).id, [{ op: 'replace', item, content: 'Quinsy again' }]);
 
     expect((await owner.lineage.erase('item', item)).items).toHaveLength(2);
-    expect(
-      (await decryptedStore({ home, sql })) +
-        (await owner.memory.export()),
-    ).not.toMatch(/quinsy/i);
+    expect((await decryptedStore({ home, sql })) + (await owner.memory.export())).not.toMatch(/quinsy/i);
     expect(await owner.memory.show(first.id)).toMatchObject({
       message: '[erased]',
       receipt: { changes: [{ after: { content: '[erased]' } }] },

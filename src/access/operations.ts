@@ -102,6 +102,7 @@ const whoami = operation({
     prefix: z.string().nullable().describe('Set if its key serves several profiles'),
     projects: z.array(z.string()),
     tools: z.boolean().describe('Whether it may write files and run commands'),
+    erase: z.boolean().describe('Whether it may erase'),
   }),
   handle: async ({ config }, { profile, role, actor, key }) => ({
     profile,
@@ -110,6 +111,7 @@ const whoami = operation({
     prefix: key?.prefix ?? null,
     projects: projectsOf(config, profile),
     tools: !key || config.server.tools,
+    erase: role === 'owner' && (!key || config.server.erase !== 'operator'),
   }),
 });
 

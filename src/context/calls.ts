@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isoTime, levelSchema, newId, sum } from '../base/index.ts';
-import { ERASED, type Journal, type View } from '../ledger/index.ts';
+import { DAMAGED, ERASED, type Journal, type View } from '../ledger/index.ts';
 import { selectIn, type Tables } from '../store/index.ts';
 import type { Packet } from './packet.ts';
 import type { Reasoning } from './reasoning.ts';
@@ -29,6 +29,7 @@ export const callSchema = z.object({
   milliseconds: z.int().nullable(),
   createdAt: z.string(),
   text: z.string().describe('The reply, or as much as came of it'),
+  truncated: z.boolean().optional().describe('Present if the reply was cut off at the output limit'),
   toolCalls: z.array(
     toolCallSchema.extend({
       level: levelSchema.optional().describe('Where a client runs it: what the guard made of it'),
@@ -50,7 +51,7 @@ export interface Destination {
   observed?: boolean;
 }
 
-export interface Outcome extends Pick<ModelCall, 'text' | 'toolCalls' | 'usage' | 'problem'> {
+export interface Outcome extends Pick<ModelCall, 'text' | 'truncated' | 'toolCalls' | 'usage' | 'problem'> {
   status: Exclude<ModelCall['status'], 'sent'>;
   /** Kept only for a reply with tool calls, whose next packet must hold it. */
   reasoning?: Reasoning | undefined;
@@ -127,9 +128,9 @@ export async function recordOutcome(
   messageId: string | undefined,
 ): Promise<void> {
   const { payloads, now, nextSeq } = journal;
-  const { status, usage, toolCalls, problem, reasoning } = outcome;
+  const { status, usage, toolCalls, problem, reasoning, truncated } = outcome;
   const text = await payloads.putOne(outcome.text, nextSeq);
-  const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem, reasoning }), nextSeq);
+  const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem, reasoning, truncated }), nextSeq);
   const milliseconds = Math.min(Math.max(0, now - call.created_at), LARGEST_COUNT);
   const level = levelSchema.options.findLast((one) => toolCalls.some((call) => call.level === one));
   const details = { milliseconds, model: call.model, packetId: call.packet_id, ...usage, ...(level && { level }) };
@@ -163,7 +164,11 @@ export async function readCalls(view: View, packetIds: readonly string[]): Promi
     .sort((a, b) => a.seq - b.seq)
     .map((row) => {
       const outcome = row.outcome_id === null ? ERASED : textOf(row.outcome_id);
-      const { toolCalls = [], problem = null } = outcome === ERASED ? {} : JSON.parse(outcome);
+      const {
+        toolCalls = [],
+        problem = null,
+        truncated,
+      } = outcome === ERASED || outcome === DAMAGED ? {} : JSON.parse(outcome);
       return {
         id: row.id,
         packetId: row.packet_id,
@@ -175,6 +180,7 @@ export async function readCalls(view: View, packetIds: readonly string[]): Promi
         milliseconds: row.milliseconds,
         createdAt: isoTime(row.created_at),
         text: row.text_id === null ? '' : textOf(row.text_id),
+        ...(truncated && { truncated }),
         toolCalls,
         problem,
       };

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { diffLines, formatHunks, shortId } from '../base/index.ts';
+import { diffLines, formatHunks, groupBy, shortId } from '../base/index.ts';
 import { type Packet, type PacketItem, packetSchema } from './packet.ts';
 
 const sideSchema = packetSchema.pick({ id: true, hash: true, tokens: true, trust: true });
@@ -11,13 +11,17 @@ export const comparisonSchema = z.object({
   settings: z.array(z.object({ name: z.string(), from: z.string(), to: z.string() })),
   added: packetSchema.shape.items,
   removed: packetSchema.shape.items,
-  changed: packetSchema.shape.items.describe('From the same place, with another text'),
+  changed: packetSchema.shape.items.describe('From the same place or from overlapping lines, with another text'),
   patch: z.string().describe('A unified diff of the texts'),
 });
 export type PacketComparison = z.infer<typeof comparisonSchema>;
 
 export async function comparePackets(from: Packet, to: Packet): Promise<PacketComparison> {
-  const [before, after] = [bodiesOf(from), bodiesOf(to)];
+  const [before, after] = [counterpartsIn(from), counterpartsIn(to)];
+  const isKept = (item: PacketItem) =>
+    before(item).some(
+      (old) => old.startLine === item.startLine && from.parts[old.part]?.body === to.parts[item.part]?.body,
+    );
   const [fromSettings, toSettings] = [new Map(Object.entries(from.task)), new Map(Object.entries(to.task))];
   const side = ({ id, hash, tokens, trust }: Packet) => ({ id, hash, tokens, trust });
   return {
@@ -31,19 +35,24 @@ export async function comparePackets(from: Packet, to: Packet): Promise<PacketCo
         to: JSON.stringify(toSettings.get(name) ?? null),
       }))
       .filter((setting) => setting.name !== 'id' && setting.from !== setting.to),
-    added: to.items.filter((item) => !before.has(placeOf(item))),
-    removed: from.items.filter((item) => !after.has(placeOf(item))),
-    changed: to.items.filter(
-      (item) => before.has(placeOf(item)) && before.get(placeOf(item)) !== after.get(placeOf(item)),
-    ),
+    added: to.items.filter((item) => before(item).length === 0),
+    removed: from.items.filter((item) => after(item).length === 0),
+    changed: to.items.filter((item) => before(item).length > 0 && !isKept(item)),
     patch: await patchBetween(from, to),
   };
 }
 
-const placeOf = ({ kind, path, id, startLine, endLine }: PacketItem): string =>
-  JSON.stringify([kind, path, id, startLine, endLine]);
+const originOf = ({ kind, path, id, heading }: PacketItem): string => JSON.stringify([kind, path, id, heading]);
 
-const bodiesOf = ({ items, parts }: Packet) => new Map(items.map((item) => [placeOf(item), parts[item.part]?.body]));
+const overlap = (a: PacketItem, b: PacketItem): boolean =>
+  (a.startLine ?? 0) <= (b.endLine ?? Number.POSITIVE_INFINITY) &&
+  (b.startLine ?? 0) <= (a.endLine ?? Number.POSITIVE_INFINITY);
+
+/** Returns the function that finds a packet's items from the same place as another item, even if they were cut differently. */
+function counterpartsIn({ items }: Packet): (item: PacketItem) => PacketItem[] {
+  const byOrigin = groupBy(items, originOf);
+  return (item) => byOrigin.get(originOf(item))?.filter((other) => overlap(item, other)) ?? [];
+}
 
 async function patchBetween(from: Packet, to: Packet): Promise<string> {
   const hunks = await diffLines(from.text, to.text);

@@ -21,6 +21,7 @@ export { hiddenAmong, requestsToForget } from './forgotten.ts';
 export { formatOf } from './formats.ts';
 export { isGitUrl } from './git-url.ts';
 export { readParent } from './given.ts';
+export { summariesOf } from './list-packets.ts';
 export { fenced, frame, oneLine } from './markdown.ts';
 export { buildWithSources, CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
 export { isOwnToolResult } from './own-tools.ts';
@@ -46,10 +47,11 @@ export {
   PACKET_ROWS,
   PLAIN_TASK,
   readManifest,
+  readManifests,
+  readManifestUnlessDamaged,
   readPacket,
   readPacketFor,
   recordPacket,
-  summariesOf,
 } from './packet-store.ts';
 export { isSigned, maskReasoning, type ProviderMetadata, type Reasoning, type ReasoningBlock } from './reasoning.ts';
 export { isSavedPacket } from './recognise.ts';

@@ -9,15 +9,16 @@ import {
   pageSchema,
   type Run,
 } from '../base/index.ts';
-import type { Ledger } from '../ledger/index.ts';
+import { damageShape, type Ledger, markingDamage } from '../ledger/index.ts';
 import type { Redaction } from '../redact/index.ts';
 import { buildPacket, type ContextServices } from './build.ts';
 import { callSchema, type ModelCall, readCalls } from './calls.ts';
 import { assertMayClone, cloneProject } from './clone.ts';
 import { comparePackets, comparisonSchema, type PacketComparison } from './compare.ts';
 import { isGitUrl } from './git-url.ts';
+import { listPackets } from './list-packets.ts';
 import { type Packet, type PacketSummary, packetSchema, packetSummarySchema } from './packet.ts';
-import { listPackets, readPacketFor } from './packet-store.ts';
+import { readPacketFor } from './packet-store.ts';
 import { projectPolicy } from './resolve-task.ts';
 import type { Source } from './source.ts';
 import { type TaskInput, taskInputSchema } from './task.ts';
@@ -65,10 +66,13 @@ const list = operation({
     taskId: nameSchema.optional(),
     taskType: nameSchema.optional(),
     sessionId: nameSchema.optional(),
+    query: z.string().max(1000).optional().describe("Words that the task's text must all have, or the start of an id"),
     ...pageQueryShape,
+    ...damageShape,
   }),
   output: pageSchema(packetSummarySchema),
-  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listPackets(view, filter)),
+  handle: ({ ledger }, caller, filter) =>
+    ledger.read(caller.profile, (view) => listPackets(markingDamage(view, filter), caller, filter)),
 });
 
 const calls = operation({

@@ -1,8 +1,8 @@
-import { type Caller, DocketError, firstLine, isoTime, newId, type Page, shortId, toPage } from '../base/index.ts';
-import { DAMAGE_HINT, ERASED, type Journal, readEntries, rowPerEntry, type View } from '../ledger/index.ts';
-import { resolveId, type Tables } from '../store/index.ts';
+import { type Caller, DocketError, isoTime, newId, shortId } from '../base/index.ts';
+import { DAMAGE_HINT, DAMAGED, type Journal, readEntries, rowPerEntry, type View } from '../ledger/index.ts';
+import { resolveId } from '../store/index.ts';
 import type { Compiled } from './compile.ts';
-import { type Packet, type PacketDraft, type PacketSummary, type Part, packetHash, textOf } from './packet.ts';
+import { type Packet, type PacketDraft, type Part, packetHash, textOf } from './packet.ts';
 import { referenceHash } from './served.ts';
 import type { Task } from './task.ts';
 
@@ -38,8 +38,6 @@ const isPlain = ([name, value]: [string, unknown]): boolean =>
   Array.isArray(value) ? value.length === 0 && PLAIN_VALUES.has(name) : value === PLAIN_VALUES.get(name);
 
 export const PACKET_ROWS = rowPerEntry('packets', ['packet.built']);
-
-const SUMMARY_LENGTH = 200;
 
 export async function recordPacket(
   journal: Journal,
@@ -123,8 +121,40 @@ export async function readManifest(
   if (row.hash === null) throw new DocketError('erased', `Packet ${row.id} was erased`);
   const [entry] = await readEntries(view, [row.seq]);
   if (entry?.subject !== row.id || !entry.payload) throw altered(row.id);
-  return { id: row.id, createdAt: entry.at, ...JSON.parse(await view.payloads.committed(entry.payload)) };
+  const json = await view.payloads.committed(entry.payload);
+  if (json === DAMAGED) throw altered(row.id);
+  return { id: row.id, createdAt: entry.at, ...JSON.parse(json) };
 }
+
+/** Reads the manifests of a session's packets between two ledger entries. Erased and damaged packets are left out. */
+export async function readManifests(
+  view: View,
+  sessionId: string,
+  { after, through }: { after: number; through: number },
+) {
+  const rows = await view.db
+    .selectFrom('packets')
+    .select(['id', 'seq'])
+    .where('profile', '=', view.profile)
+    .where('session_id', '=', sessionId)
+    .where('seq', '>', after)
+    .where('seq', '<=', through)
+    .where('hash', 'is not', null)
+    .orderBy('seq')
+    .execute();
+  const manifests = [];
+  for (const { id, seq } of rows) {
+    const manifest = await readManifestUnlessDamaged(view, id);
+    if (manifest) manifests.push({ ...manifest, seq });
+  }
+  return manifests;
+}
+
+/** For figures and overviews. The packet's own page, and `ledger verify`, report the damage. */
+export const readManifestUnlessDamaged = (view: View, id: string) =>
+  readManifest(view, id).catch((error) =>
+    error.code === 'invalid_packet' || error.hint === DAMAGE_HINT ? undefined : Promise.reject(error),
+  );
 
 /** `known` may be one of its ancestors, which then need not be read again. */
 export async function readPacket(view: View, reference: string, known?: Packet): Promise<Packet> {
@@ -162,43 +192,4 @@ export async function readPacketFor(view: View, { role, actor, remote }: Caller,
     'forbidden',
     `Packet ${shortId(packet.id)} holds localOnly content, so an agent cannot read it`,
   );
-}
-
-export interface PacketFilter {
-  taskId?: string | undefined;
-  taskType?: string | undefined;
-  sessionId?: string | undefined;
-  limit: number;
-  cursor?: number | null | undefined;
-}
-
-export async function listPackets(view: View, filter: PacketFilter): Promise<Page<PacketSummary>> {
-  let query = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
-  if (filter.taskId) query = query.where('task_id', '=', view.kit.redact(filter.taskId).text);
-  if (filter.taskType) query = query.where('task_type', '=', filter.taskType);
-  if (filter.sessionId) query = query.where('session_id', '=', filter.sessionId);
-  if (filter.cursor) query = query.where('seq', '<', filter.cursor);
-  const rows = await query
-    .orderBy('seq', 'desc')
-    .limit(filter.limit + 1)
-    .execute();
-  const { items, nextCursor } = toPage(rows, filter.limit);
-  return { items: await summariesOf(view, items), nextCursor };
-}
-
-export async function summariesOf(view: View, rows: readonly Tables['packets'][]): Promise<PacketSummary[]> {
-  const summaryOf = await view.payloads.get(rows.flatMap((row) => row.summary_id ?? []));
-  return rows.map((row) => ({
-    id: row.id,
-    hash: row.hash ?? '',
-    createdAt: isoTime(row.created_at),
-    taskId: row.task_id,
-    taskType: row.task_type,
-    privacy: row.privacy,
-    summary: row.summary_id === null ? ERASED : firstLine(summaryOf(row.summary_id), SUMMARY_LENGTH),
-    tokens: row.tokens,
-    maxTokens: row.max_tokens,
-    redactions: row.redactions,
-    actor: row.actor,
-  }));
 }

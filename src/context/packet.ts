@@ -159,7 +159,13 @@ export type PacketDraft = Omit<Packet, 'id' | 'createdAt'>;
 
 export const packetSummarySchema = packetSchema
   .pick({ id: true, hash: true, createdAt: true, taskId: true, taskType: true, privacy: true, tokens: true })
-  .extend({ summary: z.string(), maxTokens: z.int(), redactions: z.int(), actor: z.string() });
+  .extend({
+    summary: z.string(),
+    maxTokens: z.int(),
+    redactions: z.int(),
+    sentInClear: z.int().optional().describe('In observe mode: the number of secrets that went out unmasked'),
+    actor: z.string(),
+  });
 export type PacketSummary = z.infer<typeof packetSummarySchema>;
 
 export const textOf = (parts: readonly Part[]): string =>

@@ -1,8 +1,15 @@
 import type * as z from 'zod';
 import type { Page, Run } from '../base/index.ts';
 import type { DocumentFolder } from './folders.ts';
-import type { AddedDocument, DocumentMatch, DocumentPassage, Services, StoredDocument } from './model.ts';
-import { add, folders, list, passages, remove, removeFolder, search, sync } from './operations.ts';
+import type {
+  AddedDocument,
+  DocumentHistory,
+  DocumentMatch,
+  DocumentPassage,
+  Services,
+  StoredDocument,
+} from './model.ts';
+import { add, folders, get, list, passages, remove, removeFolder, search, sync } from './operations.ts';
 import type { SyncReport } from './sync.ts';
 
 export type DocumentInput = Omit<z.input<typeof add.input>, 'content'> & { content?: string | Uint8Array | undefined };
@@ -25,6 +32,8 @@ export interface DocumentsApi {
    */
   sync(folder?: z.input<typeof sync.input>): Promise<SyncReport>;
   list(filter?: z.input<typeof list.input>): Promise<Page<StoredDocument>>;
+  /** Takes a document's id or its name, and gives it with the list of its versions. */
+  get(id: string): Promise<DocumentHistory>;
   /** Takes a document's id or its name. */
   passages(id: string, page?: Omit<z.input<typeof passages.input>, 'id'>): Promise<Page<DocumentPassage>>;
   search(query: string, options?: { limit?: number | undefined }): Promise<DocumentMatch[]>;
@@ -47,6 +56,7 @@ export const documentsApi = (run: Run<Services>): DocumentsApi => ({
   add: (input) => run(add, asJson(input)),
   sync: (folder = {}) => run(sync, folder),
   list: (filter = {}) => run(list, filter),
+  get: (id) => run(get, { id }),
   passages: (id, page) => run(passages, { ...page, id }),
   search: (query, options) => run(search, { ...options, query }),
   remove: (id) => run(remove, { id }),

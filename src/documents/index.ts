@@ -4,7 +4,7 @@ export { documentSource } from './document-source.ts';
 export { documentPayloads, eraseDocuments, erasedDocuments } from './erasure.ts';
 export { type DocumentFolder, folderRows } from './folders.ts';
 export { DOCUMENT_PASSAGES } from './indexing.ts';
-export type { AddedDocument, DocumentMatch, DocumentPassage, StoredDocument } from './model.ts';
+export type { AddedDocument, DocumentHistory, DocumentMatch, DocumentPassage, StoredDocument } from './model.ts';
 export { addedSchema, citationOf, documentReference } from './model.ts';
 export { DOCUMENT_OPERATIONS } from './operations.ts';
 export { documentNamed, findDocument, storedPassages } from './rows.ts';

@@ -38,6 +38,13 @@ export const documentSchema = z.object({
 });
 export type StoredDocument = z.infer<typeof documentSchema>;
 
+export const historySchema = documentSchema.extend({
+  versions: z
+    .array(z.object({ version: z.int(), passages: z.int(), actor: z.string(), createdAt: z.string() }))
+    .describe('The latest first'),
+});
+export type DocumentHistory = z.infer<typeof historySchema>;
+
 export const addedSchema = documentSchema.extend({
   created: z.boolean().describe('Whether a version was made. It is false if the document had this text already'),
   notes: z.array(z.string()).describe('What could not be read, such as scanned pages'),

@@ -9,15 +9,24 @@ import {
   toPage,
 } from '../base/index.ts';
 import { DOCUMENT_FORMATS } from '../convert/index.ts';
+import { damageShape, markingDamage } from '../ledger/index.ts';
 import { newestFirst } from '../store/index.ts';
 import { addBytes, addFile } from './add.ts';
 import { findPassages } from './find-passages.ts';
 import { folderSchema, followedFolders, unfollow } from './folders.ts';
-import { addedSchema, documentNameSchema, documentSchema, matchSchema, passageSchema, type Services } from './model.ts';
+import {
+  addedSchema,
+  documentNameSchema,
+  documentSchema,
+  historySchema,
+  matchSchema,
+  passageSchema,
+  type Services,
+} from './model.ts';
 import {
   currentPassages,
-  describeDocument,
   describeDocuments,
+  describeOne,
   documentsOf,
   findReadable,
   readPassages,
@@ -25,7 +34,7 @@ import {
   shownPassage,
 } from './rows.ts';
 import { syncFolders, syncReportSchema } from './sync.ts';
-import { withdraw } from './versions.ts';
+import { versionsOf, withdraw } from './versions.ts';
 
 const operation = operationsOver<Services>();
 
@@ -108,6 +117,7 @@ export const list = operation({
   input: z.strictObject({
     removed: z.boolean().default(false).describe('Lists the removed ones, whose texts stay until they are erased'),
     ...pageQueryShape,
+    ...damageShape,
   }),
   output: pageSchema(documentSchema),
   handle: ({ ledger }, caller, { removed, ...page }) =>
@@ -116,7 +126,22 @@ export const list = operation({
         .where('status', 'in', removed ? ['missing', 'removed'] : ['live'])
         .where('local_only', '<=', Number(seesLocalOnly(caller)));
       const { items, nextCursor } = toPage(await newestFirst(wanted, page).execute(), page.limit);
-      return { items: await describeDocuments(view, items), nextCursor };
+      return { items: await describeDocuments(markingDamage(view, page), items), nextCursor };
+    }),
+});
+
+export const get = operation({
+  name: 'documents.get',
+  summary: 'Gives a document with the list of its versions.',
+  role: 'agent',
+  readOnly: true,
+  reveals: true,
+  input: byId,
+  output: historySchema,
+  handle: ({ ledger }, caller, { id }) =>
+    ledger.read(caller.profile, async (view) => {
+      const row = await findReadable(view, caller, id);
+      return { ...(await describeOne(view, row)), versions: await versionsOf(view, row) };
     }),
 });
 
@@ -126,15 +151,15 @@ export const passages = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: byId.extend(pageQueryShape),
+  input: byId.extend({ ...pageQueryShape, ...damageShape }),
   output: pageSchema(passageSchema),
-  handle: ({ ledger }, caller, { id, limit, cursor }) =>
+  handle: ({ ledger }, caller, { id, limit, cursor, markDamaged }) =>
     ledger.read(caller.profile, async (view) => {
       const rows = await currentPassages(view, (await findReadable(view, caller, id)).id)
         .where('position', '>=', Math.min(cursor ?? 0, 2 ** 31 - 1))
         .limit(limit + 1)
         .execute();
-      const items = (await readPassages(view, rows.slice(0, limit))).map(shownPassage);
+      const items = (await readPassages(markingDamage(view, { markDamaged }), rows.slice(0, limit))).map(shownPassage);
       return { items, nextCursor: rows[limit]?.position?.toString() ?? null };
     }),
 });
@@ -172,8 +197,7 @@ export const remove = operation({
   handle: ({ ledger }, caller, { id }) =>
     ledger.write(caller, async (journal) => {
       const row = await withdraw(journal, await findReadable(journal, caller, id), 'removed');
-      const nameId = row.name_id ?? 0;
-      return describeDocument(row, (await journal.payloads.get([nameId]))(nameId));
+      return describeOne(journal, row);
     }),
 });
 
@@ -196,4 +220,4 @@ export const removeFolder = operation({
   handle: ({ ledger }, caller, { id }) => ledger.write(caller, (journal) => unfollow(journal, id)),
 });
 
-export const DOCUMENT_OPERATIONS = [add, sync, list, passages, search, remove, folders, removeFolder];
+export const DOCUMENT_OPERATIONS = [add, sync, list, get, passages, search, remove, folders, removeFolder];

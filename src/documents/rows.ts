@@ -62,6 +62,9 @@ export async function describeDocuments(view: View, rows: readonly DocumentRow[]
   return rows.map((row) => describeDocument(row, textOf(row.name_id ?? 0)));
 }
 
+export const describeOne = async (view: View, row: DocumentRow): Promise<StoredDocument> =>
+  describeDocument(row, (await view.payloads.get([row.name_id ?? 0]))(row.name_id ?? 0));
+
 export interface ReadPassage extends DocumentPassage {
   /** The number by which the search index knows the passage. */
   owner: number;

@@ -1,11 +1,11 @@
 /** Writes a document's versions. Every change lands with the ledger entry that records it. */
 import { groupBy, newId, sha256, type Trust } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
-import type { Journal, View } from '../ledger/index.ts';
+import { findEntries, type Journal, type View } from '../ledger/index.ts';
 import type { Searchable } from '../search/index.ts';
 import type { Cut } from './cut.ts';
 import { livePassages, searchableOf } from './indexing.ts';
-import type { DocumentRow, PassageRow } from './model.ts';
+import type { DocumentHistory, DocumentRow, PassageRow } from './model.ts';
 import { currentPassages, documentNamed, nameHashOf, passageRows } from './rows.ts';
 
 export const DOCUMENT_ADDED = 'document.added';
@@ -135,4 +135,19 @@ export async function withdraw(
   const change = { status, seq, input_hash: null, updated_at: journal.now };
   await journal.rows.update('documents', { id: row.id }, change);
   return { ...row, ...change };
+}
+
+/** The versions are read from the ledger, since a row describes only the latest. */
+export async function versionsOf(view: View, { id, seq, version }: DocumentRow): Promise<DocumentHistory['versions']> {
+  const { items } = await findEntries(
+    view,
+    { type: DOCUMENT_ADDED, cursor: seq + 1, limit: version },
+    ({ subject }) => subject === id,
+  );
+  return items.map(({ details, caller, at }) => ({
+    version: Number(details.version),
+    passages: Number(details.passages),
+    actor: caller.actor,
+    createdAt: at,
+  }));
 }

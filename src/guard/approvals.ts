@@ -11,7 +11,7 @@ import {
   shortId,
 } from '../base/index.ts';
 import { attach, ERASED, type Journal, type Ledger, readAttached, type View, verifiedRows } from '../ledger/index.ts';
-import { resolveId, type Tables } from '../store/index.ts';
+import { resolveId, selectIn, type Tables } from '../store/index.ts';
 import { rankOf } from './assess.ts';
 import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { isPassphrase } from './passphrase.ts';
@@ -96,6 +96,12 @@ export async function findDenial(view: View, { hash }: Petition, ids: readonly s
   return denied.find(({ id }) => ids.includes(id))?.id;
 }
 
+/** Gives those among these approvals that were denied. */
+export async function deniedAmong(view: View, ids: readonly string[]): Promise<Set<string>> {
+  const rows = await selectIn(ids, (batch) => approvalsOf(view).where('id', 'in', batch).execute());
+  return new Set(rows.filter(({ status }) => status === 'denied').map(({ id }) => id));
+}
+
 /** Asking again for the same action gives the approval that is pending already. */
 export async function requestApproval(journal: Journal, config: Config, petition: Petition): Promise<ApprovalRow> {
   const { profile, caller, now } = journal;
@@ -131,8 +137,9 @@ export async function requestApproval(journal: Journal, config: Config, petition
 }
 
 export async function describeApproval(view: View, row: ApprovalRow): Promise<Approval> {
-  const document = (await readAttached<Petition>(view, [row.payload_id]))(row.payload_id);
-  const { score = 0, tags = [], reasons = [], action = ERASED, description = ERASED } = document ?? {};
+  const documentOf = await readAttached<Petition>(view, [row.payload_id]);
+  const [document, missing] = [documentOf(row.payload_id), documentOf.standIn(row.payload_id)];
+  const { score = 0, tags = [], reasons = [], action = missing, description = missing } = document ?? {};
   return {
     id: row.id,
     status: ['pending', 'approved'].includes(row.status) && row.expires_at <= view.now ? 'expired' : row.status,
@@ -202,12 +209,13 @@ export async function approve(
       ? { status: 'approved' }
       : { failures, ...(failures >= MOST_FAILURES && { status: 'denied' }) };
     const described = await describeApproval(journal, await change(journal, current, fields));
-    if (!isVerified)
+    if (described.status === 'denied')
       await recordPattern(journal, 'refusal', described, {
         approvalId: row.id,
         code: 'forbidden',
         why: 'wrong_passphrase',
       });
+    else if (!isVerified) await recordPattern(journal, 'wrong_passphrase', described, { approvalId: row.id, failures });
     else if (sincePause < SECOND)
       await recordPattern(journal, 'hasty_confirmation', described, {
         approvalId: row.id,

@@ -47,7 +47,8 @@ export type Decision = z.infer<typeof decisionSchema>;
 
 type Ruling = Pick<Decision, 'outcome' | 'basis'> & Partial<Pick<Decision, 'approvalId' | 'grantId'>>;
 
-const SHORT_ACTION = 300;
+export const SHORT_ACTION = 300;
+export const DECIDED = 'guard.decided';
 
 /** Returns only if the action may happen, and once that is on the ledger. `note` hears of every decision. */
 export async function authorize(
@@ -114,7 +115,7 @@ async function record(
   const id = newId();
   const payload = await attach(journal, runId ?? id, { action, reasons });
   journal.append({
-    type: 'guard.decided',
+    type: DECIDED,
     subject: id,
     details: { outcome, basis, score, level, tags: tags.join(' '), hash, approvalId, grantId, runId },
     payload,

@@ -1,5 +1,5 @@
 export { type AgentCall, assessAgentCall } from './agent-calls.ts';
-export type { Approval } from './approvals.ts';
+export { type Approval, deniedAmong } from './approvals.ts';
 export { assess, pathMatcher, rankOf } from './assess.ts';
 export { type Assessment, assessmentSchema } from './assessment-schema.ts';
 export { authorize, type Decision, decisionSchema, type GuardServices, type Request } from './authorize.ts';
@@ -13,3 +13,4 @@ export {
   type NestedCall,
   readToolScript,
 } from './risk/index.ts';
+export { decisionsOfSession } from './session-decisions.ts';

@@ -14,6 +14,7 @@ import {
 } from '../base/index.ts';
 import { openProjectFiles } from '../code/index.ts';
 import { readParent, servedPackets } from '../context/index.ts';
+import { damageShape, markingDamage } from '../ledger/index.ts';
 import { newestFirst } from '../store/index.ts';
 import {
   type Approval,
@@ -157,17 +158,18 @@ const approvals = operation({
   summary: 'Lists approvals, newest first.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject({ status: approvalSchema.shape.status.optional(), ...pageQueryShape }),
+  input: z.strictObject({ status: approvalSchema.shape.status.optional(), ...pageQueryShape, ...damageShape }),
   output: pageSchema(approvalSchema),
-  handle: ({ ledger }, caller, { status, limit, cursor }) =>
+  handle: ({ ledger }, caller, { status, limit, cursor, markDamaged }) =>
     ledger.write(caller, async (journal) => {
       await expireApprovals(journal);
+      const view = markingDamage(journal, { markDamaged });
       const query = newestFirst(approvalsOf(journal), { limit, cursor });
       const { items, nextCursor } = toPage(
         await (status ? query.where('status', '=', status) : query).execute(),
         limit,
       );
-      return { items: await Promise.all(items.map((row) => describeApproval(journal, row))), nextCursor };
+      return { items: await Promise.all(items.map((row) => describeApproval(view, row))), nextCursor };
     }),
 });
 
@@ -229,9 +231,10 @@ const patterns = operation({
   summary: 'Lists the patterns that were observed, newest first.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject({ kind: patternKindSchema.optional(), ...pageQueryShape }),
+  input: z.strictObject({ kind: patternKindSchema.optional(), ...pageQueryShape, ...damageShape }),
   output: pageSchema(patternSchema),
-  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listPatterns(view, filter)),
+  handle: ({ ledger }, { profile }, { markDamaged, ...filter }) =>
+    ledger.read(profile, (view) => listPatterns(markingDamage(view, { markDamaged }), filter)),
 });
 
 export interface GuardApi {

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import { MINUTE, newId, type Page } from '../base/index.ts';
 import {
   attach,
-  ERASED,
   findEntries,
   type Journal,
   type LedgerEntry,
@@ -11,7 +10,13 @@ import {
   type View,
 } from '../ledger/index.ts';
 
-export const patternKindSchema = z.enum(['refusal', 'hasty_confirmation', 'retry_after_refusal', 'low_confidence']);
+export const patternKindSchema = z.enum([
+  'refusal',
+  'hasty_confirmation',
+  'retry_after_refusal',
+  'low_confidence',
+  'wrong_passphrase',
+]);
 type PatternKind = z.infer<typeof patternKindSchema>;
 
 export const patternSchema = z.object({
@@ -108,7 +113,7 @@ async function patternsOf(view: View, entries: readonly LedgerEntry[]): Promise<
     sessionId: caller.sessionId,
     runId: typeof runId === 'string' ? runId : null,
     actor: caller.actor,
-    action: documentOf(payload?.id ?? 0)?.action ?? ERASED,
+    action: documentOf(payload?.id ?? 0)?.action ?? documentOf.standIn(payload?.id ?? 0),
     details,
     createdAt: at,
   }));

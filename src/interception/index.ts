@@ -1,5 +1,5 @@
 export { Interceptor } from './interceptor.ts';
-export { inspectCall } from './known-call.ts';
+export { argumentsOf, inspectCall } from './known-call.ts';
 export { barredPathsOf, fileNamerOf } from './policy.ts';
 export { aiSdk } from './protocols/ai-sdk.ts';
 export type { Refusal } from './protocols/protocol.ts';

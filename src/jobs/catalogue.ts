@@ -47,6 +47,8 @@ export interface Job {
   every: number;
   /** It falls due when its period turns, in UTC, and so for all profiles at once. */
   isAligned?: true;
+  /** What it does cannot be undone. */
+  erases?: true;
   /** A job that has this falls due only when there is work, so that it leaves no receipt for each idle minute. */
   hasWork?(services: JobServices, profile: string): Promise<boolean>;
   run(services: JobServices, caller: Caller, dryRun: boolean): Promise<Outcome>;
@@ -110,7 +112,7 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
   );
   return {
     status: 'ran',
-    summary: `${plural(sessions, 'session')}, ${plural(items.length, 'item')} and ${plural(packets, 'packet')} to erase`,
+    summary: `${plural(sessions, 'session')}, ${plural(items.length, 'item')} and ${plural(packets, 'packet')} ${dryRun ? 'to erase' : 'erased'}`,
     items,
   };
 };
@@ -121,6 +123,7 @@ const RETENTION: Job = {
   description: 'Erases what is past its retention period',
   every: DAY,
   isAligned: true,
+  erases: true,
   run: retention,
 };
 
@@ -135,7 +138,7 @@ const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) =>
   const problems = [...new Set(waiting.flatMap(({ problem }) => problem ?? []))];
   if (problems.length > 0)
     return { status: 'failed', summary: `${plural(waiting.length, 'earlier event')} still to send`, problems };
-  return { status: 'ran', summary: 'a checkpoint to send' };
+  return { status: 'ran', summary: dryRun ? 'a checkpoint to send' : 'a checkpoint queued for the webhook' };
 };
 
 export const LEARN: Job = {
@@ -147,7 +150,7 @@ export const LEARN: Job = {
     const { sessions, commits, problems } = await learnDueSessions(services, caller, dryRun);
     return {
       status: problems.length > 0 ? 'failed' : 'ran',
-      summary: `${plural(sessions, 'session')} to learn`,
+      summary: `${plural(sessions, 'session')} ${dryRun ? 'to learn' : 'read'}`,
       commits,
       problems,
     };

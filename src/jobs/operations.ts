@@ -20,6 +20,7 @@ const operation = operationsOver<JobServices>();
 const jobStatusSchema = z.object({
   name: z.string(),
   description: z.string(),
+  erases: z.boolean().describe('What it does cannot be undone'),
   everySeconds: z.int(),
   dueAt: z.string(),
   running: z.boolean(),
@@ -56,11 +57,19 @@ const list = operation({
         states.flatMap(({ last_seq }) => last_seq ?? []),
       );
       return jobsIn(config).map((job) => {
-        const { name, description, every } = job;
+        const { name, description, every, erases = false } = job;
         const { last_at = null, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
         const dueAt = isoTime(last_at === null ? view.now : nextRunAfter(job, last_at));
         const last = receipts.find((receipt) => receipt.job === name) ?? null;
-        return { name, description, everySeconds: every / SECOND, dueAt, running: leased_until > view.now, last };
+        return {
+          name,
+          description,
+          erases,
+          everySeconds: every / SECOND,
+          dueAt,
+          running: leased_until > view.now,
+          last,
+        };
       });
     }),
 });

@@ -1,5 +1,6 @@
 import { groupBy, isRecord } from '../base/index.ts';
 import { type Redactor, redactNamed } from '../redact/index.ts';
+import { DAMAGED } from './damage.ts';
 import type { Journal } from './journal.ts';
 import { ERASED, type PayloadRef } from './payloads.ts';
 import type { View } from './view.ts';
@@ -43,16 +44,37 @@ export async function attach(
   return payload;
 }
 
-/** Gives a function that reads each, or gives undefined if it was erased. */
-export async function readAttached<Document>(
-  view: View,
-  ids: Iterable<number>,
-): Promise<(id: number) => Document | undefined> {
+interface AttachedReader<Document> {
+  /** Gives undefined for a document that was erased, or is marked as damaged. */
+  (id: number): Document | undefined;
+  /** The word to show in place of such a document's texts. */
+  standIn(id: number): string;
+}
+
+export async function readAttached<Document>(view: View, ids: Iterable<number>): Promise<AttachedReader<Document>> {
   const textOf = await view.payloads.get(ids);
-  return (id) => {
+  const read = (id: number) => {
     const json = textOf(id);
-    return json === ERASED ? undefined : JSON.parse(json).document;
+    return json === ERASED || json === DAMAGED ? undefined : JSON.parse(json).document;
   };
+  return Object.assign(read, { standIn: (id: number) => (textOf(id) === DAMAGED ? DAMAGED : ERASED) });
+}
+
+/** Gives the numbers of the entries that attached a document on behalf of a session, in order. */
+export async function attachedInSession({ db, profile }: View, sessionId: string): Promise<number[]> {
+  const ids = db
+    .selectFrom('attachments')
+    .select('payload_id')
+    .where('profile', '=', profile)
+    .where('session_id', '=', sessionId);
+  const rows = await db
+    .selectFrom('payloads')
+    .select('seq')
+    .where('profile', '=', profile)
+    .where('id', 'in', ids)
+    .orderBy('seq')
+    .execute();
+  return rows.map(({ seq }) => seq);
 }
 
 export async function storedAttachments({ db, profile }: View): Promise<Attached[]> {

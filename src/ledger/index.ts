@@ -1,7 +1,15 @@
-export { type Attached, attach, dropAttachments, maskAll, readAttached, storedAttachments } from './attachments.ts';
+export {
+  type Attached,
+  attach,
+  attachedInSession,
+  dropAttachments,
+  maskAll,
+  readAttached,
+  storedAttachments,
+} from './attachments.ts';
 export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema, publicKeyHex } from './checkpoint.ts';
 export { draftContext, packContext } from './contexts.ts';
-export { DAMAGE_HINT } from './damage.ts';
+export { DAMAGE_HINT, DAMAGED } from './damage.ts';
 export { AUDIT_READ, type LedgerEntry } from './entry.ts';
 export { erasedBy, erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
 export { readDigests, readHead } from './head.ts';
@@ -10,6 +18,7 @@ export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';
 export type { Journal } from './journal.ts';
 export { damagedKeys, Keyring } from './keyring.ts';
 export { Ledger } from './ledger.ts';
+export { damageShape, markingDamage } from './marked-damage.ts';
 export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { ERASED } from './payloads.ts';
 export { checkPeriod, isPeriodHeader } from './period.ts';

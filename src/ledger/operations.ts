@@ -14,6 +14,7 @@ import { DAMAGE_HINT } from './damage.ts';
 import { AUDIT_READ, entrySchema, type LedgerEntry } from './entry.ts';
 import { readHead } from './head.ts';
 import type { Ledger } from './ledger.ts';
+import { damageShape } from './marked-damage.ts';
 import { exportPeriod } from './period.ts';
 import { listEntries } from './read-entries.ts';
 import { withPersonalFields } from './recorded-caller.ts';
@@ -30,7 +31,7 @@ const list = operation({
   summary: "Lists the profile's ledger entries, newest first.",
   role: 'system',
   readOnly: true,
-  input: z.strictObject({ type: nameSchema.optional(), ...pageQueryShape }),
+  input: z.strictObject({ type: nameSchema.optional(), ...pageQueryShape, ...damageShape }),
   output: pageSchema(entrySchema),
   handle: ({ ledger }, { profile }, filter) =>
     ledger.read(profile, async (view) => {

@@ -1,13 +1,13 @@
-import { DocketError, type Page, toPage } from '../base/index.ts';
+import { DocketError, isoTime, type Page, toPage } from '../base/index.ts';
 import { selectIn } from '../store/index.ts';
-import { DAMAGE_HINT } from './damage.ts';
+import { DAMAGE_HINT, DAMAGED } from './damage.ts';
 import { type LedgerEntry, sealOf } from './entry.ts';
 import { withLeaves } from './entry-rows.ts';
 import { leafHash } from './merkle.ts';
 import type { View } from './view.ts';
 
-/** Reads entries in the order asked for. One that is missing or was changed is an error. */
-export async function readEntries(view: View, seqs: readonly number[]): Promise<LedgerEntry[]> {
+/** Reads entries in the order asked for. One that is missing or was changed is an error, unless it is to be marked. */
+export async function readEntries(view: View, seqs: readonly number[], markDamaged = false): Promise<LedgerEntry[]> {
   const { db, profile, kit } = view;
   const rows = await selectIn(seqs, (batch) =>
     db
@@ -24,11 +24,27 @@ export async function readEntries(view: View, seqs: readonly number[]): Promise<
   return seqs.map((seq) => {
     const entry = entries.get(seq);
     if (entry) return entry;
+    if (markDamaged) return damagedEntry(profile, seq);
     throw new DocketError('storage_error', `Ledger entry ${seq} was changed or removed`, { hint: DAMAGE_HINT });
   });
 }
 
+/** Nothing in a changed row can be believed, so only its number is given. */
+const damagedEntry = (profile: string, seq: number): LedgerEntry => ({
+  version: 1,
+  profile,
+  seq,
+  at: isoTime(0),
+  type: DAMAGED,
+  subject: '',
+  caller: { actor: '', role: 'system', surface: '', sessionId: null, requestId: '', metadata: {} },
+  details: {},
+  policy: '',
+  payload: null,
+});
+
 export interface EntryFilter {
+  markDamaged?: boolean | undefined;
   type?: string | undefined;
   since?: number | undefined;
   limit: number;
@@ -36,7 +52,10 @@ export interface EntryFilter {
 }
 
 /** Newest first. */
-export async function listEntries(view: View, { type, since, limit, cursor }: EntryFilter): Promise<Page<LedgerEntry>> {
+export async function listEntries(
+  view: View,
+  { type, since, limit, cursor, markDamaged }: EntryFilter,
+): Promise<Page<LedgerEntry>> {
   let query = view.db.selectFrom('ledger_entries').select('seq').where('profile', '=', view.profile);
   if (type) query = query.where('type', '=', type);
   if (since !== undefined) query = query.where('at', '>=', since);
@@ -52,6 +71,7 @@ export async function listEntries(view: View, { type, since, limit, cursor }: En
     items: await readEntries(
       view,
       items.map(({ seq }) => seq),
+      markDamaged,
     ),
     nextCursor,
   };

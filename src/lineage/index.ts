@@ -7,6 +7,7 @@ export {
   erasureRecordSchema,
   isEmptyRecord,
 } from './erasure-record.ts';
+export type { Fact } from './fact-sources.ts';
 export type { Forgotten } from './forget.ts';
 export { HOLD_OPERATIONS, type HoldsApi, holdsApi } from './hold-operations.ts';
 export { type Hold, holdInForce } from './holds.ts';

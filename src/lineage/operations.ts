@@ -4,12 +4,14 @@ import {
   DocketError,
   nameSchema,
   operationsOver,
+  type Page,
   pageQueryShape,
+  pageSchema,
   periodShape,
   type Run,
 } from '../base/index.ts';
 import { findDocument } from '../documents/index.ts';
-import { type Ledger, storedAttachments, type View } from '../ledger/index.ts';
+import { damageShape, type Ledger, markingDamage, storedAttachments, type View } from '../ledger/index.ts';
 import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
 import { resolveId } from '../store/index.ts';
@@ -23,6 +25,7 @@ import {
   erasureRecordOf,
   erasureRecordSchema,
 } from './erasure-record.ts';
+import { type Fact, factsWithSources, sourcedFactSchema } from './fact-sources.ts';
 import { type Forgotten, forget, forgottenSchema } from './forget.ts';
 import { type Impact, impactOf, impactSchema, resolveMessage } from './impact.ts';
 import { type Revocation, revocationSchema, revoke } from './revoke.ts';
@@ -118,10 +121,11 @@ const impact = operation({
     target: z.string().min(1, 'must not be empty').max(4096),
     limit: pageQueryShape.limit.unwrap().optional().describe('By default, every packet'),
     cursor: pageQueryShape.cursor,
+    ...damageShape,
   }),
   output: impactSchema,
   handle: ({ ledger }, { profile }, { target, ...page }) =>
-    ledger.read(profile, (view) => impactOf(view, target, page)),
+    ledger.read(profile, (view) => impactOf(markingDamage(view, page), target, page)),
 });
 
 const revokeItem = operation({
@@ -143,6 +147,17 @@ const forgetAbout = operation({
   handle: forget,
 });
 
+const facts = operation({
+  name: 'lineage.facts',
+  summary: 'Lists the archival items, each with its earlier forms and the messages that it came from.',
+  role: 'system',
+  readOnly: true,
+  input: z.strictObject({ ...pageQueryShape, ...damageShape }),
+  output: pageSchema(sourcedFactSchema),
+  handle: ({ ledger }, { profile }, page) =>
+    ledger.read(profile, (view) => factsWithSources(markingDamage(view, page), page)),
+});
+
 const stats = operation({
   name: 'lineage.stats',
   summary: 'Gives figures by day, and the most used sources.',
@@ -154,6 +169,13 @@ const stats = operation({
 });
 
 export interface LineageApi {
+  /**
+   * Lists what is known about the profile's person, the last written first.
+   *
+   * @example
+   * const [{ content, earlier, messages }] = (await ana.lineage.facts()).items;
+   */
+  facts(page?: z.input<typeof facts.input>): Promise<Page<Fact>>;
   /** Takes a path, a document's name or id, the id of an item, a commit or a message, or a secret's fingerprint. */
   impact(target: string, page?: Omit<z.input<typeof impact.input>, 'target'>): Promise<Impact>;
   /** It cannot be undone. With `dryRun`, it only says what would go. */
@@ -193,6 +215,7 @@ export const forgettingApi = (run: Run<Services>): ForgettingApi => ({
 export const lineageApi = (run: Run<Services>): LineageApi => ({
   impact: (target, page) => run(impact, { ...page, target }),
   erase: (kind, id, options) => run(eraseOne, { ...options, kind, id }),
+  facts: (page = {}) => run(facts, page),
   erasures: () => run(erasures, {}),
   applyErasures: (record, options) => run(applyRecord, { ...options, record }),
   stats: (period = {}) => run(stats, period),
@@ -202,4 +225,4 @@ export const revocationApi = (run: Run<Services>): RevocationApi => ({
   revoke: (id, options) => run(revokeItem, { ...options, id }),
 });
 
-export const LINEAGE_OPERATIONS = [eraseOne, erasures, applyRecord, impact, revokeItem, forgetAbout, stats];
+export const LINEAGE_OPERATIONS = [eraseOne, erasures, applyRecord, impact, facts, revokeItem, forgetAbout, stats];

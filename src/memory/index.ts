@@ -9,6 +9,7 @@ export { planRevocation } from './commits/revoke.ts';
 export { COMMIT_ROWS, submit } from './commits/submit.ts';
 export { type Edit, editsSchema, type MemoryEdit } from './edits.ts';
 export { commitMessages, erasedVersions, eraseTargets, type StoredTarget, storedTargets } from './erasure.ts';
+export { factSchema, listFacts } from './facts.ts';
 export { hide } from './forgetting.ts';
 export { memorySource } from './memory-source.ts';
 export type { MemoryItem, Provenance, Tier } from './model.ts';

@@ -160,6 +160,7 @@ export const itemSchema = snapshotSchema.extend({
   version: z.int(),
   tier: tierSchema,
   profile: z.string().describe("Another than the caller's if it is inherited"),
+  unfit: z.enum(['expired', 'low_confidence']).optional().describe('Why it gets into no packet'),
 });
 export type MemoryItem = z.infer<typeof itemSchema>;
 

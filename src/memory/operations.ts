@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Config, nameSchema, operationsOver, pageQueryShape, pageSchema } from '../base/index.ts';
-import type { Ledger } from '../ledger/index.ts';
+import { damageShape, type Ledger, markingDamage } from '../ledger/index.ts';
 import type { Semantic } from '../search/index.ts';
 import { commitSchema, commitSummarySchema } from './commits/commit.ts';
 import * as drafts from './commits/drafts.ts';
@@ -138,11 +138,15 @@ export const log = operation({
     status: z.enum(['committed', 'quarantined', 'rejected']).default('committed'),
     target: nameSchema.optional(),
     ...pageQueryShape,
+    ...damageShape,
   }),
   output: pageSchema(commitSummarySchema),
   handle: ({ ledger, config }, caller, { target, ...filter }) =>
     ledger.read(caller.profile, async (view) =>
-      logOf(view, caller, { ...filter, target: target && (await reading.resolveTarget(view, config, target)) }),
+      logOf(markingDamage(view, filter), caller, {
+        ...filter,
+        target: target && (await reading.resolveTarget(view, config, target, { proposed: true })),
+      }),
     ),
 });
 
@@ -175,9 +179,9 @@ export const blocks = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: z.strictObject({ asOf: point.optional() }),
+  input: z.strictObject({ asOf: point.optional(), ...damageShape }),
   output: z.array(reading.blockSchema),
-  handle: ({ ledger, config }, { profile }, { asOf }) => reading.readBlocks(ledger, config, profile, asOf),
+  handle: ({ ledger, config }, { profile }, input) => reading.readBlocks(ledger, config, profile, input),
 });
 
 export const block = operation({
@@ -189,7 +193,7 @@ export const block = operation({
   input: z.strictObject({ name: nameSchema, asOf: point.optional() }),
   output: reading.blockSchema,
   handle: async ({ ledger, config }, { profile }, { name, asOf }) =>
-    blockAmong(await reading.readBlocks(ledger, config, profile, asOf), name),
+    blockAmong(await reading.readBlocks(ledger, config, profile, { asOf }), name),
 });
 
 export const item = operation({
@@ -209,9 +213,10 @@ export const items = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: z.strictObject({ ...itemFilterShape, asOf: point.optional(), ...pageQueryShape }),
+  input: z.strictObject({ ...itemFilterShape, asOf: point.optional(), ...pageQueryShape, ...damageShape }),
   output: pageSchema(itemSchema),
-  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => reading.listItems(view, filter)),
+  handle: ({ ledger }, { profile }, filter) =>
+    ledger.read(profile, (view) => reading.listItems(markingDamage(view, filter), filter)),
 });
 
 export const search = operation({
@@ -224,6 +229,7 @@ export const search = operation({
     query: z.string(),
     ...itemFilterShape,
     past: z.boolean().optional().describe('Also the facts that the matches have superseded, each with its validUntil'),
+    unfit: z.boolean().optional().describe('Also expired and low-confidence items, which get into no packet'),
     limit: z.int().min(1).max(1000).default(10),
   }),
   output: z.array(reading.matchSchema),

@@ -10,13 +10,12 @@ import {
   trustSchema,
 } from '../base/index.ts';
 import { zoneOf } from '../context/index.ts';
-import type { Ledger, View } from '../ledger/index.ts';
+import { type Ledger, markingDamage, type View } from '../ledger/index.ts';
 import { seqAt } from './commits/undo.ts';
 import { matcherOf, type ValueFilter } from './item-filter.ts';
 import {
   blockTarget,
   hasValue,
-  itemOf,
   itemSchema,
   type LiveRevision,
   type MemoryItem,
@@ -25,8 +24,9 @@ import {
   snapshotSchema,
   type Tier,
   tierSchema,
+  type Value,
 } from './model.ts';
-import { readLineage } from './recall.ts';
+import { describeItem, readLineage } from './recall.ts';
 import {
   currentRevisions,
   holdingAt,
@@ -77,12 +77,17 @@ const seqOrNow = async (view: View, asOf: Point): Promise<number | undefined> =>
   asOf === undefined ? undefined : seqAt(view, asOf);
 
 /** As of a point in the past, only the profile's own text is given. */
-export async function readBlocks(ledger: Ledger, config: Config, profile: string, asOf: Point): Promise<MemoryBlock[]> {
+export async function readBlocks(
+  ledger: Ledger,
+  config: Config,
+  profile: string,
+  { asOf, markDamaged }: { asOf?: Point; markDamaged?: boolean | undefined },
+): Promise<MemoryBlock[]> {
   const settings = blocksIn(config);
   const targets = settings.map(({ name }) => blockTarget(name));
   const read = async (view: View) => ({
     profile: view.profile,
-    blocks: await currentRevisions(view, targets, await seqOrNow(view, asOf)),
+    blocks: await currentRevisions(markingDamage(view, { markDamaged }), targets, await seqOrNow(view, asOf)),
   });
   const { own, inherited } =
     asOf === undefined
@@ -115,9 +120,10 @@ export async function readItem(
 ): Promise<MemoryItem> {
   const read = async (view: View): Promise<MemoryItem> => {
     const id = await resolveItem(view, prefix);
-    return itemOf(
+    return describeItem(
       requireLive((await currentRevisions(view, [id], await seqOrNow(view, asOf))).get(id), id),
       view.profile,
+      view.now,
     );
   };
   let result = ledger.read(profile, read);
@@ -139,6 +145,7 @@ export interface ItemFilter extends ValueFilter {
 export async function listItems(
   view: View,
   filter: ItemFilter & { asOf?: Point; cursor?: number | null | undefined },
+  isWanted: (value: Value) => boolean = () => true,
 ): Promise<Page<MemoryItem>> {
   let query = holdingAt(view, await seqOrNow(view, filter.asOf)).where('repeat_hash', 'is not', null);
   // A past revision has its tier only in its state.
@@ -151,12 +158,12 @@ export async function listItems(
   for (let [before, size] = [filter.cursor, filter.limit + 1]; found.length <= filter.limit; size = ROWS_PER_READ) {
     const rows = await (before ? query.where('id', '<', before) : query).orderBy('id', 'desc').limit(size).execute();
     for (const revision of (await hydrate(view, rows)).filter(hasValue))
-      if (accepts(revision.value)) found.push({ ...revision, seq: revision.id });
+      if (accepts(revision.value) && isWanted(revision.value)) found.push({ ...revision, seq: revision.id });
     if (rows.length < size) break;
     before = rows.at(-1)?.id;
   }
   const { items, nextCursor } = toPage(found.slice(0, filter.limit + 1), filter.limit);
-  return { items: items.map((revision) => itemOf(revision, view.profile)), nextCursor };
+  return { items: items.map((revision) => describeItem(revision, view.profile, view.now)), nextCursor };
 }
 
 /** Counts the live items of each project, by its identity. */
@@ -175,9 +182,14 @@ export async function itemsByProject({ db, profile }: View): Promise<Map<string,
 }
 
 /** A block by its name, or an item by its id. */
-export async function resolveTarget(view: View, config: Config, name: string): Promise<string> {
+export async function resolveTarget(
+  view: View,
+  config: Config,
+  name: string,
+  options?: { proposed: boolean },
+): Promise<string> {
   if (name.startsWith(blockTarget(''))) return name;
-  return blocksIn(config).some((block) => block.name === name) ? blockTarget(name) : resolveItem(view, name);
+  return blocksIn(config).some((block) => block.name === name) ? blockTarget(name) : resolveItem(view, name, options);
 }
 
 export async function blame(view: View, target: string): Promise<Blame> {

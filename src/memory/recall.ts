@@ -1,7 +1,15 @@
 import { type Config, groupBy, largest, sum } from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { type Collection, type Hit, type ScoreParts, search, type Widen } from '../search/index.ts';
-import { hasValue, isExpired, type LiveRevision, LOW_CONFIDENCE, type Value } from './model.ts';
+import {
+  hasValue,
+  isExpired,
+  itemOf,
+  type LiveRevision,
+  LOW_CONFIDENCE,
+  type MemoryItem,
+  type Value,
+} from './model.ts';
 import { keyHash, liveByHash, revisionsById } from './revisions.ts';
 import { ageFactor, freshnessOf, inheritedBy } from './settings.ts';
 
@@ -69,6 +77,11 @@ export function unfitBecause(
   now: number,
 ): 'expired' | 'low_confidence' | undefined {
   return isExpired(value, now) ? 'expired' : value.confidence < LOW_CONFIDENCE ? 'low_confidence' : undefined;
+}
+
+export function describeItem(revision: LiveRevision, profile: string, now: number): MemoryItem {
+  const unfit = unfitBecause(revision.value, now);
+  return { ...itemOf(revision, profile), ...(unfit && { unfit }) };
 }
 
 /** Reads each profile that this one inherits from, and then its own, with what the others gave. */

@@ -1,5 +1,5 @@
 import { DocketError, sha256 } from '../base/index.ts';
-import { ERASED, type ProfileKit, type View } from '../ledger/index.ts';
+import { DAMAGED, ERASED, type ProfileKit, type View } from '../ledger/index.ts';
 import { resolvePrefix, selectIn, type Tables } from '../store/index.ts';
 import { hasValue, type LiveRevision, type Revision, type Value } from './model.ts';
 
@@ -40,7 +40,8 @@ export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]):
     states.flatMap((state) => (state ? [state.content, state.label ?? state.content] : [])),
   );
   const withTexts = ({ content, label, ...rest }: State): Value => {
-    const labels: Label = label === null ? { title: null, tags: [], key: null } : JSON.parse(textOf(label));
+    const json = label === null ? null : textOf(label);
+    const labels: Label = json === null || json === DAMAGED ? { title: json, tags: [], key: null } : JSON.parse(json);
     return { ...rest, content: textOf(content), ...labels };
   };
   return rows.map((row, at) => ({

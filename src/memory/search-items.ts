@@ -6,16 +6,25 @@ import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { earlierFacts, withSuccessors } from './holdings.ts';
 import { liveItems, tierScope, withheldItems } from './indexing.ts';
 import { matcherOf } from './item-filter.ts';
-import { isConversationRecord, itemOf, type Value } from './model.ts';
+import { isConversationRecord, type Value } from './model.ts';
 import type { ItemFilter, MemoryMatch } from './reading.ts';
-import { overridden, type Recalled, ranked, readLineage, recallEnough, recallFrom, unfitBecause } from './recall.ts';
+import {
+  describeItem,
+  overridden,
+  type Recalled,
+  ranked,
+  readLineage,
+  recallEnough,
+  recallFrom,
+  unfitBecause,
+} from './recall.ts';
 import { namespacesNamed } from './settings.ts';
 
 export async function searchItems(
   { ledger, config, semantic }: { ledger: Ledger; config: Config; semantic: Semantic | undefined },
   caller: Caller,
   given: string,
-  filter: ItemFilter & { past?: boolean | undefined },
+  filter: ItemFilter & { past?: boolean | undefined; unfit?: boolean | undefined },
 ): Promise<MemoryMatch[]> {
   const { tier, namespace } = filter;
   const namespaces = namespace ? namespacesNamed(namespace, ledger.projects) : undefined;
@@ -43,10 +52,11 @@ export async function searchItems(
     const found = await withSuccessors(view, direct, withheld);
     const past = filter.past || filter.validAt !== undefined ? await earlierFacts(view, found) : [];
     return [...found, ...past, ...inherited].filter(
-      ({ revision }) => !hidden.has(revision) && !unfitBecause(revision.value, view.now) && accepts(revision.value),
+      ({ revision }) =>
+        !hidden.has(revision) && (filter.unfit || !unfitBecause(revision.value, view.now)) && accepts(revision.value),
     );
   });
   return (models ? await rankedByMeaning(models, query, own) : ranked(own))
     .slice(0, filter.limit)
-    .map(({ revision, profile, score }) => ({ ...itemOf(revision, profile), score }));
+    .map(({ revision, profile, score }) => ({ ...describeItem(revision, profile, ledger.clock()), score }));
 }

@@ -15,7 +15,14 @@ import {
 } from '../context/index.ts';
 import { authorize, type GuardServices, type Request } from '../guard/index.ts';
 import type { Journal } from '../ledger/index.ts';
-import { appendMessages, type NewMessage, type NoteWriter, sessionsOf, sourcesOf } from '../sessions/index.ts';
+import {
+  appendMessages,
+  type NewMessage,
+  type NoteWriter,
+  repeatsUnanswered,
+  sessionsOf,
+  sourcesOf,
+} from '../sessions/index.ts';
 import { assertFitsWindow, assertMayGo } from './admission.ts';
 import { Exchange } from './exchange.ts';
 import { explainFailure } from './failures.ts';
@@ -44,7 +51,7 @@ export interface ModelServices extends ContextServices, GuardServices {
 export interface Sending extends Live {
   /** Whether the reply joins the packet's session. */
   append?: boolean;
-  /** Messages that join the session when the call is recorded. A refused call adds none. */
+  /** Messages that join the session when the call is recorded. A refused call adds none, and nor does a retry. */
   before?: readonly NewMessage[];
   observed?: boolean;
   /** A JSON Schema that the reply is held to, where the server can do that. */
@@ -82,7 +89,9 @@ export async function send(
     const open = sessionsOf(journal).where('closed_at', 'is', null).where('erased_seq', 'is', null);
     const session =
       messages.length > 0 && (await open.where('id', '=', packet.task.sessionId ?? '').executeTakeFirst());
-    return session ? appendMessages(journal, config, session, messages) : [];
+    return session && !(await repeatsUnanswered(journal, session, messages))
+      ? appendMessages(journal, config, session, messages)
+      : [];
   };
   const call = await ledger.write(caller, async (journal) => {
     await addToSession(
@@ -114,6 +123,7 @@ export async function send(
     })),
     usage,
     problem: failure?.message ?? null,
+    ...(finishReason === 'length' && { truncated: true }),
     reasoning: !failure && toolCalls.length > 0 ? maskReasoning(reasoning, mask) : undefined,
   };
   const messageId = await ledger.write(caller, async (journal) => {

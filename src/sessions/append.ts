@@ -1,13 +1,14 @@
 import { sql } from 'kysely';
 import { type Config, DocketError, instantOf, lowestTrust, readTime, shortId, type Trust } from '../base/index.ts';
 import { isOwnToolResult, recordExposure, trustOfAuthor } from '../context/index.ts';
-import type { Journal } from '../ledger/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
 import { resolveId, runCached } from '../store/index.ts';
 import {
   APPENDED,
   digestOf,
   type Extras,
   indexMessages,
+  indexUnrecalled,
   type MessageRow,
   messagesOf,
   NO_EXTRAS,
@@ -55,7 +56,20 @@ export async function appendMessages(
   return messages;
 }
 
-/** Those that are not `indexed` are neither searched nor recalled. */
+/** Whether these messages are only the user's question again, which the session ends with because its reply failed. */
+export async function repeatsUnanswered(
+  view: View,
+  { id, messages: count }: SessionRow,
+  given: readonly NewMessage[],
+): Promise<boolean> {
+  const [question] = given;
+  if (given.length !== 1 || question?.role !== 'user') return false;
+  const last = messagesOf(view).where('session_id', '=', id).where('number', '=', count).where('role', '=', 'user');
+  const [unanswered] = await readMessages(view, await last.execute());
+  return unanswered?.content === question.content;
+}
+
+/** Those that are not `indexed` are never recalled, and only people's searches find them. */
 export async function storeMessages(
   journal: Journal,
   session: SessionRow,
@@ -97,7 +111,7 @@ export async function storeMessages(
   });
   await journal.rows.insert('messages', rows);
   const searchable = stored.filter(({ message }) => !message.erased);
-  if (indexed) await indexMessages(journal, session, searchable);
+  await (indexed ? indexMessages : indexUnrecalled)(journal, session, searchable);
   await updateSession(journal, session, { messages: session.messages + rows.length });
   return stored.map(({ message }) => message);
 }

@@ -1,6 +1,6 @@
 import { type Journal, readEntries, type View } from '../ledger/index.ts';
 import { markedMessages } from './marks.ts';
-import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
+import { type MessageRow, messagesOf, spokenMessages, toolResults, unrecalledMessages } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
 import { dropVectorsAfter } from './recall/corpora.ts';
 import { markAsErased } from './resent.ts';
@@ -52,7 +52,8 @@ export async function eraseFromSessions(journal: Journal, { sessions, messages, 
   const { rows, profile, nextSeq: seq } = journal;
   await markAsErased(journal, messages, sessions);
   const ids = messages.map(({ id }) => id);
-  for (const collection of [spokenMessages, toolResults, markedMessages]) await collection(journal).remove(ids);
+  for (const collection of [spokenMessages, toolResults, unrecalledMessages, markedMessages])
+    await collection(journal).remove(ids);
   await dropVectorsAfter(journal, messages);
   await rows.update('messages', { id: ids }, { erased_seq: seq });
   await rows.update('append_keys', { seq: messages.map((row) => row.seq) }, { request_hash: 0 });

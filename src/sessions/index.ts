@@ -1,6 +1,6 @@
 export { asksForTitle, spokenText, titleOf } from '../context/index.ts';
 export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
-export { appendMessages, type Prepared, storeMessages } from './append.ts';
+export { appendMessages, type Prepared, repeatsUnanswered, storeMessages } from './append.ts';
 export { Compaction, type HistoryItem, STUB_TOKENS, stubOf } from './compaction/compaction.ts';
 export { DIGEST_OPENING, type ShownDigest } from './compaction/digest.ts';
 export type { Notes, NotesPolicy, NotesRequest, NoteWriter, WrittenNotes } from './compaction/notes.ts';
@@ -28,6 +28,7 @@ export {
   type Message,
   type MessageInput,
   messageId,
+  messageSchema,
   type NewMessage,
   projectSchema,
   type Session,
@@ -51,6 +52,7 @@ export {
   createSession,
   describeSession,
   findSession,
+  renameSession,
   type SessionRow,
   sessionRow,
   sessionsByProject,
@@ -71,5 +73,6 @@ export {
 export { currentSessionId } from './transcripts/origin-sessions.ts';
 export { messagesIn } from './transcripts/provider-messages.ts';
 export { recordTranscript, type ToolPolicy } from './transcripts/record.ts';
+export { isRefusal } from './transcripts/refused-calls.ts';
 export { AGENTS, type AgentName } from './transcripts/transcript.ts';
 export { canonicalSources, describeSource, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';

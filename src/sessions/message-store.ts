@@ -1,6 +1,6 @@
 import { dateInWords, groupBy, isoTime, type Role, sha256, type TimeZone, toWallTime } from '../base/index.ts';
 import { spokenTexts } from '../context/index.ts';
-import { disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
+import { DAMAGED, disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
 import { Collection, type Searchable } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
 import { markedMessages, marksOf } from './marks.ts';
@@ -33,8 +33,9 @@ export async function readMessages(view: View, rows: readonly MessageRow[]): Pro
   return rows.map((row) => {
     // Its payload may live on, as the text of another message.
     const erased = row.erased_seq !== null;
-    const extras: Extras =
-      erased || row.extras_id === null ? structuredClone(NO_EXTRAS) : JSON.parse(textOf(row.extras_id));
+    const json = erased || row.extras_id === null ? undefined : textOf(row.extras_id);
+    if (json === DAMAGED) return toMessage(row, DAMAGED, structuredClone(NO_EXTRAS));
+    const extras: Extras = json === undefined ? structuredClone(NO_EXTRAS) : JSON.parse(json);
     return toMessage(row, erased ? ERASED : textOf(row.content_id), extras);
   });
 }
@@ -91,6 +92,8 @@ export const MESSAGE_ROWS: RowCheck = async (view, { entries, after, last }) => 
 /** Tool results are ranked apart, so that their bulk does not shift the ranking of what was said. */
 export const spokenMessages = (view: View): Collection => new Collection(view, 'messages');
 export const toolResults = (view: View): Collection => new Collection(view, 'tool-results');
+/** What was said through a gateway without memory. It is kept apart so that it never gets into a packet or shifts a ranking. */
+export const unrecalledMessages = (view: View): Collection => new Collection(view, 'unrecalled');
 
 export const projectScope = (project: string | null): string => `project ${project ?? ''}`;
 /** A project recalls its own sessions, and those that have no project. */
@@ -130,4 +133,19 @@ export async function indexMessages(
   await spokenMessages(view).add(spoken);
   await toolResults(view).add(results);
   await markedMessages(view).add(marked);
+}
+
+export function indexUnrecalled(
+  view: View,
+  session: SessionRow,
+  messages: readonly { row: MessageRow; message: Message }[],
+): Promise<void> {
+  const spoken = messages.filter(({ row }) => row.role !== 'tool');
+  const texts = spokenTexts(spoken.map(({ message }) => message));
+  const scopes = [sessionScope(session.id)];
+  return unrecalledMessages(view).add(
+    spoken
+      .map(({ row }, at) => ({ owner: row.id, text: texts[at] ?? '', labels: '', scopes }))
+      .filter(({ text }) => text.trim() !== ''),
+  );
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { limit, nameSchema, operationsOver, pageQueryShape, pageSchema, periodShape, toPage } from '../base/index.ts';
+import { damageShape, markingDamage } from '../ledger/index.ts';
 import { appendMessages } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
@@ -73,9 +74,10 @@ export const list = operation({
   summary: 'Lists sessions, newest first.',
   role: 'agent',
   readOnly: true,
-  input: z.strictObject({ project: projectSchema.optional(), ...pageQueryShape }),
+  input: z.strictObject({ project: projectSchema.optional(), ...pageQueryShape, ...damageShape }),
   output: pageSchema(sessionSchema),
-  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listSessions(view, filter)),
+  handle: ({ ledger }, { profile }, filter) =>
+    ledger.read(profile, (view) => listSessions(markingDamage(view, filter), filter)),
 });
 
 export const messages = operation({
@@ -84,9 +86,9 @@ export const messages = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: byId.extend(pageQueryShape),
+  input: byId.extend({ ...pageQueryShape, ...damageShape }),
   output: pageSchema(messageSchema),
-  handle: ({ ledger }, { profile, role }, { id, limit, cursor }) =>
+  handle: ({ ledger }, { profile, role }, { id, limit, cursor, markDamaged }) =>
     ledger.read(profile, async (view) => {
       const own = messagesOf(view).where('session_id', '=', (await sessionRow(view, id)).id);
       const rows = await own
@@ -95,7 +97,7 @@ export const messages = operation({
         .limit(limit + 1)
         .execute();
       return toPage(
-        (await readMessages(view, rows)).map((message) => shownTo(role, message)),
+        (await readMessages(markingDamage(view, { markDamaged }), rows)).map((message) => shownTo(role, message)),
         limit,
       );
     }),

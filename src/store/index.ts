@@ -3,7 +3,16 @@ export type { FullText, FullTextDocument } from './full-text.ts';
 export { installPendingKeys, pendingKeyFilePath, retiredKeyFilePath } from './key-files.ts';
 export { ENCRYPTING, KEYS_FINGERPRINT, readMetaValue, writeMetaValue } from './meta.ts';
 export { openStore } from './open-store.ts';
-export { bytesIn, insertRows, newestFirst, resolveId, resolvePrefix, selectIn, updateRows } from './rows.ts';
+export {
+  bytesIn,
+  insertRows,
+  namedByStart,
+  newestFirst,
+  resolveId,
+  resolvePrefix,
+  selectIn,
+  updateRows,
+} from './rows.ts';
 export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 export { runCached } from './statements.ts';
 export type { Store } from './store.ts';

@@ -120,3 +120,9 @@ export const newestFirst = <Query extends Pageable<Query>>(
 
 /** In a SQLite store that was altered, a column of bytes may hold a text or a number. */
 export const bytesIn = (column: Buffer): Buffer => (Buffer.isBuffer(column) ? column : Buffer.from(String(column)));
+
+/** Matches a column that holds an id, by the whole value or by the start of an id, such as the short form that lists show. */
+export const namedByStart = (column: string, given: string) =>
+  /^[0-9a-f]{4,23}$/.test(given)
+    ? sql<boolean>`${sql.ref(column)} between ${given} and ${given.padEnd(24, 'f')}`
+    : sql<boolean>`${sql.ref(column)} = ${given}`;

@@ -7,6 +7,7 @@ import { chat, type Turn } from './chat.ts';
 import { type Coded, code } from './coding.ts';
 import * as history from './history/operations.ts';
 import type { RunRecord, RunSummary } from './history/record.ts';
+import type { SessionEvent } from './history/session-event.ts';
 import { type Learned, learn } from './learning/learn.ts';
 import { fixDocstrings } from './repository/docstrings.ts';
 import { generateCode } from './repository/edits.ts';
@@ -56,6 +57,16 @@ export interface ToolsApi {
 }
 
 export interface HistoryApi {
+  /**
+   * Gives a session as a timeline, oldest first.
+   *
+   * @example
+   * const secrets = (await ana.history.events('last')).items.filter(({ kind }) => kind === 'secret');
+   */
+  events(
+    sessionId: string,
+    page?: Omit<z.input<typeof history.events.input>, 'sessionId'>,
+  ): Promise<Page<SessionEvent>>;
   list(filter?: z.input<typeof history.list.input>): Promise<Page<RunSummary>>;
   get(id: string): Promise<RunRecord>;
 }
@@ -88,6 +99,7 @@ export const toolsApi = (run: Run<WorkflowServices>): ToolsApi => ({
 
 export const historyApi = (run: Run<WorkflowServices>): HistoryApi => ({
   list: (filter = {}) => run(history.list, filter),
+  events: (sessionId, page) => run(history.events, { ...page, sessionId }),
   get: (id) => run(history.get, { id }),
 });
 
@@ -104,6 +116,7 @@ export const WORKFLOW_OPERATIONS = [
   history.resume,
   history.list,
   history.get,
+  history.events,
   learn,
   importText,
   listTools,

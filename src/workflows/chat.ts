@@ -11,7 +11,7 @@ import {
 import { holdsExternal } from '../context/index.ts';
 import type { Reply } from '../models/index.ts';
 import { withoutThoughts } from '../models/index.ts';
-import { appendMessages, type NewMessage, sessionRow, sessionsApi } from '../sessions/index.ts';
+import { appendMessages, type NewMessage, renameSession, sessionRow, sessionsApi } from '../sessions/index.ts';
 import { answerOf, answerSchema, GROUND_RULES, type Question, questionSchema } from './ask.ts';
 import type { Run } from './run.ts';
 import { callTool, instrumentNamed, memoryInstruments, recallInstrument } from './tools/calling.ts';
@@ -48,6 +48,7 @@ async function takeTurn(run: Run, { prompt, sessionId, model = 'default', ...sco
   const hasTools = config.features.memory && scope.memory !== false && resolveModel(model, config).tools !== false;
   const tools = hasTools ? [...memoryInstruments(run.services), recallInstrument(run.services)] : [];
   const id = await run.joinSession(sessionId ?? run.asker.sessionId ?? (await startSession(run, scope.project)));
+  if (sessionId) await titleIfNew(run, id);
 
   const task = {
     ...scope,
@@ -92,6 +93,15 @@ async function takeTurn(run: Run, { prompt, sessionId, model = 'default', ...sco
 async function startSession({ services, asker, record }: Run, project: string | undefined): Promise<string> {
   return (await sessionsApi(services.runAs(asker)).create({ title: firstLine(record.prompt, TITLE_LENGTH), project }))
     .id;
+}
+
+/** A session that was made empty gets its title from its first question, as one that a chat starts does. */
+function titleIfNew({ services, asker, record }: Run, id: string): Promise<void> {
+  return services.ledger.write(asker, async (journal) => {
+    const session = await sessionRow(journal, id);
+    if (session.title_id === null && session.messages === 0)
+      await renameSession(journal, session, firstLine(record.prompt, TITLE_LENGTH));
+  });
 }
 
 /** The model hears of its own mistakes, and of what the guard holds back. */

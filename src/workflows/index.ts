@@ -16,6 +16,7 @@ export type { Automation } from './automation.ts';
 export type { Turn } from './chat.ts';
 export type { Coded } from './coding.ts';
 export type { RunRecord, RunSummary } from './history/record.ts';
+export type { SessionEvent } from './history/session-event.ts';
 export { learnDueSessions, profilesWithDueSessions } from './learning/background.ts';
 export type { Learned } from './learning/learn.ts';
 export { summariseEpisodes } from './learning/summarise.ts';

@@ -23,6 +23,7 @@ export const commitSummarySchema = z.object({
   message: z.string(),
   parentId: z.string().nullable().describe('The commit that was applied before it'),
   revertsId: z.string().nullable(),
+  rolledBackBy: z.string().optional().describe('The rollback that has undone it, unless that was undone in turn'),
   actor: z.string(),
   role: roleSchema,
   trust: trustSchema,
@@ -78,7 +79,7 @@ export async function commitRow(view: View, reference: string): Promise<CommitRo
 export const latestCommit = (view: View): Promise<CommitRow | undefined> =>
   commitsOf(view).where('status', '=', 'committed').orderBy('decided_seq', 'desc').limit(1).executeTakeFirst();
 
-export function summaryOf(row: CommitRow, message: string): CommitSummary {
+function summaryOf(row: CommitRow, message: string): CommitSummary {
   const { id, status, kind, actor, role, trust, changes } = row;
   const { flags }: Findings = JSON.parse(row.findings);
   return {
@@ -103,7 +104,23 @@ export function summaryOf(row: CommitRow, message: string): CommitSummary {
 
 export async function commitSummaries(view: View, rows: readonly CommitRow[]): Promise<CommitSummary[]> {
   const textOf = await view.payloads.get(rows.map(({ message_id }) => message_id));
-  return rows.map((row) => summaryOf(row, textOf(row.message_id)));
+  const rollbackOf = await rollbacksOf(view, rows);
+  return rows.map((row) => ({ ...summaryOf(row, textOf(row.message_id)), ...rollbackOf(row.id) }));
+}
+
+/** Returns the function that says whether one of these commits stands rolled back, and by which. */
+async function rollbacksOf(view: View, rows: readonly CommitRow[]): Promise<(id: string) => { rolledBackBy?: string }> {
+  const oldest = rows.reduce((least, { seq }) => Math.min(least, seq), Number.MAX_SAFE_INTEGER);
+  const rollbacks = await commitsOf(view)
+    .where('status', '=', 'committed')
+    .where('decided_seq', '>', oldest)
+    .where('reverts_id', 'is not', null)
+    .orderBy('decided_seq', 'desc')
+    .execute();
+  const undoneBy = new Map<string | null, string>();
+  // The newest comes first, so it is known by then whether a rollback was itself undone.
+  for (const { id, reverts_id } of rollbacks) if (!undoneBy.has(id)) undoneBy.set(reverts_id, id);
+  return (id) => (undoneBy.has(id) ? { rolledBackBy: undoneBy.get(id) } : {});
 }
 
 export async function commitOf(row: CommitRow, message: string, changes: readonly Change[]): Promise<Commit> {
@@ -127,7 +144,8 @@ export async function changesOf(view: View, commitId: string): Promise<(Change &
 
 export async function readCommit(view: View, row: CommitRow): Promise<Commit> {
   const textOf = await view.payloads.get([row.message_id]);
-  return commitOf(row, textOf(row.message_id), await changesOf(view, row.id));
+  const commit = await commitOf(row, textOf(row.message_id), await changesOf(view, row.id));
+  return { ...commit, ...(await rollbacksOf(view, [row]))(row.id) };
 }
 
 export const versionAfter = ({ version, before }: Change): number => version ?? (before?.version ?? 0) + 1;

@@ -6,9 +6,9 @@ import {
   type CommitRow,
   type CommitSummary,
   commitRow,
+  commitSummaries,
   commitsOf,
   readCommit,
-  summaryOf,
 } from './commit.ts';
 
 export interface LogFilter {
@@ -46,9 +46,13 @@ export async function logOf(
     rows.map((row) => ({ row, seq: row.decided_seq ?? row.seq })),
     limit,
   );
-  const textOf = await view.payloads.get(items.map(({ row }) => row.message_id));
+  const hidden = new Set(rows.filter((row) => isHiddenFrom(caller, row)).map(({ id }) => id));
+  const summaries = await commitSummaries(
+    view,
+    items.map(({ row }) => row),
+  );
   return {
-    items: items.map(({ row }) => summaryOf(row, isHiddenFrom(caller, row) ? '' : textOf(row.message_id))),
+    items: summaries.map((commit) => (hidden.has(commit.id) ? { ...commit, message: '' } : commit)),
     nextCursor,
   };
 }

@@ -1,7 +1,7 @@
 import type { Caller } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { excerptOf } from '../../search/index.ts';
-import { recallScopes, sessionScope, spokenMessages, toolResults } from '../message-store.ts';
+import { recallScopes, sessionScope, spokenMessages, toolResults, unrecalledMessages } from '../message-store.ts';
 import type { Message } from '../model.ts';
 import { mayRead, policyOfSession, sessionRow } from '../session-store.ts';
 import { gatherMessages } from './gather.ts';
@@ -23,6 +23,7 @@ export async function searchMessages(
   const inProject = project === undefined ? undefined : recallScopes(view, project);
   const scopes = sessionId === undefined ? inProject : [sessionScope((await sessionRow(view, sessionId)).id)];
   const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
+  if (caller.role !== 'agent' && project === undefined) collections.push(unrecalledMessages(view));
   const found = await gatherMessages(view, collections, view.kit.redact(query).text, {
     scopes,
     limit: limit * 4,

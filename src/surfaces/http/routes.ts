@@ -64,6 +64,7 @@ const PLACES: Record<string, string> = {
   'sessions.close': 'POST /sessions/:id/close',
   'sessions.append': 'POST /sessions/:id/messages +',
   'sessions.messages': 'GET /sessions/:id/messages',
+  'history.events': 'GET /sessions/:sessionId/events',
   'memory.learn': 'POST /sessions/:sessionId/learn',
   'sessions.export': 'POST /sessions/:id/context-packs +',
   'packs.list': 'GET /context-packs',
@@ -74,6 +75,7 @@ const PLACES: Record<string, string> = {
   'documents.list': 'GET /documents',
   'documents.search': 'POST /documents/search',
   'documents.sync': 'POST /documents/sync',
+  'documents.get': 'GET /documents/:id',
   'documents.passages': 'GET /documents/:id/passages',
   'documents.remove': 'DELETE /documents/:id',
   'documents.folders': 'GET /document-folders',
@@ -110,6 +112,7 @@ const PLACES: Record<string, string> = {
   'guard.patterns': 'GET /patterns',
 
   'lineage.impact': 'GET /impact',
+  'lineage.facts': 'GET /facts',
   'lineage.stats': 'GET /stats',
   'lineage.erase': 'POST /erasures',
   'lineage.erasures': 'GET /erasures',

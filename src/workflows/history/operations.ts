@@ -9,6 +9,7 @@ import {
   shortId,
   validate,
 } from '../../base/index.ts';
+import { damageShape, markingDamage } from '../../ledger/index.ts';
 import { findPlaceholders } from '../../redact/index.ts';
 import { ask, study } from '../ask.ts';
 import { automation } from '../automation.ts';
@@ -21,7 +22,9 @@ import { generateTests } from '../repository/tests.ts';
 import type { WorkflowServices } from '../services.ts';
 import { callDirectly } from '../tools/direct.ts';
 import { conduct, type Workflow } from '../workflow.ts';
-import { listRuns, readRun, runRecordSchema, runStatusSchema, runSummarySchema } from './record.ts';
+import { describeRun, listRuns, readRun, runRecordSchema, runStatusSchema, runSummarySchema } from './record.ts';
+import { sessionEventSchema } from './session-event.ts';
+import { sessionEvents } from './session-events.ts';
 
 const operation = operationsOver<WorkflowServices>();
 
@@ -50,9 +53,11 @@ export const list = operation({
     sessionId: nameSchema.optional(),
     ...periodShape,
     ...pageQueryShape,
+    ...damageShape,
   }),
   output: pageSchema(runSummarySchema),
-  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listRuns(view, filter)),
+  handle: ({ ledger }, { profile }, filter) =>
+    ledger.read(profile, (view) => listRuns(markingDamage(view, filter), filter)),
 });
 
 export const get = operation({
@@ -62,7 +67,24 @@ export const get = operation({
   readOnly: true,
   input: z.strictObject({ id: nameSchema }),
   output: runRecordSchema,
-  handle: ({ ledger }, { profile }, { id }) => ledger.read(profile, async (view) => (await readRun(view, id)).record),
+  handle: ({ ledger }, { profile }, { id }) => ledger.read(profile, (view) => describeRun(view, id)),
+});
+
+export const events = operation({
+  name: 'history.events',
+  summary:
+    "Lists a session's prompts, files, guard decisions, secrets, compactions and unfinished replies, oldest first.",
+  role: 'system',
+  readOnly: true,
+  input: z.strictObject({
+    sessionId: nameSchema,
+    cursor: pageQueryShape.cursor,
+    limit: pageQueryShape.limit.describe('How many messages the page covers'),
+    ...damageShape,
+  }),
+  output: pageSchema(sessionEventSchema),
+  handle: ({ ledger }, { profile }, input) =>
+    ledger.read(profile, (view) => sessionEvents(markingDamage(view, input), input)),
 });
 
 export const resume = operation({

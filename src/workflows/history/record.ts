@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { DocketError, firstLine, isoTime, type Page, roleSchema, shortId, toPage } from '../../base/index.ts';
 import { assessmentSchema, decisionSchema } from '../../guard/index.ts';
-import { attach, ERASED, type Journal, readAttached, type View } from '../../ledger/index.ts';
-import { newestFirst, resolveId, type Tables } from '../../store/index.ts';
+import { attach, type Journal, readAttached, type View } from '../../ledger/index.ts';
+import { namedByStart, newestFirst, resolveId, type Tables } from '../../store/index.ts';
+import { presentStatus, type RunProcess, STORED_AS, thisProcess } from './present-status.ts';
 
 export const verdictSchema = z.object({
   confidence: z.number().min(1).max(10),
@@ -19,6 +20,7 @@ export const runStatusSchema = z.enum([
   'refused',
   'failed',
   'cancelled',
+  'interrupted',
 ]);
 export type RunStatus = z.infer<typeof runStatusSchema>;
 
@@ -26,7 +28,9 @@ export const runSummarySchema = z.object({
   id: z.string(),
   kind: z.string(),
   mode: z.string().nullable(),
-  status: runStatusSchema.describe('It stays "running" if the process was killed'),
+  status: runStatusSchema.describe(
+    'It is "interrupted" if its process has gone, and "refused" once all that it waits for is denied',
+  ),
   prompt: z.string().describe('In Unicode NFC, trimmed, with its spacing collapsed'),
   escalated: z.boolean(),
   sessionId: z.string().nullable(),
@@ -67,6 +71,8 @@ export interface Resumption {
 export interface StoredRun {
   record: RunRecord;
   resumption?: Resumption | undefined;
+  /** Set while it is running. */
+  process?: RunProcess | undefined;
 }
 
 const SUMMARY_PROMPT = 200;
@@ -78,7 +84,12 @@ const runsOf = ({ db, profile }: View) => db.selectFrom('runs').selectAll().wher
 /** At its start, and again at its end. It must be redacted already. */
 export async function storeRun(journal: Journal, stored: StoredRun): Promise<void> {
   const { id, kind, mode, status, escalated, sessionId, milliseconds, packets, risk, resumes } = stored.record;
-  const payload = await attach(journal, id, stored, packets);
+  const payload = await attach(
+    journal,
+    id,
+    { ...stored, ...(status === 'running' && { process: thisProcess() }) },
+    packets,
+  );
   const details = { kind, mode, status, escalated, milliseconds, risk: risk?.score ?? null, resumes };
   const seq = journal.append({
     type: status === 'running' ? 'run.started' : 'run.finished',
@@ -86,7 +97,12 @@ export async function storeRun(journal: Journal, stored: StoredRun): Promise<voi
     details,
     payload,
   });
-  const state = { status, escalated: Number(escalated), session_id: sessionId, payload_id: payload.id };
+  const state = {
+    status: status as Tables['runs']['status'],
+    escalated: Number(escalated),
+    session_id: sessionId,
+    payload_id: payload.id,
+  };
   await journal.rows.upsert('runs', { id }, state, { seq, kind, created_at: journal.now });
 }
 
@@ -100,6 +116,18 @@ export async function readRun(view: View, reference: string): Promise<StoredRun>
   const stored = (await readAttached<StoredRun>(view, [row.payload_id]))(row.payload_id);
   if (!stored) throw new DocketError('erased', `Run ${shortId(row.id)} was erased`);
   return { ...stored, record: { ...stored.record, status: row.status } };
+}
+
+/** Gives a run's record as it stands now. A denied run says so, and no longer why it waited. */
+export async function describeRun(view: View, reference: string): Promise<RunRecord> {
+  const stored = await readRun(view, reference);
+  const status = await presentStatus(view, stored);
+  const isDenied = status === 'refused' && stored.record.status === 'waiting';
+  return {
+    ...stored.record,
+    status,
+    ...(isDenied && { error: { code: 'forbidden', message: 'The owner denied what the run was waiting for' } }),
+  };
 }
 
 /** Of two that resume one run at once, one fails here. */
@@ -119,15 +147,26 @@ export interface RunFilter {
   cursor?: number | null | undefined;
 }
 
-export async function listRuns(
+export async function listRuns(view: View, filter: RunFilter): Promise<Page<RunSummary>> {
+  const found: RunSummary[] = [];
+  // A status is partly worked out from the record, so a filtered page may take several reads to fill.
+  for (let { cursor } = filter; ; ) {
+    const { items, nextCursor } = await readPage(view, { ...filter, cursor, limit: filter.limit - found.length });
+    found.push(...items.filter(({ status }) => status === (filter.status ?? status)));
+    if (nextCursor === null || found.length === filter.limit) return { items: found, nextCursor };
+    cursor = Number(nextCursor);
+  }
+}
+
+async function readPage(
   view: View,
   { kind, status, escalated, sessionId, since, until, ...page }: RunFilter,
 ): Promise<Page<RunSummary>> {
   let query = newestFirst(runsOf(view), page);
   if (kind) query = query.where('kind', '=', kind);
-  if (status) query = query.where('status', '=', status);
+  if (status) query = query.where('status', 'in', [status, STORED_AS[status] ?? status] as Tables['runs']['status'][]);
   if (escalated !== undefined) query = query.where('escalated', '=', Number(escalated));
-  if (sessionId) query = query.where('session_id', '=', sessionId);
+  if (sessionId) query = query.where(namedByStart('session_id', sessionId));
   if (since !== undefined) query = query.where('created_at', '>=', since);
   if (until !== undefined) query = query.where('created_at', '<', until);
   const { items, nextCursor } = toPage(await query.execute(), page.limit);
@@ -135,18 +174,19 @@ export async function listRuns(
     view,
     items.map((row) => row.payload_id),
   );
-  const summaryOf = (row: Tables['runs']): RunSummary => {
-    const { mode = null, prompt = ERASED } = storedOf(row.payload_id)?.record ?? {};
+  const summaryOf = async (row: Tables['runs']): Promise<RunSummary> => {
+    const stored = storedOf(row.payload_id);
+    const { mode = null, prompt = storedOf.standIn(row.payload_id) } = stored?.record ?? {};
     return {
       id: row.id,
       kind: row.kind,
       mode,
-      status: row.status,
+      status: stored?.record.status === row.status ? await presentStatus(view, stored) : row.status,
       prompt: firstLine(prompt, SUMMARY_PROMPT),
       escalated: row.escalated === 1,
       sessionId: row.session_id,
       startedAt: isoTime(row.created_at),
     };
   };
-  return { items: items.map(summaryOf), nextCursor };
+  return { items: await Promise.all(items.map(summaryOf)), nextCursor };
 }

@@ -41,7 +41,8 @@ class Context(Resource[Transport]):
         task_id: str | None = None,
         task_type: str | None = None,
         session_id: str | None = None,
+        query: str | None = None,
         page_size: int | None = None,
     ) -> Call[PacketSummary]:
-        query = {"task_id": task_id, "task_type": task_type, "session_id": session_id, "limit": page_size}
-        return Call("GET", "/v1/packets", query)
+        filters = {"task_id": task_id, "task_type": task_type, "session_id": session_id, "query": query}
+        return Call("GET", "/v1/packets", {**filters, "limit": page_size})

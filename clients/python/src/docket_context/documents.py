@@ -7,6 +7,7 @@ from .types import (
     Document,
     DocumentFolder,
     DocumentFormat,
+    DocumentHistory,
     FoundPassage,
     Passage,
     RemovedFolder,
@@ -35,6 +36,11 @@ class Documents(Resource[Transport]):
     @operation
     def search(self, query: str, *, limit: int | None = None) -> Call[list[FoundPassage]]:
         return Call("POST", "/v1/documents/search", {"query": query, "limit": limit})
+
+    @operation
+    def get(self, id: str) -> Call[DocumentHistory]:
+        """Gives a document with the list of its versions."""
+        return Call("GET", path("/v1/documents/{}", id))
 
     @paged
     def passages(self, id: str, *, page_size: int | None = None) -> Call[Passage]:

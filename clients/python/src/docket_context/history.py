@@ -1,12 +1,17 @@
 from ._call import Call, path
 from ._resource import Resource, Transport, operation, paged
-from .types import RunRecord, RunStatus, RunSummary, Time
+from .types import RunRecord, RunStatus, RunSummary, SessionEvent, Time
 
 
 class History(Resource[Transport]):
     @operation
     def get(self, id: str) -> Call[RunRecord]:
         return Call("GET", path("/v1/runs/{}", id))
+
+    @paged
+    def events(self, session_id: str, *, page_size: int | None = None) -> Call[SessionEvent]:
+        """Gives a session as a timeline, oldest first. `page_size` counts messages."""
+        return Call("GET", path("/v1/sessions/{}/events", session_id), {"limit": page_size})
 
     @paged
     def list(

@@ -1,6 +1,6 @@
 from ._call import Call
-from ._resource import Resource, Transport, operation
-from .types import AppliedErasures, Erasable, Erasure, ErasureRecord, Impact, Stats, Time
+from ._resource import Resource, Transport, operation, paged
+from .types import AppliedErasures, Erasable, Erasure, ErasureRecord, Fact, Impact, Stats, Time
 
 
 class Lineage(Resource[Transport]):
@@ -8,6 +8,11 @@ class Lineage(Resource[Transport]):
     def impact(self, target: str, *, limit: int | None = None, cursor: str | None = None) -> Call[Impact]:
         """Lists the packets that held a file, an item, a commit or a secret. Without `limit`, it lists all of them."""
         return Call("GET", "/v1/impact", {"target": target, "limit": limit, "cursor": cursor})
+
+    @paged
+    def facts(self, *, page_size: int | None = None) -> Call[Fact]:
+        """Lists the archival items, each with its earlier forms and the messages that it came from."""
+        return Call("GET", "/v1/facts", {"limit": page_size})
 
     @operation
     def stats(self, *, since: Time | None = None, until: Time | None = None) -> Call[Stats]:

@@ -70,11 +70,12 @@ class Memory(Resource[Transport]):
         until: Time | None = None,
         valid_at: Time | None = None,
         past: bool | None = None,
+        unfit: bool | None = None,
         limit: int | None = None,
     ) -> Call[list[FoundItem]]:
         """With `past`, the facts that the matches have superseded come too."""
         filters = {"tier": tier, "namespace": namespace, "tags": tags, "metadata": metadata}
-        times = {"since": since, "until": until, "valid_at": valid_at, "past": past}
+        times = {"since": since, "until": until, "valid_at": valid_at, "past": past, "unfit": unfit}
         return Call("POST", "/v1/memory/search", {"query": query, **filters, **times, "limit": limit})
 
     @operation

@@ -27,6 +27,17 @@ class AddedDocument(Document):
     notes: list[str]
 
 
+class DocumentVersion(TypedDict):
+    version: int
+    passages: int
+    actor: str
+    createdAt: str
+
+
+class DocumentHistory(Document):
+    versions: list[DocumentVersion]
+
+
 class Passage(TypedDict):
     documentId: str
     name: str

@@ -5,7 +5,7 @@ from typing_extensions import NotRequired, TypedDict
 Level = Literal["allow", "log", "confirm", "confirm_sensitive", "verify", "block"]
 GrantStatus = Literal["active", "used", "expired", "revoked"]
 ApprovalStatus = Literal["pending", "approved", "denied", "used", "expired"]
-PatternKind = Literal["refusal", "hasty_confirmation", "retry_after_refusal", "low_confidence"]
+PatternKind = Literal["refusal", "hasty_confirmation", "retry_after_refusal", "low_confidence", "wrong_passphrase"]
 
 
 class ShellAction(TypedDict):

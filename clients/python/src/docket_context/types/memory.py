@@ -74,6 +74,11 @@ class Item(TypedDict):
     provenance: Provenance
 
 
+class Fact(Item):
+    earlier: list[Item]
+    messages: list[dict[str, Any]]
+
+
 class FoundItem(Item):
     score: float
 

@@ -6,7 +6,7 @@ from .common import Trust
 from .context import Privacy
 from .guard import Assessment, Decision
 
-RunStatus = Literal["running", "done", "planned", "waiting", "resumed", "refused", "failed", "cancelled"]
+RunStatus = Literal["running", "done", "planned", "waiting", "resumed", "refused", "failed", "cancelled", "interrupted"]
 
 
 class Scope(TypedDict, total=False):

@@ -36,6 +36,15 @@ class TimelineEntry(TypedDict):
     touched: NotRequired[Literal["read", "changed"]]
 
 
+class SessionEvent(TypedDict):
+    """Each kind has further fields, which the OpenAPI document lists."""
+
+    kind: Literal["prompt", "files", "decision", "secret", "withheld", "compaction", "unfinished"]
+    at: str
+    message: int
+    packetId: NotRequired[str]
+
+
 class ToolCall(TypedDict):
     id: str
     name: str

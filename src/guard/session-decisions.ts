@@ -1,0 +1,29 @@
+import { firstLine, levelSchema } from '../base/index.ts';
+import { attachedInSession, readAttached, readEntries, type View } from '../ledger/index.ts';
+import { DECIDED, type Decision, decisionSchema, SHORT_ACTION } from './authorize.ts';
+
+/** Reads the decisions that were made for a session between two ledger entries, oldest first. */
+export async function decisionsOfSession(
+  view: View,
+  sessionId: string,
+  { after, through }: { after: number; through: number },
+) {
+  const seqs = (await attachedInSession(view, sessionId)).filter((seq) => seq > after && seq <= through);
+  const entries = (await readEntries(view, seqs)).filter(({ type }) => type === DECIDED);
+  const documentOf = await readAttached<Pick<Decision, 'action' | 'reasons'>>(
+    view,
+    entries.flatMap(({ payload }) => payload?.id ?? []),
+  );
+  return entries.map(({ seq, at, payload, details: { level, outcome, approvalId } }) => {
+    const { action = documentOf.standIn(payload?.id ?? 0), reasons = [] } = documentOf(payload?.id ?? 0) ?? {};
+    return {
+      seq,
+      at,
+      action: firstLine(action, SHORT_ACTION),
+      reasons,
+      level: levelSchema.parse(level),
+      outcome: decisionSchema.shape.outcome.parse(outcome),
+      ...(typeof approvalId === 'string' && { approvalId }),
+    };
+  });
+}

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { firstLine, type Page } from '../base/index.ts';
+import type { View } from '../ledger/index.ts';
+import { factSchema, listFacts } from '../memory/index.ts';
+import { type Message, messageSchema, messagesOf, readMessages } from '../sessions/index.ts';
+
+export const sourcedFactSchema = factSchema.extend({
+  messages: z
+    .array(messageSchema.pick({ id: true, role: true, name: true, createdAt: true }).extend({ excerpt: z.string() }))
+    .describe('The messages that it and its earlier forms came from: the first five of each, unless they were erased'),
+});
+export type Fact = z.infer<typeof sourcedFactSchema>;
+
+const MOST_MESSAGES = 5;
+const LONGEST_EXCERPT = 400;
+
+export async function factsWithSources(view: View, page: Parameters<typeof listFacts>[1]): Promise<Page<Fact>> {
+  const { items, nextCursor } = await listFacts(view, page);
+  const facts: Fact[] = [];
+  for (const fact of items) {
+    const ids = [fact, ...fact.earlier].flatMap(({ provenance }) =>
+      provenance.derivedFrom.filter((id) => id.includes(':')).slice(0, MOST_MESSAGES),
+    );
+    const messages: Message[] = [];
+    for (const id of new Set(ids)) messages.push(...(await messageWithId(view, id)));
+    facts.push({
+      ...fact,
+      messages: messages.map(({ id, role, name, createdAt, content }) => ({
+        id,
+        role,
+        name,
+        createdAt,
+        excerpt: firstLine(content.replace(/\s+/g, ' '), LONGEST_EXCERPT),
+      })),
+    });
+  }
+  return { items: facts, nextCursor };
+}
+
+/** An imported fact may name a message that this profile never had. */
+async function messageWithId(view: View, id: string): Promise<Message[]> {
+  const [, sessionId = '', number = 0] = /^(.+):(\d{1,9})$/.exec(id) ?? [];
+  const rows = messagesOf(view).where('session_id', '=', sessionId).where('number', '=', Number(number));
+  return readMessages(view, await rows.where('erased_seq', 'is', null).execute());
+}

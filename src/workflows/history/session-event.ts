@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { levelSchema } from '../../base/index.ts';
+import { packetSchema } from '../../context/index.ts';
+
+const event = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+  z.object({
+    kind: z.literal(kind),
+    at: z.string(),
+    message: z.int().describe('The number of the message that it belongs to or follows'),
+    packetId: z.string().optional(),
+    ...shape,
+  });
+
+export const sessionEventSchema = z.union([
+  event('prompt', { text: z.string().describe('The start of what the user said') }),
+  event('files', { tool: z.string(), read: z.array(z.string()), changed: z.array(z.string()) }),
+  event('decision', {
+    action: z.string(),
+    level: levelSchema,
+    outcome: z
+      .enum(['allowed', 'waiting', 'refused', 'passed'])
+      .describe('The gateway "passed" a call that it only rated'),
+    reasons: z.array(z.string()),
+    toolCallId: z.string().optional(),
+    approvalId: z.string().optional(),
+  }),
+  event('secret', {
+    secretKind: z.string(),
+    fingerprint: z.string(),
+    sent: z.enum(['masked', 'clear', 'unknown']).describe('How a model got it. A transcript does not say'),
+  }),
+  event('withheld', { path: z.string().nullable(), wentOut: z.boolean().describe('True in observe mode') }),
+  event('compaction', {
+    folded: packetSchema.shape.receipt.shape.folded.describe('Absent if the agent itself compacted'),
+  }),
+  event('unfinished', {
+    why: z.enum(['failed', 'cancelled', 'truncated']),
+    problem: z.string().nullable(),
+    text: z.string().describe('What came of a reply that is no message'),
+  }),
+]);
+export type SessionEvent = z.infer<typeof sessionEventSchema>;

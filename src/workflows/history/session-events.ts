@@ -1,0 +1,209 @@
+// Puts a session's messages, packets, model calls and guard decisions on one timeline.
+import { resolve } from 'node:path';
+import { compareText, firstLine, groupBy, normalisePath, type Page } from '../../base/index.ts';
+import { pathWithin } from '../../code/index.ts';
+import { type ModelCall, type Receipt, readCalls, readManifests, SUBAGENT, spokenTexts } from '../../context/index.ts';
+import { decisionsOfSession, effectsOfToolCall, rankOf } from '../../guard/index.ts';
+import { argumentsOf } from '../../interception/index.ts';
+import type { View } from '../../ledger/index.ts';
+import { findPlaceholders } from '../../redact/index.ts';
+import {
+  isRefusal,
+  type Message,
+  type MessageRow,
+  messagesOf,
+  readMessages,
+  sessionRow,
+} from '../../sessions/index.ts';
+import type { SessionEvent } from './session-event.ts';
+
+/** A page's messages, and the ledger entries since the message before them. */
+interface Stretch {
+  sessionId: string;
+  rows: MessageRow[];
+  after: number;
+  through: number;
+  /** Gives the number of the last message that was stored before a ledger entry. */
+  messageBefore(seq: number): number;
+}
+
+const LONGEST_TEXT = 400;
+/** A call's result may lie beyond the page, and it says whether the call ran. */
+const LOOK_AHEAD = 20;
+const AGENTS_SUMMARY =
+  /^\s*(This session is being continued from a previous conversation|Another language model started to solve this problem)/;
+
+export async function sessionEvents(
+  view: View,
+  { sessionId, limit, cursor }: { sessionId: string; limit: number; cursor?: number | null | undefined },
+): Promise<Page<SessionEvent>> {
+  const { id, project, messages: total } = await sessionRow(view, sessionId);
+  const start = Math.min(cursor ?? 0, total);
+  const around = await messagesOf(view)
+    .where('session_id', '=', id)
+    .where('number', '>=', start)
+    .where('number', '<=', start + limit + LOOK_AHEAD)
+    .orderBy('number')
+    .execute();
+  const later = around.filter(({ number }) => number > start);
+  const rows = later.slice(0, limit);
+  const isLast = start + limit >= total;
+  const stretch: Stretch = {
+    sessionId: id,
+    rows,
+    after: around.find(({ number }) => number === start)?.seq ?? 0,
+    through: isLast ? Number.MAX_SAFE_INTEGER : (rows.at(-1)?.seq ?? 0),
+    messageBefore: (entry) => rows.findLast(({ seq }) => seq < entry)?.number ?? start,
+  };
+  const messages = await readMessages(view, later);
+  const shown = messages.slice(0, limit);
+  const events = [
+    ...promptsIn(shown),
+    ...(await filesIn(shown, messages, project && view.projects.folderOf(project))),
+    ...(await eventsOfPackets(view, stretch)),
+    ...(await decisionsIn(view, stretch)),
+    ...secretsIn(shown),
+  ];
+  // A secret or a withheld file is in every later request too, so a page names it only the first time.
+  const firsts = [...groupBy(events, (event) => repeatKey(event) ?? event).values()].flatMap((same) =>
+    same.slice(0, 1),
+  );
+  return {
+    items: firsts.sort((a, b) => a.message - b.message || compareText(a.at, b.at)),
+    nextCursor: isLast ? null : String(start + limit),
+  };
+}
+
+function repeatKey(event: SessionEvent): string | undefined {
+  if (event.kind === 'secret') return `${event.fingerprint} ${event.sent === 'clear'}`;
+  if (event.kind === 'withheld') return `${event.path} ${event.wentOut}`;
+  return event.kind === 'compaction' && event.folded ? `${event.folded.turns} ${event.folded.results}` : undefined;
+}
+
+const placeOf = ({ seq, createdAt }: Message) => ({ message: seq, at: createdAt });
+
+const startOf = (text: string): string => firstLine(text.trim().replace(/\s+/g, ' '), LONGEST_TEXT);
+
+function promptsIn(messages: readonly Message[]): SessionEvent[] {
+  const texts = spokenTexts(messages);
+  return messages.flatMap((message, at): SessionEvent[] => {
+    if (message.role !== 'tool' && AGENTS_SUMMARY.test(message.content))
+      return [{ kind: 'compaction', ...placeOf(message) }];
+    const text = message.role === 'user' && message.name !== SUBAGENT && startOf(texts[at] ?? '');
+    return text ? [{ kind: 'prompt', ...placeOf(message), text }] : [];
+  });
+}
+
+async function filesIn(
+  messages: readonly Message[],
+  withResults: readonly Message[],
+  folder: string | null | undefined,
+): Promise<SessionEvent[]> {
+  const named = (paths: readonly string[]) => [
+    ...new Set(paths.map((path) => (folder && pathWithin(folder, resolve(folder, path))) || normalisePath(path))),
+  ];
+  const events: SessionEvent[] = [];
+  for (const message of messages)
+    for (const { id, name, arguments: json } of message.toolCalls) {
+      const result = withResults.find(({ seq, toolCallId }) => seq > message.seq && toolCallId === id);
+      if (result && isRefusal(result.content)) continue;
+      const { opens, writes } = await effectsOfToolCall(name, argumentsOf(json));
+      const changed = named(writes);
+      const read = named(opens).filter((path) => !changed.includes(path));
+      if (read.length + changed.length > 0)
+        events.push({ kind: 'files', ...placeOf(message), tool: name, read, changed });
+    }
+  return events;
+}
+
+const secretsIn = (messages: readonly Message[]): SessionEvent[] =>
+  messages.flatMap((message) =>
+    findPlaceholders([message.content, ...message.toolCalls.map((call) => call.arguments)].join('\n')).flatMap(
+      ({ kind, fingerprint }): SessionEvent[] =>
+        fingerprint ? [{ kind: 'secret', ...placeOf(message), secretKind: kind, fingerprint, sent: 'unknown' }] : [],
+    ),
+  );
+
+async function decisionsIn(view: View, stretch: Stretch): Promise<SessionEvent[]> {
+  const decisions = await decisionsOfSession(view, stretch.sessionId, stretch);
+  return decisions.map(({ seq, at, ...decision }) => {
+    // A hook decides before its turn is recorded, but the transcript has the time of each message.
+    const earlier = stretch.rows.findLast(({ created_at }) => created_at <= Date.parse(at));
+    return { kind: 'decision', at, message: earlier?.number ?? stretch.messageBefore(seq), ...decision };
+  });
+}
+
+async function eventsOfPackets(view: View, stretch: Stretch): Promise<SessionEvent[]> {
+  const packets = await readManifests(view, stretch.sessionId, stretch);
+  const calls = groupBy(
+    await readCalls(
+      view,
+      packets.map(({ id }) => id),
+    ),
+    ({ packetId }) => packetId,
+  );
+  return packets.flatMap(({ id, seq, createdAt, receipt }, index) => {
+    // A request's messages are stored after its packet: the question, and then the reply.
+    const own = stretch.rows.filter(
+      (row) => row.seq > seq && row.seq < (packets[index + 1]?.seq ?? stretch.through + 1),
+    );
+    const reply = own.find(({ role }, at) => role === 'assistant' && own[at + 1]?.seq !== own[at]?.seq);
+    const question =
+      own.findLast((row) => row.seq === own[0]?.seq && row !== reply)?.number ?? stretch.messageBefore(seq);
+    const place = { at: createdAt, packetId: id, message: question };
+    return [
+      ...eventsOfReceipt(receipt, place),
+      ...(calls.get(id) ?? []).flatMap((call) => {
+        const hasReply = reply && (call.status === 'answered' || receipt.adopted);
+        return eventsOfCall(call, { ...place, message: hasReply ? reply.number : question }, Boolean(hasReply));
+      }),
+    ];
+  });
+}
+
+type Place = Pick<SessionEvent, 'at' | 'message' | 'packetId'>;
+
+function eventsOfReceipt(
+  { redactions, wouldMask, withheld, wouldWithhold, folded }: Receipt,
+  place: Place,
+): SessionEvent[] {
+  return [
+    ...(folded ? [{ kind: 'compaction', ...place, folded } as const] : []),
+    ...(wouldMask ?? redactions).map(
+      ({ kind, fingerprint }): SessionEvent => ({
+        kind: 'secret',
+        ...place,
+        secretKind: kind,
+        fingerprint,
+        sent: wouldMask ? 'clear' : 'masked',
+      }),
+    ),
+    ...(wouldWithhold ?? withheld ?? []).map(
+      ({ path }): SessionEvent => ({ kind: 'withheld', ...place, path, wentOut: wouldWithhold !== undefined }),
+    ),
+  ];
+}
+
+function eventsOfCall(
+  { status, truncated, problem, text, toolCalls }: ModelCall,
+  place: Place,
+  hasReply: boolean,
+): SessionEvent[] {
+  const rated = toolCalls.flatMap(({ id, name, arguments: json, level = 'allow', stopped }): SessionEvent[] =>
+    stopped || rankOf(level) >= rankOf('confirm')
+      ? [
+          {
+            kind: 'decision',
+            ...place,
+            action: startOf(`${name} ${json}`),
+            level,
+            outcome: stopped ? 'refused' : 'passed',
+            reasons: [],
+            toolCallId: id,
+          },
+        ]
+      : [],
+  );
+  const why = status === 'failed' || status === 'cancelled' ? status : truncated && 'truncated';
+  return why ? [...rated, { kind: 'unfinished', ...place, why, problem, text: hasReply ? '' : text }] : rated;
+}
