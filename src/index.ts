@@ -50,6 +50,7 @@ export type {
 } from './documents/index.ts';
 export type { EvalReport, EvalSuite, Evidence } from './evaluation/index.ts';
 export { evaluate, readEvalSuite, scorePacket } from './evaluation/index.ts';
+export type { ExportPlan } from './export/index.ts';
 export type { Action, Approval, Assessment, Decision, Grant, Pattern } from './guard/index.ts';
 export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';

@@ -4,7 +4,8 @@ import { BrowserRouter } from 'react-router';
 import { markLedger } from './api/live.ts';
 import { basename } from './api/profile.ts';
 import { queries } from './api/queries.ts';
-import { Gate, signInByLink } from './shell/gate.tsx';
+import { Gate } from './shell/gate.tsx';
+import { signInByLink } from './shell/sign-in.ts';
 import { Views } from './shell/views.tsx';
 import './styles/index.css';
 

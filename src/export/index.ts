@@ -1,2 +1,2 @@
-export { EXPORT_OPERATIONS, type ExportApi, exportApi } from './operations.ts';
+export { EXPORT_OPERATIONS, type ExportApi, type ExportPlan, exportApi } from './operations.ts';
 export { writeExport } from './write-folder.ts';

@@ -41,7 +41,33 @@ const exportProfile = operation({
   },
 });
 
+const planSchema = z.object({
+  parts: z.array(z.object({ name: z.string(), description: z.string(), records: z.int() })),
+});
+export type ExportPlan = z.infer<typeof planSchema>;
+
+const plan = operation({
+  name: 'lineage.exportPlan',
+  summary: 'Counts the records that an export would hold. It reads them all, and gives none.',
+  role: 'owner',
+  readOnly: true,
+  input: z.strictObject({}),
+  output: planSchema,
+  async handle(services, caller) {
+    const readers = recordsOf(services, caller);
+    const parts: ExportPlan['parts'] = [];
+    for (const [name, description] of Object.entries(PARTS)) {
+      let records = 0;
+      for await (const _ of readers[name as PartName]()) records++;
+      parts.push({ name, description, records });
+    }
+    return { parts };
+  },
+});
+
 export interface ExportApi {
+  /** Says what an export would hold. It takes about as long as the export. */
+  exportPlan(): Promise<ExportPlan>;
   /**
    * Gives everything held about the profile, as lines of JSON with their line breaks. The last has the part `end`.
    *
@@ -51,6 +77,9 @@ export interface ExportApi {
   export(): Promise<AsyncIterable<string>>;
 }
 
-export const exportApi = (run: Run<WorkflowServices>): ExportApi => ({ export: () => run(exportProfile, {}) });
+export const exportApi = (run: Run<WorkflowServices>): ExportApi => ({
+  export: () => run(exportProfile, {}),
+  exportPlan: () => run(plan, {}),
+});
 
-export const EXPORT_OPERATIONS = [exportProfile];
+export const EXPORT_OPERATIONS = [exportProfile, plan];

@@ -158,13 +158,21 @@ const approvals = operation({
   summary: 'Lists approvals, newest first.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject({ status: approvalSchema.shape.status.optional(), ...pageQueryShape, ...damageShape }),
+  input: z.strictObject({
+    status: approvalSchema.shape.status.optional(),
+    id: nameSchema.optional().describe('Only this one, whose pause does not start'),
+    ...pageQueryShape,
+    ...damageShape,
+  }),
   output: pageSchema(approvalSchema),
-  handle: ({ ledger }, caller, { status, limit, cursor, markDamaged }) =>
+  handle: ({ ledger }, caller, { status, id, limit, cursor, markDamaged }) =>
     ledger.write(caller, async (journal) => {
       await expireApprovals(journal);
       const view = markingDamage(journal, { markDamaged });
-      const query = newestFirst(approvalsOf(journal), { limit, cursor });
+      const query = newestFirst(id ? approvalsOf(journal).where('id', '=', id) : approvalsOf(journal), {
+        limit,
+        cursor,
+      });
       const { items, nextCursor } = toPage(
         await (status ? query.where('status', '=', status) : query).execute(),
         limit,

@@ -1,7 +1,9 @@
+import { useState } from 'react';
 import { useChange, useGet } from '../api/queries.ts';
 import { post, route } from '../api/request.ts';
 import type { JobReceipt, JobStatus } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
+import { ConfirmPlan } from '../ui/confirm.tsx';
 import { capitalised } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
@@ -11,7 +13,7 @@ import { Empty, Loaded, Problem } from '../ui/states.tsx';
 
 export const Jobs = () => (
   <>
-    <Loaded query={useGet<JobStatus[]>('/jobs')}>
+    <Loaded query={useGet<JobStatus[]>('/jobs', { markDamaged: true })}>
       {(jobs) => (
         <ul className="rows card">
           {jobs.map((job) => (
@@ -47,14 +49,19 @@ export const Jobs = () => (
   </>
 );
 
-function Job({ name, description, dueAt, running, last }: JobStatus) {
-  const { canWrite } = useMe();
-  const run = useChange((dryRun: boolean) => post<JobReceipt>(route`/jobs/${name}/run`, { dryRun }));
+const outcomeOf = ({ dryRun, status, summary, problems }: JobReceipt): string =>
+  `${dryRun ? 'Dry run' : capitalised(status)}: ${[summary, ...problems].join('; ')}`;
+
+function Job({ name, description, erases, dueAt, running, last }: JobStatus) {
+  const { canManage } = useMe();
+  const [isAsking, setAsking] = useState(false);
+  const start = (dryRun: boolean) => post<JobReceipt>(route`/jobs/${name}/run`, { dryRun });
+  const run = useChange(start);
   const button = (label: string, dryRun: boolean) => (
     <Button
       aria-label={`${label} ${name}`}
       busy={run.isPending && run.variables === dryRun}
-      onClick={() => run.mutate(dryRun)}
+      onClick={() => (erases && !dryRun ? setAsking(true) : run.mutate(dryRun))}
     >
       {label}
     </Button>
@@ -83,20 +90,36 @@ function Job({ name, description, dueAt, running, last }: JobStatus) {
         <Problem error={run.error} />
         {run.data && (
           <p className={run.data.status === 'failed' ? 'callout danger' : 'callout good'} role="status">
-            {run.data.dryRun ? 'Dry run' : capitalised(run.data.status)}:{' '}
-            {[run.data.summary, ...run.data.problems].join('; ')}
+            {outcomeOf(run.data)}
           </p>
         )}
       </div>
       <div className="row-after">
         {running && <Status is="running" />}
-        {canWrite && (
+        {canManage && (
           <>
             {button('Dry run', true)}
             {button('Run', false)}
           </>
         )}
       </div>
+      {isAsking && (
+        <ConfirmPlan
+          title={`Run ${name}`}
+          verb="Erase for good"
+          plan={() => start(true)}
+          isEmpty={({ status }) => status !== 'ran'}
+          act={() => run.mutateAsync(false).then(outcomeOf)}
+          onClose={() => setAsking(false)}
+        >
+          {({ summary }) => (
+            <>
+              <p>{capitalised(summary)}.</p>
+              <p className="callout warning">This cannot be undone.</p>
+            </>
+          )}
+        </ConfirmPlan>
+      )}
     </li>
   );
 }

@@ -8,7 +8,7 @@ import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { IdLink, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
-import { Paged } from '../ui/lists.tsx';
+import { DAMAGED, Paged } from '../ui/lists.tsx';
 import { Empty, Problem } from '../ui/states.tsx';
 
 /** What the subject of an entry is, where it has a view. */
@@ -16,6 +16,7 @@ const SUBJECTS = [
   [/^packet\./, 'packet'],
   [/^memory\.(committed|quarantined|promoted|rejected)$/, 'commit'],
   [/^session\./, 'session'],
+  [/^document\.(added|removed)$/, 'document'],
   [/^run\./, 'run'],
   [/^approval\./, 'approval'],
 ] as const;
@@ -41,6 +42,8 @@ export function Ledger() {
       {verify.data && <Verdict {...verify.data} />}
       <Paged<LedgerEntry> path="/ledger" filter={{ type }} empty={empty}>
         {({ seq, type, subject, caller, at }) => {
+          if (type === DAMAGED)
+            return <Row key={seq} before={<span className="numeric entry">{number(seq)}</span>} title={type} />;
           const kind = SUBJECTS.find(([pattern]) => pattern.test(type))?.[1];
           return (
             <Row

@@ -11,6 +11,7 @@ const MEANINGS: Record<Pattern['kind'], string> = {
   hasty_confirmation: 'approved within a second of the pause',
   retry_after_refusal: 'much like one that was just refused',
   low_confidence: 'one of several unsure attempts',
+  wrong_passphrase: 'the passphrase was mistyped, which decided nothing',
 };
 
 export function Patterns() {
@@ -22,9 +23,9 @@ export function Patterns() {
     <>
       <Filters fields={{ kind: { label: 'Kind', among: ['all', ...Object.keys(MEANINGS)] } }} />
       <Paged<Pattern> path="/patterns" filter={{ kind }} empty={empty}>
-        {({ id, kind, action, actor, runId, details: { approvalId }, createdAt }) => (
+        {({ id, kind, action, actor, runId, details: { approvalId, why }, createdAt }) => (
           <Row key={id} title={<span className="mono">{action}</span>} after={<Status is={kind} />}>
-            <span>{MEANINGS[kind]}</span>
+            <span>{why === 'wrong_passphrase' ? 'a wrong passphrase was given' : MEANINGS[kind]}</span>
             <span>{actor}</span>
             {runId && (
               <span>

@@ -2,11 +2,13 @@ import { useParams } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { RunRecord } from '../api/types.ts';
+import { ApprovalStatus } from '../review/approval-status.tsx';
 import { Risk } from '../review/risk.tsx';
 import { capitalised, duration, firstLine, inWords, shortId } from '../ui/format.ts';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
 import { Card, Facts, Header, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
+import { marked } from '../ui/marks.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
 
@@ -30,7 +32,14 @@ function Run({ id, caller, verdict, error, risk, decisions, packets, outputs, ..
         <Time at={run.startedAt} />
         {run.milliseconds !== null && <span>took {duration(run.milliseconds)}</span>}
       </Header>
-      {error && <p className={run.status === 'waiting' ? 'callout warning' : 'callout danger'}>{error.message}</p>}
+      {error && (
+        <p className={run.status === 'waiting' ? 'callout warning' : 'callout danger'}>{marked(error.message)}</p>
+      )}
+      {run.status === 'interrupted' && (
+        <p className="callout danger">
+          Its process ended before the run did. What it had done by then is on the ledger.
+        </p>
+      )}
       <div className="card padded">
         <Facts
           of={{
@@ -68,7 +77,13 @@ function Run({ id, caller, verdict, error, risk, decisions, packets, outputs, ..
         <Card title="The guard's decisions">
           <Rows of={decisions}>
             {({ id, action, level, score, basis, outcome, approvalId }) => (
-              <Row key={id} title={<span className="mono">{action}</span>} after={<Status is={outcome} />}>
+              <Row
+                key={id}
+                title={<span className="mono">{action}</span>}
+                after={
+                  outcome === 'waiting' && approvalId ? <ApprovalStatus id={approvalId} /> : <Status is={outcome} />
+                }
+              >
                 <span>
                   risk {score}, {inWords(level)}
                 </span>

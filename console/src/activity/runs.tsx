@@ -16,19 +16,26 @@ const STATUSES = [
   'refused',
   'failed',
   'cancelled',
+  'interrupted',
 ] satisfies RunSummary['status'][];
 
 export function Runs() {
-  const { status, kind } = useAddress().values;
+  const { status, kind, sessionId } = useAddress().values;
   const empty = (
-    <Empty title={status || kind ? 'No run matches' : 'No runs yet'}>
+    <Empty title={status || kind || sessionId ? 'No run matches' : 'No runs yet'}>
       Each <code>docket ask</code>, <code>chat</code>, <code>code</code> and tool call leaves one here.
     </Empty>
   );
   return (
     <>
-      <Filters fields={{ status: { label: 'Status', among: ['all', ...STATUSES] }, kind: { label: 'Kind' } }} />
-      <Paged<RunSummary> path="/runs" filter={{ status, kind }} empty={empty}>
+      <Filters
+        fields={{
+          status: { label: 'Status', among: ['all', ...STATUSES] },
+          kind: { label: 'Kind' },
+          sessionId: { label: 'Session id' },
+        }}
+      />
+      <Paged<RunSummary> path="/runs" filter={{ status, kind, sessionId }} empty={empty}>
         {({ id, prompt, kind, status, escalated, startedAt }) => (
           <Row
             key={id}

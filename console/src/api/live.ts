@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { refresh, signOutOn } from './queries.ts';
+import { checkSignInOn, refresh } from './queries.ts';
 import { get } from './request.ts';
 
 const PAUSE = 2000;
@@ -36,7 +36,7 @@ export function useLiveUpdates(): boolean {
         if (stop.signal.aborted) return;
         seen = undefined;
         setLive(false);
-        signOutOn(error);
+        checkSignInOn(error);
       }
       setTimeout(poll, Math.min(LONGEST_PAUSE, Math.max(PAUSE, (performance.now() - start) * REST_FACTOR)));
     };
@@ -44,4 +44,13 @@ export function useLiveUpdates(): boolean {
     return () => stop.abort();
   }, []);
   return isLive;
+}
+
+/** An expiry does not move the ledger. From that time on the views are read again, until the server agrees and `at` changes. */
+export function useRefreshFrom(at: string | undefined): void {
+  useEffect(() => {
+    if (!at) return;
+    const timer = setInterval(() => !document.hidden && Date.parse(at) <= Date.now() && refresh(), PAUSE);
+    return () => clearInterval(timer);
+  }, [at]);
 }

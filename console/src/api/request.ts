@@ -1,19 +1,33 @@
 import { profileHeader } from './profile.ts';
 
+export const ME = '/me';
+
 export class ApiError extends Error {
   readonly code: string;
   readonly hint: string | undefined;
   readonly requestId: string | undefined;
+  readonly details: Record<string, unknown> | undefined;
 
-  constructor(problem: { code: string; detail: string; hint?: string; requestId?: string }) {
+  constructor(problem: {
+    code: string;
+    detail: string;
+    hint?: string;
+    requestId?: string;
+    details?: Record<string, unknown>;
+  }) {
     super(problem.detail);
     this.code = problem.code;
     this.hint = problem.hint;
     this.requestId = problem.requestId;
+    this.details = problem.details;
   }
 }
 
 export const hasCode = (error: unknown, code: string): boolean => error instanceof ApiError && error.code === code;
+
+/** Whether the same request may well succeed a moment later. */
+export const isPassing = (error: unknown): boolean =>
+  ['unreachable', 'storage_error', 'limit_exceeded', 'internal_error'].some((code) => hasCode(error, code));
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
 
@@ -36,7 +50,11 @@ export async function request(method: string, path: string, { body, accept, sign
   const response = await fetch(`/v1${path}`, {
     method,
     signal,
-    headers: { ...profileHeader, ...(body && { 'content-type': 'application/json' }), ...(accept && { accept }) },
+    headers: {
+      ...profileHeader({ asksWho: path === ME }),
+      ...(body && { 'content-type': 'application/json' }),
+      ...(accept && { accept }),
+    },
     body: body && JSON.stringify(body),
   }).catch((error: unknown) => {
     if (signal?.aborted) throw error;
@@ -53,3 +71,5 @@ export const get = async <Result>(path: string, signal?: AbortSignal): Promise<R
 
 export const post = async <Result>(path: string, body: object = {}): Promise<Result> =>
   (await request('POST', path, { body })).json();
+
+export const remove = async <Result>(path: string): Promise<Result> => (await request('DELETE', path)).json();

@@ -9,4 +9,5 @@ export interface Me {
   actor: string;
   prefix: string | null;
   projects: string[];
+  erase: boolean;
 }

@@ -1,35 +1,42 @@
 import { useState } from 'react';
 import { Link } from 'react-router';
 import { useChange, useGet } from '../api/queries.ts';
-import { post, withQuery } from '../api/request.ts';
-import type { Commit, MemoryBlock } from '../api/types.ts';
+import { withQuery } from '../api/request.ts';
+import type { MemoryBlock } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { number, shortId } from '../ui/format.ts';
+import { number } from '../ui/format.ts';
 import { Button, Field, submitted, TextArea } from '../ui/forms.tsx';
-import { Time } from '../ui/labels.tsx';
+import { useUnsaved } from '../ui/kept.ts';
+import { Badge, Time } from '../ui/labels.tsx';
 import { Card, Gauge } from '../ui/layout.tsx';
+import { DamageNote } from '../ui/lists.tsx';
+import { marked } from '../ui/marks.tsx';
 import { notify } from '../ui/notices.tsx';
 import { Loaded, Problem } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
+import { commitEdit } from './commit-edit.ts';
 
 export const Blocks = () => (
-  <Loaded query={useGet<MemoryBlock[]>('/memory/blocks')}>
+  <Loaded query={useGet<MemoryBlock[]>('/memory/blocks', { markDamaged: true })}>
     {(blocks) => (
-      <div className="blocks">
-        {blocks.map((block) => (
-          <Block key={block.name} block={block} />
-        ))}
-      </div>
+      <>
+        <DamageNote among={blocks} />
+        <div className="blocks">
+          {blocks.map((block) => (
+            <Block key={block.name} block={block} />
+          ))}
+        </div>
+      </>
     )}
   </Loaded>
 );
 
 function Block({ block }: { block: MemoryBlock }) {
   const { name, content, tokens, budget, version, updatedAt, provenance, inherited } = block;
-  const { canWrite } = useMe();
-  // The block as it was when the editor opened, so that a change made meanwhile is a conflict and is not overwritten.
-  const [edited, setEdited] = useState<MemoryBlock>();
+  const { canManage } = useMe();
+  const [isEditing, setEditing] = useState(false);
+  const [draft] = useUnsaved<Draft>(`block ${name}`);
   const usage = (
     <span className="usage">
       <span>
@@ -56,59 +63,70 @@ function Block({ block }: { block: MemoryBlock }) {
       <div className="card-foot">
         <div className="meta grow">
           {version > 0 && <Link to={withQuery('/memory/commits', { target: name })}>Version {version}</Link>}
-          {provenance && <span>{provenance.actor}</span>}
+          {provenance && <span>{marked(provenance.actor)}</span>}
           {updatedAt && <Time at={updatedAt} />}
         </div>
-        {canWrite && (
-          <Button aria-label={`Edit ${name}`} onClick={() => setEdited(block)}>
+        {draft && <Badge tone="warning">unsaved draft</Badge>}
+        {canManage && (
+          <Button aria-label={`Edit ${name}`} onClick={() => setEditing(true)}>
             Edit
           </Button>
         )}
       </div>
-      {edited && (
-        <Editor block={edited} latest={block} onClose={() => setEdited(undefined)} onRebase={() => setEdited(block)} />
-      )}
+      {isEditing && <Editor block={block} onClose={() => setEditing(false)} />}
     </Card>
   );
 }
 
-const OUTCOMES: Partial<Record<Commit['status'], string>> = {
-  quarantined: 'The edit waits for review.',
-  unchanged: 'Nothing changed.',
-};
-
-interface EditorProps {
-  block: MemoryBlock;
-  latest: MemoryBlock;
-  onClose(): void;
-  onRebase(): void;
+interface Draft {
+  content: string;
+  message: string;
+  /** The version that the draft began from, so that a change made meanwhile is a conflict and is not overwritten. */
+  version: number;
 }
 
-function Editor({ block: { name, content, version, budget }, latest, onClose, onRebase }: EditorProps) {
-  const save = useChange(async (field: (name: string) => string) => {
-    const { id, status } = await post<Commit>('/memory/commits', {
-      message: field('message') || `Edit ${name}`,
-      edits: [{ op: 'replace', block: name, content: field('content'), expectVersion: version }],
-    });
-    notify(OUTCOMES[status] ?? `Committed as ${shortId(id)}.`);
+/** Closing the editor keeps the draft. Only Discard and a commit end it. */
+function Editor({ block, onClose }: { block: MemoryBlock; onClose(): void }) {
+  const { name, budget } = block;
+  const [opened] = useState<Draft>({ content: block.content, message: '', version: block.version });
+  const [draft = opened, setDraft] = useUnsaved<Draft>(`block ${name}`);
+  const { content, message, version } = draft;
+  const end = () => {
+    setDraft(undefined);
     onClose();
+  };
+  const save = useChange(async () => {
+    notify(
+      await commitEdit(message || `Edit ${name}`, { op: 'replace', block: name, content, expectVersion: version }),
+    );
+    end();
   });
   return (
     <Dialog title={`Edit ${name}`} onClose={onClose}>
-      <form className="stack" onSubmit={submitted(save.mutate)}>
-        <TextArea label={`Content, up to ${number(budget)} tokens`} name="content" rows={10} defaultValue={content} />
-        <Field label="Commit message" name="message" placeholder={`Edit ${name}`} />
+      <form className="stack" onSubmit={submitted(() => save.mutate())}>
+        <TextArea
+          label={`Content, up to ${number(budget)} tokens`}
+          rows={10}
+          value={content}
+          onChange={({ target }) => setDraft({ ...draft, content: target.value })}
+        />
+        <Field
+          label="Commit message"
+          placeholder={`Edit ${name}`}
+          value={message}
+          onChange={({ target }) => setDraft({ ...draft, message: target.value })}
+        />
         <Problem error={save.error} />
-        {latest.version !== version && (
+        {block.version !== version && (
           <div className="callout warning">
             <div className="grow">
               <strong>It has changed since you began, and now says:</strong>
-              <StoredText text={latest.content} />
+              <StoredText text={block.content} />
             </div>
             <Button
               onClick={() => {
                 save.reset();
-                onRebase();
+                setDraft({ ...draft, version: block.version });
               }}
             >
               Edit over it
@@ -116,7 +134,7 @@ function Editor({ block: { name, content, version, budget }, latest, onClose, on
           </div>
         )}
         <div className="actions">
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={end}>Discard</Button>
           <Button type="submit" tone="primary" busy={save.isPending}>
             Commit
           </Button>

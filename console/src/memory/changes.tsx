@@ -5,7 +5,7 @@ import { Icon } from '../ui/icon.tsx';
 import { IdLink, Status } from '../ui/labels.tsx';
 import { Card, Facts } from '../ui/layout.tsx';
 import { useBounded } from '../ui/lists.tsx';
-import { marked } from '../ui/text.tsx';
+import { marked } from '../ui/marks.tsx';
 
 const FIELDS = ['title', 'key', 'tags', 'tier', 'namespace', 'confidence', 'pinned', 'expiresAt'] as const;
 

@@ -6,6 +6,8 @@ import { Row } from '../ui/layout.tsx';
 
 export const titleOf = ({ id, message }: CommitSummary): string => firstLine(message) || `Commit ${shortId(id)}`;
 
+export const statusOf = ({ status, rolledBackBy }: CommitSummary): string => (rolledBackBy ? 'rolled_back' : status);
+
 export const Flagged = ({ commit }: { commit: CommitSummary }) =>
   commit.flags.length > 0 && (
     <Badge tone="danger">
@@ -21,7 +23,7 @@ export const CommitRow = ({ commit }: { commit: CommitSummary }) => (
     after={
       <>
         <Flagged commit={commit} />
-        {commit.status !== 'committed' && <Status is={commit.status} />}
+        {statusOf(commit) !== 'committed' && <Status is={statusOf(commit)} />}
         {commit.kind !== 'edit' && <Badge>{commit.kind}</Badge>}
         <TrustBadge trust={commit.trust} />
       </>

@@ -8,10 +8,11 @@ import { plural, shortId, signed } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { IdLink, Status, Time, TrustBadge } from '../ui/labels.tsx';
 import { Header } from '../ui/layout.tsx';
+import { marked } from '../ui/marks.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
 import { Changes } from './changes.tsx';
-import { Flagged, titleOf } from './commit-row.tsx';
+import { Flagged, statusOf, titleOf } from './commit-row.tsx';
 import { placeOfImpact } from './impact.tsx';
 import { Rollback } from './rollback.tsx';
 
@@ -25,8 +26,8 @@ export function CommitView() {
 }
 
 function CommitPage({ commit }: { commit: Commit }) {
-  const { id, status, packetId, revertsId, receipt } = commit;
-  const { isOwner } = useMe();
+  const { id, status, packetId, revertsId, rolledBackBy, receipt } = commit;
+  const { isOwner, canInspect } = useMe();
   const [isUndoing, setUndoing] = useState(false);
   const actions = (
     <>
@@ -35,12 +36,12 @@ function CommitPage({ commit }: { commit: Commit }) {
           Review
         </Link>
       )}
-      {status === 'committed' && (
+      {status === 'committed' && canInspect && (
         <Link className="button" to={placeOfImpact(`commit:${id}`)}>
           Impact
         </Link>
       )}
-      {status === 'committed' && isOwner && (
+      {status === 'committed' && isOwner && !rolledBackBy && (
         <Button tone="danger" onClick={() => setUndoing(true)}>
           Roll back…
         </Button>
@@ -59,6 +60,11 @@ function CommitPage({ commit }: { commit: Commit }) {
         {revertsId && (
           <span>
             undoes <IdLink kind="commit" id={revertsId} />
+          </span>
+        )}
+        {rolledBackBy && (
+          <span>
+            undone by <IdLink kind="commit" id={rolledBackBy} />
           </span>
         )}
         <span>{signed(receipt.tokens)} tokens</span>
@@ -81,15 +87,15 @@ export function Byline({ commit }: { commit: Commit }) {
   const { status, trust, actor, changes, createdAt, decidedBy, sessionId, receipt } = commit;
   return (
     <>
-      <Status is={status} />
+      <Status is={statusOf(commit)} />
       <Flagged commit={commit} />
       <TrustBadge trust={trust} />
       <span>
-        <b>{actor}</b> made {plural(changes, 'change')} <Time at={createdAt} />
+        <b>{marked(actor)}</b> made {plural(changes, 'change')} <Time at={createdAt} />
       </span>
       {decidedBy && (
         <span>
-          {status === 'rejected' ? 'rejected' : 'promoted'} by {decidedBy}
+          {status === 'rejected' ? 'rejected' : 'promoted'} by {marked(decidedBy)}
         </span>
       )}
       {sessionId && (

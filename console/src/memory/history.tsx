@@ -1,12 +1,15 @@
+import { useGet } from '../api/queries.ts';
 import type { CommitSummary } from '../api/types.ts';
 import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
+import { isId } from '../ui/format.ts';
 import { Paged } from '../ui/lists.tsx';
-import { Empty } from '../ui/states.tsx';
+import { Empty, Loading } from '../ui/states.tsx';
 import { CommitRow } from './commit-row.tsx';
 
 export function History() {
   const { status, target } = useAddress().values;
+  const named = useGet<CommitSummary>(`/memory/commits/${target}`, {}, { enabled: isId(target) });
   const empty = (
     <Empty title="No commits here">
       {status || target
@@ -19,12 +22,20 @@ export function History() {
       <Filters
         fields={{
           status: { label: 'Status', among: ['committed', 'quarantined', 'rejected'] },
-          target: { label: 'Block or item id' },
+          target: { label: 'Block, item or commit' },
         }}
       />
-      <Paged<CommitSummary> path="/memory/commits" filter={{ status, target }} empty={empty}>
-        {(commit) => <CommitRow key={commit.id} commit={commit} />}
-      </Paged>
+      {named.data ? (
+        <ul className="rows card">
+          <CommitRow commit={named.data} />
+        </ul>
+      ) : named.isLoading ? (
+        <Loading />
+      ) : (
+        <Paged<CommitSummary> path="/memory/commits" filter={{ status, target }} empty={empty}>
+          {(commit) => <CommitRow key={commit.id} commit={commit} />}
+        </Paged>
+      )}
     </>
   );
 }

@@ -2,6 +2,7 @@ import { useGet } from '../api/queries.ts';
 import { withQuery } from '../api/request.ts';
 import type { Impact } from '../api/types.ts';
 import { PacketRow } from '../packets/packet-row.tsx';
+import { useMe } from '../shell/me.ts';
 import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { number, plural } from '../ui/format.ts';
@@ -12,6 +13,12 @@ import { CommitRow } from './commit-row.tsx';
 
 export const placeOfImpact = (target: string): string => withQuery('/impact', { target });
 
+/** Returns the function that gives a link's address, or undefined for an impact if the role may not see one. */
+export function useReachable(): (to: string | undefined) => string | undefined {
+  const { canInspect } = useMe();
+  return (to) => (canInspect || !to?.startsWith('/impact') ? to : undefined);
+}
+
 export function ImpactView() {
   const { target } = useAddress().values;
   return (
@@ -19,7 +26,9 @@ export function ImpactView() {
       <Header title="Impact">Which packets held something, and what agents wrote after they saw it.</Header>
       <Filters
         verb="Follow"
-        fields={{ target: { label: 'A path, an item, a commit or a secret’s fingerprint', type: 'search' } }}
+        fields={{
+          target: { label: 'A path, a document, an item, a commit or a secret’s fingerprint', type: 'search' },
+        }}
       />
       {target && <ImpactOf target={target} />}
     </>
@@ -27,8 +36,13 @@ export function ImpactView() {
 }
 
 export function ImpactOf({ target }: { target: string }) {
-  const impact = useGet<Impact>('/impact', { target, limit: 50, cursor: useAddress().values.cursor });
-  return <Loaded query={impact}>{(page) => <Reach {...page} />}</Loaded>;
+  const { canInspect } = useMe();
+  const impact = useGet<Impact>(
+    '/impact',
+    { target, limit: 50, markDamaged: true, cursor: useAddress().values.cursor },
+    { enabled: canInspect },
+  );
+  return canInspect && <Loaded query={impact}>{(page) => <Reach {...page} />}</Loaded>;
 }
 
 function Reach({ total, packets, calls, commits, nextCursor }: Impact) {

@@ -4,7 +4,7 @@ import { useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Blame, MemoryItem } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { firstLine, shortId } from '../ui/format.ts';
+import { firstLine, fullDate, shortId } from '../ui/format.ts';
 import { Badge, IdLink, placeOf, placeOfMessage, Time, TrustBadge } from '../ui/labels.tsx';
 import { Card, Facts, Header, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
@@ -49,7 +49,8 @@ function OwnItem({ target, history }: Blame) {
           </p>
         </div>
       )}
-      {value && <Value {...value} />}
+      {latest?.value && <Unfit id={target} />}
+      {value && <Value value={value} />}
       <Card title="Versions">
         <Rows of={newestFirst}>
           {({ version, commitId, value }) => (
@@ -67,6 +68,17 @@ function OwnItem({ target, history }: Blame) {
       </Card>
       <ImpactOf target={`item:${target}`} />
     </>
+  );
+}
+
+function Unfit({ id }: { id: string }) {
+  const { unfit } = useGet<MemoryItem>(route`/memory/items/${id}`).data ?? {};
+  return (
+    unfit && (
+      <p className="callout warning">
+        This item gets into no packet, because {unfit === 'expired' ? 'it has expired' : 'its confidence is too low'}.
+      </p>
+    )
   );
 }
 
@@ -91,7 +103,8 @@ function Inherited({ id }: { id: string }) {
   );
 }
 
-function Value({ title, content, provenance, ...item }: Snapshot) {
+/** The value is one prop, since React would take its `key` for its own if it were spread. */
+function Value({ value: { title, content, provenance, ...item } }: { value: Snapshot }) {
   const { actor, role, trust, commitId, sessionId, promotedBy, derivedFrom } = provenance;
   const origins = derivedFrom.slice(0, MOST_ORIGINS).map((id) =>
     id.includes(':') ? (
@@ -123,6 +136,8 @@ function Value({ title, content, provenance, ...item }: Snapshot) {
               Tags: item.tags.join(', '),
               Namespace: item.namespace,
               Confidence: item.confidence,
+              'Holds from': fullDate(item.validFrom),
+              'Held until': item.validUntil && fullDate(item.validUntil),
               Expires: item.expiresAt && <Time at={item.expiresAt} />,
             }}
           />

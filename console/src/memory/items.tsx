@@ -1,12 +1,11 @@
-import { useQuery } from '@tanstack/react-query';
-import { post } from '../api/request.ts';
+import { useSearch } from '../api/queries.ts';
 import type { MemoryItem, MemoryMatch } from '../api/types.ts';
 import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
-import { firstLine, shortId } from '../ui/format.ts';
+import { firstLine, inWords, isId, shortId } from '../ui/format.ts';
 import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
-import { Paged } from '../ui/lists.tsx';
+import { IdMatch, Paged } from '../ui/lists.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 
 const MOST_MATCHES = 50;
@@ -23,10 +22,13 @@ export function Items() {
       <Filters
         verb="Search"
         fields={{
-          q: { label: 'Words', type: 'search' },
+          q: { label: 'Words or id', type: 'search' },
           tier: { label: 'Tier', among: ['all', 'working', 'episodic', 'archival'] },
         }}
       />
+      <IdMatch<MemoryItem> path="/memory/items" text={q}>
+        {rowOf}
+      </IdMatch>
       {q ? (
         <Matches query={q} tier={tier} />
       ) : (
@@ -39,15 +41,14 @@ export function Items() {
 }
 
 function Matches({ query, tier }: { query: string; tier: string | undefined }) {
-  const matches = useQuery({
-    queryKey: ['/memory/search', query, tier],
-    queryFn: () => post<MemoryMatch[]>('/memory/search', { query, tier, limit: MOST_MATCHES }),
-  });
+  const matches = useSearch<MemoryMatch[]>('/memory/search', { query, tier, unfit: true, limit: MOST_MATCHES });
   return (
     <Loaded query={matches}>
       {(found) =>
         found.length === 0 ? (
-          <Empty title="No item matches">Search goes by words. Try others, or another tier.</Empty>
+          <Empty title={isId(query) ? "No item's text has that id" : 'No item matches'}>
+            Search goes by words. Try others, or another tier.
+          </Empty>
         ) : (
           <>
             <ul className="rows card">{found.map(rowOf)}</ul>
@@ -61,14 +62,22 @@ function Matches({ query, tier }: { query: string; tier: string | undefined }) {
   );
 }
 
-const rowOf = ({ id, title, content, tier, key, pinned, provenance, updatedAt }: MemoryItem) => (
+export const Standing = ({ pinned, unfit, validUntil }: Pick<MemoryItem, 'pinned' | 'unfit' | 'validUntil'>) => (
+  <>
+    {unfit && <Badge tone="warning">{inWords(unfit)}, in no packet</Badge>}
+    {validUntil && Date.parse(validUntil) <= Date.now() && <Badge tone="warning">no longer holds</Badge>}
+    {pinned && <Badge tone="info">pinned</Badge>}
+  </>
+);
+
+const rowOf = ({ id, title, content, tier, key, pinned, unfit, validUntil, provenance, updatedAt }: MemoryItem) => (
   <Row
     key={id}
     to={placeOf('item', id)}
     title={title ? `${title}: ${firstLine(content)}` : firstLine(content)}
     after={
       <>
-        {pinned && <Badge tone="info">pinned</Badge>}
+        <Standing {...{ pinned, unfit, validUntil }} />
         {provenance.trust === 'external' && <TrustBadge trust="external" />}
         <Badge>{tier}</Badge>
       </>

@@ -1,46 +1,51 @@
 import { Link } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import type { Stats } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
+import { useMe } from '../shell/me.ts';
 import { bytes, compact, number, plural } from '../ui/format.ts';
-import { Header } from '../ui/layout.tsx';
+import { Header, Row } from '../ui/layout.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { DayChart } from './day-chart.tsx';
+import { usePeriod } from './period.tsx';
 import { TopSources } from './top-sources.tsx';
 import { WaitingCard } from './waiting-card.tsx';
 
-const DAY = 86_400_000;
-const PERIODS = [7, 14, 30, 90];
+export const Overview = () => (useMe().canInspect ? <Figures /> : <ForAgent />);
 
-const lastDates = (count: number): string[] =>
-  Array.from({ length: count }, (_, index) =>
-    new Date(Date.now() - (count - 1 - index) * DAY).toISOString().slice(0, 10),
-  );
+const ForAgent = () => (
+  <>
+    <Header title="Overview">What an agent's key can do here.</Header>
+    <WaitingCard />
+    <ul className="rows card">
+      <Row to="/packets" title="Packets">
+        Build one, and see why each item is in it.
+      </Row>
+      <Row to="/memory" title="Memory">
+        Read blocks, items and their history.
+      </Row>
+      <Row to="/documents" title="Documents">
+        Read their passages.
+      </Row>
+      <Row to="/sessions" title="Sessions">
+        Chat, search messages and export a context pack.
+      </Row>
+    </ul>
+  </>
+);
 
-export function Overview() {
-  const { values, linkWith } = useAddress();
-  const period = PERIODS.find((days) => String(days) === values.days) ?? 14;
-  const dates = lastDates(period);
-  const stats = useGet<Stats>('/stats', { since: dates[0] });
-  const periods = (
-    <nav className="segments" aria-label="Period">
-      {PERIODS.map((days) => (
-        <Link key={days} to={linkWith({ days: String(days) })} aria-current={days === period ? 'true' : undefined}>
-          {days} days
-        </Link>
-      ))}
-    </nav>
-  );
+function Figures() {
+  const { dates, control } = usePeriod();
+  const stats = useGet<Stats>('/stats', { since: dates[0], markDamaged: true });
   return (
     <>
-      <Header title="Overview" actions={periods}>
+      <Header title="Overview" actions={control}>
         What waits for you, and what models were shown. Days are in UTC.
       </Header>
       <WaitingCard />
       <Loaded query={stats}>
         {(stats) =>
           stats.days.length === 0 ? (
-            <Empty title={`No packets or packs in the last ${period} days`}>
+            <Empty title={`No packets or packs in the last ${dates.length} days`}>
               Run <code>docket context "your task"</code> in a repository, or{' '}
               <Link to="/packets/new">build a packet</Link> here.
             </Empty>

@@ -6,7 +6,9 @@ import { placeOfImpact } from '../memory/impact.tsx';
 import { firstLine, number, shortId } from '../ui/format.ts';
 import { placeOf } from '../ui/labels.tsx';
 import { Card, Gauge } from '../ui/layout.tsx';
+import { marked } from '../ui/marks.tsx';
 import { Empty } from '../ui/states.tsx';
+import { FilePath } from '../ui/text.tsx';
 
 export const TopSources = ({ sources }: Pick<Stats, 'sources'>) => (
   <Card title="Most used sources" aside="Uses">
@@ -31,15 +33,17 @@ function Source({ name }: { name: string }) {
   if (item) return <ItemName id={item} />;
   const isFile = !/^(memory|artifact|upload) |#\d+$/.test(name);
   return isFile ? (
-    <Link className="mono" to={placeOfImpact(`file:${name}`)} title={name}>
-      {name}
+    <Link to={placeOfImpact(`file:${name}`)}>
+      <FilePath path={name} />
     </Link>
   ) : (
-    <span>{name}</span>
+    <span>{marked(name)}</span>
   );
 }
 
 function ItemName({ id }: { id: string }) {
   const { data: item } = useGet<MemoryItem>(route`/memory/items/${id}`);
-  return <Link to={placeOf('item', id)}>{item ? (item.title ?? firstLine(item.content)) : `Item ${shortId(id)}`}</Link>;
+  return (
+    <Link to={placeOf('item', id)}>{item ? marked(item.title ?? firstLine(item.content)) : `Item ${shortId(id)}`}</Link>
+  );
 }

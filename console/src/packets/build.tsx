@@ -1,61 +1,78 @@
-import { useState } from 'react';
 import { Link } from 'react-router';
 import { useChange } from '../api/queries.ts';
 import { post, route } from '../api/request.ts';
 import type { Packet, TaskInput } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { Button, Field, Select, submitted, TextArea } from '../ui/forms.tsx';
+import { Button, Choice, Field, Select, submitted, TextArea } from '../ui/forms.tsx';
+import { useKept } from '../ui/kept.ts';
 import { placeOf } from '../ui/labels.tsx';
 import { Header } from '../ui/layout.tsx';
 import { Problem } from '../ui/states.tsx';
 import { Budget } from './budget.tsx';
 import { Parts } from './parts.tsx';
 
+const BLANK = { summary: '', maxTokens: '8000', maxItems: '', memory: true, recall: true };
+
 export function BuildPacket() {
   const { projects } = useMe();
-  const [[packet, previous], setBuilt] = useState<Packet[]>([]);
-  const build = useChange((task: TaskInput) => post<Packet>('/packets', task));
-  const submit = submitted((field) =>
-    build.mutate(
-      {
-        summary: field('summary'),
-        project: field('project') || undefined,
-        maxTokens: Number(field('maxTokens')),
-        maxItems: Number(field('maxItems')) || undefined,
-        memory: field('memory') !== '',
-        recall: field('recall') !== '',
-      },
-      { onSuccess: (built) => setBuilt(packet ? [built, packet] : [built]) },
-    ),
+  const [task = { ...BLANK, project: projects[0] ?? '' }, setTask] = useKept<typeof BLANK & { project: string }>(
+    'task',
+  );
+  const [[packet, previous] = [], setBuilt] = useKept<Packet[]>('built packets');
+  const build = useChange(async () => {
+    const input: TaskInput = {
+      ...task,
+      project: task.project || undefined,
+      maxTokens: Number(task.maxTokens),
+      maxItems: Number(task.maxItems) || undefined,
+    };
+    const built = await post<Packet>('/packets', input);
+    setBuilt(packet ? [built, packet] : [built]);
+  });
+  const text = (name: 'summary' | 'project' | 'maxTokens' | 'maxItems') => ({
+    value: task[name],
+    onChange: ({ target }: { target: { value: string } }) => setTask({ ...task, [name]: target.value }),
+  });
+  const choice = (label: string, name: 'memory' | 'recall') => (
+    <Choice
+      label={label}
+      checked={task[name]}
+      onChange={({ target }) => setTask({ ...task, [name]: target.checked })}
+    />
   );
   return (
     <>
       <Header title="Build a packet" trail={['/packets', 'Packets', 'New']}>
         See what a task would get. The packet goes on the ledger, and to no model.
       </Header>
-      <form className="card padded stack" onSubmit={submit}>
-        <TextArea label="Task" name="summary" rows={3} required placeholder="Cookies with an empty value are dropped" />
+      <form className="card padded stack" onSubmit={submitted(() => build.mutate())}>
+        <TextArea
+          label="Task"
+          {...text('summary')}
+          rows={3}
+          required
+          placeholder="Cookies with an empty value are dropped"
+        />
         <div className="toolbar">
           <Select
             label="Project"
-            name="project"
+            {...text('project')}
             options={[...projects.map((name) => [name, name] as const), ['', 'No code']]}
           />
-          <Field label="Budget in tokens" name="maxTokens" type="number" min={1} defaultValue={8000} required />
-          <Field label="Item limit" name="maxItems" type="number" min={1} placeholder="None" />
-          <label className="choice">
-            <input type="checkbox" name="memory" defaultChecked /> Memory
-          </label>
-          <label className="choice">
-            <input type="checkbox" name="recall" defaultChecked /> Earlier messages
-          </label>
+          <Field label="Budget in tokens" {...text('maxTokens')} type="number" min={1} required />
+          <Field label="Item limit" {...text('maxItems')} type="number" min={1} placeholder="None" />
+          {choice('Memory', 'memory')}
+          {choice('Earlier messages', 'recall')}
           <div className="actions">
             <Button type="submit" tone="primary" busy={build.isPending}>
               Build
             </Button>
           </div>
         </div>
-        <Problem error={build.error} />
+        <Problem
+          error={build.error}
+          advice={{ over_budget: 'Raise “Budget in tokens” or “Item limit”, or ask for less.' }}
+        />
       </form>
       {packet && (
         <>

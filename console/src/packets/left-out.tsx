@@ -7,6 +7,7 @@ import { capitalised, inWords, number, plural } from '../ui/format.ts';
 import { Badge } from '../ui/labels.tsx';
 import { Card, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
+import { marked } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { nameOf } from './origin.ts';
 
@@ -82,9 +83,9 @@ const Why = ({ id, path }: { id: string; path: string }) => (
       <div className={included ? 'callout good' : 'callout'} role="status">
         <p>
           <strong>
-            {path} is {included ? 'in' : `out (${inWords(reason)})`}
+            {marked(path)} is {included ? 'in' : `out (${inWords(reason)})`}
           </strong>
-          {detail && `: ${detail}`}.
+          {detail && marked(`: ${detail}`)}.
           {afresh && " The receipt does not list it, so the rules were applied to today's files."}
         </p>
       </div>

@@ -6,12 +6,13 @@ import { Gauge, Row } from '../ui/layout.tsx';
 import { NO_BUDGET } from './origin.ts';
 
 export function PacketRow({ packet, before }: { packet: PacketSummary; before?: ReactNode }) {
-  const { id, summary, taskType, actor, createdAt, redactions, privacy, tokens, maxTokens } = packet;
+  const { id, summary, taskType, actor, createdAt, redactions, sentInClear, privacy, tokens, maxTokens } = packet;
   // A request that was recorded as it was sent has its own size for a budget.
   const hasRoom = maxTokens > tokens && maxTokens < NO_BUDGET;
   const after = (
     <>
       {redactions > 0 && <Badge tone="info">{plural(redactions, 'secret')} masked</Badge>}
+      {sentInClear && <Badge tone="danger">{plural(sentInClear, 'secret')} went out in clear</Badge>}
       {privacy === 'remote_allowed' && <Status is={privacy} />}
       <span className="usage">
         <span>

@@ -10,12 +10,14 @@ import { Empty } from '../ui/states.tsx';
 import { PacketRow } from './packet-row.tsx';
 
 export function Packets() {
-  const { taskId, taskType, sessionId } = useAddress().values;
+  const { query, taskId, taskType, sessionId } = useAddress().values;
   const { canWrite } = useMe();
   const pair = usePair('/packets');
   const empty =
-    taskId || taskType || sessionId ? (
-      <Empty title="No packet matches">Filters take whole values. Clear them to see every packet.</Empty>
+    query || taskId || taskType || sessionId ? (
+      <Empty title="No packet matches">
+        A search looks at each packet's task. The other filters take whole values.
+      </Empty>
     ) : (
       <Empty title="No packets yet">
         Run <code>docket context "your task"</code> in a repository, and its packet appears here.
@@ -36,11 +38,17 @@ export function Packets() {
         Each is the exact input of one model call, with the reason for everything in it.
       </Header>
       <Filters
-        fields={{ taskType: { label: 'Task type' }, taskId: { label: 'Task id' }, sessionId: { label: 'Session id' } }}
+        verb="Search"
+        fields={{
+          query: { label: 'Words in the task, or an id', type: 'search' },
+          taskType: { label: 'Task type' },
+          taskId: { label: 'Task id' },
+          sessionId: { label: 'Session id' },
+        }}
       >
         {pair.button}
       </Filters>
-      <Paged<PacketSummary> path="/packets" filter={{ taskId, taskType, sessionId }} empty={empty}>
+      <Paged<PacketSummary> path="/packets" filter={{ query, taskId, taskType, sessionId }} empty={empty}>
         {(packet) => <PacketRow key={packet.id} packet={packet} before={pair.checkbox(packet)} />}
       </Paged>
     </>

@@ -1,12 +1,14 @@
 import { Fragment, useRef } from 'react';
 import { Link } from 'react-router';
 import type { Packet, PacketItem, Part } from '../api/types.ts';
+import { useReachable } from '../memory/impact.tsx';
 import { useAddress } from '../ui/address.ts';
 import { capitalised, firstLine, inWords, number } from '../ui/format.ts';
 import { IdLink, TrustBadge } from '../ui/labels.tsx';
 import { Card, Facts, Gauge } from '../ui/layout.tsx';
 import { useBounded } from '../ui/lists.tsx';
-import { Listing } from '../ui/text.tsx';
+import { marked } from '../ui/marks.tsx';
+import { FilePath, Listing } from '../ui/text.tsx';
 import { linkOf, nameOf, sectionOf } from './origin.ts';
 
 interface Piece {
@@ -54,7 +56,7 @@ export function Parts({ packet: { parts, items } }: { packet: Packet }) {
                 aria-current={piece === chosen ? 'true' : undefined}
                 onClick={() => detail.current?.scrollIntoView({ block: 'nearest' })}
               >
-                <span className={item?.path ? 'mono' : undefined}>{titleOf(piece)}</span>
+                {item?.path ? <FilePath path={nameOf(item)} /> : <span>{marked(titleOf(piece))}</span>}
                 <span className="score">
                   {item && (
                     <>
@@ -75,13 +77,14 @@ export function Parts({ packet: { parts, items } }: { packet: Packet }) {
 }
 
 function PieceDetail({ piece: { part, item } }: { piece: Piece }) {
-  const link = item && linkOf(item);
+  const [to, label] = (item && linkOf(item)) ?? [];
+  const link = useReachable()(to);
   return (
     <Card
       title={item ? <span className={item.path && 'mono'}>{nameOf(item)}</span> : capitalised(inWords(part.kind))}
       aside={
         <>
-          {link && <Link to={link[0]}>{link[1]}</Link>}
+          {link && <Link to={link}>{label}</Link>}
           <TrustBadge trust={part.trust} />
         </>
       }

@@ -1,12 +1,14 @@
 import { Link } from 'react-router';
 import type { Receipt } from '../api/types.ts';
 import { placeOfImpact } from '../memory/impact.tsx';
+import { useMe } from '../shell/me.ts';
 import { plural } from '../ui/format.ts';
 import { Card, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
 
 export function Redactions({ receipt: { redactions, wouldMask } }: { receipt: Receipt }) {
+  const { canInspect } = useMe();
   const secrets = wouldMask ?? redactions;
   if (secrets.length === 0)
     return (
@@ -22,7 +24,7 @@ export function Redactions({ receipt: { redactions, wouldMask } }: { receipt: Re
           <Row
             key={fingerprint}
             title={kind}
-            after={<Link to={placeOfImpact(`secret:${fingerprint}`)}>Packets with this secret</Link>}
+            after={canInspect && <Link to={placeOfImpact(`secret:${fingerprint}`)}>Packets with this secret</Link>}
           >
             <span className="mono">{fingerprint}</span>
             <span>

@@ -2,10 +2,15 @@ import { Link, useParams } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import { route, withQuery } from '../api/request.ts';
 import type { ModelCall, Packet } from '../api/types.ts';
+import { useMe } from '../shell/me.ts';
 import { useAddress } from '../ui/address.ts';
+import { CopyButton } from '../ui/copy.tsx';
+import { saveFile } from '../ui/files.ts';
 import { firstLine, fullTime, shortId } from '../ui/format.ts';
+import { Button } from '../ui/forms.tsx';
 import { Badge, IdLink, Status, Time, TrustBadge } from '../ui/labels.tsx';
 import { Card, Facts, Header, Tabs } from '../ui/layout.tsx';
+import { marked } from '../ui/marks.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Listing } from '../ui/text.tsx';
 import { Budget } from './budget.tsx';
@@ -13,6 +18,7 @@ import { Calls } from './calls.tsx';
 import { LeftOut } from './left-out.tsx';
 import { Parts } from './parts.tsx';
 import { Redactions } from './redactions.tsx';
+import { Related, relatedIn, Selection } from './selection.tsx';
 
 export function Trace() {
   const { id = '' } = useParams();
@@ -25,11 +31,13 @@ export function Trace() {
 
 function PacketTrace({ packet }: { packet: Packet }) {
   const { id, task, receipt } = packet;
-  const calls = useGet<ModelCall[]>(route`/packets/${id}/calls`);
-  const leftOut = [...Object.values(receipt.leftOut), ...(receipt.withheld ?? []).map(({ count }) => count)].reduce(
-    (sum, count) => sum + count,
-    0,
-  );
+  const { canInspect } = useMe();
+  const calls = useGet<ModelCall[]>(route`/packets/${id}/calls`, {}, { enabled: canInspect });
+  const related = relatedIn(packet).length;
+  const leftOut = [
+    ...Object.values(receipt.leftOut),
+    ...(receipt.withheld ?? receipt.wouldWithhold ?? []).map(({ count }) => count),
+  ].reduce((sum, count) => sum + count, 0);
   const tabs = [
     {
       name: 'items',
@@ -37,6 +45,7 @@ function PacketTrace({ packet }: { packet: Packet }) {
       count: packet.items.length || undefined,
       view: <Parts packet={packet} />,
     },
+    related > 0 && { name: 'related', label: 'Related', count: related, view: <Related packet={packet} /> },
     { name: 'left-out', label: 'Left out', count: leftOut, view: <LeftOut packet={packet} /> },
     {
       name: 'redactions',
@@ -45,14 +54,14 @@ function PacketTrace({ packet }: { packet: Packet }) {
       view: <Redactions receipt={receipt} />,
     },
     { name: 'text', label: 'Exact text', view: <ExactText packet={packet} /> },
-    {
+    canInspect && {
       name: 'calls',
       label: 'Calls',
       count: calls.data?.length,
       view: <Loaded query={calls}>{(all) => <Calls calls={all} />}</Loaded>,
     },
     { name: 'task', label: 'Task', view: <TaskFacts packet={packet} /> },
-  ];
+  ].filter((tab) => tab !== false);
   const { tab } = useAddress().values;
   const current = tabs.find(({ name }) => name === tab) ?? tabs[0];
   return (
@@ -85,9 +94,10 @@ function PacketTrace({ packet }: { packet: Packet }) {
         )}
       </Header>
       <Budget packet={packet} />
+      <Selection packet={packet} />
       {receipt.notes.map((note) => (
         <p key={note} className="callout">
-          {note}
+          {marked(note)}
         </p>
       ))}
       <Tabs label="Trace" tabs={tabs.map((one) => ({ ...one, to: `?tab=${one.name}`, isCurrent: one === current }))} />
@@ -100,12 +110,20 @@ const ExactText = ({ packet }: { packet: Packet }) => (
   <Card
     title="What the model gets"
     aside={
-      <span>
-        hash{' '}
-        <span className="mono" title={packet.hash}>
-          {packet.hash.slice(0, 16)}
+      <>
+        <span>
+          hash{' '}
+          <span className="mono" title={packet.hash}>
+            {packet.hash.slice(0, 16)}
+          </span>
         </span>
-      </span>
+        <CopyButton text={packet.text} />
+        <Button
+          onClick={() => saveFile(`packet-${shortId(packet.id)}.txt`, new Blob([packet.text], { type: 'text/plain' }))}
+        >
+          Download
+        </Button>
+      </>
     }
   >
     <Listing text={packet.text} />

@@ -1,4 +1,5 @@
 import { useRef } from 'react';
+import { useRefreshFrom } from '../api/live.ts';
 import { useChange, useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Approval } from '../api/types.ts';
@@ -6,8 +7,10 @@ import { useMe } from '../shell/me.ts';
 import { shortId } from '../ui/format.ts';
 import { Button, submitted } from '../ui/forms.tsx';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
+import { marked } from '../ui/marks.tsx';
 import { notify } from '../ui/notices.tsx';
 import { Loaded, Problem } from '../ui/states.tsx';
+import { useIsShown, useSettled } from '../ui/timing.ts';
 import { decide } from './decide.ts';
 import { Passphrase } from './passphrase.tsx';
 import { usePause } from './pause.ts';
@@ -21,7 +24,9 @@ export function ApprovalReview({ id, onDecided }: { id: string; onDecided(): voi
       {(approval) => (
         <>
           <div>
-            <h2 className="subject">{approval.actor} asks to go ahead</h2>
+            <h2 className="subject">
+              {marked(approval.actor)} {approval.status === 'pending' ? 'asks' : 'asked'} to go ahead
+            </h2>
             <div className="meta lead">
               <Status is={approval.status} />
               <span>
@@ -49,24 +54,27 @@ export function ApprovalReview({ id, onDecided }: { id: string; onDecided(): voi
 }
 
 function Answer({
-  approval: { id, pauseSeconds, needsPassphrase, runId },
+  approval: { id, pauseSeconds, needsPassphrase, runId, expiresAt },
   onDecided,
 }: {
   approval: Approval;
   onDecided(): void;
 }) {
   const secondsLeft = usePause(pauseSeconds);
+  const isSettled = useSettled();
+  const isShown = useIsShown();
+  useRefreshFrom(expiresAt);
   const form = useRef<HTMLFormElement>(null);
   const decision = useChange(async ({ isYes, passphrase }: { isYes: boolean; passphrase?: string }) => {
     form.current?.reset();
     await decide({ kind: 'approvals', id }, isYes, passphrase);
     const next = runId ? `Go on with: docket resume ${shortId(runId)}` : 'It holds for one use.';
     notify(isYes ? `Approved. ${next}` : 'Denied.');
-    onDecided();
+    if (isShown()) onDecided();
   });
   const { isPending, variables } = decision;
-  const deny = () => !isPending && decision.mutate({ isYes: false });
-  useShortcuts({ a: secondsLeft === 0 && (() => form.current?.requestSubmit()), d: deny });
+  const deny = () => isSettled && !isPending && decision.mutate({ isYes: false });
+  useShortcuts({ a: isSettled && secondsLeft === 0 && (() => form.current?.requestSubmit()), d: deny });
   return (
     <form
       ref={form}
@@ -79,14 +87,14 @@ function Answer({
       <Problem error={decision.error} />
       <div className="toolbar centred">
         <p className="muted grow">An approval is for one use of exactly this action.</p>
-        <Button tone="danger" shortcut="d" busy={isPending && !variables?.isYes} onClick={deny}>
+        <Button tone="danger" shortcut="d" disabled={!isSettled} busy={isPending && !variables?.isYes} onClick={deny}>
           Deny
         </Button>
         <Button
           type="submit"
           tone="primary"
           shortcut="a"
-          disabled={secondsLeft > 0}
+          disabled={!isSettled || secondsLeft > 0}
           busy={isPending && variables?.isYes}
         >
           {secondsLeft > 0 ? `Approve in ${secondsLeft} s` : 'Approve'}

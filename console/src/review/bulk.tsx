@@ -8,9 +8,11 @@ import { Dialog } from '../ui/dialog.tsx';
 import { plural } from '../ui/format.ts';
 import { Button, submitted } from '../ui/forms.tsx';
 import { Badge, Status, TrustBadge } from '../ui/labels.tsx';
-import { notify } from '../ui/notices.tsx';
+import { marked } from '../ui/marks.tsx';
+import { notify, warn } from '../ui/notices.tsx';
 import { Loaded, Problem } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
+import { useIsShown, useSettled } from '../ui/timing.ts';
 import { decide } from './decide.ts';
 import { Passphrase } from './passphrase.tsx';
 import { usePause } from './pause.ts';
@@ -51,22 +53,27 @@ export function Bulk(props: Props) {
 
 function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { approvals: Approval[] }) {
   const secondsLeft = usePause(Math.max(0, ...approvals.map(({ pauseSeconds }) => pauseSeconds)));
+  const isSettled = useSettled();
+  const isShown = useIsShown();
   const [outcomes, setOutcomes] = useState<Record<string, Error | 'done'>>({});
   const work = useChange(async (passphrase: string | undefined) => {
-    let hasFailed = false;
+    let done = entries.filter(({ id }) => outcomes[id] === 'done').length;
     // Oldest first, as they were proposed.
     for (const entry of entries.toReversed().filter(({ id }) => outcomes[id] !== 'done')) {
+      // Closing the dialog stops the rest.
+      if (!isShown()) return warn(`Stopped after ${done} of ${entries.length}. The others still wait.`);
       const outcome = await decide(entry, isYes, passphrase).then(
         () => 'done' as const,
         (error: Error) => error,
       );
       setOutcomes((known) => ({ ...known, [entry.id]: outcome }));
-      hasFailed ||= outcome !== 'done';
+      if (outcome === 'done') done++;
       // A wrong passphrase would cost every other approval one of its tries.
       if (hasCode(outcome, 'forbidden')) break;
     }
-    if (hasFailed) return;
+    if (done < entries.length) return;
     notify(`${isYes ? 'Accepted' : 'Refused'} ${entries.length}.`);
+    if (!isShown()) return;
     onDone();
     onClose();
   });
@@ -79,7 +86,7 @@ function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { 
             <li key={entry.id} className="row">
               <div className="row-main">
                 {entry.kind === 'commits' ? (
-                  titleOf(entry.commit)
+                  marked(titleOf(entry.commit))
                 ) : (
                   <StoredText mono text={entry.approval.description} />
                 )}
@@ -102,8 +109,13 @@ function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { 
       </ul>
       {approvals.some(({ needsPassphrase }) => needsPassphrase) && <Passphrase />}
       <div className="actions">
-        <Button onClick={onClose}>{work.isIdle ? 'Cancel' : 'Close'}</Button>
-        <Button type="submit" tone={isYes ? 'primary' : 'danger'} disabled={secondsLeft > 0} busy={work.isPending}>
+        <Button onClick={onClose}>{work.isIdle ? 'Cancel' : work.isPending ? 'Stop' : 'Close'}</Button>
+        <Button
+          type="submit"
+          tone={isYes ? 'primary' : 'danger'}
+          disabled={!isSettled || secondsLeft > 0}
+          busy={work.isPending}
+        >
           {isYes ? 'Accept all' : 'Refuse all'}
           {secondsLeft > 0 && ` in ${secondsLeft} s`}
         </Button>

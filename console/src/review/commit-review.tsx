@@ -12,56 +12,20 @@ import { Button } from '../ui/forms.tsx';
 import { placeOf, TrustBadge } from '../ui/labels.tsx';
 import { Card } from '../ui/layout.tsx';
 import { useBounded } from '../ui/lists.tsx';
+import { marked } from '../ui/marks.tsx';
 import { notify } from '../ui/notices.tsx';
 import { Loaded, Problem } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
+import { useIsShown, useSettled } from '../ui/timing.ts';
 import { decide } from './decide.ts';
 import { useShortcuts } from './shortcuts.ts';
 
 export function CommitReview({ id, onDecided }: { id: string; onDecided(): void }) {
-  const { isOwner } = useMe();
-  const query = useGet<Commit>(route`/memory/commits/${id}`);
-  const decision = useChange(async (isYes: boolean) => {
-    await decide({ kind: 'commits', id }, isYes);
-    notify(`${isYes ? 'Promoted' : 'Rejected'} ${shortId(id)}.`);
-    onDecided();
-  });
-  const isOpen = isOwner && query.data?.status === 'quarantined';
-  const answer = (isYes: boolean) => () => !decision.isPending && decision.mutate(isYes);
-  useShortcuts({ p: isOpen && answer(true), r: isOpen && answer(false) });
   return (
-    <Loaded query={query}>
+    <Loaded query={useGet<Commit>(route`/memory/commits/${id}`)}>
       {(commit) => (
         <>
-          <div className="header">
-            <div className="grow">
-              <h2 className="subject">{titleOf(commit)}</h2>
-              <div className="meta lead">
-                <Byline commit={commit} />
-              </div>
-            </div>
-            {isOpen && (
-              <div className="actions">
-                <Button
-                  tone="danger"
-                  shortcut="r"
-                  busy={decision.isPending && !decision.variables}
-                  onClick={answer(false)}
-                >
-                  Reject
-                </Button>
-                <Button
-                  tone="primary"
-                  shortcut="p"
-                  busy={decision.isPending && decision.variables}
-                  onClick={answer(true)}
-                >
-                  Promote
-                </Button>
-              </div>
-            )}
-          </div>
-          <Problem error={decision.error} />
+          <Decision commit={commit} onDecided={onDecided} />
           <WholeMessage commit={commit} />
           <Changes commit={commit} />
           {commit.packetId ? (
@@ -72,6 +36,50 @@ export function CommitReview({ id, onDecided }: { id: string; onDecided(): void 
         </>
       )}
     </Loaded>
+  );
+}
+
+function Decision({ commit, onDecided }: { commit: Commit; onDecided(): void }) {
+  const { id, status } = commit;
+  const isOpen = useMe().isOwner && status === 'quarantined';
+  const isSettled = useSettled();
+  const isShown = useIsShown();
+  const decision = useChange(async (isYes: boolean) => {
+    await decide({ kind: 'commits', id }, isYes);
+    notify(`${isYes ? 'Promoted' : 'Rejected'} ${shortId(id)}.`);
+    if (isShown()) onDecided();
+  });
+  const answer = (isYes: boolean) => () => isOpen && isSettled && !decision.isPending && decision.mutate(isYes);
+  useShortcuts({ p: answer(true), r: answer(false) });
+  const button = (label: string, shortcut: string, isYes: boolean) => (
+    <Button
+      tone={isYes ? 'primary' : 'danger'}
+      shortcut={shortcut}
+      disabled={!isSettled}
+      busy={decision.isPending && decision.variables === isYes}
+      onClick={answer(isYes)}
+    >
+      {label}
+    </Button>
+  );
+  return (
+    <>
+      <div className="header">
+        <div className="grow">
+          <h2 className="subject">{marked(titleOf(commit))}</h2>
+          <div className="meta lead">
+            <Byline commit={commit} />
+          </div>
+        </div>
+        {isOpen && (
+          <div className="actions">
+            {button('Reject', 'r', false)}
+            {button('Promote', 'p', true)}
+          </div>
+        )}
+      </div>
+      <Problem error={decision.error} />
+    </>
   );
 }
 
@@ -92,7 +100,7 @@ function Shown({ packet: { task, tokens, trust, parts, receipt } }: { packet: Pa
   return (
     <>
       <div>
-        <p className="row-title">{firstLine(task.summary)}</p>
+        <p className="row-title">{marked(firstLine(task.summary))}</p>
         <div className="meta">
           <TrustBadge trust={trust} />
           <span>{plural(tokens, 'token')}</span>

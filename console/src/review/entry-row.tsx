@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import { Flagged, titleOf } from '../memory/commit-row.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Status, Time, TrustBadge } from '../ui/labels.tsx';
-import { marked } from '../ui/text.tsx';
+import { marked } from '../ui/marks.tsx';
 import { type Entry, placeOfEntry } from './waiting.ts';
 
 interface Props {
@@ -28,7 +28,7 @@ export function EntryRow({ entry, isCurrent, search = '', before }: Props) {
           {marked(isCommit ? titleOf(entry.commit) : entry.approval.action)}
         </Link>
         <div className="meta">
-          <span>{actor}</span>
+          <span>{marked(actor)}</span>
           <Time at={createdAt} />
         </div>
       </div>

@@ -1,7 +1,8 @@
+import { Link } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import { Field } from '../ui/forms.tsx';
 
-export function Passphrase() {
+export function Passphrase({ isForGrant = false }) {
   const { data } = useGet<{ isSet: boolean }>('/guard/passphrase');
   return (
     <>
@@ -9,10 +10,10 @@ export function Passphrase() {
       <p className="muted">
         {data?.isSet === false ? (
           <>
-            None is set yet. Set one with <code>docket passphrase</code>.
+            None is set yet. Set one under <Link to="/admin/grants">Grants</Link>.
           </>
         ) : (
-          'Three wrong tries deny the action.'
+          !isForGrant && 'Three wrong tries deny the action.'
         )}
       </p>
     </>

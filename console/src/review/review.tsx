@@ -23,8 +23,9 @@ export function Review() {
   const { kind, id } = useParams();
   const { search } = useLocation();
   const navigate = useNavigate();
-  const { isOwner } = useMe();
-  const { entries, next, isPending, isFetching, error, retry } = useWaiting(useAddress().values);
+  const { isOwner, canInspect } = useMe();
+  const { values, linkWith } = useAddress();
+  const { entries, next, isPending, isFetching, error, retry } = useWaiting(values);
   const [ticked, setTicked] = useState<string[]>([]);
   const [bulk, setBulk] = useState<BulkRequest>();
   const chosen = entries.filter((entry) => ticked.includes(entry.id));
@@ -37,7 +38,11 @@ export function Review() {
 
   // The open entry is always in the address, so that one which arrives meanwhile cannot slip under a key press.
   useEffect(() => {
-    if (!id && !isFetching && entries[0]) open(entries[0]);
+    if (isFetching || error) return;
+    // A later page that has been emptied gives way to the first, where more may wait.
+    const [emptied] = GROUPS.find(([group]) => values[group] && !entries.some(({ kind }) => kind === group)) ?? [];
+    if (emptied) navigate(linkWith({ [emptied]: undefined }), { replace: true });
+    else if (!id && entries[0]) open(entries[0]);
   });
   useEffect(() => {
     if (id) document.querySelector('.queue [aria-current]')?.scrollIntoView({ block: 'nearest' });
@@ -72,7 +77,7 @@ export function Review() {
           )}
         </div>
       )}
-      {entries.length === 0 && <p className="padded muted">Nothing else waits here.</p>}
+      {entries.length === 0 && !search && !isPending && <p className="padded muted">Nothing else waits here.</p>}
       {GROUPS.map(([group, title]) => {
         const own = entries.filter((entry) => entry.kind === group);
         return (
@@ -110,13 +115,13 @@ export function Review() {
         What agents want to remember, and what they want to do. {!isOwner && 'Only an owner decides.'}
       </Header>
       <Problem error={error} retry={retry} />
-      {isPending ? (
+      {isPending && !id ? (
         <Loading />
       ) : entries.length === 0 && !id && !search ? (
         !error && (
           <Empty title="Nothing waits for review">
-            Commits and actions appear here as agents propose them. Past decisions are in the{' '}
-            <Link to="/activity/ledger">ledger</Link>.
+            Commits and actions appear here as agents propose them.{' '}
+            {canInspect && <Link to="/activity/ledger">The ledger has the past decisions.</Link>}
           </Empty>
         )
       ) : (

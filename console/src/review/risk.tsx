@@ -2,6 +2,7 @@ import type { Approval, Assessment } from '../api/types.ts';
 import { Diff } from '../ui/diff.tsx';
 import { Badge, Status } from '../ui/labels.tsx';
 import { Card, Gauge } from '../ui/layout.tsx';
+import { marked } from '../ui/marks.tsx';
 import { Listing } from '../ui/text.tsx';
 
 const IS_WRITE = /^write /i;
@@ -42,7 +43,7 @@ export const Risk = ({ score, level, tags, reasons }: Assessment) => (
       ) : (
         <ul className="bullets">
           {reasons.map((reason) => (
-            <li key={reason}>{reason}</li>
+            <li key={reason}>{marked(reason)}</li>
           ))}
         </ul>
       )}

@@ -1,6 +1,7 @@
-import { useGet } from '../api/queries.ts';
+import { refresh, useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Approval, CommitSummary, Page } from '../api/types.ts';
+import { useMe } from '../shell/me.ts';
 
 export type Entry = { id: string } & (
   | { kind: 'commits'; commit: CommitSummary }
@@ -11,8 +12,16 @@ export const placeOfEntry = ({ kind, id }: Entry): string => route`/review/${kin
 
 /** A page of each. Approvals come first, since they expire. */
 export function useWaiting(cursors: { commits?: string; approvals?: string } = {}) {
-  const approvals = useGet<Page<Approval>>('/approvals', { status: 'pending', cursor: cursors.approvals });
-  const commits = useGet<Page<CommitSummary>>('/memory/commits', { status: 'quarantined', cursor: cursors.commits });
+  const approvals = useGet<Page<Approval>>(
+    '/approvals',
+    { status: 'pending', cursor: cursors.approvals, markDamaged: true },
+    { enabled: useMe().canInspect },
+  );
+  const commits = useGet<Page<CommitSummary>>('/memory/commits', {
+    status: 'quarantined',
+    cursor: cursors.commits,
+    markDamaged: true,
+  });
   const entries: Entry[] = [
     ...(approvals.data?.items ?? [])
       .filter(({ status }) => status === 'pending')
@@ -23,10 +32,11 @@ export function useWaiting(cursors: { commits?: string; approvals?: string } = {
   return {
     entries,
     next,
+    nextExpiry: entries.flatMap((entry) => (entry.kind === 'approvals' ? entry.approval.expiresAt : [])).sort()[0],
     count: entries.length > 0 ? `${entries.length}${next.approvals || next.commits ? '+' : ''}` : undefined,
-    isPending: approvals.isPending || commits.isPending,
+    isPending: approvals.isLoading || commits.isPending,
     isFetching: approvals.isFetching || commits.isFetching,
     error: approvals.error ?? commits.error,
-    retry: () => Promise.all([approvals.refetch(), commits.refetch()]),
+    retry: refresh,
   };
 }

@@ -1,17 +1,31 @@
-import { useEffect, useRef, useState } from 'react';
-import { useChange, useGet } from '../api/queries.ts';
-import { stream } from '../api/stream.ts';
+import { useRef } from 'react';
+import { useGet } from '../api/queries.ts';
 import type { ModelInfo, Session } from '../api/types.ts';
+import { useMe } from '../shell/me.ts';
 import { useAddress } from '../ui/address.ts';
-import { Button, Select, submitted, TextArea } from '../ui/forms.tsx';
+import { Button, Choice, Select, submitted, TextArea } from '../ui/forms.tsx';
+import { useKept } from '../ui/kept.ts';
 import { Loaded, Problem } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
+import { UNFINISHED } from './message.tsx';
+import { useTurn } from './turn.ts';
 
-export const Chat = ({ session }: { session: Session }) => (
+const ADVICE = {
+  remote_not_allowed: 'Choose a local model, or tick “Let the packet leave this machine”.',
+  over_budget: 'Shorten the message, or choose a model with a larger context window.',
+};
+
+interface Props {
+  session: Session;
+  /** The user's message that the session ends with. Sending it again does not add it a second time. */
+  unanswered: string | undefined;
+}
+
+export const Chat = (props: Props) => (
   <Loaded query={useGet<ModelInfo[]>('/models')}>
     {(models) =>
       models.length > 0 ? (
-        <Composer session={session} models={models} />
+        <Composer {...props} models={models} />
       ) : (
         <p className="muted">
           To chat here, add a model with <code>docket init</code> and start the server again.
@@ -21,55 +35,40 @@ export const Chat = ({ session }: { session: Session }) => (
   </Loaded>
 );
 
-function Composer({ session, models }: { session: Session; models: ModelInfo[] }) {
+function Composer({ session, unanswered, models }: Props & { models: ModelInfo[] }) {
   const { filterBy, values } = useAddress();
-  const [model, setModel] = useState((models.find(({ roles }) => roles.includes('default')) ?? models[0])?.name);
-  const [draft, setDraft] = useState('');
-  const [reply, setReply] = useState('');
-  const running = useRef<AbortController>(null);
+  const { canInspect } = useMe();
+  const [model = (models.find(({ roles }) => roles.includes('default')) ?? models[0])?.name, setModel] =
+    useKept<string>(`model ${session.id}`);
+  const { draft, setDraft, turn, ending, send } = useTurn(session);
   const form = useRef<HTMLFormElement>(null);
-  useEffect(() => () => running.current?.abort(), []);
-  const turn = useChange(
-    async ({ prompt, isRemoteAllowed }: { prompt: string; isRemoteAllowed: boolean; after: number }) => {
-      running.current = new AbortController();
-      const { signal } = running.current;
-      const privacy = isRemoteAllowed ? 'remote_allowed' : undefined;
-      const question = { prompt, model, privacy, sessionId: session.id, project: session.project ?? undefined };
-      setReply('');
-      setDraft('');
-      if (values.from) filterBy({ from: undefined });
-      await stream('/runs/chat', question, { signal, onText: (text) => setReply((known) => known + text) }).catch(
-        (error: unknown) => {
-          setDraft((typed) => typed || prompt);
-          if (!signal.aborted) throw error;
-        },
-      );
-    },
-  );
-  const send = submitted((field) => {
-    if (draft.trim() && !turn.isPending)
-      turn.mutate({ prompt: draft, isRemoteAllowed: field('remote') !== '', after: session.messages });
+  const submit = submitted((field) => {
+    if (!draft.trim() || turn) return;
+    if (values.from) filterBy({ from: undefined });
+    send({ prompt: draft, model, isRemoteAllowed: field('remote') !== '' });
   });
   return (
     <>
-      {turn.isPending && turn.variables.after === session.messages && (
+      {turn?.after === session.messages && turn.prompt !== unanswered && (
         <div className="card message user">
           <div className="meta">
             <b>User</b>
           </div>
-          <StoredText text={turn.variables.prompt} />
+          <StoredText text={turn.prompt} />
         </div>
       )}
-      {turn.isPending && (
+      {turn && (
         <div className="card message assistant" aria-busy="true">
           <div className="meta">
             <b>Assistant</b>
             <span>is writing…</span>
           </div>
-          <StoredText text={reply} first={100_000} />
+          <StoredText text={turn.reply} first={100_000} />
         </div>
       )}
-      <form ref={form} className="card padded stack" onSubmit={send}>
+      {/* Other roles get this mark with the session's events. */}
+      {ending?.truncated && !canInspect && <p className="callout warning">{UNFINISHED.truncated}</p>}
+      <form ref={form} className="card padded stack" onSubmit={submit}>
         <TextArea
           label="Message"
           rows={3}
@@ -82,7 +81,7 @@ function Composer({ session, models }: { session: Session; models: ModelInfo[] }
             form.current?.requestSubmit();
           }}
         />
-        <Problem error={turn.error} />
+        <Problem error={ending?.error ?? null} advice={ADVICE} />
         <div className="toolbar">
           <Select
             label="Model"
@@ -91,13 +90,11 @@ function Composer({ session, models }: { session: Session; models: ModelInfo[] }
             options={models.map(({ name, remote }) => [name, remote ? `${name} (remote)` : name])}
           />
           {models.find(({ name }) => name === model)?.remote && (
-            <label className="choice">
-              <input type="checkbox" name="remote" /> Let the packet leave this machine
-            </label>
+            <Choice label="Let the packet leave this machine" name="remote" />
           )}
           <div className="actions">
-            {turn.isPending && <Button onClick={() => running.current?.abort()}>Stop</Button>}
-            <Button type="submit" tone="primary" busy={turn.isPending}>
+            {turn && <Button onClick={turn.stop}>Stop</Button>}
+            <Button type="submit" tone="primary" busy={turn !== undefined}>
               Send
             </Button>
           </div>

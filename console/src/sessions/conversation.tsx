@@ -1,82 +1,74 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Link, useParams } from 'react-router';
-import { useGet } from '../api/queries.ts';
+import { Fragment } from 'react';
+import { Link } from 'react-router';
 import { get, route, withQuery } from '../api/request.ts';
-import type { Message, Page, Session } from '../api/types.ts';
+import type { Message, Page, Session, SessionEvent } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
 import { useAddress } from '../ui/address.ts';
-import { number, plural, shortId } from '../ui/format.ts';
-import { Button } from '../ui/forms.tsx';
-import { Icon } from '../ui/icon.tsx';
-import { Badge, Time } from '../ui/labels.tsx';
-import { Header } from '../ui/layout.tsx';
+import { number } from '../ui/format.ts';
+import { DamageNote } from '../ui/lists.tsx';
 import { Empty, Loaded, Problem } from '../ui/states.tsx';
 import { Chat } from './chat.tsx';
-import { Exported, useExport } from './export.tsx';
-import { MessageCard } from './message.tsx';
-import { titleOf } from './sessions.tsx';
+import { useFollowing } from './following.ts';
+import { MessageCard, Unfinished } from './message.tsx';
 
 const WINDOW = 50;
 
-export function Conversation() {
-  const { id = '' } = useParams();
-  return (
-    <Loaded query={useGet<Session>(route`/sessions/${id}`)}>
-      {(session) => <Thread key={session.id} session={session} />}
-    </Loaded>
-  );
+/** The window moves with each new message, and must not blink meanwhile. */
+function useWindow<Item>(path: string, from: number, limit: number, enabled = true) {
+  const address = withQuery(path, { cursor: from - 1, limit, markDamaged: true });
+  return useQuery({
+    queryKey: [address],
+    queryFn: () => get<Page<Item>>(address),
+    placeholderData: keepPreviousData,
+    enabled,
+  });
 }
 
-function Thread({ session }: { session: Session }) {
+export function Conversation({ session }: { session: Session }) {
   const { id, messages: total, closedAt } = session;
-  const { canWrite } = useMe();
-  const exporting = useExport(id);
+  const { canWrite, canInspect } = useMe();
   const latest = Math.max(1, total - WINDOW + 1);
   const asked = Math.floor(Number(useAddress().values.from));
-  const from = asked >= 1 && asked <= total ? asked : latest;
-  const address = withQuery(route`/sessions/${id}/messages`, { cursor: from - 1, limit: WINDOW });
-  // The window moves with each new message, and must not blink meanwhile.
-  const page = useQuery({
-    queryKey: [address],
-    queryFn: () => get<Page<Message>>(address),
-    placeholderData: keepPreviousData,
-  });
+  const isPlaced = asked >= 1 && asked <= total;
+  const from = isPlaced ? asked : latest;
+  const page = useWindow<Message>(route`/sessions/${id}/messages`, from, WINDOW);
+  // One more message is covered, since a failed call is recorded after the question that it belongs to.
+  const events = useWindow<SessionEvent>(route`/sessions/${id}/events`, from, WINDOW + 1, canInspect);
+  const eventsAt = Map.groupBy(events.data?.items ?? [], ({ message }) => message);
+  const last = page.data?.items.at(-1);
+  const thread = useFollowing(!isPlaced);
   const stretches = total > WINDOW || from > 1 ? <Stretches {...{ from, latest, total }} /> : null;
-  const exportButton = (
-    <Button tone="primary" busy={exporting.isPending} onClick={() => exporting.mutate()}>
-      {!exporting.isPending && <Icon name="download" />}
-      {exporting.isPending ? 'Exporting…' : 'Export Context Pack'}
-    </Button>
-  );
+  const cardOf = (message: Message) => {
+    const own = eventsAt.get(message.seq) ?? [];
+    const levelOf = (call: string) =>
+      own.filter((event) => event.kind === 'decision').find(({ toolCallId }) => toolCallId === call)?.level;
+    const toolCalls = message.toolCalls.map((call) => ({ ...call, level: levelOf(call.id) }));
+    return (
+      <Fragment key={message.seq}>
+        <MessageCard message={{ ...message, toolCalls }} />
+        {own.map((event) => event.kind === 'unfinished' && <Unfinished key={event.packetId + event.at} {...event} />)}
+      </Fragment>
+    );
+  };
   return (
-    <div className="stack thread">
-      <Header
-        title={titleOf(session)}
-        trail={['/sessions', 'Sessions', shortId(id)]}
-        actions={canWrite && exportButton}
-      >
-        {closedAt && <Badge>closed</Badge>}
-        <span>{plural(total, 'message')}</span>
-        <span>
-          started <Time at={session.createdAt} />
-        </span>
-        <Link to={withQuery('/packets', { sessionId: id })}>Packets</Link>
-        <Link to={withQuery('/sessions/packs', { sessionId: id })}>Context packs</Link>
-      </Header>
-      <Problem error={exporting.error} />
-      {exporting.data && <Exported {...exporting.data} />}
+    <div ref={thread} className="stack">
       {stretches}
+      <DamageNote among={page.data ?? null} />
+      <Problem error={page.error ? null : events.error} retry={events.refetch} />
       <Loaded query={page}>
         {({ items }) =>
           items.length === 0 ? (
             <Empty title="No messages yet">They appear here as they are added, by a chat or through the API.</Empty>
           ) : (
-            items.map((message) => <MessageCard key={message.seq} message={message} />)
+            items.map(cardOf)
           )
         }
       </Loaded>
       {stretches}
-      {canWrite && !closedAt && from >= latest && <Chat session={session} />}
+      {canWrite && !closedAt && from >= latest && (
+        <Chat session={session} unanswered={last?.role === 'user' ? last.content : undefined} />
+      )}
     </div>
   );
 }

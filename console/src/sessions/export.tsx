@@ -1,30 +1,35 @@
 import { useChange } from '../api/queries.ts';
 import { post, request, route } from '../api/request.ts';
-import type { ExportedPack } from '../api/types.ts';
+import type { ExportedPack, Session } from '../api/types.ts';
+import { saveFile } from '../ui/files.ts';
 import { bytes, fullTime, shortId } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
 
-type Outcome = Omit<ExportedPack, 'document'> & { fileName: string };
-
-const KEPT_FOR = 60_000;
+type Outcome = Omit<ExportedPack, 'document'> & { fileName: string; sessionUpdatedAt: string };
 
 /** Fetched, since a plain link could neither name the profile nor report a failure. Gives the file's name. */
 export async function downloadPack(id: string): Promise<string> {
   const response = await request('GET', route`/context-packs/${id}`);
   const download = /filename="(.+)"/.exec(response.headers.get('content-disposition') ?? '')?.[1] ?? `${id}.json`;
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement('a'), { href, download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEPT_FOR);
+  saveFile(download, await response.blob());
   return download;
 }
 
-export const useExport = (sessionId: string) =>
+export const useExport = ({ id, updatedAt }: Session) =>
   useChange(async (): Promise<Outcome> => {
-    const pack = await post<Omit<Outcome, 'fileName'>>(route`/sessions/${sessionId}/context-packs`);
-    return { ...pack, fileName: await downloadPack(pack.id) };
+    const pack = await post<Omit<ExportedPack, 'document'>>(route`/sessions/${id}/context-packs`);
+    return { ...pack, sessionUpdatedAt: updatedAt, fileName: await downloadPack(pack.id) };
   });
 
-export const Exported = ({ hash, createdAt, created, bytes: size, fileName }: Outcome) => (
+export const Exported = ({
+  hash,
+  createdAt,
+  created,
+  bytes: size,
+  fileName,
+  sessionUpdatedAt,
+  session,
+}: Outcome & { session: Session }) => (
   <div className="callout good" role="status">
     <Icon name="check" />
     <div className="grow">
@@ -36,7 +41,9 @@ export const Exported = ({ hash, createdAt, created, bytes: size, fileName }: Ou
         , created <time dateTime={createdAt}>{fullTime(createdAt)}</time>
       </strong>
       <p>
-        {!created && 'The session is unchanged, so this is the pack that existed. '}
+        {sessionUpdatedAt !== session.updatedAt
+          ? 'The session has changed since, so export it again for a pack of all of it. '
+          : !created && 'The session is unchanged, so this is the pack that existed. '}
         {bytes(size)}. Check it with <code>docket verify {fileName}</code>
       </p>
     </div>

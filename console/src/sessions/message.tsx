@@ -1,11 +1,12 @@
 import { Link } from 'react-router';
-import type { Message, UsedSource } from '../api/types.ts';
-import { placeOfImpact } from '../memory/impact.tsx';
+import type { Message, SessionEvent, UsedSource } from '../api/types.ts';
+import { placeOfImpact, useReachable } from '../memory/impact.tsx';
 import { ToolCalls } from '../packets/calls.tsx';
 import { capitalised, shortId } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
-import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
+import { Badge, IdLink, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
 import { useBounded } from '../ui/lists.tsx';
+import { marked } from '../ui/marks.tsx';
 import { StoredText } from '../ui/text.tsx';
 
 type Shown = Omit<Message, 'id' | 'sessionId' | 'localOnly'> & Partial<Pick<Message, 'localOnly'>>;
@@ -15,7 +16,7 @@ export function MessageCard({ message }: { message: Shown }) {
   return (
     <article className={`card message ${role}`} aria-label={`Message ${seq}`}>
       <div className="meta">
-        <b>{name ?? capitalised(role)}</b>
+        <b>{marked(name ?? capitalised(role))}</b>
         {name && <span>{role}</span>}
         <Time at={createdAt} />
         {trust === 'external' && <TrustBadge trust={trust} />}
@@ -30,16 +31,35 @@ export function MessageCard({ message }: { message: Shown }) {
   );
 }
 
+export const UNFINISHED = {
+  failed: 'The reply failed',
+  cancelled: 'The reply was stopped',
+  truncated: "The reply was cut off at the model's output limit",
+};
+
+export const Unfinished = ({ why, problem, text, packetId }: Extract<SessionEvent, { kind: 'unfinished' }>) => (
+  <div className={why === 'failed' ? 'callout danger' : 'callout warning'}>
+    <div className="grow">
+      <strong>{UNFINISHED[why]}</strong>
+      {why === 'failed' && problem && <p>{marked(problem)}</p>}
+      {text && <StoredText text={text} first={1000} />}
+    </div>
+    {packetId && <IdLink kind="packet" id={packetId} />}
+  </div>
+);
+
 const rankOf = ({ type }: UsedSource): number => (type === 'packet' ? 0 : type === 'memory' ? 2 : 1);
 
 function Sources({ sources }: { sources: UsedSource[] }) {
+  const reachable = useReachable();
   const described = sources.map((source) => ({ source, name: describe(source) }));
   described.sort((a, b) => rankOf(a.source) - rankOf(b.source) || a.name[0].localeCompare(b.name[0]));
   const [shown, more] = useBounded(described, 20);
   return (
     <div className="sources">
       <span className="muted">Sources</span>
-      {shown.map(({ source, name: [label, to] }) => {
+      {shown.map(({ source, name: [text, address] }) => {
+        const [label, to] = [marked(text), reachable(address)];
         return to ? (
           <Link key={source.hash} className={`chip ${source.type}`} to={to}>
             {source.type === 'packet' && <Icon name="packet" />}
@@ -69,6 +89,10 @@ function describe(source: UsedSource): [label: string, to?: string] {
       return /^[0-9a-f]{24}$/.test(source.id)
         ? [`item ${shortId(source.id)}`, placeOf('item', source.id)]
         : [source.id, '/memory'];
+    case 'upload':
+      return /^[0-9a-f]{24}$/.test(source.id) && !source.name
+        ? [`document ${shortId(source.id)}`, placeOf('document', source.id)]
+        : [`upload ${source.name ?? source.id}`];
     case 'github_issue':
     case 'github_pull_request':
       return [`${source.repository}#${source.number} ${source.title ?? ''}`];

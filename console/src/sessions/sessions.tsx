@@ -1,6 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
 import { Outlet, useNavigate } from 'react-router';
-import { useChange } from '../api/queries.ts';
+import { useChange, useSearch } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import type { MessageMatch, Session } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
@@ -11,7 +10,7 @@ import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Badge, placeOf, placeOfMessage, Time } from '../ui/labels.tsx';
 import { Header, Row, Tabs } from '../ui/layout.tsx';
-import { Paged } from '../ui/lists.tsx';
+import { IdMatch, Paged } from '../ui/lists.tsx';
 import { Empty, Loaded, Problem } from '../ui/states.tsx';
 
 const TABS = [
@@ -58,35 +57,37 @@ export function SessionList() {
   );
   return (
     <>
-      <Filters verb="Search" fields={{ q: { label: 'Words in a message', type: 'search' } }} />
+      <Filters verb="Search" fields={{ q: { label: 'Words in a message, or an id', type: 'search' } }} />
+      <IdMatch<Session> path="/sessions" text={q}>
+        {rowOf}
+      </IdMatch>
       {q ? (
         <Matches query={q} />
       ) : (
         <Paged<Session> path="/sessions" empty={empty}>
-          {(session) => (
-            <Row
-              key={session.id}
-              to={placeOf('session', session.id)}
-              title={titleOf(session)}
-              before={<Icon name="session" />}
-              after={session.closedAt && <Badge>closed</Badge>}
-            >
-              <span className="mono">{shortId(session.id)}</span>
-              <span>{plural(session.messages, 'message')}</span>
-              <Time at={session.updatedAt} />
-            </Row>
-          )}
+          {rowOf}
         </Paged>
       )}
     </>
   );
 }
 
+const rowOf = (session: Session) => (
+  <Row
+    key={session.id}
+    to={placeOf('session', session.id)}
+    title={titleOf(session)}
+    before={<Icon name="session" />}
+    after={session.closedAt && <Badge>closed</Badge>}
+  >
+    <span className="mono">{shortId(session.id)}</span>
+    <span>{plural(session.messages, 'message')}</span>
+    <Time at={session.updatedAt} />
+  </Row>
+);
+
 function Matches({ query }: { query: string }) {
-  const matches = useQuery({
-    queryKey: ['/sessions/search', query],
-    queryFn: () => post<MessageMatch[]>('/sessions/search', { query, limit: 50 }),
-  });
+  const matches = useSearch<MessageMatch[]>('/sessions/search', { query, limit: 50 });
   return (
     <Loaded query={matches}>
       {(found) =>

@@ -1,30 +1,38 @@
-import { useEffect, useRef } from 'react';
+import { useLayoutEffect, useRef } from 'react';
 import { Link, NavLink, Outlet, useLocation } from 'react-router';
-import { useLiveUpdates } from '../api/live.ts';
+import { useLiveUpdates, useRefreshFrom } from '../api/live.ts';
 import { useWaiting } from '../review/waiting.ts';
+import { Boundary } from '../ui/boundary.tsx';
 import { Icon, type IconName } from '../ui/icon.tsx';
-import { Notices } from '../ui/notices.tsx';
-import { Boundary } from './boundary.tsx';
-import { signOut } from './gate.tsx';
+import { Notices, warn } from '../ui/notices.tsx';
+import { Problem } from '../ui/states.tsx';
+import { type Ability, useMe } from './me.ts';
 import { ProfileSwitcher } from './profile-switcher.tsx';
+import { signOut } from './sign-in.ts';
 import { ThemeSwitch } from './theme.tsx';
 
-const PAGES: [path: string, label: string, icon: IconName][] = [
+const PAGES: [path: string, label: string, icon: IconName, needs?: Ability][] = [
   ['/', 'Overview', 'overview'],
   ['/packets', 'Packets', 'packet'],
   ['/memory', 'Memory', 'memory'],
+  ['/documents', 'Documents', 'document'],
   ['/review', 'Review', 'review'],
   ['/sessions', 'Sessions', 'session'],
-  ['/activity', 'Activity', 'activity'],
+  ['/activity', 'Activity', 'activity', 'canInspect'],
+  ['/cost', 'Cost', 'cost', 'canInspect'],
+  ['/admin', 'Administration', 'key', 'canSeeAdministration'],
 ];
 
 export function Frame() {
   const isLive = useLiveUpdates();
-  const { count } = useWaiting();
+  const me = useMe();
+  const { count, nextExpiry } = useWaiting();
+  useRefreshFrom(nextExpiry);
+  const leave = () => signOut().catch(({ message }: Error) => warn(`You are still signed in. ${message}.`));
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const shown = useRef(pathname);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (shown.current === pathname) return;
     shown.current = pathname;
     scrollTo(0, 0);
@@ -44,7 +52,7 @@ export function Frame() {
         </Link>
         <ProfileSwitcher />
         <nav aria-label="Pages" className="pages">
-          {PAGES.map(([path, label, icon]) => (
+          {PAGES.filter(([, , , needs]) => !needs || me[needs]).map(([path, label, icon]) => (
             <NavLink key={path} to={path} end={path === '/'}>
               <Icon name={icon} />
               {label}
@@ -55,7 +63,7 @@ export function Frame() {
         <div className="side-foot">
           <span className={isLive ? 'live' : 'live lost'}>{isLive ? 'Live' : 'Offline'}</span>
           <ThemeSwitch />
-          <button type="button" className="icon-button" onClick={signOut} aria-label="Sign out" title="Sign out">
+          <button type="button" className="icon-button" onClick={leave} aria-label="Sign out" title="Sign out">
             <Icon name="leave" />
           </button>
         </div>
@@ -66,7 +74,7 @@ export function Frame() {
             The server does not answer, so this may be out of date. It catches up when the server is back.
           </p>
         )}
-        <Boundary place={pathname}>
+        <Boundary shows={pathname} fallback={(error) => <Problem error={error} retry={() => location.reload()} />}>
           <Outlet />
         </Boundary>
       </main>

@@ -1,38 +1,36 @@
 import { useMutation } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
-import { basename, homeOf } from '../api/profile.ts';
-import { ME, useGet } from '../api/queries.ts';
-import { hasCode, request } from '../api/request.ts';
+import { type ReactNode, useState } from 'react';
+import { basename, homeOf, keepToProfile } from '../api/profile.ts';
+import { askWhoIsSignedIn, refresh, useGet } from '../api/queries.ts';
+import { hasCode, isPassing, ME } from '../api/request.ts';
 import type { Me } from '../api/types.ts';
 import { Button, Field, submitted } from '../ui/forms.tsx';
+import { marked } from '../ui/marks.tsx';
 import { Problem } from '../ui/states.tsx';
 import { MeContext } from './me.ts';
+import { signIn, signOut, startOver } from './sign-in.ts';
 
-const signIn = (key: string) => request('POST', '/sign-in', { body: { key } });
+const nameOf = ({ profile, role }: Me): string => `${profile} (${role})`;
 
-export const signOut = () => request('DELETE', '/sign-in').then(() => location.assign('/'));
-
-/** Spends the key of a one-time link, after taking it out of the address and the history. */
-export async function signInByLink(): Promise<Error | null> {
-  const key = new URLSearchParams(location.hash.slice(1)).get('key');
-  if (!key) return null;
-  history.replaceState(null, '', location.pathname + location.search);
-  return signIn(key).then(
-    () => null,
-    (error: Error) => error,
-  );
-}
-
+/** A tab belongs to the profile and role that it first showed. Its drafts wait while the sign-in is gone or another's. */
 export function Gate({ linkError, children }: { linkError: Error | null; children: ReactNode }) {
-  const { data: me, error, refetch } = useGet<Me>(ME);
-  if (me) return <MeContext value={me}>{children}</MeContext>;
-  if (!error) return null;
+  const { data, error, refetch } = useGet<Me>(ME);
+  const me = error && !isPassing(error) ? undefined : data;
+  const [first, setFirst] = useState<Me>();
+  if (me && !first) {
+    keepToProfile(me.profile);
+    setFirst(me);
+  }
+  if (me && first && nameOf(me) === nameOf(first)) return <MeContext value={me}>{children}</MeContext>;
+  if (!me && !error) return null;
   return (
     <main className="gate">
       <img src="/icon.svg" alt="" width={40} height={40} />
       {hasCode(error, 'unauthorized') ? (
-        <SignIn linkError={linkError} />
-      ) : hasCode(error, 'invalid_input') || hasCode(error, 'forbidden') ? (
+        <SignIn linkError={linkError} ended={first} />
+      ) : first ? (
+        <Replaced was={first} now={me} />
+      ) : error && !isPassing(error) ? (
         <NameProfile error={error} />
       ) : (
         <>
@@ -44,30 +42,55 @@ export function Gate({ linkError, children }: { linkError: Error | null; childre
   );
 }
 
-function SignIn({ linkError }: { linkError: Error | null }) {
-  const attempt = useMutation({ mutationFn: signIn, onSuccess: () => location.reload() });
+function KeyForm() {
+  const attempt = useMutation({ mutationFn: signIn, onSuccess: () => askWhoIsSignedIn().then(refresh) });
   return (
     <form className="stack" onSubmit={submitted((field) => attempt.mutate(field('key')))}>
-      <h1>Sign in to Docket</h1>
-      {linkError && attempt.isIdle && (
-        <p className="callout warning" role="alert">
-          That link has been used or has expired. Run <code>docket ui</code> again for a new one.
-        </p>
-      )}
       <Field label="Key" name="key" type="password" autoComplete="current-password" required />
       <Problem error={attempt.error} />
       <Button type="submit" tone="primary" busy={attempt.isPending}>
         Sign in
       </Button>
-      <p className="muted">
-        On your own machine, <code>docket ui</code> signs you in. On a team server, the operator makes you a key with{' '}
-        <code>docket keys create</code>.
-      </p>
     </form>
   );
 }
 
+const SignIn = ({ linkError, ended }: { linkError: Error | null; ended: Me | undefined }) => (
+  <>
+    <h1>Sign in to Docket</h1>
+    {ended ? (
+      <p className="callout warning" role="alert">
+        The sign-in has ended. Sign in as {marked(nameOf(ended))} again to go on where you were.
+      </p>
+    ) : (
+      linkError && (
+        <p className="callout warning" role="alert">
+          That link has been used or has expired. Run <code>docket ui</code> again for a new one.
+        </p>
+      )
+    )}
+    <KeyForm />
+    <p className="muted">
+      On your own machine, <code>docket ui</code> signs you in. On a team server, an owner or the operator makes you a
+      key.
+    </p>
+  </>
+);
+
+const Replaced = ({ was, now }: { was: Me; now: Me | undefined }) => (
+  <>
+    <h1>The sign-in has changed</h1>
+    <p className="callout warning" role="alert">
+      This tab showed {marked(nameOf(was))}, and this browser is now signed in{' '}
+      {now ? <>as {marked(nameOf(now))}</> : 'with another key'}. To keep your drafts, sign in as before.
+    </p>
+    <KeyForm />
+    <Button onClick={startOver}>Go on with the new sign-in</Button>
+  </>
+);
+
 function NameProfile({ error }: { error: Error }) {
+  const leaving = useMutation({ mutationFn: signOut });
   return (
     <form className="stack" onSubmit={submitted((field) => location.assign(homeOf(field('profile'))))}>
       <h1>Choose a profile</h1>
@@ -76,7 +99,10 @@ function NameProfile({ error }: { error: Error }) {
       <Button type="submit" tone="primary">
         Open
       </Button>
-      <Button onClick={signOut}>Sign out</Button>
+      <Button busy={leaving.isPending} onClick={() => leaving.mutate()}>
+        Sign out
+      </Button>
+      <Problem error={leaving.error} />
     </form>
   );
 }

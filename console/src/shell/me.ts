@@ -3,9 +3,21 @@ import type { Me } from '../api/types.ts';
 
 export const MeContext = createContext<Me | undefined>(undefined);
 
-/** The flags only hide what the server would refuse. */
+/** What each role can do. The flags only hide what the server would refuse. */
+const abilitiesOf = ({ role }: Me) => ({
+  isOwner: role === 'owner',
+  canWrite: role !== 'auditor',
+  /** It may read calls, runs, approvals, figures and the ledger. */
+  canInspect: role !== 'agent',
+  /** It may run jobs, edit blocks and add documents. */
+  canManage: role === 'owner' || role === 'system',
+  canSeeAdministration: role === 'owner' || role === 'auditor',
+});
+
+export type Ability = keyof ReturnType<typeof abilitiesOf>;
+
 export function useMe() {
   const me = use(MeContext);
   if (!me) throw new Error('Nobody is signed in');
-  return { ...me, isOwner: me.role === 'owner', canWrite: me.role !== 'auditor' };
+  return { ...me, ...abilitiesOf(me) };
 }

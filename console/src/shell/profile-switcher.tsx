@@ -7,15 +7,16 @@ import { plural } from '../ui/format.ts';
 import { Button, Field, submitted } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Time } from '../ui/labels.tsx';
+import { marked } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { useMe } from './me.ts';
 
 export function ProfileSwitcher() {
-  const { profile, prefix, role, canWrite } = useMe();
+  const { profile, prefix, role, canWrite, canInspect } = useMe();
   const [isOpen, setOpen] = useState(false);
   const who = (
     <span className="who">
-      <strong>{profile}</strong>
+      <strong>{marked(profile)}</strong>
       <small>{canWrite ? role : `${role}, read-only`}</small>
     </span>
   );
@@ -29,12 +30,22 @@ export function ProfileSwitcher() {
       </button>
       {isOpen && (
         <Dialog title="Switch profile" onClose={() => setOpen(false)}>
-          <Profiles />
+          {canInspect ? <Profiles /> : <ByName prefix={prefix} />}
         </Dialog>
       )}
     </>
   );
 }
+
+/** An agent's key may use every profile under its prefix, but may not list them. */
+const ByName = ({ prefix }: { prefix: string }) => (
+  <form className="toolbar" onSubmit={submitted((field) => location.assign(homeOf(field('profile'))))}>
+    <Field label="Profile" name="profile" defaultValue={prefix} required grow />
+    <Button type="submit" tone="primary">
+      Open
+    </Button>
+  </form>
+);
 
 function Profiles() {
   const [startingWith, setStart] = useState('');
@@ -55,7 +66,7 @@ function Profiles() {
                 {items.map(({ name, entries, updatedAt }) => (
                   <li key={name} className="row">
                     <a className="row-title row-main" href={homeOf(name)}>
-                      {name}
+                      {marked(name)}
                     </a>
                     <span className="meta">
                       <span>{plural(entries, 'entry', 'entries')}</span>

@@ -1,8 +1,8 @@
 import { diffWordsWithSpace } from 'diff';
 import { type ReactNode, useMemo } from 'react';
 import { useBounded } from './lists.tsx';
+import { marked } from './marks.tsx';
 import { type PatchLine, readPatch } from './patch.ts';
-import { marked } from './text.tsx';
 
 const SIGNS = { hunk: '', same: '', added: '+', removed: '−' };
 const MOST_WORD_EDITS = 40;
@@ -19,7 +19,7 @@ export function Diff({ patch }: { patch: string }) {
             <span className="line-number" data-number={line.before} />
             <span className="line-number" data-number={line.after} />
             <span className="line-sign">{SIGNS[line.kind]}</span>
-            <span className="line-text">{wordsOf(line)}</span>
+            <span className="line-text">{line.text ? wordsOf(line) : <br />}</span>
           </div>
         ))}
       </div>

@@ -1,6 +1,7 @@
 const whole = new Intl.NumberFormat('en');
 const brief = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const relative = new Intl.RelativeTimeFormat('en');
+const date = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 export const number = (value: number): string => whole.format(value);
@@ -13,6 +14,8 @@ export const plural = (count: number, one: string, many = `${one}s`): string =>
 export const signed = (value: number): string => (value < 0 ? '−' : '+') + number(Math.abs(value));
 
 export const shortId = (id: string): string => id.slice(0, 8);
+
+export const isId = (text = ''): boolean => /^[0-9a-f]{8,24}$/.test(text);
 
 /** A fixed word of the API, such as `item_limit`, for reading. */
 export const inWords = (word: string): string => word.replaceAll('_', ' ');
@@ -29,6 +32,10 @@ export function bytes(count: number): string {
 
 export const duration = (milliseconds: number): string =>
   milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+export const fullDate = (at: string): string => date.format(new Date(at));
 
 export const fullTime = (at: string): string => moment.format(new Date(at));
 

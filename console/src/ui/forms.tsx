@@ -1,12 +1,13 @@
 import type { ComponentProps, SubmitEvent } from 'react';
 
+export type FieldReader = (name: string) => string;
+
 /** Hands over a function that reads the form's fields. */
-export const submitted =
-  (handle: (field: (name: string) => string) => void) => (event: SubmitEvent<HTMLFormElement>) => {
-    event.preventDefault();
-    const data = new FormData(event.currentTarget);
-    handle((name) => String(data.get(name) ?? ''));
-  };
+export const submitted = (handle: (field: FieldReader) => void) => (event: SubmitEvent<HTMLFormElement>) => {
+  event.preventDefault();
+  const data = new FormData(event.currentTarget);
+  handle((name) => String(data.get(name) ?? ''));
+};
 
 interface ButtonProps extends ComponentProps<'button'> {
   tone?: 'primary' | 'danger';
@@ -63,5 +64,11 @@ export const Select = ({ label, options, ...input }: SelectProps) => (
         </option>
       ))}
     </select>
+  </label>
+);
+
+export const Choice = ({ label, ...input }: { label: string } & ComponentProps<'input'>) => (
+  <label className="choice">
+    <input type="checkbox" {...input} /> {label}
   </label>
 );

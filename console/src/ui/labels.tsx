@@ -11,9 +11,38 @@ export const Badge = ({ tone = 'plain', children }: { tone?: Tone; children: Rea
 );
 
 const WORDS: [Tone, string[]][] = [
-  ['good', ['committed', 'approved', 'answered', 'done', 'ran', 'allowed', 'used', 'insert', 'added']],
-  ['warning', ['quarantined', 'pending', 'waiting', 'confirm', 'confirm_sensitive', 'remote_allowed', 'changed']],
-  ['danger', ['rejected', 'denied', 'failed', 'refused', 'verify', 'block', 'refusal', 'delete', 'removed']],
+  ['good', ['committed', 'approved', 'answered', 'done', 'ran', 'allowed', 'used', 'insert', 'added', 'active']],
+  [
+    'warning',
+    [
+      'quarantined',
+      'pending',
+      'waiting',
+      'confirm',
+      'confirm_sensitive',
+      'remote_allowed',
+      'changed',
+      'rolled_back',
+      'wrong_passphrase',
+      'low_confidence',
+    ],
+  ],
+  [
+    'danger',
+    [
+      'rejected',
+      'denied',
+      'failed',
+      'refused',
+      'verify',
+      'block',
+      'refusal',
+      'delete',
+      'removed',
+      'interrupted',
+      'revoked',
+    ],
+  ],
   ['info', ['running', 'sent', 'planned', 'replace']],
 ];
 
@@ -47,6 +76,7 @@ const PLACES = {
   commit: '/memory/commits',
   item: '/memory/items',
   session: '/sessions',
+  document: '/documents',
   run: '/activity/runs',
   approval: '/review/approvals',
 };

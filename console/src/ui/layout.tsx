@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'react-router';
 import { number } from './format.ts';
+import { marked, markedWithin } from './marks.tsx';
 
 interface HeaderProps {
   title: string;
@@ -25,8 +26,8 @@ export function Header({ title, trail, actions, children }: HeaderProps) {
             <span>{trail[2]}</span>
           </nav>
         )}
-        <h1>{title}</h1>
-        {children && <div className="meta lead">{children}</div>}
+        <h1>{marked(title)}</h1>
+        {children && <div className="meta lead">{markedWithin(children)}</div>}
       </div>
       {actions && <div className="actions">{actions}</div>}
     </div>
@@ -58,7 +59,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
 export const Card = ({ title, aside, children }: { title: ReactNode; aside?: ReactNode; children: ReactNode }) => (
   <section className="card">
     <div className="card-head">
-      <h2>{title}</h2>
+      <h2>{markedWithin(title)}</h2>
       {aside && <div className="meta">{aside}</div>}
     </div>
     {children}
@@ -73,7 +74,7 @@ export const Facts = ({ of }: { of: Record<string, ReactNode> }) => (
       .map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>
-          <dd>{value}</dd>
+          <dd>{markedWithin(value)}</dd>
         </div>
       ))}
   </dl>
@@ -93,12 +94,12 @@ export const Row = ({ title, to, before, after, children }: RowProps) => (
     <div className="row-main">
       {to ? (
         <Link className="row-title" to={to}>
-          {title}
+          {markedWithin(title)}
         </Link>
       ) : (
-        <span className="row-title">{title}</span>
+        <span className="row-title">{markedWithin(title)}</span>
       )}
-      {children && <div className="meta">{children}</div>}
+      {children && <div className="meta">{markedWithin(children)}</div>}
     </div>
     {after && <div className="row-after">{after}</div>}
   </li>

@@ -1,28 +1,46 @@
-import { type ReactNode, useState } from 'react';
+import { isValidElement, type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import type { Query } from '../api/request.ts';
 import type { Page } from '../api/types.ts';
 import { useAddress } from './address.ts';
-import { number } from './format.ts';
+import { Boundary } from './boundary.tsx';
+import { isId, number } from './format.ts';
 import { Button } from './forms.tsx';
-import { Loaded } from './states.tsx';
+import { Empty, Loaded } from './states.tsx';
 
 interface PagedProps<Item> {
   path: string;
   filter?: Query;
+  /** False for a list whose rows hold no stored text, and so cannot have a damaged one. */
+  hasTexts?: boolean;
+  className?: string;
   empty: ReactNode;
   children(item: Item, index: number): ReactNode;
 }
 
 /** One page at a time, so that neither the request nor the document grows with the store. */
-export function Paged<Item>({ path, filter, empty, children }: PagedProps<Item>) {
-  const page = useGet<Page<Item>>(path, { ...filter, cursor: useAddress().values.cursor });
+export function Paged<Item>({
+  path,
+  filter,
+  hasTexts = true,
+  className = 'rows card',
+  empty,
+  children,
+}: PagedProps<Item>) {
+  const page = useGet<Page<Item>>(path, { ...filter, markDamaged: hasTexts, cursor: useAddress().values.cursor });
   return (
     <Loaded query={page}>
       {({ items, nextCursor }) => (
         <>
-          {items.length === 0 ? empty : <ul className="rows card">{items.map(children)}</ul>}
+          <DamageNote among={items} />
+          {items.length > 0 ? (
+            <ul className={className}>{eachApart(items, children)}</ul>
+          ) : nextCursor ? (
+            <Empty title="No match on this page">Older ones have not been searched yet.</Empty>
+          ) : (
+            empty
+          )}
           <Pager nextCursor={nextCursor} />
         </>
       )}
@@ -30,8 +48,57 @@ export function Paged<Item>({ path, filter, empty, children }: PagedProps<Item>)
   );
 }
 
+/** Draws each row behind a boundary of its own. */
+const eachApart = <Item,>(items: readonly Item[], rowOf: (item: Item, index: number) => ReactNode): ReactNode =>
+  items.map((item, index) => {
+    const row = rowOf(item, index);
+    return (
+      <Boundary
+        key={isValidElement(row) ? row.key : index}
+        shows={item}
+        fallback={({ message }) => <li className="row muted">This row cannot be shown: {message}</li>}
+      >
+        {row}
+      </Boundary>
+    );
+  });
+
+/** The server puts this word in place of a text that fails its check. */
+export const DAMAGED = '[damaged]';
+
+export const DamageNote = ({ among }: { among: unknown }) =>
+  JSON.stringify(among).includes(JSON.stringify(DAMAGED)) && (
+    <p className="callout warning" role="alert">
+      What reads {DAMAGED} was changed in the store, and cannot be shown. Verify the ledger, under Activity.
+    </p>
+  );
+
+/** Offers the thing itself above a list, if the filter is one of the ids that the console shows. */
+export function IdMatch<Item>({
+  path,
+  text = '',
+  children,
+}: {
+  path: string;
+  text: string | undefined;
+  children(item: Item): ReactNode;
+}) {
+  const { data } = useGet<Item>(`${path}/${text}`, {}, { enabled: isId(text) });
+  return data && <ul className="rows card">{children(data)}</ul>;
+}
+
+interface PagerProps {
+  nextCursor: string | null;
+  name?: string;
+  labels?: [first: string, back: string, on: string];
+}
+
 /** Cursors lead only onwards, so the way back travels in the history's state. */
-export function Pager({ nextCursor, name = 'cursor' }: { nextCursor: string | null; name?: string }) {
+export function Pager({
+  nextCursor,
+  name = 'cursor',
+  labels: [first, back, on] = ['Newest', 'Newer', 'Older'],
+}: PagerProps) {
   const { values, linkWith } = useAddress();
   const { state } = useLocation();
   const earlier: string[] = state?.[name] ?? [];
@@ -44,9 +111,9 @@ export function Pager({ nextCursor, name = 'cursor' }: { nextCursor: string | nu
   );
   return (
     <div className="pager">
-      {cursor && link('Newest', undefined, [])}
-      {cursor && earlier.length > 0 && link('Newer', earlier.at(-1), earlier.slice(0, -1))}
-      {nextCursor && link('Older', nextCursor, [...earlier, cursor ?? ''])}
+      {cursor && link(first, undefined, [])}
+      {cursor && earlier.length > 0 && link(back, earlier.at(-1), earlier.slice(0, -1))}
+      {nextCursor && link(on, nextCursor, [...earlier, cursor ?? ''])}
     </div>
   );
 }
@@ -66,7 +133,7 @@ export function Rows<Item>({ of, children }: { of: readonly Item[]; children(ite
   const [shown, more] = useBounded(of);
   return (
     <>
-      <ul className="rows">{shown.map(children)}</ul>
+      <ul className="rows">{eachApart(shown, children)}</ul>
       {more}
     </>
   );

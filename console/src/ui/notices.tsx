@@ -1,15 +1,24 @@
 import { useEffect, useState } from 'react';
 import { Icon } from './icon.tsx';
+import { marked } from './marks.tsx';
 
 const SHOWN_FOR = 6000;
 
-let show: ((notice: { text: string }) => void) | undefined;
+interface Notice {
+  text: string;
+  isWarning?: boolean;
+}
+
+let show: ((notice: Notice) => void) | undefined;
 
 /** Confirms a change whose own view is about to go. Errors stay beside their cause instead. */
 export const notify = (text: string): void => show?.({ text });
 
+/** For a failure that has no place of its own on the page. */
+export const warn = (text: string): void => show?.({ text, isWarning: true });
+
 export function Notices() {
-  const [notice, setNotice] = useState<{ text: string }>();
+  const [notice, setNotice] = useState<Notice>();
   useEffect(() => {
     show = setNotice;
     const timer = notice && setTimeout(() => setNotice(undefined), SHOWN_FOR);
@@ -18,9 +27,9 @@ export function Notices() {
   return (
     <div className="notices" role="status">
       {notice && (
-        <p>
-          <Icon name="check" />
-          {notice.text}
+        <p className={notice.isWarning ? 'warning' : undefined}>
+          <Icon name={notice.isWarning ? 'flag' : 'check'} />
+          <span>{marked(notice.text)}</span>
         </p>
       )}
     </div>

@@ -1,32 +1,8 @@
-import { type ReactNode, useState } from 'react';
+import { useState } from 'react';
 import { number } from './format.ts';
 import { Button } from './forms.tsx';
 import { useBounded } from './lists.tsx';
-
-// Characters that show nothing or reorder their neighbours. Joiners and variation selectors are left to the emoji and
-// scripts that need them, unless they come in a run.
-const NOTABLE =
-  /(\[REDACTED:[\w:.-]{1,100}\])|(?![\t\n\r\u200c\u200d]|\p{VS})[\p{Cc}\p{DI}]|(?<=\p{DI})\p{DI}(?=\p{DI})/gu;
-const MOST_MARKS = 2000;
-
-const codePoint = (character: string) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
-
-/** Stored text as text, with its placeholders marked and its hidden characters spelt out. */
-export function marked(text: string): ReactNode[] {
-  const pieces: ReactNode[] = [];
-  let end = 0;
-  for (const { 0: match, 1: placeholder, index } of text.matchAll(NOTABLE)) {
-    if (pieces.length >= 2 * MOST_MARKS) break;
-    pieces.push(
-      text.slice(end, index),
-      <mark key={index} className={placeholder ? 'masked' : 'hidden-character'}>
-        {placeholder ?? codePoint(match)}
-      </mark>,
-    );
-    end = index + match.length;
-  }
-  return [...pieces, text.slice(end).replace(NOTABLE, (match, placeholder) => placeholder ?? `<${codePoint(match)}>`)];
-}
+import { marked } from './marks.tsx';
 
 export function StoredText({ text, mono, first = 4000 }: { text: string; mono?: boolean; first?: number }) {
   const [limit, setLimit] = useState(first);
@@ -54,11 +30,23 @@ export function Listing({ text, firstLine = 1 }: { text: string; firstLine?: num
         {shown.map(({ line, at }) => (
           <div key={at} className="line">
             <span className="line-number" data-number={at} />
-            <span className="line-text">{marked(line)}</span>
+            {/* A browser leaves an empty line out of a copy unless it has a break. */}
+            <span className="line-text">{line ? marked(line) : <br />}</span>
           </div>
         ))}
       </div>
       {more}
     </>
+  );
+}
+
+/** A path that gives way at its folders, since the file's name and lines are at the end. */
+export function FilePath({ path }: { path: string }) {
+  const end = path.lastIndexOf('/') + 1;
+  return (
+    <span className="path mono" title={path}>
+      <span>{marked(path.slice(0, end))}</span>
+      <span>{marked(path.slice(end))}</span>
+    </span>
   );
 }

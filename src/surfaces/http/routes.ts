@@ -118,6 +118,7 @@ const PLACES: Record<string, string> = {
   'lineage.erasures': 'GET /erasures',
   'lineage.applyErasures': 'POST /erasures/apply',
   'lineage.export': 'GET /export',
+  'lineage.exportPlan': 'GET /export/plan',
   'holds.place': 'POST /holds +',
   'holds.list': 'GET /holds',
   'holds.lift': 'DELETE /holds/:id',

@@ -1,6 +1,6 @@
 from ._call import Call
 from ._resource import Resource, Transport, operation, paged
-from .types import AppliedErasures, Erasable, Erasure, ErasureRecord, Fact, Impact, Stats, Time
+from .types import AppliedErasures, Erasable, Erasure, ErasureRecord, ExportPlan, Fact, Impact, Stats, Time
 
 
 class Lineage(Resource[Transport]):
@@ -22,6 +22,11 @@ class Lineage(Resource[Transport]):
     def erase(self, kind: Erasable, id: str, *, dry_run: bool = False) -> Call[Erasure]:
         """Removes something for good, with the summaries, packets and packs that held it."""
         return Call("POST", "/v1/erasures", {"kind": kind, "id": id, "dry_run": dry_run})
+
+    @operation
+    def export_plan(self) -> Call[ExportPlan]:
+        """Counts the records that an export would hold."""
+        return Call("GET", "/v1/export/plan")
 
     @operation
     def erasures(self) -> Call[ErasureRecord]:

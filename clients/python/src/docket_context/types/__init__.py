@@ -51,7 +51,7 @@ from .guard import (
 )
 from .jobs import JobReceipt, JobStatus
 from .ledger import Checkpoint, LatestEntry, LedgerEntry, LedgerVerdict
-from .lineage import AppliedErasures, Erasable, Erasure, ErasureRecord, Hold, Impact, Stats
+from .lineage import AppliedErasures, Erasable, Erasure, ErasureRecord, ExportPart, ExportPlan, Hold, Impact, Stats
 from .memory import (
     Blame,
     Block,
@@ -138,6 +138,8 @@ __all__ = [
     "ErasureRecord",
     "Excluded",
     "Explanation",
+    "ExportPart",
+    "ExportPlan",
     "ExportedPack",
     "Fact",
     "FileAction",

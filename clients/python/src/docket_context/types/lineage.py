@@ -65,3 +65,13 @@ class Stats(TypedDict):
     observed: list[dict[str, Any]]
     sources: list[dict[str, Any]]
     withheldFiles: list[dict[str, Any]]
+
+
+class ExportPart(TypedDict):
+    name: str
+    description: str
+    records: int
+
+
+class ExportPlan(TypedDict):
+    parts: list[ExportPart]

@@ -1,0 +1,126 @@
+import { useState } from 'react';
+import { Link, useParams } from 'react-router';
+import { useGet } from '../api/queries.ts';
+import { remove, route, withQuery } from '../api/request.ts';
+import type { DocumentHistory, DocumentPassage, Page } from '../api/types.ts';
+import { placeOfImpact } from '../memory/impact.tsx';
+import { useMe } from '../shell/me.ts';
+import { useAddress } from '../ui/address.ts';
+import { Confirm } from '../ui/confirm.tsx';
+import { plural, shortId } from '../ui/format.ts';
+import { Button } from '../ui/forms.tsx';
+import { Time } from '../ui/labels.tsx';
+import { Card, Header, Row } from '../ui/layout.tsx';
+import { DamageNote, Pager, Rows } from '../ui/lists.tsx';
+import { marked } from '../ui/marks.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { StoredText } from '../ui/text.tsx';
+import { Marks } from './documents.tsx';
+import { Upload } from './upload.tsx';
+
+export function DocumentView() {
+  const { id = '' } = useParams();
+  return (
+    <Loaded query={useGet<DocumentHistory>(route`/documents/${id}`)}>
+      {(document) => <DocumentPage key={document.id} document={document} />}
+    </Loaded>
+  );
+}
+
+function DocumentPage({ document }: { document: DocumentHistory }) {
+  const { id, name, format, pages, passages, removed, versions } = document;
+  const { canManage, canInspect, erase } = useMe();
+  const [dialog, setDialog] = useState<'upload' | 'remove'>();
+  const close = () => setDialog(undefined);
+  const actions = (
+    <>
+      {canManage && <Button onClick={() => setDialog('upload')}>Upload a new version…</Button>}
+      {canManage && !removed && (
+        <Button tone="danger" onClick={() => setDialog('remove')}>
+          Remove…
+        </Button>
+      )}
+      {erase && removed && (
+        <Link className="button danger" to={withQuery('/admin/erasure', { kind: 'document', id })}>
+          Erase…
+        </Link>
+      )}
+    </>
+  );
+  return (
+    <>
+      <Header title={name} trail={['/documents', 'Documents', shortId(id)]} actions={actions}>
+        <Marks document={document} />
+        <span>{format}</span>
+        {pages && <span>{plural(pages, 'page')}</span>}
+      </Header>
+      <div className="halves top">
+        <Card title="Passages">
+          {removed ? (
+            <Empty title="It gets into no more packets">
+              Earlier packets still show what they held, until it is erased.
+            </Empty>
+          ) : (
+            <Passages id={id} />
+          )}
+        </Card>
+        <Card title="Versions">
+          <Rows of={versions}>
+            {({ version, passages, actor, createdAt }) => (
+              <Row
+                key={version}
+                title={`Version ${version}`}
+                after={canInspect && <Link to={placeOfImpact(`document:${id}@${version}`)}>Packets with it</Link>}
+              >
+                <span>{plural(passages, 'passage')}</span>
+                <span>{actor}</span>
+                <Time at={createdAt} />
+              </Row>
+            )}
+          </Rows>
+        </Card>
+      </div>
+      {dialog === 'upload' && <Upload replaced={document} onClose={close} />}
+      {dialog === 'remove' && (
+        <Confirm
+          title={`Remove ${name}`}
+          verb="Remove"
+          act={() => remove(route`/documents/${id}`).then(() => 'Removed.')}
+          onClose={close}
+        >
+          <p>
+            New packets will no longer get its {plural(passages, 'passage')}. Earlier packets keep what they held, and
+            uploading it again brings it back.
+          </p>
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+function Passages({ id }: { id: string }) {
+  const { cursor } = useAddress().values;
+  return (
+    <Loaded query={useGet<Page<DocumentPassage>>(route`/documents/${id}/passages`, { cursor, markDamaged: true })}>
+      {({ items, nextCursor }) => (
+        <>
+          <DamageNote among={items} />
+          <Rows of={items}>
+            {({ heading, page, text }, index) => (
+              <li key={index} className="row">
+                <div className="row-main">
+                  <div className="meta">
+                    {heading && <b>{marked(heading)}</b>}
+                    {page && <span>page {page}</span>}
+                  </div>
+                  <StoredText text={text} />
+                </div>
+              </li>
+            )}
+          </Rows>
+          <Pager nextCursor={nextCursor} labels={['First', 'Previous', 'Next']} />
+        </>
+      )}
+    </Loaded>
+  );
+}

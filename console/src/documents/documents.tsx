@@ -1,0 +1,111 @@
+import { useState } from 'react';
+import { useSearch } from '../api/queries.ts';
+import type { DocumentMatch, StoredDocument } from '../api/types.ts';
+import { useMe } from '../shell/me.ts';
+import { useAddress } from '../ui/address.ts';
+import { Filters } from '../ui/filters.tsx';
+import { plural, shortId } from '../ui/format.ts';
+import { Button } from '../ui/forms.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
+import { Header, Row } from '../ui/layout.tsx';
+import { IdMatch, Paged } from '../ui/lists.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { Upload } from './upload.tsx';
+
+export function Documents() {
+  const { q, status } = useAddress().values;
+  const { canManage } = useMe();
+  const [isUploading, setUploading] = useState(false);
+  const empty = (
+    <Empty title={status ? 'No removed documents' : 'No documents yet'}>
+      Passages of a handbook or a policy get into the packets whose task they answer.
+    </Empty>
+  );
+  return (
+    <>
+      <Header
+        title="Documents"
+        actions={
+          canManage && (
+            <Button tone="primary" onClick={() => setUploading(true)}>
+              Upload…
+            </Button>
+          )
+        }
+      >
+        Texts that packets can quote, a passage at a time.
+      </Header>
+      <Filters
+        verb="Search"
+        fields={{
+          q: { label: 'Words in a passage, or an id', type: 'search' },
+          status: { label: 'Status', among: ['current', 'removed'] },
+        }}
+      />
+      <IdMatch<StoredDocument> path="/documents" text={q}>
+        {rowOf}
+      </IdMatch>
+      {q ? (
+        <Matches query={q} />
+      ) : (
+        <Paged<StoredDocument> path="/documents" filter={{ removed: status === 'removed' }} empty={empty}>
+          {rowOf}
+        </Paged>
+      )}
+      {isUploading && <Upload onClose={() => setUploading(false)} />}
+    </>
+  );
+}
+
+export const Marks = ({ document: { removed, localOnly, inFolder, trust } }: { document: StoredDocument }) => (
+  <>
+    {removed && <Badge tone="danger">removed</Badge>}
+    {localOnly && <Badge>local only</Badge>}
+    {inFolder && <Badge>from a folder</Badge>}
+    <TrustBadge trust={trust} />
+  </>
+);
+
+const rowOf = (document: StoredDocument) => (
+  <Row
+    key={document.id}
+    to={placeOf('document', document.id)}
+    title={document.name}
+    before={<Icon name="document" />}
+    after={<Marks document={document} />}
+  >
+    <span className="mono">{shortId(document.id)}</span>
+    <span>version {document.version}</span>
+    <span>{plural(document.passages, 'passage')}</span>
+    <Time at={document.updatedAt} />
+  </Row>
+);
+
+function Matches({ query }: { query: string }) {
+  const { profile: own } = useMe();
+  return (
+    <Loaded query={useSearch<DocumentMatch[]>('/documents/search', { query, limit: 50 })}>
+      {(found) =>
+        found.length === 0 ? (
+          <Empty title="No passage matches">Search goes by words, in current documents. Try others.</Empty>
+        ) : (
+          <ul className="rows card">
+            {found.map(({ documentId, profile, name, heading, page, text }) => (
+              <Row
+                key={`${documentId} ${heading} ${page} ${text}`}
+                to={profile === own ? placeOf('document', documentId) : undefined}
+                title={text}
+              >
+                <span>{name}</span>
+                {heading && <span>{heading}</span>}
+                {page && <span>page {page}</span>}
+                {profile !== own && <span>inherited from {profile}</span>}
+              </Row>
+            ))}
+          </ul>
+        )
+      }
+    </Loaded>
+  );
+}

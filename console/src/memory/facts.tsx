@@ -1,0 +1,169 @@
+import { useState } from 'react';
+import { Link } from 'react-router';
+import { useChange } from '../api/queries.ts';
+import type { Fact, MemoryItem } from '../api/types.ts';
+import { useMe } from '../shell/me.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { fullDate } from '../ui/format.ts';
+import { Button, Field, submitted, TextArea } from '../ui/forms.tsx';
+import { useUnsaved } from '../ui/kept.ts';
+import { IdLink, placeOfMessage, TrustBadge } from '../ui/labels.tsx';
+import { Paged } from '../ui/lists.tsx';
+import { marked } from '../ui/marks.tsx';
+import { notify } from '../ui/notices.tsx';
+import { Empty, Problem } from '../ui/states.tsx';
+import { StoredText } from '../ui/text.tsx';
+import { commitEdit } from './commit-edit.ts';
+import { ForgetFact, ForgetSubject } from './forget.tsx';
+import { Standing } from './items.tsx';
+
+export function FactList() {
+  const { profile, erase } = useMe();
+  const [subject, setSubject] = useState('');
+  const empty = <Empty title="No facts yet">They are learned from conversations, or proposed by agents.</Empty>;
+  return (
+    <>
+      <div className="header level">
+        <h2 className="subject grow">What Docket knows about {marked(profile)}</h2>
+        {erase && (
+          <form className="toolbar" onSubmit={submitted((field) => setSubject(field('about').trim()))}>
+            <Field label="Forget everything about" name="about" required grow />
+            <Button type="submit">Find…</Button>
+          </form>
+        )}
+      </div>
+      <Paged<Fact> path="/facts" className="blocks" empty={empty}>
+        {(fact) => <FactCard key={fact.id} fact={fact} />}
+      </Paged>
+      {subject && <ForgetSubject about={subject} onClose={() => setSubject('')} />}
+    </>
+  );
+}
+
+function FactCard({ fact }: { fact: Fact }) {
+  const { id, key, title, content, version, pinned, unfit, validUntil, provenance, earlier, messages } = fact;
+  const { canManage, erase } = useMe();
+  const [dialog, setDialog] = useState<'edit' | 'forget'>();
+  const close = () => setDialog(undefined);
+  const pin = useChange(() =>
+    commitEdit(pinned ? 'Unpin a fact' : 'Pin a fact', {
+      op: 'replace',
+      item: id,
+      pinned: !pinned,
+      expectVersion: version,
+    }).then(notify),
+  );
+  const forms = [fact, ...earlier];
+  // A corrected fact keeps its sources, which belong to the wording that came from them.
+  const messagesOf = (form: MemoryItem) =>
+    messages.filter(
+      (message) => form === forms.findLast(({ provenance }) => provenance.derivedFrom.includes(message.id)),
+    );
+  return (
+    <li className="card">
+      <div className="stack padded grow">
+        <div className="fact">
+          {title && <strong>{marked(title)}</strong>}
+          <StoredText text={content} first={1000} />
+        </div>
+        <ol className="steps" aria-label="Timeline">
+          {forms.map((form, at) => (
+            <Form
+              key={`${form.id} ${form.version}`}
+              form={form}
+              next={forms[at - 1]}
+              previous={forms[at + 1]}
+              messages={messagesOf(form)}
+            />
+          ))}
+        </ol>
+        <Problem error={pin.error} />
+      </div>
+      <div className="card-foot">
+        <div className="meta grow">
+          <IdLink kind="item" id={id} />
+          {key && <span>{marked(key)}</span>}
+          <Standing {...{ pinned, unfit, validUntil }} />
+          {provenance.trust === 'external' && <TrustBadge trust="external" />}
+        </div>
+        <div className="actions">
+          {canManage && <Button onClick={() => setDialog('edit')}>Edit</Button>}
+          {canManage && (
+            <Button busy={pin.isPending} onClick={() => pin.mutate()}>
+              {pinned ? 'Unpin' : 'Pin'}
+            </Button>
+          )}
+          {erase && (
+            <Button tone="danger" onClick={() => setDialog('forget')}>
+              Forget…
+            </Button>
+          )}
+        </div>
+      </div>
+      {dialog === 'edit' && <FactEditor fact={fact} onClose={close} />}
+      {dialog === 'forget' && <ForgetFact fact={fact} onClose={close} />}
+    </li>
+  );
+}
+
+interface FormProps {
+  form: MemoryItem;
+  /** The form that took its place, and the one whose place it took. */
+  next: MemoryItem | undefined;
+  previous: MemoryItem | undefined;
+  messages: Fact['messages'];
+}
+
+/** One step of a fact's timeline. A new wording of the same item is a correction, and another item is a change in the world. */
+function Form({
+  form: { id, content, validFrom, validUntil, updatedAt, provenance },
+  next,
+  previous,
+  messages,
+}: FormProps) {
+  const isCorrection = previous?.id === id;
+  const period = validUntil
+    ? `${fullDate(validFrom)} to ${fullDate(validUntil)}`
+    : `${next ? 'From' : 'Since'} ${fullDate(validFrom)}`;
+  return (
+    <li className={next ? 'past' : undefined}>
+      <div className="meta">
+        <b>{isCorrection ? `Edited ${fullDate(updatedAt)}` : period}</b>
+        <span>by {marked(provenance.actor)}</span>
+      </div>
+      {next && <StoredText text={content} first={400} />}
+      {messages.map((message) => (
+        <Link key={message.id} className="quote" to={placeOfMessage(message.id)}>
+          {marked(`${message.name ?? message.role}: “${message.excerpt}”`)}
+        </Link>
+      ))}
+    </li>
+  );
+}
+
+function FactEditor({ fact, onClose }: { fact: Fact; onClose(): void }) {
+  const [{ version }] = useState(fact);
+  const [content = fact.content, setContent] = useUnsaved<string>(`fact ${fact.id}`);
+  const end = () => {
+    setContent(undefined);
+    onClose();
+  };
+  const save = useChange(async () => {
+    notify(await commitEdit('Correct a fact', { op: 'replace', item: fact.id, content, expectVersion: version }));
+    end();
+  });
+  return (
+    <Dialog title="Edit a fact" onClose={onClose}>
+      <form className="stack" onSubmit={submitted(() => save.mutate())}>
+        <TextArea label="Fact" rows={4} required value={content} onChange={({ target }) => setContent(target.value)} />
+        <Problem error={save.error} />
+        <div className="actions">
+          <Button onClick={end}>Discard</Button>
+          <Button type="submit" tone="primary" busy={save.isPending}>
+            Commit
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

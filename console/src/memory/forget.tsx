@@ -1,0 +1,85 @@
+import { ErasurePlan, erase, ForGood } from '../admin/erase.tsx';
+import { post } from '../api/request.ts';
+import type { Fact, Forgotten } from '../api/types.ts';
+import { ConfirmPlan } from '../ui/confirm.tsx';
+import { firstLine, plural } from '../ui/format.ts';
+import { Choice, type FieldReader } from '../ui/forms.tsx';
+import { Row } from '../ui/layout.tsx';
+import { Rows } from '../ui/lists.tsx';
+import { marked } from '../ui/marks.tsx';
+
+/** Erases a fact with its earlier forms. The messages that stated it could still be recalled, so they are offered too. */
+export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
+  const items = Map.groupBy([fact, ...fact.earlier], ({ id }) => id);
+  const targets = [
+    ...[...items].map(([id, [latest]]) => ({ kind: 'item' as const, id, text: latest?.content ?? '' })),
+    ...fact.messages.map(({ id, excerpt }) => ({ kind: 'message' as const, id, text: excerpt })),
+  ];
+  const plan = () =>
+    Promise.all(
+      targets.map(async (target) => ({ ...target, plan: await erase(target.kind, target.id, { dryRun: true }) })),
+    );
+  const act = async (field: FieldReader) => {
+    // The fact itself goes last, so that its card is still there to try again if a step fails.
+    for (const { kind, id } of targets.toReversed()) if (kind === 'item' || field(id)) await erase(kind, id);
+    return 'Forgotten.';
+  };
+  return (
+    <ConfirmPlan title="Forget a fact" verb="Forget for good" plan={plan} act={act} onClose={onClose}>
+      {(plans) => (
+        <>
+          {plans.map(({ kind, id, text, plan }) => (
+            <div key={id} className="inset">
+              <strong>{marked(firstLine(text))}</strong>
+              {kind === 'message' && (
+                <Choice
+                  label="Also erase this message, which a model could otherwise recall"
+                  name={id}
+                  defaultChecked
+                />
+              )}
+              <ErasurePlan plan={plan} />
+            </div>
+          ))}
+          <ForGood />
+        </>
+      )}
+    </ConfirmPlan>
+  );
+}
+
+export function ForgetSubject({ about, onClose }: { about: string; onClose(): void }) {
+  const forget = (dryRun: boolean) => post<Forgotten>('/memory/forget', { about, dryRun });
+  const tally = ({ items, messages }: Forgotten) =>
+    `${plural(items.length, 'item')} and ${plural(messages.length, 'message')}`;
+  return (
+    <ConfirmPlan
+      title={`Forget “${about}”`}
+      verb="Forget for good"
+      plan={() => forget(true)}
+      act={async () => `Erased ${tally(await forget(false))}.`}
+      onClose={onClose}
+    >
+      {(plan) => {
+        const staying = [
+          ...plan.blocks.map((name) => `the block ${name}`),
+          ...plan.documents.map(({ name }) => `the document ${name}`),
+        ];
+        return (
+          <>
+            <p>This erases {tally(plan)}, and every packet, run and draft that has these words.</p>
+            {plan.matches.length > 0 && (
+              <div className="card">
+                <Rows of={plan.matches}>{({ id, text }) => <Row key={id} title={text} />}</Rows>
+              </div>
+            )}
+            {staying.length > 0 && (
+              <p>It also stands in {marked(staying.join(', '))}, which you edit or erase yourself.</p>
+            )}
+            <ForGood />
+          </>
+        );
+      }}
+    </ConfirmPlan>
+  );
+}

@@ -1,0 +1,26 @@
+import { Link } from 'react-router';
+import { useAddress } from '../ui/address.ts';
+
+const DAY = 86_400_000;
+const PERIODS = [7, 14, 30, 90];
+
+const lastDates = (count: number): string[] =>
+  Array.from({ length: count }, (_, index) =>
+    new Date(Date.now() - (count - 1 - index) * DAY).toISOString().slice(0, 10),
+  );
+
+/** The days that a view's charts cover, in UTC, and the control that chooses them. */
+export function usePeriod() {
+  const { values, linkWith } = useAddress();
+  const period = PERIODS.find((days) => String(days) === values.days) ?? 14;
+  const control = (
+    <nav className="segments" aria-label="Period">
+      {PERIODS.map((days) => (
+        <Link key={days} to={linkWith({ days: String(days) })} aria-current={days === period ? 'true' : undefined}>
+          {days} days
+        </Link>
+      ))}
+    </nav>
+  );
+  return { dates: lastDates(period), control };
+}

@@ -1,0 +1,88 @@
+import { useState } from 'react';
+import { Link, useParams } from 'react-router';
+import { useChange, useGet } from '../api/queries.ts';
+import { request, route, withQuery } from '../api/request.ts';
+import type { Session } from '../api/types.ts';
+import { useMe } from '../shell/me.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { plural, shortId } from '../ui/format.ts';
+import { Button, Field, submitted } from '../ui/forms.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Badge, placeOf, Time } from '../ui/labels.tsx';
+import { Header, Tabs } from '../ui/layout.tsx';
+import { Loaded, Problem } from '../ui/states.tsx';
+import { Conversation } from './conversation.tsx';
+import { Exported, useExport } from './export.tsx';
+import { titleOf } from './sessions.tsx';
+import { Timeline } from './timeline.tsx';
+
+export function SessionView({ isTimeline = false }) {
+  const { id = '' } = useParams();
+  return (
+    <Loaded query={useGet<Session>(route`/sessions/${id}`)}>
+      {(session) => (
+        <div key={session.id} className="stack thread">
+          <Head session={session} isTimeline={isTimeline} />
+          {isTimeline ? <Timeline session={session} /> : <Conversation session={session} />}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Head({ session, isTimeline }: { session: Session; isTimeline: boolean }) {
+  const { id, messages, closedAt, createdAt } = session;
+  const { canWrite, canInspect } = useMe();
+  const exporting = useExport(session);
+  const [isRenaming, setRenaming] = useState(false);
+  const actions = (
+    <>
+      <Button onClick={() => setRenaming(true)}>Rename</Button>
+      <Button tone="primary" busy={exporting.isPending} onClick={() => exporting.mutate()}>
+        {!exporting.isPending && <Icon name="download" />}
+        {exporting.isPending ? 'Exporting…' : 'Export Context Pack'}
+      </Button>
+    </>
+  );
+  const tabs = [
+    { to: placeOf('session', id), label: 'Conversation', isCurrent: !isTimeline },
+    { to: `${placeOf('session', id)}/timeline`, label: 'Timeline', isCurrent: isTimeline },
+  ];
+  return (
+    <>
+      <Header title={titleOf(session)} trail={['/sessions', 'Sessions', shortId(id)]} actions={canWrite && actions}>
+        {closedAt && <Badge>closed</Badge>}
+        <span>{plural(messages, 'message')}</span>
+        <span>
+          started <Time at={createdAt} />
+        </span>
+        <Link to={withQuery('/packets', { sessionId: id })}>Packets</Link>
+        <Link to={withQuery('/sessions/packs', { sessionId: id })}>Context packs</Link>
+      </Header>
+      <Problem error={exporting.error} />
+      {exporting.data && <Exported {...exporting.data} session={session} />}
+      {canInspect && <Tabs label="Session" tabs={tabs} />}
+      {isRenaming && <Rename session={session} onClose={() => setRenaming(false)} />}
+    </>
+  );
+}
+
+function Rename({ session: { id, title }, onClose }: { session: Session; onClose(): void }) {
+  const rename = useChange((title: string) =>
+    request('PATCH', route`/sessions/${id}`, { body: { title } }).then(onClose),
+  );
+  return (
+    <Dialog title="Rename the session" onClose={onClose}>
+      <form className="stack" onSubmit={submitted((field) => rename.mutate(field('title').trim()))}>
+        <Field label="Title" name="title" defaultValue={title ?? ''} maxLength={500} required />
+        <Problem error={rename.error} />
+        <div className="actions">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" tone="primary" busy={rename.isPending}>
+            Save
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,78 @@
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useId } from 'react';
+import { PLAN, useChange } from '../api/queries.ts';
+import { Dialog } from './dialog.tsx';
+import { Button, type FieldReader, submitted } from './forms.tsx';
+import { notify } from './notices.tsx';
+import { Loading, Problem } from './states.tsx';
+import { useSettled } from './timing.ts';
+
+interface Props {
+  title: string;
+  verb: string;
+  tone?: 'primary' | 'danger';
+  /** Does it, and gives the notice to show. */
+  act(field: FieldReader): Promise<string>;
+  onClose(): void;
+}
+
+/** Says what is about to happen, and asks. */
+export function Confirm({ children, ...props }: Props & { children: ReactNode }) {
+  return (
+    <Dialog title={props.title} onClose={props.onClose}>
+      <Question {...props}>{children}</Question>
+    </Dialog>
+  );
+}
+
+interface PlanProps<Plan> extends Props {
+  /** Asks the server for a dry run. */
+  plan(): Promise<Plan>;
+  isEmpty?(plan: Plan): boolean;
+  children(plan: Plan): ReactNode;
+}
+
+/** As `Confirm`, where only the server knows what would happen. The plan is made once, so that it cannot change under a click. */
+export function ConfirmPlan<Plan>({ plan, isEmpty, children, ...props }: PlanProps<Plan>) {
+  const { data, error, refetch } = useQuery({ queryKey: [PLAN, useId()], queryFn: plan, gcTime: 0 });
+  return (
+    <Dialog title={props.title} onClose={props.onClose}>
+      {data !== undefined ? (
+        <Question {...props} isIdle={isEmpty?.(data)}>
+          {children(data)}
+        </Question>
+      ) : error ? (
+        <Problem error={error} retry={refetch} />
+      ) : (
+        <Loading />
+      )}
+    </Dialog>
+  );
+}
+
+function Question({
+  verb,
+  tone = 'danger',
+  act,
+  onClose,
+  isIdle,
+  children,
+}: Props & { isIdle?: boolean; children: ReactNode }) {
+  const isSettled = useSettled();
+  const change = useChange(async (field: FieldReader) => {
+    notify(await act(field));
+    onClose();
+  });
+  return (
+    <form className="stack" onSubmit={submitted(change.mutate)}>
+      {children}
+      <Problem error={change.error} />
+      <div className="actions">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" tone={tone} disabled={!isSettled || isIdle} busy={change.isPending}>
+          {verb}
+        </Button>
+      </div>
+    </form>
+  );
+}

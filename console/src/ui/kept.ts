@@ -1,0 +1,31 @@
+// Drafts and replies under way outlive their view. They stay in memory only, since their text has not been redacted.
+import { useSyncExternalStore } from 'react';
+
+const values = new Map<string, unknown>();
+const listeners = new Set<() => void>();
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** State by name that lasts as long as the tab. Setting it to undefined forgets it. */
+export function useKept<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
+  const set = (value: Value | undefined) => {
+    if (value === undefined) values.delete(name);
+    else values.set(name, value);
+    for (const listener of listeners) listener();
+  };
+  return [useSyncExternalStore(subscribe, () => values.get(name) as Value | undefined), set];
+}
+
+/** As `useKept`, for work that a reload would lose. The browser then asks first. */
+export const useUnsaved = <Value>(name: string) => useKept<Value>(`unsaved ${name}`);
+
+export const isUnsaved = (name: string): boolean => values.has(`unsaved ${name}`);
+
+export const forgetKept = (): void => values.clear();
+
+addEventListener('beforeunload', (event) => {
+  if ([...values.keys()].some((name) => name.startsWith('unsaved '))) event.preventDefault();
+});
