@@ -28,6 +28,7 @@ export type {
   PacketItem,
   PacketSummary,
   Part,
+  ProfileSpending,
   Receipt,
   Source,
   SourceRequest,

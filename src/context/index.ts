@@ -65,7 +65,14 @@ export {
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';
 export { budgetStateSchema, budgetsFor, statesOf as budgetStatesOf } from './spending/budgets.ts';
-export { type DailySpending, recentSpending, totalOf } from './spending/daily-totals.ts';
+export {
+  type DailySpending,
+  type ProfileSpending,
+  profileSpendingSchema,
+  recentSpending,
+  spendingByProfile,
+  totalOf,
+} from './spending/daily-totals.ts';
 export { replyBytesOf } from './spending/meter.ts';
 export { modelSpendingSchema, spendingByModel, spendingSchema, sumSpending } from './spending/report.ts';
 export { type ReportedUsage, reportedBySdk, type Usage, usageOf, usageSchema } from './spending/usage.ts';

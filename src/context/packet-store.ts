@@ -1,5 +1,13 @@
 import { type Caller, DocketError, isoTime, newId, shortId } from '../base/index.ts';
-import { DAMAGE_HINT, DAMAGED, type Journal, readEntries, rowPerEntry, type View } from '../ledger/index.ts';
+import {
+  DAMAGE_HINT,
+  DAMAGED,
+  type Journal,
+  marksDamage,
+  readEntries,
+  rowPerEntry,
+  type View,
+} from '../ledger/index.ts';
 import { resolveId } from '../store/index.ts';
 import type { Compiled } from './compile.ts';
 import { type Packet, type PacketDraft, type Part, packetHash, textOf } from './packet.ts';
@@ -150,10 +158,10 @@ export async function readManifests(
   return manifests;
 }
 
-/** For figures and overviews. The packet's own page, and `ledger verify`, report the damage. */
+/** Gives undefined for a damaged packet if the view marks damage. Any other view fails on it. */
 export const readManifestUnlessDamaged = (view: View, id: string) =>
   readManifest(view, id).catch((error) =>
-    error.code === 'invalid_packet' || error.hint === DAMAGE_HINT ? undefined : Promise.reject(error),
+    marksDamage(view) && ['invalid_packet', 'storage_error'].includes(error.code) ? undefined : Promise.reject(error),
   );
 
 /** `known` may be one of its ancestors, which then need not be read again. */

@@ -10,7 +10,7 @@ import {
   type Run,
   SECOND,
 } from '../base/index.ts';
-import { listEntries, readEntries, type View } from '../ledger/index.ts';
+import { DAMAGED, damageShape, listEntries, markingDamage, readEntries, type View } from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
 import { type Job, type JobServices, jobsIn } from './catalogue.ts';
 import { type JobReceipt, jobReceiptSchema, jobStates, nextRunAfter, runJob, runJobIfDue } from './run-job.ts';
@@ -38,8 +38,22 @@ function jobNamed(name: string, { config }: JobServices): Job {
 }
 
 async function receiptsAt(view: View, seqs: number[]): Promise<JobReceipt[]> {
-  const payloads = (await readEntries(view, seqs)).flatMap(({ payload }) => payload ?? []);
-  return Promise.all(payloads.map(async (payload) => JSON.parse(await view.payloads.committed(payload))));
+  const receipts: JobReceipt[] = [];
+  for (const { payload, subject: job, at, details } of await readEntries(view, seqs)) {
+    const json = payload && (await view.payloads.committed(payload));
+    const known = {
+      job,
+      status: details.status,
+      dryRun: false,
+      items: [],
+      commits: [],
+      problems: [],
+      startedAt: at,
+      finishedAt: at,
+    };
+    if (json) receipts.push(json === DAMAGED ? { ...known, summary: DAMAGED } : JSON.parse(json));
+  }
+  return receipts;
 }
 
 const list = operation({
@@ -47,13 +61,13 @@ const list = operation({
   summary: 'Lists the jobs, each with its last receipt and when it is due.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject({}),
+  input: z.strictObject(damageShape),
   output: z.array(jobStatusSchema),
-  handle: ({ ledger, config }, { profile }) =>
+  handle: ({ ledger, config }, { profile }, input) =>
     ledger.read(profile, async (view) => {
       const states = await jobStates(view).execute();
       const receipts = await receiptsAt(
-        view,
+        markingDamage(view, input),
         states.flatMap(({ last_seq }) => last_seq ?? []),
       );
       return jobsIn(config).map((job) => {
@@ -104,14 +118,14 @@ const receipts = operation({
   summary: 'Lists the receipts of jobs, newest first.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject(pageQueryShape),
+  input: z.strictObject({ ...pageQueryShape, ...damageShape }),
   output: pageSchema(jobReceiptSchema),
-  handle: ({ ledger }, { profile }, query) =>
+  handle: ({ ledger }, { profile }, { markDamaged, ...query }) =>
     ledger.read(profile, async (view) => {
       const { items, nextCursor } = await listEntries(view, { ...query, type: 'job.run' });
       return {
         items: await receiptsAt(
-          view,
+          markingDamage(view, { markDamaged }),
           items.map(({ seq }) => seq),
         ),
         nextCursor,

@@ -18,7 +18,7 @@ export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';
 export type { Journal } from './journal.ts';
 export { damagedKeys, Keyring } from './keyring.ts';
 export { Ledger } from './ledger.ts';
-export { damageShape, markingDamage } from './marked-damage.ts';
+export { damageShape, markingDamage, marksDamage } from './marked-damage.ts';
 export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { ERASED } from './payloads.ts';
 export { checkPeriod, isPeriodHeader } from './period.ts';

@@ -34,3 +34,5 @@ class MarkingPayloads extends Payloads {
 /** Gives a view that reads a changed text as `DAMAGED`, if the input asks for that. It is only for reading. */
 export const markingDamage = (view: View, { markDamaged }: { markDamaged?: boolean | undefined }): View =>
   markDamaged ? { ...view, payloads: new MarkingPayloads(view) } : view;
+
+export const marksDamage = ({ payloads }: View): boolean => payloads instanceof MarkingPayloads;

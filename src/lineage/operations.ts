@@ -10,6 +10,7 @@ import {
   periodShape,
   type Run,
 } from '../base/index.ts';
+import { type ProfileSpending, profileSpendingSchema, spendingByProfile } from '../context/index.ts';
 import { findDocument } from '../documents/index.ts';
 import { damageShape, type Ledger, markingDamage, storedAttachments, type View } from '../ledger/index.ts';
 import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
@@ -163,13 +164,29 @@ const stats = operation({
   summary: 'Gives figures by day, tokens and cost by model, and the most used sources.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject(periodShape),
+  input: z.strictObject({ ...periodShape, ...damageShape }),
   output: statsSchema,
   handle: ({ ledger, config }, caller, period) =>
-    ledger.read(caller.profile, (view) => statsOf(view, config, caller, period)),
+    ledger.read(caller.profile, (view) => statsOf(markingDamage(view, period), config, caller, period)),
+});
+
+const spending = operation({
+  name: 'lineage.spending',
+  summary: 'Gives tokens and cost for each profile that the caller can reach, the most costly first.',
+  role: 'system',
+  readOnly: true,
+  input: z.strictObject({
+    since: periodShape.since.describe('From the start of this day, in UTC'),
+    limit: pageQueryShape.limit,
+  }),
+  output: z.array(profileSpendingSchema),
+  handle: ({ ledger }, { profile, key }, { since = 0, limit }) =>
+    ledger.store.read((db) => spendingByProfile(db, { profile, prefix: key ? key.prefix : '' }, since, limit)),
 });
 
 export interface LineageApi {
+  /** Without a key, this covers every profile in the store. */
+  spending(options?: z.input<typeof spending.input>): Promise<ProfileSpending[]>;
   /**
    * Lists what is known about the profile's person, the last written first.
    *
@@ -217,6 +234,7 @@ export const lineageApi = (run: Run<Services>): LineageApi => ({
   impact: (target, page) => run(impact, { ...page, target }),
   erase: (kind, id, options) => run(eraseOne, { ...options, kind, id }),
   facts: (page = {}) => run(facts, page),
+  spending: (options = {}) => run(spending, options),
   erasures: () => run(erasures, {}),
   applyErasures: (record, options) => run(applyRecord, { ...options, record }),
   stats: (period = {}) => run(stats, period),
@@ -226,4 +244,14 @@ export const revocationApi = (run: Run<Services>): RevocationApi => ({
   revoke: (id, options) => run(revokeItem, { ...options, id }),
 });
 
-export const LINEAGE_OPERATIONS = [eraseOne, erasures, applyRecord, impact, facts, revokeItem, forgetAbout, stats];
+export const LINEAGE_OPERATIONS = [
+  eraseOne,
+  erasures,
+  applyRecord,
+  impact,
+  facts,
+  revokeItem,
+  forgetAbout,
+  stats,
+  spending,
+];

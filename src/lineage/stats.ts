@@ -6,7 +6,7 @@ import {
   budgetStatesOf,
   budgetsFor,
   modelSpendingSchema,
-  readManifest,
+  readManifestUnlessDamaged,
   shownPathOf,
   spendingByModel,
   spendingSchema,
@@ -121,7 +121,7 @@ export async function statsOf(
     .orderBy('seq', 'desc')
     .limit(PACKETS_TO_READ)
     .execute()) {
-    const { items } = await readManifest(view, id);
+    const { items = [] } = (await readManifestUnlessDamaged(view, id)) ?? {};
     for (const name of new Set(
       items.flatMap((item) => shownPathOf(item) ?? (item.kind === 'memory' ? `memory ${item.id}` : [])),
     ))
@@ -164,7 +164,8 @@ export async function statsOf(
 async function withheldFilesOf(view: View, packetIds: readonly string[]): Promise<Stats['withheldFiles']> {
   const packets = new Map<string, number>();
   for (const id of packetIds) {
-    const { wouldWithhold, withheld = wouldWithhold ?? [] } = (await readManifest(view, id)).receipt;
+    const { wouldWithhold, withheld = wouldWithhold ?? [] } =
+      (await readManifestUnlessDamaged(view, id))?.receipt ?? {};
     const files = withheld.map(({ path, reason }) =>
       JSON.stringify({ path, reason, wentOut: wouldWithhold !== undefined }),
     );

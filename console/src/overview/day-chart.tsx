@@ -3,9 +3,9 @@ import { useState } from 'react';
 const dayName = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 const nameOf = (date: string) => dayName.format(new Date(date));
 
-/** A round top for the axis, whose half is whole too. */
-function ceilingOf(largest: number): number {
-  const power = 10 ** Math.floor(Math.log10(Math.max(2, largest)));
+/** A round top for the axis, whose half is whole too if the values are. */
+function ceilingOf(largest: number, isFractional: boolean): number {
+  const power = 10 ** Math.floor(Math.log10(isFractional ? largest || 1 : Math.max(2, largest)));
   return power * ([2, 4, 6, 8].find((step) => step * power >= largest) ?? 10);
 }
 
@@ -17,11 +17,12 @@ interface Props {
   days: { date: string; value: number }[];
   format(value: number): string;
   colour: number;
+  isFractional?: boolean;
 }
 
-export function DayChart({ title, total, note, days, format, colour }: Props) {
+export function DayChart({ title, total, note, days, format, colour, isFractional = false }: Props) {
   const [pointed, setPointed] = useState<number>();
-  const top = ceilingOf(Math.max(...days.map(({ value }) => value)));
+  const top = ceilingOf(Math.max(...days.map(({ value }) => value)), isFractional);
   const day = pointed === undefined ? undefined : days[pointed];
   const slot = 100 / days.length;
   const inWords = days.flatMap(({ date, value }) => (value ? `${nameOf(date)}: ${format(value)}` : []));

@@ -20,6 +20,7 @@ import { ImpactView } from '../memory/impact.tsx';
 import { ItemView } from '../memory/item.tsx';
 import { Items } from '../memory/items.tsx';
 import { Memory } from '../memory/memory.tsx';
+import { Cost } from '../overview/cost.tsx';
 import { Overview } from '../overview/overview.tsx';
 import { BuildPacket } from '../packets/build.tsx';
 import { ComparePackets } from '../packets/compare.tsx';
@@ -66,6 +67,7 @@ export const Views = () => (
       <Route path="sessions/:id" element={<SessionView />} />
       <Route element={<Only for="canInspect" />}>
         <Route path="sessions/:id/timeline" element={<SessionView isTimeline />} />
+        <Route path="cost" element={<Cost />} />
         <Route path="impact" element={<ImpactView />} />
         <Route path="activity" element={<Activity />}>
           <Route index element={<Runs />} />

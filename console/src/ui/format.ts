@@ -33,6 +33,15 @@ export function bytes(count: number): string {
 export const duration = (milliseconds: number): string =>
   milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 
+/** Prices have no currency, and a day's cost can be a small fraction of one unit. */
+export const money = (amount: number): string =>
+  amount.toLocaleString(
+    'en',
+    amount > 0 && amount < 0.1
+      ? { maximumSignificantDigits: 3 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 },
+  );
+
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 export const fullDate = (at: string): string => date.format(new Date(at));

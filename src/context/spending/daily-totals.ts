@@ -1,6 +1,8 @@
 // The table `spending` has running totals for each profile, day, model and key, so that neither a budget nor the metrics
 // have to add up every call.
+
 import { sql } from 'kysely';
+import * as z from 'zod';
 import { DAY, isoDate } from '../../base/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import type { Database, Tables } from '../../store/index.ts';
@@ -73,12 +75,54 @@ interface Reach {
   prefix: string | null;
 }
 
+const isWithin = ({ profile, prefix }: Reach) =>
+  prefix === null
+    ? sql<boolean>`profile = ${profile}`
+    : sql<boolean>`substr(profile, 1, ${sql.lit([...prefix].length)}) = ${prefix}`;
+
+export const profileSpendingSchema = z.object({
+  profile: z.string(),
+  calls: z.int(),
+  inputTokens: z.int(),
+  cachedTokens: z.int(),
+  outputTokens: z.int(),
+  cost: z.number(),
+});
+export type ProfileSpending = z.infer<typeof profileSpendingSchema>;
+
+/** Gives the totals of the `most` profiles that cost most, or else used most tokens, from the day of `since` on. */
+export async function spendingByProfile(
+  db: Database,
+  reach: Reach,
+  since: number,
+  most: number,
+): Promise<ProfileSpending[]> {
+  const rows = await db
+    .selectFrom('spending')
+    .select([
+      'profile',
+      totalOf('calls').as('calls'),
+      totalOf('input_tokens').as('inputTokens'),
+      totalOf('cached_tokens').as('cachedTokens'),
+      totalOf('output_tokens').as('outputTokens'),
+      totalOf('cost').as('cost'),
+    ])
+    .where('day', '>=', dayOf(since))
+    .where(isWithin(reach))
+    .groupBy('profile')
+    .orderBy(totalOf('cost'), 'desc')
+    .orderBy(totalOf('input_tokens + output_tokens'), 'desc')
+    .orderBy('profile')
+    .limit(most)
+    .execute();
+  return rows.map((row) => ({ ...row, cost: toMoney(row.cost) }));
+}
+
 /**
  * Gives the totals of today and yesterday by profile, model and day. Beyond the `most` largest, the rest of each day is
  * added up in one row whose profile and model are empty.
  */
 export async function recentSpending(db: Database, reach: Reach, now: number, most: number): Promise<DailySpending[]> {
-  const { profile, prefix } = reach;
   const figures = db
     .selectFrom('spending')
     .select([
@@ -92,11 +136,7 @@ export async function recentSpending(db: Database, reach: Reach, now: number, mo
       totalOf('cost').as('cost'),
     ])
     .where('day', '>=', dayOf(now) - 1)
-    .where(
-      prefix === null
-        ? sql<boolean>`profile = ${profile}`
-        : sql<boolean>`substr(profile, 1, ${sql.lit([...prefix].length)}) = ${prefix}`,
-    )
+    .where(isWithin(reach))
     .groupBy('day');
   const largest = await figures
     .select(['profile', 'model'])

@@ -64,8 +64,9 @@ function callSpots(part: Fields, path: (string | number)[]): Spot[] {
   return part.providerExecuted ? [] : [{ kind: 'whole-call', lane: laneOf(part), id, name, path: [...path, 'input'] }];
 }
 
-function usageSpot({ usage }: Fields): Spot {
-  return { kind: 'facts', ...reportedBySdk(usage), isFinished: true, isLast: true };
+function usageSpot({ usage, finishReason }: Fields): Spot {
+  const isTruncated = Object(finishReason).unified === 'length';
+  return { kind: 'facts', ...reportedBySdk(usage), isTruncated, isFinished: true, isLast: true };
 }
 
 function spotsIn(data: Fields): Spot[] {

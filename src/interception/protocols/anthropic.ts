@@ -51,9 +51,9 @@ function blockSpots({ type, id, name }: Fields, base: Path, lane: string): Spot[
     : [];
 }
 
-const messageSpots = ({ id, content, usage }: Fields, base: Path): Spot[] => [
+const messageSpots = ({ id, content, usage, stop_reason }: Fields, base: Path): Spot[] => [
   ...listOf(content).flatMap((block, at) => blockSpots(block, [...base, 'content', at], `block ${at}`)),
-  { kind: 'facts', id: stringOf(id) },
+  { kind: 'facts', id: stringOf(id), isTruncated: stop_reason === 'max_tokens' },
   usageSpot(usage),
 ];
 
@@ -78,7 +78,10 @@ function spotsIn(data: Fields): Spot[] {
     case 'content_block_stop':
       return [{ kind: 'close', lane }];
     case 'message_delta':
-      return [usageSpot(data.usage), { kind: 'facts', isFinished: Boolean(delta.stop_reason) }];
+      return [
+        usageSpot(data.usage),
+        { kind: 'facts', isFinished: Boolean(delta.stop_reason), isTruncated: delta.stop_reason === 'max_tokens' },
+      ];
     case 'message_stop':
       return [{ kind: 'facts', isFinished: true, isLast: true }];
     default:

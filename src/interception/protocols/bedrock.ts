@@ -63,6 +63,8 @@ const messagesIn = (value: unknown, isSystem: boolean): MessageInput[] =>
     listOf(isSystem ? value : fieldsOf(value).content).flatMap(partOf),
   );
 
+const limitSpot = ({ stopReason }: Fields): Spot => ({ kind: 'facts', isTruncated: stopReason === 'max_tokens' });
+
 function usageSpot(usage: unknown): Spot {
   const {
     inputTokens,
@@ -91,7 +93,7 @@ function spotsIn(data: Fields): Spot[] {
     ];
   }
   if (stop) return [{ kind: 'close', lane: laneOf(stop) }];
-  if (messageStop) return [{ kind: 'close' }, { kind: 'facts', isFinished: true }];
+  if (messageStop) return [{ kind: 'close' }, { kind: 'facts', isFinished: true }, limitSpot(fieldsOf(messageStop))];
   if (metadata) return [usageSpot(fieldsOf(metadata).usage)];
   const blocks = contentOf(data).map(({ toolUse: call }, at): Spot => {
     const base = ['output', 'message', 'content', at];
@@ -99,7 +101,7 @@ function spotsIn(data: Fields): Spot[] {
     const [id, name] = [stringOf(call.toolUseId), stringOf(call.name)];
     return { kind: 'whole-call', lane: `block ${at}`, id, name, path: [...base, 'toolUse', 'input'] };
   });
-  return [...blocks, usageSpot(data.usage), ...problemIn({ error: data.error ?? data.message })];
+  return [...blocks, usageSpot(data.usage), limitSpot(data), ...problemIn({ error: data.error ?? data.message })];
 }
 
 function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {

@@ -84,7 +84,13 @@ function candidateSpots({ content, finishReason }: Fields, at: number): Spot[] {
     const [name, path] = [stringOf(call.name), [...base, 'functionCall', 'args']];
     return [{ kind: 'whole-call', lane: `${lane} part ${position}`, id: name, name, path, isNew: true }];
   });
-  return finishReason ? [...spots, { kind: 'close', lane }, { kind: 'facts', isFinished: true }] : spots;
+  return finishReason
+    ? [
+        ...spots,
+        { kind: 'close', lane },
+        { kind: 'facts', isFinished: true, isTruncated: finishReason === 'MAX_TOKENS' },
+      ]
+    : spots;
 }
 
 function spotsIn(data: Fields): Spot[] {

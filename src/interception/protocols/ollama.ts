@@ -49,7 +49,10 @@ function spotsIn(data: Fields): Spot[] {
     return { kind: 'whole-call', lane: `call ${at}`, id: name, name, path, isNew: true };
   });
   const { prompt_eval_count: input, eval_count: output } = data;
-  const ending: Spot[] = [{ kind: 'close' }, { kind: 'facts', input, output, isFinished: true, isLast: true }];
+  const ending: Spot[] = [
+    { kind: 'close' },
+    { kind: 'facts', input, output, isTruncated: data.done_reason === 'length', isFinished: true, isLast: true },
+  ];
   return [
     { kind: 'text', lane: 'text', path: data.message ? ['message', 'content'] : ['response'] },
     ...calls,

@@ -76,7 +76,11 @@ function choiceSpots(choice: Fields, at: number, data: Fields): Spot[] {
     const name = stringOf(message.function_call.name);
     spots.push(...callSpots(`${lane} function`, name, name, ['function_call', 'arguments']));
   }
-  if (choice.finish_reason) spots.push({ kind: 'close', lane }, { kind: 'facts', isFinished: true });
+  if (choice.finish_reason)
+    spots.push(
+      { kind: 'close', lane },
+      { kind: 'facts', isFinished: true, isTruncated: choice.finish_reason === 'length' },
+    );
   return spots;
 }
 

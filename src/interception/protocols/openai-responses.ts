@@ -68,6 +68,7 @@ function responseSpots(response: Fields, base: Path, hasEnded = false): Spot[] {
     ...listOf(response.output).flatMap((item, at) => itemSpots(item, [...base, 'output', at], `item ${at}`)),
     { kind: 'facts', input: usage.input_tokens, cached, cacheWrite, output: usage.output_tokens, reasoning },
     { kind: 'facts', id: stringOf(response.id), isFinished, isLast: hasEnded },
+    { kind: 'facts', isTruncated: fieldsOf(response.incomplete_details).reason === 'max_output_tokens' },
     ...problemIn(response),
   ];
 }

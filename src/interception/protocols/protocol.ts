@@ -121,6 +121,8 @@ export interface ReplyFacts extends ReportedUsage {
   id?: string;
   /** Whether a client may take the reply as complete. */
   isFinished?: boolean;
+  /** Whether it ended at the output limit. */
+  isTruncated?: boolean;
   /** Whether the stream has nothing more to say after this event. */
   isLast?: boolean;
   problem?: string;

@@ -130,6 +130,7 @@ export class Review implements Reviewer {
     await conclude(services, { ...caller, sessionId: adopted.sessionId }, adopted, {
       status,
       text: mask(text),
+      truncated: facts.isTruncated,
       toolCalls,
       usage: usageOf(facts),
       problem: problem === undefined ? null : firstLine(mask(problem), 500),

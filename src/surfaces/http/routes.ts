@@ -114,6 +114,7 @@ const PLACES: Record<string, string> = {
   'lineage.impact': 'GET /impact',
   'lineage.facts': 'GET /facts',
   'lineage.stats': 'GET /stats',
+  'lineage.spending': 'GET /spending',
   'lineage.erase': 'POST /erasures',
   'lineage.erasures': 'GET /erasures',
   'lineage.applyErasures': 'POST /erasures/apply',

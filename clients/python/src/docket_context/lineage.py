@@ -1,6 +1,6 @@
 from ._call import Call
 from ._resource import Resource, Transport, operation, paged
-from .types import AppliedErasures, Erasable, Erasure, ErasureRecord, ExportPlan, Fact, Impact, Stats, Time
+from .types import AppliedErasures, Erasable, Erasure, ErasureRecord, ExportPlan, Fact, Impact, ProfileSpending, Stats, Time
 
 
 class Lineage(Resource[Transport]):
@@ -17,6 +17,11 @@ class Lineage(Resource[Transport]):
     @operation
     def stats(self, *, since: Time | None = None, until: Time | None = None) -> Call[Stats]:
         return Call("GET", "/v1/stats", {"since": since, "until": until})
+
+    @operation
+    def spending(self, *, since: Time | None = None, limit: int | None = None) -> Call[list[ProfileSpending]]:
+        """Gives tokens and cost for each profile that the key serves, the most costly first."""
+        return Call("GET", "/v1/spending", {"since": since, "limit": limit})
 
     @operation
     def erase(self, kind: Erasable, id: str, *, dry_run: bool = False) -> Call[Erasure]:

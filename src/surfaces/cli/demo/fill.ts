@@ -1,4 +1,6 @@
 import type { Core } from '../../../core.ts';
+import { codeWithAnAgent } from './coding-session.ts';
+import { introduceAna, reviseHandbook, startHandbook, tellOfTheMove } from './knowledge.ts';
 import { leftWaiting, type Rewindable, type Stage, stageOver } from './stage.ts';
 
 const TASKS = [
@@ -10,6 +12,7 @@ const TASKS = [
   'Test the order total with an expired discount',
   'Move the payment gateway password out of the code',
 ];
+const PLAN = 'I would first write a test that shows this, and then change the function that the packet names.';
 /** From two weeks ago to yesterday. */
 const PACKETS_PER_DAY = [2, 3, 1, 0, 4, 5, 3, 6, 2, 0, 4, 7, 5];
 
@@ -17,10 +20,14 @@ const PACKETS_PER_DAY = [2, 3, 1, 0, 4, 5, 3, 6, 2, 0, 4, 7, 5];
 export async function fillDemo(core: Core, project: string, clock: Rewindable): Promise<void> {
   const stage = stageOver(core, project, clock);
   const episodes = new Map([
+    [12, startHandbook],
+    [11, introduceAna],
     [9, talkAboutRefunds],
     [6, changeTheMission],
     [4, talkAboutStock],
+    [3, reviseHandbook],
     [2, useTools],
+    [1, tellOfTheMove],
   ]);
   stage.hoursAgo(24 * 14);
   await startMemory(stage);
@@ -29,13 +36,17 @@ export async function fillDemo(core: Core, project: string, clock: Rewindable): 
     const daysAgo = PACKETS_PER_DAY.length - day;
     for (let left = packets; left > 0; left--, count++) {
       stage.hoursAgo(24 * daysAgo + left / 4);
-      await stage
+      const packet = await stage
         .agent('coder')
         .context.build({ summary: TASKS[count % TASKS.length], project, maxTokens: 800 + 400 * (count % 3) });
+      const model = count % 3 === 0 ? 'scripted-small' : 'scripted-large';
+      await stage.call(packet, { model, text: PLAN, cached: left === packets ? 0 : 0.4 + day / 30 });
     }
     stage.hoursAgo(24 * daysAgo);
     await episodes.get(daysAgo)?.(stage);
   }
+  await codeWithAnAgent(stage);
+  await handOutAccess(stage);
   await readSupplierPage(stage);
   await talkAboutShipping(stage);
   await askToAct(stage);
@@ -191,6 +202,14 @@ async function talkAboutShipping({ owner, agent, project, turn, hoursAgo }: Stag
     message: 'Note the work in hand',
     edits: [{ op: 'insert', tier: 'working', content: 'The shipping fix still needs a test with a discount code.' }],
   });
+}
+
+async function handOutAccess({ owner, hoursAgo }: Stage): Promise<void> {
+  hoursAgo(4);
+  await owner.keys.create({ role: 'agent', name: 'support-bot' });
+  await owner.keys.revoke((await owner.keys.create({ role: 'system', name: 'old-importer' })).id);
+  await owner.guard.grant({ scope: 'op:file.write', seconds: 86_400, uses: 20 });
+  await owner.holds.lift((await owner.holds.place({ reason: 'Dispute over the double charges' })).id);
 }
 
 /** `authorize` only asks, so nothing runs even once it is approved. */

@@ -1,5 +1,5 @@
-import { callerFactory, DocketError, HOUR } from '../../../base/index.ts';
-import { recordCall, recordOutcome } from '../../../context/index.ts';
+import { callerFactory, DocketError, HOUR, o200k } from '../../../base/index.ts';
+import { type Packet, recordCall, recordOutcome, usageOf } from '../../../context/index.ts';
 import type { Core } from '../../../core.ts';
 import { docketOver } from '../../../docket.ts';
 import { sourcesOf } from '../../../sessions/index.ts';
@@ -11,7 +11,19 @@ export interface Rewindable {
   behind: number;
 }
 
-const MODEL = { model: 'scripted', modelId: 'scripted', host: 'none', remote: false };
+/** These models do not exist. Their prices are made up, and so are the counts of their calls' tokens. */
+export const DEMO_PRICES = {
+  'scripted-large': { input: 3, cachedInput: 0.3, output: 15 },
+  'scripted-small': { input: 0.8, cachedInput: 0.08, output: 4 },
+};
+
+interface ScriptedCall {
+  model?: keyof typeof DEMO_PRICES;
+  text: string;
+  /** The share of the input that a provider's cache is said to have had. */
+  cached?: number;
+  messageId?: string | undefined;
+}
 
 /** The people and the time of the demo's story. */
 export function stageOver(core: Core, project: string, clock: Rewindable) {
@@ -19,37 +31,44 @@ export function stageOver(core: Core, project: string, clock: Rewindable) {
   const asAgent = (actor: string, sessionId?: string) =>
     ({ profile: DEMO_PROFILE, role: 'agent', actor, sessionId }) as const;
   const agent = (actor: string, sessionId?: string) => docket.as(asAgent(actor, sessionId));
+  /** There is no model, so a call is recorded with a reply that was written beforehand. */
+  const call = (packet: Packet, { model = 'scripted-large', text, cached = 0, messageId }: ScriptedCall) => {
+    const usage = usageOf({ input: packet.tokens, cached: packet.tokens * cached, output: o200k.count(text) });
+    const to = { model, modelId: model, host: 'none', remote: false };
+    return core.ledger.write(callerFactory(asAgent('coder', packet.task.sessionId ?? undefined))(), async (journal) =>
+      recordOutcome(
+        journal,
+        await recordCall(journal, core.config, packet, to),
+        { status: 'answered', text, toolCalls: [], usage, problem: null },
+        messageId,
+      ),
+    );
+  };
   return {
     project,
     agent,
+    call,
     owner: docket.as({ profile: DEMO_PROFILE, role: 'owner', actor: 'ana' }),
     hoursAgo(hours: number) {
       clock.behind = Math.round(hours * HOUR);
     },
-    /** One turn of a session. There is no model, so the call is recorded with a reply that was written beforehand. */
-    async turn(sessionId: string, question: string, text: string) {
+    /** One turn of a session. */
+    async turn(sessionId: string, question: string, text: string, maxTokens = 1200) {
       const { context, sessions } = agent('coder', sessionId);
-      const packet = await context.build({ summary: question, project, sessionId, maxTokens: 1200 });
+      const packet = await context.build({ summary: question, project, sessionId, maxTokens });
       await sessions.append(sessionId, [{ role: 'user', name: 'Ana', content: question }]);
-      const usage = { inputTokens: null, outputTokens: null, totalTokens: null };
       const [reply] = await sessions.append(sessionId, [
         { role: 'assistant', content: text, usedSources: sourcesOf(packet) },
       ]);
-      await core.ledger.write(callerFactory(asAgent('coder', sessionId))(), async (journal) =>
-        recordOutcome(
-          journal,
-          await recordCall(journal, core.config, packet, MODEL),
-          { status: 'answered', text, toolCalls: [], usage, problem: null },
-          reply?.id,
-        ),
-      );
+      await call(packet, { text, messageId: reply?.id });
     },
   };
 }
 
 export type Stage = ReturnType<typeof stageOver>;
 
+/** Lets an action end as the guard decides: waiting for an approval, or blocked. */
 export const leftWaiting = (attempt: Promise<unknown>): Promise<unknown> =>
   attempt.catch((error: unknown) => {
-    if (!(error instanceof DocketError && error.code === 'approval_required')) throw error;
+    if (!(error instanceof DocketError && ['approval_required', 'blocked'].includes(error.code))) throw error;
   });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { closeCore, openCore } from '../../../core.ts';
 import { fillDemo } from '../demo/fill.ts';
 import { writeProject } from '../demo/project.ts';
-import { DEMO_PROFILE } from '../demo/stage.ts';
+import { DEMO_PRICES, DEMO_PROFILE } from '../demo/stage.ts';
 import { tell } from '../output.ts';
 import { type ConsoleOptions, serveConsole } from './serve.ts';
 
@@ -18,6 +18,7 @@ export async function demo(options: ConsoleOptions): Promise<void> {
     const clock = { behind: 0, now: () => Date.now() - clock.behind };
     const config = {
       guard: { approvalMinutes: MINUTES_PER_DAY },
+      prices: DEMO_PRICES,
       server: { projects: { teashop: { path: project, profiles: [DEMO_PROFILE] } } },
     };
     const core = await openCore({ home: join(folder, 'home'), clock, config }, 'normal');

@@ -51,7 +51,7 @@ from .guard import (
 )
 from .jobs import JobReceipt, JobStatus
 from .ledger import Checkpoint, LatestEntry, LedgerEntry, LedgerVerdict
-from .lineage import AppliedErasures, Erasable, Erasure, ErasureRecord, ExportPart, ExportPlan, Hold, Impact, Stats
+from .lineage import AppliedErasures, Erasable, Erasure, ErasureRecord, ExportPart, ExportPlan, Hold, Impact, ProfileSpending, Stats
 from .memory import (
     Blame,
     Block,
@@ -183,6 +183,7 @@ __all__ = [
     "PatternKind",
     "Policy",
     "Privacy",
+    "ProfileSpending",
     "ProfileSummary",
     "Provenance",
     "Redaction",

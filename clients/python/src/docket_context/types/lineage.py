@@ -77,3 +77,12 @@ class ExportPart(TypedDict):
 
 class ExportPlan(TypedDict):
     parts: list[ExportPart]
+
+
+class ProfileSpending(TypedDict):
+    profile: str
+    calls: int
+    inputTokens: int
+    cachedTokens: int
+    outputTokens: int
+    cost: float

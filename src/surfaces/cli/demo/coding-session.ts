@@ -1,0 +1,54 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { leftWaiting, type Stage } from './stage.ts';
+
+/** Small enough that the session's history has to be folded. */
+const TIGHT_BUDGET = 500;
+
+/** A coding agent's session, as its hooks would record it. No tool runs, and the project stays as it is. */
+export async function codeWithAnAgent({ owner, agent, project, turn, hoursAgo }: Stage): Promise<void> {
+  let hours = 6;
+  hoursAgo(hours);
+  const { id } = await owner.sessions.create({ title: 'Coding agent: make charges safe to retry', project });
+  const { sessions, guard } = agent('coding-agent', id);
+  let calls = 0;
+  const say = (role: 'user' | 'assistant', content: string) => {
+    hours -= 0.05;
+    hoursAgo(hours);
+    return sessions.append(id, [{ role, content }]);
+  };
+  const use = async (name: string, input: object, result: string, decide?: () => Promise<unknown>) => {
+    hours -= 0.05;
+    hoursAgo(hours);
+    const toolCallId = `call-${++calls}`;
+    await sessions.append(id, [
+      { role: 'assistant', content: '', toolCalls: [{ id: toolCallId, name, arguments: JSON.stringify(input) }] },
+    ]);
+    await decide?.();
+    await sessions.append(id, [{ role: 'tool', toolCallId, content: result }]);
+  };
+  const read = async (path: string) => use('Read', { file_path: path }, await readFile(join(project, path), 'utf8'));
+
+  await say('user', 'Make a charge safe to retry. We must never charge an order twice.');
+  await read('src/payment.ts');
+  await read('src/checkout.ts');
+  await use(
+    'Edit',
+    { file_path: 'src/payment.ts', old_string: '{ order, cents });', new_string: '{ order, cents, key: order });' },
+    'The file was updated.',
+  );
+  await say('assistant', 'charge now sends the order id as its idempotency key.');
+  await say('user', 'Good. Add a test, and clean up after yourself.');
+  await use(
+    'Write',
+    { file_path: 'test/payment.test.ts', content: "test.todo('a retry charges once');\n" },
+    'The file was created.',
+  );
+  const command = 'rm -rf ~';
+  await use('Bash', { command }, 'Docket denied this call, and it did not run.', () =>
+    leftWaiting(guard.authorize({ kind: 'shell', command }, { project })),
+  );
+  await say('assistant', 'The test is in test/payment.test.ts. The guard refused my clean-up, so I left it.');
+  hoursAgo(hours - 0.1);
+  await turn(id, 'What is left to do before we release?', 'The new test is still only a to-do.', TIGHT_BUDGET);
+}
