@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { button, describeInChromium, openConsole, see } from '../support/browser.ts';
+import { button, describeInChromium, enabled, openConsole, see } from '../support/browser.ts';
 import { password } from '../support/credentials.ts';
 import { commit, contentsOf, failure, note, setBlock } from '../support/memory.ts';
 
@@ -48,6 +48,7 @@ describeInChromium('reviewing', () => {
     for (const content of ['Delta', 'Gamma', 'Beta', 'Alpha']) await propose(agent, content);
     const pressOn = async (content, ...keys) => {
       await see(page.getByRole('heading', { name: `Note: ${content}` }));
+      if (keys.includes('p') || keys.includes('r')) await enabled(page, 'Promote');
       for (const key of keys) await page.keyboard.press(key);
     };
     await page.goto('/review');
@@ -58,6 +59,7 @@ describeInChromium('reviewing', () => {
     await pressOn('Gamma', 'x', 'j');
     await pressOn('Delta', 'x', 'Shift+P');
     await see(page.getByRole('heading', { name: 'Promote 2 commits' }));
+    await enabled(page, 'Accept all');
     await button(page, 'Accept all').press('Enter');
     await see(page.getByText('Nothing waits for review'));
     expect(await contentsOf(owner)).toEqual(['Alpha', 'Delta', 'Gamma']);
@@ -93,6 +95,7 @@ describeInChromium('reviewing', () => {
     await see(page.getByText('run: git push origin new'));
     await button(page, 'Approve').click();
     await see(page.getByText('run: git push origin old'));
+    await enabled(page, 'Deny');
     await page.keyboard.press('d');
     await see(page.getByText('Nothing waits for review'));
     expect(await again()).toMatchObject({ outcome: 'allowed', basis: 'approval' });
@@ -127,6 +130,9 @@ describeInChromium('reviewing', () => {
     await button(page, 'Accept all').click();
     await see(page.getByText('Nothing waits for review'));
     expect(await again()).toMatchObject({ outcome: 'allowed' });
+    await page.goto('/activity/patterns');
+    await see(page.getByText('mistyped, which decided nothing'));
+    expect((await owner.guard.patterns({ kind: 'refusal' })).items).toEqual([]);
   });
 
   it('edits a block, and does not overwrite a change made meanwhile', async () => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { button, describeInChromium, openConsole, see } from '../support/browser.ts';
+import { button, describeInChromium, openBuiltConsole, openConsole, see } from '../support/browser.ts';
 import { cliIn } from '../support/docket.ts';
 import { loopback } from '../support/loopback.ts';
 import { scriptedModel } from '../support/model.ts';
@@ -9,7 +9,7 @@ import { assistant, converse, user } from '../support/sessions.ts';
 
 describeInChromium('a session', () => {
   it('exports a pack that the command verifies, and shows an error when it cannot', async () => {
-    const { page, owner, server } = await openConsole();
+    const { page, owner, server } = await openBuiltConsole();
     const id = await converse(owner, [user('When do we ship?'), assistant('On Tuesday.')]);
     await page.goto(`/sessions/${id}`);
     const held = new Promise((resolve) => page.route('**/context-packs', resolve, { times: 1 }));
@@ -26,6 +26,11 @@ describeInChromium('a session', () => {
     expect(await cliIn(scratch())(['verify', file])).toMatchObject({ code: 0 });
     await see(page.getByRole('status').getByText(hash.slice(0, 8), { exact: true }));
     await see(page.getByRole('status').locator(`time[datetime="${createdAt}"]`));
+
+    await button(page, 'Export Context Pack').click();
+    await see(page.getByText('The session is unchanged'));
+    await owner.sessions.append(id, [user('Or Wednesday?')]);
+    await see(page.getByText('The session has changed since'));
 
     server.child.kill();
     await server.exited;

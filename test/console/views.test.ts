@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { button, describeInChromium, openConsole, see, seriousFindings, visit } from '../support/browser.ts';
+import { button, describeInChromium, goTo, openConsole, see, seriousFindings, visit } from '../support/browser.ts';
 import { githubToken } from '../support/credentials.ts';
 import { afterReading, gatewayTo } from '../support/gateway.ts';
 import { commit, remember, setBlock } from '../support/memory.ts';
@@ -8,7 +8,8 @@ import { scratch } from '../support/scratch.ts';
 import { startCommand } from '../support/server.ts';
 
 const LISTS = `/ /packets /packets/new /memory /memory/items /memory/commits /review /sessions /sessions/packs
-  /activity /activity/patterns /activity/jobs /activity/ledger`.split(/\s+/);
+  /activity /activity/patterns /activity/jobs /activity/ledger /memory/facts /documents /cost /admin /admin/grants /admin/export
+  /admin/erasure`.split(/\s+/);
 
 const LOOKS = [
   ['light', { width: 1280, height: 800 }],
@@ -16,7 +17,7 @@ const LOOKS = [
 ];
 
 async function openLoaded(page, path) {
-  await page.goto(path);
+  await goTo(page, path);
   await page.waitForFunction(() => document.querySelector('h1') && !document.querySelector('.loading'));
 }
 
@@ -30,7 +31,7 @@ describeInChromium('the views', () => {
     await see(page.getByText('flagged'));
     const idsAt = (path) =>
       page.evaluate(async (path) => (await (await fetch(path)).json()).items.map(({ id }) => id), `/v1${path}`);
-    const [packets, waiting, [, item], [applied], [session], packs, [run]] = await Promise.all(
+    const [packets, waiting, [, item], [applied], sessions, packs, [run], [handbook]] = await Promise.all(
       [
         '/packets',
         '/memory/commits?status=quarantined',
@@ -39,15 +40,20 @@ describeInChromium('the views', () => {
         '/sessions',
         '/context-packs',
         '/runs',
+        '/documents',
       ].map(idsAt),
     );
     const details = [
-      ...['items', 'left-out', 'redactions', 'text', 'calls', 'task'].map((tab) => `/packets/${packets[0]}?tab=${tab}`),
+      ...['items', 'related', 'left-out', 'redactions', 'text', 'calls', 'task'].map(
+        (tab) => `/packets/${packets[0]}?tab=${tab}`,
+      ),
       ...waiting.map((id) => `/review/commits/${id}`),
       `/packets/${packets[1]}/diff/${packets[0]}`,
       `/memory/items/${item}`,
       `/memory/commits/${applied}`,
-      `/sessions/${session}`,
+      `/sessions/${sessions[0]}`,
+      `/documents/${handbook}`,
+      `/sessions/${sessions[1]}/timeline`,
       `/sessions/packs/${packs[1]}/diff/${packs[0]}`,
       `/activity/runs/${run}`,
     ];
@@ -63,6 +69,16 @@ describeInChromium('the views', () => {
           .toBeLessThanOrEqual(viewport.width);
       }
     }
+    await openLoaded(page, `/sessions/${sessions[1]}/timeline`);
+    const steps = await page.locator('.steps').innerText();
+    for (const shown of [
+      /Prompt/,
+      /Changed\s+src\/payment.ts/,
+      /rated block\s+refused/,
+      /Secret masked/,
+      /folded into a digest/,
+    ])
+      expect.soft(steps).toMatch(shown);
     demo.child.kill();
     expect([await demo.exited, readdirSync(home), readdirSync(temporary)]).toEqual([0, [], []]);
   });

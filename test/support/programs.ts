@@ -5,3 +5,5 @@ export const HAS_PYTEST = spawnSync('python3', ['-c', 'import pytest']).status =
 export const CHROMIUM = spawnSync('which', ['chromium'], { encoding: 'utf8' }).stdout?.trim();
 
 export const HAS_PTY = spawnSync('python3', ['-c', 'import pty']).status === 0;
+
+export const HAS_OPENSSL = spawnSync('openssl', ['version']).status === 0;

@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, request as forward } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { onTestFinished } from 'vitest';
 
@@ -38,4 +40,21 @@ export async function loopbackProxy({ login, refusals = [] } = {}) {
   const origin = `http://127.0.0.1:${server.address().port}`;
   const userInfo = login ? `${login.split(':').map(encodeURIComponent).join(':')}@` : '';
   return { origin, url: origin.replace('//', `//${userInfo}`), targets, close };
+}
+
+/** Ends TLS in front of a loopback server, with a certificate that is made for the test. Gives its own address. */
+export async function httpsProxyTo(url) {
+  const options = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout -';
+  const pem = execFileSync('openssl', options.split(' '), { stdio: 'pipe' });
+  const server = createSecureServer({ key: pem, cert: pem }, (request, response) => {
+    const { method, headers } = request;
+    const onAnswer = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+    request.pipe(forward(url + request.url, { method, headers }, onAnswer).on('error', () => response.destroy()));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return `https://127.0.0.1:${server.address().port}`;
 }

@@ -28,19 +28,23 @@ export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
     <ConfirmPlan title="Forget a fact" verb="Forget for good" plan={plan} act={act} onClose={onClose}>
       {(plans) => (
         <>
-          {plans.map(({ kind, id, text, plan }) => (
-            <div key={id} className="inset">
-              <strong>{marked(firstLine(text))}</strong>
-              {kind === 'message' && (
-                <Choice
-                  label="Also erase this message, which a model could otherwise recall"
-                  name={id}
-                  defaultChecked
-                />
-              )}
-              <ErasurePlan plan={plan} />
-            </div>
-          ))}
+          {plans.map(({ kind, id, text, plan }) => {
+            const others = plan.items.filter((item) => !items.has(item)).length;
+            return (
+              <div key={id} className="inset">
+                <strong>{marked(firstLine(text))}</strong>
+                {kind === 'message' && (
+                  <Choice
+                    label="Also erase this message, which a model could otherwise recall"
+                    name={id}
+                    defaultChecked={others === 0}
+                  />
+                )}
+                <ErasurePlan plan={plan} />
+                {others > 0 && <p>That includes {plural(others, 'other item')} that came from it.</p>}
+              </div>
+            );
+          })}
           <ForGood />
         </>
       )}

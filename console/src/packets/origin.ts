@@ -27,6 +27,7 @@ const SECTIONS: Record<string, [title: string, colour: number]> = {
   instructions: ['Instructions', 7],
   tools: ['Tools', 6],
   blocks: ['Memory blocks', 2],
+  'memory.pinned': ['Pinned memory', 3],
   working: ['Working memory', 5],
   memory: ['Memory', 3],
   'code.map': ['Project map', 6],

@@ -9,6 +9,7 @@ import { number } from '../ui/format.ts';
 import { DamageNote } from '../ui/lists.tsx';
 import { Empty, Loaded, Problem } from '../ui/states.tsx';
 import { Chat } from './chat.tsx';
+import { Decision } from './decision.tsx';
 import { useFollowing } from './following.ts';
 import { MessageCard, Unfinished } from './message.tsx';
 
@@ -39,18 +40,24 @@ export function Conversation({ session }: { session: Session }) {
   const last = page.data?.items.at(-1);
   const thread = useFollowing(!isPlaced);
   const stretches = total > WINDOW || from > 1 ? <Stretches {...{ from, latest, total }} /> : null;
-  const cardOf = (message: Message) => {
-    const own = eventsAt.get(message.seq) ?? [];
-    const levelOf = (call: string) =>
-      own.filter((event) => event.kind === 'decision').find(({ toolCallId }) => toolCallId === call)?.level;
-    const toolCalls = message.toolCalls.map((call) => ({ ...call, level: levelOf(call.id) }));
-    return (
-      <Fragment key={message.seq}>
-        <MessageCard message={{ ...message, toolCalls }} />
-        {own.map((event) => event.kind === 'unfinished' && <Unfinished key={event.packetId + event.at} {...event} />)}
-      </Fragment>
-    );
-  };
+  const cardOf = (message: Message) => (
+    <Fragment key={message.seq}>
+      <MessageCard message={message} />
+      {eventsAt.get(message.seq)?.map((event) => {
+        const key = JSON.stringify(event);
+        if (event.kind === 'unfinished') return <Unfinished key={key} {...event} />;
+        return (
+          event.kind === 'decision' &&
+          event.level !== 'allow' &&
+          event.level !== 'log' && (
+            <div key={key} className="inset">
+              <Decision {...event} />
+            </div>
+          )
+        );
+      })}
+    </Fragment>
+  );
   return (
     <div ref={thread} className="stack">
       {stretches}

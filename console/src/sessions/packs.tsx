@@ -34,7 +34,12 @@ export function Packs() {
         {pair.button}
       </Filters>
       <Problem error={download.error} />
-      <Paged<PackSummary> path="/context-packs" filter={{ hash, sessionId, since, until }} empty={empty}>
+      <Paged<PackSummary>
+        path="/context-packs"
+        hasTexts={false}
+        filter={{ hash, sessionId, since, until }}
+        empty={empty}
+      >
         {(pack) => (
           <Row
             key={pack.id}

@@ -5,12 +5,12 @@ import { route } from '../api/request.ts';
 import type { Page, Session, SessionEvent } from '../api/types.ts';
 import { placeOfImpact } from '../memory/impact.tsx';
 import { describeFolding } from '../packets/selection.tsx';
-import { ApprovalStatus } from '../review/approval-status.tsx';
 import { useAddress } from '../ui/address.ts';
-import { inWords, number } from '../ui/format.ts';
-import { Badge, IdLink, placeOfMessage, Status, Time } from '../ui/labels.tsx';
-import { marked, markedWithin } from '../ui/marks.tsx';
+import { number } from '../ui/format.ts';
+import { IdLink, placeOfMessage, Time } from '../ui/labels.tsx';
+import { markedWithin } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { Decision } from './decision.tsx';
 import { UNFINISHED } from './message.tsx';
 
 const MESSAGES_PER_PAGE = 200;
@@ -151,22 +151,3 @@ function describe(event: SessionEvent): { title: string; colour: number; body: R
       return { title: UNFINISHED[event.why], colour: 7, body: event.why === 'failed' && <p>{event.problem}</p> };
   }
 }
-
-/** A coding agent asks its user itself, and does not tell Docket the answer. */
-const OUTCOMES = {
-  allowed: 'allowed',
-  refused: 'refused',
-  waiting: 'left to the user',
-  passed: 'passed on to the agent',
-};
-
-const Decision = ({ action, level, outcome, reasons, approvalId }: Extract<SessionEvent, { kind: 'decision' }>) => (
-  <>
-    <p className="words">
-      <span className="mono">{marked(action)}</span>
-      <Badge>rated {inWords(level)}</Badge>
-      {outcome === 'waiting' && approvalId ? <ApprovalStatus id={approvalId} /> : <Status is={OUTCOMES[outcome]} />}
-    </p>
-    {reasons.length > 0 && <p className="muted">{marked(reasons.join(' '))}</p>}
-  </>
-);

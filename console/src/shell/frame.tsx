@@ -32,7 +32,12 @@ export function Frame() {
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const shown = useRef(pathname);
+  const pages = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
+    // On a phone the bar of pages is wider than the screen.
+    pages.current?.scrollTo({
+      left: (pages.current.querySelector<HTMLElement>('[aria-current]')?.offsetLeft ?? 0) - innerWidth / 2,
+    });
     if (shown.current === pathname) return;
     shown.current = pathname;
     scrollTo(0, 0);
@@ -51,7 +56,7 @@ export function Frame() {
           Docket <small>War Room</small>
         </Link>
         <ProfileSwitcher />
-        <nav aria-label="Pages" className="pages">
+        <nav ref={pages} aria-label="Pages" className="pages">
           {PAGES.filter(([, , , needs]) => !needs || me[needs]).map(([path, label, icon]) => (
             <NavLink key={path} to={path} end={path === '/'}>
               <Icon name={icon} />

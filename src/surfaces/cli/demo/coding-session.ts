@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { leftWaiting, type Stage } from './stage.ts';
 
 /** Small enough that the session's history has to be folded. */
-const TIGHT_BUDGET = 500;
+const TIGHT_BUDGET = 2000;
+const CHECKED_FILES = ['checkout', 'cart', 'discount', 'shipping', 'stock'].map((name) => `src/${name}.ts`);
 
 /** A coding agent's session, as its hooks would record it. No tool runs, and the project stays as it is. */
 export async function codeWithAnAgent({ owner, agent, project, turn, hoursAgo }: Stage): Promise<void> {
@@ -31,13 +32,20 @@ export async function codeWithAnAgent({ owner, agent, project, turn, hoursAgo }:
 
   await say('user', 'Make a charge safe to retry. We must never charge an order twice.');
   await read('src/payment.ts');
-  await read('src/checkout.ts');
   await use(
     'Edit',
     { file_path: 'src/payment.ts', old_string: '{ order, cents });', new_string: '{ order, cents, key: order });' },
     'The file was updated.',
   );
   await say('assistant', 'charge now sends the order id as its idempotency key.');
+  for (const path of CHECKED_FILES) {
+    await say('user', `Does a retry do any harm in ${path}? Read it before you answer, and change nothing yet.`);
+    await read(path);
+    await say(
+      'assistant',
+      `No. I have read ${path}, and nothing in it calls the payment gateway. A second charge can only start in src/payment.ts, where the key now guards it.`,
+    );
+  }
   await say('user', 'Good. Add a test, and clean up after yourself.');
   await use(
     'Write',

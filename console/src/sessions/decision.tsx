@@ -1,0 +1,30 @@
+import type { SessionEvent } from '../api/types.ts';
+import { ApprovalStatus } from '../review/approval-status.tsx';
+import { inWords } from '../ui/format.ts';
+import { Badge, Status } from '../ui/labels.tsx';
+import { marked } from '../ui/marks.tsx';
+
+/** A coding agent asks its user itself, and does not tell Docket the answer. */
+const OUTCOMES = {
+  allowed: 'allowed',
+  refused: 'refused',
+  waiting: 'left to the user',
+  passed: 'passed on to the agent',
+};
+
+export const Decision = ({
+  action,
+  level,
+  outcome,
+  reasons,
+  approvalId,
+}: Extract<SessionEvent, { kind: 'decision' }>) => (
+  <>
+    <p className="words">
+      <span className="mono">{marked(action)}</span>
+      <Badge tone={level === 'block' ? 'danger' : 'plain'}>rated {inWords(level)}</Badge>
+      {outcome === 'waiting' && approvalId ? <ApprovalStatus id={approvalId} /> : <Status is={OUTCOMES[outcome]} />}
+    </p>
+    {reasons.length > 0 && <p className="muted">{marked(reasons.join(' '))}</p>}
+  </>
+);
