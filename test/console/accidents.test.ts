@@ -22,7 +22,7 @@ describeInChromiumOnBoth('a slip of the hand', (on) => {
               ? document.querySelector('.review .stack .primary').click()
               : dispatchEvent(new KeyboardEvent('keydown', { key: press }));
           again();
-          while (!document.querySelector('.review > .stack').innerText.includes(next))
+          while (!document.querySelector('.review > .stack').textContent.includes(next))
             await new Promise(requestAnimationFrame);
           await new Promise((resolve) => setTimeout(resolve, 100));
           again();

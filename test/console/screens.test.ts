@@ -76,7 +76,7 @@ describeInChromiumOnBoth('the screens', (on) => {
 
     // The scripted model counts 11 tokens in and 7 out, so each call costs 2.50.
     for (const profile of ['ana', 'ben', 'ben'])
-      await docket.as({ profile, role: 'owner' }).runner.ask({ prompt: 'How are you?' });
+      await docket.as({ profile, role: 'owner' }).runner.ask('How are you?');
     const rowsAt = async (address) => {
       await page.goto(address);
       await see(page.getByRole('heading', { name: 'By model' }));

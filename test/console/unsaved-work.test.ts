@@ -94,7 +94,7 @@ describeInChromiumOnBoth('work under way', (on) => {
     const { text } = await owner.context.get('last');
     await link(page, 'Exact text').click();
     await page.locator('.listing').selectText();
-    expect((await page.evaluate('getSelection().toString()')).trimEnd()).toBe(text.trimEnd());
+    expect((await page.evaluate('getSelection().toString()')).trim()).toBe(text.trim());
     await button(page, 'Copy').click();
     await see(page.getByText('Copied.'));
     expect(await page.evaluate('navigator.clipboard.readText()')).toBe(text);

@@ -21,7 +21,6 @@ export const sessionEventSchema = z.union([
       .enum(['allowed', 'waiting', 'refused', 'passed'])
       .describe('The gateway "passed" a call that it only rated'),
     reasons: z.array(z.string()),
-    toolCallId: z.string().optional(),
     approvalId: z.string().optional(),
   }),
   event('secret', {

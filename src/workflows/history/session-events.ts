@@ -189,7 +189,7 @@ function eventsOfCall(
   place: Place,
   hasReply: boolean,
 ): SessionEvent[] {
-  const rated = toolCalls.flatMap(({ id, name, arguments: json, level = 'allow', stopped }): SessionEvent[] =>
+  const rated = toolCalls.flatMap(({ name, arguments: json, level = 'allow', stopped }): SessionEvent[] =>
     stopped || rankOf(level) >= rankOf('confirm')
       ? [
           {
@@ -199,7 +199,6 @@ function eventsOfCall(
             level,
             outcome: stopped ? 'refused' : 'passed',
             reasons: [],
-            toolCallId: id,
           },
         ]
       : [],
