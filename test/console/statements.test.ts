@@ -41,7 +41,7 @@ describeInChromiumOnBoth('what the console says', (on) => {
     await owner.memory.rollback(undone.id);
     const build = (range) =>
       owner.context.build({
-        summary: 'Which steps?',
+        summary: 'Explain',
         project,
         files: [`steps.ts:${range}`],
         maxItems: 1,
