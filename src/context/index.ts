@@ -36,6 +36,7 @@ export {
   erasedPackets,
   erasePackets,
   isStored,
+  oldestPacketTime,
   packetsHolding,
   type StoredPacket,
   storedPackets,

@@ -63,10 +63,10 @@ describeInChromiumOnBoth('a slip of the hand', (on) => {
     clock.ahead = 0;
     await goTo(page, '/activity/jobs');
     await button(page, 'Run retention').click();
-    await see(page.locator('dialog').getByText('1 session, 0 items and 0 packets to erase'));
+    await see(page.locator('dialog').getByText('1 session, 0 items, 0 packets and 0 runs to erase'));
     expect((await owner.sessions.list()).items).toHaveLength(1);
     await button(page, 'Erase for good').click();
-    await see(page.locator('.row-title', { hasText: '1 session, 0 items and 0 packets erased' }));
+    await see(page.locator('.row-title', { hasText: '1 session, 0 items, 0 packets and 0 runs erased' }));
     expect((await owner.sessions.list()).items).toEqual([]);
   });
 });
