@@ -23,6 +23,9 @@ const CODE_BETWEEN_STRINGS =
   /^\s|^[,;)\]}](?:\s|$)|^[+.,].{0,200}[+.,(]\s?$|^\)[.;,)]|^["'] ?[+.&].{1,200}[+.&] ?["']$/;
 const REGULAR_EXPRESSION = /\[(?:\^|a-z|A-Z|0-9)|\\[wdsS][+*{]|\(\?[:=!<P]|\(\.[*+]/;
 
+/** Minified scripts and style sheets have no blanks, so what follows a name there runs on like one long value. */
+const MINIFIED = /;--[a-z]{2}|[)}]\{[a-z]{3}|&&\(\w+[?.=]|[a-z]{3}\{[a-z-]{4,40}:|^\w{1,2}\.[a-z]\w{2,40}\?\w/;
+
 /** Generators that draw from all of ASCII put in a space now and then. */
 const isNoiseWithSpaces = (value: string): boolean =>
   value.split(' ', 6).length < 6 && /[~^|]/.test(value) && looksRandom(value.replaceAll(' ', ''), 48);
@@ -31,7 +34,7 @@ const SYNTAX = /\\|a-z|A-Z|0-9|\(\?:|abcd|1234|\$\{\w+\}|\{\{ /;
 
 /** So many kinds of mark and so few repeats that a likeness to code or a stand-in is chance, as in WordPress salts. */
 function isDenseNoise(value: string): boolean {
-  if (value.length < 48 || value.length > 128 || SYNTAX.test(value)) return false;
+  if (value.length < 48 || value.length > 128 || SYNTAX.test(value) || /[^ -~]/.test(value)) return false;
   const marks = value.replace(/[A-Za-z0-9]/g, '');
   const letters = value.replace(/[^A-Za-z]/g, '');
   const changesOfCase = letters.match(/[a-z][A-Z]/g)?.length ?? 0;
@@ -94,12 +97,13 @@ function isMostlyRandomRuns(value: string): boolean {
 
 /** Whether a literal value is a secret, given what its name says. */
 export function isSecretValue(written: string, { kind, strength }: Meaning): boolean {
+  if (strength !== 'chosen' && MINIFIED.test(written)) return false;
   if (isDenseNoise(written)) return true;
   if (CODE_BETWEEN_STRINGS.test(written) && !looksRandom(written.trim())) return false;
   const value = withoutBlanked(written).trim();
   if (value.length < LEAST_CHOSEN || isStandIn(value) || isPath(value) || REGULAR_EXPRESSION.test(value)) return false;
   if (RECOVERY_PHRASE.test(value) && kind === KIND.privateKey) return true;
-  if (strength === 'chosen' && isTranslatedLabel(value)) return false;
+  if ((strength === 'chosen' || /[^ -~]/.test(value)) && isTranslatedLabel(value)) return false;
   if (/\s/.test(value)) return isNoiseWithSpaces(value) || (strength === 'chosen' && !isPhraseForReaders(value));
   if (isNameOfSecret(value)) return false;
   switch (strength) {

@@ -9,7 +9,7 @@ import {
   toPage,
 } from '../base/index.ts';
 import { damageShape, markingDamage } from '../ledger/index.ts';
-import { appendMessages } from './append.ts';
+import { aheadOfAppend, appendMessages } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
   MOST_MESSAGES,
@@ -63,8 +63,10 @@ export const append = operation({
   }),
   output: z.array(messageSchema),
   handle: ({ ledger, config }, caller, { id, messages, idempotencyKey }) =>
-    ledger.write(caller, async (journal) =>
-      appendMessages(journal, config, await sessionRow(journal, id), messages, idempotencyKey),
+    ledger.write(
+      caller,
+      async (journal) => appendMessages(journal, config, await sessionRow(journal, id), messages, idempotencyKey),
+      aheadOfAppend(caller, id, messages),
     ),
 });
 

@@ -1,3 +1,4 @@
+export type { Backlog } from './backlog.ts';
 export type { Dialect, Statement } from './dialect.ts';
 export type { FullText, FullTextDocument } from './full-text.ts';
 export { installPendingKeys, pendingKeyFilePath, retiredKeyFilePath } from './key-files.ts';
@@ -10,11 +11,12 @@ export {
   newestFirst,
   resolveId,
   resolvePrefix,
+  rowsAmong,
   selectIn,
   updateRows,
 } from './rows.ts';
 export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
-export { runCached } from './statements.ts';
+export { cached, runCached, write } from './statements.ts';
 export type { Store } from './store.ts';
 export type { Database, Tables } from './tables.ts';
 export type { VectorIndex } from './vector-index.ts';
