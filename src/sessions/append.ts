@@ -17,7 +17,6 @@ import {
   digestOf,
   type Extras,
   indexMessages,
-  indexUnrecalled,
   type MessageRow,
   messagesOf,
   NO_EXTRAS,
@@ -94,7 +93,7 @@ export async function repeatsUnanswered(
   return unanswered?.content === question.content;
 }
 
-/** Those that are not `indexed` are never recalled, and only people's searches find them. */
+/** Those that are not `indexed` are never recalled. `unrecalled.ts` lets people search them. */
 export async function storeMessages(
   journal: Journal,
   session: SessionRow,
@@ -134,7 +133,7 @@ export async function storeMessages(
   });
   await journal.rows.insert('messages', rows);
   const searchable = stored.filter(({ message }) => !message.erased);
-  await (indexed ? indexMessages : indexUnrecalled)(journal, session, searchable);
+  if (indexed) await indexMessages(journal, session, searchable);
   await updateSession(journal, session, { messages: session.messages + rows.length });
   return stored.map(({ message }) => message);
 }

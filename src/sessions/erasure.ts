@@ -1,10 +1,11 @@
 import { type Journal, readEntries, type View } from '../ledger/index.ts';
 import { markedMessages } from './marks.ts';
-import { type MessageRow, messagesOf, spokenMessages, toolResults, unrecalledMessages } from './message-store.ts';
+import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
 import { packsOf } from './packs/pack-store.ts';
 import { dropVectorsAfter } from './recall/corpora.ts';
 import { markAsErased } from './resent.ts';
 import { type SessionRow, sessionsOf } from './session-store.ts';
+import { unrecalledMessages } from './unrecalled.ts';
 
 export const storedSessions = (view: View): Promise<SessionRow[]> =>
   sessionsOf(view).where('erased_seq', 'is', null).execute();

@@ -92,8 +92,6 @@ export const MESSAGE_ROWS: RowCheck = async (view, { entries, after, last }) => 
 /** Tool results are ranked apart, so that their bulk does not shift the ranking of what was said. */
 export const spokenMessages = (view: View): Collection => new Collection(view, 'messages');
 export const toolResults = (view: View): Collection => new Collection(view, 'tool-results');
-/** What was said through a gateway without memory. It is kept apart so that it never gets into a packet or shifts a ranking. */
-export const unrecalledMessages = (view: View): Collection => new Collection(view, 'unrecalled');
 
 export const projectScope = (project: string | null): string => `project ${project ?? ''}`;
 /** A project recalls its own sessions, and those that have no project. */
@@ -133,19 +131,4 @@ export async function indexMessages(
   await spokenMessages(view).add(spoken);
   await toolResults(view).add(results);
   await markedMessages(view).add(marked);
-}
-
-export function indexUnrecalled(
-  view: View,
-  session: SessionRow,
-  messages: readonly { row: MessageRow; message: Message }[],
-): Promise<void> {
-  const spoken = messages.filter(({ row }) => row.role !== 'tool');
-  const texts = spokenTexts(spoken.map(({ message }) => message));
-  const scopes = [sessionScope(session.id)];
-  return unrecalledMessages(view).add(
-    spoken
-      .map(({ row }, at) => ({ owner: row.id, text: texts[at] ?? '', labels: '', scopes }))
-      .filter(({ text }) => text.trim() !== ''),
-  );
 }

@@ -21,7 +21,7 @@ import {
 } from './model.ts';
 import { PACK_OPERATIONS } from './packs/operations.ts';
 import { exportedPackSchema, exportSession } from './packs/pack-store.ts';
-import { searchMessages } from './recall/search-messages.ts';
+import { searchesUnrecalled, searchMessages } from './recall/search-messages.ts';
 import type { Services } from './services.ts';
 import {
   closeSession,
@@ -32,6 +32,7 @@ import {
   sessionRow,
 } from './session-store.ts';
 import { timelineEntrySchema, timelineOf } from './timeline.ts';
+import { indexUnrecalled } from './unrecalled.ts';
 
 const operation = operationsOver<Services>();
 
@@ -137,7 +138,10 @@ export const search = operation({
     limit: z.int().min(1).max(1000).default(10),
   }),
   output: z.array(messageMatchSchema),
-  handle: ({ ledger }, caller, input) => ledger.read(caller.profile, (view) => searchMessages(view, caller, input)),
+  async handle({ ledger }, caller, input) {
+    if (searchesUnrecalled(caller, input)) await indexUnrecalled(ledger, caller);
+    return ledger.read(caller.profile, (view) => searchMessages(view, caller, input));
+  },
 });
 
 export const timeline = operation({

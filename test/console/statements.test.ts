@@ -71,6 +71,7 @@ describeInChromiumOnBoth('what the console says', (on) => {
     await view(`/sessions?q=${short(session.id)}`, '4 messages');
     // The conversation can be found, but it is still recalled nowhere, and an erasure takes it out of the index.
     expect((await agent.context.build({ summary: 'Which harbour port?' })).text).not.toContain('Move the');
+    expect(await agent.sessions.search('harbour')).toEqual([]);
     await owner.lineage.erase('session', session.id);
     expect(await owner.sessions.search('harbour')).toEqual([]);
 

@@ -120,8 +120,8 @@ describeInChromium('the views', () => {
   });
 
   it('show a request that the gateway recorded as it was sent', async () => {
-    const { page, home } = await openConsole();
-    const { post } = await gatewayTo(['Done'], { home });
+    const { page, sameStore } = await openConsole();
+    const { post } = await gatewayTo(['Done'], sameStore);
     const { headers } = await post('/v1/chat/completions', afterReading('app.yaml', 'port: 80'));
     await page.goto(`/packets/${headers.get('docket-packet')}`);
     await see(page.getByText('tokens, as sent'));
@@ -133,8 +133,8 @@ describeInChromium('the views', () => {
     [false, 'Withheld from the model', 'Masked secrets'],
     [true, 'Sent in observe mode, and would be withheld', 'Secrets that went out in clear'],
   ])('tell what was kept from a model from what went out (observe: %s)', async (observe, files, secrets) => {
-    const { page, home } = await openConsole();
-    const { post } = await gatewayTo(['Done'], { home, config: { gateway: { observe } } });
+    const { page, sameStore } = await openConsole();
+    const { post } = await gatewayTo(['Done'], { ...sameStore, config: { gateway: { observe } } });
     const { headers } = await post('/v1/chat/completions', afterReading('.env', 'A=1', { user: githubToken() }));
     await page.goto(`/packets/${headers.get('docket-packet')}?tab=left-out`);
     await see(page.getByText(files));

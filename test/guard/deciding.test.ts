@@ -247,7 +247,7 @@ it('waits with exit code 4 without a terminal, and is approved and resumed by la
   expect(await docket(['resume', 'last'])).toMatchObject({ code: 0 });
   expect(existsSync(join(project, 'old.txt'))).toBe(false);
   expect((await docket(['patterns'])).stdout).toMatch(/retry_after_refusal[\s\S]*refusal .*rm old.txt/);
-  expect((await docket.json(['history'])).items.map(({ status }) => status)).toEqual(['done', 'resumed', 'waiting']);
+  expect((await docket.json(['history'])).items.map(({ status }) => status)).toEqual(['done', 'resumed', 'refused']);
   expect((await docket(['history', 'show', 'last'])).stdout).toMatch(/allowed +confirm +by approval +rm old.txt/);
   expect(await docket.json(['guard', 'assess', 'docket approvals approve 1234'])).toMatchObject({ level: 'block' });
   const assessed = ['ls', 'rm old.txt', 'docket project adopt /a'].map((command) =>

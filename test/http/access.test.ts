@@ -12,7 +12,7 @@ import { converse, user } from '../support/sessions.ts';
 /** Everything else is refused to an agent's key, so a new route must be put here on purpose. */
 const FOR_AGENTS =
   `caller.describe context.build context.list context.get context.why context.diff ledger.latest ledger.checkpoint
-  code.search code.outline code.references documents.list documents.passages documents.search sessions.timeline
+  code.search code.outline code.references documents.list documents.get documents.passages documents.search sessions.timeline
   memory.commit memory.log memory.show memory.begin memory.drafts memory.stage memory.finish memory.cancel memory.blocks memory.block
   memory.items memory.item memory.blame memory.search memory.learn memory.forget sessions.create sessions.list sessions.search sessions.get
   sessions.rename sessions.close sessions.append sessions.messages sessions.export packs.list packs.get packs.diff models.list

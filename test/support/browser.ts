@@ -1,13 +1,16 @@
 import axe from 'axe-core';
 import { type Browser, chromium } from 'playwright-core';
 import { beforeAll, describe, expect, onTestFinished } from 'vitest';
-import { describeOnBoth } from './databases.ts';
+import { describeOnBoth, postgres } from './databases.ts';
 import { setUp } from './docket.ts';
 import { CHROMIUM } from './programs.ts';
 import { scratch, writeFiles } from './scratch.ts';
 import { serving, startCommand } from './server.ts';
 
 const PATIENCE = 30_000;
+
+/** The short tests run on SQLite, unless this variable asks for PostgreSQL. */
+const USUAL_STORE = process.env.DOCKET_TEST_CONSOLE_ON_POSTGRES ? postgres : undefined;
 
 let browser: Browser;
 
@@ -42,7 +45,7 @@ export async function visit(url, options = {}) {
 }
 
 /** The built console on a server in this process, signed in as an owner. Its time runs, and `clock.ahead` moves it on. */
-export async function openConsole({ on, config = {}, files = {}, path = '/' } = {}) {
+export async function openConsole({ on = USUAL_STORE, config = {}, files = {}, path = '/' } = {}) {
   const project = writeFiles(scratch(), files);
   const server = { projects: { project: { path: project, profiles: ['ana'] } } };
   const parts = await serving({ on, config: { server, ...config } });

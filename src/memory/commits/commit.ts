@@ -108,19 +108,16 @@ function summaryOf(row: CommitRow, message: string): CommitSummary {
 
 export async function commitSummaries(view: View, rows: readonly CommitRow[]): Promise<CommitSummary[]> {
   const textOf = await view.payloads.get(rows.map(({ message_id }) => message_id));
-  const rollbackOf = await rollbacksOf(view, rows);
+  const rollbackOf = await rollbacksIn(view);
   return rows.map((row) => ({ ...summaryOf(row, textOf(row.message_id)), ...rollbackOf(row.id) }));
 }
 
-/** Returns the function that says whether one of these commits stands rolled back, and by which. */
-async function rollbacksOf(view: View, rows: readonly CommitRow[]): Promise<(id: string) => { rolledBackBy?: string }> {
-  const oldest = rows.reduce((least, { seq }) => Math.min(least, seq), Number.MAX_SAFE_INTEGER);
-  const rollbacks = await commitsOf(view)
-    .where('status', '=', 'committed')
-    .where('decided_seq', '>', oldest)
-    .where('reverts_id', 'is not', null)
-    .orderBy('decided_seq', 'desc')
-    .execute();
+/** Returns the function that says whether a commit stands rolled back, and by which. */
+async function rollbacksIn(view: View): Promise<(id: string) => { rolledBackBy?: string }> {
+  // The rest is done here, or SQLite may prefer the index of all applied commits.
+  const rollbacks = (await commitsOf(view).where('reverts_id', '>', '').execute())
+    .filter(({ status }) => status === 'committed')
+    .sort((a, b) => (b.decided_seq ?? 0) - (a.decided_seq ?? 0));
   const undoneBy = new Map<string | null, string>();
   // The newest comes first, so it is known by then whether a rollback was itself undone.
   for (const { id, reverts_id } of rollbacks) if (!undoneBy.has(id)) undoneBy.set(reverts_id, id);
@@ -149,7 +146,7 @@ export async function changesOf(view: View, commitId: string): Promise<(Change &
 export async function readCommit(view: View, row: CommitRow): Promise<Commit> {
   const textOf = await view.payloads.get([row.message_id]);
   const commit = await commitOf(row, textOf(row.message_id), await changesOf(view, row.id));
-  return { ...commit, ...(await rollbacksOf(view, [row]))(row.id) };
+  return { ...commit, ...(await rollbacksIn(view))(row.id) };
 }
 
 export const versionAfter = ({ version, before }: Change): number => version ?? (before?.version ?? 0) + 1;

@@ -1,9 +1,10 @@
 import type { Caller } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { excerptOf } from '../../search/index.ts';
-import { recallScopes, sessionScope, spokenMessages, toolResults, unrecalledMessages } from '../message-store.ts';
+import { recallScopes, sessionScope, spokenMessages, toolResults } from '../message-store.ts';
 import type { Message } from '../model.ts';
 import { mayRead, policyOfSession, sessionRow } from '../session-store.ts';
+import { unrecalledMessages } from '../unrecalled.ts';
 import { gatherMessages } from './gather.ts';
 import { caveatsOf } from './reliability.ts';
 
@@ -15,6 +16,10 @@ interface MessageQuery {
   limit: number;
 }
 
+/** An agent's search, and one for a project, find only what a packet could recall. */
+export const searchesUnrecalled = ({ role }: Caller, { project }: Pick<MessageQuery, 'project'>): boolean =>
+  role !== 'agent' && project === undefined;
+
 export async function searchMessages(
   view: View,
   caller: Caller,
@@ -23,7 +28,7 @@ export async function searchMessages(
   const inProject = project === undefined ? undefined : recallScopes(view, project);
   const scopes = sessionId === undefined ? inProject : [sessionScope((await sessionRow(view, sessionId)).id)];
   const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
-  if (caller.role !== 'agent' && project === undefined) collections.push(unrecalledMessages(view));
+  if (searchesUnrecalled(caller, { project })) collections.push(unrecalledMessages(view));
   const found = await gatherMessages(view, collections, view.kit.redact(query).text, {
     scopes,
     limit: limit * 4,

@@ -1,4 +1,4 @@
-import { type Migration, profileTable, required } from './migration.ts';
+import { createIndex, type Migration, profileTable, required } from './migration.ts';
 
 export const spendingAndSchedule: Migration = async (db, { textType }) => {
   const addToCalls = db.schema.alterTable('model_calls');
@@ -38,6 +38,9 @@ export const spendingAndSchedule: Migration = async (db, { textType }) => {
     .addColumn('wake_at', 'bigint')
     .addPrimaryKeyConstraint('job_schedule_key', ['profile'])
     .execute();
+
+  await createIndex(db, 'memory_commits', 'by_revert', ['reverts_id']);
+  await createIndex(db, 'attachments', 'by_session', ['session_id']);
 
   // These serve the few queries that span profiles: the metrics, a service key's budget, and the scheduler.
   await db.schema.createIndex('spending_by_day').on('spending').column('day').execute();
