@@ -1,19 +1,18 @@
 import { useState } from 'react';
 import { Link } from 'react-router';
-import { useChange, useGet } from '../api/queries.ts';
+import { useGet } from '../api/queries.ts';
 import { withQuery } from '../api/request.ts';
 import type { MemoryBlock } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { Dialog } from '../ui/dialog.tsx';
+import { EditDialog } from '../ui/edit-dialog.tsx';
 import { number } from '../ui/format.ts';
-import { Button, Field, submitted, TextArea } from '../ui/forms.tsx';
+import { Button, Field, TextArea } from '../ui/forms.tsx';
 import { useUnsaved } from '../ui/kept.ts';
 import { Badge, Time } from '../ui/labels.tsx';
 import { Card, Gauge } from '../ui/layout.tsx';
 import { DamageNote } from '../ui/lists.tsx';
 import { marked } from '../ui/marks.tsx';
-import { notify } from '../ui/notices.tsx';
-import { Loaded, Problem } from '../ui/states.tsx';
+import { Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
 import { commitEdit } from './commit-edit.ts';
 
@@ -85,61 +84,42 @@ interface Draft {
   version: number;
 }
 
-/** Closing the editor keeps the draft. Only Discard and a commit end it. */
 function Editor({ block, onClose }: { block: MemoryBlock; onClose(): void }) {
   const { name, budget } = block;
   const [opened] = useState<Draft>({ content: block.content, message: '', version: block.version });
   const [draft = opened, setDraft] = useUnsaved<Draft>(`block ${name}`);
   const { content, message, version } = draft;
-  const end = () => {
-    setDraft(undefined);
-    onClose();
-  };
-  const save = useChange(async () => {
-    notify(
-      await commitEdit(message || `Edit ${name}`, { op: 'replace', block: name, content, expectVersion: version }),
-    );
-    end();
-  });
+  const save = () =>
+    commitEdit(message || `Edit ${name}`, { op: 'replace', block: name, content, expectVersion: version });
   return (
-    <Dialog title={`Edit ${name}`} onClose={onClose}>
-      <form className="stack" onSubmit={submitted(() => save.mutate())}>
-        <TextArea
-          label={`Content, up to ${number(budget)} tokens`}
-          rows={10}
-          value={content}
-          onChange={({ target }) => setDraft({ ...draft, content: target.value })}
-        />
-        <Field
-          label="Commit message"
-          placeholder={`Edit ${name}`}
-          value={message}
-          onChange={({ target }) => setDraft({ ...draft, message: target.value })}
-        />
-        <Problem error={save.error} />
-        {block.version !== version && (
-          <div className="callout warning">
-            <div className="grow">
-              <strong>It has changed since you began, and now says:</strong>
-              <StoredText text={block.content} />
-            </div>
-            <Button
-              onClick={() => {
-                save.reset();
-                setDraft({ ...draft, version: block.version });
-              }}
-            >
-              Edit over it
-            </Button>
+    <EditDialog
+      title={`Edit ${name}`}
+      verb="Commit"
+      save={save}
+      dropDraft={() => setDraft(undefined)}
+      onClose={onClose}
+    >
+      <TextArea
+        label={`Content, up to ${number(budget)} tokens`}
+        rows={10}
+        value={content}
+        onChange={({ target }) => setDraft({ ...draft, content: target.value })}
+      />
+      <Field
+        label="Commit message"
+        placeholder={`Edit ${name}`}
+        value={message}
+        onChange={({ target }) => setDraft({ ...draft, message: target.value })}
+      />
+      {block.version !== version && (
+        <div className="callout warning">
+          <div className="grow">
+            <strong>It has changed since you began, and now says:</strong>
+            <StoredText text={block.content} />
           </div>
-        )}
-        <div className="actions">
-          <Button onClick={end}>Discard</Button>
-          <Button type="submit" tone="primary" busy={save.isPending}>
-            Commit
-          </Button>
+          <Button onClick={() => setDraft({ ...draft, version: block.version })}>Edit over it</Button>
         </div>
-      </form>
-    </Dialog>
+      )}
+    </EditDialog>
   );
 }

@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import { useChange } from '../api/queries.ts';
 import type { Fact, MemoryItem } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { Dialog } from '../ui/dialog.tsx';
+import { EditDialog } from '../ui/edit-dialog.tsx';
 import { fullDate } from '../ui/format.ts';
 import { Button, Field, submitted, TextArea } from '../ui/forms.tsx';
 import { useUnsaved } from '../ui/kept.ts';
@@ -144,26 +144,10 @@ function Form({
 function FactEditor({ fact, onClose }: { fact: Fact; onClose(): void }) {
   const [{ version }] = useState(fact);
   const [content = fact.content, setContent] = useUnsaved<string>(`fact ${fact.id}`);
-  const end = () => {
-    setContent(undefined);
-    onClose();
-  };
-  const save = useChange(async () => {
-    notify(await commitEdit('Correct a fact', { op: 'replace', item: fact.id, content, expectVersion: version }));
-    end();
-  });
+  const save = () => commitEdit('Correct a fact', { op: 'replace', item: fact.id, content, expectVersion: version });
   return (
-    <Dialog title="Edit a fact" onClose={onClose}>
-      <form className="stack" onSubmit={submitted(() => save.mutate())}>
-        <TextArea label="Fact" rows={4} required value={content} onChange={({ target }) => setContent(target.value)} />
-        <Problem error={save.error} />
-        <div className="actions">
-          <Button onClick={end}>Discard</Button>
-          <Button type="submit" tone="primary" busy={save.isPending}>
-            Commit
-          </Button>
-        </div>
-      </form>
-    </Dialog>
+    <EditDialog title="Edit a fact" verb="Commit" save={save} dropDraft={() => setContent(undefined)} onClose={onClose}>
+      <TextArea label="Fact" rows={4} required value={content} onChange={({ target }) => setContent(target.value)} />
+    </EditDialog>
   );
 }

@@ -1,12 +1,12 @@
 import { useState } from 'react';
 import { Link, useParams } from 'react-router';
-import { useChange, useGet } from '../api/queries.ts';
+import { useGet } from '../api/queries.ts';
 import { request, route, withQuery } from '../api/request.ts';
 import type { Session } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { Dialog } from '../ui/dialog.tsx';
+import { EditDialog } from '../ui/edit-dialog.tsx';
 import { plural, shortId } from '../ui/format.ts';
-import { Button, Field, submitted } from '../ui/forms.tsx';
+import { Button, Field, type FieldReader } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Badge, placeOf, Time } from '../ui/labels.tsx';
 import { Header, Tabs } from '../ui/layout.tsx';
@@ -68,21 +68,11 @@ function Head({ session, isTimeline }: { session: Session; isTimeline: boolean }
 }
 
 function Rename({ session: { id, title }, onClose }: { session: Session; onClose(): void }) {
-  const rename = useChange((title: string) =>
-    request('PATCH', route`/sessions/${id}`, { body: { title } }).then(onClose),
-  );
+  const save = (field: FieldReader) =>
+    request('PATCH', route`/sessions/${id}`, { body: { title: field('title').trim() } }).then(() => 'Renamed.');
   return (
-    <Dialog title="Rename the session" onClose={onClose}>
-      <form className="stack" onSubmit={submitted((field) => rename.mutate(field('title').trim()))}>
-        <Field label="Title" name="title" defaultValue={title ?? ''} maxLength={500} required />
-        <Problem error={rename.error} />
-        <div className="actions">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" tone="primary" busy={rename.isPending}>
-            Save
-          </Button>
-        </div>
-      </form>
-    </Dialog>
+    <EditDialog title="Rename the session" verb="Save" save={save} onClose={onClose}>
+      <Field label="Title" name="title" defaultValue={title ?? ''} maxLength={500} required />
+    </EditDialog>
   );
 }

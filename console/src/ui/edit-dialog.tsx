@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react';
+import { useChange } from '../api/queries.ts';
+import { Dialog } from './dialog.tsx';
+import { Button, type FieldReader, submitted } from './forms.tsx';
+import { notify } from './notices.tsx';
+import { Problem } from './states.tsx';
+
+interface Props {
+  title: string;
+  verb: string;
+  /** Saves the form, and gives the notice to show. */
+  save(field: FieldReader): Promise<string>;
+  /** Forgets the draft. Only Discard and a save call it, so Escape loses nothing. */
+  dropDraft?(): void;
+  onClose(): void;
+  children: ReactNode;
+}
+
+export function EditDialog({ title, verb, save, dropDraft, onClose, children }: Props) {
+  const end = () => {
+    dropDraft?.();
+    onClose();
+  };
+  const saving = useChange(async (field: FieldReader) => {
+    notify(await save(field));
+    end();
+  });
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form className="stack" onSubmit={submitted(saving.mutate)}>
+        {children}
+        <Problem error={saving.error} />
+        <div className="actions">
+          <Button onClick={end}>{dropDraft ? 'Discard' : 'Cancel'}</Button>
+          <Button type="submit" tone="primary" busy={saving.isPending}>
+            {verb}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
