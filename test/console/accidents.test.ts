@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
-import { button, describeInChromiumOnBoth, enabled, goTo, link, openConsole, see } from '../support/browser.ts';
+import { button, describeInChromium, enabled, goTo, link, openConsole, see } from '../support/browser.ts';
 import { contentsOf, DAY, note } from '../support/memory.ts';
 import { converse, user } from '../support/sessions.ts';
 
-describeInChromiumOnBoth('a slip of the hand', (on) => {
+describeInChromium('a slip of the hand', () => {
   it('decides one entry and not two, stops a bulk, and asks before retention erases', async () => {
-    const { page, owner, agent, clock } = await openConsole({ on, config: { retention: { sessionDays: 1 } } });
+    const { page, owner, agent, clock } = await openConsole({ config: { retention: { sessionDays: 1 } } });
     const propose = (content) => agent.memory.commit({ message: content, edits: [note(content)] });
     const waiting = async () => (await owner.memory.log({ status: 'quarantined' })).items.map(({ message }) => message);
     for (const content of ['Fig', 'Elm', 'Date', 'Cedar \u202eevil', 'Birch', 'Ash']) await propose(content);

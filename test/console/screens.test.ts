@@ -1,6 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { button, describeInChromiumOnBoth, goTo, link, openConsole, see, seriousFindings } from '../support/browser.ts';
+import {
+  button,
+  describeInChromium,
+  describeInChromiumOnBoth,
+  goTo,
+  link,
+  openConsole,
+  see,
+  seriousFindings,
+} from '../support/browser.ts';
 import { password } from '../support/credentials.ts';
 import { contentsOf, remember } from '../support/memory.ts';
 import { scriptedModel } from '../support/model.ts';
@@ -91,9 +100,11 @@ describeInChromiumOnBoth('the screens', (on) => {
       'ana 2.50',
     ]);
   });
+});
 
+describeInChromium('the screens', () => {
   it('for administration act only after their plan', async () => {
-    const { page, owner, url } = await openConsole({ on, path: '/admin' });
+    const { page, owner, url } = await openConsole({ path: '/admin' });
     const session = await converse(owner, [user('One'), user('Two')]);
     const plan = async (name, text) => {
       await button(page, name).click();

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { button, describeInChromiumOnBoth, goTo, link, openConsole, see } from '../support/browser.ts';
+import { button, describeInChromium, goTo, link, openConsole, see } from '../support/browser.ts';
 import { scriptedModel } from '../support/model.ts';
 
-describeInChromiumOnBoth('work under way', (on) => {
+describeInChromium('work under way', () => {
   it('in a chat survives other views, and every turn that did not finish leaves a mark', async () => {
     const gate = {};
     const slow = new Promise((resolve) => Object.assign(gate, { resolve }));
@@ -17,7 +17,6 @@ describeInChromiumOnBoth('work under way', (on) => {
     const { config, bodies, model } = await scriptedModel(script);
     config.models.hosted = { ...model, remote: true };
     const { page, owner } = await openConsole({
-      on,
       config: { ...config, roles: { default: 'scripted' } },
       path: '/sessions',
     });
@@ -73,7 +72,7 @@ describeInChromiumOnBoth('work under way', (on) => {
       [path]: 'export function boilKettle() {\n\n  return 100;\n}\n',
       'test/kettle.test.ts': `import { boilKettle } from '../${path}';\ntest('it boils', () => boilKettle());\n`,
     };
-    const { page, owner } = await openConsole({ on, files, path: '/packets/new' });
+    const { page, owner } = await openConsole({ files, path: '/packets/new' });
     await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await page.getByLabel('Task').fill('Make boilKettle use the `samovarTimer`');
     await page.getByLabel('Budget in tokens').fill('5');

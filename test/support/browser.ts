@@ -9,7 +9,7 @@ import { serving, startCommand } from './server.ts';
 
 const PATIENCE = 30_000;
 
-/** The short tests run on SQLite, unless this variable asks for PostgreSQL. */
+/** A test that names no store runs on SQLite, unless this variable asks for PostgreSQL. */
 const USUAL_STORE = process.env.DOCKET_TEST_CONSOLE_ON_POSTGRES ? postgres : undefined;
 
 let browser: Browser;

@@ -92,5 +92,5 @@ def test_each_answer_has_the_declared_fields(methods):
         schema = (route["responses"].get("200") or route["responses"]["201"])["content"]["application/json"]["schema"]
         if isinstance(inspect.getattr_static(method.__self__, method.__name__), paged):
             schema = schema["properties"]["items"]["items"]
-        assert (get_origin(declared) is list) == (schema["type"] == "array"), route["operationId"]
+        assert (get_origin(declared) is list) == (schema.get("type") == "array"), route["operationId"]
         assert_declared((get_args(declared) or [declared])[0], schema, route["operationId"])

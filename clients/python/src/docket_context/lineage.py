@@ -1,6 +1,17 @@
 from ._call import Call
 from ._resource import Resource, Transport, operation, paged
-from .types import AppliedErasures, Erasable, Erasure, ErasureRecord, ExportPlan, Fact, Impact, ProfileSpending, Stats, Time
+from .types import (
+    AppliedErasures,
+    Erasable,
+    Erasure,
+    ErasureRecord,
+    ExportPlan,
+    Fact,
+    Impact,
+    ProfileSpending,
+    Stats,
+    Time,
+)
 
 
 class Lineage(Resource[Transport]):

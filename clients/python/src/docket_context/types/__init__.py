@@ -51,7 +51,18 @@ from .guard import (
 )
 from .jobs import JobReceipt, JobStatus
 from .ledger import Checkpoint, LatestEntry, LedgerEntry, LedgerVerdict
-from .lineage import AppliedErasures, Erasable, Erasure, ErasureRecord, ExportPart, ExportPlan, Hold, Impact, ProfileSpending, Stats
+from .lineage import (
+    AppliedErasures,
+    Erasable,
+    Erasure,
+    ErasureRecord,
+    ExportPart,
+    ExportPlan,
+    Hold,
+    Impact,
+    ProfileSpending,
+    Stats,
+)
 from .memory import (
     Blame,
     Block,
