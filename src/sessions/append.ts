@@ -80,7 +80,20 @@ export async function appendMessages(
   return messages;
 }
 
-/** Those that are not `indexed` are neither searched nor recalled. */
+/** Whether these messages are only the user's question again, which the session ends with because its reply failed. */
+export async function repeatsUnanswered(
+  view: View,
+  { id, messages: count }: SessionRow,
+  given: readonly NewMessage[],
+): Promise<boolean> {
+  const [question] = given;
+  if (given.length !== 1 || question?.role !== 'user') return false;
+  const last = messagesOf(view).where('session_id', '=', id).where('number', '=', count).where('role', '=', 'user');
+  const [unanswered] = await readMessages(view, await last.execute());
+  return unanswered?.content === question.content;
+}
+
+/** Those that are not `indexed` are never recalled. `unrecalled.ts` lets people search them. */
 export async function storeMessages(
   journal: Journal,
   session: SessionRow,

@@ -5,6 +5,7 @@ import { packsOf } from './packs/pack-store.ts';
 import { dropVectorsAfter } from './recall/corpora.ts';
 import { markAsErased } from './resent.ts';
 import { type SessionRow, sessionsOf } from './session-store.ts';
+import { unrecalledMessages } from './unrecalled.ts';
 
 export const storedSessions = (view: View): Promise<SessionRow[]> =>
   sessionsOf(view).where('erased_seq', 'is', null).execute();
@@ -52,7 +53,8 @@ export async function eraseFromSessions(journal: Journal, { sessions, messages, 
   const { rows, profile, nextSeq: seq } = journal;
   await markAsErased(journal, messages, sessions);
   const ids = messages.map(({ id }) => id);
-  for (const collection of [spokenMessages, toolResults, markedMessages]) await collection(journal).remove(ids);
+  for (const collection of [spokenMessages, toolResults, unrecalledMessages, markedMessages])
+    await collection(journal).remove(ids);
   await dropVectorsAfter(journal, messages);
   await rows.update('messages', { id: ids }, { erased_seq: seq });
   await rows.update('append_keys', { seq: messages.map((row) => row.seq) }, { request_hash: 0 });

@@ -1,6 +1,6 @@
 import { dateInWords, groupBy, isoTime, type Role, sha256, type TimeZone, toWallTime } from '../base/index.ts';
 import { spokenTexts } from '../context/index.ts';
-import { disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
+import { DAMAGED, disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
 import { Collection, type Searchable } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
 import { markedMessages, marksOf } from './marks.ts';
@@ -33,8 +33,9 @@ export async function readMessages(view: View, rows: readonly MessageRow[]): Pro
   return rows.map((row) => {
     // Its payload may live on, as the text of another message.
     const erased = row.erased_seq !== null;
-    const extras: Extras =
-      erased || row.extras_id === null ? structuredClone(NO_EXTRAS) : JSON.parse(textOf(row.extras_id));
+    const json = erased || row.extras_id === null ? undefined : textOf(row.extras_id);
+    if (json === DAMAGED) return toMessage(row, DAMAGED, structuredClone(NO_EXTRAS));
+    const extras: Extras = json === undefined ? structuredClone(NO_EXTRAS) : JSON.parse(json);
     return toMessage(row, erased ? ERASED : textOf(row.content_id), extras);
   });
 }

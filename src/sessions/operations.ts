@@ -8,6 +8,7 @@ import {
   periodShape,
   toPage,
 } from '../base/index.ts';
+import { damageShape, markingDamage } from '../ledger/index.ts';
 import { aheadOfAppend, appendMessages } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
@@ -20,7 +21,7 @@ import {
 } from './model.ts';
 import { PACK_OPERATIONS } from './packs/operations.ts';
 import { exportedPackSchema, exportSession } from './packs/pack-store.ts';
-import { searchMessages } from './recall/search-messages.ts';
+import { searchesUnrecalled, searchMessages } from './recall/search-messages.ts';
 import type { Services } from './services.ts';
 import {
   closeSession,
@@ -31,6 +32,7 @@ import {
   sessionRow,
 } from './session-store.ts';
 import { timelineEntrySchema, timelineOf } from './timeline.ts';
+import { indexUnrecalled } from './unrecalled.ts';
 
 const operation = operationsOver<Services>();
 
@@ -85,9 +87,10 @@ export const list = operation({
   summary: 'Lists sessions, newest first.',
   role: 'agent',
   readOnly: true,
-  input: z.strictObject({ project: projectSchema.optional(), ...pageQueryShape }),
+  input: z.strictObject({ project: projectSchema.optional(), ...pageQueryShape, ...damageShape }),
   output: pageSchema(sessionSchema),
-  handle: ({ ledger }, { profile }, filter) => ledger.read(profile, (view) => listSessions(view, filter)),
+  handle: ({ ledger }, { profile }, filter) =>
+    ledger.read(profile, (view) => listSessions(markingDamage(view, filter), filter)),
 });
 
 export const messages = operation({
@@ -96,9 +99,9 @@ export const messages = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: byId.extend(pageQueryShape),
+  input: byId.extend({ ...pageQueryShape, ...damageShape }),
   output: pageSchema(messageSchema),
-  handle: ({ ledger }, { profile, role }, { id, limit, cursor }) =>
+  handle: ({ ledger }, { profile, role }, { id, limit, cursor, markDamaged }) =>
     ledger.read(profile, async (view) => {
       const own = messagesOf(view).where('session_id', '=', (await sessionRow(view, id)).id);
       const rows = await own
@@ -107,7 +110,7 @@ export const messages = operation({
         .limit(limit + 1)
         .execute();
       return toPage(
-        (await readMessages(view, rows)).map((message) => shownTo(role, message)),
+        (await readMessages(markingDamage(view, { markDamaged }), rows)).map((message) => shownTo(role, message)),
         limit,
       );
     }),
@@ -135,7 +138,10 @@ export const search = operation({
     limit: z.int().min(1).max(1000).default(10),
   }),
   output: z.array(messageMatchSchema),
-  handle: ({ ledger }, caller, input) => ledger.read(caller.profile, (view) => searchMessages(view, caller, input)),
+  async handle({ ledger }, caller, input) {
+    if (searchesUnrecalled(caller, input)) await indexUnrecalled(ledger, caller);
+    return ledger.read(caller.profile, (view) => searchMessages(view, caller, input));
+  },
 });
 
 export const timeline = operation({

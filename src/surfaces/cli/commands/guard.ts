@@ -67,6 +67,6 @@ export function addGuardCommands(program: Command): void {
       'docket patterns --kind refusal',
     ]),
   )
-    .option('--kind <kind>', 'refusal, hasty_confirmation, retry_after_refusal or low_confidence')
+    .option('--kind <kind>', 'refusal, hasty_confirmation, retry_after_refusal, low_confidence or wrong_passphrase')
     .action(handledBy(handlers, 'patterns'));
 }
