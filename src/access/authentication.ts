@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { type Caller, DocketError, HOUR, hmac, Lru, newId, sha256 } from '../base/index.ts';
-import { type Ledger, readDigests, type View, verifiedRows } from '../ledger/index.ts';
+import { DAMAGE_HINT, type Ledger, readDigests, type View, verifiedRows } from '../ledger/index.ts';
 import { runCached } from '../store/index.ts';
 import { callerOf, describeKey, type KeyRow } from './api-keys.ts';
 
@@ -25,6 +25,21 @@ const isSame = (a: string, b: string): boolean =>
   a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));
 
 const idIn = (key: string): string => /^docket_([0-9a-f]{24})_/.exec(key)?.[1] ?? '';
+
+/** On a distributed store, a search by the id alone asks every shard. So the profile that last had the key is asked first. */
+async function findKey(db: View['db'], id: string, profile: string | undefined): Promise<KeyRow | undefined> {
+  if (id === '') return undefined;
+  const byId = () => db.selectFrom('api_keys').selectAll().where('id', '=', id);
+  if (profile !== undefined) {
+    const [row] = await runCached(db, 'api key of profile', [id, profile], () => byId().where('profile', '=', profile));
+    if (row) return row;
+  }
+  const [row, other] = await runCached(db, 'api key', [id], byId);
+  // A distributed store has no constraint that keeps an id to one profile.
+  if (other)
+    throw new DocketError('storage_error', `Several profiles have a key with the id ${id}`, { hint: DAMAGE_HINT });
+  return row;
+}
 
 /** Finds the key behind a request. The store is asked every time, so that a revocation holds at once on every replica. */
 export class Authenticator {
@@ -94,11 +109,8 @@ export class Authenticator {
   async #activeKey(id: string, isProven: (row: KeyRow) => boolean): Promise<{ row: KeyRow; signOuts: Set<string> }> {
     const { store, clock } = this.#ledger;
     const profile = this.#profileOfKey.get(id);
-    const [[stored], digests] = await store.query((db) =>
-      Promise.all([
-        runCached(db, 'api key', [id], () => db.selectFrom('api_keys').selectAll().where('id', '=', id)),
-        profile === undefined ? undefined : this.#digestsOf(db, profile),
-      ]),
+    const [stored, digests] = await store.query((db) =>
+      Promise.all([findKey(db, id, profile), profile === undefined ? undefined : this.#digestsOf(db, profile)]),
     );
     if (!stored || !isProven(stored)) throw unauthorized('The key is unknown');
     const { keys, signOuts } = await this.#credentialsWith(stored, digests);

@@ -108,7 +108,7 @@ async function relayedTo(view: View, { actor }: Caller): Promise<{ relayed: Utte
       exists(
         selectFrom('model_calls')
           .select('model_calls.id')
-          .whereRef('model_calls.profile', '=', 'packets.profile')
+          .where('model_calls.profile', '=', view.profile)
           .whereRef('packet_id', '=', 'packets.id'),
       ),
     )

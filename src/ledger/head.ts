@@ -34,7 +34,7 @@ const contextOf = ({ size, signed_at, frontier }: Omit<Tables['ledger_heads'], '
   `head ${size} ${signed_at} ${frontier.toString('hex')}`;
 
 export const selectHead = ({ db, profile }: Pick<View, 'db' | 'profile'>) =>
-  runCached(db, 'head', [profile], () =>
+  runCached(db, 'head', [profile, profile], () =>
     db
       .selectFrom('ledger_heads as head')
       .leftJoin('profile_keys', 'profile_keys.profile', 'head.profile')
@@ -46,7 +46,8 @@ export const selectHead = ({ db, profile }: Pick<View, 'db' | 'profile'>) =>
         'wrapped',
         selectFrom('ledger_entries as entry')
           .select(({ fn }) => fn.max<number | null>('seq').as('seq'))
-          .whereRef('entry.profile', '=', 'head.profile')
+          // Citus would ask every shard if this referred to the head's column.
+          .where('entry.profile', '=', profile)
           .as('last_seq'),
       ])
       .where('head.profile', '=', profile),

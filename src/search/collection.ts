@@ -1,6 +1,6 @@
 import { batches, countTerms, increment, memoize, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { cached, type FullTextDocument, rowsAmong, type Store, selectIn, type Tables, write } from '../store/index.ts';
+import { type FullTextDocument, rowsAmong, type Store, selectIn, type Tables, write } from '../store/index.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
 import { dropVectors } from './vectors.ts';
@@ -159,16 +159,8 @@ export class Collection {
 
   async #changeCounts(changes: Map<number, number>): Promise<void> {
     const { db, profile, fullText } = this.view;
-    for (const batch of batches([...changes], ROWS_PER_WRITE)) {
-      // Both databases take the changes as one JSON text, so the statement is the same for any number of them.
-      const json = JSON.stringify(Object.fromEntries(batch));
-      await write(
-        db,
-        cached(db, 'change counts', [profile, json], () => ({
-          compile: () => fullText.changeCounts(profile, json).compile(db),
-        })),
-      );
-    }
+    for (const batch of batches([...changes], ROWS_PER_WRITE))
+      await write(db, fullText.changeCounts(db, profile, batch));
   }
 }
 

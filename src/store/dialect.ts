@@ -1,4 +1,5 @@
 import type { ColumnDataType, CompiledQuery, Expression } from 'kysely';
+import type { Cluster } from './cluster.ts';
 import type { FullText } from './full-text.ts';
 import type { Database, Tables } from './tables.ts';
 import type { VectorIndex } from './vector-index.ts';
@@ -22,8 +23,10 @@ export interface Dialect {
   readonly bytesType: ColumnDataType;
   readonly fullText: FullText;
   readonly vectors: VectorIndex;
+  /** Only PostgreSQL can be distributed. */
+  readonly cluster?: Cluster;
   hasTable(connection: Database, table: string): Promise<boolean>;
-  /** Sets what lasts in the database itself. Runs only once the store is known to be ours to change. */
+  /** Sets what lasts in the database itself, and reads how it is laid out. Runs only once the store is known to be ours to change. */
   prepare(): Promise<void>;
   /** Lends a connection. `work` is run again if `beginWrite` could not wait for its lock there. */
   withConnection<Result>(work: (connection: Database) => Promise<Result>): Promise<Result>;
@@ -40,7 +43,10 @@ export interface Dialect {
   scrub(): Promise<void>;
   /** Writes the files anew, so that they hold no earlier version of these tables' rows. Runs outside any transaction. */
   rewriteFiles(tables: readonly (keyof Tables)[]): Promise<void>;
-  /** Keeps the planner from sampling a column's values, and drops the samples that it has. */
+  /**
+   * Keeps the planner from sampling a column's values, and drops the samples that it has. Citus refuses this for a
+   * table that is distributed already, so do it in the migration that creates the table.
+   */
   keepOutOfStatistics(connection: Database, table: string, column: string, type: ColumnType): Promise<void>;
   /** Returns once every committed write is on disk, whatever the settings for durability. Runs outside any transaction. */
   flush(): Promise<void>;

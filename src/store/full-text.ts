@@ -1,4 +1,4 @@
-import type { RawBuilder } from 'kysely';
+import type { CompiledQuery } from 'kysely';
 import type { Database, Tables } from './tables.ts';
 
 export interface FullTextDocument {
@@ -20,8 +20,12 @@ export interface FullText {
   /** No key of the profile is larger, and any larger one is free. */
   lastKey(db: Database, profile: string): Promise<number>;
   insert(db: Database, documents: readonly FullTextDocument[]): Promise<void>;
-  /** Adds to the counts of terms. `changes` is a JSON object whose keys are the terms. */
-  changeCounts(profile: string, changes: string): RawBuilder<unknown>;
+  /** Gives the statement that adds to the counts of terms. */
+  changeCounts(
+    db: Database,
+    profile: string,
+    changes: readonly (readonly [term: number, change: number])[],
+  ): CompiledQuery;
   remove(db: Database, profile: string, keys: readonly number[]): Promise<void>;
   /** Notes, in an erasure's transaction, that a purge and a scrub are owed. They are then made up for after a crash. */
   noteErasure(db: Database): Promise<void>;

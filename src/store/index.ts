@@ -1,4 +1,5 @@
 export type { Backlog } from './backlog.ts';
+export type { Distribution } from './cluster.ts';
 export type { Dialect, Statement } from './dialect.ts';
 export type { FullText, FullTextDocument } from './full-text.ts';
 export { installPendingKeys, pendingKeyFilePath, retiredKeyFilePath } from './key-files.ts';

@@ -89,7 +89,10 @@ async function migrate(db: Database, dialect: Dialect, keys: Keys): Promise<void
   // Another process may have done this while we waited for the lock.
   const meta = await readMeta(db, dialect);
   assertOwnKeys(meta, keys, dialect);
-  for (const migration of MIGRATIONS.slice(meta.version)) await migration(db, dialect);
+  const runPending = async () => {
+    for (const migration of MIGRATIONS.slice(meta.version)) await migration(db, dialect);
+  };
+  await (dialect.cluster ? dialect.cluster.distributingNewTables(db, runPending) : runPending());
   await writeMetaValue(db, 'version', String(MIGRATIONS.length));
   await writeMetaValue(db, KEYS_FINGERPRINT, keys.fingerprint);
 }

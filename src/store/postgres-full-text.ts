@@ -1,12 +1,21 @@
 import { sql } from 'kysely';
 import type { FullText, FullTextQuery } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
-import { runCached, runSql } from './statements.ts';
+import { cached, runCached, runSql } from './statements.ts';
 
 const expressionOf = (groups: FullTextQuery['oneOfEach']): string =>
   groups.map((tokens) => `(${tokens.join(' | ')})`).join(' & ');
 
-export const postgresFullText: FullText = {
+/**
+ * Citus routes a statement to one shard only if the profile is named beside the table. With another collation than the
+ * column's, the test cannot use the primary key, so the planner still finds the matches through the GIN index.
+ */
+const matching = (profile: string, expression: string) =>
+  sql`search_documents where profile = ${profile} collate "C" and tokens @@ ${expression}::tsquery`;
+
+const ADD_TO_COUNT = sql`on conflict (profile, term) do update set count = search_counts.count + excluded.count`;
+
+export const postgresFullText = (isDistributed: () => boolean): FullText => ({
   async create(db) {
     await sql`alter table search_documents add column tokens tsvector not null`.execute(db);
     // A pending list would be scanned by every query, and would keep erased tokens.
@@ -33,9 +42,18 @@ export const postgresFullText: FullText = {
       documents.map(({ row, tokens }) => ({ ...row, tokens: tokens.join(' ') })),
     ),
 
-  changeCounts: (profile, changes) =>
-    sql`insert into search_counts (profile, term, count) select ${profile}, key::bigint, value::bigint from json_each_text(${changes})
-      on conflict (profile, term) do update set count = search_counts.count + excluded.count`,
+  changeCounts(db, profile, changes) {
+    // Citus sends the rows of an insert from a select through a temporary file, but routes a list of values directly.
+    if (isDistributed()) {
+      const rows = changes.map(([term, change]) => sql`(${profile}, ${term}, ${change})`);
+      const insert = sql`insert into search_counts (profile, term, count) values ${sql.join(rows)} ${ADD_TO_COUNT}`;
+      return insert.compile(db);
+    }
+    const json = JSON.stringify(Object.fromEntries(changes));
+    const insert = () => sql`insert into search_counts (profile, term, count)
+      select ${profile}, key::bigint, value::bigint from json_each_text(${json}) ${ADD_TO_COUNT}`;
+    return cached(db, 'change counts', [profile, json], () => ({ compile: () => insert().compile(db) }));
+  },
 
   async remove(db, profile, keys) {
     await selectIn(keys, (batch) =>
@@ -54,10 +72,9 @@ export const postgresFullText: FullText = {
     const [row] = await runSql<{ keys: number[] }>(
       db,
       'match',
-      [expression, profile, limit],
-      () => sql`with matches as materialized
-      (select profile, key from search_documents where tokens @@ ${expression}::tsquery)
-      select to_json(array(select key from matches where profile = ${profile} order by key desc limit ${limit})) as keys`,
+      [profile, expression, limit],
+      () => sql`with matches as materialized (select key from ${matching(profile, expression)})
+      select to_json(array(select key from matches order by key desc limit ${limit})) as keys`,
     );
     return row?.keys ?? [];
   },
@@ -67,10 +84,9 @@ export const postgresFullText: FullText = {
     return runSql(
       db,
       'matching documents',
-      [expression, profile],
-      () => sql`with matches as materialized
-      (select profile, key, collection, owner, start, stop, length, terms from search_documents where tokens @@ ${expression}::tsquery)
-      select * from matches where profile = ${profile}`,
+      [profile, expression],
+      () =>
+        sql`select profile, key, collection, owner, start, stop, length, terms from ${matching(profile, expression)}`,
     );
   },
-};
+});

@@ -37,6 +37,7 @@ const HINTS: [code: RegExp, hint: string][] = [
   ],
   [/^42P07/, 'Give Docket a database of its own.'],
   [/^42501/, 'The user needs the right to create and change tables.'],
+  [/^53200/, 'The server is out of memory or of room for locks. Many shards need a higher max_locks_per_transaction.'],
   [/^53100/, "The server's disk is full."],
 ];
 

@@ -2,6 +2,7 @@ import { CompiledQuery, sql } from 'kysely';
 import { DocketError, sha256 } from '../base/index.ts';
 import type { Dialect, Statement } from './dialect.ts';
 import { LockWaiters } from './lock-waiters.ts';
+import { citus, isDistributed, spanWorkers } from './postgres-citus.ts';
 import { postgresFullText } from './postgres-full-text.ts';
 import { hintFor } from './postgres-hints.ts';
 import { PostgresPool } from './postgres-pool.ts';
@@ -47,19 +48,23 @@ export function postgresDialect(url: string): Dialect {
   const pool = new PostgresPool(url);
   const { db } = pool;
   const waiters = new LockWaiters();
+  let hasShards = false;
   return {
     name: 'postgres',
     location,
     db,
     textType: sql`text collate "C"`,
     bytesType: 'bytea',
-    fullText: postgresFullText,
+    fullText: postgresFullText(() => hasShards),
     vectors: postgresVectors(db),
+    cluster: citus,
     async hasTable(connection, table) {
       const query = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = ${table}`;
       return (await query.execute(connection)).rows.length > 0;
     },
-    async prepare() {},
+    async prepare() {
+      hasShards = await isDistributed(db);
+    },
     withConnection: (work) => waiters.retrying(() => pool.withConnection(work)),
     beginRead: async (connection) =>
       pool.pipelineOf(connection).begin('begin isolation level repeatable read read only'),
@@ -68,8 +73,10 @@ export function postgresDialect(url: string): Dialect {
       const firstRow = async <Row>(statement: string, ...values: unknown[]) =>
         (await pipeline.send(statement, values)).rows[0] as Row;
       pipeline.begin('begin isolation level read committed');
-      if (profile === null)
-        return void (await firstRow(`${WHOLE_STORE_LIMITS}; select pg_advisory_xact_lock(${STORE_LOCK})`));
+      if (profile === null) {
+        await firstRow(`${WHOLE_STORE_LIMITS}; select pg_advisory_xact_lock(${STORE_LOCK})`);
+        return spanWorkers(connection);
+      }
       const lock = lockOf(`profile:${profile}`);
       // Each statement sees what was committed when it began, so those behind the lock see the last writer's rows.
       const [{ taken }] = await Promise.all([

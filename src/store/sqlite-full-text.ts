@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { newId } from '../base/index.ts';
 import type { FullText, FullTextQuery } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
-import { runSql } from './statements.ts';
+import { cached, runSql } from './statements.ts';
 import type { Database } from './tables.ts';
 
 /** A key of `store_meta`, so that a scrub which was cut short is made up for. */
@@ -46,9 +46,14 @@ export const sqliteFullText: FullText = {
   },
 
   // Without "where true", SQLite would take the word "on" for the start of a join's condition.
-  changeCounts: (profile, changes) =>
-    sql`insert into search_counts (profile, term, count) select ${profile}, cast(key as integer), value from json_each(${changes}) where true
-      on conflict (profile, term) do update set count = search_counts.count + excluded.count`,
+  changeCounts(db, profile, changes) {
+    // The changes are one JSON text, so the statement is the same for any number of them.
+    const json = JSON.stringify(Object.fromEntries(changes));
+    const insert =
+      () => sql`insert into search_counts (profile, term, count) select ${profile}, cast(key as integer), value from json_each(${json}) where true
+      on conflict (profile, term) do update set count = search_counts.count + excluded.count`;
+    return cached(db, 'change counts', [profile, json], () => ({ compile: () => insert().compile(db) }));
+  },
 
   async remove(db, profile, keys) {
     await selectIn(keys, (batch) =>

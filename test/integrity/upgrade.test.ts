@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeOnBoth } from '../support/databases.ts';
+import { describeOnBoth, postgres, undistributedPostgres } from '../support/databases.ts';
 import { cliIn, setUp } from '../support/docket.ts';
 import { everyColumn } from '../support/erasure.ts';
 import { PLACE } from '../support/formats.mjs';
@@ -14,7 +14,8 @@ import { insertRow } from '../support/tampering.ts';
 describeOnBoth('the encryption of a store of format 10', (on) => {
   async function oldStore() {
     const home = scratch();
-    const created = await on.create(home);
+    // No store of that format was distributed.
+    const created = await (on === postgres ? undistributedPostgres : on).create(home);
     if (created.database) await created.sql(oldStoreDump());
     else writeFileSync(join(home, 'store.db'), oldStoreFile());
     return { ...created, home, open: () => setUp({ ...PLACE, home, on: { create: () => created } }) };

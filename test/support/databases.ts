@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import pg from 'pg';
 import { describe, onTestFinished } from 'vitest';
+import { postgresDialect } from '../../src/store/postgres.ts';
+import { Store } from '../../src/store/store.ts';
 
 export const POSTGRES_URL = process.env.DOCKET_TEST_POSTGRES_URL;
 
@@ -19,12 +21,21 @@ async function queryPostgres(url, statement, values = []) {
 const PGVECTOR_OFFERED = "select 1 from pg_available_extensions where name = 'vector'";
 export const HAS_PGVECTOR = Boolean(POSTGRES_URL) && (await queryPostgres(POSTGRES_URL, PGVECTOR_OFFERED)).length > 0;
 
+const CITUS_CREATED = "select 1 from pg_extension where extname = 'citus'";
+export const HAS_CITUS = Boolean(POSTGRES_URL) && (await queryPostgres(POSTGRES_URL, CITUS_CREATED)).length > 0;
+
+/** Marks an empty schema as distributed, so that the migrations shard each table that they create. */
+async function distributeEmpty(url) {
+  const store = new Store(postgresDialect(url));
+  await store.write(null, (db) => store.dialect.cluster.distribute(db, [], 2)).finally(() => store.close());
+}
+
 /** Outside the tests' schemas, which are dropped. The lock keeps two test files from creating it at once. */
 export const createPgvector = () =>
   queryPostgres(POSTGRES_URL, 'select pg_advisory_xact_lock(1); create extension if not exists vector schema public');
 
 /** A database of its own for one test. `sql` goes round Docket, as someone who tampers would. */
-export const postgres = {
+export const undistributedPostgres = {
   name: 'PostgreSQL',
   async create() {
     const schema = `test_${randomBytes(8).toString('hex')}`;
@@ -38,6 +49,16 @@ export const postgres = {
       return queryPostgres(url.href, numbered, values);
     };
     return { database: url.href, sql };
+  },
+};
+
+/** The same, but distributed if the URL is that of a Citus coordinator. */
+export const postgres = {
+  name: 'PostgreSQL',
+  async create() {
+    const created = await undistributedPostgres.create();
+    if (HAS_CITUS) await distributeEmpty(created.database);
+    return created;
   },
 };
 

@@ -7,7 +7,11 @@ export async function profileTables({ sql, database }) {
       ? "select table_name as name from information_schema.columns where table_schema = current_schema() and column_name = 'profile'"
       : "select t.name from sqlite_schema as t, pragma_table_info(t.name) as c where t.type = 'table' and c.name = 'profile'",
   );
-  return rows.map(({ name }) => name).sort();
+  // A distributed store's shard_group never has a row.
+  return rows
+    .map(({ name }) => name)
+    .filter((name) => name !== 'shard_group')
+    .sort();
 }
 
 export function insertRow(sql, table, row) {

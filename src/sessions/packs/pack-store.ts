@@ -114,9 +114,6 @@ async function lastPackId(view: View): Promise<string> {
 export async function readPack(view: View, reader: Role, reference: string): Promise<Pack> {
   const prefix = reference === 'last' ? await lastPackId(view) : reference;
   const withdrawn = view.db.selectFrom('withdrawn_packs').select('id').where('profile', '=', view.profile);
-  const foreign = await view.db.selectFrom('packs').select('profile').where('id', '=', prefix).executeTakeFirst();
-  if (foreign && foreign.profile !== view.profile)
-    throw new DocketError('forbidden', `Pack ${shortId(prefix)} is another profile's`);
   const id = await resolvePrefix(prefix, 'pack', async (lowest, highest) => [
     ...(await packsOf(view)
       .select('id')
@@ -127,7 +124,12 @@ export async function readPack(view: View, reader: Role, reference: string): Pro
       .where((row) => row.between('id', lowest, highest))
       .limit(2)
       .execute()),
-  ]);
+  ]).catch(async (error) => {
+    // Other profiles are searched only after a miss, because that asks every shard of a distributed store.
+    if (error.code !== 'not_found') throw error;
+    const foreign = await view.db.selectFrom('packs').select('profile').where('id', '=', prefix).executeTakeFirst();
+    throw foreign ? new DocketError('forbidden', `Pack ${shortId(prefix)} is another profile's`) : error;
+  });
   const row = await packsOf(view).selectAll().where('id', '=', id).executeTakeFirst();
   if (!row)
     throw new DocketError('erased', `Pack ${shortId(id)} was withdrawn, because something in it was erased`, {

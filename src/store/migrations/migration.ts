@@ -7,7 +7,10 @@ export type Migration = (db: Database, dialect: Dialect) => Promise<void>;
 
 export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 
-/** Starts a table whose rows belong to a profile, as all but `store_meta` do. */
+/**
+ * Starts a table whose rows belong to a profile, as all but `store_meta` do. On a distributed store it is sharded once the
+ * migrations have run, so each of its unique keys must include `profile`.
+ */
 export const profileTable = (db: Database, name: string) =>
   db.schema.createTable(name).addColumn('profile', 'text', required);
 

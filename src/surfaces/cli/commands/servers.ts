@@ -84,7 +84,9 @@ export function addServerCommands(program: Command): void {
   key('revoke <id>', 'Revoke a key', 'revoke 3f9a1c').action(handledBy(keys, 'revoke'));
 
   const stores = subcommandsOf(
-    define(program, 'store', 'Back up or move the store, or change its keys', ['docket store backup ~/backups/docket']),
+    define(program, 'store', 'Back up, move or distribute the store, or change its keys', [
+      'docket store backup ~/backups/docket',
+    ]),
   );
   stores(
     'backup <dir>',
@@ -98,6 +100,13 @@ export function addServerCommands(program: Command): void {
   )
     .requiredOption('--to <url>', 'the database; - reads it from stdin')
     .action(handledBy(store, 'copy'));
+  stores(
+    'distribute',
+    'Spread a PostgreSQL store over the workers of a Citus cluster, by profile',
+    'distribute --shards 64',
+  )
+    .option('--shards <n>', "the number of shards (default: the server's citus.shard_count)", wholeNumber)
+    .action(handledBy(store, 'distribute'));
   stores('rotate-keys', 'Replace the root key and the signing key; earlier signatures still verify', 'rotate-keys')
     .option('--output <file>', 'write the new keys to this file and leave keys.json alone, as DOCKET_KEYS needs')
     .action(handledBy(store, 'rotate'));

@@ -1,7 +1,7 @@
 import { allPages, DocketError, plural, sum } from '../../../base/index.ts';
 import { closeCore, openCore } from '../../../core.ts';
 import { docketOver } from '../../../docket.ts';
-import { backUpStore, copyStore, rotateKeys } from '../../../maintenance/index.ts';
+import { backUpStore, copyStore, distributeStore, rotateKeys } from '../../../maintenance/index.ts';
 import { placeOf, withCore } from '../client.ts';
 import { type GlobalOptions, print, tell } from '../output.ts';
 import { textFrom } from '../scope.ts';
@@ -42,6 +42,13 @@ export async function copy(options: GlobalOptions & { to: string }): Promise<voi
   tell(
     'Set DOCKET_DATABASE_URL to use it, with the same keys.json. What is written to SQLite from now on is not in it.',
   );
+}
+
+export async function distribute(options: GlobalOptions & { shards?: number }): Promise<void> {
+  const result = await withCore(options, {}, ({ ledger }) => distributeStore(ledger.store, options.shards));
+  print(options, result, ({ tables, shards, workers }) => [
+    `${tables > 0 ? `Distributed ${plural(tables, 'table')}` : 'The store is already distributed,'} in ${plural(shards, 'shard')} on ${plural(workers, 'worker')}.`,
+  ]);
 }
 
 export async function rotate(options: GlobalOptions & { output?: string }): Promise<void> {

@@ -1,0 +1,103 @@
+// Citus spreads a store over several PostgreSQL servers. Every table of a profile is sharded by `profile` in one colocation
+// group, so a profile's transaction runs on one worker. `store_meta` and the advisory locks stay on the coordinator.
+import { sql } from 'kysely';
+import { DocketError } from '../base/index.ts';
+import type { Cluster, Distribution } from './cluster.ts';
+import type { Database } from './tables.ts';
+
+/** This empty table marks a store as distributed, and every other table is colocated with it. */
+const SHARD_GROUP = 'shard_group';
+
+/** The tables that have a `profile` column, in Docket's schema. */
+async function profileTablesIn(db: Database): Promise<string[]> {
+  const { rows } = await sql<{ name: string }>`select relname as name from pg_class
+    join pg_namespace on pg_namespace.oid = relnamespace join pg_attribute on attrelid = pg_class.oid
+    where nspname = current_schema() and relkind = 'r' and attname = 'profile'`.execute(db);
+  return rows.map(({ name }) => name);
+}
+
+export async function isDistributed(db: Database): Promise<boolean> {
+  const query = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = ${SHARD_GROUP}`;
+  return (await query.execute(db)).rows.length > 0;
+}
+
+/**
+ * A transaction that mixes changes of the schema with rows must use one connection to each worker. Citus calls triggers
+ * unsafe because they might reach another shard, but Docket's only raise an error.
+ */
+const allowSchemaChanges = (db: Database) =>
+  sql`select set_config('citus.multi_shard_modify_mode', 'sequential', true),
+    set_config('citus.enable_unsafe_triggers', 'on', true)`.execute(db);
+
+/** Prepares a transaction that writes the whole store, such as a migration or a rotation of keys. */
+export async function spanWorkers(db: Database): Promise<void> {
+  if (!(await isDistributed(db))) return;
+  await allowSchemaChanges(db);
+  // If only one worker was written to, Citus commits there apart from the coordinator, and a crash could leave `store_meta`
+  // behind. A write to every shard, even of no rows, makes it commit in two phases.
+  await sql`delete from ${sql.table(SHARD_GROUP)}`.execute(db);
+}
+
+async function assertCluster(db: Database): Promise<void> {
+  if ((await sql`select 1 from pg_extension where extname = 'citus'`.execute(db)).rows.length === 0)
+    throw new DocketError('storage_error', 'This database does not have the Citus extension', {
+      hint: 'Install Citus on each server, add it to shared_preload_libraries, and run "create extension citus" in this database on each.',
+    });
+  const workers = sql`select 1 from pg_dist_node where isactive and shouldhaveshards and noderole = 'primary'`;
+  if ((await workers.execute(db)).rows.length === 0)
+    throw new DocketError('storage_error', 'Citus has no worker to hold the shards', {
+      hint: "On the coordinator, run citus_set_coordinator_host('HOST', PORT), and citus_add_node('HOST', PORT) for each worker.",
+    });
+}
+
+async function createShardGroup(db: Database, shards: number | undefined): Promise<void> {
+  await sql`create table ${sql.table(SHARD_GROUP)} (profile text not null primary key)`.execute(db);
+  if (shards !== undefined) await sql`select set_config('citus.shard_count', ${String(shards)}, true)`.execute(db);
+  await sql`select create_distributed_table(${SHARD_GROUP}, 'profile', colocate_with => 'none')`.execute(db);
+}
+
+async function distributeTable(db: Database, table: string): Promise<void> {
+  if (table === 'api_keys') {
+    // Citus enforces only unique keys that include the profile. The Authenticator refuses an id that two profiles have.
+    await sql`alter table api_keys drop constraint api_keys_pkey, add primary key (profile, id)`.execute(db);
+    await sql`create index api_keys_by_id on api_keys (id)`.execute(db);
+  }
+  await sql`select create_distributed_table(${table}, 'profile', colocate_with => ${SHARD_GROUP})`.execute(db);
+  // Citus leaves the copied rows on the coordinator, where no erasure would reach them.
+  await sql`select truncate_local_data_after_distributing_table(${table})`.execute(db);
+}
+
+async function describe(db: Database): Promise<Omit<Distribution, 'tables'>> {
+  const { rows } = await sql<{ shards: number; workers: number }>`select count(*) as shards,
+    count(distinct groupid) as workers from pg_dist_shard join pg_dist_placement using (shardid)
+    where logicalrelid = ${SHARD_GROUP}::regclass`.execute(db);
+  return rows[0] ?? { shards: 0, workers: 0 };
+}
+
+export const citus: Cluster = {
+  async distribute(db, tables, wanted) {
+    await assertCluster(db);
+    await allowSchemaChanges(db);
+    if (!(await isDistributed(db))) await createShardGroup(db, wanted);
+    const { shards, workers } = await describe(db);
+    if (wanted !== undefined && wanted !== shards)
+      throw new DocketError('conflict', `The store is already distributed, in ${shards} shards`, {
+        hint: `Citus changes the number: select alter_distributed_table('${SHARD_GROUP}', shard_count => ${wanted}, cascade_to_colocated => true).`,
+      });
+    if (shards < 2)
+      throw new DocketError('invalid_input', 'A distributed store needs at least 2 shards', {
+        hint: 'Give more with --shards.',
+      });
+    const { rows: local } = await sql<{ name: string }>`select name from unnest(${[...tables]}::text[]) as name
+      where name::regclass not in (select logicalrelid from pg_dist_partition)`.execute(db);
+    for (const { name } of local) await distributeTable(db, name);
+    return { shards, workers, tables: local.length };
+  },
+
+  async distributingNewTables(db, change) {
+    if (!(await isDistributed(db))) return change();
+    const before = new Set(await profileTablesIn(db));
+    await change();
+    for (const table of await profileTablesIn(db)) if (!before.has(table)) await distributeTable(db, table);
+  },
+};
