@@ -1,5 +1,5 @@
 // How many requests does a server answer? Is anything acknowledged lost if a replica is killed and the database restarted?
-import { exec } from 'node:child_process';
+import { exec, execFile } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -85,7 +85,7 @@ async function faultsOf(client, { sessionId, messages, commits, packets }) {
 const DIST = fileURLToPath(new URL('../dist', import.meta.url));
 
 /** Fills a new store through the build in `dist`, and gives what is needed to serve and to check it. */
-async function deployment(dist, database, count, flags = []) {
+async function deployment(dist, database, count, flags = [], shards = undefined) {
   const home = scratch();
   const { openDocket } = await import(pathToFileURL(join(dist, 'index.js')));
   const docket = await openDocket({ home, database });
@@ -101,6 +101,10 @@ async function deployment(dist, database, count, flags = []) {
     Object.assign(profile, { sessionId: (await as(profile.name).sessions.create()).id }),
   );
   const env = database ? { DOCKET_DATABASE_URL: database } : {};
+  if (shards) {
+    const distribute = [join(dist, 'cli.js'), 'store', 'distribute', '--shards', shards, '--home', home];
+    console.log((await promisify(execFile)(process.execPath, distribute, { env })).stdout.trim());
+  }
   const replica = () => startServer([join(dist, 'cli.js'), 'serve', '--port', '0', '--home', home, ...flags], env);
   return { as, profiles, replica, drive: (replicas, seconds) => drive(replicas, key, profiles, seconds) };
 }
@@ -146,6 +150,7 @@ export async function run(args) {
     against: text,
     'against-database': text,
     flags: text,
+    shards: text,
     profiles: { ...text, default: '10000' },
     seconds: { ...text, default: '30' },
   };
@@ -155,14 +160,15 @@ export async function run(args) {
     against,
     'against-database': otherDatabase,
     flags,
+    shards,
     ...sizes
   } = parseArgs({ args, options }).values;
   if (against && Boolean(database) !== Boolean(otherDatabase))
     usage(
-      'load [--database EMPTY_URL] [--restart COMMAND | --against DIST [--against-database EMPTY_URL]] [--profiles N] [--seconds N]',
+      'load [--database EMPTY_URL [--shards N]] [--restart COMMAND | --against DIST [--against-database EMPTY_URL]] [--profiles N] [--seconds N]',
     );
   const [seconds, count] = [Number(sizes.seconds), Number(sizes.profiles)];
-  const own = await deployment(DIST, database, count, flags?.split(' '));
+  const own = await deployment(DIST, database, count, flags?.split(' '), shards);
   if (against) await compare([own, await deployment(resolve(against), otherDatabase, count)], seconds);
   else await upset(own, restart, seconds);
 

@@ -106,6 +106,12 @@ withCitus('a store that is in use is distributed whole, and leaves no row on the
   expect((await shardedTables(sql)).sort()).toEqual([...PROFILE_TABLES, 'shard_group'].sort());
   const sizes = await sql('select pg_relation_size(name)::int as size from unnest(?::text[]) as name', PROFILE_TABLES);
   expect(sizes.filter(({ size }) => size > 0)).toEqual([]);
+  const unmovable = await sql(
+    `select relname from pg_class where oid = any(?::regclass[]) and relreplident != 'f'
+      and not exists (select from pg_index where indrelid = pg_class.oid and indisprimary)`,
+    PROFILE_TABLES,
+  );
+  expect(unmovable).toEqual([]);
   expect(await contentsOf(owner)).toEqual(before);
   await remember(owner, 'The otter eats clams');
   expect(await found(owner, 'otter')).toHaveLength(1);
@@ -126,7 +132,7 @@ withCitus("none of a profile's statements goes to a second shard", async () => {
 
   const sessionId = await converse(owner, [user('The walrus eats clams'), user('A slip')]);
   await remember(owner, 'The walrus sleeps on ice');
-  await owner.documents.add({ name: 'walrus.md', content: '# Walrus\nIt has tusks.' });
+  for (const part of ['tusks', 'whiskers']) await owner.documents.add({ name: 'walrus.md', content: `It has ${part}.` });
   expect((await owner.context.build({ summary: 'walrus', sessionId })).text).toContain('sleeps on ice');
   await owner.packs.get((await owner.sessions.export(sessionId)).id);
   await owner.keys.revoke((await owner.keys.create({ role: 'agent' })).id);

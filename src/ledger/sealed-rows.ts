@@ -62,7 +62,8 @@ export class SealedRows {
     filter: RowFilter<Table>,
     given: Partial<Tables[Table]>,
   ): Promise<number> {
-    const change = asStored(given);
+    // A row never changes its profile, and Citus refuses a statement that sets it.
+    const change = asStored({ ...given, profile: undefined });
     let count = 0;
     const settings = Object.keys(change).map((column) => `"${column}" = ?`);
     for (const { sql: where, values } of this.#conditions(filter)) {

@@ -62,6 +62,9 @@ async function distributeTable(db: Database, table: string): Promise<void> {
     await sql`alter table api_keys drop constraint api_keys_pkey, add primary key (profile, id)`.execute(db);
     await sql`create index api_keys_by_id on api_keys (id)`.execute(db);
   }
+  // Citus moves a shard that is in use by logical replication, which needs a way to identify each row.
+  const key = await sql`select 1 from pg_index where indrelid = ${table}::regclass and indisprimary`.execute(db);
+  if (key.rows.length === 0) await sql`alter table ${sql.table(table)} replica identity full`.execute(db);
   await sql`select create_distributed_table(${table}, 'profile', colocate_with => ${SHARD_GROUP})`.execute(db);
   // Citus leaves the copied rows on the coordinator, where no erasure would reach them.
   await sql`select truncate_local_data_after_distributing_table(${table})`.execute(db);
