@@ -24,6 +24,7 @@ const NAMES = [
   'guard',
   'faults',
   'scale',
+  'size',
   'oversize',
   'fuzz',
   'console',
