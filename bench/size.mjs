@@ -22,8 +22,16 @@ function prose(words) {
 const STEPS = [
   ['A profile with one empty session', 1, async (user) => Object.assign(user, await user.client.sessions.create())],
   ['A message of 50 words', 10, ({ client, id }) => client.sessions.append(id, [{ role: 'user', content: prose(50) }])],
-  ['A memory item of 15 words', 4, ({ client }) => client.memory.commit({ edits: [{ op: 'insert', content: prose(15) }] })],
-  ['A packet of those', 2, ({ client, id }) => client.context.build({ summary: prose(15), sessionId: id, maxTokens: 2000 })],
+  [
+    'A memory item of 15 words',
+    4,
+    ({ client }) => client.memory.commit({ edits: [{ op: 'insert', content: prose(15) }] }),
+  ],
+  [
+    'A packet of those',
+    2,
+    ({ client, id }) => client.context.build({ summary: prose(15), sessionId: id, maxTokens: 2000 }),
+  ],
 ];
 
 export async function run(args) {

@@ -123,6 +123,17 @@ withCitus('a store that is in use is distributed whole, and leaves no row on the
   expect((await distribute(world, '--shards', '8')).stderr).toContain('alter_distributed_table');
 });
 
+withCitus('a store whose tables are ordinary ones again, as after a restore, can be distributed anew', async () => {
+  const world = await setUp({ on: postgres });
+  await world.owner.keys.create({ role: 'agent' });
+  await world.sql('select undistribute_table(name) from unnest(?::regclass[]) as name', [
+    ...PROFILE_TABLES,
+    'shard_group',
+  ]);
+  expect((await distribute(world)).stdout).toContain(`Distributed ${PROFILE_TABLES.length} tables`);
+  expect((await world.owner.ledger.verify()).ok).toBe(true);
+});
+
 withCitus("none of a profile's statements goes to a second shard", async () => {
   const { database, home, clock, reopen } = await setUp({ on: postgres });
   const strict = new URL(database);
@@ -132,7 +143,8 @@ withCitus("none of a profile's statements goes to a second shard", async () => {
 
   const sessionId = await converse(owner, [user('The walrus eats clams'), user('A slip')]);
   await remember(owner, 'The walrus sleeps on ice');
-  for (const part of ['tusks', 'whiskers']) await owner.documents.add({ name: 'walrus.md', content: `It has ${part}.` });
+  for (const part of ['tusks', 'whiskers'])
+    await owner.documents.add({ name: 'walrus.md', content: `It has ${part}.` });
   expect((await owner.context.build({ summary: 'walrus', sessionId })).text).toContain('sleeps on ice');
   await owner.packs.get((await owner.sessions.export(sessionId)).id);
   await owner.keys.revoke((await owner.keys.create({ role: 'agent' })).id);

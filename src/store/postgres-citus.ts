@@ -5,7 +5,7 @@ import { DocketError } from '../base/index.ts';
 import type { Cluster, Distribution } from './cluster.ts';
 import type { Database } from './tables.ts';
 
-/** This empty table marks a store as distributed, and every other table is colocated with it. */
+/** This empty table is distributed first, and every other table is colocated with it. */
 const SHARD_GROUP = 'shard_group';
 
 /** The tables that have a `profile` column, in Docket's schema. */
@@ -16,8 +16,14 @@ async function profileTablesIn(db: Database): Promise<string[]> {
   return rows.map(({ name }) => name);
 }
 
+const hasCitus = async (db: Database): Promise<boolean> =>
+  (await sql`select 1 from pg_extension where extname = 'citus'`.execute(db)).rows.length > 0;
+
+/** Citus's catalogue decides, because a restored dump of a distributed store has the same tables as ordinary ones. */
 export async function isDistributed(db: Database): Promise<boolean> {
-  const query = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = ${SHARD_GROUP}`;
+  if (!(await hasCitus(db))) return false;
+  const query = sql`select 1 from pg_dist_partition
+    where logicalrelid = to_regclass(quote_ident(current_schema()) || '.' || ${SHARD_GROUP})`;
   return (await query.execute(db)).rows.length > 0;
 }
 
@@ -39,7 +45,7 @@ export async function spanWorkers(db: Database): Promise<void> {
 }
 
 async function assertCluster(db: Database): Promise<void> {
-  if ((await sql`select 1 from pg_extension where extname = 'citus'`.execute(db)).rows.length === 0)
+  if (!(await hasCitus(db)))
     throw new DocketError('storage_error', 'This database does not have the Citus extension', {
       hint: 'Install Citus on each server, add it to shared_preload_libraries, and run "create extension citus" in this database on each.',
     });
@@ -51,7 +57,7 @@ async function assertCluster(db: Database): Promise<void> {
 }
 
 async function createShardGroup(db: Database, shards: number | undefined): Promise<void> {
-  await sql`create table ${sql.table(SHARD_GROUP)} (profile text not null primary key)`.execute(db);
+  await sql`create table if not exists ${sql.table(SHARD_GROUP)} (profile text not null primary key)`.execute(db);
   if (shards !== undefined) await sql`select set_config('citus.shard_count', ${String(shards)}, true)`.execute(db);
   await sql`select create_distributed_table(${SHARD_GROUP}, 'profile', colocate_with => 'none')`.execute(db);
 }
@@ -60,7 +66,7 @@ async function distributeTable(db: Database, table: string): Promise<void> {
   if (table === 'api_keys') {
     // Citus enforces only unique keys that include the profile. The Authenticator refuses an id that two profiles have.
     await sql`alter table api_keys drop constraint api_keys_pkey, add primary key (profile, id)`.execute(db);
-    await sql`create index api_keys_by_id on api_keys (id)`.execute(db);
+    await sql`create index if not exists api_keys_by_id on api_keys (id)`.execute(db);
   }
   // Citus moves a shard that is in use by logical replication, which needs a way to identify each row.
   const key = await sql`select 1 from pg_index where indrelid = ${table}::regclass and indisprimary`.execute(db);
