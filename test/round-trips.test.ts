@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { POSTGRES_URL, postgres } from './support/databases.ts';
+import { HAS_CITUS, POSTGRES_URL, postgres } from './support/databases.ts';
 import { setUp } from './support/docket.ts';
 import { note } from './support/memory.ts';
 import { serving } from './support/server.ts';
@@ -44,7 +44,8 @@ function relayed({ hidesProcessId = false } = {}) {
 }
 
 describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
-  test.each(['owner', 'agent'])(
+  // Citus answers a pipeline in pieces, and the relay would count each piece as a trip.
+  test.skipIf(HAS_CITUS).each(['owner', 'agent'])(
     "an %s's requests take few round trips, the check of the key included",
     async (role) => {
       const on = relayed();
