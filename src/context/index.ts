@@ -19,6 +19,7 @@ export { hiddenAmong, requestsToForget } from './forgotten.ts';
 export { formatOf } from './formats.ts';
 export { isGitUrl } from './git-url.ts';
 export { readParent } from './given.ts';
+export { summariesOf } from './list-packets.ts';
 export { fenced, frame, oneLine } from './markdown.ts';
 export { buildWithSources, CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
 export { isOwnToolResult } from './own-tools.ts';
@@ -45,10 +46,11 @@ export {
   PACKET_ROWS,
   PLAIN_TASK,
   readManifest,
+  readManifests,
+  readManifestUnlessDamaged,
   readPacket,
   readPacketFor,
   recordPacket,
-  summariesOf,
 } from './packet-store.ts';
 export { isSigned, maskReasoning, type ProviderMetadata, type Reasoning, type ReasoningBlock } from './reasoning.ts';
 export { isSavedPacket } from './recognise.ts';
@@ -65,7 +67,14 @@ export {
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';
 export { semanticUseOf } from './source.ts';
 export { budgetStateSchema, budgetsFor, statesOf as budgetStatesOf } from './spending/budgets.ts';
-export { type DailySpending, recentSpending, totalOf } from './spending/daily-totals.ts';
+export {
+  type DailySpending,
+  type ProfileSpending,
+  profileSpendingSchema,
+  recentSpending,
+  spendingByProfile,
+  totalOf,
+} from './spending/daily-totals.ts';
 export { replyBytesOf } from './spending/meter.ts';
 export { modelSpendingSchema, spendingByModel, spendingSchema, sumSpending } from './spending/report.ts';
 export { type ReportedUsage, reportedBySdk, type Usage, usageOf, usageSchema } from './spending/usage.ts';

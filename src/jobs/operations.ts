@@ -10,7 +10,7 @@ import {
   type Run,
   SECOND,
 } from '../base/index.ts';
-import { listEntries, readEntries, type View } from '../ledger/index.ts';
+import { DAMAGED, damageShape, listEntries, markingDamage, readEntries, type View } from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
 import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
 import {
@@ -28,6 +28,7 @@ const operation = operationsOver<JobServices>();
 const jobStatusSchema = z.object({
   name: z.string(),
   description: z.string(),
+  erases: z.boolean().describe('What it does cannot be undone'),
   everySeconds: z.int(),
   dueAt: z.string(),
   running: z.boolean(),
@@ -45,8 +46,22 @@ function jobNamed(name: string, { config }: JobServices): Job {
 }
 
 async function receiptsAt(view: View, seqs: number[]): Promise<JobReceipt[]> {
-  const payloads = (await readEntries(view, seqs)).flatMap(({ payload }) => payload ?? []);
-  return Promise.all(payloads.map(async (payload) => JSON.parse(await view.payloads.committed(payload))));
+  const receipts: JobReceipt[] = [];
+  for (const { payload, subject: job, at, details } of await readEntries(view, seqs)) {
+    const json = payload && (await view.payloads.committed(payload));
+    const known = {
+      job,
+      status: details.status,
+      dryRun: false,
+      items: [],
+      commits: [],
+      problems: [],
+      startedAt: at,
+      finishedAt: at,
+    };
+    if (json) receipts.push(json === DAMAGED ? { ...known, summary: DAMAGED } : JSON.parse(json));
+  }
+  return receipts;
 }
 
 const list = operation({
@@ -54,21 +69,29 @@ const list = operation({
   summary: 'Lists the jobs, each with its last receipt and when it is due.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject({}),
+  input: z.strictObject(damageShape),
   output: z.array(jobStatusSchema),
-  handle: ({ ledger, config }, { profile }) =>
+  handle: ({ ledger, config }, { profile }, input) =>
     ledger.read(profile, async (view) => {
       const states = await jobStates(view).execute();
       const receipts = await receiptsAt(
-        view,
+        markingDamage(view, input),
         states.flatMap(({ last_seq }) => last_seq ?? []),
       );
       return jobsIn(config).map((job) => {
-        const { name, description, every } = job;
+        const { name, description, every, erases = false } = job;
         const { last_at = null, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
         const dueAt = isoTime(last_at === null ? view.now : nextRunAfter(job, last_at));
         const last = receipts.find((receipt) => receipt.job === name) ?? null;
-        return { name, description, everySeconds: every / SECOND, dueAt, running: leased_until > view.now, last };
+        return {
+          name,
+          description,
+          erases,
+          everySeconds: every / SECOND,
+          dueAt,
+          running: leased_until > view.now,
+          last,
+        };
       });
     }),
 });
@@ -105,14 +128,14 @@ const receipts = operation({
   summary: 'Lists the receipts of jobs, newest first.',
   role: 'system',
   readOnly: true,
-  input: z.strictObject(pageQueryShape),
+  input: z.strictObject({ ...pageQueryShape, ...damageShape }),
   output: pageSchema(jobReceiptSchema),
-  handle: ({ ledger }, { profile }, query) =>
+  handle: ({ ledger }, { profile }, { markDamaged, ...query }) =>
     ledger.read(profile, async (view) => {
       const { items, nextCursor } = await listEntries(view, { ...query, type: 'job.run' });
       return {
         items: await receiptsAt(
-          view,
+          markingDamage(view, { markDamaged }),
           items.map(({ seq }) => seq),
         ),
         nextCursor,

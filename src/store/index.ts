@@ -5,7 +5,17 @@ export type { FullText, FullTextDocument } from './full-text.ts';
 export { installPendingKeys, pendingKeyFilePath, retiredKeyFilePath } from './key-files.ts';
 export { ENCRYPTING, KEYS_FINGERPRINT, readMetaValue, writeMetaValue } from './meta.ts';
 export { openStore } from './open-store.ts';
-export { bytesIn, insertRows, newestFirst, resolveId, resolvePrefix, rowsAmong, selectIn, updateRows } from './rows.ts';
+export {
+  bytesIn,
+  insertRows,
+  namedByStart,
+  newestFirst,
+  resolveId,
+  resolvePrefix,
+  rowsAmong,
+  selectIn,
+  updateRows,
+} from './rows.ts';
 export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 export { cached, runCached, write } from './statements.ts';
 export type { Store } from './store.ts';

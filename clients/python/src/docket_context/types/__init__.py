@@ -25,6 +25,8 @@ from .documents import (
     Document,
     DocumentFolder,
     DocumentFormat,
+    DocumentHistory,
+    DocumentVersion,
     FoundPassage,
     Passage,
     RemovedFolder,
@@ -49,7 +51,18 @@ from .guard import (
 )
 from .jobs import JobReceipt, JobStatus
 from .ledger import Checkpoint, LatestEntry, LedgerEntry, LedgerVerdict
-from .lineage import AppliedErasures, Erasable, Erasure, ErasureRecord, Hold, Impact, Stats
+from .lineage import (
+    AppliedErasures,
+    Erasable,
+    Erasure,
+    ErasureRecord,
+    ExportPart,
+    ExportPlan,
+    Hold,
+    Impact,
+    ProfileSpending,
+    Stats,
+)
 from .memory import (
     Blame,
     Block,
@@ -59,6 +72,7 @@ from .memory import (
     CommitSummary,
     Draft,
     Edit,
+    Fact,
     Forgotten,
     FoundItem,
     ImportedMemory,
@@ -94,6 +108,7 @@ from .sessions import (
     PackComparison,
     PackSummary,
     Session,
+    SessionEvent,
     TimelineEntry,
     ToolCall,
 )
@@ -125,6 +140,8 @@ __all__ = [
     "Document",
     "DocumentFolder",
     "DocumentFormat",
+    "DocumentHistory",
+    "DocumentVersion",
     "Draft",
     "Edit",
     "Erasable",
@@ -132,7 +149,10 @@ __all__ = [
     "ErasureRecord",
     "Excluded",
     "Explanation",
+    "ExportPart",
+    "ExportPlan",
     "ExportedPack",
+    "Fact",
     "FileAction",
     "Forgotten",
     "FoundItem",
@@ -174,6 +194,7 @@ __all__ = [
     "PatternKind",
     "Policy",
     "Privacy",
+    "ProfileSpending",
     "ProfileSummary",
     "Provenance",
     "Redaction",
@@ -190,6 +211,7 @@ __all__ = [
     "SearchHit",
     "SearchResults",
     "Session",
+    "SessionEvent",
     "ShellAction",
     "Speaker",
     "Stats",

@@ -1,0 +1,86 @@
+// The reads that the console's views rest on, in the cases that need no browser.
+import { expect, it } from 'vitest';
+import { allPages } from '../../src/base/index.ts';
+import { describeOnBoth } from '../support/databases.ts';
+import { setUp } from '../support/docket.ts';
+import { gatewayTo } from '../support/gateway.ts';
+import { commit, note } from '../support/memory.ts';
+import { assistant, converse, user } from '../support/sessions.ts';
+
+describeOnBoth("the console's reads", (on) => {
+  it('take a commit as in force again once its rollback is rolled back', async () => {
+    const { owner } = await setUp({ on });
+    const { id } = await commit(owner, note('Tea at five'));
+    const rollback = await owner.memory.rollback(id);
+    expect((await owner.memory.show(id)).rolledBackBy).toBe(rollback.id);
+    const again = await owner.memory.rollback(rollback.id);
+    expect((await owner.memory.log()).items.map(({ rolledBackBy }) => rolledBackBy)).toEqual([
+      undefined,
+      again.id,
+      undefined,
+    ]);
+  });
+
+  it('page through a search of packets, and through the events of a session', async () => {
+    const { owner, agent, clock } = await setUp({ on });
+    for (const summary of ['Brew tea', 'Boil water', 'Pour TEA', '茶を淹れる tea'])
+      await owner.context.build({ summary });
+    const found = await allPages((cursor) => owner.context.list({ query: 'tea', limit: 2, cursor }));
+    expect(found.map(({ summary }) => summary)).toEqual(['茶を淹れる tea', 'Pour TEA', 'Brew tea']);
+
+    const write = (id, path) =>
+      assistant('', {
+        toolCalls: [{ id, name: 'Write', arguments: JSON.stringify({ file_path: path, content: 'x' }) }],
+      });
+    const result = (toolCallId, content) => ({ role: 'tool', toolCallId, content });
+    const id = await converse(owner, [
+      user('Write two files'),
+      write('a', 'a.txt'),
+      result('a', 'Done'),
+      write('b', 'b.txt'),
+    ]);
+    await owner.sessions.append(id, [result('b', 'Docket denied this call, and it did not run.')]);
+    clock.time += 1000;
+    await owner.sessions.append(id, [
+      user('This session is being continued from a previous conversation. In short:'),
+      user('Go on'),
+    ]);
+    for (const limit of [2, 50])
+      expect(await allPages((cursor) => owner.history.events(id, { limit, cursor }))).toMatchObject([
+        { kind: 'prompt', message: 1 },
+        { kind: 'files', message: 2, changed: ['a.txt'] },
+        { kind: 'compaction', message: 6 },
+        { kind: 'prompt', message: 7 },
+      ]);
+    await expect(agent.history.events(id)).rejects.toMatchObject({ code: 'forbidden' });
+  });
+});
+
+it("marks a reply that reached the output limit, in each provider's words", async () => {
+  const messages = [{ role: 'user', content: 'Go on' }];
+  const replies = {
+    '/v1/chat/completions': { choices: [{ index: 0, message: { content: 'Cut' }, finish_reason: 'length' }] },
+    '/v1/responses': {
+      object: 'response',
+      output: [],
+      status: 'incomplete',
+      incomplete_details: { reason: 'max_output_tokens' },
+    },
+    '/v1/messages': { type: 'message', content: [], stop_reason: 'max_tokens' },
+    '/v1beta/models/m:generateContent': { candidates: [{ content: { parts: [] }, finishReason: 'MAX_TOKENS' }] },
+    '/api/chat': { message: { content: 'Cut' }, done: true, done_reason: 'length' },
+    '/model/m/converse': { output: { message: { content: [] } }, stopReason: 'max_tokens' },
+  };
+  const script = [...Object.values(replies).map((reply) => ({ raw: JSON.stringify(reply) })), 'Whole'];
+  const { post, settle, owner } = await gatewayTo(script);
+  const packets = [];
+  for (const path of [...Object.keys(replies), '/v1/messages'])
+    packets.push(
+      (await post(path, { model: 'm', messages, input: 'Go on', contents: [], stream: false })).headers.get(
+        'docket-packet',
+      ),
+    );
+  await settle();
+  const calls = await Promise.all(packets.map((id) => owner.context.calls(id)));
+  expect(calls.map(([{ truncated }]) => truncated)).toEqual([true, true, true, true, true, true, undefined]);
+});
