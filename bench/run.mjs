@@ -25,6 +25,7 @@ const NAMES = [
   'guard',
   'faults',
   'scale',
+  'size',
   'oversize',
   'fuzz',
   'console',
