@@ -63,7 +63,12 @@ const commandBundle = (folder: string, entry: string): UserConfig => ({
 export default defineConfig([
   {
     ...shared,
-    entry: { index: 'src/index.ts', 'ai-sdk': 'src/surfaces/ai-sdk/index.ts' },
+    entry: {
+      index: 'src/index.ts',
+      'ai-sdk': 'src/surfaces/ai-sdk/index.ts',
+      // The server's threads need nearly all of the library, so they share its chunks.
+      'assets/serve-worker': 'src/surfaces/http/threads/worker.ts',
+    },
     dts: true,
     plugins: [modelsAsString],
     deps: { onlyBundle: ['gpt-tokenizer'] },

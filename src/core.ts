@@ -3,7 +3,9 @@ import { admission } from './access/index.ts';
 import {
   type Caller,
   type ClockInput,
+  type Config,
   type ConfigInput,
+  type Folders,
   loadConfig,
   type ModelObjectInput,
   type Run,
@@ -79,18 +81,28 @@ export async function openCore(options: DocketOptions, durability?: 'normal'): P
     validate(optionsSchema, options, { what: 'options' });
     assertUsableSources(options.sources ?? []);
     assertUsableTools(options.tools ?? []);
-    return await wire(options, durability);
+    const folders = resolveFolders(options.home);
+    const config = await loadConfig(folders.config, options.config, options.models);
+    return await wire(config, folders, options, durability);
   } catch (error) {
     throw toDocketError(error);
   }
 }
 
+/** What another thread needs to open the same store with the same settings, even if config.yaml has changed since. */
+export interface CoreSeed extends Pick<DocketOptions, 'database' | 'keys'> {
+  config: Config;
+  folders: Folders;
+}
+
+export const reopenCore = ({ config, folders, ...place }: CoreSeed): Promise<Core> => wire(config, folders, place);
+
 async function wire(
-  { home, database, clock, sources: added = [], tools = [], ...options }: DocketOptions,
+  config: Config,
+  folders: Folders,
+  { database, clock, sources: added = [], tools = [], ...options }: DocketOptions,
   durability?: 'normal',
 ): Promise<Core> {
-  const folders = resolveFolders(home);
-  const config = await loadConfig(folders.config, options.config, options.models);
   const ledger = await openLedger({ config, folders }, { database, keys: options.keys, clock, durability });
   const semantic = config.retrieval.semantic ? semanticModels(ledger, config, folders) : undefined;
   const openCode = projectOpener({

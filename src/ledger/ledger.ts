@@ -17,6 +17,7 @@ import { type Journal, type KnownTemplates, OpenJournal, type TemplateIds } from
 import { Keyring, type ProfileKeys } from './keyring.ts';
 import type { Frontier } from './merkle.ts';
 import { Payloads } from './payloads.ts';
+import { kitPreparedFor } from './prepared-kit.ts';
 import { makeKit, type ProfileKit } from './profiles.ts';
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
@@ -128,9 +129,9 @@ export class Ledger {
     work: (view: View, tree: Frontier, known: KnownTemplates | undefined) => Promise<Written<Result>>,
   ): Promise<Result> {
     const { keyring } = this;
-    const kit = await this.kitOf(profile);
-    const { texts = [], reads } =
-      sum(ahead.texts ?? [], ({ length }) => length) > LONGEST_READ_AHEAD ? ({} as ReadAhead) : ahead;
+    const isLarge = sum(ahead.texts ?? [], ({ length }) => length) > LONGEST_READ_AHEAD;
+    const kit = isLarge ? kitPreparedFor(await this.kitOf(profile), ahead.texts ?? []) : await this.kitOf(profile);
+    const { texts = [], reads } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
     const readAhead = (db: Database) => {
       const view = this.#view(db, kit);

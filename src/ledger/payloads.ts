@@ -21,7 +21,7 @@ export const contextOfBody = ({ id, commitment, address, salt }: Omit<PayloadRow
 
 /** Every body of text of one profile, stored once and encrypted. */
 export class Payloads {
-  readonly #view: Pick<View, 'db' | 'profile' | 'cipher' | 'rows'>;
+  readonly #view: Pick<View, 'db' | 'profile' | 'kit' | 'cipher' | 'rows'>;
   readonly #profile: string;
   readonly #key: Buffer;
   /** The last id holds for the whole transaction, in which nobody else adds to the profile. */
@@ -51,7 +51,8 @@ export class Payloads {
         ref = { id: ++lastId, commitment: commitment.toString('hex') };
         known.set(address.toString('hex'), ref);
         const row = { profile: this.#profile, id: ref.id, seq, commitment, address, salt, erased_seq: null };
-        fresh.push({ ...row, body: this.#view.cipher.encrypt(compress(body), contextOfBody(row)) });
+        const stored = this.#view.kit.compressed?.get(text) ?? compress(body);
+        fresh.push({ ...row, body: this.#view.cipher.encrypt(stored, contextOfBody(row)) });
       }
       refs.set(text, ref);
     }

@@ -8,7 +8,9 @@ export interface ProfileKit {
   readonly sealKey: Buffer;
   /** Masks secrets, and makes the text well-formed so that it can be hashed and stored. */
   readonly redact: Redactor;
-  /** The same with further rules, such as a project's. */
+  /** The stored form of texts that were compressed before their write began. */
+  readonly compressed?: ReadonlyMap<string, Buffer>;
+  /** Like `redact`, with further rules, such as a project's. */
   redactorWith(rules: readonly RedactionRules[]): Promise<Redactor>;
   /** The number that an index holds in place of a search term or a reference. */
   hashTerm(term: string): number;

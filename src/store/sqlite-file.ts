@@ -7,7 +7,7 @@ import { SECOND, systemCodeOf } from '../base/index.ts';
 export type SqliteFile = import('better-sqlite3').Database;
 
 // SQLite waits for a lock by blocking the thread, which may be the very thread that holds it. So it waits only briefly.
-const BLOCKING_WAIT_MS = 10;
+export const BLOCKING_WAIT_MS = 10;
 const LONGEST_WAIT_MS = 60 * SECOND;
 
 export function openSqliteFile(path: string): SqliteFile {
@@ -23,15 +23,17 @@ export function openSqliteFile(path: string): SqliteFile {
 /** Opens another program's database without changing it. */
 export const readSqliteFile = (path: string): SqliteFile => new Sqlite(path, { readonly: true, fileMustExist: true });
 
+export const isBusy = (error: unknown): boolean => systemCodeOf(error).startsWith('SQLITE_BUSY');
+
 /** Repeats `attempt` for as long as another connection holds the lock that it needs. */
-export async function whenUnlocked<Result>(attempt: () => Result | Promise<Result>): Promise<Result> {
-  let deadline: number | undefined;
+export async function whenUnlocked<Result>(attempt: () => Result | Promise<Result>, isLocked = isBusy, waitingSince?: number): Promise<Result> {
+  let since = waitingSince;
   for (;;) {
     try {
       return await attempt();
     } catch (error) {
-      deadline ??= performance.now() + LONGEST_WAIT_MS;
-      if (!systemCodeOf(error).startsWith('SQLITE_BUSY') || performance.now() > deadline) throw error;
+      since ??= performance.now();
+      if (!isLocked(error) || performance.now() > since + LONGEST_WAIT_MS) throw error;
       await sleep(1 + Math.random() * 5);
     }
   }

@@ -5,6 +5,7 @@ import { writeMetaValue } from './meta.ts';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 import { sqliteFullText, UNSCRUBBED } from './sqlite-full-text.ts';
 import { sqliteVectors } from './sqlite-vectors.ts';
+import { SqliteWriters } from './sqlite-writers.ts';
 import type { Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
@@ -21,7 +22,6 @@ const SETTINGS = 'pragma secure_delete = on; pragma fullfsync = on; pragma cache
 
 const BEGIN_READ = CompiledQuery.raw('begin');
 const TAKE_SNAPSHOT = CompiledQuery.raw('select 1 from sqlite_schema limit 1');
-const BEGIN_WRITE = CompiledQuery.raw('begin immediate');
 
 const CACHED_STATEMENTS = 500;
 
@@ -47,6 +47,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
     };
   };
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: open }) });
+  const writers = new SqliteWriters();
   return {
     name: 'sqlite',
     location: path,
@@ -64,15 +65,13 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       await sql`pragma page_size = 2048`.execute(db);
       await whenUnlocked(() => sql`pragma journal_mode = wal`.execute(db));
     },
-    withConnection: (work) => db.connection().execute(work),
+    withConnection: (work) => writers.retrying(() => db.connection().execute(work)),
     async beginRead(connection) {
       await connection.executeQuery(BEGIN_READ);
       // The first read takes the snapshot, and may have to wait for a recovery.
       await whenUnlocked(() => connection.executeQuery(TAKE_SNAPSHOT));
     },
-    async beginWrite(connection) {
-      await whenUnlocked(() => connection.executeQuery(BEGIN_WRITE));
-    },
+    beginWrite: (connection) => writers.begin(connection),
     async end(connection, how) {
       await connection.executeQuery(how === 'rollback' ? ROLLBACK : COMMIT);
     },

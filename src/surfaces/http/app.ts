@@ -1,46 +1,29 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Context, Hono } from 'hono';
 import { serialize as serializeCookie } from 'hono/utils/cookie';
 import { sql } from 'kysely';
 import { SIGN_IN_LIFETIME } from '../../access/index.ts';
-import {
-  assertRole,
-  type Caller,
-  DocketError,
-  groupBy,
-  isRecord,
-  once,
-  parseJsonOrNothing,
-  SECOND,
-  toDocketError,
-} from '../../base/index.ts';
+import { assertRole, DocketError, groupBy, once, SECOND } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
-import { eventStream, json, PRESENTATIONS } from './answers.ts';
+import { json } from './answers.ts';
+import { answerCall, type Call } from './calls.ts';
 import { consoleFile } from './console-files.ts';
 import { cookieName, type Gatekeeper, headerOf } from './gatekeeper.ts';
-import { jsonSchemaOf } from './json-schema.ts';
-import { assertOwnSite, mostValuesIn, parseBody, readBody } from './limits.ts';
+import { assertOwnSite, parseBody, readBody } from './limits.ts';
 import type { Observer, Visit } from './observation.ts';
 import { openApiDocument } from './openapi.ts';
-import { causeFor, type Problem, problemOf, problemResponse } from './problems.ts';
+import { noteProblem, problemResponse } from './problems.ts';
 import { allRoutes, type Route, takesBody } from './routes.ts';
 import { spendingMetrics } from './spending-metrics.ts';
+import type { ThreadPool } from './threads/pool.ts';
 
 interface Env {
-  Bindings: { incoming: IncomingMessage; visit: Visit };
+  Bindings: { incoming: IncomingMessage; outgoing: ServerResponse; visit: Visit };
 }
 
 const LARGEST_SIGN_IN = 1024;
-/** The MCP library validates a whole message before Docket sees it, and keeps an issue for every bad value. */
-const MOST_MCP_VALUES = 50_000;
 
-export function noteProblem(visit: Visit, thrown: unknown): Problem {
-  const error = toDocketError(thrown);
-  Object.assign(visit, { code: error.code, cause: causeFor(error) });
-  return problemOf(error, visit.requestId);
-}
-
-export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer): Hono<Env> {
+export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer, threads?: ThreadPool): Hono<Env> {
   const { config, ledger } = core;
   const routes = allRoutes();
   const app = new Hono<Env>();
@@ -70,7 +53,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
   on('GET', '/metrics', async ({ env: { incoming, visit } }) => {
     const key = await gatekeeper.keyOf(incoming, visit);
     if (key.role === 'agent') throw new DocketError('forbidden', "An agent's key cannot read metrics");
-    return new Response(observer.metrics() + (await spendingMetrics(ledger, key)), {
+    return new Response(observer.metrics() + (threads?.metrics() ?? '') + (await spendingMetrics(ledger, key)), {
       headers: { 'content-type': 'text/plain; version=0.0.4' },
     });
   });
@@ -85,7 +68,16 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
     return withCookie(incoming, '', 0);
   });
 
-  for (const route of routes) on(route.method, route.path, handlerOf(core, gatekeeper, route));
+  const answer = (call: Call, { visit, outgoing }: Env['Bindings']) =>
+    gatekeeper.overload.holding(
+      call.body?.length ?? 0,
+      () => threads?.answer(call, visit, outgoing) ?? answerCall(core, call, visit),
+    );
+  for (const route of routes) {
+    on(route.method, route.path, async (context) =>
+      answer(await readCall(context, gatekeeper, route, config.server.maxBodyBytes), context.env),
+    );
+  }
   for (const [path, own] of groupBy(routes, (route) => route.path)) {
     const details = { httpStatus: 405, allow: own.map(({ method }) => method).join(', ') };
     on('ALL', path, () =>
@@ -93,15 +85,11 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
     );
   }
 
-  on('POST', '/mcp', async ({ env: { incoming, visit }, req }) => {
-    const caller = await gatekeeper.callerOf(incoming, visit, 'mcp');
+  on('POST', '/mcp', async ({ env, req }) => {
+    const caller = await gatekeeper.callerOf(env.incoming, env.visit, 'mcp');
     gatekeeper.overload.assertMayWrite(caller.profile);
-    const body = parseBody(await readBody(incoming, config.server.maxBodyBytes), MOST_MCP_VALUES);
-    const { answerMcp } = await import('../mcp/http.ts');
-    return answerMcp(core, caller, req.url, req.raw.headers, body, visit.signal, (thrown) => {
-      const { code, detail, hint } = noteProblem(visit, thrown);
-      return { code, message: detail, hint };
-    });
+    const body = await readBody(env.incoming, config.server.maxBodyBytes);
+    return answer({ kind: 'mcp', caller, body, url: req.url, headers: [...req.raw.headers] }, env);
   });
   on('ALL', '/mcp', () =>
     Promise.reject(
@@ -135,48 +123,22 @@ function withCookie(request: IncomingMessage, value: string, maxAge: number): Re
   });
 }
 
-function handlerOf(core: Core, gatekeeper: Gatekeeper, route: Route) {
-  const { operation, status } = route;
-  const { maxBodyBytes } = core.config.server;
-  const fields = once(() => jsonSchemaOf(operation.input, 'input').properties ?? {});
-  /** A query has only text. What is not spelt as its type wants stays text, for the schema to refuse. */
-  const typed = (name: string, text: string): unknown => {
-    const { type } = fields()[name] ?? {};
-    if (type === 'array' || type === 'object') return parseJsonOrNothing(text) ?? (type === 'array' ? [text] : text);
-    if (type === 'boolean' && /^(true|false)$/.test(text)) return text === 'true';
-    return (type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
-  };
-
-  const answer = async ({ env: { incoming, visit }, req }: Context<Env>, caller: Caller, bytes: Buffer | undefined) => {
-    const given = bytes
-      ? bytes.length > 0
-        ? parseBody(bytes, mostValuesIn(maxBodyBytes))
-        : {}
-      : Object.fromEntries(Object.entries(req.query()).map(([name, text]) => [name, typed(name, text)]));
-    if (!isRecord(given)) throw new DocketError('invalid_input', 'The body must be a JSON object');
-    const idempotencyKey = 'idempotencyKey' in fields() ? headerOf(incoming, 'idempotency-key') : undefined;
-    const input = { ...(idempotencyKey && { idempotencyKey }), ...given, ...req.param() };
-    const live = { signal: visit.signal, grantSecret: headerOf(incoming, 'docket-grant-secret') };
-    const run = core.runAs(caller);
-
-    if (operation.streams && incoming.headers.accept?.includes('text/event-stream')) {
-      return eventStream(
-        (onText) => run(operation, input, { ...live, onText }),
-        (error) => noteProblem(visit, error),
-      );
-    }
-    const result = await run(operation, input, live);
-    return (
-      PRESENTATIONS[operation.name]?.answer(result as never, incoming.headers['if-none-match']) ?? json(result, status)
-    );
-  };
-
-  return async (context: Context<Env>): Promise<Response> => {
-    const { incoming, visit } = context.env;
-    const caller = await gatekeeper.callerOf(incoming, visit, 'http');
-    assertRole(caller, operation);
-    if (!operation.readOnly) gatekeeper.overload.assertMayWrite(caller.profile);
-    const bytes = takesBody(route) ? await readBody(incoming, maxBodyBytes) : undefined;
-    return gatekeeper.overload.holding(bytes?.length ?? 0, () => answer(context, caller, bytes));
+/** Checks that the request's caller may make it now, and only then reads its body. */
+async function readCall({ env: { incoming, visit }, req }: Context<Env>, gatekeeper: Gatekeeper, route: Route, maxBodyBytes: number): Promise<Call> {
+  const { operation } = route;
+  const caller = await gatekeeper.callerOf(incoming, visit, 'http');
+  assertRole(caller, operation);
+  if (!operation.readOnly) gatekeeper.overload.assertMayWrite(caller.profile);
+  return {
+    kind: 'operation',
+    caller,
+    operation: operation.name,
+    body: takesBody(route) ? await readBody(incoming, maxBodyBytes) : undefined,
+    query: req.query(),
+    parameters: req.param(),
+    idempotencyKey: headerOf(incoming, 'idempotency-key'),
+    grantSecret: headerOf(incoming, 'docket-grant-secret'),
+    ifNoneMatch: incoming.headers['if-none-match'],
+    wantsEvents: incoming.headers.accept?.includes('text/event-stream') ?? false,
   };
 }

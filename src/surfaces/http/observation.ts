@@ -13,7 +13,9 @@ export interface Visit {
   signal: AbortSignal;
   keyId?: string;
   profile?: string;
-  code?: string;
+  /** The worker thread that answered, unless the main thread did. */
+  thread?: string;
+  code?: string | undefined;
   cause?: string | undefined;
   /** The kinds of secret that the gateway masked, the number of parts that it withheld, and the calls that it stopped. */
   masked?: string[];

@@ -4,12 +4,18 @@ import type { Backlog } from '../../store/index.ts';
 /** Smaller bodies are bounded well enough by the number of requests that may wait. */
 const LARGE_BODY = 256 * 1024;
 const MOST_FULL_BODIES = 8;
+const MOST_WAITING = 1000;
 
 const overloaded = (message: string): DocketError =>
   new DocketError('storage_error', message, {
     hint: 'Nothing was done. Send the request again later.',
     details: { overloaded: true },
   });
+
+/** A thread that is computing cannot refuse a request, so the main thread counts what it has handed over. */
+export function assertThreadHasRoom(requests: number, { maxWaiting = MOST_WAITING }: Config['server']): void {
+  if (requests >= maxWaiting) throw overloaded('The server is overloaded: too many requests wait for a thread');
+}
 
 /** Turns a request away at once, with a 503, when it would only add to a queue that is not moving. */
 export class OverloadGuard {
@@ -43,7 +49,7 @@ export class OverloadGuard {
   }
 
   #isFull(queue: string | null): boolean {
-    const { maxWaiting = 1000, maxWaitSeconds = 5 } = this.#settings;
+    const { maxWaiting = MOST_WAITING, maxWaitSeconds = 5 } = this.#settings;
     const { length, wait } = this.#backlog.of(queue);
     return length >= maxWaiting || wait > maxWaitSeconds * SECOND;
   }

@@ -71,3 +71,10 @@ export function problemResponse(problem: Problem): Response {
 /** What the log may hold of an error: other messages can quote a request. */
 export const causeFor = (error: DocketError): string | undefined =>
   standInFor(error) ? redact(error.message).text : undefined;
+
+/** Describes a failure for the client, and notes it for the request's log line. */
+export function noteProblem(visit: { requestId: string; code?: string | undefined; cause?: string | undefined }, thrown: unknown): Problem {
+  const error = toDocketError(thrown);
+  Object.assign(visit, { code: error.code, cause: causeFor(error) });
+  return problemOf(error, visit.requestId);
+}

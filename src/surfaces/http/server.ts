@@ -6,6 +6,7 @@ import { createApp } from './app.ts';
 import { Gatekeeper } from './gatekeeper.ts';
 import { type Address, type Listening, listen } from './listen.ts';
 import { type Log, Observer, type Visit } from './observation.ts';
+import type { ThreadPool } from './threads/pool.ts';
 
 const EVERY_ANSWER = new Map([
   ['x-content-type-options', 'nosniff'],
@@ -13,15 +14,16 @@ const EVERY_ANSWER = new Map([
   ['cache-control', 'no-store'],
 ]);
 
-export function startServer(core: Core, address: Address, log: Log): Promise<Listening> {
+/** Without `threads`, the calling thread answers every request. */
+export function startServer(core: Core, address: Address, log: Log, threads?: ThreadPool): Promise<Listening> {
   const observer = new Observer(log, core.ledger.clock);
   const gatekeeper = new Gatekeeper(core);
-  const app = createApp(core, gatekeeper, observer);
+  const app = createApp(core, gatekeeper, observer, threads);
   const relay = mountGateway(core, gatekeeper);
   const visits = new WeakMap<object, Visit>();
   const answer = getRequestListener(
-    (request, { incoming }) =>
-      app.fetch(request, { incoming: incoming as IncomingMessage, visit: visits.get(incoming) }),
+    (request, { incoming, outgoing }) =>
+      app.fetch(request, { incoming: incoming as IncomingMessage, outgoing: outgoing as ServerResponse, visit: visits.get(incoming) }),
     { overrideGlobalObjects: false },
   );
 

@@ -12,6 +12,11 @@ function port(text: string): number {
   return wholeNumber(text);
 }
 
+function threadCount(text: string): number {
+  if (wholeNumber(text) > 64) throw new InvalidArgumentError('It must be at most 64.');
+  return wholeNumber(text);
+}
+
 const onPort = (command: Command, usual: number): Command =>
   command.option('--port <n>', '0 takes a free one', port, usual);
 
@@ -26,6 +31,7 @@ export function addServerCommands(program: Command): void {
     7433,
   )
     .option('--host <address>', 'where to listen (default: 127.0.0.1)')
+    .option('--threads <n>', 'spread ordinary requests over this many worker threads, by profile', threadCount, 0)
     .option('--no-jobs', 'leave jobs and the webhook to another process')
     .action(handledBy(serving, 'serve'));
 

@@ -4,11 +4,10 @@ import { basename, resolve } from 'node:path';
 import { createKey, keysApi, SIGN_IN_LIFETIME } from '../../../access/index.ts';
 import { callerFactory, isLoopback, isoTime } from '../../../base/index.ts';
 import type { Core } from '../../../core.ts';
-import { scheduleJobs } from '../../../jobs/index.ts';
 import type { Listening } from '../../http/listen.ts';
 import type { Log } from '../../http/observation.ts';
-import { causeFor } from '../../http/problems.ts';
 import { startServer } from '../../http/server.ts';
+import { ThreadPool } from '../../http/threads/pool.ts';
 import { placeOf, withCore } from '../client.ts';
 import { interruptibly } from '../interrupt.ts';
 import { type GlobalOptions, tell } from '../output.ts';
@@ -41,23 +40,21 @@ export function untilStopped(
   });
 }
 
-export async function serve(options: ServerOptions & { host?: string; jobs: boolean }): Promise<void> {
+export async function serve(options: ServerOptions & { host?: string; jobs: boolean; threads: number }): Promise<void> {
   await withCore(options, { isServer: true }, (core) => {
     const log = (line: object) => logLine({ time: isoTime(core.ledger.clock()), ...line });
-    const runJobs = (signal: AbortSignal) =>
-      scheduleJobs(core, {
-        signal,
-        onReceipt: ({ job, status }, profile) => status === 'failed' && log({ job, status, profile }),
-        onError: (error) => log({ job: 'scheduler', code: error.code, cause: causeFor(error) }),
-      });
+    const { config, folders } = core;
+    const { database, keys } = placeOf(options);
+    const threads = new ThreadPool({ config, folders, database, keys }, options.threads, log);
     const start = async () => {
-      const server = await startServer(core, options, logLine);
+      await threads.start();
+      const server = await startServer(core, options, logLine, threads);
       if (options.host && !isLoopback(options.host))
         log({ warning: 'This is plain HTTP. Put a proxy with TLS in front of it.' });
       announce(options, server.url, `Listening on ${server.url}`);
       return server;
     };
-    return untilStopped(start, options.jobs ? runJobs : undefined);
+    return untilStopped(start, options.jobs ? (signal) => threads.runJobs(signal) : undefined).finally(() => threads.close());
   });
 }
 

@@ -1,0 +1,99 @@
+import { type Caller, DocketError, isRecord, memoize, parseJsonOrNothing } from '../../base/index.ts';
+import type { Core } from '../../core.ts';
+import { eventStream, json, PRESENTATIONS } from './answers.ts';
+import { jsonSchemaOf } from './json-schema.ts';
+import { mostValuesIn, parseBody } from './limits.ts';
+import type { Visit } from './observation.ts';
+import { noteProblem } from './problems.ts';
+import { allRoutes, type Route } from './routes.ts';
+
+interface OperationCall {
+  kind: 'operation';
+  caller: Caller;
+  operation: string;
+  /** A route that takes a body ignores the query. */
+  body: Uint8Array | undefined;
+  query: Record<string, string>;
+  parameters: Record<string, string>;
+  idempotencyKey: string | undefined;
+  grantSecret: string | undefined;
+  ifNoneMatch: string | undefined;
+  wantsEvents: boolean;
+}
+
+interface McpCall {
+  kind: 'mcp';
+  caller: Caller;
+  body: Uint8Array;
+  url: string;
+  headers: [string, string][];
+}
+
+/** A request that has been authenticated and read, but not parsed. It is plain data, so any thread can answer it. */
+export type Call = OperationCall | McpCall;
+
+export type CallVisit = Pick<Visit, 'requestId' | 'signal' | 'code' | 'cause'>;
+
+/** The MCP library validates a whole message before Docket sees it, and keeps an issue for every bad value. */
+const MOST_MCP_VALUES = 50_000;
+
+const ROUTES = new Map(allRoutes().map((route) => [route.operation.name, route]));
+
+export function routeOf(operation: string): Route {
+  const route = ROUTES.get(operation);
+  if (!route) throw new Error(`The operation ${operation} has no route`);
+  return route;
+}
+
+const fieldsOf = memoize(
+  (operation: string) => jsonSchemaOf(routeOf(operation).operation.input, 'input').properties ?? {},
+  ROUTES.size,
+);
+
+export const bufferOver = ({ buffer, byteOffset, byteLength }: Uint8Array): Buffer =>
+  Buffer.from(buffer, byteOffset, byteLength);
+
+export const answerCall = (core: Core, call: Call, visit: CallVisit): Promise<Response> =>
+  call.kind === 'mcp' ? answerMcpCall(core, call, visit) : answerOperation(core, call, visit);
+
+async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall, visit: CallVisit) {
+  const message = parseBody(bufferOver(body), MOST_MCP_VALUES);
+  const { answerMcp } = await import('../mcp/http.ts');
+  return answerMcp(core, caller, url, new Headers(headers), message, visit.signal, (thrown) => {
+    const { code, detail, hint } = noteProblem(visit, thrown);
+    return { code, message: detail, hint };
+  });
+}
+
+async function answerOperation(core: Core, call: OperationCall, visit: CallVisit): Promise<Response> {
+  const { operation, status } = routeOf(call.operation);
+  const input = inputOf(call, core.config.server.maxBodyBytes);
+  const live = { signal: visit.signal, grantSecret: call.grantSecret };
+  const run = core.runAs(call.caller);
+  if (operation.streams && call.wantsEvents) {
+    return eventStream(
+      (onText) => run(operation, input, { ...live, onText }),
+      (error) => noteProblem(visit, error),
+    );
+  }
+  const result = await run(operation, input, live);
+  return PRESENTATIONS[operation.name]?.answer(result as never, call.ifNoneMatch) ?? json(result, status);
+}
+
+function inputOf({ operation, body, query, parameters, idempotencyKey }: OperationCall, maxBodyBytes: number) {
+  const fields = fieldsOf(operation);
+  const given = body
+    ? body.length > 0
+      ? parseBody(bufferOver(body), mostValuesIn(maxBodyBytes))
+      : {}
+    : Object.fromEntries(Object.entries(query).map(([name, text]) => [name, typed(fields[name]?.type, text)]));
+  if (!isRecord(given)) throw new DocketError('invalid_input', 'The body must be a JSON object');
+  return { ...(idempotencyKey && 'idempotencyKey' in fields && { idempotencyKey }), ...given, ...parameters };
+}
+
+/** A query has only text. What is not spelt as its type wants stays text, for the schema to refuse. */
+function typed(type: unknown, text: string): unknown {
+  if (type === 'array' || type === 'object') return parseJsonOrNothing(text) ?? (type === 'array' ? [text] : text);
+  if (type === 'boolean' && /^(true|false)$/.test(text)) return text === 'true';
+  return (type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
+}

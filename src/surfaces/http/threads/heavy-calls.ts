@@ -1,0 +1,52 @@
+import { projectsOf } from '../../../access/index.ts';
+import { type Config, isRecord, parseJsonOrNothing } from '../../../base/index.ts';
+import { bufferOver, type Call } from '../calls.ts';
+
+/** Redacting and indexing more than this many bytes takes long enough for other requests to notice. */
+export const HEAVY_BODY = 64 * 1024;
+
+/** The time that these operations take follows the size of what is stored, however small the request is. */
+export const HEAVY_OPERATIONS: ReadonlySet<string> = new Set([
+  'context.diff',
+  'documents.add',
+  'documents.remove',
+  'documents.removeFolder',
+  'documents.sync',
+  'jobs.run',
+  'jobs.runDue',
+  'ledger.export',
+  'ledger.verify',
+  'lineage.applyErasures',
+  'lineage.erase',
+  'lineage.erasures',
+  'lineage.export',
+  'lineage.impact',
+  'lineage.stats',
+  'memory.export',
+  'memory.finish',
+  'memory.forget',
+  'memory.import',
+  'memory.learn',
+  'memory.promote',
+  'memory.restore',
+  'memory.rollback',
+  'packs.diff',
+  'packs.get',
+  'runner.resume',
+  'sessions.export',
+  'sessions.import',
+]);
+
+/** Says whether a call may compute for so long that it needs a thread apart from ordinary requests. */
+export function isHeavy(call: Call, config: Config): boolean {
+  if ((call.body?.length ?? 0) > HEAVY_BODY) return true;
+  if (call.kind === 'operation' && HEAVY_OPERATIONS.has(call.operation)) return true;
+  return projectsOf(config, call.caller.profile).length > 0 && mayOpenProject(call);
+}
+
+/** MCP's tools use the profile's project without naming it, and a session may bring its own project to a packet. */
+function mayOpenProject(call: Call): boolean {
+  if (call.kind === 'mcp') return true;
+  const input = call.body ? parseJsonOrNothing(bufferOver(call.body).toString()) : call.query;
+  return isRecord(input) && ('project' in input || 'sessionId' in input);
+}

@@ -1,0 +1,33 @@
+// The entry point of the server's worker threads. Each opens the store for itself.
+import { parentPort, workerData } from 'node:worker_threads';
+import { toDocketError } from '../../../base/index.ts';
+import { reopenCore } from '../../../core.ts';
+import { type FromThread, Service, type ToThread } from './service.ts';
+
+const send = (message: FromThread, transfer: ArrayBuffer[] = []) => parentPort?.postMessage(message, transfer);
+
+let opening: Promise<Service> | undefined;
+
+/** A store that cannot be opened fails the calls that wait for it, and the next call tries again. */
+function open(): Promise<Service> {
+  opening ??= reopenCore(workerData).then(
+    (core) => new Service(core, (log) => send({ log })),
+    (error) => {
+      opening = undefined;
+      throw error;
+    },
+  );
+  return opening;
+}
+
+parentPort?.on('message', async ({ id, method, args }: ToThread) => {
+  if (method === 'close' && !opening) return send({ id, result: undefined });
+  try {
+    const service = await open();
+    const result = await Reflect.apply(service[method], service, args);
+    send({ id, result }, result?.bytes ? [result.bytes.buffer] : []);
+  } catch (error) {
+    const { code, message } = toDocketError(error);
+    send({ id, code, message });
+  }
+});
