@@ -122,6 +122,7 @@ export function postgresDialect(url: string): Dialect {
       }
       await sql`close scan`.execute(connection);
     },
+    withSmallCache: (_, work) => work(),
     hintFor,
   };
 }
