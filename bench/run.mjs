@@ -19,6 +19,7 @@ const NAMES = [
   'gateway',
   'agents',
   'load',
+  'stalls',
   'redact',
   'secrets',
   'guard',

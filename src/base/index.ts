@@ -43,7 +43,16 @@ export * from './syntax-tree.ts';
 export * from './text.ts';
 export * from './times.ts';
 export * from './tokens/token-counter.ts';
-export { genAiSpan, inSpan, memorySpan, PACKET_ID, retrievalSpan, type Span, startSpan } from './tracing/spans.ts';
+export {
+  genAiSpan,
+  inSpan,
+  memorySpan,
+  PACKET_ID,
+  retrievalSpan,
+  type Span,
+  startSpan,
+  traceHeaders,
+} from './tracing/spans.ts';
 export * from './tracing/tracing.ts';
 export * from './trust.ts';
 export * from './validate.ts';

@@ -49,6 +49,8 @@ interface Written<Result> {
 export interface ReadAhead {
   /** The texts that it may store. */
   texts?: readonly string[];
+  /** The texts have yet to be redacted. */
+  areRaw?: true;
   /** Starts the reads that it will repeat. Their results are not used here. */
   reads?(view: View): readonly Promise<unknown>[];
 }
@@ -130,7 +132,7 @@ export class Ledger {
   ): Promise<Result> {
     const { keyring } = this;
     const isLarge = sum(ahead.texts ?? [], ({ length }) => length) > LONGEST_READ_AHEAD;
-    const kit = isLarge ? kitPreparedFor(await this.kitOf(profile), ahead.texts ?? []) : await this.kitOf(profile);
+    const kit = isLarge ? kitPreparedFor(await this.kitOf(profile), ahead) : await this.kitOf(profile);
     const { texts = [], reads } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
     const readAhead = (db: Database) => {

@@ -51,6 +51,7 @@ async function lastMessageId(view: View): Promise<number> {
 /** Names what a plain append reads. One with a secret, a tool's result or a cited packet needs further reads. */
 export const aheadOfAppend = (caller: Caller, sessionId: string, given: readonly NewMessage[]): ReadAhead => ({
   texts: given.map(({ content }) => content),
+  areRaw: true,
   reads: (view) => [
     sessionWithId(view, sessionId),
     lastMessageId(view),

@@ -26,7 +26,11 @@ export const readSqliteFile = (path: string): SqliteFile => new Sqlite(path, { r
 export const isBusy = (error: unknown): boolean => systemCodeOf(error).startsWith('SQLITE_BUSY');
 
 /** Repeats `attempt` for as long as another connection holds the lock that it needs. */
-export async function whenUnlocked<Result>(attempt: () => Result | Promise<Result>, isLocked = isBusy, waitingSince?: number): Promise<Result> {
+export async function whenUnlocked<Result>(
+  attempt: () => Result | Promise<Result>,
+  isLocked = isBusy,
+  waitingSince?: number,
+): Promise<Result> {
   let since = waitingSince;
   for (;;) {
     try {

@@ -87,6 +87,15 @@ export async function inSpan<Result>(start: SpanStart, work: (span: Span) => Pro
   }
 }
 
+/** The headers with which `Tracing.run` continues the present span's trace on another thread. */
+export function traceHeaders(): Record<string, string | undefined> {
+  const scope = scopes.getStore();
+  const span = scope?.api.trace.getSpanContext(scope.context);
+  if (!span) return {};
+  const flags = span.traceFlags.toString(16).padStart(2, '0');
+  return { traceparent: `00-${span.traceId}-${span.spanId}-${flags}`, tracestate: span.traceState?.serialize() };
+}
+
 /** Names a span as the GenAI conventions do: the operation, and then what it works on. */
 export const genAiSpan = (operation: string, subject: string | undefined, attributes: Api.Attributes): SpanStart => ({
   name: subject ? `${operation} ${subject}` : operation,

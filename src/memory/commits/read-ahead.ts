@@ -13,6 +13,7 @@ export function aheadOfCommit(config: Config, caller: Caller, message: string, e
   const contents = edits.flatMap((edit) => (edit.op === 'insert' ? edit.content : []));
   return {
     texts: [message, ...contents],
+    areRaw: true,
     reads(view) {
       const served = servedPackets(view, caller);
       return [

@@ -124,7 +124,12 @@ function withCookie(request: IncomingMessage, value: string, maxAge: number): Re
 }
 
 /** Checks that the request's caller may make it now, and only then reads its body. */
-async function readCall({ env: { incoming, visit }, req }: Context<Env>, gatekeeper: Gatekeeper, route: Route, maxBodyBytes: number): Promise<Call> {
+async function readCall(
+  { env: { incoming, visit }, req }: Context<Env>,
+  gatekeeper: Gatekeeper,
+  route: Route,
+  maxBodyBytes: number,
+): Promise<Call> {
   const { operation } = route;
   const caller = await gatekeeper.callerOf(incoming, visit, 'http');
   assertRole(caller, operation);

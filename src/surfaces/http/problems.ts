@@ -73,7 +73,10 @@ export const causeFor = (error: DocketError): string | undefined =>
   standInFor(error) ? redact(error.message).text : undefined;
 
 /** Describes a failure for the client, and notes it for the request's log line. */
-export function noteProblem(visit: { requestId: string; code?: string | undefined; cause?: string | undefined }, thrown: unknown): Problem {
+export function noteProblem(
+  visit: { requestId: string; code?: string | undefined; cause?: string | undefined },
+  thrown: unknown,
+): Problem {
   const error = toDocketError(thrown);
   Object.assign(visit, { code: error.code, cause: causeFor(error) });
   return problemOf(error, visit.requestId);

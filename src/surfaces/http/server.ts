@@ -6,8 +6,8 @@ import { createApp } from './app.ts';
 import { Gatekeeper } from './gatekeeper.ts';
 import { type Address, type Listening, listen } from './listen.ts';
 import { type Log, Observer, type Visit } from './observation.ts';
-import type { ThreadPool } from './threads/pool.ts';
 import { inRequestSpan } from './request-span.ts';
+import type { ThreadPool } from './threads/pool.ts';
 
 const EVERY_ANSWER = new Map([
   ['x-content-type-options', 'nosniff'],
@@ -24,7 +24,11 @@ export function startServer(core: Core, address: Address, log: Log, threads?: Th
   const visits = new WeakMap<object, Visit>();
   const answer = getRequestListener(
     (request, { incoming, outgoing }) =>
-      app.fetch(request, { incoming: incoming as IncomingMessage, outgoing: outgoing as ServerResponse, visit: visits.get(incoming) }),
+      app.fetch(request, {
+        incoming: incoming as IncomingMessage,
+        outgoing: outgoing as ServerResponse,
+        visit: visits.get(incoming),
+      }),
     { overrideGlobalObjects: false },
   );
 

@@ -54,7 +54,9 @@ export async function serve(options: ServerOptions & { host?: string; jobs: bool
       announce(options, server.url, `Listening on ${server.url}`);
       return server;
     };
-    return untilStopped(start, options.jobs ? (signal) => threads.runJobs(signal) : undefined).finally(() => threads.close());
+    return untilStopped(start, options.jobs ? (signal) => threads.runJobs(signal) : undefined).finally(() =>
+      threads.close(),
+    );
   });
 }
 

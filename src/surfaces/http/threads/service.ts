@@ -14,9 +14,7 @@ export interface ToThread {
 }
 
 export type FromThread =
-  | { id: number; result: unknown }
-  | { id: number; code: ErrorCode; message: string }
-  | { log: Record<string, unknown> };
+  { id: number; result: unknown } | { id: number; code: ErrorCode; message: string } | { log: Record<string, unknown> };
 
 /** A piece of an answer, with what the request's log line should say of its failure. */
 interface Piece extends Pick<CallVisit, 'code' | 'cause'> {
