@@ -20,6 +20,7 @@ const NAMES = [
   'agents',
   'load',
   'stalls',
+  'writes',
   'redact',
   'secrets',
   'guard',
