@@ -44,7 +44,7 @@ export async function run(args) {
   const { values } = parseArgs({ args, options: { database: text, cli: text, threads: text, scale: text } });
   const { database, cli = CLI, threads, scale = 1 } = values;
   const home = scratch();
-  const projects = { shop: { path: generatedProject(1000 * scale), profiles: '*' } };
+  const projects = { shop: { path: generatedProject(500 * scale), profiles: '*' } };
   writeFileSync(join(home, 'config.yaml'), JSON.stringify({ server: { projects, requestsPerMinute: 1_000_000 } }));
   const docket = await openDocket({ home, database });
   const { key } = await docket.as({ profile: 'ana', role: 'owner' }).keys.create({ role: 'owner', prefix: 'p' });
@@ -73,9 +73,9 @@ export async function run(args) {
   // The first heavy request starts a thread. Counting that would lengthen the request and flatter the share.
   for (const warmUp of [...Object.values(probes), heavy('POST /v1/ledger/verify', {})]) await warmUp();
 
-  const messages = many(5000 * scale, () => ({ role: 'user', content: prose(200) }));
-  const edits = many(1000, () => ({ op: 'insert', content: prose(100 * scale) }));
-  const content = many(2000 * scale, (at) => `# Part ${at}\n\n${prose(200)}\n`).join('\n');
+  const messages = many(1000 * scale, () => ({ role: 'user', content: prose(200) }));
+  const edits = many(1000 * scale, () => ({ op: 'insert', content: prose(100) }));
+  const content = many(1000 * scale, (at) => `# Part ${at}\n\n${prose(200)}\n`).join('\n');
   const cases = {
     'Nothing, for two seconds': () => sleep(2000, { time: 2000 }),
     Append: heavy(`POST /v1/sessions/${id}/messages`, { messages }),

@@ -20,7 +20,11 @@ async function clientOf(dist, config) {
 
 /** The builds take turns at every operation, on SQLite, and the one that goes first alternates. */
 export async function run(args) {
-  const { values: config, positionals } = parseArgs({ args, options: { durability: { type: 'string' } }, allowPositionals: true });
+  const { values: config, positionals } = parseArgs({
+    args,
+    options: { durability: { type: 'string' } },
+    allowPositionals: true,
+  });
   if (positionals.length < 2) usage('writes [--durability normal] BASELINE_DIST OTHER_DIST ...');
   const clients = await Promise.all(positionals.map((dist) => clientOf(dist, { ...config })));
   const random = seededRandom('writes');

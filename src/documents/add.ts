@@ -12,6 +12,7 @@ import {
   unreadable,
 } from '../convert/index.ts';
 import { cutDocument } from './cut.ts';
+import { aheadOfPassages } from './indexing.ts';
 import { type AddedDocument, documentNameSchema, type Services } from './model.ts';
 import { describeDocument, documentNamed, keyedHash } from './rows.ts';
 import { storeVersion } from './versions.ts';
@@ -52,14 +53,18 @@ export async function addBytes({ ledger }: Services, caller: Caller, upload: Upl
   if (cuts.length === 0) throw unreadable(name, { problem: 'empty', detail: 'it has no text' });
   const trust = trusted === undefined ? undefined : trusted ? 'agent' : 'external';
   const pages = format === 'pdf' ? converted.pages.length : null;
-  const { row, created } = await ledger.write(caller, async (journal) => {
-    const known = await documentNamed(journal, name);
-    // The document may have been removed or erased while its file was converted.
-    if (folderId && known?.folder_id === folderId && ['removed', 'erased'].includes(known.status))
-      throw new DocketError('conflict', `${name} was ${known.status} meanwhile`);
-    const inFolder = folderId ?? (policy ? known?.folder_id : null) ?? null;
-    return storeVersion(journal, { name, format, pages, cuts, inputHash, folderId: inFolder, trust, localOnly });
-  });
+  const { row, created } = await ledger.write(
+    caller,
+    async (journal) => {
+      const known = await documentNamed(journal, name);
+      // The document may have been removed or erased while its file was converted.
+      if (folderId && known?.folder_id === folderId && ['removed', 'erased'].includes(known.status))
+        throw new DocketError('conflict', `${name} was ${known.status} meanwhile`);
+      const inFolder = folderId ?? (policy ? known?.folder_id : null) ?? null;
+      return storeVersion(journal, { name, format, pages, cuts, inputHash, folderId: inFolder, trust, localOnly });
+    },
+    aheadOfPassages(cuts),
+  );
   return { ...describeDocument(row, name), created, notes: converted.notes };
 }
 

@@ -1,10 +1,17 @@
-import type { View } from '../ledger/index.ts';
-import { Collection, type Corpus, type Searchable } from '../search/index.ts';
+import type { ReadAhead, View } from '../ledger/index.ts';
+import { Collection, type Corpus, countAhead, type Searchable } from '../search/index.ts';
 import type { DocumentPassage } from './model.ts';
 import { passagesById } from './rows.ts';
 
+const COLLECTION = 'document';
+
 /** The passages of the current version of each document. */
-export const livePassages = (view: View): Collection => new Collection(view, 'document');
+export const livePassages = (view: View): Collection => new Collection(view, COLLECTION);
+
+export function aheadOfPassages(passages: readonly { text: string }[]): ReadAhead {
+  const texts = passages.map(({ text }) => text);
+  return { texts, prepare: (kit) => countAhead(kit, COLLECTION, texts) };
+}
 
 type Cited = Pick<DocumentPassage, 'name' | 'heading' | 'text'>;
 

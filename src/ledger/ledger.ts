@@ -51,6 +51,8 @@ export interface ReadAhead {
   texts?: readonly string[];
   /** The texts have yet to be redacted. */
   areRaw?: true;
+  /** Does more of a large write's work before the lock is taken, with the kit that the write will have. */
+  prepare?(kit: ProfileKit): void;
   /** Starts the reads that it will repeat. Their results are not used here. */
   reads?(view: View): readonly Promise<unknown>[];
 }
@@ -133,6 +135,7 @@ export class Ledger {
     const { keyring } = this;
     const isLarge = sum(ahead.texts ?? [], ({ length }) => length) > LONGEST_READ_AHEAD;
     const kit = isLarge ? kitPreparedFor(await this.kitOf(profile), ahead) : await this.kitOf(profile);
+    if (isLarge) ahead.prepare?.(kit);
     const { texts = [], reads } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
     const readAhead = (db: Database) => {

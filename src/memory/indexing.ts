@@ -2,7 +2,9 @@ import type { View } from '../ledger/index.ts';
 import { Collection, type Searchable } from '../search/index.ts';
 import { hasValue, type Revision } from './model.ts';
 
-export const liveItems = (view: View): Collection => new Collection(view, 'memory');
+export const LIVE_ITEMS = 'memory';
+
+export const liveItems = (view: View): Collection => new Collection(view, LIVE_ITEMS);
 
 /** Quarantined and superseded items, kept apart so that they can be named on a receipt but never shift a ranking. */
 export const withheldItems = (view: View): Collection => new Collection(view, 'withheld');

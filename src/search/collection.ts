@@ -1,6 +1,7 @@
-import { batches, countTerms, increment, memoize, sum } from '../base/index.ts';
+import { batches, countTerms, increment, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { cached, type FullTextDocument, rowsAmong, type Store, selectIn, type Tables, write } from '../store/index.ts';
+import { addCounted, countedAhead, termHasherOf } from './counted-ahead.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
 import { dropVectors } from './vectors.ts';
@@ -32,7 +33,7 @@ export class Collection {
   constructor(view: View, name: string) {
     this.view = view;
     this.name = name;
-    this.hashOf = memoize((term: string) => view.kit.hashTerm(`${name}\0${term}`), 200_000);
+    this.hashOf = termHasherOf(view.kit, name);
   }
 
   scopeHash(scope: string): number {
@@ -41,11 +42,14 @@ export class Collection {
 
   /** The rows that stand for a text, without their keys. */
   documentsOf({ owner, text, labels, scopes }: Searchable): Omit<DocumentRow, 'key'>[] {
-    return passagesOf(text).map(({ start, stop }) => {
-      const counts = countTerms(`${labels}\n${text.slice(start, stop)}`);
+    const ahead = countedAhead(this.view.kit, this.name, text);
+    return (ahead ?? passagesOf(text)).map(({ start, stop }, at) => {
+      const counted = ahead?.[at];
+      const counts = countTerms(counted ? labels : `${labels}\n${text.slice(start, stop)}`);
       const vector: TermVector = new Map(scopes.map((scope) => [this.scopeHash(scope), 0]));
       for (const [term, count] of counts) vector.set(this.hashOf(term), count);
-      const length = sum(counts.values(), Number);
+      if (counted) addCounted(vector, counted);
+      const length = sum(counts.values(), Number) + (counted?.length ?? 0);
       return {
         profile: this.view.profile,
         collection: this.name,

@@ -1,6 +1,7 @@
 export { auditCollection } from './audit.ts';
 export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
 export { Collection, clearIndex, purgeIndex, type Searchable } from './collection.ts';
+export { countAhead } from './counted-ahead.ts';
 export { datesIn, type Moment } from './dates.ts';
 export { plainWords, unfounded, withoutAddedNames } from './grounding.ts';
 export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';

@@ -14,6 +14,7 @@ import type { Journal, ReadAhead, View } from '../ledger/index.ts';
 import { resolveId, runCached } from '../store/index.ts';
 import {
   APPENDED,
+  countMessagesAhead,
   digestOf,
   type Extras,
   indexMessages,
@@ -52,6 +53,7 @@ async function lastMessageId(view: View): Promise<number> {
 export const aheadOfAppend = (caller: Caller, sessionId: string, given: readonly NewMessage[]): ReadAhead => ({
   texts: given.map(({ content }) => content),
   areRaw: true,
+  prepare: (kit) => countMessagesAhead(kit, given),
   reads: (view) => [
     sessionWithId(view, sessionId),
     lastMessageId(view),

@@ -1,10 +1,10 @@
 import { dateInWords, groupBy, isoTime, type Role, sha256, type TimeZone, toWallTime } from '../base/index.ts';
-import { spokenTexts } from '../context/index.ts';
-import { disagreements, ERASED, type RowCheck, type View } from '../ledger/index.ts';
-import { Collection, type Searchable } from '../search/index.ts';
+import { spokenText, spokenTexts } from '../context/index.ts';
+import { disagreements, ERASED, type ProfileKit, type RowCheck, type View } from '../ledger/index.ts';
+import { Collection, countAhead, type Searchable } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
 import { markedMessages, marksOf } from './marks.ts';
-import { type Message, messageId } from './model.ts';
+import { type Message, messageId, type NewMessage } from './model.ts';
 import type { SessionRow } from './session-store.ts';
 
 export type MessageRow = Tables['messages'];
@@ -89,8 +89,16 @@ export const MESSAGE_ROWS: RowCheck = async (view, { entries, after, last }) => 
 };
 
 /** Tool results are ranked apart, so that their bulk does not shift the ranking of what was said. */
-export const spokenMessages = (view: View): Collection => new Collection(view, 'messages');
-export const toolResults = (view: View): Collection => new Collection(view, 'tool-results');
+const [SPOKEN, TOOL_RESULTS] = ['messages', 'tool-results'];
+
+export const spokenMessages = (view: View): Collection => new Collection(view, SPOKEN);
+export const toolResults = (view: View): Collection => new Collection(view, TOOL_RESULTS);
+
+export function countMessagesAhead(kit: ProfileKit, given: readonly NewMessage[]): void {
+  const textOf = ({ role, content }: NewMessage) => spokenText({ role, content: kit.redact(content).text });
+  countAhead(kit, SPOKEN, given.filter(({ role }) => role !== 'tool').map(textOf));
+  countAhead(kit, TOOL_RESULTS, given.filter(({ role }) => role === 'tool').map(textOf));
+}
 
 export const projectScope = (project: string | null): string => `project ${project ?? ''}`;
 /** A project recalls its own sessions, and those that have no project. */

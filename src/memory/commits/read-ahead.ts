@@ -1,8 +1,10 @@
 import type { Caller, Config } from '../../base/index.ts';
 import { servedPackets, zoneOf } from '../../context/index.ts';
 import type { ReadAhead } from '../../ledger/index.ts';
+import { countAhead } from '../../search/index.ts';
 import type { Edit } from '../edits.ts';
 import { assertWithinRate } from '../gates/review.ts';
+import { LIVE_ITEMS } from '../indexing.ts';
 import { repeatHashes } from '../repeats.ts';
 import { lastRevisionId, liveByHash } from '../revisions.ts';
 import { latestCommit } from './commit.ts';
@@ -14,6 +16,12 @@ export function aheadOfCommit(config: Config, caller: Caller, message: string, e
   return {
     texts: [message, ...contents],
     areRaw: true,
+    prepare: (kit) =>
+      countAhead(
+        kit,
+        LIVE_ITEMS,
+        contents.map((content) => kit.redact(content).text),
+      ),
     reads(view) {
       const served = servedPackets(view, caller);
       return [

@@ -1,0 +1,29 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { termHasher } from '../base/index.ts';
+import type { ProfileKit, View } from '../ledger/index.ts';
+import { Collection } from './collection.ts';
+import { countAhead, countedAhead } from './counted-ahead.ts';
+
+const words = (maxLength: number) =>
+  fc
+    .array(fc.constantFrom('tea ', 'Teas', 'greenTea ', 'C#', 'C++', '漢字', 'é', '. ', '\n\n', 'a '.repeat(300)), {
+      maxLength,
+      size: 'max',
+    })
+    .map((parts) => parts.join(''));
+
+it('gives the same rows for a text that was counted ahead', () => {
+  fc.assert(
+    fc.property(words(40), words(4), (text, labels) => {
+      const kit = { hashTerm: termHasher(Buffer.alloc(32)) } as ProfileKit;
+      const rows = () =>
+        new Collection({ kit, profile: 'ana' } as View, 'notes').documentsOf({ owner: 1, text, labels, scopes: ['a'] });
+      const usual = rows();
+      countAhead(kit, 'notes', [text]);
+      expect(countedAhead(kit, 'notes', text)).toHaveLength(usual.length);
+      expect(rows()).toEqual(usual);
+    }),
+    { seed: 24, numRuns: 100 },
+  );
+});

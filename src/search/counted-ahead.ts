@@ -1,0 +1,38 @@
+// Counting terms is a third of a large write's work. This file does it before the write takes its lock, when the texts
+// are known but their labels and scopes are not.
+import { countTerms, memoize, sum } from '../base/index.ts';
+import type { ProfileKit } from '../ledger/index.ts';
+import { passagesOf, type Span } from './passages.ts';
+import { packVector, type TermVector, visitVector } from './term-vector.ts';
+
+export interface CountedPassage extends Span {
+  length: number;
+  terms: Buffer;
+}
+
+/** By collection, and then by text. A large write has a kit of its own, so its counts are freed when it ends. */
+const counted = new WeakMap<ProfileKit, Map<string, Map<string, CountedPassage[]>>>();
+
+export const termHasherOf = (kit: ProfileKit, collection: string): ((term: string) => number) =>
+  memoize((term: string) => kit.hashTerm(`${collection}\0${term}`), 200_000);
+
+export function countAhead(kit: ProfileKit, collection: string, texts: readonly string[]): void {
+  const hashOf = termHasherOf(kit, collection);
+  const count = (text: string) =>
+    passagesOf(text).map(({ start, stop }) => {
+      const counts = countTerms(text.slice(start, stop));
+      const vector: TermVector = new Map();
+      for (const [term, times] of counts) vector.set(hashOf(term), times);
+      return { start, stop, length: sum(counts.values(), Number), terms: packVector(vector) };
+    });
+  const byText = new Map(texts.map((text) => [text, count(text)]));
+  counted.set(kit, (counted.get(kit) ?? new Map()).set(collection, byText));
+}
+
+export const countedAhead = (kit: ProfileKit, collection: string, text: string): CountedPassage[] | undefined =>
+  counted.get(kit)?.get(collection)?.get(text);
+
+/** Adds a passage's terms to `vector`, which holds those of its scopes and labels. */
+export function addCounted(vector: TermVector, { terms }: CountedPassage): void {
+  visitVector(terms, (term, times) => vector.set(term, (vector.get(term) ?? 0) + times));
+}
