@@ -36,7 +36,6 @@ async function threaded({ on = sqlite, config = {}, flags = ['--no-jobs'] } = {}
     home,
     as,
     headersOf,
-    lines,
     async appender(name) {
       const { id } = (await as(name)('POST /v1/sessions', {})).body;
       return (body = LARGE) => as(name)(`POST /v1/sessions/${id}/messages`, body);
@@ -111,7 +110,7 @@ it('answers errors, streams, projects and MCP from threads, in the trace of the 
     config: { ...model.config, tracing: { endpoint: collector.url }, server: { projects } },
     flags: ['--threads', '2'],
   });
-  const { as, lineOf, lines, hold, appender } = server;
+  const { as, lineOf, hold, appender } = server;
   const http = as('ana');
   // A thread that starts later must still use the settings with which the server started.
   writeFileSync(join(server.home, 'config.yaml'), 'not: [valid');
@@ -150,7 +149,7 @@ it('answers errors, streams, projects and MCP from threads, in the trace of the 
   server.child.kill();
   await expect.poll(() => fetch(`${server.url}/healthz`).catch(() => 'down'), PATIENTLY).toBe('down');
   expect([(await finish()).status, await server.exited]).toEqual([201, 0]);
-  expect(lines().filter(({ cause }) => cause)).toEqual([]);
+  expect(server.stderr.filter((line) => /"cause"|Warning/.test(line))).toEqual([]);
   const fromThread = collector.requests.find(
     ({ body }) => body.includes(packet.body.id) && body.includes('build_packet'),
   );

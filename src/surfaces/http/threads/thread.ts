@@ -55,12 +55,13 @@ export class Thread {
     if (this.isRunning) this.call('cancel', [work]).catch(() => {});
   }
 
+  /** The thread is not terminated, so that it can finish what it is still sending, such as spans. */
   async close(): Promise<void> {
     if (!this.#running) return;
-    const { worker, exited } = this.#running;
-    await this.call('close', []).catch(() => {});
+    const { exited } = this.#running;
     this.#isClosing = true;
-    await Promise.all([worker.terminate(), exited]);
+    await this.call('close', []).catch(() => {});
+    await exited;
   }
 
   #start(): Running {

@@ -21,7 +21,6 @@ function open(): Promise<Service> {
 }
 
 parentPort?.on('message', async ({ id, method, args }: ToThread) => {
-  if (method === 'close' && !opening) return send({ id, result: undefined });
   try {
     const service = await open();
     const result = await Reflect.apply(service[method], service, args);
@@ -30,4 +29,5 @@ parentPort?.on('message', async ({ id, method, args }: ToThread) => {
     const { code, message } = toDocketError(error);
     send({ id, code, message });
   }
+  if (method === 'close') parentPort?.close();
 });
