@@ -1,7 +1,7 @@
 import { batches, countTerms, increment, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { cached, type FullTextDocument, rowsAmong, type Store, selectIn, type Tables, write } from '../store/index.ts';
-import { addCounted, countedAhead, termHasherOf } from './counted-ahead.ts';
+import { countedAhead, packWithCounted, termHasherOf } from './counted-ahead.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
 import { dropVectors } from './vectors.ts';
@@ -48,7 +48,6 @@ export class Collection {
       const counts = countTerms(counted ? labels : `${labels}\n${text.slice(start, stop)}`);
       const vector: TermVector = new Map(scopes.map((scope) => [this.scopeHash(scope), 0]));
       for (const [term, count] of counts) vector.set(this.hashOf(term), count);
-      if (counted) addCounted(vector, counted);
       const length = sum(counts.values(), Number) + (counted?.length ?? 0);
       return {
         profile: this.view.profile,
@@ -57,7 +56,7 @@ export class Collection {
         start,
         stop,
         length,
-        terms: packVector(vector),
+        terms: counted ? packWithCounted(vector, counted) : packVector(vector),
       };
     });
   }

@@ -32,7 +32,14 @@ export function countAhead(kit: ProfileKit, collection: string, texts: readonly 
 export const countedAhead = (kit: ProfileKit, collection: string, text: string): CountedPassage[] | undefined =>
   counted.get(kit)?.get(collection)?.get(text);
 
-/** Adds a passage's terms to `vector`, which holds those of its scopes and labels. */
-export function addCounted(vector: TermVector, { terms }: CountedPassage): void {
-  visitVector(terms, (term, times) => vector.set(term, (vector.get(term) ?? 0) + times));
+/** Packs `labelled`, which holds a passage's scopes and labels, together with the terms that were counted ahead. */
+export function packWithCounted(labelled: TermVector, { terms }: CountedPassage): Buffer {
+  const others = Buffer.allocUnsafe(terms.length);
+  let end = 0;
+  visitVector(terms, (term, times) => {
+    const inLabels = labelled.get(term);
+    if (inLabels === undefined) end = others.writeUInt8(times, others.writeDoubleLE(term, end));
+    else labelled.set(term, inLabels + times);
+  });
+  return Buffer.concat([packVector(labelled), others.subarray(0, end)]);
 }

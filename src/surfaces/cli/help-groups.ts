@@ -13,7 +13,7 @@ const GROUPS = {
 
 const ORDER = Object.values(GROUPS).join(' ').split(' ');
 
-const placeOf = (command: Command): number => (ORDER.indexOf(command.name()) + 1 || ORDER.length + 1);
+const placeOf = (command: Command): number => ORDER.indexOf(command.name()) + 1 || ORDER.length + 1;
 
 /** Groups the program's commands in its help. Subcommands stay in the order in which they were defined. */
 export function groupCommands(program: Command): void {

@@ -2,7 +2,6 @@ import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addAgentCommands } from './commands/agents.ts';
 import { addCompletionCommand } from './commands/completion.ts';
-import { groupCommands } from './help-groups.ts';
 import { addContextCommands } from './commands/context.ts';
 import { examples } from './commands/define.ts';
 import { addDocumentCommands } from './commands/documents.ts';
@@ -21,6 +20,7 @@ import { addRunCommands } from './commands/runs.ts';
 import { addSemanticCommands } from './commands/semantic.ts';
 import { addServerCommands } from './commands/servers.ts';
 import { addSessionCommands } from './commands/sessions.ts';
+import { groupCommands } from './help-groups.ts';
 
 // Nothing here or in commands/ imports the library, so that --help answers at once.
 export function createProgram(asJson: boolean): Command {

@@ -26,12 +26,16 @@ function completionsOf(program: Command, words: readonly string[]): string[] {
   for (const word of words.slice(0, -1)) {
     const inner = command.commands.find((one) => [one.name(), ...one.aliases()].includes(word));
     if (awaitingValue) awaitingValue = undefined;
-    else if (word.startsWith('-')) awaitingValue = options.find((one) => one.required && [one.long, one.short].includes(word));
+    else if (word.startsWith('-'))
+      awaitingValue = options.find((one) => one.required && [one.long, one.short].includes(word));
     else if (inner) [command, options] = [inner, [...options, ...inner.options]];
     else argumentCount++;
   }
   const flags = ['--help', ...options.flatMap(({ long, hidden }) => (long && !hidden ? long : []))];
-  const names = [...command.commands.map((one) => one.name()), ...(command.registeredArguments[argumentCount]?.argChoices ?? [])];
+  const names = [
+    ...command.commands.map((one) => one.name()),
+    ...(command.registeredArguments[argumentCount]?.argChoices ?? []),
+  ];
   const offered = awaitingValue ? (awaitingValue.argChoices ?? []) : partial.startsWith('-') ? flags : names;
   return offered.filter((word) => word.startsWith(partial));
 }
