@@ -28,6 +28,7 @@ export type {
   PacketItem,
   PacketSummary,
   Part,
+  ProfileSpending,
   Receipt,
   Source,
   SourceRequest,
@@ -41,6 +42,7 @@ export { type Docket, type DocketClient, openDocket } from './docket.ts';
 export type {
   AddedDocument,
   DocumentFolder,
+  DocumentHistory,
   DocumentInput,
   DocumentMatch,
   DocumentPassage,
@@ -49,6 +51,7 @@ export type {
 } from './documents/index.ts';
 export type { EvalReport, EvalSuite, Evidence } from './evaluation/index.ts';
 export { evaluate, readEvalSuite, scorePacket } from './evaluation/index.ts';
+export type { ExportPlan } from './export/index.ts';
 export type { Action, Approval, Assessment, Decision, Grant, Pattern } from './guard/index.ts';
 export type { JobReceipt, JobStatus } from './jobs/index.ts';
 export type { Checkpoint, LedgerEntry, LedgerVerdict } from './ledger/index.ts';
@@ -57,6 +60,7 @@ export type {
   Erasable,
   Erasure,
   ErasureRecord,
+  Fact,
   Forgotten,
   Hold,
   Impact,
@@ -104,6 +108,7 @@ export type {
   Report,
   RunRecord,
   RunSummary,
+  SessionEvent,
   TestReport,
   Tool,
   ToolContext,

@@ -53,6 +53,8 @@ export interface Job {
   every: number;
   /** It falls due when its period turns, in UTC, and so for all profiles at once. */
   isAligned?: true;
+  /** What it does cannot be undone. */
+  erases?: true;
   /** The time from which it has work if the profile stays as it is, or Infinity for never. It falls due no earlier. */
   workAt(services: JobServices, profile: string): Promise<number>;
   run(services: JobServices, caller: Caller, dryRun: boolean): Promise<Outcome>;
@@ -151,7 +153,7 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
   );
   return {
     status: 'ran',
-    summary: `${plural(sessions, 'session')}, ${plural(items.length, 'item')} and ${plural(packets, 'packet')} to erase`,
+    summary: `${plural(sessions, 'session')}, ${plural(items.length, 'item')}, ${plural(packets, 'packet')} and ${plural(runs, 'run')} ${dryRun ? 'to erase' : 'erased'}`,
     items,
     isIdle: sessions + items.length + packets + runs === 0,
   };
@@ -163,6 +165,7 @@ const RETENTION: Job = {
   description: 'Erases what is past its retention period',
   every: DAY,
   isAligned: true,
+  erases: true,
   workAt: ({ ledger, config }, profile) =>
     ledger.read(profile, async (view) => ((await holdInForce(view)) ? NEVER : nextPastRetention(view, config))),
   run: retention,
@@ -179,7 +182,7 @@ const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) =>
   const problems = [...new Set(waiting.flatMap(({ problem }) => problem ?? []))];
   if (problems.length > 0)
     return { status: 'failed', summary: `${plural(waiting.length, 'earlier event')} still to send`, problems };
-  return { status: 'ran', summary: 'a checkpoint to send' };
+  return { status: 'ran', summary: dryRun ? 'a checkpoint to send' : 'a checkpoint queued for the webhook' };
 };
 
 export const LEARN: Job = {
@@ -193,7 +196,7 @@ export const LEARN: Job = {
     const { sessions, commits, problems } = await learnDueSessions(services, caller, dryRun);
     return {
       status: problems.length > 0 ? 'failed' : 'ran',
-      summary: `${plural(sessions, 'session')} to learn`,
+      summary: `${plural(sessions, 'session')} ${dryRun ? 'to learn' : 'read'}`,
       commits,
       problems,
     };

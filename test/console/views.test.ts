@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { button, describeInChromium, openConsole, see, seriousFindings, visit } from '../support/browser.ts';
+import { button, describeInChromium, goTo, openConsole, see, seriousFindings, visit } from '../support/browser.ts';
 import { githubToken } from '../support/credentials.ts';
 import { afterReading, gatewayTo } from '../support/gateway.ts';
 import { commit, remember, setBlock } from '../support/memory.ts';
@@ -8,7 +8,8 @@ import { scratch } from '../support/scratch.ts';
 import { startCommand } from '../support/server.ts';
 
 const LISTS = `/ /packets /packets/new /memory /memory/items /memory/commits /review /sessions /sessions/packs
-  /activity /activity/patterns /activity/jobs /activity/ledger`.split(/\s+/);
+  /activity /activity/patterns /activity/jobs /activity/ledger /memory/facts /documents /cost /admin /admin/grants /admin/export
+  /admin/erasure`.split(/\s+/);
 
 const LOOKS = [
   ['light', { width: 1280, height: 800 }],
@@ -16,7 +17,7 @@ const LOOKS = [
 ];
 
 async function openLoaded(page, path) {
-  await page.goto(path);
+  await goTo(page, path);
   await page.waitForFunction(() => document.querySelector('h1') && !document.querySelector('.loading'));
 }
 
@@ -30,7 +31,7 @@ describeInChromium('the views', () => {
     await see(page.getByText('flagged'));
     const idsAt = (path) =>
       page.evaluate(async (path) => (await (await fetch(path)).json()).items.map(({ id }) => id), `/v1${path}`);
-    const [packets, waiting, [, item], [applied], [session], packs, [run]] = await Promise.all(
+    const [packets, waiting, [, item], [applied], sessions, packs, [run], [handbook]] = await Promise.all(
       [
         '/packets',
         '/memory/commits?status=quarantined',
@@ -39,15 +40,20 @@ describeInChromium('the views', () => {
         '/sessions',
         '/context-packs',
         '/runs',
+        '/documents',
       ].map(idsAt),
     );
     const details = [
-      ...['items', 'left-out', 'redactions', 'text', 'calls', 'task'].map((tab) => `/packets/${packets[0]}?tab=${tab}`),
+      ...['items', 'related', 'left-out', 'redactions', 'text', 'calls', 'task'].map(
+        (tab) => `/packets/${packets[0]}?tab=${tab}`,
+      ),
       ...waiting.map((id) => `/review/commits/${id}`),
       `/packets/${packets[1]}/diff/${packets[0]}`,
       `/memory/items/${item}`,
       `/memory/commits/${applied}`,
-      `/sessions/${session}`,
+      `/sessions/${sessions[0]}`,
+      `/documents/${handbook}`,
+      `/sessions/${sessions[1]}/timeline`,
       `/sessions/packs/${packs[1]}/diff/${packs[0]}`,
       `/activity/runs/${run}`,
     ];
@@ -63,6 +69,16 @@ describeInChromium('the views', () => {
           .toBeLessThanOrEqual(viewport.width);
       }
     }
+    await openLoaded(page, `/sessions/${sessions[1]}/timeline`);
+    const steps = await page.locator('.steps').innerText();
+    for (const shown of [
+      /Prompt/,
+      /Changed\s+src\/payment.ts/,
+      /rated block\s+refused/,
+      /Secret masked/,
+      /folded into a digest/,
+    ])
+      expect.soft(steps).toMatch(shown);
     demo.child.kill();
     expect([await demo.exited, readdirSync(home), readdirSync(temporary)]).toEqual([0, [], []]);
   });
@@ -104,8 +120,8 @@ describeInChromium('the views', () => {
   });
 
   it('show a request that the gateway recorded as it was sent', async () => {
-    const { page, home } = await openConsole();
-    const { post } = await gatewayTo(['Done'], { home });
+    const { page, sameStore } = await openConsole();
+    const { post } = await gatewayTo(['Done'], sameStore);
     const { headers } = await post('/v1/chat/completions', afterReading('app.yaml', 'port: 80'));
     await page.goto(`/packets/${headers.get('docket-packet')}`);
     await see(page.getByText('tokens, as sent'));
@@ -117,8 +133,8 @@ describeInChromium('the views', () => {
     [false, 'Withheld from the model', 'Masked secrets'],
     [true, 'Sent in observe mode, and would be withheld', 'Secrets that went out in clear'],
   ])('tell what was kept from a model from what went out (observe: %s)', async (observe, files, secrets) => {
-    const { page, home } = await openConsole();
-    const { post } = await gatewayTo(['Done'], { home, config: { gateway: { observe } } });
+    const { page, sameStore } = await openConsole();
+    const { post } = await gatewayTo(['Done'], { ...sameStore, config: { gateway: { observe } } });
     const { headers } = await post('/v1/chat/completions', afterReading('.env', 'A=1', { user: githubToken() }));
     await page.goto(`/packets/${headers.get('docket-packet')}?tab=left-out`);
     await see(page.getByText(files));

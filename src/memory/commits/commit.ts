@@ -24,6 +24,7 @@ export const commitSummarySchema = z.object({
   message: z.string(),
   parentId: z.string().nullable().describe('The commit that was applied before it'),
   revertsId: z.string().nullable(),
+  rolledBackBy: z.string().optional().describe('The rollback that has undone it, unless that was undone in turn'),
   actor: z.string(),
   role: roleSchema,
   trust: trustSchema,
@@ -82,7 +83,7 @@ export async function latestCommit(view: View): Promise<CommitRow | undefined> {
   return (await runCached(view.db, 'latest commit', [view.profile], latest))[0];
 }
 
-export function summaryOf(row: CommitRow, message: string): CommitSummary {
+function summaryOf(row: CommitRow, message: string): CommitSummary {
   const { id, status, kind, actor, role, trust, changes } = row;
   const { flags }: Findings = JSON.parse(row.findings);
   return {
@@ -107,7 +108,20 @@ export function summaryOf(row: CommitRow, message: string): CommitSummary {
 
 export async function commitSummaries(view: View, rows: readonly CommitRow[]): Promise<CommitSummary[]> {
   const textOf = await view.payloads.get(rows.map(({ message_id }) => message_id));
-  return rows.map((row) => summaryOf(row, textOf(row.message_id)));
+  const rollbackOf = await rollbacksIn(view);
+  return rows.map((row) => ({ ...summaryOf(row, textOf(row.message_id)), ...rollbackOf(row.id) }));
+}
+
+/** Returns the function that says whether a commit stands rolled back, and by which. */
+async function rollbacksIn(view: View): Promise<(id: string) => { rolledBackBy?: string }> {
+  // The rest is done here, or SQLite may prefer the index of all applied commits.
+  const rollbacks = (await commitsOf(view).where('reverts_id', '>', '').execute())
+    .filter(({ status }) => status === 'committed')
+    .sort((a, b) => (b.decided_seq ?? 0) - (a.decided_seq ?? 0));
+  const undoneBy = new Map<string | null, string>();
+  // The newest comes first, so it is known by then whether a rollback was itself undone.
+  for (const { id, reverts_id } of rollbacks) if (!undoneBy.has(id)) undoneBy.set(reverts_id, id);
+  return (id) => (undoneBy.has(id) ? { rolledBackBy: undoneBy.get(id) } : {});
 }
 
 export async function commitOf(row: CommitRow, message: string, changes: readonly Change[]): Promise<Commit> {
@@ -131,7 +145,8 @@ export async function changesOf(view: View, commitId: string): Promise<(Change &
 
 export async function readCommit(view: View, row: CommitRow): Promise<Commit> {
   const textOf = await view.payloads.get([row.message_id]);
-  return commitOf(row, textOf(row.message_id), await changesOf(view, row.id));
+  const commit = await commitOf(row, textOf(row.message_id), await changesOf(view, row.id));
+  return { ...commit, ...(await rollbacksIn(view))(row.id) };
 }
 
 export const versionAfter = ({ version, before }: Change): number => version ?? (before?.version ?? 0) + 1;
