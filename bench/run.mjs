@@ -19,6 +19,7 @@ const NAMES = [
   'gateway',
   'agents',
   'load',
+  'stalls',
   'writes',
   'redact',
   'secrets',
