@@ -34,7 +34,8 @@ async function talk(session, questions) {
     console.log(`you: ${content}\nbot: ${result.text}`);
     if (receipt.folded?.turns) console.log(`     (folded up to turn ${receipt.folded.turns})`);
   }
-  const { status } = await agent.memory.learn(session);
+  // A weak model may invent facts. Docket refuses them, and the session can be learned later.
+  const { status } = await agent.memory.learn(session).catch(({ message }) => ({ status: message }));
   console.log(`     (learning: ${status})`);
 }
 

@@ -72,7 +72,14 @@ const profiles = operation({
   output: pageSchema(profileSchema),
   async handle({ ledger }, { key, profile }, { startingWith, limit, cursor }) {
     const rows = await ledger.store.read((db) => {
-      let query = db.selectFrom('ledger_heads').select(['profile', 'size', 'signed_at']).where('size', '>', 0);
+      // A profile whose head was removed is listed too, or verifying every profile would pass it over.
+      const headless = db
+        .selectFrom('profile_keys')
+        .leftJoin('ledger_heads', 'ledger_heads.profile', 'profile_keys.profile')
+        .select(['profile_keys.profile', sql.lit(0).as('size'), sql.lit(0).as('signed_at')])
+        .where('ledger_heads.profile', 'is', null);
+      const heads = db.selectFrom('ledger_heads').select(['profile', 'size', 'signed_at']).where('size', '>', 0);
+      let query = db.selectFrom(heads.unionAll(headless).as('profiles')).selectAll();
       for (const start of [key?.prefix, startingWith])
         if (start) query = query.where(sql<boolean>`substr(profile, 1, ${sql.lit([...start].length)}) = ${start}`);
       if (key?.prefix === null) query = query.where('profile', '=', profile);

@@ -46,6 +46,7 @@ const PROTECTION = {
   sign_outs: 'sealed',
   erasure_marks: 'sealed',
   spending: 'sealed',
+  holds: 'sealed',
 } as const satisfies Record<Exclude<keyof Tables, 'store_meta'>, string>;
 
 type ProfileTable = keyof typeof PROTECTION;

@@ -1,7 +1,8 @@
-// A legal hold has no table. It is in force from its entry on the ledger until an entry lifts it.
+// A legal hold is in force from its entry on the ledger until an entry lifts it. It has a sealed row meanwhile, so that
+// removing its entry from the database does not end it.
 import * as z from 'zod';
 import { DocketError, newId, shortId } from '../base/index.ts';
-import { type Journal, lastWipe, type View } from '../ledger/index.ts';
+import { type Journal, lastWipe, type View, verifiedRows } from '../ledger/index.ts';
 import { entriesOfType } from './entries.ts';
 
 const PLACED = 'hold.placed';
@@ -34,8 +35,8 @@ export async function holdsOf(view: View): Promise<Hold[]> {
   }));
 }
 
-export const holdInForce = async (view: View): Promise<Hold | undefined> =>
-  (await holdsOf(view)).find(({ liftedAt }) => liftedAt === null);
+export const holdInForce = async (view: View): Promise<Pick<Hold, 'id'> | undefined> =>
+  (await verifiedRows(view, 'holds')).sort((a, b) => b.seq - a.seq)[0];
 
 export async function assertNotHeld(view: View): Promise<void> {
   const hold = await holdInForce(view);
@@ -59,6 +60,7 @@ export async function placeHold(journal: Journal, reason: string): Promise<Hold>
   const payload = await journal.payloads.putOne(`${id} ${kit.redact(reason).text}`, nextSeq);
   const keyId = caller.key?.id ?? null;
   journal.append({ type: PLACED, subject: id, details: { keyId }, payload });
+  await journal.rows.insert('holds', [{ profile, id, seq: nextSeq }]);
   const placedAt = new Date(journal.now).toISOString();
   return { id, reason: kit.redact(reason).text, actor: caller.actor, keyId, placedAt, liftedAt: null };
 }
@@ -75,6 +77,7 @@ export async function liftHold(journal: Journal, prefix: string): Promise<{ hold
     throw new DocketError('forbidden', 'Only the operator, or the key that placed a hold, can lift it');
   if (hold.liftedAt) throw new DocketError('conflict', `Hold ${shortId(hold.id)} has been lifted already`);
   journal.append({ type: LIFTED, subject: hold.id });
+  await journal.rows.delete('holds', { id: hold.id });
   return {
     hold: { ...hold, liftedAt: new Date(journal.now).toISOString() },
     isLast: holds.every((one) => one === hold || one.liftedAt !== null),

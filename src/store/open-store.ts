@@ -82,7 +82,7 @@ function assertOwnKeys(meta: Meta, keys: Keys, dialect: Dialect): void {
 
 const wrongKeys = (problem: string, { location }: Dialect): DocketError =>
   new DocketError('storage_error', `${problem}, so the store at ${location} cannot be opened`, {
-    hint: "Put the store's current keys.json into the data folder, or start afresh with another --home.",
+    hint: "Put this store's keys.json into the data folder. A backup from before a rotation needs the keys.retired-….json of its time, renamed to keys.json.",
   });
 
 async function migrate(db: Database, dialect: Dialect, keys: Keys): Promise<void> {

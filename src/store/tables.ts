@@ -337,6 +337,8 @@ export interface Tables {
     shown_at: number | null;
     expires_at: number;
   };
+  /** The legal holds that are in force. */
+  holds: { profile: string; id: string; seq: number };
   passphrases: { profile: string; hash: string };
   runs: {
     profile: string;

@@ -52,6 +52,16 @@ describeOnBoth('a permission that was changed in the database', (on) => {
     expect(ran).toEqual([]);
   });
 
+  test('does not end a legal hold', async () => {
+    const { owner, sql } = await setUp({ on });
+    await owner.sessions.create({});
+    await owner.holds.place({ reason: 'Case 114' });
+    await sql("update ledger_entries set type = 'other' where type = 'hold.placed'");
+    await expect(owner.lineage.erase('profile', 'ana')).rejects.toMatchObject(failure('forbidden', 'legal hold'));
+    await sql('delete from holds');
+    await expect(owner.lineage.erase('profile', 'ana')).rejects.toMatchObject(failure('storage_error', 'holds'));
+  });
+
   test('does not let a passphrase be removed and set anew', async () => {
     const { owner, sql } = await setUp({ on });
     await owner.guard.setPassphrase(password());

@@ -10,7 +10,7 @@ import { contentsOf } from '../support/formats.mjs';
 import { fullProfile } from '../support/full-profile.ts';
 import { failure, found, remember } from '../support/memory.ts';
 import { folderWith, repositoryWith, scratch } from '../support/scratch.ts';
-import { clientOf, startCommand } from '../support/server.ts';
+import { clientOf, serving, startCommand } from '../support/server.ts';
 
 const envOf = ({ home, database }) => ({ DOCKET_HOME: home, ...(database && { DOCKET_DATABASE_URL: database }) });
 const rotate = (world, ...flags) =>
@@ -41,9 +41,10 @@ describeOnBoth('store rotate-keys', (on) => {
   });
 
   test('stops a process that still has the old keys from writing', async () => {
-    const world = await setUp({ on });
+    const world = await serving({ on });
     await remember(world.owner, 'Before');
     await rotate(world);
+    expect((await fetch(`${world.url}/readyz`)).status).toBe(503);
     const stale = failure('storage_error', 'rotated');
     await expect(remember(world.owner, 'After')).rejects.toMatchObject(stale);
     await expect(remember(world.docket.as({ profile: 'bo', role: 'owner' }), 'New')).rejects.toMatchObject(stale);

@@ -123,3 +123,18 @@ test('verifying a profile that does not exist says so', async () => {
   const { stdout, code } = await cliIn(folderWith({}))(['ledger', 'verify', '--profile', 'nobody']);
   expect([code, stdout]).toEqual([1, expect.stringContaining('no profile "nobody"')]);
 });
+
+test('neither verifying every profile nor an export passes over a damaged one', async () => {
+  const { docket, home, sql } = await setUp();
+  for (const profile of ['ana', 'bo']) await converse(docket.as({ profile, role: 'owner' }), [user('Hello')]);
+  const run = cliIn(folderWith({}), home);
+  await sql("delete from ledger_heads where profile = 'bo'");
+  const verified = await run(['ledger', 'verify', '--all-profiles']);
+  expect([verified.code > 0, verified.stderr]).toEqual([true, expect.stringContaining('"bo" was altered')]);
+  await sql("update messages set role = 'assistant'");
+  const exported = await run(['export', 'out', '--profile', 'ana']);
+  expect([exported.code > 0, exported.stderr]).toEqual([
+    true,
+    expect.stringContaining('may not be what Docket recorded'),
+  ]);
+});

@@ -27,6 +27,7 @@ export async function fullProfile(on, word = 'walrus') {
   await owner.memory.stage((await owner.memory.begin()).id, [note(`A ${word} draft`)]);
   await owner.documents.sync({ path: folderWith({ [`${word}.md`]: `# A ${word} heading\nA ${word} passage` }) });
   await owner.runner.ask(`A ${word} question`);
+  await owner.holds.place({ reason: `A ${word} case` });
   await owner.guard.setPassphrase(password());
   await owner.guard.grant({ scope: 'op:remote' });
   await agent.guard.authorize({ kind: 'shell', command: `frobnicate ${word}` }).catch(() => {});

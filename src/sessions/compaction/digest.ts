@@ -53,7 +53,7 @@ const LOOSE =
   /\b(?:only|can't|cannot|don't|do not|avoid|needs? to|ha(?:ve|s) to|prefer|under \d|without|important|i am|i'm)\b/i;
 /** A constraint that is quoted without its later correction would mislead, so corrections rank with firm constraints. */
 const CORRECTS =
-  /^\W*(?:actually|correction|on second thoughts?|no,? wait|sorry,? i meant)\b|\b(?:changed my mind|make (?:that|it) \d|scratch that|no longer|any ?more)\b|\b(?:raise|lower|stretch|increase|reduce|go up|go down)\b.{0,30}\bto \W?\d/i;
+  /^\W*(?:actually|correction|on second thoughts?|no,? wait|sorry,? i meant)\b|^\W*(?:sorry|oops|no|wait|rather|i meant?)\b.{0,40}\d|\b(?:changed my mind|make (?:that|it) \W?\d+|scratch that|no longer|any ?more)\b|\b(?:raise|lower|stretch|increase|reduce|go up|go down)\b.{0,30}\bto \W?\d/i;
 /** These only say how the talk is going, although they have the words of a constraint. */
 const CHATTER =
   /\b(?:don't|do not|can't|cannot) (?:\w+ly )?(?:know|understand|see|get it|remember|wait|believe)\b|\b(?:i am|i'm) (?:\w+ )?(?:sure|sorry|glad|curious|wondering|confused|back)\b/i;

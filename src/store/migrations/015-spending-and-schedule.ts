@@ -39,6 +39,12 @@ export const spendingAndSchedule: Migration = async (db, { textType }) => {
     .addPrimaryKeyConstraint('job_schedule_key', ['profile'])
     .execute();
 
+  await profileTable(db, 'holds')
+    .addColumn('id', textType, required)
+    .addColumn('seq', 'bigint', required)
+    .addPrimaryKeyConstraint('holds_key', ['profile', 'id'])
+    .execute();
+
   await createIndex(db, 'memory_commits', 'by_revert', ['reverts_id']);
   await createIndex(db, 'attachments', 'by_session', ['session_id']);
 

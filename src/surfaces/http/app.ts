@@ -1,7 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Context, Hono } from 'hono';
 import { serialize as serializeCookie } from 'hono/utils/cookie';
-import { sql } from 'kysely';
 import { SIGN_IN_LIFETIME } from '../../access/index.ts';
 import { assertRole, DocketError, groupBy, once, SECOND } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
@@ -45,7 +44,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
   on(
     'GET',
     '/readyz',
-    () => ledger.store.query((db) => sql`select 1`.execute(db)).then(() => json({ status: 'ready' })),
+    () => ledger.store.query((db) => ledger.keyring.assertCurrent(db)).then(() => json({ status: 'ready' })),
     { anyHost: true },
   );
   const document = once(() => openApiDocument(routes));
