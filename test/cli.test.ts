@@ -130,7 +130,7 @@ test('every command has examples and the common options in its help', async () =
       expect(stdout, command.join(' ')).toContain(text);
     const names =
       stdout
-        .split('Commands:')[1]
+        .split(/Commands:|Everyday:/)[1]
         ?.split('Examples:')[0]
         .match(/^ {2}[a-z-]+/gm) ?? [];
     commands.push(...names.map((name) => [...command, name.trim()]).filter((path) => path.at(-1) !== 'help'));
