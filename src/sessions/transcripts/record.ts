@@ -102,7 +102,8 @@ async function readNew(view: View, transcript: Transcript) {
   const withText = (entries: readonly Entry[]) => entries.filter(({ message }) => !isEmpty(message));
   if (!isLog(transcript)) {
     const { entries, title } = transcript;
-    const fresh = origin ? await unrecorded(view, origin, withText(entries), 0) : withText(entries);
+    // A plain list keeps its empty messages, since its author may refer to messages by their numbers.
+    const fresh = origin ? await unrecorded(view, origin, withText(entries), 0) : entries;
     return { entries, fresh, title, bookmark: undefined, version: 0, brokenLines: [], current };
   }
   const from = await readBookmark(view, transcript);

@@ -42,7 +42,7 @@ async function importNamed(
   const sessions = await importTranscripts(services, caller, transcripts, fields, live);
   if (sessions.length > 0) return sessions;
   throw new DocketError('invalid_input', `${name} holds no messages`, {
-    hint: 'Empty messages are not imported, and neither are those of a session that was erased.',
+    hint: "An agent's empty messages are not imported, and neither are those of a session that was erased.",
   });
 }
 
