@@ -37,10 +37,13 @@ function compile({ sql, values }: Statement): CompiledQuery {
 const run = async (connection: Database, statement: Statement): Promise<object[]> =>
   (await connection.executeQuery<object>(compile(statement))).rows;
 
-const STORE_LOCK = lockOf('store');
+/** Advisory locks belong to a whole database, so each is tied to its schema. Stores in other schemas then never wait for it. */
+const IN_SCHEMA = '# hashtext(current_schema())::bigint';
+const STORE_LOCK = `${lockOf('store')} ${IN_SCHEMA}`;
+const PROFILE_LOCK = `$1::bigint ${IN_SCHEMA}`;
 
-const TRY_LOCKS = `${WRITE_LIMITS}, case when pg_try_advisory_xact_lock_shared(${STORE_LOCK}) then pg_try_advisory_xact_lock($1) end as taken`;
-const TAKE_LOCKS = `select pg_advisory_xact_lock_shared(${STORE_LOCK}), pg_advisory_xact_lock($1)`;
+const TRY_LOCKS = `${WRITE_LIMITS}, case when pg_try_advisory_xact_lock_shared(${STORE_LOCK}) then pg_try_advisory_xact_lock(${PROFILE_LOCK}) end as taken`;
+const TAKE_LOCKS = `select pg_advisory_xact_lock_shared(${STORE_LOCK}), pg_advisory_xact_lock(${PROFILE_LOCK})`;
 const PATIENCE = `select (extract(epoch from current_setting('lock_timeout')::interval) * 1000)::bigint as patience`;
 
 export function postgresDialect(url: string): Dialect {

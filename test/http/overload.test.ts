@@ -78,7 +78,6 @@ describe.skipIf(!POSTGRES_URL)('a frozen replica', () => {
       on: postgres,
       config: { server: { maxWaiting: 15 } },
     });
-    // Locks are by name across the schemas of one database, so these names must be this test's own.
     const prefix = randomUUID();
     const key = await keyFor('owner', { prefix });
     const as = (name) => clientOf(url, key, { 'docket-profile': `${prefix}${name}` });

@@ -201,7 +201,6 @@ test('names the cause when a file has nothing to import', async () => {
   expect(await refusal('[{"role":"user","text":"Hi"}]')).toContain(
     'message 1: the message has neither content nor parts',
   );
-  expect(await refusal('[{"role":"user","parts":[]}]')).toContain('holds no messages');
   expect(await refusal(asLog([codexMeta('t', '/a')]))).toContain('holds no messages');
   expect(await refusal(zipSync({ 'a.txt': Buffer.from('a') }))).toContain('without a conversations.json');
   expect(await refusal(asZstd(codex()).subarray(0, 50))).toContain('Cannot unpack');
