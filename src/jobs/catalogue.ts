@@ -42,7 +42,7 @@ export interface Outcome {
   items?: string[];
   commits?: string[];
   problems?: string[];
-  /** It found nothing to do. A run that nobody asked for then leaves no receipt. */
+  /** The job found nothing to do. A run that nobody asked for then leaves no receipt. */
   isIdle?: boolean;
 }
 
@@ -51,7 +51,7 @@ export interface Job {
   description: string;
   /** In milliseconds. */
   every: number;
-  /** It falls due when its period turns, in UTC, and so for all profiles at once. */
+  /** The job falls due for all profiles at once, at the start of each period in UTC. */
   isAligned?: true;
   /** What it does cannot be undone. */
   erases?: true;
@@ -159,7 +159,7 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
   };
 };
 
-/** It is aligned, because a scrub costs as much for one profile's erasures as for those of all. */
+/** Retention runs for all profiles at once, because clearing the files costs as much after one erasure as after many. */
 const RETENTION: Job = {
   name: 'retention',
   description: 'Erases what is past its retention period',

@@ -37,7 +37,7 @@ export interface Prepared {
   stays: boolean;
   /** The files among its sources that its tool calls wrote or deleted. */
   changedFiles?: readonly string[] | undefined;
-  /** It stands for a message that was erased and sent again. */
+  /** Marks the placeholder for a message that was erased and then sent again. */
   isTombstone?: boolean | undefined;
 }
 
@@ -96,7 +96,7 @@ export async function repeatsUnanswered(
   return unanswered?.content === question.content;
 }
 
-/** Those that are not `indexed` are never recalled. `unrecalled.ts` lets people search them. */
+/** Stores messages. Without `indexed`, no packet recalls them, but people can search them through `unrecalled.ts`. */
 export async function storeMessages(
   journal: Journal,
   session: SessionRow,

@@ -37,7 +37,7 @@ export type MessageInput = z.input<typeof messageInputSchema>;
 export interface NewMessage extends z.output<typeof messageInputSchema> {
   /** A result of one of Docket's own tools that holds nothing external. No caller can state it. */
   isTrusted?: boolean;
-  /** It stands for a message that was erased and sent again. No caller can state it. */
+  /** Marks the placeholder for a message that was erased and then sent again. Only Docket sets this field. */
   isTombstone?: boolean;
   /** The files among its sources that its tool calls wrote or deleted. */
   changedFiles?: readonly string[] | undefined;

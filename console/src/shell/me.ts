@@ -7,9 +7,9 @@ export const MeContext = createContext<Me | undefined>(undefined);
 const abilitiesOf = ({ role }: Me) => ({
   isOwner: role === 'owner',
   canWrite: role !== 'auditor',
-  /** It may read calls, runs, approvals, figures and the ledger. */
+  /** The signed-in key may read calls, runs, approvals, figures and the ledger. */
   canInspect: role !== 'agent',
-  /** It may run jobs, edit blocks and add documents. */
+  /** The signed-in key may run jobs, edit blocks and add documents. */
   canManage: role === 'owner' || role === 'system',
   canSeeAdministration: role === 'owner' || role === 'auditor',
 });

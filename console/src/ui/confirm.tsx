@@ -32,7 +32,7 @@ interface PlanProps<Plan> extends Props {
   children(plan: Plan): ReactNode;
 }
 
-/** As `Confirm`, where only the server knows what would happen. The plan is made once, so that it cannot change under a click. */
+/** Asks for confirmation of a plan that the server makes. The plan is fetched once, so that it cannot change just before a click. */
 export function ConfirmPlan<Plan>({ plan, isEmpty, children, ...props }: PlanProps<Plan>) {
   const { data, error, refetch } = useQuery({ queryKey: [PLAN, useId()], queryFn: plan, gcTime: 0 });
   return (

@@ -19,7 +19,7 @@ export function useKept<Value>(name: string): [Value | undefined, (value: Value 
   return [useSyncExternalStore(subscribe, () => values.get(name) as Value | undefined), set];
 }
 
-/** As `useKept`, for work that a reload would lose. The browser then asks first. */
+/** Keeps unsaved work between views, and makes the browser ask before a reload would lose it. */
 export const useUnsaved = <Value>(name: string) => useKept<Value>(`unsaved ${name}`);
 
 export const isUnsaved = (name: string): boolean => values.has(`unsaved ${name}`);

@@ -10,7 +10,7 @@ export interface SpanStart {
   name: string;
   kind?: 'CLIENT' | 'SERVER';
   attributes: Api.Attributes;
-  /** Its children wait for its end, and then get its packet's id, which did not exist while they ran. */
+  /** The span's children are held until it ends, so that they get the packet's id, which did not exist while they ran. */
   sharesPacketId?: boolean;
 }
 

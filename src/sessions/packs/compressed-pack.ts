@@ -12,7 +12,7 @@ const compress = (text: string): Buffer => Buffer.from(gzipSync(text, { level: 1
 export class CompressedList<Entry> {
   readonly pages: Buffer[] = [];
   length = 0;
-  /** Its size as JSON. */
+  /** The size of the pack's JSON before compression. */
   bytes = 0;
 
   add(entries: readonly Entry[]): void {
