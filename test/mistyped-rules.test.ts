@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { diagnose } from '../src/workflows/index.ts';
+import { diagnose } from '../src/setup/index.ts';
 import { pathsOf, setUp } from './support/docket.ts';
 import { failure } from './support/memory.ts';
 import { folderWith, repositoryWith, writeFiles } from './support/scratch.ts';

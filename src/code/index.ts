@@ -1,5 +1,4 @@
 export { codeSource } from './code-source.ts';
-export * from './editing/index.ts';
 export { git } from './files/git.ts';
 export { findIdleRules } from './files/idle-rules.ts';
 export { leftOut } from './files/left-out.ts';
@@ -20,7 +19,7 @@ export { SentLines } from './navigation/sent-lines.ts';
 export { type Nearby, withNearbyFiles } from './nearby-files.ts';
 export { projectOpener } from './open-project.ts';
 export { openProjectFiles } from './open-project-files.ts';
-export { languageOf } from './outline/languages.ts';
+export { grammarOf, languageOf } from './outline/languages.ts';
 export { markdownHeadings } from './outline/sections.ts';
 export type { BarredFile, FileScope, ProjectFiles } from './project-files.ts';
 export { roleOf } from './ranking/file-role.ts';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { diffLines, formatHunks } from '../base/index.ts';
-import { type EditableFile, newEditable, type ProjectFiles, readEditable, writeEditable } from '../code/index.ts';
+import type { ProjectFiles } from '../code/index.ts';
+import { type EditableFile, newEditable, readEditable, writeEditable } from '../editing/index.ts';
 import type { Prepared } from './tools/tool.ts';
 
 export interface OpenFile extends EditableFile {

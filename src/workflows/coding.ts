@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { DocketError, firstLine, nameSchema, trustSchema } from '../base/index.ts';
-import { afterPreamble, commentLine, isSameLanguage } from '../code/index.ts';
 import { linkReplies, type TaskFields, taskTextSchema } from '../context/index.ts';
+import { afterPreamble, commentLine, isSameLanguage } from '../editing/index.ts';
 import { assess, assessmentSchema } from '../guard/index.ts';
 import { type CodeBlock, codeIn, jsonIn, unusable, wholeText } from '../models/index.ts';
 import { appendMessages, sessionRow, sourcesOf } from '../sessions/index.ts';

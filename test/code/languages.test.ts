@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { syntaxProblem } from '../../src/code/editing/edits/syntax-problem.ts';
 import { SourceFile } from '../../src/code/index.ts';
+import { syntaxProblem } from '../../src/editing/edits/syntax-problem.ts';
 
 const outline = async (path, text) =>
   (await new SourceFile(path, text).symbols()).map(

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { diagnose } from '../../src/workflows/index.ts';
+import { diagnose } from '../../src/setup/index.ts';
 import { cliIn, setUp } from '../support/docket.ts';
 import { loopback } from '../support/loopback.ts';
 import { scriptedModel } from '../support/model.ts';

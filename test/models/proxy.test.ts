@@ -3,7 +3,7 @@ import { Agent, getGlobalDispatcher, ProxyAgent, setGlobalDispatcher } from 'und
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { proxyFor } from '../../src/base/index.ts';
 import { download } from '../../src/models/semantic/local/model-files.ts';
-import { diagnose } from '../../src/workflows/index.ts';
+import { diagnose } from '../../src/setup/index.ts';
 import { password } from '../support/credentials.ts';
 import { bytesUnder, setUp } from '../support/docket.ts';
 import { loopback } from '../support/loopback.ts';

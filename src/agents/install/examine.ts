@@ -1,5 +1,5 @@
 import { toDocketError } from '../../base/index.ts';
-import type { Check } from '../../workflows/index.ts';
+import type { Check } from '../../setup/index.ts';
 import type { CodingAgent, InstallTarget, Scope } from '../agent.ts';
 import { CODING_AGENTS } from '../formats/index.ts';
 import { isInstalled, planEdits } from './install.ts';

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { DocketError, diffLines, formatHunks, groupBy } from '../../base/index.ts';
-import { type EditableFile, git, newEditable, readEditable, writeEditable } from '../../code/index.ts';
+import { git } from '../../code/index.ts';
+import { type EditableFile, newEditable, readEditable, writeEditable } from '../../editing/index.ts';
 import { redact } from '../../redact/index.ts';
 import type { CodingAgent, FilePart, InstallTarget } from '../agent.ts';
 import type { FileChange, Installation } from './installation.ts';

@@ -1,5 +1,5 @@
 import { type Config, diffLines, formatHunks, loadConfig } from '../../base/index.ts';
-import { createConfig } from '../../workflows/index.ts';
+import { createConfig } from '../../setup/index.ts';
 import type { Installation } from './installation.ts';
 
 const REVIEWS: Record<Config['memory']['review'], string> = {

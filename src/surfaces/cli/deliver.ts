@@ -1,7 +1,8 @@
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { DocketError, messageOf } from '../../base/index.ts';
-import { realPathOf, replaceFile } from '../../code/index.ts';
+import { realPathOf } from '../../code/index.ts';
+import { replaceFile } from '../../editing/index.ts';
 import { tell } from './output.ts';
 
 export interface DeliveryOptions {

@@ -1,14 +1,13 @@
 import { firstLine, resolveModel } from '../../base/index.ts';
+import { type ProjectFiles, SourceFile } from '../../code/index.ts';
 import {
   addDocs,
   canDocument,
   cleanDoc,
   findUndocumented,
   type NewDoc,
-  type ProjectFiles,
-  SourceFile,
   type Undocumented,
-} from '../../code/index.ts';
+} from '../../editing/index.ts';
 import { wholeText } from '../../models/index.ts';
 import { type OpenFile, openFile, prepareWrite } from '../changes.ts';
 import type { Run } from '../run.ts';

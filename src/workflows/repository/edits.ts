@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import * as z from 'zod';
 import { DocketError, groupBy } from '../../base/index.ts';
-import { applyEdits, EDIT_FORMAT, leftOut, type ProjectFiles, parseEdits, syntaxProblem } from '../../code/index.ts';
+import { leftOut, type ProjectFiles } from '../../code/index.ts';
 import { type Packet, shownPathOf, type TaskFields } from '../../context/index.ts';
+import { applyEdits, EDIT_FORMAT, parseEdits, syntaxProblem } from '../../editing/index.ts';
 import { unusable, wholeText } from '../../models/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from '../ask.ts';
 import { type OpenFile, openFile, prepareWrite, type Write } from '../changes.ts';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DocketError, firstLine } from '../../base/index.ts';
-import { cleanDoc, languageOf, mendHeader, needsSummary, roleOf, SourceFile } from '../../code/index.ts';
+import { languageOf, roleOf, SourceFile } from '../../code/index.ts';
+import { cleanDoc, mendHeader, needsSummary } from '../../editing/index.ts';
 import { unusable, wholeText } from '../../models/index.ts';
 import { type OpenFile, openFile, prepareWrite } from '../changes.ts';
 import type { Run } from '../run.ts';

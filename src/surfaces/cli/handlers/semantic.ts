@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { plural } from '../../../base/index.ts';
-import { turnSemanticOff, turnSemanticOn } from '../../../workflows/index.ts';
+import { turnSemanticOff, turnSemanticOn } from '../../../setup/index.ts';
 import { placeOf } from '../client.ts';
 import { type GlobalOptions, print, tell } from '../output.ts';
 

@@ -12,7 +12,7 @@ import {
   whyRemote,
 } from '../../../base/index.ts';
 import { askOllamaAbout, type Endpoint, listServedModels } from '../../../models/index.ts';
-import { addModel, diagnose } from '../../../workflows/index.ts';
+import { addModel, diagnose } from '../../../setup/index.ts';
 import { placeOf } from '../client.ts';
 import { askLine, hasTerminal } from '../confirm.ts';
 import { type GlobalOptions, print, table, tell } from '../output.ts';

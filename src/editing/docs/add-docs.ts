@@ -1,4 +1,4 @@
-import { DocketError } from '../../../base/index.ts';
+import { DocketError } from '../../base/index.ts';
 import { readTree } from '../parsing.ts';
 import type { Convention, Site, Undocumented } from './convention.ts';
 import { conventionOf, unparsable } from './find-undocumented.ts';

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { folderWith, scratch } from '../../../../test/support/scratch.ts';
+import { folderWith, scratch } from '../../../test/support/scratch.ts';
 import { newEditable, readEditable, writeEditable } from './editable-file.ts';
 
 const fileWith = (content) => join(folderWith({ 'a.txt': content }), 'a.txt');

@@ -1,4 +1,4 @@
-import { configSchema, type ModelConfig, resolveFolders, validate } from '../../base/index.ts';
+import { configSchema, type ModelConfig, resolveFolders, validate } from '../base/index.ts';
 import { editConfig } from './edit-config.ts';
 
 /** Adds a model and makes it the default. Gives the path of config.yaml. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { githubToken, password, privateKey } from '../../../../test/support/credentials.ts';
-import { createRedactor, redact } from '../../../redact/index.ts';
+import { githubToken, password, privateKey } from '../../../test/support/credentials.ts';
+import { createRedactor, redact } from '../../redact/index.ts';
 import { applyEdits } from './apply-edits.ts';
 import { EDIT_FORMAT, parseEdits } from './parse-edits.ts';
 import { restoreSecrets } from './restore-secrets.ts';

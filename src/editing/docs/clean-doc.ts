@@ -1,4 +1,4 @@
-import { DocketError } from '../../../base/index.ts';
+import { DocketError } from '../../base/index.ts';
 import { indexOfDefinition, looksLikeCode } from './code-lines.ts';
 import type { Undocumented } from './convention.ts';
 import { hazardIn } from './hazards.ts';

@@ -1,7 +1,7 @@
-import { type SyntaxNode, withSyntaxTree } from '../../base/index.ts';
-import { grammarOf } from '../outline/languages.ts';
+import { type SyntaxNode, withSyntaxTree } from '../base/index.ts';
+import { grammarOf } from '../code/index.ts';
 
-export { childrenOf, descendants, field, type SyntaxNode } from '../../base/index.ts';
+export { childrenOf, descendants, field, type SyntaxNode } from '../base/index.ts';
 
 /** Lends a file's tree to `read`. Gives undefined if no grammar is fit for editing it, or the parser gives up. */
 export async function readTree<Result>(

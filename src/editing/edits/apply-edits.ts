@@ -1,5 +1,5 @@
-import { DocketError } from '../../../base/index.ts';
-import type { Redactor } from '../../../redact/index.ts';
+import { DocketError } from '../../base/index.ts';
+import type { Redactor } from '../../redact/index.ts';
 import type { FileEdit } from './parse-edits.ts';
 import { restoreSecrets } from './restore-secrets.ts';
 

@@ -5,8 +5,8 @@ import {
   loadTokenCounter,
   type ModelConfig,
   whyRemote,
-} from '../../base/index.ts';
-import { askOllamaAbout, listServedModels, type OllamaModel } from '../../models/index.ts';
+} from '../base/index.ts';
+import { askOllamaAbout, listServedModels, type OllamaModel } from '../models/index.ts';
 import type { CheckResult } from './doctor.ts';
 
 const MOST_LISTED = 10;

@@ -1,5 +1,5 @@
-import { DocketError, groupBy } from '../../../base/index.ts';
-import { findPlaceholders, placeholderFor, type Redactor } from '../../../redact/index.ts';
+import { DocketError, groupBy } from '../../base/index.ts';
+import { findPlaceholders, placeholderFor, type Redactor } from '../../redact/index.ts';
 import { endOfLine, lineNumberAt, startOfLine } from '../offsets.ts';
 
 /** A placeholder in the text that the model saw or wrote. */

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { systemCodeOf } from '../../../base/index.ts';
+import { systemCodeOf } from '../../base/index.ts';
 
 /** Writes `bytes` durably to a temporary file beside `path`, for `publish` to move into place. */
 export function withStagedCopy(

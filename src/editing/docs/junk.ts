@@ -1,4 +1,4 @@
-import { groupBy, largest } from '../../../base/index.ts';
+import { groupBy, largest } from '../../base/index.ts';
 import { looksLikeCode } from './code-lines.ts';
 
 const MOST_CHARACTERS = 2500;

@@ -8,7 +8,7 @@ import {
   readBytes,
   requireText,
   systemCodeOf,
-} from '../../../base/index.ts';
+} from '../../base/index.ts';
 import { publishIfAbsent, withStagedCopy } from './atomic-write.ts';
 import { encodeExactly, roundTrips } from './encodings.ts';
 import { withLineEndingsOf } from './line-endings.ts';

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff/lib/diff/array.js';
-import { groupBy } from '../../../base/index.ts';
+import { groupBy } from '../../base/index.ts';
 
 // Diffing takes time in the square of the edits. Past this, lines are paired by their text alone.
 const MOST_EDITS = 3000;

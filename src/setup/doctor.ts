@@ -11,10 +11,10 @@ import {
   resolveFolders,
   resolveModel,
   toDocketError,
-} from '../../base/index.ts';
-import { findIdleRules } from '../../code/index.ts';
-import { verifyLedger } from '../../ledger/index.ts';
-import { openLedger } from '../../open-ledger.ts';
+} from '../base/index.ts';
+import { findIdleRules } from '../code/index.ts';
+import { verifyLedger } from '../ledger/index.ts';
+import { openLedger } from '../open-ledger.ts';
 import { examineModel } from './examine-model.ts';
 import { examineSemantic } from './semantic.ts';
 

@@ -1,5 +1,5 @@
-import { groupBy } from '../../../base/index.ts';
-import { grammarOf, languageOf } from '../../outline/languages.ts';
+import { groupBy } from '../../base/index.ts';
+import { grammarOf, languageOf } from '../../code/index.ts';
 import { indentAt, lineNumberAt } from '../offsets.ts';
 import { childrenOf, descendants, errorNodes, isComment, readTree, type SyntaxNode } from '../parsing.ts';
 import { jsonFault } from './json-fault.ts';

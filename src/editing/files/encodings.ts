@@ -1,4 +1,4 @@
-import { DocketError, decodeAs, detectEncoding, encodeAs } from '../../../base/index.ts';
+import { DocketError, decodeAs, detectEncoding, encodeAs } from '../../base/index.ts';
 import { lineNumberAt } from '../offsets.ts';
 
 const CONVERT_HINT = 'Convert the file to UTF-8 first.';

@@ -1,4 +1,4 @@
-import { DocketError } from '../../../base/index.ts';
+import { DocketError } from '../../base/index.ts';
 
 export interface FileEdit {
   /** As the model wrote it: it may lead anywhere. */

@@ -7,7 +7,7 @@ import {
   messageOf,
   newId,
   readTextFile,
-} from '../../base/index.ts';
+} from '../base/index.ts';
 
 export type Setting = [section: string, key: string, value: unknown];
 

@@ -6,14 +6,14 @@ import {
   loadConfig,
   type Peer,
   resolveFolders,
-} from '../../base/index.ts';
-import { DOCUMENT_PASSAGES } from '../../documents/index.ts';
-import type { Ledger } from '../../ledger/index.ts';
-import { LIVE_ITEMS } from '../../memory/index.ts';
-import { localModelsOf, needsDownload, semanticModels } from '../../models/index.ts';
-import { openLedger } from '../../open-ledger.ts';
-import { embedMissing, type SemanticModels } from '../../search/index.ts';
-import { SPOKEN_MESSAGES } from '../../sessions/index.ts';
+} from '../base/index.ts';
+import { DOCUMENT_PASSAGES } from '../documents/index.ts';
+import type { Ledger } from '../ledger/index.ts';
+import { LIVE_ITEMS } from '../memory/index.ts';
+import { localModelsOf, needsDownload, semanticModels } from '../models/index.ts';
+import { openLedger } from '../open-ledger.ts';
+import { embedMissing, type SemanticModels } from '../search/index.ts';
+import { SPOKEN_MESSAGES } from '../sessions/index.ts';
 import { editConfig, type Setting } from './edit-config.ts';
 import { installPeers } from './install-peers.ts';
 

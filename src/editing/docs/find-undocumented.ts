@@ -1,5 +1,5 @@
-import { DocketError } from '../../../base/index.ts';
-import { languageOf } from '../../outline/languages.ts';
+import { DocketError } from '../../base/index.ts';
+import { languageOf } from '../../code/index.ts';
 import { readTree } from '../parsing.ts';
 import type { Convention, Undocumented } from './convention.ts';
 import { go } from './languages/go.ts';

@@ -1,0 +1,4 @@
+export { addModel } from './add-model.ts';
+export { type Check, diagnose } from './doctor.ts';
+export { createConfig } from './edit-config.ts';
+export { turnSemanticOff, turnSemanticOn } from './semantic.ts';
