@@ -1,5 +1,6 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { fastSpread } from './scripts/fast-spread.ts';
 import { COPIED_GRAMMARS } from './src/base/parser-runtime.ts';
 import { packVocabulary } from './src/base/tokens/vocabulary.ts';
 
@@ -33,7 +34,7 @@ const processAsGlobal = {
   load: (id: string) => (id === '\0process.cjs' ? 'module.exports = process;' : undefined),
 };
 
-const shared = { platform: 'node', target: 'node20', fixedExtension: false, clean: false } as const;
+const shared = { platform: 'node', target: 'node20', fixedExtension: false, clean: false, plugins: fastSpread } as const;
 
 const commandBundle = (folder: string, entry: string): UserConfig => ({
   ...shared,
@@ -47,7 +48,7 @@ const commandBundle = (folder: string, entry: string): UserConfig => ({
     manualPureFunctions: ['makeRegex'],
   },
   define: { 'import.meta.url': 'module.url' },
-  plugins: [modelsAsString, processAsGlobal],
+  plugins: [modelsAsString, processAsGlobal, fastSpread],
   // V8 checks only a script's length, so the bytecode of an earlier main.cjs would go on loading the earlier chunks.
   hooks: { 'build:prepare': () => rmSync(`dist/${folder}`, { recursive: true, force: true }) },
   dts: false,
@@ -73,7 +74,7 @@ export default defineConfig([
       'assets/serve-worker': 'src/surfaces/http/threads/worker.ts',
     },
     dts: true,
-    plugins: [modelsAsString],
+    plugins: [modelsAsString, fastSpread],
     deps: { onlyBundle: ['gpt-tokenizer'] },
     outputOptions: { chunkFileNames: 'library/[name]-[hash].js' },
     hooks: { 'build:done': () => writeVocabulary().then(copyGrammars) },

@@ -2,6 +2,7 @@
 // statements that are issued in one turn of the event loop, and holds back those whose result nobody needs.
 import type { CompiledQuery, DatabaseConnection, QueryResult } from 'kysely';
 import type pg from 'pg';
+import { Batch, type BatchedStatement, isBatchable, type PreparedStatements } from './postgres-batch.ts';
 import { isDeferrable } from './statements.ts';
 
 /** A long write waits once it has held back this many statements, which keeps its memory flat. */
@@ -10,6 +11,7 @@ const MOST_DEFERRED = 64;
 /** The end of a read waits this many milliseconds for a statement to go with. */
 const LINGER = 5;
 
+const TRANSACTION_CONTROL = /^(?:begin[\w ]*|commit|rollback)$/;
 const WRITTEN_TABLE = /^(?:insert into|update|delete from) "?(\w+)/;
 
 type Result = QueryResult<never>;
@@ -25,7 +27,8 @@ interface Transaction {
 export class Pipeline implements DatabaseConnection {
   readonly client: pg.PoolClient;
   readonly #nameOf: (sql: string, parameters: number) => string | undefined;
-  #queue: (() => void)[] = [];
+  readonly #prepared: PreparedStatements = new Map();
+  #queue: BatchedStatement[] = [];
   #isScheduled = false;
   #transaction: Transaction | undefined;
 
@@ -103,20 +106,16 @@ export class Pipeline implements DatabaseConnection {
     return { rows: (await result).rows.map((row: object) => ({ ...row }) as never) };
   }
 
-  #enqueue(text: string, parameters: readonly unknown[]): Promise<Result> {
+  #enqueue(text: string, values: readonly unknown[]): Promise<Result> {
     const transaction = this.#transaction;
-    const query = { text, values: [...parameters], name: this.#nameOf(text, parameters.length) };
     return new Promise((resolve, reject) => {
-      this.#queue.push(() =>
-        this.client.query<never>(query as pg.QueryConfig, (error, results) => {
-          if (transaction) transaction.failure ??= error ?? undefined;
-          const failure = transaction?.failure ?? error;
-          if (failure) return reject(failure);
-          // A text of several statements has a result for each.
-          const { rows, rowCount } = [results].flat().at(-1) ?? results;
-          resolve({ rows, numAffectedRows: BigInt(rowCount ?? 0) });
-        }),
-      );
+      const settle: BatchedStatement['settle'] = (error, result) => {
+        if (transaction) transaction.failure ??= error;
+        const failure = transaction?.failure ?? error;
+        if (failure || !result) reject(failure);
+        else resolve(result);
+      };
+      this.#queue.push({ text, values, name: this.#nameOf(text, values.length), settle });
     });
   }
 
@@ -124,8 +123,31 @@ export class Pipeline implements DatabaseConnection {
     const queue = this.#queue;
     [this.#queue, this.#isScheduled] = [[], false];
     const { stream } = this.client.connection;
+    let batch: BatchedStatement[] = [];
+    const endBatch = () => {
+      if (batch.length > 0) this.client.query(new Batch(this.client, batch, this.#prepared));
+      batch = [];
+    };
     stream.cork();
-    for (const write of queue) write();
+    for (const statement of queue) {
+      const { text, values } = statement;
+      const canJoin = values.length > 0 ? values.every(isBatchable) : queue.length > 1 && TRANSACTION_CONTROL.test(text);
+      // A rollback starts a new batch, or the server would skip it after an error in the statements before it.
+      if (!canJoin || text === 'rollback') endBatch();
+      if (canJoin) batch.push(statement);
+      else this.#sendAlone(statement);
+    }
+    endBatch();
     stream.uncork();
+  }
+
+  /** A text without parameters may hold several statements, or one that cannot share a batch, such as `vacuum`. */
+  #sendAlone({ text, values, settle }: BatchedStatement): void {
+    this.client.query<never>({ text, values: [...values] }, (error, results) => {
+      if (error) return settle(error);
+      // A text of several statements has a result for each.
+      const { rows, rowCount } = [results].flat().at(-1) ?? results;
+      settle(undefined, { rows, numAffectedRows: BigInt(rowCount ?? 0) });
+    });
   }
 }
