@@ -34,7 +34,13 @@ const processAsGlobal = {
   load: (id: string) => (id === '\0process.cjs' ? 'module.exports = process;' : undefined),
 };
 
-const shared = { platform: 'node', target: 'node20', fixedExtension: false, clean: false, plugins: fastSpread } as const;
+const shared = {
+  platform: 'node',
+  target: 'node20',
+  fixedExtension: false,
+  clean: false,
+  plugins: fastSpread,
+} as const;
 
 const commandBundle = (folder: string, entry: string): UserConfig => ({
   ...shared,

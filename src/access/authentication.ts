@@ -1,4 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Caller, DocketError, HOUR, hmac, Lru, newId, sha256 } from '../base/index.ts';
 import { DAMAGE_HINT, type Ledger, readDigests, type View, verifiedRows } from '../ledger/index.ts';
@@ -15,6 +16,8 @@ interface Credentials {
   keys: Map<string, KeyRow>;
   signOuts: Set<string>;
 }
+
+type Lookup = [row: KeyRow | undefined, digests: string | undefined];
 
 type Request = Pick<Caller, 'requestId' | 'surface' | 'metadata'>;
 
@@ -47,6 +50,7 @@ export class Authenticator {
   readonly #verified = new Lru<Credentials>(CACHED_ROWS);
   /** Knowing a key's profile lets one round trip read both the key and that profile's head. */
   readonly #profileOfKey = new Lru<string>(CACHED_ROWS);
+  readonly #lookups = new Map<string, { isWaiting: boolean; result: Promise<Lookup> }>();
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
@@ -107,11 +111,8 @@ export class Authenticator {
   }
 
   async #activeKey(id: string, isProven: (row: KeyRow) => boolean): Promise<{ row: KeyRow; signOuts: Set<string> }> {
-    const { store, clock } = this.#ledger;
-    const profile = this.#profileOfKey.get(id);
-    const [stored, digests] = await store.query((db) =>
-      Promise.all([findKey(db, id, profile), profile === undefined ? undefined : this.#digestsOf(db, profile)]),
-    );
+    const { clock } = this.#ledger;
+    const [stored, digests] = await this.#lookUp(id);
     if (!stored || !isProven(stored)) throw unauthorized('The key is unknown');
     const { keys, signOuts } = await this.#credentialsWith(stored, digests);
     const row = keys.get(id);
@@ -119,6 +120,26 @@ export class Authenticator {
     const { status } = describeKey(row, clock());
     if (status !== 'active') throw unauthorized(`The key is ${status}`);
     return { row, signOuts };
+  }
+
+  /**
+   * Reads a key's row and its profile's digests. Requests that bring the same key share a lookup, but only one that has not
+   * begun yet, so each request still sees every revocation from before it arrived.
+   */
+  #lookUp(id: string): Promise<Lookup> {
+    const known = this.#lookups.get(id);
+    if (known?.isWaiting) return known.result;
+    const read = (db: View['db']): Promise<Lookup> => {
+      lookup.isWaiting = false;
+      const profile = this.#profileOfKey.get(id);
+      return Promise.all([findKey(db, id, profile), profile === undefined ? undefined : this.#digestsOf(db, profile)]);
+    };
+    const result = nextTurn()
+      .then(() => this.#ledger.store.query(read))
+      .finally(() => this.#lookups.get(id) === lookup && this.#lookups.delete(id));
+    const lookup = { isWaiting: true, result };
+    this.#lookups.set(id, lookup);
+    return result;
   }
 
   /** A profile's keys are read and checked again only if their digests have moved, or if this row is not the one checked. */

@@ -1,6 +1,6 @@
 /** Finds what the user has asked an agent to forget, which recall must pass over. */
 import type { View } from '../ledger/index.ts';
-import { selectIn } from '../store/index.ts';
+import { rowsAmong } from '../store/index.ts';
 import { ownWords } from './user-words.ts';
 
 const FORGET = /\b(?:forget|stop remembering|(?:don't|do not) (?:remember|keep|store)|unlearn)\b/i;
@@ -21,25 +21,12 @@ export const requestsToForget = (text: string): string[] =>
 
 /** Gives those of the ids, of messages or of superseded items, that a request to forget hides. */
 export async function hiddenAmong(view: View, ids: readonly string[]): Promise<Set<string>> {
-  const { db, profile } = view;
   if (ids.length === 0) return new Set();
-  const rows = await db
-    .selectFrom('memory_revisions')
-    .select(['target', 'from_seq', 'live'])
-    .where('profile', '=', profile)
-    .where('standing', '=', 'forgets')
-    .execute();
+  const rows = await rowsAmong(view, 'memory_revisions', 'standing', ['forgets'], 'target, from_seq, live');
   const requests = rows.filter(({ live }) => live !== null);
   if (requests.length === 0) return new Set();
   const targets = new Set(requests.map(({ target }) => target));
-  const links = await selectIn(ids, (batch) =>
-    db
-      .selectFrom('memory_sources')
-      .select(['source', 'target'])
-      .where('profile', '=', profile)
-      .where('source', 'in', batch)
-      .execute(),
-  );
+  const links = await rowsAmong(view, 'memory_sources', 'source', ids, 'source, target');
   const hidden = new Set(links.filter(({ target }) => targets.has(target)).map(({ source }) => source));
   for (const { from_seq } of requests) for (const id of await restOfTurn(view, from_seq ?? 0)) hidden.add(id);
   return hidden;

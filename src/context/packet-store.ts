@@ -73,7 +73,10 @@ export async function recordPacket(
     ...(continues ? { continues } : {}),
   };
   const json = JSON.stringify(manifest);
-  const payload = await payloads.putOne(json, seq);
+  const payload = await payloads.putManifest(json, seq, [
+    manifest.task.summary,
+    ...manifest.parts.map(({ body }) => body),
+  ]);
 
   const { taskType, privacy, trust, tokens } = draft;
   const { redactions } = draft.policy;

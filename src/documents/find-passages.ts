@@ -55,8 +55,9 @@ export async function findPassages(
 ): Promise<Found[]> {
   const own = use.caller.profile;
   const profiles: string[] = [];
+  // Only the embedder is worth a round trip to avoid. A search by words ends after its first statement if there is nothing.
   for (const profile of [own, ...inheritedBy(own, config)])
-    if (await ledger.readTogether(profile, hasDocuments)) profiles.push(profile);
+    if (!semantic || (await ledger.readTogether(profile, hasDocuments))) profiles.push(profile);
   if (profiles.length === 0) return [];
   const question = withoutEverydayWords(await readQuestion(text, { now: ledger.clock(), zone: 'UTC' }));
   if (question.subject.length === 0) return [];

@@ -16,7 +16,7 @@ import type { RowCheck } from './index-rows.ts';
 import { type Journal, type KnownTemplates, OpenJournal, type TemplateIds } from './journal.ts';
 import { Keyring, type ProfileKeys } from './keyring.ts';
 import type { Frontier } from './merkle.ts';
-import { Payloads } from './payloads.ts';
+import { PayloadLookups, Payloads } from './payloads.ts';
 import { kitPreparedFor } from './prepared-kit.ts';
 import { makeKit, type ProfileKit } from './profiles.ts';
 import { RowDigests } from './row-digests.ts';
@@ -138,8 +138,10 @@ export class Ledger {
     if (isLarge) ahead.prepare?.(kit);
     const { texts = [], reads } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
+    let lookups: PayloadLookups | undefined;
     const readAhead = (db: Database) => {
-      const view = this.#view(db, kit);
+      lookups = new PayloadLookups();
+      const view = this.#view(db, kit, undefined, lookups);
       now = view.now;
       // A read that fails here fails again in the write, where its error has a meaning.
       return Promise.allSettled([
@@ -154,7 +156,7 @@ export class Ledger {
       if (sealed ? sealed.isOutdated : !isGenuine || (await keyring.read(db, profile))) throw altered(profile);
       const keys = sealed?.keys ?? keyring.generate(profile);
       const digests = sealed?.digests ?? new RowDigests(keys.integrity);
-      const view = this.#view(db, kit, { keys, digests, now });
+      const view = this.#view(db, kit, { keys, digests, now }, lookups);
       if (texts.length > 0) await view.payloads.lookUp(texts);
       const [last, size] = [this.#lastWrites.get(profile), tree.size];
       const written = await work(
@@ -180,6 +182,7 @@ export class Ledger {
     db: Database,
     kit: ProfileKit,
     writing?: { keys: ProfileKeys; digests: RowDigests; now: number | undefined },
+    lookups?: PayloadLookups,
   ): View {
     const { keyring, store } = this;
     const profile = kit.name;
@@ -192,7 +195,7 @@ export class Ledger {
       keyring,
       cipher,
       rows,
-      payloads: new Payloads({ db, profile, kit, cipher, rows }),
+      payloads: new Payloads({ db, profile, kit, cipher, rows }, lookups),
       fullText: store.dialect.fullText,
       vectors: store.dialect.vectors,
       projects: this.projects,

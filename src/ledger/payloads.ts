@@ -19,37 +19,50 @@ type PayloadRow = Tables['payloads'];
 export const contextOfBody = ({ id, commitment, address, salt }: Omit<PayloadRow, 'body'>): string =>
   `payload ${id} ${[commitment, address, salt].map((bytes) => bytes && bytesIn(bytes).toString('base64'))}`;
 
-/** Every body of text of one profile, stored once and encrypted. */
-export class Payloads {
-  readonly #view: Pick<View, 'db' | 'profile' | 'kit' | 'cipher' | 'rows'>;
-  readonly #profile: string;
-  readonly #key: Buffer;
-  /** The last id holds for the whole transaction, in which nobody else adds to the profile. */
-  #lastId: number | undefined;
-  /** What the transaction has learned of each address, in hex. Null means that no such text is stored. */
-  readonly #lookedUp = new Map<string, PayloadRef | null>();
+/** What a write has learned about the stored payloads. It stays true, since nobody else can write the profile meanwhile. */
+export class PayloadLookups {
+  /** The highest payload id when the transaction began, and the highest now. */
+  ids: { atStart: number; last: number } | undefined;
+  /** The payload at each address, in hex. Null means that no such text is stored. */
+  readonly byAddress = new Map<string, PayloadRef | null>();
+  /** The addresses of the texts that were read ahead, so that each is hashed once. */
+  readonly addresses = new Map<string, Address>();
+}
 
-  constructor(view: Pick<View, 'db' | 'profile' | 'kit' | 'cipher' | 'rows'>) {
+interface Address {
+  bytes: Buffer;
+  hex: string;
+}
+
+type PayloadServices = Pick<View, 'db' | 'profile' | 'kit' | 'cipher' | 'rows'>;
+
+/** Stores and reads a profile's texts. Each text is stored once, encrypted, under a keyed hash that is its address. */
+export class Payloads {
+  readonly #view: PayloadServices;
+  readonly #profile: string;
+  readonly #lookups: PayloadLookups;
+
+  constructor(view: PayloadServices, lookups = new PayloadLookups()) {
     this.#view = view;
     this.#profile = view.kit.name;
-    this.#key = view.kit.payloadKey;
+    this.#lookups = lookups;
   }
 
   /** Stores the texts that are new, for the entry `seq`, and returns a function that gives each text's reference. */
   async put(texts: Iterable<string>, seq: number): Promise<(text: string) => PayloadRef> {
-    const addresses = new Map([...new Set(texts)].map((text) => [text, hmac(this.#key, text)]));
-    const known = this.#lookedUp;
-    let [lastId] = await Promise.all([this.lastId(), this.#lookUp([...addresses.values()])]);
+    const addresses = new Map([...new Set(texts)].map((text) => [text, this.#addressOf(text)]));
+    const known = this.#lookups.byAddress;
+    const [ids] = await Promise.all([this.#ids(), this.#lookUp([...addresses.values()])]);
     const refs = new Map<string, PayloadRef>();
     const fresh: PayloadRow[] = [];
-    for (const [text, address] of addresses) {
-      let ref = known.get(address.toString('hex'));
+    for (const [text, { bytes: address, hex }] of addresses) {
+      let ref = known.get(hex);
       if (!ref) {
         const body = Buffer.from(text);
         const salt = freshBytes(16);
         const commitment = hmac(salt, body);
-        ref = { id: ++lastId, commitment: commitment.toString('hex') };
-        known.set(address.toString('hex'), ref);
+        ref = { id: ++ids.last, commitment: commitment.toString('hex') };
+        known.set(hex, ref);
         const row = { profile: this.#profile, id: ref.id, seq, commitment, address, salt, erased_seq: null };
         const stored = this.#view.kit.compressed?.get(text) ?? compress(body);
         fresh.push({ ...row, body: this.#view.cipher.encrypt(stored, contextOfBody(row)) });
@@ -57,7 +70,6 @@ export class Payloads {
       refs.set(text, ref);
     }
     await this.#view.rows.insert('payloads', fresh);
-    this.#lastId = fresh.at(-1)?.id ?? this.#lastId;
     return (text) => {
       const ref = refs.get(text);
       if (!ref) throw new Error('The text is not among those that were stored');
@@ -69,16 +81,31 @@ export class Payloads {
     return (await this.put([text], seq))(text);
   }
 
-  /** Finds out at once which of the texts are stored, so that storing them later needs no further read. */
-  async lookUp(texts: readonly string[]): Promise<void> {
-    await Promise.all([this.lastId(), this.#lookUp(texts.map((text) => hmac(this.#key, text)))]);
+  /**
+   * Stores a manifest, which is a text that names the payloads with these ids. If this transaction has added one of them,
+   * no earlier manifest can be the same, so the round trip that would look for it is saved.
+   */
+  async putManifest(json: string, seq: number, namedIds: readonly number[]): Promise<PayloadRef> {
+    const { atStart } = await this.#ids();
+    const { byAddress, addresses } = this.#lookups;
+    const address = this.#addressOf(json);
+    if (namedIds.some((id) => id > atStart) && !byAddress.has(address.hex)) byAddress.set(address.hex, null);
+    addresses.set(json, address);
+    return this.putOne(json, seq).finally(() => addresses.delete(json));
   }
 
-  /** Gives the ids of those texts that are stored. */
+  /** Finds out at once which of the texts are stored, so that storing them later needs no further read. */
+  async lookUp(texts: readonly string[]): Promise<void> {
+    const { addresses } = this.#lookups;
+    for (const text of texts) addresses.set(text, this.#addressOf(text));
+    await Promise.all([this.#ids(), this.#lookUp([...addresses.values()])]);
+  }
+
+  /** Returns the ids of the texts that are stored, and leaves out the other texts. */
   async idsOf(texts: readonly string[]): Promise<number[]> {
-    const addresses = [...new Set(texts)].map((text) => hmac(this.#key, text));
+    const addresses = [...new Set(texts)].map((text) => this.#addressOf(text));
     await this.#lookUp(addresses);
-    return addresses.flatMap((address) => this.#lookedUp.get(address.toString('hex'))?.id ?? []);
+    return addresses.flatMap(({ hex }) => this.#lookups.byAddress.get(hex)?.id ?? []);
   }
 
   async commitments(ids: Iterable<number>): Promise<Map<number, string>> {
@@ -90,7 +117,7 @@ export class Payloads {
 
   /** Without its salt, a commitment says nothing about the text. */
   async erase(ids: readonly number[] | 'all', seq: number): Promise<void> {
-    this.#lookedUp.clear();
+    this.#lookups.byAddress.clear();
     await this.#view.rows.update(
       'payloads',
       { erased_seq: null, ...(ids !== 'all' && { id: ids }) },
@@ -124,20 +151,32 @@ export class Payloads {
   }
 
   async lastId(): Promise<number> {
-    this.#lastId ??=
-      (
-        await runCached(this.#view.db, 'last payload', [this.#profile], () =>
-          this.#select().select('id').orderBy('id', 'desc').limit(sql.lit(1)),
-        )
-      )[0]?.id ?? 0;
-    return this.#lastId;
+    return (await this.#ids()).last;
   }
 
-  async #lookUp(addresses: readonly Buffer[]): Promise<void> {
-    const known = this.#lookedUp;
-    const unknown = addresses.filter((address) => !known.has(address.toString('hex')));
-    const rows = await rowsAmong(this.#view, 'payloads', 'address', unknown, 'id, address, commitment');
-    for (const address of unknown) known.set(address.toString('hex'), known.get(address.toString('hex')) ?? null);
+  async #ids(): Promise<NonNullable<PayloadLookups['ids']>> {
+    if (this.#lookups.ids) return this.#lookups.ids;
+    const [{ id } = { id: 0 }] = await runCached(this.#view.db, 'last payload', [this.#profile], () =>
+      this.#select().select('id').orderBy('id', 'desc').limit(sql.lit(1)),
+    );
+    this.#lookups.ids ??= { atStart: id, last: id };
+    return this.#lookups.ids;
+  }
+
+  #addressOf(text: string): Address {
+    const known = this.#lookups.addresses.get(text);
+    if (known) return known;
+    const bytes = hmac(this.#view.kit.payloadKey, text);
+    return { bytes, hex: bytes.toString('hex') };
+  }
+
+  async #lookUp(addresses: readonly Address[]): Promise<void> {
+    const known = this.#lookups.byAddress;
+    const unknown = addresses.filter(({ hex }) => !known.has(hex));
+    if (unknown.length === 0) return;
+    const wanted = unknown.map(({ bytes }) => bytes);
+    const rows = await rowsAmong(this.#view, 'payloads', 'address', wanted, 'id, address, commitment');
+    for (const { hex } of unknown) known.set(hex, known.get(hex) ?? null);
     for (const { id, address, commitment } of rows)
       if (address) known.set(address.toString('hex'), { id, commitment: commitment.toString('hex') });
   }

@@ -1,8 +1,11 @@
 /** Finds what one profile's memory has for a task. */
+
+import { sql } from 'kysely';
 import { type Config, dateInWords, isWithin, overlaps, type Period, toWallTime } from '../base/index.ts';
 import { hiddenAmong } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { datesIn, isRelevant, type Moment, type Question, type Widen } from '../search/index.ts';
+import { runCached } from '../store/index.ts';
 import { predecessorsOf, successorsOf } from './history.ts';
 import { liveItems, withheldItems } from './indexing.ts';
 import {
@@ -15,7 +18,7 @@ import {
   validityOf,
 } from './model.ts';
 import { overridden, type Recalled, recallEnough, recallFrom } from './recall.ts';
-import { hydrate, namespaceColumns, revisionsOf } from './revisions.ts';
+import { hydrate, namespaceColumns, type RevisionRow, revisionsOf } from './revisions.ts';
 import { isSensitive } from './sensitive.ts';
 import { GLOBAL } from './settings.ts';
 
@@ -47,31 +50,42 @@ const MOST_PINNED = 500;
 const MOST_WITHHELD = 10;
 const MATCHES_WITH_PAST = 10;
 
-const unexpired = (view: View, namespaces: readonly string[]) =>
-  revisionsOf(view)
-    .where('namespace', 'in', namespaces.flatMap(namespaceColumns))
-    .where((row) => row.or([row('expires_at', 'is', null), row('expires_at', '>', view.now)]));
-
-async function newestOf(view: View, rows: ReturnType<typeof unexpired>, limit: number): Promise<LiveRevision[]> {
-  return (await hydrate(view, await rows.orderBy('id', 'desc').limit(limit).execute())).filter(hasValue);
+/** Returns the newest live blocks or items of one namespace that have not expired. */
+export async function newestIn(
+  view: View,
+  kinds: readonly (Tier | 'block')[],
+  namespace: string,
+  limit = MOST_LISTED,
+): Promise<LiveRevision[]> {
+  const { db, profile, now } = view;
+  const columns = namespaceColumns(namespace);
+  const shape = `newest ${limit} of ${kinds.length} kinds in ${columns.length} namespaces`;
+  const rows = await runCached(db, shape, [profile, ...columns, now, ...kinds], () =>
+    revisionsOf(view)
+      .where('namespace', 'in', columns)
+      .where((row) => row.or([row('expires_at', 'is', null), row('expires_at', '>', now)]))
+      .where('live', 'in', kinds)
+      .orderBy('id', 'desc')
+      .limit(sql.lit(limit)),
+  );
+  return (await hydrate(view, rows)).filter(hasValue);
 }
 
-/** Gives the newest live blocks or items of one namespace. */
-export const newestIn = (view: View, kinds: readonly (Tier | 'block')[], namespace: string, limit = MOST_LISTED) =>
-  newestOf(view, unexpired(view, [namespace]).where('live', 'in', kinds), limit);
-
-/** The ids are found first, or SQLite may prefer the index of all live rows. */
-async function liveAmong(view: View, rows: ReturnType<typeof revisionsOf>, scopes: readonly string[], limit: number) {
+/** Picks the newest live items in the scopes. A condition on `live` in SQL could make SQLite prefer the index of all live rows. */
+async function liveAmong(view: View, current: readonly RevisionRow[], scopes: readonly string[], limit: number) {
   const namespaces = new Set(scopes.flatMap(namespaceColumns));
-  const current = await rows.where('to_seq', 'is', null).execute();
   const live = current.filter(
     ({ live, namespace }) => live !== null && live !== 'block' && namespaces.has(namespace ?? ''),
   );
   return (await hydrate(view, live.sort((a, b) => b.id - a.id).slice(0, limit))).filter(hasValue);
 }
 
-export const pinnedIn = (view: View, scopes: readonly string[]): Promise<LiveRevision[]> =>
-  liveAmong(view, revisionsOf(view).where('standing', '=', 'pinned'), scopes, MOST_PINNED);
+export async function pinnedIn(view: View, scopes: readonly string[]): Promise<LiveRevision[]> {
+  const rows = await runCached(view.db, 'pinned', [view.profile, 'pinned'], () =>
+    revisionsOf(view).where('standing', '=', 'pinned').where('to_seq', 'is', null),
+  );
+  return liveAmong(view, rows, scopes, MOST_PINNED);
+}
 
 export async function holdingsOf(
   view: View,
@@ -193,7 +207,10 @@ async function selectedBy(view: View, wanted: Wanted, config: Config): Promise<L
   const mentioning = await mentioningPeriod(view, period, wanted, config);
   if (subject.length > 0) return mentioning;
   const begun = revisionsOf(view).where('valid_from', '>=', period.since).where('valid_from', '<', period.until);
-  return [...mentioning, ...(await liveAmong(view, begun, wanted.scopes, MOST_LISTED))];
+  return [
+    ...mentioning,
+    ...(await liveAmong(view, await begun.where('to_seq', 'is', null).execute(), wanted.scopes, MOST_LISTED)),
+  ];
 }
 
 /** A question may have none of its answer's words. A person's facts are few, so the model is given them to choose from. */

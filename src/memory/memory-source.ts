@@ -9,7 +9,14 @@ import {
   zoneOf,
 } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import { excerptOf, type Moment, readQuestion, type Semantic, withRelatedWords } from '../search/index.ts';
+import {
+  excerptOf,
+  type Moment,
+  maySpeakOfTime,
+  readQuestion,
+  type Semantic,
+  withRelatedWords,
+} from '../search/index.ts';
 import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { candidateOf, headingsOf, originOf } from './candidates.ts';
 import { type Holdings, holdingsOf } from './holdings.ts';
@@ -43,17 +50,22 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       const { task, caller, now, project } = request;
       if (!task.memory) return [];
       const { profile } = caller;
-      const moment = { now, zone: await ledger.readTogether(profile, zoneOf) };
       const text = queryIn([task.summary, task.target, ...task.files].filter(Boolean).join('\n'));
-      const asked = await readQuestion(text, { ...moment, inProject: project !== undefined });
+      const readZone = () => ledger.readTogether(profile, zoneOf);
+      // Most tasks need the user's time zone only to date the results, so it is then read together with them.
+      const firstZone = maySpeakOfTime(text) ? await readZone() : undefined;
+      const asked = await readQuestion(text, { now, zone: firstZone ?? 0, inProject: project !== undefined });
       const question = withRelatedWords(asked);
       const scopes = namespacesOf(request, ledger);
       const models = asked.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
       const widen = models && (await prepareRecall(ledger, config, models, { profile, query: asked.query, scopes }));
       const limit = Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE));
-      const { own, inherited } = await readLineage<Holdings>(ledger, config, profile, (view, above) =>
-        holdingsOf(view, { ...moment, question, scopes, limit, widen }, config, above),
-      );
+      const wanted = { now, zone: firstZone ?? 0, question, scopes, limit, widen };
+      const [zone, { own, inherited }] = await Promise.all([
+        firstZone ?? readZone(),
+        readLineage<Holdings>(ledger, config, profile, (view, above) => holdingsOf(view, wanted, config, above)),
+      ]);
+      const moment = { now, zone };
       const all = [own, ...inherited];
       const found = all.flatMap((holdings) => holdings.matches);
       const matches = models ? await rankedByMeaning(models, asked.query, found) : ranked(found);

@@ -41,6 +41,7 @@ export function holdingAt(view: View, seq: number | undefined) {
 }
 
 export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]): Promise<Revision[]> {
+  if (rows.length === 0) return [];
   const states = rows.map(({ state }): State | null => (state === null ? null : JSON.parse(state)));
   const textOf = await payloads.get(
     states.flatMap((state) => (state ? [state.content, state.label ?? state.content] : [])),

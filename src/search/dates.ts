@@ -17,7 +17,7 @@ export interface Moment {
 const MONTH = 'jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec';
 const MONTH_ALONE = new RegExp(`^(?:${MONTH})[a-z]*\\.?$`, 'i');
 /** The parser takes a while to load, so a text that cannot hold a date does not wait for it. */
-const MAY_HOLD_DATE = new RegExp(
+export const MAY_HOLD_DATE = new RegExp(
   String.raw`(?:day|week|weekend|month|year)s?\b|\b(?:tomorrow|tmrw?|tues|weds|thurs?|fri|tonight|last night|this (?:morning|afternoon|evening)|(?:19|20)\d\d|(?:${MONTH})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b`,
   'i',
 );

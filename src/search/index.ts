@@ -5,7 +5,14 @@ export { countAhead } from './counted-ahead.ts';
 export { datesIn, type Moment } from './dates.ts';
 export { plainWords, unfounded, withoutAddedNames } from './grounding.ts';
 export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';
-export { isRelevant, type Question, readQuestion, speaksOfPast, withoutEverydayWords } from './question.ts';
+export {
+  isRelevant,
+  maySpeakOfTime,
+  type Question,
+  readQuestion,
+  speaksOfPast,
+  withoutEverydayWords,
+} from './question.ts';
 export { withRelatedWords } from './related-words.ts';
 export { rerankBest } from './rerank.ts';
 export { type Hit, search } from './search.ts';

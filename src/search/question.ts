@@ -1,6 +1,6 @@
 /** Reads what a task asks of memory, with no model: its subject, whom it is about, and which time. The rules are for English. */
 import { countTerms, DAY, type Period, STOP_WORDS, splitWords } from '../base/index.ts';
-import { type DatePhrase, datesIn, type Moment } from './dates.ts';
+import { type DatePhrase, datesIn, MAY_HOLD_DATE, type Moment } from './dates.ts';
 import type { Hit } from './search.ts';
 import { otherForms } from './word-forms.ts';
 
@@ -78,6 +78,10 @@ const ASKS_OWN_FACT =
   /^\W*(?:so |and |remind me,? )?(?:what|which|where|when|who|how (?:many|much|often|old|long|do i get)|am|is|are|do|does|did|have)\b(?!.*\b(?:should|could|would|can|shall|you|best|good)\b)/i;
 const COMING_UP = /\b(?:coming up|upcoming)\b/i;
 const LONGEST_SENTENCE = 400;
+
+/** Whether the text may name a period. If it does not, `readQuestion` makes no use of the time zone. */
+export const maySpeakOfTime = (text: string): boolean =>
+  MAY_HOLD_DATE.test(text) || COMING_UP.test(text) || OVERVIEW.test(text);
 
 export const speaksOfPast = (text: string): boolean => ABOUT_PAST.test(text);
 

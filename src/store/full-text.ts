@@ -41,3 +41,7 @@ export interface FullText {
     query: FullTextQuery['oneOfEach'],
   ): Promise<Tables['search_documents'][]>;
 }
+
+/** Writes the changes as one JSON object. Building a JavaScript object with such large numeric keys first would be slow. */
+export const countsAsJson = (changes: readonly (readonly [term: number, change: number])[]): string =>
+  `{${changes.map(([term, change]) => `"${term}":${change}`)}}`;

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { FullText, FullTextQuery } from './full-text.ts';
+import { countsAsJson, type FullText, type FullTextQuery } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
 import { cached, runCached, runSql } from './statements.ts';
 
@@ -49,7 +49,7 @@ export const postgresFullText = (isDistributed: () => boolean): FullText => ({
       const insert = sql`insert into search_counts (profile, term, count) values ${sql.join(rows)} ${ADD_TO_COUNT}`;
       return insert.compile(db);
     }
-    const json = JSON.stringify(Object.fromEntries(changes));
+    const json = countsAsJson(changes);
     const insert = () => sql`insert into search_counts (profile, term, count)
       select ${profile}, key::bigint, value::bigint from json_each_text(${json}) ${ADD_TO_COUNT}`;
     return cached(db, 'change counts', [profile, json], () => ({ compile: () => insert().compile(db) }));

@@ -131,7 +131,8 @@ export class Pipeline implements DatabaseConnection {
     stream.cork();
     for (const statement of queue) {
       const { text, values } = statement;
-      const canJoin = values.length > 0 ? values.every(isBatchable) : queue.length > 1 && TRANSACTION_CONTROL.test(text);
+      const canJoin =
+        values.length > 0 ? values.every(isBatchable) : queue.length > 1 && TRANSACTION_CONTROL.test(text);
       // A rollback starts a new batch, or the server would skip it after an error in the statements before it.
       if (!canJoin || text === 'rollback') endBatch();
       if (canJoin) batch.push(statement);

@@ -12,7 +12,7 @@ import { Pipeline } from './postgres-pipeline.ts';
 import type { Database, Tables } from './tables.ts';
 
 /** Each prepared statement takes memory in every connection. Long lists of values make many texts that seldom repeat. */
-const [MOST_PREPARED, MOST_PARAMETERS] = [400, 80];
+const [MOST_PREPARED, MOST_PARAMETERS] = [400, 520];
 
 /**
  * A pooler such as PgBouncer may run each transaction on another connection, which lacks the prepared statements. It shows

@@ -57,13 +57,15 @@ export async function updateRows<Table extends keyof Tables>(
 
 /** Runs a query with an `in` list of any length. */
 export async function selectIn<Key, Row>(keys: Iterable<Key>, select: (keys: Key[]) => Promise<Row[]>): Promise<Row[]> {
+  const distinct = [...new Set(keys)];
+  if (distinct.length <= ROWS_PER_STATEMENT) return distinct.length > 0 ? select(distinct) : [];
   const found: Row[][] = [];
-  for (const batch of batches([...new Set(keys)], ROWS_PER_STATEMENT)) found.push(await select(batch));
+  for (const batch of batches(distinct, ROWS_PER_STATEMENT)) found.push(await select(batch));
   return found.flat();
 }
 
 /**
- * Reads the profile's rows whose column has one of the values. The statement is built once for each length of the list,
+ * Reads the profile's rows whose column has one of the values, and whose other columns are as in `equal`. The statement is built once for each length of the list,
  * and short lists are padded to a few lengths, so that the database can prepare them too.
  */
 export function rowsAmong<
@@ -75,14 +77,18 @@ export function rowsAmong<
   column: Column,
   values: Iterable<Tables[Table][Column]>,
   columns = '*',
+  equal: Partial<Tables[Table]> = {},
 ): Promise<Tables[Table][]> {
   return selectIn(values, (batch) => {
-    const list = Array.from({ length: 2 ** Math.ceil(Math.log2(batch.length)) }, (_, at) => batch[at] ?? batch[0]);
-    const statement = () =>
-      sql<
-        Tables[Table]
-      >`select ${sql.raw(columns)} from ${sql.table(table)} where profile = ${profile} and ${sql.ref(column)} in (${sql.join(list)})`;
-    return runSql(db, `${table} ${columns} by ${list.length} ${column}`, [profile, ...list], statement);
+    const list = [...batch];
+    for (const length = 2 ** Math.ceil(Math.log2(batch.length)); list.length < length; ) list.push(list[0] as never);
+    const statement = () => {
+      const tests = Object.entries(equal).map(([name, value]) => sql` and ${sql.ref(name)} = ${value}`);
+      return sql<Tables[Table]>`select ${sql.raw(columns)} from ${sql.table(table)}
+        where profile = ${profile}${sql.join(tests, sql``)} and ${sql.ref(column)} in (${sql.join(list)})`;
+    };
+    const shape = `${table} ${columns} by ${list.length} ${column} ${Object.keys(equal)}`;
+    return runSql(db, shape, [profile, ...Object.values(equal), ...list], statement);
   });
 }
 

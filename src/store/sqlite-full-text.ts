@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { newId } from '../base/index.ts';
-import type { FullText, FullTextQuery } from './full-text.ts';
+import { countsAsJson, type FullText, type FullTextQuery } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
 import { cached, runSql } from './statements.ts';
 import type { Database } from './tables.ts';
@@ -48,7 +48,7 @@ export const sqliteFullText: FullText = {
   // Without "where true", SQLite would take the word "on" for the start of a join's condition.
   changeCounts(db, profile, changes) {
     // The changes are one JSON text, so the statement is the same for any number of them.
-    const json = JSON.stringify(Object.fromEntries(changes));
+    const json = countsAsJson(changes);
     const insert =
       () => sql`insert into search_counts (profile, term, count) select ${profile}, cast(key as integer), value from json_each(${json}) where true
       on conflict (profile, term) do update set count = search_counts.count + excluded.count`;

@@ -11,6 +11,7 @@ import {
 } from '../gates/review.ts';
 import { tracedToUser } from '../gates/tracing.ts';
 import { type Change, describeTarget } from '../model.ts';
+import type { State } from '../revisions.ts';
 import { tokensOf } from '../settings.ts';
 import { type CommitManifest, linkSources, writeRevisions } from './apply.ts';
 import { type Commit, type CommitRow, commitOf, type Findings, latestCommit, type Skip } from './commit.ts';
@@ -116,7 +117,8 @@ export async function record(
   revisions: CommitManifest['revisions'],
 ): Promise<void> {
   const json = JSON.stringify({ version: 1, message: row.message_id, revisions } satisfies CommitManifest);
-  const payload = await journal.payloads.putOne(json, journal.nextSeq);
+  const contents = revisions.flatMap(({ state }) => (state === null ? [] : (JSON.parse(state) as State).content));
+  const payload = await journal.payloads.putManifest(json, journal.nextSeq, contents);
   const { kind, trust, changes, tokens, parent_id: parentId, packet_id: packetId } = row;
   journal.append({ type, subject: row.id, details: { kind, trust, changes, tokens, parentId, packetId }, payload });
 }

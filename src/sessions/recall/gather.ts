@@ -2,9 +2,10 @@ import { countTerms, groupBy } from '../../base/index.ts';
 import { hiddenAmong, spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Collection, type Hit, otherForms, passagesOf, search, type Widen } from '../../search/index.ts';
-import { rowsAmong, selectIn } from '../../store/index.ts';
-import { type MessageRow, messagesOf, readMessages } from '../message-store.ts';
+import { rowsAmong } from '../../store/index.ts';
+import { type MessageRow, readMessages } from '../message-store.ts';
 import { type Message, messageId } from '../model.ts';
+import { caveatsOf } from './reliability.ts';
 
 export interface Found {
   row: MessageRow;
@@ -12,6 +13,8 @@ export interface Found {
   message: Message;
   /** Its passages that match, best first. A mere neighbour has none. */
   hits: Hit[];
+  /** Why the message should not be taken at its word, if there is a reason. */
+  caveat: string | undefined;
   /** Whether it was said in the period that the question names, or speaks of it. */
   isInPeriod?: boolean;
 }
@@ -58,19 +61,22 @@ export async function gatherMessages(
     .flatMap(({ owner }) => rows.get(owner) ?? []);
   const best = reach.turns > 0 ? [...matched.slice(0, reach.limit * SHARE_WITH_NEIGHBOURS), ...closest] : [];
   const neighbours = [...groupBy(best, (row) => row.session_id)].map(([sessionId, own]) => {
-    const around = messagesOf(view)
-      .where('session_id', '=', sessionId)
-      .where('role', '!=', 'tool')
-      .where('erased_seq', 'is', null);
     // Neighbours that are matches themselves have been read already.
     const known = new Set(matched.flatMap((row) => (row.session_id === sessionId ? row.number : [])));
     const numbers = own
       .flatMap(({ number }) => steps.map((step) => number + step))
       .filter((number) => number > 0 && !known.has(number));
-    return selectIn(numbers, (batch) => around.where('number', 'in', batch).orderBy('number').execute());
+    return neighbourRows(view, sessionId, numbers);
   });
   for (const row of (await Promise.all(neighbours)).flat()) rows.set(row.id, row);
   return readFound(view, [...rows.values()], byOwner);
+}
+
+async function neighbourRows(view: View, sessionId: string, numbers: readonly number[]): Promise<MessageRow[]> {
+  const rows = await rowsAmong(view, 'messages', 'number', numbers, '*', { session_id: sessionId });
+  return rows
+    .filter(({ role, erased_seq }) => role !== 'tool' && erased_seq === null)
+    .sort((a, b) => a.number - b.number);
 }
 
 /** Reads the rows' messages, without those that the user asked to forget. `hits` are by the id of a row. */
@@ -80,18 +86,25 @@ export async function readFound(
   hits?: ReadonlyMap<number, Hit[]>,
 ): Promise<Found[]> {
   const ids = rows.map((row) => messageId(row.session_id, row.number));
-  const [messages, hidden] = await Promise.all([readMessages(view, rows), hiddenAmong(view, ids)]);
+  const [messages, hidden, caveats] = await Promise.all([
+    readMessages(view, rows),
+    hiddenAmong(view, ids),
+    caveatsOf(view, rows),
+  ]);
   return rows.flatMap((row, at) => {
     const message = messages[at];
-    return message && !hidden.has(message.id) ? spokenPart(row, message, hits?.get(row.id) ?? []) : [];
+    return message && !hidden.has(message.id)
+      ? spokenPart({ row, message, hits: hits?.get(row.id) ?? [], caveat: caveats.get(row.id) })
+      : [];
   });
 }
 
 /** Leaves of a message only what was said. Version 0.1.0 indexed whole messages, so their hits are placed anew. */
-function spokenPart(row: MessageRow, message: Message, hits: Hit[]): Found[] {
+function spokenPart(found: Found): Found[] {
+  const { message, hits } = found;
   const content = spokenText(message);
   if (content.trim() === '') return [];
-  if (content === message.content) return [{ row, message, hits }];
+  if (content === message.content) return [found];
   const passages = passagesOf(content).map((span) => ({
     span,
     terms: countTerms(content.slice(span.start, span.stop)),
@@ -101,5 +114,5 @@ function spokenPart(row: MessageRow, message: Message, hits: Hit[]): Found[] {
     const passage = passages.find(({ terms }) => hit.terms.some((term) => terms.has(term)));
     return passage ? { ...hit, ...passage.span } : [];
   });
-  return hits.length > 0 && placed.length === 0 ? [] : [{ row, message: { ...message, content }, hits: placed }];
+  return hits.length > 0 && placed.length === 0 ? [] : [{ ...found, message: { ...message, content }, hits: placed }];
 }

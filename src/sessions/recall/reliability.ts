@@ -1,44 +1,41 @@
 /** Says why a recalled message should not be taken at its word: a fact in it has changed, or it may quote a tool or a page. */
 import { groupBy } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { selectIn } from '../../store/index.ts';
-import { type Message, messageId } from '../model.ts';
+import { rowsAmong, selectIn } from '../../store/index.ts';
+import type { MessageRow } from '../message-store.ts';
+import { messageId } from '../model.ts';
 
 const EXTERNAL = 'external, unverified';
 
-/** Gives the caveat of each message that has one, by the message's id. */
-export async function caveatsOf(view: View, messages: readonly Message[]): Promise<Map<string, string>> {
-  // A reply mostly repeats what it answers, so it is as outdated as that.
-  const answered = ({ role, sessionId, seq }: Message) => (role === 'assistant' ? messageId(sessionId, seq - 1) : '');
-  const outdated = await outdatedAmong(
-    view,
-    messages.flatMap((message) => [message.id, answered(message)]),
-  );
-  const firstExternal = await firstExternalResults(view, messages);
-  const caveats = messages.map((message): [string, string] => {
-    const { id, role, trust, sessionId, seq } = message;
-    const mayQuote = role === 'assistant' && seq > (firstExternal.get(sessionId) ?? seq);
+/** Returns the caveat of each message that has one, by the id of its row. */
+export async function caveatsOf(view: View, rows: readonly MessageRow[]): Promise<Map<number, string>> {
+  const idOf = ({ session_id, number }: MessageRow, step = 0) => messageId(session_id, number + step);
+  // A reply mostly repeats the message that it answers, so it is outdated whenever that message is.
+  const answered = rows.filter(({ role }) => role === 'assistant').map((row) => idOf(row, -1));
+  const [outdated, firstExternal] = await Promise.all([
+    outdatedAmong(view, [...rows.map((row) => idOf(row)), ...answered]),
+    firstExternalResults(view, rows),
+  ]);
+  const caveats = new Map<number, string>();
+  for (const row of rows) {
+    const { role, trust, session_id, number } = row;
+    const isReply = role === 'assistant';
+    const mayQuote = isReply && number > (firstExternal.get(session_id) ?? number);
     const marks = [
-      outdated.get(id) ?? outdated.get(answered(message)),
+      outdated.get(idOf(row)) ?? (isReply && outdated.get(idOf(row, -1))),
       ((trust === 'external' && role !== 'tool') || mayQuote) && EXTERNAL,
-    ];
-    return [id, marks.filter(Boolean).join(', ')];
-  });
-  return new Map(caveats.filter(([, caveat]) => caveat !== ''));
+    ].filter(Boolean);
+    if (marks.length > 0) caveats.set(row.id, marks.join(', '));
+  }
+  return caveats;
 }
 
 export const withCaveat = (speaker: string, caveat: string | null | undefined): string =>
   caveat ? `${speaker} (${caveat})` : speaker;
 
-async function outdatedAmong({ db, profile, now }: View, ids: readonly string[]): Promise<Map<string, string>> {
-  const links = await selectIn(new Set(ids), (batch) =>
-    db
-      .selectFrom('memory_sources')
-      .select(['source', 'target'])
-      .where('profile', '=', profile)
-      .where('source', 'in', batch)
-      .execute(),
-  );
+async function outdatedAmong(view: View, ids: readonly string[]): Promise<Map<string, string>> {
+  const { db, profile, now } = view;
+  const links = await rowsAmong(view, 'memory_sources', 'source', ids, 'source, target');
   const revisions = await selectIn(new Set(links.map(({ target }) => target)), (batch) =>
     db
       .selectFrom('memory_revisions')
@@ -79,9 +76,12 @@ async function outdatedAmong({ db, profile, now }: View, ids: readonly string[])
 }
 
 /** What an owner appends is never marked external, although a reply in it may quote a page just as well. */
-async function firstExternalResults({ db, profile }: View, messages: readonly Message[]): Promise<Map<string, number>> {
+async function firstExternalResults(
+  { db, profile }: View,
+  messages: readonly MessageRow[],
+): Promise<Map<string, number>> {
   const replies = messages.filter(({ role, trust }) => role === 'assistant' && trust !== 'external');
-  const rows = await selectIn(new Set(replies.map(({ sessionId }) => sessionId)), (batch) =>
+  const rows = await selectIn(new Set(replies.map(({ session_id }) => session_id)), (batch) =>
     db
       .selectFrom('messages')
       .select(({ fn }) => ['session_id', fn.min('number').as('first')])

@@ -6,7 +6,6 @@ import type { Message } from '../model.ts';
 import { mayRead, policyOfSession, sessionRow } from '../session-store.ts';
 import { unrecalledMessages } from '../unrecalled.ts';
 import { gatherMessages } from './gather.ts';
-import { caveatsOf } from './reliability.ts';
 
 interface MessageQuery {
   query: string;
@@ -36,13 +35,8 @@ export async function searchMessages(
   });
   const best = found[0]?.hits[0]?.score ?? 1;
 
-  const caveats = await caveatsOf(
-    view,
-    found.map(({ message }) => message),
-  );
-
   const matches: (Message & { score: number; excerpt: string; caveat: string | null })[] = [];
-  for (const { message, hits } of found) {
+  for (const { message, hits, caveat } of found) {
     if (matches.length === limit) break;
     if (caller.role === 'agent' && message.localOnly) continue;
     const session = inProject && (await sessionRow(view, message.sessionId));
@@ -52,7 +46,7 @@ export async function searchMessages(
     matches.push({
       ...message,
       content: mask(message.content),
-      caveat: caveats.get(message.id) ?? null,
+      caveat: caveat ?? null,
       score: (hits[0]?.score ?? 0) / best,
       excerpt: mask(excerptOf(message.content, hits.slice(0, 1), redact)),
     });

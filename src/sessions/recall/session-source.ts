@@ -11,6 +11,7 @@ import type { Ledger, View } from '../../ledger/index.ts';
 import {
   type Corpus,
   excerptOf,
+  maySpeakOfTime,
   prepareWidening,
   readQuestion,
   type Semantic,
@@ -29,7 +30,7 @@ import { lastSession } from './last-session.ts';
 import { rankByMeaning } from './rank-by-meaning.ts';
 import { type RankedPassage, rankPassages } from './rank-passages.ts';
 import { originOf, recentTurns, sizingFor } from './recent.ts';
-import { caveatsOf, withCaveat } from './reliability.ts';
+import { withCaveat } from './reliability.ts';
 import { inFirstPerson, speakersIn } from './speakers.ts';
 
 const USUAL_MATCHES = 200;
@@ -71,34 +72,32 @@ export function sessionSource(
     async offer(request) {
       const { task, caller, now } = request;
       const recalls = task.recall && task.summary !== '';
-      const zone = recalls || task.sessionId ? await ledger.readTogether(caller.profile, zoneOf) : 0;
+      const query = recalls ? queryIn(task.summary) : '';
+      // Most tasks need the user's time zone only to date the results, so it is then read together with them.
+      const needsZoneFirst = task.sessionId !== null || maySpeakOfTime(query);
+      const firstZone = needsZoneFirst ? await ledger.readTogether(caller.profile, zoneOf) : 0;
       const inProject = request.project !== undefined;
-      const question = await readQuestion(recalls ? queryIn(task.summary) : '', { now, zone, inProject });
+      const question = await readQuestion(query, { now, zone: firstZone, inProject });
       const corpora = [SPOKEN_MESSAGES, ...(task.recallTools ? [TOOL_RESULTS] : [])];
       const limit = Math.max(USUAL_MATCHES, Math.ceil(task.maxTokens / TOKENS_PER_MATCH));
 
       const models = question.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
       const widen = models && (await prepareRecall(ledger, models, corpora, request));
-      const written = await notesFor(request, zone);
-      const { found, caveats, resumed, recent } = await ledger.readTogether(caller.profile, async (view) => {
+      const written = await notesFor(request, firstZone);
+      const { found, zone, resumed, recent } = await ledger.readTogether(caller.profile, async (view) => {
         const { session, project, scopes } = await placeOf(view, request);
         const collections = corpora.map(({ collectionOf }) => collectionOf(view));
-        const found = await messagesAnswering(view, collections, question, {
-          scopes,
-          limit,
-          turns: TURNS_AROUND,
-          widen,
-          zone,
-        });
+        const reach = { scopes, limit, turns: TURNS_AROUND, widen, zone: firstZone };
+        const [found, zone] = await Promise.all([
+          messagesAnswering(view, collections, question, reach),
+          needsZoneFirst || !recalls ? firstZone : zoneOf(view),
+        ]);
         const compaction = session && (await compactionOf(view, request, zone));
         // The session may have been folded again, or a message erased, while the summarizer wrote.
         const notes = written?.key === compaction?.digest.key ? written?.notes : undefined;
         return {
           found,
-          caveats: await caveatsOf(
-            view,
-            found.map(({ message }) => message),
-          ),
+          zone,
           // Outside a project, "What did I do yesterday?" asks about that day, and not about the last session.
           resumed:
             recalls && (inProject || !question.period || question.subject.length > 0)
@@ -114,7 +113,7 @@ export function sessionSource(
       );
       const passages = models && found.length > 0 ? await rankByMeaning(models, task, found, lexical) : lexical;
       const zoneOfRow = (row: Found['row']) => zoneOfMessage(ledger, row, zone);
-      const offer = recalled(found, passages.slice(0, limit), { ...request, caveats, zoneOfRow });
+      const offer = recalled(found, passages.slice(0, limit), { ...request, zoneOfRow });
       // What is recalled changes with each question and is never cached, so a long conversation gets little of it.
       const maxTokens = recent[0]?.folded && Math.max(FEWEST_RECALLED_TOKENS, task.maxTokens * RECALLED_SHARE);
       return [
@@ -156,14 +155,13 @@ async function prepareRecall(
 }
 
 interface Quoting extends SourceRequest {
-  caveats: ReadonlyMap<string, string>;
   zoneOfRow(row: Found['row']): TimeZone;
 }
 
 function recalled(
   found: readonly Found[],
   passages: readonly RankedPassage[],
-  { task, redact, caveats, zoneOfRow }: Quoting,
+  { task, redact, zoneOfRow }: Quoting,
 ): Offer {
   const wordOf = new Map(
     splitWords(queryIn(task.summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
@@ -180,7 +178,7 @@ function recalled(
     return {
       ...originOf(message),
       heading: date,
-      speaker: withCaveat(speakerOf(message), caveats.get(message.id)),
+      speaker: withCaveat(speakerOf(message), lead.found.caveat),
       coveredBy: message.id,
       text: excerptOf(message.content, run, redact).trim(),
       score: Math.exp((lead.odds - best) / SCORE_SOFTENING),

@@ -1,4 +1,6 @@
+import type { ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type * as z from 'zod';
 import { type Live, sha256 } from '../../base/index.ts';
 import { type AddedDocument, addedSchema } from '../../documents/index.ts';
@@ -14,6 +16,13 @@ import type { Problem } from './problems.ts';
 
 export const json = (value: unknown, status = 200, headers: Record<string, string> = {}): Response =>
   new Response(JSON.stringify(value), { status, headers: { 'content-type': 'application/json', ...headers } });
+
+/** Writes JSON straight to the client. A `Response` would wrap it in a web stream, which costs a tenth of a small request. */
+export function sendJson(response: ServerResponse, value: unknown, status: number): Response {
+  const body = Buffer.from(JSON.stringify(value) ?? '');
+  response.writeHead(status, { 'content-type': 'application/json', 'content-length': body.length }).end(body);
+  return RESPONSE_ALREADY_SENT;
+}
 
 /** The routes that answer with something other than their operation's output as JSON. */
 interface Presentation {

@@ -4,7 +4,7 @@ import { serialize as serializeCookie } from 'hono/utils/cookie';
 import { SIGN_IN_LIFETIME } from '../../access/index.ts';
 import { assertRole, DocketError, groupBy, once, SECOND } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
-import { json } from './answers.ts';
+import { json, sendJson } from './answers.ts';
 import { answerCall, type Call } from './calls.ts';
 import { consoleFile } from './console-files.ts';
 import { cookieName, type Gatekeeper, headerOf } from './gatekeeper.ts';
@@ -70,7 +70,9 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
   const answer = (call: Call, { visit, outgoing }: Env['Bindings']) =>
     gatekeeper.overload.holding(
       call.body?.length ?? 0,
-      () => threads?.answer(call, visit, outgoing) ?? answerCall(core, call, visit),
+      () =>
+        threads?.answer(call, visit, outgoing) ??
+        answerCall(core, call, visit, (value, status) => sendJson(outgoing, value, status)),
     );
   for (const route of routes) {
     on(route.method, route.path, async (context) =>

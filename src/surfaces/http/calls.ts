@@ -53,8 +53,15 @@ const fieldsOf = memoize(
 export const bufferOver = ({ buffer, byteOffset, byteLength }: Uint8Array): Buffer =>
   Buffer.from(buffer, byteOffset, byteLength);
 
-export const answerCall = (core: Core, call: Call, visit: CallVisit): Promise<Response> =>
-  call.kind === 'mcp' ? answerMcpCall(core, call, visit) : answerOperation(core, call, visit);
+type JsonResponder = (value: unknown, status: number) => Response;
+
+export const answerCall = (
+  core: Core,
+  call: Call,
+  visit: CallVisit,
+  respond: JsonResponder = json,
+): Promise<Response> =>
+  call.kind === 'mcp' ? answerMcpCall(core, call, visit) : answerOperation(core, call, visit, respond);
 
 async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall, visit: CallVisit) {
   const message = parseBody(bufferOver(body), MOST_MCP_VALUES);
@@ -65,7 +72,12 @@ async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall
   });
 }
 
-async function answerOperation(core: Core, call: OperationCall, visit: CallVisit): Promise<Response> {
+async function answerOperation(
+  core: Core,
+  call: OperationCall,
+  visit: CallVisit,
+  respond: JsonResponder,
+): Promise<Response> {
   const { operation, status } = routeOf(call.operation);
   const input = inputOf(call, core.config.server.maxBodyBytes);
   const live = { signal: visit.signal, grantSecret: call.grantSecret };
@@ -77,7 +89,7 @@ async function answerOperation(core: Core, call: OperationCall, visit: CallVisit
     );
   }
   const result = await run(operation, input, live);
-  return PRESENTATIONS[operation.name]?.answer(result as never, call.ifNoneMatch) ?? json(result, status);
+  return PRESENTATIONS[operation.name]?.answer(result as never, call.ifNoneMatch) ?? respond(result, status);
 }
 
 function inputOf({ operation, body, query, parameters, idempotencyKey }: OperationCall, maxBodyBytes: number) {
