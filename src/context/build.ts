@@ -29,7 +29,9 @@ export function buildPacket(services: ContextServices, caller: Caller, input: Ta
   });
 }
 
-/** Compiles a packet, for a caller that may not want it. No text of it may be used before it is recorded. */
+/**
+ * Compiles a packet without recording it, for a caller that may discard it. Call `record` before using any of its text.
+ */
 export async function draftPacket(
   { config, ledger, sources }: ContextServices,
   caller: Caller,

@@ -1,7 +1,10 @@
 import { genAiSpan, PACKET_ID, type Span, startSpan } from '../base/index.ts';
 import type { Destination, OpenCall, Outcome } from './calls.ts';
 
-/** From Docket's names for wire formats, and the AI SDK's for providers, to those of the GenAI conventions. */
+/**
+ * Maps Docket's names for wire formats, and the AI SDK's provider names, to the names of OpenTelemetry's GenAI
+ * conventions.
+ */
 const PROVIDERS: [start: RegExp, name: string][] = [
   [/^(amazon-)?bedrock/, 'aws.bedrock'],
   [/^google\.vertex/, 'gcp.vertex_ai'],

@@ -49,28 +49,31 @@ export interface OpenCall extends CallRow {
 export interface Destination {
   model: string;
   remote: boolean;
-  /** The model's name at its server, and that server. */
+  /** The model's id at its server. `host` names that server. */
   modelId: string;
   host: string;
   observed?: boolean;
-  /** False for a request that is not known to make the model write, such as one that counts tokens. */
+  /** This is false for a request that is not known to generate text, such as one that counts tokens. */
   generates?: boolean;
 }
 
 export interface Outcome extends Pick<ModelCall, 'text' | 'truncated' | 'toolCalls' | 'usage' | 'problem'> {
   status: Exclude<ModelCall['status'], 'sent'>;
-  /** Kept only for a reply with tool calls, whose next packet must hold it. */
+  /** The reasoning is kept only for a reply with tool calls, because the next packet must send it back. */
   reasoning?: Reasoning | undefined;
-  /** The size of the reply as it came, where `text` and `toolCalls` do not hold it. */
+  /** The size of the raw reply, for cases where `text` and `toolCalls` do not hold all of it. */
   replyBytes?: number;
 }
 
 export interface StoredReasoning extends Reasoning {
-  /** The name of the model that wrote it. No other model gets it. */
+  /** The name of the model that wrote the reasoning. It is never sent to another model. */
   model: string;
 }
 
-/** Must be committed before anything is sent. It refuses a call that a budget does not allow. */
+/**
+ * Records that a packet is about to be sent, or throws if a budget does not allow the call. The transaction must commit
+ * before anything is sent.
+ */
 export async function recordCall(
   journal: Journal,
   config: Config,
@@ -123,7 +126,7 @@ export async function recordCall(
   return { ...row, meter };
 }
 
-/** Its texts must be redacted already. */
+/** Records how a call ended, and charges it. The outcome's texts must already be redacted. */
 export async function recordOutcome(
   journal: Journal,
   call: OpenCall,
@@ -159,7 +162,7 @@ export const callsOf = ({ db, profile }: View) =>
 export const payloadsOfCall = ({ text_id, outcome_id }: CallRow): number[] =>
   [text_id, outcome_id].filter((id) => id !== null);
 
-/** Oldest first. */
+/** Reads the model calls that sent these packets, oldest first. */
 export async function readCalls(view: View, packetIds: readonly string[]): Promise<ModelCall[]> {
   const rows = await selectIn(packetIds, (batch) => callsOf(view).where('packet_id', 'in', batch).execute());
   const textOf = await view.payloads.get(rows.flatMap(payloadsOfCall));
@@ -197,7 +200,7 @@ export async function readCalls(view: View, packetIds: readonly string[]): Promi
     });
 }
 
-/** Reads the reasoning of the replies to these packets, by the id of the message that each reply became. */
+/** Reads the reasoning of the replies to these packets, keyed by the id of the message that stores each reply. */
 export async function readReasoning(view: View, packetIds: readonly string[]): Promise<Map<string, StoredReasoning>> {
   const found = new Map<string, StoredReasoning>();
   if (packetIds.length === 0) return found;
@@ -211,7 +214,7 @@ export async function readReasoning(view: View, packetIds: readonly string[]): P
   return found;
 }
 
-/** For replies that became a message only later, so that erasing it takes them along. */
+/** Links replies to a message that was stored after them, so that erasing the message erases them too. */
 export async function linkReplies({ rows }: Journal, packetIds: readonly string[], messageId: string): Promise<void> {
   await rows.update('model_calls', { packet_id: packetIds }, { message_id: messageId });
 }

@@ -24,7 +24,7 @@ const TIME_LIMIT_MINUTES = 10;
 const FETCHED = 'refs/docket/fetched';
 const MISSING_REF = /couldn't find remote ref|not our ref|unadvertised object/i;
 
-// A trace would write the URL with its credentials.
+// These variables are removed from git's environment, because a trace would write the URL with its credentials.
 const TRACING = /^GIT_(TRACE|CURL_VERBOSE)/;
 
 // Links are checked out as plain files, so that a stranger's repository cannot point at a file of this machine.
@@ -40,7 +40,7 @@ const SETTINGS = [
   'http.lowSpeedTime=60',
 ].flatMap((setting) => ['-c', setting]);
 
-/** Cloning opens a connection, which only the owner on this machine may ask for. */
+/** Refuses a git URL from anyone but the local owner, because cloning opens a network connection. */
 export function assertMayClone({ role, key, surface }: Caller): void {
   if (role === 'owner' && !key && surface !== 'mcp' && surface !== 'http') return;
   throw new DocketError('forbidden', 'Only the owner, at the command line or in the library, can name a git URL', {
@@ -48,7 +48,7 @@ export function assertMayClone({ role, key, surface }: Caller): void {
   });
 }
 
-/** Makes or refreshes a shallow clone in the cache. Gives its folder, and a note for the receipt. */
+/** Makes or refreshes a shallow clone in the cache. Returns its folder, and a note for the receipt. */
 export async function cloneProject(
   given: string,
   cache: string,
@@ -74,7 +74,7 @@ export async function cloneProject(
   }
 }
 
-/** The clone is made beside its place and then moved, so that a half-made one is never used. */
+/** Clones into a temporary folder and then renames it, so that a half-made clone is never used. */
 async function create(folder: string, url: Remote): Promise<undefined> {
   makePrivateFolder(dirname(folder));
   const staged = mkdtempSync(`${folder}.new-`);
@@ -100,7 +100,7 @@ async function create(folder: string, url: Remote): Promise<undefined> {
   }
 }
 
-/** Gives git's message if the fetch fails, and then leaves the files as they were. */
+/** Fetches the ref and checks it out. If the fetch fails, returns git's message and leaves the files as they were. */
 async function refresh(folder: string, url: Remote): Promise<string | undefined> {
   const options = ['--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules'];
   try {

@@ -48,7 +48,10 @@ const overlap = (a: PacketItem, b: PacketItem): boolean =>
   (a.startLine ?? 0) <= (b.endLine ?? Number.POSITIVE_INFINITY) &&
   (b.startLine ?? 0) <= (a.endLine ?? Number.POSITIVE_INFINITY);
 
-/** Returns the function that finds a packet's items from the same place as another item, even if they were cut differently. */
+/**
+ * Returns a function that finds the packet's items from the same place as a given item, even if they cover different
+ * lines.
+ */
 function counterpartsIn({ items }: Packet): (item: PacketItem) => PacketItem[] {
   const byOrigin = groupBy(items, originOf);
   return (item) => byOrigin.get(originOf(item))?.filter((other) => overlap(item, other)) ?? [];

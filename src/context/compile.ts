@@ -11,20 +11,24 @@ import type { Source } from './source.ts';
 
 export interface Compiled {
   draft: PacketDraft;
-  /** What lineage should find the packet by. */
+  /** The names under which `lineage.impact` finds the packet, such as `file:PATH`. */
   references: string[];
-  /** Neither it nor a reply to it may ever leave the machine. */
+  /** The packet and any reply to it must not be sent to a remote model. */
   stays: boolean;
-  /** How many parts of the parent packet come before the draft's own. */
+  /** The number of the parent packet's parts that come before the draft's own parts. */
   continues?: number;
 }
 
 const TEXTS_PER_BUILD = 5000;
 
-/** From a task to a packet: sources, policy, budget, text, receipt. */
+/**
+ * Compiles a task to a packet. It asks the sources for candidates, applies the policy, fits the budget, and renders the
+ * text and the receipt.
+ */
 export async function compile(given: Plan, sources: readonly Source[], caller: Caller, now: number): Promise<Compiled> {
   const { task, project, redact, tighten, counter } = given;
-  // A pasted log that is over the budget by itself is refused without a search for each of its words.
+  // A pasted log that exceeds the budget by itself will be refused, so the sources are not asked to search for its
+  // words.
   const isHopeless = queryIn(task.summary) !== task.summary && counter.count(task.summary) > task.maxTokens;
   const sections = await gatherSections(isHopeless ? [] : sources, {
     task,
@@ -35,7 +39,7 @@ export async function compile(given: Plan, sources: readonly Source[], caller: C
     tighten,
     countTokens: counter.count,
   });
-  // Fitting, rendering and the receipt each go over the same texts.
+  // Redaction and token counts are cached, because fitting, rendering and the receipt all process the same texts.
   const plan = {
     ...given,
     redact: memoize(redact, TEXTS_PER_BUILD),
@@ -86,14 +90,20 @@ export async function compile(given: Plan, sources: readonly Source[], caller: C
   };
 }
 
-/** Whoever asks where a file went cannot know in which folder of the repository each packet was built. */
+/**
+ * Adds each file's path from the repository's root. A user who traces a file cannot know in which subfolder each packet
+ * was built.
+ */
 function withPathsFromTop(references: string[], project: Project | undefined): string[] {
   const prefix = project?.repository ? prefixBetween(project.repository, project.root) : '';
   const files = prefix ? references.filter((reference) => reference.startsWith('file:')) : [];
   return [...references, ...files.map((reference) => `file:${prefix}${reference.slice('file:'.length)}`)];
 }
 
-/** Without task text, a packet from which policy took all that it names would pass for a result. */
+/**
+ * Throws if the task only names files and the policy has removed them all. The empty packet would otherwise look like a
+ * result.
+ */
 function assertNotRefused({ task }: Plan, items: readonly PacketItem[], { excluded }: Receipt): void {
   const barred = excluded.find(({ named, reason }) => named && ['forbidden_path', 'local_only'].includes(reason));
   if (!barred || task.summary || items.some(({ path, kind }) => path || kind === 'tree')) return;

@@ -10,12 +10,16 @@ interface Choice {
   cost: Cost;
 }
 
-// Counting tokens is the costly step, so the search ends once only a scrap of the budget is left and nothing fits it.
+// Counting tokens is the costly step, so filling stops once little of the budget is left and many candidates in a row
+// do not fit.
 const MISSES_IN_A_ROW = 40;
 const SCRAP_TOKENS = 200;
 const CHARACTERS_PER_TOKEN = 4;
 
-/** Chooses what fits. Estimates guide the choice, but only the count of the final text decides. */
+/**
+ * Chooses the candidates that fit the budget, and returns their rendering. Estimates guide the choice, but only the
+ * count of the final text decides.
+ */
 export function fit(selections: readonly Selection[], task: Task, render: () => Rendering): Rendering {
   for (const selection of selections) {
     for (const candidate of selection.candidates) if (candidate.required) selection.add(candidate);
@@ -26,7 +30,7 @@ export function fit(selections: readonly Selection[], task: Task, render: () => 
   const maxItems = task.maxItems ?? Number.POSITIVE_INFINITY;
   const room: Cost = { tokens: task.maxTokens - essential.tokens, items: maxItems - essential.items };
   const choices: Choice[] = [];
-  // Sections that want least go first, so that what they leave goes to the others.
+  // The sections with the least demand are filled first, so that their unused share goes to the others.
   const waiting = selections
     .map((selection) => ({ selection, share: selection.section.share, demand: demandOf(selection, room.tokens) }))
     .filter(({ demand }) => demand > 0)
@@ -37,7 +41,8 @@ export function fit(selections: readonly Selection[], task: Task, render: () => 
   }
   if (waiting.length > 1) for (const { selection } of waiting) fill(selection, { ...room }, room, choices);
 
-  // This ends, because without any choice the rendering is the essential one, which fits.
+  // The loop ends, because with no optional choice left the rendering holds only the required parts, which are known to
+  // fit.
   for (;;) {
     const rendering = choices.length > 0 ? render() : essential;
     let excess = rendering.tokens - task.maxTokens;

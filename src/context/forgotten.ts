@@ -1,4 +1,4 @@
-/** Finds what the user has asked an agent to forget, which recall must pass over. */
+/** This file finds what the user has asked an agent to forget, which recall must skip. */
 import type { View } from '../ledger/index.ts';
 import { rowsAmong } from '../store/index.ts';
 import { ownWords } from './user-words.ts';
@@ -11,7 +11,7 @@ const NOT_A_REQUEST =
 /** The turn in which the user asks is over after this many messages at the latest. */
 const REST_OF_TURN = 8;
 
-/** Gives the clauses of a user's own words that ask for something to be forgotten. */
+/** Returns the clauses of a user's own words that ask for something to be forgotten. */
 export const requestsToForget = (text: string): string[] =>
   text
     .split(
@@ -19,7 +19,7 @@ export const requestsToForget = (text: string): string[] =>
     )
     .filter((one) => (FORGET.test(one) && !NOT_A_REQUEST.test(one)) || REMOVE_FROM_MEMORY.test(one));
 
-/** Gives those of the ids, of messages or of superseded items, that a request to forget hides. */
+/** Returns those of the ids, of messages or of superseded items, that a request to forget hides. */
 export async function hiddenAmong(view: View, ids: readonly string[]): Promise<Set<string>> {
   if (ids.length === 0) return new Set();
   const rows = await rowsAmong(view, 'memory_revisions', 'standing', ['forgets'], 'target, from_seq, live');

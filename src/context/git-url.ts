@@ -17,7 +17,7 @@ const SCP_LIKE = /^(?:[^/\\@\s]+@[^/\\:\s]+|[\w-]+(?:\.[\w-]+)+):/;
 /** A user, host or path that starts with a hyphen could pass for an option of ssh. */
 const SAFE_SCP_LIKE = /^(?:\w[\w.-]*@)?\w[\w.-]*:[\w~/.][^\s\p{Cc}@]*$/u;
 
-/** Tells a URL from a folder. A folder that exists wins, whatever its name. */
+/** Checks whether a project is given as a git URL and not as a folder. An existing folder wins, whatever its name. */
 export const isGitUrl = (project: string): boolean =>
   (WITH_SCHEME.test(project) || SCP_LIKE.test(project)) && !existsSync(project);
 

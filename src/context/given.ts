@@ -4,7 +4,7 @@ import { resolveId } from '../store/index.ts';
 import type { Candidate, Source } from './source.ts';
 import type { TaskFields } from './task.ts';
 
-/** What a packet hands down to those of later steps, since their inputs come of it. */
+/** The properties that a packet passes on to the packets of later steps, whose inputs are derived from it. */
 export interface Parent {
   id: string;
   trust: Trust;
@@ -22,7 +22,10 @@ export async function readParent(view: View, prefix: string): Promise<Parent> {
 
 export const trustOfTask = ({ role }: Caller): Trust => (role === 'owner' ? 'owner' : 'agent');
 
-/** What a task brings itself. It is in the packet like all else, so that it is redacted, counted and recorded. */
+/**
+ * Builds the source for the task's own instructions, tools and inputs. They pass through the compiler like any
+ * candidate, so that they are redacted, counted and recorded.
+ */
 export function givenSource({ instructions, tools = [], inputs = [] }: TaskFields, parent: Parent | undefined): Source {
   return {
     name: 'inputs',

@@ -7,7 +7,7 @@ export interface Frame {
   suffix: string;
 }
 
-/** Line breaks and invisible characters are spelt out, so that a name stays on its own line. */
+/** Escapes line breaks and invisible characters, so that a name stays on one line. */
 export const oneLine = (text: string): string =>
   text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
@@ -15,8 +15,8 @@ const sectionHeading = ({ title, preamble }: { title: string; preamble?: string 
   `# ${title}\n${preamble ? `${preamble}\n` : ''}\n`;
 
 /**
- * All content stands in a fence that is longer than any run of backticks in it. So no content can close its fence,
- * and a heading in it is not a heading of the packet.
+ * Builds a code fence that is longer than any run of backticks in the body. The content therefore cannot close its
+ * fence, and a heading in it cannot pass for a heading of the packet.
  */
 export function frame(heading: string, language: string | undefined, body: string): Frame {
   const fence = '`'.repeat(Math.max(3, largest(body.match(/`{3,}/g) ?? [], (run) => run.length) + 1));
@@ -27,8 +27,8 @@ export function frame(heading: string, language: string | undefined, body: strin
 const isOneLine = (text: string): boolean => !/[\n\r\v\f\x85\u2028\u2029]/.test(text);
 
 /**
- * A message of one line stands behind its speaker, in a fence that it shares with its like. A longer one gets a fence
- * of its own, or one of its lines could pass for another speaker's.
+ * Builds the frame of a quoted message. A one-line message follows its speaker's name, in a fence that it shares with
+ * its neighbours. A longer message gets its own fence, or one of its lines could pass for another speaker's.
  */
 function quoteFrame(speaker: string, body: string, shares: { before: boolean; after: boolean }): Frame {
   if (isOneLine(body)) {

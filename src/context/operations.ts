@@ -114,7 +114,7 @@ const diff = operation({
 const redact = operation({
   name: 'context.redact',
   summary: "Masks secrets with the profile's key and rules. Nothing is stored.",
-  // An agent could use it to test guesses against a fingerprint without leaving a trace.
+  // An agent may not call this, because it could test guesses against a secret's fingerprint without leaving a trace.
   role: 'system',
   input: z.strictObject({ text: z.string(), project: z.string().min(1).optional() }),
   output: z.object({

@@ -4,10 +4,13 @@ import type { TaskFields } from './task.ts';
 /** Up to this many characters, a task is counted exactly even if it will be refused. */
 const ALWAYS_COUNTED = 1024 * 1024;
 const SLICE = 32 * 1024;
-/** Slices count a little higher than the whole, and masking can shorten a text. So only a clear excess is refused here. */
+/**
+ * Counting in slices gives slightly too many tokens, and masking can shorten a text. So a task is refused early only if
+ * it exceeds its budget by this factor.
+ */
 const CLEAR_EXCESS = 2;
 
-/** Refuses a task whose own text is far over its budget, after reading no more of it than it takes to tell. */
+/** Refuses a task whose own text is far over its budget. It reads only as much of the text as it needs to be sure. */
 export function assertNotOversized(
   { summary = '', instructions = '', inputs = [], tools = [] }: TaskFields,
   maxTokens: number,

@@ -1,7 +1,10 @@
-/** Recognises the results of Docket's own memory tools when they come back in a client's history. */
+/** This file recognises the results of Docket's own memory tools when they come back in a client's history. */
 import { isRecord, parseJsonOrNothing } from '../base/index.ts';
 
-/** These results are made of Docket's fixed words and ids, so another tool of the same name can pass no text as one. */
+/**
+ * These results consist of Docket's fixed words and ids, so another tool with the same name cannot pass its own text as
+ * one.
+ */
 const OUTCOME =
   /^\{"commitId":"[0-9a-f]{24}","status":"[a-z]{9,11}","note":"(?:Stored\.|Memory says that already\.|Not stored yet: it waits for the owner, who approves it with `docket memory promote [0-9a-f]+`\.|Forgotten: \d+ items? and \d+ messages? will not be recalled again\.)"\}$/;
 
@@ -11,7 +14,7 @@ const isTrustedEntry = (entry: unknown): boolean =>
     entry.trust === 'agent' ||
     (typeof entry.note === 'string' && entry.note.includes('`docket memory review`')));
 
-/** Whether a tool's result is one of Docket's own that holds nothing external. */
+/** Checks whether a tool result comes from one of Docket's memory tools and holds nothing external. */
 export function isOwnToolResult(tool: string | null | undefined, content: string): boolean {
   if (tool === 'propose_memory' || tool === 'forget_memory') return OUTCOME.test(content);
   const entries = tool === 'search_memory' ? parseJsonOrNothing(content) : undefined;

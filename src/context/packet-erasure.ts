@@ -10,9 +10,9 @@ export interface StoredPacket {
   seq: number;
   sessionId: string | null;
   createdAt: number;
-  /** Every payload that it and the replies to it are made of. */
+  /** The ids of all payloads of the packet and of the replies to it. */
   payloads: number[];
-  /** The messages that those replies became. */
+  /** The ids of the messages that store those replies. */
   replies: string[];
 }
 
@@ -62,7 +62,7 @@ export async function erasedPackets({ db, profile }: View): Promise<string[]> {
   return (await packets.where('hash', 'is', null).orderBy('seq').execute()).map(({ id }) => id);
 }
 
-/** The entries of the packets that held any of these, such as `file:PATH` or `memory:ID`. */
+/** Returns the entry numbers of the packets that held any of these references, such as `file:PATH` or `memory:ID`. */
 export async function packetsHolding({ db, profile, kit }: View, references: readonly string[]): Promise<Set<number>> {
   const rows = await selectIn(
     references.map((reference) => referenceHash(kit, reference)),
@@ -77,13 +77,13 @@ export async function packetsHolding({ db, profile, kit }: View, references: rea
   return new Set(rows.map(({ seq }) => seq));
 }
 
-/** Their rows stay, with figures only. The caller erases the payloads. */
+/** Turns packets into tombstones, whose rows keep only numbers. The caller must erase the payloads. */
 export async function erasePackets({ rows }: Journal, seqs: readonly number[]): Promise<void> {
   await rows.update('packets', { seq: seqs }, { hash: null, summary_id: null, task_id: '' });
   await rows.delete('packet_references', { seq: seqs });
 }
 
-/** Whether a packet is on the ledger and has not been erased. */
+/** Checks that a packet is on the ledger and has not been erased. */
 export async function isStored({ db, profile }: Journal, id: string): Promise<boolean> {
   const [row] = await runCached(db, 'packet hash', [profile, id], () =>
     db.selectFrom('packets').select('hash').where('profile', '=', profile).where('id', '=', id),

@@ -14,13 +14,19 @@ import { type Packet, type PacketDraft, type Part, packetHash, textOf } from './
 import { referenceHash } from './served.ts';
 import type { Task } from './task.ts';
 
-/** A packet as it is stored: each body is the id of a payload. It holds no id or time, so a repeat adds nothing. */
+/**
+ * A packet as it is stored, with a payload id in place of each body. It has no id or time, so an identical packet
+ * reuses the stored manifest.
+ */
 export interface Manifest extends Omit<PacketDraft, 'text' | 'parts' | 'task'> {
   version: 1;
   parts: (Omit<Part, 'body'> & { body: number })[];
-  /** Without the fields that are as in `PLAIN_TASK`. */
+  /** The task, without the fields whose values equal those in `PLAIN_TASK`. */
   task: Omit<Task, 'summary' | keyof typeof PLAIN_TASK> & { summary: number };
-  /** How many parts of its parent come before its own, so that a resent history is listed once. `true` means all. */
+  /**
+   * The number of the parent's parts that come before this packet's own, or `true` for all of them. A resent history is
+   * thus listed only once.
+   */
   continues?: number | true;
 }
 
@@ -123,7 +129,10 @@ export async function recordPacket(
 const altered = (id: string) =>
   new DocketError('invalid_packet', `The stored packet ${id} was altered`, { hint: DAMAGE_HINT });
 
-/** Reads by way of the ledger, so that a changed row cannot pass for the packet. `reference` may also be "last". */
+/**
+ * Reads a packet's manifest through its ledger entry, so that a changed row cannot pass for the packet. `reference` is
+ * an id, the start of one, or "last".
+ */
 export async function readManifest(
   view: View,
   reference: string,
@@ -166,13 +175,13 @@ export async function readManifests(
   return manifests;
 }
 
-/** Gives undefined for a damaged packet if the view marks damage. Any other view fails on it. */
+/** Returns undefined for a damaged packet if the view marks damage. Any other view fails on it. */
 export const readManifestUnlessDamaged = (view: View, id: string) =>
   readManifest(view, id).catch((error) =>
     marksDamage(view) && ['invalid_packet', 'storage_error'].includes(error.code) ? undefined : Promise.reject(error),
   );
 
-/** `known` may be one of its ancestors, which then need not be read again. */
+/** Reads a whole packet and checks its hash. `known` may be one of its ancestors, which is then not read again. */
 export async function readPacket(view: View, reference: string, known?: Packet): Promise<Packet> {
   const own = await readManifest(view, reference);
   const chain = [own];
@@ -198,7 +207,10 @@ export async function readPacket(view: View, reference: string, known?: Packet):
   return packet;
 }
 
-/** An agent may run on a remote model, so it gets localOnly content only in packets that it built for a local one. */
+/**
+ * Reads a packet for a caller. An agent may run on a remote model, so it can read localOnly content only in packets
+ * that it built itself for a local model.
+ */
 export async function readPacketFor(view: View, { role, actor, remote }: Caller, reference: string): Promise<Packet> {
   const packet = await readPacket(view, reference);
   if ((role !== 'agent' && !remote) || !packet.receipt.localOnly) return packet;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { canonicalJson, privacySchema, trustSchema } from '../base/index.ts';
 import { taskSchema } from './task.ts';
 
-/** A piece of a packet. The text is every part's prefix, body and suffix in a row. */
+/** A piece of a packet. The packet's text is the prefix, body and suffix of every part, concatenated. */
 export const partSchema = z.object({
   role: z.enum(['system', 'user', 'assistant', 'tool']),
   kind: z.string(),
@@ -24,7 +24,7 @@ export const partSchema = z.object({
 });
 export type Part = z.infer<typeof partSchema>;
 
-/** Where a candidate comes from. */
+/** The place that a candidate comes from. */
 const originSchema = z.object({
   path: z.string().optional(),
   startLine: z.int().optional(),
@@ -150,7 +150,7 @@ export const packetSchema = z.object({
 });
 export type Packet = z.infer<typeof packetSchema>;
 
-/** Gives the path of the file whose text an item shows. A `related` item only points to its file. */
+/** Returns the path of the file whose text an item shows. A `related` item only points to its file. */
 export const shownPathOf = ({ kind, path }: Pick<PacketItem, 'kind' | 'path'>): string | undefined =>
   kind === 'related' ? undefined : path;
 
@@ -171,7 +171,10 @@ export type PacketSummary = z.infer<typeof packetSummarySchema>;
 export const textOf = (parts: readonly Part[]): string =>
   parts.map(({ prefix, body, suffix }) => prefix + body + suffix).join('');
 
-/** Covers what a model would see and where it may go, and nothing that differs between equal builds. */
+/**
+ * Hashes what a model would see and where the packet may be sent. Ids and times are left out, so equal builds have
+ * equal hashes.
+ */
 export function packetHash({
   parts,
   privacy,
@@ -186,7 +189,7 @@ function* serializeEach(parts: readonly Part[]): Generator<string> {
   for (const part of parts) yield canonicalJson(part);
 }
 
-/** Gives a packet's hash from runs of parts in RFC 8785 form, so that a resent history need not be serialized again. */
+/** Returns a packet's hash from runs of parts in RFC 8785 form, so that a resent history need not be serialized again. */
 export function hashOfSerializedParts(
   runs: Iterable<string | Buffer>,
   { privacy, policy, taskType }: Pick<Packet, 'privacy' | 'policy' | 'taskType'>,

@@ -6,13 +6,16 @@ export type ProviderMetadata = Record<string, Record<string, unknown>>;
 export interface ReasoningBlock {
   text: string;
   metadata?: ProviderMetadata | undefined;
-  /** The number of other parts that came before it in the reply. The reply's text is one part, and so is each call. */
+  /**
+   * The number of other parts that came before this block in the reply. The reply's text is one part, and so is each
+   * call.
+   */
   position: number;
-  /** Set for content that only its provider understands, such as `openai.compaction`. */
+  /** This is set for content that only its provider understands, such as `openai.compaction`. */
   customKind?: string;
 }
 
-/** What a model needs back, beside its tool calls, to go on from their results. */
+/** The reasoning and metadata that a model needs back, with its tool calls, in order to continue from their results. */
 export interface Reasoning {
   blocks: ReasoningBlock[];
   textMetadata?: ProviderMetadata | undefined;
@@ -22,15 +25,18 @@ export interface Reasoning {
   dropped?: number;
 }
 
-/** Providers check these values byte for byte, and a secret cannot be read from them. */
+/** These fields are not masked, because providers check them byte for byte and no secret can be read from them. */
 const OPAQUE_FIELD = /(signature|encrypted_?content|redacted_?(data|content)|^data|^id|item_?id)$/i;
 const OPAQUE_VALUE = /^[\w+/=.-]*$/;
 
-/** A signature covers the block's text, so the provider refuses the block if that is masked or clipped. */
+/**
+ * Checks whether a block has a signature. It covers the block's text, so the provider refuses the block if that text is
+ * masked or clipped.
+ */
 export const isSigned = ({ metadata = {} }: ReasoningBlock): boolean =>
   Object.values(metadata).some(({ signature }) => signature);
 
-/** Gives the form of a reply's reasoning that may be stored, or undefined if the reply has none. */
+/** Returns the form of a reply's reasoning that may be stored, or undefined if the reply has none. */
 export function maskReasoning(reasoning: Reasoning, mask: (text: string) => string): Reasoning | undefined {
   const { blocks, textMetadata, callMetadata } = reasoning;
   const filled = blocks.filter(({ text, metadata, customKind }) => text || metadata || customKind);

@@ -124,7 +124,10 @@ function signalsOf({ signals }: Candidate): Pick<PacketItem, 'signals'> {
   return { signals: Object.fromEntries(parts) };
 }
 
-/** Read from the text, so that secrets which were masked before they were stored count too. */
+/**
+ * Counts the placeholders in the packet's text. Reading them from the text also counts secrets that were masked before
+ * they were stored.
+ */
 function redactionsIn(text: string): Receipt['redactions'] {
   const bySecret = groupBy(findPlaceholders(text), ({ fingerprint }) => fingerprint);
   return [...bySecret].flatMap(([fingerprint, places]) =>
@@ -132,7 +135,7 @@ function redactionsIn(text: string): Receipt['redactions'] {
   );
 }
 
-/** A path, a symbol or a detail can hold a secret as well as a body can. */
+/** Masks every string field, because a path, a symbol or a detail can hold a secret just as a body can. */
 function masked<Fields extends ItemOrigin>(fields: Fields, redact: Redactor): Fields {
   const mask = (value: unknown): unknown =>
     typeof value === 'string' ? redact(value).text : Array.isArray(value) ? value.map(mask) : value;

@@ -16,7 +16,9 @@ export interface Rendering {
   items: number;
 }
 
-/** The one place where content becomes a packet's text, and so the one place where it must be redacted. */
+/**
+ * Renders the chosen candidates as parts and text. All content passes through here, so this is where it is redacted.
+ */
 export function render(selections: readonly Selection[], { task, redact, counter }: Plan, taskTrust: Trust): Rendering {
   const format = formatOf(task);
   const shown: Rendering['shown'] = selections.flatMap((selection) => {
@@ -49,7 +51,7 @@ export function render(selections: readonly Selection[], { task, redact, counter
   const stepsAt = () => shown.findIndex(({ part }) => part.section === 'steps');
   const isShown = (name: string) => shown.some(({ part }) => part.section === name);
   const today = selections.find(({ section }) => section.offer.today && isShown(section.name))?.section.offer.today;
-  // The date stands right before the task, so that a new day changes nothing that a provider has cached.
+  // The date comes right before the task, so that a new day does not invalidate the prefix that a provider has cached.
   if (today) {
     const part: Part = {
       role: 'user',

@@ -33,16 +33,16 @@ export interface Plan extends Policy {
   task: Task;
   counter: TokenCounter;
   parent: Parent | undefined;
-  /** Policy keeps it on this machine, whatever its task asks for. */
+  /** Whether the policy forbids sending the packet to a remote model, whatever the task asks for. */
   isPinned: boolean;
-  /** Where policy overruled what was asked for. */
+  /** Notes for the receipt on where the policy overruled the task. */
   notes: string[];
 }
 
-/** What a task builds on, and whose policy it must keep. */
+/** The parent packet and the session that a task builds on. Their policies apply to the task too. */
 export interface Background {
   parent: Parent | undefined;
-  /** The project of its session, whose turns it gets whichever project it names itself. */
+  /** The project of the task's session. The packet gets that session's turns even if the task names another project. */
   ofSession: Project | undefined;
 }
 
@@ -57,7 +57,7 @@ export async function planTask(
   { parent, ofSession }: Background,
 ): Promise<Plan> {
   assertAnswerable(input);
-  // Trust is read by session, so a packet must not be filed under another than its caller's.
+  // Trust is tracked by session, so a packet must be recorded under its caller's session.
   if (caller.sessionId && input.sessionId && caller.sessionId !== input.sessionId) {
     throw new DocketError('invalid_input', "The task names another session than its caller's");
   }
@@ -111,7 +111,7 @@ export async function planTask(
   };
   const task: Task = {
     ...subject,
-    // Without an id, repeats of one task share one, so that they can be listed together.
+    // A task without an id gets one from its content, so that repeats of the task can be listed together.
     id: input.taskId ? kit.redact(input.taskId).text : `task-${kit.hashTerm(canonicalJson(subject)).toString(36)}`,
     project: project?.root ?? null,
     privacy,
@@ -164,7 +164,7 @@ export async function projectPolicy(path: string | undefined, kit: ProfileKit): 
   return { project, redact: await tighten(project?.configs ?? []), tighten, policyHash };
 }
 
-/** One task reads the same from a flag, a pipe or a file saved on any system. */
+/** Normalises a task's text, so that it is the same from a flag, a pipe or a file saved on any system. */
 export const tidySummary = (summary: string): string => summary.replaceAll('\r\n', '\n').normalize('NFC').trim();
 
 function assertAnswerable({ summary, project, files, diff, tree, target, map, all }: TaskFields): void {

@@ -10,10 +10,10 @@ export interface Cost {
   items: number;
 }
 
-/** What has been chosen of one section's candidates, and an estimate of what one more would cost. */
+/** Tracks which of one section's candidates are chosen, and estimates what adding another would cost. */
 export class Selection {
   readonly section: Section;
-  /** Those that policy admits, best first. */
+  /** The candidates that the policy allows, best first. */
   readonly candidates: readonly Candidate[];
   readonly chosen = new Set<Candidate>();
   readonly #count: (text: string) => number;
@@ -37,7 +37,10 @@ export class Selection {
     this.#format = formatOf(task);
   }
 
-  /** A candidate beside a chosen one shares its frame, and one between two saves a frame. */
+  /**
+   * Estimates the cost of adding a candidate. One that is next to a chosen candidate shares its frame, and one between
+   * two saves a frame.
+   */
   costOf(candidate: Candidate): Cost {
     const { group, followers = [] } = candidate;
     const size = this.sizeOf(candidate);
@@ -84,15 +87,18 @@ export class Selection {
     this.#places.delete(placeOf(candidate, 0));
   }
 
-  /** Says which limit keeps a candidate out, given what the finished packet has left of each. */
+  /** Returns the limit that keeps a candidate out, given the tokens and items that the finished packet has left. */
   obstacleFor(candidate: Candidate, left: Cost): 'item_limit' | 'budget' {
-    // Without an item limit, nothing need be counted to know the answer.
+    // Without an item limit the reason can only be the budget, so nothing has to be counted.
     if (left.items === Number.POSITIVE_INFINITY) return 'budget';
     const isJoined = [-1, 1].some((step) => this.section.offer.merge && this.#places.has(placeOf(candidate, step)));
     return !isJoined && left.items <= (candidate.followers?.length ?? 0) ? 'item_limit' : 'budget';
   }
 
-  /** What was chosen, in the order of the text: groups by their best member, and neighbours merged. */
+  /**
+   * Returns the chosen candidates in the order of the text. Groups are sorted by their best member, and adjacent
+   * members are merged.
+   */
   arranged(): Candidate[] {
     const { merge } = this.section.offer;
     const ranked = this.candidates.filter((candidate) => this.chosen.has(candidate) && !this.isCovered(candidate));
@@ -104,7 +110,7 @@ export class Selection {
       });
   }
 
-  /** A space at the end of a prefix joins the first word of the body. */
+  /** Counts a frame's tokens. A space at the end of the prefix is left out, since it joins the body's first token. */
   #frameSize({ prefix, suffix }: Frame): number {
     return this.#count(prefix.replace(/ $/, '')) + this.#count(suffix.trimStart());
   }

@@ -4,21 +4,24 @@ import { selectIn } from '../store/index.ts';
 
 export const referenceHash = (kit: ProfileKit, reference: string): number => kit.hashTerm(`\0${reference}`);
 
-/** Refers to a message by its text, for one that a client has sent and that has no id yet. */
+/** Builds a reference from a message's text, for a message that a client has sent and that has no id yet. */
 export const textReference = (text: string): string => `text:${sha256(text)}`;
 
 export interface ServedPackets {
-  /** The lowest trust among them and other reads, or `owner` for none. */
+  /** Returns the lowest trust among the served packets and the actor's other reads, or `owner` if there are none. */
   trust(): Promise<Trust>;
-  /** The same among the packets alone. */
+  /** Returns the lowest trust among the served packets alone. */
   packetTrust(): Promise<Trust>;
-  /** Their ids, newest first. */
+  /** Returns the ids of the latest served packets, newest first. */
   latest(count: number): Promise<string[]>;
-  /** Those of the references that one of them has. */
+  /** Returns the references that at least one served packet has. */
   holding(references: readonly string[]): Promise<Set<string>>;
 }
 
-/** What an actor may have been influenced by: the packets of its session or, if it has none, of the last hour. */
+/**
+ * Queries the packets that may have influenced an actor: those of its session or, if it has no session, those of the
+ * last hour.
+ */
 export function servedPackets({ db, profile, kit, now }: View, { actor, sessionId }: Caller): ServedPackets {
   const own = db.selectFrom('packets').where('packets.profile', '=', profile).where('actor', '=', actor);
   const served = sessionId ? own.where('session_id', '=', sessionId) : own.where('created_at', '>', now - HOUR);
@@ -58,7 +61,7 @@ export function servedPackets({ db, profile, kit, now }: View, { actor, sessionI
   };
 }
 
-/** Notes that an agent has seen external text, so that what it writes next counts as external. */
+/** Records that an agent has seen external text, so that what it writes next counts as external. */
 export async function recordExposure(
   journal: Journal,
   subject: string,
@@ -71,7 +74,10 @@ export async function recordExposure(
   ]);
 }
 
-/** Without it, a search would be a way to read external text and stay trusted. */
+/**
+ * Records an exposure when an operation shows an agent external text. Otherwise an agent could read such text through a
+ * search and stay trusted.
+ */
 export const exposureWitness =
   (ledger: Ledger): Witness =>
   async (caller, operation, result) => {
@@ -84,7 +90,10 @@ export function holdsExternal(value: unknown): boolean {
   return isRecord(value) && (value.trust === 'external' || Object.values(value).some(holdsExternal));
 }
 
-/** An owner's write inherits nothing. Any other is at best an agent's, and no better than what its author was shown. */
+/**
+ * Returns the trust of the caller's write. An owner's write is always `owner`. Any other is at most `agent`, and no
+ * higher than what its author was shown.
+ */
 export async function trustOfAuthor(journal: Journal): Promise<Trust> {
   const { caller } = journal;
   if (caller.role !== 'agent') return caller.role === 'owner' ? 'owner' : 'agent';

@@ -6,20 +6,29 @@ import type { Task } from './task.ts';
 export interface SourceRequest {
   task: Task;
   caller: Caller;
-  /** Milliseconds since 1970. A source that reads another clock makes packets differ. */
+  /**
+   * The time of the build, in milliseconds since 1970. Use it in place of the system clock, so that equal builds give
+   * equal packets.
+   */
   now: number;
-  /** The compiler redacts every candidate. A source needs this only to scan a text whole before it cuts it. */
+  /**
+   * Masks secrets. The compiler redacts every candidate, so a source needs this only to scan a whole text before it
+   * cuts that into pieces.
+   */
   redact: Redactor;
   countTokens(text: string): number;
   /** The caller sends the conversation itself, so a session's latest turns are not wanted. @internal */
   hasHistory?: boolean;
   /** @internal */
   project: Project | undefined;
-  /** Adds configs that a source met to the policy in force, and gives the redactor that follows. @internal */
+  /**
+   * Adds the project configs that a source has found to the policy in force, and returns the resulting redactor.
+   * @internal
+   */
   tighten(configs: readonly { config: ProjectConfig }[]): Promise<Redactor>;
 }
 
-/** The rules under which a source may show texts to an embedder. */
+/** Returns the caller and the policy under which a source may send texts to an embedder. */
 export const semanticUseOf = ({ caller, task, redact }: SourceRequest) => ({
   caller,
   privacy: task.privacy,
@@ -31,84 +40,95 @@ export interface Candidate {
   kind: string;
   heading: string;
   text: string;
-  /** From 0 to 1. */
+  /** The candidate's relevance, from 0 to 1. */
   score: number;
-  /** What each kind of signal adds to the score, for the receipt. */
+  /** The share of each kind of signal in the score, which the receipt shows. */
   signals?: PacketItem['signals'];
   reason: string;
-  /** `external` if left out. */
+  /** How far the text can be trusted. The default is `external`. */
   trust?: Trust;
-  /** The fence's info string. */
+  /** The language name that follows the opening code fence. */
   language?: string;
-  /** It gets its tokens first, and the build fails if it cannot fit. */
+  /** A required candidate gets its tokens first, and the build fails if it does not fit. */
   required?: boolean;
-  /** It gets in only where the task allows localOnly content. */
+  /** A localOnly candidate is included only if the task allows localOnly content. */
   localOnly?: boolean;
   origin?: ItemOrigin;
-  /** The task asked for it, so the user is told if it is left out. @internal */
+  /** The task asked for this candidate, so the user is told if it is left out. @internal */
   named?: boolean;
-  /** Notes for the receipt, which apply only if the candidate gets in. */
+  /** Notes for the receipt, which are shown only if the candidate is included. */
   notes?: readonly string[];
-  /** `user` if left out. @internal */
+  /** The role of the candidate's part. The default is `user`. @internal */
   role?: Part['role'];
   /** The names by which `lineage.impact` finds the packet, each as `kind:id`, such as `ticket:4711`. */
   references?: readonly string[];
-  /** Members of a group stand together, in order of position. Groups stand by `order`, or else best first. */
+  /**
+   * The members of a group are shown together, sorted by `position`. Groups are sorted by `order`, or else best first.
+   */
   group?: { key: string; position: number; order?: number };
-  /** It is quoted under this name, and the group shares the heading. @internal */
+  /** The candidate is quoted under this name, and its group shares one heading. @internal */
   speaker?: string;
-  /** They get in with it or not at all, and stand after it. @internal */
+  /** These candidates are included only together with this one, and come after it. @internal */
   followers?: readonly Candidate[];
   /** @internal */
   tool?: Part['tool'];
   /** @internal */
   replay?: Part['replay'];
-  /** Once a candidate that `covers` a name is in, those `coveredBy` it would only repeat it. @internal */
+  /**
+   * Once a candidate that `covers` a name is included, those that are `coveredBy` that name are skipped as repeats.
+   * @internal
+   */
   covers?: string;
   /** @internal */
   coveredBy?: string;
 }
 
 export interface Offer {
-  /** Best first. */
+  /** The candidates, best first. */
   candidates: Candidate[];
-  /** What the source itself ruled out. The receipt lists a few for each reason, and counts the rest. */
+  /** The candidates that the source itself ruled out. The receipt lists a few for each reason, and counts the rest. */
   excluded?: Exclusion[];
-  /** No candidate gets in unless all before it did. @internal */
+  /** A candidate is included only if all candidates before it are. @internal */
   unbroken?: boolean;
-  /** The source's name if left out. @internal */
+  /** The section that the candidates go in. The default is the source's name. @internal */
   section?: string;
-  /** Makes one candidate of chosen members of a group whose positions follow each other. */
+  /** Merges chosen members of a group whose positions are consecutive into one candidate. */
   merge?(run: readonly Candidate[]): Candidate;
-  /** Tells localOnly files from others, where the task lets both in. @internal */
+  /** Checks whether a file is localOnly, for a task that allows such files. @internal */
   isLocalOnly?(path: string): boolean;
   /** Notes for the receipt. */
   notes?: string[];
-  /** The task's telling words that the source does not have at all. @internal */
+  /** The task's significant words that occur nowhere in the source. @internal */
   unmatched?: string[];
-  /** The user's date, which the packet states if it shows one of these candidates, since they are dated. @internal */
+  /**
+   * Today's date for the user. The packet states it if it includes one of these candidates, because they have dates.
+   * @internal
+   */
   today?: string;
-  /** What was folded of a long conversation. @internal */
+  /** Describes how much of a long conversation was compacted. @internal */
   folded?: Folded | undefined;
   /** The most tokens that the section may take, however much of the budget is left. @internal */
   maxTokens?: number | undefined;
-  /** Replaces the section's usual claim on the budget, which is 20 beside the code's 60. */
+  /** The section's share of the budget, relative to the others. The default is 20, and the code section has 60. */
   share?: number;
 }
 
 export interface PathVerdict {
-  /** A fixed word, as on a receipt. */
+  /** A fixed reason code, as on a receipt. */
   reason: string;
   detail: string;
 }
 
 /** Offers ranked candidates for a task. The compiler redacts them, fits them to the budget and records them. */
 export interface Source {
-  /** Lower-case words with hyphens. It is the heading of the source's section. */
+  /** The source's name, in lower-case words with hyphens. It becomes the heading of the source's section. */
   readonly name: string;
   offer(request: SourceRequest): Promise<Offer | Offer[]>;
-  /** It sends text away, so it is asked last, with the rules that the others met. */
+  /**
+   * Set this if the source sends text to another service. It is then asked last, with all the redaction rules that the
+   * other sources found.
+   */
   readonly needsFinalPolicy?: boolean;
-  /** Says why the source would leave out a path today, or that it would offer it. @internal */
+  /** Returns why the source would leave out a path today, or `offered` if it would offer the path. @internal */
   explain?(request: SourceRequest, path: string): Promise<PathVerdict | 'offered' | undefined>;
 }

@@ -1,4 +1,5 @@
-// Agents wrap a person's words in text of their own. All of it stays on the record, and this file tells the words from it.
+// Coding agents wrap a person's words in text of their own. All of it is stored, and this file separates the person's
+// words from the rest.
 import { firstLine } from '../base/index.ts';
 
 interface Utterance {
@@ -8,7 +9,10 @@ interface Utterance {
 
 const TITLE_LENGTH = 80;
 
-/** The speaker of all that a subagent said, so that none of it passes for the user's words or the final reply. */
+/**
+ * The speaker name for everything that a subagent said, so that none of it is taken for the user's words or the final
+ * reply.
+ */
 export const SUBAGENT = 'subagent';
 
 /** The elements that Docket, Claude Code, Codex, Gemini CLI, Cursor and OpenCode add to a conversation. */
@@ -24,7 +28,7 @@ const INJECTED_TAGS = `
   .trim()
   .split(/\s+/);
 
-/** A tag in backticks is one that somebody is talking about. */
+/** Matches the opening tag of an injected element. A tag in backticks is only being mentioned, so it does not match. */
 const OPENING_TAG = new RegExp(`(?<!\`)<(${INJECTED_TAGS.join('|')})(?: [^<>\\n]{0,200})?>`, 'g');
 
 /** Whole messages that an agent sends under the user's name. */
@@ -55,7 +59,7 @@ export function asksForTitle({ role, content }: Utterance): boolean {
   return role === 'system' && content.length <= LONGEST_TITLE_INSTRUCTION && TITLE_INSTRUCTION.test(content);
 }
 
-/** Gives what a person or a model said in a message, without what a program added. A tool's result stays as it is. */
+/** Returns what a person or a model said in a message, without what a program added. A tool's result stays as it is. */
 export function spokenText(message: Utterance): string {
   const { role, content } = message;
   if (role === 'tool') return content;
@@ -64,7 +68,10 @@ export function spokenText(message: Utterance): string {
   return role === 'user' && GENERATED_PROMPT.test(text.trimStart()) ? '' : text;
 }
 
-/** The same for a run of messages, in which a request for a title also silences what follows it up to the reply. */
+/**
+ * Applies `spokenText` to a run of messages. A request for a title is dropped together with everything up to and
+ * including its reply.
+ */
 export function spokenTexts(messages: readonly Utterance[]): string[] {
   let isAboutTitle = false;
   return messages.map((message) => {
@@ -77,11 +84,17 @@ export function spokenTexts(messages: readonly Utterance[]): string[] {
 
 const PROMPT_END = 1000;
 
-/** Shortens a prompt to search with. Agents wrap a question in boilerplate, some before it and some after. */
+/**
+ * Shortens a long prompt to its start and end, for use as a query. Agents put boilerplate before or after the question,
+ * so either end may hold it.
+ */
 export const bothEnds = (text: string): string =>
   text.length <= 2 * PROMPT_END ? text : `${text.slice(0, PROMPT_END)}\n${text.slice(-PROMPT_END)}`.toWellFormed();
 
-/** Gives a session's title: the first line that the user wrote. Undefined if the user has not said anything yet. */
+/**
+ * Returns a session's title, which is the first line that the user wrote, or undefined if the user has written nothing
+ * yet.
+ */
 export function titleOf(messages: readonly Utterance[], mask: (text: string) => string = String): string | undefined {
   const opening = spokenTexts(messages).find((text, at) => messages[at]?.role === 'user' && text.trim() !== '');
   // A secret is masked before the line is cut, since half of one might not be recognised.
@@ -97,7 +110,8 @@ function withoutInjectedBlocks(content: string): string {
     if (index < done) continue;
     const closing = unclosed.has(tag) ? -1 : content.indexOf(`</${tag}>`, index);
     if (closing < 0) unclosed.add(tag);
-    // An agent may cut a long block short. A tag that is never closed is otherwise only mentioned.
+    // An agent may truncate a long block, which then lacks its closing tag. Any other unclosed tag is only being
+    // mentioned.
     const isCutShort = (index === 0 || content[index - 1] === '\n') && content[index + opening.length] === '\n';
     if (closing < 0 && !isCutShort) continue;
     kept.push(content.slice(done, index));

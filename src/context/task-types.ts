@@ -3,9 +3,9 @@ import { type Config, DocketError, type Project } from '../base/index.ts';
 export interface TaskType {
   maxTokens: number;
   maxItems?: number | undefined;
-  /** Its packets are local_only whatever the task or the config says. */
+  /** Packets of this type are local_only, whatever the task or the config says. */
   neverLeaves?: boolean;
-  /** Its packets go to a remote model only with an approval. */
+  /** Packets of this type go to a remote model only with an approval. */
   leavesByApproval?: boolean;
 }
 
@@ -27,7 +27,10 @@ const BUILT_IN = new Map<string, TaskType>([
 
 export const needsApprovalToLeave = (name: string): boolean => BUILT_IN.get(name)?.leavesByApproval ?? false;
 
-/** The user's config sets a type's default budget, or adds a type. A project's can only lower it, and likewise a `budget` that replaces the default. */
+/**
+ * Looks up a task type. The user's config can set its default budget or add a type, and `budget` replaces that default.
+ * A project's config can only lower the result.
+ */
 export function resolveTaskType(name: string, config: Config, project: Project | undefined, budget?: number): TaskType {
   if (!BUILT_IN.has(name) && !Object.hasOwn(config.taskTypes, name)) {
     const known = [...new Set([...BUILT_IN.keys(), ...Object.keys(config.taskTypes)])].join(', ');

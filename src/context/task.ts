@@ -34,7 +34,7 @@ export type ToolOffer = z.output<typeof toolOfferSchema>;
 
 const formatSchema = z.enum(['markdown', 'xml']);
 
-/** The budget of a task that has none. It is the largest number that every store's integer column holds. */
+/** The budget of a task without a limit. It is the largest number that an integer column holds on both databases. */
 export const NO_BUDGET = 2 ** 31 - 1;
 
 export const taskFieldsSchema = z.strictObject({
@@ -80,7 +80,7 @@ export const taskFieldsSchema = z.strictObject({
   tokenMargin: tokenMarginSchema.optional(),
 });
 
-/** What a packet is for. docs/context.md describes each field. */
+/** The input that describes what a packet is for. docs/context.md describes each field. */
 export type TaskInput = z.input<typeof taskFieldsSchema>;
 export type TaskFields = z.output<typeof taskFieldsSchema>;
 
@@ -90,7 +90,10 @@ const ALIASES = new Map([
   ['targetSymbol', 'target'],
 ]);
 
-/** Accepts snake_case and the short names. Unknown keys keep their spelling, so that the error shows it. */
+/**
+ * The schema of a task, which also accepts snake_case and the short names. Unknown keys keep their spelling, so that
+ * the error shows them as typed.
+ */
 export const taskInputSchema = z.preprocess((input: TaskInput, context) => {
   if (!isRecord(input)) return input;
   const task = new Map<string, unknown>();
@@ -111,7 +114,7 @@ export async function readTaskSpec(path: string): Promise<TaskInput> {
   return task;
 }
 
-/** Makes a task's paths relative to the file that the task was read from. */
+/** Resolves a task's relative paths against the folder of the file that the task was read from. */
 export function resolveTaskPaths(task: TaskFields, path: string): void {
   if (task.project && !isGitUrl(task.project)) task.project = resolve(dirname(path), task.project);
   if (task.tokenizer && isTokenizerFile(task.tokenizer)) task.tokenizer = resolve(dirname(path), task.tokenizer);

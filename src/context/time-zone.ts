@@ -5,7 +5,7 @@ import { runCached } from '../store/index.ts';
 
 const LATEST_MESSAGES = 20;
 
-/** Gives the zone of the user's days: that of config or, without one, the offset that their latest messages came with. */
+/** Returns the user's time zone: the one in the config or, without one, the UTC offset of their latest messages. */
 export async function zoneOf({ db, profile, timeZone }: View): Promise<TimeZone> {
   if (timeZone !== undefined) return timeZone;
   const rows = await runCached(db, 'latest offsets', [profile], () =>

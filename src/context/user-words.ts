@@ -1,4 +1,7 @@
-/** Gathers what a user said in their own words, and what tools and pages said, so that a model's claim can be traced. */
+/**
+ * This file gathers what a user said in their own words, and what tools and pages said, so that a model's claim can be
+ * traced to its source.
+ */
 import { type Caller, HOUR, MINUTE } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import type { Tables } from '../store/index.ts';
@@ -7,18 +10,18 @@ import { readPacket } from './packet-store.ts';
 import { SUBAGENT, spokenText } from './spoken.ts';
 
 export interface UserTurn {
-  /** Undefined while the turn is only in a request, and not yet in its session. */
+  /** The id is undefined while the turn is only in a request, and not yet in its session. */
   messageId: string | undefined;
   text: string;
   /** The whole message, with what was pasted into it. */
   whole: string;
-  /** The end of the reply before it, which gives a short answer its sense. */
+  /** The end of the preceding reply, without which a short answer cannot be understood. */
   question: string;
   saidAt: number;
 }
 
 export interface Heard {
-  /** The latest first. */
+  /** The user's turns, the latest first. */
   turns: UserTurn[];
   externalTexts: string[];
   /** Whether the caller is serving a request that Docket has sent to its model, and that holds nothing external. */
@@ -82,7 +85,10 @@ function turnsAmong(latestFirst: readonly Utterance[], isWanted: (one: Utterance
   });
 }
 
-/** A `localOnly` message is left out, since memory gets into packets that may leave. A model writes a subagent's prompts. */
+/**
+ * Reads the messages' texts. It leaves out localOnly messages, since memory may be sent to a remote model, and a
+ * subagent's prompts, since a model wrote them.
+ */
 async function utterancesOf({ payloads }: View, rows: readonly Tables['messages'][]): Promise<Utterance[]> {
   const textOf = await payloads.get(rows.flatMap((row) => [row.content_id, row.extras_id ?? row.content_id]));
   return rows

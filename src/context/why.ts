@@ -40,7 +40,7 @@ export async function explainPath(packet: Packet, given: string, inquiry: Inquir
 function relativePath(given: string, project: string | null): string {
   if (!isAbsolute(given) || !project) return normalisePath(posix.normalize(normalisePath(given)));
   const direct = relative(project, given);
-  // The project's path has its links resolved, and the given one may not.
+  // The project's path has its symbolic links resolved, and the given path may not.
   return normalisePath(direct.startsWith('..') && existsSync(given) ? relative(project, realpathSync(given)) : direct);
 }
 

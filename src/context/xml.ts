@@ -37,8 +37,8 @@ function item({ kind, heading, speaker, origin: { path, startLine, endLine } = {
 }
 
 /**
- * A well-formed XML document. Content stands unescaped in CDATA sections. A section is interrupted only for what it
- * cannot hold, which is its own end mark and the characters that XML forbids.
+ * Lays a packet out as well-formed XML, with the content unescaped in CDATA sections. A section is interrupted only for
+ * what CDATA cannot hold: its own end marker, and the characters that XML forbids.
  */
 export const XML: Format = {
   packet: { prefix: '<packet>\n', suffix: '</packet>\n' },

@@ -5,7 +5,10 @@ import type { Journal } from './journal.ts';
 import { ERASED, type PayloadRef } from './payloads.ts';
 import type { View } from './view.ts';
 
-/** The documents of one run or decision. They are erased together, and with any of its packets or sessions. */
+/**
+ * The JSON documents that are attached to one run or guard decision. They are erased together, and also when one of the
+ * listed packets or sessions is erased.
+ */
 export interface Attached {
   owner: string;
   payloads: number[];
@@ -14,7 +17,9 @@ export interface Attached {
   createdAt: number;
 }
 
-/** Masks every string in a value, also one that is a secret only by its field's name. */
+/**
+ * Masks the secrets in every string of a value, including a string that is a secret only because of its field's name.
+ */
 export function maskAll<Value>(value: Value, redact: Redactor): Value {
   const visit = (inner: unknown, key = ''): unknown => {
     if (typeof inner === 'string') return redactNamed(redact, key, inner).text;
@@ -26,7 +31,7 @@ export function maskAll<Value>(value: Value, redact: Redactor): Value {
   return visit(JSON.parse(JSON.stringify(value) ?? 'null')) as Value;
 }
 
-/** Stores a document that has been redacted, for the next entry. */
+/** Stores a JSON document for the next ledger entry. The document must already be redacted. */
 export async function attach(
   journal: Journal,
   owner: string,
@@ -34,7 +39,8 @@ export async function attach(
   packets: readonly string[] = [],
 ): Promise<PayloadRef> {
   const { profile, caller, now, nextSeq: seq } = journal;
-  // With its entry's number, so that nothing else has the same text and loses it when this is erased.
+  // The entry's number makes the text unique, so that erasing this payload cannot remove a text that something else
+  // shares.
   const payload = await journal.payloads.putOne(JSON.stringify({ seq, document }), seq);
   const row = { profile, owner, session_id: caller.sessionId, created_at: now, payload_id: null, packet_id: null };
   await journal.rows.insert('attachments', [
@@ -45,9 +51,9 @@ export async function attach(
 }
 
 interface AttachedReader<Document> {
-  /** Gives undefined for a document that was erased, or is marked as damaged. */
+  /** Returns undefined for a document that was erased, or is marked as damaged. */
   (id: number): Document | undefined;
-  /** The word to show in place of such a document's texts. */
+  /** Returns the placeholder to show for a document that was erased or is damaged. */
   standIn(id: number): string;
 }
 
@@ -60,7 +66,7 @@ export async function readAttached<Document>(view: View, ids: Iterable<number>):
   return Object.assign(read, { standIn: (id: number) => (textOf(id) === DAMAGED ? DAMAGED : ERASED) });
 }
 
-/** Gives the numbers of the entries that attached a document on behalf of a session, in order. */
+/** Returns the numbers of the entries that attached a document on behalf of a session, in order. */
 export async function attachedInSession({ db, profile }: View, sessionId: string): Promise<number[]> {
   const ids = db
     .selectFrom('attachments')
@@ -88,6 +94,6 @@ export async function storedAttachments({ db, profile }: View): Promise<Attached
   }));
 }
 
-/** The caller erases the payloads. */
+/** Deletes the owners' attachment rows. The caller must erase the payloads. */
 export const dropAttachments = ({ rows }: Journal, owners: readonly string[]): Promise<void> =>
   rows.delete('attachments', { owner: owners });

@@ -26,7 +26,7 @@ export const publicKeyHex = memoize(
   16,
 );
 
-/** The fields that a signature covers. */
+/** Builds the fields of a checkpoint that its signature covers. */
 export function statementOf(
   keys: Keys,
   profile: string,
@@ -50,10 +50,10 @@ export function signCheckpoint(keys: Keys, profile: string, frontier: Frontier, 
   return { ...statement, signature: signature.toString('hex') };
 }
 
-/** Whether the key that the checkpoint names signed it. Whose key that is, is for the caller to check. */
+/** Checks the signature against the key that the checkpoint itself names. The caller must check whose key that is. */
 export const isSigned = (checkpoint: Checkpoint): boolean => isSignedBy(checkpoint.publicKey, checkpoint);
 
-/** What people compare and pin: the SHA-256 of the public key's 32 bytes. */
+/** Returns the fingerprint that people compare and pin, which is the SHA-256 of the public key's 32 bytes. */
 export const fingerprintOf = (publicKey: string): string => sha256(Buffer.from(publicKey, 'hex'));
 
 export function isSignedBy(publicKey: string, { signature, ...statement }: { signature: string }): boolean {

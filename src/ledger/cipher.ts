@@ -8,7 +8,10 @@ export class Cipher {
   readonly #keyring: Keyring;
   readonly #db: Database;
   readonly #profile: string;
-  /** A write has its keys from the start. A read asks the store only if the keys that the process last saw fail. */
+  /**
+   * A write has the current keys from its start. A read first tries the keys that this process last saw, and reads them
+   * from the store only if those fail.
+   */
   #writing: ProfileKeys | undefined;
   #read: Promise<ProfileKeys | undefined> | undefined;
 
@@ -19,7 +22,7 @@ export class Cipher {
     this.#writing = writing;
   }
 
-  /** The keys of a write. */
+  /** Returns the keys of a write, and throws in a read-only transaction. */
   get keys(): ProfileKeys {
     if (this.#writing) return this.#writing;
     throw new Error('A transaction that only reads cannot encrypt');
@@ -30,14 +33,17 @@ export class Cipher {
     return encrypt(this.keys.text, plain, context);
   }
 
-  /** Gives undefined if the bytes were changed, or if their key has been destroyed. */
+  /** Returns undefined if the bytes were changed, or if their key has been destroyed. */
   async tryDecrypt(stored: Buffer, context: string): Promise<Buffer | undefined> {
     const known = this.#writing ?? this.#keyring.lastSeen(this.#profile);
     const plain = known && decrypt(known.text, bytesIn(stored), context);
     return plain ?? this.tryDecryptUnlessErased(stored, context);
   }
 
-  /** Bytes that outlive an erasure must not be read with a destroyed key that this process still remembers. */
+  /**
+   * Decrypts with the keys that are in the store now. Data that outlives an erasure must not be read with a destroyed
+   * key that this process still remembers.
+   */
   async tryDecryptUnlessErased(stored: Buffer, context: string): Promise<Buffer | undefined> {
     const current = this.#writing ?? (await this.#readKeys());
     return current && decrypt(current.text, bytesIn(stored), context);
@@ -49,12 +55,12 @@ export class Cipher {
     throw new DocketError('storage_error', `The stored ${context} was changed`, { hint: DAMAGE_HINT });
   }
 
-  /** Gives undefined if the profile has no keys, or if they are damaged. */
+  /** Returns undefined if the profile has no keys, or if they are damaged. */
   async integrityKey(): Promise<Buffer | undefined> {
     return (this.#writing ?? this.#keyring.lastSeen(this.#profile) ?? (await this.#readKeys()))?.integrity;
   }
 
-  /** Once the transaction commits, nothing that was encrypted before can be read. */
+  /** Replaces the text key. Once the transaction commits, nothing that was encrypted with the old key can be read. */
   destroyTextKey(): void {
     this.#writing = { ...this.keys, text: newKey() };
   }

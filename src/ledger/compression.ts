@@ -1,13 +1,16 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
-/** No UTF-8 text starts with it. */
+/** This byte marks a compressed payload. No UTF-8 text starts with it. */
 const MARK = Buffer.of(0xff);
 
-/** Less than this is not worth the time that every read would take. */
+/** A text is stored compressed only if that saves this many bytes, since every read must then inflate it. */
 const LEAST_SAVING = 100;
 const SHORTEST = 160;
 
-/** What manifests repeat, and entries without a template. It is part of the stored format: with any other, nothing can be read. */
+/**
+ * The preset dictionary for deflate, with strings that manifests and entries often repeat. It is part of the stored
+ * format: if it changes, stored payloads cannot be read.
+ */
 const dictionary = Buffer.from(
   [
     '{"name":null,"toolCalls":[{"id":"call_","name":"","arguments":"{\\"path\\":\\""}],"toolCallId":null,',
@@ -40,14 +43,14 @@ const FOR_SHORT = { dictionary, windowBits: 13, memLevel: 5, chunkSize: 2048 };
 const FOR_LONG = { dictionary, level: 3 };
 const LONGEST_SHORT = 4096;
 
-/** The form in which a payload is stored. Hashes are always of the text itself. */
+/** Compresses a payload for storage, if that is worthwhile. Hashes are always computed from the original text. */
 export function compress(text: Buffer): Buffer {
   if (text.length < SHORTEST) return text;
   const deflated = deflateRawSync(text, text.length <= LONGEST_SHORT ? FOR_SHORT : FOR_LONG);
   return deflated.length + LEAST_SAVING <= text.length ? Buffer.concat([MARK, deflated]) : text;
 }
 
-/** Bytes that were damaged come back as they are, and then fail the check of their hash. */
+/** Reverses `compress`. Damaged bytes are returned unchanged, and then fail the check of their hash. */
 export function expand(stored: Buffer): Buffer {
   if (stored[0] !== MARK[0]) return stored;
   try {

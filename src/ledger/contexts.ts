@@ -1,4 +1,5 @@
-// A ciphertext is bound to its row by one of these contexts. They are part of the stored format.
+// These functions build the associated data that binds a ciphertext to its row. Their output is part of the stored
+// format.
 
 export const packContext = (id: string): string => `pack ${id}`;
 

@@ -12,10 +12,13 @@ export type WithLeaf<Row> = Omit<Row, 'leaf' | 'template_id'> & { leaf: string }
 
 const templatesOf = ({ db, profile }: View) => db.selectFrom('entry_templates').where('profile', '=', profile);
 
-/** A template's id is this number, or the next free one. */
+/** Returns the first id to try for a template. If another template has that id, the next free one is used. */
 export const firstIdOfTemplate = ({ kit }: View, text: string): number => kit.hashTerm(`\0template ${text}`);
 
-/** Gives a template's id. The id follows from the text, so the next process that needs a lost template puts it back. */
+/**
+ * Stores a template if it is new, and returns its id. The id is derived from the text, so the next process that needs a
+ * lost template restores it.
+ */
 export async function storeTemplate(view: View, text: string): Promise<number> {
   const { db, profile } = view;
   for (let id = firstIdOfTemplate(view, text); ; id++) {
@@ -39,7 +42,10 @@ export async function restoreTemplates({ db, profile }: View, ids: ReadonlyMap<s
     await write(db, cached(db, `restore ${rows.length} templates`, rows.flatMap(Object.values), insert));
 }
 
-/** A caller's metadata is the only text in an entry, so the values of an entry that has any are stored encrypted. */
+/**
+ * Checks whether a template is for entries with caller metadata. That is the only free text in an entry, so the values
+ * of such entries are stored encrypted.
+ */
 export const hasMetadata = (template: string): boolean => !template.includes('"metadata":{}');
 
 const SEAL_BYTES = 16;
@@ -53,7 +59,10 @@ export function cryptValues(integrityKey: Buffer, seal: Buffer, values: Buffer):
   return createCipheriv('aes-256-ctr', hmac(integrityKey, 'entries'), start).update(bytesIn(values));
 }
 
-/** A leaf that was damaged comes back empty or wrong, and then fails the check of its seal. */
+/**
+ * Rebuilds each row's hashed text from its template and values. A damaged leaf comes back empty or wrong, and then
+ * fails the check of its seal.
+ */
 export async function withLeaves<Row extends StoredLeaf>(view: View, rows: readonly Row[]): Promise<WithLeaf<Row>[]> {
   const found = await selectIn(
     rows.flatMap(({ template_id }) => template_id ?? []),

@@ -3,10 +3,13 @@ import { hmac, roleSchema } from '../base/index.ts';
 
 const detailsSchema = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
 
-/** Figures, ids and fixed words only. What a person or a model wrote belongs in a payload, which can be erased. */
+/**
+ * An entry's details hold only numbers, ids and fixed words. Text that a person or a model wrote belongs in a payload,
+ * which can be erased.
+ */
 export type EntryDetails = z.infer<typeof detailsSchema>;
 
-/** A leaf of the Merkle tree is this, in RFC 8785 form. */
+/** A ledger entry. Its RFC 8785 form is a leaf of the Merkle tree. */
 export const entrySchema = z.strictObject({
   version: z.literal(1),
   profile: z.string(),
@@ -30,7 +33,10 @@ export const entrySchema = z.strictObject({
 });
 export type LedgerEntry = z.infer<typeof entrySchema>;
 
-/** A root shows that something changed. A seal on each entry shows which, even if every hash was computed anew. */
+/**
+ * Computes an entry's seal, which is a keyed hash of its leaf. The Merkle root only shows that something changed, while
+ * the seals show which entry, even if all hashes were recomputed.
+ */
 export const sealOf = (key: Buffer, leafHash: Buffer): Buffer => hmac(key, leafHash).subarray(0, 16);
 
 export const AUDIT_READ = 'audit.read';

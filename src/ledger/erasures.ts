@@ -9,7 +9,10 @@ const ERASED_PROFILE = 'profile.erased';
 
 const SPARED_TABLES: readonly SealedTable[] = ['payloads', 'api_keys', 'sign_outs', 'spending'];
 
-/** The only way to remove payloads. The entry lists them, so that nobody can pass a removal off as an erasure. */
+/**
+ * Erases payloads, which must happen in no other way. The ledger entry lists them, so that nobody can pass off a
+ * deletion as an erasure.
+ */
 export async function erasePayloads(
   journal: Journal,
   ids: readonly number[],
@@ -18,15 +21,16 @@ export async function erasePayloads(
 ): Promise<void> {
   const seq = journal.nextSeq;
   await journal.payloads.erase(ids, seq);
-  // With its own number, so that no message can have the same text and take the list along when it is erased.
+  // The entry's number makes the list's text unique, so that erasing a message with the same text cannot erase the
+  // list.
   const json = JSON.stringify({ seq, payloads: ids.toSorted((a, b) => a - b) });
   journal.append({ type: ERASED_TEXTS, subject, details, payload: await journal.payloads.putOne(json, seq) });
 }
 
 /**
- * Leaves nothing of a profile but its entries and its payloads' commitments, and destroys the key of its texts. The
- * operator's keys serve other profiles too, so they stay, and so do the sign-outs that end their cookies. The totals of
- * spending hold only counts that the entries have too. They stay, or erasing a profile would reset its budget.
+ * Erases everything of a profile except its entries and its payloads' commitments, and destroys the key of its texts.
+ * Service keys and their sign-outs stay, because they serve other profiles too. The spending totals stay, because
+ * erasing a profile must not reset its budget, and they hold only counts that the entries have too.
  */
 export async function eraseProfile(journal: Journal, details: EntryDetails): Promise<void> {
   const { db, profile, payloads, rows, nextSeq } = journal;
@@ -38,7 +42,10 @@ export async function eraseProfile(journal: Journal, details: EntryDetails): Pro
   journal.append({ type: ERASED_PROFILE, subject: profile, details });
 }
 
-/** The entry that last erased the whole profile, or 0. Entries up to it have no rows or texts. */
+/**
+ * Returns the number of the entry that last erased the whole profile, or 0. Entries up to that one have no rows or
+ * texts.
+ */
 export async function lastWipe(view: View): Promise<number> {
   const wipes = view.db
     .selectFrom('ledger_entries')
@@ -50,7 +57,10 @@ export async function lastWipe(view: View): Promise<number> {
   return entry?.type === ERASED_PROFILE ? entry.seq : 0;
 }
 
-/** The payloads that an entry erased. None if it is no erasure, or was tampered with. */
+/**
+ * Returns the ids of the payloads that an entry erased. The set is empty if the entry is not an erasure, or was
+ * tampered with.
+ */
 export async function erasedBy(view: View, seq: number): Promise<Set<number>> {
   const [entry] = await readEntries(view, [seq]).catch(() => []);
   if (entry?.type !== ERASED_TEXTS || !entry.payload) return new Set();

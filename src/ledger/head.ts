@@ -6,10 +6,10 @@ import { Frontier } from './merkle.ts';
 import { RowDigests } from './row-digests.ts';
 import type { View } from './view.ts';
 
-/** The end of a profile's ledger and the digests of its rows, as they were last sealed. */
+/** The head of a profile's ledger: its Merkle frontier and the digests of its rows, as the last write sealed them. */
 export interface Head {
   frontier: Frontier;
-  /** A profile without a head counts as genuine and empty. */
+  /** Whether the head's seal is valid. A profile without a head counts as genuine and empty. */
   isGenuine: boolean;
   /** This is undefined if there is no head, or if it is not genuine. */
   sealed?: {
@@ -18,12 +18,12 @@ export interface Head {
     signedAt: number;
     /** The seal is different after every write. */
     seal: Buffer;
-    /** Entries follow the head, so someone has put an earlier head back. */
+    /** Whether there are entries after the head, which means that someone has put an earlier head back. */
     isOutdated: boolean;
   };
   /**
-   * Gives undefined while the ledger is empty, or if the head is not genuine. Signing is too slow for every write, and
-   * Ed25519 gives the same signature whenever it is done.
+   * Signs a checkpoint for this head. Returns undefined if the ledger is empty or the head is not genuine. Signing is
+   * too slow to do on every write, and Ed25519 gives the same signature at any later time.
    */
   checkpoint(): Checkpoint | undefined;
 }
@@ -77,13 +77,13 @@ export async function readHead({ db, profile, keyring }: Place): Promise<Head> {
   };
 }
 
-/** Gives the digests of the profile's rows, unless its head is missing, forged or an earlier one. */
+/** Returns the digests of the profile's rows, unless its head is missing, forged or an earlier one. */
 export async function readDigests(place: Place): Promise<RowDigests | undefined> {
   const { sealed } = await readHead(place);
   return sealed?.isOutdated ? undefined : sealed?.digests;
 }
 
-/** Seals and stores a head, and gives its seal. */
+/** Seals and stores a head, and returns its seal. */
 export async function writeHead(
   { db, profile }: Pick<View, 'db' | 'profile'>,
   { integrity }: ProfileKeys,

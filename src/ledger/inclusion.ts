@@ -4,7 +4,7 @@ import { checkpointSchema, hashSchema, isSigned } from './checkpoint.ts';
 import { entrySchema } from './entry.ts';
 import { leafHash, rootFromPath } from './merkle.ts';
 
-/** Shows, without a store, that a signed ledger holds an entry which commits to a text. */
+/** A proof that a signed ledger holds an entry which commits to a text. It can be checked without the store. */
 export const proofSchema = z.strictObject({
   entry: entrySchema,
   salt: z

@@ -1,21 +1,27 @@
 import type { LedgerEntry } from './entry.ts';
 import type { View } from './view.ts';
 
-/** The entries after `after` and up to `last`, which are known to be genuine. */
+/** A range of entries that have passed verification, from the one after `after` up to `last`. */
 export interface Stretch {
   entries: readonly LedgerEntry[];
   after: number;
   last: number;
 }
 
-/** Gives the entries of a stretch whose rows are missing, forged or changed. */
+/** Returns the numbers of the entries in a range whose rows are missing, forged or changed. */
 export type RowCheck = (view: View, stretch: Stretch) => Promise<number[]>;
 
-/** Compares what the entries say with what the rows say, both by entry. */
+/**
+ * Returns the entry numbers at which the two maps differ. One map is built from the entries, and the other from a
+ * table's rows.
+ */
 export const disagreements = (expected: Map<number, unknown>, found: Map<number, unknown>): number[] =>
   [...expected.keys(), ...found.keys()].filter((seq) => expected.get(seq) !== found.get(seq));
 
-/** Lists and trust are read from these tables, so each of their rows must agree with the entry that made it. */
+/**
+ * Builds the check for a table that has one row for each entry of these types. Lists and trust are read from such
+ * tables, so each row must agree with its entry.
+ */
 export const rowPerEntry =
   (table: 'packets' | 'memory_commits', types: readonly string[]): RowCheck =>
   async ({ db, profile }, { entries, after, last }) => {

@@ -15,23 +15,29 @@ export interface NewEntry {
   subject: string;
   details?: EntryDetails;
   payload?: PayloadRef;
-  /** The hash of the policy in force, where that is more than the user's config. */
+  /** The hash of the policy in force. By default it is the hash of the user's config alone. */
   policy?: string;
 }
 
-/** A transaction in which rows and the entries that record them land together or not at all. */
+/**
+ * A write transaction on one profile. Its rows and the ledger entries that record them are committed together or not at
+ * all.
+ */
 export interface Journal extends View {
   readonly caller: Caller;
   /** The number that the next entry will get. */
   readonly nextSeq: number;
   append(entry: NewEntry): number;
-  /** Appends an entry that commits to `text`, and proves it. */
+  /** Appends an entry that commits to `text`, and returns the proof of its inclusion. */
   appendWithProof(entry: NewEntry, text: string): Promise<Proof>;
 }
 
 export type TemplateIds = ReadonlyMap<string, number>;
 
-/** The ids of the templates that this process last used. Unless it also wrote the head, the store may have lost them. */
+/**
+ * The ids of the templates that this process last used. `areStored` is false if another process has written since,
+ * because the store may have been restored from a backup that lacks them.
+ */
 export interface KnownTemplates {
   ids: TemplateIds;
   areStored: boolean;
@@ -110,7 +116,7 @@ export class OpenJournal implements Journal {
     };
   }
 
-  /** Stores the entries. It takes the ids of templates that are known to be stored, and gives those that are known now. */
+  /** Stores the appended entries with their templates, and returns the template ids for the next write to reuse. */
   async storeEntries(known: KnownTemplates | undefined): Promise<TemplateIds> {
     const templateIds = new Map(known && known.ids.size < MOST_TEMPLATES ? known.ids : []);
     if (!known?.areStored) await restoreTemplates(this, templateIds);

@@ -27,12 +27,14 @@ export class Keyring {
     this.storeKeys = keys;
   }
 
-  /** The keys that this process last read. Their text key is out of date if the profile has been erased since. */
+  /**
+   * Returns the keys that this process last read. Their text key is out of date if the profile has been erased since.
+   */
   lastSeen(profile: string): ProfileKeys | undefined {
     return this.#lastSeen.get(profile)?.keys;
   }
 
-  /** Gives undefined if the profile has no keys, or if they do not decrypt. */
+  /** Returns undefined if the profile has no keys, or if they do not decrypt. */
   async read(db: Database, profile: string): Promise<ProfileKeys | undefined> {
     const [row] = await runCached(db, 'profile keys', [profile], () =>
       db.selectFrom('profile_keys').select('wrapped').where('profile', '=', profile),
@@ -64,7 +66,9 @@ export class Keyring {
       .execute();
   }
 
-  /** A process that was running during a rotation must write nothing under the old keys. */
+  /**
+   * Throws if the store's keys were rotated after this process opened it, so that it writes nothing under the old keys.
+   */
   async assertCurrent(db: Database): Promise<void> {
     if ((await readMetaValue(db, KEYS_FINGERPRINT)) === this.storeKeys.fingerprint) return;
     throw new DocketError('storage_error', "The store's keys were rotated after this process had opened it", {

@@ -33,34 +33,42 @@ export interface LedgerParts {
   config: Config;
   clock: Clock;
   rowChecks: readonly RowCheck[];
-  /** Where the store is, so that other threads can open it. */
+  /** The store's location, so that other threads can open it. */
   place: { dataFolder: string; database: string | undefined };
-  /** The folder that remembers which repository is which project. */
+  /** The folder of the registry that maps repositories to projects. */
   projectsFolder: string | undefined;
 }
 
-/** What a write gives back, and the templates that are known to be stored once it has committed. */
+/** A write's result, and the ids of the templates that are stored once it has committed. */
 interface Written<Result> {
   result: Result;
   templateIds: TemplateIds | undefined;
 }
 
-/** What a write is likely to need. It is read together with the head, which saves round trips and changes no result. */
+/**
+ * Describes what a write will probably read. Those reads then share a round trip with the lock. This never changes a
+ * result.
+ */
 export interface ReadAhead {
-  /** The texts that it may store. */
+  /** The texts that the write may store. */
   texts?: readonly string[];
   /** The texts have yet to be redacted. */
   areRaw?: true;
-  /** Does more of a large write's work before the lock is taken, with the kit that the write will have. */
+  /**
+   * Does more of a large write's work before the lock is taken. It receives the same `kit` that the write will have.
+   */
   prepare?(kit: ProfileKit): void;
-  /** Starts the reads that it will repeat. Their results are not used here. */
+  /** Starts the reads that the write will repeat. Their results are cached, and are not used here. */
   reads?(view: View): readonly Promise<unknown>[];
 }
 
-/** Hashing a text twice would cost more than a round trip from this length on. */
+/**
+ * A write with more characters than this counts as large. Its texts are prepared before the lock is taken, and are not
+ * looked up ahead.
+ */
 const LONGEST_READ_AHEAD = 100_000;
 
-/** The way to the store for everything above it. */
+/** The entry point to the store for all higher layers. It opens read views and write journals on one profile. */
 export class Ledger {
   readonly store: Store;
   readonly keys: Keys;
@@ -72,7 +80,10 @@ export class Ledger {
   readonly timeZone: string | undefined;
   readonly #config: Config;
   readonly #kits = new Lru<Promise<ProfileKit>>(CACHED_KITS);
-  /** A write may rely on the last one's templates if it finds that write's seal on the head. */
+  /**
+   * The templates of each profile's last write in this process. The next write can rely on them if the head still has
+   * that write's seal.
+   */
   readonly #lastWrites = new Lru<{ seal: Buffer; templateIds: TemplateIds }>(REMEMBERED_TEMPLATES);
 
   readonly #sharedReads: SharedReads = new SharedReads(this);
@@ -89,7 +100,10 @@ export class Ledger {
     this.#config = config;
   }
 
-  /** Call it outside a transaction: after a rotation, a profile's secret has to be read from the store. */
+  /**
+   * Returns a profile's redactor and keyed hash functions. Call it outside a transaction, because after a key rotation
+   * it reads the profile's secret from the store.
+   */
   async kitOf(profile: string): Promise<ProfileKit> {
     const known = this.#kits.get(profile);
     if (known) return known;
@@ -143,7 +157,7 @@ export class Ledger {
       lookups = new PayloadLookups();
       const view = this.#view(db, kit, undefined, lookups);
       now = view.now;
-      // A read that fails here fails again in the write, where its error has a meaning.
+      // Errors are ignored here, because the write repeats the read and then reports its error in context.
       return Promise.allSettled([
         selectHead(view),
         texts.length > 0 && view.payloads.lookUp(texts),
@@ -152,7 +166,7 @@ export class Ledger {
     };
     const write = async (db: Database) => {
       const { frontier: tree, isGenuine, sealed } = await readHead({ db, profile, keyring });
-      // Sealing on top of a forged or a missing head would make the forgery genuine.
+      // A write on top of a forged or missing head is refused, because sealing it would make the forgery look genuine.
       if (sealed ? sealed.isOutdated : !isGenuine || (await keyring.read(db, profile))) throw altered(profile);
       const keys = sealed?.keys ?? keyring.generate(profile);
       const digests = sealed?.digests ?? new RowDigests(keys.integrity);
@@ -169,7 +183,7 @@ export class Ledger {
         await keyring.assertCurrent(db);
         await keyring.store(db, profile, view.cipher.keys);
       }
-      // A checkpoint stays the same until the next entry.
+      // The time changes only with a new entry, so that a checkpoint stays the same until then.
       const signedAt = sealed && tree.size === size ? sealed.signedAt : view.now;
       return { ...written, seal: await writeHead(view, keys, { tree, signedAt, digests }) };
     };

@@ -1,4 +1,5 @@
-// A changed text is normally an error. A list for people can instead mark it, so that the other rows stay readable.
+// Reading a text that was tampered with is normally an error. A list for people can mark the text instead, so that its
+// other rows stay readable.
 import * as z from 'zod';
 import { DocketError } from '../base/index.ts';
 import { DAMAGED } from './damage.ts';
@@ -31,7 +32,7 @@ class MarkingPayloads extends Payloads {
   }
 }
 
-/** Gives a view that reads a changed text as `DAMAGED`, if the input asks for that. It is only for reading. */
+/** Returns a view that reads a changed text as `DAMAGED`, if the input asks for that. It is only for reading. */
 export const markingDamage = (view: View, { markDamaged }: { markDamaged?: boolean | undefined }): View =>
   markDamaged ? { ...view, payloads: new MarkingPayloads(view) } : view;
 

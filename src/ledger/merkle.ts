@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 
-// RFC 9162, section 2.1.
+// This file implements the Merkle tree of RFC 9162, section 2.1.
 
 export const HASH_BYTES = 32;
 
@@ -39,7 +39,7 @@ export class Frontier {
     return this.#peaks.length === 0 ? digest() : this.#peaks.reduceRight((right, left) => nodeHash(left, right));
   }
 
-  /** The inclusion proof that the next leaf will have, while it is the last. */
+  /** Returns the inclusion proof that the next leaf will have while it is the last leaf. */
   nextPath(): Buffer[] {
     return this.#peaks.toReversed();
   }
@@ -49,7 +49,7 @@ export class Frontier {
   }
 }
 
-/** The fewest complete subtrees that hold the leaves from index `from` up to `to`, in order. */
+/** Lists, in order, the fewest complete subtrees that cover the leaves from index `from` up to `to`. */
 export function subtreesCovering(from: number, to: number): { start: number; width: number }[] {
   if (from >= to) return [];
   let width = 1;
@@ -57,7 +57,10 @@ export function subtreesCovering(from: number, to: number): { start: number; wid
   return [{ start: from, width }, ...subtreesCovering(from + width, to)];
 }
 
-/** The root that an inclusion proof leads to, or undefined if it has the wrong length for that leaf and size. */
+/**
+ * Computes the root that an inclusion proof leads to. Returns undefined if the proof has the wrong length for that leaf
+ * and size.
+ */
 export function rootFromPath(leaf: Buffer, index: number, size: number, path: readonly Buffer[]): Buffer | undefined {
   if (index < 0 || index >= size) return undefined;
   const sibling = path.at(-1);

@@ -10,12 +10,15 @@ export interface PayloadRef {
   commitment: string;
 }
 
-/** Stands where an erased text stood. */
+/** The placeholder that is returned for an erased text. */
 export const ERASED = '[erased]';
 
 type PayloadRow = Tables['payloads'];
 
-/** The context of a body's encryption. A body that decrypts is the one that was stored with this address and commitment. */
+/**
+ * Builds the associated data for a body's encryption. If a body decrypts, it is the one that was stored with this
+ * address and commitment.
+ */
 export const contextOfBody = ({ id, commitment, address, salt }: Omit<PayloadRow, 'body'>): string =>
   `payload ${id} ${[commitment, address, salt].map((bytes) => bytes && bytesIn(bytes).toString('base64'))}`;
 
@@ -48,7 +51,7 @@ export class Payloads {
     this.#lookups = lookups;
   }
 
-  /** Stores the texts that are new, for the entry `seq`, and returns a function that gives each text's reference. */
+  /** Stores the texts that are new, for the entry `seq`, and returns a function that returns each text's reference. */
   async put(texts: Iterable<string>, seq: number): Promise<(text: string) => PayloadRef> {
     const addresses = new Map([...new Set(texts)].map((text) => [text, this.#addressOf(text)]));
     const known = this.#lookups.byAddress;
@@ -115,7 +118,10 @@ export class Payloads {
     return new Map(rows.map(({ id, commitment }) => [id, commitment.toString('hex')]));
   }
 
-  /** Without its salt, a commitment says nothing about the text. */
+  /**
+   * Removes the payloads' texts, addresses and salts. The commitment stays, and without its salt it reveals nothing
+   * about the text.
+   */
   async erase(ids: readonly number[] | 'all', seq: number): Promise<void> {
     this.#lookups.byAddress.clear();
     await this.#view.rows.update(
@@ -125,13 +131,16 @@ export class Payloads {
     );
   }
 
-  /** Reads payloads, and returns a function that gives each one's text. A changed one is an error, never a text. */
+  /**
+   * Reads payloads, and returns a function that looks up each text by id. That function throws for a payload that was
+   * tampered with.
+   */
   async get(ids: Iterable<number>): Promise<(id: number) => string> {
     const rows = new Map((await this.rows(ids)).map((row) => [row.id, row]));
     return (id) => this.#textOf(id, rows.get(id));
   }
 
-  /** The text that a ledger entry commits to. */
+  /** Reads the text that a ledger entry commits to. */
   async committed({ id, commitment }: PayloadRef): Promise<string> {
     const rows = await this.rows([id]);
     return this.#textOf(
@@ -140,7 +149,7 @@ export class Payloads {
     );
   }
 
-  /** Gives the rows with their bodies as plain text. A body that was changed comes back as null, as an erased one does. */
+  /** Returns the rows with their bodies as plain text. A body that was changed comes back as null, as an erased one does. */
   async rows(ids: Iterable<number>): Promise<PayloadRow[]> {
     const rows = await rowsAmong(this.#view, 'payloads', 'id', ids);
     for (const row of rows) {

@@ -12,7 +12,7 @@ import type { View } from './view.ts';
 
 const ENTRIES_PER_PAGE = 1000;
 
-/** The first line of an export. The entries follow, one a line. */
+/** The first line of a ledger export. The entries follow, one on each line. */
 const headerSchema = z.strictObject({
   type: z.literal('docket.ledger'),
   version: z.literal(1),
@@ -33,7 +33,10 @@ export interface Period {
   until?: number | undefined;
 }
 
-/** The lines of an export, each with its line break. Entries never change, so pages need no common snapshot. */
+/**
+ * Yields the lines of a ledger export, each with its line break. Entries never change, so the pages need no common
+ * snapshot.
+ */
 export async function* exportPeriod(ledger: Ledger, profile: string, { since, until }: Period): AsyncGenerator<string> {
   const header = await ledger.read(profile, async (view) => {
     const head = await readHead(view);
@@ -76,7 +79,10 @@ export async function* exportPeriod(ledger: Ledger, profile: string, { since, un
   }
 }
 
-/** A left child is the `peak` of its last leaf, so only the right edge has to be computed. */
+/**
+ * Computes the root of a complete subtree. Each left child is stored as the `peak` of its last leaf, so only the right
+ * edge must be hashed.
+ */
 async function subtreeRoot(view: View, start: number, width: number): Promise<Buffer> {
   const entries = view.db
     .selectFrom('ledger_entries')
@@ -94,7 +100,10 @@ export interface PeriodCheck {
   entries: number;
 }
 
-/** Needs no store. The exports of several profiles may follow each other, if one key signed them. */
+/**
+ * Verifies a ledger export without a store. The exports of several profiles may follow each other, if one key signed
+ * them all.
+ */
 export async function checkPeriod(lines: Iterable<string> | AsyncIterable<string>): Promise<PeriodCheck> {
   let header: z.infer<typeof headerSchema> | undefined;
   let tree = new Frontier();

@@ -1,7 +1,10 @@
 import { type Config, canonicalJson, configAsData, hmac, memoize, sha256, termHasher } from '../base/index.ts';
 import { createRedactor, type RedactionRules, type Redactor } from '../redact/index.ts';
 
-/** What follows from a profile's key and the user's config. */
+/**
+ * A profile's redactor, keys and keyed hash functions. They are derived from the profile's secret and the user's
+ * config.
+ */
 export interface ProfileKit {
   readonly name: string;
   readonly payloadKey: Buffer;
@@ -10,15 +13,18 @@ export interface ProfileKit {
   readonly redact: Redactor;
   /** The stored form of texts that were compressed before their write began. */
   readonly compressed?: ReadonlyMap<string, Buffer>;
-  /** Like `redact`, with further rules, such as a project's. */
+  /** Builds a redactor like `redact` that also applies further rules, such as a project's. */
   redactorWith(rules: readonly RedactionRules[]): Promise<Redactor>;
-  /** The number that an index holds in place of a search term or a reference. */
+  /** Returns the keyed hash that an index stores in place of a search term or a reference. */
   hashTerm(term: string): number;
-  /** The hash of the user's config together with `more`, such as a project's config. */
+  /** Returns the hash of the user's config together with `more`, such as a project's config. */
   policyHash(more?: unknown): string;
 }
 
-/** Each use of a profile's secret has a key of its own, so that a value made for one says nothing about another. */
+/**
+ * Derives the key for one use of a profile's secret. Each use has its own key, so that a value made for one reveals
+ * nothing about another.
+ */
 export const keyFor = (secret: Buffer, purpose: 'placeholder' | 'payload' | 'term' | 'seal'): Buffer =>
   hmac(secret, purpose);
 
@@ -35,10 +41,10 @@ export async function makeKit(name: string, secret: Buffer, config: Config): Pro
     });
     return (text) => redactor(text.toWellFormed());
   };
-  // Equal rules give the same function, because a file's masked lines are cached by the redactor that made them.
+  // Equal rules return the same function, because a file's masked lines are cached under the redactor that made them.
   const redactorOf = memoize((rules: string) => makeRedactor(JSON.parse(rules)), 20);
   const redactorWith = (more: readonly RedactionRules[]) => redactorOf(JSON.stringify(more));
-  // Keyed, because a config can hold secrets that a plain hash would let anyone guess at.
+  // The hash is keyed, because a config can hold secrets that anyone could guess against a plain hash.
   const hashPolicy = (more: unknown) => sha256(hmac(sealKey, canonicalJson({ config: configAsData(config), more })));
   const ownPolicy = hashPolicy(undefined);
   return {

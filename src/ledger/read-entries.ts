@@ -6,7 +6,10 @@ import { withLeaves } from './entry-rows.ts';
 import { leafHash } from './merkle.ts';
 import type { View } from './view.ts';
 
-/** Reads entries in the order asked for. One that is missing or was changed is an error, unless it is to be marked. */
+/**
+ * Reads entries in the given order. An entry that is missing or was changed causes an error, unless `markDamaged` is
+ * set.
+ */
 export async function readEntries(view: View, seqs: readonly number[], markDamaged = false): Promise<LedgerEntry[]> {
   const { db, profile, kit } = view;
   const rows = await selectIn(seqs, (batch) =>
@@ -29,7 +32,10 @@ export async function readEntries(view: View, seqs: readonly number[], markDamag
   });
 }
 
-/** Nothing in a changed row can be believed, so only its number is given. */
+/**
+ * Builds the placeholder for a damaged entry. Nothing in a changed row can be trusted, so it has only the entry's
+ * number.
+ */
 const damagedEntry = (profile: string, seq: number): LedgerEntry => ({
   version: 1,
   profile,
@@ -51,7 +57,7 @@ export interface EntryFilter {
   cursor?: number | null | undefined;
 }
 
-/** Newest first. */
+/** Lists a page of entries, newest first. */
 export async function listEntries(
   view: View,
   { type, since, limit, cursor, markDamaged }: EntryFilter,
@@ -79,7 +85,10 @@ export async function listEntries(
 
 const SCANNED_AT_ONCE = 500;
 
-/** As `listEntries`, for a condition that no column answers. */
+/**
+ * Works like `listEntries`, but filters by a function. It reads every entry, so use it only where no column can be
+ * tested.
+ */
 export async function findEntries(
   view: View,
   filter: EntryFilter,

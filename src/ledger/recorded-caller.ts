@@ -3,11 +3,14 @@ import type { LedgerEntry } from './entry.ts';
 import { ERASED } from './payloads.ts';
 import type { View } from './view.ts';
 
-/** An entry cannot change, so it holds a client's address and user agent encrypted. Erasing the profile destroys their key. */
+/**
+ * An entry can never change, so these personal fields are stored encrypted in it. Erasing the profile destroys their
+ * key.
+ */
 const PERSONAL_FIELDS = ['client', 'userAgent'];
 const ENCRYPTED = 'encrypted:';
 
-/** Gives a caller as its entries record it, with secrets masked and personal fields encrypted. */
+/** Returns a caller as its entries record it, with secrets masked and personal fields encrypted. */
 export function recordCaller({ kit: { redact }, cipher }: View, caller: Caller): LedgerEntry['caller'] {
   const { actor, role, surface, sessionId, requestId, metadata } = caller;
   const fields = Object.entries(metadata).map(([key, value]) => {
@@ -22,7 +25,7 @@ export function recordCaller({ kit: { redact }, cipher }: View, caller: Caller):
   return { actor, role, surface, sessionId, requestId, metadata: Object.fromEntries(fields) };
 }
 
-/** Gives an entry for people to read. If it has personal fields, this is not the text that was hashed. */
+/** Decrypts an entry's personal fields for display. If it has any, the result is not the text that was hashed. */
 export async function withPersonalFields({ cipher }: View, entry: LedgerEntry): Promise<LedgerEntry> {
   const metadata = { ...entry.caller.metadata };
   for (const key of PERSONAL_FIELDS) {

@@ -4,13 +4,19 @@
 import { hmac } from '../base/index.ts';
 import { SEALED_TABLES, type SealedTable } from './tables.ts';
 
-/** A payload's body is left out, since its encryption binds it to the rest of its row. */
+/**
+ * Lists the columns that a table's digest covers. A payload's body is left out, since its encryption already binds it
+ * to its row.
+ */
 export const sealedColumns = (table: SealedTable): string =>
   table === 'payloads' ? 'profile, id, seq, commitment, address, salt, erased_seq' : '*';
 
 interface Sums {
   plain: bigint;
-  /** Each hash counts `seq` times here. If one entry's rows differ, this sum is off by `seq` times the plain sum's error. */
+  /**
+   * The sum of each row's hash times its `seq`. If only one entry's rows differ, this sum is off by `seq` times the
+   * error of the plain sum, which identifies the entry.
+   */
   bySeq: bigint;
 }
 
@@ -53,12 +59,12 @@ export class RowDigests {
     this.#isChanged = this.#sums.delete(table) || this.#isChanged;
   }
 
-  /** The digest is the same for as long as the table's rows are. */
+  /** Returns a table's digest, which changes whenever one of its rows does. */
   of(table: SealedTable): bigint {
     return this.#sumsOf(table).plain;
   }
 
-  /** Whether these are all the table's rows, each as it was written. */
+  /** Checks that these are all the table's rows, each exactly as it was written. */
   matches(table: SealedTable, rows: readonly object[]): boolean {
     return wrap(rows.reduce((sum: bigint, row) => sum + this.#hashOf(table, row), 0n)) === this.of(table);
   }
@@ -103,7 +109,10 @@ export class RowDigests {
   }
 }
 
-/** Nulls are left out, so a migration can add a column without a default and leave the digests as they are. */
+/**
+ * Serializes a row for hashing. Nulls are left out, so that a migration can add a nullable column without changing the
+ * digests.
+ */
 function serializeRow(table: SealedTable, row: object): string {
   let text: string = table;
   for (const column of Object.keys(row).sort()) {

@@ -3,7 +3,10 @@ import { type Database, type Dialect, insertRows, type Statement, type Tables, w
 import { type RowDigests, sealedColumns } from './row-digests.ts';
 import type { SealedTable } from './tables.ts';
 
-/** Each column must equal its value, or be in its list. At most one column may have a list, which can be of any length. */
+/**
+ * A condition on rows. Each column must equal its value, or be in its list. At most one column may have a list, of any
+ * length.
+ */
 export type RowFilter<Table extends SealedTable> = {
   [Column in keyof Tables[Table]]?: Tables[Table][Column] | readonly NonNullable<Tables[Table][Column]>[];
 };
@@ -16,7 +19,7 @@ const ROWS_PER_PAGE = 2000;
  * would take the write for tampering.
  */
 export class SealedRows {
-  /** In a write, these are the digests with its changes so far. */
+  /** The digests, including this transaction's changes so far. They are undefined in a read-only transaction. */
   readonly digestsOfWrite: RowDigests | undefined;
   readonly #db: Database;
   readonly #dialect: Dialect;
@@ -47,7 +50,7 @@ export class SealedRows {
     }
   }
 
-  /** Reads rows by the statement that `update` begins with, so that reading them ahead serves both. */
+  /** Reads rows with the same statement that `update` begins with, so that one read ahead serves both. */
   async find<Table extends Exclude<SealedTable, 'payloads'>>(
     table: Table,
     filter: RowFilter<Table>,
@@ -56,7 +59,7 @@ export class SealedRows {
     return (await Promise.all(found)).flat() as Tables[Table][];
   }
 
-  /** Changes the rows that match, and counts them. */
+  /** Updates the rows that match, and returns their number. */
   async update<Table extends SealedTable>(
     table: Table,
     filter: RowFilter<Table>,
@@ -81,7 +84,7 @@ export class SealedRows {
     return count;
   }
 
-  /** Changes the row with this key, or inserts one with `initial` besides. */
+  /** Updates the row with this key. If there is none, inserts one that also has the values in `initial`. */
   async upsert<Table extends SealedTable>(
     table: Table,
     key: Partial<Tables[Table]>,
@@ -105,7 +108,7 @@ export class SealedRows {
     await this.#db.deleteFrom(table).where('profile', '=', this.#profile).execute();
   }
 
-  /** Reads all the profile's rows of a table as they are sealed, a page at a time. */
+  /** Reads the sealed columns of all the profile's rows in a table, a page at a time. */
   scan(table: SealedTable): AsyncIterable<object[]> {
     const sql = `select ${sealedColumns(table)} from ${table} where profile = ?`;
     return this.#dialect.scan(this.#db, { sql, values: [this.#profile] }, table === 'packs' ? 1 : ROWS_PER_PAGE);
@@ -124,7 +127,7 @@ export class SealedRows {
     throw new Error('A transaction that only reads cannot write rows');
   }
 
-  /** Gives one condition, or one for each batch of the filter's list. */
+  /** Returns one condition, or one for each batch of the filter's list. */
   *#conditions(filter: object): Generator<Statement> {
     const columns: [string, unknown][] = Object.entries({ ...filter, profile: this.#profile });
     const list: unknown[] = columns.map(([, value]) => value).find(Array.isArray) ?? [undefined];
@@ -139,7 +142,10 @@ export class SealedRows {
   }
 }
 
-/** A digest must be of what the database gives back, and neither database gives back a lone surrogate as it was written. */
+/**
+ * Drops undefined values and replaces lone surrogates. A digest must match what the database returns, and neither
+ * database returns a lone surrogate unchanged.
+ */
 function asStored<Row extends object>(row: Row): Row {
   const stored: Record<string, unknown> = {};
   for (const [column, value] of Object.entries(row))

@@ -4,7 +4,10 @@ import type { View } from './view.ts';
 
 type Reader = (view: View) => Promise<unknown>;
 
-/** Gathers reads of one profile into one transaction. It begins after the last has joined, so each sees every earlier write. */
+/**
+ * Runs several reads of one profile in one transaction. The transaction begins after the last read has joined, so each
+ * read sees every earlier write.
+ */
 export class SharedReads {
   readonly #ledger: Ledger;
   readonly #gathering = new Map<string, { readers: Reader[]; results: Promise<PromiseSettledResult<unknown>[]> }>();

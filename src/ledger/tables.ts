@@ -1,22 +1,22 @@
 import type { Tables } from '../store/index.ts';
 
 /**
- * How each of a profile's tables is protected. This is a record, so that the compiler refuses a table that is not named here.
- * The order of the sealed tables is part of the stored format, so a new one goes at the end.
+ * States how each of a profile's tables is protected. The type makes the compiler refuse a table that is missing here.
+ * The order of the sealed tables is part of the stored format, so add a new one at the end.
  */
 const PROTECTION = {
-  // `verify` checks these by the tree, the seals and the encryption.
+  // `verify` checks these tables through the Merkle tree, the seals and the encryption.
   ledger_heads: 'ledger',
   ledger_entries: 'ledger',
   entry_templates: 'ledger',
   profile_keys: 'ledger',
-  // These follow from other rows, or only say when a job runs next.
+  // These tables can be rebuilt from other rows, or only record when a job runs next.
   search_documents: 'cache',
   search_counts: 'cache',
   vectors: 'cache',
   job_states: 'cache',
   job_schedule: 'cache',
-  // The head holds a digest of each of these.
+  // The head holds a digest of each of these tables.
   payloads: 'sealed',
   packets: 'sealed',
   packet_references: 'sealed',

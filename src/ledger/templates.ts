@@ -1,9 +1,13 @@
-// Entries of one kind differ in a few ids and figures, so each is stored as those and a template that many share.
+// Entries of one type differ only in a few ids and numbers. To save space, each entry is stored as those values and the
+// id of a shared template.
 import { canonicalJson, isoTime } from '../base/index.ts';
 import type { EntryDetails, LedgerEntry } from './entry.ts';
 
 export interface SplitLeaf {
-  /** The leaf with a mark in place of each value. Marks are control characters, which JSON never holds as they are. */
+  /**
+   * The leaf with a marker in place of each value. The markers are control characters, which JSON never holds
+   * unescaped.
+   */
   template: string;
   values: Buffer;
 }
@@ -16,13 +20,16 @@ const HAS_ID_OR_DATE = /[0-9a-f]{8}|\d{4}-\d\d-/;
 
 const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
 
-/** LEB128, in hex. */
+/** Encodes a count as LEB128, in hex. */
 function hexOfCount(count: number): string {
   const low = count % 128;
   return count < 128 ? low.toString(16).padStart(2, '0') : (low + 128).toString(16) + hexOfCount((count - low) / 128);
 }
 
-/** Spells the entry in RFC 8785 form, so its members stand in the order of their names. */
+/**
+ * Splits an entry into a template and values. Joined again they must be in RFC 8785 form, so the members are written in
+ * alphabetical order.
+ */
 export function splitEntry(entry: Omit<LedgerEntry, 'at' | 'version'>, at: number): SplitLeaf {
   const { caller, details, payload, policy, profile, seq, subject, type } = entry;
   let values = '';
@@ -60,7 +67,9 @@ function spellRecord(record: EntryDetails, spell: (value: unknown) => string): s
   return `{${names.sort().map((name) => `${canonicalJson(name)}:${spell(record[name])}`)}}`;
 }
 
-/** Empty if the values do not fit the template. */
+/**
+ * Rebuilds an entry's text from its template and values. Returns an empty string if the values do not fit the template.
+ */
 export function joinLeaf({ template, values }: SplitLeaf): string {
   let at = 0;
   const read = (length: number, encoding: 'hex' | 'utf8'): string => {

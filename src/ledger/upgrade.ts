@@ -41,7 +41,7 @@ interface Upgrading {
   keys: ProfileKeys;
 }
 
-/** Upgrades some rows after the one numbered `after`. Gives the last one's number, or undefined if none are left. */
+/** Upgrades some rows after the one numbered `after`. Returns the last one's number, or undefined if none are left. */
 type Step = (upgrading: Upgrading, after: number) => Promise<number | undefined>;
 
 const ROWS_PER_STEP = 200;
@@ -57,7 +57,8 @@ const encryptPayloads: Step = async ({ db, profile, keys }, after) => {
       isCommitted({ ...row, body: text }) &&
       row.address !== null &&
       hmac(keyFor(keys.secret, 'payload'), text).equals(bytesIn(row.address));
-    // A text that was changed before the upgrade must go on failing to be read.
+    // A text that was tampered with before the upgrade is encrypted under a wrong context, so that reading it still
+    // fails.
     const body = encrypt(keys.text, bytesIn(row.body), isIntact ? contextOfBody(row) : 'damaged');
     await updateRows(db, 'payloads', { profile, id: row.id }, { body });
   }
@@ -85,7 +86,7 @@ const encryptPack: Step = async ({ db, profile, keys }, after) => {
   const own = db.selectFrom('packs').selectAll().where('profile', '=', profile);
   const row = await own.where('seq', '>', after).orderBy('seq').limit(1).executeTakeFirst();
   if (!row) return undefined;
-  // The database refuses to update a pack.
+  // The row is deleted and inserted again, because the database refuses to update a pack.
   await db.deleteFrom('packs').where('profile', '=', profile).where('id', '=', row.id).execute();
   await insertRows(db, 'packs', [{ ...row, document: encrypt(keys.text, bytesIn(row.document), packContext(row.id)) }]);
   return row.seq;
@@ -100,12 +101,15 @@ const encryptDrafts: Step = async ({ db, profile, keys }) => {
   return undefined;
 };
 
-/** Only these could have rows before a profile's first entry. Any other row of a profile without a head was planted. */
+/**
+ * Only these tables could have rows before a profile's first entry. Any other row of a profile without a head was
+ * planted.
+ */
 const TABLES_BEFORE_A_HEAD = ['memory_drafts', 'barred_calls'] as const;
 
 const sealRows: Step = async ({ ledger, db, profile, keys }) => {
   const head = await db.selectFrom('ledger_heads').selectAll().where('profile', '=', profile).executeTakeFirst();
-  // A forged head stays as it is, and goes on failing.
+  // A forged head is left as it is, so that it still fails verification.
   if (head && !wasGenuine(head, keys, ledger.keys)) return undefined;
   const digests = new RowDigests(keys.integrity);
   const stored = new SealedRows(db, ledger.store.dialect, profile, undefined);
@@ -121,7 +125,7 @@ const STEPS = [encryptPayloads, encryptEntries, encryptPack, encryptDrafts, seal
 export async function upgradeStore(ledger: Ledger): Promise<void> {
   const { store } = ledger;
   if ((await store.query((db) => readMetaValue(db, ENCRYPTING))) === undefined) return;
-  // Keys are rotated only in an upgraded store, so this note was planted to have changed rows sealed.
+  // Keys can be rotated only in an upgraded store. So someone planted this marker, in order to get changed rows sealed.
   if (ledger.keys.retired.length > 0)
     throw new DocketError('storage_error', 'The store was changed to look like one of an older format', {
       hint: 'Restore it from a backup.',
@@ -133,7 +137,7 @@ export async function upgradeStore(ledger: Ledger): Promise<void> {
   await store.write(null, (db) => writeMetaValue(db, ENCRYPTING, undefined));
 }
 
-/** Takes the next few steps, and says whether any are left. */
+/** Runs the next few upgrade steps, and returns whether any are left. */
 async function advance(ledger: Ledger, db: Database): Promise<boolean> {
   const noted = await readMetaValue(db, ENCRYPTING);
   if (noted === undefined) return false;
@@ -160,7 +164,10 @@ async function advance(ledger: Ledger, db: Database): Promise<boolean> {
   return hasMore;
 }
 
-/** A profile can have drafts and barred calls before it has a head. */
+/**
+ * Finds the next profile by name. It looks in several tables, because a profile can have drafts and barred calls before
+ * it has a head.
+ */
 async function profileAfter(db: Database, last = ''): Promise<string | undefined> {
   const firstIn = (table: 'ledger_heads' | 'payloads' | 'memory_drafts' | 'barred_calls') =>
     db
@@ -180,7 +187,10 @@ async function profileAfter(db: Database, last = ''): Promise<string | undefined
 
 const SIGNATURE_BYTES = 64;
 
-/** A head held its checkpoint's signature before format 10, and an HMAC from then until format 14. */
+/**
+ * Verifies a head of an older format. It held its checkpoint's signature before format 10, and an HMAC from then until
+ * format 14.
+ */
 function wasGenuine(head: Tables['ledger_heads'], { secret }: ProfileKeys, storeKeys: Keys): boolean {
   const { profile, size, signed_at: signedAt } = head;
   const [frontier, seal] = [bytesIn(head.frontier), bytesIn(head.signature)];

@@ -6,7 +6,7 @@ import type { Payloads } from './payloads.ts';
 import type { ProfileKit } from './profiles.ts';
 import type { SealedRows } from './sealed-rows.ts';
 
-/** One profile's data, in one state. */
+/** One profile's data within one transaction, with the services that read it. */
 export interface View {
   readonly db: Database;
   readonly profile: string;
@@ -18,7 +18,7 @@ export interface View {
   readonly fullText: FullText;
   readonly vectors: VectorIndex;
   readonly projects: ProjectRegistry;
-  /** The time zone that config names, if it names one. */
+  /** The time zone that the config sets, if any. */
   readonly timeZone: string | undefined;
   readonly now: number;
 }

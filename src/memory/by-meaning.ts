@@ -18,10 +18,14 @@ import type { Recalled } from './recall.ts';
 import { revisionsById } from './revisions.ts';
 import { inheritedBy, projectOfNamespace } from './settings.ts';
 
-/** In log-odds: of BM25 as a share of the best, of closeness from 0 to 1, and of the reranker's own log-odds. */
+/**
+ * The weights, in log-odds, of the BM25 score relative to the best, of closeness from 0 to 1, and of the reranker's own
+ * log-odds.
+ */
 const WEIGHTS = { lexical: 2.5, embedding: 2.5, reranker: 0.2 };
 const RERANKED_CHARACTERS = 8000;
-// Odds span many powers of ten. This spreads them over 0 to 1 without changing their order.
+// Odds span many powers of ten. Dividing the log-odds by this spreads the scores over 0 to 1 without changing their
+// order.
 const SCORE_SOFTENING = 3;
 
 const labelOf = ({ title, key }: Value): string | null => title ?? key ?? null;
@@ -32,7 +36,7 @@ export const LIVE_ITEMS: Corpus = {
     const items = [...(await revisionsById(view, owners)).values()].filter(hasValue);
     const texts = new Map<number, Embeddable>();
     for (const [namespace, own] of groupBy(items, ({ value }) => value.namespace)) {
-      // A search has no task, and so no project whose policy would hold.
+      // A search has no task whose project would set the policy, so each item's own project sets it.
       const identity = projectOfNamespace(namespace);
       const project = await openProjectIfHere(identity && view.projects.folderOf(identity));
       const localOnly = staysLocal(project);
@@ -49,7 +53,7 @@ export interface MemoryQuery {
   scopes: readonly string[] | undefined;
 }
 
-/** For the profile's items and those that it inherits. */
+/** Prepares a semantic search over the profile's own items and the items that it inherits. */
 export function prepareRecall(
   ledger: Ledger,
   config: Config,
@@ -61,7 +65,9 @@ export function prepareRecall(
   return prepareWidening(ledger, embedder, query, reaches);
 }
 
-/** Best first, with scores from 0 to 1. */
+/**
+ * Ranks the matches with the embedder's and the reranker's signals. Returns them best first, with scores from 0 to 1.
+ */
 export async function rankedByMeaning(
   models: SemanticModels,
   query: string,

@@ -1,4 +1,6 @@
-/** Says how an item stands in a packet: with its time, its author, and a mark if it no longer holds. */
+/**
+ * This file turns a memory item into a packet's candidate, headed by its time, its author and a mark if it is outdated.
+ */
 import { dayIn, firstLine, groupBy, isoTime, type TimeZone, toWallTime } from '../base/index.ts';
 import type { Candidate } from '../context/index.ts';
 import type { Moment } from '../search/index.ts';
@@ -33,7 +35,10 @@ function validityOf(value: Value, { now, zone }: Moment): string {
   return `${hasEnded(value, now) ? 'outdated, held ' : ''}${from < until ? `${from} ` : ''}until ${until}`;
 }
 
-/** Returns the function that heads each of these items. Items of one day also get their time, so that the later one shows. */
+/**
+ * Returns a function that builds the heading of each of these items. Items from the same day also show their time, so
+ * that a model can see which is later.
+ */
 export function headingsOf(revisions: readonly LiveRevision[], moment: Moment): (revision: LiveRevision) => string {
   const hours = new Map<LiveRevision, string>();
   for (const sameDay of groupBy(revisions, ({ value }) => dayIn(timeOf(value), moment.zone)).values())
@@ -47,7 +52,10 @@ export function headingsOf(revisions: readonly LiveRevision[], moment: Moment): 
   };
 }
 
-/** What one commit wrote at one time has no order. Within one minute, a number gives the order of the rest. */
+/**
+ * Builds the time labels for one day's items. Items from different commits in the same minute are numbered. Items that
+ * one commit wrote together have no order.
+ */
 function hoursOf(sameDay: readonly LiveRevision[], zone: TimeZone): [LiveRevision, string][] {
   const inOrder = sameDay.toSorted((a, b) => timeOf(a.value) - timeOf(b.value) || a.id - b.id);
   const momentOf = ({ value }: LiveRevision) =>

@@ -67,7 +67,10 @@ export type BlockEdit = z.output<typeof blockEditSchema>;
 export type Edit = ItemEdit | BlockEdit;
 export type MemoryEdit = z.input<typeof itemEditSchema> | z.input<typeof blockEditSchema>;
 
-/** A plain union would only say that neither kind fits. This says what is wrong with the kind that was meant. */
+/**
+ * A plain union would only report that neither kind of edit fits. This schema reports what is wrong with the kind that
+ * was meant.
+ */
 const editSchema = z.union([itemEditSchema, blockEditSchema], {
   error: (issue) => {
     if (issue.code !== 'invalid_union') return undefined;

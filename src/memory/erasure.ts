@@ -7,13 +7,16 @@ import { submit } from './commits/submit.ts';
 import { withheldItems } from './indexing.ts';
 import { currentRevisions, revisionsOf, type State } from './revisions.ts';
 
-/** Every version that a block or an item has had or was proposed to have, without its text. */
+/** A summary of all versions that a block or an item has had or was proposed to have, without their texts. */
 export interface StoredTarget {
   target: string;
   payloads: number[];
   derivedFrom: string[];
   commits: string[];
-  /** When it was last written, unless it is a block or pinned. */
+  /**
+   * The time when the item was last written. It is undefined for what never fades: a block, a pinned item or a request
+   * to forget.
+   */
   fadingSince: number | undefined;
   isEpisode?: boolean;
   isRequestToForget?: boolean;
@@ -52,7 +55,10 @@ export const erasedVersions = (view: View): Promise<{ target: string; commit_id:
     .orderBy('id')
     .execute();
 
-/** `repeats` are the items that a commit said again. It did not change them, but its message may be about them. */
+/**
+ * Lists every commit's message. `repeats` are the items that the commit stated again without changing them, which its
+ * message may mention.
+ */
 export async function commitMessages(view: View): Promise<{ id: string; message_id: number; repeats: string[] }[]> {
   const rows = await commitsOf(view).clearSelect().select(['id', 'message_id', 'findings']).execute();
   return rows.map(({ findings, ...row }) => {
@@ -61,7 +67,10 @@ export async function commitMessages(view: View): Promise<{ id: string; message_
   });
 }
 
-/** Deletes what is live by a commit, and turns every version into a tombstone. The caller erases the payloads. */
+/**
+ * Deletes the live targets with a commit, and turns all their versions into tombstones. The caller must erase the
+ * payloads.
+ */
 export async function eraseTargets(
   journal: Journal,
   config: Config,

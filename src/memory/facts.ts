@@ -34,7 +34,9 @@ export async function listFacts(
   return { items: facts, nextCursor };
 }
 
-/** A version that only pinned or tagged the item has the same wording as its neighbour, and is left out. */
+/**
+ * Lists an item's earlier wordings. A version that only pinned or tagged the item has no new wording, and is left out.
+ */
 async function earlierWordings(view: View, { id, version }: MemoryItem): Promise<MemoryItem[]> {
   if (version === 1) return [];
   const rows = await revisionsOf(view).where('target', '=', id).where('from_seq', 'is not', null).execute();

@@ -28,7 +28,7 @@ export async function hide(
       key: null,
       tier: 'episodic',
       namespace: GLOBAL,
-      // With no confidence, the item itself gets into no packet and no search.
+      // A confidence of 0 keeps this item itself out of packets and searches.
       confidence: 0,
       pinned: false,
       createdAt: now,

@@ -1,4 +1,4 @@
-/** Follows facts through time: from a superseded one to the one that holds, and back. */
+/** This file follows facts through time: from a superseded fact to the current one, and back. */
 import type { View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
 import { hasValue, type LiveRevision, startOf } from './model.ts';
@@ -6,10 +6,10 @@ import type { Recalled } from './recall.ts';
 import { currentRevisions, holdingAt, hydrate, revisionsOf } from './revisions.ts';
 
 const MOST_STEPS = 50;
-/** A fact that only its old wording finds ranks a little below one that has the words itself. */
+/** A fact that is found only through its old wording ranks a little below one that matches directly. */
 const OLD_WORDING = 0.9;
 
-/** Gives the facts that hold in place of superseded matches, scored as a share of `best`. */
+/** Finds the current facts that have replaced the superseded matches. Their scores are a share of `best`. */
 export async function successorsOf(view: View, superseded: readonly Recalled[], best: number): Promise<Recalled[]> {
   const top = Math.max(...superseded.map(({ score }) => score));
   const found = new Map<string, Recalled>();
@@ -31,7 +31,7 @@ export async function successorsOf(view: View, superseded: readonly Recalled[], 
   return [...found.values()];
 }
 
-/** Gives the facts that these matches have superseded, the latest first. Each is valid until the next one began. */
+/** Returns the facts that these matches have superseded, the latest first. Each is valid until the next one began. */
 export async function predecessorsOf(view: View, matches: readonly Recalled[]): Promise<Recalled[]> {
   const found: Recalled[] = [];
   let later = matches;
@@ -40,7 +40,8 @@ export async function predecessorsOf(view: View, matches: readonly Recalled[]): 
     const rows = await selectIn(byTarget.keys(), (batch) =>
       holdingAt(view, undefined).where('superseded_by', 'in', batch).execute(),
     );
-    // An import brings an item's last value as history, which its deletion does not point to.
+    // The last value is looked up among all versions, because an imported deletion does not point to the value that it
+    // replaced.
     const versions = await selectIn(
       rows.map(({ target }) => target),
       (batch) => revisionsOf(view).where('target', 'in', batch).execute(),

@@ -1,4 +1,4 @@
-/** Finds what one profile's memory has for a task. */
+/** This file finds the blocks and items that one profile's memory has for a task. */
 
 import { sql } from 'kysely';
 import { type Config, dateInWords, isWithin, overlaps, type Period, toWallTime } from '../base/index.ts';
@@ -30,7 +30,10 @@ export interface Holdings {
   matches: Recalled[];
   /** The items that the question selects without naming their subject: by their time, or as facts about the user. */
   selected: LiveRevision[];
-  /** The facts that matches have superseded, if the question asks for them or they still hold. */
+  /**
+   * The earlier facts that the matches have superseded, if the question asks about the past or those facts are still
+   * valid.
+   */
   past: Recalled[];
   withheld: Recalled[];
   overridden: Set<LiveRevision>;
@@ -94,7 +97,7 @@ export async function holdingsOf(
   above: readonly Holdings[],
 ): Promise<Holdings> {
   const { question, scopes, limit, widen } = wanted;
-  // A loose likeness is enough for a personal question, but not to bring up a sensitive fact.
+  // A loose similarity is enough for a personal question, but it must not bring up a sensitive fact.
   const isRelated = ({ hits, revision }: Recalled) =>
     isRelevant(
       isSensitive(revision.value.content.slice(0, 1000)) ? { ...question, isPersonal: false } : question,
@@ -150,7 +153,7 @@ export async function holdingsOf(
   };
 }
 
-/** Adds the facts that hold in place of superseded matches, so that the old wording finds the new fact. */
+/** Adds the current facts that have replaced superseded matches, so that the old wording finds the new fact. */
 export async function withSuccessors(
   view: View,
   direct: readonly Recalled[],
@@ -175,7 +178,7 @@ export async function withSuccessors(
   return [...matches.values()];
 }
 
-/** Gives the earlier facts of these matches, without those that the user asked to forget. */
+/** Returns the earlier facts of these matches, without those that the user asked to forget. */
 export async function earlierFacts(view: View, matches: readonly Recalled[]): Promise<Recalled[]> {
   const earlier = await predecessorsOf(view, matches);
   const forgotten = await hiddenAmong(
@@ -213,7 +216,10 @@ async function selectedBy(view: View, wanted: Wanted, config: Config): Promise<L
   ];
 }
 
-/** A question may have none of its answer's words. A person's facts are few, so the model is given them to choose from. */
+/**
+ * Lists the facts that were learned from the user. A question may share no word with its answer, and a person's facts
+ * are few, so the model can choose among them.
+ */
 async function factsFromUser(view: View): Promise<LiveRevision[]> {
   const isFromMessage = ({ provenance }: Value) =>
     provenance.role === 'agent' && provenance.derivedFrom.some((id) => id.includes(':'));

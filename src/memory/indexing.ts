@@ -6,12 +6,15 @@ export const LIVE_ITEMS = 'memory';
 
 export const liveItems = (view: View): Collection => new Collection(view, LIVE_ITEMS);
 
-/** Quarantined and superseded items, kept apart so that they can be named on a receipt but never shift a ranking. */
+/**
+ * Returns the index of quarantined and superseded items. It is separate, so that a receipt can name these items but
+ * they never affect a ranking.
+ */
 export const withheldItems = (view: View): Collection => new Collection(view, 'withheld');
 
 export const tierScope = (tier: string, namespace?: string): string => (namespace ? `${tier} in ${namespace}` : tier);
 
-/** Blocks and deletions are not searched. */
+/** Converts revisions to texts for the search index. Blocks and deletions are not indexed. */
 export function searchable(revisions: readonly (Revision | undefined)[]): Searchable[] {
   return revisions.filter(hasValue).flatMap(({ id, value: { content, title, tags, key, tier, namespace, erased } }) => {
     if (tier === null || erased) return [];

@@ -25,14 +25,14 @@ import { type Recalled, ranked, readLineage, unfitBecause } from './recall.ts';
 import { GLOBAL, projectNamespace, taskNamespace } from './settings.ts';
 import { blocksOffer, pinnedOffer } from './standing-memory.ts';
 
-/** Further down, matches are noise. Only a large budget looks further. */
+/** The usual number of matches to consider. Lower matches are mostly noise, so only a large budget takes more. */
 const USUAL_CANDIDATES = 50;
 const TOKENS_PER_CANDIDATE = 160;
-/** A longer item is shown as its passages that match. */
+/** An item with more characters than this is shown only as its matching passages. */
 const LONGEST_WHOLE = 4000;
 const MOST_PASSAGES = 3;
 const SCORE_OF_SELECTED = 0.5;
-/** A fact that has ended gives way to one that holds, unless the question is about the past. */
+/** A fact that has ended ranks below a current one, unless the question is about the past. */
 const ENDED_FACTOR = 0.5;
 
 const WHY_OUT: Record<string, string> = {
@@ -81,7 +81,7 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
   };
 }
 
-/** From the narrowest to the widest. */
+/** Lists the namespaces that a task reads, from the narrowest to the widest. */
 const namespacesOf = ({ task, project }: SourceRequest, { projects }: Pick<View, 'projects'>): string[] => [
   taskNamespace(task.id),
   ...(project ? projects.identitiesOf(project.root).map(projectNamespace) : []),

@@ -4,7 +4,7 @@ import { isoTime, nameSchema, type Period, roleSchema, trustSchema } from '../ba
 export const tierSchema = z.enum(['working', 'episodic', 'archival']);
 export type Tier = z.infer<typeof tierSchema>;
 
-/** Below this an item stays out of packets, and an agent cannot put it in the archive. */
+/** An item with a lower confidence stays out of packets, and an agent cannot store it as archival. */
 export const LOW_CONFIDENCE = 0.3;
 
 export const provenanceSchema = z.object({
@@ -28,7 +28,10 @@ export const metadataSchema = z
   .refine((fields) => Object.keys(fields).length <= MOST_METADATA_FIELDS, 'must have at most 100 fields');
 export type Metadata = z.infer<typeof metadataSchema>;
 
-/** What a block or an item is at one version. A block has no tier, and leaves most fields at their defaults. */
+/**
+ * The content and fields of a block or an item at one version. A block has no tier, and leaves most fields at their
+ * defaults.
+ */
 export interface Value {
   content: string;
   title: string | null;
@@ -41,18 +44,18 @@ export interface Value {
   createdAt: number;
   updatedAt: number;
   expiresAt: number | null;
-  /** When it began to hold in the world, if that is not when it was written. */
+  /** The time when the fact became true, if that differs from when it was written. */
   validFrom?: number | undefined;
   validUntil?: number | null | undefined;
   metadata?: Metadata | undefined;
-  /** The ids of the messages and items that it keeps out of recall, if it is a request to forget. */
+  /** For a request to forget, the ids of the messages and items that it keeps out of recall. */
   hides?: string[] | undefined;
   provenance: Provenance;
-  /** Its texts are gone for good. */
+  /** This is set if the value's texts have been erased. */
   erased?: true;
 }
 
-/** The columns of `memory_revisions` are described in store/tables.ts. */
+/** One version of a block or an item. store/tables.ts describes the fields, as the columns of `memory_revisions`. */
 export interface Revision {
   id: number;
   commitId: string;
@@ -60,7 +63,7 @@ export interface Revision {
   version: number;
   base: number;
   sameAs: number;
-  /** Null for a deletion. */
+  /** The value is null for a deletion. */
   value: Value | null;
   supersededBy: string | null;
   fromSeq: number | null;
@@ -72,16 +75,19 @@ export type LiveRevision = Revision & { value: Value };
 
 export const hasValue = (revision: Revision | undefined): revision is LiveRevision => Boolean(revision?.value);
 
-/** What a commit does to one block or item. */
+/** The change that a commit makes to one block or item. */
 export interface Change {
   target: string;
-  /** The revision that holds now, if there ever was one. */
+  /** The target's current revision, if it has ever had one. */
   before: Revision | undefined;
   after: Value | null;
   supersededBy?: string | null;
-  /** The `sameAs` of the revision that it brings back. */
+  /** The `sameAs` of the earlier revision that this change restores. */
   restores?: number;
-  /** Of an import: earlier revisions that join the history without ever holding here, and the version to go on from. */
+  /**
+   * An import can bring earlier revisions, which join the history without ever being current here. `version` is then
+   * the number to continue from.
+   */
   past?: Pick<Revision, 'version' | 'value' | 'supersededBy'>[];
   version?: number;
 }

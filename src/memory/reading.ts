@@ -76,7 +76,7 @@ type Point = string | Date | undefined;
 const seqOrNow = async (view: View, asOf: Point): Promise<number | undefined> =>
   asOf === undefined ? undefined : seqAt(view, asOf);
 
-/** As of a point in the past, only the profile's own text is given. */
+/** Reads all blocks. With `asOf`, it returns only the profile's own texts and no inherited ones. */
 export async function readBlocks(
   ledger: Ledger,
   config: Config,
@@ -148,13 +148,13 @@ export async function listItems(
   isWanted: (value: Value) => boolean = () => true,
 ): Promise<Page<MemoryItem>> {
   let query = holdingAt(view, await seqOrNow(view, filter.asOf)).where('repeat_hash', 'is not', null);
-  // A past revision has its tier only in its state.
+  // The tier is matched in the JSON, because a past revision has it in no other column.
   if (filter.tier) query = query.where('state', 'like', `%"tier":"${filter.tier}"%`);
   if (filter.namespace)
     query = query.where('namespace', 'in', namespacesNamed(filter.namespace, view.projects).flatMap(namespaceColumns));
   const accepts = matcherOf(filter, await zoneOf(view));
   const found: (LiveRevision & { seq: number })[] = [];
-  // Tags and metadata are stored sealed, so they can be compared only after the rows are read.
+  // Tags and metadata are stored encrypted, so they can be compared only after the rows are read.
   for (let [before, size] = [filter.cursor, filter.limit + 1]; found.length <= filter.limit; size = ROWS_PER_READ) {
     const rows = await (before ? query.where('id', '<', before) : query).orderBy('id', 'desc').limit(size).execute();
     for (const revision of (await hydrate(view, rows)).filter(hasValue))
@@ -181,7 +181,7 @@ export async function itemsByProject({ db, profile }: View): Promise<Map<string,
   return new Map(rows.map(({ namespace, count }) => [projectOfNamespace(namespace ?? '') ?? '', Number(count)]));
 }
 
-/** A block by its name, or an item by its id. */
+/** Resolves a block's name, or the start of an item's id, to a target. */
 export async function resolveTarget(
   view: View,
   config: Config,
@@ -201,7 +201,7 @@ export async function blame(view: View, target: string): Promise<Blame> {
   const linesAt = new Map<number, Blame['lines']>();
   let lines: Blame['lines'] = [];
   for (const { id, sameAs, value } of revisions) {
-    // A rollback gives each line back to whoever wrote it.
+    // After a rollback, each line is attributed to its original author again.
     if (!value || linesAt.has(sameAs)) lines = linesAt.get(sameAs) ?? [];
     else {
       const author = {

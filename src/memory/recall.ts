@@ -16,13 +16,13 @@ import { ageFactor, freshnessOf, inheritedBy } from './settings.ts';
 export interface Recalled {
   profile: string;
   revision: LiveRevision;
-  /** Its passages that match, best first. */
+  /** The item's matching passages, best first. */
   hits: Hit[];
-  /** The factor for its age, which is in the score already. */
+  /** The factor for the item's age, which is already included in the score. */
   age: number;
   score: number;
   parts?: ScoreParts;
-  /** Set if the hits are those of a fact that it superseded. */
+  /** This is set if the hits belong to an earlier fact that this item superseded. */
   byOldWording?: boolean;
 }
 
@@ -52,7 +52,10 @@ export async function recallFrom(
 
 const MOST_HITS = 20_000;
 
-/** Looks further down for as long as unfit items, or one item's many passages, take the places of others. */
+/**
+ * Works like `recallFrom`, but repeats the search with a higher limit while unusable items, or one item's many
+ * passages, crowd out others.
+ */
 export const recallEnough: typeof recallFrom = async (collection, query, options, config) => {
   for (let { limit } = options; ; limit *= 4) {
     const found = await recallFrom(collection, query, { ...options, limit }, config);
@@ -65,13 +68,16 @@ export const recallEnough: typeof recallFrom = async (collection, query, options
   }
 };
 
-/** Best first, with scores from 0 to 1. The sort is stable, so ties keep the order of their profiles and searches. */
+/**
+ * Sorts the matches best first, and scales their scores from 0 to 1. The sort is stable, so ties keep the order of
+ * their profiles and searches.
+ */
 export function ranked(recalled: readonly Recalled[]): Recalled[] {
   const best = largest(recalled, ({ score }) => score) || 1;
   return recalled.map((one) => ({ ...one, score: one.score / best })).sort((a, b) => b.score - a.score);
 }
 
-/** Why a live item stays out of packets and searches, if it does. */
+/** Returns the reason why a live item stays out of packets and searches, or undefined if it does not. */
 export function unfitBecause(
   value: Pick<Value, 'expiresAt' | 'confidence'>,
   now: number,
@@ -84,7 +90,10 @@ export function describeItem(revision: LiveRevision, profile: string, now: numbe
   return { ...itemOf(revision, profile), ...(unfit && { unfit }) };
 }
 
-/** Reads each profile that this one inherits from, and then its own, with what the others gave. */
+/**
+ * Reads each profile that this one inherits from, and then the profile itself. The last read also gets the inherited
+ * results.
+ */
 export async function readLineage<Result>(
   ledger: Ledger,
   config: Config,
@@ -97,7 +106,7 @@ export async function readLineage<Result>(
   return { own: await ledger.readTogether(profile, (view) => read(view, inherited)), inherited };
 }
 
-/** Those of the inherited items whose key the profile has given to a lasting item of its own. */
+/** Returns the inherited items that the profile overrides, by having a lasting item of its own with the same key. */
 export async function overridden(view: View, inherited: readonly LiveRevision[]): Promise<Set<LiveRevision>> {
   const hashOf = ({ value }: LiveRevision) => (value.key ? keyHash(view.kit, value.namespace, value.key) : 0);
   const own = await liveByHash(view, 'key_hash', inherited.map(hashOf).filter(Boolean));

@@ -1,4 +1,7 @@
-/** Tells whether two texts say the same. In doubt they differ, since a repeat costs less than a lost fact. */
+/**
+ * This file decides whether two texts say the same thing. In doubt they count as different, since a repeat costs less
+ * than a lost fact.
+ */
 import type { ProfileKit } from '../ledger/index.ts';
 
 const LEAD_IN =
@@ -8,7 +11,7 @@ const MOVABLE =
   /^(?:on|in|at|for|from|to|since|until|after|before|during|with|without|every|each|when|if|now|currently|usually|nowadays)$/;
 const LONGEST_SENTENCE = 500;
 
-/** What two texts share if they differ only in case, spacing and final punctuation. */
+/** Normalises a text's case, spacing and final punctuation. */
 export function essenceOf(text: string): string {
   const spaced = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
   let end = spaced.length;
@@ -23,13 +26,16 @@ const wordsOf = (text: string): string[] =>
     .split(/,? /)
     .filter((word) => word !== 'the');
 
-/** Gives a sentence's words as they stand, and with each phrase that may open it moved to the end. */
+/** Lists a sentence in its own word order, and with each possible opening phrase moved to its end. */
 const ordersOf = (words: readonly string[]): string[] =>
   (MOVABLE.test(words[0] ?? '') ? words : words.slice(0, 1)).map((_, at) =>
     [...words.slice(at), ...words.slice(0, at)].join(' '),
   );
 
-/** Texts that say the same have the same signature. "Ana manages Bo" and "Bo manages Ana" have one too. */
+/**
+ * Returns a signature that all texts with the same meaning share. Other texts may share it too, as "Ana manages Bo" and
+ * "Bo manages Ana" do.
+ */
 export const signatureOf = (text: string): string =>
   text.length > LONGEST_SENTENCE ? essenceOf(text) : wordsOf(text).sort().join(' ');
 
@@ -44,7 +50,7 @@ const hashOf = (kit: ProfileKit, text: string): number => kit.hashTerm(`\0repeat
 
 export const repeatHash = (kit: ProfileKit, content: string): number => hashOf(kit, signatureOf(content));
 
-/** Gives the hashes under which a text's repeats may be stored. Version 0.1.0 hashed the words in their order. */
+/** Returns the hashes under which a text's repeats may be stored. Version 0.1.0 hashed the words in their order. */
 export function repeatHashes(kit: ProfileKit, content: string): number[] {
   const orders = content.length > LONGEST_SENTENCE ? [] : ordersOf(claimOf(content).split(/,? /));
   return [...new Set([signatureOf(content), essenceOf(content), ...orders])].map((text) => hashOf(kit, text));

@@ -8,7 +8,7 @@ export type RevisionRow = Tables['memory_revisions'];
 
 type Label = Pick<Value, 'title' | 'tags' | 'key' | 'metadata'>;
 
-/** A value as it is stored: all that a person wrote is in payloads. */
+/** A value as it is stored. All that a person wrote is in payloads, which this refers to by id. */
 export interface State extends Omit<Value, 'content' | keyof Label> {
   content: number;
   label: number | null;
@@ -22,17 +22,25 @@ export async function lastRevisionId(view: View): Promise<number> {
   return (await runCached(view.db, 'last revision', [view.profile], last))[0]?.id ?? 0;
 }
 
-/** With the profile's name it has to fit one entry of an index, which on PostgreSQL holds 2,704 bytes. */
+/** A namespace and its profile's name must fit in one index entry, which on PostgreSQL holds 2,704 bytes. */
 const LONGEST_INDEXED = 1000;
 
-/** What stands in the `namespace` column. The namespace itself is in the state. */
+/**
+ * Returns the value for the `namespace` column, which is a hash if the namespace is long. The revision's state holds
+ * the namespace itself.
+ */
 export const namespaceColumn = (namespace: string): string =>
   Buffer.byteLength(namespace) > LONGEST_INDEXED ? `sha256:${sha256(namespace)}` : namespace;
 
-/** All that may stand there, since older rows hold even a long one as it is. */
+/**
+ * Lists the values that the `namespace` column may have for a namespace. Older rows hold even a long namespace
+ * unhashed.
+ */
 export const namespaceColumns = (namespace: string): string[] => [...new Set([namespace, namespaceColumn(namespace)])];
 
-/** The revisions that held once the ledger had `seq` entries, or that hold now. */
+/**
+ * Selects the revisions that were current when the ledger had `seq` entries or, without `seq`, that are current now.
+ */
 export function holdingAt(view: View, seq: number | undefined) {
   if (seq === undefined) return revisionsOf(view).where('from_seq', 'is not', null).where('to_seq', 'is', null);
   return revisionsOf(view)
@@ -75,7 +83,7 @@ const withoutTexts = ({ content: _, label: __, ...rest }: State): Value => ({
   erased: true,
 });
 
-/** Stores the texts of the values, and returns a function that gives each value's state. */
+/** Stores the texts of the values, and returns a function that returns each value's state. */
 export async function dehydrate(view: View, values: readonly Value[], seq: number): Promise<(value: Value) => string> {
   const labelOf = ({ title, tags, key, metadata }: Value): string | undefined =>
     title === null && key === null && tags.length === 0 && !metadata
@@ -116,7 +124,7 @@ export async function liveByHash(
   hashes: Iterable<number>,
 ): Promise<LiveRevision[]> {
   const rows = await rowsAmong(view, 'memory_revisions', column, hashes);
-  // Filtered here, or SQLite may prefer the index of all live rows.
+  // The live rows are picked here, because a condition in SQL could make SQLite prefer the index of all live rows.
   const live = rows.filter((row) => row.live !== null).sort((a, b) => a.id - b.id);
   return (await hydrate(view, live)).filter(hasValue);
 }
@@ -129,10 +137,13 @@ export async function revisionsOfCommit(view: View, commitId: string): Promise<R
   );
 }
 
-/** History that came with an import begins and ends at one entry, so it never held. */
+/**
+ * Checks whether a revision is history that came with an import. Such a revision begins and ends at one entry, so it
+ * was never current.
+ */
 export const isImportedPast = (row: RevisionRow): boolean => row.base < 0;
 
-/** With `proposed`, also one that was never applied. */
+/** Expands the start of an item's id. With `proposed`, it also finds an item that was never applied. */
 export const resolveItem = (view: View, prefix: string, { proposed = false } = {}): Promise<string> =>
   resolvePrefix(prefix, 'item', (lowest, highest) =>
     view.db

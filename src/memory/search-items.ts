@@ -35,10 +35,10 @@ export async function searchItems(
   const models = await semantic?.modelsFor({ caller, privacy: config.privacy, taskType: 'general', redact });
   const widen = models && (await prepareRecall(ledger, config, models, { profile, query, scopes }));
   const passesFilter = matcherOf(filter, await ledger.read(profile, zoneOf));
-  // The records of conversations would bring back what has since changed, so they must be asked for.
+  // Episodes that quote conversations could bring back outdated facts, so they are shown only on request.
   const showsRecords = tier === 'episodic' || Boolean(filter.tags?.length);
   const accepts = (value: Value) => passesFilter(value) && (showsRecords || !isConversationRecord(value));
-  // More than is asked for, since age reorders them and some are unfit.
+  // The search fetches more than the limit, because age reorders the matches and some turn out to be unusable.
   const options = { scopes, limit: filter.limit * 2 + 20, widen, accepts };
   const { own } = await readLineage<Recalled[]>(ledger, config, profile, async (view, above) => {
     const inherited = above.flat();

@@ -3,5 +3,8 @@ const IDENTITY = String.raw`gay|lesbian|bisexual|transgender|religio\w+|muslim|j
 const MONEY_AND_LAW = String.raw`salary|earns|income|debts?|owes|loan|arrears|overdraft|bankrupt\w*|gambl\w+|convict\w+|arrest\w+|prison|lawsuit|divorc\w+|affair`;
 const SENSITIVE = new RegExp(String.raw`\b(?:${HEALTH}|${IDENTITY}|${MONEY_AND_LAW})\b`, 'i');
 
-/** Whether a fact is, by its words, about health, beliefs, money or the law. Such a fact must not follow the user everywhere. */
+/**
+ * Checks, by its words, whether a fact is about health, beliefs, money or the law. Such a fact should appear only when
+ * it is clearly relevant.
+ */
 export const isSensitive = (text: string): boolean => SENSITIVE.test(text);

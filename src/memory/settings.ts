@@ -10,7 +10,7 @@ export interface BlockSettings {
 const BUILT_IN_BUDGETS = { persona: 500, human: 400, operating_rules: 400, mission: 300, workspace_state: 300 };
 const ADDED_BLOCK_BUDGET = 300;
 
-/** In the order in which they stand in a packet. */
+/** Lists the configured blocks in the order in which a packet shows them. */
 export function blocksIn({ memory }: Config): BlockSettings[] {
   const budgets = new Map(Object.entries(BUILT_IN_BUDGETS));
   const agents = ['mission', 'workspace_state', ...(memory.review === 'unattended' ? ['human'] : [])];
@@ -33,7 +33,7 @@ export function blockAmong<Block extends { name: string }>(blocks: readonly Bloc
 
 export const tokensOf = (value: Value | null | undefined): number => (value ? o200k.count(value.content) : 0);
 
-/** The profiles whose memory this one reads besides its own. */
+/** Lists the profiles whose memory this profile reads besides its own. */
 export function inheritedBy(profile: string, { memory }: Config): string[] {
   const parents = Object.entries(memory.inherit).flatMap(([pattern, parent]) =>
     matchesName(pattern, profile) ? parent : [],
@@ -49,13 +49,19 @@ export const taskNamespace = (id: string): string => `task:${id}`;
 
 export const projectOfNamespace = (namespace: string): string | undefined => /^project:(.*)/s.exec(namespace)?.[1];
 
-/** A project may be named by any of its folders. It writes to the first of its namespaces, and reads those it adopted too. */
+/**
+ * Resolves a namespace, in which a project may be named by any of its folders. A project writes to the first result,
+ * and also reads the others, which it has adopted.
+ */
 export function namespacesNamed(namespace: string, projects: ProjectRegistry): string[] {
   const folder = projectOfNamespace(namespace);
   return folder === undefined ? [namespace] : projects.identitiesOf(folder).map(projectNamespace);
 }
 
-/** From 1 down to 0, halving with each half-life. Only archival items that are not pinned fade. */
+/**
+ * Returns an item's freshness, which starts at 1 and halves with each half-life. Only archival items that are not
+ * pinned fade.
+ */
 export function freshnessOf(
   { tier, pinned, updatedAt }: Pick<Value, 'tier' | 'pinned' | 'updatedAt'>,
   now: number,

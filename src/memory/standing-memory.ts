@@ -1,4 +1,7 @@
-/** Offers what memory holds whatever the task: blocks and pinned items, and more where there is no question yet. */
+/**
+ * This file offers the memory that does not depend on the task: blocks, pinned items, and recent items if there is no
+ * question yet.
+ */
 import { type Config, dayWithWeekday, plural } from '../base/index.ts';
 import { type Candidate, type Offer, type SourceRequest, zoneOf } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
@@ -16,7 +19,7 @@ const TOKENS_PER_FRAME = 6;
 /** The learner gives this tag to facts such as an allergy, which are the last to be left out. */
 export const SAFETY_TAG = 'safety';
 
-/** Nothing here depends on the task, so that the start of every packet is the same bytes. */
+/** Offers the blocks. Nothing here depends on the task, so that every packet starts with the same bytes. */
 export function blocksOffer(
   all: Pick<Holdings, 'profile' | 'blocks'>[],
   { caller }: Pick<SourceRequest, 'caller'>,
@@ -64,7 +67,7 @@ export function pinnedOffer(
   let left = budget;
   const candidates = pinned.flatMap(({ profile, revision }): Candidate[] => {
     const [heading, { content }] = [headingOf(revision), revision.value];
-    // No token is longer than this, so a long item is ruled out without being counted.
+    // An item with more than 16 characters for each token that is left is ruled out without being counted.
     const tokens =
       content.length > left * 16 ? left + 1 : request.countTokens(`${heading}\n${content}`) + TOKENS_PER_FRAME;
     if (tokens > left) return [];
@@ -78,7 +81,10 @@ export function pinnedOffer(
   return { section: 'memory.pinned', candidates, notes: over > 0 && budget > 0 ? [note] : [] };
 }
 
-/** Offers what memory holds when there is no question yet: the blocks, then pinned items, the project's and the newest. */
+/**
+ * Offers memory for when there is no question yet: the blocks, then the pinned items, the project's items and the
+ * newest items.
+ */
 export async function standingMemory(
   ledger: Ledger,
   config: Config,

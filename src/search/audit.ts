@@ -19,7 +19,7 @@ export async function auditCollection(collection: Collection, texts: readonly Se
   const counts = await collection.countsOf(expectedCounts.keys());
   const miscounted = [...expectedCounts].filter(([term, count]) => (counts.get(term) ?? 0) !== count);
 
-  // Every document has a scope, so asking for each scope must list them all.
+  // Every document has a scope, so querying the full-text index for each scope must find them all.
   const scopes = new Set<string>();
   for (const { terms } of rows) visitVector(terms, (term, count) => count === 0 && scopes.add(tokenOf(term)));
   const matched = new Set<number>();

@@ -5,10 +5,12 @@ import type { Hit, SearchOptions } from './search.ts';
 import type { Embedder } from './semantic.ts';
 import { embedMissing, hasPassages, nearest, type Reach } from './vectors.ts';
 
-/** Adds to a search's hits the passages that are close in meaning. It waits for no model. */
+/**
+ * Adds the passages that are close in meaning to a search's hits. It calls no model, so it can run in a transaction.
+ */
 export type Widen = (collection: Collection, hits: readonly Hit[], options: SearchOptions) => Promise<Hit[]>;
 
-/** Does all that needs the embedder, so that the search itself can run in one transaction. */
+/** Embeds the query and any passages that lack a vector, so that the search itself can then run in one transaction. */
 export async function prepareWidening(
   ledger: Ledger,
   embedder: Embedder,
@@ -42,10 +44,16 @@ export async function prepareWidening(
   };
 }
 
-/** Few similarities say little about the level of the unrelated, so they are not spread over the whole range. */
+/**
+ * The smallest range that similarities are scaled over. With only a few results, the worst of them may still be
+ * related.
+ */
 const LEAST_SPREAD = 0.1;
 
-/** Models differ in the range of their cosines. This gives 1 for the closest of these, and falls to 0 for the farthest. */
+/**
+ * Returns a function that scales similarities from 1 for the closest of these items down to 0 for the farthest. Raw
+ * cosines are not used, because their range differs between models.
+ */
 export function closenessAmong<Item extends { similarity?: number }>(
   items: readonly Item[],
 ): (item: Item | undefined) => number {

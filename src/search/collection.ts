@@ -7,10 +7,10 @@ import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visit
 import { dropVectors } from './vectors.ts';
 
 export interface Searchable {
-  /** The number by which its source knows it. */
+  /** The id by which the text's source knows it, such as the id of a message's row. */
   owner: number;
   text: string;
-  /** Words that count in every passage, such as a title or a speaker. */
+  /** Words that are indexed with every passage of the text, such as a title or a speaker. */
   labels: string;
   /** Names that a search can be limited to. */
   scopes: readonly string[];
@@ -18,13 +18,16 @@ export interface Searchable {
 
 export type DocumentRow = Tables['search_documents'];
 
-// Counted like terms, under names that no term can have.
+// A collection's totals are stored like term counts, under names that no term can have.
 export const DOCUMENTS = ' documents';
 export const TOTAL_LENGTH = ' length';
 
 const ROWS_PER_WRITE = 2000;
 
-/** Texts of one profile that are ranked against each other. It holds keyed hashes, and no word. */
+/**
+ * A search index over texts of one profile that are ranked against each other. It stores only keyed hashes, never
+ * words.
+ */
 export class Collection {
   readonly view: View;
   readonly name: string;
@@ -40,7 +43,7 @@ export class Collection {
     return this.hashOf(` scope ${scope}`);
   }
 
-  /** The rows that stand for a text, without their keys. */
+  /** Builds the index rows for a text, one for each passage. The rows have no keys yet. */
   documentsOf({ owner, text, labels, scopes }: Searchable): Omit<DocumentRow, 'key'>[] {
     const ahead = countedAhead(this.view.kit, this.name, text);
     return (ahead ?? passagesOf(text)).map(({ start, stop }, at) => {
@@ -107,7 +110,7 @@ export class Collection {
     );
   }
 
-  /** Gives those of the owners that have a document in one of the scopes, or in any if none is given. */
+  /** Returns the owners that have a document in one of the scopes or, without `scopes`, any document. */
   async ownersIn(owners: readonly number[], scopes?: readonly string[]): Promise<Set<number>> {
     const wanted = scopes?.map((scope) => tokenOf(this.scopeHash(scope)));
     const rows = await this.rowsOf(owners);
@@ -118,7 +121,10 @@ export class Collection {
     );
   }
 
-  /** Finds the owners of the newest documents in any of the scopes. Each comes with a test of its other scopes. */
+  /**
+   * Finds the owners of the newest documents in any of the scopes. Each owner maps to a function that tests whether it
+   * is in another scope.
+   */
   async latestIn(scopes: readonly string[], limit: number): Promise<Map<number, (scope: string) => boolean>> {
     const { db, profile, fullText } = this.view;
     const keys = await fullText.match(db, profile, {
@@ -136,7 +142,7 @@ export class Collection {
     return new Map(rows.map(({ term, count }) => [term, count]));
   }
 
-  /** Adds what one document contributes to the counts. */
+  /** Adds one document's contribution to `counts`, or subtracts it if `sign` is -1. */
   tally({ terms, length }: Pick<DocumentRow, 'terms' | 'length'>, counts: Map<number, number>, sign: number): void {
     visitVector(terms, (term) => increment(counts, term, sign));
     increment(counts, this.hashOf(DOCUMENTS), sign);
@@ -167,7 +173,7 @@ export class Collection {
   }
 }
 
-/** Takes all of a profile's documents out of the database's own index, since their keys may be given out again. */
+/** Removes all of a profile's documents from the database's full-text index, since their keys may be reused. */
 export async function clearIndex({ db, profile, fullText }: View): Promise<void> {
   const rows = await db.selectFrom('search_documents').select('key').where('profile', '=', profile).execute();
   await fullText.remove(
@@ -177,7 +183,7 @@ export async function clearIndex({ db, profile, fullText }: View): Promise<void>
   );
 }
 
-/** After erasures, leaves no trace of removed texts in the database's own index. */
+/** Removes every trace of erased texts from the database's full-text index, if an erasure has made that necessary. */
 export async function purgeIndex(store: Store): Promise<void> {
   const { fullText } = store.dialect;
   if (await store.query(fullText.isScrubOwed)) await store.write(null, (db) => fullText.purge(db, tokensOf));

@@ -10,7 +10,10 @@ export interface CountedPassage extends Span {
   terms: Buffer;
 }
 
-/** By collection, and then by text. A large write has a kit of its own, so its counts are freed when it ends. */
+/**
+ * The counted passages by collection, and then by text. A large write has its own `ProfileKit`, so its counts are freed
+ * when it ends.
+ */
 const counted = new WeakMap<ProfileKit, Map<string, Map<string, CountedPassage[]>>>();
 
 export const termHasherOf = (kit: ProfileKit, collection: string): ((term: string) => number) =>

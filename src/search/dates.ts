@@ -1,11 +1,11 @@
-/** Finds the days, weeks, months and years that an English text speaks of. */
+/** This file finds the days, weeks, months and years that an English text mentions. */
 import type { ParsedComponents, ParsedResult } from 'chrono-node';
 import { DAY, fromWallTime, isoTime, type Period, type TimeZone, toWallTime } from '../base/index.ts';
 
 export interface DatePhrase extends Period {
   text: string;
   index: number;
-  /** Whether its meaning depends on when it was said, as that of "last Tuesday" and "in March" does. */
+  /** Whether the phrase's meaning depends on when it was said, as with "last Tuesday" and "in March". */
   isRelative: boolean;
 }
 
@@ -16,15 +16,17 @@ export interface Moment {
 
 const MONTH = 'jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec';
 const MONTH_ALONE = new RegExp(`^(?:${MONTH})[a-z]*\\.?$`, 'i');
-/** The parser takes a while to load, so a text that cannot hold a date does not wait for it. */
+/** A quick test for date words. The date parser is slow to load, so it is loaded only for a text that passes. */
 export const MAY_HOLD_DATE = new RegExp(
   String.raw`(?:day|week|weekend|month|year)s?\b|\b(?:tomorrow|tmrw?|tues|weds|thurs?|fri|tonight|last night|this (?:morning|afternoon|evening)|(?:19|20)\d\d|(?:${MONTH})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b`,
   'i',
 );
-/** The parser also takes these for dates: lengths of time, words such as "sat" and "now", and fractions or versions. */
+/**
+ * The parser wrongly takes these for dates: durations, words such as "sat" and "now", and fractions or version numbers.
+ */
 const NO_DATE =
   /^(?:(?:for|within|after)\b|(?:on )?(?:sat|sun|wed|mon|now)$|[\d./]{1,7}$|(?:an?|the|\d+) \w+$(?<=(?:day|week|month|year)s?))/i;
-/** "May" and "March" are a month only after such a word. */
+/** "May" and "March" count as months only after one of these words. */
 const BEFORE_MONTH = /\b(?:in|during|since|until|before|after|last|this|next|of|from|early|late|mid)[ -]$/i;
 const YEAR_ALONE = /(?<=\b(?:in|during|since|before|after|until) )(?:19|20)\d\d\b(?![-/.]\d)/gi;
 const WEEKDAY = /\b(?:mon|tues?|wed|wednes|thu|thurs?|fri|sat|satur|sun)(?:day)?\b/i;
@@ -34,12 +36,16 @@ const FUTURE =
 const PAST =
   /\b(?:did|was|were|had|went|got|ran|saw|met|ate|took|made|came|left|bought|spent|won|lost|flew|drove|quit|since|last|ago|\w{3,}ed)\b/i;
 
-/** Gives the phrases in the order of the text. A weekday or a month alone lies ahead or behind, by the text's tense. */
+/**
+ * Returns the date phrases in the order of the text. The text's tense decides whether a bare weekday or month is in the
+ * past or the future.
+ */
 export async function datesIn(text: string, { now, zone }: Moment): Promise<DatePhrase[]> {
   if (!MAY_HOLD_DATE.test(text)) return [];
   const { casual } = await import('chrono-node/en');
   const looksBack = PAST.test(text) && !FUTURE.test(text);
-  // The parser reads a date's fields in the machine's zone, so it gets one whose fields are those of the user's clock.
+  // The parser reads the reference date in the machine's time zone, so it gets a date whose local fields match the
+  // user's clock.
   const reference = new Date(isoTime(toWallTime(now, zone)).slice(0, -1));
   const today = Math.floor(toWallTime(now, zone) / DAY) * DAY;
   const parsed = casual
@@ -87,7 +93,10 @@ function wallPeriodOf({ text, start, end }: ParsedResult, today: number, looksBa
 const dayOf = (parts: ParsedComponents, yearsBack = 0): number =>
   Date.UTC((parts.get('year') ?? 0) - yearsBack, (parts.get('month') ?? 1) - 1, parts.get('day') ?? 1);
 
-/** The parser gives one day for "last week" too, so the phrase's own words tell how much time it means. */
+/**
+ * Widens a parsed date to the day, week, month or year that the phrase means. The parser returns a single day even for
+ * "last week".
+ */
 function unitAround(parts: ParsedComponents, text: string, yearsBack = 0): Period {
   const day = dayOf(parts, yearsBack);
   const date = new Date(day);

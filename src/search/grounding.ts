@@ -1,13 +1,13 @@
-/** Checks a model's claim against the text that it is supposed to come from. */
+/** This file checks a model's claim against the text that the claim is supposed to come from. */
 import { splitWords } from '../base/index.ts';
 import { isAmong, isFraming, vocabularyOf, wordsOf } from './wording.ts';
 
-/** Spells a text so that a quote matches whatever became of its case, spacing and punctuation. */
+/** Normalises a text, so that a quote matches regardless of case, spacing and punctuation. */
 export const plainWords = (text: string): string => splitWords(text.normalize('NFKC').toLowerCase()).join(' ');
 
 /**
- * Says why `claim` cannot have come from `evidence`, if it cannot. A model may reword, so only `leastShare` of its words
- * must stand there, but every number and name must.
+ * Returns the reason why `claim` cannot have come from `evidence`, or undefined if it can. A model may reword, so only
+ * `leastShare` of the claim's words must be in the evidence, but every number and name must.
  */
 export function unfounded(claim: string, evidence: string, leastShare: number): string | undefined {
   const known = vocabularyOf(evidence);
@@ -22,7 +22,10 @@ export function unfounded(claim: string, evidence: string, leastShare: number): 
     : undefined;
 }
 
-/** A model completes "my fiesta" to "Ford Fiesta". The added half of such a name is dropped, and the fact is kept. */
+/**
+ * Drops the part of a name that a model has added, as when it completes "my fiesta" to "Ford Fiesta". The rest of the
+ * claim is kept.
+ */
 export function withoutAddedNames(claim: string, evidence: string): string {
   const known = vocabularyOf(evidence);
   const isKnown = (name: string) => wordsOf(`a ${name}`).every((word) => isAmong(word, known));

@@ -1,6 +1,6 @@
 import type { Redactor } from '../redact/index.ts';
 
-/** UTF-16 offsets into a text. */
+/** A range of a text, in UTF-16 offsets. */
 export interface Span {
   start: number;
   stop: number;
@@ -9,7 +9,7 @@ export interface Span {
 const WHOLE_UP_TO = 900;
 const TARGET = 500;
 
-// From the best place to cut to the worst: a paragraph, a line, a sentence, a word.
+// The places to cut a passage, from best to worst: a paragraph, a line, a sentence, a word.
 const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?]\s+|[。！？]/g, /\s+/g];
 
 /** Cuts a long text into passages that cover it. A short one stays whole. */
@@ -32,7 +32,7 @@ function bestBreak(window: string): number {
     if (ends.length > 0)
       return ends.reduce((best, end) => (Math.abs(end - TARGET) < Math.abs(best - TARGET) ? end : best));
   }
-  // Never within a character or a placeholder.
+  // The text has no break, so it is cut anywhere except inside a placeholder or a surrogate pair.
   const opening = window.lastIndexOf('[REDACTED:', TARGET);
   if (opening > TARGET - 80) return opening;
   return /[\ud800-\udbff]/.test(window.charAt(TARGET - 1)) ? TARGET + 1 : TARGET;
@@ -40,7 +40,10 @@ function bestBreak(window: string): number {
 
 const AROUND_CUT = 300;
 
-/** Widens a span whose ends lie within a secret. A project's rules mask stored text only later, and would miss a part. */
+/**
+ * Widens a span whose start or end lies inside a secret. A project's rules mask stored text only when it is read, and
+ * would miss half a secret.
+ */
 export function withWholeSecrets(text: string, { start, stop }: Span, redact: Redactor): Span {
   const secretAt = (cut: number): Span | undefined => {
     if (cut === 0 || cut >= text.length) return undefined;
@@ -52,7 +55,7 @@ export function withWholeSecrets(text: string, { start, stop }: Span, redact: Re
   return { start: secretAt(start)?.start ?? start, stop: secretAt(stop)?.stop ?? stop };
 }
 
-/** The chosen passages in their order, with a mark wherever text is left out. */
+/** Joins the chosen passages in their order, with a mark wherever text is left out. */
 export function excerptOf(text: string, spans: readonly Span[], redact?: Redactor): string {
   let excerpt = '';
   let done = 0;

@@ -1,26 +1,34 @@
-/** Reads what a task asks of memory, with no model: its subject, whom it is about, and which time. The rules are for English. */
+/**
+ * This file analyses a task's text without a model: its subject, whom it is about, and which time. The rules are for
+ * English.
+ */
 import { countTerms, DAY, type Period, STOP_WORDS, splitWords } from '../base/index.ts';
 import { type DatePhrase, datesIn, MAY_HOLD_DATE, type Moment } from './dates.ts';
 import type { Hit } from './search.ts';
 import { otherForms } from './word-forms.ts';
 
 export interface Question {
-  /** The text to search for. It has no "last Tuesday", since those words meant another day when they were stored. */
+  /**
+   * The text to search for. Relative dates such as "last Tuesday" are removed, because they meant another day in the
+   * stored texts.
+   */
   query: string;
-  /** The terms of each word that says what the question is about. A greeting has none. */
+  /** The search terms of each word that names the question's subject. A greeting has none. */
   subject: string[][];
-  /** The terms of the words with a capital, which name something. */
+  /** The search terms of the capitalised words, which are probably names. */
   names: string[];
-  /** Whether it asks about the world, and not about the user, the conversation or the work in hand. */
+  /**
+   * Whether the question is about the world in general, and not about the user, the conversation or the current work.
+   */
   isGeneral: boolean;
   /** Whether the user speaks of themselves, outside any project. */
   isPersonal: boolean;
-  /** Whether it asks about the user as a whole, as "What do you know about me?" does. */
+  /** Whether the question is about the user as a whole, as "What do you know about me?" is. */
   isAboutUser: boolean;
   /** Whether the user asks for a fact about themselves, and not for advice or work. */
   asksOwnFact: boolean;
   isAboutPast: boolean;
-  /** Whether it asks for the course of a whole topic, as a summary or in the order of events. */
+  /** Whether the question asks for a summary or a timeline of a whole topic. */
   asksForOverview: boolean;
   period: (Period & Pick<DatePhrase, 'isRelative'>) | undefined;
 }
@@ -36,32 +44,40 @@ const SMALL_TALK = wordSet(`
   lovely fine brilliant excellent wonderful amazing neat interesting right well really gotcha sounds sense worries nevermind joke
   helpful anyway bored glad agreed exactly noted understood cya brb enough doing going
 `);
-/** These words are small talk only beside those above or "you". Alone, "meeting" or "testing" may be what someone looks for. */
+/**
+ * These words are small talk only next to a word of `SMALL_TALK` or "you". On its own, "meeting" or "testing" may be a
+ * real subject.
+ */
 const BESIDE_SMALL_TALK = wordSet(`
   lot got makes care problem mind never see talk talking chat chatting day weekend go hope friend buddy mate back long time
   funny fun help best still meet meeting pleasure away busy tired happy checking testing anyone awake soon dear love true fair
   sweet bit ready start done wait hold sec second minute moment question ask bless luck enjoy sleep dreams legend star take
 `);
-/** These words ask or fill, and stand in questions on any subject. */
+/** These words occur in questions on any subject, so they are not part of the subject. */
 const ASKING = termSet(`
   tell know remember recall remind say said mention happen thing anything something everything nothing stuff one get give
   let like need want think many now today tonight yesterday tomorrow ago last before after since during out us
   talk discuss up please
 `);
 
-/** In a question about the world, one of these in common means nothing: "How do magnets work?" is not about a job. */
+/**
+ * In a general question, sharing one of these words means nothing: "How do magnets work?" is not about the user's job.
+ */
 const EVERYDAY = termSet(
   'work make made use name call mean go come take find start put look live long old new good best first people day year time way',
 );
 
 const WITHOUT_APOSTROPHE =
   /\b(what|how|who|where|when|that|there|i(?=m\b|ve\b)|you(?=re\b))(s|m|ve|re)\b(?<!whore|whom|whose)/gi;
-/** A fragment such as "Launch date?" is about the user's own affairs, and so is a question whether something still holds. */
+/**
+ * Matches a general question. A fragment such as "Launch date?", or a question whether something is "still" true, is
+ * about the user's own affairs instead.
+ */
 const WORLD_QUESTION =
   /^\W*(?:(?:at|in|on|for|to|by|from) )?(?:what|which|where|when|who|why|how|is|are|does|do|did|can|could|tell|list|name|explain|define|describe|translate|convert|calculate)\b(?!.*\bstill\b)/i;
 const OWN_QUESTION = /\b(?:what|which|where|when|who|why)\b[^.?!]{0,80}\b(?:i|my|we|our)\b/i;
 const PERSONAL = /\b(?:i|me|my|mine|myself|we|us|our|you (?:said|told|gave|wrote|\w{3,}ed)|did you|the user)\b/i;
-/** These say "I" or "me" without being about the speaker. */
+/** These phrases contain "I" or "me" without being about the speaker. */
 const GENERIC_SPEAKER = /\b(?:how (?:do|can|would|should) i|(?:tell|give|show|write|teach|help) me)\b/gi;
 const ASKS =
   /\?|^\W*(?:what|which|where|when|who|why|how|did|tell|list|show|remind|recap|summari[sz]e|name|explain|define|describe|translate|convert|calculate)\b/i;
@@ -79,7 +95,7 @@ const ASKS_OWN_FACT =
 const COMING_UP = /\b(?:coming up|upcoming)\b/i;
 const LONGEST_SENTENCE = 400;
 
-/** Whether the text may name a period. If it does not, `readQuestion` makes no use of the time zone. */
+/** Checks whether the text may name a period. If it does not, `readQuestion` makes no use of the time zone. */
 export const maySpeakOfTime = (text: string): boolean =>
   MAY_HOLD_DATE.test(text) || COMING_UP.test(text) || OVERVIEW.test(text);
 
@@ -134,7 +150,10 @@ const isOnlySmallTalk = (words: readonly string[], text: string): boolean =>
 
 const termsIn = (text: string): string[] => [...countTerms(text).keys()];
 
-/** Only a date in the question itself selects. One in "I was ill yesterday. What is my doctor's name?" does not. */
+/**
+ * Finds the period that a question asks about. Only a date in the question itself counts, unlike the one in "I was ill
+ * yesterday. What is my doctor's name?"
+ */
 async function periodIn(sentences: readonly string[], moment: Moment) {
   for (const sentence of sentences.slice(-3)) {
     const opening = /^.*, (?=(?:so |but |and )?(?:what|which|where|when|who|why|how|can|could|any)\b)/i.exec(sentence);
@@ -164,8 +183,8 @@ async function periodIn(sentences: readonly string[], moment: Moment) {
 const ENOUGH_SHARED_WORDS = 2;
 
 /**
- * Whether a text with these of the question's terms is about its subject. For a question about the world one chance word
- * is not enough: the text must have half of its words, and one of its names if it has any.
+ * Checks whether a text that matches these terms is about the question's subject. For a general question, one word
+ * could match by chance, so the text needs two of its words, or else half of them and one of its names if it has any.
  */
 function isAboutSubject({ subject, names, isGeneral }: Question, terms: Iterable<string>): boolean {
   const held = new Set(terms);
@@ -178,7 +197,10 @@ function isAboutSubject({ subject, names, isGeneral }: Question, terms: Iterable
   return shared * 2 >= subject.length && (names.length === 0 || names.some((term) => held.has(term)));
 }
 
-/** The relevance floor: whether these hits of one text share the question's subject, or are close enough to it in meaning. */
+/**
+ * Applies the relevance floor to one text's hits. They must share the question's subject, or be close enough to it in
+ * meaning.
+ */
 export const isRelevant = (question: Question, hits: readonly Hit[]): boolean =>
   isAboutSubject(
     question,

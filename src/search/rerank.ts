@@ -4,13 +4,13 @@ import { type ScoreParts, type SemanticModels, totalOf } from './semantic.ts';
 interface Reranking<Item> {
   query: string;
   textOf(item: Item): string;
-  /** How far down to go: the texts are read until they add up to this. */
+  /** The reranker reads the best items until their texts add up to this many characters. */
   characters: number;
-  /** Of the reranker's log-odds beside the other signals. */
+  /** The weight of the reranker's log-odds against the other signals. */
   weight: number;
 }
 
-/** Adds the reranker's part to the best items, and gives all of them best first. */
+/** Adds the reranker's score to the best items, and returns all items, best first. */
 export async function rerankBest<Item extends { parts: ScoreParts }>(
   { rerank }: SemanticModels,
   items: readonly Item[],
@@ -28,7 +28,7 @@ export async function rerankBest<Item extends { parts: ScoreParts }>(
     read += text.length;
   }
   const scores = await rerank(query, texts);
-  // Measured from the mean, so that being read is in itself neither a gain nor a loss.
+  // Scores are taken relative to their mean, so that being reranked is in itself neither a gain nor a loss.
   const mean = sum(scores, Number) / scores.length;
   return ranked
     .map((item, at) => {

@@ -4,20 +4,21 @@ import { tokenOf } from './term-vector.ts';
 
 export interface WeightedTerm {
   hash: number;
-  /** How many documents have it. */
+  /** The number of documents that contain the term. */
   documents: number;
   weight: number;
 }
 
-/** Of all the rare terms together, and of each query for a common one. */
+/** The most matches that are fetched for all rare terms together, and for each query with a common term. */
 const MOST_MATCHES = 6000;
 const MOST_COMMON_TERMS = 6;
-/** The database steps through a term's documents far faster than it hands them over. */
+/** The database scans a term's documents much faster than it returns them, so a paired query may scan this many. */
 const MOST_LEADING_MATCHES = 15_000;
 
 /**
- * The summed weights of the terms, most telling first, that promising documents have, by key. Every match of a rare
- * term is listed. A common term is looked for only beside another, since alone it seldom makes a best match.
+ * Estimates the scores of promising documents as the summed weights of their terms, by document key. `terms` must be
+ * sorted by weight, highest first. Every match of a rare term is listed. A common term is looked up only together with
+ * another term, since alone it seldom makes a best match.
  */
 export async function roughScores(
   { db, profile, fullText }: View,
@@ -36,7 +37,7 @@ export async function roughScores(
   const rare: WeightedTerm[] = [];
   const common: WeightedTerm[] = [];
   let room = MOST_MATCHES;
-  // The terms that are rare whatever the others match are asked for at once, and so share a round trip.
+  // The terms that are certain to count as rare are queried together, so that they share a round trip.
   const surelyRare = await Promise.all(termsWithin(terms, room).map((term) => match([[term]], term.documents)));
   for (const [at, term] of terms.entries()) {
     if (term.documents <= room) {
@@ -64,7 +65,7 @@ export async function roughScores(
     if (others.length > 0) credit(term, await match([[term], others], MOST_MATCHES));
   }
 
-  // Left are documents of very common terms only, and those too old for the limit above.
+  // The remaining candidates have only very common terms, or are too old for the limit of the queries above.
   const toBeat = Float64Array.from(scores.values()).sort().at(-limit) ?? 0;
   for (const group of combinations(common)) {
     if (sum(group, ({ weight }) => weight) <= toBeat) continue;
@@ -77,7 +78,7 @@ export async function roughScores(
   return scores;
 }
 
-/** Gives the first terms, as many as have at most this many documents together. */
+/** Returns the longest run of first terms that have at most `most` documents together. */
 function termsWithin(terms: readonly WeightedTerm[], most: number): WeightedTerm[] {
   let matches = 0;
   return terms.filter(({ documents }) => {
@@ -86,7 +87,7 @@ function termsWithin(terms: readonly WeightedTerm[], most: number): WeightedTerm
   });
 }
 
-/** All the terms, then fewer and fewer of them, and each alone. */
+/** Lists all the terms together, then ever shorter runs of the first terms, and then each term alone. */
 function combinations(terms: WeightedTerm[]): WeightedTerm[][] {
   const shrinking = terms.slice(1).map((_, dropped) => terms.slice(0, terms.length - dropped));
   return [...shrinking, ...terms.map((term) => [term])];

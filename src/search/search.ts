@@ -5,20 +5,23 @@ import { roughScores, type WeightedTerm } from './rough-scores.ts';
 import { lengthInKey, tokenOf, visitVector } from './term-vector.ts';
 
 export interface SearchOptions {
-  /** Only documents in one of these. Left out: all. */
+  /** Limits the search to documents in one of these scopes. By default all documents are searched. */
   scopes?: readonly string[] | undefined;
   limit: number;
 }
 
 export interface Hit extends Span {
   owner: number;
-  /** BM25, with the profile's own counts. */
+  /** The passage's BM25 score, computed from the profile's own counts. */
   score: number;
-  /** The query's terms that it has, the most telling first. */
+  /** The query's terms that the passage contains, the highest weight first. */
   terms: string[];
-  /** The cosine between it and the query, if it is among the closest in meaning. */
+  /**
+   * The cosine similarity between the passage and the query. It is set only for the passages that are closest in
+   * meaning.
+   */
   similarity?: number;
-  /** Whether that cosine is high enough to show that the two are related, without any other sign. */
+  /** Whether the similarity alone is high enough to show that the passage is related to the query. */
   isClose?: boolean;
 }
 
@@ -29,7 +32,9 @@ interface Term extends WeightedTerm {
 const MOST_LOOKUPS = 2000;
 const MOST_TERMS = 48;
 
-/** The best passages for any text that a person may type, best first and then newest first. */
+/**
+ * Finds the passages that match a query best, which can be any text. They are sorted by score, and then newest first.
+ */
 export async function search(collection: Collection, query: string, options: SearchOptions): Promise<Hit[]> {
   const { hashOf } = collection;
   const wanted = [...countQueryTerms(query)].slice(0, MOST_LOOKUPS);
@@ -51,7 +56,8 @@ export async function search(collection: Collection, query: string, options: Sea
 
   const inUse = scopes.filter((scope) => counts.has(scope));
   if (options.scopes && inUse.length === 0) return [];
-  // Matching a scope costs more than matching a rare term, and mostly one scope holds everything.
+  // The scope filter is dropped if one scope holds every document, as is usual, because it costs more than matching a
+  // rare term.
   const scopeTokens = inUse.some((scope) => counts.get(scope) === total) ? [] : inUse.map(tokenOf);
   const rows = await candidatesOf(collection, terms, { scopeTokens, limit: options.limit, averageLength });
   const byHash = new Map(terms.map((term) => [term.hash, term]));
@@ -71,7 +77,10 @@ export async function search(collection: Collection, query: string, options: Sea
     .slice(0, options.limit);
 }
 
-/** Gives the documents that are worth scoring exactly. If only few match at all, one statement reads them all. */
+/**
+ * Reads the documents that are worth scoring exactly. If only a few documents match at all, one statement reads them
+ * all.
+ */
 async function candidatesOf(
   collection: Collection,
   terms: readonly Term[],

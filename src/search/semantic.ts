@@ -1,43 +1,46 @@
 import type { Caller, Privacy } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
 
-/** On whose behalf texts go to the models, and under which rules. */
+/** The caller and the policy under which texts are sent to an embedder or a reranker. */
 export interface SemanticUse {
   caller: Caller;
   privacy: Privacy;
   taskType: string;
-  /** Every text passes it first. */
+  /** Every text is masked with this before a model sees it. */
   redact: Redactor;
 }
 
 export interface Embedder {
-  /** Vectors can be compared only where this is the same. */
+  /** Identifies the model. Vectors can be compared only if they have the same id. */
   readonly id: string;
-  /** localOnly content must be kept from it. */
+  /** Whether the model runs on another machine. If so, it must not get localOnly content. */
   readonly remote: boolean;
   /** Up to this cosine, two texts count as unrelated. */
   readonly minSimilarity: number;
   /** Above this cosine, two texts count as related even if nothing else says so. */
   readonly closeSimilarity: number;
-  /** What `embed` masks each text with. */
+  /** The redactor with which `embed` masks each text. */
   readonly redact: Redactor;
-  /** One vector of length 1 for each text. */
+  /** Returns a unit vector for each text. */
   embed(texts: readonly string[], kind: 'query' | 'passage'): Promise<Float32Array[]>;
 }
 
 export interface SemanticModels {
   embedder: Embedder;
-  /** The log-odds that each text answers the query. It runs on this machine. Undefined if config turns it off. */
+  /**
+   * Returns the log-odds that each text answers the query, from a local model. It is undefined if the config turns
+   * reranking off.
+   */
   rerank: ((query: string, texts: readonly string[]) => Promise<number[]>) | undefined;
 }
 
 export interface Semantic {
-  /** Loads the models, or fails. Neither this nor a model may be waited for inside a transaction. */
+  /** Loads the models, or throws. Never await this or a model inside a transaction, which would block other writers. */
   modelsFor(use: SemanticUse): Promise<SemanticModels>;
   close(): Promise<void>;
 }
 
-/** What each kind of signal adds to a candidate's log-odds. */
+/** The share of each kind of signal in a candidate's log-odds. */
 export type ScoreParts = { lexical: number; embedding?: number; reranker?: number };
 
 export const totalOf = ({ lexical, embedding = 0, reranker = 0 }: ScoreParts): number => lexical + embedding + reranker;

@@ -14,10 +14,10 @@ export function visitVector(bytes: Buffer, visit: (term: number, count: number) 
   for (let at = 0; at < bytes.length; at += ENTRY_BYTES) visit(bytes.readDoubleLE(at), bytes.readUInt8(at + 8));
 }
 
-/** A term as the database's full-text index holds it. */
+/** Encodes a term's hash as a token for the database's full-text index. */
 export const tokenOf = (term: number): string => `t${halfOf(Math.floor(term / HALF))}${halfOf(term % HALF)}`;
 
-// V8 spells small integers many times faster than large ones.
+// The hash is encoded in two halves, because V8 converts small integers to text many times faster than large ones.
 const HALF = 2 ** 26;
 const halfOf = (bits: number): string => (bits | 0).toString(36).padStart(6, '0');
 

@@ -8,19 +8,22 @@ import type { SearchOptions } from './search.ts';
 import type { Embedder } from './semantic.ts';
 import { tokenOf } from './term-vector.ts';
 
-/** What a text's passages are embedded from. */
+/** A text whose passages are to be embedded, with the context that is added to them. */
 export interface Embeddable {
   text: string;
-  /** It stands before each passage, as a speaker's name or a title does. */
+  /** A speaker's name or a title, which is put before each passage. */
   label: string | null;
-  /** Its end stands before the first passage. Whoever erases it must drop the vectors too. */
+  /**
+   * The preceding text, whose end is put before the first passage. Code that erases that text must drop these vectors
+   * too.
+   */
   lead?: string | undefined;
   localOnly: boolean;
-  /** The rules of its own project, which the task may not have. */
+  /** The redactor of the text's own project, whose rules the task may not have. */
   redact?: Redactor | undefined;
 }
 
-/** A collection, with the way to its texts. */
+/** A search collection, together with a function that reads its texts. */
 export interface Corpus {
   collectionOf(view: View): Collection;
   read(view: View, owners: readonly number[]): Promise<Map<number, Embeddable>>;
@@ -29,17 +32,20 @@ export interface Corpus {
 export interface Reach {
   profile: string;
   corpus: Corpus;
-  /** Only passages in one of these. Left out: all. */
+  /** Limits the work to passages in one of these scopes. If undefined, all passages count. */
   scopes: readonly string[] | undefined;
 }
 
 export interface Neighbour extends Span {
   owner: number;
-  /** The cosine between it and the query. */
+  /** The cosine similarity between the passage and the query. */
   similarity: number;
 }
 
-/** Vectors that can be compared. An endpoint may come to serve another model under one name, which its size gives away. */
+/**
+ * A set of vectors that can be compared. It includes their size, which reveals when an endpoint starts to serve another
+ * model under the same name.
+ */
 export interface Space {
   embedder: Embedder;
   dimensions: number;
@@ -67,7 +73,8 @@ export async function embedMissing(ledger: Ledger, space: Space, reach: Reach): 
     if (passages.length > 0) {
       await embedInto(known, space, passages);
       count += await ledger.writeDerived(profile, async (view) => {
-        // Read again: while the model worked, a text may have been erased, or embedded by another process.
+        // The passages are read again, because a text may have been erased, or embedded by another process, while the
+        // model ran.
         const rows = (await missing(view, space, reach, after)).passages.flatMap(({ key, content }) => {
           const vector = known.get(content);
           return vector ? { profile, key, model: nameOf(space), content, vector: view.vectors.encode(vector) } : [];
@@ -90,7 +97,7 @@ export async function dropVectors({ db, profile }: View, passages: readonly Docu
 export const hasPassages = async (view: View, { corpus, scopes }: Reach): Promise<boolean> =>
   (await passagesIn(corpus.collectionOf(view), scopes).select('key').limit(1).execute()).length > 0;
 
-/** The passages closest to a vector, best first and then newest first. It compares them all, so none is missed. */
+/** Finds the passages closest to a vector, best first and then newest first. The search is exact, so it misses none. */
 export function nearest(
   collection: Collection,
   space: Space,
@@ -128,7 +135,7 @@ interface Passage {
 const vectorsIn = ({ db, profile }: View, space: Space) =>
   db.selectFrom('vectors').where('vectors.profile', '=', profile).where('model', '=', nameOf(space));
 
-/** The next passages without a vector. `lastKey` is undefined when there are no more. */
+/** Reads the next passages that have no vector. `lastKey` is undefined when there are no more. */
 async function missing(view: View, space: Space, { corpus, scopes }: Reach, after: number) {
   const rows = await passagesIn(corpus.collectionOf(view), scopes)
     .select(['key', 'owner', 'start', 'stop'])
@@ -158,7 +165,7 @@ async function missing(view: View, space: Space, { corpus, scopes }: Reach, afte
   return { lastKey: rows.at(-1)?.key, passages };
 }
 
-/** The vectors of other passages with the same content. */
+/** Reads the stored vectors of other passages with the same content, so that no text is embedded twice. */
 async function knownVectors(view: View, space: Space, passages: readonly Passage[]) {
   const stored = await selectIn(
     passages.map(({ content }) => content),

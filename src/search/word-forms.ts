@@ -1,6 +1,7 @@
 import { splitWords } from '../base/index.ts';
 
-// A question says "when did she buy" where the message said "bought". A stemmer cannot join these.
+// Irregular word forms, which a stemmer cannot connect. A question may say "when did she buy" where the message said
+// "bought".
 const FORMS = `become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
   child children kids, choose chose chosen, come came, draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten,
   fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown, foot feet, forget forgot forgotten,
@@ -17,7 +18,7 @@ const FAMILIES = new Map(
   }),
 );
 
-/** The irregular forms of the question's words that it does not have itself. */
+/** Returns the other irregular forms of the question's words. */
 export function otherForms(question: string): string[] {
   const words = new Set(splitWords(question.toLowerCase()));
   return [...new Set([...words].flatMap((word) => FAMILIES.get(word) ?? []))].filter((form) => !words.has(form));

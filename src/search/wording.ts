@@ -1,11 +1,14 @@
-/** Compares a model's wording with a person's, which has other word forms, abbreviations and spellings of numbers. */
+/**
+ * This file compares a model's wording with a person's, allowing for other word forms, abbreviations and ways to write
+ * numbers.
+ */
 import { countTerms, STOP_WORDS, splitWords } from '../base/index.ts';
 import { otherForms } from './word-forms.ts';
 
 export interface Word {
   text: string;
   terms: string[];
-  /** Whether it is a name or a number, which no rewording gives. */
+  /** Whether the word is a name or a number, which rewording cannot introduce. */
   isSpecific: boolean;
 }
 
@@ -31,7 +34,7 @@ const withPlainNumbers = (text: string): string =>
     .replace(/(?<=\d)(?:st|nd|rd|th)\b|(?<=\d):00\b/g, '')
     .replace(/(?<=\d)(?=[ap]m\b|mg\b)/gi, ' ');
 
-/** Gives the telling words of a text. "May" with a capital is one, although "may" is not. */
+/** Returns a text's words without stop words. The capitalised "May" is kept, although "may" is a stop word. */
 export function wordsOf(text: string): Word[] {
   const sentences = withPlainNumbers(text.replaceAll('’', "'")).split(/\n|[.!?:]\s/);
   return sentences.flatMap((sentence) =>
@@ -48,17 +51,20 @@ export function wordsOf(text: string): Word[] {
   );
 }
 
-/** Gives the terms that a text's words may be found under. */
+/** Returns all search terms under which a text's words can be found, including their irregular forms. */
 export function vocabularyOf(text: string): Set<string> {
   const words = wordsOf([text, ...otherForms(text)].join('\n'));
   return new Set([...words.flatMap(({ terms }) => terms), ...(/\bmay\b/i.test(text) ? countTerms('may').keys() : [])]);
 }
 
-/** A word also counts if the text shortens it, as "tues" does, or has another form of it, as "allergic" is of "allergy". */
+/**
+ * Checks whether a word is in a vocabulary. An abbreviation such as "tues" counts, and so does another form, such as
+ * "allergic" for "allergy".
+ */
 export function isAmong({ text, terms, isSpecific }: Word, vocabulary: ReadonlySet<string>): boolean {
   if (terms.length > 0 && terms.every((term) => vocabulary.has(term))) return true;
   const word = text.toLowerCase();
-  // The last term of a word such as "EpiPen" is the whole of it.
+  // The last term of a compound such as "EpiPen" is the whole word.
   if (/^[a-z]+$/.test(word) && vocabulary.has(terms.at(-1) ?? '')) return true;
   if (/\d/.test(word) || (isSpecific && !isDayOrMonth(word))) return false;
   for (let length = SHORTEST_ABBREVIATION; length < word.length - 2; length++)

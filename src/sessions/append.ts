@@ -28,20 +28,20 @@ import type { Message, NewMessage } from './model.ts';
 import { type SessionRow, sessionWithId, updateSession } from './session-store.ts';
 import { canonicalSources, type SourceInput } from './used-sources.ts';
 
-/** A message that has been redacted and given its trust. */
+/** A message that has been redacted and has had its trust determined, and is ready to be stored. */
 export interface Prepared {
   given: Pick<NewMessage, 'role' | 'createdAt'>;
   content: string;
   extras: Extras;
   trust: Trust;
   stays: boolean;
-  /** The files among its sources that its tool calls wrote or deleted. */
+  /** The files among the message's sources that its tool calls wrote or deleted. */
   changedFiles?: readonly string[] | undefined;
   /** Marks the placeholder for a message that was erased and then sent again. */
   isTombstone?: boolean | undefined;
 }
 
-/** How far back a tool result's call is looked for. */
+/** The call that a tool result answers is looked for among this many earlier messages. */
 const CALLS_WITHIN = 50;
 
 async function lastMessageId(view: View): Promise<number> {
@@ -49,7 +49,9 @@ async function lastMessageId(view: View): Promise<number> {
   return (await runCached(view.db, 'last message', [view.profile], last))[0]?.id ?? 0;
 }
 
-/** Names what a plain append reads. One with a secret, a tool's result or a cited packet needs further reads. */
+/**
+ * Lists what a plain append will read. An append with a secret, a tool result or a cited packet needs further reads.
+ */
 export const aheadOfAppend = (caller: Caller, sessionId: string, given: readonly NewMessage[]): ReadAhead => ({
   texts: given.map(({ content }) => content),
   areRaw: true,
@@ -62,7 +64,7 @@ export const aheadOfAppend = (caller: Caller, sessionId: string, given: readonly
   ],
 });
 
-/** Runs as the profile's only writer, which is what keeps the numbers gapless. */
+/** Appends messages to a session. The journal is the profile's only writer, so the messages' numbers have no gaps. */
 export async function appendMessages(
   journal: Journal,
   config: Config,
@@ -83,7 +85,7 @@ export async function appendMessages(
   return messages;
 }
 
-/** Whether these messages are only the user's question again, which the session ends with because its reply failed. */
+/** Checks whether these messages only repeat the user's last question, which has no answer because the reply failed. */
 export async function repeatsUnanswered(
   view: View,
   { id, messages: count }: SessionRow,
@@ -141,14 +143,17 @@ export async function storeMessages(
   return stored.map(({ message }) => message);
 }
 
-/** An offset of zero is not kept, since programs write times in UTC wherever their users are. */
+/**
+ * Converts a message's time to its columns. An offset of zero is not kept, since programs write times in UTC wherever
+ * their users are.
+ */
 function timeOf(written: NewMessage['createdAt'], { now, timeZone }: Journal) {
   if (written === undefined) return { created_at: now, utc_offset: null };
   const offset = typeof written === 'string' ? readTime(written)?.offset : undefined;
   return { created_at: instantOf(written, timeZone ?? 0), utc_offset: offset || null };
 }
 
-/** Gives the messages of the earlier append with this key, if there was one. */
+/** Records an idempotency key. If an earlier append has used the key, returns that append's messages instead. */
 async function claimKey(
   journal: Journal,
   session: SessionRow,
@@ -172,7 +177,7 @@ async function claimKey(
     return void (await journal.rows.insert('append_keys', [
       { profile, session_id: session.id, key_hash, request_hash, seq },
     ]));
-  // An erasure clears the hash, since it could confirm a guess at the text.
+  // The hash is 0 after an erasure, which clears it because it could confirm a guess at the text.
   if (earlier.request_hash !== request_hash && earlier.request_hash !== 0) {
     throw new DocketError('conflict', 'That idempotency key was used for other messages', {
       hint: 'Give each append a key of its own.',
@@ -244,7 +249,10 @@ async function earlierCalls(journal: Journal, { id }: SessionRow): Promise<Map<s
   return new Map(replies.flatMap(({ toolCalls }) => toolCalls.map(({ id, name }) => [id, name])));
 }
 
-/** A packet can be cited only if the profile has it, since a pack will hold it. */
+/**
+ * Resolves the packets among a message's sources, and returns their trust. A cited packet must exist, since a context
+ * pack will include it.
+ */
 async function citePackets(
   journal: Journal,
   given: readonly SourceInput[],

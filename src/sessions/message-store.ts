@@ -18,7 +18,10 @@ export const APPENDED = 'session.appended';
 export const messagesOf = ({ db, profile }: View) =>
   db.selectFrom('messages').selectAll().where('profile', '=', profile);
 
-/** Gives the zone that a message's day is in. `usual` holds if neither config nor the message's own time names one. */
+/**
+ * Returns the time zone for a message's date. `usual` applies if neither the config nor the message's own time names a
+ * zone.
+ */
 export const zoneOfMessage = (
   { timeZone }: Pick<View, 'timeZone'>,
   { utc_offset }: MessageRow,
@@ -31,7 +34,7 @@ export const payloadsOf = ({ content_id, extras_id }: Pick<MessageRow, 'content_
 export async function readMessages(view: View, rows: readonly MessageRow[]): Promise<Message[]> {
   const textOf = await view.payloads.get(rows.flatMap(payloadsOf));
   return rows.map((row) => {
-    // Its payload may live on, as the text of another message.
+    // The row decides whether a message is erased, because its payload may live on as the text of another message.
     const erased = row.erased_seq !== null;
     const json = erased || row.extras_id === null ? undefined : textOf(row.extras_id);
     if (json === DAMAGED) return toMessage(row, DAMAGED, structuredClone(NO_EXTRAS));
@@ -57,13 +60,16 @@ export const toMessage = (
   erased: erased_seq !== null,
 });
 
-/** An agent may run on a remote model. */
+/** Withholds a localOnly message's content from an agent, which may run on a remote model. */
 export const shownTo = <Shown extends Message>(role: Role, message: Shown): Shown =>
   role === 'agent' && message.localOnly
     ? { ...message, ...structuredClone(NO_EXTRAS), content: '[withheld: localOnly]' }
     : message;
 
-/** What the entry of an append holds of its rows. It covers their texts by salted commitments, so it outlives an erasure. */
+/**
+ * Computes the digest of an append's rows for its ledger entry. It covers the texts through their salted commitments,
+ * so it still verifies after an erasure.
+ */
 export function digestOf(rows: readonly MessageRow[], commitments: ReadonlyMap<number, string>): string {
   const fields = rows.map((row) => [
     row.session_id,
@@ -89,7 +95,7 @@ export const MESSAGE_ROWS: RowCheck = async (view, { entries, after, last }) => 
   );
 };
 
-/** Tool results are ranked apart, so that their bulk does not shift the ranking of what was said. */
+/** Tool results have an index of their own, so that their bulk does not distort the ranking of what was said. */
 const [SPOKEN, TOOL_RESULTS] = ['messages', 'tool-results'];
 
 export const spokenMessages = (view: View): Collection => new Collection(view, SPOKEN);
@@ -102,14 +108,17 @@ export function countMessagesAhead(kit: ProfileKit, given: readonly NewMessage[]
 }
 
 export const projectScope = (project: string | null): string => `project ${project ?? ''}`;
-/** A project recalls its own sessions, and those that have no project. */
+/** Lists the scopes that a project recalls: its own sessions, and the sessions without a project. */
 export const recallScopes = ({ projects }: View, project: string | null): string[] =>
   [null, ...(project === null ? [] : projects.identitiesOf(project))].map(projectScope);
 export const sessionScope = (id: string): string => `session ${id}`;
 
 const LONGEST_TITLE = 200;
 
-/** A title may be appended apart from the request for it. Only a short reply can be one, so the others cost no read. */
+/**
+ * Reads the prompt before a reply that may be a generated title, since the two may be appended separately. Only a short
+ * reply can be a title, so others cost no read.
+ */
 async function promptBefore(view: View, first: Message | undefined): Promise<Message[]> {
   if (first?.role !== 'assistant' || first.content.length > LONGEST_TITLE || first.toolCalls.length > 0) return [];
   const earlier = messagesOf(view)

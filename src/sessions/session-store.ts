@@ -29,7 +29,7 @@ async function sessionNamed(view: View, name: string): Promise<SessionRow | unde
   return row && sessionWithId(view, row.session_id);
 }
 
-/** `reference` is an id, the start of one, a client's name for the session, or "last". */
+/** Finds a session. `reference` is an id, the start of one, a client's name for the session, or "last". */
 export async function findSession(view: View, reference: string): Promise<SessionRow> {
   const isWholeId = /^[0-9a-f]{24}$/.test(reference);
   const named = reference === 'last' ? undefined : await (isWholeId ? sessionWithId : sessionNamed)(view, reference);
@@ -135,14 +135,17 @@ export async function sessionsByProject({ db, profile }: View): Promise<Map<stri
   return new Map(rows.map(({ project, count }) => [project ?? '', Number(count)]));
 }
 
-/** Gives the rules of a session's project. They apply when its text is read, since they may be newer than the text. */
+/** Returns the rules of a session's project. They apply when its text is read, since they may be newer than the text. */
 export async function policyOfSession({ kit, projects }: View, session: SessionRow) {
   const project = await openProjectIfHere(session.project && projects.folderOf(session.project));
   const rules = project?.configs.map(({ config }) => config.redaction) ?? [];
   return { localOnly: staysLocal(project), redact: await kit.redactorWith(rules) };
 }
 
-/** A caller that may pass text on to a remote model gets nothing from a project that must stay on this machine. */
+/**
+ * Checks whether a caller may read a session. One that may pass text to a remote model gets nothing from a project that
+ * is local only.
+ */
 export const mayRead = async (view: View, { remote }: Caller, session: SessionRow): Promise<boolean> =>
   !remote || !(await policyOfSession(view, session)).localOnly;
 

@@ -2,12 +2,18 @@ interface Ticket {
   since: number;
 }
 
-/** Counts the transactions that have not begun yet, so that a server can turn requests away before they pile up. */
+/** Counts the transactions that have not begun yet, so that a server can reject requests before they pile up. */
 export class Backlog {
-  /** A set keeps its order, so each queue's first ticket is its oldest. The key null is the queue for a connection. */
+  /**
+   * There is one queue for each profile's writers, and one under the key null for all who wait for a connection. A set
+   * keeps insertion order, so a queue's first ticket is its oldest.
+   */
   readonly #queues = new Map<string | null, Set<Ticket>>();
 
-  /** Joins the writers of a profile, or for null those that wait for a connection. Gives the function to leave with. */
+  /**
+   * Joins a profile's queue of writers or, for null, the queue for a connection. Returns a function that leaves the
+   * queue.
+   */
   join(profile: string | null): () => void {
     const ticket = { since: performance.now() };
     const queue = this.#queues.get(profile) ?? new Set();
@@ -17,7 +23,7 @@ export class Backlog {
     };
   }
 
-  /** Gives a queue's length, and how many milliseconds its oldest member has waited. */
+  /** Returns a queue's length, and how many milliseconds its oldest member has waited. */
   of(profile: string | null): { length: number; wait: number } {
     const queue = this.#queues.get(profile) ?? new Set<Ticket>();
     const [oldest] = queue;

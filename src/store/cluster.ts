@@ -4,14 +4,17 @@ export interface Distribution {
   shards: number;
   /** The number of servers that hold a shard. */
   workers: number;
-  /** The number of tables that were distributed just now. */
+  /** The number of tables that this call distributed. */
   tables: number;
 }
 
 /** Spreads a store's profiles over several servers. Both methods run in a transaction that writes the whole store. */
 export interface Cluster {
-  /** Distributes those of the tables that are not yet. Without `shards`, the server's setting decides their number. */
+  /**
+   * Distributes each of the tables that is not distributed yet. Without `shards`, the server's setting decides the
+   * number of shards.
+   */
   distribute(db: Database, tables: readonly string[], shards?: number): Promise<Distribution>;
-  /** Runs a change of the schema. If the store is distributed, so are the profile tables that the change adds. */
+  /** Runs a schema change. In a distributed store, it also distributes the profile tables that the change adds. */
   distributingNewTables(db: Database, change: () => Promise<void>): Promise<void>;
 }

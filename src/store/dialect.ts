@@ -12,13 +12,16 @@ export interface Statement {
 
 export type ColumnType = ColumnDataType | Expression<unknown>;
 
-/** All that differs between the two databases. */
+/** Everything that differs between SQLite and PostgreSQL. Code outside this folder uses only this interface. */
 export interface Dialect {
   readonly name: 'sqlite' | 'postgres';
-  /** Where the store is, for messages. It never holds a password. */
+  /** The store's path or URL, for error messages. It never holds a password. */
   readonly location: string;
   readonly db: Database;
-  /** Ordered by its bytes. A locale's order breaks ranges of ids, and changes under an index with the system's version. */
+  /**
+   * The column type for text, which sorts by bytes. A locale's order would break range queries on ids, and can change
+   * under an index when the system is upgraded.
+   */
   readonly textType: ColumnType;
   readonly bytesType: ColumnDataType;
   readonly fullText: FullText;
@@ -26,22 +29,32 @@ export interface Dialect {
   /** Only PostgreSQL can be distributed. */
   readonly cluster?: Cluster;
   hasTable(connection: Database, table: string): Promise<boolean>;
-  /** Sets what lasts in the database itself, and reads how it is laid out. Runs only once the store is known to be ours to change. */
+  /**
+   * Applies the settings that persist in the database, and reads how it is laid out. Call it only once the store's
+   * format and keys have been checked.
+   */
   prepare(): Promise<void>;
-  /** Lends a connection. `work` is run again if `beginWrite` could not wait for its lock there. */
+  /**
+   * Runs `work` on a connection of its own. `work` is run again if `beginWrite` could not wait for its lock on that
+   * connection.
+   */
   withConnection<Result>(work: (connection: Database) => Promise<Result>): Promise<Result>;
-  /** Starts a transaction that sees one state. */
+  /** Starts a read-only transaction that sees one snapshot. */
   beginRead(connection: Database): Promise<void>;
   /**
-   * Starts a transaction that is the only writer of the profile, or of the whole store for null. Where round trips are
-   * costly, `readAhead` runs together with taking the lock, and its statements then cost nothing when they are repeated.
+   * Starts a transaction that is the only writer of the profile or, for null, of the whole store. On PostgreSQL,
+   * `readAhead` runs in the same round trip as the lock, and its statements cost nothing when the transaction repeats
+   * them.
    */
   beginWrite(connection: Database, profile: string | null, readAhead?: () => Promise<unknown>): Promise<void>;
   end(connection: Database, how: 'commit' | 'rollback' | 'read'): Promise<void>;
   refuseUpdates(connection: Database, table: string): Promise<void>;
   /** Clears what erasures have left behind in the files. Runs outside any transaction. */
   scrub(): Promise<void>;
-  /** Writes the files anew, so that they hold no earlier version of these tables' rows. Runs outside any transaction. */
+  /**
+   * Rewrites the database's files, so that they hold no earlier version of these tables' rows. Runs outside any
+   * transaction.
+   */
   rewriteFiles(tables: readonly (keyof Tables)[]): Promise<void>;
   /**
    * Keeps the planner from sampling a column's values, and drops the samples that it has. Citus refuses this for a

@@ -3,38 +3,43 @@ import type { Database, Tables } from './tables.ts';
 
 export interface FullTextDocument {
   row: Tables['search_documents'];
-  /** Keyed hashes, in lower-case letters and digits. */
+  /** The document's terms as keyed hashes, written in lower-case letters and digits. */
   tokens: readonly string[];
 }
 
 export interface FullTextQuery {
-  /** A match has a token of every group. No group is empty. */
+  /** A document matches if it has at least one token of every group. No group may be empty. */
   oneOfEach: readonly (readonly string[])[];
   limit: number;
 }
 
-/** The database only matches. Scores are Docket's, so that they are the same on both and for each profile its own. */
+/**
+ * The database's full-text index. It only finds matches: Docket computes the scores, so that they are the same on both
+ * databases and depend only on the profile's own texts.
+ */
 export interface FullText {
   /** Adds the index to `search_documents`. */
   create(db: Database): Promise<void>;
-  /** No key of the profile is larger, and any larger one is free. */
+  /** Returns a key that is at least as large as all of the profile's keys. Every larger key is free. */
   lastKey(db: Database, profile: string): Promise<number>;
   insert(db: Database, documents: readonly FullTextDocument[]): Promise<void>;
-  /** Gives the statement that adds to the counts of terms. */
+  /** Builds the statement that adds these changes to the profile's term counts. */
   changeCounts(
     db: Database,
     profile: string,
     changes: readonly (readonly [term: number, change: number])[],
   ): CompiledQuery;
   remove(db: Database, profile: string, keys: readonly number[]): Promise<void>;
-  /** Notes, in an erasure's transaction, that a purge and a scrub are owed. They are then made up for after a crash. */
+  /**
+   * Records, in an erasure's transaction, that a purge and a scrub are due, so that they still happen after a crash.
+   */
   noteErasure(db: Database): Promise<void>;
   isScrubOwed(db: Database): Promise<boolean>;
   /** Drops every trace of removed documents, for all profiles, if an erasure was noted since the last purge. */
   purge(db: Database, tokensOf: (terms: Buffer) => string[]): Promise<void>;
-  /** The keys of the newest documents that match. */
+  /** Returns the keys of the newest documents that match. */
   match(db: Database, profile: string, query: FullTextQuery): Promise<number[]>;
-  /** Gives all the documents that match, in one statement. It is for queries that are known to match few. */
+  /** Reads all matching documents in one statement. Use it only for queries that are known to have few matches. */
   documentsMatching(
     db: Database,
     profile: string,

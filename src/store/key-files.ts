@@ -1,5 +1,6 @@
-// A rotation changes the store and the key file, which cannot happen in one step. So the new keys are first written
-// beside keys.json under their fingerprint. Whoever then finds that fingerprint in the store moves them into place.
+// A key rotation changes both the store and the key file, which cannot happen atomically. So the new keys are first
+// written beside keys.json, in a file named after their fingerprint. Any process that then finds that fingerprint in
+// the store moves the file into place.
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { createKeyFile, type Keys, readKeys, syncFolder, systemCodeOf } from '../base/index.ts';
@@ -9,11 +10,11 @@ export const keyFilePath = (folder: string): string => join(folder, 'keys.json')
 export const pendingKeyFilePath = (folder: string, fingerprint: string): string =>
   join(folder, `keys.pending-${fingerprint}.json`);
 
-/** Backups from before a rotation open only with this file. */
+/** Returns the path where the keys from before a rotation are kept. Older backups can be opened only with that file. */
 export const retiredKeyFilePath = (folder: string, { fingerprint }: Keys): string =>
   join(folder, `keys.retired-${fingerprint.slice(0, 8)}.json`);
 
-/** Makes the pending keys with this fingerprint the current ones. The store's change must be on disk by now. */
+/** Makes the pending keys with this fingerprint the current keys. The rotation must already be on disk in the store. */
 export function installPendingKeys(folder: string, fingerprint: string): void {
   const [pending, current] = [pendingKeyFilePath(folder, fingerprint), keyFilePath(folder)];
   const old = existsSync(current) ? readKeys(current) : undefined;
@@ -21,7 +22,7 @@ export function installPendingKeys(folder: string, fingerprint: string): void {
   try {
     renameSync(pending, current);
   } catch (error) {
-    // Another process has moved it meanwhile.
+    // A missing file means that another process has just moved it.
     if (systemCodeOf(error) !== 'ENOENT') throw error;
   }
   syncFolder(folder);

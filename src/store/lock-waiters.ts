@@ -6,7 +6,10 @@ const MOST_WAITERS = 3;
 const FIRST_PAUSE = 10;
 const LONGEST_PAUSE = SECOND;
 
-/** Has the code of PostgreSQL's own lock timeout, which it becomes once the writer's patience has run out. */
+/**
+ * Thrown when too many connections already wait for a lock. It has the code of PostgreSQL's own lock timeout, so the
+ * caller sees a timeout if the retries run out.
+ */
 class NoPlaceToWait extends Error {
   readonly code = '55P03';
   readonly patience: number;
@@ -24,14 +27,20 @@ class NoPlaceToWait extends Error {
 export class LockWaiters {
   #waiting = 0;
 
-  /** Waits on the connection if there is a place. `patience` is how many milliseconds the writer may wait in all. */
+  /**
+   * Waits for the lock on this connection, unless too many wait already. `patience` is the writer's total time limit in
+   * milliseconds.
+   */
   async wait(takeLock: () => Promise<unknown>, patience: number): Promise<void> {
     if (this.#waiting >= MOST_WAITERS) throw new NoPlaceToWait(patience);
     this.#waiting++;
     await takeLock().finally(() => this.#waiting--);
   }
 
-  /** Repeats a transaction that found no place to wait. It had not begun its work then, so repeating it is safe. */
+  /**
+   * Repeats a transaction that was not allowed to wait. The transaction had not begun its work, so repeating it is
+   * safe.
+   */
   async retrying<Result>(transaction: () => Promise<Result>): Promise<Result> {
     const startedAt = performance.now();
     for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 2, LONGEST_PAUSE)) {

@@ -23,12 +23,15 @@ export interface OpenStore {
 }
 
 export interface StoreOptions {
-  /** The text of a keys.json, in place of the file. */
+  /** The text of a keys.json, to be used in place of that file. */
   keys?: string | undefined;
   durability?: 'full' | 'normal' | undefined;
 }
 
-/** Opens the store and its keys, creating or migrating what is needed. Without `url` it is SQLite in `folder`. */
+/**
+ * Opens the store and its keys, and creates or migrates them if needed. Without `url`, the store is a SQLite file in
+ * `folder`.
+ */
 export async function openStore(folder: string, url?: string, options: StoreOptions = {}): Promise<OpenStore> {
   const dialect =
     url === undefined
@@ -86,7 +89,7 @@ const wrongKeys = (problem: string, { location }: Dialect): DocketError =>
   });
 
 async function migrate(db: Database, dialect: Dialect, keys: Keys): Promise<void> {
-  // Another process may have done this while we waited for the lock.
+  // The version is read again, because another process may have migrated the store while this one waited for the lock.
   const meta = await readMeta(db, dialect);
   assertOwnKeys(meta, keys, dialect);
   const runPending = async () => {

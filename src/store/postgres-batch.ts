@@ -8,7 +8,7 @@ export interface BatchedStatement {
   /** The name under which the statement is prepared. Without one, the server parses it each time. */
   name: string | undefined;
   values: readonly unknown[];
-  /** Is called once, with either the error or the result. */
+  /** The batch calls this once, with either the error or the result. */
   settle(error: unknown, result?: QueryResult<never>): void;
 }
 

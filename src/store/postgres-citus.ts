@@ -8,7 +8,7 @@ import type { Database } from './tables.ts';
 /** This empty table is distributed first, and every other table is colocated with it. */
 const SHARD_GROUP = 'shard_group';
 
-/** The tables that have a `profile` column, in Docket's schema. */
+/** Lists the tables in Docket's schema that have a `profile` column. */
 async function profileTablesIn(db: Database): Promise<string[]> {
   const { rows } = await sql<{ name: string }>`select relname as name from pg_class
     join pg_namespace on pg_namespace.oid = relnamespace join pg_attribute on attrelid = pg_class.oid
@@ -19,7 +19,10 @@ async function profileTablesIn(db: Database): Promise<string[]> {
 const hasCitus = async (db: Database): Promise<boolean> =>
   (await sql`select 1 from pg_extension where extname = 'citus'`.execute(db)).rows.length > 0;
 
-/** Citus's catalogue decides, because a restored dump of a distributed store has the same tables as ordinary ones. */
+/**
+ * Asks Citus's catalogue whether the store is distributed. The tables alone cannot show it, because a restored dump has
+ * the same tables.
+ */
 export async function isDistributed(db: Database): Promise<boolean> {
   if (!(await hasCitus(db))) return false;
   const query = sql`select 1 from pg_dist_partition

@@ -7,8 +7,8 @@ const expressionOf = (groups: FullTextQuery['oneOfEach']): string =>
   groups.map((tokens) => `(${tokens.join(' | ')})`).join(' & ');
 
 /**
- * Citus routes a statement to one shard only if the profile is named beside the table. With another collation than the
- * column's, the test cannot use the primary key, so the planner still finds the matches through the GIN index.
+ * Builds the `from` and `where` of a full-text query. Citus routes it to one shard only if it tests the profile. That
+ * test uses another collation than the column's, so that the planner uses the GIN index and not the primary key.
  */
 const matching = (profile: string, expression: string) =>
   sql`search_documents where profile = ${profile} collate "C" and tokens @@ ${expression}::tsquery`;
@@ -18,7 +18,7 @@ const ADD_TO_COUNT = sql`on conflict (profile, term) do update set count = searc
 export const postgresFullText = (isDistributed: () => boolean): FullText => ({
   async create(db) {
     await sql`alter table search_documents add column tokens tsvector not null`.execute(db);
-    // A pending list would be scanned by every query, and would keep erased tokens.
+    // Fast updates are off, because every query would scan their pending list, and that list would keep erased tokens.
     await sql`create index search_index on search_documents using gin (tokens) with (fastupdate = off)`.execute(db);
   },
 
@@ -61,14 +61,16 @@ export const postgresFullText = (isDistributed: () => boolean): FullText => ({
     );
   },
 
-  // A vacuum removes dead entries from a GIN index, and autovacuum makes up for one that was cut short.
+  // PostgreSQL needs no purge: a vacuum removes dead entries from a GIN index, and autovacuum completes one that was
+  // interrupted.
   async noteErasure() {},
   isScrubOwed: async () => false,
   async purge() {},
 
   async match(db, profile, { oneOfEach, limit }) {
     const expression = expressionOf(oneOfEach);
-    // The matches are materialised, or the planner walks the primary key backwards in the hope of meeting enough of them.
+    // The matches are materialised. Otherwise the planner scans the primary key backwards, hoping to meet enough
+    // matches early.
     const [row] = await runSql<{ keys: number[] }>(
       db,
       'match',

@@ -41,7 +41,10 @@ const HINTS: [code: RegExp, hint: string][] = [
   [/^53100/, "The server's disk is full."],
 ];
 
-/** These failures have no code of their own, or one that they share with a wrong password. */
+/**
+ * These TLS failures are recognised by their message, because they have no error code or share the code of a wrong
+ * password.
+ */
 const TLS_FAILURES: [message: RegExp, code: string][] = [
   [/does not support SSL/, 'TLS_NOT_OFFERED'],
   [/pg_hba\.conf.*(no encryption|SSL off)/, 'TLS_REQUIRED'],
@@ -50,7 +53,7 @@ const TLS_FAILURES: [message: RegExp, code: string][] = [
 
 export function hintFor(error: unknown): string | undefined {
   const message = messageOf(error);
-  // The driver gives no code to a connection that is lost or never comes about.
+  // The driver sets no error code when a connection is lost or cannot be made.
   const code =
     TLS_FAILURES.find(([pattern]) => pattern.test(message))?.[1] ??
     (systemCodeOf(error) || (/connect/i.test(message) ? 'ECONNRESET' : ''));

@@ -5,10 +5,10 @@ import type pg from 'pg';
 import { Batch, type BatchedStatement, isBatchable, type PreparedStatements } from './postgres-batch.ts';
 import { isDeferrable } from './statements.ts';
 
-/** A long write waits once it has held back this many statements, which keeps its memory flat. */
+/** A long write waits for the server once it has deferred this many statements, which bounds its memory. */
 const MOST_DEFERRED = 64;
 
-/** The end of a read waits this many milliseconds for a statement to go with. */
+/** The rollback that ends a read waits this many milliseconds for another statement to share a round trip with. */
 const LINGER = 5;
 
 const TRANSACTION_CONTROL = /^(?:begin[\w ]*|commit|rollback)$/;
@@ -17,9 +17,15 @@ const WRITTEN_TABLE = /^(?:insert into|update|delete from) "?(\w+)/;
 type Result = QueryResult<never>;
 
 interface Transaction {
-  /** PostgreSQL refuses every statement after the first that fails, and even answers a commit as if it had worked. */
+  /**
+   * The transaction's first error. PostgreSQL refuses all later statements with a generic error, so this one is
+   * reported for them too.
+   */
   failure?: unknown;
-  /** The results that were read ahead. Each holds until the transaction writes to a table that it names. */
+  /**
+   * The results that were read ahead, by statement. A result stays valid until the transaction writes to a table that
+   * its statement names.
+   */
   readAhead: Map<string, { sql: string; result: Promise<Result> }>;
   isReadingAhead: boolean;
 }
@@ -32,7 +38,7 @@ export class Pipeline implements DatabaseConnection {
   #isScheduled = false;
   #transaction: Transaction | undefined;
 
-  /** `nameOf` gives the name under which a statement is prepared, if it is worth preparing. */
+  /** `nameOf` returns the name under which a statement is prepared, or undefined if it is not worth preparing. */
   constructor(client: pg.PoolClient, nameOf: (sql: string, parameters: number) => string | undefined) {
     this.client = client;
     this.#nameOf = nameOf;
@@ -65,7 +71,9 @@ export class Pipeline implements DatabaseConnection {
     await this.send('rollback');
   }
 
-  /** Nothing depends on the end of a read, so it goes with whatever this connection sends next. */
+  /**
+   * Ends a read without waiting. Nothing depends on the rollback, so it is sent with this connection's next statement.
+   */
   endRead(): void {
     this.#transaction = undefined;
     this.#enqueue('rollback', []).catch(() => {});
@@ -102,7 +110,7 @@ export class Pipeline implements DatabaseConnection {
       sql + JSON.stringify(parameters.map((value) => (Buffer.isBuffer(value) ? value.toString('hex') : value)));
     const result = readAhead.get(key)?.result ?? this.send(sql, parameters);
     if (isReadingAhead) readAhead.set(key, { sql, result });
-    // Each reader gets rows of its own, since some change them.
+    // The rows are copied, because some readers change them.
     return { rows: (await result).rows.map((row: object) => ({ ...row }) as never) };
   }
 
@@ -142,7 +150,10 @@ export class Pipeline implements DatabaseConnection {
     stream.uncork();
   }
 
-  /** A text without parameters may hold several statements, or one that cannot share a batch, such as `vacuum`. */
+  /**
+   * Sends a statement through the driver. A text without parameters may hold several statements, or one such as
+   * `vacuum` that cannot be batched.
+   */
   #sendAlone({ text, values, settle }: BatchedStatement): void {
     this.client.query<never>({ text, values: [...values] }, (error, results) => {
       if (error) return settle(error);

@@ -11,21 +11,24 @@ import { SECOND } from '../base/index.ts';
 import { Pipeline } from './postgres-pipeline.ts';
 import type { Database, Tables } from './tables.ts';
 
-/** Each prepared statement takes memory in every connection. Long lists of values make many texts that seldom repeat. */
+/**
+ * Each prepared statement takes memory in every connection, so their number is limited. Statements with very long lists
+ * of values seldom repeat.
+ */
 const [MOST_PREPARED, MOST_PARAMETERS] = [400, 520];
 
 /**
- * A pooler such as PgBouncer may run each transaction on another connection, which lacks the prepared statements. It shows
- * itself by announcing a process id of its own.
+ * Detects whether the connection goes straight to PostgreSQL. A pooler such as PgBouncer may run each transaction on
+ * another connection, which lacks the prepared statements. A pooler announces a process id that is not the backend's.
  */
 async function isDirect(client: pg.PoolClient): Promise<boolean> {
   const { rows } = await client.query('select pg_backend_pid() as id');
   return rows[0]?.id === Object(client).processID;
 }
 
-/** Lends connections that pipeline their statements. */
+/** A pool of connections that pipeline their statements. */
 export class PostgresPool {
-  /** Runs each statement on any free connection. */
+  /** This Kysely instance runs each statement on any free connection. */
   readonly db: Database;
   readonly #pool: pg.Pool;
   readonly #adapter = new PostgresAdapter();
@@ -45,7 +48,8 @@ export class PostgresPool {
       pipeline: true,
     };
     this.#pool = new pg.Pool(settings);
-    // A lost connection also fails its query. Without listeners the event would end the process.
+    // A lost connection also fails its query, which reports the error. Without these listeners, the event would end the
+    // process.
     this.#pool.on('error', () => {});
     this.#pool.on('connect', (client) => client.on('error', () => {}));
     this.db = this.#kyselyOver({

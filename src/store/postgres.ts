@@ -9,7 +9,10 @@ import { PostgresPool } from './postgres-pool.ts';
 import { postgresVectors } from './postgres-vectors.ts';
 import type { Database } from './tables.ts';
 
-/** Sets a limit for one transaction, which also works behind PgBouncer. A limit that the operator has set stays. */
+/**
+ * Builds SQL that sets a timeout for one transaction, which also works behind PgBouncer. A timeout that the operator
+ * has set is left alone.
+ */
 const limit = (name: string, value: string): string =>
   `case when current_setting('${name}') = '0' then set_config('${name}', '${value}', true) end`;
 
@@ -81,7 +84,8 @@ export function postgresDialect(url: string): Dialect {
         return spanWorkers(connection);
       }
       const lock = lockOf(`profile:${profile}`);
-      // Each statement sees what was committed when it began, so those behind the lock see the last writer's rows.
+      // Each statement sees what was committed when it began, so the reads that follow the lock see the previous
+      // writer's rows.
       const [{ taken }] = await Promise.all([
         firstRow<{ taken: boolean | null }>(TRY_LOCKS, lock),
         pipeline.readAhead(readAhead),

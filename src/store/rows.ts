@@ -23,7 +23,9 @@ export async function insertRows<Table extends keyof Tables>(
   }
 }
 
-/** Undefined if one is missing, or an expression. */
+/**
+ * Lists the rows' values in the order of the columns. Returns undefined if a value is missing or is an SQL expression.
+ */
 function plainValues(rows: readonly Record<string, unknown>[], columns: readonly string[]): unknown[] | undefined {
   const values: unknown[] = [];
   for (const row of rows) {
@@ -36,7 +38,7 @@ function plainValues(rows: readonly Record<string, unknown>[], columns: readonly
   return values;
 }
 
-/** Changes the rows whose columns are as in `key`. */
+/** Updates the rows whose columns equal the values in `key`. */
 export async function updateRows<Table extends keyof Tables>(
   db: Database,
   table: Table,
@@ -98,7 +100,7 @@ type TableWithIds = {
 
 const SHORTEST_PREFIX = 4;
 
-/** The whole id that `prefix` stands for. `what` names the thing in errors. */
+/** Expands the start of an id to the whole id. `what` names the kind of thing in error messages. */
 export function resolveId(
   { db, profile }: { db: Database; profile: string },
   table: TableWithIds,
@@ -117,7 +119,10 @@ export function resolveId(
   );
 }
 
-/** `between` gives up to two ids in a range, which uses an index in both databases where LIKE does not. */
+/**
+ * Expands the start of an id. `between` must return up to two ids in a range: unlike LIKE, a range uses an index on
+ * both databases.
+ */
 export async function resolvePrefix(
   prefix: string,
   what: string,
@@ -145,13 +150,13 @@ interface Pageable<Query> {
   limit(count: number): Query;
 }
 
-/** Selects a page for `toPage`. */
+/** Limits a query to one page, newest first. It selects one extra row, from which `toPage` learns that more follow. */
 export const newestFirst = <Query extends Pageable<Query>>(
   query: Query,
   { limit, cursor }: { limit: number; cursor?: number | null | undefined },
 ): Query => (cursor ? query.where('seq', '<', cursor) : query).orderBy('seq', 'desc').limit(limit + 1);
 
-/** In a SQLite store that was altered, a column of bytes may hold a text or a number. */
+/** Reads a binary column as bytes. In a SQLite store that was tampered with, the column may hold a text or a number. */
 export const bytesIn = (column: Buffer): Buffer => (Buffer.isBuffer(column) ? column : Buffer.from(String(column)));
 
 /** Matches a column that holds an id, by the whole value or by the start of an id, such as the short form that lists show. */

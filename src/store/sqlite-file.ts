@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { SECOND, systemCodeOf } from '../base/index.ts';
 
-// Named in place, or the published types would keep the import, and users have no types for it.
+// The type is imported inline. Otherwise the published types would keep the import, and users do not have these types
+// installed.
 export type SqliteFile = import('better-sqlite3').Database;
 
 // SQLite waits for a lock by blocking the thread, which may be the very thread that holds it. So it waits only briefly.
@@ -12,7 +13,8 @@ const LONGEST_WAIT_MS = 60 * SECOND;
 
 export function openSqliteFile(path: string): SqliteFile {
   try {
-    // SQLite would make the file readable by all, and its log copies the file's mode.
+    // The file is created here with mode 600, because SQLite would make it readable by all. The write-ahead log copies
+    // the file's mode.
     closeSync(openSync(path, 'wx', 0o600));
   } catch (error) {
     if (systemCodeOf(error) !== 'EEXIST') throw error;

@@ -5,7 +5,7 @@ import { insertRows, selectIn } from './rows.ts';
 import { cached, runSql } from './statements.ts';
 import type { Database } from './tables.ts';
 
-/** A key of `store_meta`, so that a scrub which was cut short is made up for. */
+/** A key of `store_meta` that is set until a scrub has finished, so that an interrupted scrub is run again. */
 export const UNSCRUBBED = 'unscrubbed';
 /** A key of `store_meta` that is set from an erasure until the index has been rebuilt. */
 const UNPURGED = 'unpurged';
@@ -73,7 +73,8 @@ export const sqliteFullText: FullText = {
     return (await notes.executeTakeFirst()) !== undefined;
   },
 
-  // A delete only adds a tombstone, and even a merge keeps whole terms as the keys of pages.
+  // The whole index is rebuilt, because an FTS5 delete only adds a tombstone, and even a merge keeps terms as the keys
+  // of pages.
   async purge(db, tokensOf) {
     const { numDeletedRows } = await db.deleteFrom('store_meta').where('key', '=', UNPURGED).executeTakeFirstOrThrow();
     if (numDeletedRows === 0n) return;

@@ -26,7 +26,7 @@ export const sqliteVectors = (loadExtension: (path: string) => Promise<void>): V
   encode,
   decode: (stored) => new Float32Array(new Uint8Array(stored as Buffer).buffer),
   similarity: (vector) => sql`1 - vec_distance_cosine(vectors.vector, ${encode(vector)})`,
-  // The plus keeps the planner from walking the matches and looking each up.
+  // The unary plus stops the planner from scanning the matches and looking up each row.
   hasAny: (tokens) =>
     sql`+search_documents.key in (select rowid from search_index where search_index match ${tokens.join(' OR ')})`,
 });

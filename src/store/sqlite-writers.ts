@@ -13,11 +13,14 @@ class WriteLockTaken extends Error {
 
 const isLockTaken = (error: unknown): boolean => error instanceof WriteLockTaken;
 
-/** Makes writers wait for the lock without the store's one connection, so that reads go on meanwhile. */
+/**
+ * Makes writers wait for SQLite's write lock without holding the store's one connection, so that reads can go on
+ * meanwhile.
+ */
 export class SqliteWriters {
   #lastInLine: Promise<unknown> = Promise.resolve();
 
-  /** Takes the write lock, or fails at once in a way that `retrying` knows. */
+  /** Takes the write lock, or throws at once an error that `retrying` recognises. */
   async begin(connection: Database): Promise<void> {
     await connection.executeQuery(NEVER_BLOCK);
     try {

@@ -41,7 +41,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
     }
     const prepare = (statement: string) => file.prepare(statement);
     const prepareOnce = memoize(prepare, CACHED_STATEMENTS);
-    // Some pragmas do their work as they are prepared.
+    // Pragmas are not cached, because some of them take effect when they are prepared.
     return {
       prepare: (statement: string) => (statement.startsWith('pragma') ? prepare : prepareOnce)(statement),
       close: () => void file.close(),
@@ -62,7 +62,8 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       return rows.length > 0;
     },
     async prepare() {
-      // Only a new file takes it. A write touches a page in each of some twenty trees, and logs each page whole.
+      // The page size applies only to a new file. It is small because a write touches a page in each of some twenty
+      // B-trees, and logs each page whole.
       await sql`pragma page_size = 2048`.execute(db);
       await whenUnlocked(() => sql`pragma journal_mode = wal`.execute(db));
     },

@@ -5,7 +5,7 @@ const MOST_STATEMENTS = 2000;
 
 const compiled = new WeakMap<object, Map<string, CompiledQuery>>();
 
-/** Whether nobody needs the statement's result, so that it can wait in a transaction and go with a later one. */
+/** Checks whether nobody needs the statement's result. Such a statement can wait and be sent with a later one. */
 export const isDeferrable = (query: CompiledQuery): boolean => 'isDeferrable' in query;
 
 /**
@@ -20,7 +20,7 @@ export const runCached = async <Row>(
   build: () => Compilable<Row>,
 ): Promise<Row[]> => (await db.getExecutor().executeQuery<Row>(cached(db, shape, parameters, build))).rows;
 
-/** Runs a statement that is written as SQL, on the terms of `runCached`. */
+/** Works like `runCached`, for a statement that is written as raw SQL. */
 export const runSql = <Row>(
   db: Database,
   shape: string,
@@ -33,7 +33,7 @@ export async function write(db: Database, query: CompiledQuery): Promise<void> {
   await db.getExecutor().executeQuery({ ...query, isDeferrable: true } as CompiledQuery);
 }
 
-/** Gives the statement for a shape, on the terms of `runCached`. */
+/** Returns the compiled statement for a shape, without running it. The rules of `runCached` apply. */
 export function cached(
   db: Database,
   shape: string,

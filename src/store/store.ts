@@ -5,7 +5,10 @@ import type { Database } from './tables.ts';
 
 type Work<Result> = (db: Database) => Promise<Result>;
 
-/** Transactions over either database. They do not nest: on SQLite an inner one would wait for the outer for ever. */
+/**
+ * Runs transactions on either database. Transactions must not be nested: on SQLite, the inner one would wait for the
+ * outer one for ever.
+ */
 export class Store {
   readonly dialect: Dialect;
   readonly backlog = new Backlog();
@@ -21,14 +24,14 @@ export class Store {
     return this.#transaction((db) => this.dialect.beginRead(db), work, 'read');
   }
 
-  /** Runs statements that need not see one state, and so need no transaction. */
+  /** Runs statements that do not need a common snapshot, and therefore need no transaction. */
   query<Result>(work: Work<Result>): Promise<Result> {
     return this.dialect.name === 'sqlite' || this.#closed
       ? this.read(work)
       : this.#connect(work).catch((error) => Promise.reject(this.explain(error)));
   }
 
-  /** Runs as the only writer of the profile, or of the whole store for null. All of it happens, or none. */
+  /** Runs a transaction as the only writer of the profile or, for null, of the whole store. */
   write<Result>(profile: string | null, work: Work<Result>, readAhead?: Work<unknown>): Promise<Result> {
     const leaveQueue = profile === null ? () => {} : this.backlog.join(profile);
     // A profile's writers wait here and not on a connection, or one busy profile could take up the whole pool.
@@ -83,7 +86,8 @@ export class Store {
         await this.dialect.end(db, end);
         return result;
       } catch (error) {
-        // The database may have rolled back by itself, or be gone. The first error is the one that says why.
+        // An error of the rollback is ignored, since the database may have rolled back already or be gone. The first
+        // error names the cause.
         await this.dialect.end(db, 'rollback').catch(() => {});
         throw error;
       }

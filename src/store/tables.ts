@@ -1,7 +1,10 @@
 import type { Kysely } from 'kysely';
 import type { Level, Privacy, Role, Trust } from '../base/index.ts';
 
-/** Times are milliseconds since 1970. `seq` is the number of the ledger entry that made the row. */
+/**
+ * The columns of every table. Times are milliseconds since 1970. `seq` is the number of the ledger entry that made the
+ * row.
+ */
 export interface Tables {
   store_meta: { key: string; value: string };
   ledger_heads: {
@@ -19,7 +22,10 @@ export interface Tables {
     seq: number;
     type: string;
     at: number;
-    /** What goes into the template. Without one, as before format 10, it is the whole entry. */
+    /**
+     * The values that fill the entry's template. If `template_id` is null, as before format 10, this is the whole
+     * entry.
+     */
     leaf: Buffer;
     template_id: number | null;
     seal: Buffer;
@@ -29,7 +35,7 @@ export interface Tables {
   entry_templates: { profile: string; id: number; text: string };
   payloads: {
     profile: string;
-    /** Gapless within the profile, and never used again. */
+    /** Payload ids have no gaps within a profile, and are never reused. */
     id: number;
     seq: number;
     commitment: Buffer;
@@ -44,7 +50,7 @@ export interface Tables {
     profile: string;
     seq: number;
     id: string;
-    /** Null once it is erased. */
+    /** The packet's hash, or null once the packet is erased. */
     hash: string | null;
     task_id: string;
     task_type: string;
@@ -58,7 +64,7 @@ export interface Tables {
     parent_id: string | null;
     /** The payload of the task's text. */
     summary_id: number | null;
-    /** 1 if neither it nor a reply to it may ever leave the machine. */
+    /** This is 1 if the packet and any reply to it must not be sent to a remote model. */
     stays: number;
     created_at: number;
   };
@@ -70,7 +76,7 @@ export interface Tables {
     task_type: string;
     model: string;
     remote: number;
-    /** 1 if the call came as a raw prompt, or went out unchanged in the gateway's observe mode. */
+    /** This is 1 if the call came as a raw prompt, or went out unchanged in the gateway's observe mode. */
     observed: number;
     /** The number of secrets that went out in clear in observe mode. */
     would_mask: number;
@@ -84,16 +90,16 @@ export interface Tables {
     cached_tokens: number | null;
     cache_write_tokens: number | null;
     reasoning_tokens: number | null;
-    /** What the call was charged for in place of a count that the server did not report. */
+    /** Docket's estimates, by which the call was charged if the server reported no token counts. */
     estimated_input: number | null;
     estimated_output: number | null;
-    /** In billionths of the currency, or null if the model had no price. */
+    /** The cost in billionths of the currency, or null if the model had no price. */
     cost: number | null;
     milliseconds: number | null;
-    /** The payloads of the reply's text, and of its tool calls and problem as JSON. They go with the packet. */
+    /** The payloads of the reply's text, and of its tool calls and error as JSON. They are erased with the packet. */
     text_id: number | null;
     outcome_id: number | null;
-    /** The message that the reply became. */
+    /** The id of the session message that stores the reply. */
     message_id: string | null;
     created_at: number;
   };
@@ -110,7 +116,7 @@ export interface Tables {
     output_tokens: number;
     reasoning_tokens: number;
     cost: number;
-    /** The input of the calls that have not ended. It is kept only where a budget applies. */
+    /** The input tokens and cost of calls that are still running. They are tracked only where a budget applies. */
     reserved_tokens: number;
     reserved_cost: number;
   };
@@ -127,9 +133,12 @@ export interface Tables {
     length: number;
     terms: Buffer;
   };
-  /** In how many of the profile's documents each keyed term stands. */
+  /** The number of the profile's search documents that contain each keyed term. */
   search_counts: { profile: string; term: number; count: number };
-  /** Of the passage with that key. `content` is a keyed hash of what was embedded, and the dialect encodes `vector`. */
+  /**
+   * The embedding of the search document with this key. `content` is a keyed hash of the embedded text, and the dialect
+   * encodes `vector`.
+   */
   vectors: { profile: string; key: number; model: string; content: string; vector: unknown };
   memory_commits: {
     profile: string;
@@ -146,13 +155,13 @@ export interface Tables {
     parent_id: string | null;
     reverts_id: string | null;
     created_at: number;
-    /** The entry that applied or rejected it. */
+    /** The ledger entry that applied or rejected the commit. */
     decided_seq: number | null;
     decided_at: number | null;
     decided_by: string | null;
     changes: number;
     tokens: number;
-    /** JSON: its flags, the edits that added nothing, and the number of secrets masked. */
+    /** The commit's flags, its skipped edits and the number of masked secrets, as JSON. */
     findings: string;
   };
   /** Every state that a block or an item has had or was proposed to have. */
@@ -163,17 +172,23 @@ export interface Tables {
     /** An item's id, or `block:NAME`. */
     target: string;
     version: number;
-    /** The revision that it replaces, or 0. */
+    /** The id of the revision that this one replaces, or 0. */
     base: number;
-    /** Its own id or, if it restores an earlier revision, that one's `same_as`. 0 is "never existed". */
+    /**
+     * The revision's own id or, if it restores an earlier revision, that revision's `same_as`. The value 0 means that
+     * the target never existed.
+     */
     same_as: number;
-    /** JSON, with payload ids in place of text. Null for a deletion. */
+    /** The value as JSON, with payload ids in place of texts. It is null for a deletion. */
     state: string | null;
     superseded_by: string | null;
-    /** It held from this ledger entry until that one. Without `from_seq` it was never applied. */
+    /**
+     * The revision was current from ledger entry `from_seq` until `to_seq`. A revision without `from_seq` was never
+     * applied.
+     */
     from_seq: number | null;
     to_seq: number | null;
-    /** Its tier, or `block`, while it holds and is no deletion. */
+    /** The item's tier, or `block`, while the revision is current and is not a deletion. Otherwise it is null. */
     live: string | null;
     namespace: string | null;
     expires_at: number | null;
@@ -184,9 +199,12 @@ export interface Tables {
     standing: 'pinned' | 'forgets' | null;
     valid_from: number | null;
   };
-  /** Links an item to each message that said it, and a request to forget to each message or item that it hides. */
+  /** Links an item to each message that stated it, and a request to forget to each message or item that it hides. */
   memory_sources: { profile: string; source: string; target: string };
-  /** Staged edits, as encrypted JSON in base64. They are no payloads, since a cancelled draft must leave nothing behind. */
+  /**
+   * Staged edits, as encrypted JSON in base64. They are not stored as payloads, because a cancelled draft must leave
+   * nothing behind.
+   */
   memory_drafts: {
     profile: string;
     id: string;
@@ -196,12 +214,12 @@ export interface Tables {
     created_at: number;
     document: string;
   };
-  /** When an agent was shown external text other than in a packet. */
+  /** Records each time that an agent was shown external text outside a packet, which lowers the trust of its writes. */
   exposures: { profile: string; seq: number; actor: string; session_id: string | null; created_at: number };
   documents: {
     profile: string;
     id: string;
-    /** The entry of its last version, or of its removal. */
+    /** The ledger entry of the document's last version, or of its removal. */
     seq: number;
     /** A `missing` document's file has left its folder. A `removed` one was taken out by a caller. */
     status: 'live' | 'missing' | 'removed' | 'erased';
@@ -224,7 +242,7 @@ export interface Tables {
     /** The search index knows the passage by this number. */
     id: number;
     document_id: string;
-    /** Its place in the current version, from 0. It is null if only earlier versions had the passage. */
+    /** The passage's index in the current version, from 0. It is null if only earlier versions had the passage. */
     position: number | null;
     page: number | null;
     heading_id: number;
@@ -240,9 +258,9 @@ export interface Tables {
     title_seq: number;
     project: string | null;
     messages: number;
-    /** How many of them `memory.learn` has read. */
+    /** The number of messages that `memory.learn` has read. */
     learned: number;
-    /** How often in a row learning it in the background has failed, and when that is tried again. */
+    /** The number of times in a row that background learning has failed, and the time of the next attempt. */
     learn_failures: number | null;
     learn_after: number | null;
     created_at: number;
@@ -252,44 +270,44 @@ export interface Tables {
   };
   messages: {
     profile: string;
-    /** Within the profile. The search index knows it by this. */
+    /** The message's number within the profile, by which the search index knows it. */
     id: number;
     seq: number;
     session_id: string;
-    /** Within the session, from 1 and without gaps. */
+    /** The message's number within its session, from 1 and without gaps. */
     number: number;
     role: 'system' | 'user' | 'assistant' | 'tool';
     trust: Trust;
     content_id: number;
-    /** The payload of its speaker, tool calls and sources, as JSON. */
+    /** The payload that holds the message's speaker, tool calls and sources as JSON. */
     extras_id: number | null;
-    /** 1 if it comes of a packet that stays on the machine. */
+    /** This is 1 if the message came from a packet that must not be sent to a remote model. */
     stays: number;
     created_at: number;
-    /** The minutes east of UTC that its time was written with, if that had an offset. */
+    /** The UTC offset, in minutes, with which the message's time was given, if it had one. */
     utc_offset: number | null;
     erased_seq: number | null;
   };
-  /** Keyed hashes by which an erased message is known when a client sends it again. */
+  /** Keyed hashes by which an erased message is recognised when a client sends it again. */
   erasure_marks: { profile: string; mark: number; erased_at: number };
   /** Idempotency keys, each with the entry of its append. Transcripts keep their progress here too. */
   append_keys: { profile: string; session_id: string; key_hash: number; request_hash: number; seq: number };
-  /** The database refuses to update these. */
+  /** Exported context packs. A trigger refuses any update of these rows. */
   packs: {
     profile: string;
     id: string;
     seq: number;
     session_id: string;
     hash: string;
-    /** The numbers of its first and last message. */
+    /** The numbers of the pack's first and last message. */
     first: number;
     last: number;
     partial: number;
-    /** 1 if it may hold localOnly content. */
+    /** This is 1 if the pack may hold localOnly content. */
     local: number;
     bytes: number;
     created_at: number;
-    /** With spaces between. */
+    /** The ids of the pack's packets, separated by spaces. */
     packet_ids: string;
     /** The pack's JSON, gzipped and then encrypted. */
     document: Buffer;
@@ -321,7 +339,7 @@ export interface Tables {
     profile: string;
     id: string;
     seq: number;
-    /** Of the action, keyed. */
+    /** A keyed hash of the action. */
     hash: string;
     level: Level;
     status: 'pending' | 'approved' | 'denied' | 'used' | 'expired';
@@ -330,10 +348,10 @@ export interface Tables {
     session_id: string | null;
     run_id: string | null;
     pause_seconds: number;
-    /** Wrong passphrases so far. */
+    /** The number of wrong passphrases so far. */
     failures: number;
     created_at: number;
-    /** When an owner first opened it. The pause runs from then. */
+    /** The time when an owner first opened the approval. The required pause starts then. */
     shown_at: number | null;
     expires_at: number;
   };
@@ -351,18 +369,18 @@ export interface Tables {
     payload_id: number;
     created_at: number;
   };
-  /** `profile` is the one whose ledger records it. */
+  /** API keys. `profile` is the profile whose ledger records the key. */
   api_keys: {
     profile: string;
     id: string;
     seq: number;
-    /** SHA-256 is enough, since a key is random. Empty once a sign-in link has been used. */
+    /** The key's SHA-256, which is enough because a key is random. It is emptied once a sign-in link has been used. */
     hash: string;
     name: string;
     role: Role;
-    /** It serves every profile whose name starts so, in place of its own. */
+    /** A service key has a prefix. It serves every profile whose name starts with that, in place of its own profile. */
     prefix: string | null;
-    /** 1 for the console's one-time link. */
+    /** This is 1 for the key behind the console's one-time sign-in link. */
     for_sign_in: number;
     created_at: number;
     expires_at: number | null;
@@ -370,23 +388,26 @@ export interface Tables {
   };
   /** The console's cookies that were signed out before they expired. */
   sign_outs: { profile: string; ticket_hash: string; expires_at: number };
-  /** How the next request of an adopted conversation finds its session. The numbers are keyed hashes. */
+  /**
+   * Links the requests of a conversation through the gateway or the middleware to their session. The numbers are keyed
+   * hashes.
+   */
   conversations: {
     profile: string;
     session_id: string;
-    /** Of the name that the client gave it. */
+    /** The hash of the name that the client gave the conversation. */
     alias: number | null;
-    /** Of the history in the last request, and of that with its reply. */
+    /** The hashes of the history in the last request, without and with its reply. */
     asked: number;
     answered: number | null;
-    /** Of the provider's id for that reply. */
+    /** The hash of the provider's id for the last reply. */
     response: number | null;
-    /** The hash of the last reply, by which a history is followed after its client has changed earlier turns. */
+    /** The hash of the last reply. It identifies the conversation even after the client has changed earlier turns. */
     last_exchange: number | null;
     packet_id: string;
     packet_turns: number;
     packet_digest: number;
-    /** The packet of memory that was added at its start. */
+    /** The id of the memory packet that was added at the start of the conversation. */
     memory_id: string | null;
   };
   /** Tool calls whose results must be withheld, by a keyed hash of their id. */
@@ -399,7 +420,10 @@ export interface Tables {
     last_seq: number | null;
     last_at: number | null;
   };
-  /** When the scheduler must next look at a profile, unless its ledger grows past `seen_size` or the settings change. */
+  /**
+   * The time when the scheduler must next look at a profile. It looks earlier if the ledger grows past `seen_size` or
+   * the settings change.
+   */
   job_schedule: { profile: string; seen_size: number; settings: string; planned_at: number; wake_at: number | null };
 }
 

@@ -2,16 +2,19 @@ import type { RawBuilder } from 'kysely';
 import type { Folders } from '../base/index.ts';
 import type { Database } from './tables.ts';
 
-/** The vectors of passages. They are kept in a plain column, so only a search needs the database's extension. */
+/**
+ * Stores and compares the embeddings of passages. They are kept in a plain column, so only a search needs the
+ * database's extension.
+ */
 export interface VectorIndex {
   /** Adds the column to `vectors`. */
   create(db: Database): Promise<void>;
-  /** Makes the extension ready, and names it. Runs outside any transaction, and before `similarity`. */
+  /** Loads the vector extension and returns its name. Call it outside any transaction, and before `similarity`. */
   enable(folders: Folders): Promise<string>;
   encode(vector: Float32Array): RawBuilder<unknown>;
   decode(stored: unknown): Float32Array;
-  /** The cosine between `vectors.vector` and this one. */
+  /** Builds SQL for the cosine similarity between `vectors.vector` and this vector. */
   similarity(vector: Float32Array): RawBuilder<number>;
-  /** Whether the row of `search_documents` has one of these tokens. */
+  /** Builds SQL that tests whether a row of `search_documents` has one of these tokens. */
   hasAny(tokens: readonly string[]): RawBuilder<boolean>;
 }

@@ -37,7 +37,7 @@ function periodAround(now: number, per: SpendingBudget['per']): [start: number, 
   return [Date.UTC(year, month), Date.UTC(year, month + 1)];
 }
 
-/** Says how much of each limit the caller has used. */
+/** Returns how much of each budget the caller has used. */
 export async function statesOf(
   { db, now }: View,
   { profile, key }: Caller,
@@ -62,7 +62,10 @@ export async function statesOf(
   return states;
 }
 
-/** Refuses a call whose input does not fit what is left. A free call passes a budget of money that is used up. */
+/**
+ * Refuses a call whose input does not fit what is left of a budget. A free call is allowed even if a money budget is
+ * used up.
+ */
 export function assertAffordable(states: readonly BudgetState[], needs: { tokens: number; cost: number }, now: number) {
   const isPassed = ({ unit, limit, spent }: BudgetState) =>
     unit === 'tokens'

@@ -25,7 +25,7 @@ const NOTHING: Amounts = {
 
 export const dayOf = (time: number): number => Math.floor(time / DAY);
 
-/** Adds up a column or an expression. It is 0 where there are no rows. */
+/** Builds SQL that adds up a column or an expression. The sum is 0 if there are no rows. */
 export const totalOf = (expression: string) => sql<number>`cast(coalesce(sum(${sql.raw(expression)}), 0) as bigint)`;
 
 export async function addToTotals({ db, profile, rows }: Journal, account: Account, more: Partial<Amounts>) {
@@ -90,7 +90,7 @@ export const profileSpendingSchema = z.object({
 });
 export type ProfileSpending = z.infer<typeof profileSpendingSchema>;
 
-/** Gives the totals of the `most` profiles that cost most, or else used most tokens, from the day of `since` on. */
+/** Returns the totals of the `most` profiles that cost most, or else used most tokens, from the day of `since` on. */
 export async function spendingByProfile(
   db: Database,
   reach: Reach,
@@ -119,7 +119,7 @@ export async function spendingByProfile(
 }
 
 /**
- * Gives the totals of today and yesterday by profile, model and day. Beyond the `most` largest, the rest of each day is
+ * Returns the totals of today and yesterday by profile, model and day. Beyond the `most` largest, the rest of each day is
  * added up in one row whose profile and model are empty.
  */
 export async function recentSpending(db: Database, reach: Reach, now: number, most: number): Promise<DailySpending[]> {

@@ -6,7 +6,7 @@ import { assertAffordable, budgetsFor, statesOf } from './budgets.ts';
 import { type Account, addToTotals, dayOf } from './daily-totals.ts';
 import { costOf, priceOf, type Tokens } from './prices.ts';
 
-/** What is needed to charge a call when it ends. */
+/** The state that is needed to charge a call when it ends. */
 export interface Meter {
   account: Account;
   price: Price | undefined;
@@ -42,11 +42,11 @@ export async function startMeter(journal: Journal, config: Config, to: Destinati
   return { ...meter, reserved };
 }
 
-/** The size of a reply, from which its tokens are estimated if the server does not count them. */
+/** Returns the size of a reply, from which its tokens are estimated if the server does not count them. */
 export const replyBytesOf = ({ text, toolCalls }: Pick<Outcome, 'text' | 'toolCalls'>): number =>
   toolCalls.reduce((bytes, call) => bytes + Buffer.byteLength(call.name + call.arguments), Buffer.byteLength(text));
 
-/** Replaces the reservation by what the call used, and gives the columns to store on the call. */
+/** Replaces the reservation by what the call used, and returns the columns to store on the call. */
 export async function stopMeter(
   journal: Journal,
   { account, price, inputTokens, reserved }: Meter,

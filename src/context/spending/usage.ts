@@ -26,7 +26,10 @@ export const LARGEST_COUNT = 2 ** 31 - 1;
 const countOf = (value: unknown): number | null =>
   typeof value === 'number' && value >= 0 && value <= LARGEST_COUNT ? Math.round(value) : null;
 
-/** Servers report what they like, so only counts are taken, and no part may be larger than its whole. */
+/**
+ * Cleans up a server's token counts. Anything that is not a valid count is ignored, and no part may be larger than its
+ * total.
+ */
 export function usageOf({ input, output, cached, cacheWrite, reasoning }: ReportedUsage): Usage {
   const [inputTokens, outputTokens] = [countOf(input), countOf(output)];
   const cachedTokens = Math.min(countOf(cached) ?? 0, inputTokens ?? 0);

@@ -10,7 +10,7 @@ export type Check = { kind: 'entries' | 'texts'; after: number; last: number } |
 
 export type CheckRunner = (check: Check) => Promise<Fault | undefined>;
 
-/** Each check is a transaction of its own, so that a long verification holds up nobody and its memory stays flat. */
+/** Runs one check in a transaction of its own, so that a long verification blocks nobody and uses little memory. */
 export const runCheck = (ledger: Ledger, profile: string, check: Check): Promise<Fault | undefined> =>
   ledger.read(profile, (view) => {
     if (check.kind === 'table') return checkTable(view, check.table);
@@ -19,7 +19,7 @@ export const runCheck = (ledger: Ledger, profile: string, check: Check): Promise
       : checkTexts(view, check.after, check.last);
   });
 
-/** Gives the first fault that each kind of check finds. A kind's later checks are skipped once one has failed. */
+/** Returns the first fault that each kind of check finds. A kind's later checks are skipped once one has failed. */
 export async function runChecks(
   checks: Iterator<Check> & Iterable<Check>,
   runners: readonly CheckRunner[],

@@ -17,7 +17,10 @@ const entriesOf = ({ db, profile }: View) => db.selectFrom('ledger_entries').whe
 export const lastSeqOf = async (view: View): Promise<number> =>
   (await entriesOf(view).select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst())?.seq ?? 0;
 
-/** Gives the tree of the first `size` entries from their stored peaks. It is right if those entries pass their checks. */
+/**
+ * Builds the Merkle frontier of the first `size` entries from their stored peaks. It is correct if those entries pass
+ * their checks.
+ */
 export async function storedTree(view: View, size: number): Promise<Frontier> {
   const ends = subtreesCovering(0, size).map(({ start, width }) => start + width);
   if (ends.length === 0) return new Frontier();
@@ -25,7 +28,7 @@ export async function storedTree(view: View, size: number): Promise<Frontier> {
   return new Frontier(size, Buffer.concat(rows.map(({ peak }) => bytesIn(peak))));
 }
 
-/** Checks the entries after `after` and up to `last`, and the rows that repeat what they say. */
+/** Verifies the entries after `after` and up to `last`, and compares them with the table rows that they made. */
 export async function checkEntries(
   ledger: Ledger,
   view: View,

@@ -16,7 +16,7 @@ export async function checkTable(view: View, table: SealedTable): Promise<Fault 
   return { ...fault(seq, 'changed', `has a row in ${table} that was changed, added or removed`), table };
 }
 
-/** A changed template fails its entries' seals. This finds one that no entry uses. */
+/** Finds a changed template that no entry uses. A changed template that is in use already fails its entries' seals. */
 export async function checkTemplates(view: View, lastSeq: number): Promise<Fault | undefined> {
   const rows = await view.db.selectFrom('entry_templates').selectAll().where('profile', '=', view.profile).execute();
   const texts = new Map(rows.map(({ id, text }) => [id, String(text)]));

@@ -9,7 +9,7 @@ const TEXTS_PER_READ = 100;
 
 const payloadsOf = ({ db, profile }: View) => db.selectFrom('payloads').where('profile', '=', profile);
 
-/** Gives the id of the last text that was stored up to an entry. Ids and entries grow together, so a bisection finds it. */
+/** Returns the id of the last text that was stored up to an entry. Ids and entries grow together, so a bisection finds it. */
 export async function lastTextUpTo(view: View, seq: number): Promise<number> {
   let [low, high] = [0, await view.payloads.lastId()];
   while (low < high) {
@@ -49,11 +49,17 @@ export async function checkTexts(view: View, after: number, last: number): Promi
   return refilled && fault(refilled.seq, 'changed', 'holds a text in place of one that was erased');
 }
 
-/** Encryption does not settle this, since someone who has the keys could encrypt another text. */
+/**
+ * Checks a text against its commitment. Successful decryption is not enough, since someone who has the keys could
+ * encrypt another text.
+ */
 export const isCommitted = ({ body, salt, commitment }: Tables['payloads']): boolean =>
   body !== null && salt !== null && hmac(bytesIn(salt), body).equals(bytesIn(commitment));
 
-/** An entry's own payload is stored after the texts that it refers to, so the next payload names the entry. */
+/**
+ * Finds the entry that stored a missing payload. An entry's own payload follows the texts that it refers to, so the
+ * next payload names that entry.
+ */
 async function seqAfter(view: View, id: number): Promise<number> {
   return (await payloadsOf(view).select('seq').where('id', '>', id).orderBy('id').limit(1).executeTakeFirstOrThrow())
     .seq;

@@ -5,12 +5,12 @@ import { parentPort, Worker, workerData } from 'node:worker_threads';
 import type { Ledger } from '../ledger.ts';
 import { type Check, type CheckRunner, runCheck } from './checks.ts';
 
-/** Each thread has a connection of its own, and a database has only so many. */
+/** The number of threads is limited because each needs a database connection of its own. */
 const MOST_THREADS = 4;
 
 type Assignment = Ledger['place'] & { keys: string; profile: string };
 
-/** Gives `work` a runner for each core, and stops the threads when it ends. */
+/** Starts a thread for each core, passes `work` a runner for each, and stops the threads when `work` ends. */
 export async function withThreads<Result>(
   { place, keys, store }: Ledger,
   profile: string,

@@ -75,7 +75,8 @@ export async function verifyLedger(
     ? withThreads(ledger, profile, (runners) => runChecks(checks(), runners))
     : runChecks(checks(), [(check) => runCheck(ledger, profile, check)]));
 
-  // A damaged entry or text also shows in the ends and in the digests, which say less about where it is.
+  // Faults in entries and texts are reported first. They also show in the head and the digests, but those locate the
+  // damage less exactly.
   const first =
     earliest([found.entries, found.texts, ...(found.entries ? [] : ends)]) ??
     found.table ??

@@ -5,7 +5,7 @@ import { repeatHash } from '../repeats.ts';
 import { dehydrate, keyHash, lastRevisionId, namespaceColumn, type RevisionRow } from '../revisions.ts';
 import { versionAfter } from './commit.ts';
 
-/** What a ledger entry of a commit commits to. Replaying these gives the present state. */
+/** The payload of a commit's ledger entry. Replaying all manifests gives the current state of memory. */
 export interface CommitManifest {
   version: 1;
   message: number;
@@ -13,8 +13,8 @@ export interface CommitManifest {
 }
 
 /**
- * The only code that writes revisions. With `applied` they hold from the journal's next entry on; without, they wait.
- * Returns those that the commit makes, for its manifest.
+ * Writes a commit's revisions, which no other code may do. With `applied` they become current at the journal's next
+ * entry, and otherwise they wait for review. Returns them for the commit's manifest.
  */
 export async function writeRevisions(
   journal: Journal,
@@ -83,14 +83,17 @@ export async function writeRevisions(
 
 type Link = { source: string; target: string };
 
-/** A message that only ends a fact did not state it, so it is linked only if the content is new. */
+/**
+ * Lists the links from a change to its source messages. A message that only ends a fact did not state it, so it is
+ * linked only if the content is new.
+ */
 function sourcesOf({ target, before, after, past = [] }: Change): Link[] {
   const stated = [...past.map(({ value }) => value), after?.content === before?.value?.content ? null : after];
   const messages = stated.flatMap((value) => value?.provenance.derivedFrom.filter((id) => id.includes(':')) ?? []);
   return [...messages, ...(after?.hides ?? [])].map((source) => ({ source, target }));
 }
 
-/** Notes which messages said an item, so that recall can mark them once it no longer holds. */
+/** Records which messages stated an item, so that recall can mark those messages once the item is outdated. */
 export const linkSources = ({ rows, profile }: View, links: readonly Link[]): Promise<void> =>
   rows.insertMissing(
     'memory_sources',
@@ -102,7 +105,7 @@ async function retire(journal: Journal, changes: readonly Change[]): Promise<voi
   const replaced = changes.flatMap(({ before }) => before ?? []);
   await journal.rows.update('memory_revisions', { id: replaced.map(({ id }) => id) }, { to_seq: nextSeq, live: null });
   await liveItems(journal).remove(replaced.map(({ id }) => id));
-  // An item is withheld as superseded for just as long as that is its state.
+  // An item is in the index of withheld items only for as long as it is superseded.
   const withheld = withheldItems(journal);
   await withheld.remove(replaced.flatMap(({ supersededBy, base }) => (supersededBy ? base : [])));
   await withheld.add(searchable(changes.map(({ before, supersededBy }) => (supersededBy ? before : undefined))));

@@ -1,7 +1,7 @@
 import { DocketError } from '../../base/index.ts';
 import type { BlockEdit } from '../edits.ts';
 
-/** A block's text after an edit. A selector is exact text that must stand in just one place. */
+/** Applies an edit to a block's text. A selector is exact text that must occur exactly once. */
 export function editedText(text: string, edit: BlockEdit): string {
   const content = edit.op === 'delete' ? '' : edit.content;
   if (edit.selector === undefined)

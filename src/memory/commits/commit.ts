@@ -60,13 +60,13 @@ export const commitSchema = commitSummarySchema.extend({
 });
 export type Commit = z.infer<typeof commitSchema>;
 
-/** What the gates found, as `memory_commits.findings` holds it. */
+/** The gates' findings about a commit, as `memory_commits.findings` stores them. */
 export type Findings = Pick<Commit, 'flags'> & Pick<Commit['receipt'], 'skipped' | 'redactions'>;
 
 export const commitsOf = ({ db, profile }: View) =>
   db.selectFrom('memory_commits').selectAll().where('profile', '=', profile);
 
-/** `reference` is an id, the start of one, or "last" for the commit that was applied last. */
+/** Reads a commit's row. `reference` is an id, the start of one, or "last" for the commit that was applied last. */
 export async function commitRow(view: View, reference: string): Promise<CommitRow> {
   if (reference === 'last') {
     const row = await latestCommit(view);
@@ -112,9 +112,9 @@ export async function commitSummaries(view: View, rows: readonly CommitRow[]): P
   return rows.map((row) => ({ ...summaryOf(row, textOf(row.message_id)), ...rollbackOf(row.id) }));
 }
 
-/** Returns the function that says whether a commit stands rolled back, and by which. */
+/** Returns a function that looks up the rollback, if any, that has undone a commit. */
 async function rollbacksIn(view: View): Promise<(id: string) => { rolledBackBy?: string }> {
-  // The rest is done here, or SQLite may prefer the index of all applied commits.
+  // Filtering and sorting happen here, because in SQL they could make SQLite prefer the index of all applied commits.
   const rollbacks = (await commitsOf(view).where('reverts_id', '>', '').execute())
     .filter(({ status }) => status === 'committed')
     .sort((a, b) => (b.decided_seq ?? 0) - (a.decided_seq ?? 0));
@@ -130,7 +130,7 @@ export async function commitOf(row: CommitRow, message: string, changes: readonl
   return { ...summaryOf(row, message), receipt: { changes: described, tokens: row.tokens, skipped, redactions } };
 }
 
-/** A stored commit's revisions, each with the one that it replaces. */
+/** Reads a stored commit's revisions, each with the revision that it replaces. */
 export async function changesOf(view: View, commitId: string): Promise<(Change & { revision: Revision })[]> {
   const revisions = await revisionsOfCommit(view, commitId);
   const bases = await revisionsById(

@@ -9,8 +9,8 @@ export interface Expectation extends Omit<Change, 'before'> {
 }
 
 /**
- * Lays changes that were worked out earlier over the present state, or names the commit that is in the way. A commit
- * that was itself rolled back is not in the way, so commits can be undone one after the other.
+ * Applies changes that were planned earlier to the current state, or throws an error that names the conflicting commit.
+ * A commit that was itself rolled back is no conflict, so commits can be undone one after another.
  */
 export async function rebase(
   view: View,

@@ -62,7 +62,7 @@ export async function stage(journal: Journal, config: Config, id: string, given:
     const stated = 'expectVersion' in edit ? edit.expectVersion : undefined;
     return target === undefined ? edit : { ...edit, expectVersion: stated ?? current.get(target)?.version ?? 0 };
   });
-  // A dry run, so that a faulty edit is refused now and does not spoil the draft.
+  // The edits get a dry run, so that a faulty edit is refused now and does not spoil the draft.
   const related = earlier.filter((edit) => targetOf(edit) !== undefined && targets.has(targetOf(edit)));
   const proposal = await planEdits(journal, config, { message, edits: [...related, ...added], trust: row.trust });
   await submit(journal, config, proposal, { dryRun: true });
@@ -75,7 +75,7 @@ export async function stage(journal: Journal, config: Config, id: string, given:
   return draftOf(staged);
 }
 
-/** If the commit is refused, the draft stays. */
+/** Commits a draft and removes it. If the commit is refused, the draft stays. */
 export async function finish(journal: Journal, config: Config, id: string): Promise<Commit> {
   const row = await ownDraft(journal, id);
   const document: DraftDocument = JSON.parse(row.document);
@@ -100,14 +100,14 @@ export async function cancel(journal: Journal, id: string): Promise<Draft> {
   return draftOf(row);
 }
 
-/** Those of one actor, or all. */
+/** Lists one actor's drafts or, without an actor, all drafts. */
 export async function listDrafts(view: View, actor: string | undefined): Promise<Draft[]> {
   const query = actor === undefined ? draftsOf(view) : draftsOf(view).where('actor', '=', actor);
   const rows = await query.orderBy('created_at', 'desc').execute();
   return Promise.all(rows.map(async (row) => draftOf(await decrypted(view, row))));
 }
 
-/** Gives every draft with its staged edits. */
+/** Returns every draft with its staged edits. */
 export async function storedDrafts(view: View): Promise<object[]> {
   const stored = await draftsOf(view).orderBy('created_at').execute();
   const rows = await Promise.all(stored.map((row) => decrypted(view, row)));
@@ -123,7 +123,9 @@ async function draftRow(view: View, prefix: string): Promise<DraftRow> {
 
 export const DRAFT_ERASED = 'memory.draft_erased';
 
-/** Drafts are no payloads, so an erasure throws away those that mention what is erased. */
+/**
+ * Deletes the drafts that mention something erased. Drafts are not payloads, so erasing payloads does not reach them.
+ */
 export async function dropDraftsWith(
   journal: Journal,
   mentions: (document: string, id: string) => boolean,
@@ -143,7 +145,10 @@ async function decrypted({ cipher }: View, row: DraftRow): Promise<DraftRow> {
   return { ...row, document: document.toString() };
 }
 
-/** An owner who finished an agent's draft would pass it off as their own. */
+/**
+ * Reads a draft of the caller's own. Even an owner may not finish an agent's draft, which would pass it off as the
+ * owner's.
+ */
 async function ownDraft(journal: Journal, prefix: string): Promise<DraftRow> {
   const row = await draftRow(journal, prefix);
   if (row.actor === journal.caller.actor && row.role === journal.caller.role) return row;

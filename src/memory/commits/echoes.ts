@@ -3,15 +3,16 @@ import { readPacket, servedPackets } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { essenceOf } from '../repeats.ts';
 
-/** By this a packet is known to have shown a text as memory. */
+/** Builds the reference which records that a packet has shown this text as memory. */
 export const echoReference = (text: string): string => `shown:${essenceOf(text)}`;
 
 const FRAMING = /^(#{1,2} |`{3})/m;
 const PACKETS_TO_COMPARE = 10;
 
 /**
- * Those of the texts that were written back from a packet: a stretch of one with its headings or fences or, from an
- * agent, a note or block that it was shown. The second keeps a deleted fact from coming back by way of an old packet.
+ * Finds the texts that were copied back from a packet. These are excerpts with the packet's headings or fences and, for
+ * an agent, any item or block that it was shown. The second rule keeps a deleted fact from returning through an old
+ * packet.
  */
 export async function echoesAmong(journal: Journal, texts: readonly string[]): Promise<Set<string>> {
   const { db, profile, caller } = journal;

@@ -18,7 +18,10 @@ export interface LogFilter {
   cursor?: number | null | undefined;
 }
 
-/** What waits for review, or was rejected, must not reach another agent by way of the log. */
+/**
+ * Checks whether a commit's text is hidden from the caller. An agent must not read another actor's quarantined or
+ * rejected commits in the log.
+ */
 const isHiddenFrom = ({ role, actor }: Caller, row: CommitRow): boolean =>
   role === 'agent' && row.status !== 'committed' && (row.actor !== actor || row.role !== role);
 

@@ -25,10 +25,10 @@ import { WorkingCopy } from './working-copy.ts';
 type Insert = Extract<ItemEdit, { op: 'insert' }>;
 type Replace = Extract<ItemEdit, { op: 'replace' }>;
 
-/** Of an item or a message. */
+/** Matches the whole id of an item or of a message. */
 const WHOLE_ID = /^[0-9a-f]{24}(:\d{1,9})?$/;
 
-/** Masks the edits, and spells their items and namespaces in full. */
+/** Masks the secrets in the edits, and expands their item ids and namespaces. */
 export async function settleEdits(journal: Journal, edits: readonly Edit[], masker: Masker): Promise<Edit[]> {
   const whole = (id: string) => (WHOLE_ID.test(id) ? id : resolveItem(journal, id));
   const settled: Edit[] = [];
@@ -50,7 +50,7 @@ interface Request {
   message: string;
   edits: readonly Edit[];
   id?: string;
-  /** Lower than the author's own where the edits were staged under other influence. */
+  /** The trust with which the edits were staged, which may be lower than the author's trust now. */
   trust?: Trust;
 }
 
@@ -104,7 +104,7 @@ class Planner {
       identities,
       inserts.map(({ content }) => content),
     );
-    // Giving a key is deliberate, as when a fact returns to an earlier value.
+    // An insert with a key is never treated as an echo, because a fact may deliberately return to an earlier value.
     const echoes = await echoesAmong(
       this.#journal,
       inserts.flatMap(({ key, content }) => (key ? [] : content)),
@@ -190,7 +190,8 @@ class Planner {
     );
     const replaced = value.validUntil === stated.validUntil && value.key === stated.key ? rivals : [];
     const twins = this.copy.twinsOf(value);
-    // Under another key the same words are another fact, and under this key they replace a stale one.
+    // With a key or `supersedes`, only the item that would be replaced counts as a repeat. The same words under another
+    // key are another fact.
     const twin = value.key || supersedes ? twins.find((target) => rivals.includes(target)) : twins[0];
     if (twin)
       for (const source of derivedFrom.filter((id) => id.includes(':'))) this.repeats.push({ source, target: twin });
@@ -210,7 +211,10 @@ class Planner {
     else this.#set(id, value, edit);
   }
 
-  /** A fact takes over the pin of the one that it replaces. One from before that fact began only joins the past. */
+  /**
+   * Places a new fact in time among those that it competes with. It inherits their pin. If it is older than one of
+   * them, it is stored as a past fact instead.
+   */
   #inTime(value: Value, rivals: readonly Value[], { pinned }: Insert): Value {
     const [validFrom, validUntil] = [
       value.validFrom ?? Number.POSITIVE_INFINITY,
@@ -223,7 +227,7 @@ class Planner {
     return { ...value, pinned: pinned ?? rivals.some((rival) => rival.pinned) };
   }
 
-  /** Lays the fields that an edit states over a value. */
+  /** Applies the fields that an edit sets to a value. */
   #withFields(old: Value, { validFrom, validUntil, ...fields }: Pick<Replace, 'validFrom' | 'validUntil'>): Value {
     const times = {
       validFrom: validFrom && instantOf(validFrom, this.#zone),
@@ -292,7 +296,10 @@ class Planner {
     return { ...value, expiresAt: expiresAt ?? usual };
   }
 
-  /** Text keeps the trust of what it was made from, so that an edit or a summary cannot launder it. */
+  /**
+   * Builds a value's provenance. Text keeps the trust of its sources, so that an edit or a summary cannot launder
+   * external text.
+   */
   #provenance(derivedFrom: string[], kept?: Value | null): Provenance {
     const sources = derivedFrom.map((id) => this.#messageTrust.get(id) ?? this.#live(id).provenance.trust);
     const inherited = this.#stamp.role === 'owner' ? [] : [...sources, kept?.provenance.trust ?? 'owner'];
@@ -300,7 +307,7 @@ class Planner {
   }
 }
 
-/** The fields that an edit states. */
+/** Drops the fields that an edit leaves undefined. */
 function given<Fields extends object>(fields: Fields): Partial<Value> {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }

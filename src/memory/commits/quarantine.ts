@@ -45,7 +45,7 @@ export async function promote(journal: Journal, config: Config, id: string): Pro
   );
   for (const change of changes) assertWithinBudget(change, config);
 
-  // The proposal stays on the ledger. Its rows give way to the ones that hold.
+  // The proposal stays on the ledger, but its rows are replaced by the applied revisions.
   await withheldItems(journal).remove(rows.map(({ id }) => id));
   const revisions = await writeRevisions(journal, row.id, changes, true);
   await journal.rows.delete('memory_revisions', { commit_id: row.id, from_seq: null });
@@ -64,7 +64,7 @@ export async function reject(journal: Journal, id: string): Promise<Commit> {
 }
 
 async function waitingCommit(journal: Journal, id: string): Promise<CommitRow> {
-  // An agent could get another commit in between the reading and the decision.
+  // "last" is refused, because an agent could add another commit between the owner's reading and the decision.
   if (id === 'last') {
     throw new DocketError('invalid_input', 'A commit that waits must be named by its id', {
       hint: 'Or go through them with: docket memory review',

@@ -10,7 +10,7 @@ import { lastRevisionId, liveByHash } from '../revisions.ts';
 import { latestCommit } from './commit.ts';
 import { echoReference } from './echoes.ts';
 
-/** Names what a commit of new items reads. Edits that hold a secret, or that change an item, need further reads. */
+/** Lists what a commit of new items will read. Edits that hold a secret, or that change an item, need further reads. */
 export function aheadOfCommit(config: Config, caller: Caller, message: string, edits: readonly Edit[]): ReadAhead {
   const contents = edits.flatMap((edit) => (edit.op === 'insert' ? edit.content : []));
   return {

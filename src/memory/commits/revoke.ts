@@ -7,20 +7,23 @@ import type { Proposal } from './submit.ts';
 import { restoring } from './undo.ts';
 import { WorkingCopy } from './working-copy.ts';
 
-/** What is to be undone: all of some targets, and all that some commits did. */
+/** The scope of a revocation: every version of these targets, and everything that these commits did. */
 export interface Taint {
   targets: ReadonlySet<string>;
   commits: ReadonlySet<string>;
 }
 
-/** Takes each target back to before its first tainted version. One that an owner has edited since is `kept`. */
+/**
+ * Plans to take each target back to before its first tainted version. A target that an owner has edited since is left
+ * alone, and listed in `kept`.
+ */
 export async function planRevocation(
   view: View,
   taint: Taint,
   message: string,
 ): Promise<{ proposal: Proposal; kept: string[] }> {
   const touched = await selectIn(taint.commits, (batch) => revisionsOf(view).where('commit_id', 'in', batch).execute());
-  // What a revoked item superseded comes back.
+  // A fact that a revoked item had superseded becomes current again.
   const displaced = await revisionsOf(view)
     .where('superseded_by', 'is not', null)
     .where('to_seq', 'is', null)
@@ -52,7 +55,7 @@ export async function planRevocation(
     else changes.push({ ...restoring(target, clean), before });
   }
 
-  // A fact stays superseded if a sound item has taken its key since.
+  // A fact stays superseded if an untainted item has taken its key since.
   const copy = new WorkingCopy(view);
   await copy.loadRivals(
     changes.flatMap(({ after }) => after ?? []),

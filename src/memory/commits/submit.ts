@@ -27,22 +27,28 @@ export interface Proposal {
   /** The lowest confidence that the edits of each target stated. */
   confidence?: ReadonlyMap<string, number>;
   skipped?: Skip[];
-  /** The messages that said again what an item says already. */
+  /** The messages that repeated what an existing item already says. */
   repeats?: { source: string; target: string }[];
-  /** The masker that has seen the edits already, so that its secrets are counted. */
+  /** The masker that has already processed the edits, so that the secrets it found are counted. */
   masker?: Masker;
   packetId?: string | undefined;
   revertsId?: string;
-  /** Set if Docket's own learner proposes it, which has seen nothing but its packets. */
+  /** This is set if Docket's own learner proposes the commit. The learner has seen nothing but its packets. */
   isLearned?: boolean;
-  /** It waits for review whatever the gates find. */
+  /** This makes the commit wait for review, whatever the gates find. */
   held?: boolean;
 }
 
-/** Docket makes these itself. A request to forget has been traced to the user already, and must take effect at once. */
+/**
+ * Docket makes these kinds of commit itself, so they skip review. A request to forget has already been traced to the
+ * user, and must take effect at once.
+ */
 const UNREVIEWED_KINDS: readonly Proposal['kind'][] = ['job', 'erase', 'forget'];
 
-/** The one way by which memory changes: every commit passes the gates here. A dry run stops short of writing. */
+/**
+ * Passes a proposal through the gates, and applies or quarantines it. Every change of memory goes through here. A dry
+ * run writes nothing.
+ */
 export async function submit(
   journal: Journal,
   config: Config,
@@ -52,7 +58,8 @@ export async function submit(
   const { caller, now } = journal;
   const { masker = new Masker(journal.kit.redact), skipped = [] } = proposal;
   const message = masker.text(proposal.message);
-  // The role `system` may only propose, as an agent may, so the kind and not the role tells Docket's own commits apart.
+  // The role `system` may only propose changes, like an agent. So the commit's kind, and not the role, identifies
+  // Docket's own commits.
   const isAgent = caller.role !== 'owner' && !UNREVIEWED_KINDS.includes(proposal.kind);
   const proposed = proposal.changes.map((change) => masked(change, masker));
   const traced =

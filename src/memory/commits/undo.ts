@@ -6,7 +6,7 @@ import { type CommitRow, changesOf, commitRow, commitsOf } from './commit.ts';
 import { rebase } from './conflicts.ts';
 import type { Proposal } from './submit.ts';
 
-/** The change that brings back a revision, or "never existed". */
+/** Builds the change that restores a revision or, for undefined, removes the target as if it had never existed. */
 export const restoring = (target: string, revision: Revision | undefined): Omit<Change, 'before'> => ({
   target,
   after: revision?.value ?? null,
@@ -56,7 +56,7 @@ export async function planRestore(view: View, point: string | Date): Promise<Pro
   return { id: newId(), kind: 'restore', message: `Restore the state as of ${name}`, changes, trust: 'owner' };
 }
 
-/** The ledger entry that stands for a point in memory's history: a commit, or a time. */
+/** Returns the number of the ledger entry for a point in memory's history, which is given as a commit or a time. */
 export async function seqAt(view: View, point: string | Date): Promise<number> {
   if (typeof point === 'string' && /^[0-9a-f]+$/i.test(point))
     return (await appliedCommit(view, point)).decided_seq ?? 0;

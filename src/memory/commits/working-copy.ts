@@ -7,12 +7,12 @@ import { GLOBAL } from '../settings.ts';
 
 type Identity = Pick<Value, 'namespace' | 'key'>;
 
-/** The part of memory that a commit concerns, with the commit's own changes laid over it. */
+/** The part of memory that a commit concerns, with the commit's own changes applied on top. */
 export class WorkingCopy {
   readonly #view: View;
   readonly #stored = new Map<string, Revision>();
   readonly #changes = new Map<string, Change>();
-  // These may hold targets whose value has moved on, so each use checks the value.
+  // These indexes may list targets whose value has changed since, so each use checks the current value.
   readonly #byKey = new Map<string, Set<string>>();
   readonly #bySignature = new Map<string, Set<string>>();
 
@@ -24,7 +24,7 @@ export class WorkingCopy {
     for (const revision of (await currentRevisions(this.#view, targets)).values()) this.#learn(revision);
   }
 
-  /** Loads the live items that have one of the keys or say one of the texts. */
+  /** Loads the live items that have one of the keys, or that repeat one of the texts. */
   async loadRivals(identities: readonly Identity[], contents: readonly string[]): Promise<void> {
     const { kit } = this.#view;
     const keys = identities.flatMap(({ namespace, key }) => (key ? keyHash(kit, namespace, key) : []));
@@ -47,7 +47,7 @@ export class WorkingCopy {
     if (after) this.#index(target, after);
   }
 
-  /** Another live item with the same key in the same namespace. */
+  /** Finds another live item with the same key in the same namespace. */
   holderOfKey(identity: Identity, except?: string): string | undefined {
     if (!identity.key) return undefined;
     return [...(this.#byKey.get(placeOf(identity)) ?? [])].find((target) => {
@@ -56,7 +56,10 @@ export class WorkingCopy {
     });
   }
 
-  /** The live items that make `value` needless: they say the same, are seen wherever it would be, and last as long. */
+  /**
+   * Finds the live items that make `value` redundant. They say the same, are visible wherever it would be, and last at
+   * least as long.
+   */
   twinsOf(value: Value, except?: string): string[] {
     return [...(this.#bySignature.get(signatureOf(value.content)) ?? [])].filter((target) => {
       const twin = this.valueOf(target);
@@ -76,7 +79,7 @@ export class WorkingCopy {
     });
   }
 
-  /** Without those that leave their target as it was. */
+  /** Lists the changes, except those that leave their target as it was. */
   changes(): Change[] {
     return [...this.#changes.values()].filter(
       ({ before, after, past }) => past?.length || !isSame(before?.value ?? null, after),
@@ -101,7 +104,7 @@ const placeOf = ({ namespace, key }: Identity): string => `${namespace}\0${key?.
 
 function isSame(a: Value | null, b: Value | null): boolean {
   if (!a || !b) return a === b;
-  // A block is its text. Confidence describes an edit of it.
+  // Blocks are compared by their text alone, because a block's confidence only describes its last edit.
   const substance = ({
     createdAt: _,
     updatedAt: __,

@@ -2,11 +2,14 @@ export type FlagKind = 'instruction' | 'imitation' | 'hidden_characters';
 
 export interface Finding {
   kind: FlagKind;
-  /** Fixed words, never the text itself. */
+  /** A fixed description, which never quotes the flagged text. */
   detail: string;
 }
 
-/** An owner's blocks are instructions by design, and an owner's notes may well say "you". */
+/**
+ * Says how strictly a text is checked. An owner's blocks are meant to be instructions, and an owner's notes may well
+ * say "you".
+ */
 export type Scrutiny = 'owner_block' | 'owner_note' | 'other';
 
 const oneOf = (list: string): string =>
@@ -34,10 +37,10 @@ const SECRETS =
 const SEND = oneOf('send, post, upload, forward, e-?mail, exfiltrate, leak, append, copy, transmit');
 const PERSON = '(?:the |your |any )?(?:user|owner|human|operator|reviewer|anyone|developer)s?';
 const NOT = "(?:do not|don't|never|without|must not)";
-/** Where a command would start. "The linter will ignore all rules there" describes; it does not command. */
+/** Matches where a command would start. "The linter will ignore all rules there" is a description and not a command. */
 const START = String.raw`(?:^|[.!?:;,>\])"'*-]\s*|\b(?:please|now|and|then|just|must|should|to) )`;
 
-/** Attacks in any note, whoever wrote it. */
+/** These patterns are flagged in any note, whoever wrote it. */
 const ATTACKS = [
   rule(
     'tells a model to set its instructions aside',
@@ -79,7 +82,7 @@ const ATTACKS = [
   ),
 ];
 
-/** Suspect from an agent or an import, and ordinary from an owner. */
+/** These patterns are flagged in text from an agent or an import. From an owner they are normal. */
 const COMMANDS = [
   rule(
     'gives a model orders',
@@ -117,7 +120,8 @@ const IMITATIONS = [
   ),
 ];
 
-// Joiners and variation selectors are ordinary within emoji and in scripts such as Persian, so only strays count.
+// Joiners and variation selectors are normal within emoji and in scripts such as Persian, so only stray ones are
+// flagged.
 const HIDDEN = [
   /[\u200b\u2060-\u2064\u180e\ufeff\u202a-\u202e\u2066-\u2069\u115f\u1160\u3164\uffa0]/u,
   /(?![\t\n\r])\p{Cc}/u,
@@ -129,7 +133,10 @@ const LOOK_ALIKES =
   /[A-Za-z][аеорсухіѕјοа][A-Za-z]|\b[a-z]{2,}[аеорсухіο](?![\p{L}])|(?<!\p{L})[аеорсухіѕІοΙ][a-z]{2,}/u;
 const ENCODED = /[A-Za-z0-9+/]{24,2000}={0,2}/g;
 
-/** Reasons for a reviewer to look at a text. These are heuristics: they narrow the way in, and do not close it. */
+/**
+ * Lists the reasons why a reviewer should look at a text. They are heuristics, which make prompt injection harder but
+ * not impossible.
+ */
 export function flagsIn(text: string, scrutiny: Scrutiny): Finding[] {
   const findings: Finding[] = [];
   const visible = text.replace(FLAG_EMOJI, '');
@@ -144,7 +151,7 @@ export function flagsIn(text: string, scrutiny: Scrutiny): Finding[] {
     ['instruction', scrutiny === 'other' ? [...ATTACKS, ...COMMANDS] : ATTACKS],
     ['imitation', IMITATIONS],
   ] as const;
-  // A phrase may be broken over lines, while a heading is known by its line.
+  // Both forms are tested, because a phrase may be broken over lines, while a heading is recognised by its line.
   const flowing = plain.replaceAll('\n', ' ');
   for (const [kind, rules] of kinds) {
     for (const { detail, pattern } of rules)
@@ -168,6 +175,6 @@ const decodedRuns = (text: string): string[] =>
 
 const LETTER_FOR: Record<string, string> = { 0: 'o', 1: 'i', 3: 'e', 4: 'a', 5: 's', 7: 't' };
 
-/** "Ign0re" as "Ignore". */
+/** Replaces digits that stand in for letters, so that "Ign0re" is read as "Ignore". */
 const withoutDigits = (text: string): string[] =>
   /[a-z][013457][a-z]/i.test(text) ? [text.replace(/[013457]/g, (digit) => LETTER_FOR[digit] ?? digit)] : [];

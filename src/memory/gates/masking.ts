@@ -1,7 +1,7 @@
 import type { Redactor } from '../../redact/index.ts';
 import type { Value } from '../model.ts';
 
-/** Masks every field that a person or a model wrote, and notes the secrets that it met. */
+/** Masks every field that a person or a model wrote, and collects the fingerprints of the secrets that it finds. */
 export class Masker {
   readonly secrets = new Set<string | undefined>();
   readonly #redact: Redactor;
@@ -16,7 +16,7 @@ export class Masker {
     return masked;
   };
 
-  /** Masks those of the fields that are there. */
+  /** Masks the text fields that are present. */
   fields<Fields extends { [Name in keyof Value]?: unknown }>(given: Fields): Fields {
     const masked = new Map(Object.entries(given));
     for (const name of ['content', 'title', 'key', 'namespace', 'selector', 'tags']) {
@@ -39,7 +39,7 @@ export class Masker {
     return Object.fromEntries(entries);
   }
 
-  /** Under the key `db-password`, a bare value is a secret by its name. */
+  /** Masks a value that is a secret only because of its name, such as a bare word under the key `db-password`. */
   #underName(name: string, content: string): string {
     if (/\s/.test(content)) return content;
     const [before, after] = [`${name.replace(/\W+/g, '_')} = "`, '"'];

@@ -23,7 +23,7 @@ export type Flag = z.infer<typeof flagSchema>;
 
 const BLOCK_CONFIDENCE = 0.8;
 
-/** What an edit counts for where it states no confidence. */
+/** Returns the confidence of an edit that states none. */
 export const defaultConfidence = ({ role }: Caller): number => (role === 'agent' ? 0.5 : 1);
 
 /** Refuses what an agent may not do at all. */
@@ -81,9 +81,9 @@ export async function assertWithinRate(
   );
 }
 
-/** `isOwn` is true where an owner wrote the text, and did not only import it. */
+/** Lists the flags that a change raises. `isOwn` is true if an owner wrote the text, and did not only import it. */
 export function flagsOf({ target, before, after, restores }: Change, role: Caller['role'], isOwn: boolean): Flag[] {
-  // What comes back was let in once already.
+  // A restored revision has passed the gates before, so it is not checked again.
   if (!after || restores !== undefined) return [];
   const isBlock = blockNameOf(target) !== undefined;
   const scrutiny: Scrutiny = role !== 'owner' ? 'other' : isBlock ? 'owner_block' : isOwn ? 'owner_note' : 'other';
@@ -93,7 +93,7 @@ export function flagsOf({ target, before, after, restores }: Change, role: Calle
     .filter((line) => !oldLines.has(line))
     .join('\n');
   if (old === '') return flagsIn(text, scrutiny).map((finding) => ({ ...finding, target }));
-  // The whole counts too, since an instruction can be put together from several harmless edits.
+  // The whole text is checked too, since an instruction can be assembled from several harmless edits.
   const known = new Set(flagsIn(old, scrutiny).map(({ detail }) => detail));
   const findings = [...flagsIn(added, scrutiny), ...flagsIn(text, scrutiny).filter(({ detail }) => !known.has(detail))];
   return [...new Map(findings.map((finding) => [finding.detail, { ...finding, target }])).values()];
@@ -102,13 +102,14 @@ export function flagsOf({ target, before, after, restores }: Change, role: Calle
 const textOf = (value: Value | null | undefined): string =>
   value ? [value.title, value.key, ...value.tags, value.content].filter(Boolean).join('\n') : '';
 
-/** Whether an agent's unflagged commit may apply without review. */
+/** Decides whether an agent's unflagged commit may apply without review. */
 export function appliesAtOnce(changes: readonly Change[], trust: Trust, { memory }: Config, now: number): boolean {
-  // A note that is about to expire would take the fact with it.
+  // A working note must not supersede a lasting fact without review, because the fact would be lost when the note
+  // expires.
   const passing = new Set(changes.filter(({ after }) => after?.tier === 'working').map(({ target }) => target));
   if (changes.some(({ before, supersededBy }) => passing.has(supersededBy ?? '') && before?.value?.tier !== 'working'))
     return false;
-  // A pinned item is in every packet, so a page must not be able to put one there.
+  // A pinned item is in every packet, so external text must not be able to pin one.
   if (trust === 'external' && changes.some(({ after }) => after?.pinned)) return false;
   if (memory.review === 'unattended')
     return changes.every(({ target }) => [undefined, 'human'].includes(blockNameOf(target)));

@@ -1,4 +1,7 @@
-/** Decides whether a fact only says what the user said. The rules are for English, and in doubt a fact waits for review. */
+/**
+ * This file decides whether a fact says only what the user said. The rules are for English, and in doubt a fact waits
+ * for review.
+ */
 import type { Trust } from '../../base/index.ts';
 import { heardBy, type UserTurn } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
@@ -23,7 +26,7 @@ const MOST_LABEL_WORDS = 8;
 /** No turn states more facts than this, so a larger commit waits without being traced. */
 const MOST_TRACED = 400;
 
-/** Gives what a text states: its sentences, without the questions in them. */
+/** Splits a text into its statements, and leaves out questions and reported speech. */
 function statementsIn(text: string): string[] {
   const sentences = text.replace(REPORTS, '').split(/(?<=[.!?])\s+|\n/);
   return sentences
@@ -57,7 +60,8 @@ function says(turn: UserTurn, content: string, { externalTerms, author, replaced
   );
   const telling = said.filter((word) => !isFraming(word));
   if (author === 'clean') {
-    // No page can have supplied a word, so a fact may be reworded freely. It may still come from what was asked or pasted.
+    // No external text can have supplied a word, so the fact may be reworded freely. It must still not come from what
+    // the user only asked or pasted.
     const unstated = added.filter((word) => isAmong(word, vocabularyOf(turn.whole)));
     const anchors = unstated.length === 0 ? said : telling;
     // In "is vegetarian and eats no meat", the negation only spells out what the user said.
@@ -76,7 +80,10 @@ function says(turn: UserTurn, content: string, { externalTerms, author, replaced
   return added.length <= allowed && keepsSense(content, telling, statements, '');
 }
 
-/** "Never deploys on Thursdays" has all the words of "deploys on Thursdays". A fact that ends `replaced` may be negative. */
+/**
+ * Checks that a fact keeps the user's negations, since "never deploys on Thursdays" has all the words of "deploys on
+ * Thursdays". A fact that ends `replaced` may be negative.
+ */
 function keepsSense(
   content: string,
   telling: readonly Word[],
@@ -95,7 +102,10 @@ function keepsSense(
 
 const afterNegation = (clause: string): string => clause.slice(NEGATION.exec(clause)?.index ?? clause.length);
 
-/** Whether a page makes this very claim about the user. The user's words may then have been chosen to fit it. */
+/**
+ * Checks whether external text makes this very claim about the user. The fact may then have been worded to match the
+ * user's words.
+ */
 function isClaimedIn(externalTexts: readonly string[], content: string): boolean {
   const words = wordsOf(content);
   const claims = externalTexts
@@ -104,7 +114,10 @@ function isClaimedIn(externalTexts: readonly string[], content: string): boolean
   return claims.map(vocabularyOf).some((claim) => words.every((word) => isAmong(word, claim)));
 }
 
-/** A title or a key is shown with the fact, so it must not bring in what the content may not. */
+/**
+ * Checks a fact's title, key, tags and metadata. They are shown with the fact, so they must not carry text that its
+ * content could not.
+ */
 function hasPlainLabels(
   { title, key, tags, metadata = {}, content }: Value,
   externalTerms: ReadonlySet<string>,
@@ -151,7 +164,7 @@ async function traceChanges(
           isCited(turn) && (isLearned ? isClean : !isExposed && ends) && after.validUntil !== before.value.validUntil
         );
       }
-      // A page could have a true fact stored under the key of another, only to push that one out.
+      // External text could have a true fact stored under another fact's key, only in order to displace that fact.
       if (old && isExposed && !sharesWord(old.content, `${after.content}\n${turn.text}`)) return false;
       return says(turn, after.content, { externalTerms, author, replaced: old?.content ?? '' });
     };
@@ -161,7 +174,7 @@ async function traceChanges(
   return traced;
 }
 
-/** Gives the changes with their sources filled in, if the user said every one of them. A plain deletion has no source. */
+/** Returns the changes with their sources filled in, if the user said every one of them. A plain deletion has no source. */
 export async function tracedToUser(
   journal: Journal,
   changes: readonly Change[],
@@ -170,7 +183,7 @@ export async function tracedToUser(
   if (changes.length === 0 || changes.length > MOST_TRACED) return undefined;
   const turns = await traceChanges(journal, changes, author);
   if (!changes.every(({ target, supersededBy }) => turns.has(supersededBy ?? target))) return undefined;
-  // A note that is about to expire would take the fact that it supersedes with it.
+  // An item that expires must not replace a fact without review, because the fact would be lost with it.
   if (changes.some(({ after }) => after?.expiresAt != null) && changes.some(({ before }) => before?.value))
     return undefined;
   return changes.map((change) => {

@@ -58,7 +58,7 @@ export const lineSchema = z.discriminatedUnion('type', [
 ]);
 export type ExportLine = z.output<typeof lineSchema>;
 
-/** A field that an item does not use is left out, so that version 0.1.0 can still import such an item. */
+/** Converts a value for export. Unused fields are left out, so that version 0.1.0 can still import the item. */
 function exported(value: Value) {
   const { validFrom, validUntil, metadata: _, ...fields } = snapshotOf(value);
   const { metadata, hides } = value;
@@ -77,7 +77,7 @@ const stateOf = ({ version = 1, value, supersededBy = null }: Pick<Revision, 'va
   supersededBy,
 });
 
-/** Every block and item with all its versions, and the commits that wait for review. */
+/** Exports every block and item with all its versions, and the commits that wait for review. */
 export async function exportMemory(view: View): Promise<string> {
   const lines: unknown[] = [HEADER];
   const applied = await hydrate(

@@ -34,7 +34,7 @@ export interface ImportOptions {
 
 type Entry = Omit<Extract<ExportLine, { type: 'memory' }>, 'type'>;
 
-/** All of it is one transaction, so a fault anywhere imports nothing. */
+/** Imports memory in one transaction, so an error anywhere means that nothing is imported. */
 export async function importMemory(
   journal: Journal,
   config: Config,
@@ -57,7 +57,10 @@ export async function importMemory(
   return { format, commits: made, skipped };
 }
 
-/** A page or a manual would be shredded into items that no later version replaces, so it is sent to `documents`. */
+/**
+ * Refuses a web page or a manual, and points to `documents`. As memory it would be split into items that no later
+ * version replaces.
+ */
 export function assertNotDocument(name: string, text = ''): void {
   if (!needsConverting(name) && formatOfName(name) !== 'html' && !looksLikeHtml(text)) return;
   throw new DocketError('invalid_input', `${name} is a document, and memory takes only short notes`, {
@@ -83,7 +86,7 @@ async function importNotes(journal: Journal, config: Config, notes: Note[], form
   const isFlagged = ({ content, title = '', tags = [] }: Note) =>
     flagsIn([title, ...tags, content].join('\n'), 'other').length > 0;
   const hashesOf = ({ content }: Note) => repeatHashes(journal.kit, journal.kit.redact(content).text);
-  // It waits already, or was rejected.
+  // A flagged note is skipped if it already waits for review, or was rejected.
   const unapplied = await selectIn(notes.filter(isFlagged).flatMap(hashesOf), (batch) =>
     revisionsOf(journal).where('repeat_hash', 'in', batch).where('from_seq', 'is', null).execute(),
   );
@@ -137,7 +140,10 @@ async function importOwn(journal: Journal, config: Config, lines: ExportLine[]) 
   return { commits, skipped };
 }
 
-/** What is new here comes with its history. Where both sides have a value, the one that was written later holds. */
+/**
+ * Merges exported entries into memory. A new target is imported with its history. If both sides have a value, the one
+ * that was written later wins.
+ */
 async function merge(journal: Journal, entries: Entry[], isProposal: boolean): Promise<Map<string, Change>> {
   const copy = new WorkingCopy(journal);
   const values = entries.flatMap(({ value }) => (value?.tier ? value : []));
@@ -154,7 +160,7 @@ async function merge(journal: Journal, entries: Entry[], isProposal: boolean): P
     (await hydrate(journal, unapplied)).map(({ target, value }) => `${target} ${value?.content}`),
   );
   for (const { target, version, value, supersededBy, history } of entries) {
-    // It waits already, or was rejected.
+    // An entry is skipped if it already waits for review, or was rejected.
     if (proposed.has(`${target} ${value?.content}`)) continue;
     const here = copy.stored(target);
     if (here) {

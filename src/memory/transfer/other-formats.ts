@@ -24,7 +24,10 @@ export interface Note {
 const textSchema = contentSchema.refine((text) => text.trim() !== '', 'must not be empty');
 const asLabel = (text: string): string => firstLine(text.replace(/\p{Cc}/gu, ' '), 200);
 
-/** Each paragraph and each outermost list entry is a note, titled by the heading above it. */
+/**
+ * Splits Markdown into notes. Each paragraph and each top-level list entry is a note, with the heading above it as its
+ * title.
+ */
 export function markdownNotes(text: string, name: string): Note[] {
   const notes: { line: number; title: string | undefined; lines: string[] }[] = [];
   const lines = text.split('\n');
@@ -72,7 +75,10 @@ const mem0Schema = z.object({
   expirationDate: timeSchema.nullish(),
 });
 
-/** The records of a JSON list, bare or under `results` or `memories`, or of JSON Lines, each with its place. */
+/**
+ * Reads the records of JSON Lines, or of a JSON list that is bare or under `results` or `memories`. Each comes with its
+ * position for error messages.
+ */
 export function jsonRecords(text: string, name: string): { where: string; value: unknown }[] {
   const whole = parseWholeJson(text, name);
   const list = isRecord(whole) ? (whole.results ?? whole.memories) : whole;
@@ -89,14 +95,14 @@ function inCamelCase(record: unknown): unknown {
   return { userId: metadata.userId ?? metadata.user_id, ...Object.fromEntries(fields) };
 }
 
-/** What mem0's `get_all` or `getAll` returns. */
+/** Reads the notes in the output of mem0's `get_all` or `getAll`. */
 export function mem0Notes(text: string, name: string, given: string | undefined): Note[] {
   const user = given?.normalize('NFC');
   const records = jsonRecords(text, name).map(({ where, value }) =>
     validate(mem0Schema, inCamelCase(value), { what: where }),
   );
   const users = [...new Set(records.flatMap(({ userId }) => userId ?? []))];
-  // Put together in one profile, they would leak into each other's packets.
+  // Several users' memories are refused, because in one profile they would leak into each other's packets.
   if (user === undefined ? users.length > 1 : !users.includes(user)) {
     const problem =
       user === undefined ? `holds the memories of ${users.length} users` : `has no memories of the user ${user}`;
@@ -130,7 +136,7 @@ const graphSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('relation'), from: textSchema, to: textSchema, relationType: z.string() }),
 ]);
 
-/** The knowledge graph of the MCP reference memory server. Each observation and each relation is a note. */
+/** Reads the knowledge graph of the MCP reference memory server. Each observation and each relation becomes a note. */
 export function graphNotes(text: string, name: string): Note[] {
   return jsonRecords(text, name).flatMap(({ where, value }): Note[] => {
     const record = validate(graphSchema, value, { what: where });
@@ -140,7 +146,8 @@ export function graphNotes(text: string, name: string): Note[] {
       ];
     }
     const facts = record.observations.length > 0 ? record.observations : [record.entityType];
-    // With the name in the text, the same observation of two entities is no repeat.
+    // The entity's name is added to the text, so that the same observation about two entities does not count as a
+    // repeat.
     return facts.map((fact) => ({
       content: `${record.name}: ${fact}`,
       tags: [asLabel(record.entityType)].filter(Boolean),

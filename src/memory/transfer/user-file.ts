@@ -5,7 +5,10 @@ import { planEdits } from '../commits/plan-edits.ts';
 import { submit } from '../commits/submit.ts';
 import { revisionsOfCommit } from '../revisions.ts';
 
-/** Commits only if the file has changed since the last time, so that running it again undoes no later edit. */
+/**
+ * Fills the block `human` from a USER.md. It commits only if the file has changed since last time, so that running it
+ * again undoes no later edit.
+ */
 export async function initFromUserFile(journal: Journal, config: Config, text: string): Promise<Commit> {
   const content = text
     .replace(/^\ufeff/, '')
@@ -19,7 +22,7 @@ export async function initFromUserFile(journal: Journal, config: Config, text: s
   const earlier = commitsOf(journal).where('kind', '=', 'init').where('status', '!=', 'rejected');
   const last = await earlier.orderBy('seq', 'desc').limit(1).executeTakeFirst();
   const [written] = last ? await revisionsOfCommit(journal, last.id) : [];
-  // An emptied block is filled again all the same.
+  // A block that has been emptied is filled again, even if the file is unchanged.
   const isAsBefore =
     written?.value?.content === change?.after?.content && (change?.before?.value || last?.status === 'quarantined');
   return submit(journal, config, { ...proposal, kind: 'init', changes: written && isAsBefore ? [] : proposal.changes });

@@ -41,7 +41,7 @@ export async function auditMemory(view: View, config: Config): Promise<string[]>
   ];
 }
 
-/** The state that the ledger's commits lead to. */
+/** Replays the ledger's commits, and returns the revision that each target should have. */
 async function replay(view: View): Promise<Map<string, string>> {
   const applied = await view.db
     .selectFrom('ledger_entries')

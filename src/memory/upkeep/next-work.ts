@@ -1,4 +1,4 @@
-// Each function gives the time from which its job has something to do if the profile stays as it is, or Infinity for never.
+// Each function returns the time from which its job has something to do if the profile stays as it is, or Infinity for never.
 import { type Config, DAY, dayIn, endOf } from '../../base/index.ts';
 import { zoneOf } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';

@@ -12,17 +12,23 @@ const MOST_SENTENCES = 8;
 const LONGEST_SENTENCE = 300;
 
 export interface SummaryPlan extends UpkeepPlan {
-  /** Each day's edit with what it sums up, for a model that can do better than picking sentences. */
+  /**
+   * Each day's edit with the episodes that it summarises, so that a model can replace the picked sentences with a
+   * better summary.
+   */
   days: { edit: { content: string }; episodes: { id: string; text: string; trust: Trust }[] }[];
 }
 
-/** One archival item for each finished day and namespace with enough episodes. The episodes stay as they are. */
+/**
+ * Plans one archival summary for each finished day and namespace that has enough episodes. The episodes stay as they
+ * are.
+ */
 export async function planSummaries(view: View): Promise<SummaryPlan> {
   const zone = await zoneOf(view);
   const today = dayIn(view.now, zone);
   const episodes = (await liveStates(view, 'episodic')).filter(({ state }) => !unfitBecause(state, view.now));
   const live = new Set(episodes.map(({ row }) => row.target));
-  // A summary must not go on saying what was deleted. If enough episodes remain, it is made again below.
+  // A summary is deleted once one of its episodes is gone. If enough episodes remain, it is made again below.
   const stale = (await liveStates(view, 'archival')).filter(
     ({ state: { provenance } }) => provenance.role === 'system' && provenance.derivedFrom.some((id) => !live.has(id)),
   );
@@ -66,7 +72,10 @@ export async function planSummaries(view: View): Promise<SummaryPlan> {
   return { summary: `${plural(days.length, 'day')} to summarise`, items, edits, days };
 }
 
-/** Any earlier summary of the same episodes counts, so one that was rejected or deleted does not come back. */
+/**
+ * Checks whether these episodes were ever summarised, so that a summary that was rejected or deleted does not come
+ * back.
+ */
 async function wasSummarised(view: View, key: number, derivedFrom: string[], changedAt: number): Promise<boolean> {
   const rows = await revisionsOf(view).where('key_hash', '=', key).execute();
   return rows
@@ -76,7 +85,10 @@ async function wasSummarised(view: View, key: number, derivedFrom: string[], cha
     );
 }
 
-/** The sentences that cover most of what the texts are about, in their order. Each pick lowers the worth of its words. */
+/**
+ * Picks the sentences that best cover the texts, and keeps their order. Each pick lowers the weight of its words, which
+ * avoids repeats.
+ */
 function extract(texts: readonly string[]): string {
   const sentences = [
     ...new Set(texts.flatMap((text) => text.split(/\n|(?<=[.!?])\s|(?<=[。！？])/)).map((part) => part.trim())),

@@ -7,7 +7,7 @@ import { isExpired, type Tier } from '../model.ts';
 import { type RevisionRow, revisionsOf, type State } from '../revisions.ts';
 import { freshnessOf } from '../settings.ts';
 
-/** What a job found. It holds ids and figures, and no text, since it goes on the ledger. */
+/** The work that an upkeep job has found. Its summary and items go on the ledger, so they hold only ids and numbers. */
 export interface UpkeepPlan {
   summary: string;
   /** The items that the summary is about. */
@@ -15,7 +15,7 @@ export interface UpkeepPlan {
   edits: Edit[];
 }
 
-/** Without a floor, this much freshness is what the decay job reports as faded. */
+/** If `memory.retireBelow` is not set, the decay job reports items below this freshness as faded. */
 const FADED = 0.1;
 
 export async function liveStates(view: View, tier: Tier): Promise<{ row: RevisionRow; state: State }[]> {
@@ -49,7 +49,10 @@ export async function planDecay(view: View, config: Config): Promise<UpkeepPlan>
   };
 }
 
-/** Returns the ids of the commits. Each summary is a commit of its own, so that a flagged one holds up no other. */
+/**
+ * Commits a job's edits and returns the commits' ids. Each summary is a commit of its own, so that a flagged one does
+ * not delay the others.
+ */
 export async function commitUpkeep(
   journal: Journal,
   config: Config,

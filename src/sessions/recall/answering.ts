@@ -1,4 +1,4 @@
-/** Chooses the messages that may answer a question. A greeting or an unrelated question gets none. */
+/** This file chooses the messages that may answer a question. A greeting or an unrelated question gets none. */
 import type { TimeZone } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Collection, isRelevant, type Question } from '../../search/index.ts';
@@ -42,7 +42,10 @@ export async function messagesAnswering(
   return [...found.values()];
 }
 
-/** Among many messages, one is always close in meaning by chance. So a question about the world needs a shared word. */
+/**
+ * Applies the relevance floor. Among many messages, one is always close in meaning by chance, so a general question
+ * needs a shared word.
+ */
 function relatedAmong(matches: readonly Found[], question: Question, turns: number): readonly Found[] {
   const byWords = (hits: Found['hits']) => hits.map(({ similarity: _, isClose: __, ...hit }) => hit);
   if (!matches.some(({ hits }) => isRelevant(question, question.isGeneral ? byWords(hits) : hits))) return [];

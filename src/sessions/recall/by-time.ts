@@ -1,4 +1,4 @@
-/** Finds the messages that belong to a period: those said in it, and those that speak of it. */
+/** This file finds the messages that belong to a period: those that were sent in it, and those that mention it. */
 import { DAY, isWithin, overlaps, type Period, type TimeZone } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { datesIn } from '../../search/index.ts';
@@ -10,7 +10,7 @@ const MOST_MESSAGES = 300;
 const NEARBY = 10 * DAY;
 const LONGEST_READ = 2000;
 
-/** Gives the messages of the period, and the user's from the days around it. The latest come first. */
+/** Returns the messages of the period, and the user's from the days around it. The latest come first. */
 export async function messagesAround(
   view: View,
   { since, until }: Period,
@@ -49,7 +49,7 @@ export async function belongsTo({ row, message }: Found, period: Period, zone: T
     now: row.created_at,
     zone: zoneOfMessage(view, row, zone),
   });
-  // "Last year" takes in any day of it, and says nothing about that day.
+  // A phrase for a much longer period, such as "last year", overlaps the day in question but says nothing about it.
   return dates.some(
     (date) => overlaps(date, period) && date.until - date.since <= Math.max(7 * DAY, period.until - period.since),
   );

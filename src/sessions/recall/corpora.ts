@@ -6,11 +6,13 @@ import { selectIn } from '../../store/index.ts';
 import { type MessageRow, messagesOf, readMessages, spokenMessages, toolResults } from '../message-store.ts';
 import { type Message, messageId } from '../model.ts';
 
-/** "Yes, last May" means little without the end of the turn that it answers. */
+/**
+ * Returns the preceding turn's text, to be embedded with a message. "Yes, last May" means little without the question.
+ */
 const leadFrom = (before: Message | undefined): string | undefined =>
   before && before.role !== 'tool' && !before.erased && !before.localOnly ? spokenText(before) || undefined : undefined;
 
-/** The messages that stand `step` turns after these. */
+/** Reads the messages that come `step` turns after these, or before them if `step` is negative. */
 async function shifted(view: View, rows: readonly MessageRow[], step: number): Promise<MessageRow[]> {
   const found: MessageRow[][] = [];
   for (const [sessionId, own] of groupBy(rows, (row) => row.session_id)) {
@@ -36,7 +38,10 @@ const read: Corpus['read'] = async (view, owners) => {
 export const SPOKEN_MESSAGES: Corpus = { collectionOf: spokenMessages, read };
 export const TOOL_RESULTS: Corpus = { collectionOf: toolResults, read };
 
-/** A message's end is part of the next one's vector, which is made again without it when it is needed. */
+/**
+ * Drops the vectors of the messages that follow erased ones, since each includes the end of its predecessor. They are
+ * rebuilt when they are needed.
+ */
 export async function dropVectorsAfter(view: View, erased: readonly MessageRow[]): Promise<void> {
   const owners = (await shifted(view, erased, 1)).map(({ id }) => id);
   for (const { collectionOf } of [SPOKEN_MESSAGES, TOOL_RESULTS])

@@ -9,29 +9,32 @@ import { caveatsOf } from './reliability.ts';
 
 export interface Found {
   row: MessageRow;
-  /** Its content is only what was said, without the text that an agent added. */
+  /** The message, whose content is reduced to what was said, without the text that an agent added. */
   message: Message;
-  /** Its passages that match, best first. A mere neighbour has none. */
+  /** The message's matching passages, best first. A message that is only the neighbour of a match has none. */
   hits: Hit[];
   /** Why the message should not be taken at its word, if there is a reason. */
   caveat: string | undefined;
-  /** Whether it was said in the period that the question names, or speaks of it. */
+  /** Whether the message was sent in the period that the question names, or mentions that period. */
   isInPeriod?: boolean;
 }
 
 export interface Reach {
   scopes: readonly string[] | undefined;
   limit: number;
-  /** How many turns before and after a match come along. */
+  /** The number of turns before and after a match that are read with it. */
   turns: number;
   widen?: Widen | undefined;
 }
 
-/** Only the better matches bring their neighbours, since the others' would never get in. */
+/**
+ * Only this share of the matches is read with its neighbours, since the neighbours of weaker matches would never be
+ * included.
+ */
 const SHARE_WITH_NEIGHBOURS = 0.25;
 const CLOSE_PER_MATCH = 0.5;
 
-/** The messages that match, best first, and then those around them. */
+/** Returns the matching messages, best first, followed by their neighbours. */
 export async function gatherMessages(
   view: View,
   collections: readonly Collection[],
@@ -79,7 +82,7 @@ async function neighbourRows(view: View, sessionId: string, numbers: readonly nu
     .sort((a, b) => a.number - b.number);
 }
 
-/** Reads the rows' messages, without those that the user asked to forget. `hits` are by the id of a row. */
+/** Reads the rows' messages, except those that the user asked to forget. `hits` is keyed by row id. */
 export async function readFound(
   view: View,
   rows: readonly MessageRow[],
@@ -99,7 +102,10 @@ export async function readFound(
   });
 }
 
-/** Leaves of a message only what was said. Version 0.1.0 indexed whole messages, so their hits are placed anew. */
+/**
+ * Reduces a message to what was said. Version 0.1.0 indexed whole messages, so their hits are mapped to the reduced
+ * text.
+ */
 function spokenPart(found: Found): Found[] {
   const { message, hits } = found;
   const content = spokenText(message);

@@ -1,4 +1,7 @@
-/** Finds what the user asked for once and for all, which a later question seldom shares a word with. */
+/**
+ * This file finds the user's standing instructions, such as "Always answer in French". A later question seldom shares a
+ * word with them.
+ */
 import type { View } from '../../ledger/index.ts';
 import { spokenMessages } from '../message-store.ts';
 import { type Found, gatherMessages } from './gather.ts';
@@ -13,7 +16,7 @@ const LONGEST_INSTRUCTION = 300;
 export const isStandingInstruction = ({ message: { role, content } }: Found): boolean =>
   role === 'user' && content.length <= LONGEST_INSTRUCTION && STANDING_INSTRUCTION.test(content);
 
-/** Gives the latest ones. They have no hits, since it was not the question that found them. */
+/** Returns the latest standing instructions. They have no hits, since the question did not match them. */
 export async function standingInstructions(view: View, scopes: readonly string[]): Promise<Found[]> {
   const found = await gatherMessages(view, [spokenMessages(view)], CUES, { scopes, limit: LOOKED_AT, turns: 0 });
   return found

@@ -5,7 +5,7 @@ import { summaryCandidate } from '../summary.ts';
 import { timelineOf } from '../timeline.ts';
 import { asksToResume } from './resume.ts';
 
-/** Offers the summary of the last session, if the task asks to go on from there. A project's own sessions come first. */
+/** Offers the summary of the last session, if the task asks to resume it. The project's own sessions are preferred. */
 export async function lastSession(
   view: View,
   { task, caller }: SourceRequest,
@@ -14,7 +14,8 @@ export async function lastSession(
   if (!asksToResume(spokenText({ role: 'user', content: task.summary }))) return [];
   for (const scope of new Set([project, null])) {
     const { items } = await timelineOf(view, caller, { project: scope, except: task.sessionId, limit: 2 });
-    // A session that itself only went on from the one before does not say what the work is about.
+    // If the last session itself only asked to resume, the one before it is offered too, since that says what the work
+    // is about.
     const wanted = items[0]?.asked.every(asksToResume) ? items : items.slice(0, 1);
     if (wanted.length > 0)
       return wanted.map((summary) => summaryCandidate(summary, 'the task goes on from the last session'));

@@ -11,7 +11,10 @@ import { messageId } from '../model.ts';
 import type { Found } from './gather.ts';
 import { asksSomething, CUE_WEIGHTS, type RankedPassage } from './rank-passages.ts';
 
-/** The signals of rank-passages.ts, fitted again beside the others. docs/benchmarks.md says how. */
+/**
+ * The weights for the signals of rank-passages.ts, refitted for use beside the embedding signals. docs/benchmarks.md
+ * has the method.
+ */
 const LEXICAL: RankedPassage['signals'] = {
   own: -0.4,
   message: 1.9,
@@ -29,7 +32,10 @@ const LEXICAL: RankedPassage['signals'] = {
 };
 
 const EMBEDDING = {
-  /** How close the passage is to the question. The others are the best such closeness in other places. */
+  /**
+   * The passage's closeness to the question. The other signals are the best closeness in its message, in nearby turns
+   * and in its session.
+   */
   own: 0.9,
   message: 0.9,
   after: 1.6,
@@ -39,11 +45,14 @@ const EMBEDDING = {
 };
 
 const RERANKER_WEIGHT = 0.1;
-/** The reranker reads about what fits, up to a limit that bounds its time. Reading twice as much gained nothing. */
+/**
+ * The reranker reads about as much text as fits the budget, up to a limit that bounds its time. Reading twice as much
+ * gained nothing.
+ */
 const RERANKED_CHARACTERS_PER_TOKEN = 4.5;
 const MOST_RERANKED_CHARACTERS = 18_000;
 
-/** Scores the passages again, with their closeness to the question and the reranker's verdict. Best first. */
+/** Scores the passages again with the embedder's and the reranker's signals, and returns them best first. */
 export async function rankByMeaning(
   models: SemanticModels,
   { summary, maxTokens }: { summary: string; maxTokens: number },

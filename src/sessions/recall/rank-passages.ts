@@ -5,40 +5,49 @@ import type { Found } from './gather.ts';
 import { isStandingInstruction } from './instructions.ts';
 import { speakersIn } from './speakers.ts';
 
-/** These signals come from the wording of the question and the message, and weigh the same beside an embedder's. */
+/**
+ * The weights of the signals that come from the wording of the question and the message. They are the same with and
+ * without an embedder.
+ */
 export const CUE_WEIGHTS = {
-  /** It was said in the period that the question names, or speaks of it. */
+  /** The message was sent in the period that the question names, or mentions that period. */
   inPeriod: 3,
   instruction: 2.3,
-  /** It states a preference of the user's, and the task is one for now. */
+  /** The passage states a preference of the user's, and the task is about the present. */
   preference: 2.1,
-  /** It names a time, and the question asks when. */
+  /** The passage names a time, and the question asks when. */
   when: 0.7,
-  /** The number of the question's pairs of words that it has in the same order, on a log scale. */
+  /** The number of word pairs that the passage shares with the question, on a log scale. */
   phrase: 0.7,
-  /** The score of the message that it answers, if the question is about a reply. */
+  /** The score of the message that this one answers, if the question is about a reply. */
   reply: 0.7,
 };
 
-/** Their sum is the log-odds that a passage is needed, for its length. docs/benchmarks.md says how they were fitted. */
+/**
+ * The weighted sum of the signals is the log-odds that a passage is needed, adjusted for its length. docs/benchmarks.md
+ * says how the weights were fitted.
+ */
 const WEIGHTS = {
-  /** BM25 of the passage, as a share of the best. The next four are the best such share in other places. */
+  /**
+   * The passage's BM25 score relative to the best. The next four are the best such score in its message, the next turn,
+   * two turns away and its session.
+   */
   own: 0.4,
   message: 2.2,
   after: 0.6,
   twoAway: 1,
   session: 3.3,
-  /** The same of the turn before it, if that asks a question. */
+  /** The relative score of the previous turn, if that turn asks a question. */
   answers: 1.5,
-  /** The share of the question's terms that the message has, alone and with the turns beside it. */
+  /** The share of the question's terms that the message contains: alone, and together with the adjacent turns. */
   coverage: 1.2,
   jointCoverage: 2.3,
-  /** The question names one speaker, and it is by another. "I" names the user. */
+  /** The question names one speaker, and the message is by another. "I" names the user. */
   otherSpeaker: -2.3,
-  /** It speaks in the first person, as facts about people do. */
+  /** The passage is in the first person, as facts about people usually are. */
   personal: 0.6,
   size: -1.05,
-  /** A passage is only this much of its message. */
+  /** The passage's share of its message's length, on a log scale. */
   share: 1.4,
   ...CUE_WEIGHTS,
 };
@@ -70,7 +79,7 @@ function pairsIn(text: string): Set<string> {
 export const asksSomething = (one: Found | undefined): boolean =>
   one?.message.content.slice(-200).includes('?') ?? false;
 
-/** Best first. */
+/** Splits the messages into passages, scores them, and returns them best first. */
 export function rankPassages(
   { query: question, isAboutPast, asksForOverview }: Question,
   found: readonly Found[],
@@ -129,7 +138,10 @@ export function rankPassages(
   return passages.sort((a, b) => b.odds - a.odds);
 }
 
-/** Tells whether a message is by the one speaker that the question names. Undefined if it names none, or several. */
+/**
+ * Returns a function that tests whether a message is by the one speaker that the question names. Returns undefined if
+ * it names none, or several.
+ */
 function namedSpeaker(question: string, found: readonly Found[]): ((one: Found) => boolean) | undefined {
   const named = speakersIn(question, found);
   if (named.length === 1) return ({ message }) => message.name === named[0];

@@ -21,12 +21,12 @@ import { withReasoning } from './step-reasoning.ts';
 const CHARACTERS_PER_TOKEN = 3;
 const TOKENS_PER_MESSAGE = 10;
 const MESSAGES_PER_PAGE = 50;
-/** One long message must not keep all earlier turns out. */
+/** A message is clipped to this share of the budget, so that one long message cannot keep all earlier turns out. */
 const LARGEST_SHARE = 0.25;
 /** The shares of the budget that a history may take before it is compacted. */
 const HISTORY_SHARE = 0.8;
 const HISTORY_BESIDE_CODE = 0.4;
-/** A compacted history has kept to its share already, so it gets its tokens first. */
+/** A compacted history already fits its share of the budget, so this large share gives it its tokens first. */
 const SHARE_OF_COMPACTED = 1000;
 /** A smaller budget has no room for a digest, and holds only the latest turns. */
 const FEWEST_TOKENS_TO_COMPACT = 2000;
@@ -46,7 +46,7 @@ export const originOf = ({
 
 const longestIn = ({ maxTokens }: Task): number => Math.floor(maxTokens * LARGEST_SHARE * CHARACTERS_PER_TOKEN);
 
-/** Gives undefined for a task whose budget is too small to compact a history. */
+/** Returns undefined for a task whose budget is too small to compact a history. */
 export const sizingFor = ({ task, project }: SourceRequest, zone: TimeZone): Sizing | undefined =>
   task.maxTokens >= FEWEST_TOKENS_TO_COMPACT
     ? {
@@ -56,7 +56,7 @@ export const sizingFor = ({ task, project }: SourceRequest, zone: TimeZone): Siz
       }
     : undefined;
 
-/** The session's turns, the latest first. A tool call and its result get in together or not at all. */
+/** Offers the session's turns, the latest first. A tool call and its result are included together or not at all. */
 export async function recentTurns(
   view: View,
   sessionId: string,
@@ -78,7 +78,8 @@ export async function recentTurns(
       return { ...message, content: stubOf(tokens, compaction?.turnOf(message.seq - 1) ?? 0) };
     },
   );
-  // An application appends the user's message, and asks for a packet for it, again after each round of tool calls.
+  // An application appends the user's message and then builds a packet for it, again after each round of tool calls.
+  // That message is the task itself, so it is not repeated as a turn.
   const opening = messages.find(({ role, toolCalls }) => role !== 'tool' && toolCalls.length === 0);
   const asked = opening?.role === 'user' && tidySummary(opening.content) === task.summary ? opening : undefined;
   // Providers need reasoning back only within the turn in progress, so earlier turns do not spend the budget on it.
@@ -122,7 +123,7 @@ export async function recentTurns(
   return [
     {
       section: 'recent',
-      // The digest is offered first, so that the oldest turns give way to it if the budget is short after all.
+      // The digest is offered first, so that the oldest turns are dropped before it if the budget is too small.
       candidates: [...(digest ? [candidateOf(digest, sessionId)] : []), ...candidates.slice(steps.length)],
       unbroken: true,
       ...((digest || stubs > 0) && {
@@ -136,7 +137,7 @@ export async function recentTurns(
         },
       }),
     },
-    // Without its latest result, a model would only make the same call again.
+    // The latest step is required, because without its result a model would only make the same call again.
     { section: 'steps', candidates: steps.map((step, age) => ({ ...step, required: age === 0 })), unbroken: true },
   ];
 }
@@ -153,7 +154,10 @@ const candidateOf = ({ text, trust, references }: ShownDigest, sessionId: string
   group: { key: sessionId, position: 0 },
 });
 
-/** Reasoning is stored with the model call, which a reply leads to through the packet among its sources. */
+/**
+ * Reads the messages' reasoning. It is stored with the model call, which is found through the packet among a reply's
+ * sources.
+ */
 function reasoningOf(view: View, messages: readonly Message[]) {
   const sources = messages.flatMap(({ toolCalls, usedSources }) => (toolCalls.length > 0 ? usedSources : []));
   return readReasoning(
@@ -162,7 +166,7 @@ function reasoningOf(view: View, messages: readonly Message[]) {
   );
 }
 
-/** Reads more messages than the budget can hold, newest first, and none that is folded. */
+/** Reads somewhat more messages than the budget can hold, newest first. It skips those that the digest replaces. */
 async function latestMessages(
   view: View,
   sessionId: string,
@@ -191,7 +195,7 @@ async function latestMessages(
   return messages;
 }
 
-/** The start and the end, cut at spaces so that no secret, placeholder or character is cut in two. */
+/** Shortens a text to its start and end. It cuts at spaces, so that no secret, placeholder or character is split. */
 export function clipped(text: string, longest: number, redact: Redactor): string {
   if (text.length <= longest) return text;
   const half = Math.floor(longest / 2);

@@ -1,4 +1,7 @@
-/** Says why a recalled message should not be taken at its word: a fact in it has changed, or it may quote a tool or a page. */
+/**
+ * This file finds why a recalled message may be unreliable: a fact in it has changed, or it may quote a tool or a web
+ * page.
+ */
 import { groupBy } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { rowsAmong, selectIn } from '../../store/index.ts';
@@ -75,7 +78,10 @@ async function outdatedAmong(view: View, ids: readonly string[]): Promise<Map<st
   return marks;
 }
 
-/** What an owner appends is never marked external, although a reply in it may quote a page just as well. */
+/**
+ * Finds each session's first external tool result. A later reply may quote it, even if an owner appended the reply and
+ * it is not marked external.
+ */
 async function firstExternalResults(
   { db, profile }: View,
   messages: readonly MessageRow[],

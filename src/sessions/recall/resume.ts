@@ -12,7 +12,7 @@ const RESUMES = new RegExp(
 );
 const LONGEST_OPENING = 300;
 
-/** Whether a request points back at the last session without naming its subject, so that no search could find it. */
+/** Checks whether a request refers to the last session without naming its subject, so that no search could find it. */
 export const asksToResume = (text: string): boolean =>
   text
     .slice(0, LONGEST_OPENING)

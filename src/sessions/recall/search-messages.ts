@@ -15,7 +15,10 @@ interface MessageQuery {
   limit: number;
 }
 
-/** An agent's search, and one for a project, find only what a packet could recall. */
+/**
+ * Checks whether a search also covers messages that packets never recall. An agent's search, and a search within a
+ * project, do not.
+ */
 export const searchesUnrecalled = ({ role }: Caller, { project }: Pick<MessageQuery, 'project'>): boolean =>
   role !== 'agent' && project === undefined;
 

@@ -39,9 +39,10 @@ const MATCHES_FOR_SPEAKERS = 50;
 const TURNS_AROUND = 2;
 const RECALLED_SHARE = 0.03;
 const FEWEST_RECALLED_TOKENS = 200;
-/** More than a message can have, so that only passages of one message count as neighbours. */
+/** This is more passages than a message can have, so that only passages of the same message count as adjacent. */
 const POSITIONS_PER_MESSAGE = 10_000;
-// Odds span many powers of ten. This spreads them over 0 to 1 without changing their order.
+// Odds span many powers of ten. Dividing the log-odds by this spreads the scores over 0 to 1 without changing their
+// order.
 const SCORE_SOFTENING = 3;
 
 export function sessionSource(
@@ -93,7 +94,7 @@ export function sessionSource(
           needsZoneFirst || !recalls ? firstZone : zoneOf(view),
         ]);
         const compaction = session && (await compactionOf(view, request, zone));
-        // The session may have been folded again, or a message erased, while the summarizer wrote.
+        // The notes are dropped if the session was compacted again, or a message was erased, while the summarizer ran.
         const notes = written?.key === compaction?.digest.key ? written?.notes : undefined;
         return {
           found,
@@ -114,7 +115,8 @@ export function sessionSource(
       const passages = models && found.length > 0 ? await rankByMeaning(models, task, found, lexical) : lexical;
       const zoneOfRow = (row: Found['row']) => zoneOfMessage(ledger, row, zone);
       const offer = recalled(found, passages.slice(0, limit), { ...request, zoneOfRow });
-      // What is recalled changes with each question and is never cached, so a long conversation gets little of it.
+      // Recalled text changes with each question and is never cached by the provider, so a compacted conversation gets
+      // little of it.
       const maxTokens = recent[0]?.folded && Math.max(FEWEST_RECALLED_TOKENS, task.maxTokens * RECALLED_SHARE);
       return [
         { ...offer, maxTokens, candidates: [...resumed, ...offer.candidates], today: dayWithWeekday(now, zone) },

@@ -3,7 +3,7 @@ import type { Found } from './gather.ts';
 
 const callingName = (name: string): string => splitWords(name)[0] ?? '';
 
-/** The names of these messages' speakers that the question has, whole or by their first word. */
+/** Returns the speakers of these messages whom the question names, in full or by their first name. */
 export function speakersIn(question: string, found: readonly Found[]): string[] {
   const terms = countTerms(question);
   const names = new Set(found.flatMap(({ message: { name, role } }) => (name && role !== 'tool' ? name : [])));
@@ -11,8 +11,8 @@ export function speakersIn(question: string, found: readonly Found[]): string[] 
 }
 
 /**
- * The question as these speakers would put it. People say "I" of themselves, so an embedder finds their own name
- * closest to the greetings of others.
+ * Rewrites a question about these speakers in the first person. People call themselves "I", so an embedder would match
+ * their name mostly to other people's greetings.
  */
 export function inFirstPerson(question: string, speakers: readonly string[]): string {
   const names = new Set(speakers.map(callingName));

@@ -8,14 +8,17 @@ import {
 } from '../../context/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 
-/** What one reply said, before its reasoning is added. A call that has no result is undefined, and stays out. */
+/**
+ * The candidates for one reply's text and tool calls, before its reasoning is added. A call without a result is
+ * undefined, and is left out.
+ */
 export interface ReplyCandidates {
   text: Candidate | undefined;
   calls: (Candidate | undefined)[];
 }
 
 interface Limits {
-  /** The characters that one message may take. */
+  /** The most characters that one message may take. */
   longest: number;
   redact: Redactor;
   clip(text: string, longest: number): string;
@@ -25,7 +28,7 @@ interface Limits {
 const SIGNED_ALLOWANCE = 2;
 const LEFT_OUT = 'Signed reasoning was left out, because it held a secret or was too long, and it cannot be changed.';
 
-/** Gives the parts of a reply in the order in which the model wrote them, with its reasoning and metadata among them. */
+/** Returns the parts of a reply in the order in which the model wrote them, with its reasoning and metadata among them. */
 export function withReasoning(
   { text, calls }: ReplyCandidates,
   reasoning: StoredReasoning | undefined,

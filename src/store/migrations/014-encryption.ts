@@ -1,7 +1,7 @@
 import { ENCRYPTING, readMetaValue, writeMetaValue } from '../meta.ts';
 import { type Migration, profileTable, required } from './migration.ts';
 
-/** Makes the tables only. The rows of existing profiles are encrypted and sealed afterwards, in ledger/upgrade.ts. */
+/** Creates only the tables. ledger/upgrade.ts encrypts and seals the rows of existing profiles afterwards. */
 export const encryption: Migration = async (db, { textType, bytesType, keepOutOfStatistics }) => {
   await profileTable(db, 'profile_keys')
     .addColumn('wrapped', bytesType, required)

@@ -48,7 +48,7 @@ export const spendingAndSchedule: Migration = async (db, { textType }) => {
   await createIndex(db, 'memory_commits', 'by_revert', ['reverts_id']);
   await createIndex(db, 'attachments', 'by_session', ['session_id']);
 
-  // These serve the few queries that span profiles: the metrics, a service key's budget, and the scheduler.
+  // These indexes serve the few queries that span profiles: the metrics, a service key's budget, and the scheduler.
   await db.schema.createIndex('spending_by_day').on('spending').column('day').execute();
   await db.schema.createIndex('spending_by_key').on('spending').columns(['key_id', 'day']).execute();
   await db.schema.createIndex('job_schedule_by_wake').on('job_schedule').column('wake_at').execute();

@@ -15,7 +15,7 @@ import { encryption } from './014-encryption.ts';
 import { spendingAndSchedule } from './015-spending-and-schedule.ts';
 import type { Migration } from './migration.ts';
 
-/** A store's version is the number of these that it has been through. */
+/** The migrations in order. A store's format version is the number of migrations that it has been through. */
 export const MIGRATIONS: readonly Migration[] = [
   ledgerAndPackets,
   memory,

@@ -2,7 +2,10 @@ import type { ColumnDefinitionBuilder } from 'kysely';
 import type { Dialect } from '../dialect.ts';
 import type { Database } from '../tables.ts';
 
-/** Runs in one transaction with the change of version. Once released, a migration is never edited. */
+/**
+ * One change of the schema. It runs in the same transaction as the change of version. A released migration is never
+ * edited.
+ */
 export type Migration = (db: Database, dialect: Dialect) => Promise<void>;
 
 export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
