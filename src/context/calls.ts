@@ -22,16 +22,19 @@ export const callSchema = z.object({
   sentInClear: z.int().optional().describe('In observe mode: the number of secrets that went out unmasked'),
   status: z
     .enum(['sent', 'answered', 'failed', 'cancelled'])
-    .describe('It stays "sent" if the process ended meanwhile'),
+    .describe('The status stays "sent" if the process ended during the call'),
   usage: usageSchema,
-  cost: z.number().optional().describe('By the prices that config had at the time, if it had one for the model'),
+  cost: z
+    .number()
+    .optional()
+    .describe('The cost at the prices that were configured then. Absent if the model had no price'),
   milliseconds: z.int().nullable(),
   createdAt: z.string(),
-  text: z.string().describe('The reply, or as much as came of it'),
+  text: z.string().describe('The text of the reply, or the part that arrived'),
   truncated: z.boolean().optional().describe('Present if the reply was cut off at the output limit'),
   toolCalls: z.array(
     toolCallSchema.extend({
-      level: levelSchema.optional().describe('Where a client runs it: what the guard made of it'),
+      level: levelSchema.optional().describe('The risk level of a call that the client runs itself'),
       stopped: z.string().optional().describe('If the call did not reach the client: the notice that it got instead'),
     }),
   ),

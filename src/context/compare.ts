@@ -11,7 +11,9 @@ export const comparisonSchema = z.object({
   settings: z.array(z.object({ name: z.string(), from: z.string(), to: z.string() })),
   added: packetSchema.shape.items,
   removed: packetSchema.shape.items,
-  changed: packetSchema.shape.items.describe('From the same place or from overlapping lines, with another text'),
+  changed: packetSchema.shape.items.describe(
+    'The items that come from the same place or overlapping lines, but have another text',
+  ),
   patch: z.string().describe('A unified diff of the texts'),
 });
 export type PacketComparison = z.infer<typeof comparisonSchema>;

@@ -48,7 +48,7 @@ const build = operation({
 
 const get = operation({
   name: 'context.get',
-  summary: 'Gives a packet exactly as it was built.',
+  summary: 'Returns a packet exactly as it was built.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -88,7 +88,7 @@ const calls = operation({
 
 const why = operation({
   name: 'context.why',
-  summary: 'Says why a path is in or out of a packet.',
+  summary: 'Explains why a path is in or out of a packet.',
   role: 'agent',
   readOnly: true,
   input: z.strictObject({ id: nameSchema, path: z.string().min(1, 'must not be empty') }),

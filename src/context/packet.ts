@@ -12,7 +12,10 @@ export const partSchema = z.object({
   prefix: z.string().describe('Headings and the opening fence'),
   body: z.string().describe('The content as it was written, apart from redaction and, in XML, what CDATA cannot hold'),
   suffix: z.string(),
-  tool: z.object({ id: z.string(), name: z.string() }).optional().describe('The call that it makes or answers'),
+  tool: z
+    .object({ id: z.string(), name: z.string() })
+    .optional()
+    .describe('The tool call that this part makes or answers'),
   replay: z
     .object({
       model: z.string().describe('The model that wrote the part. No other model gets its reasoning or its metadata'),
@@ -20,7 +23,7 @@ export const partSchema = z.object({
       customKind: z.string().optional().describe('Set for content that only its provider understands'),
     })
     .optional()
-    .describe('What a model needs back between its tool calls'),
+    .describe('The data that must be sent back to the model between its tool calls'),
 });
 export type Part = z.infer<typeof partSchema>;
 
@@ -36,8 +39,8 @@ const originSchema = z.object({
     .describe(
       "The source's own id for it: the id of a memory item, a document, a message or a commit, or a block's name",
     ),
-  profile: z.string().optional().describe('Of memory and documents: the profile that it comes from'),
-  commitId: z.string().optional().describe('Of memory: the commit that wrote it'),
+  profile: z.string().optional().describe('The profile that a memory item or a document comes from'),
+  commitId: z.string().optional().describe('The commit that wrote a memory item or block'),
   version: z.int().optional(),
   tier: z.string().optional(),
   sessionId: z.string().optional(),
@@ -62,7 +65,7 @@ export const itemSchema = originSchema.extend({
   score: z.number().describe('From 0 to 1 within its section; 1 for what the task names'),
   signals: signalsSchema,
   reason: z.string(),
-  part: z.int().describe('Its index in parts'),
+  part: z.int().describe('The index of the item in parts'),
 });
 export type PacketItem = z.infer<typeof itemSchema>;
 
@@ -72,7 +75,7 @@ const exclusionSchema = originSchema.extend({
   detail: z.string().optional(),
   score: z.number().optional(),
   signals: signalsSchema,
-  named: z.boolean().optional().describe('The task asked for it'),
+  named: z.boolean().optional().describe('Whether the task asked for this by name'),
 });
 export type Exclusion = z.infer<typeof exclusionSchema>;
 
@@ -82,18 +85,24 @@ const withheldSchema = z.array(
   z.object({
     part: z.enum(['result', 'line', 'diff']).describe("A tool's whole result, a line of a search, or a file's diff"),
     reason: z.enum(['forbidden', 'local_only']),
-    path: z.string().nullable().describe('Null where only metadata is kept'),
+    path: z.string().nullable().describe('The path of the file, or null if only metadata is kept'),
     count: z.int(),
   }),
 );
 
 const foldedSchema = z.object({
-  turns: z.int().describe('The digest stands for the conversation up to this turn, or for none if it is 0'),
-  messages: z.int().describe('How many messages that is'),
+  turns: z.int().describe('The last turn that the digest replaces, or 0 if there is no digest'),
+  messages: z.int().describe('The number of messages that the digest replaces'),
   digestTokens: z.int(),
-  digest: z.enum(['rules', 'model']).optional().describe("Whether it has only quotes, or the summarizer's notes too"),
+  digest: z
+    .enum(['rules', 'model'])
+    .optional()
+    .describe("Whether the digest has only quotes, or the summarizer's notes too"),
   digestPacketId: z.string().optional().describe('The packet that the summarizer was sent'),
-  droppedNotes: z.int().optional().describe('Notes that the turns do not bear out, or that did not fit'),
+  droppedNotes: z
+    .int()
+    .optional()
+    .describe('The number of notes that were dropped, because the turns do not support them or they did not fit'),
   fallback: z.string().optional().describe('Why the digest has no notes although there is a summarizer'),
   results: z.int().describe('How many later tool results were shortened'),
 });
@@ -104,28 +113,37 @@ const receiptSchema = z.object({
   estimated: z.boolean().describe('True where the count is o200k_base plus a margin'),
   margin: z.number().nullable(),
   sections: z.array(z.object({ name: z.string(), tokens: z.int(), items: z.int() })),
-  excluded: z.array(exclusionSchema).describe('The best of what is out'),
-  leftOut: z.record(z.string(), z.int()).describe('How many are out for each reason, listed or not'),
+  excluded: z.array(exclusionSchema).describe('The best candidates that were left out'),
+  leftOut: z
+    .record(z.string(), z.int())
+    .describe('The number of candidates that were left out for each reason, listed or not'),
   unmatched: z
     .array(z.string())
     .optional()
-    .describe("The task's telling words that occur nowhere in scope, in lower case. Every built packet has the field"),
+    .describe(
+      "The task's significant words that occur nowhere in scope, in lower case. Every built packet has the field",
+    ),
   redactions: secretsSchema,
-  localOnly: z.boolean().describe('Whether it holds content that is marked so'),
-  adopted: z.boolean().optional().describe('A ready request, recorded as it went out: nothing was chosen or trimmed'),
+  localOnly: z.boolean().describe('Whether the packet holds content that is marked localOnly'),
+  adopted: z
+    .boolean()
+    .optional()
+    .describe("Present if the packet records a client's own request as it was sent, with nothing chosen or trimmed"),
   unscanned: z
     .int()
     .optional()
     .describe('The number of images, signatures and the like that passed without being scanned'),
   withheld: withheldSchema
     .optional()
-    .describe('Of an adopted one: what tools printed of forbidden and localOnly files'),
+    .describe('In an adopted packet: the tool output from forbidden and localOnly files that was withheld'),
   wouldMask: secretsSchema.optional().describe('In observe mode: the secrets that went out in clear'),
-  wouldWithhold: withheldSchema.optional().describe('In observe mode: what went out of forbidden and localOnly files'),
+  wouldWithhold: withheldSchema
+    .optional()
+    .describe('In observe mode: the content of forbidden and localOnly files that was sent'),
   unenforced: z
     .array(z.enum(['withholding', 'binary', 'guard', 'restoring', 'maxTokens']))
     .optional()
-    .describe('Of an adopted one: the rules that could not be applied to it'),
+    .describe('In an adopted packet: the rules that could not be applied'),
   folded: foldedSchema.optional().describe('Present if a long conversation was compacted'),
   notes: z.array(z.string()),
 });
@@ -140,11 +158,11 @@ export const packetSchema = z.object({
   taskType: z.string(),
   privacy: privacySchema,
   policy: z.object({ remoteAllowed: z.boolean(), redactions: z.int().describe('The number of distinct secrets') }),
-  trust: trustSchema.describe('The lowest among its parts'),
+  trust: trustSchema.describe('The lowest trust among the parts'),
   tokens: z.int(),
   text: z.string(),
   parts: z.array(partSchema),
-  items: z.array(itemSchema).describe('By section, and best first within each'),
+  items: z.array(itemSchema).describe('The included items by section, and best first within each'),
   receipt: receiptSchema,
   task: taskSchema,
 });

@@ -10,9 +10,13 @@ import type { PathVerdict, Source } from './source.ts';
 export const explanationSchema = z.object({
   path: z.string(),
   included: z.boolean(),
-  reason: z.string().describe('"included", or the fixed word for why it is out'),
+  reason: z.string().describe('"included", or the reason code for leaving the path out'),
   detail: z.string(),
-  afresh: z.boolean().describe('The receipt does not list the path, so the rules were applied to the files of today'),
+  afresh: z
+    .boolean()
+    .describe(
+      'True if the receipt does not list the path, so that the rules were applied to the files as they are now',
+    ),
   items: packetSchema.shape.items,
   excluded: packetSchema.shape.receipt.shape.excluded,
 });

@@ -14,7 +14,7 @@ export const checkpointSchema = z.strictObject({
   version: z.literal(1),
   profile: z.string(),
   size: z.int().nonnegative().describe('The number of entries'),
-  root: hex(32).describe('The RFC 9162 root over them'),
+  root: hex(32).describe('The RFC 9162 Merkle root of the entries'),
   signedAt: z.string(),
   publicKey: hex(32),
   signature: hex(64).describe('Ed25519 over the RFC 8785 form of the other fields'),

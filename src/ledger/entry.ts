@@ -13,7 +13,7 @@ export type EntryDetails = z.infer<typeof detailsSchema>;
 export const entrySchema = z.strictObject({
   version: z.literal(1),
   profile: z.string(),
-  seq: z.int().describe('Counts from 1, without gaps'),
+  seq: z.int().describe('The number of the entry, from 1 and without gaps'),
   at: z.string(),
   type: z.string(),
   subject: z.string().describe('The id of the packet or other thing that the entry is about'),

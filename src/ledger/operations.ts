@@ -42,7 +42,7 @@ const list = operation({
 
 const latest = operation({
   name: 'ledger.latest',
-  summary: "Gives the number of the last entry, apart from auditors' reads. Poll it to hear of changes.",
+  summary: "Returns the number of the last entry, apart from auditors' reads. Poll it to detect changes.",
   role: 'agent',
   readOnly: true,
   unaudited: true,
@@ -61,7 +61,7 @@ const latest = operation({
 
 const checkpoint = operation({
   name: 'ledger.checkpoint',
-  summary: "Gives the latest signed checkpoint of the profile's ledger.",
+  summary: "Returns the latest signed checkpoint of the profile's ledger.",
   role: 'agent',
   readOnly: true,
   input: z.strictObject({}),
@@ -81,7 +81,7 @@ const verify = operation({
   readOnly: true,
   input: z.strictObject({
     checkpoint: checkpointSchema.optional(),
-    incremental: z.boolean().optional().describe('Takes the entries and texts up to the checkpoint as checked'),
+    incremental: z.boolean().optional().describe('Skips the entries and texts up to the checkpoint'),
   }),
   output: verdictSchema,
   handle: ({ ledger }, { profile }, input) => verifyLedger(ledger, profile, input),
@@ -89,7 +89,7 @@ const verify = operation({
 
 const exportLines = operation({
   name: 'ledger.export',
-  summary: 'Gives the entries of a period as JSON Lines that verify without a store.',
+  summary: 'Returns the entries of a period as JSON Lines that verify without a store.',
   role: 'system',
   readOnly: true,
   input: z.strictObject(periodShape),

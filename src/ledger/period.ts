@@ -21,9 +21,11 @@ const headerSchema = z.strictObject({
   first: z.int().positive(),
   last: z.int().nonnegative(),
   before: z.array(hashSchema).describe('The roots of the complete subtrees before the first entry'),
-  after: z.array(hashSchema).describe('Those from the last entry to the size of the checkpoint'),
+  after: z
+    .array(hashSchema)
+    .describe('The roots of the complete subtrees after the last entry, up to the size of the checkpoint'),
   checkpoint: checkpointSchema,
-  signature: signatureSchema.describe('Over the other fields, so that the period cannot be narrowed'),
+  signature: signatureSchema.describe('The signature of the other fields, which keeps the period from being narrowed'),
 });
 
 export const isPeriodHeader = (line: string): boolean => /"type":\s*"docket\.ledger"/.test(line.slice(0, 20_000));

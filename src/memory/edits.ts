@@ -41,7 +41,7 @@ const itemEditSchema = z.discriminatedUnion('op', [
     content: itemContent,
     ...itemFields,
     confidence,
-    supersedes: nameSchema.optional().describe('The id of an item whose place it takes, whatever its key'),
+    supersedes: nameSchema.optional().describe('The id of an item that the new one replaces, whatever its key'),
   }),
   z.strictObject({
     op: z.literal('replace'),

@@ -8,7 +8,9 @@ import { listItems } from './reading.ts';
 import { currentRevisions, hydrate, revisionsOf } from './revisions.ts';
 
 export const factSchema = itemSchema.extend({
-  earlier: z.array(itemSchema).describe('Its earlier wordings and the facts that it superseded, the latest first'),
+  earlier: z
+    .array(itemSchema)
+    .describe('The earlier wordings of the fact and the facts that it superseded, the latest first'),
 });
 
 export async function listFacts(

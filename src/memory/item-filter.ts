@@ -7,7 +7,7 @@ export const valueFilterShape = {
   metadata: metadataSchema.optional().describe('Only items whose metadata has all of these values'),
   since: writtenTimeSchema.optional().describe('Only items whose validFrom is at this time or later'),
   until: writtenTimeSchema.optional().describe('Only items whose validFrom is before this time, or on this date'),
-  validAt: writtenTimeSchema.optional().describe('Only items that held at this time'),
+  validAt: writtenTimeSchema.optional().describe('Only items that were true at this time'),
 };
 export type ValueFilter = z.output<z.ZodObject<typeof valueFilterShape>>;
 

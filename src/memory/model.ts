@@ -13,7 +13,7 @@ export const provenanceSchema = z.object({
   role: roleSchema,
   commitId: z.string(),
   sessionId: z.string().nullable(),
-  derivedFrom: z.array(z.string()).describe('The ids of the items or messages that it was made from'),
+  derivedFrom: z.array(z.string()).describe('The ids of the items or messages that the value was made from'),
   promotedBy: z.string().nullable(),
 });
 export type Provenance = z.infer<typeof provenanceSchema>;
@@ -133,8 +133,8 @@ export const snapshotSchema = z.object({
   createdAt: z.string(),
   updatedAt: z.string(),
   expiresAt: z.string().nullable(),
-  validFrom: z.string().describe('When it began to hold in the world. By default, when it was written'),
-  validUntil: z.string().nullable().describe('When it stopped holding. Null while it still holds'),
+  validFrom: z.string().describe('The time when the fact became true. By default, the time when it was written'),
+  validUntil: z.string().nullable().describe('The time when the fact stopped being true, or null while it still is'),
   metadata: metadataSchema.describe("The caller's own fields"),
   provenance: provenanceSchema,
 });
@@ -165,8 +165,8 @@ export const itemSchema = snapshotSchema.extend({
   id: z.string(),
   version: z.int(),
   tier: tierSchema,
-  profile: z.string().describe("Another than the caller's if it is inherited"),
-  unfit: z.enum(['expired', 'low_confidence']).optional().describe('Why it gets into no packet'),
+  profile: z.string().describe("The profile that owns the item, which differs from the caller's for an inherited item"),
+  unfit: z.enum(['expired', 'low_confidence']).optional().describe('The reason why the item is left out of packets'),
 });
 export type MemoryItem = z.infer<typeof itemSchema>;
 

@@ -77,7 +77,7 @@ export const finish = operation({
 
 export const cancel = operation({
   name: 'memory.cancel',
-  summary: 'Throws a draft away.',
+  summary: 'Discards a draft.',
   role: 'agent',
   input: byId,
   output: drafts.draftSchema,
@@ -107,7 +107,7 @@ export const promote = operation({
 
 export const reject = operation({
   name: 'memory.reject',
-  summary: 'Turns a quarantined commit down.',
+  summary: 'Rejects a quarantined commit.',
   role: 'owner',
   input: byId,
   output: commitSchema,
@@ -126,7 +126,7 @@ export const rollback = operation({
 
 export const restore = operation({
   name: 'memory.restore',
-  summary: 'Brings back the whole state as of a commit or a time, with a new commit.',
+  summary: 'Restores all memory as of a commit or a time, with a new commit.',
   role: 'owner',
   input: z.strictObject({ to: point, dryRun }),
   output: commitSchema,
@@ -157,7 +157,7 @@ export const log = operation({
 
 export const show = operation({
   name: 'memory.show',
-  summary: 'Gives a commit with its diff.',
+  summary: 'Returns a commit with its diff.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -168,7 +168,7 @@ export const show = operation({
 
 export const blame = operation({
   name: 'memory.blame',
-  summary: 'Says which commit wrote each line of a block or an item, and gives its versions.',
+  summary: 'Shows which commit wrote each line of a block or an item, and lists its versions.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -180,7 +180,7 @@ export const blame = operation({
 
 export const blocks = operation({
   name: 'memory.blocks',
-  summary: 'Gives every block, in the order of a packet.',
+  summary: 'Returns every block, in the order of a packet.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -191,7 +191,7 @@ export const blocks = operation({
 
 export const block = operation({
   name: 'memory.block',
-  summary: 'Gives one block.',
+  summary: 'Returns one block.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -203,7 +203,7 @@ export const block = operation({
 
 export const item = operation({
   name: 'memory.item',
-  summary: 'Gives one item.',
+  summary: 'Returns one item.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -253,7 +253,7 @@ export const init = operation({
 
 export const exportAll = operation({
   name: 'memory.export',
-  summary: 'Gives all memory, with its history, as JSON Lines.',
+  summary: 'Returns all memory, with its history, as JSON Lines.',
   role: 'owner',
   readOnly: true,
   input: z.strictObject({}),
@@ -268,8 +268,8 @@ export const importAll = operation({
   input: z.strictObject({
     text: z.string(),
     format: formatSchema.optional(),
-    name: z.string().default('import').describe('What errors call the text'),
-    user: z.string().optional().describe('Of mem0: whose memories to take'),
+    name: z.string().default('import').describe('The name of the text in error messages'),
+    user: z.string().optional().describe('For a mem0 export, the user whose memories are imported'),
   }),
   output: importResultSchema,
   handle: ({ ledger, config }, caller, { text, ...options }) =>

@@ -41,14 +41,14 @@ import { blocksIn, inheritedBy, namespacesNamed, projectOfNamespace, tokensOf } 
 export const blockSchema = z.object({
   name: z.string(),
   content: z.string(),
-  version: z.int().describe('0 until it is first written'),
+  version: z.int().describe('The version, which is 0 until the block is first written'),
   tokens: z.int(),
   budget: z.int(),
   updatedAt: z.string().nullable(),
   provenance: provenanceSchema.nullable(),
   inherited: z
     .array(z.object({ profile: z.string(), content: z.string(), trust: trustSchema }))
-    .describe('These stand before it in a packet'),
+    .describe('The inherited texts of the block, which come before its own text in a packet'),
 });
 export type MemoryBlock = z.infer<typeof blockSchema>;
 

@@ -21,7 +21,7 @@ export const budgetStateSchema = z.object({
   per: z.enum(['day', 'month']),
   unit: z.enum(['tokens', 'cost']),
   limit: z.number(),
-  spent: z.number().describe('It includes the input of calls that are under way'),
+  spent: z.number().describe('The amount spent, including the input of calls that are still running'),
   resetsAt: z.string(),
 });
 type BudgetState = z.infer<typeof budgetStateSchema>;

@@ -7,12 +7,12 @@ import { fromMoney, toMoney } from './prices.ts';
 
 export const spendingSchema = z.object({
   calls: z.int(),
-  inputTokens: z.int().describe('What models were sent, cached tokens included'),
+  inputTokens: z.int().describe('The tokens sent to models, including cached tokens'),
   cachedTokens: z.int().describe("The input tokens that were read from a provider's cache"),
   cacheWriteTokens: z.int().describe('The input tokens that were written to such a cache'),
-  outputTokens: z.int().describe('What models wrote, reasoning included'),
+  outputTokens: z.int().describe('The tokens that models wrote, including reasoning'),
   reasoningTokens: z.int(),
-  cost: z.number().describe('By the prices that config had at the time of each call, in their currency'),
+  cost: z.number().describe('The cost at the prices that were configured at the time of each call'),
   unpricedCalls: z.int().describe('Calls that used tokens of a model without a price. `cost` leaves them out'),
   estimatedCalls: z.int().describe('Calls whose tokens Docket estimated, because the server did not report them'),
 });

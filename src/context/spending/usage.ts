@@ -9,7 +9,7 @@ export const usageSchema = z
     cacheWriteTokens: z.int().optional().describe('The input tokens that were written to that cache, if any'),
     reasoningTokens: z.int().optional().describe('The output tokens that went into reasoning, if any'),
   })
-  .describe('As the server reported it; null where it did not');
+  .describe('The token counts that the server reported. A count is null if it reported none');
 export type Usage = z.infer<typeof usageSchema>;
 
 /** The counts in a server's reply. `input` includes the cached tokens, and `output` includes the reasoning. */

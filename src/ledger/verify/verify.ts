@@ -17,7 +17,7 @@ export const verdictSchema = z.object({
   size: z.int().describe('The number of entries that were signed for'),
   root: z.string(),
   fault: faultSchema.nullable(),
-  checkedAfter: z.int().optional().describe('With incremental, the last entry that was taken as checked'),
+  checkedAfter: z.int().optional().describe('With incremental, the last entry that was skipped'),
 });
 export type LedgerVerdict = z.infer<typeof verdictSchema>;
 

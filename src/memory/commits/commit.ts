@@ -11,9 +11,9 @@ import { tokensOf } from '../settings.ts';
 export type CommitRow = Tables['memory_commits'];
 
 const skipSchema = z.object({
-  edit: z.int().describe('Its index among the edits'),
+  edit: z.int().describe('The index of the skipped edit'),
   reason: z.enum(['repeat', 'from_packet']),
-  item: z.string().optional().describe('The item that says it already'),
+  item: z.string().optional().describe('The existing item that says the same'),
 });
 export type Skip = z.infer<typeof skipSchema>;
 
@@ -22,17 +22,20 @@ export const commitSummarySchema = z.object({
   status: z.enum(['committed', 'quarantined', 'rejected', 'unchanged']),
   kind: z.string().describe('edit, init, rollback, restore, import, job, revoke, forget or erase'),
   message: z.string(),
-  parentId: z.string().nullable().describe('The commit that was applied before it'),
+  parentId: z.string().nullable().describe('The commit that was applied before this one'),
   revertsId: z.string().nullable(),
-  rolledBackBy: z.string().optional().describe('The rollback that has undone it, unless that was undone in turn'),
+  rolledBackBy: z
+    .string()
+    .optional()
+    .describe('The rollback that has undone this commit, unless that was undone in turn'),
   actor: z.string(),
   role: roleSchema,
   trust: trustSchema,
   sessionId: z.string().nullable(),
-  packetId: z.string().nullable().describe('The last packet that its author was served'),
+  packetId: z.string().nullable().describe('The last packet that the author was served'),
   createdAt: z.string(),
   decidedAt: z.string().nullable(),
-  decidedBy: z.string().nullable().describe('The owner who promoted or rejected it'),
+  decidedBy: z.string().nullable().describe('The owner who promoted or rejected the commit'),
   flags: z.array(flagSchema),
   changes: z.int(),
 });
@@ -45,8 +48,8 @@ const changeSchema = z.object({
   version: z.int(),
   before: snapshotSchema.nullable(),
   after: snapshotSchema.nullable(),
-  diff: z.string().describe('Of the content, in unified form'),
-  tokens: z.int().describe('How many more there are afterwards'),
+  diff: z.string().describe('A unified diff of the content'),
+  tokens: z.int().describe('The change in the number of tokens'),
 });
 export type CommitChange = z.infer<typeof changeSchema>;
 

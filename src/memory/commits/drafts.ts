@@ -20,7 +20,7 @@ interface DraftDocument {
 }
 
 export const draftSchema = z.object({
-  id: z.string().describe('The commit gets the same id'),
+  id: z.string().describe('The id of the draft, which its commit will also have'),
   message: z.string(),
   actor: z.string(),
   createdAt: z.string(),

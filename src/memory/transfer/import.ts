@@ -21,8 +21,10 @@ type Format = z.infer<typeof formatSchema>;
 
 export const importResultSchema = z.object({
   format: formatSchema,
-  commits: z.array(commitSummarySchema).describe('What is flagged goes into commits of its own, which wait'),
-  skipped: z.int().describe('Entries that were here already'),
+  commits: z
+    .array(commitSummarySchema)
+    .describe('The commits that were made. Flagged entries get separate commits, which wait for review'),
+  skipped: z.int().describe('The number of entries that were already in memory'),
 });
 export type ImportResult = z.infer<typeof importResultSchema>;
 
