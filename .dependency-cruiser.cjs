@@ -5,7 +5,7 @@ const ROWS = [
   ['ledger'],
   ['context', 'search', 'webhooks', 'access'],
   ['code', 'memory', 'sessions'],
-  ['documents', 'editing'],
+  ['documents', 'editing', 'packs'],
   ['lineage', 'guard', 'maintenance', 'open-ledger.ts'],
   ['models', 'evaluation', 'verify-worker.ts'],
   ['interception'],

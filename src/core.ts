@@ -23,6 +23,7 @@ import { lostProjectNotes } from './lineage/index.ts';
 import { memorySource } from './memory/index.ts';
 import { noteWriterFor, semanticModels } from './models/index.ts';
 import { openLedger } from './open-ledger.ts';
+import { exportClosedSession } from './packs/index.ts';
 import { sessionSource } from './sessions/index.ts';
 import { Outbox } from './webhooks/index.ts';
 import { assertUsableTools, type Tool, type WorkflowServices } from './workflows/index.ts';
@@ -127,6 +128,7 @@ async function wire(
     semantic,
     openCode,
     outbox: new Outbox(ledger, config),
+    exportOnClose: (journal, session) => exportClosedSession(journal, core.outbox, session),
     learner: learnsByItself(config) ? new BackgroundLearner(() => core) : undefined,
     sources: [
       ...memory,

@@ -22,7 +22,8 @@ import {
 } from './lineage/index.ts';
 import { type MemoryApi, memoryApi } from './memory/index.ts';
 import { type ModelsApi, modelsApi } from './models/index.ts';
-import { type PacksApi, packsApi, type SessionsApi, sessionsApi } from './sessions/index.ts';
+import { type PacksApi, packsApi, type SessionExportApi, sessionExportApi } from './packs/index.ts';
+import { type SessionsApi, sessionsApi } from './sessions/index.ts';
 import {
   type HistoryApi,
   historyApi,
@@ -50,7 +51,7 @@ export interface DocketClient {
   readonly repository: RepositoryApi;
   readonly tools: ToolsApi;
   readonly history: HistoryApi;
-  readonly sessions: SessionsApi & TranscriptsApi;
+  readonly sessions: SessionsApi & SessionExportApi & TranscriptsApi;
   readonly packs: PacksApi;
   readonly projects: ProjectsApi;
   readonly lineage: LineageApi & ExportApi;
@@ -102,7 +103,7 @@ export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
     lineage: { ...lineageApi(run), ...exportApi(run) },
     holds: holdsApi(run),
     projects: projectsApi(run),
-    sessions: { ...sessionsApi(run), ...transcriptsApi(run) },
+    sessions: { ...sessionsApi(run), ...sessionExportApi(run), ...transcriptsApi(run) },
     packs: packsApi(run),
     jobs: jobsApi(run),
     ledger: ledgerApi(run),

@@ -83,22 +83,10 @@ export type {
   Tier,
 } from './memory/index.ts';
 export type { CallOptions, ModelInfo, Reply, TextStream } from './models/index.ts';
+export type { ExportedPack, Pack, PackComparison, PackDocument, PackSummary, Verification } from './packs/index.ts';
+export { formatPack, verifyLedgerExport, verifyPack } from './packs/index.ts';
 export { type Finding, type Redaction, redact } from './redact/index.ts';
-export type {
-  ExportedPack,
-  Message,
-  MessageInput,
-  MessageMatch,
-  Pack,
-  PackComparison,
-  PackDocument,
-  PackSummary,
-  Session,
-  TimelineEntry,
-  UsedSource,
-  Verification,
-} from './sessions/index.ts';
-export { formatPack, verifyLedgerExport, verifyPack } from './sessions/index.ts';
+export type { Message, MessageInput, MessageMatch, Session, TimelineEntry, UsedSource } from './sessions/index.ts';
 export type {
   Answer,
   Automation,

@@ -11,6 +11,7 @@ import { LEDGER_OPERATIONS } from './ledger/index.ts';
 import { HOLD_OPERATIONS, LINEAGE_OPERATIONS } from './lineage/index.ts';
 import { MEMORY_OPERATIONS } from './memory/index.ts';
 import { MODEL_OPERATIONS } from './models/index.ts';
+import { PACK_OPERATIONS } from './packs/index.ts';
 import { SESSION_OPERATIONS } from './sessions/index.ts';
 import { WORKFLOW_OPERATIONS } from './workflows/index.ts';
 
@@ -20,6 +21,7 @@ export const OPERATIONS = [
   ...CODE_OPERATIONS,
   ...MEMORY_OPERATIONS,
   ...SESSION_OPERATIONS,
+  ...PACK_OPERATIONS,
   ...DOCUMENT_OPERATIONS,
   ...LINEAGE_OPERATIONS,
   ...HOLD_OPERATIONS,

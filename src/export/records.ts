@@ -6,7 +6,8 @@ import { documentsApi, storedPassages } from '../documents/index.ts';
 import { guardApi } from '../guard/index.ts';
 import { ledgerApi, type View } from '../ledger/index.ts';
 import { memoryApi, storedDrafts } from '../memory/index.ts';
-import { packsApi, sessionsApi } from '../sessions/index.ts';
+import { packsApi } from '../packs/index.ts';
+import { sessionsApi } from '../sessions/index.ts';
 import { historyApi, type WorkflowServices } from '../workflows/index.ts';
 import type { PartName } from './parts.ts';
 

@@ -11,6 +11,7 @@ import {
   type View,
 } from '../ledger/index.ts';
 import { dropDraftsWith, eraseTargets, storedTargets } from '../memory/index.ts';
+import { withdrawPacks } from '../packs/index.ts';
 import { clearIndex } from '../search/index.ts';
 import { addMarks, eraseFromSessions, type Marks, storedSessions } from '../sessions/index.ts';
 import { type ErasurePlan, planErasure, type Selector } from './erasure-plan.ts';
@@ -210,6 +211,7 @@ async function carryOut(
     await dropDraftsWith(journal, (document) => marks.some((mark) => document.includes(mark)));
     await eraseTargets(journal, config, targets, plan.commits);
     await eraseFromSessions(journal, plan);
+    await withdrawPacks(journal, packs);
     await eraseDocuments(journal, documents);
     await erasePackets(
       journal,

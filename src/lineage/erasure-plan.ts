@@ -3,16 +3,10 @@ import { packetsHolding, type StoredPacket, storedPackets, textReference } from 
 import { documentPayloads, documentReference } from '../documents/index.ts';
 import { type Attached, storedAttachments, type View } from '../ledger/index.ts';
 import { commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
-import {
-  type MessageRow,
-  messageId,
-  payloadsOf,
-  storedMessages,
-  storedPacks,
-  storedSessions,
-  titlesAndHashes,
-} from '../sessions/index.ts';
+import { storedPacks } from '../packs/index.ts';
+import { type MessageRow, messageId, payloadsOf, storedMessages, storedSessions } from '../sessions/index.ts';
 import { quotesOf, tasksMadeOf, withResumptions } from './copies.ts';
+import { titlesAndHashes } from './entries.ts';
 
 /** What was asked to be erased. What follows from it is worked out here. */
 export interface Selector {

@@ -6,7 +6,8 @@ import { documentPayloads } from '../documents/index.ts';
 import { storedAttachments, type View } from '../ledger/index.ts';
 import { blockNameOf, commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
 import { isAmong, isFraming, passagesOf, vocabularyOf, wordsOf } from '../search/index.ts';
-import { messageId, payloadsOf, storedMessages, titlesAndHashes } from '../sessions/index.ts';
+import { messageId, payloadsOf, storedMessages } from '../sessions/index.ts';
+import { titlesAndHashes } from './entries.ts';
 import { withDescendants } from './erasure-plan.ts';
 
 export interface Mentions {

@@ -2,10 +2,7 @@ import type * as z from 'zod';
 import type { Page, Run } from '../base/index.ts';
 import type { Message, MessageInput, Session } from './model.ts';
 import * as operations from './operations.ts';
-import type { PackComparison } from './packs/compare.ts';
-import * as packOperations from './packs/operations.ts';
-import type { ExportedPack, Pack, PackSummary } from './packs/pack-store.ts';
-import type { Services } from './services.ts';
+import type { SessionServices } from './services.ts';
 import type { TimelineEntry } from './timeline.ts';
 
 export type MessageMatch = z.infer<typeof operations.messageMatchSchema>;
@@ -35,17 +32,9 @@ export interface SessionsApi {
   timeline(filter?: Options<'timeline'>): Promise<Page<TimelineEntry>>;
   rename(id: string, title: string): Promise<Session>;
   close(id: string): Promise<Session>;
-  export(id: string, part?: Options<'exportPack', 'id'>): Promise<ExportedPack>;
 }
 
-/** A pack is named by the start of its id or of its hash. */
-export interface PacksApi {
-  get(id: string): Promise<Pack>;
-  list(filter?: z.input<typeof packOperations.packs.input>): Promise<Page<PackSummary>>;
-  diff(from: string, to: string): Promise<PackComparison>;
-}
-
-export const sessionsApi = (run: Run<Services>): SessionsApi => ({
+export const sessionsApi = (run: Run<SessionServices>): SessionsApi => ({
   create: (options = {}) => run(operations.create, options),
   append: (id, messages, options) => run(operations.append, { ...options, id, messages: messages as MessageInput[] }),
   get: (id) => run(operations.get, { id }),
@@ -55,11 +44,4 @@ export const sessionsApi = (run: Run<Services>): SessionsApi => ({
   timeline: (filter = {}) => run(operations.timeline, filter),
   rename: (id, title) => run(operations.rename, { id, title }),
   close: (id) => run(operations.close, { id }),
-  export: (id, part) => run(operations.exportPack, { ...part, id }),
-});
-
-export const packsApi = (run: Run<Services>): PacksApi => ({
-  get: (id) => run(packOperations.getPack, { id }),
-  list: (filter = {}) => run(packOperations.packs, filter),
-  diff: (from, to) => run(packOperations.diffPacks, { from, to }),
 });

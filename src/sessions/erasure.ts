@@ -1,7 +1,6 @@
-import { type Journal, readEntries, type View } from '../ledger/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
 import { markedMessages } from './marks.ts';
 import { type MessageRow, messagesOf, spokenMessages, toolResults } from './message-store.ts';
-import { packsOf } from './packs/pack-store.ts';
 import { dropVectorsAfter } from './recall/corpora.ts';
 import { markAsErased } from './resent.ts';
 import { type SessionRow, sessionsOf } from './session-store.ts';
@@ -20,37 +19,14 @@ export async function erasedInSessions(view: View): Promise<{ sessions: string[]
   return { sessions: sessions.map(({ id }) => id), messages };
 }
 
-export async function storedPacks(view: View) {
-  const rows = await packsOf(view).select(['id', 'seq', 'session_id', 'first', 'last', 'packet_ids']).execute();
-  return rows.map(({ packet_ids, ...row }) => ({ ...row, packets: packet_ids.split(' ') }));
-}
-
-/** The payloads of every title that a session has had, and of every pack's hash, by the session or the pack. */
-export async function titlesAndHashes(view: View): Promise<{ subject: string; payload: number }[]> {
-  const { db, profile } = view;
-  const types = ['session.created', 'session.renamed', 'pack.exported'];
-  const rows = await db
-    .selectFrom('ledger_entries')
-    .select('seq')
-    .where('profile', '=', profile)
-    .where('type', 'in', types)
-    .execute();
-  const entries = await readEntries(
-    view,
-    rows.map(({ seq }) => seq),
-  );
-  return entries.flatMap(({ subject, payload }) => (payload ? { subject, payload: payload.id } : []));
-}
-
 interface Doomed {
   sessions: readonly string[];
   messages: readonly MessageRow[];
-  packs: readonly string[];
 }
 
 /** Leaves tombstones, so that numbers keep no gaps. The caller erases the payloads. */
-export async function eraseFromSessions(journal: Journal, { sessions, messages, packs }: Doomed): Promise<void> {
-  const { rows, profile, nextSeq: seq } = journal;
+export async function eraseFromSessions(journal: Journal, { sessions, messages }: Doomed): Promise<void> {
+  const { rows, nextSeq: seq } = journal;
   await markAsErased(journal, messages, sessions);
   const ids = messages.map(({ id }) => id);
   for (const collection of [spokenMessages, toolResults, unrecalledMessages, markedMessages])
@@ -61,10 +37,4 @@ export async function eraseFromSessions(journal: Journal, { sessions, messages, 
   await rows.update('append_keys', { session_id: sessions }, { request_hash: 0 });
   await rows.update('sessions', { id: sessions }, { erased_seq: seq, title_id: null, project: null });
   await rows.delete('conversations', { session_id: [...sessions, ...messages.map((row) => row.session_id)] });
-  await rows.delete('packs', { id: packs });
-  await rows.insert(
-    'withdrawn_packs',
-    packs.map((id) => ({ profile, id, seq })),
-  );
-  for (const id of packs) journal.append({ type: 'pack.withdrawn', subject: id });
 }

@@ -1,5 +1,5 @@
 export { asksForTitle, spokenText, titleOf } from '../context/index.ts';
-export { type MessageMatch, type PacksApi, packsApi, type SessionsApi, sessionsApi } from './api.ts';
+export { type MessageMatch, type SessionsApi, sessionsApi } from './api.ts';
 export { appendMessages, type Prepared, repeatsUnanswered, storeMessages } from './append.ts';
 export { Compaction, type HistoryItem, STUB_TOKENS, stubOf } from './compaction/compaction.ts';
 export { DIGEST_OPENING, type ShownDigest } from './compaction/digest.ts';
@@ -9,13 +9,12 @@ export {
   erasedInSessions,
   eraseFromSessions,
   storedMessages,
-  storedPacks,
   storedSessions,
-  titlesAndHashes,
 } from './erasure.ts';
 export { addMarks, type Marks, storedMarks } from './erasure-marks.ts';
 export { decisionsIn } from './highlights.ts';
 export {
+  digestOf,
   MESSAGE_ROWS,
   type MessageRow,
   messagesOf,
@@ -37,18 +36,13 @@ export {
   titleSchema,
 } from './model.ts';
 export { SESSION_OPERATIONS } from './operations.ts';
-export type { PackComparison } from './packs/compare.ts';
-export { indentedJsonOf, withoutDocument } from './packs/compressed-pack.ts';
-export { type PackDocument, packDocumentSchema, packJsonSchema } from './packs/document.ts';
-export { type ExportedPack, exportedPackSchema, type Pack, type PackSummary } from './packs/pack-store.ts';
-export { formatPack, packFileName } from './packs/present.ts';
-export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './packs/verify.ts';
 export { SPOKEN_MESSAGES } from './recall/corpora.ts';
 export { clipped, originOf } from './recall/recent.ts';
 export { withCaveat } from './recall/reliability.ts';
 export { asksToResume } from './recall/resume.ts';
 export { sessionSource } from './recall/session-source.ts';
 export { findResent } from './resent.ts';
+export type { SessionServices } from './services.ts';
 export {
   createSession,
   describeSession,
@@ -76,4 +70,4 @@ export { messagesIn } from './transcripts/provider-messages.ts';
 export { recordTranscript, type ToolPolicy } from './transcripts/record.ts';
 export { isRefusal } from './transcripts/refused-calls.ts';
 export { AGENTS, type AgentName } from './transcripts/transcript.ts';
-export { canonicalSources, describeSource, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';
+export { canonicalSources, describeSource, ownHash, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';

@@ -1,13 +1,5 @@
 import * as z from 'zod';
-import {
-  limitedList,
-  nameSchema,
-  operationsOver,
-  pageQueryShape,
-  pageSchema,
-  periodShape,
-  toPage,
-} from '../base/index.ts';
+import { limitedList, nameSchema, operationsOver, pageQueryShape, pageSchema, toPage } from '../base/index.ts';
 import { damageShape, markingDamage } from '../ledger/index.ts';
 import { aheadOfAppend, appendMessages } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
@@ -19,10 +11,8 @@ import {
   sessionSchema,
   titleSchema,
 } from './model.ts';
-import { PACK_OPERATIONS } from './packs/operations.ts';
-import { exportedPackSchema, exportSession } from './packs/pack-store.ts';
 import { searchesUnrecalled, searchMessages } from './recall/search-messages.ts';
-import type { Services } from './services.ts';
+import type { SessionServices } from './services.ts';
 import {
   closeSession,
   createSession,
@@ -34,7 +24,7 @@ import {
 import { timelineEntrySchema, timelineOf } from './timeline.ts';
 import { indexUnrecalled } from './unrecalled.ts';
 
-const operation = operationsOver<Services>();
+const operation = operationsOver<SessionServices>();
 
 const byId = z.strictObject({ id: nameSchema });
 const newSession = z.strictObject({ title: titleSchema.optional(), project: projectSchema.optional() });
@@ -183,11 +173,10 @@ export const close = operation({
   role: 'agent',
   input: byId,
   output: sessionSchema,
-  async handle({ ledger, config, outbox, learner }, caller, { id }) {
+  async handle({ ledger, config, outbox, learner, exportOnClose }, caller, { id }) {
     const session = await ledger.write(caller, async (journal) => {
       const row = await closeSession(journal, await sessionRow(journal, id));
-      // The caller does not get the pack, so it may hold what an agent must not read.
-      if (config.sessions.exportOnClose) await exportSession(journal, outbox, row, {}, 'system');
+      if (config.sessions.exportOnClose) await exportOnClose(journal, row);
       return describeSession(journal, row);
     });
     outbox.nudge();
@@ -196,37 +185,4 @@ export const close = operation({
   },
 });
 
-export const exportPack = operation({
-  name: 'sessions.export',
-  summary: 'Makes a context pack of a session, or gives the one that exists.',
-  role: 'agent',
-  reveals: true,
-  input: byId.extend({
-    ...periodShape,
-    last: z.int().positive().optional().describe('Only this many of the latest messages'),
-  }),
-  output: exportedPackSchema,
-  async handle({ ledger, outbox }, caller, { id, ...extent }) {
-    const pack = await ledger.write(caller, async (journal) =>
-      ledger.store.dialect.withSmallCache(journal.db, async () =>
-        exportSession(journal, outbox, await sessionRow(journal, id), extent, caller.role),
-      ),
-    );
-    outbox.nudge();
-    return pack;
-  },
-});
-
-export const SESSION_OPERATIONS = [
-  create,
-  append,
-  get,
-  list,
-  messages,
-  search,
-  timeline,
-  rename,
-  close,
-  exportPack,
-  ...PACK_OPERATIONS,
-];
+export const SESSION_OPERATIONS = [create, append, get, list, messages, search, timeline, rename, close];

@@ -1,11 +1,10 @@
 import type { Caller, Run } from '../base/index.ts';
 import type { ModelServices } from '../models/index.ts';
 import type { Semantic } from '../search/index.ts';
-import type { Outbox } from '../webhooks/index.ts';
+import type { SessionServices } from '../sessions/index.ts';
 import type { Tool } from './tools/tool.ts';
 
-export interface WorkflowServices extends ModelServices {
-  outbox: Outbox;
+export interface WorkflowServices extends ModelServices, SessionServices {
   /** Undefined unless config turns semantic retrieval on. */
   semantic: Semantic | undefined;
   /** The user's own. */

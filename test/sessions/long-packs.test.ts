@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { formatPack, verifyPack } from '../../src/index.ts';
-import { indentedJsonOf } from '../../src/sessions/index.ts';
+import { indentedJsonOf } from '../../src/packs/index.ts';
 import { describeOnBoth } from '../support/databases.ts';
 import { setUp } from '../support/docket.ts';
 

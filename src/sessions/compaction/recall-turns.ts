@@ -14,7 +14,7 @@ import { hiddenAmong } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { messagesOf, projectScope, readMessages, recallScopes } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
-import type { Services } from '../services.ts';
+import type { SessionServices } from '../services.ts';
 import { findSession, mayRead, policyOfSession, type SessionRow, sessionRow, sessionsOf } from '../session-store.ts';
 
 const MOST_TURNS = 10;
@@ -53,7 +53,7 @@ export const recallTurns = async (view: View, caller: Caller, first: number, las
   turnsOf(view, caller, await findSession(view, await sessionInHand(view, caller)), first, last);
 
 /** An MCP client is in no session of Docket's. It names one that its project may recall, or gets the one used last. */
-export const recallTurnsInProject = operationsOver<Services>()({
+export const recallTurnsInProject = operationsOver<SessionServices>()({
   name: 'sessions.turns',
   summary: 'Gives turns of a session back whole.',
   role: 'agent',

@@ -9,7 +9,7 @@ import {
   packDocumentSchema,
   packFileName,
   withoutDocument,
-} from '../../sessions/index.ts';
+} from '../../packs/index.ts';
 import type { Problem } from './problems.ts';
 
 export const json = (value: unknown, status = 200, headers: Record<string, string> = {}): Response =>

@@ -3,7 +3,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { allPages, DocketError, firstLine, formatNumber, messageOf, plural, shortId } from '../../../base/index.ts';
 import { type ExportedPack, formatPack, type Pack, type PackComparison } from '../../../index.ts';
-import { indentedJsonOf, packJsonSchema, speakerOf, withoutDocument } from '../../../sessions/index.ts';
+import { indentedJsonOf, packJsonSchema, withoutDocument } from '../../../packs/index.ts';
+import { speakerOf } from '../../../sessions/index.ts';
 import { withClient } from '../client.ts';
 import {
   type GlobalOptions,

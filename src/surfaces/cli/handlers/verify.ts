@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { type Verification, verifyLedgerExport, verifyPack } from '../../../index.ts';
-import { isLedgerExport } from '../../../sessions/index.ts';
+import { isLedgerExport } from '../../../packs/index.ts';
 import { readFileOrStdin } from '../input.ts';
 import { type GlobalOptions, print } from '../output.ts';
 

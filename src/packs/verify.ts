@@ -7,9 +7,9 @@ import {
   parseJson,
   plural,
   shortId,
-} from '../../base/index.ts';
-import { checkPeriod, commitsTo, fingerprintOf, isPeriodHeader, proofProblems } from '../../ledger/index.ts';
-import { ownHash } from '../used-sources.ts';
+} from '../base/index.ts';
+import { checkPeriod, commitsTo, fingerprintOf, isPeriodHeader, proofProblems } from '../ledger/index.ts';
+import { ownHash } from '../sessions/index.ts';
 import { countsOf, hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSchema } from './document.ts';
 
 export interface Verification {

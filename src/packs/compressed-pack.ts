@@ -2,7 +2,7 @@
 // would take ten times the memory.
 import { createHash } from 'node:crypto';
 import { createGunzip, gunzipSync, gzipSync } from 'node:zlib';
-import { canonicalJson } from '../../base/index.ts';
+import { canonicalJson } from '../base/index.ts';
 import type { PackContent, PackDocument } from './document.ts';
 
 // Gzip members that are joined end to end read as one.

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { canonicalJson, sha256 } from '../../base/index.ts';
-import { packetItemSchema, packetSchema, partSchema } from '../../context/index.ts';
-import { hashSchema, proofSchema } from '../../ledger/index.ts';
-import { messageSchema, sessionSchema } from '../model.ts';
+import { canonicalJson, sha256 } from '../base/index.ts';
+import { packetItemSchema, packetSchema, partSchema } from '../context/index.ts';
+import { hashSchema, proofSchema } from '../ledger/index.ts';
+import { messageSchema, sessionSchema } from '../sessions/index.ts';
 
 const hash = hashSchema.describe('SHA-256 of the RFC 8785 form of the other fields of this object');
 

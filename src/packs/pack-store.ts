@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../../base/index.ts';
-import { type Journal, packContext, type View } from '../../ledger/index.ts';
-import { newestFirst, resolvePrefix, type Tables } from '../../store/index.ts';
-import type { Outbox } from '../../webhooks/index.ts';
-import type { SessionRow } from '../session-store.ts';
+import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../base/index.ts';
+import { type Journal, packContext, type View } from '../ledger/index.ts';
+import type { SessionRow } from '../sessions/index.ts';
+import { newestFirst, resolvePrefix, type Tables } from '../store/index.ts';
+import type { Outbox } from '../webhooks/index.ts';
 import { assemblePack, type Extent } from './assemble.ts';
 import { compressDocument, hashOfCompressed, withDocument } from './compressed-pack.ts';
 import { PACK_ENTRY, packDocumentSchema } from './document.ts';
@@ -99,6 +99,10 @@ export async function exportSession(
   await outbox.add(journal, 'pack.created', summaryOf(row));
   return Object.assign(withDocument(summaryOf(row), gzipped), { created: true });
 }
+
+/** Exports a whole session as it closes. Nobody receives the pack then, so it may hold content that agents must not read. */
+export const exportClosedSession = (journal: Journal, outbox: Outbox, session: SessionRow): Promise<ExportedPack> =>
+  exportSession(journal, outbox, session, {}, 'system');
 
 async function packOf({ cipher }: View, row: Row): Promise<Pack> {
   return withDocument(summaryOf(row), await cipher.decrypt(row.document, packContext(row.id)));

@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { plural, shortId } from '../../base/index.ts';
-import { fenced, oneLine, textOf } from '../../context/index.ts';
-import { speakerOf } from '../model.ts';
-import { describeSource } from '../used-sources.ts';
+import { plural, shortId } from '../base/index.ts';
+import { fenced, oneLine, textOf } from '../context/index.ts';
+import { describeSource, speakerOf } from '../sessions/index.ts';
 import type { PackDocument } from './document.ts';
 
 export const packFormatSchema = z.enum(['json', 'yaml', 'markdown']);

@@ -1,11 +1,33 @@
 import * as z from 'zod';
-import { nameSchema, operationsOver, pageQueryShape, pageSchema, periodShape } from '../../base/index.ts';
-import type { Services } from '../services.ts';
-import { sessionRow } from '../session-store.ts';
+import { nameSchema, operationsOver, pageQueryShape, pageSchema, periodShape } from '../base/index.ts';
+import { sessionRow } from '../sessions/index.ts';
 import { comparePacks, packComparisonSchema } from './compare.ts';
-import { listPacks, packSchema, packSummarySchema, readPack } from './pack-store.ts';
+import { exportedPackSchema, exportSession, listPacks, packSchema, packSummarySchema, readPack } from './pack-store.ts';
+import type { PackServices } from './services.ts';
 
-const operation = operationsOver<Services>();
+const operation = operationsOver<PackServices>();
+
+export const exportPack = operation({
+  name: 'sessions.export',
+  summary: 'Makes a context pack of a session, or gives the one that exists.',
+  role: 'agent',
+  reveals: true,
+  input: z.strictObject({
+    id: nameSchema,
+    ...periodShape,
+    last: z.int().positive().optional().describe('Only this many of the latest messages'),
+  }),
+  output: exportedPackSchema,
+  async handle({ ledger, outbox }, caller, { id, ...extent }) {
+    const pack = await ledger.write(caller, async (journal) =>
+      ledger.store.dialect.withSmallCache(journal.db, async () =>
+        exportSession(journal, outbox, await sessionRow(journal, id), extent, caller.role),
+      ),
+    );
+    outbox.nudge();
+    return pack;
+  },
+});
 
 export const getPack = operation({
   name: 'packs.get',
@@ -54,4 +76,4 @@ export const diffPacks = operation({
     ),
 });
 
-export const PACK_OPERATIONS = [getPack, packs, diffPacks];
+export const PACK_OPERATIONS = [exportPack, getPack, packs, diffPacks];

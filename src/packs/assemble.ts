@@ -1,10 +1,17 @@
 import { sql } from 'kysely';
-import { DocketError, groupBy, shortId } from '../../base/index.ts';
-import { type Packet, readPacket } from '../../context/index.ts';
-import { DAMAGE_HINT, readEntries, type View } from '../../ledger/index.ts';
-import { digestOf, type MessageRow, messagesOf, payloadsOf, readMessages } from '../message-store.ts';
-import { describeSession, type SessionRow } from '../session-store.ts';
-import { ownHash } from '../used-sources.ts';
+import { DocketError, groupBy, shortId } from '../base/index.ts';
+import { type Packet, readPacket } from '../context/index.ts';
+import { DAMAGE_HINT, readEntries, type View } from '../ledger/index.ts';
+import {
+  describeSession,
+  digestOf,
+  type MessageRow,
+  messagesOf,
+  ownHash,
+  payloadsOf,
+  readMessages,
+  type SessionRow,
+} from '../sessions/index.ts';
 import { type CompressedContent, CompressedList } from './compressed-pack.ts';
 import { type PackContent, packMessageSchema, packPacketSchema, packSessionSchema } from './document.ts';
 
