@@ -1,13 +1,13 @@
 import { type Caller, type Config, DocketError, type Doorkeeper, isRecord, matchesName } from '../base/index.ts';
 import { AUDIT_READ, type Ledger } from '../ledger/index.ts';
 
-/** The names of the projects that config registers for a profile. */
+/** Returns the names of the projects that the config registers for a profile. */
 export const projectsOf = ({ server }: Config, profile: string): string[] =>
   Object.entries(server.projects).flatMap(([name, { profiles }]) =>
     profiles.some((pattern) => matchesName(pattern, profile)) ? name : [],
   );
 
-/** Takes a registered project's name or its path. */
+/** Returns the path of a registered project, given its name or its path. Throws if the profile may not use it. */
 export function registeredProject(config: Config, profile: string, given: string): string {
   const names = projectsOf(config, profile);
   const path = names
@@ -22,7 +22,10 @@ export function registeredProject(config: Config, profile: string, given: string
   });
 }
 
-/** The rules for auditors, and for callers who came with a key and so are not on this machine. */
+/**
+ * Creates the check that runs before every operation. It records an auditor's reads, and limits what a caller with an
+ * API key may do, because such a caller is not on this machine.
+ */
 export const admission =
   (config: Config, ledger: Ledger): Doorkeeper['admit'] =>
   async (caller, { name, acts, unaudited }, input) => {
@@ -41,7 +44,10 @@ export const admission =
     return withRegistered(input, (project) => registeredProject(config, caller.profile, project));
   };
 
-/** An input names a project as its `project`, or in the `namespace` of itself or of its edits. */
+/**
+ * Replaces each project that an input names with its registered path. A project can appear in `project`, in
+ * `namespace`, and in the `namespace` of each edit.
+ */
 function withRegistered<Input>(input: Input, pathOf: (project: string) => string): Input {
   if (!isRecord(input)) return input;
   const { project, namespace, edits } = input;
@@ -53,7 +59,10 @@ function withRegistered<Input>(input: Input, pathOf: (project: string) => string
   };
 }
 
-/** Before the read, so that none goes unrecorded. A profile that does not exist has nothing to read, and is not made by it. */
+/**
+ * Records an auditor's read before it happens, so that no read goes unrecorded. A profile that does not exist is
+ * skipped, because the entry would create it.
+ */
 function recordRead(ledger: Ledger, caller: Caller, operation: string): Promise<void> {
   return ledger.write(caller, async (journal) => {
     if (journal.nextSeq > 1) journal.append({ type: AUDIT_READ, subject: operation });

@@ -19,8 +19,8 @@ export type KeyRow = Tables['api_keys'];
 
 export const newKeySchema = z.strictObject({
   role: roleSchema,
-  name: nameSchema.optional().describe('The actor on the ledger; by default the role and the start of the id'),
-  prefix: nameSchema.optional().describe('Makes it a service key, for every profile whose name starts so'),
+  name: nameSchema.optional().describe('The actor name that the ledger records. Defaults to the role and the start of the key id'),
+  prefix: nameSchema.optional().describe('Makes this a service key, which works for every profile whose name starts with the prefix'),
   expiresAt: timeSchema.optional(),
 });
 
@@ -51,6 +51,7 @@ export function describeKey(row: KeyRow, now: number): ApiKey {
   };
 }
 
+/** Creates an API key and stores its hash. A key with `forSignIn` works only once, for a sign-in link. */
 export async function createKey(
   journal: Journal,
   { role, name, prefix, expiresAt }: z.output<typeof newKeySchema>,
@@ -85,7 +86,10 @@ export async function createKey(
   return { ...describeKey(row, now), key };
 }
 
-/** A key's holder neither sees nor revokes the operator's keys that happen to be recorded under the same profile. */
+/**
+ * Selects the API keys that a caller may see and revoke. A caller with a key, other than an auditor, does not see the
+ * operator's service keys, even if they are stored under the same profile.
+ */
 export function keysOf({ db, profile }: Pick<Journal, 'db' | 'profile'>, { key }: Caller) {
   const all = db.selectFrom('api_keys').selectAll().where('profile', '=', profile);
   return key && key.role !== 'auditor' ? all.where('prefix', 'is', null) : all;
@@ -104,7 +108,10 @@ export async function revokeKey(journal: Journal, prefix: string): Promise<ApiKe
   return describeKey({ ...row, revoked_at: now }, now);
 }
 
-/** `named` is the profile that the request names, which a key with a prefix needs. */
+/**
+ * Builds the caller for a request that was authenticated with an API key. `named` is the profile that the request asks
+ * for, which is required for a service key.
+ */
 export function callerOf(
   { id, name, role, profile: own, prefix }: KeyRow,
   named: string | undefined,

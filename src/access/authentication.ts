@@ -9,7 +9,7 @@ export const SIGN_IN_LIFETIME = 12 * HOUR;
 
 const CACHED_ROWS = 100_000;
 
-/** A profile's keys and sign-outs, which were found to match these digests. */
+/** A profile's API keys and sign-outs, cached together with the table digests that they were verified against. */
 interface Credentials {
   digests: string;
   keys: Map<string, KeyRow>;
@@ -26,7 +26,10 @@ const isSame = (a: string, b: string): boolean =>
 
 const idIn = (key: string): string => /^docket_([0-9a-f]{24})_/.exec(key)?.[1] ?? '';
 
-/** On a distributed store, a search by the id alone asks every shard. So the profile that last had the key is asked first. */
+/**
+ * Finds an API key by its id. On a distributed store, a query by id alone goes to every shard, so the profile in which
+ * the key was last found is tried first.
+ */
 async function findKey(db: View['db'], id: string, profile: string | undefined): Promise<KeyRow | undefined> {
   if (id === '') return undefined;
   const byId = () => db.selectFrom('api_keys').selectAll().where('id', '=', id);
@@ -35,17 +38,20 @@ async function findKey(db: View['db'], id: string, profile: string | undefined):
     if (row) return row;
   }
   const [row, other] = await runCached(db, 'api key', [id], byId);
-  // A distributed store has no constraint that keeps an id to one profile.
+  // A distributed store cannot enforce that a key id is unique across profiles.
   if (other)
     throw new DocketError('storage_error', `Several profiles have a key with the id ${id}`, { hint: DAMAGE_HINT });
   return row;
 }
 
-/** Finds the key behind a request. The store is asked every time, so that a revocation holds at once on every replica. */
+/**
+ * Authenticates requests by API key or by sign-in ticket. Every request queries the store, so that a revocation takes
+ * effect at once on every replica.
+ */
 export class Authenticator {
   readonly #ledger: Ledger;
   readonly #verified = new Lru<Credentials>(CACHED_ROWS);
-  /** Knowing a key's profile lets one round trip read both the key and that profile's head. */
+  /** Caches each key's profile, so that one round trip can read both the key and the profile's table digests. */
   readonly #profileOfKey = new Lru<string>(CACHED_ROWS);
 
   constructor(ledger: Ledger) {
@@ -65,7 +71,10 @@ export class Authenticator {
     return row;
   }
 
-  /** Gives a ticket for a cookie. It names the key without holding it, and any replica can check it. */
+  /**
+   * Exchanges an API key for a signed ticket to store in a cookie. The ticket holds the key's id but not the key, and
+   * any replica can verify it.
+   */
   async signIn(key: string, request: Request): Promise<{ row: KeyRow; ticket: string }> {
     const { row } = await this.#activeKey(idIn(key), ({ hash }) => isSame(hash, sha256(key)));
     if (row.for_sign_in) {
@@ -79,7 +88,7 @@ export class Authenticator {
     return { row, ticket: this.#sealed(`${row.id}.${until}.${newId()}`) };
   }
 
-  /** Ends a ticket on every replica. One that is no longer valid needs no ending. */
+  /** Invalidates a ticket on every replica. A ticket that is already invalid is ignored. */
   async signOut(ticket: string, request: Request): Promise<void> {
     const row = await this.byTicket(ticket).catch((error) => {
       if (error.code !== 'unauthorized') throw error;
@@ -121,7 +130,10 @@ export class Authenticator {
     return { row, signOuts };
   }
 
-  /** A profile's keys are read and checked again only if their digests have moved, or if this row is not the one checked. */
+  /**
+   * Returns the verified credentials of a key's profile. They are read and verified again only if the table digests
+   * have changed, or if the stored row differs from the cached one.
+   */
   async #credentialsWith(row: KeyRow, digests: string | undefined): Promise<Credentials> {
     const ledger = this.#ledger;
     const { profile } = row;
@@ -142,5 +154,8 @@ export class Authenticator {
   }
 }
 
-/** A key's own entries go on the ledger of the profile that records it, which a service key need not serve. */
+/**
+ * Builds the caller that records a key's sign-ins and sign-outs. These entries go to the profile that stores the key,
+ * even if a service key's prefix does not cover that profile.
+ */
 const ownCaller = (row: KeyRow, request: Request): Caller => callerOf({ ...row, prefix: null }, undefined, request);

@@ -26,7 +26,7 @@ const operation = operationsOver<Services>();
 
 const create = operation({
   name: 'keys.create',
-  summary: 'Makes an API key. The key itself is shown only this once.',
+  summary: 'Creates an API key. The key itself is returned only this once.',
   role: 'owner',
   input: newKeySchema,
   output: keySchema.extend({ key: z.string() }),
@@ -61,7 +61,7 @@ export type ProfileSummary = z.infer<typeof profileSchema>;
 
 const profiles = operation({
   name: 'profiles.list',
-  summary: 'Lists the profiles that the caller can reach, by name.',
+  summary: 'Lists the profiles that the caller can access, sorted by name.',
   role: 'system',
   readOnly: true,
   input: z.strictObject({
@@ -72,7 +72,7 @@ const profiles = operation({
   output: pageSchema(profileSchema),
   async handle({ ledger }, { key, profile }, { startingWith, limit, cursor }) {
     const rows = await ledger.store.read((db) => {
-      // A profile whose head was removed is listed too, or verifying every profile would pass it over.
+      // A profile whose ledger head was deleted is listed too. Otherwise, verifying all profiles would skip it.
       const headless = db
         .selectFrom('profile_keys')
         .leftJoin('ledger_heads', 'ledger_heads.profile', 'profile_keys.profile')
@@ -97,7 +97,7 @@ const profiles = operation({
 
 const whoami = operation({
   name: 'caller.describe',
-  summary: 'Says who the caller is, and what the server lets it use.',
+  summary: 'Describes the caller, and what the server allows it to do.',
   role: 'agent',
   readOnly: true,
   unaudited: true,
@@ -106,10 +106,10 @@ const whoami = operation({
     profile: z.string(),
     role: roleSchema,
     actor: z.string(),
-    prefix: z.string().nullable().describe('Set if its key serves several profiles'),
+    prefix: z.string().nullable().describe('The profile prefix of a service key. Null for other callers'),
     projects: z.array(z.string()),
-    tools: z.boolean().describe('Whether it may write files and run commands'),
-    erase: z.boolean().describe('Whether it may erase'),
+    tools: z.boolean().describe('Whether the caller may write files and run commands'),
+    erase: z.boolean().describe('Whether the caller may erase data'),
   }),
   handle: async ({ config }, { profile, role, actor, key }) => ({
     profile,
@@ -123,13 +123,16 @@ const whoami = operation({
 });
 
 export interface KeysApi {
-  /** Only the hash is stored, so keep `key` now. */
+  /** Creates an API key. Only its hash is stored, so `key` cannot be retrieved later. */
   create(input: z.input<typeof newKeySchema>): Promise<ApiKey & { key: string }>;
+  /** Lists the profile's API keys, newest first. */
   list(page?: z.input<typeof list.input>): Promise<Page<ApiKey>>;
+  /** Revokes an API key, at once and on every replica. */
   revoke(id: string): Promise<ApiKey>;
 }
 
 export interface ProfilesApi {
+  /** Lists the profiles that the caller can access, sorted by name. */
   list(filter?: z.input<typeof profiles.input>): Promise<Page<ProfileSummary>>;
 }
 

@@ -8,12 +8,12 @@ export interface QuestionScore {
   question: string;
   packetId: string;
   tokens: number;
-  /** The mean of the shares in `expected`. */
+  /** The mean of the `share` values in `expected`. */
   recall: number;
   expected: (Pick<Expected, 'kind' | 'name'> & {
-    /** How much of it the packet shows, from 0 to 1. */
+    /** The share of this evidence that the packet contains, from 0 to 1. */
     share: number;
-    /** The receipt's reason for leaving some of it out, if the receipt lists it. */
+    /** The reason why some of this evidence was left out, if the receipt lists one. */
     reason: string | null;
   })[];
 }
@@ -21,9 +21,9 @@ export interface QuestionScore {
 export interface EvalReport {
   /** The mean of the questions' recall. */
   recall: number;
-  /** The number of questions whose packet shows everything that they expect. */
+  /** The number of questions whose packet contains all the expected evidence. */
   complete: number;
-  /** The mean size of a packet. */
+  /** The mean size of a packet, in tokens. */
   tokens: number;
   minRecall: number | null;
   /** False if `recall` is below `minRecall`. */
@@ -31,11 +31,12 @@ export interface EvalReport {
   questions: QuestionScore[];
 }
 
-/** A mean that equals the threshold on paper can fall short of it in floating point. */
+/** The tolerance for comparing recall with `minRecall`. Floating-point rounding can put an equal mean just below it. */
 const ROUNDING_ERROR = 1e-9;
 
 /**
- * Builds a packet for each question, and scores how much of the expected evidence it shows. The packets go on the ledger.
+ * Builds a packet for each question, and scores how much of the expected evidence the packet contains. The packets are
+ * recorded on the ledger.
  *
  * @example
  * const report = await evaluate(ana, await readEvalSuite('questions.yaml'));

@@ -6,6 +6,7 @@ import type { Message, SessionsApi } from '../sessions/index.ts';
 import type { Evidence } from './score.ts';
 import type { Expectations } from './suite.ts';
 
+/** The parts of a client that are needed to look up expected evidence. */
 export interface Stores {
   memory: Pick<MemoryApi, 'item' | 'items'>;
   sessions: Pick<SessionsApi, 'messages'>;
@@ -13,12 +14,15 @@ export interface Stores {
 
 export interface Expected {
   kind: 'file' | 'item' | 'message' | 'text';
-  /** The expectation as the question spells it. */
+  /** The expectation as it is written in the question. */
   name: string;
   evidence: Evidence;
 }
 
-/** Looks up what questions expect. A name that stands for nothing is an error, so that a typo is not scored as a miss. */
+/**
+ * Creates a function that looks up the evidence that a question expects. A name that matches nothing is an error, so
+ * that a typo is not scored as a miss.
+ */
 export function evidenceFinder({ memory, sessions }: Stores) {
   const liveItems = once(() => allPages((cursor) => memory.items({ cursor, limit: 1000 })));
   const messagesBySession = new Map<string, Message[]>();

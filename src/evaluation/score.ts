@@ -1,13 +1,13 @@
 import { sum } from '../base/index.ts';
 import { type Packet, type PacketItem, shownPathOf } from '../context/index.ts';
 
-/** Something that a packet should show. */
+/** A piece of evidence that a packet is expected to contain. */
 export type Evidence =
   /** Any part of a file. */
   | { path: string }
-  /** Lines of a file, each with its text, since an item may leave out lines within its range. */
+  /** Specific lines of a file. Each line comes with its text, because an item may omit lines inside its range. */
   | { path: string; lines: readonly { number: number; text: string }[] }
-  /** A text. With `id`, only the memory item or message of that id counts. */
+  /** A text. If `id` is set, the text counts only in the memory item or message with that id. */
   | { text: string; id?: string };
 
 /** The fields of a packet that scoring reads. */
@@ -16,12 +16,15 @@ interface Shown {
   parts: readonly Pick<Packet['parts'][number], 'body'>[];
 }
 
-/** A shorter sentence could stand anywhere, so it counts only in a text that has no longer one. */
+/**
+ * A sentence with fewer characters than this could match by chance, so it is ignored when scoring a text that also has
+ * longer sentences.
+ */
 const SHORTEST_TELLING = 25;
 
 /**
- * Gives the share of each piece of evidence that a packet shows, from 0 to 1. Only the packet's items count, so a
- * question cannot answer itself.
+ * Returns the share of each piece of evidence that a packet contains, from 0 to 1. Only the packet's items are
+ * searched, so the question's own text never counts as evidence.
  *
  * @example
  * const [file, sentence] = scorePacket(packet, [{ path: 'src/cart.ts' }, { text: 'Refunds take 14 days.' }]);
@@ -47,7 +50,7 @@ export function scorePacket({ items, parts }: Shown, evidence: readonly Evidence
 
 const flatten = (text: string): string => text.normalize('NFC').trim().split(/\s+/).join(' ');
 
-/** Counts the characters of the sentences and lines that are shown whole. */
+/** Returns the share of a text, by characters, whose sentences and lines appear complete in `shown`. */
 function shareOfText(shown: string, text: string): number {
   const telling = text
     .split(/(?<=[.!?])\s|\n/)

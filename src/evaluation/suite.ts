@@ -22,7 +22,7 @@ export const suiteSchema = z.strictObject({
     .min(1, 'must not be empty'),
 });
 
-/** Questions, each with what its packet should show. docs/evaluation.md describes each field. */
+/** A list of questions, each with the evidence that its packet should contain. See docs/evaluation.md. */
 export type EvalSuite = z.input<typeof suiteSchema>;
 
 /** Reads questions from a YAML or JSON file. A task's `project` and `tokenizer` are relative to that file. */

@@ -24,7 +24,7 @@ async function* linesOf(services: WorkflowServices, caller: Caller): AsyncGenera
 
 const exportProfile = operation({
   name: 'lineage.export',
-  summary: 'Gives everything held about the profile as JSON Lines, each with a part and a record.',
+  summary: 'Exports everything stored about the profile as JSON Lines. Each line has a part name and a record.',
   role: 'owner',
   readOnly: true,
   input: z.strictObject({}),
@@ -34,7 +34,7 @@ const exportProfile = operation({
       throw new DocketError('forbidden', 'An export holds localOnly content, so a remote caller cannot have it');
     await services.ledger.write(caller, async (journal) => {
       if (journal.nextSeq === 1) throw new DocketError('not_found', `There is no profile "${caller.profile}"`);
-      // An auditor's read is on the ledger already.
+      // An auditor's read has already been recorded on the ledger.
       if (caller.role !== 'auditor') journal.append({ type: 'profile.exported', subject: caller.profile });
     });
     return linesOf(services, caller);
@@ -48,7 +48,7 @@ export type ExportPlan = z.infer<typeof planSchema>;
 
 const plan = operation({
   name: 'lineage.exportPlan',
-  summary: 'Counts the records that an export would hold. It reads them all, and gives none.',
+  summary: 'Counts the records that an export would contain, without returning them.',
   role: 'owner',
   readOnly: true,
   input: z.strictObject({}),
@@ -66,10 +66,11 @@ const plan = operation({
 });
 
 export interface ExportApi {
-  /** Says what an export would hold. It takes about as long as the export. */
+  /** Counts the records that an export would contain. It reads them all, so it takes about as long as the export. */
   exportPlan(): Promise<ExportPlan>;
   /**
-   * Gives everything held about the profile, as lines of JSON with their line breaks. The last has the part `end`.
+   * Exports everything stored about the profile, as lines of JSON that include their line breaks. The last line has the
+   * part `end`.
    *
    * @example
    * await pipeline(await ana.lineage.export(), createWriteStream('ana.jsonl'));

@@ -1,4 +1,4 @@
-/** The parts of an export in their order, each with the line that describes it in the folder's README. */
+/** The parts of an export, in order. Each has the description that the export's README shows for it. */
 export const PARTS = {
   sessions: 'Conversations, with their titles.',
   messages: 'Every message, by conversation. An erased one reads "[erased]".',
@@ -22,7 +22,7 @@ export const PARTS = {
 
 export type PartName = keyof typeof PARTS;
 
-/** A line of an export. The last one has the part `end`, so that a stream which broke off can be told from a whole one. */
+/** One line of an export. The last line has the part `end`, so that a truncated stream can be detected. */
 export type ExportLine =
   | { part: PartName; record: object }
   | { part: 'end'; record: { profile: string; exportedAt: string; counts: Record<PartName, number> } };

@@ -1,4 +1,4 @@
-// Every page is read in a transaction of its own, so that an export neither grows with the profile nor holds the store.
+// Each page is read in its own transaction, so that an export uses constant memory and does not block the store.
 import { keysApi } from '../access/index.ts';
 import { type Caller, DocketError, type Page, type Run, runner } from '../base/index.ts';
 import { contextApi, readManifest } from '../context/index.ts';
@@ -13,7 +13,7 @@ import type { PartName } from './parts.ts';
 
 type Records = AsyncIterable<object>;
 
-/** A text can have 1 MiB, so pages are small. */
+/** The number of records in a page. It is small because one text can be 1 MiB. */
 const PAGE = 50;
 
 async function* each<Item>(read: (page: { limit: number; cursor: string | null }) => Promise<Page<Item>>) {
@@ -25,7 +25,7 @@ async function* each<Item>(read: (page: { limit: number; cursor: string | null }
   } while (cursor);
 }
 
-/** What was erased, earlier or while the export runs, is left out. */
+/** Ignores the error for a record that was erased, before or during the export, and rethrows any other error. */
 const unlessErased = (error: unknown): undefined => {
   if (error instanceof DocketError && error.code === 'erased') return undefined;
   throw error;
@@ -38,7 +38,10 @@ async function* inFull(summaries: AsyncIterable<{ id: string }>, read: (id: stri
   }
 }
 
-/** A packet that continues another lists only its own parts, or a long conversation would be written once for each turn. */
+/**
+ * Reads a packet in its stored form, which omits the parts that it shares with its parent. Otherwise a long
+ * conversation would be exported once for each turn.
+ */
 async function packetAsStored(view: View, id: string): Promise<object> {
   const { version: _, parts, task, ...packet } = await readManifest(view, id);
   const textOf = await view.payloads.get([task.summary, ...parts.map(({ body }) => body)]);
@@ -49,9 +52,9 @@ async function packetAsStored(view: View, id: string): Promise<object> {
   };
 }
 
-/** Gives the reader of each part of an export. */
+/** Returns a function for each part of an export, which reads that part's records. */
 export function recordsOf(services: WorkflowServices, caller: Caller): Record<PartName, () => Records> {
-  // The export as a whole has been admitted and recorded, so its many reads are not.
+  // The export as a whole has been authorised and recorded, so its individual reads skip both steps.
   const run: Run<WorkflowServices> = runner(services, () => caller, {
     admit: async (_, __, input) => input,
     witness: async () => {},

@@ -7,7 +7,7 @@ import { type ExportLine, PARTS, type PartName } from './parts.ts';
 
 type Summary = Extract<ExportLine, { part: 'end' }>['record'];
 
-/** Writes an export into an empty folder. README.md comes last, so a folder without it is incomplete. */
+/** Writes an export into an empty folder. README.md is written last, so a folder without it is incomplete. */
 export async function writeExport(
   start: () => Promise<AsyncIterable<string>>,
   given: string,
@@ -33,7 +33,7 @@ export async function writeExport(
         append('README.md', readmeOf(record));
         return { folder, ...record };
       }
-      // `docket verify` hashes the ledger's lines as they are written.
+      // Ledger lines are written as canonical JSON, because `docket verify` hashes their exact text.
       append(`${part}.jsonl`, `${part === 'ledger' ? canonicalJson(record) : JSON.stringify(record)}\n`);
       if (part === 'messages') append('conversations.txt', describeMessage(record as Message));
       if (part === 'blocks') append('memory.txt', describeBlock(record as MemoryBlock));

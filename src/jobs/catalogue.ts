@@ -35,27 +35,30 @@ import { jobStates } from './run-job.ts';
 
 export type JobServices = WorkflowServices;
 
-/** Ids and figures only, since it goes on the ledger. */
+/** The result of running a job. It is stored on the ledger, so it may hold ids and counts but no user text. */
 export interface Outcome {
   status: 'ran' | 'failed' | 'skipped';
   summary: string;
   items?: string[];
   commits?: string[];
   problems?: string[];
-  /** The job found nothing to do. A run that nobody asked for then leaves no receipt. */
+  /** True if the job found nothing to do. A scheduled run then stores no receipt. */
   isIdle?: boolean;
 }
 
 export interface Job {
   name: string;
   description: string;
-  /** In milliseconds. */
+  /** The time between two runs, in milliseconds. */
   every: number;
-  /** The job falls due for all profiles at once, at the start of each period in UTC. */
+  /** True if the job is due for all profiles at once, at the start of each period in UTC. */
   isAligned?: true;
-  /** What it does cannot be undone. */
+  /** True if the job erases data, which cannot be undone. */
   erases?: true;
-  /** The time from which it has work if the profile stays as it is, or Infinity for never. It falls due no earlier. */
+  /**
+   * Returns the earliest time at which the job has work if the profile does not change, or Infinity if it never will.
+   * The job is not due before that time.
+   */
   workAt(services: JobServices, profile: string): Promise<number>;
   run(services: JobServices, caller: Caller, dryRun: boolean): Promise<Outcome>;
 }
@@ -69,7 +72,10 @@ const inMemory =
   async ({ ledger, config }, profile) =>
     config.features.memory ? ledger.read(profile, (view) => next(view, config)) : NEVER;
 
-/** For a job that has work once the ledger has an entry that its last run did not see. Receipts of jobs do not count. */
+/**
+ * Creates a `workAt` for a job that has work whenever the ledger has an entry that the job's last run did not see. Job
+ * receipts do not count as such entries.
+ */
 const afterAChange =
   (name: string): Job['workAt'] =>
   ({ ledger }, profile) =>
@@ -83,11 +89,14 @@ const afterAChange =
         .limit(1)
         .executeTakeFirst();
       const last = await jobStates(view).where('name', '=', name).executeTakeFirst();
-      // An entry from while the job ran has a lower number than its receipt, and a later time than its start.
+      // An entry written while the job ran has a lower number than the job's receipt, so its time is checked too.
       return nowIf(latest !== undefined && (latest.seq > (last?.last_seq ?? 0) || latest.at > (last?.last_at ?? 0)));
     });
 
-/** `improve` runs outside any transaction, since it may wait for a model, and gives what went wrong. */
+/**
+ * Creates a job that plans edits to memory and commits them. `improve` may change the plan first, and returns the
+ * problems that it met. It runs outside any transaction, because it may wait for a model.
+ */
 function upkeep<Plan extends UpkeepPlan>(
   message: string,
   plan: (view: View, config: Config) => Promise<Plan>,
@@ -107,7 +116,10 @@ function upkeep<Plan extends UpkeepPlan>(
   };
 }
 
-/** Only a role that config names is used: a job must not call the default model by surprise. */
+/**
+ * Replaces each day's summary with one written by a model, if the config has a `summarizer` role. There is no fallback
+ * to the default model, because a job must not call a model unexpectedly.
+ */
 async function summariseByModel(services: JobServices, caller: Caller, { days }: SummaryPlan): Promise<string[]> {
   const problems: string[] = [];
   for (const { edit, episodes } of services.config.roles.summarizer ? days : []) {
@@ -159,7 +171,10 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
   };
 };
 
-/** Retention runs for all profiles at once, because clearing the files costs as much after one erasure as after many. */
+/**
+ * Retention runs for all profiles at once, because scrubbing the database files costs as much after one erasure as
+ * after many.
+ */
 const RETENTION: Job = {
   name: 'retention',
   description: 'Erases what is past its retention period',
@@ -187,9 +202,9 @@ const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) =>
 
 export const LEARN: Job = {
   name: 'learn',
-  description: 'Learns facts from the sessions that have closed or fallen idle',
+  description: 'Learns facts from the sessions that are closed or idle',
   every: MINUTE,
-  // A session that falls idle later is found by the BackgroundLearner.
+  // The BackgroundLearner picks up sessions that become idle later.
   workAt: async ({ ledger, config }, profile) =>
     nowIf((await profilesWithDueSessions(ledger, config, profile)).length > 0),
   async run(services, caller, dryRun) {
@@ -205,7 +220,7 @@ export const LEARN: Job = {
 
 const SYNC_DOCUMENTS: Job = {
   name: 'documents',
-  description: 'Brings documents in step with the folders that they were added from',
+  description: 'Syncs documents with the folders that they were added from',
   every: 15 * MINUTE,
   workAt: async ({ ledger }, profile) => nowIf((await ledger.read(profile, folderRows)).length > 0),
   async run(services, caller, dryRun) {
@@ -214,7 +229,7 @@ const SYNC_DOCUMENTS: Job = {
       return { status: 'ran', summary: `${plural(folders.length, 'folder')} to sync` };
     }
     const { added, updated, removed, failed } = await syncFolders(services, caller, {});
-    // A receipt stays on the ledger, so it has the fixed word for each failure and no file's name.
+    // A receipt stays on the ledger forever, so it lists each failure's reason code and no file names.
     const problems = [...groupBy(failed, ({ reason }) => reason)].map(
       ([reason, { length }]) => `${plural(length, 'file')} not read (${reason}). \`docket document sync\` names them.`,
     );
@@ -226,7 +241,7 @@ const SYNC_DOCUMENTS: Job = {
 
 export const learnsByItself = ({ memory, features }: Config): boolean => memory.autoLearn && features.memory;
 
-/** Those that config gives nothing to do are left out. */
+/** Returns the jobs that the config enables. */
 export function jobsIn(config: Config): Job[] {
   const { retention: periods, webhook } = config;
   const every = Math.round((webhook?.checkpointHours ?? 0) * 3600) * SECOND;

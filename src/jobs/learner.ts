@@ -3,7 +3,7 @@ import { profilesWithDueSessions } from '../workflows/index.ts';
 import { type JobServices, LEARN } from './catalogue.ts';
 import { runJobIfDue } from './run-job.ts';
 
-/** Runs the job `learn` inside any process that has the store open, so that `memory.autoLearn` needs no scheduler. */
+/** Runs the `learn` job inside any process that has the store open, so that `memory.autoLearn` needs no scheduler. */
 export class BackgroundLearner {
   readonly #services: () => JobServices;
   readonly #timer = setInterval(() => this.nudge(), MINUTE).unref();
@@ -14,15 +14,15 @@ export class BackgroundLearner {
     this.#services = services;
   }
 
-  /** Starts on the sessions that are due, of one profile or of all, and does not wait for that. */
+  /** Starts learning from the due sessions of one profile, or of all profiles, without waiting for the result. */
   nudge(profile?: string): void {
     if (this.#queued.has(profile)) return;
     this.#queued.add(profile);
-    // A failure of the store leaves the sessions due, and the next round tries them again.
+    // If the store fails, the sessions stay due, and the next round tries them again.
     this.#work = this.#work.then(() => this.#learn(profile)).catch(() => {});
   }
 
-  /** Waits for the work in hand, so that a session that was just closed is learned before the process ends. */
+  /** Waits for queued work, so that a session that was just closed is learned from before the process exits. */
   close(): Promise<void> {
     clearInterval(this.#timer);
     return this.#work;

@@ -28,7 +28,7 @@ const operation = operationsOver<JobServices>();
 const jobStatusSchema = z.object({
   name: z.string(),
   description: z.string(),
-  erases: z.boolean().describe('What it does cannot be undone'),
+  erases: z.boolean().describe('Whether the job erases data, which cannot be undone'),
   everySeconds: z.int(),
   dueAt: z.string(),
   running: z.boolean(),
@@ -66,7 +66,7 @@ async function receiptsAt(view: View, seqs: number[]): Promise<JobReceipt[]> {
 
 const list = operation({
   name: 'jobs.list',
-  summary: 'Lists the jobs, each with its last receipt and when it is due.',
+  summary: 'Lists the jobs, each with its last receipt and the time at which it is next due.',
   role: 'system',
   readOnly: true,
   input: z.strictObject(damageShape),
@@ -98,7 +98,7 @@ const list = operation({
 
 const runOne = operation({
   name: 'jobs.run',
-  summary: 'Runs a job now. A failure is a receipt, not an error.',
+  summary: 'Runs a job now. If the job fails, its receipt reports the failure and no error is raised.',
   role: 'system',
   input: z.strictObject({ name: nameSchema, dryRun: z.boolean().default(false) }),
   output: jobReceiptSchema,
@@ -107,7 +107,7 @@ const runOne = operation({
 
 const runDue = operation({
   name: 'jobs.runDue',
-  summary: 'Runs the jobs that are due and have work, and sends the webhook what waits for it.',
+  summary: 'Runs the jobs that are due and have work, and delivers pending webhook events.',
   role: 'system',
   input: z.strictObject({}),
   output: z.array(jobReceiptSchema),
@@ -116,7 +116,7 @@ const runDue = operation({
     await withOneScrub(services, async (deferring) => {
       for (const job of jobsIn(services.config)) receipts.push(await runJobIfDue(deferring, caller, job));
     });
-    // Tampering leaves no entry, so a profile that has not changed is audited too. Only a fault gets a receipt.
+    // Tampering adds no ledger entry, so an unchanged profile is audited too. Only a failed audit stores a receipt.
     receipts.push(await runAfterPeriod(services, caller, AUDIT, ({ status }) => status === 'ran'));
     await services.outbox.flush();
     return receipts.filter((receipt) => receipt !== undefined);
@@ -144,10 +144,15 @@ const receipts = operation({
 });
 
 export interface JobsApi {
+  /** Lists the jobs, each with its last receipt and the time at which it is next due. */
   list(): Promise<JobStatus[]>;
-  /** A job that fails gives a receipt that says so. A dry run changes nothing and stores no receipt. */
+  /**
+   * Runs a job now. If the job fails, the receipt reports the failure. A dry run changes nothing and stores no receipt.
+   */
   run(name: string, options?: { dryRun?: boolean }): Promise<JobReceipt>;
+  /** Runs the jobs that are due and have work, and delivers pending webhook events. */
   runDue(): Promise<JobReceipt[]>;
+  /** Lists the receipts of past job runs, newest first. */
   receipts(query?: z.input<typeof receipts.input>): Promise<Page<JobReceipt>>;
 }
 

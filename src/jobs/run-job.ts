@@ -8,7 +8,7 @@ export const jobReceiptSchema = z.object({
   status: z.enum(['ran', 'failed', 'skipped']),
   dryRun: z.boolean(),
   summary: z.string(),
-  items: z.array(z.string()).describe('The first of the items that the summary is about'),
+  items: z.array(z.string()).describe('The ids of the items that the summary refers to, up to 100'),
   commits: z.array(z.string()),
   problems: z.array(z.string()),
   startedAt: z.string(),
@@ -16,7 +16,10 @@ export const jobReceiptSchema = z.object({
 });
 export type JobReceipt = z.infer<typeof jobReceiptSchema>;
 
-/** After this, a holder counts as dead. One that is only slow does no harm: its edits expect their versions. */
+/**
+ * How long a process may hold a job before it is presumed dead. A process that is merely slow does no harm, because its
+ * edits fail if the versions that they expect have changed.
+ */
 const LEASE = 30 * MINUTE;
 const MOST_LISTED = 100;
 
@@ -29,7 +32,7 @@ export const nextRunAfter = ({ every, isAligned }: Job, lastAt: number): number 
 const isDue = (job: Job, lastAt: number | null | undefined, now: number): boolean =>
   nextRunAfter(job, lastAt ?? -job.every) <= now;
 
-/** Runs a job as the system, whoever asked. A dry run takes no lease and stores nothing. */
+/** Runs a job with the `system` role, regardless of the caller's role. A dry run takes no lease and stores nothing. */
 export async function runJob(
   services: JobServices,
   asker: Caller,
@@ -42,23 +45,26 @@ export async function runJob(
   return run.record({ status: 'skipped', summary: 'another process is running it' });
 }
 
-/** Gives the time at which a job falls due: its period has passed, and it has work. That may be never. */
+/** Returns the time at which a job's period has passed and it has work, or Infinity if that never happens. */
 export async function dueAt(services: JobServices, profile: string, job: Job): Promise<number> {
   const state = await services.ledger.read(profile, (view) =>
     jobStates(view).where('name', '=', job.name).executeTakeFirst(),
   );
-  // A job that cannot even be planned runs, so that its receipt says what is wrong.
+  // If planning the job fails, the job is run anyway, so that its receipt reports the problem.
   const workAt = await job.workAt(services, profile).catch(() => 0);
   return Math.max(nextRunAfter(job, state?.last_at ?? -job.every), workAt);
 }
 
-/** Gives undefined if the job is not due, if another process has it, or if it found nothing to do. */
+/**
+ * Runs a job if it is due. Returns undefined if it is not due, if another process is running it, or if it found nothing
+ * to do.
+ */
 export async function runJobIfDue(services: JobServices, asker: Caller, job: Job): Promise<JobReceipt | undefined> {
   const hasWork = (await dueAt(services, asker.profile, job)) <= services.ledger.clock();
   return hasWork ? runAfterPeriod(services, asker, job) : undefined;
 }
 
-/** Runs a job whose period has passed, and gives a receipt unless its outcome is idle. */
+/** Runs a job if its period has passed. Returns a receipt, unless the job did not run or its outcome is idle. */
 export async function runAfterPeriod(
   services: JobServices,
   asker: Caller,
@@ -73,6 +79,7 @@ export async function runAfterPeriod(
   return undefined;
 }
 
+/** One run of a job: takes the lease, does the work and stores the receipt. */
 class Run {
   readonly #id = newId();
   readonly #services: JobServices;
@@ -89,7 +96,10 @@ class Run {
     this.#startedAt = services.ledger.clock();
   }
 
-  /** Being due is checked under the same lock, or two processes could run it one after the other. */
+  /**
+   * Tries to take the job's lease. Whether the job is due is checked under the same lock, because two processes could
+   * otherwise run it back to back.
+   */
   takeLease(onlyIfDue: boolean): Promise<boolean> {
     const { name } = this.#job;
     return this.#services.ledger.write(this.#caller, async (journal) => {

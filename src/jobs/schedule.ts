@@ -1,16 +1,19 @@
-// The table `job_schedule` says when each profile next has work. With it, a round of the scheduler reads only the profiles
-// that changed or whose time has come.
+// The table `job_schedule` records when each profile next has work. It lets a round of the scheduler read only the
+// profiles that have changed or are due.
 import { type Config, canonicalJson, MINUTE, sha256 } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 
-/** Planning a profile's jobs reads its memory, so a busy profile is planned only this often. */
+/**
+ * The minimum time between two plans for one profile. Planning reads the profile's memory, which is too costly to do
+ * after every write.
+ */
 export const REPLAN_AFTER = 15 * MINUTE;
 
-/** A fingerprint of the settings that decide when a job has work. When it changes, every profile is planned again. */
+/** Returns a hash of the settings that decide when a job has work. When it changes, every profile is planned again. */
 const settingsOf = ({ features, memory, retention, timeZone, webhook }: Config): string =>
   sha256(canonicalJson({ features, memory, retention, timeZone, checkpoints: webhook?.checkpointHours })).slice(0, 16);
 
-/** Gives the profiles whose time has come, and those written to from `since` on whose plan is out of date. */
+/** Returns the profiles that are due, and those that were written to at or after `since` and have an outdated plan. */
 export function profilesToVisit({ store, clock }: Ledger, config: Config, since: number): Promise<string[]> {
   const now = Math.floor(clock());
   return store.read(async (db) => {
@@ -39,7 +42,10 @@ export async function ledgerSizeOf({ store }: Ledger, profile: string): Promise<
   return head?.size ?? 0;
 }
 
-/** `size` must have been read before the plan was made, so that a write during the planning counts as a change. */
+/**
+ * Stores when a profile next has work. `size` is the ledger's size, and must be read before planning so that a write
+ * during planning counts as a change.
+ */
 export async function savePlan(
   { store, clock }: Ledger,
   config: Config,

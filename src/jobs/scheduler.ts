@@ -6,17 +6,20 @@ import { dueAt, type JobReceipt, runAfterPeriod, runJob } from './run-job.ts';
 import { ledgerSizeOf, profileAfter, profilesToVisit, REPLAN_AFTER, savePlan } from './schedule.ts';
 
 export interface ScheduleOptions {
-  /** Stops it, once the job in hand is done. */
+  /** Stops the scheduler after the current job has finished. */
   signal: AbortSignal;
   onReceipt?: (receipt: JobReceipt, profile: string) => void;
-  /** Called when not even a receipt could be stored. The next round tries again. */
+  /** Called for an error that could not be stored in a receipt. The next round tries again. */
   onError?: (error: DocketError) => void;
 }
 
-/** Replicas' clocks differ, and a write commits some time after its entries were dated. */
+/**
+ * A margin for finding changed profiles. Replicas' clocks differ, and a write commits some time after its entries were
+ * timestamped.
+ */
 const CLOCK_SLACK = 15 * MINUTE;
 
-/** Runs every profile's jobs as they fall due. Any number of processes can do this on one store. */
+/** Runs every profile's jobs as they become due. Any number of processes can do this on one store. */
 export async function scheduleJobs(services: JobServices, options: ScheduleOptions): Promise<void> {
   const scheduler = new Scheduler(services, options);
   while (!options.signal.aborted) {
@@ -30,7 +33,10 @@ export class Scheduler {
   readonly #options: ScheduleOptions;
   #lastRoundAt = 0;
   #lastFullRoundAt = Number.NEGATIVE_INFINITY;
-  /** The pass of the audit over all profiles. `after` is undefined between two passes. */
+  /**
+   * The progress of the audit through all profiles. `after` is the last profile audited, or undefined between two
+   * passes.
+   */
   #sweep: { startedAt: number; after: string | undefined } = { startedAt: Number.NEGATIVE_INFINITY, after: undefined };
 
   constructor(services: JobServices, options: ScheduleOptions) {
@@ -49,10 +55,11 @@ export class Scheduler {
   async #visitProfiles(services: JobServices): Promise<void> {
     const { ledger, config } = services;
     const now = ledger.clock();
-    // One query a day compares every head with its plan, in case a writer's clock was further off than the slack.
+    // Once a day, every ledger head is compared with its plan, in case a writer's clock was off by more than
+    // CLOCK_SLACK.
     const isFull = now - this.#lastFullRoundAt >= DAY;
     const profiles = await profilesToVisit(ledger, config, isFull ? 0 : this.#lastRoundAt - REPLAN_AFTER - CLOCK_SLACK);
-    // Replicas start at different places, or each would only queue behind the other.
+    // Each replica starts at a random profile, so that replicas do not wait for each other's locks.
     const start = Math.floor(Math.random() * profiles.length);
     for (const profile of [...profiles.slice(start), ...profiles.slice(0, start)]) {
       if (this.#options.signal.aborted) return;
@@ -63,7 +70,7 @@ export class Scheduler {
     if (isFull) this.#lastFullRoundAt = now;
   }
 
-  /** Runs what is due in one profile, and notes when its next job will be. */
+  /** Runs the due jobs of one profile, and stores when its next job is due. */
   async #visit(services: JobServices, profile: string): Promise<void> {
     const { ledger, config } = services;
     const makePlan = async () => {
@@ -88,7 +95,10 @@ export class Scheduler {
     if (receipt) this.#options.onReceipt?.(receipt, profile);
   }
 
-  /** Tampering leaves no entry, so profiles that have not changed are audited too: one a round, and in silence if it is sound. */
+  /**
+   * Audits one more profile in each round. Tampering adds no ledger entry, so unchanged profiles need auditing too.
+   * Only a failed audit stores a receipt.
+   */
   async #auditOneMore(): Promise<void> {
     const { ledger } = this.#services;
     if (this.#sweep.after === undefined && ledger.clock() - this.#sweep.startedAt >= AUDIT.every)

@@ -1,11 +1,14 @@
-/** Finds the copies of a text that Docket itself made and that no reference leads to, since they were cut or respaced. */
+/**
+ * Finds the copies that Docket made of a text and that no reference points to, because they were shortened or their
+ * whitespace was changed.
+ */
 import { groupBy, parseJsonOrNothing } from '../base/index.ts';
 import { bothEnds, spokenText, tidySummary } from '../context/index.ts';
 import type { Attached, View } from '../ledger/index.ts';
 import { type MessageRow, readMessages } from '../sessions/index.ts';
 import { entriesOfType } from './entries.ts';
 
-/** A shorter text could stand in another by chance. */
+/** A text with fewer characters than this could appear inside another by chance, so it does not count as a quote. */
 const SHORTEST_QUOTE = 12;
 
 const flat = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
@@ -15,7 +18,7 @@ function stringsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** Gives each form in which a message becomes the task of a packet, in a chat, the gateway or a hook. */
+/** Returns every form that a message can take as the task of a packet, in a chat, the gateway or a hook. */
 export function tasksMadeOf(text: string): string[] {
   const spoken = spokenText({ role: 'user', content: text }).trim();
   return [text, bothEnds(text), spoken, bothEnds(spoken)].map(tidySummary).filter(Boolean);
@@ -60,7 +63,10 @@ export async function quotesOf(
   return found;
 }
 
-/** A resumed run repeats the prompt and the results of the run before it, so the whole chain goes together. */
+/**
+ * Adds every run that resumes, or was resumed by, one of the given runs. A resumed run repeats the earlier run's prompt
+ * and results, so the whole chain must be erased together.
+ */
 export async function withResumptions(view: View, runs: Iterable<string>): Promise<Set<string>> {
   const all = new Set(runs);
   if (all.size === 0) return all;

@@ -23,13 +23,13 @@ export const erasureSchema = z.object({
   dryRun: z.boolean(),
   sessions: z.int(),
   messages: z.int(),
-  items: z.array(z.string()).describe('With those that were made from what is erased'),
-  documents: z.array(z.string()).describe('Each with all its versions'),
+  items: z.array(z.string()).describe('The erased items, including those derived from erased data'),
+  documents: z.array(z.string()).describe('The erased documents, each with all its versions'),
   packets: z.int(),
-  runs: z.int().describe('With the decisions that were made outside any run'),
-  packs: z.array(z.string()).describe('Those that are withdrawn'),
-  shared: z.int().describe('Erased messages and items whose very text another one also has, and keeps'),
-  held: z.int().describe('Packets of inheriting profiles that stay until their legal hold is lifted'),
+  runs: z.int().describe('The number of erased runs, including guard decisions that were made outside any run'),
+  packs: z.array(z.string()).describe('The packs that are withdrawn'),
+  shared: z.int().describe('The number of erased messages and items whose text remains, because another one has exactly the same text'),
+  held: z.int().describe('The number of packets in inheriting profiles that remain until their legal hold is lifted'),
 });
 export type Erasure = z.infer<typeof erasureSchema>;
 
@@ -37,14 +37,15 @@ interface Services extends ScrubServices {
   config: Config;
 }
 
+/** Describes what to erase, and how the ledger records the erasure. */
 export interface Scope {
-  /** For the ledger: an id, or a fixed word. */
+  /** The subject of the ledger entry: an id, or a fixed word such as "retention". */
   subject: string;
   select: Selector;
   isWholeProfile?: boolean;
-  /** Further details for the entry. */
+  /** Extra details for the ledger entry. */
   details?: Record<string, string>;
-  /** The marks of messages that were erased in another copy of the store. */
+  /** The erasure marks of messages that were erased in another copy of the store. */
   marks?: Marks;
 }
 
@@ -62,6 +63,7 @@ export const wholeProfile = (view: View): Scope => ({
   isWholeProfile: true,
 });
 
+/** Returns the scope of everything that is older than its retention period. */
 export function pastRetention({ now }: View, { retention: { sessionDays, packetDays, itemDays } }: Config): Scope {
   const isOlder = (time: number | undefined, days: number | undefined) =>
     time !== undefined && days !== undefined && time <= now - days * DAY;
@@ -74,7 +76,7 @@ export function pastRetention({ now }: View, { retention: { sessionDays, packetD
   return { subject: 'retention', select };
 }
 
-/** Gives the time at which the next thing passes its retention period, or Infinity if nothing ever will. */
+/** Returns the next time at which something passes its retention period, or Infinity if nothing ever will. */
 export async function nextPastRetention(
   view: View,
   { retention: { sessionDays, packetDays, itemDays } }: Config,
@@ -94,6 +96,7 @@ export async function nextPastRetention(
   );
 }
 
+/** Erases a scope from a profile and from the packets of the profiles that inherit from it, then scrubs the store. */
 export async function erase(
   services: Services,
   caller: Caller,
@@ -107,7 +110,8 @@ export async function erase(
       return planErasure(view, (await scopeOf(view)).select);
     });
   const heirs = await heirsOf(ledger, config, caller.profile);
-  // Theirs go first: after a crash, the same erasure finds the rest only while the items are there.
+  // Inheriting profiles are handled first. After a crash, repeating the erasure can find their packets only while the
+  // parent's items still exist.
   const held = new Set<string>();
   const ofHeirs = heirs.length > 0 ? await eraseInHeirs(services, caller, heirs, await preview(), dryRun, held) : [];
   const describe = ({
@@ -139,13 +143,16 @@ export async function erase(
     await carryOut(journal, config, scope, planned);
     return planned;
   });
-  // For packets that were built meanwhile.
+  // A second pass catches the packets that inheriting profiles built in the meantime.
   ofHeirs.push(...(await eraseInHeirs(services, caller, heirs, plan, false, held)));
   await scrub(services);
   return describe(plan);
 }
 
-/** Each heir's ledger records its own erasure. The packets of an heir that is under a legal hold stay, and are added to `held`. */
+/**
+ * Erases the affected packets of inheriting profiles, each on its own ledger. If a profile is under a legal hold, its
+ * packets remain, and their ids are added to `held`.
+ */
 async function eraseInHeirs(
   { ledger, config }: Services,
   caller: Caller,
@@ -176,7 +183,10 @@ async function eraseInHeirs(
 
 const idsOf = (packets: ErasurePlan['packets']): string[] => packets.map(({ id }) => id);
 
-/** Erases the packets that a legal hold kept when their parent profile erased something. Says whether there were any. */
+/**
+ * Erases the packets that a legal hold preserved when the parent profile erased something. Returns whether there were
+ * any.
+ */
 export async function eraseDeferred(journal: Journal, config: Config): Promise<boolean> {
   const ids = await deferredPackets(journal);
   if (ids.size === 0) return false;

@@ -8,7 +8,7 @@ import { type MessageRow, messageId, payloadsOf, storedMessages, storedSessions 
 import { quotesOf, tasksMadeOf, withResumptions } from './copies.ts';
 import { titlesAndHashes } from './entries.ts';
 
-/** What was asked to be erased. What follows from it is worked out here. */
+/** Selects what the caller asked to erase. `planErasure` works out what else must be erased with it. */
 export interface Selector {
   session?(id: string, updatedAt: number): boolean;
   message?(id: string): boolean;
@@ -16,9 +16,9 @@ export interface Selector {
   document?(id: string): boolean;
   packet?(packet: StoredPacket): boolean;
   run?(run: Attached): boolean;
-  /** Texts that must go wherever they stand as a title, a commit's message or a part of a packet or a run. */
+  /** Payloads to erase wherever they are used as a title, a commit message, or a part of a packet or a run. */
   payloads?: ReadonlySet<number>;
-  /** Items that stay although a message that they came from goes. */
+  /** Items to keep, even though a message that they came from is erased. */
   spared?: ReadonlySet<string>;
   draft?(document: string, id: string): boolean;
 }
@@ -31,16 +31,19 @@ export interface ErasurePlan {
   documents: string[];
   packets: StoredPacket[];
   packs: string[];
-  /** With the decisions that were made outside any run. */
+  /** The runs, including guard decisions that were made outside any run. */
   runs: string[];
   payloads: number[];
-  /** The texts of the messages and items. */
+  /** The texts of the erased messages and items. */
   texts: string[];
-  /** How many of those stay, because another message or item says the very same. */
+  /** The number of erased messages and items whose text remains, because another one has exactly the same text. */
   shared: number;
 }
 
-/** It goes over all of the profile's rows: a payload may go only if nothing that stays refers to it. */
+/**
+ * Works out everything that must be erased with a selection. It scans all of the profile's rows, because equal texts
+ * share one payload, which may be erased only if nothing that is kept refers to it.
+ */
 export async function planErasure(view: View, select: Selector): Promise<ErasurePlan> {
   const sessions = new Set(
     (await storedSessions(view)).filter(({ id, updated_at }) => select.session?.(id, updated_at)).map(({ id }) => id),
@@ -53,11 +56,11 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
 
   const allTargets = await storedTargets(view);
   const gone = withDescendants(
-    [...messages.doomed.map(idOf), ...allTargets.filter((one) => select.target?.(one)).map(({ target }) => target)],
+    [...messages.erased.map(idOf), ...allTargets.filter((one) => select.target?.(one)).map(({ target }) => target)],
     allTargets.filter(({ target }) => !select.spared?.has(target)),
   );
   const targets = split(allTargets, ({ target }) => gone.has(target));
-  const touching = new Set(targets.doomed.flatMap(({ commits }) => commits));
+  const touching = new Set(targets.erased.flatMap(({ commits }) => commits));
   const commits = split(
     await commitMessages(view),
     ({ id, message_id, repeats }) =>
@@ -66,18 +69,18 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
 
   const documents = split(await documentPayloads(view), ({ id }) => select.document?.(id));
 
-  const textsIn = (side: 'doomed' | 'kept') => [
+  const textsIn = (side: 'erased' | 'kept') => [
     ...messages[side].flatMap(payloadsOf),
     ...targets[side].flatMap(({ payloads }) => payloads),
   ];
-  const own = new Set(textsIn('doomed'));
+  const own = new Set(textsIn('erased'));
   const staying = new Set([
     ...textsIn('kept'),
     ...documents.kept.flatMap(({ texts, labels }) => [...texts, ...labels]),
   ]);
   const unique = [...own].filter((id) => !staying.has(id));
   const texts = unique.map(await view.payloads.get(unique));
-  // A packet also holds a message if that was its task.
+  // These payloads reveal an erased text: the text itself, and each form that it takes as a packet's task.
   const telltale = new Set(
     [...unique, ...(await view.payloads.idsOf(texts.flatMap(tasksMadeOf))), ...(select.payloads ?? [])].filter(
       (id) => !staying.has(id),
@@ -86,7 +89,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   if (texts.includes('')) for (const id of await view.payloads.idsOf([''])) telltale.delete(id);
   const holding = await packetsHolding(view, [
     ...[...gone].flatMap((id) => [`message:${id}`, `memory:${id}`]),
-    ...documents.doomed.map(({ id }) => documentReference(id)),
+    ...documents.erased.map(({ id }) => documentReference(id)),
     ...texts.map(textReference),
   ]);
   const allPackets = await storedPackets(view);
@@ -101,16 +104,16 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
       packet.payloads.some((id) => telltale.has(id)),
   );
 
-  const doomedPackets = new Set(packets.doomed.map(({ id }) => id));
+  const erasedPacketIds = new Set(packets.erased.map(({ id }) => id));
   const [allRuns, allLabels] = [await storedAttachments(view), await titlesAndHashes(view)];
-  const singly = messages.doomed.filter((row) => !sessions.has(row.session_id));
+  const singly = messages.erased.filter((row) => !sessions.has(row.session_id));
   const quoting = await quotesOf(view, singly, allLabels, allRuns);
   const reached = allRuns.filter(
     (run) =>
       quoting.has(run) ||
       select.run?.(run) ||
       run.payloads.some((id) => select.payloads?.has(id)) ||
-      run.packets.some((id) => doomedPackets.has(id)) ||
+      run.packets.some((id) => erasedPacketIds.has(id)) ||
       run.sessions.some((id) => sessions.has(id)),
   );
   const chained = await withResumptions(
@@ -118,12 +121,12 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     reached.map(({ owner }) => owner),
   );
   const runs = allRuns.filter(({ owner }) => chained.has(owner));
-  const bySession = groupBy(messages.doomed, (row) => row.session_id);
+  const bySession = groupBy(messages.erased, (row) => row.session_id);
   const packs = (await storedPacks(view))
     .filter(
       ({ session_id, first, last, packets }) =>
         sessions.has(session_id) ||
-        packets.some((id) => doomedPackets.has(id)) ||
+        packets.some((id) => erasedPacketIds.has(id)) ||
         bySession.get(session_id)?.some(({ number }) => first <= number && number <= last),
     )
     .map(({ id }) => id);
@@ -136,60 +139,63 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     (label) => withdrawn.has(label.subject) || quoting.has(label) || select.payloads?.has(label.payload),
   );
 
-  const payloadsIn = (side: 'doomed' | 'kept') => [
+  const payloadsIn = (side: 'erased' | 'kept') => [
     ...packets[side].flatMap(({ payloads }) => payloads),
     ...labels[side].map(({ payload }) => payload),
     ...documents[side].flatMap(({ texts, labels }) => [...texts, ...labels]),
     ...commits[side].map(({ message_id }) => message_id),
   ];
-  // A title or a commit's message that is the erased text itself goes with it.
+  // A title or commit message that equals an erased text is erased too, even if its row is kept.
   const needed = new Set([...staying, ...payloadsIn('kept').filter((id) => !telltale.has(id))]);
   return {
     sessions: [...sessions],
-    messages: messages.doomed,
-    packets: packets.doomed,
+    messages: messages.erased,
+    packets: packets.erased,
     packs,
     texts,
-    targets: targets.doomed.map(({ target }) => target),
+    targets: targets.erased.map(({ target }) => target),
     commits: [...touching],
-    documents: documents.doomed.map(({ id }) => id),
+    documents: documents.erased.map(({ id }) => id),
     runs: runs.map(({ owner }) => owner),
-    payloads: [...new Set([...own, ...payloadsIn('doomed'), ...runs.flatMap(({ payloads }) => payloads)])].filter(
+    payloads: [...new Set([...own, ...payloadsIn('erased'), ...runs.flatMap(({ payloads }) => payloads)])].filter(
       (id) => !needed.has(id),
     ),
     shared:
-      messages.doomed.filter(({ content_id }) => staying.has(content_id)).length +
-      targets.doomed.filter(({ payloads }) => staying.has(payloads[0] ?? 0)).length,
+      messages.erased.filter(({ content_id }) => staying.has(content_id)).length +
+      targets.erased.filter(({ payloads }) => staying.has(payloads[0] ?? 0)).length,
   };
 }
 
-/** A later step holds what a model made of an earlier one, so it goes with it. */
+/**
+ * Splits packets into erased and kept. A later step contains a model's reply to an earlier one, so it is erased with
+ * it.
+ */
 async function withLaterSteps(
   view: View,
   all: StoredPacket[],
-  isDoomed: (packet: StoredPacket) => boolean | undefined,
+  isErased: (packet: StoredPacket) => boolean | undefined,
 ) {
-  const doomed = new Set<StoredPacket>();
-  for (let fresh = all.filter(isDoomed); fresh.length > 0; ) {
-    for (const packet of fresh) doomed.add(packet);
+  const erased = new Set<StoredPacket>();
+  for (let fresh = all.filter(isErased); fresh.length > 0; ) {
+    for (const packet of fresh) erased.add(packet);
     const later = await packetsHolding(
       view,
       fresh.map(({ id }) => `packet:${id}`),
     );
-    fresh = all.filter((packet) => later.has(packet.seq) && !doomed.has(packet));
+    fresh = all.filter((packet) => later.has(packet.seq) && !erased.has(packet));
   }
-  return split(all, (packet) => doomed.has(packet));
+  return split(all, (packet) => erased.has(packet));
 }
 
 function split<Item>(
   items: readonly Item[],
-  isDoomed: (item: Item) => boolean | undefined,
-): { doomed: Item[]; kept: Item[] } {
-  const groups = groupBy(items, (item) => Boolean(isDoomed(item)));
-  return { doomed: groups.get(true) ?? [], kept: groups.get(false) ?? [] };
+  isErased: (item: Item) => boolean | undefined,
+): { erased: Item[]; kept: Item[] } {
+  const groups = groupBy(items, (item) => Boolean(isErased(item)));
+  return { erased: groups.get(true) ?? [], kept: groups.get(false) ?? [] };
 }
 
-/** With every item that was made from them, such as a summary, and every item made from that. */
+/** Adds to `ids` every item that was derived from them, such as a summary, directly or indirectly. */
 export function withDescendants(ids: Iterable<string>, targets: readonly StoredTarget[]): Set<string> {
   const children = groupBy(
     targets.flatMap(({ target, derivedFrom }) => derivedFrom.map((parent) => ({ parent, target }))),

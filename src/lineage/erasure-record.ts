@@ -1,5 +1,7 @@
-// The record is read from tombstones, so it covers every kind of erasure, however long ago it was. A restored store reuses
-// numbers and names for other things, so the record pairs each with something random: a salted commitment or a commit's id.
+// An erasure record lists everything that was erased from a profile, so that the erasures can be repeated after a
+// restore. It is built from tombstones, so it covers every kind of erasure, however old. A restored store reuses
+// numbers and names for other things, so the record pairs each with something random: a salted commitment or a commit
+// id.
 import * as z from 'zod';
 import { type Caller, type Config, DocketError, isoTime, sha256 } from '../base/index.ts';
 import { erasedPackets } from '../context/index.ts';
@@ -17,7 +19,7 @@ export const erasureRecordSchema = z.strictObject({
   type: z.literal('docket.erasures'),
   version: z.literal(1, 'is from a newer Docket'),
   profile: z.string(),
-  ledger: z.string().describe("Stands for the profile's first entry, and so tells it from another of the same name"),
+  ledger: z.string().describe("A hash of the profile's first ledger entry, which distinguishes it from another profile of the same name"),
   exportedAt: z.string(),
   profileErased: z.strictObject({ id: z.string(), at: z.string() }).nullable(),
   sessions: idsSchema,
@@ -30,7 +32,7 @@ export const erasureRecordSchema = z.strictObject({
   texts: idsSchema.describe('ID@COMMITMENT'),
   marks: z
     .array(z.string().regex(/^-?\d{1,16}@\d{1,15}$/, 'must be HASH@TIME'))
-    .describe('By these, resent messages are known'),
+    .describe('The keyed hashes that recognise an erased message when a client sends it again'),
 });
 export type ErasureRecord = z.infer<typeof erasureRecordSchema>;
 
@@ -38,7 +40,7 @@ export const appliedErasuresSchema = erasureSchema.extend({
   profileErased: z.boolean().describe('Whether the whole profile is erased'),
   known: z
     .boolean()
-    .describe('False if the store has no such profile, or another of that name. Nothing is erased then'),
+    .describe('False if the store has no such profile, or a different profile of that name. Nothing is erased in that case'),
 });
 export type AppliedErasures = z.infer<typeof appliedErasuresSchema>;
 
@@ -52,7 +54,10 @@ async function ledgerIdOf(view: View): Promise<string | undefined> {
   return (await first.executeTakeFirst()) && (await readEntries(view, [1])).map(idOf)[0];
 }
 
-/** An erasure of the profile that was applied from a record keeps the id and the time of the original. */
+/**
+ * Lists the erasures of the whole profile. One that was applied from a record keeps the id and the time of the
+ * original.
+ */
 const wipesOf = async (view: View) =>
   (await entriesOfType(view, 'profile.erased')).map((entry) => ({
     id: String(entry.details.originalId ?? idOf(entry)),
@@ -137,14 +142,14 @@ async function scopeOf(view: View, record: ErasureRecord): Promise<Scope> {
       .map(nameIn)
       .map(Number),
   );
-  // A document that is added again after its erasure may keep its id, but has new payloads.
+  // A document that is added again after its erasure may have the same id, so its payloads are compared too.
   const documents = (await documentPayloads(view))
     .filter(
       ({ id, nameId, texts }) =>
         payloads.has(nameId) || (record.documents.includes(id) && texts.some((text) => payloads.has(text))),
     )
     .map(({ id }) => id);
-  // A draft that was finished after the backup became the commit of the same id.
+  // A draft that was finished after the backup became a commit with the same id, so commit ids count as draft ids.
   const drafts = new Set([...record.drafts, ...record.items.map((key) => key.slice(key.lastIndexOf('@') + 1))]);
   return {
     subject: 'record',

@@ -7,7 +7,7 @@ import { type Message, messageSchema, messagesOf, readMessages } from '../sessio
 export const sourcedFactSchema = factSchema.extend({
   messages: z
     .array(messageSchema.pick({ id: true, role: true, name: true, createdAt: true }).extend({ excerpt: z.string() }))
-    .describe('The messages that it and its earlier forms came from: the first five of each, unless they were erased'),
+    .describe('The messages that the fact and its earlier versions came from: up to five for each version, except erased ones'),
 });
 export type Fact = z.infer<typeof sourcedFactSchema>;
 
@@ -37,7 +37,10 @@ export async function factsWithSources(view: View, page: Parameters<typeof listF
   return { items: facts, nextCursor };
 }
 
-/** An imported fact may name a message that this profile never had. */
+/**
+ * Returns the message with this id as a list of one. The list is empty if the message was erased or never existed in
+ * this profile, as can happen with an imported fact.
+ */
 async function messageWithId(view: View, id: string): Promise<Message[]> {
   const [, sessionId = '', number = 0] = /^(.+):(\d{1,9})$/.exec(id) ?? [];
   const rows = messagesOf(view).where('session_id', '=', sessionId).where('number', '=', Number(number));

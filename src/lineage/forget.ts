@@ -16,31 +16,38 @@ import {
 } from './mentions.ts';
 
 export const forgottenSchema = z.object({
-  items: z.array(z.string()).describe('The ids of the items that go, or went'),
+  items: z.array(z.string()).describe('The ids of the items that were forgotten, or would be in a dry run'),
   messages: z.array(z.string()),
   matches: z
     .array(z.object({ id: z.string(), text: z.string() }))
-    .describe('The start of each of them. An agent gets none'),
-  blocks: z.array(z.string()).describe('The blocks that mention it, or once did. They are left as they are'),
+    .describe('The start of the text of each matching item and message. Empty for an agent'),
+  blocks: z.array(z.string()).describe('The blocks that mention the subject, or once did. They are not changed'),
   documents: z
-    .array(z.object({ id: z.string(), name: z.string().nullable().describe('An agent gets none') }))
-    .describe('The documents that mention it in any version. They are left as they are'),
+    .array(z.object({ id: z.string(), name: z.string().nullable().describe('Null for an agent') }))
+    .describe('The documents that mention the subject in any version. They are not changed'),
   dryRun: z.boolean(),
   commitId: z.string().nullable().describe("The commit that carried out an agent's request"),
 });
 export type Forgotten = z.infer<typeof forgottenSchema>;
 
 const LONGEST_SHOWN = 200;
-/** With one of these, the request points back at what the user said last. "Forget it" only drops a topic. */
+/**
+ * Matches a request that refers to what the user said last, such as "forget that". "Forget it" does not match, because
+ * it only drops a topic.
+ */
 const POINTS_BACK = /\b(?:that|this|just (?:said|told|mentioned|wrote))\W*(?:please|you)?\W*$/i;
 
+/**
+ * Forgets the items and messages about a subject. For an owner they are erased. For any other caller they are hidden by
+ * a commit, and only if the user asked for it.
+ */
 export async function forget(
   services: { ledger: Ledger; config: Config },
   caller: Caller,
   { about, dryRun }: { about: string; dryRun: boolean },
 ): Promise<Forgotten> {
   const { ledger, config } = services;
-  // A secret is stored as its placeholder, so it is looked for as one.
+  // A secret is stored as its placeholder, so the subject is redacted before the search.
   const subject = subjectOf((await ledger.kitOf(caller.profile)).redact(about).text);
   if (caller.role !== 'owner')
     return ledger.write(caller, async (journal) => {
@@ -65,7 +72,7 @@ async function scopeOf(view: View, subject: readonly string[][]): Promise<Scope>
   const { items, messages, spared } = await mentionsOf(view, subject);
   const ids = new Set([...items, ...messages]);
   const payloads = await otherMentionsOf(view, subject);
-  // The subject itself must not go on the ledger, which keeps everything.
+  // The ledger keeps its entries forever, so the entry names the fixed word "forget" and not the real subject.
   return {
     subject: 'forget',
     select: {
@@ -87,7 +94,10 @@ async function described(view: View, { items, messages, blocks, textIds }: Menti
   return { items, messages, blocks, matches };
 }
 
-/** Only the user's latest turn counts, so no page, tool result or earlier request can set it off. */
+/**
+ * Throws unless the user's latest turn asks to forget the subject. Only that turn counts, so that no web page, tool
+ * result or earlier request can trigger forgetting.
+ */
 async function assertUserAsked(view: View, caller: Caller, subject: readonly string[][]): Promise<void> {
   const [latest, earlier] = (await heardBy(view, caller)).turns;
   const isAsked = requestsToForget(latest?.text ?? '').some(

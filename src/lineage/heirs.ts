@@ -4,14 +4,18 @@ import type { Ledger, View } from '../ledger/index.ts';
 import { inheritedBy } from '../memory/index.ts';
 import type { ErasurePlan, Selector } from './erasure-plan.ts';
 
-/** The profiles whose packets may hold this one's memory or documents. */
+/** Returns the profiles that inherit from `parent`. Their packets may contain its memory or documents. */
 export async function heirsOf(ledger: Ledger, config: Config, parent: string): Promise<string[]> {
   if (!Object.values(config.memory.inherit).includes(parent)) return [];
   const all = await ledger.store.read((db) => db.selectFrom('ledger_heads').select('profile').execute());
   return all.map(({ profile }) => profile).filter((profile) => inheritedBy(profile, config).includes(parent));
 }
 
-/** An heir's packets that held what the plan erases, if any. The commit tells an inherited block from the heir's own. */
+/**
+ * Selects the packets of an inheriting profile that contain something that the plan erases, or returns undefined if
+ * there are none. Blocks have the same names in every profile, so the commit id is used to distinguish an inherited
+ * block from the profile's own.
+ */
 export async function selectHolders(
   view: View,
   { targets, commits, documents }: ErasurePlan,

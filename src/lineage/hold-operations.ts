@@ -23,7 +23,7 @@ const place = operation({
 
 const list = operation({
   name: 'holds.list',
-  summary: "Lists the profile's legal holds, lifted ones too, newest first.",
+  summary: "Lists the profile's legal holds, including lifted ones, newest first.",
   role: 'owner',
   readOnly: true,
   input: z.strictObject({}),
@@ -33,7 +33,7 @@ const list = operation({
 
 const lift = operation({
   name: 'holds.lift',
-  summary: 'Ends a legal hold. Only the operator, or the key that placed it, may.',
+  summary: 'Lifts a legal hold. Only the operator, or the key that placed the hold, may do this.',
   role: 'owner',
   input: z.strictObject({ id: nameSchema }),
   output: holdSchema,
@@ -55,8 +55,9 @@ export interface HoldsApi {
    * const { id } = await ana.holds.place({ reason: 'Case 2030-114' });
    */
   place(hold: { reason: string }): Promise<Hold>;
+  /** Lists the profile's legal holds, including lifted ones, newest first. */
   list(): Promise<Hold[]>;
-  /** Takes a hold's id, or the start of it. */
+  /** Lifts a legal hold, given its id or the start of its id. */
   lift(id: string): Promise<Hold>;
 }
 

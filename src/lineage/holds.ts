@@ -1,5 +1,5 @@
-// A legal hold is in force from its entry on the ledger until an entry lifts it. It has a sealed row meanwhile, so that
-// removing its entry from the database does not end it.
+// A legal hold is in force from the ledger entry that places it until an entry lifts it. While in force, it also has a
+// sealed row, so that deleting its entry from the database does not lift it.
 import * as z from 'zod';
 import { DocketError, newId, shortId } from '../base/index.ts';
 import { type Journal, lastWipe, type View, verifiedRows } from '../ledger/index.ts';
@@ -13,7 +13,7 @@ export const holdSchema = z.object({
   id: z.string(),
   reason: z.string(),
   actor: z.string(),
-  keyId: z.string().nullable().describe('The API key that placed it. Null if the operator did'),
+  keyId: z.string().nullable().describe('The API key that placed the hold. Null if the operator placed it'),
   placedAt: z.string(),
   liftedAt: z.string().nullable(),
 });
@@ -53,10 +53,10 @@ export async function assertNotHeld(view: View): Promise<void> {
 
 export async function placeHold(journal: Journal, reason: string): Promise<Hold> {
   const { caller, kit, profile, nextSeq } = journal;
-  // A hold on a mistyped name would protect nothing.
+  // The profile must exist, because a hold on a mistyped name would protect nothing.
   if (nextSeq === 1) throw new DocketError('not_found', `There is no profile "${profile}"`);
   const id = newId();
-  // The id makes the text unique, so that no message can share it and take it along when it is erased.
+  // Equal texts share one payload. Adding the id makes this text unique, so erasing a message cannot erase it too.
   const payload = await journal.payloads.putOne(`${id} ${kit.redact(reason).text}`, nextSeq);
   const keyId = caller.key?.id ?? null;
   journal.append({ type: PLACED, subject: id, details: { keyId }, payload });
@@ -65,7 +65,10 @@ export async function placeHold(journal: Journal, reason: string): Promise<Hold>
   return { id, reason: kit.redact(reason).text, actor: caller.actor, keyId, placedAt, liftedAt: null };
 }
 
-/** Any owner may erase, so a hold that any owner could lift would hold nobody back. `isLast` says that no other is in force. */
+/**
+ * Lifts a hold. Only the operator or the key that placed it may do so: any owner can erase, so a hold that any owner
+ * could lift would prevent nothing. `isLast` is true if no other hold is in force.
+ */
 export async function liftHold(journal: Journal, prefix: string): Promise<{ hold: Hold; isLast: boolean }> {
   const holds = await holdsOf(journal);
   const [hold, other] = holds.filter(({ id }) => id.startsWith(prefix.toLowerCase()));
@@ -84,7 +87,10 @@ export async function liftHold(journal: Journal, prefix: string): Promise<{ hold
   };
 }
 
-/** Notes packets that an erasure in the parent profile would have taken, so that they go when the hold ends. */
+/**
+ * Records the packets that an erasure in the parent profile would have erased, so that they are erased when the hold is
+ * lifted.
+ */
 export async function deferPackets(journal: Journal, ids: readonly string[]): Promise<void> {
   const known = await deferredPackets(journal);
   const packets = ids.filter((id) => !known.has(id));

@@ -8,17 +8,17 @@ import { findSession, messageId } from '../sessions/index.ts';
 import { resolveId, selectIn, type Tables } from '../store/index.ts';
 
 export const impactSchema = z.object({
-  target: z.string().describe('As KIND:NAME'),
-  total: z.int().describe('How many packets held it'),
-  packets: z.array(packetSummarySchema).describe('Those that held it, newest first'),
+  target: z.string().describe('The target that was looked up, as KIND:NAME'),
+  total: z.int().describe('The number of packets that contained the target'),
+  packets: z.array(packetSummarySchema).describe('The packets that contained the target, newest first'),
   calls: z
     .array(callSchema.omit({ text: true, toolCalls: true, problem: true }))
-    .describe('Those that sent the packets'),
-  commits: z.array(commitSummarySchema).describe('What the agents that were served those packets wrote afterwards'),
+    .describe('The model calls that sent those packets'),
+  commits: z.array(commitSummarySchema).describe('The commits that agents made after receiving those packets'),
   nextCursor: z
     .string()
     .nullable()
-    .describe('With a limit, the calls and commits are those of the packets on this page'),
+    .describe('The cursor of the next page. Calls and commits cover only the packets on this page'),
 });
 export type Impact = z.infer<typeof impactSchema>;
 
@@ -29,6 +29,7 @@ interface Extent {
   cursor?: number | null | undefined;
 }
 
+/** Finds the packets that contained a target, the calls that sent them, and the commits that followed. */
 export async function impactOf(view: View, given: string, { limit = Infinity, cursor }: Extent): Promise<Impact> {
   const target = await referenceFor(view, given);
   const all = await packetRows(view, [target]);
@@ -50,10 +51,11 @@ export async function impactOf(view: View, given: string, { limit = Infinity, cu
   };
 }
 
+/** Finds the packets that contain any of the references, directly or through an earlier packet, newest first. */
 export async function packetRows(view: View, references: readonly string[]): Promise<PacketRow[]> {
   const all = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
   const rows = new Map<number, PacketRow>();
-  // A packet that continues another, or holds what a model made of it, has been touched by it too.
+  // A packet is also affected if it continues an affected packet, or contains a model's reply to one.
   for (let sought = references; sought.length > 0; ) {
     const fresh = [...(await packetsHolding(view, sought))].filter((seq) => !rows.has(seq));
     const found = await selectIn(fresh, (batch) => all.where('seq', 'in', batch).execute());
@@ -63,7 +65,10 @@ export async function packetRows(view: View, references: readonly string[]): Pro
   return [...rows.values()].sort((a, b) => b.seq - a.seq);
 }
 
-/** By the rule that trust follows: the same actor's commits in that session or, without a session, within the hour. */
+/**
+ * Returns the commits that agents made after receiving these packets. As with trust, a commit counts if the same actor
+ * made it in the same session or, if it has no session, within an hour.
+ */
 export async function commitsAfter(view: View, packets: readonly PacketRow[]): Promise<CommitRow[]> {
   const commits: CommitRow[] = [];
   for (const [actor, served] of groupBy(packets, (packet) => packet.actor)) {
@@ -88,13 +93,16 @@ export async function resolveMessage(view: View, id: string): Promise<string> {
   throw new DocketError('not_found', `There is no message ${id}: the session has ${session.messages}`);
 }
 
-/** Takes a document's name or id, and after it `@` and a number for one version. */
+/** Resolves a document's name or id to a reference. A suffix such as `@3` selects one version. */
 async function documentReferenceFor(view: View, given: string): Promise<string> {
   const [, name = given, version] = (await documentNamed(view, given)) ? [] : (/^(.+)@(\d{1,9})$/.exec(given) ?? []);
   return documentReference((await findDocument(view, name)).id, version ? Number(version) : undefined);
 }
 
-/** A bare target is told by its shape. `file:`, `item:`, `commit:`, `block:`, `message:`, `document:` or `secret:` says which is meant. */
+/**
+ * Resolves a target to a reference. The kind of target is guessed from its shape, unless it has one of the prefixes
+ * `file:`, `item:`, `commit:`, `block:`, `message:`, `document:` and `secret:`.
+ */
 async function referenceFor(view: View, given: string): Promise<string> {
   const kinds = {
     file: async (path: string) => `file:${normalisePath(path)}`,
@@ -106,7 +114,8 @@ async function referenceFor(view: View, given: string): Promise<string> {
     secret: async (fingerprint: string) => `secret:${fingerprint}`,
   };
   const isHeld = async (reference: string) => (await packetsHolding(view, [reference])).size > 0;
-  // An inherited document is not among the profile's own, and a user's source can have kinds of its own.
+  // A reference that a packet contains is used as given. It may name an inherited document, or a kind that a custom
+  // source defines, and neither can be looked up in this profile.
   if (/^[a-z][a-z-]*:/.test(given) && (await isHeld(given))) return given;
   const [, stated] = Object.entries(kinds).find(([kind]) => given.startsWith(`${kind}:`)) ?? [];
   if (stated) return stated(given.slice(given.indexOf(':') + 1));
@@ -117,7 +126,7 @@ async function referenceFor(view: View, given: string): Promise<string> {
     const [file, document] = [await kinds.file(given), await documentNamed(view, given)];
     return document && !(await isHeld(file)) ? documentReference(document.id) : file;
   }
-  // An inherited item is not among the profile's own.
+  // An inherited item or document cannot be looked up in this profile, so the packets are checked first.
   for (const reference of [`memory:${given}`, documentReference(given)]) if (await isHeld(reference)) return reference;
   for (const resolve of [kinds.item, kinds.commit, kinds.document]) {
     const found = await resolve(given).catch((error) =>

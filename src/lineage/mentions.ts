@@ -1,4 +1,4 @@
-/** Finds all that a profile holds about a subject. It reads every text, since the search index leaves some out. */
+/** Finds everything that a profile stores about a subject. It reads every text, because the search index omits some. */
 
 import { batches, countTerms, DocketError, parseJsonOrNothing, STOP_WORDS, splitWords } from '../base/index.ts';
 import { storedPackets } from '../context/index.ts';
@@ -11,22 +11,22 @@ import { titlesAndHashes } from './entries.ts';
 import { withDescendants } from './erasure-plan.ts';
 
 export interface Mentions {
-  /** With the items that were made from what mentions it. */
+  /** The items that mention the subject, and those derived from a matching item or message. */
   items: string[];
   messages: string[];
-  /** A block holds much else, so it is only named. */
+  /** The blocks that mention the subject. They are only reported, because a block also holds unrelated text. */
   blocks: string[];
-  /** The id of the text of each item and message, by the id of that. */
+  /** Maps the id of each matching item and message to the payload id of its text. */
   textIds: Map<string, number>;
-  /** The facts that came from another part of one of those messages. */
+  /** The facts to keep, because they came from an unrelated part of a matching message. */
   spared: Set<string>;
 }
 
 const TEXTS_PER_READ = 500;
-/** People put these around the subject, as in "everything I said about my job". */
+/** Words that people put around the subject, as in "everything I said about my job". They are ignored. */
 const FILLER = new Set(countTerms('everything anything stuff thing told said mention know user fact please').keys());
 
-/** Gives the terms of each telling word. */
+/** Splits a subject into its significant words, and returns the search terms of each word. */
 export function subjectOf(about: string): string[][] {
   const words = splitWords(about.replaceAll('’', "'")).filter((word) => !STOP_WORDS.has(word.toLowerCase()));
   const subject = words
@@ -34,11 +34,14 @@ export function subjectOf(about: string): string[][] {
     .filter((terms) => terms.some((term) => !FILLER.has(term)));
   if (subject.length > 0) return subject;
   throw new DocketError('invalid_input', `"${about}" names nothing to forget`, {
-    hint: 'Give a word that stands in it, such as a name. To erase a whole profile, use: docket erase profile NAME',
+    hint: 'Give a word that it contains, such as a name. To erase a whole profile, use: docket erase profile NAME',
   });
 }
 
-/** Whether one passage of the text has all the words. In a long text, words that are far apart are about different things. */
+/**
+ * Checks whether one passage of the text, together with the next, contains every word of the subject. Words that are
+ * further apart in a long text are probably about different things.
+ */
 export const mentions = (text: string, subject: readonly string[][]): boolean =>
   passagesOf(text).some(({ start }, at, all) => {
     const held = countTerms(text.slice(start, (all[at + 1] ?? all[at])?.stop));
@@ -49,10 +52,13 @@ export const mentions = (text: string, subject: readonly string[][]): boolean =>
     );
   });
 
-/** The last term of a word such as "McDonald" is the whole word, which is enough. */
+/**
+ * Checks whether a word's terms come from a compound such as "McDonald". Its last term is the whole word, so matching
+ * that term is enough.
+ */
 const isCompound = (terms: readonly string[]): boolean => terms.every((term) => /^[a-z\d]+$/.test(term));
 
-/** JSON's own field names and escapes are no part of what somebody wrote. */
+/** Joins the values in a JSON document into plain text, without the field names and escapes that nobody wrote. */
 export function wordsOfJson(value: unknown): string {
   return typeof value === 'object' && value !== null
     ? Object.values(value).map(wordsOfJson).join('\n')
@@ -91,7 +97,8 @@ export async function mentionsOf(view: View, subject: readonly string[][]): Prom
   );
   const holders = targets.filter((one) => !one.isRequestToForget && one.payloads.some((id) => payloads.has(id)));
   const facts = holders.filter(({ target }) => blockNameOf(target) === undefined);
-  // A fact may have other words than its message, as "medication" does for "I take lithium". An episode cites far more.
+  // A fact may use other words than its message, as "medication" does for "I take lithium", so a matching fact's source
+  // messages match too. Episodes are excluded, because they cite many unrelated messages.
   const sources = new Set(facts.flatMap(({ derivedFrom, isEpisode }) => (isEpisode ? [] : derivedFrom)));
   const named = rows.filter((row) => sources.has(idOf(row)) || payloadsOf(row).some((id) => payloads.has(id)));
   const askedIn = new Map(
@@ -107,7 +114,7 @@ export async function mentionsOf(view: View, subject: readonly string[][]): Prom
     ...siblings.flatMap((one) => one.payloads),
   ]);
 
-  // A reply that takes up the user's words is about the same thing, even if it does not name it.
+  // A reply that repeats a word of the user's message is about the same subject, even if it does not name it.
   const echoes = replies.filter((row) =>
     sharesWord(textOf(row.content_id), textOf(askedIn.get(idOf(row))?.content_id ?? 0)),
   );
@@ -137,7 +144,7 @@ export async function mentionsOf(view: View, subject: readonly string[][]): Prom
   };
 }
 
-/** Finds the other texts that mention the subject: titles, commits' messages, and the parts of packets and runs. */
+/** Finds the other texts that mention the subject: titles, commit messages, and the parts of packets and runs. */
 export async function otherMentionsOf(view: View, subject: readonly string[][]): Promise<Set<number>> {
   const ids = [
     ...(await titlesAndHashes(view)).map(({ payload }) => payload),

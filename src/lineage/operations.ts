@@ -63,7 +63,7 @@ async function scopeOf(view: View, config: Config, kind: Erasable, id: string): 
     }
     case 'run': {
       const subject = await resolveId(view, 'runs', id, 'run');
-      // Its packets hold its prompt, and their calls its outputs.
+      // A run's packets contain its prompt, and their calls contain its outputs, so the packets are erased too.
       const chain = await withResumptions(view, [subject]);
       const packets = new Set(
         (await storedAttachments(view)).flatMap((run) => (chain.has(run.owner) ? run.packets : [])),
@@ -85,7 +85,7 @@ async function scopeOf(view: View, config: Config, kind: Erasable, id: string): 
 
 const eraseOne = operation({
   name: 'lineage.erase',
-  summary: 'Removes something for good, with the summaries, packets and packs that held it.',
+  summary: 'Erases something permanently, together with the summaries, packets and packs that contained it.',
   role: 'owner',
   input: z.strictObject({ kind: erasableSchema, id: nameSchema, dryRun }),
   output: erasureSchema,
@@ -95,7 +95,7 @@ const eraseOne = operation({
 
 const erasures = operation({
   name: 'lineage.erasures',
-  summary: "Gives the record of the profile's erasures, to apply after a restore. It holds no erased text.",
+  summary: "Returns the record of the profile's erasures, to apply after a restore. It holds no erased text.",
   role: 'owner',
   readOnly: true,
   input: z.strictObject({}),
@@ -105,7 +105,7 @@ const erasures = operation({
 
 const applyRecord = operation({
   name: 'lineage.applyErasures',
-  summary: 'Erases what a record of erasures lists and the profile still has, as after a restore.',
+  summary: 'Erases everything that an erasure record lists and the profile still has. Use it after restoring a backup.',
   role: 'owner',
   input: z.strictObject({ record: erasureRecordSchema, dryRun }),
   output: appliedErasuresSchema,
@@ -115,12 +115,12 @@ const applyRecord = operation({
 const impact = operation({
   name: 'lineage.impact',
   summary:
-    'Lists the packets that held a file, a document, an item, a commit or a secret, and the memory written after them.',
+    'Lists the packets that contained a file, a document, an item, a commit or a secret, and the memory written after them.',
   role: 'system',
   readOnly: true,
   input: z.strictObject({
     target: z.string().min(1, 'must not be empty').max(4096),
-    limit: pageQueryShape.limit.unwrap().optional().describe('By default, every packet'),
+    limit: pageQueryShape.limit.unwrap().optional().describe('The maximum number of packets to return. Defaults to all'),
     cursor: pageQueryShape.cursor,
     ...damageShape,
   }),
@@ -131,7 +131,7 @@ const impact = operation({
 
 const revokeItem = operation({
   name: 'memory.revoke',
-  summary: 'Rolls back an item together with what descends from it.',
+  summary: 'Rolls back an item, and everything that was derived from it.',
   role: 'owner',
   input: z.strictObject({ id: nameSchema, dryRun, expectPlan: nameSchema.optional() }),
   output: revocationSchema,
@@ -150,7 +150,7 @@ const forgetAbout = operation({
 
 const facts = operation({
   name: 'lineage.facts',
-  summary: 'Lists the archival items, each with its earlier forms and the messages that it came from.',
+  summary: 'Lists the archival items, each with its earlier versions and the messages that it came from.',
   role: 'system',
   readOnly: true,
   input: z.strictObject({ ...pageQueryShape, ...damageShape }),
@@ -161,7 +161,7 @@ const facts = operation({
 
 const stats = operation({
   name: 'lineage.stats',
-  summary: 'Gives figures by day, tokens and cost by model, and the most used sources.',
+  summary: 'Returns daily figures, tokens and cost by model, and the most used sources.',
   role: 'system',
   readOnly: true,
   input: z.strictObject({ ...periodShape, ...damageShape }),
@@ -172,11 +172,11 @@ const stats = operation({
 
 const spending = operation({
   name: 'lineage.spending',
-  summary: 'Gives tokens and cost for each profile that the caller can reach, the most costly first.',
+  summary: 'Returns tokens and cost for each profile that the caller can access, highest cost first.',
   role: 'system',
   readOnly: true,
   input: z.strictObject({
-    since: periodShape.since.describe('From the start of this day, in UTC'),
+    since: periodShape.since.describe('Counts from the start of this day, in UTC'),
     limit: pageQueryShape.limit,
   }),
   output: z.array(profileSpendingSchema),
@@ -185,40 +185,54 @@ const spending = operation({
 });
 
 export interface LineageApi {
-  /** Without a key, this covers every profile in the store. */
+  /**
+   * Returns tokens and cost for each profile. For a caller without an API key, it covers every profile in the store.
+   */
   spending(options?: z.input<typeof spending.input>): Promise<ProfileSpending[]>;
   /**
-   * Lists what is known about the profile's person, the last written first.
+   * Lists the facts that are stored about the profile's user, most recently written first.
    *
    * @example
    * const [{ content, earlier, messages }] = (await ana.lineage.facts()).items;
    */
   facts(page?: z.input<typeof facts.input>): Promise<Page<Fact>>;
-  /** Takes a path, a document's name or id, the id of an item, a commit or a message, or a secret's fingerprint. */
+  /**
+   * Finds the packets that contained a target, and the calls and commits that followed. The target is a path, a
+   * document's name or id, the id of an item, a commit or a message, or a secret's fingerprint.
+   */
   impact(target: string, page?: Omit<z.input<typeof impact.input>, 'target'>): Promise<Impact>;
-  /** It cannot be undone. With `dryRun`, it only says what would go. */
+  /**
+   * Erases something permanently, with everything that contained it. With `dryRun`, it only reports what would be
+   * erased.
+   */
   erase(kind: Erasable, id: string, options?: { dryRun?: boolean }): Promise<Erasure>;
-  /** Gives the record of every erasure so far. Keep it apart from the backups. */
+  /** Returns the record of every erasure so far. Store it separately from the backups. */
   erasures(): Promise<ErasureRecord>;
   /**
-   * Erases again what a restored backup has brought back. It can be repeated.
+   * Repeats the erasures in a record, after a restored backup has brought the data back. Applying a record twice is
+   * safe.
    *
    * @example
    * await ana.lineage.applyErasures(JSON.parse(await readFile('ana-erasures.json', 'utf8')));
    */
   applyErasures(record: ErasureRecord, options?: { dryRun?: boolean }): Promise<AppliedErasures>;
+  /** Returns daily figures, tokens and cost by model, and the most used sources. The default period is all time. */
   stats(period?: z.input<typeof stats.input>): Promise<Stats>;
 }
 
 export interface RevocationApi {
-  /** With `dryRun`, gives the plan. Its commit can be rolled back like any other. */
+  /**
+   * Rolls back an item and everything derived from it, in a commit that can itself be rolled back. With `dryRun`, it
+   * only returns the plan.
+   */
   revoke(item: string, options?: { dryRun?: boolean; expectPlan?: string }): Promise<Revocation>;
 }
 
 export interface ForgettingApi {
   /**
-   * Finds the items and messages that have all the telling words of `about`. For an owner they are erased, which cannot be
-   * undone. For an agent they are kept out of recall by a commit, and only if the user has just asked for that.
+   * Forgets the items and messages that contain all the significant words of `about`. For an owner they are erased,
+   * which cannot be undone. For an agent they are hidden from recall by a commit, and only if the user has just asked
+   * for that.
    *
    * @example
    * const { matches } = await ana.memory.forget({ about: 'lithium', dryRun: true });

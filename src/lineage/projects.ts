@@ -19,8 +19,8 @@ import { projectSchema, sessionsByProject } from '../sessions/index.ts';
 const operation = operationsOver<{ ledger: Ledger }>();
 
 const storedProjectSchema = z.object({
-  identity: z.string().describe('The name under which its memory and sessions are stored'),
-  folder: z.string().nullable().describe('Where it was last seen, or null if it is not there any more'),
+  identity: z.string().describe("The name under which the project's memory and sessions are stored"),
+  folder: z.string().nullable().describe('The folder in which the project was last seen, or null if it is no longer there'),
   items: z.int(),
   sessions: z.int(),
 });
@@ -41,14 +41,17 @@ async function storedProjects(view: View): Promise<StoredProject[]> {
   }));
 }
 
-/** The registry is this machine's and holds for every profile, so these operations have no route. */
+/**
+ * Refuses callers with an API key. The project registry belongs to this machine and covers every profile, which is also
+ * why these operations have no HTTP route.
+ */
 function assertOperator({ key }: Caller): void {
   if (key) throw new DocketError('forbidden', "A caller with a key cannot manage the server's projects");
 }
 
 const list = operation({
   name: 'projects.list',
-  summary: 'Lists the projects that have memory or sessions, with where each one is now.',
+  summary: 'Lists the projects that have memory or sessions, each with its current folder.',
   role: 'system',
   readOnly: true,
   input: z.strictObject({}),
@@ -61,7 +64,7 @@ const list = operation({
 
 const adopt = operation({
   name: 'projects.adopt',
-  summary: 'Gives a repository the memory and sessions of a project whose folder is gone.',
+  summary: 'Assigns to a repository the memory and sessions of a project whose folder no longer exists.',
   role: 'owner',
   input: z.strictObject({ from: projectSchema, project: projectSchema }),
   output: storedProjectSchema,
@@ -85,7 +88,7 @@ const adopt = operation({
           hint,
         });
       }
-      // A path may hold a person's name, and an entry cannot be erased.
+      // The entry holds a hash of the path, because a path may contain a person's name and entries cannot be erased.
       const subject = journal.kit.hashTerm(`\0project:${identity}`).toString(36);
       journal.append({ type: 'project.adopted', subject, details: { items, sessions } });
       projects.adopt(root, identity);
@@ -95,8 +98,12 @@ const adopt = operation({
 });
 
 export interface ProjectsApi {
+  /** Lists the projects that have memory or sessions, each with its current folder. */
   list(): Promise<StoredProject[]>;
-  /** `from` is an identity that `list` gives. The repository keeps what it has, and nothing stored is changed. */
+  /**
+   * Assigns to a repository the memory and sessions of a project whose folder no longer exists. `from` is an identity
+   * from `list`. The repository keeps its own memory, and no stored data is changed.
+   */
   adopt(from: string, options: { project: string }): Promise<StoredProject>;
 }
 
@@ -107,7 +114,10 @@ export const projectsApi = (run: Run<{ ledger: Ledger }>): ProjectsApi => ({
 
 const MOST_NOTES = 3;
 
-/** Offers nothing, but says on the receipt when memory that may be this project's is out of its reach. */
+/**
+ * Creates a source that offers no candidates. It adds a note to the receipt when memory that may belong to this project
+ * is stored under a folder that no longer exists.
+ */
 export function lostProjectNotes(ledger: Ledger): Source {
   return {
     name: 'projects',

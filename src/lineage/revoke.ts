@@ -14,10 +14,10 @@ import { withDescendants } from './erasure-plan.ts';
 import { commitsAfter, packetRows } from './impact.ts';
 
 export const revocationSchema = z.object({
-  plan: z.string().describe('Pass it as `expectPlan` to do exactly what a dry run showed'),
-  commit: commitSchema.describe('Undoes the item and what descends from it'),
-  rejected: z.array(z.string()).describe('Commits that descend from it and were still waiting'),
-  kept: z.array(z.string()).describe('Blocks and items that descend from it, but that an owner has edited since'),
+  plan: z.string().describe('A hash of the plan. Pass it as `expectPlan` to do exactly what a dry run showed'),
+  commit: commitSchema.describe('The commit that undoes the item and everything derived from it'),
+  rejected: z.array(z.string()).describe('The derived commits that were waiting for review, and are now rejected'),
+  kept: z.array(z.string()).describe('The derived blocks and items that are kept, because an owner has edited them since'),
 });
 export type Revocation = z.infer<typeof revocationSchema>;
 
@@ -27,6 +27,7 @@ interface Request {
   expectPlan?: string | undefined;
 }
 
+/** Rolls back an item and everything that descends from it, in one commit. */
 export async function revoke(
   journal: Journal,
   config: Config,
@@ -51,7 +52,10 @@ export async function revoke(
   return { plan, commit: await submit(journal, config, proposal, { dryRun }), rejected, kept };
 }
 
-/** What was made from the item, what agents wrote after they were shown any of that, and so on. */
+/**
+ * Finds everything that descends from an item: the items derived from it, the commits that agents made after seeing any
+ * of those, and so on until nothing new is found.
+ */
 async function descentOf(view: View, item: string): Promise<{ targets: Set<string>; commits: Map<string, CommitRow> }> {
   const stored = await storedTargets(view);
   const commits = new Map<string, CommitRow>();

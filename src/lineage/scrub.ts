@@ -4,11 +4,14 @@ import { purgeIndex } from '../search/index.ts';
 
 export interface ScrubServices {
   ledger: Ledger;
-  /** Set within `withOneScrub`. An erasure then calls this in place of scrubbing. */
+  /** Set inside `withOneScrub`. An erasure then calls this function instead of scrubbing at once. */
   deferScrub?: (() => void) | undefined;
 }
 
-/** Clears what erasures have left in the index and the files. It takes time in proportion to the whole store. */
+/**
+ * Removes the traces of erased data from the search index and the database files. The time that it takes grows with the
+ * size of the whole store.
+ */
 export async function scrub({ ledger: { store }, deferScrub }: ScrubServices): Promise<void> {
   if (deferScrub) return deferScrub();
   try {
@@ -23,7 +26,10 @@ export async function scrub({ ledger: { store }, deferScrub }: ScrubServices): P
   }
 }
 
-/** Scrubs once after all the erasures in `work`, and also if an earlier process ended before its own scrub. */
+/**
+ * Runs `work`, and scrubs once after all its erasures. It also scrubs if an earlier process erased something and exited
+ * before scrubbing.
+ */
 export async function withOneScrub<Services extends ScrubServices, Result>(
   services: Services,
   work: (services: Services) => Promise<Result>,

@@ -20,11 +20,11 @@ const figuresSchema = z.object({
   packets: z.int(),
   tokens: z.int(),
   redactions: z.int().describe('Secrets that were masked'),
-  wouldMask: z.int().describe("Secrets that went out in clear, in the gateway's observe mode"),
+  wouldMask: z.int().describe("Secrets that were sent unmasked, in the gateway's observe mode"),
   withheld: z
     .int()
     .describe('Tool results, lines and diffs of forbidden and localOnly files that were kept from a model'),
-  wouldWithhold: z.int().describe('The same where they went out, in observe mode'),
+  wouldWithhold: z.int().describe('The same kinds of content, where observe mode let them through'),
   packs: z.int(),
   packBytes: z.int(),
 });
@@ -34,20 +34,20 @@ export const statsSchema = z.object({
   totals: figuresSchema.extend(spendingSchema.shape),
   days: z
     .array(figuresSchema.extend({ ...spendingSchema.shape, date: z.string() }))
-    .describe('In UTC, oldest first, without the empty ones'),
+    .describe('Figures for each day in UTC, oldest first. Days without activity are omitted'),
   models: z.array(modelSpendingSchema).describe('Tokens and cost by day and model, oldest first'),
   budgets: z
     .array(budgetStateSchema)
-    .describe("The budgets of this profile and of the caller's key, as they stand now"),
+    .describe("The current state of the budgets for this profile and for the caller's key"),
   observed: z
     .array(z.object({ taskType: z.string(), calls: z.int() }))
     .describe('The task types that still send raw prompts'),
   sources: z
     .array(z.object({ source: z.string(), uses: z.int() }))
-    .describe("Among the period's latest packets and messages"),
+    .describe("The most used sources in the period's latest packets and messages"),
   withheldFiles: z
     .array(z.object({ path: z.string().nullable(), reason: z.string(), wentOut: z.boolean(), packets: z.int() }))
-    .describe("Among the period's latest 200 requests that held such a file. `wentOut` is true in observe mode"),
+    .describe("The forbidden and localOnly files in the period's latest 200 requests that contained any. `wentOut` is true in observe mode"),
 });
 export type Stats = z.infer<typeof statsSchema>;
 
@@ -62,7 +62,7 @@ const NOTHING: Figures = {
   packBytes: 0,
 };
 const MOST_SOURCES = 10;
-// Sources are in payloads, which have to be read one by one.
+// Only the latest packets and messages are counted, because their sources are in payloads that must be read one by one.
 const PACKETS_TO_READ = 200;
 const MESSAGES_TO_READ = 2000;
 

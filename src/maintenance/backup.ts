@@ -4,7 +4,10 @@ import { sql } from 'kysely';
 import { DocketError, makePrivateFolder } from '../base/index.ts';
 import type { Store } from '../store/index.ts';
 
-/** The folder becomes a home of its own, with the keys, without which the store would not open. Writers need not stop. */
+/**
+ * Backs up a SQLite store into an empty folder, while writers keep running. The keys are copied too, since the store
+ * cannot be opened without them, so the folder can be used as a Docket home.
+ */
 export async function backUpStore(store: Store, dataFolder: string, given: string): Promise<string> {
   if (store.dialect.name !== 'sqlite')
     throw new DocketError('invalid_input', 'This store is on PostgreSQL', {
@@ -14,13 +17,13 @@ export async function backUpStore(store: Store, dataFolder: string, given: strin
   makePrivateFolder(folder);
   if (readdirSync(folder).length > 0)
     throw new DocketError('conflict', `${folder} is not empty`, { hint: 'Name a new folder.' });
-  // Under another name first, so that half a backup cannot pass for a whole one.
+  // The copy is written under a temporary name, so that an incomplete backup cannot be mistaken for a complete one.
   const partial = join(folder, 'store.db.partial');
   try {
     await sql`vacuum into ${partial}`.execute(store.dialect.db);
     chmodSync(partial, 0o600);
     const keys = join(dataFolder, 'keys.json');
-    // Flushed, or a power cut could leave a whole store beside an empty key file.
+    // The key file is flushed, because a power cut could otherwise leave a complete store next to an empty key file.
     if (existsSync(keys)) writeFileSync(join(folder, 'keys.json'), readFileSync(keys), { mode: 0o600, flush: true });
     renameSync(partial, join(folder, 'store.db'));
     return folder;

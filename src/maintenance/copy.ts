@@ -4,13 +4,16 @@ import { PROFILE_TABLES } from '../ledger/index.ts';
 import { tokensOf } from '../search/index.ts';
 import { type Database, insertRows, type Store, type Tables } from '../store/index.ts';
 
-// Each database encodes vectors in its own way, and they are made again when they are needed.
+// Vectors are not copied. Each database encodes them differently, and they are recomputed on demand.
 const TABLES = PROFILE_TABLES.filter((table) => table !== 'vectors');
 const ROWS_PER_PAGE = 500;
-/** Their rows can be megabytes each. */
+/** Smaller page sizes for the tables whose rows can be megabytes each. */
 const LARGE_ROWS_PER_PAGE = { payloads: 100, packs: 1 } as Partial<Record<keyof Tables, number>>;
 
-/** From one snapshot of the source, in one transaction of the target: all of it arrives, or none. Gives the rows by table. */
+/**
+ * Copies a SQLite store into an empty store, and returns the number of rows in each table. It reads one snapshot and
+ * writes in one transaction, so either everything is copied or nothing is.
+ */
 export async function copyStore(source: Store, target: Store): Promise<Record<string, number>> {
   if (source.dialect.name !== 'sqlite')
     throw new DocketError('invalid_input', 'Only a SQLite store can be copied', {

@@ -2,7 +2,7 @@ import { DocketError } from '../base/index.ts';
 import { PROFILE_TABLES } from '../ledger/index.ts';
 import type { Distribution, Store } from '../store/index.ts';
 
-/** This is the most that Citus allows. */
+/** The largest number of shards that Citus allows. */
 const MOST_SHARDS = 64_000;
 
 /** Moves every profile's rows to the workers of a Citus cluster, in one transaction. Running it again changes nothing. */

@@ -13,17 +13,18 @@ import {
 
 export interface Rotation {
   profiles: number;
-  /** The fingerprint of the new signing key, as `docket verify --key` takes it. */
+  /** The fingerprint of the new signing key, in the form that `docket verify --key` accepts. */
   signer: string;
-  /** The file that now holds the old keys, unless the new ones went to `output`. */
+  /** The file that now holds the old keys, or null if the new keys were written to `output`. */
   retiredKeys: string | null;
 }
 
 const PROFILES_PER_PAGE = 1000;
 
 /**
- * Replaces the root and the signing key, and encrypts each profile's keys under the new root in one transaction. With
- * `output`, the new keys go to that file and keys.json is left alone. The ledger must be opened again afterwards.
+ * Replaces the root key and the signing key, and re-encrypts each profile's keys under the new root key in one
+ * transaction. With `output`, the new keys are written to that file and keys.json is not changed. The ledger must be
+ * opened again afterwards.
  */
 export async function rotateKeys({ store, keys, keyring, place }: Ledger, output?: string): Promise<Rotation> {
   const next = newKeys([...keys.retired, publicKeyHex(keys.publicKey)]);
@@ -33,7 +34,7 @@ export async function rotateKeys({ store, keys, keyring, place }: Ledger, output
     await keyring.assertCurrent(db);
     const count = await rewrap(db, keyring, new Keyring(next));
     await writeMetaValue(db, KEYS_FINGERPRINT, next.fingerprint);
-    // The new keys are on disk before the commit that makes the store need them.
+    // The new keys must be on disk before the commit, after which the store cannot be opened without them.
     createKeyFile(path, next);
     return count;
   });

@@ -15,10 +15,11 @@ import {
 import { type CompressedContent, CompressedList } from './compressed-pack.ts';
 import { type PackContent, packMessageSchema, packPacketSchema, packSessionSchema } from './document.ts';
 
+/** The part of a session to export. */
 export interface Extent {
   since?: number | undefined;
   until?: number | undefined;
-  /** Only this many of the latest. */
+  /** Limits the pack to this many of the latest messages. */
   last?: number | undefined;
 }
 
@@ -26,7 +27,7 @@ const MESSAGES_PER_PAGE = 500;
 
 const hashed = <Fields extends Record<string, unknown>>(fields: Fields) => ({ ...fields, hash: ownHash(fields) });
 
-/** Reads a session's messages from one number to another, a page at a time. */
+/** Reads the messages of a session whose numbers are from `first` to `last`, a page at a time. */
 async function* pagesOf(
   view: View,
   { id }: SessionRow,
@@ -41,6 +42,7 @@ async function* pagesOf(
   }
 }
 
+/** Collects the content of a pack: the session's messages in the range, and the packets that they cite. */
 export async function assemblePack(
   view: View,
   session: SessionRow,
@@ -88,7 +90,10 @@ export async function assemblePack(
   return { content, first, last, packetIds, isLocal };
 }
 
-/** Or a pack would grow with the square of an adopted conversation's length. */
+/**
+ * Omits the parts that a packet repeats from its parent. Each request through the gateway repeats the whole
+ * conversation, so a pack would otherwise grow quadratically.
+ */
 function withoutStartOf(parent: Packet | undefined, { parentId, parts }: Packet) {
   const continues =
     parent?.id === parentId && parent.parts.length > 0 && parent.parts.every((part, at) => part === parts[at]);
@@ -100,7 +105,10 @@ const readUnlessErased = (view: View, id: string, known: Packet | undefined): Pr
     error instanceof DocketError && error.code === 'erased' ? undefined : Promise.reject(error),
   );
 
-/** Always an unbroken run, so that nothing can be left out from between two messages. */
+/**
+ * Returns the numbers of the first and last message to export. The range is always contiguous, so that no message can
+ * be left out from between two others.
+ */
 function within(
   times: readonly number[],
   { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, last }: Extent,
@@ -110,7 +118,10 @@ function within(
   return { first: Math.max(0, times.findIndex(isInside), end - (last ?? end)) + 1, last: end };
 }
 
-/** Gives each message's time, after checking the rows. Signing a pack of rows that were tampered with would make them genuine. */
+/**
+ * Verifies a session's rows against the ledger, and returns each message's time. Without this check, a signed pack
+ * could make tampered rows look genuine.
+ */
 async function recordedTimes(view: View, session: SessionRow): Promise<number[]> {
   const refuse = () =>
     new DocketError('storage_error', `Session ${shortId(session.id)} is not what the ledger recorded`, {
@@ -132,7 +143,7 @@ async function recordedTimes(view: View, session: SessionRow): Promise<number[]>
   for await (const rows of pagesOf(view, session)) {
     for (const { number, created_at } of rows) if (times.push(created_at) !== number) throw refuse();
     unchecked.push(...rows);
-    // An entry's digest covers all the rows of its append, and the last append may go on in the next page.
+    // An entry's digest covers all the rows of one append, and the last append may continue on the next page.
     const whole = unchecked.findIndex(({ seq }) => seq === rows.at(-1)?.seq);
     if (whole > 0) await assertAsRecorded(unchecked.splice(0, whole));
   }

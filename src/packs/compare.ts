@@ -9,8 +9,8 @@ export const packComparisonSchema = z.object({
   session: z.array(z.object({ field: z.string(), from: z.string().nullable(), to: z.string().nullable() })),
   added: messages,
   removed: messages,
-  changed: messages.describe('As the second pack has them'),
-  sources: difference.describe('By hash'),
+  changed: messages.describe('The changed messages, as they are in the second pack'),
+  sources: difference.describe('The hashes of the added and removed sources'),
   packets: difference,
 });
 export type PackComparison = z.infer<typeof packComparisonSchema>;

@@ -1,18 +1,18 @@
-// A pack is made, stored and written out as gzipped JSON, a page at a time. As objects or as one string, a long session
-// would take ten times the memory.
+// A pack is built, stored and written out as gzipped JSON, a page at a time. Held as objects or as one string, a long
+// session would take ten times the memory.
 import { createHash } from 'node:crypto';
 import { createGunzip, gunzipSync, gzipSync } from 'node:zlib';
 import { canonicalJson } from '../base/index.ts';
 import type { PackContent, PackDocument } from './document.ts';
 
-// Gzip members that are joined end to end read as one.
+// Pages are compressed separately, since concatenated gzip members decompress as one stream.
 const compress = (text: string): Buffer => Buffer.from(gzipSync(text, { level: 1 }));
 
-/** The entries of one JSON list, without its brackets. */
+/** The entries of one JSON list, without its brackets, held as gzipped pages. */
 export class CompressedList<Entry> {
   readonly pages: Buffer[] = [];
   length = 0;
-  /** The size of the pack's JSON before compression. */
+  /** The size of the list's JSON before compression. */
   bytes = 0;
 
   add(entries: readonly Entry[]): void {
@@ -36,17 +36,17 @@ export interface CompressedContent extends Omit<PackContent, 'messages' | 'packe
   packets: CompressedList<PackContent['packets'][number]>;
 }
 
-/** In either spelling of a pack, this stands once, since a quote inside a string is escaped. */
+/** This text occurs exactly once in a pack's JSON, canonical or not, because quotes inside strings are escaped. */
 const EMPTY_LISTS = '"messages":[],"packets":[]';
 const BETWEEN_LISTS = '],"packets":[';
 
-/** Gives the JSON before the first message and after the last packet. */
+/** Returns the JSON before the first message, and the JSON after the last packet. */
 function aroundLists(content: CompressedContent, spell: (value: unknown) => string): [string, string] {
   const [before, after] = spell({ ...content, messages: [], packets: [] }).split(EMPTY_LISTS);
   return [`${before}"messages":[`, `]${after}`];
 }
 
-/** Gives what `hashOfContent` gives for the same content as objects. */
+/** Computes the same hash as `hashOfContent`, without holding the whole content in memory. */
 export function hashOfCompressed(content: CompressedContent): string {
   const [start, end] = aroundLists(content, canonicalJson);
   const hash = createHash('sha256').update(start);
@@ -56,7 +56,7 @@ export function hashOfCompressed(content: CompressedContent): string {
   return hash.update(end).digest('hex');
 }
 
-/** Gives a document's gzipped JSON, and the size of that JSON. */
+/** Returns a document's gzipped JSON, and its size before compression. */
 export function compressDocument(document: CompressedContent & Pick<PackDocument, 'hash' | 'generatedAt' | 'proof'>) {
   const { messages, packets } = document;
   const [start, end] = aroundLists(document, JSON.stringify);
@@ -74,7 +74,7 @@ export function compressDocument(document: CompressedContent & Pick<PackDocument
 
 const gzippedOf = new WeakMap<object, Buffer>();
 
-/** Adds a pack's `document`, which is parsed when it is first read. */
+/** Adds a `document` property that decompresses and parses the pack when it is first read. */
 export function withDocument<Fields extends object>(
   fields: Fields,
   gzipped: Buffer,
@@ -94,18 +94,18 @@ export function withDocument<Fields extends object>(
   return pack;
 }
 
-/** Copies a pack's other fields, without reading its document. */
+/** Copies every field of a pack except `document`, which is not parsed. */
 export const withoutDocument = <Pack extends { document: PackDocument }>(pack: Pack) =>
   Object.fromEntries(
     Object.keys(pack).flatMap((key) => (key === 'document' ? [] : [[key, pack[key as keyof Pack]]])),
   ) as Omit<Pack, 'document'>;
 
-/** Gives the bytes of `formatPack(pack.document)` in pieces, for a pack as it came from the store. */
+/** Streams the same bytes as `formatPack(pack.document)`. The pack must be the object that the store returned. */
 export async function* indentedJsonOf(pack: object): AsyncGenerator<Buffer> {
   let [depth, isInString, isEscaped, isJustOpened] = [0, false, false, false];
   const newLine = () => `\n${'  '.repeat(depth)}`;
   for await (const chunk of createGunzip().end(gzippedOf.get(pack))) {
-    // Latin-1 keeps each byte as it is, so a character may be split between two chunks.
+    // Latin-1 maps each byte to one character, so a UTF-8 sequence that is split between two chunks stays intact.
     const json: string = chunk.toString('latin1');
     let [indented, done] = ['', 0];
     const insert = (at: number, text: string) => {

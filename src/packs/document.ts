@@ -6,7 +6,8 @@ import { messageSchema, sessionSchema } from '../sessions/index.ts';
 
 const hash = hashSchema.describe('SHA-256 of the RFC 8785 form of the other fields of this object');
 
-// These schemas are the list of what gets into a pack: a field that is added elsewhere stays out until it is named here.
+// These schemas are an allowlist. A field that is added to a session, message or packet stays out of packs until it is
+// named here.
 
 export const packSessionSchema = sessionSchema.pick({ id: true, title: true, createdAt: true, closedAt: true });
 
@@ -54,7 +55,7 @@ export const packPacketSchema = packetSchema
     inherited: z
       .int()
       .optional()
-      .describe('How many parts it starts with that are left out here, being all those of its parent'),
+      .describe('The number of leading parts that are omitted because they are the parts of the parent packet'),
     parts: z.array(packPartSchema),
     items: z.array(packItemSchema),
   });
@@ -69,8 +70,8 @@ export const packDocumentSchema = z
     messages: z.array(packMessageSchema.extend({ hash })),
     packets: z
       .array(packPacketSchema.extend({ hash }))
-      .describe('Those that the messages cite, unless they were erased'),
-    counts: z.strictObject({ messages: z.int(), sources: z.int().describe('Distinct ones'), packets: z.int() }),
+      .describe('The packets that the messages cite, except erased ones'),
+    counts: z.strictObject({ messages: z.int(), sources: z.int().describe('The number of distinct sources'), packets: z.int() }),
     hash: hashSchema.describe('SHA-256 of the RFC 8785 form of all fields but hash, generatedAt and proof'),
     generatedAt: z.string(),
     proof: proofSchema,

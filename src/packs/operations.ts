@@ -9,13 +9,13 @@ const operation = operationsOver<PackServices>();
 
 export const exportPack = operation({
   name: 'sessions.export',
-  summary: 'Makes a context pack of a session, or gives the one that exists.',
+  summary: 'Exports a session as a context pack. If an identical pack exists, that pack is returned.',
   role: 'agent',
   reveals: true,
   input: z.strictObject({
     id: nameSchema,
     ...periodShape,
-    last: z.int().positive().optional().describe('Only this many of the latest messages'),
+    last: z.int().positive().optional().describe('Limits the pack to this many of the latest messages'),
   }),
   output: exportedPackSchema,
   async handle({ ledger, outbox }, caller, { id, ...extent }) {
@@ -31,7 +31,7 @@ export const exportPack = operation({
 
 export const getPack = operation({
   name: 'packs.get',
-  summary: 'Gives a context pack, by its id or its hash.',
+  summary: 'Returns a context pack, given its id or its hash.',
   role: 'agent',
   readOnly: true,
   reveals: true,

@@ -59,7 +59,10 @@ function assertMayRead(role: Role, isLocal: boolean): void {
     throw new DocketError('forbidden', 'The pack may hold localOnly content, so an agent cannot have it');
 }
 
-/** Runs as the profile's only writer, so of two exports that race, the second finds the first one's pack. */
+/**
+ * Exports a session as a pack, or returns the identical pack that exists. It holds the profile's write lock, so if two
+ * exports race, the second finds the pack of the first.
+ */
 export async function exportSession(
   journal: Journal,
   outbox: Outbox,
@@ -114,7 +117,7 @@ async function lastPackId(view: View): Promise<string> {
   throw new DocketError('not_found', `The profile "${view.profile}" has no packs yet`);
 }
 
-/** `reference` starts a pack's id or its hash, or is "last". */
+/** Reads a pack. `reference` is the start of its id or its hash, or "last". */
 export async function readPack(view: View, reader: Role, reference: string): Promise<Pack> {
   const prefix = reference === 'last' ? await lastPackId(view) : reference;
   const withdrawn = view.db.selectFrom('withdrawn_packs').select('id').where('profile', '=', view.profile);
@@ -129,7 +132,7 @@ export async function readPack(view: View, reader: Role, reference: string): Pro
       .limit(2)
       .execute()),
   ]).catch(async (error) => {
-    // Other profiles are searched only after a miss, because that asks every shard of a distributed store.
+    // Other profiles are searched only after a miss, because that query goes to every shard of a distributed store.
     if (error.code !== 'not_found') throw error;
     const foreign = await view.db.selectFrom('packs').select('profile').where('id', '=', prefix).executeTakeFirst();
     throw foreign ? new DocketError('forbidden', `Pack ${shortId(prefix)} is another profile's`) : error;

@@ -6,18 +6,18 @@ import type { PackDocument } from './document.ts';
 
 export const packFormatSchema = z.enum(['json', 'yaml', 'markdown']);
 
-/** With the pack's time, and nothing that a user wrote. */
+/** Returns a file name for a pack. It is made of ids and the pack's time, and contains no text that a user wrote. */
 export const packFileName = ({ session, generatedAt, hash }: PackDocument): string =>
   `context-pack-${shortId(session.id)}-${generatedAt.replace(/[-:]|\.\d+/g, '')}-${shortId(hash)}.json`;
 
-/** JSON and YAML verify. Markdown is for reading. */
+/** Formats a pack as JSON (the default), YAML or Markdown. Only JSON and YAML can be verified. */
 export async function formatPack(
   document: PackDocument,
   format: z.infer<typeof packFormatSchema> = 'json',
 ): Promise<string> {
   if (format === 'markdown') return asMarkdown(document);
   if (format === 'json') return `${JSON.stringify(document, null, 2)}\n`;
-  // In quotes, a text survives tools that change line endings or trim lines.
+  // Strings are quoted, so that they survive tools that change line endings or trim lines.
   const { stringify } = await import('yaml');
   return stringify(document, {
     defaultStringType: 'QUOTE_DOUBLE',

@@ -14,22 +14,22 @@ import { countsOf, hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSch
 
 export interface Verification {
   ok: boolean;
-  /** What was changed. */
+  /** One sentence for each change that was detected. */
   problems: string[];
-  /** The fingerprint of the key that the file names. It shows who signed only if you know whose it is. */
+  /** The fingerprint of the public key in the file. It identifies the signer only if you know who owns that key. */
   signer: string | null;
-  /** What the file holds, in words. */
+  /** A one-line description of the file's content. */
   summary: string;
 }
 
 export interface VerifyOptions {
-  /** The signer that is expected: a fingerprint or a public key, in hex. */
+  /** The expected signer: a fingerprint or a public key, in hex. */
   key?: string | undefined;
 }
 
 const MOST_PROBLEMS = 20;
 
-/** Checks a context pack without a store. It takes the document, or its text as JSON or YAML. */
+/** Verifies a context pack without a store. Accepts the document, or its text as JSON or YAML. */
 export async function verifyPack(pack: unknown, options: VerifyOptions = {}): Promise<Verification> {
   const document = typeof pack === 'string' ? await parsePack(pack) : pack;
   if (isRecord(document) && 'root' in document && 'signature' in document) {
@@ -46,7 +46,7 @@ export async function verifyPack(pack: unknown, options: VerifyOptions = {}): Pr
     );
     return verification(problems, undefined, 'context pack', options);
   }
-  // What was given is hashed, not what the schema kept of it, so that an added field counts as a change.
+  // The original document is hashed, and not the parsed one, so that an added field counts as a change.
   const given = document as PackDocument;
   const problems = [
     ...contentProblems(given),
@@ -57,7 +57,7 @@ export async function verifyPack(pack: unknown, options: VerifyOptions = {}): Pr
   return verification(problems, proof.checkpoint.publicKey, summary, options);
 }
 
-/** Checks what `ledger.export` gave, without a store. */
+/** Verifies the output of `ledger.export` without a store. */
 export async function verifyLedgerExport(
   lines: string | Iterable<string> | AsyncIterable<string>,
   options: VerifyOptions = {},
@@ -125,7 +125,9 @@ async function parsePack(given: string): Promise<unknown> {
   return document.errors.length > 0 ? undefined : document.toJS();
 }
 
-/** JSON.parse keeps the last of two equal keys, and a person would read the first. */
+/**
+ * Detects duplicate keys in JSON. They could deceive: JSON.parse keeps the last one, while a person reads the first.
+ */
 function repeatsKeys(text: string, value: unknown): boolean {
   const keysIn = (json: string): number => {
     let keys = 0;

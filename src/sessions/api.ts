@@ -13,24 +13,33 @@ type Options<Name extends keyof typeof operations, Given extends string = never>
   ? Omit<z.input<Input>, Given>
   : never;
 
-/** Wherever a session's id is asked for, a unique prefix of it or `last` does as well. */
+/** Stores and searches conversations. Every `id` may also be a unique prefix of a session's id, or `last`. */
 export interface SessionsApi {
+  /** Starts a session. */
   create(options?: Options<'create'>): Promise<Session>;
-  /** With an `idempotencyKey`, a retry gives the messages of the first call and adds nothing. */
+  /**
+   * Adds messages to a session, after redacting them. A retry with the same `idempotencyKey` adds nothing, and returns
+   * the messages of the first call.
+   */
   append(id: string, messages: readonly MessageInput[], options?: { idempotencyKey?: string }): Promise<Message[]>;
+  /** Returns a session, without its messages. */
   get(id: string): Promise<Session>;
+  /** Lists sessions, newest first. */
   list(filter?: Options<'list'>): Promise<Page<Session>>;
-  /** Oldest first. */
+  /** Lists a session's messages, oldest first. */
   messages(id: string, page?: Options<'messages', 'id'>): Promise<Page<Message>>;
+  /** Finds the messages that best match a query. By default it returns 10, and does not search tool results. */
   search(query: string, filter?: Options<'search', 'query'>): Promise<MessageMatch[]>;
   /**
-   * Summarises sessions with no model, the latest first.
+   * Summarises sessions without using a model, most recent first. The default limit is 10.
    *
    * @example
    * const { items } = await sessions.timeline({ project: '.', file: 'src/retry.ts' });
    */
   timeline(filter?: Options<'timeline'>): Promise<Page<TimelineEntry>>;
+  /** Changes a session's title. */
   rename(id: string, title: string): Promise<Session>;
+  /** Closes a session, so that it accepts no more messages. */
   close(id: string): Promise<Session>;
 }
 

@@ -1,9 +1,11 @@
-/** The rows of `erasure_marks`. A mark is a keyed hash by which an erased message is known when a client sends it again. */
+/**
+ * Reads and writes `erasure_marks`. A mark is a keyed hash that recognises an erased message when a client resends it.
+ */
 import { sql } from 'kysely';
 import type { Journal, View } from '../ledger/index.ts';
 import { runCached, selectIn } from '../store/index.ts';
 
-/** The time of the erasure that left each mark. */
+/** Maps each mark to the time of the erasure that created it. */
 export type Marks = Map<number, number>;
 
 const marksOf = ({ db, profile }: View) =>
@@ -20,7 +22,7 @@ export const storedMarks = async (view: View): Promise<Marks> => asMarks(await m
 export const findMarks = async (view: View, marks: Iterable<number>): Promise<Marks> =>
   asMarks(await selectIn(marks, (batch) => marksOf(view).where('mark', 'in', batch).execute()));
 
-/** Stores the marks that are new or of a later erasure, and counts them. */
+/** Stores the marks that are new or come from a later erasure, and returns how many were stored. */
 export async function addMarks(journal: Journal, marks: Marks): Promise<number> {
   const { profile } = journal;
   const known = await findMarks(journal, marks.keys());

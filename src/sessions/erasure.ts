@@ -24,7 +24,10 @@ interface Doomed {
   messages: readonly MessageRow[];
 }
 
-/** Leaves tombstones, so that numbers keep no gaps. The caller erases the payloads. */
+/**
+ * Replaces sessions and messages with tombstones, so that message numbers have no gaps. The caller must erase the
+ * payloads.
+ */
 export async function eraseFromSessions(journal: Journal, { sessions, messages }: Doomed): Promise<void> {
   const { rows, nextSeq: seq } = journal;
   await markAsErased(journal, messages, sessions);

@@ -1,4 +1,5 @@
-// Finds by their wording, with no model, the sentences of a conversation that decide something or leave it open.
+// Finds the sentences of a conversation that make a decision, set a rule or leave something open. It matches their
+// wording, and uses no model.
 import { isRecord, parseJsonOrNothing } from '../base/index.ts';
 import type { ToolCall } from './model.ts';
 
@@ -13,13 +14,13 @@ const DECIDES = anyOf(
   String.raw`\b(?:we|i)(?:'ve| have)? (?:switched|migrated|replaced|swapped|moved|picked|kept|dropped|used)\b.{1,160}\b(?:because|instead of|rather than|in favou?r of)\b`,
   String.raw`\b(?:we|i)(?:'ve| have)? (?:switched|migrated)\b.{0,80}\bfrom\b.{1,80}\bto\b`,
 );
-/** These sentences sound like decisions, but only say how the work of the moment goes on. */
+/** Matches sentences that sound like decisions but only announce the next step, such as "Let's use grep to find it". */
 const TAKES_STEP = anyOf(
   String.raw`\b(?:let's|i'll|we'll|i) used? (?:\S+ ){1,5}to (?:find|search|look|check|see|inspect|list|read|locate|verify|confirm|explore|examine|view)\b`,
   String.raw`\blet's (?:keep (?:going|looking|digging|reading|searching)\b|retry(?: (?:it|that|this|the \w+))?\W*$)`,
   String.raw`\bswitch(?:ed)? (?:\S+ ){1,6}(?:branch|directory|folder)\b`,
 );
-/** These words settle something only when the user says them. */
+/** Matches wording that counts as a decision only when it comes from the user. */
 const USER_DECIDES = anyOf(
   String.raw`^(?:(?:ok(?:ay)?|yes|no|good|great|please|and|but|actually)[,.]? )*(?:always|never(?! mind)|go with|stick (?:with|to)|(?:don't|do not) (?:ever|use)|remember(?: that|:)|we use)\b`,
   String.raw`\b(?:use|prefer|keep)\b.{1,80}(?:\binstead\b|\brather than\b|, not\b)`,
@@ -40,7 +41,7 @@ const LEAVES_OPEN = anyOf(
   String.raw`\bremains? (?:to be|open)\b|\bthe next step is\b|\bnext time\b|\btomorrow\b|\bblocked (?:on|by)\b|\bi (?:could not|couldn't|was unable to)\b`,
 );
 
-/** A list takes its meaning from a heading such as these. */
+/** Every item of a list under one of these headings counts as a decision or an open point. */
 const HEADINGS = {
   decided: /^(?:key |design )?decisions?(?: made)?:?$/i,
   open: /^(?:todos?|to do|next steps?|remaining(?: work)?|(?:still |left )?open(?: questions| items)?|follow-?ups?|what['’]s left):?$/i,
@@ -81,17 +82,20 @@ export const decisionsIn = (role: string, text: string): string[] =>
       !TAKES_STEP.test(sentence),
   );
 
-/** No heading makes a list into rules, since a user's list is usually one task's steps. */
+/**
+ * A pattern that matches nothing. No heading turns a list into rules, because a user's list is usually the steps of one
+ * task.
+ */
 const NO_HEADING = /(?!)/;
 
-/** The sentences of a user's message that set a rule for later sessions too. */
+/** Returns the sentences of a user's message that set a rule for later sessions too. */
 export const rulesIn = (text: string): string[] =>
   sentencesWhere(text, NO_HEADING, (one) => SETS_RULE.test(one) && !FOR_ONCE.test(one) && !UNDECIDED.test(one));
 
 export const openPointsIn = (text: string): string[] =>
   sentencesWhere(text, HEADINGS.open, (sentence) => LEAVES_OPEN.test(sentence));
 
-/** Whether a call sets an agent's list of tasks, as TodoWrite, update_plan and write_todos do. */
+/** Checks whether a tool call sets an agent's task list, as TodoWrite, update_plan and write_todos do. */
 export const setsPlan = ({ name }: Pick<ToolCall, 'name'>): boolean =>
   /^(todo_?write|write_todos|update_plan)$/i.test(name);
 

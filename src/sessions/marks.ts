@@ -1,5 +1,6 @@
-// Marks find the few messages that a summary or a file's history needs, however long their sessions are. They are
-// scopes of the search index, and so are keyed hashes that go when their message is erased.
+// A mark is a tag on a message. Marks let a summary or a file's history find the few messages that it needs, however
+// long the sessions are. They are stored as scopes in the search index, so they are keyed hashes and are removed when
+// their message is erased.
 import type { View } from '../ledger/index.ts';
 import { Collection } from '../search/index.ts';
 import { decisionsIn, rulesIn, setsPlan } from './highlights.ts';
@@ -10,9 +11,9 @@ export const markedMessages = (view: View): Collection => new Collection(view, '
 export const MARKS = {
   read: (path: string) => `read ${path}`,
   changed: (path: string) => `changed ${path}`,
-  /** This marks the messages in which the user sets a rule, by the identity of their session's project. */
+  /** Marks a message in which the user sets a rule. `project` is the identity of the session's project. */
   rule: (project: string) => `rule of ${project}`,
-  /** These mark the messages of one session that decide, change a file or set the plan. */
+  /** Marks a message of one session that makes a decision, changes a file or sets the plan. */
   inSession: (kind: 'decision' | 'change' | 'plan', sessionId: string) => `${kind} in ${sessionId}`,
 };
 

@@ -19,8 +19,8 @@ export const messageInputSchema = z
   .strictObject({
     role: messageRoleSchema,
     content: z.string(),
-    name: nameSchema.nullish().describe("The speaker's, or the tool's"),
-    createdAt: writtenTimeSchema.optional().describe('With an offset, it also tells which day it was for the user'),
+    name: nameSchema.nullish().describe('The name of the speaker or the tool'),
+    createdAt: writtenTimeSchema.optional().describe("When the message was written. A UTC offset also determines the date in the user's time zone"),
     toolCalls: z.array(toolCallSchema).max(MOST_TOOL_CALLS).optional(),
     toolCallId: nameSchema.nullish(),
     usedSources: z.array(sourceInputSchema).max(10_000).optional(),
@@ -35,18 +35,18 @@ export const messageInputSchema = z
 export type MessageInput = z.input<typeof messageInputSchema>;
 
 export interface NewMessage extends z.output<typeof messageInputSchema> {
-  /** A result of one of Docket's own tools that holds nothing external. No caller can state it. */
+  /** True for a result of one of Docket's own tools that contains nothing external. Callers cannot set this field. */
   isTrusted?: boolean;
   /** Marks the placeholder for a message that was erased and then sent again. Only Docket sets this field. */
   isTombstone?: boolean;
-  /** The files among its sources that its tool calls wrote or deleted. */
+  /** The files in `usedSources` that the message's tool calls wrote or deleted. */
   changedFiles?: readonly string[] | undefined;
 }
 
 export const messageSchema = z.object({
   id: z.string().describe('SESSION:SEQ'),
   sessionId: z.string(),
-  seq: z.int().describe('Counts from 1 within the session, without gaps'),
+  seq: z.int().describe('The number of the message in its session. Numbers start at 1 and have no gaps'),
   role: messageRoleSchema,
   name: z.string().nullable(),
   content: z.string(),
@@ -55,7 +55,7 @@ export const messageSchema = z.object({
   usedSources: z.array(usedSourceSchema),
   trust: trustSchema,
   createdAt: z.string(),
-  localOnly: z.boolean().describe('It comes of a packet that must stay on this machine'),
+  localOnly: z.boolean().describe('Whether the message came from a packet that must stay on this machine'),
   erased: z.boolean(),
 });
 export type Message = z.infer<typeof messageSchema>;
@@ -67,7 +67,7 @@ export const speakerOf = ({ name, role }: Pick<Message, 'name' | 'role'>): strin
 export const sessionSchema = z.object({
   id: z.string(),
   title: z.string().nullable(),
-  project: z.string().nullable().describe('Its messages are recalled only for this project'),
+  project: z.string().nullable().describe('The project of the session. Its messages are recalled only for this project'),
   messages: z.int(),
   createdAt: z.string(),
   updatedAt: z.string(),

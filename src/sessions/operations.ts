@@ -41,7 +41,7 @@ export const create = operation({
 
 export const append = operation({
   name: 'sessions.append',
-  summary: 'Adds messages to a session, redacted.',
+  summary: 'Adds messages to a session, after redacting them.',
   role: 'agent',
   input: byId.extend({
     messages: limitedList(
@@ -63,7 +63,7 @@ export const append = operation({
 
 export const get = operation({
   name: 'sessions.get',
-  summary: 'Gives a session, without its messages.',
+  summary: 'Returns a session, without its messages.',
   role: 'agent',
   readOnly: true,
   input: byId,
@@ -109,12 +109,12 @@ export const messages = operation({
 export const messageMatchSchema = messageSchema.extend({
   score: z.number(),
   excerpt: z.string().describe('The passage that matches best'),
-  caveat: z.string().nullable().describe('Says if a fact in it is outdated, or if it may quote a tool or a page'),
+  caveat: z.string().nullable().describe('A warning if the message states an outdated fact, or may quote a tool result or a web page'),
 });
 
 export const search = operation({
   name: 'sessions.search',
-  summary: 'Finds the messages that match any text best.',
+  summary: 'Finds the messages that best match a query.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -123,7 +123,7 @@ export const search = operation({
     sessionId: nameSchema.optional(),
     project: projectSchema
       .nullish()
-      .describe('Only what this project recalls, under its rules. Null: only sessions without a project'),
+      .describe('Searches only what this project can recall, and applies its rules. Null searches only sessions without a project'),
     tools: z.boolean().default(false).describe('Whether tool results are searched too'),
     limit: z.int().min(1).max(1000).default(10),
   }),
@@ -136,18 +136,18 @@ export const search = operation({
 
 export const timeline = operation({
   name: 'sessions.timeline',
-  summary: 'Says what each session asked, decided, changed and left open, the latest first.',
+  summary: 'Summarises what each session asked, decided, changed and left open, most recent first.',
   role: 'agent',
   readOnly: true,
   reveals: true,
   input: z.strictObject({
-    project: projectSchema.nullish().describe('Only the sessions of this project. Null: only those without a project'),
+    project: projectSchema.nullish().describe('Lists only the sessions of this project. Null lists only sessions without a project'),
     file: z
       .string()
       .min(1, 'must not be empty')
       .max(4096)
       .optional()
-      .describe('Only the sessions that read or changed this file'),
+      .describe('Lists only the sessions that read or changed this file'),
     ...pageQueryShape,
     limit: z.int().min(1).max(1000).default(10),
   }),
@@ -157,7 +157,7 @@ export const timeline = operation({
 
 export const rename = operation({
   name: 'sessions.rename',
-  summary: 'Gives a session another title.',
+  summary: "Changes a session's title.",
   role: 'agent',
   input: byId.extend({ title: titleSchema }),
   output: sessionSchema,
@@ -169,7 +169,7 @@ export const rename = operation({
 
 export const close = operation({
   name: 'sessions.close',
-  summary: 'Closes a session to further messages.',
+  summary: 'Closes a session, so that it accepts no more messages.',
   role: 'agent',
   input: byId,
   output: sessionSchema,

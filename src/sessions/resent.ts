@@ -1,6 +1,7 @@
-// Clients keep their own copy of a conversation, and send all of it again with each request. An erased message must not
-// come back that way, yet a user who says the same words anew must not lose them. So an erased message is known in two
-// ways: by its text together with its neighbours', and, in history only, by its text alone unless that is commonplace.
+// Clients keep their own copy of a conversation, and resend all of it with each request. An erased message must not
+// come back that way, but a user who writes the same words again must not lose them. So an erased message is recognised
+// in two ways. The first is by its text together with the text of its neighbours. The second is by its text alone,
+// which applies only to older history and not to commonplace texts such as "ok".
 import { batches, groupBy, sha256 } from '../base/index.ts';
 import { spokenText } from '../context/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
@@ -13,9 +14,9 @@ import type { Message } from './model.ts';
 type Redacted = Pick<Message, 'role' | 'content'> & { toolCalls?: Message['toolCalls'] | undefined };
 
 interface Fingerprint {
-  /** A hash of the text, and one of each tool call, since some protocols send those as messages of their own. */
+  /** A hash of the text and a hash of each tool call, because some protocols send tool calls as separate messages. */
   pieces: string[];
-  /** Anybody might write it, as with "ok" or "thank you". */
+  /** True for a text that anybody might write, such as "ok" or "thank you". */
   isCommonplace: boolean;
 }
 
@@ -26,7 +27,10 @@ const MESSAGES_PER_READ = 500;
 // The gateway keeps the messages of recent requests, so a long history is hashed only once.
 const fingerprints = new WeakMap<Redacted, Fingerprint>();
 
-/** Spacing and what an agent adds to a prompt are left out, because clients change both when they resend. */
+/**
+ * Returns a message's fingerprint. It ignores whitespace and the text that a coding agent adds to a prompt, because
+ * clients change both when they resend.
+ */
 function fingerprintOf(message: Redacted): Fingerprint {
   let found = fingerprints.get(message);
   if (!found) {
@@ -34,7 +38,7 @@ function fingerprintOf(message: Redacted): Fingerprint {
     const calls = (message.toolCalls ?? []).map((call) => `${call.id} ${call.arguments}`);
     found = {
       pieces: [text, ...calls].filter(Boolean).map((piece) => sha256(piece.normalize('NFC').replace(/\s+/g, ''))),
-      // Four characters of Chinese, Japanese or Korean say as much as several words.
+      // Four characters of Chinese, Japanese or Korean carry as much meaning as several words.
       isCommonplace:
         calls.length === 0 &&
         COMMONPLACE.test(text) &&
@@ -46,11 +50,17 @@ function fingerprintOf(message: Redacted): Fingerprint {
   return found;
 }
 
-/** `text` finds the messages that are worth a closer look. `anywhere` holds in any history, and the others beside neighbours. */
+/**
+ * Computes an erasure mark. A `text` mark is a cheap first filter. An `anywhere` mark matches the text in any history.
+ * The marks `last of` and `first of` match a message that ends or starts a sequence of neighbours.
+ */
 const markOf = ({ kit }: View, kind: 'text' | 'anywhere' | 'last of' | 'first of', hashes: string): number =>
   kit.hashTerm(`\0erased ${kind} ${hashes}`);
 
-/** Gives no mark for a message without a neighbour, or with one whose text was erased earlier. */
+/**
+ * Returns the mark for a sequence of neighbouring messages. There is none if the sequence has only one message, or if
+ * one of its messages was erased earlier.
+ */
 function markOfRun(view: View, kind: 'last of' | 'first of', run: readonly (Fingerprint | undefined)[]): number[] {
   if (run.length < 2 || run.includes(undefined)) return [];
   return [markOf(view, kind, run.map((one) => one?.pieces[0]).join())];
@@ -58,7 +68,7 @@ function markOfRun(view: View, kind: 'last of' | 'first of', run: readonly (Fing
 
 const endingAt = <Item>(all: readonly Item[], at: number): Item[] => all.slice(Math.max(0, at - NEIGHBOURS), at + 1);
 
-/** Leaves marks for messages that are about to be erased. `wholeSessions` are the sessions that go with all their messages. */
+/** Stores marks for messages that are about to be erased. `wholeSessions` are the sessions that are erased entirely. */
 export async function markAsErased(
   journal: Journal,
   doomed: readonly MessageRow[],
@@ -76,7 +86,7 @@ export async function markAsErased(
     const near = turns.filter((_, at) =>
       turns.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1).some(({ id }) => ids.has(id)),
     );
-    // An application sends one system prompt for all its conversations, so erasing a session says nothing against that.
+    // An application uses one system prompt for all its conversations, so erasing a whole session does not mark it.
     const prompts = whole.has(sessionId) ? [] : rows.filter(({ role }) => role === 'system');
     const byId = await readFingerprints(journal, [...near, ...prompts]);
     for (const prompt of prompts.flatMap(({ id }) => byId.get(id) ?? [])) add(prompt, true);
@@ -104,15 +114,15 @@ async function readFingerprints(view: View, rows: readonly MessageRow[]): Promis
 }
 
 export interface History<Item> {
-  /** Gives an item's message after redaction, if it has one. */
+  /** Returns an item's redacted message, if it has one. */
   messageOf(item: Item): Redacted | undefined;
-  /** Whether the item is known to have been written after an erasure at that time. */
+  /** Checks whether the item is known to have been written after the given erasure time. */
   isNewerThan(item: Item, erasedAt: number): boolean;
   /** The session that the history continues, if there is one. */
   sessionId: string | undefined;
 }
 
-/** Finds, among the items of a conversation in their order, those that were erased and are being sent again. */
+/** Finds the items of a conversation that were erased and are now being resent. The items must be in order. */
 export async function findResent<Item>(
   view: View,
   items: readonly Item[],
@@ -149,7 +159,7 @@ export async function findResent<Item>(
     const isInPlace = byPlace.some((mark) => found.has(mark));
     return isInPlace || byText.some((mark) => found.has(mark)) ? { item, text: message.content, isInPlace } : [];
   });
-  // A text that was said anew since its erasure is part of later histories, and must stay in them.
+  // A text that the user has written again since its erasure belongs to later histories, and must stay in them.
   const sayers = await sessionsSaying(
     view,
     matches.map(({ text }) => text).filter((text) => text.trim() !== ''),
@@ -159,7 +169,7 @@ export async function findResent<Item>(
   return new Set(matches.filter((match) => !isSaidAnew(match)).map(({ item }) => item));
 }
 
-/** Gives, by text, the sessions that have a message of that text which is not erased. */
+/** Maps each text to the sessions that contain a message with that text which is not erased. */
 async function sessionsSaying(view: View, texts: readonly string[]) {
   const ids = await view.payloads.idsOf(texts);
   const live = messagesOf(view).clearSelect().select(['session_id', 'content_id']).where('erased_seq', 'is', null);

@@ -9,6 +9,6 @@ export interface SessionServices {
   outbox: Outbox;
   /** Exports a session as a context pack, in the transaction that closes it. Used if `sessions.exportOnClose` is on. */
   exportOnClose(journal: Journal, session: SessionRow): Promise<unknown>;
-  /** Set if closed sessions are learned in the background. */
+  /** Set if Docket learns from closed sessions in the background. */
   learner?: { nudge(profile: string): void } | undefined;
 }

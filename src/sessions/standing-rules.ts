@@ -17,7 +17,9 @@ export interface StandingRules {
   candidate: Candidate;
 }
 
-/** Quotes the rules that the user set in any session of a project: the latest ones that fit in `maxTokens`. */
+/**
+ * Quotes the rules that the user set in any session of a project. The latest rules that fit in `maxTokens` are kept.
+ */
 export async function standingRules(
   view: View,
   project: string,
@@ -63,11 +65,14 @@ export async function standingRules(
 const lineOf = (sentence: string, { row }: Found): string =>
   `Rule of ${isoTime(row.created_at).slice(0, 10)}: ${sentence}`;
 
-/** The latest come first. A model writes a subagent's prompts, so those set no rule. */
+/**
+ * Finds a project's messages that set rules, latest first. Prompts to a subagent are excluded, because a model wrote
+ * them.
+ */
 async function messagesWithRules(view: View, project: string): Promise<Found[]> {
   const identities = view.projects.identitiesOf(project);
   const marked = await markedMessages(view).latestIn(identities.map(MARKS.rule), MOST_MESSAGES);
-  // Earlier versions set no such mark, so a search finds the rules in the messages that they recorded.
+  // Messages recorded by earlier versions of Docket have no rule mark, so they are found by a search.
   const searched = await standingInstructions(view, identities.map(projectScope));
   const wanted = new Set([...marked.keys(), ...searched.map(({ row }) => row.id)]);
   const usable = messagesOf(view).where('erased_seq', 'is', null).where('stays', '=', 0);

@@ -15,24 +15,24 @@ export const sessionSummarySchema = z.object({
   id: z.string(),
   title: z.string().nullable(),
   project: z.string().nullable(),
-  startedAt: z.string().describe('The time of its first message'),
-  endedAt: z.string().describe('The time of its last message'),
+  startedAt: z.string().describe('The time of the first message'),
+  endedAt: z.string().describe('The time of the last message'),
   asked: z.array(z.string()).describe("The user's first request, and the latest ones"),
   decided: z.array(z.string()).describe("The latest sentences that state a decision, preferring the user's own"),
-  decidedByUser: z.array(z.string()).describe('Those of the decisions that the user stated'),
-  changed: z.array(z.string()).describe('The files that tool calls wrote or deleted, the latest first'),
+  decidedByUser: z.array(z.string()).describe('The decisions that the user stated'),
+  changed: z.array(z.string()).describe('The files that tool calls wrote or deleted, latest first'),
   open: z.array(z.string()).describe('Unfinished steps of the plan, and what the last exchange left to do'),
   outcome: z.string().nullable().describe('The start of the last reply'),
-  trust: trustSchema.describe('The lowest among the messages that it quotes'),
-  messageIds: z.array(z.string()).describe('The messages that it quotes'),
+  trust: trustSchema.describe('The lowest trust of the quoted messages'),
+  messageIds: z.array(z.string()).describe('The ids of the quoted messages'),
 });
 export type SessionSummary = z.infer<typeof sessionSummarySchema>;
 
 const MOST = { asked: 3, decided: 5, changed: 20, open: 5 };
-/** How many messages are read, from each end of a session and of those with a mark. */
+/** The number of messages to read from the start and the end of a session, and for each kind of mark. */
 const READ = { first: 12, last: 40, decision: 10, change: 100, plan: 1 };
 const LONGEST_LINE = 240;
-/** "Yes" and "go on" say nothing about what a session was for. */
+/** Shorter prompts, such as "yes" and "go on", do not show what a session was about. */
 const FEWEST_CHARACTERS_ASKED = 16;
 
 interface Quote {
@@ -41,8 +41,8 @@ interface Quote {
 }
 
 /**
- * Says what a session asked, decided, changed and left open, in its own words and with no model. It reads a bounded
- * number of messages, and leaves out those that are localOnly. Gives undefined if nobody said anything in the session.
+ * Summarises what a session asked, decided, changed and left open, using quotes and no model. It reads a bounded number
+ * of messages, and skips those that are localOnly. Returns undefined if nobody said anything in the session.
  */
 export async function summariseSession(view: View, session: SessionRow): Promise<SessionSummary | undefined> {
   const { rows, changes } = await rowsToRead(view, session);
@@ -57,7 +57,7 @@ export async function summariseSession(view: View, session: SessionRow): Promise
   const { redact } = await policyOfSession(view, session);
   const quoted = new Set<Message>();
   const quote = (quotes: readonly Quote[], most: number): string[] => {
-    // Each text is masked before it is cut, since a project's rules would not recognise half a secret.
+    // Each text is redacted before it is truncated, because a project's rules would not recognise half a secret.
     const lines = quotes.map(({ text, from }) => ({
       from,
       line: firstLine(redact(text).text.replace(/\s+/g, ' '), LONGEST_LINE),
@@ -131,7 +131,7 @@ async function rowsToRead(view: View, { id }: SessionRow) {
   const found = [
     ...(await own.orderBy('number').limit(READ.first).execute()),
     ...(await own.orderBy('number', 'desc').limit(READ.last).execute()),
-    // A long run of tool calls would push the last requests out of the latest messages.
+    // User messages are read separately, because many tool calls could push them out of the latest messages.
     ...(await own.where('role', '=', 'user').orderBy('number', 'desc').limit(READ.first).execute()),
     ...(await selectIn(ids, (batch) => usable.where('id', 'in', batch).execute())),
   ];
@@ -143,7 +143,7 @@ async function rowsToRead(view: View, { id }: SessionRow) {
   return { rows, changes };
 }
 
-/** Spells a summary as labelled lines. */
+/** Formats a summary as labelled lines. */
 export function summaryLines({ asked, decided, changed, open, outcome }: SessionSummary): string[] {
   return [
     ...asked.map((line) => `Asked: ${line}`),
@@ -154,7 +154,7 @@ export function summaryLines({ asked, decided, changed, open, outcome }: Session
   ];
 }
 
-/** Offers a summary to a packet. Its references make the packet go when one of the quoted messages is erased. */
+/** Turns a summary into a packet candidate. Its references cause the packet to be erased with any quoted message. */
 export const summaryCandidate = (summary: SessionSummary, reason: string): Candidate => ({
   kind: 'message',
   heading: `${summary.endedAt.slice(0, 10)} · summary of a session`,

@@ -15,7 +15,7 @@ export const timelineEntrySchema = sessionSummarySchema.extend({
 export type TimelineEntry = z.infer<typeof timelineEntrySchema>;
 
 export interface TimelineFilter {
-  /** Null stands for the sessions without a project. Left out, it takes in all sessions. */
+  /** Null selects the sessions without a project. Undefined selects all sessions. */
   project?: string | null | undefined;
   file?: string | undefined;
   /** The id of a session to leave out, such as the one that is starting. */
@@ -27,7 +27,10 @@ export interface TimelineFilter {
 const MOST_TOUCHES = 20_000;
 const SESSIONS_PER_QUERY = 50;
 
-/** Summarises sessions, starting with the one whose last message is the latest. Those in which nobody spoke are left out. */
+/**
+ * Summarises sessions, ordered by the time of their last message, latest first. Sessions in which nobody said anything
+ * are skipped.
+ */
 export async function timelineOf(view: View, caller: Caller, filter: TimelineFilter): Promise<Page<TimelineEntry>> {
   const { project, file, except, limit, cursor } = filter;
   const touches = file === undefined ? undefined : await touchesOf(view, namesOf(file, project ?? undefined));
@@ -47,7 +50,10 @@ export async function timelineOf(view: View, caller: Caller, filter: TimelineFil
   }
 }
 
-/** An import stores old conversations late, so the order in which sessions were stored says little. */
+/**
+ * Reads a page of sessions, ordered by the time of their last message. The order of storage would mislead, because an
+ * import stores old conversations late.
+ */
 function byLastMessage(view: View, project: string | null | undefined, offset: number): Promise<SessionRow[]> {
   let query = view.db
     .selectFrom('sessions')
@@ -70,7 +76,10 @@ function byLastMessage(view: View, project: string | null | undefined, offset: n
     .execute();
 }
 
-/** Tool calls name a file from the top of its repository, and packets from their project's folder. */
+/**
+ * Returns the paths under which a file may be recorded. Tool calls use paths relative to the repository's root, and
+ * packets use paths relative to their project's folder.
+ */
 function namesOf(file: string, project: string | undefined): string[] {
   const given = posix.normalize(normalisePath(file));
   const folder = project !== undefined && existsSync(project) ? realpathSync.native(project) : project;

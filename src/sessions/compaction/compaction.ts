@@ -1,54 +1,55 @@
 /**
- * Decides which of a conversation's messages are shortened or folded. It acts only when the room is used up, and then frees
- * much of it, so that requests in between start with the same bytes. The same messages always give the same result.
+ * Decides which messages of a conversation are shortened to stubs or folded into a digest. It acts only when the token
+ * budget (`room`) is full, and then frees a large part of it. Requests between two compactions therefore start with the
+ * same bytes, which suits prompt caches. The same messages always give the same result.
  */
 import { formatNumber, sum } from '../../base/index.ts';
 import { Digest, type FoldedMessage } from './digest.ts';
 
-/** One item of a history: a message, or several that a protocol holds together. */
+/** One item of a history: a message, or several messages that a protocol keeps together. */
 export interface HistoryItem {
-  /** `tool` if it holds any tool's result. */
+  /** The role is `tool` if the item contains any tool result. */
   role: 'user' | 'assistant' | 'tool';
   tokens: number;
-  /** Its size once its results are stubs. */
+  /** The item's size after its tool results are replaced with stubs. */
   stubTokens: number;
   messages: Omit<FoldedMessage, 'turn'>[];
 }
 
-/** A result of fewer tokens than this is no larger than its stub. */
+/** The approximate size of a stub. Replacing a smaller tool result would save nothing. */
 export const STUB_TOKENS = 40;
 
-// These are shares of the room.
+// These constants are fractions of the token budget.
 const QUOTES_SHARE = 0.15;
 const NOTES_SHARE = 0.1;
 const KEPT_WHOLE = 0.15;
 const FULL_AFTER_STUBBING = 0.7;
 const LEFT_AFTER_FOLDING = 0.35;
-/** The digest's first and last lines and its headings take about this many tokens. */
+/** The approximate number of tokens in the digest's first line, last line and headings. */
 const DIGEST_FRAME = 90;
 const NOTES_FRAME = 20;
-/** A model writes no more than this in a reasonable time. */
+/** The limit for a summarizer's notes. A model cannot write more in a reasonable time. */
 const MOST_NOTE_TOKENS = 1500;
-/** A summarizer is sent at most this many times the room. */
+/** A summarizer's input is limited to this multiple of the token budget. */
 const SUMMARIZER_INPUT = 2;
 
-/** `turn` is given where the model may have the tool that brings the result back. */
+/** Returns the text that replaces a tool result. Pass `turn` if the model may have the `recall_turns` tool. */
 export const stubOf = (tokens: number, turn?: number): string =>
   `[Docket shortened this result of ${formatNumber(tokens)} tokens.${turn ? ` The tool recall_turns gives it back: turn ${turn}.` : ''}]`;
 
 export class Compaction {
-  /** How many items from the start are in the digest. */
+  /** The number of leading items that are folded into the digest. */
   folded = 0;
-  /** How many items from the start have stubs for their results, or are folded. */
+  /** The number of leading items that are folded, or whose tool results are replaced with stubs. */
   stubbed = 0;
   readonly digest: Digest;
   readonly #room: number;
   readonly #forNotes: number;
-  /** The items after the folded ones. */
+  /** The items that are not folded. */
   #live: (HistoryItem & { turn: number })[] = [];
   #tokens = 0;
 
-  /** With `hasNotes`, a part of the room is kept free for a summarizer's notes, whether it writes any or not. */
+  /** If `hasNotes` is true, part of the budget is reserved for a summarizer's notes, even if none are written. */
   constructor(room: number, hasNotes: boolean) {
     this.#room = room;
     this.#forNotes = hasNotes ? Math.min(Math.floor(room * NOTES_SHARE), MOST_NOTE_TOKENS) : 0;
@@ -59,12 +60,12 @@ export class Compaction {
     });
   }
 
-  /** How many items it has been given. */
+  /** The number of items that have been added. */
   get length(): number {
     return this.folded + this.#live.length;
   }
 
-  /** Gives the turn of an item that is not folded. */
+  /** Returns the turn number of an item that is not folded. */
   turnOf(index: number): number {
     return this.#live[index - this.folded]?.turn ?? 0;
   }
@@ -80,7 +81,7 @@ export class Compaction {
     this.#stubBefore(this.#startOfLast(this.#room * KEPT_WHOLE));
     if (this.#tokens > room * FULL_AFTER_STUBBING) {
       const end = this.#startOfLast(this.#room * LEFT_AFTER_FOLDING - this.#forNotes);
-      // The request that the model is working on stays whole for as long as its turn fits.
+      // The user's current request is not folded as long as its turn fits.
       const asked = this.#live.findLastIndex(({ role }) => role === 'user');
       const fits = asked >= 0 && sum(this.#live.slice(asked), ({ tokens }) => tokens) <= room * FULL_AFTER_STUBBING;
       this.#foldBefore(fits ? Math.min(end, asked) : end);
@@ -90,8 +91,8 @@ export class Compaction {
   }
 
   /**
-   * Finds where the longest end of the history starts that has at most so many tokens. It holds the latest step at least.
-   * It starts with a user's message if it can, and never between a call and its result.
+   * Returns the index at which the longest suffix of the history within `maxTokens` starts. The suffix always includes
+   * the latest step. It starts at a user message if possible, and never between a tool call and its result.
    */
   #startOfLast(most: number): number {
     let [tokens, atStep, atTurn] = [0, this.#live.length, this.#live.length];

@@ -1,4 +1,7 @@
-/** Keeps what matters of the turns that were folded away: quotes that rules pick, and a summarizer's notes if there is one. */
+/**
+ * A digest replaces the turns that compaction folded. It consists of quotes that are picked by rules, and of a
+ * summarizer's notes if a summarizer is configured.
+ */
 import { firstLine, formatNumber, lowestTrust, o200k, sha256, sum, type Trust } from '../../base/index.ts';
 import { type Candidate, type Folded, ownWords, spokenText, textReference } from '../../context/index.ts';
 import { decisionsIn, openPointsIn } from '../highlights.ts';
@@ -8,22 +11,24 @@ export interface FoldedMessage {
   role: string;
   content: string;
   trust: Trust;
-  /** Counts the user's messages from 1. A reply and its tool calls belong to the turn that they answer. */
+  /**
+   * The turn number, which counts user messages from 1. A reply and its tool calls belong to the turn that they answer.
+   */
   turn: number;
   id?: string | undefined;
   day?: string | undefined;
 }
 
-/** A digest as it stands in a packet. */
+/** A digest as it appears in a packet. */
 export interface ShownDigest {
   text: string;
   trust: Trust;
-  /** A packet that holds the digest must have these, so that it is erased with the digest's sources. */
+  /** The references that a packet with this digest must carry, so that it is erased with the digest's sources. */
   references: string[];
   receipt: Pick<Folded, 'digest' | 'digestPacketId' | 'droppedNotes' | 'fallback'>;
 }
 
-/** The tokens for the quotes and for the notes, and those that the summarizer may be sent. */
+/** The token limits for the quotes, for the notes, and for the summarizer's input. */
 interface DigestSize {
   quotes: number;
   notes: number;
@@ -33,7 +38,7 @@ interface DigestSize {
 interface Line {
   reference: string;
   kind: keyof typeof KINDS;
-  /** The lines of the lowest rank go first when the digest is full. */
+  /** When the digest is full, the lines with the lowest rank are dropped first. */
   rank: number;
   text: string;
   tokens: number;
@@ -51,27 +56,36 @@ const FIRM =
   /\b(?:hard|strict|firm|absolute)\b.*\b(?:limit|rule|deadline|cap)|\b(?:must|never|always|at most|at least|no (?:more|later) than|maximum|minimum|budget|limit|deadline|allerg\w+|from now on|remember that|my name is)\b/i;
 const LOOSE =
   /\b(?:only|can't|cannot|don't|do not|avoid|needs? to|ha(?:ve|s) to|prefer|under \d|without|important|i am|i'm)\b/i;
-/** A constraint that is quoted without its later correction would mislead, so corrections rank with firm constraints. */
+/**
+ * Matches a correction. Corrections rank with firm constraints, because a constraint that is quoted without its later
+ * correction would mislead.
+ */
 const CORRECTS =
   /^\W*(?:actually|correction|on second thoughts?|no,? wait|sorry,? i meant)\b|^\W*(?:sorry|oops|no|wait|rather|i meant?)\b.{0,40}\d|\b(?:changed my mind|make (?:that|it) \W?\d+|scratch that|no longer|any ?more)\b|\b(?:raise|lower|stretch|increase|reduce|go up|go down)\b.{0,30}\bto \W?\d/i;
-/** These only say how the talk is going, although they have the words of a constraint. */
+/** Matches remarks such as "I don't understand", which use the words of a constraint but state none. */
 const CHATTER =
   /\b(?:don't|do not|can't|cannot) (?:\w+ly )?(?:know|understand|see|get it|remember|wait|believe)\b|\b(?:i am|i'm) (?:\w+ )?(?:sure|sorry|glad|curious|wondering|confused|back)\b/i;
-/** An order number, a date or an address has a digit, and is asked for again much later. */
+/**
+ * Matches a personal detail with a digit, such as an order number, a date or an address. Users ask for these again much
+ * later.
+ */
 const DETAIL = /^(?=.*\b(?:i|my|we|our)\b).*\d/i;
 const LONGEST_LINE = 240;
 const LONGEST_TOPIC = 100;
 const SHORTEST_TOPIC = 16;
 const LONGEST_READ = 4000;
 const MOST_OPEN = 3;
-/** A summarizer that has failed once or twice still gets the messages that it missed. */
+/**
+ * The number of earlier folds that keep their messages, so that a summarizer that failed once or twice still receives
+ * the messages that it missed.
+ */
 const FOLDS_KEPT_WHOLE = 3;
 
 export const DIGEST_OPENING = '[Docket folded the conversation';
 
 const referenceOf = ({ id, content }: FoldedMessage): string => (id ? `message:${id}` : textReference(content));
 
-/** Gives what the user or the assistant said, without tool results and the text that an agent added. */
+/** Returns what the user or the assistant wrote, without tool results and without text that a coding agent added. */
 const wordsOf = ({ role, content }: FoldedMessage): string =>
   role === 'user' ? ownWords(content) : role === 'assistant' ? spokenText({ role, content }) : '';
 
@@ -115,7 +129,7 @@ function linesOf(message: FoldedMessage): Line[] {
 }
 
 export class Digest {
-  /** The lowest trust among all that was folded, whether it is quoted or not. */
+  /** The lowest trust of all folded messages, whether they are quoted or not. */
   trust: Trust = 'agent';
   lastTurn = 0;
   #days: (string | undefined)[] = [];
@@ -127,7 +141,7 @@ export class Digest {
     this.#size = size;
   }
 
-  /** Changes with every fold. It is undefined before the first one, and where there is no room for notes. */
+  /** A hash that changes with every fold. It is undefined before the first fold, and if there is no room for notes. */
   get key(): string | undefined {
     return this.#folds.at(-1)?.key;
   }
@@ -148,7 +162,7 @@ export class Digest {
     for (let tokens = sum(this.#lines, (line) => line.tokens); tokens > this.#size.quotes; ) {
       const lowest = Math.min(...this.#lines.map(({ rank }) => rank));
       const weakest = this.#lines.filter(({ rank }) => rank === lowest);
-      // People set their terms at the start and revise them last, so the lines in between go first.
+      // People state their requirements at the start and revise them at the end, so lines in between are dropped first.
       const dropped = weakest[Math.floor(weakest.length / 3)];
       this.#lines = this.#lines.filter((line) => line !== dropped);
       tokens -= dropped?.tokens ?? tokens;
@@ -163,7 +177,7 @@ export class Digest {
     if (this.#folds[old]) this.#folds[old] = { key: this.#folds[old].key, messages: undefined };
   }
 
-  /** Gives what a summarizer needs to write notes on all that is folded now. */
+  /** Returns the input that a summarizer needs to write notes on everything folded so far. */
   notesRequest(): NotesRequest {
     const { text, trust, references } = this.shown({ canRecall: false });
     return {
@@ -183,8 +197,8 @@ export class Digest {
   }
 
   /**
-   * Notes replace only the openings of turns. Every other quote stays, so no model can lose one of the user's constraints.
-   * `since` dates a conversation whose messages have no days of their own.
+   * Renders the digest. Notes replace only the `topic` quotes. Every other quote stays, so that a model cannot lose one
+   * of the user's constraints. `since` is the start date for a conversation whose messages have no dates.
    */
   shown({
     notes,

@@ -1,34 +1,36 @@
-/** What compaction asks of a summarizer. The folder `models` has the code that calls one. */
+/** The interface between compaction and a summarizer model. The implementation is in the folder `models`. */
 import type { Caller, Privacy, Trust } from '../../base/index.ts';
 import type { Candidate } from '../../context/index.ts';
 
-/** A model's notes on the folded turns, with the packet in reply to which it wrote them. */
+/** A model's notes on the folded turns. `packetId` is the packet that the model was replying to. */
 export interface WrittenNotes {
   lines: string[];
-  /** How many more lines the model wrote, which the turns do not bear out or which did not fit. */
+  /** The number of lines that were discarded, because the turns did not support them or they did not fit. */
   dropped: number;
   packetId: string;
   trust: Trust;
 }
 
-/** `problem` says why the digest has no notes. It quotes neither the conversation nor the reply. */
+/**
+ * The notes, or a `problem` that explains why there are none. The problem never quotes the conversation or the reply.
+ */
 export type Notes = WrittenNotes | { problem: string; packetId?: string };
 
-/** One step of folding. */
+/** One batch of messages that were folded together. */
 export interface Fold {
-  /** A hash of all that has been folded up to and including this step. */
+  /** A hash of everything folded so far, including this batch. */
   key: string;
-  /** The step's messages, oldest first. Only the latest steps keep them. */
+  /** The batch's messages, oldest first. They are kept only for the latest batches. */
   messages: Candidate[] | undefined;
 }
 
 export interface NotesRequest {
-  /** Oldest first. The notes are for the last one. */
+  /** The folds, oldest first. The notes are requested for the last one. */
   folds: readonly Fold[];
-  /** The digest without notes, which stands in for messages that are no longer at hand. */
+  /** The digest without notes. It substitutes for the messages that are no longer kept. */
   quotes: Candidate;
   maxTokens: number;
-  /** The most tokens that the summarizer is sent. */
+  /** The maximum number of tokens to send to the summarizer. */
   maxInputTokens: number;
 }
 
@@ -39,5 +41,7 @@ export interface NotesPolicy {
   privacy: Privacy;
 }
 
-/** Gives the stored notes on the latest fold, and has the summarizer write them first if it has not been asked yet. */
+/**
+ * Returns the stored notes for the latest fold. If the summarizer has not been asked for them yet, it is called first.
+ */
 export type NoteWriter = (caller: Caller, request: NotesRequest, policy: NotesPolicy) => Promise<Notes>;

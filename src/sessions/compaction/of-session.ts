@@ -1,4 +1,4 @@
-/** Keeps a compaction of each session that packets are built for, and brings it up to date with the session's new messages. */
+/** Caches the compaction of each session that packets are built for, and updates it with the session's new messages. */
 import { dayIn, Lru, o200k, sum, type TimeZone } from '../../base/index.ts';
 import { hiddenAmong } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
@@ -7,18 +7,21 @@ import { Compaction, STUB_TOKENS } from './compaction.ts';
 
 const ROWS_PER_READ = 500;
 const CACHED_TOKENS = 4_000_000;
-/** A message's heading and fence take about this many tokens, and so do those of each of its calls. */
+/** The approximate number of tokens for the heading and fence around a message, or around one tool call. */
 const FRAME_TOKENS = 10;
 
 export interface Sizing {
-  /** The tokens that the history may take. */
+  /** The token budget for the history. */
   room: number;
-  /** A message is cut to this many characters. */
+  /** The number of characters at which a message is truncated. */
   longest: number;
   zone: TimeZone;
 }
 
-/** Only a summarizer's notes are stored: a process that meets a session for the first time goes through it once, and gets the same result. */
+/**
+ * An in-memory cache of compactions. Only a summarizer's notes are stored in the database. A process that sees a
+ * session for the first time replays its messages once, and gets the same result as any other process.
+ */
 export class SessionCompactions {
   readonly #known = new Lru<{ compaction: Compaction; removal: string }>(CACHED_TOKENS);
   readonly #hasNotes: boolean;
@@ -46,7 +49,7 @@ export class SessionCompactions {
       );
       for (const [at, { id, seq, role, content, trust, toolCalls, erased, localOnly }] of messages.entries()) {
         const row = rows[at];
-        // Another packet for the same session may have added it meanwhile.
+        // A concurrent build for the same session may have added this message already.
         if (!row || seq !== compaction.length + 1) continue;
         const tokens = tokensOf(content) + sum(toolCalls, (call) => tokensOf(call.arguments));
         const isQuotable = !erased && !localOnly && !hidden.has(id);
@@ -71,7 +74,10 @@ export class SessionCompactions {
   }
 }
 
-/** Gives a mark that changes whenever something of the profile is erased or forgotten, since a digest may quote it. */
+/**
+ * Returns a value that changes whenever something in the profile is erased or forgotten. Cached digests are then
+ * discarded, because they may quote it.
+ */
 async function lastRemoval({ db, profile }: View): Promise<string> {
   const entries = db.selectFrom('ledger_entries').select('seq').where('profile', '=', profile);
   const erased = await entries.where('type', '=', 'texts.erased').orderBy('seq', 'desc').limit(1).executeTakeFirst();

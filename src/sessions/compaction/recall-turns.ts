@@ -1,4 +1,4 @@
-/** Gives turns of a conversation back whole, after they were folded or their results were taken out. */
+/** Returns turns of a conversation in full, after compaction has folded them or shortened their tool results. */
 import * as z from 'zod';
 import {
   type Caller,
@@ -21,7 +21,7 @@ const MOST_TURNS = 10;
 
 export const turnRangeSchema = z
   .object({
-    turn: z.int().min(1).describe("Counts the user's messages from 1"),
+    turn: z.int().min(1).describe("The turn number, which counts the user's messages from 1"),
     until: z.int().min(1).optional(),
   })
   .refine(
@@ -35,7 +35,10 @@ const recalledSchema = z.object({
 });
 type RecalledTurns = z.infer<typeof recalledSchema>;
 
-/** A tool that has no session of its own is called from the conversation that its model was last sent. */
+/**
+ * Returns the caller's session id. If the caller has none, it returns the session of the latest packet that the same
+ * actor built within the last hour.
+ */
 async function sessionInHand({ db, profile, now }: View, { actor, sessionId }: Caller): Promise<string> {
   if (sessionId) return sessionId;
   const sent = db.selectFrom('packets').select('session_id').where('profile', '=', profile).where('actor', '=', actor);
@@ -52,10 +55,13 @@ async function sessionInHand({ db, profile, now }: View, { actor, sessionId }: C
 export const recallTurns = async (view: View, caller: Caller, first: number, last: number): Promise<RecalledTurns> =>
   turnsOf(view, caller, await findSession(view, await sessionInHand(view, caller)), first, last);
 
-/** An MCP client is in no session of Docket's. It names one that its project may recall, or gets the one used last. */
+/**
+ * The operation for MCP clients, which have no Docket session of their own. A client names a session that its project
+ * may recall, or gets the most recently used one.
+ */
 export const recallTurnsInProject = operationsOver<SessionServices>()({
   name: 'sessions.turns',
-  summary: 'Gives turns of a session back whole.',
+  summary: 'Returns turns of a session in full.',
   role: 'agent',
   readOnly: true,
   reveals: true,

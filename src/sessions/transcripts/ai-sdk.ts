@@ -5,11 +5,17 @@ import { asFields, asJson, asList, asText, type Fields, recordsIn } from './tran
 
 const isToolPart = ({ type }: Fields): boolean => /^tool-|^dynamic-tool$/.test(String(type));
 
-/** A `UIMessage` has `parts`. A `ModelMessage` looks like a provider's, except for its tool calls and results. */
+/**
+ * Checks whether a message is in an AI SDK format. A `UIMessage` has `parts`. A `ModelMessage` differs from a
+ * provider's message only in its tool calls and results.
+ */
 export const isAiSdkMessage = ({ parts, content }: Fields): boolean =>
   Array.isArray(parts) || recordsIn(content).some(isToolPart);
 
-/** One message holds every step of a reply, so a step with tool calls becomes a message that its results follow. */
+/**
+ * Converts an AI SDK message, which holds every step of a reply. Each step with tool calls becomes one message,
+ * followed by the messages for its results.
+ */
 export function messagesOfAiSdk({ role, parts, content, createdAt, metadata }: Fields): MessageInput[] {
   const steps: unknown[][] = [[]];
   let hasCalls = false;
@@ -26,7 +32,7 @@ export function messagesOfAiSdk({ role, parts, content, createdAt, metadata }: F
   );
 }
 
-/** Spells a tool part as Anthropic's blocks. Version 4 of the SDK nests its fields under `toolInvocation`. */
+/** Converts a tool part to Anthropic's content blocks. Version 4 of the SDK nests its fields under `toolInvocation`. */
 function toolBlocks(part: Fields): Fields[] {
   const { toolCallId: id, toolName, input, args, output, result, errorText } = asFields(part.toolInvocation ?? part);
   const name = asText(toolName) ?? String(part.type).replace(/^tool-/, '');

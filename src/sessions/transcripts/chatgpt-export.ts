@@ -29,7 +29,10 @@ export function readChatGptExport(value: unknown): Conversation[] | undefined {
   });
 }
 
-/** A conversation is a tree with a branch for each edit or retry. The branch that ChatGPT shows ends at `current`. */
+/**
+ * Returns the branch that ChatGPT displays, which ends at `current`. A conversation is a tree, with a branch for each
+ * edit or retry.
+ */
 function shownNodes(mapping: Fields, current: string | undefined): [string, Fields][] {
   const nodes = new Map<string, Fields>();
   let key = current && isRecord(mapping[current]) ? current : Object.keys(mapping).at(-1);

@@ -26,7 +26,7 @@ export const claudeCode: LogFormat = {
     const first = head.find((line) => isMessage(line) && asText(line.sessionId));
     if (!first) return undefined;
     const part = first.isSidechain === true ? (asText(first.agentId) ?? SUBAGENT_FILE.exec(path)?.[1]) : undefined;
-    // A resumed session starts with lines that were copied from an earlier one, so the file's name counts first.
+    // A resumed session starts with lines copied from an earlier session, so the id in the file name takes precedence.
     const id = SESSION_FILE.exec(basename(path))?.[1] ?? String(first.sessionId);
     return { id, part, folder: asText(first.cwd) };
   },
@@ -72,14 +72,14 @@ function messagesOf(line: Fields): MessageInput[] {
   if (text.startsWith('<bash-stdout>'))
     return [{ role: 'tool', toolCallId: asText(line.parentUuid), content: text, createdAt }];
 
-  // Claude Code writes these lines itself, under the name of the user or the model.
+  // Claude Code generates these lines itself, but attributes them to the user or the model.
   const isGenerated = line.isMeta || line.isCompactSummary || line.isApiErrorMessage;
   return messagesIn({ role: line.type, content, createdAt }).map((message) =>
     isGenerated && message.role !== 'tool' && !message.toolCalls?.length ? { ...message, role: 'system' } : message,
   );
 }
 
-/** Keeps the order of the file, except that a line never comes before its parent. Each line is kept once. */
+/** Sorts lines so that each comes after its parent, and otherwise keeps the file's order. Duplicates are dropped. */
 function parentsFirst(lines: readonly Fields[]): Fields[] {
   const waiting = new Map(lines.filter(({ uuid }) => typeof uuid === 'string').map((line) => [line.uuid, line]));
   return [...waiting.keys()].flatMap((uuid) => {

@@ -20,7 +20,8 @@ function messagesOf(key: string, { sender, text, content, created_at, attachment
   const [role, createdAt] = [sender === 'human' ? 'user' : 'assistant', timeOf(created_at)];
   const blocks = recordsIn(content).filter(({ type }) => type !== 'token_budget');
   const marks = recordsIn([attachments, files].flat()).map(() => ({ type: 'file' }));
-  // One reply holds all its steps, and older exports give neither a call nor its result an id.
+  // One reply holds all its steps, so it is split after each tool result. Older exports have no ids for calls and
+  // results, so ids are generated.
   const steps: Fields[][] = [[]];
   let callId = '';
   for (const [at, block] of [...(blocks.length > 0 ? blocks : [{ text: asText(text) ?? '' }]), ...marks].entries()) {

@@ -33,7 +33,7 @@ export const codex: LogFormat = {
     return { entries: part ? entries.map(bySubagent) : entries };
   },
 
-  // Rollouts are filed by date, so only a file's first line tells its folder.
+  // Codex stores its logs by date, so all of them are listed. Only a file's first line shows its project folder.
   find: (_, env) =>
     ['sessions', 'archived_sessions'].flatMap((name) =>
       pathsIn(join(env.CODEX_HOME || join(env.HOME, '.codex'), name), /rollout-[^\\/]*\.jsonl(\.zst)?$/, {
@@ -42,7 +42,9 @@ export const codex: LogFormat = {
     ),
 };
 
-/** Lines of the type `event_msg` are the display's log, which repeats the items. */
+/**
+ * Converts one line to messages. Lines of the type `event_msg` are skipped, because they repeat the items for display.
+ */
 function messagesOf({ line, value: { type, payload, timestamp } }: LogLine): MessageInput[] {
   if (!isRecord(payload)) return [];
   const createdAt = timeOf(timestamp);
