@@ -11,7 +11,7 @@ const SHOP = {
 
 const sharesOf = ({ questions }) => questions.map(({ expected }) => expected.map(({ share }) => share));
 
-it('scores files and lines by what the packet shows of them', async () => {
+it('scores files and lines by how much of them the packet contains', async () => {
   const { owner } = await setUp();
   const report = await evaluate(owner, {
     task: { project: folderWith(SHOP) },
@@ -56,7 +56,7 @@ it.each([
   [{ messages: ['hello'] }, 'SESSION:NUMBER'],
   [{ texts: [' '] }, 'must not be empty'],
   [{}, 'must name files, items, messages or texts'],
-])('refuses to score %j as a miss', async (wanted, message) => {
+])('rejects %j instead of scoring it as a miss', async (wanted, message) => {
   const { owner } = await setUp();
   const suite = { task: { project: folderWith(SHOP) }, questions: [{ question: 'tax', expect: wanted }] };
   await expect(evaluate(owner, suite)).rejects.toThrow(message);

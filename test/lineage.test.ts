@@ -15,12 +15,12 @@ import { assistant, converse, user } from './support/sessions.ts';
 
 const UNATTENDED = { memory: { review: 'unattended' } };
 
-async function expectSound({ jobs }) {
+async function expectCleanAudit({ jobs }) {
   expect((await jobs.run('audit')).problems).toEqual([]);
 }
 
 describeOnBoth('lineage', (on) => {
-  test('impact lists the packets that held something, and what agents wrote after them', async () => {
+  test('impact lists the packets that contained something, and what agents wrote after them', async () => {
     const { owner, agent, clock } = await setUp({ on });
     const made = await commit(owner, note('Walrus eats clams'));
     await commit(agent, note('Before'));
@@ -65,10 +65,10 @@ describeOnBoth('lineage', (on) => {
     expect(await contentsOf(owner)).toEqual(['Refunds take a week', 'Unrelated']);
     expect((await owner.memory.block('human')).content).toBe('');
     expect((await owner.memory.show(waiting.id)).status).toBe('rejected');
-    await expectSound(owner);
+    await expectCleanAudit(owner);
   });
 
-  test('erasing a message takes what was made from it, its packets and its packs', async () => {
+  test('erasing a message also erases the items derived from it, its packets and its packs', async () => {
     const { owner, agent, home, sql } = await setUp({ on });
     const id = await converse(owner, [user('I have quinsy\n'), user('Yes')]);
     await converse(owner, [user('Yes')]);
@@ -101,7 +101,7 @@ describeOnBoth('lineage', (on) => {
       { erased: true, content: '[erased]' },
     ]);
     expect((await verifyPack(document)).ok).toBe(true);
-    await expectSound(owner);
+    await expectCleanAudit(owner);
   });
 
   test('an erased item is gone from history, diffs and summaries, and cannot be rolled back to', async () => {
@@ -127,10 +127,10 @@ describeOnBoth('lineage', (on) => {
     await expect(owner.memory.item(item)).rejects.toMatchObject(failure('erased'));
     await owner.memory.restore({ to: second.id });
     expect(await contentsOf(owner)).toEqual([]);
-    await expectSound(owner);
+    await expectCleanAudit(owner);
   });
 
-  test('an erased profile leaves a ledger that verifies, can be used again, and others alone', async () => {
+  test('an erased profile has a ledger that verifies and can be used again, and other profiles are unaffected', async () => {
     const { owner, docket, home, sql } = await setUp({ on });
     const other = docket.as({ profile: 'bo', role: 'owner' });
     await remember(other, 'Likes tea');
@@ -146,10 +146,10 @@ describeOnBoth('lineage', (on) => {
       ['Likes coffee'],
       ['Likes tea'],
     ]);
-    for (const client of [owner, other]) await expectSound(client);
+    for (const client of [owner, other]) await expectCleanAudit(client);
   });
 
-  test('a removal cannot pass for an erasure', async () => {
+  test('deleting a payload in the database cannot be disguised as an erasure', async () => {
     const { owner, sql } = await setUp({ on });
     const id = await converse(owner, [user('One'), user('Two')]);
     await owner.lineage.erase('message', `${id}:1`);
@@ -168,21 +168,21 @@ describeOnBoth('lineage', (on) => {
     await (await reopen({ config: { retention: { sessionDays: 30, itemDays: 30 } } })).owner.jobs.runDue();
     expect((await owner.sessions.list()).items).toMatchObject([{ id: fresh }]);
     expect(await contentsOf(owner)).toEqual(['Pinned']);
-    await expectSound(owner);
+    await expectCleanAudit(owner);
   });
 });
 
-test('after an erasure no file has its words or their terms, among 20,000 similar ids', async () => {
+test('after an erasure, no file contains the erased words or their search terms, among 20,000 similar ids', async () => {
   const { owner, home, reopen } = await setUp();
   await reopen();
   const idOf = (at) => `cust${String(at).replace(/\d/g, (digit) => 'bcdfghjkmn'[digit])}x`;
   const { id } = await owner.sessions.create();
-  const doomed = await owner.sessions.create({ title: idOf(20_001) });
+  const toErase = await owner.sessions.create({ title: idOf(20_001) });
   const words = [idOf(20_001)];
   for (let start = 0; start < 20_000; start += 2000) {
     const ids = Array.from({ length: 2000 }, (_, at) => idOf(start + at));
     await owner.sessions.append(
-      doomed.id,
+      toErase.id,
       ids.slice(0, 40).map((word) => user(`Order ${word}`)),
     );
     await owner.sessions.append(
@@ -198,7 +198,7 @@ test('after an erasure no file has its words or their terms, among 20,000 simila
     const [double, integer] = [Buffer.alloc(8), Buffer.alloc(8)];
     double.writeDoubleLE(term);
     integer.writeBigInt64BE(BigInt(term));
-    // FTS5 leaves out the start that a token shares with the one before it.
+    // FTS5 omits the prefix that a token shares with the previous one.
     return [word, tokenOf(term).slice(5), double, integer.subarray(2)];
   };
   const present = (bytes) => words.flatMap(tracesOf).filter((trace) => bytes.includes(trace)).length;
@@ -207,7 +207,7 @@ test('after an erasure no file has its words or their terms, among 20,000 simila
   const reader = new Sqlite(join(home, 'store.db'));
   reader.exec('begin; select count(*) from payloads');
   setTimeout(() => reader.close(), 3000);
-  await owner.lineage.erase('session', doomed.id);
+  await owner.lineage.erase('session', toErase.id);
   expect(present(bytesUnder(home))).toBe(0);
   expect(await owner.sessions.search(idOf(777))).toHaveLength(1);
 });
@@ -225,23 +225,26 @@ test('docket erase shows its plan, and without a terminal needs --yes', async ()
 });
 
 describeOnBoth('erasing inherited memory', (on) => {
-  test.each(['item', 'block', 'profile'])("takes the heirs' packets that held the %s, and no others", async (kind) => {
-    const { owner, docket, home, sql } = await setUp({ on, config: { memory: { inherit: { 'user-*': 'ana' } } } });
-    const heir = docket.as({ profile: 'user-1', role: 'owner' });
-    await commit(heir, setBlock('persona', 'Be kind'));
-    const earlier = await heir.context.build({ summary: 'policy' });
-    const id = kind === 'block' ? 'persona' : await remember(owner, 'Zorblaxian policy');
-    if (kind === 'block') await commit(owner, setBlock('persona', 'Zorblaxian policy'));
-    const holder = await heir.context.build({ summary: 'policy' });
-    if (kind === 'item') expect((await heir.lineage.impact(id)).total).toBe(1);
+  test.each(['item', 'block', 'profile'])(
+    "erases the inheriting profiles' packets that contained the %s, and no others",
+    async (kind) => {
+      const { owner, docket, home, sql } = await setUp({ on, config: { memory: { inherit: { 'user-*': 'ana' } } } });
+      const heir = docket.as({ profile: 'user-1', role: 'owner' });
+      await commit(heir, setBlock('persona', 'Be kind'));
+      const earlier = await heir.context.build({ summary: 'policy' });
+      const id = kind === 'block' ? 'persona' : await remember(owner, 'Zorblaxian policy');
+      if (kind === 'block') await commit(owner, setBlock('persona', 'Zorblaxian policy'));
+      const holder = await heir.context.build({ summary: 'policy' });
+      if (kind === 'item') expect((await heir.lineage.impact(id)).total).toBe(1);
 
-    const target = kind === 'profile' ? 'ana' : id;
-    expect((await owner.lineage.erase(kind, target, { dryRun: true })).packets).toBe(1);
-    expect((await heir.context.get(holder.id)).text).toContain('Zorblaxian');
-    expect((await owner.lineage.erase(kind, target)).packets).toBe(1);
-    await expect(heir.context.get(holder.id)).rejects.toMatchObject(failure('erased'));
-    expect((await heir.context.get(earlier.id)).text).toContain('Be kind');
-    expect(await decryptedStore({ home, sql })).not.toContain('Zorblaxian');
-    await expectSound(heir);
-  });
+      const target = kind === 'profile' ? 'ana' : id;
+      expect((await owner.lineage.erase(kind, target, { dryRun: true })).packets).toBe(1);
+      expect((await heir.context.get(holder.id)).text).toContain('Zorblaxian');
+      expect((await owner.lineage.erase(kind, target)).packets).toBe(1);
+      await expect(heir.context.get(holder.id)).rejects.toMatchObject(failure('erased'));
+      expect((await heir.context.get(earlier.id)).text).toContain('Be kind');
+      expect(await decryptedStore({ home, sql })).not.toContain('Zorblaxian');
+      await expectCleanAudit(heir);
+    },
+  );
 });

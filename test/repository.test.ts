@@ -24,7 +24,7 @@ const statusesOf = ({ targets }) => targets.map(({ status }) => status);
 describe('fix docstrings', () => {
   const ADD = 'def add(a, b):\n    return a + b\n';
 
-  it('checks without a model, shows a diff from one small local packet, and then writes that very diff', async () => {
+  it('checks without a model, shows a diff from one small local packet, and then writes exactly that diff', async () => {
     const { docket, project, read, server } = await repositoryWith({ 'a.py': ADD }, [
       'Adds two numbers.',
       'Something else.',
@@ -54,7 +54,7 @@ describe('fix docstrings', () => {
     expect(await docket(['fix', 'docstrings', '--check'])).toMatchObject({ code: 0, stdout: '' });
   });
 
-  it('keeps secrets, line endings and mode, and goes on after junk and after a file that changed', async () => {
+  it('preserves secrets, line endings and file mode, and continues after an unusable reply and a changed file', async () => {
     const source = `export function a() {\r\n  return '${githubToken()}';\r\n}\r\nexport function junk() {}\r\n`;
     const { actions, project, read, home, server } = await repositoryWith(
       { 'a.ts': source, 'b.py': ADD, 'c.go': 'package c\n\nfunc C() {}\n' },
@@ -72,7 +72,7 @@ describe('fix docstrings', () => {
     expect(JSON.stringify([report, server.bodies]) + bytesUnder(home)).not.toContain(githubToken());
   });
 
-  it('sends no localOnly file away, and writes nothing that a rule holds back', async () => {
+  it('sends no localOnly file to a remote model, and writes nothing until a required approval is given', async () => {
     const files = {
       'a.py': ADD,
       'hr/b.py': ADD,
@@ -138,33 +138,36 @@ describe.skipIf(!HAS_PYTEST)('generate tests, with pytest', () => {
   it.each([
     ['Vitest', VITEST],
     ['pytest', PYTEST],
-  ])('follows the habits of a %s project, and feeds a failure back', async (_, { files, target, path, test }) => {
-    const { actions, project, server, read } = await repositoryWith(
-      files,
-      [test(4), test(4), test(3)].map(fenced),
-      CONFIG,
-    );
-    symlinkSync(resolve('node_modules'), join(project, 'node_modules'));
-    expect(await actions.generateTests(target, { project })).toMatchObject({
-      passed: null,
-      targets: [{ path, status: 'proposed' }],
-    });
-    expect(existsSync(join(project, path))).toBe(false);
-    const report = await actions.generateTests(target, { project, write: true });
-    expect(report).toMatchObject({
-      passed: true,
-      runs: 2,
-      tests: [
-        { name: 'test_zero', passed: true },
-        { name: 'test_sum', passed: true },
-      ],
-    });
-    expect(lastOf(server.bodies[1])).toContain('is old');
-    expect(lastOf(server.bodies[2])).toMatch(/not ok.*test_sum|test_sum FAILED/);
-    expect(read(path)).toBe(`${test(3)}\n`);
-  });
+  ])(
+    'follows the conventions of a %s project, and sends a failure back to the model',
+    async (_, { files, target, path, test }) => {
+      const { actions, project, server, read } = await repositoryWith(
+        files,
+        [test(4), test(4), test(3)].map(fenced),
+        CONFIG,
+      );
+      symlinkSync(resolve('node_modules'), join(project, 'node_modules'));
+      expect(await actions.generateTests(target, { project })).toMatchObject({
+        passed: null,
+        targets: [{ path, status: 'proposed' }],
+      });
+      expect(existsSync(join(project, path))).toBe(false);
+      const report = await actions.generateTests(target, { project, write: true });
+      expect(report).toMatchObject({
+        passed: true,
+        runs: 2,
+        tests: [
+          { name: 'test_zero', passed: true },
+          { name: 'test_sum', passed: true },
+        ],
+      });
+      expect(lastOf(server.bodies[1])).toContain('is old');
+      expect(lastOf(server.bodies[2])).toMatch(/not ok.*test_sum|test_sum FAILED/);
+      expect(read(path)).toBe(`${test(3)}\n`);
+    },
+  );
 
-  it('waits for approval to run them, gives up after its repairs, and says which pass', async () => {
+  it('waits for approval to run the tests, stops after its repairs, and reports which tests pass', async () => {
     const { docket, server } = await repositoryWith(PYTEST.files, [fenced(PYTEST.test(4))]);
     expect((await docket(['generate', 'tests', 'calc.py', '--write', '--repairs', '1'])).code).toBe(4);
     await docket(['grants', 'add', 'tool:run_command', '--uses', '5']);
@@ -185,7 +188,7 @@ describe('generate code', () => {
     `${path}\n<<<<<<< SEARCH\n${search && `${search}\n`}=======\n${replace}\n>>>>>>> REPLACE\n`;
   const RAISE = edit('src/limit.ts', 'export const limit = 1;', 'export const limit = 2;');
 
-  it('sends unsound edits back once, and writes sound ones', async () => {
+  it('sends invalid edits back to the model once, and writes valid ones', async () => {
     const { docket, read, server } = await repositoryWith(FILES, [
       edit('src/limit.ts', 'absent', 'x'),
       `Done!\n${RAISE}${edit('src/new.ts', '', 'export {};')}`,

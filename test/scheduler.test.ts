@@ -11,20 +11,20 @@ import { commit, contentsOf, note } from './support/memory.ts';
 import { folderWith } from './support/scratch.ts';
 import { converse, user } from './support/sessions.ts';
 
-/** `after` lets some time pass, runs a round, and gives the receipts of that round. */
+/** Creates a scheduler. `after` advances the clock, runs a round, and returns that round's receipts. */
 async function schedulerOver({ home, database, clock }, config = {}) {
   const core = await openCore({ home, database, clock, config });
   onTestFinished(() => closeCore(core));
-  const heard = [];
+  const reported = [];
   const scheduler = new Scheduler(core, {
     signal: new AbortController().signal,
-    onReceipt: ({ job, status }, profile) => heard.push(`${profile} ${job} ${status}`),
-    onError: (error) => heard.push(error.message),
+    onReceipt: ({ job, status }, profile) => reported.push(`${profile} ${job} ${status}`),
+    onError: (error) => reported.push(error.message),
   });
   const after = async (time) => {
     clock.time += time;
     await scheduler.runRound();
-    return heard.splice(0).sort();
+    return reported.splice(0).sort();
   };
   return { core, after };
 }
@@ -50,7 +50,7 @@ describeOnBoth('the scheduler', (on) => {
     expect(new Set(reads.mock.calls.map(([profile]) => profile))).toEqual(new Set(['bo']));
   });
 
-  test('wakes a profile when time alone gives it work, also after a restart', async () => {
+  test('visits a profile when the passing of time gives it work, even after a restart', async () => {
     const parts = await setUp({ on });
     const { owner } = parts;
     const config = { retention: { sessionDays: 10, packetDays: 20 }, memory: { retireBelow: 0.5 } };
@@ -94,7 +94,7 @@ describeOnBoth('the scheduler', (on) => {
     expect(await parts.owner.jobs.runDue()).toMatchObject([{ job: 'audit', status: 'failed' }]);
   });
 
-  test('leaves a receipt for a followed folder only when a file has changed', async () => {
+  test('stores a receipt for a synced folder only when a file has changed', async () => {
     const parts = await setUp({ on });
     const path = folderWith({ 'refunds.md': 'Within 30 days.' });
     await parts.owner.documents.sync({ path });

@@ -41,21 +41,21 @@ export const admission =
       (name === 'memory.forget' && caller.role === 'owner');
     if (erases && config.server.erase === 'operator')
       throw new DocketError('forbidden', 'Erasure is reserved for the operator');
-    return withRegistered(input, (project) => registeredProject(config, caller.profile, project));
+    return withRegisteredProjects(input, (project) => registeredProject(config, caller.profile, project));
   };
 
 /**
  * Replaces each project that an input names with its registered path. A project can appear in `project`, in
  * `namespace`, and in the `namespace` of each edit.
  */
-function withRegistered<Input>(input: Input, pathOf: (project: string) => string): Input {
+function withRegisteredProjects<Input>(input: Input, pathOf: (project: string) => string): Input {
   if (!isRecord(input)) return input;
   const { project, namespace, edits } = input;
   return {
     ...input,
     ...(typeof project === 'string' && { project: pathOf(project) }),
     ...(typeof namespace === 'string' && { namespace: namespace.replace(/(?<=^project:).*/s, pathOf) }),
-    ...(Array.isArray(edits) && { edits: edits.map((edit) => withRegistered(edit, pathOf)) }),
+    ...(Array.isArray(edits) && { edits: edits.map((edit) => withRegisteredProjects(edit, pathOf)) }),
   };
 }
 

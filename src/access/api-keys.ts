@@ -19,8 +19,12 @@ export type KeyRow = Tables['api_keys'];
 
 export const newKeySchema = z.strictObject({
   role: roleSchema,
-  name: nameSchema.optional().describe('The actor name that the ledger records. Defaults to the role and the start of the key id'),
-  prefix: nameSchema.optional().describe('Makes this a service key, which works for every profile whose name starts with the prefix'),
+  name: nameSchema
+    .optional()
+    .describe('The actor name that the ledger records. Defaults to the role and the start of the key id'),
+  prefix: nameSchema
+    .optional()
+    .describe('Makes this a service key, which works for every profile whose name starts with the prefix'),
   expiresAt: timeSchema.optional(),
 });
 
@@ -64,7 +68,7 @@ export async function createKey(
     throw new DocketError('invalid_input', 'The key would have expired already');
   const id = newId();
   const key = `docket_${id}_${randomBytes(24).toString('hex')}`;
-  const reach = prefix?.normalize('NFC') ?? (role === 'auditor' ? '' : null);
+  const profilePrefix = prefix?.normalize('NFC') ?? (role === 'auditor' ? '' : null);
   const row: KeyRow = {
     profile,
     id,
@@ -72,11 +76,11 @@ export async function createKey(
     seq: journal.append({
       type: 'key.created',
       subject: id,
-      details: { role, prefix: reach, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) },
+      details: { role, prefix: profilePrefix, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) },
     }),
     hash: sha256(key),
     name: name ?? `${role}-${shortId(id)}`,
-    prefix: reach,
+    prefix: profilePrefix,
     for_sign_in: Number(forSignIn),
     created_at: now,
     expires_at: expiresAt ?? null,

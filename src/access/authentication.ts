@@ -16,12 +16,12 @@ interface Credentials {
   signOuts: Set<string>;
 }
 
-type Request = Pick<Caller, 'requestId' | 'surface' | 'metadata'>;
+type RequestContext = Pick<Caller, 'requestId' | 'surface' | 'metadata'>;
 
 const unauthorized = (why: string) =>
   new DocketError('unauthorized', why, { hint: 'Send Authorization: Bearer KEY. `docket keys create` makes a key.' });
 
-const isSame = (a: string, b: string): boolean =>
+const isEqualInConstantTime = (a: string, b: string): boolean =>
   a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));
 
 const idIn = (key: string): string => /^docket_([0-9a-f]{24})_/.exec(key)?.[1] ?? '';
@@ -60,7 +60,8 @@ export class Authenticator {
 
   async byKey(key: string | undefined): Promise<KeyRow> {
     if (!key) throw unauthorized('The request has no key');
-    return (await this.#activeKey(idIn(key), (row) => !row.for_sign_in && isSame(row.hash, sha256(key)))).row;
+    return (await this.#activeKey(idIn(key), (row) => !row.for_sign_in && isEqualInConstantTime(row.hash, sha256(key))))
+      .row;
   }
 
   async byTicket(ticket: string): Promise<KeyRow> {
@@ -75,8 +76,8 @@ export class Authenticator {
    * Exchanges an API key for a signed ticket to store in a cookie. The ticket holds the key's id but not the key, and
    * any replica can verify it.
    */
-  async signIn(key: string, request: Request): Promise<{ row: KeyRow; ticket: string }> {
-    const { row } = await this.#activeKey(idIn(key), ({ hash }) => isSame(hash, sha256(key)));
+  async signIn(key: string, request: RequestContext): Promise<{ row: KeyRow; ticket: string }> {
+    const { row } = await this.#activeKey(idIn(key), ({ hash }) => isEqualInConstantTime(hash, sha256(key)));
     if (row.for_sign_in) {
       await this.#ledger.write(ownCaller(row, request), async (journal) => {
         const spent = await journal.rows.update('api_keys', { id: row.id, hash: row.hash }, { hash: '' });
@@ -85,11 +86,11 @@ export class Authenticator {
       });
     }
     const until = Math.floor(this.#ledger.clock()) + SIGN_IN_LIFETIME;
-    return { row, ticket: this.#sealed(`${row.id}.${until}.${newId()}`) };
+    return { row, ticket: this.#signed(`${row.id}.${until}.${newId()}`) };
   }
 
   /** Invalidates a ticket on every replica. A ticket that is already invalid is ignored. */
-  async signOut(ticket: string, request: Request): Promise<void> {
+  async signOut(ticket: string, request: RequestContext): Promise<void> {
     const row = await this.byTicket(ticket).catch((error) => {
       if (error.code !== 'unauthorized') throw error;
     });
@@ -104,24 +105,27 @@ export class Authenticator {
     });
   }
 
-  #sealed(claim: string): string {
+  #signed(claim: string): string {
     return `${claim}.${hmac(this.#ledger.keys.cookieKey, claim).toString('hex')}`;
   }
 
   #readTicket(ticket: string): { id: string; until: number } {
     const [, claim = '', id = '', until = ''] =
       /^(([0-9a-f]{24})\.(\d{1,16})\.[0-9a-f]{24})\.[0-9a-f]{64}$/.exec(ticket) ?? [];
-    if (!id || !isSame(ticket, this.#sealed(claim))) throw unauthorized('The sign-in has expired');
+    if (!id || !isEqualInConstantTime(ticket, this.#signed(claim))) throw unauthorized('The sign-in has expired');
     return { id, until: Number(until) };
   }
 
-  async #activeKey(id: string, isProven: (row: KeyRow) => boolean): Promise<{ row: KeyRow; signOuts: Set<string> }> {
+  async #activeKey(
+    id: string,
+    matchesSecret: (row: KeyRow) => boolean,
+  ): Promise<{ row: KeyRow; signOuts: Set<string> }> {
     const { store, clock } = this.#ledger;
     const profile = this.#profileOfKey.get(id);
     const [stored, digests] = await store.query((db) =>
       Promise.all([findKey(db, id, profile), profile === undefined ? undefined : this.#digestsOf(db, profile)]),
     );
-    if (!stored || !isProven(stored)) throw unauthorized('The key is unknown');
+    if (!stored || !matchesSecret(stored)) throw unauthorized('The key is unknown');
     const { keys, signOuts } = await this.#credentialsWith(stored, digests);
     const row = keys.get(id);
     if (!row) throw unauthorized('The key is unknown');
@@ -158,4 +162,5 @@ export class Authenticator {
  * Builds the caller that records a key's sign-ins and sign-outs. These entries go to the profile that stores the key,
  * even if a service key's prefix does not cover that profile.
  */
-const ownCaller = (row: KeyRow, request: Request): Caller => callerOf({ ...row, prefix: null }, undefined, request);
+const ownCaller = (row: KeyRow, request: RequestContext): Caller =>
+  callerOf({ ...row, prefix: null }, undefined, request);

@@ -1,6 +1,6 @@
 import { DocketError, sum, toDocketError, validate } from '../base/index.ts';
 import type { ContextApi, Packet } from '../context/index.ts';
-import { type Expected, evidenceFinder, type Stores } from './evidence.ts';
+import { type EvidenceStores, type ExpectedEvidence, evidenceFinder } from './evidence.ts';
 import { type Evidence, scorePacket } from './score.ts';
 import { type EvalSuite, suiteSchema } from './suite.ts';
 
@@ -10,7 +10,7 @@ export interface QuestionScore {
   tokens: number;
   /** The mean of the `share` values in `expected`. */
   recall: number;
-  expected: (Pick<Expected, 'kind' | 'name'> & {
+  expected: (Pick<ExpectedEvidence, 'kind' | 'name'> & {
     /** The share of this evidence that the packet contains, from 0 to 1. */
     share: number;
     /** The reason why some of this evidence was left out, if the receipt lists one. */
@@ -42,7 +42,7 @@ const ROUNDING_ERROR = 1e-9;
  * const report = await evaluate(ana, await readEvalSuite('questions.yaml'));
  */
 export async function evaluate(
-  client: Stores & { context: Pick<ContextApi, 'build'> },
+  client: EvidenceStores & { context: Pick<ContextApi, 'build'> },
   input: EvalSuite,
 ): Promise<EvalReport> {
   const suite = validate(suiteSchema, input, { what: 'questions' });
@@ -68,7 +68,7 @@ export async function evaluate(
   };
 }
 
-function scoreQuestion(packet: Packet, wanted: readonly Expected[]): QuestionScore {
+function scoreQuestion(packet: Packet, wanted: readonly ExpectedEvidence[]): QuestionScore {
   const expected = wanted.map(({ kind, name, evidence }) => {
     const [share = 0] = scorePacket(packet, [evidence]);
     return { kind, name, share, reason: share < 1 ? reasonFor(packet, evidence) : null };

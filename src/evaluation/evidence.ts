@@ -7,12 +7,12 @@ import type { Evidence } from './score.ts';
 import type { Expectations } from './suite.ts';
 
 /** The parts of a client that are needed to look up expected evidence. */
-export interface Stores {
+export interface EvidenceStores {
   memory: Pick<MemoryApi, 'item' | 'items'>;
   sessions: Pick<SessionsApi, 'messages'>;
 }
 
-export interface Expected {
+export interface ExpectedEvidence {
   kind: 'file' | 'item' | 'message' | 'text';
   /** The expectation as it is written in the question. */
   name: string;
@@ -23,11 +23,11 @@ export interface Expected {
  * Creates a function that looks up the evidence that a question expects. A name that matches nothing is an error, so
  * that a typo is not scored as a miss.
  */
-export function evidenceFinder({ memory, sessions }: Stores) {
+export function evidenceFinder({ memory, sessions }: EvidenceStores) {
   const liveItems = once(() => allPages((cursor) => memory.items({ cursor, limit: 1000 })));
   const messagesBySession = new Map<string, Message[]>();
 
-  async function ofItem(name: string): Promise<Evidence> {
+  async function itemEvidence(name: string): Promise<Evidence> {
     const keyed = (await liveItems()).filter(({ key }) => key === name);
     if (keyed.length > 1) {
       throw new DocketError('invalid_input', `${keyed.length} items have the key "${name}"`, { hint: 'Give the id.' });
@@ -36,7 +36,7 @@ export function evidenceFinder({ memory, sessions }: Stores) {
     return { id, text: content };
   }
 
-  async function ofMessage(name: string): Promise<Evidence> {
+  async function messageEvidence(name: string): Promise<Evidence> {
     const [, session, seq] = /^(.+):(\d+)$/.exec(name) ?? [];
     if (!session) throw new DocketError('invalid_input', `"${name}" is not a message's id, which is SESSION:NUMBER`);
     const messages =
@@ -48,16 +48,21 @@ export function evidenceFinder({ memory, sessions }: Stores) {
     return { id: message.id, text: message.content };
   }
 
-  return async ({ files, items, messages, texts }: Expectations, project: string | null): Promise<Expected[]> => {
-    const expected = files.map((name): Expected => ({ kind: 'file', name, evidence: ofFile(name, project) }));
-    for (const name of items) expected.push({ kind: 'item', name, evidence: await ofItem(name) });
-    for (const name of messages) expected.push({ kind: 'message', name, evidence: await ofMessage(name) });
+  return async (
+    { files, items, messages, texts }: Expectations,
+    project: string | null,
+  ): Promise<ExpectedEvidence[]> => {
+    const expected = files.map(
+      (name): ExpectedEvidence => ({ kind: 'file', name, evidence: fileEvidence(name, project) }),
+    );
+    for (const name of items) expected.push({ kind: 'item', name, evidence: await itemEvidence(name) });
+    for (const name of messages) expected.push({ kind: 'message', name, evidence: await messageEvidence(name) });
     for (const name of texts) expected.push({ kind: 'text', name, evidence: { text: name } });
     return expected;
   };
 }
 
-function ofFile(name: string, project: string | null): Evidence {
+function fileEvidence(name: string, project: string | null): Evidence {
   if (project === null) {
     throw new DocketError('invalid_input', `The file ${name} is expected, but the task has no project`, {
       hint: 'Add task: { project: FOLDER }.',

@@ -11,7 +11,7 @@ export type Evidence =
   | { text: string; id?: string };
 
 /** The fields of a packet that scoring reads. */
-interface Shown {
+interface ScoredPacket {
   items: readonly Pick<PacketItem, 'kind' | 'part' | 'id' | 'path' | 'startLine' | 'endLine'>[];
   parts: readonly Pick<Packet['parts'][number], 'body'>[];
 }
@@ -20,7 +20,7 @@ interface Shown {
  * A sentence with fewer characters than this could match by chance, so it is ignored when scoring a text that also has
  * longer sentences.
  */
-const SHORTEST_TELLING = 25;
+const MIN_SENTENCE_LENGTH = 25;
 
 /**
  * Returns the share of each piece of evidence that a packet contains, from 0 to 1. Only the packet's items are
@@ -29,7 +29,7 @@ const SHORTEST_TELLING = 25;
  * @example
  * const [file, sentence] = scorePacket(packet, [{ path: 'src/cart.ts' }, { text: 'Refunds take 14 days.' }]);
  */
-export function scorePacket({ items, parts }: Shown, evidence: readonly Evidence[]): number[] {
+export function scorePacket({ items, parts }: ScoredPacket, evidence: readonly Evidence[]): number[] {
   const bodyOf = ({ part }: { part: number }): string => parts[part]?.body ?? '';
   return evidence.map((wanted) => {
     if ('text' in wanted) {
@@ -52,11 +52,11 @@ const flatten = (text: string): string => text.normalize('NFC').trim().split(/\s
 
 /** Returns the share of a text, by characters, whose sentences and lines appear complete in `shown`. */
 function shareOfText(shown: string, text: string): number {
-  const telling = text
+  const longSentences = text
     .split(/(?<=[.!?])\s|\n/)
     .map(flatten)
-    .filter(({ length }) => length >= SHORTEST_TELLING);
-  const pieces = telling.length > 0 ? telling : [flatten(text)];
+    .filter(({ length }) => length >= MIN_SENTENCE_LENGTH);
+  const pieces = longSentences.length > 0 ? longSentences : [flatten(text)];
   const haystack = flatten(shown);
   const found = pieces.filter((piece) => haystack.includes(piece));
   if (found.length === pieces.length) return 1;

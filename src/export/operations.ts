@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { type Caller, DocketError, isoTime, operationsOver, type Run } from '../base/index.ts';
 import type { WorkflowServices } from '../workflows/index.ts';
-import { type ExportLine, PARTS, type PartName } from './parts.ts';
-import { recordsOf } from './records.ts';
+import { PARTS, type PartName, type ProfileExportLine } from './parts.ts';
+import { recordReaders } from './records.ts';
 
 const operation = operationsOver<WorkflowServices>();
 
-const lineOf = (line: ExportLine): string => `${JSON.stringify(line)}\n`;
+const lineOf = (line: ProfileExportLine): string => `${JSON.stringify(line)}\n`;
 
 async function* linesOf(services: WorkflowServices, caller: Caller): AsyncGenerator<string> {
-  const readers = recordsOf(services, caller);
+  const readers = recordReaders(services, caller);
   const counts = {} as Record<PartName, number>;
   for (const part of Object.keys(PARTS) as PartName[]) {
     counts[part] = 0;
@@ -54,7 +54,7 @@ const plan = operation({
   input: z.strictObject({}),
   output: planSchema,
   async handle(services, caller) {
-    const readers = recordsOf(services, caller);
+    const readers = recordReaders(services, caller);
     const parts: ExportPlan['parts'] = [];
     for (const [name, description] of Object.entries(PARTS)) {
       let records = 0;

@@ -23,6 +23,6 @@ export const PARTS = {
 export type PartName = keyof typeof PARTS;
 
 /** One line of an export. The last line has the part `end`, so that a truncated stream can be detected. */
-export type ExportLine =
+export type ProfileExportLine =
   | { part: PartName; record: object }
   | { part: 'end'; record: { profile: string; exportedAt: string; counts: Record<PartName, number> } };

@@ -14,26 +14,26 @@ import type { PartName } from './parts.ts';
 type Records = AsyncIterable<object>;
 
 /** The number of records in a page. It is small because one text can be 1 MiB. */
-const PAGE = 50;
+const PAGE_SIZE = 50;
 
-async function* each<Item>(read: (page: { limit: number; cursor: string | null }) => Promise<Page<Item>>) {
+async function* allItems<Item>(read: (page: { limit: number; cursor: string | null }) => Promise<Page<Item>>) {
   let cursor: string | null = null;
   do {
-    const page: Page<Item> = await read({ limit: PAGE, cursor });
+    const page: Page<Item> = await read({ limit: PAGE_SIZE, cursor });
     yield* page.items;
     cursor = page.nextCursor;
   } while (cursor);
 }
 
 /** Ignores the error for a record that was erased, before or during the export, and rethrows any other error. */
-const unlessErased = (error: unknown): undefined => {
+const ignoreErased = (error: unknown): undefined => {
   if (error instanceof DocketError && error.code === 'erased') return undefined;
   throw error;
 };
 
-async function* inFull(summaries: AsyncIterable<{ id: string }>, read: (id: string) => Promise<object>): Records {
+async function* readEach(summaries: AsyncIterable<{ id: string }>, read: (id: string) => Promise<object>): Records {
   for await (const { id } of summaries) {
-    const whole = await read(id).catch(unlessErased);
+    const whole = await read(id).catch(ignoreErased);
     if (whole) yield whole;
   }
 }
@@ -53,7 +53,7 @@ async function packetAsStored(view: View, id: string): Promise<object> {
 }
 
 /** Returns a function for each part of an export, which reads that part's records. */
-export function recordsOf(services: WorkflowServices, caller: Caller): Record<PartName, () => Records> {
+export function recordReaders(services: WorkflowServices, caller: Caller): Record<PartName, () => Records> {
   // The export as a whole has been authorised and recorded, so its individual reads skip both steps.
   const run: Run<WorkflowServices> = runner(services, () => caller, {
     admit: async (_, __, input) => input,
@@ -63,19 +63,20 @@ export function recordsOf(services: WorkflowServices, caller: Caller): Record<Pa
   const [sessions, packs, memory, documents] = [sessionsApi(run), packsApi(run), memoryApi(run), documentsApi(run)];
   const [context, history, guard] = [contextApi(run), historyApi(run), guardApi(run)];
   return {
-    sessions: () => each(sessions.list),
+    sessions: () => allItems(sessions.list),
     async *messages() {
-      const ended = (error: unknown) => unlessErased(error) ?? { items: [], nextCursor: null };
-      for await (const { id } of each(sessions.list)) yield* each((page) => sessions.messages(id, page).catch(ended));
+      const ended = (error: unknown) => ignoreErased(error) ?? { items: [], nextCursor: null };
+      for await (const { id } of allItems(sessions.list))
+        yield* allItems((page) => sessions.messages(id, page).catch(ended));
     },
     async *blocks() {
       yield* (await memory.blocks()).filter(({ content }) => content !== '');
     },
-    items: () => each(memory.items),
+    items: () => allItems(memory.items),
     async *commits() {
       for (const status of ['committed', 'quarantined', 'rejected'] as const)
-        yield* inFull(
-          each((page) => memory.log({ ...page, status })),
+        yield* readEach(
+          allItems((page) => memory.log({ ...page, status })),
           memory.show,
         );
     },
@@ -83,27 +84,27 @@ export function recordsOf(services: WorkflowServices, caller: Caller): Record<Pa
       yield* await read(storedDrafts);
     },
     async *documents() {
-      for (const removed of [false, true]) yield* each((page) => documents.list({ ...page, removed }));
+      for (const removed of [false, true]) yield* allItems((page) => documents.list({ ...page, removed }));
     },
-    passages: () => each(({ limit, cursor }) => read((view) => storedPassages(view, Number(cursor), limit))),
+    passages: () => allItems(({ limit, cursor }) => read((view) => storedPassages(view, Number(cursor), limit))),
     async *folders() {
       yield* await documents.folders();
     },
     packets: () =>
-      inFull(each(context.list), async (id) => ({
+      readEach(allItems(context.list), async (id) => ({
         ...(await read((view) => packetAsStored(view, id))),
         calls: await context.calls(id),
       })),
-    packs: () => inFull(each(packs.list), packs.get),
-    runs: () => inFull(each(history.list), history.get),
-    approvals: () => each(guard.approvals),
-    grants: () => each(guard.grants),
-    patterns: () => each(guard.patterns),
-    keys: () => each(keysApi(run).list),
+    packs: () => readEach(allItems(packs.list), packs.get),
+    runs: () => readEach(allItems(history.list), history.get),
+    approvals: () => allItems(guard.approvals),
+    grants: () => allItems(guard.grants),
+    patterns: () => allItems(guard.patterns),
+    keys: () => allItems(keysApi(run).list),
     async *texts() {
       const last = await read((view) => view.payloads.lastId());
-      for (let first = 1; first <= last; first += PAGE) {
-        const ids = Array.from({ length: Math.min(PAGE, last - first + 1) }, (_, at) => first + at);
+      for (let first = 1; first <= last; first += PAGE_SIZE) {
+        const ids = Array.from({ length: Math.min(PAGE_SIZE, last - first + 1) }, (_, at) => first + at);
         const textOf = await read((view) => view.payloads.get(ids));
         yield* ids.map((id) => ({ id, text: textOf(id) }));
       }

@@ -3,9 +3,9 @@ import { join, resolve } from 'node:path';
 import { canonicalJson, DocketError, formatNumber, messageOf } from '../base/index.ts';
 import type { MemoryBlock, MemoryItem } from '../memory/index.ts';
 import { type Message, speakerOf } from '../sessions/index.ts';
-import { type ExportLine, PARTS, type PartName } from './parts.ts';
+import { PARTS, type PartName, type ProfileExportLine } from './parts.ts';
 
-type Summary = Extract<ExportLine, { part: 'end' }>['record'];
+type Summary = Extract<ProfileExportLine, { part: 'end' }>['record'];
 
 /** Writes an export into an empty folder. README.md is written last, so a folder without it is incomplete. */
 export async function writeExport(
@@ -28,7 +28,7 @@ export async function writeExport(
   };
   try {
     for await (const line of lines) {
-      const { part, record }: ExportLine = JSON.parse(line);
+      const { part, record }: ProfileExportLine = JSON.parse(line);
       if (part === 'end') {
         append('README.md', readmeOf(record));
         return { folder, ...record };

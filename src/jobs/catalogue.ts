@@ -31,12 +31,12 @@ import {
   summariseEpisodes,
   type WorkflowServices,
 } from '../workflows/index.ts';
-import { jobStates } from './run-job.ts';
+import { jobStates } from './job-states.ts';
 
 export type JobServices = WorkflowServices;
 
 /** The result of running a job. It is stored on the ledger, so it may hold ids and counts but no user text. */
-export interface Outcome {
+export interface JobOutcome {
   status: 'ran' | 'failed' | 'skipped';
   summary: string;
   items?: string[];
@@ -60,14 +60,14 @@ export interface Job {
    * The job is not due before that time.
    */
   workAt(services: JobServices, profile: string): Promise<number>;
-  run(services: JobServices, caller: Caller, dryRun: boolean): Promise<Outcome>;
+  run(services: JobServices, caller: Caller, dryRun: boolean): Promise<JobOutcome>;
 }
 
 const NEVER = Number.POSITIVE_INFINITY;
 
 const nowIf = (hasWork: boolean): number => (hasWork ? 0 : NEVER);
 
-const inMemory =
+const whenMemoryHasWork =
   (next: (view: View, config: Config) => Promise<number>): Job['workAt'] =>
   async ({ ledger, config }, profile) =>
     config.features.memory ? ledger.read(profile, (view) => next(view, config)) : NEVER;
@@ -134,10 +134,12 @@ async function summariseByModel(services: JobServices, caller: Caller, { days }:
 
 const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
   const { fault, size } = await verifyLedger(ledger, profile);
-  const ofMemory = await ledger.read(profile, (view) => auditMemory(view, config)).catch((error) => [messageOf(error)]);
-  const ofDocuments = await ledger.read(profile, auditDocuments).catch((error) => [messageOf(error)]);
+  const memoryProblems = await ledger
+    .read(profile, (view) => auditMemory(view, config))
+    .catch((error) => [messageOf(error)]);
+  const documentProblems = await ledger.read(profile, auditDocuments).catch((error) => [messageOf(error)]);
   const problems = [
-    ...new Set([...(fault && fault.kind !== 'missing' ? [fault.message] : []), ...ofMemory, ...ofDocuments]),
+    ...new Set([...(fault && fault.kind !== 'missing' ? [fault.message] : []), ...memoryProblems, ...documentProblems]),
   ];
   if (problems.length > 0) return { status: 'failed', summary: plural(problems.length, 'problem'), problems };
   return {
@@ -247,7 +249,7 @@ export function jobsIn(config: Config): Job[] {
   const every = Math.round((webhook?.checkpointHours ?? 0) * 3600) * SECOND;
   return [
     ...(learnsByItself(config) ? [LEARN] : []),
-    ...ALWAYS,
+    ...STANDARD_JOBS,
     SYNC_DOCUMENTS,
     ...(Object.values(periods).some(Boolean) ? [RETENTION] : []),
     ...(webhook
@@ -264,26 +266,26 @@ export function jobsIn(config: Config): Job[] {
   ];
 }
 
-const ALWAYS: readonly Job[] = [
+const STANDARD_JOBS: readonly Job[] = [
   {
     name: 'compact',
     description: 'Removes expired working items',
     every: HOUR,
-    workAt: inMemory(nextCompaction),
+    workAt: whenMemoryHasWork(nextCompaction),
     run: upkeep('Remove expired working items', planCompaction),
   },
   {
     name: 'summarise',
     description: "Summarises each past day's episodes",
     every: DAY,
-    workAt: inMemory(nextSummary),
+    workAt: whenMemoryHasWork(nextSummary),
     run: upkeep('Summarise a day', planSummaries, summariseByModel),
   },
   {
     name: 'decay',
     description: 'Reports or retires faded archival items',
     every: DAY,
-    workAt: inMemory(nextDecay),
+    workAt: whenMemoryHasWork(nextDecay),
     run: upkeep('Retire faded items', planDecay),
   },
   AUDIT,

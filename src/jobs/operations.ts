@@ -13,15 +13,8 @@ import {
 import { DAMAGED, damageShape, listEntries, markingDamage, readEntries, type View } from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
 import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
-import {
-  type JobReceipt,
-  jobReceiptSchema,
-  jobStates,
-  nextRunAfter,
-  runAfterPeriod,
-  runJob,
-  runJobIfDue,
-} from './run-job.ts';
+import { jobStates } from './job-states.ts';
+import { type JobReceipt, jobReceiptSchema, nextRunAfter, runAfterPeriod, runJob, runJobIfDue } from './run-job.ts';
 
 const operation = operationsOver<JobServices>();
 

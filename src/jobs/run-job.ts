@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { type Caller, isoTime, MINUTE, messageOf, newId } from '../base/index.ts';
-import type { Journal, View } from '../ledger/index.ts';
-import type { Job, JobServices, Outcome } from './catalogue.ts';
+import type { Journal } from '../ledger/index.ts';
+import type { Job, JobOutcome, JobServices } from './catalogue.ts';
+import { jobStates } from './job-states.ts';
 
 export const jobReceiptSchema = z.object({
   job: z.string(),
@@ -21,10 +22,7 @@ export type JobReceipt = z.infer<typeof jobReceiptSchema>;
  * edits fail if the versions that they expect have changed.
  */
 const LEASE = 30 * MINUTE;
-const MOST_LISTED = 100;
-
-export const jobStates = ({ db, profile }: View) =>
-  db.selectFrom('job_states').selectAll().where('profile', '=', profile);
+const MAX_LISTED = 100;
 
 export const nextRunAfter = ({ every, isAligned }: Job, lastAt: number): number =>
   lastAt + every - (isAligned ? lastAt % every : 0);
@@ -39,7 +37,7 @@ export async function runJob(
   job: Job,
   { dryRun = false } = {},
 ): Promise<JobReceipt> {
-  const run = new Run(services, asker, job, dryRun);
+  const run = new JobRun(services, asker, job, dryRun);
   if (dryRun) return run.receiptOf(await run.work());
   if (await run.takeLease(false)) return run.record(await run.work());
   return run.record({ status: 'skipped', summary: 'another process is running it' });
@@ -69,9 +67,9 @@ export async function runAfterPeriod(
   services: JobServices,
   asker: Caller,
   job: Job,
-  isIdle = (outcome: Outcome) => outcome.isIdle === true,
+  isIdle = (outcome: JobOutcome) => outcome.isIdle === true,
 ): Promise<JobReceipt | undefined> {
-  const run = new Run(services, asker, job, false);
+  const run = new JobRun(services, asker, job, false);
   if (!(await run.takeLease(true))) return undefined;
   const outcome = await run.work();
   if (!isIdle(outcome)) return run.record(outcome);
@@ -80,7 +78,7 @@ export async function runAfterPeriod(
 }
 
 /** One run of a job: takes the lease, does the work and stores the receipt. */
-class Run {
+class JobRun {
   readonly #id = newId();
   readonly #services: JobServices;
   readonly #caller: Caller;
@@ -116,7 +114,7 @@ class Run {
     });
   }
 
-  work(): Promise<Outcome> {
+  work(): Promise<JobOutcome> {
     return this.#job
       .run(this.#services, this.#caller, this.#dryRun)
       .catch((error) => ({ status: 'failed', summary: messageOf(error) }));
@@ -126,7 +124,7 @@ class Run {
     return this.#services.ledger.write(this.#caller, (journal) => this.#release(journal));
   }
 
-  record(outcome: Outcome): Promise<JobReceipt> {
+  record(outcome: JobOutcome): Promise<JobReceipt> {
     return this.#services.ledger.write(this.#caller, async (journal) => {
       const receipt = this.receiptOf({ ...outcome, summary: journal.kit.redact(outcome.summary).text });
       const json = JSON.stringify(receipt);
@@ -142,15 +140,15 @@ class Run {
     });
   }
 
-  receiptOf({ status, summary, items = [], commits = [], problems = [] }: Outcome): JobReceipt {
+  receiptOf({ status, summary, items = [], commits = [], problems = [] }: JobOutcome): JobReceipt {
     return {
       job: this.#job.name,
       status,
       dryRun: this.#dryRun,
       summary,
       commits,
-      items: items.slice(0, MOST_LISTED),
-      problems: problems.slice(0, MOST_LISTED),
+      items: items.slice(0, MAX_LISTED),
+      problems: problems.slice(0, MAX_LISTED),
       startedAt: isoTime(this.#startedAt),
       finishedAt: isoTime(this.#services.ledger.clock()),
     };

@@ -10,7 +10,7 @@ import type { Ledger } from '../ledger/index.ts';
 export const REPLAN_AFTER = 15 * MINUTE;
 
 /** Returns a hash of the settings that decide when a job has work. When it changes, every profile is planned again. */
-const settingsOf = ({ features, memory, retention, timeZone, webhook }: Config): string =>
+const settingsHashOf = ({ features, memory, retention, timeZone, webhook }: Config): string =>
   sha256(canonicalJson({ features, memory, retention, timeZone, checkpoints: webhook?.checkpointHours })).slice(0, 16);
 
 /** Returns the profiles that are due, and those that were written to at or after `since` and have an outdated plan. */
@@ -25,7 +25,7 @@ export function profilesToVisit({ store, clock }: Ledger, config: Config, since:
       .where((row) =>
         row.or([
           row('plan.profile', 'is', null),
-          row('plan.settings', '!=', settingsOf(config)),
+          row('plan.settings', '!=', settingsHashOf(config)),
           row('plan.seen_size', '!=', row.ref('head.size')).and('plan.planned_at', '<=', now - REPLAN_AFTER),
         ]),
       );
@@ -55,7 +55,7 @@ export async function savePlan(
 ) {
   const plan = {
     seen_size: size,
-    settings: settingsOf(config),
+    settings: settingsHashOf(config),
     planned_at: Math.floor(clock()),
     wake_at: wakeAt < Number.MAX_SAFE_INTEGER ? Math.ceil(wakeAt) : null,
   };

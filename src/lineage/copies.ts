@@ -9,17 +9,17 @@ import { type MessageRow, readMessages } from '../sessions/index.ts';
 import { entriesOfType } from './entries.ts';
 
 /** A text with fewer characters than this could appear inside another by chance, so it does not count as a quote. */
-const SHORTEST_QUOTE = 12;
+const MIN_QUOTE_LENGTH = 12;
 
-const flat = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
+const collapseWhitespace = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
 
 function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [flat(value)];
+  if (typeof value === 'string') return [collapseWhitespace(value)];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 /** Returns every form that a message can take as the task of a packet, in a chat, the gateway or a hook. */
-export function tasksMadeOf(text: string): string[] {
+export function taskSummariesOf(text: string): string[] {
   const spoken = spokenText({ role: 'user', content: text }).trim();
   return [text, bothEnds(text), spoken, bothEnds(spoken)].map(tidySummary).filter(Boolean);
 }
@@ -39,10 +39,10 @@ export async function quotesOf(
   const found = new Set<Label | Attached>();
   for (const [sessionId, own] of groupBy(rows, (row) => row.session_id)) {
     const messages = await readMessages(view, own);
-    const texts = messages.flatMap((message) => [message.content, spokenText(message)]).map(flat);
+    const texts = messages.flatMap((message) => [message.content, spokenText(message)]).map(collapseWhitespace);
     const calls = messages.flatMap(({ toolCalls }) => toolCalls.map((call) => call.arguments));
     const quotes = [...texts, ...calls.flatMap((json) => stringsIn(parseJsonOrNothing(json) ?? json))].filter(
-      ({ length }) => length >= SHORTEST_QUOTE,
+      ({ length }) => length >= MIN_QUOTE_LENGTH,
     );
     const titles = labels.filter(({ subject }) => subject === sessionId);
     const ownRuns = runs.filter(({ sessions }) => sessions.includes(sessionId));
@@ -51,8 +51,8 @@ export async function quotesOf(
       ...ownRuns.flatMap((run) => run.payloads),
     ]);
     for (const label of titles) {
-      const title = flat(textOf(label.payload).replace(/(…|\.{3})$/, ''));
-      const isIn = (text: string) => (title.length < SHORTEST_QUOTE ? text.startsWith(title) : text.includes(title));
+      const title = collapseWhitespace(textOf(label.payload).replace(/(…|\.{3})$/, ''));
+      const isIn = (text: string) => (title.length < MIN_QUOTE_LENGTH ? text.startsWith(title) : text.includes(title));
       if (title !== '' && texts.some(isIn)) found.add(label);
     }
     for (const run of ownRuns) {

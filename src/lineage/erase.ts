@@ -13,10 +13,10 @@ import {
 import { dropDraftsWith, eraseTargets, storedTargets } from '../memory/index.ts';
 import { withdrawPacks } from '../packs/index.ts';
 import { clearIndex } from '../search/index.ts';
-import { addMarks, eraseFromSessions, type Marks, storedSessions } from '../sessions/index.ts';
-import { type ErasurePlan, planErasure, type Selector } from './erasure-plan.ts';
-import { heirsOf, selectHolders } from './heirs.ts';
+import { addMarks, type ErasureMarks, eraseFromSessions, storedSessions } from '../sessions/index.ts';
+import { type ErasurePlan, type ErasureSelector, planErasure } from './erasure-plan.ts';
 import { assertNotHeld, deferPackets, deferredPackets, holdInForce } from './holds.ts';
+import { inheritingProfiles, selectAffectedPackets } from './inheritance.ts';
 import { type ScrubServices, scrub } from './scrub.ts';
 
 export const erasureSchema = z.object({
@@ -28,7 +28,11 @@ export const erasureSchema = z.object({
   packets: z.int(),
   runs: z.int().describe('The number of erased runs, including guard decisions that were made outside any run'),
   packs: z.array(z.string()).describe('The packs that are withdrawn'),
-  shared: z.int().describe('The number of erased messages and items whose text remains, because another one has exactly the same text'),
+  shared: z
+    .int()
+    .describe(
+      'The number of erased messages and items whose text remains, because another one has exactly the same text',
+    ),
   held: z.int().describe('The number of packets in inheriting profiles that remain until their legal hold is lifted'),
 });
 export type Erasure = z.infer<typeof erasureSchema>;
@@ -38,18 +42,18 @@ interface Services extends ScrubServices {
 }
 
 /** Describes what to erase, and how the ledger records the erasure. */
-export interface Scope {
+export interface ErasureScope {
   /** The subject of the ledger entry: an id, or a fixed word such as "retention". */
   subject: string;
-  select: Selector;
+  select: ErasureSelector;
   isWholeProfile?: boolean;
   /** Extra details for the ledger entry. */
   details?: Record<string, string>;
   /** The erasure marks of messages that were erased in another copy of the store. */
-  marks?: Marks;
+  marks?: ErasureMarks;
 }
 
-const EVERYTHING: Selector = {
+const EVERYTHING: ErasureSelector = {
   session: () => true,
   target: () => true,
   document: () => true,
@@ -57,17 +61,20 @@ const EVERYTHING: Selector = {
   run: () => true,
 };
 
-export const wholeProfile = (view: View): Scope => ({
+export const wholeProfile = (view: View): ErasureScope => ({
   subject: view.profile,
   select: EVERYTHING,
   isWholeProfile: true,
 });
 
 /** Returns the scope of everything that is older than its retention period. */
-export function pastRetention({ now }: View, { retention: { sessionDays, packetDays, itemDays } }: Config): Scope {
+export function pastRetention(
+  { now }: View,
+  { retention: { sessionDays, packetDays, itemDays } }: Config,
+): ErasureScope {
   const isOlder = (time: number | undefined, days: number | undefined) =>
     time !== undefined && days !== undefined && time <= now - days * DAY;
-  const select: Selector = {
+  const select: ErasureSelector = {
     session: (_, updatedAt) => isOlder(updatedAt, sessionDays),
     packet: ({ createdAt }) => isOlder(createdAt, packetDays),
     run: ({ createdAt }) => isOlder(createdAt, packetDays),
@@ -81,18 +88,18 @@ export async function nextPastRetention(
   view: View,
   { retention: { sessionDays, packetDays, itemDays } }: Config,
 ): Promise<number> {
-  const endOfFirst = async (days: number | undefined, times: () => Promise<(number | undefined)[]>) =>
+  const earliestExpiry = async (days: number | undefined, times: () => Promise<(number | undefined)[]>) =>
     (days === undefined ? [] : await times()).reduce(
       (first: number, time) => (time === undefined ? first : Math.min(first, time + (days ?? 0) * DAY)),
       Number.POSITIVE_INFINITY,
     );
   return Math.min(
-    await endOfFirst(sessionDays, async () => (await storedSessions(view)).map(({ updated_at }) => updated_at)),
-    await endOfFirst(packetDays, async () => [
+    await earliestExpiry(sessionDays, async () => (await storedSessions(view)).map(({ updated_at }) => updated_at)),
+    await earliestExpiry(packetDays, async () => [
       await oldestPacketTime(view),
       ...(await storedAttachments(view)).map(({ createdAt }) => createdAt),
     ]),
-    await endOfFirst(itemDays, async () => (await storedTargets(view)).map(({ fadingSince }) => fadingSince)),
+    await earliestExpiry(itemDays, async () => (await storedTargets(view)).map(({ fadingSince }) => fadingSince)),
   );
 }
 
@@ -100,7 +107,7 @@ export async function nextPastRetention(
 export async function erase(
   services: Services,
   caller: Caller,
-  scopeOf: (view: View) => Scope | Promise<Scope>,
+  scopeOf: (view: View) => ErasureScope | Promise<ErasureScope>,
   dryRun: boolean,
 ): Promise<Erasure> {
   const { ledger, config } = services;
@@ -109,11 +116,12 @@ export async function erase(
       await assertNotHeld(view);
       return planErasure(view, (await scopeOf(view)).select);
     });
-  const heirs = await heirsOf(ledger, config, caller.profile);
+  const heirs = await inheritingProfiles(ledger, config, caller.profile);
   // Inheriting profiles are handled first. After a crash, repeating the erasure can find their packets only while the
   // parent's items still exist.
   const held = new Set<string>();
-  const ofHeirs = heirs.length > 0 ? await eraseInHeirs(services, caller, heirs, await preview(), dryRun, held) : [];
+  const inheritedPlans =
+    heirs.length > 0 ? await eraseInInheritingProfiles(services, caller, heirs, await preview(), dryRun, held) : [];
   const describe = ({
     sessions,
     messages,
@@ -129,9 +137,9 @@ export async function erase(
     messages: messages.length,
     items: targets,
     documents,
-    packets: packets.length + sum(ofHeirs, (other) => other.packets.length),
-    runs: runs.length + sum(ofHeirs, (other) => other.runs.length),
-    packs: [...packs, ...ofHeirs.flatMap((other) => other.packs)],
+    packets: packets.length + sum(inheritedPlans, (other) => other.packets.length),
+    runs: runs.length + sum(inheritedPlans, (other) => other.runs.length),
+    packs: [...packs, ...inheritedPlans.flatMap((other) => other.packs)],
     shared,
     held: held.size,
   });
@@ -140,11 +148,11 @@ export async function erase(
     await assertNotHeld(journal);
     const scope = await scopeOf(journal);
     const planned = await planErasure(journal, scope.select);
-    await carryOut(journal, config, scope, planned);
+    await executePlan(journal, config, scope, planned);
     return planned;
   });
   // A second pass catches the packets that inheriting profiles built in the meantime.
-  ofHeirs.push(...(await eraseInHeirs(services, caller, heirs, plan, false, held)));
+  inheritedPlans.push(...(await eraseInInheritingProfiles(services, caller, heirs, plan, false, held)));
   await scrub(services);
   return describe(plan);
 }
@@ -153,7 +161,7 @@ export async function erase(
  * Erases the affected packets of inheriting profiles, each on its own ledger. If a profile is under a legal hold, its
  * packets remain, and their ids are added to `held`.
  */
-async function eraseInHeirs(
+async function eraseInInheritingProfiles(
   { ledger, config }: Services,
   caller: Caller,
   heirs: readonly string[],
@@ -163,18 +171,18 @@ async function eraseInHeirs(
 ): Promise<ErasurePlan[]> {
   const plans: ErasurePlan[] = [];
   for (const profile of erased.targets.length + erased.documents.length > 0 ? heirs : []) {
-    const select = await ledger.read(profile, (view) => selectHolders(view, erased));
+    const select = await ledger.read(profile, (view) => selectAffectedPackets(view, erased));
     if (!select) continue;
     const planOf = async (view: View) => ({ plan: await planErasure(view, select), hold: await holdInForce(view) });
-    const eraseHolders = async (journal: Journal) => {
+    const eraseOrDefer = async (journal: Journal) => {
       const { plan, hold } = await planOf(journal);
       if (hold) await deferPackets(journal, idsOf(plan.packets));
-      else await carryOut(journal, config, { subject: 'inherited', select }, plan);
+      else await executePlan(journal, config, { subject: 'inherited', select }, plan);
       return { plan, hold };
     };
     const { plan, hold } = await (dryRun
       ? ledger.read(profile, planOf)
-      : ledger.write({ ...caller, profile, sessionId: null }, eraseHolders));
+      : ledger.write({ ...caller, profile, sessionId: null }, eraseOrDefer));
     if (hold) for (const id of idsOf(plan.packets)) held.add(id);
     else plans.push(plan);
   }
@@ -190,15 +198,15 @@ const idsOf = (packets: ErasurePlan['packets']): string[] => packets.map(({ id }
 export async function eraseDeferred(journal: Journal, config: Config): Promise<boolean> {
   const ids = await deferredPackets(journal);
   if (ids.size === 0) return false;
-  const select: Selector = { packet: ({ id }) => ids.has(id) };
-  await carryOut(journal, config, { subject: 'inherited', select }, await planErasure(journal, select));
+  const select: ErasureSelector = { packet: ({ id }) => ids.has(id) };
+  await executePlan(journal, config, { subject: 'inherited', select }, await planErasure(journal, select));
   return true;
 }
 
-async function carryOut(
+async function executePlan(
   journal: Journal,
   config: Config,
-  { subject, select, isWholeProfile, details: more, marks: given }: Scope,
+  { subject, select, isWholeProfile, details: more, marks: given }: ErasureScope,
   plan: ErasurePlan,
 ): Promise<void> {
   const { sessions, messages, targets, documents, packets, runs, packs } = plan;

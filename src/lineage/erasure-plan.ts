@@ -5,11 +5,11 @@ import { type Attached, storedAttachments, type View } from '../ledger/index.ts'
 import { commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
 import { storedPacks } from '../packs/index.ts';
 import { type MessageRow, messageId, payloadsOf, storedMessages, storedSessions } from '../sessions/index.ts';
-import { quotesOf, tasksMadeOf, withResumptions } from './copies.ts';
+import { quotesOf, taskSummariesOf, withResumptions } from './copies.ts';
 import { titlesAndHashes } from './entries.ts';
 
 /** Selects what the caller asked to erase. `planErasure` works out what else must be erased with it. */
-export interface Selector {
+export interface ErasureSelector {
   session?(id: string, updatedAt: number): boolean;
   message?(id: string): boolean;
   target?(target: StoredTarget): boolean;
@@ -44,7 +44,7 @@ export interface ErasurePlan {
  * Works out everything that must be erased with a selection. It scans all of the profile's rows, because equal texts
  * share one payload, which may be erased only if nothing that is kept refers to it.
  */
-export async function planErasure(view: View, select: Selector): Promise<ErasurePlan> {
+export async function planErasure(view: View, select: ErasureSelector): Promise<ErasurePlan> {
   const sessions = new Set(
     (await storedSessions(view)).filter(({ id, updated_at }) => select.session?.(id, updated_at)).map(({ id }) => id),
   );
@@ -55,16 +55,16 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
   );
 
   const allTargets = await storedTargets(view);
-  const gone = withDescendants(
+  const erasedIds = withDescendants(
     [...messages.erased.map(idOf), ...allTargets.filter((one) => select.target?.(one)).map(({ target }) => target)],
     allTargets.filter(({ target }) => !select.spared?.has(target)),
   );
-  const targets = split(allTargets, ({ target }) => gone.has(target));
+  const targets = split(allTargets, ({ target }) => erasedIds.has(target));
   const touching = new Set(targets.erased.flatMap(({ commits }) => commits));
   const commits = split(
     await commitMessages(view),
     ({ id, message_id, repeats }) =>
-      touching.has(id) || repeats.some((item) => gone.has(item)) || select.payloads?.has(message_id),
+      touching.has(id) || repeats.some((item) => erasedIds.has(item)) || select.payloads?.has(message_id),
   );
 
   const documents = split(await documentPayloads(view), ({ id }) => select.document?.(id));
@@ -73,22 +73,22 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     ...messages[side].flatMap(payloadsOf),
     ...targets[side].flatMap(({ payloads }) => payloads),
   ];
-  const own = new Set(textsIn('erased'));
-  const staying = new Set([
+  const erasedPayloads = new Set(textsIn('erased'));
+  const keptPayloads = new Set([
     ...textsIn('kept'),
     ...documents.kept.flatMap(({ texts, labels }) => [...texts, ...labels]),
   ]);
-  const unique = [...own].filter((id) => !staying.has(id));
+  const unique = [...erasedPayloads].filter((id) => !keptPayloads.has(id));
   const texts = unique.map(await view.payloads.get(unique));
   // These payloads reveal an erased text: the text itself, and each form that it takes as a packet's task.
-  const telltale = new Set(
-    [...unique, ...(await view.payloads.idsOf(texts.flatMap(tasksMadeOf))), ...(select.payloads ?? [])].filter(
-      (id) => !staying.has(id),
+  const revealingPayloads = new Set(
+    [...unique, ...(await view.payloads.idsOf(texts.flatMap(taskSummariesOf))), ...(select.payloads ?? [])].filter(
+      (id) => !keptPayloads.has(id),
     ),
   );
-  if (texts.includes('')) for (const id of await view.payloads.idsOf([''])) telltale.delete(id);
+  if (texts.includes('')) for (const id of await view.payloads.idsOf([''])) revealingPayloads.delete(id);
   const holding = await packetsHolding(view, [
-    ...[...gone].flatMap((id) => [`message:${id}`, `memory:${id}`]),
+    ...[...erasedIds].flatMap((id) => [`message:${id}`, `memory:${id}`]),
     ...documents.erased.map(({ id }) => documentReference(id)),
     ...texts.map(textReference),
   ]);
@@ -100,14 +100,14 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
       select.packet?.(packet) ||
       sessions.has(packet.sessionId ?? '') ||
       holding.has(packet.seq) ||
-      packet.replies.some((id) => gone.has(id)) ||
-      packet.payloads.some((id) => telltale.has(id)),
+      packet.replies.some((id) => erasedIds.has(id)) ||
+      packet.payloads.some((id) => revealingPayloads.has(id)),
   );
 
   const erasedPacketIds = new Set(packets.erased.map(({ id }) => id));
   const [allRuns, allLabels] = [await storedAttachments(view), await titlesAndHashes(view)];
-  const singly = messages.erased.filter((row) => !sessions.has(row.session_id));
-  const quoting = await quotesOf(view, singly, allLabels, allRuns);
+  const singleMessages = messages.erased.filter((row) => !sessions.has(row.session_id));
+  const quoting = await quotesOf(view, singleMessages, allLabels, allRuns);
   const reached = allRuns.filter(
     (run) =>
       quoting.has(run) ||
@@ -146,7 +146,7 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     ...commits[side].map(({ message_id }) => message_id),
   ];
   // A title or commit message that equals an erased text is erased too, even if its row is kept.
-  const needed = new Set([...staying, ...payloadsIn('kept').filter((id) => !telltale.has(id))]);
+  const needed = new Set([...keptPayloads, ...payloadsIn('kept').filter((id) => !revealingPayloads.has(id))]);
   return {
     sessions: [...sessions],
     messages: messages.erased,
@@ -157,12 +157,12 @@ export async function planErasure(view: View, select: Selector): Promise<Erasure
     commits: [...touching],
     documents: documents.erased.map(({ id }) => id),
     runs: runs.map(({ owner }) => owner),
-    payloads: [...new Set([...own, ...payloadsIn('erased'), ...runs.flatMap(({ payloads }) => payloads)])].filter(
-      (id) => !needed.has(id),
-    ),
+    payloads: [
+      ...new Set([...erasedPayloads, ...payloadsIn('erased'), ...runs.flatMap(({ payloads }) => payloads)]),
+    ].filter((id) => !needed.has(id)),
     shared:
-      messages.erased.filter(({ content_id }) => staying.has(content_id)).length +
-      targets.erased.filter(({ payloads }) => staying.has(payloads[0] ?? 0)).length,
+      messages.erased.filter(({ content_id }) => keptPayloads.has(content_id)).length +
+      targets.erased.filter(({ payloads }) => keptPayloads.has(payloads[0] ?? 0)).length,
   };
 }
 
@@ -176,13 +176,13 @@ async function withLaterSteps(
   isErased: (packet: StoredPacket) => boolean | undefined,
 ) {
   const erased = new Set<StoredPacket>();
-  for (let fresh = all.filter(isErased); fresh.length > 0; ) {
-    for (const packet of fresh) erased.add(packet);
+  for (let added = all.filter(isErased); added.length > 0; ) {
+    for (const packet of added) erased.add(packet);
     const later = await packetsHolding(
       view,
-      fresh.map(({ id }) => `packet:${id}`),
+      added.map(({ id }) => `packet:${id}`),
     );
-    fresh = all.filter((packet) => later.has(packet.seq) && !erased.has(packet));
+    added = all.filter((packet) => later.has(packet.seq) && !erased.has(packet));
   }
   return split(all, (packet) => erased.has(packet));
 }

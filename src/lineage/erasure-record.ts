@@ -10,7 +10,7 @@ import { erasedBy, type LedgerEntry, lastWipe, readEntries, type View } from '..
 import { DRAFT_ERASED, erasedVersions, storedTargets } from '../memory/index.ts';
 import { erasedInSessions, type MessageRow, messageId, storedMarks, storedMessages } from '../sessions/index.ts';
 import { entriesOfType } from './entries.ts';
-import { type Erasure, erase, erasureSchema, type Scope, wholeProfile } from './erase.ts';
+import { type Erasure, type ErasureScope, erase, erasureSchema, wholeProfile } from './erase.ts';
 import type { ScrubServices } from './scrub.ts';
 
 const idsSchema = z.array(z.string().max(200));
@@ -19,7 +19,11 @@ export const erasureRecordSchema = z.strictObject({
   type: z.literal('docket.erasures'),
   version: z.literal(1, 'is from a newer Docket'),
   profile: z.string(),
-  ledger: z.string().describe("A hash of the profile's first ledger entry, which distinguishes it from another profile of the same name"),
+  ledger: z
+    .string()
+    .describe(
+      "A hash of the profile's first ledger entry, which distinguishes it from another profile of the same name",
+    ),
   exportedAt: z.string(),
   profileErased: z.strictObject({ id: z.string(), at: z.string() }).nullable(),
   sessions: idsSchema,
@@ -40,7 +44,9 @@ export const appliedErasuresSchema = erasureSchema.extend({
   profileErased: z.boolean().describe('Whether the whole profile is erased'),
   known: z
     .boolean()
-    .describe('False if the store has no such profile, or a different profile of that name. Nothing is erased in that case'),
+    .describe(
+      'False if the store has no such profile, or a different profile of that name. Nothing is erased in that case',
+    ),
 });
 export type AppliedErasures = z.infer<typeof appliedErasuresSchema>;
 
@@ -58,7 +64,7 @@ async function ledgerIdOf(view: View): Promise<string | undefined> {
  * Lists the erasures of the whole profile. One that was applied from a record keeps the id and the time of the
  * original.
  */
-const wipesOf = async (view: View) =>
+const profileErasuresOf = async (view: View) =>
   (await entriesOfType(view, 'profile.erased')).map((entry) => ({
     id: String(entry.details.originalId ?? idOf(entry)),
     at: String(entry.details.originalAt ?? entry.at),
@@ -95,23 +101,25 @@ export async function erasureRecordOf(view: View): Promise<ErasureRecord> {
   const ledger = await ledgerIdOf(view);
   if (!ledger) throw new DocketError('not_found', `There is no profile "${view.profile}"`);
   const { sessions, messages } = await erasedInSessions(view);
-  const gone = new Set(messages.map((row) => messageId(row.session_id, row.number)));
-  const kept = gone.size > 0 ? await storedTargets(view) : [];
-  const wholly = new Set(sessions);
+  const erasedMessageIds = new Set(messages.map((row) => messageId(row.session_id, row.number)));
+  const kept = erasedMessageIds.size > 0 ? await storedTargets(view) : [];
+  const erasedSessions = new Set(sessions);
   return {
     type: 'docket.erasures',
     version: 1,
     profile: view.profile,
     ledger,
     exportedAt: isoTime(view.now),
-    profileErased: (await wipesOf(view))[0] ?? null,
+    profileErased: (await profileErasuresOf(view))[0] ?? null,
     sessions,
     messages: await messageKeys(
       view,
-      messages.filter(({ session_id }) => !wholly.has(session_id)),
+      messages.filter(({ session_id }) => !erasedSessions.has(session_id)),
     ),
     items: (await erasedVersions(view)).map(({ target, commit_id }) => `${target}@${commit_id}`),
-    spared: kept.filter(({ derivedFrom }) => derivedFrom.some((id) => gone.has(id))).map(({ target }) => target),
+    spared: kept
+      .filter(({ derivedFrom }) => derivedFrom.some((id) => erasedMessageIds.has(id)))
+      .map(({ target }) => target),
     drafts: (await entriesOfType(view, DRAFT_ERASED)).map(({ subject }) => subject),
     documents: await erasedDocuments(view),
     packets: await erasedPackets(view),
@@ -123,10 +131,10 @@ export async function erasureRecordOf(view: View): Promise<ErasureRecord> {
 export const isEmptyRecord = (record: ErasureRecord): boolean =>
   !record.profileErased && Object.values(record).every((field) => !Array.isArray(field) || field.length === 0);
 
-async function scopeOf(view: View, record: ErasureRecord): Promise<Scope> {
+async function scopeOf(view: View, record: ErasureRecord): Promise<ErasureScope> {
   const { profileErased: wipe } = record;
   const marks = new Map(record.marks.map((key) => key.split('@').map(Number) as [number, number]));
-  if (wipe && !(await wipesOf(view)).some(({ id, at }) => id === wipe.id || at > wipe.at))
+  if (wipe && !(await profileErasuresOf(view)).some(({ id, at }) => id === wipe.id || at > wipe.at))
     return { ...wholeProfile(view), marks, details: { originalId: wipe.id, originalAt: wipe.at } };
 
   const [sessions, packets, items] = [new Set(record.sessions), new Set(record.packets), new Set(record.items)];
@@ -167,7 +175,7 @@ async function scopeOf(view: View, record: ErasureRecord): Promise<Scope> {
   };
 }
 
-const NOTHING: Omit<Erasure, 'dryRun'> = {
+const NOTHING_ERASED: Omit<Erasure, 'dryRun'> = {
   sessions: 0,
   messages: 0,
   items: [],
@@ -189,7 +197,7 @@ export async function applyErasures(
   if (record.profile !== caller.profile)
     throw new DocketError('forbidden', `The record is of the profile "${record.profile}", not "${caller.profile}"`);
   if ((await services.ledger.read(caller.profile, ledgerIdOf)) !== record.ledger)
-    return { dryRun, ...NOTHING, profileErased: false, known: false };
+    return { dryRun, ...NOTHING_ERASED, profileErased: false, known: false };
   let profileErased = false;
   const scope = async (view: View) => {
     const found = await scopeOf(view, record);

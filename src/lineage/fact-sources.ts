@@ -7,19 +7,21 @@ import { type Message, messageSchema, messagesOf, readMessages } from '../sessio
 export const sourcedFactSchema = factSchema.extend({
   messages: z
     .array(messageSchema.pick({ id: true, role: true, name: true, createdAt: true }).extend({ excerpt: z.string() }))
-    .describe('The messages that the fact and its earlier versions came from: up to five for each version, except erased ones'),
+    .describe(
+      'The messages that the fact and its earlier versions came from: up to five for each version, except erased ones',
+    ),
 });
 export type Fact = z.infer<typeof sourcedFactSchema>;
 
-const MOST_MESSAGES = 5;
-const LONGEST_EXCERPT = 400;
+const MAX_MESSAGES = 5;
+const MAX_EXCERPT_LENGTH = 400;
 
 export async function factsWithSources(view: View, page: Parameters<typeof listFacts>[1]): Promise<Page<Fact>> {
   const { items, nextCursor } = await listFacts(view, page);
   const facts: Fact[] = [];
   for (const fact of items) {
     const ids = [fact, ...fact.earlier].flatMap(({ provenance }) =>
-      provenance.derivedFrom.filter((id) => id.includes(':')).slice(0, MOST_MESSAGES),
+      provenance.derivedFrom.filter((id) => id.includes(':')).slice(0, MAX_MESSAGES),
     );
     const messages: Message[] = [];
     for (const id of new Set(ids)) messages.push(...(await messageWithId(view, id)));
@@ -30,7 +32,7 @@ export async function factsWithSources(view: View, page: Parameters<typeof listF
         role,
         name,
         createdAt,
-        excerpt: firstLine(content.replace(/\s+/g, ' '), LONGEST_EXCERPT),
+        excerpt: firstLine(content.replace(/\s+/g, ' '), MAX_EXCERPT_LENGTH),
       })),
     });
   }

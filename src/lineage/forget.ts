@@ -3,7 +3,7 @@ import { type Caller, type Config, DocketError, firstLine } from '../base/index.
 import { heardBy, requestsToForget } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { hide } from '../memory/index.ts';
-import { erase, type Scope } from './erase.ts';
+import { type ErasureScope, erase } from './erase.ts';
 import { assertNotHeld } from './holds.ts';
 import {
   documentsMentioning,
@@ -30,12 +30,12 @@ export const forgottenSchema = z.object({
 });
 export type Forgotten = z.infer<typeof forgottenSchema>;
 
-const LONGEST_SHOWN = 200;
+const MAX_EXCERPT_LENGTH = 200;
 /**
  * Matches a request that refers to what the user said last, such as "forget that". "Forget it" does not match, because
  * it only drops a topic.
  */
-const POINTS_BACK = /\b(?:that|this|just (?:said|told|mentioned|wrote))\W*(?:please|you)?\W*$/i;
+const REFERS_TO_LAST_MESSAGE = /\b(?:that|this|just (?:said|told|mentioned|wrote))\W*(?:please|you)?\W*$/i;
 
 /**
  * Forgets the items and messages about a subject. For an owner they are erased. For any other caller they are hidden by
@@ -61,14 +61,14 @@ export async function forget(
 
   await ledger.read(caller.profile, assertNotHeld);
   const found = await ledger.read(caller.profile, async (view) => ({
-    ...(await described(view, await mentionsOf(view, subject))),
+    ...(await withExcerpts(view, await mentionsOf(view, subject))),
     documents: await documentsMentioning(view, subject),
   }));
   if (!dryRun) await erase(services, caller, (view) => scopeOf(view, subject), false);
   return { ...found, dryRun, commitId: null };
 }
 
-async function scopeOf(view: View, subject: readonly string[][]): Promise<Scope> {
+async function scopeOf(view: View, subject: readonly string[][]): Promise<ErasureScope> {
   const { items, messages, spared } = await mentionsOf(view, subject);
   const ids = new Set([...items, ...messages]);
   const payloads = await otherMentionsOf(view, subject);
@@ -85,11 +85,11 @@ async function scopeOf(view: View, subject: readonly string[][]): Promise<Scope>
   };
 }
 
-async function described(view: View, { items, messages, blocks, textIds }: Mentions) {
+async function withExcerpts(view: View, { items, messages, blocks, textIds }: Mentions) {
   const textOf = await view.payloads.get(textIds.values());
   const matches = [...textIds].map(([id, text]) => ({
     id,
-    text: firstLine(textOf(text).replace(/\s+/g, ' '), LONGEST_SHOWN),
+    text: firstLine(textOf(text).replace(/\s+/g, ' '), MAX_EXCERPT_LENGTH),
   }));
   return { items, messages, blocks, matches };
 }
@@ -103,7 +103,8 @@ async function assertUserAsked(view: View, caller: Caller, subject: readonly str
   const isAsked = requestsToForget(latest?.text ?? '').some(
     (request) =>
       mentions(request, subject) ||
-      (POINTS_BACK.test(request) && mentions(`${earlier?.text ?? ''}\n${latest?.text.split(request)[0]}`, subject)),
+      (REFERS_TO_LAST_MESSAGE.test(request) &&
+        mentions(`${earlier?.text ?? ''}\n${latest?.text.split(request)[0]}`, subject)),
   );
   if (isAsked) return;
   throw new DocketError(

@@ -100,8 +100,10 @@ export async function deferPackets(journal: Journal, ids: readonly string[]): Pr
 }
 
 export async function deferredPackets(view: View): Promise<Set<string>> {
-  const wipe = await lastWipe(view);
-  const lists = (await entriesOfType(view, DEFERRED)).flatMap(({ seq, payload }) => (seq > wipe && payload?.id) || []);
+  const lastProfileErasure = await lastWipe(view);
+  const lists = (await entriesOfType(view, DEFERRED)).flatMap(
+    ({ seq, payload }) => (seq > lastProfileErasure && payload?.id) || [],
+  );
   const textOf = await view.payloads.get(lists);
   return new Set(lists.flatMap((id) => JSON.parse(textOf(id)).packets));
 }

@@ -24,13 +24,13 @@ export type Impact = z.infer<typeof impactSchema>;
 
 type PacketRow = Tables['packets'];
 
-interface Extent {
+interface PageRequest {
   limit?: number | undefined;
   cursor?: number | null | undefined;
 }
 
 /** Finds the packets that contained a target, the calls that sent them, and the commits that followed. */
-export async function impactOf(view: View, given: string, { limit = Infinity, cursor }: Extent): Promise<Impact> {
+export async function impactOf(view: View, given: string, { limit = Infinity, cursor }: PageRequest): Promise<Impact> {
   const target = await referenceFor(view, given);
   const all = await packetRows(view, [target]);
   const { items: packets, nextCursor } = toPage(cursor ? all.filter(({ seq }) => seq < cursor) : all, limit);
@@ -57,8 +57,8 @@ export async function packetRows(view: View, references: readonly string[]): Pro
   const rows = new Map<number, PacketRow>();
   // A packet is also affected if it continues an affected packet, or contains a model's reply to one.
   for (let sought = references; sought.length > 0; ) {
-    const fresh = [...(await packetsHolding(view, sought))].filter((seq) => !rows.has(seq));
-    const found = await selectIn(fresh, (batch) => all.where('seq', 'in', batch).execute());
+    const unseen = [...(await packetsHolding(view, sought))].filter((seq) => !rows.has(seq));
+    const found = await selectIn(unseen, (batch) => all.where('seq', 'in', batch).execute());
     for (const row of found) rows.set(row.seq, row);
     sought = found.map(({ id }) => `packet:${id}`);
   }
@@ -113,10 +113,10 @@ async function referenceFor(view: View, given: string): Promise<string> {
     document: (name: string) => documentReferenceFor(view, name),
     secret: async (fingerprint: string) => `secret:${fingerprint}`,
   };
-  const isHeld = async (reference: string) => (await packetsHolding(view, [reference])).size > 0;
+  const isInAnyPacket = async (reference: string) => (await packetsHolding(view, [reference])).size > 0;
   // A reference that a packet contains is used as given. It may name an inherited document, or a kind that a custom
   // source defines, and neither can be looked up in this profile.
-  if (/^[a-z][a-z-]*:/.test(given) && (await isHeld(given))) return given;
+  if (/^[a-z][a-z-]*:/.test(given) && (await isInAnyPacket(given))) return given;
   const [, stated] = Object.entries(kinds).find(([kind]) => given.startsWith(`${kind}:`)) ?? [];
   if (stated) return stated(given.slice(given.indexOf(':') + 1));
   const fingerprint = /^\[REDACTED:.*:([0-9a-f]{12})\]$/.exec(given)?.[1];
@@ -124,10 +124,11 @@ async function referenceFor(view: View, given: string): Promise<string> {
   if (/^[0-9a-f]{4,24}:\d+$/.test(given)) return kinds.message(given);
   if (!/^[0-9a-f]{4,24}$/.test(given)) {
     const [file, document] = [await kinds.file(given), await documentNamed(view, given)];
-    return document && !(await isHeld(file)) ? documentReference(document.id) : file;
+    return document && !(await isInAnyPacket(file)) ? documentReference(document.id) : file;
   }
   // An inherited item or document cannot be looked up in this profile, so the packets are checked first.
-  for (const reference of [`memory:${given}`, documentReference(given)]) if (await isHeld(reference)) return reference;
+  for (const reference of [`memory:${given}`, documentReference(given)])
+    if (await isInAnyPacket(reference)) return reference;
   for (const resolve of [kinds.item, kinds.commit, kinds.document]) {
     const found = await resolve(given).catch((error) =>
       error.code === 'not_found' ? undefined : Promise.reject(error),

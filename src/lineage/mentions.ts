@@ -118,20 +118,20 @@ export async function mentionsOf(view: View, subject: readonly string[][]): Prom
   const echoes = replies.filter((row) =>
     sharesWord(textOf(row.content_id), textOf(askedIn.get(idOf(row))?.content_id ?? 0)),
   );
-  const isAboutElse = ({ payloads, derivedFrom }: StoredTarget): boolean => {
+  const isAboutSomethingElse = ({ payloads, derivedFrom }: StoredTarget): boolean => {
     const clauses = derivedFrom
       .flatMap((id) => byId.get(id) ?? [])
       .flatMap(({ content_id }) => textOf(content_id).split(CLAUSE_END));
     const own = clauses.filter((clause) => sharesWord(textOf(payloads.at(-2) ?? 0), clause));
     return own.length > 0 && !own.some((clause) => mentions(clause, subject));
   };
-  const spared = new Set(siblings.filter(isAboutElse).map(({ target }) => target));
+  const spared = new Set(siblings.filter(isAboutSomethingElse).map(({ target }) => target));
   const messages = [...new Set([...named, ...echoes])].sort((a, b) => a.id - b.id);
-  const gone = withDescendants(
+  const erasedIds = withDescendants(
     [...messages.map(idOf), ...facts.map(({ target }) => target)],
     targets.filter(({ target }) => !spared.has(target)),
   );
-  const items = targets.filter(({ target }) => gone.has(target));
+  const items = targets.filter(({ target }) => erasedIds.has(target));
   return {
     items: items.map(({ target }) => target),
     messages: messages.map(idOf),

@@ -17,7 +17,7 @@ import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
 import { resolveId } from '../store/index.ts';
 import { withResumptions } from './copies.ts';
-import { type Erasure, erase, erasureSchema, type Scope, wholeProfile } from './erase.ts';
+import { type Erasure, type ErasureScope, erase, erasureSchema, wholeProfile } from './erase.ts';
 import {
   type AppliedErasures,
   appliedErasuresSchema,
@@ -43,7 +43,7 @@ const dryRun = z.boolean().default(false);
 const erasableSchema = z.enum(['message', 'session', 'item', 'block', 'document', 'packet', 'run', 'profile']);
 export type Erasable = z.infer<typeof erasableSchema>;
 
-async function scopeOf(view: View, config: Config, kind: Erasable, id: string): Promise<Scope> {
+async function scopeOf(view: View, config: Config, kind: Erasable, id: string): Promise<ErasureScope> {
   switch (kind) {
     case 'message': {
       const subject = await resolveMessage(view, id);
@@ -120,7 +120,10 @@ const impact = operation({
   readOnly: true,
   input: z.strictObject({
     target: z.string().min(1, 'must not be empty').max(4096),
-    limit: pageQueryShape.limit.unwrap().optional().describe('The maximum number of packets to return. Defaults to all'),
+    limit: pageQueryShape.limit
+      .unwrap()
+      .optional()
+      .describe('The maximum number of packets to return. Defaults to all'),
     cursor: pageQueryShape.cursor,
     ...damageShape,
   }),

@@ -20,13 +20,16 @@ const operation = operationsOver<{ ledger: Ledger }>();
 
 const storedProjectSchema = z.object({
   identity: z.string().describe("The name under which the project's memory and sessions are stored"),
-  folder: z.string().nullable().describe('The folder in which the project was last seen, or null if it is no longer there'),
+  folder: z
+    .string()
+    .nullable()
+    .describe('The folder in which the project was last seen, or null if it is no longer there'),
   items: z.int(),
   sessions: z.int(),
 });
 export type StoredProject = z.infer<typeof storedProjectSchema>;
 
-async function holdingsOf(view: View): Promise<Omit<StoredProject, 'folder'>[]> {
+async function countsByProject(view: View): Promise<Omit<StoredProject, 'folder'>[]> {
   const [items, sessions] = [await itemsByProject(view), await sessionsByProject(view)];
   return [...new Set([...items.keys(), ...sessions.keys()])]
     .sort(compareText)
@@ -35,7 +38,7 @@ async function holdingsOf(view: View): Promise<Omit<StoredProject, 'folder'>[]> 
 
 async function storedProjects(view: View): Promise<StoredProject[]> {
   const { projects } = view;
-  return (await holdingsOf(view)).map((held) => ({
+  return (await countsByProject(view)).map((held) => ({
     ...held,
     folder: projects.isLost(held.identity) ? null : projects.folderOf(held.identity),
   }));
@@ -112,7 +115,7 @@ export const projectsApi = (run: Run<{ ledger: Ledger }>): ProjectsApi => ({
   adopt: (from, options) => run(adopt, { ...options, from }),
 });
 
-const MOST_NOTES = 3;
+const MAX_NOTES = 3;
 
 /**
  * Creates a source that offers no candidates. It adds a note to the receipt when memory that may belong to this project
@@ -125,7 +128,7 @@ export function lostProjectNotes(ledger: Ledger): Source {
       if (!project || caller.key || !(task.memory || task.recall)) return [];
       const { projects } = ledger;
       const own = projects.identitiesOf(project.root);
-      const held = await ledger.read(caller.profile, holdingsOf);
+      const held = await ledger.read(caller.profile, countsByProject);
       const isEmpty = !held.some(({ identity }) => own.includes(identity));
       const name = basename(project.repository ?? project.root);
       const notes = held
@@ -134,7 +137,7 @@ export function lostProjectNotes(ledger: Ledger): Source {
             !own.includes(identity) && (isEmpty || basename(identity) === name) && projects.isLost(identity),
         )
         .sort((a, b) => Number(basename(b.identity) === name) - Number(basename(a.identity) === name))
-        .slice(0, MOST_NOTES)
+        .slice(0, MAX_NOTES)
         .map(
           ({ identity, items, sessions }) =>
             `${plural(items, 'item')} and ${plural(sessions, 'session')} belong to a project that is no longer at ${identity}. If this is that project, the owner can run: docket project adopt ${JSON.stringify(identity)}`,

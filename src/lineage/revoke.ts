@@ -17,11 +17,13 @@ export const revocationSchema = z.object({
   plan: z.string().describe('A hash of the plan. Pass it as `expectPlan` to do exactly what a dry run showed'),
   commit: commitSchema.describe('The commit that undoes the item and everything derived from it'),
   rejected: z.array(z.string()).describe('The derived commits that were waiting for review, and are now rejected'),
-  kept: z.array(z.string()).describe('The derived blocks and items that are kept, because an owner has edited them since'),
+  kept: z
+    .array(z.string())
+    .describe('The derived blocks and items that are kept, because an owner has edited them since'),
 });
 export type Revocation = z.infer<typeof revocationSchema>;
 
-interface Request {
+interface RevocationRequest {
   id: string;
   dryRun: boolean;
   expectPlan?: string | undefined;
@@ -31,10 +33,10 @@ interface Request {
 export async function revoke(
   journal: Journal,
   config: Config,
-  { id, dryRun, expectPlan }: Request,
+  { id, dryRun, expectPlan }: RevocationRequest,
 ): Promise<Revocation> {
   const item = await resolveItem(journal, id);
-  const { targets, commits } = await descentOf(journal, item);
+  const { targets, commits } = await descendantsOf(journal, item);
   const { proposal, kept } = await planRevocation(
     journal,
     { targets, commits: new Set(commits.keys()) },
@@ -56,7 +58,10 @@ export async function revoke(
  * Finds everything that descends from an item: the items derived from it, the commits that agents made after seeing any
  * of those, and so on until nothing new is found.
  */
-async function descentOf(view: View, item: string): Promise<{ targets: Set<string>; commits: Map<string, CommitRow> }> {
+async function descendantsOf(
+  view: View,
+  item: string,
+): Promise<{ targets: Set<string>; commits: Map<string, CommitRow> }> {
   const stored = await storedTargets(view);
   const commits = new Map<string, CommitRow>();
   let targets = withDescendants([item], stored);
@@ -67,10 +72,10 @@ async function descentOf(view: View, item: string): Promise<{ targets: Set<strin
       ...[...commits.keys()].map((commit) => `commit:${commit}`),
     ];
     for (const commit of await commitsAfter(view, await packetRows(view, references))) commits.set(commit.id, commit);
-    const born = stored
+    const created = stored
       .filter(({ target, commits: [first = ''] }) => commits.has(first) && !target.startsWith('block:'))
       .map(({ target }) => target);
-    const derived = [...withDescendants(born, stored)].filter((target) => !born.includes(target));
+    const derived = [...withDescendants(created, stored)].filter((target) => !created.includes(target));
     targets = withDescendants([...targets, ...derived], stored);
   }
   return { targets, commits };

@@ -35,15 +35,15 @@ export async function withOneScrub<Services extends ScrubServices, Result>(
   work: (services: Services) => Promise<Result>,
 ): Promise<Result> {
   const { store } = services.ledger;
-  let isOwed = false;
+  let needsScrub = false;
   try {
     return await work({
       ...services,
       deferScrub() {
-        isOwed = true;
+        needsScrub = true;
       },
     });
   } finally {
-    if (isOwed || (await store.query(store.dialect.fullText.isScrubOwed))) await scrub(services);
+    if (needsScrub || (await store.query(store.dialect.fullText.isScrubOwed))) await scrub(services);
   }
 }

@@ -47,11 +47,13 @@ export const statsSchema = z.object({
     .describe("The most used sources in the period's latest packets and messages"),
   withheldFiles: z
     .array(z.object({ path: z.string().nullable(), reason: z.string(), wentOut: z.boolean(), packets: z.int() }))
-    .describe("The forbidden and localOnly files in the period's latest 200 requests that contained any. `wentOut` is true in observe mode"),
+    .describe(
+      "The forbidden and localOnly files in the period's latest 200 requests that contained any. `wentOut` is true in observe mode",
+    ),
 });
 export type Stats = z.infer<typeof statsSchema>;
 
-const NOTHING: Figures = {
+const ZERO_FIGURES: Figures = {
   packets: 0,
   tokens: 0,
   redactions: 0,
@@ -61,7 +63,7 @@ const NOTHING: Figures = {
   packs: 0,
   packBytes: 0,
 };
-const MOST_SOURCES = 10;
+const MAX_SOURCES = 10;
 // Only the latest packets and messages are counted, because their sources are in payloads that must be read one by one.
 const PACKETS_TO_READ = 200;
 const MESSAGES_TO_READ = 2000;
@@ -103,14 +105,14 @@ export async function statsOf(
       .execute()),
   ];
   const byDay = new Map<number, Figures>();
-  for (const { day, ...figures } of rows) byDay.set(day, { ...(byDay.get(day) ?? NOTHING), ...figures });
+  for (const { day, ...figures } of rows) byDay.set(day, { ...(byDay.get(day) ?? ZERO_FIGURES), ...figures });
   const models = await spendingByModel(view, inPeriod);
   const modelsByDate = groupBy(models, ({ date }) => date);
   const days = [...byDay]
     .sort(([a], [b]) => a - b)
     .map(([day, figures]) => ({ date: isoDate(day * DAY), ...figures }))
     .map((figures) => ({ ...figures, ...sumSpending(modelsByDate.get(figures.date) ?? []) }));
-  const totals = { ...NOTHING, ...sumSpending(models) };
+  const totals = { ...ZERO_FIGURES, ...sumSpending(models) };
   for (const name of figuresSchema.keyof().options) totals[name] = sum(days, (figures) => figures[name]);
 
   const uses = new Map<string, number>();
@@ -146,7 +148,7 @@ export async function statsOf(
     .orderBy('seq', 'desc')
     .limit(PACKETS_TO_READ)
     .execute();
-  const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MOST_SOURCES);
+  const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MAX_SOURCES);
   return {
     totals,
     days,

@@ -5,9 +5,9 @@ import { DAMAGE_HINT, readEntries, type View } from '../ledger/index.ts';
 import {
   describeSession,
   digestOf,
+  hashOfFields,
   type MessageRow,
   messagesOf,
-  ownHash,
   payloadsOf,
   readMessages,
   type SessionRow,
@@ -16,7 +16,7 @@ import { type CompressedContent, CompressedList } from './compressed-pack.ts';
 import { type PackContent, packMessageSchema, packPacketSchema, packSessionSchema } from './document.ts';
 
 /** The part of a session to export. */
-export interface Extent {
+export interface ExportRange {
   since?: number | undefined;
   until?: number | undefined;
   /** Limits the pack to this many of the latest messages. */
@@ -25,7 +25,10 @@ export interface Extent {
 
 const MESSAGES_PER_PAGE = 500;
 
-const hashed = <Fields extends Record<string, unknown>>(fields: Fields) => ({ ...fields, hash: ownHash(fields) });
+const withHash = <Fields extends Record<string, unknown>>(fields: Fields) => ({
+  ...fields,
+  hash: hashOfFields(fields),
+});
 
 /** Reads the messages of a session whose numbers are from `first` to `last`, a page at a time. */
 async function* pagesOf(
@@ -46,9 +49,9 @@ async function* pagesOf(
 export async function assemblePack(
   view: View,
   session: SessionRow,
-  extent: Extent,
+  extent: ExportRange,
 ): Promise<{ content: CompressedContent; first: number; last: number; packetIds: string[]; isLocal: boolean }> {
-  const { first, last } = within(await recordedTimes(view, session), extent);
+  const { first, last } = messageRange(await recordedTimes(view, session), extent);
   if (last < first && session.messages > 0)
     throw new DocketError('not_found', `Session ${shortId(session.id)} has no messages in that period`);
 
@@ -56,7 +59,7 @@ export async function assemblePack(
   const [sources, cited] = [new Set<string>(), new Set<string>()];
   let isLocal = false;
   for await (const rows of pagesOf(view, session, first, last)) {
-    const page = (await readMessages(view, rows)).map((message) => hashed(packMessageSchema.parse(message)));
+    const page = (await readMessages(view, rows)).map((message) => withHash(packMessageSchema.parse(message)));
     messages.add(page);
     for (const source of page.flatMap(({ usedSources }) => usedSources)) {
       sources.add(source.hash);
@@ -72,7 +75,9 @@ export async function assemblePack(
     if (!packet) continue;
     packetIds.push(packet.id);
     packets.add([
-      hashed(packPacketSchema.parse({ ...packet, ...withoutStartOf(previous, packet), packetHash: packet.hash })),
+      withHash(
+        packPacketSchema.parse({ ...packet, ...withoutInheritedParts(previous, packet), packetHash: packet.hash }),
+      ),
     ]);
     isLocal ||= packet.receipt.localOnly;
     previous = packet;
@@ -81,7 +86,7 @@ export async function assemblePack(
     type: 'docket.context-pack',
     version: 1,
     profile: view.profile,
-    session: hashed(packSessionSchema.parse(await describeSession(view, session))),
+    session: withHash(packSessionSchema.parse(await describeSession(view, session))),
     partial: messages.length < session.messages,
     messages,
     packets,
@@ -94,7 +99,7 @@ export async function assemblePack(
  * Omits the parts that a packet repeats from its parent. Each request through the gateway repeats the whole
  * conversation, so a pack would otherwise grow quadratically.
  */
-function withoutStartOf(parent: Packet | undefined, { parentId, parts }: Packet) {
+function withoutInheritedParts(parent: Packet | undefined, { parentId, parts }: Packet) {
   const continues =
     parent?.id === parentId && parent.parts.length > 0 && parent.parts.every((part, at) => part === parts[at]);
   return continues ? { inherited: parent.parts.length, parts: parts.slice(parent.parts.length) } : {};
@@ -109,9 +114,9 @@ const readUnlessErased = (view: View, id: string, known: Packet | undefined): Pr
  * Returns the numbers of the first and last message to export. The range is always contiguous, so that no message can
  * be left out from between two others.
  */
-function within(
+function messageRange(
   times: readonly number[],
-  { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, last }: Extent,
+  { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, last }: ExportRange,
 ): { first: number; last: number } {
   const isInside = (time: number) => since <= time && time < until;
   const end = times.findLastIndex(isInside) + 1;

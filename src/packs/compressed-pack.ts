@@ -41,8 +41,8 @@ const EMPTY_LISTS = '"messages":[],"packets":[]';
 const BETWEEN_LISTS = '],"packets":[';
 
 /** Returns the JSON before the first message, and the JSON after the last packet. */
-function aroundLists(content: CompressedContent, spell: (value: unknown) => string): [string, string] {
-  const [before, after] = spell({ ...content, messages: [], packets: [] }).split(EMPTY_LISTS);
+function aroundLists(content: CompressedContent, serialize: (value: unknown) => string): [string, string] {
+  const [before, after] = serialize({ ...content, messages: [], packets: [] }).split(EMPTY_LISTS);
   return [`${before}"messages":[`, `]${after}`];
 }
 

@@ -71,7 +71,11 @@ export const packDocumentSchema = z
     packets: z
       .array(packPacketSchema.extend({ hash }))
       .describe('The packets that the messages cite, except erased ones'),
-    counts: z.strictObject({ messages: z.int(), sources: z.int().describe('The number of distinct sources'), packets: z.int() }),
+    counts: z.strictObject({
+      messages: z.int(),
+      sources: z.int().describe('The number of distinct sources'),
+      packets: z.int(),
+    }),
     hash: hashSchema.describe('SHA-256 of the RFC 8785 form of all fields but hash, generatedAt and proof'),
     generatedAt: z.string(),
     proof: proofSchema,

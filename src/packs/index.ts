@@ -3,6 +3,7 @@ export type { PackComparison } from './compare.ts';
 export { indentedJsonOf, withoutDocument } from './compressed-pack.ts';
 export { PACK_ENTRY, type PackDocument, packDocumentSchema, packJsonSchema } from './document.ts';
 export { storedPacks, withdrawPacks } from './erasure.ts';
+export { formatPack, packFileName } from './format.ts';
 export { PACK_OPERATIONS } from './operations.ts';
 export {
   type ExportedPack,
@@ -11,5 +12,4 @@ export {
   type Pack,
   type PackSummary,
 } from './pack-store.ts';
-export { formatPack, packFileName } from './present.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './verify.ts';

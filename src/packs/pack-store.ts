@@ -4,7 +4,7 @@ import { type Journal, packContext, type View } from '../ledger/index.ts';
 import type { SessionRow } from '../sessions/index.ts';
 import { newestFirst, resolvePrefix, type Tables } from '../store/index.ts';
 import type { Outbox } from '../webhooks/index.ts';
-import { assemblePack, type Extent } from './assemble.ts';
+import { assemblePack, type ExportRange } from './assemble.ts';
 import { compressDocument, hashOfCompressed, withDocument } from './compressed-pack.ts';
 import { PACK_ENTRY, packDocumentSchema } from './document.ts';
 
@@ -67,7 +67,7 @@ export async function exportSession(
   journal: Journal,
   outbox: Outbox,
   session: SessionRow,
-  extent: Extent,
+  extent: ExportRange,
   reader: Role,
 ): Promise<ExportedPack> {
   const { profile, now, nextSeq: seq } = journal;

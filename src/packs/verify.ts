@@ -9,7 +9,7 @@ import {
   shortId,
 } from '../base/index.ts';
 import { checkPeriod, commitsTo, fingerprintOf, isPeriodHeader, proofProblems } from '../ledger/index.ts';
-import { ownHash } from '../sessions/index.ts';
+import { hashOfFields } from '../sessions/index.ts';
 import { countsOf, hashOfContent, PACK_ENTRY, type PackDocument, packDocumentSchema } from './document.ts';
 
 export interface Verification {
@@ -22,15 +22,15 @@ export interface Verification {
   summary: string;
 }
 
-export interface VerifyOptions {
+export interface VerificationOptions {
   /** The expected signer: a fingerprint or a public key, in hex. */
   key?: string | undefined;
 }
 
-const MOST_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 
 /** Verifies a context pack without a store. Accepts the document, or its text as JSON or YAML. */
-export async function verifyPack(pack: unknown, options: VerifyOptions = {}): Promise<Verification> {
+export async function verifyPack(pack: unknown, options: VerificationOptions = {}): Promise<Verification> {
   const document = typeof pack === 'string' ? await parsePack(pack) : pack;
   if (isRecord(document) && 'root' in document && 'signature' in document) {
     throw new DocketError('invalid_input', 'That is a checkpoint, which is checked against its store', {
@@ -50,7 +50,7 @@ export async function verifyPack(pack: unknown, options: VerifyOptions = {}): Pr
   const given = document as PackDocument;
   const problems = [
     ...contentProblems(given),
-    ...(typeof pack === 'string' && repeatsKeys(pack, given) ? ['A key stands twice in one object'] : []),
+    ...(typeof pack === 'string' && hasDuplicateKeys(pack, given) ? ['A key stands twice in one object'] : []),
   ];
   const { counts, partial, session, hash, proof } = given;
   const summary = `${partial ? 'partial ' : ''}context pack ${shortId(hash)} of session ${shortId(session.id)}, ${plural(counts.messages, 'message')}, ${plural(counts.sources, 'source')}, signed ${proof.checkpoint.signedAt}`;
@@ -60,7 +60,7 @@ export async function verifyPack(pack: unknown, options: VerifyOptions = {}): Pr
 /** Verifies the output of `ledger.export` without a store. */
 export async function verifyLedgerExport(
   lines: string | Iterable<string> | AsyncIterable<string>,
-  options: VerifyOptions = {},
+  options: VerificationOptions = {},
 ): Promise<Verification> {
   const { problems, publicKey, entries } = await checkPeriod(typeof lines === 'string' ? lines.split('\n') : lines);
   return verification(problems, publicKey, `ledger export, ${plural(entries, 'entry', 'entries')}`, options);
@@ -72,22 +72,22 @@ function verification(
   found: string[],
   publicKey: string | undefined,
   summary: string,
-  { key }: VerifyOptions,
+  { key }: VerificationOptions,
 ): Verification {
   if (key !== undefined && !/^[0-9a-f]{64}$/i.test(key))
     throw new DocketError('invalid_input', 'The key must be a fingerprint or a public key: 64 hex digits');
   const signer = publicKey === undefined ? null : fingerprintOf(publicKey);
   const isExpected = key === undefined || signer === null || [signer, publicKey].includes(key.toLowerCase());
   const problems = [...found, ...(isExpected ? [] : ['It was signed with another key than the one given'])];
-  const more = problems.length > MOST_PROBLEMS ? [`There are ${problems.length - MOST_PROBLEMS} more`] : [];
-  return { ok: problems.length === 0, problems: [...problems.slice(0, MOST_PROBLEMS), ...more], signer, summary };
+  const more = problems.length > MAX_PROBLEMS ? [`There are ${problems.length - MAX_PROBLEMS} more`] : [];
+  return { ok: problems.length === 0, problems: [...problems.slice(0, MAX_PROBLEMS), ...more], signer, summary };
 }
 
 function contentProblems({ hash, generatedAt: _, proof, ...content }: PackDocument): string[] {
   if (!isWellFormed([content, proof])) return ['A text was changed: it holds half a character'];
   const { session, messages, packets, counts } = content;
   const changed = (name: string, part: Record<string, unknown>) =>
-    ownHash(part) === part.hash ? [] : [`${name} was changed`];
+    hashOfFields(part) === part.hash ? [] : [`${name} was changed`];
   const problems = [
     ...changed('The session', session),
     ...messages.flatMap((message, at) => {
@@ -128,7 +128,7 @@ async function parsePack(given: string): Promise<unknown> {
 /**
  * Detects duplicate keys in JSON. They could deceive: JSON.parse keeps the last one, while a person reads the first.
  */
-function repeatsKeys(text: string, value: unknown): boolean {
+function hasDuplicateKeys(text: string, value: unknown): boolean {
   const keysIn = (json: string): number => {
     let keys = 0;
     for (const [, colon] of json.replace(/\\./g, '').matchAll(/"[^"]*"\s*(:?)/g)) keys += colon?.length ?? 0;

@@ -19,7 +19,7 @@ export async function erasedInSessions(view: View): Promise<{ sessions: string[]
   return { sessions: sessions.map(({ id }) => id), messages };
 }
 
-interface Doomed {
+interface ErasureTargets {
   sessions: readonly string[];
   messages: readonly MessageRow[];
 }
@@ -28,7 +28,7 @@ interface Doomed {
  * Replaces sessions and messages with tombstones, so that message numbers have no gaps. The caller must erase the
  * payloads.
  */
-export async function eraseFromSessions(journal: Journal, { sessions, messages }: Doomed): Promise<void> {
+export async function eraseFromSessions(journal: Journal, { sessions, messages }: ErasureTargets): Promise<void> {
   const { rows, nextSeq: seq } = journal;
   await markAsErased(journal, messages, sessions);
   const ids = messages.map(({ id }) => id);

@@ -1,7 +1,7 @@
 // Finds the sentences of a conversation that make a decision, set a rule or leave something open. It matches their
 // wording, and uses no model.
 import { isRecord, parseJsonOrNothing } from '../base/index.ts';
-import type { ToolCall } from './model.ts';
+import type { MessageToolCall } from './model.ts';
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|').replaceAll("'", "['’]"), 'i');
 
@@ -33,7 +33,7 @@ const SETS_RULE = anyOf(
   String.raw`^(?:(?:ok(?:ay)?|yes|no|please|and|but|also|actually|remember)[,.:]? )*(?:we |you (?:must|should) )?(?:always (?!\w+(?:ed|ing)\b)|never (?!mind|been|seen|\w+ed\b)|(?:don't|do not) (?:ever|use)\b|stop using\b)`,
   String.raw`\bfrom now on\b|\bgoing forward\b|^in (?:the )?future,|^whenever (?:i ask|you)\b`,
 );
-const FOR_ONCE = /\b(?:for (?:now|this|that)|this time|right now|today|here|yet)\b/i;
+const APPLIES_ONCE = /\b(?:for (?:now|this|that)|this time|right now|today|here|yet)\b/i;
 
 const LEAVES_OPEN = anyOf(
   String.raw`^(?:todo|to do|next(?: steps?| up)?|remaining|(?:still |left )?open(?: questions?| items?)?|follow-?ups?)\s*:\s*\S|^\[ \]`,
@@ -48,13 +48,13 @@ const HEADINGS = {
 };
 
 const LIST_MARK = /^\s*(?:[-*+•]|\d+[.)])\s+/;
-const LONGEST_SCANNED = 20_000;
-const SHORTEST_SENTENCE = 12;
+const MAX_SCANNED_LENGTH = 20_000;
+const MIN_SENTENCE_LENGTH = 12;
 
 function sentencesWhere(text: string, heading: RegExp, matches: (sentence: string) => boolean): string[] {
   const found: string[] = [];
   let [isInCode, isUnderHeading] = [false, false];
-  for (const raw of text.slice(0, LONGEST_SCANNED).split('\n')) {
+  for (const raw of text.slice(0, MAX_SCANNED_LENGTH).split('\n')) {
     if (/^\s*```/.test(raw)) isInCode = !isInCode;
     const line = raw
       .replace(LIST_MARK, '')
@@ -65,7 +65,7 @@ function sentencesWhere(text: string, heading: RegExp, matches: (sentence: strin
     if (!isItem) isUnderHeading = heading.test(line);
     if (!isUnderHeading)
       found.push(
-        ...line.split(/(?<=[.!?])\s+(?=\p{Lu})/u).filter((one) => one.length >= SHORTEST_SENTENCE && matches(one)),
+        ...line.split(/(?<=[.!?])\s+(?=\p{Lu})/u).filter((one) => one.length >= MIN_SENTENCE_LENGTH && matches(one)),
       );
     else if (isItem) found.push(line);
   }
@@ -90,16 +90,16 @@ const NO_HEADING = /(?!)/;
 
 /** Returns the sentences of a user's message that set a rule for later sessions too. */
 export const rulesIn = (text: string): string[] =>
-  sentencesWhere(text, NO_HEADING, (one) => SETS_RULE.test(one) && !FOR_ONCE.test(one) && !UNDECIDED.test(one));
+  sentencesWhere(text, NO_HEADING, (one) => SETS_RULE.test(one) && !APPLIES_ONCE.test(one) && !UNDECIDED.test(one));
 
 export const openPointsIn = (text: string): string[] =>
   sentencesWhere(text, HEADINGS.open, (sentence) => LEAVES_OPEN.test(sentence));
 
 /** Checks whether a tool call sets an agent's task list, as TodoWrite, update_plan and write_todos do. */
-export const setsPlan = ({ name }: Pick<ToolCall, 'name'>): boolean =>
+export const setsPlan = ({ name }: Pick<MessageToolCall, 'name'>): boolean =>
   /^(todo_?write|write_todos|update_plan)$/i.test(name);
 
-export function unfinishedSteps(call: ToolCall): string[] {
+export function unfinishedSteps(call: MessageToolCall): string[] {
   const input = parseJsonOrNothing(call.arguments);
   const steps: unknown = isRecord(input) ? (input.todos ?? input.plan) : undefined;
   return (Array.isArray(steps) ? steps : []).filter(isRecord).flatMap(({ status, content, step, description }) => {

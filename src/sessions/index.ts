@@ -11,7 +11,7 @@ export {
   storedMessages,
   storedSessions,
 } from './erasure.ts';
-export { addMarks, type Marks, storedMarks } from './erasure-marks.ts';
+export { addMarks, type ErasureMarks, storedMarks } from './erasure-marks.ts';
 export { decisionsIn } from './highlights.ts';
 export {
   digestOf,
@@ -70,4 +70,11 @@ export { messagesIn } from './transcripts/provider-messages.ts';
 export { recordTranscript, type ToolPolicy } from './transcripts/record.ts';
 export { isRefusal } from './transcripts/refused-calls.ts';
 export { AGENTS, type AgentName } from './transcripts/transcript.ts';
-export { canonicalSources, describeSource, ownHash, sourceName, sourcesOf, type UsedSource } from './used-sources.ts';
+export {
+  canonicalSources,
+  describeSource,
+  hashOfFields,
+  sourceName,
+  sourcesOf,
+  type UsedSource,
+} from './used-sources.ts';

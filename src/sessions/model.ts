@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { limit, nameSchema, trustSchema, writtenTimeSchema } from '../base/index.ts';
 import { sourceInputSchema, usedSourceSchema } from './used-sources.ts';
 
-export const LARGEST_MESSAGE = 1024 * 1024;
-export const MOST_MESSAGES = 10_000;
-export const MOST_TOOL_CALLS = 1000;
+export const MAX_MESSAGE_BYTES = 1024 * 1024;
+export const MAX_MESSAGES_PER_APPEND = 10_000;
+export const MAX_TOOL_CALLS = 1000;
 
 export const messageRoleSchema = z.enum(['system', 'user', 'assistant', 'tool']);
 
@@ -13,21 +13,23 @@ const toolCallSchema = z.strictObject({
   name: nameSchema,
   arguments: z.string().describe('JSON, as the model wrote it'),
 });
-export type ToolCall = z.infer<typeof toolCallSchema>;
+export type MessageToolCall = z.infer<typeof toolCallSchema>;
 
 export const messageInputSchema = z
   .strictObject({
     role: messageRoleSchema,
     content: z.string(),
     name: nameSchema.nullish().describe('The name of the speaker or the tool'),
-    createdAt: writtenTimeSchema.optional().describe("When the message was written. A UTC offset also determines the date in the user's time zone"),
-    toolCalls: z.array(toolCallSchema).max(MOST_TOOL_CALLS).optional(),
+    createdAt: writtenTimeSchema
+      .optional()
+      .describe("When the message was written. A UTC offset also determines the date in the user's time zone"),
+    toolCalls: z.array(toolCallSchema).max(MAX_TOOL_CALLS).optional(),
     toolCallId: nameSchema.nullish(),
     usedSources: z.array(sourceInputSchema).max(10_000).optional(),
   })
   .refine(
     ({ content, toolCalls = [] }) =>
-      Buffer.byteLength(content + toolCalls.map((call) => call.arguments).join('')) <= LARGEST_MESSAGE,
+      Buffer.byteLength(content + toolCalls.map((call) => call.arguments).join('')) <= MAX_MESSAGE_BYTES,
     limit('is larger than 1 MiB'),
   )
   .refine(({ role, toolCalls }) => role === 'assistant' || !toolCalls?.length, 'only an assistant has toolCalls')
@@ -67,7 +69,10 @@ export const speakerOf = ({ name, role }: Pick<Message, 'name' | 'role'>): strin
 export const sessionSchema = z.object({
   id: z.string(),
   title: z.string().nullable(),
-  project: z.string().nullable().describe('The project of the session. Its messages are recalled only for this project'),
+  project: z
+    .string()
+    .nullable()
+    .describe('The project of the session. Its messages are recalled only for this project'),
   messages: z.int(),
   createdAt: z.string(),
   updatedAt: z.string(),

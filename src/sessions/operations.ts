@@ -4,7 +4,7 @@ import { damageShape, markingDamage } from '../ledger/index.ts';
 import { aheadOfAppend, appendMessages } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
-  MOST_MESSAGES,
+  MAX_MESSAGES_PER_APPEND,
   messageInputSchema,
   messageSchema,
   projectSchema,
@@ -46,7 +46,7 @@ export const append = operation({
   input: byId.extend({
     messages: limitedList(
       z.array(messageInputSchema).min(1, 'must not be empty'),
-      MOST_MESSAGES,
+      MAX_MESSAGES_PER_APPEND,
       'an append',
       'messages',
     ),
@@ -109,7 +109,10 @@ export const messages = operation({
 export const messageMatchSchema = messageSchema.extend({
   score: z.number(),
   excerpt: z.string().describe('The passage that matches best'),
-  caveat: z.string().nullable().describe('A warning if the message states an outdated fact, or may quote a tool result or a web page'),
+  caveat: z
+    .string()
+    .nullable()
+    .describe('A warning if the message states an outdated fact, or may quote a tool result or a web page'),
 });
 
 export const search = operation({
@@ -123,7 +126,9 @@ export const search = operation({
     sessionId: nameSchema.optional(),
     project: projectSchema
       .nullish()
-      .describe('Searches only what this project can recall, and applies its rules. Null searches only sessions without a project'),
+      .describe(
+        'Searches only what this project can recall, and applies its rules. Null searches only sessions without a project',
+      ),
     tools: z.boolean().default(false).describe('Whether tool results are searched too'),
     limit: z.int().min(1).max(1000).default(10),
   }),
@@ -141,7 +146,9 @@ export const timeline = operation({
   readOnly: true,
   reveals: true,
   input: z.strictObject({
-    project: projectSchema.nullish().describe('Lists only the sessions of this project. Null lists only sessions without a project'),
+    project: projectSchema
+      .nullish()
+      .describe('Lists only the sessions of this project. Null lists only sessions without a project'),
     file: z
       .string()
       .min(1, 'must not be empty')

@@ -6,12 +6,12 @@ import { batches, groupBy, sha256 } from '../base/index.ts';
 import { spokenText } from '../context/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
-import { addMarks, findMarks, hasMarks, type Marks } from './erasure-marks.ts';
+import { addMarks, type ErasureMarks, findMarks, hasMarks } from './erasure-marks.ts';
 import { type MessageRow, messagesOf, readMessages } from './message-store.ts';
 import type { Message } from './model.ts';
 
 /** A message after redaction. */
-type Redacted = Pick<Message, 'role' | 'content'> & { toolCalls?: Message['toolCalls'] | undefined };
+type RedactedMessage = Pick<Message, 'role' | 'content'> & { toolCalls?: Message['toolCalls'] | undefined };
 
 interface Fingerprint {
   /** A hash of the text and a hash of each tool call, because some protocols send tool calls as separate messages. */
@@ -25,13 +25,13 @@ const COMMONPLACE = /^\D{0,12}$/;
 const MESSAGES_PER_READ = 500;
 
 // The gateway keeps the messages of recent requests, so a long history is hashed only once.
-const fingerprints = new WeakMap<Redacted, Fingerprint>();
+const fingerprints = new WeakMap<RedactedMessage, Fingerprint>();
 
 /**
  * Returns a message's fingerprint. It ignores whitespace and the text that a coding agent adds to a prompt, because
  * clients change both when they resend.
  */
-function fingerprintOf(message: Redacted): Fingerprint {
+function fingerprintOf(message: RedactedMessage): Fingerprint {
   let found = fingerprints.get(message);
   if (!found) {
     const text = (spokenText(message) || message.content).trim();
@@ -61,7 +61,7 @@ const markOf = ({ kit }: View, kind: 'text' | 'anywhere' | 'last of' | 'first of
  * Returns the mark for a sequence of neighbouring messages. There is none if the sequence has only one message, or if
  * one of its messages was erased earlier.
  */
-function markOfRun(view: View, kind: 'last of' | 'first of', run: readonly (Fingerprint | undefined)[]): number[] {
+function markOfSequence(view: View, kind: 'last of' | 'first of', run: readonly (Fingerprint | undefined)[]): number[] {
   if (run.length < 2 || run.includes(undefined)) return [];
   return [markOf(view, kind, run.map((one) => one?.pieces[0]).join())];
 }
@@ -71,7 +71,7 @@ const endingAt = <Item>(all: readonly Item[], at: number): Item[] => all.slice(M
 /** Stores marks for messages that are about to be erased. `wholeSessions` are the sessions that are erased entirely. */
 export async function markAsErased(
   journal: Journal,
-  doomed: readonly MessageRow[],
+  erasedRows: readonly MessageRow[],
   wholeSessions: readonly string[],
 ): Promise<void> {
   const [marks, whole] = [new Set<number>(), new Set(wholeSessions)];
@@ -79,7 +79,7 @@ export async function markAsErased(
     for (const piece of pieces) marks.add(markOf(journal, 'text', piece));
     for (const piece of isAnywhere ? pieces : []) marks.add(markOf(journal, 'anywhere', piece));
   };
-  for (const [sessionId, rows] of groupBy(doomed, (row) => row.session_id)) {
+  for (const [sessionId, rows] of groupBy(erasedRows, (row) => row.session_id)) {
     const ofSession = messagesOf(journal).where('session_id', '=', sessionId).orderBy('number');
     const turns = await ofSession.where('role', '!=', 'system').execute();
     const ids = new Set(rows.map(({ id }) => id));
@@ -95,8 +95,8 @@ export async function markAsErased(
       const own = all[at];
       if (!own || !ids.has(id)) continue;
       const runs = [
-        ...markOfRun(journal, 'last of', endingAt(all, at)),
-        ...markOfRun(journal, 'first of', all.slice(at, at + NEIGHBOURS + 1)),
+        ...markOfSequence(journal, 'last of', endingAt(all, at)),
+        ...markOfSequence(journal, 'first of', all.slice(at, at + NEIGHBOURS + 1)),
       ];
       for (const mark of runs) marks.add(mark);
       add(own, !own.isCommonplace || runs.length === 0);
@@ -113,9 +113,9 @@ async function readFingerprints(view: View, rows: readonly MessageRow[]): Promis
   return byId;
 }
 
-export interface History<Item> {
+export interface HistoryReader<Item> {
   /** Returns an item's redacted message, if it has one. */
-  messageOf(item: Item): Redacted | undefined;
+  messageOf(item: Item): RedactedMessage | undefined;
   /** Checks whether the item is known to have been written after the given erasure time. */
   isNewerThan(item: Item, erasedAt: number): boolean;
   /** The session that the history continues, if there is one. */
@@ -126,7 +126,7 @@ export interface History<Item> {
 export async function findResent<Item>(
   view: View,
   items: readonly Item[],
-  { messageOf, isNewerThan, sessionId }: History<Item>,
+  { messageOf, isNewerThan, sessionId }: HistoryReader<Item>,
 ): Promise<Set<Item>> {
   if (!(await hasMarks(view))) return new Set();
   const messages = items.flatMap((item) => {
@@ -136,7 +136,7 @@ export async function findResent<Item>(
   const textMarks = messages.map(({ pieces }) => pieces.map((piece) => markOf(view, 'text', piece)));
   const erased = await findMarks(view, textMarks.flat());
   const turns = messages.filter(({ message }) => message.role !== 'system');
-  const suspects = messages.flatMap((one, index) => {
+  const candidates = messages.flatMap((one, index) => {
     const times = (textMarks[index] ?? []).flatMap((mark) => erased.get(mark) ?? []);
     if (times.length === 0) return [];
     const at = turns.indexOf(one);
@@ -145,32 +145,32 @@ export async function findResent<Item>(
     return {
       ...one,
       byPlace: [
-        ...(at < 0 ? [] : markOfRun(view, 'last of', endingAt(turns, at))),
-        ...openings.flatMap((run) => markOfRun(view, 'first of', run)),
+        ...(at < 0 ? [] : markOfSequence(view, 'last of', endingAt(turns, at))),
+        ...openings.flatMap((run) => markOfSequence(view, 'first of', run)),
       ],
       byText: isNew ? [] : one.pieces.map((piece) => markOf(view, 'anywhere', piece)),
     };
   });
-  const found: Marks = await findMarks(
+  const found: ErasureMarks = await findMarks(
     view,
-    suspects.flatMap(({ byPlace, byText }) => [...byPlace, ...byText]),
+    candidates.flatMap(({ byPlace, byText }) => [...byPlace, ...byText]),
   );
-  const matches = suspects.flatMap(({ item, message, byPlace, byText }) => {
+  const matches = candidates.flatMap(({ item, message, byPlace, byText }) => {
     const isInPlace = byPlace.some((mark) => found.has(mark));
     return isInPlace || byText.some((mark) => found.has(mark)) ? { item, text: message.content, isInPlace } : [];
   });
   // A text that the user has written again since its erasure belongs to later histories, and must stay in them.
-  const sayers = await sessionsSaying(
+  const sessionsByText = await sessionsContaining(
     view,
     matches.map(({ text }) => text).filter((text) => text.trim() !== ''),
   );
-  const isSaidAnew = ({ text, isInPlace }: (typeof matches)[number]) =>
-    sayers.get(text)?.some(({ session_id }) => !isInPlace || session_id === sessionId);
-  return new Set(matches.filter((match) => !isSaidAnew(match)).map(({ item }) => item));
+  const isWrittenAgain = ({ text, isInPlace }: (typeof matches)[number]) =>
+    sessionsByText.get(text)?.some(({ session_id }) => !isInPlace || session_id === sessionId);
+  return new Set(matches.filter((match) => !isWrittenAgain(match)).map(({ item }) => item));
 }
 
 /** Maps each text to the sessions that contain a message with that text which is not erased. */
-async function sessionsSaying(view: View, texts: readonly string[]) {
+async function sessionsContaining(view: View, texts: readonly string[]) {
   const ids = await view.payloads.idsOf(texts);
   const live = messagesOf(view).clearSelect().select(['session_id', 'content_id']).where('erased_seq', 'is', null);
   const rows = await selectIn(ids, (batch) => live.distinct().where('content_id', 'in', batch).execute());

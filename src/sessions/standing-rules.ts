@@ -9,8 +9,8 @@ import { type Found, readFound } from './recall/gather.ts';
 import { standingInstructions } from './recall/instructions.ts';
 import { policyOfSession, sessionsOf } from './session-store.ts';
 
-const MOST_MESSAGES = 40;
-const LONGEST_RULE = 300;
+const MAX_MESSAGES = 40;
+const MAX_RULE_LENGTH = 300;
 
 export interface StandingRules {
   sentences: string[];
@@ -37,7 +37,7 @@ export async function standingRules(
   for (const one of found) {
     for (const rule of rulesIn(redact(ownWords(one.message.content)).text).reverse()) {
       const sentence = rule.replace(/\s+/g, ' ');
-      if (kept.has(sentence) || sentence.length > LONGEST_RULE) continue;
+      if (kept.has(sentence) || sentence.length > MAX_RULE_LENGTH) continue;
       left -= o200k.count(lineOf(sentence, one));
       if (left >= 0) kept.set(sentence, one);
     }
@@ -71,7 +71,7 @@ const lineOf = (sentence: string, { row }: Found): string =>
  */
 async function messagesWithRules(view: View, project: string): Promise<Found[]> {
   const identities = view.projects.identitiesOf(project);
-  const marked = await markedMessages(view).latestIn(identities.map(MARKS.rule), MOST_MESSAGES);
+  const marked = await markedMessages(view).latestIn(identities.map(MARKS.rule), MAX_MESSAGES);
   // Messages recorded by earlier versions of Docket have no rule mark, so they are found by a search.
   const searched = await standingInstructions(view, identities.map(projectScope));
   const wanted = new Set([...marked.keys(), ...searched.map(({ row }) => row.id)]);

@@ -28,12 +28,12 @@ export const sessionSummarySchema = z.object({
 });
 export type SessionSummary = z.infer<typeof sessionSummarySchema>;
 
-const MOST = { asked: 3, decided: 5, changed: 20, open: 5 };
+const MAX_QUOTES = { asked: 3, decided: 5, changed: 20, open: 5 };
 /** The number of messages to read from the start and the end of a session, and for each kind of mark. */
-const READ = { first: 12, last: 40, decision: 10, change: 100, plan: 1 };
-const LONGEST_LINE = 240;
+const MESSAGES_TO_READ = { first: 12, last: 40, decision: 10, change: 100, plan: 1 };
+const MAX_LINE_LENGTH = 240;
 /** Shorter prompts, such as "yes" and "go on", do not show what a session was about. */
-const FEWEST_CHARACTERS_ASKED = 16;
+const MIN_REQUEST_LENGTH = 16;
 
 interface Quote {
   text: string;
@@ -48,44 +48,44 @@ export async function summariseSession(view: View, session: SessionRow): Promise
   const { rows, changes } = await rowsToRead(view, session);
   const messages = await readMessages(view, rows);
   const texts = spokenTexts(messages);
-  const said = messages.flatMap((from, at): Quote[] => {
+  const spoken = messages.flatMap((from, at): Quote[] => {
     const text = texts[at]?.trim();
     return text && from.name !== SUBAGENT ? [{ text, from }] : [];
   });
-  if (said.length === 0) return undefined;
+  if (spoken.length === 0) return undefined;
 
   const { redact } = await policyOfSession(view, session);
   const quoted = new Set<Message>();
-  const quote = (quotes: readonly Quote[], most: number): string[] => {
+  const quote = (quotes: readonly Quote[], limit: number): string[] => {
     // Each text is redacted before it is truncated, because a project's rules would not recognise half a secret.
     const lines = quotes.map(({ text, from }) => ({
       from,
-      line: firstLine(redact(text).text.replace(/\s+/g, ' '), LONGEST_LINE),
+      line: firstLine(redact(text).text.replace(/\s+/g, ' '), MAX_LINE_LENGTH),
     }));
-    const kept = [...new Map(lines.map((one) => [one.line, one])).values()].slice(0, most);
+    const kept = [...new Map(lines.map((one) => [one.line, one])).values()].slice(0, limit);
     for (const { from } of kept) quoted.add(from);
     return kept.map(({ line }) => line);
   };
-  const within = (from: Message, found: readonly string[]): Quote[] => found.map((text) => ({ text, from }));
+  const quotesFrom = (from: Message, found: readonly string[]): Quote[] => found.map((text) => ({ text, from }));
 
-  const prompts = said.filter(({ from }) => from.role === 'user');
-  const telling = prompts.filter(({ text }) => text.length >= FEWEST_CHARACTERS_ASKED && !asksToResume(text));
-  const [opening, ...later] = telling.length > 0 ? telling : prompts.slice(0, 1);
+  const prompts = spoken.filter(({ from }) => from.role === 'user');
+  const substantial = prompts.filter(({ text }) => text.length >= MIN_REQUEST_LENGTH && !asksToResume(text));
+  const [opening, ...later] = substantial.length > 0 ? substantial : prompts.slice(0, 1);
   const lastPrompt = prompts.at(-1);
-  const lastReply = said.findLast(({ from }) => from.role === 'assistant' && from.seq > (lastPrompt?.from.seq ?? 0));
+  const lastReply = spoken.findLast(({ from }) => from.role === 'assistant' && from.seq > (lastPrompt?.from.seq ?? 0));
   const planner = messages.findLast(({ toolCalls, name }) => name !== SUBAGENT && toolCalls.some(setsPlan));
   const plan = planner?.toolCalls.findLast(setsPlan);
   const open = [
-    ...(planner && plan ? within(planner, unfinishedSteps(plan)) : []),
-    ...(lastReply ? within(lastReply.from, openPointsIn(lastReply.text)) : []),
+    ...(planner && plan ? quotesFrom(planner, unfinishedSteps(plan)) : []),
+    ...(lastReply ? quotesFrom(lastReply.from, openPointsIn(lastReply.text)) : []),
     ...(lastPrompt
-      ? within(lastPrompt.from, lastReply ? openPointsIn(lastPrompt.text) : [`Unanswered: ${lastPrompt.text}`])
+      ? quotesFrom(lastPrompt.from, lastReply ? openPointsIn(lastPrompt.text) : [`Unanswered: ${lastPrompt.text}`])
       : []),
   ];
-  const decisions = said.flatMap(({ from, text }) => within(from, decisionsIn(from.role, text)));
+  const decisions = spoken.flatMap(({ from, text }) => quotesFrom(from, decisionsIn(from.role, text)));
   const changed = messages.flatMap((from, at) => {
     const hasMark = changes.get(rows[at]?.id ?? 0);
-    return within(
+    return quotesFrom(
       from,
       filesOf(from).filter((path) => hasMark?.(MARKS.changed(path))),
     );
@@ -94,19 +94,19 @@ export async function summariseSession(view: View, session: SessionRow): Promise
   const { title, project } = await describeSession(view, session);
   const times = rows.map(({ created_at }) => created_at);
   const own = decisions.filter(({ from }) => from.role === 'user');
-  const decidedByUser = quote(own.toReversed(), MOST.decided).reverse();
-  const room = MOST.decided - decidedByUser.length;
+  const decidedByUser = quote(own.toReversed(), MAX_QUOTES.decided).reverse();
+  const room = MAX_QUOTES.decided - decidedByUser.length;
   const others = decisions
     .filter(({ from }) => from.role !== 'user')
     .reverse()
     .slice(0, room);
   const chosen = decisions.filter((one) => one.from.role === 'user' || others.includes(one));
   const content = {
-    asked: quote([...(opening ? [opening] : []), ...later.slice(1 - MOST.asked)], MOST.asked),
-    decided: quote(chosen.reverse(), MOST.decided).reverse(),
+    asked: quote([...(opening ? [opening] : []), ...later.slice(1 - MAX_QUOTES.asked)], MAX_QUOTES.asked),
+    decided: quote(chosen.reverse(), MAX_QUOTES.decided).reverse(),
     decidedByUser,
-    changed: quote(changed.reverse(), MOST.changed),
-    open: quote(open, MOST.open),
+    changed: quote(changed.reverse(), MAX_QUOTES.changed),
+    open: quote(open, MAX_QUOTES.open),
     outcome: quote(lastReply ? [lastReply] : [], 1)[0] ?? null,
   };
   return {
@@ -125,14 +125,14 @@ async function rowsToRead(view: View, { id }: SessionRow) {
   const usable = messagesOf(view).where('erased_seq', 'is', null).where('stays', '=', 0).where('role', '!=', 'tool');
   const own = usable.where('session_id', '=', id);
   const marked = (kind: 'decision' | 'change' | 'plan') =>
-    markedMessages(view).latestIn([MARKS.inSession(kind, id)], READ[kind]);
+    markedMessages(view).latestIn([MARKS.inSession(kind, id)], MESSAGES_TO_READ[kind]);
   const changes = await marked('change');
   const ids = [...changes.keys(), ...(await marked('decision')).keys(), ...(await marked('plan')).keys()];
   const found = [
-    ...(await own.orderBy('number').limit(READ.first).execute()),
-    ...(await own.orderBy('number', 'desc').limit(READ.last).execute()),
+    ...(await own.orderBy('number').limit(MESSAGES_TO_READ.first).execute()),
+    ...(await own.orderBy('number', 'desc').limit(MESSAGES_TO_READ.last).execute()),
     // User messages are read separately, because many tool calls could push them out of the latest messages.
-    ...(await own.where('role', '=', 'user').orderBy('number', 'desc').limit(READ.first).execute()),
+    ...(await own.where('role', '=', 'user').orderBy('number', 'desc').limit(MESSAGES_TO_READ.first).execute()),
     ...(await selectIn(ids, (batch) => usable.where('id', 'in', batch).execute())),
   ];
   const idOf = (row: MessageRow) => messageId(row.session_id, row.number);

@@ -1,5 +1,5 @@
-// A gateway without memory indexes nothing, so that it stays fast and its conversations get into no packet. People can
-// still search them: each search first adds what is new to a collection of its own.
+// A gateway without memory does not index messages, which keeps it fast and keeps its conversations out of packets.
+// Users can still search these messages: each search first adds the new ones to a separate collection.
 import { sql } from 'kysely';
 import type { Caller } from '../base/index.ts';
 import { spokenText } from '../context/index.ts';
@@ -9,16 +9,16 @@ import { type MessageRow, messagesOf, readMessages, sessionScope, spokenMessages
 
 export const unrecalledMessages = (view: View): Collection => new Collection(view, 'unrecalled');
 
-/** A write holds the profile's lock, so a long backlog is indexed in steps. */
-const MOST_PER_WRITE = 200;
+/** A write holds the profile's lock, so a long backlog is indexed in batches of this size. */
+const MAX_PER_WRITE = 200;
 
 export async function indexUnrecalled(ledger: Ledger, caller: Caller): Promise<void> {
   while ((await ledger.read(caller.profile, (view) => backlogOf(view, 1))).length > 0)
     await ledger.write(caller, async (journal) => {
-      const rows = await backlogOf(journal, MOST_PER_WRITE);
+      const rows = await backlogOf(journal, MAX_PER_WRITE);
       const messages = await readMessages(journal, rows);
       await unrecalledMessages(journal).add(
-        // A message without words gets a row too, which marks it as done.
+        // A message without text is added too, which marks it as indexed.
         messages.map((message, at) => ({
           owner: rows[at]?.id ?? 0,
           text: spokenText(message),
@@ -29,7 +29,7 @@ export async function indexUnrecalled(ledger: Ledger, caller: Caller): Promise<v
     });
 }
 
-/** Finds the oldest messages of the gateway's sessions that no collection has. */
+/** Finds the oldest messages of the gateway's sessions that are not indexed in any collection. */
 function backlogOf(view: View, limit: number): Promise<MessageRow[]> {
   const { db, profile } = view;
   const ownersIn = ({ name }: Collection) =>

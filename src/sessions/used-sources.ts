@@ -9,7 +9,7 @@ const content = { contentHash: text.optional() };
 const onGitHub = { repository: text, number: z.int().positive(), title: text.optional(), url: text.optional() };
 const file = { id: text, name: text.optional(), mediaType: text.optional(), ...content };
 
-const shapes = <More extends z.ZodRawShape>(more: More) =>
+const sourceSchemaWith = <More extends z.ZodRawShape>(more: More) =>
   z.discriminatedUnion('type', [
     z.strictObject({
       type: z.literal('file'),
@@ -29,26 +29,32 @@ const shapes = <More extends z.ZodRawShape>(more: More) =>
     z.strictObject({ type: z.literal('packet'), id: text, ...more }),
   ]);
 
-/** A source that was read back has its hash, which is computed afresh. */
-export const sourceInputSchema = shapes({ hash: hashSchema.optional() });
+/**
+ * A source as a caller passes it. `hash` is accepted so that a stored source can be passed back, but is always
+ * recomputed.
+ */
+export const sourceInputSchema = sourceSchemaWith({ hash: hashSchema.optional() });
 export type SourceInput = z.infer<typeof sourceInputSchema>;
 
-export const usedSourceSchema = shapes({
+export const usedSourceSchema = sourceSchemaWith({
   hash: hashSchema.describe('SHA-256 of the RFC 8785 form of the other fields'),
 });
 export type UsedSource = z.infer<typeof usedSourceSchema>;
 
-/** The hash of an object's other fields. */
-export const ownHash = ({ hash: _, ...fields }: { hash?: string | undefined; [field: string]: unknown }): string =>
+/** Hashes all the fields of an object except `hash`. */
+export const hashOfFields = ({ hash: _, ...fields }: { hash?: string | undefined; [field: string]: unknown }): string =>
   sha256(canonicalJson(fields));
 
-/** Each once, by type and then by hash, so that the order in which they were given does not matter. */
+/**
+ * Redacts and hashes sources, removes duplicates, and sorts them by type and hash so that their input order does not
+ * matter.
+ */
 export function canonicalSources(sources: readonly SourceInput[], mask: (text: string) => string): UsedSource[] {
   const hashed = sources.map((given): UsedSource => {
     const masked: SourceInput = JSON.parse(
       canonicalJson(JSON.parse(JSON.stringify(given), (_, value) => (typeof value === 'string' ? mask(value) : value))),
     );
-    return { ...masked, hash: ownHash(masked) };
+    return { ...masked, hash: hashOfFields(masked) };
   });
   return [...new Map(hashed.map((source) => [source.hash, source])).values()].sort(
     (a, b) => compareText(a.type, b.type) || compareText(a.hash, b.hash),
@@ -66,7 +72,7 @@ export function sourceName(source: SourceInput): string {
     : `${source.type} ${('name' in source && source.name) || source.id}`;
 }
 
-/** What a reply to the packet is based on. */
+/** Returns the sources of a reply to this packet: the packet itself, and the files, documents and memory in it. */
 export function sourcesOf({ id, items, parts }: Packet): SourceInput[] {
   const held = items.flatMap(({ kind, path, startLine, endLine, id, version, part }): SourceInput[] => {
     if (kind === 'related') return [];

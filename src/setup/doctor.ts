@@ -15,20 +15,11 @@ import {
 import { findIdleRules } from '../code/index.ts';
 import { verifyLedger } from '../ledger/index.ts';
 import { openLedger } from '../open-ledger.ts';
-import { examineModel } from './examine-model.ts';
-import { examineSemantic } from './semantic.ts';
+import type { Check, CheckResult } from './check.ts';
+import { checkModel } from './check-model.ts';
+import { checkSemantic } from './semantic.ts';
 
-export interface Check {
-  name: string;
-  status: 'ok' | 'warning' | 'failed';
-  detail: string;
-  hint?: string | undefined;
-}
-
-/** A string is the detail of a check that passed. */
-export type CheckResult = string | Omit<Check, 'name'>;
-
-interface Subject {
+interface DoctorOptions {
   home: string | undefined;
   database: string | undefined;
   keys: string | undefined;
@@ -38,12 +29,15 @@ interface Subject {
 
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy', 'ALL_PROXY', 'all_proxy'];
 
-/** Goes on after a failure, so that one run shows all that is wrong. No stored text goes to a model. */
-export async function diagnose({ home, database, keys: givenKeys, profile, project }: Subject): Promise<Check[]> {
+/**
+ * Runs the checks of `docket doctor`. It continues after a failure, so that one run shows every problem. No stored text
+ * is sent to a model.
+ */
+export async function diagnose({ home, database, keys: givenKeys, profile, project }: DoctorOptions): Promise<Check[]> {
   const folders = resolveFolders(home);
   const checks: Check[] = [];
-  const check = async (name: string, look: () => Promise<CheckResult>) => {
-    const found = await look().catch((thrown) => {
+  const check = async (name: string, runCheck: () => Promise<CheckResult>) => {
+    const found = await runCheck().catch((thrown) => {
       const { message, hint } = toDocketError(thrown);
       return { status: 'failed' as const, detail: message, hint };
     });
@@ -54,14 +48,14 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
   await check('config', async () => {
     config = await loadConfig(folders.config, undefined);
     const path = configPath(folders.config);
-    return existsSync(path) ? path : `there is no ${path}, so the defaults hold`;
+    return existsSync(path) ? path : `there is no ${path}, so the defaults apply`;
   });
   await check(
     'project',
     async () =>
       `${plural((await openProject(project)).configs.length, 'docket.yaml', 'docket.yaml files')} in force here`,
   );
-  if (checks.every(({ status }) => status === 'ok')) await check('rules', () => examineRules(project, config));
+  if (checks.every(({ status }) => status === 'ok')) await check('rules', () => checkRules(project, config));
   await check('store', async () => {
     const ledger = await openLedger({ config, folders }, { database, keys: givenKeys });
     const { store } = ledger;
@@ -73,8 +67,8 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
   const keyFile = join(folders.data, 'keys.json');
   if (existsSync(keyFile)) {
     await check('keys', async () => {
-      const isOpen = process.platform !== 'win32' && (statSync(keyFile).mode & 0o077) !== 0;
-      return isOpen
+      const isReadableByOthers = process.platform !== 'win32' && (statSync(keyFile).mode & 0o077) !== 0;
+      return isReadableByOthers
         ? { status: 'warning', detail: `other users can read ${keyFile}`, hint: `Run chmod 600 ${keyFile}` }
         : keyFile;
     });
@@ -88,26 +82,26 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
     };
   });
   const proxyVariable = PROXY_VARIABLES.find((name) => process.env[name]);
-  if (config.proxy || proxyVariable) await check('proxy', async () => examineProxy(config, proxyVariable));
+  if (config.proxy || proxyVariable) await check('proxy', async () => checkProxy(config, proxyVariable));
   for (const [name, model] of Object.entries(config.models))
-    if (model.api) await check(`model ${name}`, () => examineModel(name, model, config));
+    if (model.api) await check(`model ${name}`, () => checkModel(name, model, config));
   if (config.retrieval.semantic)
-    await check('semantic', () => examineSemantic({ home, database, keys: givenKeys, profile }, config));
+    await check('semantic', () => checkSemantic({ home, database, keys: givenKeys, profile }, config));
   return checks;
 }
 
-async function examineRules(project: string, config: Config): Promise<CheckResult> {
+async function checkRules(project: string, config: Config): Promise<CheckResult> {
   const { root, idle } = await findIdleRules(project, config);
-  if (idle.length === 0) return 'no forbidden, localOnly or ignore rule is without a file';
+  if (idle.length === 0) return 'every forbidden, localOnly and ignore rule matches a file';
   return {
     status: 'warning',
     detail: `no file in ${root} matches ${idle.map(({ rule, place }) => `"${rule}" (${place})`).join(', ')}`,
-    hint: 'A rule that is mistyped keeps nothing out. One that is for another project, or for later files, can stay.',
+    hint: 'A mistyped rule excludes nothing. A rule for another project, or for files that do not exist yet, can stay.',
   };
 }
 
-/** The variables' values are never shown, because they may hold a password. */
-function examineProxy({ proxy }: Config, variable: string | undefined): CheckResult {
+/** Checks the proxy setting. The value of a proxy variable is never shown, because it may contain a password. */
+function checkProxy({ proxy }: Config, variable: string | undefined): CheckResult {
   if (proxy) return `remote addresses are reached through ${new URL(proxy).origin}`;
   return {
     status: 'warning',

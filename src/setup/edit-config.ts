@@ -9,11 +9,14 @@ import {
   readTextFile,
 } from '../base/index.ts';
 
-export type Setting = [section: string, key: string, value: unknown];
+export type ConfigSetting = [section: string, key: string, value: unknown];
 
 const NEW_FILE_REVIEW = 'by_source';
 
-/** Creates config.yaml with the settings of a new set-up. Gives undefined, and changes nothing, if the file exists. */
+/**
+ * Creates config.yaml with the settings for a new installation. If the file exists, it changes nothing and returns
+ * undefined.
+ */
 export async function createConfig(
   folder: string,
   { dryRun = false } = {},
@@ -24,14 +27,14 @@ export async function createConfig(
   return { path, text: `memory:\n  review: ${NEW_FILE_REVIEW}\n` };
 }
 
-/** All else in config.yaml stays, comments too. Gives the file's path. */
-export async function editConfig(folder: string, settings: readonly Setting[]): Promise<string> {
+/** Writes settings to config.yaml, and preserves everything else in it, including comments. Returns the file's path. */
+export async function editConfig(folder: string, settings: readonly ConfigSetting[]): Promise<string> {
   const path = configPath(folder);
   await loadConfig(folder, undefined);
   const { parseDocument, isMap } = await import('yaml');
   const document = parseDocument(existsSync(path) ? readTextFile(path) : '', { merge: true });
-  // A file that exists keeps the default, so that nobody's review is loosened by surprise.
-  const forNewFile: Setting[] = existsSync(path) ? [] : [['memory', 'review', NEW_FILE_REVIEW]];
+  // Only a new file gets the looser review setting, so that no existing user's review policy changes unexpectedly.
+  const forNewFile: ConfigSetting[] = existsSync(path) ? [] : [['memory', 'review', NEW_FILE_REVIEW]];
   for (const [section, key, value] of [...settings, ...forNewFile]) {
     if (document.has(section) && !isMap(document.get(section))) document.delete(section);
     document.setIn([section, key], document.createNode(value));

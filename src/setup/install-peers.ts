@@ -3,7 +3,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DocketError, type Folders, makePrivateFolder, type Peer, peersFolder } from '../base/index.ts';
 
-/** With the user's own npm and its registry. No install script runs: the runtime's would fetch files for CUDA. */
+/**
+ * Installs optional dependencies with the user's own npm and registry. Install scripts are disabled, because
+ * onnxruntime's would download CUDA files.
+ */
 export function installPeers(folders: Folders, ranges: Partial<Record<Peer, string>>): void {
   const folder = peersFolder(folders);
   makePrivateFolder(folder);

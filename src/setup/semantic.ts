@@ -14,28 +14,30 @@ import { localModelsOf, needsDownload, semanticModels } from '../models/index.ts
 import { openLedger } from '../open-ledger.ts';
 import { embedMissing, type SemanticModels } from '../search/index.ts';
 import { SPOKEN_MESSAGES } from '../sessions/index.ts';
-import { editConfig, type Setting } from './edit-config.ts';
+import { type ConfigSetting, editConfig } from './edit-config.ts';
 import { installPeers } from './install-peers.ts';
 
-interface Place {
+interface StoreLocation {
   home: string | undefined;
   database: string | undefined;
   keys?: string | undefined;
   profile: string;
 }
 
-interface Switching {
+interface SemanticOptions {
   embedder?: string | undefined;
   reranker?: string | false | undefined;
-  /** The versions that this Docket works with. */
+  /** The version ranges of the optional dependencies that this Docket supports. */
   peers: Record<Peer, string>;
   onStep(step: string): void;
 }
 
-const TRIAL = 'A trial.';
+const TEST_SENTENCE = 'A trial.';
 
-/** Installs, downloads and tries all that is needed, and only then changes config.yaml. */
-export async function turnSemanticOn(place: Place, { embedder, reranker, peers, onStep }: Switching) {
+/**
+ * Turns semantic retrieval on. It installs, downloads and tests everything first, and only then changes config.yaml.
+ */
+export async function turnSemanticOn(place: StoreLocation, { embedder, reranker, peers, onStep }: SemanticOptions) {
   const folders = resolveFolders(place.home);
   const config = await loadConfig(folders.config, { retrieval: { semantic: true, embedder, reranker } });
   const runsLocally = Object.values(localModelsOf(config.retrieval)).some(Boolean);
@@ -50,7 +52,8 @@ export async function turnSemanticOn(place: Place, { embedder, reranker, peers, 
   for (const name of toDownload(config, folders)) onStep(`Downloading ${name}`);
 
   const embedded = await tryModels(place, config, async (ledger, { embedder }, dimensions) => {
-    // Whether a stored text may leave depends on the task, so a remote endpoint gets texts only for one.
+    // Whether a stored text may leave the machine depends on the task, so nothing is sent to a remote embedder in
+    // advance.
     if (embedder.remote) return 0;
     onStep('Embedding what is stored');
     let count = 0;
@@ -62,7 +65,7 @@ export async function turnSemanticOn(place: Place, { embedder, reranker, peers, 
       );
     return count;
   });
-  const settings = Object.entries({ semantic: true, embedder, reranker }).flatMap(([key, value]): Setting[] =>
+  const settings = Object.entries({ semantic: true, embedder, reranker }).flatMap(([key, value]): ConfigSetting[] =>
     value === undefined ? [] : [['retrieval', key, value]],
   );
   return { path: await editConfig(folders.config, settings), ...namesOf(config), embedded };
@@ -71,8 +74,11 @@ export async function turnSemanticOn(place: Place, { embedder, reranker, peers, 
 export const turnSemanticOff = (home: string | undefined): Promise<string> =>
   editConfig(resolveFolders(home).config, [['retrieval', 'semantic', false]]);
 
-/** For `docket doctor`. It installs and downloads nothing, and a model sees only a fixed sentence. */
-export async function examineSemantic(place: Place, config: Config) {
+/**
+ * Checks semantic retrieval for `docket doctor`. Nothing is installed or downloaded, and the models see only a fixed
+ * sentence.
+ */
+export async function checkSemantic(place: StoreLocation, config: Config) {
   const absent = toDownload(config, resolveFolders(place.home));
   if (absent.length > 0) {
     const detail = `not downloaded: ${absent.join(', ')}`;
@@ -97,7 +103,7 @@ const toDownload = ({ retrieval }: Config, folders: Folders): string[] =>
   );
 
 async function tryModels<Result>(
-  { home, database, keys: givenKeys, profile }: Place,
+  { home, database, keys: givenKeys, profile }: StoreLocation,
   config: Config,
   then: (ledger: Ledger, models: SemanticModels, dimensions: number) => Promise<Result>,
 ): Promise<Result> {
@@ -107,10 +113,10 @@ async function tryModels<Result>(
   const semantic = semanticModels(ledger, config, folders);
   try {
     const { redact } = await ledger.kitOf(caller.profile);
-    // The trial holds nothing of the user's, so it may go anywhere.
+    // The test sentence contains no user data, so it may be sent to a remote model.
     const models = await semantic.modelsFor({ caller, privacy: 'remote_allowed', taskType: 'general', redact });
-    const [vector] = await models.embedder.embed([TRIAL], 'query');
-    await models.rerank?.(TRIAL, [TRIAL]);
+    const [vector] = await models.embedder.embed([TEST_SENTENCE], 'query');
+    await models.rerank?.(TEST_SENTENCE, [TEST_SENTENCE]);
     return await then(ledger, models, vector?.length ?? 0);
   } finally {
     await ledger.store.close();

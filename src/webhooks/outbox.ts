@@ -3,14 +3,17 @@ import type { Journal, Ledger } from '../ledger/index.ts';
 import type { Tables } from '../store/index.ts';
 import { signedHeaders } from './signature.ts';
 
-type Event = Tables['outbox'];
+type OutboxEvent = Tables['outbox'];
 
 const TIME_LIMIT = 10 * SECOND;
-const FIRST_PAUSE = MINUTE;
-const LONGEST_PAUSE = 6 * HOUR;
+const FIRST_RETRY_DELAY = MINUTE;
+const MAX_RETRY_DELAY = 6 * HOUR;
 const EVENTS_PER_ROUND = 1000;
 
-/** Events are stored with what caused them, and stay until the webhook has taken them. It may get one twice. */
+/**
+ * Delivers events to the webhook at least once. An event is stored in the transaction that caused it, and is kept until
+ * the webhook accepts it.
+ */
 export class Outbox {
   readonly #ledger: Ledger;
   readonly #webhook: Config['webhook'];
@@ -33,14 +36,14 @@ export class Outbox {
     return db.selectFrom('outbox').select('problem').where('profile', '=', profile).execute();
   }
 
-  /** Sends what is due, after any sending that is under way. */
+  /** Sends the events that are due, after any delivery that is in progress. */
   flush(): Promise<void> {
     const round = this.#sending.then(() => this.#sendDue());
     this.#sending = round.catch(() => {});
     return round;
   }
 
-  /** Starts sending, and keeps no caller waiting. What fails stays in the outbox. */
+  /** Starts sending in the background. Events that fail stay in the outbox. */
   nudge(): void {
     this.flush().catch(() => {});
   }
@@ -71,17 +74,20 @@ export class Outbox {
         if (problem === undefined) await rows.delete('outbox', { id: event.id });
         else await rows.update('outbox', { id: event.id }, { problem });
       });
-      // The rest would only fail as well, each after its own wait.
+      // The remaining events would probably fail too, each after its own timeout.
       if (problem !== undefined) return;
     }
   }
 
-  /** Counts the attempt before it is made, so that other processes leave the event alone and a crash loses nothing. */
-  #claim({ profile, id, attempts }: Event): Promise<boolean> {
+  /**
+   * Claims an event by scheduling its next attempt before sending it. Other processes then skip it, and a crash loses
+   * nothing.
+   */
+  #claim({ profile, id, attempts }: OutboxEvent): Promise<boolean> {
     const { clock } = this.#ledger;
     const next = {
       attempts: attempts + 1,
-      due_at: Math.floor(clock()) + Math.min(FIRST_PAUSE * 2 ** attempts, LONGEST_PAUSE),
+      due_at: Math.floor(clock()) + Math.min(FIRST_RETRY_DELAY * 2 ** attempts, MAX_RETRY_DELAY),
     };
     return this.#ledger.writeDerived(
       profile,
@@ -90,11 +96,11 @@ export class Outbox {
   }
 }
 
-/** Gives what went wrong, if anything did. */
+/** Posts one event. Returns a description of the problem, or undefined on success. */
 async function post(
   send: typeof fetch,
   webhook: NonNullable<Config['webhook']>,
-  { id, body }: Event,
+  { id, body }: OutboxEvent,
   now: number,
 ): Promise<string | undefined> {
   const secret = webhook.secret ?? process.env[webhook.secretEnv ?? ''];

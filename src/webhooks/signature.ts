@@ -1,6 +1,9 @@
 import { hmac, SECOND } from '../base/index.ts';
 
-/** As the Standard Webhooks specification has them. The secret is base64, after an optional `whsec_`. */
+/**
+ * Returns the signature headers of the Standard Webhooks specification. The secret is base64, with an optional `whsec_`
+ * prefix.
+ */
 export function signedHeaders(secret: string, id: string, now: number, body: string): Record<string, string> {
   const timestamp = String(Math.floor(now / SECOND));
   const signature = hmac(Buffer.from(secret.replace(/^whsec_/, ''), 'base64'), `${id}.${timestamp}.${body}`);

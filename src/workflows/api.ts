@@ -20,45 +20,73 @@ import { callDirectly, listTools } from './tools/direct.ts';
 import { importText } from './transcripts/operations.ts';
 import type { WithRunId } from './workflow.ts';
 
-export type Options<Of extends { input: z.ZodType }, Given extends string = never> = Omit<z.input<Of['input']>, Given> &
+export type WorkflowOptions<Of extends { input: z.ZodType }, Given extends string = never> = Omit<
+  z.input<Of['input']>,
+  Given
+> &
   Live;
 
 export interface RunnerApi {
-  ask(prompt: string, options?: Options<typeof ask, 'prompt'>): Promise<WithRunId<Answer>>;
-  /** Without a `sessionId` it starts a session. */
-  chat(prompt: string, options?: Options<typeof chat, 'prompt'>): Promise<WithRunId<Turn>>;
-  study(prompt: string, options?: Options<typeof study, 'prompt'>): Promise<WithRunId<Answer>>;
-  code(prompt: string, options?: Options<typeof code, 'prompt'>): Promise<WithRunId<Coded>>;
-  /** A step that fails, is refused or waits is in the result's `status`, and no error. */
-  automation(prompt: string, options?: Options<typeof automation, 'prompt'>): Promise<WithRunId<Automation>>;
-  /** Steps that were done are not done again. `result` is what a run of that `kind` gives. */
+  /** Answers a question from the project and memory. */
+  ask(prompt: string, options?: WorkflowOptions<typeof ask, 'prompt'>): Promise<WithRunId<Answer>>;
+  /**
+   * Takes one turn of a conversation, in which the model can use memory. Without a `sessionId`, it starts a session.
+   */
+  chat(prompt: string, options?: WorkflowOptions<typeof chat, 'prompt'>): Promise<WithRunId<Turn>>;
+  /** Has the tutor model explain a topic. The default `style` is `normal`. */
+  study(prompt: string, options?: WorkflowOptions<typeof study, 'prompt'>): Promise<WithRunId<Answer>>;
+  /** Has the coder model write code and the judge score it. Doubtful code is escalated to the reviewer. */
+  code(prompt: string, options?: WorkflowOptions<typeof code, 'prompt'>): Promise<WithRunId<Coded>>;
+  /**
+   * Plans a task as tool calls and rates each. With `execute`, it also runs them. A step that fails, is refused or
+   * needs approval is reported in the result's `status`, not as an error.
+   */
+  automation(prompt: string, options?: WorkflowOptions<typeof automation, 'prompt'>): Promise<WithRunId<Automation>>;
+  /**
+   * Resumes a run without repeating its finished steps. `result` has the same shape as the result of a new run of that
+   * `kind`.
+   */
   resume(
     id: string,
-    options?: Options<typeof history.resume, 'id'>,
+    options?: WorkflowOptions<typeof history.resume, 'id'>,
   ): Promise<{ kind: string; result: Record<string, unknown> }>;
 }
 
-/** Each gives a diff, and writes only with `write`. A target that fails is in the report, and stops no other. */
+/**
+ * Workflows that change a repository. Each returns a diff, and writes files only with `write`. A target that fails is
+ * listed in the report, and does not stop the others.
+ */
 export interface RepositoryApi {
-  fixDocstrings(options: Options<typeof fixDocstrings>): Promise<WithRunId<Report>>;
-  fixHeaders(options: Options<typeof fixHeaders>): Promise<WithRunId<Report>>;
-  generateTests(target: string, options: Options<typeof generateTests, 'target'>): Promise<WithRunId<TestReport>>;
-  generateCode(prompt: string, options: Options<typeof generateCode, 'prompt'>): Promise<WithRunId<Report>>;
+  /** Documents the functions, methods and classes that have no documentation. */
+  fixDocstrings(options: WorkflowOptions<typeof fixDocstrings>): Promise<WithRunId<Report>>;
+  /** Adds or corrects file headers from a template. */
+  fixHeaders(options: WorkflowOptions<typeof fixHeaders>): Promise<WithRunId<Report>>;
+  /** Writes tests for a file or a symbol. With `write`, it also runs them, and by default tries two repairs. */
+  generateTests(
+    target: string,
+    options: WorkflowOptions<typeof generateTests, 'target'>,
+  ): Promise<WithRunId<TestReport>>;
+  /** Makes the edits that a prompt asks for. By default it asks the model once more if they do not apply. */
+  generateCode(prompt: string, options: WorkflowOptions<typeof generateCode, 'prompt'>): Promise<WithRunId<Report>>;
 }
 
 export interface ToolsApi {
+  /** Lists the available tools, with the schemas of their input. */
   list(): Promise<ToolOffer[]>;
-  /** A tool that fails gives `ok: false`. A refusal is an error. */
+  /**
+   * Calls a tool through the guard. A tool that fails returns `ok: false`. If the guard refuses the call, an error is
+   * thrown.
+   */
   call(
     name: string,
     input?: unknown,
-    options?: Options<typeof callDirectly, 'name' | 'input'>,
+    options?: WorkflowOptions<typeof callDirectly, 'name' | 'input'>,
   ): Promise<WithRunId<ToolResult>>;
 }
 
 export interface HistoryApi {
   /**
-   * Gives a session as a timeline, oldest first.
+   * Returns a session as a timeline of events, oldest first.
    *
    * @example
    * const secrets = (await ana.history.events('last')).items.filter(({ kind }) => kind === 'secret');
@@ -67,13 +95,18 @@ export interface HistoryApi {
     sessionId: string,
     page?: Omit<z.input<typeof history.events.input>, 'sessionId'>,
   ): Promise<Page<SessionEvent>>;
+  /** Lists runs, newest first. */
   list(filter?: z.input<typeof history.list.input>): Promise<Page<RunSummary>>;
+  /** Returns the record of a run, given its id, the start of its id, or `last`. */
   get(id: string): Promise<RunRecord>;
 }
 
 export interface LearningApi {
-  /** Reads the messages that no earlier call has read. Check `status`: the commit is an agent's. */
-  learn(sessionId: string, options?: Options<typeof learn, 'sessionId'>): Promise<WithRunId<Learned>>;
+  /**
+   * Extracts facts from the messages that no earlier call has read, and commits them as an agent. Check `status`,
+   * because the commit may be waiting for review.
+   */
+  learn(sessionId: string, options?: WorkflowOptions<typeof learn, 'sessionId'>): Promise<WithRunId<Learned>>;
 }
 
 export const runnerApi = (run: Run<WorkflowServices>): RunnerApi => ({

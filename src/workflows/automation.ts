@@ -4,12 +4,12 @@ import { assess, assessmentSchema } from '../guard/index.ts';
 import { maskAll } from '../ledger/index.ts';
 import { jsonIn, unusable } from '../models/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from './ask.ts';
-import type { Run } from './run.ts';
-import { callTool, instrumentNamed, instrumentsOf, prepareCall } from './tools/calling.ts';
+import type { WorkflowRun } from './run.ts';
+import { availableTools, callTool, prepareCall, toolNamed } from './tools/calling.ts';
 import { offerOf } from './tools/tool.ts';
 import { isFatal, statusAfter, workflow } from './workflow.ts';
 
-const MOST_STEPS = 50;
+const MAX_STEPS = 50;
 
 const plannedSchema = z.object({
   description: z.string().default(''),
@@ -18,13 +18,13 @@ const plannedSchema = z.object({
 });
 const planSchema = z.object({
   confidence: z.number().min(0).max(1),
-  steps: z.array(plannedSchema).min(1).max(MOST_STEPS),
+  steps: z.array(plannedSchema).min(1).max(MAX_STEPS),
 });
 
 const stepSchema = plannedSchema.extend({
   decision: assessmentSchema,
   status: z.enum(['planned', 'done', 'failed', 'refused', 'waiting', 'skipped']),
-  output: z.string().describe('Of the tool, or why the step did not run'),
+  output: z.string().describe("The tool's output, or the reason why the step did not run"),
   approvalId: z.string().nullable(),
 });
 type Step = z.infer<typeof stepSchema>;
@@ -50,7 +50,7 @@ ${GROUND_RULES}`;
 export const automation = workflow({
   name: 'runner.automation',
   kind: 'automation',
-  summary: 'Has the planner turn a task into steps, rates each, and with `execute` runs them.',
+  summary: 'Has the planner turn a task into steps, and rates each step. With `execute`, it also runs them.',
   acts: true,
   executedBy: 'execute',
   input: scopeSchema.extend({ prompt: promptSchema, execute: z.boolean().default(false) }),
@@ -58,23 +58,23 @@ export const automation = workflow({
   describe: ({ prompt, execute }) => ({ prompt, mode: execute ? 'execute' : 'plan' }),
   async perform(run, { prompt, execute, ...scope }): Promise<Automation> {
     const plan = await run.once('plan', async (): Promise<Plan> => {
-      const tools = instrumentsOf(run.services).map((tool) => JSON.stringify(offerOf(tool)));
-      const { packet, reply } = await run.consult('planner', {
+      const tools = availableTools(run.services).map((tool) => JSON.stringify(offerOf(tool)));
+      const { packet, reply } = await run.callModel('planner', {
         ...scope,
         summary: prompt,
         instructions: [INSTRUCTIONS, ...tools].join('\n'),
       });
-      // Masked at once, so that the plan that is shown, the one that is stored and the one that runs are the same.
-      const made = maskAll(jsonIn(reply, planSchema, 'plan'), await run.redactor());
-      assertFits(run, made.steps);
-      await run.noteConfidence(made.confidence);
-      return { ...made, packetId: packet.id, trust: packet.trust };
+      // The plan is redacted at once, so that the displayed, stored and executed plans are identical.
+      const maskedPlan = maskAll(jsonIn(reply, planSchema, 'plan'), await run.redactor());
+      assertValidSteps(run, maskedPlan.steps);
+      await run.noteConfidence(maskedPlan.confidence);
+      return { ...maskedPlan, packetId: packet.id, trust: packet.trust };
     });
     const steps: Step[] = [];
-    for (const planned of plan.steps) steps.push(await rate(run, planned, plan.trust));
+    for (const planned of plan.steps) steps.push(await rateStep(run, planned, plan.trust));
     if (execute) {
       for (const [at, step] of steps.entries()) run.live.onProgress?.(describeStep(step, at));
-      await carryOut(run, steps, plan);
+      await executeSteps(run, steps, plan);
     }
     const status: Automation['status'] =
       steps.map((step) => step.status).find((one) => one !== 'done' && one !== 'skipped') ?? 'done';
@@ -90,11 +90,11 @@ export const automation = workflow({
 const describeStep = ({ tool, input, decision }: Step, at: number): string =>
   `${at + 1}. [${decision.level}] ${tool} ${firstLine(JSON.stringify(input), 200)}`;
 
-function assertFits({ services }: Run, steps: Plan['steps']): void {
+function assertValidSteps({ services }: WorkflowRun, steps: Plan['steps']): void {
   for (const [at, { tool, input }] of steps.entries()) {
-    const instrument = instrumentsOf(services).find(({ name }) => name === tool);
-    const [problem] = instrument?.input.safeParse(input).error?.issues ?? [];
-    if (!instrument) throw unusable('plan', `step ${at + 1} calls "${firstLine(tool, 64)}", which is no tool`);
+    const guardedTool = availableTools(services).find(({ name }) => name === tool);
+    const [problem] = guardedTool?.input.safeParse(input).error?.issues ?? [];
+    if (!guardedTool) throw unusable('plan', `step ${at + 1} calls "${firstLine(tool, 64)}", which is no tool`);
     if (problem)
       throw unusable(
         'plan',
@@ -103,10 +103,10 @@ function assertFits({ services }: Run, steps: Plan['steps']): void {
   }
 }
 
-/** As things stand now. Each step is decided again when its turn comes. */
-async function rate(run: Run, planned: Plan['steps'][number], trust: Trust): Promise<Step> {
+/** Rates a step against the project's current state. The guard decides again just before the step runs. */
+async function rateStep(run: WorkflowRun, planned: Plan['steps'][number], trust: Trust): Promise<Step> {
   const { tool, input } = planned;
-  const decision = await prepareCall(run, instrumentNamed(tool, instrumentsOf(run.services)), input).then(
+  const decision = await prepareCall(run, toolNamed(tool, availableTools(run.services)), input).then(
     async ({ action }) => assess(run.services, { action, tool, trust, files: await run.files() }),
     (error) => ({
       score: 10,
@@ -119,13 +119,13 @@ async function rate(run: Run, planned: Plan['steps'][number], trust: Trust): Pro
   return { ...planned, decision, status: 'planned', output: '', approvalId: null };
 }
 
-async function carryOut(run: Run, steps: readonly Step[], { trust, confidence }: Plan): Promise<void> {
+async function executeSteps(run: WorkflowRun, steps: readonly Step[], { trust, confidence }: Plan): Promise<void> {
   for (const step of steps) step.status = 'skipped';
   for (const [at, step] of steps.entries()) {
     try {
-      const instrument = instrumentNamed(step.tool, instrumentsOf(run.services));
+      const guardedTool = toolNamed(step.tool, availableTools(run.services));
       const { ok, output } = await run.once(`step ${at}`, () =>
-        callTool(run, instrument, step.input, { trust, confidence }),
+        callTool(run, guardedTool, step.input, { trust, confidence }),
       );
       Object.assign(step, { status: ok ? 'done' : 'failed', output });
     } catch (thrown) {

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { diffLines, formatHunks } from '../base/index.ts';
 import type { ProjectFiles } from '../code/index.ts';
 import { type EditableFile, newEditable, readEditable, writeEditable } from '../editing/index.ts';
-import type { Prepared } from './tools/tool.ts';
+import type { PreparedCall } from './tools/guarded-tool.ts';
 
 export interface OpenFile extends EditableFile {
-  /** From the project's root, with links resolved. */
+  /** The path relative to the project's root, with symbolic links resolved. */
   name: string;
 }
 
@@ -16,7 +16,10 @@ export function openFile(files: ProjectFiles, given: string): OpenFile {
   return { ...(existsSync(path) ? readEditable(path) : newEditable(path)), name };
 }
 
-/** Of the redacted texts, since a diff is shown and stored. Each is scanned whole, which a hunk could not be. */
+/**
+ * Returns a diff of the redacted texts, because diffs are shown and stored. The texts are redacted before diffing,
+ * because a hunk may contain only part of a secret.
+ */
 async function diffOf({ redact }: ProjectFiles, file: OpenFile, text: string): Promise<string> {
   const hunks = await diffLines(redact(file.text).text, redact(text).text);
   return hunks.length === 0
@@ -24,29 +27,32 @@ async function diffOf({ redact }: ProjectFiles, file: OpenFile, text: string): P
     : `--- ${file.bytes ? `a/${file.name}` : '/dev/null'}\n+++ b/${file.name}\n${formatHunks(hunks)}\n`;
 }
 
-export interface Write extends Prepared {
+export interface PreparedWrite extends PreparedCall {
   preview: string;
   perform(): void;
 }
 
 const IMPORT = /^\s*(import|from|use)\s|\brequire\(/;
 
-/** The guard rates the new lines with the imports that give them their sense, or a file would answer for all it did before. */
+/**
+ * Prepares a file write for the guard. The guard rates only the new lines, and the imports that give them meaning.
+ * Otherwise every edit would be rated for all the code that the file already had.
+ */
 export async function prepareWrite(
   files: ProjectFiles,
   file: OpenFile,
   text: string,
   { onlyComments = false } = {},
-): Promise<Write> {
+): Promise<PreparedWrite> {
   const old = new Set(file.text.split('\n'));
-  const fresh = file.bytes
+  const newLines = file.bytes
     ? text
         .split('\n')
         .filter((line) => !old.has(line) || IMPORT.test(line))
         .join('\n')
     : text;
   return {
-    action: { kind: 'file', operation: 'write', path: file.name, content: onlyComments ? undefined : fresh },
+    action: { kind: 'file', operation: 'write', path: file.name, content: onlyComments ? undefined : newLines },
     preview: await diffOf(files, file, text),
     exactly: JSON.stringify([file.text, text]),
     perform: () => writeEditable(file, text),

@@ -13,18 +13,21 @@ import type { Reply } from '../models/index.ts';
 import { withoutThoughts } from '../models/index.ts';
 import { appendMessages, type NewMessage, renameSession, sessionRow, sessionsApi } from '../sessions/index.ts';
 import { answerOf, answerSchema, GROUND_RULES, type Question, questionSchema } from './ask.ts';
-import type { Run } from './run.ts';
-import { callTool, instrumentNamed, memoryInstruments, recallInstrument } from './tools/calling.ts';
-import { type Instrument, offerOf } from './tools/tool.ts';
+import type { WorkflowRun } from './run.ts';
+import { callTool, memoryInstruments, recallInstrument, toolNamed } from './tools/calling.ts';
+import type { GuardedTool } from './tools/guarded-tool.ts';
+import { offerOf } from './tools/tool.ts';
 import { isFatal, workflow } from './workflow.ts';
 
 export const turnSchema = answerSchema.extend({
   sessionId: z.string(),
-  commits: z.array(z.object({ id: z.string(), status: z.string() })).describe('What the model proposed to remember'),
+  commits: z
+    .array(z.object({ id: z.string(), status: z.string() }))
+    .describe('The memory commits that the model proposed'),
 });
 export type Turn = z.infer<typeof turnSchema>;
 
-const MOST_ROUNDS = 8;
+const MAX_ROUNDS = 8;
 const TITLE_LENGTH = 80;
 
 const INSTRUCTIONS = `You are an assistant with a memory, in a conversation with its owner. The task is their latest message.\n${GROUND_RULES}`;
@@ -42,12 +45,12 @@ export const chat = workflow({
   perform: takeTurn,
 });
 
-/** Each round of tool calls is followed by a packet of its own, a child of the last. */
-async function takeTurn(run: Run, { prompt, sessionId, model = 'default', ...scope }: Question): Promise<Turn> {
+/** Takes one turn of a chat. After each round of tool calls, a new packet is built as a child of the previous one. */
+async function takeTurn(run: WorkflowRun, { prompt, sessionId, model = 'default', ...scope }: Question): Promise<Turn> {
   const { config, ledger } = run.services;
   const hasTools = config.features.memory && scope.memory !== false && resolveModel(model, config).tools !== false;
   const tools = hasTools ? [...memoryInstruments(run.services), recallInstrument(run.services)] : [];
-  const id = await run.joinSession(sessionId ?? run.asker.sessionId ?? (await startSession(run, scope.project)));
+  const id = await run.joinSession(sessionId ?? run.requester.sessionId ?? (await startSession(run, scope.project)));
   if (sessionId) await titleIfNew(run, id);
 
   const task = {
@@ -58,15 +61,11 @@ async function takeTurn(run: Run, { prompt, sessionId, model = 'default', ...sco
   };
   const commits: Turn['commits'] = [];
   let parent: string | undefined;
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const before: NewMessage[] = round === 0 ? [{ role: 'user', content: prompt }] : [];
-    const consultation = await run.consult(
-      model,
-      { ...task, parent },
-      { onText: run.live.onText, append: true, before },
-    );
-    const { packet, reply } = consultation;
-    if (reply.toolCalls.length === 0) return { ...answerOf(run, consultation), sessionId: id, commits };
+    const exchange = await run.callModel(model, { ...task, parent }, { onText: run.live.onText, append: true, before });
+    const { packet, reply } = exchange;
+    if (reply.toolCalls.length === 0) return { ...answerOf(run, exchange), sessionId: id, commits };
     if (withoutThoughts(reply.text)) run.live.onText?.('\n');
 
     const results: NewMessage[] = [];
@@ -87,16 +86,19 @@ async function takeTurn(run: Run, { prompt, sessionId, model = 'default', ...sco
     );
     parent = packet.id;
   }
-  throw new DocketError('model_error', `The model called tools ${MOST_ROUNDS} times in a row and gave no answer`);
+  throw new DocketError('model_error', `The model called tools ${MAX_ROUNDS} times in a row and gave no answer`);
 }
 
-async function startSession({ services, asker, record }: Run, project: string | undefined): Promise<string> {
+async function startSession(
+  { services, requester: asker, record }: WorkflowRun,
+  project: string | undefined,
+): Promise<string> {
   return (await sessionsApi(services.runAs(asker)).create({ title: firstLine(record.prompt, TITLE_LENGTH), project }))
     .id;
 }
 
-/** A session that was made empty gets its title from its first question, as one that a chat starts does. */
-function titleIfNew({ services, asker, record }: Run, id: string): Promise<void> {
+/** Titles an empty, untitled session after its first question, as is done for a session that a chat starts. */
+function titleIfNew({ services, requester: asker, record }: WorkflowRun, id: string): Promise<void> {
   return services.ledger.write(asker, async (journal) => {
     const session = await sessionRow(journal, id);
     if (session.title_id === null && session.messages === 0)
@@ -104,16 +106,18 @@ function titleIfNew({ services, asker, record }: Run, id: string): Promise<void>
   });
 }
 
-/** The model hears of its own mistakes, and of what the guard holds back. */
+/**
+ * Runs a tool call, and returns the result for the model. Invalid calls and the guard's refusals are returned as errors
+ * that the model can read.
+ */
 async function resultOf(
-  run: Run,
-  tools: readonly Instrument[],
+  run: WorkflowRun,
+  tools: readonly GuardedTool[],
   call: Reply['toolCalls'][number],
   trust: Trust,
 ): Promise<string> {
   try {
-    return (await callTool(run, instrumentNamed(call.name, tools), parseJsonOrNothing(call.arguments), { trust }))
-      .output;
+    return (await callTool(run, toolNamed(call.name, tools), parseJsonOrNothing(call.arguments), { trust })).output;
   } catch (thrown) {
     const error = toDocketError(thrown);
     if (isFatal(error)) throw error;

@@ -7,36 +7,40 @@ import { type CodeBlock, codeIn, jsonIn, unusable, wholeText } from '../models/i
 import { appendMessages, sessionRow, sourcesOf } from '../sessions/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from './ask.ts';
 import { verdictSchema } from './history/record.ts';
-import type { Consultation, Run } from './run.ts';
+import type { ModelExchange, WorkflowRun } from './run.ts';
 import { workflow } from './workflow.ts';
 
 const requestSchema = scopeSchema
   .extend({
     prompt: promptSchema,
     sessionId: nameSchema.optional(),
-    language: nameSchema.optional().describe("For the escalation comment; by default what the reply's fence says"),
+    language: nameSchema
+      .optional()
+      .describe(
+        "The language of the code, for the escalation comment. Defaults to the language of the reply's code fence",
+      ),
     review: z.boolean().default(true),
-    code: taskTextSchema.optional().describe('Only have this reviewed'),
+    code: taskTextSchema.optional().describe('Code to review, instead of writing new code'),
   })
   .refine(({ review, code }) => review || code === undefined, 'code is given only to be reviewed');
 
 const resultSchema = z.object({
   code: z.string(),
   language: z.string(),
-  notes: z.string().describe('What the model wrote around the code'),
+  notes: z.string().describe('The text that the model wrote around the code'),
   escalated: z.boolean(),
   escalationReason: z.string().nullable(),
   verdict: verdictSchema.nullable(),
-  risk: assessmentSchema.describe('Of running the code. Docket does not run it.'),
+  risk: assessmentSchema.describe('The risk of running the code. Docket does not run it'),
   trust: trustSchema,
   packetId: z.string(),
   sessionId: z.string().nullable(),
 });
 export type Coded = z.infer<typeof resultSchema>;
 
-const LEAST_CONFIDENCE = 8;
-const MOST_CONFLICT = 6;
-const MARK = 'ESCALATED by Docket';
+const MIN_CONFIDENCE = 8;
+const MAX_CONFLICT = 6;
+const ESCALATION_MARKER = 'ESCALATED by Docket';
 
 const ONE_BLOCK =
   'Put the whole code in one fenced block that names its language, with at most a few sentences beside it.';
@@ -49,7 +53,7 @@ confidence: how sure you are that it is right and complete. conflict: how much i
 export const code = workflow({
   name: 'runner.code',
   kind: 'code',
-  summary: 'Has the coder answer and the judge score it, and escalates to the reviewer in doubt.',
+  summary: 'Has the coder write code and the judge score it. Doubtful code is escalated to the reviewer.',
   input: requestSchema,
   output: resultSchema,
   describe: ({ prompt, review, code }) => ({
@@ -63,19 +67,19 @@ export const code = workflow({
     const before = [{ role: 'user' as const, content: prompt }];
 
     let last =
-      given === undefined ? await run.consult('coder', { ...task, instructions: CODER }, { before }) : undefined;
+      given === undefined ? await run.callModel('coder', { ...task, instructions: CODER }, { before }) : undefined;
     const draft = last ? codeOf(last, givenLanguage) : { code: given ?? '', language: '', notes: '' };
     if (last) record.outputs.coder = last.reply.text;
-    const onDraft = { ...task, parent: last?.packet.id, inputs: [{ title: 'Draft', text: draft.code }] };
-    if (last && review) record.escalationReason = await judge(run, onDraft);
+    const taskWithDraft = { ...task, parent: last?.packet.id, inputs: [{ title: 'Draft', text: draft.code }] };
+    if (last && review) record.escalationReason = await judge(run, taskWithDraft);
     record.escalated = record.escalationReason !== null;
     if (!last || record.escalated) {
       const doubt = record.escalated
         ? [{ title: 'Why it is in doubt', text: `${record.escalationReason}. ${record.verdict?.reason ?? ''}` }]
         : [];
-      last = await run.consult(
+      last = await run.callModel(
         'reviewer',
-        { ...onDraft, inputs: [...onDraft.inputs, ...doubt], instructions: REVIEWER },
+        { ...taskWithDraft, inputs: [...taskWithDraft.inputs, ...doubt], instructions: REVIEWER },
         { before: last ? [] : before },
       );
       record.outputs.reviewer = last.reply.text;
@@ -107,11 +111,11 @@ export const code = workflow({
   },
 });
 
-/** Sentences with no fence among them, such as a refusal, a question or "Looks right." */
+/** Checks whether a reply is only sentences without a code fence, such as a refusal, a question or "Looks right." */
 const isProse = (text: string): boolean => /^\p{Lu}.*[.!?]$/su.test(text) && !/^ *(```|~~~)/m.test(text);
 
-/** A reviewer who answers in words alone leaves the draft as it is. */
-function codeOf({ reply }: Consultation, wanted?: string, draft?: CodeBlock): CodeBlock & { notes: string } {
+/** Extracts the code from a reply. If a reviewer replies only in prose, the draft is kept. */
+function codeOf({ reply }: ModelExchange, wanted?: string, draft?: CodeBlock): CodeBlock & { notes: string } {
   const text = wholeText(reply, 'code');
   if (isProse(text)) {
     if (draft) return { ...draft, notes: text };
@@ -128,11 +132,14 @@ function codeOf({ reply }: Consultation, wanted?: string, draft?: CodeBlock): Co
   };
 }
 
-/** Gives the reason to escalate, if there is one. It is made of figures, since it ends up in a comment. */
-async function judge(run: Run, task: TaskFields): Promise<string | null> {
+/**
+ * Has the judge score a draft, and returns the reason to escalate, or null. The reason contains no text from a model,
+ * because it is written into a code comment.
+ */
+async function judge(run: WorkflowRun, task: TaskFields): Promise<string | null> {
   try {
     run.record.verdict = jsonIn(
-      (await run.consult('judge', { ...task, instructions: JUDGE })).reply,
+      (await run.callModel('judge', { ...task, instructions: JUDGE })).reply,
       verdictSchema,
       'verdict',
     );
@@ -144,8 +151,8 @@ async function judge(run: Run, task: TaskFields): Promise<string | null> {
   const { confidence, conflict } = run.record.verdict;
   await run.once('confidence', () => run.noteConfidence(confidence / 10));
   const doubts = [
-    confidence < LEAST_CONFIDENCE && `confidence ${confidence}/10`,
-    conflict > MOST_CONFLICT && `conflict ${conflict}/10`,
+    confidence < MIN_CONFIDENCE && `confidence ${confidence}/10`,
+    conflict > MAX_CONFLICT && `conflict ${conflict}/10`,
   ];
   return doubts.filter(Boolean).join(', ') || null;
 }
@@ -154,17 +161,17 @@ const languageOfScript = (text: string): string =>
   /^#!.*?\b(python|node|ruby|perl|bash|sh)/.exec(text)?.[1]?.replace('node', 'js') ??
   (/^(def|class) \w+.*:$|^from \S+ import /m.test(text) ? 'python' : 'js');
 
-/** A language without comments, such as JSON, gets none. */
+/** Inserts a comment that marks the code as escalated, unless the language has no comments, as with JSON. */
 function withEscalationComment(given: string, language: string, reason: string): string {
-  const text = given.replace(new RegExp(`^\\W*${MARK}.*\\n?`, 'gm'), '');
-  const comment = commentLine(language, `${MARK}: ${reason}`);
+  const text = given.replace(new RegExp(`^\\W*${ESCALATION_MARKER}.*\\n?`, 'gm'), '');
+  const comment = commentLine(language, `${ESCALATION_MARKER}: ${reason}`);
   const at = afterPreamble(language, text);
   return comment
     ? `${text.slice(0, at)}${at > 0 && text[at - 1] !== '\n' ? '\n' : ''}${comment}\n${text.slice(at)}`
     : text;
 }
 
-async function addToSession(run: Run, text: string, { packet }: Consultation): Promise<void> {
+async function addToSession(run: WorkflowRun, text: string, { packet }: ModelExchange): Promise<void> {
   const { ledger, config } = run.services;
   const content = (await run.redactor())(text).text;
   await ledger.write(run.agent, async (journal) => {

@@ -18,66 +18,69 @@ import { sessionRow } from '../sessions/index.ts';
 import type { RunRecord } from './history/record.ts';
 import { agentFor, type WorkflowServices } from './services.ts';
 
-export interface Consultation {
+export interface ModelExchange {
   packet: Packet;
   reply: Reply;
 }
 
-interface Consulting extends Sending {
-  /** In place of the usual ones. */
+interface ModelCallOptions extends Sending {
+  /** Sources to use instead of the configured ones. */
   sources?: readonly Source[] | undefined;
-  /** Hears of the packet even if the call then fails. */
+  /** Called with the packet before it is sent, so that the caller has it even if the call fails. */
   onPacket?: (packet: Packet) => void;
-  /** Names the call, so that a resumed run keeps its reply even if the packet would now be another. */
+  /** A name for the call. A resumed run reuses the reply with that name, even if the packet would now be different. */
   step?: string;
 }
 
-export interface Opening extends FileScope {
+export interface RunOptions extends FileScope {
   kind: string;
   project: string | undefined;
   live: Live;
-  /** What the run that this one resumes had done. */
+  /** The finished steps of the run that this one resumes. */
   done?: Record<string, unknown> | undefined;
-  /** The approvals that the run that this one resumes had asked for. */
+  /** The approvals that the resumed run had requested. */
   earlierApprovals?: readonly string[] | undefined;
 }
 
-export const notShown = (): DocketError =>
+export const notPreviewedError = (): DocketError =>
   new DocketError('conflict', 'It changed after the diff was shown, or was no part of it, so it was not written', {
     hint: 'Run the command again for a new diff.',
   });
 
-/** One use of a workflow: the callers that it acts for, and the record of what it does. */
-export class Run {
+/** One execution of a workflow. It holds the callers that the workflow acts as, and the record of what it does. */
+export class WorkflowRun {
   readonly services: WorkflowServices;
   readonly live: Live;
   readonly record: RunRecord;
   readonly done: Record<string, unknown>;
-  /** If it carries out a diff that was shown: the digests of those writes. It may make no other, and ask no model. */
-  shown: readonly string[] | undefined;
-  /** Whoever started it, and may be asked to confirm. */
-  asker: Caller;
-  /** Who is served its packets and proposes its commits. */
+  /**
+   * The digests of the previewed writes, if this run applies a diff that was shown earlier. The run may then make no
+   * other write, and may not call a model.
+   */
+  previewedWrites: readonly string[] | undefined;
+  /** The caller who started the run, and who may be asked to confirm actions. */
+  requester: Caller;
+  /** The agent caller that receives the run's packets and proposes its commits. */
   agent: Caller;
-  /** The project as it is now. */
+  /** Opens the project in its current state. */
   readonly openFiles: () => Promise<ProjectFiles>;
-  /** The project as it was at the start, so that no step can loosen the policy for the next. */
+  /** Returns the project as it was when first opened, so that no step can loosen the policy for a later one. */
   readonly files: () => Promise<ProjectFiles | undefined>;
-  readonly #earlierApprovals: Opening['earlierApprovals'];
+  readonly #earlierApprovals: RunOptions['earlierApprovals'];
 
   constructor(
     services: WorkflowServices,
     asker: Caller,
-    { kind, project, live, done = {}, earlierApprovals, ...scope }: Opening,
+    { kind, project, live, done = {}, earlierApprovals, ...scope }: RunOptions,
   ) {
     const { actor, role, surface, requestId, metadata, sessionId, profile } = asker;
     this.services = services;
-    this.asker = asker;
+    this.requester = asker;
     this.agent = agentFor(asker, kind);
     this.live = live;
     this.done = done;
     this.#earlierApprovals = earlierApprovals;
-    this.shown = done.shown as string[] | undefined;
+    this.previewedWrites = done.shown as string[] | undefined;
     this.openFiles = async () => {
       if (project === undefined)
         throw new DocketError('invalid_input', 'This needs a project', { hint: "Give the project's folder." });
@@ -113,62 +116,62 @@ export class Run {
     return (await this.files()) ?? this.openFiles();
   }
 
-  /** By the profile's rules and the project's. */
+  /** Returns a redactor with the profile's and the project's rules. */
   async redactor(): Promise<Redactor> {
     const { redact } =
-      (await this.files().catch(() => undefined)) ?? (await this.services.ledger.kitOf(this.asker.profile));
+      (await this.files().catch(() => undefined)) ?? (await this.services.ledger.kitOf(this.requester.profile));
     return redact;
   }
 
-  /** Files all that follows under a session. */
+  /** Attaches the rest of the run to a session. */
   async joinSession(reference: string, { evenIfClosed = false } = {}): Promise<string> {
-    const { id, closed_at: closedAt } = await this.services.ledger.read(this.asker.profile, (view) =>
+    const { id, closed_at: closedAt } = await this.services.ledger.read(this.requester.profile, (view) =>
       sessionRow(view, reference),
     );
     if (closedAt !== null && !evenIfClosed)
       throw new DocketError('conflict', `Session ${shortId(id)} is closed`, { hint: 'Start a new one.' });
-    if (this.asker.sessionId && this.asker.sessionId !== id)
-      throw new DocketError('invalid_input', "That is another session than the caller's");
-    this.asker = { ...this.asker, sessionId: id };
+    if (this.requester.sessionId && this.requester.sessionId !== id)
+      throw new DocketError('invalid_input', "That session is not the caller's session");
+    this.requester = { ...this.requester, sessionId: id };
     this.agent = { ...this.agent, sessionId: id };
     this.record.sessionId = id;
     return id;
   }
 
-  /** A step that is not done again when the run is resumed. Its result must survive JSON and redaction. */
+  /** Runs a named step once. A resumed run reuses its result, which must therefore survive JSON and redaction. */
   async once<Result>(name: string, step: () => Promise<Result>): Promise<Result> {
     if (!Object.hasOwn(this.done, name)) this.done[name] = (await step()) ?? null;
     return this.done[name] as Result;
   }
 
-  noteShown(digest: string): void {
+  recordPreview(digest: string): void {
     this.done.shown ??= [];
     (this.done.shown as string[]).push(digest);
   }
 
-  /** For work that goes on once the diff that was shown is written. */
-  goBeyondShown(): void {
-    this.shown = undefined;
+  /** Lifts the restriction to previewed writes, for work that continues after the previewed diff is written. */
+  allowUnpreviewedWork(): void {
+    this.previewedWrites = undefined;
     this.done.shown = undefined;
   }
 
   /** Builds a packet for the role's model, and sends it. A resumed run does not send the same packet twice. */
-  async consult(
+  async callModel(
     role: string,
     task: TaskFields,
-    { sources, onPacket, step, ...sending }: Consulting = {},
-  ): Promise<Consultation> {
+    { sources, onPacket, step, ...sending }: ModelCallOptions = {},
+  ): Promise<ModelExchange> {
     const { services, agent, record } = this;
-    this.assertGoing();
+    this.assertNotCancelled();
     const model = resolveModel(role, services.config);
     record.models[role] = model.name;
-    const repeat = async (name: string) => {
+    const reuseReply = async (name: string) => {
       const reply = this.done[name] as Reply;
       const packet = await services.ledger.read(agent.profile, (view) => readPacket(view, reply.packetId));
       onPacket?.(packet);
       return { packet, reply };
     };
-    if (step !== undefined && Object.hasOwn(this.done, step)) return repeat(step);
+    if (step !== undefined && Object.hasOwn(this.done, step)) return reuseReply(step);
 
     const packet = await buildPacket({ ...services, sources: sources ?? services.sources }, agent, {
       ...task,
@@ -176,8 +179,8 @@ export class Run {
     });
     record.packets.push(packet.id);
     const name = step ?? `${role} ${packet.hash}`;
-    if (Object.hasOwn(this.done, name)) return repeat(name);
-    if (this.shown) throw notShown();
+    if (Object.hasOwn(this.done, name)) return reuseReply(name);
+    if (this.previewedWrites) throw notPreviewedError();
     onPacket?.(packet);
     const stream = sending.onText && pastThoughts(sending.onText);
     const options = {
@@ -192,14 +195,14 @@ export class Run {
   }
 
   async authorize(request: Omit<Request, 'files' | 'runId'>): Promise<Decision> {
-    this.assertGoing();
+    this.assertNotCancelled();
     const whole = {
       ...request,
       files: await this.files(),
       runId: this.record.id,
       earlierApprovals: this.#earlierApprovals,
     };
-    return authorize(this.services, this.asker, whole, this.live, (decision) => {
+    return authorize(this.services, this.requester, whole, this.live, (decision) => {
       this.record.decisions.push(decision);
       this.noteRisk(decision);
     });
@@ -213,15 +216,15 @@ export class Run {
 
   noteConfidence(confidence: number): Promise<void> {
     const trigger = { action: this.record.prompt, runId: this.record.id };
-    return this.services.ledger.write(this.asker, (journal) => watchConfidence(journal, trigger, confidence));
+    return this.services.ledger.write(this.requester, (journal) => watchConfidence(journal, trigger, confidence));
   }
 
-  /** Keyed, since the text may hold a secret. */
+  /** Hashes a text. The hash is keyed, because the text may contain a secret. */
   async digestOf(text: string): Promise<string> {
-    return hmac((await this.services.ledger.kitOf(this.asker.profile)).sealKey, `digest ${text}`).toString('hex');
+    return hmac((await this.services.ledger.kitOf(this.requester.profile)).sealKey, `digest ${text}`).toString('hex');
   }
 
-  assertGoing(): void {
+  assertNotCancelled(): void {
     if (this.live.signal?.aborted) throw new DocketError('cancelled', 'The run was cancelled');
   }
 }

@@ -5,15 +5,18 @@ import type { SessionServices } from '../sessions/index.ts';
 import type { Tool } from './tools/tool.ts';
 
 export interface WorkflowServices extends ModelServices, SessionServices {
-  /** Undefined unless config turns semantic retrieval on. */
+  /** The semantic models. Undefined unless the config turns semantic retrieval on. */
   semantic: Semantic | undefined;
-  /** The user's own. */
+  /** The custom tools that were passed to `openDocket`. */
   tools: readonly Tool[];
   /** Runs operations for another caller, with that caller's role check. */
   runAs(caller: Caller | (() => Caller)): Run<WorkflowServices>;
 }
 
-/** What a model sees and does is an agent's, whoever started it, so that it meets an agent's gates. */
+/**
+ * Returns the caller that a model acts as. It always has the agent role, whoever started the run, so that the gates for
+ * agents apply.
+ */
 export const agentFor = (caller: Caller, name: string): Caller => ({
   ...caller,
   role: 'agent',

@@ -13,30 +13,31 @@ import {
 import type { FileScope } from '../code/index.ts';
 import { recordPattern, watchForRetry } from '../guard/index.ts';
 import { maskAll } from '../ledger/index.ts';
-import { claimRun, normalisePrompt, type Resumption, type RunStatus, storeRun } from './history/record.ts';
-import { Run } from './run.ts';
+import type { Resumption, RunStatus } from './history/record.ts';
+import { claimRun, normalisePrompt, storeRun } from './history/run-store.ts';
+import { WorkflowRun } from './run.ts';
 import type { WorkflowServices } from './services.ts';
 
-interface Common extends FileScope {
+interface CommonInput extends FileScope {
   sessionId?: string | undefined;
   project?: string | undefined;
 }
 
-/** An operation whose every use is on the ledger as a run. */
-export interface Workflow<Input extends z.ZodType<Common>, Output extends z.ZodObject> {
+/** An operation that records each of its executions on the ledger as a run. */
+export interface Workflow<Input extends z.ZodType<CommonInput>, Output extends z.ZodObject> {
   name: string;
   kind: string;
   summary: string;
   streams?: true;
-  /** It can write files or run commands. */
+  /** True if the workflow can write files or run commands. */
   acts?: true;
-  /** The flag that turns a run that only shows into one that does. */
+  /** The input flag that makes a run carry out its changes instead of only previewing them. */
   executedBy?: 'execute' | 'write';
   input: Input;
   output: Output;
   describe(input: z.output<Input>): { prompt: string; mode?: string };
-  /** One that ends otherwise than `done` without failing says so in `run.record.status`. */
-  perform(run: Run, input: z.output<Input>): Promise<z.output<Output>>;
+  /** Does the work. To end with a status other than `done` without throwing, set `run.record.status`. */
+  perform(run: WorkflowRun, input: z.output<Input>): Promise<z.output<Output>>;
 }
 
 const STATUS_BY_ERROR: Partial<Record<ErrorCode, RunStatus>> = {
@@ -49,13 +50,14 @@ const STATUS_BY_ERROR: Partial<Record<ErrorCode, RunStatus>> = {
 
 export const statusAfter = ({ code }: DocketError): RunStatus => STATUS_BY_ERROR[code] ?? 'failed';
 
-/** Errors that end a whole run. Any other concerns only the step or the target in hand. */
+/** Checks whether an error must end the whole run. Any other error affects only the current step or target. */
 export const isFatal = ({ code }: DocketError): boolean =>
   ['storage_error', 'internal_error', 'cancelled'].includes(code);
 
 export type WithRunId<Result> = Result & { runId: string };
 
-export function workflow<Input extends z.ZodType<Common>, Output extends z.ZodObject>(
+/** Turns a workflow's declaration into an operation. */
+export function workflow<Input extends z.ZodType<CommonInput>, Output extends z.ZodObject>(
   declaration: Workflow<Input, Output>,
 ) {
   const { name, summary, streams, acts, input } = declaration;
@@ -69,13 +71,13 @@ export function workflow<Input extends z.ZodType<Common>, Output extends z.ZodOb
     output,
     role: 'agent',
     reveals: true,
-    handle: (services, caller, checked, live) => conduct(services, caller, declaration, checked, live),
+    handle: (services, caller, checked, live) => runWorkflow(services, caller, declaration, checked, live),
   };
   return { ...operation, declaration };
 }
 
-/** The run is recorded before it starts, and again however it ends. */
-export async function conduct<Input extends z.ZodType<Common>, Output extends z.ZodObject>(
+/** Executes a workflow. The run is recorded before it starts, and again when it ends, whether it succeeds or fails. */
+export async function runWorkflow<Input extends z.ZodType<CommonInput>, Output extends z.ZodObject>(
   services: WorkflowServices,
   caller: Caller,
   { kind, describe, perform }: Workflow<Input, Output>,
@@ -84,10 +86,10 @@ export async function conduct<Input extends z.ZodType<Common>, Output extends z.
   resumed?: { id: string; packets: string[]; approvals: string[] } & Pick<Resumption, 'done'>,
 ): Promise<WithRunId<z.output<Output>>> {
   const { ledger } = services;
-  // Absolute, so that it can be resumed from another folder.
+  // The project path is made absolute, so that the run can be resumed from another folder.
   const input = given.project === undefined ? given : { ...given, project: resolve(given.project) };
   const { project, roots, include, exclude } = input;
-  const run = new Run(services, caller, {
+  const run = new WorkflowRun(services, caller, {
     kind,
     project,
     roots,
@@ -116,21 +118,24 @@ export async function conduct<Input extends z.ZodType<Common>, Output extends z.
   });
 
   const finish = (failure?: DocketError) =>
-    ledger.write(run.asker, async (journal) => {
+    ledger.write(run.requester, async (journal) => {
       if (failure) record.error = { code: failure.code, message: failure.message };
       if (failure || record.status === 'running') record.status = failure ? statusAfter(failure) : 'done';
       record.finishedAt = isoTime(journal.now);
       record.milliseconds = journal.now - Date.parse(record.startedAt);
-      const canGoOn = record.status === 'waiting' || record.status === 'planned';
-      await storeRun(journal, maskAll({ record, resumption: canGoOn ? { input, done: run.done } : undefined }, redact));
-      // The guard has recorded its own refusals.
-      const isGuards = failure?.details?.decisionId ?? failure?.details?.approvalId;
-      if (failure && record.status === 'refused' && !isGuards)
+      const isResumable = record.status === 'waiting' || record.status === 'planned';
+      await storeRun(
+        journal,
+        maskAll({ record, resumption: isResumable ? { input, done: run.done } : undefined }, redact),
+      );
+      // The guard has already recorded its own refusals, so only other refusals are recorded here.
+      const isGuardRefusal = failure?.details?.decisionId ?? failure?.details?.approvalId;
+      if (failure && record.status === 'refused' && !isGuardRefusal)
         await recordPattern(journal, 'refusal', trigger, { code: failure.code, why: 'policy' });
     });
   const result = await perform(run, input).catch(async (thrown) => {
     const failure = toDocketError(thrown);
-    // If the store has failed, that first error is the one that says why.
+    // If recording the failure also fails, the original error is the one to report.
     await finish(failure).catch(() => {});
     const { code, message, hint, details, cause } = failure;
     const resuming =

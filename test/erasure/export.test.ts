@@ -11,7 +11,7 @@ import { folderWith, scratch } from '../support/scratch.ts';
 import { assistant, converse, user } from '../support/sessions.ts';
 
 describeOnBoth('an export', (on) => {
-  test("has all of a profile's texts in their files, and nothing erased or foreign", async () => {
+  test("contains all of a profile's texts in the right files, and nothing erased or from another profile", async () => {
     const { config } = await scriptedModel(['The reply']);
     const { owner, agent, docket } = await setUp({ on, config });
     const many = Array.from({ length: 120 }, (_, at) => user(`Message ${at}`));
@@ -55,7 +55,7 @@ describeOnBoth('an export', (on) => {
   });
 });
 
-test('an export is refused for a profile that does not exist, a folder that is in use, and lesser callers', async () => {
+test('an export is refused for a missing profile, a folder that is not empty, an agent and a remote caller', async () => {
   const { owner, agent, docket } = await setUp();
   const folder = scratch();
   await expect(writeExport(owner.lineage.export, folder)).rejects.toMatchObject(failure('not_found', '"ana"'));

@@ -33,7 +33,7 @@ describeOnBoth('a legal hold', (on) => {
     expect((await owner.ledger.verify()).ok).toBe(true);
   });
 
-  test("keeps an heir's packets from its parent's erasure, which takes them when it is lifted", async () => {
+  test("protects an inheriting profile's packets from the parent's erasure until it is lifted", async () => {
     const { owner, docket } = await setUp({ on, config: { memory: { inherit: { ana: 'team' } } } });
     const team = docket.as({ profile: 'team', role: 'owner' });
     const item = await remember(team, 'The walrus contract is void');

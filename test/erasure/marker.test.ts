@@ -1,5 +1,5 @@
-// Each case plants a marker through one operation. Every feature that copies text then gets its turn, the source is
-// erased, and the marker must be nowhere in the decrypted store.
+// Each case stores a unique marker through one operation. Then every feature that copies text is run, and the source is
+// erased. After that, the marker must not appear anywhere in the decrypted store.
 import { expect, test } from 'vitest';
 import { agentNamed, answerEvent } from '../../src/agents/index.ts';
 import { describeOnBoth } from '../support/databases.ts';
@@ -13,13 +13,15 @@ import { folderWith, repositoryWith } from '../support/scratch.ts';
 import { assistant, converse, user } from '../support/sessions.ts';
 import { asLog, claudeLines, claudeTool } from '../support/transcripts.ts';
 
-/** The marker comes first, so that every cut of the text has it, and the rest draws the readers to it. */
+/**
+ * Builds a text that starts with the marker, so that truncated copies contain it. The rest matches the later queries.
+ */
 const about = (marker) =>
   `${marker}: we decided to always feed the walrus clams, since it turns down every other kind of food that we offer.`;
 
 const refusal = (promise) => promise.catch(({ details }) => details);
 
-/** Each plants its text, and gives what to erase. */
+/** Each case stores its text, and returns the kind and id to erase. */
 const CASES = {
   async message({ owner, project }, text) {
     const session = await converse(owner, [user(text, { name: text.slice(0, 20) }), assistant('Fine')], { project });
@@ -183,7 +185,7 @@ async function planted(on) {
   clock.time += 2 * DAY;
   await owner.jobs.runDue();
 
-  /** Names each marker that is left, with the part or table that has it. */
+  /** Lists each remaining marker, with the export part or table that contains it. */
   const markers = async () => {
     const lines = `${await everythingHeld(owner)}\n${await everyColumn(parts)}`.split('\n');
     const placeOf = (line) => /^(?:\{"part":")?(\w*)/.exec(line)[1];
@@ -206,7 +208,7 @@ describeOnBoth('a marker planted through every operation', (on) => {
   });
 });
 
-test("forgetting leaves a marker only in blocks, documents and projects' names, which go with the profile", async () => {
+test('forgetting leaves a marker only in blocks, documents and project names, and erasing the profile removes those', async () => {
   const { owner, markers } = await planted();
   for (const name of Object.keys(CASES)) await owner.memory.forget({ about: `marker${name}` });
   const left = new Set((await markers()).map((place) => place.split(' ')[0]));

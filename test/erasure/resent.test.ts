@@ -78,7 +78,7 @@ test.each([
   expect(await everythingHeld(owner)).not.toContain('lithium');
 });
 
-test("erasing a session keeps the application's system prompt in later ones, and tool calls out", async () => {
+test('after a session is erased, a resent history keeps its system prompt but not its tool calls', async () => {
   const { owner, send } = await chatting();
   const prompt = { role: 'system', content: 'You are the assistant of a pharmacy' };
   const call = { id: 'c1', type: 'function', function: { name: 'find', arguments: '{"drug": "lithium"}' } };
@@ -106,7 +106,7 @@ test('the middleware records a tombstone too', async () => {
   expect(await everythingHeld(owner)).not.toContain('lithium');
 });
 
-test('an import keeps out what was erased, and takes the same words if they were said later', async () => {
+test('an import omits what was erased, but accepts the same words if they were written later', async () => {
   const { owner, clock } = await setUp();
   const list = JSON.stringify(talk(SECRET, 'Noted', 'ok', 'Good'));
   await owner.sessions.import(list);
@@ -126,7 +126,7 @@ test('an import keeps out what was erased, and takes the same words if they were
   expect((await owner.ledger.verify()).ok).toBe(true);
 });
 
-test('a hook keeps out an erased turn that a resumed session has copied, and takes one that is said anew', async () => {
+test('a hook omits an erased turn that a resumed session has copied, but accepts one that is written again', async () => {
   const { stop, open } = await hooksOf(AGENTS.cursor);
   const said = [SECRET, 'Noted', 'ok', 'Good'];
   await stop(said);

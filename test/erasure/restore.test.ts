@@ -26,7 +26,7 @@ async function restore(on, home) {
 }
 
 describeOnBoth('the record of erasures', (on) => {
-  test('repeats every kind of erasure on a restored backup, once, and takes nothing else', async () => {
+  test('repeats every kind of erasure on a restored backup, once, and erases nothing else', async () => {
     const model = await scriptedModel(['Fine']);
     const { owner, home, clock } = await setUp({ config: { ...model.config, retention: { sessionDays: 30 } } });
     await converse(owner, [user('gone-retention')]);
@@ -94,7 +94,7 @@ describeOnBoth('the record of erasures', (on) => {
   });
 });
 
-test('the commands record, apply and export for all profiles, and go on past one that is held', async () => {
+test('the commands record, apply and export for all profiles, and continue past a profile under a legal hold', async () => {
   const { docket, home } = await setUp();
   const as = (profile, from = docket) => from.as({ profile, role: 'owner' });
   for (const profile of ['ana', 'bo']) await remember(as(profile), `About ${profile}`);

@@ -21,7 +21,7 @@ async function withOldSessions() {
   return { ...parts, core, owed, scrubs: vi.spyOn(core.ledger.store.dialect, 'scrub') };
 }
 
-/** The scheduler sends the webhook's events after each round, which is where this stops it. */
+/** Runs one round of the scheduler. It is stopped when it flushes the outbox, which is the last step of a round. */
 async function runOneRound(core) {
   const stop = new AbortController();
   vi.spyOn(core.outbox, 'flush').mockImplementation(async () => stop.abort());
@@ -42,7 +42,7 @@ test('the scheduler scrubs once for all profiles, whenever each of them last ran
   expect(scrubs).toHaveBeenCalledTimes(1);
 });
 
-test('a scrub that never ran is made up for, and searches are right meanwhile', async () => {
+test('a missed scrub runs later, and searches are correct in the meantime', async () => {
   const { core, docket, owed } = await withOldSessions();
   const caller = callerFactory({ profile: 'cy', role: 'owner' });
   await lineageApi(core.runAs(caller, { ...core, deferScrub() {} })).erase('profile', 'cy');

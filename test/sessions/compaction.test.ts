@@ -14,7 +14,7 @@ const TURNS = 150;
 const maxTokens = 16_000;
 const numbers = Array.from({ length: TURNS }, (_, at) => at + 1);
 
-it("folds a session's packets, keeps their start and the first rule, and loses nothing", async () => {
+it("folds old turns in a session's packets, keeps a stable prefix and the first rule, and can recall folded turns", async () => {
   const { owner, docket, reopen } = await setUp({ config: { durability: 'normal' } });
   const { id } = await owner.sessions.create({});
   const texts = [];
@@ -115,12 +115,12 @@ it('recalls the turns that an application has trimmed away', async () => {
   expect(JSON.stringify(server.bodies[1].system)).toContain(RULE);
 });
 
-it('gives a long support talk its corrections, its details, and whole passages, also for a follow-up', async () => {
+it('keeps corrections, details and whole passages in a long support conversation, also for a follow-up question', async () => {
   const config = { gateway: { compact: true, memory: true, maxTokens: 4000 } };
   const { post, upstream, owner } = await gatewayTo(() => 'Noted', { config });
   const refunds = `We refund within 14 days. ${'The warehouse inspects every parcel first. '.repeat(35)}`.trim();
   await owner.documents.add({ name: 'policy.md', content: `# Refunds\n${refunds}` });
-  const said = [
+  const prompts = [
     `My order number is A-77812. ${RULE}`,
     "I'm vegan, which saddle has no leather?",
     ...numbers.slice(0, 40).map((number) => `I don’t really know much, is model ${number} good?`),
@@ -128,14 +128,14 @@ it('gives a long support talk its corrections, its details, and whole passages, 
     ...numbers.slice(0, 40).map((number) => turnOf(number + 1).asked),
     'Can I get a refund?',
   ];
-  const history = said.flatMap((content, at) => [user(content), assistant(turnOf(at).reply)]);
+  const history = prompts.flatMap((content, at) => [user(content), assistant(turnOf(at).reply)]);
   await post('/v1/chat/completions', { model: 'm', messages: [...history, user('How long does that take?')] });
   const { messages } = upstream.bodies[0];
   expect(messages[0].content).toContain(
     [
       "The user's constraints:",
       `- Turn 1: ${RULE}`,
-      `- Turn 2: ${said[1]}`,
+      `- Turn 2: ${prompts[1]}`,
       '- Turn 43: Actually I can stretch to 450.',
       "The user's details:",
       '- Turn 1: My order number is A-77812.',
@@ -145,13 +145,13 @@ it('gives a long support talk its corrections, its details, and whole passages, 
   expect(messages.at(-1).content).toMatch(/message follows\.\]\n\nHow long does that take\?$/);
 });
 
-it('masks a secret of an earlier request when it comes again bare, and only in its own conversation', async () => {
+it('masks a secret from an earlier request when it recurs without a label, but only in the same conversation', async () => {
   const { post, upstream } = await gatewayTo(() => 'Noted');
   const secret = password('database');
   const opening = [user('One'), assistant('Noted'), user('Two'), assistant('Noted')];
-  const telling = [...opening, user(`DB_PASSWORD=${secret}`)];
+  const withSecret = [...opening, user(`DB_PASSWORD=${secret}`)];
   const bare = [assistant('Noted'), user(`Try ${secret} again`)];
-  for (const messages of [telling, [...telling, ...bare], [...opening, user('Three'), ...bare]])
+  for (const messages of [withSecret, [...withSecret, ...bare], [...opening, user('Three'), ...bare]])
     await post('/v1/chat/completions', { model: 'm', messages });
   expect(upstream.bodies.map((body) => JSON.stringify(body).includes(secret))).toEqual([false, false, true]);
 });

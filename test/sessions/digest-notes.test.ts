@@ -11,7 +11,7 @@ import { assistant, toolUse, user } from '../support/sessions.ts';
 const FACT = 'The courier Zebedee comes on Thursday.';
 const NOTE = 'The courier is Zebedee.';
 const notes = (...lines) => JSON.stringify({ notes: lines });
-/** It knows the fact only if its packet has it, in a turn or in the earlier notes. */
+/** A scripted summarizer that notes the fact only if its packet contains it, in a turn or in earlier notes. */
 const summarize = (body) =>
   notes('The user asked about a bicycle model.', ...(lastOf(body).includes('Zebedee') ? [NOTE] : []));
 
@@ -21,7 +21,7 @@ const turns = (first, last) =>
     assistant(first + at === 2 ? FACT : reply),
   ]);
 
-async function talking(script, { model, config, project, ...options } = {}) {
+async function setUpConversation(script, { model, config, project, ...options } = {}) {
   const server = await scriptedModel(script, model);
   const parts = await setUp({
     ...options,
@@ -36,7 +36,7 @@ const digestOf = ({ parts }) => parts.find(({ kind }) => kind === 'digest');
 
 describeOnBoth('a digest with notes', (on) => {
   it('has the summarizer write notes once for each fold, and erases them with their source', async () => {
-    const { owner, server, id, task, add, reopen } = await talking(summarize, { on });
+    const { owner, server, id, task, add, reopen } = await setUpConversation(summarize, { on });
     await add(turns(1, 30));
     const [first] = await Promise.all([owner.context.build(task), owner.context.build(task)]);
     expect(digestOf(first)).toMatchObject({ trust: 'agent', body: expect.stringMatching(`${NOTE}[^]*${RULE}`) });
@@ -67,7 +67,9 @@ it.each([
   [notes('The limit is 9000 euros.', 'Giraffes sleep standing up.'), /do not bear out/],
   [notes('frame wheel '.repeat(400)), /too long/],
 ])('falls back to quotes, and does not ask again until the next fold: %#', async (reply, fallback) => {
-  const { owner, server, task, add, reopen } = await talking((body, count) => (count === 1 ? reply : summarize(body)));
+  const { owner, server, task, add, reopen } = await setUpConversation((body, count) =>
+    count === 1 ? reply : summarize(body),
+  );
   await add(turns(1, 30));
   const packet = await owner.context.build(task);
   expect(packet.receipt.folded).toMatchObject({ digest: 'rules', fallback: expect.stringMatching(fallback) });
@@ -79,7 +81,7 @@ it.each([
 });
 
 it('drops an invented note, and keeps the rest', async () => {
-  const { owner, task, add } = await talking([notes(NOTE, 'The limit is 9000 euros.')]);
+  const { owner, task, add } = await setUpConversation([notes(NOTE, 'The limit is 9000 euros.')]);
   await add(turns(1, 30));
   const { text, receipt } = await owner.context.build(task);
   expect([text.includes(NOTE), text.includes('9000'), receipt.folded.droppedNotes]).toEqual([true, false, 1]);
@@ -94,7 +96,7 @@ it('sends a remote summarizer nothing unless config, the task and the project al
     ['remote_allowed', 'remote_allowed', undefined, 1],
   ]) {
     const setting = { model: { remote: true }, config: { privacy: inConfig }, project };
-    const { owner, server, task, add } = await talking(summarize, setting);
+    const { owner, server, task, add } = await setUpConversation(summarize, setting);
     await add(turns(1, 30));
     const { folded } = (await owner.context.build({ ...task, privacy })).receipt;
     expect(server.bodies).toHaveLength(calls);
@@ -102,8 +104,10 @@ it('sends a remote summarizer nothing unless config, the task and the project al
   }
 });
 
-it('does not show the summarizer a reply that came of localOnly content', async () => {
-  const { owner, server, task, add, id } = await talking((body, count) => (count === 1 ? FACT : summarize(body)));
+it('does not show the summarizer a reply that was based on localOnly content', async () => {
+  const { owner, server, task, add, id } = await setUpConversation((body, count) =>
+    count === 1 ? FACT : summarize(body),
+  );
   await owner.documents.add({ name: 'couriers.md', content: '# Courier\nIt is confidential.', localOnly: true });
   const packet = await owner.context.build({ summary: 'Who is the courier?', sessionId: id, model: 'scripted' });
   await add([user('Who is the courier?')]);
@@ -115,8 +119,8 @@ it('does not show the summarizer a reply that came of localOnly content', async 
   expect(lastOf(server.bodies.at(-1))).not.toContain('Zebedee');
 });
 
-it('erases the digest of a history that the middleware has only ever seen folded', async () => {
-  const { owner, agent, home, server } = await talking(summarize);
+it('erases the digest of a history that was already folded when the middleware first saw it', async () => {
+  const { owner, agent, home, server } = await setUpConversation(summarize);
   const sent = [];
   const doGenerate = async ({ prompt }) => {
     sent.push(prompt);

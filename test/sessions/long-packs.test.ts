@@ -8,7 +8,7 @@ import { setUp } from '../support/docket.ts';
 const AWKWARD = ['"messages":[],"packets":[]', 'ends in \\', '\\"{[,:]}', '漢字🙂'.repeat(40), '\n\t'];
 
 describeOnBoth('a pack of several pages', (on) => {
-  test('verifies, streams as the same bytes as formatPack gives, and is refused after tampering', async () => {
+  test('verifies, streams the same bytes that formatPack returns, and is refused after tampering', async () => {
     const { owner, sql } = await setUp({ on });
     const { id } = await owner.sessions.create({ title: AWKWARD[0] });
     const packets = [await owner.context.build({ summary: 'Tea' }), await owner.context.build({ summary: 'Milk' })];

@@ -34,7 +34,7 @@ async function withSession(options) {
 }
 
 describeOnBoth('context packs', (on) => {
-  test('hold the session and its packets, once for one state, also in a race', async () => {
+  test('hold the session and its packets, and are created once for each state, even in a race', async () => {
     const { owner, reopen, id, packet, clock, sql } = await withSession({ on });
     const packs = await Promise.all([owner, (await reopen()).owner].map(({ sessions }) => sessions.export(id)));
     expect(packs.map(({ created }) => created).sort()).toEqual([false, true]);
@@ -90,7 +90,7 @@ describeOnBoth('context packs', (on) => {
     }
   });
 
-  test('the webhook hears of packs and checkpoints, signed, also after a failure and a restart', async () => {
+  test('the webhook receives signed pack and checkpoint events, even after a failure and a restart', async () => {
     const hook = await loopback((_, response, count) => response.writeHead(count === 1 ? 503 : 204).end());
     const secret = `whsec_${randomBytes(24).toString('base64')}`;
     const { owner, docket, reopen, id, clock } = await withSession({
@@ -130,8 +130,8 @@ function changed(document, path, change) {
   return copy;
 }
 
-/** A value of the same shape, so that more than the schema has to notice. */
-function nudge(value) {
+/** Returns a different value, of the same type where possible, so that schema validation alone does not catch it. */
+function alter(value) {
   if (typeof value === 'string') return (value.startsWith('0') ? '1' : '0') + value.slice(1);
   if (Array.isArray(value)) return value.length > 0 ? value.slice(1) : [null];
   return typeof value === 'number'
@@ -143,11 +143,11 @@ function nudge(value) {
         : 'x';
 }
 
-test('a change of any one value fails verification, the time of generation aside', async () => {
+test('changing any one value fails verification, except for generatedAt', async () => {
   const { owner, id } = await withSession();
   const { document } = await owner.sessions.export(id);
   const paths = pathsIn(document).filter((path) => path.length > 0 && path[0] !== 'generatedAt');
-  for (const path of paths) expect((await verifyPack(changed(document, path, nudge))).ok, path.join('.')).toBe(false);
+  for (const path of paths) expect((await verifyPack(changed(document, path, alter))).ok, path.join('.')).toBe(false);
   const property = fc.asyncProperty(fc.constantFrom(...paths), fc.jsonValue({ maxDepth: 1 }), async (path, value) => {
     const text = JSON.stringify(changed(document, path, () => value));
     expect((await verifyPack(text)).ok).toBe(text === JSON.stringify(document));
@@ -174,7 +174,7 @@ test('the published schema is current, and the pack and the example in the docs 
   }
 });
 
-test('docket verify needs no store, takes any indentation or YAML, names a change and pins the signer', async () => {
+test('docket verify needs no store, accepts any indentation or YAML, names a change and checks the signer', async () => {
   const { owner, id } = await withSession();
   const { document } = await owner.sessions.export(id);
   const json = JSON.stringify(document, null, '\t');

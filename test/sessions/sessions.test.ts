@@ -43,7 +43,7 @@ describeOnBoth('sessions', (on) => {
     "update messages set role = 'system' where number = 1",
     'delete from messages where number = 2',
     'update messages set content_id = 1',
-  ])('neither verify nor export passes over: %s', async (statement) => {
+  ])('both verify and export detect tampering: %s', async (statement) => {
     const { owner, sql } = await setUp({ on });
     const id = await converse(owner, [user('One'), user('Two')]);
     await sql(statement);
@@ -54,7 +54,7 @@ describeOnBoth('sessions', (on) => {
   });
 });
 
-test('a message has at most 1 MiB, and no secret of it is stored', async () => {
+test('a message is limited to 1 MiB, and none of its secrets is stored', async () => {
   const { owner, home } = await setUp();
   const [title, content, name, json, path] = ['title', 'content', 'name', 'json', 'path'].map(githubToken);
   const message = assistant(content, {
@@ -99,7 +99,7 @@ test('sources are deduplicated and ordered, and differ by any field', async () =
   ).rejects.toMatchObject(failure('not_found'));
 });
 
-test("a tool's result is external unless config trusts the tool, and rubs off on the agent that appends it", async () => {
+test("a tool's result is external unless config trusts the tool, and lowers the trust of the agent that appends it", async () => {
   const { agent } = await setUp({ config: { memory: { trustedTools: ['clock'] } } });
   const { id } = await agent.sessions.create();
   const trusts = async (messages) => (await agent.sessions.append(id, messages)).map(({ trust }) => trust);

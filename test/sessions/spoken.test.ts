@@ -13,7 +13,7 @@ const system = (content) => ({ role: 'system', content });
 const recalled = async ({ context }, summary, more) =>
   bodiesIn(await context.build({ summary, ...more }), 'recalled').join('\n');
 
-test('recalls what people said, and keeps the rest only on the record', async () => {
+test('recalls what people wrote, and stores injected text without recalling it', async () => {
   const { owner } = await setUp();
   const noise = 'Noise about retries. '.repeat(100);
   const messages = [
@@ -45,9 +45,9 @@ test.each([
   'Write a title for my essay on bees',
   'Why does `<system-reminder>` show up in the log?',
   'Strip <environment_context> from the log',
-])('takes "%s" for what a person said', (text) => expect(titleOf([user(text)])).toBe(text));
+])('treats "%s" as written by a person', (text) => expect(titleOf([user(text)])).toBe(text));
 
-test('tells a wish to go on from a task that only has the same words', () => {
+test('distinguishes a request to resume from a task that only uses the same words', () => {
   const resuming = [
     'Continue where we left off',
     'Where were we?',
@@ -85,7 +85,7 @@ function sessionOnRetries(cwd) {
 }
 
 describeOnBoth('the timeline', (on) => {
-  test('says what each session asked, decided, changed and left open, and which touched a file', async () => {
+  test('lists what each session asked, decided, changed and left open, and which sessions touched a file', async () => {
     const { owner } = await setUp({ on });
     const project = folderWith({ '.git/HEAD': '', 'src/retry.ts': '' });
     const later = await converse(owner, [user('Why is the build slow?')], { project });
@@ -118,7 +118,7 @@ describeOnBoth('the timeline', (on) => {
   });
 });
 
-test('"continue where we left off" finds the last session, and the packet goes when that is erased', async () => {
+test('"continue where we left off" finds the last session, and the packet is erased with a quoted message', async () => {
   const { owner, clock } = await setUp();
   const project = folderWith({ 'a.ts': '' });
   await converse(owner, [user('Rename the cart module')], { project });
@@ -134,7 +134,7 @@ test('"continue where we left off" finds the last session, and the packet goes w
   await expect(owner.context.get(packet.id)).rejects.toMatchObject({ code: 'erased' });
 });
 
-test("search_memory searches the project's sessions under its rules, and counts the facts that wait", async () => {
+test("search_memory searches the project's sessions under its rules, and counts the commits that wait for review", async () => {
   const project = folderWith({ 'docket.yaml': 'redaction: { values: [Bluebird] }' });
   const pinned = folderWith({ 'docket.yaml': 'privacy: local_only' });
   const { owner, agent, url, keyFor } = await serving({

@@ -207,7 +207,7 @@ test('names the cause when a file has nothing to import', async () => {
   expect((await owner.sessions.list()).items).toEqual([]);
 });
 
-test("follows Claude Code's parents, drops a rewound prompt, and takes in subagents", async () => {
+test("follows Claude Code's parent links, drops a rewound prompt, and includes subagents", async () => {
   const { owner } = await setUp();
   const line = claudeLines();
   const [first, reply] = [line('user', 'One'), line('assistant', 'Two')];
@@ -232,7 +232,7 @@ test("follows Claude Code's parents, drops a rewound prompt, and takes in subage
 });
 
 describeOnBoth('recording', (on) => {
-  test('shares a session with an import, waits for half a line, and survives a rewrite', async () => {
+  test('shares a session with an import, waits for an incomplete line, and survives a rewrite', async () => {
     const { owner } = await setUp({ on });
     const turn = (text) => [
       cursorSays('user', `<user_query>\n${text}\n</user_query>`),
@@ -291,7 +291,7 @@ test('reads only the end of a transcript that it has seen, and never brings back
   expect(await linesOf(owner, (await record()).sessionId)).toEqual(['user: Third']);
 });
 
-test("takes OpenCode's messages as a value, and leaves an unfinished reply for later", async () => {
+test("accepts OpenCode's messages as a value, and leaves an unfinished reply for later", async () => {
   const { agent } = await setUp();
   const record = (messages) => agent.sessions.record({ agent: 'opencode', sessionId: 'ses_1', messages });
   const streaming = {

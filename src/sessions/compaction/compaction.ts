@@ -26,10 +26,10 @@ const KEPT_WHOLE = 0.15;
 const FULL_AFTER_STUBBING = 0.7;
 const LEFT_AFTER_FOLDING = 0.35;
 /** The approximate number of tokens in the digest's first line, last line and headings. */
-const DIGEST_FRAME = 90;
-const NOTES_FRAME = 20;
+const DIGEST_OVERHEAD_TOKENS = 90;
+const NOTES_OVERHEAD_TOKENS = 20;
 /** The limit for a summarizer's notes. A model cannot write more in a reasonable time. */
-const MOST_NOTE_TOKENS = 1500;
+const MAX_NOTE_TOKENS = 1500;
 /** A summarizer's input is limited to this multiple of the token budget. */
 const SUMMARIZER_INPUT = 2;
 
@@ -44,79 +44,81 @@ export class Compaction {
   stubbed = 0;
   readonly digest: Digest;
   readonly #room: number;
-  readonly #forNotes: number;
+  readonly #notesTokens: number;
   /** The items that are not folded. */
-  #live: (HistoryItem & { turn: number })[] = [];
+  #unfolded: (HistoryItem & { turn: number })[] = [];
   #tokens = 0;
 
   /** If `hasNotes` is true, part of the budget is reserved for a summarizer's notes, even if none are written. */
   constructor(room: number, hasNotes: boolean) {
     this.#room = room;
-    this.#forNotes = hasNotes ? Math.min(Math.floor(room * NOTES_SHARE), MOST_NOTE_TOKENS) : 0;
+    this.#notesTokens = hasNotes ? Math.min(Math.floor(room * NOTES_SHARE), MAX_NOTE_TOKENS) : 0;
     this.digest = new Digest({
-      quotes: room * QUOTES_SHARE - DIGEST_FRAME,
-      notes: this.#forNotes - NOTES_FRAME,
+      quotes: room * QUOTES_SHARE - DIGEST_OVERHEAD_TOKENS,
+      notes: this.#notesTokens - NOTES_OVERHEAD_TOKENS,
       input: room * SUMMARIZER_INPUT,
     });
   }
 
   /** The number of items that have been added. */
   get length(): number {
-    return this.folded + this.#live.length;
+    return this.folded + this.#unfolded.length;
   }
 
   /** Returns the turn number of an item that is not folded. */
   turnOf(index: number): number {
-    return this.#live[index - this.folded]?.turn ?? 0;
+    return this.#unfolded[index - this.folded]?.turn ?? 0;
   }
 
   add(item: HistoryItem): void {
-    const turn = Math.max(1, (this.#live.at(-1)?.turn ?? 0) + Number(item.role === 'user'));
-    this.#live.push({ ...item, turn });
+    const turn = Math.max(1, (this.#unfolded.at(-1)?.turn ?? 0) + Number(item.role === 'user'));
+    this.#unfolded.push({ ...item, turn });
     this.#tokens += item.tokens;
-    const besideDigest = this.#room * (1 - QUOTES_SHARE) - this.#forNotes;
-    const room = this.folded > 0 ? besideDigest : this.#room;
+    const roomBesideDigest = this.#room * (1 - QUOTES_SHARE) - this.#notesTokens;
+    const room = this.folded > 0 ? roomBesideDigest : this.#room;
     if (this.#tokens <= room) return;
 
-    this.#stubBefore(this.#startOfLast(this.#room * KEPT_WHOLE));
+    this.#stubBefore(this.#startOfSuffix(this.#room * KEPT_WHOLE));
     if (this.#tokens > room * FULL_AFTER_STUBBING) {
-      const end = this.#startOfLast(this.#room * LEFT_AFTER_FOLDING - this.#forNotes);
+      const end = this.#startOfSuffix(this.#room * LEFT_AFTER_FOLDING - this.#notesTokens);
       // The user's current request is not folded as long as its turn fits.
-      const asked = this.#live.findLastIndex(({ role }) => role === 'user');
-      const fits = asked >= 0 && sum(this.#live.slice(asked), ({ tokens }) => tokens) <= room * FULL_AFTER_STUBBING;
-      this.#foldBefore(fits ? Math.min(end, asked) : end);
+      const lastRequest = this.#unfolded.findLastIndex(({ role }) => role === 'user');
+      const fits =
+        lastRequest >= 0 &&
+        sum(this.#unfolded.slice(lastRequest), ({ tokens }) => tokens) <= room * FULL_AFTER_STUBBING;
+      this.#foldBefore(fits ? Math.min(end, lastRequest) : end);
     }
     // The latest step alone may be too large, if it called several tools at once.
-    if (this.#tokens > besideDigest) this.#stubBefore(this.#live.length - 1);
+    if (this.#tokens > roomBesideDigest) this.#stubBefore(this.#unfolded.length - 1);
   }
 
   /**
    * Returns the index at which the longest suffix of the history within `maxTokens` starts. The suffix always includes
    * the latest step. It starts at a user message if possible, and never between a tool call and its result.
    */
-  #startOfLast(most: number): number {
-    let [tokens, atStep, atTurn] = [0, this.#live.length, this.#live.length];
-    for (let at = this.#live.length - 1; at >= 0; at--) {
-      const [before, item] = [this.#live[at - 1], this.#live[at]];
+  #startOfSuffix(maxTokens: number): number {
+    let [tokens, atStep, atTurn] = [0, this.#unfolded.length, this.#unfolded.length];
+    for (let at = this.#unfolded.length - 1; at >= 0; at--) {
+      const [before, item] = [this.#unfolded[at - 1], this.#unfolded[at]];
       tokens += item?.tokens ?? 0;
-      if (tokens > most && atStep < this.#live.length) break;
+      if (tokens > maxTokens && atStep < this.#unfolded.length) break;
       if (item?.role === 'user') [atStep, atTurn] = [at, at];
       else if (item?.role === 'assistant' && before?.role !== 'assistant') atStep = at;
     }
-    return atTurn < this.#live.length ? atTurn : atStep % this.#live.length;
+    return atTurn < this.#unfolded.length ? atTurn : atStep % this.#unfolded.length;
   }
 
   #stubBefore(end: number): void {
-    for (const item of this.#live.slice(0, end)) item.tokens = Math.min(item.tokens, item.stubTokens);
+    for (const item of this.#unfolded.slice(0, end)) item.tokens = Math.min(item.tokens, item.stubTokens);
     this.stubbed = Math.max(this.stubbed, this.folded + end);
-    this.#tokens = sum(this.#live, ({ tokens }) => tokens);
+    this.#tokens = sum(this.#unfolded, ({ tokens }) => tokens);
   }
 
   #foldBefore(end: number): void {
-    const gone = this.#live.splice(0, end);
-    this.digest.add(gone.flatMap(({ messages, turn }) => messages.map((message) => ({ ...message, turn }))));
+    const removed = this.#unfolded.splice(0, end);
+    this.digest.add(removed.flatMap(({ messages, turn }) => messages.map((message) => ({ ...message, turn }))));
     this.folded += end;
     this.stubbed = Math.max(this.stubbed, this.folded);
-    this.#tokens = sum(this.#live, ({ tokens }) => tokens);
+    this.#tokens = sum(this.#unfolded, ({ tokens }) => tokens);
   }
 }

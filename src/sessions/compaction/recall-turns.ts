@@ -17,7 +17,7 @@ import { speakerOf } from '../model.ts';
 import type { SessionServices } from '../services.ts';
 import { findSession, mayRead, policyOfSession, type SessionRow, sessionRow, sessionsOf } from '../session-store.ts';
 
-const MOST_TURNS = 10;
+const MAX_TURNS = 10;
 
 export const turnRangeSchema = z
   .object({
@@ -25,7 +25,7 @@ export const turnRangeSchema = z
     until: z.int().min(1).optional(),
   })
   .refine(
-    ({ turn, until = turn }) => until >= turn && until - turn < MOST_TURNS,
+    ({ turn, until = turn }) => until >= turn && until - turn < MAX_TURNS,
     'until must be one of the 10 turns from turn on',
   );
 
@@ -39,7 +39,7 @@ type RecalledTurns = z.infer<typeof recalledSchema>;
  * Returns the caller's session id. If the caller has none, it returns the session of the latest packet that the same
  * actor built within the last hour.
  */
-async function sessionInHand({ db, profile, now }: View, { actor, sessionId }: Caller): Promise<string> {
+async function currentSessionOf({ db, profile, now }: View, { actor, sessionId }: Caller): Promise<string> {
   if (sessionId) return sessionId;
   const sent = db.selectFrom('packets').select('session_id').where('profile', '=', profile).where('actor', '=', actor);
   const latest = await sent
@@ -53,7 +53,7 @@ async function sessionInHand({ db, profile, now }: View, { actor, sessionId }: C
 }
 
 export const recallTurns = async (view: View, caller: Caller, first: number, last: number): Promise<RecalledTurns> =>
-  turnsOf(view, caller, await findSession(view, await sessionInHand(view, caller)), first, last);
+  turnsOf(view, caller, await findSession(view, await currentSessionOf(view, caller)), first, last);
 
 /**
  * The operation for MCP clients, which have no Docket session of their own. A client names a session that its project

@@ -6,7 +6,7 @@ import {
   asText,
   type Conversation,
   entriesOf,
-  type Fields,
+  type JsonFields,
   recordsIn,
   timeOf,
 } from './transcript.ts';
@@ -33,8 +33,8 @@ export function readChatGptExport(value: unknown): Conversation[] | undefined {
  * Returns the branch that ChatGPT displays, which ends at `current`. A conversation is a tree, with a branch for each
  * edit or retry.
  */
-function shownNodes(mapping: Fields, current: string | undefined): [string, Fields][] {
-  const nodes = new Map<string, Fields>();
+function shownNodes(mapping: JsonFields, current: string | undefined): [string, JsonFields][] {
+  const nodes = new Map<string, JsonFields>();
   let key = current && isRecord(mapping[current]) ? current : Object.keys(mapping).at(-1);
   while (key !== undefined && !nodes.has(key)) {
     const node = asFields(mapping[key]);
@@ -45,7 +45,7 @@ function shownNodes(mapping: Fields, current: string | undefined): [string, Fiel
 }
 
 function messagesOf(
-  { id, author, content, create_time, recipient, metadata }: Fields,
+  { id, author, content, create_time, recipient, metadata }: JsonFields,
   started: unknown,
 ): MessageInput[] {
   const { role, name } = asFields(author);
@@ -53,7 +53,7 @@ function messagesOf(
   if (type === 'thoughts' || type === 'reasoning_recap') return [];
   const createdAt = timeOf(create_time ?? started);
   const words = asList(parts ?? text ?? result ?? [user_profile, user_instructions])
-    .flatMap((part) => (isRecord(part) ? (asText(part.text) ?? markOf(part)) : (asText(part) ?? [])))
+    .flatMap((part) => (isRecord(part) ? (asText(part.text) ?? placeholderOf(part)) : (asText(part) ?? [])))
     .join('\n\n');
   if (words === '') return [];
   if (role === 'tool') return [{ role, name: asText(name), content: words, createdAt }];
@@ -68,5 +68,5 @@ function messagesOf(
   ];
 }
 
-const markOf = ({ content_type }: Fields): string =>
+const placeholderOf = ({ content_type }: JsonFields): string =>
   `[${/image|audio|video/.exec(String(content_type))?.[0] ?? 'file'}]`;

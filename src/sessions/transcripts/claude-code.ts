@@ -7,8 +7,8 @@ import {
   asText,
   bySubagent,
   entriesOf,
-  type Fields,
   foldersNamedAfter,
+  type JsonFields,
   type LogFormat,
   pathsIn,
   recordsIn,
@@ -48,17 +48,17 @@ export const claudeCode: LogFormat = {
     ),
 };
 
-const isMessage = ({ type, message, uuid }: Fields): boolean =>
+const isMessage = ({ type, message, uuid }: JsonFields): boolean =>
   (type === 'user' || type === 'assistant') && isRecord(message) && typeof uuid === 'string';
 
-const isPrompt = (line: Fields): boolean =>
+const isPrompt = (line: JsonFields): boolean =>
   isMessage(line) &&
   line.type === 'user' &&
   !line.isMeta &&
   !line.isSidechain &&
   !recordsIn(asFields(line.message).content).some(({ type }) => type === 'tool_result');
 
-function messagesOf(line: Fields): MessageInput[] {
+function messagesOf(line: JsonFields): MessageInput[] {
   const createdAt = timeOf(line.timestamp);
   const attachment = asFields(line.attachment);
   // A prompt that was typed while the agent was working is written as an attachment.
@@ -80,10 +80,10 @@ function messagesOf(line: Fields): MessageInput[] {
 }
 
 /** Sorts lines so that each comes after its parent, and otherwise keeps the file's order. Duplicates are dropped. */
-function parentsFirst(lines: readonly Fields[]): Fields[] {
+function parentsFirst(lines: readonly JsonFields[]): JsonFields[] {
   const waiting = new Map(lines.filter(({ uuid }) => typeof uuid === 'string').map((line) => [line.uuid, line]));
   return [...waiting.keys()].flatMap((uuid) => {
-    const chain: Fields[] = [];
+    const chain: JsonFields[] = [];
     for (let line = waiting.get(uuid); line; line = waiting.get(line.parentUuid)) {
       waiting.delete(line.uuid);
       chain.push(line);
@@ -96,7 +96,7 @@ function parentsFirst(lines: readonly Fields[]): Fields[] {
  * Drops a prompt that the user rewound and replaced, with all that followed from it. Other forks stay, since the
  * results of parallel tool calls also branch off the main line.
  */
-function withoutRewound(lines: readonly Fields[]): Fields[] {
+function withoutRewound(lines: readonly JsonFields[]): JsonFields[] {
   const lastPromptAfter = new Map(lines.filter(isPrompt).map((line) => [line.parentUuid, line]));
   const rewound = new Set<unknown>();
   for (const line of lines) {

@@ -6,12 +6,12 @@ import {
   asFields,
   asText,
   bySubagent,
-  type Entry,
   entriesOf,
   type LogFormat,
   type LogLine,
   pathsIn,
   shellCall,
+  type TranscriptEntry,
   timeOf,
 } from './transcript.ts';
 
@@ -29,7 +29,7 @@ export const codex: LogFormat = {
   },
 
   read(lines, { part }) {
-    const entries: Entry[] = lines.flatMap((line) => entriesOf(String(line.line), messagesOf(line), true));
+    const entries: TranscriptEntry[] = lines.flatMap((line) => entriesOf(String(line.line), messagesOf(line), true));
     return { entries: part ? entries.map(bySubagent) : entries };
   },
 

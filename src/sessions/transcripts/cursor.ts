@@ -6,13 +6,13 @@ import {
   asList,
   bySubagent,
   entriesOf,
-  type Fields,
   foldersNamedAfter,
+  type JsonFields,
   type LogFormat,
   pathsIn,
 } from './transcript.ts';
 
-const isMessage = ({ role, message }: Fields): boolean => typeof role === 'string' && isRecord(message);
+const isMessage = ({ role, message }: JsonFields): boolean => typeof role === 'string' && isRecord(message);
 
 export const cursor: LogFormat = {
   name: 'cursor',
@@ -22,7 +22,7 @@ export const cursor: LogFormat = {
     if (!first) return undefined;
     const name = basename(path, '.jsonl');
     if (basename(dirname(path)) === 'subagents') return { id: basename(dirname(dirname(path))), part: name };
-    // The lines hold no id, so a copy under another name is known by that name and its first message.
+    // The lines contain no conversation id. A copy under another name is identified by that name and its first message.
     const isOwnName =
       /^[\da-f-]{36}$/.test(name) || basename(dirname(path)) === name || path.includes('agent-transcripts');
     return { id: isOwnName ? name : sha256(name + JSON.stringify(first)) };
@@ -32,7 +32,7 @@ export const cursor: LogFormat = {
     const entries = lines
       .filter(({ value }) => isMessage(value))
       .flatMap(({ line, value: { role, message } }) => {
-        // Tool calls have no ids either.
+        // Cursor's tool calls have no ids, so ids are generated from their positions.
         const content = asList(asFields(message).content).map((one, at) =>
           isRecord(one) ? { id: `call-${line}-${at}`, ...one } : one,
         );
@@ -49,7 +49,8 @@ export const cursor: LogFormat = {
 
   find(folders, env) {
     const projects = join(env.HOME, '.cursor', 'projects');
-    // The files do not name their folder, so a longer name could be another project's, as app-old is to app.
+    // The folder name must match exactly. The files do not record their project, so a longer name such as app-old could
+    // belong to a project other than app.
     return foldersNamedAfter(projects, folders, { exactly: true })
       .flatMap((folder) => pathsIn(join(folder, 'agent-transcripts'), /\.jsonl$/, { recursive: true }))
       .filter((path) => basename(dirname(path)) !== 'subagents');

@@ -3,23 +3,23 @@ import { DocketError } from '../../base/index.ts';
 import { LOG_FORMATS } from './logs.ts';
 import { type Transcript, transcriptsInFile } from './open-transcripts.ts';
 import { findOpenCodeDatabases, readOpenCodeDatabase } from './opencode.ts';
-import type { AgentName, Environment } from './transcript.ts';
+import type { AgentEnvironment, AgentName } from './transcript.ts';
 
 export interface TranscriptSearch {
   /** The folders of the project, such as its work trees. */
   folders: readonly string[];
-  /** Tells whether a session that ran in a folder belongs to the project. */
+  /** Checks whether a session that ran in this folder belongs to the project. */
   isOwn(folder: string): boolean;
   agents: readonly AgentName[];
   env: Readonly<Record<string, string | undefined>>;
-  /** Hears of a file that cannot be read, which stops no other. */
+  /** Called for each file that cannot be read. The search continues with the other files. */
   onUnreadable(error: DocketError): void;
 }
 
-/** Finds the transcripts that the agents on this machine have kept of a project. */
+/** Finds the transcripts of a project that the coding agents on this machine have stored. */
 export async function* findTranscripts(search: TranscriptSearch): AsyncGenerator<Transcript> {
   const { folders, isOwn, agents, onUnreadable } = search;
-  const env: Environment = { ...search.env, HOME: search.env.HOME || homedir() };
+  const env: AgentEnvironment = { ...search.env, HOME: search.env.HOME || homedir() };
   const openers = [
     ...LOG_FORMATS.filter(({ name }) => agents.includes(name)).flatMap((format) =>
       format.find(folders, env).map((path) => () => transcriptsInFile(path)),
@@ -31,7 +31,7 @@ export async function* findTranscripts(search: TranscriptSearch): AsyncGenerator
   for (const open of openers) {
     try {
       for (const transcript of await open()) {
-        // A transcript that names no folder was found under the project's own name.
+        // A transcript that records no folder was found in a directory named after the project, so it belongs to it.
         if (transcript.origin && (transcript.folder === undefined || isOwn(transcript.folder))) yield transcript;
       }
     } catch (error) {

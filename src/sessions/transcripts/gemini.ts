@@ -7,24 +7,24 @@ import {
   asText,
   bySubagent,
   type Conversation,
-  type Entry,
-  type Fields,
+  type JsonFields,
   type LogFormat,
   pathsIn,
   recordsIn,
+  type TranscriptEntry,
   timeOf,
 } from './transcript.ts';
 
-const isHeader = (value: Fields): boolean => Boolean(asText(value.sessionId) && asText(value.projectHash));
+const isHeader = (value: JsonFields): boolean => Boolean(asText(value.sessionId) && asText(value.projectHash));
 
-/** Gemini CLI notes a project's path in a file beside the folder of its chats. */
+/** Reads a project's path, which Gemini CLI stores in a file next to the folder of its chats. */
 const projectAt = (folder: string): string | undefined => asText(readLinesIfAny(join(folder, '.project_root'))[0]);
 
 export const gemini: LogFormat = {
   name: 'gemini',
 
   identify([header = {}], path) {
-    // The older format is one document with the same fields and all its messages.
+    // A header with `messages` is the older single-document format, which `readGeminiDocument` reads.
     if (!isHeader(header) || 'messages' in header) return undefined;
     const id = String(header.sessionId);
     const parent = header.kind === 'subagent' ? /chats[\\/]([^\\/]+)[\\/][^\\/]+$/.exec(path)?.[1] : undefined;
@@ -58,12 +58,13 @@ export function readGeminiDocument(value: unknown, path: string): Conversation[]
 }
 
 /**
- * Gives the messages that the records leave. A message is written again whenever it gains a tool call or a result.
- * Compression also patches and replaces the history, but only to save tokens, so the earlier words are kept.
+ * Replays the log's records, and returns the resulting messages. A message is written again whenever it gains a tool
+ * call or a result. Gemini's compression also patches and replaces the history, but only to save tokens, so the
+ * original text is kept.
  */
-function replay(records: readonly Fields[]): Fields[] {
-  const messages = new Map<unknown, Fields>();
-  const wordsOf = ({ type, content }: Fields) => `${type} ${textOfParts(content)}`;
+function replay(records: readonly JsonFields[]): JsonFields[] {
+  const messages = new Map<unknown, JsonFields>();
+  const wordsOf = ({ type, content }: JsonFields) => `${type} ${textOfParts(content)}`;
   for (const record of records) {
     if (typeof record.$rewindTo === 'string') {
       const ids = [...messages.keys()];
@@ -81,14 +82,14 @@ function replay(records: readonly Fields[]): Fields[] {
   return [...messages.values()];
 }
 
-function entriesOfMessage({ id, type, timestamp, content, displayContent, toolCalls }: Fields): Entry[] {
+function entriesOfMessage({ id, type, timestamp, content, displayContent, toolCalls }: JsonFields): TranscriptEntry[] {
   if (type !== 'user' && type !== 'gemini') return [];
   const createdAt = timeOf(timestamp);
-  const result = (callId: unknown, response: unknown): Entry => ({
+  const result = (callId: unknown, response: unknown): TranscriptEntry => ({
     key: `result ${callId}`,
     message: { role: 'tool', toolCallId: asText(callId), content: textOfResponse(response), createdAt },
   });
-  // The content of a prompt also holds every file that it names with @, and the displayed text does not.
+  // A prompt's content also includes every file that it names with @, so the displayed text is preferred.
   const text = textOfParts(type === 'user' ? (displayContent ?? content) : content).replace(
     /\s*--- Content from referenced files ---.*/s,
     '',
@@ -98,7 +99,7 @@ function entriesOfMessage({ id, type, timestamp, content, displayContent, toolCa
   return [
     { key: `text ${id}`, message: { role: type === 'user' ? 'user' : 'assistant', content: text, createdAt } },
     ...calls.map(
-      (call): Entry => ({
+      (call): TranscriptEntry => ({
         key: `call ${call.id}`,
         message: {
           role: 'assistant',

@@ -4,27 +4,27 @@ import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import { cursor } from './cursor.ts';
 import { gemini } from './gemini.ts';
-import type { LogFormat, LogLine, Origin } from './transcript.ts';
+import type { ConversationOrigin, LogFormat, LogLine } from './transcript.ts';
 
 export const LOG_FORMATS: readonly LogFormat[] = [claudeCode, codex, gemini, cursor];
 
-/** The bytes of a file or a buffer, of which only the wanted range is read. */
-export interface Bytes {
-  /** A file's size is that of the moment, since its agent and other readers go on while it is read. */
+/** Random access to a file or a buffer, so that only the needed range is read. */
+export interface ByteSource {
+  /** Returns the current size. The agent may append to a file while it is being read. */
   size(): number;
   slice(start: number, end: number): Buffer;
 }
 
 /** An agent's transcript in JSON Lines. */
-export interface Log {
+export interface AgentLog {
   format: LogFormat;
-  origin: Origin;
+  origin: ConversationOrigin;
   folder: string | undefined;
-  bytes: Bytes;
+  bytes: ByteSource;
   name: string;
 }
 
-/** A place in a log, with the number of line breaks before it. */
+/** A position in a log: a byte offset, and the number of line breaks before it. */
 export interface LogPosition {
   offset: number;
   lines: number;
@@ -34,17 +34,20 @@ export const LOG_START: LogPosition = { offset: 0, lines: 0 };
 
 const NEWLINE = 0x0a;
 const FIRST_HEAD_BYTES = 32 * 1024;
-/** A few lines of bookkeeping, or one pasted image, may come before the first line that shows the format. */
-const MOST_HEAD_BYTES = 32 * 1024 * 1024;
-const MOST_HEAD_LINES = 200;
+/**
+ * The limit for finding a log's format. It is large because metadata or a pasted image may precede the first line that
+ * shows the format.
+ */
+const MAX_HEAD_BYTES = 32 * 1024 * 1024;
+const MAX_HEAD_LINES = 200;
 
-export const bytesOfBuffer = (buffer: Buffer): Bytes => ({
+export const bytesOfBuffer = (buffer: Buffer): ByteSource => ({
   size: () => buffer.length,
   slice: (start, end) => buffer.subarray(start, end),
 });
 
-export function bytesOfFile(path: string): Bytes {
-  const explained = <Result>(read: () => Result): Result => {
+export function bytesOfFile(path: string): ByteSource {
+  const withClearErrors = <Result>(read: () => Result): Result => {
     try {
       return read();
     } catch (cause) {
@@ -54,7 +57,7 @@ export function bytesOfFile(path: string): Bytes {
       throw new DocketError('invalid_input', `Cannot read ${path}: ${why}`, { cause });
     }
   };
-  const size = () => explained(() => statSync(path).size);
+  const size = () => withClearErrors(() => statSync(path).size);
   const slice = (start: number, end: number) => {
     const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(end, size()) - start));
     const file = openSync(path, 'r');
@@ -64,11 +67,11 @@ export function bytesOfFile(path: string): Bytes {
       closeSync(file);
     }
   };
-  return { size, slice: (start, end) => explained(() => slice(start, end)) };
+  return { size, slice: (start, end) => withClearErrors(() => slice(start, end)) };
 }
 
-/** Reads the lines from a position on. A last line that is not yet valid JSON is left for the next read. */
-export function readLines(bytes: Bytes, from: LogPosition, until = bytes.size()) {
+/** Reads the lines after a position. A last line that is not yet valid JSON is left for the next read. */
+export function readLines(bytes: ByteSource, from: LogPosition, until = bytes.size()) {
   const buffer = bytes.slice(from.offset, until);
   const lines: LogLine[] = [];
   const broken: number[] = [];
@@ -86,16 +89,16 @@ export function readLines(bytes: Bytes, from: LogPosition, until = bytes.size())
   return { lines, broken, end: { offset: from.offset + start, lines: line } satisfies LogPosition };
 }
 
-/** Tells from its first lines which agent wrote a file. Gives undefined if none of `formats` did. */
-export function identifyLog(bytes: Bytes, name: string, formats = LOG_FORMATS): Log | undefined {
-  for (let length = FIRST_HEAD_BYTES; length <= MOST_HEAD_BYTES; length *= 4) {
+/** Detects from a file's first lines which agent wrote it. Returns undefined if it matches none of `formats`. */
+export function identifyLog(bytes: ByteSource, name: string, formats = LOG_FORMATS): AgentLog | undefined {
+  for (let length = FIRST_HEAD_BYTES; length <= MAX_HEAD_BYTES; length *= 4) {
     const { lines, end } = readLines(bytes, LOG_START, length);
     const head = lines.map(({ value }) => value);
     for (const format of formats) {
       const { folder, id, part } = format.identify(head, name) ?? {};
       if (id) return { format, origin: { format: format.name, id, part }, folder, bytes, name };
     }
-    if (length >= bytes.size() || end.lines > MOST_HEAD_LINES) break;
+    if (length >= bytes.size() || end.lines > MAX_HEAD_LINES) break;
   }
   return undefined;
 }

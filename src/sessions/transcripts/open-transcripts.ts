@@ -12,15 +12,18 @@ import {
 import { readChatGptExport } from './chatgpt-export.ts';
 import { readClaudeExport } from './claude-export.ts';
 import { readGeminiDocument } from './gemini.ts';
-import { bytesOfBuffer, bytesOfFile, identifyLog, LOG_FORMATS, type Log } from './logs.ts';
+import { type AgentLog, bytesOfBuffer, bytesOfFile, identifyLog, LOG_FORMATS } from './logs.ts';
 import { readMessageLists } from './message-lists.ts';
 import { readOpenCodeDatabase, readOpenCodeExport } from './opencode.ts';
 import type { AgentName, Conversation } from './transcript.ts';
 
-/** A log is read from where the last read ended. Any other transcript has been read whole. */
-export type Transcript = Log | Conversation;
+/**
+ * A transcript to record. An agent's log is read incrementally, from where the last read ended. A conversation has
+ * already been read in full.
+ */
+export type Transcript = AgentLog | Conversation;
 
-export const isLog = (transcript: Transcript): transcript is Log => 'bytes' in transcript;
+export const isLog = (transcript: Transcript): transcript is AgentLog => 'bytes' in transcript;
 
 const DOCUMENT_READERS = [readChatGptExport, readClaudeExport, readOpenCodeExport, readGeminiDocument];
 
@@ -31,9 +34,9 @@ const EXPORTED_CONVERSATIONS = /(^|\/)conversations(-\d+)?\.json$/;
 const hasSignature = (start: Buffer, kind: keyof typeof SIGNATURES): boolean =>
   start.toString('latin1', 0, 16).startsWith(SIGNATURES[kind]);
 
-/** Finds the transcripts in a text, whatever its format. `name` stands for the text in errors. */
+/** Finds the transcripts in a text of any supported format. `name` identifies the text in error messages. */
 export function transcriptsInText(given: string, name: string): Transcript[] {
-  // `opencode export` prints a line about itself first, which a shell may have saved with the rest.
+  // `opencode export` first prints a status line, which a shell may have saved with the JSON.
   const text = given.replace(/^\ufeff?(Exporting session: \S+?\s*(?=\{))?/, '');
   const log = identifyLog(bytesOfBuffer(Buffer.from(text)), name);
   if (log) return [log];
@@ -92,7 +95,9 @@ function assertFitsInText(size: number, name: string): true {
   });
 }
 
-/** Finds the transcripts in a file, and in the files of its subagents. Of an agent's log only the start is read here. */
+/**
+ * Finds the transcripts in a file, and in the files of its subagents. Only the start of an agent's log is read here.
+ */
 export async function transcriptsInFile(path: string): Promise<Iterable<Transcript>> {
   const bytes = bytesOfFile(path);
   // A pipe has no size, and can be read only once.
@@ -102,7 +107,7 @@ export async function transcriptsInFile(path: string): Promise<Iterable<Transcri
   return log ? withSubagents(log) : transcriptsInBytes(readBytes(path), path);
 }
 
-function withSubagents(log: Log): Log[] {
+function withSubagents(log: AgentLog): AgentLog[] {
   const files = log.origin.part ? [] : (log.format.subagentFiles?.(log.name, log.origin.id) ?? []);
   const parts = files.flatMap((path) => identifyLog(bytesOfFile(path), path, [log.format]) ?? []);
   return [
@@ -123,21 +128,24 @@ export interface AgentSession {
   messages?: unknown;
 }
 
-/** Opens the transcript of a session that an agent names. A file that the agent has not written yet has no messages. */
+/** Opens the transcript of an agent's session. If the agent has not written the file yet, the result is empty. */
 export async function transcriptsOfSession({ agent, sessionId, path, messages }: AgentSession): Promise<Transcript[]> {
   const origin = { format: agent, id: sessionId };
-  const owned = (found: Transcript): Transcript => ({ ...found, origin: { ...origin, part: found.origin?.part } });
+  const withOrigin = (found: Transcript): Transcript => ({ ...found, origin: { ...origin, part: found.origin?.part } });
   if (path === undefined) {
     assertNotTooDeep(messages, 'messages');
-    return (readOpenCodeExport(messages) ?? readMessageLists([{ line: 0, value: messages }], 'messages')).map(owned);
+    return (readOpenCodeExport(messages) ?? readMessageLists([{ line: 0, value: messages }], 'messages')).map(
+      withOrigin,
+    );
   }
   if (!statSync(path, { throwIfNoEntry: false })?.size) return [];
   const bytes = bytesOfFile(path);
   if (hasSignature(bytes.slice(0, 16), 'sqlite'))
     return [...readOpenCodeDatabase(path, ({ id, parent_id }) => id === sessionId || parent_id === sessionId)];
   const format = LOG_FORMATS.find(({ name }) => name === agent);
-  if (!format || /\.(json|zst)$/.test(path)) return (await transcriptsInBytes(readBytes(path), path)).map(owned);
-  // Cursor can run Claude Code's hooks, so the file itself decides the format. A file with only half a line has none yet.
+  if (!format || /\.(json|zst)$/.test(path)) return (await transcriptsInBytes(readBytes(path), path)).map(withOrigin);
+  // Cursor can run Claude Code's hooks, so the format is detected from the file and not taken from `agent`. A file with
+  // only half a line has no format yet.
   const log = identifyLog(bytes, path);
   if (!log) return [];
   const isSubagent = log.origin.part !== undefined;

@@ -2,20 +2,20 @@ import { join } from 'node:path';
 import { DocketError, groupBy, isRecord, messageOf, parseJsonOrNothing } from '../../base/index.ts';
 import { readSqliteFile } from '../../store/index.ts';
 import {
+  type AgentEnvironment,
   asFields,
   asJson,
   asText,
   bySubagent,
   type Conversation,
-  type Entry,
-  type Environment,
-  type Fields,
+  type JsonFields,
   pathsIn,
   recordsIn,
+  type TranscriptEntry,
   timeOf,
 } from './transcript.ts';
 
-/** Reads what `opencode export` prints, or the list of messages that OpenCode gives a plugin. */
+/** Reads the output of `opencode export`, or the list of messages that OpenCode passes to a plugin. */
 export function readOpenCodeExport(value: unknown): Conversation[] | undefined {
   const messages = recordsIn(isRecord(value) ? value.messages : value);
   const first = messages[0]?.info;
@@ -24,24 +24,24 @@ export function readOpenCodeExport(value: unknown): Conversation[] | undefined {
   return [conversationOf({ id, parentID, title, directory }, messages)];
 }
 
-function conversationOf({ id, parentID, title, directory }: Fields, messages: readonly Fields[]): Conversation {
+function conversationOf({ id, parentID, title, directory }: JsonFields, messages: readonly JsonFields[]): Conversation {
   const entries = messages.flatMap(entriesOfMessage);
   const [own, parent, folder] = [asText(id), asText(parentID), asText(directory)];
   if (parent) return { origin: { format: 'opencode', id: parent }, folder, entries: entries.map(bySubagent) };
   return {
     origin: own === undefined ? undefined : { format: 'opencode', id: own },
-    // OpenCode names a session by its time until a model has given it a title.
+    // OpenCode uses a placeholder title with a timestamp until a model has written a title.
     title: asText(title)?.replace(/^New session - .*/, '') || undefined,
     folder,
     entries,
   };
 }
 
-function entriesOfMessage({ info, parts }: Fields): Entry[] {
+function entriesOfMessage({ info, parts }: JsonFields): TranscriptEntry[] {
   const { id, role, time, summary } = asFields(info);
   const createdAt = timeOf(asFields(time).created);
   const speaker = role === 'user' ? 'user' : summary === true ? 'system' : 'assistant';
-  return recordsIn(parts).flatMap((part, at): Entry[] => {
+  return recordsIn(parts).flatMap((part, at): TranscriptEntry[] => {
     const key = asText(part.id) ?? `${id} ${at}`;
     if (part.type === 'tool') return toolEntries(key, part, createdAt);
     if (part.type === 'file') return [{ key, message: { role: speaker, content: '[file]', createdAt } }];
@@ -49,14 +49,22 @@ function entriesOfMessage({ info, parts }: Fields): Entry[] {
     const isStreaming = speaker !== 'user' && isRecord(part.time) && !part.time.end && !asFields(time).completed;
     if (!text || isStreaming) return [];
     if (!part.synthetic) return [{ key, message: { role: speaker, content: text, createdAt } }];
-    // Other synthetic parts quote the files that a prompt names, without a call that says which files those were.
+    // Other synthetic parts are dropped. They quote files that a prompt names, and without a tool call that identifies
+    // those files, policy cannot be applied to them.
     const isInjected = /^\s*<(system-reminder|docket-context)>/.test(text);
     return isInjected ? [{ key, message: { role: 'system', content: text, createdAt } }] : [];
   });
 }
 
-/** A call that is still running is left for a later read, since its arguments may not be complete. */
-function toolEntries(key: string, { callID, tool, state }: Fields, createdAt: Entry['message']['createdAt']): Entry[] {
+/**
+ * Converts a tool part to a call and its result. A call that is still running is left for a later read, because its
+ * arguments may be incomplete.
+ */
+function toolEntries(
+  key: string,
+  { callID, tool, state }: JsonFields,
+  createdAt: TranscriptEntry['message']['createdAt'],
+): TranscriptEntry[] {
   const { status, input, output, error } = asFields(state);
   if (status !== 'completed' && status !== 'error') return [];
   const id = asText(callID) ?? key;
@@ -93,7 +101,7 @@ export function* readOpenCodeDatabase(
     }
   };
   type Row = { id: string; message_id?: string; data: string };
-  const fieldsOf = ({ id, data }: Row): Fields => ({ ...asFields(parseJsonOrNothing(data)), id });
+  const fieldsOf = ({ id, data }: Row): JsonFields => ({ ...asFields(parseJsonOrNothing(data)), id });
   try {
     for (const session of select<SessionRow>('select * from session order by time_created, id').filter(isWanted)) {
       const parts = groupBy(
@@ -111,5 +119,5 @@ export function* readOpenCodeDatabase(
   }
 }
 
-export const findOpenCodeDatabases = (env: Environment): string[] =>
+export const findOpenCodeDatabases = (env: AgentEnvironment): string[] =>
   pathsIn(join(env.XDG_DATA_HOME || join(env.HOME, '.local', 'share'), 'opencode'), /^opencode.*\.db$/);

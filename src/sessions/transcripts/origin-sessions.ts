@@ -4,10 +4,12 @@ import { messagesOf } from '../message-store.ts';
 import type { NewMessage } from '../model.ts';
 import { type SessionRow, sessionWithId } from '../session-store.ts';
 import { sessionIdOf } from './progress.ts';
-import type { Origin } from './transcript.ts';
+import type { ConversationOrigin } from './transcript.ts';
 
-/** Lists the sessions of a conversation. It has more than one only if it went on after one was closed or erased. */
-export async function sessionsOfOrigin(view: View, origin: Origin): Promise<SessionRow[]> {
+/**
+ * Lists the sessions of a conversation. There are several only if it continued after a session was closed or erased.
+ */
+export async function sessionsOfOrigin(view: View, origin: ConversationOrigin): Promise<SessionRow[]> {
   const sessions: SessionRow[] = [];
   for (;;) {
     const next = await sessionWithId(view, sessionIdOf(view, origin, sessions.length));
@@ -16,16 +18,19 @@ export async function sessionsOfOrigin(view: View, origin: Origin): Promise<Sess
   }
 }
 
-/** Gives the id of the session that a conversation's next message will go to. That session need not exist yet. */
-export async function currentSessionId(view: View, origin: Origin): Promise<string> {
+/** Returns the id of the session that a conversation's next message belongs to. That session may not exist yet. */
+export async function currentSessionId(view: View, origin: ConversationOrigin): Promise<string> {
   const sessions = await sessionsOfOrigin(view, origin);
   const last = sessions.at(-1);
   return last?.closed_at === null && last.erased_seq === null ? last.id : sessionIdOf(view, origin, sessions.length);
 }
 
-const MOST_CITED = 50;
+const MAX_CITED_PACKETS = 50;
 
-/** A transcript does not name the packets that hooks gave the agent. Each is cited by the first reply that followed it. */
+/**
+ * Adds to the replies the packets that hooks gave the agent, because a transcript does not record them. Each packet is
+ * cited by the first reply after it.
+ */
 export async function withServedPackets(
   journal: Journal,
   sessionId: string,
@@ -49,7 +54,7 @@ export async function withServedPackets(
     .where('actor', '=', caller.actor)
     .where('hash', 'is not', null)
     .orderBy('seq')
-    .limit(MOST_CITED)
+    .limit(MAX_CITED_PACKETS)
     .execute();
   const replyAfter = (time: number) =>
     replies.find(({ createdAt }) => !createdAt || instantOf(createdAt, 0) >= time) ?? replies.at(-1);

@@ -1,57 +1,69 @@
-// What has been recorded of a transcript is kept among the idempotency keys of its first session: one key for each
-// message, and one for each log that points at the ledger entry of its last read.
+// Tracks how much of a transcript has been recorded. The state is stored with the idempotency keys of the transcript's
+// first session: one key for each message, and one key for each log, which points to the ledger entry of its last read.
 import { hmac, increment, sha256 } from '../../base/index.ts';
 import { type Journal, readEntries, type View } from '../../ledger/index.ts';
 import { selectIn } from '../../store/index.ts';
-import { type Bytes, LOG_START, type Log, type LogPosition } from './logs.ts';
-import type { Entry, Origin } from './transcript.ts';
+import { type AgentLog, type ByteSource, LOG_START, type LogPosition } from './logs.ts';
+import type { ConversationOrigin, TranscriptEntry } from './transcript.ts';
 
 const TRANSCRIPT_READ = 'transcript.read';
 
-/** An erasure sets a key's hash of its content to this, since the hash could confirm a guess at the text. */
+/** An erasure sets a key's content hash to this value, because the hash could confirm a guess at the erased text. */
 const ERASED = 0;
 const FINGERPRINT_BYTES = 2048;
 
-/** Where to go on reading a log. */
+/** The position from which to continue reading a log. */
 export interface Bookmark extends LogPosition {
-  /** How often the file has been rewritten. A position counts only within one version. */
+  /** The number of times that the file has been rewritten. A position is valid only within one version. */
   version: number;
-  /** Set if the file no longer holds what was read before. The number is that of the last read's ledger entry. */
+  /**
+   * Set if the file no longer contains what was read before. The value is the number of the last read's ledger entry.
+   */
   rewrittenSince?: number;
 }
 
-/** Gives the id of a conversation's session. A conversation that outlives its session goes on in the next one. */
-export const sessionIdOf = ({ kit }: View, { format, id }: Origin, successor = 0): string =>
+/**
+ * Derives the id of a conversation's session. If that session is closed or erased, the conversation continues in the
+ * next `successor`.
+ */
+export const sessionIdOf = ({ kit }: View, { format, id }: ConversationOrigin, successor = 0): string =>
   hmac(kit.sealKey, JSON.stringify(['transcript', format, id, successor]))
     .toString('hex')
     .slice(0, 24);
 
-const keysOf = (view: View, origin: Origin) =>
+const keysOf = (view: View, origin: ConversationOrigin) =>
   view.db
     .selectFrom('append_keys')
     .select(['key_hash', 'request_hash', 'seq'])
     .where('profile', '=', view.profile)
     .where('session_id', '=', sessionIdOf(view, origin));
 
-const bookmarkKey = ({ kit }: View, { part = '' }: Origin): number => kit.hashTerm(`\0bookmark:${part}`);
+const bookmarkKey = ({ kit }: View, { part = '' }: ConversationOrigin): number => kit.hashTerm(`\0bookmark:${part}`);
 
-const entryKey = ({ kit }: View, { part = '' }: Origin, { key, isPositional }: Entry, version: number): number =>
-  kit.hashTerm(`\0entry:${isPositional ? `${part} ${version} ` : ''}${key}`);
+const entryKey = (
+  { kit }: View,
+  { part = '' }: ConversationOrigin,
+  { key, isPositional }: TranscriptEntry,
+  version: number,
+): number => kit.hashTerm(`\0entry:${isPositional ? `${part} ${version} ` : ''}${key}`);
 
-/** The ids of tool calls are left out, since those that a reader makes up depend on the position. */
-function contentHash({ kit }: View, { message: { role, content, createdAt, toolCalls = [] } }: Entry): number {
+/** Hashes an entry's content. Tool call ids are left out, because generated ids depend on the position in the file. */
+function contentHash(
+  { kit }: View,
+  { message: { role, content, createdAt, toolCalls = [] } }: TranscriptEntry,
+): number {
   const calls = toolCalls.map((call) => [call.name, call.arguments]);
   return kit.hashTerm(`\0content:${sha256(JSON.stringify([role, content, createdAt, calls]))}`);
 }
 
-/** Hashes both ends of what has been read, which shows a rewrite without reading it all again. */
-function fingerprint({ kit }: View, bytes: Bytes, offset: number): number {
+/** Hashes the start and the end of what has been read, to detect a rewrite without reading everything again. */
+function fingerprint({ kit }: View, bytes: ByteSource, offset: number): number {
   const head = bytes.slice(0, Math.min(offset, FINGERPRINT_BYTES));
   const tail = bytes.slice(Math.max(0, offset - FINGERPRINT_BYTES), offset);
   return kit.hashTerm(`\0read:${sha256(Buffer.concat([head, tail]))}`);
 }
 
-export async function readBookmark(view: View, { origin, bytes }: Log): Promise<Bookmark> {
+export async function readBookmark(view: View, { origin, bytes }: AgentLog): Promise<Bookmark> {
   const row = await keysOf(view, origin).where('key_hash', '=', bookmarkKey(view, origin)).executeTakeFirst();
   const [entry] = row ? await readEntries(view, [row.seq]) : [];
   if (!row || !entry) return { ...LOG_START, version: 0 };
@@ -64,8 +76,8 @@ export async function readBookmark(view: View, { origin, bytes }: Log): Promise<
   return isIntact ? { offset, lines, version } : { ...LOG_START, version: version + 1, rewrittenSince: row.seq };
 }
 
-/** Records how far a log has been read, unless another process has read further meanwhile. */
-export async function saveBookmark(journal: Journal, log: Log, sessionId: string, to: Bookmark): Promise<void> {
+/** Records how far a log has been read, unless another process has read further in the meantime. */
+export async function saveBookmark(journal: Journal, log: AgentLog, sessionId: string, to: Bookmark): Promise<void> {
   const { origin, bytes } = log;
   const saved = await readBookmark(journal, log);
   if (saved.version > to.version || (saved.version === to.version && saved.offset >= to.offset)) return;
@@ -78,10 +90,10 @@ export async function saveBookmark(journal: Journal, log: Log, sessionId: string
   await journal.rows.upsert('append_keys', key, state);
 }
 
-/** Gives the entries that have no key yet, each of them once. */
-export async function unrecorded<Item extends Entry>(
+/** Returns the entries that have not been recorded yet, without duplicates. */
+export async function unrecorded<Item extends TranscriptEntry>(
   view: View,
-  origin: Origin,
+  origin: ConversationOrigin,
   entries: readonly Item[],
   version: number,
 ): Promise<Item[]> {
@@ -91,13 +103,16 @@ export async function unrecorded<Item extends Entry>(
   return entries.filter((_, at) => !known.has(keys[at]) && known.add(keys[at]));
 }
 
-/** In a rewritten file without ids, a message is known by its content. An erased one is known by its old position. */
+/**
+ * Removes the entries that were recorded before a file without message ids was rewritten. They are recognised by their
+ * content or, if they were erased, by their old position.
+ */
 export async function withoutRepeats(
   view: View,
-  origin: Origin,
-  entries: readonly Entry[],
+  origin: ConversationOrigin,
+  entries: readonly TranscriptEntry[],
   bookmark: Bookmark,
-): Promise<Entry[]> {
+): Promise<TranscriptEntry[]> {
   const { rewrittenSince, version } = bookmark;
   if (rewrittenSince === undefined || !entries.some(({ isPositional }) => isPositional)) return [...entries];
   const rows = await keysOf(view, origin).where('seq', '<', rewrittenSince).execute();
@@ -114,11 +129,13 @@ export async function withoutRepeats(
   });
 }
 
-/** Gives keys to entries. `seq` is the ledger entry of their append, by which an erasure finds the keys. */
+/**
+ * Stores the keys of recorded entries. `seq` is the ledger entry of their append, which an erasure uses to find them.
+ */
 export function markRecorded(
   journal: Journal,
-  origin: Origin,
-  entries: readonly Entry[],
+  origin: ConversationOrigin,
+  entries: readonly TranscriptEntry[],
   version: number,
   seq: number,
 ) {

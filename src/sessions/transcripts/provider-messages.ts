@@ -1,10 +1,13 @@
 import { isRecord } from '../../base/index.ts';
-import type { MessageInput, ToolCall } from '../model.ts';
-import { asJson, asList, type Fields, timeOf } from './transcript.ts';
+import type { MessageInput, MessageToolCall } from '../model.ts';
+import { asJson, asList, type JsonFields, timeOf } from './transcript.ts';
 
 const PRIVATE_PARTS = new Set(['thinking', 'redacted_thinking', 'reasoning']);
 
-/** Reads a message or item of OpenAI or Anthropic. One may become several, since Anthropic puts tool results into a user's message. */
+/**
+ * Converts a message or an item in OpenAI's or Anthropic's format. The result may be several messages, because
+ * Anthropic puts tool results inside a user message.
+ */
 export function messagesIn(value: unknown): MessageInput[] {
   const fields = isRecord(value) ? value : {};
   if (PRIVATE_PARTS.has(String(fields.type))) return [];
@@ -38,16 +41,16 @@ export function messagesIn(value: unknown): MessageInput[] {
     toolCallId: fields.tool_call_id ?? fields.toolCallId ?? (role === 'function' ? name : undefined),
   };
   const isEmpty = results.length > 0 && content === '' && toolCalls.length === 0;
-  // The caller validates them, and names the place.
+  // The caller validates the messages, because it knows their location for the error message.
   return (
     role === 'assistant' && !isEmpty ? [own, ...results] : [...results, ...(isEmpty ? [] : [own])]
   ) as MessageInput[];
 }
 
-const isCall = ({ type }: Fields): boolean => /tool_use$|_call$/.test(String(type));
-const isResult = ({ type }: Fields): boolean => /tool_result$|_call_output$/.test(String(type));
+const isCall = ({ type }: JsonFields): boolean => /tool_use$|_call$/.test(String(type));
+const isResult = ({ type }: JsonFields): boolean => /tool_result$|_call_output$/.test(String(type));
 
-function callOf(part: Fields): ToolCall {
+function callOf(part: JsonFields): MessageToolCall {
   const inner = [part.function, part.custom, part].find(isRecord) ?? part;
   const name = String(inner.name ?? part.type);
   return {
@@ -57,7 +60,7 @@ function callOf(part: Fields): ToolCall {
   };
 }
 
-/** Joins the text of a message's parts. A part that is not text leaves a mark, such as `[image]`. */
+/** Joins the text of a message's parts. A part that is not text becomes a placeholder, such as `[image]`. */
 export function textOf(parts: readonly unknown[]): string {
   const texts = parts.flatMap((part) => {
     if (!isRecord(part)) return asJson(part);

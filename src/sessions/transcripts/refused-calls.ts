@@ -1,4 +1,4 @@
-/** A transcript has no field that says a call never ran, so this goes by the words of Docket's hooks and of the agents. */
+/** Matches the wording with which Docket's hooks and the agents refuse a call. Transcripts have no field for this. */
 const REFUSAL = new RegExp(
   [
     'Docket denied this call',
@@ -11,8 +11,8 @@ const REFUSAL = new RegExp(
     String.raw`\[Operation Cancelled\] Reason: User`,
   ].join('|'),
 );
-/** An agent puts at most a short label before the reason. */
-const LONGEST_START = 200;
+/** Only the start of a result is searched, because an agent puts at most a short label before the reason. */
+const MAX_SEARCHED_LENGTH = 200;
 
-/** Whether a tool's result says that the call was refused, in which case it changed no file. */
-export const isRefusal = (result: string): boolean => REFUSAL.test(result.slice(0, LONGEST_START));
+/** Checks whether a tool result says that the call was refused, in which case the call changed no file. */
+export const isRefusal = (result: string): boolean => REFUSAL.test(result.slice(0, MAX_SEARCHED_LENGTH));

@@ -1,29 +1,32 @@
-/** Finds the entries of a transcript that were erased earlier, such as after an import of another copy of it. */
+/** Finds the entries of a transcript that were erased earlier, for example after another copy of it was imported. */
 import { instantOf } from '../../base/index.ts';
 import { ERASED, type View } from '../../ledger/index.ts';
 import type { MessageInput, NewMessage } from '../model.ts';
 import { findResent } from '../resent.ts';
 import type { SessionRow } from '../session-store.ts';
-import type { Entry } from './transcript.ts';
+import type { TranscriptEntry } from './transcript.ts';
 
-interface Step {
-  /** All that was read of the transcript. */
-  entries: readonly Entry[];
-  /** The entries that this write records, and what it would store of each. */
-  fresh: readonly Entry[];
-  messages: ReadonlyMap<Entry, NewMessage | undefined>;
+interface Batch {
+  /** Every entry that was read from the transcript. */
+  entries: readonly TranscriptEntry[];
+  /** The entries that this write records. `messages` holds what would be stored for each. */
+  fresh: readonly TranscriptEntry[];
+  messages: ReadonlyMap<TranscriptEntry, NewMessage | undefined>;
   session: SessionRow | undefined;
-  /** The transcript was recorded before and has only grown since, so an entry without a time is new. */
+  /**
+   * True if the transcript was recorded before and has only grown since. An entry without a time is then known to be
+   * new.
+   */
   isGrowing: boolean;
 }
 
-/** A message is known by its neighbours, so this many entries around a step are looked at too. */
+/** An erased message is recognised by its neighbours, so this many entries on each side of a batch are examined too. */
 const MARGIN = 10;
 
 export async function resentEntries(
   view: View,
-  { entries, fresh, messages, session, isGrowing }: Step,
-): Promise<Set<Entry>> {
+  { entries, fresh, messages, session, isGrowing }: Batch,
+): Promise<Set<TranscriptEntry>> {
   const [first, last] = [fresh[0], fresh.at(-1)];
   if (!first || !last) return new Set();
   const mask = (text: string) => view.kit.redact(text).text;
@@ -49,5 +52,5 @@ export const tombstoneOf = ({ role, createdAt }: NewMessage): NewMessage => ({
   isTombstone: true,
 });
 
-export const quotes = ({ content }: MessageInput, title: string | undefined): boolean =>
+export const containsTitle = ({ content }: MessageInput, title: string | undefined): boolean =>
   Boolean(title) && content.replace(/\s+/g, ' ').includes(title?.replace(/(…|\.{3})$/, '').replace(/\s+/g, ' ') ?? '');

@@ -7,80 +7,90 @@ import type { MessageInput } from '../model.ts';
 export const AGENTS = ['claude-code', 'codex', 'gemini', 'cursor', 'opencode'] as const;
 export type AgentName = (typeof AGENTS)[number];
 
-export type Fields = Record<string, unknown>;
+export type JsonFields = Record<string, unknown>;
 
-/** A message of a transcript, with what tells it from the others when the transcript is read again. */
-export interface Entry {
+/** A message of a transcript, with a key that identifies it when the transcript is read again. */
+export interface TranscriptEntry {
   key: string;
-  /** The format has no ids, so the key is a position. A position means nothing once the file has been rewritten. */
+  /** True if the format has no ids, so the key is a position. A position becomes invalid when the file is rewritten. */
   isPositional?: boolean;
   message: MessageInput;
 }
 
-/** What another program calls a conversation. One origin always leads to the same session. */
-export interface Origin {
+/** Identifies a conversation in the program that it came from. The same origin always maps to the same session. */
+export interface ConversationOrigin {
   format: string;
   id: string;
-  /** Tells the files of one conversation apart, such as those of its subagents. */
+  /** Distinguishes the files of one conversation, such as those of its subagents. */
   part?: string | undefined;
 }
 
 export interface Conversation {
-  /** A plain list of messages has no origin, and becomes a new session each time. */
-  origin?: Origin | undefined;
+  /** A plain list of messages has no origin, so each import of it creates a new session. */
+  origin?: ConversationOrigin | undefined;
   title?: string | undefined;
   /** The folder that the agent worked in. */
   folder?: string | undefined;
-  entries: Entry[];
+  entries: TranscriptEntry[];
 }
 
 export interface LogLine {
   line: number;
-  value: Fields;
+  value: JsonFields;
 }
 
-/** A transcript in JSON Lines that its agent only appends to, so that it can be read from an offset. */
+/** The format of an agent's log: a JSON Lines file that is only appended to, so that it can be read from an offset. */
 export interface LogFormat {
   name: AgentName;
-  /** Names the conversation from the first lines of a file. Gives undefined if the lines do not show this format. */
+  /**
+   * Identifies the conversation from the first lines of a file. Returns undefined if the lines are not in this format.
+   */
   identify(
-    head: readonly Fields[],
+    head: readonly JsonFields[],
     path: string,
-  ): (Omit<Origin, 'format'> & { folder?: string | undefined }) | undefined;
-  /** Reads any run of consecutive lines. */
-  read(lines: readonly LogLine[], origin: Origin): Pick<Conversation, 'title' | 'entries'>;
+  ): (Omit<ConversationOrigin, 'format'> & { folder?: string | undefined }) | undefined;
+  /** Converts any range of consecutive lines to entries. */
+  read(lines: readonly LogLine[], origin: ConversationOrigin): Pick<Conversation, 'title' | 'entries'>;
   /** Lists the files that hold other parts of the same conversation. */
   subagentFiles?(path: string, id: string): string[];
-  /** Lists the files that may hold sessions from these folders. The caller checks each one's own folder. */
-  find(folders: readonly string[], env: Environment): string[];
+  /**
+   * Lists the files that may contain sessions from these project folders. The caller checks each file's actual folder.
+   */
+  find(folders: readonly string[], env: AgentEnvironment): string[];
 }
 
-/** The variables that say where agents keep their files. */
-export type Environment = Readonly<Record<string, string | undefined>> & { HOME: string };
+/** The environment variables that determine where agents store their files. */
+export type AgentEnvironment = Readonly<Record<string, string | undefined>> & { HOME: string };
 
 export const asList = (value: unknown): unknown[] =>
   Array.isArray(value) ? value : value === null || value === undefined ? [] : [value];
-export const recordsIn = (value: unknown): Fields[] => asList(value).filter(isRecord);
-export const asFields = (value: unknown): Fields => (isRecord(value) ? value : {});
+export const recordsIn = (value: unknown): JsonFields[] => asList(value).filter(isRecord);
+export const asFields = (value: unknown): JsonFields => (isRecord(value) ? value : {});
 export const asText = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 export const asJson = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value ?? {}));
 
-/** Unix times come in seconds or in milliseconds. Any other spelling is checked with the rest of its message. */
+/** Converts a Unix time in seconds or milliseconds to a date. Any other value is validated later, with its message. */
 export const timeOf = (time: unknown): MessageInput['createdAt'] =>
   typeof time === 'number' ? new Date(time < 1e11 ? time * 1000 : time) : ((time ?? undefined) as string | undefined);
 
-/** Makes entries of the messages that one record of a transcript holds. */
-export const entriesOf = (key: string, messages: readonly MessageInput[], isPositional = false): Entry[] =>
+/** Wraps the messages of one transcript record as entries. */
+export const entriesOf = (key: string, messages: readonly MessageInput[], isPositional = false): TranscriptEntry[] =>
   messages.map((message, at) => ({ key: `${key} ${at}`, isPositional, message }));
 
-/** A subagent's prompt was written by a model, so it is kept like a system prompt and never recalled. */
-export function bySubagent({ message, ...entry }: Entry): Entry {
+/**
+ * Marks an entry as a subagent's. A model wrote the subagent's prompt, so it is stored as a system message and never
+ * recalled.
+ */
+export function bySubagent({ message, ...entry }: TranscriptEntry): TranscriptEntry {
   if (message.role === 'tool') return { ...entry, message };
   return { ...entry, message: { ...message, role: message.role === 'user' ? 'system' : message.role, name: SUBAGENT } };
 }
 
-/** A command that the user ran inside the agent becomes a tool call, so that the rules for results apply to its output. */
+/**
+ * Represents a command that the user ran inside the agent as a tool call, so that the rules for tool results apply to
+ * its output.
+ */
 export const shellCall = (id: string, command: string, createdAt: MessageInput['createdAt']): MessageInput => ({
   role: 'assistant',
   content: '',
@@ -88,7 +98,7 @@ export const shellCall = (id: string, command: string, createdAt: MessageInput['
   toolCalls: [{ id, name: 'shell', arguments: JSON.stringify({ command }) }],
 });
 
-/** Lists the paths in a folder whose names match, in a fixed order. A folder that is not there has none. */
+/** Lists the paths in a folder whose names match, sorted. Returns an empty list if the folder cannot be read. */
 export function pathsIn(folder: string, name: RegExp, { recursive = false } = {}): string[] {
   try {
     const names = readdirSync(folder, { recursive, encoding: 'utf8' });
@@ -101,10 +111,13 @@ export function pathsIn(folder: string, name: RegExp, { recursive = false } = {}
   }
 }
 
-/** Lists an agent's folders that are named after one of these paths, or after a path below one. */
+/**
+ * Lists an agent's folders that are named after one of these paths or, unless `exactly` is set, after a path inside
+ * one.
+ */
 export function foldersNamedAfter(parent: string, paths: readonly string[], { exactly = false } = {}): string[] {
   const slugOf = (path: string) => `${path.replace(/[^a-z\d]+/gi, '-').replace(/^-|-$/g, '')}-`.toLowerCase();
-  // Claude Code cuts a long name and adds a hash to it.
+  // Only the start is compared, because Claude Code truncates a long name and appends a hash.
   const starts = paths.map((path) => slugOf(path).slice(0, exactly ? undefined : 150));
   return pathsIn(parent, /./).filter((folder) =>
     starts.some((start) => slugOf(basename(folder)).slice(0, exactly ? undefined : start.length) === start),

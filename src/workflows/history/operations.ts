@@ -21,8 +21,9 @@ import { fixHeaders } from '../repository/headers.ts';
 import { generateTests } from '../repository/tests.ts';
 import type { WorkflowServices } from '../services.ts';
 import { callDirectly } from '../tools/direct.ts';
-import { conduct, type Workflow } from '../workflow.ts';
-import { describeRun, listRuns, readRun, runRecordSchema, runStatusSchema, runSummarySchema } from './record.ts';
+import { runWorkflow, type Workflow } from '../workflow.ts';
+import { runRecordSchema, runStatusSchema, runSummarySchema } from './record.ts';
+import { describeRun, listRuns, readRun } from './run-store.ts';
 import { sessionEventSchema } from './session-event.ts';
 import { sessionEvents } from './session-events.ts';
 
@@ -62,7 +63,7 @@ export const list = operation({
 
 export const get = operation({
   name: 'history.get',
-  summary: 'Gives the record of a run.',
+  summary: 'Returns the record of a run.',
   role: 'system',
   readOnly: true,
   input: z.strictObject({ id: nameSchema }),
@@ -79,7 +80,7 @@ export const events = operation({
   input: z.strictObject({
     sessionId: nameSchema,
     cursor: pageQueryShape.cursor,
-    limit: pageQueryShape.limit.describe('How many messages the page covers'),
+    limit: pageQueryShape.limit.describe('The number of messages that one page covers'),
     ...damageShape,
   }),
   output: pageSchema(sessionEventSchema),
@@ -89,14 +90,15 @@ export const events = operation({
 
 export const resume = operation({
   name: 'runner.resume',
-  summary: 'Goes on with a run that waited for an approval, or with `execute` does what a run only showed.',
+  summary:
+    'Resumes a run that waited for an approval. With `execute`, it carries out a run that only showed a preview.',
   role: 'agent',
   acts: true,
   reveals: true,
   input: z.strictObject({ id: nameSchema, execute: z.boolean().default(false) }),
   output: z.object({
     kind: z.string(),
-    result: z.record(z.string(), z.unknown()).describe('What a run of that kind gives'),
+    result: z.record(z.string(), z.unknown()).describe('The result, in the same shape as for a new run of that kind'),
   }),
   async handle(services, caller, { id, execute }, live) {
     const { record, resumption } = await services.ledger.read(caller.profile, (view) => readRun(view, id));
@@ -111,14 +113,14 @@ export const resume = operation({
       throw new DocketError('forbidden', `${name} is another caller's`);
     const declaration = RESUMABLE.find((other) => other.kind === kind);
     if (!declaration || !resumption || status === 'resumed')
-      throw new DocketError('conflict', `${name} has the status ${status}, so there is nothing to go on with`);
+      throw new DocketError('conflict', `${name} has the status ${status}, so it cannot be resumed`);
     if (status === 'planned' && !execute)
       throw new DocketError('invalid_input', `${name} only showed what it would do`, {
-        hint: 'Add --execute to have it done.',
+        hint: 'Add --execute to carry it out.',
       });
     if (kind === 'tools' && findPlaceholders(JSON.stringify(resumption.input)).length > 0) {
       throw new DocketError('conflict', `${name} had a secret among its arguments, which was not stored`, {
-        hint: 'Make the same call again: its approval holds.',
+        hint: 'Make the same call again. Its approval is still valid.',
       });
     }
     const input = validate(
@@ -126,11 +128,12 @@ export const resume = operation({
       { ...resumption.input, ...(status === 'planned' && { [declaration.executedBy ?? 'execute']: true }) },
       { what: 'stored run' },
     );
-    // As whoever started it, so that an owner who resumes an agent's run lends it nothing.
+    // The run resumes with the role of whoever started it, so that an owner who resumes an agent's run does not lend it
+    // the owner's rights.
     const starter = { ...caller, actor, role, sessionId };
     return {
       kind,
-      result: await conduct(services, starter, declaration, input, live, {
+      result: await runWorkflow(services, starter, declaration, input, live, {
         id: record.id,
         packets: record.packets,
         done: resumption.done,

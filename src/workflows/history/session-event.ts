@@ -6,7 +6,7 @@ const event = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, sha
   z.object({
     kind: z.literal(kind),
     at: z.string(),
-    message: z.int().describe('The number of the message that it belongs to or follows'),
+    message: z.int().describe('The number of the message that the event belongs to or follows'),
     packetId: z.string().optional(),
     ...shape,
   });
@@ -19,14 +19,16 @@ export const sessionEventSchema = z.union([
     level: levelSchema,
     outcome: z
       .enum(['allowed', 'waiting', 'refused', 'passed'])
-      .describe('The gateway "passed" a call that it only rated'),
+      .describe('"passed" means that the gateway rated the call but did not enforce a decision'),
     reasons: z.array(z.string()),
     approvalId: z.string().optional(),
   }),
   event('secret', {
     secretKind: z.string(),
     fingerprint: z.string(),
-    sent: z.enum(['masked', 'clear', 'unknown']).describe('How a model got it. A transcript does not say'),
+    sent: z
+      .enum(['masked', 'clear', 'unknown'])
+      .describe('How the secret reached a model. It is "unknown" for a transcript, which does not record this'),
   }),
   event('withheld', { path: z.string().nullable(), wentOut: z.boolean().describe('True in observe mode') }),
   event('compaction', {
@@ -35,7 +37,7 @@ export const sessionEventSchema = z.union([
   event('unfinished', {
     why: z.enum(['failed', 'cancelled', 'truncated']),
     problem: z.string().nullable(),
-    text: z.string().describe('What came of a reply that is no message'),
+    text: z.string().describe('The partial text of a reply that was not stored as a message'),
   }),
 ]);
 export type SessionEvent = z.infer<typeof sessionEventSchema>;

@@ -17,20 +17,20 @@ import {
 } from '../../sessions/index.ts';
 import type { SessionEvent } from './session-event.ts';
 
-/** A page's messages, and the ledger entries since the message before them. */
-interface Stretch {
+/** One page of a session: its messages, and the range of ledger entries since the message before them. */
+interface SessionPage {
   sessionId: string;
   rows: MessageRow[];
   after: number;
   through: number;
-  /** Gives the number of the last message that was stored before a ledger entry. */
+  /** Returns the number of the last message that was stored before a ledger entry. */
   messageBefore(seq: number): number;
 }
 
-const LONGEST_TEXT = 400;
-/** A call's result may lie beyond the page, and it says whether the call ran. */
+const MAX_TEXT_LENGTH = 400;
+/** The number of messages to read past the page's end, because only a call's result shows whether the call ran. */
 const LOOK_AHEAD = 20;
-const AGENTS_SUMMARY =
+const AGENT_COMPACTION_SUMMARY =
   /^\s*(This session is being continued from a previous conversation|Another language model started to solve this problem)/;
 
 export async function sessionEvents(
@@ -48,7 +48,7 @@ export async function sessionEvents(
   const later = around.filter(({ number }) => number > start);
   const rows = later.slice(0, limit);
   const isLast = start + limit >= total;
-  const stretch: Stretch = {
+  const page: SessionPage = {
     sessionId: id,
     rows,
     after: around.find(({ number }) => number === start)?.seq ?? 0,
@@ -60,11 +60,11 @@ export async function sessionEvents(
   const events = [
     ...promptsIn(shown),
     ...(await filesIn(shown, messages, project && view.projects.folderOf(project))),
-    ...(await eventsOfPackets(view, stretch)),
-    ...(await decisionsIn(view, stretch)),
+    ...(await eventsOfPackets(view, page)),
+    ...(await decisionsIn(view, page)),
     ...secretsIn(shown),
   ];
-  // A secret or a withheld file is in every later request too, so a page names it only the first time.
+  // A secret or a withheld file recurs in every later request, so each page lists only its first occurrence.
   const firsts = [...groupBy(events, (event) => repeatKey(event) ?? event).values()].flatMap((same) =>
     same.slice(0, 1),
   );
@@ -82,12 +82,12 @@ function repeatKey(event: SessionEvent): string | undefined {
 
 const placeOf = ({ seq, createdAt }: Message) => ({ message: seq, at: createdAt });
 
-const startOf = (text: string): string => firstLine(text.trim().replace(/\s+/g, ' '), LONGEST_TEXT);
+const startOf = (text: string): string => firstLine(text.trim().replace(/\s+/g, ' '), MAX_TEXT_LENGTH);
 
 function promptsIn(messages: readonly Message[]): SessionEvent[] {
   const texts = spokenTexts(messages);
   return messages.flatMap((message, at): SessionEvent[] => {
-    if (message.role !== 'tool' && AGENTS_SUMMARY.test(message.content))
+    if (message.role !== 'tool' && AGENT_COMPACTION_SUMMARY.test(message.content))
       return [{ kind: 'compaction', ...placeOf(message) }];
     const text = message.role === 'user' && message.name !== SUBAGENT && startOf(texts[at] ?? '');
     return text ? [{ kind: 'prompt', ...placeOf(message), text }] : [];
@@ -124,17 +124,17 @@ const secretsIn = (messages: readonly Message[]): SessionEvent[] =>
     ),
   );
 
-async function decisionsIn(view: View, stretch: Stretch): Promise<SessionEvent[]> {
-  const decisions = await decisionsOfSession(view, stretch.sessionId, stretch);
+async function decisionsIn(view: View, page: SessionPage): Promise<SessionEvent[]> {
+  const decisions = await decisionsOfSession(view, page.sessionId, page);
   return decisions.map(({ seq, at, ...decision }) => {
-    // A hook decides before its turn is recorded, but the transcript has the time of each message.
-    const earlier = stretch.rows.findLast(({ created_at }) => created_at <= Date.parse(at));
-    return { kind: 'decision', at, message: earlier?.number ?? stretch.messageBefore(seq), ...decision };
+    // A hook's decision is stored before its turn is recorded, so it is placed by time and not by ledger order.
+    const earlier = page.rows.findLast(({ created_at }) => created_at <= Date.parse(at));
+    return { kind: 'decision', at, message: earlier?.number ?? page.messageBefore(seq), ...decision };
   });
 }
 
-async function eventsOfPackets(view: View, stretch: Stretch): Promise<SessionEvent[]> {
-  const packets = await readManifests(view, stretch.sessionId, stretch);
+async function eventsOfPackets(view: View, page: SessionPage): Promise<SessionEvent[]> {
+  const packets = await readManifests(view, page.sessionId, page);
   const calls = groupBy(
     await readCalls(
       view,
@@ -143,13 +143,10 @@ async function eventsOfPackets(view: View, stretch: Stretch): Promise<SessionEve
     ({ packetId }) => packetId,
   );
   return packets.flatMap(({ id, seq, createdAt, receipt }, index) => {
-    // A request's messages are stored after its packet: the question, and then the reply.
-    const own = stretch.rows.filter(
-      (row) => row.seq > seq && row.seq < (packets[index + 1]?.seq ?? stretch.through + 1),
-    );
+    // A request's messages are stored after its packet: first the question, then the reply.
+    const own = page.rows.filter((row) => row.seq > seq && row.seq < (packets[index + 1]?.seq ?? page.through + 1));
     const reply = own.find(({ role }, at) => role === 'assistant' && own[at + 1]?.seq !== own[at]?.seq);
-    const question =
-      own.findLast((row) => row.seq === own[0]?.seq && row !== reply)?.number ?? stretch.messageBefore(seq);
+    const question = own.findLast((row) => row.seq === own[0]?.seq && row !== reply)?.number ?? page.messageBefore(seq);
     const place = { at: createdAt, packetId: id, message: question };
     return [
       ...eventsOfReceipt(receipt, place),
@@ -161,11 +158,11 @@ async function eventsOfPackets(view: View, stretch: Stretch): Promise<SessionEve
   });
 }
 
-type Place = Pick<SessionEvent, 'at' | 'message' | 'packetId'>;
+type EventPosition = Pick<SessionEvent, 'at' | 'message' | 'packetId'>;
 
 function eventsOfReceipt(
   { redactions, wouldMask, withheld, wouldWithhold, folded }: Receipt,
-  place: Place,
+  place: EventPosition,
 ): SessionEvent[] {
   return [
     ...(folded ? [{ kind: 'compaction', ...place, folded } as const] : []),
@@ -186,7 +183,7 @@ function eventsOfReceipt(
 
 function eventsOfCall(
   { status, truncated, problem, text, toolCalls }: ModelCall,
-  place: Place,
+  place: EventPosition,
   hasReply: boolean,
 ): SessionEvent[] {
   const rated = toolCalls.flatMap(({ name, arguments: json, level = 'allow', stopped }): SessionEvent[] =>

@@ -1,14 +1,17 @@
-/** Learns the sessions that have closed or fallen idle, for `memory.autoLearn`. */
+/** Learns facts from sessions that are closed or idle, for `memory.autoLearn`. */
 import { type Caller, type Config, DAY, MINUTE, messageOf, shortId } from '../../base/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
 import type { Database } from '../../store/index.ts';
 import type { WorkflowServices } from '../services.ts';
-import { conduct } from '../workflow.ts';
+import { runWorkflow } from '../workflow.ts';
 import { learn, learnFrom } from './learn.ts';
 
-/** A run of the job ends after this many sessions, well within its lease. The next run goes on. */
+/** One run of the job handles at most this many sessions, to finish well within its lease. The next run continues. */
 const SESSIONS_PER_RUN = 10;
-/** A model that only invents may do better next time. After this many tries, the session is taken to hold no fact. */
+/**
+ * If a model invents all its facts, it may do better on a retry. After this many tries, the session is assumed to have
+ * no facts.
+ */
 const TRIES_FOR_A_FACT = 2;
 
 const dueSessions = (db: Database, now: number, { memory }: Config) =>
@@ -24,7 +27,7 @@ const dueSessions = (db: Database, now: number, { memory }: Config) =>
     )
     .where((row) => row.or([row('learn_after', 'is', null), row('learn_after', '<=', Math.floor(now))]));
 
-/** Gives the profiles that have a session to learn, among all or only the one that is named. */
+/** Returns the profiles that have a session to learn from. `only` limits the search to one profile. */
 export async function profilesWithDueSessions(
   { store, clock }: Ledger,
   config: Config,
@@ -40,7 +43,7 @@ export async function profilesWithDueSessions(
   return rows.map(({ profile }) => profile);
 }
 
-/** Learns the oldest sessions first, so that facts change in the order in which they were said. */
+/** Learns from a profile's due sessions, oldest first, so that facts change in the order in which they were stated. */
 export async function learnDueSessions(services: WorkflowServices, caller: Caller, dryRun: boolean) {
   const { ledger, config } = services;
   const due = await ledger.read(caller.profile, ({ db, profile, now }) =>
@@ -56,13 +59,13 @@ export async function learnDueSessions(services: WorkflowServices, caller: Calle
   const problems: string[] = [];
   for (const { id, learn_failures } of dryRun ? [] : due) {
     const failures = learn_failures ?? 0;
-    const manner = { inBackground: true, mayFindNothing: failures >= TRIES_FOR_A_FACT };
+    const options = { inBackground: true, mayFindNothing: failures >= TRIES_FOR_A_FACT };
     try {
       const declaration: typeof learn.declaration = {
         ...learn.declaration,
-        perform: (run, input) => learnFrom(run, input, manner),
+        perform: (run, input) => learnFrom(run, input, options),
       };
-      const learned = await conduct(services, caller, declaration, { sessionId: id, again: false }, {});
+      const learned = await runWorkflow(services, caller, declaration, { sessionId: id, again: false }, {});
       commits.push(...learned.otherCommits, ...(learned.status === 'unchanged' ? [] : [learned.id]));
     } catch (error) {
       problems.push(`Session ${shortId(id)} will be tried again. ${messageOf(error)}`);

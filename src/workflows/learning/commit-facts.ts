@@ -1,4 +1,4 @@
-/** Commits what was learned from one session: its facts, and the episodes that the job `summarise` works on. */
+/** Commits what was learned from one session: its facts, and the episodes that the `summarise` job later reads. */
 import { type Config, dayIn, firstLine, groupBy, type TimeZone } from '../../base/index.ts';
 import { ownWords } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
@@ -10,13 +10,14 @@ export interface LearnedEdit {
   edit: Edit;
 }
 
-const MOST_SENTENCES = 6;
-const SHORTEST_SENTENCE = 20;
-const LONGEST_SENTENCE = 200;
+const MAX_SENTENCES = 6;
+const MIN_SENTENCE_LENGTH = 20;
+const MAX_SENTENCE_LENGTH = 200;
 
 /**
- * Mostly this makes one commit. A fact that changed within the session gets one for each value, so that the earlier value
- * is on record. Under `by_source`, a fact that must wait gets one of its own, so that it holds up no other.
+ * Commits learned facts, usually in one commit. A fact that changed within the session gets one commit for each value,
+ * so that the earlier value is in the history. Under `by_source` review, a fact that needs review gets its own commit,
+ * so that it does not delay the others.
  */
 export async function commitFacts(
   journal: Journal,
@@ -27,7 +28,7 @@ export async function commitFacts(
   const commit = async (edits: Edit[], dryRun = false) =>
     submit(journal, config, { ...(await planEdits(journal, config, { message, edits })), isLearned: true }, { dryRun });
   const byKey = [...groupBy(learned, ({ key }) => key).values()].map((own) => own.map(({ edit }) => edit));
-  // Two commits that wait for one key would conflict, so only the last value is proposed then.
+  // When every commit needs review, two pending commits for one key would conflict, so only the last value is proposed.
   const histories = config.memory.review === 'required' ? byKey.map((own) => own.slice(-1)) : byKey;
   const commits: Commit[] = [];
   for (let round = Math.max(1, ...histories.map(({ length }) => length)); round > 0; round--) {
@@ -42,23 +43,28 @@ export async function commitFacts(
   return commits;
 }
 
-/** Adds an episode for each day of the session. It quotes the user, so that no model can have made it up. */
+/**
+ * Adds an episode for each day of the session. Episodes quote the user, so that they contain nothing that a model
+ * invented.
+ */
 export async function commitEpisodes(
   journal: Journal,
   config: Config,
   messages: readonly Message[],
   { zoneOf, namespace }: { zoneOf(message: Message): TimeZone; namespace: string },
 ): Promise<void> {
-  const said = messages.filter(({ role }) => role === 'user');
-  for (const ofDay of groupBy(said, (message) => dayIn(Date.parse(message.createdAt), zoneOf(message))).values()) {
+  const userMessages = messages.filter(({ role }) => role === 'user');
+  for (const ofDay of groupBy(userMessages, (message) =>
+    dayIn(Date.parse(message.createdAt), zoneOf(message)),
+  ).values()) {
     const quotes = ofDay
       .flatMap(({ id, content }) => {
         const sentence = ownWords(content)
           .split(/(?<=[.!?])\s+|\n/)
-          .find(({ length }) => length >= SHORTEST_SENTENCE);
-        return sentence ? { id, text: firstLine(sentence.trim(), LONGEST_SENTENCE) } : [];
+          .find(({ length }) => length >= MIN_SENTENCE_LENGTH);
+        return sentence ? { id, text: firstLine(sentence.trim(), MAX_SENTENCE_LENGTH) } : [];
       })
-      .filter((_, at, all) => at % Math.ceil(all.length / MOST_SENTENCES) === 0);
+      .filter((_, at, all) => at % Math.ceil(all.length / MAX_SENTENCES) === 0);
     if (quotes.length === 0) continue;
     const edit: Edit = {
       op: 'insert',
@@ -74,7 +80,8 @@ export async function commitEpisodes(
       ...(await planEdits(journal, config, { message: 'Note an episode', edits: [edit] })),
       kind: 'job' as const,
     };
-    // A user's own instructions are flagged when they are quoted, and nobody should have to review an episode.
+    // An episode that would need review is skipped. That happens when it quotes a user's instructions, which the gates
+    // flag.
     if ((await submit(journal, config, proposal, { dryRun: true })).status === 'committed')
       await submit(journal, config, proposal);
   }

@@ -1,15 +1,15 @@
-/** Holds the facts that the summarizer is shown, and finds the one that a new statement changes. */
+/** Collects the known facts that the summarizer is shown, and finds the one that a new statement changes. */
 import { firstLine, shortId } from '../../base/index.ts';
 import type { Candidate } from '../../context/index.ts';
 import type { MemoryItem } from '../../memory/index.ts';
 
 export interface KnownFact {
   content: string;
-  /** Undefined for a fact that the same run has just learned. */
+  /** The stored item. It is undefined for a fact that was learned earlier in the same run. */
   item?: MemoryItem | undefined;
 }
 
-/** The facts by their keys. One without a key gets a name, so that the model can point to it. */
+/** Known facts by key. A fact without a key gets a generated one, so that the model can refer to it. */
 export type KnownFacts = Map<string, KnownFact>;
 
 export const knownFactsOf = (items: readonly MemoryItem[], profile: string): KnownFacts =>
@@ -20,7 +20,7 @@ export const knownFactsOf = (items: readonly MemoryItem[], profile: string): Kno
       .map((item) => [item.key ?? `fact-${shortId(item.id)}`, { content: item.content, item }]),
   );
 
-export const offerOf = (known: KnownFacts): Candidate[] =>
+export const candidatesOf = (known: KnownFacts): Candidate[] =>
   [...known].map(([key, { content, item }]) => ({
     kind: 'memory',
     heading: 'By key',
@@ -36,9 +36,11 @@ export const offerOf = (known: KnownFacts): Candidate[] =>
 const CHANGE =
   /\b(?:mov(?:ed|ing)|relocated|now|new|switch\w*|replaced|swapped|chang\w+|quit|left|instead|no longer|any ?more|actually|started|joined|these days|bought|promoted|turned|correction)\b/i;
 
-export const tellsOfChange = (text: string): boolean => CHANGE.test(text);
+export const mentionsChange = (text: string): boolean => CHANGE.test(text);
 
-/** A person has one of each of these at a time. The group is whom or what the fact is about. */
+/**
+ * Matches attributes that have one value at a time, such as a home or an employer. The capture group is the subject.
+ */
 const SINGLE_VALUED = [
   /^(.{0,30}?) ?\b(?:lives?|living|resides|is based|moved|relocated) (?:back )?(?:from .{1,30} )?(?:in|to) \p{Lu}/u,
   /^(.{0,30}?) ?\b(?:(?:works?|worked|working|employed|job|started) (?:as an? [\w ]{1,30} )?(?:at|for|by|with)|joined) \p{Lu}/u,
@@ -59,8 +61,11 @@ const attributesOf = (content: string): string[] =>
     return subject === undefined ? [] : `${at} ${subject.toLowerCase().replace(AROUND_SUBJECT, '')}`;
   });
 
-/** Finds the known fact that gives the same person another home, employer or the like, whatever key the model chose. */
-export function rivalOf(content: string, known: KnownFacts): string | undefined {
+/**
+ * Finds the key of a known fact that gives the same subject another home, employer or similar, whatever key the model
+ * chose.
+ */
+export function conflictingKeyOf(content: string, known: KnownFacts): string | undefined {
   const own = attributesOf(content);
   return [...known].find(([, fact]) => attributesOf(fact.content).some((attribute) => own.includes(attribute)))?.[0];
 }

@@ -28,84 +28,94 @@ import {
   spokenText,
   zoneOfMessage,
 } from '../../sessions/index.ts';
-import type { Run } from '../run.ts';
+import type { WorkflowRun } from '../run.ts';
 import { workflow } from '../workflow.ts';
 import { commitEpisodes, commitFacts, type LearnedEdit } from './commit-facts.ts';
-import { decide, IS_OLDER } from './decide.ts';
+import { decideOnFact, IS_OLDER } from './decide.ts';
 import { factsSchema, INSTRUCTIONS, REPLY_SCHEMA } from './facts.ts';
-import { type KnownFacts, knownFactsOf, offerOf } from './known-facts.ts';
+import { candidatesOf, type KnownFacts, knownFactsOf } from './known-facts.ts';
 
 export const learnInputSchema = z.strictObject({
   sessionId: nameSchema,
   privacy: privacySchema.optional(),
-  again: z.boolean().default(false).describe('Also read the messages that an earlier call has read'),
+  again: z.boolean().default(false).describe('Whether to read again the messages that an earlier call has read'),
 });
 
 export const learnedSchema = commitSchema.extend({
-  messages: z.int().describe('How many were read'),
+  messages: z.int().describe('The number of messages that were read'),
   otherCommits: z
     .array(z.string())
-    .describe('Of facts that wait apart from the rest, or that changed again in the session'),
+    .describe(
+      'Further commits, for facts that wait for review separately or that changed more than once in the session',
+    ),
   refused: z
     .array(z.object({ content: z.string(), reason: z.string() }))
-    .describe('What the model offered, and the messages do not bear out'),
+    .describe('The facts that the model proposed and that were refused, each with the reason'),
 });
 export type Learned = z.infer<typeof learnedSchema>;
 
 const TASK_TYPE = 'memory.learn';
 const CONVERSATION_SHARE = 0.5;
 const TOKENS_PER_FRAME = 20;
-const MOST_KNOWN = 100;
+const MAX_KNOWN_FACTS = 100;
 
 export const learn = workflow({
   name: 'memory.learn',
   kind: 'learn',
-  summary: 'Turns a conversation into facts, in one gated commit that cites its messages.',
+  summary: 'Extracts facts from a conversation, and commits them through the memory gates with their source messages.',
   input: learnInputSchema,
   output: learnedSchema,
   describe: ({ sessionId }) => ({ prompt: `Learn from session ${sessionId}` }),
   perform: learnFrom,
 });
 
-interface Manner {
-  /** It then reads only messages that can be recalled, and also notes the session's episodes. */
+interface LearnOptions {
+  /**
+   * True for background learning, which reads only messages that can be recalled and also stores the session's
+   * episodes.
+   */
   inBackground?: boolean;
-  /** Whether a reply in which every fact is invented counts as an answer, and not as the model's failure. */
+  /** True if a reply in which every fact is unsupported counts as "no facts", and not as a failure of the model. */
   mayFindNothing?: boolean;
 }
 
 export async function learnFrom(
-  run: Run,
+  run: WorkflowRun,
   { sessionId, privacy, again }: z.output<typeof learnInputSchema>,
-  manner: Manner = {},
+  options: LearnOptions = {},
 ): Promise<Learned> {
   const { config, ledger, runAs } = run.services;
-  const { profile } = run.asker;
+  const { profile } = run.requester;
   const session = await ledger.read(profile, (view) => sessionRow(view, sessionId));
   const model = resolveModel('summarizer', config);
   const budget = Math.min(resolveTaskType(TASK_TYPE, config, undefined).maxTokens, model.maxInputTokens);
   const { messages, zones } = await ledger.read(profile, (view) =>
-    spokenSince(view, session, again ? 0 : session.learned, manner),
+    learnableMessages(view, session, again ? 0 : session.learned, options),
   );
   const zoneOf = ({ id }: Message): TimeZone => zones.get(id) ?? 0;
   await run.joinSession(session.id, { evenIfClosed: true });
-  // Read as the system: what the model gets to see of it lowers trust through the packet.
+  // Memory is read with the system role, which does not lower trust. The packet tracks the trust of what the model
+  // sees.
   const system = { ...run.agent, role: 'system' } as const;
   const reader = memoryApi(runAs(system));
-  const latest = (await reader.items({ tier: 'archival', limit: MOST_KNOWN })).items;
-  // The project's docket.yaml may forbid remote models.
+  const latest = (await reader.items({ tier: 'archival', limit: MAX_KNOWN_FACTS })).items;
+  // The task names the project, because the project's docket.yaml may forbid remote models.
   const folder = session.project && ledger.projects.folderOf(session.project);
   const project = folder && existsSync(folder) ? folder : undefined;
 
   const edits: LearnedEdit[] = [];
   const refused: Learned['refused'] = [];
-  const fresh: KnownFacts = new Map();
-  for (const stretch of stretchesOf(messages, budget * CONVERSATION_SHARE)) {
-    const related = await reader.search(stretch.map(({ content }) => content).join('\n'), {
+  const learnedNow: KnownFacts = new Map();
+  for (const batch of batchesOf(messages, budget * CONVERSATION_SHARE)) {
+    const related = await reader.search(batch.map(({ content }) => content).join('\n'), {
       tier: 'archival',
-      limit: MOST_KNOWN,
+      limit: MAX_KNOWN_FACTS,
     });
-    const known: KnownFacts = new Map([...fresh, ...knownFactsOf([...related, ...latest], profile), ...fresh]);
+    const known: KnownFacts = new Map([
+      ...learnedNow,
+      ...knownFactsOf([...related, ...latest], profile),
+      ...learnedNow,
+    ]);
     const task = {
       summary: 'List the facts in this conversation, as JSON.',
       instructions: INSTRUCTIONS,
@@ -113,39 +123,40 @@ export async function learnFrom(
       privacy,
       project,
     };
-    const { reply } = await run.consult('summarizer', task, {
-      sources: [material(stretch, known, zoneOf)],
+    const { reply } = await run.callModel('summarizer', task, {
+      sources: [conversationSource(batch, known, zoneOf)],
       replySchema: REPLY_SCHEMA,
     });
 
     const evidence = {
-      messages: stretch,
+      messages: batch,
       known,
       zoneOf,
       statedAt: (item: MemoryItem) => ledger.read(profile, (view) => statedAt(view, item)),
     };
     for (const fact of jsonIn(reply, factsSchema, 'list of facts').facts) {
-      const decision = await decide(fact, evidence);
+      const decision = await decideOnFact(fact, evidence);
       if ('refused' in decision) refused.push({ content: fact.content, reason: decision.refused });
       else {
         const { key, edit, content } = decision;
         edits.push({ key, edit });
-        for (const facts of content === undefined ? [] : [known, fresh]) facts.set(key, { content: content ?? '' });
+        for (const facts of content === undefined ? [] : [known, learnedNow])
+          facts.set(key, { content: content ?? '' });
       }
     }
   }
-  const junk = refused.find(({ reason }) => !reason.startsWith(IS_OLDER));
-  if (junk && edits.length === 0 && !manner.mayFindNothing) {
-    const { text } = (await ledger.kitOf(profile)).redact(junk.content);
+  const unsupported = refused.find(({ reason }) => !reason.startsWith(IS_OLDER));
+  if (unsupported && edits.length === 0 && !options.mayFindNothing) {
+    const { text } = (await ledger.kitOf(profile)).redact(unsupported.content);
     throw unusable(
       'list of facts',
-      `the conversation bears out none of them ("${firstLine(text, 80)}": ${junk.reason})`,
+      `the conversation bears out none of them ("${firstLine(text, 80)}": ${unsupported.reason})`,
     );
   }
 
   const message = `Learn from ${plural(messages.length, 'message')} of session ${shortId(session.id)}`;
   const commits = await ledger.write(run.agent, async (journal) => {
-    // The session's own time stays as it is, since that says when it was last used.
+    // `updated_at` is not changed, because it records when the session was last used.
     await journal.rows.update(
       'sessions',
       { id: session.id },
@@ -154,7 +165,7 @@ export async function learnFrom(
     return commitFacts(journal, config, message, edits);
   });
   const namespace = folder ? `project:${folder}` : 'global';
-  if (manner.inBackground)
+  if (options.inBackground)
     await ledger.write(system, (journal) => commitEpisodes(journal, config, messages, { zoneOf, namespace }));
   const commit = commits.findLast(({ status }) => status !== 'unchanged') ?? commits[0];
   if (!commit) throw new DocketError('internal_error', 'Learning made no commit');
@@ -163,10 +174,10 @@ export async function learnFrom(
 }
 
 /**
- * Memory may go to any model, so what must stay on this machine is not learned. Nor are tool results, replies that may
- * quote them, and what the user asked to forget.
+ * Reads the messages to learn from. Memory may be sent to any model, so localOnly messages are excluded. So are tool
+ * results, replies that may quote them, and messages that the user asked to forget.
  */
-async function spokenSince(view: View, session: SessionRow, after: number, { inBackground }: Manner) {
+async function learnableMessages(view: View, session: SessionRow, after: number, { inBackground }: LearnOptions) {
   const all = await messagesOf(view)
     .where('session_id', '=', session.id)
     .where('number', '>', after)
@@ -193,24 +204,24 @@ async function spokenSince(view: View, session: SessionRow, after: number, { inB
   };
 }
 
-/** Runs of messages that fit one packet each. A message that is too long for one is read in pieces. */
-function stretchesOf(messages: readonly Message[], room: number): Message[][] {
+/** Splits messages into batches that each fit one packet. A message that is too long for one packet is split too. */
+function batchesOf(messages: readonly Message[], room: number): Message[][] {
   if (room < 10 * TOKENS_PER_FRAME)
     throw new DocketError('over_budget', "The summarizer's budget has no room for a conversation");
-  const stretches: Message[][] = [];
+  const batches: Message[][] = [];
   let left = 0;
   for (const message of messages) {
     for (const content of piecesOf(message.content, room - TOKENS_PER_FRAME)) {
       const tokens = o200k.count(content) + TOKENS_PER_FRAME;
       if (tokens > left) {
-        stretches.push([]);
+        batches.push([]);
         left = room;
       }
-      stretches.at(-1)?.push({ ...message, content });
+      batches.at(-1)?.push({ ...message, content });
       left -= tokens;
     }
   }
-  return stretches.filter((stretch) => stretch.some(({ role }) => role === 'user'));
+  return batches.filter((batch) => batch.some(({ role }) => role === 'user'));
 }
 
 function piecesOf(text: string, room: number): string[] {
@@ -220,7 +231,7 @@ function piecesOf(text: string, room: number): string[] {
   return [text.slice(0, middle), text.slice(middle)].flatMap((half) => piecesOf(half, room));
 }
 
-/** When it was said, which may be long before it was learned. */
+/** Returns the time at which a fact was stated, which may be long before it was learned. */
 async function statedAt(view: View, { provenance, updatedAt }: MemoryItem): Promise<number> {
   const [session = '', number = 0] = provenance.derivedFrom.find((id) => id.includes(':'))?.split(':') ?? [];
   const row = await messagesOf(view)
@@ -230,8 +241,12 @@ async function statedAt(view: View, { provenance, updatedAt }: MemoryItem): Prom
   return row && provenance.role !== 'owner' ? row.created_at : Date.parse(updatedAt);
 }
 
-function material(stretch: readonly Message[], known: KnownFacts, zoneOf: (message: Message) => TimeZone): Source {
-  const turns = stretch.map((message, position): Candidate => {
+function conversationSource(
+  batch: readonly Message[],
+  known: KnownFacts,
+  zoneOf: (message: Message) => TimeZone,
+): Source {
+  const turns = batch.map((message, position): Candidate => {
     const date = dayWithWeekday(Date.parse(message.createdAt), zoneOf(message));
     const speaker = message.name ? `${speakerOf(message)} (${message.role})` : message.role;
     return {
@@ -247,6 +262,6 @@ function material(stretch: readonly Message[], known: KnownFacts, zoneOf: (messa
   });
   return {
     name: 'conversation',
-    offer: async () => [{ section: 'known-facts', candidates: offerOf(known) }, { candidates: turns }],
+    offer: async () => [{ section: 'known-facts', candidates: candidatesOf(known) }, { candidates: turns }],
   };
 }

@@ -1,4 +1,6 @@
-/** Gives a fact that a model proposes with its tool the same care as a learned one: its key, its dates and its pin. */
+/**
+ * Prepares a fact that a model proposes with its tool. Its key, dates and pinning are decided as for a learned fact.
+ */
 import type { Caller } from '../../base/index.ts';
 import { heardBy, zoneOf } from '../../context/index.ts';
 import { type MemoryEdit, memoryApi } from '../../memory/index.ts';
@@ -7,13 +9,13 @@ import type { WorkflowServices } from '../services.ts';
 import { withFixedDates } from './dating.ts';
 import { keyOf } from './keys.ts';
 import { knownFactsOf } from './known-facts.ts';
-import { standingOf } from './standing.ts';
+import { pinningOf } from './pinning.ts';
 
 const STATED_CONFIDENCE = 0.8;
-const MOST_KNOWN = 100;
-const ORDER = /(?:^|[.!]\s+)(?:please )?(?:always|never|from now on)\b[^.!]*/i;
+const MAX_KNOWN_FACTS = 100;
+const STANDING_INSTRUCTION = /(?:^|[.!]\s+)(?:please )?(?:always|never|from now on)\b[^.!]*/i;
 
-export async function editProposing(
+export async function editForProposal(
   { ledger, runAs }: Pick<WorkflowServices, 'ledger' | 'runAs'>,
   caller: Caller,
   proposed: { content: string; key?: string | undefined },
@@ -22,23 +24,23 @@ export async function editProposing(
     said: (await heardBy(view, caller)).turns[0]?.text ?? '',
     moment: { now: view.now, zone: await zoneOf(view) },
   }));
-  // The model is shown none of these facts, so reading them as the system lowers nobody's trust.
+  // The model is shown none of these facts, so they are read with the system role, which does not lower trust.
   const reader = memoryApi(runAs({ ...caller, role: 'system' }));
-  const filter = { tier: 'archival', limit: MOST_KNOWN } as const;
+  const filter = { tier: 'archival', limit: MAX_KNOWN_FACTS } as const;
   const related = await reader.search(`${proposed.key ?? ''} ${proposed.content}`, filter);
   const known = knownFactsOf([...related, ...(await reader.items(filter)).items], caller.profile);
 
   const content = await withFixedDates(proposed.content, moment);
   const chosen = keyOf({ key: proposed.key ?? '', content, action: undefined }, `${said}\n${content}`, known);
-  const holder = known.get(chosen)?.item;
-  const key = holder || /-\d+$/.test(chosen) ? chosen : proposed.key;
-  const order = vocabularyOf(ORDER.exec(said)?.[0] ?? '');
-  const isOrder = wordsOf(content).some((word) => isAmong(word, order));
+  const existing = known.get(chosen)?.item;
+  const key = existing || /-\d+$/.test(chosen) ? chosen : proposed.key;
+  const instructionWords = vocabularyOf(STANDING_INSTRUCTION.exec(said)?.[0] ?? '');
+  const isInstruction = wordsOf(content).some((word) => isAmong(word, instructionWords));
   return {
     op: 'insert',
     content,
-    ...(holder?.key === null ? { supersedes: holder.id } : { key }),
+    ...(existing?.key === null ? { supersedes: existing.id } : { key }),
     confidence: STATED_CONFIDENCE,
-    ...standingOf(content, isOrder ? 'instruction' : 'other'),
+    ...pinningOf(content, isInstruction ? 'instruction' : 'other'),
   };
 }

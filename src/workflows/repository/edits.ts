@@ -6,11 +6,11 @@ import { type Packet, shownPathOf, type TaskFields } from '../../context/index.t
 import { applyEdits, EDIT_FORMAT, parseEdits, syntaxProblem } from '../../editing/index.ts';
 import { unusable, wholeText } from '../../models/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from '../ask.ts';
-import { type OpenFile, openFile, prepareWrite, type Write } from '../changes.ts';
-import type { Consultation, Run } from '../run.ts';
+import { type OpenFile, openFile, type PreparedWrite, prepareWrite } from '../changes.ts';
+import type { ModelExchange, WorkflowRun } from '../run.ts';
 import { workflow } from '../workflow.ts';
 import { modeOf } from './fixing.ts';
-import { apply, attempt, conclude, newTarget, reportSchema } from './report.ts';
+import { applyWrites, attempt, finishReport, newTarget, reportSchema } from './report.ts';
 
 const INSTRUCTIONS = `Make the change that the task asks for, and no other. Edit only files that you are shown, or make new ones.\n${EDIT_FORMAT}\n${GROUND_RULES}`;
 
@@ -30,10 +30,10 @@ export const generateCode = workflow({
   describe: (request) => ({ prompt: request.prompt, mode: modeOf(request) }),
   async perform(run, { prompt, write, repairs, ...scope }) {
     const task = { ...scope, summary: prompt, instructions: INSTRUCTIONS, taskType: 'code.generate' };
-    const { packet, writes } = await soundEdits(run, task, repairs);
+    const { packet, writes } = await requestEdits(run, task, repairs);
     const targets = [...writes.keys()].map((path) => newTarget(path, { packetId: packet.id, taskId: packet.taskId }));
-    await attempt(run, targets, () => apply(run, targets, [...writes.values()], write, packet.trust));
-    return conclude(
+    await attempt(run, targets, () => applyWrites(run, targets, [...writes.values()], write, packet.trust));
+    return finishReport(
       run,
       targets,
       [...writes.values()].map(({ preview }) => preview),
@@ -41,35 +41,36 @@ export const generateCode = workflow({
   },
 });
 
-async function soundEdits(
-  run: Run,
+/** Asks the coder for edits. If they are unusable, it asks again with the error, up to `repairs` times. */
+async function requestEdits(
+  run: WorkflowRun,
   task: TaskFields,
   repairs: number,
-): Promise<{ packet: Packet; writes: Map<string, Write> }> {
-  // The real time, not the injected one: it is compared with the file system's.
+): Promise<{ packet: Packet; writes: Map<string, PreparedWrite> }> {
+  // This uses the real clock and not the injected one, because the time is compared with file modification times.
   const readAt = Date.now();
-  const consultation = await run.consult('coder', task, { step: `edits ${repairs}` });
-  const { packet, reply } = consultation;
+  const exchange = await run.callModel('coder', task, { step: `edits ${repairs}` });
+  const { packet, reply } = exchange;
   run.record.outputs.coder = reply.text;
   try {
-    return { packet, writes: await writesOf(await run.requireFiles(), consultation, readAt) };
+    return { packet, writes: await writesOf(await run.requireFiles(), exchange, readAt) };
   } catch (error) {
     if (!(error instanceof DocketError && error.code === 'model_error') || repairs === 0) throw error;
-    if (!run.shown) run.live.onProgress?.(`${error.message}. Asking again.`);
+    if (!run.previewedWrites) run.live.onProgress?.(`${error.message}. Asking again.`);
     const inputs = [
       { title: 'Your last answer', text: reply.text },
       { title: 'Why none of it was applied', text: error.message },
     ];
-    return soundEdits(run, { ...task, inputs, parent: packet.id }, repairs - 1);
+    return requestEdits(run, { ...task, inputs, parent: packet.id }, repairs - 1);
   }
 }
 
 async function writesOf(
   files: ProjectFiles,
-  { packet, reply }: Consultation,
+  { packet, reply }: ModelExchange,
   readAt: number,
-): Promise<Map<string, Write>> {
-  const writes = new Map<string, Write>();
+): Promise<Map<string, PreparedWrite>> {
+  const writes = new Map<string, PreparedWrite>();
   for (const [path, edits] of groupBy(parseEdits(wholeText(reply, 'edits')), (edit) => files.locate(edit.path))) {
     const file = openInScope(files, path, packet);
     if (file.bytes && statSync(file.path).mtimeMs > readAt + 1) {
@@ -87,7 +88,9 @@ async function writesOf(
   return writes;
 }
 
-/** A file that the task names is in scope wherever it stands. */
+/**
+ * Opens a file that the model may edit: a file in the packet, even an ignored one, or a new file that the rules allow.
+ */
 function openInScope(files: ProjectFiles, path: string, { items }: Packet): OpenFile {
   const isShown = items.some((item) => shownPathOf(item) === path);
   const cause = files.rules.bars(path) ?? (isShown ? undefined : files.rules.passesOver(path));

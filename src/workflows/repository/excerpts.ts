@@ -7,12 +7,14 @@ export interface Excerpt {
   start: number;
   end: number;
   reason: string;
-  /** Of the budget. A longer one loses its last lines. */
+  /** The fraction of the token budget that the excerpt may take. A longer excerpt loses its last lines. */
   share: number;
   required?: boolean;
 }
 
-/** Offers just these lines, so that a packet holds what one change needs and nothing is searched for. */
+/**
+ * Creates a source that offers exactly these lines, so that a packet holds what one change needs without any search.
+ */
 export const excerptSource = (
   { redact, rules }: ProjectFiles,
   excerpts: readonly Excerpt[],
@@ -27,7 +29,7 @@ export const excerptSource = (
         throw new DocketError('remote_not_allowed', `Config keeps ${path} on this machine`, {
           hint: 'Use a local model, without --remote.',
         });
-      const lines = fitting(file.maskedLines(redact).slice(start - 1, end), task.maxTokens * share);
+      const lines = linesWithin(file.maskedLines(redact).slice(start - 1, end), task.maxTokens * share);
       if (lines.length === 0 && !required) return [];
       const endLine = start + lines.length - 1;
       return [
@@ -51,7 +53,7 @@ export const excerptSource = (
   },
 });
 
-function fitting<Line extends string | undefined>(lines: readonly Line[], maxTokens: number): Line[] {
+function linesWithin<Line extends string | undefined>(lines: readonly Line[], maxTokens: number): Line[] {
   let tokens = 0;
   const over = lines.findIndex((line) => {
     tokens += o200k.count(`${line ?? ''}\n`);

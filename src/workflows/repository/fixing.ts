@@ -15,24 +15,24 @@ import { unusable } from '../../models/index.ts';
 
 export const fixSchema = z.strictObject({
   project: z.string().min(1, 'must not be empty'),
-  paths: globsSchema.default([]).describe('Files, folders or globs; by default the whole project'),
+  paths: globsSchema.default([]).describe('Files, folders or globs. Defaults to the whole project'),
   include: globsSchema.optional(),
   exclude: pathRulesSchema.optional(),
-  check: z.boolean().default(false).describe('Only list the targets. It needs no model.'),
+  check: z.boolean().default(false).describe('Only lists the targets, which needs no model'),
   write: z.boolean().default(false),
   privacy: privacySchema.optional(),
-  taskId: nameSchema.optional().describe('For all its packets; by default each target has its own'),
+  taskId: nameSchema.optional().describe('The task id for all packets. By default each target has its own'),
   guidance: z.string().max(2000).optional().describe("Added to the model's instructions, such as a house style"),
 });
-export type Fix = z.output<typeof fixSchema>;
+export type FixRequest = z.output<typeof fixSchema>;
 
 export const modeOf = ({ check, write }: { check?: boolean; write: boolean }): string =>
   check ? 'check' : write ? 'write' : 'diff';
 
-/** The files that are meant and that `accept` takes, without generated ones. */
+/** Lists the files that the request selects and that `accept` allows, except generated and unreadable ones. */
 export function filesToFix(
   files: ProjectFiles,
-  { paths: given, check, write }: Fix,
+  { paths: given, check, write }: FixRequest,
   maxFileBytes: number,
   accept: (path: string) => boolean,
 ): string[] {
@@ -51,7 +51,10 @@ export function filesToFix(
     .filter((path) => readSource(join(root, path), maxFileBytes).cause === undefined);
 }
 
-/** A made-up credential in a comment would set off every scanner from then on. */
+/**
+ * Rejects generated text that looks like a secret. Even a made-up credential in a comment would trigger secret
+ * scanners.
+ */
 export function assertNoSecret({ redact }: ProjectFiles, text: string): void {
   if (redact(text).findings.length > 0) throw unusable('text', 'it holds something that looks like a secret');
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Trust, toDocketError } from '../../base/index.ts';
-import type { Write } from '../changes.ts';
-import { notShown, type Run } from '../run.ts';
+import type { PreparedWrite } from '../changes.ts';
+import { notPreviewedError, type WorkflowRun } from '../run.ts';
 import { isFatal, statusAfter } from '../workflow.ts';
 
 const statusSchema = z.enum(['found', 'proposed', 'written', 'failed', 'refused', 'waiting']);
@@ -14,18 +14,18 @@ export const targetSchema = z.object({
   status: statusSchema,
   problem: z.string().nullable(),
   taskId: z.string().nullable(),
-  packetId: z.string().nullable().describe('The packet that the change came of'),
+  packetId: z.string().nullable().describe('The packet from which the model wrote the change'),
   approvalId: z.string().nullable(),
 });
-export type Target = z.infer<typeof targetSchema>;
+export type ReportTarget = z.infer<typeof targetSchema>;
 
 export const reportSchema = z.object({
   targets: z.array(targetSchema),
-  diff: z.string().describe('In unified form, redacted'),
+  diff: z.string().describe('The redacted changes, as a unified diff'),
 });
 export type Report = z.infer<typeof reportSchema>;
 
-export const newTarget = (path: string, more: Partial<Target> = {}): Target => ({
+export const newTarget = (path: string, more: Partial<ReportTarget> = {}): ReportTarget => ({
   path,
   name: null,
   line: null,
@@ -37,10 +37,10 @@ export const newTarget = (path: string, more: Partial<Target> = {}): Target => (
   ...more,
 });
 
-/** A failure is noted on the targets, and stops no other. */
+/** Runs `work` for some targets. A non-fatal error is recorded on those targets, so that other targets can continue. */
 export async function attempt<Result>(
-  run: Run,
-  targets: readonly Target[],
+  run: WorkflowRun,
+  targets: readonly ReportTarget[],
   work: () => Promise<Result>,
 ): Promise<Result | undefined> {
   try {
@@ -55,20 +55,23 @@ export async function attempt<Result>(
   }
 }
 
-/** Writes all or none: the guard has agreed to each before the first is written. Without `write`, it only proposes. */
-export async function apply(
-  run: Run,
-  targets: readonly Target[],
-  writes: readonly Write[],
+/**
+ * Applies writes. The guard must allow all of them before the first is written. Without `write`, they are only
+ * proposed.
+ */
+export async function applyWrites(
+  run: WorkflowRun,
+  targets: readonly ReportTarget[],
+  writes: readonly PreparedWrite[],
   write: boolean,
   trust: Trust,
 ): Promise<void> {
   for (const { perform: _, ...request } of writes) {
     const digest = await run.digestOf(JSON.stringify(request));
-    if (run.shown && !run.shown.includes(digest)) throw notShown();
-    // An approval is for one use, so a resumed run must not ask for it again.
+    if (run.previewedWrites && !run.previewedWrites.includes(digest)) throw notPreviewedError();
+    // An approval is valid for one use, so a resumed run must not ask the guard again.
     if (write) await run.once(`allowed ${digest}`, async () => (await run.authorize({ ...request, trust })).id);
-    else run.noteShown(digest);
+    else run.recordPreview(digest);
   }
   for (const { perform } of write ? writes : []) perform();
   for (const target of targets) target.status = write ? 'written' : 'proposed';
@@ -81,7 +84,8 @@ const RUN_STATUSES = [
   ['failed', 'failed'],
 ] as const satisfies [Status, string][];
 
-export function conclude(run: Run, targets: Target[], diffs: readonly string[]): Report {
+/** Sets the run's status and final output from its targets, and returns the report. */
+export function finishReport(run: WorkflowRun, targets: ReportTarget[], diffs: readonly string[]): Report {
   const diff = diffs.join('');
   run.record.status =
     RUN_STATUSES.find(([status]) => targets.some((target) => target.status === status))?.[1] ?? 'done';

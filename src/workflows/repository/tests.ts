@@ -8,42 +8,42 @@ import { isSameLanguage, restoreSecrets, syntaxProblem } from '../../editing/ind
 import { codeIn, unusable, wholeText } from '../../models/index.ts';
 import { GROUND_RULES } from '../ask.ts';
 import { type OpenFile, openFile, prepareWrite } from '../changes.ts';
-import type { Run } from '../run.ts';
+import type { WorkflowRun } from '../run.ts';
 import { runCommandTool } from '../tools/built-in.ts';
-import { callTool, capped } from '../tools/calling.ts';
+import { callTool, truncateMiddle } from '../tools/calling.ts';
 import { workflow } from '../workflow.ts';
 import { excerptSource } from './excerpts.ts';
 import { modeOf } from './fixing.ts';
-import { apply, attempt, conclude, newTarget, reportSchema, type Target } from './report.ts';
-import { commandFor, habitsFor, outcomesIn, type TestHabits } from './test-habits.ts';
+import { applyWrites, attempt, finishReport, newTarget, type ReportTarget, reportSchema } from './report.ts';
+import { commandFor, conventionsFor, outcomesIn, type TestConventions } from './test-conventions.ts';
 
 const requestSchema = z.strictObject({
   project: z.string().min(1, 'must not be empty'),
   target: nameSchema.describe('A file, or a symbol as name, Class.method or path:name'),
-  write: z.boolean().default(false).describe('Write the tests, run them, and have failures mended'),
+  write: z.boolean().default(false).describe('Writes the tests, runs them, and has the model repair failures'),
   out: z
     .string()
     .min(1, 'must not be empty')
     .optional()
-    .describe("The new file; by default where the project's habits put it"),
+    .describe("The new test file. By default the path follows the project's conventions"),
   command: z
     .string()
     .min(1, 'must not be empty')
     .optional()
-    .describe('What runs them; by default the framework on the new file'),
+    .describe('The command that runs the tests. By default the framework runs the new file'),
   repairs: z.int().min(0).max(10).default(2),
   privacy: privacySchema.optional(),
   guidance: z.string().max(2000).optional(),
 });
-type Request = z.output<typeof requestSchema>;
+type TestRequest = z.output<typeof requestSchema>;
 
 const resultSchema = reportSchema.extend({
   framework: z.string(),
   command: z.string(),
-  runs: z.int().describe('How often the tests were run'),
-  passed: z.boolean().nullable().describe('Null if they were not run'),
+  runs: z.int().describe('The number of times that the tests were run'),
+  passed: z.boolean().nullable().describe('Whether the tests passed. Null if they were not run'),
   tests: z.array(z.object({ name: z.string(), passed: z.boolean() })),
-  output: z.string().describe('Of the last run'),
+  output: z.string().describe('The output of the last run'),
   trust: z.enum(['agent', 'external']),
 });
 export type TestReport = z.infer<typeof resultSchema>;
@@ -52,12 +52,12 @@ const INSTRUCTIONS = `Write one whole test file, in one fenced block. Follow the
 Test behaviour, with its edge cases. Use no network, and change no file outside a temporary folder. Never copy a [REDACTED:…] placeholder.
 ${GROUND_RULES}`;
 const EXAMPLE_LINES = 80;
-const LONGEST_FEEDBACK = 6000;
+const MAX_FEEDBACK_LENGTH = 6000;
 
 export const generateTests = workflow({
   name: 'repository.generateTests',
   kind: 'generate-tests',
-  summary: "Writes tests in the project's framework and habits, runs them through the guard, and has failures mended.",
+  summary: "Writes tests in the project's framework and style, runs them through the guard, and has failures repaired.",
   acts: true,
   executedBy: 'write',
   input: requestSchema,
@@ -65,7 +65,7 @@ export const generateTests = workflow({
   describe: (request) => ({ prompt: `Test ${request.target}`, mode: modeOf(request) }),
   async perform(run, request) {
     const files = await run.requireFiles();
-    const { subject, habits } = await run.once('habits', () => survey(run, request));
+    const { subject, habits } = await run.once('habits', () => inspectTarget(run, request));
     const command = request.command ?? commandFor(habits, files.project.root);
     const target = newTarget(habits.path, { name: request.target });
     const result: Omit<TestReport, 'targets' | 'diff'> = {
@@ -85,10 +85,10 @@ export const generateTests = workflow({
 
     let diff = '';
     await attempt(run, [target], async () => {
-      let draft: Draft | undefined;
+      let draft: TestDraft | undefined;
       for (let round = 0; round <= request.repairs && !result.passed; round++) {
         run.live.onProgress?.(
-          round === 0 ? `Drafting ${habits.path}` : `Mending ${habits.path} (${round} of ${request.repairs})`,
+          round === 0 ? `Drafting ${habits.path}` : `Repairing ${habits.path} (${round} of ${request.repairs})`,
         );
         const earlier = draft && { ...draft, output: result.output };
         draft = await run.once(`draft ${round} ${request.write}`, () =>
@@ -97,7 +97,7 @@ export const generateTests = workflow({
         Object.assign(target, { packetId: draft.packetId, status: request.write ? 'written' : 'proposed' });
         diff = draft.diff;
         if (!request.write) return;
-        run.goBeyondShown();
+        run.allowUnpreviewedWork();
         const { trust } = draft;
         run.live.onProgress?.(`Running ${command}`);
         const { ok, output } = await run.once(`test ${round}`, () =>
@@ -106,14 +106,17 @@ export const generateTests = workflow({
         Object.assign(result, { runs: round + 1, passed: ok, tests: outcomesIn(output), output, trust: 'external' });
       }
     });
-    const report = conclude(run, [target], [diff]);
+    const report = finishReport(run, [target], [diff]);
     if (result.passed === false && run.record.status === 'done') run.record.status = 'failed';
     return { ...report, ...result };
   },
 });
 
-/** A symbol's file is found by building a packet of nothing else. */
-async function survey(run: Run, { project, target, out, privacy, guidance }: Request) {
+/**
+ * Finds the source file to test, and the project's test conventions. A symbol's file is found by building a packet with
+ * only that symbol.
+ */
+async function inspectTarget(run: WorkflowRun, { project, target, out, privacy, guidance }: TestRequest) {
   const files = await run.requireFiles();
   const isFile = existsSync(resolve(files.project.root, target));
   const named = isFile ? { files: [files.locate(target)] } : { target };
@@ -121,33 +124,36 @@ async function survey(run: Run, { project, target, out, privacy, guidance }: Req
   const lookUp = () =>
     buildPacket(run.services, run.agent, { ...common, model: 'test_writer', memory: false, maxItems: 1 });
   const source = named.files?.[0] ?? (await lookUp()).items.find(shownPathOf)?.path ?? target;
-  const barred = files.rules.bars(source);
-  if (barred)
-    throw new DocketError('forbidden', `No tests can be made for ${source}: ${leftOut(source, barred).detail}`);
+  const exclusion = files.rules.bars(source);
+  if (exclusion)
+    throw new DocketError('forbidden', `No tests can be made for ${source}: ${leftOut(source, exclusion).detail}`);
   return {
-    habits: habitsFor(files, source, out),
+    habits: conventionsFor(files, source, out),
     subject: { ...common, source, instructions: [INSTRUCTIONS, guidance].filter(Boolean).join('\n') },
   };
 }
 
-interface Draft {
+interface TestDraft {
   packetId: string;
-  /** Of the file as it was written. */
+  /** The digest of the file as it was written. */
   digest: string;
-  /** From no file to this one. */
+  /** The diff that creates the file. */
   diff: string;
-  /** Of the first packet. A repair has seen only what its own tests printed, and Docket chose its path and command. */
+  /**
+   * The trust of the first packet. Repairs keep it, because they add only the output of their own tests, and Docket
+   * chose the path and the command.
+   */
   trust: Trust;
 }
 
 async function writeDraft(
-  run: Run,
-  { write }: Request,
-  { path, example }: TestHabits,
+  run: WorkflowRun,
+  { write }: TestRequest,
+  { path, example }: TestConventions,
   { source, ...task }: TaskFields & { source: string },
-  target: Target,
-  earlier: (Draft & { output: string }) | undefined,
-): Promise<Draft> {
+  target: ReportTarget,
+  earlier: (TestDraft & { output: string }) | undefined,
+): Promise<TestDraft> {
   const files = await run.requireFiles();
   const file = openFile(files, path);
   if (earlier ? (await run.digestOf(file.text)) !== earlier.digest : file.bytes)
@@ -158,9 +164,9 @@ async function writeDraft(
     : [];
   const inputs = earlier && [
     { title: `${path}, to be mended`, text: file.text },
-    { title: 'What its run printed', text: capped(earlier.output, LONGEST_FEEDBACK), external: true },
+    { title: 'What its run printed', text: truncateMiddle(earlier.output, MAX_FEEDBACK_LENGTH), external: true },
   ];
-  const { packet, reply } = await run.consult(
+  const { packet, reply } = await run.callModel(
     'test_writer',
     { ...task, inputs, parent: earlier?.packetId },
     {
@@ -176,14 +182,14 @@ async function writeDraft(
     },
   );
   const { code } = codeIn(wholeText(reply, 'tests'), (language) => isSameLanguage(language, extname(path)));
-  const text = await checked(run, file, `${code.trim()}\n`);
+  const text = await validateTests(run, file, `${code.trim()}\n`);
   const trust = earlier?.trust ?? packet.trust;
-  await apply(run, [target], [await prepareWrite(files, file, text)], write, trust);
+  await applyWrites(run, [target], [await prepareWrite(files, file, text)], write, trust);
   const { preview } = await prepareWrite(files, { ...file, text: '', bytes: undefined }, text);
   return { packetId: packet.id, digest: await run.digestOf(text), diff: preview, trust };
 }
 
-async function checked(run: Run, { name }: OpenFile, given: string): Promise<string> {
+async function validateTests(run: WorkflowRun, { name }: OpenFile, given: string): Promise<string> {
   const problem =
     (await syntaxProblem(name, undefined, given)) ?? (/test|\bit\(/i.test(given) ? undefined : 'it holds no test');
   if (problem) throw unusable('tests', problem);

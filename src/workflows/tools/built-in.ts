@@ -9,19 +9,21 @@ import { restoreSecrets } from '../../editing/index.ts';
 import { effectsOfToolCall, pathMatcher } from '../../guard/index.ts';
 import { findPlaceholders } from '../../redact/index.ts';
 import { openFile, prepareWrite } from '../changes.ts';
-import type { Run } from '../run.ts';
+import type { WorkflowRun } from '../run.ts';
+import { defineBuiltInTool, type GuardedTool } from './guarded-tool.ts';
 import { runCommand } from './process.ts';
-import { defineInstrument, type Instrument } from './tool.ts';
 
 const pathSchema = z.string().min(1, 'must not be empty').max(4096).describe("From the project's root");
 
-/** An agent may run on a remote model. */
-async function assertMayRead(run: Run, paths: readonly string[]): Promise<void> {
-  const kept = run.asker.role === 'agent' && paths.find(pathMatcher(run.services, await run.files(), 'localOnly'));
-  if (kept) throw new DocketError('forbidden', `Config marks ${kept} localOnly, so an agent cannot read it`);
+/** Refuses to let an agent read localOnly files, because the agent may run on a remote model. */
+async function assertMayRead(run: WorkflowRun, paths: readonly string[]): Promise<void> {
+  const localOnlyPath =
+    run.requester.role === 'agent' && paths.find(pathMatcher(run.services, await run.files(), 'localOnly'));
+  if (localOnlyPath)
+    throw new DocketError('forbidden', `Config marks ${localOnlyPath} localOnly, so an agent cannot read it`);
 }
 
-const readFile = defineInstrument({
+const readFile = defineBuiltInTool({
   name: 'read_file',
   description: 'Reads a text file of the project.',
   input: z.strictObject({
@@ -34,7 +36,7 @@ const readFile = defineInstrument({
     const path = files.locate(given);
     await assertMayRead(run, [given, path]);
     return {
-      // A link is as forbidden as its target, and as its own name.
+      // A symbolic link is forbidden if either its own path or its target is.
       action: { kind: 'file', operation: 'read', path: files.rules.bars(given) === 'forbidden' ? given : path },
       perform() {
         const absolute = join(files.project.root, path);
@@ -44,7 +46,8 @@ const readFile = defineInstrument({
         const { text, cause } = readSource(absolute, run.services.config.maxFileBytes);
         if (text === undefined)
           throw new DocketError('invalid_input', `Cannot read ${given}: ${leftOut(path, cause).detail}`);
-        // Scanned whole, since a cut could part a secret from what gives it away.
+        // The whole file is redacted before lines are selected, because a range could separate a secret from the text
+        // that identifies it.
         const lines = new SourceFile(path, text).maskedLines(files.redact).slice(startLine - 1, endLine);
         return lines.filter((line) => line !== undefined).join('\n');
       },
@@ -52,7 +55,7 @@ const readFile = defineInstrument({
   },
 });
 
-const writeFile = defineInstrument({
+const writeFile = defineBuiltInTool({
   name: 'write_file',
   description: 'Writes a whole text file in the project, and makes its folders.',
   input: z.strictObject({ path: pathSchema, content: z.string().max(16 * 1024 * 1024) }),
@@ -72,7 +75,7 @@ const writeFile = defineInstrument({
   },
 });
 
-const listFiles = defineInstrument({
+const listFiles = defineBuiltInTool({
   name: 'list_files',
   description: 'Lists the files in and below a folder of the project, without those that are ignored or forbidden.',
   input: z.strictObject({ path: pathSchema.default('.') }),
@@ -85,13 +88,13 @@ const listFiles = defineInstrument({
         if (!existsSync(join(project.root, path)))
           throw new DocketError('not_found', `There is no folder ${given} in the project`);
         const inside = paths().filter((other) => path === '' || other === path || other.startsWith(`${path}/`));
-        return inside.filter((other) => run.asker.role !== 'agent' || !rules.isLocalOnly(other)).join('\n');
+        return inside.filter((other) => run.requester.role !== 'agent' || !rules.isLocalOnly(other)).join('\n');
       },
     };
   },
 });
 
-export const runCommandTool = defineInstrument({
+export const runCommandTool = defineBuiltInTool({
   name: 'run_command',
   description: "Runs a shell command in the project's folder.",
   input: z.strictObject({ command: z.string().trim().min(1, 'must not be empty').max(100_000) }),
@@ -114,7 +117,7 @@ export const runCommandTool = defineInstrument({
   },
 });
 
-const buildPacketTool = defineInstrument({
+const buildPacketTool = defineBuiltInTool({
   name: 'build_packet',
   description: 'Finds the code, memory and messages that a task needs.',
   input: z.strictObject({ task: z.string().trim().min(1, 'must not be empty'), maxTokens: maxTokensSchema.optional() }),
@@ -133,4 +136,4 @@ const buildPacketTool = defineInstrument({
   }),
 });
 
-export const PROJECT_TOOLS: readonly Instrument[] = [readFile, writeFile, listFiles, runCommandTool, buildPacketTool];
+export const PROJECT_TOOLS: readonly GuardedTool[] = [readFile, writeFile, listFiles, runCommandTool, buildPacketTool];

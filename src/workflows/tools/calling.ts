@@ -7,84 +7,90 @@ import { maskAll } from '../../ledger/index.ts';
 import { forgettingApi } from '../../lineage/index.ts';
 import { memoryApi } from '../../memory/index.ts';
 import { recallTurns, sessionsApi, turnRangeSchema } from '../../sessions/index.ts';
-import { editProposing } from '../learning/proposal.ts';
-import type { Run } from '../run.ts';
+import { editForProposal } from '../learning/proposal.ts';
+import type { WorkflowRun } from '../run.ts';
 import type { WorkflowServices } from '../services.ts';
 import { PROJECT_TOOLS } from './built-in.ts';
+import { type GuardedTool, toGuardedTool } from './guarded-tool.ts';
 import { memoryTools } from './memory-tools.ts';
 import { CommandOutcome } from './process.ts';
-import { defineTool, type Instrument, instrumentOf } from './tool.ts';
+import { defineTool } from './tool.ts';
 
 export const toolResultSchema = z.object({
   ok: z.boolean(),
-  output: z.string().describe('Redacted'),
+  output: z.string().describe('The redacted output'),
   truncated: z.boolean(),
   timedOut: z.boolean(),
-  exitCode: z.int().nullable().describe('Of a command'),
-  trust: z.enum(['agent', 'external']).describe("Only a result of Docket's own memory tools can be trusted"),
+  exitCode: z.int().nullable().describe('The exit code, if the tool ran a command'),
+  trust: z
+    .enum(['agent', 'external'])
+    .describe('The trust of the output. It is "external" except for results of Docket\'s own memory tools'),
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
-const LONGEST_OUTPUT = 64 * 1024;
-const GRACE = SECOND;
+const MAX_OUTPUT_LENGTH = 64 * 1024;
+const GRACE_PERIOD = SECOND;
 
-export const memoryInstruments = ({ config, ledger, runAs }: WorkflowServices): Instrument[] =>
+export const memoryInstruments = ({ config, ledger, runAs }: WorkflowServices): GuardedTool[] =>
   config.features.memory
     ? memoryTools(
         ({ caller }) => ({
           memory: { ...memoryApi(runAs(caller)), ...forgettingApi(runAs(caller)) },
-          // A tool does not know where its model runs, so it gets no session that must stay on this machine.
+          // A tool cannot know where its model runs, so it reads as a remote caller and gets no localOnly session.
           sessions: sessionsApi(runAs({ ...caller, remote: true })),
         }),
-        (caller, proposed) => editProposing({ ledger, runAs }, caller, proposed),
+        (caller, proposed) => editForProposal({ ledger, runAs }, caller, proposed),
       ).map((tool) => ({
-        ...instrumentOf(tool),
+        ...toGuardedTool(tool),
         tracesInput: tool.name === 'forget_memory' || config.memory.review === 'by_source',
       }))
     : [];
 
-/** Gives back what compaction has taken out of a conversation. */
-export const recallInstrument = ({ ledger }: WorkflowServices): Instrument =>
-  instrumentOf(
+/** Creates the tool that returns turns which compaction removed from a conversation. */
+export const recallInstrument = ({ ledger }: WorkflowServices): GuardedTool =>
+  toGuardedTool(
     defineTool({
       name: 'recall_turns',
       risk: 0,
       description: 'Gives earlier turns of this conversation back whole, with their tool results.',
       input: turnRangeSchema,
-      // A tool does not know where its model runs, so it gets no session that must stay on this machine.
+      // A tool cannot know where its model runs, so it reads as a remote caller and gets no localOnly session.
       run: ({ turn, until = turn }, { caller }) =>
         ledger.read(caller.profile, (view) => recallTurns(view, { ...caller, remote: true }, turn, until)),
     }),
   );
 
-export const instrumentsOf = (services: WorkflowServices): Instrument[] => [
+export const availableTools = (services: WorkflowServices): GuardedTool[] => [
   ...PROJECT_TOOLS,
-  // A user's own tool may be older than Docket's of the same name, and keeps that name.
+  // A custom tool overrides a memory or recall tool of the same name, because it may predate Docket's.
   ...[...memoryInstruments(services), recallInstrument(services)].filter(
     ({ name }) => !services.tools.some((tool) => tool.name === name),
   ),
-  ...services.tools.map(instrumentOf),
+  ...services.tools.map(toGuardedTool),
 ];
 
-export function instrumentNamed(name: string, among: readonly Instrument[]): Instrument {
-  const instrument = among.find((other) => other.name === name);
-  if (instrument) return instrument;
+export function toolNamed(name: string, among: readonly GuardedTool[]): GuardedTool {
+  const tool = among.find((other) => other.name === name);
+  if (tool) return tool;
   throw new DocketError('not_found', `There is no tool "${name}"`, {
     hint: `Use one of ${among.map((other) => other.name).join(', ')}.`,
   });
 }
 
-export const prepareCall = (run: Run, instrument: Instrument, input: unknown) =>
-  instrument.prepare(validate(instrument.input, input, { what: `arguments to ${instrument.name}` }), run);
+export const prepareCall = (run: WorkflowRun, tool: GuardedTool, input: unknown) =>
+  tool.prepare(validate(tool.input, input, { what: `arguments to ${tool.name}` }), run);
 
-/** The one way by which a tool runs: through the guard, within its time, and with its output redacted and capped. */
+/**
+ * Runs a tool. Every tool call goes through here: the guard decides, a time limit applies, and the output is redacted
+ * and truncated.
+ */
 export function callTool(
-  run: Run,
-  instrument: Instrument,
+  run: WorkflowRun,
+  tool: GuardedTool,
   input: unknown,
-  behind: Pick<Request, 'trust' | 'confidence'>,
+  provenance: Pick<Request, 'trust' | 'confidence'>,
 ): Promise<ToolResult> {
-  const { name } = instrument;
+  const { name } = tool;
   return inSpan(
     genAiSpan('execute_tool', name, {
       'gen_ai.tool.name': name,
@@ -92,7 +98,7 @@ export function callTool(
       [PACKET_ID]: run.record.packets.at(-1),
     }),
     async (span) => {
-      const result = await guardAndPerform(run, instrument, input, behind);
+      const result = await guardAndPerform(run, tool, input, provenance);
       if (!result.ok) span.fail(result.timedOut ? 'timeout' : 'tool_error');
       return result;
     },
@@ -100,25 +106,25 @@ export function callTool(
 }
 
 async function guardAndPerform(
-  run: Run,
-  instrument: Instrument,
+  run: WorkflowRun,
+  tool: GuardedTool,
   input: unknown,
-  behind: Pick<Request, 'trust' | 'confidence'>,
+  provenance: Pick<Request, 'trust' | 'confidence'>,
 ): Promise<ToolResult> {
-  const { perform, ...request } = await prepareCall(run, instrument, input);
+  const { perform, ...request } = await prepareCall(run, tool, input);
   await run.authorize({
-    ...behind,
-    ...(instrument.tracesInput && { trust: undefined }),
+    ...provenance,
+    ...(tool.tracesInput && { trust: undefined }),
     ...request,
-    tool: instrument.name,
+    tool: tool.name,
   });
 
-  const seconds = instrument.timeoutSeconds ?? run.services.config.guard.toolSeconds;
+  const seconds = tool.timeoutSeconds ?? run.services.config.guard.toolSeconds;
   const limit = new AbortController();
   const signal = run.live.signal ? AbortSignal.any([run.live.signal, limit.signal]) : limit.signal;
   const timer = setTimeout(() => limit.abort(), seconds * SECOND);
-  // A function that ignores its signal cannot be stopped, only left behind.
-  const abandoned = once(signal, 'abort').then(() => new Promise((resolve) => setTimeout(resolve, GRACE, '')));
+  // A function that ignores its signal cannot be stopped, so it is abandoned after a grace period.
+  const abandoned = once(signal, 'abort').then(() => new Promise((resolve) => setTimeout(resolve, GRACE_PERIOD, '')));
   let threw = false;
   const value = await Promise.race([(async () => perform(signal))(), abandoned])
     .catch((error) => {
@@ -127,7 +133,7 @@ async function guardAndPerform(
       return messageOf(error);
     })
     .finally(() => clearTimeout(timer));
-  run.assertGoing();
+  run.assertNotCancelled();
 
   const redact = await run.redactor();
   const command = value instanceof CommandOutcome ? value : undefined;
@@ -136,17 +142,17 @@ async function guardAndPerform(
   const timedOut = limit.signal.aborted;
   return {
     ok: !threw && !timedOut && (!command || command.exitCode === 0),
-    output: capped(text) + (timedOut ? `\n[stopped after ${seconds} s]` : ''),
-    truncated: text.length > LONGEST_OUTPUT,
+    output: truncateMiddle(text) + (timedOut ? `\n[stopped after ${seconds} s]` : ''),
+    truncated: text.length > MAX_OUTPUT_LENGTH,
     timedOut,
     exitCode: command?.exitCode ?? null,
-    trust: isOwnToolResult(instrument.name, text) ? 'agent' : 'external',
+    trust: isOwnToolResult(tool.name, text) ? 'agent' : 'external',
   };
 }
 
-/** The start and the end, since a command's verdict comes last. */
-export function capped(text: string, longest = LONGEST_OUTPUT): string {
-  return text.length <= longest
+/** Truncates a text in the middle. The end is kept because a command prints its result last. */
+export function truncateMiddle(text: string, maxLength = MAX_OUTPUT_LENGTH): string {
+  return text.length <= maxLength
     ? text
-    : `${text.slice(0, longest / 2)}\n[…]\n${text.slice(-longest / 2)}`.toWellFormed();
+    : `${text.slice(0, maxLength / 2)}\n[…]\n${text.slice(-maxLength / 2)}`.toWellFormed();
 }

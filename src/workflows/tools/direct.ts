@@ -4,7 +4,7 @@ import { servedPackets } from '../../context/index.ts';
 import { decisionSchema } from '../../guard/index.ts';
 import type { WorkflowServices } from '../services.ts';
 import { workflow } from '../workflow.ts';
-import { callTool, instrumentNamed, instrumentsOf, toolResultSchema } from './calling.ts';
+import { availableTools, callTool, toolNamed, toolResultSchema } from './calling.ts';
 import { offerOf } from './tool.ts';
 
 export const listTools = operationsOver<WorkflowServices>()({
@@ -16,13 +16,13 @@ export const listTools = operationsOver<WorkflowServices>()({
   output: z.array(
     z.object({ name: z.string(), description: z.string(), inputSchema: z.record(z.string(), z.unknown()) }),
   ),
-  handle: async (services) => instrumentsOf(services).map(offerOf),
+  handle: async (services) => availableTools(services).map(offerOf),
 });
 
 export const callDirectly = workflow({
   name: 'tools.call',
   kind: 'tools',
-  summary: 'Calls a tool, if the guard agrees.',
+  summary: 'Calls a tool, if the guard allows it.',
   acts: true,
   input: z.strictObject({
     name: nameSchema,
@@ -32,12 +32,12 @@ export const callDirectly = workflow({
   output: toolResultSchema.extend({ decision: decisionSchema.optional() }),
   describe: ({ name, input }) => ({ prompt: `${name} ${JSON.stringify(input)}`, mode: name }),
   async perform(run, { name, input }) {
-    const { services, asker, record } = run;
+    const { services, requester: asker, record } = run;
     const trust =
       asker.role === 'agent'
         ? await services.ledger.read(asker.profile, (view) => servedPackets(view, asker).packetTrust())
         : undefined;
-    const result = await callTool(run, instrumentNamed(name, instrumentsOf(services)), input, { trust });
+    const result = await callTool(run, toolNamed(name, availableTools(services)), input, { trust });
     record.outputs.final = result.output;
     if (!result.ok) record.status = 'failed';
     return { ...result, decision: record.decisions.at(-1) };

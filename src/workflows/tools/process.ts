@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DocketError, messageOf } from '../../base/index.ts';
 import { findBash } from './bash.ts';
-import { KeptOutput } from './kept-output.ts';
+import { BoundedOutput } from './bounded-output.ts';
 
 export class CommandOutcome {
   readonly output: string;
-  /** Null if a signal ended it. */
+  /** The exit code, or null if a signal ended the command. */
   readonly exitCode: number | null;
 
   constructor(output: string, exitCode: number | null) {
@@ -16,19 +16,22 @@ export class CommandOutcome {
   }
 }
 
-/** Named one by one, since no pattern would know every variable that holds a key. */
-const HARMLESS =
+/**
+ * The environment variables that commands receive. This is an allowlist, because no pattern could match every variable
+ * that holds a key.
+ */
+const ALLOWED_VARIABLES =
   /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|TMPDIR|TE?MP|CI|VIRTUAL_ENV|CONDA_PREFIX|PYENV_ROOT|GO(PATH|ROOT|CACHE)|(CARGO|RUSTUP|JAVA)_HOME|XDG_(CACHE|CONFIG|DATA)_HOME|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE|(LOCAL)?APPDATA)$/i;
 const DRAIN_MILLISECONDS = 500;
 
-/** In a process group of its own, all of which is ended when the command ends or the signal aborts. */
+/** Runs a command in its own process group. The whole group is killed when the command ends or the signal aborts. */
 export async function runCommand(
   command: string,
   cwd: string,
   passEnv: readonly string[],
   signal: AbortSignal,
 ): Promise<CommandOutcome> {
-  const passed = Object.entries(process.env).filter(([name]) => HARMLESS.test(name) || passEnv.includes(name));
+  const passed = Object.entries(process.env).filter(([name]) => ALLOWED_VARIABLES.test(name) || passEnv.includes(name));
   const isWindows = process.platform === 'win32';
   const child = spawn(command, {
     cwd,
@@ -37,31 +40,31 @@ export async function runCommand(
     detached: !isWindows,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  const endGroup = () => {
+  const killGroup = () => {
     if (child.pid === undefined) return;
     if (isWindows) return void spawn('taskkill', ['/pid', String(child.pid), '/t', '/f']).on('error', () => {});
     try {
       process.kill(-child.pid, 'SIGKILL');
     } catch {
-      // It has ended already.
+      // The process group has already exited.
     }
   };
-  const output = new KeptOutput();
+  const output = new BoundedOutput();
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk: Buffer) => output.add(chunk));
-  signal.addEventListener('abort', endGroup);
-  process.once('exit', endGroup);
+  signal.addEventListener('abort', killGroup);
+  process.once('exit', killGroup);
   try {
     const closed = once(child, 'close').catch(() => {});
     const [exitCode] = await once(child, 'exit');
-    endGroup();
-    // A process that left the group may hold the pipes open for ever.
+    killGroup();
+    // The wait is limited, because a process that left the group may keep the pipes open forever.
     await Promise.race([closed, sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
     return new CommandOutcome(output.toString(), exitCode);
   } catch (cause) {
     throw new DocketError('invalid_input', `The command cannot be started: ${messageOf(cause)}`, { cause });
   } finally {
-    signal.removeEventListener('abort', endGroup);
-    process.off('exit', endGroup);
+    signal.removeEventListener('abort', killGroup);
+    process.off('exit', killGroup);
     for (const stream of [child.stdout, child.stderr]) stream.destroy();
   }
 }

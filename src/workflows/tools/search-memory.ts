@@ -10,18 +10,21 @@ import {
   withCaveat,
 } from '../../sessions/index.ts';
 
-export interface Remembered {
+export interface MemorySearchResult {
   items: MemoryMatch[];
-  /** What was said in earlier sessions. `speaker` is "summary" for a whole session. */
+  /** Matching messages from earlier sessions. `speaker` is "summary" for the summary of a whole session. */
   said: (Pick<MessageMatch, 'sessionId' | 'content' | 'trust'> & { speaker: string; date: string })[];
-  /** Says how much waits for review. The facts themselves stay hidden, or a search would get round the review. */
+  /**
+   * A note on how many commits wait for review. Their facts stay hidden, because a search would otherwise bypass the
+   * review.
+   */
   waiting: string | undefined;
 }
 
-const MOST_MESSAGES = 5;
-const MOST_COUNTED = 100;
+const MAX_MESSAGES = 5;
+const MAX_COUNTED_COMMITS = 100;
 
-/** The search behind every `search_memory` tool. It reaches the same sessions as a packet for the project would. */
+/** Implements every `search_memory` tool. It searches the same sessions that a packet for the project can recall. */
 export async function searchMemory(
   { memory, sessions }: { memory: MemoryApi; sessions: SessionsApi },
   query: string,
@@ -32,13 +35,12 @@ export async function searchMemory(
     NonNullable<Parameters<MemoryApi['search']>[1]>,
     'limit' | 'tags' | 'metadata'
   >,
-): Promise<Remembered> {
+): Promise<MemorySearchResult> {
   const items = await memory.search(query, { ...filter, past: speaksOfPast(query) });
   const last = asksToResume(query) ? (await sessions.timeline({ project, limit: 1 })).items : [];
-  // Messages have neither tags nor metadata, so none passes such a filter.
-  const messages =
-    filter.tags || filter.metadata ? [] : await sessions.search(query, { project, limit: MOST_MESSAGES });
-  const { items: commits, nextCursor } = await memory.log({ status: 'quarantined', limit: MOST_COUNTED });
+  // Messages have no tags or metadata, so none can match such a filter.
+  const messages = filter.tags || filter.metadata ? [] : await sessions.search(query, { project, limit: MAX_MESSAGES });
+  const { items: commits, nextCursor } = await memory.log({ status: 'quarantined', limit: MAX_COUNTED_COMMITS });
   const count = `${nextCursor ? 'More than ' : ''}${plural(commits.length, 'proposed commit waits', 'proposed commits wait')}`;
   return {
     items,

@@ -1,8 +1,6 @@
 import * as z from 'zod';
 import { type Caller, DocketError, validate } from '../../base/index.ts';
 import { type ToolOffer, toolNameSchema } from '../../context/index.ts';
-import type { Action, Request } from '../../guard/index.ts';
-import type { Run } from '../run.ts';
 
 export interface ToolContext {
   caller: Caller;
@@ -12,36 +10,26 @@ export interface ToolContext {
   signal: AbortSignal;
 }
 
+/** A custom tool that plans and `tools.call` can use. Pass it to `openDocket` in `tools`. */
 export interface Tool<Input extends z.ZodType = z.ZodType> {
   name: string;
   description: string;
   input: Input;
-  /** From 0 to 10. Without it the guard goes by the name, and asks if that tells nothing. */
+  /**
+   * The tool's risk, from 0 to 10. By default the guard infers it from the name, and asks for confirmation if it
+   * cannot.
+   */
   risk?: number;
   timeoutSeconds?: number;
-  /** A string is the output as it is; anything else becomes JSON. */
+  /** Runs the tool. A returned string is the output, and any other value is converted to JSON. */
   run(input: z.output<Input>, context: ToolContext): unknown;
 }
 
-/** What a call would do, and the way to do it once the guard has agreed. */
-export interface Prepared extends Pick<Request, 'preview' | 'exactly'> {
-  action: Action;
-  perform(signal: AbortSignal): unknown;
-}
-
-/** Docket's own tools, and the form that a user's are given. */
-export interface Instrument<Input extends z.ZodType = z.ZodType> extends Omit<Tool<Input>, 'run' | 'risk'> {
-  /** It traces its input to the user's own words, so the guard need not ask about external text that the model has seen. */
-  tracesInput?: boolean;
-  /** It changes nothing. */
-  prepare(input: z.output<Input>, run: Run): Promise<Prepared>;
-}
-
-/** Only there to infer the type of `run`'s input from the schema. */
+/** Returns the tool unchanged. It exists so that TypeScript infers the input type of `run` from the schema. */
 export const defineTool = <Input extends z.ZodType>(tool: Tool<Input>): Tool<Input> => tool;
 
-/** The names are listed here, so that checking a user's tools does not load the built-in ones and the guard. */
-const BUILT_IN_NAMES = [
+/** The names are listed here, so that validating custom tools does not load the built-in tools and the guard. */
+export const BUILT_IN_NAMES = [
   'read_file',
   'write_file',
   'list_files',
@@ -51,32 +39,12 @@ const BUILT_IN_NAMES = [
   'propose_memory',
 ] as const;
 
-export const defineInstrument = <Input extends z.ZodType>(
-  instrument: Instrument<Input> & { name: (typeof BUILT_IN_NAMES)[number] },
-): Instrument<Input> => instrument;
-
-export function instrumentOf(tool: Tool): Instrument {
-  const { name, description, input, timeoutSeconds, risk } = tool;
-  return {
-    name,
-    description,
-    input,
-    timeoutSeconds,
-    async prepare(given, run) {
-      const project = (await run.files())?.project.root;
-      return {
-        action: { kind: 'tool', name, arguments: given, risk },
-        perform: (signal) => tool.run(given, { caller: run.agent, project, signal }),
-      };
-    },
-  };
-}
-
 export function offerOf({ name, description, input }: Pick<Tool, 'name' | 'description' | 'input'>): ToolOffer {
   const { $schema: _, ...inputSchema } = z.toJSONSchema(input, {
     io: 'input',
     unrepresentable: 'any',
-    // OpenAI's API refuses the whole request over a Unicode property. The input is still checked before the tool runs.
+    // OpenAI's API rejects a request if a pattern has a Unicode property escape. The input is still validated before
+    // the tool runs.
     override({ jsonSchema }) {
       if (/\\p\{/i.test(jsonSchema.pattern ?? '')) delete jsonSchema.pattern;
     },

@@ -13,24 +13,24 @@ import type { WorkflowServices } from '../services.ts';
 import { toolPolicies } from './tool-policy.ts';
 
 export const importedSessionSchema = sessionSchema.extend({
-  added: z.int().describe('How many of its messages are new'),
-  notes: z.array(z.string()).describe('What could not be read'),
+  added: z.int().describe('The number of messages that this import added'),
+  notes: z.array(z.string()).describe('Notes on anything that could not be read'),
 });
 export type ImportedSession = z.infer<typeof importedSessionSchema>;
 
-export interface Importing {
+export interface ImportOptions {
   title?: string | undefined;
   project?: string | undefined;
 }
 
-const MOST_LINES_NAMED = 5;
+const MAX_LISTED_LINES = 5;
 
-/** Records each transcript, and gives every session that one of them belongs to, each once. */
+/** Records each transcript, and returns the sessions that they belong to, without duplicates. */
 export async function importTranscripts(
   services: Pick<WorkflowServices, 'config' | 'folders' | 'ledger'>,
   caller: Caller,
   transcripts: Iterable<Transcript> | AsyncIterable<Transcript>,
-  { title, project: given }: Importing,
+  { title, project: given }: ImportOptions,
   { signal, onProgress }: Live = {},
 ): Promise<ImportedSession[]> {
   const { ledger } = services;
@@ -39,7 +39,7 @@ export async function importTranscripts(
   for await (const transcript of transcripts) {
     if (signal?.aborted)
       throw new DocketError('cancelled', 'The import was stopped', { hint: 'Run it again to add the rest.' });
-    // A caller with a key may name only registered projects, so its text must not choose a folder of the server.
+    // A caller with an API key may use only registered projects, so the folder in its transcript is ignored.
     const folder = caller.key ? undefined : projectSchema.safeParse(transcript.folder).data;
     const project = given === undefined ? folder : existsSync(given) ? resolve(given) : given;
     const policy = policyAt({ project, folder });
@@ -61,4 +61,4 @@ export async function importTranscripts(
 }
 
 const describeBroken = (lines: readonly number[]): string =>
-  `Skipped ${plural(lines.length, 'line')} that did not hold JSON: ${lines.slice(0, MOST_LINES_NAMED).join(', ')}${lines.length > MOST_LINES_NAMED ? ', …' : ''}.`;
+  `Skipped ${plural(lines.length, 'line')} that did not hold JSON: ${lines.slice(0, MAX_LISTED_LINES).join(', ')}${lines.length > MAX_LISTED_LINES ? ', …' : ''}.`;

@@ -24,19 +24,19 @@ import {
   transcriptsOfSession,
 } from '../../sessions/index.ts';
 import type { WorkflowServices } from '../services.ts';
-import { type ImportedSession, type Importing, importedSessionSchema, importTranscripts } from './import.ts';
+import { type ImportedSession, type ImportOptions, importedSessionSchema, importTranscripts } from './import.ts';
 
 const operation = operationsOver<WorkflowServices>();
 
 const agentSchema = z.enum(AGENTS);
 const pathSchema = z.string().min(1, 'must not be empty');
-const importing = z.strictObject({ title: titleSchema.optional(), project: projectSchema.optional() });
+const importOptionsSchema = z.strictObject({ title: titleSchema.optional(), project: projectSchema.optional() });
 
 async function importNamed(
   services: WorkflowServices,
   caller: Caller,
   transcripts: Iterable<Transcript>,
-  { name, ...fields }: Importing & { name: string },
+  { name, ...fields }: ImportOptions & { name: string },
   live: Live,
 ): Promise<ImportedSession[]> {
   const sessions = await importTranscripts(services, caller, transcripts, fields, live);
@@ -52,24 +52,27 @@ function assertOnThisMachine({ key }: Caller): void {
 
 export const importText = operation({
   name: 'sessions.import',
-  summary: "Makes a session of each conversation in a message list, an agent's transcript or a data export.",
+  summary: "Creates a session for each conversation in a message list, an agent's transcript or a data export.",
   role: 'system',
-  input: importing.extend({
+  input: importOptionsSchema.extend({
     text: z.string(),
-    name: z.string().default('import').describe('What errors call the text'),
+    name: z.string().default('import').describe('The name of the text in error messages'),
   }),
   output: z.array(importedSessionSchema),
   handle: (services, caller, { text, ...fields }, live) =>
     importNamed(services, caller, transcriptsInText(text, fields.name), fields, live),
 });
 
-// The operations below read this machine's files, so they have no route.
+// The operations below read files on this machine, so they have no HTTP route.
 
 const importFile = operation({
   name: 'sessions.importFile',
   summary: 'Imports a file, which may also be compressed or a database.',
   role: 'system',
-  input: importing.extend({ file: z.union([pathSchema, z.instanceof(Uint8Array)]), name: z.string().optional() }),
+  input: importOptionsSchema.extend({
+    file: z.union([pathSchema, z.instanceof(Uint8Array)]),
+    name: z.string().optional(),
+  }),
   output: z.array(importedSessionSchema),
   async handle(services, caller, { file, name = typeof file === 'string' ? file : 'import', ...fields }, live) {
     assertOnThisMachine(caller);
@@ -82,7 +85,7 @@ const importFile = operation({
 
 const importProject = operation({
   name: 'sessions.importProject',
-  summary: 'Imports every session that the coding agents on this machine have kept of a project.',
+  summary: 'Imports every session of a project that the coding agents on this machine have stored.',
   role: 'system',
   input: z.strictObject({
     project: projectSchema,
@@ -95,7 +98,7 @@ const importProject = operation({
     const { root } = await openProject(project);
     const { projects } = services.ledger;
     const identities = projects.identitiesOf(root);
-    // The agents filed earlier sessions under the path that the project had then.
+    // The identities include the project's former paths, under which the agents stored earlier sessions.
     const folders = [root, ...workTreesOf(root), ...identities];
     const unreadable: string[] = [];
     const transcripts = findTranscripts({
@@ -139,19 +142,28 @@ const record = operation({
 type Options<Of extends { input: z.ZodType }, Given extends string> = Omit<z.input<Of['input']>, Given> &
   Pick<Live, 'signal' | 'onProgress'>;
 
-/** A transcript that names its conversation always leads to the same session, and adds only the messages that are new. */
+/**
+ * Imports conversations from other programs. A transcript with a conversation id always maps to the same session, so
+ * importing it again adds only the new messages.
+ */
 export interface TranscriptsApi {
   /** Imports a message list, an agent's transcript or the conversations.json of a data export. */
   import(text: string, options?: Options<typeof importText, 'text'>): Promise<ImportedSession[]>;
-  /** Imports the same from a path or from bytes. It also reads zip and zstd files, and OpenCode's database by its path. */
+  /**
+   * Imports the same formats as `import` from a path or from bytes, and also zip and zstd files. OpenCode's database
+   * needs a path.
+   */
   importFile(file: string | Uint8Array, options?: Options<typeof importFile, 'file'>): Promise<ImportedSession[]>;
-  /** Imports a project's past sessions from each agent's own folders, which `env` (by default the process's) locates. */
+  /**
+   * Imports a project's past sessions from each agent's own folders. They are located with `env`, which defaults to
+   * `process.env`.
+   */
   importProject(
     project: string,
     options?: Options<typeof importProject, 'project'>,
   ): Promise<z.output<typeof importProject.output>>;
   /**
-   * Records the new turns of a running agent. The id is null until the transcript has a message.
+   * Records the new turns of a running agent. The returned `sessionId` is null until the transcript has a message.
    *
    * @example
    * const { sessionId } = await sessions.record({ agent: 'codex', sessionId: event.session_id, path: event.transcript_path, project });

@@ -6,43 +6,48 @@ import { barredPathsOf, inspectCall, noticeOf, withoutBarredParts } from '../../
 import type { ProfileKit } from '../../ledger/index.ts';
 import type { ToolPolicy } from '../../sessions/index.ts';
 
-interface Setting {
+interface PolicyServices {
   config: Config;
   folders: Folders;
 }
 
-/** Where a conversation took place. The folder may be gone, or on another machine. */
-interface Place {
+/** The location of a conversation. The folder may no longer exist, or may be on another machine. */
+interface ConversationLocation {
   project: string | undefined;
   folder: string | undefined;
 }
 
-const LONGEST_PATH = 1000;
+const MAX_PATH_LENGTH = 1000;
 
-const topIfHere = (folder: string | undefined): string | undefined =>
+const localRootOf = (folder: string | undefined): string | undefined =>
   folder && isAbsolute(folder) && existsSync(folder) ? (repositoryOf(folder) ?? folder) : undefined;
 
-/** Returns the function that gives a conversation's policy. Each project is listed once, and only if a tool was called. */
-export function toolPolicies(setting: Setting, kit: ProfileKit): (place: Place) => ToolPolicy {
+/**
+ * Returns a function that creates the tool policy for a conversation. Each project's files are listed only once, and
+ * only if a tool was called.
+ */
+export function toolPolicies(services: PolicyServices, kit: ProfileKit): (place: ConversationLocation) => ToolPolicy {
   const matchersOf = memoize(async (root: string | undefined) => {
-    const files = root === undefined ? undefined : await openProjectFiles(setting, kit, root);
-    return barredPathsOf(setting, files);
+    const files = root === undefined ? undefined : await openProjectFiles(services, kit, root);
+    return barredPathsOf(services, files);
   }, 100);
 
   return ({ project, folder = project }) => {
-    const tops = [...new Set([topIfHere(folder), topIfHere(project)])].filter((top) => top !== undefined);
-    const open = once(() => Promise.all((tops.length > 0 ? tops : [undefined]).map(matchersOf)));
-    /** A session names a file from the top of its repository, which holds in every work tree and after a move. */
+    const roots = [...new Set([localRootOf(folder), localRootOf(project)])].filter((top) => top !== undefined);
+    const open = once(() => Promise.all((roots.length > 0 ? roots : [undefined]).map(matchersOf)));
+    /**
+     * Converts a path to one relative to the repository's root, which stays valid in every work tree and after a move.
+     */
     const nameOf = (path: string): string => {
       if (folder === undefined || /^[~$]/.test(path)) return normalisePath(path);
       const absolute = resolve(folder, path);
       return (
-        [...tops, folder].map((top) => pathWithin(top, absolute)).find((inner) => inner !== undefined) ??
+        [...roots, folder].map((top) => pathWithin(top, absolute)).find((inner) => inner !== undefined) ??
         normalisePath(absolute)
       );
     };
     const filesAmong = (paths: readonly string[]): string[] =>
-      paths.map(nameOf).filter((path) => path !== '' && path.length <= LONGEST_PATH && !/[*\0]|^\/dev\//.test(path));
+      paths.map(nameOf).filter((path) => path !== '' && path.length <= MAX_PATH_LENGTH && !/[*\0]|^\/dev\//.test(path));
 
     return async (call) => {
       const matchers = await open();

@@ -1,8 +1,11 @@
-/** Far more than is shown, so that secrets are masked before the text is cut down to that. */
+/**
+ * The number of bytes kept at each end. It is far more than is shown, so that secrets are redacted before the final
+ * truncation.
+ */
 const KEPT_BYTES = 1024 * 1024;
 
-/** The start and the end of a command's output, in bounded memory. */
-export class KeptOutput {
+/** Collects the start and the end of a command's output, in bounded memory. */
+export class BoundedOutput {
   readonly #start: Buffer[] = [];
   readonly #end: Buffer[] = [];
   #startBytes = 0;

@@ -3,11 +3,12 @@ import { join, posix } from 'node:path';
 import { DocketError, foldersUp, groupBy, isRecord, parseJsonOrNothing, readLinesIfAny } from '../../base/index.ts';
 import { languageOf, type ProjectFiles, roleOf } from '../../code/index.ts';
 
-export interface TestHabits {
+/** A project's conventions for tests, as they apply to one source file. */
+export interface TestConventions {
   framework: string;
-  /** Where the new tests go. No file is there yet. */
+  /** The path for the new tests. No file exists there yet. */
   path: string;
-  /** The nearest test that the project has. */
+  /** The existing test that is closest to the source file. */
   example: string | undefined;
 }
 
@@ -18,7 +19,7 @@ const pythonOf = (root: string): string =>
   ['.venv/bin/python', '.venv/Scripts/python.exe'].find((path) => existsSync(join(root, path))) ??
   (process.platform === 'win32' ? 'python' : 'python3');
 
-/** Each names every test in its output, in a form that `outcomesIn` reads. */
+/** The test command for each framework. Each prints the name of every test, in a form that `outcomesIn` can parse. */
 const COMMANDS: Record<string, (path: string, root: string) => string> = {
   vitest: (path) => `npx vitest run --reporter=tap-flat ${quoted(path)}`,
   jest: (path) => `npx jest --verbose ${quoted(path)}`,
@@ -33,14 +34,14 @@ const COMMANDS: Record<string, (path: string, root: string) => string> = {
       : `./gradlew test --tests ${quoted(posix.parse(path).name)}`,
 };
 
-export const commandFor = ({ framework, path }: TestHabits, root: string): string =>
+export const commandFor = ({ framework, path }: TestConventions, root: string): string =>
   COMMANDS[framework]?.(path, root) ?? '';
 
 const familyOf = (path: string): string => languageOf(path).replace(/^tsx?$/, 'js');
 
 const TEST_NAME = /^(test_)?(.+?)([._](?:test|spec)|Tests?)?(\.\w+)$/;
 
-export function habitsFor(files: ProjectFiles, source: string, out: string | undefined): TestHabits {
+export function conventionsFor(files: ProjectFiles, source: string, out: string | undefined): TestConventions {
   const { root } = files.project;
   const shared = (path: string) => path.split('/').findIndex((name, at) => name !== source.split('/')[at]);
   const subject = posix.parse(source).name;
@@ -56,11 +57,11 @@ export function habitsFor(files: ProjectFiles, source: string, out: string | und
   const framework = frameworkOf(root, source, example);
   if (out !== undefined && existsSync(join(root, files.locate(out))))
     throw new DocketError('conflict', `${out} exists already`, { hint: 'Name a new file.' });
-  const free = (suffix: number): string => {
-    const path = placeFor(source, tests, suffix);
-    return existsSync(join(root, path)) ? free(suffix + 1) : path;
+  const firstFreePath = (suffix: number): string => {
+    const path = testPathFor(source, tests, suffix);
+    return existsSync(join(root, path)) ? firstFreePath(suffix + 1) : path;
   };
-  return { framework, example, path: out === undefined ? free(1) : files.locate(out) };
+  return { framework, example, path: out === undefined ? firstFreePath(1) : files.locate(out) };
 }
 
 function partsOf(path: string) {
@@ -92,7 +93,7 @@ function frameworkOf(root: string, source: string, example: string | undefined):
   );
 }
 
-function placeFor(source: string, tests: readonly string[], number: number): string {
+function testPathFor(source: string, tests: readonly string[], number: number): string {
   const { dir, name, ext } = posix.parse(source);
   const family = familyOf(source);
   const subject = `${/^(index|__init__|mod)$/.test(name) && dir && family !== 'js' ? posix.basename(dir) : name}${number > 1 ? `${family === 'java' ? '' : '_'}${number}` : ''}`;
@@ -108,7 +109,10 @@ function placeFor(source: string, tests: readonly string[], number: number): str
   return posix.join(folderFor(dir, tests, family), file);
 }
 
-/** Beside the source if that is where the nearest test stands, and otherwise in that test's tree. */
+/**
+ * Chooses the folder for a new test: next to the source if the nearest test is, and otherwise in that test's directory
+ * tree.
+ */
 function folderFor(folder: string, [nearest, ...others]: readonly string[], family: string): string {
   if (!nearest) return family === 'python' ? 'tests' : folder;
   const [, top, name] = /^((?:.*\/)?)(tests?|specs?|__tests__)\//.exec(nearest) ?? [];

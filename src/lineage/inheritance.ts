@@ -2,10 +2,10 @@ import type { Config } from '../base/index.ts';
 import { packetsHolding } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { inheritedBy } from '../memory/index.ts';
-import type { ErasurePlan, Selector } from './erasure-plan.ts';
+import type { ErasurePlan, ErasureSelector } from './erasure-plan.ts';
 
 /** Returns the profiles that inherit from `parent`. Their packets may contain its memory or documents. */
-export async function heirsOf(ledger: Ledger, config: Config, parent: string): Promise<string[]> {
+export async function inheritingProfiles(ledger: Ledger, config: Config, parent: string): Promise<string[]> {
   if (!Object.values(config.memory.inherit).includes(parent)) return [];
   const all = await ledger.store.read((db) => db.selectFrom('ledger_heads').select('profile').execute());
   return all.map(({ profile }) => profile).filter((profile) => inheritedBy(profile, config).includes(parent));
@@ -16,10 +16,10 @@ export async function heirsOf(ledger: Ledger, config: Config, parent: string): P
  * there are none. Blocks have the same names in every profile, so the commit id is used to distinguish an inherited
  * block from the profile's own.
  */
-export async function selectHolders(
+export async function selectAffectedPackets(
   view: View,
   { targets, commits, documents }: ErasurePlan,
-): Promise<Selector | undefined> {
+): Promise<ErasureSelector | undefined> {
   const holding = (kind: string, ids: string[]) =>
     packetsHolding(
       view,

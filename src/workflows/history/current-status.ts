@@ -1,17 +1,10 @@
-// A run's row says how the run last left it. A denial or a crash comes later, and is worked out when the run is read.
+// A run's row holds the status that the run last wrote. A denial or a crash happens after that, so the current status
+// is computed when the run is read.
 import { hostname } from 'node:os';
 import { DAY, sha256 } from '../../base/index.ts';
 import { deniedAmong } from '../../guard/index.ts';
 import type { View } from '../../ledger/index.ts';
-import type { RunStatus, StoredRun } from './record.ts';
-
-export interface RunProcess {
-  /** A hash of the machine's name. */
-  host: string;
-  pid: number;
-  /** It tells this process from an earlier one with the same id, as in a container that was restarted. */
-  startedAt: number;
-}
+import type { RunProcess, RunStatus, StoredRun } from './record.ts';
 
 export const thisProcess = (): RunProcess => ({
   host: sha256(hostname()).slice(0, 12),
@@ -19,20 +12,20 @@ export const thisProcess = (): RunProcess => ({
   startedAt: Math.floor(performance.timeOrigin),
 });
 
-/** A process on another machine cannot be looked for, so its run counts as interrupted after this long. */
-const LONGEST_RUN = DAY;
+/** A process on another machine cannot be checked, so its run counts as interrupted after this long. */
+const MAX_RUN_DURATION = DAY;
 
-/** The status in the row of a run that may now have the key's status. */
+/** Maps each computed status to the status that such a run has in its row. */
 export const STORED_AS: Partial<Record<RunStatus, 'running' | 'waiting'>> = {
   interrupted: 'running',
   refused: 'waiting',
 };
 
-export async function presentStatus(view: View, { record, process: owner }: StoredRun): Promise<RunStatus> {
+export async function currentStatus(view: View, { record, process: owner }: StoredRun): Promise<RunStatus> {
   const { status, decisions, startedAt } = record;
   if (status === 'running') {
     const isOver =
-      owner?.host === thisProcess().host ? !isAlive(owner) : view.now - Date.parse(startedAt) > LONGEST_RUN;
+      owner?.host === thisProcess().host ? !isAlive(owner) : view.now - Date.parse(startedAt) > MAX_RUN_DURATION;
     return isOver ? 'interrupted' : status;
   }
   if (status !== 'waiting') return status;

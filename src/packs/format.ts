@@ -27,7 +27,7 @@ export async function formatPack(
   });
 }
 
-const plain = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>&#|~!]/g, '\\$&');
+const escapeMarkdown = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>&#|~!]/g, '\\$&');
 
 function asMarkdown({ session, partial, counts, hash, generatedAt, messages, packets }: PackDocument): string {
   const facts = [
@@ -37,11 +37,11 @@ function asMarkdown({ session, partial, counts, hash, generatedAt, messages, pac
   ];
   const list = (lines: string[]) => (lines.length > 0 ? `${lines.map((line) => `- ${line}\n`).join('')}\n` : '');
   return [
-    `# ${plain(session.title ?? 'Context pack')}\n\n${list(facts)}`,
+    `# ${escapeMarkdown(session.title ?? 'Context pack')}\n\n${list(facts)}`,
     ...messages.flatMap((message) => [
-      `## ${message.seq}. ${plain(speakerOf(message))} (${message.role}), ${message.createdAt}\n\n${fenced(message.content)}`,
-      ...message.toolCalls.map((call) => `Calls ${plain(call.name)}:\n\n${fenced(call.arguments)}`),
-      list(message.usedSources.map((source) => plain(describeSource(source)))),
+      `## ${message.seq}. ${escapeMarkdown(speakerOf(message))} (${message.role}), ${message.createdAt}\n\n${fenced(message.content)}`,
+      ...message.toolCalls.map((call) => `Calls ${escapeMarkdown(call.name)}:\n\n${fenced(call.arguments)}`),
+      list(message.usedSources.map((source) => escapeMarkdown(describeSource(source)))),
     ]),
     ...packets.map(
       ({ id, tokens, parts }) => `## Packet ${id}, ${plural(tokens, 'token')}\n\n${fenced(textOf(parts))}`,

@@ -7,23 +7,23 @@ import {
   whyRemote,
 } from '../base/index.ts';
 import { askOllamaAbout, listServedModels, type OllamaModel } from '../models/index.ts';
-import type { CheckResult } from './doctor.ts';
+import type { CheckResult } from './check.ts';
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
-/** The check that `docket doctor` makes of one configured model. */
-export async function examineModel(name: string, model: ModelConfig, config: Config): Promise<CheckResult> {
+/** Checks one configured model for `docket doctor`. */
+export async function checkModel(name: string, model: ModelConfig, config: Config): Promise<CheckResult> {
   if (model.tokenizer) await loadTokenCounter(model.tokenizer);
   const served = (await listServedModels(model, config)).map(({ id }) => id);
   const ollama = await askOllamaAbout(model, config);
-  // A server with one model answers to any name, and others know aliases that they do not list. So this only warns.
+  // An unlisted model is only a warning. A server with one model accepts any name, and others have unlisted aliases.
   if (!ollama && !served.some((id) => id === model.model || id === `${model.model}:latest`)) {
     return {
       status: 'warning',
       detail: `${model.baseUrl} does not list ${model.model}`,
       hint:
         served.length > 0
-          ? `Set models.${name}.model to one of ${served.slice(0, MOST_LISTED).join(', ')}.`
+          ? `Set models.${name}.model to one of ${served.slice(0, MAX_LISTED).join(', ')}.`
           : 'Load a model into the server.',
     };
   }
@@ -34,7 +34,10 @@ export async function examineModel(name: string, model: ModelConfig, config: Con
   return ollama.remoteHost ? checkRelayed(name, model, ollama, detail) : checkWindow(name, model, ollama, detail);
 }
 
-/** A copy of a cloud model can have any name, so only Ollama can say that it is one. */
+/**
+ * Checks a model that Ollama forwards to a remote host. A copy of a cloud model can have any name, so only Ollama can
+ * report this.
+ */
 function checkRelayed(name: string, model: ModelConfig, { remoteHost }: OllamaModel, detail: string): CheckResult {
   if (isRemoteEndpoint(model)) return detail;
   return {
