@@ -33,11 +33,11 @@ const isDue = (job: Job, lastAt: number | null | undefined, now: number): boolea
 /** Runs a job with the `system` role, regardless of the caller's role. A dry run takes no lease and stores nothing. */
 export async function runJob(
   services: JobServices,
-  asker: Caller,
+  requester: Caller,
   job: Job,
   { dryRun = false } = {},
 ): Promise<JobReceipt> {
-  const run = new JobRun(services, asker, job, dryRun);
+  const run = new JobRun(services, requester, job, dryRun);
   if (dryRun) return run.receiptOf(await run.work());
   if (await run.takeLease(false)) return run.record(await run.work());
   return run.record({ status: 'skipped', summary: 'another process is running it' });
@@ -57,19 +57,19 @@ export async function dueAt(services: JobServices, profile: string, job: Job): P
  * Runs a job if it is due. Returns undefined if it is not due, if another process is running it, or if it found nothing
  * to do.
  */
-export async function runJobIfDue(services: JobServices, asker: Caller, job: Job): Promise<JobReceipt | undefined> {
-  const hasWork = (await dueAt(services, asker.profile, job)) <= services.ledger.clock();
-  return hasWork ? runAfterPeriod(services, asker, job) : undefined;
+export async function runJobIfDue(services: JobServices, requester: Caller, job: Job): Promise<JobReceipt | undefined> {
+  const hasWork = (await dueAt(services, requester.profile, job)) <= services.ledger.clock();
+  return hasWork ? runAfterPeriod(services, requester, job) : undefined;
 }
 
 /** Runs a job if its period has passed. Returns a receipt, unless the job did not run or its outcome is idle. */
 export async function runAfterPeriod(
   services: JobServices,
-  asker: Caller,
+  requester: Caller,
   job: Job,
   isIdle = (outcome: JobOutcome) => outcome.isIdle === true,
 ): Promise<JobReceipt | undefined> {
-  const run = new JobRun(services, asker, job, false);
+  const run = new JobRun(services, requester, job, false);
   if (!(await run.takeLease(true))) return undefined;
   const outcome = await run.work();
   if (!isIdle(outcome)) return run.record(outcome);
@@ -86,9 +86,9 @@ class JobRun {
   readonly #dryRun: boolean;
   readonly #startedAt: number;
 
-  constructor(services: JobServices, asker: Caller, job: Job, dryRun: boolean) {
+  constructor(services: JobServices, requester: Caller, job: Job, dryRun: boolean) {
     this.#services = services;
-    this.#caller = { ...asker, role: 'system', actor: `job:${job.name}`, sessionId: null };
+    this.#caller = { ...requester, role: 'system', actor: `job:${job.name}`, sessionId: null };
     this.#job = job;
     this.#dryRun = dryRun;
     this.#startedAt = services.ledger.clock();

@@ -68,6 +68,7 @@ export async function savePlan(
   );
 }
 
+/** Returns the profile whose name comes next after `last`. */
 export async function profileAfter({ store }: Ledger, last: string): Promise<string | undefined> {
   const next = await store.query((db) =>
     db

@@ -28,6 +28,7 @@ export async function scheduleJobs(services: JobServices, options: ScheduleOptio
   }
 }
 
+/** Runs rounds. Each round visits the profiles that may have work, audits one more profile and flushes the outbox. */
 export class Scheduler {
   readonly #services: JobServices;
   readonly #options: ScheduleOptions;

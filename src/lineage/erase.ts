@@ -1,19 +1,12 @@
 import * as z from 'zod';
-import { type Caller, type Config, DAY, sum } from '../base/index.ts';
-import { erasePackets, oldestPacketTime } from '../context/index.ts';
+import { type Caller, type Config, sum } from '../base/index.ts';
+import { erasePackets } from '../context/index.ts';
 import { eraseDocuments } from '../documents/index.ts';
-import {
-  dropAttachments,
-  erasePayloads,
-  eraseProfile,
-  type Journal,
-  storedAttachments,
-  type View,
-} from '../ledger/index.ts';
-import { dropDraftsWith, eraseTargets, storedTargets } from '../memory/index.ts';
+import { dropAttachments, erasePayloads, eraseProfile, type Journal, type View } from '../ledger/index.ts';
+import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
 import { withdrawPacks } from '../packs/index.ts';
 import { clearIndex } from '../search/index.ts';
-import { addMarks, type ErasureMarks, eraseFromSessions, storedSessions } from '../sessions/index.ts';
+import { addMarks, type ErasureMarks, eraseFromSessions } from '../sessions/index.ts';
 import { type ErasurePlan, type ErasureSelector, planErasure } from './erasure-plan.ts';
 import { assertNotHeld, deferPackets, deferredPackets, holdInForce } from './holds.ts';
 import { inheritingProfiles, selectAffectedPackets } from './inheritance.ts';
@@ -67,42 +60,6 @@ export const wholeProfile = (view: View): ErasureScope => ({
   isWholeProfile: true,
 });
 
-/** Returns the scope of everything that is older than its retention period. */
-export function pastRetention(
-  { now }: View,
-  { retention: { sessionDays, packetDays, itemDays } }: Config,
-): ErasureScope {
-  const isOlder = (time: number | undefined, days: number | undefined) =>
-    time !== undefined && days !== undefined && time <= now - days * DAY;
-  const select: ErasureSelector = {
-    session: (_, updatedAt) => isOlder(updatedAt, sessionDays),
-    packet: ({ createdAt }) => isOlder(createdAt, packetDays),
-    run: ({ createdAt }) => isOlder(createdAt, packetDays),
-    target: ({ fadingSince }) => isOlder(fadingSince, itemDays),
-  };
-  return { subject: 'retention', select };
-}
-
-/** Returns the next time at which something passes its retention period, or Infinity if nothing ever will. */
-export async function nextPastRetention(
-  view: View,
-  { retention: { sessionDays, packetDays, itemDays } }: Config,
-): Promise<number> {
-  const earliestExpiry = async (days: number | undefined, times: () => Promise<(number | undefined)[]>) =>
-    (days === undefined ? [] : await times()).reduce(
-      (first: number, time) => (time === undefined ? first : Math.min(first, time + (days ?? 0) * DAY)),
-      Number.POSITIVE_INFINITY,
-    );
-  return Math.min(
-    await earliestExpiry(sessionDays, async () => (await storedSessions(view)).map(({ updated_at }) => updated_at)),
-    await earliestExpiry(packetDays, async () => [
-      await oldestPacketTime(view),
-      ...(await storedAttachments(view)).map(({ createdAt }) => createdAt),
-    ]),
-    await earliestExpiry(itemDays, async () => (await storedTargets(view)).map(({ fadingSince }) => fadingSince)),
-  );
-}
-
 /** Erases a scope from a profile and from the packets of the profiles that inherit from it, then scrubs the store. */
 export async function erase(
   services: Services,
@@ -116,12 +73,14 @@ export async function erase(
       await assertNotHeld(view);
       return planErasure(view, (await scopeOf(view)).select);
     });
-  const heirs = await inheritingProfiles(ledger, config, caller.profile);
+  const inheritors = await inheritingProfiles(ledger, config, caller.profile);
   // Inheriting profiles are handled first. After a crash, repeating the erasure can find their packets only while the
   // parent's items still exist.
   const held = new Set<string>();
   const inheritedPlans =
-    heirs.length > 0 ? await eraseInInheritingProfiles(services, caller, heirs, await preview(), dryRun, held) : [];
+    inheritors.length > 0
+      ? await eraseInInheritingProfiles(services, caller, inheritors, await preview(), dryRun, held)
+      : [];
   const describe = ({
     sessions,
     messages,
@@ -152,7 +111,7 @@ export async function erase(
     return planned;
   });
   // A second pass catches the packets that inheriting profiles built in the meantime.
-  inheritedPlans.push(...(await eraseInInheritingProfiles(services, caller, heirs, plan, false, held)));
+  inheritedPlans.push(...(await eraseInInheritingProfiles(services, caller, inheritors, plan, false, held)));
   await scrub(services);
   return describe(plan);
 }
@@ -164,13 +123,13 @@ export async function erase(
 async function eraseInInheritingProfiles(
   { ledger, config }: Services,
   caller: Caller,
-  heirs: readonly string[],
+  inheritors: readonly string[],
   erased: ErasurePlan,
   dryRun: boolean,
   held: Set<string>,
 ): Promise<ErasurePlan[]> {
   const plans: ErasurePlan[] = [];
-  for (const profile of erased.targets.length + erased.documents.length > 0 ? heirs : []) {
+  for (const profile of erased.targets.length + erased.documents.length > 0 ? inheritors : []) {
     const select = await ledger.read(profile, (view) => selectAffectedPackets(view, erased));
     if (!select) continue;
     const planOf = async (view: View) => ({ plan: await planErasure(view, select), hold: await holdInForce(view) });

@@ -97,6 +97,7 @@ const textKeys = (view: View, ids: Iterable<number>): Promise<string[]> =>
 
 const nameIn = (key: string): string => key.slice(0, key.lastIndexOf('@'));
 
+/** Builds the record of everything that has been erased from the profile. */
 export async function erasureRecordOf(view: View): Promise<ErasureRecord> {
   const ledger = await ledgerIdOf(view);
   if (!ledger) throw new DocketError('not_found', `There is no profile "${view.profile}"`);

@@ -16,6 +16,7 @@ export type Fact = z.infer<typeof sourcedFactSchema>;
 const MAX_MESSAGES = 5;
 const MAX_EXCERPT_LENGTH = 400;
 
+/** Lists a page of facts, each with excerpts of the messages that it came from. */
 export async function factsWithSources(view: View, page: Parameters<typeof listFacts>[1]): Promise<Page<Fact>> {
   const { items, nextCursor } = await listFacts(view, page);
   const facts: Fact[] = [];

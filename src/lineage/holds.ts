@@ -99,6 +99,7 @@ export async function deferPackets(journal: Journal, ids: readonly string[]): Pr
   journal.append({ type: DEFERRED, subject: 'inherited', details: { packets: packets.length }, payload });
 }
 
+/** Returns the ids of the packets whose erasure a legal hold has deferred. */
 export async function deferredPackets(view: View): Promise<Set<string>> {
   const lastProfileErasure = await lastWipe(view);
   const lists = (await entriesOfType(view, DEFERRED)).flatMap(

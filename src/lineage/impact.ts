@@ -85,6 +85,7 @@ export async function commitsAfter(view: View, packets: readonly PacketRow[]): P
   return commits.sort((a, b) => b.seq - a.seq);
 }
 
+/** Expands a reference such as `3f9a1c:7` to a message's full id, and checks that the message exists. */
 export async function resolveMessage(view: View, id: string): Promise<string> {
   const [, prefix, seq] = /^(.+):(\d{1,9})$/.exec(id) ?? [];
   if (!prefix) throw new DocketError('invalid_input', "A message's id is SESSION:SEQ, such as 3f9a1c:7");

@@ -1,4 +1,4 @@
-export { type Erasure, erase, nextPastRetention, pastRetention } from './erase.ts';
+export { type Erasure, erase } from './erase.ts';
 export {
   type AppliedErasures,
   applyErasures,
@@ -23,6 +23,7 @@ export {
   revocationApi,
 } from './operations.ts';
 export { lostProjectNotes, type ProjectsApi, projectsApi, type StoredProject } from './projects.ts';
+export { nextPastRetention, pastRetention } from './retention.ts';
 export type { Revocation } from './revoke.ts';
 export { withOneScrub } from './scrub.ts';
 export type { Stats } from './stats.ts';

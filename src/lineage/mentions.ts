@@ -87,6 +87,7 @@ function sharesWord(text: string, other: string): boolean {
   return wordsOf(text).some((word) => !isFraming(word) && isAmong(word, vocabulary));
 }
 
+/** Finds the items, messages and blocks that are about a subject, including replies and derived items. */
 export async function mentionsOf(view: View, subject: readonly string[][]): Promise<Mentions> {
   const [rows, targets] = [await storedMessages(view), await storedTargets(view)];
   const idOf = (row: (typeof rows)[number]) => messageId(row.session_id, row.number);

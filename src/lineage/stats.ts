@@ -72,6 +72,7 @@ const day = sql<number>`created_at / ${sql.lit(DAY)}`.as('day');
 const withheldIf = (observed: 0 | 1) => totalOf(`case when observed = ${observed} then withheld else 0 end`);
 const count = sql<number>`count(*)`;
 
+/** Computes a profile's usage and spending figures for a period. */
 export async function statsOf(
   view: View,
   config: Config,

@@ -99,6 +99,7 @@ export const openPointsIn = (text: string): string[] =>
 export const setsPlan = ({ name }: Pick<MessageToolCall, 'name'>): boolean =>
   /^(todo_?write|write_todos|update_plan)$/i.test(name);
 
+/** Returns the steps in an agent's task list that are neither completed nor cancelled. */
 export function unfinishedSteps(call: MessageToolCall): string[] {
   const input = parseJsonOrNothing(call.arguments);
   const steps: unknown = isRecord(input) ? (input.todos ?? input.plan) : undefined;

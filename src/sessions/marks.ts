@@ -20,6 +20,7 @@ export const MARKS = {
 export const filesOf = ({ usedSources }: Pick<Message, 'usedSources'>): string[] =>
   usedSources.flatMap((source) => (source.type === 'file' ? source.path : []));
 
+/** Returns the marks for a message. `spoken` is its text without anything that a coding agent injected. */
 export function marksOf(
   message: Message,
   spoken: string,

@@ -89,6 +89,7 @@ async function answer(run: WorkflowRun, question: Question, role: string, styleI
   return answerOf(run, await run.callModel(model, { ...scope, summary: prompt, instructions }, sending));
 }
 
+/** Builds the answer from a model's reply, and records its text as the run's final output. */
 export function answerOf(run: WorkflowRun, { packet, reply }: ModelExchange): Answer {
   const { truncated, trust, model, usage } = reply;
   const text = withoutThoughts(reply.text);

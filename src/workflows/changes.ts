@@ -10,6 +10,7 @@ export interface OpenFile extends EditableFile {
   name: string;
 }
 
+/** Opens a project file for editing. A file that does not exist yet is opened as empty. */
 export function openFile(files: ProjectFiles, given: string): OpenFile {
   const name = files.locate(given);
   const path = join(files.project.root, name);

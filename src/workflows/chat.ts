@@ -90,16 +90,17 @@ async function takeTurn(run: WorkflowRun, { prompt, sessionId, model = 'default'
 }
 
 async function startSession(
-  { services, requester: asker, record }: WorkflowRun,
+  { services, requester, record }: WorkflowRun,
   project: string | undefined,
 ): Promise<string> {
-  return (await sessionsApi(services.runAs(asker)).create({ title: firstLine(record.prompt, TITLE_LENGTH), project }))
-    .id;
+  return (
+    await sessionsApi(services.runAs(requester)).create({ title: firstLine(record.prompt, TITLE_LENGTH), project })
+  ).id;
 }
 
 /** Titles an empty, untitled session after its first question, as is done for a session that a chat starts. */
-function titleIfNew({ services, requester: asker, record }: WorkflowRun, id: string): Promise<void> {
-  return services.ledger.write(asker, async (journal) => {
+function titleIfNew({ services, requester, record }: WorkflowRun, id: string): Promise<void> {
+  return services.ledger.write(requester, async (journal) => {
     const session = await sessionRow(journal, id);
     if (session.title_id === null && session.messages === 0)
       await renameSession(journal, session, firstLine(record.prompt, TITLE_LENGTH));

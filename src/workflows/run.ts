@@ -70,13 +70,13 @@ export class WorkflowRun {
 
   constructor(
     services: WorkflowServices,
-    asker: Caller,
+    requester: Caller,
     { kind, project, live, done = {}, earlierApprovals, ...scope }: RunOptions,
   ) {
-    const { actor, role, surface, requestId, metadata, sessionId, profile } = asker;
+    const { actor, role, surface, requestId, metadata, sessionId, profile } = requester;
     this.services = services;
-    this.requester = asker;
-    this.agent = agentFor(asker, kind);
+    this.requester = requester;
+    this.agent = agentFor(requester, kind);
     this.live = live;
     this.done = done;
     this.#earlierApprovals = earlierApprovals;

@@ -21,7 +21,7 @@ const MAX_TURNS = 10;
 
 export const turnRangeSchema = z
   .object({
-    turn: z.int().min(1).describe("The turn number, which counts the user's messages from 1"),
+    turn: z.int().min(1).describe("Counts the user's messages from 1"),
     until: z.int().min(1).optional(),
   })
   .refine(

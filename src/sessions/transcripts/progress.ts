@@ -63,6 +63,7 @@ function fingerprint({ kit }: View, bytes: ByteSource, offset: number): number {
   return kit.hashTerm(`\0read:${sha256(Buffer.concat([head, tail]))}`);
 }
 
+/** Returns where to continue reading a log. If the file was rewritten, reading starts again with a new version. */
 export async function readBookmark(view: View, { origin, bytes }: AgentLog): Promise<Bookmark> {
   const row = await keysOf(view, origin).where('key_hash', '=', bookmarkKey(view, origin)).executeTakeFirst();
   const [entry] = row ? await readEntries(view, [row.seq]) : [];

@@ -79,6 +79,7 @@ interface LearnOptions {
   mayFindNothing?: boolean;
 }
 
+/** Has the summarizer extract facts from a session's new messages, checks each one, and commits those that pass. */
 export async function learnFrom(
   run: WorkflowRun,
   { sessionId, privacy, again }: z.output<typeof learnInputSchema>,

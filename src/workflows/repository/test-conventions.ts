@@ -41,6 +41,7 @@ const familyOf = (path: string): string => languageOf(path).replace(/^tsx?$/, 'j
 
 const TEST_NAME = /^(test_)?(.+?)([._](?:test|spec)|Tests?)?(\.\w+)$/;
 
+/** Works out the test framework, an example test and the path of the new test file for a source file. */
 export function conventionsFor(files: ProjectFiles, source: string, out: string | undefined): TestConventions {
   const { root } = files.project;
   const shared = (path: string) => path.split('/').findIndex((name, at) => name !== source.split('/')[at]);
@@ -136,6 +137,7 @@ const OUTCOMES = [
   /^\s*(?<verdict>[✓✕√×]) (?<name>.+?)(?: \(\d+ m?s\))?$/,
 ];
 
+/** Parses the name and result of each test from a test runner's output. Skipped tests are left out. */
 export function outcomesIn(output: string): TestOutcome[] {
   return output.split('\n').flatMap((line) => {
     const { name, verdict = '' } =

@@ -32,10 +32,10 @@ export const callDirectly = workflow({
   output: toolResultSchema.extend({ decision: decisionSchema.optional() }),
   describe: ({ name, input }) => ({ prompt: `${name} ${JSON.stringify(input)}`, mode: name }),
   async perform(run, { name, input }) {
-    const { services, requester: asker, record } = run;
+    const { services, requester, record } = run;
     const trust =
-      asker.role === 'agent'
-        ? await services.ledger.read(asker.profile, (view) => servedPackets(view, asker).packetTrust())
+      requester.role === 'agent'
+        ? await services.ledger.read(requester.profile, (view) => servedPackets(view, requester).packetTrust())
         : undefined;
     const result = await callTool(run, toolNamed(name, availableTools(services)), input, { trust });
     record.outputs.final = result.output;

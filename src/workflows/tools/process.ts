@@ -5,6 +5,7 @@ import { DocketError, messageOf } from '../../base/index.ts';
 import { findBash } from './bash.ts';
 import { BoundedOutput } from './bounded-output.ts';
 
+/** The result of a command. It is a class so that it can be distinguished from a custom tool's return value. */
 export class CommandOutcome {
   readonly output: string;
   /** The exit code, or null if a signal ended the command. */

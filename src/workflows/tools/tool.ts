@@ -39,6 +39,7 @@ export const BUILT_IN_NAMES = [
   'propose_memory',
 ] as const;
 
+/** Describes a tool to a model, with its input as JSON Schema. */
 export function offerOf({ name, description, input }: Pick<Tool, 'name' | 'description' | 'input'>): ToolOffer {
   const { $schema: _, ...inputSchema } = z.toJSONSchema(input, {
     io: 'input',
@@ -61,6 +62,7 @@ const toolSchema = z.object({
   run: z.custom((run) => typeof run === 'function', 'must be a function'),
 });
 
+/** Validates custom tools, and checks that their names are not taken. */
 export function assertUsableTools(tools: readonly Tool[]): void {
   const taken = new Set<string>(BUILT_IN_NAMES);
   for (const tool of tools) {
