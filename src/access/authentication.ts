@@ -10,7 +10,7 @@ export const SIGN_IN_LIFETIME = 12 * HOUR;
 
 const CACHED_ROWS = 100_000;
 
-/** A profile's keys and sign-outs, which were found to match these digests. */
+/** A profile's API keys and sign-outs, cached together with the table digests that they were verified against. */
 interface Credentials {
   digests: string;
   keys: Map<string, KeyRow>;
@@ -19,17 +19,20 @@ interface Credentials {
 
 type Lookup = [row: KeyRow | undefined, digests: string | undefined];
 
-type Request = Pick<Caller, 'requestId' | 'surface' | 'metadata'>;
+type RequestContext = Pick<Caller, 'requestId' | 'surface' | 'metadata'>;
 
 const unauthorized = (why: string) =>
   new DocketError('unauthorized', why, { hint: 'Send Authorization: Bearer KEY. `docket keys create` makes a key.' });
 
-const isSame = (a: string, b: string): boolean =>
+const isEqualInConstantTime = (a: string, b: string): boolean =>
   a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));
 
 const idIn = (key: string): string => /^docket_([0-9a-f]{24})_/.exec(key)?.[1] ?? '';
 
-/** On a distributed store, a search by the id alone asks every shard. So the profile that last had the key is asked first. */
+/**
+ * Finds an API key by its id. On a distributed store, a query by id alone goes to every shard, so the profile in which
+ * the key was last found is tried first.
+ */
 async function findKey(db: View['db'], id: string, profile: string | undefined): Promise<KeyRow | undefined> {
   if (id === '') return undefined;
   const byId = () => db.selectFrom('api_keys').selectAll().where('id', '=', id);
@@ -38,17 +41,20 @@ async function findKey(db: View['db'], id: string, profile: string | undefined):
     if (row) return row;
   }
   const [row, other] = await runCached(db, 'api key', [id], byId);
-  // A distributed store has no constraint that keeps an id to one profile.
+  // A distributed store cannot enforce that a key id is unique across profiles.
   if (other)
     throw new DocketError('storage_error', `Several profiles have a key with the id ${id}`, { hint: DAMAGE_HINT });
   return row;
 }
 
-/** Finds the key behind a request. The store is asked every time, so that a revocation holds at once on every replica. */
+/**
+ * Authenticates requests by API key or by sign-in ticket. Every request queries the store, so that a revocation takes
+ * effect at once on every replica.
+ */
 export class Authenticator {
   readonly #ledger: Ledger;
   readonly #verified = new Lru<Credentials>(CACHED_ROWS);
-  /** Knowing a key's profile lets one round trip read both the key and that profile's head. */
+  /** Caches each key's profile, so that one round trip can read both the key and the profile's table digests. */
   readonly #profileOfKey = new Lru<string>(CACHED_ROWS);
   readonly #lookups = new Map<string, { isWaiting: boolean; result: Promise<Lookup> }>();
 
@@ -58,7 +64,8 @@ export class Authenticator {
 
   async byKey(key: string | undefined): Promise<KeyRow> {
     if (!key) throw unauthorized('The request has no key');
-    return (await this.#activeKey(idIn(key), (row) => !row.for_sign_in && isSame(row.hash, sha256(key)))).row;
+    return (await this.#activeKey(idIn(key), (row) => !row.for_sign_in && isEqualInConstantTime(row.hash, sha256(key))))
+      .row;
   }
 
   async byTicket(ticket: string): Promise<KeyRow> {
@@ -69,9 +76,12 @@ export class Authenticator {
     return row;
   }
 
-  /** Gives a ticket for a cookie. It names the key without holding it, and any replica can check it. */
-  async signIn(key: string, request: Request): Promise<{ row: KeyRow; ticket: string }> {
-    const { row } = await this.#activeKey(idIn(key), ({ hash }) => isSame(hash, sha256(key)));
+  /**
+   * Exchanges an API key for a signed ticket to store in a cookie. The ticket holds the key's id but not the key, and
+   * any replica can verify it.
+   */
+  async signIn(key: string, request: RequestContext): Promise<{ row: KeyRow; ticket: string }> {
+    const { row } = await this.#activeKey(idIn(key), ({ hash }) => isEqualInConstantTime(hash, sha256(key)));
     if (row.for_sign_in) {
       await this.#ledger.write(ownCaller(row, request), async (journal) => {
         const spent = await journal.rows.update('api_keys', { id: row.id, hash: row.hash }, { hash: '' });
@@ -80,11 +90,11 @@ export class Authenticator {
       });
     }
     const until = Math.floor(this.#ledger.clock()) + SIGN_IN_LIFETIME;
-    return { row, ticket: this.#sealed(`${row.id}.${until}.${newId()}`) };
+    return { row, ticket: this.#signed(`${row.id}.${until}.${newId()}`) };
   }
 
-  /** Ends a ticket on every replica. One that is no longer valid needs no ending. */
-  async signOut(ticket: string, request: Request): Promise<void> {
+  /** Invalidates a ticket on every replica. A ticket that is already invalid is ignored. */
+  async signOut(ticket: string, request: RequestContext): Promise<void> {
     const row = await this.byTicket(ticket).catch((error) => {
       if (error.code !== 'unauthorized') throw error;
     });
@@ -99,21 +109,21 @@ export class Authenticator {
     });
   }
 
-  #sealed(claim: string): string {
+  #signed(claim: string): string {
     return `${claim}.${hmac(this.#ledger.keys.cookieKey, claim).toString('hex')}`;
   }
 
   #readTicket(ticket: string): { id: string; until: number } {
     const [, claim = '', id = '', until = ''] =
       /^(([0-9a-f]{24})\.(\d{1,16})\.[0-9a-f]{24})\.[0-9a-f]{64}$/.exec(ticket) ?? [];
-    if (!id || !isSame(ticket, this.#sealed(claim))) throw unauthorized('The sign-in has expired');
+    if (!id || !isEqualInConstantTime(ticket, this.#signed(claim))) throw unauthorized('The sign-in has expired');
     return { id, until: Number(until) };
   }
 
-  async #activeKey(id: string, isProven: (row: KeyRow) => boolean): Promise<{ row: KeyRow; signOuts: Set<string> }> {
+  async #activeKey(id: string, matchesSecret: (row: KeyRow) => boolean): Promise<{ row: KeyRow; signOuts: Set<string> }> {
     const { clock } = this.#ledger;
     const [stored, digests] = await this.#lookUp(id);
-    if (!stored || !isProven(stored)) throw unauthorized('The key is unknown');
+    if (!stored || !matchesSecret(stored)) throw unauthorized('The key is unknown');
     const { keys, signOuts } = await this.#credentialsWith(stored, digests);
     const row = keys.get(id);
     if (!row) throw unauthorized('The key is unknown');
@@ -142,7 +152,10 @@ export class Authenticator {
     return result;
   }
 
-  /** A profile's keys are read and checked again only if their digests have moved, or if this row is not the one checked. */
+  /**
+   * Returns the verified credentials of a key's profile. They are read and verified again only if the table digests
+   * have changed, or if the stored row differs from the cached one.
+   */
   async #credentialsWith(row: KeyRow, digests: string | undefined): Promise<Credentials> {
     const ledger = this.#ledger;
     const { profile } = row;
@@ -163,5 +176,9 @@ export class Authenticator {
   }
 }
 
-/** A key's own entries go on the ledger of the profile that records it, which a service key need not serve. */
-const ownCaller = (row: KeyRow, request: Request): Caller => callerOf({ ...row, prefix: null }, undefined, request);
+/**
+ * Builds the caller that records a key's sign-ins and sign-outs. These entries go to the profile that stores the key,
+ * even if a service key's prefix does not cover that profile.
+ */
+const ownCaller = (row: KeyRow, request: RequestContext): Caller =>
+  callerOf({ ...row, prefix: null }, undefined, request);

@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { type Caller, DocketError, isoTime, operationsOver, type Run } from '../base/index.ts';
 import type { WorkflowServices } from '../workflows/index.ts';
-import { type ExportLine, PARTS, type PartName } from './parts.ts';
-import { recordsOf } from './records.ts';
+import { PARTS, type PartName, type ProfileExportLine } from './parts.ts';
+import { recordReaders } from './records.ts';
 
 const operation = operationsOver<WorkflowServices>();
 
-const lineOf = (line: ExportLine): string => `${JSON.stringify(line)}\n`;
+const lineOf = (line: ProfileExportLine): string => `${JSON.stringify(line)}\n`;
 
 async function* linesOf(services: WorkflowServices, caller: Caller): AsyncGenerator<string> {
-  const readers = recordsOf(services, caller);
+  const readers = recordReaders(services, caller);
   const counts = {} as Record<PartName, number>;
   for (const part of Object.keys(PARTS) as PartName[]) {
     counts[part] = 0;
@@ -24,7 +24,7 @@ async function* linesOf(services: WorkflowServices, caller: Caller): AsyncGenera
 
 const exportProfile = operation({
   name: 'lineage.export',
-  summary: 'Gives everything held about the profile as JSON Lines, each with a part and a record.',
+  summary: 'Exports everything stored about the profile as JSON Lines. Each line has a part name and a record.',
   role: 'owner',
   readOnly: true,
   input: z.strictObject({}),
@@ -34,7 +34,7 @@ const exportProfile = operation({
       throw new DocketError('forbidden', 'An export holds localOnly content, so a remote caller cannot have it');
     await services.ledger.write(caller, async (journal) => {
       if (journal.nextSeq === 1) throw new DocketError('not_found', `There is no profile "${caller.profile}"`);
-      // An auditor's read is on the ledger already.
+      // An auditor's read has already been recorded on the ledger.
       if (caller.role !== 'auditor') journal.append({ type: 'profile.exported', subject: caller.profile });
     });
     return linesOf(services, caller);
@@ -48,13 +48,13 @@ export type ExportPlan = z.infer<typeof planSchema>;
 
 const plan = operation({
   name: 'lineage.exportPlan',
-  summary: 'Counts the records that an export would hold. It reads them all, and gives none.',
+  summary: 'Counts the records that an export would contain, without returning them.',
   role: 'owner',
   readOnly: true,
   input: z.strictObject({}),
   output: planSchema,
   async handle(services, caller) {
-    const readers = recordsOf(services, caller);
+    const readers = recordReaders(services, caller);
     const parts: ExportPlan['parts'] = [];
     for (const [name, description] of Object.entries(PARTS)) {
       let records = 0;
@@ -66,10 +66,11 @@ const plan = operation({
 });
 
 export interface ExportApi {
-  /** Says what an export would hold. It takes about as long as the export. */
+  /** Counts the records that an export would contain. It reads them all, so it takes about as long as the export. */
   exportPlan(): Promise<ExportPlan>;
   /**
-   * Gives everything held about the profile, as lines of JSON with their line breaks. The last has the part `end`.
+   * Exports everything stored about the profile, as lines of JSON that include their line breaks. The last line has the
+   * part `end`.
    *
    * @example
    * await pipeline(await ana.lineage.export(), createWriteStream('ana.jsonl'));

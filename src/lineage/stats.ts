@@ -20,11 +20,11 @@ const figuresSchema = z.object({
   packets: z.int(),
   tokens: z.int(),
   redactions: z.int().describe('Secrets that were masked'),
-  wouldMask: z.int().describe("Secrets that went out in clear, in the gateway's observe mode"),
+  wouldMask: z.int().describe("Secrets that were sent unmasked, in the gateway's observe mode"),
   withheld: z
     .int()
     .describe('Tool results, lines and diffs of forbidden and localOnly files that were kept from a model'),
-  wouldWithhold: z.int().describe('The same where they went out, in observe mode'),
+  wouldWithhold: z.int().describe('The same kinds of content, where observe mode let them through'),
   packs: z.int(),
   packBytes: z.int(),
 });
@@ -34,24 +34,26 @@ export const statsSchema = z.object({
   totals: figuresSchema.extend(spendingSchema.shape),
   days: z
     .array(figuresSchema.extend({ ...spendingSchema.shape, date: z.string() }))
-    .describe('In UTC, oldest first, without the empty ones'),
+    .describe('Figures for each day in UTC, oldest first. Days without activity are omitted'),
   models: z.array(modelSpendingSchema).describe('Tokens and cost by day and model, oldest first'),
   budgets: z
     .array(budgetStateSchema)
-    .describe("The budgets of this profile and of the caller's key, as they stand now"),
+    .describe("The current state of the budgets for this profile and for the caller's key"),
   observed: z
     .array(z.object({ taskType: z.string(), calls: z.int() }))
     .describe('The task types that still send raw prompts'),
   sources: z
     .array(z.object({ source: z.string(), uses: z.int() }))
-    .describe("Among the period's latest packets and messages"),
+    .describe("The most used sources in the period's latest packets and messages"),
   withheldFiles: z
     .array(z.object({ path: z.string().nullable(), reason: z.string(), wentOut: z.boolean(), packets: z.int() }))
-    .describe("Among the period's latest 200 requests that held such a file. `wentOut` is true in observe mode"),
+    .describe(
+      "The forbidden and localOnly files in the period's latest 200 requests that contained any. `wentOut` is true in observe mode",
+    ),
 });
 export type Stats = z.infer<typeof statsSchema>;
 
-const NOTHING: Figures = {
+const ZERO_FIGURES: Figures = {
   packets: 0,
   tokens: 0,
   redactions: 0,
@@ -61,8 +63,8 @@ const NOTHING: Figures = {
   packs: 0,
   packBytes: 0,
 };
-const MOST_SOURCES = 10;
-// Sources are in payloads, which have to be read one by one.
+const MAX_SOURCES = 10;
+// Only the latest packets and messages are counted, because their sources are in payloads that must be read one by one.
 const PACKETS_TO_READ = 200;
 const MESSAGES_TO_READ = 2000;
 
@@ -70,6 +72,7 @@ const day = sql<number>`created_at / ${sql.lit(DAY)}`.as('day');
 const withheldIf = (observed: 0 | 1) => totalOf(`case when observed = ${observed} then withheld else 0 end`);
 const count = sql<number>`count(*)`;
 
+/** Computes a profile's usage and spending figures for a period. */
 export async function statsOf(
   view: View,
   config: Config,
@@ -103,14 +106,14 @@ export async function statsOf(
       .execute()),
   ];
   const byDay = new Map<number, Figures>();
-  for (const { day, ...figures } of rows) byDay.set(day, { ...(byDay.get(day) ?? NOTHING), ...figures });
+  for (const { day, ...figures } of rows) byDay.set(day, { ...(byDay.get(day) ?? ZERO_FIGURES), ...figures });
   const models = await spendingByModel(view, inPeriod);
   const modelsByDate = groupBy(models, ({ date }) => date);
   const days = [...byDay]
     .sort(([a], [b]) => a - b)
     .map(([day, figures]) => ({ date: isoDate(day * DAY), ...figures }))
     .map((figures) => ({ ...figures, ...sumSpending(modelsByDate.get(figures.date) ?? []) }));
-  const totals = { ...NOTHING, ...sumSpending(models) };
+  const totals = { ...ZERO_FIGURES, ...sumSpending(models) };
   for (const name of figuresSchema.keyof().options) totals[name] = sum(days, (figures) => figures[name]);
 
   const uses = new Map<string, number>();
@@ -146,7 +149,7 @@ export async function statsOf(
     .orderBy('seq', 'desc')
     .limit(PACKETS_TO_READ)
     .execute();
-  const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MOST_SOURCES);
+  const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MAX_SOURCES);
   return {
     totals,
     days,

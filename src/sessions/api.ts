@@ -2,10 +2,7 @@ import type * as z from 'zod';
 import type { Page, Run } from '../base/index.ts';
 import type { Message, MessageInput, Session } from './model.ts';
 import * as operations from './operations.ts';
-import type { PackComparison } from './packs/compare.ts';
-import * as packOperations from './packs/operations.ts';
-import type { ExportedPack, Pack, PackSummary } from './packs/pack-store.ts';
-import type { Services } from './services.ts';
+import type { SessionServices } from './services.ts';
 import type { TimelineEntry } from './timeline.ts';
 
 export type MessageMatch = z.infer<typeof operations.messageMatchSchema>;
@@ -16,36 +13,37 @@ type Options<Name extends keyof typeof operations, Given extends string = never>
   ? Omit<z.input<Input>, Given>
   : never;
 
-/** Wherever a session's id is asked for, a unique prefix of it or `last` does as well. */
+/** Stores and searches conversations. Every `id` may also be a unique prefix of a session's id, or `last`. */
 export interface SessionsApi {
+  /** Starts a session. */
   create(options?: Options<'create'>): Promise<Session>;
-  /** With an `idempotencyKey`, a retry gives the messages of the first call and adds nothing. */
+  /**
+   * Adds messages to a session, after redacting them. A retry with the same `idempotencyKey` adds nothing, and returns
+   * the messages of the first call.
+   */
   append(id: string, messages: readonly MessageInput[], options?: { idempotencyKey?: string }): Promise<Message[]>;
+  /** Returns a session, without its messages. */
   get(id: string): Promise<Session>;
+  /** Lists sessions, newest first. */
   list(filter?: Options<'list'>): Promise<Page<Session>>;
-  /** Oldest first. */
+  /** Lists a session's messages, oldest first. */
   messages(id: string, page?: Options<'messages', 'id'>): Promise<Page<Message>>;
+  /** Finds the messages that best match a query. By default it returns 10, and does not search tool results. */
   search(query: string, filter?: Options<'search', 'query'>): Promise<MessageMatch[]>;
   /**
-   * Summarises sessions with no model, the latest first.
+   * Summarises sessions without using a model, most recent first. The default limit is 10.
    *
    * @example
    * const { items } = await sessions.timeline({ project: '.', file: 'src/retry.ts' });
    */
   timeline(filter?: Options<'timeline'>): Promise<Page<TimelineEntry>>;
+  /** Changes a session's title. */
   rename(id: string, title: string): Promise<Session>;
+  /** Closes a session, so that it accepts no more messages. */
   close(id: string): Promise<Session>;
-  export(id: string, part?: Options<'exportPack', 'id'>): Promise<ExportedPack>;
 }
 
-/** A pack is named by the start of its id or of its hash. */
-export interface PacksApi {
-  get(id: string): Promise<Pack>;
-  list(filter?: z.input<typeof packOperations.packs.input>): Promise<Page<PackSummary>>;
-  diff(from: string, to: string): Promise<PackComparison>;
-}
-
-export const sessionsApi = (run: Run<Services>): SessionsApi => ({
+export const sessionsApi = (run: Run<SessionServices>): SessionsApi => ({
   create: (options = {}) => run(operations.create, options),
   append: (id, messages, options) => run(operations.append, { ...options, id, messages: messages as MessageInput[] }),
   get: (id) => run(operations.get, { id }),
@@ -55,11 +53,4 @@ export const sessionsApi = (run: Run<Services>): SessionsApi => ({
   timeline: (filter = {}) => run(operations.timeline, filter),
   rename: (id, title) => run(operations.rename, { id, title }),
   close: (id) => run(operations.close, { id }),
-  export: (id, part) => run(operations.exportPack, { ...part, id }),
-});
-
-export const packsApi = (run: Run<Services>): PacksApi => ({
-  get: (id) => run(packOperations.getPack, { id }),
-  list: (filter = {}) => run(packOperations.packs, filter),
-  diff: (from, to) => run(packOperations.diffPacks, { from, to }),
 });

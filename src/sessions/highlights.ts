@@ -1,6 +1,7 @@
-// Finds by their wording, with no model, the sentences of a conversation that decide something or leave it open.
+// Finds the sentences of a conversation that make a decision, set a rule or leave something open. It matches their
+// wording, and uses no model.
 import { isRecord, parseJsonOrNothing } from '../base/index.ts';
-import type { ToolCall } from './model.ts';
+import type { MessageToolCall } from './model.ts';
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|').replaceAll("'", "['’]"), 'i');
 
@@ -13,13 +14,13 @@ const DECIDES = anyOf(
   String.raw`\b(?:we|i)(?:'ve| have)? (?:switched|migrated|replaced|swapped|moved|picked|kept|dropped|used)\b.{1,160}\b(?:because|instead of|rather than|in favou?r of)\b`,
   String.raw`\b(?:we|i)(?:'ve| have)? (?:switched|migrated)\b.{0,80}\bfrom\b.{1,80}\bto\b`,
 );
-/** These sentences sound like decisions, but only say how the work of the moment goes on. */
+/** Matches sentences that sound like decisions but only announce the next step, such as "Let's use grep to find it". */
 const TAKES_STEP = anyOf(
   String.raw`\b(?:let's|i'll|we'll|i) used? (?:\S+ ){1,5}to (?:find|search|look|check|see|inspect|list|read|locate|verify|confirm|explore|examine|view)\b`,
   String.raw`\blet's (?:keep (?:going|looking|digging|reading|searching)\b|retry(?: (?:it|that|this|the \w+))?\W*$)`,
   String.raw`\bswitch(?:ed)? (?:\S+ ){1,6}(?:branch|directory|folder)\b`,
 );
-/** These words settle something only when the user says them. */
+/** Matches wording that counts as a decision only when it comes from the user. */
 const USER_DECIDES = anyOf(
   String.raw`^(?:(?:ok(?:ay)?|yes|no|good|great|please|and|but|actually)[,.]? )*(?:always|never(?! mind)|go with|stick (?:with|to)|(?:don't|do not) (?:ever|use)|remember(?: that|:)|we use)\b`,
   String.raw`\b(?:use|prefer|keep)\b.{1,80}(?:\binstead\b|\brather than\b|, not\b)`,
@@ -32,7 +33,7 @@ const SETS_RULE = anyOf(
   String.raw`^(?:(?:ok(?:ay)?|yes|no|please|and|but|also|actually|remember)[,.:]? )*(?:we |you (?:must|should) )?(?:always (?!\w+(?:ed|ing)\b)|never (?!mind|been|seen|\w+ed\b)|(?:don't|do not) (?:ever|use)\b|stop using\b)`,
   String.raw`\bfrom now on\b|\bgoing forward\b|^in (?:the )?future,|^whenever (?:i ask|you)\b`,
 );
-const FOR_ONCE = /\b(?:for (?:now|this|that)|this time|right now|today|here|yet)\b/i;
+const APPLIES_ONCE = /\b(?:for (?:now|this|that)|this time|right now|today|here|yet)\b/i;
 
 const LEAVES_OPEN = anyOf(
   String.raw`^(?:todo|to do|next(?: steps?| up)?|remaining|(?:still |left )?open(?: questions?| items?)?|follow-?ups?)\s*:\s*\S|^\[ \]`,
@@ -40,20 +41,20 @@ const LEAVES_OPEN = anyOf(
   String.raw`\bremains? (?:to be|open)\b|\bthe next step is\b|\bnext time\b|\btomorrow\b|\bblocked (?:on|by)\b|\bi (?:could not|couldn't|was unable to)\b`,
 );
 
-/** A list takes its meaning from a heading such as these. */
+/** Every item of a list under one of these headings counts as a decision or an open point. */
 const HEADINGS = {
   decided: /^(?:key |design )?decisions?(?: made)?:?$/i,
   open: /^(?:todos?|to do|next steps?|remaining(?: work)?|(?:still |left )?open(?: questions| items)?|follow-?ups?|what['’]s left):?$/i,
 };
 
 const LIST_MARK = /^\s*(?:[-*+•]|\d+[.)])\s+/;
-const LONGEST_SCANNED = 20_000;
-const SHORTEST_SENTENCE = 12;
+const MAX_SCANNED_LENGTH = 20_000;
+const MIN_SENTENCE_LENGTH = 12;
 
 function sentencesWhere(text: string, heading: RegExp, matches: (sentence: string) => boolean): string[] {
   const found: string[] = [];
   let [isInCode, isUnderHeading] = [false, false];
-  for (const raw of text.slice(0, LONGEST_SCANNED).split('\n')) {
+  for (const raw of text.slice(0, MAX_SCANNED_LENGTH).split('\n')) {
     if (/^\s*```/.test(raw)) isInCode = !isInCode;
     const line = raw
       .replace(LIST_MARK, '')
@@ -64,7 +65,7 @@ function sentencesWhere(text: string, heading: RegExp, matches: (sentence: strin
     if (!isItem) isUnderHeading = heading.test(line);
     if (!isUnderHeading)
       found.push(
-        ...line.split(/(?<=[.!?])\s+(?=\p{Lu})/u).filter((one) => one.length >= SHORTEST_SENTENCE && matches(one)),
+        ...line.split(/(?<=[.!?])\s+(?=\p{Lu})/u).filter((one) => one.length >= MIN_SENTENCE_LENGTH && matches(one)),
       );
     else if (isItem) found.push(line);
   }
@@ -81,21 +82,25 @@ export const decisionsIn = (role: string, text: string): string[] =>
       !TAKES_STEP.test(sentence),
   );
 
-/** No heading makes a list into rules, since a user's list is usually one task's steps. */
+/**
+ * A pattern that matches nothing. No heading turns a list into rules, because a user's list is usually the steps of one
+ * task.
+ */
 const NO_HEADING = /(?!)/;
 
-/** The sentences of a user's message that set a rule for later sessions too. */
+/** Returns the sentences of a user's message that set a rule for later sessions too. */
 export const rulesIn = (text: string): string[] =>
-  sentencesWhere(text, NO_HEADING, (one) => SETS_RULE.test(one) && !FOR_ONCE.test(one) && !UNDECIDED.test(one));
+  sentencesWhere(text, NO_HEADING, (one) => SETS_RULE.test(one) && !APPLIES_ONCE.test(one) && !UNDECIDED.test(one));
 
 export const openPointsIn = (text: string): string[] =>
   sentencesWhere(text, HEADINGS.open, (sentence) => LEAVES_OPEN.test(sentence));
 
-/** Whether a call sets an agent's list of tasks, as TodoWrite, update_plan and write_todos do. */
-export const setsPlan = ({ name }: Pick<ToolCall, 'name'>): boolean =>
+/** Checks whether a tool call sets an agent's task list, as TodoWrite, update_plan and write_todos do. */
+export const setsPlan = ({ name }: Pick<MessageToolCall, 'name'>): boolean =>
   /^(todo_?write|write_todos|update_plan)$/i.test(name);
 
-export function unfinishedSteps(call: ToolCall): string[] {
+/** Returns the steps in an agent's task list that are neither completed nor cancelled. */
+export function unfinishedSteps(call: MessageToolCall): string[] {
   const input = parseJsonOrNothing(call.arguments);
   const steps: unknown = isRecord(input) ? (input.todos ?? input.plan) : undefined;
   return (Array.isArray(steps) ? steps : []).filter(isRecord).flatMap(({ status, content, step, description }) => {

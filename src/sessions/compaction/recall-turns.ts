@@ -1,4 +1,4 @@
-/** Gives turns of a conversation back whole, after they were folded or their results were taken out. */
+/** Returns turns of a conversation in full, after compaction has folded them or shortened their tool results. */
 import * as z from 'zod';
 import {
   type Caller,
@@ -14,10 +14,10 @@ import { hiddenAmong } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { messagesOf, projectScope, readMessages, recallScopes } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
-import type { Services } from '../services.ts';
+import type { SessionServices } from '../services.ts';
 import { findSession, mayRead, policyOfSession, type SessionRow, sessionRow, sessionsOf } from '../session-store.ts';
 
-const MOST_TURNS = 10;
+const MAX_TURNS = 10;
 
 export const turnRangeSchema = z
   .object({
@@ -25,7 +25,7 @@ export const turnRangeSchema = z
     until: z.int().min(1).optional(),
   })
   .refine(
-    ({ turn, until = turn }) => until >= turn && until - turn < MOST_TURNS,
+    ({ turn, until = turn }) => until >= turn && until - turn < MAX_TURNS,
     'until must be one of the 10 turns from turn on',
   );
 
@@ -35,8 +35,11 @@ const recalledSchema = z.object({
 });
 type RecalledTurns = z.infer<typeof recalledSchema>;
 
-/** A tool that has no session of its own is called from the conversation that its model was last sent. */
-async function sessionInHand({ db, profile, now }: View, { actor, sessionId }: Caller): Promise<string> {
+/**
+ * Returns the caller's session id. If the caller has none, it returns the session of the latest packet that the same
+ * actor built within the last hour.
+ */
+async function currentSessionOf({ db, profile, now }: View, { actor, sessionId }: Caller): Promise<string> {
   if (sessionId) return sessionId;
   const sent = db.selectFrom('packets').select('session_id').where('profile', '=', profile).where('actor', '=', actor);
   const latest = await sent
@@ -50,12 +53,15 @@ async function sessionInHand({ db, profile, now }: View, { actor, sessionId }: C
 }
 
 export const recallTurns = async (view: View, caller: Caller, first: number, last: number): Promise<RecalledTurns> =>
-  turnsOf(view, caller, await findSession(view, await sessionInHand(view, caller)), first, last);
+  turnsOf(view, caller, await findSession(view, await currentSessionOf(view, caller)), first, last);
 
-/** An MCP client is in no session of Docket's. It names one that its project may recall, or gets the one used last. */
-export const recallTurnsInProject = operationsOver<Services>()({
+/**
+ * The operation for MCP clients, which have no Docket session of their own. A client names a session that its project
+ * may recall, or gets the most recently used one.
+ */
+export const recallTurnsInProject = operationsOver<SessionServices>()({
   name: 'sessions.turns',
-  summary: 'Gives turns of a session back whole.',
+  summary: 'Returns turns of a session in full.',
   role: 'agent',
   readOnly: true,
   reveals: true,

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../../base/index.ts';
-import { type Journal, packContext, type View } from '../../ledger/index.ts';
-import { newestFirst, resolvePrefix, type Tables } from '../../store/index.ts';
-import type { Outbox } from '../../webhooks/index.ts';
-import type { SessionRow } from '../session-store.ts';
-import { assemblePack, type Extent } from './assemble.ts';
+import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../base/index.ts';
+import { type Journal, packContext, type View } from '../ledger/index.ts';
+import type { SessionRow } from '../sessions/index.ts';
+import { newestFirst, resolvePrefix, type Tables } from '../store/index.ts';
+import type { Outbox } from '../webhooks/index.ts';
+import { assemblePack, type ExportRange } from './assemble.ts';
 import { compressDocument, hashOfCompressed, withDocument } from './compressed-pack.ts';
 import { PACK_ENTRY, packDocumentSchema } from './document.ts';
 
@@ -59,12 +59,15 @@ function assertMayRead(role: Role, isLocal: boolean): void {
     throw new DocketError('forbidden', 'The pack may hold localOnly content, so an agent cannot have it');
 }
 
-/** Runs as the profile's only writer, so of two exports that race, the second finds the first one's pack. */
+/**
+ * Exports a session as a pack, or returns the identical pack that exists. It holds the profile's write lock, so if two
+ * exports race, the second finds the pack of the first.
+ */
 export async function exportSession(
   journal: Journal,
   outbox: Outbox,
   session: SessionRow,
-  extent: Extent,
+  extent: ExportRange,
   reader: Role,
 ): Promise<ExportedPack> {
   const { profile, now, nextSeq: seq } = journal;
@@ -100,6 +103,10 @@ export async function exportSession(
   return Object.assign(withDocument(summaryOf(row), gzipped), { created: true });
 }
 
+/** Exports a whole session as it closes. Nobody receives the pack then, so it may hold content that agents must not read. */
+export const exportClosedSession = (journal: Journal, outbox: Outbox, session: SessionRow): Promise<ExportedPack> =>
+  exportSession(journal, outbox, session, {}, 'system');
+
 async function packOf({ cipher }: View, row: Row): Promise<Pack> {
   return withDocument(summaryOf(row), await cipher.decrypt(row.document, packContext(row.id)));
 }
@@ -110,7 +117,7 @@ async function lastPackId(view: View): Promise<string> {
   throw new DocketError('not_found', `The profile "${view.profile}" has no packs yet`);
 }
 
-/** `reference` starts a pack's id or its hash, or is "last". */
+/** Reads a pack. `reference` is the start of its id or its hash, or "last". */
 export async function readPack(view: View, reader: Role, reference: string): Promise<Pack> {
   const prefix = reference === 'last' ? await lastPackId(view) : reference;
   const withdrawn = view.db.selectFrom('withdrawn_packs').select('id').where('profile', '=', view.profile);
@@ -125,7 +132,7 @@ export async function readPack(view: View, reader: Role, reference: string): Pro
       .limit(2)
       .execute()),
   ]).catch(async (error) => {
-    // Other profiles are searched only after a miss, because that asks every shard of a distributed store.
+    // Other profiles are searched only after a miss, because that query goes to every shard of a distributed store.
     if (error.code !== 'not_found') throw error;
     const foreign = await view.db.selectFrom('packs').select('profile').where('id', '=', prefix).executeTakeFirst();
     throw foreign ? new DocketError('forbidden', `Pack ${shortId(prefix)} is another profile's`) : error;
