@@ -169,7 +169,7 @@ export async function readCalls(view: View, packetIds: readonly string[]): Promi
       const outcome = row.outcome_id === null ? ERASED : textOf(row.outcome_id);
       const {
         toolCalls = [],
-        problem = null,
+        problem = outcome === DAMAGED ? DAMAGED : null,
         truncated,
       } = outcome === ERASED || outcome === DAMAGED ? {} : JSON.parse(outcome);
       return {

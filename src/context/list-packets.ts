@@ -1,8 +1,9 @@
 import { type Caller, firstLine, isoTime, type Page, toPage } from '../base/index.ts';
-import { ERASED, type View } from '../ledger/index.ts';
+import { DAMAGED, ERASED, marksDamage, type View, type WithDamagedEntries } from '../ledger/index.ts';
 import { namedByStart, newestFirst, selectIn, type Tables } from '../store/index.ts';
 import { callsOf } from './calls.ts';
 import type { PacketSummary } from './packet.ts';
+import { readManifestUnlessDamaged } from './packet-store.ts';
 
 type PacketRow = Tables['packets'];
 
@@ -11,6 +12,7 @@ interface PacketFilter {
   taskType?: string | undefined;
   sessionId?: string | undefined;
   query?: string | undefined;
+  contents?: boolean | undefined;
   limit: number;
   cursor?: number | null | undefined;
 }
@@ -19,9 +21,15 @@ const SUMMARY_LENGTH = 200;
 const READ_AT_ONCE = 500;
 /** Tasks have no index, so a search reads them. After this many it ends its page, whose cursor leads on. */
 const MOST_SEARCHED = 10_000;
+/** A search of contents reads whole packets, so it covers this many times fewer for each page. */
+const CONTENTS_COST = 10;
 
-export async function listPackets(view: View, caller: Caller, filter: PacketFilter): Promise<Page<PacketSummary>> {
-  const { taskId, taskType, sessionId, query, limit } = filter;
+export async function listPackets(
+  view: View,
+  caller: Caller,
+  filter: PacketFilter,
+): Promise<WithDamagedEntries<Page<PacketSummary>>> {
+  const { taskId, taskType, sessionId, query, contents = false, limit } = filter;
   let packets = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
   if (taskId) packets = packets.where('task_id', '=', view.kit.redact(taskId).text);
   if (taskType) packets = packets.where('task_type', '=', taskType);
@@ -30,30 +38,53 @@ export async function listPackets(view: View, caller: Caller, filter: PacketFilt
     toPage(await newestFirst(packets, page).execute(), page.limit);
 
   let page: Page<PacketRow> = query ? { items: [], nextCursor: null } : await read(filter);
+  const damagedEntries: number[] = [];
   for (let searched = 0, { cursor } = filter; query && searched < MOST_SEARCHED; searched += READ_AT_ONCE) {
-    const { items, nextCursor } = await read({ limit: READ_AT_ONCE, cursor });
-    const found = [...page.items, ...(await matching(view, caller, items, query))];
+    const { items, nextCursor } = await read({ limit: READ_AT_ONCE / (contents ? CONTENTS_COST : 1), cursor });
+    const { matched, damaged } = await matching(view, caller, items, query, contents);
+    damagedEntries.push(...damaged);
+    const found = [...page.items, ...matched];
     page = found.length > limit ? toPage(found, limit) : { items: found, nextCursor };
     if (found.length > limit || nextCursor === null) break;
     cursor = Number(nextCursor);
   }
-  return { items: await summariesOf(view, page.items), nextCursor: page.nextCursor };
+  return {
+    items: await summariesOf(view, page.items),
+    nextCursor: page.nextCursor,
+    ...(damagedEntries.length > 0 && { damagedEntries }),
+  };
 }
 
 const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
 
-async function matching(view: View, { role, remote }: Caller, rows: PacketRow[], query: string): Promise<PacketRow[]> {
+async function matching(view: View, { role, remote }: Caller, rows: PacketRow[], query: string, contents: boolean) {
   const words = folded(view.kit.redact(query).text).trim().split(/\s+/);
   const idStart = /^[0-9a-f]{8,24}$/.exec(words.join(' '))?.[0];
   const textOf = await view.payloads.get(rows.flatMap((row) => row.summary_id ?? []));
-  return rows.filter(({ id, summary_id, stays }) => {
-    if (idStart && id.startsWith(idStart)) return true;
-    if (summary_id === null) return false;
+  const hasWords = (text: string) => {
+    const searched = folded(text);
+    return words.every((word) => searched.includes(word));
+  };
+  const matched: PacketRow[] = [];
+  const damaged: number[] = [];
+  for (const row of rows) {
     // A search must not tell an agent more of a localOnly packet than the list does.
-    const isClosed = stays === 1 && (role === 'agent' || remote);
-    const text = folded(isClosed ? firstLine(textOf(summary_id), SUMMARY_LENGTH) : textOf(summary_id));
-    return words.every((word) => text.includes(word));
-  });
+    const isClosed = row.stays === 1 && (role === 'agent' || remote);
+    const task = row.summary_id === null ? '' : textOf(row.summary_id);
+    const parts = contents && !isClosed && row.hash !== null ? await contentsOf(view, row.id) : [];
+    const texts = [isClosed ? firstLine(task, SUMMARY_LENGTH) : task, ...parts];
+    if ((idStart && row.id.startsWith(idStart)) || texts.some(hasWords)) matched.push(row);
+    else if (marksDamage(view) && texts.includes(DAMAGED)) damaged.push(row.seq);
+  }
+  return { matched, damaged };
+}
+
+/** Reads the texts of a packet's own parts and the paths of its files, without the parts that it repeats from its parent. */
+async function contentsOf(view: View, id: string): Promise<string[]> {
+  const manifest = await readManifestUnlessDamaged(view, id);
+  if (!manifest) return [DAMAGED];
+  const bodyIds = manifest.parts.map(({ body }) => body);
+  return [...manifest.items.flatMap(({ path }) => path ?? []), ...bodyIds.map(await view.payloads.get(bodyIds))];
 }
 
 export async function summariesOf(view: View, rows: readonly PacketRow[]): Promise<PacketSummary[]> {

@@ -9,7 +9,13 @@ import {
   pageSchema,
   type Run,
 } from '../base/index.ts';
-import { damageShape, type Ledger, markingDamage } from '../ledger/index.ts';
+import {
+  damagedEntriesShape,
+  damageShape,
+  type Ledger,
+  markingDamage,
+  type WithDamagedEntries,
+} from '../ledger/index.ts';
 import type { Redaction } from '../redact/index.ts';
 import { buildPacket, type ContextServices } from './build.ts';
 import { callSchema, type ModelCall, readCalls } from './calls.ts';
@@ -67,10 +73,14 @@ const list = operation({
     taskType: nameSchema.optional(),
     sessionId: nameSchema.optional(),
     query: z.string().max(1000).optional().describe("Words that the task's text must all have, or the start of an id"),
+    contents: z
+      .boolean()
+      .optional()
+      .describe('Also finds the packets in which one part, such as a message, an item or a file, has all the words'),
     ...pageQueryShape,
     ...damageShape,
   }),
-  output: pageSchema(packetSummarySchema),
+  output: pageSchema(packetSummarySchema).extend(damagedEntriesShape),
   handle: ({ ledger }, caller, filter) =>
     ledger.read(caller.profile, (view) => listPackets(markingDamage(view, filter), caller, filter)),
 });
@@ -132,7 +142,7 @@ export interface ContextApi {
   /** The packet exactly as it was built, whatever has happened to its files. */
   get(id: string): Promise<Packet>;
   /** Newest first. */
-  list(filter?: z.input<typeof list.input>): Promise<Page<PacketSummary>>;
+  list(filter?: z.input<typeof list.input>): Promise<WithDamagedEntries<Page<PacketSummary>>>;
   /** The model calls that it went out in, oldest first. */
   calls(id: string): Promise<ModelCall[]>;
   why(id: string, path: string): Promise<Explanation>;

@@ -139,7 +139,7 @@ export async function readManifest(
   return { id: row.id, createdAt: entry.at, ...JSON.parse(json) };
 }
 
-/** Reads the manifests of a session's packets between two ledger entries. Erased and damaged packets are left out. */
+/** Reads the manifests of a session's packets between two ledger entries. Erased packets are left out, and damaged ones are listed apart. */
 export async function readManifests(
   view: View,
   sessionId: string,
@@ -156,11 +156,13 @@ export async function readManifests(
     .orderBy('seq')
     .execute();
   const manifests = [];
+  const damaged = [];
   for (const { id, seq } of rows) {
     const manifest = await readManifestUnlessDamaged(view, id);
     if (manifest) manifests.push({ ...manifest, seq });
+    else damaged.push({ id, seq });
   }
-  return manifests;
+  return { manifests, damaged };
 }
 
 /** Gives undefined for a damaged packet if the view marks damage. Any other view fails on it. */

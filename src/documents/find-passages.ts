@@ -1,6 +1,6 @@
 /** Ranks the passages of a profile's own and inherited documents for a question. */
 import { groupBy, largest } from '../base/index.ts';
-import type { View } from '../ledger/index.ts';
+import { DAMAGED, markingDamage, type View } from '../ledger/index.ts';
 import { inheritedBy } from '../memory/index.ts';
 import {
   closenessAmong,
@@ -37,6 +37,7 @@ interface Inquiry {
   limit: number;
   inProject: boolean;
   use: SemanticUse;
+  markDamaged?: boolean | undefined;
 }
 
 type Match = Omit<Found, 'signals'> & { hits: Hit[] };
@@ -51,7 +52,7 @@ const LEAST_CLOSENESS = 0.5;
 /** Gives the passages that pass the relevance floor, best first. */
 export async function findPassages(
   { ledger, config, semantic }: Pick<Services, 'ledger' | 'config' | 'semantic'>,
-  { text, limit, inProject, use }: Inquiry,
+  { text, limit, inProject, use, markDamaged }: Inquiry,
 ): Promise<Found[]> {
   const own = use.caller.profile;
   const profiles: string[] = [];
@@ -62,7 +63,7 @@ export async function findPassages(
   if (question.subject.length === 0) return [];
 
   const models = await semantic?.modelsFor(use);
-  const reaches = profiles.map((profile) => ({ profile, corpus: DOCUMENT_PASSAGES, scopes: undefined }));
+  const reaches = profiles.map((profile) => ({ profile, corpus: DOCUMENT_PASSAGES, scopes: undefined, markDamaged }));
   const widen = models && (await prepareWidening(ledger, models.embedder, text, reaches));
   const passesFloor = floorFor(question, inProject);
   const matches: Match[] = [];
@@ -71,14 +72,17 @@ export async function findPassages(
       const collection = livePassages(view);
       const byWords = await search(collection, text, { limit });
       const hits = groupBy(widen ? await widen(collection, byWords, { limit }) : byWords, ({ owner }) => owner);
-      const passages = new Map((await passagesById(view, [...hits.keys()])).map((one) => [one.owner, one]));
+      const passages = new Map(
+        (await passagesById(markingDamage(view, { markDamaged }), [...hits.keys()])).map((one) => [one.owner, one]),
+      );
       return [...hits].flatMap(([owner, own]): Match[] => {
         const passage = passages.get(owner);
         const terms = [...new Set(own.flatMap((hit) => hit.terms))];
         return passage ? [{ ...passage, profile, hits: own, terms, score: largest(own, ({ score }) => score) }] : [];
       });
     });
-    const relevant = found.filter(passesFloor);
+    // The floor cannot judge a damaged passage, so it is kept.
+    const relevant = found.filter((match) => [match.heading, match.text].includes(DAMAGED) || passesFloor(match));
     const visible = profile === own ? relevant : await ledger.read(own, (view) => withoutOverridden(view, relevant));
     matches.push(...onCommonScale(question, visible));
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Config, type Folders, trustSchema } from '../base/index.ts';
 import { DOCUMENT_FORMATS } from '../convert/index.ts';
-import type { Ledger } from '../ledger/index.ts';
+import { damagedEntriesShape, type Ledger } from '../ledger/index.ts';
 import type { Semantic } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
 
@@ -42,6 +42,7 @@ export const historySchema = documentSchema.extend({
   versions: z
     .array(z.object({ version: z.int(), passages: z.int(), actor: z.string(), createdAt: z.string() }))
     .describe('The latest first'),
+  ...damagedEntriesShape,
 });
 export type DocumentHistory = z.infer<typeof historySchema>;
 
@@ -54,7 +55,7 @@ export type AddedDocument = z.infer<typeof addedSchema>;
 export const passageSchema = z.object({
   documentId: z.string(),
   name: z.string(),
-  version: z.int(),
+  version: z.int().describe("The document's current version"),
   heading: z.string().describe('The headings above it, outermost first and joined by " > "'),
   page: z.int().nullable(),
   text: z.string(),

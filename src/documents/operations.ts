@@ -12,6 +12,7 @@ import { DOCUMENT_FORMATS } from '../convert/index.ts';
 import { damageShape, markingDamage } from '../ledger/index.ts';
 import { newestFirst } from '../store/index.ts';
 import { addBytes, addFile } from './add.ts';
+import { earlierPassages } from './earlier-passages.ts';
 import { findPassages } from './find-passages.ts';
 import { folderSchema, followedFolders, unfollow } from './folders.ts';
 import {
@@ -136,12 +137,13 @@ export const get = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: byId,
+  input: byId.extend(damageShape),
   output: historySchema,
-  handle: ({ ledger }, caller, { id }) =>
-    ledger.read(caller.profile, async (view) => {
+  handle: ({ ledger }, caller, { id, markDamaged }) =>
+    ledger.read(caller.profile, async (strictView) => {
+      const view = markingDamage(strictView, { markDamaged });
       const row = await findReadable(view, caller, id);
-      return { ...(await describeOne(view, row)), versions: await versionsOf(view, row) };
+      return { ...(await describeOne(view, row)), ...(await versionsOf(view, row)) };
     }),
 });
 
@@ -151,10 +153,18 @@ export const passages = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: byId.extend({ ...pageQueryShape, ...damageShape }),
+  input: byId.extend({
+    earlier: z
+      .boolean()
+      .optional()
+      .describe('Lists instead the passages that a later version or a removal took out, oldest first. Not for agents'),
+    ...pageQueryShape,
+    ...damageShape,
+  }),
   output: pageSchema(passageSchema),
-  handle: ({ ledger }, caller, { id, limit, cursor, markDamaged }) =>
+  handle: ({ ledger }, caller, { id, earlier, limit, cursor, markDamaged }) =>
     ledger.read(caller.profile, async (view) => {
+      if (earlier) return earlierPassages(markingDamage(view, { markDamaged }), caller, id, { limit, cursor });
       const rows = await currentPassages(view, (await findReadable(view, caller, id)).id)
         .where('position', '>=', Math.min(cursor ?? 0, 2 ** 31 - 1))
         .limit(limit + 1)
@@ -170,15 +180,16 @@ export const search = operation({
   role: 'agent',
   readOnly: true,
   reveals: true,
-  input: z.strictObject({ query: z.string(), limit: z.int().min(1).max(1000).default(10) }),
+  input: z.strictObject({ query: z.string(), limit: z.int().min(1).max(1000).default(10), ...damageShape }),
   output: z.array(matchSchema),
-  async handle(services, caller, { query, limit }) {
+  async handle(services, caller, { query, limit, markDamaged }) {
     const { redact } = await services.ledger.kitOf(caller.profile);
     const found = await findPassages(services, {
       text: queryIn(redact(query).text),
       // More than is asked for, since the floor and localOnly take some away.
       limit: limit * 2 + 20,
       inProject: false,
+      markDamaged,
       use: { caller, privacy: services.config.privacy, taskType: 'general', redact },
     });
     return found

@@ -1,7 +1,7 @@
 /** Writes a document's versions. Every change lands with the ledger entry that records it. */
 import { groupBy, newId, sha256, type Trust } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
-import { findEntries, type Journal, type View } from '../ledger/index.ts';
+import { DAMAGED, findEntries, type Journal, marksDamage, separateDamaged, type View } from '../ledger/index.ts';
 import type { Searchable } from '../search/index.ts';
 import type { Cut } from './cut.ts';
 import { livePassages, searchableOf } from './indexing.ts';
@@ -138,16 +138,23 @@ export async function withdraw(
 }
 
 /** The versions are read from the ledger, since a row describes only the latest. */
-export async function versionsOf(view: View, { id, seq, version }: DocumentRow): Promise<DocumentHistory['versions']> {
+export async function versionsOf(
+  view: View,
+  { id, seq, version }: DocumentRow,
+): Promise<Pick<DocumentHistory, 'versions' | 'damagedEntries'>> {
+  const markDamaged = marksDamage(view);
+  // A damaged entry may be any document's, so such entries must not use up the limit.
   const { items } = await findEntries(
     view,
-    { type: DOCUMENT_ADDED, cursor: seq + 1, limit: version },
-    ({ subject }) => subject === id,
+    { type: DOCUMENT_ADDED, cursor: seq + 1, limit: markDamaged ? seq : version, markDamaged },
+    ({ type, subject }) => type === DAMAGED || subject === id,
   );
-  return items.map(({ details, caller, at }) => ({
+  const { intact, ...damage } = separateDamaged(items);
+  const versions = intact.map(({ details, caller, at }) => ({
     version: Number(details.version),
     passages: Number(details.passages),
     actor: caller.actor,
     createdAt: at,
   }));
+  return { versions, ...(versions.length < version && damage) };
 }

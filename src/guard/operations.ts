@@ -14,7 +14,7 @@ import {
 } from '../base/index.ts';
 import { openProjectFiles } from '../code/index.ts';
 import { readParent, servedPackets } from '../context/index.ts';
-import { damageShape, markingDamage } from '../ledger/index.ts';
+import { damagedEntriesShape, damageShape, markingDamage, type WithDamagedEntries } from '../ledger/index.ts';
 import { newestFirst } from '../store/index.ts';
 import {
   type Approval,
@@ -240,7 +240,7 @@ const patterns = operation({
   role: 'system',
   readOnly: true,
   input: z.strictObject({ kind: patternKindSchema.optional(), ...pageQueryShape, ...damageShape }),
-  output: pageSchema(patternSchema),
+  output: pageSchema(patternSchema).extend(damagedEntriesShape),
   handle: ({ ledger }, { profile }, { markDamaged, ...filter }) =>
     ledger.read(profile, (view) => listPatterns(markingDamage(view, { markDamaged }), filter)),
 });
@@ -261,7 +261,7 @@ export interface GuardApi {
   deny(id: string): Promise<Approval>;
   passphrase(): Promise<{ isSet: boolean }>;
   setPassphrase(passphrase: string, options?: { current?: string | undefined }): Promise<{ isSet: boolean }>;
-  patterns(filter?: z.input<typeof patterns.input>): Promise<Page<Pattern>>;
+  patterns(filter?: z.input<typeof patterns.input>): Promise<WithDamagedEntries<Page<Pattern>>>;
 }
 
 export const guardApi = (run: Run<GuardServices>): GuardApi => ({

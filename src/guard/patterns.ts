@@ -2,12 +2,16 @@ import * as z from 'zod';
 import { MINUTE, newId, type Page } from '../base/index.ts';
 import {
   attach,
+  DAMAGED,
   findEntries,
   type Journal,
   type LedgerEntry,
   listEntries,
+  marksDamage,
   readAttached,
+  separateDamaged,
   type View,
+  type WithDamagedEntries,
 } from '../ledger/index.ts';
 
 export const patternKindSchema = z.enum([
@@ -119,14 +123,16 @@ async function patternsOf(view: View, entries: readonly LedgerEntry[]): Promise<
   }));
 }
 
+/** Lists patterns, newest first. A damaged entry is reported under every `kind`, because its own kind is unknown. */
 export async function listPatterns(
   view: View,
   { kind, ...page }: { kind?: PatternKind | undefined; limit: number; cursor?: number | null | undefined },
-): Promise<Page<Pattern>> {
+): Promise<WithDamagedEntries<Page<Pattern>>> {
   const { items, nextCursor } = await findEntries(
     view,
-    { ...page, type: PATTERN },
-    ({ details }) => !kind || details.kind === kind,
+    { ...page, type: PATTERN, markDamaged: marksDamage(view) },
+    ({ type, details }) => type === DAMAGED || !kind || details.kind === kind,
   );
-  return { items: await patternsOf(view, items), nextCursor };
+  const { intact, ...damage } = separateDamaged(items);
+  return { items: await patternsOf(view, intact), nextCursor, ...damage };
 }

@@ -1,5 +1,12 @@
 import { firstLine, levelSchema } from '../base/index.ts';
-import { attachedInSession, readAttached, readEntries, type View } from '../ledger/index.ts';
+import {
+  attachedInSession,
+  marksDamage,
+  readAttached,
+  readEntries,
+  separateDamaged,
+  type View,
+} from '../ledger/index.ts';
 import { DECIDED, type Decision, decisionSchema, SHORT_ACTION } from './authorize.ts';
 
 /** Reads the decisions that were made for a session between two ledger entries, oldest first. */
@@ -9,12 +16,13 @@ export async function decisionsOfSession(
   { after, through }: { after: number; through: number },
 ) {
   const seqs = (await attachedInSession(view, sessionId)).filter((seq) => seq > after && seq <= through);
-  const entries = (await readEntries(view, seqs)).filter(({ type }) => type === DECIDED);
+  const { intact, damagedEntries = [] } = separateDamaged(await readEntries(view, seqs, marksDamage(view)));
+  const entries = intact.filter(({ type }) => type === DECIDED);
   const documentOf = await readAttached<Pick<Decision, 'action' | 'reasons'>>(
     view,
     entries.flatMap(({ payload }) => payload?.id ?? []),
   );
-  return entries.map(({ seq, at, payload, details: { level, outcome, approvalId } }) => {
+  const decisions = entries.map(({ seq, at, payload, details: { level, outcome, approvalId } }) => {
     const { action = documentOf.standIn(payload?.id ?? 0), reasons = [] } = documentOf(payload?.id ?? 0) ?? {};
     return {
       seq,
@@ -26,4 +34,5 @@ export async function decisionsOfSession(
       ...(typeof approvalId === 'string' && { approvalId }),
     };
   });
+  return { decisions, damagedEntries };
 }

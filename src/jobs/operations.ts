@@ -10,7 +10,18 @@ import {
   type Run,
   SECOND,
 } from '../base/index.ts';
-import { DAMAGED, damageShape, listEntries, markingDamage, readEntries, type View } from '../ledger/index.ts';
+import {
+  DAMAGED,
+  damagedEntriesShape,
+  damageShape,
+  type LedgerEntry,
+  listEntries,
+  markingDamage,
+  readEntries,
+  separateDamaged,
+  type View,
+  type WithDamagedEntries,
+} from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
 import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
 import {
@@ -33,6 +44,7 @@ const jobStatusSchema = z.object({
   dueAt: z.string(),
   running: z.boolean(),
   last: jobReceiptSchema.nullable(),
+  ...damagedEntriesShape,
 });
 export type JobStatus = z.infer<typeof jobStatusSchema>;
 
@@ -45,9 +57,9 @@ function jobNamed(name: string, { config }: JobServices): Job {
   });
 }
 
-async function receiptsAt(view: View, seqs: number[]): Promise<JobReceipt[]> {
+async function receiptsOf(view: View, entries: readonly LedgerEntry[]): Promise<JobReceipt[]> {
   const receipts: JobReceipt[] = [];
-  for (const { payload, subject: job, at, details } of await readEntries(view, seqs)) {
+  for (const { payload, subject: job, at, details } of entries) {
     const json = payload && (await view.payloads.committed(payload));
     const known = {
       job,
@@ -74,13 +86,12 @@ const list = operation({
   handle: ({ ledger, config }, { profile }, input) =>
     ledger.read(profile, async (view) => {
       const states = await jobStates(view).execute();
-      const receipts = await receiptsAt(
-        markingDamage(view, input),
-        states.flatMap(({ last_seq }) => last_seq ?? []),
-      );
+      const seqs = states.flatMap(({ last_seq }) => last_seq ?? []);
+      const { intact, damagedEntries = [] } = separateDamaged(await readEntries(view, seqs, input.markDamaged));
+      const receipts = await receiptsOf(markingDamage(view, input), intact);
       return jobsIn(config).map((job) => {
         const { name, description, every, erases = false } = job;
-        const { last_at = null, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
+        const { last_at = null, last_seq, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
         const dueAt = isoTime(last_at === null ? view.now : nextRunAfter(job, last_at));
         const last = receipts.find((receipt) => receipt.job === name) ?? null;
         return {
@@ -91,6 +102,7 @@ const list = operation({
           dueAt,
           running: leased_until > view.now,
           last,
+          ...(last_seq && damagedEntries.includes(last_seq) ? { damagedEntries: [last_seq] } : {}),
         };
       });
     }),
@@ -129,17 +141,12 @@ const receipts = operation({
   role: 'system',
   readOnly: true,
   input: z.strictObject({ ...pageQueryShape, ...damageShape }),
-  output: pageSchema(jobReceiptSchema),
-  handle: ({ ledger }, { profile }, { markDamaged, ...query }) =>
+  output: pageSchema(jobReceiptSchema).extend(damagedEntriesShape),
+  handle: ({ ledger }, { profile }, query) =>
     ledger.read(profile, async (view) => {
       const { items, nextCursor } = await listEntries(view, { ...query, type: 'job.run' });
-      return {
-        items: await receiptsAt(
-          markingDamage(view, { markDamaged }),
-          items.map(({ seq }) => seq),
-        ),
-        nextCursor,
-      };
+      const { intact, ...damage } = separateDamaged(items);
+      return { items: await receiptsOf(markingDamage(view, query), intact), nextCursor, ...damage };
     }),
 });
 
@@ -148,7 +155,7 @@ export interface JobsApi {
   /** A job that fails gives a receipt that says so. A dry run changes nothing and stores no receipt. */
   run(name: string, options?: { dryRun?: boolean }): Promise<JobReceipt>;
   runDue(): Promise<JobReceipt[]>;
-  receipts(query?: z.input<typeof receipts.input>): Promise<Page<JobReceipt>>;
+  receipts(query?: z.input<typeof receipts.input>): Promise<WithDamagedEntries<Page<JobReceipt>>>;
 }
 
 export const jobsApi = (run: Run<JobServices>): JobsApi => ({

@@ -18,7 +18,14 @@ export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';
 export type { Journal } from './journal.ts';
 export { damagedKeys, Keyring } from './keyring.ts';
 export { Ledger, type ReadAhead } from './ledger.ts';
-export { damageShape, markingDamage, marksDamage } from './marked-damage.ts';
+export {
+  damagedEntriesShape,
+  damageShape,
+  markingDamage,
+  marksDamage,
+  separateDamaged,
+  type WithDamagedEntries,
+} from './marked-damage.ts';
 export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { ERASED } from './payloads.ts';
 export { checkPeriod, isPeriodHeader } from './period.ts';

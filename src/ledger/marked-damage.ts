@@ -2,12 +2,34 @@
 import * as z from 'zod';
 import { DocketError } from '../base/index.ts';
 import { DAMAGED } from './damage.ts';
+import type { LedgerEntry } from './entry.ts';
 import { type PayloadRef, Payloads } from './payloads.ts';
 import type { View } from './view.ts';
 
 export const damageShape = {
   markDamaged: z.boolean().optional().describe(`Gives "${DAMAGED}" for a text that was changed, instead of failing`),
 };
+
+/** The extra field of a page whose rows are ledger entries. A damaged entry has no fields left to make a row from. */
+export const damagedEntriesShape = {
+  damagedEntries: z
+    .array(z.int())
+    .optional()
+    .describe(
+      'With markDamaged: the numbers of the ledger entries whose records were left out because they are damaged',
+    ),
+};
+
+export type WithDamagedEntries<Result> = Result & { damagedEntries?: number[] | undefined };
+
+/** Separates the intact entries from the placeholders that `readEntries` returns for damaged ones. */
+export function separateDamaged(entries: readonly LedgerEntry[]): WithDamagedEntries<{ intact: LedgerEntry[] }> {
+  const damagedEntries = entries.flatMap(({ type, seq }) => (type === DAMAGED ? seq : []));
+  return {
+    intact: entries.filter(({ type }) => type !== DAMAGED),
+    ...(damagedEntries.length > 0 && { damagedEntries }),
+  };
+}
 
 function marked(error: unknown): string {
   if (error instanceof DocketError && error.code === 'storage_error') return DAMAGED;

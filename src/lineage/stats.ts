@@ -48,6 +48,7 @@ export const statsSchema = z.object({
   withheldFiles: z
     .array(z.object({ path: z.string().nullable(), reason: z.string(), wentOut: z.boolean(), packets: z.int() }))
     .describe("Among the period's latest 200 requests that held such a file. `wentOut` is true in observe mode"),
+  damagedPackets: z.int().optional().describe('With markDamaged: how many packets `sources` leaves out as damaged'),
 });
 export type Stats = z.infer<typeof statsSchema>;
 
@@ -115,13 +116,16 @@ export async function statsOf(
 
   const uses = new Map<string, number>();
   const counted = new Set<string>();
+  let damagedPackets = 0;
   for (const { id } of await packets
     .select('id')
     .where('hash', 'is not', null)
     .orderBy('seq', 'desc')
     .limit(PACKETS_TO_READ)
     .execute()) {
-    const { items = [] } = (await readManifestUnlessDamaged(view, id)) ?? {};
+    const manifest = await readManifestUnlessDamaged(view, id);
+    if (!manifest) damagedPackets++;
+    const { items = [] } = manifest ?? {};
     for (const name of new Set(
       items.flatMap((item) => shownPathOf(item) ?? (item.kind === 'memory' ? `memory ${item.id}` : [])),
     ))
@@ -148,6 +152,7 @@ export async function statsOf(
     .execute();
   const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MOST_SOURCES);
   return {
+    ...(damagedPackets > 0 && { damagedPackets }),
     totals,
     days,
     models,

@@ -54,10 +54,10 @@ export function prepareRecall(
   ledger: Ledger,
   config: Config,
   { embedder }: SemanticModels,
-  { profile, query, scopes }: MemoryQuery,
+  { profile, query, scopes, markDamaged }: MemoryQuery & { markDamaged?: boolean | undefined },
 ): Promise<Widen> {
   const profiles = [profile, ...inheritedBy(profile, config)];
-  const reaches = profiles.map((profile) => ({ profile, corpus: LIVE_ITEMS, scopes }));
+  const reaches = profiles.map((profile) => ({ profile, corpus: LIVE_ITEMS, scopes, markDamaged }));
   return prepareWidening(ledger, embedder, query, reaches);
 }
 

@@ -236,6 +236,7 @@ export const search = operation({
     past: z.boolean().optional().describe('Also the facts that the matches have superseded, each with its validUntil'),
     unfit: z.boolean().optional().describe('Also expired and low-confidence items, which get into no packet'),
     limit: z.int().min(1).max(1000).default(10),
+    ...damageShape,
   }),
   output: z.array(reading.matchSchema),
   handle: (services, caller, { query, ...filter }) => searchItems(services, caller, query, filter),

@@ -1,6 +1,6 @@
 import type { Caller, Config } from '../base/index.ts';
 import { zoneOf } from '../context/index.ts';
-import type { Ledger } from '../ledger/index.ts';
+import { type Ledger, markingDamage } from '../ledger/index.ts';
 import type { Semantic } from '../search/index.ts';
 import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { earlierFacts, withSuccessors } from './holdings.ts';
@@ -24,23 +24,24 @@ export async function searchItems(
   { ledger, config, semantic }: { ledger: Ledger; config: Config; semantic: Semantic | undefined },
   caller: Caller,
   given: string,
-  filter: ItemFilter & { past?: boolean | undefined; unfit?: boolean | undefined },
+  filter: ItemFilter & { past?: boolean | undefined; unfit?: boolean | undefined; markDamaged?: boolean | undefined },
 ): Promise<MemoryMatch[]> {
-  const { tier, namespace } = filter;
+  const { tier, namespace, markDamaged } = filter;
   const namespaces = namespace ? namespacesNamed(namespace, ledger.projects) : undefined;
   const scopes = tier ? (namespaces ?? [undefined]).map((one) => tierScope(tier, one)) : namespaces;
   const { profile } = caller;
   const { redact } = await ledger.kitOf(profile);
   const query = redact(given).text;
   const models = await semantic?.modelsFor({ caller, privacy: config.privacy, taskType: 'general', redact });
-  const widen = models && (await prepareRecall(ledger, config, models, { profile, query, scopes }));
+  const widen = models && (await prepareRecall(ledger, config, models, { profile, query, scopes, markDamaged }));
   const passesFilter = matcherOf(filter, await ledger.read(profile, zoneOf));
   // The records of conversations would bring back what has since changed, so they must be asked for.
   const showsRecords = tier === 'episodic' || Boolean(filter.tags?.length);
   const accepts = (value: Value) => passesFilter(value) && (showsRecords || !isConversationRecord(value));
   // More than is asked for, since age reorders them and some are unfit.
   const options = { scopes, limit: filter.limit * 2 + 20, widen, accepts };
-  const { own } = await readLineage<Recalled[]>(ledger, config, profile, async (view, above) => {
+  const { own } = await readLineage<Recalled[]>(ledger, config, profile, async (strictView, above) => {
+    const view = markingDamage(strictView, filter);
     const inherited = above.flat();
     const hidden = await overridden(
       view,

@@ -1,5 +1,5 @@
 import { DocketError, hmac } from '../base/index.ts';
-import type { Ledger, View } from '../ledger/index.ts';
+import { DAMAGED, type Ledger, markingDamage, type View } from '../ledger/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 import type { Collection, DocumentRow } from './collection.ts';
@@ -31,6 +31,8 @@ export interface Reach {
   corpus: Corpus;
   /** Only passages in one of these. Left out: all. */
   scopes: readonly string[] | undefined;
+  /** If true, a damaged text gets no vector instead of causing an error. A search by words still finds it. */
+  markDamaged?: boolean | undefined;
 }
 
 export interface Neighbour extends Span {
@@ -129,7 +131,7 @@ const vectorsIn = ({ db, profile }: View, space: Space) =>
   db.selectFrom('vectors').where('vectors.profile', '=', profile).where('model', '=', nameOf(space));
 
 /** The next passages without a vector. `lastKey` is undefined when there are no more. */
-async function missing(view: View, space: Space, { corpus, scopes }: Reach, after: number) {
+async function missing(view: View, space: Space, { corpus, scopes, markDamaged }: Reach, after: number) {
   const rows = await passagesIn(corpus.collectionOf(view), scopes)
     .select(['key', 'owner', 'start', 'stop'])
     .where('key', '>', after)
@@ -140,12 +142,13 @@ async function missing(view: View, space: Space, { corpus, scopes }: Reach, afte
     .limit(PASSAGES_PER_ROUND)
     .execute();
   const texts = await corpus.read(
-    view,
+    markingDamage(view, { markDamaged }),
     rows.map(({ owner }) => owner),
   );
   const passages = rows.flatMap(({ key, owner, start, stop }): Passage[] => {
     const whole = texts.get(owner);
     if (!whole || (whole.localOnly && space.embedder.remote)) return [];
+    if (markDamaged && [whole.text, whole.label].some((text) => text?.includes(DAMAGED))) return [];
     const { redact = space.embedder.redact } = whole;
     const cut = (text: string, from: number, to = text.length): string => {
       const span = withWholeSecrets(text, { start: Math.max(0, from), stop: to }, redact);

@@ -76,10 +76,12 @@ export const get = operation({
   summary: 'Gives a session, without its messages.',
   role: 'agent',
   readOnly: true,
-  input: byId,
+  input: byId.extend(damageShape),
   output: sessionSchema,
-  handle: ({ ledger }, { profile }, { id }) =>
-    ledger.read(profile, async (view) => describeSession(view, await sessionRow(view, id))),
+  handle: ({ ledger }, { profile }, { id, markDamaged }) =>
+    ledger.read(profile, async (view) =>
+      describeSession(markingDamage(view, { markDamaged }), await sessionRow(view, id)),
+    ),
 });
 
 export const list = operation({
@@ -136,11 +138,12 @@ export const search = operation({
       .describe('Only what this project recalls, under its rules. Null: only sessions without a project'),
     tools: z.boolean().default(false).describe('Whether tool results are searched too'),
     limit: z.int().min(1).max(1000).default(10),
+    ...damageShape,
   }),
   output: z.array(messageMatchSchema),
   async handle({ ledger }, caller, input) {
-    if (searchesUnrecalled(caller, input)) await indexUnrecalled(ledger, caller);
-    return ledger.read(caller.profile, (view) => searchMessages(view, caller, input));
+    if (searchesUnrecalled(caller, input)) await indexUnrecalled(ledger, caller, input);
+    return ledger.read(caller.profile, (view) => searchMessages(markingDamage(view, input), caller, input));
   },
 });
 

@@ -3,7 +3,7 @@
 import { sql } from 'kysely';
 import type { Caller } from '../base/index.ts';
 import { spokenText } from '../context/index.ts';
-import type { Ledger, View } from '../ledger/index.ts';
+import { DAMAGED, type Ledger, markingDamage, type View } from '../ledger/index.ts';
 import { Collection } from '../search/index.ts';
 import { type MessageRow, messagesOf, readMessages, sessionScope, spokenMessages } from './message-store.ts';
 
@@ -12,18 +12,25 @@ export const unrecalledMessages = (view: View): Collection => new Collection(vie
 /** A write holds the profile's lock, so a long backlog is indexed in steps. */
 const MOST_PER_WRITE = 200;
 
-export async function indexUnrecalled(ledger: Ledger, caller: Caller): Promise<void> {
+/** The scope of messages that were already damaged when they were indexed, so that their words are unknown. */
+export const DAMAGED_SCOPE = 'damaged';
+
+export async function indexUnrecalled(
+  ledger: Ledger,
+  caller: Caller,
+  options: { markDamaged?: boolean | undefined },
+): Promise<void> {
   while ((await ledger.read(caller.profile, (view) => backlogOf(view, 1))).length > 0)
     await ledger.write(caller, async (journal) => {
       const rows = await backlogOf(journal, MOST_PER_WRITE);
-      const messages = await readMessages(journal, rows);
+      const messages = await readMessages(markingDamage(journal, options), rows);
       await unrecalledMessages(journal).add(
         // A message without words gets a row too, which marks it as done.
         messages.map((message, at) => ({
           owner: rows[at]?.id ?? 0,
           text: spokenText(message),
           labels: '',
-          scopes: [sessionScope(message.sessionId)],
+          scopes: [sessionScope(message.sessionId), ...(message.content === DAMAGED ? [DAMAGED_SCOPE] : [])],
         })),
       );
     });

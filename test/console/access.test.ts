@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import {
   button,
+  consoleStore,
   describeInChromium,
   goTo,
   link,
@@ -10,6 +11,7 @@ import {
   visit,
 } from '../support/browser.ts';
 import { commit, HOUR, note, remember } from '../support/memory.ts';
+import { scriptedModel } from '../support/model.ts';
 import { HAS_OPENSSL } from '../support/programs.ts';
 import { httpsProxyTo } from '../support/proxy.ts';
 import { serving } from '../support/server.ts';
@@ -101,7 +103,7 @@ describeInChromium('signing in', () => {
   });
 
   it.skipIf(!HAS_OPENSSL)('works behind an HTTPS proxy, with a cookie for HTTPS only', async () => {
-    const { url, keyFor, owner } = await serving();
+    const { url, keyFor, owner } = await serving({ on: consoleStore });
     const page = await signIn(await httpsProxyTo(url), await keyFor('owner'), { ignoreHTTPSErrors: true });
     await link(page, 'Sessions').click();
     await button(page, 'New session').click();
@@ -111,11 +113,13 @@ describeInChromium('signing in', () => {
   });
 
   it("shows an agent's service key only what it can use, and lets it switch profile", async () => {
-    const { url, keyFor, docket, log } = await serving();
+    const { config } = await scriptedModel([{ status: 400, text: 'Not now' }]);
+    const { url, keyFor, docket, log } = await serving({ on: consoleStore, config });
     const seven = docket.as({ profile: 'app/7', role: 'owner' });
     const item = await remember(seven, 'Seven likes sencha');
     const packet = await seven.context.build({ summary: 'Who likes sencha?' });
     const session = await converse(seven, [user('Hello')]);
+    await expect(seven.runner.chat('Any tea?', { sessionId: session })).rejects.toThrow('Not now');
     const document = await seven.documents.add({ name: 'tea.md', content: 'Sencha is green.' });
     const page = await visit(`${url}/as/app%2F1/#key=${await keyFor('agent', { prefix: 'app/' })}`);
     await page.getByRole('button', { name: 'Switch profile' }).click();
@@ -134,7 +138,7 @@ describeInChromium('signing in', () => {
       '/memory': 'operating_rules',
       [`/memory/items/${item}`]: 'Provenance',
       [`/packets/${packet.id}`]: 'Why it stopped',
-      [`/sessions/${session}`]: 'Hello',
+      [`/sessions/${session}`]: 'The reply failed',
       [`/documents/${document.id}`]: 'Sencha is green.',
       '/review': 'Nothing waits',
       '/activity': 'not for the role agent',

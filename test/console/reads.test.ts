@@ -5,6 +5,8 @@ import { describeOnBoth } from '../support/databases.ts';
 import { setUp } from '../support/docket.ts';
 import { gatewayTo } from '../support/gateway.ts';
 import { commit, note } from '../support/memory.ts';
+import { scriptedModel } from '../support/model.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
 import { assistant, converse, user } from '../support/sessions.ts';
 
 describeOnBoth("the console's reads", (on) => {
@@ -52,7 +54,58 @@ describeOnBoth("the console's reads", (on) => {
         { kind: 'compaction', message: 6 },
         { kind: 'prompt', message: 7 },
       ]);
-    await expect(agent.history.events(id)).rejects.toMatchObject({ code: 'forbidden' });
+    expect((await agent.history.events(id)).items).toEqual([]);
+  });
+
+  it('tell an agent that a reply failed or was cut off, without the details', async () => {
+    const { config } = await scriptedModel([
+      { status: 400, text: 'Not now' },
+      { text: 'Green', finish: 'length' },
+    ]);
+    const { owner, agent } = await setUp({ on, config });
+    const { id: sessionId } = await agent.sessions.create();
+    await expect(agent.runner.chat('Which tea?', { sessionId })).rejects.toThrow('Not now');
+    await agent.runner.chat('Which tea?', { sessionId });
+    expect(JSON.stringify(await owner.history.events(sessionId))).toContain('Not now');
+    expect((await agent.history.events(sessionId)).items).toMatchObject([
+      { kind: 'unfinished', why: 'failed', problem: null, text: '' },
+      { kind: 'unfinished', why: 'truncated' },
+    ]);
+  });
+
+  it('find packets by a message, an item or a file that they hold, but not localOnly ones for an agent', async () => {
+    const { owner, agent } = await setUp({ on });
+    const project = writeFiles(scratch(), { 'src/kettle.ts': 'export const degrees = 80;\n' });
+    const build = async (task) => (await owner.context.build({ summary: 'Make tea', ...task })).id;
+    const withFile = await build({ project, files: ['src/kettle.ts'] });
+    const withMessage = await build({ sessionId: await converse(owner, [user('Use the Samovar')]) });
+    await commit(owner, note('Make tea with oolong'));
+    const withItem = await build();
+    await owner.documents.add({ name: 'own.md', content: '# Spices\n\nOur spices are saffron and mace.', localOnly: true });
+    const withLocalOnly = await build({ summary: 'Which spices?', local: true });
+    const search = async (client, query, contents = true) =>
+      (await allPages((cursor) => client.context.list({ query, contents, limit: 1, cursor }))).map(({ id }) => id);
+
+    expect(await search(owner, 'src/kettle.ts')).toEqual([withFile]);
+    expect(await search(owner, 'samovar use')).toEqual([withMessage]);
+    expect(await search(owner, 'oolong')).toEqual([withItem]);
+    expect(await search(owner, 'oolong', false)).toEqual([]);
+    expect([await search(owner, 'saffron'), await search(agent, 'saffron')]).toEqual([[withLocalOnly], []]);
+  });
+
+  it('list the passages that later versions or a removal took out of a document, but not for an agent', async () => {
+    const { owner, agent } = await setUp({ on });
+    for (const days of [7, 14, 30])
+      await owner.documents.add({ name: 'shop.md', content: `# Refunds\n\n${days} days.\n\n# Packing\n\nIn tins.` });
+    const earlier = async (client) =>
+      (await allPages((cursor) => client.documents.passages('shop.md', { earlier: true, limit: 1, cursor }))).map(
+        ({ text }) => text,
+      );
+
+    expect(await earlier(owner)).toEqual(['7 days.', '14 days.']);
+    await expect(earlier(agent)).rejects.toMatchObject({ code: 'forbidden' });
+    await owner.documents.remove('shop.md');
+    expect(await earlier(owner)).toEqual(['7 days.', 'In tins.', '14 days.', '30 days.']);
   });
 });
 

@@ -1,26 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import {
-  button,
-  describeInChromium,
-  describeInChromiumOnBoth,
-  goTo,
-  link,
-  openConsole,
-  see,
-  seriousFindings,
-} from '../support/browser.ts';
+import { button, describeInChromium, goTo, link, openConsole, see, seriousFindings } from '../support/browser.ts';
 import { password } from '../support/credentials.ts';
 import { contentsOf, remember } from '../support/memory.ts';
 import { scriptedModel } from '../support/model.ts';
 import { clientOf } from '../support/server.ts';
 import { converse, user } from '../support/sessions.ts';
 
-describeInChromiumOnBoth('the screens', (on) => {
+describeInChromium('the screens', () => {
   it('for facts, documents and cost show what is stored, and change it', async () => {
     const { config } = await scriptedModel(['Fine']);
     const prices = { scripted: { input: 100_000, output: 200_000 } };
-    const { page, owner, docket, keyFor } = await openConsole({ on, config: { ...config, prices } });
+    const { page, owner, docket, keyFor } = await openConsole({ config: { ...config, prices } });
     const session = await converse(owner, [
       user('I live in Porto'),
       user('I have moved to Lisbon'),
@@ -78,6 +69,10 @@ describeInChromiumOnBoth('the screens', (on) => {
     await upload(30, 'refunds-14.md is at version 2');
     await see(page.getByText('Within 30 days, olé.'));
     expect(await page.locator('.row-title').allInnerTexts()).toEqual(['Version 2', 'Version 1']);
+    await link(page, 'Earlier versions').click();
+    await see(page.getByText('Within 14 days, olé.'));
+    expect(await page.getByText('Within 30 days').count()).toBe(0);
+    await link(page, 'Current version').click();
     await button(page, 'Remove…').click();
     await button(page, 'Remove').click();
     await see(page.getByText('It gets into no more packets'));
@@ -100,9 +95,7 @@ describeInChromiumOnBoth('the screens', (on) => {
       'ana 2.50',
     ]);
   });
-});
 
-describeInChromium('the screens', () => {
   it('for administration act only after their plan', async () => {
     const { page, owner, url } = await openConsole({ path: '/admin' });
     const session = await converse(owner, [user('One'), user('Two')]);

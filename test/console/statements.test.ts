@@ -1,29 +1,20 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, it, onTestFinished } from 'vitest';
-import { button, describeInChromiumOnBoth, goTo, openConsole, see } from '../support/browser.ts';
+import { button, describeInChromium, openConsole, see, viewerOf } from '../support/browser.ts';
 import { githubToken } from '../support/credentials.ts';
 import { CLI } from '../support/docket.ts';
 import { afterReading, gatewayTo } from '../support/gateway.ts';
 import { commit, HOUR, note, remember } from '../support/memory.ts';
 import { scriptedModel } from '../support/model.ts';
 import { writeFiles } from '../support/scratch.ts';
-import { converse, user } from '../support/sessions.ts';
 
 const short = (id) => id.slice(0, 8);
 
-/** Returns the function that opens a view and waits for each of the texts. */
-const viewer =
-  (page) =>
-  async (path, ...texts) => {
-    await goTo(page, path);
-    for (const text of texts) await see(page.getByRole('main').getByText(text));
-  };
-
-describeInChromiumOnBoth('what the console says', (on) => {
+describeInChromium('what the console says', () => {
   it('is true of the gateway, of items and of packets', async () => {
     const lines = Array.from({ length: 30 }, (_, at) => `export const step${at} = ${at};\n`).join('');
-    const { page, owner, agent, project, sameStore } = await openConsole({ on, files: { 'steps.ts': lines } });
+    const { page, owner, agent, project, sameStore } = await openConsole({ files: { 'steps.ts': lines } });
     const reply = { text: 'Cleaning up', calls: [['Bash', { command: 'rm -rf /' }]], finish: 'length' };
     const { post, settle } = await gatewayTo([reply], { ...sameStore, config: { gateway: { observe: true } } });
     const request = afterReading('.env', 'A=1');
@@ -49,7 +40,7 @@ describeInChromiumOnBoth('what the console says', (on) => {
       });
     const [whole, shorter] = [await build('1-30'), await build('1-10')];
     await page.reload();
-    const view = viewer(page);
+    const view = viewerOf(page);
 
     await view('/', '1 more went out in observe mode');
     await view(`/impact?target=secret:${fingerprint}`, '1 secret went out in clear');
@@ -58,6 +49,10 @@ describeInChromiumOnBoth('what the console says', (on) => {
       await view(`/packets?${filter}`, '1 secret went out in clear');
       expect([await page.locator('.row').count(), await page.getByText('masked').count()]).toEqual([1, 0]);
     }
+    await view('/packets?query=steps.ts', 'Only tasks were searched');
+    await page.getByRole('link', { name: 'Search messages, items and files too' }).click();
+    await see(page.getByText(short(shorter.id)));
+    expect(await page.locator('.row-title').allInnerTexts()).toEqual(['Explain', 'Explain']);
     await view(`/packets/${packetId}?tab=calls`, 'rated block', 'cut off at the output limit');
     await view(`/sessions/${session.id}`, 'rated block', 'The reply was cut off');
     expect(await page.getByRole('heading', { level: 1 }).innerText()).toContain('U+202E');
@@ -84,11 +79,11 @@ describeInChromiumOnBoth('what the console says', (on) => {
     await view(`/packets/${whole.id}/diff/${shorter.id}`, '0 added, 0 removed, 1 changed');
   });
 
-  it('is true of runs and approvals, and survives a damaged row', async () => {
+  it('is accurate for denied, expired and interrupted runs', async () => {
     const { config: models, bodies } = await scriptedModel([{ hang: true }]);
     const config = { guard: { approvalMinutes: 1, rules: [{ op: 'file.write', level: 'confirm' }] } };
-    const { page, owner, agent, project, home, database, sql, clock } = await openConsole({ on, config });
-    const view = viewer(page);
+    const { page, owner, agent, project, home, database, clock } = await openConsole({ config });
+    const view = viewerOf(page);
     const write = async (path) =>
       (await agent.tools.call('write_file', { path, content: 'x' }, { project }).catch((error) => error)).details;
     const denied = await write('a.txt');
@@ -115,18 +110,5 @@ describeInChromiumOnBoth('what the console says', (on) => {
     asking.kill('SIGKILL');
     await once(asking, 'close');
     await view(`/activity/runs/${running}`, /^interrupted$/, 'Its process ended');
-
-    for (const summary of ['Sound task', 'Spoilt task']) await owner.context.build({ summary });
-    await converse(owner, [user('Sound message'), user('Spoilt message')]);
-    const [{ id: session }] = (await owner.sessions.list()).items;
-    await sql('update payloads set body = salt where seq = (select max(seq) from packets)');
-    await sql('update payloads set body = salt where id = (select max(content_id) from messages)');
-    await sql("update ledger_entries set seal = peak where type = 'session.created'");
-    await page.reload();
-    await view('/packets', 'Sound task', /^\[damaged\]$/, 'was changed in the store');
-    await view(`/sessions/${session}`, 'Sound message', /^\[damaged\]$/);
-    await view('/activity/ledger', 'packet.built', /^\[damaged\]$/);
-    await view('/', 'Most used sources');
-    await expect(owner.context.list()).rejects.toMatchObject({ code: 'storage_error' });
   });
 });

@@ -11,9 +11,14 @@ const LISTS = `/ /packets /packets/new /memory /memory/items /memory/commits /re
   /activity /activity/patterns /activity/jobs /activity/ledger /memory/facts /documents /cost /admin /admin/grants /admin/export
   /admin/erasure`.split(/\s+/);
 
-const LOOKS = [
+/** The second layout has the same markup as the first, so axe repeats only the rules that depend on colour or width. */
+const LAYOUTS = [
   ['light', { width: 1280, height: 800 }],
-  ['dark', { width: 360, height: 740 }],
+  [
+    'dark',
+    { width: 360, height: 740 },
+    ['color-contrast', 'link-in-text-block', 'scrollable-region-focusable', 'link-name', 'button-name'],
+  ],
 ];
 
 async function openLoaded(page, path) {
@@ -53,17 +58,18 @@ describeInChromium('the views', () => {
       `/memory/commits/${applied}`,
       `/sessions/${sessions[0]}`,
       `/documents/${handbook}`,
+      `/documents/${handbook}?passages=earlier`,
       `/sessions/${sessions[1]}/timeline`,
       `/sessions/packs/${packs[1]}/diff/${packs[0]}`,
       `/activity/runs/${run}`,
     ];
-    for (const path of [...LISTS, ...details]) {
-      await openLoaded(page, path);
-      expect.soft(await page.locator('[role=alert], .empty').allInnerTexts(), path).toEqual([]);
-      for (const [colorScheme, viewport] of LOOKS) {
-        await page.emulateMedia({ colorScheme });
-        await page.setViewportSize(viewport);
-        expect.soft(await seriousFindings(page), `${path}, ${colorScheme}`).toEqual([]);
+    for (const [colorScheme, viewport, rules] of LAYOUTS) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize(viewport);
+      for (const path of [...LISTS, ...details]) {
+        await openLoaded(page, path);
+        expect.soft(await page.locator('[role=alert], .empty').allInnerTexts(), path).toEqual([]);
+        expect.soft(await seriousFindings(page, rules), `${path}, ${colorScheme}`).toEqual([]);
         expect
           .soft(await page.evaluate('document.documentElement.scrollWidth'), path)
           .toBeLessThanOrEqual(viewport.width);

@@ -1,16 +1,16 @@
 import axe from 'axe-core';
 import { type Browser, chromium } from 'playwright-core';
 import { beforeAll, describe, expect, onTestFinished } from 'vitest';
-import { describeOnBoth, postgres } from './databases.ts';
+import { POSTGRES_URL, postgres, sqlite } from './databases.ts';
 import { setUp } from './docket.ts';
 import { CHROMIUM } from './programs.ts';
 import { scratch, writeFiles } from './scratch.ts';
 import { serving, startCommand } from './server.ts';
 
-const PATIENCE = 30_000;
+const TIMEOUT = 30_000;
 
-/** A test that names no store runs on SQLite, unless this variable asks for PostgreSQL. */
-const USUAL_STORE = process.env.DOCKET_TEST_CONSOLE_ON_POSTGRES ? postgres : undefined;
+/** The browser tests use PostgreSQL if its URL is set. Those of `docket ui` and `docket demo` always use SQLite. */
+export const consoleStore = POSTGRES_URL ? postgres : sqlite;
 
 let browser: Browser;
 
@@ -24,13 +24,10 @@ export function describeInChromium(name, tests) {
   });
 }
 
-export const describeInChromiumOnBoth = (name, tests) =>
-  describeInChromium(name, () => describeOnBoth('the store', tests));
-
-/** A page with cookies of its own. The test fails on a script error, a breach of the policy or a request to another site. */
+/** Opens a page with its own cookies. The test fails on a script error, a CSP violation or a request to another site. */
 export async function visit(url, options = {}) {
   const context = await browser.newContext({ baseURL: new URL(url).origin, ...options });
-  context.setDefaultTimeout(PATIENCE);
+  context.setDefaultTimeout(TIMEOUT);
   const page = await context.newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
@@ -44,11 +41,11 @@ export async function visit(url, options = {}) {
   return page;
 }
 
-/** The built console on a server in this process, signed in as an owner. Its time runs, and `clock.ahead` moves it on. */
-export async function openConsole({ on = USUAL_STORE, config = {}, files = {}, path = '/' } = {}) {
+/** Serves the built console from this process, and signs in as an owner. The clock runs, offset by `clock.ahead`. */
+export async function openConsole({ config = {}, files = {}, path = '/' } = {}) {
   const project = writeFiles(scratch(), files);
   const server = { projects: { project: { path: project, profiles: ['ana'] } } };
-  const parts = await serving({ on, config: { server, ...config } });
+  const parts = await serving({ on: consoleStore, config: { server, ...config } });
   const { clock, url, keyFor, home, database, sql } = parts;
   Object.defineProperty(Object.assign(clock, { ahead: 0 }), 'time', { get: () => Date.now() + clock.ahead });
   const key = await keyFor('owner', { name: 'owner' });
@@ -57,7 +54,7 @@ export async function openConsole({ on = USUAL_STORE, config = {}, files = {}, p
   return { ...parts, project, page, key, sameStore: { home, on: { create: () => ({ database, sql }) } } };
 }
 
-/** The built `docket ui`, signed in by its link, and the library on the same store. */
+/** Starts the built `docket ui`, signs in with its link, and opens the library on the same store. */
 export async function openBuiltConsole() {
   const [home, project] = [scratch(), scratch()];
   const parts = await setUp({ home, clock: Date });
@@ -71,20 +68,33 @@ export const see = (locator) => locator.first().waitFor();
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 
-/** Opens a view as a link does, without loading the console anew. */
+/** Opens a view as a link does, without reloading the page. */
 export const goTo = (page, path) =>
   page.evaluate((path) => {
     history.pushState(null, '', path);
     dispatchEvent(new PopStateEvent('popstate'));
   }, path);
 
+/** Returns a function that opens a view and waits for each of the given texts. */
+export const viewerOf =
+  (page) =>
+  async (path, ...texts) => {
+    await goTo(page, path);
+    for (const text of texts) await see(page.getByRole('main').getByText(text));
+  };
+
 export const link = (page, name) => page.getByRole('link', { name, exact: true }).first();
 
 export const enabled = (page, name) => see(page.getByRole('button', { name, exact: true, disabled: false }));
 
-export async function seriousFindings(page) {
+/** Runs axe, with all its rules or only the named ones, and returns the serious and critical violations. */
+export async function seriousFindings(page, runOnly) {
   await page.evaluate(`window.axe ?? (() => { ${axe.source} })(), 0`);
-  const { violations } = await page.evaluate(`axe.run({ resultTypes: ['violations'], preload: false })`);
+  const { violations } = await page.evaluate((options) => globalThis.axe.run(options), {
+    resultTypes: ['violations'],
+    preload: false,
+    runOnly,
+  });
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));

@@ -52,7 +52,7 @@ export const Jobs = () => (
 const outcomeOf = ({ dryRun, status, summary, problems }: JobReceipt): string =>
   `${dryRun ? 'Dry run' : capitalised(status)}: ${[summary, ...problems].join('; ')}`;
 
-function Job({ name, description, erases, dueAt, running, last }: JobStatus) {
+function Job({ name, description, erases, dueAt, running, last, damagedEntries }: JobStatus) {
   const { canManage } = useMe();
   const [isAsking, setAsking] = useState(false);
   const start = (dryRun: boolean) => post<JobReceipt>(route`/jobs/${name}/run`, { dryRun });
@@ -72,6 +72,7 @@ function Job({ name, description, erases, dueAt, running, last }: JobStatus) {
         <span className="row-title mono">{name}</span>
         <div className="meta">
           <span>{capitalised(description)}</span>
+          {damagedEntries && <span>its last receipt is damaged (ledger entry {damagedEntries.join()})</span>}
           {last && (
             <span>
               last run <Time at={last.finishedAt} />

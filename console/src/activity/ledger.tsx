@@ -2,13 +2,14 @@ import { useMutation } from '@tanstack/react-query';
 import { post } from '../api/request.ts';
 import type { LedgerEntry, LedgerVerdict } from '../api/types.ts';
 import { useAddress } from '../ui/address.ts';
+import { DAMAGED } from '../ui/damage.tsx';
 import { Filters } from '../ui/filters.tsx';
 import { number, plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { IdLink, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
-import { DAMAGED, Paged } from '../ui/lists.tsx';
+import { Paged } from '../ui/lists.tsx';
 import { Empty, Problem } from '../ui/states.tsx';
 
 /** What the subject of an entry is, where it has a view. */

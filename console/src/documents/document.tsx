@@ -7,11 +7,12 @@ import { placeOfImpact } from '../memory/impact.tsx';
 import { useMe } from '../shell/me.ts';
 import { useAddress } from '../ui/address.ts';
 import { Confirm } from '../ui/confirm.tsx';
+import { DamagedEntries, DamageNote } from '../ui/damage.tsx';
 import { plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Time } from '../ui/labels.tsx';
-import { Card, Header, Row } from '../ui/layout.tsx';
-import { DamageNote, Pager, Rows } from '../ui/lists.tsx';
+import { Card, Header, Row, Tabs } from '../ui/layout.tsx';
+import { Pager, Rows } from '../ui/lists.tsx';
 import { marked } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
@@ -21,17 +22,22 @@ import { Upload } from './upload.tsx';
 export function DocumentView() {
   const { id = '' } = useParams();
   return (
-    <Loaded query={useGet<DocumentHistory>(route`/documents/${id}`)}>
+    <Loaded query={useGet<DocumentHistory>(route`/documents/${id}`, { markDamaged: true })}>
       {(document) => <DocumentPage key={document.id} document={document} />}
     </Loaded>
   );
 }
 
 function DocumentPage({ document }: { document: DocumentHistory }) {
-  const { id, name, format, pages, passages, removed, versions } = document;
+  const { id, name, format, pages, passages, removed, version, versions, damagedEntries } = document;
+  const showsEarlier = useAddress().values.passages === 'earlier';
   const { canManage, canInspect, erase } = useMe();
   const [dialog, setDialog] = useState<'upload' | 'remove'>();
   const close = () => setDialog(undefined);
+  const tabs = [
+    { to: '?', label: 'Current version', isCurrent: !showsEarlier },
+    { to: '?passages=earlier', label: 'Earlier versions', isCurrent: showsEarlier },
+  ];
   const actions = (
     <>
       {canManage && <Button onClick={() => setDialog('upload')}>Upload a new version…</Button>}
@@ -54,9 +60,14 @@ function DocumentPage({ document }: { document: DocumentHistory }) {
         <span>{format}</span>
         {pages && <span>{plural(pages, 'page')}</span>}
       </Header>
+      <DamageNote among={name} />
+      <DamagedEntries entries={damagedEntries} />
+      {(version > 1 || removed) && <Tabs label="Passages" tabs={tabs} />}
       <div className="halves top">
-        <Card title="Passages">
-          {removed ? (
+        <Card title={showsEarlier ? 'Passages of earlier versions' : 'Passages'}>
+          {showsEarlier ? (
+            <EarlierPassages id={id} />
+          ) : removed ? (
             <Empty title="It gets into no more packets">
               Earlier packets still show what they held, until it is erased.
             </Empty>
@@ -98,13 +109,33 @@ function DocumentPage({ document }: { document: DocumentHistory }) {
   );
 }
 
-function Passages({ id }: { id: string }) {
+function EarlierPassages({ id }: { id: string }) {
+  if (!useMe().canInspect)
+    return <Empty title="An agent's key cannot read these">Earlier versions may have been local only.</Empty>;
+  return (
+    <>
+      <p className="padded ruled muted">
+        These passages were replaced or removed, and no new packet gets them. They are listed oldest first, because
+        Docket keeps their text but not the layout of each version. Passages that did not change are under “Current
+        version”.
+      </p>
+      <Passages id={id} earlier />
+    </>
+  );
+}
+
+function Passages({ id, earlier = false }: { id: string; earlier?: boolean }) {
   const { cursor } = useAddress().values;
   return (
-    <Loaded query={useGet<Page<DocumentPassage>>(route`/documents/${id}/passages`, { cursor, markDamaged: true })}>
+    <Loaded
+      query={useGet<Page<DocumentPassage>>(route`/documents/${id}/passages`, { earlier, cursor, markDamaged: true })}
+    >
       {({ items, nextCursor }) => (
         <>
           <DamageNote among={items} />
+          {earlier && items.length === 0 && (
+            <Empty title="No passage was replaced">The current version still has every earlier passage.</Empty>
+          )}
           <Rows of={items}>
             {({ heading, page, text }, index) => (
               <li key={index} className="row">

@@ -1,5 +1,4 @@
 import { useState } from 'react';
-import { useSearch } from '../api/queries.ts';
 import type { DocumentMatch, StoredDocument } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
 import { useAddress } from '../ui/address.ts';
@@ -9,8 +8,8 @@ import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
 import { Header, Row } from '../ui/layout.tsx';
-import { IdMatch, Paged } from '../ui/lists.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { IdMatch, Paged, SearchResults } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
 import { Upload } from './upload.tsx';
 
 export function Documents() {
@@ -84,28 +83,17 @@ const rowOf = (document: StoredDocument) => (
 
 function Matches({ query }: { query: string }) {
   const { profile: own } = useMe();
+  const empty = <Empty title="No passage matches">Only current documents are searched. Try other words.</Empty>;
   return (
-    <Loaded query={useSearch<DocumentMatch[]>('/documents/search', { query, limit: 50 })}>
-      {(found) =>
-        found.length === 0 ? (
-          <Empty title="No passage matches">Search goes by words, in current documents. Try others.</Empty>
-        ) : (
-          <ul className="rows card">
-            {found.map(({ documentId, profile, name, heading, page, text }) => (
-              <Row
-                key={`${documentId} ${heading} ${page} ${text}`}
-                to={profile === own ? placeOf('document', documentId) : undefined}
-                title={text}
-              >
-                <span>{name}</span>
-                {heading && <span>{heading}</span>}
-                {page && <span>page {page}</span>}
-                {profile !== own && <span>inherited from {profile}</span>}
-              </Row>
-            ))}
-          </ul>
-        )
-      }
-    </Loaded>
+    <SearchResults<DocumentMatch> path="/documents/search" request={{ query }} empty={empty}>
+      {({ documentId, profile, name, heading, page, text }, index) => (
+        <Row key={index} to={profile === own ? placeOf('document', documentId) : undefined} title={text}>
+          <span>{name}</span>
+          {heading && <span>{heading}</span>}
+          {page && <span>page {page}</span>}
+          {profile !== own && <span>inherited from {profile}</span>}
+        </Row>
+      )}
+    </SearchResults>
   );
 }

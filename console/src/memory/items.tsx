@@ -1,14 +1,11 @@
-import { useSearch } from '../api/queries.ts';
 import type { MemoryItem, MemoryMatch } from '../api/types.ts';
 import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { firstLine, inWords, isId, shortId } from '../ui/format.ts';
 import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
-import { IdMatch, Paged } from '../ui/lists.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
-
-const MOST_MATCHES = 50;
+import { IdMatch, Paged, SearchResults } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
 
 export function Items() {
   const { q, tier } = useAddress().values;
@@ -41,24 +38,15 @@ export function Items() {
 }
 
 function Matches({ query, tier }: { query: string; tier: string | undefined }) {
-  const matches = useSearch<MemoryMatch[]>('/memory/search', { query, tier, unfit: true, limit: MOST_MATCHES });
+  const empty = (
+    <Empty title={isId(query) ? "No item's text has that id" : 'No item matches'}>
+      Try other words, or another tier.
+    </Empty>
+  );
   return (
-    <Loaded query={matches}>
-      {(found) =>
-        found.length === 0 ? (
-          <Empty title={isId(query) ? "No item's text has that id" : 'No item matches'}>
-            Search goes by words. Try others, or another tier.
-          </Empty>
-        ) : (
-          <>
-            <ul className="rows card">{found.map(rowOf)}</ul>
-            {found.length === MOST_MATCHES && (
-              <p className="muted">These are the best {MOST_MATCHES}. More words narrow it down.</p>
-            )}
-          </>
-        )
-      }
-    </Loaded>
+    <SearchResults<MemoryMatch> path="/memory/search" request={{ query, tier, unfit: true }} empty={empty}>
+      {rowOf}
+    </SearchResults>
   );
 }
 

@@ -52,7 +52,7 @@ function Figures() {
           ) : (
             <div className="overview">
               <Charts stats={stats} dates={dates} />
-              <TopSources sources={stats.sources} />
+              <TopSources {...stats} />
             </div>
           )
         }

@@ -3,14 +3,14 @@ import { useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { MemoryItem, Stats } from '../api/types.ts';
 import { placeOfImpact } from '../memory/impact.tsx';
-import { firstLine, number, shortId } from '../ui/format.ts';
+import { firstLine, number, plural, shortId } from '../ui/format.ts';
 import { placeOf } from '../ui/labels.tsx';
 import { Card, Gauge } from '../ui/layout.tsx';
 import { marked } from '../ui/marks.tsx';
 import { Empty } from '../ui/states.tsx';
 import { FilePath } from '../ui/text.tsx';
 
-export const TopSources = ({ sources }: Pick<Stats, 'sources'>) => (
+export const TopSources = ({ sources, damagedPackets }: Pick<Stats, 'sources' | 'damagedPackets'>) => (
   <Card title="Most used sources" aside="Uses">
     {sources.length === 0 ? (
       <Empty title="No sources yet">Files and memory items show here once packets hold them.</Empty>
@@ -25,6 +25,7 @@ export const TopSources = ({ sources }: Pick<Stats, 'sources'>) => (
         ))}
       </ol>
     )}
+    {damagedPackets && <p className="padded muted">This leaves out {plural(damagedPackets, 'damaged packet')}.</p>}
   </Card>
 );
 

@@ -10,13 +10,24 @@ import { Empty } from '../ui/states.tsx';
 import { PacketRow } from './packet-row.tsx';
 
 export function Packets() {
-  const { query, taskId, taskType, sessionId } = useAddress().values;
+  const { values, linkWith } = useAddress();
+  const { query, taskId, taskType, sessionId } = values;
+  const contents = values.in === 'whole_packet';
   const { canWrite } = useMe();
   const pair = usePair('/packets');
   const empty =
     query || taskId || taskType || sessionId ? (
       <Empty title="No packet matches">
-        A search looks at each packet's task. The other filters take whole values.
+        {!query ? (
+          'These filters must match a whole value.'
+        ) : contents ? (
+          'All the words must be in the task, or in one message, item, file or path.'
+        ) : (
+          <>
+            Only tasks were searched.{' '}
+            <Link to={linkWith({ in: 'whole_packet', cursor: undefined })}>Search messages, items and files too</Link>
+          </>
+        )}
       </Empty>
     ) : (
       <Empty title="No packets yet">
@@ -40,7 +51,8 @@ export function Packets() {
       <Filters
         verb="Search"
         fields={{
-          query: { label: 'Words in the task, or an id', type: 'search' },
+          query: { label: 'Words, or an id', type: 'search' },
+          in: { label: 'Search in', among: ['task_only', 'whole_packet'] },
           taskType: { label: 'Task type' },
           taskId: { label: 'Task id' },
           sessionId: { label: 'Session id' },
@@ -48,7 +60,7 @@ export function Packets() {
       >
         {pair.button}
       </Filters>
-      <Paged<PacketSummary> path="/packets" filter={{ query, taskId, taskType, sessionId }} empty={empty}>
+      <Paged<PacketSummary> path="/packets" filter={{ query, contents, taskId, taskType, sessionId }} empty={empty}>
         {(packet) => <PacketRow key={packet.id} packet={packet} before={pair.checkbox(packet)} />}
       </Paged>
     </>

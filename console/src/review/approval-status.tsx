@@ -4,6 +4,6 @@ import { Status } from '../ui/labels.tsx';
 
 /** What has become of a decision to wait. It asks the list, because opening an approval would start its pause. */
 export function ApprovalStatus({ id }: { id: string }) {
-  const status = useGet<Page<Approval>>('/approvals', { id }).data?.items[0]?.status;
+  const status = useGet<Page<Approval>>('/approvals', { id, markDamaged: true }).data?.items[0]?.status;
   return status && <Status is={status} />;
 }

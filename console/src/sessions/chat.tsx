@@ -1,13 +1,11 @@
 import { useRef } from 'react';
 import { useGet } from '../api/queries.ts';
 import type { ModelInfo, Session } from '../api/types.ts';
-import { useMe } from '../shell/me.ts';
 import { useAddress } from '../ui/address.ts';
 import { Button, Choice, Select, submitted, TextArea } from '../ui/forms.tsx';
 import { useKept } from '../ui/kept.ts';
 import { Loaded, Problem } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
-import { UNFINISHED } from './message.tsx';
 import { useTurn } from './turn.ts';
 
 const ADVICE = {
@@ -37,10 +35,9 @@ export const Chat = (props: Props) => (
 
 function Composer({ session, unanswered, models }: Props & { models: ModelInfo[] }) {
   const { filterBy, values } = useAddress();
-  const { canInspect } = useMe();
   const [model = (models.find(({ roles }) => roles.includes('default')) ?? models[0])?.name, setModel] =
     useKept<string>(`model ${session.id}`);
-  const { draft, setDraft, turn, ending, send } = useTurn(session);
+  const { draft, setDraft, turn, error, send } = useTurn(session);
   const form = useRef<HTMLFormElement>(null);
   const submit = submitted((field) => {
     if (!draft.trim() || turn) return;
@@ -66,8 +63,6 @@ function Composer({ session, unanswered, models }: Props & { models: ModelInfo[]
           <StoredText text={turn.reply} first={100_000} />
         </div>
       )}
-      {/* Other roles get this mark with the session's events. */}
-      {ending?.truncated && !canInspect && <p className="callout warning">{UNFINISHED.truncated}</p>}
       <form ref={form} className="card padded stack" onSubmit={submit}>
         <TextArea
           label="Message"
@@ -81,7 +76,7 @@ function Composer({ session, unanswered, models }: Props & { models: ModelInfo[]
             form.current?.requestSubmit();
           }}
         />
-        <Problem error={ending?.error ?? null} advice={ADVICE} />
+        <Problem error={error ?? null} advice={ADVICE} />
         <div className="toolbar">
           <Select
             label="Model"

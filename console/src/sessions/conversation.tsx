@@ -5,37 +5,36 @@ import { get, route, withQuery } from '../api/request.ts';
 import type { Message, Page, Session, SessionEvent } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
 import { useAddress } from '../ui/address.ts';
+import { DamageNote } from '../ui/damage.tsx';
 import { number } from '../ui/format.ts';
-import { DamageNote } from '../ui/lists.tsx';
 import { Empty, Loaded, Problem } from '../ui/states.tsx';
 import { Chat } from './chat.tsx';
 import { Decision } from './decision.tsx';
 import { useFollowing } from './following.ts';
-import { MessageCard, Unfinished } from './message.tsx';
+import { describeDamage, MessageCard, Unfinished } from './message.tsx';
 
 const WINDOW = 50;
 
 /** The window moves with each new message, and must not blink meanwhile. */
-function useWindow<Item>(path: string, from: number, limit: number, enabled = true) {
+function useWindow<Item>(path: string, from: number, limit: number) {
   const address = withQuery(path, { cursor: from - 1, limit, markDamaged: true });
   return useQuery({
     queryKey: [address],
     queryFn: () => get<Page<Item>>(address),
     placeholderData: keepPreviousData,
-    enabled,
   });
 }
 
 export function Conversation({ session }: { session: Session }) {
   const { id, messages: total, closedAt } = session;
-  const { canWrite, canInspect } = useMe();
+  const { canWrite } = useMe();
   const latest = Math.max(1, total - WINDOW + 1);
   const asked = Math.floor(Number(useAddress().values.from));
   const isPlaced = asked >= 1 && asked <= total;
   const from = isPlaced ? asked : latest;
   const page = useWindow<Message>(route`/sessions/${id}/messages`, from, WINDOW);
   // One more message is covered, since a failed call is recorded after the question that it belongs to.
-  const events = useWindow<SessionEvent>(route`/sessions/${id}/events`, from, WINDOW + 1, canInspect);
+  const events = useWindow<SessionEvent>(route`/sessions/${id}/events`, from, WINDOW + 1);
   const eventsAt = Map.groupBy(events.data?.items ?? [], ({ message }) => message);
   const last = page.data?.items.at(-1);
   const thread = useFollowing(!isPlaced);
@@ -46,6 +45,13 @@ export function Conversation({ session }: { session: Session }) {
       {eventsAt.get(message.seq)?.map((event) => {
         const key = JSON.stringify(event);
         if (event.kind === 'unfinished') return <Unfinished key={key} {...event} />;
+        // A damaged message is already marked on its own card.
+        if (event.kind === 'damaged' && event.what !== 'message')
+          return (
+            <p key={key} className="callout warning">
+              {describeDamage(event)}
+            </p>
+          );
         return (
           event.kind === 'decision' &&
           event.level !== 'allow' &&

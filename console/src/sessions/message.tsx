@@ -48,6 +48,11 @@ export const Unfinished = ({ why, problem, text, packetId }: Extract<SessionEven
   </div>
 );
 
+const DAMAGED_RECORDS = { message: 'This message', packet: 'A packet', call: 'A model call', entry: 'A ledger entry' };
+
+export const describeDamage = ({ what, entry }: Extract<SessionEvent, { kind: 'damaged' }>): string =>
+  `${DAMAGED_RECORDS[what]}${entry ? ` (entry ${entry})` : ''} was changed in the store, so its events cannot be shown.`;
+
 const rankOf = ({ type }: UsedSource): number => (type === 'packet' ? 0 : type === 'memory' ? 2 : 1);
 
 function Sources({ sources }: { sources: UsedSource[] }) {

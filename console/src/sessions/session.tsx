@@ -4,6 +4,7 @@ import { useGet } from '../api/queries.ts';
 import { request, route, withQuery } from '../api/request.ts';
 import type { Session } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
+import { DamageNote } from '../ui/damage.tsx';
 import { EditDialog } from '../ui/edit-dialog.tsx';
 import { plural, shortId } from '../ui/format.ts';
 import { Button, Field, type FieldReader } from '../ui/forms.tsx';
@@ -19,7 +20,7 @@ import { Timeline } from './timeline.tsx';
 export function SessionView({ isTimeline = false }) {
   const { id = '' } = useParams();
   return (
-    <Loaded query={useGet<Session>(route`/sessions/${id}`)}>
+    <Loaded query={useGet<Session>(route`/sessions/${id}`, { markDamaged: true })}>
       {(session) => (
         <div key={session.id} className="stack thread">
           <Head session={session} isTimeline={isTimeline} />
@@ -59,6 +60,7 @@ function Head({ session, isTimeline }: { session: Session; isTimeline: boolean }
         <Link to={withQuery('/packets', { sessionId: id })}>Packets</Link>
         <Link to={withQuery('/sessions/packs', { sessionId: id })}>Context packs</Link>
       </Header>
+      <DamageNote among={session.title} />
       <Problem error={exporting.error} />
       {exporting.data && <Exported {...exporting.data} session={session} />}
       {canInspect && <Tabs label="Session" tabs={tabs} />}

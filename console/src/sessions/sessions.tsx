@@ -1,5 +1,5 @@
 import { Outlet, useNavigate } from 'react-router';
-import { useChange, useSearch } from '../api/queries.ts';
+import { useChange } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import type { MessageMatch, Session } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
@@ -10,8 +10,8 @@ import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Badge, placeOf, placeOfMessage, Time } from '../ui/labels.tsx';
 import { Header, Row, Tabs } from '../ui/layout.tsx';
-import { IdMatch, Paged } from '../ui/lists.tsx';
-import { Empty, Loaded, Problem } from '../ui/states.tsx';
+import { IdMatch, Paged, SearchResults } from '../ui/lists.tsx';
+import { Empty, Problem } from '../ui/states.tsx';
 
 const TABS = [
   { to: '/sessions', label: 'Conversations' },
@@ -86,25 +86,18 @@ const rowOf = (session: Session) => (
   </Row>
 );
 
-function Matches({ query }: { query: string }) {
-  const matches = useSearch<MessageMatch[]>('/sessions/search', { query, limit: 50 });
-  return (
-    <Loaded query={matches}>
-      {(found) =>
-        found.length === 0 ? (
-          <Empty title="No message matches">Search goes by words. Try others.</Empty>
-        ) : (
-          <ul className="rows card">
-            {found.map(({ id, excerpt, name, role, sessionId, createdAt }) => (
-              <Row key={id} to={placeOfMessage(id)} title={excerpt}>
-                <span className="mono">{shortId(sessionId)}</span>
-                <span>{name ?? role}</span>
-                <Time at={createdAt} />
-              </Row>
-            ))}
-          </ul>
-        )
-      }
-    </Loaded>
-  );
-}
+const Matches = ({ query }: { query: string }) => (
+  <SearchResults<MessageMatch>
+    path="/sessions/search"
+    request={{ query }}
+    empty={<Empty title="No message matches">Try other words.</Empty>}
+  >
+    {({ id, excerpt, name, role, sessionId, createdAt }) => (
+      <Row key={id} to={placeOfMessage(id)} title={excerpt}>
+        <span className="mono">{shortId(sessionId)}</span>
+        <span>{name ?? role}</span>
+        <Time at={createdAt} />
+      </Row>
+    )}
+  </SearchResults>
+);

@@ -11,7 +11,7 @@ import { IdLink, placeOfMessage, Time } from '../ui/labels.tsx';
 import { markedWithin } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Decision } from './decision.tsx';
-import { UNFINISHED } from './message.tsx';
+import { describeDamage, UNFINISHED } from './message.tsx';
 
 const MESSAGES_PER_PAGE = 200;
 
@@ -147,6 +147,8 @@ function describe(event: SessionEvent): { title: string; colour: number; body: R
           </p>
         ),
       };
+    case 'damaged':
+      return { title: 'Damaged record', colour: 3, body: <p>{describeDamage(event)}</p> };
     case 'unfinished':
       return { title: UNFINISHED[event.why], colour: 7, body: event.why === 'failed' && <p>{event.problem}</p> };
   }

@@ -21,7 +21,7 @@ interface Question {
 export function useTurn({ id, project, messages: after }: Session) {
   const [draft = '', setDraft] = useUnsaved<string>(`message ${id}`);
   const [turn, setTurn] = useUnsaved<TurnUnderWay>(`turn ${id}`);
-  const [ending, setEnding] = useKept<{ error?: Error; truncated?: boolean }>(`ending ${id}`);
+  const [error, setError] = useKept<Error>(`error ${id}`);
 
   async function send({ prompt, model, isRemoteAllowed }: Question): Promise<void> {
     const running = new AbortController();
@@ -32,7 +32,7 @@ export function useTurn({ id, project, messages: after }: Session) {
     };
     onText('');
     setDraft(undefined);
-    setEnding(undefined);
+    setError(undefined);
     const body = {
       prompt,
       model,
@@ -41,15 +41,15 @@ export function useTurn({ id, project, messages: after }: Session) {
       project: project ?? undefined,
     };
     try {
-      setEnding(await stream<Turn>('/runs/chat', body, { signal: running.signal, onText }));
+      await stream<Turn>('/runs/chat', body, { signal: running.signal, onText });
     } catch (error) {
       if (!isUnsaved(`message ${id}`)) setDraft(prompt);
-      if (!running.signal.aborted) setEnding({ error: error as Error });
+      if (!running.signal.aborted) setError(error as Error);
       checkSignInOn(error);
     }
     await refresh();
     setTurn(undefined);
   }
 
-  return { draft, setDraft: (text: string) => setDraft(text || undefined), turn, ending, send };
+  return { draft, setDraft: (text: string) => setDraft(text || undefined), turn, error, send };
 }

@@ -1,10 +1,11 @@
 import { isValidElement, type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'react-router';
-import { useGet } from '../api/queries.ts';
+import { useGet, useSearch } from '../api/queries.ts';
 import type { Query } from '../api/request.ts';
 import type { Page } from '../api/types.ts';
 import { useAddress } from './address.ts';
 import { Boundary } from './boundary.tsx';
+import { DamagedEntries, DamageNote } from './damage.tsx';
 import { isId, number } from './format.ts';
 import { Button } from './forms.tsx';
 import { Empty, Loaded } from './states.tsx';
@@ -28,18 +29,23 @@ export function Paged<Item>({
   empty,
   children,
 }: PagedProps<Item>) {
-  const page = useGet<Page<Item>>(path, { ...filter, markDamaged: hasTexts, cursor: useAddress().values.cursor });
+  const page = useGet<Page<Item> & { damagedEntries?: number[] }>(path, {
+    ...filter,
+    markDamaged: hasTexts,
+    cursor: useAddress().values.cursor,
+  });
   return (
     <Loaded query={page}>
-      {({ items, nextCursor }) => (
+      {({ items, nextCursor, damagedEntries }) => (
         <>
           <DamageNote among={items} />
+          <DamagedEntries entries={damagedEntries} />
           {items.length > 0 ? (
             <ul className={className}>{eachApart(items, children)}</ul>
           ) : nextCursor ? (
             <Empty title="No match on this page">Older ones have not been searched yet.</Empty>
           ) : (
-            empty
+            !damagedEntries && empty
           )}
           <Pager nextCursor={nextCursor} />
         </>
@@ -63,15 +69,31 @@ const eachApart = <Item,>(items: readonly Item[], rowOf: (item: Item, index: num
     );
   });
 
-/** The server puts this word in place of a text that fails its check. */
-export const DAMAGED = '[damaged]';
+const MAX_MATCHES = 50;
 
-export const DamageNote = ({ among }: { among: unknown }) =>
-  JSON.stringify(among).includes(JSON.stringify(DAMAGED)) && (
-    <p className="callout warning" role="alert">
-      What reads {DAMAGED} was changed in the store, and cannot be shown. Verify the ledger, under Activity.
-    </p>
+interface SearchResultsProps<Match> {
+  path: string;
+  request: object;
+  empty: ReactNode;
+  children(match: Match, index: number): ReactNode;
+}
+
+/** Runs a search and lists its best matches. */
+export function SearchResults<Match>({ path, request, empty, children }: SearchResultsProps<Match>) {
+  return (
+    <Loaded query={useSearch<Match[]>(path, { ...request, limit: MAX_MATCHES, markDamaged: true })}>
+      {(matches) => (
+        <>
+          <DamageNote among={matches} />
+          {matches.length > 0 ? <ul className="rows card">{eachApart(matches, children)}</ul> : empty}
+          {matches.length === MAX_MATCHES && (
+            <p className="muted">These are the best {MAX_MATCHES} matches. Add words to narrow the search.</p>
+          )}
+        </>
+      )}
+    </Loaded>
   );
+}
 
 /** Offers the thing itself above a list, if the filter is one of the ids that the console shows. */
 export function IdMatch<Item>({

@@ -1,10 +1,10 @@
 import type { Caller } from '../../base/index.ts';
-import type { View } from '../../ledger/index.ts';
+import { DAMAGED, marksDamage, type View } from '../../ledger/index.ts';
 import { excerptOf } from '../../search/index.ts';
 import { recallScopes, sessionScope, spokenMessages, toolResults } from '../message-store.ts';
 import type { Message } from '../model.ts';
 import { mayRead, policyOfSession, sessionRow } from '../session-store.ts';
-import { unrecalledMessages } from '../unrecalled.ts';
+import { DAMAGED_SCOPE, unrecalledMessages } from '../unrecalled.ts';
 import { gatherMessages } from './gather.ts';
 import { caveatsOf } from './reliability.ts';
 
@@ -26,7 +26,8 @@ export async function searchMessages(
   { query, sessionId, project, tools, limit }: MessageQuery,
 ) {
   const inProject = project === undefined ? undefined : recallScopes(view, project);
-  const scopes = sessionId === undefined ? inProject : [sessionScope((await sessionRow(view, sessionId)).id)];
+  const onlyIn = sessionId === undefined ? undefined : (await sessionRow(view, sessionId)).id;
+  const scopes = onlyIn === undefined ? inProject : [sessionScope(onlyIn)];
   const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
   if (searchesUnrecalled(caller, { project })) collections.push(unrecalledMessages(view));
   const found = await gatherMessages(view, collections, view.kit.redact(query).text, {
@@ -35,6 +36,13 @@ export async function searchMessages(
     turns: 0,
   });
   const best = found[0]?.hits[0]?.score ?? 1;
+  if (marksDamage(view) && searchesUnrecalled(caller, { project })) {
+    // A message whose words were never indexed might match any query, so it is listed after the real matches.
+    const reach = { scopes: [DAMAGED_SCOPE], limit, turns: 0 };
+    for (const { row, message } of await gatherMessages(view, [unrecalledMessages(view)], DAMAGED, reach))
+      if (message.sessionId === (onlyIn ?? message.sessionId) && !found.some((match) => match.row.id === row.id))
+        found.push({ row, message, hits: [] });
+  }
 
   const caveats = await caveatsOf(
     view,
@@ -54,7 +62,7 @@ export async function searchMessages(
       content: mask(message.content),
       caveat: caveats.get(message.id) ?? null,
       score: (hits[0]?.score ?? 0) / best,
-      excerpt: mask(excerptOf(message.content, hits.slice(0, 1), redact)),
+      excerpt: message.content === DAMAGED ? DAMAGED : mask(excerptOf(message.content, hits.slice(0, 1), redact)),
     });
   }
   return matches;

@@ -24,7 +24,7 @@ import { callDirectly } from '../tools/direct.ts';
 import { conduct, type Workflow } from '../workflow.ts';
 import { describeRun, listRuns, readRun, runRecordSchema, runStatusSchema, runSummarySchema } from './record.ts';
 import { sessionEventSchema } from './session-event.ts';
-import { sessionEvents } from './session-events.ts';
+import { eventsForAgent, sessionEvents } from './session-events.ts';
 
 const operation = operationsOver<WorkflowServices>();
 
@@ -73,8 +73,8 @@ export const get = operation({
 export const events = operation({
   name: 'history.events',
   summary:
-    "Lists a session's prompts, files, guard decisions, secrets, compactions and unfinished replies, oldest first.",
-  role: 'system',
+    "Lists a session's prompts, files, guard decisions, secrets, compactions and unfinished replies, oldest first. An agent gets only the unfinished replies, without their text.",
+  role: 'agent',
   readOnly: true,
   input: z.strictObject({
     sessionId: nameSchema,
@@ -83,8 +83,10 @@ export const events = operation({
     ...damageShape,
   }),
   output: pageSchema(sessionEventSchema),
-  handle: ({ ledger }, { profile }, input) =>
-    ledger.read(profile, (view) => sessionEvents(markingDamage(view, input), input)),
+  async handle({ ledger }, { profile, role }, input) {
+    const page = await ledger.read(profile, (view) => sessionEvents(markingDamage(view, input), input));
+    return role === 'agent' ? { ...page, items: eventsForAgent(page.items) } : page;
+  },
 });
 
 export const resume = operation({

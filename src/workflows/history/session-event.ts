@@ -37,5 +37,9 @@ export const sessionEventSchema = z.union([
     problem: z.string().nullable(),
     text: z.string().describe('What came of a reply that is no message'),
   }),
+  event('damaged', {
+    what: z.enum(['message', 'packet', 'call', 'entry']).describe('With markDamaged: the record that fails its check'),
+    entry: z.int().optional().describe('The number of its ledger entry'),
+  }),
 ]);
 export type SessionEvent = z.infer<typeof sessionEventSchema>;

@@ -1,11 +1,11 @@
 // Puts a session's messages, packets, model calls and guard decisions on one timeline.
 import { resolve } from 'node:path';
-import { compareText, firstLine, groupBy, normalisePath, type Page } from '../../base/index.ts';
+import { compareText, firstLine, groupBy, isoTime, normalisePath, type Page } from '../../base/index.ts';
 import { pathWithin } from '../../code/index.ts';
 import { type ModelCall, type Receipt, readCalls, readManifests, SUBAGENT, spokenTexts } from '../../context/index.ts';
 import { decisionsOfSession, effectsOfToolCall, rankOf } from '../../guard/index.ts';
 import { argumentsOf } from '../../interception/index.ts';
-import type { View } from '../../ledger/index.ts';
+import { DAMAGED, type View } from '../../ledger/index.ts';
 import { findPlaceholders } from '../../redact/index.ts';
 import {
   isRefusal,
@@ -25,6 +25,8 @@ interface Stretch {
   through: number;
   /** Gives the number of the last message that was stored before a ledger entry. */
   messageBefore(seq: number): number;
+  /** Returns the time of that message, which is the best estimate for an entry whose own time cannot be read. */
+  timeBefore(seq: number): string;
 }
 
 const LONGEST_TEXT = 400;
@@ -37,7 +39,7 @@ export async function sessionEvents(
   view: View,
   { sessionId, limit, cursor }: { sessionId: string; limit: number; cursor?: number | null | undefined },
 ): Promise<Page<SessionEvent>> {
-  const { id, project, messages: total } = await sessionRow(view, sessionId);
+  const { id, project, messages: total, created_at: startedAt } = await sessionRow(view, sessionId);
   const start = Math.min(cursor ?? 0, total);
   const around = await messagesOf(view)
     .where('session_id', '=', id)
@@ -54,6 +56,7 @@ export async function sessionEvents(
     after: around.find(({ number }) => number === start)?.seq ?? 0,
     through: isLast ? Number.MAX_SAFE_INTEGER : (rows.at(-1)?.seq ?? 0),
     messageBefore: (entry) => rows.findLast(({ seq }) => seq < entry)?.number ?? start,
+    timeBefore: (entry) => isoTime(around.findLast(({ seq }) => seq < entry)?.created_at ?? startedAt),
   };
   const messages = await readMessages(view, later);
   const shown = messages.slice(0, limit);
@@ -74,6 +77,13 @@ export async function sessionEvents(
   };
 }
 
+/** An agent may not read model calls or guard decisions, so it learns only that a reply did not finish. */
+export const eventsForAgent = (events: readonly SessionEvent[]): SessionEvent[] =>
+  events.flatMap((event): SessionEvent[] => {
+    if (event.kind === 'unfinished') return [{ ...event, problem: null, text: '' }];
+    return event.kind === 'damaged' && event.what !== 'entry' ? [event] : [];
+  });
+
 function repeatKey(event: SessionEvent): string | undefined {
   if (event.kind === 'secret') return `${event.fingerprint} ${event.sent === 'clear'}`;
   if (event.kind === 'withheld') return `${event.path} ${event.wentOut}`;
@@ -87,6 +97,7 @@ const startOf = (text: string): string => firstLine(text.trim().replace(/\s+/g, 
 function promptsIn(messages: readonly Message[]): SessionEvent[] {
   const texts = spokenTexts(messages);
   return messages.flatMap((message, at): SessionEvent[] => {
+    if (message.content === DAMAGED) return [{ kind: 'damaged', ...placeOf(message), what: 'message' }];
     if (message.role !== 'tool' && AGENTS_SUMMARY.test(message.content))
       return [{ kind: 'compaction', ...placeOf(message) }];
     const text = message.role === 'user' && message.name !== SUBAGENT && startOf(texts[at] ?? '');
@@ -125,16 +136,25 @@ const secretsIn = (messages: readonly Message[]): SessionEvent[] =>
   );
 
 async function decisionsIn(view: View, stretch: Stretch): Promise<SessionEvent[]> {
-  const decisions = await decisionsOfSession(view, stretch.sessionId, stretch);
-  return decisions.map(({ seq, at, ...decision }) => {
+  const { decisions, damagedEntries } = await decisionsOfSession(view, stretch.sessionId, stretch);
+  const events = decisions.map(({ seq, at, ...decision }): SessionEvent => {
     // A hook decides before its turn is recorded, but the transcript has the time of each message.
     const earlier = stretch.rows.findLast(({ created_at }) => created_at <= Date.parse(at));
     return { kind: 'decision', at, message: earlier?.number ?? stretch.messageBefore(seq), ...decision };
   });
+  return [...events, ...damagedEntries.map((seq) => damagedAt(stretch, seq, 'entry'))];
 }
 
+const damagedAt = (stretch: Stretch, entry: number, what: 'entry' | 'packet'): SessionEvent => ({
+  kind: 'damaged',
+  at: stretch.timeBefore(entry),
+  message: stretch.messageBefore(entry),
+  what,
+  entry,
+});
+
 async function eventsOfPackets(view: View, stretch: Stretch): Promise<SessionEvent[]> {
-  const packets = await readManifests(view, stretch.sessionId, stretch);
+  const { manifests: packets, damaged } = await readManifests(view, stretch.sessionId, stretch);
   const calls = groupBy(
     await readCalls(
       view,
@@ -142,7 +162,7 @@ async function eventsOfPackets(view: View, stretch: Stretch): Promise<SessionEve
     ),
     ({ packetId }) => packetId,
   );
-  return packets.flatMap(({ id, seq, createdAt, receipt }, index) => {
+  const events = packets.flatMap(({ id, seq, createdAt, receipt }, index) => {
     // A request's messages are stored after its packet: the question, and then the reply.
     const own = stretch.rows.filter(
       (row) => row.seq > seq && row.seq < (packets[index + 1]?.seq ?? stretch.through + 1),
@@ -159,6 +179,7 @@ async function eventsOfPackets(view: View, stretch: Stretch): Promise<SessionEve
       }),
     ];
   });
+  return [...events, ...damaged.map(({ id, seq }) => ({ ...damagedAt(stretch, seq, 'packet'), packetId: id }))];
 }
 
 type Place = Pick<SessionEvent, 'at' | 'message' | 'packetId'>;
@@ -203,6 +224,7 @@ function eventsOfCall(
         ]
       : [],
   );
+  if (problem === DAMAGED || text === DAMAGED) rated.push({ kind: 'damaged', ...place, what: 'call' });
   const why = status === 'failed' || status === 'cancelled' ? status : truncated && 'truncated';
   return why ? [...rated, { kind: 'unfinished', ...place, why, problem, text: hasReply ? '' : text }] : rated;
 }
