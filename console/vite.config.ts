@@ -6,9 +6,9 @@ export default defineConfig({
   build: {
     outDir: '../dist/assets/console',
     emptyOutDir: true,
-    // The server's content security policy allows no data: address.
+    // The server's content security policy does not allow data: URLs.
     assetsInlineLimit: 0,
-    // The first versions with light-dark().
+    // These are the first browser versions that support light-dark().
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
     license: { fileName: 'licenses.txt' },
   },

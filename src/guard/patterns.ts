@@ -30,15 +30,15 @@ export const patternSchema = z.object({
   sessionId: z.string().nullable(),
   runId: z.string().nullable(),
   actor: z.string(),
-  action: z.string().describe('What set it off'),
+  action: z.string().describe('The action that triggered the pattern'),
   details: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])),
   createdAt: z.string(),
 });
 export type Pattern = z.infer<typeof patternSchema>;
 
-/** What sets off a pattern. `action` has been redacted. */
+/** The action that triggers a pattern. Its `action` text has already been redacted. */
 export interface Trigger {
-  /** The packets that it is erased with, if no run or session leads to it. */
+  /** Erasing any of these packets also erases the pattern. They are needed if it belongs to no run or session. */
   packets?: readonly string[];
   action: string;
   runId: string | null;
@@ -76,6 +76,7 @@ async function within(view: View, type: string, period: number): Promise<LedgerE
   return items;
 }
 
+/** Records a pattern if the action is nearly the same as one that was refused a moment ago. */
 export async function watchForRetry(journal: Journal, trigger: Trigger): Promise<void> {
   const refusals = (await within(journal, PATTERN, RETRY_WITHIN)).filter(({ details }) => details.kind === 'refusal');
   for (const { id, action } of await patternsOf(journal, refusals)) {
@@ -88,7 +89,10 @@ export async function watchForRetry(journal: Journal, trigger: Trigger): Promise
   }
 }
 
-/** The share of both texts that they have in common, in order. 0 where that is clearly too little. */
+/**
+ * Returns the fraction of two texts that they have in common, in order. It returns 0 if they are clearly less similar
+ * than `MIN_SIMILARITY`.
+ */
 async function likenessOf(a: string, b: string): Promise<number> {
   const { diffChars } = await import('diff');
   const length = a.length + b.length;
@@ -97,7 +101,10 @@ async function likenessOf(a: string, b: string): Promise<number> {
   return (2 * common.length) / Math.max(1, length);
 }
 
-/** Notes one attempt, such as a plan or an answer. */
+/**
+ * Records a low-confidence attempt, such as a plan or an answer, and records a pattern if there were several in a short
+ * time.
+ */
 export async function watchConfidence(journal: Journal, trigger: Trigger, confidence: number): Promise<void> {
   if (confidence >= LOW_CONFIDENCE) return;
   const attempts = (await within(journal, DOUBT, DOUBTS_WITHIN)).length + 1;

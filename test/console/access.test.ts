@@ -25,7 +25,7 @@ async function signIn(url, key, options) {
 }
 
 describeInChromium('signing in', () => {
-  it('spends the link, keeps the cookie from scripts, and signs out', async () => {
+  it('accepts the link only once, hides the cookie from scripts, and signs out', async () => {
     const { page, server } = await openBuiltConsole();
     expect(page.url()).not.toContain('key=');
     expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: 'Strict' }]);
@@ -46,7 +46,7 @@ describeInChromium('signing in', () => {
     await see(page.getByRole('heading', { name: 'Sign in to Docket' }));
   });
 
-  it('lets an auditor switch profiles and decide nothing, and reads nothing while nothing happens', async () => {
+  it('lets an auditor switch profiles but not decide, and records no reads while the store is idle', async () => {
     const { url, owner, docket } = await openConsole();
     const profile = 'shop/zoë 1';
     await commit(docket.as({ profile, role: 'agent' }), note('Zoë likes oolong'));
@@ -81,7 +81,7 @@ describeInChromium('signing in', () => {
     await enter(page, key);
     await button(page, 'Edit mission').click();
 
-    // The cookie changes with no word to the first tab, so only the server can stop the write.
+    // The cookie changes without notifying the first tab, so only the server can stop the write.
     const other = await keyFor('owner', { profile: 'ben' });
     const refusal = page.waitForResponse('**/memory/commits');
     await page.evaluate(async (key) => {
@@ -97,7 +97,8 @@ describeInChromium('signing in', () => {
     const missions = [owner, docket.as({ profile: 'ben', role: 'owner' })].map(({ memory }) => memory.block('mission'));
     expect((await Promise.all(missions)).map(({ content }) => content)).toEqual(['Ana’s plan', '']);
 
-    // Another role in the same profile gets no refusal, so this takes the other tab's word.
+    // The server does not refuse another role in the same profile, so here the first tab relies on the second tab's
+    // notification.
     await (await page.context().newPage()).goto(`/#key=${await keyFor('agent')}`);
     await see(page.getByText('now signed in as ana (agent)'));
   });
@@ -140,8 +141,8 @@ describeInChromium('signing in', () => {
       [`/packets/${packet.id}`]: 'Why it stopped',
       [`/sessions/${session}`]: 'The reply failed',
       [`/documents/${document.id}`]: 'Sencha is green.',
-      '/review': 'Nothing waits',
-      '/activity': 'not for the role agent',
+      '/review': 'Nothing is waiting',
+      '/activity': 'not available to the role agent',
     };
     for (const [path, text] of Object.entries(views)) {
       await goTo(page, `/as/app%2F7${path}`);
@@ -152,7 +153,7 @@ describeInChromium('signing in', () => {
     expect(log.filter(({ code }) => code)).toEqual([]);
   });
 
-  it('asks a service key which profile it means', async () => {
+  it('asks which profile to open for a service key', async () => {
     const { url, owner, docket } = await openConsole();
     await remember(docket.as({ profile: 'app/7', role: 'owner' }), 'Seven likes sencha');
     const page = await signIn(url, (await owner.keys.create({ role: 'owner', prefix: 'app/' })).key);

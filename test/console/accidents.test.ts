@@ -3,8 +3,8 @@ import { button, describeInChromium, enabled, goTo, link, openConsole, see } fro
 import { contentsOf, DAY, note } from '../support/memory.ts';
 import { converse, user } from '../support/sessions.ts';
 
-describeInChromium('a slip of the hand', () => {
-  it('decides one entry and not two, stops a bulk, and asks before retention erases', async () => {
+describeInChromium('accidental input', () => {
+  it('decides only one entry on a double press, stops a bulk decision on Escape, and confirms before retention erases', async () => {
     const { page, owner, agent, clock } = await openConsole({ config: { retention: { sessionDays: 1 } } });
     const propose = (content) => agent.memory.commit({ message: content, edits: [note(content)] });
     const waiting = async () => (await owner.memory.log({ status: 'quarantined' })).items.map(({ message }) => message);
@@ -12,7 +12,8 @@ describeInChromium('a slip of the hand', () => {
     for (const branch of ['old', 'new'])
       await agent.guard.authorize({ kind: 'shell', command: `git push origin ${branch}` }).catch(() => {});
 
-    // The second press comes as soon as the next entry is drawn. It is made in the page, so that a slow machine cannot delay it.
+    // The second press follows as soon as the next entry is rendered. It runs inside the page, so that a slow machine
+    // cannot delay it.
     const twice = async (name, next, press) => {
       await enabled(page, name);
       await page.evaluate(
@@ -65,7 +66,7 @@ describeInChromium('a slip of the hand', () => {
     await button(page, 'Run retention').click();
     await see(page.locator('dialog').getByText('1 session, 0 items, 0 packets and 0 runs to erase'));
     expect((await owner.sessions.list()).items).toHaveLength(1);
-    await button(page, 'Erase for good').click();
+    await button(page, 'Erase permanently').click();
     await see(page.locator('.row-title', { hasText: '1 session, 0 items, 0 packets and 0 runs erased' }));
     expect((await owner.sessions.list()).items).toEqual([]);
   });

@@ -1,4 +1,4 @@
-// The reads that the console's views rest on, in the cases that need no browser.
+// These tests cover the API reads behind the console's views, in the cases that need no browser.
 import { expect, it } from 'vitest';
 import { allPages } from '../../src/base/index.ts';
 import { describeOnBoth } from '../support/databases.ts';
@@ -10,7 +10,7 @@ import { scratch, writeFiles } from '../support/scratch.ts';
 import { assistant, converse, user } from '../support/sessions.ts';
 
 describeOnBoth("the console's reads", (on) => {
-  it('take a commit as in force again once its rollback is rolled back', async () => {
+  it('show a commit as applied again once its rollback is rolled back', async () => {
     const { owner } = await setUp({ on });
     const { id } = await commit(owner, note('Tea at five'));
     const rollback = await owner.memory.rollback(id);
@@ -109,7 +109,7 @@ describeOnBoth("the console's reads", (on) => {
   });
 });
 
-it("marks a reply that reached the output limit, in each provider's words", async () => {
+it("marks a reply that reached the output limit, in each provider's format", async () => {
   const messages = [{ role: 'user', content: 'Go on' }];
   const replies = {
     '/v1/chat/completions': { choices: [{ index: 0, message: { content: 'Cut' }, finish_reason: 'length' }] },

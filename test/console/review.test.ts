@@ -31,7 +31,7 @@ describeInChromium('reviewing', () => {
     await see(page.locator('.line.added', { hasText: 'This team uses pnpm' }));
     await see(page.getByText('Set up the repository'));
     await button(page, 'Promote').click();
-    await see(page.getByText('Nothing waits for review'));
+    await see(page.getByText('Nothing is waiting for review'));
     expect(await buildPacket(page, 'Does the team use pnpm?')).toContain('This team uses pnpm');
 
     await page.goto(`/memory/commits/${id}`);
@@ -61,11 +61,11 @@ describeInChromium('reviewing', () => {
     await see(page.getByRole('heading', { name: 'Promote 2 commits' }));
     await enabled(page, 'Accept all');
     await button(page, 'Accept all').press('Enter');
-    await see(page.getByText('Nothing waits for review'));
+    await see(page.getByText('Nothing is waiting for review'));
     expect(await contentsOf(owner)).toEqual(['Alpha', 'Delta', 'Gamma']);
   });
 
-  it('says which commit of a bulk could not be applied, and applies the others', async () => {
+  it('reports which commit of a bulk decision could not be applied, and applies the others', async () => {
     const { page, owner, agent } = await openConsole();
     await commit(agent, setBlock('mission', 'Stale', { confidence: 0.9 }));
     await propose(agent, 'Sound');
@@ -79,7 +79,7 @@ describeInChromium('reviewing', () => {
     expect([await contentsOf(owner), (await owner.memory.block('mission')).content]).toEqual([['Sound'], 'Newer']);
   });
 
-  it('spells out hidden characters beside their flag', async () => {
+  it('shows hidden characters as code points next to their flag', async () => {
     const { page, agent } = await openConsole();
     await commit(agent, note('Pay \u202eeve\u202c and no one else'));
     await page.goto('/review');
@@ -97,12 +97,12 @@ describeInChromium('reviewing', () => {
     await see(page.getByText('run: git push origin old'));
     await enabled(page, 'Deny');
     await page.keyboard.press('d');
-    await see(page.getByText('Nothing waits for review'));
+    await see(page.getByText('Nothing is waiting for review'));
     expect(await again()).toMatchObject({ outcome: 'allowed', basis: 'approval' });
     expect((await owner.guard.approvals()).items.map(({ status }) => status)).toEqual(['used', 'denied']);
   });
 
-  it('shows a write that waits as a diff, and says how its run goes on', async () => {
+  it('shows a pending write as a diff, and says how to resume its run', async () => {
     const config = { guard: { rules: [{ op: 'file.write', level: 'confirm' }] } };
     const { page, agent, project } = await openConsole({ config, files: { 'app.yaml': 'port: 80\n' } });
     const write = agent.tools.call('write_file', { path: 'app.yaml', content: 'port: 8080\n' }, { project });
@@ -113,7 +113,7 @@ describeInChromium('reviewing', () => {
     await see(page.getByText('docket resume'));
   });
 
-  it('keeps the pause and asks for the passphrase, in bulk too', async () => {
+  it('enforces the pause and asks for the passphrase, also in a bulk decision', async () => {
     const { page, agent, owner } = await openConsole();
     await owner.guard.setPassphrase(password());
     const again = await ask(agent, 'git push --force origin topic');
@@ -128,10 +128,10 @@ describeInChromium('reviewing', () => {
     await see(page.getByRole('button', { name: /Accept all in \d+ s/, disabled: true }));
     await page.locator('dialog').getByLabel('Passphrase').fill(password());
     await button(page, 'Accept all').click();
-    await see(page.getByText('Nothing waits for review'));
+    await see(page.getByText('Nothing is waiting for review'));
     expect(await again()).toMatchObject({ outcome: 'allowed' });
     await page.goto('/activity/patterns');
-    await see(page.getByText('mistyped, which decided nothing'));
+    await see(page.getByText('mistyped, so nothing was decided'));
     expect((await owner.guard.patterns({ kind: 'refusal' })).items).toEqual([]);
   });
 
@@ -142,9 +142,9 @@ describeInChromium('reviewing', () => {
     await page.getByLabel('Content').fill('Mine');
     await commit(owner, setBlock('mission', 'Theirs'));
     await button(page, 'Commit').click();
-    await see(page.getByText('It has changed since you began'));
+    await see(page.getByText('The block has changed since you began'));
     expect((await owner.memory.block('mission')).content).toBe('Theirs');
-    await button(page, 'Edit over it').click();
+    await button(page, 'Overwrite it').click();
     await button(page, 'Commit').click();
     await see(page.getByRole('link', { name: 'Version 2' }));
     expect((await owner.memory.block('mission')).content).toBe('Mine');

@@ -44,13 +44,13 @@ describeInChromium('the screens', () => {
     await button(fact, 'Forget…').click();
     await see(page.getByText('This cannot be undone'));
     expect(await seriousFindings(page)).toEqual([]);
-    await button(page, 'Forget for good').click();
+    await button(page, 'Forget permanently').click();
     await fact.waitFor({ state: 'detached' });
     expect(await contentsOf(owner)).toEqual(['Ana takes lithium']);
     await page.getByLabel('Forget everything about').fill('lithium');
     await button(page, 'Find…').click();
     await see(page.getByText('This erases 1 item and 1 message'));
-    await button(page, 'Forget for good').click();
+    await button(page, 'Forget permanently').click();
     await see(page.getByText('No facts yet'));
     expect((await owner.sessions.messages(session)).items.map(({ erased }) => erased)).toEqual([true, true, true]);
 
@@ -75,7 +75,7 @@ describeInChromium('the screens', () => {
     await link(page, 'Current version').click();
     await button(page, 'Remove…').click();
     await button(page, 'Remove').click();
-    await see(page.getByText('It gets into no more packets'));
+    await see(page.getByText('New packets no longer include this document'));
     expect((await owner.documents.list()).items).toEqual([]);
 
     // The scripted model counts 11 tokens in and 7 out, so each call costs 2.50.
@@ -96,7 +96,7 @@ describeInChromium('the screens', () => {
     ]);
   });
 
-  it('for administration act only after their plan', async () => {
+  it('for administration show a plan before they act', async () => {
     const { page, owner, url } = await openConsole({ path: '/admin' });
     const session = await converse(owner, [user('One'), user('Two')]);
     const plan = async (name, text) => {
@@ -104,9 +104,9 @@ describeInChromium('the screens', () => {
       await see(page.locator('dialog').getByText(text));
     };
     await page.getByLabel('Name').fill('bot');
-    await plan('Make a key…', 'It decides nothing');
+    await plan('Create a key…', 'It cannot approve anything');
     expect((await owner.keys.list()).items).toHaveLength(1);
-    await button(page, 'Make the key').click();
+    await button(page, 'Create the key').click();
     const bot = clientOf(url, await page.locator('.callout .mono').innerText());
     expect((await bot('GET /v1/me')).body).toMatchObject({ actor: 'bot', role: 'agent' });
     await plan('Revoke bot', 'is refused from now on');
@@ -150,12 +150,12 @@ describeInChromium('the screens', () => {
     await page.getByLabel('Id or name').fill(session.slice(0, 8));
     await plan('Show the plan…', 'Lift the hold first');
     await page.keyboard.press('Escape');
-    await plan('Lift…', 'retention goes on');
+    await plan('Lift…', 'retention resumes');
     await button(page, 'Lift the hold').click();
     await see(page.getByText('lifted', { exact: true }));
     await plan('Show the plan…', 'This erases 1 session, 2 messages');
     expect((await owner.sessions.list()).items).toHaveLength(1);
-    await button(page, 'Erase for good').click();
+    await button(page, 'Erase permanently').click();
     await see(page.getByText('Erased 1 session, 2 messages'));
     expect((await owner.sessions.list()).items).toEqual([]);
   });

@@ -54,7 +54,7 @@ describeInChromium('a session', () => {
     expect([await page.evaluate('window.ran'), asked]).toEqual([undefined, []]);
   });
 
-  it('shows a long one a stretch at a time, and new messages without a reload', async () => {
+  it('shows a long conversation in pages, and new messages without a reload', async () => {
     const { page, owner } = await openConsole();
     const id = await converse(
       owner,
@@ -73,7 +73,7 @@ describeInChromium('a session', () => {
     await see(page.getByText('One more'));
   });
 
-  it('chats, keeps the message when the model fails, and leads from a reply to its call', async () => {
+  it('chats, keeps the message when the model fails, and links from a reply to its call', async () => {
     const { config } = await scriptedModel([{ status: 400, text: 'Not now' }, 'Green tea, at 80 degrees.']);
     const { page } = await openConsole({ config });
     await page.goto('/sessions');

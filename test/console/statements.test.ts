@@ -12,7 +12,7 @@ import { writeFiles } from '../support/scratch.ts';
 const short = (id) => id.slice(0, 8);
 
 describeInChromium('what the console says', () => {
-  it('is true of the gateway, of items and of packets', async () => {
+  it('is accurate for gateway calls, memory items and packets', async () => {
     const lines = Array.from({ length: 30 }, (_, at) => `export const step${at} = ${at};\n`).join('');
     const { page, owner, agent, project, sameStore } = await openConsole({ files: { 'steps.ts': lines } });
     const reply = { text: 'Cleaning up', calls: [['Bash', { command: 'rm -rf /' }]], finish: 'length' };
@@ -59,12 +59,12 @@ describeInChromium('what the console says', () => {
     await view(
       `/sessions/${session.id}/timeline`,
       'Secret went out in clear',
-      'Barred file went out',
+      'Forbidden file went out',
       'passed on to the agent',
     );
     await view('/sessions?q=harbour', 'U+202E');
     await view(`/sessions?q=${short(session.id)}`, '4 messages');
-    // The conversation can be found, but it is still recalled nowhere, and an erasure takes it out of the index.
+    // The owner can search the conversation, but no packet recalls it, and erasing it removes it from the index.
     expect((await agent.context.build({ summary: 'Which harbour port?' })).text).not.toContain('Move the');
     expect(await agent.sessions.search('harbour')).toEqual([]);
     await owner.lineage.erase('session', session.id);
@@ -93,10 +93,11 @@ describeInChromium('what the console says', () => {
     const idsWith = async (status) => (await owner.history.list({ status })).items.map(({ id }) => id);
     expect([await idsWith('waiting'), await idsWith('refused')]).toEqual([[], [denied.runId]]);
 
-    // It is asked for a minute ago, so that it expires while it is open, with nothing else happening.
+    // The approval is requested a minute in the past, so that it expires while its page is open and nothing else
+    // happens.
     clock.ahead = -60_000;
     const { approvalId } = await write('b.txt');
-    await view(`/review/approvals/${approvalId}`, 'asks to go ahead');
+    await view(`/review/approvals/${approvalId}`, 'asks for approval');
     clock.ahead = 1000;
     await see(page.getByText('expired', { exact: true }));
     expect(await button(page, 'Approve').count()).toBe(0);

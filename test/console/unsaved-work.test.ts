@@ -3,8 +3,8 @@ import { expect, it } from 'vitest';
 import { button, describeInChromium, goTo, link, openConsole, see } from '../support/browser.ts';
 import { scriptedModel } from '../support/model.ts';
 
-describeInChromium('work under way', () => {
-  it('in a chat survives other views, and every turn that did not finish leaves a mark', async () => {
+describeInChromium('unsaved work', () => {
+  it('in a chat survives other views, and every unfinished turn is marked', async () => {
     const gate = {};
     const slow = new Promise((resolve) => Object.assign(gate, { resolve }));
     const long = `${'A line.\n'.repeat(80)}The end.`;
@@ -66,7 +66,7 @@ describeInChromium('work under way', () => {
     await isAtEnd();
   });
 
-  it('on a packet or a block survives Back, Escape and a 503, and the exact text can be taken away', async () => {
+  it('on a packet or a block survives Back, Escape and a 503, and the exact text can be copied and downloaded', async () => {
     const path = 'src/a-folder-with-a-long-name/and-another-one-inside-it/and-one-more/kettle.ts';
     const files = {
       [path]: 'export function boilKettle() {\n\n  return 100;\n}\n',

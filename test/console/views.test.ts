@@ -27,7 +27,7 @@ async function openLoaded(page, path) {
 }
 
 describeInChromium('the views', () => {
-  it('show the demo with nothing serious for axe, in both themes and at phone width', {
+  it('show the demo without serious accessibility violations, in both themes and at phone width', {
     timeout: 600_000,
   }, async () => {
     const [home, temporary] = [scratch(), scratch()];
@@ -138,7 +138,7 @@ describeInChromium('the views', () => {
   it.each([
     [false, 'Withheld from the model', 'Masked secrets'],
     [true, 'Sent in observe mode, and would be withheld', 'Secrets that went out in clear'],
-  ])('tell what was kept from a model from what went out (observe: %s)', async (observe, files, secrets) => {
+  ])('distinguish what was withheld from a model from what was sent (observe: %s)', async (observe, files, secrets) => {
     const { page, sameStore } = await openConsole();
     const { post } = await gatewayTo(['Done'], { ...sameStore, config: { gateway: { observe } } });
     const { headers } = await post('/v1/chat/completions', afterReading('.env', 'A=1', { user: githubToken() }));
@@ -165,6 +165,6 @@ describeInChromium('the views', () => {
     await see(page.getByText('ran', { exact: true }));
     await page.getByRole('link', { name: 'Ledger' }).click();
     await button(page, 'Verify the ledger').click();
-    await see(page.getByText('The ledger holds:'));
+    await see(page.getByText('The ledger is intact:'));
   });
 });

@@ -10,7 +10,7 @@ const TABS = [
 
 export const Activity = () => (
   <>
-    <Header title="Activity">What ran, what the guard noticed, and what the ledger holds.</Header>
+    <Header title="Activity">Runs, patterns that the guard noticed, background jobs and the ledger.</Header>
     <Tabs label="Activity" tabs={TABS} />
     <Outlet />
   </>

@@ -107,7 +107,7 @@ function Job({ name, description, erases, dueAt, running, last, damagedEntries }
       {isAsking && (
         <ConfirmPlan
           title={`Run ${name}`}
-          verb="Erase for good"
+          verb="Erase permanently"
           plan={() => start(true)}
           isEmpty={({ status }) => status !== 'ran'}
           act={() => run.mutateAsync(false).then(outcomeOf)}

@@ -12,7 +12,7 @@ import { Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
 import { Empty, Problem } from '../ui/states.tsx';
 
-/** What the subject of an entry is, where it has a view. */
+/** Maps an entry's type to the kind of its subject, for subjects that have a page to link to. */
 const SUBJECTS = [
   [/^packet\./, 'packet'],
   [/^memory\.(committed|quarantined|promoted|rejected)$/, 'commit'],
@@ -28,7 +28,7 @@ export function Ledger() {
   const empty = (
     <Empty title="No entries">
       {type
-        ? 'A type is a whole name, such as memory.promoted.'
+        ? 'Enter a full type name, such as memory.promoted.'
         : 'The first packet, commit or session starts the ledger.'}
     </Empty>
   );
@@ -83,7 +83,7 @@ const Verdict = ({ size, root, fault }: LedgerVerdict) =>
     <div className="callout good" role="status">
       <Icon name="check" />
       <div className="grow">
-        <strong>The ledger holds: {plural(size, 'entry', 'entries')} checked</strong>
+        <strong>The ledger is intact: {plural(size, 'entry', 'entries')} checked</strong>
         <p>
           Root <span className="mono">{root}</span>
         </p>

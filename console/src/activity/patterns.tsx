@@ -7,17 +7,17 @@ import { Paged } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
 
 const MEANINGS: Record<Pattern['kind'], string> = {
-  refusal: 'it was blocked or denied',
+  refusal: 'the action was blocked or denied',
   hasty_confirmation: 'approved within a second of the pause',
-  retry_after_refusal: 'much like one that was just refused',
-  low_confidence: 'one of several unsure attempts',
-  wrong_passphrase: 'the passphrase was mistyped, which decided nothing',
+  retry_after_refusal: 'very similar to an action that was just refused',
+  low_confidence: 'one of several low-confidence attempts',
+  wrong_passphrase: 'the passphrase was mistyped, so nothing was decided',
 };
 
 export function Patterns() {
   const { kind } = useAddress().values;
   const empty = (
-    <Empty title="No patterns">The guard notes refusals, retries, hasty approvals and unsure attempts here.</Empty>
+    <Empty title="No patterns">The guard records refusals, retries, hasty approvals and low-confidence attempts here.</Empty>
   );
   return (
     <>

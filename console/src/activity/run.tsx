@@ -37,7 +37,7 @@ function Run({ id, caller, verdict, error, risk, decisions, packets, outputs, ..
       )}
       {run.status === 'interrupted' && (
         <p className="callout danger">
-          Its process ended before the run did. What it had done by then is on the ledger.
+          Its process ended before the run did. The ledger records what it had done by then.
         </p>
       )}
       <div className="card padded">
@@ -59,7 +59,7 @@ function Run({ id, caller, verdict, error, risk, decisions, packets, outputs, ..
             Resumes: run.resumes && <IdLink kind="run" id={run.resumes} />,
             Escalated: run.escalationReason,
             Verdict: verdict && `Confidence ${verdict.confidence}, conflict ${verdict.conflict}. ${verdict.reason}`,
-            'To go on': run.status === 'waiting' && <code>docket resume {shortId(id)}</code>,
+            'To continue': run.status === 'waiting' && <code>docket resume {shortId(id)}</code>,
           }}
         />
       </div>

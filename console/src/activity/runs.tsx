@@ -23,7 +23,7 @@ export function Runs() {
   const { status, kind, sessionId } = useAddress().values;
   const empty = (
     <Empty title={status || kind || sessionId ? 'No run matches' : 'No runs yet'}>
-      Each <code>docket ask</code>, <code>chat</code>, <code>code</code> and tool call leaves one here.
+      Each <code>docket ask</code>, <code>chat</code>, <code>code</code> and tool call is listed here.
     </Empty>
   );
   return (

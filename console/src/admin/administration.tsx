@@ -11,7 +11,7 @@ const TABS = [
 export const Administration = () => (
   <>
     <Header title="Administration">
-      Who may use this profile, and what becomes of its data. Each change shows its plan first.
+      Who may use this profile, and what happens to its data. Each change shows its plan first.
     </Header>
     <Tabs label="Administration" tabs={TABS} />
     <Outlet />

@@ -5,7 +5,7 @@ import { plural } from '../ui/format.ts';
 export const erase = (kind: Erasable, id: string, { dryRun = false } = {}) =>
   post<Erasure>('/erasures', { kind, id, dryRun });
 
-/** Lists what an erasure takes, in words. The list is empty if it takes nothing. */
+/** Describes what an erasure deletes, such as "2 messages". The list is empty if it deletes nothing. */
 export function takenBy({ sessions, messages, items, documents, packets, runs, packs }: Erasure): string[] {
   const counts = {
     session: sessions,
@@ -23,7 +23,7 @@ export const ErasurePlan = ({ plan }: { plan: Erasure }) => (
   <>
     <p>{takenBy(plan).length > 0 ? `This erases ${takenBy(plan).join(', ')}.` : 'Nothing is left to erase.'}</p>
     {plan.shared > 0 && (
-      <p>The very text of {plan.shared} of them stays, because another message or item has it too.</p>
+      <p>The text of {plan.shared} of them is kept, because another message or item has the same text.</p>
     )}
     {plan.held > 0 && (
       <p>{plural(plan.held, 'packet')} of other profiles will stay until their legal hold is lifted.</p>

@@ -21,7 +21,7 @@ export function Erasures() {
   const [target, setTarget] = useState<Target>();
   return (
     <>
-      <Card title="Erase for good" aside="With the summaries, packets and packs that held it">
+      <Card title="Erase permanently" aside="Also erases the summaries, packets and packs that contain it">
         {me.erase ? (
           <form
             className="toolbar padded"
@@ -62,7 +62,7 @@ function Erase({ kind, id, onClose }: Target & { onClose(): void }) {
   return (
     <ConfirmPlan
       title={`Erase the ${kind} ${id}`}
-      verb="Erase for good"
+      verb="Erase permanently"
       plan={() => erase(kind, id, { dryRun: true })}
       isEmpty={(plan) => !isProfile && takenBy(plan).length === 0}
       act={act}
@@ -71,7 +71,7 @@ function Erase({ kind, id, onClose }: Target & { onClose(): void }) {
       {(plan) => (
         <>
           <ErasurePlan plan={plan} />
-          {isProfile && <p>Everything else in the profile goes too, its keys included.</p>}
+          {isProfile && <p>Everything else in the profile is erased too, including its keys.</p>}
           <ForGood />
           {isProfile && <Field label="Type the profile's name" name="again" required />}
         </>
@@ -135,7 +135,7 @@ function Holds() {
           onClose={() => setLifted(undefined)}
         >
           <p>
-            Unless another hold is in force, retention goes on, and packets whose erasure had to wait are erased at
+            Unless another hold is in force, retention resumes, and packets whose erasure had to wait are erased at
             once.
           </p>
         </Confirm>

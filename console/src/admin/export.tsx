@@ -9,13 +9,13 @@ import { Button } from '../ui/forms.tsx';
 import { Card, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
 
-/** The last line is far shorter than this. */
+/** How much of the file's end is read to find the closing record, which is far shorter than this. */
 const TAIL_BYTES = 4000;
 
 async function download(): Promise<string> {
   const file = await (await request('GET', '/export')).blob();
   if (!/^\{"part":"end",.*\n$/m.test(await file.slice(-TAIL_BYTES).text()))
-    throw new Error('The export broke off, so nothing was saved');
+    throw new Error('The export was interrupted, so nothing was saved');
   saveFile('export.jsonl', file);
   return `Saved export.jsonl, ${bytes(file.size)}.`;
 }

@@ -63,7 +63,7 @@ export function Grants() {
           <p>
             For {plural(planned.seconds / 60, 'minute')}, up to {plural(planned.uses, 'action')} in the scope{' '}
             <code>{marked(planned.scope)}</code> will pass without an approval, if rated {inWords(planned.level)} or
-            lower. This holds for every agent in the profile.
+            lower. This applies to every agent in the profile.
           </p>
           {planned.level === 'verify' && <Passphrase isForGrant />}
         </Confirm>

@@ -14,11 +14,14 @@ import { Empty } from '../ui/states.tsx';
 
 const DAY = 86_400_000;
 
-/** Only the operator makes auditors' keys and service keys, since they reach beyond one profile. */
+/**
+ * What each role may do. Auditor and service keys are missing because they span profiles, so only the operator creates
+ * them.
+ */
 const POWERS: Record<string, string> = {
-  agent: 'Build packets, chat, read memory and propose commits. It decides nothing.',
-  system: 'What an agent may, and also write memory, add documents, run jobs and read the ledger.',
-  owner: 'Everything in this profile, including reviews, keys and erasure.',
+  agent: 'Build packets, chat, read memory and propose commits. It cannot approve anything.',
+  system: 'Do what an agent may, and also write memory, add documents, run jobs and read the ledger.',
+  owner: 'Do everything in this profile, including reviews, keys and erasure.',
 };
 
 interface NewKey {
@@ -41,7 +44,7 @@ export function Keys() {
   );
   const create = async () => {
     setMade((await post<{ key: string }>('/keys', planned)).key);
-    return 'The key is made.';
+    return 'The key was created.';
   };
   return (
     <>
@@ -51,7 +54,7 @@ export function Keys() {
           <Select label="Role" name="role" options={Object.keys(POWERS).map((role) => [role, role])} />
           <Field label="Days until it expires" name="days" type="number" min={1} max={36_500} placeholder="Never" />
           <Button type="submit" tone="primary">
-            Make a key…
+            Create a key…
           </Button>
         </form>
       )}
@@ -89,7 +92,7 @@ export function Keys() {
             <span>{key.role}</span>
             {key.prefix !== null && <span>{key.prefix ? `profiles under ${key.prefix}` : 'every profile'}</span>}
             <span>
-              made <Time at={key.createdAt} />
+              created <Time at={key.createdAt} />
             </span>
             {key.expiresAt && key.status === 'active' && (
               <span>
@@ -101,8 +104,8 @@ export function Keys() {
       </Paged>
       {planned && (
         <Confirm
-          title="Make a key"
-          verb="Make the key"
+          title="Create a key"
+          verb="Create the key"
           tone="primary"
           act={create}
           onClose={() => setPlanned(undefined)}

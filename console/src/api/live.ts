@@ -3,7 +3,10 @@ import { checkSignInOn, refresh } from './queries.ts';
 import { get } from './request.ts';
 
 const PAUSE = 2000;
-/** On a store that never rests, a console takes no more than a tenth of the server's time. */
+/**
+ * The wait between polls is this multiple of the last refresh's duration, so a console uses at most a tenth of the
+ * server's time.
+ */
 const REST_FACTOR = 9;
 const LONGEST_PAUSE = 30_000;
 
@@ -12,12 +15,12 @@ const latest = async (signal?: AbortSignal): Promise<number> =>
 
 let seen: number | undefined;
 
-/** Before the first view reads anything, so that no change falls between the two. */
+/** Records the ledger's position. Call it before the first view loads, so that no later change is missed. */
 export async function markLedger(): Promise<void> {
   seen = await latest().catch(() => undefined);
 }
 
-/** Refreshes the views whenever the ledger moves. Says whether the server answers. */
+/** Polls the ledger, and refreshes the views whenever it has a new entry. Returns whether the server is reachable. */
 export function useLiveUpdates(): boolean {
   const [isLive, setLive] = useState(true);
   useEffect(() => {
@@ -46,7 +49,10 @@ export function useLiveUpdates(): boolean {
   return isLive;
 }
 
-/** An expiry does not move the ledger. From that time on the views are read again, until the server agrees and `at` changes. */
+/**
+ * Refreshes the views repeatedly from the expiry time `at`, until the server reports the expiry and `at` changes.
+ * Polling the ledger is not enough, because an expiry adds no entry.
+ */
 export function useRefreshFrom(at: string | undefined): void {
   useEffect(() => {
     if (!at) return;

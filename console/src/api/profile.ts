@@ -1,17 +1,23 @@
-// A key that serves several profiles has the chosen one in the address, so that a link means the same to everyone.
-// Choosing another loads the page anew, and no profile's data outlives that.
+// For a key that serves several profiles, the chosen profile is part of the URL, so that links can be shared.
+// Switching profiles reloads the page, which discards the previous profile's data.
 const [start = '', inAddress] = /^\/as\/([^/]+)/.exec(location.pathname) ?? [];
 
 export const basename = start;
 
 let shown = inAddress;
 
-/** All tabs share one cookie, so every request names the profile on the screen. The server refuses a key of another. */
+/**
+ * Makes every later request name this profile. All tabs share one cookie, so the server must be able to refuse the
+ * request if another tab has since signed in to a different profile.
+ */
 export function keepToProfile(profile: string): void {
   shown = encodeURIComponent(profile);
 }
 
-/** The question of who is signed in must get an answer under any key, so it names only the profile in the address. */
+/**
+ * Returns the header that names the profile. The request for the signed-in user must succeed with any key, so it names
+ * a profile only if the URL does.
+ */
 export function profileHeader({ asksWho }: { asksWho: boolean }): Record<string, string> {
   const encoded = asksWho ? inAddress : shown;
   return encoded ? { 'docket-profile': encoded } : {};

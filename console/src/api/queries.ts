@@ -8,17 +8,19 @@ import {
 } from '@tanstack/react-query';
 import { get, hasCode, ME, post, type Query, withQuery } from './request.ts';
 
-/** The start of the key of a dry run's result, which is not read again when the ledger moves. */
+/** The query key prefix for dry runs. Their results are not refetched when the ledger changes. */
 export const PLAN = 'plan';
 
 export const askWhoIsSignedIn = (): Promise<void> => queries.invalidateQueries({ queryKey: [ME] });
 
-/** A refusal may mean that the sign-in has ended, or that another tab has replaced it. */
+/**
+ * Checks the sign-in again after an authorization error, because it may have expired or been replaced in another tab.
+ */
 export function checkSignInOn(error: unknown): void {
   if (hasCode(error, 'unauthorized') || hasCode(error, 'forbidden')) askWhoIsSignedIn();
 }
 
-// Nothing is read again until the ledger moves, since every read by an auditor is recorded.
+// Queries are refetched only when the ledger changes, because every read by an auditor is recorded.
 export const queries: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError: (error, { queryKey }) => queryKey[0] !== ME && checkSignInOn(error) }),
   mutationCache: new MutationCache({ onError: checkSignInOn }),
@@ -31,7 +33,7 @@ export const queries: QueryClient = new QueryClient({
 
 export async function refresh(): Promise<void> {
   const views: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== ME && queryKey[0] !== PLAN };
-  // A first read that is still under way may have begun before the change.
+  // A request that is still in flight may have started before the change, so it is cancelled first.
   await queries.cancelQueries(views);
   await queries.invalidateQueries(views);
 }
@@ -41,10 +43,10 @@ export function useGet<Result>(path: string, query?: Query, { enabled = true } =
   return useQuery({ queryKey: [address], queryFn: ({ signal }) => get<Result>(address, signal), enabled });
 }
 
-/** For a search, which is a read although it is posted. */
+/** Runs a search. Searches use POST, but are cached and refreshed like any other read. */
 export const useSearch = <Result>(path: string, body: object) =>
   useQuery({ queryKey: [path, body], queryFn: () => post<Result>(path, body) });
 
-/** A change that stays pending until the views show its outcome. */
+/** Creates a mutation that stays pending until the views have been refreshed and show its result. */
 export const useChange = <Result, Input = void>(change: (input: Input) => Promise<Result>) =>
   useMutation({ mutationFn: change, onSettled: refresh });

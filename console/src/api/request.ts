@@ -25,13 +25,13 @@ export class ApiError extends Error {
 
 export const hasCode = (error: unknown, code: string): boolean => error instanceof ApiError && error.code === code;
 
-/** Whether the same request may well succeed a moment later. */
+/** Returns whether the error is temporary, so that the same request may succeed a moment later. */
 export const isPassing = (error: unknown): boolean =>
   ['unreachable', 'storage_error', 'limit_exceeded', 'internal_error'].some((code) => hasCode(error, code));
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
 
-/** A path whose values cannot reach another route, whatever the address bar held. */
+/** Builds a URL path and escapes each value, so that text from the address bar cannot select another route. */
 export const route = (words: TemplateStringsArray, ...values: (string | number)[]): string =>
   String.raw(words, ...values.map(encodeURIComponent));
 
@@ -59,7 +59,7 @@ export async function request(method: string, path: string, { body, accept, sign
   }).catch((error: unknown) => {
     if (signal?.aborted) throw error;
     const hint = 'Check that docket is still running, and try again.';
-    throw new ApiError({ code: 'unreachable', detail: 'The server does not answer', hint });
+    throw new ApiError({ code: 'unreachable', detail: 'The server is not responding', hint });
   });
   if (response.ok) return response;
   const fallback = { code: 'unreachable', detail: `The server answered with status ${response.status}` };

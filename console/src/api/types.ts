@@ -1,6 +1,6 @@
 import type { Role } from '../../../src/index.ts';
 
-// Types only, so nothing of the library gets into the bundle.
+// Only types are exported, so no library code ends up in the bundle.
 export type * from '../../../src/index.ts';
 
 export interface Me {

@@ -68,7 +68,7 @@ function DocumentPage({ document }: { document: DocumentHistory }) {
           {showsEarlier ? (
             <EarlierPassages id={id} />
           ) : removed ? (
-            <Empty title="It gets into no more packets">
+            <Empty title="New packets no longer include this document">
               Earlier packets still show what they held, until it is erased.
             </Empty>
           ) : (

@@ -18,7 +18,7 @@ export function Documents() {
   const [isUploading, setUploading] = useState(false);
   const empty = (
     <Empty title={status ? 'No removed documents' : 'No documents yet'}>
-      Passages of a handbook or a policy get into the packets whose task they answer.
+      Passages of a handbook or a policy are added to packets when they match the task.
     </Empty>
   );
   return (

@@ -9,14 +9,17 @@ import { Button, Choice, Field, type FieldReader, submitted } from '../ui/forms.
 import { marked } from '../ui/marks.tsx';
 import { Problem } from '../ui/states.tsx';
 
-/** Adds a document, or a new version of `replaced`. The outcome stays open, since it may say what could not be read. */
+/**
+ * Uploads a document, or a new version of `replaced`. The dialog stays open afterwards, because the result may list
+ * pages that could not be read.
+ */
 export function Upload({ replaced, onClose }: { replaced?: StoredDocument; onClose(): void }) {
   const [file, setFile] = useState<File>();
   const upload = useChange(async (field: FieldReader) =>
     post<AddedDocument>('/documents', {
       name: replaced?.name ?? (field('name').trim() || file?.name),
       base64: file && (await base64Of(file)),
-      // Left out, a mark stays as the document of that name has it.
+      // If a flag is omitted, an existing document of the same name keeps its current setting.
       trusted: field('trusted') ? true : replaced && false,
       localOnly: field('localOnly') ? true : replaced && false,
     }),

@@ -80,7 +80,7 @@ function Block({ block }: { block: MemoryBlock }) {
 interface Draft {
   content: string;
   message: string;
-  /** The version that the draft began from, so that a change made meanwhile is a conflict and is not overwritten. */
+  /** The block's version when editing began. It turns a concurrent change into a conflict instead of overwriting it. */
   version: number;
 }
 
@@ -114,10 +114,10 @@ function Editor({ block, onClose }: { block: MemoryBlock; onClose(): void }) {
       {block.version !== version && (
         <div className="callout warning">
           <div className="grow">
-            <strong>It has changed since you began, and now says:</strong>
+            <strong>The block has changed since you began editing. It now says:</strong>
             <StoredText text={block.content} />
           </div>
-          <Button onClick={() => setDraft({ ...draft, version: block.version })}>Edit over it</Button>
+          <Button onClick={() => setDraft({ ...draft, version: block.version })}>Overwrite it</Button>
         </div>
       )}
     </EditDialog>

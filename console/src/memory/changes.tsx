@@ -11,7 +11,7 @@ const FIELDS = ['title', 'key', 'tags', 'tier', 'namespace', 'confidence', 'pinn
 
 const targetOf = ({ block, item }: CommitChange): string => item ?? `block:${block}`;
 
-/** A commit's diffs, the flagged ones first, each with its flags as a review has its comments. */
+/** Shows a commit's changes as diffs, each with its flags underneath. Flagged changes come first. */
 export function Changes({ commit: { receipt, flags, status } }: { commit: Commit }) {
   const flagsOn = Map.groupBy(flags, ({ target }) => target);
   const isFlagged = (change: CommitChange) => Number(flagsOn.has(targetOf(change)));
@@ -64,7 +64,9 @@ export function Changes({ commit: { receipt, flags, status } }: { commit: Commit
   );
 }
 
-/** The diff covers only the content, and a title or a tag reaches a model too. */
+/**
+ * Shows the item's other changed fields. The diff covers only the content, but a title or a tag also reaches a model.
+ */
 function Fields({ before, after }: CommitChange) {
   const textOf = (value: unknown) => (value === true ? 'yes' : value || value === 0 ? [value].flat().join(', ') : '');
   const fields = FIELDS.flatMap((name) => {

@@ -54,7 +54,7 @@ function FactCard({ fact }: { fact: Fact }) {
     }).then(notify),
   );
   const forms = [fact, ...earlier];
-  // A corrected fact keeps its sources, which belong to the wording that came from them.
+  // A corrected fact keeps its source messages, so each message is shown with the oldest version that cites it.
   const messagesOf = (form: MemoryItem) =>
     messages.filter(
       (message) => form === forms.findLast(({ provenance }) => provenance.derivedFrom.includes(message.id)),
@@ -108,13 +108,16 @@ function FactCard({ fact }: { fact: Fact }) {
 
 interface FormProps {
   form: MemoryItem;
-  /** The form that took its place, and the one whose place it took. */
+  /** The versions that come after and before this one in time. */
   next: MemoryItem | undefined;
   previous: MemoryItem | undefined;
   messages: Fact['messages'];
 }
 
-/** One step of a fact's timeline. A new wording of the same item is a correction, and another item is a change in the world. */
+/**
+ * Shows one step of a fact's timeline. A new version of the same item is a correction, whereas a different item means
+ * that the fact itself changed.
+ */
 function Form({
   form: { id, content, validFrom, validUntil, updatedAt, provenance },
   next,

@@ -8,7 +8,10 @@ import { Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
 import { marked } from '../ui/marks.tsx';
 
-/** Erases a fact with its earlier forms. The messages that stated it could still be recalled, so they are offered too. */
+/**
+ * Erases a fact and its earlier versions. It also offers to erase the source messages, which a model could otherwise
+ * still recall.
+ */
 export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
   const items = Map.groupBy([fact, ...fact.earlier], ({ id }) => id);
   const targets = [
@@ -20,12 +23,12 @@ export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
       targets.map(async (target) => ({ ...target, plan: await erase(target.kind, target.id, { dryRun: true }) })),
     );
   const act = async (field: FieldReader) => {
-    // The fact itself goes last, so that its card is still there to try again if a step fails.
+    // The fact itself is erased last, so that its card is still there for a retry if a step fails.
     for (const { kind, id } of targets.toReversed()) if (kind === 'item' || field(id)) await erase(kind, id);
     return 'Forgotten.';
   };
   return (
-    <ConfirmPlan title="Forget a fact" verb="Forget for good" plan={plan} act={act} onClose={onClose}>
+    <ConfirmPlan title="Forget a fact" verb="Forget permanently" plan={plan} act={act} onClose={onClose}>
       {(plans) => (
         <>
           {plans.map(({ kind, id, text, plan }) => {
@@ -59,7 +62,7 @@ export function ForgetSubject({ about, onClose }: { about: string; onClose(): vo
   return (
     <ConfirmPlan
       title={`Forget “${about}”`}
-      verb="Forget for good"
+      verb="Forget permanently"
       plan={() => forget(true)}
       act={async () => `Erased ${tally(await forget(false))}.`}
       onClose={onClose}
@@ -78,7 +81,7 @@ export function ForgetSubject({ about, onClose }: { about: string; onClose(): vo
               </div>
             )}
             {staying.length > 0 && (
-              <p>It also stands in {marked(staying.join(', '))}, which you edit or erase yourself.</p>
+              <p>It also appears in {marked(staying.join(', '))}, which you must edit or erase yourself.</p>
             )}
             <ForGood />
           </>

@@ -13,7 +13,10 @@ import { CommitRow } from './commit-row.tsx';
 
 export const placeOfImpact = (target: string): string => withQuery('/impact', { target });
 
-/** Returns the function that gives a link's address, or undefined for an impact if the role may not see one. */
+/**
+ * Returns a filter for link targets. It turns a link to the Impact page into undefined if the role may not open that
+ * page.
+ */
 export function useReachable(): (to: string | undefined) => string | undefined {
   const { canInspect } = useMe();
   return (to) => (canInspect || !to?.startsWith('/impact') ? to : undefined);

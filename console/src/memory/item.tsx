@@ -16,7 +16,9 @@ type Snapshot = NonNullable<Blame['history'][number]['value']>;
 
 const MOST_ORIGINS = 20;
 
-/** By its history, which a deleted item still has. */
+/**
+ * Shows a memory item. The page loads the item's history, because that is still available after the item is deleted.
+ */
 export function ItemView() {
   const { id = '' } = useParams();
   const blame = useGet<Blame>(route`/memory/blame/${id}`);
@@ -45,7 +47,7 @@ function OwnItem({ target, history }: Blame) {
             ) : (
               'deleted'
             )}{' '}
-            in commit <IdLink kind="commit" id={latest.commitId} />, and gets into no more packets.
+            in commit <IdLink kind="commit" id={latest.commitId} />, and new packets no longer include it.
           </p>
         </div>
       )}
@@ -76,7 +78,7 @@ function Unfit({ id }: { id: string }) {
   return (
     unfit && (
       <p className="callout warning">
-        This item gets into no packet, because {unfit === 'expired' ? 'it has expired' : 'its confidence is too low'}.
+        Packets do not include this item, because {unfit === 'expired' ? 'it has expired' : 'its confidence is too low'}.
       </p>
     )
   );
@@ -103,7 +105,10 @@ function Inherited({ id }: { id: string }) {
   );
 }
 
-/** The value is one prop, since React would take its `key` for its own if it were spread. */
+/**
+ * Shows an item's content and provenance. The item is passed as one prop, because React would consume its `key` field
+ * if it were spread.
+ */
 function Value({ value: { title, content, provenance, ...item } }: { value: Snapshot }) {
   const { actor, role, trust, commitId, sessionId, promotedBy, derivedFrom } = provenance;
   const origins = derivedFrom.slice(0, MOST_ORIGINS).map((id) =>
@@ -136,8 +141,8 @@ function Value({ value: { title, content, provenance, ...item } }: { value: Snap
               Tags: item.tags.join(', '),
               Namespace: item.namespace,
               Confidence: item.confidence,
-              'Holds from': fullDate(item.validFrom),
-              'Held until': item.validUntil && fullDate(item.validUntil),
+              'Valid from': fullDate(item.validFrom),
+              'Valid until': item.validUntil && fullDate(item.validUntil),
               Expires: item.expiresAt && <Time at={item.expiresAt} />,
             }}
           />
@@ -152,7 +157,7 @@ function Value({ value: { title, content, provenance, ...item } }: { value: Snap
               Commit: <IdLink kind="commit" id={commitId} />,
               Session: sessionId && <IdLink kind="session" id={sessionId} />,
               'Promoted by': promotedBy,
-              'Made from': origins.length > 0 && (
+              'Derived from': origins.length > 0 && (
                 <span className="meta">
                   {origins}
                   {derivedFrom.length > MOST_ORIGINS && <span>and {derivedFrom.length - MOST_ORIGINS} more</span>}

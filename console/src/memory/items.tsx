@@ -53,7 +53,7 @@ function Matches({ query, tier }: { query: string; tier: string | undefined }) {
 export const Standing = ({ pinned, unfit, validUntil }: Pick<MemoryItem, 'pinned' | 'unfit' | 'validUntil'>) => (
   <>
     {unfit && <Badge tone="warning">{inWords(unfit)}, in no packet</Badge>}
-    {validUntil && Date.parse(validUntil) <= Date.now() && <Badge tone="warning">no longer holds</Badge>}
+    {validUntil && Date.parse(validUntil) <= Date.now() && <Badge tone="warning">no longer true</Badge>}
     {pinned && <Badge tone="info">pinned</Badge>}
   </>
 );

@@ -13,7 +13,7 @@ export function Rollback({ id, onClose }: { id: string; onClose(): void }) {
     const commit = await post<Commit>(path);
     if (commit.status === 'unchanged') return 'Nothing was left to undo.';
     navigate(placeOf('commit', commit.id));
-    return commit.status === 'committed' ? `Rolled back ${shortId(id)}.` : 'The rollback waits for review.';
+    return commit.status === 'committed' ? `Rolled back ${shortId(id)}.` : 'The rollback is waiting for review.';
   };
   return (
     <ConfirmPlan

@@ -21,7 +21,7 @@ export function Cost() {
   return (
     <>
       <Header title="Cost and cache hits" actions={control}>
-        By the prices in config at the time of each call, in their currency. Days are in UTC.
+        Costs use the prices that were configured at the time of each call, in the same currency. Days are in UTC.
       </Header>
       <Loaded query={stats}>{(stats) => <OfProfile stats={stats} dates={dates} />}</Loaded>
       <Loaded query={profiles}>
@@ -150,7 +150,7 @@ const Budgets = ({ budgets }: Pick<Stats, 'budgets'>) => (
         );
         return (
           <Row key={index} title={`The ${of} ${name}: ${unit} per ${per}`} after={usage}>
-            Starts again {fullTime(resetsAt)}
+            Resets {fullTime(resetsAt)}
           </Row>
         );
       }}

@@ -3,7 +3,7 @@ import { useState } from 'react';
 const dayName = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 const nameOf = (date: string) => dayName.format(new Date(date));
 
-/** A round top for the axis, whose half is whole too if the values are. */
+/** Returns a round maximum for the y axis. For whole-number data, the midpoint of the axis is a whole number too. */
 function ceilingOf(largest: number, isFractional: boolean): number {
   const power = 10 ** Math.floor(Math.log10(isFractional ? largest || 1 : Math.max(2, largest)));
   return power * ([2, 4, 6, 8].find((step) => step * power >= largest) ?? 10);
@@ -11,7 +11,7 @@ function ceilingOf(largest: number, isFractional: boolean): number {
 
 interface Props {
   title: string;
-  /** The figure for the whole period. */
+  /** The formatted total for the whole period. */
   total: string;
   note: string;
   days: { date: string; value: number }[];

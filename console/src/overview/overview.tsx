@@ -39,7 +39,7 @@ function Figures() {
   return (
     <>
       <Header title="Overview" actions={control}>
-        What waits for you, and what models were shown. Days are in UTC.
+        What is waiting for you, and what models were shown. Days are in UTC.
       </Header>
       <WaitingCard />
       <Loaded query={stats}>

@@ -9,7 +9,7 @@ const lastDates = (count: number): string[] =>
     new Date(Date.now() - (count - 1 - index) * DAY).toISOString().slice(0, 10),
   );
 
-/** The days that a view's charts cover, in UTC, and the control that chooses them. */
+/** Returns the UTC dates that a view's charts cover, and the control that selects the period. */
 export function usePeriod() {
   const { values, linkWith } = useAddress();
   const period = PERIODS.find((days) => String(days) === values.days) ?? 14;

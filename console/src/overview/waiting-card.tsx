@@ -14,7 +14,7 @@ export function WaitingCard() {
   if (!count)
     return (
       <p className="callout good">
-        <Icon name="check" /> Nothing waits for review.
+        <Icon name="check" /> Nothing is waiting for review.
       </p>
     );
   return (

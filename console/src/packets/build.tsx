@@ -43,7 +43,7 @@ export function BuildPacket() {
   return (
     <>
       <Header title="Build a packet" trail={['/packets', 'Packets', 'New']}>
-        See what a task would get. The packet goes on the ledger, and to no model.
+        See what a model would get for a task. The packet is recorded on the ledger, but not sent to a model.
       </Header>
       <form className="card padded stack" onSubmit={submitted(() => build.mutate())}>
         <TextArea
@@ -82,7 +82,7 @@ export function BuildPacket() {
             </Link>
             {previous && (
               <Link className="button" to={route`/packets/${previous.id}/diff/${packet.id}`}>
-                Compare with the last try
+                Compare with the previous build
               </Link>
             )}
           </div>

@@ -9,7 +9,7 @@ import { StoredText } from '../ui/text.tsx';
 export function Calls({ calls }: { calls: ModelCall[] }) {
   if (calls.length === 0)
     return (
-      <Empty title="Docket has sent this packet to no model">
+      <Empty title="Docket has not sent this packet to a model">
         Calls by <code>docket ask</code>, a chat or <code>models.complete</code> show here with their replies.
       </Empty>
     );

@@ -44,7 +44,7 @@ const SECTIONS: Record<string, [title: string, colour: number]> = {
   task: ['Task', 7],
 };
 
-/** A section has one colour in every packet. */
+/** Returns a section's title and colour. The colour depends only on the name, so it is the same in every packet. */
 export function sectionOf(name: string): { title: string; colour: string } {
   const [title, colour] = Object.hasOwn(SECTIONS, name) ? (SECTIONS[name] ?? []) : [];
   return {
@@ -53,5 +53,7 @@ export function sectionOf(name: string): { title: string; colour: string } {
   };
 }
 
-/** A pack of every file and a page of search results have no budget, and record this number or a larger one. */
+/**
+ * Packets without a budget, such as whole-project packs and pages of search results, record this limit or a larger one.
+ */
 export const NO_BUDGET = 10_000_000;

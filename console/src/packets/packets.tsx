@@ -46,7 +46,7 @@ export function Packets() {
           )
         }
       >
-        Each is the exact input of one model call, with the reason for everything in it.
+        A packet is the exact input of one model call, with the reason for everything in it.
       </Header>
       <Filters
         verb="Search"

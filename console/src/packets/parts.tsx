@@ -14,7 +14,7 @@ import { linkOf, nameOf, sectionOf } from './origin.ts';
 interface Piece {
   index: number;
   part: Part;
-  /** What was given, and not retrieved, is no item. */
+  /** The retrieved item behind the part. It is undefined for parts that the caller supplied. */
   item: PacketItem | undefined;
 }
 
@@ -23,7 +23,7 @@ function titleOf({ part, item }: Piece): string {
   return firstLine(part.body) || capitalised(inWords(part.kind));
 }
 
-/** The packet as a tree of its sections and parts, beside the part that is chosen. */
+/** Shows a packet's sections and parts as a tree, next to the details of the selected part. */
 export function Parts({ packet: { parts, items } }: { packet: Packet }) {
   const { values, linkWith } = useAddress();
   const itemAt = new Map(items.map((item) => [item.part, item]));

@@ -12,7 +12,7 @@ export function Redactions({ receipt: { redactions, wouldMask } }: { receipt: Re
   const secrets = wouldMask ?? redactions;
   if (secrets.length === 0)
     return (
-      <Empty title="No secret was detected">Detection goes by shape and by name. Read the exact text to be sure.</Empty>
+      <Empty title="No secret was detected">Secrets are detected by their format and by nearby names. Read the exact text to be sure.</Empty>
     );
   return (
     <Card

@@ -5,17 +5,17 @@ import { Rows } from '../ui/lists.tsx';
 import { FilePath } from '../ui/text.tsx';
 import { nameOf } from './origin.ts';
 
-/** The reasons that end a packet. Any other reason concerns one candidate alone. */
+/** The exclusion reasons that explain why a packet stopped growing. Other reasons apply to a single candidate. */
 const STOPS: Record<string, (candidates: string) => string> = {
   budget: (candidates) => `The budget ran out, and ${candidates} did not fit.`,
   item_limit: (candidates) => `The item limit kept ${candidates} out.`,
-  low_relevance: (candidates) => `Relevance ended: ${candidates} matched too weakly.`,
+  low_relevance: (candidates) => `The remaining ${candidates} matched too weakly.`,
 };
 
 const whyItStopped = ({ leftOut }: Receipt): string =>
   Object.entries(STOPS)
     .flatMap(([reason, say]) => (leftOut[reason] ? say(plural(leftOut[reason], 'candidate')) : []))
-    .join(' ') || 'The sources had no more that may go in.';
+    .join(' ') || 'The sources had no more eligible candidates.';
 
 export function describeFolding({ turns, messages, digestTokens, results }: NonNullable<Receipt['folded']>): string {
   const digest = `${plural(turns, 'turn')} (${plural(messages, 'message')}) folded into a digest of ${plural(digestTokens, 'token')}`;
@@ -24,7 +24,10 @@ export function describeFolding({ turns, messages, digestTokens, results }: NonN
     .join(', and ');
 }
 
-/** How the packet came to hold what it does. A request that was recorded as it was sent chose nothing. */
+/**
+ * Explains why the packet stopped, which words had no match, and what was compacted. A request that was recorded as
+ * sent involved no selection, so only its compaction is shown.
+ */
 export function Selection({ packet: { receipt } }: { packet: Packet }) {
   const { adopted, unmatched = [], folded } = receipt;
   if (adopted && !folded) return null;
@@ -45,7 +48,7 @@ export function Selection({ packet: { receipt } }: { packet: Packet }) {
 export const relatedIn = ({ items }: Packet) => items.filter(({ kind }) => kind === 'related' || kind === 'history');
 
 export const Related = ({ packet }: { packet: Packet }) => (
-  <Card title="Related files and commits" aside="With the link by which each came">
+  <Card title="Related files and commits" aside="With the reason why each is related">
     <Rows of={relatedIn(packet)}>
       {(item) => (
         <Row

@@ -25,7 +25,7 @@ export function ApprovalReview({ id, onDecided }: { id: string; onDecided(): voi
         <>
           <div>
             <h2 className="subject">
-              {marked(approval.actor)} {approval.status === 'pending' ? 'asks' : 'asked'} to go ahead
+              {marked(approval.actor)} {approval.status === 'pending' ? 'asks' : 'asked'} for approval
             </h2>
             <div className="meta lead">
               <Status is={approval.status} />
@@ -68,7 +68,7 @@ function Answer({
   const decision = useChange(async ({ isYes, passphrase }: { isYes: boolean; passphrase?: string }) => {
     form.current?.reset();
     await decide({ kind: 'approvals', id }, isYes, passphrase);
-    const next = runId ? `Go on with: docket resume ${shortId(runId)}` : 'It holds for one use.';
+    const next = runId ? `Continue with: docket resume ${shortId(runId)}` : 'The approval is valid for one use.';
     notify(isYes ? `Approved. ${next}` : 'Denied.');
     if (isShown()) onDecided();
   });

@@ -2,7 +2,10 @@ import { useGet } from '../api/queries.ts';
 import type { Approval, Page } from '../api/types.ts';
 import { Status } from '../ui/labels.tsx';
 
-/** What has become of a decision to wait. It asks the list, because opening an approval would start its pause. */
+/**
+ * Shows an approval's current status. It reads the list endpoint, because opening the approval itself would start its
+ * pause.
+ */
 export function ApprovalStatus({ id }: { id: string }) {
   const status = useGet<Page<Approval>>('/approvals', { id, markDamaged: true }).data?.items[0]?.status;
   return status && <Status is={status} />;

@@ -31,7 +31,7 @@ interface Props extends BulkRequest {
 export function Bulk(props: Props) {
   const { entries, isYes, onClose } = props;
   const toOpen = isYes ? entries.filter(({ kind }) => kind === 'approvals').map(({ id }) => id) : [];
-  // Opening an approval starts its pause, so deciding in bulk is no way around it.
+  // Each approval is opened here to start its pause, so a bulk decision cannot skip the pause.
   const opened = useQuery({
     queryKey: ['/approvals', toOpen],
     queryFn: () => Promise.all(toOpen.map((id) => get<Approval>(route`/approvals/${id}`))),
@@ -58,17 +58,17 @@ function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { 
   const [outcomes, setOutcomes] = useState<Record<string, Error | 'done'>>({});
   const work = useChange(async (passphrase: string | undefined) => {
     let done = entries.filter(({ id }) => outcomes[id] === 'done').length;
-    // Oldest first, as they were proposed.
+    // Entries are decided oldest first, in the order in which they were proposed.
     for (const entry of entries.toReversed().filter(({ id }) => outcomes[id] !== 'done')) {
       // Closing the dialog stops the rest.
-      if (!isShown()) return warn(`Stopped after ${done} of ${entries.length}. The others still wait.`);
+      if (!isShown()) return warn(`Stopped after ${done} of ${entries.length}. The others are still waiting.`);
       const outcome = await decide(entry, isYes, passphrase).then(
         () => 'done' as const,
         (error: Error) => error,
       );
       setOutcomes((known) => ({ ...known, [entry.id]: outcome }));
       if (outcome === 'done') done++;
-      // A wrong passphrase would cost every other approval one of its tries.
+      // Stop at a wrong passphrase, which would otherwise use up one attempt on every remaining approval.
       if (hasCode(outcome, 'forbidden')) break;
     }
     if (done < entries.length) return;

@@ -31,7 +31,7 @@ export function CommitReview({ id, onDecided }: { id: string; onDecided(): void 
           {commit.packetId ? (
             <Cause id={commit.packetId} />
           ) : (
-            <p className="muted">Its author was served no packet before it.</p>
+            <p className="muted">The author had not received a packet before this commit.</p>
           )}
         </>
       )}
@@ -91,7 +91,7 @@ const Cause = ({ id }: { id: string }) => (
   </Card>
 );
 
-/** External text is where a planted instruction would have come from. */
+/** Summarises a packet and shows its external text, which is where an injected instruction would have come from. */
 function Shown({ packet: { task, tokens, trust, parts, receipt } }: { packet: Packet }) {
   const [external, more] = useBounded(
     [...parts.entries()].filter(([, part]) => part.trust === 'external'),

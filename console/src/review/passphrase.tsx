@@ -13,7 +13,7 @@ export function Passphrase({ isForGrant = false }) {
             None is set yet. Set one under <Link to="/admin/grants">Grants</Link>.
           </>
         ) : (
-          !isForGrant && 'Three wrong tries deny the action.'
+          !isForGrant && 'After three wrong attempts, the action is denied.'
         )}
       </p>
     </>

@@ -1,6 +1,9 @@
 import { useEffect, useState } from 'react';
 
-/** The seconds left of a pause that began when the view appeared. The server's began just before, so it ends first. */
+/**
+ * Counts down the seconds of an approval's pause from when the component mounted. The server's pause started slightly
+ * earlier, so it always ends first.
+ */
 export function usePause(seconds: number): number {
   const [passed, setPassed] = useState(0);
   useEffect(() => {

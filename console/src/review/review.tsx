@@ -36,10 +36,10 @@ export function Review() {
     setTicked(ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked, id]);
   const advance = () => open(entries[at + 1] ?? entries[at - 1]);
 
-  // The open entry is always in the address, so that one which arrives meanwhile cannot slip under a key press.
+  // The open entry's id is always in the URL, so a key press cannot decide an entry that has only just arrived.
   useEffect(() => {
     if (isFetching || error) return;
-    // A later page that has been emptied gives way to the first, where more may wait.
+    // If a later page has become empty, go back to the first page, which may still have entries.
     const [emptied] = GROUPS.find(([group]) => values[group] && !entries.some(({ kind }) => kind === group)) ?? [];
     if (emptied) navigate(linkWith({ [emptied]: undefined }), { replace: true });
     else if (!id && entries[0]) open(entries[0]);
@@ -77,7 +77,7 @@ export function Review() {
           )}
         </div>
       )}
-      {entries.length === 0 && !search && !isPending && <p className="padded muted">Nothing else waits here.</p>}
+      {entries.length === 0 && !search && !isPending && <p className="padded muted">Nothing else is waiting.</p>}
       {GROUPS.map(([group, title]) => {
         const own = entries.filter((entry) => entry.kind === group);
         return (
@@ -119,7 +119,7 @@ export function Review() {
         <Loading />
       ) : entries.length === 0 && !id && !search ? (
         !error && (
-          <Empty title="Nothing waits for review">
+          <Empty title="Nothing is waiting for review">
             Commits and actions appear here as agents propose them.{' '}
             {canInspect && <Link to="/activity/ledger">The ledger has the past decisions.</Link>}
           </Empty>

@@ -11,7 +11,7 @@ const FIRST_HUNK = /^@@ -\d/m;
 export function Intended({ approval: { action, description } }: { approval: Approval }) {
   const start = IS_WRITE.test(action) ? description.search(FIRST_HUNK) : -1;
   const patch = description.slice(start).trimEnd();
-  // It is drawn as a diff only if no line would be lost by that.
+  // The description is shown as a diff only if the diff view would display every line of it.
   const isDiff = start > 0 && patch.split('\n').every((line) => /^([ +-]|@@ -\d)/.test(line));
   return (
     <Card title="Exactly what will happen">

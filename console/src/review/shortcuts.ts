@@ -3,7 +3,10 @@ import { useEffect, useEffectEvent } from 'react';
 const TYPED_INTO = 'textarea, select, input:not([type=checkbox])';
 const MAY_REPEAT = ['j', 'k'];
 
-/** Single keys, unless a field or a dialog has the keyboard. A key that is held down decides nothing twice. */
+/**
+ * Binds single-key shortcuts, which are ignored while a field has focus or a dialog is open. Only navigation keys
+ * repeat when held down.
+ */
 export function useShortcuts(actions: Record<string, (() => void) | false | undefined>): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const { key, target, repeat, ctrlKey, metaKey, altKey } = event;

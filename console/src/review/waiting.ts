@@ -10,7 +10,7 @@ export type Entry = { id: string } & (
 
 export const placeOfEntry = ({ kind, id }: Entry): string => route`/review/${kind}/${id}`;
 
-/** A page of each. Approvals come first, since they expire. */
+/** Loads one page of pending approvals and one of quarantined commits. Approvals come first, because they expire. */
 export function useWaiting(cursors: { commits?: string; approvals?: string } = {}) {
   const approvals = useGet<Page<Approval>>(
     '/approvals',

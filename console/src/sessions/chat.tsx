@@ -15,7 +15,10 @@ const ADVICE = {
 
 interface Props {
   session: Session;
-  /** The user's message that the session ends with. Sending it again does not add it a second time. */
+  /**
+   * The session's last message, if it is the user's and has no reply. Sending the same text again does not store it
+   * twice.
+   */
   unanswered: string | undefined;
 }
 

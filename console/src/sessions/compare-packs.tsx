@@ -39,7 +39,7 @@ function Differences({ same, session, added, removed, changed, sources, packets 
   const [shown, more] = useBounded(
     Object.entries(messages).flatMap(([how, all]) => all.map((message) => ({ how, message }))),
   );
-  if (same) return <p className="callout good">The hashes are equal: both hold the same.</p>;
+  if (same) return <p className="callout good">The hashes are equal: both packs have the same content.</p>;
   const fields = session.map(({ field, from, to }) => [
     `Session ${field}`,
     <span key={field}>

@@ -15,7 +15,10 @@ import { describeDamage, MessageCard, Unfinished } from './message.tsx';
 
 const WINDOW = 50;
 
-/** The window moves with each new message, and must not blink meanwhile. */
+/**
+ * Loads a range of a session. The range shifts with each new message, so the previous data stays on screen to avoid
+ * flicker.
+ */
 function useWindow<Item>(path: string, from: number, limit: number) {
   const address = withQuery(path, { cursor: from - 1, limit, markDamaged: true });
   return useQuery({
@@ -33,7 +36,7 @@ export function Conversation({ session }: { session: Session }) {
   const isPlaced = asked >= 1 && asked <= total;
   const from = isPlaced ? asked : latest;
   const page = useWindow<Message>(route`/sessions/${id}/messages`, from, WINDOW);
-  // One more message is covered, since a failed call is recorded after the question that it belongs to.
+  // The events cover one extra message, because a failed call is recorded after the question that it belongs to.
   const events = useWindow<SessionEvent>(route`/sessions/${id}/events`, from, WINDOW + 1);
   const eventsAt = Map.groupBy(events.data?.items ?? [], ({ message }) => message);
   const last = page.data?.items.at(-1);

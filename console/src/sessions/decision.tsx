@@ -4,7 +4,10 @@ import { inWords } from '../ui/format.ts';
 import { Badge, Status } from '../ui/labels.tsx';
 import { marked } from '../ui/marks.tsx';
 
-/** A coding agent asks its user itself, and does not tell Docket the answer. */
+/**
+ * The label of each outcome. A coding agent asks its user for approval itself, so Docket never learns the answer to
+ * "waiting".
+ */
 const OUTCOMES = {
   allowed: 'allowed',
   refused: 'refused',

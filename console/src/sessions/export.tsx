@@ -7,7 +7,10 @@ import { Icon } from '../ui/icon.tsx';
 
 type Outcome = Omit<ExportedPack, 'document'> & { fileName: string; sessionUpdatedAt: string };
 
-/** Fetched, since a plain link could neither name the profile nor report a failure. Gives the file's name. */
+/**
+ * Downloads a context pack and returns the file's name. It uses fetch, because a plain link could neither send the
+ * profile header nor report an error.
+ */
 export async function downloadPack(id: string): Promise<string> {
   const response = await request('GET', route`/context-packs/${id}`);
   const download = /filename="(.+)"/.exec(response.headers.get('content-disposition') ?? '')?.[1] ?? `${id}.json`;
@@ -42,8 +45,8 @@ export const Exported = ({
       </strong>
       <p>
         {sessionUpdatedAt !== session.updatedAt
-          ? 'The session has changed since, so export it again for a pack of all of it. '
-          : !created && 'The session is unchanged, so this is the pack that existed. '}
+          ? 'The session has changed since, so export it again to include the changes. '
+          : !created && 'The session is unchanged, so this is the existing pack. '}
         {bytes(size)}. Check it with <code>docket verify {fileName}</code>
       </p>
     </div>

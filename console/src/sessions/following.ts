@@ -2,7 +2,10 @@ import { useEffect, useRef } from 'react';
 
 const NEAR = 80;
 
-/** Keeps the window at the end of an element as it grows, until the reader scrolls up. Scrolling back down resumes it. */
+/**
+ * Keeps the page scrolled to the bottom as an element grows. Scrolling up pauses this, and scrolling back down resumes
+ * it.
+ */
 export function useFollowing(isWanted: boolean) {
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {

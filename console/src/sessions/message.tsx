@@ -81,7 +81,9 @@ function Sources({ sources }: { sources: UsedSource[] }) {
   );
 }
 
-/** A stored address is never a link: only views of this console are. */
+/**
+ * Returns a source's label and, if it has a page in the console, that page's path. A stored URL never becomes a link.
+ */
 function describe(source: UsedSource): [label: string, to?: string] {
   switch (source.type) {
     case 'packet':

@@ -130,7 +130,7 @@ function describe(event: SessionEvent): { title: string; colour: number; body: R
       };
     case 'withheld':
       return {
-        title: event.wentOut ? 'Barred file went out' : 'File withheld',
+        title: event.wentOut ? 'Forbidden file went out' : 'File withheld',
         colour: 3,
         body: <p className="mono">{event.path ?? 'Path not kept'}</p>,
       };

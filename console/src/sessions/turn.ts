@@ -6,7 +6,7 @@ import { isUnsaved, useKept, useUnsaved } from '../ui/kept.ts';
 interface TurnUnderWay {
   prompt: string;
   reply: string;
-  /** How many messages the session had before it. */
+  /** The number of messages that the session had before this turn. */
   after: number;
   stop(): void;
 }
@@ -17,7 +17,7 @@ interface Question {
   isRemoteAllowed: boolean;
 }
 
-/** A session's draft and the turn that is under way. Both go on while another view is open. */
+/** Manages a session's draft message and the reply that is streaming. Both survive navigation to another view. */
 export function useTurn({ id, project, messages: after }: Session) {
   const [draft = '', setDraft] = useUnsaved<string>(`message ${id}`);
   const [turn, setTurn] = useUnsaved<TurnUnderWay>(`turn ${id}`);

@@ -34,14 +34,14 @@ export function Frame() {
   const shown = useRef(pathname);
   const pages = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
-    // On a phone the bar of pages is wider than the screen.
+    // On a phone the navigation bar is wider than the screen, so the current page's link is scrolled into view.
     pages.current?.scrollTo({
       left: (pages.current.querySelector<HTMLElement>('[aria-current]')?.offsetLeft ?? 0) - innerWidth / 2,
     });
     if (shown.current === pathname) return;
     shown.current = pathname;
     scrollTo(0, 0);
-    // The link that was followed may be gone, and the keyboard would start again from the top.
+    // The clicked link may no longer exist, and keyboard focus would then restart at the top of the page.
     if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
   }, [pathname]);
 
@@ -76,7 +76,7 @@ export function Frame() {
       <main ref={main} tabIndex={-1} className="content">
         {!isLive && (
           <p className="callout warning" role="alert">
-            The server does not answer, so this may be out of date. It catches up when the server is back.
+            The server is not responding, so this may be out of date. It catches up when the server is back.
           </p>
         )}
         <Boundary shows={pathname} fallback={(error) => <Problem error={error} retry={() => location.reload()} />}>

@@ -12,7 +12,10 @@ import { signIn, signOut, startOver } from './sign-in.ts';
 
 const nameOf = ({ profile, role }: Me): string => `${profile} (${role})`;
 
-/** A tab belongs to the profile and role that it first showed. Its drafts wait while the sign-in is gone or another's. */
+/**
+ * Renders the console only while the tab's original profile and role are signed in. Otherwise it shows a sign-in form,
+ * and the tab's drafts are kept until that user returns.
+ */
 export function Gate({ linkError, children }: { linkError: Error | null; children: ReactNode }) {
   const { data, error, refetch } = useGet<Me>(ME);
   const me = error && !isPassing(error) ? undefined : data;
@@ -60,7 +63,7 @@ const SignIn = ({ linkError, ended }: { linkError: Error | null; ended: Me | und
     <h1>Sign in to Docket</h1>
     {ended ? (
       <p className="callout warning" role="alert">
-        The sign-in has ended. Sign in as {marked(nameOf(ended))} again to go on where you were.
+        The sign-in has ended. Sign in as {marked(nameOf(ended))} again to continue where you were.
       </p>
     ) : (
       linkError && (
@@ -71,7 +74,7 @@ const SignIn = ({ linkError, ended }: { linkError: Error | null; ended: Me | und
     )}
     <KeyForm />
     <p className="muted">
-      On your own machine, <code>docket ui</code> signs you in. On a team server, an owner or the operator makes you a
+      On your own machine, <code>docket ui</code> signs you in. On a team server, an owner or the operator creates your
       key.
     </p>
   </>
@@ -85,7 +88,7 @@ const Replaced = ({ was, now }: { was: Me; now: Me | undefined }) => (
       {now ? <>as {marked(nameOf(now))}</> : 'with another key'}. To keep your drafts, sign in as before.
     </p>
     <KeyForm />
-    <Button onClick={startOver}>Go on with the new sign-in</Button>
+    <Button onClick={startOver}>Continue with the new sign-in</Button>
   </>
 );
 
@@ -94,7 +97,7 @@ function NameProfile({ error }: { error: Error }) {
   return (
     <form className="stack" onSubmit={submitted((field) => location.assign(homeOf(field('profile'))))}>
       <h1>Choose a profile</h1>
-      {basename ? <Problem error={error} /> : <p className="muted">This key serves several. Name one to open.</p>}
+      {basename ? <Problem error={error} /> : <p className="muted">This key serves several profiles. Enter the one to open.</p>}
       <Field label="Profile" name="profile" required />
       <Button type="submit" tone="primary">
         Open

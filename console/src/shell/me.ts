@@ -3,11 +3,11 @@ import type { Me } from '../api/types.ts';
 
 export const MeContext = createContext<Me | undefined>(undefined);
 
-/** What each role can do. The flags only hide what the server would refuse. */
+/** Returns what a role may do. These flags only hide controls; the server enforces the permissions. */
 const abilitiesOf = ({ role }: Me) => ({
   isOwner: role === 'owner',
   canWrite: role !== 'auditor',
-  /** The signed-in key may read calls, runs, approvals, figures and the ledger. */
+  /** The signed-in key may read calls, runs, approvals, statistics and the ledger. */
   canInspect: role !== 'agent',
   /** The signed-in key may run jobs, edit blocks and add documents. */
   canManage: role === 'owner' || role === 'system',

@@ -37,7 +37,7 @@ export function ProfileSwitcher() {
   );
 }
 
-/** An agent's key may use every profile under its prefix, but may not list them. */
+/** Asks for a profile's name, because an agent's key may use every profile under its prefix but may not list them. */
 const ByName = ({ prefix }: { prefix: string }) => (
   <form className="toolbar" onSubmit={submitted((field) => location.assign(homeOf(field('profile'))))}>
     <Field label="Profile" name="profile" defaultValue={prefix} required grow />
@@ -59,7 +59,7 @@ function Profiles() {
       <Loaded query={profiles}>
         {({ items, nextCursor }) =>
           items.length === 0 ? (
-            <Empty title="No profile starts so">Try fewer letters.</Empty>
+            <Empty title="No profile name starts with that">Try fewer letters.</Empty>
           ) : (
             <>
               <ul className="rows card">

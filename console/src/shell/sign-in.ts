@@ -2,7 +2,7 @@ import { askWhoIsSignedIn } from '../api/queries.ts';
 import { request } from '../api/request.ts';
 import { forgetKept } from '../ui/kept.ts';
 
-/** Tabs share the cookie, so each tells the others when it has changed. */
+/** All tabs share the sign-in cookie, so a tab notifies the others when it signs in or out. */
 const tabs = new BroadcastChannel('sign-in');
 tabs.onmessage = askWhoIsSignedIn;
 
@@ -11,7 +11,7 @@ export async function signIn(key: string): Promise<void> {
   tabs.postMessage('in');
 }
 
-/** Loads the console anew, without the drafts of whoever was signed in. */
+/** Reloads the console and discards the previous user's drafts. */
 export function startOver(): void {
   forgetKept();
   location.assign('/');
@@ -23,7 +23,10 @@ export async function signOut(): Promise<void> {
   startOver();
 }
 
-/** Spends the key of a one-time link, after taking it out of the address and the history. */
+/**
+ * Signs in with the key of a one-time link, after removing the key from the URL and the history. Returns the error if
+ * that fails.
+ */
 export async function signInByLink(): Promise<Error | null> {
   const key = new URLSearchParams(location.hash.slice(1)).get('key');
   if (!key) return null;

@@ -4,7 +4,7 @@ import { Icon } from '../ui/icon.tsx';
 const STORED = 'docket-theme';
 const root = document.documentElement;
 
-// A browser may refuse storage, and the choice then lasts as long as the page.
+// A browser may block localStorage. The chosen theme then lasts only until the page is reloaded.
 function withStorage<Result>(work: (storage: Storage) => Result): Result | undefined {
   try {
     return work(localStorage);

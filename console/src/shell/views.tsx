@@ -93,19 +93,22 @@ export const Views = () => (
 const Nowhere = () => (
   <>
     <Header title="Not found" />
-    <Empty title="There is no view at this address">
+    <Empty title="There is no page at this address">
       Check the link, or start from the <Link to="/">overview</Link>.
     </Empty>
   </>
 );
 
-/** A link that was shared may lead to a view which this role cannot use. */
+/**
+ * Renders the nested routes only for a role that has the ability. A shared link may point to a page that this role
+ * cannot use.
+ */
 function Only({ for: ability }: { for: Ability }) {
   const me = useMe();
   if (me[ability]) return <Outlet />;
   return (
-    <Empty title={`This view is not for the role ${me.role}`}>
-      The <Link to="/">overview</Link> leads to what your key can do.
+    <Empty title={`This page is not available to the role ${me.role}`}>
+      The <Link to="/">overview</Link> shows what your key can do.
     </Empty>
   );
 }

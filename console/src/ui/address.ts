@@ -1,7 +1,7 @@
 import { useSearchParams } from 'react-router';
 import { withQuery } from '../api/request.ts';
 
-/** The state of a view, kept in its address. */
+/** Reads and changes the view state that is stored in the URL's query string. */
 export function useAddress() {
   const [params, setParams] = useSearchParams();
   const values: Partial<Record<string, string>> = Object.fromEntries(params);
@@ -9,7 +9,7 @@ export function useAddress() {
   return {
     values,
     linkWith,
-    /** Another filter makes another list, so it starts from the first page. */
+    /** Applies filters and returns to the first page, because the old cursor belongs to a different list. */
     filterBy: (changes: typeof values) => setParams(linkWith({ ...changes, cursor: undefined })),
   };
 }

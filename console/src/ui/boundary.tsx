@@ -1,13 +1,13 @@
 import { Component, type ReactNode } from 'react';
 
 interface Props {
-  /** When this changes, the children are tried again. */
+  /** When this value changes, the error is cleared and the children are rendered again. */
   shows: unknown;
   fallback(error: Error): ReactNode;
   children: ReactNode;
 }
 
-/** A view or a row that fails to draw leaves the others within reach. */
+/** Catches a rendering error in one view or row, so that the rest of the page stays usable. */
 export class Boundary extends Component<Props, { error: Error | null }> {
   override state = { error: null };
 

@@ -11,12 +11,12 @@ interface Props {
   title: string;
   verb: string;
   tone?: 'primary' | 'danger';
-  /** Does it, and gives the notice to show. */
+  /** Performs the action, and returns the notice to show. */
   act(field: FieldReader): Promise<string>;
   onClose(): void;
 }
 
-/** Says what is about to happen, and asks. */
+/** Shows a dialog that describes an action and asks for confirmation. */
 export function Confirm({ children, ...props }: Props & { children: ReactNode }) {
   return (
     <Dialog title={props.title} onClose={props.onClose}>

@@ -8,7 +8,7 @@ export function Dialog({ title, onClose, children }: { title: string; onClose():
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    // Closing it before it is removed gives the focus back to what opened it.
+    // Closing the dialog before it is removed returns the focus to the element that opened it.
     return () => element?.close();
   }, []);
   return (

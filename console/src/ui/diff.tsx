@@ -28,7 +28,7 @@ export function Diff({ patch }: { patch: string }) {
   );
 }
 
-/** Stresses the words that changed, where the two lines have enough in common for that to help. */
+/** Highlights the changed words of a line, if the old and new lines have enough in common for that to help. */
 function wordsOf({ kind, text, counterpart }: PatchLine): ReactNode {
   if (counterpart === undefined) return marked(text);
   const [before, after] = kind === 'added' ? [counterpart, text] : [text, counterpart];

@@ -8,9 +8,9 @@ import { Problem } from './states.tsx';
 interface Props {
   title: string;
   verb: string;
-  /** Saves the form, and gives the notice to show. */
+  /** Saves the form, and returns the notice to show. */
   save(field: FieldReader): Promise<string>;
-  /** Forgets the draft. Only Discard and a save call it, so Escape loses nothing. */
+  /** Deletes the draft. It is called only on Discard and after a save, so Escape loses nothing. */
   dropDraft?(): void;
   onClose(): void;
   children: ReactNode;

@@ -6,7 +6,7 @@ import { Button, Field, Select, submitted } from './forms.tsx';
 interface Filter {
   label: string;
   type?: 'date' | 'search';
-  /** Fixed words to choose from, after the one for no choice. */
+  /** The options of a drop-down filter. The first one means that the filter is not set. */
   among?: readonly [none: string, ...words: string[]];
 }
 
@@ -16,14 +16,17 @@ interface Props {
   children?: ReactNode;
 }
 
-/** A form over the address. It applies on Enter, and not on each key, since an auditor's every read is recorded. */
+/**
+ * Shows a form whose fields are stored in the URL. It applies on Enter and not on each keystroke, because every read by
+ * an auditor is recorded.
+ */
 export function Filters({ fields, verb = 'Filter', children }: Props) {
   const { values, filterBy } = useAddress();
   const form = useRef<HTMLFormElement>(null);
   const each = (read: (name: string) => string) =>
     Object.fromEntries(Object.keys(fields).map((name) => [name, read(name).trim()]));
   const applied = JSON.stringify(each((name) => values[name] ?? ''));
-  // The address also changes by links and by going back.
+  // Links and the Back button also change the URL, so the fields are updated from it.
   useEffect(() => {
     for (const [name, value] of Object.entries<string>(JSON.parse(applied)))
       Object.assign(form.current?.elements.namedItem(name) ?? {}, { value });

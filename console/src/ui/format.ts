@@ -17,7 +17,7 @@ export const shortId = (id: string): string => id.slice(0, 8);
 
 export const isId = (text = ''): boolean => /^[0-9a-f]{8,24}$/.test(text);
 
-/** A fixed word of the API, such as `item_limit`, for reading. */
+/** Turns an API constant such as `item_limit` into readable words. */
 export const inWords = (word: string): string => word.replaceAll('_', ' ');
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -33,7 +33,7 @@ export function bytes(count: number): string {
 export const duration = (milliseconds: number): string =>
   milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 
-/** Prices have no currency, and a day's cost can be a small fraction of one unit. */
+/** Formats a cost. Prices have no currency, and a day's cost can be a small fraction of one unit. */
 export const money = (amount: number): string =>
   amount.toLocaleString(
     'en',

@@ -2,7 +2,7 @@ import type { ComponentProps, SubmitEvent } from 'react';
 
 export type FieldReader = (name: string) => string;
 
-/** Hands over a function that reads the form's fields. */
+/** Creates a submit handler that calls `handle` with a function for reading the form's fields. */
 export const submitted = (handle: (field: FieldReader) => void) => (event: SubmitEvent<HTMLFormElement>) => {
   event.preventDefault();
   const data = new FormData(event.currentTarget);
@@ -15,7 +15,7 @@ interface ButtonProps extends ComponentProps<'button'> {
   shortcut?: string;
 }
 
-/** A busy button ignores clicks but is not disabled, which would take the focus from it. */
+/** Renders a button. While busy it ignores clicks but is not disabled, because a disabled button loses the focus. */
 export const Button = ({ tone, busy, shortcut, children, onClick, ...rest }: ButtonProps) => (
   <button
     type="button"

@@ -1,4 +1,5 @@
-// Drafts and replies under way outlive their view. They stay in memory only, since their text has not been redacted.
+// This store lets drafts and streaming replies survive navigation. They stay in memory only, because their text has not
+// been redacted.
 import { useSyncExternalStore } from 'react';
 
 const values = new Map<string, unknown>();
@@ -9,7 +10,10 @@ function subscribe(listener: () => void) {
   return () => listeners.delete(listener);
 }
 
-/** State by name that lasts as long as the tab. Setting it to undefined forgets it. */
+/**
+ * Works like useState, but the value is stored under a name and lasts as long as the tab. Setting it to undefined
+ * deletes it.
+ */
 export function useKept<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
   const set = (value: Value | undefined) => {
     if (value === undefined) values.delete(name);

@@ -46,7 +46,7 @@ const WORDS: [Tone, string[]][] = [
   ['info', ['running', 'sent', 'planned', 'replace']],
 ];
 
-/** A fixed word of the API, in the colour of what it means. */
+/** Shows an API status as a badge, coloured by its meaning. */
 export const Status = ({ is }: { is: string }) => (
   <Badge tone={WORDS.find(([, words]) => words.includes(is))?.[0]}>{inWords(is)}</Badge>
 );
@@ -89,7 +89,7 @@ export const IdLink = ({ kind, id }: { kind: keyof typeof PLACES; id: string }) 
   </Link>
 );
 
-/** Messages are numbered SESSION:SEQ. */
+/** Returns the console path for a message id, which has the form SESSION:NUMBER. */
 export function placeOfMessage(id: string): string {
   const [session = '', seq = '1'] = id.split(':');
   return placeOf('session', session) + route`?from=${seq}`;

@@ -5,7 +5,7 @@ import { marked, markedWithin } from './marks.tsx';
 
 interface HeaderProps {
   title: string;
-  /** The list that the view belongs to, and the view's short name in it. */
+  /** The breadcrumb: the parent list's path and label, followed by this view's short name. */
   trail?: [path: string, list: string, name: string];
   actions?: ReactNode;
   children?: ReactNode;
@@ -13,7 +13,7 @@ interface HeaderProps {
 
 export function Header({ title, trail, actions, children }: HeaderProps) {
   const name = trail?.[2] ?? title;
-  // Only the short name, so that no stored text gets into the browser's history.
+  // The tab's title uses only the short name, so that no stored text gets into the browser's history.
   useEffect(() => {
     document.title = `${name} · Docket`;
   }, [name]);
@@ -38,7 +38,7 @@ interface Tab {
   to: string;
   label: string;
   count?: number;
-  /** By default, whether `to` is the present path. */
+  /** Marks the tab as selected. By default, a tab is selected if `to` is the current path. */
   isCurrent?: boolean;
 }
 
@@ -66,7 +66,7 @@ export const Card = ({ title, aside, children }: { title: ReactNode; aside?: Rea
   </section>
 );
 
-/** Those without a value are left out. */
+/** Shows a list of names and values, and omits the names that have no value. */
 export const Facts = ({ of }: { of: Record<string, ReactNode> }) => (
   <dl className="facts">
     {Object.entries(of)

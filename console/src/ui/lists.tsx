@@ -13,14 +13,14 @@ import { Empty, Loaded } from './states.tsx';
 interface PagedProps<Item> {
   path: string;
   filter?: Query;
-  /** False for a list whose rows hold no stored text, and so cannot have a damaged one. */
+  /** Set this to false if the rows contain no stored text. Such an endpoint does not accept `markDamaged`. */
   hasTexts?: boolean;
   className?: string;
   empty: ReactNode;
   children(item: Item, index: number): ReactNode;
 }
 
-/** One page at a time, so that neither the request nor the document grows with the store. */
+/** Shows a list one page at a time, so that neither the response nor the DOM grows with the store. */
 export function Paged<Item>({
   path,
   filter,
@@ -54,7 +54,7 @@ export function Paged<Item>({
   );
 }
 
-/** Draws each row behind a boundary of its own. */
+/** Renders each row inside its own error boundary, so that one bad row does not hide the others. */
 const eachApart = <Item,>(items: readonly Item[], rowOf: (item: Item, index: number) => ReactNode): ReactNode =>
   items.map((item, index) => {
     const row = rowOf(item, index);
@@ -95,7 +95,7 @@ export function SearchResults<Match>({ path, request, empty, children }: SearchR
   );
 }
 
-/** Offers the thing itself above a list, if the filter is one of the ids that the console shows. */
+/** Shows the matching record above a list if the search text is an id, or the short form of one. */
 export function IdMatch<Item>({
   path,
   text = '',
@@ -115,7 +115,7 @@ interface PagerProps {
   labels?: [first: string, back: string, on: string];
 }
 
-/** Cursors lead only onwards, so the way back travels in the history's state. */
+/** Shows links to other pages. Cursors only point forwards, so the earlier ones are kept in the history state. */
 export function Pager({
   nextCursor,
   name = 'cursor',
@@ -140,7 +140,7 @@ export function Pager({
   );
 }
 
-/** For what the API gives whole: the first so many, and a button that shows more. */
+/** Shortens a list that the API returns in full. Returns the first items, and a button that shows more. */
 export function useBounded<Item>(all: readonly Item[], step = 50): [shown: Item[], more: ReactNode] {
   const [limit, setLimit] = useState(step);
   const more = all.length > limit && (

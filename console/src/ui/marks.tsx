@@ -1,14 +1,16 @@
 import { Children, cloneElement, Fragment, isValidElement, type ReactNode } from 'react';
 
-// Characters that show nothing or reorder their neighbours. Joiners and variation selectors are left to the emoji and
-// scripts that need them, unless they come in a run.
+// Matches redaction placeholders, and characters that are invisible or reorder their neighbours. Joiners and variation
+// selectors match only when several come in a row, because emoji and some scripts need them.
 const NOTABLE =
   /(\[REDACTED:[\w:.-]{1,100}\])|(?![\t\n\r\u200c\u200d]|\p{VS})[\p{Cc}\p{DI}]|(?<=\p{DI})\p{DI}(?=\p{DI})/gu;
 const MOST_MARKS = 2000;
 
 const codePoint = (character: string) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
 
-/** Stored text as text, with its placeholders marked and its hidden characters spelt out. */
+/**
+ * Renders stored text as plain text, highlighting redaction placeholders and showing hidden characters as code points.
+ */
 export function marked(text: string): ReactNode[] {
   const pieces: ReactNode[] = [];
   let end = 0;
@@ -25,7 +27,10 @@ export function marked(text: string): ReactNode[] {
   return [...pieces, text.slice(end).replace(NOTABLE, (match, placeholder) => placeholder ?? `<${codePoint(match)}>`)];
 }
 
-/** Marks every text among these nodes, down to the first component. The layout uses it, so that no view can forget to. */
+/**
+ * Applies `annotate` to every string in these nodes, without descending into components. The layout components call it,
+ * so that no view can forget to.
+ */
 export const markedWithin = (nodes: ReactNode): ReactNode =>
   Children.map(nodes, (node) => {
     if (typeof node === 'string') return marked(node);

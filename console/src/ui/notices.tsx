@@ -11,10 +11,13 @@ interface Notice {
 
 let show: ((notice: Notice) => void) | undefined;
 
-/** Confirms a change whose own view is about to go. Errors stay beside their cause instead. */
+/**
+ * Shows a brief confirmation, for a change whose dialog or view is about to close. Errors are shown next to their cause
+ * instead.
+ */
 export const notify = (text: string): void => show?.({ text });
 
-/** For a failure that has no place of its own on the page. */
+/** Shows a brief warning, for a failure that has no place of its own on the page. */
 export const warn = (text: string): void => show?.({ text, isWarning: true });
 
 export function Notices() {

@@ -10,7 +10,9 @@ interface Choice {
   createdAt: string;
 }
 
-/** Picks two rows of a list, across its pages, and leads to their comparison, from the older to the newer. */
+/**
+ * Lets the user tick two rows of a list, even on different pages, and open a comparison from the older to the newer.
+ */
 export function usePair(list: string) {
   const { pick } = useAddress().values;
   const [picked, setPicked] = useState<Choice[]>(pick ? [{ id: pick, createdAt: '' }] : []);

@@ -4,11 +4,11 @@ export interface PatchLine {
   text: string;
   before?: number;
   after?: number;
-  /** The line on the other side that it most likely replaces or gives way to. */
+  /** For an added line, the removed line that it most likely replaces, and the reverse for a removed line. */
   counterpart?: string;
 }
 
-/** Reads a unified diff of one text. */
+/** Parses a unified diff of a single text. */
 export function readPatch(patch: string): PatchLine[] {
   const lines: PatchLine[] = [];
   let [before, after] = [0, 0];

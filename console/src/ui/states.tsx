@@ -8,17 +8,22 @@ type Advice = Partial<Record<string, string>>;
 
 const ADVICE: Advice = {
   not_found: 'Check the address. It may belong to another profile.',
-  erased: 'It is gone for good. The ledger still shows that it existed.',
+  erased: 'It was erased permanently. The ledger still shows that it existed.',
   unauthorized: 'Check the key, or ask for a new one.',
-  approval_required: 'An owner decides that under Review.',
+  approval_required: 'An owner must approve this under Review.',
   invalid_packet: 'Verify the ledger, under Activity.',
 };
 
-/** The server's hints are written for the command line. These name what the console has a control for. */
+/**
+ * Matches server hints that name a command-line flag, a header or a command for which the console has its own control.
+ */
 const FOR_THE_COMMAND_LINE =
   /(^|[ (])--[a-z]|Authorization: |docket (approvals|erase|grants|holds|ledger|memory|passphrase)\b/;
 
-/** `advice` names the page's own controls, by the error's code. It replaces a hint that names a command or a flag. */
+/**
+ * Shows an error. `advice` maps error codes to hints that name the page's own controls, and is used if the server sends
+ * no hint or one for the command line.
+ */
 export function Problem({ error, retry, advice }: { error: Error | null; retry?: () => unknown; advice?: Advice }) {
   if (!error) return null;
   const { code = '', hint: given, requestId, details } = error instanceof ApiError ? error : {};
@@ -51,7 +56,10 @@ export const Loading = () => (
   </div>
 );
 
-/** What was read stays, with any open editor, through a passing failure. It goes once the server says that it is gone. */
+/**
+ * Renders a query's data, or its loading or error state. After a temporary error the old data stays on screen, so an
+ * open editor is not lost. Any other error replaces it.
+ */
 export function Loaded<Data>({ query, children }: { query: UseQueryResult<Data>; children(data: Data): ReactNode }) {
   const { data, error, refetch } = query;
   if (error && (data === undefined || !isPassing(error))) return <Problem error={error} retry={refetch} />;

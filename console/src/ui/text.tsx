@@ -40,7 +40,9 @@ export function Listing({ text, firstLine = 1 }: { text: string; firstLine?: num
   );
 }
 
-/** A path that gives way at its folders, since the file's name and lines are at the end. */
+/**
+ * Shows a file path. If space is short, the folders are truncated so that the file name and line numbers stay visible.
+ */
 export function FilePath({ path }: { path: string }) {
   const end = path.lastIndexOf('/') + 1;
   return (

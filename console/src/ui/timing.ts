@@ -1,9 +1,12 @@
 import { useEffect, useRef, useState } from 'react';
 
-/** Longer than the gap in a double click, and shorter than the time that it takes to read anything. */
+/** This delay is longer than the gap in a double click, and shorter than the time needed to read anything. */
 const SETTLING = 800;
 
-/** False at first, so that a click or a key which was meant for the previous view cannot decide this one. */
+/**
+ * Returns false for a moment after mounting, so that a click or key press meant for the previous view cannot act on
+ * this one.
+ */
 export function useSettled(): boolean {
   const [isSettled, setSettled] = useState(false);
   useEffect(() => {
@@ -13,7 +16,9 @@ export function useSettled(): boolean {
   return isSettled;
 }
 
-/** Returns the function that says whether the view is still there, for work that may outlast it. */
+/**
+ * Returns a function that reports whether the component is still mounted, for asynchronous work that may outlast it.
+ */
 export function useIsShown(): () => boolean {
   const isShown = useRef(true);
   useEffect(() => {

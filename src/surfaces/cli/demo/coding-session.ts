@@ -2,11 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { leftWaiting, type Stage } from './stage.ts';
 
-/** Small enough that the session's history has to be folded. */
+/** This budget is small enough that the session's history has to be compacted. */
 const TIGHT_BUDGET = 2000;
 const CHECKED_FILES = ['checkout', 'cart', 'discount', 'shipping', 'stock'].map((name) => `src/${name}.ts`);
 
-/** A coding agent's session, as its hooks would record it. No tool runs, and the project stays as it is. */
+/** Records a coding agent's session as its hooks would. No tool runs, and the project is not changed. */
 export async function codeWithAnAgent({ owner, agent, project, turn, hoursAgo }: Stage): Promise<void> {
   let hours = 6;
   hoursAgo(hours);

@@ -13,10 +13,10 @@ const TASKS = [
   'Move the payment gateway password out of the code',
 ];
 const PLAN = 'I would first write a test that shows this, and then change the function that the packet names.';
-/** From two weeks ago to yesterday. */
+/** The number of packets built on each day, from 13 days ago to yesterday. */
 const PACKETS_PER_DAY = [2, 3, 1, 0, 4, 5, 3, 6, 2, 0, 4, 7, 5];
 
-/** Two weeks of a small team's work, all through the library. */
+/** Fills the demo's store with two weeks of a small team's work, using the library. */
 export async function fillDemo(core: Core, project: string, clock: Rewindable): Promise<void> {
   const stage = stageOver(core, project, clock);
   const episodes = new Map([
@@ -212,7 +212,7 @@ async function handOutAccess({ owner, hoursAgo }: Stage): Promise<void> {
   await owner.holds.lift((await owner.holds.place({ reason: 'Dispute over the double charges' })).id);
 }
 
-/** `authorize` only asks, so nothing runs even once it is approved. */
+/** Leaves an approval pending. `authorize` only asks for permission, so nothing runs even if it is approved. */
 async function askToAct({ agent, project, hoursAgo }: Stage): Promise<void> {
   hoursAgo(0.2);
   await leftWaiting(

@@ -1,4 +1,4 @@
-// The demo's documents, and the facts that it learns about Ana.
+// These steps add the demo's documents, and the facts that Docket learns about Ana.
 import type { Stage } from './stage.ts';
 
 const handbook = (days: number): string => `# Refunds
@@ -22,7 +22,7 @@ export async function reviseHandbook({ owner }: Stage): Promise<void> {
   await owner.documents.add({ name: 'handbook.md', content: handbook(30) });
 }
 
-/** Ana says something, an agent proposes facts from it, and she promotes them. */
+/** Records a message from Ana, lets an agent propose facts from it, and promotes them as Ana. */
 async function learn(
   { owner, agent }: Stage,
   title: string,

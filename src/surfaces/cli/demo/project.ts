@@ -118,7 +118,7 @@ test('a discount code lowers the price of the goods', () => {
 `,
 });
 
-/** A made-up project, with a made-up secret for packets to mask. */
+/** Writes a made-up project, which includes a made-up secret for packets to mask. */
 export async function writeProject(root: string): Promise<string> {
   for (const [path, text] of Object.entries(files(`Tq7${randomBytes(12).toString('hex')}`))) {
     await mkdir(dirname(join(root, path)), { recursive: true });

@@ -7,11 +7,11 @@ import { sourcesOf } from '../../../sessions/index.ts';
 export const DEMO_PROFILE = 'demo';
 
 export interface Rewindable {
-  /** In milliseconds. */
+  /** How far the clock is behind the real time, in milliseconds. */
   behind: number;
 }
 
-/** These models do not exist. Their prices are made up, and so are the counts of their calls' tokens. */
+/** The prices of two models that do not exist. The prices and their calls' token counts are made up. */
 export const DEMO_PRICES = {
   'scripted-large': { input: 3, cachedInput: 0.3, output: 15 },
   'scripted-small': { input: 0.8, cachedInput: 0.08, output: 4 },
@@ -20,18 +20,21 @@ export const DEMO_PRICES = {
 interface ScriptedCall {
   model?: keyof typeof DEMO_PRICES;
   text: string;
-  /** The share of the input that a provider's cache is said to have had. */
+  /** The fraction of the input tokens to record as cache hits. */
   cached?: number;
   messageId?: string | undefined;
 }
 
-/** The people and the time of the demo's story. */
+/**
+ * Creates what the demo's steps share: clients for the owner and agents, control of the clock, and scripted model
+ * calls.
+ */
 export function stageOver(core: Core, project: string, clock: Rewindable) {
   const docket = docketOver(core);
   const asAgent = (actor: string, sessionId?: string) =>
     ({ profile: DEMO_PROFILE, role: 'agent', actor, sessionId }) as const;
   const agent = (actor: string, sessionId?: string) => docket.as(asAgent(actor, sessionId));
-  /** There is no model, so a call is recorded with a reply that was written beforehand. */
+  /** Records a model call with a reply that was written beforehand, because the demo has no model. */
   const call = (packet: Packet, { model = 'scripted-large', text, cached = 0, messageId }: ScriptedCall) => {
     const usage = usageOf({ input: packet.tokens, cached: packet.tokens * cached, output: o200k.count(text) });
     const to = { model, modelId: model, host: 'none', remote: false };
@@ -52,7 +55,7 @@ export function stageOver(core: Core, project: string, clock: Rewindable) {
     hoursAgo(hours: number) {
       clock.behind = Math.round(hours * HOUR);
     },
-    /** One turn of a session. */
+    /** Records one turn of a session: the packet, the question, the reply and the model call. */
     async turn(sessionId: string, question: string, text: string, maxTokens = 1200) {
       const { context, sessions } = agent('coder', sessionId);
       const packet = await context.build({ summary: question, project, sessionId, maxTokens });
@@ -67,7 +70,7 @@ export function stageOver(core: Core, project: string, clock: Rewindable) {
 
 export type Stage = ReturnType<typeof stageOver>;
 
-/** Lets an action end as the guard decides: waiting for an approval, or blocked. */
+/** Awaits a guarded action, and ignores the errors that mean it needs approval or was blocked. */
 export const leftWaiting = (attempt: Promise<unknown>): Promise<unknown> =>
   attempt.catch((error: unknown) => {
     if (!(error instanceof DocketError && ['approval_required', 'blocked'].includes(error.code))) throw error;
