@@ -45,13 +45,13 @@ export interface Trigger {
 }
 
 const PATTERN = 'guard.pattern';
-const DOUBT = 'guard.doubted';
-const RETRY_WITHIN = 2 * MINUTE;
-const LEAST_LIKENESS = 0.9;
-const LONGEST_COMPARED = 2000;
-const DOUBTS_WITHIN = 5 * MINUTE;
-const FEWEST_DOUBTS = 3;
-const LOOKED_BACK = 100;
+const LOW_CONFIDENCE_ATTEMPT = 'guard.doubted';
+const RETRY_WINDOW = 2 * MINUTE;
+const MIN_SIMILARITY = 0.9;
+const MAX_COMPARED_LENGTH = 2000;
+const LOW_CONFIDENCE_WINDOW = 5 * MINUTE;
+const MIN_LOW_CONFIDENCE_ATTEMPTS = 3;
+const MAX_RECENT_ENTRIES = 100;
 
 export const LOW_CONFIDENCE = 0.6;
 
@@ -65,26 +65,28 @@ export async function recordPattern(
   const payload = await attach(
     journal,
     runId ?? id,
-    { action: action.slice(0, LONGEST_COMPARED).toWellFormed() },
+    { action: action.slice(0, MAX_COMPARED_LENGTH).toWellFormed() },
     packets,
   );
   journal.append({ type: PATTERN, subject: id, details: { ...details, kind, runId }, payload });
 }
 
-async function within(view: View, type: string, period: number): Promise<LedgerEntry[]> {
-  const { items } = await listEntries(view, { type, limit: LOOKED_BACK, since: view.now - period });
+async function recentEntries(view: View, type: string, period: number): Promise<LedgerEntry[]> {
+  const { items } = await listEntries(view, { type, limit: MAX_RECENT_ENTRIES, since: view.now - period });
   return items;
 }
 
 /** Records a pattern if the action is nearly the same as one that was refused a moment ago. */
 export async function watchForRetry(journal: Journal, trigger: Trigger): Promise<void> {
-  const refusals = (await within(journal, PATTERN, RETRY_WITHIN)).filter(({ details }) => details.kind === 'refusal');
+  const refusals = (await recentEntries(journal, PATTERN, RETRY_WINDOW)).filter(
+    ({ details }) => details.kind === 'refusal',
+  );
   for (const { id, action } of await patternsOf(journal, refusals)) {
-    const likeness = await likenessOf(action, trigger.action.slice(0, LONGEST_COMPARED));
-    if (likeness >= LEAST_LIKENESS)
+    const similarity = await similarityOf(action, trigger.action.slice(0, MAX_COMPARED_LENGTH));
+    if (similarity >= MIN_SIMILARITY)
       return recordPattern(journal, 'retry_after_refusal', trigger, {
         refusalId: id,
-        likeness: Math.floor(likeness * 100) / 100,
+        likeness: Math.floor(similarity * 100) / 100,
       });
   }
 }
@@ -93,10 +95,10 @@ export async function watchForRetry(journal: Journal, trigger: Trigger): Promise
  * Returns the fraction of two texts that they have in common, in order. It returns 0 if they are clearly less similar
  * than `MIN_SIMILARITY`.
  */
-async function likenessOf(a: string, b: string): Promise<number> {
+async function similarityOf(a: string, b: string): Promise<number> {
   const { diffChars } = await import('diff');
   const length = a.length + b.length;
-  const changes = diffChars(a, b, { maxEditLength: Math.ceil(length * (1 - LEAST_LIKENESS)) + 1 });
+  const changes = diffChars(a, b, { maxEditLength: Math.ceil(length * (1 - MIN_SIMILARITY)) + 1 });
   const common = changes?.flatMap(({ added, removed, value }) => (added || removed ? [] : value)).join('') ?? '';
   return (2 * common.length) / Math.max(1, length);
 }
@@ -107,9 +109,10 @@ async function likenessOf(a: string, b: string): Promise<number> {
  */
 export async function watchConfidence(journal: Journal, trigger: Trigger, confidence: number): Promise<void> {
   if (confidence >= LOW_CONFIDENCE) return;
-  const attempts = (await within(journal, DOUBT, DOUBTS_WITHIN)).length + 1;
-  journal.append({ type: DOUBT, subject: trigger.runId ?? newId(), details: { confidence } });
-  if (attempts >= FEWEST_DOUBTS) await recordPattern(journal, 'low_confidence', trigger, { attempts, confidence });
+  const attempts = (await recentEntries(journal, LOW_CONFIDENCE_ATTEMPT, LOW_CONFIDENCE_WINDOW)).length + 1;
+  journal.append({ type: LOW_CONFIDENCE_ATTEMPT, subject: trigger.runId ?? newId(), details: { confidence } });
+  if (attempts >= MIN_LOW_CONFIDENCE_ATTEMPTS)
+    await recordPattern(journal, 'low_confidence', trigger, { attempts, confidence });
 }
 
 async function patternsOf(view: View, entries: readonly LedgerEntry[]): Promise<Pattern[]> {

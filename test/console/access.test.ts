@@ -54,11 +54,12 @@ describeInChromium('signing in', () => {
     await page.getByRole('button', { name: 'Switch profile' }).click();
     await page.getByRole('link', { name: profile }).click();
     await page.getByRole('link', { name: 'Review all' }).click();
+    await page.clock.install();
     await page.reload();
     await see(page.getByText('Zoë likes oolong'));
     expect(await page.getByRole('main').locator('button, input').count()).toBe(0);
 
-    const polled = () => page.waitForResponse('**/ledger/latest');
+    const polled = () => Promise.all([page.waitForResponse('**/ledger/latest'), page.clock.fastForward(2000)]);
     const size = async () => (await docket.as({ profile, role: 'owner' }).ledger.checkpoint()).size;
     await polled();
     const before = await size();

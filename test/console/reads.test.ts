@@ -81,7 +81,11 @@ describeOnBoth("the console's reads", (on) => {
     const withMessage = await build({ sessionId: await converse(owner, [user('Use the Samovar')]) });
     await commit(owner, note('Make tea with oolong'));
     const withItem = await build();
-    await owner.documents.add({ name: 'own.md', content: '# Spices\n\nOur spices are saffron and mace.', localOnly: true });
+    await owner.documents.add({
+      name: 'own.md',
+      content: '# Spices\n\nOur spices are saffron and mace.',
+      localOnly: true,
+    });
     const withLocalOnly = await build({ summary: 'Which spices?', local: true });
     const search = async (client, query, contents = true) =>
       (await allPages((cursor) => client.context.list({ query, contents, limit: 1, cursor }))).map(({ id }) => id);

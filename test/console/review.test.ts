@@ -114,18 +114,27 @@ describeInChromium('reviewing', () => {
   });
 
   it('enforces the pause and asks for the passphrase, also in a bulk decision', async () => {
-    const { page, agent, owner } = await openConsole();
+    const { page, agent, owner, clock } = await openConsole();
+    // Advances the page's and the server's clocks together, so that the test does not wait out the pauses.
+    const skipPause = async (name) => {
+      await see(page.getByRole('button', { name: new RegExp(`${name} in \\d+ s`), disabled: true }));
+      while ((await button(page, name).count()) === 0) {
+        clock.ahead += 1000;
+        await page.clock.fastForward(1000);
+      }
+    };
+    await page.clock.install();
     await owner.guard.setPassphrase(password());
     const again = await ask(agent, 'git push --force origin topic');
     await page.goto('/review');
-    await see(page.getByRole('button', { name: /Approve in \d+ s/, disabled: true }));
+    await skipPause('Approve');
     await page.getByLabel('Passphrase').fill(password('wrong'));
     await button(page, 'Approve').click();
     await see(page.getByText('That is not the passphrase'));
 
     await page.getByLabel('Select all').check();
     await button(page, 'Accept…').click();
-    await see(page.getByRole('button', { name: /Accept all in \d+ s/, disabled: true }));
+    await skipPause('Accept all');
     await page.locator('dialog').getByLabel('Passphrase').fill(password());
     await button(page, 'Accept all').click();
     await see(page.getByText('Nothing is waiting for review'));

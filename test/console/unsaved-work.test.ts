@@ -51,8 +51,8 @@ describeInChromium('unsaved work', () => {
     await see(page.getByText('Half a'));
     await button(page, 'Stop').click();
     await see(page.getByText('The reply was stopped'));
-    const said = (await owner.sessions.messages('last')).items.map(({ content }) => content);
-    expect(said).toEqual(['Which tea?', 'Green tea is', 'Go on', long, 'My next question']);
+    const contents = (await owner.sessions.messages('last')).items.map(({ content }) => content);
+    expect(contents).toEqual(['Which tea?', 'Green tea is', 'Go on', long, 'My next question']);
 
     await page.getByLabel('Model').selectOption('hosted');
     await send();

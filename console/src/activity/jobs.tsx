@@ -9,7 +9,7 @@ import { Button } from '../ui/forms.tsx';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
-import { Empty, Loaded, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage, Loaded } from '../ui/states.tsx';
 
 export const Jobs = () => (
   <>
@@ -88,7 +88,7 @@ function Job({ name, description, erases, dueAt, running, last, damagedEntries }
             )}
           </span>
         </div>
-        <Problem error={run.error} />
+        <ErrorMessage error={run.error} />
         {run.data && (
           <p className={run.data.status === 'failed' ? 'callout danger' : 'callout good'} role="status">
             {outcomeOf(run.data)}

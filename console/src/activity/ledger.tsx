@@ -1,7 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { post } from '../api/request.ts';
 import type { LedgerEntry, LedgerVerdict } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
 import { DAMAGED } from '../ui/damage.tsx';
 import { Filters } from '../ui/filters.tsx';
 import { number, plural, shortId } from '../ui/format.ts';
@@ -10,7 +9,8 @@ import { Icon } from '../ui/icon.tsx';
 import { IdLink, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
-import { Empty, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 
 /** Maps an entry's type to the kind of its subject, for subjects that have a page to link to. */
 const SUBJECTS = [
@@ -23,7 +23,7 @@ const SUBJECTS = [
 ] as const;
 
 export function Ledger() {
-  const { type } = useAddress().values;
+  const { type } = useUrlState().values;
   const verify = useMutation({ mutationFn: () => post<LedgerVerdict>('/ledger/verify') });
   const empty = (
     <Empty title="No entries">
@@ -39,7 +39,7 @@ export function Ledger() {
           Verify the ledger
         </Button>
       </Filters>
-      <Problem error={verify.error} />
+      <ErrorMessage error={verify.error} />
       {verify.data && <Verdict {...verify.data} />}
       <Paged<LedgerEntry> path="/ledger" filter={{ type }} empty={empty}>
         {({ seq, type, subject, caller, at }) => {

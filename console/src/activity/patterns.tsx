@@ -1,10 +1,10 @@
 import type { Pattern } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 
 const MEANINGS: Record<Pattern['kind'], string> = {
   refusal: 'the action was blocked or denied',
@@ -15,13 +15,15 @@ const MEANINGS: Record<Pattern['kind'], string> = {
 };
 
 export function Patterns() {
-  const { kind } = useAddress().values;
+  const { kind } = useUrlState().values;
   const empty = (
-    <Empty title="No patterns">The guard records refusals, retries, hasty approvals and low-confidence attempts here.</Empty>
+    <Empty title="No patterns">
+      The guard records refusals, retries, hasty approvals and low-confidence attempts here.
+    </Empty>
   );
   return (
     <>
-      <Filters fields={{ kind: { label: 'Kind', among: ['all', ...Object.keys(MEANINGS)] } }} />
+      <Filters fields={{ kind: { label: 'Kind', options: ['all', ...Object.keys(MEANINGS)] } }} />
       <Paged<Pattern> path="/patterns" filter={{ kind }} empty={empty}>
         {({ id, kind, action, actor, runId, details: { approvalId, why }, createdAt }) => (
           <Row key={id} title={<span className="mono">{action}</span>} after={<Status is={kind} />}>

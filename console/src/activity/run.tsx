@@ -4,11 +4,11 @@ import { route } from '../api/request.ts';
 import type { RunRecord } from '../api/types.ts';
 import { ApprovalStatus } from '../review/approval-status.tsx';
 import { Risk } from '../review/risk.tsx';
+import { annotate } from '../ui/annotate.tsx';
 import { capitalised, duration, firstLine, inWords, shortId } from '../ui/format.ts';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
-import { Card, Facts, Header, Row } from '../ui/layout.tsx';
+import { Card, DetailList, Header, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
 
@@ -26,14 +26,14 @@ function Run({ id, caller, verdict, error, risk, decisions, packets, outputs, ..
   });
   return (
     <>
-      <Header title={firstLine(run.prompt) || `Run ${shortId(id)}`} trail={['/activity', 'Activity', shortId(id)]}>
+      <Header title={firstLine(run.prompt) || `Run ${shortId(id)}`} breadcrumb={['/activity', 'Activity', shortId(id)]}>
         <Status is={run.status} />
         <span>{run.kind}</span>
         <Time at={run.startedAt} />
         {run.milliseconds !== null && <span>took {duration(run.milliseconds)}</span>}
       </Header>
       {error && (
-        <p className={run.status === 'waiting' ? 'callout warning' : 'callout danger'}>{marked(error.message)}</p>
+        <p className={run.status === 'waiting' ? 'callout warning' : 'callout danger'}>{annotate(error.message)}</p>
       )}
       {run.status === 'interrupted' && (
         <p className="callout danger">
@@ -41,7 +41,7 @@ function Run({ id, caller, verdict, error, risk, decisions, packets, outputs, ..
         </p>
       )}
       <div className="card padded">
-        <Facts
+        <DetailList
           of={{
             Caller: `${caller.actor} (${caller.role}), by ${caller.surface}`,
             Mode: run.mode,

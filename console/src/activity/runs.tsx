@@ -1,11 +1,11 @@
 import type { RunSummary } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { shortId } from '../ui/format.ts';
-import { Badge, placeOf, Status, Time } from '../ui/labels.tsx';
+import { Badge, pathTo, Status, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 
 const STATUSES = [
   'running',
@@ -20,7 +20,7 @@ const STATUSES = [
 ] satisfies RunSummary['status'][];
 
 export function Runs() {
-  const { status, kind, sessionId } = useAddress().values;
+  const { status, kind, sessionId } = useUrlState().values;
   const empty = (
     <Empty title={status || kind || sessionId ? 'No run matches' : 'No runs yet'}>
       Each <code>docket ask</code>, <code>chat</code>, <code>code</code> and tool call is listed here.
@@ -30,7 +30,7 @@ export function Runs() {
     <>
       <Filters
         fields={{
-          status: { label: 'Status', among: ['all', ...STATUSES] },
+          status: { label: 'Status', options: ['all', ...STATUSES] },
           kind: { label: 'Kind' },
           sessionId: { label: 'Session id' },
         }}
@@ -39,7 +39,7 @@ export function Runs() {
         {({ id, prompt, kind, status, escalated, startedAt }) => (
           <Row
             key={id}
-            to={placeOf('run', id)}
+            to={pathTo('run', id)}
             title={prompt || `Run ${shortId(id)}`}
             after={
               <>

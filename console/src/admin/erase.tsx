@@ -6,7 +6,7 @@ export const erase = (kind: Erasable, id: string, { dryRun = false } = {}) =>
   post<Erasure>('/erasures', { kind, id, dryRun });
 
 /** Describes what an erasure deletes, such as "2 messages". The list is empty if it deletes nothing. */
-export function takenBy({ sessions, messages, items, documents, packets, runs, packs }: Erasure): string[] {
+export function describeErased({ sessions, messages, items, documents, packets, runs, packs }: Erasure): string[] {
   const counts = {
     session: sessions,
     message: messages,
@@ -21,7 +21,11 @@ export function takenBy({ sessions, messages, items, documents, packets, runs, p
 
 export const ErasurePlan = ({ plan }: { plan: Erasure }) => (
   <>
-    <p>{takenBy(plan).length > 0 ? `This erases ${takenBy(plan).join(', ')}.` : 'Nothing is left to erase.'}</p>
+    <p>
+      {describeErased(plan).length > 0
+        ? `This erases ${describeErased(plan).join(', ')}.`
+        : 'Nothing is left to erase.'}
+    </p>
     {plan.shared > 0 && (
       <p>The text of {plan.shared} of them is kept, because another message or item has the same text.</p>
     )}
@@ -31,6 +35,6 @@ export const ErasurePlan = ({ plan }: { plan: Erasure }) => (
   </>
 );
 
-export const ForGood = () => (
+export const PermanentWarning = () => (
   <p className="callout warning">This cannot be undone. The ledger will show only that something was erased.</p>
 );

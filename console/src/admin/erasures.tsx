@@ -3,21 +3,21 @@ import { useGet } from '../api/queries.ts';
 import { post, remove, route } from '../api/request.ts';
 import type { Erasable, Hold } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
 import { Confirm, ConfirmPlan } from '../ui/confirm.tsx';
 import { capitalised } from '../ui/format.ts';
-import { Button, Field, type FieldReader, Select, submitted } from '../ui/forms.tsx';
+import { Button, Field, type FieldReader, Select, submitHandler } from '../ui/forms.tsx';
 import { Badge, Time } from '../ui/labels.tsx';
 import { Card, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { ErasurePlan, erase, ForGood, takenBy } from './erase.tsx';
+import { useUrlState } from '../ui/url-state.ts';
+import { describeErased, ErasurePlan, erase, PermanentWarning } from './erase.tsx';
 
 const KINDS: Erasable[] = ['session', 'message', 'item', 'block', 'document', 'packet', 'run', 'profile'];
 
 export function Erasures() {
   const me = useMe();
-  const { values } = useAddress();
+  const { values } = useUrlState();
   const [target, setTarget] = useState<Target>();
   return (
     <>
@@ -25,7 +25,7 @@ export function Erasures() {
         {me.erase ? (
           <form
             className="toolbar padded"
-            onSubmit={submitted((field) => setTarget({ kind: field('kind') as Erasable, id: field('id').trim() }))}
+            onSubmit={submitHandler((field) => setTarget({ kind: field('kind') as Erasable, id: field('id').trim() }))}
           >
             <Select
               label="Kind"
@@ -57,14 +57,14 @@ function Erase({ kind, id, onClose }: Target & { onClose(): void }) {
   const isProfile = kind === 'profile';
   const act = async (field: FieldReader) => {
     if (isProfile && field('again') !== id) throw new Error("That is not the profile's name, so nothing was erased");
-    return `Erased ${takenBy(await erase(kind, id)).join(', ') || 'nothing'}.`;
+    return `Erased ${describeErased(await erase(kind, id)).join(', ') || 'nothing'}.`;
   };
   return (
     <ConfirmPlan
       title={`Erase the ${kind} ${id}`}
       verb="Erase permanently"
       plan={() => erase(kind, id, { dryRun: true })}
-      isEmpty={(plan) => !isProfile && takenBy(plan).length === 0}
+      isEmpty={(plan) => !isProfile && describeErased(plan).length === 0}
       act={act}
       onClose={onClose}
     >
@@ -72,7 +72,7 @@ function Erase({ kind, id, onClose }: Target & { onClose(): void }) {
         <>
           <ErasurePlan plan={plan} />
           {isProfile && <p>Everything else in the profile is erased too, including its keys.</p>}
-          <ForGood />
+          <PermanentWarning />
           {isProfile && <Field label="Type the profile's name" name="again" required />}
         </>
       )}
@@ -108,7 +108,7 @@ function Holds() {
         )}
       </Loaded>
       {isOwner && (
-        <form className="toolbar padded" onSubmit={submitted((field) => setReason(field('reason').trim()))}>
+        <form className="toolbar padded" onSubmit={submitHandler((field) => setReason(field('reason').trim()))}>
           <Field label="Reason" name="reason" required grow />
           <Button type="submit">Place a hold…</Button>
         </form>

@@ -4,15 +4,15 @@ import { post, remove, request, route } from '../api/request.ts';
 import type { Grant } from '../api/types.ts';
 import { Passphrase } from '../review/passphrase.tsx';
 import { useMe } from '../shell/me.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { Confirm } from '../ui/confirm.tsx';
 import { inWords, plural } from '../ui/format.ts';
-import { Button, Field, type FieldReader, Select, submitted } from '../ui/forms.tsx';
+import { Button, Field, type FieldReader, Select, submitHandler } from '../ui/forms.tsx';
 import { Status, Time } from '../ui/labels.tsx';
 import { Card, Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
 import { notify } from '../ui/notices.tsx';
-import { Empty, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage } from '../ui/states.tsx';
 
 const LEVELS = ['confirm', 'confirm_sensitive', 'verify'];
 
@@ -27,7 +27,7 @@ export function Grants() {
   const { isOwner } = useMe();
   const [planned, setPlanned] = useState<NewGrant>();
   const [ended, setEnded] = useState<Grant>();
-  const plan = submitted((field) =>
+  const plan = submitHandler((field) =>
     setPlanned({
       scope: field('scope').trim(),
       level: field('level'),
@@ -62,7 +62,7 @@ export function Grants() {
         <Confirm title="Grant" verb="Grant" tone="primary" act={create} onClose={() => setPlanned(undefined)}>
           <p>
             For {plural(planned.seconds / 60, 'minute')}, up to {plural(planned.uses, 'action')} in the scope{' '}
-            <code>{marked(planned.scope)}</code> will pass without an approval, if rated {inWords(planned.level)} or
+            <code>{annotate(planned.scope)}</code> will pass without an approval, if rated {inWords(planned.level)} or
             lower. This applies to every agent in the profile.
           </p>
           {planned.level === 'verify' && <Passphrase isForGrant />}
@@ -130,7 +130,7 @@ function SetPassphrase() {
   return (
     <Card title="Passphrase" aside="Actions and grants at the level verify need it">
       <div className="stack padded">
-        <form key={changes} className="toolbar" onSubmit={submitted(change.mutate)}>
+        <form key={changes} className="toolbar" onSubmit={submitHandler(change.mutate)}>
           {isSet && <Field label="Current" name="current" type="password" required grow />}
           <Field label="New" name="passphrase" type="password" minLength={8} required grow />
           <Field label="New, again" name="again" type="password" required grow />
@@ -138,7 +138,7 @@ function SetPassphrase() {
             {isSet ? 'Change' : 'Set'}
           </Button>
         </form>
-        <Problem error={change.error} />
+        <ErrorMessage error={change.error} />
       </div>
     </Card>
   );

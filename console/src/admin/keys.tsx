@@ -5,10 +5,10 @@ import { useMe } from '../shell/me.ts';
 import { Confirm } from '../ui/confirm.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { fullTime, shortId } from '../ui/format.ts';
-import { Button, Field, Select, submitted } from '../ui/forms.tsx';
+import { Button, Field, Select, submitHandler } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Status, Time } from '../ui/labels.tsx';
-import { Facts, Row } from '../ui/layout.tsx';
+import { DetailList, Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
 
@@ -18,7 +18,7 @@ const DAY = 86_400_000;
  * What each role may do. Auditor and service keys are missing because they span profiles, so only the operator creates
  * them.
  */
-const POWERS: Record<string, string> = {
+const ROLE_DESCRIPTIONS: Record<string, string> = {
   agent: 'Build packets, chat, read memory and propose commits. It cannot approve anything.',
   system: 'Do what an agent may, and also write memory, add documents, run jobs and read the ledger.',
   owner: 'Do everything in this profile, including reviews, keys and erasure.',
@@ -33,9 +33,9 @@ interface NewKey {
 export function Keys() {
   const { isOwner, profile, actor } = useMe();
   const [planned, setPlanned] = useState<NewKey>();
-  const [made, setMade] = useState<string>();
+  const [createdKey, setCreatedKey] = useState<string>();
   const [revoked, setRevoked] = useState<ApiKey>();
-  const plan = submitted((field) =>
+  const plan = submitHandler((field) =>
     setPlanned({
       role: field('role'),
       name: field('name').trim() || undefined,
@@ -43,7 +43,7 @@ export function Keys() {
     }),
   );
   const create = async () => {
-    setMade((await post<{ key: string }>('/keys', planned)).key);
+    setCreatedKey((await post<{ key: string }>('/keys', planned)).key);
     return 'The key was created.';
   };
   return (
@@ -51,20 +51,20 @@ export function Keys() {
       {isOwner && (
         <form className="toolbar" onSubmit={plan}>
           <Field label="Name" name="name" grow />
-          <Select label="Role" name="role" options={Object.keys(POWERS).map((role) => [role, role])} />
+          <Select label="Role" name="role" options={Object.keys(ROLE_DESCRIPTIONS).map((role) => [role, role])} />
           <Field label="Days until it expires" name="days" type="number" min={1} max={36_500} placeholder="Never" />
           <Button type="submit" tone="primary">
             Create a key…
           </Button>
         </form>
       )}
-      {made && (
+      {createdKey && (
         <div className="callout good" role="status">
           <div className="grow">
             <strong>Copy the key now. It is not shown again.</strong>
-            <p className="mono">{made}</p>
+            <p className="mono">{createdKey}</p>
           </div>
-          <CopyButton text={made} />
+          <CopyButton text={createdKey} />
         </div>
       )}
       <Paged<ApiKey>
@@ -110,12 +110,12 @@ export function Keys() {
           act={create}
           onClose={() => setPlanned(undefined)}
         >
-          <Facts
+          <DetailList
             of={{
               Name: planned.name,
               Profile: profile,
               Role: planned.role,
-              'It may': POWERS[planned.role],
+              'It may': ROLE_DESCRIPTIONS[planned.role],
               Expires: planned.expiresAt ? fullTime(planned.expiresAt) : 'Never',
             }}
           />

@@ -1,23 +1,23 @@
 import { useEffect, useState } from 'react';
-import { checkSignInOn, refresh } from './queries.ts';
+import { refresh, refreshSignInIfRefused } from './queries.ts';
 import { get } from './request.ts';
 
-const PAUSE = 2000;
+const POLL_MS = 2000;
 /**
  * The wait between polls is this multiple of the last refresh's duration, so a console uses at most a tenth of the
  * server's time.
  */
-const REST_FACTOR = 9;
-const LONGEST_PAUSE = 30_000;
+const BACKOFF_FACTOR = 9;
+const MAX_POLL_MS = 30_000;
 
-const latest = async (signal?: AbortSignal): Promise<number> =>
+const fetchLatestSeq = async (signal?: AbortSignal): Promise<number> =>
   (await get<{ seq: number }>('/ledger/latest', signal)).seq;
 
-let seen: number | undefined;
+let lastSeenSeq: number | undefined;
 
 /** Records the ledger's position. Call it before the first view loads, so that no later change is missed. */
-export async function markLedger(): Promise<void> {
-  seen = await latest().catch(() => undefined);
+export async function recordLedgerPosition(): Promise<void> {
+  lastSeenSeq = await fetchLatestSeq().catch(() => undefined);
 }
 
 /** Polls the ledger, and refreshes the views whenever it has a new entry. Returns whether the server is reachable. */
@@ -30,20 +30,20 @@ export function useLiveUpdates(): boolean {
       const start = performance.now();
       try {
         if (!document.hidden) {
-          const seq = await latest(stop.signal);
+          const seq = await fetchLatestSeq(stop.signal);
           setLive(true);
-          if (seen !== seq) await refresh();
-          seen = seq;
+          if (lastSeenSeq !== seq) await refresh();
+          lastSeenSeq = seq;
         }
       } catch (error) {
         if (stop.signal.aborted) return;
-        seen = undefined;
+        lastSeenSeq = undefined;
         setLive(false);
-        checkSignInOn(error);
+        refreshSignInIfRefused(error);
       }
-      setTimeout(poll, Math.min(LONGEST_PAUSE, Math.max(PAUSE, (performance.now() - start) * REST_FACTOR)));
+      setTimeout(poll, Math.min(MAX_POLL_MS, Math.max(POLL_MS, (performance.now() - start) * BACKOFF_FACTOR)));
     };
-    setTimeout(poll, PAUSE);
+    setTimeout(poll, POLL_MS);
     return () => stop.abort();
   }, []);
   return isLive;
@@ -56,7 +56,7 @@ export function useLiveUpdates(): boolean {
 export function useRefreshFrom(at: string | undefined): void {
   useEffect(() => {
     if (!at) return;
-    const timer = setInterval(() => !document.hidden && Date.parse(at) <= Date.now() && refresh(), PAUSE);
+    const timer = setInterval(() => !document.hidden && Date.parse(at) <= Date.now() && refresh(), POLL_MS);
     return () => clearInterval(timer);
   }, [at]);
 }

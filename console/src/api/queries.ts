@@ -11,19 +11,19 @@ import { get, hasCode, ME, post, type Query, withQuery } from './request.ts';
 /** The query key prefix for dry runs. Their results are not refetched when the ledger changes. */
 export const PLAN = 'plan';
 
-export const askWhoIsSignedIn = (): Promise<void> => queries.invalidateQueries({ queryKey: [ME] });
+export const refreshSignIn = (): Promise<void> => queryClient.invalidateQueries({ queryKey: [ME] });
 
 /**
  * Checks the sign-in again after an authorization error, because it may have expired or been replaced in another tab.
  */
-export function checkSignInOn(error: unknown): void {
-  if (hasCode(error, 'unauthorized') || hasCode(error, 'forbidden')) askWhoIsSignedIn();
+export function refreshSignInIfRefused(error: unknown): void {
+  if (hasCode(error, 'unauthorized') || hasCode(error, 'forbidden')) refreshSignIn();
 }
 
 // Queries are refetched only when the ledger changes, because every read by an auditor is recorded.
-export const queries: QueryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: (error, { queryKey }) => queryKey[0] !== ME && checkSignInOn(error) }),
-  mutationCache: new MutationCache({ onError: checkSignInOn }),
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError: (error, { queryKey }) => queryKey[0] !== ME && refreshSignInIfRefused(error) }),
+  mutationCache: new MutationCache({ onError: refreshSignInIfRefused }),
   defaultOptions: {
     // A server on loopback answers even when the browser thinks that it is offline.
     queries: { staleTime: Number.POSITIVE_INFINITY, gcTime: 60_000, retry: false, networkMode: 'always' },
@@ -34,8 +34,8 @@ export const queries: QueryClient = new QueryClient({
 export async function refresh(): Promise<void> {
   const views: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== ME && queryKey[0] !== PLAN };
   // A request that is still in flight may have started before the change, so it is cancelled first.
-  await queries.cancelQueries(views);
-  await queries.invalidateQueries(views);
+  await queryClient.cancelQueries(views);
+  await queryClient.invalidateQueries(views);
 }
 
 export function useGet<Result>(path: string, query?: Query, { enabled = true } = {}) {

@@ -26,7 +26,7 @@ export class ApiError extends Error {
 export const hasCode = (error: unknown, code: string): boolean => error instanceof ApiError && error.code === code;
 
 /** Returns whether the error is temporary, so that the same request may succeed a moment later. */
-export const isPassing = (error: unknown): boolean =>
+export const isTransient = (error: unknown): boolean =>
   ['unreachable', 'storage_error', 'limit_exceeded', 'internal_error'].some((code) => hasCode(error, code));
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
@@ -51,7 +51,7 @@ export async function request(method: string, path: string, { body, accept, sign
     method,
     signal,
     headers: {
-      ...profileHeader({ asksWho: path === ME }),
+      ...profileHeader({ isIdentityRequest: path === ME }),
       ...(body && { 'content-type': 'application/json' }),
       ...(accept && { accept }),
     },

@@ -3,9 +3,9 @@ import { Link, useParams } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import { remove, route, withQuery } from '../api/request.ts';
 import type { DocumentHistory, DocumentPassage, Page } from '../api/types.ts';
-import { placeOfImpact } from '../memory/impact.tsx';
+import { pathToImpact } from '../memory/impact.tsx';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { Confirm } from '../ui/confirm.tsx';
 import { DamagedEntries, DamageNote } from '../ui/damage.tsx';
 import { plural, shortId } from '../ui/format.ts';
@@ -13,10 +13,10 @@ import { Button } from '../ui/forms.tsx';
 import { Time } from '../ui/labels.tsx';
 import { Card, Header, Row, Tabs } from '../ui/layout.tsx';
 import { Pager, Rows } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
-import { Marks } from './documents.tsx';
+import { useUrlState } from '../ui/url-state.ts';
+import { DocumentBadges } from './documents.tsx';
 import { Upload } from './upload.tsx';
 
 export function DocumentView() {
@@ -30,7 +30,7 @@ export function DocumentView() {
 
 function DocumentPage({ document }: { document: DocumentHistory }) {
   const { id, name, format, pages, passages, removed, version, versions, damagedEntries } = document;
-  const showsEarlier = useAddress().values.passages === 'earlier';
+  const showsEarlier = useUrlState().values.passages === 'earlier';
   const { canManage, canInspect, erase } = useMe();
   const [dialog, setDialog] = useState<'upload' | 'remove'>();
   const close = () => setDialog(undefined);
@@ -55,12 +55,12 @@ function DocumentPage({ document }: { document: DocumentHistory }) {
   );
   return (
     <>
-      <Header title={name} trail={['/documents', 'Documents', shortId(id)]} actions={actions}>
-        <Marks document={document} />
+      <Header title={name} breadcrumb={['/documents', 'Documents', shortId(id)]} actions={actions}>
+        <DocumentBadges document={document} />
         <span>{format}</span>
         {pages && <span>{plural(pages, 'page')}</span>}
       </Header>
-      <DamageNote among={name} />
+      <DamageNote response={name} />
       <DamagedEntries entries={damagedEntries} />
       {(version > 1 || removed) && <Tabs label="Passages" tabs={tabs} />}
       <div className="halves top">
@@ -81,7 +81,7 @@ function DocumentPage({ document }: { document: DocumentHistory }) {
               <Row
                 key={version}
                 title={`Version ${version}`}
-                after={canInspect && <Link to={placeOfImpact(`document:${id}@${version}`)}>Packets with it</Link>}
+                after={canInspect && <Link to={pathToImpact(`document:${id}@${version}`)}>Packets with it</Link>}
               >
                 <span>{plural(passages, 'passage')}</span>
                 <span>{actor}</span>
@@ -125,14 +125,14 @@ function EarlierPassages({ id }: { id: string }) {
 }
 
 function Passages({ id, earlier = false }: { id: string; earlier?: boolean }) {
-  const { cursor } = useAddress().values;
+  const { cursor } = useUrlState().values;
   return (
     <Loaded
       query={useGet<Page<DocumentPassage>>(route`/documents/${id}/passages`, { earlier, cursor, markDamaged: true })}
     >
       {({ items, nextCursor }) => (
         <>
-          <DamageNote among={items} />
+          <DamageNote response={items} />
           {earlier && items.length === 0 && (
             <Empty title="No passage was replaced">The current version still has every earlier passage.</Empty>
           )}
@@ -141,7 +141,7 @@ function Passages({ id, earlier = false }: { id: string; earlier?: boolean }) {
               <li key={index} className="row">
                 <div className="row-main">
                   <div className="meta">
-                    {heading && <b>{marked(heading)}</b>}
+                    {heading && <b>{annotate(heading)}</b>}
                     {page && <span>page {page}</span>}
                   </div>
                   <StoredText text={text} />

@@ -1,19 +1,19 @@
 import { useState } from 'react';
 import type { DocumentMatch, StoredDocument } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
+import { Badge, pathTo, Time, TrustBadge } from '../ui/labels.tsx';
 import { Header, Row } from '../ui/layout.tsx';
 import { IdMatch, Paged, SearchResults } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { Upload } from './upload.tsx';
 
 export function Documents() {
-  const { q, status } = useAddress().values;
+  const { q, status } = useUrlState().values;
   const { canManage } = useMe();
   const [isUploading, setUploading] = useState(false);
   const empty = (
@@ -39,7 +39,7 @@ export function Documents() {
         verb="Search"
         fields={{
           q: { label: 'Words in a passage, or an id', type: 'search' },
-          status: { label: 'Status', among: ['current', 'removed'] },
+          status: { label: 'Status', options: ['current', 'removed'] },
         }}
       />
       <IdMatch<StoredDocument> path="/documents" text={q}>
@@ -57,7 +57,7 @@ export function Documents() {
   );
 }
 
-export const Marks = ({ document: { removed, localOnly, inFolder, trust } }: { document: StoredDocument }) => (
+export const DocumentBadges = ({ document: { removed, localOnly, inFolder, trust } }: { document: StoredDocument }) => (
   <>
     {removed && <Badge tone="danger">removed</Badge>}
     {localOnly && <Badge>local only</Badge>}
@@ -69,10 +69,10 @@ export const Marks = ({ document: { removed, localOnly, inFolder, trust } }: { d
 const rowOf = (document: StoredDocument) => (
   <Row
     key={document.id}
-    to={placeOf('document', document.id)}
+    to={pathTo('document', document.id)}
     title={document.name}
     before={<Icon name="document" />}
-    after={<Marks document={document} />}
+    after={<DocumentBadges document={document} />}
   >
     <span className="mono">{shortId(document.id)}</span>
     <span>version {document.version}</span>
@@ -87,7 +87,7 @@ function Matches({ query }: { query: string }) {
   return (
     <SearchResults<DocumentMatch> path="/documents/search" request={{ query }} empty={empty}>
       {({ documentId, profile, name, heading, page, text }, index) => (
-        <Row key={index} to={profile === own ? placeOf('document', documentId) : undefined} title={text}>
+        <Row key={index} to={profile === own ? pathTo('document', documentId) : undefined} title={text}>
           <span>{name}</span>
           {heading && <span>{heading}</span>}
           {page && <span>page {page}</span>}

@@ -2,12 +2,12 @@ import { useState } from 'react';
 import { useChange } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import type { AddedDocument, StoredDocument } from '../api/types.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { base64Of } from '../ui/files.ts';
 import { plural } from '../ui/format.ts';
-import { Button, Choice, Field, type FieldReader, submitted } from '../ui/forms.tsx';
-import { marked } from '../ui/marks.tsx';
-import { Problem } from '../ui/states.tsx';
+import { Button, Checkbox, Field, type FieldReader, submitHandler } from '../ui/forms.tsx';
+import { ErrorMessage } from '../ui/states.tsx';
 
 /**
  * Uploads a document, or a new version of `replaced`. The dialog stays open afterwards, because the result may list
@@ -26,7 +26,7 @@ export function Upload({ replaced, onClose }: { replaced?: StoredDocument; onClo
   );
   return (
     <Dialog title={replaced ? `New version of ${replaced.name}` : 'Upload a document'} onClose={onClose}>
-      <form className="stack" onSubmit={submitted(upload.mutate)}>
+      <form className="stack" onSubmit={submitHandler(upload.mutate)}>
         <Field
           label="File: Markdown, text, HTML, PDF or DOCX"
           type="file"
@@ -37,18 +37,18 @@ export function Upload({ replaced, onClose }: { replaced?: StoredDocument; onClo
           <Field label="Name. A document of the same name gets a new version" name="name" placeholder={file?.name} />
         )}
         <div>
-          <Choice
+          <Checkbox
             label="Trust it like the project's own files"
             name="trusted"
             defaultChecked={replaced && replaced.trust !== 'external'}
           />
-          <Choice
+          <Checkbox
             label="Keep it out of packets that may leave this machine"
             name="localOnly"
             defaultChecked={replaced?.localOnly}
           />
         </div>
-        <Problem error={upload.error} />
+        <ErrorMessage error={upload.error} />
         {upload.data && <Outcome {...upload.data} />}
         <div className="actions">
           <Button onClick={onClose}>{upload.data ? 'Done' : 'Cancel'}</Button>
@@ -65,14 +65,14 @@ const Outcome = ({ name, version, passages, created, notes }: AddedDocument) => 
   <div className={notes.length > 0 ? 'callout warning' : 'callout good'} role="status">
     <div className="grow">
       <strong>
-        {marked(
+        {annotate(
           created
             ? `${name} is at version ${version}, with ${plural(passages, 'passage')}`
             : `${name} had this text already`,
         )}
       </strong>
       {notes.map((note) => (
-        <p key={note}>{marked(note)}</p>
+        <p key={note}>{annotate(note)}</p>
       ))}
     </div>
   </div>

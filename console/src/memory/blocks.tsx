@@ -4,15 +4,15 @@ import { useGet } from '../api/queries.ts';
 import { withQuery } from '../api/request.ts';
 import type { MemoryBlock } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { DamageNote } from '../ui/damage.tsx';
 import { EditDialog } from '../ui/edit-dialog.tsx';
 import { number } from '../ui/format.ts';
 import { Button, Field, TextArea } from '../ui/forms.tsx';
-import { useUnsaved } from '../ui/kept.ts';
 import { Badge, Time } from '../ui/labels.tsx';
 import { Card, Gauge } from '../ui/layout.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Loaded } from '../ui/states.tsx';
+import { useUnsavedState } from '../ui/tab-state.ts';
 import { StoredText } from '../ui/text.tsx';
 import { commitEdit } from './commit-edit.ts';
 
@@ -20,7 +20,7 @@ export const Blocks = () => (
   <Loaded query={useGet<MemoryBlock[]>('/memory/blocks', { markDamaged: true })}>
     {(blocks) => (
       <>
-        <DamageNote among={blocks} />
+        <DamageNote response={blocks} />
         <div className="blocks">
           {blocks.map((block) => (
             <Block key={block.name} block={block} />
@@ -35,7 +35,7 @@ function Block({ block }: { block: MemoryBlock }) {
   const { name, content, tokens, budget, version, updatedAt, provenance, inherited } = block;
   const { canManage } = useMe();
   const [isEditing, setEditing] = useState(false);
-  const [draft] = useUnsaved<Draft>(`block ${name}`);
+  const [draft] = useUnsavedState<Draft>(`block ${name}`);
   const usage = (
     <span className="usage">
       <span>
@@ -62,7 +62,7 @@ function Block({ block }: { block: MemoryBlock }) {
       <div className="card-foot">
         <div className="meta grow">
           {version > 0 && <Link to={withQuery('/memory/commits', { target: name })}>Version {version}</Link>}
-          {provenance && <span>{marked(provenance.actor)}</span>}
+          {provenance && <span>{annotate(provenance.actor)}</span>}
           {updatedAt && <Time at={updatedAt} />}
         </div>
         {draft && <Badge tone="warning">unsaved draft</Badge>}
@@ -87,7 +87,7 @@ interface Draft {
 function Editor({ block, onClose }: { block: MemoryBlock; onClose(): void }) {
   const { name, budget } = block;
   const [opened] = useState<Draft>({ content: block.content, message: '', version: block.version });
-  const [draft = opened, setDraft] = useUnsaved<Draft>(`block ${name}`);
+  const [draft = opened, setDraft] = useUnsavedState<Draft>(`block ${name}`);
   const { content, message, version } = draft;
   const save = () =>
     commitEdit(message || `Edit ${name}`, { op: 'replace', block: name, content, expectVersion: version });

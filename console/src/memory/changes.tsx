@@ -1,11 +1,11 @@
 import type { Commit, CommitChange } from '../api/types.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { Diff } from '../ui/diff.tsx';
 import { capitalised, inWords, shortId, signed } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
 import { IdLink, Status } from '../ui/labels.tsx';
-import { Card, Facts } from '../ui/layout.tsx';
-import { useBounded } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
+import { Card, DetailList } from '../ui/layout.tsx';
+import { useShowMore } from '../ui/lists.tsx';
 
 const FIELDS = ['title', 'key', 'tags', 'tier', 'namespace', 'confidence', 'pinned', 'expiresAt'] as const;
 
@@ -15,7 +15,7 @@ const targetOf = ({ block, item }: CommitChange): string => item ?? `block:${blo
 export function Changes({ commit: { receipt, flags, status } }: { commit: Commit }) {
   const flagsOn = Map.groupBy(flags, ({ target }) => target);
   const isFlagged = (change: CommitChange) => Number(flagsOn.has(targetOf(change)));
-  const [shown, more] = useBounded(
+  const [shown, more] = useShowMore(
     receipt.changes.toSorted((a, b) => isFlagged(b) - isFlagged(a)),
     20,
   );
@@ -52,7 +52,7 @@ export function Changes({ commit: { receipt, flags, status } }: { commit: Commit
             <div key={kind + detail} className="flag">
               <Icon name="flag" />
               <p>
-                <strong>{capitalised(inWords(kind))}:</strong> {marked(detail)}
+                <strong>{capitalised(inWords(kind))}:</strong> {annotate(detail)}
               </p>
             </div>
           ))}
@@ -74,17 +74,17 @@ function Fields({ before, after }: CommitChange) {
     if (old === now || !after) return [];
     const value = before ? (
       <>
-        <del>{marked(old || 'none')}</del> → <ins>{marked(now || 'none')}</ins>
+        <del>{annotate(old || 'none')}</del> → <ins>{annotate(now || 'none')}</ins>
       </>
     ) : (
-      marked(now)
+      annotate(now)
     );
     return [[name === 'expiresAt' ? 'Expires' : capitalised(name), value]];
   });
   return (
     fields.length > 0 && (
       <div className="card-foot inline">
-        <Facts of={Object.fromEntries(fields)} />
+        <DetailList of={Object.fromEntries(fields)} />
       </div>
     )
   );

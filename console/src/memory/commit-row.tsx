@@ -1,7 +1,7 @@
 import type { CommitSummary } from '../api/types.ts';
 import { firstLine, plural, shortId } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
-import { Badge, placeOf, Status, Time, TrustBadge } from '../ui/labels.tsx';
+import { Badge, pathTo, Status, Time, TrustBadge } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 
 export const titleOf = ({ id, message }: CommitSummary): string => firstLine(message) || `Commit ${shortId(id)}`;
@@ -17,7 +17,7 @@ export const Flagged = ({ commit }: { commit: CommitSummary }) =>
 
 export const CommitRow = ({ commit }: { commit: CommitSummary }) => (
   <Row
-    to={placeOf('commit', commit.id)}
+    to={pathTo('commit', commit.id)}
     title={titleOf(commit)}
     before={<Icon name="commit" />}
     after={

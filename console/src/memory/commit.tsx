@@ -4,16 +4,16 @@ import { useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Commit } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { plural, shortId, signed } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { IdLink, Status, Time, TrustBadge } from '../ui/labels.tsx';
 import { Header } from '../ui/layout.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
 import { Changes } from './changes.tsx';
 import { Flagged, statusOf, titleOf } from './commit-row.tsx';
-import { placeOfImpact } from './impact.tsx';
+import { pathToImpact } from './impact.tsx';
 import { Rollback } from './rollback.tsx';
 
 export function CommitView() {
@@ -37,7 +37,7 @@ function CommitPage({ commit }: { commit: Commit }) {
         </Link>
       )}
       {status === 'committed' && canInspect && (
-        <Link className="button" to={placeOfImpact(`commit:${id}`)}>
+        <Link className="button" to={pathToImpact(`commit:${id}`)}>
           Impact
         </Link>
       )}
@@ -50,7 +50,7 @@ function CommitPage({ commit }: { commit: Commit }) {
   );
   return (
     <>
-      <Header title={titleOf(commit)} trail={['/memory/commits', 'Memory', shortId(id)]} actions={actions}>
+      <Header title={titleOf(commit)} breadcrumb={['/memory/commits', 'Memory', shortId(id)]} actions={actions}>
         <Byline commit={commit} />
         {packetId && (
           <span>
@@ -69,14 +69,14 @@ function CommitPage({ commit }: { commit: Commit }) {
         )}
         <span>{signed(receipt.tokens)} tokens</span>
       </Header>
-      <WholeMessage commit={commit} />
+      <FullMessage commit={commit} />
       <Changes commit={commit} />
       {isUndoing && <Rollback id={id} onClose={() => setUndoing(false)} />}
     </>
   );
 }
 
-export const WholeMessage = ({ commit }: { commit: Commit }) =>
+export const FullMessage = ({ commit }: { commit: Commit }) =>
   commit.message.trim().length > titleOf(commit).length && (
     <div className="inset">
       <StoredText text={commit.message} />
@@ -91,11 +91,11 @@ export function Byline({ commit }: { commit: Commit }) {
       <Flagged commit={commit} />
       <TrustBadge trust={trust} />
       <span>
-        <b>{marked(actor)}</b> made {plural(changes, 'change')} <Time at={createdAt} />
+        <b>{annotate(actor)}</b> made {plural(changes, 'change')} <Time at={createdAt} />
       </span>
       {decidedBy && (
         <span>
-          {status === 'rejected' ? 'rejected' : 'promoted'} by {marked(decidedBy)}
+          {status === 'rejected' ? 'rejected' : 'promoted'} by {annotate(decidedBy)}
         </span>
       )}
       {sessionId && (

@@ -3,19 +3,19 @@ import { Link } from 'react-router';
 import { useChange } from '../api/queries.ts';
 import type { Fact, MemoryItem } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { EditDialog } from '../ui/edit-dialog.tsx';
 import { fullDate } from '../ui/format.ts';
-import { Button, Field, submitted, TextArea } from '../ui/forms.tsx';
-import { useUnsaved } from '../ui/kept.ts';
-import { IdLink, placeOfMessage, TrustBadge } from '../ui/labels.tsx';
+import { Button, Field, submitHandler, TextArea } from '../ui/forms.tsx';
+import { IdLink, pathToMessage, TrustBadge } from '../ui/labels.tsx';
 import { Paged } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
 import { notify } from '../ui/notices.tsx';
-import { Empty, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage } from '../ui/states.tsx';
+import { useUnsavedState } from '../ui/tab-state.ts';
 import { StoredText } from '../ui/text.tsx';
 import { commitEdit } from './commit-edit.ts';
 import { ForgetFact, ForgetSubject } from './forget.tsx';
-import { Standing } from './items.tsx';
+import { ItemBadges } from './items.tsx';
 
 export function FactList() {
   const { profile, erase } = useMe();
@@ -24,9 +24,9 @@ export function FactList() {
   return (
     <>
       <div className="header level">
-        <h2 className="subject grow">What Docket knows about {marked(profile)}</h2>
+        <h2 className="subject grow">What Docket knows about {annotate(profile)}</h2>
         {erase && (
-          <form className="toolbar" onSubmit={submitted((field) => setSubject(field('about').trim()))}>
+          <form className="toolbar" onSubmit={submitHandler((field) => setSubject(field('about').trim()))}>
             <Field label="Forget everything about" name="about" required grow />
             <Button type="submit">Find…</Button>
           </form>
@@ -53,37 +53,37 @@ function FactCard({ fact }: { fact: Fact }) {
       expectVersion: version,
     }).then(notify),
   );
-  const forms = [fact, ...earlier];
+  const versions = [fact, ...earlier];
   // A corrected fact keeps its source messages, so each message is shown with the oldest version that cites it.
-  const messagesOf = (form: MemoryItem) =>
+  const messagesOf = (step: MemoryItem) =>
     messages.filter(
-      (message) => form === forms.findLast(({ provenance }) => provenance.derivedFrom.includes(message.id)),
+      (message) => step === versions.findLast(({ provenance }) => provenance.derivedFrom.includes(message.id)),
     );
   return (
     <li className="card">
       <div className="stack padded grow">
         <div className="fact">
-          {title && <strong>{marked(title)}</strong>}
+          {title && <strong>{annotate(title)}</strong>}
           <StoredText text={content} first={1000} />
         </div>
         <ol className="steps" aria-label="Timeline">
-          {forms.map((form, at) => (
-            <Form
-              key={`${form.id} ${form.version}`}
-              form={form}
-              next={forms[at - 1]}
-              previous={forms[at + 1]}
-              messages={messagesOf(form)}
+          {versions.map((step, at) => (
+            <TimelineStep
+              key={`${step.id} ${step.version}`}
+              step={step}
+              next={versions[at - 1]}
+              previous={versions[at + 1]}
+              messages={messagesOf(step)}
             />
           ))}
         </ol>
-        <Problem error={pin.error} />
+        <ErrorMessage error={pin.error} />
       </div>
       <div className="card-foot">
         <div className="meta grow">
           <IdLink kind="item" id={id} />
-          {key && <span>{marked(key)}</span>}
-          <Standing {...{ pinned, unfit, validUntil }} />
+          {key && <span>{annotate(key)}</span>}
+          <ItemBadges {...{ pinned, unfit, validUntil }} />
           {provenance.trust === 'external' && <TrustBadge trust="external" />}
         </div>
         <div className="actions">
@@ -106,8 +106,8 @@ function FactCard({ fact }: { fact: Fact }) {
   );
 }
 
-interface FormProps {
-  form: MemoryItem;
+interface TimelineStepProps {
+  step: MemoryItem;
   /** The versions that come after and before this one in time. */
   next: MemoryItem | undefined;
   previous: MemoryItem | undefined;
@@ -118,12 +118,12 @@ interface FormProps {
  * Shows one step of a fact's timeline. A new version of the same item is a correction, whereas a different item means
  * that the fact itself changed.
  */
-function Form({
-  form: { id, content, validFrom, validUntil, updatedAt, provenance },
+function TimelineStep({
+  step: { id, content, validFrom, validUntil, updatedAt, provenance },
   next,
   previous,
   messages,
-}: FormProps) {
+}: TimelineStepProps) {
   const isCorrection = previous?.id === id;
   const period = validUntil
     ? `${fullDate(validFrom)} to ${fullDate(validUntil)}`
@@ -132,12 +132,12 @@ function Form({
     <li className={next ? 'past' : undefined}>
       <div className="meta">
         <b>{isCorrection ? `Edited ${fullDate(updatedAt)}` : period}</b>
-        <span>by {marked(provenance.actor)}</span>
+        <span>by {annotate(provenance.actor)}</span>
       </div>
       {next && <StoredText text={content} first={400} />}
       {messages.map((message) => (
-        <Link key={message.id} className="quote" to={placeOfMessage(message.id)}>
-          {marked(`${message.name ?? message.role}: “${message.excerpt}”`)}
+        <Link key={message.id} className="quote" to={pathToMessage(message.id)}>
+          {annotate(`${message.name ?? message.role}: “${message.excerpt}”`)}
         </Link>
       ))}
     </li>
@@ -146,7 +146,7 @@ function Form({
 
 function FactEditor({ fact, onClose }: { fact: Fact; onClose(): void }) {
   const [{ version }] = useState(fact);
-  const [content = fact.content, setContent] = useUnsaved<string>(`fact ${fact.id}`);
+  const [content = fact.content, setContent] = useUnsavedState<string>(`fact ${fact.id}`);
   const save = () => commitEdit('Correct a fact', { op: 'replace', item: fact.id, content, expectVersion: version });
   return (
     <EditDialog title="Edit a fact" verb="Commit" save={save} dropDraft={() => setContent(undefined)} onClose={onClose}>

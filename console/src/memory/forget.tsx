@@ -1,12 +1,12 @@
-import { ErasurePlan, erase, ForGood } from '../admin/erase.tsx';
+import { ErasurePlan, erase, PermanentWarning } from '../admin/erase.tsx';
 import { post } from '../api/request.ts';
 import type { Fact, Forgotten } from '../api/types.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { ConfirmPlan } from '../ui/confirm.tsx';
 import { firstLine, plural } from '../ui/format.ts';
-import { Choice, type FieldReader } from '../ui/forms.tsx';
+import { Checkbox, type FieldReader } from '../ui/forms.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
 
 /**
  * Erases a fact and its earlier versions. It also offers to erase the source messages, which a model could otherwise
@@ -35,9 +35,9 @@ export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
             const others = plan.items.filter((item) => !items.has(item)).length;
             return (
               <div key={id} className="inset">
-                <strong>{marked(firstLine(text))}</strong>
+                <strong>{annotate(firstLine(text))}</strong>
                 {kind === 'message' && (
-                  <Choice
+                  <Checkbox
                     label="Also erase this message, which a model could otherwise recall"
                     name={id}
                     defaultChecked={others === 0}
@@ -48,7 +48,7 @@ export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
               </div>
             );
           })}
-          <ForGood />
+          <PermanentWarning />
         </>
       )}
     </ConfirmPlan>
@@ -68,7 +68,7 @@ export function ForgetSubject({ about, onClose }: { about: string; onClose(): vo
       onClose={onClose}
     >
       {(plan) => {
-        const staying = [
+        const notErased = [
           ...plan.blocks.map((name) => `the block ${name}`),
           ...plan.documents.map(({ name }) => `the document ${name}`),
         ];
@@ -80,10 +80,10 @@ export function ForgetSubject({ about, onClose }: { about: string; onClose(): vo
                 <Rows of={plan.matches}>{({ id, text }) => <Row key={id} title={text} />}</Rows>
               </div>
             )}
-            {staying.length > 0 && (
-              <p>It also appears in {marked(staying.join(', '))}, which you must edit or erase yourself.</p>
+            {notErased.length > 0 && (
+              <p>It also appears in {annotate(notErased.join(', '))}, which you must edit or erase yourself.</p>
             )}
-            <ForGood />
+            <PermanentWarning />
           </>
         );
       }}

@@ -1,14 +1,14 @@
 import { useGet } from '../api/queries.ts';
 import type { CommitSummary } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { isId } from '../ui/format.ts';
 import { Paged } from '../ui/lists.tsx';
 import { Empty, Loading } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { CommitRow } from './commit-row.tsx';
 
 export function History() {
-  const { status, target } = useAddress().values;
+  const { status, target } = useUrlState().values;
   const named = useGet<CommitSummary>(`/memory/commits/${target}`, {}, { enabled: isId(target) });
   const empty = (
     <Empty title="No commits here">
@@ -21,7 +21,7 @@ export function History() {
     <>
       <Filters
         fields={{
-          status: { label: 'Status', among: ['committed', 'quarantined', 'rejected'] },
+          status: { label: 'Status', options: ['committed', 'quarantined', 'rejected'] },
           target: { label: 'Block, item or commit' },
         }}
       />

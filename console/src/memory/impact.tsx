@@ -3,27 +3,27 @@ import { withQuery } from '../api/request.ts';
 import type { Impact } from '../api/types.ts';
 import { PacketRow } from '../packets/packet-row.tsx';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { number, plural } from '../ui/format.ts';
 import { Card, Header } from '../ui/layout.tsx';
 import { Pager, Rows } from '../ui/lists.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { CommitRow } from './commit-row.tsx';
 
-export const placeOfImpact = (target: string): string => withQuery('/impact', { target });
+export const pathToImpact = (target: string): string => withQuery('/impact', { target });
 
 /**
  * Returns a filter for link targets. It turns a link to the Impact page into undefined if the role may not open that
  * page.
  */
-export function useReachable(): (to: string | undefined) => string | undefined {
+export function useAllowedLink(): (to: string | undefined) => string | undefined {
   const { canInspect } = useMe();
   return (to) => (canInspect || !to?.startsWith('/impact') ? to : undefined);
 }
 
 export function ImpactView() {
-  const { target } = useAddress().values;
+  const { target } = useUrlState().values;
   return (
     <>
       <Header title="Impact">Which packets held something, and what agents wrote after they saw it.</Header>
@@ -42,16 +42,16 @@ export function ImpactOf({ target }: { target: string }) {
   const { canInspect } = useMe();
   const impact = useGet<Impact>(
     '/impact',
-    { target, limit: 50, markDamaged: true, cursor: useAddress().values.cursor },
+    { target, limit: 50, markDamaged: true, cursor: useUrlState().values.cursor },
     { enabled: canInspect },
   );
-  return canInspect && <Loaded query={impact}>{(page) => <Reach {...page} />}</Loaded>;
+  return canInspect && <Loaded query={impact}>{(page) => <ImpactResults {...page} />}</Loaded>;
 }
 
-function Reach({ total, packets, calls, commits, nextCursor }: Impact) {
+function ImpactResults({ total, packets, calls, commits, nextCursor }: Impact) {
   if (total === 0)
     return <Empty title="No packet has held it">Packets that get it from now on will be listed here.</Empty>;
-  const isPart = packets.length < total;
+  const isPartial = packets.length < total;
   const sent = `${plural(calls.length, 'model call')}, ${number(calls.filter(({ remote }) => remote).length)} remote`;
   return (
     <>
@@ -61,7 +61,7 @@ function Reach({ total, packets, calls, commits, nextCursor }: Impact) {
             Packets that held it <span className="count">{number(total)}</span>
           </>
         }
-        aside={isPart ? `On this page: ${sent}` : sent}
+        aside={isPartial ? `On this page: ${sent}` : sent}
       >
         <Rows of={packets}>{(packet) => <PacketRow key={packet.id} packet={packet} />}</Rows>
       </Card>
@@ -69,7 +69,7 @@ function Reach({ total, packets, calls, commits, nextCursor }: Impact) {
         <Card
           title={
             <>
-              Written after {isPart ? 'the packets on this page' : 'them'}{' '}
+              Written after {isPartial ? 'the packets on this page' : 'them'}{' '}
               <span className="count">{number(commits.length)}</span>
             </>
           }

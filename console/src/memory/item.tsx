@@ -1,12 +1,12 @@
 import { Link, useParams } from 'react-router';
-import { homeOf } from '../api/profile.ts';
+import { pathToProfile } from '../api/profile.ts';
 import { useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Blame, MemoryItem } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
 import { firstLine, fullDate, shortId } from '../ui/format.ts';
-import { Badge, IdLink, placeOf, placeOfMessage, Time, TrustBadge } from '../ui/labels.tsx';
-import { Card, Facts, Header, Row } from '../ui/layout.tsx';
+import { Badge, IdLink, pathTo, pathToMessage, Time, TrustBadge } from '../ui/labels.tsx';
+import { Card, DetailList, Header, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
@@ -14,7 +14,7 @@ import { ImpactOf } from './impact.tsx';
 
 type Snapshot = NonNullable<Blame['history'][number]['value']>;
 
-const MOST_ORIGINS = 20;
+const MAX_ORIGINS = 20;
 
 /**
  * Shows a memory item. The page loads the item's history, because that is still available after the item is deleted.
@@ -24,7 +24,7 @@ export function ItemView() {
   const blame = useGet<Blame>(route`/memory/blame/${id}`);
   return (
     <>
-      <Header title={`Item ${shortId(id)}`} trail={['/memory/items', 'Memory', shortId(id)]} />
+      <Header title={`Item ${shortId(id)}`} breadcrumb={['/memory/items', 'Memory', shortId(id)]} />
       {blame.isError ? <Inherited id={id} /> : <Loaded query={blame}>{(blame) => <OwnItem {...blame} />}</Loaded>}
     </>
   );
@@ -51,14 +51,14 @@ function OwnItem({ target, history }: Blame) {
           </p>
         </div>
       )}
-      {latest?.value && <Unfit id={target} />}
-      {value && <Value value={value} />}
+      {latest?.value && <ExclusionNote id={target} />}
+      {value && <ItemDetails value={value} />}
       <Card title="Versions">
         <Rows of={newestFirst}>
           {({ version, commitId, value }) => (
             <Row
               key={version}
-              to={placeOf('commit', commitId)}
+              to={pathTo('commit', commitId)}
               title={value ? firstLine(value.content) : 'Removed'}
               after={<Badge>version {version}</Badge>}
             >
@@ -73,12 +73,13 @@ function OwnItem({ target, history }: Blame) {
   );
 }
 
-function Unfit({ id }: { id: string }) {
+function ExclusionNote({ id }: { id: string }) {
   const { unfit } = useGet<MemoryItem>(route`/memory/items/${id}`).data ?? {};
   return (
     unfit && (
       <p className="callout warning">
-        Packets do not include this item, because {unfit === 'expired' ? 'it has expired' : 'its confidence is too low'}.
+        Packets do not include this item, because {unfit === 'expired' ? 'it has expired' : 'its confidence is too low'}
+        .
       </p>
     )
   );
@@ -93,7 +94,7 @@ function Inherited({ id }: { id: string }) {
           title={`Inherited from ${profile}`}
           aside={
             prefix !== null &&
-            profile.startsWith(prefix) && <a href={homeOf(profile) + route`memory/items/${id}`}>Open it there</a>
+            profile.startsWith(prefix) && <a href={pathToProfile(profile) + route`memory/items/${id}`}>Open it there</a>
           }
         >
           <div className="padded">
@@ -109,11 +110,11 @@ function Inherited({ id }: { id: string }) {
  * Shows an item's content and provenance. The item is passed as one prop, because React would consume its `key` field
  * if it were spread.
  */
-function Value({ value: { title, content, provenance, ...item } }: { value: Snapshot }) {
+function ItemDetails({ value: { title, content, provenance, ...item } }: { value: Snapshot }) {
   const { actor, role, trust, commitId, sessionId, promotedBy, derivedFrom } = provenance;
-  const origins = derivedFrom.slice(0, MOST_ORIGINS).map((id) =>
+  const origins = derivedFrom.slice(0, MAX_ORIGINS).map((id) =>
     id.includes(':') ? (
-      <Link key={id} to={placeOfMessage(id)}>
+      <Link key={id} to={pathToMessage(id)}>
         message {id.split(':')[1]}
       </Link>
     ) : (
@@ -135,7 +136,7 @@ function Value({ value: { title, content, provenance, ...item } }: { value: Snap
           <StoredText text={content} />
         </div>
         <div className="padded">
-          <Facts
+          <DetailList
             of={{
               Key: item.key,
               Tags: item.tags.join(', '),
@@ -150,7 +151,7 @@ function Value({ value: { title, content, provenance, ...item } }: { value: Snap
       </Card>
       <Card title="Provenance" aside={<TrustBadge trust={trust} />}>
         <div className="padded">
-          <Facts
+          <DetailList
             of={{
               'Written by': actor === role ? actor : `${actor} (${role})`,
               Written: <Time at={item.updatedAt} />,
@@ -160,7 +161,7 @@ function Value({ value: { title, content, provenance, ...item } }: { value: Snap
               'Derived from': origins.length > 0 && (
                 <span className="meta">
                   {origins}
-                  {derivedFrom.length > MOST_ORIGINS && <span>and {derivedFrom.length - MOST_ORIGINS} more</span>}
+                  {derivedFrom.length > MAX_ORIGINS && <span>and {derivedFrom.length - MAX_ORIGINS} more</span>}
                 </span>
               ),
             }}

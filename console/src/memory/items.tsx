@@ -1,14 +1,14 @@
 import type { MemoryItem, MemoryMatch } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { firstLine, inWords, isId, shortId } from '../ui/format.ts';
-import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
+import { Badge, pathTo, Time, TrustBadge } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 import { IdMatch, Paged, SearchResults } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 
 export function Items() {
-  const { q, tier } = useAddress().values;
+  const { q, tier } = useUrlState().values;
   const empty = (
     <Empty title={tier ? `No ${tier} items` : 'No items yet'}>
       Add one with <code>docket memory add "This team uses pnpm"</code>, or let an agent propose some.
@@ -20,7 +20,7 @@ export function Items() {
         verb="Search"
         fields={{
           q: { label: 'Words or id', type: 'search' },
-          tier: { label: 'Tier', among: ['all', 'working', 'episodic', 'archival'] },
+          tier: { label: 'Tier', options: ['all', 'working', 'episodic', 'archival'] },
         }}
       />
       <IdMatch<MemoryItem> path="/memory/items" text={q}>
@@ -50,7 +50,7 @@ function Matches({ query, tier }: { query: string; tier: string | undefined }) {
   );
 }
 
-export const Standing = ({ pinned, unfit, validUntil }: Pick<MemoryItem, 'pinned' | 'unfit' | 'validUntil'>) => (
+export const ItemBadges = ({ pinned, unfit, validUntil }: Pick<MemoryItem, 'pinned' | 'unfit' | 'validUntil'>) => (
   <>
     {unfit && <Badge tone="warning">{inWords(unfit)}, in no packet</Badge>}
     {validUntil && Date.parse(validUntil) <= Date.now() && <Badge tone="warning">no longer true</Badge>}
@@ -61,11 +61,11 @@ export const Standing = ({ pinned, unfit, validUntil }: Pick<MemoryItem, 'pinned
 const rowOf = ({ id, title, content, tier, key, pinned, unfit, validUntil, provenance, updatedAt }: MemoryItem) => (
   <Row
     key={id}
-    to={placeOf('item', id)}
+    to={pathTo('item', id)}
     title={title ? `${title}: ${firstLine(content)}` : firstLine(content)}
     after={
       <>
-        <Standing {...{ pinned, unfit, validUntil }} />
+        <ItemBadges {...{ pinned, unfit, validUntil }} />
         {provenance.trust === 'external' && <TrustBadge trust="external" />}
         <Badge>{tier}</Badge>
       </>

@@ -3,7 +3,7 @@ import { post, route } from '../api/request.ts';
 import type { Commit } from '../api/types.ts';
 import { ConfirmPlan } from '../ui/confirm.tsx';
 import { shortId } from '../ui/format.ts';
-import { placeOf } from '../ui/labels.tsx';
+import { pathTo } from '../ui/labels.tsx';
 import { Changes } from './changes.tsx';
 
 export function Rollback({ id, onClose }: { id: string; onClose(): void }) {
@@ -12,7 +12,7 @@ export function Rollback({ id, onClose }: { id: string; onClose(): void }) {
   const act = async () => {
     const commit = await post<Commit>(path);
     if (commit.status === 'unchanged') return 'Nothing was left to undo.';
-    navigate(placeOf('commit', commit.id));
+    navigate(pathTo('commit', commit.id));
     return commit.status === 'committed' ? `Rolled back ${shortId(id)}.` : 'The rollback is waiting for review.';
   };
   return (

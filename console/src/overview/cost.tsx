@@ -1,35 +1,35 @@
 import { useGet } from '../api/queries.ts';
 import type { ProfileSpending, Stats } from '../api/types.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { compact, fullTime, money, number, percent, plural } from '../ui/format.ts';
 import { Card, Gauge, Header, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { DayChart } from './day-chart.tsx';
 import { usePeriod } from './period.tsx';
 
-type Spent = Omit<ProfileSpending, 'profile'>;
+type Spending = Omit<ProfileSpending, 'profile'>;
 
-const MOST_PROFILES = 20;
+const MAX_PROFILES = 20;
 
-const hitRate = ({ cachedTokens, inputTokens }: Spent): number => (inputTokens > 0 ? cachedTokens / inputTokens : 0);
+const hitRate = ({ cachedTokens, inputTokens }: Spending): number => (inputTokens > 0 ? cachedTokens / inputTokens : 0);
 
 export function Cost() {
   const { dates, control } = usePeriod();
   const stats = useGet<Stats>('/stats', { since: dates[0], markDamaged: true });
-  const profiles = useGet<ProfileSpending[]>('/spending', { since: dates[0], limit: MOST_PROFILES });
+  const profiles = useGet<ProfileSpending[]>('/spending', { since: dates[0], limit: MAX_PROFILES });
   return (
     <>
       <Header title="Cost and cache hits" actions={control}>
         Costs use the prices that were configured at the time of each call, in the same currency. Days are in UTC.
       </Header>
-      <Loaded query={stats}>{(stats) => <OfProfile stats={stats} dates={dates} />}</Loaded>
+      <Loaded query={stats}>{(stats) => <ProfileCost stats={stats} dates={dates} />}</Loaded>
       <Loaded query={profiles}>
         {(all) =>
           all.length > 0 && (
             <Breakdown
               title="By profile"
-              aside={all.length === MOST_PROFILES ? `The ${MOST_PROFILES} most costly` : 'All that your key serves'}
+              aside={all.length === MAX_PROFILES ? `The ${MAX_PROFILES} most costly` : 'All that your key serves'}
               rows={all.map((row) => [row.profile, row])}
             />
           )
@@ -39,7 +39,7 @@ export function Cost() {
   );
 }
 
-function OfProfile({ stats: { totals, days, models, budgets }, dates }: { stats: Stats; dates: string[] }) {
+function ProfileCost({ stats: { totals, days, models, budgets }, dates }: { stats: Stats; dates: string[] }) {
   if (totals.calls === 0)
     return (
       <Empty title={`No model calls in the last ${dates.length} days`}>
@@ -47,9 +47,9 @@ function OfProfile({ stats: { totals, days, models, budgets }, dates }: { stats:
       </Empty>
     );
   const byDate = new Map(days.map((day) => [day.date, day]));
-  const series = (figure: (day: Spent) => number) =>
+  const series = (figure: (day: Spending) => number) =>
     dates.map((date) => ({ date, value: figure(byDate.get(date) ?? sum([])) }));
-  const byModel = [...Map.groupBy(models, ({ model }) => model)].map(([model, own]): [string, Spent] => [
+  const byModel = [...Map.groupBy(models, ({ model }) => model)].map(([model, own]): [string, Spending] => [
     model,
     sum(own),
   ]);
@@ -92,8 +92,8 @@ function OfProfile({ stats: { totals, days, models, budgets }, dates }: { stats:
   );
 }
 
-function sum(rows: readonly Spent[]): Spent {
-  const total = (figure: keyof Spent) => rows.reduce((sum, row) => sum + row[figure], 0);
+function sum(rows: readonly Spending[]): Spending {
+  const total = (figure: keyof Spending) => rows.reduce((sum, row) => sum + row[figure], 0);
   return {
     calls: total('calls'),
     inputTokens: total('inputTokens'),
@@ -103,7 +103,7 @@ function sum(rows: readonly Spent[]): Spent {
   };
 }
 
-function Breakdown({ title, aside, rows }: { title: string; aside?: string; rows: [name: string, Spent][] }) {
+function Breakdown({ title, aside, rows }: { title: string; aside?: string; rows: [name: string, Spending][] }) {
   const highest = Math.max(...rows.map(([, { cost }]) => cost));
   return (
     <Card title={title} aside={aside}>
@@ -111,7 +111,7 @@ function Breakdown({ title, aside, rows }: { title: string; aside?: string; rows
         {rows.map(([name, spent]) => (
           <li key={name}>
             <div>
-              <span className="row-title">{marked(name)}</span>
+              <span className="row-title">{annotate(name)}</span>
               <span className="meta">
                 {plural(spent.calls, 'call')}, {compact(spent.inputTokens)} tokens in, {compact(spent.outputTokens)} out
               </span>
@@ -139,11 +139,11 @@ const Budgets = ({ budgets }: Pick<Stats, 'budgets'>) => (
   <Card title="Budgets">
     <Rows of={budgets}>
       {({ of, name, per, unit, limit, spent, resetsAt }, index) => {
-        const spell = unit === 'cost' ? money : number;
+        const format = unit === 'cost' ? money : number;
         const usage = (
           <span className="usage">
             <span>
-              <b>{spell(spent)}</b> / {spell(limit)}
+              <b>{format(spent)}</b> / {format(limit)}
             </span>
             <Gauge value={spent} of={limit} />
           </span>

@@ -4,7 +4,7 @@ const dayName = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', 
 const nameOf = (date: string) => dayName.format(new Date(date));
 
 /** Returns a round maximum for the y axis. For whole-number data, the midpoint of the axis is a whole number too. */
-function ceilingOf(largest: number, isFractional: boolean): number {
+function axisMaximum(largest: number, isFractional: boolean): number {
   const power = 10 ** Math.floor(Math.log10(isFractional ? largest || 1 : Math.max(2, largest)));
   return power * ([2, 4, 6, 8].find((step) => step * power >= largest) ?? 10);
 }
@@ -21,9 +21,9 @@ interface Props {
 }
 
 export function DayChart({ title, total, note, days, format, colour, isFractional = false }: Props) {
-  const [pointed, setPointed] = useState<number>();
-  const top = ceilingOf(Math.max(...days.map(({ value }) => value)), isFractional);
-  const day = pointed === undefined ? undefined : days[pointed];
+  const [hovered, setHovered] = useState<number>();
+  const top = axisMaximum(Math.max(...days.map(({ value }) => value)), isFractional);
+  const day = hovered === undefined ? undefined : days[hovered];
   const slot = 100 / days.length;
   const inWords = days.flatMap(({ date, value }) => (value ? `${nameOf(date)}: ${format(value)}` : []));
   return (
@@ -41,13 +41,13 @@ export function DayChart({ title, total, note, days, format, colour, isFractiona
         <svg
           role="img"
           aria-label={`${title} by day. ${inWords.join('; ') || 'None'}`}
-          onPointerLeave={() => setPointed(undefined)}
+          onPointerLeave={() => setHovered(undefined)}
         >
           {['0%', '50%', '100%'].map((y) => (
             <line key={y} x2="100%" y1={y} y2={y} />
           ))}
           {days.map(({ date, value }, index) => (
-            <g key={date} onPointerEnter={() => setPointed(index)}>
+            <g key={date} onPointerEnter={() => setHovered(index)}>
               <rect className="slot" x={`${index * slot}%`} width={`${slot}%`} height="100%" />
               <rect
                 x={`${(index + 0.18) * slot}%`}

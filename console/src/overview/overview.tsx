@@ -10,9 +10,9 @@ import { usePeriod } from './period.tsx';
 import { TopSources } from './top-sources.tsx';
 import { WaitingCard } from './waiting-card.tsx';
 
-export const Overview = () => (useMe().canInspect ? <Figures /> : <ForAgent />);
+export const Overview = () => (useMe().canInspect ? <StatsOverview /> : <AgentOverview />);
 
-const ForAgent = () => (
+const AgentOverview = () => (
   <>
     <Header title="Overview">What an agent's key can do here.</Header>
     <WaitingCard />
@@ -33,7 +33,7 @@ const ForAgent = () => (
   </>
 );
 
-function Figures() {
+function StatsOverview() {
   const { dates, control } = usePeriod();
   const stats = useGet<Stats>('/stats', { since: dates[0], markDamaged: true });
   return (

@@ -1,5 +1,5 @@
 import { Link } from 'react-router';
-import { useAddress } from '../ui/address.ts';
+import { useUrlState } from '../ui/url-state.ts';
 
 const DAY = 86_400_000;
 const PERIODS = [7, 14, 30, 90];
@@ -11,7 +11,7 @@ const lastDates = (count: number): string[] =>
 
 /** Returns the UTC dates that a view's charts cover, and the control that selects the period. */
 export function usePeriod() {
-  const { values, linkWith } = useAddress();
+  const { values, linkWith } = useUrlState();
   const period = PERIODS.find((days) => String(days) === values.days) ?? 14;
   const control = (
     <nav className="segments" aria-label="Period">

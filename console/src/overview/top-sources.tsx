@@ -2,11 +2,11 @@ import { Link } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { MemoryItem, Stats } from '../api/types.ts';
-import { placeOfImpact } from '../memory/impact.tsx';
+import { pathToImpact } from '../memory/impact.tsx';
+import { annotate } from '../ui/annotate.tsx';
 import { firstLine, number, plural, shortId } from '../ui/format.ts';
-import { placeOf } from '../ui/labels.tsx';
+import { pathTo } from '../ui/labels.tsx';
 import { Card, Gauge } from '../ui/layout.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Empty } from '../ui/states.tsx';
 import { FilePath } from '../ui/text.tsx';
 
@@ -34,17 +34,19 @@ function Source({ name }: { name: string }) {
   if (item) return <ItemName id={item} />;
   const isFile = !/^(memory|artifact|upload) |#\d+$/.test(name);
   return isFile ? (
-    <Link to={placeOfImpact(`file:${name}`)}>
+    <Link to={pathToImpact(`file:${name}`)}>
       <FilePath path={name} />
     </Link>
   ) : (
-    <span>{marked(name)}</span>
+    <span>{annotate(name)}</span>
   );
 }
 
 function ItemName({ id }: { id: string }) {
   const { data: item } = useGet<MemoryItem>(route`/memory/items/${id}`);
   return (
-    <Link to={placeOf('item', id)}>{item ? marked(item.title ?? firstLine(item.content)) : `Item ${shortId(id)}`}</Link>
+    <Link to={pathTo('item', id)}>
+      {item ? annotate(item.title ?? firstLine(item.content)) : `Item ${shortId(id)}`}
+    </Link>
   );
 }

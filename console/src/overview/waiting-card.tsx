@@ -3,13 +3,13 @@ import { EntryRow } from '../review/entry-row.tsx';
 import { useWaiting } from '../review/waiting.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Card } from '../ui/layout.tsx';
-import { Loading, Problem } from '../ui/states.tsx';
+import { ErrorMessage, Loading } from '../ui/states.tsx';
 
-const MOST_SHOWN = 5;
+const MAX_SHOWN = 5;
 
 export function WaitingCard() {
   const { entries, count, error, isPending, retry } = useWaiting();
-  if (error) return <Problem error={error} retry={retry} />;
+  if (error) return <ErrorMessage error={error} retry={retry} />;
   if (isPending) return <Loading />;
   if (!count)
     return (
@@ -27,7 +27,7 @@ export function WaitingCard() {
       aside={<Link to="/review">Review all</Link>}
     >
       <ul className="rows">
-        {entries.slice(0, MOST_SHOWN).map((entry) => (
+        {entries.slice(0, MAX_SHOWN).map((entry) => (
           <EntryRow key={entry.id} entry={entry} />
         ))}
       </ul>

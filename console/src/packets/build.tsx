@@ -3,11 +3,11 @@ import { useChange } from '../api/queries.ts';
 import { post, route } from '../api/request.ts';
 import type { Packet, TaskInput } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { Button, Choice, Field, Select, submitted, TextArea } from '../ui/forms.tsx';
-import { useKept } from '../ui/kept.ts';
-import { placeOf } from '../ui/labels.tsx';
+import { Button, Checkbox, Field, Select, submitHandler, TextArea } from '../ui/forms.tsx';
+import { pathTo } from '../ui/labels.tsx';
 import { Header } from '../ui/layout.tsx';
-import { Problem } from '../ui/states.tsx';
+import { ErrorMessage } from '../ui/states.tsx';
+import { useTabState } from '../ui/tab-state.ts';
 import { Budget } from './budget.tsx';
 import { Parts } from './parts.tsx';
 
@@ -15,10 +15,10 @@ const BLANK = { summary: '', maxTokens: '8000', maxItems: '', memory: true, reca
 
 export function BuildPacket() {
   const { projects } = useMe();
-  const [task = { ...BLANK, project: projects[0] ?? '' }, setTask] = useKept<typeof BLANK & { project: string }>(
+  const [task = { ...BLANK, project: projects[0] ?? '' }, setTask] = useTabState<typeof BLANK & { project: string }>(
     'task',
   );
-  const [[packet, previous] = [], setBuilt] = useKept<Packet[]>('built packets');
+  const [[packet, previous] = [], setBuilt] = useTabState<Packet[]>('built packets');
   const build = useChange(async () => {
     const input: TaskInput = {
       ...task,
@@ -34,7 +34,7 @@ export function BuildPacket() {
     onChange: ({ target }: { target: { value: string } }) => setTask({ ...task, [name]: target.value }),
   });
   const choice = (label: string, name: 'memory' | 'recall') => (
-    <Choice
+    <Checkbox
       label={label}
       checked={task[name]}
       onChange={({ target }) => setTask({ ...task, [name]: target.checked })}
@@ -42,10 +42,10 @@ export function BuildPacket() {
   );
   return (
     <>
-      <Header title="Build a packet" trail={['/packets', 'Packets', 'New']}>
+      <Header title="Build a packet" breadcrumb={['/packets', 'Packets', 'New']}>
         See what a model would get for a task. The packet is recorded on the ledger, but not sent to a model.
       </Header>
-      <form className="card padded stack" onSubmit={submitted(() => build.mutate())}>
+      <form className="card padded stack" onSubmit={submitHandler(() => build.mutate())}>
         <TextArea
           label="Task"
           {...text('summary')}
@@ -69,7 +69,7 @@ export function BuildPacket() {
             </Button>
           </div>
         </div>
-        <Problem
+        <ErrorMessage
           error={build.error}
           advice={{ over_budget: 'Raise “Budget in tokens” or “Item limit”, or ask for less.' }}
         />
@@ -77,7 +77,7 @@ export function BuildPacket() {
       {packet && (
         <>
           <div className="actions" role="status">
-            <Link className="button" to={placeOf('packet', packet.id)}>
+            <Link className="button" to={pathTo('packet', packet.id)}>
               Open the trace
             </Link>
             {previous && (

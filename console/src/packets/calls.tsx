@@ -1,8 +1,8 @@
 import type { ModelCall } from '../api/types.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { duration, inWords, number } from '../ui/format.ts';
 import { Badge, Status, Time } from '../ui/labels.tsx';
 import { Card } from '../ui/layout.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Empty } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
 
@@ -33,7 +33,7 @@ export function Calls({ calls }: { calls: ModelCall[] }) {
         }
       >
         <div className="stack padded">
-          {problem && <p className="callout danger">{marked(problem)}</p>}
+          {problem && <p className="callout danger">{annotate(problem)}</p>}
           {text && <StoredText text={text} />}
           <ToolCalls calls={toolCalls} />
           {!problem && !text && toolCalls.length === 0 && <p className="muted">No reply was recorded.</p>}
@@ -48,6 +48,6 @@ export const ToolCalls = ({ calls }: { calls: ModelCall['toolCalls'] }) =>
     <div key={call.id} className="inset">
       {call.level && <Badge tone={call.level === 'block' ? 'danger' : 'plain'}>rated {inWords(call.level)}</Badge>}
       <StoredText mono text={`${call.name}(${call.arguments})`} first={1000} />
-      {call.stopped && <p className="callout">{marked(call.stopped)}</p>}
+      {call.stopped && <p className="callout">{annotate(call.stopped)}</p>}
     </div>
   ));

@@ -5,7 +5,7 @@ import type { PacketComparison } from '../api/types.ts';
 import { Diff } from '../ui/diff.tsx';
 import { number, plural, shortId, signed } from '../ui/format.ts';
 import { IdLink, Status } from '../ui/labels.tsx';
-import { Card, Facts, Header, Row } from '../ui/layout.tsx';
+import { Card, DetailList, Header, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { nameOf } from './origin.ts';
@@ -18,7 +18,7 @@ export function ComparePackets() {
     <>
       <Header
         title="Compare packets"
-        trail={['/packets', 'Packets', `${shortId(from)} → ${shortId(to)}`]}
+        breadcrumb={['/packets', 'Packets', `${shortId(from)} → ${shortId(to)}`]}
         actions={
           <Link className="button" to={route`/packets/${to}/diff/${from}`}>
             Swap
@@ -52,7 +52,7 @@ function Differences({ same, settings, added, removed, changed, patch }: PacketC
       {settings.length > 0 && (
         <Card title="Task">
           <div className="padded">
-            <Facts of={Object.fromEntries(settings.map((setting) => [setting.name, changeOf(setting)]))} />
+            <DetailList of={Object.fromEntries(settings.map((setting) => [setting.name, changeOf(setting)]))} />
           </div>
         </Card>
       )}

@@ -1,29 +1,29 @@
 import { useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Explanation, Packet } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { Filters } from '../ui/filters.tsx';
 import { capitalised, inWords, number, plural } from '../ui/format.ts';
 import { Badge } from '../ui/labels.tsx';
 import { Card, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { nameOf } from './origin.ts';
 
 export function LeftOut({ packet: { id, task, receipt } }: { packet: Packet }) {
-  const { path } = useAddress().values;
+  const { path } = useUrlState().values;
   const reasons = Object.entries(receipt.leftOut).filter(([, count]) => count > 0);
-  const barred = receipt.withheld ?? receipt.wouldWithhold ?? [];
+  const withheld = receipt.withheld ?? receipt.wouldWithhold ?? [];
   return (
     <>
       {task.project && (
         <Filters verb="Ask why" fields={{ path: { label: 'Any path in the project', type: 'search' } }} />
       )}
       {path && <Why id={id} path={path} />}
-      {barred.length > 0 && (
+      {withheld.length > 0 && (
         <Card title={receipt.withheld ? 'Withheld from the model' : 'Sent in observe mode, and would be withheld'}>
-          <Rows of={barred}>
+          <Rows of={withheld}>
             {({ path, reason, part, count }, index) => (
               <Row key={index} title={<span className="mono">{path ?? 'Path not kept'}</span>}>
                 <span>{inWords(reason)}</span>
@@ -33,7 +33,7 @@ export function LeftOut({ packet: { id, task, receipt } }: { packet: Packet }) {
           </Rows>
         </Card>
       )}
-      {reasons.length + barred.length === 0 && (
+      {reasons.length + withheld.length === 0 && (
         <Empty title="Nothing was left out">
           {receipt.adopted
             ? 'This request was recorded as it was sent.'
@@ -83,9 +83,9 @@ const Why = ({ id, path }: { id: string; path: string }) => (
       <div className={included ? 'callout good' : 'callout'} role="status">
         <p>
           <strong>
-            {marked(path)} is {included ? 'in' : `out (${inWords(reason)})`}
+            {annotate(path)} is {included ? 'in' : `out (${inWords(reason)})`}
           </strong>
-          {detail && marked(`: ${detail}`)}.
+          {detail && annotate(`: ${detail}`)}.
           {afresh && " The receipt does not list it, so the rules were applied to today's files."}
         </p>
       </div>

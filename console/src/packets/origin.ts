@@ -1,7 +1,7 @@
 import type { Exclusion, PacketItem } from '../api/types.ts';
-import { placeOfImpact } from '../memory/impact.tsx';
+import { pathToImpact } from '../memory/impact.tsx';
 import { capitalised, shortId } from '../ui/format.ts';
-import { placeOf, placeOfMessage } from '../ui/labels.tsx';
+import { pathTo, pathToMessage } from '../ui/labels.tsx';
 
 type Origin = PacketItem | Exclusion;
 
@@ -16,11 +16,11 @@ export function nameOf({ kind, path, startLine, endLine, id, name, heading, page
 }
 
 export function linkOf({ kind, path, id }: Origin): [to: string, label: string] | undefined {
-  if (path) return [placeOfImpact(`file:${path}`), 'Packets with this file'];
-  if (id && kind === 'document') return [placeOfImpact(`document:${id}`), 'Packets with this document'];
+  if (path) return [pathToImpact(`file:${path}`), 'Packets with this file'];
+  if (id && kind === 'document') return [pathToImpact(`document:${id}`), 'Packets with this document'];
   if (kind === 'block') return ['/memory', 'Open the block'];
-  if (id && kind === 'memory') return [placeOf('item', id), 'Open the item'];
-  return id && kind === 'message' ? [placeOfMessage(id), 'Open the message'] : undefined;
+  if (id && kind === 'memory') return [pathTo('item', id), 'Open the item'];
+  return id && kind === 'message' ? [pathToMessage(id), 'Open the message'] : undefined;
 }
 
 const SECTIONS: Record<string, [title: string, colour: number]> = {

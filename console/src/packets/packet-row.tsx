@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { PacketSummary } from '../api/types.ts';
 import { number, plural, shortId } from '../ui/format.ts';
-import { Badge, placeOf, Status, Time } from '../ui/labels.tsx';
+import { Badge, pathTo, Status, Time } from '../ui/labels.tsx';
 import { Gauge, Row } from '../ui/layout.tsx';
 import { NO_BUDGET } from './origin.ts';
 
@@ -23,7 +23,7 @@ export function PacketRow({ packet, before }: { packet: PacketSummary; before?: 
     </>
   );
   return (
-    <Row title={summary || `Packet ${shortId(id)}`} to={placeOf('packet', id)} before={before} after={after}>
+    <Row title={summary || `Packet ${shortId(id)}`} to={pathTo('packet', id)} before={before} after={after}>
       <span className="mono">{shortId(id)}</span>
       <span>{taskType}</span>
       <span>{actor}</span>

@@ -1,20 +1,20 @@
 import { Link } from 'react-router';
 import type { PacketSummary } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
+import { useComparePicker } from '../ui/compare-picker.tsx';
 import { Filters } from '../ui/filters.tsx';
 import { Header } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
-import { usePair } from '../ui/pair.tsx';
 import { Empty } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { PacketRow } from './packet-row.tsx';
 
 export function Packets() {
-  const { values, linkWith } = useAddress();
+  const { values, linkWith } = useUrlState();
   const { query, taskId, taskType, sessionId } = values;
   const contents = values.in === 'whole_packet';
   const { canWrite } = useMe();
-  const pair = usePair('/packets');
+  const pair = useComparePicker('/packets');
   const empty =
     query || taskId || taskType || sessionId ? (
       <Empty title="No packet matches">
@@ -52,7 +52,7 @@ export function Packets() {
         verb="Search"
         fields={{
           query: { label: 'Words, or an id', type: 'search' },
-          in: { label: 'Search in', among: ['task_only', 'whole_packet'] },
+          in: { label: 'Search in', options: ['task_only', 'whole_packet'] },
           taskType: { label: 'Task type' },
           taskId: { label: 'Task id' },
           sessionId: { label: 'Session id' },

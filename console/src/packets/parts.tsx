@@ -1,35 +1,35 @@
 import { Fragment, useRef } from 'react';
 import { Link } from 'react-router';
 import type { Packet, PacketItem, Part } from '../api/types.ts';
-import { useReachable } from '../memory/impact.tsx';
-import { useAddress } from '../ui/address.ts';
+import { useAllowedLink } from '../memory/impact.tsx';
+import { annotate } from '../ui/annotate.tsx';
 import { capitalised, firstLine, inWords, number } from '../ui/format.ts';
 import { IdLink, TrustBadge } from '../ui/labels.tsx';
-import { Card, Facts, Gauge } from '../ui/layout.tsx';
-import { useBounded } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
+import { Card, DetailList, Gauge } from '../ui/layout.tsx';
+import { useShowMore } from '../ui/lists.tsx';
 import { FilePath, Listing } from '../ui/text.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { linkOf, nameOf, sectionOf } from './origin.ts';
 
-interface Piece {
+interface PartEntry {
   index: number;
   part: Part;
   /** The retrieved item behind the part. It is undefined for parts that the caller supplied. */
   item: PacketItem | undefined;
 }
 
-function titleOf({ part, item }: Piece): string {
+function titleOf({ part, item }: PartEntry): string {
   if (item && item.kind !== 'memory' && item.kind !== 'message') return nameOf(item);
   return firstLine(part.body) || capitalised(inWords(part.kind));
 }
 
 /** Shows a packet's sections and parts as a tree, next to the details of the selected part. */
 export function Parts({ packet: { parts, items } }: { packet: Packet }) {
-  const { values, linkWith } = useAddress();
+  const { values, linkWith } = useUrlState();
   const itemAt = new Map(items.map((item) => [item.part, item]));
-  const pieces = parts.map((part, index): Piece => ({ index, part, item: itemAt.get(index) }));
+  const pieces = parts.map((part, index): PartEntry => ({ index, part, item: itemAt.get(index) }));
   const chosen = pieces[Number(values.part ?? items.find(({ path }) => path)?.part)] ?? pieces[0];
-  const [shown, more] = useBounded(pieces, 200);
+  const [shown, more] = useShowMore(pieces, 200);
   const detail = useRef<HTMLDivElement>(null);
   return (
     <div className="split">
@@ -56,7 +56,7 @@ export function Parts({ packet: { parts, items } }: { packet: Packet }) {
                 aria-current={piece === chosen ? 'true' : undefined}
                 onClick={() => detail.current?.scrollIntoView({ block: 'nearest' })}
               >
-                {item?.path ? <FilePath path={nameOf(item)} /> : <span>{marked(titleOf(piece))}</span>}
+                {item?.path ? <FilePath path={nameOf(item)} /> : <span>{annotate(titleOf(piece))}</span>}
                 <span className="score">
                   {item && (
                     <>
@@ -71,14 +71,14 @@ export function Parts({ packet: { parts, items } }: { packet: Packet }) {
         })}
         {more}
       </nav>
-      <div ref={detail}>{chosen && <PieceDetail key={chosen.index} piece={chosen} />}</div>
+      <div ref={detail}>{chosen && <PartDetail key={chosen.index} piece={chosen} />}</div>
     </div>
   );
 }
 
-function PieceDetail({ piece: { part, item } }: { piece: Piece }) {
+function PartDetail({ piece: { part, item } }: { piece: PartEntry }) {
   const [to, label] = (item && linkOf(item)) ?? [];
-  const link = useReachable()(to);
+  const link = useAllowedLink()(to);
   return (
     <Card
       title={item ? <span className={item.path && 'mono'}>{nameOf(item)}</span> : capitalised(inWords(part.kind))}
@@ -90,7 +90,7 @@ function PieceDetail({ piece: { part, item } }: { piece: Piece }) {
       }
     >
       <div className="padded ruled">
-        <Facts
+        <DetailList
           of={{
             'Why it is in': item?.reason ?? 'It came with the request.',
             Score: item && `${item.score.toFixed(2)} within its section`,

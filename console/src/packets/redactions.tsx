@@ -1,6 +1,6 @@
 import { Link } from 'react-router';
 import type { Receipt } from '../api/types.ts';
-import { placeOfImpact } from '../memory/impact.tsx';
+import { pathToImpact } from '../memory/impact.tsx';
 import { useMe } from '../shell/me.ts';
 import { plural } from '../ui/format.ts';
 import { Card, Row } from '../ui/layout.tsx';
@@ -12,7 +12,9 @@ export function Redactions({ receipt: { redactions, wouldMask } }: { receipt: Re
   const secrets = wouldMask ?? redactions;
   if (secrets.length === 0)
     return (
-      <Empty title="No secret was detected">Secrets are detected by their format and by nearby names. Read the exact text to be sure.</Empty>
+      <Empty title="No secret was detected">
+        Secrets are detected by their format and by nearby names. Read the exact text to be sure.
+      </Empty>
     );
   return (
     <Card
@@ -24,7 +26,7 @@ export function Redactions({ receipt: { redactions, wouldMask } }: { receipt: Re
           <Row
             key={fingerprint}
             title={kind}
-            after={canInspect && <Link to={placeOfImpact(`secret:${fingerprint}`)}>Packets with this secret</Link>}
+            after={canInspect && <Link to={pathToImpact(`secret:${fingerprint}`)}>Packets with this secret</Link>}
           >
             <span className="mono">{fingerprint}</span>
             <span>

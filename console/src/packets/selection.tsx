@@ -1,20 +1,20 @@
 import type { Packet, Receipt } from '../api/types.ts';
 import { plural } from '../ui/format.ts';
-import { Card, Facts, Row } from '../ui/layout.tsx';
+import { Card, DetailList, Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
 import { FilePath } from '../ui/text.tsx';
 import { nameOf } from './origin.ts';
 
 /** The exclusion reasons that explain why a packet stopped growing. Other reasons apply to a single candidate. */
-const STOPS: Record<string, (candidates: string) => string> = {
+const STOP_REASONS: Record<string, (candidates: string) => string> = {
   budget: (candidates) => `The budget ran out, and ${candidates} did not fit.`,
   item_limit: (candidates) => `The item limit kept ${candidates} out.`,
   low_relevance: (candidates) => `The remaining ${candidates} matched too weakly.`,
 };
 
 const whyItStopped = ({ leftOut }: Receipt): string =>
-  Object.entries(STOPS)
-    .flatMap(([reason, say]) => (leftOut[reason] ? say(plural(leftOut[reason], 'candidate')) : []))
+  Object.entries(STOP_REASONS)
+    .flatMap(([reason, describe]) => (leftOut[reason] ? describe(plural(leftOut[reason], 'candidate')) : []))
     .join(' ') || 'The sources had no more eligible candidates.';
 
 export function describeFolding({ turns, messages, digestTokens, results }: NonNullable<Receipt['folded']>): string {
@@ -34,7 +34,7 @@ export function Selection({ packet: { receipt } }: { packet: Packet }) {
   const words = unmatched.map((word) => <code key={word}>{word}</code>);
   return (
     <div className="card padded">
-      <Facts
+      <DetailList
         of={{
           'Why it stopped': !adopted && whyItStopped(receipt),
           'Unmatched words': words.length > 0 && <span className="words">{words}</span>,

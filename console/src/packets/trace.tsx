@@ -3,16 +3,16 @@ import { useGet } from '../api/queries.ts';
 import { route, withQuery } from '../api/request.ts';
 import type { ModelCall, Packet } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { saveFile } from '../ui/files.ts';
 import { firstLine, fullTime, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Badge, IdLink, Status, Time, TrustBadge } from '../ui/labels.tsx';
-import { Card, Facts, Header, Tabs } from '../ui/layout.tsx';
-import { marked } from '../ui/marks.tsx';
+import { Card, DetailList, Header, Tabs } from '../ui/layout.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Listing } from '../ui/text.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { Budget } from './budget.tsx';
 import { Calls } from './calls.tsx';
 import { LeftOut } from './left-out.tsx';
@@ -60,15 +60,15 @@ function PacketTrace({ packet }: { packet: Packet }) {
       count: calls.data?.length,
       view: <Loaded query={calls}>{(all) => <Calls calls={all} />}</Loaded>,
     },
-    { name: 'task', label: 'Task', view: <TaskFacts packet={packet} /> },
+    { name: 'task', label: 'Task', view: <TaskDetails packet={packet} /> },
   ].filter((tab) => tab !== false);
-  const { tab } = useAddress().values;
+  const { tab } = useUrlState().values;
   const current = tabs.find(({ name }) => name === tab) ?? tabs[0];
   return (
     <>
       <Header
         title={firstLine(task.summary) || `Packet ${shortId(id)}`}
-        trail={['/packets', 'Packets', shortId(id)]}
+        breadcrumb={['/packets', 'Packets', shortId(id)]}
         actions={
           <Link className="button" to={withQuery('/packets', { pick: id })}>
             Compare…
@@ -97,7 +97,7 @@ function PacketTrace({ packet }: { packet: Packet }) {
       <Selection packet={packet} />
       {receipt.notes.map((note) => (
         <p key={note} className="callout">
-          {marked(note)}
+          {annotate(note)}
         </p>
       ))}
       <Tabs label="Trace" tabs={tabs.map((one) => ({ ...one, to: `?tab=${one.name}`, isCurrent: one === current }))} />
@@ -130,9 +130,9 @@ const ExactText = ({ packet }: { packet: Packet }) => (
   </Card>
 );
 
-const TaskFacts = ({ packet: { id, hash, createdAt, task } }: { packet: Packet }) => (
+const TaskDetails = ({ packet: { id, hash, createdAt, task } }: { packet: Packet }) => (
   <div className="card padded">
-    <Facts
+    <DetailList
       of={{
         Packet: <span className="mono">{id}</span>,
         Hash: <span className="mono">{hash}</span>,

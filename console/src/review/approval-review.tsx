@@ -4,17 +4,17 @@ import { useChange, useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Approval } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { shortId } from '../ui/format.ts';
-import { Button, submitted } from '../ui/forms.tsx';
+import { Button, submitHandler } from '../ui/forms.tsx';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
-import { marked } from '../ui/marks.tsx';
 import { notify } from '../ui/notices.tsx';
-import { Loaded, Problem } from '../ui/states.tsx';
-import { useIsShown, useSettled } from '../ui/timing.ts';
+import { ErrorMessage, Loaded } from '../ui/states.tsx';
+import { useAcceptsInput, useIsMounted } from '../ui/timing.ts';
 import { decide } from './decide.ts';
 import { Passphrase } from './passphrase.tsx';
 import { usePause } from './pause.ts';
-import { Intended, Risk } from './risk.tsx';
+import { RequestedAction, Risk } from './risk.tsx';
 import { useShortcuts } from './shortcuts.ts';
 
 export function ApprovalReview({ id, onDecided }: { id: string; onDecided(): void }) {
@@ -25,7 +25,7 @@ export function ApprovalReview({ id, onDecided }: { id: string; onDecided(): voi
         <>
           <div>
             <h2 className="subject">
-              {marked(approval.actor)} {approval.status === 'pending' ? 'asks' : 'asked'} for approval
+              {annotate(approval.actor)} {approval.status === 'pending' ? 'asks' : 'asked'} for approval
             </h2>
             <div className="meta lead">
               <Status is={approval.status} />
@@ -44,16 +44,16 @@ export function ApprovalReview({ id, onDecided }: { id: string; onDecided(): voi
               )}
             </div>
           </div>
-          <Intended approval={approval} />
+          <RequestedAction approval={approval} />
           <Risk {...approval} />
-          {isOwner && approval.status === 'pending' && <Answer approval={approval} onDecided={onDecided} />}
+          {isOwner && approval.status === 'pending' && <DecisionForm approval={approval} onDecided={onDecided} />}
         </>
       )}
     </Loaded>
   );
 }
 
-function Answer({
+function DecisionForm({
   approval: { id, pauseSeconds, needsPassphrase, runId, expiresAt },
   onDecided,
 }: {
@@ -61,8 +61,8 @@ function Answer({
   onDecided(): void;
 }) {
   const secondsLeft = usePause(pauseSeconds);
-  const isSettled = useSettled();
-  const isShown = useIsShown();
+  const acceptsInput = useAcceptsInput();
+  const isMounted = useIsMounted();
   useRefreshFrom(expiresAt);
   const form = useRef<HTMLFormElement>(null);
   const decision = useChange(async ({ isYes, passphrase }: { isYes: boolean; passphrase?: string }) => {
@@ -70,31 +70,37 @@ function Answer({
     await decide({ kind: 'approvals', id }, isYes, passphrase);
     const next = runId ? `Continue with: docket resume ${shortId(runId)}` : 'The approval is valid for one use.';
     notify(isYes ? `Approved. ${next}` : 'Denied.');
-    if (isShown()) onDecided();
+    if (isMounted()) onDecided();
   });
   const { isPending, variables } = decision;
-  const deny = () => isSettled && !isPending && decision.mutate({ isYes: false });
-  useShortcuts({ a: isSettled && secondsLeft === 0 && (() => form.current?.requestSubmit()), d: deny });
+  const deny = () => acceptsInput && !isPending && decision.mutate({ isYes: false });
+  useShortcuts({ a: acceptsInput && secondsLeft === 0 && (() => form.current?.requestSubmit()), d: deny });
   return (
     <form
       ref={form}
       className="card padded stack"
-      onSubmit={submitted(
+      onSubmit={submitHandler(
         (field) => !isPending && decision.mutate({ isYes: true, passphrase: field('passphrase') || undefined }),
       )}
     >
       {needsPassphrase && <Passphrase />}
-      <Problem error={decision.error} />
+      <ErrorMessage error={decision.error} />
       <div className="toolbar centred">
         <p className="muted grow">An approval is for one use of exactly this action.</p>
-        <Button tone="danger" shortcut="d" disabled={!isSettled} busy={isPending && !variables?.isYes} onClick={deny}>
+        <Button
+          tone="danger"
+          shortcut="d"
+          disabled={!acceptsInput}
+          busy={isPending && !variables?.isYes}
+          onClick={deny}
+        >
           Deny
         </Button>
         <Button
           type="submit"
           tone="primary"
           shortcut="a"
-          disabled={!isSettled || secondsLeft > 0}
+          disabled={!acceptsInput || secondsLeft > 0}
           busy={isPending && variables?.isYes}
         >
           {secondsLeft > 0 ? `Approve in ${secondsLeft} s` : 'Approve'}

@@ -4,22 +4,22 @@ import { useChange } from '../api/queries.ts';
 import { get, hasCode, route } from '../api/request.ts';
 import type { Approval } from '../api/types.ts';
 import { Flagged, titleOf } from '../memory/commit-row.tsx';
+import { annotate } from '../ui/annotate.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { plural } from '../ui/format.ts';
-import { Button, submitted } from '../ui/forms.tsx';
+import { Button, submitHandler } from '../ui/forms.tsx';
 import { Badge, Status, TrustBadge } from '../ui/labels.tsx';
-import { marked } from '../ui/marks.tsx';
 import { notify, warn } from '../ui/notices.tsx';
-import { Loaded, Problem } from '../ui/states.tsx';
+import { ErrorMessage, Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
-import { useIsShown, useSettled } from '../ui/timing.ts';
+import { useAcceptsInput, useIsMounted } from '../ui/timing.ts';
 import { decide } from './decide.ts';
 import { Passphrase } from './passphrase.tsx';
 import { usePause } from './pause.ts';
-import type { Entry } from './waiting.ts';
+import type { ReviewEntry } from './waiting.ts';
 
 export interface BulkRequest {
-  entries: Entry[];
+  entries: ReviewEntry[];
   isYes: boolean;
 }
 
@@ -36,7 +36,7 @@ export function Bulk(props: Props) {
     queryKey: ['/approvals', toOpen],
     queryFn: () => Promise.all(toOpen.map((id) => get<Approval>(route`/approvals/${id}`))),
   });
-  const counted = (kind: Entry['kind'], verb: string, noun: string) => {
+  const counted = (kind: ReviewEntry['kind'], verb: string, noun: string) => {
     const { length } = entries.filter((entry) => entry.kind === kind);
     return length > 0 ? [`${verb} ${plural(length, noun)}`] : [];
   };
@@ -53,15 +53,15 @@ export function Bulk(props: Props) {
 
 function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { approvals: Approval[] }) {
   const secondsLeft = usePause(Math.max(0, ...approvals.map(({ pauseSeconds }) => pauseSeconds)));
-  const isSettled = useSettled();
-  const isShown = useIsShown();
+  const acceptsInput = useAcceptsInput();
+  const isMounted = useIsMounted();
   const [outcomes, setOutcomes] = useState<Record<string, Error | 'done'>>({});
   const work = useChange(async (passphrase: string | undefined) => {
     let done = entries.filter(({ id }) => outcomes[id] === 'done').length;
     // Entries are decided oldest first, in the order in which they were proposed.
     for (const entry of entries.toReversed().filter(({ id }) => outcomes[id] !== 'done')) {
       // Closing the dialog stops the rest.
-      if (!isShown()) return warn(`Stopped after ${done} of ${entries.length}. The others are still waiting.`);
+      if (!isMounted()) return warn(`Stopped after ${done} of ${entries.length}. The others are still waiting.`);
       const outcome = await decide(entry, isYes, passphrase).then(
         () => 'done' as const,
         (error: Error) => error,
@@ -73,12 +73,12 @@ function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { 
     }
     if (done < entries.length) return;
     notify(`${isYes ? 'Accepted' : 'Refused'} ${entries.length}.`);
-    if (!isShown()) return;
+    if (!isMounted()) return;
     onDone();
     onClose();
   });
   return (
-    <form className="stack" onSubmit={submitted((field) => work.mutate(field('passphrase') || undefined))}>
+    <form className="stack" onSubmit={submitHandler((field) => work.mutate(field('passphrase') || undefined))}>
       <ul className="rows card">
         {entries.map((entry) => {
           const outcome = outcomes[entry.id];
@@ -86,11 +86,11 @@ function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { 
             <li key={entry.id} className="row">
               <div className="row-main">
                 {entry.kind === 'commits' ? (
-                  marked(titleOf(entry.commit))
+                  annotate(titleOf(entry.commit))
                 ) : (
                   <StoredText mono text={entry.approval.description} />
                 )}
-                {outcome instanceof Error && <Problem error={outcome} />}
+                {outcome instanceof Error && <ErrorMessage error={outcome} />}
               </div>
               <div className="row-after">
                 {entry.kind === 'commits' ? (
@@ -113,7 +113,7 @@ function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { 
         <Button
           type="submit"
           tone={isYes ? 'primary' : 'danger'}
-          disabled={!isSettled || secondsLeft > 0}
+          disabled={!acceptsInput || secondsLeft > 0}
           busy={work.isPending}
         >
           {isYes ? 'Accept all' : 'Refuse all'}

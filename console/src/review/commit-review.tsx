@@ -3,20 +3,20 @@ import { useChange, useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Commit, Packet } from '../api/types.ts';
 import { Changes } from '../memory/changes.tsx';
-import { Byline, WholeMessage } from '../memory/commit.tsx';
+import { Byline, FullMessage } from '../memory/commit.tsx';
 import { titleOf } from '../memory/commit-row.tsx';
 import { sectionOf } from '../packets/origin.ts';
 import { useMe } from '../shell/me.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { firstLine, plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
-import { placeOf, TrustBadge } from '../ui/labels.tsx';
+import { pathTo, TrustBadge } from '../ui/labels.tsx';
 import { Card } from '../ui/layout.tsx';
-import { useBounded } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
+import { useShowMore } from '../ui/lists.tsx';
 import { notify } from '../ui/notices.tsx';
-import { Loaded, Problem } from '../ui/states.tsx';
+import { ErrorMessage, Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
-import { useIsShown, useSettled } from '../ui/timing.ts';
+import { useAcceptsInput, useIsMounted } from '../ui/timing.ts';
 import { decide } from './decide.ts';
 import { useShortcuts } from './shortcuts.ts';
 
@@ -26,10 +26,10 @@ export function CommitReview({ id, onDecided }: { id: string; onDecided(): void 
       {(commit) => (
         <>
           <Decision commit={commit} onDecided={onDecided} />
-          <WholeMessage commit={commit} />
+          <FullMessage commit={commit} />
           <Changes commit={commit} />
           {commit.packetId ? (
-            <Cause id={commit.packetId} />
+            <SourcePacket id={commit.packetId} />
           ) : (
             <p className="muted">The author had not received a packet before this commit.</p>
           )}
@@ -42,20 +42,20 @@ export function CommitReview({ id, onDecided }: { id: string; onDecided(): void 
 function Decision({ commit, onDecided }: { commit: Commit; onDecided(): void }) {
   const { id, status } = commit;
   const isOpen = useMe().isOwner && status === 'quarantined';
-  const isSettled = useSettled();
-  const isShown = useIsShown();
+  const acceptsInput = useAcceptsInput();
+  const isMounted = useIsMounted();
   const decision = useChange(async (isYes: boolean) => {
     await decide({ kind: 'commits', id }, isYes);
     notify(`${isYes ? 'Promoted' : 'Rejected'} ${shortId(id)}.`);
-    if (isShown()) onDecided();
+    if (isMounted()) onDecided();
   });
-  const answer = (isYes: boolean) => () => isOpen && isSettled && !decision.isPending && decision.mutate(isYes);
+  const answer = (isYes: boolean) => () => isOpen && acceptsInput && !decision.isPending && decision.mutate(isYes);
   useShortcuts({ p: answer(true), r: answer(false) });
   const button = (label: string, shortcut: string, isYes: boolean) => (
     <Button
       tone={isYes ? 'primary' : 'danger'}
       shortcut={shortcut}
-      disabled={!isSettled}
+      disabled={!acceptsInput}
       busy={decision.isPending && decision.variables === isYes}
       onClick={answer(isYes)}
     >
@@ -66,7 +66,7 @@ function Decision({ commit, onDecided }: { commit: Commit; onDecided(): void }) 
     <>
       <div className="header">
         <div className="grow">
-          <h2 className="subject">{marked(titleOf(commit))}</h2>
+          <h2 className="subject">{annotate(titleOf(commit))}</h2>
           <div className="meta lead">
             <Byline commit={commit} />
           </div>
@@ -78,29 +78,29 @@ function Decision({ commit, onDecided }: { commit: Commit; onDecided(): void }) 
           </div>
         )}
       </div>
-      <Problem error={decision.error} />
+      <ErrorMessage error={decision.error} />
     </>
   );
 }
 
-const Cause = ({ id }: { id: string }) => (
-  <Card title="The packet that led to it" aside={<Link to={placeOf('packet', id)}>Open the trace</Link>}>
+const SourcePacket = ({ id }: { id: string }) => (
+  <Card title="The packet that led to it" aside={<Link to={pathTo('packet', id)}>Open the trace</Link>}>
     <div className="stack padded">
-      <Loaded query={useGet<Packet>(route`/packets/${id}`)}>{(packet) => <Shown packet={packet} />}</Loaded>
+      <Loaded query={useGet<Packet>(route`/packets/${id}`)}>{(packet) => <PacketOverview packet={packet} />}</Loaded>
     </div>
   </Card>
 );
 
 /** Summarises a packet and shows its external text, which is where an injected instruction would have come from. */
-function Shown({ packet: { task, tokens, trust, parts, receipt } }: { packet: Packet }) {
-  const [external, more] = useBounded(
+function PacketOverview({ packet: { task, tokens, trust, parts, receipt } }: { packet: Packet }) {
+  const [external, more] = useShowMore(
     [...parts.entries()].filter(([, part]) => part.trust === 'external'),
     3,
   );
   return (
     <>
       <div>
-        <p className="row-title">{marked(firstLine(task.summary))}</p>
+        <p className="row-title">{annotate(firstLine(task.summary))}</p>
         <div className="meta">
           <TrustBadge trust={trust} />
           <span>{plural(tokens, 'token')}</span>

@@ -1,8 +1,8 @@
 import { post, route } from '../api/request.ts';
-import type { Entry } from './waiting.ts';
+import type { ReviewEntry } from './waiting.ts';
 
 export function decide(
-  { kind, id }: Pick<Entry, 'kind' | 'id'>,
+  { kind, id }: Pick<ReviewEntry, 'kind' | 'id'>,
   isYes: boolean,
   passphrase?: string,
 ): Promise<unknown> {

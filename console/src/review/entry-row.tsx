@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { Flagged, titleOf } from '../memory/commit-row.tsx';
+import { annotate } from '../ui/annotate.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Status, Time, TrustBadge } from '../ui/labels.tsx';
-import { marked } from '../ui/marks.tsx';
-import { type Entry, placeOfEntry } from './waiting.ts';
+import { pathToEntry, type ReviewEntry } from './waiting.ts';
 
 interface Props {
-  entry: Entry;
+  entry: ReviewEntry;
   isCurrent?: boolean;
   search?: string;
   before?: ReactNode;
@@ -22,13 +22,13 @@ export function EntryRow({ entry, isCurrent, search = '', before }: Props) {
       <div className="row-main">
         <Link
           className={isCommit ? 'row-title' : 'row-title mono'}
-          to={placeOfEntry(entry) + search}
+          to={pathToEntry(entry) + search}
           aria-current={isCurrent ? 'true' : undefined}
         >
-          {marked(isCommit ? titleOf(entry.commit) : entry.approval.action)}
+          {annotate(isCommit ? titleOf(entry.commit) : entry.approval.action)}
         </Link>
         <div className="meta">
-          <span>{marked(actor)}</span>
+          <span>{annotate(actor)}</span>
           <Time at={createdAt} />
         </div>
       </div>

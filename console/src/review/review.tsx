@@ -1,18 +1,18 @@
 import { useEffect, useState } from 'react';
 import { Link, useLocation, useNavigate, useParams } from 'react-router';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
 import { shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Header } from '../ui/layout.tsx';
 import { Pager } from '../ui/lists.tsx';
-import { Empty, Loading, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage, Loading } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { ApprovalReview } from './approval-review.tsx';
 import { Bulk, type BulkRequest } from './bulk.tsx';
 import { CommitReview } from './commit-review.tsx';
 import { EntryRow } from './entry-row.tsx';
 import { useShortcuts } from './shortcuts.ts';
-import { type Entry, placeOfEntry, useWaiting } from './waiting.ts';
+import { pathToEntry, type ReviewEntry, useWaiting } from './waiting.ts';
 
 const GROUPS = [
   ['approvals', 'Actions to approve'],
@@ -24,14 +24,14 @@ export function Review() {
   const { search } = useLocation();
   const navigate = useNavigate();
   const { isOwner, canInspect } = useMe();
-  const { values, linkWith } = useAddress();
+  const { values, linkWith } = useUrlState();
   const { entries, next, isPending, isFetching, error, retry } = useWaiting(values);
   const [ticked, setTicked] = useState<string[]>([]);
   const [bulk, setBulk] = useState<BulkRequest>();
   const chosen = entries.filter((entry) => ticked.includes(entry.id));
   const at = entries.findIndex((entry) => entry.id === id);
-  const open = (entry: Entry | undefined) =>
-    navigate((entry ? placeOfEntry(entry) : '/review') + search, { replace: true });
+  const open = (entry: ReviewEntry | undefined) =>
+    navigate((entry ? pathToEntry(entry) : '/review') + search, { replace: true });
   const toggle = (id: string) =>
     setTicked(ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked, id]);
   const advance = () => open(entries[at + 1] ?? entries[at - 1]);
@@ -111,10 +111,10 @@ export function Review() {
 
   return (
     <>
-      <Header title="Review" actions={<Keys isOwner={isOwner} />}>
+      <Header title="Review" actions={<ShortcutLegend isOwner={isOwner} />}>
         What agents want to remember, and what they want to do. {!isOwner && 'Only an owner decides.'}
       </Header>
-      <Problem error={error} retry={retry} />
+      <ErrorMessage error={error} retry={retry} />
       {isPending && !id ? (
         <Loading />
       ) : entries.length === 0 && !id && !search ? (
@@ -148,7 +148,7 @@ export function Review() {
   );
 }
 
-const Keys = ({ isOwner }: { isOwner: boolean }) => (
+const ShortcutLegend = ({ isOwner }: { isOwner: boolean }) => (
   <p className="keys">
     <span>
       <kbd>j</kbd> <kbd>k</kbd> move

@@ -1,14 +1,14 @@
 import type { Approval, Assessment } from '../api/types.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { Diff } from '../ui/diff.tsx';
 import { Badge, Status } from '../ui/labels.tsx';
 import { Card, Gauge } from '../ui/layout.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Listing } from '../ui/text.tsx';
 
 const IS_WRITE = /^write /i;
 const FIRST_HUNK = /^@@ -\d/m;
 
-export function Intended({ approval: { action, description } }: { approval: Approval }) {
+export function RequestedAction({ approval: { action, description } }: { approval: Approval }) {
   const start = IS_WRITE.test(action) ? description.search(FIRST_HUNK) : -1;
   const patch = description.slice(start).trimEnd();
   // The description is shown as a diff only if the diff view would display every line of it.
@@ -43,7 +43,7 @@ export const Risk = ({ score, level, tags, reasons }: Assessment) => (
       ) : (
         <ul className="bullets">
           {reasons.map((reason) => (
-            <li key={reason}>{marked(reason)}</li>
+            <li key={reason}>{annotate(reason)}</li>
           ))}
         </ul>
       )}

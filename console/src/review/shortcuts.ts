@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from 'react';
 
-const TYPED_INTO = 'textarea, select, input:not([type=checkbox])';
-const MAY_REPEAT = ['j', 'k'];
+const TEXT_INPUTS = 'textarea, select, input:not([type=checkbox])';
+const REPEATABLE_KEYS = ['j', 'k'];
 
 /**
  * Binds single-key shortcuts, which are ignored while a field has focus or a dialog is open. Only navigation keys
@@ -11,8 +11,8 @@ export function useShortcuts(actions: Record<string, (() => void) | false | unde
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const { key, target, repeat, ctrlKey, metaKey, altKey } = event;
     const action = actions[key];
-    if (!action || ctrlKey || metaKey || altKey || (repeat && !MAY_REPEAT.includes(key))) return;
-    if (document.querySelector('dialog[open]') || (target instanceof Element && target.matches(TYPED_INTO))) return;
+    if (!action || ctrlKey || metaKey || altKey || (repeat && !REPEATABLE_KEYS.includes(key))) return;
+    if (document.querySelector('dialog[open]') || (target instanceof Element && target.matches(TEXT_INPUTS))) return;
     event.preventDefault();
     action();
   });

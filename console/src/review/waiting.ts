@@ -3,12 +3,12 @@ import { route } from '../api/request.ts';
 import type { Approval, CommitSummary, Page } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
 
-export type Entry = { id: string } & (
+export type ReviewEntry = { id: string } & (
   | { kind: 'commits'; commit: CommitSummary }
   | { kind: 'approvals'; approval: Approval }
 );
 
-export const placeOfEntry = ({ kind, id }: Entry): string => route`/review/${kind}/${id}`;
+export const pathToEntry = ({ kind, id }: ReviewEntry): string => route`/review/${kind}/${id}`;
 
 /** Loads one page of pending approvals and one of quarantined commits. Approvals come first, because they expire. */
 export function useWaiting(cursors: { commits?: string; approvals?: string } = {}) {
@@ -22,7 +22,7 @@ export function useWaiting(cursors: { commits?: string; approvals?: string } = {
     cursor: cursors.commits,
     markDamaged: true,
   });
-  const entries: Entry[] = [
+  const entries: ReviewEntry[] = [
     ...(approvals.data?.items ?? [])
       .filter(({ status }) => status === 'pending')
       .map((approval) => ({ kind: 'approvals' as const, id: approval.id, approval })),

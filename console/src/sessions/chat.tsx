@@ -1,11 +1,11 @@
 import { useRef } from 'react';
 import { useGet } from '../api/queries.ts';
 import type { ModelInfo, Session } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
-import { Button, Choice, Select, submitted, TextArea } from '../ui/forms.tsx';
-import { useKept } from '../ui/kept.ts';
-import { Loaded, Problem } from '../ui/states.tsx';
+import { Button, Checkbox, Select, submitHandler, TextArea } from '../ui/forms.tsx';
+import { ErrorMessage, Loaded } from '../ui/states.tsx';
+import { useTabState } from '../ui/tab-state.ts';
 import { StoredText } from '../ui/text.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { useTurn } from './turn.ts';
 
 const ADVICE = {
@@ -37,19 +37,19 @@ export const Chat = (props: Props) => (
 );
 
 function Composer({ session, unanswered, models }: Props & { models: ModelInfo[] }) {
-  const { filterBy, values } = useAddress();
+  const { filterBy, values } = useUrlState();
   const [model = (models.find(({ roles }) => roles.includes('default')) ?? models[0])?.name, setModel] =
-    useKept<string>(`model ${session.id}`);
+    useTabState<string>(`model ${session.id}`);
   const { draft, setDraft, turn, error, send } = useTurn(session);
   const form = useRef<HTMLFormElement>(null);
-  const submit = submitted((field) => {
+  const submit = submitHandler((field) => {
     if (!draft.trim() || turn) return;
     if (values.from) filterBy({ from: undefined });
     send({ prompt: draft, model, isRemoteAllowed: field('remote') !== '' });
   });
   return (
     <>
-      {turn?.after === session.messages && turn.prompt !== unanswered && (
+      {turn?.messagesBefore === session.messages && turn.prompt !== unanswered && (
         <div className="card message user">
           <div className="meta">
             <b>User</b>
@@ -79,7 +79,7 @@ function Composer({ session, unanswered, models }: Props & { models: ModelInfo[]
             form.current?.requestSubmit();
           }}
         />
-        <Problem error={error ?? null} advice={ADVICE} />
+        <ErrorMessage error={error ?? null} advice={ADVICE} />
         <div className="toolbar">
           <Select
             label="Model"
@@ -88,7 +88,7 @@ function Composer({ session, unanswered, models }: Props & { models: ModelInfo[]
             options={models.map(({ name, remote }) => [name, remote ? `${name} (remote)` : name])}
           />
           {models.find(({ name }) => name === model)?.remote && (
-            <Choice label="Let the packet leave this machine" name="remote" />
+            <Checkbox label="Let the packet leave this machine" name="remote" />
           )}
           <div className="actions">
             {turn && <Button onClick={turn.stop}>Stop</Button>}

@@ -4,8 +4,8 @@ import { route } from '../api/request.ts';
 import type { PackComparison } from '../api/types.ts';
 import { number, shortId } from '../ui/format.ts';
 import { Status } from '../ui/labels.tsx';
-import { Facts, Header } from '../ui/layout.tsx';
-import { useBounded } from '../ui/lists.tsx';
+import { DetailList, Header } from '../ui/layout.tsx';
+import { useShowMore } from '../ui/lists.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { MessageCard } from './message.tsx';
 
@@ -15,7 +15,7 @@ export function ComparePacks() {
     <div className="stack thread">
       <Header
         title="Compare context packs"
-        trail={['/sessions/packs', 'Context packs', `${shortId(from)} → ${shortId(to)}`]}
+        breadcrumb={['/sessions/packs', 'Context packs', `${shortId(from)} → ${shortId(to)}`]}
         actions={
           <Link className="button" to={route`/sessions/packs/${to}/diff/${from}`}>
             Swap
@@ -36,7 +36,7 @@ const tally = (lists: Record<string, unknown[]>): string =>
 
 function Differences({ same, session, added, removed, changed, sources, packets }: PackComparison) {
   const messages = { added, removed, changed };
-  const [shown, more] = useBounded(
+  const [shown, more] = useShowMore(
     Object.entries(messages).flatMap(([how, all]) => all.map((message) => ({ how, message }))),
   );
   if (same) return <p className="callout good">The hashes are equal: both packs have the same content.</p>;
@@ -49,7 +49,7 @@ function Differences({ same, session, added, removed, changed, sources, packets 
   return (
     <>
       <div className="card padded">
-        <Facts
+        <DetailList
           of={{
             Messages: tally(messages),
             Sources: tally(sources),

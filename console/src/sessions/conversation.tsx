@@ -4,22 +4,22 @@ import { Link } from 'react-router';
 import { get, route, withQuery } from '../api/request.ts';
 import type { Message, Page, Session, SessionEvent } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
 import { DamageNote } from '../ui/damage.tsx';
 import { number } from '../ui/format.ts';
-import { Empty, Loaded, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage, Loaded } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
+import { useAutoScroll } from './auto-scroll.ts';
 import { Chat } from './chat.tsx';
 import { Decision } from './decision.tsx';
-import { useFollowing } from './following.ts';
 import { describeDamage, MessageCard, Unfinished } from './message.tsx';
 
-const WINDOW = 50;
+const PAGE_SIZE = 50;
 
 /**
  * Loads a range of a session. The range shifts with each new message, so the previous data stays on screen to avoid
  * flicker.
  */
-function useWindow<Item>(path: string, from: number, limit: number) {
+function useSessionRange<Item>(path: string, from: number, limit: number) {
   const address = withQuery(path, { cursor: from - 1, limit, markDamaged: true });
   return useQuery({
     queryKey: [address],
@@ -31,17 +31,17 @@ function useWindow<Item>(path: string, from: number, limit: number) {
 export function Conversation({ session }: { session: Session }) {
   const { id, messages: total, closedAt } = session;
   const { canWrite } = useMe();
-  const latest = Math.max(1, total - WINDOW + 1);
-  const asked = Math.floor(Number(useAddress().values.from));
-  const isPlaced = asked >= 1 && asked <= total;
-  const from = isPlaced ? asked : latest;
-  const page = useWindow<Message>(route`/sessions/${id}/messages`, from, WINDOW);
+  const latest = Math.max(1, total - PAGE_SIZE + 1);
+  const startInUrl = Math.floor(Number(useUrlState().values.from));
+  const hasStartInUrl = startInUrl >= 1 && startInUrl <= total;
+  const from = hasStartInUrl ? startInUrl : latest;
+  const page = useSessionRange<Message>(route`/sessions/${id}/messages`, from, PAGE_SIZE);
   // The events cover one extra message, because a failed call is recorded after the question that it belongs to.
-  const events = useWindow<SessionEvent>(route`/sessions/${id}/events`, from, WINDOW + 1);
+  const events = useSessionRange<SessionEvent>(route`/sessions/${id}/events`, from, PAGE_SIZE + 1);
   const eventsAt = Map.groupBy(events.data?.items ?? [], ({ message }) => message);
   const last = page.data?.items.at(-1);
-  const thread = useFollowing(!isPlaced);
-  const stretches = total > WINDOW || from > 1 ? <Stretches {...{ from, latest, total }} /> : null;
+  const thread = useAutoScroll(!hasStartInUrl);
+  const pager = total > PAGE_SIZE || from > 1 ? <MessagePager {...{ from, latest, total }} /> : null;
   const cardOf = (message: Message) => (
     <Fragment key={message.seq}>
       <MessageCard message={message} />
@@ -69,9 +69,9 @@ export function Conversation({ session }: { session: Session }) {
   );
   return (
     <div ref={thread} className="stack">
-      {stretches}
-      <DamageNote among={page.data ?? null} />
-      <Problem error={page.error ? null : events.error} retry={events.refetch} />
+      {pager}
+      <DamageNote response={page.data ?? null} />
+      <ErrorMessage error={page.error ? null : events.error} retry={events.refetch} />
       <Loaded query={page}>
         {({ items }) =>
           items.length === 0 ? (
@@ -81,7 +81,7 @@ export function Conversation({ session }: { session: Session }) {
           )
         }
       </Loaded>
-      {stretches}
+      {pager}
       {canWrite && !closedAt && from >= latest && (
         <Chat session={session} unanswered={last?.role === 'user' ? last.content : undefined} />
       )}
@@ -89,7 +89,7 @@ export function Conversation({ session }: { session: Session }) {
   );
 }
 
-function Stretches({ from, latest, total }: { from: number; latest: number; total: number }) {
+function MessagePager({ from, latest, total }: { from: number; latest: number; total: number }) {
   const link = (label: string, start?: number) => (
     <Link className="button" to={withQuery('.', { from: start })} onClick={() => scrollTo(0, 0)}>
       {label}
@@ -98,11 +98,11 @@ function Stretches({ from, latest, total }: { from: number; latest: number; tota
   return (
     <div className="pager">
       <span className="muted grow">
-        {number(from)}–{number(Math.min(total, from + WINDOW - 1))} of {number(total)}
+        {number(from)}–{number(Math.min(total, from + PAGE_SIZE - 1))} of {number(total)}
       </span>
       {from > 1 && link('First', 1)}
-      {from > 1 && link('Earlier', Math.max(1, from - WINDOW))}
-      {from < latest && link('Later', from + WINDOW)}
+      {from > 1 && link('Earlier', Math.max(1, from - PAGE_SIZE))}
+      {from < latest && link('Later', from + PAGE_SIZE)}
       {from < latest && link('Latest')}
     </div>
   );

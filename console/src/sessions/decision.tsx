@@ -1,8 +1,8 @@
 import type { SessionEvent } from '../api/types.ts';
 import { ApprovalStatus } from '../review/approval-status.tsx';
+import { annotate } from '../ui/annotate.tsx';
 import { inWords } from '../ui/format.ts';
 import { Badge, Status } from '../ui/labels.tsx';
-import { marked } from '../ui/marks.tsx';
 
 /**
  * The label of each outcome. A coding agent asks its user for approval itself, so Docket never learns the answer to
@@ -24,10 +24,10 @@ export const Decision = ({
 }: Extract<SessionEvent, { kind: 'decision' }>) => (
   <>
     <p className="words">
-      <span className="mono">{marked(action)}</span>
+      <span className="mono">{annotate(action)}</span>
       <Badge tone={level === 'block' ? 'danger' : 'plain'}>rated {inWords(level)}</Badge>
       {outcome === 'waiting' && approvalId ? <ApprovalStatus id={approvalId} /> : <Status is={OUTCOMES[outcome]} />}
     </p>
-    {reasons.length > 0 && <p className="muted">{marked(reasons.join(' '))}</p>}
+    {reasons.length > 0 && <p className="muted">{annotate(reasons.join(' '))}</p>}
   </>
 );

@@ -1,22 +1,22 @@
 import { Link } from 'react-router';
 import type { Message, SessionEvent, UsedSource } from '../api/types.ts';
-import { placeOfImpact, useReachable } from '../memory/impact.tsx';
+import { pathToImpact, useAllowedLink } from '../memory/impact.tsx';
 import { ToolCalls } from '../packets/calls.tsx';
+import { annotate } from '../ui/annotate.tsx';
 import { capitalised, shortId } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
-import { Badge, IdLink, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
-import { useBounded } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
+import { Badge, IdLink, pathTo, Time, TrustBadge } from '../ui/labels.tsx';
+import { useShowMore } from '../ui/lists.tsx';
 import { StoredText } from '../ui/text.tsx';
 
-type Shown = Omit<Message, 'id' | 'sessionId' | 'localOnly'> & Partial<Pick<Message, 'localOnly'>>;
+type DisplayedMessage = Omit<Message, 'id' | 'sessionId' | 'localOnly'> & Partial<Pick<Message, 'localOnly'>>;
 
-export function MessageCard({ message }: { message: Shown }) {
+export function MessageCard({ message }: { message: DisplayedMessage }) {
   const { seq, role, name, content, toolCalls, usedSources, trust, createdAt, localOnly, erased } = message;
   return (
     <article className={`card message ${role}`} aria-label={`Message ${seq}`}>
       <div className="meta">
-        <b>{marked(name ?? capitalised(role))}</b>
+        <b>{annotate(name ?? capitalised(role))}</b>
         {name && <span>{role}</span>}
         <Time at={createdAt} />
         {trust === 'external' && <TrustBadge trust={trust} />}
@@ -41,7 +41,7 @@ export const Unfinished = ({ why, problem, text, packetId }: Extract<SessionEven
   <div className={why === 'failed' ? 'callout danger' : 'callout warning'}>
     <div className="grow">
       <strong>{UNFINISHED[why]}</strong>
-      {why === 'failed' && problem && <p>{marked(problem)}</p>}
+      {why === 'failed' && problem && <p>{annotate(problem)}</p>}
       {text && <StoredText text={text} first={1000} />}
     </div>
     {packetId && <IdLink kind="packet" id={packetId} />}
@@ -56,15 +56,15 @@ export const describeDamage = ({ what, entry }: Extract<SessionEvent, { kind: 'd
 const rankOf = ({ type }: UsedSource): number => (type === 'packet' ? 0 : type === 'memory' ? 2 : 1);
 
 function Sources({ sources }: { sources: UsedSource[] }) {
-  const reachable = useReachable();
+  const allowedLink = useAllowedLink();
   const described = sources.map((source) => ({ source, name: describe(source) }));
   described.sort((a, b) => rankOf(a.source) - rankOf(b.source) || a.name[0].localeCompare(b.name[0]));
-  const [shown, more] = useBounded(described, 20);
+  const [shown, more] = useShowMore(described, 20);
   return (
     <div className="sources">
       <span className="muted">Sources</span>
       {shown.map(({ source, name: [text, address] }) => {
-        const [label, to] = [marked(text), reachable(address)];
+        const [label, to] = [annotate(text), allowedLink(address)];
         return to ? (
           <Link key={source.hash} className={`chip ${source.type}`} to={to}>
             {source.type === 'packet' && <Icon name="packet" />}
@@ -87,18 +87,18 @@ function Sources({ sources }: { sources: UsedSource[] }) {
 function describe(source: UsedSource): [label: string, to?: string] {
   switch (source.type) {
     case 'packet':
-      return [`packet ${shortId(source.id)}`, placeOf('packet', source.id)];
+      return [`packet ${shortId(source.id)}`, pathTo('packet', source.id)];
     case 'file': {
       const lines = source.startLine ? `:${source.startLine}–${source.endLine ?? source.startLine}` : '';
-      return [source.path + lines, placeOfImpact(`file:${source.path}`)];
+      return [source.path + lines, pathToImpact(`file:${source.path}`)];
     }
     case 'memory':
       return /^[0-9a-f]{24}$/.test(source.id)
-        ? [`item ${shortId(source.id)}`, placeOf('item', source.id)]
+        ? [`item ${shortId(source.id)}`, pathTo('item', source.id)]
         : [source.id, '/memory'];
     case 'upload':
       return /^[0-9a-f]{24}$/.test(source.id) && !source.name
-        ? [`document ${shortId(source.id)}`, placeOf('document', source.id)]
+        ? [`document ${shortId(source.id)}`, pathTo('document', source.id)]
         : [`upload ${source.name ?? source.id}`];
     case 'github_issue':
     case 'github_pull_request':

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import type { PackSummary } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
+import { useComparePicker } from '../ui/compare-picker.tsx';
 import { Filters } from '../ui/filters.tsx';
 import { bytes, fullTime, plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
@@ -8,13 +8,13 @@ import { Icon } from '../ui/icon.tsx';
 import { Badge, IdLink } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
-import { usePair } from '../ui/pair.tsx';
-import { Empty, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { downloadPack } from './export.tsx';
 
 export function Packs() {
-  const { hash, sessionId, since, until } = useAddress().values;
-  const pair = usePair('/sessions/packs');
+  const { hash, sessionId, since, until } = useUrlState().values;
+  const pair = useComparePicker('/sessions/packs');
   const download = useMutation({ mutationFn: downloadPack });
   const empty = (
     <Empty title={hash || sessionId || since || until ? 'No pack matches' : 'No context packs yet'}>
@@ -33,7 +33,7 @@ export function Packs() {
       >
         {pair.button}
       </Filters>
-      <Problem error={download.error} />
+      <ErrorMessage error={download.error} />
       <Paged<PackSummary>
         path="/context-packs"
         hasTexts={false}

@@ -9,9 +9,9 @@ import { EditDialog } from '../ui/edit-dialog.tsx';
 import { plural, shortId } from '../ui/format.ts';
 import { Button, Field, type FieldReader } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Badge, placeOf, Time } from '../ui/labels.tsx';
+import { Badge, pathTo, Time } from '../ui/labels.tsx';
 import { Header, Tabs } from '../ui/layout.tsx';
-import { Loaded, Problem } from '../ui/states.tsx';
+import { ErrorMessage, Loaded } from '../ui/states.tsx';
 import { Conversation } from './conversation.tsx';
 import { Exported, useExport } from './export.tsx';
 import { titleOf } from './sessions.tsx';
@@ -46,12 +46,16 @@ function Head({ session, isTimeline }: { session: Session; isTimeline: boolean }
     </>
   );
   const tabs = [
-    { to: placeOf('session', id), label: 'Conversation', isCurrent: !isTimeline },
-    { to: `${placeOf('session', id)}/timeline`, label: 'Timeline', isCurrent: isTimeline },
+    { to: pathTo('session', id), label: 'Conversation', isCurrent: !isTimeline },
+    { to: `${pathTo('session', id)}/timeline`, label: 'Timeline', isCurrent: isTimeline },
   ];
   return (
     <>
-      <Header title={titleOf(session)} trail={['/sessions', 'Sessions', shortId(id)]} actions={canWrite && actions}>
+      <Header
+        title={titleOf(session)}
+        breadcrumb={['/sessions', 'Sessions', shortId(id)]}
+        actions={canWrite && actions}
+      >
         {closedAt && <Badge>closed</Badge>}
         <span>{plural(messages, 'message')}</span>
         <span>
@@ -60,8 +64,8 @@ function Head({ session, isTimeline }: { session: Session; isTimeline: boolean }
         <Link to={withQuery('/packets', { sessionId: id })}>Packets</Link>
         <Link to={withQuery('/sessions/packs', { sessionId: id })}>Context packs</Link>
       </Header>
-      <DamageNote among={session.title} />
-      <Problem error={exporting.error} />
+      <DamageNote response={session.title} />
+      <ErrorMessage error={exporting.error} />
       {exporting.data && <Exported {...exporting.data} session={session} />}
       {canInspect && <Tabs label="Session" tabs={tabs} />}
       {isRenaming && <Rename session={session} onClose={() => setRenaming(false)} />}

@@ -3,15 +3,15 @@ import { useChange } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import type { MessageMatch, Session } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Badge, placeOf, placeOfMessage, Time } from '../ui/labels.tsx';
+import { Badge, pathTo, pathToMessage, Time } from '../ui/labels.tsx';
 import { Header, Row, Tabs } from '../ui/layout.tsx';
 import { IdMatch, Paged, SearchResults } from '../ui/lists.tsx';
-import { Empty, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 
 const TABS = [
   { to: '/sessions', label: 'Conversations' },
@@ -25,7 +25,7 @@ export function Sessions() {
   const navigate = useNavigate();
   const create = useChange(async () => {
     const { id } = await post<Session>('/sessions', { project: projects.length === 1 ? projects[0] : undefined });
-    navigate(placeOf('session', id));
+    navigate(pathTo('session', id));
   });
   return (
     <>
@@ -41,7 +41,7 @@ export function Sessions() {
       >
         Conversations, with what each reply was based on.
       </Header>
-      <Problem error={create.error} />
+      <ErrorMessage error={create.error} />
       <Tabs label="Sessions" tabs={TABS} />
       <Outlet />
     </>
@@ -49,7 +49,7 @@ export function Sessions() {
 }
 
 export function SessionList() {
-  const { q } = useAddress().values;
+  const { q } = useUrlState().values;
   const empty = (
     <Empty title="No sessions yet">
       Start one with <code>docket chat</code>, or bring some in with <code>docket session import</code>.
@@ -75,7 +75,7 @@ export function SessionList() {
 const rowOf = (session: Session) => (
   <Row
     key={session.id}
-    to={placeOf('session', session.id)}
+    to={pathTo('session', session.id)}
     title={titleOf(session)}
     before={<Icon name="session" />}
     after={session.closedAt && <Badge>closed</Badge>}
@@ -93,7 +93,7 @@ const Matches = ({ query }: { query: string }) => (
     empty={<Empty title="No message matches">Try other words.</Empty>}
   >
     {({ id, excerpt, name, role, sessionId, createdAt }) => (
-      <Row key={id} to={placeOfMessage(id)} title={excerpt}>
+      <Row key={id} to={pathToMessage(id)} title={excerpt}>
         <span className="mono">{shortId(sessionId)}</span>
         <span>{name ?? role}</span>
         <Time at={createdAt} />

@@ -3,20 +3,20 @@ import { Link } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import { route } from '../api/request.ts';
 import type { Page, Session, SessionEvent } from '../api/types.ts';
-import { placeOfImpact } from '../memory/impact.tsx';
+import { pathToImpact } from '../memory/impact.tsx';
 import { describeFolding } from '../packets/selection.tsx';
-import { useAddress } from '../ui/address.ts';
+import { annotateChildren } from '../ui/annotate.tsx';
 import { number } from '../ui/format.ts';
-import { IdLink, placeOfMessage, Time } from '../ui/labels.tsx';
-import { markedWithin } from '../ui/marks.tsx';
+import { IdLink, pathToMessage, Time } from '../ui/labels.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { Decision } from './decision.tsx';
 import { describeDamage, UNFINISHED } from './message.tsx';
 
 const MESSAGES_PER_PAGE = 200;
 
 export function Timeline({ session: { id, messages } }: { session: Session }) {
-  const { values, linkWith } = useAddress();
+  const { values, linkWith } = useUrlState();
   const start = Math.max(0, Math.floor(Number(values.cursor)) || 0);
   const events = useGet<Page<SessionEvent>>(route`/sessions/${id}/events`, {
     cursor: start,
@@ -66,16 +66,16 @@ function Step({ event, sessionId }: { event: SessionEvent; sessionId: string }) 
   return (
     <li className={`colour-${colour}`}>
       <div className="meta">
-        <b>{markedWithin(title)}</b>
+        <b>{annotateChildren(title)}</b>
         <Time at={event.at} />
-        {event.message > 0 && <Link to={placeOfMessage(`${sessionId}:${event.message}`)}>message {event.message}</Link>}
+        {event.message > 0 && <Link to={pathToMessage(`${sessionId}:${event.message}`)}>message {event.message}</Link>}
         {event.packetId && (
           <span>
             packet <IdLink kind="packet" id={event.packetId} />
           </span>
         )}
       </div>
-      {markedWithin(body)}
+      {annotateChildren(body)}
     </li>
   );
 }
@@ -122,7 +122,7 @@ function describe(event: SessionEvent): { title: string; colour: number; body: R
         body: (
           <p>
             {event.secretKind}{' '}
-            <Link className="mono" to={placeOfImpact(`secret:${event.fingerprint}`)}>
+            <Link className="mono" to={pathToImpact(`secret:${event.fingerprint}`)}>
               {event.fingerprint}
             </Link>
           </p>

@@ -1,13 +1,13 @@
-import { checkSignInOn, refresh } from '../api/queries.ts';
+import { refresh, refreshSignInIfRefused } from '../api/queries.ts';
 import { stream } from '../api/stream.ts';
 import type { Session, Turn } from '../api/types.ts';
-import { isUnsaved, useKept, useUnsaved } from '../ui/kept.ts';
+import { isUnsaved, useTabState, useUnsavedState } from '../ui/tab-state.ts';
 
-interface TurnUnderWay {
+interface ActiveTurn {
   prompt: string;
   reply: string;
   /** The number of messages that the session had before this turn. */
-  after: number;
+  messagesBefore: number;
   stop(): void;
 }
 
@@ -18,17 +18,17 @@ interface Question {
 }
 
 /** Manages a session's draft message and the reply that is streaming. Both survive navigation to another view. */
-export function useTurn({ id, project, messages: after }: Session) {
-  const [draft = '', setDraft] = useUnsaved<string>(`message ${id}`);
-  const [turn, setTurn] = useUnsaved<TurnUnderWay>(`turn ${id}`);
-  const [error, setError] = useKept<Error>(`error ${id}`);
+export function useTurn({ id, project, messages: messagesBefore }: Session) {
+  const [draft = '', setDraft] = useUnsavedState<string>(`message ${id}`);
+  const [turn, setTurn] = useUnsavedState<ActiveTurn>(`turn ${id}`);
+  const [error, setError] = useTabState<Error>(`error ${id}`);
 
   async function send({ prompt, model, isRemoteAllowed }: Question): Promise<void> {
     const running = new AbortController();
     let reply = '';
     const onText = (text: string) => {
       reply += text;
-      setTurn({ prompt, reply, after, stop: () => running.abort() });
+      setTurn({ prompt, reply, messagesBefore, stop: () => running.abort() });
     };
     onText('');
     setDraft(undefined);
@@ -45,7 +45,7 @@ export function useTurn({ id, project, messages: after }: Session) {
     } catch (error) {
       if (!isUnsaved(`message ${id}`)) setDraft(prompt);
       if (!running.signal.aborted) setError(error as Error);
-      checkSignInOn(error);
+      refreshSignInIfRefused(error);
     }
     await refresh();
     setTurn(undefined);

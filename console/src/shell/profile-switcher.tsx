@@ -1,13 +1,13 @@
 import { useState } from 'react';
-import { homeOf } from '../api/profile.ts';
+import { pathToProfile } from '../api/profile.ts';
 import { useGet } from '../api/queries.ts';
 import type { Page, ProfileSummary } from '../api/types.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { plural } from '../ui/format.ts';
-import { Button, Field, submitted } from '../ui/forms.tsx';
+import { Button, Field, submitHandler } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Time } from '../ui/labels.tsx';
-import { marked } from '../ui/marks.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { useMe } from './me.ts';
 
@@ -16,7 +16,7 @@ export function ProfileSwitcher() {
   const [isOpen, setOpen] = useState(false);
   const who = (
     <span className="who">
-      <strong>{marked(profile)}</strong>
+      <strong>{annotate(profile)}</strong>
       <small>{canWrite ? role : `${role}, read-only`}</small>
     </span>
   );
@@ -39,7 +39,7 @@ export function ProfileSwitcher() {
 
 /** Asks for a profile's name, because an agent's key may use every profile under its prefix but may not list them. */
 const ByName = ({ prefix }: { prefix: string }) => (
-  <form className="toolbar" onSubmit={submitted((field) => location.assign(homeOf(field('profile'))))}>
+  <form className="toolbar" onSubmit={submitHandler((field) => location.assign(pathToProfile(field('profile'))))}>
     <Field label="Profile" name="profile" defaultValue={prefix} required grow />
     <Button type="submit" tone="primary">
       Open
@@ -52,7 +52,7 @@ function Profiles() {
   const profiles = useGet<Page<ProfileSummary>>('/profiles', { startingWith });
   return (
     <>
-      <form className="toolbar" onSubmit={submitted((field) => setStart(field('start')))}>
+      <form className="toolbar" onSubmit={submitHandler((field) => setStart(field('start')))}>
         <Field label="Name starts with" name="start" type="search" grow />
         <Button type="submit">Find</Button>
       </form>
@@ -65,8 +65,8 @@ function Profiles() {
               <ul className="rows card">
                 {items.map(({ name, entries, updatedAt }) => (
                   <li key={name} className="row">
-                    <a className="row-title row-main" href={homeOf(name)}>
-                      {marked(name)}
+                    <a className="row-title row-main" href={pathToProfile(name)}>
+                      {annotate(name)}
                     </a>
                     <span className="meta">
                       <span>{plural(entries, 'entry', 'entries')}</span>

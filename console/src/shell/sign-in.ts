@@ -1,10 +1,10 @@
-import { askWhoIsSignedIn } from '../api/queries.ts';
+import { refreshSignIn } from '../api/queries.ts';
 import { request } from '../api/request.ts';
-import { forgetKept } from '../ui/kept.ts';
+import { clearTabState } from '../ui/tab-state.ts';
 
 /** All tabs share the sign-in cookie, so a tab notifies the others when it signs in or out. */
 const tabs = new BroadcastChannel('sign-in');
-tabs.onmessage = askWhoIsSignedIn;
+tabs.onmessage = refreshSignIn;
 
 export async function signIn(key: string): Promise<void> {
   await request('POST', '/sign-in', { body: { key } });
@@ -13,7 +13,7 @@ export async function signIn(key: string): Promise<void> {
 
 /** Reloads the console and discards the previous user's drafts. */
 export function startOver(): void {
-  forgetKept();
+  clearTabState();
   location.assign('/');
 }
 

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Icon } from '../ui/icon.tsx';
 
-const STORED = 'docket-theme';
+const STORAGE_KEY = 'docket-theme';
 const root = document.documentElement;
 
 // A browser may block localStorage. The chosen theme then lasts only until the page is reloaded.
@@ -13,7 +13,7 @@ function withStorage<Result>(work: (storage: Storage) => Result): Result | undef
   }
 }
 
-root.dataset.theme = withStorage((storage) => storage.getItem(STORED)) ?? '';
+root.dataset.theme = withStorage((storage) => storage.getItem(STORAGE_KEY)) ?? '';
 
 const isDark = () =>
   root.dataset.theme ? root.dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
@@ -23,7 +23,7 @@ export function ThemeSwitch() {
   const toggle = () => {
     const theme = isDark() ? 'light' : 'dark';
     root.dataset.theme = theme;
-    withStorage((storage) => storage.setItem(STORED, theme));
+    withStorage((storage) => storage.setItem(STORAGE_KEY, theme));
     setDark(isDark());
   };
   const label = dark ? 'Use the light theme' : 'Use the dark theme';

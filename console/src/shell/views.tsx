@@ -33,22 +33,22 @@ import { SessionView } from '../sessions/session.tsx';
 import { SessionList, Sessions } from '../sessions/sessions.tsx';
 import { Header } from '../ui/layout.tsx';
 import { Empty } from '../ui/states.tsx';
-import { Frame } from './frame.tsx';
+import { AppLayout } from './app-layout.tsx';
 import { type Ability, useMe } from './me.ts';
 
 export const Views = () => (
   <Routes>
-    <Route element={<Frame />}>
+    <Route element={<AppLayout />}>
       <Route index element={<Overview />} />
       <Route path="packets" element={<Packets />} />
-      <Route element={<Only for="canWrite" />}>
+      <Route element={<RequireAbility for="canWrite" />}>
         <Route path="packets/new" element={<BuildPacket />} />
       </Route>
       <Route path="packets/:id" element={<Trace />} />
       <Route path="packets/:from/diff/:to" element={<ComparePackets />} />
       <Route path="memory" element={<Memory />}>
         <Route index element={<Blocks />} />
-        <Route element={<Only for="canInspect" />}>
+        <Route element={<RequireAbility for="canInspect" />}>
           <Route path="facts" element={<FactList />} />
         </Route>
         <Route path="items" element={<Items />} />
@@ -65,7 +65,7 @@ export const Views = () => (
       </Route>
       <Route path="sessions/packs/:from/diff/:to" element={<ComparePacks />} />
       <Route path="sessions/:id" element={<SessionView />} />
-      <Route element={<Only for="canInspect" />}>
+      <Route element={<RequireAbility for="canInspect" />}>
         <Route path="sessions/:id/timeline" element={<SessionView isTimeline />} />
         <Route path="cost" element={<Cost />} />
         <Route path="impact" element={<ImpactView />} />
@@ -77,7 +77,7 @@ export const Views = () => (
         </Route>
         <Route path="activity/runs/:id" element={<RunView />} />
       </Route>
-      <Route element={<Only for="canSeeAdministration" />}>
+      <Route element={<RequireAbility for="canSeeAdministration" />}>
         <Route path="admin" element={<Administration />}>
           <Route index element={<Keys />} />
           <Route path="grants" element={<Grants />} />
@@ -85,12 +85,12 @@ export const Views = () => (
           <Route path="erasure" element={<Erasures />} />
         </Route>
       </Route>
-      <Route path="*" element={<Nowhere />} />
+      <Route path="*" element={<NotFound />} />
     </Route>
   </Routes>
 );
 
-const Nowhere = () => (
+const NotFound = () => (
   <>
     <Header title="Not found" />
     <Empty title="There is no page at this address">
@@ -103,7 +103,7 @@ const Nowhere = () => (
  * Renders the nested routes only for a role that has the ability. A shared link may point to a page that this role
  * cannot use.
  */
-function Only({ for: ability }: { for: Ability }) {
+function RequireAbility({ for: ability }: { for: Ability }) {
   const me = useMe();
   if (me[ability]) return <Outlet />;
   return (

@@ -2,10 +2,10 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useId } from 'react';
 import { PLAN, useChange } from '../api/queries.ts';
 import { Dialog } from './dialog.tsx';
-import { Button, type FieldReader, submitted } from './forms.tsx';
+import { Button, type FieldReader, submitHandler } from './forms.tsx';
 import { notify } from './notices.tsx';
-import { Loading, Problem } from './states.tsx';
-import { useSettled } from './timing.ts';
+import { ErrorMessage, Loading } from './states.tsx';
+import { useAcceptsInput } from './timing.ts';
 
 interface Props {
   title: string;
@@ -20,7 +20,7 @@ interface Props {
 export function Confirm({ children, ...props }: Props & { children: ReactNode }) {
   return (
     <Dialog title={props.title} onClose={props.onClose}>
-      <Question {...props}>{children}</Question>
+      <ConfirmForm {...props}>{children}</ConfirmForm>
     </Dialog>
   );
 }
@@ -38,11 +38,11 @@ export function ConfirmPlan<Plan>({ plan, isEmpty, children, ...props }: PlanPro
   return (
     <Dialog title={props.title} onClose={props.onClose}>
       {data !== undefined ? (
-        <Question {...props} isIdle={isEmpty?.(data)}>
+        <ConfirmForm {...props} hasNothingToDo={isEmpty?.(data)}>
           {children(data)}
-        </Question>
+        </ConfirmForm>
       ) : error ? (
-        <Problem error={error} retry={refetch} />
+        <ErrorMessage error={error} retry={refetch} />
       ) : (
         <Loading />
       )}
@@ -50,26 +50,26 @@ export function ConfirmPlan<Plan>({ plan, isEmpty, children, ...props }: PlanPro
   );
 }
 
-function Question({
+function ConfirmForm({
   verb,
   tone = 'danger',
   act,
   onClose,
-  isIdle,
+  hasNothingToDo,
   children,
-}: Props & { isIdle?: boolean; children: ReactNode }) {
-  const isSettled = useSettled();
+}: Props & { hasNothingToDo?: boolean; children: ReactNode }) {
+  const acceptsInput = useAcceptsInput();
   const change = useChange(async (field: FieldReader) => {
     notify(await act(field));
     onClose();
   });
   return (
-    <form className="stack" onSubmit={submitted(change.mutate)}>
+    <form className="stack" onSubmit={submitHandler(change.mutate)}>
       {children}
-      <Problem error={change.error} />
+      <ErrorMessage error={change.error} />
       <div className="actions">
         <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" tone={tone} disabled={!isSettled || isIdle} busy={change.isPending}>
+        <Button type="submit" tone={tone} disabled={!acceptsInput || hasNothingToDo} busy={change.isPending}>
           {verb}
         </Button>
       </div>

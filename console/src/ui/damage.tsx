@@ -6,8 +6,8 @@ export const DAMAGED = '[damaged]';
 const ADVICE = 'Verify the ledger, under Activity.';
 
 /** Shows a warning if a response contains a damaged text anywhere. */
-export const DamageNote = ({ among }: { among: unknown }) =>
-  JSON.stringify(among).includes(JSON.stringify(DAMAGED)) && (
+export const DamageNote = ({ response }: { response: unknown }) =>
+  JSON.stringify(response).includes(JSON.stringify(DAMAGED)) && (
     <p className="callout warning" role="alert">
       Text marked {DAMAGED} was changed in the store, and cannot be shown. {ADVICE}
     </p>

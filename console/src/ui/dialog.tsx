@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
+import { annotate } from './annotate.tsx';
 import { Icon } from './icon.tsx';
-import { marked } from './marks.tsx';
 
 export function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ReactNode }) {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -14,7 +14,7 @@ export function Dialog({ title, onClose, children }: { title: string; onClose():
   return (
     <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
       <div className="card-head">
-        <h2 id={heading}>{marked(title)}</h2>
+        <h2 id={heading}>{annotate(title)}</h2>
         <button type="button" className="icon-button" aria-label="Close" onClick={onClose}>
           <Icon name="close" />
         </button>

@@ -1,15 +1,15 @@
 import { diffWordsWithSpace } from 'diff';
 import { type ReactNode, useMemo } from 'react';
-import { useBounded } from './lists.tsx';
-import { marked } from './marks.tsx';
-import { type PatchLine, readPatch } from './patch.ts';
+import { annotate } from './annotate.tsx';
+import { useShowMore } from './lists.tsx';
+import { type PatchLine, parsePatch } from './patch.ts';
 
 const SIGNS = { hunk: '', same: '', added: '+', removed: '−' };
-const MOST_WORD_EDITS = 40;
+const MAX_WORD_EDITS = 40;
 
 export function Diff({ patch }: { patch: string }) {
-  const lines = useMemo(() => readPatch(patch), [patch]);
-  const [shown, more] = useBounded(lines, 400);
+  const lines = useMemo(() => parsePatch(patch), [patch]);
+  const [shown, more] = useShowMore(lines, 400);
   const hasOneHunk = lines.findLastIndex(({ kind }) => kind === 'hunk') === 0;
   return (
     <>
@@ -19,7 +19,7 @@ export function Diff({ patch }: { patch: string }) {
             <span className="line-number" data-number={line.before} />
             <span className="line-number" data-number={line.after} />
             <span className="line-sign">{SIGNS[line.kind]}</span>
-            <span className="line-text">{line.text ? wordsOf(line) : <br />}</span>
+            <span className="line-text">{line.text ? highlightChangedWords(line) : <br />}</span>
           </div>
         ))}
       </div>
@@ -29,18 +29,18 @@ export function Diff({ patch }: { patch: string }) {
 }
 
 /** Highlights the changed words of a line, if the old and new lines have enough in common for that to help. */
-function wordsOf({ kind, text, counterpart }: PatchLine): ReactNode {
-  if (counterpart === undefined) return marked(text);
+function highlightChangedWords({ kind, text, counterpart }: PatchLine): ReactNode {
+  if (counterpart === undefined) return annotate(text);
   const [before, after] = kind === 'added' ? [counterpart, text] : [text, counterpart];
-  const words = diffWordsWithSpace(before, after, { maxEditLength: MOST_WORD_EDITS }) ?? [];
+  const words = diffWordsWithSpace(before, after, { maxEditLength: MAX_WORD_EDITS }) ?? [];
   const common = words.reduce((sum, { added, removed, value }) => sum + (added || removed ? 0 : value.length), 0);
-  if (common * 2 <= Math.min(before.length, after.length)) return marked(text);
-  const Stress = kind === 'added' ? 'ins' : 'del';
+  if (common * 2 <= Math.min(before.length, after.length)) return annotate(text);
+  const Highlight = kind === 'added' ? 'ins' : 'del';
   let offset = 0;
   return words
     .filter((word) => !(kind === 'added' ? word.removed : word.added))
     .map(({ added, removed, value }) => {
       offset += value.length;
-      return added || removed ? <Stress key={offset}>{marked(value)}</Stress> : marked(value);
+      return added || removed ? <Highlight key={offset}>{annotate(value)}</Highlight> : annotate(value);
     });
 }

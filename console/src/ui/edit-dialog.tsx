@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { useChange } from '../api/queries.ts';
 import { Dialog } from './dialog.tsx';
-import { Button, type FieldReader, submitted } from './forms.tsx';
+import { Button, type FieldReader, submitHandler } from './forms.tsx';
 import { notify } from './notices.tsx';
-import { Problem } from './states.tsx';
+import { ErrorMessage } from './states.tsx';
 
 interface Props {
   title: string;
@@ -27,9 +27,9 @@ export function EditDialog({ title, verb, save, dropDraft, onClose, children }: 
   });
   return (
     <Dialog title={title} onClose={onClose}>
-      <form className="stack" onSubmit={submitted(saving.mutate)}>
+      <form className="stack" onSubmit={submitHandler(saving.mutate)}>
         {children}
-        <Problem error={saving.error} />
+        <ErrorMessage error={saving.error} />
         <div className="actions">
           <Button onClick={end}>{dropDraft ? 'Discard' : 'Cancel'}</Button>
           <Button type="submit" tone="primary" busy={saving.isPending}>

@@ -1,9 +1,9 @@
-const KEPT_FOR = 60_000;
+const URL_LIFETIME_MS = 60_000;
 
 export function saveFile(name: string, contents: Blob): void {
   const href = URL.createObjectURL(contents);
   Object.assign(document.createElement('a'), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEPT_FOR);
+  setTimeout(() => URL.revokeObjectURL(href), URL_LIFETIME_MS);
 }
 
 export const base64Of = (file: File): Promise<string> =>

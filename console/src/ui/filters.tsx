@@ -1,13 +1,13 @@
 import { type ReactNode, useEffect, useRef } from 'react';
-import { useAddress } from './address.ts';
 import { capitalised, inWords } from './format.ts';
-import { Button, Field, Select, submitted } from './forms.tsx';
+import { Button, Field, Select, submitHandler } from './forms.tsx';
+import { useUrlState } from './url-state.ts';
 
 interface Filter {
   label: string;
   type?: 'date' | 'search';
   /** The options of a drop-down filter. The first one means that the filter is not set. */
-  among?: readonly [none: string, ...words: string[]];
+  options?: readonly [none: string, ...words: string[]];
 }
 
 interface Props {
@@ -21,34 +21,34 @@ interface Props {
  * an auditor is recorded.
  */
 export function Filters({ fields, verb = 'Filter', children }: Props) {
-  const { values, filterBy } = useAddress();
+  const { values, filterBy } = useUrlState();
   const form = useRef<HTMLFormElement>(null);
-  const each = (read: (name: string) => string) =>
+  const mapFields = (read: (name: string) => string) =>
     Object.fromEntries(Object.keys(fields).map((name) => [name, read(name).trim()]));
-  const applied = JSON.stringify(each((name) => values[name] ?? ''));
+  const applied = JSON.stringify(mapFields((name) => values[name] ?? ''));
   // Links and the Back button also change the URL, so the fields are updated from it.
   useEffect(() => {
     for (const [name, value] of Object.entries<string>(JSON.parse(applied)))
       Object.assign(form.current?.elements.namedItem(name) ?? {}, { value });
   }, [applied]);
   return (
-    <form ref={form} className="toolbar" onSubmit={submitted((field) => filterBy(each(field)))}>
-      {Object.entries(fields).map(([name, { label, type, among }]) =>
-        among ? (
+    <form ref={form} className="toolbar" onSubmit={submitHandler((field) => filterBy(mapFields(field)))}>
+      {Object.entries(fields).map(([name, { label, type, options }]) =>
+        options ? (
           <Select
             key={name}
             name={name}
             label={label}
-            options={among.map((word, index) => [index === 0 ? '' : word, capitalised(inWords(word))])}
+            options={options.map((word, index) => [index === 0 ? '' : word, capitalised(inWords(word))])}
             onChange={() => form.current?.requestSubmit()}
           />
         ) : (
           <Field key={name} name={name} label={label} type={type} grow={type === 'search'} />
         ),
       )}
-      {Object.values(fields).some(({ among }) => !among) && <Button type="submit">{verb}</Button>}
+      {Object.values(fields).some(({ options }) => !options) && <Button type="submit">{verb}</Button>}
       {Object.keys(fields).some((name) => values[name]) && (
-        <Button onClick={() => filterBy(each(() => ''))}>Clear</Button>
+        <Button onClick={() => filterBy(mapFields(() => ''))}>Clear</Button>
       )}
       {children && <div className="actions">{children}</div>}
     </form>

@@ -1,12 +1,12 @@
-const whole = new Intl.NumberFormat('en');
-const brief = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-const relative = new Intl.RelativeTimeFormat('en');
-const date = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
-const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const numberFormat = new Intl.NumberFormat('en');
+const compactFormat = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const relativeFormat = new Intl.RelativeTimeFormat('en');
+const dateFormat = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+const dateTimeFormat = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
-export const number = (value: number): string => whole.format(value);
+export const number = (value: number): string => numberFormat.format(value);
 
-export const compact = (value: number): string => brief.format(value);
+export const compact = (value: number): string => compactFormat.format(value);
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${number(count)} ${count === 1 ? one : many}`;
@@ -44,9 +44,9 @@ export const money = (amount: number): string =>
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
-export const fullDate = (at: string): string => date.format(new Date(at));
+export const fullDate = (at: string): string => dateFormat.format(new Date(at));
 
-export const fullTime = (at: string): string => moment.format(new Date(at));
+export const fullTime = (at: string): string => dateTimeFormat.format(new Date(at));
 
 const UNITS = [
   ['year', 365 * 86_400],
@@ -59,5 +59,5 @@ const UNITS = [
 export function fromNow(at: string, now: number): string {
   const seconds = (Date.parse(at) - now) / 1000;
   const [unit, length] = UNITS.find(([, length]) => Math.abs(seconds) >= length) ?? [];
-  return unit ? relative.format(Math.round(seconds / length), unit) : 'just now';
+  return unit ? relativeFormat.format(Math.round(seconds / length), unit) : 'just now';
 }

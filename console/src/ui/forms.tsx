@@ -3,7 +3,7 @@ import type { ComponentProps, SubmitEvent } from 'react';
 export type FieldReader = (name: string) => string;
 
 /** Creates a submit handler that calls `handle` with a function for reading the form's fields. */
-export const submitted = (handle: (field: FieldReader) => void) => (event: SubmitEvent<HTMLFormElement>) => {
+export const submitHandler = (handle: (field: FieldReader) => void) => (event: SubmitEvent<HTMLFormElement>) => {
   event.preventDefault();
   const data = new FormData(event.currentTarget);
   handle((name) => String(data.get(name) ?? ''));
@@ -67,7 +67,7 @@ export const Select = ({ label, options, ...input }: SelectProps) => (
   </label>
 );
 
-export const Choice = ({ label, ...input }: { label: string } & ComponentProps<'input'>) => (
+export const Checkbox = ({ label, ...input }: { label: string } & ComponentProps<'input'>) => (
   <label className="choice">
     <input type="checkbox" {...input} /> {label}
   </label>

@@ -10,7 +10,7 @@ export const Badge = ({ tone = 'plain', children }: { tone?: Tone; children: Rea
   <span className={`badge ${tone}`}>{children}</span>
 );
 
-const WORDS: [Tone, string[]][] = [
+const STATUSES_BY_TONE: [Tone, string[]][] = [
   ['good', ['committed', 'approved', 'answered', 'done', 'ran', 'allowed', 'used', 'insert', 'added', 'active']],
   [
     'warning',
@@ -48,17 +48,17 @@ const WORDS: [Tone, string[]][] = [
 
 /** Shows an API status as a badge, coloured by its meaning. */
 export const Status = ({ is }: { is: string }) => (
-  <Badge tone={WORDS.find(([, words]) => words.includes(is))?.[0]}>{inWords(is)}</Badge>
+  <Badge tone={STATUSES_BY_TONE.find(([, words]) => words.includes(is))?.[0]}>{inWords(is)}</Badge>
 );
 
 const TRUST_TONES: Record<Trust, Tone> = { owner: 'info', agent: 'plain', external: 'warning' };
 
 export const TrustBadge = ({ trust }: { trust: Trust }) => <Badge tone={TRUST_TONES[trust]}>{trust} trust</Badge>;
 
-const TICK = 30_000;
+const TICK_MS = 30_000;
 
 function onTick(notify: () => void) {
-  const timer = setInterval(notify, TICK);
+  const timer = setInterval(notify, TICK_MS);
   return () => clearInterval(timer);
 }
 
@@ -71,7 +71,7 @@ export function Time({ at }: { at: string }) {
   );
 }
 
-const PLACES = {
+const BASE_PATHS = {
   packet: '/packets',
   commit: '/memory/commits',
   item: '/memory/items',
@@ -81,16 +81,16 @@ const PLACES = {
   approval: '/review/approvals',
 };
 
-export const placeOf = (kind: keyof typeof PLACES, id: string): string => PLACES[kind] + route`/${id}`;
+export const pathTo = (kind: keyof typeof BASE_PATHS, id: string): string => BASE_PATHS[kind] + route`/${id}`;
 
-export const IdLink = ({ kind, id }: { kind: keyof typeof PLACES; id: string }) => (
-  <Link className="id" to={placeOf(kind, id)} aria-label={`${kind} ${shortId(id)}`}>
+export const IdLink = ({ kind, id }: { kind: keyof typeof BASE_PATHS; id: string }) => (
+  <Link className="id" to={pathTo(kind, id)} aria-label={`${kind} ${shortId(id)}`}>
     {shortId(id)}
   </Link>
 );
 
 /** Returns the console path for a message id, which has the form SESSION:NUMBER. */
-export function placeOfMessage(id: string): string {
+export function pathToMessage(id: string): string {
   const [session = '', seq = '1'] = id.split(':');
-  return placeOf('session', session) + route`?from=${seq}`;
+  return pathTo('session', session) + route`?from=${seq}`;
 }

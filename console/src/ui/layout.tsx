@@ -1,18 +1,18 @@
 import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'react-router';
+import { annotate, annotateChildren } from './annotate.tsx';
 import { number } from './format.ts';
-import { marked, markedWithin } from './marks.tsx';
 
 interface HeaderProps {
   title: string;
   /** The breadcrumb: the parent list's path and label, followed by this view's short name. */
-  trail?: [path: string, list: string, name: string];
+  breadcrumb?: [path: string, list: string, name: string];
   actions?: ReactNode;
   children?: ReactNode;
 }
 
-export function Header({ title, trail, actions, children }: HeaderProps) {
-  const name = trail?.[2] ?? title;
+export function Header({ title, breadcrumb, actions, children }: HeaderProps) {
+  const name = breadcrumb?.[2] ?? title;
   // The tab's title uses only the short name, so that no stored text gets into the browser's history.
   useEffect(() => {
     document.title = `${name} · Docket`;
@@ -20,14 +20,14 @@ export function Header({ title, trail, actions, children }: HeaderProps) {
   return (
     <div className="header">
       <div className="grow">
-        {trail && (
-          <nav className="trail" aria-label="Trail">
-            <Link to={trail[0]}>{trail[1]}</Link>
-            <span>{trail[2]}</span>
+        {breadcrumb && (
+          <nav className="breadcrumb" aria-label="Breadcrumb">
+            <Link to={breadcrumb[0]}>{breadcrumb[1]}</Link>
+            <span>{breadcrumb[2]}</span>
           </nav>
         )}
-        <h1>{marked(title)}</h1>
-        {children && <div className="meta lead">{markedWithin(children)}</div>}
+        <h1>{annotate(title)}</h1>
+        {children && <div className="meta lead">{annotateChildren(children)}</div>}
       </div>
       {actions && <div className="actions">{actions}</div>}
     </div>
@@ -59,7 +59,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
 export const Card = ({ title, aside, children }: { title: ReactNode; aside?: ReactNode; children: ReactNode }) => (
   <section className="card">
     <div className="card-head">
-      <h2>{markedWithin(title)}</h2>
+      <h2>{annotateChildren(title)}</h2>
       {aside && <div className="meta">{aside}</div>}
     </div>
     {children}
@@ -67,14 +67,14 @@ export const Card = ({ title, aside, children }: { title: ReactNode; aside?: Rea
 );
 
 /** Shows a list of names and values, and omits the names that have no value. */
-export const Facts = ({ of }: { of: Record<string, ReactNode> }) => (
+export const DetailList = ({ of }: { of: Record<string, ReactNode> }) => (
   <dl className="facts">
     {Object.entries(of)
       .filter(([, value]) => value || value === 0)
       .map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>
-          <dd>{markedWithin(value)}</dd>
+          <dd>{annotateChildren(value)}</dd>
         </div>
       ))}
   </dl>
@@ -94,12 +94,12 @@ export const Row = ({ title, to, before, after, children }: RowProps) => (
     <div className="row-main">
       {to ? (
         <Link className="row-title" to={to}>
-          {markedWithin(title)}
+          {annotateChildren(title)}
         </Link>
       ) : (
-        <span className="row-title">{markedWithin(title)}</span>
+        <span className="row-title">{annotateChildren(title)}</span>
       )}
-      {children && <div className="meta">{markedWithin(children)}</div>}
+      {children && <div className="meta">{annotateChildren(children)}</div>}
     </div>
     {after && <div className="row-after">{after}</div>}
   </li>

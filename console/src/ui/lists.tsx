@@ -3,12 +3,12 @@ import { Link, useLocation } from 'react-router';
 import { useGet, useSearch } from '../api/queries.ts';
 import type { Query } from '../api/request.ts';
 import type { Page } from '../api/types.ts';
-import { useAddress } from './address.ts';
-import { Boundary } from './boundary.tsx';
 import { DamagedEntries, DamageNote } from './damage.tsx';
+import { ErrorBoundary } from './error-boundary.tsx';
 import { isId, number } from './format.ts';
 import { Button } from './forms.tsx';
 import { Empty, Loaded } from './states.tsx';
+import { useUrlState } from './url-state.ts';
 
 interface PagedProps<Item> {
   path: string;
@@ -32,16 +32,16 @@ export function Paged<Item>({
   const page = useGet<Page<Item> & { damagedEntries?: number[] }>(path, {
     ...filter,
     markDamaged: hasTexts,
-    cursor: useAddress().values.cursor,
+    cursor: useUrlState().values.cursor,
   });
   return (
     <Loaded query={page}>
       {({ items, nextCursor, damagedEntries }) => (
         <>
-          <DamageNote among={items} />
+          <DamageNote response={items} />
           <DamagedEntries entries={damagedEntries} />
           {items.length > 0 ? (
-            <ul className={className}>{eachApart(items, children)}</ul>
+            <ul className={className}>{renderRows(items, children)}</ul>
           ) : nextCursor ? (
             <Empty title="No match on this page">Older ones have not been searched yet.</Empty>
           ) : (
@@ -55,17 +55,17 @@ export function Paged<Item>({
 }
 
 /** Renders each row inside its own error boundary, so that one bad row does not hide the others. */
-const eachApart = <Item,>(items: readonly Item[], rowOf: (item: Item, index: number) => ReactNode): ReactNode =>
+const renderRows = <Item,>(items: readonly Item[], rowOf: (item: Item, index: number) => ReactNode): ReactNode =>
   items.map((item, index) => {
     const row = rowOf(item, index);
     return (
-      <Boundary
+      <ErrorBoundary
         key={isValidElement(row) ? row.key : index}
-        shows={item}
+        resetKey={item}
         fallback={({ message }) => <li className="row muted">This row cannot be shown: {message}</li>}
       >
         {row}
-      </Boundary>
+      </ErrorBoundary>
     );
   });
 
@@ -84,8 +84,8 @@ export function SearchResults<Match>({ path, request, empty, children }: SearchR
     <Loaded query={useSearch<Match[]>(path, { ...request, limit: MAX_MATCHES, markDamaged: true })}>
       {(matches) => (
         <>
-          <DamageNote among={matches} />
-          {matches.length > 0 ? <ul className="rows card">{eachApart(matches, children)}</ul> : empty}
+          <DamageNote response={matches} />
+          {matches.length > 0 ? <ul className="rows card">{renderRows(matches, children)}</ul> : empty}
           {matches.length === MAX_MATCHES && (
             <p className="muted">These are the best {MAX_MATCHES} matches. Add words to narrow the search.</p>
           )}
@@ -121,13 +121,13 @@ export function Pager({
   name = 'cursor',
   labels: [first, back, on] = ['Newest', 'Newer', 'Older'],
 }: PagerProps) {
-  const { values, linkWith } = useAddress();
+  const { values, linkWith } = useUrlState();
   const { state } = useLocation();
   const earlier: string[] = state?.[name] ?? [];
   const cursor = values[name];
   if (!cursor && !nextCursor) return null;
-  const link = (label: string, to: string | undefined, trail: string[]) => (
-    <Link className="button" to={linkWith({ [name]: to })} state={{ [name]: trail }} onClick={() => scrollTo(0, 0)}>
+  const link = (label: string, to: string | undefined, cursors: string[]) => (
+    <Link className="button" to={linkWith({ [name]: to })} state={{ [name]: cursors }} onClick={() => scrollTo(0, 0)}>
       {label}
     </Link>
   );
@@ -141,7 +141,7 @@ export function Pager({
 }
 
 /** Shortens a list that the API returns in full. Returns the first items, and a button that shows more. */
-export function useBounded<Item>(all: readonly Item[], step = 50): [shown: Item[], more: ReactNode] {
+export function useShowMore<Item>(all: readonly Item[], step = 50): [shown: Item[], more: ReactNode] {
   const [limit, setLimit] = useState(step);
   const more = all.length > limit && (
     <div className="more">
@@ -152,10 +152,10 @@ export function useBounded<Item>(all: readonly Item[], step = 50): [shown: Item[
 }
 
 export function Rows<Item>({ of, children }: { of: readonly Item[]; children(item: Item, index: number): ReactNode }) {
-  const [shown, more] = useBounded(of);
+  const [shown, more] = useShowMore(of);
   return (
     <>
-      <ul className="rows">{eachApart(shown, children)}</ul>
+      <ul className="rows">{renderRows(shown, children)}</ul>
       {more}
     </>
   );

@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'react';
+import { annotate } from './annotate.tsx';
 import { Icon } from './icon.tsx';
-import { marked } from './marks.tsx';
 
-const SHOWN_FOR = 6000;
+const NOTICE_MS = 6000;
 
 interface Notice {
   text: string;
@@ -24,7 +24,7 @@ export function Notices() {
   const [notice, setNotice] = useState<Notice>();
   useEffect(() => {
     show = setNotice;
-    const timer = notice && setTimeout(() => setNotice(undefined), SHOWN_FOR);
+    const timer = notice && setTimeout(() => setNotice(undefined), NOTICE_MS);
     return () => clearTimeout(timer);
   }, [notice]);
   return (
@@ -32,7 +32,7 @@ export function Notices() {
       {notice && (
         <p className={notice.isWarning ? 'warning' : undefined}>
           <Icon name={notice.isWarning ? 'flag' : 'check'} />
-          <span>{marked(notice.text)}</span>
+          <span>{annotate(notice.text)}</span>
         </p>
       )}
     </div>

@@ -9,7 +9,7 @@ export interface PatchLine {
 }
 
 /** Parses a unified diff of a single text. */
-export function readPatch(patch: string): PatchLine[] {
+export function parsePatch(patch: string): PatchLine[] {
   const lines: PatchLine[] = [];
   let [before, after] = [0, 0];
   let unpaired: PatchLine[] = [];

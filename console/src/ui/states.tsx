@@ -1,8 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiError, hasCode, isPassing } from '../api/request.ts';
+import { ApiError, hasCode, isTransient } from '../api/request.ts';
+import { annotate } from './annotate.tsx';
 import { Button } from './forms.tsx';
-import { marked } from './marks.tsx';
 
 type Advice = Partial<Record<string, string>>;
 
@@ -17,23 +17,31 @@ const ADVICE: Advice = {
 /**
  * Matches server hints that name a command-line flag, a header or a command for which the console has its own control.
  */
-const FOR_THE_COMMAND_LINE =
+const COMMAND_LINE_HINT =
   /(^|[ (])--[a-z]|Authorization: |docket (approvals|erase|grants|holds|ledger|memory|passphrase)\b/;
 
 /**
  * Shows an error. `advice` maps error codes to hints that name the page's own controls, and is used if the server sends
  * no hint or one for the command line.
  */
-export function Problem({ error, retry, advice }: { error: Error | null; retry?: () => unknown; advice?: Advice }) {
+export function ErrorMessage({
+  error,
+  retry,
+  advice,
+}: {
+  error: Error | null;
+  retry?: () => unknown;
+  advice?: Advice;
+}) {
   if (!error) return null;
-  const { code = '', hint: given, requestId, details } = error instanceof ApiError ? error : {};
-  const own = details?.holdId ? 'Lift the hold first, under Administration.' : (advice?.[code] ?? ADVICE[code]);
-  const hint = given && !FOR_THE_COMMAND_LINE.test(given) ? given : own;
+  const { code = '', hint: serverHint, requestId, details } = error instanceof ApiError ? error : {};
+  const consoleHint = details?.holdId ? 'Lift the hold first, under Administration.' : (advice?.[code] ?? ADVICE[code]);
+  const hint = serverHint && !COMMAND_LINE_HINT.test(serverHint) ? serverHint : consoleHint;
   return (
     <div className="callout danger" role="alert">
       <div className="grow">
-        <strong>{marked(error.message)}</strong>
-        {hint && <p>{marked(hint)}</p>}
+        <strong>{annotate(error.message)}</strong>
+        {hint && <p>{annotate(hint)}</p>}
         {code.endsWith('_error') && requestId && <p>Request {requestId}</p>}
       </div>
       {retry && <Button onClick={() => retry()}>Try again</Button>}
@@ -62,11 +70,11 @@ export const Loading = () => (
  */
 export function Loaded<Data>({ query, children }: { query: UseQueryResult<Data>; children(data: Data): ReactNode }) {
   const { data, error, refetch } = query;
-  if (error && (data === undefined || !isPassing(error))) return <Problem error={error} retry={refetch} />;
+  if (error && (data === undefined || !isTransient(error))) return <ErrorMessage error={error} retry={refetch} />;
   if (data === undefined) return <Loading />;
   return (
     <>
-      {!hasCode(error, 'unreachable') && <Problem error={error} retry={refetch} />}
+      {!hasCode(error, 'unreachable') && <ErrorMessage error={error} retry={refetch} />}
       {children(data)}
     </>
   );

@@ -1,14 +1,14 @@
 import { useState } from 'react';
+import { annotate } from './annotate.tsx';
 import { number } from './format.ts';
 import { Button } from './forms.tsx';
-import { useBounded } from './lists.tsx';
-import { marked } from './marks.tsx';
+import { useShowMore } from './lists.tsx';
 
 export function StoredText({ text, mono, first = 4000 }: { text: string; mono?: boolean; first?: number }) {
   const [limit, setLimit] = useState(first);
   return (
     <>
-      <div className={mono ? 'text mono' : 'text'}>{marked(text.slice(0, limit))}</div>
+      <div className={mono ? 'text mono' : 'text'}>{annotate(text.slice(0, limit))}</div>
       {text.length > limit && (
         <div className="more">
           <Button onClick={() => setLimit(limit * 8)}>Show more ({number(text.length - limit)} characters left)</Button>
@@ -20,7 +20,7 @@ export function StoredText({ text, mono, first = 4000 }: { text: string; mono?: 
 
 export function Listing({ text, firstLine = 1 }: { text: string; firstLine?: number }) {
   const lines = text.replace(/\n$/, '').split('\n');
-  const [shown, more] = useBounded(
+  const [shown, more] = useShowMore(
     lines.map((line, index) => ({ line, at: firstLine + index })),
     500,
   );
@@ -31,7 +31,7 @@ export function Listing({ text, firstLine = 1 }: { text: string; firstLine?: num
           <div key={at} className="line">
             <span className="line-number" data-number={at} />
             {/* A browser leaves an empty line out of a copy unless it has a break. */}
-            <span className="line-text">{line ? marked(line) : <br />}</span>
+            <span className="line-text">{line ? annotate(line) : <br />}</span>
           </div>
         ))}
       </div>
@@ -47,8 +47,8 @@ export function FilePath({ path }: { path: string }) {
   const end = path.lastIndexOf('/') + 1;
   return (
     <span className="path mono" title={path}>
-      <span>{marked(path.slice(0, end))}</span>
-      <span>{marked(path.slice(end))}</span>
+      <span>{annotate(path.slice(0, end))}</span>
+      <span>{annotate(path.slice(end))}</span>
     </span>
   );
 }

@@ -1,26 +1,26 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { leftWaiting, type Stage } from './stage.ts';
+import { type DemoContext, ignoreGuardRefusal } from './context.ts';
 
 /** This budget is small enough that the session's history has to be compacted. */
 const TIGHT_BUDGET = 2000;
 const CHECKED_FILES = ['checkout', 'cart', 'discount', 'shipping', 'stock'].map((name) => `src/${name}.ts`);
 
 /** Records a coding agent's session as its hooks would. No tool runs, and the project is not changed. */
-export async function codeWithAnAgent({ owner, agent, project, turn, hoursAgo }: Stage): Promise<void> {
+export async function codeWithAnAgent({ owner, agent, project, turn, setHoursAgo }: DemoContext): Promise<void> {
   let hours = 6;
-  hoursAgo(hours);
+  setHoursAgo(hours);
   const { id } = await owner.sessions.create({ title: 'Coding agent: make charges safe to retry', project });
   const { sessions, guard } = agent('coding-agent', id);
   let calls = 0;
   const say = (role: 'user' | 'assistant', content: string) => {
     hours -= 0.05;
-    hoursAgo(hours);
+    setHoursAgo(hours);
     return sessions.append(id, [{ role, content }]);
   };
   const use = async (name: string, input: object, result: string, decide?: () => Promise<unknown>) => {
     hours -= 0.05;
-    hoursAgo(hours);
+    setHoursAgo(hours);
     const toolCallId = `call-${++calls}`;
     await sessions.append(id, [
       { role: 'assistant', content: '', toolCalls: [{ id: toolCallId, name, arguments: JSON.stringify(input) }] },
@@ -54,9 +54,9 @@ export async function codeWithAnAgent({ owner, agent, project, turn, hoursAgo }:
   );
   const command = 'rm -rf ~';
   await use('Bash', { command }, 'Docket denied this call, and it did not run.', () =>
-    leftWaiting(guard.authorize({ kind: 'shell', command }, { project })),
+    ignoreGuardRefusal(guard.authorize({ kind: 'shell', command }, { project })),
   );
   await say('assistant', 'The test is in test/payment.test.ts. The guard refused my clean-up, so I left it.');
-  hoursAgo(hours - 0.1);
+  setHoursAgo(hours - 0.1);
   await turn(id, 'What is left to do before we release?', 'The new test is still only a to-do.', TIGHT_BUDGET);
 }

@@ -1,5 +1,5 @@
 // These steps add the demo's documents, and the facts that Docket learns about Ana.
-import type { Stage } from './stage.ts';
+import type { DemoContext } from './context.ts';
 
 const handbook = (days: number): string => `# Refunds
 
@@ -10,7 +10,7 @@ A customer may return unopened tea within ${days} days. The refund goes back thr
 Orders over two kilograms go in two parcels. Matcha travels in a sealed tin.
 `;
 
-export async function startHandbook({ owner }: Stage): Promise<void> {
+export async function startHandbook({ owner }: DemoContext): Promise<void> {
   await owner.documents.add({ name: 'handbook.md', content: handbook(14), trusted: true });
   await owner.documents.add({
     name: 'supplier-terms.md',
@@ -18,20 +18,20 @@ export async function startHandbook({ owner }: Stage): Promise<void> {
   });
 }
 
-export async function reviseHandbook({ owner }: Stage): Promise<void> {
+export async function reviseHandbook({ owner }: DemoContext): Promise<void> {
   await owner.documents.add({ name: 'handbook.md', content: handbook(30) });
 }
 
 /** Records a message from Ana, lets an agent propose facts from it, and promotes them as Ana. */
 async function learn(
-  { owner, agent }: Stage,
+  { owner, agent }: DemoContext,
   title: string,
-  said: string,
+  message: string,
   facts: Record<string, string>,
 ): Promise<void> {
   const { id } = await owner.sessions.create({ title });
   await owner.sessions.append(id, [
-    { role: 'user', name: 'Ana', content: said },
+    { role: 'user', name: 'Ana', content: message },
     { role: 'assistant', content: 'Thank you. I will propose that for memory.' },
   ]);
   const edits = Object.entries(facts).map(([key, content]) => ({
@@ -45,13 +45,13 @@ async function learn(
   await owner.memory.promote(proposal.id);
 }
 
-export const introduceAna = (stage: Stage): Promise<void> =>
-  learn(stage, 'Getting to know Ana', 'I live in Porto, and I do my reviews before ten in the morning.', {
+export const introduceAna = (demo: DemoContext): Promise<void> =>
+  learn(demo, 'Getting to know Ana', 'I live in Porto, and I do my reviews before ten in the morning.', {
     home: 'Ana lives in Porto.',
     'review-time': 'Ana reviews changes before ten in the morning.',
   });
 
-export const tellOfTheMove = (stage: Stage): Promise<void> =>
-  learn(stage, 'A new address', 'We moved to Lisbon at the weekend, so samples should go there now.', {
+export const reportMoveToLisbon = (demo: DemoContext): Promise<void> =>
+  learn(demo, 'A new address', 'We moved to Lisbon at the weekend, so samples should go there now.', {
     home: 'Ana lives in Lisbon.',
   });

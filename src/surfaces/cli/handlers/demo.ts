@@ -2,9 +2,9 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { closeCore, openCore } from '../../../core.ts';
+import { DEMO_PRICES, DEMO_PROFILE } from '../demo/context.ts';
 import { fillDemo } from '../demo/fill.ts';
 import { writeProject } from '../demo/project.ts';
-import { DEMO_PRICES, DEMO_PROFILE } from '../demo/stage.ts';
 import { tell } from '../output.ts';
 import { type ConsoleOptions, serveConsole } from './serve.ts';
 

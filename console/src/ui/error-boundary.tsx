@@ -2,19 +2,19 @@ import { Component, type ReactNode } from 'react';
 
 interface Props {
   /** When this value changes, the error is cleared and the children are rendered again. */
-  shows: unknown;
+  resetKey: unknown;
   fallback(error: Error): ReactNode;
   children: ReactNode;
 }
 
 /** Catches a rendering error in one view or row, so that the rest of the page stays usable. */
-export class Boundary extends Component<Props, { error: Error | null }> {
+export class ErrorBoundary extends Component<Props, { error: Error | null }> {
   override state = { error: null };
 
   static getDerivedStateFromError = (error: Error) => ({ error });
 
-  override componentDidUpdate({ shows }: Props) {
-    if (this.state.error && shows !== this.props.shows) this.setState({ error: null });
+  override componentDidUpdate({ resetKey }: Props) {
+    if (this.state.error && resetKey !== this.props.resetKey) this.setState({ error: null });
   }
 
   override render() {

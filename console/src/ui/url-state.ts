@@ -2,7 +2,7 @@ import { useSearchParams } from 'react-router';
 import { withQuery } from '../api/request.ts';
 
 /** Reads and changes the view state that is stored in the URL's query string. */
-export function useAddress() {
+export function useUrlState() {
   const [params, setParams] = useSearchParams();
   const values: Partial<Record<string, string>> = Object.fromEntries(params);
   const linkWith = (changes: typeof values) => withQuery('', { ...values, ...changes }) || '?';

@@ -14,7 +14,7 @@ function subscribe(listener: () => void) {
  * Works like useState, but the value is stored under a name and lasts as long as the tab. Setting it to undefined
  * deletes it.
  */
-export function useKept<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
+export function useTabState<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
   const set = (value: Value | undefined) => {
     if (value === undefined) values.delete(name);
     else values.set(name, value);
@@ -24,11 +24,11 @@ export function useKept<Value>(name: string): [Value | undefined, (value: Value 
 }
 
 /** Keeps unsaved work between views, and makes the browser ask before a reload would lose it. */
-export const useUnsaved = <Value>(name: string) => useKept<Value>(`unsaved ${name}`);
+export const useUnsavedState = <Value>(name: string) => useTabState<Value>(`unsaved ${name}`);
 
 export const isUnsaved = (name: string): boolean => values.has(`unsaved ${name}`);
 
-export const forgetKept = (): void => values.clear();
+export const clearTabState = (): void => values.clear();
 
 addEventListener('beforeunload', (event) => {
   if ([...values.keys()].some((name) => name.startsWith('unsaved '))) event.preventDefault();

@@ -1,12 +1,12 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { basename, homeOf, keepToProfile } from '../api/profile.ts';
-import { askWhoIsSignedIn, refresh, useGet } from '../api/queries.ts';
-import { hasCode, isPassing, ME } from '../api/request.ts';
+import { basename, pathToProfile, pinProfile } from '../api/profile.ts';
+import { refresh, refreshSignIn, useGet } from '../api/queries.ts';
+import { hasCode, isTransient, ME } from '../api/request.ts';
 import type { Me } from '../api/types.ts';
-import { Button, Field, submitted } from '../ui/forms.tsx';
-import { marked } from '../ui/marks.tsx';
-import { Problem } from '../ui/states.tsx';
+import { annotate } from '../ui/annotate.tsx';
+import { Button, Field, submitHandler } from '../ui/forms.tsx';
+import { ErrorMessage } from '../ui/states.tsx';
 import { MeContext } from './me.ts';
 import { signIn, signOut, startOver } from './sign-in.ts';
 
@@ -16,12 +16,12 @@ const nameOf = ({ profile, role }: Me): string => `${profile} (${role})`;
  * Renders the console only while the tab's original profile and role are signed in. Otherwise it shows a sign-in form,
  * and the tab's drafts are kept until that user returns.
  */
-export function Gate({ linkError, children }: { linkError: Error | null; children: ReactNode }) {
+export function AuthGate({ linkError, children }: { linkError: Error | null; children: ReactNode }) {
   const { data, error, refetch } = useGet<Me>(ME);
-  const me = error && !isPassing(error) ? undefined : data;
+  const me = error && !isTransient(error) ? undefined : data;
   const [first, setFirst] = useState<Me>();
   if (me && !first) {
-    keepToProfile(me.profile);
+    pinProfile(me.profile);
     setFirst(me);
   }
   if (me && first && nameOf(me) === nameOf(first)) return <MeContext value={me}>{children}</MeContext>;
@@ -32,13 +32,13 @@ export function Gate({ linkError, children }: { linkError: Error | null; childre
       {hasCode(error, 'unauthorized') ? (
         <SignIn linkError={linkError} ended={first} />
       ) : first ? (
-        <Replaced was={first} now={me} />
-      ) : error && !isPassing(error) ? (
-        <NameProfile error={error} />
+        <SignInChanged was={first} now={me} />
+      ) : error && !isTransient(error) ? (
+        <ChooseProfile error={error} />
       ) : (
         <>
           <h1>Docket</h1>
-          <Problem error={error} retry={refetch} />
+          <ErrorMessage error={error} retry={refetch} />
         </>
       )}
     </main>
@@ -46,11 +46,11 @@ export function Gate({ linkError, children }: { linkError: Error | null; childre
 }
 
 function KeyForm() {
-  const attempt = useMutation({ mutationFn: signIn, onSuccess: () => askWhoIsSignedIn().then(refresh) });
+  const attempt = useMutation({ mutationFn: signIn, onSuccess: () => refreshSignIn().then(refresh) });
   return (
-    <form className="stack" onSubmit={submitted((field) => attempt.mutate(field('key')))}>
+    <form className="stack" onSubmit={submitHandler((field) => attempt.mutate(field('key')))}>
       <Field label="Key" name="key" type="password" autoComplete="current-password" required />
-      <Problem error={attempt.error} />
+      <ErrorMessage error={attempt.error} />
       <Button type="submit" tone="primary" busy={attempt.isPending}>
         Sign in
       </Button>
@@ -63,7 +63,7 @@ const SignIn = ({ linkError, ended }: { linkError: Error | null; ended: Me | und
     <h1>Sign in to Docket</h1>
     {ended ? (
       <p className="callout warning" role="alert">
-        The sign-in has ended. Sign in as {marked(nameOf(ended))} again to continue where you were.
+        The sign-in has ended. Sign in as {annotate(nameOf(ended))} again to continue where you were.
       </p>
     ) : (
       linkError && (
@@ -80,32 +80,36 @@ const SignIn = ({ linkError, ended }: { linkError: Error | null; ended: Me | und
   </>
 );
 
-const Replaced = ({ was, now }: { was: Me; now: Me | undefined }) => (
+const SignInChanged = ({ was, now }: { was: Me; now: Me | undefined }) => (
   <>
     <h1>The sign-in has changed</h1>
     <p className="callout warning" role="alert">
-      This tab showed {marked(nameOf(was))}, and this browser is now signed in{' '}
-      {now ? <>as {marked(nameOf(now))}</> : 'with another key'}. To keep your drafts, sign in as before.
+      This tab showed {annotate(nameOf(was))}, and this browser is now signed in{' '}
+      {now ? <>as {annotate(nameOf(now))}</> : 'with another key'}. To keep your drafts, sign in as before.
     </p>
     <KeyForm />
     <Button onClick={startOver}>Continue with the new sign-in</Button>
   </>
 );
 
-function NameProfile({ error }: { error: Error }) {
-  const leaving = useMutation({ mutationFn: signOut });
+function ChooseProfile({ error }: { error: Error }) {
+  const signingOut = useMutation({ mutationFn: signOut });
   return (
-    <form className="stack" onSubmit={submitted((field) => location.assign(homeOf(field('profile'))))}>
+    <form className="stack" onSubmit={submitHandler((field) => location.assign(pathToProfile(field('profile'))))}>
       <h1>Choose a profile</h1>
-      {basename ? <Problem error={error} /> : <p className="muted">This key serves several profiles. Enter the one to open.</p>}
+      {basename ? (
+        <ErrorMessage error={error} />
+      ) : (
+        <p className="muted">This key serves several profiles. Enter the one to open.</p>
+      )}
       <Field label="Profile" name="profile" required />
       <Button type="submit" tone="primary">
         Open
       </Button>
-      <Button busy={leaving.isPending} onClick={() => leaving.mutate()}>
+      <Button busy={signingOut.isPending} onClick={() => signingOut.mutate()}>
         Sign out
       </Button>
-      <Problem error={leaving.error} />
+      <ErrorMessage error={signingOut.error} />
     </form>
   );
 }

@@ -1,11 +1,11 @@
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import { route } from '../api/request.ts';
-import { useAddress } from './address.ts';
 import { shortId } from './format.ts';
 import { Button } from './forms.tsx';
+import { useUrlState } from './url-state.ts';
 
-interface Choice {
+interface PickedRow {
   id: string;
   createdAt: string;
 }
@@ -13,13 +13,13 @@ interface Choice {
 /**
  * Lets the user tick two rows of a list, even on different pages, and open a comparison from the older to the newer.
  */
-export function usePair(list: string) {
-  const { pick } = useAddress().values;
-  const [picked, setPicked] = useState<Choice[]>(pick ? [{ id: pick, createdAt: '' }] : []);
+export function useComparePicker(list: string) {
+  const { pick } = useUrlState().values;
+  const [picked, setPicked] = useState<PickedRow[]>(pick ? [{ id: pick, createdAt: '' }] : []);
   const navigate = useNavigate();
   const [from, to] = picked.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
   return {
-    checkbox(choice: Choice) {
+    checkbox(choice: PickedRow) {
       const others = picked.filter(({ id }) => id !== choice.id);
       return (
         <input

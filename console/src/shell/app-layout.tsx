@@ -2,10 +2,10 @@ import { useLayoutEffect, useRef } from 'react';
 import { Link, NavLink, Outlet, useLocation } from 'react-router';
 import { useLiveUpdates, useRefreshFrom } from '../api/live.ts';
 import { useWaiting } from '../review/waiting.ts';
-import { Boundary } from '../ui/boundary.tsx';
+import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { Icon, type IconName } from '../ui/icon.tsx';
 import { Notices, warn } from '../ui/notices.tsx';
-import { Problem } from '../ui/states.tsx';
+import { ErrorMessage } from '../ui/states.tsx';
 import { type Ability, useMe } from './me.ts';
 import { ProfileSwitcher } from './profile-switcher.tsx';
 import { signOut } from './sign-in.ts';
@@ -23,7 +23,7 @@ const PAGES: [path: string, label: string, icon: IconName, needs?: Ability][] = 
   ['/admin', 'Administration', 'key', 'canSeeAdministration'],
 ];
 
-export function Frame() {
+export function AppLayout() {
   const isLive = useLiveUpdates();
   const me = useMe();
   const { count, nextExpiry } = useWaiting();
@@ -31,15 +31,15 @@ export function Frame() {
   const leave = () => signOut().catch(({ message }: Error) => warn(`You are still signed in. ${message}.`));
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
-  const shown = useRef(pathname);
+  const previousPath = useRef(pathname);
   const pages = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     // On a phone the navigation bar is wider than the screen, so the current page's link is scrolled into view.
     pages.current?.scrollTo({
       left: (pages.current.querySelector<HTMLElement>('[aria-current]')?.offsetLeft ?? 0) - innerWidth / 2,
     });
-    if (shown.current === pathname) return;
-    shown.current = pathname;
+    if (previousPath.current === pathname) return;
+    previousPath.current = pathname;
     scrollTo(0, 0);
     // The clicked link may no longer exist, and keyboard focus would then restart at the top of the page.
     if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
@@ -79,9 +79,12 @@ export function Frame() {
             The server is not responding, so this may be out of date. It catches up when the server is back.
           </p>
         )}
-        <Boundary shows={pathname} fallback={(error) => <Problem error={error} retry={() => location.reload()} />}>
+        <ErrorBoundary
+          resetKey={pathname}
+          fallback={(error) => <ErrorMessage error={error} retry={() => location.reload()} />}
+        >
           <Outlet />
-        </Boundary>
+        </ErrorBoundary>
       </main>
       <Notices />
     </div>

@@ -1,19 +1,19 @@
 import { useEffect, useRef } from 'react';
 
-const NEAR = 80;
+const BOTTOM_MARGIN_PX = 80;
 
 /**
  * Keeps the page scrolled to the bottom as an element grows. Scrolling up pauses this, and scrolling back down resumes
  * it.
  */
-export function useFollowing(isWanted: boolean) {
+export function useAutoScroll(isEnabled: boolean) {
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (!isWanted || !element.current) return;
+    if (!isEnabled || !element.current) return;
     const page = document.documentElement;
     let [isFollowing, lastY] = [true, scrollY];
     const onScroll = () => {
-      isFollowing = page.scrollHeight - scrollY - innerHeight < NEAR || (isFollowing && scrollY >= lastY);
+      isFollowing = page.scrollHeight - scrollY - innerHeight < BOTTOM_MARGIN_PX || (isFollowing && scrollY >= lastY);
       lastY = scrollY;
     };
     const growth = new ResizeObserver(() => isFollowing && scrollTo(0, page.scrollHeight));
@@ -23,6 +23,6 @@ export function useFollowing(isWanted: boolean) {
       growth.disconnect();
       removeEventListener('scroll', onScroll);
     };
-  }, [isWanted]);
+  }, [isEnabled]);
   return element;
 }

@@ -6,7 +6,7 @@ import { sourcesOf } from '../../../sessions/index.ts';
 
 export const DEMO_PROFILE = 'demo';
 
-export interface Rewindable {
+export interface DemoClock {
   /** How far the clock is behind the real time, in milliseconds. */
   behind: number;
 }
@@ -29,7 +29,7 @@ interface ScriptedCall {
  * Creates what the demo's steps share: clients for the owner and agents, control of the clock, and scripted model
  * calls.
  */
-export function stageOver(core: Core, project: string, clock: Rewindable) {
+export function createDemoContext(core: Core, project: string, clock: DemoClock) {
   const docket = docketOver(core);
   const asAgent = (actor: string, sessionId?: string) =>
     ({ profile: DEMO_PROFILE, role: 'agent', actor, sessionId }) as const;
@@ -52,7 +52,7 @@ export function stageOver(core: Core, project: string, clock: Rewindable) {
     agent,
     call,
     owner: docket.as({ profile: DEMO_PROFILE, role: 'owner', actor: 'ana' }),
-    hoursAgo(hours: number) {
+    setHoursAgo(hours: number) {
       clock.behind = Math.round(hours * HOUR);
     },
     /** Records one turn of a session: the packet, the question, the reply and the model call. */
@@ -68,10 +68,10 @@ export function stageOver(core: Core, project: string, clock: Rewindable) {
   };
 }
 
-export type Stage = ReturnType<typeof stageOver>;
+export type DemoContext = ReturnType<typeof createDemoContext>;
 
 /** Awaits a guarded action, and ignores the errors that mean it needs approval or was blocked. */
-export const leftWaiting = (attempt: Promise<unknown>): Promise<unknown> =>
+export const ignoreGuardRefusal = (attempt: Promise<unknown>): Promise<unknown> =>
   attempt.catch((error: unknown) => {
     if (!(error instanceof DocketError && ['approval_required', 'blocked'].includes(error.code))) throw error;
   });

@@ -11,7 +11,7 @@ import { writeFiles } from '../support/scratch.ts';
 
 const short = (id) => id.slice(0, 8);
 
-describeInChromium('what the console says', () => {
+describeInChromium('what the console reports', () => {
   it('is accurate for gateway calls, memory items and packets', async () => {
     const lines = Array.from({ length: 30 }, (_, at) => `export const step${at} = ${at};\n`).join('');
     const { page, owner, agent, project, sameStore } = await openConsole({ files: { 'steps.ts': lines } });
