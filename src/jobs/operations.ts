@@ -10,7 +10,18 @@ import {
   type Run,
   SECOND,
 } from '../base/index.ts';
-import { DAMAGED, damageShape, listEntries, markingDamage, readEntries, type View } from '../ledger/index.ts';
+import {
+  DAMAGED,
+  damagedEntriesShape,
+  damageShape,
+  type LedgerEntry,
+  listEntries,
+  markingDamage,
+  readEntries,
+  separateDamaged,
+  type View,
+  type WithDamagedEntries,
+} from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
 import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
 import { jobStates } from './job-states.ts';
@@ -26,6 +37,7 @@ const jobStatusSchema = z.object({
   dueAt: z.string(),
   running: z.boolean(),
   last: jobReceiptSchema.nullable(),
+  ...damagedEntriesShape,
 });
 export type JobStatus = z.infer<typeof jobStatusSchema>;
 
@@ -38,9 +50,9 @@ function jobNamed(name: string, { config }: JobServices): Job {
   });
 }
 
-async function receiptsAt(view: View, seqs: number[]): Promise<JobReceipt[]> {
+async function receiptsOf(view: View, entries: readonly LedgerEntry[]): Promise<JobReceipt[]> {
   const receipts: JobReceipt[] = [];
-  for (const { payload, subject: job, at, details } of await readEntries(view, seqs)) {
+  for (const { payload, subject: job, at, details } of entries) {
     const json = payload && (await view.payloads.committed(payload));
     const known = {
       job,
@@ -67,13 +79,12 @@ const list = operation({
   handle: ({ ledger, config }, { profile }, input) =>
     ledger.read(profile, async (view) => {
       const states = await jobStates(view).execute();
-      const receipts = await receiptsAt(
-        markingDamage(view, input),
-        states.flatMap(({ last_seq }) => last_seq ?? []),
-      );
+      const seqs = states.flatMap(({ last_seq }) => last_seq ?? []);
+      const { intact, damagedEntries = [] } = separateDamaged(await readEntries(view, seqs, input.markDamaged));
+      const receipts = await receiptsOf(markingDamage(view, input), intact);
       return jobsIn(config).map((job) => {
         const { name, description, every, erases = false } = job;
-        const { last_at = null, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
+        const { last_at = null, last_seq, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
         const dueAt = isoTime(last_at === null ? view.now : nextRunAfter(job, last_at));
         const last = receipts.find((receipt) => receipt.job === name) ?? null;
         return {
@@ -84,6 +95,7 @@ const list = operation({
           dueAt,
           running: leased_until > view.now,
           last,
+          ...(last_seq && damagedEntries.includes(last_seq) ? { damagedEntries: [last_seq] } : {}),
         };
       });
     }),
@@ -122,17 +134,12 @@ const receipts = operation({
   role: 'system',
   readOnly: true,
   input: z.strictObject({ ...pageQueryShape, ...damageShape }),
-  output: pageSchema(jobReceiptSchema),
-  handle: ({ ledger }, { profile }, { markDamaged, ...query }) =>
+  output: pageSchema(jobReceiptSchema).extend(damagedEntriesShape),
+  handle: ({ ledger }, { profile }, query) =>
     ledger.read(profile, async (view) => {
       const { items, nextCursor } = await listEntries(view, { ...query, type: 'job.run' });
-      return {
-        items: await receiptsAt(
-          markingDamage(view, { markDamaged }),
-          items.map(({ seq }) => seq),
-        ),
-        nextCursor,
-      };
+      const { intact, ...damage } = separateDamaged(items);
+      return { items: await receiptsOf(markingDamage(view, query), intact), nextCursor, ...damage };
     }),
 });
 
@@ -146,7 +153,7 @@ export interface JobsApi {
   /** Runs the jobs that are due and have work, and delivers pending webhook events. */
   runDue(): Promise<JobReceipt[]>;
   /** Lists the receipts of past job runs, newest first. */
-  receipts(query?: z.input<typeof receipts.input>): Promise<Page<JobReceipt>>;
+  receipts(query?: z.input<typeof receipts.input>): Promise<WithDamagedEntries<Page<JobReceipt>>>;
 }
 
 export const jobsApi = (run: Run<JobServices>): JobsApi => ({

@@ -66,10 +66,12 @@ export const get = operation({
   summary: 'Returns a session, without its messages.',
   role: 'agent',
   readOnly: true,
-  input: byId,
+  input: byId.extend(damageShape),
   output: sessionSchema,
-  handle: ({ ledger }, { profile }, { id }) =>
-    ledger.read(profile, async (view) => describeSession(view, await sessionRow(view, id))),
+  handle: ({ ledger }, { profile }, { id, markDamaged }) =>
+    ledger.read(profile, async (view) =>
+      describeSession(markingDamage(view, { markDamaged }), await sessionRow(view, id)),
+    ),
 });
 
 export const list = operation({
@@ -131,11 +133,12 @@ export const search = operation({
       ),
     tools: z.boolean().default(false).describe('Whether tool results are searched too'),
     limit: z.int().min(1).max(1000).default(10),
+    ...damageShape,
   }),
   output: z.array(messageMatchSchema),
   async handle({ ledger }, caller, input) {
-    if (searchesUnrecalled(caller, input)) await indexUnrecalled(ledger, caller);
-    return ledger.read(caller.profile, (view) => searchMessages(view, caller, input));
+    if (searchesUnrecalled(caller, input)) await indexUnrecalled(ledger, caller, input);
+    return ledger.read(caller.profile, (view) => searchMessages(markingDamage(view, input), caller, input));
   },
 });
 

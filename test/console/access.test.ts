@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import {
   button,
+  consoleStore,
   describeInChromium,
   goTo,
   link,
@@ -10,6 +11,7 @@ import {
   visit,
 } from '../support/browser.ts';
 import { commit, HOUR, note, remember } from '../support/memory.ts';
+import { scriptedModel } from '../support/model.ts';
 import { HAS_OPENSSL } from '../support/programs.ts';
 import { httpsProxyTo } from '../support/proxy.ts';
 import { serving } from '../support/server.ts';
@@ -23,7 +25,7 @@ async function signIn(url, key, options) {
 }
 
 describeInChromium('signing in', () => {
-  it('spends the link, keeps the cookie from scripts, and signs out', async () => {
+  it('accepts the link only once, hides the cookie from scripts, and signs out', async () => {
     const { page, server } = await openBuiltConsole();
     expect(page.url()).not.toContain('key=');
     expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: 'Strict' }]);
@@ -44,7 +46,7 @@ describeInChromium('signing in', () => {
     await see(page.getByRole('heading', { name: 'Sign in to Docket' }));
   });
 
-  it('lets an auditor switch profiles and decide nothing, and reads nothing while nothing happens', async () => {
+  it('lets an auditor switch profiles but not decide, and records no reads while the store is idle', async () => {
     const { url, owner, docket } = await openConsole();
     const profile = 'shop/zoë 1';
     await commit(docket.as({ profile, role: 'agent' }), note('Zoë likes oolong'));
@@ -52,11 +54,12 @@ describeInChromium('signing in', () => {
     await page.getByRole('button', { name: 'Switch profile' }).click();
     await page.getByRole('link', { name: profile }).click();
     await page.getByRole('link', { name: 'Review all' }).click();
+    await page.clock.install();
     await page.reload();
     await see(page.getByText('Zoë likes oolong'));
     expect(await page.getByRole('main').locator('button, input').count()).toBe(0);
 
-    const polled = () => page.waitForResponse('**/ledger/latest');
+    const polled = () => Promise.all([page.waitForResponse('**/ledger/latest'), page.clock.fastForward(2000)]);
     const size = async () => (await docket.as({ profile, role: 'owner' }).ledger.checkpoint()).size;
     await polled();
     const before = await size();
@@ -79,7 +82,7 @@ describeInChromium('signing in', () => {
     await enter(page, key);
     await button(page, 'Edit mission').click();
 
-    // The cookie changes with no word to the first tab, so only the server can stop the write.
+    // The cookie changes without notifying the first tab, so only the server can stop the write.
     const other = await keyFor('owner', { profile: 'ben' });
     const refusal = page.waitForResponse('**/memory/commits');
     await page.evaluate(async (key) => {
@@ -95,13 +98,14 @@ describeInChromium('signing in', () => {
     const missions = [owner, docket.as({ profile: 'ben', role: 'owner' })].map(({ memory }) => memory.block('mission'));
     expect((await Promise.all(missions)).map(({ content }) => content)).toEqual(['Ana’s plan', '']);
 
-    // Another role in the same profile gets no refusal, so this takes the other tab's word.
+    // The server does not refuse another role in the same profile, so here the first tab relies on the second tab's
+    // notification.
     await (await page.context().newPage()).goto(`/#key=${await keyFor('agent')}`);
     await see(page.getByText('now signed in as ana (agent)'));
   });
 
   it.skipIf(!HAS_OPENSSL)('works behind an HTTPS proxy, with a cookie for HTTPS only', async () => {
-    const { url, keyFor, owner } = await serving();
+    const { url, keyFor, owner } = await serving({ on: consoleStore });
     const page = await signIn(await httpsProxyTo(url), await keyFor('owner'), { ignoreHTTPSErrors: true });
     await link(page, 'Sessions').click();
     await button(page, 'New session').click();
@@ -111,11 +115,13 @@ describeInChromium('signing in', () => {
   });
 
   it("shows an agent's service key only what it can use, and lets it switch profile", async () => {
-    const { url, keyFor, docket, log } = await serving();
+    const { config } = await scriptedModel([{ status: 400, text: 'Not now' }]);
+    const { url, keyFor, docket, log } = await serving({ on: consoleStore, config });
     const seven = docket.as({ profile: 'app/7', role: 'owner' });
     const item = await remember(seven, 'Seven likes sencha');
     const packet = await seven.context.build({ summary: 'Who likes sencha?' });
     const session = await converse(seven, [user('Hello')]);
+    await expect(seven.runner.chat('Any tea?', { sessionId: session })).rejects.toThrow('Not now');
     const document = await seven.documents.add({ name: 'tea.md', content: 'Sencha is green.' });
     const page = await visit(`${url}/as/app%2F1/#key=${await keyFor('agent', { prefix: 'app/' })}`);
     await page.getByRole('button', { name: 'Switch profile' }).click();
@@ -134,10 +140,10 @@ describeInChromium('signing in', () => {
       '/memory': 'operating_rules',
       [`/memory/items/${item}`]: 'Provenance',
       [`/packets/${packet.id}`]: 'Why it stopped',
-      [`/sessions/${session}`]: 'Hello',
+      [`/sessions/${session}`]: 'The reply failed',
       [`/documents/${document.id}`]: 'Sencha is green.',
-      '/review': 'Nothing waits',
-      '/activity': 'not for the role agent',
+      '/review': 'Nothing is waiting',
+      '/activity': 'not available to the role agent',
     };
     for (const [path, text] of Object.entries(views)) {
       await goTo(page, `/as/app%2F7${path}`);
@@ -148,7 +154,7 @@ describeInChromium('signing in', () => {
     expect(log.filter(({ code }) => code)).toEqual([]);
   });
 
-  it('asks a service key which profile it means', async () => {
+  it('asks which profile to open for a service key', async () => {
     const { url, owner, docket } = await openConsole();
     await remember(docket.as({ profile: 'app/7', role: 'owner' }), 'Seven likes sencha');
     const page = await signIn(url, (await owner.keys.create({ role: 'owner', prefix: 'app/' })).key);

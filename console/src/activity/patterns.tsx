@@ -1,27 +1,29 @@
 import type { Pattern } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 
 const MEANINGS: Record<Pattern['kind'], string> = {
-  refusal: 'it was blocked or denied',
+  refusal: 'the action was blocked or denied',
   hasty_confirmation: 'approved within a second of the pause',
-  retry_after_refusal: 'much like one that was just refused',
-  low_confidence: 'one of several unsure attempts',
-  wrong_passphrase: 'the passphrase was mistyped, which decided nothing',
+  retry_after_refusal: 'very similar to an action that was just refused',
+  low_confidence: 'one of several low-confidence attempts',
+  wrong_passphrase: 'the passphrase was mistyped, so nothing was decided',
 };
 
 export function Patterns() {
-  const { kind } = useAddress().values;
+  const { kind } = useUrlState().values;
   const empty = (
-    <Empty title="No patterns">The guard notes refusals, retries, hasty approvals and unsure attempts here.</Empty>
+    <Empty title="No patterns">
+      The guard records refusals, retries, hasty approvals and low-confidence attempts here.
+    </Empty>
   );
   return (
     <>
-      <Filters fields={{ kind: { label: 'Kind', among: ['all', ...Object.keys(MEANINGS)] } }} />
+      <Filters fields={{ kind: { label: 'Kind', options: ['all', ...Object.keys(MEANINGS)] } }} />
       <Paged<Pattern> path="/patterns" filter={{ kind }} empty={empty}>
         {({ id, kind, action, actor, runId, details: { approvalId, why }, createdAt }) => (
           <Row key={id} title={<span className="mono">{action}</span>} after={<Status is={kind} />}>

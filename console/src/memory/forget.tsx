@@ -1,14 +1,17 @@
-import { ErasurePlan, erase, ForGood } from '../admin/erase.tsx';
+import { ErasurePlan, erase, PermanentWarning } from '../admin/erase.tsx';
 import { post } from '../api/request.ts';
 import type { Fact, Forgotten } from '../api/types.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { ConfirmPlan } from '../ui/confirm.tsx';
 import { firstLine, plural } from '../ui/format.ts';
-import { Choice, type FieldReader } from '../ui/forms.tsx';
+import { Checkbox, type FieldReader } from '../ui/forms.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Rows } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
 
-/** Erases a fact with its earlier forms. The messages that stated it could still be recalled, so they are offered too. */
+/**
+ * Erases a fact and its earlier versions. It also offers to erase the source messages, which a model could otherwise
+ * still recall.
+ */
 export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
   const items = Map.groupBy([fact, ...fact.earlier], ({ id }) => id);
   const targets = [
@@ -20,21 +23,21 @@ export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
       targets.map(async (target) => ({ ...target, plan: await erase(target.kind, target.id, { dryRun: true }) })),
     );
   const act = async (field: FieldReader) => {
-    // The fact itself goes last, so that its card is still there to try again if a step fails.
+    // The fact itself is erased last, so that its card is still there for a retry if a step fails.
     for (const { kind, id } of targets.toReversed()) if (kind === 'item' || field(id)) await erase(kind, id);
     return 'Forgotten.';
   };
   return (
-    <ConfirmPlan title="Forget a fact" verb="Forget for good" plan={plan} act={act} onClose={onClose}>
+    <ConfirmPlan title="Forget a fact" verb="Forget permanently" plan={plan} act={act} onClose={onClose}>
       {(plans) => (
         <>
           {plans.map(({ kind, id, text, plan }) => {
             const others = plan.items.filter((item) => !items.has(item)).length;
             return (
               <div key={id} className="inset">
-                <strong>{marked(firstLine(text))}</strong>
+                <strong>{annotate(firstLine(text))}</strong>
                 {kind === 'message' && (
-                  <Choice
+                  <Checkbox
                     label="Also erase this message, which a model could otherwise recall"
                     name={id}
                     defaultChecked={others === 0}
@@ -45,7 +48,7 @@ export function ForgetFact({ fact, onClose }: { fact: Fact; onClose(): void }) {
               </div>
             );
           })}
-          <ForGood />
+          <PermanentWarning />
         </>
       )}
     </ConfirmPlan>
@@ -59,13 +62,13 @@ export function ForgetSubject({ about, onClose }: { about: string; onClose(): vo
   return (
     <ConfirmPlan
       title={`Forget “${about}”`}
-      verb="Forget for good"
+      verb="Forget permanently"
       plan={() => forget(true)}
       act={async () => `Erased ${tally(await forget(false))}.`}
       onClose={onClose}
     >
       {(plan) => {
-        const staying = [
+        const notErased = [
           ...plan.blocks.map((name) => `the block ${name}`),
           ...plan.documents.map(({ name }) => `the document ${name}`),
         ];
@@ -77,10 +80,10 @@ export function ForgetSubject({ about, onClose }: { about: string; onClose(): vo
                 <Rows of={plan.matches}>{({ id, text }) => <Row key={id} title={text} />}</Rows>
               </div>
             )}
-            {staying.length > 0 && (
-              <p>It also stands in {marked(staying.join(', '))}, which you edit or erase yourself.</p>
+            {notErased.length > 0 && (
+              <p>It also appears in {annotate(notErased.join(', '))}, which you must edit or erase yourself.</p>
             )}
-            <ForGood />
+            <PermanentWarning />
           </>
         );
       }}

@@ -1,17 +1,14 @@
-import { useSearch } from '../api/queries.ts';
 import type { MemoryItem, MemoryMatch } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
 import { Filters } from '../ui/filters.tsx';
 import { firstLine, inWords, isId, shortId } from '../ui/format.ts';
-import { Badge, placeOf, Time, TrustBadge } from '../ui/labels.tsx';
+import { Badge, pathTo, Time, TrustBadge } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
-import { IdMatch, Paged } from '../ui/lists.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
-
-const MOST_MATCHES = 50;
+import { IdMatch, Paged, SearchResults } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 
 export function Items() {
-  const { q, tier } = useAddress().values;
+  const { q, tier } = useUrlState().values;
   const empty = (
     <Empty title={tier ? `No ${tier} items` : 'No items yet'}>
       Add one with <code>docket memory add "This team uses pnpm"</code>, or let an agent propose some.
@@ -23,7 +20,7 @@ export function Items() {
         verb="Search"
         fields={{
           q: { label: 'Words or id', type: 'search' },
-          tier: { label: 'Tier', among: ['all', 'working', 'episodic', 'archival'] },
+          tier: { label: 'Tier', options: ['all', 'working', 'episodic', 'archival'] },
         }}
       />
       <IdMatch<MemoryItem> path="/memory/items" text={q}>
@@ -41,31 +38,22 @@ export function Items() {
 }
 
 function Matches({ query, tier }: { query: string; tier: string | undefined }) {
-  const matches = useSearch<MemoryMatch[]>('/memory/search', { query, tier, unfit: true, limit: MOST_MATCHES });
+  const empty = (
+    <Empty title={isId(query) ? "No item's text has that id" : 'No item matches'}>
+      Try other words, or another tier.
+    </Empty>
+  );
   return (
-    <Loaded query={matches}>
-      {(found) =>
-        found.length === 0 ? (
-          <Empty title={isId(query) ? "No item's text has that id" : 'No item matches'}>
-            Search goes by words. Try others, or another tier.
-          </Empty>
-        ) : (
-          <>
-            <ul className="rows card">{found.map(rowOf)}</ul>
-            {found.length === MOST_MATCHES && (
-              <p className="muted">These are the best {MOST_MATCHES}. More words narrow it down.</p>
-            )}
-          </>
-        )
-      }
-    </Loaded>
+    <SearchResults<MemoryMatch> path="/memory/search" request={{ query, tier, unfit: true }} empty={empty}>
+      {rowOf}
+    </SearchResults>
   );
 }
 
-export const Standing = ({ pinned, unfit, validUntil }: Pick<MemoryItem, 'pinned' | 'unfit' | 'validUntil'>) => (
+export const ItemBadges = ({ pinned, unfit, validUntil }: Pick<MemoryItem, 'pinned' | 'unfit' | 'validUntil'>) => (
   <>
     {unfit && <Badge tone="warning">{inWords(unfit)}, in no packet</Badge>}
-    {validUntil && Date.parse(validUntil) <= Date.now() && <Badge tone="warning">no longer holds</Badge>}
+    {validUntil && Date.parse(validUntil) <= Date.now() && <Badge tone="warning">no longer true</Badge>}
     {pinned && <Badge tone="info">pinned</Badge>}
   </>
 );
@@ -73,11 +61,11 @@ export const Standing = ({ pinned, unfit, validUntil }: Pick<MemoryItem, 'pinned
 const rowOf = ({ id, title, content, tier, key, pinned, unfit, validUntil, provenance, updatedAt }: MemoryItem) => (
   <Row
     key={id}
-    to={placeOf('item', id)}
+    to={pathTo('item', id)}
     title={title ? `${title}: ${firstLine(content)}` : firstLine(content)}
     after={
       <>
-        <Standing {...{ pinned, unfit, validUntil }} />
+        <ItemBadges {...{ pinned, unfit, validUntil }} />
         {provenance.trust === 'external' && <TrustBadge trust="external" />}
         <Badge>{tier}</Badge>
       </>

@@ -1,22 +1,33 @@
 import { Link } from 'react-router';
 import type { PacketSummary } from '../api/types.ts';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
+import { useComparePicker } from '../ui/compare-picker.tsx';
 import { Filters } from '../ui/filters.tsx';
 import { Header } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
-import { usePair } from '../ui/pair.tsx';
 import { Empty } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { PacketRow } from './packet-row.tsx';
 
 export function Packets() {
-  const { query, taskId, taskType, sessionId } = useAddress().values;
+  const { values, linkWith } = useUrlState();
+  const { query, taskId, taskType, sessionId } = values;
+  const contents = values.in === 'whole_packet';
   const { canWrite } = useMe();
-  const pair = usePair('/packets');
+  const pair = useComparePicker('/packets');
   const empty =
     query || taskId || taskType || sessionId ? (
       <Empty title="No packet matches">
-        A search looks at each packet's task. The other filters take whole values.
+        {!query ? (
+          'These filters must match a whole value.'
+        ) : contents ? (
+          'All the words must be in the task, or in one message, item, file or path.'
+        ) : (
+          <>
+            Only tasks were searched.{' '}
+            <Link to={linkWith({ in: 'whole_packet', cursor: undefined })}>Search messages, items and files too</Link>
+          </>
+        )}
       </Empty>
     ) : (
       <Empty title="No packets yet">
@@ -35,12 +46,13 @@ export function Packets() {
           )
         }
       >
-        Each is the exact input of one model call, with the reason for everything in it.
+        A packet is the exact input of one model call, with the reason for everything in it.
       </Header>
       <Filters
         verb="Search"
         fields={{
-          query: { label: 'Words in the task, or an id', type: 'search' },
+          query: { label: 'Words, or an id', type: 'search' },
+          in: { label: 'Search in', options: ['task_only', 'whole_packet'] },
           taskType: { label: 'Task type' },
           taskId: { label: 'Task id' },
           sessionId: { label: 'Session id' },
@@ -48,7 +60,7 @@ export function Packets() {
       >
         {pair.button}
       </Filters>
-      <Paged<PacketSummary> path="/packets" filter={{ query, taskId, taskType, sessionId }} empty={empty}>
+      <Paged<PacketSummary> path="/packets" filter={{ query, contents, taskId, taskType, sessionId }} empty={empty}>
         {(packet) => <PacketRow key={packet.id} packet={packet} before={pair.checkbox(packet)} />}
       </Paged>
     </>

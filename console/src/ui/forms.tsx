@@ -2,8 +2,8 @@ import type { ComponentProps, SubmitEvent } from 'react';
 
 export type FieldReader = (name: string) => string;
 
-/** Hands over a function that reads the form's fields. */
-export const submitted = (handle: (field: FieldReader) => void) => (event: SubmitEvent<HTMLFormElement>) => {
+/** Creates a submit handler that calls `handle` with a function for reading the form's fields. */
+export const submitHandler = (handle: (field: FieldReader) => void) => (event: SubmitEvent<HTMLFormElement>) => {
   event.preventDefault();
   const data = new FormData(event.currentTarget);
   handle((name) => String(data.get(name) ?? ''));
@@ -15,7 +15,7 @@ interface ButtonProps extends ComponentProps<'button'> {
   shortcut?: string;
 }
 
-/** A busy button ignores clicks but is not disabled, which would take the focus from it. */
+/** Renders a button. While busy it ignores clicks but is not disabled, because a disabled button loses the focus. */
 export const Button = ({ tone, busy, shortcut, children, onClick, ...rest }: ButtonProps) => (
   <button
     type="button"
@@ -67,7 +67,7 @@ export const Select = ({ label, options, ...input }: SelectProps) => (
   </label>
 );
 
-export const Choice = ({ label, ...input }: { label: string } & ComponentProps<'input'>) => (
+export const Checkbox = ({ label, ...input }: { label: string } & ComponentProps<'input'>) => (
   <label className="choice">
     <input type="checkbox" {...input} /> {label}
   </label>

@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'react';
+import { annotate } from './annotate.tsx';
 import { Icon } from './icon.tsx';
-import { marked } from './marks.tsx';
 
-const SHOWN_FOR = 6000;
+const NOTICE_MS = 6000;
 
 interface Notice {
   text: string;
@@ -11,17 +11,20 @@ interface Notice {
 
 let show: ((notice: Notice) => void) | undefined;
 
-/** Confirms a change whose own view is about to go. Errors stay beside their cause instead. */
+/**
+ * Shows a brief confirmation, for a change whose dialog or view is about to close. Errors are shown next to their cause
+ * instead.
+ */
 export const notify = (text: string): void => show?.({ text });
 
-/** For a failure that has no place of its own on the page. */
+/** Shows a brief warning, for a failure that has no place of its own on the page. */
 export const warn = (text: string): void => show?.({ text, isWarning: true });
 
 export function Notices() {
   const [notice, setNotice] = useState<Notice>();
   useEffect(() => {
     show = setNotice;
-    const timer = notice && setTimeout(() => setNotice(undefined), SHOWN_FOR);
+    const timer = notice && setTimeout(() => setNotice(undefined), NOTICE_MS);
     return () => clearTimeout(timer);
   }, [notice]);
   return (
@@ -29,7 +32,7 @@ export function Notices() {
       {notice && (
         <p className={notice.isWarning ? 'warning' : undefined}>
           <Icon name={notice.isWarning ? 'flag' : 'check'} />
-          <span>{marked(notice.text)}</span>
+          <span>{annotate(notice.text)}</span>
         </p>
       )}
     </div>

@@ -25,7 +25,7 @@ import { runWorkflow, type Workflow } from '../workflow.ts';
 import { runRecordSchema, runStatusSchema, runSummarySchema } from './record.ts';
 import { describeRun, listRuns, readRun } from './run-store.ts';
 import { sessionEventSchema } from './session-event.ts';
-import { sessionEvents } from './session-events.ts';
+import { eventsForAgent, sessionEvents } from './session-events.ts';
 
 const operation = operationsOver<WorkflowServices>();
 
@@ -74,8 +74,8 @@ export const get = operation({
 export const events = operation({
   name: 'history.events',
   summary:
-    "Lists a session's prompts, files, guard decisions, secrets, compactions and unfinished replies, oldest first.",
-  role: 'system',
+    "Lists a session's prompts, files, guard decisions, secrets, compactions and unfinished replies, oldest first. An agent gets only the unfinished replies, without their text.",
+  role: 'agent',
   readOnly: true,
   input: z.strictObject({
     sessionId: nameSchema,
@@ -84,8 +84,10 @@ export const events = operation({
     ...damageShape,
   }),
   output: pageSchema(sessionEventSchema),
-  handle: ({ ledger }, { profile }, input) =>
-    ledger.read(profile, (view) => sessionEvents(markingDamage(view, input), input)),
+  async handle({ ledger }, { profile, role }, input) {
+    const page = await ledger.read(profile, (view) => sessionEvents(markingDamage(view, input), input));
+    return role === 'agent' ? { ...page, items: eventsForAgent(page.items) } : page;
+  },
 });
 
 export const resume = operation({

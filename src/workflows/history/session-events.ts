@@ -1,11 +1,11 @@
 // Puts a session's messages, packets, model calls and guard decisions on one timeline.
 import { resolve } from 'node:path';
-import { compareText, firstLine, groupBy, normalisePath, type Page } from '../../base/index.ts';
+import { compareText, firstLine, groupBy, isoTime, normalisePath, type Page } from '../../base/index.ts';
 import { pathWithin } from '../../code/index.ts';
 import { type ModelCall, type Receipt, readCalls, readManifests, SUBAGENT, spokenTexts } from '../../context/index.ts';
 import { decisionsOfSession, effectsOfToolCall, rankOf } from '../../guard/index.ts';
 import { argumentsOf } from '../../interception/index.ts';
-import type { View } from '../../ledger/index.ts';
+import { DAMAGED, type View } from '../../ledger/index.ts';
 import { findPlaceholders } from '../../redact/index.ts';
 import {
   isRefusal,
@@ -25,6 +25,8 @@ interface SessionPage {
   through: number;
   /** Returns the number of the last message that was stored before a ledger entry. */
   messageBefore(seq: number): number;
+  /** Returns the time of that message, which is the best estimate for an entry whose own time cannot be read. */
+  timeBefore(seq: number): string;
 }
 
 const MAX_TEXT_LENGTH = 400;
@@ -37,7 +39,7 @@ export async function sessionEvents(
   view: View,
   { sessionId, limit, cursor }: { sessionId: string; limit: number; cursor?: number | null | undefined },
 ): Promise<Page<SessionEvent>> {
-  const { id, project, messages: total } = await sessionRow(view, sessionId);
+  const { id, project, messages: total, created_at: startedAt } = await sessionRow(view, sessionId);
   const start = Math.min(cursor ?? 0, total);
   const around = await messagesOf(view)
     .where('session_id', '=', id)
@@ -54,6 +56,7 @@ export async function sessionEvents(
     after: around.find(({ number }) => number === start)?.seq ?? 0,
     through: isLast ? Number.MAX_SAFE_INTEGER : (rows.at(-1)?.seq ?? 0),
     messageBefore: (entry) => rows.findLast(({ seq }) => seq < entry)?.number ?? start,
+    timeBefore: (entry) => isoTime(around.findLast(({ seq }) => seq < entry)?.created_at ?? startedAt),
   };
   const messages = await readMessages(view, later);
   const shown = messages.slice(0, limit);
@@ -74,6 +77,13 @@ export async function sessionEvents(
   };
 }
 
+/** An agent may not read model calls or guard decisions, so it learns only that a reply did not finish. */
+export const eventsForAgent = (events: readonly SessionEvent[]): SessionEvent[] =>
+  events.flatMap((event): SessionEvent[] => {
+    if (event.kind === 'unfinished') return [{ ...event, problem: null, text: '' }];
+    return event.kind === 'damaged' && event.what !== 'entry' ? [event] : [];
+  });
+
 function repeatKey(event: SessionEvent): string | undefined {
   if (event.kind === 'secret') return `${event.fingerprint} ${event.sent === 'clear'}`;
   if (event.kind === 'withheld') return `${event.path} ${event.wentOut}`;
@@ -87,10 +97,11 @@ const startOf = (text: string): string => firstLine(text.trim().replace(/\s+/g, 
 function promptsIn(messages: readonly Message[]): SessionEvent[] {
   const texts = spokenTexts(messages);
   return messages.flatMap((message, at): SessionEvent[] => {
+    if (message.content === DAMAGED) return [{ kind: 'damaged', ...positionOf(message), what: 'message' }];
     if (message.role !== 'tool' && AGENT_COMPACTION_SUMMARY.test(message.content))
-      return [{ kind: 'compaction', ...placeOf(message) }];
+      return [{ kind: 'compaction', ...positionOf(message) }];
     const text = message.role === 'user' && message.name !== SUBAGENT && startOf(texts[at] ?? '');
-    return text ? [{ kind: 'prompt', ...placeOf(message), text }] : [];
+    return text ? [{ kind: 'prompt', ...positionOf(message), text }] : [];
   });
 }
 
@@ -111,7 +122,7 @@ async function filesIn(
       const changed = named(writes);
       const read = named(opens).filter((path) => !changed.includes(path));
       if (read.length + changed.length > 0)
-        events.push({ kind: 'files', ...placeOf(message), tool: name, read, changed });
+        events.push({ kind: 'files', ...positionOf(message), tool: name, read, changed });
     }
   return events;
 }
@@ -120,21 +131,30 @@ const secretsIn = (messages: readonly Message[]): SessionEvent[] =>
   messages.flatMap((message) =>
     findPlaceholders([message.content, ...message.toolCalls.map((call) => call.arguments)].join('\n')).flatMap(
       ({ kind, fingerprint }): SessionEvent[] =>
-        fingerprint ? [{ kind: 'secret', ...placeOf(message), secretKind: kind, fingerprint, sent: 'unknown' }] : [],
+        fingerprint ? [{ kind: 'secret', ...positionOf(message), secretKind: kind, fingerprint, sent: 'unknown' }] : [],
     ),
   );
 
 async function decisionsIn(view: View, page: SessionPage): Promise<SessionEvent[]> {
-  const decisions = await decisionsOfSession(view, page.sessionId, page);
-  return decisions.map(({ seq, at, ...decision }) => {
+  const { decisions, damagedEntries } = await decisionsOfSession(view, page.sessionId, page);
+  const events = decisions.map(({ seq, at, ...decision }): SessionEvent => {
     // A hook's decision is stored before its turn is recorded, so it is placed by time and not by ledger order.
     const earlier = page.rows.findLast(({ created_at }) => created_at <= Date.parse(at));
     return { kind: 'decision', at, message: earlier?.number ?? page.messageBefore(seq), ...decision };
   });
+  return [...events, ...damagedEntries.map((seq) => damagedAt(page, seq, 'entry'))];
 }
 
+const damagedAt = (page: SessionPage, entry: number, what: 'entry' | 'packet'): SessionEvent => ({
+  kind: 'damaged',
+  at: page.timeBefore(entry),
+  message: page.messageBefore(entry),
+  what,
+  entry,
+});
+
 async function eventsOfPackets(view: View, page: SessionPage): Promise<SessionEvent[]> {
-  const packets = await readManifests(view, page.sessionId, page);
+  const { manifests: packets, damaged } = await readManifests(view, page.sessionId, page);
   const calls = groupBy(
     await readCalls(
       view,
@@ -142,9 +162,11 @@ async function eventsOfPackets(view: View, page: SessionPage): Promise<SessionEv
     ),
     ({ packetId }) => packetId,
   );
-  return packets.flatMap(({ id, seq, createdAt, receipt }, index) => {
-    // A request's messages are stored after its packet: first the question, then the reply.
-    const own = page.rows.filter((row) => row.seq > seq && row.seq < (packets[index + 1]?.seq ?? page.through + 1));
+  const events = packets.flatMap(({ id, seq, createdAt, receipt }, index) => {
+    // A request's messages are stored after its packet: the question, and then the reply.
+    const own = page.rows.filter(
+      (row) => row.seq > seq && row.seq < (packets[index + 1]?.seq ?? page.through + 1),
+    );
     const reply = own.find(({ role }, at) => role === 'assistant' && own[at + 1]?.seq !== own[at]?.seq);
     const question = own.findLast((row) => row.seq === own[0]?.seq && row !== reply)?.number ?? page.messageBefore(seq);
     const place = { at: createdAt, packetId: id, message: question };
@@ -156,6 +178,7 @@ async function eventsOfPackets(view: View, page: SessionPage): Promise<SessionEv
       }),
     ];
   });
+  return [...events, ...damaged.map(({ id, seq }) => ({ ...damagedAt(page, seq, 'packet'), packetId: id }))];
 }
 
 type EventPosition = Pick<SessionEvent, 'at' | 'message' | 'packetId'>;
@@ -200,6 +223,7 @@ function eventsOfCall(
         ]
       : [],
   );
+  if (problem === DAMAGED || text === DAMAGED) rated.push({ kind: 'damaged', ...place, what: 'call' });
   const why = status === 'failed' || status === 'cancelled' ? status : truncated && 'truncated';
   return why ? [...rated, { kind: 'unfinished', ...place, why, problem, text: hasReply ? '' : text }] : rated;
 }
