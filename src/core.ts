@@ -26,12 +26,13 @@ import { openLedger } from './open-ledger.ts';
 import { exportClosedSession } from './packs/index.ts';
 import { sessionSource } from './sessions/index.ts';
 import { Outbox } from './webhooks/index.ts';
-import { assertUsableTools, type Tool, type WorkflowServices } from './workflows/index.ts';
+import { assertUsableTools, resolveRunId, type Tool, type WorkflowServices } from './workflows/index.ts';
 
 /** The wired parts. The library's clients and the surfaces stand on them, and users never see them. */
 export interface Core extends WorkflowServices, CodeServices {
   learner: BackgroundLearner | undefined;
   tracing: Tracing;
+  resolveRunId: typeof resolveRunId;
   /** `services` may be a copy of the core with some of them replaced. */
   runAs(caller: Caller | (() => Caller), services?: Core): Run<Core>;
 }
@@ -121,6 +122,7 @@ async function wire(
   const core: Core = {
     config,
     writeNotes,
+    resolveRunId,
     tracing: new Tracing(config),
     ledger,
     folders,

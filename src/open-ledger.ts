@@ -1,8 +1,8 @@
 import { type ClockInput, type Config, type Folders, toClock } from './base/index.ts';
 import { PACKET_ROWS } from './context/index.ts';
 import { Ledger, upgradeStore } from './ledger/index.ts';
-import { COMMIT_ROWS } from './memory/index.ts';
-import { MESSAGE_ROWS } from './sessions/index.ts';
+import { COMMIT_ROWS, hiddenAmong, outdatedAmong, stateOfForgetting } from './memory/index.ts';
+import { MESSAGE_ROWS, projectOfSession } from './sessions/index.ts';
 import { openStore } from './store/index.ts';
 
 interface LedgerOptions {
@@ -28,6 +28,7 @@ export async function openLedger(
     config,
     clock: toClock(clock),
     rowChecks: [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS],
+    lookups: { projectOfSession, hiddenAmong, stateOfForgetting, outdatedAmong },
     place: { dataFolder: folders.data, database },
     // Replicas that are given their keys keep nothing on disk.
     projectsFolder: database && givenKeys ? undefined : folders.data,

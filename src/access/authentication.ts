@@ -120,7 +120,10 @@ export class Authenticator {
     return { id, until: Number(until) };
   }
 
-  async #activeKey(id: string, matchesSecret: (row: KeyRow) => boolean): Promise<{ row: KeyRow; signOuts: Set<string> }> {
+  async #activeKey(
+    id: string,
+    matchesSecret: (row: KeyRow) => boolean,
+  ): Promise<{ row: KeyRow; signOuts: Set<string> }> {
     const { clock } = this.#ledger;
     const [stored, digests] = await this.#lookUp(id);
     if (!stored || !matchesSecret(stored)) throw unauthorized('The key is unknown');

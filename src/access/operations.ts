@@ -1,4 +1,3 @@
-import { sql } from 'kysely';
 import * as z from 'zod';
 import {
   type Config,
@@ -13,6 +12,7 @@ import {
   toPage,
 } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
+import { listProfiles } from '../ledger/index.ts';
 import { newestFirst } from '../store/index.ts';
 import { projectsOf } from './admission.ts';
 import { type ApiKey, createKey, describeKey, keySchema, keysOf, newKeySchema, revokeKey } from './api-keys.ts';
@@ -71,23 +71,9 @@ const profiles = operation({
   }),
   output: pageSchema(profileSchema),
   async handle({ ledger }, { key, profile }, { startingWith, limit, cursor }) {
-    const rows = await ledger.store.read((db) => {
-      // A profile whose ledger head was deleted is listed too. Otherwise, verifying all profiles would skip it.
-      const headless = db
-        .selectFrom('profile_keys')
-        .leftJoin('ledger_heads', 'ledger_heads.profile', 'profile_keys.profile')
-        .select(['profile_keys.profile', sql.lit(0).as('size'), sql.lit(0).as('signed_at')])
-        .where('ledger_heads.profile', 'is', null);
-      const heads = db.selectFrom('ledger_heads').select(['profile', 'size', 'signed_at']).where('size', '>', 0);
-      let query = db.selectFrom(heads.unionAll(headless).as('profiles')).selectAll();
-      for (const start of [key?.prefix, startingWith])
-        if (start) query = query.where(sql<boolean>`substr(profile, 1, ${sql.lit([...start].length)}) = ${start}`);
-      if (key?.prefix === null) query = query.where('profile', '=', profile);
-      return (cursor ? query.where('profile', '>', cursor) : query)
-        .orderBy('profile')
-        .limit(limit + 1)
-        .execute();
-    });
+    const prefixes = [key?.prefix, startingWith].flatMap((prefix) => prefix || []);
+    const name = key?.prefix === null ? profile : undefined;
+    const rows = await ledger.store.read((db) => listProfiles(db, { prefixes, name, after: cursor, limit: limit + 1 }));
     const items = rows
       .slice(0, limit)
       .map((row) => ({ name: row.profile, entries: row.size, updatedAt: isoTime(row.signed_at) }));

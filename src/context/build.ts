@@ -55,8 +55,6 @@ export async function draftPacket(
 
 async function projectOfSession(ledger: Ledger, { profile }: Caller, id: string | null) {
   if (id === null) return undefined;
-  const session = await ledger.read(profile, ({ db }) =>
-    db.selectFrom('sessions').select('project').where('profile', '=', profile).where('id', '=', id).executeTakeFirst(),
-  );
-  return openProjectIfHere(session?.project && ledger.projects.folderOf(session.project));
+  const project = await ledger.read(profile, (view) => view.lookups.projectOfSession(view, id));
+  return openProjectIfHere(project && ledger.projects.folderOf(project));
 }

@@ -1,6 +1,6 @@
 import { type Caller, DocketError, lowestTrust, type Privacy, shortId, type Trust } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { resolveId } from '../store/index.ts';
+import { findPacketRow } from './packet-queries.ts';
 import type { Candidate, Source } from './source.ts';
 import type { TaskFields } from './task.ts';
 
@@ -13,9 +13,7 @@ export interface Parent {
 }
 
 export async function readParent(view: View, prefix: string): Promise<Parent> {
-  const id = await resolveId(view, 'packets', prefix, 'packet');
-  const packets = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
-  const { trust, privacy, stays, hash } = await packets.where('id', '=', id).executeTakeFirstOrThrow();
+  const { id, trust, privacy, stays, hash } = await findPacketRow(view, prefix);
   if (hash === null) throw new DocketError('erased', `Packet ${shortId(id)} was erased`);
   return { id, trust, privacy, stays: stays === 1 };
 }

@@ -15,7 +15,6 @@ export {
   toolCallSchema,
 } from './calls.ts';
 export type { PacketComparison } from './compare.ts';
-export { hiddenAmong, requestsToForget } from './forgotten.ts';
 export { formatOf } from './formats.ts';
 export { isGitUrl } from './git-url.ts';
 export { readParent } from './given.ts';
@@ -42,6 +41,19 @@ export {
   type StoredPacket,
   storedPackets,
 } from './packet-erasure.ts';
+export { packetFiguresOf } from './packet-figures.ts';
+export {
+  type EndedCall,
+  endedCallsOfTasks,
+  findPacketRow,
+  gatewaySessionIds,
+  latestPacketIds,
+  latestSessionOf,
+  type PacketRow,
+  packetRowsAt,
+  packetsBuiltInSession,
+  recentlySentPackets,
+} from './packet-queries.ts';
 export {
   PACKET_ROWS,
   PLAIN_TASK,
@@ -73,7 +85,6 @@ export {
   profileSpendingSchema,
   recentSpending,
   spendingByProfile,
-  totalOf,
 } from './spending/daily-totals.ts';
 export { replyBytesOf } from './spending/meter.ts';
 export { modelSpendingSchema, spendingByModel, spendingSchema, sumSpending } from './spending/report.ts';
@@ -93,6 +104,4 @@ export {
   toolNameSchema,
 } from './task.ts';
 export { needsApprovalToLeave, resolveTaskType } from './task-types.ts';
-export { zoneOf } from './time-zone.ts';
-export { heardBy, ownWords, type UserTurn } from './user-words.ts';
 export type { Explanation } from './why.ts';

@@ -1,7 +1,8 @@
 /** Builds the request that goes out with `compact`: a history that fits, and memory where it costs the prompt cache least. */
+
 import { type Caller, dayIn, sum } from '../base/index.ts';
-import { zoneOf } from '../context/index.ts';
 import type { ModelServices } from '../models/index.ts';
+import { zoneOf } from '../sessions/index.ts';
 import type { Settings } from './policy.ts';
 import type { Protocol } from './protocols/protocol.ts';
 import type { Thread } from './records/adoption.ts';

@@ -11,7 +11,7 @@ import {
   shortId,
 } from '../base/index.ts';
 import { auditDocuments, folderRows, syncFolders } from '../documents/index.ts';
-import { readHead, type View, verifyLedger } from '../ledger/index.ts';
+import { lastEntry, readHead, type View, verifyLedger } from '../ledger/index.ts';
 import { erase, holdInForce, nextPastRetention, pastRetention } from '../lineage/index.ts';
 import {
   auditMemory,
@@ -25,12 +25,8 @@ import {
   type SummaryPlan,
   type UpkeepPlan,
 } from '../memory/index.ts';
-import {
-  learnDueSessions,
-  profilesWithDueSessions,
-  summariseEpisodes,
-  type WorkflowServices,
-} from '../workflows/index.ts';
+import { profilesWithDueSessions } from '../sessions/index.ts';
+import { learnDueSessions, summariseEpisodes, type WorkflowServices } from '../workflows/index.ts';
 import { jobStates } from './job-states.ts';
 
 export type JobServices = WorkflowServices;
@@ -80,14 +76,7 @@ const afterAChange =
   (name: string): Job['workAt'] =>
   ({ ledger }, profile) =>
     ledger.read(profile, async (view) => {
-      const latest = await view.db
-        .selectFrom('ledger_entries')
-        .select(['seq', 'at'])
-        .where('profile', '=', profile)
-        .where('type', '!=', 'job.run')
-        .orderBy('seq', 'desc')
-        .limit(1)
-        .executeTakeFirst();
+      const latest = await lastEntry(view, '!=', 'job.run');
       const last = await jobStates(view).where('name', '=', name).executeTakeFirst();
       // An entry written while the job ran has a lower number than the job's receipt, so its time is checked too.
       return nowIf(latest !== undefined && (latest.seq > (last?.last_seq ?? 0) || latest.at > (last?.last_at ?? 0)));

@@ -1,5 +1,5 @@
 import { callerFactory, MINUTE } from '../base/index.ts';
-import { profilesWithDueSessions } from '../workflows/index.ts';
+import { profilesWithDueSessions } from '../sessions/index.ts';
 import { type JobServices, LEARN } from './catalogue.ts';
 import { runJobIfDue } from './run-job.ts';
 

@@ -1,7 +1,10 @@
 // The table `job_schedule` records when each profile next has work. It lets a round of the scheduler read only the
 // profiles that have changed or are due.
+
 import { type Config, canonicalJson, MINUTE, sha256 } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
+import { profileHeads } from '../ledger/index.ts';
+import { selectIn } from '../store/index.ts';
 
 /**
  * The minimum time between two plans for one profile. Planning reads the profile's memory, which is too costly to do
@@ -17,29 +20,20 @@ const settingsHashOf = ({ features, memory, retention, timeZone, webhook }: Conf
 export function profilesToVisit({ store, clock }: Ledger, config: Config, since: number): Promise<string[]> {
   const now = Math.floor(clock());
   return store.read(async (db) => {
-    const changed = db
-      .selectFrom('ledger_heads as head')
-      .leftJoin('job_schedule as plan', 'plan.profile', 'head.profile')
-      .select('head.profile')
-      .where('head.signed_at', '>=', Math.floor(since))
-      .where((row) =>
-        row.or([
-          row('plan.profile', 'is', null),
-          row('plan.settings', '!=', settingsHashOf(config)),
-          row('plan.seen_size', '!=', row.ref('head.size')).and('plan.planned_at', '<=', now - REPLAN_AFTER),
-        ]),
-      );
+    const heads = await profileHeads(db, since);
+    const planned = await selectIn(
+      heads.map(({ profile }) => profile),
+      (batch) => db.selectFrom('job_schedule').selectAll().where('profile', 'in', batch).execute(),
+    );
+    const [plans, settings] = [new Map(planned.map((plan) => [plan.profile, plan])), settingsHashOf(config)];
+    const changed = heads.filter(({ profile, size }) => {
+      const plan = plans.get(profile);
+      return plan?.settings !== settings || (plan.seen_size !== size && plan.planned_at <= now - REPLAN_AFTER);
+    });
     const woken = db.selectFrom('job_schedule').select('profile').where('wake_at', '<=', now);
-    const rows = [...(await changed.execute()), ...(await woken.execute())];
+    const rows = [...changed, ...(await woken.execute())];
     return [...new Set(rows.map(({ profile }) => profile))];
   });
-}
-
-export async function ledgerSizeOf({ store }: Ledger, profile: string): Promise<number> {
-  const head = await store.query((db) =>
-    db.selectFrom('ledger_heads').select('size').where('profile', '=', profile).executeTakeFirst(),
-  );
-  return head?.size ?? 0;
 }
 
 /**
@@ -66,18 +60,4 @@ export async function savePlan(
       .onConflict((conflict) => conflict.column('profile').doUpdateSet(plan))
       .execute(),
   );
-}
-
-/** Returns the profile whose name comes next after `last`. */
-export async function profileAfter({ store }: Ledger, last: string): Promise<string | undefined> {
-  const next = await store.query((db) =>
-    db
-      .selectFrom('ledger_heads')
-      .select('profile')
-      .where('profile', '>', last)
-      .orderBy('profile')
-      .limit(1)
-      .executeTakeFirst(),
-  );
-  return next?.profile;
 }

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Caller, callerFactory, DAY, type DocketError, MINUTE, toDocketError } from '../base/index.ts';
+import { ledgerSizeOf, profileAfter } from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
 import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
 import { dueAt, type JobReceipt, runAfterPeriod, runJob } from './run-job.ts';
-import { ledgerSizeOf, profileAfter, profilesToVisit, REPLAN_AFTER, savePlan } from './schedule.ts';
+import { profilesToVisit, REPLAN_AFTER, savePlan } from './schedule.ts';
 
 export interface ScheduleOptions {
   /** Stops the scheduler after the current job has finished. */
@@ -75,7 +76,7 @@ export class Scheduler {
   async #visit(services: JobServices, profile: string): Promise<void> {
     const { ledger, config } = services;
     const makePlan = async () => {
-      const size = await ledgerSizeOf(ledger, profile);
+      const size = await ledger.store.query((db) => ledgerSizeOf(db, profile));
       const jobs: { job: Job; at: number }[] = [];
       for (const job of jobsIn(config)) jobs.push({ job, at: await dueAt(services, profile, job) });
       return { size, jobs };
@@ -105,7 +106,7 @@ export class Scheduler {
     if (this.#sweep.after === undefined && ledger.clock() - this.#sweep.startedAt >= AUDIT.every)
       this.#sweep = { startedAt: ledger.clock(), after: '' };
     if (this.#sweep.after === undefined || this.#options.signal.aborted) return;
-    const profile = await profileAfter(ledger, this.#sweep.after);
+    const profile = await ledger.store.query((db) => profileAfter(db, this.#sweep.after));
     this.#sweep.after = profile;
     if (profile === undefined) return;
     const { status } = await runJob(this.#services, callerIn(profile), AUDIT, { dryRun: true });

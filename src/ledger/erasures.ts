@@ -1,6 +1,6 @@
 import type { EntryDetails } from './entry.ts';
 import type { Journal } from './journal.ts';
-import { readEntries } from './read-entries.ts';
+import { lastEntry, readEntries } from './read-entries.ts';
 import { CACHE_TABLES, SEALED_TABLES, type SealedTable } from './tables.ts';
 import type { View } from './view.ts';
 
@@ -47,12 +47,7 @@ export async function eraseProfile(journal: Journal, details: EntryDetails): Pro
  * texts.
  */
 export async function lastWipe(view: View): Promise<number> {
-  const wipes = view.db
-    .selectFrom('ledger_entries')
-    .select('seq')
-    .where('profile', '=', view.profile)
-    .where('type', '=', ERASED_PROFILE);
-  const row = await wipes.orderBy('seq', 'desc').limit(1).executeTakeFirst();
+  const row = await lastEntry(view, '=', ERASED_PROFILE);
   const [entry] = row ? await readEntries(view, [row.seq]).catch(() => []) : [];
   return entry?.type === ERASED_PROFILE ? entry.seq : 0;
 }

@@ -16,7 +16,7 @@ export { readDigests, readHead } from './head.ts';
 export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';
 export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';
 export type { Journal } from './journal.ts';
-export { damagedKeys, Keyring } from './keyring.ts';
+export { Keyring } from './keyring.ts';
 export { Ledger, type ReadAhead } from './ledger.ts';
 export {
   damagedEntriesShape,
@@ -29,8 +29,9 @@ export {
 export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { ERASED } from './payloads.ts';
 export { checkPeriod, isPeriodHeader } from './period.ts';
+export { ledgerSizeOf, listProfiles, profileAfter, profileHeads } from './profile-list.ts';
 export { makeKit, type ProfileKit } from './profiles.ts';
-export { findEntries, listEntries, readEntries } from './read-entries.ts';
+export { findEntries, lastEntry, listEntries, readEntries, seqsOfTypes } from './read-entries.ts';
 export { PROFILE_TABLES } from './tables.ts';
 export { upgradeStore } from './upgrade.ts';
 export { verifiedRows } from './verified-rows.ts';

@@ -57,6 +57,7 @@ export class OpenJournal implements Journal {
   readonly vectors: View['vectors'];
   readonly projects: View['projects'];
   readonly timeZone: View['timeZone'];
+  readonly lookups: View['lookups'];
   readonly now: number;
   readonly caller: Caller;
   readonly #recordedCaller: LedgerEntry['caller'];
@@ -77,6 +78,7 @@ export class OpenJournal implements Journal {
     this.vectors = view.vectors;
     this.projects = view.projects;
     this.timeZone = view.timeZone;
+    this.lookups = view.lookups;
     this.now = view.now;
     this.caller = caller;
     this.#recordedCaller = recordCaller(view, caller);

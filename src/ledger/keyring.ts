@@ -14,6 +14,7 @@ export interface ProfileKeys {
 }
 
 const KEY_BYTES = 32;
+const PROFILES_PER_PAGE = 1000;
 const CACHED_PROFILES = 10_000;
 
 export const newKey = (): Buffer => randomBytes(KEY_BYTES);
@@ -64,6 +65,23 @@ export class Keyring {
       .values({ profile, wrapped })
       .onConflict((conflict) => conflict.column('profile').doUpdateSet({ wrapped }))
       .execute();
+  }
+
+  /** Encrypts every profile's keys under another keyring's root key, and returns the number of profiles. */
+  async rewrapAll(db: Database, next: Keyring): Promise<number> {
+    const inOrder = db.selectFrom('profile_keys').selectAll().orderBy('profile').limit(PROFILES_PER_PAGE);
+    let count = 0;
+    for (let last: string | undefined = ''; last !== undefined; ) {
+      const rows: { profile: string; wrapped: Buffer }[] = await inOrder.where('profile', '>', last).execute();
+      for (const { profile, wrapped } of rows) {
+        const keys = await this.unwrap(db, profile, wrapped);
+        if (!keys) throw damagedKeys(profile);
+        await next.store(db, profile, keys);
+      }
+      count += rows.length;
+      last = rows.at(-1)?.profile;
+    }
+    return count;
   }
 
   /**

@@ -22,7 +22,7 @@ import { makeKit, type ProfileKit } from './profiles.ts';
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
 import { SharedReads } from './shared-reads.ts';
-import type { View } from './view.ts';
+import type { HigherLookups, View } from './view.ts';
 
 const REMEMBERED_TEMPLATES = 10_000;
 const CACHED_KITS = 2000;
@@ -33,6 +33,7 @@ export interface LedgerParts {
   config: Config;
   clock: Clock;
   rowChecks: readonly RowCheck[];
+  lookups: HigherLookups;
   /** The store's location, so that other threads can open it. */
   place: { dataFolder: string; database: string | undefined };
   /** The folder of the registry that maps repositories to projects. */
@@ -79,6 +80,7 @@ export class Ledger {
   readonly projects: ProjectRegistry;
   readonly timeZone: string | undefined;
   readonly #config: Config;
+  readonly #lookups: HigherLookups;
   readonly #kits = new Lru<Promise<ProfileKit>>(CACHED_KITS);
   /**
    * The templates of each profile's last write in this process. The next write can rely on them if the head still has
@@ -88,7 +90,7 @@ export class Ledger {
 
   readonly #sharedReads: SharedReads = new SharedReads(this);
 
-  constructor({ store, keys, config, clock, rowChecks, place, projectsFolder }: LedgerParts) {
+  constructor({ store, keys, config, clock, rowChecks, lookups, place, projectsFolder }: LedgerParts) {
     this.store = store;
     this.keys = keys;
     this.keyring = new Keyring(keys);
@@ -98,6 +100,7 @@ export class Ledger {
     this.projects = new ProjectRegistry(projectsFolder, config);
     this.timeZone = config.timeZone;
     this.#config = config;
+    this.#lookups = lookups;
   }
 
   /**
@@ -152,10 +155,10 @@ export class Ledger {
     if (isLarge) ahead.prepare?.(kit);
     const { texts = [], reads } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
-    let lookups: PayloadLookups | undefined;
+    let payloadLookups: PayloadLookups | undefined;
     const readAhead = (db: Database) => {
-      lookups = new PayloadLookups();
-      const view = this.#view(db, kit, undefined, lookups);
+      payloadLookups = new PayloadLookups();
+      const view = this.#view(db, kit, undefined, payloadLookups);
       now = view.now;
       // Errors are ignored here, because the write repeats the read and then reports its error in context.
       return Promise.allSettled([
@@ -170,7 +173,7 @@ export class Ledger {
       if (sealed ? sealed.isOutdated : !isGenuine || (await keyring.read(db, profile))) throw altered(profile);
       const keys = sealed?.keys ?? keyring.generate(profile);
       const digests = sealed?.digests ?? new RowDigests(keys.integrity);
-      const view = this.#view(db, kit, { keys, digests, now }, lookups);
+      const view = this.#view(db, kit, { keys, digests, now }, payloadLookups);
       if (texts.length > 0) await view.payloads.lookUp(texts);
       const [last, size] = [this.#lastWrites.get(profile), tree.size];
       const written = await work(
@@ -196,7 +199,7 @@ export class Ledger {
     db: Database,
     kit: ProfileKit,
     writing?: { keys: ProfileKeys; digests: RowDigests; now: number | undefined },
-    lookups?: PayloadLookups,
+    payloadLookups?: PayloadLookups,
   ): View {
     const { keyring, store } = this;
     const profile = kit.name;
@@ -209,11 +212,12 @@ export class Ledger {
       keyring,
       cipher,
       rows,
-      payloads: new Payloads({ db, profile, kit, cipher, rows }, lookups),
+      payloads: new Payloads({ db, profile, kit, cipher, rows }, payloadLookups),
       fullText: store.dialect.fullText,
       vectors: store.dialect.vectors,
       projects: this.projects,
       timeZone: this.timeZone,
+      lookups: this.#lookups,
       now: writing?.now ?? Math.floor(this.clock()),
     };
   }

@@ -16,7 +16,7 @@ import { readHead } from './head.ts';
 import type { Ledger } from './ledger.ts';
 import { damageShape } from './marked-damage.ts';
 import { exportPeriod } from './period.ts';
-import { listEntries } from './read-entries.ts';
+import { lastEntry, listEntries } from './read-entries.ts';
 import { withPersonalFields } from './recorded-caller.ts';
 import { type LedgerVerdict, verdictSchema, verifyLedger } from './verify/verify.ts';
 
@@ -49,14 +49,7 @@ const latest = operation({
   input: z.strictObject({}),
   output: z.object({ seq: z.int() }),
   handle: ({ ledger }, { profile }) =>
-    ledger.read(profile, async ({ db }) => {
-      const entries = db
-        .selectFrom('ledger_entries')
-        .select('seq')
-        .where('profile', '=', profile)
-        .where('type', '!=', AUDIT_READ);
-      return (await entries.orderBy('seq', 'desc').limit(1).executeTakeFirst()) ?? { seq: 0 };
-    }),
+    ledger.read(profile, async (view) => ({ seq: (await lastEntry(view, '!=', AUDIT_READ))?.seq ?? 0 })),
 });
 
 const checkpoint = operation({

@@ -103,3 +103,24 @@ export async function findEntries(
     cursor = items.at(-1)?.seq;
   }
 }
+
+/** Finds the last entry that has, or does not have, a type. It reads only the row's columns, and does not check its seal. */
+export const lastEntry = (
+  { db, profile }: View,
+  operator: '=' | '!=',
+  type: string,
+): Promise<{ seq: number; at: number } | undefined> =>
+  db
+    .selectFrom('ledger_entries')
+    .select(['seq', 'at'])
+    .where('profile', '=', profile)
+    .where('type', operator, type)
+    .orderBy('seq', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+
+/** Lists, in order, the numbers of the entries after `after` that have one of the types. */
+export async function seqsOfTypes({ db, profile }: View, types: readonly string[], after = 0): Promise<number[]> {
+  const own = db.selectFrom('ledger_entries').select('seq').where('profile', '=', profile).where('seq', '>', after);
+  return (await own.where('type', 'in', types).orderBy('seq').execute()).map(({ seq }) => seq);
+}

@@ -1,5 +1,5 @@
 import { allPages } from '../base/index.ts';
-import { type LedgerEntry, listEntries, readEntries, type View } from '../ledger/index.ts';
+import { type LedgerEntry, listEntries, readEntries, seqsOfTypes, type View } from '../ledger/index.ts';
 import { PACK_ENTRY } from '../packs/index.ts';
 
 /** Reads all of the profile's ledger entries of one type, newest first. Use it only for types that are rare. */
@@ -11,17 +11,6 @@ export const entriesOfType = (view: View, type: string): Promise<LedgerEntry[]> 
  * session or the pack.
  */
 export async function titlesAndHashes(view: View): Promise<{ subject: string; payload: number }[]> {
-  const { db, profile } = view;
-  const types = ['session.created', 'session.renamed', PACK_ENTRY];
-  const rows = await db
-    .selectFrom('ledger_entries')
-    .select('seq')
-    .where('profile', '=', profile)
-    .where('type', 'in', types)
-    .execute();
-  const entries = await readEntries(
-    view,
-    rows.map(({ seq }) => seq),
-  );
+  const entries = await readEntries(view, await seqsOfTypes(view, ['session.created', 'session.renamed', PACK_ENTRY]));
   return entries.flatMap(({ subject, payload }) => (payload ? { subject, payload: payload.id } : []));
 }

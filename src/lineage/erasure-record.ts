@@ -2,11 +2,12 @@
 // restore. It is built from tombstones, so it covers every kind of erasure, however old. A restored store reuses
 // numbers and names for other things, so the record pairs each with something random: a salted commitment or a commit
 // id.
+
 import * as z from 'zod';
 import { type Caller, type Config, DocketError, isoTime, sha256 } from '../base/index.ts';
 import { erasedPackets } from '../context/index.ts';
 import { documentPayloads, erasedDocuments } from '../documents/index.ts';
-import { erasedBy, type LedgerEntry, lastWipe, readEntries, type View } from '../ledger/index.ts';
+import { erasedBy, type LedgerEntry, lastWipe, ledgerSizeOf, readEntries, type View } from '../ledger/index.ts';
 import { DRAFT_ERASED, erasedVersions, storedTargets } from '../memory/index.ts';
 import { erasedInSessions, type MessageRow, messageId, storedMarks, storedMessages } from '../sessions/index.ts';
 import { entriesOfType } from './entries.ts';
@@ -56,8 +57,7 @@ const idOf = ({ seq, at, subject, caller }: LedgerEntry): string =>
   sha256(JSON.stringify([seq, at, subject, caller.requestId])).slice(0, 32);
 
 async function ledgerIdOf(view: View): Promise<string | undefined> {
-  const first = view.db.selectFrom('ledger_heads').select('size').where('profile', '=', view.profile);
-  return (await first.executeTakeFirst()) && (await readEntries(view, [1])).map(idOf)[0];
+  return (await ledgerSizeOf(view.db, view.profile)) > 0 ? (await readEntries(view, [1])).map(idOf)[0] : undefined;
 }
 
 /**

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { firstLine, type Page } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { factSchema, listFacts } from '../memory/index.ts';
-import { type Message, messageSchema, messagesOf, readMessages } from '../sessions/index.ts';
+import { type Message, messageRowWithId, messageSchema, readMessages } from '../sessions/index.ts';
 
 export const sourcedFactSchema = factSchema.extend({
   messages: z
@@ -45,7 +45,6 @@ export async function factsWithSources(view: View, page: Parameters<typeof listF
  * this profile, as can happen with an imported fact.
  */
 async function messageWithId(view: View, id: string): Promise<Message[]> {
-  const [, sessionId = '', number = 0] = /^(.+):(\d{1,9})$/.exec(id) ?? [];
-  const rows = messagesOf(view).where('session_id', '=', sessionId).where('number', '=', Number(number));
-  return readMessages(view, await rows.where('erased_seq', 'is', null).execute());
+  const row = await messageRowWithId(view, id);
+  return readMessages(view, row?.erased_seq === null ? [row] : []);
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { type Caller, type Config, DocketError, firstLine } from '../base/index.ts';
-import { heardBy, requestsToForget } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import { hide } from '../memory/index.ts';
+import { hide, requestsToForget } from '../memory/index.ts';
+import { heardBy } from '../sessions/index.ts';
 import { type ErasureScope, erase } from './erase.ts';
 import { assertNotHeld } from './holds.ts';
 import {

@@ -1,11 +1,25 @@
 import * as z from 'zod';
 import { DocketError, groupBy, HOUR, normalisePath, toPage } from '../base/index.ts';
-import { callSchema, packetSummarySchema, packetsHolding, readCalls, summariesOf } from '../context/index.ts';
+import {
+  callSchema,
+  type PacketRow,
+  packetRowsAt,
+  packetSummarySchema,
+  packetsHolding,
+  readCalls,
+  summariesOf,
+} from '../context/index.ts';
 import { documentNamed, documentReference, findDocument } from '../documents/index.ts';
 import type { View } from '../ledger/index.ts';
-import { type CommitRow, commitSummaries, commitSummarySchema, commitsOf, resolveItem } from '../memory/index.ts';
+import {
+  agentCommitsAfter,
+  type CommitRow,
+  commitSummaries,
+  commitSummarySchema,
+  resolveCommit,
+  resolveItem,
+} from '../memory/index.ts';
 import { findSession, messageId } from '../sessions/index.ts';
-import { resolveId, selectIn, type Tables } from '../store/index.ts';
 
 export const impactSchema = z.object({
   target: z.string().describe('The target that was looked up, as KIND:NAME'),
@@ -21,8 +35,6 @@ export const impactSchema = z.object({
     .describe('The cursor of the next page. Calls and commits cover only the packets on this page'),
 });
 export type Impact = z.infer<typeof impactSchema>;
-
-type PacketRow = Tables['packets'];
 
 interface PageRequest {
   limit?: number | undefined;
@@ -53,12 +65,11 @@ export async function impactOf(view: View, given: string, { limit = Infinity, cu
 
 /** Finds the packets that contain any of the references, directly or through an earlier packet, newest first. */
 export async function packetRows(view: View, references: readonly string[]): Promise<PacketRow[]> {
-  const all = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
   const rows = new Map<number, PacketRow>();
   // A packet is also affected if it continues an affected packet, or contains a model's reply to one.
   for (let sought = references; sought.length > 0; ) {
     const unseen = [...(await packetsHolding(view, sought))].filter((seq) => !rows.has(seq));
-    const found = await selectIn(unseen, (batch) => all.where('seq', 'in', batch).execute());
+    const found = await packetRowsAt(view, unseen);
     for (const row of found) rows.set(row.seq, row);
     sought = found.map(({ id }) => `packet:${id}`);
   }
@@ -72,11 +83,7 @@ export async function packetRows(view: View, references: readonly string[]): Pro
 export async function commitsAfter(view: View, packets: readonly PacketRow[]): Promise<CommitRow[]> {
   const commits: CommitRow[] = [];
   for (const [actor, served] of groupBy(packets, (packet) => packet.actor)) {
-    const own = await commitsOf(view)
-      .where('actor', '=', actor)
-      .where('role', '=', 'agent')
-      .where('seq', '>', served.at(-1)?.seq ?? 0)
-      .execute();
+    const own = await agentCommitsAfter(view, actor, served.at(-1)?.seq ?? 0);
     const follows = (commit: CommitRow, packet: PacketRow) =>
       packet.seq < commit.seq &&
       (commit.session_id ? commit.session_id === packet.session_id : commit.created_at - packet.created_at < HOUR);
@@ -108,7 +115,7 @@ async function referenceFor(view: View, given: string): Promise<string> {
   const kinds = {
     file: async (path: string) => `file:${normalisePath(path)}`,
     item: async (id: string) => `memory:${await resolveItem(view, id)}`,
-    commit: async (id: string) => `commit:${await resolveId(view, 'memory_commits', id, 'commit')}`,
+    commit: async (id: string) => `commit:${await resolveCommit(view, id)}`,
     block: async (name: string) => `memory:block:${name}`,
     message: async (id: string) => `message:${await resolveMessage(view, id)}`,
     document: (name: string) => documentReferenceFor(view, name),

@@ -1,13 +1,14 @@
 import type { Config } from '../base/index.ts';
 import { packetsHolding } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
+import { profileHeads } from '../ledger/index.ts';
 import { inheritedBy } from '../memory/index.ts';
 import type { ErasurePlan, ErasureSelector } from './erasure-plan.ts';
 
 /** Returns the profiles that inherit from `parent`. Their packets may contain its memory or documents. */
 export async function inheritingProfiles(ledger: Ledger, config: Config, parent: string): Promise<string[]> {
   if (!Object.values(config.memory.inherit).includes(parent)) return [];
-  const all = await ledger.store.read((db) => db.selectFrom('ledger_heads').select('profile').execute());
+  const all = await ledger.store.read((db) => profileHeads(db));
   return all.map(({ profile }) => profile).filter((profile) => inheritedBy(profile, config).includes(parent));
 }
 

@@ -10,12 +10,11 @@ import {
   periodShape,
   type Run,
 } from '../base/index.ts';
-import { type ProfileSpending, profileSpendingSchema, spendingByProfile } from '../context/index.ts';
+import { findPacketRow, type ProfileSpending, profileSpendingSchema, spendingByProfile } from '../context/index.ts';
 import { findDocument } from '../documents/index.ts';
 import { damageShape, type Ledger, markingDamage, storedAttachments, type View } from '../ledger/index.ts';
 import { blockNamed, blockTarget, resolveItem } from '../memory/index.ts';
 import { findSession } from '../sessions/index.ts';
-import { resolveId } from '../store/index.ts';
 import { withResumptions } from './copies.ts';
 import { type Erasure, type ErasureScope, erase, erasureSchema, wholeProfile } from './erase.ts';
 import {
@@ -35,6 +34,8 @@ import { type Stats, statsOf, statsSchema } from './stats.ts';
 interface Services {
   config: Config;
   ledger: Ledger;
+  /** Expands the start of a run's id. Runs belong to a higher layer, so the core supplies this. */
+  resolveRunId(view: View, prefix: string): Promise<string>;
 }
 
 const operation = operationsOver<Services>();
@@ -43,7 +44,12 @@ const dryRun = z.boolean().default(false);
 const erasableSchema = z.enum(['message', 'session', 'item', 'block', 'document', 'packet', 'run', 'profile']);
 export type Erasable = z.infer<typeof erasableSchema>;
 
-async function scopeOf(view: View, config: Config, kind: Erasable, id: string): Promise<ErasureScope> {
+async function scopeOf(
+  view: View,
+  { config, resolveRunId }: Services,
+  kind: Erasable,
+  id: string,
+): Promise<ErasureScope> {
   switch (kind) {
     case 'message': {
       const subject = await resolveMessage(view, id);
@@ -58,11 +64,11 @@ async function scopeOf(view: View, config: Config, kind: Erasable, id: string): 
       return { subject, select: { document: (other) => other === subject } };
     }
     case 'packet': {
-      const subject = await resolveId(view, 'packets', id, 'packet');
+      const subject = (await findPacketRow(view, id)).id;
       return { subject, select: { packet: (other) => other.id === subject } };
     }
     case 'run': {
-      const subject = await resolveId(view, 'runs', id, 'run');
+      const subject = await resolveRunId(view, id);
       // A run's packets contain its prompt, and their calls contain its outputs, so the packets are erased too.
       const chain = await withResumptions(view, [subject]);
       const packets = new Set(
@@ -90,7 +96,7 @@ const eraseOne = operation({
   input: z.strictObject({ kind: erasableSchema, id: nameSchema, dryRun }),
   output: erasureSchema,
   handle: (services, caller, { kind, id, dryRun }) =>
-    erase(services, caller, (view) => scopeOf(view, services.config, kind, id), dryRun),
+    erase(services, caller, (view) => scopeOf(view, services, kind, id), dryRun),
 });
 
 const erasures = operation({

@@ -1,4 +1,3 @@
-import { sql } from 'kysely';
 import * as z from 'zod';
 import { type Caller, type Config, compareText, DAY, groupBy, increment, isoDate, sum } from '../base/index.ts';
 import {
@@ -6,15 +5,16 @@ import {
   budgetStatesOf,
   budgetsFor,
   modelSpendingSchema,
+  packetFiguresOf,
   readManifestUnlessDamaged,
   shownPathOf,
   spendingByModel,
   spendingSchema,
   sumSpending,
-  totalOf,
 } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
-import { messagesOf, readMessages, sourceName } from '../sessions/index.ts';
+import { packFiguresByDay } from '../packs/index.ts';
+import { citingMessageRows, readMessages, sourceName } from '../sessions/index.ts';
 
 const figuresSchema = z.object({
   packets: z.int(),
@@ -69,10 +69,6 @@ const MAX_SOURCES = 10;
 const PACKETS_TO_READ = 200;
 const MESSAGES_TO_READ = 2000;
 
-const day = sql<number>`created_at / ${sql.lit(DAY)}`.as('day');
-const withheldIf = (observed: 0 | 1) => totalOf(`case when observed = ${observed} then withheld else 0 end`);
-const count = sql<number>`count(*)`;
-
 /** Computes a profile's usage and spending figures for a period. */
 export async function statsOf(
   view: View,
@@ -80,35 +76,12 @@ export async function statsOf(
   caller: Caller,
   { since = 0, until = Number.MAX_SAFE_INTEGER }: { since?: number | undefined; until?: number | undefined },
 ): Promise<Stats> {
-  const { db, profile } = view;
-  const inPeriod = sql<boolean>`profile = ${profile} and created_at >= ${since} and created_at < ${until}`;
-  const packets = db.selectFrom('packets').where(inPeriod);
-  const calls = db.selectFrom('model_calls').where(inPeriod);
-  const observed = await calls
-    .select(['task_type as taskType', count.as('calls')])
-    .where('observed', '=', 1)
-    .groupBy('task_type')
-    .execute();
-  const rows = [
-    ...(await calls
-      .select([day, totalOf('would_mask').as('wouldMask')])
-      .select([withheldIf(0).as('withheld'), withheldIf(1).as('wouldWithhold')])
-      .groupBy('day')
-      .execute()),
-    ...(await packets
-      .select([day, count.as('packets'), totalOf('tokens').as('tokens'), totalOf('redactions').as('redactions')])
-      .groupBy('day')
-      .execute()),
-    ...(await db
-      .selectFrom('packs')
-      .where(inPeriod)
-      .select([day, count.as('packs'), totalOf('bytes').as('packBytes')])
-      .groupBy('day')
-      .execute()),
-  ];
+  const period = { since, until };
+  const packets = await packetFiguresOf(view, period, PACKETS_TO_READ);
+  const rows = [...packets.days, ...(await packFiguresByDay(view, period))];
   const byDay = new Map<number, Figures>();
   for (const { day, ...figures } of rows) byDay.set(day, { ...(byDay.get(day) ?? ZERO_FIGURES), ...figures });
-  const models = await spendingByModel(view, inPeriod);
+  const models = await spendingByModel(view, period);
   const modelsByDate = groupBy(models, ({ date }) => date);
   const days = [...byDay]
     .sort(([a], [b]) => a - b)
@@ -120,12 +93,7 @@ export async function statsOf(
   const uses = new Map<string, number>();
   const counted = new Set<string>();
   let damagedPackets = 0;
-  for (const { id } of await packets
-    .select('id')
-    .where('hash', 'is not', null)
-    .orderBy('seq', 'desc')
-    .limit(PACKETS_TO_READ)
-    .execute()) {
+  for (const id of packets.latest) {
     const manifest = await readManifestUnlessDamaged(view, id);
     if (!manifest) damagedPackets++;
     const { items = [] } = manifest ?? {};
@@ -135,24 +103,12 @@ export async function statsOf(
       increment(uses, name);
     counted.add(id);
   }
-  const cited = await messagesOf(view)
-    .where(inPeriod)
-    .where('extras_id', 'is not', null)
-    .orderBy('id', 'desc')
-    .limit(MESSAGES_TO_READ)
-    .execute();
+  const cited = await citingMessageRows(view, period, MESSAGES_TO_READ);
   for (const { usedSources } of await readMessages(view, cited)) {
     if (usedSources.some((source) => source.type === 'packet' && counted.has(source.id))) continue;
     for (const name of new Set(usedSources.filter(({ type }) => type !== 'packet').map(sourceName)))
       increment(uses, name);
   }
-  const withholding = await packets
-    .select('id')
-    .where('hash', 'is not', null)
-    .where('id', 'in', calls.select('packet_id').where('withheld', '>', 0))
-    .orderBy('seq', 'desc')
-    .limit(PACKETS_TO_READ)
-    .execute();
   const sources = [...uses].sort(([a, x], [b, y]) => y - x || compareText(a, b)).slice(0, MAX_SOURCES);
   return {
     ...(damagedPackets > 0 && { damagedPackets }),
@@ -160,12 +116,9 @@ export async function statsOf(
     days,
     models,
     budgets: await budgetStatesOf(view, caller, budgetsFor(config, caller)),
-    observed: observed.sort((a, b) => compareText(a.taskType, b.taskType)),
+    observed: packets.observed.sort((a, b) => compareText(a.taskType, b.taskType)),
     sources: sources.map(([source, uses]) => ({ source, uses })),
-    withheldFiles: await withheldFilesOf(
-      view,
-      withholding.map(({ id }) => id),
-    ),
+    withheldFiles: await withheldFilesOf(view, packets.latestWithholding),
   };
 }
 

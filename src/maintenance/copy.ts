@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { DocketError } from '../base/index.ts';
-import { PROFILE_TABLES } from '../ledger/index.ts';
+import { PROFILE_TABLES, profileAfter } from '../ledger/index.ts';
 import { tokensOf } from '../search/index.ts';
 import { type Database, insertRows, type Store, type Tables } from '../store/index.ts';
 
@@ -21,7 +21,7 @@ export async function copyStore(source: Store, target: Store): Promise<Record<st
     });
   return source.read((from) =>
     target.write(null, async (to) => {
-      if (await to.selectFrom('ledger_heads').select('profile').limit(1).executeTakeFirst()) {
+      if ((await profileAfter(to, '')) !== undefined) {
         throw new DocketError('conflict', `The store at ${target.dialect.location} is not empty`);
       }
       const counts: Record<string, number> = {};

@@ -2,10 +2,10 @@
 
 import { sql } from 'kysely';
 import { type Config, dateInWords, isWithin, overlaps, type Period, toWallTime } from '../base/index.ts';
-import { hiddenAmong } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { datesIn, isRelevant, type Moment, type Question, type Widen } from '../search/index.ts';
 import { runCached } from '../store/index.ts';
+import { hiddenAmong } from './forgotten.ts';
 import { predecessorsOf, successorsOf } from './history.ts';
 import { liveItems, withheldItems } from './indexing.ts';
 import {

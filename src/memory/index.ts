@@ -1,7 +1,14 @@
 export { type MemoryApi, memoryApi } from './api.ts';
 export { LIVE_ITEMS } from './by-meaning.ts';
 export type { Commit, CommitChange, CommitSummary } from './commits/commit.ts';
-export { type CommitRow, commitSchema, commitSummaries, commitSummarySchema, commitsOf } from './commits/commit.ts';
+export {
+  agentCommitsAfter,
+  type CommitRow,
+  commitSchema,
+  commitSummaries,
+  commitSummarySchema,
+  resolveCommit,
+} from './commits/commit.ts';
 export { DRAFT_ERASED, type Draft, dropDraftsWith, storedDrafts } from './commits/drafts.ts';
 export { planEdits } from './commits/plan-edits.ts';
 export { reject } from './commits/quarantine.ts';
@@ -11,10 +18,12 @@ export { type Edit, editsSchema, type MemoryEdit } from './edits.ts';
 export { commitMessages, erasedVersions, eraseTargets, type StoredTarget, storedTargets } from './erasure.ts';
 export { factSchema, listFacts } from './facts.ts';
 export { hide } from './forgetting.ts';
+export { hiddenAmong, requestsToForget, stateOfForgetting } from './forgotten.ts';
 export { memorySource } from './memory-source.ts';
 export type { MemoryItem, Provenance, Tier } from './model.ts';
 export { blockNameOf, blockTarget, CONVERSATION_TAG } from './model.ts';
 export { MEMORY_OPERATIONS } from './operations.ts';
+export { outdatedAmong } from './outdated-messages.ts';
 export { type Blame, itemsByProject, type MemoryBlock, type MemoryMatch } from './reading.ts';
 export { saysTheSame } from './repeats.ts';
 export { resolveItem } from './revisions.ts';

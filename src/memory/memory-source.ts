@@ -6,7 +6,6 @@ import {
   type Source,
   type SourceRequest,
   semanticUseOf,
-  zoneOf,
 } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import {
@@ -17,6 +16,7 @@ import {
   type Semantic,
   withRelatedWords,
 } from '../search/index.ts';
+import { zoneOf } from '../sessions/index.ts';
 import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { candidateOf, headingsOf, originOf } from './candidates.ts';
 import { type Holdings, holdingsOf } from './holdings.ts';

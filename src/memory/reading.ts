@@ -9,8 +9,8 @@ import {
   toPage,
   trustSchema,
 } from '../base/index.ts';
-import { zoneOf } from '../context/index.ts';
 import { type Ledger, markingDamage, type View } from '../ledger/index.ts';
+import { zoneOf } from '../sessions/index.ts';
 import { seqAt } from './commits/undo.ts';
 import { matcherOf, type ValueFilter } from './item-filter.ts';
 import {

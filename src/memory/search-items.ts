@@ -1,7 +1,7 @@
 import type { Caller, Config } from '../base/index.ts';
-import { zoneOf } from '../context/index.ts';
 import { type Ledger, markingDamage } from '../ledger/index.ts';
 import type { Semantic } from '../search/index.ts';
+import { zoneOf } from '../sessions/index.ts';
 import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { earlierFacts, withSuccessors } from './holdings.ts';
 import { liveItems, tierScope, withheldItems } from './indexing.ts';

@@ -2,10 +2,12 @@
  * This file offers the memory that does not depend on the task: blocks, pinned items, and recent items if there is no
  * question yet.
  */
+
 import { type Config, dayWithWeekday, plural } from '../base/index.ts';
-import { type Candidate, type Offer, type SourceRequest, zoneOf } from '../context/index.ts';
+import type { Candidate, Offer, SourceRequest } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import type { Moment } from '../search/index.ts';
+import { zoneOf } from '../sessions/index.ts';
 import { candidateOf, headingsOf } from './candidates.ts';
 import { type Holdings, newestIn, pinnedIn } from './holdings.ts';
 import { blockTarget, hasEnded, isConversationRecord, type LiveRevision, tierSchema } from './model.ts';

@@ -1,4 +1,3 @@
-import { sql } from 'kysely';
 import { DocketError, groupBy, shortId } from '../base/index.ts';
 import { type Packet, readPacket } from '../context/index.ts';
 import { DAMAGE_HINT, readEntries, type View } from '../ledger/index.ts';
@@ -7,7 +6,7 @@ import {
   digestOf,
   hashOfFields,
   type MessageRow,
-  messagesOf,
+  messageRowsBetween,
   payloadsOf,
   readMessages,
   type SessionRow,
@@ -37,9 +36,8 @@ async function* pagesOf(
   first = Number.MIN_SAFE_INTEGER,
   last = Number.MAX_SAFE_INTEGER,
 ) {
-  const own = messagesOf(view).where('session_id', '=', id).where('number', '<=', sql.lit(last)).orderBy('number');
   for (let next: number | undefined = first; next !== undefined; ) {
-    const rows: MessageRow[] = await own.where('number', '>=', sql.lit(next)).limit(MESSAGES_PER_PAGE).execute();
+    const rows: MessageRow[] = await messageRowsBetween(view, id, { first: next, last, limit: MESSAGES_PER_PAGE });
     if (rows.length > 0) yield rows;
     next = rows.length === MESSAGES_PER_PAGE ? (rows.at(-1)?.number ?? 0) + 1 : undefined;
   }

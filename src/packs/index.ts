@@ -11,5 +11,6 @@ export {
   exportedPackSchema,
   type Pack,
   type PackSummary,
+  packFiguresByDay,
 } from './pack-store.ts';
 export { isLedgerExport, type Verification, verifyLedgerExport, verifyPack } from './verify.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { DocketError, isoTime, newId, type Page, type Role, shortId, toPage } from '../base/index.ts';
+import { DocketError, isoTime, newId, type Page, type Period, type Role, shortId, toPage } from '../base/index.ts';
 import { type Journal, packContext, type View } from '../ledger/index.ts';
 import type { SessionRow } from '../sessions/index.ts';
-import { newestFirst, resolvePrefix, type Tables } from '../store/index.ts';
+import { createdIn, DAY_COLUMN, newestFirst, ROW_COUNT, resolvePrefix, sumOf, type Tables } from '../store/index.ts';
 import type { Outbox } from '../webhooks/index.ts';
 import { assemblePack, type ExportRange } from './assemble.ts';
 import { compressDocument, hashOfCompressed, withDocument } from './compressed-pack.ts';
@@ -167,3 +167,15 @@ export async function listPacks(
   const { items, nextCursor } = toPage(await newestFirst(query, { limit, cursor }).execute(), limit);
   return { items: items.map(summaryOf), nextCursor };
 }
+
+/** Counts the packs of a period and their bytes, by day. */
+export const packFiguresByDay = (
+  { db, profile }: View,
+  period: Period,
+): Promise<Record<'day' | 'packs' | 'packBytes', number>[]> =>
+  db
+    .selectFrom('packs')
+    .where(createdIn(profile, period))
+    .select([DAY_COLUMN, ROW_COUNT.as('packs'), sumOf('bytes').as('packBytes')])
+    .groupBy('day')
+    .execute();

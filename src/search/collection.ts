@@ -159,6 +159,16 @@ export class Collection {
     );
   }
 
+  /** Builds the subquery for the owners of the collection's documents. */
+  selectOwners() {
+    const { db, profile } = this.view;
+    return db
+      .selectFrom('search_documents')
+      .select('owner')
+      .where('profile', '=', profile)
+      .where('collection', '=', this.name);
+  }
+
   select() {
     return this.view.db
       .selectFrom('search_documents')

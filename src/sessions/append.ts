@@ -9,9 +9,9 @@ import {
   shortId,
   type Trust,
 } from '../base/index.ts';
-import { isOwnToolResult, recordExposure, servedPackets, trustOfAuthor } from '../context/index.ts';
+import { findPacketRow, isOwnToolResult, recordExposure, servedPackets, trustOfAuthor } from '../context/index.ts';
 import type { Journal, ReadAhead, View } from '../ledger/index.ts';
-import { resolveId, runCached } from '../store/index.ts';
+import { runCached } from '../store/index.ts';
 import {
   APPENDED,
   countMessagesAhead,
@@ -258,12 +258,11 @@ async function citePackets(
   given: readonly SourceInput[],
 ): Promise<{ sources: SourceInput[]; trusts: Trust[]; stays: boolean }> {
   const cited: { trust: Trust; stays: number }[] = [];
-  const packets = journal.db.selectFrom('packets').select(['trust', 'stays']).where('profile', '=', journal.profile);
   const cite = async (source: SourceInput): Promise<SourceInput> => {
     if (source.type !== 'packet') return source;
-    const id = await resolveId(journal, 'packets', source.id, 'packet');
-    cited.push(await packets.where('id', '=', id).executeTakeFirstOrThrow());
-    return { type: 'packet', id };
+    const packet = await findPacketRow(journal, source.id);
+    cited.push(packet);
+    return { type: 'packet', id: packet.id };
   };
   const sources: SourceInput[] = [];
   for (const source of given) sources.push(await cite(source));

@@ -5,6 +5,7 @@ export { Compaction, type HistoryItem, STUB_TOKENS, stubOf } from './compaction/
 export { DIGEST_OPENING, type ShownDigest } from './compaction/digest.ts';
 export type { Notes, NotesPolicy, NotesRequest, NoteWriter, WrittenNotes } from './compaction/notes.ts';
 export { recallTurns, recallTurnsInProject, turnRangeSchema } from './compaction/recall-turns.ts';
+export { type ConversationRow, conversationsWith, dropConversation, saveConversation } from './conversations.ts';
 export {
   erasedInSessions,
   eraseFromSessions,
@@ -13,11 +14,18 @@ export {
 } from './erasure.ts';
 export { addMarks, type ErasureMarks, storedMarks } from './erasure-marks.ts';
 export { decisionsIn } from './highlights.ts';
+export { markLearned, markLearningFailed, profilesWithDueSessions, sessionsDueForLearning } from './learning-state.ts';
+export {
+  citingMessageRows,
+  latestReplyRows,
+  messageRowsAfter,
+  messageRowsBetween,
+  messageRowWithId,
+} from './message-queries.ts';
 export {
   digestOf,
   MESSAGE_ROWS,
   type MessageRow,
-  messagesOf,
   payloadsOf,
   readMessages,
   spokenMessages,
@@ -47,15 +55,16 @@ export {
   createSession,
   describeSession,
   findSession,
+  projectOfSession,
   renameSession,
   type SessionRow,
   sessionRow,
   sessionsByProject,
-  sessionsOf,
   sessionWithId,
 } from './session-store.ts';
 export { standingRules } from './standing-rules.ts';
 export { type SessionSummary, summaryCandidate, summaryLines } from './summary.ts';
+export { zoneOf } from './time-zone.ts';
 export { type TimelineEntry, timelineOf } from './timeline.ts';
 export { findTranscripts } from './transcripts/find-transcripts.ts';
 export {
@@ -78,3 +87,4 @@ export {
   sourcesOf,
   type UsedSource,
 } from './used-sources.ts';
+export { heardBy, ownWords, type UserTurn } from './user-words.ts';

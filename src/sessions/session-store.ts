@@ -153,3 +153,6 @@ async function recordTitle(journal: Journal, type: string, subject: string, titl
   const payload = title ? await journal.payloads.putOne(journal.kit.redact(title).text, journal.nextSeq) : undefined;
   return { title_id: payload?.id ?? null, title_seq: journal.append({ type, subject, ...(payload && { payload }) }) };
 }
+
+export const projectOfSession = async (view: View, id: string): Promise<string | undefined> =>
+  (await sessionWithId(view, id))?.project ?? undefined;

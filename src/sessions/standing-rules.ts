@@ -1,5 +1,5 @@
 import { isoTime, lowestTrust, o200k } from '../base/index.ts';
-import { type Candidate, ownWords, SUBAGENT } from '../context/index.ts';
+import { type Candidate, SUBAGENT } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
 import { rulesIn } from './highlights.ts';
@@ -8,6 +8,7 @@ import { messagesOf, projectScope } from './message-store.ts';
 import { type Found, readFound } from './recall/gather.ts';
 import { standingInstructions } from './recall/instructions.ts';
 import { policyOfSession, sessionsOf } from './session-store.ts';
+import { ownWords } from './user-words.ts';
 
 const MAX_MESSAGES = 40;
 const MAX_RULE_LENGTH = 300;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { firstLine, isoTime, lowestTrust, trustSchema } from '../base/index.ts';
 import type { Candidate } from '../context/index.ts';
-import { hiddenAmong, SUBAGENT, spokenTexts } from '../context/index.ts';
+import { SUBAGENT, spokenTexts } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
 import { decisionsIn, openPointsIn, setsPlan, unfinishedSteps } from './highlights.ts';
@@ -136,7 +136,7 @@ async function rowsToRead(view: View, { id }: SessionRow) {
     ...(await selectIn(ids, (batch) => usable.where('id', 'in', batch).execute())),
   ];
   const idOf = (row: MessageRow) => messageId(row.session_id, row.number);
-  const hidden = await hiddenAmong(view, found.map(idOf));
+  const hidden = await view.lookups.hiddenAmong(view, found.map(idOf));
   const rows: MessageRow[] = [
     ...new Map(found.filter((row) => !hidden.has(idOf(row))).map((row) => [row.id, row])).values(),
   ].sort((a, b) => a.number - b.number);

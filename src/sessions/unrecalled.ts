@@ -1,8 +1,9 @@
 // A gateway without memory does not index messages, which keeps it fast and keeps its conversations out of packets.
 // Users can still search these messages: each search first adds the new ones to a separate collection.
+
 import { sql } from 'kysely';
 import type { Caller } from '../base/index.ts';
-import { spokenText } from '../context/index.ts';
+import { gatewaySessionIds, spokenText } from '../context/index.ts';
 import { DAMAGED, type Ledger, markingDamage, type View } from '../ledger/index.ts';
 import { Collection } from '../search/index.ts';
 import { type MessageRow, messagesOf, readMessages, sessionScope, spokenMessages } from './message-store.ts';
@@ -38,22 +39,14 @@ export async function indexUnrecalled(
 
 /** Finds the oldest messages of the gateway's sessions that are not indexed in any collection. */
 function backlogOf(view: View, limit: number): Promise<MessageRow[]> {
-  const { db, profile } = view;
-  const ownersIn = ({ name }: Collection) =>
-    db.selectFrom('search_documents').select('owner').where('profile', '=', profile).where('collection', '=', name);
-  const sessions = db
-    .selectFrom('packets')
-    .select('session_id')
-    .where('profile', '=', profile)
-    .where('task_type', '=', 'gateway');
-  const last = ownersIn(unrecalledMessages(view)).orderBy('owner', 'desc').limit(1);
+  const last = unrecalledMessages(view).selectOwners().orderBy('owner', 'desc').limit(1);
   return messagesOf(view)
     .where('id', '>', (query) => query.fn.coalesce(last, query.lit(0)))
-    .where('session_id', 'in', sessions)
+    .where('session_id', 'in', gatewaySessionIds(view))
     .where('role', 'in', ['user', 'assistant'])
     .where('erased_seq', 'is', null)
     .where((query) =>
-      query.not(query.exists(ownersIn(spokenMessages(view)).where('owner', '=', sql.ref<number>('messages.id')))),
+      query.not(query.exists(spokenMessages(view).selectOwners().where('owner', '=', sql.ref<number>('messages.id')))),
     )
     .orderBy('id')
     .limit(limit)

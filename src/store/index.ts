@@ -1,3 +1,4 @@
+export { createdIn, DAY_COLUMN, ROW_COUNT, sumOf } from './aggregates.ts';
 export type { Backlog } from './backlog.ts';
 export type { Distribution } from './cluster.ts';
 export type { Dialect, Statement } from './dialect.ts';

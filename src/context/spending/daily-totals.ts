@@ -6,6 +6,7 @@ import * as z from 'zod';
 import { DAY, isoDate } from '../../base/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import type { Database, Tables } from '../../store/index.ts';
+import { sumOf } from '../../store/index.ts';
 import { toMoney } from './prices.ts';
 
 export type Account = Pick<Tables['spending'], 'day' | 'model' | 'key_id'>;
@@ -24,9 +25,6 @@ const NOTHING: Amounts = {
 };
 
 export const dayOf = (time: number): number => Math.floor(time / DAY);
-
-/** Builds SQL that adds up a column or an expression. The sum is 0 if there are no rows. */
-export const totalOf = (expression: string) => sql<number>`cast(coalesce(sum(${sql.raw(expression)}), 0) as bigint)`;
 
 export async function addToTotals({ db, profile, rows }: Journal, account: Account, more: Partial<Amounts>) {
   const before = await db
@@ -49,8 +47,8 @@ export function spentSince(
 ): Promise<{ tokens: number; cost: number }> {
   return db
     .selectFrom('spending')
-    .select(totalOf('input_tokens + output_tokens + reserved_tokens').as('tokens'))
-    .select(totalOf('cost + reserved_cost').as('cost'))
+    .select(sumOf('input_tokens + output_tokens + reserved_tokens').as('tokens'))
+    .select(sumOf('cost + reserved_cost').as('cost'))
     .where(({ and }) => and(by))
     .where('day', '>=', firstDay)
     .executeTakeFirstOrThrow();
@@ -101,17 +99,17 @@ export async function spendingByProfile(
     .selectFrom('spending')
     .select([
       'profile',
-      totalOf('calls').as('calls'),
-      totalOf('input_tokens').as('inputTokens'),
-      totalOf('cached_tokens').as('cachedTokens'),
-      totalOf('output_tokens').as('outputTokens'),
-      totalOf('cost').as('cost'),
+      sumOf('calls').as('calls'),
+      sumOf('input_tokens').as('inputTokens'),
+      sumOf('cached_tokens').as('cachedTokens'),
+      sumOf('output_tokens').as('outputTokens'),
+      sumOf('cost').as('cost'),
     ])
     .where('day', '>=', dayOf(since))
     .where(isWithin(reach))
     .groupBy('profile')
-    .orderBy(totalOf('cost'), 'desc')
-    .orderBy(totalOf('input_tokens + output_tokens'), 'desc')
+    .orderBy(sumOf('cost'), 'desc')
+    .orderBy(sumOf('input_tokens + output_tokens'), 'desc')
     .orderBy('profile')
     .limit(most)
     .execute();
@@ -127,13 +125,13 @@ export async function recentSpending(db: Database, reach: Reach, now: number, mo
     .selectFrom('spending')
     .select([
       'day',
-      totalOf('calls').as('calls'),
-      totalOf('input_tokens').as('inputTokens'),
-      totalOf('cached_tokens').as('cachedTokens'),
-      totalOf('cache_write_tokens').as('cacheWriteTokens'),
-      totalOf('output_tokens').as('outputTokens'),
-      totalOf('reasoning_tokens').as('reasoningTokens'),
-      totalOf('cost').as('cost'),
+      sumOf('calls').as('calls'),
+      sumOf('input_tokens').as('inputTokens'),
+      sumOf('cached_tokens').as('cachedTokens'),
+      sumOf('cache_write_tokens').as('cacheWriteTokens'),
+      sumOf('output_tokens').as('outputTokens'),
+      sumOf('reasoning_tokens').as('reasoningTokens'),
+      sumOf('cost').as('cost'),
     ])
     .where('day', '>=', dayOf(now) - 1)
     .where(isWithin(reach))
@@ -141,7 +139,7 @@ export async function recentSpending(db: Database, reach: Reach, now: number, mo
   const largest = await figures
     .select(['profile', 'model'])
     .groupBy(['profile', 'model'])
-    .orderBy(totalOf('input_tokens + output_tokens'), 'desc')
+    .orderBy(sumOf('input_tokens + output_tokens'), 'desc')
     .limit(most)
     .execute();
   const rest = largest.length < most ? [] : await figures.execute();

@@ -1,8 +1,8 @@
-import { type RawBuilder, sql } from 'kysely';
+import { sql } from 'kysely';
 import * as z from 'zod';
-import { compareText, DAY, isoDate, sum } from '../../base/index.ts';
+import { compareText, DAY, isoDate, type Period, sum } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { totalOf } from './daily-totals.ts';
+import { createdIn, DAY_COLUMN, ROW_COUNT, sumOf } from '../../store/index.ts';
 import { fromMoney, toMoney } from './prices.ts';
 
 export const spendingSchema = z.object({
@@ -25,26 +25,26 @@ export const modelSpendingSchema = spendingSchema.extend({
 
 const INPUT = 'coalesce(estimated_input, input_tokens, 0)';
 const OUTPUT = 'coalesce(estimated_output, output_tokens, 0)';
-const countWhere = (condition: string) => totalOf(`case when ${condition} then 1 else 0 end`);
+const countWhere = (condition: string) => sumOf(`case when ${condition} then 1 else 0 end`);
 
-/** Adds up the calls that match `condition` by day and model, oldest first. */
+/** Adds up the calls of a period by day and model, oldest first. */
 export async function spendingByModel(
-  { db }: View,
-  condition: RawBuilder<boolean>,
+  { db, profile }: View,
+  period: Period,
 ): Promise<z.infer<typeof modelSpendingSchema>[]> {
   const rows = await db
     .selectFrom('model_calls')
-    .where(condition)
+    .where(createdIn(profile, period))
     .select([
-      sql<number>`created_at / ${sql.lit(DAY)}`.as('day'),
+      DAY_COLUMN,
       sql<string>`coalesce(model_id, model)`.as('name'),
-      sql<number>`count(*)`.as('calls'),
-      totalOf(INPUT).as('inputTokens'),
-      totalOf('cached_tokens').as('cachedTokens'),
-      totalOf('cache_write_tokens').as('cacheWriteTokens'),
-      totalOf(OUTPUT).as('outputTokens'),
-      totalOf('reasoning_tokens').as('reasoningTokens'),
-      totalOf('cost').as('cost'),
+      ROW_COUNT.as('calls'),
+      sumOf(INPUT).as('inputTokens'),
+      sumOf('cached_tokens').as('cachedTokens'),
+      sumOf('cache_write_tokens').as('cacheWriteTokens'),
+      sumOf(OUTPUT).as('outputTokens'),
+      sumOf('reasoning_tokens').as('reasoningTokens'),
+      sumOf('cost').as('cost'),
       countWhere(`cost is null and (${INPUT} > 0 or ${OUTPUT} > 0)`).as('unpricedCalls'),
       countWhere('coalesce(estimated_input, estimated_output) is not null').as('estimatedCalls'),
     ])

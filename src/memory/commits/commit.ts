@@ -76,9 +76,16 @@ export async function commitRow(view: View, reference: string): Promise<CommitRo
     if (row) return row;
     throw new DocketError('not_found', `The profile "${view.profile}" has no commits yet`);
   }
-  const id = await resolveId(view, 'memory_commits', reference, 'commit');
+  const id = await resolveCommit(view, reference);
   return commitsOf(view).where('id', '=', id).executeTakeFirstOrThrow();
 }
+
+export const resolveCommit = (view: View, prefix: string): Promise<string> =>
+  resolveId(view, 'memory_commits', prefix, 'commit');
+
+/** Reads the commits that an actor made in the role of an agent after a ledger entry. */
+export const agentCommitsAfter = (view: View, actor: string, seq: number): Promise<CommitRow[]> =>
+  commitsOf(view).where('actor', '=', actor).where('role', '=', 'agent').where('seq', '>', seq).execute();
 
 export async function latestCommit(view: View): Promise<CommitRow | undefined> {
   const latest = () =>

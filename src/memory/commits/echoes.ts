@@ -1,5 +1,5 @@
 import { splitLines } from '../../base/index.ts';
-import { readPacket, servedPackets } from '../../context/index.ts';
+import { latestPacketIds, readPacket, servedPackets } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { essenceOf } from '../repeats.ts';
 
@@ -15,15 +15,14 @@ const PACKETS_TO_COMPARE = 10;
  * packet.
  */
 export async function echoesAmong(journal: Journal, texts: readonly string[]): Promise<Set<string>> {
-  const { db, profile, caller } = journal;
+  const { caller } = journal;
   const shown =
     caller.role === 'agent' ? await servedPackets(journal, caller).holding(texts.map(echoReference)) : new Set();
   const echoes = new Set(shown.size > 0 ? texts.filter((text) => shown.has(echoReference(text))) : []);
 
   const framed = texts.filter((text) => FRAMING.test(text));
   if (framed.length === 0) return echoes;
-  const recent = db.selectFrom('packets').select('id').where('profile', '=', profile).where('hash', 'is not', null);
-  for (const { id } of await recent.orderBy('seq', 'desc').limit(PACKETS_TO_COMPARE).execute()) {
+  for (const id of await latestPacketIds(journal, PACKETS_TO_COMPARE)) {
     const packet = await readPacket(journal, id);
     const lines = new Set(linesOf(packet.text));
     const ownFraming = new Set(packet.parts.flatMap(({ prefix }) => linesOf(prefix)));

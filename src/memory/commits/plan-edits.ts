@@ -8,8 +8,9 @@ import {
   type TimeZone,
   type Trust,
 } from '../../base/index.ts';
-import { servedPackets, trustOfAuthor, zoneOf } from '../../context/index.ts';
+import { servedPackets, trustOfAuthor } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
+import { messageRowWithId, zoneOf } from '../../sessions/index.ts';
 import { type BlockEdit, type Edit, type ItemEdit, isBlockEdit } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
 import { defaultConfidence } from '../gates/review.ts';
@@ -120,19 +121,10 @@ class Planner {
   }
 
   async #loadMessages(ids: readonly string[]): Promise<void> {
-    const { db, profile } = this.#journal;
-    const messages = db
-      .selectFrom('messages')
-      .select(['trust', 'stays'])
-      .where('profile', '=', profile)
-      .where('erased_seq', 'is', null);
     for (const id of new Set(ids.filter((one) => one.includes(':')))) {
-      const [session = '', number] = id.split(':');
-      const row = await messages
-        .where('session_id', '=', session)
-        .where('number', '=', Number(number))
-        .executeTakeFirst();
-      if (!row) throw new DocketError('not_found', `There is no message ${id} in this profile`);
+      const row = await messageRowWithId(this.#journal, id);
+      if (!row || row.erased_seq !== null)
+        throw new DocketError('not_found', `There is no message ${id} in this profile`);
       if (row.stays) {
         throw new DocketError('forbidden', `Message ${id} is localOnly, and memory gets into packets that may leave`, {
           hint: 'If the fact may leave this machine, commit it without that message in derivedFrom.',

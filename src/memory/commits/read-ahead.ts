@@ -1,7 +1,8 @@
 import type { Caller, Config } from '../../base/index.ts';
-import { servedPackets, zoneOf } from '../../context/index.ts';
+import { servedPackets } from '../../context/index.ts';
 import type { ReadAhead } from '../../ledger/index.ts';
 import { countAhead } from '../../search/index.ts';
+import { zoneOf } from '../../sessions/index.ts';
 import type { Edit } from '../edits.ts';
 import { assertWithinRate } from '../gates/review.ts';
 import { LIVE_ITEMS } from '../indexing.ts';

@@ -2,10 +2,11 @@
  * This file decides whether a fact says only what the user said. The rules are for English, and in doubt a fact waits
  * for review.
  */
+
 import type { Trust } from '../../base/index.ts';
-import { heardBy, type UserTurn } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { isAmong, isDayOrMonth, isFraming, vocabularyOf, type Word, wordsOf } from '../../search/index.ts';
+import { heardBy, type UserTurn } from '../../sessions/index.ts';
 import type { Change, Value } from '../model.ts';
 
 const SPEAKS_OF_A_DAY =

@@ -1,5 +1,5 @@
 import { batches, type Config, formatNumber } from '../../base/index.ts';
-import { lastWipe, readEntries, type View } from '../../ledger/index.ts';
+import { lastWipe, readEntries, seqsOfTypes, type View } from '../../ledger/index.ts';
 import { auditCollection } from '../../search/index.ts';
 import type { CommitManifest } from '../commits/apply.ts';
 import { commitsOf } from '../commits/commit.ts';
@@ -43,20 +43,10 @@ export async function auditMemory(view: View, config: Config): Promise<string[]>
 
 /** Replays the ledger's commits, and returns the revision that each target should have. */
 async function replay(view: View): Promise<Map<string, string>> {
-  const applied = await view.db
-    .selectFrom('ledger_entries')
-    .select('seq')
-    .where('profile', '=', view.profile)
-    .where('type', 'in', ['memory.committed', 'memory.promoted'])
-    .where('seq', '>', await lastWipe(view))
-    .orderBy('seq')
-    .execute();
+  const applied = await seqsOfTypes(view, ['memory.committed', 'memory.promoted'], await lastWipe(view));
   const state = new Map<string, string>();
   for (const batch of batches(applied, 500)) {
-    for (const { payload } of await readEntries(
-      view,
-      batch.map(({ seq }) => seq),
-    )) {
+    for (const { payload } of await readEntries(view, batch)) {
       const { revisions }: CommitManifest = payload
         ? JSON.parse(await view.payloads.committed(payload))
         : { revisions: [] };

@@ -1,7 +1,8 @@
 // Each function returns the time from which its job has something to do if the profile stays as it is, or Infinity for never.
+
 import { type Config, DAY, dayIn, endOf } from '../../base/index.ts';
-import { zoneOf } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
+import { zoneOf } from '../../sessions/index.ts';
 import { startOf } from '../model.ts';
 import { planSummaries } from './summaries.ts';
 import { liveStates } from './tidying.ts';

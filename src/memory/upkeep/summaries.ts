@@ -1,6 +1,6 @@
 import { countTellingTerms, dayIn, firstLine, groupBy, increment, plural, sum, type Trust } from '../../base/index.ts';
-import { zoneOf } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
+import { zoneOf } from '../../sessions/index.ts';
 import { type Edit, MOST_EDITS } from '../edits.ts';
 import { CONVERSATION_TAG, startOf } from '../model.ts';
 import { unfitBecause } from '../recall.ts';

@@ -2,9 +2,11 @@
  * A digest replaces the turns that compaction folded. It consists of quotes that are picked by rules, and of a
  * summarizer's notes if a summarizer is configured.
  */
+
 import { firstLine, formatNumber, lowestTrust, o200k, sha256, sum, type Trust } from '../../base/index.ts';
-import { type Candidate, type Folded, ownWords, spokenText, textReference } from '../../context/index.ts';
+import { type Candidate, type Folded, spokenText, textReference } from '../../context/index.ts';
 import { decisionsIn, openPointsIn } from '../highlights.ts';
+import { ownWords } from '../user-words.ts';
 import type { Fold, Notes, NotesRequest } from './notes.ts';
 
 export interface FoldedMessage {

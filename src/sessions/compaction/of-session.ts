@@ -1,7 +1,8 @@
 /** Caches the compaction of each session that packets are built for, and updates it with the session's new messages. */
+
 import { dayIn, Lru, o200k, sum, type TimeZone } from '../../base/index.ts';
-import { hiddenAmong } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
+import { lastEntry } from '../../ledger/index.ts';
 import { messagesOf, readMessages, zoneOfMessage } from '../message-store.ts';
 import { Compaction, STUB_TOKENS } from './compaction.ts';
 
@@ -43,7 +44,7 @@ export class SessionCompactions {
     for (let hasMore = true; hasMore; ) {
       const rows = await own.where('number', '>', compaction.length).execute();
       const messages = await readMessages(view, rows);
-      const hidden = await hiddenAmong(
+      const hidden = await view.lookups.hiddenAmong(
         view,
         messages.map(({ id }) => id),
       );
@@ -78,9 +79,10 @@ export class SessionCompactions {
  * Returns a value that changes whenever something in the profile is erased or forgotten. Cached digests are then
  * discarded, because they may quote it.
  */
-async function lastRemoval({ db, profile }: View): Promise<string> {
-  const entries = db.selectFrom('ledger_entries').select('seq').where('profile', '=', profile);
-  const erased = await entries.where('type', '=', 'texts.erased').orderBy('seq', 'desc').limit(1).executeTakeFirst();
-  const requests = db.selectFrom('memory_revisions').select(['id', 'live']).where('profile', '=', profile);
-  return JSON.stringify([erased, await requests.where('standing', '=', 'forgets').execute()]);
+async function lastRemoval(view: View): Promise<string> {
+  const [erasure, forgetting] = await Promise.all([
+    lastEntry(view, '=', 'texts.erased'),
+    view.lookups.stateOfForgetting(view),
+  ]);
+  return `${erasure?.seq} ${forgetting}`;
 }

@@ -1,16 +1,16 @@
 /** Returns turns of a conversation in full, after compaction has folded them or shortened their tool results. */
+
 import * as z from 'zod';
 import {
   type Caller,
   DocketError,
-  HOUR,
   lowestTrust,
   nameSchema,
   operationsOver,
   shortId,
   trustSchema,
 } from '../../base/index.ts';
-import { hiddenAmong } from '../../context/index.ts';
+import { latestSessionOf } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { messagesOf, projectScope, readMessages, recallScopes } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
@@ -39,16 +39,10 @@ type RecalledTurns = z.infer<typeof recalledSchema>;
  * Returns the caller's session id. If the caller has none, it returns the session of the latest packet that the same
  * actor built within the last hour.
  */
-async function currentSessionOf({ db, profile, now }: View, { actor, sessionId }: Caller): Promise<string> {
+async function currentSessionOf(view: View, { actor, sessionId }: Caller): Promise<string> {
   if (sessionId) return sessionId;
-  const sent = db.selectFrom('packets').select('session_id').where('profile', '=', profile).where('actor', '=', actor);
-  const latest = await sent
-    .where('created_at', '>', now - HOUR)
-    .where('session_id', 'is not', null)
-    .orderBy('seq', 'desc')
-    .limit(1)
-    .executeTakeFirst();
-  if (latest?.session_id) return latest.session_id;
+  const latest = await latestSessionOf(view, actor);
+  if (latest) return latest;
   throw new DocketError('not_found', 'This caller is in no conversation', { hint: 'Give the caller a sessionId.' });
 }
 
@@ -111,7 +105,7 @@ async function turnsOf(
     view,
     await own.where('number', '>=', opening.number).where('number', '<', end).execute(),
   );
-  const hidden = await hiddenAmong(
+  const hidden = await view.lookups.hiddenAmong(
     view,
     messages.map(({ id }) => id),
   );

@@ -1,5 +1,5 @@
 import { countTerms, groupBy } from '../../base/index.ts';
-import { hiddenAmong, spokenText } from '../../context/index.ts';
+import { spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Collection, type Hit, otherForms, passagesOf, search, type Widen } from '../../search/index.ts';
 import { rowsAmong } from '../../store/index.ts';
@@ -91,7 +91,7 @@ export async function readFound(
   const ids = rows.map((row) => messageId(row.session_id, row.number));
   const [messages, hidden, caveats] = await Promise.all([
     readMessages(view, rows),
-    hiddenAmong(view, ids),
+    view.lookups.hiddenAmong(view, ids),
     caveatsOf(view, rows),
   ]);
   return rows.flatMap((row, at) => {

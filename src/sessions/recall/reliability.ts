@@ -2,9 +2,8 @@
  * This file finds why a recalled message may be unreliable: a fact in it has changed, or it may quote a tool or a web
  * page.
  */
-import { groupBy } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { rowsAmong, selectIn } from '../../store/index.ts';
+import { selectIn } from '../../store/index.ts';
 import type { MessageRow } from '../message-store.ts';
 import { messageId } from '../model.ts';
 
@@ -16,7 +15,7 @@ export async function caveatsOf(view: View, rows: readonly MessageRow[]): Promis
   // A reply mostly repeats the message that it answers, so it is outdated whenever that message is.
   const answered = rows.filter(({ role }) => role === 'assistant').map((row) => idOf(row, -1));
   const [outdated, firstExternal] = await Promise.all([
-    outdatedAmong(view, [...rows.map((row) => idOf(row)), ...answered]),
+    view.lookups.outdatedAmong(view, [...rows.map((row) => idOf(row)), ...answered]),
     firstExternalResults(view, rows),
   ]);
   const caveats = new Map<number, string>();
@@ -35,48 +34,6 @@ export async function caveatsOf(view: View, rows: readonly MessageRow[]): Promis
 
 export const withCaveat = (speaker: string, caveat: string | null | undefined): string =>
   caveat ? `${speaker} (${caveat})` : speaker;
-
-async function outdatedAmong(view: View, ids: readonly string[]): Promise<Map<string, string>> {
-  const { db, profile, now } = view;
-  const links = await rowsAmong(view, 'memory_sources', 'source', ids, 'source, target');
-  const revisions = await selectIn(new Set(links.map(({ target }) => target)), (batch) =>
-    db
-      .selectFrom('memory_revisions')
-      .select(['target', 'state', 'superseded_by', 'from_seq', 'to_seq', 'live'])
-      .where('profile', '=', profile)
-      .where('target', 'in', batch)
-      .execute(),
-  );
-  const facts = revisions.filter(
-    (row) => row.from_seq !== null && row.to_seq === null && (row.live === 'archival' || row.superseded_by),
-  );
-  const successors = await selectIn(
-    facts.flatMap(({ superseded_by }) => superseded_by ?? []),
-    (batch) =>
-      db
-        .selectFrom('memory_revisions')
-        .select(['target', 'valid_from', 'live'])
-        .where('profile', '=', profile)
-        .where('target', 'in', batch)
-        .execute(),
-  );
-  const beginsLater = new Set<string | null>(
-    successors.flatMap(({ target, valid_from, live }) => (live && (valid_from ?? 0) > now ? target : [])),
-  );
-  const hasEnded = (state: string) => (JSON.parse(state).validUntil ?? Number.POSITIVE_INFINITY) <= now;
-  const isPast = new Map(
-    facts.map(({ target, state, superseded_by }) => [
-      target,
-      state === null ? !beginsLater.has(superseded_by) : hasEnded(state),
-    ]),
-  );
-  const marks = new Map<string, string>();
-  for (const [source, own] of groupBy(links, (link) => link.source)) {
-    const states = own.flatMap(({ target }) => isPast.get(target) ?? []);
-    if (states.includes(true)) marks.set(source, states.includes(false) ? 'partly outdated' : 'outdated');
-  }
-  return marks;
-}
 
 /**
  * Finds each session's first external tool result. A later reply may quote it, even if an owner appended the reply and

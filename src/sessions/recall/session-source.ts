@@ -1,12 +1,5 @@
 import { dayIn, dayWithWeekday, queryIn, splitWords, type TimeZone, termsOfWord } from '../../base/index.ts';
-import {
-  type Candidate,
-  type Offer,
-  type Source,
-  type SourceRequest,
-  semanticUseOf,
-  zoneOf,
-} from '../../context/index.ts';
+import { type Candidate, type Offer, type Source, type SourceRequest, semanticUseOf } from '../../context/index.ts';
 import type { Ledger, View } from '../../ledger/index.ts';
 import {
   type Corpus,
@@ -23,6 +16,7 @@ import { SessionCompactions } from '../compaction/of-session.ts';
 import { projectScope, recallScopes, sessionScope, zoneOfMessage } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
 import { sessionsOf } from '../session-store.ts';
+import { zoneOf } from '../time-zone.ts';
 import { messagesAnswering } from './answering.ts';
 import { SPOKEN_MESSAGES, TOOL_RESULTS } from './corpora.ts';
 import { type Found, gatherMessages } from './gather.ts';

@@ -1,6 +1,7 @@
 import { instantOf } from '../../base/index.ts';
+import { packetsBuiltInSession } from '../../context/index.ts';
 import type { Journal, View } from '../../ledger/index.ts';
-import { messagesOf } from '../message-store.ts';
+import { latestReplyRows } from '../message-queries.ts';
 import type { NewMessage } from '../model.ts';
 import { type SessionRow, sessionWithId } from '../session-store.ts';
 import { sessionIdOf } from './progress.ts';
@@ -36,26 +37,15 @@ export async function withServedPackets(
   sessionId: string,
   messages: readonly NewMessage[],
 ): Promise<NewMessage[]> {
-  const { db, profile, caller } = journal;
   const replies = messages.filter(({ role }) => role === 'assistant');
   if (caller.sessionId !== sessionId || replies.length === 0) return [...messages];
-  const lastReply = await messagesOf(journal)
-    .where('session_id', '=', sessionId)
-    .where('role', '=', 'assistant')
-    .orderBy('number', 'desc')
-    .limit(1)
-    .executeTakeFirst();
-  const packets = await db
-    .selectFrom('packets')
-    .select(['id', 'created_at'])
-    .where('profile', '=', profile)
-    .where('session_id', '=', sessionId)
-    .where('seq', '>', lastReply?.seq ?? 0)
-    .where('actor', '=', caller.actor)
-    .where('hash', 'is not', null)
-    .orderBy('seq')
-    .limit(MAX_CITED_PACKETS)
-    .execute();
+  const [lastReply] = await latestReplyRows(journal, sessionId, 1);
+  const packets = await packetsBuiltInSession(journal, {
+    sessionId,
+    actor: journal.caller.actor,
+    after: lastReply?.seq ?? 0,
+    limit: MAX_CITED_PACKETS,
+  });
   const replyAfter = (time: number) =>
     replies.find(({ createdAt }) => !createdAt || instantOf(createdAt, 0) >= time) ?? replies.at(-1);
   return messages.map((message) => {

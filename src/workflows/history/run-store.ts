@@ -10,6 +10,8 @@ export const normalisePrompt = (prompt: string): string => prompt.normalize('NFC
 
 const runsOf = ({ db, profile }: View) => db.selectFrom('runs').selectAll().where('profile', '=', profile);
 
+export const resolveRunId = (view: View, prefix: string): Promise<string> => resolveId(view, 'runs', prefix, 'run');
+
 /** Stores a run, which must already be redacted. This is called when the run starts, and again when it ends. */
 export async function storeRun(journal: Journal, stored: StoredRun): Promise<void> {
   const { id, kind, mode, status, escalated, sessionId, milliseconds, packets, risk, resumes } = stored.record;
@@ -39,7 +41,7 @@ export async function storeRun(journal: Journal, stored: StoredRun): Promise<voi
 export async function readRun(view: View, reference: string): Promise<StoredRun> {
   const row = await (reference === 'last'
     ? runsOf(view).orderBy('seq', 'desc').limit(1)
-    : runsOf(view).where('id', '=', await resolveId(view, 'runs', reference, 'run'))
+    : runsOf(view).where('id', '=', await resolveRunId(view, reference))
   ).executeTakeFirst();
   if (!row) throw new DocketError('not_found', `The profile "${view.profile}" has no runs yet`);
   const stored = (await readAttached<StoredRun>(view, [row.payload_id]))(row.payload_id);

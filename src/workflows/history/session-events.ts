@@ -1,4 +1,5 @@
 // Puts a session's messages, packets, model calls and guard decisions on one timeline.
+
 import { resolve } from 'node:path';
 import { compareText, firstLine, groupBy, isoTime, normalisePath, type Page } from '../../base/index.ts';
 import { pathWithin } from '../../code/index.ts';
@@ -11,7 +12,7 @@ import {
   isRefusal,
   type Message,
   type MessageRow,
-  messagesOf,
+  messageRowsBetween,
   readMessages,
   sessionRow,
 } from '../../sessions/index.ts';
@@ -41,12 +42,7 @@ export async function sessionEvents(
 ): Promise<Page<SessionEvent>> {
   const { id, project, messages: total, created_at: startedAt } = await sessionRow(view, sessionId);
   const start = Math.min(cursor ?? 0, total);
-  const around = await messagesOf(view)
-    .where('session_id', '=', id)
-    .where('number', '>=', start)
-    .where('number', '<=', start + limit + LOOK_AHEAD)
-    .orderBy('number')
-    .execute();
+  const around = await messageRowsBetween(view, id, { first: start, last: start + limit + LOOK_AHEAD });
   const later = around.filter(({ number }) => number > start);
   const rows = later.slice(0, limit);
   const isLast = start + limit >= total;
@@ -97,7 +93,7 @@ const startOf = (text: string): string => firstLine(text.trim().replace(/\s+/g, 
 function promptsIn(messages: readonly Message[]): SessionEvent[] {
   const texts = spokenTexts(messages);
   return messages.flatMap((message, at): SessionEvent[] => {
-    if (message.content === DAMAGED) return [{ kind: 'damaged', ...positionOf(message), what: 'message' }];
+    if (message.content === DAMAGED) return [{ kind: 'damaged', ...placeOf(message), what: 'message' }];
     if (message.role !== 'tool' && AGENT_COMPACTION_SUMMARY.test(message.content))
       return [{ kind: 'compaction', ...positionOf(message) }];
     const text = message.role === 'user' && message.name !== SUBAGENT && startOf(texts[at] ?? '');
@@ -164,9 +160,7 @@ async function eventsOfPackets(view: View, page: SessionPage): Promise<SessionEv
   );
   const events = packets.flatMap(({ id, seq, createdAt, receipt }, index) => {
     // A request's messages are stored after its packet: the question, and then the reply.
-    const own = page.rows.filter(
-      (row) => row.seq > seq && row.seq < (packets[index + 1]?.seq ?? page.through + 1),
-    );
+    const own = page.rows.filter((row) => row.seq > seq && row.seq < (packets[index + 1]?.seq ?? page.through + 1));
     const reply = own.find(({ role }, at) => role === 'assistant' && own[at + 1]?.seq !== own[at]?.seq);
     const question = own.findLast((row) => row.seq === own[0]?.seq && row !== reply)?.number ?? page.messageBefore(seq);
     const place = { at: createdAt, packetId: id, message: question };

@@ -1,7 +1,7 @@
 /** Learns facts from sessions that are closed or idle, for `memory.autoLearn`. */
-import { type Caller, type Config, DAY, MINUTE, messageOf, shortId } from '../../base/index.ts';
-import type { Ledger } from '../../ledger/index.ts';
-import type { Database } from '../../store/index.ts';
+
+import { type Caller, messageOf, shortId } from '../../base/index.ts';
+import { markLearningFailed, sessionsDueForLearning } from '../../sessions/index.ts';
 import type { WorkflowServices } from '../services.ts';
 import { runWorkflow } from '../workflow.ts';
 import { learn, learnFrom } from './learn.ts';
@@ -14,47 +14,10 @@ const SESSIONS_PER_RUN = 10;
  */
 const TRIES_FOR_A_FACT = 2;
 
-const dueSessions = (db: Database, now: number, { memory }: Config) =>
-  db
-    .selectFrom('sessions')
-    .whereRef('learned', '<', 'messages')
-    .where('erased_seq', 'is', null)
-    .where((row) =>
-      row.or([
-        row('closed_at', 'is not', null),
-        row('updated_at', '<=', Math.floor(now - memory.idleMinutes * MINUTE)),
-      ]),
-    )
-    .where((row) => row.or([row('learn_after', 'is', null), row('learn_after', '<=', Math.floor(now))]));
-
-/** Returns the profiles that have a session to learn from. `only` limits the search to one profile. */
-export async function profilesWithDueSessions(
-  { store, clock }: Ledger,
-  config: Config,
-  only?: string,
-): Promise<string[]> {
-  const rows = await store.read((db) =>
-    dueSessions(db, clock(), config)
-      .$if(only !== undefined, (query) => query.where('profile', '=', only ?? ''))
-      .select('profile')
-      .distinct()
-      .execute(),
-  );
-  return rows.map(({ profile }) => profile);
-}
-
 /** Learns from a profile's due sessions, oldest first, so that facts change in the order in which they were stated. */
 export async function learnDueSessions(services: WorkflowServices, caller: Caller, dryRun: boolean) {
   const { ledger, config } = services;
-  const due = await ledger.read(caller.profile, ({ db, profile, now }) =>
-    dueSessions(db, now, config)
-      .where('profile', '=', profile)
-      .select(['id', 'learn_failures'])
-      .orderBy('updated_at')
-      .orderBy('seq')
-      .limit(SESSIONS_PER_RUN)
-      .execute(),
-  );
+  const due = await ledger.read(caller.profile, (view) => sessionsDueForLearning(view, config, SESSIONS_PER_RUN));
   const commits: string[] = [];
   const problems: string[] = [];
   for (const { id, learn_failures } of dryRun ? [] : due) {
@@ -69,13 +32,7 @@ export async function learnDueSessions(services: WorkflowServices, caller: Calle
       commits.push(...learned.otherCommits, ...(learned.status === 'unchanged' ? [] : [learned.id]));
     } catch (error) {
       problems.push(`Session ${shortId(id)} will be tried again. ${messageOf(error)}`);
-      await ledger.writeDerived(caller.profile, ({ rows, now }) =>
-        rows.update(
-          'sessions',
-          { id },
-          { learn_failures: failures + 1, learn_after: now + Math.min(DAY, MINUTE * 2 ** failures) },
-        ),
-      );
+      await ledger.writeDerived(caller.profile, (view) => markLearningFailed(view, id, failures));
     }
   }
   return { sessions: due.length, commits, problems };

@@ -1,9 +1,10 @@
 /** Commits what was learned from one session: its facts, and the episodes that the `summarise` job later reads. */
+
 import { type Config, dayIn, firstLine, groupBy, type TimeZone } from '../../base/index.ts';
-import { ownWords } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { CONVERSATION_TAG, type Commit, type Edit, planEdits, submit } from '../../memory/index.ts';
 import type { Message } from '../../sessions/index.ts';
+import { ownWords } from '../../sessions/index.ts';
 
 export interface LearnedEdit {
   key: string;

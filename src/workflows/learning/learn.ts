@@ -12,13 +12,15 @@ import {
   shortId,
   type TimeZone,
 } from '../../base/index.ts';
-import { type Candidate, hiddenAmong, resolveTaskType, type Source, SUBAGENT, zoneOf } from '../../context/index.ts';
+import { type Candidate, resolveTaskType, type Source, SUBAGENT } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { commitSchema, type MemoryItem, memoryApi } from '../../memory/index.ts';
+import { commitSchema, hiddenAmong, type MemoryItem, memoryApi } from '../../memory/index.ts';
 import { jsonIn, unusable } from '../../models/index.ts';
 import {
   type Message,
-  messagesOf,
+  markLearned,
+  messageRowsBetween,
+  messageRowWithId,
   originOf,
   readMessages,
   type SessionRow,
@@ -26,6 +28,7 @@ import {
   speakerOf,
   spokenMessages,
   spokenText,
+  zoneOf,
   zoneOfMessage,
 } from '../../sessions/index.ts';
 import type { WorkflowRun } from '../run.ts';
@@ -157,12 +160,7 @@ export async function learnFrom(
 
   const message = `Learn from ${plural(messages.length, 'message')} of session ${shortId(session.id)}`;
   const commits = await ledger.write(run.agent, async (journal) => {
-    // `updated_at` is not changed, because it records when the session was last used.
-    await journal.rows.update(
-      'sessions',
-      { id: session.id },
-      { learned: session.messages, learn_failures: null, learn_after: null },
-    );
+    await markLearned(journal, session);
     return commitFacts(journal, config, message, edits);
   });
   const namespace = folder ? `project:${folder}` : 'global';
@@ -179,16 +177,10 @@ export async function learnFrom(
  * results, replies that may quote them, and messages that the user asked to forget.
  */
 async function learnableMessages(view: View, session: SessionRow, after: number, { inBackground }: LearnOptions) {
-  const all = await messagesOf(view)
-    .where('session_id', '=', session.id)
-    .where('number', '>', after)
-    .where('number', '<=', session.messages)
-    .where('role', 'in', ['user', 'assistant'])
-    .where('trust', '!=', 'external')
-    .where('stays', '=', 0)
-    .where('erased_seq', 'is', null)
-    .orderBy('number')
-    .execute();
+  const all = (await messageRowsBetween(view, session.id, { first: after + 1, last: session.messages })).filter(
+    ({ role, trust, stays, erased_seq }) =>
+      (role === 'user' || role === 'assistant') && trust !== 'external' && !stays && erased_seq === null,
+  );
   const recallable = inBackground ? await spokenMessages(view).ownersIn(all.map(({ id }) => id)) : undefined;
   const rows = all.filter(({ id }) => recallable?.has(id) ?? true);
   const read = await readMessages(view, rows);
@@ -234,11 +226,7 @@ function piecesOf(text: string, room: number): string[] {
 
 /** Returns the time at which a fact was stated, which may be long before it was learned. */
 async function statedAt(view: View, { provenance, updatedAt }: MemoryItem): Promise<number> {
-  const [session = '', number = 0] = provenance.derivedFrom.find((id) => id.includes(':'))?.split(':') ?? [];
-  const row = await messagesOf(view)
-    .where('session_id', '=', session)
-    .where('number', '=', Number(number))
-    .executeTakeFirst();
+  const row = await messageRowWithId(view, provenance.derivedFrom.find((id) => id.includes(':')) ?? '');
   return row && provenance.role !== 'owner' ? row.created_at : Date.parse(updatedAt);
 }
 

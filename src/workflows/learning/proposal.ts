@@ -1,10 +1,11 @@
 /**
  * Prepares a fact that a model proposes with its tool. Its key, dates and pinning are decided as for a learned fact.
  */
+
 import type { Caller } from '../../base/index.ts';
-import { heardBy, zoneOf } from '../../context/index.ts';
 import { type MemoryEdit, memoryApi } from '../../memory/index.ts';
 import { isAmong, vocabularyOf, wordsOf } from '../../search/index.ts';
+import { heardBy, zoneOf } from '../../sessions/index.ts';
 import type { WorkflowServices } from '../services.ts';
 import { withFixedDates } from './dating.ts';
 import { keyOf } from './keys.ts';

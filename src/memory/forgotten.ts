@@ -1,7 +1,8 @@
 /** This file finds what the user has asked an agent to forget, which recall must skip. */
+
 import type { View } from '../ledger/index.ts';
+import { messageRowsAfter, ownWords } from '../sessions/index.ts';
 import { rowsAmong } from '../store/index.ts';
-import { ownWords } from './user-words.ts';
 
 const FORGET = /\b(?:forget|stop remembering|(?:don't|do not) (?:remember|keep|store)|unlearn)\b/i;
 const REMOVE_FROM_MEMORY =
@@ -22,8 +23,7 @@ export const requestsToForget = (text: string): string[] =>
 /** Returns those of the ids, of messages or of superseded items, that a request to forget hides. */
 export async function hiddenAmong(view: View, ids: readonly string[]): Promise<Set<string>> {
   if (ids.length === 0) return new Set();
-  const rows = await rowsAmong(view, 'memory_revisions', 'standing', ['forgets'], 'target, from_seq, live');
-  const requests = rows.filter(({ live }) => live !== null);
+  const requests = await liveRequests(view);
   if (requests.length === 0) return new Set();
   const targets = new Set(requests.map(({ target }) => target));
   const links = await rowsAmong(view, 'memory_sources', 'source', ids, 'source, target');
@@ -32,11 +32,22 @@ export async function hiddenAmong(view: View, ids: readonly string[]): Promise<S
   return hidden;
 }
 
+async function liveRequests(view: View) {
+  const rows = await rowsAmong(view, 'memory_revisions', 'standing', ['forgets'], 'id, target, from_seq, live');
+  return rows.filter(({ live }) => live !== null);
+}
+
+export const stateOfForgetting = async (view: View): Promise<string> =>
+  (await liveRequests(view))
+    .map(({ id }) => id)
+    .sort((a, b) => a - b)
+    .join();
+
 /** The reply that confirms a request names its subject again, and is stored only after the request was carried out. */
-async function restOfTurn({ db, profile, payloads }: View, seq: number): Promise<string[]> {
-  const later = db.selectFrom('messages').selectAll().where('profile', '=', profile).where('seq', '>', seq);
+async function restOfTurn(view: View, seq: number): Promise<string[]> {
+  const { payloads } = view;
   const ids: string[] = [];
-  for (const row of await later.orderBy('seq').orderBy('id').limit(REST_OF_TURN).execute()) {
+  for (const row of await messageRowsAfter(view, seq, REST_OF_TURN)) {
     const isNextTurn =
       row.role === 'user' &&
       (row.erased_seq !== null ||

@@ -2,12 +2,11 @@
  * This file gathers what a user said in their own words, and what tools and pages said, so that a model's claim can be
  * traced to its source.
  */
-import { type Caller, HOUR, MINUTE } from '../base/index.ts';
+
+import { type Caller, MINUTE } from '../base/index.ts';
+import { type Part, readPacket, recentlySentPackets, SUBAGENT, spokenText } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import type { Tables } from '../store/index.ts';
-import type { Part } from './packet.ts';
-import { readPacket } from './packet-store.ts';
-import { SUBAGENT, spokenText } from './spoken.ts';
 
 export interface UserTurn {
   /** The id is undefined while the turn is only in a request, and not yet in its session. */
@@ -102,25 +101,9 @@ async function utterancesOf({ payloads }: View, rows: readonly Tables['messages'
     }));
 }
 
-async function relayedTo(view: View, { actor }: Caller): Promise<{ relayed: Utterance[]; isInCleanRequest: boolean }> {
-  const rows = await view.db
-    .selectFrom('packets')
-    .select(['id', 'created_at', 'trust'])
-    .where('profile', '=', view.profile)
-    .where('actor', '=', actor)
-    .where('created_at', '>', view.now - HOUR)
-    // Only a packet that Docket has sent itself shows what the model was given. Anyone can build one.
-    .where(({ exists, selectFrom }) =>
-      exists(
-        selectFrom('model_calls')
-          .select('model_calls.id')
-          .where('model_calls.profile', '=', view.profile)
-          .whereRef('packet_id', '=', 'packets.id'),
-      ),
-    )
-    .where('hash', 'is not', null)
-    .orderBy('seq', 'desc')
-    .execute();
+async function relayedTo(view: View, caller: Caller): Promise<{ relayed: Utterance[]; isInCleanRequest: boolean }> {
+  // Only a packet that Docket has sent itself shows what the model was given, since anyone can build one.
+  const rows = await recentlySentPackets(view, caller);
   const [latest] = rows;
   if (!latest) return { relayed: [], isInCleanRequest: false };
   // A tool does not know which of several requests at once has called it, so each of them must be clean.
