@@ -9,12 +9,12 @@ import { languageOf } from './outline/languages.ts';
 import type { LineRange } from './outline/symbol.ts';
 import type { SourceFile } from './source-file.ts';
 
-/** A reason to show some lines. Claims may overlap, and then each line goes to the strongest. */
+/** A range of lines that should go into the packet. Where claims overlap, each line goes to the strongest claim. */
 export interface Claim extends LineRange {
   file: SourceFile;
-  /** How relevant the lines are, from 0 to 1. Files and items are listed by it. */
+  /** How relevant the lines are, from 0 to 1. The packet lists files and items in order of score. */
   score: number;
-  /** Which claim gets the budget first, from 0 to 1. It is the score unless it is given. */
+  /** The order in which claims get the budget, from 0 to 1, highest first. Defaults to the score. */
   priority?: number;
   parts?: ScoreParts;
   reason: string;
@@ -23,6 +23,7 @@ export interface Claim extends LineRange {
   named?: boolean;
 }
 
+/** A run of lines that belongs to one claim after overlaps are resolved. */
 interface Piece extends LineRange {
   claim: Claim;
 }
@@ -31,7 +32,7 @@ const MOST_SYMBOLS = 12;
 
 const offeredPieces = new WeakMap<Candidate, Piece>();
 
-/** The lines behind a candidate that `offerClaims` made, so that a caller can cut them and offer them again. */
+/** Returns the claim behind a candidate that `offerClaims` made, so that a caller can trim it and offer it again. */
 export function claimBehind(candidate: Candidate): Claim | undefined {
   const piece = offeredPieces.get(candidate);
   return piece && { ...piece.claim, start: piece.start, end: piece.end };
@@ -43,7 +44,7 @@ const strongestFirst = (a: Claim, b: Claim): number =>
   compareText(a.file.path, b.file.path) ||
   a.start - b.start;
 
-/** Turns claims into candidates that never overlap, and that merge where they touch. */
+/** Turns claims into candidates that never overlap, with a function that merges adjacent candidates. */
 export function offerClaims(
   claims: readonly Claim[],
   redact: Redactor,
@@ -63,14 +64,14 @@ export function offerClaims(
   };
 }
 
-/** Gives the file's pieces in order, with undefined for each stretch that nothing claims. */
+/** Splits a file into pieces, in line order. Each stretch of unclaimed lines appears as undefined. */
 function partition({ lines }: SourceFile, strongestFirst: readonly Claim[]): (Piece | undefined)[] {
   const owners = new Array<Claim | undefined>(Math.max(lines.length, 1));
   for (const claim of strongestFirst.toReversed()) owners.fill(claim, claim.start - 1, claim.end);
   const pieces: (Piece | undefined)[] = [];
   for (const [index, claim] of owners.entries()) {
     const last = pieces.at(-1);
-    // A blank line neither starts a piece nor keeps two apart.
+    // A blank line does not start a new piece, and does not separate two pieces.
     if (last && (claim === last.claim || !lines[index]?.trim())) last.end = index + 1;
     else if (claim) pieces.push({ claim, start: index + 1, end: index + 1 });
     else if (last) pieces.push(undefined);
@@ -87,7 +88,7 @@ function joined(run: readonly Piece[]): Piece {
   const symbols = [...new Set(run.flatMap((piece) => piece.claim.symbols))];
   const { lines } = claim.file;
   let [first, last] = [start, end];
-  // A whole file stays whole.
+  // Blank lines at either end are trimmed, unless the whole file is required.
   if (!(claim.required && claim.start === 1 && claim.end >= lines.length)) {
     while (first < last && !lines[first - 1]?.trim()) first++;
     while (last > first && !lines[last - 1]?.trim()) last--;
@@ -102,7 +103,7 @@ function candidateOf(
 ): Candidate {
   const { file, score, reason, symbols, required = false, named = false } = claim;
   const { path } = file;
-  // The text is made on demand, because most candidates are never looked at, and their files need not be scanned.
+  // The text is computed lazily. Most candidates are never read, so their files need no scan for secrets.
   const text = once(() => file.maskedText(redact, { start, end }));
   const label = needsConverting(path)
     ? convertedLabel(file.lines, start, end)

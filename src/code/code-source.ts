@@ -22,18 +22,19 @@ export interface CodeSourceOptions {
 interface Gathered extends Findings {
   workspace: Workspace;
   named: NamedCode;
-  /** What the receipt should say of each file, if the packet shows it. */
+  /** The notes that go on the receipt for each file that the packet shows. */
   fileNotes: Map<SourceFile, string[]>;
 }
 
-/** What a search finds scores below all that a task names. */
+/** The highest score of a search result, which keeps results below the code that the task names. */
 const SEARCH_CEILING = 0.9;
 const OUTLINE_SHARE = 0.25;
 
+/** Creates the source that offers a project's code, diffs, history and file tree for a task. */
 export function codeSource({ open, semantic }: CodeSourceOptions): Source {
   return {
     name: 'code',
-    // The index is closed before any model is waited for.
+    // Closing the index before `offerCode` runs means that it is not held open while a semantic model loads.
     offer: async (request) =>
       request.project
         ? offerCode(
@@ -60,7 +61,7 @@ async function gather(project: OpenProject, named: NamedCode): Promise<Gathered>
   return { workspace, named, fileNotes, ...findings };
 }
 
-/** A map takes the place of a search, and a packet of every file leaves nothing to search for. */
+/** Searches the code, or maps the project if the task wants a map. A task for all files needs no search. */
 async function find(project: OpenProject, named: NamedCode): Promise<Findings> {
   const { task } = project.workspace.request;
   const isMap = wantsMap(task);
@@ -72,7 +73,7 @@ async function find(project: OpenProject, named: NamedCode): Promise<Findings> {
 async function offerCode(gathered: Gathered, semantic: Semantic | undefined): Promise<Offer[]> {
   const { workspace, named, fileNotes } = gathered;
   const { task, redact } = workspace.request;
-  // The models were trained on questions, so they are not used where code stands in for a summary.
+  // The semantic models were trained on questions, so they are skipped when the query is code and not a summary.
   const models =
     task.summary && !task.all && !wantsMap(task)
       ? await semantic?.modelsFor(semanticUseOf(workspace.request))
@@ -99,7 +100,7 @@ function relevantOf({ workspace, named, matches, neighbours, appetite }: Gathere
   const { maxTokens } = workspace.request.task;
   const ceiling = named.claims.length > 0 ? SEARCH_CEILING : 1;
   const { claims, excluded } = stopAtRelevance([...matches, ...neighbours], { appetite, maxTokens, ceiling });
-  // Lines that another claim shows are not left out.
+  // Lines that another claim shows must not be reported as excluded.
   const shown = groupBy<Claim, string | undefined>([...named.claims, ...claims], ({ file }) => file.path);
   return {
     claims,
@@ -130,7 +131,7 @@ async function explain(project: OpenProject, path: string): Promise<PathVerdict 
     const isFolder = workspace.entries.some((entry) => entry.path.startsWith(`${path}/`));
     return isFolder ? { reason: 'not_a_file', detail: 'it is a folder; ask about a file in it' } : undefined;
   }
-  // What the task named may be gone by now, and the question about this path still has an answer.
+  // A file that the task named may have been deleted since. That must not stop the explanation of this path.
   const named = await claimNamedCode(workspace).catch((error) => {
     if (error instanceof DocketError) return { patches: [], claims: [], subjects: [], changed: [] };
     throw error;

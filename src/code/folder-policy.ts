@@ -7,22 +7,27 @@ import { readNestedConfigs } from './files/nested-configs.ts';
 import { pathRules } from './files/path-rules.ts';
 import { walkProject } from './files/walk.ts';
 
+/** What a project's rules decide about one file. */
 export interface FileVerdict {
-  /** The path from the folder. A folder that was not entered has a slash at the end. */
+  /** The path relative to the folder. A subfolder that was not entered ends with a slash. */
   path: string;
-  /** Why it must not be read, as a receipt's fixed word and a clause. */
+  /** Why the file must not be read: the receipt's reason code and an explanation. */
   barred: { reason: string; detail: string } | undefined;
   localOnly: boolean;
 }
 
+/** A folder's files with the verdict on each, and the redactor for their text. */
 export interface FolderPolicy {
   files: FileVerdict[];
   redact: Redactor;
-  /** The masking rules of the folder's docket.yaml files, in a form that can be compared. */
+  /** The masking rules of the folder's docket.yaml files as canonical JSON, so that a change can be detected. */
   maskingRules: string;
 }
 
-/** Applies a project's rules to the files of a folder, for readers other than code retrieval. `only` names one file in it. */
+/**
+ * Applies a project's rules to the files of a folder, for readers other than code retrieval. If `only` is given, only
+ * that file is checked.
+ */
 export async function folderPolicy(
   { config, folders }: { config: Config; folders: Folders },
   kit: ProfileKit,
@@ -39,7 +44,7 @@ export async function folderPolicy(
   return {
     files: entries.map(({ path, cause }) => {
       const ruled = rules.bars(path);
-      // An exclude pattern is about which files are picked up, so it does not hold for a file that the user named.
+      // Exclude patterns only limit which files are discovered, so they do not apply to a file that the user named.
       const barring = only !== undefined && ruled === 'excluded' ? undefined : (ruled ?? cause);
       return {
         path,

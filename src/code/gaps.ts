@@ -5,8 +5,8 @@ import type { Query } from './query/query.ts';
 const WORDS_IN_TEXT = 12;
 
 /**
- * Tells the reader what the project lacks, so that a model does not take the nearest code for an answer. The text
- * names the missing words of the first line, and the receipt has those of the whole task.
+ * Offers a notice of what the project lacks, so that a model does not mistake the nearest code for an answer. The
+ * notice lists the missing words of the task's first line, and the receipt lists those of the whole task.
  */
 export function offerGaps({ telling, wording }: Query, isMiss: boolean, isInSession = false): Offer {
   const unmatched = telling.filter(({ files }) => files === 0);
@@ -23,7 +23,7 @@ export function offerGaps({ telling, wording }: Query, isMiss: boolean, isInSess
       : []),
   ];
   const notice = { kind: 'notice', trust: 'agent', heading: '', text: sentences.join('\n'), score: 1 } as const;
-  // A turn of a conversation is often not about the project at all, and then nothing is missing.
+  // A message in a conversation is often not about the project at all, and then it needs no notice.
   const isSmallTalk = isMiss && (telling.length === 0 || (isInSession && !wording.isQuestion));
   return {
     section: 'code.gaps',

@@ -1,4 +1,3 @@
-// Walking a large project takes longer than a hook may. Most work needs only the rules for the few paths that it names.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
@@ -15,6 +14,7 @@ import type { Entry } from './files/walk.ts';
 import { type ProjectFiles, projectFilesOver } from './project-files.ts';
 import { pathWithin } from './real-paths.ts';
 
+/** What `withNearbyFiles` needs to load the rules around a folder. */
 export interface Nearby {
   project: Project;
   /** The folder in which the work starts. */
@@ -26,9 +26,9 @@ export interface Nearby {
 const MOST_FOLDERS = 10_000;
 
 /**
- * Gives `work` a project's files without listing them. The docket.yaml files in force are those above `folder` and above
- * each path that the work asks about. The work runs again whenever it has met another one, or has asked for a list of
- * files, so it must have no side effects.
+ * Runs `work` with a project's rules, and avoids walking the project, which can take longer than a hook is allowed.
+ * Only the docket.yaml files above `folder`, and above each path that `work` asks about, are loaded. `work` runs again
+ * whenever it discovers another docket.yaml or asks for a list of files, so it must have no side effects.
  */
 export async function withNearbyFiles<Result>(
   setting: { config: Config; folders: Folders },
@@ -78,7 +78,7 @@ export async function withNearbyFiles<Result>(
   return work(await filesOver(entries, [...new Map([...met, ...entries].map((one) => [one.path, one])).values()]));
 }
 
-/** Any word of a command may be asked about, so the path may be too long or lead through a file. */
+/** Checks for a file without throwing. Any word of a command may be passed, so the path may be too long or invalid. */
 function isFile(path: string): boolean {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;

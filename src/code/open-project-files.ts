@@ -5,6 +5,7 @@ import { readNestedConfigs } from './files/nested-configs.ts';
 import { walkProject } from './files/walk.ts';
 import { type FileScope, type ProjectFiles, projectFilesOver } from './project-files.ts';
 
+/** Walks the project in `folder`, and returns its files together with the rules that apply to them. */
 export async function openProjectFiles(
   setting: { config: Config; folders: Folders },
   kit: ProfileKit,

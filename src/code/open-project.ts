@@ -25,7 +25,7 @@ export interface ProjectOptions {
   onProgress: ((progress: IndexProgress) => void) | undefined;
 }
 
-/** A project's files and its past, as one task may see them. */
+/** A project's files and commit history, limited to what one task may see. */
 export interface OpenProject {
   workspace: Workspace;
   history: History;
@@ -42,7 +42,7 @@ export interface ProjectOpener extends Opening {
   close(): void;
 }
 
-/** All that is worked out about a project before a task's own work. It holds until a file or a rule changes. */
+/** Everything that is computed for a project before a task runs. It stays valid until a file or a rule changes. */
 interface ProjectState {
   nested: NestedConfig[];
   rules: PathRules;
@@ -82,13 +82,13 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
       })
       .catch((error) => {
         if (error instanceof DocketError) throw error;
-        // The index may be damaged or deleted. The way below rebuilds it, or fails with the cause.
+        // The index may be damaged or deleted. The code below rebuilds it, or fails with the cause.
         warm.drop(key);
       });
     if (reused) return reused.result;
 
     pruneOnce();
-    // A command opens its project once, so only a second opening shows that watching will pay.
+    // A CLI command opens its project only once, so watching starts when a project is opened for the second time.
     const watch = seen.has(root) ? new ChangeWatch() : undefined;
     seen.add(root);
     let isKept = false;
@@ -96,7 +96,7 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
       const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
       const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
       const ahead = existsSync(path) ? undefined : await startHistory(project, settings);
-      // The walk starts first, because it tells the watch to note a change of HEAD from then on.
+      // The walk must start before HEAD is read, because the walk registers git's state files with the watch.
       const [entries, head] = await Promise.all([
         walkProject(project, roots, watch),
         project.repository && readHead(root),

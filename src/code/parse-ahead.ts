@@ -3,10 +3,10 @@ import { takeFiles } from './outline/parse-job.ts';
 import { runWorker } from './run-worker.ts';
 import type { SourceFile } from './source-file.ts';
 
-/** Below this much text, starting a second parser costs more than it saves. */
+/** With less text than this, starting a second parser costs more time than it saves. */
 export const CHARACTERS_FOR_A_WORKER = 250_000;
 
-/** Parses files on two cores, if enough of them need it. A file that this leaves unparsed is parsed on its first use. */
+/** Parses files on two cores, if there is enough text to parse. Any file left unparsed is parsed on first use. */
 export async function parseAhead(files: readonly SourceFile[]): Promise<void> {
   // The largest go first, so that neither thread is left with a long file at the end.
   const waiting = files.filter((file) => file.needsParser()).sort((a, b) => b.text.length - a.text.length);
@@ -19,7 +19,7 @@ export async function parseAhead(files: readonly SourceFile[]): Promise<void> {
   try {
     for (const at of takeFiles(job)) await waiting[at]?.parsed();
   } finally {
-    // After a failure, the worker must not go on with the rest.
+    // Marking every file as taken stops the worker if the loop above failed.
     Atomics.store(job.taken, 0, waiting.length);
     await helping;
   }

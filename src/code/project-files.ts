@@ -7,25 +7,29 @@ import { type PathRules, pathRules } from './files/path-rules.ts';
 import { type Entry, filesIn } from './files/walk.ts';
 import { pathWithin, realPathOf } from './real-paths.ts';
 
-/** A project as tools and repository actions see it: its files, and the policy over them. */
+/** A project's files and the rules over them, as used by tools and repository actions. */
 export interface ProjectFiles {
   project: Project;
-  /** Every docket.yaml that is in force, the nearest first. */
+  /** Every docket.yaml that applies, nearest first. */
   configs: ProjectConfig[];
   redact: Redactor;
   rules: PathRules;
-  /** The files in scope that git does not ignore, localOnly ones too. */
+  /** Lists the files in scope that git does not ignore, including localOnly files. */
   paths(): string[];
-  /** The files that are forbidden or localOnly, also those that git ignores. */
+  /** Lists the forbidden or the localOnly files, including those that git ignores. */
   barred(key: 'forbidden' | 'localOnly'): BarredFile[];
-  /** Where a path leads once its links are resolved, from the project's root. It need not exist, but must stay inside. */
+  /**
+   * Resolves a path's links and makes it relative to the project's root. The path need not exist. Throws if it leads
+   * outside the project.
+   */
   locate(given: string): string;
 }
 
+/** A file that is forbidden or localOnly. */
 export interface BarredFile {
   /** The file's path from the project's root. */
   path: string;
-  /** The file itself or the folder above it, if git ignores that. */
+  /** The path that git ignores, which is the file itself or a folder above it. Undefined if the file is not ignored. */
   ignoredAt: string | undefined;
 }
 
@@ -35,6 +39,7 @@ export interface FileScope {
   exclude?: string[] | undefined;
 }
 
+/** Builds `ProjectFiles` from the entries and nested configs that the caller has already read. */
 export function projectFilesOver(
   { config, folders }: { config: Config; folders: Folders },
   {

@@ -8,19 +8,22 @@ type MessageOf<Name extends keyof Jobs> =
 
 interface Thread {
   worker: Worker;
-  /** For each running job, the function that tells its caller that the job has ended. */
+  /** One callback for each running job, which tells the job's caller that it has ended. */
   jobs: Set<() => void>;
   idleTimer?: NodeJS.Timeout;
 }
 
-/** A task's jobs follow each other closely and share one thread. An idle thread ends, which frees its memory. */
+/**
+ * How long an idle thread is kept. A task's jobs follow each other closely and share a thread. Ending the thread
+ * afterwards frees its memory.
+ */
 const IDLE_MS = 1000;
 
 let current: Thread | undefined;
 
 /**
- * Runs a job on another core, and resolves when it has ended. There may be no other core, and a thread can be refused
- * or run out of memory, so the caller must do whatever part of the job no message has answered.
+ * Runs a job in a worker thread, and resolves when the job ends. The machine may have only one core, and the thread may
+ * fail to start or run out of memory. The caller must therefore do any part of the job for which no message arrived.
  */
 export async function runWorker<Name extends keyof Jobs>(
   name: Name,

@@ -21,15 +21,15 @@ import { offerPointers } from './related/pointers.ts';
 import { followStructure, type Needs } from './related/structure.ts';
 import type { Workspace } from './workspace.ts';
 
-/** What a search finds beyond the code that the task names. */
+/** What a search finds in addition to the code that the task names. */
 export interface Findings {
   /** Chunks that match the task's words. */
   matches: Lead[];
-  /** What the best matches and the changed symbols call, use and are called by. */
+  /** The callers, callees and other dependencies of the best matches and of the changed symbols. */
   neighbours: Lead[];
   appetite: Appetite;
   excluded: Exclusion[];
-  /** The sections of commits, related files and missing words. */
+  /** The packet sections for commits, related files and missing words. */
   offers: Offer[];
 }
 
@@ -38,13 +38,17 @@ const MATCHES_TO_FOLLOW = 3;
 const LEAST_WEIGHT_TO_FOLLOW = 0.06;
 const CHANGES_TO_FOLLOW = 12;
 
-/** A question is answered by reading, so it needs more of the code around its answer than a change does. */
+/**
+ * How much neighbouring code each kind of task needs. A question is answered by reading, so it needs more than a change
+ * does.
+ */
 const NEEDS: Record<'change' | 'question' | 'diff', Needs> = {
   change: { signature: 0.012, body: 0.02 },
   question: { signature: 0.1, body: 0.25 },
   diff: { signature: 0.1, body: 0.05 },
 };
 
+/** Ranks the project's code for the task, and finds the neighbouring code, related files and commits. */
 export async function searchCode(project: OpenProject, named: NamedCode): Promise<Findings> {
   const { workspace, history } = project;
   const { task } = workspace.request;
@@ -53,14 +57,14 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
   const ranking = await retrieve(project, hasWords ? query : { ...query, terms: [], absent: [] });
   const isMissed = hasWords && task.summary !== '' && isMiss(ranking);
   const isFound = hasWords && !isMissed;
-  // A short remark on named code, such as "review this for races", wants little beside that code.
+  // A short remark on named code, such as "review this for races", needs little besides that code.
   const kind = query.wording.isQuestion || (namesCode(task) && query.wording.isRequestToRead) ? 'question' : 'change';
 
   const isBrief = kind === 'question' && (query.wording.isLookup || namesCode(task));
 
   const subjects = [...named.subjects, ...named.changed];
   const found = isFound ? focusOfRanking(ranking) : undefined;
-  // Files that are named without a task come alone.
+  // When files are named with no task text, no related files are added.
   const isAlone =
     !hasWords && !task.diff && !task.target && !query.wording.asksForHistory && !task.summary.match(/\btests?\b/i);
   const focus = subjects.length > 0 && !isAlone ? await focusOfClaims(subjects, workspace.index) : found;
@@ -70,7 +74,7 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
     await followStructure(workspace, bestSpots(found), NEEDS[kind]),
     await followStructure(workspace, changedSpots(changed, workspace), NEEDS.diff),
   ];
-  // After a miss, the reader wants to know where a stray word does stand.
+  // If nothing matched well, show where the words that no source file contains do occur.
   const stray = query.telling.flatMap(({ word, isStray }) => (isMissed && isStray ? word : []));
   const mentions = findMentions(workspace, [...new Set([...query.models, ...stray])]);
   const { pointers, excluded } = focus
@@ -82,7 +86,7 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
       candidates: offerPointers(pointers),
       excluded,
       isLocalOnly: workspace.rules.isLocalOnly,
-      // A list of every mention is part of what was asked for, so it is not held to the usual small share.
+      // The task asked for every mention, so the list gets more than the usual small share of the budget.
       ...(pointers.some(({ group }) => group === 'Mentions') && { share: 60 }),
     },
     ...(task.summary
@@ -112,7 +116,10 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
   };
 }
 
-/** With `fill` and no words to search for, the named code stands in for them, to find more code like it. */
+/**
+ * Builds the search query. With `fill` and no words to search for, the named code is the query, which finds similar
+ * code.
+ */
 function queryFor({ request: { task, redact }, index }: Workspace, named: NamedCode): Query {
   const wording = readWording(task.summary, { type: task.type, namesCode: namesCode(task) });
   const query = parseQuery(wording, task.summary, index);

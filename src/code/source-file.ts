@@ -16,14 +16,14 @@ export interface ParsedFile {
   symbols: Map<Declaration, CodeSymbol>;
 }
 
-/** A file's text, and what is worked out from it on demand. */
+/** A file's text, with its syntax, symbols, chunks and redacted lines, each computed on demand. */
 export class SourceFile {
   readonly path: string;
   readonly text: string;
   readonly lines: string[];
   readonly #masked = new WeakMap<Redactor, (string | undefined)[]>();
   #stored: { record: Buffer | undefined; records: RecordCache } | undefined;
-  /** The record that was last found to match the text. Checking one means hashing the text. */
+  /** The last parse record that was found to match the text. It is remembered because each check hashes the text. */
   #checkedRecord: Buffer | undefined;
   #isParsed = false;
 
@@ -45,7 +45,7 @@ export class SourceFile {
     return !this.#isParsed && grammarOf(this.path) !== undefined && !this.#currentRecord();
   }
 
-  /** Takes the record of a parse that another thread made. */
+  /** Accepts a parse record that another thread produced. */
   adoptParse(record: Buffer): void {
     if (!this.#stored) return;
     this.#stored.record = record;
@@ -58,7 +58,7 @@ export class SourceFile {
     return record === this.#checkedRecord ? record : undefined;
   }
 
-  /** Gives undefined if the language has no grammar, or if the parser gave up. */
+  /** Parses the file, or decodes its stored parse. Returns undefined if there is no grammar or the parser gave up. */
   readonly parsed = once(async (): Promise<ParsedFile | undefined> => {
     const language = grammarOf(this.path);
     const [record, records] = [this.#currentRecord(), this.#stored?.records];
@@ -71,14 +71,14 @@ export class SourceFile {
     return syntax && { syntax, symbols: symbolsOf(this, syntax, language) };
   });
 
-  /** The symbols in the order of their start, outer ones first. */
+  /** Returns the symbols in order of their start, outer ones first. */
   readonly symbols = once(async (): Promise<CodeSymbol[]> => {
     if (isNotebook(this.path)) return notebookCells(this.lines);
     if (languageOf(this.path) === 'markdown') return markdownSections(this.lines);
     return [...((await this.parsed())?.symbols.values() ?? [])];
   });
 
-  /** A clause that says why a file of code has no symbols. It is undefined for parsed files, prose, config and data. */
+  /** Explains why a code file has no symbols. Returns undefined for parsed files, prose, config and data. */
   async whyUnparsed(): Promise<string | undefined> {
     if (grammarOf(this.path)) return (await this.parsed()) ? undefined : 'the parser gave up on it';
     const language = unparsedLanguageOf(this.path);
@@ -93,23 +93,23 @@ export class SourceFile {
       ),
   );
 
-  /** The offset at which each line starts. */
+  /** Returns the offset at which each line starts. */
   readonly lineStarts = once((): number[] => {
     const starts = [0];
     for (let at = this.text.indexOf('\n'); at >= 0; at = this.text.indexOf('\n', at + 1)) starts.push(at + 1);
     return starts;
   });
 
-  /** The number of the line that holds an offset. */
+  /** Returns the 1-based number of the line that contains an offset. */
   lineAt(offset: number): number {
     const starts = this.lineStarts();
     return lastStartingBy(starts.length, (index) => starts[index], offset) + 1;
   }
 
   /**
-   * The lines after redaction, each at its own number. The file is scanned whole, because a cut could separate a
-   * secret from the name that reveals it. A secret over several lines leaves its placeholder on the first line, and
-   * the others are undefined.
+   * Returns the redacted lines, with the line numbers unchanged. The whole file is scanned, because an excerpt could
+   * separate a secret from the name that identifies it. A multi-line secret leaves its placeholder on its first line,
+   * and its other lines are undefined.
    */
   maskedLines(redact: Redactor): readonly (string | undefined)[] {
     let lines = this.#masked.get(redact);
@@ -120,10 +120,10 @@ export class SourceFile {
     return lines;
   }
 
-  /** Gives some lines after redaction as one text. */
+  /** Returns a range of redacted lines as one string. */
   maskedText(redact: Redactor, { start, end }: LineRange): string {
     const lines = this.maskedLines(redact);
-    // A slice shares the memory of the file's text, which counts when a packet holds every file of a project.
+    // A slice shares memory with the file's text, which matters when a packet holds every file of a project.
     if (lines === this.lines && start === 1 && end >= lines.length) {
       return this.text.endsWith('\n') ? this.text.slice(0, -1) : this.text;
     }

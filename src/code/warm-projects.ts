@@ -9,14 +9,14 @@ interface Kept<State> {
 }
 
 const MOST_PROJECTS = 4;
-/** A write through a memory map gives no event, so even an unchanged project is listed again after this time. */
+/** A write through a memory map raises no watch event, so even an unchanged project is listed again after this time. */
 const LONGEST_LIFE_MS = 60_000;
 
-/** Keeps what was worked out about a project for as long as nothing in it changes. */
+/** Caches each project's computed state until something in the project changes. */
 export class WarmProjects<State> {
   readonly #kept = new Map<string, Kept<State>>();
 
-  /** Runs `work` on the kept state, if there is one and it is still true. */
+  /** Runs `work` on the cached state. Returns undefined if there is none, or if the project has changed. */
   async use<Result>(key: string, work: (state: State) => Promise<Result>): Promise<{ result: Result } | undefined> {
     const kept = this.#kept.get(key);
     if (!kept) return undefined;
@@ -31,7 +31,7 @@ export class WarmProjects<State> {
     }
   }
 
-  /** `release` is called once the state is dropped and no one uses it any more. */
+  /** Caches a state. `release` is called once the state has been dropped and is no longer in use. */
   keep(key: string, state: State, watch: ChangeWatch, release: () => void): void {
     this.drop(key);
     const [oldest] = this.#kept.keys();

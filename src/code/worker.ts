@@ -1,4 +1,4 @@
-// The entry of a worker thread, which does the jobs of `runWorker`.
+// This file is the entry point of the worker thread that runs the jobs of `runWorker`.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { digestInWorker, type HistoryJob } from './history/digest.ts';
@@ -22,7 +22,7 @@ parentPort?.on('message', async ({ name, job, port }: { name: keyof Jobs; job: n
       await nextTurn();
     }
   } catch {
-    // The main thread does what is left of the job, and reports the failure if it meets it too.
+    // The main thread finishes the job, and reports the error if it hits the same one.
   }
   port.close();
 });

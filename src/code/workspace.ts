@@ -21,7 +21,7 @@ interface CachedFile {
   readUnder: WeakRef<CodeIndex>;
 }
 
-/** Keeps recent files with their symbols, so that a long-running process parses a file once. */
+/** Caches recently read files with their symbols, so that a long-running process parses each file once. */
 export class FileCache extends Lru<CachedFile> {
   constructor() {
     super(CACHED_CHARACTERS);
@@ -39,7 +39,7 @@ interface Parts {
   maxFileBytes: number;
 }
 
-/** A project as one task sees it. Every file is read through it, and it records why a file is left out. */
+/** A project as one task sees it. All files are read through the workspace, which records why any file is left out. */
 export class Workspace {
   readonly request: SourceRequest;
   readonly project: Project;
@@ -71,14 +71,14 @@ export class Workspace {
     }
   }
 
-  /** Why retrieval leaves out the path, or a folder above it. */
+  /** Returns why retrieval leaves out the path or a folder above it, if it does. */
   causeOf(path: string): Cause | undefined {
     const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
     const above = folders.flatMap((folder) => [folder, folder.slice(0, -1)]);
     return [path, `${path}/`, ...above].map((place) => this.#causes.get(place)).find(Boolean);
   }
 
-  /** Reads a file, unless it is forbidden or otherwise barred. Generated and git-ignored files can be read. */
+  /** Reads a file, unless a rule blocks it. Generated and git-ignored files can be read. */
   open(path: string): SourceFile | undefined {
     const known = this.#opened.get(path);
     if (known) return known;
@@ -95,7 +95,7 @@ export class Workspace {
   #read(path: string): CachedFile | Cause {
     const key = `${this.project.root}\0${path}`;
     const cached = this.#cache.get(key);
-    // An index says nothing about a file outside it, such as one that git ignores, so such a file is read every time.
+    // The index does not track files outside it, such as those that git ignores, so they are read again every time.
     if (cached?.readUnder.deref() === this.index && layoutOf(this.index).paths().has(path)) return cached;
     const content = readSource(this.project.root + sep + path, this.maxFileBytes);
     if (content.text === undefined) return content.cause;
@@ -104,7 +104,7 @@ export class Workspace {
     return this.#cache.set(key, entry, content.text.length + key.length);
   }
 
-  /** Gives what the receipt should say if a packet shows some of this file. */
+  /** Returns the notes for the receipt of a packet that shows part of this file. */
   async notesOn(file: SourceFile, isWhole: boolean): Promise<string[]> {
     const decoding = this.#decodingNotes.get(file.path);
     const unparsed = !isWhole && (await file.whyUnparsed());
@@ -114,6 +114,7 @@ export class Workspace {
     ];
   }
 
+  /** Returns why the path must not be read even if the task names it, or undefined if it may be read. */
   barring(path: string): Cause | undefined {
     return (
       this.rules.bars(path) ??
@@ -126,7 +127,7 @@ export class Workspace {
     this.#barred.set(path, cause);
   }
 
-  /** Notes that the task asked for a path, so that the user hears if it is left out. */
+  /** Records that the task asked for a path, so that the user is told if it is left out. */
   markNamed(path: string, cause?: Cause): void {
     this.#named.add(path);
     if (cause) this.#causes.set(path, cause);

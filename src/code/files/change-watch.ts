@@ -1,11 +1,11 @@
 import { type FSWatcher, statfsSync, statSync, watch } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** Hears of everything that a listing depends on, just before it is read. */
+/** Is told about every file and folder that a listing depends on, just before it is read. */
 export interface Observer {
-  /** A folder whose entries are listed. Its files are covered with it. */
+  /** Reports a folder whose entries are listed. This also covers the files directly in it. */
   folder(absolute: string): void;
-  /** A single file, which need not exist. */
+  /** Reports a single file, which need not exist. */
   file(absolute: string): void;
 }
 
@@ -17,10 +17,13 @@ const PROMPT_FILE_SYSTEMS = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994,
 /** Watches are a limited resource that the user's editor needs too. */
 const MOST_FOLDERS = 20_000;
 
-/** All watches of a process share one queue. A flood in one project can drop another's events, so any event counts for all. */
+/**
+ * Counts the events of all watches together. A process has one event queue, so a flood of events in one project can
+ * drop those of another.
+ */
 let events = 0;
 
-/** Tells whether anything that it observed may have changed. When in doubt, it says yes. */
+/** Detects whether any observed file or folder may have changed. When in doubt, it reports a change. */
 export class ChangeWatch implements Observer {
   readonly #watchers: FSWatcher[] = [];
   readonly #stamps = new Map<string, string>();
@@ -48,7 +51,7 @@ export class ChangeWatch implements Observer {
   }
 
   async hasChanged(): Promise<boolean> {
-    // The event loop reads the kernel's queue between these two turns, so every earlier write has been heard of.
+    // The event loop reads the kernel's queue between these two turns, so every earlier write has then been counted.
     await nextTurn();
     await nextTurn();
     if (!this.#isReliable || events !== this.#eventsAtStart) return true;

@@ -1,4 +1,4 @@
-/** Reads the PDF and DOCX files of a project as Markdown. */
+/** Maps each conversion problem to the cause for which the file is left out. */
 import { Lru, sha256 } from '../../base/index.ts';
 import { convertSync, formatOfName, type Problem } from '../../convert/index.ts';
 import type { Cause } from './left-out.ts';
@@ -16,9 +16,10 @@ const CAUSES: Record<Problem, Cause> = {
 const PAGE_HEADING = /^# Page (\d+)$/;
 const CACHED_CHARACTERS = 8_000_000;
 
-/** One task reads a file for the index and again for the packet, and converting is the slow part. */
+/** Caches conversions, which are slow. One task reads a file once for the index and again for the packet. */
 const recent = new Lru<Content>(CACHED_CHARACTERS);
 
+/** Converts a project's PDF or DOCX file to Markdown. */
 export function convertedContent(path: string, bytes: Buffer): Content {
   const format = formatOfName(path) === 'pdf' ? 'pdf' : 'docx';
   const key = `${format} ${sha256(bytes)}`;
@@ -35,7 +36,7 @@ export function convertedContent(path: string, bytes: Buffer): Content {
   return recent.set(key, { text, ...(note && { note }) }, text.length);
 }
 
-/** Says, for a heading in a packet, that the lines are those of the converted text, and on which pages they stand. */
+/** Returns a heading suffix which says that the lines are from converted text, and which pages they are on. */
 export function convertedLabel(lines: readonly string[], start: number, end: number): string {
   const pageAt = (line: number) =>
     PAGE_HEADING.exec(lines.slice(0, line).findLast((text) => PAGE_HEADING.test(text)) ?? '')?.[1];

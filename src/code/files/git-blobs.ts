@@ -4,7 +4,7 @@ import { git } from './git.ts';
 /** A file's content in git's object store. */
 export interface GitBlob {
   id: string;
-  /** An absolute folder in the repository that holds the object. */
+  /** The absolute path of a folder in the repository that holds the object. */
   folder: string;
 }
 
@@ -22,7 +22,7 @@ export async function readBlobs(blobs: readonly GitBlob[]): Promise<Map<string, 
   };
   for (const [folder, batch] of groupBy(blobs, (blob) => blob.folder)) {
     await read(folder, batch).catch(async () => {
-      // Git gives up the whole batch at the first blob that it would have to fetch.
+      // Git aborts the whole batch at the first blob that it would have to fetch, so retry them one by one.
       for (const blob of batch) await read(folder, [blob]).catch(() => {});
     });
   }

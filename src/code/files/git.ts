@@ -1,17 +1,18 @@
 import { inheritedByGit } from '../../base/index.ts';
 
 // A partial clone fetches missing objects on demand, and older versions of git do not know GIT_NO_LAZY_FETCH.
-// GIT_ALLOW_PROTOCOL overrules all config, and a list that names no real protocol forbids every transport.
+// GIT_ALLOW_PROTOCOL overrides all config, and a list with no real protocol forbids every transport.
 const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
-// A file system monitor is a program that the repository's config names. Bundles are downloaded without a transport.
+// core.fsmonitor would run a program that the repository's config names. fetch.bundleURI would download without using a
+// transport.
 const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'fetch.bundleURI='];
 
 /** Runs git in `folder`, with no shell and no network. Rejects with git's own message if it fails. */
 export function git(folder: string, args: readonly string[], input = ''): Promise<Buffer> {
-  // The module takes milliseconds to load, and most hooks run no git.
+  // child_process is loaded lazily, because that takes milliseconds and most hooks never run git.
   const { execFile } = process.getBuiltinModule('node:child_process');
-  // Without GIT_FLUSH, git writes to a pipe once for each commit.
+  // GIT_FLUSH=0 stops git from flushing the pipe after every commit.
   const env = { ...Object.fromEntries(inheritedByGit()), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0', GIT_FLUSH: '0' };
   return new Promise((resolve, reject) => {
     const child = execFile(
@@ -21,7 +22,7 @@ export function git(folder: string, args: readonly string[], input = ''): Promis
       (error, stdout, stderr) =>
         error ? reject(new Error(stderr.toString().trim() || error.message)) : resolve(stdout),
     );
-    // If git ends before it has read everything, its exit code says why.
+    // A write error is ignored. If git exits before it has read all input, its exit code reports why.
     child.stdin?.on('error', () => {}).end(input);
   });
 }

@@ -7,15 +7,16 @@ import { readNestedConfigs } from './nested-configs.ts';
 import { ruleLists } from './path-rules.ts';
 import { filesIn, walkProject } from './walk.ts';
 
+/** A path rule that matches no file, and so is probably a mistake. */
 export interface IdleRule {
   rule: string;
-  /** The file that has the rule, with the key or the line. */
+  /** The file that contains the rule, with its config key or line number. */
   place: string;
 }
 
 /** Finds the forbidden, localOnly, exclude and .docketignore rules that match no file in the repository around `folder`. */
 export async function findIdleRules(folder: string, config: Config): Promise<{ root: string; idle: IdleRule[] }> {
-  // A rule at the top of a repository may be for a folder beside this one.
+  // The whole repository is checked, because a rule at its top may be meant for a sibling folder.
   const opened = await openProject(folder);
   const project = opened.repository ? await openProject(opened.repository) : opened;
   const { root } = project;
@@ -43,14 +44,17 @@ export async function findIdleRules(folder: string, config: Config): Promise<{ r
   return { root, idle: [...configured, ...ignored] };
 }
 
-/** A folder that is no project, such as the user's home, could take minutes to walk. */
+/** Checks whether a walk is worthwhile. A folder that is not a project, such as the home folder, could take minutes. */
 const mayHaveRules = ({ root, repository, configs }: Project, config: Config): boolean =>
   repository !== undefined ||
   configs.length > 0 ||
   existsSync(join(root, '.docketignore')) ||
   (root !== homedir() && [...config.forbidden, ...config.localOnly, ...config.exclude].length > 0);
 
-/** The user's config may name a place outside the project, which the guard then protects. */
+/**
+ * Checks whether a rule names an existing path outside the project. The guard protects such paths, so the rule is in
+ * use.
+ */
 function existsOutside(rule: string, root: string): boolean {
   const path = rule.replace(/^~(?=\/)/, homedir).replace(/\/[^/]*[*?{].*$/, '');
   return isAbsolute(path) && prefixBetween(root, path).startsWith('../') && existsSync(path);

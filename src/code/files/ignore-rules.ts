@@ -2,7 +2,10 @@ import { basename, dirname } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { DocketError, problemWithRule, readLinesIfAny, withIntendedRules } from '../../base/index.ts';
 
-/** The patterns in force in one folder. Paths are relative to the top folder that the patterns started from. */
+/**
+ * The ignore patterns that apply in one folder. Paths are relative to the top folder, where the first patterns came
+ * from.
+ */
 export class IgnoreRules {
   readonly #ignoreCase: boolean;
   readonly #patterns: Ignore | undefined;
@@ -12,7 +15,7 @@ export class IgnoreRules {
     this.#patterns = patterns;
   }
 
-  /** Adds the patterns in `file`, which apply below `prefix` and overrule all earlier ones. */
+  /** Returns a copy with the patterns in `file` added. They apply below `prefix` and override all earlier ones. */
   with(file: string, prefix: string): IgnoreRules {
     const lines =
       basename(file) === '.docketignore'
@@ -41,8 +44,9 @@ export class IgnoreRules {
 }
 
 /**
- * Git matches bytes, and folds the case of ASCII only. So every other byte becomes a character for private use, which
- * has no case. Accents are composed first, as git does on the file systems that take them apart.
+ * Encodes text so that patterns match as they do in git, which compares bytes and folds only ASCII case. Each non-ASCII
+ * byte becomes a private-use character, which has no case. Accents are composed first, as git does on file systems that
+ * decompose them.
  */
 const inBytes = (text: string): string =>
   /[^\p{ASCII}]/u.test(text)
@@ -53,7 +57,10 @@ const inBytes = (text: string): string =>
 
 const isPattern = (line: string): boolean => !/^(#|!?\/?\s*$)/.test(line);
 
-/** Gives each rule with the patterns that it stands for. Git's own files are read only as git reads them. */
+/**
+ * Reads a .docketignore, and returns each rule with the patterns that it expands to. Git's own ignore files get no such
+ * expansion.
+ */
 export function readDocketignore(file: string): { rule: string; line: number; patterns: string[] }[] {
   return readLinesIfAny(file).flatMap((rule, index) => {
     if (!isPattern(rule.trimStart())) return [];
@@ -71,7 +78,7 @@ const MOST_SPELLINGS = 1000;
 const spellingsOf = (rule: string): number =>
   (rule.match(/\{[^{}]*\}/g) ?? []).reduce((count, choices) => count * choices.split(',').length, 1);
 
-/** The syntax of .gitignore has no braces, but that of docket.yaml has, so people write them here too. */
+/** Expands `{a,b}`. The .gitignore syntax has no braces, but docket.yaml does, so people write them here too. */
 function expandBraces(pattern: string): string[] {
   const [, before, choices, after] = /^([^{}]*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(pattern) ?? [];
   if (choices === undefined) return [pattern];
@@ -81,7 +88,7 @@ function expandBraces(pattern: string): string[] {
 
 /**
  * Rewrites a pattern from the ignore file in `prefix` so that it is relative to the top folder. All patterns can then
- * share one list, which gives git's precedence even where a deeper file includes a folder again.
+ * share one list, which keeps git's precedence even where a deeper file re-includes a folder.
  */
 function rebase(line: string, prefix: string): string {
   if (prefix === '') return line;

@@ -1,6 +1,6 @@
 import type { Exclusion } from '../../context/index.ts';
 
-/** Each cause for which a file is left out: the receipt's fixed word, and what it says to a person. */
+/** Every cause for leaving a file out, with the receipt's reason code and the explanation for the user. */
 const CAUSES = {
   forbidden: ['forbidden_path', 'it is a forbidden path, and is never read'],
   localOnly: ['local_only', 'config marks it localOnly; it needs a local model or --local'],
@@ -28,6 +28,7 @@ const CAUSES = {
 
 export type Cause = keyof typeof CAUSES;
 
+/** Builds the receipt entry for a file that is left out. */
 export function leftOut(path: string, cause: Cause): Exclusion & { path: string; detail: string } {
   const [reason, detail] = CAUSES[cause];
   return { kind: 'code', path, reason, detail };

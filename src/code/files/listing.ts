@@ -9,17 +9,20 @@ import type { Entry } from './walk.ts';
 
 export interface ListedFile {
   path: string;
-  /** The file's size and times. It is empty if the file is so fresh that another write could leave them the same. */
+  /**
+   * The file's size and timestamps. Empty if the file changed so recently that another write could leave them the same.
+   */
   stamp: string;
 }
 
 export interface Listing {
-  /** Everything that the walk met. An entry that retrieval may not use has a cause. */
+  /** Every entry that the walk found. An entry that retrieval may not use has a cause. */
   entries: Entry[];
-  /** The files that retrieval may read, by path. */
+  /** The files that retrieval may read, sorted by path. */
   files: ListedFile[];
 }
 
+/** Applies the path rules and the size limit to a walk's entries, and sets the cause on each one that is left out. */
 export function listProject(
   project: Project,
   entries: Entry[],
@@ -28,13 +31,13 @@ export function listProject(
   observer?: Observer,
 ): Listing {
   const files: ListedFile[] = [];
-  // This is the real time and not the injected clock's, because it is compared with the file system's.
+  // This is the real time and not the injected clock, because it is compared with file timestamps.
   const now = Date.now();
   const inspect = (path: string): Cause | undefined => {
     try {
       const absolute = project.root + sep + path;
       let stats = lstatSync(absolute);
-      // A write through another hard link gives no event in this folder.
+      // A write through another hard link raises no watch event in this folder.
       if (observer && stats.nlink > 1) {
         observer.file(absolute);
         stats = lstatSync(absolute);
@@ -55,6 +58,9 @@ export function listProject(
   return { entries, files };
 }
 
-/** Two writes within one tick of the file system's clock get the same time. Whole seconds mean a coarse clock. */
+/**
+ * Checks that a file's timestamp is old enough to trust. Two writes within one tick of the file system's clock get the
+ * same time, and a time in whole seconds indicates a coarse clock.
+ */
 const isSettled = (changedAt: number, now: number): boolean =>
   Math.abs(now - changedAt) > (changedAt % 1000 === 0 ? 2500 : 50);

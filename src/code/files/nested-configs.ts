@@ -2,13 +2,16 @@ import { join, posix } from 'node:path';
 import { PROJECT_CONFIG_NAMES, type ProjectConfig, readProjectConfig } from '../../base/index.ts';
 import type { Entry } from './walk.ts';
 
+/** A docket.yaml in a subfolder of the project. */
 export interface NestedConfig {
   /** The folder that holds the file, with a slash at the end. */
   folder: string;
   config: ProjectConfig;
 }
 
-/** Reads the docket.yaml files below the project's root, so that their rules hold when Docket starts above them. */
+/**
+ * Reads the docket.yaml files below the project's root, so that their rules also apply when Docket starts above them.
+ */
 export function readNestedConfigs(
   root: string,
   entries: readonly Pick<Entry, 'path' | 'cause'>[],

@@ -4,7 +4,10 @@ export const isNotebook = (path: string): boolean => path.endsWith('.ipynb');
 
 export const CELL_MARK = /^# %% (?:\[\w+\] )?(cell \d+)$/;
 
-/** A notebook as a script in the "percent" format, without outputs. Undefined if it is not a notebook. */
+/**
+ * Converts a notebook to a script in the "percent" format, without outputs. Returns undefined for invalid JSON or
+ * cells.
+ */
 export function notebookAsScript(json: string): string | undefined {
   let notebook: unknown;
   try {

@@ -20,17 +20,19 @@ import type { Cause } from './left-out.ts';
 import type { NestedConfig } from './nested-configs.ts';
 import { isRepository } from './repository.ts';
 
+/** The forbidden, localOnly, exclude and scope rules that apply to one task. */
 export interface PathRules {
-  /** The cause that keeps a path out even when the task names it, if there is one. */
+  /** Returns why a path is left out even when the task names it, or undefined if it is allowed. */
   bars(path: string): Cause | undefined;
   isLocalOnly(path: string): boolean;
-  /** The cause for which retrieval skips a path that a task could still name, if there is one. */
+  /** Returns why retrieval skips a path that a task could still name, or undefined if it is not skipped. */
   passesOver(path: string): Cause | undefined;
 }
 
 const GENERATED_NAME =
   /^(?:(?:package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum)$|[^/]\.lock$|[.-]min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.py$/;
 
+/** Combines the task's patterns with the user's config and every docket.yaml of the project. */
 export function pathRules(
   task: Pick<Task, 'privacy' | 'local' | 'roots' | 'include' | 'exclude'>,
   project: Project,
@@ -41,7 +43,7 @@ export function pathRules(
   const ofTask = (patterns: string[]) => patterns.map((pattern) => withinProject(pattern, project.root));
   const configured = (key: RuleKey): PathMatcher[] =>
     ruleLists(key, project, nested, config).flatMap(({ rules, compile }) => (rules.length > 0 ? compile(rules) : []));
-  // A nested docket.yaml that sets `privacy` keeps its own folder out, rather than make the whole packet local.
+  // A nested docket.yaml that sets `privacy` only keeps its own folder out. It does not make the whole packet local.
   const privateFolders = nested.filter(({ config }) => config.privacy).map(({ folder }) => inside(folder, ['.'], true));
   const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden')];
   const marked = configured('localOnly');
@@ -78,10 +80,11 @@ type RuleKey = 'forbidden' | 'localOnly' | 'exclude';
 interface RuleList {
   file: string;
   rules: readonly string[];
-  /** Makes the matcher for some of these rules, over paths from the project's root. */
+  /** Builds a matcher for some of these rules. The matcher takes paths relative to the project's root. */
   compile(rules: readonly string[]): PathMatcher;
 }
 
+/** Lists the rules under one key in the user's config, the project's configs and the nested configs. */
 export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[], config: Config): RuleList[] {
   // Forbidden and localOnly patterns ignore case, since the file system may.
   const ignoreCase = key !== 'exclude';
@@ -149,7 +152,7 @@ function inside(folder: string, patterns: readonly string[], ignoreCase: boolean
   return (path) => matches !== undefined && fold(path).startsWith(fold(folder)) && matches(path.slice(folder.length));
 }
 
-/** The user's patterns apply from the project's root, from the top of each repository, and as absolute paths. */
+/** Matches the user's patterns from the project's root, from the top of each repository, and as absolute paths. */
 function userMatchers(patterns: readonly string[], { root, repository }: Project, ignoreCase: boolean): PathMatcher[] {
   const absolute = patterns
     .map((pattern) => pattern.replace(/^~(?=\/)/, homedir))
@@ -182,7 +185,7 @@ function builtInForbidden(root: string, { data, config, cache }: Folders): PathM
     .filter(([folder = '']) => existsSync(folder))
     .map(([folder = '', name]) => prefixBetween(root, realpathSync.native(folder)) + name)
     .filter((path) => !leadsOut(path));
-  // A project inside .ssh is as forbidden as .ssh inside a project.
+  // If the project itself is inside a forbidden folder such as .ssh, all of its files are forbidden.
   if (isForbiddenPath(`${normalisePath(root)}/file`)) return () => true;
   return (path) => isForbiddenPath(path) || own.some((start) => path.startsWith(start));
 }

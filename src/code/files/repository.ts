@@ -6,7 +6,7 @@ import type { Observer } from './change-watch.ts';
 import { git, splitAtNul } from './git.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 
-/** What git knows beyond the .gitignore files. */
+/** What git knows about ignored files in addition to the .gitignore files. */
 export interface RepositoryFacts {
   /** Tracked files, and the folders above them with a slash at the end. Ignore rules do not apply to these. */
   tracked: ReadonlySet<string>;
@@ -27,7 +27,7 @@ export async function readRepository(top: string, folder: string, observer?: Obs
     ask('ls-files', '-z'),
     ask('config', '-z', '--get-regexp', '^core\\.(excludesfile|ignorecase)$'),
   ]);
-  // A name without a value means true.
+  // In git's config, a name without a value means true.
   const values = new Map(settings.map((line) => line.split('\n')).map(([name, value = 'true']) => [name, value]));
   const globalFile = values.get('core.excludesfile')?.replace(/^~(?=\/)/, homedir) ?? join(userGitFolder(), 'ignore');
   observer?.file(resolve(top, globalFile));
@@ -39,7 +39,7 @@ export async function readRepository(top: string, folder: string, observer?: Obs
 
 const userGitFolder = (): string => join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
 
-/** Lists the files of git that decide which files are tracked or ignored, and which commit HEAD is. */
+/** Lists git's own files that determine which files are tracked or ignored, and which commit HEAD is. */
 function stateFilesOf(top: string): string[] {
   const [own, common] = [gitFolderOf(top), commonGitFolder(top)];
   const branch = /^ref: (.+)/.exec(readLinesIfAny(join(own, 'HEAD'))[0] ?? '')?.slice(1) ?? [];
@@ -53,7 +53,7 @@ function stateFilesOf(top: string): string[] {
   ];
 }
 
-/** Whether a folder is the top of a work tree. Like git, this takes a folder whose .git has no HEAD for a plain one. */
+/** Checks whether a folder is the top of a work tree. As in git, a .git folder with no HEAD does not count. */
 export const isRepository = (folder: string): boolean => existsSync(join(commonGitFolder(folder), 'HEAD'));
 
 function withFolders(files: string[]): Set<string> {

@@ -7,15 +7,18 @@ import { withinProject } from './path-rules.ts';
 export interface RootMatchers {
   /** The path is a root or a folder on the way to one: `repos`, `repos/api-1` and `repos/api-1/src`. */
   reaches: PathMatcher;
-  /** A root reaches the path and spells out its last name with no wildcard, as for `repos` and `repos/api-1/src`. */
+  /** The path is on the way to a root, and its last segment has no wildcard there: `repos` and `repos/api-1/src`. */
   spellsOut: PathMatcher;
-  /** A root spells out the path, and ends there or goes on with a wildcard. In `repos/api/src`, that is only `src`. */
+  /**
+   * The path matches literally, and the root ends there or continues with a wildcard. For the root `repos/api/src`,
+   * only the full path qualifies.
+   */
   names: PathMatcher;
-  /** The path lies in a root. */
+  /** The path is inside a root. */
   contains: PathMatcher;
 }
 
-/** Matchers for the task's roots or, if it has none, for those of the project's docket.yaml. */
+/** Builds matchers for the task's roots or, if it has none, for the roots in the project's docket.yaml. */
 export function rootMatchers(project: Project, taskRoots: readonly string[]): RootMatchers {
   const roots =
     taskRoots.length > 0
@@ -34,15 +37,15 @@ export function rootMatchers(project: Project, taskRoots: readonly string[]): Ro
   };
 }
 
-/** One segment of a root. */
+/** One path segment of a root. */
 interface Step {
   name: string;
   next: string | undefined;
-  /** Matches the paths that the root stands for up to and including this segment. */
+  /** Matches a path against the root, up to and including this segment. */
   matches: PathMatcher;
 }
 
-/** `prefix` leads from the folder that the root was written for to the project. */
+/** Splits a root into segments. `prefix` leads from the folder that the root was written for to the project. */
 function stepsOf(root: string, prefix: string): Step[] {
   const names = posix.normalize(normalisePath(root)).split('/').filter(Boolean);
   return names.map((name, at) => {

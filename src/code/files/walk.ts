@@ -7,7 +7,7 @@ import type { Cause } from './left-out.ts';
 import { isRepository, NO_REPOSITORY, readRepository } from './repository.ts';
 import { rootMatchers } from './roots.ts';
 
-/** A file that the walk met, or a folder that it did not enter. */
+/** A file that the walk found, or a folder that it did not enter. */
 export interface Entry {
   /** The path from the project's root. A folder has a slash at the end. */
   path: string;
@@ -16,11 +16,11 @@ export interface Entry {
   cause: Cause | undefined;
   /** The folder of the innermost submodule or nested clone that holds the entry, with a slash at the end. */
   repository?: string | undefined;
-  /** The entry's repository ignores it, and it is listed only because a root names it or a folder above it. */
+  /** Git ignores the entry, which is listed only because a root names it or a folder above it. */
   isUnignored?: boolean;
 }
 
-/** The ignore rules in force in a folder. */
+/** The ignore rules that apply in a folder. */
 interface IgnoreScope {
   rules: IgnoreRules;
   /** Converts a path from the project's root into the path that the rules match against. */
@@ -29,7 +29,7 @@ interface IgnoreScope {
 
 interface GitScope extends IgnoreScope, Pick<Entry, 'repository'> {
   isTracked(path: string): boolean;
-  /** The repository's rules were dropped here, because they hide the whole of a root. */
+  /** The repository's ignore rules were dropped here, because they hide an entire root. */
   isUnignored: boolean;
 }
 
@@ -62,16 +62,16 @@ export async function walkProject(
     const isNested = folder !== '' && children.some(({ name }) => name === '.git') && isRepository(absolute);
     let scope = isNested ? await nestedRepository(absolute, folder, observer) : outer.git;
     const isHiddenRoot = roots.names(folder) && scope.rules.ignoresAllIn(scope.toRulePath(folder));
-    // Where git tracks some of a root's files, the rules stay, since they were written to pick those files.
+    // If git tracks some of a root's files, the ignore rules are kept, since they were written to select those files.
     if (isHiddenRoot && !scope.isTracked(folder)) scope = { ...scope, rules: NO_REPOSITORY.rules, isUnignored: true };
     // Git does not follow a link to a .gitignore.
     const hasGitignore = children.some((child) => child.name === '.gitignore' && !child.isSymbolicLink());
-    // A policy file may be a link, and a watch on this folder does not hear of changes to its target.
+    // A policy file may be a link, and a watch on this folder does not report changes to the link's target.
     for (const { name } of children.filter((child) => child.isSymbolicLink())) observer?.file(absolute + name);
     const hasDocketignore = children.some(({ name }) => name === '.docketignore');
     const git = hasGitignore ? withIgnoreFile(scope, `${absolute}.gitignore`, folder) : scope;
     const docket = hasDocketignore ? withIgnoreFile(outer.docket, `${absolute}.docketignore`, folder) : outer.docket;
-    // A wildcard asks for the clones that it matches, but not for build output that it happens to match.
+    // A wildcard root includes the ignored clones that it matches, but not build output that it happens to match.
     const isAskedFor = (path: string): boolean =>
       roots.spellsOut(path) || ((isHiddenRoot || roots.reaches(path)) && isRepository(join(root, path)));
 
@@ -97,7 +97,7 @@ export async function walkProject(
   return entries.sort((a, b) => compareText(a.path, b.path));
 }
 
-/** The files in a folder that the walk did not enter, apart from those of installed packages. */
+/** Lists the files in a folder that the walk did not enter, except those of installed packages. */
 export function filesIn(root: string, folder: string): string[] {
   if (INSTALLED.has(basename(folder)) || VERSION_CONTROL.has(basename(folder))) return [];
   return (readFolder(join(root, folder)) ?? [])
@@ -105,7 +105,7 @@ export function filesIn(root: string, folder: string): string[] {
     .sort(compareText);
 }
 
-/** Where a path of the project leads once its links are resolved, or undefined if that is outside or nowhere. */
+/** Resolves the links in a project path. Returns undefined if the target is missing or outside the project. */
 export function resolveWithin(root: string, path: string): string | undefined {
   try {
     const target = realpathSync.native(join(root, path));
@@ -128,7 +128,7 @@ function withIgnoreFile<Scope extends IgnoreScope>(scope: Scope, file: string, f
   return { ...scope, rules: scope.rules.with(file, scope.toRulePath(folder)) };
 }
 
-/** A submodule or a nested clone has only its own ignore rules. */
+/** Reads the ignore rules of a submodule or nested clone, which inherits none from the outer repository. */
 async function nestedRepository(absolute: string, folder: string, observer?: Observer): Promise<GitScope> {
   const { tracked, rules } = await readRepository(absolute, absolute, observer);
   const toRulePath = (path: string) => path.slice(folder.length);
@@ -136,7 +136,7 @@ async function nestedRepository(absolute: string, folder: string, observer?: Obs
   return { rules, toRulePath, isTracked, repository: folder, isUnignored: false };
 }
 
-/** The rules that the project's root inherits from its repository and from the folders above it. */
+/** Reads the rules that the project's root inherits from its repository and from the folders above it. */
 async function rulesAtRoot({ root, repository }: Project, observer?: Observer): Promise<FolderRules> {
   // A watch follows a folder that is moved away, so the root's identity is checked too.
   observer?.file(root);
@@ -152,7 +152,8 @@ async function rulesAtRoot({ root, repository }: Project, observer?: Observer): 
 
   const toRulePath = (path: string) => prefix + path;
   const gitRules = inherit(rules, '.gitignore');
-  // A project that git ignores whole is not part of that repository, and the user asked for it by name.
+  // If git ignores the entire project, its rules are dropped: the project is not part of that repository, and the user
+  // asked for it by name.
   const isIgnoredWhole = prefix !== '' && tracked.size === 0 && gitRules.ignores(prefix);
   return {
     git: {
