@@ -8,7 +8,7 @@ import type { ParsedFile, SourceFile } from '../source-file.ts';
 import { packagesIn } from './packages.ts';
 import { Tokens } from './tokens.ts';
 
-/** An import, with the statement that it stands in. */
+/** An import, with the statement and the scope that contain it. */
 export interface PlacedImport extends Import {
   statement: Span;
   scope: number;
@@ -25,7 +25,7 @@ const views = new WeakMap<SourceFile, CodeFile>();
 export const contains = (span: Span | undefined, offset: number): boolean =>
   span !== undefined && span.startIndex <= offset && offset < span.endIndex;
 
-/** A parsed file, indexed for the questions that name resolution asks of it. It knows nothing of other files. */
+/** A parsed file, with the lookup tables that name resolution needs. It knows nothing about other files. */
 export class CodeFile {
   readonly file: SourceFile;
   readonly language: Language;
@@ -39,7 +39,7 @@ export class CodeFile {
     this.symbols = symbols;
   }
 
-  /** Gives undefined for a file that is not parsed. */
+  /** Returns the CodeFile for a source file, or undefined if the file cannot be parsed. */
   static async of(file: SourceFile): Promise<CodeFile | undefined> {
     const [language, parsed] = [grammarOf(file.path), await file.parsed()];
     if (language && parsed && !views.has(file)) views.set(file, new CodeFile(file, language, parsed));
@@ -68,17 +68,17 @@ export class CodeFile {
     return this.file.text.slice(startIndex, endIndex);
   }
 
-  /** Every declaration of a name, in any scope. */
+  /** Returns every declaration of a name, in any scope. */
   named(name: string): readonly Declaration[] {
     return this.#byName().get(name) ?? [];
   }
 
-  /** The imports and exports that give something this name. `*` finds the wildcards. */
+  /** Returns the imports and exports that bind this name. Pass `*` for the wildcards. */
   importedAs(name: string): readonly PlacedImport[] {
     return this.#importsByName().get(name) ?? [];
   }
 
-  /** The declaration whose own name starts at an offset. */
+  /** Returns the declaration whose name starts at an offset. */
   declaredAt(offset: number): Declaration | undefined {
     return this.#byOffset().get(offset);
   }
@@ -95,7 +95,7 @@ export class CodeFile {
     return this.syntax.imports.find((statement) => contains(statement, offset));
   }
 
-  /** The innermost scope that holds the offsets from `first` to `last`. */
+  /** Returns the index of the innermost scope that contains the offsets from `first` to `last`. */
   scopeAt(first: number, last = first): number {
     const { scopes } = this.syntax;
     let index = lastStartingBy(scopes.length, (at) => scopes[at]?.startIndex, first);
@@ -107,18 +107,18 @@ export class CodeFile {
     return index < 0 ? undefined : this.syntax.scopes[index];
   }
 
-  /** The declaration whose body a scope is. */
+  /** Returns the declaration whose body is this scope. */
   ownerOf(scope: number): Declaration | undefined {
     const owner = this.scope(scope)?.owner ?? -1;
     return owner < 0 ? undefined : this.syntax.declarations[owner];
   }
 
-  /** The scope that is a declaration's body. */
+  /** Returns the index of the scope that is a declaration's body. */
   bodyOf(declaration: Declaration): number | undefined {
     return this.#bodies().get(declaration);
   }
 
-  /** Whether it is reached through a receiver, as methods and fields are. */
+  /** Whether a declaration is reached through a receiver, as methods and fields are. */
   isMember({ scope, qualifiers, kind }: Declaration): boolean {
     return this.scope(scope)?.holdsMembers || (qualifiers.length > 0 && kind === 'method');
   }
@@ -134,7 +134,7 @@ export class CodeFile {
     return packagesIn(this.file).findLast((declared) => declared.offset <= offset)?.name ?? '';
   }
 
-  /** The name with its package and the symbols that hold it. */
+  /** Returns a declaration's name, prefixed with its package and its enclosing symbols. */
   fullNameOf(declaration: Declaration): string {
     const name = this.symbols.get(declaration)?.qualifiedName ?? '';
     const prefix = this.packageAt(declaration.startIndex);

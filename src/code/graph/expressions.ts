@@ -15,11 +15,11 @@ const LONGEST_TYPE_ARGUMENTS = 200;
 /** How a name is used at one place. */
 export interface Usage {
   isCall: boolean;
-  /** The number of arguments in parentheses, if it has any parentheses. */
+  /** The number of arguments, if the name is followed by parentheses and the language has overloads. */
   argumentCount?: number;
   /** A block follows, which may be one more argument. */
   hasBlock?: boolean;
-  /** `::` follows, so it names a module or a type, even if a function has the same name. */
+  /** `::` follows, so the name is a module or a type, even if a function has the same name. */
   isScope?: boolean;
 }
 
@@ -30,7 +30,7 @@ export const hasReceiver = (tokens: Tokens, name: number, rules: NameRules): boo
 export const isOperand = (tokens: Tokens, index: number, rules: NameRules): boolean =>
   tokens.isName(index) && (!isListed(OPERATOR_WORDS, tokens.at(index)) || hasReceiver(tokens, index, rules));
 
-/** The other end of type arguments that start (`step` 1) or end (`step` -1) at `index`. */
+/** Finds the other end of the type arguments that start (`step` 1) or end (`step` -1) at `index`. */
 function acrossTypeArguments(tokens: Tokens, index: number, step: 1 | -1): number {
   let depth = 0;
   for (let at = index, count = 0; count < LONGEST_TYPE_ARGUMENTS; at += step, count++) {
@@ -44,7 +44,7 @@ function acrossTypeArguments(tokens: Tokens, index: number, step: 1 | -1): numbe
   return -1;
 }
 
-/** Steps back over the suffixes that leave an operand's members as they are: `?`, `!` and type arguments. */
+/** Steps back over the suffixes that do not change an operand's members: `?`, `!` and type arguments. */
 export function skipSuffixes(tokens: Tokens, last: number): number {
   let at = last;
   while ((tokens.at(at) === '?' || tokens.at(at) === '!') && tokens.touchesPrevious(at)) at--;
@@ -53,7 +53,7 @@ export function skipSuffixes(tokens: Tokens, last: number): number {
   return tokens.at(opening - 1) === '::' ? opening - 2 : opening - 1;
 }
 
-/** The first token of the chain of names, calls and subscripts that ends at `last`. */
+/** Finds the first token of the chain of names, calls and subscripts that ends at `last`. */
 export function chainStart(tokens: Tokens, last: number, rules: NameRules): number {
   for (let at = skipSuffixes(tokens, last); ; ) {
     const opening = tokens.partnerOf(at);
@@ -66,7 +66,7 @@ export function chainStart(tokens: Tokens, last: number, rules: NameRules): numb
   }
 }
 
-/** The items between a bracket and its partner, each as its tokens. Nested brackets and type arguments are skipped. */
+/** Splits the tokens inside a pair of brackets at commas. Nested brackets and type arguments are skipped. */
 export function itemsIn(tokens: Tokens, opening: number): string[][] {
   const items: string[][] = [[]];
   for (let at = opening + 1; at < tokens.partnerOf(opening); at++) {
@@ -79,7 +79,7 @@ export function itemsIn(tokens: Tokens, opening: number): string[][] {
   return items.filter((item) => item.length > 0);
 }
 
-/** The token after a name and its type arguments. */
+/** Finds the token after a name and its type arguments. */
 export function afterName(tokens: Tokens, name: number): number {
   const next = tokens.at(name + 1) === '::' && tokens.at(name + 2) === '<' ? name + 2 : name + 1;
   const closing = tokens.at(next) === '<' ? acrossTypeArguments(tokens, next, 1) : -1;
@@ -101,8 +101,8 @@ export function usageAt(tokens: Tokens, name: number, rules: NameRules): Usage {
 }
 
 /**
- * The token that names the type written in `first..last`, looking through pointers, `null` alternatives and wrappers.
- * Gives `collection` for an array or a map, and `unclear` for a union, a function type or anything else.
+ * Finds the token that names the type written in `first..last`, looking through pointers, `null` alternatives and
+ * wrappers. Returns `collection` for an array or a map, and `unclear` for a union, a function type or anything else.
  */
 export function namedType(
   tokens: Tokens,

@@ -10,17 +10,19 @@ import type { ProjectIndex } from './project.ts';
 
 const LONGEST_HINT = 200;
 
-/** Finds the declarations of a name in other files. It asks the term index first, and parses as few as it can. */
+/**
+ * Finds the declarations of a name in other files. It checks the term index first, to parse as few files as possible.
+ */
 export class Finder {
   readonly project: ProjectIndex;
-  /** The files that a search needed and that the limit kept it from reading. */
+  /** The files that a search needed but did not read because of the file limit. */
   readonly unread = new Set<string>();
   readonly #read = new Set<string>();
   readonly #found = new Map<string, Entity[]>();
   readonly #mostFiles: number;
   readonly #home: string;
 
-  /** `home` is the file that the query is about. It is always read, and does not count toward `mostFiles`. */
+  /** `home` is the file that the query is about. It is always read, and does not count toward `maxFiles`. */
   constructor(project: ProjectIndex, home: string, mostFiles = Number.POSITIVE_INFINITY) {
     this.project = project;
     this.#home = home;
@@ -36,7 +38,7 @@ export class Finder {
     return file && CodeFile.of(file);
   }
 
-  /** The files of `from`'s language family that may hold the name, by path. */
+  /** Lists the files in `from`'s language family that may contain the name, sorted by path. */
   naming(name: string, from: CodeFile): string[] {
     return this.inFamily([...this.project.naming(name)], from);
   }
@@ -46,13 +48,13 @@ export class Finder {
     return [...new Set(paths)].filter((path) => grammarOf(path)?.family === from.language.family).sort(compareText);
   }
 
-  /** Keeps the files whose text may define the name. Source files come first, in case a limit cuts the list. */
+  /** Keeps the files whose text may define the name. Source files come first, in case a limit truncates the list. */
   mayDefine(paths: readonly string[], name: string): string[] {
     const likely = paths.filter((path) => path === this.#home || hasDefiningLine(this.project.open(path), name));
     return likely.sort((a, b) => Number(roleOf(b) === 'source') - Number(roleOf(a) === 'source'));
   }
 
-  /** The symbols of that name in the files. */
+  /** Finds the symbols with this name in the given files. */
   async symbolsIn(paths: readonly string[], name: string): Promise<Entity[]> {
     const entities: Entity[] = [];
     for (const path of paths) {
@@ -65,7 +67,10 @@ export class Finder {
     return entities;
   }
 
-  /** The symbols of that name that `from` may see, in files that also hold the name `beside` if one is given. */
+  /**
+   * Finds the symbols with this name that `from` may see. If `beside` is not empty, only files that also contain that
+   * name are searched.
+   */
   definitions(name: string, from: CodeFile, beside: string): Promise<Entity[]> {
     const folder = from.language.names.reach === 'folder' ? posix.dirname(from.file.path) : undefined;
     return this.#search(`beside ${beside} ${folder}`, name, from, () => {
@@ -77,7 +82,7 @@ export class Finder {
     });
   }
 
-  /** Many files ask for the same name, so each search is made once. */
+  /** Runs a search and caches the result, because many files ask for the same name. */
   async #search(scope: string, name: string, from: CodeFile, candidates: () => readonly string[]): Promise<Entity[]> {
     const key = `${from.language.family} ${scope} ${name}`;
     const found =
@@ -86,7 +91,7 @@ export class Finder {
     return found.filter(({ code, declaration }) => code === from || !code.isPrivate(declaration));
   }
 
-  /** The symbols whose full name is `prefix.name`. The prefix is a package, a module's dotted name, or empty. */
+  /** Finds the symbols whose full name is `prefix.name`. The prefix is a package, a module's dotted name, or empty. */
   async qualified(prefix: string, name: string, from: CodeFile): Promise<Entity[]> {
     const fullName = prefix ? `${prefix}.${name}` : name;
     const { reach, transparentNamespaces } = from.language.names;
@@ -99,14 +104,14 @@ export class Finder {
       if (transparentNamespaces && !prefix && code.ownerOf(declaration.scope)?.kind === 'enum') return true;
       return code.fullNameOf(declaration) === fullName;
     });
-    // A test may define its own stand-in for a function, which the rest of the project does not link to.
+    // A test may define its own stub of a function, which the rest of the project does not link to.
     return roleOf(from.file.path) === 'test'
       ? matches
       : prefer(matches, ({ code }) => roleOf(code.file.path) !== 'test');
   }
 }
 
-/** Whether some line has the name where a definition could have it. */
+/** Whether any line of the file may define the name, judged by the language's `definitionHint`. */
 export function hasDefiningLine(file: SourceFile | undefined, name: string): boolean {
   const { definitionHint: hint, isPlainUse } = (file && grammarOf(file.path)?.names) ?? {};
   if (!file || !hint) return file !== undefined;

@@ -15,12 +15,12 @@ export interface Definition {
   symbol: CodeSymbol;
 }
 
-/** A definition that some lines use. */
+/** A definition that a range of lines uses. */
 export interface Use extends Definition {
   relation: 'call' | 'type';
-  /** The name was resolved through scopes, imports and declared types. If false, only its spelling matches. */
+  /** True if the name was resolved through scopes, imports and declared types. False if only the name matches. */
   certain: boolean;
-  /** The line of its first use. */
+  /** The line where the definition is first used. */
   line: number;
 }
 
@@ -29,9 +29,9 @@ export interface Reference {
   file: SourceFile;
   line: number;
   relation: 'call' | 'type' | 'import' | 'override' | 'other';
-  /** The name was resolved through scopes, imports and declared types. If false, only its spelling matches. */
+  /** True if the name was resolved through scopes, imports and declared types. False if only the name matches. */
   certain: boolean;
-  /** The reference means a member of a base type or interface, which the definition may override. */
+  /** The reference resolves to a member of a base type or interface, which the definition may override. */
   throughBase: boolean;
   enclosing: CodeSymbol | undefined;
 }
@@ -39,8 +39,8 @@ export interface Reference {
 const RELATIONS: Reference['relation'][] = ['override', 'call', 'type', 'other', 'import'];
 
 /**
- * The definitions, references and imports of a project. No edge is stored: a query asks the term index which files
- * hold a name and resolves it there, so an edit to one file never leaves another's record stale.
+ * The definitions, references and imports of a project. No edges are stored. Each query asks the term index which files
+ * contain a name and resolves it there, so editing one file never makes another file's record stale.
  */
 export class Graph {
   readonly #project: ProjectIndex;
@@ -49,12 +49,12 @@ export class Graph {
     this.#project = new ProjectIndex(workspace);
   }
 
-  /** The files in scope whose text may hold the name, by path. */
+  /** Lists the files in scope whose text may contain the name, sorted by path. */
   filesNaming(name: string): string[] {
     return [...this.#project.naming(name)].sort(compareText);
   }
 
-  /** The definitions of a type's member, which may be in a type that it inherits from. Several are overloads. */
+  /** Finds the definitions of a type's member, including inherited ones. Several results are overloads. */
   async membersOf(type: Definition, name: string): Promise<Definition[]> {
     const entities = await entitiesFor([type]);
     const [first] = entities;
@@ -67,7 +67,7 @@ export class Graph {
     });
   }
 
-  /** The definitions that the lines call or use as types, in the order of first use. Those in the lines are left out. */
+  /** Finds the definitions outside a range that the range calls or uses as types, in order of first use. */
   async usesIn(
     file: SourceFile,
     range: LineRange,
@@ -80,8 +80,9 @@ export class Graph {
   }
 
   /**
-   * The lines that refer to a definition, or to any of several overloads, by path and line. A site that provably means
-   * something else is left out. With `mostFiles`, the likeliest files are searched and `unreadFiles` counts the rest.
+   * Finds the lines that refer to a definition, or to any of several overloads, sorted by path and line. A name that
+   * provably refers to something else is left out. With `maxFiles`, only the likeliest files are searched, and
+   * `unreadFiles` counts the rest.
    */
   async referencesTo(
     definition: Definition | readonly Definition[],
@@ -114,7 +115,7 @@ async function entitiesFor(definitions: readonly Definition[]): Promise<Entity[]
   return entities;
 }
 
-/** Where a line has several references, keeps a certain one before others, and then follows the order of RELATIONS. */
+/** Keeps one reference per line. Prefers a certain reference, and then follows the order of RELATIONS. */
 const onePerLine = (references: Reference[]): Reference[] =>
   references
     .sort(

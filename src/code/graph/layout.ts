@@ -6,11 +6,11 @@ const REMEMBERED_NAMES = 5000;
 
 const lastSegmentOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
-/** Look-up tables over the paths of an index. They depend on nothing else, so every task on that index shares them. */
+/** Lookup tables over the paths of an index. They depend on nothing else, so all tasks on that index share them. */
 export class IndexLayout {
   readonly #index: CodeIndex;
   readonly paths = once((): ReadonlySet<string> => new Set(this.#index.files.map(({ path }) => path)));
-  /** A key is a folder with its final slash, or empty for the project's root. */
+  /** Groups the paths by folder. A key ends with a slash, or is empty for the project's root. */
   readonly byFolder = once(() => groupBy(this.paths(), (path) => path.slice(0, path.lastIndexOf('/') + 1)));
   readonly byFileName = once(() => groupBy(this.paths(), lastSegmentOf));
   readonly byLanguage = once(() => groupBy(this.paths(), grammarOf));
@@ -25,11 +25,11 @@ export class IndexLayout {
     this.#index = index;
   }
 
-  /** The files that have a term for every word of the name. */
+  /** Finds the files that have an index term for every word of the name. */
   readonly naming = memoize((name: string): ReadonlySet<string> => {
     const terms = splitWords(name).flatMap((word) => termsOfWord(word).slice(-1));
     const [first, ...others] = terms.map((term) => this.#index.postings(term).map(({ file }) => file.path));
-    // A name such as `$` has no term, so any file may hold it.
+    // A name such as `$` has no term, so any file may contain it.
     if (!first) return this.paths();
     const required = others.map((paths) => new Set(paths));
     return new Set(first.filter((path) => required.every((paths) => paths.has(path))));

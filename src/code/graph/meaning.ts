@@ -2,21 +2,24 @@ import { isCallable, isType } from '../outline/symbol.ts';
 import type { Entity } from './code-file.ts';
 import { afterName, itemsIn, type Usage } from './expressions.ts';
 
-/** What a name or an expression stands for. An object and its class have the same meaning. */
+/** What a name or an expression resolves to. An object resolves to the same thing as its class. */
 export type Meaning =
-  /** Declarations in the project. There are several for overloads, and for a name that several files define. */
+  /** The name is declared in the project. Overloads, and names that several files define, have several entities. */
   | { is: 'declared'; entities: Entity[]; certain: boolean }
   | { is: 'module'; paths: readonly string[] }
   | Outside
-  /** The name could mean anything, as when it is a member of a value whose type is not written down. */
+  /** The name cannot be resolved, as for a member of a value with no declared type. */
   | { is: 'unknown' };
 
 /** Something that the project does not declare, or a package, which is only a prefix of declared names. */
 interface Outside {
   is: 'outside';
-  /** The dotted name so far. It is empty where no declaration of the project can follow from it. */
+  /** The dotted name so far. Empty if it cannot lead to any declaration in the project. */
   name: string;
-  /** `unbound`: nothing declares or imports it. `object`: a value of an outside type. `member`: a member of one. */
+  /**
+   * `unbound`: nothing declares or imports the name. `object`: a value of an outside type. `member`: a member of such a
+   * value.
+   */
   as?: 'unbound' | 'object' | 'member';
 }
 
@@ -30,15 +33,16 @@ export const declared = (entities: Entity[], certain = true): Meaning | undefine
 export const entitiesOf = (meaning: Meaning | undefined): Entity[] =>
   meaning?.is === 'declared' ? meaning.entities : [];
 
-/** What follows from an uncertain meaning is uncertain too. */
+/** Returns `result`, marked as uncertain if the `source` that it was derived from is uncertain. */
 export const derivedFrom = (source: Meaning, result: Meaning): Meaning =>
   source.is === 'declared' && !source.certain && result.is === 'declared' ? { ...result, certain: false } : result;
 
+/** Keeps the items that pass the test, or all items if none does. */
 export function prefer<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
   return items.some(isBetter) ? items.filter(isBetter) : items;
 }
 
-/** Keeps the declarations of a name that suit the way in which the name is used. */
+/** Keeps the declarations of a name that fit the way in which the name is used. */
 export function suiting(entities: Entity[], usage: Usage | undefined): Entity[] {
   if (!usage || entities.length < 2) return entities;
   const isMixed = entities.some(({ declaration }) => declaration.kind === 'field');

@@ -6,7 +6,7 @@ import { accepts, declared, derivedFrom, entitiesOf, type Meaning, suiting, UNKN
 import type { Resolver } from './resolver.ts';
 import { bindsName } from './scopes.ts';
 
-/** Whether two entities are one thing. Where types are open, every file that declares a type adds to the same one. */
+/** Whether two entities are the same thing. With open types, every file that declares a type adds to the same type. */
 export function isSame(a: Entity, b: Entity): boolean {
   if (a.declaration === b.declaration) return true;
   const { openTypes, reach } = a.code.language.names;
@@ -17,13 +17,13 @@ export function isSame(a: Entity, b: Entity): boolean {
   return a.code.fullNameOf(a.declaration) === b.code.fullNameOf(b.declaration);
 }
 
-/** The name of the type that a declaration is a member of, as written before it or on the block that holds it. */
+/** Returns the name of the type that a declaration is a member of, from its qualifier or its enclosing block. */
 export function ownerNameOf({ code, declaration }: Entity): string | undefined {
   const name = declaration.qualifiers.at(-1) ?? code.ownerOf(declaration.scope)?.name;
   return name && code.textOf(name);
 }
 
-/** Finds the members of types, with those that they inherit and those that other files add. */
+/** Finds the members of types, including inherited members and those that other files add. */
 export class Members {
   readonly #resolver: Resolver;
 
@@ -31,12 +31,12 @@ export class Members {
     this.#resolver = resolver;
   }
 
-  /** What `receiver.name` means in the file `from`. */
+  /** Resolves `receiver.name` in the file `from`. */
   async of(receiver: Meaning, name: string, from: CodeFile, usage?: Usage): Promise<Meaning> {
     if (receiver.is === 'unknown') return UNKNOWN;
     if (receiver.is === 'outside') return this.#ofOutside(receiver, name, from, usage);
     if (receiver.is === 'module') {
-      // A module that names no default export, as most CommonJS modules do not, is its own.
+      // If a module has no default export, like most CommonJS modules, the default is the module itself.
       return (
         (await this.#resolver.modules.inFiles(receiver.paths, name, from)) ?? (name === 'default' ? receiver : UNKNOWN)
       );
@@ -44,7 +44,7 @@ export class Members {
     return derivedFrom(receiver, (await this.#inTypes(receiver.entities, name, usage)) ?? UNKNOWN);
   }
 
-  /** The member that a bare name means inside a type's body, if it means one. */
+  /** Resolves a bare name inside a type's body to a member of that type, if there is one. */
   async withoutReceiver(code: CodeFile, scope: number, name: string, usage?: Usage): Promise<Meaning | undefined> {
     const isAnonymous = !code.ownerOf(scope);
     if (isAnonymous) return declared(suiting(declaredIn(code, scope, name), usage));
@@ -55,7 +55,9 @@ export class Members {
       : declared(code.scope(scope)?.holdsMembers ? declaredIn(code, scope, name) : []);
   }
 
-  /** The type that `this` means in a scope, which is the body of a type, an extension or a method declared outside. */
+  /**
+   * Resolves `this` in a scope, which is the body of a type, of an extension, or of a method declared outside its type.
+   */
   async selfIn(code: CodeFile, scope: number): Promise<Meaning> {
     const declaration = code.ownerOf(scope);
     if (!declaration) return UNKNOWN;
@@ -65,7 +67,7 @@ export class Members {
       : (declared([{ code, declaration }]) ?? UNKNOWN);
   }
 
-  /** The type that a member belongs to. */
+  /** Resolves the type that a member belongs to. */
   async ownerOf({ code, declaration }: Entity): Promise<Meaning> {
     const qualifier = declaration.qualifiers.at(-1);
     if (!qualifier) return this.selfIn(code, declaration.scope);
@@ -73,7 +75,7 @@ export class Members {
     return owner.is === 'outside' ? { ...owner, as: 'object' } : owner;
   }
 
-  /** The types whose members this one has. For an alias, that is the type that it stands for. */
+  /** Resolves a type's bases. The base of an alias is the aliased type. */
   async basesOf({ code, declaration }: Entity): Promise<Meaning[]> {
     const aliased = declaration.kind === 'type' && declaration.type ? [declaration.type] : [];
     const bases: Meaning[] = [];
@@ -81,17 +83,17 @@ export class Members {
     return bases;
   }
 
-  /** The types themselves and then all that they inherit from, nearest first. */
+  /** Returns the given types followed by all their ancestors, nearest first. */
   async lineageOf(types: readonly Entity[]): Promise<Entity[]> {
     const lineage = new Map(types.map((type) => [type.declaration, type]));
-    // A map's iterator also visits the entries that are added on the way.
+    // A map's iterator also visits the entries that are added during the loop.
     for (const type of lineage.values()) {
       for (const base of (await this.basesOf(type)).flatMap(entitiesOf)) lineage.set(base.declaration, base);
     }
     return [...lineage.values()];
   }
 
-  /** Bases are read only as far as needed, so a method that a class declares itself costs no other file. */
+  /** Finds a member in the types or their bases. Bases are read lazily, so a class's own method needs no other file. */
   async #inTypes(types: readonly Entity[], name: string, usage?: Usage): Promise<Meaning | undefined> {
     const pending = new Map<Declaration, Entity>(types.map((type) => [type.declaration, type]));
     const otherBases: Meaning[] = [];
@@ -111,7 +113,7 @@ export class Members {
     return unsuited ?? (isInheritedFromOutside ? { is: 'outside', name: '', as: 'member' } : undefined);
   }
 
-  /** A member that is declared in the type's body, or elsewhere with the type's name. */
+  /** Finds a member that is declared in the type's body, or elsewhere under the type's name. */
   #ownMember(type: Entity, name: string): Promise<Meaning | undefined> {
     const { code, declaration } = type;
     return this.#resolver.once(declaration, `member ${name}`, async () => {
@@ -130,7 +132,10 @@ export class Members {
     });
   }
 
-  /** The symbols of that name that may add to a type. Other files are searched only if its body leaves a doubt. */
+  /**
+   * Finds the symbols with this name that may extend a type. Other files are only searched if the type's body has no
+   * definite match.
+   */
   #mayExtend({ code, declaration }: Entity, name: string, inBody: readonly Entity[]): Promise<Entity[]> {
     const { finder } = this.#resolver;
     const { openTypes, reach, overloads } = code.language.names;
@@ -144,7 +149,10 @@ export class Members {
       : finder.symbolsIn([code.file.path], name);
   }
 
-  /** An outside name may be one of the project's packages, or a type that the project extends. */
+  /**
+   * Resolves a member of an outside name, which may be one of the project's packages or a type that the project
+   * extends.
+   */
   async #ofOutside(
     receiver: Meaning & { is: 'outside' },
     name: string,
@@ -184,7 +192,7 @@ const declaredIn = (code: CodeFile, scope: number, name: string): Entity[] =>
     )
     .map((declaration) => ({ code, declaration }));
 
-/** A member that does not suit the call may hide none that does, so the search goes on to the bases. */
+/** Whether a member fits the call. If it does not, the search continues in the bases, where an overload may fit. */
 const suits = (entity: Entity, usage: Usage): boolean =>
   accepts(entity, usage) &&
   !(usage.isCall && entity.declaration.kind === 'field' && entity.code.language.names.separateFunctions);

@@ -11,14 +11,16 @@ const asMeaning = (files: ModuleFiles): Meaning =>
 /** Follows imports, re-exports and wildcards to the declarations that they name. */
 export class Modules {
   readonly #resolver: Resolver;
-  /** The searches through wildcards that are under way. Modules may import each other's names in a circle. */
+  /** The wildcard searches in progress. They are tracked because modules may import each other's names in a cycle. */
   readonly #searching = new Set<string>();
 
   constructor(resolver: Resolver) {
     this.#resolver = resolver;
   }
 
-  /** What the first `length` names of an import's path mean. It is undefined while that import is being resolved. */
+  /**
+   * Resolves the first `length` names of an import's path. Returns undefined if that import is already being resolved.
+   */
   resolve(code: CodeFile, imported: PlacedImport, length = imported.path.length): Promise<Meaning | undefined> {
     const { scopes, members, values, finder } = this.#resolver;
     return this.#resolver.once(imported, length, async () => {
@@ -36,7 +38,7 @@ export class Modules {
     });
   }
 
-  /** What a name that is written inside an import statement means. */
+  /** Resolves a name that is written inside an import statement. */
   async inStatement(code: CodeFile, statement: Span, name: string): Promise<Meaning> {
     const imports = code.imports().filter((imported) => imported.statement === statement);
     const named = imports.find(({ path }) => path.includes(name));
@@ -45,7 +47,10 @@ export class Modules {
     return (renamed && (await this.resolve(code, renamed))) ?? OUTSIDE;
   }
 
-  /** What a scope imports under that name. Of alternatives, as in `try: import … except`, the project's own wins. */
+  /**
+   * Resolves what a scope imports under a name. Among alternatives, as in `try: import … except`, a declaration in the
+   * project wins.
+   */
   async importedInto(code: CodeFile, scope: number, name: string, isExport = false): Promise<Meaning | undefined> {
     let first: Meaning | undefined;
     for (const imported of code.importedAs(name)) {
@@ -57,7 +62,7 @@ export class Modules {
     return first;
   }
 
-  /** Looks for a name in the modules, packages and types whose members a scope imports all at once. */
+  /** Looks for a name in the modules, packages and types that a scope imports with a wildcard. */
   async throughWildcards(code: CodeFile, scope: number, name: string, isExport = false): Promise<Meaning | undefined> {
     const { members, values } = this.#resolver;
     const search = `${code.file.path} ${scope} ${name} ${isExport}`;
@@ -79,7 +84,7 @@ export class Modules {
     return found;
   }
 
-  /** A member of the module that these files make up. A wildcard passes over the names that a file keeps private. */
+  /** Finds a member of the module that consists of these files. A wildcard import skips private names. */
   async inFiles(
     paths: readonly string[],
     name: string,
@@ -102,14 +107,15 @@ export class Modules {
     return submodule ? { is: 'module', paths: [submodule] } : member;
   }
 
-  /** What other code gets when it asks a file, or a module inside a file, for a name. */
+  /** Resolves a name that other code imports from a file, or from a module inside a file. */
   async inScope(code: CodeFile, scope: number, name: string, isWildcard = false): Promise<Meaning | undefined> {
     const own = code
       .named(name)
       .filter((declaration) => declaration.scope === scope && isSymbol(declaration) && bindsName(code, declaration))
       .map((declaration): Entity => ({ code, declaration }));
     const passesOn = code.language.modules?.passesOnImports;
-    // Rust keeps modules apart from values, so `mod spawn; pub use spawn::spawn;` gives the name two meanings.
+    // Rust has separate namespaces for modules and values, so `mod spawn; pub use spawn::spawn;` declares the name
+    // twice.
     if (passesOn && own.length > 0 && own.every(({ declaration }) => declaration.kind === 'module')) {
       return declared([...own, ...entitiesOf(await this.importedInto(code, scope, name))]);
     }
@@ -118,7 +124,8 @@ export class Modules {
       declared(own.filter(({ declaration }) => !code.isPrivate(declaration))) ??
       (passesOn ? await this.importedInto(code, scope, name) : undefined) ??
       (name === 'default' ? undefined : await this.throughWildcards(code, scope, name, !passesOn)) ??
-      // CommonJS exports in ways that are not read, so any top-level name that is asked for is taken to be exported.
+      // Not every form of CommonJS export is recognised, so any top-level name that is imported is assumed to be
+      // exported.
       (isWildcard ? undefined : (declared(own) ?? (await this.#passedOnByRequire(code, scope, name))))
     );
   }
@@ -128,7 +135,7 @@ export class Modules {
     return entitiesOf(imported).length > 0 ? imported : undefined;
   }
 
-  /** The module that `crate`, `self::` or `super` means at an offset. */
+  /** Resolves `crate`, `self::` or `super` at an offset to a module. */
   rootNamed(code: CodeFile, name: string, offset: number): Meaning | undefined {
     if (!code.language.modules?.hasRootedPaths || !/^(crate|self|super)$/.test(name)) return undefined;
     if (name === 'self' && !code.file.text.startsWith('self::', offset) && !code.importStatementAt(offset))
@@ -142,7 +149,7 @@ export class Modules {
     return declared(name === 'self' ? inline.slice(0, 1) : inline.slice(1, 2)) ?? this.packageNamed(code, 'self');
   }
 
-  /** The module that a path's first name means without an import, such as a crate of the project. */
+  /** Resolves a path's first name to a module that needs no import, such as a crate of the project. */
   packageNamed(code: CodeFile, name: string): Meaning | undefined {
     const { hasRootedPaths, resolve } = code.language.modules ?? {};
     const files = hasRootedPaths && resolve?.(name, code.file.path, this.#resolver.finder.project);

@@ -5,7 +5,7 @@ import { afterName, itemsIn } from './expressions.ts';
 import { entitiesOf } from './meaning.ts';
 import { isSame, type Members, ownerNameOf } from './members.ts';
 
-/** Whether a declaration overrides or implements a member of the same name, and how sure that is. */
+/** Checks whether a declaration overrides or implements a member of the same name. Returns how certain the match is. */
 export async function matchOverride(
   members: Members,
   candidate: Entity,
@@ -27,7 +27,7 @@ export async function matchOverride(
 
   const lineage = await members.lineageOf([...entitiesOf(holder), ...extensionsOf(candidate)]);
   if (lineage.some(isOwner)) {
-    // Other parameters may make it an overload, or may only be spelt differently, so the match stays open.
+    // Different parameters may mean an overload, or the same types written differently, so the match is uncertain.
     return !overloads || own.join() === inherited.join() || saysOverride(candidate) ? 'certain' : 'byName';
   }
   // An anonymous class or a computed base hides what is inherited, so it is enough that the file names the owner.
@@ -38,7 +38,10 @@ export async function matchOverride(
   return undefined;
 }
 
-/** An object literal lists no bases, and a call such as `mix(Base)` may return any class. */
+/**
+ * Whether a type's bases are unknown. An object literal lists none, and a call such as `mix(Base)` may return any
+ * class.
+ */
 async function hidesBases(members: Members, type: Entity): Promise<boolean> {
   const { code, declaration } = type;
   if (declaration.kind === 'constant') return true;
@@ -63,7 +66,9 @@ function parametersOf({ code, declaration }: Entity): string[] {
   return items.map((words) => words.join(' ')).filter((parameter) => parameter !== 'void');
 }
 
-/** The blocks that may give a member's type more bases. In Rust only the member's own block says what it implements. */
+/**
+ * Finds the extension blocks that may add bases to a member's type. In Rust, only the member's own `impl` block counts.
+ */
 function extensionsOf(member: Entity): Entity[] {
   const { code } = member;
   const isOwnOnly = code.language.names.reach === 'file';

@@ -6,7 +6,7 @@ import type { ProjectIndex } from './project.ts';
 
 const declaredPackages = new WeakMap<SourceFile, { name: string; offset: number }[]>();
 
-/** The packages that a file declares, each with the offset from which it holds. The text tells that without a parse. */
+/** Lists the packages that a file declares, each with the offset from which it applies. The file is not parsed. */
 export function packagesIn(file: SourceFile): { name: string; offset: number }[] {
   let packages = declaredPackages.get(file);
   if (!packages) {
@@ -20,7 +20,7 @@ export function packagesIn(file: SourceFile): { name: string; offset: number }[]
   return packages;
 }
 
-/** Finds the files of a package or namespace, and opens as few others as it can. */
+/** Finds the files of a package or namespace, while opening as few other files as possible. */
 export class Packages {
   readonly #project: ProjectIndex;
   readonly #candidates = new Map<string, string[]>();
@@ -29,7 +29,10 @@ export class Packages {
     this.#project = project;
   }
 
-  /** The files that declare the package and may hold the name. A Java file of that very name settles it alone. */
+  /**
+   * Finds the files that declare the package and may contain the name. If a Java file has that name, only it is
+   * returned.
+   */
   filesNaming(packageName: string, name: string, { family }: Language): string[] {
     const isInPackage = (path: string) => {
       const file = this.#project.open(path);

@@ -5,7 +5,7 @@ import type { Workspace } from '../workspace.ts';
 import { type IndexLayout, layoutOf } from './layout.ts';
 import { Packages } from './packages.ts';
 
-/** The files that take part in the graph: those in the task's index, and no others. */
+/** The graph's view of the project, which has only the files in the task's index. */
 export class ProjectIndex implements ProjectLayout {
   readonly #workspace: Workspace;
   readonly packages: Packages = new Packages(this);
@@ -18,12 +18,14 @@ export class ProjectIndex implements ProjectLayout {
     return layoutOf(this.#workspace.index);
   }
 
-  /** The index lists them by path. */
+  /** Returns all paths, sorted. */
   paths(): ReadonlySet<string> {
     return this.layout.paths();
   }
 
-  /** The files whose text may hold the name. Case and word endings are ignored, so some of them do not. */
+  /**
+   * Finds the files whose text may contain the name. Case and word endings are ignored, so there are false positives.
+   */
   naming(name: string): ReadonlySet<string> {
     return this.layout.naming(name);
   }
@@ -54,7 +56,9 @@ export class ProjectIndex implements ProjectLayout {
   }
 }
 
-/** The word by which other files import this one: its name, or its folder's if it is the folder's entry file. */
+/**
+ * Returns the name by which other files import a file: its own name, or its folder's if it is the folder's entry file.
+ */
 export function moduleNameOf(path: string): string {
   const { dir, name } = posix.parse(path.replace(/\.d\.ts$/, '.ts'));
   return /^(index|__init__|init|mod|lib)$/.test(name) ? posix.basename(dir) : name;

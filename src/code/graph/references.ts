@@ -15,13 +15,13 @@ import { isKey, type Resolver } from './resolver.ts';
 type Match = 'certain' | 'byName' | 'throughBase';
 
 export interface SearchLimits {
-  /** The most files to parse and search. By default there is no limit. */
+  /** The maximum number of files to parse and search. By default there is no limit. */
   mostFiles?: number;
-  /** Test files are not searched. They still count toward `mostFiles`. */
+  /** Test files are not searched. They still count toward `maxFiles`. */
   skipsTests?: boolean;
 }
 
-/** The search for the references to one definition, under its own name and under each name that an import gives it. */
+/** Searches for the references to one definition, under its own name and under every alias that an import gives it. */
 export class ReferenceSearch {
   readonly references: Reference[] = [];
   readonly unread = new Set<string>();
@@ -33,9 +33,9 @@ export class ReferenceSearch {
   readonly #isMember: boolean;
   readonly #limits: SearchLimits;
   readonly #read = new Set<string>();
-  /** The names under which other files can import it, each with the file that exports it so. */
+  /** The names under which other files can import the target, each with the file that exports it under that name. */
   readonly #exports = new Map<string, { name: string; path: string }>();
-  /** The type that it is a member of, and then that type's bases. */
+  /** The type that the target is a member of, followed by that type's ancestors. */
   #lineage: Entity[] = [];
   /** The target can be called on a value of a type that the project does not declare. */
   #extendsOutsideType = false;
@@ -56,7 +56,7 @@ export class ReferenceSearch {
     const { mostFiles = Number.POSITIVE_INFINITY, skipsTests } = this.#limits;
     if (this.#isMember) await this.#studyOwner();
     this.#noteExport(this.#name, this.#target.code);
-    // A map's iterator also visits the entries that are added on the way.
+    // A map's iterator also visits the entries that are added during the loop.
     for (const { name, path } of this.#exports.values()) {
       for (const candidate of this.#candidates(name, path)) {
         if (!this.#read.has(candidate) && this.#read.size >= mostFiles) {
@@ -96,7 +96,7 @@ export class ReferenceSearch {
     if (!this.#exports.has(key)) this.#exports.set(key, { name, path });
   }
 
-  /** The files that may use the name that `path` exports, the likeliest first. */
+  /** Lists the files that may use the name that `path` exports, likeliest first. */
   #candidates(name: string, path: string): string[] {
     const { finder } = this.#resolver;
     const { code, declaration } = this.#target;
@@ -199,7 +199,7 @@ export class ReferenceSearch {
     if (!isQualified && !isKey(code, token)) return this.#isMember ? undefined : 'byName';
     if (this.#isMember) return 'byName';
     if (code.language.modules?.hasRootedPaths) return code.tokens().at(token - 1) === '::' ? 'byName' : undefined;
-    // An object of unknown type may be the target's module, where modules are values.
+    // In languages where modules are values, an object of unknown type may be the target's module.
     const home = this.#target.code;
     const mayBeModule =
       home.language.names.reach === 'file'
@@ -208,7 +208,9 @@ export class ReferenceSearch {
     return mayBeModule && (isQualified || code.declaredAt(code.tokens().offsetOf(token))) ? 'byName' : undefined;
   }
 
-  /** Whether a use of one of these members can reach the target at run time, because it overrides or implements it. */
+  /**
+   * Whether a use of one of these members can dispatch to the target, because the target overrides or implements it.
+   */
   async #mayDispatch(members: readonly Entity[]): Promise<boolean> {
     if (!this.#isMember || this.#target.declaration.kind === 'constructor') return false;
     for (const member of members) {
@@ -231,7 +233,7 @@ function isPartOf(other: Entity['declaration'], { code, declaration }: Entity): 
   return other.scope === declaration.scope && symbol?.qualifiedName === target?.qualifiedName && !areDistinct;
 }
 
-/** How the name at a token uses the declaration that it means. */
+/** Classifies how the name at a token uses its declaration: as an import, a call, a type or something else. */
 export function relationAt(code: CodeFile, token: number, { declaration: { kind } }: Entity): Reference['relation'] {
   const tokens = code.tokens();
   const rules = code.language.names;

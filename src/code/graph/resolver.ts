@@ -10,8 +10,9 @@ import { Scopes } from './scopes.ts';
 import { Values } from './values.ts';
 
 /**
- * Finds what the name at a token means. Its four parts call each other through it: a member needs its receiver's
- * value, whose type is a name in some scope, which may be imported. One resolver serves one query, step by step.
+ * Resolves the name at a token. Its four parts call each other through it, because a member needs its receiver's value,
+ * whose type is a name in some scope, which may be imported. A resolver serves one query, and its methods must not be
+ * called concurrently.
  */
 export class Resolver {
   readonly finder: Finder;
@@ -25,7 +26,7 @@ export class Resolver {
     this.finder = finder;
   }
 
-  /** Computes a result once. A question that depends on its own answer, as in a cycle of imports, gets undefined. */
+  /** Computes a result once and caches it. A lookup that depends on itself, as in an import cycle, gets undefined. */
   async once(
     subject: object,
     key: string | number,
@@ -74,7 +75,7 @@ export class Resolver {
     return declared(inScope.filter(({ declaration }) => declaration.qualifiers.length > 0)) ?? member;
   }
 
-  /** The key in `Config{Timeout: 1}` or `Config(timeout=1)` is a member of the type before the bracket. */
+  /** Resolves the key in `Config{Timeout: 1}` or `Config(timeout=1)` as a member of the type before the bracket. */
   async #keyed(code: CodeFile, token: number): Promise<Meaning> {
     const tokens = code.tokens();
     const opening = tokens.enclosing(token);

@@ -7,7 +7,7 @@ import type { Usage } from './expressions.ts';
 import { declared, entitiesOf, type Meaning, OUTSIDE_OBJECT, suiting, UNKNOWN } from './meaning.ts';
 import type { Resolver } from './resolver.ts';
 
-/** Nearly every file has these words and none defines them, so searching for them would read the whole project. */
+/** Keywords that nearly every file contains and none defines. Searching for them would read the whole project. */
 const RESERVED = `if else for while do switch case break continue return goto try catch finally throw new class struct
   enum void int char long short float double unsigned signed bool const static extern inline sizeof typedef true false
   null nil NULL public private protected import in is as let var val func fun def end then function local guard`;
@@ -44,7 +44,7 @@ export class Scopes {
     for (let scope = innermost; scope >= 0; scope = code.scope(scope)?.parent ?? -1) {
       const candidates = byScope.get(scope);
       const own = candidates && visibleIn(code, candidates, offset, scope === innermost, usage);
-      // The definition that a prototype announces is in another file.
+      // A prototype's definition is in another file.
       const isPartial = rules.reach !== 'file' && scope === 0 && own?.every(({ isPrototype }) => isPrototype);
       const found =
         own &&
@@ -67,7 +67,7 @@ export class Scopes {
       if (imported) return narrowed(imported, usage);
     }
     const found = narrowed(await this.#beyondFile(code, name, offset), usage);
-    // A factory function may be named like a type, but only a call means the function.
+    // A factory function may have the same name as a type, but only a call refers to the function.
     const isTypeName =
       rules.constructsByCall && usage?.isCall === false && /^[A-Z]/.test(name) && found.is === 'declared';
     const types = entitiesOf(found).filter(({ declaration }) => declaration.kind !== 'function');
@@ -76,7 +76,7 @@ export class Scopes {
 
   /** Looks up a name that is written from the root, as in `::name`. */
   async fromRoot(code: CodeFile, name: string, offset: number, usage: Usage): Promise<Meaning> {
-    // Elsewhere, as in Kotlin, `::name` refers to whatever `name` means here.
+    // In other languages, such as Kotlin, `::name` refers to `name` in the current scope.
     if (!code.language.names.hasRootScope) return this.lookUp(code, name, offset);
     return declared(suiting(await this.#resolver.finder.qualified('', name, code), usage)) ?? { is: 'outside', name };
   }
@@ -107,7 +107,7 @@ export class Scopes {
     return found ?? { is: 'outside', name, as: 'unbound' };
   }
 
-  /** The type whose method holds the offset. */
+  /** Resolves the type whose method contains the offset. */
   async #self(code: CodeFile, offset: number): Promise<Meaning> {
     for (let scope = code.scopeAt(offset); scope > 0; scope = code.scope(scope)?.parent ?? 0) {
       const isModule = code.ownerOf(scope)?.kind === 'module' && code.language.names.reach !== 'file';
@@ -133,7 +133,7 @@ function hasOwnSelf(code: CodeFile, scope: number): boolean {
   return code.scope(scope)?.holdsMembers || (owner?.kind === 'method' && owner.qualifiers.length > 0);
 }
 
-/** Whether a name at the offset can mean a member of the scope's type without saying `this`. */
+/** Whether a name at the offset can refer to a member of the scope's type without an explicit `this`. */
 function seesMembers(code: CodeFile, scope: number, offset: number): boolean {
   const { implicitSelf, reach } = code.language.names;
   const owner = code.ownerOf(scope);
@@ -141,7 +141,7 @@ function seesMembers(code: CodeFile, scope: number, offset: number): boolean {
   return !owner || (offset >= owner.name.endIndex && !owner.bases.some((base) => contains(base, offset)));
 }
 
-/** Picks, from one scope's declarations of a name, the ones that a use at the offset means. */
+/** Picks, from one scope's declarations of a name, those that a use at the offset refers to. */
 function visibleIn(
   code: CodeFile,
   candidates: Declaration[],
@@ -160,7 +160,7 @@ function visibleIn(
   });
   const symbols = visible.filter(isSymbol);
   if (symbols.length > 0) return symbols;
-  // A local holds from the end of its value, so that `let a = a.next()` reads the earlier `a`.
+  // A local is visible from the end of its value, so `let a = a.next()` reads the earlier `a`.
   const earlier = visible.filter(({ name, value }) => name.endIndex <= offset && !contains(value, offset));
   const typed = hoistsLocals ? earlier.findLast(({ type }) => type) : undefined;
   const local = typed ?? earlier.at(-1) ?? (hoistsLocals ? visible[0] : undefined);

@@ -2,7 +2,7 @@ import { besides, firstExisting, nearest } from './imports.ts';
 import type { Import, Language, ModuleFiles, ProjectLayout } from './language.ts';
 import { declares, pick, select } from './rules.ts';
 
-/** Only the part of a path after its last expansion is known, as `lib/a.sh` is in `source "$DIR/lib/a.sh"`. */
+/** Reads a `source` command. Only the path after the last expansion is known: `lib/a.sh` in `"$DIR/lib/a.sh"`. */
 function readImports(statement: string): Import[] {
   const module = /[\w./-]+$/.exec(statement.slice(-300).replace(/["']/g, '').replace(/\$\w+/g, '$'))?.[0];
   return module ? [{ module: module.replace(/^\//, ''), path: [], as: '*' }] : [];

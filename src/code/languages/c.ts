@@ -28,7 +28,7 @@ const declarators =
       return [{ kind, name, type, value: pick(declarator, 'value'), isMinor: true, isPrototype }];
     });
 
-/** `struct x` defines something only with a body. */
+/** Builds the rule for a specifier such as `struct x`, which only defines a type if it has a body. */
 const specifier =
   (kind: Declared['kind']): DeclarationRule =>
   (node) =>
@@ -39,7 +39,7 @@ const withoutAccessWords = (declared: Declared): Declared => ({
   bases: declared.bases?.filter((base) => (base as SyntaxNode).type !== 'access_specifier'),
 });
 
-/** In `typedef struct { … } name`, the struct goes by that name. */
+/** Reads a typedef. In `typedef struct { … } name`, the anonymous struct takes that name. */
 function typeDefinition(node: SyntaxNode): Declared[] {
   const type = pick(node, 'type');
   const [name, body] = [pick(type, 'name'), pick(type, 'body')];
@@ -49,7 +49,7 @@ function typeDefinition(node: SyntaxNode): Declared[] {
   });
 }
 
-/** Macros are not expanded, and the grammar loses its way at one before a class's name or alone on a line. */
+/** Matches a macro before a class's name or alone on a line. Macros are not expanded, and these break the parse. */
 const MISLEADING_MACRO =
   /(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+(?:\([^()\n]*\))?(?= (?!final\b)\w+\s*(?:final\s*)?[:{])|^[A-Z][A-Z\d]*_[A-Z\d_]+(?:(?=\r?$)|\([^()\n]*\)(?=\r?\n\r?\n))/gm;
 

@@ -2,7 +2,9 @@ import { typescript } from './javascript.ts';
 import type { Language, Span } from './language.ts';
 import { blank } from './rules.ts';
 
-/** Vue and Svelte files are TypeScript or JavaScript in `<script>` blocks, with markup that uses their names. */
+/**
+ * Builds the language for Vue or Svelte: TypeScript or JavaScript in `<script>` blocks, and markup that uses its names.
+ */
 function componentLanguage(name: string, expressionsIn: (markup: string) => Span[]): Language {
   return {
     ...typescript,
@@ -25,7 +27,7 @@ function componentLanguage(name: string, expressionsIn: (markup: string) => Span
   };
 }
 
-/** The content of each script block, and the text without scripts, styles and comments. */
+/** Splits a component into the spans of its scripts, and its markup with scripts, styles and comments blanked out. */
 function blocksOf(text: string): { scripts: Span[]; markup: string } {
   const scripts: Span[] = [];
   // An attribute such as generics="T extends A<B>" may hold a closing angle bracket.
@@ -39,7 +41,7 @@ function blocksOf(text: string): { scripts: Span[]; markup: string } {
   return { scripts, markup };
 }
 
-/** The span of the first group that took part in each match. The pattern needs the flags `d` and `g`. */
+/** Returns the span of the first participating group in each match. The pattern needs the flags `d` and `g`. */
 const groupSpans = (text: string, pattern: RegExp): Span[] =>
   [...text.matchAll(pattern)].flatMap(({ indices }) => {
     const group = indices?.slice(1).find(Boolean);

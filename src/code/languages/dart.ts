@@ -6,7 +6,7 @@ import { declares, forTypes, pick, select, wholeNode } from './rules.ts';
 
 const SIGNATURE = /^(function|getter|setter|(\w+_)?constructor)_signature$/;
 
-/** The grammar has no node for a whole type, so it runs from the first type name to the declared name. */
+/** Finds a declaration's type. The grammar has no node for it, so it spans from the first type name to the name. */
 function typeBefore(node: SyntaxNode, name: Span): Span | undefined {
   const first = pick(node, ':type_identifier');
   return first && first.startIndex < name.startIndex
@@ -14,7 +14,7 @@ function typeBefore(node: SyntaxNode, name: Span): Span | undefined {
     : undefined;
 }
 
-/** A function's body is the sibling of its signature, and no node holds just the two. */
+/** Reads a function. Its body is a sibling of its signature, and no node contains just those two. */
 function callable(node: SyntaxNode): Declared[] {
   const signature = [node, ...childrenOf(node)].find(({ type }) => SIGNATURE.test(type));
   const name = select(signature, ':identifier').at(-1);
@@ -26,7 +26,10 @@ function callable(node: SyntaxNode): Declared[] {
   return [{ kind, name, extent, body, type: typeBefore(signature, name) }];
 }
 
-/** Finding a sibling is slow deep in the tree, and a signature that is not at the top belongs to a node around it. */
+/**
+ * Reads a function only at the top level. A nested signature is handled by the node around it, and finding a sibling is
+ * slow deep in the tree.
+ */
 const topLevelCallable = (node: SyntaxNode): Declared[] =>
   node.tree.rootNode.firstNamedChildForIndex(node.startIndex)?.id === node.id ? callable(node) : [];
 
@@ -51,7 +54,9 @@ function typeDeclaration(node: SyntaxNode): Declared[] {
   }));
 }
 
-/** The parts of a library see each other's names, so `part` and `part of` import everything. */
+/**
+ * Reads an import, export or part directive. A library's parts see each other's names, so `part` imports everything.
+ */
 function readImports(statement: string): Import[] {
   const [, keyword, module, rest = ''] = /(import|export|part)\b[^'"]*['"]([^'"]*)['"]([\s\S]*)/.exec(statement) ?? [];
   if (module === undefined) return [];

@@ -21,7 +21,7 @@ function keywordOf(call: SyntaxNode): string {
   return target?.type === 'identifier' ? target.text : '';
 }
 
-/** Every definition is a call of a macro such as `def`. */
+/** Reads a definition, which in Elixir is always a call of a macro such as `def`. */
 function definition(call: SyntaxNode): Declared[] {
   const keyword = keywordOf(call);
   if (keyword === 'defstruct') return structFields(call);
@@ -48,7 +48,7 @@ function readImports(statement: string): Import[] {
   });
 }
 
-/** A function's `@doc` ends on a line of three quotes, and a `@spec` may run over several lines. */
+/** Finds the first line of a multi-line `@doc`, which ends with three quotes, or of a multi-line `@spec`. */
 function leadInStart(lines: readonly string[], line: number): number | undefined {
   const last = lines[line - 1] ?? '';
   const isHeredoc = last.trim() === '"""';

@@ -14,7 +14,7 @@ function method(node: SyntaxNode): Declared[] {
   )(node).map((declared) => ({ ...declared, qualifiers: receiver ? [receiver] : [] }));
 }
 
-/** Embedded fields and interfaces lend their members, as base classes do. */
+/** Reads a type declaration. Embedded fields and interfaces count as bases, because their members are promoted. */
 function typeSpec(node: SyntaxNode): Declared[] {
   const [name, type] = [pick(node, 'name'), pick(node, 'type')];
   if (!name) return [];
@@ -38,7 +38,7 @@ function readImports(statement: string): Import[] {
 function resolve(module: string, _from: string, project: ProjectLayout): ModuleFiles {
   const packages = packagesOf(project, 'go.mod', /^module\s+"?([^\s"]+)/m);
   const own = packageFor(module, packages);
-  // Without a go.mod in scope, the longest tail of the import path that is a folder here is taken.
+  // Without a go.mod in scope, use the longest suffix of the import path that is a folder in the project.
   const tails = packages.length > 0 ? [] : [...module.matchAll(/\//g)].map(({ index }) => module.slice(index + 1));
   const files = (own ? [posix.join(own.folder, own.rest)] : tails)
     .map((folder) => project.filesIn(folder).filter((path) => path.endsWith('.go')))

@@ -4,7 +4,7 @@ import { pick, select } from './rules.ts';
 
 const firstLetters = ({ startIndex }: Span, count: number): Span => ({ startIndex, endIndex: startIndex + count });
 
-/** A block is named as Terraform refers to it: `var.region`, `local.tags`, `aws_vpc.main`, `data.aws_ami.base`. */
+/** Reads a block, and names it as Terraform does: `var.region`, `local.tags`, `aws_vpc.main`, `data.aws_ami.base`. */
 function block(node: SyntaxNode): Declared[] {
   const [keyword, body] = [pick(node, ':identifier'), pick(node, ':block_start')];
   if (!keyword) return [];

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Import, ProjectLayout } from './language.ts';
 
-/** The items of a comma-separated list such as `a, b as c`, each with the name that it gets. */
+/** Splits an import list such as `a, b as c` into each item's original and local name. */
 export function renamedItems(list: string, renamer = /\s+as\s+/): { name: string; as: string }[] {
   return list.split(',').flatMap((item) => {
     const [name, as] = item.trim().split(renamer);
@@ -9,7 +9,7 @@ export function renamedItems(list: string, renamer = /\s+as\s+/): { name: string
   });
 }
 
-/** An import such as `a.b.Outer.Inner` on the JVM, where the package ends before the first capitalised name. */
+/** Reads a JVM import such as `a.b.Outer.Inner`, where the package ends before the first capitalised name. */
 export function dottedImport(dotted: string, as?: string): Import {
   const names = dotted.split('.').map((name) => name.trim());
   const isWildcard = /^[*_]$/.test(names.at(-1) ?? '');
@@ -20,10 +20,10 @@ export function dottedImport(dotted: string, as?: string): Import {
   return { module, path: names.slice(length), as: isWildcard ? '*' : (as ?? names.at(-1) ?? '') };
 }
 
-/** The path that `relative` names when it is written in the file `from`. */
+/** Resolves a relative path that is written in the file `from`. */
 export const besides = (from: string, relative: string): string => posix.join(posix.dirname(from), relative);
 
-/** The folder of a file and those above it, ending with `.`. */
+/** Lists a file's folder and the folders above it, ending with `.`. */
 export function foldersAbove(path: string): string[] {
   const folders = [posix.dirname(path)];
   for (let folder = folders[0] ?? '.'; /[^./]/.test(folder); folders.push(folder)) folder = posix.dirname(folder);
@@ -37,13 +37,13 @@ export function sharedDepth(a: string, b: string): number {
   return parting < 0 ? others.length : parting;
 }
 
-/** The path nearest to `from`, as a list of one, or undefined if there is none. */
+/** Returns the path nearest to `from` as a one-item list, or undefined if there are no paths. */
 export function nearest(paths: readonly string[], from: string): string[] | undefined {
   const [best] = paths.toSorted((a, b) => sharedDepth(b, from) - sharedDepth(a, from) || a.length - b.length);
   return best === undefined ? undefined : [best];
 }
 
-/** The first of the paths that exists, as a list of one. */
+/** Returns the first path that exists as a one-item list, or undefined if none does. */
 export function firstExisting(paths: readonly string[], project: ProjectLayout): string[] | undefined {
   const found = paths.find((path) => project.has(path));
   return found === undefined ? undefined : [found];
@@ -51,7 +51,7 @@ export function firstExisting(paths: readonly string[], project: ProjectLayout):
 
 const packagesByProject = new WeakMap<ProjectLayout, Map<string, [name: string, folder: string][]>>();
 
-/** The packages in the project, by the name that the first group of `pattern` finds in each manifest. */
+/** Lists the project's packages with their folders. The first group of `pattern` finds the name in each manifest. */
 export function packagesOf(project: ProjectLayout, manifest: string, pattern: RegExp): [string, string][] {
   const known = packagesByProject.get(project) ?? new Map<string, [string, string][]>();
   const packages =
@@ -64,7 +64,9 @@ export function packagesOf(project: ProjectLayout, manifest: string, pattern: Re
   return packages;
 }
 
-/** The package whose name starts an import path, with the rest of that path. The longest name wins. */
+/**
+ * Finds the package whose name is the longest prefix of an import path. Returns its folder and the rest of the path.
+ */
 export function packageFor(module: string, packages: [string, string][]): { folder: string; rest: string } | undefined {
   const [best] = packages
     .filter(([name]) => `${module}/`.startsWith(`${name}/`))

@@ -36,7 +36,10 @@ export function readImports(statement: string): Import[] {
   ];
 }
 
-/** Tries a relative path, the `paths` of the nearest tsconfig, the project's own packages, and the usual aliases. */
+/**
+ * Finds a module's file. Tries a relative path, the `paths` of the nearest tsconfig, the project's own packages, and
+ * common aliases.
+ */
 export function resolveModule(module: string, from: string, project: ProjectLayout): ModuleFiles {
   const fileAt = (...bases: string[]) => firstExisting(bases.flatMap(spellings), project);
   if (module.startsWith('.')) return fileAt(besides(from, module)) ?? 'unknown';
@@ -50,13 +53,16 @@ export function resolveModule(module: string, from: string, project: ProjectLayo
   return fileAt(...roots.map((root) => posix.join(root, rest))) ?? 'unknown';
 }
 
-/** The files that an import path can mean. TypeScript sources are imported by the name of their output. */
+/** Lists the files that an import path may refer to. TypeScript sources may be imported by the name of their output. */
 function spellings(path: string): string[] {
   const stem = path.replace(/\.[cm]?jsx?$|\/$/, '');
   return [path, ...[stem, posix.join(path, 'index')].flatMap((base) => EXTENSIONS.map((ending) => base + ending))];
 }
 
-/** These files allow comments and trailing commas, so the three settings are found by pattern. */
+/**
+ * Maps an import through `baseUrl`, `paths` and `extends` in the nearest tsconfig or jsconfig. These files allow
+ * comments and trailing commas, so the settings are found with regular expressions.
+ */
 function mappedPaths(module: string, from: string, project: ProjectLayout): string[] {
   let config = foldersAbove(from)
     .flatMap((folder) => [posix.join(folder, 'tsconfig.json'), posix.join(folder, 'jsconfig.json')])

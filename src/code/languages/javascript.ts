@@ -19,7 +19,7 @@ const basesOf = (node: SyntaxNode): SyntaxNode[] =>
     return clause.type === 'implements_clause' ? childrenOf(clause) : clause;
   });
 
-/** The definition that a name gets by being given a function or a class. */
+/** Returns the definition that results from assigning a function or a class to a name. */
 function definedBy(name: Span | undefined, value: SyntaxNode | undefined): Declared[] | undefined {
   if (!name || !value) return undefined;
   const { type } = value;
@@ -57,7 +57,7 @@ function assignment(node: SyntaxNode): Declared[] {
 
 const plainParameter = binds('parameter', 'pattern', { type: 'type', value: 'value' });
 
-/** In a constructor, `private store: Store` also declares a field. */
+/** Reads a TypeScript parameter. In a constructor, `private store: Store` also declares a field. */
 function parameter(node: SyntaxNode): Declared[] {
   const declared = plainParameter(node);
   const [first] = declared;
@@ -65,7 +65,7 @@ function parameter(node: SyntaxNode): Declared[] {
   return hasModifier ? [...declared, { ...first, kind: 'field', isOnSelf: true }] : declared;
 }
 
-/** Only the words up to the name are needed from a statement such as `export default class A {}`. */
+/** Returns the part of an export to read as an import. For `export default class A {}`, that ends at the name. */
 function exportStatement(node: SyntaxNode): Span | undefined {
   const declaration = pick(node, 'declaration');
   const name = pick(declaration, 'name');
@@ -84,8 +84,8 @@ function commonJsExport(node: SyntaxNode): Span | undefined {
 }
 
 /**
- * The grammar reads a generic call signature as part of the member above it unless a semicolon parts them, and may
- * then lose the rest of the file. This puts one in place of the last space before the `<`.
+ * Inserts a semicolon before each generic call signature, in place of the last space before the `<`. Without one, the
+ * grammar reads the signature as part of the member above, and may then misparse the rest of the file.
  */
 function separateCallSignatures(text: string): string {
   let endsMember = false;

@@ -6,7 +6,10 @@ import { declares, forTypes, pick, select, wholeNode } from './rules.ts';
 const TYPE = /^(user_type|nullable_type|function_type)$/;
 const TYPE_SELECTOR = ':user_type :nullable_type :function_type';
 
-/** The grammar has no fields. A type before the name is an extension's receiver, and one after it is the result. */
+/**
+ * Splits a declaration's children at its name, because the grammar has no fields. A type before the name is an
+ * extension's receiver, and a type after it is the result.
+ */
 function aroundName(node: SyntaxNode, nameType: string) {
   const children = childrenOf(node);
   const at = children.findIndex(({ type }) => type === nameType);

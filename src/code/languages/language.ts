@@ -1,7 +1,7 @@
 import type { SyntaxNode } from '../../base/index.ts';
 import type { SymbolKind } from '../outline/symbol.ts';
 
-/** A stretch of a file's text. Every syntax node is one. */
+/** A range of a file's text. Every syntax node can be used as a span. */
 export interface Span {
   startIndex: number;
   endIndex: number;
@@ -9,23 +9,26 @@ export interface Span {
 
 /** A name that a syntax node declares. */
 export interface Declared {
-  /** A `variable` becomes a constant at the top level, a field in a type, and a local anywhere else. */
+  /**
+   * The kind of declaration. A `variable` becomes a constant at the top level, a field in a type, and a local
+   * elsewhere.
+   */
   kind: SymbolKind | 'variable' | 'local' | 'parameter';
-  /** May be a path such as `Cart::add`, whose earlier names then count as qualifiers. */
+  /** The declared name. It may be a path such as `Cart::add`, whose earlier names then count as qualifiers. */
   name: Span;
-  /** Names that belong before it but are written elsewhere, such as the type of a Go receiver. */
+  /** Names that qualify this one but are written elsewhere, such as the type of a Go receiver. */
   qualifiers?: Span[];
-  /** The whole declaration, where that is not the node itself. */
+  /** The span of the whole declaration, if that differs from the node's. */
   extent?: Span;
   body?: Span;
   /** A variable's declared type, or a function's return type. */
   type?: Span;
   value?: Span;
-  /** The types whose members it inherits. */
+  /** The types that this type inherits members from. */
   bases?: Span[];
-  /** The definition is listed as a symbol, but chunks are not cut at it and it holds no other symbol. */
+  /** The definition is listed as a symbol, but chunks are not cut at it and it contains no other symbol. */
   isMinor?: boolean;
-  /** The declaration only announces a function whose body is elsewhere. */
+  /** The declaration is a prototype, whose body is elsewhere. */
   isPrototype?: boolean;
   /** The definition is written in a method but belongs to the class, as in `self.total = 0`. */
   isOnSelf?: boolean;
@@ -35,11 +38,14 @@ export type DeclarationRule = (node: SyntaxNode) => Declared[];
 
 /** One name that a statement imports or exports. */
 export interface Import {
-  /** The module's name as the source spells it. Without one, the first name of `path` is looked up where the statement stands. */
+  /**
+   * The module's name as written in the source. If absent, the first name of `path` is looked up in the statement's
+   * scope.
+   */
   module?: string;
-  /** The names to follow from the module. It is empty when the module itself is imported. */
+  /** The chain of member names to follow from the module. Empty when the module itself is imported. */
   path: string[];
-  /** The name that it gets, or `*` when all of its members are imported. */
+  /** The name that the import or export binds, or `*` when all members are imported. */
   as: string;
   /** Only other files see the name, as with `export { a } from './a'`. */
   isExport?: boolean;
@@ -50,12 +56,14 @@ export interface ProjectLayout {
   has(path: string): boolean;
   /** The files directly in a folder. The project's top folder is `.`. */
   filesIn(folder: string): readonly string[];
-  /** The files whose path is `suffix`, or ends with a slash and `suffix`. */
+  /** The files whose path is `suffix`, or ends with a slash followed by `suffix`. */
   endingWith(suffix: string): readonly string[];
   read(path: string): string | undefined;
 }
 
-/** The files of a module. `outside` is a dependency, and `unknown` may be in the project but was not found. */
+/**
+ * The files of a module. `outside` means a dependency. `unknown` means that it may be in the project but was not found.
+ */
 export type ModuleFiles = readonly string[] | 'outside' | 'unknown';
 
 /** How to read a syntax tree. A selector is the small path notation that `select` in rules.ts describes. */
@@ -68,25 +76,25 @@ export interface SyntaxRules {
   scopes?: string;
   /** Node types that hold members and may have no name, such as an object literal. */
   containers?: string;
-  /** Node types of comments and literal text, in which a name is not a reference. */
+  /** Node types of comments and string literals, in which a name is not a reference. */
   prose: string;
-  /** Node types of code inside such text. */
+  /** Node types of code that is interpolated into a string. */
   interpolations?: string;
   /** A global pattern for the parts of comments that refer to code, such as the types in JSDoc. */
   codeInComments?: RegExp;
   /** Finds the text that `prepare` hid from the parser and that is not code. */
   hiddenProse?(text: string): Span[];
-  /** For each node type, a selector of the keys and argument labels in it, which name no variable. */
+  /** For each node type, a selector for its keys and argument labels, which do not refer to variables. */
   keys?: Record<string, string>;
-  /** For each node type, its part that is an import statement, if any. */
+  /** For each node type, a function that returns the part of the node that is an import statement, if any. */
   imports?: Record<string, (node: SyntaxNode) => Span | undefined>;
   /** A string in a type annotation is a type. */
   quotesTypes?: boolean;
-  /** Finds the first line of a comment or attribute that ends on `line`, for forms that other languages lack. */
+  /** Finds the first line of a comment or attribute that ends on `line`. Only needed for language-specific forms. */
   leadInStart?(lines: readonly string[], line: number): number | undefined;
 }
 
-/** How a name in the code finds its definition. */
+/** How the language resolves a name to its definition. */
 export interface NameRules {
   /** Where a top-level name is visible without an import. */
   reach: 'file' | 'folder' | 'package' | 'project';
@@ -94,7 +102,7 @@ export interface NameRules {
   accessors: string;
   /** The names for the current object or type. */
   self?: string;
-  /** The names for its base class. */
+  /** The names for the current type's base class. */
   base?: string;
   /** A method can use the members of its type without a receiver. */
   implicitSelf?: boolean;
@@ -102,11 +110,11 @@ export interface NameRules {
   hiddenReceivers?: boolean;
   /** Matches the names that are values even where nothing declares them, such as a closure's `$0`. */
   implicitValues?: RegExp;
-  /** Whether a name is one of the project's own modules, which may be written before any top-level name. */
+  /** Whether a name is one of the project's own modules, which can qualify any top-level name. */
   isOwnModule?(name: string, project: ProjectLayout): boolean;
   /** Members can be declared outside their type's body. */
   openTypes?: boolean;
-  /** Namespaces are not tracked, so `a::name` is looked up as `name` when `a` is no type. */
+  /** Namespaces are not tracked, so `a::name` is looked up as `name` when `a` is not a type. */
   transparentNamespaces?: boolean;
   /** A leading accessor, as in `::name`, starts at the global scope, which is also the last place to look for a name. */
   hasRootScope?: boolean;
@@ -116,13 +124,13 @@ export interface NameRules {
   filesAreTypes?: boolean;
   /** A statement in a class body sees the members that are declared above it. */
   runsClassBodies?: boolean;
-  /** A key in a literal may be a field or a constant, and the grammar does not tell which. */
+  /** A key in a literal may be a field or a constant, and the grammar does not distinguish them. */
   keysMayBeNames?: boolean;
   /** An extension function is imported by its own name, and can be called wherever that name is in scope. */
   importsExtensions?: boolean;
-  /** A type implements an interface without saying so. */
+  /** A type implements an interface implicitly, by having its methods. */
   structuralInterfaces?: boolean;
-  /** Functions of one name are told apart by their parameters. */
+  /** Functions with the same name are distinguished by their parameters. */
   overloads?: boolean;
   /** A local is visible in all of its scope, even above its declaration. */
   hoistsLocals?: boolean;
@@ -134,13 +142,13 @@ export interface NameRules {
   labelsArguments?: boolean;
   /** Calling a capitalised name constructs that type. */
   constructsByCall?: boolean;
-  /** Generic types through which the members of their first argument are reached, such as `Optional`. */
+  /** Generic types, such as `Optional`, that give access to the members of their first type argument. */
   wrappers?: string;
   /** Built-in methods whose result has the receiver's type, such as `unwrap`. */
   passThrough?: string;
-  /** Matches the start of a line, up to a name, wherever that line may define the name. It saves parsing. */
+  /** Matches the text before a name on any line that may define the name. Files with no such line are not parsed. */
   definitionHint?: RegExp;
-  /** Given the text of a line before and after a name, whether the name is surely used there and not defined. */
+  /** Checks from the text before and after a name on its line that the name is certainly used there and not defined. */
   isPlainUse?(before: string, after: string): boolean;
   /** Whether a function with this parameter list is called as a method of its first parameter. */
   isExtension?(parameters: string): boolean;
@@ -148,12 +156,13 @@ export interface NameRules {
   isPrivate?(head: string, path: string): boolean;
 }
 
+/** How the language reads imports and finds the modules that they name. */
 export interface ModuleRules {
-  /** Reads one of the statements that `SyntaxRules.imports` found. It has no comments. */
+  /** Reads a statement that `SyntaxRules.imports` found. Comments have already been removed from it. */
   readImports(statement: string): Import[];
-  /** Without this, a module is a package, which the files declare as `packagePattern` finds. */
+  /** Finds a module's files. If omitted, a module is a package, and its files are found with `packagePattern`. */
   resolve?(module: string, from: string, project: ProjectLayout): ModuleFiles;
-  /** The module that is a member of the module in `path`, as `a.b` is of `a` in Python. */
+  /** Finds the file of a submodule of the module in `path`, such as `a.b` for `a` in Python. */
   submodule?(name: string, path: string, project: ProjectLayout): string | undefined;
   /** Paths start with `crate`, `self`, `super` or a package's name, and need no import. */
   hasRootedPaths?: boolean;
@@ -161,21 +170,21 @@ export interface ModuleRules {
   passesOnImports?: boolean;
   /** A global pattern whose first group is the name of a package or namespace that the file declares. */
   packagePattern?: RegExp;
-  /** A package's files lie in a folder of that name, and a type usually in a file of its own name. */
+  /** A package's files are in a folder of the same name, and a type is usually in a file named after it. */
   packagesAreFolders?: boolean;
-  /** Code also sees the names of the packages around its own. */
+  /** Code also sees the names in the packages that enclose its own. */
   seesOuterPackages?: boolean;
 }
 
-/** All that retrieval and the graph know of one language. Lists of names are separated by white space. */
+/** Everything that retrieval and the graph know about one language. Lists of names are separated by white space. */
 export interface Language {
-  /** The name that a Markdown fence gives it. */
+  /** The language's name in a Markdown code fence. */
   name: string;
-  /** Languages of one family can refer to each other. */
+  /** The group of languages that can refer to each other's definitions, such as `jvm`. */
   family: string;
   extensions: string;
   fileNames?: string;
-  /** The NAME of its tree-sitter-NAME.wasm file, or a function that chooses one by the file's text. */
+  /** The NAME in the grammar's tree-sitter-NAME.wasm file, or a function that chooses it from the file's text. */
   grammar: string | ((text: string) => string);
   /** The grammar accepts nearly all valid code, so a new parse error is reason to refuse an edit. */
   checksEdits?: boolean;

@@ -9,7 +9,7 @@ const LONGEST_REQUIRE = 300;
 const isRequire = (node: SyntaxNode): boolean =>
   node.endIndex - node.startIndex < LONGEST_REQUIRE && REQUIRE.test(node.text);
 
-/** Without `local`, an assignment declares something only if its value is a function or a table. */
+/** Reads an assignment. Without `local`, it only declares something if its value is a function or a table. */
 function assignment(node: SyntaxNode | undefined, isLocal: boolean): Declared[] {
   if (!node || isRequire(node)) return [];
   const values = select(node, ':expression_list/value');
@@ -23,7 +23,7 @@ function assignment(node: SyntaxNode | undefined, isLocal: boolean): Declared[] 
   });
 }
 
-/** A module is the value that its file returns. */
+/** Reads a `require` or a top-level `return`. A module is the value that its file returns. */
 function readImports(statement: string): Import[] {
   const returned = /^return\s+(\w+)/.exec(statement)?.[1];
   if (returned) return [{ path: [returned], as: 'default', isExport: true }];

@@ -11,7 +11,7 @@ const typeDeclaration =
     return declares(kind)(node).map((declared) => ({ ...declared, bases }));
   };
 
-/** A property is declared as `$name` and used as `->name`, so its name leaves out the dollar sign. */
+/** Reads a property declaration. It is written `$name` but used as `->name`, so the name omits the dollar sign. */
 const properties = (node: SyntaxNode): Declared[] =>
   select(node, ':property_element/name/*').map((name) => ({ kind: 'field', name, type: pick(node, 'type') }));
 

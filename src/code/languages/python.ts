@@ -33,7 +33,10 @@ function readImports(statement: string): Import[] {
 
 const filesOf = (base: string): string[] => [posix.join(base, '__init__.py'), `${base}.py`, `${base}.pyi`];
 
-/** A folder without `__init__.py` is a package too. The path of that missing file then stands for it. */
+/**
+ * Finds the module at a path. A folder without `__init__.py` is a package too, and is represented by the path of that
+ * missing file.
+ */
 function moduleAt(base: string, project: ProjectLayout): string[] | undefined {
   const isPackage = () => project.filesIn(base).some((path) => path.endsWith('.py'));
   return firstExisting(filesOf(base), project) ?? (isPackage() ? filesOf(base).slice(0, 1) : undefined);

@@ -4,7 +4,7 @@ import { binds, declares, forTypes, pick, select } from './rules.ts';
 
 const calledName = (call: SyntaxNode): string => (pick(call, 'receiver') ? '' : (pick(call, 'method')?.text ?? ''));
 
-/** Modules that are mixed in count as bases. */
+/** Builds the rule for a class or module. Modules that are mixed in count as bases. */
 const typeDeclaration =
   (kind: Declared['kind']): DeclarationRule =>
   (node) => {

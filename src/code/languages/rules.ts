@@ -5,7 +5,7 @@ const IDENTIFIER = /[\w$\u00c0-\uffff]+/g;
 
 export const identifierOf = (language: Language): RegExp => language.identifier ?? IDENTIFIER;
 
-/** The words of a list that is separated by white space. */
+/** Splits a list at white space. */
 export const wordsOf = memoize((list: string): ReadonlySet<string> => new Set(list.match(/\S+/g)), 1000);
 
 export const isListed = (list: string | undefined, word: string): boolean => !!list && wordsOf(list).has(word);
@@ -13,9 +13,10 @@ export const isListed = (list: string | undefined, word: string): boolean => !!l
 const pathsOf = memoize((selector: string) => selector.split(' ').map((path) => path.split('/')), 1000);
 
 /**
- * Finds nodes below `node`. A selector is a path of steps joined by `/`: a field's name, `:type` for the children of
- * that type, `*` for all named children, or `.` for the node itself. Of paths separated by spaces, the first that
- * finds anything counts. No step leads up or sideways, because tree-sitter answers those by searching from the root.
+ * Finds nodes below `node`. A selector is a path of steps joined by `/`. A step is a field's name, `:type` for the
+ * children of that type, `*` for all named children, or `.` for the node itself. If several paths are separated by
+ * spaces, the first that matches wins. There are no steps to a parent or sibling, because tree-sitter finds those by
+ * searching from the root.
  */
 export function select(node: SyntaxNode | undefined, selector: string | undefined): SyntaxNode[] {
   if (!node || !selector) return [];
@@ -36,9 +37,9 @@ function follow(node: SyntaxNode, step: string): SyntaxNode[] {
   return node.childrenForFieldName(step).filter((child) => child !== null);
 }
 
-/** The first node that `select` finds. */
+/** Returns the first node that `select` finds. */
 export function pick(node: SyntaxNode | undefined, selector: string | undefined): SyntaxNode | undefined {
-  // Asking for one child by its field is several times as quick as listing them.
+  // Getting one child by its field is several times faster than listing the children.
   if (selector && /^\w+$/.test(selector)) return node?.childForFieldName(selector) ?? undefined;
   return select(node, selector)[0];
 }
@@ -52,7 +53,7 @@ interface Parts extends Pick<Declared, 'isMinor' | 'isPrototype'> {
   bases?: string;
 }
 
-/** The rule for a node that declares one name. */
+/** Builds the rule for a node that declares one name. */
 export function declares(kind: Declared['kind'], parts: Parts = {}): DeclarationRule {
   return (node) => {
     const name = pick(node, parts.name ?? 'name');
@@ -60,7 +61,7 @@ export function declares(kind: Declared['kind'], parts: Parts = {}): Declaration
   };
 }
 
-/** The rule for a node that declares several names of one type, as in `a, b int`. */
+/** Builds the rule for a node that declares several names of one type, as in `a, b int`. */
 export function declaresEach(kind: Declared['kind'], parts: Parts = {}): DeclarationRule {
   return (node) => {
     const names = select(node, parts.name ?? 'name').filter(({ isNamed }) => isNamed);
@@ -77,7 +78,7 @@ function declaredBy(node: SyntaxNode, kind: Declared['kind'], name: Span, parts:
 const BOUND_NAME = /^(identifier|simple_identifier|shorthand_\w+)$/;
 const NOT_A_PATTERN = /^(attribute|subscript|dot|scoped_identifier)$|_expression$/;
 
-/** The names that a destructuring pattern binds, without its keys, types and default values. */
+/** Finds the names that a destructuring pattern binds, skipping its keys, types and default values. */
 export function namesInPattern(pattern: SyntaxNode | undefined): SyntaxNode[] {
   const names: SyntaxNode[] = [];
   const pending = pattern ? [pattern] : [];
@@ -94,7 +95,7 @@ export function namesInPattern(pattern: SyntaxNode | undefined): SyntaxNode[] {
   return names;
 }
 
-/** The rule for a node that binds a pattern. The type and the value count only if the pattern is a plain name. */
+/** Builds the rule for a node that binds a pattern. The type and value are only kept if the pattern is a plain name. */
 export function binds(kind: Declared['kind'], patterns: string, { type, value }: Parts = {}): DeclarationRule {
   return (node) =>
     select(node, patterns).flatMap((pattern): Declared[] =>
@@ -104,17 +105,17 @@ export function binds(kind: Declared['kind'], patterns: string, { type, value }:
     );
 }
 
-/** The same rule for several node types. */
+/** Maps several node types to the same rule. */
 export const forTypes = <Rule>(types: string, rule: Rule): Record<string, Rule> =>
   Object.fromEntries([...wordsOf(types)].map((type) => [type, rule]));
 
 export const wholeNode = (node: SyntaxNode): Span => node;
 
-/** Replaces all but line breaks with spaces, so that offsets and line numbers hold. */
+/** Replaces everything except line breaks with spaces, so that offsets and line numbers do not change. */
 export const blank = (text: string): string => text.replace(/[^\n]+/g, (line) => ' '.repeat(line.length));
 
 /**
- * Makes one long comment of each run of line comments. Python's grammar looks past all following comments at each
+ * Joins each run of line comments into one long comment. Python's grammar scans past all following comments at each
  * line break, which takes quadratic time. Inside a string the change is harmless.
  */
 export function joinLineComments(text: string, marker: string): string {

@@ -6,7 +6,7 @@ import { binds, blank, declares, forTypes, pick, select, wholeNode } from './rul
 
 const STARTS_ITEM = /^\s*(\/\/|#\[|(pub|use|mod|fn|impl|struct|enum|trait|type|const|async|unsafe)\b)/;
 
-/** The grammar reads a macro's body as bare tokens. Hiding a call such as `cfg_net! { … }` reveals the items in it. */
+/** Blanks out a macro call such as `cfg_net! { … }` around items. The grammar would read its body as bare tokens. */
 function unwrapItemMacros(text: string): string {
   const lines = text.split('\n');
   const opened = new Map<string, number>();
@@ -28,7 +28,7 @@ function implBlock(node: SyntaxNode): Declared[] {
   return name ? [{ kind: 'extension', name, body: pick(node, 'body'), bases: select(node, 'trait') }] : [];
 }
 
-/** A capitalised name in a pattern is a variant or a constant, and binds nothing. */
+/** Drops capitalised names from a rule's results. In a pattern they are variants or constants, and bind nothing. */
 const lowerCase =
   (rule: DeclarationRule): DeclarationRule =>
   (node) =>

@@ -12,7 +12,7 @@ const KINDS: Record<string, Declared['kind']> = {
 const typeDeclaration = (node: SyntaxNode): Declared[] =>
   declares(KINDS[pick(node, 'declaration_kind')?.type ?? ''] ?? 'class', { bases: ':inheritance_specifier' })(node);
 
-/** The grammar puts both a name and the type after it in the field `name`. */
+/** Builds the rule for a node whose `name` field holds both the name and the type after it. */
 const nameAndType =
   (kind: Declared['kind']) =>
   (node: SyntaxNode): Declared[] => {
@@ -26,7 +26,7 @@ function property(node: SyntaxNode): Declared[] {
   return declaresEach(body ? 'property' : 'variable', parts)(node);
 }
 
-/** No source file names its module, so the name has to come from a package's targets or from an Xcode project. */
+/** Checks a module name against the package's targets and Xcode projects, because no source file names its module. */
 function isOwnModule(name: string, project: ProjectLayout): boolean {
   const targets = project
     .endingWith('Package.swift')

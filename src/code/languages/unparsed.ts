@@ -1,4 +1,7 @@
-/** Programming languages that Docket searches as text only, with their extensions. Errors and receipts name them. */
+/**
+ * The programming languages that Docket searches as plain text, with their extensions. Errors and receipts use these
+ * names.
+ */
 export const UNPARSED: Record<string, string> = {
   Ada: 'ada adb ads',
   assembly: 'asm s',

@@ -4,7 +4,7 @@ import type { Declared, Import, Language } from './language.ts';
 import { binds, declares, pick } from './rules.ts';
 
 const IMPORT = /^(?:pub\s+)?const\s+(\w+)\s*=\s*@import\("([^"]+)"\)((?:\.\w+)*);/;
-/** `const Parser = lib.Parser;` is how a file imports one name of a module that it has. */
+/** Matches `const Parser = lib.Parser;`, which imports one name from a module that is already imported. */
 const ALIAS = /^(?:pub\s+)?const\s+(\w+)\s*=\s*((?:\w+\.)+\1);/;
 const LONGEST_IMPORT = 300;
 const KINDS: Record<string, Declared['kind']> = {
@@ -18,7 +18,10 @@ const KINDS: Record<string, Declared['kind']> = {
 const isImport = (node: SyntaxNode): boolean =>
   node.endIndex - node.startIndex < LONGEST_IMPORT && [IMPORT, ALIAS].some((pattern) => pattern.test(node.text));
 
-/** A type is a constant whose value is a struct, a union or an enum. The grammar gives assignments this node too. */
+/**
+ * Reads a variable or a type, which is a constant whose value is a struct, union or enum. Skips assignments, which have
+ * the same node type.
+ */
 function variable(node: SyntaxNode): Declared[] {
   const [name, ...rest] = childrenOf(node);
   if (!name || name.startIndex === node.startIndex || isImport(node)) return [];
@@ -60,7 +63,7 @@ export const zig: Language = {
     readImports,
     resolve(module, from, project) {
       if (module.endsWith('.zig')) return firstExisting([besides(from, module)], project) ?? 'unknown';
-      // Other names are given to modules by the build script, which is not run.
+      // Other module names are defined by the build script, which Docket does not run.
       return /^(std|builtin)$/.test(module) ? 'outside' : 'unknown';
     },
     passesOnImports: true,

@@ -1,20 +1,20 @@
 import { memoize, splitWords } from '../../base/index.ts';
 import { type CodeSymbol, type LineRange, lengthOf } from './symbol.ts';
 
-/** The words of a file as numbers. Ranking looks up each distinct word once, and not at every mention. */
+/** A file's words, encoded as indexes into a vocabulary, so that ranking looks up each distinct word only once. */
 export interface FileWords {
   vocabulary: string[];
-  /** The place in the vocabulary of each word of the text. */
+  /** For each word of the text, its index in `vocabulary`. */
   places: Int32Array;
-  /** Line `n` has the places from `lineEnds[n - 1]` up to `lineEnds[n]`. */
+  /** The words of line `n` are those in `wordIds` from `lineEnds[n - 1]` up to `lineEnds[n]`. */
   lineEnds: Int32Array;
-  /** Whether line `n + 1` is neither blank nor a comment. */
+  /** For each line, counting from 0, whether it is neither blank nor a comment. */
   isCode: boolean[];
 }
 
-/** A run of lines that is ranked, and shown or left out, as one. */
+/** A run of lines that is ranked as a unit, and shown or left out as a unit. */
 export interface Chunk extends LineRange {
-  /** The innermost symbols that the chunk overlaps. Their parents lead to the others. */
+  /** The innermost symbols that the chunk overlaps. The outer ones are reached through `parent`. */
   symbols: CodeSymbol[];
   /** The words of the whole file. */
   words: FileWords;
@@ -28,7 +28,7 @@ export interface Chunk extends LineRange {
 const SHORTEST = 8;
 const LONGEST = 60;
 const LONGEST_IN_CHARACTERS = 4000;
-/** A doc comment of this many lines is a chunk of its own, so that the code below it can be shown without it. */
+/** A doc comment of at least this many lines gets its own chunk, so that the code below can be shown without it. */
 const LONG_COMMENT = 10;
 const COMMENT = /^\s*(\/\/|\/?\*|# |#$|-- |$)/;
 const BRANCH = /\b(if|for|while|switch|match|catch|except)\b/;
@@ -86,12 +86,12 @@ function numberWords(lines: readonly string[]): FileWords {
   return { vocabulary: [...placeOf.keys()], places: new Int32Array(places), lineEnds, isCode: markCode(lines) };
 }
 
-/** Returns a function that gives the result of `lookUp` for each word of a file's vocabulary. */
+/** Returns a function that maps a file's vocabulary through `lookUp`, and caches the result for each file. */
 export const byVocabulary = <Value>(lookUp: (word: string) => Value): ((words: FileWords) => Value[]) =>
   memoize(({ vocabulary }: FileWords) => vocabulary.map((word) => lookUp(word)), Number.POSITIVE_INFINITY);
 
-/** Calls `visit` with the place of each word in the chunk's lines of code. */
-export function eachCodeWord({ start, end, words }: Chunk, visit: (place: number) => void): void {
+/** Calls `visit` with the vocabulary index of each word in the chunk's code lines. */
+export function eachCodeWord({ start, end, words }: Chunk, visit: (wordId: number) => void): void {
   const { places, lineEnds, isCode } = words;
   for (let line = start; line <= end; line++) {
     if (!isCode[line - 1]) continue;
@@ -99,7 +99,7 @@ export function eachCodeWord({ start, end, words }: Chunk, visit: (place: number
   }
 }
 
-/** Tells code from comments without a parser. The guess is good enough for ranking. */
+/** Guesses which lines are code and not comments, without a parser. The guess is good enough for ranking. */
 function markCode(lines: readonly string[]): boolean[] {
   let inDocstring = false;
   return lines.map((line) => {
@@ -127,7 +127,7 @@ function cut(lines: readonly string[], symbols: readonly CodeSymbol[]): LineRang
   return joinShort(pieces, signatures).flatMap((piece) => splitLong(piece, lines));
 }
 
-/** Joins short pieces to their neighbours. A definition that was cut from its long comment stays apart. */
+/** Joins short pieces to their neighbours. A definition that was split from its long comment stays separate. */
 function joinShort(pieces: LineRange[], signatures: ReadonlySet<number>): LineRange[] {
   const joined: LineRange[] = [];
   for (const piece of pieces) {
@@ -151,7 +151,7 @@ function splitLong({ start, end }: LineRange, lines: readonly string[]): LineRan
   return pieces;
 }
 
-/** Gives the last line that a chunk which starts at `first` has room for. */
+/** Returns the last line that fits in a chunk that starts at `first`. */
 function reach(lines: readonly string[], first: number, end: number): number {
   let last = first;
   let characters = lines[first - 1]?.length ?? 0;

@@ -11,7 +11,7 @@ interface Text {
   lineAt(offset: number): number;
 }
 
-/** The symbol of each declaration that is more than a local. They are in the order of their start, outer ones first. */
+/** Builds a symbol for each declaration except locals and parameters, in order of start, outer ones first. */
 export function symbolsOf(source: Text, syntax: FileSyntax, language: Language): Map<Declaration, CodeSymbol> {
   const { declarations, scopes } = syntax;
   const textOf = ({ startIndex, endIndex }: Span) => source.text.slice(startIndex, endIndex);
@@ -20,7 +20,7 @@ export function symbolsOf(source: Text, syntax: FileSyntax, language: Language):
 
   const symbols = new Map<Declaration, CodeSymbol>();
   const open: { symbol: CodeSymbol; endIndex: number }[] = [];
-  // Comments above a symbol are its own only if they lie below the symbols that have ended.
+  // A symbol's leading comments cannot start at or above this line, where the previous symbol ended.
   let floor = 0;
   for (const declaration of declarations.toSorted((a, b) => a.startIndex - b.startIndex)) {
     const { kind, startIndex, endIndex, isMinor, isPrototype } = declaration;

@@ -40,16 +40,16 @@ function extensionOf(path: string): string {
   return dot > path.lastIndexOf('/') + 1 ? path.slice(dot + 1).toLowerCase() : '';
 }
 
-/** The language of a file, if Docket parses it. */
+/** Returns the language of a file, or undefined if Docket does not parse it. */
 export const grammarOf = (path: string): Language | undefined =>
   BY_EXTENSION.get(extensionOf(path)) ?? BY_FILE_NAME.get(path.slice(path.lastIndexOf('/') + 1));
 
-/** The language's name for a Markdown fence. By default it is the file's extension. */
+/** Returns the language name for a Markdown code fence. Defaults to the file's extension. */
 export function languageOf(path: string): string {
   const extension = extensionOf(path);
   if (extension === 'md' || extension === 'mdx' || needsConverting(path)) return 'markdown';
   return grammarOf(path)?.name ?? (extension.length > LONGEST_FENCE_NAME ? '' : extension);
 }
 
-/** The name of a file's programming language, if Docket knows of it but does not parse it. */
+/** Returns the name of a file's programming language, if Docket recognises the language but does not parse it. */
 export const unparsedLanguageOf = (path: string): string | undefined => UNPARSED_BY_EXTENSION.get(extensionOf(path));

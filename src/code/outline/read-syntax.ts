@@ -12,7 +12,7 @@ const nodeTypesOf = memoize(({ syntax }: Language): string[] => {
   return [...new Set([...listed, ...Object.keys({ ...declarations, ...keys, ...imports })])];
 }, 100);
 
-/** Parses a file and reads its tree in one pass. Errors are tolerated. Gives undefined if the parser gives up. */
+/** Parses a file and reads its tree in one pass. Tolerates syntax errors. Returns undefined if the parser gives up. */
 export function readSyntax(text: string, language: Language): Promise<FileSyntax | undefined> {
   const grammar = typeof language.grammar === 'string' ? language.grammar : language.grammar(text);
   return withSyntaxTree(language.syntax.prepare?.(text) ?? text, grammar, (root) => {
@@ -22,20 +22,20 @@ export function readSyntax(text: string, language: Language): Promise<FileSyntax
   });
 }
 
-/** A node is valid only as long as its tree, so its offsets are copied. */
+/** Copies a node's offsets, because the node is only valid as long as its tree. */
 const spanOf = ({ startIndex, endIndex }: Span): Span => ({ startIndex, endIndex });
 
 interface OpenScope {
   index: number;
   scope: Scope;
-  /** The body of the declaration that opened it, which needs no second scope. */
+  /** The body of the declaration that opened this scope. The body does not get a second scope. */
   body?: Span;
   /** The nearest scope that holds members, which may be this one. */
   members?: OpenScope;
   memberNames?: Set<string>;
 }
 
-/** Collects a file's syntax from its nodes, which must come in the order of the text, outer ones first. */
+/** Collects a file's syntax from its nodes, which must be visited in text order, outer ones first. */
 class TreeReader {
   readonly #text: string;
   readonly #language: Language;
@@ -82,7 +82,7 @@ class TreeReader {
     for (const { startIndex, endIndex } of hiddenProse?.(this.#text) ?? []) isProse.fill(1, startIndex, endIndex);
     for (const declaration of this.#syntax.declarations) {
       const { type, name } = declaration;
-      // The body may start after comments, which are no part of the signature.
+      // Comments between the signature and the body are not part of the signature.
       while (declaration.headEnd > name.endIndex && this.#isFiller(declaration.headEnd - 1)) declaration.headEnd--;
       const isQuotable = quotesTypes && type && !/#|Literal|Annotated/.test(this.#textOf(type));
       if (isQuotable) isProse.fill(0, type.startIndex, type.endIndex);
@@ -131,7 +131,7 @@ class TreeReader {
   #declare(declared: Declared, node: SyntaxNode): void {
     const names = this.#namesIn(declared.name);
     const name = names.pop();
-    // An outer node's rule knows more than an inner one's, so the first to declare a name wins.
+    // The first rule to declare a name wins, because an outer node's rule has more context than an inner one's.
     if (!name || (this.#declaredAt.has(name.startIndex) && !declared.isOnSelf)) return;
     const extent = spanOf(declared.extent ?? node);
     const around = this.#scopeAt(extent.startIndex);
@@ -165,7 +165,7 @@ class TreeReader {
     else if (declared.isPrototype && declared.kind === 'function') this.#enter(extent, -1, false);
   }
 
-  /** What a declaration is depends on where it stands. */
+  /** Decides a declaration's final kind from its scope. For example, a function inside a type is a method. */
   #kindIn({ scope }: OpenScope, { kind }: Declared, isQualified: boolean): Declaration['kind'] {
     const owner = this.#syntax.declarations[scope.owner];
     const isInType = scope.holdsMembers && owner !== undefined;
@@ -176,7 +176,7 @@ class TreeReader {
     return kind === 'field' ? kind : 'constant';
   }
 
-  /** The identifiers in a name such as `a::b<T>::c`, without its type arguments. */
+  /** Finds the identifiers in a name such as `a::b<T>::c`, without its type arguments. */
   #namesIn({ startIndex, endIndex }: Span): Span[] {
     const text = this.#text.slice(startIndex, Math.min(endIndex, startIndex + LONGEST_NAME));
     if (/^\w+$/.test(text)) return [{ startIndex, endIndex }];

@@ -42,7 +42,7 @@ export function notebookCells(lines: readonly string[]): CodeSymbol[] {
   return nest(cells, 'cell', lines.length);
 }
 
-/** Each section runs to the next heading of its own level or a higher one. */
+/** Turns headings into nested sections. Each section runs to the next heading of the same or a higher level. */
 function nest(headings: Heading[], kind: SymbolKind, lineCount: number): CodeSymbol[] {
   const open: { level: number; symbol: CodeSymbol }[] = [];
   return headings.map(({ line, level, name: text }) => {

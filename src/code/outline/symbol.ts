@@ -1,4 +1,4 @@
-/** Lines count from 1, and the end is included. */
+/** A range of lines. Lines count from 1, and the end is included. */
 export interface LineRange {
   start: number;
   end: number;
@@ -8,7 +8,10 @@ export interface LineRange {
 export const TYPE_KINDS = ['class', 'struct', 'interface', 'enum', 'type'] as const;
 /** The kinds of symbol that can be called. */
 export const CALLABLE_KINDS = ['function', 'method', 'constructor', 'macro'] as const;
-/** An `extension` adds members to a type, as Rust's `impl` does. A `block` is HCL's, and a `cell` is a notebook's. */
+/**
+ * Every kind of symbol. An `extension` adds members to a type, as Rust's `impl` does. `block` is an HCL block, and
+ * `cell` is a notebook cell.
+ */
 export const SYMBOL_KINDS = [
   ...TYPE_KINDS,
   ...CALLABLE_KINDS,
@@ -20,14 +23,14 @@ export type SymbolKind = (typeof SYMBOL_KINDS)[number];
 /** A definition, a Markdown section or a notebook cell. Its range includes the comments and decorators above it. */
 export interface CodeSymbol extends LineRange {
   name: string;
-  /** The name after those of the symbols that hold it, as in `Client.send`. */
+  /** The name prefixed with those of the enclosing symbols, as in `Client.send`. */
   qualifiedName: string;
   kind: SymbolKind;
   signature: LineRange;
   parent: CodeSymbol | undefined;
-  /** Fields and other one-line definitions come in runs. They can be targets, but chunks are not cut at them. */
+  /** Set for fields and other one-line definitions. They can be targets, but chunks are not cut at them. */
   isMinor?: boolean;
-  /** The symbol only announces a definition that is elsewhere, as a line in a C header does. */
+  /** The symbol only declares something that is defined elsewhere, as a line in a C header does. */
   isPrototype?: boolean;
 }
 
@@ -40,8 +43,8 @@ export const lengthOf = ({ start, end }: LineRange): number => end - start + 1;
 export const holds = ({ start, end }: LineRange, line: number): boolean => start <= line && line <= end;
 
 /**
- * The smallest symbol around a line. A field does not count, because it means little without its type. The symbols
- * must be in the order of their start, outer ones first.
+ * Finds the smallest symbol around a line. Fields are skipped, because a field means little without its type. The
+ * symbols must be in order of start, outer ones first.
  */
 export const innermostAt = (symbols: readonly CodeSymbol[], line: number): CodeSymbol | undefined =>
   symbols.findLast((symbol) => holds(symbol, line) && symbol.kind !== 'field');

@@ -10,7 +10,10 @@ const DIGEST_BYTES = 16;
 
 const digestOf = (text: string): Buffer => hash('sha256', `${FORMAT} ${text}`, 'buffer').subarray(0, DIGEST_BYTES);
 
-/** A record is a digest of the text and then 32-bit integers. It has no integers if the parser gave up. */
+/**
+ * Encodes a parse for the cache, as a digest of the text followed by 32-bit integers. If the parser gave up, the record
+ * has only the digest.
+ */
 export function encodeSyntax(text: string, syntax: FileSyntax | undefined): Buffer {
   const numbers: number[] = [];
   const span = (value: Span | undefined) => numbers.push(value?.startIndex ?? -1, value?.endIndex ?? -1);
@@ -42,7 +45,7 @@ export const isRecordOf = (text: string, record: Buffer): boolean =>
   digestOf(text).equals(record.subarray(0, DIGEST_BYTES));
 
 export function decodeSyntax(record: Buffer): FileSyntax | undefined {
-  // The copy is aligned, which a buffer from the database need not be.
+  // Int32Array needs aligned memory, which a buffer from the database may not be, so the bytes are copied.
   const numbers = new Int32Array(new Uint8Array(record.subarray(DIGEST_BYTES)).buffer);
   if (numbers.length === 0) return undefined;
   let position = 0;

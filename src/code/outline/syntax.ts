@@ -1,13 +1,13 @@
 import type { Span } from '../languages/language.ts';
 import type { SymbolKind } from './symbol.ts';
 
-/** What one parse learns of a file. It holds only offsets, so it can be stored without storing a word of the text. */
+/** The result of parsing a file. It holds only offsets, so caching it stores none of the file's text. */
 export interface FileSyntax {
-  /** Each comes after the declaration that holds it. */
+  /** All declarations. Each comes after the declaration that encloses it. */
   declarations: Declaration[];
-  /** In the order of the text, outer ones first. The first is the whole file. */
+  /** All scopes in text order, outer ones first. The first scope is the whole file. */
   scopes: Scope[];
-  /** Comments and literal text, in order and not overlapping. */
+  /** The spans of comments and string literals, in order and not overlapping. */
   prose: Span[];
   /** The offsets of keys and argument labels. */
   keys: number[];
@@ -19,21 +19,21 @@ export interface Declaration extends Span {
   kind: SymbolKind | 'local' | 'parameter';
   name: Span;
   qualifiers: Span[];
-  /** The offset at which its signature ends. */
+  /** The offset at which the signature ends. */
   headEnd: number;
   type: Span | undefined;
   value: Span | undefined;
   bases: Span[];
-  /** The index of the scope in which its name is declared. */
+  /** The index of the scope in which the name is declared. */
   scope: number;
   isMinor: boolean;
   isPrototype: boolean;
 }
 
 export interface Scope extends Span {
-  /** The index of the scope around it, or -1 for the file. */
+  /** The index of the enclosing scope, or -1 for the file. */
   parent: number;
-  /** The index of the declaration whose body it is, or -1. */
+  /** The index of the declaration whose body this scope is, or -1. */
   owner: number;
   /** The scope's names are members, which are reached through a receiver. */
   holdsMembers: boolean;
@@ -41,7 +41,7 @@ export interface Scope extends Span {
 
 export const isSymbol = ({ kind }: { kind: string }): boolean => kind !== 'local' && kind !== 'parameter';
 
-/** The index of the last item that starts at or before `offset`, or -1. The items must be in order. */
+/** Finds by binary search the index of the last item that starts at or before `offset`, or -1 if there is none. */
 export function lastStartingBy(count: number, startOf: (index: number) => number | undefined, offset: number): number {
   let [low, high] = [0, count];
   while (low < high) {

@@ -4,7 +4,7 @@ import type { IndexFile, Segment } from './index-file.ts';
 import { type IndexJob, type KeyedFile, readSegments } from './read-segments.ts';
 import type { IndexSettings } from './refresh.ts';
 
-/** Below this many files, starting a second thread costs more than it saves. */
+/** With fewer files than this, starting a second thread costs more time than it saves. */
 export const FILES_FOR_A_WORKER = 2000;
 
 /** Reads the files and writes them to the index. A second thread shares a large job. */
@@ -39,12 +39,12 @@ export async function addFiles(index: IndexFile, files: KeyedFile[], settings: I
   try {
     await work(job);
   } finally {
-    // After a failure, the worker must not go on with the rest.
+    // Marking every file as taken stops the worker if this thread failed.
     Atomics.store(job.taken, 0, files.length);
     await helping;
   }
   await writeFinished();
-  // If the worker failed, the files that it took are still to be done.
+  // If the worker failed, the files that it took must still be indexed.
   if (unwritten.size > 0) await work(jobFor([...unwritten.values()]));
   report(files.length);
 }

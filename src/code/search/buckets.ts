@@ -1,6 +1,7 @@
 /**
- * A segment holds the postings of a batch of files, in buckets by the term's hash. A bucket is a row of 32-bit words:
- * for each term its hash (two words), the number of postings, and the postings, each `file << 8 | count`.
+ * The number of buckets in a segment. A segment holds the postings of a batch of files, bucketed by the term's hash. A
+ * bucket is an array of 32-bit words. For each term it has the hash (two words), the number of postings, and the
+ * postings, each `file << 8 | count`.
  */
 export const BUCKETS = 1024;
 
@@ -9,7 +10,7 @@ const HEADER_WORDS = 3;
 
 export const bucketOf = (hash: number): number => hash & (BUCKETS - 1);
 
-/** Sorts pairs of a term's id and a posting into buckets, which all lie in one array. */
+/** Sorts pairs of a term id and a posting into buckets, which all share one array. */
 export function packBuckets(pairs: Int32Array, hashes: readonly number[]): Map<number, Uint8Array> {
   const sizes = countPostings(pairs, hashes.length);
   const starts = bucketStarts(sizes, hashes);
@@ -38,7 +39,7 @@ function countPostings(pairs: Int32Array, termCount: number): Int32Array {
   return sizes;
 }
 
-/** Gives the offset of each bucket, and then the end of the last one. */
+/** Returns the offset of each bucket, followed by the end of the last one. */
 function bucketStarts(sizes: Int32Array, hashes: readonly number[]): Int32Array {
   const starts = new Int32Array(BUCKETS + 1);
   sizes.forEach((size, id) => {
@@ -49,7 +50,7 @@ function bucketStarts(sizes: Int32Array, hashes: readonly number[]): Int32Array 
   return starts;
 }
 
-/** Writes each term's header at the first free offset of its bucket, and gives the offset of each term's postings. */
+/** Writes each term's header at the first free offset of its bucket. Returns the offset of each term's postings. */
 function writeHeaders(words: Uint32Array, free: Int32Array, sizes: Int32Array, hashes: readonly number[]): Int32Array {
   return sizes.map((size, id) => {
     if (size === 0) return 0;
@@ -63,7 +64,7 @@ function writeHeaders(words: Uint32Array, free: Int32Array, sizes: Int32Array, h
   });
 }
 
-/** Calls `visit` with the place in the segment, and the count, of each file that has the term. */
+/** Calls `visit` for each file that has the term, with the file's position in the segment and the term's count. */
 export function readPostings(bucket: Buffer, hash: number, visit: (file: number, count: number) => void): void {
   const words = new Uint32Array(bucket.buffer, bucket.byteOffset, bucket.length / 4);
   const [high, low] = [Math.floor(hash / WORD), hash >>> 0];

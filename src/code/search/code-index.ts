@@ -12,11 +12,14 @@ export interface Posting {
 
 const REMEMBERED_TERMS = 2000;
 
-/** The index as one task sees it. Its figures cover only that task's files, so its history cannot change a ranking. */
+/**
+ * The term index, limited to one task's files. Its statistics cover only those files, so whatever was indexed for
+ * earlier tasks cannot change a ranking.
+ */
 export class CodeIndex {
-  /** The files that have usable text, by path. */
+  /** The files that have usable text, sorted by path. */
   readonly files: IndexedFile[];
-  /** Listed files whose content rules them out. */
+  /** The listed files whose content cannot be used, such as binary or minified files. */
   readonly unusable: IndexedFile[];
   readonly averageLength: number;
   readonly #bySegment = new Map<number, IndexedFile[]>();
@@ -64,11 +67,11 @@ export interface OpenIndex {
   /** Brings the term index up to date with the listed files. */
   refresh(listing: Listing): Promise<CodeIndex>;
   records: RecordCache;
-  /** Keeps the file open after the work, until the returned function is called. */
+  /** Keeps the file open after the work ends, until the returned function is called. */
   retain(): () => void;
 }
 
-/** Opens the index at `path` for the time of `work`. If it is damaged, it is thrown away and `work` runs again. */
+/** Opens the index at `path` while `work` runs. A damaged index is deleted, and `work` runs once more. */
 export async function withCodeIndex<Result>(
   path: string,
   settings: IndexSettings,

@@ -3,13 +3,14 @@ import { openSqliteFile, type SqliteFile, whenUnlocked } from '../../store/index
 import type { Cause } from '../files/left-out.ts';
 import { BUCKETS, bucketOf, readPostings } from './buckets.ts';
 
+/** What the index stores about one file. */
 export interface FileRecord {
-  /** The keyed hash of its path: a name can hold a secret too. */
+  /** The keyed hash of the file's path. The path itself is not stored, because a name can contain a secret. */
   key: number;
   stamp: string;
-  /** Why its content is of no use, if so. */
+  /** Why the file's content cannot be used, or null if it can. */
   cause: Cause | null;
-  /** In words. */
+  /** The file's length in words. */
   length: number;
 }
 
@@ -40,11 +41,11 @@ const SCHEMA = `
     segment integer not null, place integer not null
   );`;
 
-/** Every task reads every row, and one text takes half as long as the driver's objects. */
+/** Selects all files as one JSON string. Every task reads every row, and this takes half as long as row objects. */
 const ALL_FILES = 'select json_group_array(json_array(key, stamp, cause, length, segment, place)) from files';
 type FileTuple = [key: number, stamp: string, cause: Cause | null, length: number, segment: number, place: number];
 
-/** The tables of one project's index. Segments never change: a changed file gets a place in a new one. */
+/** The tables of one project's index. Segments never change: a changed file is added to a new segment. */
 export class IndexFile {
   readonly #db: SqliteFile;
 
@@ -67,7 +68,7 @@ export class IndexFile {
     this.#db.close();
   }
 
-  /** From here until `release`, reads see one state, whatever other processes write. */
+  /** Starts a read transaction and returns all rows. Until `release`, reads do not see other processes' writes. */
   async snapshot(): Promise<{ files: Map<number, IndexedFile>; segmentSizes: Map<number, number> }> {
     this.#db.exec('begin');
     const sizes = await whenUnlocked(() =>
@@ -98,10 +99,10 @@ export class IndexFile {
     });
   }
 
-  /** Forgets files, and drops the segments that no file is in any more. */
+  /** Deletes the rows of these files, and drops the segments that no longer contain any file. */
   forget(rows: readonly IndexedFile[]): Promise<void> {
     return this.#write(() => {
-      // With the segment, so that a row which another process has just renewed stays.
+      // Matching on the segment too keeps a row that another process has just updated.
       const remove = this.#db.prepare('delete from files where key = ? and segment = ?');
       for (const { key, segment } of rows) remove.run(key, segment);
       const empty = this.#db

@@ -2,11 +2,14 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { hmac, makePrivateFolder } from '../../base/index.ts';
 
-// Part of the file's name. Raise it when the tables or the terms change, and the index is built afresh.
+// This version is part of the file's name. Raise it when the tables or the terms change, and the index is rebuilt.
 const FORMAT = 3;
 const PROJECT_NOTE = 'project';
 
-/** The path of a project's index. Its name depends on all that its content does, apart from the files. */
+/**
+ * Returns the path of a project's index, and creates its folder. The path includes every setting that affects the
+ * index's content.
+ */
 export function indexPath(cache: string, root: string, key: Buffer, maxFileBytes: number): string {
   const folder = join(cache, 'code', hmac(key, root).toString('hex').slice(0, 24));
   makePrivateFolder(folder);
@@ -26,7 +29,7 @@ export function pruneIndexes(cache: string): void {
       const root = readFileSync(join(all, name, PROJECT_NOTE), 'utf8');
       if (root !== '' && !existsSync(root)) rmSync(join(all, name), { recursive: true, force: true });
     } catch {
-      // Another process is making or removing it.
+      // Another process is creating or removing this index.
     }
   }
 }

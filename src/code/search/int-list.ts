@@ -1,6 +1,6 @@
 /** A growing list of 32-bit integers, which the garbage collector does not have to scan or copy. */
 export class IntList {
-  /** The integers, followed by spare room. `push` may replace this array. */
+  /** The integers, followed by spare capacity. `push` may replace this array. */
   items = new Int32Array(1024);
   length = 0;
 

@@ -9,7 +9,7 @@ export interface KeyedFile extends ListedFile {
   key: number;
 }
 
-/** Files to be indexed. It can be sent to a worker thread, which then shares the work. */
+/** A list of files to index. The job can be sent to a worker thread, which then shares the work. */
 export interface IndexJob {
   root: string;
   maxFileBytes: number;
@@ -19,7 +19,7 @@ export interface IndexJob {
   taken: Int32Array;
 }
 
-// These limits bound the memory of a first run.
+// These limits bound the memory use of a first run.
 const WORDS_PER_SEGMENT = 2_000_000;
 const FILES_PER_SEGMENT = 20_000;
 const MOST_KNOWN_WORDS = 500_000;
@@ -27,8 +27,9 @@ const MOST_KNOWN_WORDS = 500_000;
 const FILES_PER_TURN = 100;
 
 /**
- * Takes files from one end of the job until none is left, and yields each finished segment, and undefined after each turn.
- * Neighbouring files share their words, so two threads that start at opposite ends learn fewer words twice.
+ * Indexes files from one end of the job until none is left. Yields each finished segment, and undefined after each
+ * batch of files so that the caller can do other work. Neighbouring files share words, so two threads that start at
+ * opposite ends process fewer words twice.
  */
 export function* readSegments(
   { root, maxFileBytes, indexKey, files, taken }: IndexJob,

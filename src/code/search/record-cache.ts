@@ -3,12 +3,13 @@ import { once } from '../../base/index.ts';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from '../../store/index.ts';
 import { DamagedIndex } from './index-file.ts';
 
-/** The kinds of result that are worth keeping between runs. */
+/** The kinds of result that are cached between runs. */
 export type RecordKind = 'syntax' | 'history';
 
 /**
- * Keeps slow results, such as a file's parse, beside the term index. Like the index, a record must hold no readable
- * word: only offsets, counts and keyed hashes. It has its own connection, because the index's is inside a snapshot.
+ * Caches slow results, such as a file's parse, in the index file. Like the index, a record must hold no readable word:
+ * only offsets, counts and keyed hashes. The cache has its own connection, because the index's connection is inside a
+ * read transaction.
  */
 export class RecordCache {
   readonly #db: SqliteFile;
@@ -19,7 +20,7 @@ export class RecordCache {
     this.#db.prepare<[number], [number, Buffer]>('select checksum, value from records where key = ?').raw(),
   );
 
-  /** The index at `path` must exist already. */
+  /** Opens the index at `path`, which must already exist. */
   constructor(path: string, hashKey: (key: string) => number) {
     this.#db = openSqliteFile(path);
     this.#hashKey = hashKey;

@@ -4,9 +4,10 @@ import { addFiles } from './add-files.ts';
 import type { IndexedFile, IndexFile } from './index-file.ts';
 import type { KeyedFile } from './read-segments.ts';
 
+/** How far the indexing of a project has got. */
 export interface IndexProgress {
   project: string;
-  /** Files read so far, of the `total` that are new or changed. */
+  /** The number of files read so far, out of the `total` that are new or changed. */
   done: number;
   total: number;
 }
@@ -14,7 +15,7 @@ export interface IndexProgress {
 export interface IndexSettings {
   root: string;
   maxFileBytes: number;
-  /** The key of `hashTerm`, which a worker thread needs to make its own. */
+  /** The key of `hashTerm`, which a worker thread needs to build its own hash function. */
   indexKey: Uint8Array;
   hashTerm(term: string): number;
   hashPath(path: string): number;
@@ -32,10 +33,10 @@ export async function refresh(index: IndexFile, listing: Listing, settings: Inde
   const keysSetAside = once(() => new Set(setAside.map(({ path }) => settings.hashPath(path))));
   const isGone = ({ path, key }: IndexedFile): boolean => path === '' && !keysSetAside().has(key);
   const renewed = new Set<number>();
-  // It goes round a third time only if another process dropped rows between our write and our snapshot.
+  // A third round is only needed if another process dropped rows between our write and our snapshot.
   for (let round = 0; ; round++) {
     const { files: rows, segmentSizes } = await index.snapshot();
-    // Giving a row its path marks the file as present.
+    // Setting a row's path marks the file as present.
     const own = files.map(({ key, path }) => {
       const row = rows.get(key);
       if (row) row.path = path;
@@ -60,7 +61,7 @@ export async function refresh(index: IndexFile, listing: Listing, settings: Inde
   }
 }
 
-/** Finds the rows of files that are gone, and of segments worth compacting. Compacting only reads those files again. */
+/** Finds the rows of deleted files, and of segments worth compacting. To compact a segment, its files are reindexed. */
 function obsoleteRows(
   rows: Map<number, IndexedFile>,
   segmentSizes: Map<number, number>,

@@ -7,31 +7,31 @@ const MOST_COUNTED = 255;
 
 export const PATH_FIELD = 'path:';
 
-/** Returns the function that gives a file's key in the index and in the history. */
+/** Returns the function that computes a file's key in the index and in the history. */
 export const pathHasher = (hashTerm: (term: string) => number): ((path: string) => number) =>
   memoize((path: string) => hashTerm(`/${path}`), 200_000);
 
-/** A file's text and its path are indexed apart. */
+/** A separately indexed part of a file: its text or its path. */
 interface Field {
   counter: WordCounter;
   termIdsOf(word: string): number[];
-  /** The ids of every known word's terms. Those of word `n` lie from `starts[n]` up to `starts[n + 1]`. */
+  /** The term ids of every known word. The ids for word `n` run from `starts[n]` up to `starts[n + 1]`. */
   termIds: IntList;
   starts: IntList;
 }
 
-/** Turns texts into segments. It works out each word's terms only once, which is what makes a first run quick. */
+/** Turns texts into segments. Each word's terms are computed only once, which is what makes a first run quick. */
 export class SegmentBuilder {
   readonly #hashTerm: (term: string) => number;
   readonly #bodies = this.#field('');
   readonly #paths = this.#field(PATH_FIELD);
   /** Each term's hash, by its id. */
   readonly #hashes: number[] = [];
-  /** Each term's count in the file in hand, by its id. */
+  /** Each term's count in the current file, by its id. */
   readonly #counts = new IntList();
-  /** The ids of the terms that the file in hand has. */
+  /** The ids of the terms in the current file. */
   readonly #inFile = new IntList();
-  /** The postings since the last segment was finished, in the order of their files. Each is a term's id and a posting. */
+  /** Pairs of a term id and a posting, in file order, collected since the last segment was finished. */
   readonly #postings = new IntList();
   #files = 0;
 
@@ -59,7 +59,7 @@ export class SegmentBuilder {
     return length;
   }
 
-  /** Gives the buckets of the files added since the last call. */
+  /** Returns the buckets of the files added since the last call. */
   finish(): Map<number, Uint8Array> {
     const buckets = packBuckets(this.#postings.items.subarray(0, this.#postings.length), this.#hashes);
     this.#postings.length = 0;

@@ -3,7 +3,7 @@ const FULLEST = 0.6;
 const TABLE_FULL = -1;
 const [PLUS, HASH] = ['+'.charCodeAt(0), '#'.charCodeAt(0)];
 
-/** 1 for each UTF-16 code unit that can be part of a word. */
+/** Holds 1 for each UTF-16 code unit that can be part of a word. */
 const IN_WORD = new Uint8Array(2 ** 16).fill(1, 0xaa);
 for (let code = 0; code < 128; code++) IN_WORD[code] = Number(/\w/.test(String.fromCharCode(code)));
 
@@ -14,16 +14,16 @@ const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 
  * few distinct ones, so a word is recognised by two hashes of its characters, and only a new word becomes a string.
  */
 export class WordCounter {
-  /** The distinct words so far. A word's place in this list is its number. */
+  /** The distinct words so far. A word's index in this list is its number. */
   readonly words: string[] = [];
   /** A hash table with open addressing. Each slot has a word's two hashes, its number plus one, and its count. */
   #slots = new Int32Array(FIRST_CAPACITY * 4);
 
   #codes = new Uint16Array(0);
-  /** The slots of the distinct words in the text in hand. */
+  /** The slots of the distinct words in the current text. */
   #seen = new Int32Array(FIRST_CAPACITY);
 
-  /** Calls `visit` once for each distinct word of the text, and returns the number of words in all. */
+  /** Calls `visit` once for each distinct word of the text, and returns the total number of words. */
   count(text: string, visit: (word: number, count: number) => void): number {
     const codes = this.#codesOf(text);
     let distinct = this.#scan(text, codes);
@@ -83,14 +83,14 @@ export class WordCounter {
     return distinct;
   }
 
-  /** Copies a text into an array, which V8 reads several times faster than a string. Zeros follow its end. */
+  /** Copies a text into an array, which V8 reads several times faster than a string. Two zeros follow the text. */
   #codesOf(text: string): Uint16Array {
     if (this.#codes.length < text.length + 2) this.#codes = new Uint16Array(2 * text.length + 2);
     Buffer.from(this.#codes.buffer).write(text, 'utf16le');
     return this.#codes.fill(0, text.length, text.length + 2);
   }
 
-  /** Moves the words to a larger table. Their counts are dropped, so the text in hand must be counted again. */
+  /** Moves the words to a larger table. Their counts are dropped, so the current text must be counted again. */
   #grow(): void {
     const old = this.#slots;
     const capacity = (old.length / 4) * 2;
@@ -107,7 +107,9 @@ export class WordCounter {
   }
 }
 
-/** Gives the length of the `++` or `#` that makes one word of C++ or C#, or 0 if the word at `start` has none. */
+/**
+ * Returns the length of the `++` or `#` in a word such as C++ or C#, or 0 if the word at `start` has no such suffix.
+ */
 function languageSuffixAt(codes: Uint16Array, start: number): number {
   const next = codes[start + 1];
   const after = codes[start + 2] ?? 0;
