@@ -6,8 +6,9 @@ const NAME = /^(?:[A-Za-z_\u00c0-\uffff]|[$@#`]+[\w\u00c0-\uffff]|\$$)/;
 const OPENERS: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 
 /**
- * A file's code as names and punctuation, without its comments and literal text. Expressions are read from these and
- * not from the tree, so one reader serves every grammar, macro arguments and markup, and no tree has to be stored.
+ * A file's code as names and punctuation, without comments and string contents. Expressions are read from tokens and
+ * not from the syntax tree. One reader then serves every grammar, macro arguments and markup, and no tree has to be
+ * stored.
  */
 export class Tokens {
   readonly texts: string[] = [];
@@ -21,7 +22,7 @@ export class Tokens {
     for (const { startIndex, endIndex } of [...prose, { startIndex: text.length, endIndex: text.length }]) {
       const code = text.slice(done, startIndex);
       for (let match = pattern.exec(code); match; match = pattern.exec(code)) this.#add(match[0], done + match.index);
-      // A string leaves a token, so that `"a".length` has a receiver.
+      // A string is kept as one token, so that `"a".length` has a receiver.
       if (/["']/.test(text.charAt(startIndex))) this.#add('"', startIndex);
       done = endIndex;
     }
@@ -52,7 +53,7 @@ export class Tokens {
     }
   }
 
-  /** The token's text, or an empty string beyond either end. */
+  /** Returns a token's text, or an empty string if the index is out of range. */
   at(index: number): string {
     return (index >= 0 && this.texts[index]) || '';
   }
@@ -65,27 +66,27 @@ export class Tokens {
     return this.#starts[index] ?? 0;
   }
 
-  /** Whether no space lies between a token and the one before it. */
+  /** Whether a token directly follows the one before it, with no space between them. */
   touchesPrevious(index: number): boolean {
     return this.offsetOf(index - 1) + this.at(index - 1).length === this.offsetOf(index);
   }
 
-  /** The first token that starts at or after an offset. */
+  /** Returns the index of the first token that starts at or after an offset. */
   from(offset: number): number {
     return lastStartingBy(this.#starts.length, (index) => this.#starts[index], offset - 1) + 1;
   }
 
-  /** The bracket that matches this one, or -1. */
+  /** Returns the index of the bracket that matches this one, or -1. */
   partnerOf(index: number): number {
     return this.#partners[index] ?? -1;
   }
 
-  /** The opening bracket around a token, or -1. */
+  /** Returns the index of the opening bracket that encloses a token, or -1. */
   enclosing(index: number): number {
     return this.#enclosing[index] ?? -1;
   }
 
-  /** Every token with this text. */
+  /** Yields the index of every token with this text. */
   *occurrences(text: string): Generator<number> {
     for (let at = this.texts.indexOf(text); at >= 0; at = this.texts.indexOf(text, at + 1)) yield at;
   }

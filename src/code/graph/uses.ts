@@ -13,10 +13,10 @@ import { moduleNameOf } from './project.ts';
 import { relationAt } from './references.ts';
 import { isKey, type Resolver } from './resolver.ts';
 
-/** A name that so few files have can be taken for the same thing in all of them. */
+/** A name that occurs in at most this many files is assumed to refer to the same thing in all of them. */
 const RARE_NAME_FILES = 8;
 
-/** The definitions that some lines call or use as types, each once, in the order of their first use. */
+/** Finds the definitions that a range of lines calls or uses as types, each once, in order of first use. */
 export async function findUses(resolver: Resolver, code: CodeFile, range: LineRange): Promise<Use[]> {
   const { file } = code;
   const tokens = code.tokens();
@@ -33,7 +33,7 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
     sites.push({ token, meaning: await resolver.meaningAt(code, token) });
   }
 
-  // Guesses come last, so that a limit on files is spent on what is certain first.
+  // Guessing comes last, so that the file limit is spent on certain results first.
   const words = once(() => new Set(splitWords(file.text)));
   const uses = new Map<CodeSymbol, Use>();
   for (const { token, meaning: resolved } of sites) {
@@ -50,7 +50,7 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
     if (!entity || !symbol || meaning?.is !== 'declared') continue;
     if (entity.code === code && range.start <= symbol.signature.start && symbol.end <= range.end) continue;
     const relation = relationAt(code, token, entity);
-    // A function that is passed as a value is called by someone, and is as much needed as one that is called here.
+    // A function that is passed as a value gets called somewhere, so it is needed as much as one that is called here.
     const isNeeded = relation === 'call' || isType(symbol.kind) || (isCallable(symbol.kind) && symbol.kind !== 'macro');
     if (!isNeeded) continue;
     const certain = meaning.certain && candidates.every((other) => other.code === entity.code || isSame(other, entity));
@@ -66,7 +66,7 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
   return [...uses.values()];
 }
 
-/** Picks among a name's possible declarations. It prefers source to tests, then the nearest, then one with a body. */
+/** Picks one of a name's possible declarations. Prefers source to tests, then the nearest, then one with a body. */
 function likeliest(entities: Entity[], from: string): Entity | undefined {
   const depthOf = ({ code }: Entity) => sharedDepth(code.file.path, from);
   const inSource = prefer(entities, ({ code }) => code.file.path === from || roleOf(code.file.path) === 'source');
@@ -76,8 +76,8 @@ function likeliest(entities: Entity[], from: string): Entity | undefined {
 }
 
 /**
- * For a call whose receiver is of unknown type, finds the one method of that name whose class this file names, or
- * that is the only one in the project. If there are several, nothing is guessed.
+ * Guesses the method for a call whose receiver has an unknown type. The guess is the only method of that name whose
+ * class this file mentions, or the only one in the project. With several candidates, there is no guess.
  */
 async function guess(
   { finder }: Resolver,

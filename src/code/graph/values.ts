@@ -7,10 +7,10 @@ import { declared, derivedFrom, type Meaning, OUTSIDE_OBJECT, prefer, UNKNOWN } 
 import type { Resolver } from './resolver.ts';
 
 const VALUE_PREFIXES = 'await try new mut & * ? ! \\';
-/** These types say nothing of what a value is. */
+/** Types that reveal nothing about a value's members. */
 const ANY_TYPES = 'any unknown object Object Any AnyObject dynamic mixed var auto anytype void interface Union';
 
-/** Works out the type of a receiver from declared types, constructor calls and return types. It infers nothing more. */
+/** Infers the type of a receiver, using only declared types, constructor calls and return types. */
 export class Values {
   readonly #resolver: Resolver;
 
@@ -18,7 +18,7 @@ export class Values {
     this.#resolver = resolver;
   }
 
-  /** The value of the chain of names and calls whose last token is `end`. */
+  /** Resolves the value of the chain of names and calls whose last token is `end`. */
   async endingAt(code: CodeFile, end: number): Promise<Meaning> {
     return (await this.#resolver.once(code, `value ${end}`, () => this.#evaluate(code, end))) ?? UNKNOWN;
   }
@@ -50,7 +50,7 @@ export class Values {
     const meaning = await this.#resolver.meaningAt(code, token);
     if (meaning.is !== 'declared' && hasReceiver(tokens, token, rules) && isListed(rules.passThrough, name)) {
       const receiver = await this.endingAt(code, token - 2);
-      // The result of an outside type's method may be anything that the type holds.
+      // A method of an outside type may return anything that the type contains.
       return receiver.is === 'declared' ? receiver : UNKNOWN;
     }
     if (meaning.is === 'outside' && meaning.as === 'unbound' && rules.implicitValues?.test(name)) return UNKNOWN;
@@ -62,7 +62,7 @@ export class Values {
       return meaning.as === 'object' || isConstructed ? { ...meaning, as: 'object' } : UNKNOWN;
     }
     if (meaning.is !== 'declared') return UNKNOWN;
-    // Calling a variable gives some function's result, unless the variable is another name for a class.
+    // Calling a variable returns an unknown function's result, unless the variable is an alias for a class.
     const callees = meaning.entities.filter(
       ({ declaration: { kind, type } }) => isCallable(kind) || isType(kind) || (isCapitalised && !type),
     );
@@ -76,7 +76,10 @@ export class Values {
     return tokens.at(first - 1) === 'new';
   }
 
-  /** The thing whose members a name offers: a variable's type, a function's result, or a type or module itself. */
+  /**
+   * Resolves the thing whose members a name exposes: a variable's type, a function's result, or the type or module
+   * itself.
+   */
   async of(meaning: Meaning): Promise<Meaning> {
     if (meaning.is === 'outside') return meaning.as === 'member' ? UNKNOWN : meaning;
     if (meaning.is !== 'declared') return meaning;
@@ -87,7 +90,7 @@ export class Values {
     const modules = prefer(meaning.entities, ({ declaration }) => declaration.kind === 'module');
     const [entity] = prefer(modules, ({ declaration }) => declaration.type !== undefined);
     const value = entity && (await this.#resolver.once(entity.declaration, 'value', () => this.#ofEntity(entity)));
-    // Without a known type, it still has the members that are declared on it, as in `app.use = function () {}`.
+    // A value of unknown type still has the members that are declared on it, as in `app.use = function () {}`.
     return value && value.is !== 'unknown' ? derivedFrom(meaning, value) : meaning;
   }
 
@@ -105,7 +108,7 @@ export class Values {
     return this.#ofTokens(code, tokens.from(value.startIndex), tokens.from(value.endIndex) - 1);
   }
 
-  /** The value of an expression, if it is one chain or a cast. */
+  /** Resolves the value of an expression, if it is a single chain or a cast. */
   async #ofTokens(code: CodeFile, start: number, last: number): Promise<Meaning> {
     const tokens = code.tokens();
     const rules = code.language.names;
@@ -121,7 +124,7 @@ export class Values {
     return chain <= first ? this.endingAt(code, last) : UNKNOWN;
   }
 
-  /** The type that a span of the text names. */
+  /** Resolves the type that a span of the text names. */
   ofType(code: CodeFile, { startIndex, endIndex }: Span): Promise<Meaning> {
     const tokens = code.tokens();
     return this.#ofTypeTokens(code, tokens.from(startIndex), tokens.from(endIndex) - 1);
@@ -134,7 +137,7 @@ export class Values {
     if (token === 'unclear' || isListed(ANY_TYPES, tokens.at(token))) return UNKNOWN;
     const meaning = await this.#resolver.meaningAt(code, token);
     if (meaning.is !== 'outside') return this.of(meaning);
-    // A type argument of TypeScript's `ReturnType` or the like decides what the type is.
+    // Utility types such as TypeScript's `ReturnType` compute their type from an argument, so it is unknown here.
     const isComputed = /^(ReturnType|InstanceType|Extract|Exclude)$/.test(tokens.at(token));
     return isComputed ? UNKNOWN : { is: 'outside', name: meaning.name || tokens.at(token), as: 'object' };
   }

@@ -4,25 +4,27 @@ import type { PastCommit } from './history.ts';
 import { type LoggedCommit, listCommits, readCommits } from './log.ts';
 
 export const MOST_COMMITS = 5000;
-/** A larger commit is a sweep, such as a reformatting, and says nothing about what its files are for. */
+/** A commit with more files is a bulk change, such as a reformatting, and reveals nothing about what they are for. */
 const MOST_FILES = 12;
 const MESSAGE_CHARACTERS = 1000;
 
-/** A history to be read. The job can be sent to a worker thread. */
+/** The parameters for reading a history. The job can be sent to a worker thread. */
 export interface HistoryJob {
   root: string;
   head: string;
   /** The path from the top of the repository to the project. */
   prefix: string;
-  /** A hash of all that the history depends on, which the record starts with. */
+  /** A hash of everything that the history depends on. The record starts with it, so that a stale one is detected. */
   state: number;
   indexKey: Uint8Array;
 }
 
-/** Makes the record of the latest commits that `head` leads to. Only those that are not known yet are asked of git. */
+/**
+ * Builds the cache record of the latest commits reachable from `head`. Only commits not in `earlier` are read from git.
+ */
 export async function digestHistory(job: HistoryJob, earlier: readonly PastCommit[] = []): Promise<Buffer> {
   const { root, head } = job;
-  // A commit without a parent seems to add every file, and a merge repeats the commits that it brings.
+  // Root commits and merges are skipped. A root commit seems to add every file, and a merge repeats other commits.
   const ids = await listCommits(root, [`--max-count=${MOST_COMMITS}`, '--min-parents=1', '--max-parents=1', head]);
   const known = new Map(earlier.map((commit) => [commit.key, commit]));
   const missing = ids.filter((id) => !known.has(keyOf(id)));
@@ -61,7 +63,9 @@ function digester({ prefix, indexKey }: HistoryJob): (commit: LoggedCommit) => P
   };
 }
 
-/** A record is a row of 64-bit numbers: the state, then for each commit its key, two lengths, its terms and its files. */
+/**
+ * Encodes a record as 64-bit numbers: the state, then for each commit its key, two lengths, its terms and its files.
+ */
 function pack(state: number, commits: readonly PastCommit[]): Buffer {
   const numbers = new Float64Array(1 + sum(commits, ({ terms, files }) => 3 + terms.length + files.length));
   numbers[0] = state;

@@ -4,7 +4,7 @@ import { importanceOf, type Query } from '../query/query.ts';
 import type { Focus } from '../related/focus.ts';
 import { blameLines, commitsChangingWord, listCommits } from './log.ts';
 
-/** A commit that may say why or when the code came to be. */
+/** A commit that may explain why or when the code changed. */
 export interface FoundCommit {
   id: string;
   weight: number;
@@ -17,7 +17,9 @@ const SPOTS_TO_BLAME = 3;
 const SIMILAR_COMMITS = 20;
 const LEAST_COVERAGE = 0.45;
 
-/** Finds commits by their messages, by the lines in focus that they wrote, and by the task's rarest word. Best first. */
+/**
+ * Finds commits by their messages, by blaming the lines in focus, and by the task's rarest word. Sorts them best first.
+ */
 export async function findCommits(
   project: OpenProject,
   query: Query,
@@ -79,7 +81,7 @@ function byLines({ workspace, history }: OpenProject, head: string, query: Query
     const lines = await blameLines(workspace.project.root, head, spot.file.path, spot);
     const total = sum(lines, ({ text }) => weightOfLine(text)) || 1;
     const share = spot.weight / sum(spots, ({ weight }) => weight);
-    // The oldest commit of a shallow clone seems to have written every line that is older.
+    // In a shallow clone, git blames the oldest commit for every older line.
     const known = lines.filter(({ isBoundary }) => !(isBoundary && history.isShallow));
     const commits = groupBy(known, ({ id }) => id);
     // A commit that changed only one line still counts, since that line is often the one that is asked about.

@@ -1,8 +1,8 @@
 import { increment, inverseFrequency, once, sum, termWeight } from '../../base/index.ts';
 
-/** A commit as the cache holds it. Terms and files are keyed hashes, as in the index. */
+/** A commit as it is cached. Terms and files are keyed hashes, as in the index. */
 export interface PastCommit {
-  /** The first 13 hex digits of its id, as a number. */
+  /** The first 13 hex digits of the commit's id, as a number. */
   key: number;
   terms: Float64Array;
   files: Float64Array;
@@ -11,11 +11,11 @@ export interface PastCommit {
 export interface SimilarCommit {
   commit: PastCommit;
   score: number;
-  /** The share of the task's weight that the message has, from 0 to 1. */
+  /** The share of the task's term weight that the message contains, from 0 to 1. */
   coverage: number;
 }
 
-/** An amount for each file, by the key that the index has for it. */
+/** A weight for each file, by the file's key in the index. */
 export type FileAmounts = Map<number, number>;
 
 interface StressedTerm {
@@ -23,24 +23,24 @@ interface StressedTerm {
   stress: number;
 }
 
-/** The stress of each sought term by its hash, and the commits whose messages have some of them. */
+/** The emphasis of each search term by its hash, and the commits whose messages contain some of the terms. */
 interface Search {
   stressOf: Map<number, number>;
   matches: { commit: PastCommit; hits: number[] }[];
 }
 
 const VOTING_COMMITS = 30;
-/** This many commits are added to each file's count, so that one shared commit does not tie two files together. */
+/** This many commits are added to each file's count, so that a single shared commit does not link two files. */
 const PRIOR_COMMITS = 2;
 const LOW_BITS = 0xfff;
 
-/** What a repository's latest commits say about its files. It is empty for a folder without git. */
+/** A repository's latest commits, searchable by message and by file. It is empty for a folder without git. */
 export class History {
   /** The commits, newest first. */
   readonly commits: readonly PastCommit[];
   readonly head: string | undefined;
   readonly isShallow: boolean;
-  /** What git said, if it could not read the log. */
+  /** Git's error message, if the log could not be read. */
   readonly failure: string | undefined;
   readonly #hashTerm: (term: string) => number;
 
@@ -61,7 +61,7 @@ export class History {
     return this.#ranked(this.#search(terms));
   }
 
-  /** Says in two ways which files the commits with these terms changed. */
+  /** Weighs the files that commits with these terms changed, in two ways: see `#votes` and `#associated`. */
   filesFor(terms: readonly StressedTerm[]): { votes: FileAmounts; associated: FileAmounts } {
     const search = this.#search(terms);
     return { votes: this.#votes(search), associated: this.#associated(search) };
@@ -96,7 +96,7 @@ export class History {
     return votes;
   }
 
-  /** Adds up, over the terms, the chance that a commit whose message has the term changes each file. */
+  /** Sums, over the terms, the probability that a commit whose message contains the term changes each file. */
   #associated({ stressOf, matches }: Search): FileAmounts {
     const commitsWith = new Map<number, PastCommit[]>();
     for (const { commit, hits } of matches) {
@@ -115,7 +115,10 @@ export class History {
     return chances;
   }
 
-  /** Returns a function that gives a file's share of the commits. A commit counts for half when it is `halfLife` commits old. */
+  /**
+   * Returns a function that computes a file's share of the commits. A commit counts half when it is `halfLife` commits
+   * old.
+   */
   changeRates(halfLife: number): (file: number) => number {
     const decay = 0.5 ** (1 / halfLife);
     const weights = new Float64Array(this.commits.length);
@@ -124,7 +127,7 @@ export class History {
     return (file) => sum(this.#agesByFile().get(file) ?? [], (age) => weights[age] ?? 0);
   }
 
-  /** Gives the chance that a commit to one of the weighted files also changes each other file. */
+  /** Returns, for each other file, the probability that a commit to one of the weighted files also changes it. */
   changedWith(weights: FileAmounts): FileAmounts {
     const chances: FileAmounts = new Map();
     for (const [seed, weight] of weights) {
@@ -150,7 +153,7 @@ export class History {
     return { stressOf, matches: this.#commitsWithAny(stressOf) };
   }
 
-  /** Finds the commits whose messages have some of the terms, each with those that it has. */
+  /** Finds the commits whose messages contain some of the terms, each with the terms that it contains. */
   #commitsWithAny(sought: ReadonlyMap<number, unknown>): Search['matches'] {
     // A map is slow with keys of 52 bits, so a table of their lowest bits rules out most terms first.
     const mayBeSought = new Uint8Array(LOW_BITS + 1);
@@ -170,7 +173,7 @@ export class History {
     return matches;
   }
 
-  /** For each file, the places in `commits` of those that changed it. */
+  /** Maps each file to the indexes in `commits` of the commits that changed it. */
   readonly #agesByFile = once(() => {
     const byFile = new Map<number, number[]>();
     this.commits.forEach(({ files }, age) => {

@@ -3,24 +3,24 @@ import type { LineRange } from '../outline/symbol.ts';
 
 export interface LoggedCommit {
   id: string;
-  /** When it was written, in seconds since 1970. */
+  /** The author date, in seconds since 1970. */
   seconds: number;
   author: string;
   message: string;
-  /** The files that it changed, from the top of the repository. */
+  /** The files that the commit changed, relative to the top of the repository. */
   paths: string[];
 }
 
 // `git log` is not used, because a repository's config can make it run programs or change its output.
 
-/** Gives the id of HEAD, or undefined before the first commit and where git cannot read the repository. */
+/** Returns the id of HEAD, or undefined if there is no commit yet or git cannot read the repository. */
 export const readHead = (root: string): Promise<string | undefined> =>
   git(root, ['rev-parse', '--verify', '--quiet', 'HEAD^{commit}']).then(
     (output) => output.toString().trim(),
     () => undefined,
   );
 
-/** Lists ids of commits as `git rev-list` does for these arguments. */
+/** Lists commit ids by running `git rev-list` with these arguments. */
 export async function listCommits(root: string, args: readonly string[]): Promise<string[]> {
   return (await git(root, ['--literal-pathspecs', 'rev-list', ...args])).toString().split('\n').slice(0, -1);
 }
@@ -48,7 +48,7 @@ export async function readCommits(root: string, ids: readonly string[]): Promise
     });
 }
 
-/** Gives the commit that last wrote each of these lines of a file, as the file is at `head`. */
+/** Finds the commit that last changed each of these lines of a file, as the file is at `head`. */
 export async function blameLines(
   root: string,
   head: string,
@@ -62,7 +62,7 @@ export async function blameLines(
   );
 }
 
-/** Lists the commits that changed how often a file has a word, newest first. */
+/** Lists the commits that changed the number of times a word occurs in a file, newest first. */
 export async function commitsChangingWord(root: string, head: string, path: string, word: string): Promise<string[]> {
   const ids = await listCommits(root, ['--no-merges', head, '--', path]);
   const flags = ['--stdin', '--root', '-r', '-s', '--no-textconv', '--format=%H', '-i', `-S${word}`];

@@ -12,7 +12,10 @@ const LONGEST_MESSAGE = 1500;
 const MOST_PATHS = 8;
 const SWEEP = 40;
 
-/** Turns the best commits into `history` items. A commit that touches a file which may not be shown is left out whole. */
+/**
+ * Turns the best commits into `history` items. A commit that changes a forbidden or localOnly file is left out
+ * entirely.
+ */
 export async function offerCommits(workspace: Workspace, found: readonly FoundCommit[]): Promise<Offer> {
   const { project, rules } = workspace;
   const prefix = prefixBetween(project.repository ?? project.root, project.root);
@@ -31,7 +34,7 @@ export async function offerCommits(workspace: Workspace, found: readonly FoundCo
     const bars = new Set(paths.map((path) => rules.bars(path)));
     const visible = paths.filter((path) => !path.startsWith('../') && !workspace.barring(path));
     const leaveOut = (reason: string, detail: string) => excluded.push({ kind: 'history', id, reason, detail });
-    // A message may describe what its files hold, so it is as private as they are.
+    // A message may describe the content of its files, so it is as private as they are.
     if (bars.has('forbidden')) leaveOut('forbidden_path', 'the commit changes a forbidden path');
     else if (bars.has('localOnly')) leaveOut('local_only', 'the commit changes a path that config marks localOnly');
     else if (paths.length > 0 && visible.length === 0) leaveOut('scope', 'the commit changes no file in scope');
@@ -40,7 +43,7 @@ export async function offerCommits(workspace: Workspace, found: readonly FoundCo
     else if (!commit || candidates.length === MOST_COMMITS || weight < bestWeight * LEAST_SHARE_OF_BEST) {
       leaveOut('low_relevance', `a packet shows the best ${MOST_COMMITS} commits at most, and no weak match`);
     } else {
-      // A sweeping commit, such as the first, wrote many lines and explains none, so others are not measured against it.
+      // A bulk commit, such as the first, wrote many lines but explains none, so it does not set the bar for others.
       if (commit.paths.length <= MOST_PATHS) bestWeight ||= weight;
       candidates.push({
         kind: 'history',
@@ -58,7 +61,7 @@ export async function offerCommits(workspace: Workspace, found: readonly FoundCo
 }
 
 function describe({ message }: LoggedCommit, paths: readonly string[], { request }: Workspace): string {
-  // The message is masked before it is cut, since half a secret would not be recognised.
+  // The message is masked before it is truncated, since half a secret would not be recognised.
   const { text } = request.redact(message.replace(/\n+^(?:signed-off|co-authored|reviewed|acked)-by:.*$/gim, ''));
   const cut = text.length > LONGEST_MESSAGE ? text.slice(0, LONGEST_MESSAGE).replace(/\s*\S*$/, '') : text;
   const rest = text.length - cut.length;
@@ -69,5 +72,5 @@ function describe({ message }: LoggedCommit, paths: readonly string[], { request
   ].join('\n\n');
 }
 
-/** Gives YYYY-MM-DD in UTC, or nothing for a time that no date can hold. */
+/** Formats a time as YYYY-MM-DD in UTC. Returns an empty string for a time outside the range of Date. */
 const dayOf = (seconds: number): string => (new Date(seconds * 1000).toJSON() ?? '').slice(0, 10);

@@ -23,10 +23,10 @@ interface HistoryAhead {
   record: Promise<Buffer | undefined>;
 }
 
-/** Git's index has this size with about 200 files. A smaller repository is read so soon that a thread saves nothing. */
+/** Git's index reaches this size at about 200 files. A smaller repository is read too quickly for a thread to help. */
 const INDEX_BYTES_FOR_A_WORKER = 20_000;
 
-/** Has another thread read the history of a project that has no cache, while this one lists and indexes the files. */
+/** Starts reading an uncached project's history in another thread, while this one lists and indexes the files. */
 export async function startHistory(
   { root, repository }: Project,
   settings: Settings,
@@ -41,7 +41,7 @@ export async function startHistory(
   return { record: running.then(() => record) };
 }
 
-/** Reads the latest commits that `head` leads to, from the cache as far as it has them. */
+/** Reads the latest commits reachable from `head`, using the cache for those that it already has. */
 export async function readHistory(
   { root, repository }: Project,
   { head, ahead }: { head: string | undefined; ahead: HistoryAhead | undefined },

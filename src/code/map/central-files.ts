@@ -4,13 +4,13 @@ import { moduleNameOf } from '../graph/project.ts';
 import type { Workspace } from '../workspace.ts';
 import { prominenceOf } from './product-files.ts';
 
-/** The text that is parsed for any map, and what each token of the budget adds to it. */
+/** The number of characters parsed for any map. Each token of the budget adds CHARACTERS_PER_TOKEN to it. */
 const CHARACTERS_TO_PARSE = 2_000_000;
 const CHARACTERS_PER_TOKEN = 50;
 /** Comments and strings take little time to parse, so most of their length is not counted. */
 const PROSE_DISCOUNT = 0.75;
 
-/** Returns a function that counts the files which mention a name. It asks only the term index. */
+/** Returns a function that counts the files which mention a name, using only the term index. */
 export function mentionCounter({ index }: Workspace, files: readonly string[]): (name: string) => number {
   const counted = new Set(files);
   return memoize((name: string) => {
@@ -19,7 +19,7 @@ export function mentionCounter({ index }: Workspace, files: readonly string[]): 
   }, 100_000);
 }
 
-/** A name of several words is rarely mentioned by chance, unlike `Context` or `get`. */
+/** Whether a name has several words, so that it is rarely mentioned by chance, unlike `Context` or `get`. */
 export const isDistinctive = (name: string): boolean => termsOfWord(splitWords(name).join('_')).length > 2;
 
 /** Parses the files in `first`, and then those whose names are mentioned most, until enough text has been read. */

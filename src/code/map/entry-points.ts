@@ -29,13 +29,13 @@ export function findEntryPoints(
   for (const manifest of manifests) {
     const text = workspace.open(manifest)?.text ?? '';
     for (const { path: target, role } of declaredIn(posix.basename(manifest), text)) {
-      // A manifest names the built file, and the map should name its source.
+      // A manifest names the built file, but the map should name its source.
       const stem = stemOf(posix.normalize(target));
       const inner = stem.replace(/^(?:dist|build|lib|out)\/(?:(?:cjs|esm|types)\/)?/, '');
       const path = [`src/${inner}`, stem, inner]
         .map((spelling) => byStem.get(posix.join(posix.dirname(manifest), spelling)))
         .find(Boolean);
-      // A Python package that also has a script is first of all a library.
+      // A Python package that also has a script still counts as a library.
       if (path && !path.endsWith('__init__.py')) roles.set(path, role);
     }
   }

@@ -4,8 +4,8 @@ import { oneLine } from '../../context/index.ts';
 const MOST_ON_A_LINE = 14;
 
 /**
- * Lists each folder's subfolders on one line, with counts of their files. The top line covers every path, and the
- * others only the product's code, largest folder first, so that the list can be cut anywhere.
+ * Lists each folder's subfolders on one line, with their file counts. The first line covers every path. The others
+ * cover only the product's code, largest folder first, so that the list can be truncated anywhere.
  */
 export function describeFolders(paths: readonly string[], product: readonly string[]): string[] {
   const queue = subfoldersOf('', product);
@@ -37,7 +37,7 @@ function subfoldersOf(parent: string, paths: readonly string[]): Folder[] {
     .sort(largestFirst);
 }
 
-/** A chain such as src/main/java is one step. */
+/** Follows a chain of single subfolders to its end, so that src/main/java is listed as one folder. */
 function endOfChain(folder: string, inside: readonly string[]): string {
   const next = nextFolder(folder, inside[0] ?? '');
   return next && inside.every((path) => path.startsWith(next)) ? endOfChain(next, inside) : folder;

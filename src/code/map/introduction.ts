@@ -12,21 +12,21 @@ interface Landmarks {
   readme: string | undefined;
   /** The product's source files. */
   files: readonly string[];
-  /** A map that leans toward a task gives less room to the project as a whole. */
+  /** The map is focused on a task, so it gives less room to the project as a whole. */
   isLeaning: boolean;
-  /** The most important first, as are the entry points. */
+  /** The manifests, most important first. The entry points are in the same order. */
   manifests: readonly string[];
   entryPoints: readonly EntryPoint[];
   reExports: ReExports;
 }
 
-/** The folders are left out below this many tokens, which signatures use better. */
+/** The folder list is left out if it would get fewer tokens than this, which are better spent on signatures. */
 const SMALLEST_OUTLINE = 50;
 const SMALLEST_MANIFEST = 40;
 
 /**
- * Draws what a reader needs before any signature: the README's opening, the manifests, the entry points and the
- * folders. Each allowance grows more slowly than the budget, so a large map is mostly signatures.
+ * Renders what a reader needs before any signature: the README's opening, the manifests, the entry points and the
+ * folders. Each part's allowance grows more slowly than the budget, so a large map is mostly signatures.
  */
 export function drawIntroduction(
   workspace: Workspace,
@@ -48,7 +48,7 @@ export function drawIntroduction(
     const localOnly = request.task.local && listed.some(rules.isLocalOnly);
     if (kept.length > 0) candidates.push({ ...page.candidate(entry, kept, { reason }), localOnly });
   };
-  // A file is redacted whole before it is cut, since a cut could part a secret from the name that reveals it.
+  // A file is redacted whole before it is truncated, which could separate a secret from the name that identifies it.
   const textOf = (path: string): string => request.redact(workspace.open(path)?.text ?? '').text;
 
   if (readme) draw({ heading: readme, path: readme }, openingOf(textOf(readme)), 1.3 * unit, "the README's opening");

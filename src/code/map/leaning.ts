@@ -5,16 +5,16 @@ import type { LineRange } from '../outline/symbol.ts';
 import type { Query } from '../query/query.ts';
 import { retrieve } from '../ranking/retrieve.ts';
 
-/** The part of a project that a task is about. */
+/** How relevant each part of a project is to a task. */
 export interface Leaning {
-  /** The files that bear on the task, most relevant first. */
+  /** The files that are relevant to the task, most relevant first. */
   paths: string[];
-  /** From 0 to 1. */
+  /** Returns the relevance of some lines, from 0 to 1. */
   relevanceOf(path: string, lines: LineRange): number;
 }
 
 const SHORTEST_PATH_WORD = 3;
-/** A word that is in the paths of more than this share of the files names the project and not a part of it. */
+/** A word that is in more than this share of the paths names the project, and not a part of it. */
 const MOST_OF_PATHS = 0.4;
 
 /** Weighs files by the search's ranking, by the task's words in their paths, and by whether the task names them. */
@@ -33,7 +33,7 @@ export async function leanToward(
   const weights = new Map([...ranked].map(([path, { chance }]) => [path, Math.sqrt(chance / best)]));
   const raise = (path: string, weight: number) => weights.set(path, Math.max(weights.get(path) ?? 0, weight));
 
-  // The index has only whole words, so this is what leads "auth" to authentication.ts.
+  // The index has only whole words, so this substring match is what finds authentication.ts for "auth".
   const words = query.telling
     .map(({ word }) => word.toLowerCase())
     .filter(({ length }) => length >= SHORTEST_PATH_WORD);

@@ -99,5 +99,5 @@ const readerOf = (path: string): Reader | undefined => READERS.find(([name]) => 
 
 export const isManifest = (path: string): boolean => readerOf(path) !== undefined;
 
-/** The telling parts of a manifest, the most telling first: what the package is, what it needs and how it is run. */
+/** Extracts the key lines of a manifest, most important first: what the package is, what it needs and how it is run. */
 export const digestOf = (path: string, text: string): string[] => readerOf(path)?.(text) ?? [];

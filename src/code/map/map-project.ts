@@ -23,16 +23,16 @@ import { drawSignatures } from './signatures.ts';
 
 /** The headings of the map's section and of the task take about this many tokens. */
 const HEADINGS = 34;
-/** With `tree`, the outline takes the rest. */
+/** The map's share of the budget when the task also asks for the file tree, which takes the rest. */
 const SHARE_BESIDE_OUTLINE = 0.74;
-/** Beside every file in full, a map is only a guide to them. */
+/** The map's budget when the packet holds every file in full, where the map is only a guide to them. */
 const BUDGET_BESIDE_ALL = 8000;
 const MOST_TO_PARSE_FIRST = 60;
 
 const UNPARSED = { reason: 'file_limit', detail: 'the map parsed only files whose names are mentioned more often' };
 const UNDRAWN = { reason: 'budget', detail: 'symbols that are used more took the budget of the map' };
 
-/** Offers a map of the project that fits the task's budget and leans toward what the task is about. */
+/** Offers a map of the project that fits the task's budget and favours the parts that the task is about. */
 export async function mapProject(project: OpenProject, named: NamedCode): Promise<Offer[]> {
   const { workspace } = project;
   const { request, index, rules } = workspace;
@@ -109,7 +109,7 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
   ];
 }
 
-/** The tokens that are left once the task and the code that it names have theirs. */
+/** Returns the tokens left for the map after the task and the code that it names. */
 function budgetOf({ task, redact, countTokens }: SourceRequest, named: NamedCode): number {
   if (task.all) return BUDGET_BESIDE_ALL;
   const format = formatOf(task);
@@ -132,6 +132,6 @@ function packageSizes(files: readonly string[]): (manifest: string) => number {
   return (manifest) => counts.get(posix.dirname(manifest)) ?? 0;
 }
 
-/** The manifest of the smallest package that holds a path. The manifests are in order of size. */
+/** Finds the manifest of the smallest package that contains a path. The manifests must be sorted largest first. */
 const packageOf = (path: string, manifests: readonly string[]): string =>
   manifests.findLast((manifest) => path.startsWith(`${posix.dirname(manifest)}/`)) ?? '';

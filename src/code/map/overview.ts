@@ -11,14 +11,17 @@ const POLITE =
 const ASKING =
   "(?:(?:give|show|get|tell|draw)(?: me| us)?(?: about)?|provide|explain|describe|outline|summari[sz]e|walk me through|help me understand|what is|what's|what are|i (?:need|want|would like)|i'd like)";
 const VIEW = '(?:overview|architecture|tour|big picture|lay of the land)';
-/** These words ask for a map only when they are said of the whole project. "The structure of a token" does not. */
+/** Words that ask for a map only when they refer to the whole project. "The structure of a token" does not. */
 const PARTS = '(?:structure|layout|organi[sz]ation|map|summary|outline|design|components|modules|parts|entry points)';
 const LEAD = `(?:${ASKING} )?(?:(?:an?|the|its|(?:this|the) ${WHOLE}(?:'s)?) )?${ADJECTIVES}`;
 const ARRANGED = '(?:structured|organi[sz]ed|laid out|architected|put together)';
-/** A topic is a few words. A longer one is a sentence about something that is called an overview. */
+/** Matches a topic of up to six words. Anything longer is a sentence about something that is called an overview. */
 const TOPIC = '((?:\\S+ ){0,5}\\S+)';
 
-/** The patterns take tens of milliseconds to compile, so each is tried only on a sentence that has its short cue. */
+/**
+ * Pairs a pattern with a short cue. The patterns take tens of milliseconds to compile, so each is only tried on a
+ * sentence that matches its cue.
+ */
 const request = (cue: string, pattern: string) => ({
   cue: new RegExp(cue, 'i'),
   pattern: new RegExp(`^(?:${pattern})$`, 'i'),
@@ -60,8 +63,8 @@ const FILLER = new RegExp(`\\b(?:${THIS}|${WHOLE}|${VIEW}|${PARTS}|the|our|how|w
 const LONGEST_REQUEST = 300;
 
 /**
- * Gives the topic of a request for an overview: an empty one for the whole project, and undefined for any other task.
- * Every sentence must be such a request, so a bug report about an overview page is searched for as usual.
+ * Returns the topic of a request for an overview: empty for the whole project, and undefined for any other task. Every
+ * sentence must be such a request, so a bug report about an overview page is searched for as usual.
  */
 export function overviewTopic(summary: string): string | undefined {
   if (summary.length > LONGEST_REQUEST) return undefined;
@@ -81,6 +84,6 @@ export function overviewTopic(summary: string): string | undefined {
   return topics.length > 0 ? topics.join(' ').replace(/\s+/g, ' ').trim() : undefined;
 }
 
-/** Where a task names code, "give me an overview" is about that code and not about the project. */
+/** Whether a task gets a map. If the task names code, "give me an overview" is about that code and not the project. */
 export const wantsMap = (task: Task): boolean =>
   task.map ?? (!task.all && !namesCode(task) && overviewTopic(task.summary) !== undefined);

@@ -1,4 +1,4 @@
-/** A path that stands in a task, as in a stack trace or a link. */
+/** A file path that appears in a task, as in a stack trace or a link, with its line number if it has one. */
 export interface Place {
   path: string;
   line: number | undefined;
@@ -14,7 +14,7 @@ export function findPlaces(text: string): Place[] {
   }));
 }
 
-/** Finds the places that can mean this file, because one of the two paths ends with the other. */
+/** Finds the mentions that may refer to this file, because one of the two paths ends with the other. */
 export function placesIn(path: string, places: readonly Place[]): Place[] {
   const name = path.slice(path.lastIndexOf('/') + 1);
   return places.filter(

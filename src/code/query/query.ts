@@ -15,50 +15,51 @@ import { findPlaces, type Place } from './places.ts';
 import { REPORT_TERMS } from './report-words.ts';
 import type { Wording } from './wording.ts';
 
+/** A search term from the task, with its weights and its postings in the index. */
 export interface QueryTerm {
   term: string;
-  /** A word of the task that has the term, for reasons. */
+  /** A word of the task that produced the term. Reasons on the receipt quote it. */
   word: string;
-  /** How much the task stresses the term. */
+  /** How much the task emphasises the term, by repeating it or by having it in the first line. */
   stress: number;
-  /** How much the task's first line stresses it: 0 if it is not there. */
+  /** How much the task's first line emphasises the term, or 0 if the term is not there. */
   titleStress: number;
   /** How rare the term is in the project. */
   rarity: number;
   /**
-   * The stress, weighted by two signs that the term is the task's subject: it comes early in the task, and the files
-   * that have it repeat it. A word of ordinary prose is scattered thinly over comments.
+   * The emphasis, weighted by two signs that the term is the task's subject: it comes early in the task, and the files
+   * that contain it repeat it. By contrast, an ordinary prose word is scattered thinly over comments.
    */
   focus: number;
-  /** The term is the whole of a word that is written as code. */
+  /** The term is a whole word that is written as code. */
   isIdentifier: boolean;
-  /** The term stands outside the task's code blocks. */
+  /** The term appears outside the task's code blocks. */
   inProse: boolean;
   inBodies: readonly Posting[];
   inPaths: readonly Posting[];
 }
 
-/** A word that says what a task is about. */
+/** A word that indicates what a task is about, unlike stop words, numbers and the vocabulary of any bug report. */
 export interface TellingWord {
-  /** The word as the task first spells it. */
+  /** The word as it is first written in the task. */
   word: string;
-  /** The term of the whole word. */
+  /** The index term for the whole word. */
   term: string;
   inTitle: boolean;
   isIdentifier: boolean;
   rarity: number;
-  /** The number of files in scope that have the word, in their text or their path. */
+  /** The number of files in scope that contain the word in their text or their path. */
   files: number;
-  /** No path, source file or config has the word. It stands only once or twice, in prose or in tests. */
+  /** The word is in no path, source file or config. It appears at most twice, in prose or in tests. */
   isStray: boolean;
 }
 
-/** A task, looked up in a project's index. */
+/** A task's text, split into terms and looked up in a project's index. */
 export interface Query {
   wording: Wording;
-  /** The terms that the project has, most important first. */
+  /** The terms that occur in the project, most important first. */
   terms: QueryTerm[];
-  /** Terms that the project lacks today. Its history may still have them. */
+  /** The terms that do not occur in the project. They may still occur in its commit messages. */
   absent: QueryTerm[];
   /** The number of terms that are not searched for, because the task has too many. */
   droppedTerms: number;
@@ -69,7 +70,7 @@ export interface Query {
   identifiers: ReadonlySet<string>;
   titleWords: ReadonlySet<string>;
   places: Place[];
-  /** The names of which the task needs every mention, apart from those that most of the project has. */
+  /** The names for which the task needs every mention, except names that are common in the project. */
   models: string[];
 }
 
@@ -86,18 +87,18 @@ interface Mention {
 const MOST_LOOKUPS = 1500;
 export const MOST_TERMS = 150;
 const STRAY_MENTIONS = 3;
-/** A model that more files than both of these have is a common word, as in "like an error". */
+/** A name in more files than both of these limits is a common word, as in "like an error", and is not listed. */
 const COMMON = { files: 60, share: 0.25 };
 const WEAK_STRESS = 0.25;
 const WRITTEN_AS_CODE = /`[^`\n]{1,200}`|\b\w{1,80}\(|\b\w{0,80}(?:[a-z][A-Z]|\w_\w|\w(?:\.|::)[A-Za-z_])\w{0,80}/g;
-/** Numbers, versions and hashes say nothing about a task's subject. */
+/** Matches numbers, versions and hashes, which reveal nothing about a task's subject. */
 const NOT_A_NAME = /^(?:v?\d+[a-z]{0,2}|(?=.*\d)[0-9a-f]{7,}|[a-z_])$/i;
 
 export const importanceOf = ({ stress, rarity }: QueryTerm): number => stress * rarity;
 
 const isStopWord = (word: string): boolean => STOP_WORDS.has(word.toLowerCase());
 
-/** `summary` is the task as it was given, in which paths are looked for. */
+/** Builds the query for a task. `summary` is the task's original text, which is searched for file paths. */
 export function parseQuery(wording: Wording, summary: string, index: CodeIndex): Query {
   const { title, body } = wording;
   const text = `${title}\n${body}`;
@@ -112,7 +113,7 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
     .slice(0, MOST_LOOKUPS)
     .map(([term, { count, titleStress, position, ...mention }]): QueryTerm => {
       const strength = REPORT_TERMS.has(term) || NOT_A_NAME.test(term) ? WEAK_STRESS : 1;
-      // Repeats count for less and less, and the first line counts once more.
+      // Each repeat adds less than the one before, and a mention in the first line counts extra.
       const stress = strength * ((3 * count) / (count + 2) + titleStress);
       const { inBodies, inPaths } = lookUp(term);
       const repeats = (sum(inBodies, (posting) => posting.count) + 2) / (inBodies.length + 1);
@@ -137,7 +138,7 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
   const telling = new Map<string, TellingWord>();
   for (const word of words) {
     const parts = termsOfWord(word);
-    // Scripts without spaces have no term for a whole word, so any part that the project has stands for it.
+    // Scripts without spaces have no term for a whole word, so any part that occurs in the project represents it.
     const candidates = /^[ -~]+$/.test(word) ? parts.slice(-1) : parts;
     if (telling.size >= MOST_LOOKUPS || isStopWord(word) || NOT_A_NAME.test(word)) continue;
     const term = candidates.find((one) => lookUp(one).inBodies.length > 0) ?? candidates[0];
@@ -160,7 +161,7 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
   return {
     wording,
     terms: known.slice(0, MOST_TERMS),
-    // Two words that were joined are only a guess at a name, so their absence means nothing.
+    // A pair of joined words is only a guess at an identifier, so its absence means nothing.
     absent: sought.filter((term) => !isKnown(term) && !term.word.includes(' ')),
     droppedTerms: Math.max(0, known.length - MOST_TERMS) + Math.max(0, mentions.length - MOST_LOOKUPS),
     telling: [...telling.values()],
@@ -186,7 +187,7 @@ function countMentions(title: string, body: string, identifiers: ReadonlySet<str
     mentions.set(term, mention);
     return mention;
   };
-  // Fences alternate, so the odd pieces of the body are its code blocks.
+  // Fences alternate, so the odd-numbered pieces are the body's code blocks.
   for (const [at, piece] of [title, '', ...body.split('```')].entries()) {
     const [inTitle, inProse] = [at === 0, at % 2 === 0];
     let previous = '';

@@ -1,8 +1,8 @@
 import { termsOfWord } from '../../base/index.ts';
 
 /**
- * The terms of words that people use in any bug report or request. Many are rare in code, so the index would take them
- * for telling. They count for little in a search, and a project that lacks one has missed nothing.
+ * The terms of words that appear in any bug report or request. Many are rare in code, so the index would treat them as
+ * keywords. They get little weight in a search, and are not reported as missing from a project.
  */
 export const REPORT_TERMS: ReadonlySet<string> = new Set(
   `able actual actually add additional after allow already alternative always anything appear avoid before behavior

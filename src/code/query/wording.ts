@@ -2,23 +2,26 @@ import { queryIn, splitWords } from '../../base/index.ts';
 import { findPlaceholders, replaceRanges } from '../../redact/index.ts';
 import { type FileRole, rolesAskedFor } from '../ranking/file-role.ts';
 
-/** What the wording of a task says, before the project is looked at. */
+/** What a task's wording reveals about its intent, before the project is looked at. */
 export interface Wording {
-  /** The first line, without the words that are about the request itself. */
+  /** The first line, without words that only phrase the request, such as "please explain". */
   title: string;
-  /** The other lines, without the scaffolding of an issue template. */
+  /** The other lines, without the boilerplate of an issue template. */
   body: string;
   /** The task is a short question, so it wants an answer and not every place that a change could touch. */
   isQuestion: boolean;
-  /** The question asks where or which, so a few places answer it. One of how or what needs the code around them too. */
+  /**
+   * The question asks where or which, so a few places answer it. A how or what question also needs the code around
+   * them.
+   */
   isLookup: boolean;
   /** The task only asks for code to be read, as a review or a summary does. */
   isRequestToRead: boolean;
-  /** The task asks why or when the code came to be as it is. */
+  /** The task asks why or when the code changed. */
   asksForHistory: boolean;
   /** The task asks for something that does not exist yet. */
   asksForAddition: boolean;
-  /** The names of which the task needs every mention, as with "like zstd" or "rename parseCookie". */
+  /** The names for which the task needs every mention, as with "like zstd" or "rename parseCookie". */
   everyMentionOf: string[];
   roles: ReadonlySet<FileRole>;
 }
@@ -36,7 +39,7 @@ const LOCATED = anyOf(
   'handled implemented defined declared located done kept used called written happen(?:s|ing)? works? lives?',
 );
 
-/** These phrases say what to do with the code, in any task. */
+/** Phrases that only say what to do with the code. They are removed from every task's title. */
 const REQUEST_PHRASES = [
   new RegExp(`^${POLITE}(?:${ASKING}\\b(?![.(_:-]))?`, 'i'),
   new RegExp(
@@ -54,7 +57,7 @@ const QUESTION_PHRASES = [
 const HISTORY_PHRASES =
   /\b(?:added|introduced|changed?|removed|decided?|chose|chosen|made|wrote|last|first|start(?:ed)?|history|commits?)\b/gi;
 
-/** Where a task names its code, these words too are about the request, as in "check the diff for bugs". */
+/** More words that only phrase the request when a task names its code, as in "check the diff for bugs". */
 const REVIEW_WORDS = new RegExp(
   `\\b(?:${ASKING}|${CODE_NOUN}|${anyOf(`
     check audit inspect analy[sz]e critique assess read look find spot see refactor simplify improve(?:ments?)? clean_up fix
@@ -79,6 +82,7 @@ const NEEDS_EVERY_MENTION = new RegExp(
 );
 const SHORT_TASK = 400;
 
+/** Classifies a task by its wording, and strips the words that would mislead a search. */
 export function readWording(summary: string, { type, namesCode }: { type: string; namesCode: boolean }): Wording {
   const searched = queryIn(summary);
   const text = replaceRanges(searched, findPlaceholders(searched), () => ' ');
@@ -96,7 +100,7 @@ export function readWording(summary: string, { type, namesCode }: { type: string
   ];
   const title = phrases.reduce((left, phrase) => left.replace(phrase, ' '), firstLine);
   return {
-    // A task such as "review" in a program about reviews has nothing else to search for.
+    // If stripping leaves no word, as for the task "review" in a program about reviews, the line is searched as it is.
     title: withoutLinks(namesCode || splitWords(title).length > 0 ? title : firstLine),
     body: withoutLinks(withoutScaffolding(rest.join('\n'))),
     isQuestion,
@@ -106,7 +110,7 @@ export function readWording(summary: string, { type, namesCode }: { type: string
     asksForHistory,
     asksForAddition: ADDITION.test(opening),
     everyMentionOf: [...(isShort ? text : opening).matchAll(NEEDS_EVERY_MENTION)].flatMap(([, name]) => name ?? []),
-    // A change log or a design note often says why.
+    // A change log or a design note often explains why the code changed.
     roles: new Set([
       ...rolesAskedFor(opening, type),
       ...(isQuestion && asksForHistory ? (['source', 'docs'] as const) : []),
@@ -114,13 +118,13 @@ export function readWording(summary: string, { type, namesCode }: { type: string
   };
 }
 
-/** Drops what an issue template adds: comments, short headings, tick boxes and the trailers of a commit. */
+/** Removes what an issue template or a commit adds: comments, short headings, tick boxes and trailers. */
 const withoutScaffolding = (body: string): string =>
   body
     .replace(/<!--[^<]{0,2000}?-->/g, ' ')
     .replace(/^(?:#{2,6} [^`\n]{1,70}|\*\*[^*`\n]{1,50}\*\*:?|[-*] \[[ xX]\] .*|[\w-]{1,30}-by: .*)$/gm, '');
 
-/** Keeps only the end of each address, where a link to code or to API docs names a file or a symbol. */
+/** Keeps only the last segment of each URL, where a link to code or API docs names a file or a symbol. */
 const withoutLinks = (text: string): string =>
   text.replace(/\bhttps?:\/\/[^\s)>\]"'`]+/g, (link) =>
     /\/(?:issues|pull|commit|assets|discussions)\/|\.(?:png|jpe?g|gif)$/.test(link)

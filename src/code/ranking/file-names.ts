@@ -3,7 +3,10 @@ import { memoize, splitIdentifier, splitWords, termsOfWord } from '../../base/in
 const ENTRY_FILE = /^(index|__init__|mod|lib|main|tests?)$/;
 const TEST_MARK = /^tests?[_-]|[._-](tests?|specs?)$|(?<=[a-z0-9])(Tests?|Spec)$/g;
 
-/** Gives the name that people know a file by: without its extension or a mark of tests, and for an entry file its folder's. */
+/**
+ * Returns the name that people know a file by, without its extension or test affix. An entry file such as index.ts
+ * takes its folder's name.
+ */
 export const subjectOf = memoize((path: string): string => {
   const own = path
     .slice(path.lastIndexOf('/') + 1)
@@ -20,7 +23,7 @@ export const subjectOf = memoize((path: string): string => {
 
 const termsOfPart = memoize(termsOfWord, 100_000);
 
-/** Gives the terms of the parts of a name, without the term of the whole. */
+/** Returns the terms of a name's parts, without the term for the whole name. */
 export const partsOfName = memoize((name: string): string[] => {
   // This runs for every test of a project, and `flatMap` is several times slower than a loop.
   const terms: string[] = [];

@@ -3,7 +3,9 @@ import type { CodeSymbol } from '../outline/symbol.ts';
 
 export type FileRole = 'source' | 'test' | 'docs' | 'example' | 'config' | 'data';
 
-/** A file has the first role for which its folder, with a slash at the end, or its name matches. */
+/**
+ * The patterns for each role. A file gets the first role that matches its name, or its folder with a trailing slash.
+ */
 const ROLES: { role: FileRole; folder?: RegExp; name?: RegExp }[] = [
   {
     role: 'test',
@@ -27,10 +29,12 @@ const ROLES: { role: FileRole; folder?: RegExp; name?: RegExp }[] = [
   { role: 'data', name: /\.(jsonl|csv|tsv|svg|po|pot|snap|xsd|dtd|log)$/i },
 ];
 
-/** The patterns for folders are the slow ones, and many files share a folder. */
+/**
+ * Finds a folder's index in ROLES. It is cached because the folder patterns are slow, and many files share a folder.
+ */
 const folderRoleOf = memoize((path: string) => ROLES.findIndex(({ folder }) => folder?.test(path)), 50_000);
 
-/** Says what a file is for, as far as its path tells. */
+/** Guesses from a file's path what the file is for. */
 export const roleOf = memoize((path: string): FileRole => {
   const nameStart = path.lastIndexOf('/') + 1;
   const byFolder = folderRoleOf(path.slice(0, nameStart));
@@ -40,7 +44,7 @@ export const roleOf = memoize((path: string): FileRole => {
 
 const TEST_NAME = /^(tests?$|test[_A-Z]|Test[A-Z])/;
 
-/** Tells whether a symbol is a test. Some languages keep tests in the file that they test. */
+/** Whether a symbol is a test. Some languages keep tests in the same file as the code that they test. */
 export const isTest = ({ name, parent }: CodeSymbol): boolean =>
   TEST_NAME.test(name) || TEST_NAME.test(parent?.name ?? '');
 
@@ -59,10 +63,13 @@ const ASKING_FOR: [role: FileRole, words: RegExp][] = [
   ['docs', /^how (do|can|should|would) (i|we|you|one)\b|^how to\b/i],
 ];
 
-/** The answer to "how do I run the tests?" is in a README, a Makefile or package.json, and not in a test. */
+/** Matches questions such as "how do I run the tests?", which a README or a build file answers, and not a test. */
 const ABOUT_CHORES = /^how (\w+ ){1,2}(run|build|install|lint|release|publish|start|set up)\b/i;
 
-/** Finds the roles that a task asks about. Only its first line counts: a bug report mentions tests in passing. */
+/**
+ * Finds the file roles that a task asks about. Only the first line counts, because bug reports mention tests in
+ * passing.
+ */
 export function rolesAskedFor(firstLine: string, taskType: string): Set<FileRole> {
   if (ABOUT_CHORES.test(firstLine)) return new Set(['docs', 'config']);
   const roles = ASKING_FOR.filter(([, words]) => words.test(firstLine)).map(([role]) => role);

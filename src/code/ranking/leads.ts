@@ -7,25 +7,25 @@ import { importanceOf, type Query, type TellingWord } from '../query/query.ts';
 import type { MeasuredChunk } from './measure-chunks.ts';
 import type { RankedChunk, RankedFile, Ranking } from './retrieve.ts';
 
-/** Lines that a search found. A lead becomes a claim if it is worth its tokens. */
+/** A range of lines that a search found. A lead becomes a claim if it is worth its tokens. */
 export interface Lead extends Omit<Claim, 'score' | 'priority'> {
-  /** The chance that the task needs these lines. */
+  /** The probability that the task needs these lines. */
   chance: number;
-  /** The chance that the task needs their file. */
+  /** The probability that the task needs their file. */
   fileChance: number;
   /** How closely the lines match the task's words. `linked` lines were found another way, and need not match. */
   match: 'none' | 'weak' | 'strong' | 'linked';
 }
 
 const WORDS_IN_REASON = 4;
-/** Where a task gives a model, as in "like zstd", the lines that mention it are this many times as likely. */
+/** When a task cites an example, as in "like zstd", lines that mention it become this many times as likely. */
 const ODDS_OF_A_MENTION = 12;
 const SHORT_FUNCTION = 20;
 const LICENCE = /copyright|licen[cs]e/i;
 
 /**
- * Makes a lead of each ranked chunk. The models were fitted on the lines that changes edited, so what a task's wording
- * says beyond that is applied here.
+ * Turns each ranked chunk into a lead. The models were fitted only on the lines that changes edited, so the adjustments
+ * for questions and cited examples are made here.
  */
 export function leadsOf({ query, files }: Ranking): Lead[] {
   const all = files.flatMap((file) =>
@@ -35,10 +35,10 @@ export function leadsOf({ query, files }: Ranking): Lead[] {
   const mostFound = largest(all, ({ found }) => rarityOf(found)) || 1;
   const leads = all.map(({ file, chunk, found }): Lead => {
     const { isQuestion } = query.wording;
-    // A question whose answer is plainly one document wants all of it, since its sections build on each other.
+    // If one document clearly answers a question, all of it is wanted, since its sections build on each other.
     const isGuide =
       isQuestion && file.opened.role === 'docs' && file.chance > 0.5 && file.opened.signals.nameInTask >= 0.5;
-    // The answer to a question has its words together.
+    // A chunk that answers a question tends to contain all of the question's keywords.
     const coverage = isQuestion ? 0.05 + (rarityOf(found) / mostFound) ** 2 : 1;
     const odds = mentionsModel(file, chunk, query) ? ODDS_OF_A_MENTION : 1;
     return {
@@ -66,7 +66,7 @@ function mentionsModel({ opened }: RankedFile, { match: { chunk } }: RankedChunk
   return models.some((name) => text.toLowerCase().includes(name.toLowerCase()));
 }
 
-/** Leaves out a file's licence header, and never shows a doc comment without what it documents. */
+/** Adjusts a chunk's range to skip a licence header, and to include the code that its doc comment documents. */
 function linesToShow({ start, end, words, symbols }: Chunk, { opened }: RankedFile, { wording }: Query): LineRange {
   const documented = symbols.find(({ signature }) => signature.start === end + 1);
   const isShort = documented && documented.end - documented.signature.start < SHORT_FUNCTION;
@@ -75,7 +75,7 @@ function linesToShow({ start, end, words, symbols }: Chunk, { opened }: RankedFi
   const header = opened.file.lines.slice(0, Math.max(firstCode, 0));
   const licenceEnd = header.findLastIndex((line) => LICENCE.test(line));
   if (licenceEnd < 0 || LICENCE.test(wording.title)) return { start, end: last };
-  // A comment that follows the licence after a blank line describes the file, so it stays.
+  // A comment that follows the licence after a blank line describes the file, so it is kept.
   const blank = header.findIndex((line, at) => at > licenceEnd && line.trim() === '');
   return { start: (blank < 0 ? firstCode : blank + 1) + 1, end: last };
 }
@@ -86,7 +86,7 @@ function closenessOf(
   { opened }: RankedFile,
   query: Query,
 ): Lead['match'] {
-  // In "make add subtract", the one word that the project has is too common to be telling, but it names a function.
+  // In "make add subtract", the only word in the project is too common to be a keyword, but it names a function.
   if (name.exact > 0 && query.telling.every(({ files }) => files === 0)) return 'strong';
   if (found.length === 0) return opened.signals.nameInTask === 1 ? 'weak' : 'none';
   const isNamed = name.coverage >= 0.5 || opened.signals.nameInTask === 1;

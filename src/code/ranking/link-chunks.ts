@@ -5,7 +5,10 @@ import { softmax } from './model.ts';
 
 const SEED_CHUNKS = 8;
 
-/** Links chunks to the best matches by the names that they share. Resolving each link would take too long here. */
+/**
+ * Sets `usedByBest` and `usesBest` on each chunk, from the names that it shares with the best matches. Resolving the
+ * names through the graph would take too long here.
+ */
 export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly OpenedFile[]): void {
   const all = byFile.flat();
   const [bestText, bestExact] = [largest(all, (one) => one.text) || 1, largest(all, (one) => one.name.exact) || 1];

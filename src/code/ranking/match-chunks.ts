@@ -2,19 +2,19 @@ import { increment, memoize, sum, termsOfWord } from '../../base/index.ts';
 import { byVocabulary, type Chunk } from '../outline/chunks.ts';
 import { importanceOf, type Query, type QueryTerm } from '../query/query.ts';
 
-/** What a chunk has of a task. */
+/** How a chunk's words match a task. */
 export interface ChunkMatch {
   chunk: Chunk;
   counts: Map<QueryTerm, number>;
-  /** The terms that stand in its code, and not only in its comments. */
+  /** The terms that appear in the chunk's code, and not only in its comments. */
   inCode: Set<QueryTerm>;
-  /** The weight of the task's identifiers that stand in the chunk exactly as they were written. */
+  /** The weight of the task's identifiers that appear in the chunk exactly as they were written. */
   identifiers: number;
-  /** The weight of the pairs of words that stand side by side in both. */
+  /** The weight of the pairs of words that are adjacent in both the task and the chunk. */
   pairs: number;
-  /** The weight of the runs of three words that both have, as when the task quotes an error message or some code. */
+  /** The weight of the three-word runs that both share, as when the task quotes an error message or some code. */
   phrases: number;
-  /** The number of words in the longest such run. */
+  /** The number of words in the longest shared run. */
   longestQuote: number;
   /** The weight of the task's terms in the chunk's best line. */
   bestLine: number;
@@ -22,10 +22,10 @@ export interface ChunkMatch {
 
 interface KnownWord {
   hits: QueryTerm[];
-  /** The word's number among the task's distinct words, or 0 if the task does not have it. */
+  /** The word's number among the task's distinct words, or 0 if it is not in the task. */
   number: number;
   rarity: number;
-  /** The word's weight if the task has it as an identifier, or else 0. */
+  /** The word's weight if the task writes it as an identifier, or else 0. */
   asIdentifier: number;
 }
 
@@ -35,8 +35,8 @@ const rememberedTerms = memoize(termsOfWord, 100_000);
 const wholeTermOf = (word: string): string => rememberedTerms(word).at(-1) ?? '';
 
 /**
- * Gives a quick test that passes every word which can share a term with the task, so that the others need no stemming.
- * A stem starts as its word does, apart from its last letter.
+ * Builds a quick test that accepts every word which could share a term with the task, so that other words need no
+ * stemming. It relies on a stem being a prefix of its word, apart from its last letter.
  */
 function prefilter({ words, terms }: Query): RegExp {
   const sought = new Set(terms.map(({ term }) => term));
@@ -50,6 +50,7 @@ function prefilter({ words, terms }: Query): RegExp {
   return new RegExp(['[^\\w]', ...new Set(starts)].join('|'), 'i');
 }
 
+/** Returns a function that matches a chunk's words against the query. */
 export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
   const byTerm = new Map(query.terms.map((term) => [term.term, term]));
   const numbers = new Map([...new Set(query.words.map(wholeTermOf))].map((term, at) => [term, at + 1]));
@@ -90,7 +91,7 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
       const inLine: QueryTerm[] = [];
       for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) {
         const known = knownWords[places[at] ?? 0] ?? UNKNOWN_WORD;
-        // Most words are not the task's. One such word ends every pair and run, and further ones change nothing.
+        // Most words are not in the task. One such word ends every pair and run, so further ones can be skipped.
         if (known === UNKNOWN_WORD && previous === UNKNOWN_WORD) continue;
         for (const term of known.hits) {
           increment(counts, term);

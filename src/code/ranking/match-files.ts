@@ -3,7 +3,7 @@ import type { Query } from '../query/query.ts';
 import type { CodeIndex } from '../search/code-index.ts';
 import type { IndexedFile } from '../search/index-file.ts';
 
-/** What the index says that a file has of a task. */
+/** How a file matches a task, according to the index alone. */
 export interface FileMatch {
   file: IndexedFile;
   /** BM25 of the file's text against the whole task. */
@@ -16,9 +16,12 @@ export interface FileMatch {
   focus: number;
   /** BM25 against the task's identifiers. */
   identifiers: number;
-  /** BM25 against the first line, with a higher ceiling on repeats. It tells a file's subject from a mention. */
+  /**
+   * BM25 against the first line, with a higher ceiling on repeats. This separates a file's subject from a passing
+   * mention.
+   */
   density: number;
-  /** The weight of the first line's terms that the file has at all. */
+  /** The weight of the first line's terms that occur in the file at least once. */
   titleCoverage: number;
   /** The weight of the task's terms in the file's path. */
   path: number;

@@ -8,6 +8,7 @@ import { linkToBest } from './link-chunks.ts';
 import { type ChunkMatch, chunkMatcher } from './match-chunks.ts';
 import type { ListedFile } from './shortlist.ts';
 
+/** A shortlisted file that has been read and cut into chunks. */
 export interface OpenedFile extends ListedFile {
   file: SourceFile;
   chunks: readonly Chunk[];
@@ -18,28 +19,34 @@ interface NameMatch {
   /** The weight of the task's terms in the name. */
   weight: number;
   titleWeight: number;
-  /** The share of the name's parts that the task has. */
+  /** The share of the name's parts that occur in the task. */
   coverage: number;
-  /** The weight of the first line's words that the name shortens or runs together, as `nanos` or `showfixtures` do. */
+  /**
+   * The weight of the first line's words that the name abbreviates or runs together, as in `nanos` or `showfixtures`.
+   */
   partial: number;
-  /** The name's weight if the task has exactly this word, or else 0. A plain word counts for less than an identifier. */
+  /**
+   * The name's weight if the task contains exactly this word, or else 0. A plain word counts less than an identifier.
+   */
   exact: number;
 }
 
-/** A chunk's raw amounts, before they are compared with those of other chunks. */
+/** A chunk's raw scores, before they are compared with those of other chunks. */
 export interface MeasuredChunk extends ChunkMatch {
   /** The weight of the chunk's file. */
   weight: number;
-  /** BM25, with rarity counted among the chunks of the files that were read, where the topic's own words are common. */
+  /**
+   * BM25, with rarity measured among the chunks of the files that were read, where the topic's own words are common.
+   */
   text: number;
   title: number;
   /** BM25 with each term weighted by its focus. */
   focus: number;
   /** BM25 of the code alone. */
   code: number;
-  /** BM25 that favours the terms which few other chunks of the same file have. */
+  /** BM25 that favours terms which occur in few other chunks of the same file. */
   standsOut: number;
-  /** The best match among the names of the chunk's symbols, and among the names of what holds them. */
+  /** The best match among the names of the chunk's symbols. `owner` is the same for the symbols that enclose them. */
   name: NameMatch;
   owner: NameMatch;
   /** How much the best-matching chunks mention a name that this chunk defines. */
@@ -50,7 +57,7 @@ export interface MeasuredChunk extends ChunkMatch {
 
 const NO_NAME: NameMatch = { weight: 0, titleWeight: 0, coverage: 0, partial: 0, exact: 0 };
 
-/** Measures every chunk of the files that were read. The result has a list for each file. */
+/** Measures every chunk of the files that were read. Returns one list for each file. */
 export function measureChunks(query: Query, files: readonly OpenedFile[]): MeasuredChunk[][] {
   const match = chunkMatcher(query);
   const bestName = nameMatcher(query);

@@ -3,19 +3,20 @@ import type { Query, QueryTerm, TellingWord } from '../query/query.ts';
 import { partsOfName } from './file-names.ts';
 import type { Ranking } from './retrieve.ts';
 
-/** A word that no file has this often is only mentioned in passing. */
+/** A word that occurs fewer times than this in every file is only mentioned in passing. */
 const REPEATS_OF_A_SUBJECT = 4;
-/** A task of which the project has more words than this is about the project, whatever else it lacks. */
+/** If more than this many of a task's keywords occur in the project, the task is never treated as a miss. */
 const MOST_KNOWN_WORDS = 6;
 
 /**
- * Decides whether the project lacks what a task is about. The models only compare candidates with each other, so their
- * best looks good even where all are bad. This asks how much of the task's vocabulary the project has at all.
+ * Decides whether the project lacks what a task is about. The models only compare candidates with each other, so the
+ * best one looks good even when all are bad. This function checks how much of the task's vocabulary occurs in the
+ * project at all.
  */
 export function isMiss({ query, files }: Ranking): boolean {
   const { telling, wording } = query;
   const asksBeyondSource = [...wording.roles].some((role) => role !== 'config');
-  // A name that only strays through some prose is as good as absent.
+  // A proper name that only appears once or twice in prose counts as absent.
   const isAbsent = (word: TellingWord): boolean =>
     word.files === 0 || (word.isStray && wording.isQuestion && !asksBeyondSource && isProperName(word, query));
   const known = telling.filter((word) => !isAbsent(word));
@@ -26,7 +27,7 @@ export function isMiss({ query, files }: Ranking): boolean {
     files.some(({ signals }) => signals.placed) ||
     known.some(({ word, isIdentifier }) => isIdentifier || query.models.includes(word));
   if (missing.length === 0 || known.length > MOST_KNOWN_WORDS || namesItsCode) return false;
-  // A question takes for granted that its subject exists, and a name such as Stripe has no synonym.
+  // A question assumes that its subject exists, and a name such as Stripe has no synonym that the code could use.
   const lacksName = missing.some((word) => isProperName(word, query));
   if (known.length === 0 || (wording.isQuestion && lacksName && known.length <= 3)) return true;
 
@@ -40,12 +41,12 @@ export function isMiss({ query, files }: Ranking): boolean {
     ({ match }) => knownTerms.filter((term) => match.counts.has(term)).length,
   );
   const against = missing.length + Number(lacksName) + inPassing.length / 2;
-  // A request for a change brings new words with it, so it needs more evidence against it than a question does.
+  // A change request introduces new words, so it takes more evidence to call it a miss than it does for a question.
   const support = mostTogether + (known.some(isInPath) ? 0.5 : 0) + (wording.isQuestion ? 0 : 1);
   return against >= support;
 }
 
-/** An identifier that is made of the project's own words is a name to be added, and no sign of another subject. */
+/** Whether an identifier is made of the project's own words. It is then a name to be added, and no sign of a miss. */
 function isNewName(word: TellingWord, termOf: ReadonlyMap<string, QueryTerm>): boolean {
   const parts = partsOfName(word.word).filter((part) => part.length > 2);
   return word.isIdentifier && parts.length > 1 && parts.filter((part) => termOf.has(part)).length >= parts.length / 2;

@@ -1,7 +1,7 @@
 import { memoize } from '../../base/index.ts';
 import fitted from './models.json' with { type: 'json' };
 
-/** Named numbers that describe a candidate. */
+/** The features of a candidate, by name, which are a model's input. */
 export type Signals = Readonly<Record<string, number>>;
 
 /** A leaf's value, or a test of one signal: `atMost` applies where the signal is at most the threshold. */
@@ -19,14 +19,14 @@ type ModelName = 'shortlist' | 'file' | 'chunk' | 'test';
 /** `npm run bench -- fit` writes this file. docs/ranking.md describes the method. */
 const MODELS = fitted as unknown as Record<ModelName, FittedModel>;
 
-/** The nodes of all a model's trees in flat arrays, which are walked several times as fast as nested lists. */
+/** All of a model's tree nodes in flat arrays, which are several times faster to walk than nested lists. */
 interface Forest {
   roots: number[];
   /** The signal that each node tests, or LEAF. */
   tested: Int32Array;
   /** A test's threshold, or a leaf's value. */
   numbers: Float64Array;
-  /** The place of a test's `above` child. Its `atMost` child follows it directly. */
+  /** The index of a test's `above` child. The `atMost` child directly follows the test. */
   above: Int32Array;
 }
 
@@ -60,7 +60,7 @@ function addLeaves(start: number, { roots, tested, numbers, above }: Forest, val
   return total;
 }
 
-/** Gives a candidate's log-odds by one of the fitted models. */
+/** Computes a candidate's log-odds with one of the fitted models. */
 export function predict(name: ModelName, signals: Signals): number {
   const model = MODELS[name];
   const values = new Float64Array(model.signals.length);
@@ -75,7 +75,7 @@ export function predict(name: ModelName, signals: Signals): number {
   return addLeaves(total, forestOf(name), values);
 }
 
-/** Turns the log-odds of rivals into probabilities that add up to 1. */
+/** Turns the log-odds of competing candidates into probabilities that add up to 1. */
 export function softmax(logOdds: readonly number[]): number[] {
   const best = logOdds.reduce((most, one) => Math.max(most, one), Number.NEGATIVE_INFINITY);
   const odds = logOdds.map((one) => Math.exp(one - best));

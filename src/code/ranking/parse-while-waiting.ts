@@ -7,8 +7,8 @@ import { FILES_TO_READ } from './retrieve.ts';
 import { shortlistFiles } from './shortlist.ts';
 
 /**
- * Parses the files that match the task best until `awaited` settles. The ranking cannot start without the history, which
- * another thread reads on a first run, but it will need most of these files. A parse changes no result.
+ * Parses the files that best match the task until `awaited` settles. On a first run, ranking has to wait while another
+ * thread reads the history, and it will need most of these files. Parsing early changes no result.
  */
 export async function parseWhileWaiting(workspace: Workspace, awaited: Promise<unknown>): Promise<void> {
   let isWaiting = true;

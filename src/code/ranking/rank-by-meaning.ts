@@ -11,7 +11,7 @@ const RERANKER_WEIGHT = 0.1;
 const EMBEDDED_CHUNKS = 120;
 const RERANKED_CHARACTERS = 20_000;
 
-/** Adds what the embedder and the reranker say to the leads' log-odds. */
+/** Reranks leads by adding the embedder's and the reranker's scores to their log-odds. */
 export async function rankByMeaning(
   models: SemanticModels,
   summary: string,
@@ -23,7 +23,7 @@ export async function rankByMeaning(
   const ranked = leads.toSorted((a, b) => b.chance - a.chance);
   const names = ranked.slice(0, EMBEDDED_CHUNKS).map((lead) => plainName(lead, redact));
   const closeness = await closenessTo(models.embedder, query, names);
-  // Measured from the mean, so that being embedded is in itself neither a gain nor a loss.
+  // Closeness is measured from the mean, so that being embedded is in itself neither a gain nor a loss.
   const mean = sum(closeness, Number) / closeness.length;
   const fused = ranked.map((lead, at) => {
     const own = closeness[at];
@@ -40,7 +40,9 @@ export async function rankByMeaning(
   return reranked.map((lead, at) => ({ ...lead, chance: chances[at] ?? 0 }));
 }
 
-/** Names are short enough to embed for each task, so no vector of code is stored. */
+/**
+ * Scores each name's similarity to the query. Names are short enough to embed for each task, so no vectors are stored.
+ */
 async function closenessTo(embedder: Embedder, query: string, names: readonly string[]): Promise<number[]> {
   // An endpoint may refuse an empty text.
   const distinct = [...new Set(names)].filter(Boolean);

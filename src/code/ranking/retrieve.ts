@@ -9,14 +9,14 @@ import { signalReader } from './signals.ts';
 export interface RankedChunk {
   match: MeasuredChunk;
   signals: Signals;
-  /** The chance that the work is in this chunk. The chances of all chunks add up to 1. */
+  /** The probability that the task concerns this chunk. The probabilities of all chunks add up to 1. */
   chance: number;
 }
 
 export interface RankedFile {
   opened: OpenedFile;
   signals: Signals;
-  /** The chance that the work is in this file. */
+  /** The probability that the task concerns this file. */
   chance: number;
   /** The file's chunks, in the order of their lines. */
   chunks: RankedChunk[];
@@ -30,15 +30,15 @@ export interface Ranking {
 }
 
 export const FILES_TO_READ = 30;
-/** More files are read until their text would fill the budget this many times. */
+/** Beyond FILES_TO_READ, more files are read until their text would fill the budget this many times. */
 const BUDGETS_TO_READ = 3;
 const CHARACTERS_PER_TOKEN = 4;
-/** No item takes fewer tokens than this, so it bounds the number of files that a packet can hold. */
+/** No item takes fewer tokens than this, which bounds the number of files that a packet can hold. */
 const SMALLEST_ITEM = 15;
 
 /**
- * Shortlists files by the index, reads the best and ranks their chunks. A chunk's chance is that of its file times
- * its own within that file.
+ * Shortlists files from the index, reads the best ones and ranks their chunks. A chunk's probability is its file's
+ * probability times its own within that file.
  */
 export async function retrieve({ workspace, history }: OpenProject, query: Query): Promise<Ranking> {
   const { maxTokens } = workspace.request.task;

@@ -13,13 +13,13 @@ import { predict, softmax } from './model.ts';
 export interface ListedFile {
   indexed: IndexedFile;
   role: FileRole;
-  /** What the file's matches count for: less than 1 for a test, a document or the like that the task does not ask about. */
+  /** The factor for the file's matches. It is below 1 for a non-source file that the task does not ask about. */
   weight: number;
   signals: ReturnType<ReturnType<typeof signalReader>>;
   logOdds: number;
 }
 
-/** What the index and the history say about a task, before any file is read. */
+/** The ranking of files from the index and the history, before any file is read. */
 export interface Shortlist {
   /** The likeliest files, best first. */
   files: ListedFile[];
@@ -67,7 +67,10 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
   return { files, matches, votes, changeRateOf };
 }
 
-/** Most signals are shares of the best candidate's, so that they mean the same in every project. */
+/**
+ * Returns a function that computes a file's signals. Most are relative to the best candidate's, so that they are
+ * comparable across projects.
+ */
 function signalReader(
   query: Query,
   candidates: readonly Candidate[],
@@ -92,7 +95,7 @@ function signalReader(
   const bestRate = largest(candidates, ({ match }) => changeRateOf(match.file.key));
   const rateShare = (rate: number): number => (bestRate > 0 ? Math.log(rate / bestRate + 0.01) : 0);
 
-  // A test or a document that matches speaks for the source file of the same name.
+  // A matching test or document is evidence for the source file with the same name.
   const bestText = largest(candidates, ({ match }) => match.text) || 1;
   const twins = new Map<string, number>();
   const folders = new Map<string, number>();
@@ -123,14 +126,16 @@ function signalReader(
       nameInTitle: parts.filter((part) => part?.titleStress).length / (parts.length || 1),
       isNamed: Number(query.identifiers.has(subject)),
       isNamedInTitle: Number(query.titleWords.has(subject)),
-      /** A whole path says more than a bare file name, and one path more than a long stack trace. */
+      /**
+       * A full path is stronger evidence than a bare file name, and a single path is stronger than a long stack trace.
+       */
       placed: largest(places, (place) => (place.path.includes('/') ? 1 : 0.5)) / query.places.length ** 0.25 || 0,
       isAside: Number(weight < 1),
       isAskedFor: Number(role !== 'source' && query.wording.roles.has(role)),
       isUnaskedTest: Number(weight < 1 && role === 'test'),
       isUnaskedProse: Number(weight < 1 && role === 'docs'),
       isUnaskedConfig: Number(weight < 1 && role === 'config'),
-      /** The task asks about another kind of file than this one. */
+      /** The task asks about a different kind of file. */
       isBesideTheQuestion: Number(query.wording.roles.size > 0 && !query.wording.roles.has(role)),
       size: Math.log(file.length + 50),
       twin: role === 'source' ? (twins.get(subject.toLowerCase()) ?? 0) : 0,

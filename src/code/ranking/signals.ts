@@ -5,7 +5,7 @@ import type { Query } from '../query/query.ts';
 import { isTest } from './file-role.ts';
 import type { MeasuredChunk, OpenedFile } from './measure-chunks.ts';
 
-/** The amounts that are compared between chunks. measure-chunks.ts and match-chunks.ts describe them. */
+/** The scores that are compared between chunks. They are described in measure-chunks.ts and match-chunks.ts. */
 const AMOUNTS = {
   text: (one) => one.text,
   title: (one) => one.title,
@@ -45,7 +45,7 @@ export function signalReader(query: Query, files: readonly OpenedFile[], byFile:
       sum(counts.keys(), ({ titleStress, rarity }) => titleStress * rarity),
       titleWeight,
     );
-  // The length is coarse on purpose: by an exact one, the trees could recognise each task that they were fitted on.
+  // The length is coarse on purpose. With an exact length, the trees could memorise the tasks that they were fitted on.
   const taskLength = Number(query.terms.length >= 12) + Number(query.terms.length >= 40);
   const asksForAddition = Number(query.wording.asksForAddition);
 
@@ -90,7 +90,8 @@ export function signalReader(query: Query, files: readonly OpenedFile[], byFile:
     const ranks = new Map(chunks.toSorted((a, b) => b.text - a.text).map((one, rank) => [one, rank]));
     const bestAt = texts.indexOf(1);
     const placed = placesIn(file.path, query.places).flatMap(({ line }) => line ?? []);
-    // A long function, its doc comment and its class span several chunks, and a match in one speaks for the others.
+    // A long function, its doc comment and its class span several chunks, and a match in one is evidence for the
+    // others.
     const inSymbol = new Map<CodeSymbol | undefined, { text: number; title: number }>();
     for (const { chunk, text, title } of chunks) {
       for (const symbol of chunk.symbols.flatMap((own) => (own.parent ? [own, own.parent] : own))) {

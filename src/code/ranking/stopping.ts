@@ -3,35 +3,38 @@ import type { Exclusion } from '../../context/index.ts';
 import type { Claim } from '../claims.ts';
 import type { Lead } from './leads.ts';
 
-/** How much of what a search found the task wants. */
+/** Decides how many of a search's results go into the packet. */
 export type Appetite =
-  /** A change or a bug report wants every place that has a fair chance. */
+  /** A change or a bug report gets every place that is reasonably likely. */
   | 'change'
-  /** A question of how or what wants its answer and the code around it. */
+  /** A how or what question gets its answer and the code around it. */
   | 'question'
-  /** A question of where, which or why wants only its answer. So does a remark on code that the task names. */
+  /** A where, which or why question gets only its answer. So does a remark on code that the task names. */
   | 'lookup'
   /** The project does not seem to have what is asked for, so only a few close matches are worth showing. */
   | 'miss'
   /** The task asked for the whole budget to be used. */
   | 'fill';
 
-/** A lead's worth is its chance divided by its size in units of this many tokens, to this power. */
+/** A lead's worth is `chance / (tokens / USUAL_TOKENS) ** SIZE_EXPONENT`. */
 const USUAL_TOKENS = 200;
 const SIZE_EXPONENT = 0.9;
 const FRAME_TOKENS = 20;
 const CHARACTERS_PER_TOKEN = 4;
 
-/** The least worth that gets in at the usual budget. A larger budget lowers it, since tokens are then cheaper. */
+/** The minimum worth of a lead at the usual budget. A larger budget lowers it, since tokens are then cheaper. */
 const LEAST_WORTH = 0.0015;
 const USUAL_BUDGET = 8000;
-/** For a question, a lead must also be worth this share of the best one. */
+/** For a question, a lead must also reach this share of the best lead's probability. */
 const LEAST_SHARE_OF_BEST = 0.08;
-/** Where many places match about equally well, more of them would not answer a question better. */
+/** The share of the budget that a question may use. When many places match equally well, more of them do not help. */
 const SHARE_OF_BUDGET = { question: 0.7, lookup: 0.3 };
 const TOKENS_OF_A_MISS = 600;
 
-/** Decides where relevance ends. The claims' scores and priorities are at most `ceiling`. */
+/**
+ * Turns the leads that are worth their tokens into claims, and excludes the rest. No score or priority exceeds
+ * `ceiling`.
+ */
 export function stopAtRelevance(
   leads: readonly Lead[],
   { appetite, maxTokens, ceiling }: { appetite: Appetite; maxTokens: number; ceiling: number },
@@ -63,7 +66,7 @@ export function stopAtRelevance(
       lookup: isAnswer && hasRoom(SHARE_OF_BUDGET.lookup),
       miss: match === 'linked' || (match === 'strong' && spent + tokens <= TOKENS_OF_A_MISS),
     }[appetite];
-    // Chances span many powers of ten. The root spreads them from 0 to 1 without changing their order.
+    // Probabilities span many powers of ten. The fourth root spreads them from 0 to 1 without changing their order.
     const score = ceiling * (relevanceOf(lead) / bestRelevance) ** (1 / 4);
     if (isRelevant) {
       claims.push({ ...claim, score, priority: (ceiling * worth) / bestWorth });
@@ -81,9 +84,9 @@ export const LOW_RELEVANCE = {
   detail: 'it matches too weakly to be worth its tokens; `fill` lets in weak matches',
 };
 
-/** The file counts twice, so that the likeliest file is listed first even where its chance is spread over many chunks. */
+/** Counts the file's probability twice, so that the likeliest file is listed first even if it has many chunks. */
 const relevanceOf = ({ chance, fileChance }: Lead): number => chance * fileChance;
 
-/** Counting every lead's tokens exactly would take longer than finding them. */
+/** Estimates a lead's tokens, because counting them exactly for every lead would take longer than the search. */
 const estimateTokens = ({ file, start, end }: Lead): number =>
   FRAME_TOKENS + sum(file.lines.slice(start - 1, end), (line) => line.trim().length + 3) / CHARACTERS_PER_TOKEN;

@@ -7,18 +7,18 @@ import type { CodeIndex } from '../search/code-index.ts';
 import type { IndexedFile } from '../search/index-file.ts';
 import type { SourceFile } from '../source-file.ts';
 
-/** Some lines that a task is likely to be about. */
+/** A range of lines that a task is likely to be about. */
 export interface Spot extends LineRange {
   file: SourceFile;
   symbols: readonly CodeSymbol[];
   weight: number;
 }
 
-/** The code that a task is most likely about. Each list is best first, and its weights add up to about 1. */
+/** The code that a task is most likely about. Each list is sorted best first, and its weights add up to about 1. */
 export interface Focus {
   spots: Spot[];
   files: { file: IndexedFile; weight: number }[];
-  /** The names of the symbols in focus, and of the types that hold them. */
+  /** The names of the symbols in focus, and of the types that enclose them. */
   names: { name: string; weight: number }[];
 }
 
@@ -37,7 +37,7 @@ export function focusOfRanking({ files }: Ranking): Focus {
   );
 }
 
-/** The focus of a task that names its code is that code. */
+/** Builds the focus for a task that names its code, from that code. */
 export async function focusOfClaims(claims: readonly Claim[], index: CodeIndex): Promise<Focus> {
   const spots: Spot[] = [];
   for (const { file, start, end } of claims) {

@@ -20,7 +20,7 @@ import type { Focus } from './focus.ts';
 import type { Pointer } from './pointers.ts';
 
 const LINES_IN_REASON = 4;
-/** A name that more files have is a common word, and a list of them all would help no one. */
+/** A name in more files than this is a common word, and a list of all its mentions would not help. */
 const MOST_FILES_OF_A_NAME = 300;
 const ROLE_ORDER: FileRole[] = ['source', 'config', 'test', 'docs', 'example', 'data'];
 const MOST_POINTERS: [FileRole, number][] = [
@@ -29,24 +29,26 @@ const MOST_POINTERS: [FileRole, number][] = [
 ];
 const CHANCE_OF_MENTIONS = 0.4;
 const LEAST_NAME_WEIGHT = 0.06;
-/** A word that a larger share of the files has does not single out a document. */
+/** A word that occurs in more than this share of the files does not single out a document. */
 const RARE_SHARE = 0.05;
-/** Change logs and translations mention everything once. */
+/** Matches change logs and translations, which mention everything once. */
 const LIST_OF_EVERYTHING =
   /(^|\/)(change(s|log)|history|news|releases?|release[-_]notes|locales?|translations|i18n)\b/i;
 
 interface Mention {
   name: string;
   path: string;
-  /** The lines that have the name. There are none if only the path has it. */
+  /** The lines that contain the name. Empty if only the path contains it. */
   lines: number[];
 }
 
-/** Finds every file that mentions one of the names, in any case and inside longer words too. Source comes first. */
+/**
+ * Finds every file that mentions one of the names, ignoring case and inside longer words too. Source files come first.
+ */
 export function findMentions(workspace: Workspace, names: readonly string[]): Mention[] {
   return names.flatMap((name) => {
     const all = filesWith(workspace.index, name);
-    // Generated API docs can repeat a name on every page, and the code that has it is still worth listing.
+    // Generated API docs can repeat a name on every page, but the code that mentions it is still worth listing.
     const code = all.length > MOST_FILES_OF_A_NAME ? all.filter(({ path }) => roleOf(path) !== 'docs') : all;
     const files = code.length > MOST_FILES_OF_A_NAME ? [] : code;
     if (files.length < all.length) {
@@ -73,9 +75,12 @@ export const pointToMention = ({ name, path, lines }: Mention): Pointer => ({
   score: 0.8,
 });
 
-/** The lines that mention a model are the ones to copy, so they are worth showing even where their chunk is not. */
+/**
+ * Makes a lead of each mention. Lines that mention a cited example are the ones to copy, so they are worth showing even
+ * when their chunk is not.
+ */
 export function leadsToMentions(workspace: Workspace, mentions: readonly Mention[]): Lead[] {
-  // Translations repeat each other, so one file of such a folder stands for all.
+  // Translations repeat each other, so one file represents such a folder.
   const distinct = groupBy(mentions, ({ path }) => (LIST_OF_EVERYTHING.test(path) ? posix.dirname(path) : path));
   const shown = [...distinct.values()]
     .flatMap((alike) => alike.find(({ path }) => /\ben\b|en_/.test(path)) ?? alike.slice(0, 1))
@@ -96,7 +101,7 @@ export function leadsToMentions(workspace: Workspace, mentions: readonly Mention
 export function pointToDocsAndConfig(workspace: Workspace, focus: Focus, query: Query): Pointer[] {
   const { index } = workspace;
   const names = [
-    // A plain name such as `send` is also a word of prose, so its mention would mean nothing.
+    // A plain name such as `send` is also an ordinary word, so a mention of it would mean nothing.
     ...focus.names.filter(({ name, weight }) => weight >= LEAST_NAME_WEIGHT && partsOfName(name).length > 1),
     ...query.telling
       .filter(({ inTitle, isIdentifier, files }) => inTitle && isIdentifier && files <= index.files.length * RARE_SHARE)
@@ -130,7 +135,7 @@ export function pointToDocsAndConfig(workspace: Workspace, focus: Focus, query: 
   );
 }
 
-/** Lists the files whose text or path has every word of a name. */
+/** Lists the files whose text or path contains every word of a name. */
 function filesWith(index: CodeIndex, name: string): IndexedFile[] {
   const [first = new Set<IndexedFile>(), ...others] = splitWords(name).map((word) => {
     const term = termsOfWord(word).at(-1) ?? '';
@@ -139,7 +144,7 @@ function filesWith(index: CodeIndex, name: string): IndexedFile[] {
   return [...first].filter((file) => others.every((files) => files.has(file)));
 }
 
-/** Searches the masked lines, so that a pointer cannot confirm a guess at a secret. */
+/** Finds matching line numbers. It searches the masked lines, so that a pointer cannot confirm a guess at a secret. */
 const linesWhere = (workspace: Workspace, path: string, matches: (line: string) => boolean): number[] =>
   workspace
     .open(path)

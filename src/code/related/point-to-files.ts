@@ -15,14 +15,16 @@ import { type RankedTest, rankTests } from './rank-tests.ts';
 const MOST_TESTS = 5;
 const LEAST_TEST_CHANCE = 0.03;
 const MOST_OTHER_FILES = 6;
-/** A question wants few files beside its answer, and a change wants every one that it may have to touch. */
+/** A question needs few files besides its answer, while a change needs every file that it may have to touch. */
 const LEAST_FILE_CHANCE = { question: 0.1, change: 0.03 };
 const MOST_NEAREST = 3;
 const LEAST_CHANGED_TOGETHER = 0.3;
 const LEAST_WEIGHT_FOR_COMPANIONS = 0.3;
 const NAMES_IN_REASON = 3;
 
-/** Points to the tests, docs and config around the code in focus, and to likely files for which there may be no room. */
+/**
+ * Points to the tests, docs and config around the code in focus, and to likely files that may not fit in the packet.
+ */
 export function pointToRelated(
   project: OpenProject,
   focus: Focus,
@@ -64,7 +66,7 @@ export function pointToRelated(
   };
 }
 
-/** For a task that the project cannot answer, points to the files that come nearest. */
+/** Points to the closest matches, for a task that the project cannot answer. */
 export const pointToNearest = ({ files, query }: Ranking): Pointer[] =>
   files
     .filter((file) => wordsIn(file, query).length > 0)
@@ -77,14 +79,14 @@ function pointToMatch(ranked: RankedFile, query: Query, group: Pointer['group'])
   return { path: ranked.opened.file.path, group, reason, score: 0.2 * ranked.chance };
 }
 
-/** Gives the task's telling words that a file has whole, rarest first. */
+/** Returns the task's keywords that occur whole in a file, rarest first. */
 function wordsIn({ chunks }: RankedFile, { telling }: Query): string[] {
   const terms = new Set(chunks.flatMap(({ match }) => Array.from(match.counts.keys(), ({ term }) => term)));
   const found = telling.filter(({ term }) => terms.has(term)).sort((a, b) => b.rarity - a.rarity);
   return found.map(({ word }) => word.slice(0, 40));
 }
 
-/** Points to the files that most commits to the likeliest file also changed. */
+/** Points to the files that often change in the same commit as the likeliest file. */
 function pointToCompanions({ workspace, history }: OpenProject, { files: [best] }: Focus): Pointer[] {
   if (!best || best.weight < LEAST_WEIGHT_FOR_COMPANIONS) return [];
   const chances = history.changedWith(new Map([[best.file.key, 1]]));
@@ -96,17 +98,17 @@ function pointToCompanions({ workspace, history }: OpenProject, { files: [best] 
     .map(({ path, key }) => ({ path, group: 'Other likely files', reason, score: 0.1 * (chances.get(key) ?? 0) }));
 }
 
-/** Says what ties a test to the code. A test for which nothing does is not pointed to. */
+/** Explains what links a test to the code. Returns undefined if nothing does, and the test then gets no pointer. */
 function reasonForTest(
   { file, mentions, signals, chance }: RankedTest,
   isSameLanguage: boolean,
   { workspace }: OpenProject,
 ): string | undefined {
-  // The index knows only stems, so the names are checked against the text.
+  // The index stores only stems, so the names are checked against the text.
   const words = new Set(isSameLanguage ? splitWords(workspace.open(file.path)?.text ?? '') : []);
   const names = mentions.filter((name) => name.length > 2 && words.has(name)).slice(0, NAMES_IN_REASON);
   const isNamesake = isSameLanguage && signals.sameName > 0.4;
-  // One plain name such as `post` may be any word of the test.
+  // A single plain name such as `post` may appear in a test by coincidence.
   const isTelling = names.length > 1 || names.some((name) => partsOfName(name).length > 1 || /^[A-Z]/.test(name));
   if (names.length > 0 && (isNamesake || isTelling || (signals.mentions === 1 && chance > 0.3)))
     return `uses ${names.join(', ')}`;

@@ -1,6 +1,6 @@
 import type { Candidate } from '../../context/index.ts';
 
-/** The headings under which pointers stand, in the order of the text. */
+/** The headings that pointers are listed under, in the order in which the packet shows them. */
 const GROUPS = ['Nearest matches', 'Tests', 'Mentions', 'Docs and config', 'Other likely files'] as const;
 
 /** A file that the reader may want to open, and why. */
@@ -8,11 +8,14 @@ export interface Pointer {
   path: string;
   group: (typeof GROUPS)[number];
   reason: string;
-  /** From 0 to 1. */
+  /** How relevant the file is, from 0 to 1. */
   score: number;
 }
 
-/** Makes one line of each pointer. A file gets only its first pointer, and none if the packet shows some of it. */
+/**
+ * Turns each pointer into a one-line candidate. A file gets only its first pointer, and none if the packet shows part
+ * of it.
+ */
 export function offerPointers(pointers: readonly Pointer[]): Candidate[] {
   const first = new Map(pointers.toReversed().map((pointer) => [pointer.path, pointer]));
   return pointers
@@ -27,7 +30,7 @@ export function offerPointers(pointers: readonly Pointer[]): Candidate[] {
       reason,
       origin: { path },
       group: { key: group, position, order: GROUPS.indexOf(group) },
-      // A list of mentions must be complete, and the part of a file that is shown may have only some of them.
+      // A list of mentions must be complete, and the part of a file that is shown may contain only some of them.
       ...(group === 'Mentions' ? { named: true } : { coveredBy: `file:${path}` }),
     }));
 }

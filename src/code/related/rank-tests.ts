@@ -13,9 +13,9 @@ import type { Focus } from './focus.ts';
 export interface RankedTest {
   file: IndexedFile;
   signals: ReturnType<typeof measureTests>[number]['signals'];
-  /** The names in focus that the test mentions, most telling first. */
+  /** The names in focus that the test mentions, most distinctive first. */
   mentions: string[];
-  /** The chance that this test would change with the code in focus, if any test does. */
+  /** The probability that this test would change with the code in focus, given that some test does. */
   chance: number;
 }
 

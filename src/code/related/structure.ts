@@ -7,19 +7,19 @@ import type { Lead } from '../ranking/leads.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Spot } from './focus.ts';
 
-/** How much a reader needs each neighbour of a spot, as a share of the need for the spot itself. */
+/** How much a reader needs the signature and the body of a neighbouring symbol, relative to the code in focus. */
 export interface Needs {
   signature: number;
   body: number;
 }
 
-/** A search for a name that very many files have is cut short, because each file must be parsed. */
+/** The file limit for each graph search. A common name is in very many files, and each would have to be parsed. */
 const MOST_FILES = 12;
-/** A type's first line says little, so a short type is shown whole in its place. */
+/** A type of at most this many lines is shown whole, because its first line alone says little. */
 const SHORT_TYPE = 15;
 const LINES_AROUND_CALL = 2;
 
-/** Follows the graph one step from each spot: to what it calls, to the types that it uses, and to its callers. */
+/** Follows the graph one step from each range: to what it calls, to the types that it uses, and to its callers. */
 export async function followStructure(
   workspace: Workspace,
   spots: readonly Spot[],
@@ -38,7 +38,7 @@ export async function followStructure(
     const { uses, unreadFiles } = await workspace.graph.usesIn(file, spot, { mostFiles: MOST_FILES });
     noteUnread(unreadFiles, `what ${subject} uses`);
     const certain = uses.filter((use) => use.certain && !(use.file === file && holds(use.symbol, spot.start)));
-    // The more neighbours a spot has, the less each of them is needed.
+    // The more neighbours a range has, the less each of them is needed.
     for (const use of certain) leads.push(...leadsToUse(use, subject, spot.weight / Math.sqrt(certain.length), needs));
 
     const functions = spot.symbols.filter((symbol) => isCallable(symbol.kind) && !isTest(symbol));
