@@ -1,4 +1,4 @@
-/** What the converters and their callers share. The converters' thread loads this file, so it imports nothing. */
+// The converters' thread loads this file, so it must import nothing.@@NL@@@@NL@@/** The size limit of a document, in bytes. */
 
 export const LARGEST_DOCUMENT = 64 * 1024 * 1024;
 export const MOST_UNPACKED_BYTES = 256 * 1024 * 1024;
@@ -8,15 +8,16 @@ export const MOST_CHARACTERS = 16_000_000;
 export interface Converted {
   /** The text of each page as Markdown. A format without pages has one entry. */
   pages: string[];
-  /** Sentences that say what could not be read. */
+  /** Notes on the parts that could not be read. */
   notes: string[];
 }
 
 export type Problem = 'scanned' | 'encrypted' | 'damaged' | 'empty' | 'unsupported' | 'too_large';
 
+/** Why a document cannot be converted. */
 export interface Refusal {
   problem: Problem;
-  /** A clause that follows the file's name. */
+  /** The explanation, worded to follow "Cannot read NAME: ". */
   detail: string;
 }
 

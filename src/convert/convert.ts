@@ -21,14 +21,14 @@ const HINTS: Partial<Record<Problem, string>> = {
   too_large: 'Split it into smaller files.',
 };
 
-/** The error for a file that cannot be read. Programs find the cause in `details.problem`. */
+/** Builds the error for a file that cannot be read. Programs find the cause in `details.problem`. */
 export const unreadable = (name: string, { problem, detail }: Refusal): DocketError =>
   new DocketError(problem === 'too_large' ? 'limit_exceeded' : 'invalid_input', `Cannot read ${name}: ${detail}`, {
     hint: HINTS[problem],
     details: { problem },
   });
 
-/** Gives a document's text, or the reason why it has none. */
+/** Converts a document to text, or returns the reason why that is not possible. */
 export async function convert(bytes: Buffer, format: DocumentFormat): Promise<Converted | Refusal> {
   if (bytes.length > LARGEST_DOCUMENT) return FILE_TOO_LARGE;
   if (bytes.length === 0) return EMPTY;

@@ -3,7 +3,7 @@ import mammoth from 'mammoth';
 import { type Converted, damaged, MOST_UNPACKED_BYTES, type Refusal, UNPACKS_TOO_LARGE } from './conversion.ts';
 import { htmlToMarkdown } from './html.ts';
 
-/** Word wraps an encrypted DOCX in the container of its older format, which starts with these bytes. */
+/** The first bytes of Word's older container format, which also wraps an encrypted DOCX. */
 const OLD_CONTAINER = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 
 export async function convertDocx(bytes: Buffer): Promise<Converted | Refusal> {

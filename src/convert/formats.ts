@@ -19,13 +19,13 @@ const BY_EXTENSION = new Map<string, DocumentFormat>([
 export const formatOfName = (name: string): DocumentFormat | undefined =>
   BY_EXTENSION.get(/\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? '');
 
-/** Whether a file is a PDF or a DOCX, whose bytes mean nothing to a model until they are converted. */
+/** Whether a file is a PDF or a DOCX, which must be converted before a model can read it. */
 export const needsConverting = (name: string): boolean => /\.(?:pdf|docx)$/i.test(name);
 
 export const looksLikeHtml = (text: string): boolean =>
   /^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html[\s>])/i.test(text);
 
-/** Tells the format from the first bytes, for an upload whose name has no known extension. */
+/** Detects the format from the first bytes, for an upload whose name has no known extension. */
 export function formatOfBytes(bytes: Buffer): DocumentFormat {
   const start = bytes.toString('utf8', 0, 1024);
   if (start.startsWith('%PDF-')) return 'pdf';

@@ -29,11 +29,11 @@ const spanOf = (cell: Element): number => Math.min(Math.max(Number(cell.getAttri
 /** Converts HTML to Markdown, without scripts, styles, menus and the elements that are marked as hidden. */
 export function htmlToMarkdown(html: string): string {
   const turndown = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
-  // Backslashes within a line would hide a secret such as a token with an underscore from the detector.
+  // Escaping inside a line would hide secrets from the detector, such as a token with an underscore.
   turndown.escape = (text) => text.replace(/^(?=#{1,6} |```|~~~)/, '\\');
   const rule = (name: string, filter: Turndown.Filter, replacement: (content: string, node: Element) => string) =>
     turndown.addRule(name, { filter, replacement });
-  // Emphasis marks could likewise part a password from the name that gives it away.
+  // Emphasis marks could likewise separate a password from the label that identifies it.
   rule('emphasis', ['em', 'i', 'strong', 'b'], (content) => content);
   rule('image', 'img', (_, node) => oneLine(node.getAttribute('alt') ?? ''));
   rule('link', 'a', (content, node) => {
@@ -64,5 +64,7 @@ export function htmlToMarkdown(html: string): string {
   return turndown.turndown(html.replace(EMPTY_CELL, '$1\u200b')).replaceAll('\u200b', '');
 }
 
-/** Turndown drops an empty cell before any rule sees it, which would move the later cells into the wrong columns. */
+/**
+ * Matches an empty cell, which gets a zero-width space. Turndown would drop it and shift the later cells to the left.
+ */
 const EMPTY_CELL = /(<t[dh](?:\s[^<>]*)?>)(?=(?:\s|&nbsp;|<\/?(?:p|br|span)\s*\/?>)*<\/t[dh]>)/gi;

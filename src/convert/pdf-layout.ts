@@ -1,15 +1,15 @@
-/** Turns the positioned text of a PDF into Markdown. A PDF marks neither paragraphs nor headings, so both are inferred. */
+/** A piece of text that PDF.js found on a page, with its position. */
 
 export interface TextRun {
   str: string;
-  /** The matrix that places the run. Its last number is the height above the page's foot. */
+  /** The matrix that positions the run. Its last number is the distance from the bottom of the page. */
   transform: number[];
   hasEOL: boolean;
 }
 
 export interface Line {
   text: string;
-  /** The font size of its smallest word, so that one large initial does not make a heading. */
+  /** The font size of the line's smallest word, so that one large initial does not make it a heading. */
   size: number;
   y: number;
 }
@@ -37,6 +37,7 @@ export function linesOf(runs: readonly TextRun[]): Line[] {
   return lines;
 }
 
+/** Turns each page's lines into Markdown. A PDF marks neither paragraphs nor headings, so both are inferred. */
 export function pagesAsMarkdown(pages: readonly Line[][]): string[] {
   const levelOf = headingLevels(pages.flat());
   return pages.map((lines) =>
@@ -53,7 +54,9 @@ export function pagesAsMarkdown(pages: readonly Line[][]): string[] {
   );
 }
 
-/** A heading is a short line in a larger font than most of the text has. Other lines get level 0. */
+/**
+ * Returns a function that gives a line's heading level, or 0. A heading is a short line in a larger font than the body.
+ */
 function headingLevels(lines: readonly Line[]): (line: Line) => number {
   const characters = new Map<number, number>();
   for (const { size, text } of lines) characters.set(size, (characters.get(size) ?? 0) + text.length);

@@ -14,7 +14,7 @@ import {
 import { type Line, linesOf, pagesAsMarkdown } from './pdf-layout.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
-/** Why a page gave no text. */
+/** Why a page has no text. */
 type Gap = 'blank' | 'image' | 'font' | 'damaged';
 
 const MOST_PAGES_NAMED = 20;
@@ -77,7 +77,7 @@ async function readPage(pdf: Pdf, number: number): Promise<Line[] | Gap> {
     const draws = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject, OPS.constructPath];
     if (draws.some((step) => steps.has(step))) return 'image';
     if (steps.has(OPS.showText) || steps.has(OPS.setFont)) return 'font';
-    // An image in a format that PDF.js cannot decode here leaves only the step that places it.
+    // An image in a format that PDF.js cannot decode here leaves only the operation that positions it.
     return steps.has(OPS.transform) ? 'image' : 'blank';
   } finally {
     page.cleanup();
@@ -88,7 +88,7 @@ const listed = (numbers: readonly number[]): string =>
   numbers.slice(0, MOST_PAGES_NAMED).join(', ') +
   (numbers.length > MOST_PAGES_NAMED ? ` and ${numbers.length - MOST_PAGES_NAMED} more` : '');
 
-/** PDF.js unpacks a stream whatever its size, so the deflated streams other than images are measured first. */
+/** Detects a compression bomb by inflating every stream except images, because PDF.js has no limit on their size. */
 function unpacksTooLarge(bytes: Buffer): boolean {
   let room = MOST_UNPACKED_BYTES;
   for (const match of bytes.toString('latin1').matchAll(/(?<!end)stream\r?\n/g)) {

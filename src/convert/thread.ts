@@ -1,7 +1,4 @@
-/**
- * Runs the converters on a thread of their own. A file that takes too long or too much memory then ends only that
- * thread, and the globals that PDF.js installs stay out of the application.
- */
+/** The time and memory that one conversion may use. */
 import { createRequire } from 'node:module';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { DocketError, messageOf, SECOND, systemCodeOf } from '../base/index.ts';
@@ -19,11 +16,17 @@ const IDLE_MS = 2 * SECOND;
 const tooSlow = ({ seconds }: Limits) => tooLarge(`it could not be converted within ${seconds} seconds`);
 const tooHungry = ({ heapMb }: Limits) => tooLarge(`it could not be converted within ${heapMb} MiB of memory`);
 
-/** A thread that has finished its job waits here for the next, since loading a converter takes longer than most files. */
+/**
+ * The thread that finished the last job. It is reused, since loading a converter takes longer than most conversions.
+ */
 let idle: { worker: Worker; heapMb: number; timer: NodeJS.Timeout } | undefined;
-/** The jobs of `runJob` take turns, so that many uploads at once do not start many threads. */
+/** Runs the jobs of `runJob` one at a time, so that many simultaneous uploads do not start many threads. */
 let queue: Promise<unknown> = Promise.resolve();
 
+/**
+ * Converts a document in a worker thread. A file that takes too much time or memory then ends only that thread, and the
+ * globals that PDF.js installs stay out of the application.
+ */
 export function runJob(job: Job, limits = USUAL_LIMITS): Promise<Converted | Refusal> {
   const result = queue.then(async () => {
     const { worker, replies } = start(job, limits);
@@ -43,7 +46,7 @@ export function runJob(job: Job, limits = USUAL_LIMITS): Promise<Converted | Ref
   return result;
 }
 
-/** Blocks until the job is done. A project's files are read synchronously, and the converters are asynchronous. */
+/** Like `runJob`, but blocks until the job is done, because a project's files are read synchronously. */
 export function runJobSync(job: Job, limits = USUAL_LIMITS): Converted | Refusal {
   const { worker, replies, done } = start(job, limits);
   Atomics.wait(done, 0, 0, limits.seconds * SECOND);
@@ -81,7 +84,7 @@ function finish(worker: Worker, answer: Answer, { heapMb }: Limits): Converted |
     void worker.terminate();
   };
   worker.removeAllListeners('error').on('error', stop);
-  // After a file that is too large, the thread may be dead, still at work, or holding much memory.
+  // After a file that is too large, the thread may be dead, still busy, or holding a lot of memory.
   if (idle || 'failure' in answer || ('problem' in answer && answer.problem === 'too_large')) stop();
   else idle = { worker, heapMb, timer: setTimeout(stop, IDLE_MS).unref() };
   if ('failure' in answer) throw new DocketError('internal_error', `The document converter failed: ${answer.failure}`);

@@ -1,16 +1,16 @@
-// The entry of the converters' thread. Each library is loaded when the first file needs it.
+// This file is the entry point of the converters' thread. Each library is loaded when a file first needs it.
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { Converted, Refusal } from './conversion.ts';
 
 export type Job = { format: 'pdf' | 'docx'; bytes: Uint8Array } | { format: 'html'; text: string };
 
-/** A `failure` is a fault of the installation, such as a missing library, and not of the file. */
+/** The thread's reply. `failure` is a fault of the installation, such as a missing library, and not of the file. */
 export type Answer = Converted | Refusal | { failure: string };
 
 export interface Order {
   job: Job;
   port: MessagePort;
-  /** It is set to 1 once the answer has been posted, which wakes a caller that blocks. */
+  /** Set to 1 once the reply has been posted, which wakes a blocked caller. */
   done: Int32Array;
 }
 
@@ -35,5 +35,5 @@ parentPort?.on('message', async ({ job, port, done }: Order) => {
   Atomics.notify(done, 0);
 });
 
-// PDF.js leaves some promises of a damaged file unhandled, which would end the thread before it has answered.
+// With a damaged file, PDF.js leaves some rejections unhandled, which would end the thread before it replies.
 process.on('unhandledRejection', () => {});

@@ -26,19 +26,21 @@ interface Upload extends Marks {
   name: string;
   bytes: Buffer;
   format?: DocumentFormat | undefined;
-  /** The rules of the folder that the file is in. */
+  /** The rules of the folder that contains the file. */
   policy?: FolderPolicy;
   folderId?: string;
 }
 
-/** Converts and masks outside any transaction, and then stores the version in one. */
+/**
+ * Adds a document from its bytes. Converting and masking happen first, outside the transaction that stores the version.
+ */
 export async function addBytes({ ledger }: Services, caller: Caller, upload: Upload): Promise<AddedDocument> {
   const { bytes, trusted, localOnly, policy, folderId } = upload;
   const kit = await ledger.kitOf(caller.profile);
   const redact = policy?.redact ?? kit.redact;
   const name = redact(validate(documentNameSchema, upload.name, { what: "document's name" }).normalize('NFC')).text;
   const format = upload.format ?? formatOfName(name) ?? formatOfBytes(bytes);
-  // The rules are part of the hash, so that a new masking rule reaches the files that have not changed.
+  // The rules are part of the hash, so that a new masking rule is also applied to unchanged files.
   const settings = JSON.stringify([format, trusted, localOnly, kit.policyHash(), policy?.maskingRules]);
   const inputHash = keyedHash(kit, sha256(bytes), settings);
   if (folderId) {
@@ -68,6 +70,7 @@ export async function addBytes({ ledger }: Services, caller: Caller, upload: Upl
   return { ...describeDocument(row, name), created, notes: converted.notes };
 }
 
+/** Adds a document from a file, under the path rules and masking rules of the file's folder. */
 export async function addFile(
   services: Services,
   caller: Caller,
@@ -84,7 +87,7 @@ export async function addFile(
     });
   const kit = await services.ledger.kitOf(caller.profile);
   const policyOf = (file: string) => folderPolicy(services, kit, dirname(file), basename(file));
-  // A link is as forbidden as its target, and as its own name.
+  // A link is forbidden if either its target or its own path is.
   const [policy, ofLink] = [await policyOf(real), await policyOf(path)];
   const verdicts = [...policy.files, ...ofLink.files];
   const barred = verdicts.find((verdict) => verdict.barred)?.barred;

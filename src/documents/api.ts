@@ -24,27 +24,30 @@ export interface DocumentsApi {
    */
   add(input: DocumentInput): Promise<AddedDocument>;
   /**
-   * Follows a folder and brings its documents in step with its files. Without a path, it syncs every followed folder.
-   * A file that cannot be read is reported, and the rest go on.
+   * Follows a folder and updates its documents to match its files. Without a path, it syncs every followed folder.
+   * A file that cannot be read is reported, and the others are still synced.
    *
    * @example
    * const { failed } = await ana.documents.sync({ path: 'policies' });
    */
   sync(folder?: z.input<typeof sync.input>): Promise<SyncReport>;
+  /** Lists the profile's documents, a page at a time. */
   list(filter?: z.input<typeof list.input>): Promise<Page<StoredDocument>>;
-  /** Takes a document's id or its name, and gives it with the list of its versions. */
+  /** Returns a document with the list of its versions. `id` is the document's id or name. */
   get(id: string): Promise<DocumentHistory>;
-  /** Takes a document's id or its name. */
+  /** Lists the passages of a document. `id` is the document's id or name. */
   passages(id: string, page?: Omit<z.input<typeof passages.input>, 'id'>): Promise<Page<DocumentPassage>>;
+  /** Finds the passages that best match a query. */
   search(query: string, options?: { limit?: number | undefined }): Promise<DocumentMatch[]>;
-  /** Takes a document out of new packets. `lineage.erase('document', id)` also destroys its texts. */
+  /** Removes a document from new packets. `lineage.erase('document', id)` also destroys its text. */
   remove(id: string): Promise<StoredDocument>;
+  /** Lists the followed folders. */
   folders(): Promise<DocumentFolder[]>;
-  /** Takes a folder's id, name or path. */
+  /** Stops following a folder, and removes its documents. `id` is the folder's id, name or path. */
   removeFolder(id: string): Promise<DocumentFolder & { removed: number }>;
 }
 
-/** The operation takes JSON, so bytes travel as Base64. */
+/** Encodes binary content as Base64, because the operation takes JSON. */
 function asJson(input: DocumentInput): z.input<typeof add.input> {
   const content = input?.content;
   if (!(content instanceof Uint8Array)) return input as z.input<typeof add.input>;

@@ -5,7 +5,7 @@ import { livePassages, searchableOf } from './indexing.ts';
 import { documentsOf, passageRows, readPassages } from './rows.ts';
 import { contentsHash, DOCUMENT_ADDED, DOCUMENT_REMOVED } from './versions.ts';
 
-/** Compares each document with the ledger entry of its last change, and the index with the passages. */
+/** Checks each document against the ledger entry of its last change, and the search index against the passages. */
 export async function auditDocuments(view: View): Promise<string[]> {
   const documents = await documentsOf(view).where('status', '!=', 'erased').orderBy('seq').execute();
   const current = await passageRows(view).where('position', 'is not', null).orderBy('position').execute();

@@ -1,4 +1,4 @@
-/** Masks a document's text and cuts it into passages, each of which lies under one heading and on one page. */
+/** A masked passage of a document, before it is stored. It is under one heading and on one page. */
 import { firstLine } from '../base/index.ts';
 import { markdownHeadings } from '../code/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
@@ -17,6 +17,7 @@ const LONGEST_HEADING = 160;
 const PAGE_BREAK = '\n\f\n';
 const TABLE_HEAD = /^\|.*\n\|[-:| ]+\n/;
 
+/** Masks a document's text and cuts it into passages. */
 export function cutDocument(pages: readonly string[], format: DocumentFormat, redact: Redactor): Cut[] {
   const masked = format === 'pdf' ? maskPages(pages, redact) : [{ page: null, text: redact(pages.join('')).text }];
   const cuts: Cut[] = [];
@@ -36,7 +37,7 @@ export function cutDocument(pages: readonly string[], format: DocumentFormat, re
       open = [...open.filter((outer) => outer.level < level), { level, name: firstLine(title, LONGEST_HEADING) }];
       const isUnderlined = !lines[line - 1]?.trimStart().startsWith('#');
       const body = lines.slice(isUnderlined ? line + 1 : line, next && next.line - 1).join('\n');
-      // A heading that no passage would cite in full is kept as text, so that no words are lost.
+      // A heading that no passage would cite in full is kept in the text, so that no words are lost.
       const isLost = title.length > LONGEST_HEADING || (!body.trim() && (next?.level ?? 0) <= level);
       add(isLost ? `${title}\n\n${body}` : body);
     }
@@ -44,7 +45,7 @@ export function cutDocument(pages: readonly string[], format: DocumentFormat, re
   return cuts;
 }
 
-/** The pages are scanned as one text, since a private key can run from one page to the next. */
+/** Masks a PDF's pages. They are scanned as one text, since a private key can run from one page to the next. */
 function maskPages(pages: readonly string[], redact: Redactor): { page: number; text: string }[] {
   const { text, findings } = redact(pages.join(PAGE_BREAK));
   let offset = 0;
@@ -61,7 +62,7 @@ function piecesOf(section: string): string[] {
   return pieces.map((piece) => piece.replace(/^\s*\n/, '').trimEnd()).filter(Boolean);
 }
 
-/** Joins neighbours for as long as they fit one passage. */
+/** Joins adjacent parts for as long as they fit in one passage. */
 function packed(parts: readonly string[], room = LONGEST_PASSAGE): string[] {
   const pieces: string[] = [];
   for (const part of parts) {
@@ -72,7 +73,7 @@ function packed(parts: readonly string[], room = LONGEST_PASSAGE): string[] {
   return pieces;
 }
 
-/** Cuts after each blank line that is outside a code fence. */
+/** Splits a section after each blank line that is outside a code fence. */
 function blocksOf(section: string): string[] {
   const blocks = [''];
   let isFenced = false;
@@ -84,7 +85,9 @@ function blocksOf(section: string): string[] {
   return blocks;
 }
 
-/** Each part of a long table repeats the table's head, without which its rows would mean nothing. */
+/**
+ * Splits a block that is too long. Each part of a table repeats its header, without which the rows would mean nothing.
+ */
 function splitBlock(block: string): string[] {
   if (block.length <= LONGEST_PASSAGE) return [block];
   const [found = ''] = TABLE_HEAD.exec(block) ?? [];

@@ -2,7 +2,7 @@ import { sum } from '../../base/index.ts';
 import { type Candidate, formatOf, type SourceRequest } from '../../context/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 
-/** The heading of one item of the map, and the file that it is drawn from. */
+/** The heading of one item of the map, and the file that the item describes. */
 export interface Entry {
   heading: string;
   path?: string;
@@ -10,7 +10,10 @@ export interface Entry {
 
 const CUT = '…';
 
-/** Keeps count of the tokens that a map has left, so that it can choose line by line and still offer whole items. */
+/**
+ * Tracks the tokens that a map has left, so that the map can be chosen line by line and still be offered as whole
+ * items.
+ */
 export class MapPage {
   readonly redact: Redactor;
   readonly #request: SourceRequest;
@@ -26,7 +29,7 @@ export class MapPage {
     return this.#room;
   }
 
-  /** Takes the room for some lines, and for the frame of a new entry, if all of that fits. */
+  /** Reserves tokens for some lines, and for the frame of a new entry. Returns false if they do not all fit. */
   take(lines: readonly string[], entry?: Entry): boolean {
     const cost = sum(lines, (line) => this.#costOf(line)) + (entry ? this.#frameCost(entry) : 0);
     if (cost > this.#room) return false;
@@ -34,14 +37,14 @@ export class MapPage {
     return true;
   }
 
-  /** Takes as many of the first lines as fit in `most` tokens. A mark shows where the rest was cut off. */
+  /** Reserves and returns as many leading lines as fit in `maxTokens`. An ellipsis marks where the rest was cut off. */
   takeOpening(lines: readonly string[], entry: Entry, most: number): string[] {
     let left = Math.min(most, this.#room) - this.#frameCost(entry) - this.#costOf(CUT);
     const kept: string[] = [];
     for (const line of lines) {
       const cost = this.#costOf(line);
       if (cost > left) {
-        // A paragraph is often one long line, whose start is worth more than nothing.
+        // A paragraph is often one long line, so its start is kept rather than nothing.
         const start = line.slice(0, Math.floor((line.length * Math.max(left - 2, 0)) / cost)).replace(/\S*$/, '');
         if (start.length > 30) kept.push(start + CUT);
         else {

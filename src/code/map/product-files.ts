@@ -3,18 +3,21 @@ import { roleOf } from '../ranking/file-role.ts';
 
 const SUPPORT_FOLDER =
   /(?:^|\/)(?:\.[^/]+|(?:[\w-]+[-_.])?(?:tests?|testing|fixtures?|mocks?|bench(?:es|marks?)?|examples?|samples?|playgrounds?|fuzz|generated)|tests?[-_][\w-]+|[\w-]+-test(?:ing)?-[\w-]+|[a-z]\w*Test|testFixtures|jmh|template-[\w-]+|vendor|third_party|buildSrc|build-logic)\//;
-/** Deeper in a tree these are ordinary package names, as `tools` is in an agent's source. */
+/** Matches only at the top level. Deeper down these are ordinary package names, as `tools` is in an agent's source. */
 const TOOLING_FOLDER = /^(?:scripts?|tools|build|ci|hack|contrib|docs?|website|perf[\w-]*)\//;
 const TOOLING_FILE =
   /(?:^|\/)(?:[^/]+\.config\.\w+|[^/]+\.gradle\.kts|setup\.py|noxfile\.py|build\.rs|(?:package|module)-info\.java|tests?\.rs)$/;
 
-/** Tells whether a path lies among tests, fixtures, examples, CI or build tools. */
+/** Whether a path is among tests, fixtures, examples, CI or build tools. */
 export const isInSupportFolder = (path: string): boolean =>
   // A Java package such as com.example is not a folder of examples.
   SUPPORT_FOLDER.test(path.replace(/(?<=(?:^|\/)src\/main\/)(?:java|kotlin|scala)\/.*/, '')) ||
   TOOLING_FOLDER.test(path);
 
-/** The parsable files of the product itself. Where the scope has none, as with `--root test`, any parsable file does. */
+/**
+ * Selects the parsable files of the product itself. If the scope has none, as with `--root test`, selects all parsable
+ * files.
+ */
 export function productFiles(paths: readonly string[]): string[] {
   const parsable = paths.filter((path) => grammarOf(path));
   const product = parsable.filter(
@@ -25,7 +28,7 @@ export function productFiles(paths: readonly string[]): string[] {
 
 export const depthOf = (path: string): number => path.split('/').length - 1;
 
-/** Helpers are used everywhere, but say little about what a project does. */
+/** Returns a weight that demotes helpers, which are used everywhere but reveal little about what a project does. */
 export const prominenceOf = (path: string): number =>
   /(?:^|[/_.-])(?:utils?|helpers?|compat|macros|loom|shims?|constants)[/_.]|(?:Utils?|Exception)\.\w+$|\.d\.ts$/.test(
     path,

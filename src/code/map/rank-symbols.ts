@@ -18,21 +18,21 @@ interface Evidence {
   entryPoints: ReadonlySet<string>;
   /** The files that an entry point re-exports whole, without naming their symbols. */
   reExported: ReadonlySet<string>;
-  /** Counts mentions in the whole project. It is given where only a part of the project was parsed. */
+  /** Counts mentions in the whole project. Only set when just a part of the project was parsed. */
   mentionsOf: ((name: string) => number) | undefined;
   readmeWords: ReadonlySet<string>;
   leaning: Leaning | undefined;
 }
 
-/** A use in an entry point counts as this many, because it marks the project's public face. */
+/** A use in an entry point counts as this many uses, because it marks the project's public API. */
 const ENTRY_POINT_USES = 6;
-/** A name that the README uses is one that the project's users meet first. */
+/** The boost for a name that the README mentions, since the project's users meet those names first. */
 const README_FACTOR = 1.8;
-/** Every class has these, so they say nothing about this one. */
+/** Matches members that every class has, which reveal nothing about a particular class. */
 const ROUTINE_MEMBER = /^(?:toString|String|equals|hashCode|clone|fmt|drop|from|default|__(?:repr|str|eq|hash)__)$/;
-/** Each further symbol of a file counts for less, so that one large file cannot take the whole map. */
+/** The penalty for each further symbol of a file, so that one large file cannot fill the whole map. */
 const CROWDING = 0.12;
-/** With a task to lean toward, this share of a symbol's general importance is kept. */
+/** When the map is focused on a task, a symbol keeps this share of its general importance. */
 const BACKGROUND = 0.2;
 
 /** Ranks the symbols of the files, best first, by how much of the project uses them. */
@@ -61,7 +61,7 @@ export function rankSymbols(files: readonly CodeFile[], evidence: Evidence): Ran
     scores.set(top, score);
     const shares = own.map((member) => ({ member, share: shareOf(member, usedBy) })).sort((a, b) => b.share - a.share);
     for (const [place, { member, share }] of shares.entries()) {
-      // A Go type's methods lie in many files, so crowding within each file would not hold them back.
+      // A Go type's methods are spread over many files, so the per-file penalty would not limit them.
       const crowding = member.code === top.code ? 1 : 1 + CROWDING * place;
       scores.set(member, Math.max(scores.get(member) ?? 0, (score * share) / crowding));
     }
@@ -90,11 +90,16 @@ export function rankSymbols(files: readonly CodeFile[], evidence: Evidence): Ran
 const bestFirst = (a: RankedSymbol, b: RankedSymbol): number =>
   b.score - a.score || compareText(a.code.file.path, b.code.file.path) || a.symbol.start - b.symbol.start;
 
-/** Go and Rust define a type's methods outside it, and Go also in other files of its folder. */
+/**
+ * Returns the key that groups a type with its members. Go and Rust define methods outside the type, and Go also in
+ * other files of its folder.
+ */
 const keyOf = ({ file: { path }, language }: CodeFile, name = ''): string =>
   `${language.names.reach === 'folder' ? posix.dirname(path) : path} ${name}`;
 
-/** A member's share of its type's importance grows with the share of the type's users that name it. */
+/**
+ * Computes a member's share of its type's importance, which grows with the share of the type's users that mention it.
+ */
 function shareOf(member: MapSymbol, users: readonly User[]): number {
   const { name, kind, start, signature } = member.symbol;
   const isDeprecated = member.code.file.lines
@@ -120,7 +125,7 @@ function importanceOf(
   const elsewhere = mentionsOf && confirmed > 0 && isDistinctive(symbol.name) ? mentionsOf(symbol.name) / 4 : 0;
   const passedOn = reExported.has(code.file.path) && !isHidden(top) ? ENTRY_POINT_USES : 0;
   const uses = confirmed + elsewhere + passedOn + (entryPoints.has(code.file.path) ? 2 : 0.1);
-  // Of two symbols that are used as much, the longer one does more of the project's work.
+  // Of two symbols that are used equally often, the longer one does more of the project's work.
   const lines = Math.max(
     lengthOf(symbol),
     sum(members, (member) => lengthOf(member.symbol)),

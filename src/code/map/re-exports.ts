@@ -4,13 +4,13 @@ import { isCallable, isType } from '../outline/symbol.ts';
 import type { Workspace } from '../workspace.ts';
 
 export interface ReExports {
-  /** For each entry point that defines no function or type, the names that it passes on from other files. */
+  /** For each entry point that defines no function or type, the names that it re-exports from other files. */
   names: Map<string, string[]>;
-  /** The files whose every export an entry point passes on, as with `export * from`. */
+  /** The files that an entry point re-exports entirely, as with `export * from`. */
   wholeFiles: Set<string>;
 }
 
-/** Finds what entry points re-export. One that does nothing else has no signature to show on the map. */
+/** Finds what entry points re-export. An entry point that only re-exports has no signature to show on the map. */
 export async function findReExports(
   workspace: Workspace,
   entryPaths: readonly string[],
@@ -19,7 +19,7 @@ export async function findReExports(
   const names = new Map<string, string[]>();
   const wholeFiles = new Set<string>();
   const pending = new Set(entryPaths);
-  // A set's iterator also visits the entries that are added on the way.
+  // A set's iterator also visits the entries that are added during the loop.
   for (const path of pending) {
     const file = workspace.open(path);
     const code = file && (await CodeFile.of(file));

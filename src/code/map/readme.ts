@@ -6,18 +6,18 @@ const BOILERPLATE =
 const IMAGE = /!\[[^\]\n]{0,200}\](?:\([^)\n]{0,500}\)|\[[^\]\n]{0,200}\])/g;
 const LINK = /\[([^\]\n]{0,200})\](?:\([^)\n]{0,500}\)|\[[^\]\n]{0,200}\])/g;
 const TAG_OR_CODE = /(`[^`\n]{1,200}`)|<\/?[a-z][a-z0-9]*(?:\s[^<>]{0,1000})?\/?>/gi;
-/** Link definitions, rules, and the images and badges of reStructuredText and AsciiDoc. */
+/** Matches link definitions, horizontal rules, and the images and badges of reStructuredText and AsciiDoc. */
 const MARKUP_LINE =
   /^\s*(?:\[[^\]]+\]: .*|\.\. (?:\|.*\| )?(?:image|figure)::.*|\.\. _.*|:[\w-]+:.*|image:.*|(?:\|[\w -]+\|\s*)+|[-*_]{3,}|[|·•\s]+)$/;
 const LONGEST_OPENING = 20_000;
 
-/** The README at the top of the scope. `paths` are in order, so ties go to the first. */
+/** Finds the README nearest to the top of the scope. `paths` must be sorted, and the first wins a tie. */
 export function findReadme(paths: readonly string[]): string | undefined {
   const all = paths.filter((path) => README.test(path)).sort((a, b) => depthOf(a) - depthOf(b));
   return all.find((path) => !isInSupportFolder(path)) ?? all.find((path) => /^(?:\.github|docs?)\/[^/]+$/.test(path));
 }
 
-/** The lines of a README's opening, without badges, HTML, link targets and sections such as the licence. */
+/** Returns the lines of a README's opening, without badges, HTML, link targets and sections such as the licence. */
 export function openingOf(readme: string): string[] {
   const pieces = readme
     .slice(0, LONGEST_OPENING)

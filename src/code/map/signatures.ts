@@ -8,11 +8,11 @@ import type { RankedSymbol } from './rank-symbols.ts';
 const LONGEST_SIGNATURE = 180;
 const MOST_LINES = 12;
 const MOST_SYMBOLS = 12;
-/** The search for a signature that still fits ends after this many that did not. */
+/** The search for a signature that still fits ends after this many in a row did not fit. */
 const MISSES_IN_A_ROW = 30;
 const NOT_SIGNATURE = /^(?:\/\/|\/\*|\*(?:\s|\/|$)|# |#\[|@[\w.:]+(?:\(.*\))?$)/;
 
-/** Takes the best symbols that fit the page, each with the symbols that hold it, and makes one candidate of each file. */
+/** Picks the best symbols that fit the page, with their enclosing symbols, and makes one candidate for each file. */
 export function drawSignatures(ranked: readonly RankedSymbol[], page: MapPage): Candidate[] {
   const files = new Map<CodeFile, { score: number; lines: Map<CodeSymbol, string> }>();
   let misses = 0;
@@ -44,19 +44,22 @@ export function drawSignatures(ranked: readonly RankedSymbol[], page: MapPage): 
   });
 }
 
-/** A signature on one line, after its line number. It is cut from the redacted file, so no cut can expose a secret. */
+/**
+ * Formats a signature on one line, after its line number. The text comes from the redacted file, so truncating it
+ * cannot expose a secret.
+ */
 function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string {
   const { file } = code;
   const declaration = code.declarationOf(symbol);
   const start = declaration ? file.lineAt(declaration.name.startIndex) : symbol.signature.start;
-  // A declaration without a body, such as a method of an interface, has a head that ends at its name.
+  // A declaration without a body, such as an interface method, has a `headEnd` at the end of its name.
   const isBare = !declaration || declaration.headEnd <= declaration.name.endIndex;
   const isPrototype = isBare && isCallable(symbol.kind) && symbol.kind !== 'macro';
   const last = isPrototype ? Math.min(symbol.end, start + MOST_LINES) : symbol.signature.end;
   const end = Math.max(start, last);
   const lines = file.maskedLines(redact).slice(start - 1, end);
   const column = isBare ? 0 : declaration.headEnd - (file.lineStarts()[end - 1] ?? 0);
-  // Offsets hold only in a line that redaction left as it was.
+  // Offsets are only valid in a line that redaction did not change.
   if (column > 0 && lines.at(-1) === file.lines[end - 1]) lines.push(lines.pop()?.slice(0, column));
   const signature = lines
     .map((line = '') => line.trim().replace(/ (?:\/\/|#) .*/, ''))

@@ -6,13 +6,14 @@ import type { CodeSymbol } from '../outline/symbol.ts';
 import type { Declaration } from '../outline/syntax.ts';
 import { isDistinctive } from './central-files.ts';
 
+/** A symbol that may appear on the map, with its file and declaration. */
 export interface MapSymbol {
   code: CodeFile;
   declaration: Declaration;
   symbol: CodeSymbol;
 }
 
-/** A file that uses a symbol. `certainty` is below 1 where the name could also mean something else. */
+/** A file that uses a symbol. `certainty` is below 1 if the name could also refer to something else. */
 export interface User {
   code: CodeFile;
   words: ReadonlySet<string>;
@@ -22,7 +23,9 @@ export interface User {
 const BY_NAME_ALONE = 0.3;
 const BY_PLAIN_NAME = 0.1;
 
-/** Finds the files that use each top-level symbol. A file counts if its code has the name and its imports reach it. */
+/**
+ * Finds the files that use each top-level symbol. A file counts if its code mentions the name and its imports reach it.
+ */
 export function findUsers(
   files: readonly CodeFile[],
   symbols: readonly MapSymbol[],
@@ -46,11 +49,11 @@ export function findUsers(
   return users;
 }
 
-/** Go keeps a name that starts in lower case to its package. */
+/** Whether a name is private to its package in Go, where that is shown by a lower-case first letter. */
 export const isUnexported = ({ language }: CodeFile, name: string): boolean =>
   language.name === 'go' && /^[a-z]/.test(name) && name !== 'main';
 
-/** After `export { Server as BaseServer }`, other files know the symbol by the second name. */
+/** Returns the name that other files use for a symbol: `BaseServer` after `export { Server as BaseServer }`. */
 function exportedNameOf({ code, symbol: { name } }: MapSymbol): string {
   const renamed = code
     .imports()
@@ -68,7 +71,7 @@ function wordsInCode({ file: { text }, syntax }: CodeFile): Set<string> {
   return words;
 }
 
-/** Returns a function that says, from 0 to 1, how surely a name in this file means a given symbol of that name. */
+/** Returns a function that rates, from 0 to 1, how certainly a name in this file refers to a given symbol. */
 function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol, name: string) => number {
   const { path } = code.file;
   const { modules, names } = code.language;
@@ -92,14 +95,14 @@ function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol, n
       if (imported) return dotted.has(`${packageName}.${name}`) ? 1 : 0;
       if (dotted.has(packageName) || packageName === code.packageAt(code.file.text.length)) return 1;
     } else if (imported) {
-      // A name that is imported from another file of the project may be passed on from this one.
+      // A name that is imported from another file of the project may be a re-export of this symbol.
       return imported !== 'unknown' && imported.includes(home.file.path) ? 1 : 0.8;
     }
     if (wholeModules.has(home.file.path)) return isUnexported(home, name) ? 0 : 1;
-    // A use inside one package says less about the project than a use across packages.
+    // A use inside one package reveals less about the project than a use across packages.
     if (names.reach === 'folder') return posix.dirname(path) === posix.dirname(home.file.path) ? 0.2 : 0;
     if (isDistinctive(name)) return BY_NAME_ALONE;
-    // In Rust a plain name such as `Error` mostly ends a path into another crate.
+    // In Rust, a plain name such as `Error` is usually the end of a path into another crate.
     return /^[A-Z]/.test(name) && !modules?.hasRootedPaths ? BY_PLAIN_NAME : 0;
   };
 }

@@ -3,10 +3,10 @@ import type { Claim } from '../claims.ts';
 import type { Workspace } from '../workspace.ts';
 import { wholeFile } from './whole-files.ts';
 
-/** A packet's text is one string, which V8 limits to about twice this length. JSON needs the rest for its escapes. */
+/** A packet's text is one string, which V8 limits to about twice this length. JSON escapes need the rest. */
 const MOST_CHARACTERS = 200_000_000;
 
-/** Claims every file in scope. Each is required, so a budget that is too small fails the build and cuts nothing. */
+/** Claims every file in scope. Each is required, so a budget that is too small fails the build and drops nothing. */
 export function claimAllFiles(workspace: Workspace): Claim[] {
   const claims: Claim[] = [];
   let characters = 0;
@@ -24,11 +24,11 @@ export function claimAllFiles(workspace: Workspace): Claim[] {
     claims.push(wholeFile(file, 'the task asks for every file in scope'));
   }
   const { task } = workspace.request;
-  // An empty pack would replace a good one that --output saved earlier.
+  // Fail, because an empty packet would overwrite a good one that --output saved earlier.
   if (claims.length === 0) {
     throw new DocketError('not_found', 'No file is in scope', {
       hint: task.include.some((one) => one.includes(','))
-        ? 'Give each glob apart: a comma does not separate them.'
+        ? 'Give each glob separately: a comma does not separate them.'
         : 'Check roots, include and exclude.',
     });
   }

@@ -18,7 +18,7 @@ export interface Changes {
 
 const ENCLOSING_SCORE = 0.99;
 
-/** The patch of each changed file, and the symbols around the changes. */
+/** Builds the patch of each changed file, and claims the symbols around the changes. */
 export async function claimChanges(workspace: Workspace, revision: string): Promise<Changes> {
   const changes = (await listChanges(workspace, revision)).filter((change) => isShowable(change, workspace));
   if (changes.length === 0) workspace.notes.push(`There are no changes to show since ${revision}.`);
@@ -58,7 +58,7 @@ export async function claimChanges(workspace: Workspace, revision: string): Prom
   return all;
 }
 
-/** The changes that git reports, and the untracked files as additions. */
+/** Lists the changes that git reports, and the untracked files as additions. */
 async function listChanges(workspace: Workspace, revision: string): Promise<GitChange[]> {
   const { project, entries, notes } = workspace;
   const tracked = await changesSince(revision, project, nestedRepositories(workspace));
@@ -77,7 +77,7 @@ async function listChanges(workspace: Workspace, revision: string): Promise<GitC
   return [...tracked.changes, ...added].sort((a, b) => compareText(a.path, b.path));
 }
 
-/** The submodules and clones that the walk entered, apart from those outside the task's roots. */
+/** Lists the submodules and clones that the walk entered, except those outside the task's roots. */
 function nestedRepositories({ project, entries, request: { task } }: Workspace): NestedRepository[] {
   const roots = rootMatchers(project, task.roots);
   return [...new Set(entries.flatMap(({ repository }) => repository ?? []))].flatMap((folder) => {
@@ -97,7 +97,7 @@ function isShowable({ path, oldPath }: GitChange, workspace: Workspace): boolean
   return !cause;
 }
 
-/** Both sides are masked whole before they are compared, so that a hunk cannot cut a secret in two. */
+/** Masks a whole file. Both sides are masked before they are compared, so that a hunk cannot split a secret. */
 const masked = (file: SourceFile, { request }: Workspace): string =>
   file
     .maskedLines(request.redact)
@@ -119,7 +119,7 @@ function patchOf({ path, status, oldPath }: GitChange, text: string): Candidate 
   };
 }
 
-/** A symbol's signature always gets in, and its body if there is room. */
+/** Claims the symbols that enclose the changes. Each signature is required, and the body is shown if there is room. */
 async function claimEnclosing(file: SourceFile, hunks: readonly Hunk[]): Promise<Claim[]> {
   const symbols = await file.symbols();
   const enclosing = new Set<CodeSymbol | undefined>();
@@ -127,7 +127,7 @@ async function claimEnclosing(file: SourceFile, hunks: readonly Hunk[]): Promise
     let line = hunk.newStart;
     for (const text of hunk.lines) {
       if (text.startsWith('+') && text.length > 1) enclosing.add(innermostAt(symbols, line));
-      // What was removed lay within a symbol only if the lines on both sides of it do.
+      // A removed line was inside a symbol only if the lines on both sides of it are.
       if (text.startsWith('-'))
         enclosing.add(
           innermostAt(
@@ -141,7 +141,7 @@ async function claimEnclosing(file: SourceFile, hunks: readonly Hunk[]): Promise
   return [...enclosing].flatMap((symbol) => {
     if (!symbol) return [];
     const claim = { file, reason: `${symbol.qualifiedName} encloses a change`, symbols: [symbol.qualifiedName] };
-    // Small symbols first: a change between two methods is enclosed by their whole class.
+    // Small symbols rank first, because a change between two methods is enclosed by their whole class.
     const score = ENCLOSING_SCORE - Math.min(symbol.end - symbol.start, 5000) / 100_000;
     return [
       { ...claim, ...symbol.signature, score: 1, required: true },

@@ -21,8 +21,9 @@ export const namesIn = (symbol: string): string[] =>
     .filter(Boolean);
 
 /**
- * A target is `name` or `Class.method`, after its module or `path:` where the name is not enough. It can also be
- * `path:LINE`, which tells overloads apart. Errors call it by `noun`, the name of the argument that gave it.
+ * Finds the definitions of a target, or throws if it is missing or ambiguous. A target is `name` or `Class.method`,
+ * prefixed with a module or `path:` if needed. It can also be `path:LINE`, which picks one overload. `noun` is what
+ * error messages call the argument.
  */
 export async function findTarget(
   workspace: Workspace,
@@ -38,7 +39,7 @@ export async function findTarget(
   const filesNaming = (word: string) =>
     workspace.graph.filesNaming(word).filter((other) => !path || endsWithPath(other, path));
   const paths = filesNaming(name);
-  // A member's file nearly always names its class, which spares parsing every file that has a name such as `get`.
+  // A member's file nearly always mentions its class, which avoids parsing every file with a name such as `get`.
   const withOwner = new Set(names.length > 1 ? filesNaming(names.at(-2) ?? '') : []);
   const isMatch = (definition: Definition) => answersTo(definition, names);
   const likely = await definitionsIn(
@@ -114,12 +115,14 @@ const ambiguous = (subject: string, choices: string[]): DocketError =>
     details: { choices },
   });
 
-/** Prefers a definition to a prototype or an extension, source to tests, and a name that is given in full. */
+/**
+ * Narrows the matches. Prefers a definition to a prototype or an extension, source to tests, and a fully given name.
+ */
 function bestOf(matches: Definition[], names: readonly string[]): Definition[] {
   const preferences: ((definition: Definition) => boolean)[] = [
     ({ symbol }) => !symbol.isPrototype && symbol.kind !== 'extension',
     ({ file }) => roleOf(file.path) === 'source',
-    // A package that is named comes before a file that only happens to be called like it.
+    // A matching package is preferred to a file that only happens to have the same name.
     ({ file, symbol }) => {
       const qualifier = names.at(-1 - symbol.qualifiedName.split('.').length);
       return qualifier === undefined || packageOf(file).includes(qualifier);
@@ -127,7 +130,7 @@ function bestOf(matches: Definition[], names: readonly string[]): Definition[] {
     ({ symbol }) => `.${names.join('.')}`.endsWith(`.${symbol.qualifiedName}`),
     ({ symbol }) => symbol.kind !== 'field',
     ({ symbol }) => !symbol.isMinor,
-    // A method in its class's body comes before an extension function of the same name.
+    // A method in its class's body is preferred to an extension function of the same name.
     ({ symbol }) => symbol.parent !== undefined,
   ];
   const best = preferences.reduce(prefer, matches);
@@ -152,7 +155,7 @@ function notFound(subject: string, unparsed: string[], near: string[]): DocketEr
 const packageOf = ({ text }: SourceFile): string[] =>
   /^(?:package|namespace) ([\w.\\]+)/m.exec(text)?.[1]?.split(/[.\\]/) ?? [];
 
-/** Names before the symbol's own must be those of its folders, its file or its package. */
+/** Whether a definition matches a qualified name. Any extra leading names must be its folders, file or package. */
 export function answersTo({ file, symbol }: Definition, names: readonly string[]): boolean {
   // An extension function may be named by the class that holds it, without the type that it extends.
   if (symbol.parent && names.length === 2 && names[0] === symbol.parent.name) return true;
@@ -164,8 +167,8 @@ export function answersTo({ file, symbol }: Definition, names: readonly string[]
 }
 
 /**
- * Definitions whose name differs by case or by a letter or two. They come from the files that are called after the
- * name or its class, and from those that share a word with it.
+ * Finds definitions whose name differs only by case or by a letter or two. It searches the files named after the name
+ * or its class, and those that share a word with the name.
  */
 export async function namedAlike(workspace: Workspace, names: readonly string[]): Promise<Definition[]> {
   const { diffChars } = await import('diff');
@@ -175,7 +178,7 @@ export async function namedAlike(workspace: Workspace, names: readonly string[])
   const byRarity = [...termsOfWord(name), ...names.slice(-2, -1)]
     .map((term) => workspace.graph.filesNaming(term).filter(grammarOf))
     .sort((a, b) => a.length - b.length);
-  // A misspelt name of one word shares no word with any file, so the other files follow as far as there is room.
+  // A misspelled one-word name shares no word with any file, so other files fill the rest of the limit.
   const likely = prefer([...new Set([...byFileName, ...byRarity.flat()])], (path) => roleOf(path) === 'source');
   const paths = [...new Set([...likely, ...parsable])].slice(0, FILES_TO_SUGGEST_FROM);
   const alike: Definition[] = [];
@@ -205,7 +208,7 @@ async function definitionsIn(workspace: Workspace, paths: readonly string[], nam
   return definitions;
 }
 
-/** The files of code that hold the name but have no symbols, each with the reason. */
+/** Lists the code files that contain the name but were not parsed, each with the reason. */
 export async function unparsedAmong(workspace: Workspace, paths: readonly string[], name: string): Promise<string[]> {
   const unparsed: string[] = [];
   for (const path of paths.filter((each) => grammarOf(each) ?? unparsedLanguageOf(each))) {

@@ -9,7 +9,7 @@ export interface GitChange {
   path: string;
   status: 'added' | 'deleted' | 'modified' | 'renamed';
   oldPath: string;
-  /** The content in the base, if the path was a plain file there. */
+  /** The file's content in the base commit, if the path was a regular file there. */
   blob?: GitBlob | undefined;
   /** Set if the path is a submodule. It shows the commits before and after, as git's own patch does. */
   submodulePatch?: string;
@@ -17,7 +17,7 @@ export interface GitChange {
 
 export interface TrackedChanges {
   changes: GitChange[];
-  /** Sentences for the receipt about what could not be compared. */
+  /** Notes for the receipt about what could not be compared. */
   notes: string[];
 }
 
@@ -25,14 +25,14 @@ export interface TrackedChanges {
 export interface NestedRepository {
   /** The repository's path from the project's root, with a slash at the end. */
   folder: string;
-  /** The task is about this repository, so the task's revision is looked up in it if it is a clone. */
+  /** The task is about this repository. If it is a clone, the task's revision is looked up in it. */
   isAskedFor: boolean;
 }
 
-/** What is collected on the way through a project's repositories. */
+/** The state that is collected while a project's repositories are compared. */
 interface Comparison extends TrackedChanges {
   root: string;
-  /** The folders of the submodules that were met. */
+  /** The folders of the submodules found so far. */
   submodules: Set<string>;
 }
 
@@ -47,8 +47,8 @@ const SUBMODULE_MODE = '160000';
 const ONLY_UNCOMMITTED = 'so the diff has only its uncommitted changes';
 
 /**
- * How the tracked files of the work tree differ from the commit where `revision` and HEAD parted, so that `main` means
- * "my branch" also after main has moved on. A submodule is compared with the commit that this base records for it.
+ * Lists how the work tree's tracked files differ from the merge base of `revision` and HEAD. So `main` means "my
+ * branch" even after main has moved on. A submodule is compared with the commit that the merge base records for it.
  */
 export async function changesSince(
   revision: string,
@@ -84,7 +84,7 @@ export async function changesSince(
   });
 }
 
-/** A failure of git stops the diff in the project's own repository, and is only noted in a nested one. */
+/** Runs `work`. A git failure throws in the project's own repository, and only adds a note in a nested one. */
 async function reportingFailure(comparison: Comparison, folder: string, work: () => Promise<void>): Promise<void> {
   try {
     await work();
@@ -117,7 +117,7 @@ async function compare(comparison: Comparison, folder: string, oldFolder: string
       continue;
     }
     submodules.set(path, change);
-    // A file and a submodule can take each other's place.
+    // A file can replace a submodule, and the reverse.
     if (blob) comparison.changes.push({ path, status: 'deleted', oldPath, blob });
     if (after.mode.startsWith('100')) comparison.changes.push({ path, status: 'added', oldPath });
   }
@@ -130,7 +130,7 @@ async function compare(comparison: Comparison, folder: string, oldFolder: string
 /** Adds the changes of one submodule. `change` is absent if the submodule is at the commit that the base records. */
 async function compareSubmodule(comparison: Comparison, path: string, oldPath: string, change?: RawChange) {
   const absolute = join(comparison.root, path);
-  // In an empty folder git would answer for the repository above, and a link could lead it out of the project.
+  // In an empty folder git would use the repository above, and a link could lead it out of the project.
   const isCheckedOut = resolveWithin(comparison.root, path) === path && isRepository(absolute);
   const isRemoved = change !== undefined && change.after.mode !== SUBMODULE_MODE;
   if (!isRemoved) comparison.submodules.add(`${path}/`);
@@ -143,7 +143,7 @@ async function compareSubmodule(comparison: Comparison, path: string, oldPath: s
     comparison.changes.push({ path, status: change.status, oldPath, submodulePatch });
 
     const note = (what: string) => comparison.notes.push(`The submodule ${path} ${what}.`);
-    // The docket.yaml of a removed submodule went with it, so nothing tells which of its files were forbidden.
+    // A removed submodule's docket.yaml is gone too, so there is no way to know which of its files were forbidden.
     if (isRemoved) note('was removed, and the diff does not list its files');
     else if (!isCheckedOut) note('is not checked out, so the diff has only its commit');
     else if (!before) note(`is new, ${ONLY_UNCOMMITTED}; name it with --file to see all of it`);
@@ -156,7 +156,7 @@ async function compareSubmodule(comparison: Comparison, path: string, oldPath: s
 }
 
 async function rawChanges(absolute: string, base: string, folder: string, oldFolder: string): Promise<RawChange[]> {
-  // With "dirty", git reports a submodule's commit whatever .gitmodules says, and leaves its files to `compare`.
+  // With "dirty", git reports a submodule's commit regardless of .gitmodules, and leaves its files to `compare`.
   const options = ['--raw', '-z', '--no-abbrev', '--relative', '--ignore-submodules=dirty'];
   const diff = (renames: string) => git(absolute, ['diff', ...options, renames, base, '--']);
   // Finding renames needs the earlier content, which a partial clone may lack.
@@ -173,14 +173,14 @@ async function rawChanges(absolute: string, base: string, folder: string, oldFol
   return changes;
 }
 
-/** The commit where `revision` and HEAD parted, or undefined if the repository does not know the revision. */
+/** Finds the merge base of `revision` and HEAD. Returns undefined if the repository does not know the revision. */
 async function baseOf(revision: string, folder: string): Promise<string | undefined> {
   if (revision === 'HEAD') return headOf(folder);
   const commit = await commitOf(revision, folder);
   return commit && askGit(folder, 'merge-base', commit, 'HEAD').catch(() => commit);
 }
 
-/** The commit at HEAD. Before the first commit it is the empty tree, against which every file is new. */
+/** Returns the commit at HEAD or, before the first commit, the empty tree, against which every file is new. */
 const headOf = async (folder: string): Promise<string> =>
   (await commitOf('HEAD', folder)) ?? askGit(folder, 'hash-object', '-t', 'tree', '--stdin');
 

@@ -4,7 +4,7 @@ import type { LineRange } from '../outline/symbol.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
 
-/** Reads `a.ts:40-70`, `a.ts:40` (that line) and `a.ts:40-` (to the end). It gives undefined for any other text. */
+/** Parses `a.ts:40-70`, `a.ts:40` (that line) or `a.ts:40-` (to the end). Returns undefined for any other text. */
 export function splitLineRange(given: string): (LineRange & { path: string }) | undefined {
   const [, path, first, last = first] = /^(.+):(\d{1,15})(?:-(\d{0,15}))?$/s.exec(given) ?? [];
   if (path === undefined) return undefined;
@@ -14,13 +14,13 @@ export function splitLineRange(given: string): (LineRange & { path: string }) | 
   return { path, start, end };
 }
 
-/** Claims the lines of a range that the file has, and notes where they differ from those that were asked for. */
+/** Claims a range of a file's lines, and adds a note if the range had to be adjusted. */
 export function claimLineRange(file: SourceFile, range: LineRange, { request, notes }: Workspace): Claim {
   const last = Math.max(file.lines.length, 1);
   const length = `${file.path} has ${plural(file.lines.length, 'line')}`;
   if (range.start > last) throw new DocketError('invalid_input', `${length}, so there is no line ${range.start}`);
   if (range.end > last && Number.isFinite(range.end)) notes.push(`${length}, so the range ends there.`);
-  // A secret of several lines has its placeholder on the first, and without that line the others would just be missing.
+  // A multi-line secret has its placeholder on its first line. Without that line, the others would silently be missing.
   const masked = file.maskedLines(request.redact);
   let { start } = range;
   while (start > 1 && masked[start - 1] === undefined) start--;

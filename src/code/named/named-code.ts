@@ -7,7 +7,7 @@ import { claimTarget } from './target.ts';
 import { describeUnmatched, emptyScope } from './unmatched-scope.ts';
 import { claimNamedFiles } from './whole-files.ts';
 
-/** What a task asks for by name. It gets its tokens before anything that a search finds. */
+/** The code that a task asks for by name. It gets its tokens before any search result. */
 export interface NamedCode {
   patches: Candidate[];
   claims: Claim[];
@@ -19,11 +19,12 @@ export interface NamedCode {
 
 export const namesCode = ({ files, diff, target }: Task): boolean => files.length > 0 || Boolean(diff || target);
 
+/** Claims the diff, the files and the target that a task names. */
 export async function claimNamedCode(workspace: Workspace): Promise<NamedCode> {
   const { diff, target, all, include } = workspace.request.task;
   if (target && include.length > 0 && workspace.index.files.length === 0) throw emptyScope(workspace, include);
   workspace.notes.push(...describeUnmatched(workspace, include));
-  // The diff comes first, because it can bar a file that was moved from a forbidden path.
+  // The diff comes first, because it can block a file that was moved from a forbidden path.
   const changes = diff ? await claimChanges(workspace, diff) : { patches: [], claims: [] };
   const files = claimNamedFiles(workspace);
   const ofTarget = target ? await claimTarget(workspace, target) : [];

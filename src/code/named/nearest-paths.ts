@@ -12,7 +12,7 @@ function letterPairs(text: string): Set<string> {
   return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));
 }
 
-/** Returns a function that gives Dice's coefficient of a text with the wanted one, from 0 to 1. */
+/** Returns a function that computes Dice's coefficient between a text and the wanted one, from 0 to 1. */
 function similarityTo(wanted: string): (text: string) => number {
   const own = [...letterPairs(wanted)];
   return (text) => {
@@ -21,7 +21,9 @@ function similarityTo(wanted: string): (text: string) => number {
   };
 }
 
-/** The paths that are most like one that does not exist, best first. The file's name counts more than its folders. */
+/**
+ * Finds the paths most similar to one that does not exist, best first. The file's name counts more than its folders.
+ */
 export function nearestPaths(wanted: string, paths: Iterable<string>): string[] {
   const [byName, byPath] = [similarityTo(posix.parse(wanted).name), similarityTo(wanted)];
   const scored = [...paths]
@@ -34,7 +36,7 @@ export function nearestPaths(wanted: string, paths: Iterable<string>): string[] 
   return scored.slice(0, MOST_PATHS).flatMap(({ path, score }) => (score >= least ? path : []));
 }
 
-/** A question that names the nearest paths and ends in a space, or nothing if none is near. */
+/** Returns "Did you mean …? " with the nearest paths and a trailing space, or an empty string if none is near. */
 export function suggestPaths(wanted: string, paths: Iterable<string>): string {
   const nearest = nearestPaths(wanted, paths);
   return nearest.length > 0 ? `Did you mean ${nearest.map(oneLine).join(', ')}? ` : '';

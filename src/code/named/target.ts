@@ -12,7 +12,7 @@ import { findTarget, listed, unparsedAmong } from './find-definitions.ts';
 
 export { findTarget };
 
-// Each band of scores lies below the one before it and above all that retrieval offers.
+// Signatures score above bodies, and both score above every search result.
 const SIGNATURE_SCORES = { best: 0.99, width: 0.04 };
 const BODY_SCORES = { best: 0.945, width: 0.04 };
 const LINES_AROUND = 3;
@@ -27,7 +27,7 @@ interface Neighbour {
   name: string;
   reason: string;
   certain: boolean;
-  /** The lines to show first: a signature, and for a caller the lines that call. */
+  /** The lines to show first: the signature and, for a caller, the lines with the call. */
   brief: LineRange[];
   body: LineRange;
 }
@@ -40,7 +40,7 @@ export async function claimTarget(workspace: Workspace, target: string): Promise
     return { file, start, end, score: 1, reason: 'the target', symbols: [qualifiedName], required: true };
   });
   const [used, callers] = [await findUsed(workspace, definitions), await findCallers(workspace, definitions)];
-  // The two lists take turns, so that neither many callers nor many callees keep the other kind out.
+  // The two lists are interleaved, so that neither callers nor callees crowd out the other kind.
   const neighbours = [used, callers]
     .flatMap((list) => list.map((neighbour, turn) => ({ neighbour, turn })))
     .sort((a, b) => Number(b.neighbour.certain) - Number(a.neighbour.certain) || a.turn - b.turn);
@@ -108,7 +108,7 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
   for (const site of shown.sort((a, b) => Number(b.certain) - Number(a.certain) || nearness(b) - nearness(a))) {
     const { file, line, enclosing, certain, relation } = site;
     const call = { start: line, end: line };
-    // Outside a function, as in a class body or a test's callback, the lines around the call stand in for a body.
+    // Outside a function, as in a class body or a test's callback, the lines around the call serve as the body.
     const isWhole = enclosing && !isType(enclosing.kind) && !/^(module|extension)$/.test(enclosing.kind);
     const known = isWhole ? callers.get(enclosing) : undefined;
     if (known) known.brief.splice(-1, 0, call);
@@ -129,8 +129,8 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
 }
 
 /**
- * Whether a site that matches by name only shows a sign of meaning the target: the function around it names the
- * target's class, or its receiver is called after that class, as `client` is after `HttpClient`.
+ * Whether a name-only match probably refers to the target. It does if the enclosing function mentions the target's
+ * class, or if the receiver is named after that class, as `client` is after `HttpClient`.
  */
 function knowsOf({ file, line, enclosing }: Reference, { file: home, symbol }: Definition): boolean {
   const owner = symbol.qualifiedName.split('.').at(-2);

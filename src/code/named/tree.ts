@@ -9,10 +9,10 @@ interface Folder {
   total: number;
 }
 
-/** What of a folder is spelt out: its subfolders, or its files too. */
+/** A step that expands a folder in the outline, to show its subfolders or its files too. */
 type Opening = { folder: Folder; withFiles: boolean };
 
-/** An outline in at most `budget` tokens, or the shortest there is. What it does not spell out, it counts. */
+/** Builds a file tree of at most `budget` tokens, or the shortest possible one. Collapsed folders show a file count. */
 export function outlineOf(paths: readonly string[], budget: number, countTokens: (text: string) => number): Candidate {
   const root = buildTree(paths);
   const openings = allOpenings(root);
@@ -48,12 +48,12 @@ function buildTree(paths: readonly string[]): Folder {
   return root;
 }
 
-/** Shallow before deep, folders before files, and large folders before small ones. */
+/** Lists the expansions in the order to apply them: shallow before deep, folders before files, large before small. */
 function allOpenings(root: Folder): Opening[] {
   const folders = [root];
   for (const folder of folders) {
     for (const inner of folder.folders.values()) {
-      // A chain such as src/main/java is one step.
+      // A chain of single subfolders, such as src/main/java, is shown as one folder.
       for (let [only] = inner.folders.values(); only && only.total === inner.total; [only] = only.folders.values()) {
         Object.assign(inner, { name: inner.name + only.name, folders: only.folders, files: only.files });
       }

@@ -3,7 +3,7 @@ import { withinProject } from '../files/path-rules.ts';
 import type { Workspace } from '../workspace.ts';
 import { suggestPaths } from './nearest-paths.ts';
 
-/** Gives a note for each include pattern that matches no file, since it would look like a project that lacks the code. */
+/** Returns a note for each include pattern that matches no file. Otherwise the project would seem to lack the code. */
 export function describeUnmatched(workspace: Workspace, include: readonly string[]): string[] {
   const { index, project, request } = workspace;
   return include
@@ -15,7 +15,7 @@ export function describeUnmatched(workspace: Workspace, include: readonly string
     .map((note) => request.redact(note).text);
 }
 
-/** The error for include patterns that leave no file to search. */
+/** Builds the error for include patterns that leave no file to search. */
 export function emptyScope(workspace: Workspace, include: readonly string[]): DocketError {
   const mask = (text: string): string => workspace.request.redact(text).text;
   const suggestions = include.map((pattern) => suggestScopes(workspace, pattern)).join('');
@@ -24,7 +24,7 @@ export function emptyScope(workspace: Workspace, include: readonly string[]): Do
   });
 }
 
-/** Suggests files and folders for the part of a pattern that has no wildcard. Barred and ignored ones are never named. */
+/** Suggests files and folders similar to a pattern's literal part. Forbidden and ignored paths are never suggested. */
 function suggestScopes({ entries, project }: Workspace, pattern: string): string {
   const segments = normalisePath(withinProject(pattern, project.root)).split('/');
   const wanted = segments.filter((segment) => !isGlob(segment)).join('/');

@@ -10,7 +10,7 @@ import type { Workspace } from '../workspace.ts';
 import { claimLineRange, splitLineRange } from './line-ranges.ts';
 import { suggestPaths } from './nearest-paths.ts';
 
-/** Causes that are the reason why people use a glob rather than list the files, so they need no warning. */
+/** Causes that need no warning, because skipping such files is what people expect of a glob. */
 const EXPECTED: ReadonlySet<Cause> = new Set(['gitIgnored', 'docketIgnored', 'excluded', 'linkIn']);
 
 export const wholeFile = (file: SourceFile, reason: string): Claim => ({
@@ -24,14 +24,14 @@ export const wholeFile = (file: SourceFile, reason: string): Claim => ({
 });
 
 /**
- * The files and line ranges that the task names. Naming a file by its path overrides git's ignore rules and the mark
- * of generated.
+ * Claims the files and line ranges that the task names. A file named by its path is read even if it is git-ignored or
+ * generated.
  */
 export function claimNamedFiles(workspace: Workspace): Claim[] {
   const whole = new Set<SourceFile>();
   const ranges: Claim[] = [];
   for (const given of workspace.request.task.files) {
-    // A file may have a name such as `notes:12`, and then that file is meant.
+    // A file may really be called `notes:12`, and then that file wins over the line range.
     const range = pathOnDisk(given, workspace) === undefined ? splitLineRange(given) : undefined;
     const file = range && singleFileNamedBy(range.path, workspace);
     if (!range) for (const named of filesNamedBy(given, workspace)) whole.add(named);
@@ -49,7 +49,7 @@ export function claimNamedFiles(workspace: Workspace): Claim[] {
   return [...[...whole].map((file) => wholeFile(file, 'named by the task')), ...ranges];
 }
 
-/** Opens the one file at a path. It gives undefined if the file is left out, and the workspace then has the reason. */
+/** Opens the single file at a path. Returns undefined if the file is left out, and the workspace then records why. */
 export function singleFileNamedBy(given: string, workspace: Workspace): SourceFile | undefined {
   const path = pathOnDisk(given, workspace);
   const target = path === undefined ? undefined : resolveWithin(workspace.project.root, path);
@@ -79,7 +79,7 @@ function filesNamedBy(given: string, workspace: Workspace): SourceFile[] {
       hint: `${suggestion}Paths are relative to the project's folder.`,
     });
   }
-  // A link must pass the rules under both its names.
+  // Both a link's own path and its target must pass the rules.
   const target = resolveWithin(root, path);
   const cause = workspace.barring(path) ?? (target === undefined ? 'linkOut' : undefined);
   if (cause || target === undefined) {
@@ -104,7 +104,7 @@ function filesMatching(pattern: string, given: string, workspace: Workspace): So
       hint: 'Globs do not look into ignored folders. Name such a file by its path.',
     });
   }
-  // Where nothing at all got in, even an expected cause is news.
+  // If no file at all was included, even the expected causes are reported.
   if (files.length === 0) for (const path of paths) workspace.markNamed(path);
   return files;
 }

@@ -15,14 +15,14 @@ import { linesThatFit, tokensOf } from './first-part.ts';
 import { describeClaims, exclusionsOf, offerNotice } from './notices.ts';
 import type { SentLines } from './sent-lines.ts';
 
-/** A reader who gets one packet after another, such as an agent on a connection. */
+/** A client that receives one packet after another, such as an agent on a connection. */
 export interface Reader {
   sent: SentLines;
-  /** Sends lines even if the reader has had them. */
+  /** Sends lines even if the reader has already received them. */
   resend: boolean;
-  /** Once it is aborted the packet will not arrive, so its lines are not remembered. */
+  /** Once this is aborted the packet will not arrive, so its lines are not remembered as sent. */
   signal: AbortSignal;
-  /** How this reader asks for lines again, and for what did not fit. */
+  /** The texts that tell this reader how to ask for lines again, and for what did not fit. */
   advice: {
     resend: string;
     rest(next: { path: string; startLine: number; endLine: number } | undefined, tokens: number): string;
@@ -36,8 +36,9 @@ const NOTICE_SHARE = 0.1;
 const NOTICE_FRAME_TOKENS = 90;
 
 /**
- * Builds a packet that names the lines which the reader has already, and that holds the first part of what is too
- * large. Both happen before the budget is filled, so saved tokens go to new code and the ledger has what was sent.
+ * Builds a packet that lists, and does not repeat, the lines that the reader already has. Required code that is too
+ * large is cut to its first part. Both happen before the budget is filled, so the saved tokens go to new code and the
+ * ledger records exactly what was sent.
  */
 export async function buildInParts(run: Run<ContextServices>, task: TaskInput, reader: Reader): Promise<Packet> {
   let reserved = 0;
@@ -59,7 +60,7 @@ export async function buildInParts(run: Run<ContextServices>, task: TaskInput, r
 
 /** Rewrites the code source's offers for one packet. */
 class OfferTrimmer {
-  /** The tokens of what the rewritten offers require, with the room that was kept for the notice of a cut. */
+  /** The tokens that the rewritten offers require, including the room kept for an over-budget notice. */
   requiredTokens = 0;
   readonly #reader: Reader;
   readonly #reserved: number;
@@ -77,7 +78,7 @@ class OfferTrimmer {
       ...source,
       offer: async (given) => {
         const offers = [await source.offer(given)].flat();
-        // The source may have met a docket.yaml with more rules, and the lines must be masked as it masked them.
+        // The source may have found a docket.yaml with more masking rules, and the lines must be masked the same way.
         const request = { ...given, redact: await given.tighten([]) };
         return this.#cutToBudget(this.#withoutSent(offers, request), request);
       },
@@ -134,7 +135,7 @@ class OfferTrimmer {
     const rewritten = offers.map((offer) =>
       rewrite(offer, request, (candidate, claim) => {
         const [size, left] = [sizes.get(candidate), room];
-        // Optional code gives way, since it could fill the space with scraps of the lines that were cut.
+        // Optional code is dropped, since it could fill the space with fragments of the lines that were cut.
         if (size === undefined && claim) displaced.push(claim);
         if (size === undefined) return claim ? [] : [candidate];
         room -= size;
@@ -158,7 +159,10 @@ class OfferTrimmer {
   }
 }
 
-/** Replaces each candidate of an offer by itself, by other candidates, or by claims for some of its lines. */
+/**
+ * Replaces each candidate of an offer with what `replace` returns: itself, other candidates, or claims for some of its
+ * lines.
+ */
 function rewrite(
   offer: Offer,
   { redact }: SourceRequest,

@@ -3,14 +3,14 @@ import { grammarOf } from '../outline/languages.ts';
 import type { SourceFile } from '../source-file.ts';
 
 const LONGEST_HEAD = 200;
-/** Only modifiers and a type stand before a member's name, apart from a receiver in Go. */
+/** Matches what may precede a member's name: only modifiers and a type, or a receiver in Go. */
 const MEMBER_HEAD = /^(?!\s*(?:import|return|throw|await|if|\*\s))(?:func \([^)]*\))?[\w\s<>[\],?*&@#:.$]*$/;
 const USE_HEAD = /(?:\.|\bnew\s+)$/;
 const MEMBER_TAIL = /^\s*[?!]?\s*(?:[:=(<;,{]|$)/;
 
 /**
- * Whether a file's text looks as if it defines the name, which spares parsing the files that only use it. A language's
- * own hint covers what other files can import, so members need a second test.
+ * Whether a file's text seems to define the name, which avoids parsing files that only use it. A language's own hint
+ * only covers what other files can import, so members need a second test.
  */
 export function mayDefine(file: SourceFile, name: string): boolean {
   if (hasDefiningLine(file, name)) return true;

@@ -7,7 +7,7 @@ import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
 import type { CodeReference } from './results.ts';
 
-/** A reference before it is masked. */
+/** A reference before its text is masked. */
 export interface Site extends Pick<CodeReference, 'line' | 'certain' | 'relation'> {
   file: SourceFile;
   enclosing: CodeSymbol | undefined;
@@ -15,14 +15,17 @@ export interface Site extends Pick<CodeReference, 'line' | 'certain' | 'relation
 
 export interface Sites {
   definitions: [Definition, ...Definition[]];
-  /** The certain ones, then those that match by name, then the mentions in unparsed code. Each group is by path. */
+  /**
+   * The certain references, then those that match by name, then mentions in unparsed code. Each group is sorted by
+   * path.
+   */
   sites: Site[];
-  /** Documents, config and code in other languages that have the name. */
+  /** The documents, config files and code in other languages that mention the name. */
   otherPaths: string[];
   notes: string[];
 }
 
-/** Files that are left out for these reasons may well hold references, unlike ignored and binary ones. */
+/** The reasons for leaving out a file that may well contain references, unlike an ignored or binary file. */
 const UNSEARCHED: Record<string, string> = {
   generated: 'generated',
   too_large: 'too large',
@@ -32,7 +35,7 @@ const UNSEARCHED: Record<string, string> = {
   scope: 'out of scope',
 };
 
-/** Finds every line that refers to a symbol, and accounts for the files in which that cannot be decided. */
+/** Finds every line that refers to a symbol, and reports the files in which that cannot be decided. */
 export async function findSites(workspace: Workspace, symbol: string): Promise<Sites> {
   const { graph, request } = workspace;
   const definitions = await findTarget(workspace, symbol, 'symbol');

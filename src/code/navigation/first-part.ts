@@ -7,7 +7,10 @@ export function tokensOf({ heading, language, text }: Candidate, countTokens: Co
   return countTokens(prefix + text + suffix);
 }
 
-/** The number of a candidate's first lines that fit the room with its frame. A line inside a secret is undefined. */
+/**
+ * Counts how many of a candidate's first lines fit in `room` tokens with its frame. Lines inside a secret are
+ * undefined.
+ */
 export function linesThatFit(
   candidate: Candidate,
   lines: readonly (string | undefined)[],
@@ -21,7 +24,7 @@ export function linesThatFit(
       .join('\n');
     return tokensOf({ ...candidate, text }, countTokens) <= room;
   };
-  // The bound doubles before it is bisected, so that little of a huge file is counted.
+  // The bound is doubled before it is bisected, so that only a small part of a huge file is tokenized.
   let [fitting, tooMany] = [0, 1];
   while (tooMany <= lines.length && fits(tooMany)) [fitting, tooMany] = [tooMany, tooMany * 2];
   tooMany = Math.min(tooMany, lines.length + 1);

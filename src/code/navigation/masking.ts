@@ -6,7 +6,7 @@ const LONGEST_LINE = 200;
 const LEAD_IN = 60;
 const HIDDEN = '[REDACTED]';
 
-/** Makes one short line of masked text. A long one is cut around `focus`, and never inside a placeholder. */
+/** Shortens masked text to one line. Long text is truncated around `focus`, and never inside a placeholder. */
 function shorten(masked: string, focus: string): string {
   const text = masked.trim().replaceAll('\t', ' ');
   if (text.length <= LONGEST_LINE) return text;
@@ -21,14 +21,17 @@ function shorten(masked: string, focus: string): string {
   return `${start > 0 ? '…' : ''}${text.slice(start, end).toWellFormed()}${end < text.length ? '…' : ''}`;
 }
 
-/** The text of some lines as one short line. It is masked before it is cut, so that no part of a secret shows. */
+/** Returns some lines as one short line. They are masked before they are truncated, so no part of a secret shows. */
 export function excerptOf(file: SourceFile, { start, end }: LineRange, redact: Redactor, focus = ''): string {
   const lines = file.maskedLines(redact).slice(start - 1, end);
   if (lines.every((line) => line === undefined)) return HIDDEN;
   return shorten(lines.map((line) => line?.trim() ?? '').join(' '), focus);
 }
 
-/** A name can be a secret that only its surroundings reveal, as in a heading, so the masked file must still show it. */
+/**
+ * Masks a symbol's name. A name can be a secret that only its context reveals, as in a heading, so it is hidden unless
+ * the masked file still shows it.
+ */
 export function maskName(name: string, file: SourceFile, symbol: CodeSymbol, redact: Redactor): string {
   const masked = file.maskedLines(redact);
   let shown = name;

@@ -17,21 +17,24 @@ const LONGEST_WORD = 80;
 export const isName = (query: string): boolean =>
   /^[$@]?_*[A-Za-z]\w*(?:(?:\.|::|#|->)_*[A-Za-z]\w*)*(?:\(\))?$/.test(query);
 
-/** The search makes several passes over the files that have the name, and a hit is listed by the first that finds it. */
+/**
+ * One of the passes that the search makes over the files with the name. A hit is listed by the first pass that finds
+ * it.
+ */
 type Pass = 'definitions' | 'inherited' | 'longerNames' | 'exactMentions' | 'otherMentions';
 
 /**
- * Finds a name through the index, without the ranking: first its definitions, then the lines that spell it exactly,
- * then other spellings. It reads only as many files as a page needs, and remembers what each one gave.
+ * Finds a name through the index, without ranking: first its definitions, then exact mentions, then other spellings. It
+ * reads only as many files as a page needs, and caches each file's hits.
  */
 export class NameSearch {
   readonly #names: string[];
   readonly #name: string;
   readonly #term: string;
-  /** Every word that has the term also matches this, which is much quicker to look for. */
+  /** A quick prefilter, which matches every word that has the term. */
   readonly #stem: RegExp;
   readonly #steps: { pass: Pass; path: string; hits?: Hit[] }[];
-  /** For a qualified name, the text that a line must have to be a mention. */
+  /** For a qualified name, the text that a line must contain to count as a mention. */
   readonly #qualified: string | undefined;
 
   constructor(query: string, { index }: Workspace) {
@@ -40,7 +43,7 @@ export class NameSearch {
     this.#name = this.#names.at(-1) ?? '';
     this.#qualified = this.#names.length > 1 ? bare.toLowerCase() : undefined;
     this.#term = termsOfWord(this.#name).at(-1) ?? '';
-    // Stemming may change the end of what it keeps, as in "happy" and "happi", so the last letters are left off.
+    // Stemming may change a word's ending, as from "happy" to "happi", so the last letters are left off.
     const start = this.#term.slice(0, Math.max(2, this.#term.length - 2));
     this.#stem = new RegExp(`${[...start].join('_*')}|${this.#name}`, 'gi');
 
@@ -58,7 +61,7 @@ export class NameSearch {
     const stepsOf = (pass: Pass, some: typeof files) => some.map(({ path }) => ({ pass, path }));
     const longerNames = stepsOf('longerNames', this.#qualified ? [] : code.filter(({ role }) => role === 0));
     const exactMentions = stepsOf('exactMentions', files);
-    // Whoever searches for a plain word such as "cookie" wants parseCookie before each line that has the word.
+    // Someone who searches for a plain word such as "cookie" wants parseCookie before every line with that word.
     const isPlainWord = /^[a-z]+$/.test(this.#name);
     this.#steps = [
       ...stepsOf('definitions', code),
@@ -68,7 +71,7 @@ export class NameSearch {
     ];
   }
 
-  /** Gives the first hits: at least `count` of them, or all that there are. */
+  /** Returns at least the first `count` hits, or all of them if there are fewer. */
   async first(count: number, workspace: Workspace): Promise<Hit[]> {
     const found: Hit[] = [];
     const listed = new Set<string>();
@@ -108,7 +111,7 @@ export class NameSearch {
       .flatMap((symbol) => hitOnDefinition(file, symbol, workspace));
   }
 
-  /** Gives one hit for each function or section, at its first line that has the name. */
+  /** Returns one hit for each function or section, at its first line that mentions the name. */
   async #mentionsIn(file: SourceFile, lines: readonly (string | undefined)[], isExact: boolean): Promise<Hit[]> {
     const hits = new Map<CodeSymbol | number, Hit>();
     for (const [at, text = ''] of lines.entries()) {
@@ -124,7 +127,7 @@ export class NameSearch {
     return [...hits.values()];
   }
 
-  /** The words of a text that are the name in any case or inflection, or that have it as one of their parts. */
+  /** Finds the words of a text that are the name in any case or inflection, or that contain it as a part. */
   #spellingsIn(text: string): string[] {
     if (text.search(this.#stem) < 0) return [];
     const words = new Set<string>();
@@ -138,7 +141,7 @@ export class NameSearch {
   }
 }
 
-/** Gives no hit if redaction masks the symbol's name. */
+/** Returns a hit for a definition, or none if redaction masks the symbol's name. */
 function hitOnDefinition(file: SourceFile, symbol: CodeSymbol, { request }: Workspace): Hit[] {
   const line = lineOfName(file, symbol);
   const isShown = file.maskedLines(request.redact)[line - 1]?.includes(symbol.name);
@@ -149,7 +152,10 @@ const rangeOf = ({ start, end }: { start: number; end: number }) => ({ start, en
 
 const isLesser = ({ kind, isPrototype }: CodeSymbol): boolean => kind === 'field' || isPrototype === true;
 
-/** Whether a mention on that line stands for the whole symbol. One in the body of a class or module stands alone. */
+/**
+ * Whether a mention on this line makes the whole symbol the hit. A mention in a class or module body is a hit by
+ * itself.
+ */
 const isUnit = (symbol: CodeSymbol, line: number, file: SourceFile): boolean =>
   isCallable(symbol.kind) ||
   /^(section|cell|constant|property)$/.test(symbol.kind) ||

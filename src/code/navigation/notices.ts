@@ -4,7 +4,7 @@ import type { Claim } from '../claims.ts';
 import type { LineRange } from '../outline/symbol.ts';
 import { describeLines } from './masking.ts';
 
-/** Lists claims as one line for each file, with the ranges that touch joined. */
+/** Lists claims as one line for each file, with adjacent ranges joined. */
 export const describeClaims = (claims: readonly Claim[]): string[] =>
   [...groupBy(claims, ({ file }) => file.path)].map(([path, own]) => {
     const ranges: LineRange[] = [];
@@ -16,7 +16,7 @@ export const describeClaims = (claims: readonly Claim[]): string[] =>
     return `${path}:${ranges.map(({ start, end }) => describeLines(start, end)).join(', ')}`;
   });
 
-/** Gives the receipt's entries for lines that were offered and then taken out. */
+/** Builds the receipt's entries for lines that were offered and then removed. */
 export const exclusionsOf = (claims: readonly Claim[], reason: string, detail: string): Exclusion[] =>
   claims.map(({ file, start, end }) => ({
     kind: 'code',
@@ -27,7 +27,7 @@ export const exclusionsOf = (claims: readonly Claim[], reason: string, detail: s
     detail,
   }));
 
-/** Makes a section that names files and says what to do about them. Files beyond its room are counted. */
+/** Builds a section that lists files and says what to do about them. Files that do not fit are only counted. */
 export function offerNotice(
   section: string,
   { places, advice, excluded }: { places: readonly string[]; advice: string; excluded: Exclusion[] },

@@ -26,7 +26,7 @@ const operation = operationsOver<CodeServices>();
 const commonShape = (defaultLimit: number) => ({
   project: z.string().min(1, 'must not be empty'),
   privacy: privacySchema.optional(),
-  local: z.boolean().optional().describe('Lets in files that config marks localOnly'),
+  local: z.boolean().optional().describe('Includes files that config marks localOnly'),
   sessionId: nameSchema.optional(),
   limit: pageQueryShape.limit.unwrap().default(defaultLimit),
   cursor: pageQueryShape.cursor,
@@ -39,7 +39,7 @@ const scopeShape = {
 
 const search = operation({
   name: 'code.search',
-  summary: 'Searches a project for a name or some words, and gives one line for each hit.',
+  summary: 'Searches a project for a name or some words, and returns one line for each hit.',
   role: 'agent',
   input: z.strictObject({
     query: z.string().trim().min(1, 'must not be empty').max(2000),
@@ -70,7 +70,7 @@ const references = operation({
   summary: 'Lists every line that refers to a symbol, the certain ones first.',
   role: 'agent',
   input: z.strictObject({
-    // A choice that an ambiguous name offers starts with a path, so it can be longer than a name.
+    // The choices offered for an ambiguous name start with a path, so this can be longer than a name.
     symbol: z
       .string()
       .trim()
@@ -87,7 +87,10 @@ const references = operation({
     ),
 });
 
-/** Small steps through a project. Each page is masked, obeys the path rules and is on the ledger as a packet. */
+/**
+ * Search, outlines and references for navigating a project. Each page of results is masked, obeys the path rules and is
+ * recorded on the ledger as a packet.
+ */
 export interface CodeApi {
   /**
    * Searches for a name or some words. The definitions of a name come first.

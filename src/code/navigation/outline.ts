@@ -8,7 +8,7 @@ import { describeLines, excerptOf, maskName } from './masking.ts';
 import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
 import type { Outline, OutlineItem, Recorded } from './results.ts';
 
-/** Makes a page of the symbols in the file that the task names. */
+/** Builds a page of the symbols in the file that the task names. */
 export async function draftOutline(
   workspace: Workspace,
   paging: PageQuery,

@@ -4,7 +4,9 @@ import { roleOf } from '../ranking/file-role.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Hit } from './hit.ts';
 
-/** Finds every line that has the query as it was typed, in any case. Such a line, as of an error message, is the best hit. */
+/**
+ * Finds every line that contains the exact query, ignoring case. Such a line, as for an error message, is the best hit.
+ */
 export async function findPhrase(workspace: Workspace, query: string): Promise<Hit[]> {
   const word = query.replace(/^(["'`])(.+)\1$/, '$2');
   const phrase = word.toLowerCase();

@@ -6,8 +6,8 @@ import type { Workspace } from '../workspace.ts';
 const QUERIES_PER_INDEX = 16;
 
 /**
- * Returns a function that keeps the answers to recent queries, so that later pages cost little. An index is replaced
- * when a file or a path rule changes, and a redactor when a masking rule does, so an answer is never stale.
+ * Returns a function that caches the results of recent queries, so that later pages are cheap. The cache is keyed by
+ * index and redactor, which are replaced whenever a file or a rule changes, so a result is never stale.
  */
 export function queryCache<Answer>() {
   const byIndex = new WeakMap<CodeIndex, WeakMap<Redactor, Lru<Answer>>>();

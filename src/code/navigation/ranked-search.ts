@@ -15,13 +15,13 @@ export interface RankedHits {
   notes: string[];
 }
 
-/** A chunk that has only a few of the query's words must be at least this likely, relative to the best one. */
+/** A weakly matching chunk must be at least this likely, relative to the best one. */
 const LEAST_SHARE_OF_BEST = 0.08;
 
-/** A hit needs more than half of the query's words, or this many of a long one. */
+/** A hit needs more than half of the query's keywords, or this many for a long query. */
 const ENOUGH_WORDS = 3;
 
-/** Ranks chunks as a packet would, and keeps those that match well enough to be worth a line. */
+/** Ranks chunks as for a packet, and keeps those that match well enough to be listed. */
 export async function searchByRanking(project: OpenProject, text: string): Promise<RankedHits> {
   const { workspace } = project;
   const query = parseQuery(readWording(text, { type: 'general', namesCode: false }), text, workspace.index);
@@ -55,14 +55,14 @@ export async function searchByRanking(project: OpenProject, text: string): Promi
 
 const isInPath = (path: string, { telling }: Query): boolean => telling.some(({ term }) => countTerms(path).has(term));
 
-/** A chunk with one word of several would only be filler. Its path counts, and so do the words that no file has. */
+/** Whether a chunk and its path contain enough of the keywords. Keywords that no file has count toward the total. */
 function hasEnoughWords({ file, start, end }: Lead, { telling }: Query): boolean {
   const counts = countTerms([file.path, ...file.lines.slice(start - 1, end)].join('\n'));
   const found = telling.filter(({ term }) => counts.has(term)).length;
   return found >= Math.min(Math.floor(telling.length / 2) + 1, ENOUGH_WORDS);
 }
 
-/** The masked line that has the most important of the query's words. */
+/** Finds the masked line that contains the most important of the query's words. */
 function bestLineOf(
   { file, start, end }: Lead,
   { terms }: Query,

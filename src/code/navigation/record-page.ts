@@ -19,23 +19,25 @@ export interface PageQuery {
   cursor?: number | null | undefined;
 }
 
-/** A page that is not yet on the ledger. All of its text is masked already, apart from the notes. */
+/** A page of results that is not yet on the ledger. All of its text is already masked, except the notes. */
 export interface DraftPage<Result> {
   result: Result;
-  /** The page as text. Control characters are spelt out, so that no entry can become two lines. */
+  /** The page as text. Control characters get escaped, so that no entry can become two lines. */
   lines: string[];
-  /** The unmasked paths of the files that the page tells of. */
+  /** The unmasked paths of the files that the page mentions. */
   paths: string[];
   notes: string[];
   unmatched?: string[];
 }
 
-/** The page's limit bounds its size, so its packet gets the largest budget there is and is never cut. */
+/** The page's limit already bounds its size, so its packet gets the largest possible budget and is never cut. */
 const NO_BUDGET = 10_000_000;
-/** The ranking reads as many files as a budget can use, so the project is opened with the usual one. */
+/** Ranking reads as many files as the budget can use, so the project is opened with the default budget. */
 const RANKING_BUDGET = 8000;
 
-/** Opens the task's project under its policy, has `draft` make a page, and puts that on the ledger as a packet. */
+/**
+ * Opens the task's project under its policy, calls `draft` to build a page, and records it on the ledger as a packet.
+ */
 export async function recordPage<Result>(
   { openCode, config, ledger }: CodeServices,
   caller: Caller,
@@ -75,7 +77,9 @@ export async function recordPage<Result>(
   return { ...result, notes: receipt.notes, packetId: id, text };
 }
 
-/** Cuts a page from the items found so far, which must go at least one beyond the page unless there are no more. */
+/**
+ * Takes a page from the items found so far. They must extend at least one item past the page, unless there are no more.
+ */
 export function pageOf<Item>(found: readonly Item[], { limit, cursor }: PageQuery): Page<Item> {
   const start = cursor ?? 0;
   if (start > 0 && start >= found.length) {
@@ -87,7 +91,7 @@ export function pageOf<Item>(found: readonly Item[], { limit, cursor }: PageQuer
   return { items: found.slice(start, end), nextCursor: found.length > end ? String(end) : null };
 }
 
-/** The line that tells a reader where a page stands among the others. A lone page needs none. */
+/** Returns the line that says which results a page shows and how to get more. A single page needs no such line. */
 export function describePosition({ items, nextCursor }: Page<unknown>, { cursor }: PageQuery): string[] {
   if (!cursor && !nextCursor) return [];
   const range = `${formatNumber((cursor ?? 0) + 1)} to ${formatNumber((cursor ?? 0) + items.length)}`;

@@ -15,7 +15,7 @@ interface Scope {
 
 const resolved = queryCache<Sites>();
 
-/** Makes a page of the references to the task's target. */
+/** Builds a page of the references to the task's target. */
 export async function draftReferences(
   workspace: Workspace,
   query: PageQuery & Scope,
@@ -68,7 +68,10 @@ export async function draftReferences(
   };
 }
 
-/** The scope only filters the sites, because resolving them needs the definitions and imports outside it. */
+/**
+ * Builds a filter for the results. The search itself is not scoped, because it needs definitions and imports from
+ * anywhere.
+ */
 function scopeMatcher({ include = [], exclude = [] }: Scope, workspace: Workspace): PathMatcher {
   const { project, index } = workspace;
   const matcherOf = (patterns: string[]) => globMatcher(patterns.map((each) => withinProject(each, project.root)));

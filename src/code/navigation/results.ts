@@ -8,7 +8,7 @@ const recorded = {
   text: z.string().describe("That packet's text, which is the page as a model should get it"),
 };
 
-/** The fields that a page gets by being put on the ledger. */
+/** The fields that are added to a page when it is recorded on the ledger. */
 export type Recorded = z.infer<z.ZodObject<typeof recorded>>;
 
 const lineText = z.string().describe('The line, masked and trimmed. A long one is cut, and … marks the cut');
@@ -37,8 +37,8 @@ const outlineItemSchema = z.object({
   kind: z.enum(SYMBOL_KINDS),
   startLine: z.int(),
   endLine: z.int(),
-  symbol: z.string().describe('The name after those of the symbols that hold it, as in Client.send'),
-  depth: z.int().describe('The number of symbols that hold it'),
+  symbol: z.string().describe('The name prefixed with those of the enclosing symbols, as in Client.send'),
+  depth: z.int().describe('The number of enclosing symbols'),
   signature: lineText,
 });
 /** A definition, a Markdown section or a notebook cell. */
@@ -57,18 +57,18 @@ const codeReferenceSchema = z.object({
   path: z.string(),
   line: z.int(),
   text: lineText,
-  certain: z.boolean().describe('It was resolved through scopes, imports and types. Otherwise only the name matches'),
+  certain: z.boolean().describe('True if resolved through scopes, imports and types. False if only the name matches'),
   relation: z
     .enum(['call', 'type', 'import', 'override', 'other', 'mention'])
     .describe('An override redefines or implements the symbol. A mention is in code that is not parsed'),
   symbol: enclosing,
 });
-/** A line that refers to a symbol, or that may. */
+/** A line that refers, or may refer, to a symbol. */
 export type CodeReference = z.infer<typeof codeReferenceSchema>;
 
 export const referencesSchema = pageSchema(codeReferenceSchema).extend({
   total: z.int().describe('The number of references on all pages'),
-  totalCertain: z.int().describe('How many of them are certain. They come first'),
+  totalCertain: z.int().describe('The number of certain references, which are listed first'),
   definitions: z.array(z.object({ path: z.string(), startLine: z.int(), endLine: z.int(), symbol: z.string() })),
   ...recorded,
 });

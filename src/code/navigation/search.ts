@@ -14,7 +14,7 @@ import type { Recorded, SearchHit, SearchResults } from './results.ts';
 const nameSearches = queryCache<NameSearch>();
 const rankedSearches = queryCache<RankedHits>();
 
-/** Makes a page of hits for the task's summary, which is the query with its secrets masked. */
+/** Builds a page of hits for the task's summary, which is the query with its secrets masked. */
 export async function draftSearch(
   project: OpenProject,
   paging: PageQuery,
@@ -59,7 +59,7 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
   if (alternatives.length > 1 && alternatives.every(isName)) {
     const found: RankedHits[] = [];
     for (const name of new Set(alternatives)) found.push(await findHits(project, name, count));
-    // The names take turns, so that the first page has the definition of each.
+    // The names' hits are interleaved, so that the first page has the definition of each.
     const turns = found.flatMap(({ hits }) => hits.map((hit, turn) => ({ hit, turn }))).sort((a, b) => a.turn - b.turn);
     return {
       hits: turns.map(({ hit }) => hit),
@@ -72,7 +72,7 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
     const hits = await search.first(count, workspace);
     if (hits.length > 0) return { hits, unmatched: [], notes: [] };
   }
-  // A name that no line has may still be a file's name, or be made of words that the project has.
+  // A name that is on no line may still be a file's name, or consist of words that occur in the project.
   return rankedSearches(workspace, query, async () => {
     const literal = isName(query) ? [] : await findPhrase(workspace, query);
     const { hits, ...rest } = await searchByRanking(project, query);
