@@ -4,7 +4,7 @@ import { decodeSyntax } from './outline/syntax-record.ts';
 import { runWorker } from './run-worker.ts';
 
 // Callers do the work themselves if the thread fails, so no other test would notice a bundle that cannot start.
-test.skipIf(availableParallelism() < 2)('the built worker answers jobs that share its thread', async () => {
+test.skipIf(availableParallelism() < 2)('the built worker runs several jobs on one thread', async () => {
   const countDeclarations = async (text: string) => {
     const counts: unknown[] = [];
     const job = { files: [{ path: 'a.py', text }], taken: new Int32Array(new SharedArrayBuffer(4)) };

@@ -68,7 +68,7 @@ test.each([
   expect(await outline(path, text)).toEqual(expected);
 });
 
-test('a syntax error does not hide the rest', async () => {
+test('a syntax error does not hide the symbols after it', async () => {
   expect(await outline('a.ts', 'function good() {}\nconst = = ;\nfunction later() {}\n')).toContain('later 3-3');
 });
 
@@ -77,7 +77,7 @@ test('Markdown is cut at headings, but not at those in fences or front matter', 
   expect(await outline('a.md', text)).toEqual(['One 4-9', 'Two 8-9', 'Three 10-12']);
 });
 
-test('a notebook is its cells, without outputs', async () => {
+test('a notebook is read as its cells, without outputs', async () => {
   const cells = [
     { cell_type: 'markdown', source: '# Title' },
     { cell_type: 'code', source: ['a = 1\n', 'print(a)'], outputs: [{ text: ['printed'] }] },
@@ -87,7 +87,7 @@ test('a notebook is its cells, without outputs', async () => {
   expect(await outline('a.ipynb', script)).toEqual(['cell 1 1-3', 'cell 2 4-6']);
 });
 
-test.each(['', '\n', 'a', 'a\r\nb\r\n', 'a\n\n'])('the whole text of %j is its lines, joined', (text) => {
+test.each(['', '\n', 'a', 'a\r\nb\r\n', 'a\n\n'])('the full range of %j equals its lines joined', (text) => {
   const file = new SourceFile('a.txt', text);
   expect(file.maskedText(redact, { start: 1, end: Math.max(file.lines.length, 1) })).toBe(file.lines.join('\n'));
 });

@@ -1,4 +1,6 @@
-// The converters' thread loads this file, so it must import nothing.@@NL@@@@NL@@/** The size limit of a document, in bytes. */
+// The converters' thread loads this file, so it must import nothing.
+
+/** The size limit of a document, in bytes. */
 
 export const LARGEST_DOCUMENT = 64 * 1024 * 1024;
 export const MOST_UNPACKED_BYTES = 256 * 1024 * 1024;

@@ -3,14 +3,17 @@ import { type Candidate, DOCUMENTS_SECTION, type Exclusion, type Source, semanti
 import { type Found, findPassages } from './find-passages.ts';
 import { citationOf, documentReference, type Services } from './model.ts';
 
-/** Further down, matches are noise. Only a large budget looks further. */
+/** The default number of passages to consider. Later matches are mostly noise, so only a large budget looks at more. */
 const USUAL_CANDIDATES = 40;
 const TOKENS_PER_CANDIDATE = 250;
-/** A passage with less than this share of the best score gets in only if the task asks to fill the budget. */
+/** A passage with less than this share of the best score is only included if the task asks to fill the budget. */
 const WEAKEST_SCORE = 0.35;
 const WORDS_IN_REASON = 4;
 
-/** It uses only the public fields of `Source`, so a user's own source can do all that it does. */
+/**
+ * Creates the source that offers passages of documents. It uses only the public fields of `Source`, so a user's own
+ * source can do everything that this one does.
+ */
 export function documentSource(services: Pick<Services, 'ledger' | 'config' | 'semantic'>): Source {
   return {
     name: DOCUMENTS_SECTION,

@@ -8,7 +8,7 @@ export interface DocumentPayloads {
   id: string;
   nameId: number;
   texts: number[];
-  /** Its name and headings. They are so short that a packet can have the same text by chance. */
+  /** The payloads of the name and headings. These are so short that a packet may contain the same text by chance. */
   labels: number[];
 }
 
@@ -22,14 +22,17 @@ export async function documentPayloads(view: View): Promise<DocumentPayloads[]> 
   });
 }
 
-/** Their rows stay, with figures only. The caller erases the payloads. */
+/**
+ * Marks documents as erased, and deletes their passages. Each row stays, without any text. The caller erases the
+ * payloads.
+ */
 export async function eraseDocuments(journal: Journal, ids: readonly string[]): Promise<void> {
   const { now } = journal;
   for (const id of ids) {
     const { folder_id, name_hash } = await documentsOf(journal).where('id', '=', id).executeTakeFirstOrThrow();
     await retire(journal, await currentPassages(journal, id).execute());
     await journal.rows.delete('document_passages', { document_id: id });
-    // A folder's document keeps the keyed hash of its name, or the next sync would read the file again.
+    // A folder's document keeps the keyed hash of its name, or the next sync would add the file again.
     const kept = { name_hash: folder_id ? name_hash : null, name_id: null, input_hash: null };
     await journal.rows.update('documents', { id }, { status: 'erased', ...kept, updated_at: now });
   }

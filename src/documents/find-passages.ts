@@ -1,4 +1,4 @@
-/** Ranks the passages of a profile's own and inherited documents for a question. */
+/** A passage that matches a question. */
 import { groupBy, largest } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { inheritedBy } from '../memory/index.ts';
@@ -25,9 +25,9 @@ import { documentsOf, nameHashOf, passagesById, type ReadPassage } from './rows.
 
 export interface Found extends ReadPassage {
   profile: string;
-  /** From 0 to 1. */
+  /** How well the passage matches, from 0 to 1. */
   score: number;
-  /** The question's terms that it has, the most telling first. */
+  /** The question's terms that the passage contains, most distinctive first. */
   terms: string[];
   signals?: ScoreParts;
 }
@@ -41,14 +41,14 @@ interface Inquiry {
 
 type Match = Omit<Found, 'signals'> & { hits: Hit[] };
 
-/** In log-odds, and the same as for memory items. */
+/** The weight of each signal in log-odds. They are the same as for memory items. */
 const WEIGHTS = { lexical: 2.5, embedding: 2.5, reranker: 0.2 };
 const RERANKED_CHARACTERS = 12_000;
 const SCORE_SOFTENING = 3;
-/** A passage that shares no word with the question must be at least this close, where 1 is the closest of all. */
+/** A passage that shares no word with the question must be at least this close in meaning, where 1 is the closest. */
 const LEAST_CLOSENESS = 0.5;
 
-/** Gives the passages that pass the relevance floor, best first. */
+/** Finds the relevant passages in a profile's own and inherited documents, best first. */
 export async function findPassages(
   { ledger, config, semantic }: Pick<Services, 'ledger' | 'config' | 'semantic'>,
   { text, limit, inProject, use }: Inquiry,
@@ -90,7 +90,7 @@ export async function findPassages(
 const hasDocuments = async (view: View): Promise<boolean> =>
   (await documentsOf(view).where('status', '=', 'live').limit(1).execute()).length > 0;
 
-/** A profile's own document takes the place of an inherited one of the same name. */
+/** Drops the inherited matches whose document has the same name as one of the profile's own, which overrides it. */
 async function withoutOverridden(view: View, inherited: readonly Match[]): Promise<Match[]> {
   const hashOf = ({ name }: Match) => nameHashOf(view.kit, name);
   const rows = await selectIn(inherited.map(hashOf), (hashes) =>
@@ -100,7 +100,10 @@ async function withoutOverridden(view: View, inherited: readonly Match[]): Promi
   return inherited.filter((match) => !overridden.has(hashOf(match)));
 }
 
-/** BM25 depends on a profile's own counts. So a profile's best match scores the most words that any of its matches shares. */
+/**
+ * Rescales one profile's scores so that profiles can be compared, since BM25 depends on each profile's own counts. The
+ * best match gets the largest number of words that any of the profile's matches shares with the question.
+ */
 function onCommonScale(question: Question, matches: readonly Match[]): Match[] {
   const best = largest(matches, ({ score }) => score) || 1;
   const words = largest(matches, ({ terms }) => sharedWords(question, terms)) || 1;

@@ -1,4 +1,4 @@
-/** Keeps the list of the folders that a profile follows. */
+/** A folder that a profile follows, so that its files are synced as documents. */
 import * as z from 'zod';
 import { DocketError, newId } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
@@ -9,7 +9,7 @@ import { withdraw } from './versions.ts';
 export const folderSchema = z.object({
   id: z.string(),
   path: z.string(),
-  name: z.string().describe("The start of its documents' names"),
+  name: z.string().describe("The prefix of its documents' names"),
   trusted: z.boolean(),
   localOnly: z.boolean(),
 });
@@ -24,7 +24,7 @@ export async function followedFolders(view: View): Promise<DocumentFolder[]> {
   return rows.map(({ settings_id }) => JSON.parse(textOf(settings_id)));
 }
 
-/** Starts to follow a folder, or changes the settings that are given. A folder that has moved is known by its name. */
+/** Starts following a folder, or updates the given settings. A folder that has moved is recognised by its name. */
 export async function follow(
   journal: Journal,
   given: Marks & { path: string; name: string | undefined; defaultName: string },
@@ -65,7 +65,7 @@ export async function follow(
   return folder;
 }
 
-/** Stops following a folder and removes its documents. Gives how many those were. */
+/** Stops following a folder and removes its documents. Returns the folder with the number of removed documents. */
 export async function unfollow(journal: Journal, given: string): Promise<DocumentFolder & { removed: number }> {
   const folder = (await followedFolders(journal)).find(({ id, name, path }) => [id, name, path].includes(given));
   if (!folder)

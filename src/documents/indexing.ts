@@ -5,9 +5,10 @@ import { passagesById } from './rows.ts';
 
 const COLLECTION = 'document';
 
-/** The passages of the current version of each document. */
+/** Returns the search collection, which holds the passages of each document's current version. */
 export const livePassages = (view: View): Collection => new Collection(view, COLLECTION);
 
+/** Describes the texts that a write will store and index, so that this work can be prepared before its transaction. */
 export function aheadOfPassages(passages: readonly { text: string }[]): ReadAhead {
   const texts = passages.map(({ text }) => text);
   return { texts, prepare: (kit) => countAhead(kit, COLLECTION, texts) };
@@ -15,7 +16,10 @@ export function aheadOfPassages(passages: readonly { text: string }[]): ReadAhea
 
 type Cited = Pick<DocumentPassage, 'name' | 'heading' | 'text'>;
 
-/** The extension is dropped, or a question about a PDF would match every passage of every PDF. */
+/**
+ * Builds a passage's search label from its document's name and its heading. The file extension is dropped, or a
+ * question about a PDF would match every passage of every PDF.
+ */
 export const labelOf = ({ name, heading }: Cited): string =>
   [name.replace(/\.[a-z]\w{1,7}$/i, ''), heading].filter(Boolean).join(' > ');
 

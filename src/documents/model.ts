@@ -31,7 +31,7 @@ export const documentSchema = z.object({
   passages: z.int(),
   trust: trustSchema,
   localOnly: z.boolean(),
-  inFolder: z.boolean().describe('It is kept in step with a file in a folder'),
+  inFolder: z.boolean().describe('Whether the document is synced from a file in a folder'),
   removed: z.boolean(),
   createdAt: z.string(),
   updatedAt: z.string(),
@@ -46,7 +46,7 @@ export const historySchema = documentSchema.extend({
 export type DocumentHistory = z.infer<typeof historySchema>;
 
 export const addedSchema = documentSchema.extend({
-  created: z.boolean().describe('Whether a version was made. It is false if the document had this text already'),
+  created: z.boolean().describe('Whether a version was created. False if the document already had this text'),
   notes: z.array(z.string()).describe('What could not be read, such as scanned pages'),
 });
 export type AddedDocument = z.infer<typeof addedSchema>;
@@ -55,7 +55,7 @@ export const passageSchema = z.object({
   documentId: z.string(),
   name: z.string(),
   version: z.int(),
-  heading: z.string().describe('The headings above it, outermost first and joined by " > "'),
+  heading: z.string().describe('The headings above the passage, outermost first and joined by " > "'),
   page: z.int().nullable(),
   text: z.string(),
   trust: trustSchema,
@@ -68,7 +68,7 @@ export const matchSchema = passageSchema.extend({
 });
 export type DocumentMatch = z.infer<typeof matchSchema>;
 
-/** The name by which lineage finds the packets that held a document, or one version of it. */
+/** Returns the reference by which lineage finds the packets that held a document, or one version of it. */
 export const documentReference = (id: string, version?: number): string =>
   version === undefined ? `document:${id}` : `document:${id}@${version}`;
 

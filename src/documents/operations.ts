@@ -45,11 +45,11 @@ const pathSchema = z
   .refine((path) => !path.includes('\0'), 'must not hold a NUL');
 const byId = z.strictObject({ id: documentNameSchema.describe("The document's id or its name") });
 const marksShape = {
-  trusted: z.boolean().optional().describe("Gives it the trust of a project's own files. By default it is external"),
-  localOnly: z.boolean().optional().describe('Keeps it out of every packet that may leave the machine'),
+  trusted: z.boolean().optional().describe("Trusts the text like a project's own files. By default its trust is external"),
+  localOnly: z.boolean().optional().describe('Keeps the text out of every packet that may leave the machine'),
 };
 
-/** A key must not be a way to read the server's files. */
+/** Refuses a caller with an API key, who must not be able to read the server's files by naming a path. */
 function assertOnMachine({ key }: Caller): void {
   if (!key) return;
   throw new DocketError('forbidden', 'A caller with a key cannot name a path on the server', {
@@ -63,11 +63,11 @@ export const add = operation({
   role: 'system',
   input: z
     .strictObject({
-      name: documentNameSchema.optional().describe("Required for an upload. By default, the file's own"),
+      name: documentNameSchema.optional().describe("Required for an upload. Defaults to the file's name"),
       content: z.string().optional().describe('An upload of Markdown, text or HTML'),
       base64: z.string().optional().describe('An upload of any format'),
-      path: pathSchema.optional().describe('A file on this machine. A caller with a key cannot give it'),
-      format: z.enum(DOCUMENT_FORMATS).optional().describe("By default, told from the name's extension or the bytes"),
+      path: pathSchema.optional().describe('A file on this machine. Not allowed for a caller with a key'),
+      format: z.enum(DOCUMENT_FORMATS).optional().describe("By default, detected from the name's extension or the bytes"),
       ...marksShape,
     })
     .refine(
@@ -89,12 +89,12 @@ export const add = operation({
 
 export const sync = operation({
   name: 'documents.sync',
-  summary: "Brings documents in step with a folder's files. Without a path, does so for every folder that is followed.",
+  summary: "Updates documents to match a folder's files. Without a path, syncs every followed folder.",
   role: 'system',
   input: z
     .strictObject({
-      path: pathSchema.optional().describe('A folder on this machine. A caller with a key cannot give it'),
-      name: documentNameSchema.optional().describe("The start of its documents' names. By default, the folder's own"),
+      path: pathSchema.optional().describe('A folder on this machine. Not allowed for a caller with a key'),
+      name: documentNameSchema.optional().describe("The prefix of its documents' names. Defaults to the folder's name"),
       ...marksShape,
     })
     .refine(
@@ -115,7 +115,7 @@ export const list = operation({
   readOnly: true,
   reveals: true,
   input: z.strictObject({
-    removed: z.boolean().default(false).describe('Lists the removed ones, whose texts stay until they are erased'),
+    removed: z.boolean().default(false).describe('Lists removed documents, whose text is kept until they are erased'),
     ...pageQueryShape,
     ...damageShape,
   }),
@@ -132,7 +132,7 @@ export const list = operation({
 
 export const get = operation({
   name: 'documents.get',
-  summary: 'Gives a document with the list of its versions.',
+  summary: 'Returns a document with the list of its versions.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -166,7 +166,7 @@ export const passages = operation({
 
 export const search = operation({
   name: 'documents.search',
-  summary: 'Finds the passages that match any text best, among own and inherited documents.',
+  summary: 'Finds the passages that best match a query, in own and inherited documents.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -176,7 +176,7 @@ export const search = operation({
     const { redact } = await services.ledger.kitOf(caller.profile);
     const found = await findPassages(services, {
       text: queryIn(redact(query).text),
-      // More than is asked for, since the floor and localOnly take some away.
+      // Fetch extra matches, since the relevance threshold and localOnly remove some.
       limit: limit * 2 + 20,
       inProject: false,
       use: { caller, privacy: services.config.privacy, taskType: 'general', redact },
@@ -190,7 +190,7 @@ export const search = operation({
 
 export const remove = operation({
   name: 'documents.remove',
-  summary: 'Takes a document out of new packets. Earlier packets still show what they held.',
+  summary: 'Removes a document from new packets. Earlier packets still show what they held.',
   role: 'system',
   input: byId,
   output: documentSchema,

@@ -1,4 +1,4 @@
-/** Decides whether a passage has enough in common with a question to be offered. The rules for clauses are for English. */
+/** The parts of a matching passage that its relevance is judged by. */
 import { countTerms, splitWords } from '../base/index.ts';
 import { type Hit, isRelevant, type Question } from '../search/index.ts';
 
@@ -13,13 +13,16 @@ interface Matched {
 /** The terms of one word of the question. */
 type Word = Question['subject'][number];
 
-/** A task about code shares a word or two with any manual, so a passage needs a third of its words, up to this many. */
+/**
+ * A task about code shares a word or two with any manual, so a passage needs a third of the task's words, up to this
+ * many.
+ */
 const MOST_WORDS_NEEDED = 4;
 const ENOUGH_WORDS = 2;
 const END_OF_CLAUSE = /[,;:] | - |\b(?:and|but|because|so|if)\b/i;
 const ARTICLE = /^(?:an?|some)$/i;
 const POSSESSIVE = /^(?:my|our)$/i;
-/** A clause with more telling words than these is not about any single one of them. */
+/** A clause with more keywords than this is not about any single one of them. */
 const MOST_WORDS_IN_CLAUSE = { leading: 2, notable: 3 };
 
 const wordsAmong = ({ subject }: Question, terms: readonly string[]): Word[] =>
@@ -30,9 +33,9 @@ export const sharedWords = (question: Question, terms: readonly string[]): numbe
 const termsIn = (text: string): string[] => [...countTerms(text).keys()];
 
 /**
- * Finds the words that a question may be about. Those of any short clause are `notable`. A `leading` word carries the
- * question alone, as in "It broke, so can I get a refund?" and "My chain snapped today". Half of a compound does not:
- * "a pasta recipe" is not about any recipe.
+ * Finds the words that an English question may be about. Every word of a short clause is `notable`. A `leading` word is
+ * the question's topic by itself, as in "It broke, so can I get a refund?" and "My chain snapped today". Half of a
+ * compound is not: "a pasta recipe" is not about every recipe.
  */
 function weightyWords(question: Question): Record<'leading' | 'notable', Set<Word>> {
   const clauses = question.query.split(/(?<=[.?!])\s+|\n/).flatMap((sentence) =>
@@ -59,14 +62,17 @@ function weightyWords(question: Question): Record<'leading' | 'notable', Set<Wor
   return { leading, notable };
 }
 
-/** Any long text shares a word with any question, so one word is enough only if the question or the passage is about it. */
+/**
+ * Returns a test of whether a passage has enough in common with a question to be offered. Any long text shares a word
+ * with any question, so one word is only enough if the question or the passage is about it.
+ */
 export function floorFor(question: Question, inProject: boolean): (match: Matched) => boolean {
   if (inProject) {
     const needed = Math.min(Math.ceil(question.subject.length / 3), MOST_WORDS_NEEDED);
     return ({ terms, hits }) => sharedWords(question, terms) >= needed || hits.some(({ isClose }) => isClose);
   }
   const { leading, notable } = weightyWords(question);
-  // "Do you ship to Norway?" asks about the owner of the documents, and is answered by a passage that does not name Norway.
+  // "Do you ship to Norway?" asks about the documents' owner, and a passage can answer it without naming Norway.
   const asked = /\byour?\b/i.test(question.query) ? { ...question, isGeneral: false } : question;
   return ({ hits, terms, heading, text }) => {
     if (wordsAmong(question, termsIn(heading)).some((word) => notable.has(word))) return true;

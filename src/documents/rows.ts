@@ -1,4 +1,4 @@
-/** Reads the rows of documents and passages, with their texts. */
+/** Starts a query over the profile's document rows. */
 import { type Caller, DocketError, hmac, isoTime, type Page } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import type { ProfileKit, View } from '../ledger/index.ts';
@@ -17,13 +17,13 @@ export const currentPassages = (view: View, documentId: string) =>
 export const keyedHash = (kit: ProfileKit, ...parts: string[]): string =>
   hmac(kit.payloadKey, ['document', ...parts].join('\0')).toString('hex', 0, 16);
 
-/** A name is the same in either of Unicode's spellings, since macOS and Linux give different ones. */
+/** Hashes a document's name. The name is normalised first, because macOS and Linux use different Unicode forms. */
 export const nameHashOf = (kit: ProfileKit, name: string): string => keyedHash(kit, 'name', name.normalize('NFC'));
 
 export const documentNamed = (view: View, name: string): Promise<DocumentRow | undefined> =>
   documentsOf(view).where('name_hash', '=', nameHashOf(view.kit, name)).executeTakeFirst();
 
-/** Finds a document by its name, or by its id or the start of that. It may be removed or erased. */
+/** Finds a document by its name, its id or a prefix of its id. The result may be a removed or erased document. */
 export async function findDocument(view: View, given: string): Promise<DocumentRow> {
   const named = await documentNamed(view, view.kit.redact(given).text);
   if (named) return named;
@@ -31,7 +31,10 @@ export async function findDocument(view: View, given: string): Promise<DocumentR
   return documentsOf(view).where('id', '=', id).executeTakeFirstOrThrow();
 }
 
-/** An agent may pass on what it reads to a remote model, so it gets a localOnly document only in a local packet. */
+/**
+ * Whether a caller may read localOnly documents directly. An agent may pass what it reads to a remote model, so it only
+ * gets them in a local packet.
+ */
 export const seesLocalOnly = ({ role, remote }: Caller): boolean => role !== 'agent' && !remote;
 
 export async function findReadable(view: View, caller: Caller, given: string): Promise<DocumentRow> {
@@ -65,8 +68,9 @@ export async function describeDocuments(view: View, rows: readonly DocumentRow[]
 export const describeOne = async (view: View, row: DocumentRow): Promise<StoredDocument> =>
   describeDocument(row, (await view.payloads.get([row.name_id ?? 0]))(row.name_id ?? 0));
 
+/** A passage with its text, and with the fields that are only used internally. */
 export interface ReadPassage extends DocumentPassage {
-  /** The number by which the search index knows the passage. */
+  /** The passage's id in the search index. */
   owner: number;
   position: number;
   localOnly: boolean;
@@ -106,7 +110,7 @@ export const passagesById = async (view: View, ids: readonly number[]): Promise<
 export const shownPassage = ({ owner: _, position: __, localOnly: ___, ...passage }: ReadPassage): DocumentPassage =>
   passage;
 
-/** Gives a page of the passages of all documents and all their versions, which follow the one numbered `after`. */
+/** Returns a page of the passages of all versions of all documents, starting after the passage id `after`. */
 export async function storedPassages(view: View, after: number, limit: number): Promise<Page<object>> {
   const rows = await passageRows(view).where('id', '>', after).orderBy('id').limit(limit).execute();
   const textOf = await view.payloads.get(rows.flatMap(({ heading_id, text_id }) => [heading_id, text_id]));

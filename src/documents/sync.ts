@@ -1,4 +1,4 @@
-/** Brings the documents of a folder in step with its files. */
+/** A file that a sync skipped or could not read. */
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
@@ -13,7 +13,7 @@ import { withdraw } from './versions.ts';
 
 const passedOverSchema = z.object({
   name: z.string(),
-  reason: z.string().describe('A fixed word'),
+  reason: z.string().describe('A stable reason code'),
   message: z.string(),
 });
 
@@ -21,16 +21,19 @@ export const syncReportSchema = z.object({
   added: z.array(addedSchema),
   updated: z.array(addedSchema),
   unchanged: z.int(),
-  removed: z.array(documentSchema).describe('Their files are gone, or may no longer be read'),
-  failed: z.array(passedOverSchema).describe('The files that could not be read. An earlier version of each stays'),
+  removed: z.array(documentSchema).describe('The documents whose files are gone or may no longer be read'),
+  failed: z.array(passedOverSchema).describe('The files that could not be read. The earlier version of each is kept'),
   skipped: z.array(passedOverSchema).describe('The files of other formats, and those that a rule keeps out'),
 });
 export type SyncReport = z.infer<typeof syncReportSchema>;
 
-/** These errors are about one file, so the rest of the folder goes on. A failing store stops it all. */
+/**
+ * The error codes that concern a single file, so the sync continues. Any other error, such as a store failure, stops
+ * it.
+ */
 const ABOUT_A_FILE = ['invalid_input', 'limit_exceeded', 'not_found', 'conflict'];
 
-/** Syncs one folder, which is followed from then on, or without a path every folder that is followed. */
+/** Syncs the folder at `path` and follows it from then on. Without a path, syncs every followed folder. */
 export async function syncFolders(
   services: Services,
   caller: Caller,
@@ -99,7 +102,7 @@ async function syncFolder(
       skip(known.status, `it was ${known.status}, and comes back only if the file is added under that name`);
     else {
       const marks = { trusted: folder.trusted, localOnly: folder.localOnly || file.localOnly };
-      // If the file cannot be read its earlier version stays, unless that lacks a localOnly mark which now applies.
+      // If the file cannot be read its earlier version is kept, unless it lacks a localOnly flag that now applies.
       if (!marks.localOnly || known?.local_only) present.add(hash);
       await attempt(report, name, async () => {
         const bytes = await readDocumentFile(join(folder.path, file.path), name);
@@ -117,7 +120,7 @@ async function syncFolder(
       .where('status', '=', 'live')
       .orderBy('seq')
       .execute();
-    // A document that another process added since the folder was listed is not among `byName`, and stays.
+    // A document that another process added after the folder was listed is not in `byName`, so it is kept.
     const absent = live.filter(({ name_hash }) => byName.has(name_hash) && !present.has(name_hash));
     for (const [at, document] of (await describeDocuments(journal, absent)).entries()) {
       const row = absent[at];

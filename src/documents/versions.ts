@@ -1,4 +1,4 @@
-/** Writes a document's versions. Every change lands with the ledger entry that records it. */
+/** The ledger entry type for a new version. Every change is written in one transaction with its entry. */
 import { groupBy, newId, sha256, type Trust } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import { findEntries, type Journal, type View } from '../ledger/index.ts';
@@ -11,6 +11,7 @@ import { currentPassages, documentNamed, nameHashOf, passageRows } from './rows.
 export const DOCUMENT_ADDED = 'document.added';
 export const DOCUMENT_REMOVED = 'document.removed';
 
+/** A converted and masked document, ready to be stored as a new version. */
 export interface Version {
   name: string;
   format: DocumentFormat;
@@ -18,7 +19,7 @@ export interface Version {
   cuts: readonly Cut[];
   inputHash: string;
   folderId: string | null;
-  /** Where these two are undefined, the document keeps what it had. */
+  /** If `trust` or `localOnly` is undefined, the document keeps its current value. */
   trust: Trust | undefined;
   localOnly: boolean | undefined;
 }
@@ -29,7 +30,10 @@ const textKey = ({ heading_id, text_id }: Placed): string => `${heading_id} ${te
 
 const layoutOf = (passages: readonly Placed[]): string => passages.map((one) => `${one.page} ${textKey(one)}`).join();
 
-/** A hash over the salted commitments of a version's texts. It binds the entry to them, and says nothing once they are erased. */
+/**
+ * Hashes the salted commitments of a version's texts. The hash ties the ledger entry to the texts, and reveals nothing
+ * once they are erased.
+ */
 export async function contentsHash({ payloads }: View, passages: readonly Placed[]): Promise<string> {
   const commitments = await payloads.commitments(passages.flatMap(({ heading_id, text_id }) => [heading_id, text_id]));
   return sha256(
@@ -39,7 +43,7 @@ export async function contentsHash({ payloads }: View, passages: readonly Placed
   );
 }
 
-/** Makes this the document's current version, unless it is that already. */
+/** Stores a document's new current version, unless it is identical to the current one. */
 export async function storeVersion(
   journal: Journal,
   version: Version,
@@ -90,7 +94,7 @@ export async function storeVersion(
   return { row, created: true };
 }
 
-/** A passage that the new version has too keeps its row, and so its place in the index and its vectors. */
+/** Replaces a document's passages. An unchanged passage keeps its row, and so its index entry and its vectors. */
 async function replacePassages(
   journal: Journal,
   document: { id: string; name: string },
@@ -116,14 +120,20 @@ async function replacePassages(
   await livePassages(journal).add(fresh);
 }
 
-/** The rows stay without a position, so that an erasure can still find the texts of earlier versions. */
+/**
+ * Removes passages from the index. Their rows are kept without a position, so that an erasure can still find the texts
+ * of earlier versions.
+ */
 export async function retire(journal: Journal, passages: readonly PassageRow[]): Promise<void> {
   const ids = passages.map(({ id }) => id);
   await livePassages(journal).remove(ids);
   await journal.rows.update('document_passages', { id: ids }, { position: null });
 }
 
-/** Takes a document out of retrieval. A `missing` one comes back with its file, and a `removed` one only when it is added. */
+/**
+ * Removes a document from retrieval. A `missing` one returns when its file does, and a `removed` one only when it is
+ * added again.
+ */
 export async function withdraw(
   journal: Journal,
   row: DocumentRow,
@@ -137,7 +147,7 @@ export async function withdraw(
   return { ...row, ...change };
 }
 
-/** The versions are read from the ledger, since a row describes only the latest. */
+/** Lists a document's versions. They are read from the ledger, since the row describes only the latest. */
 export async function versionsOf(view: View, { id, seq, version }: DocumentRow): Promise<DocumentHistory['versions']> {
   const { items } = await findEntries(
     view,

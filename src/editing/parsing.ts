@@ -3,7 +3,10 @@ import { grammarOf } from '../code/index.ts';
 
 export { childrenOf, descendants, field, type SyntaxNode } from '../base/index.ts';
 
-/** Lends a file's tree to `read`. Gives undefined if no grammar is fit for editing it, or the parser gives up. */
+/**
+ * Parses a file and calls `read` with the tree, which is only valid during the call. Returns undefined if the file's
+ * grammar is not reliable enough for editing, or if the parser gives up.
+ */
 export async function readTree<Result>(
   path: string,
   text: string,
@@ -15,13 +18,13 @@ export async function readTree<Result>(
 
 export const isComment = (type: string): boolean => /^(line_|block_|html_)?comment$/.test(type);
 
-/** The nodes that the parser skipped or had to insert, in the order of the text. */
+/** Finds the nodes that the parser skipped or had to insert, in text order. */
 export function errorNodes(root: SyntaxNode): SyntaxNode[] {
   const errors: SyntaxNode[] = [];
   const pending = root.hasError ? [root] : [];
   for (let node = pending.pop(); node; node = pending.pop()) {
     const faulty = node.children.filter((child): child is SyntaxNode => child?.hasError === true);
-    // An inserted token that the grammar hides shows only as a fault in its parent.
+    // An inserted token that the grammar hides only shows as an error on its parent.
     if (node.isError || faulty.length === 0) errors.push(node);
     for (const child of faulty.reverse()) pending.push(child);
   }

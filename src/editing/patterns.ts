@@ -1,2 +1,2 @@
-/** The source of a regular expression that matches just this text. */
+/** Escapes a text for use in a regular expression. */
 export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

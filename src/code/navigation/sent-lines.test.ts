@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { SentLines } from './sent-lines.ts';
 
-test('the known range leaves out the blank lines beside it that were never sent', () => {
+test('the range reported as sent excludes adjacent blank lines that were never sent', () => {
   const lines = ['one', '', 'three', 'four', '', 'six', '', '', 'nine'];
   const sent = new SentLines();
   sent.add('a.ts', lines, { start: 3, end: 6 });

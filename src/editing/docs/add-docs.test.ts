@@ -212,7 +212,7 @@ test.each(Object.entries(SAMPLES))('documents %s by its convention, once', async
   expect(await findUndocumented(path, result)).toEqual([]);
 });
 
-test('a definition takes in its decorators and overloads', async () => {
+test('the range of a definition includes its decorators and overloads', async () => {
   const found = await findUndocumented('a.ts', undocumented(SAMPLES['a.ts'][1]));
   expect(found[1]).toEqual({ name: 'Client.send', kind: 'method', startLine: 5, endLine: 7, language: 'ts' });
   expect(found[4]).toMatchObject({ name: 'over', kind: 'function', startLine: 13, endLine: 14 });
@@ -230,7 +230,7 @@ test.each([
   ['a.go', 'package a\nfunc F() {}', 'This function runs it.', '// F runs it.'],
   ['a.go', 'package a\nfunc F() {}', '`F` runs it.', '// F runs it.'],
   ['a.go', 'package a\nfunc F() {}', 'Process it.', '// F - Process it.'],
-])('%s: spells %j, %j safely', async (path, text, doc, expected) => {
+])('%s: in %j, escapes the doc %j safely', async (path, text, doc, expected) => {
   expect(await documented(path, text, doc)).toContain(expected);
 });
 
@@ -241,7 +241,7 @@ test('wraps prose, and keeps tags and list items on their own lines', async () =
   );
 });
 
-test('any text that is no hazard can be a doc', async () => {
+test('any text without a hazard can be added as a doc', async () => {
   const pieces = [
     '*/',
     '/*',
@@ -269,7 +269,7 @@ test('any text that is no hazard can be a doc', async () => {
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
-test('refuses a hazard and a target from another text', async () => {
+test('refuses a doc with a directive, and a target from another text', async () => {
   await expect(documented('a.ts', 'function f() {}', 'Is @internal.')).rejects.toMatchObject({ code: 'model_error' });
   const [target] = await findUndocumented('a.ts', 'function f() {}');
   await expect(addDocs('a.ts', '\nfunction f() {}', [{ target, doc: 'Does it.' }])).rejects.toThrow(

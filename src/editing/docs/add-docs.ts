@@ -5,13 +5,17 @@ import { conventionOf, unparsable } from './find-undocumented.ts';
 import { hazardIn } from './hazards.ts';
 import { type Span, shapeOf } from './program-shape.ts';
 
+/** A doc comment to add to a definition. */
 export interface NewDoc {
-  /** As `findUndocumented` gave it for this very text. */
+  /** The definition, as `findUndocumented` returned it for the same text. */
   target: Undocumented;
   doc: string;
 }
 
-/** Only adds lines. Throws unless the result is the same program, with each target documented. */
+/**
+ * Inserts doc comments, and changes no existing line. Throws unless the result is the same program with each target
+ * documented.
+ */
 export async function addDocs(path: string, text: string, docs: readonly NewDoc[]): Promise<string> {
   if (docs.length === 0) return text;
   const convention = conventionOf(path);

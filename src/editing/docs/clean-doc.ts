@@ -7,7 +7,7 @@ import { markedDocOf } from './marked-docs.ts';
 
 type Target = Pick<Undocumented, 'name' | 'language'>;
 
-// A reply may repeat a long class around its doc.
+// The limit is generous, because a reply may repeat a long class around its doc.
 const LONGEST_REPLY = 100_000;
 const FENCE = /^\s*(```|~~~)/;
 const GREETING = /^(sure( thing)?|certainly|of course|okay|ok|absolutely|great|no problem)([!,.:]+\s*|$)/i;
@@ -16,7 +16,7 @@ const ANNOUNCEMENT =
 const FAREWELL =
   /^\s*(let me know|(i )?hope (this|that)|feel free|would you like|if you (need|have|want|would)|this (docstring|doc comment|jsdoc|javadoc|documentation)\b)/i;
 
-/** The plain text of the doc in a model's reply. Throws `model_error`, saying why, if the reply holds none. */
+/** Extracts the plain text of the doc from a model's reply. Throws `model_error`, with the reason, if there is none. */
 export function cleanDoc(reply: string, target: Target): string {
   if (reply.length > LONGEST_REPLY) throw noDoc(target, 'it is far too long');
   const text = reply.replace(/\r\n/g, '\n').replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, '');
@@ -63,7 +63,7 @@ function plainDocOf(lines: readonly string[], target: Target): string {
   return withoutMarks(prose.slice(0, farewell < 0 ? undefined : farewell), target);
 }
 
-/** Takes off what a model puts around plain text: quotes, stray closing markers, Python's `#`. */
+/** Strips what a model puts around plain text: quotes, leftover closing markers and Python's `#`. */
 function withoutMarks(lines: readonly string[], { language }: Target): string {
   const isHashed = language === 'python' && lines.every((line) => /^\s*(# |#?$)/.test(line));
   // A lone heading such as "# Task" is an echo of the prompt, not a comment.
@@ -77,7 +77,7 @@ function withoutMarks(lines: readonly string[], { language }: Target): string {
     .replace(/^"([^"]*)"$|^'([^']*)'$|^`([^`]*)`$/, '$1$2$3');
 }
 
-/** Takes off the indentation that the lines share. The first is left out of that, as it followed the marker. */
+/** Removes the lines' common indentation. The first line does not count, because it followed the comment marker. */
 function tidy(doc: string): string {
   const [first = '', ...rest] = doc.split('\n').map((line) => line.trimEnd());
   const indents = rest.filter(Boolean).map((line) => line.search(/\S/));

@@ -19,14 +19,14 @@ const CODE = [
 ];
 const LONGEST_LINE = 400;
 
-/** A guess that needs no parser, since a weak model's code seldom parses. */
+/** Guesses whether a line is code. It uses no parser, since a weak model's code seldom parses. */
 export function looksLikeCode(line: string): boolean {
   const words = line.trim();
   if (words.length > LONGEST_LINE || /^@(param|returns?|throws|example|remarks|see)\b/.test(words)) return false;
   return CODE.some((pattern) => pattern.test(words));
 }
 
-/** The index of the line that opens the definition of `name`, or -1. */
+/** Returns the index of the line that starts the definition of `name`, or -1. */
 export function indexOfDefinition(lines: readonly string[], name: string): number {
   const own = `(?<![\\w$.])${literally(ownName(name))}(?![\\w$])`;
   const opening = new RegExp(`\\b${KEYWORD} (\\([^()]*\\) )?${own}|^[\\w\\s<>[\\],.?*]*${own} ?[(<=]`);

@@ -1,28 +1,31 @@
 import type { SyntaxNode } from '../parsing.ts';
 
+/** A function, method or class that has no doc comment. */
 export interface Undocumented {
-  /** With the names of what holds it, as in `Client.send`. Java's overloads share one. */
+  /** The qualified name, as in `Client.send`. Java's overloads share one name. */
   name: string;
   /** Structs, interfaces, enums, traits and records count as classes. */
   kind: 'function' | 'method' | 'class';
-  /** The whole definition, with its decorators and overloads. Lines count from 1, and the end is included. */
+  /**
+   * The first line of the definition, with its decorators and overloads. Lines count from 1, and `endLine` is included.
+   */
   startLine: number;
   endLine: number;
-  /** As a Markdown fence names it. */
+  /** The language's name in a Markdown code fence. */
   language: string;
 }
 
-/** An undocumented definition, and the place for its doc. */
+/** An undocumented definition, and the position for its doc. */
 export interface Site extends Omit<Undocumented, 'language'> {
-  /** The start of the line that the doc pushes down. */
+  /** The start of the line that the doc is inserted before. */
   offset: number;
   indent: string;
 }
 
-/** One language's rules for docs. */
+/** One language's rules for finding undocumented definitions and formatting their docs. */
 export interface Convention {
   sites(root: SyntaxNode, text: string): Site[];
-  /** The lines to insert, without the site's indentation. */
+  /** Formats a doc as the lines to insert, without the site's indentation. */
   render(doc: string, site: Site, text: string): string[];
 }
 

@@ -16,7 +16,10 @@ export const conventionOf = (path: string): Convention | undefined => CONVENTION
 
 export const canDocument = (path: string): boolean => conventionOf(path) !== undefined;
 
-/** In the order of the text. Leaves out a definition whose doc could not be added without moving other code. */
+/**
+ * Lists a file's undocumented definitions in text order. Skips any whose doc could not be added without moving other
+ * code.
+ */
 export async function findUndocumented(path: string, text: string): Promise<Undocumented[]> {
   const convention = conventionOf(path);
   if (!convention) return [];

@@ -1,8 +1,10 @@
-/** Joiners are not among them, since several scripts and emoji need those. */
+/**
+ * Matches control, invisible and damaged characters. Joiners are allowed, since several scripts and emoji need them.
+ */
 const INVISIBLE =
   /[^\P{Cc}\n\t]|[\p{Bidi_Control}\p{Surrogate}\p{Zl}\p{Zp}\u200b\u2060\ufeff\ufffd\u{e0000}-\u{e007f}]/u;
 
-/** Most are sought anywhere in a line, because wrapping may move a word to the start of one. */
+/** Comments that tools act on. Most match anywhere in a line, because wrapping may move a word to the start of one. */
 const DIRECTIVES = [
   /@(ts-[a-z-]+|internal|deprecated|jsx\w*|flow|noflow|\w+-environment|generated|license|preserve|hidden|ignore)\b/i,
   /@(format|prettier|noformat|noprettier|refresh|vite-ignore|ngInject|hide)\b/,
@@ -16,14 +18,14 @@ const JAVASCRIPT_TYPE_TAGS =
   /@(type|typedef|callback|template|satisfies|overload|import|this|enum|extends|augments|implements|constructor|class|private|protected|readonly|override)\b/;
 
 const DIRECTIVES_OF_LANGUAGE: Record<string, RegExp> = {
-  // In a JavaScript file, the type checker obeys these.
+  // In a JavaScript file, the type checker obeys these tags.
   js: JAVASCRIPT_TYPE_TAGS,
   go: /(?<!\S)(\+(build|k8s:|kubebuilder:|genclient)|Deprecated:)/,
   python: />>>|\bcoding[:=]/,
   rust: /```|~~~/,
 };
 
-/** Why a text must not be written into source code as a doc, or undefined if it may. */
+/** Returns why a text must not be written into source code as a doc, or undefined if it is safe. */
 export function hazardIn(doc: string, language: string): string | undefined {
   if (INVISIBLE.test(doc)) return 'it holds control, invisible or damaged characters';
   if (/\[REDACTED:/i.test(doc)) return 'it holds a redaction placeholder';

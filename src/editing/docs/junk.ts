@@ -6,7 +6,7 @@ const MOST_LINES = 50;
 
 const REFUSAL =
   /^(sorry|unfortunately|apologies|my apologies)\b|\bas an ai\b|\bI(['’]m| am) (sorry|afraid|unable|not (able|sure)|an? (ai|language))|\bI (can(not|['’]t)|could(n['’]t| not)|do(n['’]t| not)|won['’]t|apologi[sz]e|need|will|would)\b|\bI['’](ll|d|ve) |\b(please|(could|can) you) (provide|share|paste|clarify)\b/i;
-/** The only headings that docs have. Any other comes from the prompt or from an essay. */
+/** Matches a heading that doc comments do not use, which must come from the prompt or from an essay. */
 const FOREIGN_HEADING =
   /^#{1,6} (?!(Errors|Panics|Safety|Cancel safety|Examples?|Arguments|Parameters|Returns|Notes?)$)/m;
 const ECHO =
@@ -15,7 +15,7 @@ const STAND_IN =
   /^\W*(todo|tbd|fixme|n\/a|none|null|undefined|no doc\w*|(your )?(docstring|description|summary)( goes)?( here)?)\W*$/i;
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}/u;
 
-/** Why a text is no doc, or undefined if it reads like one. Whether it is true is not judged. */
+/** Returns why a text is not a doc, or undefined if it reads like one. It does not check that the text is true. */
 export function whyNoDoc(doc: string): string | undefined {
   if (!doc) return 'it is empty';
   const lines = doc.split('\n').filter((line) => line.trim());

@@ -3,8 +3,8 @@ import { descendants, type SyntaxNode } from '../parsing.ts';
 import type { Site } from './convention.ts';
 
 /**
- * Finds the comments and attributes that lead up to a definition. It goes by the text, because a grammar may hang
- * a comment on whatever came before it.
+ * Finds the comments and attributes that precede a definition. It uses text positions and not the tree, because a
+ * grammar may attach a comment to whatever came before it.
  */
 export class LeadIns {
   readonly #text: string;
@@ -15,7 +15,9 @@ export class LeadIns {
     this.#byEnd = new Map(descendants(root, types).map((node) => [this.#endOfCodeBefore(node.endIndex), node]));
   }
 
-  /** In the order of the text, without what trails the code on an earlier line. */
+  /**
+   * Returns the comments and attributes before a node in text order, except those that trail code on an earlier line.
+   */
   before(node: SyntaxNode): SyntaxNode[] {
     const found: SyntaxNode[] = [];
     for (let one = this.#previous(node); one; one = this.#previous(one)) found.push(one);
@@ -24,14 +26,14 @@ export class LeadIns {
     return first < 0 ? [] : found.slice(first);
   }
 
-  /** The last of those, back to a blank line. */
+  /** Like `before`, but returns only those after the last blank line. */
   touching(node: SyntaxNode): SyntaxNode[] {
     const all = this.before(node);
     const gap = all.findLastIndex((one, at) => (all[at + 1] ?? node).startPosition.row - one.endPosition.row > 1);
     return all.slice(gap + 1);
   }
 
-  /** The place above a node's line, or undefined if it shares that line with earlier code. */
+  /** Returns the position above a node's line, or undefined if the node shares that line with earlier code. */
   placeAbove(node: SyntaxNode): Pick<Site, 'offset' | 'indent'> | undefined {
     for (let one: SyntaxNode | undefined = node; one; one = this.#previous(one)) {
       const indent = indentAt(this.#text, one.startIndex);

@@ -13,7 +13,7 @@ const BLOCK_OPENING = /^\s*(?:\/\*[*!]?|[rRuU]?("""|'''))/;
 const LINE_MARKER = /^\s*\/\/[/!]? ?/;
 const ATTRIBUTE = /^\s*(@|#\[|$)/;
 
-/** The comment or docstring that is the target's own, and not one from its body or from another definition. */
+/** Finds the target's own comment or docstring in a reply, and not one from its body or from another definition. */
 export function markedDocOf(lines: readonly string[], target: Pick<Undocumented, 'name'>): MarkedDoc | undefined {
   const docs = markedDocs(lines);
   const code = [...lines];

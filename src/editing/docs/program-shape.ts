@@ -5,12 +5,13 @@ export interface Span {
   end: number;
 }
 
-/** Its children, the escapes, do not cover its text. */
+/** A node type that is compared as one token, because its children, the escapes, do not cover all of its text. */
 const WHOLE_TOKEN = 'string_content';
 
 /**
- * Every node with its depth and every token with its text, parse errors included, but no comment and no docstring
- * that lies within one of `docs`. Two texts of one shape are the same program.
+ * Serialises a syntax tree, so that two texts with the same shape are the same program. The shape has every node with
+ * its depth and every token with its text, including parse errors. It omits comments, and docstrings that are inside
+ * one of `docs`.
  */
 export function shapeOf(root: SyntaxNode, text: string, docs: readonly Span[] = []): string {
   const shape: string[] = [];

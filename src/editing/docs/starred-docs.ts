@@ -1,13 +1,15 @@
 import type { SyntaxNode } from '../parsing.ts';
 import type { LeadIns } from './lead-in.ts';
 
-/** These speak of the line below them, so nothing may come between. */
+/** Matches directives that apply to the next line, so no doc may be inserted below them. */
 const ABOUT_NEXT_LINE =
   /@ts-(ignore|expect-error)|-next-line|(biome|prettier|deno-lint|deno-fmt|dprint)-ignore(?!-(all|file|start|end))|\b(istanbul|[cv]8) ignore (?!file|start|stop)|[#@]__[A-Z_]+__|\$Flow[A-Z]|\bnoinspection\b/;
 const ONLY_A_PRAGMA = /^\/\*\*[\s*]*(@(jsx|flow|ts-|\w+-environment|__)|eslint-|biome-ignore|(istanbul|[cv]8) ignore)/;
 const ABOUT_THE_FILE = /@(module|file|fileoverview|packageDocumentation|typedef|callback)\b|licen[sc]e|copyright/i;
 
-/** What a new JSDoc or Javadoc comment must stand above, or undefined if the definition has one. */
+/**
+ * Returns the node that a new JSDoc or Javadoc comment must go above, or undefined if the definition already has one.
+ */
 export function anchorIfUndocumented(first: SyntaxNode, leadIns: LeadIns): SyntaxNode | undefined {
   const all = leadIns.before(first);
   const last = all.at(-1);
@@ -16,7 +18,7 @@ export function anchorIfUndocumented(first: SyntaxNode, leadIns: LeadIns): Synta
   const attachedFrom = (leadIns.touching(anchor)[0] ?? anchor).startIndex;
   const isDocumented = all.some((comment) => {
     if (!isStarredDoc(comment.text)) return false;
-    // Compilers read a doc across blank lines, but such a comment may as well be the file's header.
+    // Compilers attach a doc across blank lines, but such a comment could also be the file's header.
     return comment.startIndex >= attachedFrom || (comment.startIndex > 0 && !ABOUT_THE_FILE.test(comment.text));
   });
   return isDocumented ? undefined : anchor;

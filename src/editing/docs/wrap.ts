@@ -4,11 +4,11 @@ const BULLET = /^([-*+]|\d{1,2}[.)]) /;
 const FIELD = /^(@\w|:\w|[\w*]+( \(.{1,60}\))? ?:( |$))/;
 const HEADING = /^(#{1,3} |-{3,}$)|:$/;
 
-/** The room for text after the indentation and a comment marker. */
+/** Returns the width left for text after the indentation and a comment marker. */
 export const roomAfter = (indent: string, marker: string): number =>
   Math.max(NARROWEST, LINE_WIDTH - indent.replaceAll('\t', '    ').length - marker.length);
 
-/** Fills paragraphs to `width`. List items, tags, fields and headings keep their own lines. */
+/** Wraps paragraphs to `width`. List items, tags, fields and headings keep their own lines. */
 export function wrap(doc: string, width: number): string[] {
   return paragraphsOf(doc).flatMap((paragraph) => {
     const indent = paragraph.slice(0, paragraph.length - paragraph.trimStart().length);
@@ -18,7 +18,7 @@ export function wrap(doc: string, width: number): string[] {
     const lines: string[] = [];
     let line = indent + words[0];
     for (const word of words.slice(1)) {
-      // At the start of a line, these would turn into a tag, a list item, a heading or a quotation.
+      // Never break before a word that would start a line as a tag, a list item, a heading or a quotation.
       if (line.length + 1 + word.length <= width || /^(@|([-*+>]|#+|\d+[.)])$)/.test(word)) line += ` ${word}`;
       else {
         lines.push(line);
@@ -29,10 +29,10 @@ export function wrap(doc: string, width: number): string[] {
   });
 }
 
-/** For languages in whose docs an indented line is a block of code. */
+/** Removes all indentation, for languages whose docs treat an indented line as a code block. */
 export const unindented = (doc: string): string => doc.replace(/^[ \t]+/gm, '');
 
-/** A `/**` comment, on one line if it fits. The text must be escaped already. */
+/** Formats a `/**` comment, on one line if it fits. The text must already be escaped. */
 export function starredComment(doc: string, indent: string): string[] {
   const lines = wrap(doc, roomAfter(indent, ' * '));
   const [first = ''] = lines;

@@ -4,8 +4,8 @@ import type { FileEdit } from './parse-edits.ts';
 import { restoreSecrets } from './restore-secrets.ts';
 
 /**
- * Applies one file's edits in their order. They are matched against the redacted text, which is what the model saw,
- * and the result has the real secrets back. `text` is undefined for a file that does not exist.
+ * Applies one file's edits in order. They are matched against the redacted text, which is what the model saw, and the
+ * real secrets are restored in the result. `text` is undefined for a file that does not exist.
  */
 export function applyEdits(text: string | undefined, edits: readonly FileEdit[], redact: Redactor): string {
   let edited = text === undefined ? undefined : redact(text).text;
@@ -48,6 +48,6 @@ function outcomes(text: string, edit: FileEdit): (() => string)[] {
   return found;
 }
 
-/** `x = 1` must not match within `max = 10`. */
+/** Whether an offset is inside a word. This keeps `x = 1` from matching within `max = 10`. */
 const splitsWord = (text: string, offset: number): boolean =>
   offset > 0 && /^[\p{L}\p{N}_]{2}$/u.test(text.slice(offset - 1, offset + 1));

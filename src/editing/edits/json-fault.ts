@@ -5,8 +5,8 @@ const TOKEN = /[{}[\]:,]|"[^"\\\n]*(\\.[^"\\\n]*)*"|-?(0|[1-9]\d*)(\.\d+)?([eE][
 type Expected = 'value' | 'key' | 'colon' | 'comma';
 
 /**
- * The offset at which a text stops being JSON, or undefined if it is JSON. `JSON.parse` often gives no position, and
- * knows nothing of the lenient dialect with comments and trailing commas.
+ * Returns the offset of the first JSON syntax error, or undefined if there is none. `JSON.parse` often reports no
+ * position, and does not support the lenient dialect with comments and trailing commas.
  */
 export function jsonFault(text: string, isLenient: boolean): number | undefined {
   const space = isLenient ? SPACE_OR_COMMENTS : SPACE;

@@ -1,9 +1,10 @@
 import { DocketError } from '../../base/index.ts';
 
+/** One SEARCH/REPLACE block from a model's reply. */
 export interface FileEdit {
-  /** As the model wrote it: it may lead anywhere. */
+  /** The path as the model wrote it. It is not validated, and may lead outside the project. */
   path: string;
-  /** Whole lines, each with its `\n`. Empty for a new file. */
+  /** The whole lines to find, each with its `\n`. Empty for a new file. */
   search: string;
   replace: string;
 }
@@ -29,7 +30,7 @@ const PATH =
   /^([\w@~.$[\]()+\-/\\:\p{L}]*[./][\w@$[\]()+\-\p{L}]+|[\w.-]+\/[^:`]+\.\w+|([\w./-]+\/)?([A-Z]\w*file|[A-Z]{4,}))$/u;
 const LONGEST_PATH = 300;
 
-/** The edits in a model's reply, in their order. Chatter and fences around the blocks are ignored. */
+/** Extracts the edits from a model's reply, in order. Other text and fences around the blocks are ignored. */
 export function parseEdits(reply: string): FileEdit[] {
   const lines = reply.split(/\r?\n/);
   const edits: FileEdit[] = [];
@@ -54,7 +55,7 @@ export function parseEdits(reply: string): FileEdit[] {
 
 const badReply = (why: string): DocketError => new DocketError('model_error', `Cannot use the model's reply: ${why}`);
 
-/** Markers that are shorter than a lengthened opening are content. */
+/** Finds the line that closes a block. If the opening marker was lengthened, shorter markers are treated as content. */
 function endOfBlock(lines: readonly string[], start: number, width: number): number | undefined {
   const isMarker = (pattern: RegExp, line: string): boolean =>
     (pattern.exec(line)?.[1]?.length ?? 0) >= (width > 8 ? width : 5);
@@ -77,7 +78,9 @@ function halvesOf(lines: readonly string[], width: number, path: string): Omit<F
   return { search: search.trim() ? search : '', replace: textOf(lines.slice(divider + 1)) };
 }
 
-/** The path that a line gives alone, after a label, in a fence's opening, or as the last words of a sentence. */
+/**
+ * Finds a path that is alone on a line, after a label, in a fence's opening, or in a sentence that ends with a colon.
+ */
 function pathIn(line: string): string | undefined {
   if (line.length > LONGEST_PATH) return undefined;
   const words = FENCE.test(line) ? line.replace(/^\s*[`~]+(\w+[ :]|\w*$)?/, '') : line;

@@ -2,7 +2,7 @@ import { DocketError, groupBy } from '../../base/index.ts';
 import { findPlaceholders, placeholderFor, type Redactor } from '../../redact/index.ts';
 import { endOfLine, lineNumberAt, startOfLine } from '../offsets.ts';
 
-/** A placeholder in the text that the model saw or wrote. */
+/** One occurrence of a placeholder in the text that the model saw or wrote. */
 interface Spot {
   placeholder: string;
   start: number;
@@ -10,17 +10,17 @@ interface Spot {
   text: string;
 }
 
-/** One in the text that the model saw. */
+/** An occurrence in the text that the model saw, with the value that it replaced. */
 interface Source extends Spot {
-  /** What the original has there: a secret, or the placeholder itself. */
+  /** The text at that position in the original: a secret, or the placeholder itself. */
   value: string;
   offsetInOriginal: number;
 }
 
-/** Takes in mangled ones too. */
+/** Matches any placeholder, including one that the model mangled. */
 const ANY_PLACEHOLDER = /\[REDACTED:[\w:-]*\]?/gi;
 
-/** Ways to tell apart secrets that share a placeholder, the surest first. */
+/** Ways to distinguish secrets that share a placeholder by the text around them, most reliable first. */
 const SURROUNDINGS: ((spot: Spot) => string)[] = [
   ({ text, start, end }) =>
     text.slice(startOfLine(text, Math.max(0, startOfLine(text, start) - 1)), endOfLine(text, end)),
@@ -80,7 +80,10 @@ function sourcesIn(original: string, redact: Redactor): Source[] {
   });
 }
 
-/** Finds the source of each spot. All have one placeholder, which without a fingerprint may hide several secrets. */
+/**
+ * Pairs each occurrence of one placeholder with its original. Without a fingerprint, a placeholder may hide several
+ * secrets.
+ */
 function assign(sources: Source[], spots: Spot[], original: string): [Spot, Source][] {
   const [first] = sources;
   const secrets = sources.filter(({ value, placeholder }) => value !== placeholder);
@@ -119,7 +122,10 @@ function pairBySurroundings(sources: Source[], spots: Spot[]): [Spot, Source][] 
   return pairs;
 }
 
-/** A password moved away from the name that gives it away would reach the diff and the next packet unmasked. */
+/**
+ * Throws if a restored secret is no longer detected. A password that was moved away from the name that identifies it
+ * would reach the diff and the next packet unmasked.
+ */
 function requireStillDetected(text: string, secrets: { start: number; end: number }[], redact: Redactor): void {
   if (secrets.length === 0) return;
   const { findings } = redact(text);

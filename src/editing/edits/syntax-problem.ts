@@ -6,7 +6,7 @@ import { jsonFault } from './json-fault.ts';
 
 interface Fault {
   offset: number;
-  /** Never quotes the source, which may hold a secret. */
+  /** A description of the fault. It never quotes the source, which may contain a secret. */
   what: string;
   /** Identifies the fault in a way that does not change when other lines do. */
   identity: string;
@@ -15,8 +15,8 @@ interface Fault {
 const JSON_WITH_COMMENTS = /\.jsonc$|(^|\/)([tj]sconfig[^/]*|\.eslintrc|\.?devcontainer|\.vscode\/[^/]+)\.json$/;
 
 /**
- * Names the first parse error of `after` that `before` did not have, since no grammar knows all of its language. Gives
- * undefined if there is none, or no parser for the file.
+ * Describes the first parse error in `after` that `before` did not have. Existing errors are ignored, since no grammar
+ * covers all of its language. Returns undefined if there is no new error, or no parser for the file.
  */
 export async function syntaxProblem(
   path: string,
@@ -43,7 +43,7 @@ function checkerFor(path: string, before: string | undefined): ((text: string) =
   }
   const { checksEdits, syntax } = grammarOf(path) ?? {};
   if (!checksEdits) return undefined;
-  // Python's grammar is quadratic in a run of comments unless they are joined. Lines are then counted by offset.
+  // Python's grammar takes quadratic time on a run of comments unless they are joined. Line numbers come from offsets.
   const prepare = (language === 'python' && syntax?.prepare) || ((text: string) => text);
   return async (text) =>
     (await readTree(path, prepare(text), (root) => [
@@ -70,7 +70,10 @@ const treeFaults = (root: SyntaxNode, text: string): Fault[] =>
     identity: `${type} ${text.slice(startIndex, Math.min(endIndex, startIndex + 80)).split('\n', 1)[0]}`,
   }));
 
-/** Python's grammar lets an empty block and uneven indentation pass, which are the slips that edits make most. */
+/**
+ * Finds empty blocks and uneven indentation. Python's grammar accepts both, and they are the commonest mistakes in
+ * edits.
+ */
 function indentationFaults(root: SyntaxNode, text: string): Fault[] {
   const faultAt = (node: SyntaxNode, what: string): Fault => ({
     offset: node.startIndex,

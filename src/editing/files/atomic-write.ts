@@ -3,7 +3,10 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { systemCodeOf } from '../../base/index.ts';
 
-/** Writes `bytes` durably to a temporary file beside `path`, for `publish` to move into place. */
+/**
+ * Writes `bytes` durably to a temporary file beside `path`, and calls `publish` to move it into place. The file gets
+ * the owner and mode of `like`.
+ */
 export function withStagedCopy(
   path: string,
   bytes: Buffer,
@@ -31,7 +34,9 @@ export function withStagedCopy(
 export const replaceFile = (path: string, bytes: Buffer, like: fs.Stats | undefined): void =>
   withStagedCopy(path, bytes, like, (staged) => fs.renameSync(staged, path));
 
-/** Gives false if `path` exists. A link, unlike a rename, never replaces what is there. */
+/**
+ * Moves a staged file into place, or returns false if `path` exists. A hard link, unlike a rename, never overwrites.
+ */
 export function publishIfAbsent(staged: string, path: string): boolean {
   try {
     fs.linkSync(staged, path);
@@ -44,9 +49,9 @@ export function publishIfAbsent(staged: string, path: string): boolean {
 }
 
 function copyOwnerAndMode(descriptor: number, { uid, gid, mode }: fs.Stats): void {
-  // Only root may give a file away, but anyone may choose among their own groups.
+  // Only root may change a file's owner, but any user may set one of their own groups.
   if (!changeOwner(descriptor, uid, gid)) changeOwner(descriptor, -1, gid);
-  // After the owner, since changing that clears the set-id bits.
+  // The mode is set after the owner, since changing the owner clears the set-id bits.
   fs.fchmodSync(descriptor, mode & 0o7777);
 }
 

@@ -13,6 +13,7 @@ import { publishIfAbsent, withStagedCopy } from './atomic-write.ts';
 import { encodeExactly, roundTrips } from './encodings.ts';
 import { withLineEndingsOf } from './line-endings.ts';
 
+/** A file that was read for editing, with what is needed to write it back in the same encoding. */
 export interface EditableFile {
   readonly path: string;
   /** The content, with `\n` line endings and no byte order mark. */
@@ -23,7 +24,7 @@ export interface EditableFile {
 
 const BYTE_ORDER_MARK = '\ufeff';
 
-/** Refuses a file that could not be written back as it is. */
+/** Reads a file for editing. Throws if it could not be written back unchanged. */
 export function readEditable(path: string): EditableFile {
   if (isSpecialFile(path)) throw new DocketError('invalid_input', `Cannot edit ${path}: it is not a regular file`);
   const bytes = readBytes(path);
@@ -31,7 +32,7 @@ export function readEditable(path: string): EditableFile {
   const encoding = detectEncoding(bytes) ?? 'utf-8';
   if (roundTrips(bytes, encoding)) return { path, text, bytes };
   const why = `it holds bytes that are not valid ${encoding}, and writing would change them`;
-  throw new DocketError('invalid_input', `Cannot edit ${path}: ${why}`, { hint: "Mend the file's encoding first." });
+  throw new DocketError('invalid_input', `Cannot edit ${path}: ${why}`, { hint: "Fix the file's encoding first." });
 }
 
 export const newEditable = (path: string): EditableFile => ({ path, text: '', bytes: undefined });
@@ -66,11 +67,11 @@ function replace(path: string, before: Buffer, after: Buffer): void {
   };
   requireUnchanged();
   if (after.equals(before)) return;
-  // A rename asks only the folder's permission, and root passes every access check.
+  // A rename only needs permission on the folder, and root passes every access check, so the mode is checked here.
   if ((stats.mode & 0o222) === 0) throw new DocketError('forbidden', `Cannot write ${path}: it is read-only`);
   accessSync(target, constants.W_OK);
   withStagedCopy(target, after, stats, (staged) => {
-    // Syncing can take long enough for an editor to save.
+    // Check again, because fsync can take long enough for an editor to save the file.
     requireUnchanged();
     renameSync(staged, target);
   });
@@ -86,7 +87,10 @@ function create(path: string, bytes: Buffer): void {
 const conflict = (path: string, what: string): DocketError =>
   new DocketError('conflict', `${path} ${what}, so it was not written`, { hint: 'Run the command again.' });
 
-/** Reading a pipe or a device could block for ever. Other failures are left for the read to name. */
+/**
+ * Whether a path is a pipe, a device or the like, which could block a read forever. Other errors are left for the read
+ * to report.
+ */
 function isSpecialFile(path: string): boolean {
   try {
     const stats = statSync(path);

@@ -21,6 +21,6 @@ export function encodeExactly(text: string, encoding: string, path: string): Buf
   throw new DocketError('invalid_input', `Cannot write ${path}: ${why}`, { hint: guessed && CONVERT_HINT });
 }
 
-/** Whether decoding and encoding again gives the same bytes, so that an edit changes only what it means to. */
+/** Whether decoding and re-encoding yields the same bytes, so that an edit changes only what it means to. */
 export const roundTrips = (bytes: Buffer, encoding: string): boolean =>
   encodeAs(decodeAs(bytes, encoding), encoding).equals(bytes);

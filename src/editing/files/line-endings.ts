@@ -1,10 +1,12 @@
 import { diffArrays } from 'diff/lib/diff/array.js';
 import { groupBy } from '../../base/index.ts';
 
-// Diffing takes time in the square of the edits. Past this, lines are paired by their text alone.
+// Diffing takes time quadratic in the number of edits. With more than this, lines are paired by their text alone.
 const MOST_EDITS = 3000;
 
-/** Gives `text` the line endings of `original`: an unchanged line keeps its own, a new one takes the prevailing. */
+/**
+ * Applies the line endings of `original` to `text`. An unchanged line keeps its own, and a new line gets the commonest.
+ */
 export function withLineEndingsOf(original: string, text: string): string {
   if (!original.includes('\r')) return text;
   if (!original.includes('\n')) return text.replaceAll('\n', '\r');
@@ -20,7 +22,7 @@ export function withLineEndingsOf(original: string, text: string): string {
     .join('');
 }
 
-/** For each line of `after`, its index in `before`, or undefined if it is new. */
+/** Returns, for each line of `after`, its index in `before`, or undefined if it is new. */
 function originsOf(before: string[], after: string[]): (number | undefined)[] {
   const changes = diffArrays(before, after, { maxEditLength: MOST_EDITS });
   if (!changes) {

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 
+/** How a language writes line comments and block comments. */
 export interface CommentSyntax {
-  /** The first of the language's names below. */
+  /** The language's canonical name, which is the first of its names in FAMILIES. */
   language: string;
   line: string | undefined;
   block: readonly [open: string, close: string] | undefined;
@@ -9,7 +10,10 @@ export interface CommentSyntax {
 
 const STARS = ['/*', '*/'] as const;
 
-/** A word is one language: its fence names, extensions, interpreters and file names, joined by `|`. */
+/**
+ * The languages for each comment syntax. Each word is one language: its fence names, extensions, interpreters and file
+ * names, joined by `|`.
+ */
 const FAMILIES: [line: CommentSyntax['line'], block: CommentSyntax['block'], languages: string][] = [
   [
     '//',
@@ -47,11 +51,11 @@ const SYNTAXES = new Map(
   ),
 );
 
-/** By a Markdown fence's name or a file's extension. */
+/** Looks up a comment syntax by a Markdown fence name or a file extension. */
 export const syntaxOfLanguage = (language: string): CommentSyntax | undefined =>
   SYNTAXES.get(language.trim().toLowerCase().replace(/^\./, ''));
 
-/** Each is a Markdown fence's name or a file's extension. */
+/** Whether two Markdown fence names or file extensions mean the same language. */
 export const isSameLanguage = (one: string, other: string): boolean =>
   (syntaxOfLanguage(one)?.language ?? one.toLowerCase()) === (syntaxOfLanguage(other)?.language ?? other.toLowerCase());
 
@@ -65,15 +69,15 @@ export function syntaxOfFile(path: string, text = ''): CommentSyntax | undefined
 }
 
 /**
- * One comment that holds `text` on one line, without a line ending. `language` is a Markdown fence's name or a file's
- * extension. Gives undefined for a language that has no comments, or is not known.
+ * Formats `text` as a one-line comment, without a line ending. `language` is a Markdown fence name or a file extension.
+ * Returns undefined for a language that is unknown or has no comments.
  */
 export function commentLine(language: string, text: string): string | undefined {
   const syntax = syntaxOfLanguage(language);
   return syntax && asComment([defuse(text, syntax).replace(/\s+/g, ' ').trim()], syntax);
 }
 
-/** The lines must have been defused. */
+/** Formats lines as a comment. They must already have passed through `escapeComment`. */
 export function asComment(lines: readonly string[], { line, block }: CommentSyntax, opening?: string): string {
   if (!block || (line && !opening)) return lines.map((text) => `${line} ${text}`.trimEnd()).join('\n');
   const [open, close] = [opening ?? block[0], block[1]];
@@ -83,14 +87,14 @@ export function asComment(lines: readonly string[], { line, block }: CommentSynt
   return [open, ...inner, isStarred ? ` ${close}` : close].join('\n');
 }
 
-/** Breaks up whatever would end a comment early, carry it on to the next line or make it a directive. */
+/** Neutralises anything that would end a comment early, continue it on the next line or make it a directive. */
 export function defuse(text: string, { language, line, block }: CommentSyntax): string {
   const plain = text.replace(/[^\P{Cc}\n\t]|[\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, ' ').replace(/\\(?=[ \t]*$)/gm, '\\.');
   if (block?.[0] === '<!--') return plain.replace(/-(?=-)/g, '- ');
   if (language === 'ocaml') return plain.replace(/\*(?=\))|\((?=\*)/g, '$& ').replaceAll('"', '”');
   if (language === 'php') return plain.replaceAll('?>', '? >');
   if (['java', 'scala', 'groovy'].includes(language)) return plain.replaceAll('\\u', '\\ u');
-  // "Content-Encoding: gzip" on one of the first two lines would name the file's encoding.
+  // "Content-Encoding: gzip" on one of the first two lines would declare the file's encoding.
   if (language === 'python' || language === 'ruby') return plain.replace(/(coding)([:=])(?!\s*utf-?8)/gi, '$1 -');
   return line ? plain : withoutClosingStars(plain);
 }

@@ -5,6 +5,7 @@ import { afterPreamble } from './preamble.ts';
 import { canBeSummary, isTelling, type Recognition, recognise } from './recognise.ts';
 import { fillLine, fillTemplate, type TemplateValues, templateLines } from './template.ts';
 
+/** A file's text after its header was checked, and what had to be done to it. */
 export interface MendedHeader {
   text: string;
   state: 'ok' | 'added' | 'mended';
@@ -14,10 +15,10 @@ interface PresentHeader extends Recognition {
   comment: Comment;
 }
 
-// Further down, a comment is no header.
+// Only this many leading comments are considered as the header.
 const MOST_COMMENTS = 10;
 
-/** Puts `header` at the top as a comment. Gives undefined where no way to write one is known. */
+/** Inserts `header` at the top of a file as a comment. Returns undefined if the file's comment syntax is unknown. */
 export function withHeader(path: string, text: string, header: string): string | undefined {
   const syntax = syntaxFor(path, text);
   if (!syntax) return undefined;
@@ -31,9 +32,9 @@ export function withHeader(path: string, text: string, header: string): string |
 }
 
 /**
- * Adds the template's header, or brings an outdated form of it up to date, keeping its year and summary. A line that
- * cannot be told to be the header's is never removed, and a summary that reads as a notice or a directive is never
- * written. Gives undefined where no way to write a comment is known.
+ * Adds the template's header, or updates an outdated form of it, keeping its year and summary. A line that does not
+ * clearly belong to the header is never removed. A summary that reads like a legal notice or a directive is never
+ * written. Returns undefined if the file's comment syntax is unknown.
  */
 export function mendHeader(
   path: string,
@@ -60,7 +61,7 @@ export function mendHeader(
   return { text: added, state: added === text ? 'ok' : 'added' };
 }
 
-/** Whether the template has `{summary}` and the file's present header gives none. */
+/** Whether the template has `{summary}` and the file's current header has no summary. */
 export function needsSummary(path: string, text: string, template: string): boolean {
   const syntax = syntaxFor(path, text);
   if (!syntax || !template.includes('{summary}')) return false;
@@ -70,17 +71,17 @@ export function needsSummary(path: string, text: string, template: string): bool
 
 function syntaxFor(path: string, text: string): CommentSyntax | undefined {
   const syntax = syntaxOfFile(path, text);
-  // Outside its tag, whatever a PHP file holds is printed.
+  // PHP prints everything outside its tags, so a file that does not start with one cannot get a comment.
   return syntax?.language === 'php' && !/^(#!.*\n)?\s*<\?php\b/i.test(text) ? undefined : syntax;
 }
 
 function presentHeaders(path: string, text: string, template: string[], syntax: CommentSyntax): PresentHeader[] {
   const preambleEnd = afterPreamble(syntax.language, text);
-  // A header can reach into the preamble, as one does that is followed by an encoding line or holds a pragma.
+  // A header can overlap the preamble, as when it is followed by an encoding line or contains a pragma.
   const inPreamble = leadingComments(text, 0, syntax).filter(({ start }) => start < preambleEnd);
   const comments = [...leadingComments(text, preambleEnd, syntax), ...inPreamble].slice(0, MOST_COMMENTS);
   return comments.flatMap((comment) => {
-    // By a summary alone, a header cannot be told from the doc of the code below it.
+    // A header that is only a summary cannot be distinguished from the doc of the code below it.
     if (comment.touchesCode && !template.some(isTelling)) return [];
     const neighbours = comments.flatMap((other) => (other === comment ? [] : other.lines));
     const recognition = recognise(template, comment.lines, defuse(path, syntax), neighbours);
@@ -88,7 +89,7 @@ function presentHeaders(path: string, text: string, template: string[], syntax: 
   });
 }
 
-/** The comment with the template's lines in place of their outdated forms. Its other lines stay above or below. */
+/** Returns the comment's lines, with outdated ones replaced from the template. Its other lines stay above or below. */
 function mendedLines(
   { comment, pairs }: PresentHeader,
   template: string[],
@@ -114,7 +115,7 @@ function mendedLines(
   return [...comment.lines.slice(0, first), ...header, ...below];
 }
 
-/** The lines that a long summary was wrapped onto. Adds them to `taken`. */
+/** Returns the lines that a long summary was wrapped onto, and adds their indexes to `taken`. */
 function continuationOfSummary(lines: string[], pairs: Recognition['pairs'], taken: Set<number>): string[] {
   const start = (pairs.find((pair) => pair?.summary)?.at ?? lines.length) + 1;
   let end = start;
@@ -122,7 +123,7 @@ function continuationOfSummary(lines: string[], pairs: Recognition['pairs'], tak
   return lines.slice(start, end);
 }
 
-/** Blank lines and spacing are not worth a change. */
+/** Normalises lines for comparison, so that blank lines and spacing alone cause no change. */
 const wording = (lines: string[]): string => lines.join(' ').replace(/\s+/g, ' ').trim();
 
 function rewrite(text: string, comment: Comment, lines: string[], syntax: CommentSyntax): string {

@@ -5,21 +5,21 @@ import type { CommentSyntax } from './comment-syntax.ts';
 export interface Comment {
   start: number;
   end: number;
-  /** Without their markers. */
+  /** The comment's lines, without their markers. */
   lines: string[];
-  /** Such as `/**`. Undefined for line comments. */
+  /** The opening marker of a block comment, such as `/**`. Undefined for line comments. */
   opening: string | undefined;
   /** Whether code follows with no blank line between. */
   touchesCode: boolean;
 }
 
-/** A header may stand below these. */
+/** Matches white space and directives such as "use strict", which may come before a header. */
 const SKIPPED = /(\s|(['"])use [a-z ]+\2;?|declare\(strict_types=1\);)*/y;
-/** Doc comments and directives, which are never part of a header. */
+/** Matches doc comments and directives, which are never part of a header. */
 const NOT_PROSE =
   /^(\/\/([/!][^/]|[/!]$|go:| \+build| ?@(ts-|flow|jsx)| ?eslint-)|#!|# (-\*-|shellcheck |pylint:|mypy:|ruff:|flake8:))/;
 
-/** The comments from `offset` up to the first code. */
+/** Finds the comments from `offset` up to the first code. */
 export function leadingComments(text: string, offset: number, syntax: CommentSyntax): Comment[] {
   const comments: Comment[] = [];
   for (let at = offset; ; ) {

@@ -7,14 +7,14 @@ const FRONT_MATTER = /(---|\+\+\+)[ \t]*\n(.*\n)*?\1[ \t]*(\n|$)/y;
 const XML_DECLARATION = /<\?xml\s[^>]*\?>([ \t]*\n)?/y;
 const DOCTYPE = /\s*<!doctype\s[^>[]*(\[[^\]]*\]\s*)?>([ \t]*\n)?/iy;
 const CHARSET = /@charset "[^"\n]*";([ \t]*\n)?/y;
-/** It counts on either of the first two lines. */
+/** Matches an encoding declaration, which counts on either of the first two lines. */
 const ENCODING = /(?<!\n[\s\S]*\n)([ \t]*(#.*)?\n)??[ \t]*#.*coding[:=][ \t]*[-\w.]+.*\n?/y;
-/** Babel, Flow, Jest and Prettier look for these in the first comment only. */
+/** Matches the pragmas that Babel, Flow, Jest and Prettier only look for in the first comment. */
 const PRAGMA = String.raw`@(flow|noflow|jsx\w*|ts-nocheck|ts-check|\w+-environment|format|prettier)\b`;
 const PRAGMA_LINES = new RegExp(String.raw`(\s*//[ \t]*${PRAGMA}.*\n?)+`, 'y');
 const PRAGMA_BLOCK = new RegExp(String.raw`\s*/\*(?=((?!\*/)[^])*?${PRAGMA})[^]*?\*/([ \t]*\n)?`, 'y');
 
-/** What must, or by custom does, stay above any comment, in its order. */
+/** For each language, the lines that must or usually do stay above any comment, in order. */
 const PREAMBLES: Record<string, RegExp[]> = {
   js: [PRAGMA_BLOCK, PRAGMA_LINES],
   python: [ENCODING],
@@ -35,8 +35,8 @@ const PREAMBLES: Record<string, RegExp[]> = {
 };
 
 /**
- * The first offset at which a comment may go: after a shebang, an encoding line, `<?php`, front matter and the like.
- * It is the start of a line unless the preamble's last line goes on, as in `<?php echo 1;`.
+ * Returns the first offset at which a comment may go: after a shebang, an encoding line, `<?php`, front matter and the
+ * like. That is the start of a line, unless code follows the preamble on the same line, as in `<?php echo 1;`.
  */
 export function afterPreamble(language: string, text: string): number {
   const own = PREAMBLES[syntaxOfLanguage(language)?.language ?? ''] ?? [];

@@ -1,15 +1,16 @@
 import { syntaxOfFile } from './comment-syntax.ts';
 import { type LineValues, matchLine, withoutSummary, wordsOf, yearsIn } from './template.ts';
 
-/** A line of a comment that stands for a line of the template. */
+/** A line of a comment that corresponds to a line of the template. */
 export interface Pair extends LineValues {
-  /** Its index in the comment. */
+  /** The line's index in the comment. */
   at: number;
   isCurrent: boolean;
 }
 
+/** How an existing comment corresponds to the header template. */
 export interface Recognition {
-  /** By the index of the template's line. */
+  /** The matching line of the comment for each line of the template, if there is one. */
   pairs: (Pair | undefined)[];
   /** Whether some of the comment may be someone else's copyright or licence. */
   isShared: boolean;
@@ -25,7 +26,7 @@ const BOILERPLATE = new Set('copyright c by all rights reserved inc ltd llc gmbh
 const LONGEST_LINE = 2000;
 
 /**
- * Pairs a comment's lines with the template's, or gives undefined if the comment is not a form of that header.
+ * Pairs a comment's lines with the template's. Returns undefined if the comment is not a form of that header.
  * `neighbours` are the lines of the file's other leading comments.
  */
 export function recognise(
@@ -50,7 +51,7 @@ export function recognise(
   pairUp((line, text) => (isTelling(line) ? asOutdated(line, text) : undefined));
   const telling = template.filter(isTelling).length;
   const found = pairs.filter(Boolean).length;
-  // A licence changes only under the template's own copyright line. Elsewhere it is someone else's.
+  // A licence may only be changed under the template's own copyright line. Otherwise it is someone else's.
   const isOwn = template.some((line, index) => pairs[index] && COPYRIGHT.test(line));
   const namesFile = template.some((line, index) => pairs[index] && /\{(file|path)\}/.test(line));
   if (found * 2 < telling && !isOwn && !namesFile) return undefined;
@@ -68,7 +69,7 @@ export function recognise(
     if (isTelling(line) || !isInPlace(pairs, index, at)) return undefined;
     return line.includes('{summary}') ? asCurrent(line, text, path) : undefined;
   });
-  // Blank lines and rules tell nothing, but are part of the header where they stand in their place.
+  // Blank lines and horizontal rules identify nothing, but are part of the header when they are in the right position.
   pairUp((line, text, at, index) =>
     !isTelling(line) && !line.includes('{summary}') && isInPlace(pairs, index, at)
       ? asCurrent(line, text, path)
@@ -82,10 +83,10 @@ export function recognise(
   return { pairs, isShared: isShared || mayBeTheirLicence };
 }
 
-/** Whether finding this line says anything about a comment. */
+/** Whether a template line has words of its own, so that finding it helps to identify the header. */
 export const isTelling = (line: string): boolean => /[\p{L}\p{N}]/u.test(line.replaceAll('{summary}', ''));
 
-/** Whether a line that stands where the summary would is one, and not a notice, a directive or a Go package's doc. */
+/** Whether a line in the summary's position is a summary, and not a legal notice, a directive or a Go package's doc. */
 export function canBeSummary(text: string, path = ''): boolean {
   const isPackageDoc = path.endsWith('.go') && /^Package \w+ /.test(text);
   return !isPackageDoc && ![NOTICE, NO_SUMMARY].some((pattern) => pattern.test(text));
@@ -98,7 +99,7 @@ function asCurrent(line: string, text: string, path?: string): Omit<Pair, 'at'> 
   return values && { ...values, isCurrent: true };
 }
 
-/** The same line with another file's path, or the same holder's copyright in other words. */
+/** Matches an outdated form of a line: with another file's path, or with the same holder's copyright in other words. */
 function asOutdated(line: string, text: string): Omit<Pair, 'at'> | undefined {
   const values = asCurrent(line, text);
   if (values?.path && syntaxOfFile(values.path)) return { ...values, isCurrent: false };
@@ -125,7 +126,10 @@ function isReworded(line: string, text: string): boolean {
   return shared >= 2 && shared * 4 >= wanted.size + present.size;
 }
 
-/** Whether `at` lies between the paired lines around the template's line, and next to them. */
+/**
+ * Whether the comment's line `at` is in the position of the template's line `index`, relative to the lines paired so
+ * far.
+ */
 function isInPlace(pairs: Recognition['pairs'], index: number, at: number): boolean {
   const before = pairs.findLastIndex((pair, other) => pair && other < index);
   const after = pairs.findIndex((pair, other) => pair && other > index);

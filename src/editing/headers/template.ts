@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { literally } from '../patterns.ts';
 
 export interface TemplateValues {
-  /** From the project's root, with `/` between folders. */
+  /** The file's path from the project's root, with `/` between folders. */
   path: string;
-  /** A text can be a range, such as 2019-2024. */
+  /** The year, or a range such as "2019-2024". */
   year: number | string;
   summary?: string | undefined;
 }
@@ -38,7 +38,7 @@ export function fillLine(line: string, { path, year, summary = '' }: TemplateVal
   return (values.summary ? line : withoutSummary(line))?.replace(PLACEHOLDER, (_, name: string) => values[name] ?? '');
 }
 
-/** The line without `{summary}` and the separator before it, or undefined if no other placeholder is left. */
+/** Removes `{summary}` and the separator before it from a line. Returns undefined if no other placeholder is left. */
 export function withoutSummary(line: string): string | undefined {
   if (!line.includes('{summary}')) return line;
   const rest = line.replace(/[-\s:–—|,]*\{summary\}\.?/g, '').replace(/^[-\s:–—|,]+/, '');
@@ -48,11 +48,11 @@ export function withoutSummary(line: string): string | undefined {
 export interface LineValues {
   year?: string;
   summary?: string;
-  /** Only where any path is accepted. */
+  /** The path that the line contains. Only set when `matchLine` was not given a path to expect. */
   path?: string;
 }
 
-/** What `text` has in place of the line's placeholders, or undefined if it is not that line. */
+/** Matches `text` against a template line. Returns the placeholders' values, or undefined if it does not match. */
 export function matchLine(line: string, text: string, path?: string): LineValues | undefined {
   const names: string[] = [];
   const source = line
@@ -72,7 +72,7 @@ export function matchLine(line: string, text: string, path?: string): LineValues
 
 export const yearsIn = (text: string): string | undefined => new RegExp(`\\b${YEARS}\\b`).exec(text)?.[0];
 
-/** The words of a line, without placeholders and years. */
+/** Returns the words of a line, without placeholders and years. */
 export const wordsOf = (line: string): string[] =>
   line
     .replace(PLACEHOLDER, ' ')

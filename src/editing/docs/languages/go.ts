@@ -19,7 +19,7 @@ export const go: Convention = {
     };
     const typeSites = (declaration: SyntaxNode, spec: SyntaxNode): Site[] => {
       const isGroup = declaration.children.some((child) => child?.type === '(');
-      // The comment above a group stands for each type in it.
+      // The comment above a group documents each type in it.
       const own = isDocumented(declaration) ? [] : siteOf(isGroup ? spec : declaration, nameOf(spec), 'class');
       const methods = childrenOf(field(spec, 'type')).filter(({ type }) => type === 'method_elem');
       return [...own, ...methods.flatMap((method) => siteOf(method, qualify(nameOf(spec), nameOf(method)), 'method'))];
@@ -33,7 +33,7 @@ export const go: Convention = {
   },
   render(doc, site, text) {
     const lines = prefixed('//', wrap(startingWithName(unindented(doc), site), roomAfter(site.indent, '// ')));
-    // gofmt parts a doc from the declaration above it and from the directives below it.
+    // gofmt separates a doc from the declaration above it and from the directives below it.
     const followsCode = site.indent === '' && /[^\n]\n$/.test(text.slice(Math.max(0, site.offset - 2), site.offset));
     const below = text.slice(site.offset, endOfLine(text, site.offset)).trim();
     return [...(followsCode ? [''] : []), ...lines, ...(DIRECTIVE.test(below) ? ['//'] : [])];

@@ -6,7 +6,7 @@ import { starredComment } from '../wrap.ts';
 
 const CLASS = /^(class|interface|enum|record|annotation_type)_declaration$/;
 const METHOD = /^(method|constructor|compact_constructor|annotation_type_element)_declaration$/;
-/** What is Javadoc already, then a span of code in Markdown, then a character that HTML reserves. */
+/** Matches, in this order: existing Javadoc markup, a Markdown code span, or a character that HTML reserves. */
 const MARKUP = /(\{@\w[^{}]*\}|@param <\w+>|<\/?(?:p|ul|ol|li|code|em|b|i|br)>|&#?\w+;)|`([^`{}\n]+)`|[<>&]/g;
 const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
 
@@ -31,7 +31,7 @@ export const java: Convention = {
   render: (doc, { indent }) => starredComment(asJavadoc(doc), indent),
 };
 
-/** Javadoc shows the overridden method's doc, which a new one would hide. */
+/** Whether a method is marked @Override. Javadoc then shows the overridden method's doc, which a new one would hide. */
 const inheritsDoc = (node: SyntaxNode): boolean =>
   childrenOf(childrenOf(node).find(({ type }) => type === 'modifiers')).some(({ text }) =>
     /^@(java\.lang\.)?Override$/.test(text),

@@ -7,12 +7,12 @@ import { starredComment } from '../wrap.ts';
 interface Definition {
   name: string;
   kind: Site['kind'] | 'namespace';
-  /** Where its members are. */
+  /** The node that contains the definition's members. */
   body?: SyntaxNode | undefined;
 }
 
 interface Statement extends Definition {
-  /** Its first decorator, or else `node`. */
+  /** The statement's first decorator, or else `node`. */
   first: SyntaxNode;
   node: SyntaxNode;
 }
@@ -43,7 +43,7 @@ export const javascript: Convention = {
 
 function statementsIn(scope: SyntaxNode | undefined): Statement[] {
   const statements: Statement[] = [];
-  // TypeScript's grammar puts a method's decorators beside it.
+  // TypeScript's grammar makes a method's decorators its siblings, and not its children.
   let decorator: SyntaxNode | undefined;
   for (const node of childrenOf(scope)) {
     if (node.type === 'decorator') decorator ??= node;
@@ -56,7 +56,7 @@ function statementsIn(scope: SyntaxNode | undefined): Statement[] {
   return statements;
 }
 
-/** Overloads share one doc, and so do a getter and its setter. */
+/** Groups the statements that share one doc: overloads, and a getter with its setter. */
 function overloadGroups(statements: Statement[]): [Statement, ...Statement[]][] {
   const groups: [Statement, ...Statement[]][] = [];
   for (const statement of statements) {
@@ -79,7 +79,7 @@ function hasDocAfterDecorator({ first, node }: Statement): boolean {
   );
 }
 
-/** `boundTo` is the name of the variable or property that holds the node. */
+/** Returns the definition in a node, if any. `boundTo` is the name of the variable or property that holds the node. */
 function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definition | undefined {
   if (!node) return undefined;
   const { type } = node;
@@ -100,7 +100,7 @@ function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definitio
       return { name: name(), kind: 'namespace', body: field(node, 'body') };
     case 'lexical_declaration':
     case 'variable_declaration': {
-      // A doc above `const a = …, b = …` belongs to the first.
+      // A doc above `const a = …, b = …` belongs to the first variable.
       const declarator = childrenOf(node).find((child) => child.type === 'variable_declarator');
       const variable = declarator && field(declarator, 'name');
       if (!declarator || variable?.type !== 'identifier') return undefined;
@@ -118,7 +118,7 @@ function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definitio
   }
 }
 
-/** CommonJS exports and methods on a prototype. Any other assigned function is a callback. */
+/** Recognises CommonJS exports and methods on a prototype. Any other assigned function is treated as a callback. */
 function assignedDefinition(node: SyntaxNode): Definition | undefined {
   const target = field(node, 'left')?.text ?? '';
   const right = field(node, 'right');

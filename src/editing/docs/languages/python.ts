@@ -5,7 +5,7 @@ import { roomAfter, wrap } from '../wrap.ts';
 
 const COMPOUND =
   /^(block|(if|try|with|for|while|match)_statement|(elif|else|except|except_group|finally|case)_clause)$/;
-/** The doc of these belongs on the implementation or the getter. */
+/** Matches the decorators of overloads, setters and deleters, whose doc belongs on the implementation or the getter. */
 const DOCUMENTED_ELSEWHERE = /^@\s*((\w+\.)?overload|[\w.]+\.(setter|deleter))\s*(#.*)?$/;
 const ENCODING_LINE = /^(?:.*\n)??[ \t]*#.*?coding[:=][ \t]*([-\w.]+)/;
 
@@ -43,12 +43,14 @@ function sitesIn(scope: SyntaxNode | undefined, owner: string, text: string): Si
   });
 }
 
-/** Undefined if there is a docstring, or if the body is on the line of the signature. */
+/**
+ * Finds where a docstring goes. Returns undefined if there already is one, or if the body is on the signature's line.
+ */
 function placeForDocstring(node: SyntaxNode, text: string): Pick<Site, 'offset' | 'indent'> | undefined {
   const [first] = codeIn(field(node, 'body'));
   const colon = node.children.find((child) => child?.type === ':');
   if (!first || !colon || isDocstring(first)) return undefined;
-  // A type comment counts only straight after the signature.
+  // A type comment only counts directly after the signature, so the docstring goes below it.
   const restOfSignature = /[ \t]*(#.*)?\n([ \t]*# type: .*\n)*/y;
   restOfSignature.lastIndex = colon.endIndex;
   const indent = indentAt(text, first.startIndex);

@@ -25,7 +25,7 @@ export const rust: Convention = {
         if (CLASS.test(node.type)) return [...siteOf(node, name, 'class'), ...sitesIn(body, name, 'method')];
         if (node.type === 'mod_item') return sitesIn(body, name, 'function');
         if (node.type === 'foreign_mod_item') return sitesIn(body, owner, 'function');
-        // What implements a trait shows the trait's docs, which new ones would hide.
+        // A trait implementation inherits the trait's docs, which new ones would hide.
         if (node.type !== 'impl_item' || field(node, 'trait')) return [];
         return sitesIn(body, qualify(owner, typeName(field(node, 'type')?.text ?? '')), 'method');
       });
