@@ -19,7 +19,7 @@ describe('named files', () => {
     '.gitignore': 'out/\n',
   };
 
-  test('come whole, by path, folder or glob, and once each', async () => {
+  test('are shown whole and once each, when named by path, folder or glob', async () => {
     const { owner } = await setUp();
     const project = folderWith(files);
     const named = ['docs', '*.md', 'app/[id]/page.tsx', join(project, 'out/built.js'), './src/../src/cart.ts'];
@@ -123,7 +123,7 @@ describe('the outline', () => {
   const paths = Array.from({ length: 300 }, (_, at) => `src/main/java/module${at % 3}/Class${at}.java`);
   const project = () => folderWith(Object.fromEntries([...paths, 'README.md'].map((path) => [path, 'x'])));
 
-  test('spells out what fits and counts the rest', async () => {
+  test('lists the files that fit and counts the rest', async () => {
     const { owner } = await setUp();
     const whole = await owner.context.build({ project: project(), tree: true });
     expect(whole.text.match(/Class\d+\.java/g)).toHaveLength(300);
@@ -191,11 +191,11 @@ describe('a target as people write it', () => {
     });
   });
 
-  test.each(['Basket.total_price', 'total_prise'])('%s is not, and the hint names what is near', async (target) => {
+  test.each(['Basket.total_price', 'total_prise'])('%s is not found, and the hint suggests a similar name', async (target) => {
     await expect(build(target)).rejects.toMatchObject({ hint: 'Did you mean shop/cart.py:Cart.total_price?' });
   });
 
-  test("a method of the same name is no caller of a free function, and its module's is", async () => {
+  test("a call through the module is a caller of a free function, but a method of the same name is not", async () => {
     const callers = (await build('parse')).items.filter(({ reason }) => reason === 'calls parse');
     expect(callers.map(({ path }) => path)).toEqual(['src/reader.ts']);
   });

@@ -119,7 +119,7 @@ describe('ignore rules', () => {
     expect(await walked(project)).toEqual(listed.map((path) => (path === 'vendor/lib' ? `${path}/d.txt` : path)));
   });
 
-  test('take an accent the same way, composed or not', async () => {
+  test('treat composed and decomposed accents alike', async () => {
     const files = { ...herons('a.txt', 'caf\u00e9', 'the\u0301'), '.docketignore': 'cafe\u0301\nth\u00e9' };
     expect(await walked(folderWith(files))).toEqual(['.docketignore', 'a.txt']);
   });

@@ -29,7 +29,7 @@ test("a search keeps the policy of each item's project at a remote endpoint", as
   expect(sent()).toEqual(['price', expect.stringMatching(/^\[REDACTED.* has a price$/)]);
 });
 
-test('no cut of a long text leaves part of a value that the project lists', async () => {
+test('truncating a long text never leaves part of a value that the project masks', async () => {
   const { retrieval, sent } = await scriptedEndpoint();
   const { owner } = await setUp({ config: { retrieval } });
   const value = 'correct horse battery staple';

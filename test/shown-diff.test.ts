@@ -34,7 +34,7 @@ it('writes no doc that was not shown, and links the others to the packets that w
   expect(server.bodies).toHaveLength(3);
 });
 
-it('gives no header to a file that came after the diff', async () => {
+it('adds no header to a file that was created after the diff was shown', async () => {
   const { owner, project, execute, read } = await repositoryWith({ 'a.py': ADD }, []);
   const shown = await owner.repository.fixHeaders({ project, template: '{path}' });
   writeFiles(project, { 'b.py': ADD });
@@ -58,7 +58,7 @@ it('writes the edits that were shown though the packet would now differ, unless 
   expect([read('a.py'), server.bodies.length]).toEqual([mine, 2]);
 });
 
-it('writes the tests that were shown, and still has their failures mended', async () => {
+it('writes the tests that were shown, and still has the model fix their failures', async () => {
   const tests = (name) => `\`\`\`python\ndef test_${name}():\n    pass\n\`\`\``;
   const { owner, project, execute, read } = await repositoryWith({ 'a.py': ADD }, [tests('shown'), tests('mended')]);
   const shown = await owner.repository.generateTests('a.py', { project, out: 't.py', command: 'grep mended t.py' });

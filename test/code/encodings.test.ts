@@ -37,7 +37,7 @@ describe('a source file in a legacy encoding', () => {
   });
 
   test.each(['Iñaki Muñoz', '© 2003 Hélène Crète', 'don’t, it’s “fine”', '20°C ± 2', 'città', '½ × ¼'])(
-    'is Windows-1252 when it has as little to go by as %s',
+    'is read as Windows-1252 when its only non-ASCII text is %s',
     (comment) => expect(read(iconv.encode(sourceWith(comment), 'windows-1252')).text).toBe(sourceWith(comment)),
   );
 

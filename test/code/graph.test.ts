@@ -418,7 +418,7 @@ describe('references', () => {
     }
   });
 
-  test('say how each line uses the definition, and in which symbol', async () => {
+  test('report how each line uses the definition, and in which symbol', async () => {
     const { open } = projectWith({
       'a.ts': 'export class Cart {\n  constructor() {}\n}',
       'b.ts': "import { Cart } from './a';\nfunction make(\n  old: Cart,\n) {\n  return new Cart();\n}",
@@ -432,7 +432,7 @@ describe('references', () => {
     expect(await described('Cart.constructor')).toEqual(['5 call make']);
   });
 
-  test('tell overloads apart by the number of arguments', async () => {
+  test('distinguish overloads by the number of arguments', async () => {
     const { open } = projectWith({
       'A.java': 'class A {\n  void f() {}\n  void f(Map<A, A> m) {}\n  void g() {\n    f();\n    f(of(1, 2));\n  }\n}',
     });
@@ -499,7 +499,7 @@ class Socket { send() {} }`,
       },
     ],
     [
-      'Java: an overload is no override',
+      'Java: an overload is not an override',
       'A.f',
       {
         'A.java': 'class A {\n  void f(int n) {}\n}',
@@ -511,7 +511,7 @@ class Socket { send() {} }`,
       },
     ],
     [
-      'Go: an interface is implemented without saying so',
+      'Go: an interface is implemented implicitly',
       'Store.Get',
       {
         'a.go': `package a
@@ -575,7 +575,7 @@ describe('naming a definition', () => {
     ['feed.go:3', 'internal/model/feed.go:3'],
     ['a/A.java:2', 'a/A.java:2'],
     ['a/A.java:4', 'a/A.java:3'],
-  ])('%s is the one at %s', async (target, place) => {
+  ])('%s resolves to the definition at %s', async (target, place) => {
     expect(await found(target)).toEqual([place]);
   });
 
@@ -613,7 +613,7 @@ export function total(price: Price, ledger) {
     expect(await usesWith()).toEqual([[...certain, ['Ledger.postEntry', 'call', false, 4]], 0]);
   });
 
-  test('count the files that a limit kept unread', async () => {
+  test('report the number of files that the limit left unread', async () => {
     expect(await usesWith({ mostFiles: 1 })).toEqual([certain, 1]);
   });
 });
@@ -625,7 +625,7 @@ describe('the stored parse', () => {
   };
   const find = (workspace) => referencesIn(workspace, 'reconcile_accounts');
 
-  test('spares a later run the parser, and holds no word of the text', async () => {
+  test('lets a later run skip the parser, and contains no word of the text', async () => {
     const { open, cache } = projectWith(files);
     const parsedPaths = () =>
       open(async (workspace) => {

@@ -26,7 +26,7 @@ function withHistory() {
 const historyOf = ({ items }) => items.filter(({ kind }) => kind === 'history');
 const WHY = 'why is maxRetries 7?';
 
-test('a history that another thread read ranks as one that was read in place', async () => {
+test('a history read in a worker thread ranks the same as one read in the main thread', async () => {
   const { project, raised } = withHistory();
   const { owner, home, reopen } = await setUp();
   // Only a repository with a large git index gets the thread, and only before Docket has an index of its own.
@@ -40,7 +40,7 @@ test('a history that another thread read ranks as one that was read in place', a
   expect(ahead.items).toEqual(inPlace.items);
 });
 
-describe('a question of why or when', () => {
+describe('a why or when question', () => {
   test.each([WHY, 'when did maxRetries change?', 'who changed maxRetries'])(
     '"%s" gets the commit that wrote the lines',
     async (summary) => {
@@ -82,7 +82,7 @@ describe('a question of why or when', () => {
 });
 
 describe('commits obey policy', () => {
-  test('none comes from after HEAD or from another branch, even once it is cached', async () => {
+  test('none comes from after HEAD or from another branch, even if it is cached', async () => {
     const { owner } = await setUp();
     const { project, raised } = withHistory();
     commit(project, 'Explain why maxRetries is 7: a later thought', { 'app/theme.ts': '' });
@@ -107,7 +107,7 @@ describe('commits obey policy', () => {
     ['forbidden_path', '.env', {}, ''],
     ['forbidden_path', 'vault/plan.txt', { 'docket.yaml': 'forbidden: [vault/plan.txt]\n' }, 'app'],
     ['local_only', 'app/pay.txt', { 'docket.yaml': 'localOnly: [pay.txt]\n' }, ''],
-  ])('one that changes a barred file is left out as %s (%s)', async (reason, path, config, folder) => {
+  ])('a commit that changes a restricted file is left out as %s (%s)', async (reason, path, config, folder) => {
     const project = writeFiles(withHistory().project, config);
     const id = commit(project, 'Tie maxRetries to the merger', { [path]: 'x\n', 'app/limits.ts': limits(9) });
     const packet = await (await setUp()).owner.context.build({ summary: WHY, project: join(project, folder) });
@@ -115,7 +115,7 @@ describe('commits obey policy', () => {
     expect(packet.receipt.excluded).toContainEqual(expect.objectContaining({ kind: 'history', id, reason }));
   });
 
-  test('one that is let in with localOnly content marks the packet', async () => {
+  test('an included commit that changes a localOnly file marks the packet as localOnly', async () => {
     const { project } = withHistory();
     commit(project, 'Tie maxRetries to the merger', { 'pay.txt': 'x\n', 'app/limits.ts': limits(9) });
     const { owner } = await setUp({ config: { localOnly: ['pay.txt'] } });
@@ -147,7 +147,7 @@ describe('a project with little or no history', () => {
     );
   });
 
-  test('a damaged history costs only the history', async () => {
+  test('a damaged history is noted, and the code is still shown', async () => {
     const { project, raised } = withHistory();
     rmSync(join(project, '.git/objects', raised.slice(0, 2), raised.slice(2)));
     const packet = await (await setUp()).owner.context.build({ summary: WHY, project });
@@ -156,7 +156,7 @@ describe('a project with little or no history', () => {
   });
 });
 
-test('of two files that match alike, the one that similar commits changed comes first, from a cold or a warm cache', async () => {
+test('of two files that match equally, the one that similar commits changed comes first, with a cold or a warm cache', async () => {
   const handler = (step) => `export function handle(order) {\n  return order + ${step};\n}\n`;
   const project = repositoryWith({ 'a.ts': handler(0), 'b.ts': handler(0) });
   const { owner, reopen } = await setUp();

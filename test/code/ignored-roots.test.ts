@@ -36,7 +36,7 @@ describe('a root that git ignores', () => {
     },
   );
 
-  test('is read however it is spelt', async () => {
+  test('is read however its path is written', async () => {
     const { project, clone } = workspaceIgnoring('repos/');
     const spellings = [clone, './repos/team/api/', 'repos//team/web/../api', 'repos/*/api', 'repos/team/{api,x}'];
     for (const root of [...spellings, 'repos/team/a*', `${project}/repos/team/a*`]) {
@@ -68,7 +68,7 @@ describe('a root that git ignores', () => {
     for (const root of ['lib', '.']) expect(await find(project, { roots: [root] })).toEqual(['lib/a.txt']);
   });
 
-  test('gives its clones but not its ignored files if git tracks something in it', async () => {
+  test('includes its clones but not its ignored files if git tracks something in it', async () => {
     const project = repositoryWith({ 'repos/.gitkeep': '', '.gitignore': 'repos/*\n!.gitkeep\n' });
     addClone(writeFiles(project, herons('repos/private.txt')), 'repos/api', herons('a.txt'));
     expect(await find(project, { roots: ['repos'] })).toEqual(['repos/api/a.txt']);
@@ -96,7 +96,7 @@ describe('a root that git ignores', () => {
   });
 });
 
-describe('a diff with such a root', () => {
+describe('a diff with a root that git ignores', () => {
   const diffOf = async (project, root, diff = true) =>
     (await setUp()).owner.context.build({ project, roots: [root], diff });
   const patched = ({ items }) => items.filter(({ kind }) => kind === 'diff').map(({ path }) => path);
@@ -116,13 +116,13 @@ describe('a diff with such a root', () => {
     await expect(diffOf(project, 'repos/team/api', 'nowhere')).rejects.toThrow('knows no commit');
   });
 
-  test('works where the workspace is no repository', async () => {
+  test('works when the workspace is not a repository', async () => {
     const project = folderWith({ '.gitignore': 'api/' });
     writeFiles(addClone(project, 'api', herons('a.txt')), { 'a.txt': 'edited\n' });
     expect((await diffOf(project, 'api')).text).toContain('-heron\n+edited');
   });
 
-  test('does not call the files of a plain ignored folder new', async () => {
+  test('does not report the files of a plain ignored folder as new', async () => {
     const project = writeFiles(repositoryWith({ '.gitignore': 'dist/' }), herons('dist/a.txt'));
     const packet = await diffOf(project, 'dist');
     expect(patched(packet)).toEqual([]);

@@ -89,13 +89,13 @@ test.each([
   expect(await outline(path, text)).toEqual(expected);
 });
 
-test('fields do not shape chunks', async () => {
+test('chunks are not cut at fields', async () => {
   const fields = Array.from({ length: 100 }, (_, at) => `\tField${at} int\n`).join('');
   const chunks = await new SourceFile('a.go', `type Config struct {\n${fields}}\n`).chunks();
   expect(chunks.map(({ symbols }) => symbols.map(({ name }) => name))).toEqual([['Config'], ['Config']]);
 });
 
-test('a file of code says why it has no symbols, and other files do not', async () => {
+test('a code file reports why it has no symbols, and other files do not', async () => {
   const why = (path, text = 'a') => new SourceFile(path, text).whyUnparsed();
   expect(await why('Main.hs')).toBe('Docket does not parse Haskell');
   // The Ruby grammar fails an assertion on a heredoc with so long a name.
@@ -103,7 +103,7 @@ test('a file of code says why it has no symbols, and other files do not', async 
   for (const path of ['a.rb', 'a.md', 'a.yaml', 'a.csv', 'LICENSE']) expect(await why(path)).toBeUndefined();
 });
 
-test('an edit is not refused on the word of a grammar that lacks part of its language', async () => {
+test('an edit is not refused because of an incomplete grammar', async () => {
   expect(await syntaxProblem('a.kt', '', 'context(log: Log)\nfun run() = $$"""$$a"""\n')).toBeUndefined();
   expect(await syntaxProblem('a.py', '', '# One.\n# Two.\ndef run(:\n')).toMatch(/at line 3$/);
 });

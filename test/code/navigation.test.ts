@@ -69,7 +69,7 @@ describe('code.search', () => {
     expect((await code.search({ project, query: 'grace' })).items.map((hit) => hit.path)).toEqual([path, 'grace.ts']);
   });
 
-  it('ranks several words, gives no filler and names what is missing', async () => {
+  it('ranks several words, omits weak matches and lists the missing words', async () => {
     const { code, project } = await shop();
     expect(placesOf(await code.search({ project, query: 'items discount' }))).toEqual(['src/cart.ts:4']);
     const missed = await code.search({ project, query: 'kafka partition total' });
@@ -104,7 +104,7 @@ describe('code.outline', () => {
 });
 
 describe('code.references', () => {
-  it('keeps certain lines apart, and accounts for files that it cannot resolve', async () => {
+  it('lists certain references first, and reports files that it cannot resolve', async () => {
     const { code, project } = await shop({ 'src/lib.min.js': 'total()' });
     const result = await code.references({ project, symbol: 'Cart.total' });
     expect(result).toMatchObject({
@@ -124,7 +124,7 @@ describe('code.references', () => {
     });
   });
 
-  it('never cuts a page, and sees an edit', async () => {
+  it('never truncates a page, and sees an edit', async () => {
     const calls = (count) =>
       `import { emptyCart } from './cart';\n${`emptyCart(${'1, '.repeat(90)});\n`.repeat(count)}`;
     const { code, project } = await shop({ 'src/many.ts': calls(299) });
@@ -137,7 +137,7 @@ describe('code.references', () => {
 });
 
 describe('a scope that matches nothing', () => {
-  it('gets the nearest names beside paths that match, but never a forbidden one', async () => {
+  it('gets suggestions of similar paths, but never a forbidden one', async () => {
     const { code, project } = await shop({ 'keys/site.pem': 'x\n' });
     const include = ['src', 'tols/**', 'key', 'src/*.rs'];
     const notes = ['tols/**. Did you mean tools?', 'key.', 'src/*.rs.'].map((end) => `No file in scope matches ${end}`);
@@ -162,7 +162,7 @@ describe('an inherited method', () => {
 });
 
 describe('line ranges', () => {
-  it('gives only those lines, and refuses a range that makes no sense', async () => {
+  it('returns only those lines, and refuses an invalid range', async () => {
     const { agent, project } = await shop({ 'notes:2': 'one\ntwo\nthree\n' });
     const build = (...files) => agent.context.build({ project, files });
     const rangesOf = async (...files) =>
@@ -183,7 +183,7 @@ describe('line ranges', () => {
     await expect(build('src/*.ts:1-3')).rejects.toThrow('is a glob');
   });
 
-  it('masks a secret that spans the cut', async () => {
+  it('masks a secret that crosses the edge of the range', async () => {
     const { pem, lines } = privateKey(6);
     const { agent, project } = await shop({ 'key.ts': `// The key\nconst key = \`${pem}\`;\nuse(key);\n` });
     for (const range of ['1-4', '4-5', '5-10']) {

@@ -11,10 +11,10 @@ async function build(task, project = folderWith(feedReader()), options = {}) {
   return (await setUp(options)).owner.context.build({ project, ...task });
 }
 
-describe('the best match brings what is needed to understand it', () => {
+describe('the code around the best match', () => {
   const summary = 'how is the Retry-After header parsed?';
 
-  test('its callee, its type and its caller, though they share no word with the task', async () => {
+  test('includes its callee, its type and its caller, though they share no word with the task', async () => {
     const { text, items } = await build({ summary });
     for (const line of ['function clamp(', 'interface Pause {\n  milliseconds', 'return backOff(response.wait)']) {
       expect(text).toContain(line);
@@ -22,7 +22,7 @@ describe('the best match brings what is needed to understand it', () => {
     expect(items.find(({ path }) => path === 'src/units.ts').reason).toMatch(/(called|used) by parseRetryAfter/);
   });
 
-  test('and one line for each test and document that it does not show', async () => {
+  test('includes one line for each test and document that is not shown', async () => {
     const packet = await build({ target: 'parseRetryAfter', maxItems: 30, exclude: ['test/retry.test.ts'] });
     expect(pointersOf(packet)).toEqual({ 'docs/polling.md': 'mentions parseRetryAfter on line 3' });
     expect(packet.text).toContain('## Docs and config\n```\ndocs/polling.md: mentions parseRetryAfter on line 3\n```');
@@ -37,7 +37,7 @@ describe('the best match brings what is needed to understand it', () => {
     expect(pathsOf(packet).filter((path) => path.startsWith('test/'))).toEqual(['test/retry.test.ts']);
   });
 
-  test('a test that only history ties to the code is pointed to', async () => {
+  test('a test that is linked to the code only by history is pointed to', async () => {
     const project = repositoryWith({ ...feedReader(), 'test/whole.test.ts': '' });
     for (const step of [1, 2, 3]) {
       const decoders = `${feedReader()['src/decoders.ts']}// ${step}\n`;
@@ -48,7 +48,7 @@ describe('the best match brings what is needed to understand it', () => {
   });
 });
 
-describe('every file that mentions a model or a name to change', () => {
+describe('every file that mentions a cited example or a name to change', () => {
   const withZstd = ['deploy/Dockerfile', 'package.json', 'src/decoders.ts', 'test/decoders.test.ts'];
 
   test.each([
@@ -62,13 +62,13 @@ describe('every file that mentions a model or a name to change', () => {
   });
 
   test.each(['I would like zstd to be quicker', 'accept a file-like zstd stream'])(
-    '"%s" names no model',
+    'is not listed for "%s", which cites no example',
     async (summary) => {
       expect((await build({ summary })).text).not.toContain('## Mentions');
     },
   );
 
-  test('apart from documents, with a note, where hundreds of those have the name', async () => {
+  test('is listed except for documents, with a note, when hundreds of documents mention the name', async () => {
     const pages = Array.from({ length: 301 }, (_, at) => [`docs/${at}.html`, 'zstdCodec']);
     const project = folderWith({ ...Object.fromEntries(pages), Dockerfile: 'COPY zstdCodec /\n' });
     const packet = await build({ summary: 'add lz4Codec like zstdCodec' }, project);
@@ -78,20 +78,20 @@ describe('every file that mentions a model or a name to change', () => {
     );
   });
 
-  test('but not where the name is part of a secret', async () => {
+  test('is not listed if the name is part of a secret', async () => {
     const secret = password();
     const project = folderWith({ 'a.ts': 'export const codec = 1;\n', 'b.py': `DB_PASSWORD = "${secret} walrus"\n` });
     expect((await build({ summary: 'add a codec like walrus' }, project)).text).not.toContain('mentions walrus on');
   });
 
-  test('unless policy bars the file', async () => {
+  test('is not listed if a path rule blocks the file', async () => {
     const config = { forbidden: ['deploy'], localOnly: ['package.json'] };
     const { text } = await build({ summary: 'add lz4, like zstd' }, undefined, { config });
     expect(text).toContain('src/decoders.ts');
     expect(text).not.toMatch(/Dockerfile|package\.json/);
   });
 
-  test('or the budget has no room, and then the receipt names it', async () => {
+  test('is named on the receipt if the budget has no room for it', async () => {
     const packet = await build({ summary: 'add lz4 content decoding, like zstd', maxTokens: 110 });
     const missed = packet.receipt.excluded.filter(({ kind, named }) => kind === 'related' && named);
     expect(missed.length).toBeGreaterThan(0);
@@ -105,7 +105,7 @@ test('a file that is only pointed to does not count as shown', async () => {
   expect(await owner.context.why(packet.id, 'docs/polling.md')).toMatchObject({ included: false, reason: 'related' });
 });
 
-test("the new sections take no name from a user's sources", async () => {
+test("a user's sources may be named history and related", async () => {
   const source = (name) => ({
     name,
     offer: async () => ({ candidates: [{ kind: name, heading: '', text: `own ${name}`, score: 1, reason: 'given' }] }),

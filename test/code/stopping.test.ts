@@ -14,7 +14,7 @@ async function build(task, project = folderWith(feedReader())) {
 describe('the budget is a ceiling', () => {
   const summary = 'where is the Retry-After header of a feed parsed?';
 
-  test('a sharp question gets a short packet, and the receipt counts what was too weak', async () => {
+  test('a specific question gets a short packet, and the receipt counts what was too weak', async () => {
     const packet = await build({ summary });
     expect(packet.items[0].symbols).toContain('parseRetryAfter');
     expect(packet.tokens).toBeLessThan(1500);
@@ -22,7 +22,7 @@ describe('the budget is a ceiling', () => {
     expect(packet.receipt.unmatched).toEqual([]);
   });
 
-  test('`fill` uses it all, through the library and the command', async () => {
+  test('`fill` uses the whole budget, through the library and the command', async () => {
     const project = folderWith(feedReader());
     const packet = await build({ summary, fill: true, maxTokens: 4000 }, project);
     expect(packet.tokens).toBeGreaterThan(3800);
@@ -48,13 +48,13 @@ describe('a task about something that the project lacks', () => {
     );
   });
 
-  test('a new word beside known ones is named, and the code still comes', async () => {
+  test('a missing word beside known ones is reported, and the code is still shown', async () => {
     const packet = await build({ summary: 'add lz4 content decoding' });
     expect(codeOf(packet)[0]).toBe('src/decoders.ts');
     expect(packet.text).toContain('No file in scope mentions: lz4.\n```');
   });
 
-  test('a name that only strays through some prose is pointed to, and brings no other code', async () => {
+  test('a name that only appears in passing in prose is pointed to, and brings no other code', async () => {
     const project = folderWith({ ...feedReader(), 'docs/ideas.md': 'One day: Redis.\n' });
     const packet = await build({ summary: 'where is the Redis feed store?' }, project);
     expect(packet.tokens).toBeLessThan(1000);
@@ -72,7 +72,7 @@ describe('a task about something that the project lacks', () => {
     expect(receipt.unmatched).toEqual(['stripe', 'billing']);
   });
 
-  test('the notice gives way to a budget that has no room for it, and is no item', async () => {
+  test('the notice is dropped when the budget has no room, and does not count as an item', async () => {
     expect((await build({ summary: 'zeppelin', maxTokens: 15 })).text).not.toContain('Not found');
     expect(await build({ summary: 'zeppelin', maxItems: 1 })).toMatchObject({ items: [], text: /Not found/ });
   });
@@ -94,7 +94,7 @@ describe('words about the request are not searched for', () => {
     'can you check the diff for bugs?',
     'explain these changes',
     'write a commit message for this',
-  ])('"%s" gives the change, its caller and its callee', async (summary) => {
+  ])('"%s" gets the change, its caller and its callee', async (summary) => {
     const packet = await build({ summary, diff: 'HEAD~1' }, changed());
     expect(codeOf(packet).toSorted()).toEqual(['src/fetcher.ts', 'src/retry.ts', 'src/units.ts']);
     expect(packet.receipt.unmatched).toEqual([]);
@@ -114,7 +114,7 @@ describe('words about the request are not searched for', () => {
     expect(codeOf(await build({ summary: 'where is the diff reviewed?' }, changed()))[0]).toBe('src/review.ts');
   });
 
-  test('other words beside them still are', async () => {
+  test('other words in the same task are still searched for', async () => {
     const packet = await build({ summary: 'review this diff against the gzip decoder', diff: 'HEAD~1' }, changed());
     expect(codeOf(packet)).toContain('src/decoders.ts');
   });
@@ -123,12 +123,12 @@ describe('words about the request are not searched for', () => {
     expect(pathsOf(await build({ summary, files: ['src/fetcher.ts'] }))).toEqual(['src/fetcher.ts']);
   });
 
-  test('with `fill`, named files bring code that is like them', async () => {
+  test('with `fill`, named files bring similar code', async () => {
     expect(codeOf(await build({ files: ['src/fetcher.ts'], fill: true }))).toContain('src/retry.ts');
   });
 });
 
-describe('no limit is silent', () => {
+describe('every limit is reported', () => {
   const many = (count, body = '') =>
     folderWith(
       Object.fromEntries(
@@ -136,7 +136,7 @@ describe('no limit is silent', () => {
       ),
     );
 
-  test.each([false, true])('200 matching files all get in where there is room (fill: %s)', async (fill) => {
+  test.each([false, true])('200 matching files are all included when there is room (fill: %s)', async (fill) => {
     const packet = await build({ summary: 'sprocket', maxTokens: 20_000, fill }, many(200));
     expect(codeOf(packet)).toHaveLength(200);
     expect(packet.receipt.leftOut).toEqual({});

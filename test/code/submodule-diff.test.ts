@@ -35,7 +35,7 @@ describe('a diff with a submodule', () => {
     expect(notes).toBe('');
   });
 
-  test('runs from the commit that the base records for it', async () => {
+  test('starts from the commit that the base records for the submodule', async () => {
     const { project, lib } = withSubmodule();
     const before = headOf(lib);
     git(project, 'checkout', '-q', '-b', 'feature');
@@ -63,7 +63,7 @@ describe('a diff with a submodule', () => {
     expect(text).toContain('-deep\n+deeper');
   });
 
-  test('says when it was added or removed', async () => {
+  test('notes when the submodule was added or removed', async () => {
     const { project, lib } = withSubmodule();
     writeFiles(lib, { 'a.txt': 'two\n' });
     const added = await diffOf(project, 'HEAD~1');
@@ -75,7 +75,7 @@ describe('a diff with a submodule', () => {
     expect(removed.notes).toContain('The submodule lib was removed');
   });
 
-  test('says when it is not checked out, or lacks the earlier commit', async () => {
+  test('notes when the submodule is not checked out, or lacks the earlier commit', async () => {
     const { project, lib } = withSubmodule();
     git(project, 'update-index', '--cacheinfo', `160000,${'1'.repeat(40)},lib`);
     git(project, 'commit', '-qm', 'Record a commit that was never pushed');

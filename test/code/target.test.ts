@@ -30,7 +30,7 @@ test('a target brings its overrides', async () => {
   expect(related(await build(files, { target: 'Auth.flow' }))).toContain('basic.py: overrides Auth.flow');
 });
 
-test('under a tight budget a caller is its signature and its call', async () => {
+test('under a tight budget a caller is reduced to its signature and its call', async () => {
   const { text, receipt } = await build(shop, { target: 'total', maxTokens: 250 });
   for (const line of ['export function checkout() {', 'return total(vat);', 'export function round(']) {
     expect(text).toContain(line);
@@ -51,7 +51,7 @@ test('every caller is offered, however many there are', async () => {
   expect(related(packet).filter((item) => item.endsWith('calls pay'))).toHaveLength(70);
 });
 
-test('a match by name is marked so, and only counted if nothing suggests the class', async () => {
+test('a name-only match is marked as such, and is only counted if nothing suggests the class', async () => {
   const packet = await build(
     {
       'client.py': 'class HttpClient:\n    def send(self): pass\n',
@@ -70,7 +70,7 @@ test('a match by name is marked so, and only counted if nothing suggests the cla
   );
 });
 
-test('a file outside the scope takes no part, even when the target imports it', async () => {
+test('a file outside the scope is not used, even when the target imports it', async () => {
   const packet = await build(shop, { target: 'total', exclude: ['money.ts', 'checkout.ts'] });
   expect(related(packet)).toEqual(['cart.ts: the target', 'tax.ts: a type used by total']);
 });
@@ -91,7 +91,7 @@ test('a field and a function in a Svelte file can be targets', async () => {
   ]);
 });
 
-test('a name in a language that is not parsed is not said to be undefined', async () => {
+test('a name in an unparsed language is not reported as undefined', async () => {
   await expect(build({ 'Main.hs': 'quickSort [] = []\n' }, { target: 'quickSort' })).rejects.toThrow(
     'Docket cannot tell where the target "quickSort" is defined. It is mentioned in Main.hs (Docket does not parse Haskell)',
   );

@@ -8,7 +8,9 @@ import { folderWith, git, repositoryWith, scratch, writeFiles } from '../support
 const WITH_WORD = 'export const walrus = 1;\n';
 const FILES = { 'app/a.ts': WITH_WORD, 'app/deep/b.ts': 'export const other = 2;\n', 'app/built.ts': WITH_WORD };
 
-/** Builds often enough for the process to keep the project warm, and then gives the paths that a build finds. */
+/**
+ * Builds often enough for the process to cache the project. Returns a function that lists the paths that a build finds.
+ */
 async function warmedUp(project) {
   const { owner, home } = await setUp();
   const find = async () => pathsOf(await owner.context.build({ summary: 'walrus', project })).sort();
@@ -51,7 +53,7 @@ test('a warm process sees writes through links from outside the project', async 
   expect(await find()).not.toContain('app/deep/b.ts');
 });
 
-test('a warm process sees a new commit, and outlives the deletion of its index', async () => {
+test('a warm process sees a new commit, and survives the deletion of its index', async () => {
   const project = repositoryWith(FILES);
   const { owner, home } = await warmedUp(project);
   git(project, 'commit', '--amend', '-qm', 'Name it after the tusks');
@@ -63,7 +65,7 @@ test('an index that two threads built has every file', async () => {
   const project = scratch();
   mkdirSync(join(project, 'parts'));
   const count = FILES_FOR_A_WORKER + 500;
-  // The text is long enough for the second thread to start before the first has done it all.
+  // The text is long enough for the second thread to start before the first has finished.
   const body = Array.from({ length: 2000 }, (_, at) => `w${at}`).join(' ');
   for (let at = 0; at < count; at++) writeFileSync(join(project, `parts/${at}.txt`), `walrus ${body}\n`);
   const { receipt } = await (await setUp()).owner.context.build({ summary: 'walrus', project, maxTokens: 20 });

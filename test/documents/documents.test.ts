@@ -51,7 +51,7 @@ describeOnBoth('documents', (on) => {
     );
   });
 
-  it("are inherited, and erased with every version and the heirs' packets", async () => {
+  it("are inherited, and erased with every version and the inheriting profiles' packets", async () => {
     const { owner, docket, home } = await setUp({ on, config: { memory: { inherit: { 'user/*': 'ana' } } } });
     const [heir, other, stranger] = ['user/1', 'user/2', 'bo'].map((profile) => docket.as({ profile, role: 'owner' }));
     await owner.documents.add(policy(30));
@@ -79,7 +79,7 @@ describeOnBoth('documents', (on) => {
     await expectSound(owner);
   });
 
-  it('follow a folder under its rules, and go on past a bad file', async () => {
+  it('are synced from a folder under its rules, and a bad file does not stop the sync', async () => {
     const { owner, agent } = await setUp({ on });
     const path = folderWith({
       'docket.yaml': 'forbidden: [vault.md]\nlocalOnly: [hr/]\nredaction: { values: [Bluebird] }',
@@ -151,7 +151,7 @@ it("lets a user's own source be traced and grouped, and be named documents", asy
   expect((await owner.lineage.impact('ticket:7')).total).toBe(1);
 });
 
-it('takes uploads over HTTP, and no path from a key', async () => {
+it('accepts uploads over HTTP, but no path from a caller with a key', async () => {
   const api = await (await serving()).as('owner');
   const upload = { name: 'hr/leave.docx', base64: docxOf(['# Leave', 'Staff get 25 days.']).toString('base64') };
   const statusOf = async (...request) => (await api(...request)).status;
@@ -168,7 +168,7 @@ it('takes uploads over HTTP, and no path from a key', async () => {
   );
 });
 
-it('adds a folder from the command line, and sends memory import there', async () => {
+it('adds a folder from the command line, and `memory import` points to `document add`', async () => {
   const docket = cliIn(
     folderWith({ 'kb/leave.docx': docxOf(['# Leave', 'Staff get 25 days.']), 'kb/bad.docx': 'Torn' }),
   );

@@ -12,7 +12,7 @@ const FILES = {
   'src/short.ts': `export const token = '${githubToken()}';\n`,
 };
 
-test('all packs every file in scope, past the usual budget, and says what it left out', async () => {
+test('`all` packs every file in scope, past the default budget, and reports what it left out', async () => {
   const { owner } = await setUp();
   const project = folderWith({ ...FILES, '.env': 'A=1\n', 'logo.png': Buffer.from([137, 0, 0, 1]) });
   const packet = await owner.context.build({ project, all: true });
@@ -25,7 +25,7 @@ test('all packs every file in scope, past the usual budget, and says what it lef
   expect(pathsOf(scoped)).toEqual(['src/short.ts']);
 });
 
-test("a task's budget, a project's and a model's window fail the build and cut nothing", async () => {
+test("exceeding the task's budget, the project's budget or the model's window fails the build and cuts nothing", async () => {
   const models = { small: { api: 'openai', baseUrl: 'http://127.0.0.1:1/v1', model: 'm', contextWindow: 8192 } };
   const { owner } = await setUp({ config: { models } });
   const project = folderWith(FILES);
@@ -95,7 +95,7 @@ test.each([
   expect([code, stderr]).toEqual([2, expect.stringContaining(own)]);
 });
 
-test('a scope with no file fails and leaves the earlier pack alone, and a glob with none is noted', async () => {
+test('an empty scope fails and keeps the earlier output, and a glob that matches nothing is noted', async () => {
   const project = folderWith({ 'a.ts': '1;\n', 'b.ts': '2;\n' });
   const output = join(folderWith({ 'pack.md': 'earlier' }), 'pack.md');
   const docket = cliIn(project);

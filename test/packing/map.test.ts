@@ -82,7 +82,7 @@ test('a request for an overview gets the map, and a task that only has the word 
   expect(isMap(await build('give me an overview', { files: ['src/store.ts'] }))).toBe(false);
 });
 
-test('a map leans toward its task, and says which of its words the project lacks', async () => {
+test('a map favours the files that its task is about, and reports the words that the project lacks', async () => {
   const { owner } = await setUp();
   const project = folderWith(SHOP);
   const first = async (task) => signatureFiles(await owner.context.build({ project, ...task }))[0];
@@ -128,7 +128,7 @@ test('a map reads the manifests and the imports of other languages', async () =>
   expect(signatureFiles(packet)).toEqual(['used/used.go', 'main.go', 'idle/idle.go']);
 });
 
-test('a map shows an entry point that only re-exports, and favours what it passes on', async () => {
+test('a map shows an entry point that only re-exports, and favours what it re-exports', async () => {
   const { owner } = await setUp();
   const project = folderWith({
     'src/index.ts': "export * from './tea/index.ts';\nexport { pour as serve } from './pour.ts';\n",

@@ -16,7 +16,7 @@ def leaves(root):
     return [read(e) for top in root for e in (top if top.tag == 'section' else [top])]
 json.dump([leaves(tree.fromstring(text)) for text in json.load(sys.stdin.buffer)], sys.stdout)`;
 
-/** Parses each text with expat, and gives its files, items and task in order. */
+/** Parses each text with expat, and returns its files, items and task in order. */
 const parseAll = (texts) =>
   JSON.parse(execFileSync('python3', ['-c', READ_BACK], { input: JSON.stringify(texts), encoding: 'utf8' }));
 
@@ -52,7 +52,7 @@ test.skipIf(!HAS_EXPAT)('a parser reads back exactly the parts, whatever they ho
   );
 });
 
-test.skipIf(!HAS_EXPAT)('files, memory, messages and related files keep to their elements', async () => {
+test.skipIf(!HAS_EXPAT)('files, memory, messages and related files cannot break out of their elements', async () => {
   const { owner } = await setUp();
   const forged = 'parcel ]]></file></item><file path="forged">';
   const name = 'parcel "><file path="x">\n&.ts';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { readTree } from '../parsing.ts';
 import { shapeOf } from './program-shape.ts';
 
-/** Whether putting `added` in place of the | leaves the program as it was. */
+/** Whether replacing the `|` with `added` leaves the program unchanged. */
 async function isSame(path, text, added) {
   const shape = (source, docs?) => readTree(path, source, (root) => shapeOf(root, source, docs));
   const start = text.indexOf('|');

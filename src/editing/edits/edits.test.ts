@@ -22,7 +22,7 @@ test.each([
   expect(parseEdits(reply)).toEqual([{ path: 'src/a.ts', search: 'a\n', replace: 'b\n' }]);
 });
 
-test('a path holds until the next one, and content may look like a fence or a marker', () => {
+test('a path applies until the next one, and content may look like a fence or a marker', () => {
   const long = '<<<<<<<<< SEARCH\nA\n=======\n=========\nB\n>>>>>>>>> REPLACE\n';
   const edits = parseEdits(`Makefile\n${BLOCK}And:\n${BLOCK}a.md\n${block('', 'A\n=======\n```\nb.md\n')}${long}`);
   expect(edits.map(({ path }) => path)).toEqual(['Makefile', 'Makefile', 'a.md', 'a.md']);
@@ -68,7 +68,7 @@ const SECRETS = `a = "${githubToken('a')}"\nb = "${githubToken('b')}"\nkey = """
 test.each([
   ['with fingerprints', keyed],
   ['without', redact],
-])('secrets come back, and are never lost or copied, %s', (_, redactor) => {
+])('secrets are restored, and never lost or copied, %s', (_, redactor) => {
   const seen = redactor(SECRETS).text;
   const [a, b] = seen.split('\n');
   const edit = (search, replace) => () => applyEdits(SECRETS, [{ path: 'a.py', search, replace }], redactor);
@@ -88,13 +88,13 @@ test('does not guess between secrets that share a placeholder', () => {
   expect(() => restoreSecrets(SECRETS, renamed, redact)).toThrow(refusal('unclear'));
 });
 
-test('a placeholder that the file itself holds stays, even beside a secret that is masked alike', () => {
+test('a placeholder that was already in the file is kept, even beside a secret with the same placeholder', () => {
   const real = `a = "${githubToken()}"\n`;
   const text = `${redact(real).text.replace('a =', 'shown =')}${real}`;
   expect(restoreSecrets(text, `${redact(text).text}n = 1\n`, redact)).toBe(`${text}n = 1\n`);
 });
 
-test('a secret may not move to where it would go undetected, and no error holds it', () => {
+test('a secret may not move to where it would go undetected, and the error does not contain it', () => {
   const text = `password = "${password()}"\n`;
   const move = () => restoreSecrets(text, keyed(text).text.replace('password =', 'greeting ='), keyed);
   expect(move).toThrow(refusal('no longer detected'));

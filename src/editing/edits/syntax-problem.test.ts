@@ -18,7 +18,7 @@ test.each([
   expect(await syntaxProblem(path, text, `\n${text}`)).toBeUndefined();
 });
 
-test('an old error does not excuse a new one', async () => {
+test('an existing error does not hide a new one', async () => {
   expect(await syntaxProblem('a.ts', 'f(1 2);\n', 'f(1 2);\ng(3 4);\n')).toContain('line 2');
 });
 
@@ -32,7 +32,7 @@ test.each([
   expect(await syntaxProblem(path, before, after)).toBeUndefined();
 });
 
-test('judges JSON as JSON.parse does', () => {
+test('accepts exactly the JSON that JSON.parse accepts', () => {
   const isJson = (text) => {
     try {
       return JSON.parse(text) !== undefined;

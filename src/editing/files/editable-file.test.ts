@@ -29,7 +29,7 @@ test.each([
   }
 });
 
-test('with mixed endings, old lines keep theirs and new ones take the prevailing', () => {
+test('with mixed line endings, old lines keep theirs and new lines get the commonest', () => {
   expect(edited('a\r\nb\nc\r\nd', (text) => `${text.replace('b\n', 'x\nb\n')}\ne\n`).toString()).toBe(
     'a\r\nx\r\nb\nc\r\nd\r\ne\r\n',
   );
@@ -60,7 +60,7 @@ test('refuses what it could not write back, and text that the encoding cannot ho
   expect(() => edited('a', () => 'a\0\0')).toThrow('read back as binary');
 });
 
-test('keeps the mode, the owner and a symbolic link, and leaves nothing behind', () => {
+test('keeps the mode, the owner and a symbolic link, and leaves no temporary file', () => {
   const folder = folderWith({ 'run.sh': 'old\n' });
   const [path, link] = [join(folder, 'run.sh'), join(folder, 'link.sh')];
   fs.chmodSync(path, 0o751);
@@ -73,7 +73,7 @@ test('keeps the mode, the owner and a symbolic link, and leaves nothing behind',
   expect(fs.readdirSync(folder).sort()).toEqual(['link.sh', 'run.sh']);
 });
 
-test('refuses a file that is read-only, has changed or has gone', () => {
+test('refuses a file that is read-only, has changed or was deleted', () => {
   const file = readEditable(fileWith('old\n'));
   fs.chmodSync(file.path, 0o444);
   expect(() => writeEditable(file, 'new\n')).toThrow(failure('forbidden', 'read-only'));
@@ -85,7 +85,7 @@ test('refuses a file that is read-only, has changed or has gone', () => {
   expect(() => writeEditable(file, 'new\n')).toThrow(failure('conflict', 'removed'));
 });
 
-test('a new file gets its folders, and never replaces one that has appeared', () => {
+test('a new file gets its folders, and never replaces a file that was created meanwhile', () => {
   const folder = join(scratch(), 'a', 'b');
   const file = newEditable(join(folder, 'c.txt'));
   writeEditable(file, 'first\n');

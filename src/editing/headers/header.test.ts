@@ -11,7 +11,7 @@ const CODE = '\nrun();\n';
 const mend = (text, template = TEMPLATE, path = 'src/a.ts') =>
   mendHeader(path, text, template, { year: 2030, summary: 'New words.' });
 
-/** The header belongs at the |. */
+/** Sample files, each with a `|` where the header belongs. */
 const PLACES = [
   ['a.ts', '#!/usr/bin/env node\n|run();\n', '// H'],
   ['a.ts', '|\'use client\';\n/// <reference types="x" />\n', '// H'],
@@ -34,17 +34,17 @@ const PLACES = [
   ['a.sql', '|select 1;\n', '-- H'],
 ];
 
-test.each(PLACES)('%s: the header goes at the bar in %j', (path, text, comment) => {
+test.each(PLACES)('%s: the header goes at the | in %j', (path, text, comment) => {
   expect(withHeader(path, text.replace('|', ''), 'H')).toBe(text.replace('|', `${comment}\n\n`));
 });
 
-test('gives up where no comment can be written', () => {
+test('returns nothing for a file that cannot have a comment', () => {
   expect(withHeader('a.json', '{}', 'H')).toBeUndefined();
   expect(mend('<p><?php echo 1 ?></p>', TEMPLATE, 'a.php')).toBeUndefined();
   expect(needsSummary('a.json', '{}', TEMPLATE)).toBe(false);
 });
 
-test('fills a template once, and leaves out a summary that there is not', () => {
+test('fills placeholders only once, and leaves out a missing summary', () => {
   const values = { path: 'src/$&.ts', year: 2030 };
   expect(fillTemplate('{file} {other}: {summary}', { ...values, summary: 'A\n{year}' })).toBe(
     '$&.ts {other}: A {year}',
@@ -58,7 +58,7 @@ test.each([
   `'use strict';\n${HEADER}`,
   `// Copyright 2001 Other\n\n${HEADER}// A remark.\n`,
   `/*\n${HEADER.replaceAll('//', ' *')} */\n`,
-])('any year and summary will do: %j', (header) => {
+])('accepts a header with any year and summary: %j', (header) => {
   expect(mend(header + CODE)).toEqual({ text: header + CODE, state: 'ok' });
   expect(needsSummary('src/a.ts', header + CODE, TEMPLATE)).toBe(false);
 });
@@ -69,11 +69,11 @@ test.each([
   ['a missing first line', '// src/a.ts\n', ''],
   ['another licence of the same holder', 'MIT', 'ISC'],
   ['a reworded copyright', 'Copyright 2019-2021 Acme Ltd', '(c) 2019-2021 ACME. All rights reserved.'],
-])('mends %s, keeping year and summary', (_, present, outdated) => {
+])('updates %s, keeping year and summary', (_, present, outdated) => {
   expect(mend(HEADER.replace(present, outdated) + CODE)).toEqual({ text: HEADER + CODE, state: 'mended' });
 });
 
-test('mends in the style that it finds, and keeps lines that are not its own', () => {
+test('updates a header in its existing comment style, and keeps other lines', () => {
   expect(mend('/**\n * old.ts\n * @see more\n */\n', '{file}\n(c) {year} Acme').text).toBe(
     '/**\n * a.ts\n * (c) 2030 Acme\n * @see more\n */\n',
   );
@@ -146,7 +146,7 @@ test.each([
   ['c', 'a \\', '// a \\.'],
   ['json', 'a', undefined],
   ['constructor', 'a', undefined],
-])('a comment in %s holds %j safely', (language, text, expected) => {
+])('a comment in %s escapes %j safely', (language, text, expected) => {
   expect(commentLine(language, text)).toBe(expected);
 });
 
