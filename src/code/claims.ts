@@ -28,12 +28,12 @@ interface Piece extends LineRange {
   claim: Claim;
 }
 
-const MOST_SYMBOLS = 12;
+const MAX_SYMBOLS = 12;
 
 const offeredPieces = new WeakMap<Candidate, Piece>();
 
 /** Returns the claim behind a candidate that `offerClaims` made, so that a caller can trim it and offer it again. */
-export function claimBehind(candidate: Candidate): Claim | undefined {
+export function claimOfCandidate(candidate: Candidate): Claim | undefined {
   const piece = offeredPieces.get(candidate);
   return piece && { ...piece.claim, start: piece.start, end: piece.end };
 }
@@ -60,7 +60,7 @@ export function offerClaims(
   for (const [candidate, piece] of pieceOf) offeredPieces.set(candidate, piece);
   return {
     candidates: [...pieceOf].sort(([, a], [, b]) => strongestFirst(a.claim, b.claim)).map(([candidate]) => candidate),
-    merge: (run) => candidateOf(joined(run.flatMap((candidate) => pieceOf.get(candidate) ?? [])), redact),
+    merge: (run) => candidateOf(joinPieces(run.flatMap((candidate) => pieceOf.get(candidate) ?? [])), redact),
   };
 }
 
@@ -79,7 +79,7 @@ function partition({ lines }: SourceFile, strongestFirst: readonly Claim[]): (Pi
   return pieces;
 }
 
-function joined(run: readonly Piece[]): Piece {
+function joinPieces(run: readonly Piece[]): Piece {
   const { claim, start, end } = run.reduce((all, next) => ({
     claim: all.claim.required || (!next.claim.required && all.claim.score >= next.claim.score) ? all.claim : next.claim,
     start: all.start,
@@ -123,7 +123,7 @@ function candidateOf(
     reason,
     required,
     named,
-    origin: { path, startLine: start, endLine: end, symbols: symbols.slice(0, MOST_SYMBOLS) },
+    origin: { path, startLine: start, endLine: end, symbols: symbols.slice(0, MAX_SYMBOLS) },
     references: [`file:${path}`],
     group: { key: path, position, order },
     covers: `file:${path}`,

@@ -10,7 +10,7 @@ import { outlineOf } from './named/tree.ts';
 import type { OpenProject, ProjectOpener } from './open-project.ts';
 import { rankByMeaning } from './ranking/rank-by-meaning.ts';
 import { LOW_RELEVANCE, stopAtRelevance } from './ranking/stopping.ts';
-import { type Findings, searchCode } from './search-code.ts';
+import { type CodeSearchResult, searchCode } from './search-code.ts';
 import type { SourceFile } from './source-file.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -19,7 +19,7 @@ export interface CodeSourceOptions {
   semantic: Semantic | undefined;
 }
 
-interface Gathered extends Findings {
+interface GatheredCode extends CodeSearchResult {
   workspace: Workspace;
   named: NamedCode;
   /** The notes that go on the receipt for each file that the packet shows. */
@@ -49,7 +49,7 @@ export function codeSource({ open, semantic }: CodeSourceOptions): Source {
   };
 }
 
-async function gather(project: OpenProject, named: NamedCode): Promise<Gathered> {
+async function gather(project: OpenProject, named: NamedCode): Promise<GatheredCode> {
   const { workspace } = project;
   const findings = await find(project, named);
   const fileNotes = new Map<SourceFile, string[]>();
@@ -62,15 +62,15 @@ async function gather(project: OpenProject, named: NamedCode): Promise<Gathered>
 }
 
 /** Searches the code, or maps the project if the task wants a map. A task for all files needs no search. */
-async function find(project: OpenProject, named: NamedCode): Promise<Findings> {
+async function find(project: OpenProject, named: NamedCode): Promise<CodeSearchResult> {
   const { task } = project.workspace.request;
   const isMap = wantsMap(task);
   if (!isMap && !task.all) return searchCode(project, named);
   const offers = isMap ? await mapProject(project, named) : [];
-  return { matches: [], neighbours: [], appetite: 'change', excluded: [], offers };
+  return { matches: [], neighbours: [], mode: 'change', excluded: [], offers };
 }
 
-async function offerCode(gathered: Gathered, semantic: Semantic | undefined): Promise<Offer[]> {
+async function offerCode(gathered: GatheredCode, semantic: Semantic | undefined): Promise<Offer[]> {
   const { workspace, named, fileNotes } = gathered;
   const { task, redact } = workspace.request;
   // The semantic models were trained on questions, so they are skipped when the query is code and not a summary.
@@ -96,10 +96,10 @@ async function offerCode(gathered: Gathered, semantic: Semantic | undefined): Pr
   return task.tree ? [...offers, offerOutline(workspace, offers)] : offers;
 }
 
-function relevantOf({ workspace, named, matches, neighbours, appetite }: Gathered): ReturnType<typeof stopAtRelevance> {
+function relevantOf({ workspace, named, matches, neighbours, mode }: GatheredCode): ReturnType<typeof stopAtRelevance> {
   const { maxTokens } = workspace.request.task;
   const ceiling = named.claims.length > 0 ? SEARCH_CEILING : 1;
-  const { claims, excluded } = stopAtRelevance([...matches, ...neighbours], { appetite, maxTokens, ceiling });
+  const { claims, excluded } = stopAtRelevance([...matches, ...neighbours], { mode, maxTokens, ceiling });
   // Lines that another claim shows must not be reported as excluded.
   const shown = groupBy<Claim, string | undefined>([...named.claims, ...claims], ({ file }) => file.path);
   return {

@@ -2,7 +2,7 @@ import { type Config, canonicalJson, type Folders } from '../base/index.ts';
 import { projectPolicy, staysLocal } from '../context/index.ts';
 import type { ProfileKit } from '../ledger/index.ts';
 import type { Redactor } from '../redact/index.ts';
-import { type Cause, leftOut } from './files/left-out.ts';
+import { type ExclusionCause, leftOut } from './files/left-out.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
 import { pathRules } from './files/path-rules.ts';
 import { walkProject } from './files/walk.ts';
@@ -12,7 +12,7 @@ export interface FileVerdict {
   /** The path relative to the folder. A subfolder that was not entered ends with a slash. */
   path: string;
   /** Why the file must not be read: the receipt's reason code and an explanation. */
-  barred: { reason: string; detail: string } | undefined;
+  exclusion: { reason: string; detail: string } | undefined;
   localOnly: boolean;
 }
 
@@ -36,7 +36,7 @@ export async function folderPolicy(
 ): Promise<FolderPolicy> {
   const { project, tighten } = await projectPolicy(folder, kit);
   if (!project) throw new Error('A folder always gives a project');
-  const entries: { path: string; cause: Cause | undefined }[] =
+  const entries: { path: string; cause: ExclusionCause | undefined }[] =
     only === undefined ? await walkProject(project) : [{ path: only, cause: undefined }];
   const nested = await readNestedConfigs(project.root, entries);
   const everything = { privacy: 'local_only' as const, local: true, roots: [], include: [], exclude: [] };
@@ -45,10 +45,10 @@ export async function folderPolicy(
     files: entries.map(({ path, cause }) => {
       const ruled = rules.bars(path);
       // Exclude patterns only limit which files are discovered, so they do not apply to a file that the user named.
-      const barring = only !== undefined && ruled === 'excluded' ? undefined : (ruled ?? cause);
+      const blockingCause = only !== undefined && ruled === 'excluded' ? undefined : (ruled ?? cause);
       return {
         path,
-        barred: barring && leftOut(path, barring),
+        barred: blockingCause && leftOut(path, blockingCause),
         localOnly: staysLocal(project) || rules.isLocalOnly(path),
       };
     }),

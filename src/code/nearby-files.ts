@@ -10,8 +10,8 @@ import {
 } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
-import type { Entry } from './files/walk.ts';
-import { type ProjectFiles, projectFilesOver } from './project-files.ts';
+import type { WalkEntry } from './files/walk.ts';
+import { type ProjectFiles, createProjectFiles } from './project-files.ts';
 import { pathWithin } from './real-paths.ts';
 
 /** What `withNearbyFiles` needs to load the rules around a folder. */
@@ -23,7 +23,7 @@ export interface Nearby {
   redactorFor(configs: ProjectConfig[]): Promise<Redactor>;
 }
 
-const MOST_FOLDERS = 10_000;
+const MAX_FOLDERS = 10_000;
 
 /**
  * Runs `work` with a project's rules, and avoids walking the project, which can take longer than a hook is allowed.
@@ -35,47 +35,47 @@ export async function withNearbyFiles<Result>(
   { project, folder, readProjectConfig, redactorFor }: Nearby,
   work: (files: ProjectFiles) => Promise<Result>,
 ): Promise<Result> {
-  const met: Pick<Entry, 'path' | 'cause'>[] = [];
-  const lookInto = memoize((inner: string) => {
+  const foundConfigs: Pick<WalkEntry, 'path' | 'cause'>[] = [];
+  const findConfigsIn = memoize((inner: string) => {
     for (const path of PROJECT_CONFIG_NAMES.map((name) => inner + name))
-      if (isFile(join(project.root, path))) met.push({ path, cause: undefined });
+      if (isFile(join(project.root, path))) foundConfigs.push({ path, cause: undefined });
     return true;
-  }, MOST_FOLDERS);
-  const approach = (path: string): string => {
-    for (const { index } of `${path}/`.matchAll(/(?<=[^/])\//g)) lookInto(`${path.slice(0, index)}/`);
+  }, MAX_FOLDERS);
+  const findConfigsAbove = (path: string): string => {
+    for (const { index } of `${path}/`.matchAll(/(?<=[^/])\//g)) findConfigsIn(`${path.slice(0, index)}/`);
     return path;
   };
-  const filesOver = async (entries: Entry[], configFiles: typeof met) => {
+  const filesOver = async (entries: WalkEntry[], configFiles: typeof foundConfigs) => {
     const nested = await readNestedConfigs(project.root, configFiles, readProjectConfig);
     const redact = await redactorFor([...project.configs, ...nested].map(({ config }) => config));
-    return projectFilesOver(setting, { project, entries, nested, redact });
+    return createProjectFiles(setting, { project, entries, nested, redact });
   };
 
-  approach(pathWithin(project.root, folder) ?? '');
+  findConfigsAbove(pathWithin(project.root, folder) ?? '');
   let needsList = false;
   const emptyList = () => {
     needsList = true;
     return [];
   };
   for (;;) {
-    const known = met.length;
-    const files = await filesOver([], met);
+    const known = foundConfigs.length;
+    const files = await filesOver([], foundConfigs);
     const { rules } = files;
     const result = await work({
       ...files,
       rules: {
         ...rules,
-        bars: (path) => rules.bars(approach(path)),
-        isLocalOnly: (path) => rules.isLocalOnly(approach(path)),
+        bars: (path) => rules.bars(findConfigsAbove(path)),
+        isLocalOnly: (path) => rules.isLocalOnly(findConfigsAbove(path)),
       },
       paths: emptyList,
       barred: emptyList,
     });
     if (needsList) break;
-    if (met.length === known) return result;
+    if (foundConfigs.length === known) return result;
   }
   const entries = await (await import('./files/walk.ts')).walkProject(project);
-  return work(await filesOver(entries, [...new Map([...met, ...entries].map((one) => [one.path, one])).values()]));
+  return work(await filesOver(entries, [...new Map([...foundConfigs, ...entries].map((one) => [one.path, one])).values()]));
 }
 
 /** Checks for a file without throwing. Any word of a command may be passed, so the path may be too long or invalid. */

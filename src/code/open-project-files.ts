@@ -3,7 +3,7 @@ import { projectPolicy } from '../context/index.ts';
 import type { ProfileKit } from '../ledger/index.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
 import { walkProject } from './files/walk.ts';
-import { type FileScope, type ProjectFiles, projectFilesOver } from './project-files.ts';
+import { type FileScope, type ProjectFiles, createProjectFiles } from './project-files.ts';
 
 /** Walks the project in `folder`, and returns its files together with the rules that apply to them. */
 export async function openProjectFiles(
@@ -16,5 +16,5 @@ export async function openProjectFiles(
   if (!project) throw new Error('A folder always gives a project');
   const entries = await walkProject(project, scope.roots);
   const nested = await readNestedConfigs(project.root, entries);
-  return projectFilesOver(setting, { project, entries, nested, redact: await tighten(nested) }, scope);
+  return createProjectFiles(setting, { project, entries, nested, redact: await tighten(nested) }, scope);
 }

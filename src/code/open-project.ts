@@ -31,13 +31,13 @@ export interface OpenProject {
   history: History;
 }
 
-type Opening = <Result>(
+type OpenFunction = <Result>(
   request: SourceRequest,
   project: Project,
   work: (open: OpenProject) => Promise<Result>,
 ) => Promise<Result>;
 
-export interface ProjectOpener extends Opening {
+export interface ProjectOpener extends OpenFunction {
   /** Stops watching projects, and closes their indexes. */
   close(): void;
 }
@@ -63,7 +63,7 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
   const warm = new WarmProjects<ProjectState>();
   const seen = new Set<string>();
 
-  const open: Opening = async (given, project, work) => {
+  const open: OpenFunction = async (given, project, work) => {
     const { root } = project;
     const { privacy, local, roots, include, exclude } = given.task;
     const key = JSON.stringify([project, privacy, local, roots, include, exclude]);
@@ -95,7 +95,7 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
     try {
       const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
       const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
-      const ahead = existsSync(path) ? undefined : await startHistory(project, settings);
+      const earlyHistory = existsSync(path) ? undefined : await startHistory(project, settings);
       // The walk must start before HEAD is read, because the walk registers git's state files with the watch.
       const [entries, head] = await Promise.all([
         walkProject(project, roots, watch),
@@ -106,7 +106,7 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
       const rules = pathRules(request.task, project, nested, config, folders);
       const listing = listProject(project, entries, rules, maxFileBytes, watch);
       return await withCodeIndex(path, settings, async ({ refresh, records, retain }) => {
-        const reading = readHistory(project, { head, ahead }, records, settings);
+        const reading = readHistory(project, { head, ahead: earlyHistory }, records, settings);
         const indexing = refresh(listing).then(async (index) => {
           const files = { nested, rules, listing, index, records };
           await parseWhileWaiting(workspaceOf(files, request), reading);

@@ -4,7 +4,7 @@ import type { Redactor } from '../redact/index.ts';
 import { listProject } from './files/listing.ts';
 import type { NestedConfig } from './files/nested-configs.ts';
 import { type PathRules, pathRules } from './files/path-rules.ts';
-import { type Entry, filesIn } from './files/walk.ts';
+import { type WalkEntry, filesIn } from './files/walk.ts';
 import { pathWithin, realPathOf } from './real-paths.ts';
 
 /** A project's files and the rules over them, as used by tools and repository actions. */
@@ -40,14 +40,14 @@ export interface FileScope {
 }
 
 /** Builds `ProjectFiles` from the entries and nested configs that the caller has already read. */
-export function projectFilesOver(
+export function createProjectFiles(
   { config, folders }: { config: Config; folders: Folders },
   {
     project,
     entries,
     nested,
     redact,
-  }: Pick<ProjectFiles, 'project' | 'redact'> & { entries: Entry[]; nested: NestedConfig[] },
+  }: Pick<ProjectFiles, 'project' | 'redact'> & { entries: WalkEntry[]; nested: NestedConfig[] },
   { roots = [], include = [], exclude = [] }: FileScope = {},
 ): ProjectFiles {
   const rules = pathRules(

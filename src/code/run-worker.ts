@@ -6,7 +6,7 @@ import type { Jobs } from './worker.ts';
 type MessageOf<Name extends keyof Jobs> =
   ReturnType<Jobs[Name]> extends Iterable<infer Message> | AsyncIterable<infer Message> ? NonNullable<Message> : never;
 
-interface Thread {
+interface WorkerThread {
   worker: Worker;
   /** One callback for each running job, which tells the job's caller that it has ended. */
   jobs: Set<() => void>;
@@ -19,7 +19,7 @@ interface Thread {
  */
 const IDLE_MS = 1000;
 
-let current: Thread | undefined;
+let current: WorkerThread | undefined;
 
 /**
  * Runs a job in a worker thread, and resolves when the job ends. The machine may have only one core, and the thread may
@@ -46,11 +46,11 @@ export async function runWorker<Name extends keyof Jobs>(
   if (thread.jobs.size === 0) thread.idleTimer = setTimeout(stop, IDLE_MS, thread).unref();
 }
 
-function startThread(): Thread | undefined {
+function startThread(): WorkerThread | undefined {
   if (availableParallelism() < 2) return undefined;
   try {
     const worker = new Worker(createRequire(import.meta.url).resolve('#assets/worker.cjs'), { execArgv: [] });
-    const thread: Thread = { worker, jobs: new Set() };
+    const thread: WorkerThread = { worker, jobs: new Set() };
     // Only a running job's port keeps the process alive.
     worker
       .on('error', () => stop(thread))
@@ -63,7 +63,7 @@ function startThread(): Thread | undefined {
   }
 }
 
-function stop(thread: Thread): void {
+function stop(thread: WorkerThread): void {
   if (current === thread) current = undefined;
   void thread.worker.terminate();
   for (const end of thread.jobs) end();

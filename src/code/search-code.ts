@@ -2,58 +2,58 @@ import { formatNumber, plural } from '../base/index.ts';
 import type { Exclusion, Offer } from '../context/index.ts';
 import { offerClaims } from './claims.ts';
 import { offerGaps } from './gaps.ts';
-import { MOST_COMMITS } from './history/digest.ts';
+import { MAX_COMMITS } from './history/digest.ts';
 import { findCommits } from './history/find-commits.ts';
 import { offerCommits } from './history/offer-commits.ts';
 import { type NamedCode, namesCode } from './named/named-code.ts';
 import type { OpenProject } from './open-project.ts';
-import { MOST_TERMS, parseQuery, type Query } from './query/query.ts';
+import { MAX_TERMS, parseQuery, type Query } from './query/query.ts';
 import { readWording } from './query/wording.ts';
 import { roleOf } from './ranking/file-role.ts';
 import { type Lead, leadsOf } from './ranking/leads.ts';
 import { isMiss } from './ranking/miss.ts';
 import { type Ranking, retrieve } from './ranking/retrieve.ts';
-import type { Appetite } from './ranking/stopping.ts';
-import { type Focus, focusOfClaims, focusOfRanking, type Spot } from './related/focus.ts';
+import type { SelectionMode } from './ranking/stopping.ts';
+import { type Focus, focusOfClaims, focusOfRanking, type FocusRange } from './related/focus.ts';
 import { findMentions, leadsToMentions, pointToMention } from './related/mentions.ts';
 import { pointToNearest, pointToRelated } from './related/point-to-files.ts';
 import { offerPointers } from './related/pointers.ts';
-import { followStructure, type Needs } from './related/structure.ts';
+import { followStructure, type NeighbourWeights } from './related/structure.ts';
 import type { Workspace } from './workspace.ts';
 
 /** What a search finds in addition to the code that the task names. */
-export interface Findings {
+export interface CodeSearchResult {
   /** Chunks that match the task's words. */
   matches: Lead[];
   /** The callers, callees and other dependencies of the best matches and of the changed symbols. */
   neighbours: Lead[];
-  appetite: Appetite;
+  mode: SelectionMode;
   excluded: Exclusion[];
   /** The packet sections for commits, related files and missing words. */
   offers: Offer[];
 }
 
-const LONGEST_CODE_QUERY = 50_000;
+const MAX_CODE_QUERY_LENGTH = 50_000;
 const MATCHES_TO_FOLLOW = 3;
-const LEAST_WEIGHT_TO_FOLLOW = 0.06;
+const MIN_WEIGHT_TO_FOLLOW = 0.06;
 const CHANGES_TO_FOLLOW = 12;
 
 /**
  * How much neighbouring code each kind of task needs. A question is answered by reading, so it needs more than a change
  * does.
  */
-const NEEDS: Record<'change' | 'question' | 'diff', Needs> = {
+const NEIGHBOUR_WEIGHTS: Record<'change' | 'question' | 'diff', NeighbourWeights> = {
   change: { signature: 0.012, body: 0.02 },
   question: { signature: 0.1, body: 0.25 },
   diff: { signature: 0.1, body: 0.05 },
 };
 
 /** Ranks the project's code for the task, and finds the neighbouring code, related files and commits. */
-export async function searchCode(project: OpenProject, named: NamedCode): Promise<Findings> {
+export async function searchCode(project: OpenProject, named: NamedCode): Promise<CodeSearchResult> {
   const { workspace, history } = project;
   const { task } = workspace.request;
   const query = queryFor(workspace, named);
-  const hasWords = query.telling.length > 0 || (!namesCode(task) && task.summary !== '');
+  const hasWords = query.keywords.length > 0 || (!namesCode(task) && task.summary !== '');
   const ranking = await retrieve(project, hasWords ? query : { ...query, terms: [], absent: [] });
   const isMissed = hasWords && task.summary !== '' && isMiss(ranking);
   const isFound = hasWords && !isMissed;
@@ -71,12 +71,12 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
 
   const changed = await focusOfClaims(named.changed, workspace.index);
   const steps = [
-    await followStructure(workspace, bestSpots(found), NEEDS[kind]),
-    await followStructure(workspace, changedSpots(changed, workspace), NEEDS.diff),
+    await followStructure(workspace, bestRanges(found), NEIGHBOUR_WEIGHTS[kind]),
+    await followStructure(workspace, changedRanges(changed, workspace), NEIGHBOUR_WEIGHTS.diff),
   ];
   // If nothing matched well, show where the words that no source file contains do occur.
-  const stray = query.telling.flatMap(({ word, isStray }) => (isMissed && isStray ? word : []));
-  const mentions = findMentions(workspace, [...new Set([...query.models, ...stray])]);
+  const incidental = query.keywords.flatMap(({ word, isIncidental }) => (isMissed && isIncidental ? word : []));
+  const mentions = findMentions(workspace, [...new Set([...query.namesToList, ...incidental])]);
   const { pointers, excluded } = focus
     ? pointToRelated(project, focus, isFound ? ranking : { ...ranking, files: [] }, mentions.map(pointToMention))
     : { pointers: [...mentions.map(pointToMention), ...pointToNearest(ranking)], excluded: [] };
@@ -95,8 +95,8 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
   ];
   if (query.wording.asksForHistory) {
     offers.push(await offerCommits(workspace, await findCommits(project, query, focus)));
-    if (history.commits.length === MOST_COMMITS) {
-      workspace.notes.push(`Only the latest ${formatNumber(MOST_COMMITS)} commit messages were searched.`);
+    if (history.commits.length === MAX_COMMITS) {
+      workspace.notes.push(`Only the latest ${formatNumber(MAX_COMMITS)} commit messages were searched.`);
     }
   }
   if (hasWords && ranking.files.length === 0) workspace.notes.push('No file in scope shares a word with the task.');
@@ -104,13 +104,13 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
     workspace.notes.push(`The history was not used, because git could not read it: ${history.failure}`);
   if (query.droppedTerms > 0 && task.summary) {
     workspace.notes.push(
-      `The task is long, so its ${MOST_TERMS} most telling terms were searched for, and ${plural(query.droppedTerms, 'other')} not.`,
+      `The task is long, so its ${MAX_TERMS} most telling terms were searched for, and ${plural(query.droppedTerms, 'other')} not.`,
     );
   }
   return {
     matches: leadsOf(ranking),
     neighbours: [...steps.flatMap(({ leads }) => leads), ...(isFound ? leadsToMentions(workspace, mentions) : [])],
-    appetite: task.fill ? 'fill' : isMissed ? 'miss' : !hasWords ? 'change' : isBrief ? 'lookup' : kind,
+    mode: task.fill ? 'fill' : isMissed ? 'miss' : !hasWords ? 'change' : isBrief ? 'lookup' : kind,
     excluded: [...steps.flatMap((step) => step.excluded), ...unreadFiles(ranking)],
     offers,
   };
@@ -123,29 +123,29 @@ export async function searchCode(project: OpenProject, named: NamedCode): Promis
 function queryFor({ request: { task, redact }, index }: Workspace, named: NamedCode): Query {
   const wording = readWording(task.summary, { type: task.type, namesCode: namesCode(task) });
   const query = parseQuery(wording, task.summary, index);
-  if (!task.fill || query.telling.length > 0 || !namesCode(task)) return query;
+  if (!task.fill || query.keywords.length > 0 || !namesCode(task)) return query;
   const texts = [...named.patches, ...offerClaims(named.claims, redact).candidates].filter(({ required }) => required);
   const body = texts.map(({ text }) => text).join('\n');
-  const similar = parseQuery({ ...wording, body: body.slice(0, LONGEST_CODE_QUERY) }, '', index);
-  return { ...similar, telling: similar.telling.filter(({ files }) => files > 0) };
+  const similar = parseQuery({ ...wording, body: body.slice(0, MAX_CODE_QUERY_LENGTH) }, '', index);
+  return { ...similar, keywords: similar.keywords.filter(({ files }) => files > 0) };
 }
 
-const isProductCode = ({ file, symbols }: Spot): boolean => symbols.length > 0 && roleOf(file.path) === 'source';
+const isProductCode = ({ file, symbols }: FocusRange): boolean => symbols.length > 0 && roleOf(file.path) === 'source';
 
-const bestSpots = (focus: Focus | undefined): Spot[] =>
-  (focus?.spots ?? [])
-    .filter((spot) => spot.weight >= LEAST_WEIGHT_TO_FOLLOW && isProductCode(spot))
+const bestRanges = (focus: Focus | undefined): FocusRange[] =>
+  (focus?.ranges ?? [])
+    .filter((focusRange) => focusRange.weight >= MIN_WEIGHT_TO_FOLLOW && isProductCode(focusRange))
     .slice(0, MATCHES_TO_FOLLOW);
 
-function changedSpots({ spots }: Focus, { notes }: Workspace): Spot[] {
-  const all = spots.filter(isProductCode).sort((a, b) => a.end - a.start - (b.end - b.start));
+function changedRanges({ ranges }: Focus, { notes }: Workspace): FocusRange[] {
+  const all = ranges.filter(isProductCode).sort((a, b) => a.end - a.start - (b.end - b.start));
   if (all.length > CHANGES_TO_FOLLOW) {
     notes.push(
       `Callers and callees were sought for the ${CHANGES_TO_FOLLOW} smallest of ${all.length} changed symbols.`,
     );
   }
   const followed = all.slice(0, CHANGES_TO_FOLLOW);
-  return followed.map((spot) => ({ ...spot, weight: 1 / followed.length }));
+  return followed.map((focusRange) => ({ ...focusRange, weight: 1 / followed.length }));
 }
 
 export const NOT_READ = {

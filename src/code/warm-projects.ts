@@ -1,6 +1,6 @@
 import type { ChangeWatch } from './files/change-watch.ts';
 
-interface Kept<State> {
+interface CachedProject<State> {
   state: State;
   watch: ChangeWatch;
   release(): void;
@@ -8,13 +8,13 @@ interface Kept<State> {
   expiry: NodeJS.Timeout;
 }
 
-const MOST_PROJECTS = 4;
+const MAX_PROJECTS = 4;
 /** A write through a memory map raises no watch event, so even an unchanged project is listed again after this time. */
-const LONGEST_LIFE_MS = 60_000;
+const MAX_AGE_MS = 60_000;
 
 /** Caches each project's computed state until something in the project changes. */
 export class WarmProjects<State> {
-  readonly #kept = new Map<string, Kept<State>>();
+  readonly #kept = new Map<string, CachedProject<State>>();
 
   /** Runs `work` on the cached state. Returns undefined if there is none, or if the project has changed. */
   async use<Result>(key: string, work: (state: State) => Promise<Result>): Promise<{ result: Result } | undefined> {
@@ -35,8 +35,8 @@ export class WarmProjects<State> {
   keep(key: string, state: State, watch: ChangeWatch, release: () => void): void {
     this.drop(key);
     const [oldest] = this.#kept.keys();
-    if (oldest !== undefined && this.#kept.size >= MOST_PROJECTS) this.drop(oldest);
-    const expiry = setTimeout(() => this.drop(key), LONGEST_LIFE_MS).unref();
+    if (oldest !== undefined && this.#kept.size >= MAX_PROJECTS) this.drop(oldest);
+    const expiry = setTimeout(() => this.drop(key), MAX_AGE_MS).unref();
     this.#kept.set(key, { state, watch, release, users: 0, expiry });
   }
 

@@ -1,11 +1,11 @@
 import { sep } from 'node:path';
 import { Lru, type Project } from '../base/index.ts';
 import type { Exclusion, SourceRequest } from '../context/index.ts';
-import { type Cause, leftOut } from './files/left-out.ts';
+import { type ExclusionCause, leftOut } from './files/left-out.ts';
 import type { Listing } from './files/listing.ts';
 import type { PathRules } from './files/path-rules.ts';
 import { readSource } from './files/read-source.ts';
-import type { Entry } from './files/walk.ts';
+import type { WalkEntry } from './files/walk.ts';
 import { Graph } from './graph/graph.ts';
 import { layoutOf } from './graph/layout.ts';
 import type { CodeIndex } from './search/code-index.ts';
@@ -28,7 +28,7 @@ export class FileCache extends Lru<CachedFile> {
   }
 }
 
-interface Parts {
+interface WorkspaceOptions {
   request: SourceRequest;
   project: Project;
   rules: PathRules;
@@ -44,7 +44,7 @@ export class Workspace {
   readonly request: SourceRequest;
   readonly project: Project;
   readonly rules: PathRules;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly WalkEntry[];
   readonly index: CodeIndex;
   readonly records: RecordCache;
   readonly maxFileBytes: number;
@@ -52,12 +52,12 @@ export class Workspace {
   readonly notes: string[] = [];
   readonly #cache: FileCache;
   readonly #opened = new Map<string, SourceFile>();
-  readonly #causes = new Map<string, Cause>();
-  readonly #barred = new Map<string, Cause>();
+  readonly #causes = new Map<string, ExclusionCause>();
+  readonly #blocked = new Map<string, ExclusionCause>();
   readonly #named = new Set<string>();
   readonly #decodingNotes = new Map<string, string>();
 
-  constructor({ request, project, rules, listing, index, records, cache, maxFileBytes }: Parts) {
+  constructor({ request, project, rules, listing, index, records, cache, maxFileBytes }: WorkspaceOptions) {
     this.request = request;
     this.project = project;
     this.rules = rules;
@@ -72,7 +72,7 @@ export class Workspace {
   }
 
   /** Returns why retrieval leaves out the path or a folder above it, if it does. */
-  causeOf(path: string): Cause | undefined {
+  causeOf(path: string): ExclusionCause | undefined {
     const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
     const above = folders.flatMap((folder) => [folder, folder.slice(0, -1)]);
     return [path, `${path}/`, ...above].map((place) => this.#causes.get(place)).find(Boolean);
@@ -82,7 +82,7 @@ export class Workspace {
   open(path: string): SourceFile | undefined {
     const known = this.#opened.get(path);
     if (known) return known;
-    const cached = this.barring(path) ?? this.#read(path);
+    const cached = this.blockingCause(path) ?? this.#read(path);
     if (typeof cached === 'string') return void this.#causes.set(path, cached);
     const { file, decodingNote } = cached;
     file.useRecords(this.records);
@@ -92,7 +92,7 @@ export class Workspace {
     return file;
   }
 
-  #read(path: string): CachedFile | Cause {
+  #read(path: string): CachedFile | ExclusionCause {
     const key = `${this.project.root}\0${path}`;
     const cached = this.#cache.get(key);
     // The index does not track files outside it, such as those that git ignores, so they are read again every time.
@@ -115,20 +115,20 @@ export class Workspace {
   }
 
   /** Returns why the path must not be read even if the task names it, or undefined if it may be read. */
-  barring(path: string): Cause | undefined {
+  blockingCause(path: string): ExclusionCause | undefined {
     return (
       this.rules.bars(path) ??
-      this.#barred.get(path) ??
+      this.#blocked.get(path) ??
       (this.causeOf(path) === 'docketIgnored' ? 'docketIgnored' : undefined)
     );
   }
 
-  bar(path: string, cause: Cause): void {
-    this.#barred.set(path, cause);
+  block(path: string, cause: ExclusionCause): void {
+    this.#blocked.set(path, cause);
   }
 
   /** Records that the task asked for a path, so that the user is told if it is left out. */
-  markNamed(path: string, cause?: Cause): void {
+  markNamed(path: string, cause?: ExclusionCause): void {
     this.#named.add(path);
     if (cause) this.#causes.set(path, cause);
   }

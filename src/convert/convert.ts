@@ -1,20 +1,20 @@
 import { DocketError, decodeWithNote, sum } from '../base/index.ts';
 import {
-  type Converted,
-  LARGEST_DOCUMENT,
-  MOST_CHARACTERS,
-  type Problem,
-  type Refusal,
+  type ConvertedDocument,
+  MAX_DOCUMENT_BYTES,
+  MAX_CHARACTERS,
+  type ConversionProblem,
+  type ConversionFailure,
   TOO_MUCH_TEXT,
   tooLarge,
 } from './conversion.ts';
 import type { DocumentFormat } from './formats.ts';
 import { runJob, runJobSync } from './thread.ts';
 
-export const FILE_TOO_LARGE = tooLarge(`it is larger than ${LARGEST_DOCUMENT / 2 ** 20} MiB`);
-const EMPTY: Refusal = { problem: 'empty', detail: 'it has no text' };
+export const FILE_TOO_LARGE = tooLarge(`it is larger than ${MAX_DOCUMENT_BYTES / 2 ** 20} MiB`);
+const EMPTY: ConversionFailure = { problem: 'empty', detail: 'it has no text' };
 
-const HINTS: Partial<Record<Problem, string>> = {
+const HINTS: Partial<Record<ConversionProblem, string>> = {
   scanned: 'Docket does not recognise text in images. Run OCR on the file first.',
   encrypted: 'Save a copy without the password, and add that.',
   unsupported: 'Docket reads Markdown, text, HTML, PDF and DOCX. Save the file as one of those.',
@@ -22,15 +22,15 @@ const HINTS: Partial<Record<Problem, string>> = {
 };
 
 /** Builds the error for a file that cannot be read. Programs find the cause in `details.problem`. */
-export const unreadable = (name: string, { problem, detail }: Refusal): DocketError =>
+export const unreadable = (name: string, { problem, detail }: ConversionFailure): DocketError =>
   new DocketError(problem === 'too_large' ? 'limit_exceeded' : 'invalid_input', `Cannot read ${name}: ${detail}`, {
     hint: HINTS[problem],
     details: { problem },
   });
 
 /** Converts a document to text, or returns the reason why that is not possible. */
-export async function convert(bytes: Buffer, format: DocumentFormat): Promise<Converted | Refusal> {
-  if (bytes.length > LARGEST_DOCUMENT) return FILE_TOO_LARGE;
+export async function convert(bytes: Buffer, format: DocumentFormat): Promise<ConvertedDocument | ConversionFailure> {
+  if (bytes.length > MAX_DOCUMENT_BYTES) return FILE_TOO_LARGE;
   if (bytes.length === 0) return EMPTY;
   if (format === 'pdf' || format === 'docx') return checked(await runJob({ format, bytes }));
   const decoded = decodeWithNote(bytes);
@@ -40,12 +40,12 @@ export async function convert(bytes: Buffer, format: DocumentFormat): Promise<Co
   return checked('pages' in result && note ? { ...result, notes: [`It ${note}.`] } : result);
 }
 
-export const convertSync = (bytes: Buffer, format: 'pdf' | 'docx'): Converted | Refusal =>
-  bytes.length > LARGEST_DOCUMENT ? FILE_TOO_LARGE : checked(runJobSync({ format, bytes }));
+export const convertSync = (bytes: Buffer, format: 'pdf' | 'docx'): ConvertedDocument | ConversionFailure =>
+  bytes.length > MAX_DOCUMENT_BYTES ? FILE_TOO_LARGE : checked(runJobSync({ format, bytes }));
 
-function checked(result: Converted | Refusal): Converted | Refusal {
+function checked(result: ConvertedDocument | ConversionFailure): ConvertedDocument | ConversionFailure {
   if ('problem' in result) return result;
-  if (sum(result.pages, ({ length }) => length) > MOST_CHARACTERS) return TOO_MUCH_TEXT;
+  if (sum(result.pages, ({ length }) => length) > MAX_CHARACTERS) return TOO_MUCH_TEXT;
   if (result.pages.every((page) => !page.trim())) return EMPTY;
   return { ...result, pages: result.pages.map((page) => page.toWellFormed()) };
 }

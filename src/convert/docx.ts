@@ -1,12 +1,12 @@
 import { unzipSync } from 'fflate';
 import mammoth from 'mammoth';
-import { type Converted, damaged, MOST_UNPACKED_BYTES, type Refusal, UNPACKS_TOO_LARGE } from './conversion.ts';
+import { type ConvertedDocument, damaged, MAX_UNPACKED_BYTES, type ConversionFailure, UNPACKS_TOO_LARGE } from './conversion.ts';
 import { htmlToMarkdown } from './html.ts';
 
 /** The first bytes of Word's older container format, which also wraps an encrypted DOCX. */
 const OLD_CONTAINER = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 
-export async function convertDocx(bytes: Buffer): Promise<Converted | Refusal> {
+export async function convertDocx(bytes: Buffer): Promise<ConvertedDocument | ConversionFailure> {
   if (bytes.subarray(0, OLD_CONTAINER.length).equals(OLD_CONTAINER)) {
     return bytes.includes(Buffer.from('EncryptedPackage', 'utf16le'))
       ? { problem: 'encrypted', detail: 'it is encrypted with a password' }
@@ -16,7 +16,7 @@ export async function convertDocx(bytes: Buffer): Promise<Converted | Refusal> {
   // The images are counted and never unpacked.
   const convertImage = mammoth.images.imgElement(async () => ({ src: String(++images) }));
   try {
-    if (unpackedSize(bytes) > MOST_UNPACKED_BYTES) return UNPACKS_TOO_LARGE;
+    if (unpackedSize(bytes) > MAX_UNPACKED_BYTES) return UNPACKS_TOO_LARGE;
     const { value } = await mammoth.convertToHtml(
       { buffer: bytes },
       { convertImage, externalFileAccess: false, styleMap: ["p[style-name='Title'] => h1:fresh"] },

@@ -14,7 +14,7 @@ interface Element {
   hasAttribute(name: string): boolean;
 }
 
-const isUnseen = (node: Element): boolean =>
+const isHidden = (node: Element): boolean =>
   UNSEEN_TAGS.has(node.nodeName.toUpperCase()) ||
   node.hasAttribute('hidden') ||
   HIDING_STYLE.test(node.getAttribute('style') ?? '');
@@ -60,7 +60,7 @@ export function htmlToMarkdown(html: string): string {
     return `\n|${content}${isFirstRow(node) ? `\n|${' --- |'.repeat(columns)}` : ''}`;
   });
   rule('rows', ['thead', 'tbody', 'tfoot'], (content) => content);
-  rule('unseen', isUnseen, () => '');
+  rule('unseen', isHidden, () => '');
   return turndown.turndown(html.replace(EMPTY_CELL, '$1\u200b')).replaceAll('\u200b', '');
 }
 

@@ -1,4 +1,4 @@
-export { LARGEST_DOCUMENT, type Problem } from './conversion.ts';
+export { MAX_DOCUMENT_BYTES, type ConversionProblem } from './conversion.ts';
 export { convert, convertSync, FILE_TOO_LARGE, unreadable } from './convert.ts';
 export {
   DOCUMENT_FORMATS,

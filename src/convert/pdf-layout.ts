@@ -7,7 +7,7 @@ export interface TextRun {
   hasEOL: boolean;
 }
 
-export interface Line {
+export interface PdfLine {
   text: string;
   /** The font size of the line's smallest word, so that one large initial does not make it a heading. */
   size: number;
@@ -15,14 +15,14 @@ export interface Line {
 }
 
 const HEADING_RATIO = 1.15;
-const LONGEST_HEADING = 150;
+const MAX_HEADING_LENGTH = 150;
 const HEADING_LEVELS = 4;
 /** Lines that are further apart than this many font sizes belong to different paragraphs. */
 const PARAGRAPH_GAP = 1.7;
 
-export function linesOf(runs: readonly TextRun[]): Line[] {
-  const lines: Line[] = [];
-  let open: Line | undefined;
+export function linesOf(runs: readonly TextRun[]): PdfLine[] {
+  const lines: PdfLine[] = [];
+  let open: PdfLine | undefined;
   for (const { str, transform, hasEOL } of runs) {
     const [, , skew = 0, scale = 0, , y = 0] = transform;
     const size = Math.round(Math.hypot(skew, scale) * 2) / 2;
@@ -38,7 +38,7 @@ export function linesOf(runs: readonly TextRun[]): Line[] {
 }
 
 /** Turns each page's lines into Markdown. A PDF marks neither paragraphs nor headings, so both are inferred. */
-export function pagesAsMarkdown(pages: readonly Line[][]): string[] {
+export function pagesAsMarkdown(pages: readonly PdfLine[][]): string[] {
   const levelOf = headingLevels(pages.flat());
   return pages.map((lines) =>
     lines
@@ -57,12 +57,12 @@ export function pagesAsMarkdown(pages: readonly Line[][]): string[] {
 /**
  * Returns a function that gives a line's heading level, or 0. A heading is a short line in a larger font than the body.
  */
-function headingLevels(lines: readonly Line[]): (line: Line) => number {
+function headingLevels(lines: readonly PdfLine[]): (line: PdfLine) => number {
   const characters = new Map<number, number>();
   for (const { size, text } of lines) characters.set(size, (characters.get(size) ?? 0) + text.length);
   const [[bodySize] = [0]] = [...characters].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
-  const isHeading = ({ size, text }: Line) =>
-    size >= bodySize * HEADING_RATIO && text.length <= LONGEST_HEADING && /\p{L}{2}/u.test(text);
+  const isHeading = ({ size, text }: PdfLine) =>
+    size >= bodySize * HEADING_RATIO && text.length <= MAX_HEADING_LENGTH && /\p{L}{2}/u.test(text);
   const sizes = [...new Set(lines.filter(isHeading).map(({ size }) => size))].sort((a, b) => b - a);
   return (line) => (isHeading(line) ? Math.min(sizes.indexOf(line.size) + 1, HEADING_LEVELS) : 0);
 }

@@ -1,30 +1,30 @@
 import { constants, inflateSync } from 'node:zlib';
 import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import {
-  type Converted,
+  type ConvertedDocument,
   damaged,
-  MOST_CHARACTERS,
-  MOST_PAGES,
-  MOST_UNPACKED_BYTES,
-  type Refusal,
+  MAX_CHARACTERS,
+  MAX_PAGES,
+  MAX_UNPACKED_BYTES,
+  type ConversionFailure,
   TOO_MUCH_TEXT,
   tooLarge,
   UNPACKS_TOO_LARGE,
 } from './conversion.ts';
-import { type Line, linesOf, pagesAsMarkdown } from './pdf-layout.ts';
+import { type PdfLine, linesOf, pagesAsMarkdown } from './pdf-layout.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 /** Why a page has no text. */
-type Gap = 'blank' | 'image' | 'font' | 'damaged';
+type EmptyPageCause = 'blank' | 'image' | 'font' | 'damaged';
 
-const MOST_PAGES_NAMED = 20;
+const MAX_PAGES_NAMED = 20;
 const GAP_NOTES = {
   image: 'These pages are scanned or hold only pictures, and are not read',
   font: 'These pages use a font whose characters cannot be read',
   damaged: 'These pages are damaged, and are not read',
 };
 
-export async function convertPdf(bytes: Buffer): Promise<Converted | Refusal> {
+export async function convertPdf(bytes: Buffer): Promise<ConvertedDocument | ConversionFailure> {
   if (unpacksTooLarge(bytes)) return UNPACKS_TOO_LARGE;
   // PDF.js is loaded outside the try block, so that a broken installation is not reported as a damaged file.
   await getResolvedPDFJS();
@@ -43,17 +43,17 @@ export async function convertPdf(bytes: Buffer): Promise<Converted | Refusal> {
   }
 }
 
-async function readPages(pdf: Pdf): Promise<Converted | Refusal> {
-  if (pdf.numPages > MOST_PAGES) return tooLarge(`it has ${pdf.numPages} pages, and the limit is ${MOST_PAGES}`);
-  const pages: Line[][] = [];
-  const gaps: Record<Gap, number[]> = { blank: [], image: [], font: [], damaged: [] };
+async function readPages(pdf: Pdf): Promise<ConvertedDocument | ConversionFailure> {
+  if (pdf.numPages > MAX_PAGES) return tooLarge(`it has ${pdf.numPages} pages, and the limit is ${MAX_PAGES}`);
+  const pages: PdfLine[][] = [];
+  const gaps: Record<EmptyPageCause, number[]> = { blank: [], image: [], font: [], damaged: [] };
   let characters = 0;
   for (let number = 1; number <= pdf.numPages; number++) {
-    const page = await readPage(pdf, number).catch((): Gap => 'damaged');
+    const page = await readPage(pdf, number).catch((): EmptyPageCause => 'damaged');
     if (typeof page === 'string') gaps[page].push(number);
     else for (const { text } of page) characters += text.length;
     pages.push(typeof page === 'string' ? [] : page);
-    if (characters > MOST_CHARACTERS) return TOO_MUCH_TEXT;
+    if (characters > MAX_CHARACTERS) return TOO_MUCH_TEXT;
   }
   if (characters === 0) {
     if (gaps.font.length > 0) return { problem: 'unsupported', detail: 'the characters of its fonts cannot be read' };
@@ -67,7 +67,7 @@ async function readPages(pdf: Pdf): Promise<Converted | Refusal> {
   return { pages: pagesAsMarkdown(pages), notes };
 }
 
-async function readPage(pdf: Pdf, number: number): Promise<Line[] | Gap> {
+async function readPage(pdf: Pdf, number: number): Promise<PdfLine[] | EmptyPageCause> {
   const page = await pdf.getPage(number);
   try {
     const lines = linesOf((await page.getTextContent()).items.filter((item) => 'str' in item));
@@ -85,12 +85,12 @@ async function readPage(pdf: Pdf, number: number): Promise<Line[] | Gap> {
 }
 
 const listed = (numbers: readonly number[]): string =>
-  numbers.slice(0, MOST_PAGES_NAMED).join(', ') +
-  (numbers.length > MOST_PAGES_NAMED ? ` and ${numbers.length - MOST_PAGES_NAMED} more` : '');
+  numbers.slice(0, MAX_PAGES_NAMED).join(', ') +
+  (numbers.length > MAX_PAGES_NAMED ? ` and ${numbers.length - MAX_PAGES_NAMED} more` : '');
 
 /** Detects a compression bomb by inflating every stream except images, because PDF.js has no limit on their size. */
 function unpacksTooLarge(bytes: Buffer): boolean {
-  let room = MOST_UNPACKED_BYTES;
+  let room = MAX_UNPACKED_BYTES;
   for (const match of bytes.toString('latin1').matchAll(/(?<!end)stream\r?\n/g)) {
     const header = match.input.slice(Math.max(0, match.index - 1000), match.index);
     if (/\/Subtype\s*\/Image/.test(header.slice(header.lastIndexOf(' obj') + 1))) continue;

@@ -2,19 +2,19 @@
 import { createRequire } from 'node:module';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { DocketError, messageOf, SECOND, systemCodeOf } from '../base/index.ts';
-import { type Converted, type Refusal, tooLarge } from './conversion.ts';
-import type { Answer, Job, Order } from './worker.ts';
+import { type ConvertedDocument, type ConversionFailure, tooLarge } from './conversion.ts';
+import type { WorkerReply, ConversionJob, WorkerRequest } from './worker.ts';
 
-export interface Limits {
+export interface ConversionLimits {
   seconds: number;
   heapMb: number;
 }
 
-const USUAL_LIMITS: Limits = { seconds: 120, heapMb: 2048 };
+const DEFAULT_LIMITS: ConversionLimits = { seconds: 120, heapMb: 2048 };
 const IDLE_MS = 2 * SECOND;
 
-const tooSlow = ({ seconds }: Limits) => tooLarge(`it could not be converted within ${seconds} seconds`);
-const tooHungry = ({ heapMb }: Limits) => tooLarge(`it could not be converted within ${heapMb} MiB of memory`);
+const tooSlow = ({ seconds }: ConversionLimits) => tooLarge(`it could not be converted within ${seconds} seconds`);
+const outOfMemory = ({ heapMb }: ConversionLimits) => tooLarge(`it could not be converted within ${heapMb} MiB of memory`);
 
 /**
  * The thread that finished the last job. It is reused, since loading a converter takes longer than most conversions.
@@ -27,15 +27,15 @@ let queue: Promise<unknown> = Promise.resolve();
  * Converts a document in a worker thread. A file that takes too much time or memory then ends only that thread, and the
  * globals that PDF.js installs stay out of the application.
  */
-export function runJob(job: Job, limits = USUAL_LIMITS): Promise<Converted | Refusal> {
+export function runJob(job: ConversionJob, limits = DEFAULT_LIMITS): Promise<ConvertedDocument | ConversionFailure> {
   const result = queue.then(async () => {
     const { worker, replies } = start(job, limits);
     let timer: NodeJS.Timeout | undefined;
-    const answer = await new Promise<Answer>((resolve) => {
+    const answer = await new Promise<WorkerReply>((resolve) => {
       timer = setTimeout(resolve, limits.seconds * SECOND, tooSlow(limits));
       replies.once('message', resolve);
       worker.once('error', (error) =>
-        resolve(systemCodeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? tooHungry(limits) : { failure: messageOf(error) }),
+        resolve(systemCodeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? outOfMemory(limits) : { failure: messageOf(error) }),
       );
     });
     clearTimeout(timer);
@@ -47,22 +47,22 @@ export function runJob(job: Job, limits = USUAL_LIMITS): Promise<Converted | Ref
 }
 
 /** Like `runJob`, but blocks until the job is done, because a project's files are read synchronously. */
-export function runJobSync(job: Job, limits = USUAL_LIMITS): Converted | Refusal {
+export function runJobSync(job: ConversionJob, limits = DEFAULT_LIMITS): ConvertedDocument | ConversionFailure {
   const { worker, replies, done } = start(job, limits);
   Atomics.wait(done, 0, 0, limits.seconds * SECOND);
-  const answer: Answer = receiveMessageOnPort(replies)?.message ?? tooSlow(limits);
+  const answer: WorkerReply = receiveMessageOnPort(replies)?.message ?? tooSlow(limits);
   replies.close();
   return finish(worker, answer, limits);
 }
 
-function start(job: Job, { heapMb }: Limits) {
+function start(job: ConversionJob, { heapMb }: ConversionLimits) {
   clearTimeout(idle?.timer);
   const worker = idle?.heapMb === heapMb ? idle.worker : newWorker(heapMb);
   if (worker !== idle?.worker) void idle?.worker.terminate();
   idle = undefined;
   const { port1: replies, port2: port } = new MessageChannel();
   const done = new Int32Array(new SharedArrayBuffer(4));
-  worker.postMessage({ job, port, done } satisfies Order, [port]);
+  worker.postMessage({ job, port, done } satisfies WorkerRequest, [port]);
   return { worker, replies, done };
 }
 
@@ -78,7 +78,7 @@ function newWorker(heapMb: number): Worker {
   return worker;
 }
 
-function finish(worker: Worker, answer: Answer, { heapMb }: Limits): Converted | Refusal {
+function finish(worker: Worker, answer: WorkerReply, { heapMb }: ConversionLimits): ConvertedDocument | ConversionFailure {
   const stop = () => {
     if (idle?.worker === worker) idle = undefined;
     void worker.terminate();

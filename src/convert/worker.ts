@@ -1,20 +1,20 @@
 // This file is the entry point of the converters' thread. Each library is loaded when a file first needs it.
 import { type MessagePort, parentPort } from 'node:worker_threads';
-import type { Converted, Refusal } from './conversion.ts';
+import type { ConvertedDocument, ConversionFailure } from './conversion.ts';
 
-export type Job = { format: 'pdf' | 'docx'; bytes: Uint8Array } | { format: 'html'; text: string };
+export type ConversionJob = { format: 'pdf' | 'docx'; bytes: Uint8Array } | { format: 'html'; text: string };
 
 /** The thread's reply. `failure` is a fault of the installation, such as a missing library, and not of the file. */
-export type Answer = Converted | Refusal | { failure: string };
+export type WorkerReply = ConvertedDocument | ConversionFailure | { failure: string };
 
-export interface Order {
-  job: Job;
+export interface WorkerRequest {
+  job: ConversionJob;
   port: MessagePort;
   /** Set to 1 once the reply has been posted, which wakes a blocked caller. */
   done: Int32Array;
 }
 
-async function run(job: Job): Promise<Answer> {
+async function run(job: ConversionJob): Promise<WorkerReply> {
   if (job.format === 'html') {
     const { htmlToMarkdown } = await import('./html.ts');
     try {
@@ -29,8 +29,8 @@ async function run(job: Job): Promise<Answer> {
     : (await import('./docx.ts')).convertDocx(bytes);
 }
 
-parentPort?.on('message', async ({ job, port, done }: Order) => {
-  port.postMessage(await run(job).catch((error): Answer => ({ failure: String(error) })));
+parentPort?.on('message', async ({ job, port, done }: WorkerRequest) => {
+  port.postMessage(await run(job).catch((error): WorkerReply => ({ failure: String(error) })));
   Atomics.store(done, 0, 1);
   Atomics.notify(done, 0);
 });

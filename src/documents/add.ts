@@ -8,21 +8,21 @@ import {
   FILE_TOO_LARGE,
   formatOfBytes,
   formatOfName,
-  LARGEST_DOCUMENT,
+  MAX_DOCUMENT_BYTES,
   unreadable,
 } from '../convert/index.ts';
 import { cutDocument } from './cut.ts';
-import { aheadOfPassages } from './indexing.ts';
-import { type AddedDocument, documentNameSchema, type Services } from './model.ts';
+import { readAheadForPassages } from './indexing.ts';
+import { type AddedDocument, documentNameSchema, type DocumentServices } from './model.ts';
 import { describeDocument, documentNamed, keyedHash } from './rows.ts';
 import { storeVersion } from './versions.ts';
 
-export interface Marks {
+export interface DocumentFlags {
   trusted?: boolean | undefined;
   localOnly?: boolean | undefined;
 }
 
-interface Upload extends Marks {
+interface Upload extends DocumentFlags {
   name: string;
   bytes: Buffer;
   format?: DocumentFormat | undefined;
@@ -34,7 +34,7 @@ interface Upload extends Marks {
 /**
  * Adds a document from its bytes. Converting and masking happen first, outside the transaction that stores the version.
  */
-export async function addBytes({ ledger }: Services, caller: Caller, upload: Upload): Promise<AddedDocument> {
+export async function addBytes({ ledger }: DocumentServices, caller: Caller, upload: Upload): Promise<AddedDocument> {
   const { bytes, trusted, localOnly, policy, folderId } = upload;
   const kit = await ledger.kitOf(caller.profile);
   const redact = policy?.redact ?? kit.redact;
@@ -65,20 +65,20 @@ export async function addBytes({ ledger }: Services, caller: Caller, upload: Upl
       const inFolder = folderId ?? (policy ? known?.folder_id : null) ?? null;
       return storeVersion(journal, { name, format, pages, cuts, inputHash, folderId: inFolder, trust, localOnly });
     },
-    aheadOfPassages(cuts),
+    readAheadForPassages(cuts),
   );
   return { ...describeDocument(row, name), created, notes: converted.notes };
 }
 
 /** Adds a document from a file, under the path rules and masking rules of the file's folder. */
 export async function addFile(
-  services: Services,
+  services: DocumentServices,
   caller: Caller,
   {
     path,
     name = basename(path),
     ...rest
-  }: Marks & { path: string; name?: string | undefined; format?: DocumentFormat | undefined },
+  }: DocumentFlags & { path: string; name?: string | undefined; format?: DocumentFormat | undefined },
 ): Promise<AddedDocument> {
   const real = await realPath(path);
   if ((await stat(real)).isDirectory())
@@ -90,7 +90,7 @@ export async function addFile(
   // A link is forbidden if either its target or its own path is.
   const [policy, ofLink] = [await policyOf(real), await policyOf(path)];
   const verdicts = [...policy.files, ...ofLink.files];
-  const barred = verdicts.find((verdict) => verdict.barred)?.barred;
+  const barred = verdicts.find((verdict) => verdict.exclusion)?.exclusion;
   if (barred) throw new DocketError('forbidden', `Cannot add ${path}: ${barred.detail}`);
   const localOnly = verdicts.some((verdict) => verdict.localOnly) || rest.localOnly;
   const format = rest.format ?? formatOfName(path);
@@ -109,7 +109,7 @@ export const realPath = (path: string): Promise<string> => realpath(path).catch(
 export async function readDocumentFile(path: string, shownAs: string): Promise<Buffer> {
   const stats = await stat(path).catch(explainFor(shownAs));
   if (!stats.isFile()) throw new DocketError('invalid_input', `Cannot read ${shownAs}: it is not a regular file`);
-  if (stats.size > LARGEST_DOCUMENT) throw unreadable(shownAs, FILE_TOO_LARGE);
+  if (stats.size > MAX_DOCUMENT_BYTES) throw unreadable(shownAs, FILE_TOO_LARGE);
   return readFile(path).catch(explainFor(shownAs));
 }
 

@@ -6,7 +6,7 @@ import type {
   DocumentHistory,
   DocumentMatch,
   DocumentPassage,
-  Services,
+  DocumentServices,
   StoredDocument,
 } from './model.ts';
 import { add, folders, get, list, passages, remove, removeFolder, search, sync } from './operations.ts';
@@ -55,7 +55,7 @@ function asJson(input: DocumentInput): z.input<typeof add.input> {
   return { ...input, content: undefined, base64 };
 }
 
-export const documentsApi = (run: Run<Services>): DocumentsApi => ({
+export const documentsApi = (run: Run<DocumentServices>): DocumentsApi => ({
   add: (input) => run(add, asJson(input)),
   sync: (folder = {}) => run(sync, folder),
   list: (filter = {}) => run(list, filter),

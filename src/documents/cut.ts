@@ -5,22 +5,22 @@ import type { DocumentFormat } from '../convert/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { passagesOf } from '../search/index.ts';
 
-export interface Cut {
+export interface NewPassage {
   heading: string;
   page: number | null;
   text: string;
 }
 
 /** About 400 tokens: enough for a rule with its exceptions, and small enough for several to fit a packet. */
-const LONGEST_PASSAGE = 1800;
-const LONGEST_HEADING = 160;
+const MAX_PASSAGE_LENGTH = 1800;
+const MAX_HEADING_LENGTH = 160;
 const PAGE_BREAK = '\n\f\n';
 const TABLE_HEAD = /^\|.*\n\|[-:| ]+\n/;
 
 /** Masks a document's text and cuts it into passages. */
-export function cutDocument(pages: readonly string[], format: DocumentFormat, redact: Redactor): Cut[] {
+export function cutDocument(pages: readonly string[], format: DocumentFormat, redact: Redactor): NewPassage[] {
   const masked = format === 'pdf' ? maskPages(pages, redact) : [{ page: null, text: redact(pages.join('')).text }];
-  const cuts: Cut[] = [];
+  const cuts: NewPassage[] = [];
   // The open headings carry over from one page to the next.
   let open: { level: number; name: string }[] = [];
   for (const { page, text } of masked) {
@@ -34,11 +34,11 @@ export function cutDocument(pages: readonly string[], format: DocumentFormat, re
     for (const [at, { line, level, name }] of headings.entries()) {
       const next = headings[at + 1];
       const title = name.replace(/\s#+\s*$/, '').trim();
-      open = [...open.filter((outer) => outer.level < level), { level, name: firstLine(title, LONGEST_HEADING) }];
+      open = [...open.filter((outer) => outer.level < level), { level, name: firstLine(title, MAX_HEADING_LENGTH) }];
       const isUnderlined = !lines[line - 1]?.trimStart().startsWith('#');
       const body = lines.slice(isUnderlined ? line + 1 : line, next && next.line - 1).join('\n');
       // A heading that no passage would cite in full is kept in the text, so that no words are lost.
-      const isLost = title.length > LONGEST_HEADING || (!body.trim() && (next?.level ?? 0) <= level);
+      const isLost = title.length > MAX_HEADING_LENGTH || (!body.trim() && (next?.level ?? 0) <= level);
       add(isLost ? `${title}\n\n${body}` : body);
     }
   }
@@ -63,7 +63,7 @@ function piecesOf(section: string): string[] {
 }
 
 /** Joins adjacent parts for as long as they fit in one passage. */
-function packed(parts: readonly string[], room = LONGEST_PASSAGE): string[] {
+function packed(parts: readonly string[], room = MAX_PASSAGE_LENGTH): string[] {
   const pieces: string[] = [];
   for (const part of parts) {
     const last = pieces.at(-1);
@@ -89,10 +89,10 @@ function blocksOf(section: string): string[] {
  * Splits a block that is too long. Each part of a table repeats its header, without which the rows would mean nothing.
  */
 function splitBlock(block: string): string[] {
-  if (block.length <= LONGEST_PASSAGE) return [block];
+  if (block.length <= MAX_PASSAGE_LENGTH) return [block];
   const [found = ''] = TABLE_HEAD.exec(block) ?? [];
-  const head = found.length <= LONGEST_PASSAGE / 2 ? found : '';
+  const head = found.length <= MAX_PASSAGE_LENGTH / 2 ? found : '';
   const body = block.slice(head.length);
   const parts = passagesOf(body).map(({ start, stop }) => body.slice(start, stop));
-  return packed(parts, LONGEST_PASSAGE - head.length).map((part) => head + part);
+  return packed(parts, MAX_PASSAGE_LENGTH - head.length).map((part) => head + part);
 }

@@ -1,20 +1,20 @@
 import { queryIn, splitWords, termsOfWord } from '../base/index.ts';
 import { type Candidate, DOCUMENTS_SECTION, type Exclusion, type Source, semanticUseOf } from '../context/index.ts';
-import { type Found, findPassages } from './find-passages.ts';
-import { citationOf, documentReference, type Services } from './model.ts';
+import { type FoundPassage, findPassages } from './find-passages.ts';
+import { citationOf, documentReference, type DocumentServices } from './model.ts';
 
 /** The default number of passages to consider. Later matches are mostly noise, so only a large budget looks at more. */
-const USUAL_CANDIDATES = 40;
+const DEFAULT_CANDIDATES = 40;
 const TOKENS_PER_CANDIDATE = 250;
 /** A passage with less than this share of the best score is only included if the task asks to fill the budget. */
-const WEAKEST_SCORE = 0.35;
+const MIN_SHARE_OF_BEST = 0.35;
 const WORDS_IN_REASON = 4;
 
 /**
  * Creates the source that offers passages of documents. It uses only the public fields of `Source`, so a user's own
  * source can do everything that this one does.
  */
-export function documentSource(services: Pick<Services, 'ledger' | 'config' | 'semantic'>): Source {
+export function documentSource(services: Pick<DocumentServices, 'ledger' | 'config' | 'semantic'>): Source {
   return {
     name: DOCUMENTS_SECTION,
     needsFinalPolicy: services.semantic !== undefined,
@@ -24,7 +24,7 @@ export function documentSource(services: Pick<Services, 'ledger' | 'config' | 's
       const text = queryIn(task.summary);
       const found = await findPassages(services, {
         text,
-        limit: Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE)),
+        limit: Math.max(DEFAULT_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE)),
         inProject: task.project !== null,
         use: semanticUseOf(request),
       });
@@ -32,7 +32,7 @@ export function documentSource(services: Pick<Services, 'ledger' | 'config' | 's
       const wordOf = new Map(splitWords(text).flatMap((word) => termsOfWord(word).map((term) => [term, word])));
       // A passage that this task may not see must not make the others look weak.
       const best = found.find(({ localOnly }) => task.local || !localOnly)?.score ?? 0;
-      const isWeak = ({ score }: Found) => !task.fill && score < best * WEAKEST_SCORE;
+      const isWeak = ({ score }: FoundPassage) => !task.fill && score < best * MIN_SHARE_OF_BEST;
       return {
         candidates: found
           .filter((one) => !isWeak(one))
@@ -43,14 +43,14 @@ export function documentSource(services: Pick<Services, 'ledger' | 'config' | 's
   };
 }
 
-const originOf = ({ documentId: id, version, page, profile }: Found) => ({
+const originOf = ({ documentId: id, version, page, profile }: FoundPassage) => ({
   id,
   version,
   profile,
   ...(page && { page }),
 });
 
-function candidateOf(passage: Found, reason: string): Candidate {
+function candidateOf(passage: FoundPassage, reason: string): Candidate {
   const { documentId, name, version, heading, position, text, score, signals, trust, localOnly } = passage;
   return {
     kind: 'document',
@@ -67,14 +67,14 @@ function candidateOf(passage: Found, reason: string): Candidate {
   };
 }
 
-const exclusionOf = (passage: Found): Exclusion => ({
+const exclusionOf = (passage: FoundPassage): Exclusion => ({
   kind: 'document',
   ...originOf(passage),
   reason: 'low_relevance',
   detail: 'other passages match far better',
 });
 
-function reasonFor({ terms, profile }: Found, wordOf: ReadonlyMap<string, string>, ownProfile: string): string {
+function reasonFor({ terms, profile }: FoundPassage, wordOf: ReadonlyMap<string, string>, ownProfile: string): string {
   const words = [...new Set(terms.map((term) => wordOf.get(term) ?? term))].slice(0, WORDS_IN_REASON);
   const reason = words.length > 0 ? `matches ${words.join(', ')}` : 'is close in meaning';
   return profile === ownProfile ? reason : `${reason}; inherited from ${profile}`;

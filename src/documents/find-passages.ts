@@ -19,11 +19,11 @@ import {
 } from '../search/index.ts';
 import { selectIn } from '../store/index.ts';
 import { DOCUMENT_PASSAGES, labelOf, livePassages } from './indexing.ts';
-import type { Services } from './model.ts';
-import { floorFor, sharedWords } from './relevance.ts';
-import { documentsOf, nameHashOf, passagesById, type ReadPassage } from './rows.ts';
+import type { DocumentServices } from './model.ts';
+import { relevanceTestFor, sharedWords } from './relevance.ts';
+import { documentsOf, nameHashOf, passagesById, type LoadedPassage } from './rows.ts';
 
-export interface Found extends ReadPassage {
+export interface FoundPassage extends LoadedPassage {
   profile: string;
   /** How well the passage matches, from 0 to 1. */
   score: number;
@@ -32,27 +32,27 @@ export interface Found extends ReadPassage {
   signals?: ScoreParts;
 }
 
-interface Inquiry {
+interface PassageQuery {
   text: string;
   limit: number;
   inProject: boolean;
   use: SemanticUse;
 }
 
-type Match = Omit<Found, 'signals'> & { hits: Hit[] };
+type RankedPassage = Omit<FoundPassage, 'signals'> & { hits: Hit[] };
 
 /** The weight of each signal in log-odds. They are the same as for memory items. */
 const WEIGHTS = { lexical: 2.5, embedding: 2.5, reranker: 0.2 };
 const RERANKED_CHARACTERS = 12_000;
 const SCORE_SOFTENING = 3;
 /** A passage that shares no word with the question must be at least this close in meaning, where 1 is the closest. */
-const LEAST_CLOSENESS = 0.5;
+const MIN_CLOSENESS = 0.5;
 
 /** Finds the relevant passages in a profile's own and inherited documents, best first. */
 export async function findPassages(
-  { ledger, config, semantic }: Pick<Services, 'ledger' | 'config' | 'semantic'>,
-  { text, limit, inProject, use }: Inquiry,
-): Promise<Found[]> {
+  { ledger, config, semantic }: Pick<DocumentServices, 'ledger' | 'config' | 'semantic'>,
+  { text, limit, inProject, use }: PassageQuery,
+): Promise<FoundPassage[]> {
   const own = use.caller.profile;
   const profiles: string[] = [];
   for (const profile of [own, ...inheritedBy(own, config)])
@@ -64,21 +64,21 @@ export async function findPassages(
   const models = await semantic?.modelsFor(use);
   const reaches = profiles.map((profile) => ({ profile, corpus: DOCUMENT_PASSAGES, scopes: undefined }));
   const widen = models && (await prepareWidening(ledger, models.embedder, text, reaches));
-  const passesFloor = floorFor(question, inProject);
-  const matches: Match[] = [];
+  const isRelevantMatch = relevanceTestFor(question, inProject);
+  const matches: RankedPassage[] = [];
   for (const profile of profiles) {
     const found = await ledger.readTogether(profile, async (view) => {
       const collection = livePassages(view);
       const byWords = await search(collection, text, { limit });
       const hits = groupBy(widen ? await widen(collection, byWords, { limit }) : byWords, ({ owner }) => owner);
       const passages = new Map((await passagesById(view, [...hits.keys()])).map((one) => [one.owner, one]));
-      return [...hits].flatMap(([owner, own]): Match[] => {
+      return [...hits].flatMap(([owner, own]): RankedPassage[] => {
         const passage = passages.get(owner);
         const terms = [...new Set(own.flatMap((hit) => hit.terms))];
         return passage ? [{ ...passage, profile, hits: own, terms, score: largest(own, ({ score }) => score) }] : [];
       });
     });
-    const relevant = found.filter(passesFloor);
+    const relevant = found.filter(isRelevantMatch);
     const visible = profile === own ? relevant : await ledger.read(own, (view) => withoutOverridden(view, relevant));
     matches.push(...onCommonScale(question, visible));
   }
@@ -91,8 +91,8 @@ const hasDocuments = async (view: View): Promise<boolean> =>
   (await documentsOf(view).where('status', '=', 'live').limit(1).execute()).length > 0;
 
 /** Drops the inherited matches whose document has the same name as one of the profile's own, which overrides it. */
-async function withoutOverridden(view: View, inherited: readonly Match[]): Promise<Match[]> {
-  const hashOf = ({ name }: Match) => nameHashOf(view.kit, name);
+async function withoutOverridden(view: View, inherited: readonly RankedPassage[]): Promise<RankedPassage[]> {
+  const hashOf = ({ name }: RankedPassage) => nameHashOf(view.kit, name);
   const rows = await selectIn(inherited.map(hashOf), (hashes) =>
     documentsOf(view).where('name_hash', 'in', hashes).where('status', '=', 'live').execute(),
   );
@@ -104,16 +104,16 @@ async function withoutOverridden(view: View, inherited: readonly Match[]): Promi
  * Rescales one profile's scores so that profiles can be compared, since BM25 depends on each profile's own counts. The
  * best match gets the largest number of words that any of the profile's matches shares with the question.
  */
-function onCommonScale(question: Question, matches: readonly Match[]): Match[] {
+function onCommonScale(question: Question, matches: readonly RankedPassage[]): RankedPassage[] {
   const best = largest(matches, ({ score }) => score) || 1;
   const words = largest(matches, ({ terms }) => sharedWords(question, terms)) || 1;
   return matches.map((match) => ({ ...match, score: (match.score / best) * words }));
 }
 
-async function rankedByMeaning(models: SemanticModels, query: string, matches: readonly Match[]) {
+async function rankedByMeaning(models: SemanticModels, query: string, matches: readonly RankedPassage[]) {
   const closeness = closenessAmong(matches.flatMap(({ hits }) => hits));
   const best = largest(matches, ({ score }) => score) || 1;
-  const near = matches.filter(({ terms, hits }) => terms.length > 0 || largest(hits, closeness) >= LEAST_CLOSENESS);
+  const near = matches.filter(({ terms, hits }) => terms.length > 0 || largest(hits, closeness) >= MIN_CLOSENESS);
   const fused = near.map((match) => ({
     match,
     parts: {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { DocketError, newId } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
-import type { Marks } from './add.ts';
+import type { DocumentFlags } from './add.ts';
 import { documentsOf } from './rows.ts';
 import { withdraw } from './versions.ts';
 
@@ -27,7 +27,7 @@ export async function followedFolders(view: View): Promise<DocumentFolder[]> {
 /** Starts following a folder, or updates the given settings. A folder that has moved is recognised by its name. */
 export async function follow(
   journal: Journal,
-  given: Marks & { path: string; name: string | undefined; defaultName: string },
+  given: DocumentFlags & { path: string; name: string | undefined; defaultName: string },
   isGone: (path: string) => boolean,
 ): Promise<DocumentFolder> {
   const { profile, kit } = journal;

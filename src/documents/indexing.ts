@@ -9,7 +9,7 @@ const COLLECTION = 'document';
 export const livePassages = (view: View): Collection => new Collection(view, COLLECTION);
 
 /** Describes the texts that a write will store and index, so that this work can be prepared before its transaction. */
-export function aheadOfPassages(passages: readonly { text: string }[]): ReadAhead {
+export function readAheadForPassages(passages: readonly { text: string }[]): ReadAhead {
   const texts = passages.map(({ text }) => text);
   return { texts, prepare: (kit) => countAhead(kit, COLLECTION, texts) };
 }

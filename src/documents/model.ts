@@ -5,7 +5,7 @@ import type { Ledger } from '../ledger/index.ts';
 import type { Semantic } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
 
-export interface Services {
+export interface DocumentServices {
   config: Config;
   folders: Folders;
   ledger: Ledger;

@@ -21,7 +21,7 @@ import {
   historySchema,
   matchSchema,
   passageSchema,
-  type Services,
+  type DocumentServices,
 } from './model.ts';
 import {
   currentPassages,
@@ -36,7 +36,7 @@ import {
 import { syncFolders, syncReportSchema } from './sync.ts';
 import { versionsOf, withdraw } from './versions.ts';
 
-const operation = operationsOver<Services>();
+const operation = operationsOver<DocumentServices>();
 
 const pathSchema = z
   .string()
@@ -44,7 +44,7 @@ const pathSchema = z
   .max(4096)
   .refine((path) => !path.includes('\0'), 'must not hold a NUL');
 const byId = z.strictObject({ id: documentNameSchema.describe("The document's id or its name") });
-const marksShape = {
+const flagsShape = {
   trusted: z.boolean().optional().describe("Trusts the text like a project's own files. By default its trust is external"),
   localOnly: z.boolean().optional().describe('Keeps the text out of every packet that may leave the machine'),
 };
@@ -68,7 +68,7 @@ export const add = operation({
       base64: z.string().optional().describe('An upload of any format'),
       path: pathSchema.optional().describe('A file on this machine. Not allowed for a caller with a key'),
       format: z.enum(DOCUMENT_FORMATS).optional().describe("By default, detected from the name's extension or the bytes"),
-      ...marksShape,
+      ...flagsShape,
     })
     .refine(
       ({ path, content, base64 }) => [path, content, base64].filter((given) => given !== undefined).length === 1,
@@ -95,7 +95,7 @@ export const sync = operation({
     .strictObject({
       path: pathSchema.optional().describe('A folder on this machine. Not allowed for a caller with a key'),
       name: documentNameSchema.optional().describe("The prefix of its documents' names. Defaults to the folder's name"),
-      ...marksShape,
+      ...flagsShape,
     })
     .refine(
       ({ path, ...settings }) => path !== undefined || Object.values(settings).every((value) => value === undefined),

@@ -2,7 +2,7 @@
 import { countTerms, splitWords } from '../base/index.ts';
 import { type Hit, isRelevant, type Question } from '../search/index.ts';
 
-interface Matched {
+interface PassageMatch {
   hits: readonly Hit[];
   /** The question's terms that the passage has. */
   terms: readonly string[];
@@ -17,13 +17,13 @@ type Word = Question['subject'][number];
  * A task about code shares a word or two with any manual, so a passage needs a third of the task's words, up to this
  * many.
  */
-const MOST_WORDS_NEEDED = 4;
+const MAX_WORDS_NEEDED = 4;
 const ENOUGH_WORDS = 2;
 const END_OF_CLAUSE = /[,;:] | - |\b(?:and|but|because|so|if)\b/i;
 const ARTICLE = /^(?:an?|some)$/i;
 const POSSESSIVE = /^(?:my|our)$/i;
 /** A clause with more keywords than this is not about any single one of them. */
-const MOST_WORDS_IN_CLAUSE = { leading: 2, notable: 3 };
+const MAX_WORDS_IN_CLAUSE = { leading: 2, notable: 3 };
 
 const wordsAmong = ({ subject }: Question, terms: readonly string[]): Word[] =>
   subject.filter((forms) => forms.some((term) => terms.includes(term)));
@@ -37,7 +37,7 @@ const termsIn = (text: string): string[] => [...countTerms(text).keys()];
  * the question's topic by itself, as in "It broke, so can I get a refund?" and "My chain snapped today". Half of a
  * compound is not: "a pasta recipe" is not about every recipe.
  */
-function weightyWords(question: Question): Record<'leading' | 'notable', Set<Word>> {
+function topicWords(question: Question): Record<'leading' | 'notable', Set<Word>> {
   const clauses = question.query.split(/(?<=[.?!])\s+|\n/).flatMap((sentence) =>
     sentence.split(END_OF_CLAUSE).flatMap((clause) => {
       const tokens = splitWords(clause);
@@ -48,14 +48,14 @@ function weightyWords(question: Question): Record<'leading' | 'notable', Set<Wor
   );
   const [leading, notable] = [new Set<Word>(), new Set<Word>()];
   for (const { tokens, words, length, asks } of clauses) {
-    if (length > MOST_WORDS_IN_CLAUSE.notable) continue;
+    if (length > MAX_WORDS_IN_CLAUSE.notable) continue;
     const follows = (pattern: RegExp, at: number) => pattern.test(tokens[at - 1] ?? '');
     const startsCompound = (at: number) => words[at] && words[at + 1] && follows(ARTICLE, at);
-    const isMain = asks || question.subject.length <= MOST_WORDS_IN_CLAUSE.notable;
+    const isMain = asks || question.subject.length <= MAX_WORDS_IN_CLAUSE.notable;
     for (const [at, word] of words.entries()) {
       if (!word) continue;
       notable.add(word);
-      const standsAlone = length <= MOST_WORDS_IN_CLAUSE.leading && !startsCompound(at) && !startsCompound(at - 1);
+      const standsAlone = length <= MAX_WORDS_IN_CLAUSE.leading && !startsCompound(at) && !startsCompound(at - 1);
       if (isMain && (standsAlone || follows(POSSESSIVE, at))) leading.add(word);
     }
   }
@@ -66,12 +66,12 @@ function weightyWords(question: Question): Record<'leading' | 'notable', Set<Wor
  * Returns a test of whether a passage has enough in common with a question to be offered. Any long text shares a word
  * with any question, so one word is only enough if the question or the passage is about it.
  */
-export function floorFor(question: Question, inProject: boolean): (match: Matched) => boolean {
+export function relevanceTestFor(question: Question, inProject: boolean): (match: PassageMatch) => boolean {
   if (inProject) {
-    const needed = Math.min(Math.ceil(question.subject.length / 3), MOST_WORDS_NEEDED);
+    const needed = Math.min(Math.ceil(question.subject.length / 3), MAX_WORDS_NEEDED);
     return ({ terms, hits }) => sharedWords(question, terms) >= needed || hits.some(({ isClose }) => isClose);
   }
-  const { leading, notable } = weightyWords(question);
+  const { leading, notable } = topicWords(question);
   // "Do you ship to Norway?" asks about the documents' owner, and a passage can answer it without naming Norway.
   const asked = /\byour?\b/i.test(question.query) ? { ...question, isGeneral: false } : question;
   return ({ hits, terms, heading, text }) => {

@@ -69,14 +69,14 @@ export const describeOne = async (view: View, row: DocumentRow): Promise<StoredD
   describeDocument(row, (await view.payloads.get([row.name_id ?? 0]))(row.name_id ?? 0));
 
 /** A passage with its text, and with the fields that are only used internally. */
-export interface ReadPassage extends DocumentPassage {
+export interface LoadedPassage extends DocumentPassage {
   /** The passage's id in the search index. */
   owner: number;
   position: number;
   localOnly: boolean;
 }
 
-export async function readPassages(view: View, rows: readonly PassageRow[]): Promise<ReadPassage[]> {
+export async function readPassages(view: View, rows: readonly PassageRow[]): Promise<LoadedPassage[]> {
   const documents = await selectIn(
     rows.map(({ document_id }) => document_id),
     (ids) => documentsOf(view).where('id', 'in', ids).execute(),
@@ -104,10 +104,10 @@ export async function readPassages(view: View, rows: readonly PassageRow[]): Pro
   });
 }
 
-export const passagesById = async (view: View, ids: readonly number[]): Promise<ReadPassage[]> =>
+export const passagesById = async (view: View, ids: readonly number[]): Promise<LoadedPassage[]> =>
   readPassages(view, await selectIn(ids, (batch) => passageRows(view).where('id', 'in', batch).execute()));
 
-export const shownPassage = ({ owner: _, position: __, localOnly: ___, ...passage }: ReadPassage): DocumentPassage =>
+export const shownPassage = ({ owner: _, position: __, localOnly: ___, ...passage }: LoadedPassage): DocumentPassage =>
   passage;
 
 /** Returns a page of the passages of all versions of all documents, starting after the passage id `after`. */

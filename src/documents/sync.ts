@@ -5,13 +5,13 @@ import * as z from 'zod';
 import { type Caller, DocketError } from '../base/index.ts';
 import { type FolderPolicy, folderPolicy } from '../code/index.ts';
 import { formatOfName } from '../convert/index.ts';
-import { addBytes, type Marks, readDocumentFile, realPath } from './add.ts';
+import { addBytes, type DocumentFlags, readDocumentFile, realPath } from './add.ts';
 import { type DocumentFolder, follow, followedFolders } from './folders.ts';
-import { addedSchema, documentSchema, type Services } from './model.ts';
+import { addedSchema, documentSchema, type DocumentServices } from './model.ts';
 import { describeDocuments, documentsOf, nameHashOf } from './rows.ts';
 import { withdraw } from './versions.ts';
 
-const passedOverSchema = z.object({
+const unsyncedFileSchema = z.object({
   name: z.string(),
   reason: z.string().describe('A stable reason code'),
   message: z.string(),
@@ -22,8 +22,8 @@ export const syncReportSchema = z.object({
   updated: z.array(addedSchema),
   unchanged: z.int(),
   removed: z.array(documentSchema).describe('The documents whose files are gone or may no longer be read'),
-  failed: z.array(passedOverSchema).describe('The files that could not be read. The earlier version of each is kept'),
-  skipped: z.array(passedOverSchema).describe('The files of other formats, and those that a rule keeps out'),
+  failed: z.array(unsyncedFileSchema).describe('The files that could not be read. The earlier version of each is kept'),
+  skipped: z.array(unsyncedFileSchema).describe('The files of other formats, and those that a rule keeps out'),
 });
 export type SyncReport = z.infer<typeof syncReportSchema>;
 
@@ -31,13 +31,13 @@ export type SyncReport = z.infer<typeof syncReportSchema>;
  * The error codes that concern a single file, so the sync continues. Any other error, such as a store failure, stops
  * it.
  */
-const ABOUT_A_FILE = ['invalid_input', 'limit_exceeded', 'not_found', 'conflict'];
+const PER_FILE_ERRORS = ['invalid_input', 'limit_exceeded', 'not_found', 'conflict'];
 
 /** Syncs the folder at `path` and follows it from then on. Without a path, syncs every followed folder. */
 export async function syncFolders(
-  services: Services,
+  services: DocumentServices,
   caller: Caller,
-  { path, name, ...marks }: Marks & { path?: string | undefined; name?: string | undefined },
+  { path, name, ...marks }: DocumentFlags & { path?: string | undefined; name?: string | undefined },
 ): Promise<SyncReport> {
   const { ledger } = services;
   const report: SyncReport = { added: [], updated: [], unchanged: 0, removed: [], failed: [], skipped: [] };
@@ -65,13 +65,13 @@ async function attempt(report: SyncReport, name: string, work: () => Promise<voi
   try {
     await work();
   } catch (error) {
-    if (!(error instanceof DocketError && ABOUT_A_FILE.includes(error.code))) throw error;
+    if (!(error instanceof DocketError && PER_FILE_ERRORS.includes(error.code))) throw error;
     report.failed.push({ name, reason: String(error.details?.problem ?? error.code), message: error.message });
   }
 }
 
 async function syncFolder(
-  services: Services,
+  services: DocumentServices,
   caller: Caller,
   folder: DocumentFolder,
   policy: FolderPolicy,
@@ -92,10 +92,10 @@ async function syncFolder(
     const known = byName.get(hash);
     const skip = (reason: string, why: string) =>
       report.skipped.push({ name, reason, message: `Skipped ${name}: ${why}` });
-    if (file.barred?.reason === 'unreadable') {
+    if (file.exclusion?.reason === 'unreadable') {
       unreadFolders.push(name);
-      report.failed.push({ name, reason: 'unreadable', message: `Cannot read ${name}: ${file.barred.detail}` });
-    } else if (file.barred) skip(file.barred.reason, file.barred.detail);
+      report.failed.push({ name, reason: 'unreadable', message: `Cannot read ${name}: ${file.exclusion.detail}` });
+    } else if (file.exclusion) skip(file.exclusion.reason, file.exclusion.detail);
     else if (!formatOfName(name)) skip('unsupported', 'it is not Markdown, text, HTML, PDF or DOCX');
     else if (basename(name).startsWith('~$')) skip('unsupported', 'it is the lock file of an open Word document');
     else if (known?.folder_id === folder.id && ['removed', 'erased'].includes(known.status))

@@ -3,7 +3,7 @@ import { groupBy, newId, sha256, type Trust } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import { findEntries, type Journal, type View } from '../ledger/index.ts';
 import type { Searchable } from '../search/index.ts';
-import type { Cut } from './cut.ts';
+import type { NewPassage } from './cut.ts';
 import { livePassages, searchableOf } from './indexing.ts';
 import type { DocumentHistory, DocumentRow, PassageRow } from './model.ts';
 import { currentPassages, documentNamed, nameHashOf, passageRows } from './rows.ts';
@@ -12,11 +12,11 @@ export const DOCUMENT_ADDED = 'document.added';
 export const DOCUMENT_REMOVED = 'document.removed';
 
 /** A converted and masked document, ready to be stored as a new version. */
-export interface Version {
+export interface NewVersion {
   name: string;
   format: DocumentFormat;
   pages: number | null;
-  cuts: readonly Cut[];
+  cuts: readonly NewPassage[];
   inputHash: string;
   folderId: string | null;
   /** If `trust` or `localOnly` is undefined, the document keeps its current value. */
@@ -24,17 +24,17 @@ export interface Version {
   localOnly: boolean | undefined;
 }
 
-type Placed = Pick<PassageRow, 'page' | 'heading_id' | 'text_id'>;
+type StoredPassageRef = Pick<PassageRow, 'page' | 'heading_id' | 'text_id'>;
 
-const textKey = ({ heading_id, text_id }: Placed): string => `${heading_id} ${text_id}`;
+const textKey = ({ heading_id, text_id }: StoredPassageRef): string => `${heading_id} ${text_id}`;
 
-const layoutOf = (passages: readonly Placed[]): string => passages.map((one) => `${one.page} ${textKey(one)}`).join();
+const layoutOf = (passages: readonly StoredPassageRef[]): string => passages.map((one) => `${one.page} ${textKey(one)}`).join();
 
 /**
  * Hashes the salted commitments of a version's texts. The hash ties the ledger entry to the texts, and reveals nothing
  * once they are erased.
  */
-export async function contentsHash({ payloads }: View, passages: readonly Placed[]): Promise<string> {
+export async function contentsHash({ payloads }: View, passages: readonly StoredPassageRef[]): Promise<string> {
   const commitments = await payloads.commitments(passages.flatMap(({ heading_id, text_id }) => [heading_id, text_id]));
   return sha256(
     passages
@@ -46,7 +46,7 @@ export async function contentsHash({ payloads }: View, passages: readonly Placed
 /** Stores a document's new current version, unless it is identical to the current one. */
 export async function storeVersion(
   journal: Journal,
-  version: Version,
+  version: NewVersion,
 ): Promise<{ row: DocumentRow; created: boolean }> {
   const { profile, kit, now, nextSeq: seq } = journal;
   const { name, format, pages, cuts } = version;
@@ -99,7 +99,7 @@ async function replacePassages(
   journal: Journal,
   document: { id: string; name: string },
   current: readonly PassageRow[],
-  placed: readonly (Cut & Placed)[],
+  placed: readonly (NewPassage & StoredPassageRef)[],
 ): Promise<void> {
   const { profile } = journal;
   const unused = groupBy(current, textKey);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
-import { interpret } from '../../src/code/files/read-source.ts';
+import { decodeContent } from '../../src/code/files/read-source.ts';
 import { readEditable, writeEditable } from '../../src/editing/files/editable-file.ts';
 import { githubToken } from '../support/credentials.ts';
 import { cliIn, pathsOf, setUp } from '../support/docket.ts';
@@ -11,7 +11,7 @@ import { folderWith, repositoryWith, writeFiles } from '../support/scratch.ts';
 
 const functions = Array.from({ length: 30 }, (_, at) => `int read_value_${at}(int count) { return count + ${at}; }\n`);
 const sourceWith = (comment) => `#include <stdio.h>\n\n/* ${comment} */\n${functions.join('')}`;
-const read = (bytes) => interpret('main.c', bytes, 1_000_000);
+const read = (bytes) => decodeContent('main.c', bytes, 1_000_000);
 
 const JAPANESE = '設定ファイルを読み込んで、表の値を初期化する';
 const COMMENTS = [

@@ -451,7 +451,7 @@ describe('references', () => {
       'a/a.test.ts': caller,
     });
     const { references, unreadFiles } = await open(async (workspace) =>
-      workspace.graph.referencesTo(await findTarget(workspace, 'pay'), { mostFiles: 2 }),
+      workspace.graph.referencesTo(await findTarget(workspace, 'pay'), { maxFiles: 2 }),
     );
     expect([references.map(({ file }) => file.path), unreadFiles]).toEqual([['src/z.ts', 'src/z.ts'], 1]);
   });
@@ -614,7 +614,7 @@ export function total(price: Price, ledger) {
   });
 
   test('report the number of files that the limit left unread', async () => {
-    expect(await usesWith({ mostFiles: 1 })).toEqual([certain, 1]);
+    expect(await usesWith({ maxFiles: 1 })).toEqual([certain, 1]);
   });
 });
 

@@ -1,7 +1,7 @@
 import { linkSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { FILES_FOR_A_WORKER } from '../../src/code/search/add-files.ts';
+import { MIN_FILES_FOR_WORKER } from '../../src/code/search/add-files.ts';
 import { pathsOf, setUp } from '../support/docket.ts';
 import { folderWith, git, repositoryWith, scratch, writeFiles } from '../support/scratch.ts';
 
@@ -64,7 +64,7 @@ test('a warm process sees a new commit, and survives the deletion of its index',
 test('an index that two threads built has every file', async () => {
   const project = scratch();
   mkdirSync(join(project, 'parts'));
-  const count = FILES_FOR_A_WORKER + 500;
+  const count = MIN_FILES_FOR_WORKER + 500;
   // The text is long enough for the second thread to start before the first has finished.
   const body = Array.from({ length: 2000 }, (_, at) => `w${at}`).join(' ');
   for (let at = 0; at < count; at++) writeFileSync(join(project, `parts/${at}.txt`), `walrus ${body}\n`);

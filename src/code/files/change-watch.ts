@@ -2,7 +2,7 @@ import { type FSWatcher, statfsSync, statSync, watch } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 /** Is told about every file and folder that a listing depends on, just before it is read. */
-export interface Observer {
+export interface ListingObserver {
   /** Reports a folder whose entries are listed. This also covers the files directly in it. */
   folder(absolute: string): void;
   /** Reports a single file, which need not exist. */
@@ -13,9 +13,9 @@ export interface Observer {
  * On these local file systems (ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS), Linux queues an event before a write
  * returns. On network file systems and other platforms, events come late or never, so nothing is watched there.
  */
-const PROMPT_FILE_SYSTEMS = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]);
+const WATCHABLE_FILE_SYSTEMS = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]);
 /** Watches are a limited resource that the user's editor needs too. */
-const MOST_FOLDERS = 20_000;
+const MAX_FOLDERS = 20_000;
 
 /**
  * Counts the events of all watches together. A process has one event queue, so a flood of events in one project can
@@ -24,7 +24,7 @@ const MOST_FOLDERS = 20_000;
 let events = 0;
 
 /** Detects whether any observed file or folder may have changed. When in doubt, it reports a change. */
-export class ChangeWatch implements Observer {
+export class ChangeWatch implements ListingObserver {
   readonly #watchers: FSWatcher[] = [];
   readonly #stamps = new Map<string, string>();
   readonly #eventsAtStart = events;
@@ -34,7 +34,7 @@ export class ChangeWatch implements Observer {
     if (!this.#isReliable) return;
     const count = (): void => void events++;
     try {
-      if (this.#watchers.length < MOST_FOLDERS && PROMPT_FILE_SYSTEMS.has(statfsSync(absolute).type)) {
+      if (this.#watchers.length < MAX_FOLDERS && WATCHABLE_FILE_SYSTEMS.has(statfsSync(absolute).type)) {
         this.#watchers.push(watch(absolute, { persistent: false }, count).on('error', count));
       } else this.close();
     } catch {

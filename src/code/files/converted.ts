@@ -1,10 +1,10 @@
 /** Maps each conversion problem to the cause for which the file is left out. */
 import { Lru, sha256 } from '../../base/index.ts';
-import { convertSync, formatOfName, type Problem } from '../../convert/index.ts';
-import type { Cause } from './left-out.ts';
-import type { Content } from './read-source.ts';
+import { convertSync, formatOfName, type ConversionProblem } from '../../convert/index.ts';
+import type { ExclusionCause } from './left-out.ts';
+import type { FileContent } from './read-source.ts';
 
-const CAUSES: Record<Problem, Cause> = {
+const CAUSES: Record<ConversionProblem, ExclusionCause> = {
   scanned: 'scanned',
   encrypted: 'encrypted',
   damaged: 'damaged',
@@ -17,10 +17,10 @@ const PAGE_HEADING = /^# Page (\d+)$/;
 const CACHED_CHARACTERS = 8_000_000;
 
 /** Caches conversions, which are slow. One task reads a file once for the index and again for the packet. */
-const recent = new Lru<Content>(CACHED_CHARACTERS);
+const recent = new Lru<FileContent>(CACHED_CHARACTERS);
 
 /** Converts a project's PDF or DOCX file to Markdown. */
-export function convertedContent(path: string, bytes: Buffer): Content {
+export function convertedContent(path: string, bytes: Buffer): FileContent {
   const format = formatOfName(path) === 'pdf' ? 'pdf' : 'docx';
   const key = `${format} ${sha256(bytes)}`;
   const known = recent.get(key);

@@ -8,14 +8,14 @@ import { ruleLists } from './path-rules.ts';
 import { filesIn, walkProject } from './walk.ts';
 
 /** A path rule that matches no file, and so is probably a mistake. */
-export interface IdleRule {
+export interface UnmatchedRule {
   rule: string;
   /** The file that contains the rule, with its config key or line number. */
   place: string;
 }
 
 /** Finds the forbidden, localOnly, exclude and .docketignore rules that match no file in the repository around `folder`. */
-export async function findIdleRules(folder: string, config: Config): Promise<{ root: string; idle: IdleRule[] }> {
+export async function findIdleRules(folder: string, config: Config): Promise<{ root: string; idle: UnmatchedRule[] }> {
   // The whole repository is checked, because a rule at its top may be meant for a sibling folder.
   const opened = await openProject(folder);
   const project = opened.repository ? await openProject(opened.repository) : opened;

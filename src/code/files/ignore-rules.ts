@@ -64,7 +64,7 @@ const isPattern = (line: string): boolean => !/^(#|!?\/?\s*$)/.test(line);
 export function readDocketignore(file: string): { rule: string; line: number; patterns: string[] }[] {
   return readLinesIfAny(file).flatMap((rule, index) => {
     if (!isPattern(rule.trimStart())) return [];
-    const problem = problemWithRule(rule) ?? (spellingsOf(rule) > MOST_SPELLINGS && 'has too many choices in braces');
+    const problem = problemWithRule(rule) ?? (countExpansions(rule) > MAX_EXPANSIONS && 'has too many choices in braces');
     if (problem) throw new DocketError('invalid_input', `Invalid ${file}: the rule ${problem} (line ${index + 1})`);
     const patterns = withIntendedRules([rule], dirname(file))
       .flatMap((pattern) => [pattern, ...(pattern.startsWith('!') ? [] : expandBraces(pattern))])
@@ -73,9 +73,9 @@ export function readDocketignore(file: string): { rule: string; line: number; pa
   });
 }
 
-const MOST_SPELLINGS = 1000;
+const MAX_EXPANSIONS = 1000;
 
-const spellingsOf = (rule: string): number =>
+const countExpansions = (rule: string): number =>
   (rule.match(/\{[^{}]*\}/g) ?? []).reduce((count, choices) => count * choices.split(',').length, 1);
 
 /** Expands `{a,b}`. The .gitignore syntax has no braces, but docket.yaml does, so people write them here too. */

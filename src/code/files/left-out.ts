@@ -26,10 +26,10 @@ const CAUSES = {
   documentTooLarge: ['too_large', 'it is over the limit of a document for pages, unpacked size or time'],
 } as const;
 
-export type Cause = keyof typeof CAUSES;
+export type ExclusionCause = keyof typeof CAUSES;
 
 /** Builds the receipt entry for a file that is left out. */
-export function leftOut(path: string, cause: Cause): Exclusion & { path: string; detail: string } {
+export function leftOut(path: string, cause: ExclusionCause): Exclusion & { path: string; detail: string } {
   const [reason, detail] = CAUSES[cause];
   return { kind: 'code', path, reason, detail };
 }

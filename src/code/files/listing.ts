@@ -1,11 +1,11 @@
 import { lstatSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { Project } from '../../base/index.ts';
-import type { Observer } from './change-watch.ts';
-import type { Cause } from './left-out.ts';
+import type { ListingObserver } from './change-watch.ts';
+import type { ExclusionCause } from './left-out.ts';
 import type { PathRules } from './path-rules.ts';
 import { sizeLimit } from './read-source.ts';
-import type { Entry } from './walk.ts';
+import type { WalkEntry } from './walk.ts';
 
 export interface ListedFile {
   path: string;
@@ -17,7 +17,7 @@ export interface ListedFile {
 
 export interface Listing {
   /** Every entry that the walk found. An entry that retrieval may not use has a cause. */
-  entries: Entry[];
+  entries: WalkEntry[];
   /** The files that retrieval may read, sorted by path. */
   files: ListedFile[];
 }
@@ -25,15 +25,15 @@ export interface Listing {
 /** Applies the path rules and the size limit to a walk's entries, and sets the cause on each one that is left out. */
 export function listProject(
   project: Project,
-  entries: Entry[],
+  entries: WalkEntry[],
   rules: PathRules,
   maxFileBytes: number,
-  observer?: Observer,
+  observer?: ListingObserver,
 ): Listing {
   const files: ListedFile[] = [];
   // This is the real time and not the injected clock, because it is compared with file timestamps.
   const now = Date.now();
-  const inspect = (path: string): Cause | undefined => {
+  const inspect = (path: string): ExclusionCause | undefined => {
     try {
       const absolute = project.root + sep + path;
       let stats = lstatSync(absolute);

@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import { PROJECT_CONFIG_NAMES, type ProjectConfig, readProjectConfig } from '../../base/index.ts';
-import type { Entry } from './walk.ts';
+import type { WalkEntry } from './walk.ts';
 
 /** A docket.yaml in a subfolder of the project. */
 export interface NestedConfig {
@@ -14,7 +14,7 @@ export interface NestedConfig {
  */
 export function readNestedConfigs(
   root: string,
-  entries: readonly Pick<Entry, 'path' | 'cause'>[],
+  entries: readonly Pick<WalkEntry, 'path' | 'cause'>[],
   readConfig = readProjectConfig,
 ): Promise<NestedConfig[]> {
   const endings = PROJECT_CONFIG_NAMES.map((name) => `/${name}`);

@@ -16,17 +16,17 @@ import {
 } from '../../base/index.ts';
 import type { Task } from '../../context/index.ts';
 import { isForbiddenPath } from '../../redact/index.ts';
-import type { Cause } from './left-out.ts';
+import type { ExclusionCause } from './left-out.ts';
 import type { NestedConfig } from './nested-configs.ts';
 import { isRepository } from './repository.ts';
 
 /** The forbidden, localOnly, exclude and scope rules that apply to one task. */
 export interface PathRules {
   /** Returns why a path is left out even when the task names it, or undefined if it is allowed. */
-  bars(path: string): Cause | undefined;
+  bars(path: string): ExclusionCause | undefined;
   isLocalOnly(path: string): boolean;
   /** Returns why retrieval skips a path that a task could still name, or undefined if it is not skipped. */
-  passesOver(path: string): Cause | undefined;
+  passesOver(path: string): ExclusionCause | undefined;
 }
 
 const GENERATED_NAME =
@@ -44,20 +44,20 @@ export function pathRules(
   const configured = (key: RuleKey): PathMatcher[] =>
     ruleLists(key, project, nested, config).flatMap(({ rules, compile }) => (rules.length > 0 ? compile(rules) : []));
   // A nested docket.yaml that sets `privacy` only keeps its own folder out. It does not make the whole packet local.
-  const privateFolders = nested.filter(({ config }) => config.privacy).map(({ folder }) => inside(folder, ['.'], true));
+  const privateFolders = nested.filter(({ config }) => config.privacy).map(({ folder }) => matcherForSubfolder(folder, ['.'], true));
   const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden')];
   const marked = configured('localOnly');
   const localOnly = task.local ? [] : [...marked, ...(task.privacy === 'local_only' ? [] : privateFolders)];
-  const excluded = [...below('', withIntendedRules(ofTask(task.exclude), project.root)), ...configured('exclude')];
+  const excluded = [...matchersFromAbove('', withIntendedRules(ofTask(task.exclude), project.root)), ...configured('exclude')];
 
   const roots = ofTask(task.roots).map((root) => existingRoot(root, project.root));
   // The task's scope replaces the project's default one.
   const scopes =
     roots.length + task.include.length > 0
-      ? [...below('', roots.map(anchored)), ...below('', ofTask(task.include))]
+      ? [...matchersFromAbove('', roots.map(anchored)), ...matchersFromAbove('', ofTask(task.include))]
       : project.configs.flatMap(({ prefix, config }) => [
-          ...below(prefix, config.roots.map(anchored)),
-          ...below(prefix, config.include),
+          ...matchersFromAbove(prefix, config.roots.map(anchored)),
+          ...matchersFromAbove(prefix, config.include),
         ]);
 
   return {
@@ -100,14 +100,14 @@ export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[]
       return {
         file: `${up}docket.yaml`,
         rules: config[key],
-        compile: (rules) => anyOf(below(prefix, withIntendedRules(rules, resolve(project.root, up)), ignoreCase)),
+        compile: (rules) => anyOf(matchersFromAbove(prefix, withIntendedRules(rules, resolve(project.root, up)), ignoreCase)),
       };
     }),
     ...nested.map(
       ({ folder, config }): RuleList => ({
         file: `${folder}docket.yaml`,
         rules: config[key],
-        compile: (rules) => inside(folder, withIntendedRules(rules, resolve(project.root, folder)), ignoreCase),
+        compile: (rules) => matcherForSubfolder(folder, withIntendedRules(rules, resolve(project.root, folder)), ignoreCase),
       }),
     ),
   ];
@@ -118,17 +118,17 @@ export function withinProject(given: string, root: string): string {
   if (isAbsolute(given)) {
     for (const spelling of [given, ...(existsSync(given) ? [realpathSync.native(given)] : [])]) {
       const inner = normalisePath(relative(root, spelling));
-      if (!leadsOut(inner) && !isAbsolute(inner)) return `./${inner}`;
+      if (!isOutside(inner) && !isAbsolute(inner)) return `./${inner}`;
     }
     // As in .gitignore, /src may also mean the project's own src.
     if (!existsSync(given) || existsSync(join(root, given))) return `.${given}`;
-  } else if (!leadsOut(posix.normalize(normalisePath(given)))) return given;
+  } else if (!isOutside(posix.normalize(normalisePath(given)))) return given;
   throw new DocketError('invalid_input', `${given} is outside the project ${root}`, {
     hint: 'Name a folder that holds it as the project.',
   });
 }
 
-const leadsOut = (path: string): boolean => path === '..' || path.startsWith('../');
+const isOutside = (path: string): boolean => path === '..' || path.startsWith('../');
 
 const anchored = (root: string): string => `./${posix.normalize(normalisePath(root))}`;
 
@@ -138,7 +138,7 @@ function existingRoot(root: string, projectRoot: string): string {
 }
 
 /** Matches patterns that were written for a folder above the project. `prefix` leads from there to the project. */
-function below(prefix: string, patterns: readonly string[], ignoreCase = false): PathMatcher[] {
+function matchersFromAbove(prefix: string, patterns: readonly string[], ignoreCase = false): PathMatcher[] {
   if (patterns.length === 0) return [];
   const matches = globMatcher(patterns, { ignoreCase });
   // A commit can also change files beside the project, whose paths start with `../`.
@@ -146,8 +146,8 @@ function below(prefix: string, patterns: readonly string[], ignoreCase = false):
 }
 
 /** Matches patterns that were written for a folder inside the project. */
-function inside(folder: string, patterns: readonly string[], ignoreCase: boolean): PathMatcher {
-  const [matches] = below('', patterns, ignoreCase);
+function matcherForSubfolder(folder: string, patterns: readonly string[], ignoreCase: boolean): PathMatcher {
+  const [matches] = matchersFromAbove('', patterns, ignoreCase);
   const fold = (path: string) => (ignoreCase ? path.toLowerCase() : path);
   return (path) => matches !== undefined && fold(path).startsWith(fold(folder)) && matches(path.slice(folder.length));
 }
@@ -159,9 +159,9 @@ function userMatchers(patterns: readonly string[], { root, repository }: Project
     .filter((pattern) => isAbsolute(pattern));
   const prefixes = new Set(['', prefixBetween(repository ?? root, root)]);
   return [
-    ...[...prefixes].flatMap((prefix) => below(prefix, patterns, ignoreCase)),
-    ...below(`${normalisePath(root).replace(/^\//, '')}/`, absolute, ignoreCase),
-    ...below('', patterns, ignoreCase).map((matches) => inNestedRepositories(root, matches)),
+    ...[...prefixes].flatMap((prefix) => matchersFromAbove(prefix, patterns, ignoreCase)),
+    ...matchersFromAbove(`${normalisePath(root).replace(/^\//, '')}/`, absolute, ignoreCase),
+    ...matchersFromAbove('', patterns, ignoreCase).map((matches) => inNestedRepositories(root, matches)),
   ];
 }
 
@@ -184,7 +184,7 @@ function builtInForbidden(root: string, { data, config, cache }: Folders): PathM
   ]
     .filter(([folder = '']) => existsSync(folder))
     .map(([folder = '', name]) => prefixBetween(root, realpathSync.native(folder)) + name)
-    .filter((path) => !leadsOut(path));
+    .filter((path) => !isOutside(path));
   // If the project itself is inside a forbidden folder such as .ssh, all of its files are forbidden.
   if (isForbiddenPath(`${normalisePath(root)}/file`)) return () => true;
   return (path) => isForbiddenPath(path) || own.some((start) => path.startsWith(start));

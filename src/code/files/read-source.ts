@@ -1,19 +1,19 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { decodeWithNote } from '../../base/index.ts';
 import { isSavedPacket } from '../../context/index.ts';
-import { LARGEST_DOCUMENT, needsConverting } from '../../convert/index.ts';
+import { MAX_DOCUMENT_BYTES, needsConverting } from '../../convert/index.ts';
 import { convertedContent } from './converted.ts';
-import type { Cause } from './left-out.ts';
+import type { ExclusionCause } from './left-out.ts';
 import { isNotebook, notebookAsScript } from './notebook.ts';
 
 /**
  * A file's text, or the cause for leaving it out. A generated or minified file has both, because retrieval skips it but
  * a task can name it. `note` is a remark for the receipt, set when the text may have been decoded wrongly.
  */
-export type Content =
-  { text: string; cause?: Cause; note?: string } | { text?: undefined; cause: Cause; note?: undefined };
+export type FileContent =
+  { text: string; cause?: ExclusionCause; note?: string } | { text?: undefined; cause: ExclusionCause; note?: undefined };
 
-const LARGEST_NOTEBOOK = 64 * 1024 * 1024;
+const MAX_NOTEBOOK_BYTES = 64 * 1024 * 1024;
 // The file may have become a link or a pipe since it was listed. These flags neither follow a link nor wait on a pipe.
 const OPEN_FLAGS = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
 const GENERATED_MARK =
@@ -24,10 +24,10 @@ const PROSE = /\.(?:md|mdx|markdown|txt|rst|adoc|tex|ipynb|po)$/i;
  * Returns a file's size limit in bytes. Notebooks, PDFs and DOCX files may be larger, because only their text is kept.
  */
 export const sizeLimit = (path: string, maxFileBytes: number): number =>
-  isNotebook(path) ? LARGEST_NOTEBOOK : needsConverting(path) ? LARGEST_DOCUMENT : maxFileBytes;
+  isNotebook(path) ? MAX_NOTEBOOK_BYTES : needsConverting(path) ? MAX_DOCUMENT_BYTES : maxFileBytes;
 
 /** Reads a regular file as text. Failures are returned as a cause and never thrown. */
-export function readSource(absolute: string, maxFileBytes: number): Content {
+export function readSource(absolute: string, maxFileBytes: number): FileContent {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(absolute, OPEN_FLAGS);
@@ -35,7 +35,7 @@ export function readSource(absolute: string, maxFileBytes: number): Content {
     if (!stats.isFile()) return { cause: 'special' };
     if (stats.size > sizeLimit(absolute, maxFileBytes)) return { cause: 'tooLarge' };
     const bytes = Buffer.allocUnsafe(stats.size);
-    return interpret(absolute, bytes.subarray(0, readSync(descriptor, bytes)), maxFileBytes);
+    return decodeContent(absolute, bytes.subarray(0, readSync(descriptor, bytes)), maxFileBytes);
   } catch {
     return { cause: 'unreadable' };
   } finally {
@@ -44,7 +44,7 @@ export function readSource(absolute: string, maxFileBytes: number): Content {
 }
 
 /** Turns the bytes of a file, from the disk or from git, into the text that a packet would show. */
-export function interpret(path: string, bytes: Buffer, maxFileBytes: number): Content {
+export function decodeContent(path: string, bytes: Buffer, maxFileBytes: number): FileContent {
   if (needsConverting(path)) {
     const content = convertedContent(path, bytes);
     return (content.text?.length ?? 0) > maxFileBytes ? { cause: 'tooLarge' } : content;
@@ -65,13 +65,13 @@ export function interpret(path: string, bytes: Buffer, maxFileBytes: number): Co
 
 /** Minified code has long lines and few spaces. */
 function isMinified(text: string): boolean {
-  const mostLines = text.length / 500;
-  if (mostLines < 4) return false;
-  return countUpTo(text, '\n', mostLines) < mostLines && countUpTo(text, ' ', text.length / 10) < text.length / 10;
+  const maxLines = text.length / 500;
+  if (maxLines < 4) return false;
+  return countUpTo(text, '\n', maxLines) < maxLines && countUpTo(text, ' ', text.length / 10) < text.length / 10;
 }
 
-function countUpTo(text: string, character: string, most: number): number {
+function countUpTo(text: string, character: string, limit: number): number {
   let count = 0;
-  for (let at = text.indexOf(character); at >= 0 && count < most; at = text.indexOf(character, at + 1)) count++;
+  for (let at = text.indexOf(character); at >= 0 && count < limit; at = text.indexOf(character, at + 1)) count++;
   return count;
 }

@@ -8,7 +8,7 @@ export interface RootMatchers {
   /** The path is a root or a folder on the way to one: `repos`, `repos/api-1` and `repos/api-1/src`. */
   reaches: PathMatcher;
   /** The path is on the way to a root, and its last segment has no wildcard there: `repos` and `repos/api-1/src`. */
-  spellsOut: PathMatcher;
+  matchesLiterally: PathMatcher;
   /**
    * The path matches literally, and the root ends there or continues with a wildcard. For the root `repos/api/src`,
    * only the full path qualifies.
@@ -24,21 +24,21 @@ export function rootMatchers(project: Project, taskRoots: readonly string[]): Ro
     taskRoots.length > 0
       ? taskRoots.map((root) => ({ prefix: '', root: withinProject(root, project.root) }))
       : project.configs.flatMap(({ prefix, config }) => config.roots.map((root) => ({ prefix, root })));
-  const steps = roots.flatMap(({ prefix, root }) => stepsOf(root, prefix));
+  const steps = roots.flatMap(({ prefix, root }) => segmentsOf(root, prefix));
   const anyOf =
-    (some: Step[]): PathMatcher =>
+    (some: RootSegment[]): PathMatcher =>
     (path) =>
       path !== '' && some.some(({ matches }) => matches(path));
   return {
     reaches: anyOf(steps),
-    spellsOut: anyOf(steps.filter(({ name }) => !hasWildcard(name))),
+    matchesLiterally: anyOf(steps.filter(({ name }) => !hasWildcard(name))),
     names: anyOf(steps.filter(({ name, next }) => !hasWildcard(name) && (next === undefined || hasWildcard(next)))),
     contains: (path) => roots.some(({ prefix, root }) => globMatcher([`./${normalisePath(root)}`])(prefix + path)),
   };
 }
 
 /** One path segment of a root. */
-interface Step {
+interface RootSegment {
   name: string;
   next: string | undefined;
   /** Matches a path against the root, up to and including this segment. */
@@ -46,7 +46,7 @@ interface Step {
 }
 
 /** Splits a root into segments. `prefix` leads from the folder that the root was written for to the project. */
-function stepsOf(root: string, prefix: string): Step[] {
+function segmentsOf(root: string, prefix: string): RootSegment[] {
   const names = posix.normalize(normalisePath(root)).split('/').filter(Boolean);
   return names.map((name, at) => {
     // picomatch also accepts a path that equals the glob, which covers names such as app/[id].

@@ -1,19 +1,19 @@
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { compareText, type Project, prefixBetween } from '../../base/index.ts';
-import type { Observer } from './change-watch.ts';
+import type { ListingObserver } from './change-watch.ts';
 import { IgnoreRules } from './ignore-rules.ts';
-import type { Cause } from './left-out.ts';
+import type { ExclusionCause } from './left-out.ts';
 import { isRepository, NO_REPOSITORY, readRepository } from './repository.ts';
 import { rootMatchers } from './roots.ts';
 
 /** A file that the walk found, or a folder that it did not enter. */
-export interface Entry {
+export interface WalkEntry {
   /** The path from the project's root. A folder has a slash at the end. */
   path: string;
   tracked: boolean;
   /** Why the entry is left out, if it is. */
-  cause: Cause | undefined;
+  cause: ExclusionCause | undefined;
   /** The folder of the innermost submodule or nested clone that holds the entry, with a slash at the end. */
   repository?: string | undefined;
   /** Git ignores the entry, which is listed only because a root names it or a folder above it. */
@@ -27,7 +27,7 @@ interface IgnoreScope {
   toRulePath(path: string): string;
 }
 
-interface GitScope extends IgnoreScope, Pick<Entry, 'repository'> {
+interface GitScope extends IgnoreScope, Pick<WalkEntry, 'repository'> {
   isTracked(path: string): boolean;
   /** The repository's ignore rules were dropped here, because they hide an entire root. */
   isUnignored: boolean;
@@ -48,11 +48,11 @@ const INSTALLED = new Set(['node_modules', '__pycache__', '.venv', 'venv', '.tox
 export async function walkProject(
   project: Project,
   taskRoots: readonly string[] = [],
-  observer?: Observer,
-): Promise<Entry[]> {
+  observer?: ListingObserver,
+): Promise<WalkEntry[]> {
   const { root } = project;
   const roots = rootMatchers(project, taskRoots);
-  const entries: Entry[] = [];
+  const entries: WalkEntry[] = [];
 
   const visit = async (folder: string, outer: FolderRules): Promise<void> => {
     const absolute = `${root}${sep}${folder}`;
@@ -73,7 +73,7 @@ export async function walkProject(
     const docket = hasDocketignore ? withIgnoreFile(outer.docket, `${absolute}.docketignore`, folder) : outer.docket;
     // A wildcard root includes the ignored clones that it matches, but not build output that it happens to match.
     const isAskedFor = (path: string): boolean =>
-      roots.spellsOut(path) || ((isHiddenRoot || roots.reaches(path)) && isRepository(join(root, path)));
+      roots.matchesLiterally(path) || ((isHiddenRoot || roots.reaches(path)) && isRepository(join(root, path)));
 
     for (const child of children) {
       if (VERSION_CONTROL.has(child.name)) continue;
@@ -81,12 +81,12 @@ export async function walkProject(
       // Git tracks a submodule under its name without a slash, as it does a file.
       const tracked = git.isTracked(path) || (child.isDirectory() && git.isTracked(folder + child.name));
       const isIgnored = !tracked && git.rules.ignores(git.toRulePath(path));
-      let cause: Cause | undefined;
+      let cause: ExclusionCause | undefined;
       if (docket.rules.ignores(docket.toRulePath(path))) cause = 'docketIgnored';
       else if (isIgnored && !isAskedFor(path)) cause = 'gitIgnored';
       else if (child.isSymbolicLink()) cause = resolveWithin(root, path) === undefined ? 'linkOut' : 'linkIn';
       else if (!child.isDirectory()) cause = child.isFile() ? undefined : 'special';
-      else if (!tracked && INSTALLED.has(child.name) && !roots.spellsOut(path)) cause = 'generated';
+      else if (!tracked && INSTALLED.has(child.name) && !roots.matchesLiterally(path)) cause = 'generated';
       const isUnignored = !cause && (isIgnored || git.isUnignored);
       if (child.isDirectory() && !cause) await visit(path, { git, docket });
       else entries.push({ path, tracked, cause, repository: git.repository, isUnignored });
@@ -129,7 +129,7 @@ function withIgnoreFile<Scope extends IgnoreScope>(scope: Scope, file: string, f
 }
 
 /** Reads the ignore rules of a submodule or nested clone, which inherits none from the outer repository. */
-async function nestedRepository(absolute: string, folder: string, observer?: Observer): Promise<GitScope> {
+async function nestedRepository(absolute: string, folder: string, observer?: ListingObserver): Promise<GitScope> {
   const { tracked, rules } = await readRepository(absolute, absolute, observer);
   const toRulePath = (path: string) => path.slice(folder.length);
   const isTracked = (path: string) => tracked.has(toRulePath(path));
@@ -137,7 +137,7 @@ async function nestedRepository(absolute: string, folder: string, observer?: Obs
 }
 
 /** Reads the rules that the project's root inherits from its repository and from the folders above it. */
-async function rulesAtRoot({ root, repository }: Project, observer?: Observer): Promise<FolderRules> {
+async function rulesAtRoot({ root, repository }: Project, observer?: ListingObserver): Promise<FolderRules> {
   // A watch follows a folder that is moved away, so the root's identity is checked too.
   observer?.file(root);
   const top = repository ?? root;

@@ -10,10 +10,10 @@ const TYPE_PREFIXES = `: -> & * ( ? ! " ' \\ mut const dyn impl struct enum unio
   typename volatile`;
 const EMPTY_TYPES = 'null undefined None nil void';
 const NOT_IN_TYPE_ARGUMENTS = '; && || == != = ) }';
-const LONGEST_TYPE_ARGUMENTS = 200;
+const MAX_TYPE_ARGUMENT_TOKENS = 200;
 
 /** How a name is used at one place. */
-export interface Usage {
+export interface NameUsage {
   isCall: boolean;
   /** The number of arguments, if the name is followed by parentheses and the language has overloads. */
   argumentCount?: number;
@@ -33,7 +33,7 @@ export const isOperand = (tokens: Tokens, index: number, rules: NameRules): bool
 /** Finds the other end of the type arguments that start (`step` 1) or end (`step` -1) at `index`. */
 function acrossTypeArguments(tokens: Tokens, index: number, step: 1 | -1): number {
   let depth = 0;
-  for (let at = index, count = 0; count < LONGEST_TYPE_ARGUMENTS; at += step, count++) {
+  for (let at = index, count = 0; count < MAX_TYPE_ARGUMENT_TOKENS; at += step, count++) {
     const text = tokens.at(at);
     const partner = tokens.partnerOf(at);
     if (text === '<' || text === '>') depth += text === '<' ? step : -step;
@@ -86,7 +86,7 @@ export function afterName(tokens: Tokens, name: number): number {
   return closing < 0 ? name + 1 : closing + 1;
 }
 
-export function usageAt(tokens: Tokens, name: number, rules: NameRules): Usage {
+export function usageAt(tokens: Tokens, name: number, rules: NameRules): NameUsage {
   let next = afterName(tokens, name);
   if (tokens.at(next) === '?' && tokens.at(next + 1) === '.') next += 2;
   const following = tokens.at(next);

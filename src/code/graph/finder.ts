@@ -8,7 +8,7 @@ import { CodeFile, type Entity } from './code-file.ts';
 import { prefer } from './meaning.ts';
 import type { ProjectIndex } from './project.ts';
 
-const LONGEST_HINT = 200;
+const MAX_HINT_LENGTH = 200;
 
 /**
  * Finds the declarations of a name in other files. It checks the term index first, to parse as few files as possible.
@@ -19,19 +19,19 @@ export class Finder {
   readonly unread = new Set<string>();
   readonly #read = new Set<string>();
   readonly #found = new Map<string, Entity[]>();
-  readonly #mostFiles: number;
+  readonly #maxFiles: number;
   readonly #home: string;
 
   /** `home` is the file that the query is about. It is always read, and does not count toward `maxFiles`. */
-  constructor(project: ProjectIndex, home: string, mostFiles = Number.POSITIVE_INFINITY) {
+  constructor(project: ProjectIndex, home: string, maxFiles = Number.POSITIVE_INFINITY) {
     this.project = project;
     this.#home = home;
-    this.#mostFiles = mostFiles;
+    this.#maxFiles = maxFiles;
   }
 
   async load(path: string): Promise<CodeFile | undefined> {
     if (path !== this.#home && !this.#read.has(path)) {
-      if (this.#read.size >= this.#mostFiles) return void this.unread.add(path);
+      if (this.#read.size >= this.#maxFiles) return void this.unread.add(path);
       this.#read.add(path);
     }
     const file = this.project.open(path);
@@ -39,8 +39,8 @@ export class Finder {
   }
 
   /** Lists the files in `from`'s language family that may contain the name, sorted by path. */
-  naming(name: string, from: CodeFile): string[] {
-    return this.inFamily([...this.project.naming(name)], from);
+  filesMentioning(name: string, from: CodeFile): string[] {
+    return this.inFamily([...this.project.filesMentioning(name)], from);
   }
 
   /** Keeps the files that are in the same language family as `from`, once each and sorted by path. */
@@ -74,8 +74,8 @@ export class Finder {
   definitions(name: string, from: CodeFile, beside: string): Promise<Entity[]> {
     const folder = from.language.names.reach === 'folder' ? posix.dirname(from.file.path) : undefined;
     return this.#search(`beside ${beside} ${folder}`, name, from, () => {
-      const others = beside ? this.project.naming(beside) : undefined;
-      const naming = this.project.naming(name);
+      const others = beside ? this.project.filesMentioning(beside) : undefined;
+      const naming = this.project.filesMentioning(name);
       const paths =
         folder === undefined ? [...naming] : this.project.filesIn(folder).filter((path) => naming.has(path));
       return paths.filter((path) => others?.has(path) ?? true);
@@ -96,7 +96,7 @@ export class Finder {
     const fullName = prefix ? `${prefix}.${name}` : name;
     const { reach, transparentNamespaces } = from.language.names;
     const found = await (reach === 'package'
-      ? this.#search(`in ${prefix}`, name, from, () => this.project.packages.filesNaming(prefix, name, from.language))
+      ? this.#search(`in ${prefix}`, name, from, () => this.project.packages.filesMentioning(prefix, name, from.language))
       : this.definitions(name, from, reach === 'folder' ? '' : prefix.slice(prefix.lastIndexOf('.') + 1)));
     const matches = found.filter(({ code, declaration }) => {
       // A Kotlin extension is imported without its receiver's name, and a C enumerator is used without its enum's.
@@ -118,9 +118,9 @@ export function hasDefiningLine(file: SourceFile | undefined, name: string): boo
   const { text } = file;
   for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + name.length)) {
     if (/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) continue;
-    const before = text.slice(Math.max(0, at - LONGEST_HINT), at);
+    const before = text.slice(Math.max(0, at - MAX_HINT_LENGTH), at);
     const head = before.slice(before.lastIndexOf('\n') + 1);
-    const [tail = ''] = text.slice(at + name.length, at + name.length + LONGEST_HINT).split('\n', 1);
+    const [tail = ''] = text.slice(at + name.length, at + name.length + MAX_HINT_LENGTH).split('\n', 1);
     if (hint.test(head) && !isPlainUse?.(head, tail)) return true;
   }
   return false;

@@ -50,8 +50,8 @@ export class Graph {
   }
 
   /** Lists the files in scope whose text may contain the name, sorted by path. */
-  filesNaming(name: string): string[] {
-    return [...this.#project.naming(name)].sort(compareText);
+  filesMentioning(name: string): string[] {
+    return [...this.#project.filesMentioning(name)].sort(compareText);
   }
 
   /** Finds the definitions of a type's member, including inherited ones. Several results are overloads. */
@@ -60,8 +60,8 @@ export class Graph {
     const [first] = entities;
     if (!first) return [];
     const { members } = new Resolver(new Finder(this.#project, type.file.path));
-    const meaning = await members.of({ is: 'declared', entities, certain: true }, name, first.code);
-    return entitiesOf(meaning).flatMap(({ code, declaration }) => {
+    const resolution = await members.of({ is: 'declared', entities, certain: true }, name, first.code);
+    return entitiesOf(resolution).flatMap(({ code, declaration }) => {
       const symbol = code.symbols.get(declaration);
       return symbol ? { file: code.file, symbol } : [];
     });
@@ -71,10 +71,10 @@ export class Graph {
   async usesIn(
     file: SourceFile,
     range: LineRange,
-    { mostFiles }: Pick<SearchLimits, 'mostFiles'> = {},
+    { maxFiles }: Pick<SearchLimits, 'mostFiles'> = {},
   ): Promise<{ uses: Use[]; unreadFiles: number }> {
     const code = await CodeFile.of(file);
-    const finder = new Finder(this.#project, file.path, mostFiles);
+    const finder = new Finder(this.#project, file.path, maxFiles);
     const uses = code ? await findUses(new Resolver(finder), code, range) : [];
     return { uses, unreadFiles: finder.unread.size };
   }

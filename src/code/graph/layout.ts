@@ -2,7 +2,7 @@ import { groupBy, memoize, once, splitWords, termsOfWord } from '../../base/inde
 import { grammarOf } from '../outline/languages.ts';
 import type { CodeIndex } from '../search/code-index.ts';
 
-const REMEMBERED_NAMES = 5000;
+const MAX_CACHED_NAMES = 5000;
 
 const lastSegmentOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
@@ -26,14 +26,14 @@ export class IndexLayout {
   }
 
   /** Finds the files that have an index term for every word of the name. */
-  readonly naming = memoize((name: string): ReadonlySet<string> => {
+  readonly filesMentioning = memoize((name: string): ReadonlySet<string> => {
     const terms = splitWords(name).flatMap((word) => termsOfWord(word).slice(-1));
     const [first, ...others] = terms.map((term) => this.#index.postings(term).map(({ file }) => file.path));
     // A name such as `$` has no term, so any file may contain it.
     if (!first) return this.paths();
     const required = others.map((paths) => new Set(paths));
     return new Set(first.filter((path) => required.every((paths) => paths.has(path))));
-  }, REMEMBERED_NAMES);
+  }, MAX_CACHED_NAMES);
 }
 
 const layouts = new WeakMap<CodeIndex, IndexLayout>();

@@ -1,8 +1,8 @@
 import { isCallable, isType } from '../outline/symbol.ts';
 import type { Declaration } from '../outline/syntax.ts';
 import type { CodeFile, Entity } from './code-file.ts';
-import type { Usage } from './expressions.ts';
-import { accepts, declared, derivedFrom, entitiesOf, type Meaning, suiting, UNKNOWN } from './meaning.ts';
+import type { NameUsage } from './expressions.ts';
+import { accepts, declared, derivedFrom, entitiesOf, type Resolution, fittingUsage, UNKNOWN } from './meaning.ts';
 import type { Resolver } from './resolver.ts';
 import { bindsName } from './scopes.ts';
 
@@ -32,7 +32,7 @@ export class Members {
   }
 
   /** Resolves `receiver.name` in the file `from`. */
-  async of(receiver: Meaning, name: string, from: CodeFile, usage?: Usage): Promise<Meaning> {
+  async of(receiver: Resolution, name: string, from: CodeFile, usage?: NameUsage): Promise<Resolution> {
     if (receiver.is === 'unknown') return UNKNOWN;
     if (receiver.is === 'outside') return this.#ofOutside(receiver, name, from, usage);
     if (receiver.is === 'module') {
@@ -45,9 +45,9 @@ export class Members {
   }
 
   /** Resolves a bare name inside a type's body to a member of that type, if there is one. */
-  async withoutReceiver(code: CodeFile, scope: number, name: string, usage?: Usage): Promise<Meaning | undefined> {
+  async withoutReceiver(code: CodeFile, scope: number, name: string, usage?: NameUsage): Promise<Resolution | undefined> {
     const isAnonymous = !code.ownerOf(scope);
-    if (isAnonymous) return declared(suiting(declaredIn(code, scope, name), usage));
+    if (isAnonymous) return declared(fittingUsage(declaredIn(code, scope, name), usage));
     const self = await this.selfIn(code, scope);
     const member = self.is === 'unknown' ? undefined : await this.of(self, name, code, usage);
     return member?.is === 'declared'
@@ -58,7 +58,7 @@ export class Members {
   /**
    * Resolves `this` in a scope, which is the body of a type, of an extension, or of a method declared outside its type.
    */
-  async selfIn(code: CodeFile, scope: number): Promise<Meaning> {
+  async selfIn(code: CodeFile, scope: number): Promise<Resolution> {
     const declaration = code.ownerOf(scope);
     if (!declaration) return UNKNOWN;
     if (declaration.kind === 'extension') return this.#resolver.values.ofType(code, declaration.name);
@@ -68,23 +68,23 @@ export class Members {
   }
 
   /** Resolves the type that a member belongs to. */
-  async ownerOf({ code, declaration }: Entity): Promise<Meaning> {
+  async ownerOf({ code, declaration }: Entity): Promise<Resolution> {
     const qualifier = declaration.qualifiers.at(-1);
     if (!qualifier) return this.selfIn(code, declaration.scope);
-    const owner = await this.#resolver.meaningAt(code, code.tokens().from(qualifier.startIndex));
+    const owner = await this.#resolver.resolveAt(code, code.tokens().from(qualifier.startIndex));
     return owner.is === 'outside' ? { ...owner, as: 'object' } : owner;
   }
 
   /** Resolves a type's bases. The base of an alias is the aliased type. */
-  async basesOf({ code, declaration }: Entity): Promise<Meaning[]> {
+  async basesOf({ code, declaration }: Entity): Promise<Resolution[]> {
     const aliased = declaration.kind === 'type' && declaration.type ? [declaration.type] : [];
-    const bases: Meaning[] = [];
+    const bases: Resolution[] = [];
     for (const span of [...declaration.bases, ...aliased]) bases.push(await this.#resolver.values.ofType(code, span));
     return bases;
   }
 
   /** Returns the given types followed by all their ancestors, nearest first. */
-  async lineageOf(types: readonly Entity[]): Promise<Entity[]> {
+  async withAncestors(types: readonly Entity[]): Promise<Entity[]> {
     const lineage = new Map(types.map((type) => [type.declaration, type]));
     // A map's iterator also visits the entries that are added during the loop.
     for (const type of lineage.values()) {
@@ -94,15 +94,15 @@ export class Members {
   }
 
   /** Finds a member in the types or their bases. Bases are read lazily, so a class's own method needs no other file. */
-  async #inTypes(types: readonly Entity[], name: string, usage?: Usage): Promise<Meaning | undefined> {
+  async #inTypes(types: readonly Entity[], name: string, usage?: NameUsage): Promise<Resolution | undefined> {
     const pending = new Map<Declaration, Entity>(types.map((type) => [type.declaration, type]));
-    const otherBases: Meaning[] = [];
-    let unsuited: Meaning | undefined;
+    const otherBases: Resolution[] = [];
+    let unsuited: Resolution | undefined;
     for (const type of pending.values()) {
       const found = await this.#ownMember(type, name);
       if (found && found.is !== 'declared') return found;
-      const entities = suiting(entitiesOf(found), usage);
-      if (entities.some((entity) => !usage || suits(entity, usage))) return declared(entities);
+      const entities = fittingUsage(entitiesOf(found), usage);
+      if (entities.some((entity) => !usage || fitsCall(entity, usage))) return declared(entities);
       unsuited ??= declared(entities);
       for (const base of await this.basesOf(type)) {
         if (base.is !== 'declared') otherBases.push(base);
@@ -114,7 +114,7 @@ export class Members {
   }
 
   /** Finds a member that is declared in the type's body, or elsewhere under the type's name. */
-  #ownMember(type: Entity, name: string): Promise<Meaning | undefined> {
+  #ownMember(type: Entity, name: string): Promise<Resolution | undefined> {
     const { code, declaration } = type;
     return this.#resolver.once(declaration, `member ${name}`, async () => {
       const body = isCallable(declaration.kind) ? -1 : (code.bodyOf(declaration) ?? -1);
@@ -154,11 +154,11 @@ export class Members {
    * extends.
    */
   async #ofOutside(
-    receiver: Meaning & { is: 'outside' },
+    receiver: Resolution & { is: 'outside' },
     name: string,
     from: CodeFile,
-    usage?: Usage,
-  ): Promise<Meaning> {
+    usage?: NameUsage,
+  ): Promise<Resolution> {
     const { finder } = this.#resolver;
     const { reach, openTypes, isOwnModule } = from.language.names;
     const isObject = receiver.as === 'object';
@@ -175,7 +175,7 @@ export class Members {
       return declared(added);
     });
     return (
-      declared(suiting(entitiesOf(found), usage)) ?? {
+      declared(fittingUsage(entitiesOf(found), usage)) ?? {
         is: 'outside',
         name: fullName,
         as: isObject ? 'member' : undefined,
@@ -193,6 +193,6 @@ const declaredIn = (code: CodeFile, scope: number, name: string): Entity[] =>
     .map((declaration) => ({ code, declaration }));
 
 /** Whether a member fits the call. If it does not, the search continues in the bases, where an overload may fit. */
-const suits = (entity: Entity, usage: Usage): boolean =>
+const fitsCall = (entity: Entity, usage: NameUsage): boolean =>
   accepts(entity, usage) &&
   !(usage.isCall && entity.declaration.kind === 'field' && entity.code.language.names.separateFunctions);

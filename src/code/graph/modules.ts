@@ -1,11 +1,11 @@
 import type { ModuleFiles, Span } from '../languages/language.ts';
 import { isSymbol } from '../outline/syntax.ts';
 import type { CodeFile, Entity, PlacedImport } from './code-file.ts';
-import { declared, entitiesOf, type Meaning, OUTSIDE, UNKNOWN } from './meaning.ts';
+import { declared, entitiesOf, type Resolution, OUTSIDE, UNKNOWN } from './meaning.ts';
 import type { Resolver } from './resolver.ts';
 import { bindsName } from './scopes.ts';
 
-const asMeaning = (files: ModuleFiles): Meaning =>
+const toResolution = (files: ModuleFiles): Resolution =>
   typeof files !== 'string' ? { is: 'module', paths: files } : files === 'outside' ? OUTSIDE : UNKNOWN;
 
 /** Follows imports, re-exports and wildcards to the declarations that they name. */
@@ -21,25 +21,25 @@ export class Modules {
   /**
    * Resolves the first `length` names of an import's path. Returns undefined if that import is already being resolved.
    */
-  resolve(code: CodeFile, imported: PlacedImport, length = imported.path.length): Promise<Meaning | undefined> {
+  resolve(code: CodeFile, imported: PlacedImport, length = imported.path.length): Promise<Resolution | undefined> {
     const { scopes, members, values, finder } = this.#resolver;
     return this.#resolver.once(imported, length, async () => {
       const { module, statement } = imported;
       const names = imported.path.slice(0, length);
       const resolve = code.language.modules?.resolve;
-      let meaning: Meaning;
-      if (module === undefined) meaning = await scopes.lookUp(code, names.shift() ?? '', statement.startIndex);
+      let resolution: Resolution;
+      if (module === undefined) resolution = await scopes.lookUp(code, names.shift() ?? '', statement.startIndex);
       else
-        meaning = resolve
-          ? asMeaning(resolve(module, code.file.path, finder.project))
+        resolution = resolve
+          ? toResolution(resolve(module, code.file.path, finder.project))
           : { is: 'outside', name: module };
-      for (const name of names) meaning = await members.of(await values.of(meaning), name, code);
-      return meaning.is === 'outside' ? { is: 'outside', name: meaning.name } : meaning;
+      for (const name of names) resolution = await members.of(await values.of(resolution), name, code);
+      return resolution.is === 'outside' ? { is: 'outside', name: resolution.name } : resolution;
     });
   }
 
   /** Resolves a name that is written inside an import statement. */
-  async inStatement(code: CodeFile, statement: Span, name: string): Promise<Meaning> {
+  async inStatement(code: CodeFile, statement: Span, name: string): Promise<Resolution> {
     const imports = code.imports().filter((imported) => imported.statement === statement);
     const named = imports.find(({ path }) => path.includes(name));
     if (named) return (await this.resolve(code, named, named.path.lastIndexOf(name) + 1)) ?? UNKNOWN;
@@ -51,24 +51,24 @@ export class Modules {
    * Resolves what a scope imports under a name. Among alternatives, as in `try: import … except`, a declaration in the
    * project wins.
    */
-  async importedInto(code: CodeFile, scope: number, name: string, isExport = false): Promise<Meaning | undefined> {
-    let first: Meaning | undefined;
+  async importedInto(code: CodeFile, scope: number, name: string, isExport = false): Promise<Resolution | undefined> {
+    let first: Resolution | undefined;
     for (const imported of code.importedAs(name)) {
       if (imported.scope !== scope || (imported.isExport ?? false) !== isExport) continue;
-      const meaning = await this.resolve(code, imported);
-      if (meaning?.is === 'declared') return meaning;
-      first ??= meaning;
+      const resolution = await this.resolve(code, imported);
+      if (resolution?.is === 'declared') return resolution;
+      first ??= resolution;
     }
     return first;
   }
 
   /** Looks for a name in the modules, packages and types that a scope imports with a wildcard. */
-  async throughWildcards(code: CodeFile, scope: number, name: string, isExport = false): Promise<Meaning | undefined> {
+  async throughWildcards(code: CodeFile, scope: number, name: string, isExport = false): Promise<Resolution | undefined> {
     const { members, values } = this.#resolver;
     const search = `${code.file.path} ${scope} ${name} ${isExport}`;
     if (this.#searching.has(search)) return undefined;
     this.#searching.add(search);
-    let found: Meaning | undefined;
+    let found: Resolution | undefined;
     for (const wildcard of code.importedAs('*')) {
       if (wildcard.scope !== scope || (wildcard.isExport ?? false) !== isExport) continue;
       const source = await values.of((await this.resolve(code, wildcard)) ?? OUTSIDE);
@@ -90,11 +90,11 @@ export class Modules {
     name: string,
     from: CodeFile,
     isWildcard = false,
-  ): Promise<Meaning | undefined> {
+  ): Promise<Resolution | undefined> {
     const { finder } = this.#resolver;
     const [path] = paths;
     if (paths.length > 1 || path === undefined) {
-      const naming = finder.project.naming(name);
+      const naming = finder.project.filesMentioning(name);
       const found = await finder.symbolsIn(
         paths.filter((each) => naming.has(each)),
         name,
@@ -108,35 +108,35 @@ export class Modules {
   }
 
   /** Resolves a name that other code imports from a file, or from a module inside a file. */
-  async inScope(code: CodeFile, scope: number, name: string, isWildcard = false): Promise<Meaning | undefined> {
+  async inScope(code: CodeFile, scope: number, name: string, isWildcard = false): Promise<Resolution | undefined> {
     const own = code
       .named(name)
       .filter((declaration) => declaration.scope === scope && isSymbol(declaration) && bindsName(code, declaration))
       .map((declaration): Entity => ({ code, declaration }));
-    const passesOn = code.language.modules?.passesOnImports;
+    const reexports = code.language.modules?.reexportsImports;
     // Rust has separate namespaces for modules and values, so `mod spawn; pub use spawn::spawn;` declares the name
     // twice.
-    if (passesOn && own.length > 0 && own.every(({ declaration }) => declaration.kind === 'module')) {
+    if (reexports && own.length > 0 && own.every(({ declaration }) => declaration.kind === 'module')) {
       return declared([...own, ...entitiesOf(await this.importedInto(code, scope, name))]);
     }
     return (
       (await this.importedInto(code, scope, name, true)) ??
       declared(own.filter(({ declaration }) => !code.isPrivate(declaration))) ??
-      (passesOn ? await this.importedInto(code, scope, name) : undefined) ??
-      (name === 'default' ? undefined : await this.throughWildcards(code, scope, name, !passesOn)) ??
+      (reexports ? await this.importedInto(code, scope, name) : undefined) ??
+      (name === 'default' ? undefined : await this.throughWildcards(code, scope, name, !reexports)) ??
       // Not every form of CommonJS export is recognised, so any top-level name that is imported is assumed to be
       // exported.
-      (isWildcard ? undefined : (declared(own) ?? (await this.#passedOnByRequire(code, scope, name))))
+      (isWildcard ? undefined : (declared(own) ?? (await this.#reexportedByRequire(code, scope, name))))
     );
   }
 
-  async #passedOnByRequire(code: CodeFile, scope: number, name: string): Promise<Meaning | undefined> {
+  async #reexportedByRequire(code: CodeFile, scope: number, name: string): Promise<Resolution | undefined> {
     const imported = await this.importedInto(code, scope, name);
     return entitiesOf(imported).length > 0 ? imported : undefined;
   }
 
   /** Resolves `crate`, `self::` or `super` at an offset to a module. */
-  rootNamed(code: CodeFile, name: string, offset: number): Meaning | undefined {
+  rootNamed(code: CodeFile, name: string, offset: number): Resolution | undefined {
     if (!code.language.modules?.hasRootedPaths || !/^(crate|self|super)$/.test(name)) return undefined;
     if (name === 'self' && !code.file.text.startsWith('self::', offset) && !code.importStatementAt(offset))
       return undefined;
@@ -150,9 +150,9 @@ export class Modules {
   }
 
   /** Resolves a path's first name to a module that needs no import, such as a crate of the project. */
-  packageNamed(code: CodeFile, name: string): Meaning | undefined {
+  packageNamed(code: CodeFile, name: string): Resolution | undefined {
     const { hasRootedPaths, resolve } = code.language.modules ?? {};
     const files = hasRootedPaths && resolve?.(name, code.file.path, this.#resolver.finder.project);
-    return files && files !== 'outside' ? asMeaning(files) : undefined;
+    return files && files !== 'outside' ? toResolution(files) : undefined;
   }
 }

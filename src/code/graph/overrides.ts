@@ -25,10 +25,10 @@ export async function matchOverride(
     return isMethod && owners.some(({ declaration }) => declaration.kind === 'interface') ? 'byName' : undefined;
   }
 
-  const lineage = await members.lineageOf([...entitiesOf(holder), ...extensionsOf(candidate)]);
+  const lineage = await members.withAncestors([...entitiesOf(holder), ...extensionsOf(candidate)]);
   if (lineage.some(isOwner)) {
     // Different parameters may mean an overload, or the same types written differently, so the match is uncertain.
-    return !overloads || own.join() === inherited.join() || saysOverride(candidate) ? 'certain' : 'byName';
+    return !overloads || own.join() === inherited.join() || hasOverrideKeyword(candidate) ? 'certain' : 'byName';
   }
   // An anonymous class or a computed base hides what is inherited, so it is enough that the file names the owner.
   const ownerName = owners.some(({ declaration }) => isType(declaration.kind)) && ownerNameOf(target);
@@ -54,7 +54,7 @@ async function hidesBases(members: Members, type: Entity): Promise<boolean> {
 const canOverride = ({ code, declaration }: Entity): boolean =>
   isSymbol(declaration) && declaration.kind !== 'constructor' && code.isMember(declaration);
 
-function saysOverride({ code, declaration: { startIndex, headEnd } }: Entity): boolean {
+function hasOverrideKeyword({ code, declaration: { startIndex, headEnd } }: Entity): boolean {
   const tokens = code.tokens();
   return tokens.texts.slice(tokens.from(startIndex), tokens.from(headEnd)).some((word) => /^@?override$/i.test(word));
 }

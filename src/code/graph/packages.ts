@@ -33,7 +33,7 @@ export class Packages {
    * Finds the files that declare the package and may contain the name. If a Java file has that name, only it is
    * returned.
    */
-  filesNaming(packageName: string, name: string, { family }: Language): string[] {
+  filesMentioning(packageName: string, name: string, { family }: Language): string[] {
     const isInPackage = (path: string) => {
       const file = this.#project.open(path);
       const packages = file ? packagesIn(file) : [];
@@ -51,7 +51,7 @@ export class Packages {
     const candidates =
       this.#candidates.get(key) ?? languages.flatMap((language) => this.#mayHold(packageName, language));
     this.#candidates.set(key, candidates);
-    return candidates.filter((path) => this.#project.naming(name).has(path) && isInPackage(path));
+    return candidates.filter((path) => this.#project.filesMentioning(name).has(path) && isInPackage(path));
   }
 
   #mayHold(packageName: string, language: Language): readonly string[] {
@@ -59,7 +59,7 @@ export class Packages {
     if (!packageName) return all;
     const ending = `/${packageName.replaceAll('.', '/')}`;
     const lastName = posix.basename(ending);
-    if (!language.modules?.packagesAreFolders) return all.filter((path) => this.#project.naming(lastName).has(path));
+    if (!language.modules?.packagesAreFolders) return all.filter((path) => this.#project.filesMentioning(lastName).has(path));
     const folders =
       this.#project.layout
         .foldersByName()

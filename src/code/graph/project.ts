@@ -26,8 +26,8 @@ export class ProjectIndex implements ProjectLayout {
   /**
    * Finds the files whose text may contain the name. Case and word endings are ignored, so there are false positives.
    */
-  naming(name: string): ReadonlySet<string> {
-    return this.layout.naming(name);
+  filesMentioning(name: string): ReadonlySet<string> {
+    return this.layout.filesMentioning(name);
   }
 
   has(path: string): boolean {

@@ -6,17 +6,17 @@ import { roleOf } from '../ranking/file-role.ts';
 import type { CodeFile, Entity } from './code-file.ts';
 import { hasReceiver, usageAt } from './expressions.ts';
 import type { Reference } from './graph.ts';
-import { entitiesOf, type Meaning, prefer } from './meaning.ts';
+import { entitiesOf, type Resolution, prefer } from './meaning.ts';
 import { isSame, ownerNameOf } from './members.ts';
 import { matchOverride } from './overrides.ts';
 import { moduleNameOf } from './project.ts';
 import { isKey, type Resolver } from './resolver.ts';
 
-type Match = 'certain' | 'byName' | 'throughBase';
+type ReferenceMatch = 'certain' | 'byName' | 'throughBase';
 
 export interface SearchLimits {
   /** The maximum number of files to parse and search. By default there is no limit. */
-  mostFiles?: number;
+  maxFiles?: number;
   /** Test files are not searched. They still count toward `maxFiles`. */
   skipsTests?: boolean;
 }
@@ -36,7 +36,7 @@ export class ReferenceSearch {
   /** The names under which other files can import the target, each with the file that exports it under that name. */
   readonly #exports = new Map<string, { name: string; path: string }>();
   /** The type that the target is a member of, followed by that type's ancestors. */
-  #lineage: Entity[] = [];
+  #ownerAndAncestors: Entity[] = [];
   /** The target can be called on a value of a type that the project does not declare. */
   #extendsOutsideType = false;
 
@@ -53,13 +53,13 @@ export class ReferenceSearch {
   }
 
   async run(): Promise<void> {
-    const { mostFiles = Number.POSITIVE_INFINITY, skipsTests } = this.#limits;
-    if (this.#isMember) await this.#studyOwner();
+    const { maxFiles = Number.POSITIVE_INFINITY, skipsTests } = this.#limits;
+    if (this.#isMember) await this.#resolveOwner();
     this.#noteExport(this.#name, this.#target.code);
     // A map's iterator also visits the entries that are added during the loop.
     for (const { name, path } of this.#exports.values()) {
       for (const candidate of this.#candidates(name, path)) {
-        if (!this.#read.has(candidate) && this.#read.size >= mostFiles) {
+        if (!this.#read.has(candidate) && this.#read.size >= maxFiles) {
           this.unread.add(candidate);
           continue;
         }
@@ -72,13 +72,13 @@ export class ReferenceSearch {
     }
   }
 
-  async #studyOwner(): Promise<void> {
+  async #resolveOwner(): Promise<void> {
     const { members } = this.#resolver;
     const { code, declaration } = this.#target;
     const owner = await members.ownerOf(this.#target);
     const block = code.ownerOf(declaration.scope);
     const extension = block?.kind === 'extension' ? [{ code, declaration: block }] : [];
-    this.#lineage = await members.lineageOf([...entitiesOf(owner), ...extension]);
+    this.#ownerAndAncestors = await members.withAncestors([...entitiesOf(owner), ...extension]);
     const isExtension = extension.length > 0 || declaration.qualifiers.length > 0;
     const isOnProjectType = entitiesOf(owner).some((type) => type.declaration.kind !== 'parameter');
     const parameters = code.textOf({ startIndex: declaration.name.endIndex, endIndex: declaration.headEnd });
@@ -110,15 +110,15 @@ export class ReferenceSearch {
         ? finder.project.filesUnder(folder)
         : [];
     const paths = finder.inFamily(
-      [path, ...finder.project.naming(name === 'default' ? moduleName : name), ...below],
+      [path, ...finder.project.filesMentioning(name === 'default' ? moduleName : name), ...below],
       code,
     );
-    const knowing = finder.project.naming(ownerNameOf(this.#target) ?? moduleName);
+    const mentioningOwner = finder.project.filesMentioning(ownerNameOf(this.#target) ?? moduleName);
     const ranked = paths.map((other) => ({
       other,
       rank:
         (other === path ? 4000 : 0) +
-        (knowing.has(other) ? 2000 : 0) +
+        (mentioningOwner.has(other) ? 2000 : 0) +
         (roleOf(other) === 'source' ? 1000 : 0) +
         sharedDepth(other, path),
     }));
@@ -131,10 +131,10 @@ export class ReferenceSearch {
       for (const imported of code.imports()) {
         if (imported.path.at(-1) !== local || imported.as === '*' || (imported.as === local && local !== 'default'))
           continue;
-        const meaning = await this.#resolver.modules.resolve(code, imported);
-        if (!entitiesOf(meaning).some((entity) => this.#isTarget(entity))) continue;
+        const resolution = await this.#resolver.modules.resolve(code, imported);
+        if (!entitiesOf(resolution).some((entity) => this.#isTarget(entity))) continue;
         if (!imported.isExport) names.add(imported.as);
-        if (imported.isExport || code.language.modules?.passesOnImports) this.#noteExport(imported.as, code);
+        if (imported.isExport || code.language.modules?.reexportsImports) this.#noteExport(imported.as, code);
       }
       for (const token of code.tokens().occurrences(local)) await this.#examine(code, token, local === this.#name);
     }
@@ -150,14 +150,14 @@ export class ReferenceSearch {
     const isPrototype =
       declaration?.isPrototype && declaration.kind !== 'module' && !this.#isTarget({ code, declaration });
     if (!isMention && !isPrototype) return;
-    const meaning = await this.#resolver.meaningAt(code, token);
-    const match = isOwnName || meaning.is === 'declared' ? await this.#match(meaning, code, token) : undefined;
+    const resolution = await this.#resolver.resolveAt(code, token);
+    const match = isOwnName || resolution.is === 'declared' ? await this.#match(resolution, code, token) : undefined;
     if (match) await this.#add(code, offset, isPrototype ? 'other' : relationAt(code, token, this.#target), match);
   }
 
-  async #matchOverride(candidate: Entity): Promise<Match | undefined> {
+  async #matchOverride(candidate: Entity): Promise<ReferenceMatch | undefined> {
     if (!this.#isMember || this.#isTarget(candidate)) return undefined;
-    let best: Match | undefined;
+    let best: ReferenceMatch | undefined;
     for (const target of this.#targets) {
       best = (await matchOverride(this.#resolver.members, candidate, target)) ?? best;
       if (best === 'certain') break;
@@ -165,7 +165,7 @@ export class ReferenceSearch {
     return best;
   }
 
-  async #add({ file }: CodeFile, offset: number, relation: Reference['relation'], match: Match): Promise<void> {
+  async #add({ file }: CodeFile, offset: number, relation: Reference['relation'], match: ReferenceMatch): Promise<void> {
     const line = file.lineAt(offset);
     this.references.push({
       file,
@@ -181,21 +181,21 @@ export class ReferenceSearch {
     return this.#targets.some((target) => isSame(target, entity));
   }
 
-  async #match(meaning: Meaning, code: CodeFile, token: number): Promise<Match | undefined> {
-    if (meaning.is === 'declared') {
-      const defined = prefer(meaning.entities, ({ declaration }) => !declaration.isPrototype);
-      if (meaning.certain && defined.every((entity) => this.#isTarget(entity))) return 'certain';
-      if (meaning.entities.some((entity) => this.#isTarget(entity))) return 'byName';
-      return (await this.#mayDispatch(meaning.entities)) ? 'throughBase' : undefined;
+  async #match(resolution: Resolution, code: CodeFile, token: number): Promise<ReferenceMatch | undefined> {
+    if (resolution.is === 'declared') {
+      const defined = prefer(resolution.entities, ({ declaration }) => !declaration.isPrototype);
+      if (resolution.certain && defined.every((entity) => this.#isTarget(entity))) return 'certain';
+      if (resolution.entities.some((entity) => this.#isTarget(entity))) return 'byName';
+      return (await this.#mayDispatch(resolution.entities)) ? 'throughBase' : undefined;
     }
     const rules = code.language.names;
     const isQualified = hasReceiver(code.tokens(), token, rules);
-    if (meaning.is === 'outside') {
+    if (resolution.is === 'outside') {
       const isHidden =
-        meaning.as === 'unbound' && rules.hiddenReceivers && (this.#isMember || rules.reach !== 'package');
-      return isHidden || (meaning.as === 'member' && this.#extendsOutsideType) ? 'byName' : undefined;
+        resolution.as === 'unbound' && rules.hiddenReceivers && (this.#isMember || rules.reach !== 'package');
+      return isHidden || (resolution.as === 'member' && this.#extendsOutsideType) ? 'byName' : undefined;
     }
-    if (meaning.is !== 'unknown') return undefined;
+    if (resolution.is !== 'unknown') return undefined;
     if (!isQualified && !isKey(code, token)) return this.#isMember ? undefined : 'byName';
     if (this.#isMember) return 'byName';
     if (code.language.modules?.hasRootedPaths) return code.tokens().at(token - 1) === '::' ? 'byName' : undefined;
@@ -218,7 +218,7 @@ export class ReferenceSearch {
       for (const owner of entitiesOf(await this.#resolver.members.ownerOf(member))) {
         const isImplicit = owner.declaration.kind === 'interface' && owner.code.language.names.structuralInterfaces;
         const isBase =
-          !owner.code.language.names.structuralInterfaces && this.#lineage.slice(1).some((base) => isSame(base, owner));
+          !owner.code.language.names.structuralInterfaces && this.#ownerAndAncestors.slice(1).some((base) => isSame(base, owner));
         if (isBase || (isImplicit && this.#target.declaration.kind === 'method')) return true;
       }
     }

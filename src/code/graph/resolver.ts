@@ -3,7 +3,7 @@ import { isType } from '../outline/symbol.ts';
 import type { CodeFile } from './code-file.ts';
 import { hasReceiver, isOperand, skipSuffixes, usageAt } from './expressions.ts';
 import type { Finder } from './finder.ts';
-import { declared, entitiesOf, type Meaning, OUTSIDE, UNKNOWN } from './meaning.ts';
+import { declared, entitiesOf, type Resolution, OUTSIDE, UNKNOWN } from './meaning.ts';
 import { Members } from './members.ts';
 import { Modules } from './modules.ts';
 import { Scopes } from './scopes.ts';
@@ -20,7 +20,7 @@ export class Resolver {
   readonly modules: Modules = new Modules(this);
   readonly members: Members = new Members(this);
   readonly values: Values = new Values(this);
-  readonly #results = new Map<object, Map<string | number, Meaning | undefined>>();
+  readonly #results = new Map<object, Map<string | number, Resolution | undefined>>();
 
   constructor(finder: Finder) {
     this.finder = finder;
@@ -30,9 +30,9 @@ export class Resolver {
   async once(
     subject: object,
     key: string | number,
-    compute: () => Promise<Meaning | undefined>,
-  ): Promise<Meaning | undefined> {
-    const results = this.#results.get(subject) ?? new Map<string | number, Meaning | undefined>();
+    compute: () => Promise<Resolution | undefined>,
+  ): Promise<Resolution | undefined> {
+    const results = this.#results.get(subject) ?? new Map<string | number, Resolution | undefined>();
     if (results.has(key)) return results.get(key);
     this.#results.set(subject, results.set(key, undefined));
     // Yielding unwinds the stack, which a chain of thousands of calls would otherwise overflow.
@@ -42,18 +42,18 @@ export class Resolver {
     return result;
   }
 
-  async meaningAt(code: CodeFile, token: number): Promise<Meaning> {
+  async resolveAt(code: CodeFile, token: number): Promise<Resolution> {
     return (await this.once(code, token, () => this.#resolve(code, token))) ?? UNKNOWN;
   }
 
-  async #resolve(code: CodeFile, token: number): Promise<Meaning> {
+  async #resolve(code: CodeFile, token: number): Promise<Resolution> {
     const tokens = code.tokens();
     const rules = code.language.names;
     const [name, offset] = [tokens.at(token), tokens.offsetOf(token)];
     const statement = code.importStatementAt(offset);
     if (statement) return this.modules.inStatement(code, statement, name);
     if (isKey(code, token)) {
-      const member = await this.#keyed(code, token);
+      const member = await this.#resolveKey(code, token);
       if (member.is === 'declared' || !rules.keysMayBeNames) return member;
       const plain = await this.scopes.lookUp(code, name, offset);
       return plain.is === 'declared' ? plain : member;
@@ -76,13 +76,13 @@ export class Resolver {
   }
 
   /** Resolves the key in `Config{Timeout: 1}` or `Config(timeout=1)` as a member of the type before the bracket. */
-  async #keyed(code: CodeFile, token: number): Promise<Meaning> {
+  async #resolveKey(code: CodeFile, token: number): Promise<Resolution> {
     const tokens = code.tokens();
     const opening = tokens.enclosing(token);
     const before = skipSuffixes(tokens, opening - 1);
     const otherwise = tokens.at(opening) === '{' ? UNKNOWN : OUTSIDE;
     if (!isOperand(tokens, before, code.language.names)) return otherwise;
-    const type = await this.meaningAt(code, before);
+    const type = await this.resolveAt(code, before);
     if (!entitiesOf(type).some(({ declaration }) => isType(declaration.kind))) return otherwise;
     const member = await this.members.of(type, tokens.at(token), code);
     return member.is === 'declared' ? member : OUTSIDE;

@@ -3,8 +3,8 @@ import { isListed } from '../languages/rules.ts';
 import { isCallable } from '../outline/symbol.ts';
 import { type Declaration, isSymbol } from '../outline/syntax.ts';
 import { type CodeFile, contains } from './code-file.ts';
-import type { Usage } from './expressions.ts';
-import { declared, entitiesOf, type Meaning, OUTSIDE_OBJECT, suiting, UNKNOWN } from './meaning.ts';
+import type { NameUsage } from './expressions.ts';
+import { declared, entitiesOf, type Resolution, OUTSIDE_OBJECT, fittingUsage, UNKNOWN } from './meaning.ts';
 import type { Resolver } from './resolver.ts';
 
 /** Keywords that nearly every file contains and none defines. Searching for them would read the whole project. */
@@ -27,7 +27,7 @@ export class Scopes {
     this.#resolver = resolver;
   }
 
-  async lookUp(code: CodeFile, name: string, offset: number, usage?: Usage): Promise<Meaning> {
+  async lookUp(code: CodeFile, name: string, offset: number, usage?: NameUsage): Promise<Resolution> {
     const { modules, members } = this.#resolver;
     const { names: rules } = code.language;
     const root = modules.rootNamed(code, name, offset);
@@ -50,7 +50,7 @@ export class Scopes {
         own &&
         !isPartial &&
         declared(
-          suiting(
+          fittingUsage(
             own.map((declaration) => ({ code, declaration })),
             usage,
           ),
@@ -75,13 +75,13 @@ export class Scopes {
   }
 
   /** Looks up a name that is written from the root, as in `::name`. */
-  async fromRoot(code: CodeFile, name: string, offset: number, usage: Usage): Promise<Meaning> {
+  async fromRoot(code: CodeFile, name: string, offset: number, usage: NameUsage): Promise<Resolution> {
     // In other languages, such as Kotlin, `::name` refers to `name` in the current scope.
     if (!code.language.names.hasRootScope) return this.lookUp(code, name, offset);
-    return declared(suiting(await this.#resolver.finder.qualified('', name, code), usage)) ?? { is: 'outside', name };
+    return declared(fittingUsage(await this.#resolver.finder.qualified('', name, code), usage)) ?? { is: 'outside', name };
   }
 
-  async #beyondFile(code: CodeFile, name: string, offset: number): Promise<Meaning> {
+  async #beyondFile(code: CodeFile, name: string, offset: number): Promise<Resolution> {
     const { modules, finder } = this.#resolver;
     const ownPackage = code.packageAt(offset);
     const found = await this.#resolver.once(code, `name ${ownPackage} ${name}`, async () => {
@@ -97,7 +97,7 @@ export class Scopes {
       }
       const imported = (await modules.throughWildcards(code, 0, name)) ?? modules.packageNamed(code, name);
       if (imported || !scriptsShareNames || code.imports().some(({ module }) => module !== undefined)) return imported;
-      const paths = finder.naming(name, code);
+      const paths = finder.filesMentioning(name, code);
       const shared = await finder.symbolsIn(finder.mayDefine(paths, name), name);
       return declared(
         shared.filter(({ declaration }) => declaration.scope === 0),
@@ -108,7 +108,7 @@ export class Scopes {
   }
 
   /** Resolves the type whose method contains the offset. */
-  async #self(code: CodeFile, offset: number): Promise<Meaning> {
+  async #self(code: CodeFile, offset: number): Promise<Resolution> {
     for (let scope = code.scopeAt(offset); scope > 0; scope = code.scope(scope)?.parent ?? 0) {
       const isModule = code.ownerOf(scope)?.kind === 'module' && code.language.names.reach !== 'file';
       if (isModule || hasOwnSelf(code, scope)) return this.#resolver.members.selfIn(code, scope);
@@ -116,7 +116,7 @@ export class Scopes {
     return code.language.names.filesAreTypes ? { is: 'module', paths: [code.file.path] } : UNKNOWN;
   }
 
-  async #base(code: CodeFile, offset: number): Promise<Meaning> {
+  async #base(code: CodeFile, offset: number): Promise<Resolution> {
     const [self] = entitiesOf(await this.#self(code, offset));
     if (!self) return UNKNOWN;
     const bases = await this.#resolver.members.basesOf(self);
@@ -124,8 +124,8 @@ export class Scopes {
   }
 }
 
-const narrowed = (meaning: Meaning, usage: Usage | undefined): Meaning =>
-  meaning.is === 'declared' ? { ...meaning, entities: suiting(meaning.entities, usage) } : meaning;
+const narrowed = (resolution: Resolution, usage: NameUsage | undefined): Resolution =>
+  resolution.is === 'declared' ? { ...resolution, entities: fittingUsage(resolution.entities, usage) } : resolution;
 
 /** Whether the scope is the body of a type, or of a method that is declared outside its type. */
 function hasOwnSelf(code: CodeFile, scope: number): boolean {
@@ -147,7 +147,7 @@ function visibleIn(
   candidates: Declaration[],
   offset: number,
   isInnermost: boolean,
-  usage?: Usage,
+  usage?: NameUsage,
 ): Declaration[] | undefined {
   const { hoistsLocals, separateFunctions, runsClassBodies } = code.language.names;
   const isAmongMembers = code.scope(candidates[0]?.scope ?? 0)?.holdsMembers;

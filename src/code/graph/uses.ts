@@ -7,7 +7,7 @@ import { roleOf } from '../ranking/file-role.ts';
 import type { CodeFile, Entity } from './code-file.ts';
 import { isOperand, usageAt } from './expressions.ts';
 import type { Use } from './graph.ts';
-import { declared, entitiesOf, type Meaning, prefer } from './meaning.ts';
+import { declared, entitiesOf, type Resolution, prefer } from './meaning.ts';
 import { isSame, ownerNameOf } from './members.ts';
 import { moduleNameOf } from './project.ts';
 import { relationAt } from './references.ts';
@@ -24,36 +24,36 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
   const [first = 0, end = 0] = [range.start - 1, range.end].map((line) =>
     tokens.from(file.lineStarts()[line] ?? file.text.length),
   );
-  const sites: { token: number; meaning: Meaning }[] = [];
+  const sites: { token: number; resolution: Resolution }[] = [];
   for (let token = first; token < end; token++) {
     const [name, offset] = [tokens.at(token), tokens.offsetOf(token)];
     if (!isOperand(tokens, token, rules) || isListed(rules.self, name) || isListed(rules.base, name)) continue;
     const isDeclaration = (code.declaredAt(offset)?.kind ?? 'extension') !== 'extension';
     if (isDeclaration || isKey(code, token) || code.importStatementAt(offset)) continue;
-    sites.push({ token, meaning: await resolver.meaningAt(code, token) });
+    sites.push({ token, resolution: await resolver.resolveAt(code, token) });
   }
 
   // Guessing comes last, so that the file limit is spent on certain results first.
   const words = once(() => new Set(splitWords(file.text)));
   const uses = new Map<CodeSymbol, Use>();
-  for (const { token, meaning: resolved } of sites) {
+  for (const { token, resolution: resolved } of sites) {
     const name = tokens.at(token);
     const isOpen =
       resolved.is === 'unknown' || (resolved.is === 'outside' && resolved.as === 'unbound' && rules.hiddenReceivers);
     const mayCall = isOpen && (rules.bareCalls || usageAt(tokens, token, rules).isCall);
-    const meaning = mayCall
+    const resolution = mayCall
       ? await resolver.once(code, `guess ${name}`, () => guess(resolver, code, name, words()))
       : resolved;
-    const candidates = prefer(entitiesOf(meaning), ({ declaration }) => !declaration.isPrototype);
+    const candidates = prefer(entitiesOf(resolution), ({ declaration }) => !declaration.isPrototype);
     const entity = likeliest(candidates, file.path);
     const symbol = entity?.code.symbols.get(entity.declaration);
-    if (!entity || !symbol || meaning?.is !== 'declared') continue;
+    if (!entity || !symbol || resolution?.is !== 'declared') continue;
     if (entity.code === code && range.start <= symbol.signature.start && symbol.end <= range.end) continue;
     const relation = relationAt(code, token, entity);
     // A function that is passed as a value gets called somewhere, so it is needed as much as one that is called here.
     const isNeeded = relation === 'call' || isType(symbol.kind) || (isCallable(symbol.kind) && symbol.kind !== 'macro');
     if (!isNeeded) continue;
-    const certain = meaning.certain && candidates.every((other) => other.code === entity.code || isSame(other, entity));
+    const certain = resolution.certain && candidates.every((other) => other.code === entity.code || isSame(other, entity));
     const known = uses.get(symbol);
     uses.set(symbol, {
       file: entity.code.file,
@@ -84,9 +84,9 @@ async function guess(
   code: CodeFile,
   name: string,
   words: ReadonlySet<string>,
-): Promise<Meaning | undefined> {
+): Promise<Resolution | undefined> {
   const { path } = code.file;
-  const all = finder.naming(name, code);
+  const all = finder.filesMentioning(name, code);
   const isRare = all.length <= RARE_NAME_FILES;
   const isKnown = (other: string) =>
     other === path ||

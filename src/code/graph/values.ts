@@ -3,7 +3,7 @@ import { isListed } from '../languages/rules.ts';
 import { isCallable, isType } from '../outline/symbol.ts';
 import type { CodeFile, Entity } from './code-file.ts';
 import { chainStart, hasReceiver, isOperand, namedType, skipSuffixes } from './expressions.ts';
-import { declared, derivedFrom, type Meaning, OUTSIDE_OBJECT, prefer, UNKNOWN } from './meaning.ts';
+import { declared, derivedFrom, type Resolution, OUTSIDE_OBJECT, prefer, UNKNOWN } from './meaning.ts';
 import type { Resolver } from './resolver.ts';
 
 const VALUE_PREFIXES = 'await try new mut & * ? ! \\';
@@ -19,11 +19,11 @@ export class Values {
   }
 
   /** Resolves the value of the chain of names and calls whose last token is `end`. */
-  async endingAt(code: CodeFile, end: number): Promise<Meaning> {
+  async endingAt(code: CodeFile, end: number): Promise<Resolution> {
     return (await this.#resolver.once(code, `value ${end}`, () => this.#evaluate(code, end))) ?? UNKNOWN;
   }
 
-  async #evaluate(code: CodeFile, end: number): Promise<Meaning> {
+  async #evaluate(code: CodeFile, end: number): Promise<Resolution> {
     const tokens = code.tokens();
     const rules = code.language.names;
     const last = skipSuffixes(tokens, end);
@@ -43,30 +43,30 @@ export class Values {
     return follows ? UNKNOWN : this.#ofTokens(code, opening + 1, last - 1);
   }
 
-  async #ofName(code: CodeFile, token: number, isCalled: boolean): Promise<Meaning> {
+  async #ofName(code: CodeFile, token: number, isCalled: boolean): Promise<Resolution> {
     const tokens = code.tokens();
     const rules = code.language.names;
     const name = tokens.at(token);
-    const meaning = await this.#resolver.meaningAt(code, token);
-    if (meaning.is !== 'declared' && hasReceiver(tokens, token, rules) && isListed(rules.passThrough, name)) {
+    const resolution = await this.#resolver.resolveAt(code, token);
+    if (resolution.is !== 'declared' && hasReceiver(tokens, token, rules) && isListed(rules.passThrough, name)) {
       const receiver = await this.endingAt(code, token - 2);
       // A method of an outside type may return anything that the type contains.
       return receiver.is === 'declared' ? receiver : UNKNOWN;
     }
-    if (meaning.is === 'outside' && meaning.as === 'unbound' && rules.implicitValues?.test(name)) return UNKNOWN;
-    if (!isCalled) return this.of(meaning);
+    if (resolution.is === 'outside' && resolution.as === 'unbound' && rules.implicitValues?.test(name)) return UNKNOWN;
+    if (!isCalled) return this.of(resolution);
     const isCapitalised = /^_*[A-Z]/.test(name);
-    if (meaning.is === 'outside') {
+    if (resolution.is === 'outside') {
       const isConstructed =
-        isCapitalised && meaning.as !== 'member' && (rules.constructsByCall || this.#followsNew(code, token));
-      return meaning.as === 'object' || isConstructed ? { ...meaning, as: 'object' } : UNKNOWN;
+        isCapitalised && resolution.as !== 'member' && (rules.constructsByCall || this.#followsNew(code, token));
+      return resolution.as === 'object' || isConstructed ? { ...resolution, as: 'object' } : UNKNOWN;
     }
-    if (meaning.is !== 'declared') return UNKNOWN;
+    if (resolution.is !== 'declared') return UNKNOWN;
     // Calling a variable returns an unknown function's result, unless the variable is an alias for a class.
-    const callees = meaning.entities.filter(
+    const callees = resolution.entities.filter(
       ({ declaration: { kind, type } }) => isCallable(kind) || isType(kind) || (isCapitalised && !type),
     );
-    return this.of(declared(callees, meaning.certain) ?? UNKNOWN);
+    return this.of(declared(callees, resolution.certain) ?? UNKNOWN);
   }
 
   #followsNew(code: CodeFile, token: number): boolean {
@@ -80,21 +80,21 @@ export class Values {
    * Resolves the thing whose members a name exposes: a variable's type, a function's result, or the type or module
    * itself.
    */
-  async of(meaning: Meaning): Promise<Meaning> {
-    if (meaning.is === 'outside') return meaning.as === 'member' ? UNKNOWN : meaning;
-    if (meaning.is !== 'declared') return meaning;
-    const types = meaning.entities.filter(
+  async of(resolution: Resolution): Promise<Resolution> {
+    if (resolution.is === 'outside') return resolution.as === 'member' ? UNKNOWN : resolution;
+    if (resolution.is !== 'declared') return resolution;
+    const types = resolution.entities.filter(
       ({ declaration: { kind, isPrototype } }) => isType(kind) || (kind === 'module' && !isPrototype),
     );
-    if (types.length > 0) return { ...meaning, entities: types };
-    const modules = prefer(meaning.entities, ({ declaration }) => declaration.kind === 'module');
+    if (types.length > 0) return { ...resolution, entities: types };
+    const modules = prefer(resolution.entities, ({ declaration }) => declaration.kind === 'module');
     const [entity] = prefer(modules, ({ declaration }) => declaration.type !== undefined);
     const value = entity && (await this.#resolver.once(entity.declaration, 'value', () => this.#ofEntity(entity)));
     // A value of unknown type still has the members that are declared on it, as in `app.use = function () {}`.
-    return value && value.is !== 'unknown' ? derivedFrom(meaning, value) : meaning;
+    return value && value.is !== 'unknown' ? derivedFrom(resolution, value) : resolution;
   }
 
-  async #ofEntity({ code, declaration }: Entity): Promise<Meaning | undefined> {
+  async #ofEntity({ code, declaration }: Entity): Promise<Resolution | undefined> {
     const { kind, type, value, name } = declaration;
     if (kind === 'module') {
       const path = code.language.modules?.submodule?.(code.textOf(name), code.file.path, this.#resolver.finder.project);
@@ -109,7 +109,7 @@ export class Values {
   }
 
   /** Resolves the value of an expression, if it is a single chain or a cast. */
-  async #ofTokens(code: CodeFile, start: number, last: number): Promise<Meaning> {
+  async #ofTokens(code: CodeFile, start: number, last: number): Promise<Resolution> {
     const tokens = code.tokens();
     const rules = code.language.names;
     let first = start;
@@ -125,20 +125,20 @@ export class Values {
   }
 
   /** Resolves the type that a span of the text names. */
-  ofType(code: CodeFile, { startIndex, endIndex }: Span): Promise<Meaning> {
+  ofType(code: CodeFile, { startIndex, endIndex }: Span): Promise<Resolution> {
     const tokens = code.tokens();
     return this.#ofTypeTokens(code, tokens.from(startIndex), tokens.from(endIndex) - 1);
   }
 
-  async #ofTypeTokens(code: CodeFile, first: number, last: number): Promise<Meaning> {
+  async #ofTypeTokens(code: CodeFile, first: number, last: number): Promise<Resolution> {
     const tokens = code.tokens();
     const token = namedType(tokens, first, last, code.language.names);
     if (token === 'collection') return OUTSIDE_OBJECT;
     if (token === 'unclear' || isListed(ANY_TYPES, tokens.at(token))) return UNKNOWN;
-    const meaning = await this.#resolver.meaningAt(code, token);
-    if (meaning.is !== 'outside') return this.of(meaning);
+    const resolution = await this.#resolver.resolveAt(code, token);
+    if (resolution.is !== 'outside') return this.of(resolution);
     // Utility types such as TypeScript's `ReturnType` compute their type from an argument, so it is unknown here.
     const isComputed = /^(ReturnType|InstanceType|Extract|Exclude)$/.test(tokens.at(token));
-    return isComputed ? UNKNOWN : { is: 'outside', name: meaning.name || tokens.at(token), as: 'object' };
+    return isComputed ? UNKNOWN : { is: 'outside', name: resolution.name || tokens.at(token), as: 'object' };
   }
 }

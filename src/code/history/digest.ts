@@ -3,9 +3,9 @@ import { pathHasher } from '../search/segment.ts';
 import type { PastCommit } from './history.ts';
 import { type LoggedCommit, listCommits, readCommits } from './log.ts';
 
-export const MOST_COMMITS = 5000;
+export const MAX_COMMITS = 5000;
 /** A commit with more files is a bulk change, such as a reformatting, and reveals nothing about what they are for. */
-const MOST_FILES = 12;
+const MAX_FILES = 12;
 const MESSAGE_CHARACTERS = 1000;
 
 /** The parameters for reading a history. The job can be sent to a worker thread. */
@@ -25,7 +25,7 @@ export interface HistoryJob {
 export async function digestHistory(job: HistoryJob, earlier: readonly PastCommit[] = []): Promise<Buffer> {
   const { root, head } = job;
   // Root commits and merges are skipped. A root commit seems to add every file, and a merge repeats other commits.
-  const ids = await listCommits(root, [`--max-count=${MOST_COMMITS}`, '--min-parents=1', '--max-parents=1', head]);
+  const ids = await listCommits(root, [`--max-count=${MAX_COMMITS}`, '--min-parents=1', '--max-parents=1', head]);
   const known = new Map(earlier.map((commit) => [commit.key, commit]));
   const missing = ids.filter((id) => !known.has(keyOf(id)));
   const digest = digester(job);
@@ -58,7 +58,7 @@ function digester({ prefix, indexKey }: HistoryJob): (commit: LoggedCommit) => P
         term.lastCommit = id;
       }
     }
-    const files = paths.length > MOST_FILES ? [] : inside.map((path) => hashPath(path.slice(prefix.length)));
+    const files = paths.length > MAX_FILES ? [] : inside.map((path) => hashPath(path.slice(prefix.length)));
     return { key: keyOf(id), terms: new Float64Array(terms), files: new Float64Array(files) };
   };
 }

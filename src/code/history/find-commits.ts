@@ -11,11 +11,11 @@ export interface FoundCommit {
   reasons: string[];
 }
 
-type Evidence = [id: string, weight: number, reason: string];
+type CommitEvidence = [id: string, weight: number, reason: string];
 
-const SPOTS_TO_BLAME = 3;
+const RANGES_TO_BLAME = 3;
 const SIMILAR_COMMITS = 20;
-const LEAST_COVERAGE = 0.45;
+const MIN_COVERAGE = 0.45;
 
 /**
  * Finds commits by their messages, by blaming the lines in focus, and by the task's rarest word. Sorts them best first.
@@ -55,11 +55,11 @@ async function byMessage(
   { workspace, history }: OpenProject,
   query: Query,
   focus: Focus | undefined,
-): Promise<Evidence[]> {
+): Promise<CommitEvidence[]> {
   const fileWeights = new Map(focus?.files.map(({ file, weight }) => [file.key, weight]));
   const similar = history
     .similarTo([...query.terms, ...query.absent])
-    .filter(({ coverage }) => coverage >= LEAST_COVERAGE)
+    .filter(({ coverage }) => coverage >= MIN_COVERAGE)
     .slice(0, SIMILAR_COMMITS);
   if (similar.length === 0) return [];
   const prefixes = similar.map(({ commit }) => commit.key.toString(16).padStart(13, '0'));
@@ -70,24 +70,24 @@ async function byMessage(
   });
 }
 
-function byLines({ workspace, history }: OpenProject, head: string, query: Query, focus: Focus): Promise<Evidence[]>[] {
+function byLines({ workspace, history }: OpenProject, head: string, query: Query, focus: Focus): Promise<CommitEvidence[]>[] {
   const importance = new Map(query.terms.map((term) => [term.term, importanceOf(term)]));
   const whole = sum(importance.values(), Number) || 1;
   const weightOfLine = (text: string): number =>
     /\w/.test(text) ? 0.03 + (sum(countTerms(text).keys(), (term) => importance.get(term) ?? 0) / whole) ** 2 : 0;
   const tracked = new Set(workspace.entries.flatMap(({ path, tracked }) => (tracked ? path : [])));
-  const spots = focus.spots.filter(({ file }) => tracked.has(file.path)).slice(0, SPOTS_TO_BLAME);
-  return spots.map(async (spot) => {
-    const lines = await blameLines(workspace.project.root, head, spot.file.path, spot);
+  const ranges = focus.ranges.filter(({ file }) => tracked.has(file.path)).slice(0, RANGES_TO_BLAME);
+  return ranges.map(async (focusRange) => {
+    const lines = await blameLines(workspace.project.root, head, focusRange.file.path, focusRange);
     const total = sum(lines, ({ text }) => weightOfLine(text)) || 1;
-    const share = spot.weight / sum(spots, ({ weight }) => weight);
+    const share = focusRange.weight / sum(ranges, ({ weight }) => weight);
     // In a shallow clone, git blames the oldest commit for every older line.
     const known = lines.filter(({ isBoundary }) => !(isBoundary && history.isShallow));
     const commits = groupBy(known, ({ id }) => id);
     // A commit that changed only one line still counts, since that line is often the one that is asked about.
-    return [...commits].map(([id, own]): Evidence => {
+    return [...commits].map(([id, own]): CommitEvidence => {
       const written = sum(own, ({ text }) => weightOfLine(text)) / total;
-      return [id, share * (Math.sqrt(written) + 0.5 / commits.size), `wrote lines of ${spot.file.path}`];
+      return [id, share * (Math.sqrt(written) + 0.5 / commits.size), `wrote lines of ${focusRange.file.path}`];
     });
   });
 }
@@ -97,10 +97,10 @@ async function byWord(
   head: string,
   query: Query,
   focus: Focus,
-): Promise<Evidence[]> {
-  const file = focus.spots[0]?.file;
+): Promise<CommitEvidence[]> {
+  const file = focus.ranges[0]?.file;
   const text = file?.text.toLowerCase();
-  const [rarest] = query.telling
+  const [rarest] = query.keywords
     .filter(({ word }) => text?.includes(word.toLowerCase()))
     .sort((a, b) => b.rarity - a.rarity);
   if (!file || !rarest || history.isShallow) return [];

@@ -16,16 +16,16 @@ export interface SimilarCommit {
 }
 
 /** A weight for each file, by the file's key in the index. */
-export type FileAmounts = Map<number, number>;
+export type FileWeights = Map<number, number>;
 
-interface StressedTerm {
+interface WeightedTerm {
   term: string;
-  stress: number;
+  emphasis: number;
 }
 
 /** The emphasis of each search term by its hash, and the commits whose messages contain some of the terms. */
-interface Search {
-  stressOf: Map<number, number>;
+interface CommitSearch {
+  emphasisOf: Map<number, number>;
   matches: { commit: PastCommit; hits: number[] }[];
 }
 
@@ -57,23 +57,23 @@ export class History {
   }
 
   /** Ranks the commits by BM25 of their messages, best first. */
-  similarTo(terms: readonly StressedTerm[]): SimilarCommit[] {
+  similarTo(terms: readonly WeightedTerm[]): SimilarCommit[] {
     return this.#ranked(this.#search(terms));
   }
 
   /** Weighs the files that commits with these terms changed, in two ways: see `#votes` and `#associated`. */
-  filesFor(terms: readonly StressedTerm[]): { votes: FileAmounts; associated: FileAmounts } {
+  filesFor(terms: readonly WeightedTerm[]): { votes: FileWeights; associated: FileWeights } {
     const search = this.#search(terms);
     return { votes: this.#votes(search), associated: this.#associated(search) };
   }
 
-  #ranked({ stressOf, matches }: Search): SimilarCommit[] {
+  #ranked({ emphasisOf, matches }: CommitSearch): SimilarCommit[] {
     const { commits } = this;
     const withTerm = new Map<number, number>();
     for (const { hits } of matches) for (const hash of hits) increment(withTerm, hash);
     const weightOf = (hash: number): number =>
-      (stressOf.get(hash) ?? 0) * inverseFrequency(commits.length, withTerm.get(hash) ?? 0);
-    const whole = sum(stressOf.keys(), weightOf);
+      (emphasisOf.get(hash) ?? 0) * inverseFrequency(commits.length, withTerm.get(hash) ?? 0);
+    const whole = sum(emphasisOf.keys(), weightOf);
     const averageLength = sum(commits, (commit) => commit.terms.length) / commits.length;
     return matches
       .map(({ commit, hits }) => {
@@ -84,12 +84,12 @@ export class History {
   }
 
   /** Lets the commits whose messages match best vote for their files. The votes add up to 1 at most. */
-  #votes(search: Search): FileAmounts {
+  #votes(search: CommitSearch): FileWeights {
     const voters = this.#ranked(search)
       .filter(({ commit }) => commit.files.length > 0)
       .slice(0, VOTING_COMMITS);
     const total = sum(voters, ({ score }) => score ** 3);
-    const votes: FileAmounts = new Map();
+    const votes: FileWeights = new Map();
     for (const { commit, score } of voters) {
       for (const file of commit.files) increment(votes, file, score ** 3 / total / Math.sqrt(commit.files.length));
     }
@@ -97,16 +97,16 @@ export class History {
   }
 
   /** Sums, over the terms, the probability that a commit whose message contains the term changes each file. */
-  #associated({ stressOf, matches }: Search): FileAmounts {
+  #associated({ emphasisOf, matches }: CommitSearch): FileWeights {
     const commitsWith = new Map<number, PastCommit[]>();
     for (const { commit, hits } of matches) {
       for (const hash of commit.files.length > 0 ? hits : []) {
         commitsWith.get(hash)?.push(commit) ?? commitsWith.set(hash, [commit]);
       }
     }
-    const chances: FileAmounts = new Map();
+    const chances: FileWeights = new Map();
     for (const [hash, commits] of commitsWith) {
-      const weight = (stressOf.get(hash) ?? 0) * inverseFrequency(this.commits.length, commits.length);
+      const weight = (emphasisOf.get(hash) ?? 0) * inverseFrequency(this.commits.length, commits.length);
       for (const { files } of commits) {
         for (const file of files)
           increment(chances, file, weight / (commits.length + PRIOR_COMMITS) / Math.sqrt(files.length));
@@ -128,8 +128,8 @@ export class History {
   }
 
   /** Returns, for each other file, the probability that a commit to one of the weighted files also changes it. */
-  changedWith(weights: FileAmounts): FileAmounts {
-    const chances: FileAmounts = new Map();
+  changedWith(weights: FileWeights): FileWeights {
+    const chances: FileWeights = new Map();
     for (const [seed, weight] of weights) {
       const commits = this.commitsTo(seed);
       for (const { files } of commits) {
@@ -148,13 +148,13 @@ export class History {
     );
   }
 
-  #search(terms: readonly StressedTerm[]): Search {
-    const stressOf = new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
-    return { stressOf, matches: this.#commitsWithAny(stressOf) };
+  #search(terms: readonly WeightedTerm[]): CommitSearch {
+    const emphasisOf = new Map(terms.map(({ term, emphasis }) => [this.#hashTerm(term), emphasis]));
+    return { emphasisOf, matches: this.#commitsWithAny(emphasisOf) };
   }
 
   /** Finds the commits whose messages contain some of the terms, each with the terms that it contains. */
-  #commitsWithAny(sought: ReadonlyMap<number, unknown>): Search['matches'] {
+  #commitsWithAny(sought: ReadonlyMap<number, unknown>): CommitSearch['matches'] {
     // A map is slow with keys of 52 bits, so a table of their lowest bits rules out most terms first.
     const mayBeSought = new Uint8Array(LOW_BITS + 1);
     for (const hash of sought.keys()) mayBeSought[hash & LOW_BITS] = 1;

@@ -16,22 +16,22 @@ import { digestHistory, type HistoryJob, unpack } from './digest.ts';
 import { History } from './history.ts';
 import { readHead } from './log.ts';
 
-type Settings = Pick<IndexSettings, 'hashTerm' | 'indexKey'>;
+type HistorySettings = Pick<IndexSettings, 'hashTerm' | 'indexKey'>;
 
 /** A history that another thread is reading. Its record is undefined if that thread failed. */
-interface HistoryAhead {
+interface PendingHistory {
   record: Promise<Buffer | undefined>;
 }
 
 /** Git's index reaches this size at about 200 files. A smaller repository is read too quickly for a thread to help. */
-const INDEX_BYTES_FOR_A_WORKER = 20_000;
+const MIN_INDEX_BYTES_FOR_WORKER = 20_000;
 
 /** Starts reading an uncached project's history in another thread, while this one lists and indexes the files. */
 export async function startHistory(
   { root, repository }: Project,
-  settings: Settings,
-): Promise<HistoryAhead | undefined> {
-  if (!repository || sizeOfGitIndex(repository) < INDEX_BYTES_FOR_A_WORKER) return undefined;
+  settings: HistorySettings,
+): Promise<PendingHistory | undefined> {
+  if (!repository || sizeOfGitIndex(repository) < MIN_INDEX_BYTES_FOR_WORKER) return undefined;
   const head = await readHead(root);
   if (!head) return undefined;
   let record: Buffer | undefined;
@@ -44,9 +44,9 @@ export async function startHistory(
 /** Reads the latest commits reachable from `head`, using the cache for those that it already has. */
 export async function readHistory(
   { root, repository }: Project,
-  { head, ahead }: { head: string | undefined; ahead: HistoryAhead | undefined },
+  { head, ahead }: { head: string | undefined; ahead: PendingHistory | undefined },
   records: RecordCache,
-  settings: Settings,
+  settings: HistorySettings,
 ): Promise<History> {
   if (!repository || !head) return new History([], settings);
   const job = jobFor(root, repository, head, settings);
@@ -66,7 +66,7 @@ export async function readHistory(
   return new History(unpack(record).commits, settings, about);
 }
 
-function jobFor(root: string, repository: string, head: string, { hashTerm, indexKey }: Settings): HistoryJob {
+function jobFor(root: string, repository: string, head: string, { hashTerm, indexKey }: HistorySettings): HistoryJob {
   // Deepening a shallow clone changes the history under the same HEAD.
   const state = hashTerm([head, ...boundaryOf(repository)].join(' '));
   return { root, head, prefix: prefixBetween(repository, root), state, indexKey };

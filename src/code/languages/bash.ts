@@ -1,4 +1,4 @@
-import { besides, firstExisting, nearest } from './imports.ts';
+import { resolveFrom, firstExisting, nearest } from './imports.ts';
 import type { Import, Language, ModuleFiles, ProjectLayout } from './language.ts';
 import { declares, pick, select } from './rules.ts';
 
@@ -9,7 +9,7 @@ function readImports(statement: string): Import[] {
 }
 
 const resolve = (module: string, from: string, project: ProjectLayout): ModuleFiles =>
-  firstExisting([besides(from, module)], project) ??
+  firstExisting([resolveFrom(from, module)], project) ??
   nearest(project.endingWith(module.replace(/^(\.+\/)+/, '')), from) ??
   'outside';
 
@@ -48,5 +48,5 @@ export const bash: Language = {
     hiddenReceivers: true,
     bareCalls: true,
   },
-  modules: { readImports, resolve, passesOnImports: true },
+  modules: { readImports, resolve, reexportsImports: true },
 };

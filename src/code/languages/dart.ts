@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { childrenOf, type SyntaxNode } from '../../base/index.ts';
-import { besides, firstExisting, packageFor, packagesOf } from './imports.ts';
+import { resolveFrom, firstExisting, packageFor, packagesOf } from './imports.ts';
 import type { Declared, Import, Language, ModuleFiles, ProjectLayout, Span } from './language.ts';
 import { declares, forTypes, pick, select, wholeNode } from './rules.ts';
 
@@ -71,7 +71,7 @@ function readImports(statement: string): Import[] {
 }
 
 function resolve(module: string, from: string, project: ProjectLayout): ModuleFiles {
-  if (!module.includes(':')) return firstExisting([besides(from, module)], project) ?? 'unknown';
+  if (!module.includes(':')) return firstExisting([resolveFrom(from, module)], project) ?? 'unknown';
   const own = packageFor(module.replace(/^package:/, ''), packagesOf(project, 'pubspec.yaml', /^name:\s*(\w+)/m));
   return own ? (firstExisting([posix.join(own.folder, 'lib', own.rest)], project) ?? 'unknown') : 'outside';
 }

@@ -14,7 +14,7 @@ const KINDS: Record<string, Declared['kind']> = {
   defmacro: 'macro',
   defmacrop: 'macro',
 };
-const LONGEST_DOC = 1000;
+const MAX_DOC_LINES = 1000;
 
 function keywordOf(call: SyntaxNode): string {
   const target = pick(call, 'target');
@@ -53,7 +53,7 @@ function leadInStart(lines: readonly string[], line: number): number | undefined
   const last = lines[line - 1] ?? '';
   const isHeredoc = last.trim() === '"""';
   if (!isHeredoc && !/^ {6}/.test(last)) return undefined;
-  for (let above = line - 1; above > Math.max(0, line - LONGEST_DOC); above--) {
+  for (let above = line - 1; above > Math.max(0, line - MAX_DOC_LINES); above--) {
     const text = lines[above - 1] ?? '';
     if (isHeredoc ? text.includes('"""') : !/^ {6}/.test(text))
       return /^\s*@(doc|spec)\b/.test(text) ? above : undefined;

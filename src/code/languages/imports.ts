@@ -21,7 +21,7 @@ export function dottedImport(dotted: string, as?: string): Import {
 }
 
 /** Resolves a relative path that is written in the file `from`. */
-export const besides = (from: string, relative: string): string => posix.join(posix.dirname(from), relative);
+export const resolveFrom = (from: string, relative: string): string => posix.join(posix.dirname(from), relative);
 
 /** Lists a file's folder and the folders above it, ending with `.`. */
 export function foldersAbove(path: string): string[] {
@@ -33,8 +33,8 @@ export function foldersAbove(path: string): string[] {
 /** Counts the leading folders that two paths share. */
 export function sharedDepth(a: string, b: string): number {
   const others = b.split('/');
-  const parting = a.split('/').findIndex((name, at) => name !== others[at]);
-  return parting < 0 ? others.length : parting;
+  const firstDifference = a.split('/').findIndex((name, at) => name !== others[at]);
+  return firstDifference < 0 ? others.length : firstDifference;
 }
 
 /** Returns the path nearest to `from` as a one-item list, or undefined if there are no paths. */

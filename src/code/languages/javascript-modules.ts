@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { besides, firstExisting, foldersAbove, packageFor, packagesOf, renamedItems } from './imports.ts';
+import { resolveFrom, firstExisting, foldersAbove, packageFor, packagesOf, renamedItems } from './imports.ts';
 import type { Import, ModuleFiles, ProjectLayout } from './language.ts';
 
 const EXTENSIONS = ['.ts', '.tsx', '.d.ts', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.vue', '.svelte'];
-const MOST_EXTENDED_CONFIGS = 5;
+const MAX_EXTENDED_CONFIGS = 5;
 
 /** Reads an ES import or export, a `require`, a dynamic import, or an assignment to `module.exports`. */
 export function readImports(statement: string): Import[] {
@@ -41,8 +41,8 @@ export function readImports(statement: string): Import[] {
  * common aliases.
  */
 export function resolveModule(module: string, from: string, project: ProjectLayout): ModuleFiles {
-  const fileAt = (...bases: string[]) => firstExisting(bases.flatMap(spellings), project);
-  if (module.startsWith('.')) return fileAt(besides(from, module)) ?? 'unknown';
+  const fileAt = (...bases: string[]) => firstExisting(bases.flatMap(candidateFiles), project);
+  if (module.startsWith('.')) return fileAt(resolveFrom(from, module)) ?? 'unknown';
   const mapped = fileAt(...mappedPaths(module, from, project));
   if (mapped) return mapped;
   const own = packageFor(module, packagesOf(project, 'package.json', /"name"\s*:\s*"([^"]+)"/));
@@ -54,7 +54,7 @@ export function resolveModule(module: string, from: string, project: ProjectLayo
 }
 
 /** Lists the files that an import path may refer to. TypeScript sources may be imported by the name of their output. */
-function spellings(path: string): string[] {
+function candidateFiles(path: string): string[] {
   const stem = path.replace(/\.[cm]?jsx?$|\/$/, '');
   return [path, ...[stem, posix.join(path, 'index')].flatMap((base) => EXTENSIONS.map((ending) => base + ending))];
 }
@@ -68,10 +68,10 @@ function mappedPaths(module: string, from: string, project: ProjectLayout): stri
     .flatMap((folder) => [posix.join(folder, 'tsconfig.json'), posix.join(folder, 'jsconfig.json')])
     .find((path) => project.has(path));
   const paths: string[] = [];
-  for (let depth = 0; config && depth < MOST_EXTENDED_CONFIGS; depth++) {
+  for (let depth = 0; config && depth < MAX_EXTENDED_CONFIGS; depth++) {
     const text = project.read(config)?.replace(/^[ \t]*\/[/*].*/gm, '') ?? '';
     const baseUrl = /"baseUrl"\s*:\s*"([^"]*)"/.exec(text)?.[1];
-    const base = besides(config, baseUrl ?? '.');
+    const base = resolveFrom(config, baseUrl ?? '.');
     const table = /"paths"\s*:\s*\{([^}]*)\}/.exec(text)?.[1] ?? '';
     for (const [, prefix = '', star, targets = ''] of table.matchAll(/"([^"*]*)(\*?)"\s*:\s*\[([^\]]*)\]/g)) {
       if (star ? !module.startsWith(prefix) : module !== prefix) continue;
@@ -81,7 +81,7 @@ function mappedPaths(module: string, from: string, project: ProjectLayout): stri
     }
     if (baseUrl !== undefined) paths.push(posix.join(base, module));
     const extended = /"extends"\s*:\s*"(\.[^"]*?)(?:\.json)?"/.exec(text)?.[1];
-    config = extended && besides(config, `${extended}.json`);
+    config = extended && resolveFrom(config, `${extended}.json`);
   }
   return paths;
 }

@@ -5,12 +5,12 @@ import { binds, declares, declaresEach, forTypes, pick, select, wholeNode } from
 
 const FUNCTION = /^(arrow_function|function_expression|generator_function)$/;
 const LOADS_MODULE = /^\(?(await\s+)?(require|import)\s*\(\s*['"][^'"]*['"]\s*\)\)?(\.[\w$]+)?$/;
-const LONGEST_LOAD = 300;
+const MAX_LOAD_LENGTH = 300;
 
 const loadsModule = (value: SyntaxNode | undefined): boolean =>
   /^(call|await|member)_expression$/.test(value?.type ?? '') &&
   !!value &&
-  value.endIndex - value.startIndex < LONGEST_LOAD &&
+  value.endIndex - value.startIndex < MAX_LOAD_LENGTH &&
   LOADS_MODULE.test(value.text);
 
 const basesOf = (node: SyntaxNode): SyntaxNode[] =>

@@ -167,7 +167,7 @@ export interface ModuleRules {
   /** Paths start with `crate`, `self`, `super` or a package's name, and need no import. */
   hasRootedPaths?: boolean;
   /** Other files can import the names that a file has imported. */
-  passesOnImports?: boolean;
+  reexportsImports?: boolean;
   /** A global pattern whose first group is the name of a package or namespace that the file declares. */
   packagePattern?: RegExp;
   /** A package's files are in a folder of the same name, and a type is usually in a file named after it. */

@@ -4,10 +4,10 @@ import type { Declared, Import, Language, ModuleFiles, ProjectLayout } from './l
 import { binds, declares, pick, select } from './rules.ts';
 
 const REQUIRE = /^(?:local\s+)?(\w+)\s*=\s*require\s*\(?\s*['"]([^'"]+)['"]\s*\)?((?:\.\w+)*)$/;
-const LONGEST_REQUIRE = 300;
+const MAX_REQUIRE_LENGTH = 300;
 
 const isRequire = (node: SyntaxNode): boolean =>
-  node.endIndex - node.startIndex < LONGEST_REQUIRE && REQUIRE.test(node.text);
+  node.endIndex - node.startIndex < MAX_REQUIRE_LENGTH && REQUIRE.test(node.text);
 
 /** Reads an assignment. Without `local`, it only declares something if its value is a function or a table. */
 function assignment(node: SyntaxNode | undefined, isLocal: boolean): Declared[] {

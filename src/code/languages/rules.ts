@@ -45,7 +45,7 @@ export function pick(node: SyntaxNode | undefined, selector: string | undefined)
 }
 
 /** Selectors for the parts of a declaration. `name` and `body` default to the fields of those names. */
-interface Parts extends Pick<Declared, 'isMinor' | 'isPrototype'> {
+interface DeclarationSelectors extends Pick<Declared, 'isMinor' | 'isPrototype'> {
   name?: string;
   body?: string;
   type?: string;
@@ -54,7 +54,7 @@ interface Parts extends Pick<Declared, 'isMinor' | 'isPrototype'> {
 }
 
 /** Builds the rule for a node that declares one name. */
-export function declares(kind: Declared['kind'], parts: Parts = {}): DeclarationRule {
+export function declares(kind: Declared['kind'], parts: DeclarationSelectors = {}): DeclarationRule {
   return (node) => {
     const name = pick(node, parts.name ?? 'name');
     return name ? [declaredBy(node, kind, name, parts)] : [];
@@ -62,14 +62,14 @@ export function declares(kind: Declared['kind'], parts: Parts = {}): Declaration
 }
 
 /** Builds the rule for a node that declares several names of one type, as in `a, b int`. */
-export function declaresEach(kind: Declared['kind'], parts: Parts = {}): DeclarationRule {
+export function declaresEach(kind: Declared['kind'], parts: DeclarationSelectors = {}): DeclarationRule {
   return (node) => {
     const names = select(node, parts.name ?? 'name').filter(({ isNamed }) => isNamed);
     return names.map((name, at) => declaredBy(node, kind, name, at === 0 ? parts : { ...parts, value: undefined }));
   };
 }
 
-function declaredBy(node: SyntaxNode, kind: Declared['kind'], name: Span, parts: Parts): Declared {
+function declaredBy(node: SyntaxNode, kind: Declared['kind'], name: Span, parts: DeclarationSelectors): Declared {
   const [body, type, value] = [pick(node, parts.body ?? 'body'), pick(node, parts.type), pick(node, parts.value)];
   const { isMinor, isPrototype } = parts;
   return { kind, name, body, type, value, bases: select(node, parts.bases), isMinor, isPrototype };
@@ -96,7 +96,7 @@ export function namesInPattern(pattern: SyntaxNode | undefined): SyntaxNode[] {
 }
 
 /** Builds the rule for a node that binds a pattern. The type and value are only kept if the pattern is a plain name. */
-export function binds(kind: Declared['kind'], patterns: string, { type, value }: Parts = {}): DeclarationRule {
+export function binds(kind: Declared['kind'], patterns: string, { type, value }: DeclarationSelectors = {}): DeclarationRule {
   return (node) =>
     select(node, patterns).flatMap((pattern): Declared[] =>
       BOUND_NAME.test(pattern.type)

@@ -39,10 +39,10 @@ function readImports(statement: string): Import[] {
   const imports: Import[] = [];
   const prefixes: string[][] = [];
   for (const [, item = '', end] of `${statement.replace(/^[\s\S]*?\buse\b/, '')};`.matchAll(/([^{},;]*)([{},;])/g)) {
-    const [spelled = '', alias] = item.trim().split(/\s+as\s+/);
-    const path = [...(prefixes.at(-1) ?? []), ...(spelled.match(/[^:\s]+/g) ?? [])];
+    const [written = '', alias] = item.trim().split(/\s+as\s+/);
+    const path = [...(prefixes.at(-1) ?? []), ...(written.match(/[^:\s]+/g) ?? [])];
     if (end === '{') prefixes.push(path);
-    else if (spelled) {
+    else if (written) {
       const last = path.length > 1 && /^(self|\*)$/.test(path.at(-1) ?? '') ? path.pop() : undefined;
       imports.push({ path, as: last === '*' ? '*' : (alias ?? path.at(-1) ?? '') });
     }
@@ -120,5 +120,5 @@ export const rust: Language = {
     passThrough: 'await unwrap expect clone as_ref as_mut borrow borrow_mut lock default',
     definitionHint: /\b(fn|struct|enum|union|trait|type|const|static|mut|mod|macro_rules!)\s+$/,
   },
-  modules: { readImports, resolve, submodule, hasRootedPaths: true, passesOnImports: true },
+  modules: { readImports, resolve, submodule, hasRootedPaths: true, reexportsImports: true },
 };

@@ -1,12 +1,12 @@
 import { childrenOf, type SyntaxNode } from '../../base/index.ts';
-import { besides, firstExisting } from './imports.ts';
+import { resolveFrom, firstExisting } from './imports.ts';
 import type { Declared, Import, Language } from './language.ts';
 import { binds, declares, pick } from './rules.ts';
 
 const IMPORT = /^(?:pub\s+)?const\s+(\w+)\s*=\s*@import\("([^"]+)"\)((?:\.\w+)*);/;
 /** Matches `const Parser = lib.Parser;`, which imports one name from a module that is already imported. */
 const ALIAS = /^(?:pub\s+)?const\s+(\w+)\s*=\s*((?:\w+\.)+\1);/;
-const LONGEST_IMPORT = 300;
+const MAX_IMPORT_LENGTH = 300;
 const KINDS: Record<string, Declared['kind']> = {
   struct_declaration: 'struct',
   union_declaration: 'struct',
@@ -16,7 +16,7 @@ const KINDS: Record<string, Declared['kind']> = {
 };
 
 const isImport = (node: SyntaxNode): boolean =>
-  node.endIndex - node.startIndex < LONGEST_IMPORT && [IMPORT, ALIAS].some((pattern) => pattern.test(node.text));
+  node.endIndex - node.startIndex < MAX_IMPORT_LENGTH && [IMPORT, ALIAS].some((pattern) => pattern.test(node.text));
 
 /**
  * Reads a variable or a type, which is a constant whose value is a struct, union or enum. Skips assignments, which have
@@ -62,10 +62,10 @@ export const zig: Language = {
   modules: {
     readImports,
     resolve(module, from, project) {
-      if (module.endsWith('.zig')) return firstExisting([besides(from, module)], project) ?? 'unknown';
+      if (module.endsWith('.zig')) return firstExisting([resolveFrom(from, module)], project) ?? 'unknown';
       // Other module names are defined by the build script, which Docket does not run.
       return /^(std|builtin)$/.test(module) ? 'outside' : 'unknown';
     },
-    passesOnImports: true,
+    reexportsImports: true,
   },
 };

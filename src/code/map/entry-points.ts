@@ -64,10 +64,10 @@ function declaredIn(name: string, text: string): EntryPoint[] {
   ];
 }
 
-const DEEPEST_CONDITION = 5;
+const MAX_CONDITION_DEPTH = 5;
 
 function stringsIn(value: unknown, depth = 0): string[] {
   if (typeof value === 'string') return [value];
-  if (typeof value !== 'object' || value === null || depth > DEEPEST_CONDITION) return [];
+  if (typeof value !== 'object' || value === null || depth > MAX_CONDITION_DEPTH) return [];
   return Object.values(value).flatMap((inner) => stringsIn(inner, depth + 1));
 }

@@ -1,7 +1,7 @@
 import { compareText, formatNumber, groupBy } from '../../base/index.ts';
 import { oneLine } from '../../context/index.ts';
 
-const MOST_ON_A_LINE = 14;
+const MAX_PER_LINE = 14;
 
 /**
  * Lists each folder's subfolders on one line, with their file counts. The first line covers every path. The others
@@ -13,24 +13,24 @@ export function describeFolders(paths: readonly string[], product: readonly stri
   return [{ folder: '', inside: paths }, ...queue.sort(largestFirst)].flatMap(({ folder, inside }) => {
     const inner = subfoldersOf(folder, inside);
     const names = inner
-      .slice(0, MOST_ON_A_LINE)
+      .slice(0, MAX_PER_LINE)
       .map((one) => `${one.folder.slice(folder.length, -1)} ${formatNumber(one.inside.length)}`);
-    const more = inner.length > MOST_ON_A_LINE ? `, and ${formatNumber(inner.length - MOST_ON_A_LINE)} more` : '';
+    const more = inner.length > MAX_PER_LINE ? `, and ${formatNumber(inner.length - MAX_PER_LINE)} more` : '';
     return inner.length > 0 ? oneLine(`${folder || './'}: ${names.join(', ')}${more}`) : [];
   });
 }
 
-interface Folder {
+interface FolderContents {
   folder: string;
   inside: readonly string[];
 }
 
-const largestFirst = (a: Folder, b: Folder): number =>
+const largestFirst = (a: FolderContents, b: FolderContents): number =>
   b.inside.length - a.inside.length || compareText(a.folder, b.folder);
 
 const nextFolder = (parent: string, path: string): string => path.slice(0, path.indexOf('/', parent.length) + 1);
 
-function subfoldersOf(parent: string, paths: readonly string[]): Folder[] {
+function subfoldersOf(parent: string, paths: readonly string[]): FolderContents[] {
   return [...groupBy(paths, (path) => nextFolder(parent, path))]
     .filter(([folder]) => folder !== '')
     .map(([folder, inside]) => ({ folder: endOfChain(folder, inside), inside }))

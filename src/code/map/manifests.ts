@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { isRecord, parseJsonOrNothing } from '../../base/index.ts';
 
-type Reader = (text: string) => string[];
+type ManifestReader = (text: string) => string[];
 
-const MOST_NAMES = 16;
+const MAX_NAMES = 16;
 const MAIN_SCRIPT = /^(?:build|test|start|dev|lint|check|typecheck|format)$/;
 
 /** Joins names on one line, and counts those beyond the first few. */
 function listed(label: string, names: readonly string[]): string[] {
-  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '';
-  return names.length > 0 ? [`${label}: ${names.slice(0, MOST_NAMES).join(', ')}${more}`] : [];
+  const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '';
+  return names.length > 0 ? [`${label}: ${names.slice(0, MAX_NAMES).join(', ')}${more}`] : [];
 }
 
 const captures = (text: string, pattern: RegExp): string[] => [
@@ -17,7 +17,7 @@ const captures = (text: string, pattern: RegExp): string[] => [
 ];
 
 const matchingLines =
-  (pattern: RegExp): Reader =>
+  (pattern: RegExp): ManifestReader =>
   (text) =>
     text.split('\n').flatMap((line) => (pattern.test(line) ? line.trim() : []));
 
@@ -57,7 +57,7 @@ function readToml(text: string): string[] {
   });
 }
 
-const READERS: [name: RegExp, read: Reader][] = [
+const READERS: [name: RegExp, read: ManifestReader][] = [
   [/^(?:package|composer|deno)\.json$/, readJson],
   [/^(?:Cargo|pyproject)\.toml$/, readToml],
   [
@@ -95,9 +95,9 @@ const READERS: [name: RegExp, read: Reader][] = [
   [/^Makefile$/, (text) => listed('targets', captures(text, /^([a-z][\w-]*):(?!=)/gm))],
 ];
 
-const readerOf = (path: string): Reader | undefined => READERS.find(([name]) => name.test(posix.basename(path)))?.[1];
+const readerOf = (path: string): ManifestReader | undefined => READERS.find(([name]) => name.test(posix.basename(path)))?.[1];
 
 export const isManifest = (path: string): boolean => readerOf(path) !== undefined;
 
 /** Extracts the key lines of a manifest, most important first: what the package is, what it needs and how it is run. */
-export const digestOf = (path: string, text: string): string[] => readerOf(path)?.(text) ?? [];
+export const summariseManifest = (path: string, text: string): string[] => readerOf(path)?.(text) ?? [];

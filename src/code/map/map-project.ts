@@ -10,8 +10,8 @@ import { parseQuery } from '../query/query.ts';
 import { readWording } from '../query/wording.ts';
 import { mentionCounter, parseCentralFiles } from './central-files.ts';
 import { findEntryPoints } from './entry-points.ts';
-import { drawIntroduction } from './introduction.ts';
-import { leanToward } from './leaning.ts';
+import { renderIntroduction } from './introduction.ts';
+import { weighFilesForTask } from './leaning.ts';
 import { isManifest } from './manifests.ts';
 import { overviewTopic } from './overview.ts';
 import { MapPage } from './page.ts';
@@ -19,7 +19,7 @@ import { depthOf, isInSupportFolder, productFiles } from './product-files.ts';
 import { rankSymbols } from './rank-symbols.ts';
 import { findReExports } from './re-exports.ts';
 import { findReadme } from './readme.ts';
-import { drawSignatures } from './signatures.ts';
+import { renderSignatures } from './signatures.ts';
 
 /** The headings of the map's section and of the task take about this many tokens. */
 const HEADINGS = 34;
@@ -27,10 +27,10 @@ const HEADINGS = 34;
 const SHARE_BESIDE_OUTLINE = 0.74;
 /** The map's budget when the packet holds every file in full, where the map is only a guide to them. */
 const BUDGET_BESIDE_ALL = 8000;
-const MOST_TO_PARSE_FIRST = 60;
+const MAX_TO_PARSE_FIRST = 60;
 
 const UNPARSED = { reason: 'file_limit', detail: 'the map parsed only files whose names are mentioned more often' };
-const UNDRAWN = { reason: 'budget', detail: 'symbols that are used more took the budget of the map' };
+const NOT_SHOWN = { reason: 'budget', detail: 'symbols that are used more took the budget of the map' };
 
 /** Offers a map of the project that fits the task's budget and favours the parts that the task is about. */
 export async function mapProject(project: OpenProject, named: NamedCode): Promise<Offer[]> {
@@ -43,7 +43,7 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
 
   const topic = overviewTopic(task.summary) ?? task.summary;
   const query = parseQuery(readWording(topic, { type: task.type, namesCode: false }), topic, index);
-  const leaning = await leanToward(project, query, named, files);
+  const taskRelevance = await weighFilesForTask(project, query, named, files);
 
   const sizeOf = packageSizes(files);
   const manifests = paths
@@ -58,9 +58,9 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
   const mentionsOf = mentionCounter(workspace, files);
   const layout = new ProjectIndex(workspace);
   const libraries = entryPoints.flatMap(({ path, role }) => (role === 'library' ? path : []));
-  const reExports = await findReExports(workspace, libraries.slice(0, MOST_TO_PARSE_FIRST), layout);
+  const reExports = await findReExports(workspace, libraries.slice(0, MAX_TO_PARSE_FIRST), layout);
   const reExported = files.filter((path) => reExports.wholeFiles.has(path));
-  const first = [leaning?.paths ?? [], entryPaths, reExported].flatMap((some) => some.slice(0, MOST_TO_PARSE_FIRST));
+  const first = [taskRelevance?.paths ?? [], entryPaths, reExported].flatMap((some) => some.slice(0, MAX_TO_PARSE_FIRST));
   const parsed = await parseCentralFiles(workspace, files, { first, budget, mentionsOf });
   const isPartial = parsed.length < files.length;
   const ranked = rankSymbols(parsed, {
@@ -69,25 +69,25 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
     entryPoints: new Set(entryPaths),
     mentionsOf: isPartial ? mentionsOf : undefined,
     readmeWords: new Set(splitWords((readme && workspace.open(readme)?.text) ?? '')),
-    leaning,
+    taskRelevance,
   });
 
   const page = new MapPage(request, budget);
   const candidates = [
-    ...drawIntroduction(
+    ...renderIntroduction(
       workspace,
-      { readme, files, manifests, entryPoints, reExports, isLeaning: leaning !== undefined },
+      { readme, files, manifests, entryPoints, reExports, hasTopic: taskRelevance !== undefined },
       page,
     ),
-    ...drawSignatures(ranked, page),
+    ...renderSignatures(ranked, page),
   ];
 
-  const drawn = new Set(candidates.map(({ origin }) => origin?.path));
+  const shownPaths = new Set(candidates.map(({ origin }) => origin?.path));
   const read = new Set(parsed.map(({ file }) => file.path));
-  const leftOut = (some: Iterable<string>, why: typeof UNDRAWN): Exclusion[] =>
-    [...some].filter((path) => !drawn.has(path)).map((path) => ({ kind: 'map', path, ...why }));
+  const leftOut = (some: Iterable<string>, why: typeof NOT_SHOWN): Exclusion[] =>
+    [...some].filter((path) => !shownPaths.has(path)).map((path) => ({ kind: 'map', path, ...why }));
   const excluded = [
-    ...leftOut(new Set([...ranked.map(({ code }) => code.file.path), ...manifests]), UNDRAWN),
+    ...leftOut(new Set([...ranked.map(({ code }) => code.file.path), ...manifests]), NOT_SHOWN),
     ...leftOut(
       files.filter((path) => !read.has(path)),
       UNPARSED,

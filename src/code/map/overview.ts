@@ -60,14 +60,14 @@ const REQUESTS = [
 const REPORTS_A_FAULT =
   /\b(?:is|are|was|shows?|has|fails?|crash(?:es)?|breaks?|should|not|doesn't|wrong|broken|missing)\b/i;
 const FILLER = new RegExp(`\\b(?:${THIS}|${WHOLE}|${VIEW}|${PARTS}|the|our|how|works?|module|layer|part)\\b`, 'gi');
-const LONGEST_REQUEST = 300;
+const MAX_REQUEST_LENGTH = 300;
 
 /**
  * Returns the topic of a request for an overview: empty for the whole project, and undefined for any other task. Every
  * sentence must be such a request, so a bug report about an overview page is searched for as usual.
  */
 export function overviewTopic(summary: string): string | undefined {
-  if (summary.length > LONGEST_REQUEST) return undefined;
+  if (summary.length > MAX_REQUEST_LENGTH) return undefined;
   const sentences = summary
     .replaceAll('’', "'")
     .split(/[.?!]+(?:\s+|$)|\n|,? and (?=how is|where )/)

@@ -3,12 +3,12 @@ import { type Candidate, formatOf, type SourceRequest } from '../../context/inde
 import type { Redactor } from '../../redact/index.ts';
 
 /** The heading of one item of the map, and the file that the item describes. */
-export interface Entry {
+export interface MapEntry {
   heading: string;
   path?: string;
 }
 
-const CUT = '…';
+const ELLIPSIS = '…';
 
 /**
  * Tracks the tokens that a map has left, so that the map can be chosen line by line and still be offered as whole
@@ -30,7 +30,7 @@ export class MapPage {
   }
 
   /** Reserves tokens for some lines, and for the frame of a new entry. Returns false if they do not all fit. */
-  take(lines: readonly string[], entry?: Entry): boolean {
+  take(lines: readonly string[], entry?: MapEntry): boolean {
     const cost = sum(lines, (line) => this.#costOf(line)) + (entry ? this.#frameCost(entry) : 0);
     if (cost > this.#room) return false;
     this.#room -= cost;
@@ -38,18 +38,18 @@ export class MapPage {
   }
 
   /** Reserves and returns as many leading lines as fit in `maxTokens`. An ellipsis marks where the rest was cut off. */
-  takeOpening(lines: readonly string[], entry: Entry, most: number): string[] {
-    let left = Math.min(most, this.#room) - this.#frameCost(entry) - this.#costOf(CUT);
+  takeOpening(lines: readonly string[], entry: MapEntry, maxTokens: number): string[] {
+    let left = Math.min(maxTokens, this.#room) - this.#frameCost(entry) - this.#costOf(ELLIPSIS);
     const kept: string[] = [];
     for (const line of lines) {
       const cost = this.#costOf(line);
       if (cost > left) {
         // A paragraph is often one long line, so its start is kept rather than nothing.
         const start = line.slice(0, Math.floor((line.length * Math.max(left - 2, 0)) / cost)).replace(/\S*$/, '');
-        if (start.length > 30) kept.push(start + CUT);
+        if (start.length > 30) kept.push(start + ELLIPSIS);
         else {
           while (kept.length > 1 && /^(?:#+ |```\w)/.test(kept.at(-1) ?? '')) kept.pop();
-          if (kept.length > 0) kept.push(CUT);
+          if (kept.length > 0) kept.push(ELLIPSIS);
         }
         break;
       }
@@ -60,7 +60,7 @@ export class MapPage {
   }
 
   candidate(
-    { heading, path }: Entry,
+    { heading, path }: MapEntry,
     lines: readonly string[],
     { score = 1, reason, symbols }: { score?: number; reason: string; symbols?: string[] },
   ): Candidate {
@@ -72,7 +72,7 @@ export class MapPage {
     return this.#request.countTokens(`${line}\n`);
   }
 
-  #frameCost({ heading, path }: Entry): number {
+  #frameCost({ heading, path }: MapEntry): number {
     const { task, countTokens } = this.#request;
     const { prefix, suffix } = formatOf(task).estimate({ kind: 'map', heading, text: '', origin: { path } }).own;
     return countTokens(prefix) + countTokens(suffix.trimStart());

@@ -5,15 +5,15 @@ import type { ProjectLayout } from '../languages/language.ts';
 import { type CodeSymbol, isCallable, isType, lengthOf } from '../outline/symbol.ts';
 import { isTest } from '../ranking/file-role.ts';
 import { isDistinctive } from './central-files.ts';
-import type { Leaning } from './leaning.ts';
+import type { TaskRelevance } from './leaning.ts';
 import { prominenceOf } from './product-files.ts';
-import { findUsers, isUnexported, type MapSymbol, type User } from './users.ts';
+import { findUsers, isUnexported, type MapSymbol, type SymbolUser } from './users.ts';
 
 export interface RankedSymbol extends MapSymbol {
   score: number;
 }
 
-interface Evidence {
+interface RankingInput {
   layout: ProjectLayout;
   entryPoints: ReadonlySet<string>;
   /** The files that an entry point re-exports whole, without naming their symbols. */
@@ -21,7 +21,7 @@ interface Evidence {
   /** Counts mentions in the whole project. Only set when just a part of the project was parsed. */
   mentionsOf: ((name: string) => number) | undefined;
   readmeWords: ReadonlySet<string>;
-  leaning: Leaning | undefined;
+  taskRelevance: TaskRelevance | undefined;
 }
 
 /** A use in an entry point counts as this many uses, because it marks the project's public API. */
@@ -36,8 +36,8 @@ const CROWDING = 0.12;
 const BACKGROUND = 0.2;
 
 /** Ranks the symbols of the files, best first, by how much of the project uses them. */
-export function rankSymbols(files: readonly CodeFile[], evidence: Evidence): RankedSymbol[] {
-  const { layout, leaning } = evidence;
+export function rankSymbols(files: readonly CodeFile[], evidence: RankingInput): RankedSymbol[] {
+  const { layout, taskRelevance } = evidence;
   const all = files.flatMap((code) =>
     [...code.symbols].map(([declaration, symbol]) => ({ code, declaration, symbol })).filter(belongsOnMap),
   );
@@ -70,12 +70,12 @@ export function rankSymbols(files: readonly CodeFile[], evidence: Evidence): Ran
   const best = largest(scores.values(), (score) => score) || 1;
   const ranked = all.map((one) => {
     const general = (scores.get(one) ?? 0) / best;
-    const relevance = leaning?.relevanceOf(one.code.file.path, one.symbol) ?? 0;
+    const relevance = taskRelevance?.relevanceOf(one.code.file.path, one.symbol) ?? 0;
     const weight =
       (isMember(one) ? 0.6 : 1) *
       (isHidden(one) ? 0.5 : 1) *
       (one.symbol.kind === 'constant' && lengthOf(one.symbol) < 4 ? 0.2 : 1);
-    return { ...one, score: leaning ? BACKGROUND * general + relevance * weight * (0.6 + general ** 0.5) : general };
+    return { ...one, score: taskRelevance ? BACKGROUND * general + relevance * weight * (0.6 + general ** 0.5) : general };
   });
   return [...groupBy(ranked, ({ code }) => code).values()]
     .flatMap((ofFile) =>
@@ -100,7 +100,7 @@ const keyOf = ({ file: { path }, language }: CodeFile, name = ''): string =>
 /**
  * Computes a member's share of its type's importance, which grows with the share of the type's users that mention it.
  */
-function shareOf(member: MapSymbol, users: readonly User[]): number {
+function shareOf(member: MapSymbol, users: readonly SymbolUser[]): number {
   const { name, kind, start, signature } = member.symbol;
   const isDeprecated = member.code.file.lines
     .slice(start - 1, signature.end)
@@ -113,8 +113,8 @@ function shareOf(member: MapSymbol, users: readonly User[]): number {
 function importanceOf(
   top: MapSymbol,
   members: readonly MapSymbol[],
-  users: readonly User[],
-  evidence: Evidence,
+  users: readonly SymbolUser[],
+  evidence: RankingInput,
 ): number {
   const { code, symbol } = top;
   const { entryPoints, reExported, mentionsOf, readmeWords } = evidence;
@@ -131,12 +131,12 @@ function importanceOf(
     sum(members, (member) => lengthOf(member.symbol)),
   );
   const kind = symbol.kind === 'type' ? 0.7 : isType(symbol.kind) || isCallable(symbol.kind) ? 1 : 0.4;
-  const fame = readmeWords.has(symbol.name) && /[A-Z_]/.test(symbol.name) ? README_FACTOR : 1;
+  const readmeBoost = readmeWords.has(symbol.name) && /[A-Z_]/.test(symbol.name) ? README_FACTOR : 1;
   return (
     uses ** 0.6 *
     Math.log2(2 + Math.min(lines, 600)) *
     kind *
-    fame *
+    readmeBoost *
     prominenceOf(code.file.path) *
     (isHidden(top) ? 0.4 : 1)
   );

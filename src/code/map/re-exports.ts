@@ -18,27 +18,27 @@ export async function findReExports(
 ): Promise<ReExports> {
   const names = new Map<string, string[]>();
   const wholeFiles = new Set<string>();
-  const pending = new Set(entryPaths);
+  const queue = new Set(entryPaths);
   // A set's iterator also visits the entries that are added during the loop.
-  for (const path of pending) {
+  for (const path of queue) {
     const file = workspace.open(path);
     const code = file && (await CodeFile.of(file));
     if (!code) continue;
-    const { resolve, passesOnImports } = code.language.modules ?? {};
-    const onlyPassesOn = ![...code.symbols.values()].some(({ kind }) => isCallable(kind) || isType(kind));
+    const { resolve, reexportsImports: passesOnImports } = code.language.modules ?? {};
+    const onlyReexports = ![...code.symbols.values()].some(({ kind }) => isCallable(kind) || isType(kind));
     const filesOf = ({ module }: PlacedImport) =>
       (module !== undefined && resolve?.(module, path, layout)) || 'unknown';
-    const passedOn = code
+    const reexported = code
       .imports()
-      .filter((one) => one.isExport || (passesOnImports && onlyPassesOn && filesOf(one) !== 'outside'));
-    for (const files of passedOn.filter(({ as }) => as === '*').map(filesOf)) {
+      .filter((one) => one.isExport || (passesOnImports && onlyReexports && filesOf(one) !== 'outside'));
+    for (const files of reexported.filter(({ as }) => as === '*').map(filesOf)) {
       for (const whole of typeof files === 'string' ? [] : files) {
         wholeFiles.add(whole);
-        pending.add(whole);
+        queue.add(whole);
       }
     }
-    if (onlyPassesOn && passedOn.length > 0 && entryPaths.includes(path)) {
-      names.set(path, [...new Set(passedOn.map(nameOf))]);
+    if (onlyReexports && reexported.length > 0 && entryPaths.includes(path)) {
+      names.set(path, [...new Set(reexported.map(nameOf))]);
     }
   }
   return { names, wholeFiles };

@@ -9,7 +9,7 @@ const TAG_OR_CODE = /(`[^`\n]{1,200}`)|<\/?[a-z][a-z0-9]*(?:\s[^<>]{0,1000})?\/?
 /** Matches link definitions, horizontal rules, and the images and badges of reStructuredText and AsciiDoc. */
 const MARKUP_LINE =
   /^\s*(?:\[[^\]]+\]: .*|\.\. (?:\|.*\| )?(?:image|figure)::.*|\.\. _.*|:[\w-]+:.*|image:.*|(?:\|[\w -]+\|\s*)+|[-*_]{3,}|[|·•\s]+)$/;
-const LONGEST_OPENING = 20_000;
+const MAX_OPENING_LENGTH = 20_000;
 
 /** Finds the README nearest to the top of the scope. `paths` must be sorted, and the first wins a tie. */
 export function findReadme(paths: readonly string[]): string | undefined {
@@ -20,7 +20,7 @@ export function findReadme(paths: readonly string[]): string | undefined {
 /** Returns the lines of a README's opening, without badges, HTML, link targets and sections such as the licence. */
 export function openingOf(readme: string): string[] {
   const pieces = readme
-    .slice(0, LONGEST_OPENING)
+    .slice(0, MAX_OPENING_LENGTH)
     .replaceAll('\r', '')
     .split(/^(```[\s\S]*?^```)/m);
   const lines: string[] = [];

@@ -5,15 +5,15 @@ import { type CodeSymbol, isCallable } from '../outline/symbol.ts';
 import type { MapPage } from './page.ts';
 import type { RankedSymbol } from './rank-symbols.ts';
 
-const LONGEST_SIGNATURE = 180;
-const MOST_LINES = 12;
-const MOST_SYMBOLS = 12;
+const MAX_SIGNATURE_LENGTH = 180;
+const MAX_LINES = 12;
+const MAX_SYMBOLS = 12;
 /** The search for a signature that still fits ends after this many in a row did not fit. */
 const MISSES_IN_A_ROW = 30;
 const NOT_SIGNATURE = /^(?:\/\/|\/\*|\*(?:\s|\/|$)|# |#\[|@[\w.:]+(?:\(.*\))?$)/;
 
 /** Picks the best symbols that fit the page, with their enclosing symbols, and makes one candidate for each file. */
-export function drawSignatures(ranked: readonly RankedSymbol[], page: MapPage): Candidate[] {
+export function renderSignatures(ranked: readonly RankedSymbol[], page: MapPage): Candidate[] {
   const files = new Map<CodeFile, { score: number; lines: Map<CodeSymbol, string> }>();
   let misses = 0;
   for (const { code, symbol, score } of ranked) {
@@ -39,7 +39,7 @@ export function drawSignatures(ranked: readonly RankedSymbol[], page: MapPage): 
     return page.candidate({ heading: code.file.path, path: code.file.path }, [...new Set(inOrder)], {
       score: (0.9 * score) / best,
       reason: `the signatures of ${plural(lines.size, 'central symbol')}`,
-      symbols: [...lines.keys()].slice(0, MOST_SYMBOLS).map(({ qualifiedName }) => qualifiedName),
+      symbols: [...lines.keys()].slice(0, MAX_SYMBOLS).map(({ qualifiedName }) => qualifiedName),
     });
   });
 }
@@ -55,7 +55,7 @@ function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string
   // A declaration without a body, such as an interface method, has a `headEnd` at the end of its name.
   const isBare = !declaration || declaration.headEnd <= declaration.name.endIndex;
   const isPrototype = isBare && isCallable(symbol.kind) && symbol.kind !== 'macro';
-  const last = isPrototype ? Math.min(symbol.end, start + MOST_LINES) : symbol.signature.end;
+  const last = isPrototype ? Math.min(symbol.end, start + MAX_LINES) : symbol.signature.end;
   const end = Math.max(start, last);
   const lines = file.maskedLines(redact).slice(start - 1, end);
   const column = isBare ? 0 : declaration.headEnd - (file.lineStarts()[end - 1] ?? 0);
@@ -65,11 +65,11 @@ function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string
     .map((line = '') => line.trim().replace(/ (?:\/\/|#) .*/, ''))
     .filter((line, at) => at === 0 || !NOT_SIGNATURE.test(line))
     .join(' ')
-    .slice(0, LONGEST_SIGNATURE * 4)
+    .slice(0, MAX_SIGNATURE_LENGTH * 4)
     .replace(/\s+/g, ' ')
     .replace(/(?<=[(<]) |,? (?=\))|, (?=>)/g, '')
     .replace(/(?: ?(?:[{([<:;,=]|=>))+ ?$/, '');
   let indent = '';
   for (let outer = symbol.parent; outer; outer = outer.parent) indent += '  ';
-  return `${indent}${start}: ${firstLine(signature, LONGEST_SIGNATURE)}`;
+  return `${indent}${start}: ${firstLine(signature, MAX_SIGNATURE_LENGTH)}`;
 }

@@ -14,7 +14,7 @@ export interface MapSymbol {
 }
 
 /** A file that uses a symbol. `certainty` is below 1 if the name could also refer to something else. */
-export interface User {
+export interface SymbolUser {
   code: CodeFile;
   words: ReadonlySet<string>;
   certainty: number;
@@ -30,9 +30,9 @@ export function findUsers(
   files: readonly CodeFile[],
   symbols: readonly MapSymbol[],
   layout: ProjectLayout,
-): Map<MapSymbol, User[]> {
+): Map<MapSymbol, SymbolUser[]> {
   const byName = groupBy(symbols, exportedNameOf);
-  const users = new Map(symbols.map((symbol): [MapSymbol, User[]] => [symbol, []]));
+  const users = new Map(symbols.map((symbol): [MapSymbol, SymbolUser[]] => [symbol, []]));
   for (const code of files) {
     const words = wordsInCode(code);
     const reachOf = reachFrom(code, layout);

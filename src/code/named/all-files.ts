@@ -4,7 +4,7 @@ import type { Workspace } from '../workspace.ts';
 import { wholeFile } from './whole-files.ts';
 
 /** A packet's text is one string, which V8 limits to about twice this length. JSON escapes need the rest. */
-const MOST_CHARACTERS = 200_000_000;
+const MAX_CHARACTERS = 200_000_000;
 
 /** Claims every file in scope. Each is required, so a budget that is too small fails the build and drops nothing. */
 export function claimAllFiles(workspace: Workspace): Claim[] {
@@ -14,10 +14,10 @@ export function claimAllFiles(workspace: Workspace): Claim[] {
     const file = workspace.open(path);
     if (!file) continue;
     characters += file.text.length;
-    if (characters > MOST_CHARACTERS) {
+    if (characters > MAX_CHARACTERS) {
       throw new DocketError(
         'limit_exceeded',
-        `The files in scope have more than ${formatNumber(MOST_CHARACTERS)} characters, the most that a packet can hold`,
+        `The files in scope have more than ${formatNumber(MAX_CHARACTERS)} characters, the most that a packet can hold`,
         { hint: 'Narrow the scope with roots, include or exclude, or ask for the map.' },
       );
     }

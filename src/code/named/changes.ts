@@ -2,9 +2,9 @@ import { compareText, diffLines, formatHunks, type Hunk, plural } from '../../ba
 import type { Candidate } from '../../context/index.ts';
 import type { Claim } from '../claims.ts';
 import { readBlobs } from '../files/git-blobs.ts';
-import { interpret } from '../files/read-source.ts';
+import { decodeContent } from '../files/read-source.ts';
 import { rootMatchers } from '../files/roots.ts';
-import type { Entry } from '../files/walk.ts';
+import type { WalkEntry } from '../files/walk.ts';
 import { type CodeSymbol, innermostAt } from '../outline/symbol.ts';
 import { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
@@ -33,8 +33,8 @@ export async function claimChanges(workspace: Workspace, revision: string): Prom
     }
     const after = status === 'deleted' ? new SourceFile(path, '') : workspace.open(path);
     if (!after) continue;
-    const bytes = workspace.barring(oldPath) ? undefined : blobs.get(blob?.id ?? '');
-    const before = bytes && interpret(oldPath, bytes, workspace.maxFileBytes);
+    const bytes = workspace.blockingCause(oldPath) ? undefined : blobs.get(blob?.id ?? '');
+    const before = bytes && decodeContent(oldPath, bytes, workspace.maxFileBytes);
     if (blob && !blobs.has(blob.id)) {
       workspace.notes.push(`The clone lacks the earlier content of ${path}, and Docket does not fetch it.`);
       all.patches.push(patchOf(change, `${status}; its earlier content is not in this clone`));
@@ -68,7 +68,7 @@ async function listChanges(workspace: Workspace, revision: string): Promise<GitC
   const untracked = entries.filter(
     ({ path, tracked, cause }) => !tracked && !known.has(path) && !path.endsWith('/') && !cause?.endsWith('Ignored'),
   );
-  const isVersioned = ({ repository, isUnignored }: Entry) => Boolean(repository ?? project.repository) && !isUnignored;
+  const isVersioned = ({ repository, isUnignored }: WalkEntry) => Boolean(repository ?? project.repository) && !isUnignored;
   const unversioned = untracked.filter((entry) => !isVersioned(entry) && !entry.cause).length;
   if (unversioned > 0) {
     notes.push(`The diff leaves out ${plural(unversioned, 'file')} that git ignores or that no repository holds.`);
@@ -90,9 +90,9 @@ function isShowable({ path, oldPath }: GitChange, workspace: Workspace): boolean
   // Moving a file does not make its content safe to show.
   const formerly = workspace.rules.bars(oldPath);
   if (oldPath !== path && (formerly === 'forbidden' || formerly === 'localOnly')) {
-    workspace.bar(path, formerly === 'forbidden' ? 'wasForbidden' : 'wasLocalOnly');
+    workspace.block(path, formerly === 'forbidden' ? 'wasForbidden' : 'wasLocalOnly');
   }
-  const cause = workspace.barring(path) ?? workspace.causeOf(path) ?? workspace.rules.passesOver(path);
+  const cause = workspace.blockingCause(path) ?? workspace.causeOf(path) ?? workspace.rules.passesOver(path);
   if (cause !== 'outOfScope' && cause !== 'excluded') workspace.markNamed(path, cause);
   return !cause;
 }

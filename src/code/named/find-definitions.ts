@@ -4,13 +4,13 @@ import type { Definition } from '../graph/graph.ts';
 import { prefer } from '../graph/meaning.ts';
 import { mayDefine } from '../navigation/defining-lines.ts';
 import { grammarOf, unparsedLanguageOf } from '../outline/languages.ts';
-import { holds, isType } from '../outline/symbol.ts';
+import { containsLine, isType } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
 import { nearestPaths } from './nearest-paths.ts';
 
-const MOST_CHOICES = 8;
+const MAX_CHOICES = 8;
 const FILES_TO_SUGGEST_FROM = 20;
 
 /** Splits `Class.method`, `module::name` and the like into their names. */
@@ -36,12 +36,12 @@ export async function findTarget(
   const subject = `${noun} "${target}"`;
   if (path && /^\d+$/.test(symbol)) return [await definitionAt(workspace, path, Number(symbol), subject, mask)];
   const name = names.at(-1) ?? '';
-  const filesNaming = (word: string) =>
-    workspace.graph.filesNaming(word).filter((other) => !path || endsWithPath(other, path));
-  const paths = filesNaming(name);
+  const filesMentioning = (word: string) =>
+    workspace.graph.filesMentioning(word).filter((other) => !path || endsWithPath(other, path));
+  const paths = filesMentioning(name);
   // A member's file nearly always mentions its class, which avoids parsing every file with a name such as `get`.
-  const withOwner = new Set(names.length > 1 ? filesNaming(names.at(-2) ?? '') : []);
-  const isMatch = (definition: Definition) => answersTo(definition, names);
+  const withOwner = new Set(names.length > 1 ? filesMentioning(names.at(-2) ?? '') : []);
+  const isMatch = (definition: Definition) => matchesQualifiedName(definition, names);
   const likely = await definitionsIn(
     workspace,
     paths.filter((other) => withOwner.has(other)),
@@ -52,7 +52,7 @@ export async function findTarget(
   const [first, ...rest] = inherited.length > 0 ? inherited : bestOf(named.filter(isMatch), names);
   if (!first) {
     const unparsed = await unparsedAmong(workspace, paths, name);
-    const near = named.length > 0 ? named : await namedAlike(workspace, names);
+    const near = named.length > 0 ? named : await findSimilarNames(workspace, names);
     throw notFound(subject, unparsed.map(mask), choicesOf(near).map(mask));
   }
   const choices = choicesOf([first, ...rest]);
@@ -73,7 +73,7 @@ export async function inheritedMembers(
     return file && mayDefine(file, typeName);
   });
   const types = (await definitionsIn(workspace, defining, typeName)).filter(
-    (type) => isType(type.symbol.kind) && answersTo(type, typeNames),
+    (type) => isType(type.symbol.kind) && matchesQualifiedName(type, typeNames),
   );
   const members: Definition[] = [];
   for (const type of bestOf(types, typeNames)) members.push(...(await workspace.graph.membersOf(type, name)));
@@ -94,7 +94,7 @@ async function definitionAt(
   const found: Definition[] = [];
   for (const each of prefer(paths, (other) => other === normalisePath(path)).filter(grammarOf)) {
     const file = workspace.open(each);
-    const around = (await file?.symbols())?.filter((symbol) => holds(symbol, line)) ?? [];
+    const around = (await file?.symbols())?.filter((symbol) => containsLine(symbol, line)) ?? [];
     const symbol = around.find(({ signature }) => signature.start === line) ?? around.at(-1);
     if (file && symbol) found.push({ file, symbol });
   }
@@ -111,7 +111,7 @@ async function definitionAt(
 
 const ambiguous = (subject: string, choices: string[]): DocketError =>
   new DocketError('invalid_input', `The ${subject} is defined in ${choices.length} places`, {
-    hint: `Name one of ${listed(choices)}.`,
+    hint: `Name one of ${formatList(choices)}.`,
     details: { choices },
   });
 
@@ -142,12 +142,12 @@ function bestOf(matches: Definition[], names: readonly string[]): Definition[] {
 }
 
 function notFound(subject: string, unparsed: string[], near: string[]): DocketError {
-  const suggestion = near.length > 0 ? `Did you mean ${listed(near)}?` : undefined;
+  const suggestion = near.length > 0 ? `Did you mean ${formatList(near)}?` : undefined;
   if (unparsed.length === 0) {
     const hint = suggestion ?? 'Write it as name, Class.method or path:name.';
     return new DocketError('not_found', `No file in scope defines the ${subject}`, { hint });
   }
-  const message = `Docket cannot tell where the ${subject} is defined. It is mentioned in ${listed(unparsed)}`;
+  const message = `Docket cannot tell where the ${subject} is defined. It is mentioned in ${formatList(unparsed)}`;
   const hint = 'Name the file instead, or search for the name.';
   return new DocketError('not_found', message, { hint: suggestion ? `${hint} ${suggestion}` : hint });
 }
@@ -156,7 +156,7 @@ const packageOf = ({ text }: SourceFile): string[] =>
   /^(?:package|namespace) ([\w.\\]+)/m.exec(text)?.[1]?.split(/[.\\]/) ?? [];
 
 /** Whether a definition matches a qualified name. Any extra leading names must be its folders, file or package. */
-export function answersTo({ file, symbol }: Definition, names: readonly string[]): boolean {
+export function matchesQualifiedName({ file, symbol }: Definition, names: readonly string[]): boolean {
   // An extension function may be named by the class that holds it, without the type that it extends.
   if (symbol.parent && names.length === 2 && names[0] === symbol.parent.name) return true;
   const own = symbol.qualifiedName.split('.').slice(-names.length);
@@ -170,13 +170,13 @@ export function answersTo({ file, symbol }: Definition, names: readonly string[]
  * Finds definitions whose name differs only by case or by a letter or two. It searches the files named after the name
  * or its class, and those that share a word with the name.
  */
-export async function namedAlike(workspace: Workspace, names: readonly string[]): Promise<Definition[]> {
+export async function findSimilarNames(workspace: Workspace, names: readonly string[]): Promise<Definition[]> {
   const { diffChars } = await import('diff');
   const name = names.at(-1) ?? '';
   const parsable = workspace.index.files.map(({ path }) => path).filter(grammarOf);
   const byFileName = names.slice(-2).flatMap((each) => nearestPaths(each, parsable));
   const byRarity = [...termsOfWord(name), ...names.slice(-2, -1)]
-    .map((term) => workspace.graph.filesNaming(term).filter(grammarOf))
+    .map((term) => workspace.graph.filesMentioning(term).filter(grammarOf))
     .sort((a, b) => a.length - b.length);
   // A misspelled one-word name shares no word with any file, so other files fill the rest of the limit.
   const likely = prefer([...new Set([...byFileName, ...byRarity.flat()])], (path) => roleOf(path) === 'source');
@@ -194,9 +194,9 @@ export const choicesOf = (definitions: readonly Definition[]): string[] => [
   ...new Set(definitions.map(({ file, symbol }) => `${file.path}:${symbol.qualifiedName}`)),
 ];
 
-export const listed = (choices: string[]): string =>
-  choices.slice(0, MOST_CHOICES).join(', ') +
-  (choices.length > MOST_CHOICES ? ` and ${formatNumber(choices.length - MOST_CHOICES)} more` : '');
+export const formatList = (choices: string[]): string =>
+  choices.slice(0, MAX_CHOICES).join(', ') +
+  (choices.length > MAX_CHOICES ? ` and ${formatNumber(choices.length - MAX_CHOICES)} more` : '');
 
 async function definitionsIn(workspace: Workspace, paths: readonly string[], name: string): Promise<Definition[]> {
   const definitions: Definition[] = [];

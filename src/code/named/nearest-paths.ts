@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { compareText } from '../../base/index.ts';
 import { oneLine } from '../../context/index.ts';
 
-const MOST_PATHS = 5;
-const LEAST_SIMILARITY = 0.5;
+const MAX_PATHS = 5;
+const MIN_SIMILARITY = 0.5;
 /** A path that scores this much below the best one would only distract from it. */
-const LARGEST_GAP = 0.25;
+const MAX_GAP = 0.25;
 
 function letterPairs(text: string): Set<string> {
   const padded = ` ${text.toLowerCase()} `;
@@ -29,11 +29,11 @@ export function nearestPaths(wanted: string, paths: Iterable<string>): string[] 
   const scored = [...paths]
     .flatMap((path) => {
       const similarity = byName(posix.parse(path).name);
-      return similarity >= LEAST_SIMILARITY ? { path, score: similarity + byPath(path) / 2 } : [];
+      return similarity >= MIN_SIMILARITY ? { path, score: similarity + byPath(path) / 2 } : [];
     })
     .sort((a, b) => b.score - a.score || compareText(a.path, b.path));
-  const least = (scored[0]?.score ?? 0) - LARGEST_GAP;
-  return scored.slice(0, MOST_PATHS).flatMap(({ path, score }) => (score >= least ? path : []));
+  const minScore = (scored[0]?.score ?? 0) - MAX_GAP;
+  return scored.slice(0, MAX_PATHS).flatMap(({ path, score }) => (score >= minScore ? path : []));
 }
 
 /** Returns "Did you mean …? " with the nearest paths and a trailing space, or an empty string if none is near. */

@@ -4,11 +4,11 @@ import type { Definition, Reference, Use } from '../graph/graph.ts';
 import { moduleNameOf } from '../graph/project.ts';
 import { sharedDepth } from '../languages/imports.ts';
 import { grammarOf } from '../outline/languages.ts';
-import { holds, isCallable, isType, type LineRange, lengthOf } from '../outline/symbol.ts';
+import { containsLine, isCallable, isType, type LineRange, lengthOf } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
-import { findTarget, listed, unparsedAmong } from './find-definitions.ts';
+import { findTarget, formatList, unparsedAmong } from './find-definitions.ts';
 
 export { findTarget };
 
@@ -17,7 +17,7 @@ const SIGNATURE_SCORES = { best: 0.99, width: 0.04 };
 const BODY_SCORES = { best: 0.945, width: 0.04 };
 const LINES_AROUND = 3;
 
-const LONGEST_TYPE = 40;
+const MAX_TYPE_LINES = 40;
 
 const VERBS: Partial<Record<Reference['relation'], string>> = { call: 'calls', override: 'overrides' };
 
@@ -78,27 +78,27 @@ async function findUsed({ graph }: Workspace, targets: [Definition, ...Definitio
       certain,
       brief: [symbol.signature],
       // A long class would crowd out every caller, and the target uses only a little of it.
-      body: !isCallable(symbol.kind) && lengthOf(symbol) > LONGEST_TYPE ? symbol.signature : symbol,
+      body: !isCallable(symbol.kind) && lengthOf(symbol) > MAX_TYPE_LINES ? symbol.signature : symbol,
     }));
 }
 
 async function findCallers(workspace: Workspace, targets: [Definition, ...Definition[]]): Promise<Neighbour[]> {
   const [target] = targets;
   const { qualifiedName, name } = target.symbol;
-  const isInTarget = ({ file, line }: Reference) => targets.some((own) => own.file === file && holds(own.symbol, line));
+  const isInTarget = ({ file, line }: Reference) => targets.some((own) => own.file === file && containsLine(own.symbol, line));
   const { references } = await workspace.graph.referencesTo(targets);
   const sites = references.filter((site) => site.relation !== 'import' && !isInTarget(site));
   const shown = sites.filter(
-    (site) => site.certain || site.throughBase || site.relation === 'override' || knowsOf(site, target),
+    (site) => site.certain || site.throughBase || site.relation === 'override' || probablyRefersTo(site, target),
   );
   if (shown.length < sites.length) {
     const count = plural(sites.length - shown.length, 'other line uses', 'other lines use');
     workspace.notes.push(`Not shown as callers: ${count} the name ${name} with no sign of meaning ${qualifiedName}.`);
   }
   const family = grammarOf(target.file.path)?.family;
-  const related = workspace.graph.filesNaming(name).filter((path) => grammarOf(path)?.family === family);
+  const related = workspace.graph.filesMentioning(name).filter((path) => grammarOf(path)?.family === family);
   const unparsed = await unparsedAmong(workspace, related, name);
-  if (unparsed.length > 0) workspace.notes.push(`Callers of ${qualifiedName} may be missing from ${listed(unparsed)}.`);
+  if (unparsed.length > 0) workspace.notes.push(`Callers of ${qualifiedName} may be missing from ${formatList(unparsed)}.`);
 
   const nearness = ({ file, relation }: Reference) =>
     (roleOf(file.path) === 'source' ? 2000 : 0) +
@@ -132,7 +132,7 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
  * Whether a name-only match probably refers to the target. It does if the enclosing function mentions the target's
  * class, or if the receiver is named after that class, as `client` is after `HttpClient`.
  */
-function knowsOf({ file, line, enclosing }: Reference, { file: home, symbol }: Definition): boolean {
+function probablyRefersTo({ file, line, enclosing }: Reference, { file: home, symbol }: Definition): boolean {
   const owner = symbol.qualifiedName.split('.').at(-2);
   const text = file.lines[line - 1] ?? '';
   if (!owner) return !text.includes(`.${symbol.name}`) || text.includes(moduleNameOf(home.path));

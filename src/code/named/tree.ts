@@ -1,37 +1,37 @@
 import { plural } from '../../base/index.ts';
 import { type Candidate, oneLine } from '../../context/index.ts';
 
-interface Folder {
+interface TreeFolder {
   name: string;
   depth: number;
-  folders: Map<string, Folder>;
+  folders: Map<string, TreeFolder>;
   files: string[];
   total: number;
 }
 
 /** A step that expands a folder in the outline, to show its subfolders or its files too. */
-type Opening = { folder: Folder; withFiles: boolean };
+type Expansion = { folder: TreeFolder; withFiles: boolean };
 
 /** Builds a file tree of at most `budget` tokens, or the shortest possible one. Collapsed folders show a file count. */
 export function outlineOf(paths: readonly string[], budget: number, countTokens: (text: string) => number): Candidate {
   const root = buildTree(paths);
-  const openings = allOpenings(root);
-  const draw = (count: number): string => {
-    const opened = new Map(openings.slice(0, count).map(({ folder, withFiles }) => [folder, withFiles]));
-    return drawFolder(root, '', opened).join('\n') || plural(root.total, 'file');
+  const expansions = allExpansions(root);
+  const render = (count: number): string => {
+    const opened = new Map(expansions.slice(0, count).map(({ folder, withFiles }) => [folder, withFiles]));
+    return renderFolder(root, '', opened).join('\n') || plural(root.total, 'file');
   };
-  let [fits, tooMany] = [0, openings.length + 1];
+  let [fits, tooMany] = [0, expansions.length + 1];
   while (tooMany - fits > 1) {
     const middle = Math.min(Math.floor((fits + tooMany) / 2), fits * 2 + 16);
-    if (countTokens(draw(middle)) <= budget) fits = middle;
+    if (countTokens(render(middle)) <= budget) fits = middle;
     else tooMany = middle;
   }
-  const reason = fits === openings.length ? 'every file' : 'as deep as fits, with counts for the rest';
-  return { kind: 'tree', trust: 'agent', heading: '', text: draw(fits), score: 1, reason, required: true };
+  const reason = fits === expansions.length ? 'every file' : 'as deep as fits, with counts for the rest';
+  return { kind: 'tree', trust: 'agent', heading: '', text: render(fits), score: 1, reason, required: true };
 }
 
-function buildTree(paths: readonly string[]): Folder {
-  const make = (name: string, depth: number): Folder => ({ name, depth, folders: new Map(), files: [], total: 0 });
+function buildTree(paths: readonly string[]): TreeFolder {
+  const make = (name: string, depth: number): TreeFolder => ({ name, depth, folders: new Map(), files: [], total: 0 });
   const root = make('', 0);
   for (const path of paths) {
     const names = path.split('/').map(oneLine);
@@ -49,7 +49,7 @@ function buildTree(paths: readonly string[]): Folder {
 }
 
 /** Lists the expansions in the order to apply them: shallow before deep, folders before files, large before small. */
-function allOpenings(root: Folder): Opening[] {
+function allExpansions(root: TreeFolder): Expansion[] {
   const folders = [root];
   for (const folder of folders) {
     for (const inner of folder.folders.values()) {
@@ -61,17 +61,17 @@ function allOpenings(root: Folder): Opening[] {
       folders.push(inner);
     }
   }
-  const rank = ({ folder, withFiles }: Opening): number =>
+  const rank = ({ folder, withFiles }: Expansion): number =>
     folder.depth + (withFiles ? (folder.depth === 0 ? 0.5 : 1.5) : 0);
   return folders
     .flatMap((folder) => [false, true].map((withFiles) => ({ folder, withFiles })))
     .sort((a, b) => rank(a) - rank(b) || b.folder.total - a.folder.total);
 }
 
-function drawFolder(folder: Folder, indent: string, opened: Map<Folder, boolean>): string[] {
+function renderFolder(folder: TreeFolder, indent: string, opened: Map<TreeFolder, boolean>): string[] {
   if (!opened.has(folder)) return [];
   const folders = [...folder.folders.values()].flatMap((inner) => {
-    const lines = drawFolder(inner, `${indent}  `, opened);
+    const lines = renderFolder(inner, `${indent}  `, opened);
     return [`${indent}${inner.name}${lines.length > 0 ? '' : ` (${plural(inner.total, 'file')})`}`].concat(lines);
   });
   if (opened.get(folder)) return folders.concat(folder.files.map((name) => indent + name));

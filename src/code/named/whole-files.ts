@@ -2,7 +2,7 @@ import { existsSync, lstatSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { DocketError, formatNumber, globMatcher, isGlob, normalisePath } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
-import type { Cause } from '../files/left-out.ts';
+import type { ExclusionCause } from '../files/left-out.ts';
 import { withinProject } from '../files/path-rules.ts';
 import { resolveWithin } from '../files/walk.ts';
 import type { SourceFile } from '../source-file.ts';
@@ -11,7 +11,7 @@ import { claimLineRange, splitLineRange } from './line-ranges.ts';
 import { suggestPaths } from './nearest-paths.ts';
 
 /** Causes that need no warning, because skipping such files is what people expect of a glob. */
-const EXPECTED: ReadonlySet<Cause> = new Set(['gitIgnored', 'docketIgnored', 'excluded', 'linkIn']);
+const EXPECTED: ReadonlySet<ExclusionCause> = new Set(['gitIgnored', 'docketIgnored', 'excluded', 'linkIn']);
 
 export const wholeFile = (file: SourceFile, reason: string): Claim => ({
   file,
@@ -64,7 +64,7 @@ export function singleFileNamedBy(given: string, workspace: Workspace): SourceFi
 
 function pathOnDisk(given: string, { project: { root } }: Workspace): string | undefined {
   const typed = posix.normalize(normalisePath(withinProject(given, root)));
-  return [typed, typed.normalize('NFD')].find((spelling) => isThere(join(root, spelling)));
+  return [typed, typed.normalize('NFD')].find((spelling) => existsOrIsLink(join(root, spelling)));
 }
 
 function filesNamedBy(given: string, workspace: Workspace): SourceFile[] {
@@ -81,7 +81,7 @@ function filesNamedBy(given: string, workspace: Workspace): SourceFile[] {
   }
   // Both a link's own path and its target must pass the rules.
   const target = resolveWithin(root, path);
-  const cause = workspace.barring(path) ?? (target === undefined ? 'linkOut' : undefined);
+  const cause = workspace.blockingCause(path) ?? (target === undefined ? 'linkOut' : undefined);
   if (cause || target === undefined) {
     workspace.markNamed(path, cause);
     return [];
@@ -109,7 +109,7 @@ function filesMatching(pattern: string, given: string, workspace: Workspace): So
   return files;
 }
 
-function isThere(absolute: string): boolean {
+function existsOrIsLink(absolute: string): boolean {
   try {
     return existsSync(absolute) || lstatSync(absolute).isSymbolicLink();
   } catch {

@@ -9,7 +9,7 @@ import {
   type SourceRequest,
   type TaskInput,
 } from '../../context/index.ts';
-import { type Claim, claimBehind, offerClaims } from '../claims.ts';
+import { type Claim, claimOfCandidate, offerClaims } from '../claims.ts';
 import type { SourceFile } from '../source-file.ts';
 import { linesThatFit, tokensOf } from './first-part.ts';
 import { describeClaims, exclusionsOf, offerNotice } from './notices.ts';
@@ -29,7 +29,7 @@ export interface Reader {
   };
 }
 
-const MOST_ATTEMPTS = 4;
+const MAX_ATTEMPTS = 4;
 const MARGIN_TOKENS = 10;
 /** The list of files in a notice may take this share of the budget. */
 const NOTICE_SHARE = 0.1;
@@ -52,7 +52,7 @@ export async function buildInParts(run: Run<ContextServices>, task: TaskInput, r
       // Only the finished text shows how much the other sources require, such as the memory blocks.
       const needed = error instanceof DocketError && error.details?.needed;
       const { requiredTokens } = trimmer;
-      if (typeof needed !== 'number' || requiredTokens <= 0 || attempt === MOST_ATTEMPTS) throw error;
+      if (typeof needed !== 'number' || requiredTokens <= 0 || attempt === MAX_ATTEMPTS) throw error;
       reserved = needed - requiredTokens + attempt * MARGIN_TOKENS;
     }
   }
@@ -173,7 +173,7 @@ function rewrite(
   const notes = new Map<SourceFile, string[]>();
   let isChanged = false;
   for (const candidate of offer.candidates) {
-    const claim = claimBehind(candidate);
+    const claim = claimOfCandidate(candidate);
     if (claim) notes.set(claim.file, [...(candidate.notes ?? [])]);
     const replacements = replace(candidate, claim);
     isChanged ||= replacements.length !== 1 || replacements[0] !== candidate;

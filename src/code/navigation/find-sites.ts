@@ -1,6 +1,6 @@
 import { groupBy, plural } from '../../base/index.ts';
 import type { Definition } from '../graph/graph.ts';
-import { findTarget, listed } from '../named/find-definitions.ts';
+import { findTarget, formatList } from '../named/find-definitions.ts';
 import { grammarOf, unparsedLanguageOf } from '../outline/languages.ts';
 import type { CodeSymbol } from '../outline/symbol.ts';
 import type { SourceFile } from '../source-file.ts';
@@ -8,18 +8,18 @@ import type { Workspace } from '../workspace.ts';
 import type { CodeReference } from './results.ts';
 
 /** A reference before its text is masked. */
-export interface Site extends Pick<CodeReference, 'line' | 'certain' | 'relation'> {
+export interface ReferenceSite extends Pick<CodeReference, 'line' | 'certain' | 'relation'> {
   file: SourceFile;
   enclosing: CodeSymbol | undefined;
 }
 
-export interface Sites {
+export interface ReferenceSites {
   definitions: [Definition, ...Definition[]];
   /**
    * The certain references, then those that match by name, then mentions in unparsed code. Each group is sorted by
    * path.
    */
-  sites: Site[];
+  sites: ReferenceSite[];
   /** The documents, config files and code in other languages that mention the name. */
   otherPaths: string[];
   notes: string[];
@@ -36,7 +36,7 @@ const UNSEARCHED: Record<string, string> = {
 };
 
 /** Finds every line that refers to a symbol, and reports the files in which that cannot be decided. */
-export async function findSites(workspace: Workspace, symbol: string): Promise<Sites> {
+export async function findSites(workspace: Workspace, symbol: string): Promise<ReferenceSites> {
   const { graph, request } = workspace;
   const definitions = await findTarget(workspace, symbol, 'symbol');
   const { references } = await graph.referencesTo(definitions);
@@ -44,9 +44,9 @@ export async function findSites(workspace: Workspace, symbol: string): Promise<S
   const family = grammarOf(definitions[0].file.path)?.family;
   const word = new RegExp(`(?<!\\w)${name.replace(/[^\w]/g, '\\$&')}(?!\\w)`);
 
-  const mentions: Site[] = [];
+  const mentions: ReferenceSite[] = [];
   const otherPaths: string[] = [];
-  for (const path of graph.filesNaming(name)) {
+  for (const path of graph.filesMentioning(name)) {
     const file = workspace.open(path);
     const isOwnFamily = grammarOf(path)?.family === family;
     if (!file || !word.test(file.text) || (isOwnFamily && (await file.parsed()))) continue;
@@ -62,7 +62,7 @@ export async function findSites(workspace: Workspace, symbol: string): Promise<S
 
 export const describeOtherPaths = (paths: string[], name: string): string[] =>
   paths.length > 0
-    ? [`${name} is also in ${plural(paths.length, 'file')} of prose, config or other languages: ${listed(paths)}.`]
+    ? [`${name} is also in ${plural(paths.length, 'file')} of prose, config or other languages: ${formatList(paths)}.`]
     : [];
 
 function describeUnsearched(workspace: Workspace, family: string | undefined): string[] {

@@ -2,17 +2,17 @@ import type { Redactor } from '../../redact/index.ts';
 import type { CodeSymbol, LineRange } from '../outline/symbol.ts';
 import type { SourceFile } from '../source-file.ts';
 
-const LONGEST_LINE = 200;
+const MAX_LINE_LENGTH = 200;
 const LEAD_IN = 60;
 const HIDDEN = '[REDACTED]';
 
 /** Shortens masked text to one line. Long text is truncated around `focus`, and never inside a placeholder. */
 function shorten(masked: string, focus: string): string {
   const text = masked.trim().replaceAll('\t', ' ');
-  if (text.length <= LONGEST_LINE) return text;
+  if (text.length <= MAX_LINE_LENGTH) return text;
   const found = text.toLowerCase().indexOf(focus.toLowerCase());
-  let start = found + focus.length > LONGEST_LINE ? Math.max(0, found - LEAD_IN) : 0;
-  let end = start + LONGEST_LINE;
+  let start = found + focus.length > MAX_LINE_LENGTH ? Math.max(0, found - LEAD_IN) : 0;
+  let end = start + MAX_LINE_LENGTH;
   for (const { index, 0: placeholder } of text.matchAll(/\[REDACTED:[^\]\s]{1,100}\]/g)) {
     const after = index + placeholder.length;
     if (index < start && start < after) start = index;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { compareText, termsOfWord } from '../../base/index.ts';
 import { layoutOf } from '../graph/layout.ts';
-import { answersTo, inheritedMembers, namesIn } from '../named/find-definitions.ts';
+import { matchesQualifiedName, inheritedMembers, namesIn } from '../named/find-definitions.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { type CodeSymbol, innermostAt, isCallable } from '../outline/symbol.ts';
 import { type FileRole, roleOf } from '../ranking/file-role.ts';
@@ -11,7 +11,7 @@ import { mayDefine } from './defining-lines.ts';
 import { type Hit, lineOfName } from './hit.ts';
 
 const ROLE_ORDER: FileRole[] = ['source', 'test', 'example', 'docs', 'config', 'data'];
-const LONGEST_WORD = 80;
+const MAX_WORD_LENGTH = 80;
 
 /** Whether a query is one word or one qualified name, such as `Client.send`. */
 export const isName = (query: string): boolean =>
@@ -47,7 +47,7 @@ export class NameSearch {
     const start = this.#term.slice(0, Math.max(2, this.#term.length - 2));
     this.#stem = new RegExp(`${[...start].join('_*')}|${this.#name}`, 'gi');
 
-    const owners = layoutOf(index).naming(this.#names.at(-2) ?? this.#name);
+    const owners = layoutOf(index).filesMentioning(this.#names.at(-2) ?? this.#name);
     const files = index
       .postings(this.#term)
       .map(({ file: { path }, count }) => {
@@ -90,7 +90,7 @@ export class NameSearch {
   }
 
   async #inherited(workspace: Workspace): Promise<Hit[]> {
-    const paths = workspace.graph.filesNaming(this.#names.at(-2) ?? '');
+    const paths = workspace.graph.filesMentioning(this.#names.at(-2) ?? '');
     const members = await inheritedMembers(workspace, paths, this.#names);
     return members.flatMap(({ file, symbol }) => hitOnDefinition(file, symbol, workspace));
   }
@@ -106,8 +106,8 @@ export class NameSearch {
     const names = spellings.filter((name) => (pass === 'definitions' || name !== this.#name) && mayDefine(file, name));
     if (names.length === 0) return [];
     return (await file.symbols())
-      .filter((symbol) => names.includes(symbol.name) && (!this.#qualified || answersTo({ file, symbol }, this.#names)))
-      .sort((a, b) => Number(isLesser(a)) - Number(isLesser(b)))
+      .filter((symbol) => names.includes(symbol.name) && (!this.#qualified || matchesQualifiedName({ file, symbol }, this.#names)))
+      .sort((a, b) => Number(isSecondary(a)) - Number(isSecondary(b)))
       .flatMap((symbol) => hitOnDefinition(file, symbol, workspace));
   }
 
@@ -133,8 +133,8 @@ export class NameSearch {
     const words = new Set<string>();
     for (const { index } of text.matchAll(this.#stem)) {
       let [start, end] = [index, index];
-      while (index - start < LONGEST_WORD && /\w/.test(text.charAt(start - 1))) start--;
-      while (end - index < LONGEST_WORD && /\w/.test(text.charAt(end))) end++;
+      while (index - start < MAX_WORD_LENGTH && /\w/.test(text.charAt(start - 1))) start--;
+      while (end - index < MAX_WORD_LENGTH && /\w/.test(text.charAt(end))) end++;
       words.add(text.slice(start, end));
     }
     return [...words].filter((word) => word === this.#name || termsOfWord(word).includes(this.#term));
@@ -150,7 +150,7 @@ function hitOnDefinition(file: SourceFile, symbol: CodeSymbol, { request }: Work
 
 const rangeOf = ({ start, end }: { start: number; end: number }) => ({ start, end });
 
-const isLesser = ({ kind, isPrototype }: CodeSymbol): boolean => kind === 'field' || isPrototype === true;
+const isSecondary = ({ kind, isPrototype }: CodeSymbol): boolean => kind === 'field' || isPrototype === true;
 
 /**
  * Whether a mention on this line makes the whole symbol the hit. A mention in a class or module body is a hit by

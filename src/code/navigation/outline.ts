@@ -6,13 +6,13 @@ import type { Workspace } from '../workspace.ts';
 import { lineOfName } from './hit.ts';
 import { describeLines, excerptOf, maskName } from './masking.ts';
 import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
-import type { Outline, OutlineItem, Recorded } from './results.ts';
+import type { Outline, OutlineItem, RecordedPageFields } from './results.ts';
 
 /** Builds a page of the symbols in the file that the task names. */
 export async function draftOutline(
   workspace: Workspace,
   paging: PageQuery,
-): Promise<DraftPage<Omit<Outline, keyof Recorded>>> {
+): Promise<DraftPage<Omit<Outline, keyof RecordedPageFields>>> {
   const { task, redact } = workspace.request;
   const [given = ''] = task.files;
   const file = singleFileNamedBy(given, workspace);

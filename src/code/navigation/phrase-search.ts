@@ -11,7 +11,7 @@ export async function findPhrase(workspace: Workspace, query: string): Promise<H
   const word = query.replace(/^(["'`])(.+)\1$/, '$2');
   const phrase = word.toLowerCase();
   const isAside = (path: string): number => Number(roleOf(path) !== 'source');
-  const paths = workspace.graph.filesNaming(word).sort((a, b) => isAside(a) - isAside(b) || compareText(a, b));
+  const paths = workspace.graph.filesMentioning(word).sort((a, b) => isAside(a) - isAside(b) || compareText(a, b));
   const hits: Hit[] = [];
   for (const path of paths) {
     const file = workspace.open(path);

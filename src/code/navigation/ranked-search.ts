@@ -16,7 +16,7 @@ export interface RankedHits {
 }
 
 /** A weakly matching chunk must be at least this likely, relative to the best one. */
-const LEAST_SHARE_OF_BEST = 0.08;
+const MIN_SHARE_OF_BEST = 0.08;
 
 /** A hit needs more than half of the query's keywords, or this many for a long query. */
 const ENOUGH_WORDS = 3;
@@ -30,8 +30,8 @@ export async function searchByRanking(project: OpenProject, text: string): Promi
   const leads = leadsOf(ranking).filter(
     (lead) => (lead.match === 'strong' || (lead.match === 'weak' && !isMissed)) && hasEnoughWords(lead, query),
   );
-  const least = largest(leads, ({ chance }) => chance) * LEAST_SHARE_OF_BEST;
-  const kept = leads.filter(({ match, chance }) => match === 'strong' || chance >= least);
+  const minChance = largest(leads, ({ chance }) => chance) * MIN_SHARE_OF_BEST;
+  const kept = leads.filter(({ match, chance }) => match === 'strong' || chance >= minChance);
 
   const hits: Hit[] = [];
   for (const lead of kept.sort((a, b) => b.chance - a.chance)) {
@@ -42,7 +42,7 @@ export async function searchByRanking(project: OpenProject, text: string): Promi
     const { line, word } = best ?? { line: start, word: '' };
     hits.push({ file, start, end, line, word, symbol: innermostAt(await file.symbols(), line) });
   }
-  const unmatched = query.telling.filter(({ files }) => files === 0).map(({ word }) => word.toLowerCase());
+  const unmatched = query.keywords.filter(({ files }) => files === 0).map(({ word }) => word.toLowerCase());
   const [read, matching] = [ranking.files.length, ranking.shortlist.matches.size];
   const notes =
     hits.length > 0 && matching > read
@@ -53,13 +53,13 @@ export async function searchByRanking(project: OpenProject, text: string): Promi
   return { hits, unmatched, notes };
 }
 
-const isInPath = (path: string, { telling }: Query): boolean => telling.some(({ term }) => countTerms(path).has(term));
+const isInPath = (path: string, { keywords }: Query): boolean => keywords.some(({ term }) => countTerms(path).has(term));
 
 /** Whether a chunk and its path contain enough of the keywords. Keywords that no file has count toward the total. */
-function hasEnoughWords({ file, start, end }: Lead, { telling }: Query): boolean {
+function hasEnoughWords({ file, start, end }: Lead, { keywords }: Query): boolean {
   const counts = countTerms([file.path, ...file.lines.slice(start - 1, end)].join('\n'));
-  const found = telling.filter(({ term }) => counts.has(term)).length;
-  return found >= Math.min(Math.floor(telling.length / 2) + 1, ENOUGH_WORDS);
+  const found = keywords.filter(({ term }) => counts.has(term)).length;
+  return found >= Math.min(Math.floor(keywords.length / 2) + 1, ENOUGH_WORDS);
 }
 
 /** Finds the masked line that contains the most important of the query's words. */

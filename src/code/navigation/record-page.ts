@@ -8,7 +8,7 @@ import {
   type TaskFields,
 } from '../../context/index.ts';
 import type { OpenProject, ProjectOpener } from '../open-project.ts';
-import type { Recorded } from './results.ts';
+import type { RecordedPageFields } from './results.ts';
 
 export interface CodeServices extends ContextServices {
   openCode: ProjectOpener;
@@ -43,7 +43,7 @@ export async function recordPage<Result>(
   caller: Caller,
   { section, ...task }: TaskFields & { section: string },
   draft: (project: OpenProject) => Promise<DraftPage<Result>>,
-): Promise<Result & Recorded> {
+): Promise<Result & RecordedPageFields> {
   let result: Result | undefined;
   const offerPage = async (project: OpenProject): Promise<Offer> => {
     const { rules, request } = project.workspace;

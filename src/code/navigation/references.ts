@@ -2,24 +2,24 @@ import { formatNumber, globMatcher, groupBy, type PathMatcher, plural } from '..
 import { withinProject } from '../files/path-rules.ts';
 import { describeUnmatched, emptyScope } from '../named/unmatched-scope.ts';
 import type { Workspace } from '../workspace.ts';
-import { describeOtherPaths, findSites, type Sites } from './find-sites.ts';
+import { describeOtherPaths, findSites, type ReferenceSites } from './find-sites.ts';
 import { describeLines, excerptOf, maskName, maskSymbol } from './masking.ts';
 import { queryCache } from './query-cache.ts';
 import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
-import type { CodeReference, Recorded, References } from './results.ts';
+import type { CodeReference, RecordedPageFields, References } from './results.ts';
 
-interface Scope {
+interface PathScope {
   include?: string[] | undefined;
   exclude?: string[] | undefined;
 }
 
-const resolved = queryCache<Sites>();
+const resolved = queryCache<ReferenceSites>();
 
 /** Builds a page of the references to the task's target. */
 export async function draftReferences(
   workspace: Workspace,
-  query: PageQuery & Scope,
-): Promise<DraftPage<Omit<References, keyof Recorded>>> {
+  query: PageQuery & PathScope,
+): Promise<DraftPage<Omit<References, keyof RecordedPageFields>>> {
   const { task, redact } = workspace.request;
   const target = task.target ?? '';
   const isInScope = scopeMatcher(query, workspace);
@@ -72,7 +72,7 @@ export async function draftReferences(
  * Builds a filter for the results. The search itself is not scoped, because it needs definitions and imports from
  * anywhere.
  */
-function scopeMatcher({ include = [], exclude = [] }: Scope, workspace: Workspace): PathMatcher {
+function scopeMatcher({ include = [], exclude = [] }: PathScope, workspace: Workspace): PathMatcher {
   const { project, index } = workspace;
   const matcherOf = (patterns: string[]) => globMatcher(patterns.map((each) => withinProject(each, project.root)));
   const [isIncluded, isExcluded] = [matcherOf(include), matcherOf(exclude)];

@@ -9,7 +9,7 @@ const recorded = {
 };
 
 /** The fields that are added to a page when it is recorded on the ledger. */
-export type Recorded = z.infer<z.ZodObject<typeof recorded>>;
+export type RecordedPageFields = z.infer<z.ZodObject<typeof recorded>>;
 
 const lineText = z.string().describe('The line, masked and trimmed. A long one is cut, and … marks the cut');
 const enclosing = z.string().nullable().describe('The symbol around the line, as in Client.send');

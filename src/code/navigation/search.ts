@@ -1,4 +1,4 @@
-import { choicesOf, listed, namedAlike, namesIn } from '../named/find-definitions.ts';
+import { choicesOf, formatList, findSimilarNames, namesIn } from '../named/find-definitions.ts';
 import { describeUnmatched, emptyScope } from '../named/unmatched-scope.ts';
 import type { OpenProject } from '../open-project.ts';
 import type { Workspace } from '../workspace.ts';
@@ -9,7 +9,7 @@ import { findPhrase } from './phrase-search.ts';
 import { queryCache } from './query-cache.ts';
 import { type RankedHits, searchByRanking } from './ranked-search.ts';
 import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
-import type { Recorded, SearchHit, SearchResults } from './results.ts';
+import type { RecordedPageFields, SearchHit, SearchResults } from './results.ts';
 
 const nameSearches = queryCache<NameSearch>();
 const rankedSearches = queryCache<RankedHits>();
@@ -18,7 +18,7 @@ const rankedSearches = queryCache<RankedHits>();
 export async function draftSearch(
   project: OpenProject,
   paging: PageQuery,
-): Promise<DraftPage<Omit<SearchResults, keyof Recorded>>> {
+): Promise<DraftPage<Omit<SearchResults, keyof RecordedPageFields>>> {
   const { index, request } = project.workspace;
   const { task, redact } = request;
   if (index.files.length === 0 && task.include.length > 0) throw emptyScope(project.workspace, task.include);
@@ -50,7 +50,7 @@ export async function draftSearch(
 
 function describeUnsearched(workspace: Workspace): string[] {
   const paths = workspace.exclusions().flatMap(({ path, reason }) => (reason === 'too_large' ? (path ?? []) : []));
-  return paths.length > 0 ? [`Not searched, being larger than maxFileBytes: ${listed(paths)}.`] : [];
+  return paths.length > 0 ? [`Not searched, being larger than maxFileBytes: ${formatList(paths)}.`] : [];
 }
 
 async function findHits(project: OpenProject, query: string, count: number): Promise<RankedHits> {
@@ -80,8 +80,8 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
       !literal.some((hit) => hit.file === file && start <= hit.line && hit.line <= end);
     const ranked = { ...rest, hits: [...literal, ...hits.filter(isNew)] };
     const isUnknownName = ranked.hits.length === 0 && isName(query);
-    const near = isUnknownName ? choicesOf(await namedAlike(workspace, namesIn(query))) : [];
-    return near.length > 0 ? { ...ranked, notes: [`Did you mean ${listed(near)}?`] } : ranked;
+    const near = isUnknownName ? choicesOf(await findSimilarNames(workspace, namesIn(query))) : [];
+    return near.length > 0 ? { ...ranked, notes: [`Did you mean ${formatList(near)}?`] } : ranked;
   });
 }
 

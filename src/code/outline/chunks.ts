@@ -5,7 +5,7 @@ import { type CodeSymbol, type LineRange, lengthOf } from './symbol.ts';
 export interface FileWords {
   vocabulary: string[];
   /** For each word of the text, its index in `vocabulary`. */
-  places: Int32Array;
+  wordIds: Int32Array;
   /** The words of line `n` are those in `wordIds` from `lineEnds[n - 1]` up to `lineEnds[n]`. */
   lineEnds: Int32Array;
   /** For each line, counting from 0, whether it is neither blank nor a comment. */
@@ -25,9 +25,9 @@ export interface Chunk extends LineRange {
   imports: number;
 }
 
-const SHORTEST = 8;
-const LONGEST = 60;
-const LONGEST_IN_CHARACTERS = 4000;
+const MIN_LINES = 8;
+const MAX_LINES = 60;
+const MAX_CHARACTERS = 4000;
 /** A doc comment of at least this many lines gets its own chunk, so that the code below can be shown without it. */
 const LONG_COMMENT = 10;
 const COMMENT = /^\s*(\/\/|\/?\*|# |#$|-- |$)/;
@@ -72,18 +72,18 @@ export function cutIntoChunks(lines: readonly string[], symbols: readonly CodeSy
 }
 
 function numberWords(lines: readonly string[]): FileWords {
-  const placeOf = new Map<string, number>();
+  const idOf = new Map<string, number>();
   const places: number[] = [];
   const lineEnds = new Int32Array(lines.length + 1);
   for (let line = 0; line < lines.length; line++) {
     for (const word of splitWords(lines[line] ?? '')) {
-      const place = placeOf.get(word);
-      places.push(place ?? placeOf.size);
-      if (place === undefined) placeOf.set(word, placeOf.size);
+      const place = idOf.get(word);
+      places.push(place ?? idOf.size);
+      if (place === undefined) idOf.set(word, idOf.size);
     }
     lineEnds[line + 1] = places.length;
   }
-  return { vocabulary: [...placeOf.keys()], places: new Int32Array(places), lineEnds, isCode: markCode(lines) };
+  return { vocabulary: [...idOf.keys()], wordIds: new Int32Array(places), lineEnds, isCode: markCode(lines) };
 }
 
 /** Returns a function that maps a file's vocabulary through `lookUp`, and caches the result for each file. */
@@ -92,7 +92,7 @@ export const byVocabulary = <Value>(lookUp: (word: string) => Value): ((words: F
 
 /** Calls `visit` with the vocabulary index of each word in the chunk's code lines. */
 export function eachCodeWord({ start, end, words }: Chunk, visit: (wordId: number) => void): void {
-  const { places, lineEnds, isCode } = words;
+  const { wordIds: places, lineEnds, isCode } = words;
   for (let line = start; line <= end; line++) {
     if (!isCode[line - 1]) continue;
     for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) visit(places[at] ?? 0);
@@ -113,7 +113,7 @@ function cut(lines: readonly string[], symbols: readonly CodeSymbol[]): LineRang
   const cuts = new Set([1, lines.length + 1]);
   const signatures = new Set<number>();
   for (const symbol of symbols) {
-    if (symbol.parent && lengthOf(symbol.parent) <= LONGEST) continue;
+    if (symbol.parent && lengthOf(symbol.parent) <= MAX_LINES) continue;
     cuts.add(symbol.start);
     if (symbol.signature.start - symbol.start >= LONG_COMMENT) signatures.add(symbol.signature.start);
     let next = symbol.end + 1;
@@ -133,7 +133,7 @@ function joinShort(pieces: LineRange[], signatures: ReadonlySet<number>): LineRa
   for (const piece of pieces) {
     const last = joined.at(-1);
     const isScrap = lengthOf(piece) <= 2 && !signatures.has(piece.start);
-    const isLastShort = last && lengthOf(last) < SHORTEST && !signatures.has(piece.end + 1);
+    const isLastShort = last && lengthOf(last) < MIN_LINES && !signatures.has(piece.end + 1);
     if (last && (isLastShort || isScrap)) last.end = piece.end;
     else joined.push(piece);
   }
@@ -143,7 +143,7 @@ function joinShort(pieces: LineRange[], signatures: ReadonlySet<number>): LineRa
 function splitLong({ start, end }: LineRange, lines: readonly string[]): LineRange[] {
   const pieces: LineRange[] = [];
   for (let first = start; first <= end; ) {
-    const furthest = reach(lines, first, end);
+    const furthest = lastFittingLine(lines, first, end);
     const next = furthest === end ? end + 1 : bestCut(lines, first, furthest, end);
     pieces.push({ start: first, end: next - 1 });
     first = next;
@@ -152,12 +152,12 @@ function splitLong({ start, end }: LineRange, lines: readonly string[]): LineRan
 }
 
 /** Returns the last line that fits in a chunk that starts at `first`. */
-function reach(lines: readonly string[], first: number, end: number): number {
+function lastFittingLine(lines: readonly string[], first: number, end: number): number {
   let last = first;
   let characters = lines[first - 1]?.length ?? 0;
-  while (last < end && last - first + 1 < LONGEST) {
+  while (last < end && last - first + 1 < MAX_LINES) {
     characters += lines[last]?.length ?? 0;
-    if (characters > LONGEST_IN_CHARACTERS) break;
+    if (characters > MAX_CHARACTERS) break;
     last++;
   }
   return last;
@@ -168,7 +168,7 @@ function bestCut(lines: readonly string[], first: number, furthest: number, end:
   let best = furthest + 1;
   let lowest = Number.POSITIVE_INFINITY;
   const earliest = first + Math.ceil((furthest - first + 1) / 3);
-  for (let line = earliest; line <= Math.min(furthest + 1, end - SHORTEST + 1); line++) {
+  for (let line = earliest; line <= Math.min(furthest + 1, end - MIN_LINES + 1); line++) {
     const text = lines[line - 1] ?? '';
     const indent = text.search(/[^\s)\]}]/);
     if (indent < 0) continue;

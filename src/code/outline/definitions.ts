@@ -3,16 +3,16 @@ import type { CodeSymbol } from './symbol.ts';
 import type { Declaration, FileSyntax } from './syntax.ts';
 
 const COMMENT_OR_DECORATOR = /^\s*(\/\/|\/\*|\*|#(?!include|if|endif|define|pragma)|@|\[\w.*\]\s*$|template\s*<)/;
-const LONGEST_SIGNATURE = 12;
+const MAX_SIGNATURE_LINES = 12;
 
-interface Text {
+interface SourceText {
   text: string;
   lines: readonly string[];
   lineAt(offset: number): number;
 }
 
 /** Builds a symbol for each declaration except locals and parameters, in order of start, outer ones first. */
-export function symbolsOf(source: Text, syntax: FileSyntax, language: Language): Map<Declaration, CodeSymbol> {
+export function symbolsOf(source: SourceText, syntax: FileSyntax, language: Language): Map<Declaration, CodeSymbol> {
   const { declarations, scopes } = syntax;
   const textOf = ({ startIndex, endIndex }: Span) => source.text.slice(startIndex, endIndex);
   const holders: (Declaration | undefined)[] = [];
@@ -44,7 +44,7 @@ export function symbolsOf(source: Text, syntax: FileSyntax, language: Language):
       isPrototype,
       start: startOfComments(source.lines, line, Math.max(floor, open.at(-1)?.symbol.signature.end ?? 0), language),
       end: source.lineAt(lastVisibleOffset(source.text, declaration)),
-      signature: { start: line, end: Math.min(source.lineAt(declaration.headEnd - 1), line + LONGEST_SIGNATURE) },
+      signature: { start: line, end: Math.min(source.lineAt(declaration.headEnd - 1), line + MAX_SIGNATURE_LINES) },
     };
     symbols.set(declaration, symbol);
     open.push({ symbol, endIndex });

@@ -26,7 +26,7 @@ const LANGUAGES = [
   ...[bash, c, cpp, csharp, dart, elixir, go, hcl, java, javascript, kotlin, lua, php, python, ruby, rust, scala],
   ...[svelte, swift, tsx, typescript, vue, zig],
 ];
-const LONGEST_FENCE_NAME = 10;
+const MAX_FENCE_NAME_LENGTH = 10;
 
 const byWord = <Value>(lists: [string, Value][]): Map<string, Value> =>
   new Map(lists.flatMap(([list, value]) => [...wordsOf(list)].map((word) => [word, value])));
@@ -48,7 +48,7 @@ export const grammarOf = (path: string): Language | undefined =>
 export function languageOf(path: string): string {
   const extension = extensionOf(path);
   if (extension === 'md' || extension === 'mdx' || needsConverting(path)) return 'markdown';
-  return grammarOf(path)?.name ?? (extension.length > LONGEST_FENCE_NAME ? '' : extension);
+  return grammarOf(path)?.name ?? (extension.length > MAX_FENCE_NAME_LENGTH ? '' : extension);
 }
 
 /** Returns the name of a file's programming language, if Docket recognises the language but does not parse it. */

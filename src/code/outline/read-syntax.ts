@@ -4,7 +4,7 @@ import { blank, identifierOf, isListed, select, wordsOf } from '../languages/rul
 import { isType } from './symbol.ts';
 import { type Declaration, type FileSyntax, isSymbol, type Scope } from './syntax.ts';
 
-const LONGEST_NAME = 500;
+const MAX_NAME_LENGTH = 500;
 
 const nodeTypesOf = memoize(({ syntax }: Language): string[] => {
   const { scopes, containers, prose, interpolations, declarations, keys, imports } = syntax;
@@ -178,7 +178,7 @@ class TreeReader {
 
   /** Finds the identifiers in a name such as `a::b<T>::c`, without its type arguments. */
   #namesIn({ startIndex, endIndex }: Span): Span[] {
-    const text = this.#text.slice(startIndex, Math.min(endIndex, startIndex + LONGEST_NAME));
+    const text = this.#text.slice(startIndex, Math.min(endIndex, startIndex + MAX_NAME_LENGTH));
     if (/^\w+$/.test(text)) return [{ startIndex, endIndex }];
     return [...text.replace(/<[^()]*>/g, blank).matchAll(identifierOf(this.#language))].map(({ 0: name, index }) => ({
       startIndex: startIndex + index,

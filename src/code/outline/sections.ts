@@ -8,7 +8,7 @@ interface Heading {
 }
 
 const FENCE = /^ {0,3}(`{3,}|~{3,})(.*)$/;
-const LONGEST_NAME = 120;
+const MAX_NAME_LENGTH = 120;
 
 export const markdownSections = (lines: readonly string[]): CodeSymbol[] =>
   nest(markdownHeadings(lines), 'section', lines.length);
@@ -50,7 +50,7 @@ function nest(headings: Heading[], kind: SymbolKind, lineCount: number): CodeSym
       last.symbol.end = line - 1;
       open.pop();
     }
-    const name = text.slice(0, LONGEST_NAME).trim();
+    const name = text.slice(0, MAX_NAME_LENGTH).trim();
     const parent = open.at(-1)?.symbol;
     const symbol = {
       name,

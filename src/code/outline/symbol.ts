@@ -40,11 +40,11 @@ export const isCallable = (kind: string): boolean => CALLABLE_KINDS.some((known)
 
 export const lengthOf = ({ start, end }: LineRange): number => end - start + 1;
 
-export const holds = ({ start, end }: LineRange, line: number): boolean => start <= line && line <= end;
+export const containsLine = ({ start, end }: LineRange, line: number): boolean => start <= line && line <= end;
 
 /**
  * Finds the smallest symbol around a line. Fields are skipped, because a field means little without its type. The
  * symbols must be in order of start, outer ones first.
  */
 export const innermostAt = (symbols: readonly CodeSymbol[], line: number): CodeSymbol | undefined =>
-  symbols.findLast((symbol) => holds(symbol, line) && symbol.kind !== 'field');
+  symbols.findLast((symbol) => containsLine(symbol, line) && symbol.kind !== 'field');

@@ -11,7 +11,7 @@ import {
 import { roleOf } from '../ranking/file-role.ts';
 import type { CodeIndex, Posting } from '../search/code-index.ts';
 import { PATH_FIELD } from '../search/segment.ts';
-import { findPlaces, type Place } from './places.ts';
+import { findPathMentions, type PathMention } from './places.ts';
 import { REPORT_TERMS } from './report-words.ts';
 import type { Wording } from './wording.ts';
 
@@ -21,9 +21,9 @@ export interface QueryTerm {
   /** A word of the task that produced the term. Reasons on the receipt quote it. */
   word: string;
   /** How much the task emphasises the term, by repeating it or by having it in the first line. */
-  stress: number;
+  emphasis: number;
   /** How much the task's first line emphasises the term, or 0 if the term is not there. */
-  titleStress: number;
+  titleEmphasis: number;
   /** How rare the term is in the project. */
   rarity: number;
   /**
@@ -40,7 +40,7 @@ export interface QueryTerm {
 }
 
 /** A word that indicates what a task is about, unlike stop words, numbers and the vocabulary of any bug report. */
-export interface TellingWord {
+export interface Keyword {
   /** The word as it is first written in the task. */
   word: string;
   /** The index term for the whole word. */
@@ -51,7 +51,7 @@ export interface TellingWord {
   /** The number of files in scope that contain the word in their text or their path. */
   files: number;
   /** The word is in no path, source file or config. It appears at most twice, in prose or in tests. */
-  isStray: boolean;
+  isIncidental: boolean;
 }
 
 /** A task's text, split into terms and looked up in a project's index. */
@@ -63,38 +63,38 @@ export interface Query {
   absent: QueryTerm[];
   /** The number of terms that are not searched for, because the task has too many. */
   droppedTerms: number;
-  telling: TellingWord[];
+  keywords: Keyword[];
   /** Every word of the task in order, for finding quoted phrases. */
   words: string[];
   /** The words that are written as code: in backticks, called, or with inner capitals, dots or underscores. */
   identifiers: ReadonlySet<string>;
   titleWords: ReadonlySet<string>;
-  places: Place[];
+  pathMentions: PathMention[];
   /** The names for which the task needs every mention, except names that are common in the project. */
-  models: string[];
+  namesToList: string[];
 }
 
-interface Mention {
+interface TermMention {
   word: string;
   count: number;
   /** The number of words before the term's first mention. */
   position: number;
-  titleStress: number;
+  titleEmphasis: number;
   isIdentifier: boolean;
   inProse: boolean;
 }
 
-const MOST_LOOKUPS = 1500;
-export const MOST_TERMS = 150;
-const STRAY_MENTIONS = 3;
+const MAX_LOOKUPS = 1500;
+export const MAX_TERMS = 150;
+const MIN_MENTIONS = 3;
 /** A name in more files than both of these limits is a common word, as in "like an error", and is not listed. */
 const COMMON = { files: 60, share: 0.25 };
-const WEAK_STRESS = 0.25;
+const WEAK_EMPHASIS = 0.25;
 const WRITTEN_AS_CODE = /`[^`\n]{1,200}`|\b\w{1,80}\(|\b\w{0,80}(?:[a-z][A-Z]|\w_\w|\w(?:\.|::)[A-Za-z_])\w{0,80}/g;
 /** Matches numbers, versions and hashes, which reveal nothing about a task's subject. */
 const NOT_A_NAME = /^(?:v?\d+[a-z]{0,2}|(?=.*\d)[0-9a-f]{7,}|[a-z_])$/i;
 
-export const importanceOf = ({ stress, rarity }: QueryTerm): number => stress * rarity;
+export const importanceOf = ({ emphasis, rarity }: QueryTerm): number => emphasis * rarity;
 
 const isStopWord = (word: string): boolean => STOP_WORDS.has(word.toLowerCase());
 
@@ -105,16 +105,16 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
   const identifiers = new Set((text.match(WRITTEN_AS_CODE) ?? []).flatMap(splitWords));
   const lookUp = memoize(
     (term: string) => ({ inBodies: index.postings(term), inPaths: index.postings(PATH_FIELD + term) }),
-    MOST_LOOKUPS * 2,
+    MAX_LOOKUPS * 2,
   );
   const rarityOf = (term: string): number => inverseFrequency(index.files.length, lookUp(term).inBodies.length);
   const mentions = [...countMentions(title, body, identifiers)];
   const sought = mentions
-    .slice(0, MOST_LOOKUPS)
-    .map(([term, { count, titleStress, position, ...mention }]): QueryTerm => {
-      const strength = REPORT_TERMS.has(term) || NOT_A_NAME.test(term) ? WEAK_STRESS : 1;
+    .slice(0, MAX_LOOKUPS)
+    .map(([term, { count, titleEmphasis, position, ...mention }]): QueryTerm => {
+      const strength = REPORT_TERMS.has(term) || NOT_A_NAME.test(term) ? WEAK_EMPHASIS : 1;
       // Each repeat adds less than the one before, and a mention in the first line counts extra.
-      const stress = strength * ((3 * count) / (count + 2) + titleStress);
+      const emphasis = strength * ((3 * count) / (count + 2) + titleEmphasis);
       const { inBodies, inPaths } = lookUp(term);
       const repeats = (sum(inBodies, (posting) => posting.count) + 2) / (inBodies.length + 1);
       const earliness = 0.3 + 1 / (1 + position / 40);
@@ -123,9 +123,9 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
         ...mention,
         inBodies,
         inPaths,
-        stress,
-        focus: stress * earliness * (Math.min(2, Math.log(repeats)) + (inPaths.length > 0 ? 0.5 : 0)),
-        titleStress: strength * titleStress,
+        emphasis,
+        focus: emphasis * earliness * (Math.min(2, Math.log(repeats)) + (inPaths.length > 0 ? 0.5 : 0)),
+        titleEmphasis: strength * titleEmphasis,
         rarity: rarityOf(term),
       };
     })
@@ -135,55 +135,55 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
 
   const titleWords = new Set(splitWords(title));
   const words = splitWords(text);
-  const telling = new Map<string, TellingWord>();
+  const keywords = new Map<string, Keyword>();
   for (const word of words) {
     const parts = termsOfWord(word);
     // Scripts without spaces have no term for a whole word, so any part that occurs in the project represents it.
     const candidates = /^[ -~]+$/.test(word) ? parts.slice(-1) : parts;
-    if (telling.size >= MOST_LOOKUPS || isStopWord(word) || NOT_A_NAME.test(word)) continue;
+    if (keywords.size >= MAX_LOOKUPS || isStopWord(word) || NOT_A_NAME.test(word)) continue;
     const term = candidates.find((one) => lookUp(one).inBodies.length > 0) ?? candidates[0];
-    if (term === undefined || REPORT_TERMS.has(term) || telling.has(term)) continue;
+    if (term === undefined || REPORT_TERMS.has(term) || keywords.has(term)) continue;
     const { inBodies, inPaths } = lookUp(term);
-    telling.set(term, {
+    keywords.set(term, {
       word,
       term,
       inTitle: titleWords.has(word),
       isIdentifier: identifiers.has(word),
       rarity: rarityOf(term),
       files: Math.max(inBodies.length, inPaths.length),
-      isStray:
+      isIncidental:
         inPaths.length === 0 &&
         sum(inBodies, ({ file, count }) =>
-          ['source', 'config'].includes(roleOf(file.path)) ? STRAY_MENTIONS : count,
-        ) < STRAY_MENTIONS,
+          ['source', 'config'].includes(roleOf(file.path)) ? MIN_MENTIONS : count,
+        ) < MIN_MENTIONS,
     });
   }
   return {
     wording,
-    terms: known.slice(0, MOST_TERMS),
+    terms: known.slice(0, MAX_TERMS),
     // A pair of joined words is only a guess at an identifier, so its absence means nothing.
     absent: sought.filter((term) => !isKnown(term) && !term.word.includes(' ')),
-    droppedTerms: Math.max(0, known.length - MOST_TERMS) + Math.max(0, mentions.length - MOST_LOOKUPS),
-    telling: [...telling.values()],
+    droppedTerms: Math.max(0, known.length - MAX_TERMS) + Math.max(0, mentions.length - MAX_LOOKUPS),
+    keywords: [...keywords.values()],
     words,
     identifiers,
     titleWords,
-    places: findPlaces(queryIn(summary)),
-    models: [...new Set(wording.everyMentionOf)].filter((name) => {
+    pathMentions: findPathMentions(queryIn(summary)),
+    namesToList: [...new Set(wording.everyMentionOf)].filter((name) => {
       const { inBodies } = lookUp(termsOfWord(splitWords(name).at(-1) ?? '').at(-1) ?? '');
       return identifiers.has(name) || inBodies.length <= Math.max(COMMON.files, index.files.length * COMMON.share);
     }),
   };
 }
 
-function countMentions(title: string, body: string, identifiers: ReadonlySet<string>): Map<string, Mention> {
-  const mentions = new Map<string, Mention>();
+function countMentions(title: string, body: string, identifiers: ReadonlySet<string>): Map<string, TermMention> {
+  const mentions = new Map<string, TermMention>();
   let position = 0;
-  const add = (term: string, word: string, amount: number, inTitle: boolean, inProse: boolean): Mention => {
-    const mention = mentions.get(term) ?? { word, count: 0, position, titleStress: 0, isIdentifier: false, inProse };
+  const add = (term: string, word: string, amount: number, inTitle: boolean, inProse: boolean): TermMention => {
+    const mention = mentions.get(term) ?? { word, count: 0, position, titleEmphasis: 0, isIdentifier: false, inProse };
     mention.count += amount;
     mention.inProse ||= inProse;
-    if (inTitle) mention.titleStress = Math.max(mention.titleStress, amount);
+    if (inTitle) mention.titleEmphasis = Math.max(mention.titleEmphasis, amount);
     mentions.set(term, mention);
     return mention;
   };

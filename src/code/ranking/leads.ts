@@ -1,9 +1,9 @@
 import { largest, sum } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
 import type { Chunk } from '../outline/chunks.ts';
-import { holds, type LineRange } from '../outline/symbol.ts';
-import { placesIn } from '../query/places.ts';
-import { importanceOf, type Query, type TellingWord } from '../query/query.ts';
+import { containsLine, type LineRange } from '../outline/symbol.ts';
+import { mentionsOfPath } from '../query/places.ts';
+import { importanceOf, type Query, type Keyword } from '../query/query.ts';
 import type { MeasuredChunk } from './measure-chunks.ts';
 import type { RankedChunk, RankedFile, Ranking } from './retrieve.ts';
 
@@ -19,7 +19,7 @@ export interface Lead extends Omit<Claim, 'score' | 'priority'> {
 
 const WORDS_IN_REASON = 4;
 /** When a task cites an example, as in "like zstd", lines that mention it become this many times as likely. */
-const ODDS_OF_A_MENTION = 12;
+const MENTION_BOOST = 12;
 const SHORT_FUNCTION = 20;
 const LICENCE = /copyright|licen[cs]e/i;
 
@@ -31,7 +31,7 @@ export function leadsOf({ query, files }: Ranking): Lead[] {
   const all = files.flatMap((file) =>
     file.chunks.map((chunk) => ({ file, chunk, found: wordsIn(chunk.match, query) })),
   );
-  const rarityOf = (words: TellingWord[]): number => sum(words, ({ rarity }) => rarity);
+  const rarityOf = (words: Keyword[]): number => sum(words, ({ rarity }) => rarity);
   const mostFound = largest(all, ({ found }) => rarityOf(found)) || 1;
   const leads = all.map(({ file, chunk, found }): Lead => {
     const { isQuestion } = query.wording;
@@ -40,7 +40,7 @@ export function leadsOf({ query, files }: Ranking): Lead[] {
       isQuestion && file.opened.role === 'docs' && file.chance > 0.5 && file.opened.signals.nameInTask >= 0.5;
     // A chunk that answers a question tends to contain all of the question's keywords.
     const coverage = isQuestion ? 0.05 + (rarityOf(found) / mostFound) ** 2 : 1;
-    const odds = mentionsModel(file, chunk, query) ? ODDS_OF_A_MENTION : 1;
+    const odds = mentionsListedName(file, chunk, query) ? MENTION_BOOST : 1;
     return {
       file: file.opened.file,
       ...linesToShow(chunk.match.chunk, file, query),
@@ -55,12 +55,12 @@ export function leadsOf({ query, files }: Ranking): Lead[] {
   return leads.map((lead) => ({ ...lead, chance: lead.chance / total }));
 }
 
-function wordsIn({ counts }: MeasuredChunk, { telling }: Query): TellingWord[] {
+function wordsIn({ counts }: MeasuredChunk, { keywords }: Query): Keyword[] {
   const terms = new Set(Array.from(counts.keys(), ({ term }) => term));
-  return terms.size === 0 ? [] : telling.filter(({ term }) => terms.has(term));
+  return terms.size === 0 ? [] : keywords.filter(({ term }) => terms.has(term));
 }
 
-function mentionsModel({ opened }: RankedFile, { match: { chunk } }: RankedChunk, { models }: Query): boolean {
+function mentionsListedName({ opened }: RankedFile, { match: { chunk } }: RankedChunk, { namesToList: models }: Query): boolean {
   if (models.length === 0) return false;
   const text = opened.file.lines.slice(chunk.start - 1, chunk.end).join('\n');
   return models.some((name) => text.toLowerCase().includes(name.toLowerCase()));
@@ -81,20 +81,20 @@ function linesToShow({ start, end, words, symbols }: Chunk, { opened }: RankedFi
 }
 
 function closenessOf(
-  found: TellingWord[],
+  found: Keyword[],
   { name }: MeasuredChunk,
   { opened }: RankedFile,
   query: Query,
 ): Lead['match'] {
   // In "make add subtract", the only word in the project is too common to be a keyword, but it names a function.
-  if (name.exact > 0 && query.telling.every(({ files }) => files === 0)) return 'strong';
+  if (name.exact > 0 && query.keywords.every(({ files }) => files === 0)) return 'strong';
   if (found.length === 0) return opened.signals.nameInTask === 1 ? 'weak' : 'none';
   const isNamed = name.coverage >= 0.5 || opened.signals.nameInTask === 1;
-  return found.length >= query.telling.length * (isNamed ? 0.3 : 0.6) ? 'strong' : 'weak';
+  return found.length >= query.keywords.length * (isNamed ? 0.3 : 0.6) ? 'strong' : 'weak';
 }
 
 function reasonFor({ chunk, counts }: MeasuredChunk, { opened }: RankedFile, query: Query): string {
-  const placed = placesIn(opened.file.path, query.places).find(({ line }) => line && holds(chunk, line));
+  const placed = mentionsOfPath(opened.file.path, query.pathMentions).find(({ line }) => line && containsLine(chunk, line));
   const defined = chunk.symbols.find(({ name }) => query.identifiers.has(name));
   const terms = [...counts.keys()].sort((a, b) => importanceOf(b) - importanceOf(a));
   const words = [...new Set(terms.map(({ word }) => word.slice(0, 40)))].slice(0, WORDS_IN_REASON);

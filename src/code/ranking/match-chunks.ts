@@ -67,7 +67,7 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
     return {
       hits: rememberedTerms(word).flatMap((term) => byTerm.get(term) ?? []),
       number: numbers.get(wholeTermOf(word)) ?? 0,
-      rarity: whole ? whole.rarity * Math.min(1, whole.stress) : 0,
+      rarity: whole ? whole.rarity * Math.min(1, whole.emphasis) : 0,
       asIdentifier: whole && query.identifiers.has(word) ? importanceOf(whole) : 0,
     };
   }, 200_000);
@@ -75,7 +75,7 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
   const knownWordsOf = byVocabulary(lookUp);
 
   return (chunk) => {
-    const { places, lineEnds, isCode } = chunk.words;
+    const { wordIds: places, lineEnds, isCode } = chunk.words;
     const knownWords = knownWordsOf(chunk.words);
     const counts = new Map<QueryTerm, number>();
     const inCode = new Set<QueryTerm>();

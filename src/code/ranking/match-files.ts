@@ -54,25 +54,25 @@ export function matchFiles({ terms }: Query, index: CodeIndex): Map<IndexedFile,
     }
     return match;
   };
-  for (const { stress, focus, titleStress, rarity, inProse, isIdentifier, inBodies, inPaths } of terms) {
+  for (const { emphasis, focus, titleEmphasis, rarity, inProse, isIdentifier, inBodies, inPaths } of terms) {
     for (const { file, count } of inBodies) {
       const length = file.length / index.averageLength;
       const weight = rarity * termWeight(count, length);
       const match = matchOf(file);
-      match.text += stress * weight;
+      match.text += emphasis * weight;
       match.focus += focus * rarity * termWeight(count, length, SLOW_SATURATION);
-      if (inProse) match.prose += stress * weight;
-      if (isIdentifier) match.identifiers += stress * weight;
-      if (titleStress === 0) continue;
-      match.title += titleStress * weight;
-      match.density += titleStress * rarity * termWeight(count, length, SLOW_SATURATION);
-      match.titleCoverage += titleStress * rarity;
+      if (inProse) match.prose += emphasis * weight;
+      if (isIdentifier) match.identifiers += emphasis * weight;
+      if (titleEmphasis === 0) continue;
+      match.title += titleEmphasis * weight;
+      match.density += titleEmphasis * rarity * termWeight(count, length, SLOW_SATURATION);
+      match.titleCoverage += titleEmphasis * rarity;
     }
     const pathRarity = inverseFrequency(index.files.length, inPaths.length);
     for (const { file } of inPaths) {
       const match = matchOf(file);
-      match.path += stress * pathRarity;
-      match.titlePath += titleStress * pathRarity;
+      match.path += emphasis * pathRarity;
+      match.titlePath += titleEmphasis * pathRarity;
     }
   }
   return matches;

@@ -6,10 +6,10 @@ import type { SourceFile } from '../source-file.ts';
 import { partsOfName } from './file-names.ts';
 import { linkToBest } from './link-chunks.ts';
 import { type ChunkMatch, chunkMatcher } from './match-chunks.ts';
-import type { ListedFile } from './shortlist.ts';
+import type { ShortlistedFile } from './shortlist.ts';
 
 /** A shortlisted file that has been read and cut into chunks. */
-export interface OpenedFile extends ListedFile {
+export interface OpenedFile extends ShortlistedFile {
   file: SourceFile;
   chunks: readonly Chunk[];
 }
@@ -74,10 +74,10 @@ export function measureChunks(query: Query, files: readonly OpenedFile[]): Measu
       for (const [term, count] of counts) {
         const repeats = termWeight(count, wordCount / averageLength);
         const weight = repeats * inverseFrequency(all.length, overall.get(term) ?? 0);
-        text += term.stress * weight;
-        title += term.titleStress * weight;
+        text += term.emphasis * weight;
+        title += term.titleEmphasis * weight;
         focus += term.focus * weight;
-        if (inCode.has(term)) code += term.stress * weight;
+        if (inCode.has(term)) code += term.emphasis * weight;
         standsOut += (repeats * importanceOf(term)) / Math.sqrt(inFile.get(term) ?? 1);
       }
       // Naming each property keeps the object compact, which a spread or an assignment would not.
@@ -120,7 +120,7 @@ function nameMatcher(query: Query): (names: readonly string[]) => NameMatch {
   const byTerm = new Map(query.terms.map((term) => [term.term, term]));
   const words = new Set(query.words);
   const titleTerms = [...query.terms, ...query.absent].filter(
-    ({ titleStress, term }) => titleStress > 0 && term.length > 3,
+    ({ titleEmphasis, term }) => titleEmphasis > 0 && term.length > 3,
   );
   const matchName = memoize((name: string): NameMatch => {
     const parts = partsOfName(name);
@@ -128,15 +128,15 @@ function nameMatcher(query: Query): (names: readonly string[]) => NameMatch {
     const whole = words.has(name) ? byTerm.get(termsOfWord(name).at(-1) ?? '') : undefined;
     return {
       weight: sum(hits, importanceOf),
-      titleWeight: sum(hits, ({ titleStress, rarity }) => titleStress * rarity),
+      titleWeight: sum(hits, ({ titleEmphasis, rarity }) => titleEmphasis * rarity),
       coverage: hits.length / (parts.length || 1),
       partial: sum(
         titleTerms.filter(({ term }) =>
           parts.some((part) => part.includes(term) || (part.length > 2 && term.startsWith(part))),
         ),
-        ({ titleStress, rarity }) => titleStress * Math.min(rarity, 4),
+        ({ titleEmphasis, rarity }) => titleEmphasis * Math.min(rarity, 4),
       ),
-      exact: whole ? whole.stress * (1 + whole.rarity) * (query.identifiers.has(name) ? 1 : 0.3) : 0,
+      exact: whole ? whole.emphasis * (1 + whole.rarity) * (query.identifiers.has(name) ? 1 : 0.3) : 0,
     };
   }, 100_000);
   return (names) => {

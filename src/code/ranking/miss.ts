@@ -1,12 +1,12 @@
 import { largest } from '../../base/index.ts';
-import type { Query, QueryTerm, TellingWord } from '../query/query.ts';
+import type { Query, QueryTerm, Keyword } from '../query/query.ts';
 import { partsOfName } from './file-names.ts';
 import type { Ranking } from './retrieve.ts';
 
 /** A word that occurs fewer times than this in every file is only mentioned in passing. */
-const REPEATS_OF_A_SUBJECT = 4;
+const MIN_REPEATS_OF_SUBJECT = 4;
 /** If more than this many of a task's keywords occur in the project, the task is never treated as a miss. */
-const MOST_KNOWN_WORDS = 6;
+const MAX_KNOWN_WORDS = 6;
 
 /**
  * Decides whether the project lacks what a task is about. The models only compare candidates with each other, so the
@@ -14,27 +14,27 @@ const MOST_KNOWN_WORDS = 6;
  * project at all.
  */
 export function isMiss({ query, files }: Ranking): boolean {
-  const { telling, wording } = query;
+  const { keywords, wording } = query;
   const asksBeyondSource = [...wording.roles].some((role) => role !== 'config');
   // A proper name that only appears once or twice in prose counts as absent.
-  const isAbsent = (word: TellingWord): boolean =>
-    word.files === 0 || (word.isStray && wording.isQuestion && !asksBeyondSource && isProperName(word, query));
-  const known = telling.filter((word) => !isAbsent(word));
+  const isAbsent = (word: Keyword): boolean =>
+    word.files === 0 || (word.isIncidental && wording.isQuestion && !asksBeyondSource && isProperName(word, query));
+  const known = keywords.filter((word) => !isAbsent(word));
   if (files.length === 0 || (known.length === 0 && query.terms.length === 0)) return true;
   const termOf = new Map(query.terms.map((term) => [term.term, term]));
-  const missing = telling.filter((word) => word.inTitle && isAbsent(word) && !isNewName(word, termOf));
+  const missing = keywords.filter((word) => word.inTitle && isAbsent(word) && !isNewName(word, termOf));
   const namesItsCode =
     files.some(({ signals }) => signals.placed) ||
-    known.some(({ word, isIdentifier }) => isIdentifier || query.models.includes(word));
-  if (missing.length === 0 || known.length > MOST_KNOWN_WORDS || namesItsCode) return false;
+    known.some(({ word, isIdentifier }) => isIdentifier || query.namesToList.includes(word));
+  if (missing.length === 0 || known.length > MAX_KNOWN_WORDS || namesItsCode) return false;
   // A question assumes that its subject exists, and a name such as Stripe has no synonym that the code could use.
   const lacksName = missing.some((word) => isProperName(word, query));
   if (known.length === 0 || (wording.isQuestion && lacksName && known.length <= 3)) return true;
 
-  const isInPath = ({ term }: TellingWord): boolean => (termOf.get(term)?.inPaths.length ?? 0) > 0;
-  const mostRepeats = ({ term }: TellingWord): number =>
+  const isInPath = ({ term }: Keyword): boolean => (termOf.get(term)?.inPaths.length ?? 0) > 0;
+  const mostRepeats = ({ term }: Keyword): number =>
     largest(termOf.get(term)?.inBodies ?? [], ({ count }) => count);
-  const inPassing = known.filter((word) => !isInPath(word) && mostRepeats(word) < REPEATS_OF_A_SUBJECT);
+  const inPassing = known.filter((word) => !isInPath(word) && mostRepeats(word) < MIN_REPEATS_OF_SUBJECT);
   const knownTerms = known.flatMap(({ term }) => termOf.get(term) ?? []);
   const mostTogether = largest(
     files.flatMap(({ chunks }) => chunks),
@@ -47,9 +47,9 @@ export function isMiss({ query, files }: Ranking): boolean {
 }
 
 /** Whether an identifier is made of the project's own words. It is then a name to be added, and no sign of a miss. */
-function isNewName(word: TellingWord, termOf: ReadonlyMap<string, QueryTerm>): boolean {
+function isNewName(word: Keyword, termOf: ReadonlyMap<string, QueryTerm>): boolean {
   const parts = partsOfName(word.word).filter((part) => part.length > 2);
   return word.isIdentifier && parts.length > 1 && parts.filter((part) => termOf.has(part)).length >= parts.length / 2;
 }
 
-const isProperName = ({ word }: TellingWord, { words }: Query): boolean => /^\p{Lu}/u.test(word) && word !== words[0];
+const isProperName = ({ word }: Keyword, { words }: Query): boolean => /^\p{Lu}/u.test(word) && word !== words[0];

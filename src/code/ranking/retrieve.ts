@@ -34,7 +34,7 @@ export const FILES_TO_READ = 30;
 const BUDGETS_TO_READ = 3;
 const CHARACTERS_PER_TOKEN = 4;
 /** No item takes fewer tokens than this, which bounds the number of files that a packet can hold. */
-const SMALLEST_ITEM = 15;
+const MIN_ITEM_TOKENS = 15;
 
 /**
  * Shortlists files from the index, reads the best ones and ranks their chunks. A chunk's probability is its file's
@@ -42,7 +42,7 @@ const SMALLEST_ITEM = 15;
  */
 export async function retrieve({ workspace, history }: OpenProject, query: Query): Promise<Ranking> {
   const { maxTokens } = workspace.request.task;
-  const shortlist = shortlistFiles(query, workspace.index, history, Math.ceil(maxTokens / SMALLEST_ITEM));
+  const shortlist = shortlistFiles(query, workspace.index, history, Math.ceil(maxTokens / MIN_ITEM_TOKENS));
   const read: Omit<OpenedFile, 'chunks'>[] = [];
   let room = maxTokens * BUDGETS_TO_READ * CHARACTERS_PER_TOKEN;
   for (const listed of shortlist.files) {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { bestOf, compareText, increment, largest, shareOfBest, sum } from '../../base/index.ts';
-import type { FileAmounts, History } from '../history/history.ts';
-import { placesIn } from '../query/places.ts';
+import type { FileWeights, History } from '../history/history.ts';
+import { mentionsOfPath } from '../query/places.ts';
 import type { Query } from '../query/query.ts';
 import type { CodeIndex } from '../search/code-index.ts';
 import type { IndexedFile } from '../search/index-file.ts';
@@ -10,26 +10,26 @@ import { type FileRole, roleOf } from './file-role.ts';
 import { type FileMatch, matchFiles } from './match-files.ts';
 import { predict, softmax } from './model.ts';
 
-export interface ListedFile {
+export interface ShortlistedFile {
   indexed: IndexedFile;
   role: FileRole;
   /** The factor for the file's matches. It is below 1 for a non-source file that the task does not ask about. */
   weight: number;
-  signals: ReturnType<ReturnType<typeof signalReader>>;
+  signals: ReturnType<ReturnType<typeof shortlistSignalReader>>;
   logOdds: number;
 }
 
 /** The ranking of files from the index and the history, before any file is read. */
 export interface Shortlist {
   /** The likeliest files, best first. */
-  files: ListedFile[];
+  files: ShortlistedFile[];
   /** Every file that shares a term with the task. */
   matches: Map<IndexedFile, FileMatch>;
-  votes: FileAmounts;
+  votes: FileWeights;
   changeRateOf(file: number): number;
 }
 
-interface Candidate {
+interface FileCandidate {
   match: FileMatch;
   role: FileRole;
   weight: number;
@@ -37,7 +37,7 @@ interface Candidate {
 }
 
 const SHORTLIST = 400;
-const ASIDE_WEIGHT = 0.5;
+const UNASKED_ROLE_WEIGHT = 0.5;
 const SEEDS = 5;
 
 /** Ranks files from the index and the history alone. `atLeast` widens the list for a large budget. */
@@ -51,12 +51,12 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
     .map((match) => {
       const score = rough(match);
       const role = roleOf(match.file.path);
-      return { match, score, role, weight: role === 'source' || query.wording.roles.has(role) ? 1 : ASIDE_WEIGHT };
+      return { match, score, role, weight: role === 'source' || query.wording.roles.has(role) ? 1 : UNASKED_ROLE_WEIGHT };
     })
     .sort((a, b) => b.score * b.weight - a.score * a.weight)
     .slice(0, size)
     .map((candidate) => ({ ...candidate, subject: subjectOf(candidate.match.file.path) }));
-  const signalsOf = signalReader(query, candidates, history, { votes, associated, changeRateOf });
+  const signalsOf = shortlistSignalReader(query, candidates, history, { votes, associated, changeRateOf });
   const files = candidates
     .map((candidate) => {
       const { match, role, weight } = candidate;
@@ -71,17 +71,17 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
  * Returns a function that computes a file's signals. Most are relative to the best candidate's, so that they are
  * comparable across projects.
  */
-function signalReader(
+function shortlistSignalReader(
   query: Query,
-  candidates: readonly Candidate[],
+  candidates: readonly FileCandidate[],
   history: History,
-  { votes, associated, changeRateOf }: Pick<Shortlist, 'votes' | 'changeRateOf'> & { associated: FileAmounts },
+  { votes, associated, changeRateOf }: Pick<Shortlist, 'votes' | 'changeRateOf'> & { associated: FileWeights },
 ) {
   const share = (name: Exclude<keyof FileMatch, 'file'>) =>
     shareOfBest(candidates, ({ match, weight }) => match[name] * weight);
   const [text, title, prose, path] = [share('text'), share('title'), share('prose'), share('path')];
   const [identifiers, density, titlePath] = [share('identifiers'), share('density'), share('titlePath')];
-  const titleWeight = sum(query.terms, ({ titleStress, rarity }) => titleStress * rarity) || 1;
+  const titleWeight = sum(query.terms, ({ titleEmphasis, rarity }) => titleEmphasis * rarity) || 1;
   const termOf = new Map(query.terms.map((term) => [term.term, term]));
 
   const seeds = candidates.slice(0, SEEDS);
@@ -106,11 +106,11 @@ function signalReader(
   }
   const bestFolder = largest(folders.values(), Number) || 1;
 
-  return (candidate: Candidate) => {
+  return (candidate: FileCandidate) => {
     const { match, role, weight, subject } = candidate;
     const { file } = match;
     const parts = partsOfName(subject).map((part) => termOf.get(part));
-    const places = placesIn(file.path, query.places);
+    const places = mentionsOfPath(file.path, query.pathMentions);
     return {
       text: text(candidate),
       title: title(candidate),
@@ -123,13 +123,13 @@ function signalReader(
       path: path(candidate),
       titlePath: titlePath(candidate),
       nameInTask: parts.filter(Boolean).length / (parts.length || 1),
-      nameInTitle: parts.filter((part) => part?.titleStress).length / (parts.length || 1),
+      nameInTitle: parts.filter((part) => part?.titleEmphasis).length / (parts.length || 1),
       isNamed: Number(query.identifiers.has(subject)),
       isNamedInTitle: Number(query.titleWords.has(subject)),
       /**
        * A full path is stronger evidence than a bare file name, and a single path is stronger than a long stack trace.
        */
-      placed: largest(places, (place) => (place.path.includes('/') ? 1 : 0.5)) / query.places.length ** 0.25 || 0,
+      placed: largest(places, (place) => (place.path.includes('/') ? 1 : 0.5)) / query.pathMentions.length ** 0.25 || 0,
       isAside: Number(weight < 1),
       isAskedFor: Number(role !== 'source' && query.wording.roles.has(role)),
       isUnaskedTest: Number(weight < 1 && role === 'test'),

@@ -1,12 +1,12 @@
 import { largest, sum } from '../../base/index.ts';
 import { type CodeSymbol, isType, lengthOf } from '../outline/symbol.ts';
-import { placesIn } from '../query/places.ts';
+import { mentionsOfPath } from '../query/places.ts';
 import type { Query } from '../query/query.ts';
 import { isTest } from './file-role.ts';
 import type { MeasuredChunk, OpenedFile } from './measure-chunks.ts';
 
 /** The scores that are compared between chunks. They are described in measure-chunks.ts and match-chunks.ts. */
-const AMOUNTS = {
+const SCORES = {
   text: (one) => one.text,
   title: (one) => one.title,
   focus: (one) => one.focus,
@@ -24,25 +24,25 @@ const AMOUNTS = {
   exactOwner: (one) => one.owner.exact,
 } satisfies Record<string, (chunk: MeasuredChunk) => number>;
 
-type Amounts = Record<keyof typeof AMOUNTS, number>;
+type Scores = Record<keyof typeof SCORES, number>;
 
-const AMOUNT_NAMES = Object.keys(AMOUNTS) as (keyof Amounts)[];
+const SCORE_NAMES = Object.keys(SCORES) as (keyof Scores)[];
 const FAR_LINES = 1000;
 
-function bestAmounts(chunks: readonly MeasuredChunk[], isWeighted: boolean): Amounts {
-  const bestOf = (name: keyof Amounts) => largest(chunks, (one) => AMOUNTS[name](one) * (isWeighted ? one.weight : 1));
-  return Object.fromEntries(AMOUNT_NAMES.map((name) => [name, bestOf(name)])) as Amounts;
+function bestScores(chunks: readonly MeasuredChunk[], isWeighted: boolean): Scores {
+  const bestOf = (name: keyof Scores) => largest(chunks, (one) => SCORES[name](one) * (isWeighted ? one.weight : 1));
+  return Object.fromEntries(SCORE_NAMES.map((name) => [name, bestOf(name)])) as Scores;
 }
 
 const share = (amount: number, best: number): number => (best > 0 ? amount / best : 0);
 
 /** Turns measured chunks into the signals of the file model and of the chunk model. */
 export function signalReader(query: Query, files: readonly OpenedFile[], byFile: readonly MeasuredChunk[][]) {
-  const overall = bestAmounts(byFile.flat(), true);
-  const titleWeight = sum(query.terms, ({ titleStress, rarity }) => titleStress * rarity);
+  const overall = bestScores(byFile.flat(), true);
+  const titleWeight = sum(query.terms, ({ titleEmphasis, rarity }) => titleEmphasis * rarity);
   const titleCoverageOf = ({ counts }: MeasuredChunk): number =>
     share(
-      sum(counts.keys(), ({ titleStress, rarity }) => titleStress * rarity),
+      sum(counts.keys(), ({ titleEmphasis, rarity }) => titleEmphasis * rarity),
       titleWeight,
     );
   // The length is coarse on purpose. With an exact length, the trees could memorise the tasks that they were fitted on.
@@ -51,7 +51,7 @@ export function signalReader(query: Query, files: readonly OpenedFile[], byFile:
 
   function ofFile(index: number, { signals, logOdds, weight }: OpenedFile) {
     const chunks = byFile[index] ?? [];
-    const best = bestAmounts(chunks, true);
+    const best = bestScores(chunks, true);
     const inProduct = chunks.filter(({ chunk }) => chunk.codeLines > 0 && !chunk.symbols.some(isTest));
     const relative = (one: MeasuredChunk, name: 'text' | 'title') => share(one[name] * weight, overall[name]);
     return {
@@ -85,11 +85,11 @@ export function signalReader(query: Query, files: readonly OpenedFile[], byFile:
 
   function ofChunks(index: number, { file, weight }: OpenedFile) {
     const chunks = byFile[index] ?? [];
-    const best = bestAmounts(chunks, false);
+    const best = bestScores(chunks, false);
     const texts = chunks.map((one) => share(one.text, best.text));
     const ranks = new Map(chunks.toSorted((a, b) => b.text - a.text).map((one, rank) => [one, rank]));
     const bestAt = texts.indexOf(1);
-    const placed = placesIn(file.path, query.places).flatMap(({ line }) => line ?? []);
+    const placed = mentionsOfPath(file.path, query.pathMentions).flatMap(({ line }) => line ?? []);
     // A long function, its doc comment and its class span several chunks, and a match in one is evidence for the
     // others.
     const inSymbol = new Map<CodeSymbol | undefined, { text: number; title: number }>();
@@ -101,8 +101,8 @@ export function signalReader(query: Query, files: readonly OpenedFile[], byFile:
     }
     return chunks.map((one, at) => {
       const { chunk, name, owner } = one;
-      const inFile = (amount: keyof Amounts, prior = 0) => share(AMOUNTS[amount](one), best[amount] + prior);
-      const inAll = (amount: keyof Amounts, prior = 0) => share(AMOUNTS[amount](one) * weight, overall[amount] + prior);
+      const inFile = (amount: keyof Scores, prior = 0) => share(SCORES[amount](one), best[amount] + prior);
+      const inAll = (amount: keyof Scores, prior = 0) => share(SCORES[amount](one) * weight, overall[amount] + prior);
       const ofSymbols = (amount: 'text' | 'title') =>
         share(
           Math.max(

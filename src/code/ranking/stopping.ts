@@ -4,7 +4,7 @@ import type { Claim } from '../claims.ts';
 import type { Lead } from './leads.ts';
 
 /** Decides how many of a search's results go into the packet. */
-export type Appetite =
+export type SelectionMode =
   /** A change or a bug report gets every place that is reasonably likely. */
   | 'change'
   /** A how or what question gets its answer and the code around it. */
@@ -23,13 +23,13 @@ const FRAME_TOKENS = 20;
 const CHARACTERS_PER_TOKEN = 4;
 
 /** The minimum worth of a lead at the usual budget. A larger budget lowers it, since tokens are then cheaper. */
-const LEAST_WORTH = 0.0015;
+const MIN_WORTH = 0.0015;
 const USUAL_BUDGET = 8000;
 /** For a question, a lead must also reach this share of the best lead's probability. */
-const LEAST_SHARE_OF_BEST = 0.08;
+const MIN_SHARE_OF_BEST = 0.08;
 /** The share of the budget that a question may use. When many places match equally well, more of them do not help. */
 const SHARE_OF_BUDGET = { question: 0.7, lookup: 0.3 };
-const TOKENS_OF_A_MISS = 600;
+const MAX_TOKENS_FOR_MISS = 600;
 
 /**
  * Turns the leads that are worth their tokens into claims, and excludes the rest. No score or priority exceeds
@@ -37,7 +37,7 @@ const TOKENS_OF_A_MISS = 600;
  */
 export function stopAtRelevance(
   leads: readonly Lead[],
-  { appetite, maxTokens, ceiling }: { appetite: Appetite; maxTokens: number; ceiling: number },
+  { mode, maxTokens, ceiling }: { mode: SelectionMode; maxTokens: number; ceiling: number },
 ): { claims: Claim[]; excluded: Exclusion[] } {
   const valued = leads
     .map((lead) => {
@@ -48,24 +48,24 @@ export function stopAtRelevance(
   const bestWorth = largest(valued, ({ worth }) => worth);
   const bestChance = largest(leads, ({ chance, match }) => (match === 'none' || match === 'linked' ? 0 : chance));
   const bestRelevance = largest(leads, relevanceOf);
-  const leastWorth = LEAST_WORTH * Math.min(1, USUAL_BUDGET / maxTokens);
+  const minWorth = MIN_WORTH * Math.min(1, USUAL_BUDGET / maxTokens);
 
   const claims: Claim[] = [];
   const excluded: Exclusion[] = [];
   let spent = 0;
   for (const { lead, tokens, worth } of valued) {
     const { chance, fileChance: _, match, ...claim } = lead;
-    const isNearBest = chance >= bestChance * LEAST_SHARE_OF_BEST * Math.sqrt(tokens / USUAL_TOKENS);
-    const isAnswer = match === 'linked' ? worth >= leastWorth * 20 : match !== 'none' && isNearBest;
+    const isNearBest = chance >= bestChance * MIN_SHARE_OF_BEST * Math.sqrt(tokens / USUAL_TOKENS);
+    const isAnswer = match === 'linked' ? worth >= minWorth * 20 : match !== 'none' && isNearBest;
     const hasRoom = (share: number): boolean =>
       chance === bestChance || spent + tokens <= share * Math.max(maxTokens, USUAL_BUDGET);
     const isRelevant = {
       fill: true,
-      change: worth >= leastWorth || chance === bestChance,
+      change: worth >= minWorth || chance === bestChance,
       question: isAnswer && hasRoom(SHARE_OF_BUDGET.question),
       lookup: isAnswer && hasRoom(SHARE_OF_BUDGET.lookup),
-      miss: match === 'linked' || (match === 'strong' && spent + tokens <= TOKENS_OF_A_MISS),
-    }[appetite];
+      miss: match === 'linked' || (match === 'strong' && spent + tokens <= MAX_TOKENS_FOR_MISS),
+    }[mode];
     // Probabilities span many powers of ten. The fourth root spreads them from 0 to 1 without changing their order.
     const score = ceiling * (relevanceOf(lead) / bestRelevance) ** (1 / 4);
     if (isRelevant) {

@@ -21,21 +21,21 @@ import type { Pointer } from './pointers.ts';
 
 const LINES_IN_REASON = 4;
 /** A name in more files than this is a common word, and a list of all its mentions would not help. */
-const MOST_FILES_OF_A_NAME = 300;
+const MAX_FILES_PER_NAME = 300;
 const ROLE_ORDER: FileRole[] = ['source', 'config', 'test', 'docs', 'example', 'data'];
-const MOST_POINTERS: [FileRole, number][] = [
+const MAX_POINTERS: [FileRole, number][] = [
   ['docs', 3],
   ['config', 2],
 ];
 const CHANCE_OF_MENTIONS = 0.4;
-const LEAST_NAME_WEIGHT = 0.06;
+const MIN_NAME_WEIGHT = 0.06;
 /** A word that occurs in more than this share of the files does not single out a document. */
 const RARE_SHARE = 0.05;
 /** Matches change logs and translations, which mention everything once. */
 const LIST_OF_EVERYTHING =
   /(^|\/)(change(s|log)|history|news|releases?|release[-_]notes|locales?|translations|i18n)\b/i;
 
-interface Mention {
+interface FileMention {
   name: string;
   path: string;
   /** The lines that contain the name. Empty if only the path contains it. */
@@ -45,12 +45,12 @@ interface Mention {
 /**
  * Finds every file that mentions one of the names, ignoring case and inside longer words too. Source files come first.
  */
-export function findMentions(workspace: Workspace, names: readonly string[]): Mention[] {
+export function findMentions(workspace: Workspace, names: readonly string[]): FileMention[] {
   return names.flatMap((name) => {
     const all = filesWith(workspace.index, name);
     // Generated API docs can repeat a name on every page, but the code that mentions it is still worth listing.
-    const code = all.length > MOST_FILES_OF_A_NAME ? all.filter(({ path }) => roleOf(path) !== 'docs') : all;
-    const files = code.length > MOST_FILES_OF_A_NAME ? [] : code;
+    const code = all.length > MAX_FILES_PER_NAME ? all.filter(({ path }) => roleOf(path) !== 'docs') : all;
+    const files = code.length > MAX_FILES_PER_NAME ? [] : code;
     if (files.length < all.length) {
       const listed = files.length > 0 ? 'so the documents among them are not listed' : 'which is too many to list';
       workspace.notes.push(`${formatNumber(all.length)} files mention "${name}", ${listed}.`);
@@ -68,7 +68,7 @@ export function findMentions(workspace: Workspace, names: readonly string[]): Me
   });
 }
 
-export const pointToMention = ({ name, path, lines }: Mention): Pointer => ({
+export const pointToMention = ({ name, path, lines }: FileMention): Pointer => ({
   path,
   group: 'Mentions',
   reason: lines.length > 0 ? `mentions ${name} ${onLines(lines)}` : `has ${name} in its path`,
@@ -79,7 +79,7 @@ export const pointToMention = ({ name, path, lines }: Mention): Pointer => ({
  * Makes a lead of each mention. Lines that mention a cited example are the ones to copy, so they are worth showing even
  * when their chunk is not.
  */
-export function leadsToMentions(workspace: Workspace, mentions: readonly Mention[]): Lead[] {
+export function leadsToMentions(workspace: Workspace, mentions: readonly FileMention[]): Lead[] {
   // Translations repeat each other, so one file represents such a folder.
   const distinct = groupBy(mentions, ({ path }) => (LIST_OF_EVERYTHING.test(path) ? posix.dirname(path) : path));
   const shown = [...distinct.values()]
@@ -102,8 +102,8 @@ export function pointToDocsAndConfig(workspace: Workspace, focus: Focus, query: 
   const { index } = workspace;
   const names = [
     // A plain name such as `send` is also an ordinary word, so a mention of it would mean nothing.
-    ...focus.names.filter(({ name, weight }) => weight >= LEAST_NAME_WEIGHT && partsOfName(name).length > 1),
-    ...query.telling
+    ...focus.names.filter(({ name, weight }) => weight >= MIN_NAME_WEIGHT && partsOfName(name).length > 1),
+    ...query.keywords
       .filter(({ inTitle, isIdentifier, files }) => inTitle && isIdentifier && files <= index.files.length * RARE_SHARE)
       .map(({ word }) => ({ name: word, weight: 0.3 })),
   ];
@@ -120,7 +120,7 @@ export function pointToDocsAndConfig(workspace: Workspace, focus: Focus, query: 
     .filter(([path]) => !LIST_OF_EVERYTHING.test(path))
     .map(([path, mentions]) => ({ path, mentions, weight: sum(mentions, ({ weight }) => weight) }))
     .sort((a, b) => b.weight - a.weight || compareText(a.path, b.path));
-  return MOST_POINTERS.flatMap(([role, most]) =>
+  return MAX_POINTERS.flatMap(([role, most]) =>
     ranked
       .filter(({ path }) => roleOf(path) === role)
       .slice(0, most)

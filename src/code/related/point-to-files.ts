@@ -12,14 +12,14 @@ import { pointToDocsAndConfig } from './mentions.ts';
 import type { Pointer } from './pointers.ts';
 import { type RankedTest, rankTests } from './rank-tests.ts';
 
-const MOST_TESTS = 5;
-const LEAST_TEST_CHANCE = 0.03;
-const MOST_OTHER_FILES = 6;
+const MAX_TESTS = 5;
+const MIN_TEST_CHANCE = 0.03;
+const MAX_OTHER_FILES = 6;
 /** A question needs few files besides its answer, while a change needs every file that it may have to touch. */
-const LEAST_FILE_CHANCE = { question: 0.1, change: 0.03 };
-const MOST_NEAREST = 3;
-const LEAST_CHANGED_TOGETHER = 0.3;
-const LEAST_WEIGHT_FOR_COMPANIONS = 0.3;
+const MIN_FILE_CHANCE = { question: 0.1, change: 0.03 };
+const MAX_NEAREST = 3;
+const MIN_CHANGED_TOGETHER = 0.3;
+const MIN_WEIGHT_FOR_COMPANIONS = 0.3;
 const NAMES_IN_REASON = 3;
 
 /**
@@ -36,16 +36,16 @@ export function pointToRelated(
   const families = new Set(focus.files.map(({ file }) => grammarOf(file.path)?.family));
   const isAboutDocs = focus.files.some(({ file, weight }) => weight > 0.5 && roleOf(file.path) === 'docs');
   const tests = (isAboutDocs ? [] : rankTests(project, focus, ranking.shortlist))
-    .filter(({ chance }) => chance >= LEAST_TEST_CHANCE)
+    .filter(({ chance }) => chance >= MIN_TEST_CHANCE)
     .flatMap((test): Pointer[] => {
       const reason = reasonForTest(test, families.has(grammarOf(test.file.path)?.family), project);
       return reason ? [{ path: test.file.path, group: 'Tests', reason, score: 0.8 + test.chance / 10 }] : [];
     });
   const likely = ranking.files
-    .filter(({ chance }) => chance >= LEAST_FILE_CHANCE[isQuestion ? 'question' : 'change'])
-    .slice(0, MOST_OTHER_FILES)
+    .filter(({ chance }) => chance >= MIN_FILE_CHANCE[isQuestion ? 'question' : 'change'])
+    .slice(0, MAX_OTHER_FILES)
     .map((file) => pointToMatch(file, ranking.query, 'Other likely files'));
-  const likelyTests = new Map(tests.slice(0, MOST_TESTS).map((test) => [test.path, test]));
+  const likelyTests = new Map(tests.slice(0, MAX_TESTS).map((test) => [test.path, test]));
   return {
     pointers: [
       ...mentions.map((mention) => ({ ...mention, score: likelyTests.get(mention.path)?.score ?? mention.score })),
@@ -55,13 +55,13 @@ export function pointToRelated(
       ...(isQuestion ? [] : pointToCompanions(project, focus)),
     ],
     excluded: tests
-      .slice(MOST_TESTS)
+      .slice(MAX_TESTS)
       .filter(({ path }) => !mentions.some((mention) => mention.path === path))
       .map(({ path }) => ({
         kind: 'related',
         path,
         reason: 'low_relevance',
-        detail: `a packet points to the ${MOST_TESTS} likeliest tests, and this one ranks lower`,
+        detail: `a packet points to the ${MAX_TESTS} likeliest tests, and this one ranks lower`,
       })),
   };
 }
@@ -70,7 +70,7 @@ export function pointToRelated(
 export const pointToNearest = ({ files, query }: Ranking): Pointer[] =>
   files
     .filter((file) => wordsIn(file, query).length > 0)
-    .slice(0, MOST_NEAREST)
+    .slice(0, MAX_NEAREST)
     .map((file) => pointToMatch(file, query, 'Nearest matches'));
 
 function pointToMatch(ranked: RankedFile, query: Query, group: Pointer['group']): Pointer {
@@ -80,20 +80,20 @@ function pointToMatch(ranked: RankedFile, query: Query, group: Pointer['group'])
 }
 
 /** Returns the task's keywords that occur whole in a file, rarest first. */
-function wordsIn({ chunks }: RankedFile, { telling }: Query): string[] {
+function wordsIn({ chunks }: RankedFile, { keywords }: Query): string[] {
   const terms = new Set(chunks.flatMap(({ match }) => Array.from(match.counts.keys(), ({ term }) => term)));
-  const found = telling.filter(({ term }) => terms.has(term)).sort((a, b) => b.rarity - a.rarity);
+  const found = keywords.filter(({ term }) => terms.has(term)).sort((a, b) => b.rarity - a.rarity);
   return found.map(({ word }) => word.slice(0, 40));
 }
 
 /** Points to the files that often change in the same commit as the likeliest file. */
 function pointToCompanions({ workspace, history }: OpenProject, { files: [best] }: Focus): Pointer[] {
-  if (!best || best.weight < LEAST_WEIGHT_FOR_COMPANIONS) return [];
+  if (!best || best.weight < MIN_WEIGHT_FOR_COMPANIONS) return [];
   const chances = history.changedWith(new Map([[best.file.key, 1]]));
   const reason = `often changes with ${posix.basename(best.file.path)}`;
   return workspace.index.files
     .filter(
-      ({ key, path }) => (chances.get(key) ?? 0) >= LEAST_CHANGED_TOGETHER && !/change|release|history/i.test(path),
+      ({ key, path }) => (chances.get(key) ?? 0) >= MIN_CHANGED_TOGETHER && !/change|release|history/i.test(path),
     )
     .map(({ path, key }) => ({ path, group: 'Other likely files', reason, score: 0.1 * (chances.get(key) ?? 0) }));
 }
@@ -109,8 +109,8 @@ function reasonForTest(
   const names = mentions.filter((name) => name.length > 2 && words.has(name)).slice(0, NAMES_IN_REASON);
   const isNamesake = isSameLanguage && signals.sameName > 0.4;
   // A single plain name such as `post` may appear in a test by coincidence.
-  const isTelling = names.length > 1 || names.some((name) => partsOfName(name).length > 1 || /^[A-Z]/.test(name));
-  if (names.length > 0 && (isNamesake || isTelling || (signals.mentions === 1 && chance > 0.3)))
+  const isDistinctive = names.length > 1 || names.some((name) => partsOfName(name).length > 1 || /^[A-Z]/.test(name));
+  if (names.length > 0 && (isNamesake || isDistinctive || (signals.mentions === 1 && chance > 0.3)))
     return `uses ${names.join(', ')}`;
   if (isNamesake) return 'shares a word of its name with the code';
   if (signals.changedWith > 0.3) return 'often changes with the code';

@@ -5,7 +5,7 @@ import { type IndexJob, type KeyedFile, readSegments } from './read-segments.ts'
 import type { IndexSettings } from './refresh.ts';
 
 /** With fewer files than this, starting a second thread costs more time than it saves. */
-export const FILES_FOR_A_WORKER = 2000;
+export const MIN_FILES_FOR_WORKER = 2000;
 
 /** Reads the files and writes them to the index. A second thread shares a large job. */
 export async function addFiles(index: IndexFile, files: KeyedFile[], settings: IndexSettings): Promise<void> {
@@ -34,7 +34,7 @@ export async function addFiles(index: IndexFile, files: KeyedFile[], settings: I
   if (files.length === 0) return;
   report(0);
   const job = jobFor(files);
-  const isLarge = files.length >= FILES_FOR_A_WORKER;
+  const isLarge = files.length >= MIN_FILES_FOR_WORKER;
   const helping = isLarge ? runWorker('index', job, (segment) => finished.push(segment)) : undefined;
   try {
     await work(job);

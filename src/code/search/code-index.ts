@@ -10,7 +10,7 @@ export interface Posting {
   count: number;
 }
 
-const REMEMBERED_TERMS = 2000;
+const MAX_CACHED_TERMS = 2000;
 
 /**
  * The term index, limited to one task's files. Its statistics cover only those files, so whatever was indexed for
@@ -45,7 +45,7 @@ export class CodeIndex {
     return this.#postings(term);
   }
 
-  readonly #postings = memoize((term: string) => this.#readPostings(term), REMEMBERED_TERMS);
+  readonly #postings = memoize((term: string) => this.#readPostings(term), MAX_CACHED_TERMS);
 
   #readPostings(term: string): Posting[] {
     const hash = this.#hashTerm(term);

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from '../../store/index.ts';
-import type { Cause } from '../files/left-out.ts';
+import type { ExclusionCause } from '../files/left-out.ts';
 import { BUCKETS, bucketOf, readPostings } from './buckets.ts';
 
 /** What the index stores about one file. */
@@ -9,7 +9,7 @@ export interface FileRecord {
   key: number;
   stamp: string;
   /** Why the file's content cannot be used, or null if it can. */
-  cause: Cause | null;
+  cause: ExclusionCause | null;
   /** The file's length in words. */
   length: number;
 }
@@ -43,7 +43,7 @@ const SCHEMA = `
 
 /** Selects all files as one JSON string. Every task reads every row, and this takes half as long as row objects. */
 const ALL_FILES = 'select json_group_array(json_array(key, stamp, cause, length, segment, place)) from files';
-type FileTuple = [key: number, stamp: string, cause: Cause | null, length: number, segment: number, place: number];
+type FileTuple = [key: number, stamp: string, cause: ExclusionCause | null, length: number, segment: number, place: number];
 
 /** The tables of one project's index. Segments never change: a changed file is added to a new segment. */
 export class IndexFile {

@@ -22,7 +22,7 @@ export interface IndexJob {
 // These limits bound the memory use of a first run.
 const WORDS_PER_SEGMENT = 2_000_000;
 const FILES_PER_SEGMENT = 20_000;
-const MOST_KNOWN_WORDS = 500_000;
+const MAX_KNOWN_WORDS = 500_000;
 
 const FILES_PER_TURN = 100;
 
@@ -50,7 +50,7 @@ export function* readSegments(
       words += length;
       if (words < WORDS_PER_SEGMENT && records.length < FILES_PER_SEGMENT) continue;
       yield { files: records, buckets: builder.finish() };
-      if (builder.knownWords > MOST_KNOWN_WORDS) builder = new SegmentBuilder(hashTerm);
+      if (builder.knownWords > MAX_KNOWN_WORDS) builder = new SegmentBuilder(hashTerm);
       records = [];
       words = 0;
     }

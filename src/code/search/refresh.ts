@@ -23,15 +23,15 @@ export interface IndexSettings {
 }
 
 const SMALL_SEGMENT = 200;
-const MOST_SMALL_SEGMENTS = 16;
+const MAX_SMALL_SEGMENTS = 16;
 
 /** Brings the index up to date, and leaves it in a snapshot that has a row for every listed file. */
 export async function refresh(index: IndexFile, listing: Listing, settings: IndexSettings): Promise<IndexedFile[]> {
   const files = listing.files.map(({ path, stamp }) => ({ path, stamp, key: settings.hashPath(path) }));
   // A file outside this task's scope keeps its row for the next task.
-  const setAside = listing.entries.filter(({ cause }) => cause && cause !== 'forbidden');
-  const keysSetAside = once(() => new Set(setAside.map(({ path }) => settings.hashPath(path))));
-  const isGone = ({ path, key }: IndexedFile): boolean => path === '' && !keysSetAside().has(key);
+  const skipped = listing.entries.filter(({ cause }) => cause && cause !== 'forbidden');
+  const skippedKeys = once(() => new Set(skipped.map(({ path }) => settings.hashPath(path))));
+  const isGone = ({ path, key }: IndexedFile): boolean => path === '' && !skippedKeys().has(key);
   const renewed = new Set<number>();
   // A third round is only needed if another process dropped rows between our write and our snapshot.
   for (let round = 0; ; round++) {
@@ -70,7 +70,7 @@ function obsoleteRows(
   const small = [...segmentSizes.values()].filter((size) => size < SMALL_SEGMENT).length;
   return [...groupBy(rows.values(), ({ segment }) => segment)].flatMap(([segment, members]) => {
     const size = segmentSizes.get(segment) ?? 0;
-    const isWasteful = members.length < size / 2 || (size < SMALL_SEGMENT && small > MOST_SMALL_SEGMENTS);
+    const isWasteful = members.length < size / 2 || (size < SMALL_SEGMENT && small > MAX_SMALL_SEGMENTS);
     return isWasteful ? members : members.filter(isGone);
   });
 }

@@ -3,7 +3,7 @@ import { packBuckets } from './buckets.ts';
 import { IntList } from './int-list.ts';
 import { WordCounter } from './word-counter.ts';
 
-const MOST_COUNTED = 255;
+const MAX_TERM_COUNT = 255;
 
 export const PATH_FIELD = 'path:';
 
@@ -12,7 +12,7 @@ export const pathHasher = (hashTerm: (term: string) => number): ((path: string) 
   memoize((path: string) => hashTerm(`/${path}`), 200_000);
 
 /** A separately indexed part of a file: its text or its path. */
-interface Field {
+interface IndexField {
   counter: WordCounter;
   termIdsOf(word: string): number[];
   /** The term ids of every known word. The ids for word `n` run from `starts[n]` up to `starts[n + 1]`. */
@@ -51,7 +51,7 @@ export class SegmentBuilder {
     for (let at = 0; at < this.#inFile.length; at++) {
       const id = this.#inFile.items[at] ?? 0;
       this.#postings.push(id);
-      this.#postings.push((this.#files << 8) | Math.min(counts[id] ?? 0, MOST_COUNTED));
+      this.#postings.push((this.#files << 8) | Math.min(counts[id] ?? 0, MAX_TERM_COUNT));
       counts[id] = 0;
     }
     this.#inFile.length = 0;
@@ -67,7 +67,7 @@ export class SegmentBuilder {
     return buckets;
   }
 
-  #count(field: Field, text: string): number {
+  #count(field: IndexField, text: string): number {
     return field.counter.count(text, (word, count) => {
       if (word + 1 >= field.starts.length) learnNewWords(field);
       const counts = this.#counts.items;
@@ -80,7 +80,7 @@ export class SegmentBuilder {
     });
   }
 
-  #field(prefix: string): Field {
+  #field(prefix: string): IndexField {
     const idOf = memoize((term: string) => {
       this.#counts.push(0);
       return this.#hashes.push(this.#hashTerm(prefix + term)) - 1;
@@ -91,7 +91,7 @@ export class SegmentBuilder {
   }
 }
 
-function learnNewWords({ counter, termIdsOf, termIds, starts }: Field): void {
+function learnNewWords({ counter, termIdsOf, termIds, starts }: IndexField): void {
   for (const word of counter.words.slice(starts.length - 1)) {
     for (const id of termIdsOf(word)) termIds.push(id);
     starts.push(termIds.length);

@@ -1,5 +1,5 @@
 const FIRST_CAPACITY = 1 << 12;
-const FULLEST = 0.6;
+const MAX_LOAD_FACTOR = 0.6;
 const TABLE_FULL = -1;
 const [PLUS, HASH] = ['+'.charCodeAt(0), '#'.charCodeAt(0)];
 
@@ -69,7 +69,7 @@ export class WordCounter {
       while (slots[slot + 2] !== 0 && (slots[slot] !== first || slots[slot + 1] !== second))
         slot = (slot + 4) & (mask * 4);
       if (slots[slot + 2] === 0) {
-        if (this.words.length > mask * FULLEST) return TABLE_FULL;
+        if (this.words.length > mask * MAX_LOAD_FACTOR) return TABLE_FULL;
         slots[slot] = first;
         slots[slot + 1] = second;
         // A slice keeps its whole file in memory, so the word is copied.

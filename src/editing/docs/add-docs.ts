@@ -1,9 +1,9 @@
 import { DocketError } from '../../base/index.ts';
 import { readTree } from '../parsing.ts';
-import type { Convention, Site, Undocumented } from './convention.ts';
+import type { Convention, DocSite, Undocumented } from './convention.ts';
 import { conventionOf, unparsable } from './find-undocumented.ts';
 import { hazardIn } from './hazards.ts';
-import { type Span, shapeOf } from './program-shape.ts';
+import { type OffsetRange, shapeOf } from './program-shape.ts';
 
 /** A doc comment to add to a definition. */
 export interface NewDoc {
@@ -20,7 +20,7 @@ export async function addDocs(path: string, text: string, docs: readonly NewDoc[
   if (docs.length === 0) return text;
   const convention = conventionOf(path);
   if (!convention) throw new DocketError('invalid_input', `Cannot document ${path}: its language is not supported`);
-  const read = (source: string, spans?: Span[]) =>
+  const read = (source: string, spans?: OffsetRange[]) =>
     readTree(path, source, (root) => ({ sites: convention.sites(root, source), shape: shapeOf(root, source, spans) }));
 
   const before = await read(text);
@@ -31,8 +31,8 @@ export async function addDocs(path: string, text: string, docs: readonly NewDoc[
   throw new DocketError('model_error', `With the new docs, ${path} would not parse as the same program`);
 }
 
-function pairWithSites(path: string, docs: readonly NewDoc[], sites: Site[]): { site: Site; doc: string }[] {
-  const keyOf = ({ name, startLine }: Site | Undocumented): string => `${startLine} ${name}`;
+function pairWithSites(path: string, docs: readonly NewDoc[], sites: DocSite[]): { site: DocSite; doc: string }[] {
+  const keyOf = ({ name, startLine }: DocSite | Undocumented): string => `${startLine} ${name}`;
   const open = new Map(sites.map((site) => [keyOf(site), site]));
   return docs.map(({ target, doc }) => {
     const site = open.get(keyOf(target));
@@ -46,8 +46,8 @@ function pairWithSites(path: string, docs: readonly NewDoc[], sites: Site[]): { 
   });
 }
 
-function insert(text: string, docs: { site: Site; doc: string }[], convention: Convention) {
-  const spans: Span[] = [];
+function insert(text: string, docs: { site: DocSite; doc: string }[], convention: Convention) {
+  const spans: OffsetRange[] = [];
   let result = '';
   let done = 0;
   for (const { site, doc } of docs.toSorted((a, b) => a.site.offset - b.site.offset)) {

@@ -2,13 +2,13 @@ import { DocketError } from '../../base/index.ts';
 import { indexOfDefinition, looksLikeCode } from './code-lines.ts';
 import type { Undocumented } from './convention.ts';
 import { hazardIn } from './hazards.ts';
-import { whyNoDoc } from './junk.ts';
+import { whyNotADoc } from './junk.ts';
 import { markedDocOf } from './marked-docs.ts';
 
-type Target = Pick<Undocumented, 'name' | 'language'>;
+type DocTarget = Pick<Undocumented, 'name' | 'language'>;
 
 // The limit is generous, because a reply may repeat a long class around its doc.
-const LONGEST_REPLY = 100_000;
+const MAX_REPLY_LENGTH = 100_000;
 const FENCE = /^\s*(```|~~~)/;
 const GREETING = /^(sure( thing)?|certainly|of course|okay|ok|absolutely|great|no problem)([!,.:]+\s*|$)/i;
 const ANNOUNCEMENT =
@@ -17,19 +17,19 @@ const FAREWELL =
   /^\s*(let me know|(i )?hope (this|that)|feel free|would you like|if you (need|have|want|would)|this (docstring|doc comment|jsdoc|javadoc|documentation)\b)/i;
 
 /** Extracts the plain text of the doc from a model's reply. Throws `model_error`, with the reason, if there is none. */
-export function cleanDoc(reply: string, target: Target): string {
-  if (reply.length > LONGEST_REPLY) throw noDoc(target, 'it is far too long');
+export function cleanDoc(reply: string, target: DocTarget): string {
+  if (reply.length > MAX_REPLY_LENGTH) throw noDoc(target, 'it is far too long');
   const text = reply.replace(/\r\n/g, '\n').replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, '');
   const lines = withoutChatter(text).split('\n');
   const marked = markedDocOf(lines, target);
   if (marked && !marked.isClosed) throw noDoc(target, 'it is cut off');
   const doc = tidy(marked ? marked.text : plainDocOf(lines, target));
-  const problem = hazardIn(doc, target.language) ?? whyNoDoc(doc);
+  const problem = hazardIn(doc, target.language) ?? whyNotADoc(doc);
   if (problem) throw noDoc(target, problem);
   return doc;
 }
 
-const noDoc = ({ name }: Target, why: string): DocketError =>
+const noDoc = ({ name }: DocTarget, why: string): DocketError =>
   new DocketError('model_error', `The model's reply is no doc for ${name}: ${why}`);
 
 function withoutChatter(reply: string): string {
@@ -42,7 +42,7 @@ function withoutChatter(reply: string): string {
   return text.replace(/^```([^`\n]+)```$/, '$1');
 }
 
-function plainDocOf(lines: readonly string[], target: Target): string {
+function plainDocOf(lines: readonly string[], target: DocTarget): string {
   const fence = lines.findIndex((line) => FENCE.test(line));
   const closing = lines.findIndex((line, at) => at > fence && FENCE.test(line));
   const fenced = lines.slice(fence + 1, closing < 0 ? undefined : closing);
@@ -64,7 +64,7 @@ function plainDocOf(lines: readonly string[], target: Target): string {
 }
 
 /** Strips what a model puts around plain text: quotes, leftover closing markers and Python's `#`. */
-function withoutMarks(lines: readonly string[], { language }: Target): string {
+function withoutMarks(lines: readonly string[], { language }: DocTarget): string {
   const isHashed = language === 'python' && lines.every((line) => /^\s*(# |#?$)/.test(line));
   // A lone heading such as "# Task" is an echo of the prompt, not a comment.
   const isComment = isHashed && (lines[0] ?? '').split(' ').length > 3;

@@ -1,4 +1,4 @@
-import { literally } from '../patterns.ts';
+import { escapeRegExp } from '../patterns.ts';
 import { ownName } from './convention.ts';
 
 const MODIFIER =
@@ -17,18 +17,18 @@ const CODE = [
   /^[\w$.:!]+\(.*[(),;]$|^@[\w.]+(\(.*)?$/,
   /\{$|[)\]]\s*;$|=>$|^[\s()[\]{};,]+$/,
 ];
-const LONGEST_LINE = 400;
+const MAX_LINE_LENGTH = 400;
 
 /** Guesses whether a line is code. It uses no parser, since a weak model's code seldom parses. */
 export function looksLikeCode(line: string): boolean {
   const words = line.trim();
-  if (words.length > LONGEST_LINE || /^@(param|returns?|throws|example|remarks|see)\b/.test(words)) return false;
+  if (words.length > MAX_LINE_LENGTH || /^@(param|returns?|throws|example|remarks|see)\b/.test(words)) return false;
   return CODE.some((pattern) => pattern.test(words));
 }
 
 /** Returns the index of the line that starts the definition of `name`, or -1. */
 export function indexOfDefinition(lines: readonly string[], name: string): number {
-  const own = `(?<![\\w$.])${literally(ownName(name))}(?![\\w$])`;
+  const own = `(?<![\\w$.])${escapeRegExp(ownName(name))}(?![\\w$])`;
   const opening = new RegExp(`\\b${KEYWORD} (\\([^()]*\\) )?${own}|^[\\w\\s<>[\\],.?*]*${own} ?[(<=]`);
   return lines.findIndex((line) => looksLikeCode(line) && opening.test(line));
 }

@@ -16,7 +16,7 @@ export interface Undocumented {
 }
 
 /** An undocumented definition, and the position for its doc. */
-export interface Site extends Omit<Undocumented, 'language'> {
+export interface DocSite extends Omit<Undocumented, 'language'> {
   /** The start of the line that the doc is inserted before. */
   offset: number;
   indent: string;
@@ -24,16 +24,16 @@ export interface Site extends Omit<Undocumented, 'language'> {
 
 /** One language's rules for finding undocumented definitions and formatting their docs. */
 export interface Convention {
-  sites(root: SyntaxNode, text: string): Site[];
+  sites(root: SyntaxNode, text: string): DocSite[];
   /** Formats a doc as the lines to insert, without the site's indentation. */
-  render(doc: string, site: Site, text: string): string[];
+  render(doc: string, site: DocSite, text: string): string[];
 }
 
 export const qualify = (owner: string, name: string): string => (owner ? `${owner}.${name}` : name);
 
 export const ownName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
-export const linesOf = (first: SyntaxNode, last: SyntaxNode): Pick<Site, 'startLine' | 'endLine'> => ({
+export const linesOf = (first: SyntaxNode, last: SyntaxNode): Pick<DocSite, 'startLine' | 'endLine'> => ({
   startLine: first.startPosition.row + 1,
   endLine: last.endPosition.row + (last.endPosition.column === 0 ? 0 : 1),
 });

@@ -1,6 +1,6 @@
 import { indentAt } from '../offsets.ts';
 import { descendants, type SyntaxNode } from '../parsing.ts';
-import type { Site } from './convention.ts';
+import type { DocSite } from './convention.ts';
 
 /**
  * Finds the comments and attributes that precede a definition. It uses text positions and not the tree, because a
@@ -34,7 +34,7 @@ export class LeadIns {
   }
 
   /** Returns the position above a node's line, or undefined if the node shares that line with earlier code. */
-  placeAbove(node: SyntaxNode): Pick<Site, 'offset' | 'indent'> | undefined {
+  placeAbove(node: SyntaxNode): Pick<DocSite, 'offset' | 'indent'> | undefined {
     for (let one: SyntaxNode | undefined = node; one; one = this.#previous(one)) {
       const indent = indentAt(this.#text, one.startIndex);
       if (indent !== undefined) return { offset: one.startIndex - indent.length, indent };

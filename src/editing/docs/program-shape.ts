@@ -1,6 +1,6 @@
 import { isComment, type SyntaxNode } from '../parsing.ts';
 
-export interface Span {
+export interface OffsetRange {
   start: number;
   end: number;
 }
@@ -13,7 +13,7 @@ const WHOLE_TOKEN = 'string_content';
  * its depth and every token with its text, including parse errors. It omits comments, and docstrings that are inside
  * one of `docs`.
  */
-export function shapeOf(root: SyntaxNode, text: string, docs: readonly Span[] = []): string {
+export function shapeOf(root: SyntaxNode, text: string, docs: readonly OffsetRange[] = []): string {
   const shape: string[] = [];
   const cursor = root.walk();
   let nextDoc = 0;

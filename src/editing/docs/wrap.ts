@@ -1,12 +1,12 @@
 const LINE_WIDTH = 80;
-const NARROWEST = 40;
+const MIN_WIDTH = 40;
 const BULLET = /^([-*+]|\d{1,2}[.)]) /;
 const FIELD = /^(@\w|:\w|[\w*]+( \(.{1,60}\))? ?:( |$))/;
 const HEADING = /^(#{1,3} |-{3,}$)|:$/;
 
 /** Returns the width left for text after the indentation and a comment marker. */
 export const roomAfter = (indent: string, marker: string): number =>
-  Math.max(NARROWEST, LINE_WIDTH - indent.replaceAll('\t', '    ').length - marker.length);
+  Math.max(MIN_WIDTH, LINE_WIDTH - indent.replaceAll('\t', '    ').length - marker.length);
 
 /** Wraps paragraphs to `width`. List items, tags, fields and headings keep their own lines. */
 export function wrap(doc: string, width: number): string[] {

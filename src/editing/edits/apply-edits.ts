@@ -18,7 +18,7 @@ export function applyEdits(text: string | undefined, edits: readonly FileEdit[],
       continue;
     }
     if (edited === undefined) throw refuse('the file does not exist, so SEARCH must be empty');
-    const [result, ...others] = outcomes(edited, edit);
+    const [result, ...others] = findMatches(edited, edit);
     if (result === undefined) throw refuse('its SEARCH lines are not in the file');
     if (others.length > 0) throw refuse(`its SEARCH lines match ${others.length + 1} places, not one`);
     edited = result();
@@ -27,13 +27,13 @@ export function applyEdits(text: string | undefined, edits: readonly FileEdit[],
 }
 
 /** Finds where the edit applies. Tries exact lines first, then ignores trailing spaces, then matches inside a line. */
-function outcomes(text: string, edit: FileEdit): (() => string)[] {
+function findMatches(text: string, edit: FileEdit): (() => string)[] {
   const search = edit.search.replace(/\n$/, '');
   const replace = edit.replace.replace(/\n$/, '');
   const lines = text.split('\n');
   const wanted = search.split('\n');
-  for (const spell of [(line: string) => line, (line: string) => line.trimEnd()]) {
-    const [present, sought] = [lines.map(spell), wanted.map(spell)];
+  for (const normalise of [(line: string) => line, (line: string) => line.trimEnd()]) {
+    const [present, sought] = [lines.map(normalise), wanted.map(normalise)];
     const starts = [...lines.keys()].filter((start) => sought.every((line, at) => present[start + at] === line));
     if (starts.length === 0) continue;
     const replacement = edit.replace === '' ? [] : [replace];

@@ -28,7 +28,7 @@ const CLOSING = /^\s*(>{5,}) ?REPLACE\s*$/;
 const FENCE = /^\s*(```|~~~)/;
 const PATH =
   /^([\w@~.$[\]()+\-/\\:\p{L}]*[./][\w@$[\]()+\-\p{L}]+|[\w.-]+\/[^:`]+\.\w+|([\w./-]+\/)?([A-Z]\w*file|[A-Z]{4,}))$/u;
-const LONGEST_PATH = 300;
+const MAX_PATH_LENGTH = 300;
 
 /** Extracts the edits from a model's reply, in order. Other text and fences around the blocks are ignored. */
 export function parseEdits(reply: string): FileEdit[] {
@@ -82,7 +82,7 @@ function halvesOf(lines: readonly string[], width: number, path: string): Omit<F
  * Finds a path that is alone on a line, after a label, in a fence's opening, or in a sentence that ends with a colon.
  */
 function pathIn(line: string): string | undefined {
-  if (line.length > LONGEST_PATH) return undefined;
+  if (line.length > MAX_PATH_LENGTH) return undefined;
   const words = FENCE.test(line) ? line.replace(/^\s*[`~]+(\w+[ :]|\w*$)?/, '') : line;
   const bare = words
     .replace(/[*`"']/g, '')

@@ -3,7 +3,7 @@ import { findPlaceholders, placeholderFor, type Redactor } from '../../redact/in
 import { endOfLine, lineNumberAt, startOfLine } from '../offsets.ts';
 
 /** One occurrence of a placeholder in the text that the model saw or wrote. */
-interface Spot {
+interface Occurrence {
   placeholder: string;
   start: number;
   end: number;
@@ -11,7 +11,7 @@ interface Spot {
 }
 
 /** An occurrence in the text that the model saw, with the value that it replaced. */
-interface Source extends Spot {
+interface OriginalOccurrence extends Occurrence {
   /** The text at that position in the original: a secret, or the placeholder itself. */
   value: string;
   offsetInOriginal: number;
@@ -21,7 +21,7 @@ interface Source extends Spot {
 const ANY_PLACEHOLDER = /\[REDACTED:[\w:-]*\]?/gi;
 
 /** Ways to distinguish secrets that share a placeholder by the text around them, most reliable first. */
-const SURROUNDINGS: ((spot: Spot) => string)[] = [
+const SURROUNDINGS: ((spot: Occurrence) => string)[] = [
   ({ text, start, end }) =>
     text.slice(startOfLine(text, Math.max(0, startOfLine(text, start) - 1)), endOfLine(text, end)),
   ({ text, start, end }) => text.slice(startOfLine(text, start), endOfLine(text, end)),
@@ -34,7 +34,7 @@ const SURROUNDINGS: ((spot: Spot) => string)[] = [
  */
 export function restoreSecrets(original: string, edited: string, redact: Redactor): string {
   const sources = groupBy(sourcesIn(original, redact), ({ placeholder }) => placeholder);
-  const spots = spotsIn(edited);
+  const spots = occurrencesIn(edited);
   const wanted = groupBy(spots, ({ placeholder }) => placeholder);
   const literal = new Set(original.match(ANY_PLACEHOLDER));
   for (const { 0: placeholder, index } of edited.matchAll(ANY_PLACEHOLDER)) {
@@ -63,14 +63,14 @@ export function restoreSecrets(original: string, edited: string, redact: Redacto
 
 const refusal = (why: string): DocketError => new DocketError('model_error', `Cannot use the model's edit: ${why}`);
 
-const spotsIn = (text: string): Spot[] =>
+const occurrencesIn = (text: string): Occurrence[] =>
   findPlaceholders(text).map(({ start, end }) => ({ placeholder: text.slice(start, end), start, end, text }));
 
-function sourcesIn(original: string, redact: Redactor): Source[] {
+function sourcesIn(original: string, redact: Redactor): OriginalOccurrence[] {
   const { text, findings } = redact(original);
   let next = 0;
   let shift = 0;
-  return spotsIn(text).map((spot) => {
+  return occurrencesIn(text).map((spot) => {
     const offsetInOriginal = spot.start + shift;
     const finding = findings[next];
     if (finding?.start !== offsetInOriginal) return { ...spot, value: spot.placeholder, offsetInOriginal };
@@ -84,16 +84,16 @@ function sourcesIn(original: string, redact: Redactor): Source[] {
  * Pairs each occurrence of one placeholder with its original. Without a fingerprint, a placeholder may hide several
  * secrets.
  */
-function assign(sources: Source[], spots: Spot[], original: string): [Spot, Source][] {
+function assign(sources: OriginalOccurrence[], spots: Occurrence[], original: string): [Occurrence, OriginalOccurrence][] {
   const [first] = sources;
   const secrets = sources.filter(({ value, placeholder }) => value !== placeholder);
   if (!first || !secrets[0]) return [];
-  const name = ({ offsetInOriginal }: Source): string =>
+  const name = ({ offsetInOriginal }: OriginalOccurrence): string =>
     `the secret on line ${lineNumberAt(original, offsetInOriginal)}`;
   if (spots.length > sources.length) throw refusal(`it would copy ${name(secrets[0])} to another place`);
 
   const isUniform = sources.every(({ value }) => value === first.value);
-  const pairs = isUniform ? spots.map((spot): [Spot, Source] => [spot, first]) : pairBySurroundings(sources, spots);
+  const pairs = isUniform ? spots.map((spot): [Occurrence, OriginalOccurrence] => [spot, first]) : pairBySurroundings(sources, spots);
   if (pairs.length < spots.length)
     throw refusal(`it leaves unclear where ${name(secrets[0])} and others like it belong`);
   const kept = new Set(pairs.map(([, { value }]) => value));
@@ -102,10 +102,10 @@ function assign(sources: Source[], spots: Spot[], original: string): [Spot, Sour
   return pairs;
 }
 
-function pairBySurroundings(sources: Source[], spots: Spot[]): [Spot, Source][] {
-  const pairs: [Spot, Source][] = [];
+function pairBySurroundings(sources: OriginalOccurrence[], spots: Occurrence[]): [Occurrence, OriginalOccurrence][] {
+  const pairs: [Occurrence, OriginalOccurrence][] = [];
   const [openSources, openSpots] = [new Set(sources), new Set(spots)];
-  const pairInOrder = (these: Spot[], those: Source[]): void => {
+  const pairInOrder = (these: Occurrence[], those: OriginalOccurrence[]): void => {
     for (const [at, spot] of these.entries()) {
       const source = those[at];
       if (source && openSources.delete(source) && openSpots.delete(spot)) pairs.push([spot, source]);

@@ -4,7 +4,7 @@ import { indentAt, lineNumberAt } from '../offsets.ts';
 import { childrenOf, descendants, errorNodes, isComment, readTree, type SyntaxNode } from '../parsing.ts';
 import { jsonFault } from './json-fault.ts';
 
-interface Fault {
+interface SyntaxFault {
   offset: number;
   /** A description of the fault. It never quotes the source, which may contain a secret. */
   what: string;
@@ -31,7 +31,7 @@ export async function syntaxProblem(
   return fresh && `${path} would not parse: ${fresh.what} at line ${lineNumberAt(after, fresh.offset)}`;
 }
 
-function checkerFor(path: string, before: string | undefined): ((text: string) => Promise<Fault[]>) | undefined {
+function checkerFor(path: string, before: string | undefined): ((text: string) => Promise<SyntaxFault[]>) | undefined {
   const language = languageOf(path);
   if (language === 'yaml' || language === 'yml') return yamlFaults;
   if (language === 'json' || language === 'jsonc') {
@@ -52,7 +52,7 @@ function checkerFor(path: string, before: string | undefined): ((text: string) =
     ])) ?? [{ offset: 0, what: 'text that the parser cannot get through, starting', identity: 'all' }];
 }
 
-async function yamlFaults(text: string): Promise<Fault[]> {
+async function yamlFaults(text: string): Promise<SyntaxFault[]> {
   const { parseAllDocuments } = await import('yaml');
   return parseAllDocuments(text, { prettyErrors: false, merge: true }).flatMap(({ errors }) =>
     errors.map(({ code, pos }) => ({
@@ -63,7 +63,7 @@ async function yamlFaults(text: string): Promise<Fault[]> {
   );
 }
 
-const treeFaults = (root: SyntaxNode, text: string): Fault[] =>
+const treeFaults = (root: SyntaxNode, text: string): SyntaxFault[] =>
   errorNodes(root).map(({ type, isMissing, startIndex, endIndex }) => ({
     offset: startIndex,
     what: isMissing ? `a missing ${type}` : 'a syntax error',
@@ -74,8 +74,8 @@ const treeFaults = (root: SyntaxNode, text: string): Fault[] =>
  * Finds empty blocks and uneven indentation. Python's grammar accepts both, and they are the commonest mistakes in
  * edits.
  */
-function indentationFaults(root: SyntaxNode, text: string): Fault[] {
-  const faultAt = (node: SyntaxNode, what: string): Fault => ({
+function indentationFaults(root: SyntaxNode, text: string): SyntaxFault[] {
+  const faultAt = (node: SyntaxNode, what: string): SyntaxFault => ({
     offset: node.startIndex,
     what,
     identity: what,

@@ -2,7 +2,7 @@ import { diffArrays } from 'diff/lib/diff/array.js';
 import { groupBy } from '../../base/index.ts';
 
 // Diffing takes time quadratic in the number of edits. With more than this, lines are paired by their text alone.
-const MOST_EDITS = 3000;
+const MAX_EDITS = 3000;
 
 /**
  * Applies the line endings of `original` to `text`. An unchanged line keeps its own, and a new line gets the commonest.
@@ -24,7 +24,7 @@ export function withLineEndingsOf(original: string, text: string): string {
 
 /** Returns, for each line of `after`, its index in `before`, or undefined if it is new. */
 function originsOf(before: string[], after: string[]): (number | undefined)[] {
-  const changes = diffArrays(before, after, { maxEditLength: MOST_EDITS });
+  const changes = diffArrays(before, after, { maxEditLength: MAX_EDITS });
   if (!changes) {
     const unused = groupBy([...before.keys()].reverse(), (at) => before[at]);
     return after.map((line) => unused.get(line)?.pop());

@@ -74,7 +74,7 @@ export function syntaxOfFile(path: string, text = ''): CommentSyntax | undefined
  */
 export function commentLine(language: string, text: string): string | undefined {
   const syntax = syntaxOfLanguage(language);
-  return syntax && asComment([defuse(text, syntax).replace(/\s+/g, ' ').trim()], syntax);
+  return syntax && asComment([escapeComment(text, syntax).replace(/\s+/g, ' ').trim()], syntax);
 }
 
 /** Formats lines as a comment. They must already have passed through `escapeComment`. */
@@ -88,7 +88,7 @@ export function asComment(lines: readonly string[], { line, block }: CommentSynt
 }
 
 /** Neutralises anything that would end a comment early, continue it on the next line or make it a directive. */
-export function defuse(text: string, { language, line, block }: CommentSyntax): string {
+export function escapeComment(text: string, { language, line, block }: CommentSyntax): string {
   const plain = text.replace(/[^\P{Cc}\n\t]|[\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, ' ').replace(/\\(?=[ \t]*$)/gm, '\\.');
   if (block?.[0] === '<!--') return plain.replace(/-(?=-)/g, '- ');
   if (language === 'ocaml') return plain.replace(/\*(?=\))|\((?=\*)/g, '$& ').replaceAll('"', '”');

@@ -8,7 +8,7 @@ import { fillTemplate } from './template.ts';
 const TEMPLATE = '{path}\n{summary}\n\nCopyright {year} Acme Ltd\nSPDX-License-Identifier: MIT\n';
 const HEADER = '// src/a.ts\n// Old words.\n//\n// Copyright 2019-2021 Acme Ltd\n// SPDX-License-Identifier: MIT\n';
 const CODE = '\nrun();\n';
-const mend = (text, template = TEMPLATE, path = 'src/a.ts') =>
+const update = (text, template = TEMPLATE, path = 'src/a.ts') =>
   mendHeader(path, text, template, { year: 2030, summary: 'New words.' });
 
 /** Sample files, each with a `|` where the header belongs. */
@@ -40,7 +40,7 @@ test.each(PLACES)('%s: the header goes at the | in %j', (path, text, comment) =>
 
 test('returns nothing for a file that cannot have a comment', () => {
   expect(withHeader('a.json', '{}', 'H')).toBeUndefined();
-  expect(mend('<p><?php echo 1 ?></p>', TEMPLATE, 'a.php')).toBeUndefined();
+  expect(update('<p><?php echo 1 ?></p>', TEMPLATE, 'a.php')).toBeUndefined();
   expect(needsSummary('a.json', '{}', TEMPLATE)).toBe(false);
 });
 
@@ -59,7 +59,7 @@ test.each([
   `// Copyright 2001 Other\n\n${HEADER}// A remark.\n`,
   `/*\n${HEADER.replaceAll('//', ' *')} */\n`,
 ])('accepts a header with any year and summary: %j', (header) => {
-  expect(mend(header + CODE)).toEqual({ text: header + CODE, state: 'ok' });
+  expect(update(header + CODE)).toEqual({ text: header + CODE, state: 'ok' });
   expect(needsSummary('src/a.ts', header + CODE, TEMPLATE)).toBe(false);
 });
 
@@ -70,23 +70,23 @@ test.each([
   ['another licence of the same holder', 'MIT', 'ISC'],
   ['a reworded copyright', 'Copyright 2019-2021 Acme Ltd', '(c) 2019-2021 ACME. All rights reserved.'],
 ])('updates %s, keeping year and summary', (_, present, outdated) => {
-  expect(mend(HEADER.replace(present, outdated) + CODE)).toEqual({ text: HEADER + CODE, state: 'mended' });
+  expect(update(HEADER.replace(present, outdated) + CODE)).toEqual({ text: HEADER + CODE, state: 'mended' });
 });
 
 test('updates a header in its existing comment style, and keeps other lines', () => {
-  expect(mend('/**\n * old.ts\n * @see more\n */\n', '{file}\n(c) {year} Acme').text).toBe(
+  expect(update('/**\n * old.ts\n * @see more\n */\n', '{file}\n(c) {year} Acme').text).toBe(
     '/**\n * a.ts\n * (c) 2030 Acme\n * @see more\n */\n',
   );
-  expect(mend('// old.go\npackage a\n', '{file}', 'a.go').text).toBe('// a.go\n\npackage a\n');
+  expect(update('// old.go\npackage a\n', '{file}', 'a.go').text).toBe('// a.go\n\npackage a\n');
   const long = '// Licensed under the Apache License;\n// see the License for its terms.\n';
-  expect(mend(`// (c) 2001 Acme\n${long}`, '(c) {year} Acme\nLicensed under the MIT License.').text).toContain(long);
+  expect(update(`// (c) 2001 Acme\n${long}`, '(c) {year} Acme\nLicensed under the MIT License.').text).toContain(long);
 });
 
 test('asks for a summary only where the header has none', () => {
   const bare = HEADER.replace('// Old words.\n', '') + CODE;
   expect([bare, CODE].map((text) => needsSummary('src/a.ts', text, TEMPLATE))).toEqual([true, true]);
   expect(needsSummary('src/a.ts', CODE, '{path}')).toBe(false);
-  expect(mend(bare).text).toBe(HEADER.replace('Old', 'New') + CODE);
+  expect(update(bare).text).toBe(HEADER.replace('Old', 'New') + CODE);
   for (const summary of [undefined, '@ts-nocheck', 'Copyright 2001 Other', 'Uses [REDACTED:password].']) {
     expect(mendHeader('src/a.ts', bare, TEMPLATE, { year: 2030, summary }).state).toBe('ok');
   }
@@ -101,7 +101,7 @@ test.each([
   '// example.com\n',
   '/** Runs it. */',
 ])('leaves %j as it is', (comment) => {
-  const { text, state } = mend(comment + CODE);
+  const { text, state } = update(comment + CODE);
   expect(state).toBe('added');
   expect(text.endsWith(`MIT\n\n${comment}${CODE}`)).toBe(true);
 });

@@ -1,22 +1,22 @@
 import { hazardIn } from '../docs/hazards.ts';
-import { asComment, type CommentSyntax, defuse, syntaxOfFile, withoutClosingStars } from './comment-syntax.ts';
-import { type Comment, leadingComments } from './leading-comments.ts';
+import { asComment, type CommentSyntax, escapeComment, syntaxOfFile, withoutClosingStars } from './comment-syntax.ts';
+import { type LeadingComment, leadingComments } from './leading-comments.ts';
 import { afterPreamble } from './preamble.ts';
-import { canBeSummary, isTelling, type Recognition, recognise } from './recognise.ts';
+import { canBeSummary, isDistinctive, type Recognition, recognise } from './recognise.ts';
 import { fillLine, fillTemplate, type TemplateValues, templateLines } from './template.ts';
 
 /** A file's text after its header was checked, and what had to be done to it. */
-export interface MendedHeader {
+export interface HeaderUpdate {
   text: string;
   state: 'ok' | 'added' | 'mended';
 }
 
 interface PresentHeader extends Recognition {
-  comment: Comment;
+  comment: LeadingComment;
 }
 
 // Only this many leading comments are considered as the header.
-const MOST_COMMENTS = 10;
+const MAX_COMMENTS = 10;
 
 /** Inserts `header` at the top of a file as a comment. Returns undefined if the file's comment syntax is unknown. */
 export function withHeader(path: string, text: string, header: string): string | undefined {
@@ -25,7 +25,7 @@ export function withHeader(path: string, text: string, header: string): string |
   if (!header.trim()) return text;
   const offset = afterPreamble(syntax.language, text);
   const [above, below] = [text.slice(0, offset), text.slice(offset)];
-  const comment = asComment(templateLines(defuse(header, syntax)), syntax);
+  const comment = asComment(templateLines(escapeComment(header, syntax)), syntax);
   // The blank line keeps the header from becoming the doc of what follows, such as a Go package.
   const gap = below === '' || below.startsWith('\n') ? '' : '\n';
   return `${above}${above === '' || above.endsWith('\n') ? '' : '\n'}${comment}\n${gap}${below}`;
@@ -41,16 +41,16 @@ export function mendHeader(
   text: string,
   template: string,
   values: { year: number; summary?: string | undefined },
-): MendedHeader | undefined {
+): HeaderUpdate | undefined {
   const syntax = syntaxFor(path, text);
   if (!syntax) return undefined;
-  const lines = templateLines(defuse(template, syntax));
+  const lines = templateLines(escapeComment(template, syntax));
   const summary = values.summary?.replace(/\s+/g, ' ').trim() ?? '';
   const isUsable = canBeSummary(summary, path) && !hazardIn(summary, '');
   const filling = { path, year: values.year, summary: isUsable ? summary : undefined };
   const headers = presentHeaders(path, text, lines, syntax).map((header) => ({
     ...header,
-    mended: mendedLines(header, lines, filling, syntax),
+    mended: updatedLines(header, lines, filling, syntax),
   }));
   if (headers.some(({ comment, mended }) => wording(comment.lines) === wording(mended))) return { text, state: 'ok' };
 
@@ -65,7 +65,7 @@ export function mendHeader(
 export function needsSummary(path: string, text: string, template: string): boolean {
   const syntax = syntaxFor(path, text);
   if (!syntax || !template.includes('{summary}')) return false;
-  const headers = presentHeaders(path, text, templateLines(defuse(template, syntax)), syntax);
+  const headers = presentHeaders(path, text, templateLines(escapeComment(template, syntax)), syntax);
   return !headers.some(({ pairs }) => pairs.some((pair) => pair?.summary));
 }
 
@@ -79,18 +79,18 @@ function presentHeaders(path: string, text: string, template: string[], syntax: 
   const preambleEnd = afterPreamble(syntax.language, text);
   // A header can overlap the preamble, as when it is followed by an encoding line or contains a pragma.
   const inPreamble = leadingComments(text, 0, syntax).filter(({ start }) => start < preambleEnd);
-  const comments = [...leadingComments(text, preambleEnd, syntax), ...inPreamble].slice(0, MOST_COMMENTS);
+  const comments = [...leadingComments(text, preambleEnd, syntax), ...inPreamble].slice(0, MAX_COMMENTS);
   return comments.flatMap((comment) => {
     // A header that is only a summary cannot be distinguished from the doc of the code below it.
-    if (comment.touchesCode && !template.some(isTelling)) return [];
+    if (comment.touchesCode && !template.some(isDistinctive)) return [];
     const neighbours = comments.flatMap((other) => (other === comment ? [] : other.lines));
-    const recognition = recognise(template, comment.lines, defuse(path, syntax), neighbours);
+    const recognition = recognise(template, comment.lines, escapeComment(path, syntax), neighbours);
     return recognition ? { ...recognition, comment } : [];
   });
 }
 
 /** Returns the comment's lines, with outdated ones replaced from the template. Its other lines stay above or below. */
-function mendedLines(
+function updatedLines(
   { comment, pairs }: PresentHeader,
   template: string[],
   values: TemplateValues,
@@ -108,7 +108,7 @@ function mendedLines(
     const kept = pair?.isCurrent && !lacksSummary ? comment.lines[pair.at] : undefined;
     const filled = kept ?? fillLine(line, { ...values, year: pair?.year ?? year, summary });
     if (filled === undefined) return [];
-    const own = kept ?? defuse(comment.opening?.includes('/*') ? withoutClosingStars(filled) : filled, syntax);
+    const own = kept ?? escapeComment(comment.opening?.includes('/*') ? withoutClosingStars(filled) : filled, syntax);
     return [own, ...(pair?.summary ? continuation.splice(0) : [])];
   });
   const below = comment.lines.filter((_, at) => at > first && !taken.has(at));
@@ -126,9 +126,9 @@ function continuationOfSummary(lines: string[], pairs: Recognition['pairs'], tak
 /** Normalises lines for comparison, so that blank lines and spacing alone cause no change. */
 const wording = (lines: string[]): string => lines.join(' ').replace(/\s+/g, ' ').trim();
 
-function rewrite(text: string, comment: Comment, lines: string[], syntax: CommentSyntax): string {
+function rewrite(text: string, comment: LeadingComment, lines: string[], syntax: CommentSyntax): string {
   const { start, end, opening } = comment;
-  const spelling = new Map(
+  const originalLines = new Map(
     opening
       ? []
       : text
@@ -138,7 +138,7 @@ function rewrite(text: string, comment: Comment, lines: string[], syntax: Commen
   );
   const written = opening
     ? asComment(lines, syntax, opening)
-    : lines.map((line) => spelling.get(line) ?? asComment([line], syntax)).join('\n');
+    : lines.map((line) => originalLines.get(line) ?? asComment([line], syntax)).join('\n');
   const wouldDocumentPackage =
     syntax.language === 'go' &&
     /^\npackage /.test(text.slice(end)) &&

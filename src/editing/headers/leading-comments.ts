@@ -2,7 +2,7 @@ import { endOfLine } from '../offsets.ts';
 import type { CommentSyntax } from './comment-syntax.ts';
 
 /** A block comment, or a run of line comments. */
-export interface Comment {
+export interface LeadingComment {
   start: number;
   end: number;
   /** The comment's lines, without their markers. */
@@ -20,8 +20,8 @@ const NOT_PROSE =
   /^(\/\/([/!][^/]|[/!]$|go:| \+build| ?@(ts-|flow|jsx)| ?eslint-)|#!|# (-\*-|shellcheck |pylint:|mypy:|ruff:|flake8:))/;
 
 /** Finds the comments from `offset` up to the first code. */
-export function leadingComments(text: string, offset: number, syntax: CommentSyntax): Comment[] {
-  const comments: Comment[] = [];
+export function leadingComments(text: string, offset: number, syntax: CommentSyntax): LeadingComment[] {
+  const comments: LeadingComment[] = [];
   for (let at = offset; ; ) {
     SKIPPED.lastIndex = at;
     const start = at + (SKIPPED.exec(text)?.[0].length ?? 0);
@@ -33,9 +33,9 @@ export function leadingComments(text: string, offset: number, syntax: CommentSyn
   }
 }
 
-type Found = Pick<Comment, 'end' | 'lines' | 'opening'>;
+type ParsedComment = Pick<LeadingComment, 'end' | 'lines' | 'opening'>;
 
-function blockAt(text: string, start: number, { block }: CommentSyntax): Found | undefined {
+function blockAt(text: string, start: number, { block }: CommentSyntax): ParsedComment | undefined {
   if (!block || !text.startsWith(block[0], start)) return undefined;
   const close = text.indexOf(block[1], start + block[0].length);
   if (close < 0) return undefined;
@@ -50,7 +50,7 @@ function blockAt(text: string, start: number, { block }: CommentSyntax): Found |
   };
 }
 
-function lineCommentsAt(text: string, start: number, { line: marker }: CommentSyntax): Found | undefined {
+function lineCommentsAt(text: string, start: number, { line: marker }: CommentSyntax): ParsedComment | undefined {
   if (!marker || !text.startsWith(marker, start)) return undefined;
   const lines: string[] = [];
   let end = endOfLine(text, start);

@@ -2,7 +2,7 @@ import { syntaxOfFile } from './comment-syntax.ts';
 import { type LineValues, matchLine, withoutSummary, wordsOf, yearsIn } from './template.ts';
 
 /** A line of a comment that corresponds to a line of the template. */
-export interface Pair extends LineValues {
+export interface LineMatch extends LineValues {
   /** The line's index in the comment. */
   at: number;
   isCurrent: boolean;
@@ -11,7 +11,7 @@ export interface Pair extends LineValues {
 /** How an existing comment corresponds to the header template. */
 export interface Recognition {
   /** The matching line of the comment for each line of the template, if there is one. */
-  pairs: (Pair | undefined)[];
+  pairs: (LineMatch | undefined)[];
   /** Whether some of the comment may be someone else's copyright or licence. */
   isShared: boolean;
 }
@@ -23,7 +23,7 @@ const NOTICE =
   /^(copyright|licen[sc]ed?)\b|©|\(c\)|copyright.*\d{4}|\bspdx-|rights reserved|hereby granted|\b(under|governed by)\b.*\blicen[sc]e|licen[sc]ed under|^\S+ licen[sc]ed?\W*$/i;
 const NO_SUMMARY = /^(@|TODO\b|FIXME\b|Code generated |eslint|biome-ignore|noqa|type:|fmt:|frozen_string|[^\p{L}]*$)/u;
 const BOILERPLATE = new Set('copyright c by all rights reserved inc ltd llc gmbh corp the'.split(' '));
-const LONGEST_LINE = 2000;
+const MAX_LINE_LENGTH = 2000;
 
 /**
  * Pairs a comment's lines with the template's. Returns undefined if the comment is not a form of that header.
@@ -37,24 +37,24 @@ export function recognise(
 ): Recognition | undefined {
   const pairs: Recognition['pairs'] = template.map(() => undefined);
   const isFree = (at: number): boolean => !pairs.some((pair) => pair?.at === at);
-  const pairUp = (judge: (line: string, text: string, at: number, index: number) => Omit<Pair, 'at'> | undefined) => {
+  const pairUp = (judge: (line: string, text: string, at: number, index: number) => Omit<LineMatch, 'at'> | undefined) => {
     for (const [index, line] of template.entries()) {
       for (let at = 0; at < lines.length && !pairs[index]; at++) {
         const text = lines[at] ?? '';
-        const verdict = text.length <= LONGEST_LINE && isFree(at) && judge(line, text, at, index);
+        const verdict = text.length <= MAX_LINE_LENGTH && isFree(at) && judge(line, text, at, index);
         if (verdict) pairs[index] = { ...verdict, at };
       }
     }
   };
 
-  pairUp((line, text) => (isTelling(line) ? asCurrent(line, text, path) : undefined));
-  pairUp((line, text) => (isTelling(line) ? asOutdated(line, text) : undefined));
-  const telling = template.filter(isTelling).length;
+  pairUp((line, text) => (isDistinctive(line) ? asCurrent(line, text, path) : undefined));
+  pairUp((line, text) => (isDistinctive(line) ? asOutdated(line, text) : undefined));
+  const distinctive = template.filter(isDistinctive).length;
   const found = pairs.filter(Boolean).length;
   // A licence may only be changed under the template's own copyright line. Otherwise it is someone else's.
   const isOwn = template.some((line, index) => pairs[index] && COPYRIGHT.test(line));
   const namesFile = template.some((line, index) => pairs[index] && /\{(file|path)\}/.test(line));
-  if (found * 2 < telling && !isOwn && !namesFile) return undefined;
+  if (found * 2 < distinctive && !isOwn && !namesFile) return undefined;
 
   // One line of a long licence cannot be swapped for another licence without leaving the rest behind.
   const licenceLines = (texts: string[]): number => texts.filter((text) => /licen[sc]e/i.test(text)).length;
@@ -62,16 +62,16 @@ export function recognise(
   if (found > 0) {
     pairUp((line, text) => {
       const mayChange = !COPYRIGHT.test(text) && (mayChangeLicence || !LICENCE.test(text));
-      return isTelling(line) && mayChange && isReworded(line, text) ? outdated(text) : undefined;
+      return isDistinctive(line) && mayChange && isReworded(line, text) ? outdated(text) : undefined;
     });
   }
   pairUp((line, text, at, index) => {
-    if (isTelling(line) || !isInPlace(pairs, index, at)) return undefined;
+    if (isDistinctive(line) || !isInPlace(pairs, index, at)) return undefined;
     return line.includes('{summary}') ? asCurrent(line, text, path) : undefined;
   });
   // Blank lines and horizontal rules identify nothing, but are part of the header when they are in the right position.
   pairUp((line, text, at, index) =>
-    !isTelling(line) && !line.includes('{summary}') && isInPlace(pairs, index, at)
+    !isDistinctive(line) && !line.includes('{summary}') && isInPlace(pairs, index, at)
       ? asCurrent(line, text, path)
       : undefined,
   );
@@ -84,7 +84,7 @@ export function recognise(
 }
 
 /** Whether a template line has words of its own, so that finding it helps to identify the header. */
-export const isTelling = (line: string): boolean => /[\p{L}\p{N}]/u.test(line.replaceAll('{summary}', ''));
+export const isDistinctive = (line: string): boolean => /[\p{L}\p{N}]/u.test(line.replaceAll('{summary}', ''));
 
 /** Whether a line in the summary's position is a summary, and not a legal notice, a directive or a Go package's doc. */
 export function canBeSummary(text: string, path = ''): boolean {
@@ -92,15 +92,15 @@ export function canBeSummary(text: string, path = ''): boolean {
   return !isPackageDoc && ![NOTICE, NO_SUMMARY].some((pattern) => pattern.test(text));
 }
 
-function asCurrent(line: string, text: string, path?: string): Omit<Pair, 'at'> | undefined {
+function asCurrent(line: string, text: string, path?: string): Omit<LineMatch, 'at'> | undefined {
   const bare = withoutSummary(line);
   const values = matchLine(line, text, path) ?? (bare === undefined ? undefined : matchLine(bare, text, path));
-  if (values?.summary && !isTelling(line) && !canBeSummary(values.summary, path)) return undefined;
+  if (values?.summary && !isDistinctive(line) && !canBeSummary(values.summary, path)) return undefined;
   return values && { ...values, isCurrent: true };
 }
 
 /** Matches an outdated form of a line: with another file's path, or with the same holder's copyright in other words. */
-function asOutdated(line: string, text: string): Omit<Pair, 'at'> | undefined {
+function asOutdated(line: string, text: string): Omit<LineMatch, 'at'> | undefined {
   const values = asCurrent(line, text);
   if (values?.path && syntaxOfFile(values.path)) return { ...values, isCurrent: false };
   const holder = (words: string): string =>
@@ -112,7 +112,7 @@ function asOutdated(line: string, text: string): Omit<Pair, 'at'> | undefined {
   return isSameHolder ? outdated(text) : undefined;
 }
 
-function outdated(text: string): Omit<Pair, 'at'> {
+function outdated(text: string): Omit<LineMatch, 'at'> {
   const year = yearsIn(text);
   return { isCurrent: false, ...(year && { year }) };
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { literally } from '../patterns.ts';
+import { escapeRegExp } from '../patterns.ts';
 
 export interface TemplateValues {
   /** The file's path from the project's root, with `/` between folders. */
@@ -59,9 +59,9 @@ export function matchLine(line: string, text: string, path?: string): LineValues
     .trim()
     .split(PLACEHOLDER)
     .map((piece, at) => {
-      if (at % 2 === 0) return literally(piece).replace(/\s+/g, '\\s+');
+      if (at % 2 === 0) return escapeRegExp(piece).replace(/\s+/g, '\\s+');
       const isPath = piece === 'file' || piece === 'path';
-      if (isPath && path !== undefined) return literally(piece === 'file' ? posix.basename(path) : path);
+      if (isPath && path !== undefined) return escapeRegExp(piece === 'file' ? posix.basename(path) : path);
       names.push(isPath ? 'path' : piece);
       return `(${isPath ? ANY_PATH : piece === 'year' ? YEARS : '\\S.*?'})`;
     })

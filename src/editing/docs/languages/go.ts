@@ -1,6 +1,6 @@
 import { endOfLine } from '../../offsets.ts';
 import { childrenOf, descendants, field, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, ownName, qualify, type Site } from '../convention.ts';
+import { type Convention, linesOf, ownName, qualify, type DocSite } from '../convention.ts';
 import { LeadIns } from '../lead-in.ts';
 import { prefixed, roomAfter, unindented, wrap } from '../wrap.ts';
 
@@ -12,12 +12,12 @@ export const go: Convention = {
     const leadIns = new LeadIns(root, text, ['comment']);
     const isDocumented = (node: SyntaxNode): boolean =>
       leadIns.touching(node).some((comment) => !DIRECTIVE.test(comment.text) && !EMPTY.test(comment.text));
-    const siteOf = (node: SyntaxNode, name: string, kind: Site['kind']): Site[] => {
+    const siteOf = (node: SyntaxNode, name: string, kind: DocSite['kind']): DocSite[] => {
       const place =
         !isDocumented(node) && ownName(name) !== '_' && leadIns.placeAbove(leadIns.touching(node)[0] ?? node);
       return place ? [{ name, kind, ...linesOf(node, node), ...place }] : [];
     };
-    const typeSites = (declaration: SyntaxNode, spec: SyntaxNode): Site[] => {
+    const typeSites = (declaration: SyntaxNode, spec: SyntaxNode): DocSite[] => {
       const isGroup = declaration.children.some((child) => child?.type === '(');
       // The comment above a group documents each type in it.
       const own = isDocumented(declaration) ? [] : siteOf(isGroup ? spec : declaration, nameOf(spec), 'class');
@@ -47,7 +47,7 @@ function receiverOf(method: SyntaxNode): string {
   return (receiver && descendants(receiver, ['type_identifier'])[0]?.text) ?? '';
 }
 
-function startingWithName(doc: string, site: Site): string {
+function startingWithName(doc: string, site: DocSite): string {
   const name = ownName(site.name);
   const text = doc.trim().replace(/^`([\p{L}\p{N}_.]+)(\(\))?`/u, '$1');
   const [first = '', second] = text.split(/[\s,:(]+/, 2);

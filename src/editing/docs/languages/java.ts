@@ -1,5 +1,5 @@
 import { childrenOf, field, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, qualify, type Site } from '../convention.ts';
+import { type Convention, linesOf, qualify, type DocSite } from '../convention.ts';
 import { LeadIns } from '../lead-in.ts';
 import { anchorIfUndocumented } from '../starred-docs.ts';
 import { starredComment } from '../wrap.ts';
@@ -15,7 +15,7 @@ export const java: Convention = {
     const leadIns = new LeadIns(root, text, ['line_comment', 'block_comment']);
     const hasMarkdownDoc = (node: SyntaxNode): boolean =>
       leadIns.touching(node).some(({ text }) => /^\/{3} /.test(text));
-    const sitesIn = (scope: SyntaxNode | undefined, owner: string): Site[] =>
+    const sitesIn = (scope: SyntaxNode | undefined, owner: string): DocSite[] =>
       childrenOf(scope).flatMap((node) => {
         if (node.type === 'enum_body_declarations') return sitesIn(node, owner);
         const kind = CLASS.test(node.type) ? 'class' : METHOD.test(node.type) ? 'method' : undefined;

@@ -1,17 +1,17 @@
 import { childrenOf, field, isComment, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, qualify, type Site } from '../convention.ts';
+import { type Convention, linesOf, qualify, type DocSite } from '../convention.ts';
 import { LeadIns } from '../lead-in.ts';
 import { anchorIfUndocumented, isStarredDoc } from '../starred-docs.ts';
 import { starredComment } from '../wrap.ts';
 
-interface Definition {
+interface JsDefinition {
   name: string;
-  kind: Site['kind'] | 'namespace';
+  kind: DocSite['kind'] | 'namespace';
   /** The node that contains the definition's members. */
   body?: SyntaxNode | undefined;
 }
 
-interface Statement extends Definition {
+interface JsStatement extends JsDefinition {
   /** The statement's first decorator, or else `node`. */
   first: SyntaxNode;
   node: SyntaxNode;
@@ -25,7 +25,7 @@ const WRAPPER = /^(ambient_declaration|expression_statement|(parenthesized|as|sa
 export const javascript: Convention = {
   sites(root, text) {
     const leadIns = new LeadIns(root, text, ['comment']);
-    const sitesIn = (scope: SyntaxNode | undefined, owner: string): Site[] =>
+    const sitesIn = (scope: SyntaxNode | undefined, owner: string): DocSite[] =>
       overloadGroups(statementsIn(scope)).flatMap((group) => {
         const [{ name: own, kind, body, first, node }] = group;
         const name = qualify(owner, own);
@@ -41,8 +41,8 @@ export const javascript: Convention = {
   render: (doc, { indent }) => starredComment(doc.replaceAll('*/', '*\\/'), indent),
 };
 
-function statementsIn(scope: SyntaxNode | undefined): Statement[] {
-  const statements: Statement[] = [];
+function statementsIn(scope: SyntaxNode | undefined): JsStatement[] {
+  const statements: JsStatement[] = [];
   // TypeScript's grammar makes a method's decorators its siblings, and not its children.
   let decorator: SyntaxNode | undefined;
   for (const node of childrenOf(scope)) {
@@ -57,8 +57,8 @@ function statementsIn(scope: SyntaxNode | undefined): Statement[] {
 }
 
 /** Groups the statements that share one doc: overloads, and a getter with its setter. */
-function overloadGroups(statements: Statement[]): [Statement, ...Statement[]][] {
-  const groups: [Statement, ...Statement[]][] = [];
+function overloadGroups(statements: JsStatement[]): [JsStatement, ...JsStatement[]][] {
+  const groups: [JsStatement, ...JsStatement[]][] = [];
   for (const statement of statements) {
     const group = groups.at(-1);
     const isSame = group?.[0].name === statement.name && group[0].kind === statement.kind && !statement.body;
@@ -70,7 +70,7 @@ function overloadGroups(statements: Statement[]): [Statement, ...Statement[]][] 
 
 const isStatic = (node: SyntaxNode): boolean => node.children.some((child) => child?.type === 'static');
 
-function hasDocAfterDecorator({ first, node }: Statement): boolean {
+function hasDocAfterDecorator({ first, node }: JsStatement): boolean {
   const between = childrenOf(node);
   for (let one = node.previousSibling; one && one.startIndex > first.startIndex; one = one.previousSibling)
     between.push(one);
@@ -80,7 +80,7 @@ function hasDocAfterDecorator({ first, node }: Statement): boolean {
 }
 
 /** Returns the definition in a node, if any. `boundTo` is the name of the variable or property that holds the node. */
-function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definition | undefined {
+function definitionOf(node: SyntaxNode | undefined, boundTo?: string): JsDefinition | undefined {
   if (!node) return undefined;
   const { type } = node;
   const name = (): string => boundTo ?? nameOf(field(node, 'name', 'property')) ?? 'default';
@@ -119,7 +119,7 @@ function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definitio
 }
 
 /** Recognises CommonJS exports and methods on a prototype. Any other assigned function is treated as a callback. */
-function assignedDefinition(node: SyntaxNode): Definition | undefined {
+function assignedDefinition(node: SyntaxNode): JsDefinition | undefined {
   const target = field(node, 'left')?.text ?? '';
   const right = field(node, 'right');
   if (target === 'module.exports') return definitionOf(right);

@@ -1,6 +1,6 @@
 import { endOfLine, indentAt } from '../../offsets.ts';
 import { childrenOf, field, isComment, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, qualify, type Site } from '../convention.ts';
+import { type Convention, linesOf, qualify, type DocSite } from '../convention.ts';
 import { roomAfter, wrap } from '../wrap.ts';
 
 const COMPOUND =
@@ -26,7 +26,7 @@ export const python: Convention = {
   },
 };
 
-function sitesIn(scope: SyntaxNode | undefined, owner: string, text: string): Site[] {
+function sitesIn(scope: SyntaxNode | undefined, owner: string, text: string): DocSite[] {
   return childrenOf(scope).flatMap((statement) => {
     if (COMPOUND.test(statement.type)) return sitesIn(statement, owner, text);
     const node = statement.type === 'decorated_definition' ? field(statement, 'definition') : statement;
@@ -46,7 +46,7 @@ function sitesIn(scope: SyntaxNode | undefined, owner: string, text: string): Si
 /**
  * Finds where a docstring goes. Returns undefined if there already is one, or if the body is on the signature's line.
  */
-function placeForDocstring(node: SyntaxNode, text: string): Pick<Site, 'offset' | 'indent'> | undefined {
+function placeForDocstring(node: SyntaxNode, text: string): Pick<DocSite, 'offset' | 'indent'> | undefined {
   const [first] = codeIn(field(node, 'body'));
   const colon = node.children.find((child) => child?.type === ':');
   if (!first || !colon || isDocstring(first)) return undefined;

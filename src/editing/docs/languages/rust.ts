@@ -1,5 +1,5 @@
 import { childrenOf, field, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, qualify, type Site } from '../convention.ts';
+import { type Convention, linesOf, qualify, type DocSite } from '../convention.ts';
 import { LeadIns } from '../lead-in.ts';
 import { prefixed, roomAfter, unindented, wrap } from '../wrap.ts';
 
@@ -10,14 +10,14 @@ const DOC_ATTRIBUTE = /^#!?\[\s*(cfg_attr\b[\s\S]*?,\s*)?doc\s*(=|\(\s*hidden)/;
 export const rust: Convention = {
   sites(root, text) {
     const leadIns = new LeadIns(root, text, ['line_comment', 'block_comment', 'attribute_item']);
-    const siteOf = (node: SyntaxNode, name: string, kind: Site['kind']): Site[] => {
+    const siteOf = (node: SyntaxNode, name: string, kind: DocSite['kind']): DocSite[] => {
       const above = leadIns.before(node);
       if (above.some(isOuterDoc) || childrenOf(field(node, 'body')).some(isInnerDoc)) return [];
       const first = above.find(({ type }) => type === 'attribute_item') ?? node;
       const place = leadIns.placeAbove(first);
       return place ? [{ name, kind, ...linesOf(first, node), ...place }] : [];
     };
-    const sitesIn = (scope: SyntaxNode | undefined, owner: string, kind: 'function' | 'method'): Site[] =>
+    const sitesIn = (scope: SyntaxNode | undefined, owner: string, kind: 'function' | 'method'): DocSite[] =>
       childrenOf(scope).flatMap((node) => {
         const name = qualify(owner, field(node, 'name')?.text ?? '');
         const body = field(node, 'body');
