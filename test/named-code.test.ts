@@ -171,7 +171,7 @@ describe('a target', () => {
 
 describe('a target as people write it', () => {
   const files = {
-    'shop/cart.py': 'MOST_ITEMS = 3\n\n\nclass Cart:\n    def total_price(self):\n        return 1\n',
+    'shop/cart.py': 'MAX_ITEMS = 3\n\n\nclass Cart:\n    def total_price(self):\n        return 1\n',
     'web/context.go': 'package gin\n\nfunc New() int { return 1 }\n\nfunc (c *Context) JSON() {}\n',
     'src/cookie.ts': 'export function parse(text) {\n  return text;\n}\n',
     'src/reader.ts': "import * as cookie from './cookie';\nexport function read() {\n  return cookie.parse('');\n}\n",
@@ -180,7 +180,7 @@ describe('a target as people write it', () => {
   const build = async (target) => (await setUp()).owner.context.build({ project: folderWith(files), target });
 
   test.each([
-    ['MOST_ITEMS', 'MOST_ITEMS'],
+    ['MAX_ITEMS', 'MAX_ITEMS'],
     ['shop.Cart.total_price', 'Cart.total_price'],
     ['gin.New', 'New'],
     ['(*Context).JSON', 'Context.JSON'],
@@ -191,11 +191,14 @@ describe('a target as people write it', () => {
     });
   });
 
-  test.each(['Basket.total_price', 'total_prise'])('%s is not found, and the hint suggests a similar name', async (target) => {
-    await expect(build(target)).rejects.toMatchObject({ hint: 'Did you mean shop/cart.py:Cart.total_price?' });
-  });
+  test.each(['Basket.total_price', 'total_prise'])(
+    '%s is not found, and the hint suggests a similar name',
+    async (target) => {
+      await expect(build(target)).rejects.toMatchObject({ hint: 'Did you mean shop/cart.py:Cart.total_price?' });
+    },
+  );
 
-  test("a call through the module is a caller of a free function, but a method of the same name is not", async () => {
+  test('a call through the module is a caller of a free function, but a method of the same name is not', async () => {
     const callers = (await build('parse')).items.filter(({ reason }) => reason === 'calls parse');
     expect(callers.map(({ path }) => path)).toEqual(['src/reader.ts']);
   });

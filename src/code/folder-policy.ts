@@ -48,7 +48,7 @@ export async function folderPolicy(
       const blockingCause = only !== undefined && ruled === 'excluded' ? undefined : (ruled ?? cause);
       return {
         path,
-        barred: blockingCause && leftOut(path, blockingCause),
+        exclusion: blockingCause && leftOut(path, blockingCause),
         localOnly: staysLocal(project) || rules.isLocalOnly(path),
       };
     }),

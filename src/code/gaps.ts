@@ -12,7 +12,9 @@ export function offerGaps({ keywords, wording }: Query, isMiss: boolean, isInSes
   const unmatched = keywords.filter(({ files }) => files === 0);
   const named = unmatched.filter(({ inTitle }) => inTitle || isMiss).map(({ word }) => word.toLowerCase().slice(0, 80));
   const more = named.length > MAX_WORDS_IN_TEXT ? ` and ${formatNumber(named.length - MAX_WORDS_IN_TEXT)} more` : '';
-  const incidental = keywords.filter(({ files, isIncidental }) => isMiss && files > 0 && isIncidental).slice(0, MAX_WORDS_IN_TEXT);
+  const incidental = keywords
+    .filter(({ files, isIncidental }) => isMiss && files > 0 && isIncidental)
+    .slice(0, MAX_WORDS_IN_TEXT);
   const sentences = [
     ...(named.length > 0 ? [`No file in scope mentions: ${named.slice(0, MAX_WORDS_IN_TEXT).join(', ')}${more}.`] : []),
     ...(incidental.length > 0

@@ -1,8 +1,8 @@
 export { codeSource } from './code-source.ts';
 export { git } from './files/git.ts';
-export { findIdleRules } from './files/idle-rules.ts';
 export { leftOut } from './files/left-out.ts';
 export { readSource } from './files/read-source.ts';
+export { findIdleRules } from './files/unmatched-rules.ts';
 export { type FolderPolicy, folderPolicy } from './folder-policy.ts';
 export { buildInParts, type Reader } from './navigation/build-in-parts.ts';
 export { CODE_OPERATIONS, type CodeApi, codeApi } from './navigation/operations.ts';
@@ -24,5 +24,5 @@ export { markdownHeadings } from './outline/sections.ts';
 export type { BarredFile, FileScope, ProjectFiles } from './project-files.ts';
 export { roleOf } from './ranking/file-role.ts';
 export { pathWithin, realPathOf } from './real-paths.ts';
-export type { IndexProgress } from './search/refresh.ts';
+export type { IndexProgress } from './search/settings.ts';
 export { SourceFile } from './source-file.ts';

@@ -11,7 +11,7 @@ import {
 import type { Redactor } from '../redact/index.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
 import type { WalkEntry } from './files/walk.ts';
-import { type ProjectFiles, createProjectFiles } from './project-files.ts';
+import { createProjectFiles, type ProjectFiles } from './project-files.ts';
 import { pathWithin } from './real-paths.ts';
 
 /** What `withNearbyFiles` needs to load the rules around a folder. */
@@ -75,7 +75,9 @@ export async function withNearbyFiles<Result>(
     if (foundConfigs.length === known) return result;
   }
   const entries = await (await import('./files/walk.ts')).walkProject(project);
-  return work(await filesOver(entries, [...new Map([...foundConfigs, ...entries].map((one) => [one.path, one])).values()]));
+  return work(
+    await filesOver(entries, [...new Map([...foundConfigs, ...entries].map((one) => [one.path, one])).values()]),
+  );
 }
 
 /** Checks for a file without throwing. Any word of a command may be passed, so the path may be too long or invalid. */

@@ -3,7 +3,7 @@ import { projectPolicy } from '../context/index.ts';
 import type { ProfileKit } from '../ledger/index.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
 import { walkProject } from './files/walk.ts';
-import { type FileScope, type ProjectFiles, createProjectFiles } from './project-files.ts';
+import { createProjectFiles, type FileScope, type ProjectFiles } from './project-files.ts';
 
 /** Walks the project in `folder`, and returns its files together with the rules that apply to them. */
 export async function openProjectFiles(

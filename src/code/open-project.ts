@@ -13,8 +13,8 @@ import { parseWhileWaiting } from './ranking/parse-while-waiting.ts';
 import { type CodeIndex, withCodeIndex } from './search/code-index.ts';
 import { indexPath, pruneIndexes } from './search/index-folder.ts';
 import type { RecordCache } from './search/record-cache.ts';
-import type { IndexProgress } from './search/refresh.ts';
 import { pathHasher } from './search/segment.ts';
+import type { IndexProgress } from './search/settings.ts';
 import { WarmProjects } from './warm-projects.ts';
 import { FileCache, Workspace } from './workspace.ts';
 

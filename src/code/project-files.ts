@@ -4,7 +4,7 @@ import type { Redactor } from '../redact/index.ts';
 import { listProject } from './files/listing.ts';
 import type { NestedConfig } from './files/nested-configs.ts';
 import { type PathRules, pathRules } from './files/path-rules.ts';
-import { type WalkEntry, filesIn } from './files/walk.ts';
+import { filesIn, type WalkEntry } from './files/walk.ts';
 import { pathWithin, realPathOf } from './real-paths.ts';
 
 /** A project's files and the rules over them, as used by tools and repository actions. */

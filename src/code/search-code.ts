@@ -14,7 +14,7 @@ import { type Lead, leadsOf } from './ranking/leads.ts';
 import { isMiss } from './ranking/miss.ts';
 import { type Ranking, retrieve } from './ranking/retrieve.ts';
 import type { SelectionMode } from './ranking/stopping.ts';
-import { type Focus, focusOfClaims, focusOfRanking, type FocusRange } from './related/focus.ts';
+import { type Focus, type FocusRange, focusOfClaims, focusOfRanking } from './related/focus.ts';
 import { findMentions, leadsToMentions, pointToMention } from './related/mentions.ts';
 import { pointToNearest, pointToRelated } from './related/point-to-files.ts';
 import { offerPointers } from './related/pointers.ts';

@@ -23,7 +23,10 @@ export interface ConversionFailure {
   detail: string;
 }
 
-export const damaged = (what: string): ConversionFailure => ({ problem: 'damaged', detail: `it is damaged, or is not ${what}` });
+export const damaged = (what: string): ConversionFailure => ({
+  problem: 'damaged',
+  detail: `it is damaged, or is not ${what}`,
+});
 
 export const tooLarge = (detail: string): ConversionFailure => ({ problem: 'too_large', detail });
 

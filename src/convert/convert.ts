@@ -1,10 +1,10 @@
 import { DocketError, decodeWithNote, sum } from '../base/index.ts';
 import {
-  type ConvertedDocument,
-  MAX_DOCUMENT_BYTES,
-  MAX_CHARACTERS,
-  type ConversionProblem,
   type ConversionFailure,
+  type ConversionProblem,
+  type ConvertedDocument,
+  MAX_CHARACTERS,
+  MAX_DOCUMENT_BYTES,
   TOO_MUCH_TEXT,
   tooLarge,
 } from './conversion.ts';

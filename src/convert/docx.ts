@@ -1,6 +1,12 @@
 import { unzipSync } from 'fflate';
 import mammoth from 'mammoth';
-import { type ConvertedDocument, damaged, MAX_UNPACKED_BYTES, type ConversionFailure, UNPACKS_TOO_LARGE } from './conversion.ts';
+import {
+  type ConversionFailure,
+  type ConvertedDocument,
+  damaged,
+  MAX_UNPACKED_BYTES,
+  UNPACKS_TOO_LARGE,
+} from './conversion.ts';
 import { htmlToMarkdown } from './html.ts';
 
 /** The first bytes of Word's older container format, which also wraps an encrypted DOCX. */

@@ -1,4 +1,4 @@
-export { MAX_DOCUMENT_BYTES, type ConversionProblem } from './conversion.ts';
+export { type ConversionProblem, MAX_DOCUMENT_BYTES } from './conversion.ts';
 export { convert, convertSync, FILE_TOO_LARGE, unreadable } from './convert.ts';
 export {
   DOCUMENT_FORMATS,

@@ -55,7 +55,7 @@ export function pagesAsMarkdown(pages: readonly PdfLine[][]): string[] {
 }
 
 /**
- * Returns a function that gives a line's heading level, or 0. A heading is a short line in a larger font than the body.
+ * Returns a function that finds a line's heading level, or 0. A heading is a short line in a larger font than the body.
  */
 function headingLevels(lines: readonly PdfLine[]): (line: PdfLine) => number {
   const characters = new Map<number, number>();

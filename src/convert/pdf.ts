@@ -1,17 +1,17 @@
 import { constants, inflateSync } from 'node:zlib';
 import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import {
+  type ConversionFailure,
   type ConvertedDocument,
   damaged,
   MAX_CHARACTERS,
   MAX_PAGES,
   MAX_UNPACKED_BYTES,
-  type ConversionFailure,
   TOO_MUCH_TEXT,
   tooLarge,
   UNPACKS_TOO_LARGE,
 } from './conversion.ts';
-import { type PdfLine, linesOf, pagesAsMarkdown } from './pdf-layout.ts';
+import { linesOf, type PdfLine, pagesAsMarkdown } from './pdf-layout.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 /** Why a page has no text. */

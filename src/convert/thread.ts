@@ -2,8 +2,8 @@
 import { createRequire } from 'node:module';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { DocketError, messageOf, SECOND, systemCodeOf } from '../base/index.ts';
-import { type ConvertedDocument, type ConversionFailure, tooLarge } from './conversion.ts';
-import type { WorkerReply, ConversionJob, WorkerRequest } from './worker.ts';
+import { type ConversionFailure, type ConvertedDocument, tooLarge } from './conversion.ts';
+import type { ConversionJob, WorkerReply, WorkerRequest } from './worker.ts';
 
 export interface ConversionLimits {
   seconds: number;
@@ -14,7 +14,8 @@ const DEFAULT_LIMITS: ConversionLimits = { seconds: 120, heapMb: 2048 };
 const IDLE_MS = 2 * SECOND;
 
 const tooSlow = ({ seconds }: ConversionLimits) => tooLarge(`it could not be converted within ${seconds} seconds`);
-const outOfMemory = ({ heapMb }: ConversionLimits) => tooLarge(`it could not be converted within ${heapMb} MiB of memory`);
+const outOfMemory = ({ heapMb }: ConversionLimits) =>
+  tooLarge(`it could not be converted within ${heapMb} MiB of memory`);
 
 /**
  * The thread that finished the last job. It is reused, since loading a converter takes longer than most conversions.
@@ -35,7 +36,9 @@ export function runJob(job: ConversionJob, limits = DEFAULT_LIMITS): Promise<Con
       timer = setTimeout(resolve, limits.seconds * SECOND, tooSlow(limits));
       replies.once('message', resolve);
       worker.once('error', (error) =>
-        resolve(systemCodeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? outOfMemory(limits) : { failure: messageOf(error) }),
+        resolve(
+          systemCodeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? outOfMemory(limits) : { failure: messageOf(error) },
+        ),
       );
     });
     clearTimeout(timer);
@@ -78,7 +81,11 @@ function newWorker(heapMb: number): Worker {
   return worker;
 }
 
-function finish(worker: Worker, answer: WorkerReply, { heapMb }: ConversionLimits): ConvertedDocument | ConversionFailure {
+function finish(
+  worker: Worker,
+  answer: WorkerReply,
+  { heapMb }: ConversionLimits,
+): ConvertedDocument | ConversionFailure {
   const stop = () => {
     if (idle?.worker === worker) idle = undefined;
     void worker.terminate();

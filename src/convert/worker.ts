@@ -1,6 +1,6 @@
 // This file is the entry point of the converters' thread. Each library is loaded when a file first needs it.
 import { type MessagePort, parentPort } from 'node:worker_threads';
-import type { ConvertedDocument, ConversionFailure } from './conversion.ts';
+import type { ConversionFailure, ConvertedDocument } from './conversion.ts';
 
 export type ConversionJob = { format: 'pdf' | 'docx'; bytes: Uint8Array } | { format: 'html'; text: string };
 

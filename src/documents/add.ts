@@ -13,7 +13,7 @@ import {
 } from '../convert/index.ts';
 import { cutDocument } from './cut.ts';
 import { readAheadForPassages } from './indexing.ts';
-import { type AddedDocument, documentNameSchema, type DocumentServices } from './model.ts';
+import { type AddedDocument, type DocumentServices, documentNameSchema } from './model.ts';
 import { describeDocument, documentNamed, keyedHash } from './rows.ts';
 import { storeVersion } from './versions.ts';
 
@@ -90,8 +90,8 @@ export async function addFile(
   // A link is forbidden if either its target or its own path is.
   const [policy, ofLink] = [await policyOf(real), await policyOf(path)];
   const verdicts = [...policy.files, ...ofLink.files];
-  const barred = verdicts.find((verdict) => verdict.exclusion)?.exclusion;
-  if (barred) throw new DocketError('forbidden', `Cannot add ${path}: ${barred.detail}`);
+  const exclusion = verdicts.find((verdict) => verdict.exclusion)?.exclusion;
+  if (exclusion) throw new DocketError('forbidden', `Cannot add ${path}: ${exclusion.detail}`);
   const localOnly = verdicts.some((verdict) => verdict.localOnly) || rest.localOnly;
   const format = rest.format ?? formatOfName(path);
   return addBytes(services, caller, {

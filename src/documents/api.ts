@@ -14,6 +14,7 @@ import type { SyncReport } from './sync.ts';
 
 export type DocumentInput = Omit<z.input<typeof add.input>, 'content'> & { content?: string | Uint8Array | undefined };
 
+/** Stores a profile's documents, whose passages are then offered to its packets. */
 export interface DocumentsApi {
   /**
    * Adds a file or an upload: Markdown, text, HTML, PDF or DOCX. A document of the same name is replaced.
@@ -31,13 +32,13 @@ export interface DocumentsApi {
    * const { failed } = await ana.documents.sync({ path: 'policies' });
    */
   sync(folder?: z.input<typeof sync.input>): Promise<SyncReport>;
-  /** Lists the profile's documents, a page at a time. */
+  /** Lists the profile's own documents, the last changed first. With `removed: true`, lists the removed ones instead. */
   list(filter?: z.input<typeof list.input>): Promise<Page<StoredDocument>>;
   /** Returns a document with the list of its versions. `id` is the document's id or name. */
   get(id: string): Promise<DocumentHistory>;
   /** Lists the passages of a document. `id` is the document's id or name. */
   passages(id: string, page?: Omit<z.input<typeof passages.input>, 'id'>): Promise<Page<DocumentPassage>>;
-  /** Finds the passages that best match a query. */
+  /** Finds the passages that best match a query, in own and inherited documents. `limit` defaults to 10. */
   search(query: string, options?: { limit?: number | undefined }): Promise<DocumentMatch[]>;
   /** Removes a document from new packets. `lineage.erase('document', id)` also destroys its text. */
   remove(id: string): Promise<StoredDocument>;

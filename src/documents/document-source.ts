@@ -1,7 +1,7 @@
 import { queryIn, splitWords, termsOfWord } from '../base/index.ts';
 import { type Candidate, DOCUMENTS_SECTION, type Exclusion, type Source, semanticUseOf } from '../context/index.ts';
 import { type FoundPassage, findPassages } from './find-passages.ts';
-import { citationOf, documentReference, type DocumentServices } from './model.ts';
+import { citationOf, type DocumentServices, documentReference } from './model.ts';
 
 /** The default number of passages to consider. Later matches are mostly noise, so only a large budget looks at more. */
 const DEFAULT_CANDIDATES = 40;

@@ -21,7 +21,7 @@ import { selectIn } from '../store/index.ts';
 import { DOCUMENT_PASSAGES, labelOf, livePassages } from './indexing.ts';
 import type { DocumentServices } from './model.ts';
 import { relevanceTestFor, sharedWords } from './relevance.ts';
-import { documentsOf, nameHashOf, passagesById, type LoadedPassage } from './rows.ts';
+import { documentsOf, type LoadedPassage, nameHashOf, passagesById } from './rows.ts';
 
 export interface FoundPassage extends LoadedPassage {
   profile: string;

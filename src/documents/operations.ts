@@ -16,12 +16,12 @@ import { findPassages } from './find-passages.ts';
 import { folderSchema, followedFolders, unfollow } from './folders.ts';
 import {
   addedSchema,
+  type DocumentServices,
   documentNameSchema,
   documentSchema,
   historySchema,
   matchSchema,
   passageSchema,
-  type DocumentServices,
 } from './model.ts';
 import {
   currentPassages,
@@ -45,7 +45,10 @@ const pathSchema = z
   .refine((path) => !path.includes('\0'), 'must not hold a NUL');
 const byId = z.strictObject({ id: documentNameSchema.describe("The document's id or its name") });
 const flagsShape = {
-  trusted: z.boolean().optional().describe("Trusts the text like a project's own files. By default its trust is external"),
+  trusted: z
+    .boolean()
+    .optional()
+    .describe("Trusts the text like a project's own files. By default its trust is external"),
   localOnly: z.boolean().optional().describe('Keeps the text out of every packet that may leave the machine'),
 };
 
@@ -67,7 +70,10 @@ export const add = operation({
       content: z.string().optional().describe('An upload of Markdown, text or HTML'),
       base64: z.string().optional().describe('An upload of any format'),
       path: pathSchema.optional().describe('A file on this machine. Not allowed for a caller with a key'),
-      format: z.enum(DOCUMENT_FORMATS).optional().describe("By default, detected from the name's extension or the bytes"),
+      format: z
+        .enum(DOCUMENT_FORMATS)
+        .optional()
+        .describe("By default, detected from the name's extension or the bytes"),
       ...flagsShape,
     })
     .refine(

@@ -7,7 +7,7 @@ import { type FolderPolicy, folderPolicy } from '../code/index.ts';
 import { formatOfName } from '../convert/index.ts';
 import { addBytes, type DocumentFlags, readDocumentFile, realPath } from './add.ts';
 import { type DocumentFolder, follow, followedFolders } from './folders.ts';
-import { addedSchema, documentSchema, type DocumentServices } from './model.ts';
+import { addedSchema, type DocumentServices, documentSchema } from './model.ts';
 import { describeDocuments, documentsOf, nameHashOf } from './rows.ts';
 import { withdraw } from './versions.ts';
 
@@ -37,7 +37,7 @@ const PER_FILE_ERRORS = ['invalid_input', 'limit_exceeded', 'not_found', 'confli
 export async function syncFolders(
   services: DocumentServices,
   caller: Caller,
-  { path, name, ...marks }: DocumentFlags & { path?: string | undefined; name?: string | undefined },
+  { path, name, ...flags }: DocumentFlags & { path?: string | undefined; name?: string | undefined },
 ): Promise<SyncReport> {
   const { ledger } = services;
   const report: SyncReport = { added: [], updated: [], unchanged: 0, removed: [], failed: [], skipped: [] };
@@ -55,7 +55,7 @@ export async function syncFolders(
       hint: 'Add a file with documents.add({ path }).',
     });
   const policy = await folderPolicy(services, kit, real);
-  const given = { ...marks, path: real, name, defaultName: basename(real) };
+  const given = { ...flags, path: real, name, defaultName: basename(real) };
   const folder = await ledger.write(caller, (journal) => follow(journal, given, (other) => !existsSync(other)));
   await syncFolder(services, caller, folder, policy, report);
   return report;
@@ -101,12 +101,12 @@ async function syncFolder(
     else if (known?.folder_id === folder.id && ['removed', 'erased'].includes(known.status))
       skip(known.status, `it was ${known.status}, and comes back only if the file is added under that name`);
     else {
-      const marks = { trusted: folder.trusted, localOnly: folder.localOnly || file.localOnly };
+      const flags = { trusted: folder.trusted, localOnly: folder.localOnly || file.localOnly };
       // If the file cannot be read its earlier version is kept, unless it lacks a localOnly flag that now applies.
-      if (!marks.localOnly || known?.local_only) present.add(hash);
+      if (!flags.localOnly || known?.local_only) present.add(hash);
       await attempt(report, name, async () => {
         const bytes = await readDocumentFile(join(folder.path, file.path), name);
-        const added = await addBytes(services, caller, { name, bytes, policy, folderId: folder.id, ...marks });
+        const added = await addBytes(services, caller, { name, bytes, policy, folderId: folder.id, ...flags });
         present.add(hash);
         if (added.created) report[known?.status === 'live' ? 'updated' : 'added'].push(added);
         else report.unchanged++;

@@ -28,7 +28,8 @@ type StoredPassageRef = Pick<PassageRow, 'page' | 'heading_id' | 'text_id'>;
 
 const textKey = ({ heading_id, text_id }: StoredPassageRef): string => `${heading_id} ${text_id}`;
 
-const layoutOf = (passages: readonly StoredPassageRef[]): string => passages.map((one) => `${one.page} ${textKey(one)}`).join();
+const layoutOf = (passages: readonly StoredPassageRef[]): string =>
+  passages.map((one) => `${one.page} ${textKey(one)}`).join();
 
 /**
  * Hashes the salted commitments of a version's texts. The hash ties the ledger entry to the texts, and reveals nothing

@@ -13,7 +13,9 @@ export interface ListingObserver {
  * On these local file systems (ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS), Linux queues an event before a write
  * returns. On network file systems and other platforms, events come late or never, so nothing is watched there.
  */
-const WATCHABLE_FILE_SYSTEMS = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]);
+const WATCHABLE_FILE_SYSTEMS = new Set([
+  0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010,
+]);
 /** Watches are a limited resource that the user's editor needs too. */
 const MAX_FOLDERS = 20_000;
 

@@ -64,7 +64,8 @@ const isPattern = (line: string): boolean => !/^(#|!?\/?\s*$)/.test(line);
 export function readDocketignore(file: string): { rule: string; line: number; patterns: string[] }[] {
   return readLinesIfAny(file).flatMap((rule, index) => {
     if (!isPattern(rule.trimStart())) return [];
-    const problem = problemWithRule(rule) ?? (countExpansions(rule) > MAX_EXPANSIONS && 'has too many choices in braces');
+    const problem =
+      problemWithRule(rule) ?? (countExpansions(rule) > MAX_EXPANSIONS && 'has too many choices in braces');
     if (problem) throw new DocketError('invalid_input', `Invalid ${file}: the rule ${problem} (line ${index + 1})`);
     const patterns = withIntendedRules([rule], dirname(file))
       .flatMap((pattern) => [pattern, ...(pattern.startsWith('!') ? [] : expandBraces(pattern))])

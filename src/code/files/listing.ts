@@ -51,9 +51,9 @@ export function listProject(
     }
   };
   for (const entry of entries) {
-    const barred = rules.bars(entry.path);
-    if (barred === 'forbidden') entry.cause = barred;
-    else entry.cause ??= barred ?? rules.passesOver(entry.path) ?? inspect(entry.path);
+    const blockingCause = rules.bars(entry.path);
+    if (blockingCause === 'forbidden') entry.cause = blockingCause;
+    else entry.cause ??= blockingCause ?? rules.passesOver(entry.path) ?? inspect(entry.path);
   }
   return { entries, files };
 }

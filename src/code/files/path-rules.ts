@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, posix, relative, resolve } from 'node:path';
+import { isAbsolute, join, posix, resolve } from 'node:path';
 import {
   type Config,
   DocketError,
@@ -19,6 +19,7 @@ import { isForbiddenPath } from '../../redact/index.ts';
 import type { ExclusionCause } from './left-out.ts';
 import type { NestedConfig } from './nested-configs.ts';
 import { isRepository } from './repository.ts';
+import { isOutside, withinProject } from './within-project.ts';
 
 /** The forbidden, localOnly, exclude and scope rules that apply to one task. */
 export interface PathRules {
@@ -44,11 +45,16 @@ export function pathRules(
   const configured = (key: RuleKey): PathMatcher[] =>
     ruleLists(key, project, nested, config).flatMap(({ rules, compile }) => (rules.length > 0 ? compile(rules) : []));
   // A nested docket.yaml that sets `privacy` only keeps its own folder out. It does not make the whole packet local.
-  const privateFolders = nested.filter(({ config }) => config.privacy).map(({ folder }) => matcherForSubfolder(folder, ['.'], true));
+  const privateFolders = nested
+    .filter(({ config }) => config.privacy)
+    .map(({ folder }) => matcherForSubfolder(folder, ['.'], true));
   const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden')];
   const marked = configured('localOnly');
   const localOnly = task.local ? [] : [...marked, ...(task.privacy === 'local_only' ? [] : privateFolders)];
-  const excluded = [...matchersFromAbove('', withIntendedRules(ofTask(task.exclude), project.root)), ...configured('exclude')];
+  const excluded = [
+    ...matchersFromAbove('', withIntendedRules(ofTask(task.exclude), project.root)),
+    ...configured('exclude'),
+  ];
 
   const roots = ofTask(task.roots).map((root) => existingRoot(root, project.root));
   // The task's scope replaces the project's default one.
@@ -100,35 +106,20 @@ export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[]
       return {
         file: `${up}docket.yaml`,
         rules: config[key],
-        compile: (rules) => anyOf(matchersFromAbove(prefix, withIntendedRules(rules, resolve(project.root, up)), ignoreCase)),
+        compile: (rules) =>
+          anyOf(matchersFromAbove(prefix, withIntendedRules(rules, resolve(project.root, up)), ignoreCase)),
       };
     }),
     ...nested.map(
       ({ folder, config }): RuleList => ({
         file: `${folder}docket.yaml`,
         rules: config[key],
-        compile: (rules) => matcherForSubfolder(folder, withIntendedRules(rules, resolve(project.root, folder)), ignoreCase),
+        compile: (rules) =>
+          matcherForSubfolder(folder, withIntendedRules(rules, resolve(project.root, folder)), ignoreCase),
       }),
     ),
   ];
 }
-
-/** Makes a path or glob that the user typed relative to the project's root. Throws if it leads outside. */
-export function withinProject(given: string, root: string): string {
-  if (isAbsolute(given)) {
-    for (const spelling of [given, ...(existsSync(given) ? [realpathSync.native(given)] : [])]) {
-      const inner = normalisePath(relative(root, spelling));
-      if (!isOutside(inner) && !isAbsolute(inner)) return `./${inner}`;
-    }
-    // As in .gitignore, /src may also mean the project's own src.
-    if (!existsSync(given) || existsSync(join(root, given))) return `.${given}`;
-  } else if (!isOutside(posix.normalize(normalisePath(given)))) return given;
-  throw new DocketError('invalid_input', `${given} is outside the project ${root}`, {
-    hint: 'Name a folder that holds it as the project.',
-  });
-}
-
-const isOutside = (path: string): boolean => path === '..' || path.startsWith('../');
 
 const anchored = (root: string): string => `./${posix.normalize(normalisePath(root))}`;
 

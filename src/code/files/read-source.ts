@@ -3,15 +3,8 @@ import { decodeWithNote } from '../../base/index.ts';
 import { isSavedPacket } from '../../context/index.ts';
 import { MAX_DOCUMENT_BYTES, needsConverting } from '../../convert/index.ts';
 import { convertedContent } from './converted.ts';
-import type { ExclusionCause } from './left-out.ts';
+import type { FileContent } from './file-content.ts';
 import { isNotebook, notebookAsScript } from './notebook.ts';
-
-/**
- * A file's text, or the cause for leaving it out. A generated or minified file has both, because retrieval skips it but
- * a task can name it. `note` is a remark for the receipt, set when the text may have been decoded wrongly.
- */
-export type FileContent =
-  { text: string; cause?: ExclusionCause; note?: string } | { text?: undefined; cause: ExclusionCause; note?: undefined };
 
 const MAX_NOTEBOOK_BYTES = 64 * 1024 * 1024;
 // The file may have become a link or a pipe since it was listed. These flags neither follow a link nor wait on a pipe.

@@ -20,7 +20,11 @@ export const NO_REPOSITORY: RepositoryFacts = { tracked: new Set(), rules: new I
  * Asks git about `folder`, in the work tree at `top`. Tracked paths are relative to `folder`. If git is missing or
  * refuses the folder, nothing counts as tracked, but the ignore files still apply.
  */
-export async function readRepository(top: string, folder: string, observer?: ListingObserver): Promise<RepositoryFacts> {
+export async function readRepository(
+  top: string,
+  folder: string,
+  observer?: ListingObserver,
+): Promise<RepositoryFacts> {
   for (const file of observer ? stateFilesOf(top) : []) observer?.file(file);
   const ask = (...args: string[]): Promise<string[]> => git(folder, args).then(splitAtNul, () => []);
   const [files, settings] = await Promise.all([

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { globMatcher, normalisePath, type PathMatcher, type Project } from '../../base/index.ts';
-import { withinProject } from './path-rules.ts';
+import { withinProject } from './within-project.ts';
 
 /** How a path relates to the roots. The examples are for the root `repos/api-?/src`. */
 export interface RootMatchers {

@@ -5,8 +5,8 @@ import { isSymbol } from '../outline/syntax.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import { CodeFile, type Entity } from './code-file.ts';
-import { prefer } from './meaning.ts';
 import type { ProjectIndex } from './project.ts';
+import { prefer } from './resolution.ts';
 
 const MAX_HINT_LENGTH = 200;
 
@@ -96,7 +96,9 @@ export class Finder {
     const fullName = prefix ? `${prefix}.${name}` : name;
     const { reach, transparentNamespaces } = from.language.names;
     const found = await (reach === 'package'
-      ? this.#search(`in ${prefix}`, name, from, () => this.project.packages.filesMentioning(prefix, name, from.language))
+      ? this.#search(`in ${prefix}`, name, from, () =>
+          this.project.packages.filesMentioning(prefix, name, from.language),
+        )
       : this.definitions(name, from, reach === 'folder' ? '' : prefix.slice(prefix.lastIndexOf('.') + 1)));
     const matches = found.filter(({ code, declaration }) => {
       // A Kotlin extension is imported without its receiver's name, and a C enumerator is used without its enum's.

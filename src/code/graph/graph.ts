@@ -1,40 +1,14 @@
 import { compareText } from '../../base/index.ts';
-import type { CodeSymbol, LineRange } from '../outline/symbol.ts';
+import type { LineRange } from '../outline/symbol.ts';
 import type { SourceFile } from '../source-file.ts';
-import type { Workspace } from '../workspace.ts';
 import { CodeFile, type Entity } from './code-file.ts';
 import { Finder } from './finder.ts';
-import { entitiesOf } from './meaning.ts';
-import { ProjectIndex } from './project.ts';
+import { type IndexedFiles, ProjectIndex } from './project.ts';
 import { ReferenceSearch, type SearchLimits } from './references.ts';
+import { entitiesOf } from './resolution.ts';
 import { Resolver } from './resolver.ts';
+import type { Definition, Reference, Use } from './results.ts';
 import { findUses } from './uses.ts';
-
-export interface Definition {
-  file: SourceFile;
-  symbol: CodeSymbol;
-}
-
-/** A definition that a range of lines uses. */
-export interface Use extends Definition {
-  relation: 'call' | 'type';
-  /** True if the name was resolved through scopes, imports and declared types. False if only the name matches. */
-  certain: boolean;
-  /** The line where the definition is first used. */
-  line: number;
-}
-
-/** A line that refers to a definition. */
-export interface Reference {
-  file: SourceFile;
-  line: number;
-  relation: 'call' | 'type' | 'import' | 'override' | 'other';
-  /** True if the name was resolved through scopes, imports and declared types. False if only the name matches. */
-  certain: boolean;
-  /** The reference resolves to a member of a base type or interface, which the definition may override. */
-  throughBase: boolean;
-  enclosing: CodeSymbol | undefined;
-}
 
 const RELATIONS: Reference['relation'][] = ['override', 'call', 'type', 'other', 'import'];
 
@@ -45,8 +19,8 @@ const RELATIONS: Reference['relation'][] = ['override', 'call', 'type', 'other',
 export class Graph {
   readonly #project: ProjectIndex;
 
-  constructor(workspace: Workspace) {
-    this.#project = new ProjectIndex(workspace);
+  constructor(files: IndexedFiles) {
+    this.#project = new ProjectIndex(files);
   }
 
   /** Lists the files in scope whose text may contain the name, sorted by path. */
@@ -71,7 +45,7 @@ export class Graph {
   async usesIn(
     file: SourceFile,
     range: LineRange,
-    { maxFiles }: Pick<SearchLimits, 'mostFiles'> = {},
+    { maxFiles }: Pick<SearchLimits, 'maxFiles'> = {},
   ): Promise<{ uses: Use[]; unreadFiles: number }> {
     const code = await CodeFile.of(file);
     const finder = new Finder(this.#project, file.path, maxFiles);

@@ -2,8 +2,8 @@ import { isCallable, isType } from '../outline/symbol.ts';
 import type { Declaration } from '../outline/syntax.ts';
 import type { CodeFile, Entity } from './code-file.ts';
 import type { NameUsage } from './expressions.ts';
-import { accepts, declared, derivedFrom, entitiesOf, type Resolution, fittingUsage, UNKNOWN } from './meaning.ts';
-import type { Resolver } from './resolver.ts';
+import { accepts, declared, derivedFrom, entitiesOf, fittingUsage, type Resolution, UNKNOWN } from './resolution.ts';
+import type { ResolverContext } from './resolver-context.ts';
 import { bindsName } from './scopes.ts';
 
 /** Whether two entities are the same thing. With open types, every file that declares a type adds to the same type. */
@@ -25,9 +25,9 @@ export function ownerNameOf({ code, declaration }: Entity): string | undefined {
 
 /** Finds the members of types, including inherited members and those that other files add. */
 export class Members {
-  readonly #resolver: Resolver;
+  readonly #resolver: ResolverContext;
 
-  constructor(resolver: Resolver) {
+  constructor(resolver: ResolverContext) {
     this.#resolver = resolver;
   }
 
@@ -45,7 +45,12 @@ export class Members {
   }
 
   /** Resolves a bare name inside a type's body to a member of that type, if there is one. */
-  async withoutReceiver(code: CodeFile, scope: number, name: string, usage?: NameUsage): Promise<Resolution | undefined> {
+  async withoutReceiver(
+    code: CodeFile,
+    scope: number,
+    name: string,
+    usage?: NameUsage,
+  ): Promise<Resolution | undefined> {
     const isAnonymous = !code.ownerOf(scope);
     if (isAnonymous) return declared(fittingUsage(declaredIn(code, scope, name), usage));
     const self = await this.selfIn(code, scope);

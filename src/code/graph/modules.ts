@@ -1,8 +1,8 @@
 import type { ModuleFiles, Span } from '../languages/language.ts';
 import { isSymbol } from '../outline/syntax.ts';
 import type { CodeFile, Entity, PlacedImport } from './code-file.ts';
-import { declared, entitiesOf, type Resolution, OUTSIDE, UNKNOWN } from './meaning.ts';
-import type { Resolver } from './resolver.ts';
+import { declared, entitiesOf, OUTSIDE, type Resolution, UNKNOWN } from './resolution.ts';
+import type { ResolverContext } from './resolver-context.ts';
 import { bindsName } from './scopes.ts';
 
 const toResolution = (files: ModuleFiles): Resolution =>
@@ -10,11 +10,11 @@ const toResolution = (files: ModuleFiles): Resolution =>
 
 /** Follows imports, re-exports and wildcards to the declarations that they name. */
 export class Modules {
-  readonly #resolver: Resolver;
+  readonly #resolver: ResolverContext;
   /** The wildcard searches in progress. They are tracked because modules may import each other's names in a cycle. */
   readonly #searching = new Set<string>();
 
-  constructor(resolver: Resolver) {
+  constructor(resolver: ResolverContext) {
     this.#resolver = resolver;
   }
 
@@ -63,7 +63,12 @@ export class Modules {
   }
 
   /** Looks for a name in the modules, packages and types that a scope imports with a wildcard. */
-  async throughWildcards(code: CodeFile, scope: number, name: string, isExport = false): Promise<Resolution | undefined> {
+  async throughWildcards(
+    code: CodeFile,
+    scope: number,
+    name: string,
+    isExport = false,
+  ): Promise<Resolution | undefined> {
     const { members, values } = this.#resolver;
     const search = `${code.file.path} ${scope} ${name} ${isExport}`;
     if (this.#searching.has(search)) return undefined;

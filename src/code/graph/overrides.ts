@@ -2,8 +2,8 @@ import { isCallable, isType } from '../outline/symbol.ts';
 import { isSymbol } from '../outline/syntax.ts';
 import type { Entity } from './code-file.ts';
 import { afterName, itemsIn } from './expressions.ts';
-import { entitiesOf } from './meaning.ts';
 import { isSame, type Members, ownerNameOf } from './members.ts';
+import { entitiesOf } from './resolution.ts';
 
 /** Checks whether a declaration overrides or implements a member of the same name. Returns how certain the match is. */
 export async function matchOverride(

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Language } from '../languages/language.ts';
+import type { Language, ProjectLayout } from '../languages/language.ts';
 import { grammarOf } from '../outline/languages.ts';
 import type { SourceFile } from '../source-file.ts';
-import type { ProjectIndex } from './project.ts';
+import type { IndexLayout } from './layout.ts';
 
 const declaredPackages = new WeakMap<SourceFile, { name: string; offset: number }[]>();
 
@@ -20,12 +20,19 @@ export function packagesIn(file: SourceFile): { name: string; offset: number }[]
   return packages;
 }
 
+/** The part of `ProjectIndex` that finding a package needs. */
+interface PackageLookups extends ProjectLayout {
+  readonly layout: IndexLayout;
+  filesMentioning(name: string): ReadonlySet<string>;
+  open(path: string): SourceFile | undefined;
+}
+
 /** Finds the files of a package or namespace, while opening as few other files as possible. */
 export class Packages {
-  readonly #project: ProjectIndex;
+  readonly #project: PackageLookups;
   readonly #candidates = new Map<string, string[]>();
 
-  constructor(project: ProjectIndex) {
+  constructor(project: PackageLookups) {
     this.#project = project;
   }
 
@@ -59,7 +66,8 @@ export class Packages {
     if (!packageName) return all;
     const ending = `/${packageName.replaceAll('.', '/')}`;
     const lastName = posix.basename(ending);
-    if (!language.modules?.packagesAreFolders) return all.filter((path) => this.#project.filesMentioning(lastName).has(path));
+    if (!language.modules?.packagesAreFolders)
+      return all.filter((path) => this.#project.filesMentioning(lastName).has(path));
     const folders =
       this.#project.layout
         .foldersByName()

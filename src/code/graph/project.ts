@@ -1,21 +1,27 @@
 import { posix } from 'node:path';
 import type { ProjectLayout } from '../languages/language.ts';
+import type { CodeIndex } from '../search/code-index.ts';
 import type { SourceFile } from '../source-file.ts';
-import type { Workspace } from '../workspace.ts';
 import { type IndexLayout, layoutOf } from './layout.ts';
 import { Packages } from './packages.ts';
 
+/** The part of a workspace that the graph needs: the term index, and a way to read the files in it. */
+export interface IndexedFiles {
+  readonly index: CodeIndex;
+  open(path: string): SourceFile | undefined;
+}
+
 /** The graph's view of the project, which has only the files in the task's index. */
 export class ProjectIndex implements ProjectLayout {
-  readonly #workspace: Workspace;
+  readonly #files: IndexedFiles;
   readonly packages: Packages = new Packages(this);
 
-  constructor(workspace: Workspace) {
-    this.#workspace = workspace;
+  constructor(files: IndexedFiles) {
+    this.#files = files;
   }
 
   get layout(): IndexLayout {
-    return layoutOf(this.#workspace.index);
+    return layoutOf(this.#files.index);
   }
 
   /** Returns all paths, sorted. */
@@ -48,7 +54,7 @@ export class ProjectIndex implements ProjectLayout {
   }
 
   open(path: string): SourceFile | undefined {
-    return this.has(path) ? this.#workspace.open(path) : undefined;
+    return this.has(path) ? this.#files.open(path) : undefined;
   }
 
   read(path: string): string | undefined {

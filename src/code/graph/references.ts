@@ -5,12 +5,12 @@ import { innermostAt, isCallable, isType } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { CodeFile, Entity } from './code-file.ts';
 import { hasReceiver, usageAt } from './expressions.ts';
-import type { Reference } from './graph.ts';
-import { entitiesOf, type Resolution, prefer } from './meaning.ts';
 import { isSame, ownerNameOf } from './members.ts';
 import { matchOverride } from './overrides.ts';
 import { moduleNameOf } from './project.ts';
+import { entitiesOf, prefer, type Resolution } from './resolution.ts';
 import { isKey, type Resolver } from './resolver.ts';
+import type { Reference } from './results.ts';
 
 type ReferenceMatch = 'certain' | 'byName' | 'throughBase';
 
@@ -165,7 +165,12 @@ export class ReferenceSearch {
     return best;
   }
 
-  async #add({ file }: CodeFile, offset: number, relation: Reference['relation'], match: ReferenceMatch): Promise<void> {
+  async #add(
+    { file }: CodeFile,
+    offset: number,
+    relation: Reference['relation'],
+    match: ReferenceMatch,
+  ): Promise<void> {
     const line = file.lineAt(offset);
     this.references.push({
       file,
@@ -218,7 +223,8 @@ export class ReferenceSearch {
       for (const owner of entitiesOf(await this.#resolver.members.ownerOf(member))) {
         const isImplicit = owner.declaration.kind === 'interface' && owner.code.language.names.structuralInterfaces;
         const isBase =
-          !owner.code.language.names.structuralInterfaces && this.#ownerAndAncestors.slice(1).some((base) => isSame(base, owner));
+          !owner.code.language.names.structuralInterfaces &&
+          this.#ownerAndAncestors.slice(1).some((base) => isSame(base, owner));
         if (isBase || (isImplicit && this.#target.declaration.kind === 'method')) return true;
       }
     }

@@ -3,9 +3,10 @@ import { isType } from '../outline/symbol.ts';
 import type { CodeFile } from './code-file.ts';
 import { hasReceiver, isOperand, skipSuffixes, usageAt } from './expressions.ts';
 import type { Finder } from './finder.ts';
-import { declared, entitiesOf, type Resolution, OUTSIDE, UNKNOWN } from './meaning.ts';
 import { Members } from './members.ts';
 import { Modules } from './modules.ts';
+import { declared, entitiesOf, OUTSIDE, type Resolution, UNKNOWN } from './resolution.ts';
+import type { ResolverContext } from './resolver-context.ts';
 import { Scopes } from './scopes.ts';
 import { Values } from './values.ts';
 
@@ -14,7 +15,7 @@ import { Values } from './values.ts';
  * whose type is a name in some scope, which may be imported. A resolver serves one query, and its methods must not be
  * called concurrently.
  */
-export class Resolver {
+export class Resolver implements ResolverContext {
   readonly finder: Finder;
   readonly scopes: Scopes = new Scopes(this);
   readonly modules: Modules = new Modules(this);

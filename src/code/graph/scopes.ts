@@ -4,8 +4,8 @@ import { isCallable } from '../outline/symbol.ts';
 import { type Declaration, isSymbol } from '../outline/syntax.ts';
 import { type CodeFile, contains } from './code-file.ts';
 import type { NameUsage } from './expressions.ts';
-import { declared, entitiesOf, type Resolution, OUTSIDE_OBJECT, fittingUsage, UNKNOWN } from './meaning.ts';
-import type { Resolver } from './resolver.ts';
+import { declared, entitiesOf, fittingUsage, OUTSIDE_OBJECT, type Resolution, UNKNOWN } from './resolution.ts';
+import type { ResolverContext } from './resolver-context.ts';
 
 /** Keywords that nearly every file contains and none defines. Searching for them would read the whole project. */
 const RESERVED = `if else for while do switch case break continue return goto try catch finally throw new class struct
@@ -21,9 +21,9 @@ export const bindsName = (code: CodeFile, { kind, qualifiers, name, scope }: Dec
 
 /** Looks up a name that has no receiver: outward through the scopes, then in the files that need no import. */
 export class Scopes {
-  readonly #resolver: Resolver;
+  readonly #resolver: ResolverContext;
 
-  constructor(resolver: Resolver) {
+  constructor(resolver: ResolverContext) {
     this.#resolver = resolver;
   }
 
@@ -78,7 +78,9 @@ export class Scopes {
   async fromRoot(code: CodeFile, name: string, offset: number, usage: NameUsage): Promise<Resolution> {
     // In other languages, such as Kotlin, `::name` refers to `name` in the current scope.
     if (!code.language.names.hasRootScope) return this.lookUp(code, name, offset);
-    return declared(fittingUsage(await this.#resolver.finder.qualified('', name, code), usage)) ?? { is: 'outside', name };
+    return (
+      declared(fittingUsage(await this.#resolver.finder.qualified('', name, code), usage)) ?? { is: 'outside', name }
+    );
   }
 
   async #beyondFile(code: CodeFile, name: string, offset: number): Promise<Resolution> {

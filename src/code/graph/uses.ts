@@ -6,12 +6,12 @@ import { type CodeSymbol, isCallable, isType, type LineRange } from '../outline/
 import { roleOf } from '../ranking/file-role.ts';
 import type { CodeFile, Entity } from './code-file.ts';
 import { isOperand, usageAt } from './expressions.ts';
-import type { Use } from './graph.ts';
-import { declared, entitiesOf, type Resolution, prefer } from './meaning.ts';
 import { isSame, ownerNameOf } from './members.ts';
 import { moduleNameOf } from './project.ts';
 import { relationAt } from './references.ts';
+import { declared, entitiesOf, prefer, type Resolution } from './resolution.ts';
 import { isKey, type Resolver } from './resolver.ts';
+import type { Use } from './results.ts';
 
 /** A name that occurs in at most this many files is assumed to refer to the same thing in all of them. */
 const RARE_NAME_FILES = 8;
@@ -53,7 +53,8 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
     // A function that is passed as a value gets called somewhere, so it is needed as much as one that is called here.
     const isNeeded = relation === 'call' || isType(symbol.kind) || (isCallable(symbol.kind) && symbol.kind !== 'macro');
     if (!isNeeded) continue;
-    const certain = resolution.certain && candidates.every((other) => other.code === entity.code || isSame(other, entity));
+    const certain =
+      resolution.certain && candidates.every((other) => other.code === entity.code || isSame(other, entity));
     const known = uses.get(symbol);
     uses.set(symbol, {
       file: entity.code.file,

@@ -3,8 +3,8 @@ import { isListed } from '../languages/rules.ts';
 import { isCallable, isType } from '../outline/symbol.ts';
 import type { CodeFile, Entity } from './code-file.ts';
 import { chainStart, hasReceiver, isOperand, namedType, skipSuffixes } from './expressions.ts';
-import { declared, derivedFrom, type Resolution, OUTSIDE_OBJECT, prefer, UNKNOWN } from './meaning.ts';
-import type { Resolver } from './resolver.ts';
+import { declared, derivedFrom, OUTSIDE_OBJECT, prefer, type Resolution, UNKNOWN } from './resolution.ts';
+import type { ResolverContext } from './resolver-context.ts';
 
 const VALUE_PREFIXES = 'await try new mut & * ? ! \\';
 /** Types that reveal nothing about a value's members. */
@@ -12,9 +12,9 @@ const ANY_TYPES = 'any unknown object Object Any AnyObject dynamic mixed var aut
 
 /** Infers the type of a receiver, using only declared types, constructor calls and return types. */
 export class Values {
-  readonly #resolver: Resolver;
+  readonly #resolver: ResolverContext;
 
-  constructor(resolver: Resolver) {
+  constructor(resolver: ResolverContext) {
     this.#resolver = resolver;
   }
 

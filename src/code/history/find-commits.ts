@@ -70,7 +70,12 @@ async function byMessage(
   });
 }
 
-function byLines({ workspace, history }: OpenProject, head: string, query: Query, focus: Focus): Promise<CommitEvidence[]>[] {
+function byLines(
+  { workspace, history }: OpenProject,
+  head: string,
+  query: Query,
+  focus: Focus,
+): Promise<CommitEvidence[]>[] {
   const importance = new Map(query.terms.map((term) => [term.term, importanceOf(term)]));
   const whole = sum(importance.values(), Number) || 1;
   const weightOfLine = (text: string): number =>

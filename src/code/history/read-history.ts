@@ -11,7 +11,7 @@ import {
 } from '../../base/index.ts';
 import { runWorker } from '../run-worker.ts';
 import type { RecordCache } from '../search/record-cache.ts';
-import type { IndexSettings } from '../search/refresh.ts';
+import type { IndexSettings } from '../search/settings.ts';
 import { digestHistory, type HistoryJob, unpack } from './digest.ts';
 import { History } from './history.ts';
 import { readHead } from './log.ts';

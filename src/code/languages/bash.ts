@@ -1,4 +1,4 @@
-import { resolveFrom, firstExisting, nearest } from './imports.ts';
+import { firstExisting, nearest, resolveFrom } from './imports.ts';
 import type { Import, Language, ModuleFiles, ProjectLayout } from './language.ts';
 import { declares, pick, select } from './rules.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { childrenOf, type SyntaxNode } from '../../base/index.ts';
-import { resolveFrom, firstExisting, packageFor, packagesOf } from './imports.ts';
+import { firstExisting, packageFor, packagesOf, resolveFrom } from './imports.ts';
 import type { Declared, Import, Language, ModuleFiles, ProjectLayout, Span } from './language.ts';
 import { declares, forTypes, pick, select, wholeNode } from './rules.ts';
 

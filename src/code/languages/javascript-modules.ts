@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { resolveFrom, firstExisting, foldersAbove, packageFor, packagesOf, renamedItems } from './imports.ts';
+import { firstExisting, foldersAbove, packageFor, packagesOf, renamedItems, resolveFrom } from './imports.ts';
 import type { Import, ModuleFiles, ProjectLayout } from './language.ts';
 
 const EXTENSIONS = ['.ts', '.tsx', '.d.ts', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.vue', '.svelte'];

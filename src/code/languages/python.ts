@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { childrenOf, type SyntaxNode } from '../../base/index.ts';
-import { resolveFrom, firstExisting, nearest, renamedItems } from './imports.ts';
+import { firstExisting, nearest, renamedItems, resolveFrom } from './imports.ts';
 import type { Declared, Import, Language, ModuleFiles, ProjectLayout } from './language.ts';
 import { binds, declares, forTypes, joinLineComments, namesInPattern, pick, wholeNode } from './rules.ts';
 
@@ -45,7 +45,8 @@ function moduleAt(base: string, project: ProjectLayout): string[] | undefined {
 function resolve(module: string, from: string, project: ProjectLayout): ModuleFiles {
   const dots = /^\.*/.exec(module)?.[0].length ?? 0;
   const path = module.slice(dots).replaceAll('.', '/');
-  if (dots > 0) return moduleAt(resolveFrom(from, '../'.repeat(dots - 1) + path).replace(/\/$/, ''), project) ?? 'unknown';
+  if (dots > 0)
+    return moduleAt(resolveFrom(from, '../'.repeat(dots - 1) + path).replace(/\/$/, ''), project) ?? 'unknown';
   // An absolute import starts at a folder that is not itself inside a package.
   const rooted = filesOf(path).flatMap((suffix) =>
     project

@@ -96,7 +96,11 @@ export function namesInPattern(pattern: SyntaxNode | undefined): SyntaxNode[] {
 }
 
 /** Builds the rule for a node that binds a pattern. The type and value are only kept if the pattern is a plain name. */
-export function binds(kind: Declared['kind'], patterns: string, { type, value }: DeclarationSelectors = {}): DeclarationRule {
+export function binds(
+  kind: Declared['kind'],
+  patterns: string,
+  { type, value }: DeclarationSelectors = {},
+): DeclarationRule {
   return (node) =>
     select(node, patterns).flatMap((pattern): Declared[] =>
       BOUND_NAME.test(pattern.type)

@@ -1,5 +1,5 @@
 import { childrenOf, type SyntaxNode } from '../../base/index.ts';
-import { resolveFrom, firstExisting } from './imports.ts';
+import { firstExisting, resolveFrom } from './imports.ts';
 import type { Declared, Import, Language } from './language.ts';
 import { binds, declares, pick } from './rules.ts';
 

@@ -58,7 +58,12 @@ export function renderIntroduction(
     const left = page.room - floor;
     if (left < MIN_MANIFEST_TOKENS) break;
     const maxTokens = posix.dirname(path) === '.' ? left : Math.min(left, 0.4 * unit);
-    render({ heading: path, path }, summariseManifest(path, textOf(path)), maxTokens, 'the telling parts of a manifest');
+    render(
+      { heading: path, path },
+      summariseManifest(path, textOf(path)),
+      maxTokens,
+      'the telling parts of a manifest',
+    );
   }
 
   const entries = entryPoints.map(({ path, role }) => `${oneLine(path)} (${role})`);

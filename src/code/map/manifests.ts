@@ -95,7 +95,8 @@ const READERS: [name: RegExp, read: ManifestReader][] = [
   [/^Makefile$/, (text) => listed('targets', captures(text, /^([a-z][\w-]*):(?!=)/gm))],
 ];
 
-const readerOf = (path: string): ManifestReader | undefined => READERS.find(([name]) => name.test(posix.basename(path)))?.[1];
+const readerOf = (path: string): ManifestReader | undefined =>
+  READERS.find(([name]) => name.test(posix.basename(path)))?.[1];
 
 export const isManifest = (path: string): boolean => readerOf(path) !== undefined;
 

@@ -11,7 +11,6 @@ import { readWording } from '../query/wording.ts';
 import { mentionCounter, parseCentralFiles } from './central-files.ts';
 import { findEntryPoints } from './entry-points.ts';
 import { renderIntroduction } from './introduction.ts';
-import { weighFilesForTask } from './leaning.ts';
 import { isManifest } from './manifests.ts';
 import { overviewTopic } from './overview.ts';
 import { MapPage } from './page.ts';
@@ -20,6 +19,7 @@ import { rankSymbols } from './rank-symbols.ts';
 import { findReExports } from './re-exports.ts';
 import { findReadme } from './readme.ts';
 import { renderSignatures } from './signatures.ts';
+import { weighFilesForTask } from './task-relevance.ts';
 
 /** The headings of the map's section and of the task take about this many tokens. */
 const HEADINGS = 34;
@@ -60,7 +60,9 @@ export async function mapProject(project: OpenProject, named: NamedCode): Promis
   const libraries = entryPoints.flatMap(({ path, role }) => (role === 'library' ? path : []));
   const reExports = await findReExports(workspace, libraries.slice(0, MAX_TO_PARSE_FIRST), layout);
   const reExported = files.filter((path) => reExports.wholeFiles.has(path));
-  const first = [taskRelevance?.paths ?? [], entryPaths, reExported].flatMap((some) => some.slice(0, MAX_TO_PARSE_FIRST));
+  const first = [taskRelevance?.paths ?? [], entryPaths, reExported].flatMap((some) =>
+    some.slice(0, MAX_TO_PARSE_FIRST),
+  );
   const parsed = await parseCentralFiles(workspace, files, { first, budget, mentionsOf });
   const isPartial = parsed.length < files.length;
   const ranked = rankSymbols(parsed, {

@@ -5,8 +5,8 @@ import type { ProjectLayout } from '../languages/language.ts';
 import { type CodeSymbol, isCallable, isType, lengthOf } from '../outline/symbol.ts';
 import { isTest } from '../ranking/file-role.ts';
 import { isDistinctive } from './central-files.ts';
-import type { TaskRelevance } from './leaning.ts';
 import { prominenceOf } from './product-files.ts';
+import type { TaskRelevance } from './task-relevance.ts';
 import { findUsers, isUnexported, type MapSymbol, type SymbolUser } from './users.ts';
 
 export interface RankedSymbol extends MapSymbol {
@@ -75,7 +75,10 @@ export function rankSymbols(files: readonly CodeFile[], evidence: RankingInput):
       (isMember(one) ? 0.6 : 1) *
       (isHidden(one) ? 0.5 : 1) *
       (one.symbol.kind === 'constant' && lengthOf(one.symbol) < 4 ? 0.2 : 1);
-    return { ...one, score: taskRelevance ? BACKGROUND * general + relevance * weight * (0.6 + general ** 0.5) : general };
+    return {
+      ...one,
+      score: taskRelevance ? BACKGROUND * general + relevance * weight * (0.6 + general ** 0.5) : general,
+    };
   });
   return [...groupBy(ranked, ({ code }) => code).values()]
     .flatMap((ofFile) =>

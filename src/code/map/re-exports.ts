@@ -24,13 +24,13 @@ export async function findReExports(
     const file = workspace.open(path);
     const code = file && (await CodeFile.of(file));
     if (!code) continue;
-    const { resolve, reexportsImports: passesOnImports } = code.language.modules ?? {};
+    const { resolve, reexportsImports } = code.language.modules ?? {};
     const onlyReexports = ![...code.symbols.values()].some(({ kind }) => isCallable(kind) || isType(kind));
     const filesOf = ({ module }: PlacedImport) =>
       (module !== undefined && resolve?.(module, path, layout)) || 'unknown';
     const reexported = code
       .imports()
-      .filter((one) => one.isExport || (passesOnImports && onlyReexports && filesOf(one) !== 'outside'));
+      .filter((one) => one.isExport || (reexportsImports && onlyReexports && filesOf(one) !== 'outside'));
     for (const files of reexported.filter(({ as }) => as === '*').map(filesOf)) {
       for (const whole of typeof files === 'string' ? [] : files) {
         wholeFiles.add(whole);

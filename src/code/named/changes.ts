@@ -68,7 +68,8 @@ async function listChanges(workspace: Workspace, revision: string): Promise<GitC
   const untracked = entries.filter(
     ({ path, tracked, cause }) => !tracked && !known.has(path) && !path.endsWith('/') && !cause?.endsWith('Ignored'),
   );
-  const isVersioned = ({ repository, isUnignored }: WalkEntry) => Boolean(repository ?? project.repository) && !isUnignored;
+  const isVersioned = ({ repository, isUnignored }: WalkEntry) =>
+    Boolean(repository ?? project.repository) && !isUnignored;
   const unversioned = untracked.filter((entry) => !isVersioned(entry) && !entry.cause).length;
   if (unversioned > 0) {
     notes.push(`The diff leaves out ${plural(unversioned, 'file')} that git ignores or that no repository holds.`);

@@ -1,7 +1,7 @@
 import { DocketError, formatNumber, normalisePath, termsOfWord } from '../../base/index.ts';
 import { oneLine } from '../../context/index.ts';
-import type { Definition } from '../graph/graph.ts';
-import { prefer } from '../graph/meaning.ts';
+import { prefer } from '../graph/resolution.ts';
+import type { Definition } from '../graph/results.ts';
 import { mayDefine } from '../navigation/defining-lines.ts';
 import { grammarOf, unparsedLanguageOf } from '../outline/languages.ts';
 import { containsLine, isType } from '../outline/symbol.ts';

@@ -1,7 +1,7 @@
 import { plural, splitWords, termsOfWord } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
-import type { Definition, Reference, Use } from '../graph/graph.ts';
 import { moduleNameOf } from '../graph/project.ts';
+import type { Definition, Reference, Use } from '../graph/results.ts';
 import { sharedDepth } from '../languages/imports.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { containsLine, isCallable, isType, type LineRange, lengthOf } from '../outline/symbol.ts';
@@ -85,7 +85,8 @@ async function findUsed({ graph }: Workspace, targets: [Definition, ...Definitio
 async function findCallers(workspace: Workspace, targets: [Definition, ...Definition[]]): Promise<Neighbour[]> {
   const [target] = targets;
   const { qualifiedName, name } = target.symbol;
-  const isInTarget = ({ file, line }: Reference) => targets.some((own) => own.file === file && containsLine(own.symbol, line));
+  const isInTarget = ({ file, line }: Reference) =>
+    targets.some((own) => own.file === file && containsLine(own.symbol, line));
   const { references } = await workspace.graph.referencesTo(targets);
   const sites = references.filter((site) => site.relation !== 'import' && !isInTarget(site));
   const shown = sites.filter(
@@ -98,7 +99,8 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
   const family = grammarOf(target.file.path)?.family;
   const related = workspace.graph.filesMentioning(name).filter((path) => grammarOf(path)?.family === family);
   const unparsed = await unparsedAmong(workspace, related, name);
-  if (unparsed.length > 0) workspace.notes.push(`Callers of ${qualifiedName} may be missing from ${formatList(unparsed)}.`);
+  if (unparsed.length > 0)
+    workspace.notes.push(`Callers of ${qualifiedName} may be missing from ${formatList(unparsed)}.`);
 
   const nearness = ({ file, relation }: Reference) =>
     (roleOf(file.path) === 'source' ? 2000 : 0) +

@@ -1,5 +1,5 @@
 import { DocketError, globMatcher, isGlob, normalisePath } from '../../base/index.ts';
-import { withinProject } from '../files/path-rules.ts';
+import { withinProject } from '../files/within-project.ts';
 import type { Workspace } from '../workspace.ts';
 import { suggestPaths } from './nearest-paths.ts';
 

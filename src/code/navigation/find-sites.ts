@@ -1,5 +1,5 @@
 import { groupBy, plural } from '../../base/index.ts';
-import type { Definition } from '../graph/graph.ts';
+import type { Definition } from '../graph/results.ts';
 import { findTarget, formatList } from '../named/find-definitions.ts';
 import { grammarOf, unparsedLanguageOf } from '../outline/languages.ts';
 import type { CodeSymbol } from '../outline/symbol.ts';

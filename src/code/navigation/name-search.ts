@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { compareText, termsOfWord } from '../../base/index.ts';
 import { layoutOf } from '../graph/layout.ts';
-import { matchesQualifiedName, inheritedMembers, namesIn } from '../named/find-definitions.ts';
+import { inheritedMembers, matchesQualifiedName, namesIn } from '../named/find-definitions.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { type CodeSymbol, innermostAt, isCallable } from '../outline/symbol.ts';
 import { type FileRole, roleOf } from '../ranking/file-role.ts';
@@ -106,7 +106,10 @@ export class NameSearch {
     const names = spellings.filter((name) => (pass === 'definitions' || name !== this.#name) && mayDefine(file, name));
     if (names.length === 0) return [];
     return (await file.symbols())
-      .filter((symbol) => names.includes(symbol.name) && (!this.#qualified || matchesQualifiedName({ file, symbol }, this.#names)))
+      .filter(
+        (symbol) =>
+          names.includes(symbol.name) && (!this.#qualified || matchesQualifiedName({ file, symbol }, this.#names)),
+      )
       .sort((a, b) => Number(isSecondary(a)) - Number(isSecondary(b)))
       .flatMap((symbol) => hitOnDefinition(file, symbol, workspace));
   }

@@ -53,7 +53,8 @@ export async function searchByRanking(project: OpenProject, text: string): Promi
   return { hits, unmatched, notes };
 }
 
-const isInPath = (path: string, { keywords }: Query): boolean => keywords.some(({ term }) => countTerms(path).has(term));
+const isInPath = (path: string, { keywords }: Query): boolean =>
+  keywords.some(({ term }) => countTerms(path).has(term));
 
 /** Whether a chunk and its path contain enough of the keywords. Keywords that no file has count toward the total. */
 function hasEnoughWords({ file, start, end }: Lead, { keywords }: Query): boolean {

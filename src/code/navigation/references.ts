@@ -1,5 +1,5 @@
 import { formatNumber, globMatcher, groupBy, type PathMatcher, plural } from '../../base/index.ts';
-import { withinProject } from '../files/path-rules.ts';
+import { withinProject } from '../files/within-project.ts';
 import { describeUnmatched, emptyScope } from '../named/unmatched-scope.ts';
 import type { Workspace } from '../workspace.ts';
 import { describeOtherPaths, findSites, type ReferenceSites } from './find-sites.ts';

@@ -1,4 +1,4 @@
-import { choicesOf, formatList, findSimilarNames, namesIn } from '../named/find-definitions.ts';
+import { choicesOf, findSimilarNames, formatList, namesIn } from '../named/find-definitions.ts';
 import { describeUnmatched, emptyScope } from '../named/unmatched-scope.ts';
 import type { OpenProject } from '../open-project.ts';
 import type { Workspace } from '../workspace.ts';

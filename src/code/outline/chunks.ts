@@ -73,17 +73,17 @@ export function cutIntoChunks(lines: readonly string[], symbols: readonly CodeSy
 
 function numberWords(lines: readonly string[]): FileWords {
   const idOf = new Map<string, number>();
-  const places: number[] = [];
+  const wordIds: number[] = [];
   const lineEnds = new Int32Array(lines.length + 1);
   for (let line = 0; line < lines.length; line++) {
     for (const word of splitWords(lines[line] ?? '')) {
-      const place = idOf.get(word);
-      places.push(place ?? idOf.size);
-      if (place === undefined) idOf.set(word, idOf.size);
+      const wordId = idOf.get(word);
+      wordIds.push(wordId ?? idOf.size);
+      if (wordId === undefined) idOf.set(word, idOf.size);
     }
-    lineEnds[line + 1] = places.length;
+    lineEnds[line + 1] = wordIds.length;
   }
-  return { vocabulary: [...idOf.keys()], wordIds: new Int32Array(places), lineEnds, isCode: markCode(lines) };
+  return { vocabulary: [...idOf.keys()], wordIds: new Int32Array(wordIds), lineEnds, isCode: markCode(lines) };
 }
 
 /** Returns a function that maps a file's vocabulary through `lookUp`, and caches the result for each file. */
@@ -92,10 +92,10 @@ export const byVocabulary = <Value>(lookUp: (word: string) => Value): ((words: F
 
 /** Calls `visit` with the vocabulary index of each word in the chunk's code lines. */
 export function eachCodeWord({ start, end, words }: Chunk, visit: (wordId: number) => void): void {
-  const { wordIds: places, lineEnds, isCode } = words;
+  const { wordIds, lineEnds, isCode } = words;
   for (let line = start; line <= end; line++) {
     if (!isCode[line - 1]) continue;
-    for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) visit(places[at] ?? 0);
+    for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) visit(wordIds[at] ?? 0);
   }
 }
 

@@ -11,7 +11,7 @@ import {
 import { roleOf } from '../ranking/file-role.ts';
 import type { CodeIndex, Posting } from '../search/code-index.ts';
 import { PATH_FIELD } from '../search/segment.ts';
-import { findPathMentions, type PathMention } from './places.ts';
+import { findPathMentions, type PathMention } from './path-mentions.ts';
 import { REPORT_TERMS } from './report-words.ts';
 import type { Wording } from './wording.ts';
 
@@ -153,9 +153,8 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
       files: Math.max(inBodies.length, inPaths.length),
       isIncidental:
         inPaths.length === 0 &&
-        sum(inBodies, ({ file, count }) =>
-          ['source', 'config'].includes(roleOf(file.path)) ? MIN_MENTIONS : count,
-        ) < MIN_MENTIONS,
+        sum(inBodies, ({ file, count }) => (['source', 'config'].includes(roleOf(file.path)) ? MIN_MENTIONS : count)) <
+          MIN_MENTIONS,
     });
   }
   return {

@@ -2,8 +2,8 @@ import { largest, sum } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
 import type { Chunk } from '../outline/chunks.ts';
 import { containsLine, type LineRange } from '../outline/symbol.ts';
-import { mentionsOfPath } from '../query/places.ts';
-import { importanceOf, type Query, type Keyword } from '../query/query.ts';
+import { mentionsOfPath } from '../query/path-mentions.ts';
+import { importanceOf, type Keyword, type Query } from '../query/query.ts';
 import type { MeasuredChunk } from './measure-chunks.ts';
 import type { RankedChunk, RankedFile, Ranking } from './retrieve.ts';
 
@@ -60,10 +60,14 @@ function wordsIn({ counts }: MeasuredChunk, { keywords }: Query): Keyword[] {
   return terms.size === 0 ? [] : keywords.filter(({ term }) => terms.has(term));
 }
 
-function mentionsListedName({ opened }: RankedFile, { match: { chunk } }: RankedChunk, { namesToList: models }: Query): boolean {
-  if (models.length === 0) return false;
+function mentionsListedName(
+  { opened }: RankedFile,
+  { match: { chunk } }: RankedChunk,
+  { namesToList }: Query,
+): boolean {
+  if (namesToList.length === 0) return false;
   const text = opened.file.lines.slice(chunk.start - 1, chunk.end).join('\n');
-  return models.some((name) => text.toLowerCase().includes(name.toLowerCase()));
+  return namesToList.some((name) => text.toLowerCase().includes(name.toLowerCase()));
 }
 
 /** Adjusts a chunk's range to skip a licence header, and to include the code that its doc comment documents. */
@@ -80,12 +84,7 @@ function linesToShow({ start, end, words, symbols }: Chunk, { opened }: RankedFi
   return { start: (blank < 0 ? firstCode : blank + 1) + 1, end: last };
 }
 
-function closenessOf(
-  found: Keyword[],
-  { name }: MeasuredChunk,
-  { opened }: RankedFile,
-  query: Query,
-): Lead['match'] {
+function closenessOf(found: Keyword[], { name }: MeasuredChunk, { opened }: RankedFile, query: Query): Lead['match'] {
   // In "make add subtract", the only word in the project is too common to be a keyword, but it names a function.
   if (name.exact > 0 && query.keywords.every(({ files }) => files === 0)) return 'strong';
   if (found.length === 0) return opened.signals.nameInTask === 1 ? 'weak' : 'none';
@@ -94,7 +93,9 @@ function closenessOf(
 }
 
 function reasonFor({ chunk, counts }: MeasuredChunk, { opened }: RankedFile, query: Query): string {
-  const placed = mentionsOfPath(opened.file.path, query.pathMentions).find(({ line }) => line && containsLine(chunk, line));
+  const placed = mentionsOfPath(opened.file.path, query.pathMentions).find(
+    ({ line }) => line && containsLine(chunk, line),
+  );
   const defined = chunk.symbols.find(({ name }) => query.identifiers.has(name));
   const terms = [...counts.keys()].sort((a, b) => importanceOf(b) - importanceOf(a));
   const words = [...new Set(terms.map(({ word }) => word.slice(0, 40)))].slice(0, WORDS_IN_REASON);

@@ -33,7 +33,7 @@ export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly O
     const weightOf = (name: string): number => (weights[at] ?? 0) / Math.sqrt(definitions.get(name) ?? 1);
     for (const name of own) increment(defined, name, weightOf(name));
     const words = new Set<string>();
-    eachCodeWord(one.chunk, (place) => words.add(one.chunk.words.vocabulary[place] ?? ''));
+    eachCodeWord(one.chunk, (wordId) => words.add(one.chunk.words.vocabulary[wordId] ?? ''));
     for (const word of words) {
       if (definitions.has(word) && !own.has(word)) increment(mentioned, word, weightOf(word));
     }
@@ -43,9 +43,10 @@ export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly O
     const { symbols, words } = one.chunk;
     const weights = weightsOf(words);
     one.usedByBest = largest(symbols, ({ name }) => mentioned.get(name) ?? 0);
-    eachCodeWord(one.chunk, (place) => {
-      const weight = weights[place] ?? 0;
-      if (weight > one.usesBest && !symbols.some(({ name }) => name === words.vocabulary[place])) one.usesBest = weight;
+    eachCodeWord(one.chunk, (wordId) => {
+      const weight = weights[wordId] ?? 0;
+      if (weight > one.usesBest && !symbols.some(({ name }) => name === words.vocabulary[wordId]))
+        one.usesBest = weight;
     });
   }
 }

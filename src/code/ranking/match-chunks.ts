@@ -75,7 +75,7 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
   const knownWordsOf = byVocabulary(lookUp);
 
   return (chunk) => {
-    const { wordIds: places, lineEnds, isCode } = chunk.words;
+    const { wordIds, lineEnds, isCode } = chunk.words;
     const knownWords = knownWordsOf(chunk.words);
     const counts = new Map<QueryTerm, number>();
     const inCode = new Set<QueryTerm>();
@@ -90,7 +90,7 @@ export function chunkMatcher(query: Query): (chunk: Chunk) => ChunkMatch {
     for (let line = chunk.start; line <= chunk.end; line++) {
       const inLine: QueryTerm[] = [];
       for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) {
-        const known = knownWords[places[at] ?? 0] ?? UNKNOWN_WORD;
+        const known = knownWords[wordIds[at] ?? 0] ?? UNKNOWN_WORD;
         // Most words are not in the task. One such word ends every pair and run, so further ones can be skipped.
         if (known === UNKNOWN_WORD && previous === UNKNOWN_WORD) continue;
         for (const term of known.hits) {

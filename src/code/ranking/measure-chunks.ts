@@ -4,7 +4,6 @@ import type { CodeSymbol } from '../outline/symbol.ts';
 import { importanceOf, type Query, type QueryTerm } from '../query/query.ts';
 import type { SourceFile } from '../source-file.ts';
 import { partsOfName } from './file-names.ts';
-import { linkToBest } from './link-chunks.ts';
 import { type ChunkMatch, chunkMatcher } from './match-chunks.ts';
 import type { ShortlistedFile } from './shortlist.ts';
 
@@ -57,7 +56,10 @@ export interface MeasuredChunk extends ChunkMatch {
 
 const NO_NAME: NameMatch = { weight: 0, titleWeight: 0, coverage: 0, partial: 0, exact: 0 };
 
-/** Measures every chunk of the files that were read. Returns one list for each file. */
+/**
+ * Measures every chunk of the files that were read, and returns one list for each file. `usedByBest` and `usesBest`
+ * stay 0 until `linkToBest` sets them.
+ */
 export function measureChunks(query: Query, files: readonly OpenedFile[]): MeasuredChunk[][] {
   const match = chunkMatcher(query);
   const bestName = nameMatcher(query);
@@ -65,7 +67,7 @@ export function measureChunks(query: Query, files: readonly OpenedFile[]): Measu
   const all = byFile.flat();
   const averageLength = sum(all, ({ chunk }) => chunk.wordCount) / all.length || 1;
   const overall = chunksWithEachTerm(all);
-  const measured = byFile.map((matches, index) => {
+  return byFile.map((matches, index) => {
     const inFile = chunksWithEachTerm(matches);
     return matches.map((one): MeasuredChunk => {
       let [text, title, focus, code, standsOut] = [0, 0, 0, 0, 0];
@@ -103,8 +105,6 @@ export function measureChunks(query: Query, files: readonly OpenedFile[]): Measu
       };
     });
   });
-  linkToBest(measured, files);
-  return measured;
 }
 
 const ownerNameOf = ({ parent, qualifiedName }: CodeSymbol): string[] =>

@@ -1,5 +1,5 @@
 import { largest } from '../../base/index.ts';
-import type { Query, QueryTerm, Keyword } from '../query/query.ts';
+import type { Keyword, Query, QueryTerm } from '../query/query.ts';
 import { partsOfName } from './file-names.ts';
 import type { Ranking } from './retrieve.ts';
 
@@ -32,8 +32,7 @@ export function isMiss({ query, files }: Ranking): boolean {
   if (known.length === 0 || (wording.isQuestion && lacksName && known.length <= 3)) return true;
 
   const isInPath = ({ term }: Keyword): boolean => (termOf.get(term)?.inPaths.length ?? 0) > 0;
-  const mostRepeats = ({ term }: Keyword): number =>
-    largest(termOf.get(term)?.inBodies ?? [], ({ count }) => count);
+  const mostRepeats = ({ term }: Keyword): number => largest(termOf.get(term)?.inBodies ?? [], ({ count }) => count);
   const inPassing = known.filter((word) => !isInPath(word) && mostRepeats(word) < MIN_REPEATS_OF_SUBJECT);
   const knownTerms = known.flatMap(({ term }) => termOf.get(term) ?? []);
   const mostTogether = largest(

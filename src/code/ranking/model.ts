@@ -77,7 +77,7 @@ export function predict(name: ModelName, signals: Signals): number {
 
 /** Turns the log-odds of competing candidates into probabilities that add up to 1. */
 export function softmax(logOdds: readonly number[]): number[] {
-  const best = logOdds.reduce((most, one) => Math.max(most, one), Number.NEGATIVE_INFINITY);
+  const best = logOdds.reduce((highest, one) => Math.max(highest, one), Number.NEGATIVE_INFINITY);
   const odds = logOdds.map((one) => Math.exp(one - best));
   const total = odds.reduce((all, one) => all + one, 0);
   return odds.map((one) => one / total);

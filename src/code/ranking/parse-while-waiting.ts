@@ -3,8 +3,7 @@ import { History } from '../history/history.ts';
 import { parseQuery } from '../query/query.ts';
 import { readWording } from '../query/wording.ts';
 import type { Workspace } from '../workspace.ts';
-import { FILES_TO_READ } from './retrieve.ts';
-import { shortlistFiles } from './shortlist.ts';
+import { FILES_TO_READ, shortlistFiles } from './shortlist.ts';
 
 /**
  * Parses the files that best match the task until `awaited` settles. On a first run, ranking has to wait while another

@@ -1,9 +1,10 @@
 import type { OpenProject } from '../open-project.ts';
 import { parseAhead } from '../parse-ahead.ts';
 import type { Query } from '../query/query.ts';
+import { linkToBest } from './link-chunks.ts';
 import { type MeasuredChunk, measureChunks, type OpenedFile } from './measure-chunks.ts';
 import { predict, type Signals, softmax } from './model.ts';
-import { type Shortlist, shortlistFiles } from './shortlist.ts';
+import { FILES_TO_READ, type Shortlist, shortlistFiles } from './shortlist.ts';
 import { signalReader } from './signals.ts';
 
 export interface RankedChunk {
@@ -29,7 +30,6 @@ export interface Ranking {
   files: RankedFile[];
 }
 
-export const FILES_TO_READ = 30;
 /** Beyond FILES_TO_READ, more files are read until their text would fill the budget this many times. */
 const BUDGETS_TO_READ = 3;
 const CHARACTERS_PER_TOKEN = 4;
@@ -57,6 +57,7 @@ export async function retrieve({ workspace, history }: OpenProject, query: Query
   for (const one of read) opened.push({ ...one, chunks: await one.file.chunks() });
 
   const measured = measureChunks(query, opened);
+  linkToBest(measured, opened);
   const { ofFile, ofChunks } = signalReader(query, opened, measured);
   const fileSignals = opened.map((file, index) => ofFile(index, file));
   const fileChances = softmax(fileSignals.map((signals) => predict('file', signals)));

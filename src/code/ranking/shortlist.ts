@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { bestOf, compareText, increment, largest, shareOfBest, sum } from '../../base/index.ts';
 import type { FileWeights, History } from '../history/history.ts';
-import { mentionsOfPath } from '../query/places.ts';
+import { mentionsOfPath } from '../query/path-mentions.ts';
 import type { Query } from '../query/query.ts';
 import type { CodeIndex } from '../search/code-index.ts';
 import type { IndexedFile } from '../search/index-file.ts';
@@ -36,6 +36,8 @@ interface FileCandidate {
   subject: string;
 }
 
+/** The number of files from the top of the shortlist that are read for any task. */
+export const FILES_TO_READ = 30;
 const SHORTLIST = 400;
 const UNASKED_ROLE_WEIGHT = 0.5;
 const SEEDS = 5;
@@ -51,7 +53,12 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
     .map((match) => {
       const score = rough(match);
       const role = roleOf(match.file.path);
-      return { match, score, role, weight: role === 'source' || query.wording.roles.has(role) ? 1 : UNASKED_ROLE_WEIGHT };
+      return {
+        match,
+        score,
+        role,
+        weight: role === 'source' || query.wording.roles.has(role) ? 1 : UNASKED_ROLE_WEIGHT,
+      };
     })
     .sort((a, b) => b.score * b.weight - a.score * a.weight)
     .slice(0, size)

@@ -1,6 +1,6 @@
 import { largest, sum } from '../../base/index.ts';
 import { type CodeSymbol, isType, lengthOf } from '../outline/symbol.ts';
-import { mentionsOfPath } from '../query/places.ts';
+import { mentionsOfPath } from '../query/path-mentions.ts';
 import type { Query } from '../query/query.ts';
 import { isTest } from './file-role.ts';
 import type { MeasuredChunk, OpenedFile } from './measure-chunks.ts';

@@ -120,10 +120,10 @@ export function pointToDocsAndConfig(workspace: Workspace, focus: Focus, query: 
     .filter(([path]) => !LIST_OF_EVERYTHING.test(path))
     .map(([path, mentions]) => ({ path, mentions, weight: sum(mentions, ({ weight }) => weight) }))
     .sort((a, b) => b.weight - a.weight || compareText(a.path, b.path));
-  return MAX_POINTERS.flatMap(([role, most]) =>
+  return MAX_POINTERS.flatMap(([role, limit]) =>
     ranked
       .filter(({ path }) => roleOf(path) === role)
-      .slice(0, most)
+      .slice(0, limit)
       .flatMap(({ path, mentions, weight }): Pointer[] => {
         const { name } = mentions.reduce((best, other) => (other.weight > best.weight ? other : best));
         const lines = linesWhere(workspace, path, (line) => line.includes(name) && splitWords(line).includes(name));

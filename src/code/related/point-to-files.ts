@@ -92,9 +92,7 @@ function pointToCompanions({ workspace, history }: OpenProject, { files: [best] 
   const chances = history.changedWith(new Map([[best.file.key, 1]]));
   const reason = `often changes with ${posix.basename(best.file.path)}`;
   return workspace.index.files
-    .filter(
-      ({ key, path }) => (chances.get(key) ?? 0) >= MIN_CHANGED_TOGETHER && !/change|release|history/i.test(path),
-    )
+    .filter(({ key, path }) => (chances.get(key) ?? 0) >= MIN_CHANGED_TOGETHER && !/change|release|history/i.test(path))
     .map(({ path, key }) => ({ path, group: 'Other likely files', reason, score: 0.1 * (chances.get(key) ?? 0) }));
 }
 

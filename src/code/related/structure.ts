@@ -1,6 +1,6 @@
 import { groupBy, plural } from '../../base/index.ts';
 import type { Exclusion } from '../../context/index.ts';
-import type { Reference, Use } from '../graph/graph.ts';
+import type { Reference, Use } from '../graph/results.ts';
 import { type CodeSymbol, containsLine, isCallable, type LineRange, lengthOf } from '../outline/symbol.ts';
 import { isTest, roleOf } from '../ranking/file-role.ts';
 import type { Lead } from '../ranking/leads.ts';
@@ -37,9 +37,12 @@ export async function followStructure(
 
     const { uses, unreadFiles } = await workspace.graph.usesIn(file, focusRange, { maxFiles: MAX_FILES });
     noteUnread(unreadFiles, `what ${subject} uses`);
-    const certain = uses.filter((use) => use.certain && !(use.file === file && containsLine(use.symbol, focusRange.start)));
+    const certain = uses.filter(
+      (use) => use.certain && !(use.file === file && containsLine(use.symbol, focusRange.start)),
+    );
     // The more neighbours a range has, the less each of them is needed.
-    for (const use of certain) leads.push(...leadsToUse(use, subject, focusRange.weight / Math.sqrt(certain.length), needs));
+    for (const use of certain)
+      leads.push(...leadsToUse(use, subject, focusRange.weight / Math.sqrt(certain.length), needs));
 
     const functions = focusRange.symbols.filter((symbol) => isCallable(symbol.kind) && !isTest(symbol));
     for (const symbol of functions.length <= 2 ? functions : []) {
@@ -48,7 +51,8 @@ export async function followStructure(
       const calls = found.references.filter((site) => isProductCall(site) && site.enclosing !== symbol);
       const callers = groupBy(calls, ({ enclosing }) => enclosing);
       for (const [call] of callers.values()) {
-        if (call) leads.push(...leadsToCaller(call, symbol, focusRange.weight / functions.length / callers.size, needs));
+        if (call)
+          leads.push(...leadsToCaller(call, symbol, focusRange.weight / functions.length / callers.size, needs));
       }
     }
   }
@@ -73,7 +77,12 @@ function leadsToUse({ file, symbol, relation }: Use, user: string, weight: numbe
   return [{ ...lead, ...(lengthOf(whole) <= SHORT_TYPE ? whole : symbol.signature), chance: weight * needs.signature }];
 }
 
-function leadsToCaller({ file, enclosing, line }: Reference, callee: CodeSymbol, weight: number, needs: NeighbourWeights): Lead[] {
+function leadsToCaller(
+  { file, enclosing, line }: Reference,
+  callee: CodeSymbol,
+  weight: number,
+  needs: NeighbourWeights,
+): Lead[] {
   if (!enclosing) return [];
   const reason = `calls ${callee.qualifiedName}`;
   const lead = { file, reason, symbols: [enclosing.qualifiedName], fileChance: weight, match: 'linked' } as const;

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { runWorker } from '../run-worker.ts';
 import type { IndexFile, Segment } from './index-file.ts';
 import { type IndexJob, type KeyedFile, readSegments } from './read-segments.ts';
-import type { IndexSettings } from './refresh.ts';
+import type { IndexSettings } from './settings.ts';
 
 /** With fewer files than this, starting a second thread costs more time than it saves. */
 export const MIN_FILES_FOR_WORKER = 2000;

@@ -3,7 +3,8 @@ import type { Listing } from '../files/listing.ts';
 import { DamagedIndex, type IndexedFile, IndexFile } from './index-file.ts';
 import { removeIndex } from './index-folder.ts';
 import { RecordCache } from './record-cache.ts';
-import { type IndexSettings, refresh } from './refresh.ts';
+import { refresh } from './refresh.ts';
+import type { IndexSettings } from './settings.ts';
 
 export interface Posting {
   file: IndexedFile;

@@ -43,7 +43,14 @@ const SCHEMA = `
 
 /** Selects all files as one JSON string. Every task reads every row, and this takes half as long as row objects. */
 const ALL_FILES = 'select json_group_array(json_array(key, stamp, cause, length, segment, place)) from files';
-type FileTuple = [key: number, stamp: string, cause: ExclusionCause | null, length: number, segment: number, place: number];
+type FileTuple = [
+  key: number,
+  stamp: string,
+  cause: ExclusionCause | null,
+  length: number,
+  segment: number,
+  place: number,
+];
 
 /** The tables of one project's index. Segments never change: a changed file is added to a new segment. */
 export class IndexFile {

@@ -3,24 +3,7 @@ import type { Listing } from '../files/listing.ts';
 import { addFiles } from './add-files.ts';
 import type { IndexedFile, IndexFile } from './index-file.ts';
 import type { KeyedFile } from './read-segments.ts';
-
-/** How far the indexing of a project has got. */
-export interface IndexProgress {
-  project: string;
-  /** The number of files read so far, out of the `total` that are new or changed. */
-  done: number;
-  total: number;
-}
-
-export interface IndexSettings {
-  root: string;
-  maxFileBytes: number;
-  /** The key of `hashTerm`, which a worker thread needs to build its own hash function. */
-  indexKey: Uint8Array;
-  hashTerm(term: string): number;
-  hashPath(path: string): number;
-  onProgress: ((progress: IndexProgress) => void) | undefined;
-}
+import type { IndexSettings } from './settings.ts';
 
 const SMALL_SEGMENT = 200;
 const MAX_SMALL_SEGMENTS = 16;

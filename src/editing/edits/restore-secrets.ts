@@ -21,7 +21,7 @@ interface OriginalOccurrence extends Occurrence {
 const ANY_PLACEHOLDER = /\[REDACTED:[\w:-]*\]?/gi;
 
 /** Ways to distinguish secrets that share a placeholder by the text around them, most reliable first. */
-const SURROUNDINGS: ((spot: Occurrence) => string)[] = [
+const SURROUNDINGS: ((occurrence: Occurrence) => string)[] = [
   ({ text, start, end }) =>
     text.slice(startOfLine(text, Math.max(0, startOfLine(text, start) - 1)), endOfLine(text, end)),
   ({ text, start, end }) => text.slice(startOfLine(text, start), endOfLine(text, end)),
@@ -33,28 +33,28 @@ const SURROUNDINGS: ((spot: Occurrence) => string)[] = [
  * secret would be lost, copied or left where it is no longer detected, or if a placeholder would be written.
  */
 export function restoreSecrets(original: string, edited: string, redact: Redactor): string {
-  const sources = groupBy(sourcesIn(original, redact), ({ placeholder }) => placeholder);
-  const spots = occurrencesIn(edited);
-  const wanted = groupBy(spots, ({ placeholder }) => placeholder);
+  const originals = groupBy(originalsIn(original, redact), ({ placeholder }) => placeholder);
+  const occurrences = occurrencesIn(edited);
+  const wanted = groupBy(occurrences, ({ placeholder }) => placeholder);
   const literal = new Set(original.match(ANY_PLACEHOLDER));
   for (const { 0: placeholder, index } of edited.matchAll(ANY_PLACEHOLDER)) {
-    if (sources.has(placeholder) || literal.has(placeholder)) continue;
+    if (originals.has(placeholder) || literal.has(placeholder)) continue;
     throw refusal(
       `line ${lineNumberAt(edited, index)} has a redaction placeholder that stands for nothing in this file`,
     );
   }
   const origins = new Map(
-    [...sources].flatMap(([placeholder, group]) => assign(group, wanted.get(placeholder) ?? [], original)),
+    [...originals].flatMap(([placeholder, group]) => assign(group, wanted.get(placeholder) ?? [], original)),
   );
 
   let result = '';
   let done = 0;
   const restored: { start: number; end: number }[] = [];
-  for (const spot of spots) {
-    const value = origins.get(spot)?.value ?? spot.placeholder;
-    result += edited.slice(done, spot.start) + value;
-    if (value !== spot.placeholder) restored.push({ start: result.length - value.length, end: result.length });
-    done = spot.end;
+  for (const occurrence of occurrences) {
+    const value = origins.get(occurrence)?.value ?? occurrence.placeholder;
+    result += edited.slice(done, occurrence.start) + value;
+    if (value !== occurrence.placeholder) restored.push({ start: result.length - value.length, end: result.length });
+    done = occurrence.end;
   }
   result += edited.slice(done);
   requireStillDetected(result, restored, redact);
@@ -66,17 +66,17 @@ const refusal = (why: string): DocketError => new DocketError('model_error', `Ca
 const occurrencesIn = (text: string): Occurrence[] =>
   findPlaceholders(text).map(({ start, end }) => ({ placeholder: text.slice(start, end), start, end, text }));
 
-function sourcesIn(original: string, redact: Redactor): OriginalOccurrence[] {
+function originalsIn(original: string, redact: Redactor): OriginalOccurrence[] {
   const { text, findings } = redact(original);
   let next = 0;
   let shift = 0;
-  return occurrencesIn(text).map((spot) => {
-    const offsetInOriginal = spot.start + shift;
+  return occurrencesIn(text).map((occurrence) => {
+    const offsetInOriginal = occurrence.start + shift;
     const finding = findings[next];
-    if (finding?.start !== offsetInOriginal) return { ...spot, value: spot.placeholder, offsetInOriginal };
+    if (finding?.start !== offsetInOriginal) return { ...occurrence, value: occurrence.placeholder, offsetInOriginal };
     next++;
     shift += finding.end - finding.start - placeholderFor(finding).length;
-    return { ...spot, value: original.slice(finding.start, finding.end), offsetInOriginal };
+    return { ...occurrence, value: original.slice(finding.start, finding.end), offsetInOriginal };
   });
 }
 
@@ -84,17 +84,23 @@ function sourcesIn(original: string, redact: Redactor): OriginalOccurrence[] {
  * Pairs each occurrence of one placeholder with its original. Without a fingerprint, a placeholder may hide several
  * secrets.
  */
-function assign(sources: OriginalOccurrence[], spots: Occurrence[], original: string): [Occurrence, OriginalOccurrence][] {
-  const [first] = sources;
-  const secrets = sources.filter(({ value, placeholder }) => value !== placeholder);
+function assign(
+  originals: OriginalOccurrence[],
+  occurrences: Occurrence[],
+  original: string,
+): [Occurrence, OriginalOccurrence][] {
+  const [first] = originals;
+  const secrets = originals.filter(({ value, placeholder }) => value !== placeholder);
   if (!first || !secrets[0]) return [];
   const name = ({ offsetInOriginal }: OriginalOccurrence): string =>
     `the secret on line ${lineNumberAt(original, offsetInOriginal)}`;
-  if (spots.length > sources.length) throw refusal(`it would copy ${name(secrets[0])} to another place`);
+  if (occurrences.length > originals.length) throw refusal(`it would copy ${name(secrets[0])} to another place`);
 
-  const isUniform = sources.every(({ value }) => value === first.value);
-  const pairs = isUniform ? spots.map((spot): [Occurrence, OriginalOccurrence] => [spot, first]) : pairBySurroundings(sources, spots);
-  if (pairs.length < spots.length)
+  const isUniform = originals.every(({ value }) => value === first.value);
+  const pairs = isUniform
+    ? occurrences.map((occurrence): [Occurrence, OriginalOccurrence] => [occurrence, first])
+    : pairBySurroundings(originals, occurrences);
+  if (pairs.length < occurrences.length)
     throw refusal(`it leaves unclear where ${name(secrets[0])} and others like it belong`);
   const kept = new Set(pairs.map(([, { value }]) => value));
   const lost = secrets.find(({ value }) => !kept.has(value));
@@ -102,23 +108,26 @@ function assign(sources: OriginalOccurrence[], spots: Occurrence[], original: st
   return pairs;
 }
 
-function pairBySurroundings(sources: OriginalOccurrence[], spots: Occurrence[]): [Occurrence, OriginalOccurrence][] {
+function pairBySurroundings(
+  originals: OriginalOccurrence[],
+  occurrences: Occurrence[],
+): [Occurrence, OriginalOccurrence][] {
   const pairs: [Occurrence, OriginalOccurrence][] = [];
-  const [openSources, openSpots] = [new Set(sources), new Set(spots)];
+  const [unpairedOriginals, unpaired] = [new Set(originals), new Set(occurrences)];
   const pairInOrder = (these: Occurrence[], those: OriginalOccurrence[]): void => {
-    for (const [at, spot] of these.entries()) {
+    for (const [at, occurrence] of these.entries()) {
       const source = those[at];
-      if (source && openSources.delete(source) && openSpots.delete(spot)) pairs.push([spot, source]);
+      if (source && unpairedOriginals.delete(source) && unpaired.delete(occurrence)) pairs.push([occurrence, source]);
     }
   };
   for (const surroundingsOf of SURROUNDINGS) {
-    const candidates = groupBy(openSources, surroundingsOf);
-    for (const [surroundings, alike] of groupBy(openSpots, surroundingsOf)) {
+    const candidates = groupBy(unpairedOriginals, surroundingsOf);
+    for (const [surroundings, alike] of groupBy(unpaired, surroundingsOf)) {
       const matching = candidates.get(surroundings) ?? [];
       if (matching.length === alike.length) pairInOrder(alike, matching);
     }
   }
-  if (openSpots.size === 1 && openSources.size === 1) pairInOrder([...openSpots], [...openSources]);
+  if (unpaired.size === 1 && unpairedOriginals.size === 1) pairInOrder([...unpaired], [...unpairedOriginals]);
   return pairs;
 }
 

@@ -50,13 +50,13 @@ export function mendHeader(
   const filling = { path, year: values.year, summary: isUsable ? summary : undefined };
   const headers = presentHeaders(path, text, lines, syntax).map((header) => ({
     ...header,
-    mended: updatedLines(header, lines, filling, syntax),
+    updated: updatedLines(header, lines, filling, syntax),
   }));
-  if (headers.some(({ comment, mended }) => wording(comment.lines) === wording(mended))) return { text, state: 'ok' };
+  if (headers.some(({ comment, updated }) => wording(comment.lines) === wording(updated))) return { text, state: 'ok' };
 
   const preambleEnd = afterPreamble(syntax.language, text);
   const outdated = headers.find(({ comment, isShared }) => !isShared && comment.start >= preambleEnd);
-  if (outdated) return { text: rewrite(text, outdated.comment, outdated.mended, syntax), state: 'mended' };
+  if (outdated) return { text: rewrite(text, outdated.comment, outdated.updated, syntax), state: 'mended' };
   const added = withHeader(path, text, fillTemplate(template, filling)) ?? text;
   return { text: added, state: added === text ? 'ok' : 'added' };
 }

@@ -37,7 +37,9 @@ export function recognise(
 ): Recognition | undefined {
   const pairs: Recognition['pairs'] = template.map(() => undefined);
   const isFree = (at: number): boolean => !pairs.some((pair) => pair?.at === at);
-  const pairUp = (judge: (line: string, text: string, at: number, index: number) => Omit<LineMatch, 'at'> | undefined) => {
+  const pairUp = (
+    judge: (line: string, text: string, at: number, index: number) => Omit<LineMatch, 'at'> | undefined,
+  ) => {
     for (const [index, line] of template.entries()) {
       for (let at = 0; at < lines.length && !pairs[index]; at++) {
         const text = lines[at] ?? '';

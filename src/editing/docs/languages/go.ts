@@ -1,6 +1,6 @@
 import { endOfLine } from '../../offsets.ts';
 import { childrenOf, descendants, field, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, ownName, qualify, type DocSite } from '../convention.ts';
+import { type Convention, type DocSite, linesOf, ownName, qualify } from '../convention.ts';
 import { LeadIns } from '../lead-in.ts';
 import { prefixed, roomAfter, unindented, wrap } from '../wrap.ts';
 

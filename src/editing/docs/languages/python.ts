@@ -1,6 +1,6 @@
 import { endOfLine, indentAt } from '../../offsets.ts';
 import { childrenOf, field, isComment, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, qualify, type DocSite } from '../convention.ts';
+import { type Convention, type DocSite, linesOf, qualify } from '../convention.ts';
 import { roomAfter, wrap } from '../wrap.ts';
 
 const COMPOUND =

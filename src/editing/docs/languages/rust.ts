@@ -1,5 +1,5 @@
 import { childrenOf, field, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, qualify, type DocSite } from '../convention.ts';
+import { type Convention, type DocSite, linesOf, qualify } from '../convention.ts';
 import { LeadIns } from '../lead-in.ts';
 import { prefixed, roomAfter, unindented, wrap } from '../wrap.ts';
 
