@@ -37,6 +37,7 @@ type OpenFunction = <Result>(
   work: (open: OpenProject) => Promise<Result>,
 ) => Promise<Result>;
 
+/** Opens a project for a task, and calls `work` with it. */
 export interface ProjectOpener extends OpenFunction {
   /** Stops watching projects, and closes their indexes. */
   close(): void;

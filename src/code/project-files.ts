@@ -66,7 +66,7 @@ export function createProjectFiles(
       return (start.endsWith('/') ? filesIn(project.root, start) : [start]).map((path) => ({ path, ignoredAt }));
     }),
   );
-  const barred = {
+  const byKey = {
     forbidden: once(() => everyFile().filter(({ path }) => rules.bars(path) === 'forbidden')),
     localOnly: once(() => everyFile().filter(({ path }) => rules.isLocalOnly(path))),
   };
@@ -76,7 +76,7 @@ export function createProjectFiles(
     redact,
     rules,
     paths: once(() => listProject(project, entries, rules, config.maxFileBytes).files.map(({ path }) => path)),
-    barred: (key) => barred[key](),
+    barred: (key) => byKey[key](),
     locate(given) {
       const path = given.includes('\0')
         ? undefined

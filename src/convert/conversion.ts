@@ -1,7 +1,6 @@
 // The converters' thread loads this file, so it must import nothing.
 
 /** The size limit of a document, in bytes. */
-
 export const MAX_DOCUMENT_BYTES = 64 * 1024 * 1024;
 export const MAX_UNPACKED_BYTES = 256 * 1024 * 1024;
 export const MAX_PAGES = 5000;

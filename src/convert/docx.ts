@@ -12,6 +12,7 @@ import { htmlToMarkdown } from './html.ts';
 /** The first bytes of Word's older container format, which also wraps an encrypted DOCX. */
 const OLD_CONTAINER = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 
+/** Converts a DOCX file to Markdown by way of HTML. */
 export async function convertDocx(bytes: Buffer): Promise<ConvertedDocument | ConversionFailure> {
   if (bytes.subarray(0, OLD_CONTAINER.length).equals(OLD_CONTAINER)) {
     return bytes.includes(Buffer.from('EncryptedPackage', 'utf16le'))

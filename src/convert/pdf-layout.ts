@@ -1,5 +1,4 @@
 /** A piece of text that PDF.js found on a page, with its position. */
-
 export interface TextRun {
   str: string;
   /** The matrix that positions the run. Its last number is the distance from the bottom of the page. */
@@ -20,6 +19,7 @@ const HEADING_LEVELS = 4;
 /** Lines that are further apart than this many font sizes belong to different paragraphs. */
 const PARAGRAPH_GAP = 1.7;
 
+/** Joins a page's text runs into lines. */
 export function linesOf(runs: readonly TextRun[]): PdfLine[] {
   const lines: PdfLine[] = [];
   let open: PdfLine | undefined;

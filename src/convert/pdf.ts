@@ -24,6 +24,7 @@ const GAP_NOTES = {
   damaged: 'These pages are damaged, and are not read',
 };
 
+/** Converts a PDF to Markdown, page by page, and notes the pages that have no readable text. */
 export async function convertPdf(bytes: Buffer): Promise<ConvertedDocument | ConversionFailure> {
   if (unpacksTooLarge(bytes)) return UNPACKS_TOO_LARGE;
   // PDF.js is loaded outside the try block, so that a broken installation is not reported as a damaged file.

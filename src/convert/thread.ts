@@ -1,10 +1,10 @@
-/** The time and memory that one conversion may use. */
 import { createRequire } from 'node:module';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { DocketError, messageOf, SECOND, systemCodeOf } from '../base/index.ts';
 import { type ConversionFailure, type ConvertedDocument, tooLarge } from './conversion.ts';
 import type { ConversionJob, WorkerReply, WorkerRequest } from './worker.ts';
 
+/** The time and memory that one conversion may use. */
 export interface ConversionLimits {
   seconds: number;
   heapMb: number;

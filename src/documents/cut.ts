@@ -1,10 +1,10 @@
-/** A masked passage of a document, before it is stored. It is under one heading and on one page. */
 import { firstLine } from '../base/index.ts';
 import { markdownHeadings } from '../code/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { passagesOf } from '../search/index.ts';
 
+/** A masked passage of a document, before it is stored. It is under one heading and on one page. */
 export interface NewPassage {
   heading: string;
   page: number | null;

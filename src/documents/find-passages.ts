@@ -1,4 +1,3 @@
-/** A passage that matches a question. */
 import { groupBy, largest } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { inheritedBy } from '../memory/index.ts';
@@ -23,6 +22,7 @@ import type { DocumentServices } from './model.ts';
 import { relevanceTestFor, sharedWords } from './relevance.ts';
 import { documentsOf, type LoadedPassage, nameHashOf, passagesById } from './rows.ts';
 
+/** A passage that matches a question. */
 export interface FoundPassage extends LoadedPassage {
   profile: string;
   /** How well the passage matches, from 0 to 1. */

@@ -1,4 +1,3 @@
-/** A folder that a profile follows, so that its files are synced as documents. */
 import * as z from 'zod';
 import { DocketError, newId } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
@@ -6,6 +5,7 @@ import type { DocumentFlags } from './add.ts';
 import { documentsOf } from './rows.ts';
 import { withdraw } from './versions.ts';
 
+/** A folder that a profile follows, so that its files are synced as documents. */
 export const folderSchema = z.object({
   id: z.string(),
   path: z.string(),

@@ -36,6 +36,7 @@ export const documentSchema = z.object({
   createdAt: z.string(),
   updatedAt: z.string(),
 });
+/** A document's current version and flags, without its text. */
 export type StoredDocument = z.infer<typeof documentSchema>;
 
 export const historySchema = documentSchema.extend({
@@ -43,12 +44,14 @@ export const historySchema = documentSchema.extend({
     .array(z.object({ version: z.int(), passages: z.int(), actor: z.string(), createdAt: z.string() }))
     .describe('The latest first'),
 });
+/** A document with the list of its versions. */
 export type DocumentHistory = z.infer<typeof historySchema>;
 
 export const addedSchema = documentSchema.extend({
   created: z.boolean().describe('Whether a version was created. False if the document already had this text'),
   notes: z.array(z.string()).describe('What could not be read, such as scanned pages'),
 });
+/** The result of adding a document. */
 export type AddedDocument = z.infer<typeof addedSchema>;
 
 export const passageSchema = z.object({
@@ -60,12 +63,14 @@ export const passageSchema = z.object({
   text: z.string(),
   trust: trustSchema,
 });
+/** A piece of a document under one heading, which is the unit that is searched and shown. */
 export type DocumentPassage = z.infer<typeof passageSchema>;
 
 export const matchSchema = passageSchema.extend({
   profile: z.string().describe('The profile that has the document'),
   score: z.number(),
 });
+/** A passage that a search found, with its score. */
 export type DocumentMatch = z.infer<typeof matchSchema>;
 
 /** Returns the reference by which lineage finds the packets that held a document, or one version of it. */

@@ -1,7 +1,7 @@
-/** The parts of a matching passage that its relevance is judged by. */
 import { countTerms, splitWords } from '../base/index.ts';
 import { type Hit, isRelevant, type Question } from '../search/index.ts';
 
+/** The parts of a matching passage that its relevance is judged by. */
 interface PassageMatch {
   hits: readonly Hit[];
   /** The question's terms that the passage has. */

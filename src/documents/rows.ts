@@ -1,10 +1,10 @@
-/** Starts a query over the profile's document rows. */
 import { type Caller, DocketError, hmac, isoTime, type Page } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import type { ProfileKit, View } from '../ledger/index.ts';
 import { resolveId, selectIn } from '../store/index.ts';
 import type { DocumentPassage, DocumentRow, PassageRow, StoredDocument } from './model.ts';
 
+/** Starts a query over the profile's document rows. */
 export const documentsOf = ({ db, profile }: View) =>
   db.selectFrom('documents').selectAll().where('profile', '=', profile);
 
@@ -37,6 +37,7 @@ export async function findDocument(view: View, given: string): Promise<DocumentR
  */
 export const seesLocalOnly = ({ role, remote }: Caller): boolean => role !== 'agent' && !remote;
 
+/** Like `findDocument`, but throws if the document was erased or the caller may not read it. */
 export async function findReadable(view: View, caller: Caller, given: string): Promise<DocumentRow> {
   const row = await findDocument(view, given);
   if (row.status === 'erased') throw new DocketError('erased', `The document ${row.id} was erased`);

@@ -1,4 +1,3 @@
-/** A file that a sync skipped or could not read. */
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
@@ -11,6 +10,7 @@ import { addedSchema, type DocumentServices, documentSchema } from './model.ts';
 import { describeDocuments, documentsOf, nameHashOf } from './rows.ts';
 import { withdraw } from './versions.ts';
 
+/** A file that a sync skipped or could not read. */
 const unsyncedFileSchema = z.object({
   name: z.string(),
   reason: z.string().describe('A stable reason code'),
@@ -25,6 +25,7 @@ export const syncReportSchema = z.object({
   failed: z.array(unsyncedFileSchema).describe('The files that could not be read. The earlier version of each is kept'),
   skipped: z.array(unsyncedFileSchema).describe('The files of other formats, and those that a rule keeps out'),
 });
+/** What a sync did with each file. */
 export type SyncReport = z.infer<typeof syncReportSchema>;
 
 /**

@@ -1,4 +1,3 @@
-/** The ledger entry type for a new version. Every change is written in one transaction with its entry. */
 import { groupBy, newId, sha256, type Trust } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import { findEntries, type Journal, type View } from '../ledger/index.ts';
@@ -8,6 +7,7 @@ import { livePassages, searchableOf } from './indexing.ts';
 import type { DocumentHistory, DocumentRow, PassageRow } from './model.ts';
 import { currentPassages, documentNamed, nameHashOf, passageRows } from './rows.ts';
 
+/** The ledger entry type for a new version. Every change is written in one transaction with its entry. */
 export const DOCUMENT_ADDED = 'document.added';
 export const DOCUMENT_REMOVED = 'document.removed';
 

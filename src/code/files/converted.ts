@@ -1,9 +1,9 @@
-/** Maps each conversion problem to the cause for which the file is left out. */
 import { Lru, sha256 } from '../../base/index.ts';
 import { type ConversionProblem, convertSync, formatOfName } from '../../convert/index.ts';
 import type { FileContent } from './file-content.ts';
 import type { ExclusionCause } from './left-out.ts';
 
+/** Maps each conversion problem to the cause for which the file is left out. */
 const CAUSES: Record<ConversionProblem, ExclusionCause> = {
   scanned: 'scanned',
   encrypted: 'encrypted',

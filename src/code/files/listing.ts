@@ -15,6 +15,7 @@ export interface ListedFile {
   stamp: string;
 }
 
+/** The files of a project after the path rules have been applied. */
 export interface Listing {
   /** Every entry that the walk found. An entry that retrieval may not use has a cause. */
   entries: WalkEntry[];

@@ -4,10 +4,7 @@ export const isNotebook = (path: string): boolean => path.endsWith('.ipynb');
 
 export const CELL_MARK = /^# %% (?:\[\w+\] )?(cell \d+)$/;
 
-/**
- * Converts a notebook to a script in the "percent" format, without outputs. Returns undefined for invalid JSON or
- * cells.
- */
+/** Converts a notebook to a script in the "percent" format, without outputs. Returns undefined if it is not valid. */
 export function notebookAsScript(json: string): string | undefined {
   let notebook: unknown;
   try {

@@ -86,6 +86,7 @@ export function afterName(tokens: Tokens, name: number): number {
   return closing < 0 ? name + 1 : closing + 1;
 }
 
+/** Reads from the tokens around a name whether it is called, and with how many arguments. */
 export function usageAt(tokens: Tokens, name: number, rules: NameRules): NameUsage {
   let next = afterName(tokens, name);
   if (tokens.at(next) === '?' && tokens.at(next + 1) === '.') next += 2;

@@ -79,6 +79,7 @@ function pack(state: number, commits: readonly PastCommit[]): Buffer {
   return Buffer.from(numbers.buffer);
 }
 
+/** Decodes a record that `pack` wrote. A missing record has no state and no commits. */
 export function unpack(record: Uint8Array = new Uint8Array()): { state: number | undefined; commits: PastCommit[] } {
   const numbers = new Float64Array(new Uint8Array(record).buffer);
   const commits: PastCommit[] = [];

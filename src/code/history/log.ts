@@ -25,6 +25,7 @@ export async function listCommits(root: string, args: readonly string[]): Promis
   return (await git(root, ['--literal-pathspecs', 'rev-list', ...args])).toString().split('\n').slice(0, -1);
 }
 
+/** Reads the author, date, message and changed files of each commit. */
 export async function readCommits(root: string, ids: readonly string[]): Promise<LoggedCommit[]> {
   if (ids.length === 0) return [];
   // A record starts with two NULs. Git stores no NUL in a message or a path, so no commit can imitate another.

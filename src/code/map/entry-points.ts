@@ -3,6 +3,7 @@ import { compareText, isRecord, parseJsonOrNothing } from '../../base/index.ts';
 import type { Workspace } from '../workspace.ts';
 import { depthOf } from './product-files.ts';
 
+/** A file where a program starts, or from which a library exports its API. */
 export interface EntryPoint {
   path: string;
   role: 'program' | 'library';

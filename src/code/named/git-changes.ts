@@ -5,6 +5,7 @@ import type { GitBlob } from '../files/git-blobs.ts';
 import { isRepository } from '../files/repository.ts';
 import { resolveWithin } from '../files/walk.ts';
 
+/** One file or submodule that differs from the base commit. */
 export interface GitChange {
   path: string;
   status: 'added' | 'deleted' | 'modified' | 'renamed';

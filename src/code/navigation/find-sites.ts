@@ -13,6 +13,7 @@ export interface ReferenceSite extends Pick<CodeReference, 'line' | 'certain' | 
   enclosing: CodeSymbol | undefined;
 }
 
+/** A symbol's definitions and every line that refers to it. */
 export interface ReferenceSites {
   definitions: [Definition, ...Definition[]];
   /**

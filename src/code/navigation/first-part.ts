@@ -2,6 +2,7 @@ import { type Candidate, frame } from '../../context/index.ts';
 
 type CountTokens = (text: string) => number;
 
+/** Counts a candidate's tokens, including its heading and code fence. */
 export function tokensOf({ heading, language, text }: Candidate, countTokens: CountTokens): number {
   const { prefix, suffix } = frame(heading, language, text);
   return countTokens(prefix + text + suffix);

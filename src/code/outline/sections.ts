@@ -13,6 +13,7 @@ const MAX_NAME_LENGTH = 120;
 export const markdownSections = (lines: readonly string[]): CodeSymbol[] =>
   nest(markdownHeadings(lines), 'section', lines.length);
 
+/** Finds a Markdown text's headings, skipping code fences and front matter. */
 export function markdownHeadings(lines: readonly string[]): Heading[] {
   const headings: Heading[] = [];
   let fence: string | undefined;

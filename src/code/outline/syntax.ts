@@ -30,6 +30,7 @@ export interface Declaration extends Span {
   isPrototype: boolean;
 }
 
+/** A range of a file in which declared names are visible. */
 export interface Scope extends Span {
   /** The index of the enclosing scope, or -1 for the file. */
   parent: number;

@@ -6,6 +6,7 @@ export interface PathMention {
 
 const PATH_MENTION = /(?<![\w./\\@-])([\w./\\@-]{1,300}\.[A-Za-z]\w{0,9})\b(?:(?::|", line |#L|\()(\d{1,7}))?/g;
 
+/** Finds the file paths in a task, with line numbers in forms such as `a.ts:12` and `"a.py", line 12`. */
 export function findPathMentions(text: string): PathMention[] {
   const distinct = new Map([...text.matchAll(PATH_MENTION)].map((match) => [match[0], match]));
   return [...distinct.values()].map(([, path = '', line]) => ({

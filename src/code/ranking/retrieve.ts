@@ -23,6 +23,7 @@ export interface RankedFile {
   chunks: RankedChunk[];
 }
 
+/** The result of ranking a project's files and chunks for a query. */
 export interface Ranking {
   query: Query;
   shortlist: Shortlist;

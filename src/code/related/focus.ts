@@ -26,6 +26,7 @@ const FOCUS_FILES = 6;
 const FOCUS_NAMES = 16;
 const MIN_SHARE_OF_BEST_NAME = 0.05;
 
+/** Builds the focus from the best-ranked files that are not tests. */
 export function focusOfRanking({ files }: Ranking): Focus {
   const best = files.filter(({ opened }) => opened.role !== 'test').slice(0, FOCUS_FILES);
   const ranges = best.flatMap(({ opened: { file }, chunks }) =>

@@ -6,6 +6,7 @@ import { RecordCache } from './record-cache.ts';
 import { refresh } from './refresh.ts';
 import type { IndexSettings } from './settings.ts';
 
+/** A file that contains a term, with the number of times that it does. */
 export interface Posting {
   file: IndexedFile;
   count: number;

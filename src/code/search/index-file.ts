@@ -14,6 +14,7 @@ export interface FileRecord {
   length: number;
 }
 
+/** A file's row in the index. `place` is the file's position in its segment. */
 export interface IndexedFile extends FileRecord {
   /** The index stores no path, so this is empty until a listing supplies it. */
   path: string;
@@ -27,6 +28,7 @@ export interface Segment {
   buckets: Map<number, Uint8Array>;
 }
 
+/** Thrown when stored data fails its checksum. `withCodeIndex` then rebuilds the index. */
 export class DamagedIndex extends Error {}
 
 const SCHEMA = `

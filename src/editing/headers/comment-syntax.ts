@@ -59,6 +59,7 @@ export const syntaxOfLanguage = (language: string): CommentSyntax | undefined =>
 export const isSameLanguage = (one: string, other: string): boolean =>
   (syntaxOfLanguage(one)?.language ?? one.toLowerCase()) === (syntaxOfLanguage(other)?.language ?? other.toLowerCase());
 
+/** Finds a file's comment syntax from its name, its extension or its shebang line. */
 export function syntaxOfFile(path: string, text = ''): CommentSyntax | undefined {
   const name = posix.basename(path).toLowerCase();
   const extension = posix.extname(name);

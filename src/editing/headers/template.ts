@@ -28,6 +28,7 @@ export const templateLines = (template: string): string[] =>
     .split('\n')
     .map((line) => line.trimEnd());
 
+/** Fills one template line. Returns undefined if the line is only about a summary and there is none. */
 export function fillLine(line: string, { path, year, summary = '' }: TemplateValues): string | undefined {
   const values: Record<string, string> = {
     file: posix.basename(path),
