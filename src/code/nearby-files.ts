@@ -1,4 +1,3 @@
-// Walking a large project takes longer than a hook may. Most work needs only the rules for the few paths that it names.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
@@ -11,10 +10,11 @@ import {
 } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
-import type { Entry } from './files/walk.ts';
-import { type ProjectFiles, projectFilesOver } from './project-files.ts';
+import type { WalkEntry } from './files/walk.ts';
+import { createProjectFiles, type ProjectFiles } from './project-files.ts';
 import { pathWithin } from './real-paths.ts';
 
+/** What `withNearbyFiles` needs to load the rules around a folder. */
 export interface Nearby {
   project: Project;
   /** The folder in which the work starts. */
@@ -23,62 +23,64 @@ export interface Nearby {
   redactorFor(configs: ProjectConfig[]): Promise<Redactor>;
 }
 
-const MOST_FOLDERS = 10_000;
+const MAX_FOLDERS = 10_000;
 
 /**
- * Gives `work` a project's files without listing them. The docket.yaml files in force are those above `folder` and above
- * each path that the work asks about. The work runs again whenever it has met another one, or has asked for a list of
- * files, so it must have no side effects.
+ * Runs `work` with a project's rules, and avoids walking the project, which can take longer than a hook is allowed.
+ * Only the docket.yaml files above `folder`, and above each path that `work` asks about, are loaded. `work` runs again
+ * whenever it discovers another docket.yaml or asks for a list of files, so it must have no side effects.
  */
 export async function withNearbyFiles<Result>(
   setting: { config: Config; folders: Folders },
   { project, folder, readProjectConfig, redactorFor }: Nearby,
   work: (files: ProjectFiles) => Promise<Result>,
 ): Promise<Result> {
-  const met: Pick<Entry, 'path' | 'cause'>[] = [];
-  const lookInto = memoize((inner: string) => {
+  const foundConfigs: Pick<WalkEntry, 'path' | 'cause'>[] = [];
+  const findConfigsIn = memoize((inner: string) => {
     for (const path of PROJECT_CONFIG_NAMES.map((name) => inner + name))
-      if (isFile(join(project.root, path))) met.push({ path, cause: undefined });
+      if (isFile(join(project.root, path))) foundConfigs.push({ path, cause: undefined });
     return true;
-  }, MOST_FOLDERS);
-  const approach = (path: string): string => {
-    for (const { index } of `${path}/`.matchAll(/(?<=[^/])\//g)) lookInto(`${path.slice(0, index)}/`);
+  }, MAX_FOLDERS);
+  const findConfigsAbove = (path: string): string => {
+    for (const { index } of `${path}/`.matchAll(/(?<=[^/])\//g)) findConfigsIn(`${path.slice(0, index)}/`);
     return path;
   };
-  const filesOver = async (entries: Entry[], configFiles: typeof met) => {
+  const filesOver = async (entries: WalkEntry[], configFiles: typeof foundConfigs) => {
     const nested = await readNestedConfigs(project.root, configFiles, readProjectConfig);
     const redact = await redactorFor([...project.configs, ...nested].map(({ config }) => config));
-    return projectFilesOver(setting, { project, entries, nested, redact });
+    return createProjectFiles(setting, { project, entries, nested, redact });
   };
 
-  approach(pathWithin(project.root, folder) ?? '');
+  findConfigsAbove(pathWithin(project.root, folder) ?? '');
   let needsList = false;
   const emptyList = () => {
     needsList = true;
     return [];
   };
   for (;;) {
-    const known = met.length;
-    const files = await filesOver([], met);
+    const known = foundConfigs.length;
+    const files = await filesOver([], foundConfigs);
     const { rules } = files;
     const result = await work({
       ...files,
       rules: {
         ...rules,
-        bars: (path) => rules.bars(approach(path)),
-        isLocalOnly: (path) => rules.isLocalOnly(approach(path)),
+        bars: (path) => rules.bars(findConfigsAbove(path)),
+        isLocalOnly: (path) => rules.isLocalOnly(findConfigsAbove(path)),
       },
       paths: emptyList,
       barred: emptyList,
     });
     if (needsList) break;
-    if (met.length === known) return result;
+    if (foundConfigs.length === known) return result;
   }
   const entries = await (await import('./files/walk.ts')).walkProject(project);
-  return work(await filesOver(entries, [...new Map([...met, ...entries].map((one) => [one.path, one])).values()]));
+  return work(
+    await filesOver(entries, [...new Map([...foundConfigs, ...entries].map((one) => [one.path, one])).values()]),
+  );
 }
 
-/** Any word of a command may be asked about, so the path may be too long or lead through a file. */
+/** Checks for a file without throwing. Any word of a command may be passed, so the path may be too long or invalid. */
 function isFile(path: string): boolean {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;

@@ -13,8 +13,8 @@ import { parseWhileWaiting } from './ranking/parse-while-waiting.ts';
 import { type CodeIndex, withCodeIndex } from './search/code-index.ts';
 import { indexPath, pruneIndexes } from './search/index-folder.ts';
 import type { RecordCache } from './search/record-cache.ts';
-import type { IndexProgress } from './search/refresh.ts';
 import { pathHasher } from './search/segment.ts';
+import type { IndexProgress } from './search/settings.ts';
 import { WarmProjects } from './warm-projects.ts';
 import { FileCache, Workspace } from './workspace.ts';
 
@@ -25,24 +25,25 @@ export interface ProjectOptions {
   onProgress: ((progress: IndexProgress) => void) | undefined;
 }
 
-/** A project's files and its past, as one task may see them. */
+/** A project's files and commit history, limited to what one task may see. */
 export interface OpenProject {
   workspace: Workspace;
   history: History;
 }
 
-type Opening = <Result>(
+type OpenFunction = <Result>(
   request: SourceRequest,
   project: Project,
   work: (open: OpenProject) => Promise<Result>,
 ) => Promise<Result>;
 
-export interface ProjectOpener extends Opening {
+/** Opens a project for a task, and calls `work` with it. */
+export interface ProjectOpener extends OpenFunction {
   /** Stops watching projects, and closes their indexes. */
   close(): void;
 }
 
-/** All that is worked out about a project before a task's own work. It holds until a file or a rule changes. */
+/** Everything that is computed for a project before a task runs. It stays valid until a file or a rule changes. */
 interface ProjectState {
   nested: NestedConfig[];
   rules: PathRules;
@@ -63,7 +64,7 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
   const warm = new WarmProjects<ProjectState>();
   const seen = new Set<string>();
 
-  const open: Opening = async (given, project, work) => {
+  const open: OpenFunction = async (given, project, work) => {
     const { root } = project;
     const { privacy, local, roots, include, exclude } = given.task;
     const key = JSON.stringify([project, privacy, local, roots, include, exclude]);
@@ -82,21 +83,21 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
       })
       .catch((error) => {
         if (error instanceof DocketError) throw error;
-        // The index may be damaged or deleted. The way below rebuilds it, or fails with the cause.
+        // The index may be damaged or deleted. The code below rebuilds it, or fails with the cause.
         warm.drop(key);
       });
     if (reused) return reused.result;
 
     pruneOnce();
-    // A command opens its project once, so only a second opening shows that watching will pay.
+    // A CLI command opens its project only once, so watching starts when a project is opened for the second time.
     const watch = seen.has(root) ? new ChangeWatch() : undefined;
     seen.add(root);
     let isKept = false;
     try {
       const path = indexPath(folders.cache, root, indexKey, maxFileBytes);
       const settings = { root, maxFileBytes, indexKey, hashTerm, hashPath, onProgress };
-      const ahead = existsSync(path) ? undefined : await startHistory(project, settings);
-      // The walk starts first, because it tells the watch to note a change of HEAD from then on.
+      const earlyHistory = existsSync(path) ? undefined : await startHistory(project, settings);
+      // The walk must start before HEAD is read, because the walk registers git's state files with the watch.
       const [entries, head] = await Promise.all([
         walkProject(project, roots, watch),
         project.repository && readHead(root),
@@ -106,7 +107,7 @@ export function projectOpener({ config, folders, indexKey, onProgress }: Project
       const rules = pathRules(request.task, project, nested, config, folders);
       const listing = listProject(project, entries, rules, maxFileBytes, watch);
       return await withCodeIndex(path, settings, async ({ refresh, records, retain }) => {
-        const reading = readHistory(project, { head, ahead }, records, settings);
+        const reading = readHistory(project, { head, ahead: earlyHistory }, records, settings);
         const indexing = refresh(listing).then(async (index) => {
           const files = { nested, rules, listing, index, records };
           await parseWhileWaiting(workspaceOf(files, request), reading);

@@ -1,28 +1,28 @@
-/** Turns the positioned text of a PDF into Markdown. A PDF marks neither paragraphs nor headings, so both are inferred. */
-
+/** A piece of text that PDF.js found on a page, with its position. */
 export interface TextRun {
   str: string;
-  /** The matrix that places the run. Its last number is the height above the page's foot. */
+  /** The matrix that positions the run. Its last number is the distance from the bottom of the page. */
   transform: number[];
   hasEOL: boolean;
 }
 
-export interface Line {
+export interface PdfLine {
   text: string;
-  /** The font size of its smallest word, so that one large initial does not make a heading. */
+  /** The font size of the line's smallest word, so that one large initial does not make it a heading. */
   size: number;
   y: number;
 }
 
 const HEADING_RATIO = 1.15;
-const LONGEST_HEADING = 150;
+const MAX_HEADING_LENGTH = 150;
 const HEADING_LEVELS = 4;
 /** Lines that are further apart than this many font sizes belong to different paragraphs. */
 const PARAGRAPH_GAP = 1.7;
 
-export function linesOf(runs: readonly TextRun[]): Line[] {
-  const lines: Line[] = [];
-  let open: Line | undefined;
+/** Joins a page's text runs into lines. */
+export function linesOf(runs: readonly TextRun[]): PdfLine[] {
+  const lines: PdfLine[] = [];
+  let open: PdfLine | undefined;
   for (const { str, transform, hasEOL } of runs) {
     const [, , skew = 0, scale = 0, , y = 0] = transform;
     const size = Math.round(Math.hypot(skew, scale) * 2) / 2;
@@ -37,7 +37,8 @@ export function linesOf(runs: readonly TextRun[]): Line[] {
   return lines;
 }
 
-export function pagesAsMarkdown(pages: readonly Line[][]): string[] {
+/** Turns each page's lines into Markdown. A PDF marks neither paragraphs nor headings, so both are inferred. */
+export function pagesAsMarkdown(pages: readonly PdfLine[][]): string[] {
   const levelOf = headingLevels(pages.flat());
   return pages.map((lines) =>
     lines
@@ -53,13 +54,15 @@ export function pagesAsMarkdown(pages: readonly Line[][]): string[] {
   );
 }
 
-/** A heading is a short line in a larger font than most of the text has. Other lines get level 0. */
-function headingLevels(lines: readonly Line[]): (line: Line) => number {
+/**
+ * Returns a function that finds a line's heading level, or 0. A heading is a short line in a larger font than the body.
+ */
+function headingLevels(lines: readonly PdfLine[]): (line: PdfLine) => number {
   const characters = new Map<number, number>();
   for (const { size, text } of lines) characters.set(size, (characters.get(size) ?? 0) + text.length);
   const [[bodySize] = [0]] = [...characters].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
-  const isHeading = ({ size, text }: Line) =>
-    size >= bodySize * HEADING_RATIO && text.length <= LONGEST_HEADING && /\p{L}{2}/u.test(text);
+  const isHeading = ({ size, text }: PdfLine) =>
+    size >= bodySize * HEADING_RATIO && text.length <= MAX_HEADING_LENGTH && /\p{L}{2}/u.test(text);
   const sizes = [...new Set(lines.filter(isHeading).map(({ size }) => size))].sort((a, b) => b - a);
   return (line) => (isHeading(line) ? Math.min(sizes.indexOf(line.size) + 1, HEADING_LEVELS) : 0);
 }

@@ -1,20 +1,20 @@
-// The entry of the converters' thread. Each library is loaded when the first file needs it.
+// This file is the entry point of the converters' thread. Each library is loaded when a file first needs it.
 import { type MessagePort, parentPort } from 'node:worker_threads';
-import type { Converted, Refusal } from './conversion.ts';
+import type { ConversionFailure, ConvertedDocument } from './conversion.ts';
 
-export type Job = { format: 'pdf' | 'docx'; bytes: Uint8Array } | { format: 'html'; text: string };
+export type ConversionJob = { format: 'pdf' | 'docx'; bytes: Uint8Array } | { format: 'html'; text: string };
 
-/** A `failure` is a fault of the installation, such as a missing library, and not of the file. */
-export type Answer = Converted | Refusal | { failure: string };
+/** The thread's reply. `failure` is a fault of the installation, such as a missing library, and not of the file. */
+export type WorkerReply = ConvertedDocument | ConversionFailure | { failure: string };
 
-export interface Order {
-  job: Job;
+export interface WorkerRequest {
+  job: ConversionJob;
   port: MessagePort;
-  /** It is set to 1 once the answer has been posted, which wakes a caller that blocks. */
+  /** Set to 1 once the reply has been posted, which wakes a blocked caller. */
   done: Int32Array;
 }
 
-async function run(job: Job): Promise<Answer> {
+async function run(job: ConversionJob): Promise<WorkerReply> {
   if (job.format === 'html') {
     const { htmlToMarkdown } = await import('./html.ts');
     try {
@@ -29,11 +29,11 @@ async function run(job: Job): Promise<Answer> {
     : (await import('./docx.ts')).convertDocx(bytes);
 }
 
-parentPort?.on('message', async ({ job, port, done }: Order) => {
-  port.postMessage(await run(job).catch((error): Answer => ({ failure: String(error) })));
+parentPort?.on('message', async ({ job, port, done }: WorkerRequest) => {
+  port.postMessage(await run(job).catch((error): WorkerReply => ({ failure: String(error) })));
   Atomics.store(done, 0, 1);
   Atomics.notify(done, 0);
 });
 
-// PDF.js leaves some promises of a damaged file unhandled, which would end the thread before it has answered.
+// With a damaged file, PDF.js leaves some rejections unhandled, which would end the thread before it replies.
 process.on('unhandledRejection', () => {});

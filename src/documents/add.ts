@@ -8,37 +8,39 @@ import {
   FILE_TOO_LARGE,
   formatOfBytes,
   formatOfName,
-  LARGEST_DOCUMENT,
+  MAX_DOCUMENT_BYTES,
   unreadable,
 } from '../convert/index.ts';
 import { cutDocument } from './cut.ts';
-import { aheadOfPassages } from './indexing.ts';
-import { type AddedDocument, documentNameSchema, type Services } from './model.ts';
+import { readAheadForPassages } from './indexing.ts';
+import { type AddedDocument, type DocumentServices, documentNameSchema } from './model.ts';
 import { describeDocument, documentNamed, keyedHash } from './rows.ts';
 import { storeVersion } from './versions.ts';
 
-export interface Marks {
+export interface DocumentFlags {
   trusted?: boolean | undefined;
   localOnly?: boolean | undefined;
 }
 
-interface Upload extends Marks {
+interface Upload extends DocumentFlags {
   name: string;
   bytes: Buffer;
   format?: DocumentFormat | undefined;
-  /** The rules of the folder that the file is in. */
+  /** The rules of the folder that contains the file. */
   policy?: FolderPolicy;
   folderId?: string;
 }
 
-/** Converts and masks outside any transaction, and then stores the version in one. */
-export async function addBytes({ ledger }: Services, caller: Caller, upload: Upload): Promise<AddedDocument> {
+/**
+ * Adds a document from its bytes. Converting and masking happen first, outside the transaction that stores the version.
+ */
+export async function addBytes({ ledger }: DocumentServices, caller: Caller, upload: Upload): Promise<AddedDocument> {
   const { bytes, trusted, localOnly, policy, folderId } = upload;
   const kit = await ledger.kitOf(caller.profile);
   const redact = policy?.redact ?? kit.redact;
   const name = redact(validate(documentNameSchema, upload.name, { what: "document's name" }).normalize('NFC')).text;
   const format = upload.format ?? formatOfName(name) ?? formatOfBytes(bytes);
-  // The rules are part of the hash, so that a new masking rule reaches the files that have not changed.
+  // The rules are part of the hash, so that a new masking rule is also applied to unchanged files.
   const settings = JSON.stringify([format, trusted, localOnly, kit.policyHash(), policy?.maskingRules]);
   const inputHash = keyedHash(kit, sha256(bytes), settings);
   if (folderId) {
@@ -63,19 +65,20 @@ export async function addBytes({ ledger }: Services, caller: Caller, upload: Upl
       const inFolder = folderId ?? (policy ? known?.folder_id : null) ?? null;
       return storeVersion(journal, { name, format, pages, cuts, inputHash, folderId: inFolder, trust, localOnly });
     },
-    aheadOfPassages(cuts),
+    readAheadForPassages(cuts),
   );
   return { ...describeDocument(row, name), created, notes: converted.notes };
 }
 
+/** Adds a document from a file, under the path rules and masking rules of the file's folder. */
 export async function addFile(
-  services: Services,
+  services: DocumentServices,
   caller: Caller,
   {
     path,
     name = basename(path),
     ...rest
-  }: Marks & { path: string; name?: string | undefined; format?: DocumentFormat | undefined },
+  }: DocumentFlags & { path: string; name?: string | undefined; format?: DocumentFormat | undefined },
 ): Promise<AddedDocument> {
   const real = await realPath(path);
   if ((await stat(real)).isDirectory())
@@ -84,11 +87,11 @@ export async function addFile(
     });
   const kit = await services.ledger.kitOf(caller.profile);
   const policyOf = (file: string) => folderPolicy(services, kit, dirname(file), basename(file));
-  // A link is as forbidden as its target, and as its own name.
+  // A link is forbidden if either its target or its own path is.
   const [policy, ofLink] = [await policyOf(real), await policyOf(path)];
   const verdicts = [...policy.files, ...ofLink.files];
-  const barred = verdicts.find((verdict) => verdict.barred)?.barred;
-  if (barred) throw new DocketError('forbidden', `Cannot add ${path}: ${barred.detail}`);
+  const exclusion = verdicts.find((verdict) => verdict.exclusion)?.exclusion;
+  if (exclusion) throw new DocketError('forbidden', `Cannot add ${path}: ${exclusion.detail}`);
   const localOnly = verdicts.some((verdict) => verdict.localOnly) || rest.localOnly;
   const format = rest.format ?? formatOfName(path);
   return addBytes(services, caller, {
@@ -106,7 +109,7 @@ export const realPath = (path: string): Promise<string> => realpath(path).catch(
 export async function readDocumentFile(path: string, shownAs: string): Promise<Buffer> {
   const stats = await stat(path).catch(explainFor(shownAs));
   if (!stats.isFile()) throw new DocketError('invalid_input', `Cannot read ${shownAs}: it is not a regular file`);
-  if (stats.size > LARGEST_DOCUMENT) throw unreadable(shownAs, FILE_TOO_LARGE);
+  if (stats.size > MAX_DOCUMENT_BYTES) throw unreadable(shownAs, FILE_TOO_LARGE);
   return readFile(path).catch(explainFor(shownAs));
 }
 

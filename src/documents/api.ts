@@ -6,7 +6,7 @@ import type {
   DocumentHistory,
   DocumentMatch,
   DocumentPassage,
-  Services,
+  DocumentServices,
   StoredDocument,
 } from './model.ts';
 import { add, folders, get, list, passages, remove, removeFolder, search, sync } from './operations.ts';
@@ -14,6 +14,7 @@ import type { SyncReport } from './sync.ts';
 
 export type DocumentInput = Omit<z.input<typeof add.input>, 'content'> & { content?: string | Uint8Array | undefined };
 
+/** Stores a profile's documents, whose passages are then offered to its packets. */
 export interface DocumentsApi {
   /**
    * Adds a file or an upload: Markdown, text, HTML, PDF or DOCX. A document of the same name is replaced.
@@ -24,27 +25,30 @@ export interface DocumentsApi {
    */
   add(input: DocumentInput): Promise<AddedDocument>;
   /**
-   * Follows a folder and brings its documents in step with its files. Without a path, it syncs every followed folder.
-   * A file that cannot be read is reported, and the rest go on.
+   * Follows a folder and updates its documents to match its files. Without a path, it syncs every followed folder.
+   * A file that cannot be read is reported, and the others are still synced.
    *
    * @example
    * const { failed } = await ana.documents.sync({ path: 'policies' });
    */
   sync(folder?: z.input<typeof sync.input>): Promise<SyncReport>;
+  /** Lists the profile's own documents, the last changed first. With `removed: true`, lists the removed ones instead. */
   list(filter?: z.input<typeof list.input>): Promise<Page<StoredDocument>>;
-  /** Takes a document's id or its name, and gives it with the list of its versions. */
+  /** Returns a document with the list of its versions. `id` is the document's id or name. */
   get(id: string): Promise<DocumentHistory>;
-  /** Takes a document's id or its name. */
+  /** Lists the passages of a document. `id` is the document's id or name. */
   passages(id: string, page?: Omit<z.input<typeof passages.input>, 'id'>): Promise<Page<DocumentPassage>>;
+  /** Finds the passages that best match a query, in own and inherited documents. `limit` defaults to 10. */
   search(query: string, options?: { limit?: number | undefined }): Promise<DocumentMatch[]>;
-  /** Takes a document out of new packets. `lineage.erase('document', id)` also destroys its texts. */
+  /** Removes a document from new packets. `lineage.erase('document', id)` also destroys its text. */
   remove(id: string): Promise<StoredDocument>;
+  /** Lists the followed folders. */
   folders(): Promise<DocumentFolder[]>;
-  /** Takes a folder's id, name or path. */
+  /** Stops following a folder, and removes its documents. `id` is the folder's id, name or path. */
   removeFolder(id: string): Promise<DocumentFolder & { removed: number }>;
 }
 
-/** The operation takes JSON, so bytes travel as Base64. */
+/** Encodes binary content as Base64, because the operation takes JSON. */
 function asJson(input: DocumentInput): z.input<typeof add.input> {
   const content = input?.content;
   if (!(content instanceof Uint8Array)) return input as z.input<typeof add.input>;
@@ -52,7 +56,7 @@ function asJson(input: DocumentInput): z.input<typeof add.input> {
   return { ...input, content: undefined, base64 };
 }
 
-export const documentsApi = (run: Run<Services>): DocumentsApi => ({
+export const documentsApi = (run: Run<DocumentServices>): DocumentsApi => ({
   add: (input) => run(add, asJson(input)),
   sync: (folder = {}) => run(sync, folder),
   list: (filter = {}) => run(list, filter),

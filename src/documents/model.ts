@@ -5,7 +5,7 @@ import { damagedEntriesShape, type Ledger } from '../ledger/index.ts';
 import type { Semantic } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
 
-export interface Services {
+export interface DocumentServices {
   config: Config;
   folders: Folders;
   ledger: Ledger;
@@ -31,11 +31,12 @@ export const documentSchema = z.object({
   passages: z.int(),
   trust: trustSchema,
   localOnly: z.boolean(),
-  inFolder: z.boolean().describe('It is kept in step with a file in a folder'),
+  inFolder: z.boolean().describe('Whether the document is synced from a file in a folder'),
   removed: z.boolean(),
   createdAt: z.string(),
   updatedAt: z.string(),
 });
+/** A document's current version and flags, without its text. */
 export type StoredDocument = z.infer<typeof documentSchema>;
 
 export const historySchema = documentSchema.extend({
@@ -44,32 +45,36 @@ export const historySchema = documentSchema.extend({
     .describe('The latest first'),
   ...damagedEntriesShape,
 });
+/** A document with the list of its versions. */
 export type DocumentHistory = z.infer<typeof historySchema>;
 
 export const addedSchema = documentSchema.extend({
-  created: z.boolean().describe('Whether a version was made. It is false if the document had this text already'),
+  created: z.boolean().describe('Whether a version was created. False if the document already had this text'),
   notes: z.array(z.string()).describe('What could not be read, such as scanned pages'),
 });
+/** The result of adding a document. */
 export type AddedDocument = z.infer<typeof addedSchema>;
 
 export const passageSchema = z.object({
   documentId: z.string(),
   name: z.string(),
   version: z.int().describe("The document's current version"),
-  heading: z.string().describe('The headings above it, outermost first and joined by " > "'),
+  heading: z.string().describe('The headings above the passage, outermost first and joined by " > "'),
   page: z.int().nullable(),
   text: z.string(),
   trust: trustSchema,
 });
+/** A piece of a document under one heading, which is the unit that is searched and shown. */
 export type DocumentPassage = z.infer<typeof passageSchema>;
 
 export const matchSchema = passageSchema.extend({
   profile: z.string().describe('The profile that has the document'),
   score: z.number(),
 });
+/** A passage that a search found, with its score. */
 export type DocumentMatch = z.infer<typeof matchSchema>;
 
-/** The name by which lineage finds the packets that held a document, or one version of it. */
+/** Returns the reference by which lineage finds the packets that held a document, or one version of it. */
 export const documentReference = (id: string, version?: number): string =>
   version === undefined ? `document:${id}` : `document:${id}@${version}`;
 

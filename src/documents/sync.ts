@@ -1,19 +1,19 @@
-/** Brings the documents of a folder in step with its files. */
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { type Caller, DocketError } from '../base/index.ts';
 import { type FolderPolicy, folderPolicy } from '../code/index.ts';
 import { formatOfName } from '../convert/index.ts';
-import { addBytes, type Marks, readDocumentFile, realPath } from './add.ts';
+import { addBytes, type DocumentFlags, readDocumentFile, realPath } from './add.ts';
 import { type DocumentFolder, follow, followedFolders } from './folders.ts';
-import { addedSchema, documentSchema, type Services } from './model.ts';
+import { addedSchema, type DocumentServices, documentSchema } from './model.ts';
 import { describeDocuments, documentsOf, nameHashOf } from './rows.ts';
 import { withdraw } from './versions.ts';
 
-const passedOverSchema = z.object({
+/** A file that a sync skipped or could not read. */
+const unsyncedFileSchema = z.object({
   name: z.string(),
-  reason: z.string().describe('A fixed word'),
+  reason: z.string().describe('A stable reason code'),
   message: z.string(),
 });
 
@@ -21,20 +21,24 @@ export const syncReportSchema = z.object({
   added: z.array(addedSchema),
   updated: z.array(addedSchema),
   unchanged: z.int(),
-  removed: z.array(documentSchema).describe('Their files are gone, or may no longer be read'),
-  failed: z.array(passedOverSchema).describe('The files that could not be read. An earlier version of each stays'),
-  skipped: z.array(passedOverSchema).describe('The files of other formats, and those that a rule keeps out'),
+  removed: z.array(documentSchema).describe('The documents whose files are gone or may no longer be read'),
+  failed: z.array(unsyncedFileSchema).describe('The files that could not be read. The earlier version of each is kept'),
+  skipped: z.array(unsyncedFileSchema).describe('The files of other formats, and those that a rule keeps out'),
 });
+/** What a sync did with each file. */
 export type SyncReport = z.infer<typeof syncReportSchema>;
 
-/** These errors are about one file, so the rest of the folder goes on. A failing store stops it all. */
-const ABOUT_A_FILE = ['invalid_input', 'limit_exceeded', 'not_found', 'conflict'];
+/**
+ * The error codes that concern a single file, so the sync continues. Any other error, such as a store failure, stops
+ * it.
+ */
+const PER_FILE_ERRORS = ['invalid_input', 'limit_exceeded', 'not_found', 'conflict'];
 
-/** Syncs one folder, which is followed from then on, or without a path every folder that is followed. */
+/** Syncs the folder at `path` and follows it from then on. Without a path, syncs every followed folder. */
 export async function syncFolders(
-  services: Services,
+  services: DocumentServices,
   caller: Caller,
-  { path, name, ...marks }: Marks & { path?: string | undefined; name?: string | undefined },
+  { path, name, ...flags }: DocumentFlags & { path?: string | undefined; name?: string | undefined },
 ): Promise<SyncReport> {
   const { ledger } = services;
   const report: SyncReport = { added: [], updated: [], unchanged: 0, removed: [], failed: [], skipped: [] };
@@ -52,7 +56,7 @@ export async function syncFolders(
       hint: 'Add a file with documents.add({ path }).',
     });
   const policy = await folderPolicy(services, kit, real);
-  const given = { ...marks, path: real, name, defaultName: basename(real) };
+  const given = { ...flags, path: real, name, defaultName: basename(real) };
   const folder = await ledger.write(caller, (journal) => follow(journal, given, (other) => !existsSync(other)));
   await syncFolder(services, caller, folder, policy, report);
   return report;
@@ -62,13 +66,13 @@ async function attempt(report: SyncReport, name: string, work: () => Promise<voi
   try {
     await work();
   } catch (error) {
-    if (!(error instanceof DocketError && ABOUT_A_FILE.includes(error.code))) throw error;
+    if (!(error instanceof DocketError && PER_FILE_ERRORS.includes(error.code))) throw error;
     report.failed.push({ name, reason: String(error.details?.problem ?? error.code), message: error.message });
   }
 }
 
 async function syncFolder(
-  services: Services,
+  services: DocumentServices,
   caller: Caller,
   folder: DocumentFolder,
   policy: FolderPolicy,
@@ -89,21 +93,21 @@ async function syncFolder(
     const known = byName.get(hash);
     const skip = (reason: string, why: string) =>
       report.skipped.push({ name, reason, message: `Skipped ${name}: ${why}` });
-    if (file.barred?.reason === 'unreadable') {
+    if (file.exclusion?.reason === 'unreadable') {
       unreadFolders.push(name);
-      report.failed.push({ name, reason: 'unreadable', message: `Cannot read ${name}: ${file.barred.detail}` });
-    } else if (file.barred) skip(file.barred.reason, file.barred.detail);
+      report.failed.push({ name, reason: 'unreadable', message: `Cannot read ${name}: ${file.exclusion.detail}` });
+    } else if (file.exclusion) skip(file.exclusion.reason, file.exclusion.detail);
     else if (!formatOfName(name)) skip('unsupported', 'it is not Markdown, text, HTML, PDF or DOCX');
     else if (basename(name).startsWith('~$')) skip('unsupported', 'it is the lock file of an open Word document');
     else if (known?.folder_id === folder.id && ['removed', 'erased'].includes(known.status))
       skip(known.status, `it was ${known.status}, and comes back only if the file is added under that name`);
     else {
-      const marks = { trusted: folder.trusted, localOnly: folder.localOnly || file.localOnly };
-      // If the file cannot be read its earlier version stays, unless that lacks a localOnly mark which now applies.
-      if (!marks.localOnly || known?.local_only) present.add(hash);
+      const flags = { trusted: folder.trusted, localOnly: folder.localOnly || file.localOnly };
+      // If the file cannot be read its earlier version is kept, unless it lacks a localOnly flag that now applies.
+      if (!flags.localOnly || known?.local_only) present.add(hash);
       await attempt(report, name, async () => {
         const bytes = await readDocumentFile(join(folder.path, file.path), name);
-        const added = await addBytes(services, caller, { name, bytes, policy, folderId: folder.id, ...marks });
+        const added = await addBytes(services, caller, { name, bytes, policy, folderId: folder.id, ...flags });
         present.add(hash);
         if (added.created) report[known?.status === 'live' ? 'updated' : 'added'].push(added);
         else report.unchanged++;
@@ -117,7 +121,7 @@ async function syncFolder(
       .where('status', '=', 'live')
       .orderBy('seq')
       .execute();
-    // A document that another process added since the folder was listed is not among `byName`, and stays.
+    // A document that another process added after the folder was listed is not in `byName`, so it is kept.
     const absent = live.filter(({ name_hash }) => byName.has(name_hash) && !present.has(name_hash));
     for (const [at, document] of (await describeDocuments(journal, absent)).entries()) {
       const row = absent[at];

@@ -1,36 +1,41 @@
-/** Writes a document's versions. Every change lands with the ledger entry that records it. */
 import { groupBy, newId, sha256, type Trust } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import { DAMAGED, findEntries, type Journal, marksDamage, separateDamaged, type View } from '../ledger/index.ts';
 import type { Searchable } from '../search/index.ts';
-import type { Cut } from './cut.ts';
+import type { NewPassage } from './cut.ts';
 import { livePassages, searchableOf } from './indexing.ts';
 import type { DocumentHistory, DocumentRow, PassageRow } from './model.ts';
 import { currentPassages, documentNamed, nameHashOf, passageRows } from './rows.ts';
 
+/** The ledger entry type for a new version. Every change is written in one transaction with its entry. */
 export const DOCUMENT_ADDED = 'document.added';
 export const DOCUMENT_REMOVED = 'document.removed';
 
-export interface Version {
+/** A converted and masked document, ready to be stored as a new version. */
+export interface NewVersion {
   name: string;
   format: DocumentFormat;
   pages: number | null;
-  cuts: readonly Cut[];
+  cuts: readonly NewPassage[];
   inputHash: string;
   folderId: string | null;
-  /** Where these two are undefined, the document keeps what it had. */
+  /** If `trust` or `localOnly` is undefined, the document keeps its current value. */
   trust: Trust | undefined;
   localOnly: boolean | undefined;
 }
 
-type Placed = Pick<PassageRow, 'page' | 'heading_id' | 'text_id'>;
+type StoredPassageRef = Pick<PassageRow, 'page' | 'heading_id' | 'text_id'>;
 
-const textKey = ({ heading_id, text_id }: Placed): string => `${heading_id} ${text_id}`;
+const textKey = ({ heading_id, text_id }: StoredPassageRef): string => `${heading_id} ${text_id}`;
 
-const layoutOf = (passages: readonly Placed[]): string => passages.map((one) => `${one.page} ${textKey(one)}`).join();
+const layoutOf = (passages: readonly StoredPassageRef[]): string =>
+  passages.map((one) => `${one.page} ${textKey(one)}`).join();
 
-/** A hash over the salted commitments of a version's texts. It binds the entry to them, and says nothing once they are erased. */
-export async function contentsHash({ payloads }: View, passages: readonly Placed[]): Promise<string> {
+/**
+ * Hashes the salted commitments of a version's texts. The hash ties the ledger entry to the texts, and reveals nothing
+ * once they are erased.
+ */
+export async function contentsHash({ payloads }: View, passages: readonly StoredPassageRef[]): Promise<string> {
   const commitments = await payloads.commitments(passages.flatMap(({ heading_id, text_id }) => [heading_id, text_id]));
   return sha256(
     passages
@@ -39,10 +44,10 @@ export async function contentsHash({ payloads }: View, passages: readonly Placed
   );
 }
 
-/** Makes this the document's current version, unless it is that already. */
+/** Stores a document's new current version, unless it is identical to the current one. */
 export async function storeVersion(
   journal: Journal,
-  version: Version,
+  version: NewVersion,
 ): Promise<{ row: DocumentRow; created: boolean }> {
   const { profile, kit, now, nextSeq: seq } = journal;
   const { name, format, pages, cuts } = version;
@@ -90,12 +95,12 @@ export async function storeVersion(
   return { row, created: true };
 }
 
-/** A passage that the new version has too keeps its row, and so its place in the index and its vectors. */
+/** Replaces a document's passages. An unchanged passage keeps its row, and so its index entry and its vectors. */
 async function replacePassages(
   journal: Journal,
   document: { id: string; name: string },
   current: readonly PassageRow[],
-  placed: readonly (Cut & Placed)[],
+  placed: readonly (NewPassage & StoredPassageRef)[],
 ): Promise<void> {
   const { profile } = journal;
   const unused = groupBy(current, textKey);
@@ -116,14 +121,20 @@ async function replacePassages(
   await livePassages(journal).add(fresh);
 }
 
-/** The rows stay without a position, so that an erasure can still find the texts of earlier versions. */
+/**
+ * Removes passages from the index. Their rows are kept without a position, so that an erasure can still find the texts
+ * of earlier versions.
+ */
 export async function retire(journal: Journal, passages: readonly PassageRow[]): Promise<void> {
   const ids = passages.map(({ id }) => id);
   await livePassages(journal).remove(ids);
   await journal.rows.update('document_passages', { id: ids }, { position: null });
 }
 
-/** Takes a document out of retrieval. A `missing` one comes back with its file, and a `removed` one only when it is added. */
+/**
+ * Removes a document from retrieval. A `missing` one returns when its file does, and a `removed` one only when it is
+ * added again.
+ */
 export async function withdraw(
   journal: Journal,
   row: DocumentRow,
@@ -137,7 +148,7 @@ export async function withdraw(
   return { ...row, ...change };
 }
 
-/** The versions are read from the ledger, since a row describes only the latest. */
+/** Lists a document's versions. They are read from the ledger, since its row describes only the latest. */
 export async function versionsOf(
   view: View,
   { id, seq, version }: DocumentRow,

@@ -1,11 +1,11 @@
 import { type FSWatcher, statfsSync, statSync, watch } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** Hears of everything that a listing depends on, just before it is read. */
-export interface Observer {
-  /** A folder whose entries are listed. Its files are covered with it. */
+/** Is told about every file and folder that a listing depends on, just before it is read. */
+export interface ListingObserver {
+  /** Reports a folder whose entries are listed. This also covers the files directly in it. */
   folder(absolute: string): void;
-  /** A single file, which need not exist. */
+  /** Reports a single file, which need not exist. */
   file(absolute: string): void;
 }
 
@@ -13,15 +13,20 @@ export interface Observer {
  * On these local file systems (ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS), Linux queues an event before a write
  * returns. On network file systems and other platforms, events come late or never, so nothing is watched there.
  */
-const PROMPT_FILE_SYSTEMS = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]);
+const WATCHABLE_FILE_SYSTEMS = new Set([
+  0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010,
+]);
 /** Watches are a limited resource that the user's editor needs too. */
-const MOST_FOLDERS = 20_000;
+const MAX_FOLDERS = 20_000;
 
-/** All watches of a process share one queue. A flood in one project can drop another's events, so any event counts for all. */
+/**
+ * Counts the events of all watches together. A process has one event queue, so a flood of events in one project can
+ * drop those of another.
+ */
 let events = 0;
 
-/** Tells whether anything that it observed may have changed. When in doubt, it says yes. */
-export class ChangeWatch implements Observer {
+/** Detects whether any observed file or folder may have changed. When in doubt, it reports a change. */
+export class ChangeWatch implements ListingObserver {
   readonly #watchers: FSWatcher[] = [];
   readonly #stamps = new Map<string, string>();
   readonly #eventsAtStart = events;
@@ -31,7 +36,7 @@ export class ChangeWatch implements Observer {
     if (!this.#isReliable) return;
     const count = (): void => void events++;
     try {
-      if (this.#watchers.length < MOST_FOLDERS && PROMPT_FILE_SYSTEMS.has(statfsSync(absolute).type)) {
+      if (this.#watchers.length < MAX_FOLDERS && WATCHABLE_FILE_SYSTEMS.has(statfsSync(absolute).type)) {
         this.#watchers.push(watch(absolute, { persistent: false }, count).on('error', count));
       } else this.close();
     } catch {
@@ -48,7 +53,7 @@ export class ChangeWatch implements Observer {
   }
 
   async hasChanged(): Promise<boolean> {
-    // The event loop reads the kernel's queue between these two turns, so every earlier write has been heard of.
+    // The event loop reads the kernel's queue between these two turns, so every earlier write has then been counted.
     await nextTurn();
     await nextTurn();
     if (!this.#isReliable || events !== this.#eventsAtStart) return true;

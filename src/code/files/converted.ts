@@ -1,10 +1,10 @@
-/** Reads the PDF and DOCX files of a project as Markdown. */
 import { Lru, sha256 } from '../../base/index.ts';
-import { convertSync, formatOfName, type Problem } from '../../convert/index.ts';
-import type { Cause } from './left-out.ts';
-import type { Content } from './read-source.ts';
+import { type ConversionProblem, convertSync, formatOfName } from '../../convert/index.ts';
+import type { FileContent } from './file-content.ts';
+import type { ExclusionCause } from './left-out.ts';
 
-const CAUSES: Record<Problem, Cause> = {
+/** Maps each conversion problem to the cause for which the file is left out. */
+const CAUSES: Record<ConversionProblem, ExclusionCause> = {
   scanned: 'scanned',
   encrypted: 'encrypted',
   damaged: 'damaged',
@@ -16,10 +16,11 @@ const CAUSES: Record<Problem, Cause> = {
 const PAGE_HEADING = /^# Page (\d+)$/;
 const CACHED_CHARACTERS = 8_000_000;
 
-/** One task reads a file for the index and again for the packet, and converting is the slow part. */
-const recent = new Lru<Content>(CACHED_CHARACTERS);
+/** Caches conversions, which are slow. One task reads a file once for the index and again for the packet. */
+const recent = new Lru<FileContent>(CACHED_CHARACTERS);
 
-export function convertedContent(path: string, bytes: Buffer): Content {
+/** Converts a project's PDF or DOCX file to Markdown. */
+export function convertedContent(path: string, bytes: Buffer): FileContent {
   const format = formatOfName(path) === 'pdf' ? 'pdf' : 'docx';
   const key = `${format} ${sha256(bytes)}`;
   const known = recent.get(key);
@@ -35,7 +36,7 @@ export function convertedContent(path: string, bytes: Buffer): Content {
   return recent.set(key, { text, ...(note && { note }) }, text.length);
 }
 
-/** Says, for a heading in a packet, that the lines are those of the converted text, and on which pages they stand. */
+/** Returns a heading suffix which says that the lines are from converted text, and which pages they are on. */
 export function convertedLabel(lines: readonly string[], start: number, end: number): string {
   const pageAt = (line: number) =>
     PAGE_HEADING.exec(lines.slice(0, line).findLast((text) => PAGE_HEADING.test(text)) ?? '')?.[1];

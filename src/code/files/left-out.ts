@@ -1,6 +1,6 @@
 import type { Exclusion } from '../../context/index.ts';
 
-/** Each cause for which a file is left out: the receipt's fixed word, and what it says to a person. */
+/** Every cause for leaving a file out, with the receipt's reason code and the explanation for the user. */
 const CAUSES = {
   forbidden: ['forbidden_path', 'it is a forbidden path, and is never read'],
   localOnly: ['local_only', 'config marks it localOnly; it needs a local model or --local'],
@@ -26,9 +26,10 @@ const CAUSES = {
   documentTooLarge: ['too_large', 'it is over the limit of a document for pages, unpacked size or time'],
 } as const;
 
-export type Cause = keyof typeof CAUSES;
+export type ExclusionCause = keyof typeof CAUSES;
 
-export function leftOut(path: string, cause: Cause): Exclusion & { path: string; detail: string } {
+/** Builds the receipt entry for a file that is left out. */
+export function leftOut(path: string, cause: ExclusionCause): Exclusion & { path: string; detail: string } {
   const [reason, detail] = CAUSES[cause];
   return { kind: 'code', path, reason, detail };
 }

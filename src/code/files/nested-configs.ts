@@ -1,17 +1,20 @@
 import { join, posix } from 'node:path';
 import { PROJECT_CONFIG_NAMES, type ProjectConfig, readProjectConfig } from '../../base/index.ts';
-import type { Entry } from './walk.ts';
+import type { WalkEntry } from './walk.ts';
 
+/** A docket.yaml in a subfolder of the project. */
 export interface NestedConfig {
   /** The folder that holds the file, with a slash at the end. */
   folder: string;
   config: ProjectConfig;
 }
 
-/** Reads the docket.yaml files below the project's root, so that their rules hold when Docket starts above them. */
+/**
+ * Reads the docket.yaml files below the project's root, so that their rules also apply when Docket starts above them.
+ */
 export function readNestedConfigs(
   root: string,
-  entries: readonly Pick<Entry, 'path' | 'cause'>[],
+  entries: readonly Pick<WalkEntry, 'path' | 'cause'>[],
   readConfig = readProjectConfig,
 ): Promise<NestedConfig[]> {
   const endings = PROJECT_CONFIG_NAMES.map((name) => `/${name}`);

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, posix, relative, resolve } from 'node:path';
+import { isAbsolute, join, posix, resolve } from 'node:path';
 import {
   type Config,
   DocketError,
@@ -16,21 +16,24 @@ import {
 } from '../../base/index.ts';
 import type { Task } from '../../context/index.ts';
 import { isForbiddenPath } from '../../redact/index.ts';
-import type { Cause } from './left-out.ts';
+import type { ExclusionCause } from './left-out.ts';
 import type { NestedConfig } from './nested-configs.ts';
 import { isRepository } from './repository.ts';
+import { isOutside, withinProject } from './within-project.ts';
 
+/** The forbidden, localOnly, exclude and scope rules that apply to one task. */
 export interface PathRules {
-  /** The cause that keeps a path out even when the task names it, if there is one. */
-  bars(path: string): Cause | undefined;
+  /** Returns why a path is left out even when the task names it, or undefined if it is allowed. */
+  bars(path: string): ExclusionCause | undefined;
   isLocalOnly(path: string): boolean;
-  /** The cause for which retrieval skips a path that a task could still name, if there is one. */
-  passesOver(path: string): Cause | undefined;
+  /** Returns why retrieval skips a path that a task could still name, or undefined if it is not skipped. */
+  passesOver(path: string): ExclusionCause | undefined;
 }
 
 const GENERATED_NAME =
   /^(?:(?:package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum)$|[^/]\.lock$|[.-]min\.(?:[cm]?js|css)$|\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.py$/;
 
+/** Combines the task's patterns with the user's config and every docket.yaml of the project. */
 export function pathRules(
   task: Pick<Task, 'privacy' | 'local' | 'roots' | 'include' | 'exclude'>,
   project: Project,
@@ -41,21 +44,26 @@ export function pathRules(
   const ofTask = (patterns: string[]) => patterns.map((pattern) => withinProject(pattern, project.root));
   const configured = (key: RuleKey): PathMatcher[] =>
     ruleLists(key, project, nested, config).flatMap(({ rules, compile }) => (rules.length > 0 ? compile(rules) : []));
-  // A nested docket.yaml that sets `privacy` keeps its own folder out, rather than make the whole packet local.
-  const privateFolders = nested.filter(({ config }) => config.privacy).map(({ folder }) => inside(folder, ['.'], true));
+  // A nested docket.yaml that sets `privacy` only keeps its own folder out. It does not make the whole packet local.
+  const privateFolders = nested
+    .filter(({ config }) => config.privacy)
+    .map(({ folder }) => matcherForSubfolder(folder, ['.'], true));
   const forbidden = [builtInForbidden(project.root, folders), ...configured('forbidden')];
   const marked = configured('localOnly');
   const localOnly = task.local ? [] : [...marked, ...(task.privacy === 'local_only' ? [] : privateFolders)];
-  const excluded = [...below('', withIntendedRules(ofTask(task.exclude), project.root)), ...configured('exclude')];
+  const excluded = [
+    ...matchersFromAbove('', withIntendedRules(ofTask(task.exclude), project.root)),
+    ...configured('exclude'),
+  ];
 
   const roots = ofTask(task.roots).map((root) => existingRoot(root, project.root));
   // The task's scope replaces the project's default one.
   const scopes =
     roots.length + task.include.length > 0
-      ? [...below('', roots.map(anchored)), ...below('', ofTask(task.include))]
+      ? [...matchersFromAbove('', roots.map(anchored)), ...matchersFromAbove('', ofTask(task.include))]
       : project.configs.flatMap(({ prefix, config }) => [
-          ...below(prefix, config.roots.map(anchored)),
-          ...below(prefix, config.include),
+          ...matchersFromAbove(prefix, config.roots.map(anchored)),
+          ...matchersFromAbove(prefix, config.include),
         ]);
 
   return {
@@ -78,10 +86,11 @@ type RuleKey = 'forbidden' | 'localOnly' | 'exclude';
 interface RuleList {
   file: string;
   rules: readonly string[];
-  /** Makes the matcher for some of these rules, over paths from the project's root. */
+  /** Builds a matcher for some of these rules. The matcher takes paths relative to the project's root. */
   compile(rules: readonly string[]): PathMatcher;
 }
 
+/** Lists the rules under one key in the user's config, the project's configs and the nested configs. */
 export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[], config: Config): RuleList[] {
   // Forbidden and localOnly patterns ignore case, since the file system may.
   const ignoreCase = key !== 'exclude';
@@ -97,35 +106,20 @@ export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[]
       return {
         file: `${up}docket.yaml`,
         rules: config[key],
-        compile: (rules) => anyOf(below(prefix, withIntendedRules(rules, resolve(project.root, up)), ignoreCase)),
+        compile: (rules) =>
+          anyOf(matchersFromAbove(prefix, withIntendedRules(rules, resolve(project.root, up)), ignoreCase)),
       };
     }),
     ...nested.map(
       ({ folder, config }): RuleList => ({
         file: `${folder}docket.yaml`,
         rules: config[key],
-        compile: (rules) => inside(folder, withIntendedRules(rules, resolve(project.root, folder)), ignoreCase),
+        compile: (rules) =>
+          matcherForSubfolder(folder, withIntendedRules(rules, resolve(project.root, folder)), ignoreCase),
       }),
     ),
   ];
 }
-
-/** Makes a path or glob that the user typed relative to the project's root. Throws if it leads outside. */
-export function withinProject(given: string, root: string): string {
-  if (isAbsolute(given)) {
-    for (const spelling of [given, ...(existsSync(given) ? [realpathSync.native(given)] : [])]) {
-      const inner = normalisePath(relative(root, spelling));
-      if (!leadsOut(inner) && !isAbsolute(inner)) return `./${inner}`;
-    }
-    // As in .gitignore, /src may also mean the project's own src.
-    if (!existsSync(given) || existsSync(join(root, given))) return `.${given}`;
-  } else if (!leadsOut(posix.normalize(normalisePath(given)))) return given;
-  throw new DocketError('invalid_input', `${given} is outside the project ${root}`, {
-    hint: 'Name a folder that holds it as the project.',
-  });
-}
-
-const leadsOut = (path: string): boolean => path === '..' || path.startsWith('../');
 
 const anchored = (root: string): string => `./${posix.normalize(normalisePath(root))}`;
 
@@ -135,7 +129,7 @@ function existingRoot(root: string, projectRoot: string): string {
 }
 
 /** Matches patterns that were written for a folder above the project. `prefix` leads from there to the project. */
-function below(prefix: string, patterns: readonly string[], ignoreCase = false): PathMatcher[] {
+function matchersFromAbove(prefix: string, patterns: readonly string[], ignoreCase = false): PathMatcher[] {
   if (patterns.length === 0) return [];
   const matches = globMatcher(patterns, { ignoreCase });
   // A commit can also change files beside the project, whose paths start with `../`.
@@ -143,22 +137,22 @@ function below(prefix: string, patterns: readonly string[], ignoreCase = false):
 }
 
 /** Matches patterns that were written for a folder inside the project. */
-function inside(folder: string, patterns: readonly string[], ignoreCase: boolean): PathMatcher {
-  const [matches] = below('', patterns, ignoreCase);
+function matcherForSubfolder(folder: string, patterns: readonly string[], ignoreCase: boolean): PathMatcher {
+  const [matches] = matchersFromAbove('', patterns, ignoreCase);
   const fold = (path: string) => (ignoreCase ? path.toLowerCase() : path);
   return (path) => matches !== undefined && fold(path).startsWith(fold(folder)) && matches(path.slice(folder.length));
 }
 
-/** The user's patterns apply from the project's root, from the top of each repository, and as absolute paths. */
+/** Matches the user's patterns from the project's root, from the top of each repository, and as absolute paths. */
 function userMatchers(patterns: readonly string[], { root, repository }: Project, ignoreCase: boolean): PathMatcher[] {
   const absolute = patterns
     .map((pattern) => pattern.replace(/^~(?=\/)/, homedir))
     .filter((pattern) => isAbsolute(pattern));
   const prefixes = new Set(['', prefixBetween(repository ?? root, root)]);
   return [
-    ...[...prefixes].flatMap((prefix) => below(prefix, patterns, ignoreCase)),
-    ...below(`${normalisePath(root).replace(/^\//, '')}/`, absolute, ignoreCase),
-    ...below('', patterns, ignoreCase).map((matches) => inNestedRepositories(root, matches)),
+    ...[...prefixes].flatMap((prefix) => matchersFromAbove(prefix, patterns, ignoreCase)),
+    ...matchersFromAbove(`${normalisePath(root).replace(/^\//, '')}/`, absolute, ignoreCase),
+    ...matchersFromAbove('', patterns, ignoreCase).map((matches) => inNestedRepositories(root, matches)),
   ];
 }
 
@@ -181,8 +175,8 @@ function builtInForbidden(root: string, { data, config, cache }: Folders): PathM
   ]
     .filter(([folder = '']) => existsSync(folder))
     .map(([folder = '', name]) => prefixBetween(root, realpathSync.native(folder)) + name)
-    .filter((path) => !leadsOut(path));
-  // A project inside .ssh is as forbidden as .ssh inside a project.
+    .filter((path) => !isOutside(path));
+  // If the project itself is inside a forbidden folder such as .ssh, all of its files are forbidden.
   if (isForbiddenPath(`${normalisePath(root)}/file`)) return () => true;
   return (path) => isForbiddenPath(path) || own.some((start) => path.startsWith(start));
 }

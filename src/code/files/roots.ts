@@ -1,49 +1,52 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { globMatcher, normalisePath, type PathMatcher, type Project } from '../../base/index.ts';
-import { withinProject } from './path-rules.ts';
+import { withinProject } from './within-project.ts';
 
 /** How a path relates to the roots. The examples are for the root `repos/api-?/src`. */
 export interface RootMatchers {
   /** The path is a root or a folder on the way to one: `repos`, `repos/api-1` and `repos/api-1/src`. */
   reaches: PathMatcher;
-  /** A root reaches the path and spells out its last name with no wildcard, as for `repos` and `repos/api-1/src`. */
-  spellsOut: PathMatcher;
-  /** A root spells out the path, and ends there or goes on with a wildcard. In `repos/api/src`, that is only `src`. */
+  /** The path is on the way to a root, and its last segment has no wildcard there: `repos` and `repos/api-1/src`. */
+  matchesLiterally: PathMatcher;
+  /**
+   * The path matches literally, and the root ends there or continues with a wildcard. For the root `repos/api/src`,
+   * only the full path qualifies.
+   */
   names: PathMatcher;
-  /** The path lies in a root. */
+  /** The path is inside a root. */
   contains: PathMatcher;
 }
 
-/** Matchers for the task's roots or, if it has none, for those of the project's docket.yaml. */
+/** Builds matchers for the task's roots or, if it has none, for the roots in the project's docket.yaml. */
 export function rootMatchers(project: Project, taskRoots: readonly string[]): RootMatchers {
   const roots =
     taskRoots.length > 0
       ? taskRoots.map((root) => ({ prefix: '', root: withinProject(root, project.root) }))
       : project.configs.flatMap(({ prefix, config }) => config.roots.map((root) => ({ prefix, root })));
-  const steps = roots.flatMap(({ prefix, root }) => stepsOf(root, prefix));
+  const steps = roots.flatMap(({ prefix, root }) => segmentsOf(root, prefix));
   const anyOf =
-    (some: Step[]): PathMatcher =>
+    (some: RootSegment[]): PathMatcher =>
     (path) =>
       path !== '' && some.some(({ matches }) => matches(path));
   return {
     reaches: anyOf(steps),
-    spellsOut: anyOf(steps.filter(({ name }) => !hasWildcard(name))),
+    matchesLiterally: anyOf(steps.filter(({ name }) => !hasWildcard(name))),
     names: anyOf(steps.filter(({ name, next }) => !hasWildcard(name) && (next === undefined || hasWildcard(next)))),
     contains: (path) => roots.some(({ prefix, root }) => globMatcher([`./${normalisePath(root)}`])(prefix + path)),
   };
 }
 
-/** One segment of a root. */
-interface Step {
+/** One path segment of a root. */
+interface RootSegment {
   name: string;
   next: string | undefined;
-  /** Matches the paths that the root stands for up to and including this segment. */
+  /** Matches a path against the root, up to and including this segment. */
   matches: PathMatcher;
 }
 
-/** `prefix` leads from the folder that the root was written for to the project. */
-function stepsOf(root: string, prefix: string): Step[] {
+/** Splits a root into segments. `prefix` leads from the folder that the root was written for to the project. */
+function segmentsOf(root: string, prefix: string): RootSegment[] {
   const names = posix.normalize(normalisePath(root)).split('/').filter(Boolean);
   return names.map((name, at) => {
     // picomatch also accepts a path that equals the glob, which covers names such as app/[id].

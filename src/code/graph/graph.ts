@@ -1,87 +1,62 @@
 import { compareText } from '../../base/index.ts';
-import type { CodeSymbol, LineRange } from '../outline/symbol.ts';
+import type { LineRange } from '../outline/symbol.ts';
 import type { SourceFile } from '../source-file.ts';
-import type { Workspace } from '../workspace.ts';
 import { CodeFile, type Entity } from './code-file.ts';
 import { Finder } from './finder.ts';
-import { entitiesOf } from './meaning.ts';
-import { ProjectIndex } from './project.ts';
+import { type IndexedFiles, ProjectIndex } from './project.ts';
 import { ReferenceSearch, type SearchLimits } from './references.ts';
+import { entitiesOf } from './resolution.ts';
 import { Resolver } from './resolver.ts';
+import type { Definition, Reference, Use } from './results.ts';
 import { findUses } from './uses.ts';
-
-export interface Definition {
-  file: SourceFile;
-  symbol: CodeSymbol;
-}
-
-/** A definition that some lines use. */
-export interface Use extends Definition {
-  relation: 'call' | 'type';
-  /** The name was resolved through scopes, imports and declared types. If false, only its spelling matches. */
-  certain: boolean;
-  /** The line of its first use. */
-  line: number;
-}
-
-/** A line that refers to a definition. */
-export interface Reference {
-  file: SourceFile;
-  line: number;
-  relation: 'call' | 'type' | 'import' | 'override' | 'other';
-  /** The name was resolved through scopes, imports and declared types. If false, only its spelling matches. */
-  certain: boolean;
-  /** The reference means a member of a base type or interface, which the definition may override. */
-  throughBase: boolean;
-  enclosing: CodeSymbol | undefined;
-}
 
 const RELATIONS: Reference['relation'][] = ['override', 'call', 'type', 'other', 'import'];
 
 /**
- * The definitions, references and imports of a project. No edge is stored: a query asks the term index which files
- * hold a name and resolves it there, so an edit to one file never leaves another's record stale.
+ * The definitions, references and imports of a project. No edges are stored. Each query asks the term index which files
+ * contain a name and resolves it there, so editing one file never makes another file's record stale.
  */
 export class Graph {
   readonly #project: ProjectIndex;
 
-  constructor(workspace: Workspace) {
-    this.#project = new ProjectIndex(workspace);
+  constructor(files: IndexedFiles) {
+    this.#project = new ProjectIndex(files);
   }
 
-  /** The files in scope whose text may hold the name, by path. */
-  filesNaming(name: string): string[] {
-    return [...this.#project.naming(name)].sort(compareText);
+  /** Lists the files in scope whose text may contain the name, sorted by path. */
+  filesMentioning(name: string): string[] {
+    return [...this.#project.filesMentioning(name)].sort(compareText);
   }
 
-  /** The definitions of a type's member, which may be in a type that it inherits from. Several are overloads. */
+  /** Finds the definitions of a type's member, including inherited ones. Several results are overloads. */
   async membersOf(type: Definition, name: string): Promise<Definition[]> {
     const entities = await entitiesFor([type]);
     const [first] = entities;
     if (!first) return [];
     const { members } = new Resolver(new Finder(this.#project, type.file.path));
-    const meaning = await members.of({ is: 'declared', entities, certain: true }, name, first.code);
-    return entitiesOf(meaning).flatMap(({ code, declaration }) => {
+    const resolution = await members.of({ is: 'declared', entities, certain: true }, name, first.code);
+    return entitiesOf(resolution).flatMap(({ code, declaration }) => {
       const symbol = code.symbols.get(declaration);
       return symbol ? { file: code.file, symbol } : [];
     });
   }
 
-  /** The definitions that the lines call or use as types, in the order of first use. Those in the lines are left out. */
+  /** Finds the definitions outside a range that the range calls or uses as types, in order of first use. */
   async usesIn(
     file: SourceFile,
     range: LineRange,
-    { mostFiles }: Pick<SearchLimits, 'mostFiles'> = {},
+    { maxFiles }: Pick<SearchLimits, 'maxFiles'> = {},
   ): Promise<{ uses: Use[]; unreadFiles: number }> {
     const code = await CodeFile.of(file);
-    const finder = new Finder(this.#project, file.path, mostFiles);
+    const finder = new Finder(this.#project, file.path, maxFiles);
     const uses = code ? await findUses(new Resolver(finder), code, range) : [];
     return { uses, unreadFiles: finder.unread.size };
   }
 
   /**
-   * The lines that refer to a definition, or to any of several overloads, by path and line. A site that provably means
-   * something else is left out. With `mostFiles`, the likeliest files are searched and `unreadFiles` counts the rest.
+   * Finds the lines that refer to a definition, or to any of several overloads, sorted by path and line. A name that
+   * provably refers to something else is left out. With `maxFiles`, only the likeliest files are searched, and
+   * `unreadFiles` counts the rest.
    */
   async referencesTo(
     definition: Definition | readonly Definition[],
@@ -114,7 +89,7 @@ async function entitiesFor(definitions: readonly Definition[]): Promise<Entity[]
   return entities;
 }
 
-/** Where a line has several references, keeps a certain one before others, and then follows the order of RELATIONS. */
+/** Keeps one reference per line. Prefers a certain reference, and then follows the order of RELATIONS. */
 const onePerLine = (references: Reference[]): Reference[] =>
   references
     .sort(

@@ -1,12 +1,12 @@
 import { isCallable, isType } from '../outline/symbol.ts';
 import type { Declaration } from '../outline/syntax.ts';
 import type { CodeFile, Entity } from './code-file.ts';
-import type { Usage } from './expressions.ts';
-import { accepts, declared, derivedFrom, entitiesOf, type Meaning, suiting, UNKNOWN } from './meaning.ts';
-import type { Resolver } from './resolver.ts';
+import type { NameUsage } from './expressions.ts';
+import { accepts, declared, derivedFrom, entitiesOf, fittingUsage, type Resolution, UNKNOWN } from './resolution.ts';
+import type { ResolverContext } from './resolver-context.ts';
 import { bindsName } from './scopes.ts';
 
-/** Whether two entities are one thing. Where types are open, every file that declares a type adds to the same one. */
+/** Whether two entities are the same thing. With open types, every file that declares a type adds to the same type. */
 export function isSame(a: Entity, b: Entity): boolean {
   if (a.declaration === b.declaration) return true;
   const { openTypes, reach } = a.code.language.names;
@@ -17,26 +17,26 @@ export function isSame(a: Entity, b: Entity): boolean {
   return a.code.fullNameOf(a.declaration) === b.code.fullNameOf(b.declaration);
 }
 
-/** The name of the type that a declaration is a member of, as written before it or on the block that holds it. */
+/** Returns the name of the type that a declaration is a member of, from its qualifier or its enclosing block. */
 export function ownerNameOf({ code, declaration }: Entity): string | undefined {
   const name = declaration.qualifiers.at(-1) ?? code.ownerOf(declaration.scope)?.name;
   return name && code.textOf(name);
 }
 
-/** Finds the members of types, with those that they inherit and those that other files add. */
+/** Finds the members of types, including inherited members and those that other files add. */
 export class Members {
-  readonly #resolver: Resolver;
+  readonly #resolver: ResolverContext;
 
-  constructor(resolver: Resolver) {
+  constructor(resolver: ResolverContext) {
     this.#resolver = resolver;
   }
 
-  /** What `receiver.name` means in the file `from`. */
-  async of(receiver: Meaning, name: string, from: CodeFile, usage?: Usage): Promise<Meaning> {
+  /** Resolves `receiver.name` in the file `from`. */
+  async of(receiver: Resolution, name: string, from: CodeFile, usage?: NameUsage): Promise<Resolution> {
     if (receiver.is === 'unknown') return UNKNOWN;
     if (receiver.is === 'outside') return this.#ofOutside(receiver, name, from, usage);
     if (receiver.is === 'module') {
-      // A module that names no default export, as most CommonJS modules do not, is its own.
+      // If a module has no default export, like most CommonJS modules, the default is the module itself.
       return (
         (await this.#resolver.modules.inFiles(receiver.paths, name, from)) ?? (name === 'default' ? receiver : UNKNOWN)
       );
@@ -44,10 +44,15 @@ export class Members {
     return derivedFrom(receiver, (await this.#inTypes(receiver.entities, name, usage)) ?? UNKNOWN);
   }
 
-  /** The member that a bare name means inside a type's body, if it means one. */
-  async withoutReceiver(code: CodeFile, scope: number, name: string, usage?: Usage): Promise<Meaning | undefined> {
+  /** Resolves a bare name inside a type's body to a member of that type, if there is one. */
+  async withoutReceiver(
+    code: CodeFile,
+    scope: number,
+    name: string,
+    usage?: NameUsage,
+  ): Promise<Resolution | undefined> {
     const isAnonymous = !code.ownerOf(scope);
-    if (isAnonymous) return declared(suiting(declaredIn(code, scope, name), usage));
+    if (isAnonymous) return declared(fittingUsage(declaredIn(code, scope, name), usage));
     const self = await this.selfIn(code, scope);
     const member = self.is === 'unknown' ? undefined : await this.of(self, name, code, usage);
     return member?.is === 'declared'
@@ -55,8 +60,10 @@ export class Members {
       : declared(code.scope(scope)?.holdsMembers ? declaredIn(code, scope, name) : []);
   }
 
-  /** The type that `this` means in a scope, which is the body of a type, an extension or a method declared outside. */
-  async selfIn(code: CodeFile, scope: number): Promise<Meaning> {
+  /**
+   * Resolves `this` in a scope, which is the body of a type, of an extension, or of a method declared outside its type.
+   */
+  async selfIn(code: CodeFile, scope: number): Promise<Resolution> {
     const declaration = code.ownerOf(scope);
     if (!declaration) return UNKNOWN;
     if (declaration.kind === 'extension') return this.#resolver.values.ofType(code, declaration.name);
@@ -65,42 +72,42 @@ export class Members {
       : (declared([{ code, declaration }]) ?? UNKNOWN);
   }
 
-  /** The type that a member belongs to. */
-  async ownerOf({ code, declaration }: Entity): Promise<Meaning> {
+  /** Resolves the type that a member belongs to. */
+  async ownerOf({ code, declaration }: Entity): Promise<Resolution> {
     const qualifier = declaration.qualifiers.at(-1);
     if (!qualifier) return this.selfIn(code, declaration.scope);
-    const owner = await this.#resolver.meaningAt(code, code.tokens().from(qualifier.startIndex));
+    const owner = await this.#resolver.resolveAt(code, code.tokens().from(qualifier.startIndex));
     return owner.is === 'outside' ? { ...owner, as: 'object' } : owner;
   }
 
-  /** The types whose members this one has. For an alias, that is the type that it stands for. */
-  async basesOf({ code, declaration }: Entity): Promise<Meaning[]> {
+  /** Resolves a type's bases. The base of an alias is the aliased type. */
+  async basesOf({ code, declaration }: Entity): Promise<Resolution[]> {
     const aliased = declaration.kind === 'type' && declaration.type ? [declaration.type] : [];
-    const bases: Meaning[] = [];
+    const bases: Resolution[] = [];
     for (const span of [...declaration.bases, ...aliased]) bases.push(await this.#resolver.values.ofType(code, span));
     return bases;
   }
 
-  /** The types themselves and then all that they inherit from, nearest first. */
-  async lineageOf(types: readonly Entity[]): Promise<Entity[]> {
+  /** Returns the given types followed by all their ancestors, nearest first. */
+  async withAncestors(types: readonly Entity[]): Promise<Entity[]> {
     const lineage = new Map(types.map((type) => [type.declaration, type]));
-    // A map's iterator also visits the entries that are added on the way.
+    // A map's iterator also visits the entries that are added during the loop.
     for (const type of lineage.values()) {
       for (const base of (await this.basesOf(type)).flatMap(entitiesOf)) lineage.set(base.declaration, base);
     }
     return [...lineage.values()];
   }
 
-  /** Bases are read only as far as needed, so a method that a class declares itself costs no other file. */
-  async #inTypes(types: readonly Entity[], name: string, usage?: Usage): Promise<Meaning | undefined> {
+  /** Finds a member in the types or their bases. Bases are read lazily, so a class's own method needs no other file. */
+  async #inTypes(types: readonly Entity[], name: string, usage?: NameUsage): Promise<Resolution | undefined> {
     const pending = new Map<Declaration, Entity>(types.map((type) => [type.declaration, type]));
-    const otherBases: Meaning[] = [];
-    let unsuited: Meaning | undefined;
+    const otherBases: Resolution[] = [];
+    let unsuited: Resolution | undefined;
     for (const type of pending.values()) {
       const found = await this.#ownMember(type, name);
       if (found && found.is !== 'declared') return found;
-      const entities = suiting(entitiesOf(found), usage);
-      if (entities.some((entity) => !usage || suits(entity, usage))) return declared(entities);
+      const entities = fittingUsage(entitiesOf(found), usage);
+      if (entities.some((entity) => !usage || fitsCall(entity, usage))) return declared(entities);
       unsuited ??= declared(entities);
       for (const base of await this.basesOf(type)) {
         if (base.is !== 'declared') otherBases.push(base);
@@ -111,8 +118,8 @@ export class Members {
     return unsuited ?? (isInheritedFromOutside ? { is: 'outside', name: '', as: 'member' } : undefined);
   }
 
-  /** A member that is declared in the type's body, or elsewhere with the type's name. */
-  #ownMember(type: Entity, name: string): Promise<Meaning | undefined> {
+  /** Finds a member that is declared in the type's body, or elsewhere under the type's name. */
+  #ownMember(type: Entity, name: string): Promise<Resolution | undefined> {
     const { code, declaration } = type;
     return this.#resolver.once(declaration, `member ${name}`, async () => {
       const body = isCallable(declaration.kind) ? -1 : (code.bodyOf(declaration) ?? -1);
@@ -130,7 +137,10 @@ export class Members {
     });
   }
 
-  /** The symbols of that name that may add to a type. Other files are searched only if its body leaves a doubt. */
+  /**
+   * Finds the symbols with this name that may extend a type. Other files are only searched if the type's body has no
+   * definite match.
+   */
   #mayExtend({ code, declaration }: Entity, name: string, inBody: readonly Entity[]): Promise<Entity[]> {
     const { finder } = this.#resolver;
     const { openTypes, reach, overloads } = code.language.names;
@@ -144,13 +154,16 @@ export class Members {
       : finder.symbolsIn([code.file.path], name);
   }
 
-  /** An outside name may be one of the project's packages, or a type that the project extends. */
+  /**
+   * Resolves a member of an outside name, which may be one of the project's packages or a type that the project
+   * extends.
+   */
   async #ofOutside(
-    receiver: Meaning & { is: 'outside' },
+    receiver: Resolution & { is: 'outside' },
     name: string,
     from: CodeFile,
-    usage?: Usage,
-  ): Promise<Meaning> {
+    usage?: NameUsage,
+  ): Promise<Resolution> {
     const { finder } = this.#resolver;
     const { reach, openTypes, isOwnModule } = from.language.names;
     const isObject = receiver.as === 'object';
@@ -167,7 +180,7 @@ export class Members {
       return declared(added);
     });
     return (
-      declared(suiting(entitiesOf(found), usage)) ?? {
+      declared(fittingUsage(entitiesOf(found), usage)) ?? {
         is: 'outside',
         name: fullName,
         as: isObject ? 'member' : undefined,
@@ -184,7 +197,7 @@ const declaredIn = (code: CodeFile, scope: number, name: string): Entity[] =>
     )
     .map((declaration) => ({ code, declaration }));
 
-/** A member that does not suit the call may hide none that does, so the search goes on to the bases. */
-const suits = (entity: Entity, usage: Usage): boolean =>
+/** Whether a member fits the call. If it does not, the search continues in the bases, where an overload may fit. */
+const fitsCall = (entity: Entity, usage: NameUsage): boolean =>
   accepts(entity, usage) &&
   !(usage.isCall && entity.declaration.kind === 'field' && entity.code.language.names.separateFunctions);

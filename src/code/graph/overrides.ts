@@ -2,10 +2,10 @@ import { isCallable, isType } from '../outline/symbol.ts';
 import { isSymbol } from '../outline/syntax.ts';
 import type { Entity } from './code-file.ts';
 import { afterName, itemsIn } from './expressions.ts';
-import { entitiesOf } from './meaning.ts';
 import { isSame, type Members, ownerNameOf } from './members.ts';
+import { entitiesOf } from './resolution.ts';
 
-/** Whether a declaration overrides or implements a member of the same name, and how sure that is. */
+/** Checks whether a declaration overrides or implements a member of the same name. Returns how certain the match is. */
 export async function matchOverride(
   members: Members,
   candidate: Entity,
@@ -25,10 +25,10 @@ export async function matchOverride(
     return isMethod && owners.some(({ declaration }) => declaration.kind === 'interface') ? 'byName' : undefined;
   }
 
-  const lineage = await members.lineageOf([...entitiesOf(holder), ...extensionsOf(candidate)]);
+  const lineage = await members.withAncestors([...entitiesOf(holder), ...extensionsOf(candidate)]);
   if (lineage.some(isOwner)) {
-    // Other parameters may make it an overload, or may only be spelt differently, so the match stays open.
-    return !overloads || own.join() === inherited.join() || saysOverride(candidate) ? 'certain' : 'byName';
+    // Different parameters may mean an overload, or the same types written differently, so the match is uncertain.
+    return !overloads || own.join() === inherited.join() || hasOverrideKeyword(candidate) ? 'certain' : 'byName';
   }
   // An anonymous class or a computed base hides what is inherited, so it is enough that the file names the owner.
   const ownerName = owners.some(({ declaration }) => isType(declaration.kind)) && ownerNameOf(target);
@@ -38,7 +38,10 @@ export async function matchOverride(
   return undefined;
 }
 
-/** An object literal lists no bases, and a call such as `mix(Base)` may return any class. */
+/**
+ * Whether a type's bases are unknown. An object literal lists none, and a call such as `mix(Base)` may return any
+ * class.
+ */
 async function hidesBases(members: Members, type: Entity): Promise<boolean> {
   const { code, declaration } = type;
   if (declaration.kind === 'constant') return true;
@@ -51,7 +54,7 @@ async function hidesBases(members: Members, type: Entity): Promise<boolean> {
 const canOverride = ({ code, declaration }: Entity): boolean =>
   isSymbol(declaration) && declaration.kind !== 'constructor' && code.isMember(declaration);
 
-function saysOverride({ code, declaration: { startIndex, headEnd } }: Entity): boolean {
+function hasOverrideKeyword({ code, declaration: { startIndex, headEnd } }: Entity): boolean {
   const tokens = code.tokens();
   return tokens.texts.slice(tokens.from(startIndex), tokens.from(headEnd)).some((word) => /^@?override$/i.test(word));
 }
@@ -63,7 +66,9 @@ function parametersOf({ code, declaration }: Entity): string[] {
   return items.map((words) => words.join(' ')).filter((parameter) => parameter !== 'void');
 }
 
-/** The blocks that may give a member's type more bases. In Rust only the member's own block says what it implements. */
+/**
+ * Finds the extension blocks that may add bases to a member's type. In Rust, only the member's own `impl` block counts.
+ */
 function extensionsOf(member: Entity): Entity[] {
   const { code } = member;
   const isOwnOnly = code.language.names.reach === 'file';

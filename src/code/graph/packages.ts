@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import type { Language } from '../languages/language.ts';
+import type { Language, ProjectLayout } from '../languages/language.ts';
 import { grammarOf } from '../outline/languages.ts';
 import type { SourceFile } from '../source-file.ts';
-import type { ProjectIndex } from './project.ts';
+import type { IndexLayout } from './layout.ts';
 
 const declaredPackages = new WeakMap<SourceFile, { name: string; offset: number }[]>();
 
-/** The packages that a file declares, each with the offset from which it holds. The text tells that without a parse. */
+/** Lists the packages that a file declares, each with the offset from which it applies. The file is not parsed. */
 export function packagesIn(file: SourceFile): { name: string; offset: number }[] {
   let packages = declaredPackages.get(file);
   if (!packages) {
@@ -20,17 +20,27 @@ export function packagesIn(file: SourceFile): { name: string; offset: number }[]
   return packages;
 }
 
-/** Finds the files of a package or namespace, and opens as few others as it can. */
+/** The part of `ProjectIndex` that finding a package needs. */
+interface PackageLookups extends ProjectLayout {
+  readonly layout: IndexLayout;
+  filesMentioning(name: string): ReadonlySet<string>;
+  open(path: string): SourceFile | undefined;
+}
+
+/** Finds the files of a package or namespace, while opening as few other files as possible. */
 export class Packages {
-  readonly #project: ProjectIndex;
+  readonly #project: PackageLookups;
   readonly #candidates = new Map<string, string[]>();
 
-  constructor(project: ProjectIndex) {
+  constructor(project: PackageLookups) {
     this.#project = project;
   }
 
-  /** The files that declare the package and may hold the name. A Java file of that very name settles it alone. */
-  filesNaming(packageName: string, name: string, { family }: Language): string[] {
+  /**
+   * Finds the files that declare the package and may contain the name. If a Java file has that name, only it is
+   * returned.
+   */
+  filesMentioning(packageName: string, name: string, { family }: Language): string[] {
     const isInPackage = (path: string) => {
       const file = this.#project.open(path);
       const packages = file ? packagesIn(file) : [];
@@ -48,7 +58,7 @@ export class Packages {
     const candidates =
       this.#candidates.get(key) ?? languages.flatMap((language) => this.#mayHold(packageName, language));
     this.#candidates.set(key, candidates);
-    return candidates.filter((path) => this.#project.naming(name).has(path) && isInPackage(path));
+    return candidates.filter((path) => this.#project.filesMentioning(name).has(path) && isInPackage(path));
   }
 
   #mayHold(packageName: string, language: Language): readonly string[] {
@@ -56,7 +66,8 @@ export class Packages {
     if (!packageName) return all;
     const ending = `/${packageName.replaceAll('.', '/')}`;
     const lastName = posix.basename(ending);
-    if (!language.modules?.packagesAreFolders) return all.filter((path) => this.#project.naming(lastName).has(path));
+    if (!language.modules?.packagesAreFolders)
+      return all.filter((path) => this.#project.filesMentioning(lastName).has(path));
     const folders =
       this.#project.layout
         .foldersByName()

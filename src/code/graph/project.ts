@@ -1,31 +1,39 @@
 import { posix } from 'node:path';
 import type { ProjectLayout } from '../languages/language.ts';
+import type { CodeIndex } from '../search/code-index.ts';
 import type { SourceFile } from '../source-file.ts';
-import type { Workspace } from '../workspace.ts';
 import { type IndexLayout, layoutOf } from './layout.ts';
 import { Packages } from './packages.ts';
 
-/** The files that take part in the graph: those in the task's index, and no others. */
+/** The part of a workspace that the graph needs: the term index, and a way to read the files in it. */
+export interface IndexedFiles {
+  readonly index: CodeIndex;
+  open(path: string): SourceFile | undefined;
+}
+
+/** The graph's view of the project, which has only the files in the task's index. */
 export class ProjectIndex implements ProjectLayout {
-  readonly #workspace: Workspace;
+  readonly #files: IndexedFiles;
   readonly packages: Packages = new Packages(this);
 
-  constructor(workspace: Workspace) {
-    this.#workspace = workspace;
+  constructor(files: IndexedFiles) {
+    this.#files = files;
   }
 
   get layout(): IndexLayout {
-    return layoutOf(this.#workspace.index);
+    return layoutOf(this.#files.index);
   }
 
-  /** The index lists them by path. */
+  /** Returns all paths, sorted. */
   paths(): ReadonlySet<string> {
     return this.layout.paths();
   }
 
-  /** The files whose text may hold the name. Case and word endings are ignored, so some of them do not. */
-  naming(name: string): ReadonlySet<string> {
-    return this.layout.naming(name);
+  /**
+   * Finds the files whose text may contain the name. Case and word endings are ignored, so there are false positives.
+   */
+  filesMentioning(name: string): ReadonlySet<string> {
+    return this.layout.filesMentioning(name);
   }
 
   has(path: string): boolean {
@@ -46,7 +54,7 @@ export class ProjectIndex implements ProjectLayout {
   }
 
   open(path: string): SourceFile | undefined {
-    return this.has(path) ? this.#workspace.open(path) : undefined;
+    return this.has(path) ? this.#files.open(path) : undefined;
   }
 
   read(path: string): string | undefined {
@@ -54,7 +62,9 @@ export class ProjectIndex implements ProjectLayout {
   }
 }
 
-/** The word by which other files import this one: its name, or its folder's if it is the folder's entry file. */
+/**
+ * Returns the name by which other files import a file: its own name, or its folder's if it is the folder's entry file.
+ */
 export function moduleNameOf(path: string): string {
   const { dir, name } = posix.parse(path.replace(/\.d\.ts$/, '.ts'));
   return /^(index|__init__|init|mod|lib)$/.test(name) ? posix.basename(dir) : name;

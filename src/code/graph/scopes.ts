@@ -3,11 +3,11 @@ import { isListed } from '../languages/rules.ts';
 import { isCallable } from '../outline/symbol.ts';
 import { type Declaration, isSymbol } from '../outline/syntax.ts';
 import { type CodeFile, contains } from './code-file.ts';
-import type { Usage } from './expressions.ts';
-import { declared, entitiesOf, type Meaning, OUTSIDE_OBJECT, suiting, UNKNOWN } from './meaning.ts';
-import type { Resolver } from './resolver.ts';
+import type { NameUsage } from './expressions.ts';
+import { declared, entitiesOf, fittingUsage, OUTSIDE_OBJECT, type Resolution, UNKNOWN } from './resolution.ts';
+import type { ResolverContext } from './resolver-context.ts';
 
-/** Nearly every file has these words and none defines them, so searching for them would read the whole project. */
+/** Keywords that nearly every file contains and none defines. Searching for them would read the whole project. */
 const RESERVED = `if else for while do switch case break continue return goto try catch finally throw new class struct
   enum void int char long short float double unsigned signed bool const static extern inline sizeof typedef true false
   null nil NULL public private protected import in is as let var val func fun def end then function local guard`;
@@ -21,13 +21,13 @@ export const bindsName = (code: CodeFile, { kind, qualifiers, name, scope }: Dec
 
 /** Looks up a name that has no receiver: outward through the scopes, then in the files that need no import. */
 export class Scopes {
-  readonly #resolver: Resolver;
+  readonly #resolver: ResolverContext;
 
-  constructor(resolver: Resolver) {
+  constructor(resolver: ResolverContext) {
     this.#resolver = resolver;
   }
 
-  async lookUp(code: CodeFile, name: string, offset: number, usage?: Usage): Promise<Meaning> {
+  async lookUp(code: CodeFile, name: string, offset: number, usage?: NameUsage): Promise<Resolution> {
     const { modules, members } = this.#resolver;
     const { names: rules } = code.language;
     const root = modules.rootNamed(code, name, offset);
@@ -44,13 +44,13 @@ export class Scopes {
     for (let scope = innermost; scope >= 0; scope = code.scope(scope)?.parent ?? -1) {
       const candidates = byScope.get(scope);
       const own = candidates && visibleIn(code, candidates, offset, scope === innermost, usage);
-      // The definition that a prototype announces is in another file.
+      // A prototype's definition is in another file.
       const isPartial = rules.reach !== 'file' && scope === 0 && own?.every(({ isPrototype }) => isPrototype);
       const found =
         own &&
         !isPartial &&
         declared(
-          suiting(
+          fittingUsage(
             own.map((declaration) => ({ code, declaration })),
             usage,
           ),
@@ -67,7 +67,7 @@ export class Scopes {
       if (imported) return narrowed(imported, usage);
     }
     const found = narrowed(await this.#beyondFile(code, name, offset), usage);
-    // A factory function may be named like a type, but only a call means the function.
+    // A factory function may have the same name as a type, but only a call refers to the function.
     const isTypeName =
       rules.constructsByCall && usage?.isCall === false && /^[A-Z]/.test(name) && found.is === 'declared';
     const types = entitiesOf(found).filter(({ declaration }) => declaration.kind !== 'function');
@@ -75,13 +75,15 @@ export class Scopes {
   }
 
   /** Looks up a name that is written from the root, as in `::name`. */
-  async fromRoot(code: CodeFile, name: string, offset: number, usage: Usage): Promise<Meaning> {
-    // Elsewhere, as in Kotlin, `::name` refers to whatever `name` means here.
+  async fromRoot(code: CodeFile, name: string, offset: number, usage: NameUsage): Promise<Resolution> {
+    // In other languages, such as Kotlin, `::name` refers to `name` in the current scope.
     if (!code.language.names.hasRootScope) return this.lookUp(code, name, offset);
-    return declared(suiting(await this.#resolver.finder.qualified('', name, code), usage)) ?? { is: 'outside', name };
+    return (
+      declared(fittingUsage(await this.#resolver.finder.qualified('', name, code), usage)) ?? { is: 'outside', name }
+    );
   }
 
-  async #beyondFile(code: CodeFile, name: string, offset: number): Promise<Meaning> {
+  async #beyondFile(code: CodeFile, name: string, offset: number): Promise<Resolution> {
     const { modules, finder } = this.#resolver;
     const ownPackage = code.packageAt(offset);
     const found = await this.#resolver.once(code, `name ${ownPackage} ${name}`, async () => {
@@ -97,7 +99,7 @@ export class Scopes {
       }
       const imported = (await modules.throughWildcards(code, 0, name)) ?? modules.packageNamed(code, name);
       if (imported || !scriptsShareNames || code.imports().some(({ module }) => module !== undefined)) return imported;
-      const paths = finder.naming(name, code);
+      const paths = finder.filesMentioning(name, code);
       const shared = await finder.symbolsIn(finder.mayDefine(paths, name), name);
       return declared(
         shared.filter(({ declaration }) => declaration.scope === 0),
@@ -107,8 +109,8 @@ export class Scopes {
     return found ?? { is: 'outside', name, as: 'unbound' };
   }
 
-  /** The type whose method holds the offset. */
-  async #self(code: CodeFile, offset: number): Promise<Meaning> {
+  /** Resolves the type whose method contains the offset. */
+  async #self(code: CodeFile, offset: number): Promise<Resolution> {
     for (let scope = code.scopeAt(offset); scope > 0; scope = code.scope(scope)?.parent ?? 0) {
       const isModule = code.ownerOf(scope)?.kind === 'module' && code.language.names.reach !== 'file';
       if (isModule || hasOwnSelf(code, scope)) return this.#resolver.members.selfIn(code, scope);
@@ -116,7 +118,7 @@ export class Scopes {
     return code.language.names.filesAreTypes ? { is: 'module', paths: [code.file.path] } : UNKNOWN;
   }
 
-  async #base(code: CodeFile, offset: number): Promise<Meaning> {
+  async #base(code: CodeFile, offset: number): Promise<Resolution> {
     const [self] = entitiesOf(await this.#self(code, offset));
     if (!self) return UNKNOWN;
     const bases = await this.#resolver.members.basesOf(self);
@@ -124,8 +126,8 @@ export class Scopes {
   }
 }
 
-const narrowed = (meaning: Meaning, usage: Usage | undefined): Meaning =>
-  meaning.is === 'declared' ? { ...meaning, entities: suiting(meaning.entities, usage) } : meaning;
+const narrowed = (resolution: Resolution, usage: NameUsage | undefined): Resolution =>
+  resolution.is === 'declared' ? { ...resolution, entities: fittingUsage(resolution.entities, usage) } : resolution;
 
 /** Whether the scope is the body of a type, or of a method that is declared outside its type. */
 function hasOwnSelf(code: CodeFile, scope: number): boolean {
@@ -133,7 +135,7 @@ function hasOwnSelf(code: CodeFile, scope: number): boolean {
   return code.scope(scope)?.holdsMembers || (owner?.kind === 'method' && owner.qualifiers.length > 0);
 }
 
-/** Whether a name at the offset can mean a member of the scope's type without saying `this`. */
+/** Whether a name at the offset can refer to a member of the scope's type without an explicit `this`. */
 function seesMembers(code: CodeFile, scope: number, offset: number): boolean {
   const { implicitSelf, reach } = code.language.names;
   const owner = code.ownerOf(scope);
@@ -141,13 +143,13 @@ function seesMembers(code: CodeFile, scope: number, offset: number): boolean {
   return !owner || (offset >= owner.name.endIndex && !owner.bases.some((base) => contains(base, offset)));
 }
 
-/** Picks, from one scope's declarations of a name, the ones that a use at the offset means. */
+/** Picks, from one scope's declarations of a name, those that a use at the offset refers to. */
 function visibleIn(
   code: CodeFile,
   candidates: Declaration[],
   offset: number,
   isInnermost: boolean,
-  usage?: Usage,
+  usage?: NameUsage,
 ): Declaration[] | undefined {
   const { hoistsLocals, separateFunctions, runsClassBodies } = code.language.names;
   const isAmongMembers = code.scope(candidates[0]?.scope ?? 0)?.holdsMembers;
@@ -160,7 +162,7 @@ function visibleIn(
   });
   const symbols = visible.filter(isSymbol);
   if (symbols.length > 0) return symbols;
-  // A local holds from the end of its value, so that `let a = a.next()` reads the earlier `a`.
+  // A local is visible from the end of its value, so `let a = a.next()` reads the earlier `a`.
   const earlier = visible.filter(({ name, value }) => name.endIndex <= offset && !contains(value, offset));
   const typed = hoistsLocals ? earlier.findLast(({ type }) => type) : undefined;
   const local = typed ?? earlier.at(-1) ?? (hoistsLocals ? visible[0] : undefined);

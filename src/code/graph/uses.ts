@@ -6,17 +6,17 @@ import { type CodeSymbol, isCallable, isType, type LineRange } from '../outline/
 import { roleOf } from '../ranking/file-role.ts';
 import type { CodeFile, Entity } from './code-file.ts';
 import { isOperand, usageAt } from './expressions.ts';
-import type { Use } from './graph.ts';
-import { declared, entitiesOf, type Meaning, prefer } from './meaning.ts';
 import { isSame, ownerNameOf } from './members.ts';
 import { moduleNameOf } from './project.ts';
 import { relationAt } from './references.ts';
+import { declared, entitiesOf, prefer, type Resolution } from './resolution.ts';
 import { isKey, type Resolver } from './resolver.ts';
+import type { Use } from './results.ts';
 
-/** A name that so few files have can be taken for the same thing in all of them. */
+/** A name that occurs in at most this many files is assumed to refer to the same thing in all of them. */
 const RARE_NAME_FILES = 8;
 
-/** The definitions that some lines call or use as types, each once, in the order of their first use. */
+/** Finds the definitions that a range of lines calls or uses as types, each once, in order of first use. */
 export async function findUses(resolver: Resolver, code: CodeFile, range: LineRange): Promise<Use[]> {
   const { file } = code;
   const tokens = code.tokens();
@@ -24,36 +24,37 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
   const [first = 0, end = 0] = [range.start - 1, range.end].map((line) =>
     tokens.from(file.lineStarts()[line] ?? file.text.length),
   );
-  const sites: { token: number; meaning: Meaning }[] = [];
+  const sites: { token: number; resolution: Resolution }[] = [];
   for (let token = first; token < end; token++) {
     const [name, offset] = [tokens.at(token), tokens.offsetOf(token)];
     if (!isOperand(tokens, token, rules) || isListed(rules.self, name) || isListed(rules.base, name)) continue;
     const isDeclaration = (code.declaredAt(offset)?.kind ?? 'extension') !== 'extension';
     if (isDeclaration || isKey(code, token) || code.importStatementAt(offset)) continue;
-    sites.push({ token, meaning: await resolver.meaningAt(code, token) });
+    sites.push({ token, resolution: await resolver.resolveAt(code, token) });
   }
 
-  // Guesses come last, so that a limit on files is spent on what is certain first.
+  // Guessing comes last, so that the file limit is spent on certain results first.
   const words = once(() => new Set(splitWords(file.text)));
   const uses = new Map<CodeSymbol, Use>();
-  for (const { token, meaning: resolved } of sites) {
+  for (const { token, resolution: resolved } of sites) {
     const name = tokens.at(token);
     const isOpen =
       resolved.is === 'unknown' || (resolved.is === 'outside' && resolved.as === 'unbound' && rules.hiddenReceivers);
     const mayCall = isOpen && (rules.bareCalls || usageAt(tokens, token, rules).isCall);
-    const meaning = mayCall
+    const resolution = mayCall
       ? await resolver.once(code, `guess ${name}`, () => guess(resolver, code, name, words()))
       : resolved;
-    const candidates = prefer(entitiesOf(meaning), ({ declaration }) => !declaration.isPrototype);
+    const candidates = prefer(entitiesOf(resolution), ({ declaration }) => !declaration.isPrototype);
     const entity = likeliest(candidates, file.path);
     const symbol = entity?.code.symbols.get(entity.declaration);
-    if (!entity || !symbol || meaning?.is !== 'declared') continue;
+    if (!entity || !symbol || resolution?.is !== 'declared') continue;
     if (entity.code === code && range.start <= symbol.signature.start && symbol.end <= range.end) continue;
     const relation = relationAt(code, token, entity);
-    // A function that is passed as a value is called by someone, and is as much needed as one that is called here.
+    // A function that is passed as a value gets called somewhere, so it is needed as much as one that is called here.
     const isNeeded = relation === 'call' || isType(symbol.kind) || (isCallable(symbol.kind) && symbol.kind !== 'macro');
     if (!isNeeded) continue;
-    const certain = meaning.certain && candidates.every((other) => other.code === entity.code || isSame(other, entity));
+    const certain =
+      resolution.certain && candidates.every((other) => other.code === entity.code || isSame(other, entity));
     const known = uses.get(symbol);
     uses.set(symbol, {
       file: entity.code.file,
@@ -66,7 +67,7 @@ export async function findUses(resolver: Resolver, code: CodeFile, range: LineRa
   return [...uses.values()];
 }
 
-/** Picks among a name's possible declarations. It prefers source to tests, then the nearest, then one with a body. */
+/** Picks one of a name's possible declarations. Prefers source to tests, then the nearest, then one with a body. */
 function likeliest(entities: Entity[], from: string): Entity | undefined {
   const depthOf = ({ code }: Entity) => sharedDepth(code.file.path, from);
   const inSource = prefer(entities, ({ code }) => code.file.path === from || roleOf(code.file.path) === 'source');
@@ -76,17 +77,17 @@ function likeliest(entities: Entity[], from: string): Entity | undefined {
 }
 
 /**
- * For a call whose receiver is of unknown type, finds the one method of that name whose class this file names, or
- * that is the only one in the project. If there are several, nothing is guessed.
+ * Guesses the method for a call whose receiver has an unknown type. The guess is the only method of that name whose
+ * class this file mentions, or the only one in the project. With several candidates, there is no guess.
  */
 async function guess(
   { finder }: Resolver,
   code: CodeFile,
   name: string,
   words: ReadonlySet<string>,
-): Promise<Meaning | undefined> {
+): Promise<Resolution | undefined> {
   const { path } = code.file;
-  const all = finder.naming(name, code);
+  const all = finder.filesMentioning(name, code);
   const isRare = all.length <= RARE_NAME_FILES;
   const isKnown = (other: string) =>
     other === path ||

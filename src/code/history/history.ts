@@ -1,8 +1,8 @@
 import { increment, inverseFrequency, once, sum, termWeight } from '../../base/index.ts';
 
-/** A commit as the cache holds it. Terms and files are keyed hashes, as in the index. */
+/** A commit as it is cached. Terms and files are keyed hashes, as in the index. */
 export interface PastCommit {
-  /** The first 13 hex digits of its id, as a number. */
+  /** The first 13 hex digits of the commit's id, as a number. */
   key: number;
   terms: Float64Array;
   files: Float64Array;
@@ -11,36 +11,36 @@ export interface PastCommit {
 export interface SimilarCommit {
   commit: PastCommit;
   score: number;
-  /** The share of the task's weight that the message has, from 0 to 1. */
+  /** The share of the task's term weight that the message contains, from 0 to 1. */
   coverage: number;
 }
 
-/** An amount for each file, by the key that the index has for it. */
-export type FileAmounts = Map<number, number>;
+/** A weight for each file, by the file's key in the index. */
+export type FileWeights = Map<number, number>;
 
-interface StressedTerm {
+interface WeightedTerm {
   term: string;
-  stress: number;
+  emphasis: number;
 }
 
-/** The stress of each sought term by its hash, and the commits whose messages have some of them. */
-interface Search {
-  stressOf: Map<number, number>;
+/** The emphasis of each search term by its hash, and the commits whose messages contain some of the terms. */
+interface CommitSearch {
+  emphasisOf: Map<number, number>;
   matches: { commit: PastCommit; hits: number[] }[];
 }
 
 const VOTING_COMMITS = 30;
-/** This many commits are added to each file's count, so that one shared commit does not tie two files together. */
+/** This many commits are added to each file's count, so that a single shared commit does not link two files. */
 const PRIOR_COMMITS = 2;
 const LOW_BITS = 0xfff;
 
-/** What a repository's latest commits say about its files. It is empty for a folder without git. */
+/** A repository's latest commits, searchable by message and by file. It is empty for a folder without git. */
 export class History {
   /** The commits, newest first. */
   readonly commits: readonly PastCommit[];
   readonly head: string | undefined;
   readonly isShallow: boolean;
-  /** What git said, if it could not read the log. */
+  /** Git's error message, if the log could not be read. */
   readonly failure: string | undefined;
   readonly #hashTerm: (term: string) => number;
 
@@ -57,23 +57,23 @@ export class History {
   }
 
   /** Ranks the commits by BM25 of their messages, best first. */
-  similarTo(terms: readonly StressedTerm[]): SimilarCommit[] {
+  similarTo(terms: readonly WeightedTerm[]): SimilarCommit[] {
     return this.#ranked(this.#search(terms));
   }
 
-  /** Says in two ways which files the commits with these terms changed. */
-  filesFor(terms: readonly StressedTerm[]): { votes: FileAmounts; associated: FileAmounts } {
+  /** Weighs the files that commits with these terms changed, in two ways: see `#votes` and `#associated`. */
+  filesFor(terms: readonly WeightedTerm[]): { votes: FileWeights; associated: FileWeights } {
     const search = this.#search(terms);
     return { votes: this.#votes(search), associated: this.#associated(search) };
   }
 
-  #ranked({ stressOf, matches }: Search): SimilarCommit[] {
+  #ranked({ emphasisOf, matches }: CommitSearch): SimilarCommit[] {
     const { commits } = this;
     const withTerm = new Map<number, number>();
     for (const { hits } of matches) for (const hash of hits) increment(withTerm, hash);
     const weightOf = (hash: number): number =>
-      (stressOf.get(hash) ?? 0) * inverseFrequency(commits.length, withTerm.get(hash) ?? 0);
-    const whole = sum(stressOf.keys(), weightOf);
+      (emphasisOf.get(hash) ?? 0) * inverseFrequency(commits.length, withTerm.get(hash) ?? 0);
+    const whole = sum(emphasisOf.keys(), weightOf);
     const averageLength = sum(commits, (commit) => commit.terms.length) / commits.length;
     return matches
       .map(({ commit, hits }) => {
@@ -84,29 +84,29 @@ export class History {
   }
 
   /** Lets the commits whose messages match best vote for their files. The votes add up to 1 at most. */
-  #votes(search: Search): FileAmounts {
+  #votes(search: CommitSearch): FileWeights {
     const voters = this.#ranked(search)
       .filter(({ commit }) => commit.files.length > 0)
       .slice(0, VOTING_COMMITS);
     const total = sum(voters, ({ score }) => score ** 3);
-    const votes: FileAmounts = new Map();
+    const votes: FileWeights = new Map();
     for (const { commit, score } of voters) {
       for (const file of commit.files) increment(votes, file, score ** 3 / total / Math.sqrt(commit.files.length));
     }
     return votes;
   }
 
-  /** Adds up, over the terms, the chance that a commit whose message has the term changes each file. */
-  #associated({ stressOf, matches }: Search): FileAmounts {
+  /** Sums, over the terms, the probability that a commit whose message contains the term changes each file. */
+  #associated({ emphasisOf, matches }: CommitSearch): FileWeights {
     const commitsWith = new Map<number, PastCommit[]>();
     for (const { commit, hits } of matches) {
       for (const hash of commit.files.length > 0 ? hits : []) {
         commitsWith.get(hash)?.push(commit) ?? commitsWith.set(hash, [commit]);
       }
     }
-    const chances: FileAmounts = new Map();
+    const chances: FileWeights = new Map();
     for (const [hash, commits] of commitsWith) {
-      const weight = (stressOf.get(hash) ?? 0) * inverseFrequency(this.commits.length, commits.length);
+      const weight = (emphasisOf.get(hash) ?? 0) * inverseFrequency(this.commits.length, commits.length);
       for (const { files } of commits) {
         for (const file of files)
           increment(chances, file, weight / (commits.length + PRIOR_COMMITS) / Math.sqrt(files.length));
@@ -115,7 +115,10 @@ export class History {
     return chances;
   }
 
-  /** Returns a function that gives a file's share of the commits. A commit counts for half when it is `halfLife` commits old. */
+  /**
+   * Returns a function that computes a file's share of the commits. A commit counts half when it is `halfLife` commits
+   * old.
+   */
   changeRates(halfLife: number): (file: number) => number {
     const decay = 0.5 ** (1 / halfLife);
     const weights = new Float64Array(this.commits.length);
@@ -124,9 +127,9 @@ export class History {
     return (file) => sum(this.#agesByFile().get(file) ?? [], (age) => weights[age] ?? 0);
   }
 
-  /** Gives the chance that a commit to one of the weighted files also changes each other file. */
-  changedWith(weights: FileAmounts): FileAmounts {
-    const chances: FileAmounts = new Map();
+  /** Returns, for each other file, the probability that a commit to one of the weighted files also changes it. */
+  changedWith(weights: FileWeights): FileWeights {
+    const chances: FileWeights = new Map();
     for (const [seed, weight] of weights) {
       const commits = this.commitsTo(seed);
       for (const { files } of commits) {
@@ -145,13 +148,13 @@ export class History {
     );
   }
 
-  #search(terms: readonly StressedTerm[]): Search {
-    const stressOf = new Map(terms.map(({ term, stress }) => [this.#hashTerm(term), stress]));
-    return { stressOf, matches: this.#commitsWithAny(stressOf) };
+  #search(terms: readonly WeightedTerm[]): CommitSearch {
+    const emphasisOf = new Map(terms.map(({ term, emphasis }) => [this.#hashTerm(term), emphasis]));
+    return { emphasisOf, matches: this.#commitsWithAny(emphasisOf) };
   }
 
-  /** Finds the commits whose messages have some of the terms, each with those that it has. */
-  #commitsWithAny(sought: ReadonlyMap<number, unknown>): Search['matches'] {
+  /** Finds the commits whose messages contain some of the terms, each with the terms that it contains. */
+  #commitsWithAny(sought: ReadonlyMap<number, unknown>): CommitSearch['matches'] {
     // A map is slow with keys of 52 bits, so a table of their lowest bits rules out most terms first.
     const mayBeSought = new Uint8Array(LOW_BITS + 1);
     for (const hash of sought.keys()) mayBeSought[hash & LOW_BITS] = 1;
@@ -170,7 +173,7 @@ export class History {
     return matches;
   }
 
-  /** For each file, the places in `commits` of those that changed it. */
+  /** Maps each file to the indexes in `commits` of the commits that changed it. */
   readonly #agesByFile = once(() => {
     const byFile = new Map<number, number[]>();
     this.commits.forEach(({ files }, age) => {

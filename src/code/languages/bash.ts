@@ -1,15 +1,15 @@
-import { besides, firstExisting, nearest } from './imports.ts';
+import { firstExisting, nearest, resolveFrom } from './imports.ts';
 import type { Import, Language, ModuleFiles, ProjectLayout } from './language.ts';
 import { declares, pick, select } from './rules.ts';
 
-/** Only the part of a path after its last expansion is known, as `lib/a.sh` is in `source "$DIR/lib/a.sh"`. */
+/** Reads a `source` command. Only the path after the last expansion is known: `lib/a.sh` in `"$DIR/lib/a.sh"`. */
 function readImports(statement: string): Import[] {
   const module = /[\w./-]+$/.exec(statement.slice(-300).replace(/["']/g, '').replace(/\$\w+/g, '$'))?.[0];
   return module ? [{ module: module.replace(/^\//, ''), path: [], as: '*' }] : [];
 }
 
 const resolve = (module: string, from: string, project: ProjectLayout): ModuleFiles =>
-  firstExisting([besides(from, module)], project) ??
+  firstExisting([resolveFrom(from, module)], project) ??
   nearest(project.endingWith(module.replace(/^(\.+\/)+/, '')), from) ??
   'outside';
 
@@ -48,5 +48,5 @@ export const bash: Language = {
     hiddenReceivers: true,
     bareCalls: true,
   },
-  modules: { readImports, resolve, passesOnImports: true },
+  modules: { readImports, resolve, reexportsImports: true },
 };

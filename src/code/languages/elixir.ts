@@ -14,14 +14,14 @@ const KINDS: Record<string, Declared['kind']> = {
   defmacro: 'macro',
   defmacrop: 'macro',
 };
-const LONGEST_DOC = 1000;
+const MAX_DOC_LINES = 1000;
 
 function keywordOf(call: SyntaxNode): string {
   const target = pick(call, 'target');
   return target?.type === 'identifier' ? target.text : '';
 }
 
-/** Every definition is a call of a macro such as `def`. */
+/** Reads a definition, which in Elixir is always a call of a macro such as `def`. */
 function definition(call: SyntaxNode): Declared[] {
   const keyword = keywordOf(call);
   if (keyword === 'defstruct') return structFields(call);
@@ -48,12 +48,12 @@ function readImports(statement: string): Import[] {
   });
 }
 
-/** A function's `@doc` ends on a line of three quotes, and a `@spec` may run over several lines. */
+/** Finds the first line of a multi-line `@doc`, which ends with three quotes, or of a multi-line `@spec`. */
 function leadInStart(lines: readonly string[], line: number): number | undefined {
   const last = lines[line - 1] ?? '';
   const isHeredoc = last.trim() === '"""';
   if (!isHeredoc && !/^ {6}/.test(last)) return undefined;
-  for (let above = line - 1; above > Math.max(0, line - LONGEST_DOC); above--) {
+  for (let above = line - 1; above > Math.max(0, line - MAX_DOC_LINES); above--) {
     const text = lines[above - 1] ?? '';
     if (isHeredoc ? text.includes('"""') : !/^ {6}/.test(text))
       return /^\s*@(doc|spec)\b/.test(text) ? above : undefined;

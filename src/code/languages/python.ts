@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { childrenOf, type SyntaxNode } from '../../base/index.ts';
-import { besides, firstExisting, nearest, renamedItems } from './imports.ts';
+import { firstExisting, nearest, renamedItems, resolveFrom } from './imports.ts';
 import type { Declared, Import, Language, ModuleFiles, ProjectLayout } from './language.ts';
 import { binds, declares, forTypes, joinLineComments, namesInPattern, pick, wholeNode } from './rules.ts';
 
@@ -33,7 +33,10 @@ function readImports(statement: string): Import[] {
 
 const filesOf = (base: string): string[] => [posix.join(base, '__init__.py'), `${base}.py`, `${base}.pyi`];
 
-/** A folder without `__init__.py` is a package too. The path of that missing file then stands for it. */
+/**
+ * Finds the module at a path. A folder without `__init__.py` is a package too, and is represented by the path of that
+ * missing file.
+ */
 function moduleAt(base: string, project: ProjectLayout): string[] | undefined {
   const isPackage = () => project.filesIn(base).some((path) => path.endsWith('.py'));
   return firstExisting(filesOf(base), project) ?? (isPackage() ? filesOf(base).slice(0, 1) : undefined);
@@ -42,7 +45,8 @@ function moduleAt(base: string, project: ProjectLayout): string[] | undefined {
 function resolve(module: string, from: string, project: ProjectLayout): ModuleFiles {
   const dots = /^\.*/.exec(module)?.[0].length ?? 0;
   const path = module.slice(dots).replaceAll('.', '/');
-  if (dots > 0) return moduleAt(besides(from, '../'.repeat(dots - 1) + path).replace(/\/$/, ''), project) ?? 'unknown';
+  if (dots > 0)
+    return moduleAt(resolveFrom(from, '../'.repeat(dots - 1) + path).replace(/\/$/, ''), project) ?? 'unknown';
   // An absolute import starts at a folder that is not itself inside a package.
   const rooted = filesOf(path).flatMap((suffix) =>
     project
@@ -99,7 +103,7 @@ export const python: Language = {
     readImports,
     resolve,
     submodule: (name, path, project) =>
-      path.endsWith('__init__.py') ? moduleAt(besides(path, name), project)?.[0] : undefined,
-    passesOnImports: true,
+      path.endsWith('__init__.py') ? moduleAt(resolveFrom(path, name), project)?.[0] : undefined,
+    reexportsImports: true,
   },
 };

@@ -6,7 +6,7 @@ import { binds, blank, declares, forTypes, pick, select, wholeNode } from './rul
 
 const STARTS_ITEM = /^\s*(\/\/|#\[|(pub|use|mod|fn|impl|struct|enum|trait|type|const|async|unsafe)\b)/;
 
-/** The grammar reads a macro's body as bare tokens. Hiding a call such as `cfg_net! { … }` reveals the items in it. */
+/** Blanks out a macro call such as `cfg_net! { … }` around items. The grammar would read its body as bare tokens. */
 function unwrapItemMacros(text: string): string {
   const lines = text.split('\n');
   const opened = new Map<string, number>();
@@ -28,7 +28,7 @@ function implBlock(node: SyntaxNode): Declared[] {
   return name ? [{ kind: 'extension', name, body: pick(node, 'body'), bases: select(node, 'trait') }] : [];
 }
 
-/** A capitalised name in a pattern is a variant or a constant, and binds nothing. */
+/** Drops capitalised names from a rule's results. In a pattern they are variants or constants, and bind nothing. */
 const lowerCase =
   (rule: DeclarationRule): DeclarationRule =>
   (node) =>
@@ -39,10 +39,10 @@ function readImports(statement: string): Import[] {
   const imports: Import[] = [];
   const prefixes: string[][] = [];
   for (const [, item = '', end] of `${statement.replace(/^[\s\S]*?\buse\b/, '')};`.matchAll(/([^{},;]*)([{},;])/g)) {
-    const [spelled = '', alias] = item.trim().split(/\s+as\s+/);
-    const path = [...(prefixes.at(-1) ?? []), ...(spelled.match(/[^:\s]+/g) ?? [])];
+    const [written = '', alias] = item.trim().split(/\s+as\s+/);
+    const path = [...(prefixes.at(-1) ?? []), ...(written.match(/[^:\s]+/g) ?? [])];
     if (end === '{') prefixes.push(path);
-    else if (spelled) {
+    else if (written) {
       const last = path.length > 1 && /^(self|\*)$/.test(path.at(-1) ?? '') ? path.pop() : undefined;
       imports.push({ path, as: last === '*' ? '*' : (alias ?? path.at(-1) ?? '') });
     }
@@ -120,5 +120,5 @@ export const rust: Language = {
     passThrough: 'await unwrap expect clone as_ref as_mut borrow borrow_mut lock default',
     definitionHint: /\b(fn|struct|enum|union|trait|type|const|static|mut|mod|macro_rules!)\s+$/,
   },
-  modules: { readImports, resolve, submodule, hasRootedPaths: true, passesOnImports: true },
+  modules: { readImports, resolve, submodule, hasRootedPaths: true, reexportsImports: true },
 };

@@ -3,6 +3,7 @@ import { compareText, isRecord, parseJsonOrNothing } from '../../base/index.ts';
 import type { Workspace } from '../workspace.ts';
 import { depthOf } from './product-files.ts';
 
+/** A file where a program starts, or from which a library exports its API. */
 export interface EntryPoint {
   path: string;
   role: 'program' | 'library';
@@ -29,13 +30,13 @@ export function findEntryPoints(
   for (const manifest of manifests) {
     const text = workspace.open(manifest)?.text ?? '';
     for (const { path: target, role } of declaredIn(posix.basename(manifest), text)) {
-      // A manifest names the built file, and the map should name its source.
+      // A manifest names the built file, but the map should name its source.
       const stem = stemOf(posix.normalize(target));
       const inner = stem.replace(/^(?:dist|build|lib|out)\/(?:(?:cjs|esm|types)\/)?/, '');
       const path = [`src/${inner}`, stem, inner]
         .map((spelling) => byStem.get(posix.join(posix.dirname(manifest), spelling)))
         .find(Boolean);
-      // A Python package that also has a script is first of all a library.
+      // A Python package that also has a script still counts as a library.
       if (path && !path.endsWith('__init__.py')) roles.set(path, role);
     }
   }
@@ -64,10 +65,10 @@ function declaredIn(name: string, text: string): EntryPoint[] {
   ];
 }
 
-const DEEPEST_CONDITION = 5;
+const MAX_CONDITION_DEPTH = 5;
 
 function stringsIn(value: unknown, depth = 0): string[] {
   if (typeof value === 'string') return [value];
-  if (typeof value !== 'object' || value === null || depth > DEEPEST_CONDITION) return [];
+  if (typeof value !== 'object' || value === null || depth > MAX_CONDITION_DEPTH) return [];
   return Object.values(value).flatMap((inner) => stringsIn(inner, depth + 1));
 }

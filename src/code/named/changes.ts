@@ -2,9 +2,9 @@ import { compareText, diffLines, formatHunks, type Hunk, plural } from '../../ba
 import type { Candidate } from '../../context/index.ts';
 import type { Claim } from '../claims.ts';
 import { readBlobs } from '../files/git-blobs.ts';
-import { interpret } from '../files/read-source.ts';
+import { decodeContent } from '../files/read-source.ts';
 import { rootMatchers } from '../files/roots.ts';
-import type { Entry } from '../files/walk.ts';
+import type { WalkEntry } from '../files/walk.ts';
 import { type CodeSymbol, innermostAt } from '../outline/symbol.ts';
 import { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
@@ -18,7 +18,7 @@ export interface Changes {
 
 const ENCLOSING_SCORE = 0.99;
 
-/** The patch of each changed file, and the symbols around the changes. */
+/** Builds the patch of each changed file, and claims the symbols around the changes. */
 export async function claimChanges(workspace: Workspace, revision: string): Promise<Changes> {
   const changes = (await listChanges(workspace, revision)).filter((change) => isShowable(change, workspace));
   if (changes.length === 0) workspace.notes.push(`There are no changes to show since ${revision}.`);
@@ -33,8 +33,8 @@ export async function claimChanges(workspace: Workspace, revision: string): Prom
     }
     const after = status === 'deleted' ? new SourceFile(path, '') : workspace.open(path);
     if (!after) continue;
-    const bytes = workspace.barring(oldPath) ? undefined : blobs.get(blob?.id ?? '');
-    const before = bytes && interpret(oldPath, bytes, workspace.maxFileBytes);
+    const bytes = workspace.blockingCause(oldPath) ? undefined : blobs.get(blob?.id ?? '');
+    const before = bytes && decodeContent(oldPath, bytes, workspace.maxFileBytes);
     if (blob && !blobs.has(blob.id)) {
       workspace.notes.push(`The clone lacks the earlier content of ${path}, and Docket does not fetch it.`);
       all.patches.push(patchOf(change, `${status}; its earlier content is not in this clone`));
@@ -58,7 +58,7 @@ export async function claimChanges(workspace: Workspace, revision: string): Prom
   return all;
 }
 
-/** The changes that git reports, and the untracked files as additions. */
+/** Lists the changes that git reports, and the untracked files as additions. */
 async function listChanges(workspace: Workspace, revision: string): Promise<GitChange[]> {
   const { project, entries, notes } = workspace;
   const tracked = await changesSince(revision, project, nestedRepositories(workspace));
@@ -68,7 +68,8 @@ async function listChanges(workspace: Workspace, revision: string): Promise<GitC
   const untracked = entries.filter(
     ({ path, tracked, cause }) => !tracked && !known.has(path) && !path.endsWith('/') && !cause?.endsWith('Ignored'),
   );
-  const isVersioned = ({ repository, isUnignored }: Entry) => Boolean(repository ?? project.repository) && !isUnignored;
+  const isVersioned = ({ repository, isUnignored }: WalkEntry) =>
+    Boolean(repository ?? project.repository) && !isUnignored;
   const unversioned = untracked.filter((entry) => !isVersioned(entry) && !entry.cause).length;
   if (unversioned > 0) {
     notes.push(`The diff leaves out ${plural(unversioned, 'file')} that git ignores or that no repository holds.`);
@@ -77,7 +78,7 @@ async function listChanges(workspace: Workspace, revision: string): Promise<GitC
   return [...tracked.changes, ...added].sort((a, b) => compareText(a.path, b.path));
 }
 
-/** The submodules and clones that the walk entered, apart from those outside the task's roots. */
+/** Lists the submodules and clones that the walk entered, except those outside the task's roots. */
 function nestedRepositories({ project, entries, request: { task } }: Workspace): NestedRepository[] {
   const roots = rootMatchers(project, task.roots);
   return [...new Set(entries.flatMap(({ repository }) => repository ?? []))].flatMap((folder) => {
@@ -90,14 +91,14 @@ function isShowable({ path, oldPath }: GitChange, workspace: Workspace): boolean
   // Moving a file does not make its content safe to show.
   const formerly = workspace.rules.bars(oldPath);
   if (oldPath !== path && (formerly === 'forbidden' || formerly === 'localOnly')) {
-    workspace.bar(path, formerly === 'forbidden' ? 'wasForbidden' : 'wasLocalOnly');
+    workspace.block(path, formerly === 'forbidden' ? 'wasForbidden' : 'wasLocalOnly');
   }
-  const cause = workspace.barring(path) ?? workspace.causeOf(path) ?? workspace.rules.passesOver(path);
+  const cause = workspace.blockingCause(path) ?? workspace.causeOf(path) ?? workspace.rules.passesOver(path);
   if (cause !== 'outOfScope' && cause !== 'excluded') workspace.markNamed(path, cause);
   return !cause;
 }
 
-/** Both sides are masked whole before they are compared, so that a hunk cannot cut a secret in two. */
+/** Masks a whole file. Both sides are masked before they are compared, so that a hunk cannot split a secret. */
 const masked = (file: SourceFile, { request }: Workspace): string =>
   file
     .maskedLines(request.redact)
@@ -119,7 +120,7 @@ function patchOf({ path, status, oldPath }: GitChange, text: string): Candidate 
   };
 }
 
-/** A symbol's signature always gets in, and its body if there is room. */
+/** Claims the symbols that enclose the changes. Each signature is required, and the body is shown if there is room. */
 async function claimEnclosing(file: SourceFile, hunks: readonly Hunk[]): Promise<Claim[]> {
   const symbols = await file.symbols();
   const enclosing = new Set<CodeSymbol | undefined>();
@@ -127,7 +128,7 @@ async function claimEnclosing(file: SourceFile, hunks: readonly Hunk[]): Promise
     let line = hunk.newStart;
     for (const text of hunk.lines) {
       if (text.startsWith('+') && text.length > 1) enclosing.add(innermostAt(symbols, line));
-      // What was removed lay within a symbol only if the lines on both sides of it do.
+      // A removed line was inside a symbol only if the lines on both sides of it are.
       if (text.startsWith('-'))
         enclosing.add(
           innermostAt(
@@ -141,7 +142,7 @@ async function claimEnclosing(file: SourceFile, hunks: readonly Hunk[]): Promise
   return [...enclosing].flatMap((symbol) => {
     if (!symbol) return [];
     const claim = { file, reason: `${symbol.qualifiedName} encloses a change`, symbols: [symbol.qualifiedName] };
-    // Small symbols first: a change between two methods is enclosed by their whole class.
+    // Small symbols rank first, because a change between two methods is enclosed by their whole class.
     const score = ENCLOSING_SCORE - Math.min(symbol.end - symbol.start, 5000) / 100_000;
     return [
       { ...claim, ...symbol.signature, score: 1, required: true },

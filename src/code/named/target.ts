@@ -1,23 +1,23 @@
 import { plural, splitWords, termsOfWord } from '../../base/index.ts';
 import type { Claim } from '../claims.ts';
-import type { Definition, Reference, Use } from '../graph/graph.ts';
 import { moduleNameOf } from '../graph/project.ts';
+import type { Definition, Reference, Use } from '../graph/results.ts';
 import { sharedDepth } from '../languages/imports.ts';
 import { grammarOf } from '../outline/languages.ts';
-import { holds, isCallable, isType, type LineRange, lengthOf } from '../outline/symbol.ts';
+import { containsLine, isCallable, isType, type LineRange, lengthOf } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
-import { findTarget, listed, unparsedAmong } from './find-definitions.ts';
+import { findTarget, formatList, unparsedAmong } from './find-definitions.ts';
 
 export { findTarget };
 
-// Each band of scores lies below the one before it and above all that retrieval offers.
+// Signatures score above bodies, and both score above every search result.
 const SIGNATURE_SCORES = { best: 0.99, width: 0.04 };
 const BODY_SCORES = { best: 0.945, width: 0.04 };
 const LINES_AROUND = 3;
 
-const LONGEST_TYPE = 40;
+const MAX_TYPE_LINES = 40;
 
 const VERBS: Partial<Record<Reference['relation'], string>> = { call: 'calls', override: 'overrides' };
 
@@ -27,7 +27,7 @@ interface Neighbour {
   name: string;
   reason: string;
   certain: boolean;
-  /** The lines to show first: a signature, and for a caller the lines that call. */
+  /** The lines to show first: the signature and, for a caller, the lines with the call. */
   brief: LineRange[];
   body: LineRange;
 }
@@ -40,7 +40,7 @@ export async function claimTarget(workspace: Workspace, target: string): Promise
     return { file, start, end, score: 1, reason: 'the target', symbols: [qualifiedName], required: true };
   });
   const [used, callers] = [await findUsed(workspace, definitions), await findCallers(workspace, definitions)];
-  // The two lists take turns, so that neither many callers nor many callees keep the other kind out.
+  // The two lists are interleaved, so that neither callers nor callees crowd out the other kind.
   const neighbours = [used, callers]
     .flatMap((list) => list.map((neighbour, turn) => ({ neighbour, turn })))
     .sort((a, b) => Number(b.neighbour.certain) - Number(a.neighbour.certain) || a.turn - b.turn);
@@ -78,27 +78,29 @@ async function findUsed({ graph }: Workspace, targets: [Definition, ...Definitio
       certain,
       brief: [symbol.signature],
       // A long class would crowd out every caller, and the target uses only a little of it.
-      body: !isCallable(symbol.kind) && lengthOf(symbol) > LONGEST_TYPE ? symbol.signature : symbol,
+      body: !isCallable(symbol.kind) && lengthOf(symbol) > MAX_TYPE_LINES ? symbol.signature : symbol,
     }));
 }
 
 async function findCallers(workspace: Workspace, targets: [Definition, ...Definition[]]): Promise<Neighbour[]> {
   const [target] = targets;
   const { qualifiedName, name } = target.symbol;
-  const isInTarget = ({ file, line }: Reference) => targets.some((own) => own.file === file && holds(own.symbol, line));
+  const isInTarget = ({ file, line }: Reference) =>
+    targets.some((own) => own.file === file && containsLine(own.symbol, line));
   const { references } = await workspace.graph.referencesTo(targets);
   const sites = references.filter((site) => site.relation !== 'import' && !isInTarget(site));
   const shown = sites.filter(
-    (site) => site.certain || site.throughBase || site.relation === 'override' || knowsOf(site, target),
+    (site) => site.certain || site.throughBase || site.relation === 'override' || probablyRefersTo(site, target),
   );
   if (shown.length < sites.length) {
     const count = plural(sites.length - shown.length, 'other line uses', 'other lines use');
     workspace.notes.push(`Not shown as callers: ${count} the name ${name} with no sign of meaning ${qualifiedName}.`);
   }
   const family = grammarOf(target.file.path)?.family;
-  const related = workspace.graph.filesNaming(name).filter((path) => grammarOf(path)?.family === family);
+  const related = workspace.graph.filesMentioning(name).filter((path) => grammarOf(path)?.family === family);
   const unparsed = await unparsedAmong(workspace, related, name);
-  if (unparsed.length > 0) workspace.notes.push(`Callers of ${qualifiedName} may be missing from ${listed(unparsed)}.`);
+  if (unparsed.length > 0)
+    workspace.notes.push(`Callers of ${qualifiedName} may be missing from ${formatList(unparsed)}.`);
 
   const nearness = ({ file, relation }: Reference) =>
     (roleOf(file.path) === 'source' ? 2000 : 0) +
@@ -108,7 +110,7 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
   for (const site of shown.sort((a, b) => Number(b.certain) - Number(a.certain) || nearness(b) - nearness(a))) {
     const { file, line, enclosing, certain, relation } = site;
     const call = { start: line, end: line };
-    // Outside a function, as in a class body or a test's callback, the lines around the call stand in for a body.
+    // Outside a function, as in a class body or a test's callback, the lines around the call serve as the body.
     const isWhole = enclosing && !isType(enclosing.kind) && !/^(module|extension)$/.test(enclosing.kind);
     const known = isWhole ? callers.get(enclosing) : undefined;
     if (known) known.brief.splice(-1, 0, call);
@@ -129,10 +131,10 @@ async function findCallers(workspace: Workspace, targets: [Definition, ...Defini
 }
 
 /**
- * Whether a site that matches by name only shows a sign of meaning the target: the function around it names the
- * target's class, or its receiver is called after that class, as `client` is after `HttpClient`.
+ * Whether a name-only match probably refers to the target. It does if the enclosing function mentions the target's
+ * class, or if the receiver is named after that class, as `client` is after `HttpClient`.
  */
-function knowsOf({ file, line, enclosing }: Reference, { file: home, symbol }: Definition): boolean {
+function probablyRefersTo({ file, line, enclosing }: Reference, { file: home, symbol }: Definition): boolean {
   const owner = symbol.qualifiedName.split('.').at(-2);
   const text = file.lines[line - 1] ?? '';
   if (!owner) return !text.includes(`.${symbol.name}`) || text.includes(moduleNameOf(home.path));

@@ -2,12 +2,16 @@ import { type Candidate, frame } from '../../context/index.ts';
 
 type CountTokens = (text: string) => number;
 
+/** Counts a candidate's tokens, including its heading and code fence. */
 export function tokensOf({ heading, language, text }: Candidate, countTokens: CountTokens): number {
   const { prefix, suffix } = frame(heading, language, text);
   return countTokens(prefix + text + suffix);
 }
 
-/** The number of a candidate's first lines that fit the room with its frame. A line inside a secret is undefined. */
+/**
+ * Counts how many of a candidate's first lines fit in `room` tokens with its frame. Lines inside a secret are
+ * undefined.
+ */
 export function linesThatFit(
   candidate: Candidate,
   lines: readonly (string | undefined)[],
@@ -21,7 +25,7 @@ export function linesThatFit(
       .join('\n');
     return tokensOf({ ...candidate, text }, countTokens) <= room;
   };
-  // The bound doubles before it is bisected, so that little of a huge file is counted.
+  // The bound is doubled before it is bisected, so that only a small part of a huge file is tokenized.
   let [fitting, tooMany] = [0, 1];
   while (tooMany <= lines.length && fits(tooMany)) [fitting, tooMany] = [tooMany, tooMany * 2];
   tooMany = Math.min(tooMany, lines.length + 1);

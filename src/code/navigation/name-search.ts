@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { compareText, termsOfWord } from '../../base/index.ts';
 import { layoutOf } from '../graph/layout.ts';
-import { answersTo, inheritedMembers, namesIn } from '../named/find-definitions.ts';
+import { inheritedMembers, matchesQualifiedName, namesIn } from '../named/find-definitions.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { type CodeSymbol, innermostAt, isCallable } from '../outline/symbol.ts';
 import { type FileRole, roleOf } from '../ranking/file-role.ts';
@@ -11,27 +11,30 @@ import { mayDefine } from './defining-lines.ts';
 import { type Hit, lineOfName } from './hit.ts';
 
 const ROLE_ORDER: FileRole[] = ['source', 'test', 'example', 'docs', 'config', 'data'];
-const LONGEST_WORD = 80;
+const MAX_WORD_LENGTH = 80;
 
 /** Whether a query is one word or one qualified name, such as `Client.send`. */
 export const isName = (query: string): boolean =>
   /^[$@]?_*[A-Za-z]\w*(?:(?:\.|::|#|->)_*[A-Za-z]\w*)*(?:\(\))?$/.test(query);
 
-/** The search makes several passes over the files that have the name, and a hit is listed by the first that finds it. */
+/**
+ * One of the passes that the search makes over the files with the name. A hit is listed by the first pass that finds
+ * it.
+ */
 type Pass = 'definitions' | 'inherited' | 'longerNames' | 'exactMentions' | 'otherMentions';
 
 /**
- * Finds a name through the index, without the ranking: first its definitions, then the lines that spell it exactly,
- * then other spellings. It reads only as many files as a page needs, and remembers what each one gave.
+ * Finds a name through the index, without ranking: first its definitions, then exact mentions, then other spellings. It
+ * reads only as many files as a page needs, and caches each file's hits.
  */
 export class NameSearch {
   readonly #names: string[];
   readonly #name: string;
   readonly #term: string;
-  /** Every word that has the term also matches this, which is much quicker to look for. */
+  /** A quick prefilter, which matches every word that has the term. */
   readonly #stem: RegExp;
   readonly #steps: { pass: Pass; path: string; hits?: Hit[] }[];
-  /** For a qualified name, the text that a line must have to be a mention. */
+  /** For a qualified name, the text that a line must contain to count as a mention. */
   readonly #qualified: string | undefined;
 
   constructor(query: string, { index }: Workspace) {
@@ -40,11 +43,11 @@ export class NameSearch {
     this.#name = this.#names.at(-1) ?? '';
     this.#qualified = this.#names.length > 1 ? bare.toLowerCase() : undefined;
     this.#term = termsOfWord(this.#name).at(-1) ?? '';
-    // Stemming may change the end of what it keeps, as in "happy" and "happi", so the last letters are left off.
+    // Stemming may change a word's ending, as from "happy" to "happi", so the last letters are left off.
     const start = this.#term.slice(0, Math.max(2, this.#term.length - 2));
     this.#stem = new RegExp(`${[...start].join('_*')}|${this.#name}`, 'gi');
 
-    const owners = layoutOf(index).naming(this.#names.at(-2) ?? this.#name);
+    const owners = layoutOf(index).filesMentioning(this.#names.at(-2) ?? this.#name);
     const files = index
       .postings(this.#term)
       .map(({ file: { path }, count }) => {
@@ -58,7 +61,7 @@ export class NameSearch {
     const stepsOf = (pass: Pass, some: typeof files) => some.map(({ path }) => ({ pass, path }));
     const longerNames = stepsOf('longerNames', this.#qualified ? [] : code.filter(({ role }) => role === 0));
     const exactMentions = stepsOf('exactMentions', files);
-    // Whoever searches for a plain word such as "cookie" wants parseCookie before each line that has the word.
+    // Someone who searches for a plain word such as "cookie" wants parseCookie before every line with that word.
     const isPlainWord = /^[a-z]+$/.test(this.#name);
     this.#steps = [
       ...stepsOf('definitions', code),
@@ -68,7 +71,7 @@ export class NameSearch {
     ];
   }
 
-  /** Gives the first hits: at least `count` of them, or all that there are. */
+  /** Returns at least the first `count` hits, or all of them if there are fewer. */
   async first(count: number, workspace: Workspace): Promise<Hit[]> {
     const found: Hit[] = [];
     const listed = new Set<string>();
@@ -87,7 +90,7 @@ export class NameSearch {
   }
 
   async #inherited(workspace: Workspace): Promise<Hit[]> {
-    const paths = workspace.graph.filesNaming(this.#names.at(-2) ?? '');
+    const paths = workspace.graph.filesMentioning(this.#names.at(-2) ?? '');
     const members = await inheritedMembers(workspace, paths, this.#names);
     return members.flatMap(({ file, symbol }) => hitOnDefinition(file, symbol, workspace));
   }
@@ -103,12 +106,15 @@ export class NameSearch {
     const names = spellings.filter((name) => (pass === 'definitions' || name !== this.#name) && mayDefine(file, name));
     if (names.length === 0) return [];
     return (await file.symbols())
-      .filter((symbol) => names.includes(symbol.name) && (!this.#qualified || answersTo({ file, symbol }, this.#names)))
-      .sort((a, b) => Number(isLesser(a)) - Number(isLesser(b)))
+      .filter(
+        (symbol) =>
+          names.includes(symbol.name) && (!this.#qualified || matchesQualifiedName({ file, symbol }, this.#names)),
+      )
+      .sort((a, b) => Number(isSecondary(a)) - Number(isSecondary(b)))
       .flatMap((symbol) => hitOnDefinition(file, symbol, workspace));
   }
 
-  /** Gives one hit for each function or section, at its first line that has the name. */
+  /** Returns one hit for each function or section, at its first line that mentions the name. */
   async #mentionsIn(file: SourceFile, lines: readonly (string | undefined)[], isExact: boolean): Promise<Hit[]> {
     const hits = new Map<CodeSymbol | number, Hit>();
     for (const [at, text = ''] of lines.entries()) {
@@ -124,21 +130,21 @@ export class NameSearch {
     return [...hits.values()];
   }
 
-  /** The words of a text that are the name in any case or inflection, or that have it as one of their parts. */
+  /** Finds the words of a text that are the name in any case or inflection, or that contain it as a part. */
   #spellingsIn(text: string): string[] {
     if (text.search(this.#stem) < 0) return [];
     const words = new Set<string>();
     for (const { index } of text.matchAll(this.#stem)) {
       let [start, end] = [index, index];
-      while (index - start < LONGEST_WORD && /\w/.test(text.charAt(start - 1))) start--;
-      while (end - index < LONGEST_WORD && /\w/.test(text.charAt(end))) end++;
+      while (index - start < MAX_WORD_LENGTH && /\w/.test(text.charAt(start - 1))) start--;
+      while (end - index < MAX_WORD_LENGTH && /\w/.test(text.charAt(end))) end++;
       words.add(text.slice(start, end));
     }
     return [...words].filter((word) => word === this.#name || termsOfWord(word).includes(this.#term));
   }
 }
 
-/** Gives no hit if redaction masks the symbol's name. */
+/** Returns a hit for a definition, or none if redaction masks the symbol's name. */
 function hitOnDefinition(file: SourceFile, symbol: CodeSymbol, { request }: Workspace): Hit[] {
   const line = lineOfName(file, symbol);
   const isShown = file.maskedLines(request.redact)[line - 1]?.includes(symbol.name);
@@ -147,9 +153,12 @@ function hitOnDefinition(file: SourceFile, symbol: CodeSymbol, { request }: Work
 
 const rangeOf = ({ start, end }: { start: number; end: number }) => ({ start, end });
 
-const isLesser = ({ kind, isPrototype }: CodeSymbol): boolean => kind === 'field' || isPrototype === true;
+const isSecondary = ({ kind, isPrototype }: CodeSymbol): boolean => kind === 'field' || isPrototype === true;
 
-/** Whether a mention on that line stands for the whole symbol. One in the body of a class or module stands alone. */
+/**
+ * Whether a mention on this line makes the whole symbol the hit. A mention in a class or module body is a hit by
+ * itself.
+ */
 const isUnit = (symbol: CodeSymbol, line: number, file: SourceFile): boolean =>
   isCallable(symbol.kind) ||
   /^(section|cell|constant|property)$/.test(symbol.kind) ||

@@ -1,4 +1,4 @@
-import { choicesOf, listed, namedAlike, namesIn } from '../named/find-definitions.ts';
+import { choicesOf, findSimilarNames, formatList, namesIn } from '../named/find-definitions.ts';
 import { describeUnmatched, emptyScope } from '../named/unmatched-scope.ts';
 import type { OpenProject } from '../open-project.ts';
 import type { Workspace } from '../workspace.ts';
@@ -9,16 +9,16 @@ import { findPhrase } from './phrase-search.ts';
 import { queryCache } from './query-cache.ts';
 import { type RankedHits, searchByRanking } from './ranked-search.ts';
 import { type DraftPage, describePosition, type PageQuery, pageOf } from './record-page.ts';
-import type { Recorded, SearchHit, SearchResults } from './results.ts';
+import type { RecordedPageFields, SearchHit, SearchResults } from './results.ts';
 
 const nameSearches = queryCache<NameSearch>();
 const rankedSearches = queryCache<RankedHits>();
 
-/** Makes a page of hits for the task's summary, which is the query with its secrets masked. */
+/** Builds a page of hits for the task's summary, which is the query with its secrets masked. */
 export async function draftSearch(
   project: OpenProject,
   paging: PageQuery,
-): Promise<DraftPage<Omit<SearchResults, keyof Recorded>>> {
+): Promise<DraftPage<Omit<SearchResults, keyof RecordedPageFields>>> {
   const { index, request } = project.workspace;
   const { task, redact } = request;
   if (index.files.length === 0 && task.include.length > 0) throw emptyScope(project.workspace, task.include);
@@ -50,7 +50,7 @@ export async function draftSearch(
 
 function describeUnsearched(workspace: Workspace): string[] {
   const paths = workspace.exclusions().flatMap(({ path, reason }) => (reason === 'too_large' ? (path ?? []) : []));
-  return paths.length > 0 ? [`Not searched, being larger than maxFileBytes: ${listed(paths)}.`] : [];
+  return paths.length > 0 ? [`Not searched, being larger than maxFileBytes: ${formatList(paths)}.`] : [];
 }
 
 async function findHits(project: OpenProject, query: string, count: number): Promise<RankedHits> {
@@ -59,7 +59,7 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
   if (alternatives.length > 1 && alternatives.every(isName)) {
     const found: RankedHits[] = [];
     for (const name of new Set(alternatives)) found.push(await findHits(project, name, count));
-    // The names take turns, so that the first page has the definition of each.
+    // The names' hits are interleaved, so that the first page has the definition of each.
     const turns = found.flatMap(({ hits }) => hits.map((hit, turn) => ({ hit, turn }))).sort((a, b) => a.turn - b.turn);
     return {
       hits: turns.map(({ hit }) => hit),
@@ -72,7 +72,7 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
     const hits = await search.first(count, workspace);
     if (hits.length > 0) return { hits, unmatched: [], notes: [] };
   }
-  // A name that no line has may still be a file's name, or be made of words that the project has.
+  // A name that is on no line may still be a file's name, or consist of words that occur in the project.
   return rankedSearches(workspace, query, async () => {
     const literal = isName(query) ? [] : await findPhrase(workspace, query);
     const { hits, ...rest } = await searchByRanking(project, query);
@@ -80,8 +80,8 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
       !literal.some((hit) => hit.file === file && start <= hit.line && hit.line <= end);
     const ranked = { ...rest, hits: [...literal, ...hits.filter(isNew)] };
     const isUnknownName = ranked.hits.length === 0 && isName(query);
-    const near = isUnknownName ? choicesOf(await namedAlike(workspace, namesIn(query))) : [];
-    return near.length > 0 ? { ...ranked, notes: [`Did you mean ${listed(near)}?`] } : ranked;
+    const near = isUnknownName ? choicesOf(await findSimilarNames(workspace, namesIn(query))) : [];
+    return near.length > 0 ? { ...ranked, notes: [`Did you mean ${formatList(near)}?`] } : ranked;
   });
 }
 

@@ -1,20 +1,20 @@
 import { memoize, splitWords } from '../../base/index.ts';
 import { type CodeSymbol, type LineRange, lengthOf } from './symbol.ts';
 
-/** The words of a file as numbers. Ranking looks up each distinct word once, and not at every mention. */
+/** A file's words, encoded as indexes into a vocabulary, so that ranking looks up each distinct word only once. */
 export interface FileWords {
   vocabulary: string[];
-  /** The place in the vocabulary of each word of the text. */
-  places: Int32Array;
-  /** Line `n` has the places from `lineEnds[n - 1]` up to `lineEnds[n]`. */
+  /** For each word of the text, its index in `vocabulary`. */
+  wordIds: Int32Array;
+  /** The words of line `n` are those in `wordIds` from `lineEnds[n - 1]` up to `lineEnds[n]`. */
   lineEnds: Int32Array;
-  /** Whether line `n + 1` is neither blank nor a comment. */
+  /** For each line, counting from 0, whether it is neither blank nor a comment. */
   isCode: boolean[];
 }
 
-/** A run of lines that is ranked, and shown or left out, as one. */
+/** A run of lines that is ranked as a unit, and shown or left out as a unit. */
 export interface Chunk extends LineRange {
-  /** The innermost symbols that the chunk overlaps. Their parents lead to the others. */
+  /** The innermost symbols that the chunk overlaps. The outer ones are reached through `parent`. */
   symbols: CodeSymbol[];
   /** The words of the whole file. */
   words: FileWords;
@@ -25,10 +25,10 @@ export interface Chunk extends LineRange {
   imports: number;
 }
 
-const SHORTEST = 8;
-const LONGEST = 60;
-const LONGEST_IN_CHARACTERS = 4000;
-/** A doc comment of this many lines is a chunk of its own, so that the code below it can be shown without it. */
+const MIN_LINES = 8;
+const MAX_LINES = 60;
+const MAX_CHARACTERS = 4000;
+/** A doc comment of at least this many lines gets its own chunk, so that the code below can be shown without it. */
 const LONG_COMMENT = 10;
 const COMMENT = /^\s*(\/\/|\/?\*|# |#$|-- |$)/;
 const BRANCH = /\b(if|for|while|switch|match|catch|except)\b/;
@@ -72,34 +72,34 @@ export function cutIntoChunks(lines: readonly string[], symbols: readonly CodeSy
 }
 
 function numberWords(lines: readonly string[]): FileWords {
-  const placeOf = new Map<string, number>();
-  const places: number[] = [];
+  const idOf = new Map<string, number>();
+  const wordIds: number[] = [];
   const lineEnds = new Int32Array(lines.length + 1);
   for (let line = 0; line < lines.length; line++) {
     for (const word of splitWords(lines[line] ?? '')) {
-      const place = placeOf.get(word);
-      places.push(place ?? placeOf.size);
-      if (place === undefined) placeOf.set(word, placeOf.size);
+      const wordId = idOf.get(word);
+      wordIds.push(wordId ?? idOf.size);
+      if (wordId === undefined) idOf.set(word, idOf.size);
     }
-    lineEnds[line + 1] = places.length;
+    lineEnds[line + 1] = wordIds.length;
   }
-  return { vocabulary: [...placeOf.keys()], places: new Int32Array(places), lineEnds, isCode: markCode(lines) };
+  return { vocabulary: [...idOf.keys()], wordIds: new Int32Array(wordIds), lineEnds, isCode: markCode(lines) };
 }
 
-/** Returns a function that gives the result of `lookUp` for each word of a file's vocabulary. */
+/** Returns a function that maps a file's vocabulary through `lookUp`, and caches the result for each file. */
 export const byVocabulary = <Value>(lookUp: (word: string) => Value): ((words: FileWords) => Value[]) =>
   memoize(({ vocabulary }: FileWords) => vocabulary.map((word) => lookUp(word)), Number.POSITIVE_INFINITY);
 
-/** Calls `visit` with the place of each word in the chunk's lines of code. */
-export function eachCodeWord({ start, end, words }: Chunk, visit: (place: number) => void): void {
-  const { places, lineEnds, isCode } = words;
+/** Calls `visit` with the vocabulary index of each word in the chunk's code lines. */
+export function eachCodeWord({ start, end, words }: Chunk, visit: (wordId: number) => void): void {
+  const { wordIds, lineEnds, isCode } = words;
   for (let line = start; line <= end; line++) {
     if (!isCode[line - 1]) continue;
-    for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) visit(places[at] ?? 0);
+    for (let at = lineEnds[line - 1] ?? 0; at < (lineEnds[line] ?? 0); at++) visit(wordIds[at] ?? 0);
   }
 }
 
-/** Tells code from comments without a parser. The guess is good enough for ranking. */
+/** Guesses which lines are code and not comments, without a parser. The guess is good enough for ranking. */
 function markCode(lines: readonly string[]): boolean[] {
   let inDocstring = false;
   return lines.map((line) => {
@@ -113,7 +113,7 @@ function cut(lines: readonly string[], symbols: readonly CodeSymbol[]): LineRang
   const cuts = new Set([1, lines.length + 1]);
   const signatures = new Set<number>();
   for (const symbol of symbols) {
-    if (symbol.parent && lengthOf(symbol.parent) <= LONGEST) continue;
+    if (symbol.parent && lengthOf(symbol.parent) <= MAX_LINES) continue;
     cuts.add(symbol.start);
     if (symbol.signature.start - symbol.start >= LONG_COMMENT) signatures.add(symbol.signature.start);
     let next = symbol.end + 1;
@@ -127,13 +127,13 @@ function cut(lines: readonly string[], symbols: readonly CodeSymbol[]): LineRang
   return joinShort(pieces, signatures).flatMap((piece) => splitLong(piece, lines));
 }
 
-/** Joins short pieces to their neighbours. A definition that was cut from its long comment stays apart. */
+/** Joins short pieces to their neighbours. A definition that was split from its long comment stays separate. */
 function joinShort(pieces: LineRange[], signatures: ReadonlySet<number>): LineRange[] {
   const joined: LineRange[] = [];
   for (const piece of pieces) {
     const last = joined.at(-1);
     const isScrap = lengthOf(piece) <= 2 && !signatures.has(piece.start);
-    const isLastShort = last && lengthOf(last) < SHORTEST && !signatures.has(piece.end + 1);
+    const isLastShort = last && lengthOf(last) < MIN_LINES && !signatures.has(piece.end + 1);
     if (last && (isLastShort || isScrap)) last.end = piece.end;
     else joined.push(piece);
   }
@@ -143,7 +143,7 @@ function joinShort(pieces: LineRange[], signatures: ReadonlySet<number>): LineRa
 function splitLong({ start, end }: LineRange, lines: readonly string[]): LineRange[] {
   const pieces: LineRange[] = [];
   for (let first = start; first <= end; ) {
-    const furthest = reach(lines, first, end);
+    const furthest = lastFittingLine(lines, first, end);
     const next = furthest === end ? end + 1 : bestCut(lines, first, furthest, end);
     pieces.push({ start: first, end: next - 1 });
     first = next;
@@ -151,13 +151,13 @@ function splitLong({ start, end }: LineRange, lines: readonly string[]): LineRan
   return pieces;
 }
 
-/** Gives the last line that a chunk which starts at `first` has room for. */
-function reach(lines: readonly string[], first: number, end: number): number {
+/** Returns the last line that fits in a chunk that starts at `first`. */
+function lastFittingLine(lines: readonly string[], first: number, end: number): number {
   let last = first;
   let characters = lines[first - 1]?.length ?? 0;
-  while (last < end && last - first + 1 < LONGEST) {
+  while (last < end && last - first + 1 < MAX_LINES) {
     characters += lines[last]?.length ?? 0;
-    if (characters > LONGEST_IN_CHARACTERS) break;
+    if (characters > MAX_CHARACTERS) break;
     last++;
   }
   return last;
@@ -168,7 +168,7 @@ function bestCut(lines: readonly string[], first: number, furthest: number, end:
   let best = furthest + 1;
   let lowest = Number.POSITIVE_INFINITY;
   const earliest = first + Math.ceil((furthest - first + 1) / 3);
-  for (let line = earliest; line <= Math.min(furthest + 1, end - SHORTEST + 1); line++) {
+  for (let line = earliest; line <= Math.min(furthest + 1, end - MIN_LINES + 1); line++) {
     const text = lines[line - 1] ?? '';
     const indent = text.search(/[^\s)\]}]/);
     if (indent < 0) continue;

@@ -8,11 +8,12 @@ interface Heading {
 }
 
 const FENCE = /^ {0,3}(`{3,}|~{3,})(.*)$/;
-const LONGEST_NAME = 120;
+const MAX_NAME_LENGTH = 120;
 
 export const markdownSections = (lines: readonly string[]): CodeSymbol[] =>
   nest(markdownHeadings(lines), 'section', lines.length);
 
+/** Finds a Markdown text's headings, skipping code fences and front matter. */
 export function markdownHeadings(lines: readonly string[]): Heading[] {
   const headings: Heading[] = [];
   let fence: string | undefined;
@@ -42,7 +43,7 @@ export function notebookCells(lines: readonly string[]): CodeSymbol[] {
   return nest(cells, 'cell', lines.length);
 }
 
-/** Each section runs to the next heading of its own level or a higher one. */
+/** Turns headings into nested sections. Each section runs to the next heading of the same or a higher level. */
 function nest(headings: Heading[], kind: SymbolKind, lineCount: number): CodeSymbol[] {
   const open: { level: number; symbol: CodeSymbol }[] = [];
   return headings.map(({ line, level, name: text }) => {
@@ -50,7 +51,7 @@ function nest(headings: Heading[], kind: SymbolKind, lineCount: number): CodeSym
       last.symbol.end = line - 1;
       open.pop();
     }
-    const name = text.slice(0, LONGEST_NAME).trim();
+    const name = text.slice(0, MAX_NAME_LENGTH).trim();
     const parent = open.at(-1)?.symbol;
     const symbol = {
       name,

@@ -5,7 +5,10 @@ import { softmax } from './model.ts';
 
 const SEED_CHUNKS = 8;
 
-/** Links chunks to the best matches by the names that they share. Resolving each link would take too long here. */
+/**
+ * Sets `usedByBest` and `usesBest` on each chunk, from the names that it shares with the best matches. Resolving the
+ * names through the graph would take too long here.
+ */
 export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly OpenedFile[]): void {
   const all = byFile.flat();
   const [bestText, bestExact] = [largest(all, (one) => one.text) || 1, largest(all, (one) => one.name.exact) || 1];
@@ -30,7 +33,7 @@ export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly O
     const weightOf = (name: string): number => (weights[at] ?? 0) / Math.sqrt(definitions.get(name) ?? 1);
     for (const name of own) increment(defined, name, weightOf(name));
     const words = new Set<string>();
-    eachCodeWord(one.chunk, (place) => words.add(one.chunk.words.vocabulary[place] ?? ''));
+    eachCodeWord(one.chunk, (wordId) => words.add(one.chunk.words.vocabulary[wordId] ?? ''));
     for (const word of words) {
       if (definitions.has(word) && !own.has(word)) increment(mentioned, word, weightOf(word));
     }
@@ -40,9 +43,10 @@ export function linkToBest(byFile: readonly MeasuredChunk[][], files: readonly O
     const { symbols, words } = one.chunk;
     const weights = weightsOf(words);
     one.usedByBest = largest(symbols, ({ name }) => mentioned.get(name) ?? 0);
-    eachCodeWord(one.chunk, (place) => {
-      const weight = weights[place] ?? 0;
-      if (weight > one.usesBest && !symbols.some(({ name }) => name === words.vocabulary[place])) one.usesBest = weight;
+    eachCodeWord(one.chunk, (wordId) => {
+      const weight = weights[wordId] ?? 0;
+      if (weight > one.usesBest && !symbols.some(({ name }) => name === words.vocabulary[wordId]))
+        one.usesBest = weight;
     });
   }
 }

@@ -3,7 +3,7 @@ import type { Query } from '../query/query.ts';
 import type { CodeIndex } from '../search/code-index.ts';
 import type { IndexedFile } from '../search/index-file.ts';
 
-/** What the index says that a file has of a task. */
+/** How a file matches a task, according to the index alone. */
 export interface FileMatch {
   file: IndexedFile;
   /** BM25 of the file's text against the whole task. */
@@ -16,9 +16,12 @@ export interface FileMatch {
   focus: number;
   /** BM25 against the task's identifiers. */
   identifiers: number;
-  /** BM25 against the first line, with a higher ceiling on repeats. It tells a file's subject from a mention. */
+  /**
+   * BM25 against the first line, with a higher ceiling on repeats. This separates a file's subject from a passing
+   * mention.
+   */
   density: number;
-  /** The weight of the first line's terms that the file has at all. */
+  /** The weight of the first line's terms that occur in the file at least once. */
   titleCoverage: number;
   /** The weight of the task's terms in the file's path. */
   path: number;
@@ -51,25 +54,25 @@ export function matchFiles({ terms }: Query, index: CodeIndex): Map<IndexedFile,
     }
     return match;
   };
-  for (const { stress, focus, titleStress, rarity, inProse, isIdentifier, inBodies, inPaths } of terms) {
+  for (const { emphasis, focus, titleEmphasis, rarity, inProse, isIdentifier, inBodies, inPaths } of terms) {
     for (const { file, count } of inBodies) {
       const length = file.length / index.averageLength;
       const weight = rarity * termWeight(count, length);
       const match = matchOf(file);
-      match.text += stress * weight;
+      match.text += emphasis * weight;
       match.focus += focus * rarity * termWeight(count, length, SLOW_SATURATION);
-      if (inProse) match.prose += stress * weight;
-      if (isIdentifier) match.identifiers += stress * weight;
-      if (titleStress === 0) continue;
-      match.title += titleStress * weight;
-      match.density += titleStress * rarity * termWeight(count, length, SLOW_SATURATION);
-      match.titleCoverage += titleStress * rarity;
+      if (inProse) match.prose += emphasis * weight;
+      if (isIdentifier) match.identifiers += emphasis * weight;
+      if (titleEmphasis === 0) continue;
+      match.title += titleEmphasis * weight;
+      match.density += titleEmphasis * rarity * termWeight(count, length, SLOW_SATURATION);
+      match.titleCoverage += titleEmphasis * rarity;
     }
     const pathRarity = inverseFrequency(index.files.length, inPaths.length);
     for (const { file } of inPaths) {
       const match = matchOf(file);
-      match.path += stress * pathRarity;
-      match.titlePath += titleStress * pathRarity;
+      match.path += emphasis * pathRarity;
+      match.titlePath += titleEmphasis * pathRarity;
     }
   }
   return matches;

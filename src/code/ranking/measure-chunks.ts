@@ -4,11 +4,11 @@ import type { CodeSymbol } from '../outline/symbol.ts';
 import { importanceOf, type Query, type QueryTerm } from '../query/query.ts';
 import type { SourceFile } from '../source-file.ts';
 import { partsOfName } from './file-names.ts';
-import { linkToBest } from './link-chunks.ts';
 import { type ChunkMatch, chunkMatcher } from './match-chunks.ts';
-import type { ListedFile } from './shortlist.ts';
+import type { ShortlistedFile } from './shortlist.ts';
 
-export interface OpenedFile extends ListedFile {
+/** A shortlisted file that has been read and cut into chunks. */
+export interface OpenedFile extends ShortlistedFile {
   file: SourceFile;
   chunks: readonly Chunk[];
 }
@@ -18,28 +18,34 @@ interface NameMatch {
   /** The weight of the task's terms in the name. */
   weight: number;
   titleWeight: number;
-  /** The share of the name's parts that the task has. */
+  /** The share of the name's parts that occur in the task. */
   coverage: number;
-  /** The weight of the first line's words that the name shortens or runs together, as `nanos` or `showfixtures` do. */
+  /**
+   * The weight of the first line's words that the name abbreviates or runs together, as in `nanos` or `showfixtures`.
+   */
   partial: number;
-  /** The name's weight if the task has exactly this word, or else 0. A plain word counts for less than an identifier. */
+  /**
+   * The name's weight if the task contains exactly this word, or else 0. A plain word counts less than an identifier.
+   */
   exact: number;
 }
 
-/** A chunk's raw amounts, before they are compared with those of other chunks. */
+/** A chunk's raw scores, before they are compared with those of other chunks. */
 export interface MeasuredChunk extends ChunkMatch {
   /** The weight of the chunk's file. */
   weight: number;
-  /** BM25, with rarity counted among the chunks of the files that were read, where the topic's own words are common. */
+  /**
+   * BM25, with rarity measured among the chunks of the files that were read, where the topic's own words are common.
+   */
   text: number;
   title: number;
   /** BM25 with each term weighted by its focus. */
   focus: number;
   /** BM25 of the code alone. */
   code: number;
-  /** BM25 that favours the terms which few other chunks of the same file have. */
+  /** BM25 that favours terms which occur in few other chunks of the same file. */
   standsOut: number;
-  /** The best match among the names of the chunk's symbols, and among the names of what holds them. */
+  /** The best match among the names of the chunk's symbols. `owner` is the same for the symbols that enclose them. */
   name: NameMatch;
   owner: NameMatch;
   /** How much the best-matching chunks mention a name that this chunk defines. */
@@ -50,7 +56,10 @@ export interface MeasuredChunk extends ChunkMatch {
 
 const NO_NAME: NameMatch = { weight: 0, titleWeight: 0, coverage: 0, partial: 0, exact: 0 };
 
-/** Measures every chunk of the files that were read. The result has a list for each file. */
+/**
+ * Measures every chunk of the files that were read, and returns one list for each file. `usedByBest` and `usesBest`
+ * stay 0 until `linkToBest` sets them.
+ */
 export function measureChunks(query: Query, files: readonly OpenedFile[]): MeasuredChunk[][] {
   const match = chunkMatcher(query);
   const bestName = nameMatcher(query);
@@ -58,7 +67,7 @@ export function measureChunks(query: Query, files: readonly OpenedFile[]): Measu
   const all = byFile.flat();
   const averageLength = sum(all, ({ chunk }) => chunk.wordCount) / all.length || 1;
   const overall = chunksWithEachTerm(all);
-  const measured = byFile.map((matches, index) => {
+  return byFile.map((matches, index) => {
     const inFile = chunksWithEachTerm(matches);
     return matches.map((one): MeasuredChunk => {
       let [text, title, focus, code, standsOut] = [0, 0, 0, 0, 0];
@@ -67,10 +76,10 @@ export function measureChunks(query: Query, files: readonly OpenedFile[]): Measu
       for (const [term, count] of counts) {
         const repeats = termWeight(count, wordCount / averageLength);
         const weight = repeats * inverseFrequency(all.length, overall.get(term) ?? 0);
-        text += term.stress * weight;
-        title += term.titleStress * weight;
+        text += term.emphasis * weight;
+        title += term.titleEmphasis * weight;
         focus += term.focus * weight;
-        if (inCode.has(term)) code += term.stress * weight;
+        if (inCode.has(term)) code += term.emphasis * weight;
         standsOut += (repeats * importanceOf(term)) / Math.sqrt(inFile.get(term) ?? 1);
       }
       // Naming each property keeps the object compact, which a spread or an assignment would not.
@@ -96,8 +105,6 @@ export function measureChunks(query: Query, files: readonly OpenedFile[]): Measu
       };
     });
   });
-  linkToBest(measured, files);
-  return measured;
 }
 
 const ownerNameOf = ({ parent, qualifiedName }: CodeSymbol): string[] =>
@@ -113,7 +120,7 @@ function nameMatcher(query: Query): (names: readonly string[]) => NameMatch {
   const byTerm = new Map(query.terms.map((term) => [term.term, term]));
   const words = new Set(query.words);
   const titleTerms = [...query.terms, ...query.absent].filter(
-    ({ titleStress, term }) => titleStress > 0 && term.length > 3,
+    ({ titleEmphasis, term }) => titleEmphasis > 0 && term.length > 3,
   );
   const matchName = memoize((name: string): NameMatch => {
     const parts = partsOfName(name);
@@ -121,15 +128,15 @@ function nameMatcher(query: Query): (names: readonly string[]) => NameMatch {
     const whole = words.has(name) ? byTerm.get(termsOfWord(name).at(-1) ?? '') : undefined;
     return {
       weight: sum(hits, importanceOf),
-      titleWeight: sum(hits, ({ titleStress, rarity }) => titleStress * rarity),
+      titleWeight: sum(hits, ({ titleEmphasis, rarity }) => titleEmphasis * rarity),
       coverage: hits.length / (parts.length || 1),
       partial: sum(
         titleTerms.filter(({ term }) =>
           parts.some((part) => part.includes(term) || (part.length > 2 && term.startsWith(part))),
         ),
-        ({ titleStress, rarity }) => titleStress * Math.min(rarity, 4),
+        ({ titleEmphasis, rarity }) => titleEmphasis * Math.min(rarity, 4),
       ),
-      exact: whole ? whole.stress * (1 + whole.rarity) * (query.identifiers.has(name) ? 1 : 0.3) : 0,
+      exact: whole ? whole.emphasis * (1 + whole.rarity) * (query.identifiers.has(name) ? 1 : 0.3) : 0,
     };
   }, 100_000);
   return (names) => {

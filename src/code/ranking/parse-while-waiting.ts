@@ -3,12 +3,11 @@ import { History } from '../history/history.ts';
 import { parseQuery } from '../query/query.ts';
 import { readWording } from '../query/wording.ts';
 import type { Workspace } from '../workspace.ts';
-import { FILES_TO_READ } from './retrieve.ts';
-import { shortlistFiles } from './shortlist.ts';
+import { FILES_TO_READ, shortlistFiles } from './shortlist.ts';
 
 /**
- * Parses the files that match the task best until `awaited` settles. The ranking cannot start without the history, which
- * another thread reads on a first run, but it will need most of these files. A parse changes no result.
+ * Parses the files that best match the task until `awaited` settles. On a first run, ranking has to wait while another
+ * thread reads the history, and it will need most of these files. Parsing early changes no result.
  */
 export async function parseWhileWaiting(workspace: Workspace, awaited: Promise<unknown>): Promise<void> {
   let isWaiting = true;

@@ -1,27 +1,29 @@
 import type { OpenProject } from '../open-project.ts';
 import { parseAhead } from '../parse-ahead.ts';
 import type { Query } from '../query/query.ts';
+import { linkToBest } from './link-chunks.ts';
 import { type MeasuredChunk, measureChunks, type OpenedFile } from './measure-chunks.ts';
 import { predict, type Signals, softmax } from './model.ts';
-import { type Shortlist, shortlistFiles } from './shortlist.ts';
+import { FILES_TO_READ, type Shortlist, shortlistFiles } from './shortlist.ts';
 import { signalReader } from './signals.ts';
 
 export interface RankedChunk {
   match: MeasuredChunk;
   signals: Signals;
-  /** The chance that the work is in this chunk. The chances of all chunks add up to 1. */
+  /** The probability that the task concerns this chunk. The probabilities of all chunks add up to 1. */
   chance: number;
 }
 
 export interface RankedFile {
   opened: OpenedFile;
   signals: Signals;
-  /** The chance that the work is in this file. */
+  /** The probability that the task concerns this file. */
   chance: number;
   /** The file's chunks, in the order of their lines. */
   chunks: RankedChunk[];
 }
 
+/** The result of ranking a project's files and chunks for a query. */
 export interface Ranking {
   query: Query;
   shortlist: Shortlist;
@@ -29,20 +31,19 @@ export interface Ranking {
   files: RankedFile[];
 }
 
-export const FILES_TO_READ = 30;
-/** More files are read until their text would fill the budget this many times. */
+/** Beyond FILES_TO_READ, more files are read until their text would fill the budget this many times. */
 const BUDGETS_TO_READ = 3;
 const CHARACTERS_PER_TOKEN = 4;
-/** No item takes fewer tokens than this, so it bounds the number of files that a packet can hold. */
-const SMALLEST_ITEM = 15;
+/** No item takes fewer tokens than this, which bounds the number of files that a packet can hold. */
+const MIN_ITEM_TOKENS = 15;
 
 /**
- * Shortlists files by the index, reads the best and ranks their chunks. A chunk's chance is that of its file times
- * its own within that file.
+ * Shortlists files from the index, reads the best ones and ranks their chunks. A chunk's probability is its file's
+ * probability times its own within that file.
  */
 export async function retrieve({ workspace, history }: OpenProject, query: Query): Promise<Ranking> {
   const { maxTokens } = workspace.request.task;
-  const shortlist = shortlistFiles(query, workspace.index, history, Math.ceil(maxTokens / SMALLEST_ITEM));
+  const shortlist = shortlistFiles(query, workspace.index, history, Math.ceil(maxTokens / MIN_ITEM_TOKENS));
   const read: Omit<OpenedFile, 'chunks'>[] = [];
   let room = maxTokens * BUDGETS_TO_READ * CHARACTERS_PER_TOKEN;
   for (const listed of shortlist.files) {
@@ -57,6 +58,7 @@ export async function retrieve({ workspace, history }: OpenProject, query: Query
   for (const one of read) opened.push({ ...one, chunks: await one.file.chunks() });
 
   const measured = measureChunks(query, opened);
+  linkToBest(measured, opened);
   const { ofFile, ofChunks } = signalReader(query, opened, measured);
   const fileSignals = opened.map((file, index) => ofFile(index, file));
   const fileChances = softmax(fileSignals.map((signals) => predict('file', signals)));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { bestOf, compareText, increment, largest, shareOfBest, sum } from '../../base/index.ts';
-import type { FileAmounts, History } from '../history/history.ts';
-import { placesIn } from '../query/places.ts';
+import type { FileWeights, History } from '../history/history.ts';
+import { mentionsOfPath } from '../query/path-mentions.ts';
 import type { Query } from '../query/query.ts';
 import type { CodeIndex } from '../search/code-index.ts';
 import type { IndexedFile } from '../search/index-file.ts';
@@ -10,34 +10,36 @@ import { type FileRole, roleOf } from './file-role.ts';
 import { type FileMatch, matchFiles } from './match-files.ts';
 import { predict, softmax } from './model.ts';
 
-export interface ListedFile {
+export interface ShortlistedFile {
   indexed: IndexedFile;
   role: FileRole;
-  /** What the file's matches count for: less than 1 for a test, a document or the like that the task does not ask about. */
+  /** The factor for the file's matches. It is below 1 for a non-source file that the task does not ask about. */
   weight: number;
-  signals: ReturnType<ReturnType<typeof signalReader>>;
+  signals: ReturnType<ReturnType<typeof shortlistSignalReader>>;
   logOdds: number;
 }
 
-/** What the index and the history say about a task, before any file is read. */
+/** The ranking of files from the index and the history, before any file is read. */
 export interface Shortlist {
   /** The likeliest files, best first. */
-  files: ListedFile[];
+  files: ShortlistedFile[];
   /** Every file that shares a term with the task. */
   matches: Map<IndexedFile, FileMatch>;
-  votes: FileAmounts;
+  votes: FileWeights;
   changeRateOf(file: number): number;
 }
 
-interface Candidate {
+interface FileCandidate {
   match: FileMatch;
   role: FileRole;
   weight: number;
   subject: string;
 }
 
+/** The number of files from the top of the shortlist that are read for any task. */
+export const FILES_TO_READ = 30;
 const SHORTLIST = 400;
-const ASIDE_WEIGHT = 0.5;
+const UNASKED_ROLE_WEIGHT = 0.5;
 const SEEDS = 5;
 
 /** Ranks files from the index and the history alone. `atLeast` widens the list for a large budget. */
@@ -51,12 +53,17 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
     .map((match) => {
       const score = rough(match);
       const role = roleOf(match.file.path);
-      return { match, score, role, weight: role === 'source' || query.wording.roles.has(role) ? 1 : ASIDE_WEIGHT };
+      return {
+        match,
+        score,
+        role,
+        weight: role === 'source' || query.wording.roles.has(role) ? 1 : UNASKED_ROLE_WEIGHT,
+      };
     })
     .sort((a, b) => b.score * b.weight - a.score * a.weight)
     .slice(0, size)
     .map((candidate) => ({ ...candidate, subject: subjectOf(candidate.match.file.path) }));
-  const signalsOf = signalReader(query, candidates, history, { votes, associated, changeRateOf });
+  const signalsOf = shortlistSignalReader(query, candidates, history, { votes, associated, changeRateOf });
   const files = candidates
     .map((candidate) => {
       const { match, role, weight } = candidate;
@@ -67,18 +74,21 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
   return { files, matches, votes, changeRateOf };
 }
 
-/** Most signals are shares of the best candidate's, so that they mean the same in every project. */
-function signalReader(
+/**
+ * Returns a function that computes a file's signals. Most are relative to the best candidate's, so that they are
+ * comparable across projects.
+ */
+function shortlistSignalReader(
   query: Query,
-  candidates: readonly Candidate[],
+  candidates: readonly FileCandidate[],
   history: History,
-  { votes, associated, changeRateOf }: Pick<Shortlist, 'votes' | 'changeRateOf'> & { associated: FileAmounts },
+  { votes, associated, changeRateOf }: Pick<Shortlist, 'votes' | 'changeRateOf'> & { associated: FileWeights },
 ) {
   const share = (name: Exclude<keyof FileMatch, 'file'>) =>
     shareOfBest(candidates, ({ match, weight }) => match[name] * weight);
   const [text, title, prose, path] = [share('text'), share('title'), share('prose'), share('path')];
   const [identifiers, density, titlePath] = [share('identifiers'), share('density'), share('titlePath')];
-  const titleWeight = sum(query.terms, ({ titleStress, rarity }) => titleStress * rarity) || 1;
+  const titleWeight = sum(query.terms, ({ titleEmphasis, rarity }) => titleEmphasis * rarity) || 1;
   const termOf = new Map(query.terms.map((term) => [term.term, term]));
 
   const seeds = candidates.slice(0, SEEDS);
@@ -92,7 +102,7 @@ function signalReader(
   const bestRate = largest(candidates, ({ match }) => changeRateOf(match.file.key));
   const rateShare = (rate: number): number => (bestRate > 0 ? Math.log(rate / bestRate + 0.01) : 0);
 
-  // A test or a document that matches speaks for the source file of the same name.
+  // A matching test or document is evidence for the source file with the same name.
   const bestText = largest(candidates, ({ match }) => match.text) || 1;
   const twins = new Map<string, number>();
   const folders = new Map<string, number>();
@@ -103,11 +113,11 @@ function signalReader(
   }
   const bestFolder = largest(folders.values(), Number) || 1;
 
-  return (candidate: Candidate) => {
+  return (candidate: FileCandidate) => {
     const { match, role, weight, subject } = candidate;
     const { file } = match;
     const parts = partsOfName(subject).map((part) => termOf.get(part));
-    const places = placesIn(file.path, query.places);
+    const places = mentionsOfPath(file.path, query.pathMentions);
     return {
       text: text(candidate),
       title: title(candidate),
@@ -120,17 +130,19 @@ function signalReader(
       path: path(candidate),
       titlePath: titlePath(candidate),
       nameInTask: parts.filter(Boolean).length / (parts.length || 1),
-      nameInTitle: parts.filter((part) => part?.titleStress).length / (parts.length || 1),
+      nameInTitle: parts.filter((part) => part?.titleEmphasis).length / (parts.length || 1),
       isNamed: Number(query.identifiers.has(subject)),
       isNamedInTitle: Number(query.titleWords.has(subject)),
-      /** A whole path says more than a bare file name, and one path more than a long stack trace. */
-      placed: largest(places, (place) => (place.path.includes('/') ? 1 : 0.5)) / query.places.length ** 0.25 || 0,
+      /**
+       * A full path is stronger evidence than a bare file name, and a single path is stronger than a long stack trace.
+       */
+      placed: largest(places, (place) => (place.path.includes('/') ? 1 : 0.5)) / query.pathMentions.length ** 0.25 || 0,
       isAside: Number(weight < 1),
       isAskedFor: Number(role !== 'source' && query.wording.roles.has(role)),
       isUnaskedTest: Number(weight < 1 && role === 'test'),
       isUnaskedProse: Number(weight < 1 && role === 'docs'),
       isUnaskedConfig: Number(weight < 1 && role === 'config'),
-      /** The task asks about another kind of file than this one. */
+      /** The task asks about a different kind of file. */
       isBesideTheQuestion: Number(query.wording.roles.size > 0 && !query.wording.roles.has(role)),
       size: Math.log(file.length + 50),
       twin: role === 'source' ? (twins.get(subject.toLowerCase()) ?? 0) : 0,

@@ -2,10 +2,10 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { runWorker } from '../run-worker.ts';
 import type { IndexFile, Segment } from './index-file.ts';
 import { type IndexJob, type KeyedFile, readSegments } from './read-segments.ts';
-import type { IndexSettings } from './refresh.ts';
+import type { IndexSettings } from './settings.ts';
 
-/** Below this many files, starting a second thread costs more than it saves. */
-export const FILES_FOR_A_WORKER = 2000;
+/** With fewer files than this, starting a second thread costs more time than it saves. */
+export const MIN_FILES_FOR_WORKER = 2000;
 
 /** Reads the files and writes them to the index. A second thread shares a large job. */
 export async function addFiles(index: IndexFile, files: KeyedFile[], settings: IndexSettings): Promise<void> {
@@ -34,17 +34,17 @@ export async function addFiles(index: IndexFile, files: KeyedFile[], settings: I
   if (files.length === 0) return;
   report(0);
   const job = jobFor(files);
-  const isLarge = files.length >= FILES_FOR_A_WORKER;
+  const isLarge = files.length >= MIN_FILES_FOR_WORKER;
   const helping = isLarge ? runWorker('index', job, (segment) => finished.push(segment)) : undefined;
   try {
     await work(job);
   } finally {
-    // After a failure, the worker must not go on with the rest.
+    // Marking every file as taken stops the worker if this thread failed.
     Atomics.store(job.taken, 0, files.length);
     await helping;
   }
   await writeFinished();
-  // If the worker failed, the files that it took are still to be done.
+  // If the worker failed, the files that it took must still be indexed.
   if (unwritten.size > 0) await work(jobFor([...unwritten.values()]));
   report(files.length);
 }

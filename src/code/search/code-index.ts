@@ -3,20 +3,25 @@ import type { Listing } from '../files/listing.ts';
 import { DamagedIndex, type IndexedFile, IndexFile } from './index-file.ts';
 import { removeIndex } from './index-folder.ts';
 import { RecordCache } from './record-cache.ts';
-import { type IndexSettings, refresh } from './refresh.ts';
+import { refresh } from './refresh.ts';
+import type { IndexSettings } from './settings.ts';
 
+/** A file that contains a term, with the number of times that it does. */
 export interface Posting {
   file: IndexedFile;
   count: number;
 }
 
-const REMEMBERED_TERMS = 2000;
+const MAX_CACHED_TERMS = 2000;
 
-/** The index as one task sees it. Its figures cover only that task's files, so its history cannot change a ranking. */
+/**
+ * The term index, limited to one task's files. Its statistics cover only those files, so whatever was indexed for
+ * earlier tasks cannot change a ranking.
+ */
 export class CodeIndex {
-  /** The files that have usable text, by path. */
+  /** The files that have usable text, sorted by path. */
   readonly files: IndexedFile[];
-  /** Listed files whose content rules them out. */
+  /** The listed files whose content cannot be used, such as binary or minified files. */
   readonly unusable: IndexedFile[];
   readonly averageLength: number;
   readonly #bySegment = new Map<number, IndexedFile[]>();
@@ -42,7 +47,7 @@ export class CodeIndex {
     return this.#postings(term);
   }
 
-  readonly #postings = memoize((term: string) => this.#readPostings(term), REMEMBERED_TERMS);
+  readonly #postings = memoize((term: string) => this.#readPostings(term), MAX_CACHED_TERMS);
 
   #readPostings(term: string): Posting[] {
     const hash = this.#hashTerm(term);
@@ -64,11 +69,11 @@ export interface OpenIndex {
   /** Brings the term index up to date with the listed files. */
   refresh(listing: Listing): Promise<CodeIndex>;
   records: RecordCache;
-  /** Keeps the file open after the work, until the returned function is called. */
+  /** Keeps the file open after the work ends, until the returned function is called. */
   retain(): () => void;
 }
 
-/** Opens the index at `path` for the time of `work`. If it is damaged, it is thrown away and `work` runs again. */
+/** Opens the index at `path` while `work` runs. A damaged index is deleted, and `work` runs once more. */
 export async function withCodeIndex<Result>(
   path: string,
   settings: IndexSettings,

@@ -3,39 +3,23 @@ import type { Listing } from '../files/listing.ts';
 import { addFiles } from './add-files.ts';
 import type { IndexedFile, IndexFile } from './index-file.ts';
 import type { KeyedFile } from './read-segments.ts';
-
-export interface IndexProgress {
-  project: string;
-  /** Files read so far, of the `total` that are new or changed. */
-  done: number;
-  total: number;
-}
-
-export interface IndexSettings {
-  root: string;
-  maxFileBytes: number;
-  /** The key of `hashTerm`, which a worker thread needs to make its own. */
-  indexKey: Uint8Array;
-  hashTerm(term: string): number;
-  hashPath(path: string): number;
-  onProgress: ((progress: IndexProgress) => void) | undefined;
-}
+import type { IndexSettings } from './settings.ts';
 
 const SMALL_SEGMENT = 200;
-const MOST_SMALL_SEGMENTS = 16;
+const MAX_SMALL_SEGMENTS = 16;
 
 /** Brings the index up to date, and leaves it in a snapshot that has a row for every listed file. */
 export async function refresh(index: IndexFile, listing: Listing, settings: IndexSettings): Promise<IndexedFile[]> {
   const files = listing.files.map(({ path, stamp }) => ({ path, stamp, key: settings.hashPath(path) }));
   // A file outside this task's scope keeps its row for the next task.
-  const setAside = listing.entries.filter(({ cause }) => cause && cause !== 'forbidden');
-  const keysSetAside = once(() => new Set(setAside.map(({ path }) => settings.hashPath(path))));
-  const isGone = ({ path, key }: IndexedFile): boolean => path === '' && !keysSetAside().has(key);
+  const skipped = listing.entries.filter(({ cause }) => cause && cause !== 'forbidden');
+  const skippedKeys = once(() => new Set(skipped.map(({ path }) => settings.hashPath(path))));
+  const isGone = ({ path, key }: IndexedFile): boolean => path === '' && !skippedKeys().has(key);
   const renewed = new Set<number>();
-  // It goes round a third time only if another process dropped rows between our write and our snapshot.
+  // A third round is only needed if another process dropped rows between our write and our snapshot.
   for (let round = 0; ; round++) {
     const { files: rows, segmentSizes } = await index.snapshot();
-    // Giving a row its path marks the file as present.
+    // Setting a row's path marks the file as present.
     const own = files.map(({ key, path }) => {
       const row = rows.get(key);
       if (row) row.path = path;
@@ -60,7 +44,7 @@ export async function refresh(index: IndexFile, listing: Listing, settings: Inde
   }
 }
 
-/** Finds the rows of files that are gone, and of segments worth compacting. Compacting only reads those files again. */
+/** Finds the rows of deleted files, and of segments worth compacting. To compact a segment, its files are reindexed. */
 function obsoleteRows(
   rows: Map<number, IndexedFile>,
   segmentSizes: Map<number, number>,
@@ -69,7 +53,7 @@ function obsoleteRows(
   const small = [...segmentSizes.values()].filter((size) => size < SMALL_SEGMENT).length;
   return [...groupBy(rows.values(), ({ segment }) => segment)].flatMap(([segment, members]) => {
     const size = segmentSizes.get(segment) ?? 0;
-    const isWasteful = members.length < size / 2 || (size < SMALL_SEGMENT && small > MOST_SMALL_SEGMENTS);
+    const isWasteful = members.length < size / 2 || (size < SMALL_SEGMENT && small > MAX_SMALL_SEGMENTS);
     return isWasteful ? members : members.filter(isGone);
   });
 }

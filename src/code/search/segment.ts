@@ -3,35 +3,35 @@ import { packBuckets } from './buckets.ts';
 import { IntList } from './int-list.ts';
 import { WordCounter } from './word-counter.ts';
 
-const MOST_COUNTED = 255;
+const MAX_TERM_COUNT = 255;
 
 export const PATH_FIELD = 'path:';
 
-/** Returns the function that gives a file's key in the index and in the history. */
+/** Returns the function that computes a file's key in the index and in the history. */
 export const pathHasher = (hashTerm: (term: string) => number): ((path: string) => number) =>
   memoize((path: string) => hashTerm(`/${path}`), 200_000);
 
-/** A file's text and its path are indexed apart. */
-interface Field {
+/** A separately indexed part of a file: its text or its path. */
+interface IndexField {
   counter: WordCounter;
   termIdsOf(word: string): number[];
-  /** The ids of every known word's terms. Those of word `n` lie from `starts[n]` up to `starts[n + 1]`. */
+  /** The term ids of every known word. The ids for word `n` run from `starts[n]` up to `starts[n + 1]`. */
   termIds: IntList;
   starts: IntList;
 }
 
-/** Turns texts into segments. It works out each word's terms only once, which is what makes a first run quick. */
+/** Turns texts into segments. Each word's terms are computed only once, which is what makes a first run quick. */
 export class SegmentBuilder {
   readonly #hashTerm: (term: string) => number;
   readonly #bodies = this.#field('');
   readonly #paths = this.#field(PATH_FIELD);
   /** Each term's hash, by its id. */
   readonly #hashes: number[] = [];
-  /** Each term's count in the file in hand, by its id. */
+  /** Each term's count in the current file, by its id. */
   readonly #counts = new IntList();
-  /** The ids of the terms that the file in hand has. */
+  /** The ids of the terms in the current file. */
   readonly #inFile = new IntList();
-  /** The postings since the last segment was finished, in the order of their files. Each is a term's id and a posting. */
+  /** Pairs of a term id and a posting, in file order, collected since the last segment was finished. */
   readonly #postings = new IntList();
   #files = 0;
 
@@ -51,7 +51,7 @@ export class SegmentBuilder {
     for (let at = 0; at < this.#inFile.length; at++) {
       const id = this.#inFile.items[at] ?? 0;
       this.#postings.push(id);
-      this.#postings.push((this.#files << 8) | Math.min(counts[id] ?? 0, MOST_COUNTED));
+      this.#postings.push((this.#files << 8) | Math.min(counts[id] ?? 0, MAX_TERM_COUNT));
       counts[id] = 0;
     }
     this.#inFile.length = 0;
@@ -59,7 +59,7 @@ export class SegmentBuilder {
     return length;
   }
 
-  /** Gives the buckets of the files added since the last call. */
+  /** Returns the buckets of the files added since the last call. */
   finish(): Map<number, Uint8Array> {
     const buckets = packBuckets(this.#postings.items.subarray(0, this.#postings.length), this.#hashes);
     this.#postings.length = 0;
@@ -67,7 +67,7 @@ export class SegmentBuilder {
     return buckets;
   }
 
-  #count(field: Field, text: string): number {
+  #count(field: IndexField, text: string): number {
     return field.counter.count(text, (word, count) => {
       if (word + 1 >= field.starts.length) learnNewWords(field);
       const counts = this.#counts.items;
@@ -80,7 +80,7 @@ export class SegmentBuilder {
     });
   }
 
-  #field(prefix: string): Field {
+  #field(prefix: string): IndexField {
     const idOf = memoize((term: string) => {
       this.#counts.push(0);
       return this.#hashes.push(this.#hashTerm(prefix + term)) - 1;
@@ -91,7 +91,7 @@ export class SegmentBuilder {
   }
 }
 
-function learnNewWords({ counter, termIdsOf, termIds, starts }: Field): void {
+function learnNewWords({ counter, termIdsOf, termIds, starts }: IndexField): void {
   for (const word of counter.words.slice(starts.length - 1)) {
     for (const id of termIdsOf(word)) termIds.push(id);
     starts.push(termIds.length);

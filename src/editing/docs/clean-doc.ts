@@ -2,13 +2,13 @@ import { DocketError } from '../../base/index.ts';
 import { indexOfDefinition, looksLikeCode } from './code-lines.ts';
 import type { Undocumented } from './convention.ts';
 import { hazardIn } from './hazards.ts';
-import { whyNoDoc } from './junk.ts';
+import { whyNotADoc } from './junk.ts';
 import { markedDocOf } from './marked-docs.ts';
 
-type Target = Pick<Undocumented, 'name' | 'language'>;
+type DocTarget = Pick<Undocumented, 'name' | 'language'>;
 
-// A reply may repeat a long class around its doc.
-const LONGEST_REPLY = 100_000;
+// The limit is generous, because a reply may repeat a long class around its doc.
+const MAX_REPLY_LENGTH = 100_000;
 const FENCE = /^\s*(```|~~~)/;
 const GREETING = /^(sure( thing)?|certainly|of course|okay|ok|absolutely|great|no problem)([!,.:]+\s*|$)/i;
 const ANNOUNCEMENT =
@@ -16,20 +16,20 @@ const ANNOUNCEMENT =
 const FAREWELL =
   /^\s*(let me know|(i )?hope (this|that)|feel free|would you like|if you (need|have|want|would)|this (docstring|doc comment|jsdoc|javadoc|documentation)\b)/i;
 
-/** The plain text of the doc in a model's reply. Throws `model_error`, saying why, if the reply holds none. */
-export function cleanDoc(reply: string, target: Target): string {
-  if (reply.length > LONGEST_REPLY) throw noDoc(target, 'it is far too long');
+/** Extracts the plain text of the doc from a model's reply. Throws `model_error`, with the reason, if there is none. */
+export function cleanDoc(reply: string, target: DocTarget): string {
+  if (reply.length > MAX_REPLY_LENGTH) throw noDoc(target, 'it is far too long');
   const text = reply.replace(/\r\n/g, '\n').replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, '');
   const lines = withoutChatter(text).split('\n');
   const marked = markedDocOf(lines, target);
   if (marked && !marked.isClosed) throw noDoc(target, 'it is cut off');
   const doc = tidy(marked ? marked.text : plainDocOf(lines, target));
-  const problem = hazardIn(doc, target.language) ?? whyNoDoc(doc);
+  const problem = hazardIn(doc, target.language) ?? whyNotADoc(doc);
   if (problem) throw noDoc(target, problem);
   return doc;
 }
 
-const noDoc = ({ name }: Target, why: string): DocketError =>
+const noDoc = ({ name }: DocTarget, why: string): DocketError =>
   new DocketError('model_error', `The model's reply is no doc for ${name}: ${why}`);
 
 function withoutChatter(reply: string): string {
@@ -42,7 +42,7 @@ function withoutChatter(reply: string): string {
   return text.replace(/^```([^`\n]+)```$/, '$1');
 }
 
-function plainDocOf(lines: readonly string[], target: Target): string {
+function plainDocOf(lines: readonly string[], target: DocTarget): string {
   const fence = lines.findIndex((line) => FENCE.test(line));
   const closing = lines.findIndex((line, at) => at > fence && FENCE.test(line));
   const fenced = lines.slice(fence + 1, closing < 0 ? undefined : closing);
@@ -63,8 +63,8 @@ function plainDocOf(lines: readonly string[], target: Target): string {
   return withoutMarks(prose.slice(0, farewell < 0 ? undefined : farewell), target);
 }
 
-/** Takes off what a model puts around plain text: quotes, stray closing markers, Python's `#`. */
-function withoutMarks(lines: readonly string[], { language }: Target): string {
+/** Strips what a model puts around plain text: quotes, leftover closing markers and Python's `#`. */
+function withoutMarks(lines: readonly string[], { language }: DocTarget): string {
   const isHashed = language === 'python' && lines.every((line) => /^\s*(# |#?$)/.test(line));
   // A lone heading such as "# Task" is an echo of the prompt, not a comment.
   const isComment = isHashed && (lines[0] ?? '').split(' ').length > 3;
@@ -77,7 +77,7 @@ function withoutMarks(lines: readonly string[], { language }: Target): string {
     .replace(/^"([^"]*)"$|^'([^']*)'$|^`([^`]*)`$/, '$1$2$3');
 }
 
-/** Takes off the indentation that the lines share. The first is left out of that, as it followed the marker. */
+/** Removes the lines' common indentation. The first line does not count, because it followed the comment marker. */
 function tidy(doc: string): string {
   const [first = '', ...rest] = doc.split('\n').map((line) => line.trimEnd());
   const indents = rest.filter(Boolean).map((line) => line.search(/\S/));

@@ -1,36 +1,39 @@
 import type { SyntaxNode } from '../parsing.ts';
 
+/** A function, method or class that has no doc comment. */
 export interface Undocumented {
-  /** With the names of what holds it, as in `Client.send`. Java's overloads share one. */
+  /** The qualified name, as in `Client.send`. Java's overloads share one name. */
   name: string;
   /** Structs, interfaces, enums, traits and records count as classes. */
   kind: 'function' | 'method' | 'class';
-  /** The whole definition, with its decorators and overloads. Lines count from 1, and the end is included. */
+  /**
+   * The first line of the definition, with its decorators and overloads. Lines count from 1, and `endLine` is included.
+   */
   startLine: number;
   endLine: number;
-  /** As a Markdown fence names it. */
+  /** The language's name in a Markdown code fence. */
   language: string;
 }
 
-/** An undocumented definition, and the place for its doc. */
-export interface Site extends Omit<Undocumented, 'language'> {
-  /** The start of the line that the doc pushes down. */
+/** An undocumented definition, and the position for its doc. */
+export interface DocSite extends Omit<Undocumented, 'language'> {
+  /** The start of the line that the doc is inserted before. */
   offset: number;
   indent: string;
 }
 
-/** One language's rules for docs. */
+/** One language's rules for finding undocumented definitions and formatting their docs. */
 export interface Convention {
-  sites(root: SyntaxNode, text: string): Site[];
-  /** The lines to insert, without the site's indentation. */
-  render(doc: string, site: Site, text: string): string[];
+  sites(root: SyntaxNode, text: string): DocSite[];
+  /** Formats a doc as the lines to insert, without the site's indentation. */
+  render(doc: string, site: DocSite, text: string): string[];
 }
 
 export const qualify = (owner: string, name: string): string => (owner ? `${owner}.${name}` : name);
 
 export const ownName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
-export const linesOf = (first: SyntaxNode, last: SyntaxNode): Pick<Site, 'startLine' | 'endLine'> => ({
+export const linesOf = (first: SyntaxNode, last: SyntaxNode): Pick<DocSite, 'startLine' | 'endLine'> => ({
   startLine: first.startPosition.row + 1,
   endLine: last.endPosition.row + (last.endPosition.column === 0 ? 0 : 1),
 });

@@ -4,8 +4,8 @@ import type { FileEdit } from './parse-edits.ts';
 import { restoreSecrets } from './restore-secrets.ts';
 
 /**
- * Applies one file's edits in their order. They are matched against the redacted text, which is what the model saw,
- * and the result has the real secrets back. `text` is undefined for a file that does not exist.
+ * Applies one file's edits in order. They are matched against the redacted text, which is what the model saw, and the
+ * real secrets are restored in the result. `text` is undefined for a file that does not exist.
  */
 export function applyEdits(text: string | undefined, edits: readonly FileEdit[], redact: Redactor): string {
   let edited = text === undefined ? undefined : redact(text).text;
@@ -18,7 +18,7 @@ export function applyEdits(text: string | undefined, edits: readonly FileEdit[],
       continue;
     }
     if (edited === undefined) throw refuse('the file does not exist, so SEARCH must be empty');
-    const [result, ...others] = outcomes(edited, edit);
+    const [result, ...others] = findMatches(edited, edit);
     if (result === undefined) throw refuse('its SEARCH lines are not in the file');
     if (others.length > 0) throw refuse(`its SEARCH lines match ${others.length + 1} places, not one`);
     edited = result();
@@ -27,13 +27,13 @@ export function applyEdits(text: string | undefined, edits: readonly FileEdit[],
 }
 
 /** Finds where the edit applies. Tries exact lines first, then ignores trailing spaces, then matches inside a line. */
-function outcomes(text: string, edit: FileEdit): (() => string)[] {
+function findMatches(text: string, edit: FileEdit): (() => string)[] {
   const search = edit.search.replace(/\n$/, '');
   const replace = edit.replace.replace(/\n$/, '');
   const lines = text.split('\n');
   const wanted = search.split('\n');
-  for (const spell of [(line: string) => line, (line: string) => line.trimEnd()]) {
-    const [present, sought] = [lines.map(spell), wanted.map(spell)];
+  for (const normalise of [(line: string) => line, (line: string) => line.trimEnd()]) {
+    const [present, sought] = [lines.map(normalise), wanted.map(normalise)];
     const starts = [...lines.keys()].filter((start) => sought.every((line, at) => present[start + at] === line));
     if (starts.length === 0) continue;
     const replacement = edit.replace === '' ? [] : [replace];
@@ -48,6 +48,6 @@ function outcomes(text: string, edit: FileEdit): (() => string)[] {
   return found;
 }
 
-/** `x = 1` must not match within `max = 10`. */
+/** Whether an offset is inside a word. This keeps `x = 1` from matching within `max = 10`. */
 const splitsWord = (text: string, offset: number): boolean =>
   offset > 0 && /^[\p{L}\p{N}_]{2}$/u.test(text.slice(offset - 1, offset + 1));

@@ -4,9 +4,9 @@ import { indentAt, lineNumberAt } from '../offsets.ts';
 import { childrenOf, descendants, errorNodes, isComment, readTree, type SyntaxNode } from '../parsing.ts';
 import { jsonFault } from './json-fault.ts';
 
-interface Fault {
+interface SyntaxFault {
   offset: number;
-  /** Never quotes the source, which may hold a secret. */
+  /** A description of the fault. It never quotes the source, which may contain a secret. */
   what: string;
   /** Identifies the fault in a way that does not change when other lines do. */
   identity: string;
@@ -15,8 +15,8 @@ interface Fault {
 const JSON_WITH_COMMENTS = /\.jsonc$|(^|\/)([tj]sconfig[^/]*|\.eslintrc|\.?devcontainer|\.vscode\/[^/]+)\.json$/;
 
 /**
- * Names the first parse error of `after` that `before` did not have, since no grammar knows all of its language. Gives
- * undefined if there is none, or no parser for the file.
+ * Describes the first parse error in `after` that `before` did not have. Existing errors are ignored, since no grammar
+ * covers all of its language. Returns undefined if there is no new error, or no parser for the file.
  */
 export async function syntaxProblem(
   path: string,
@@ -31,7 +31,7 @@ export async function syntaxProblem(
   return fresh && `${path} would not parse: ${fresh.what} at line ${lineNumberAt(after, fresh.offset)}`;
 }
 
-function checkerFor(path: string, before: string | undefined): ((text: string) => Promise<Fault[]>) | undefined {
+function checkerFor(path: string, before: string | undefined): ((text: string) => Promise<SyntaxFault[]>) | undefined {
   const language = languageOf(path);
   if (language === 'yaml' || language === 'yml') return yamlFaults;
   if (language === 'json' || language === 'jsonc') {
@@ -43,7 +43,7 @@ function checkerFor(path: string, before: string | undefined): ((text: string) =
   }
   const { checksEdits, syntax } = grammarOf(path) ?? {};
   if (!checksEdits) return undefined;
-  // Python's grammar is quadratic in a run of comments unless they are joined. Lines are then counted by offset.
+  // Python's grammar takes quadratic time on a run of comments unless they are joined. Line numbers come from offsets.
   const prepare = (language === 'python' && syntax?.prepare) || ((text: string) => text);
   return async (text) =>
     (await readTree(path, prepare(text), (root) => [
@@ -52,7 +52,7 @@ function checkerFor(path: string, before: string | undefined): ((text: string) =
     ])) ?? [{ offset: 0, what: 'text that the parser cannot get through, starting', identity: 'all' }];
 }
 
-async function yamlFaults(text: string): Promise<Fault[]> {
+async function yamlFaults(text: string): Promise<SyntaxFault[]> {
   const { parseAllDocuments } = await import('yaml');
   return parseAllDocuments(text, { prettyErrors: false, merge: true }).flatMap(({ errors }) =>
     errors.map(({ code, pos }) => ({
@@ -63,16 +63,19 @@ async function yamlFaults(text: string): Promise<Fault[]> {
   );
 }
 
-const treeFaults = (root: SyntaxNode, text: string): Fault[] =>
+const treeFaults = (root: SyntaxNode, text: string): SyntaxFault[] =>
   errorNodes(root).map(({ type, isMissing, startIndex, endIndex }) => ({
     offset: startIndex,
     what: isMissing ? `a missing ${type}` : 'a syntax error',
     identity: `${type} ${text.slice(startIndex, Math.min(endIndex, startIndex + 80)).split('\n', 1)[0]}`,
   }));
 
-/** Python's grammar lets an empty block and uneven indentation pass, which are the slips that edits make most. */
-function indentationFaults(root: SyntaxNode, text: string): Fault[] {
-  const faultAt = (node: SyntaxNode, what: string): Fault => ({
+/**
+ * Finds empty blocks and uneven indentation. Python's grammar accepts both, and they are the commonest mistakes in
+ * edits.
+ */
+function indentationFaults(root: SyntaxNode, text: string): SyntaxFault[] {
+  const faultAt = (node: SyntaxNode, what: string): SyntaxFault => ({
     offset: node.startIndex,
     what,
     identity: what,

@@ -2,26 +2,26 @@ import { endOfLine } from '../offsets.ts';
 import type { CommentSyntax } from './comment-syntax.ts';
 
 /** A block comment, or a run of line comments. */
-export interface Comment {
+export interface LeadingComment {
   start: number;
   end: number;
-  /** Without their markers. */
+  /** The comment's lines, without their markers. */
   lines: string[];
-  /** Such as `/**`. Undefined for line comments. */
+  /** The opening marker of a block comment, such as `/**`. Undefined for line comments. */
   opening: string | undefined;
   /** Whether code follows with no blank line between. */
   touchesCode: boolean;
 }
 
-/** A header may stand below these. */
+/** Matches white space and directives such as "use strict", which may come before a header. */
 const SKIPPED = /(\s|(['"])use [a-z ]+\2;?|declare\(strict_types=1\);)*/y;
-/** Doc comments and directives, which are never part of a header. */
+/** Matches doc comments and directives, which are never part of a header. */
 const NOT_PROSE =
   /^(\/\/([/!][^/]|[/!]$|go:| \+build| ?@(ts-|flow|jsx)| ?eslint-)|#!|# (-\*-|shellcheck |pylint:|mypy:|ruff:|flake8:))/;
 
-/** The comments from `offset` up to the first code. */
-export function leadingComments(text: string, offset: number, syntax: CommentSyntax): Comment[] {
-  const comments: Comment[] = [];
+/** Finds the comments from `offset` up to the first code. */
+export function leadingComments(text: string, offset: number, syntax: CommentSyntax): LeadingComment[] {
+  const comments: LeadingComment[] = [];
   for (let at = offset; ; ) {
     SKIPPED.lastIndex = at;
     const start = at + (SKIPPED.exec(text)?.[0].length ?? 0);
@@ -33,9 +33,9 @@ export function leadingComments(text: string, offset: number, syntax: CommentSyn
   }
 }
 
-type Found = Pick<Comment, 'end' | 'lines' | 'opening'>;
+type ParsedComment = Pick<LeadingComment, 'end' | 'lines' | 'opening'>;
 
-function blockAt(text: string, start: number, { block }: CommentSyntax): Found | undefined {
+function blockAt(text: string, start: number, { block }: CommentSyntax): ParsedComment | undefined {
   if (!block || !text.startsWith(block[0], start)) return undefined;
   const close = text.indexOf(block[1], start + block[0].length);
   if (close < 0) return undefined;
@@ -50,7 +50,7 @@ function blockAt(text: string, start: number, { block }: CommentSyntax): Found |
   };
 }
 
-function lineCommentsAt(text: string, start: number, { line: marker }: CommentSyntax): Found | undefined {
+function lineCommentsAt(text: string, start: number, { line: marker }: CommentSyntax): ParsedComment | undefined {
   if (!marker || !text.startsWith(marker, start)) return undefined;
   const lines: string[] = [];
   let end = endOfLine(text, start);

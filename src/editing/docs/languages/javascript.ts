@@ -1,18 +1,18 @@
 import { childrenOf, field, isComment, type SyntaxNode } from '../../parsing.ts';
-import { type Convention, linesOf, qualify, type Site } from '../convention.ts';
+import { type Convention, type DocSite, linesOf, qualify } from '../convention.ts';
 import { LeadIns } from '../lead-in.ts';
 import { anchorIfUndocumented, isStarredDoc } from '../starred-docs.ts';
 import { starredComment } from '../wrap.ts';
 
-interface Definition {
+interface JsDefinition {
   name: string;
-  kind: Site['kind'] | 'namespace';
-  /** Where its members are. */
+  kind: DocSite['kind'] | 'namespace';
+  /** The node that contains the definition's members. */
   body?: SyntaxNode | undefined;
 }
 
-interface Statement extends Definition {
-  /** Its first decorator, or else `node`. */
+interface JsStatement extends JsDefinition {
+  /** The statement's first decorator, or else `node`. */
   first: SyntaxNode;
   node: SyntaxNode;
 }
@@ -25,7 +25,7 @@ const WRAPPER = /^(ambient_declaration|expression_statement|(parenthesized|as|sa
 export const javascript: Convention = {
   sites(root, text) {
     const leadIns = new LeadIns(root, text, ['comment']);
-    const sitesIn = (scope: SyntaxNode | undefined, owner: string): Site[] =>
+    const sitesIn = (scope: SyntaxNode | undefined, owner: string): DocSite[] =>
       overloadGroups(statementsIn(scope)).flatMap((group) => {
         const [{ name: own, kind, body, first, node }] = group;
         const name = qualify(owner, own);
@@ -41,9 +41,9 @@ export const javascript: Convention = {
   render: (doc, { indent }) => starredComment(doc.replaceAll('*/', '*\\/'), indent),
 };
 
-function statementsIn(scope: SyntaxNode | undefined): Statement[] {
-  const statements: Statement[] = [];
-  // TypeScript's grammar puts a method's decorators beside it.
+function statementsIn(scope: SyntaxNode | undefined): JsStatement[] {
+  const statements: JsStatement[] = [];
+  // TypeScript's grammar makes a method's decorators its siblings, and not its children.
   let decorator: SyntaxNode | undefined;
   for (const node of childrenOf(scope)) {
     if (node.type === 'decorator') decorator ??= node;
@@ -56,9 +56,9 @@ function statementsIn(scope: SyntaxNode | undefined): Statement[] {
   return statements;
 }
 
-/** Overloads share one doc, and so do a getter and its setter. */
-function overloadGroups(statements: Statement[]): [Statement, ...Statement[]][] {
-  const groups: [Statement, ...Statement[]][] = [];
+/** Groups the statements that share one doc: overloads, and a getter with its setter. */
+function overloadGroups(statements: JsStatement[]): [JsStatement, ...JsStatement[]][] {
+  const groups: [JsStatement, ...JsStatement[]][] = [];
   for (const statement of statements) {
     const group = groups.at(-1);
     const isSame = group?.[0].name === statement.name && group[0].kind === statement.kind && !statement.body;
@@ -70,7 +70,7 @@ function overloadGroups(statements: Statement[]): [Statement, ...Statement[]][] 
 
 const isStatic = (node: SyntaxNode): boolean => node.children.some((child) => child?.type === 'static');
 
-function hasDocAfterDecorator({ first, node }: Statement): boolean {
+function hasDocAfterDecorator({ first, node }: JsStatement): boolean {
   const between = childrenOf(node);
   for (let one = node.previousSibling; one && one.startIndex > first.startIndex; one = one.previousSibling)
     between.push(one);
@@ -79,8 +79,8 @@ function hasDocAfterDecorator({ first, node }: Statement): boolean {
   );
 }
 
-/** `boundTo` is the name of the variable or property that holds the node. */
-function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definition | undefined {
+/** Returns the definition in a node, if any. `boundTo` is the name of the variable or property that holds the node. */
+function definitionOf(node: SyntaxNode | undefined, boundTo?: string): JsDefinition | undefined {
   if (!node) return undefined;
   const { type } = node;
   const name = (): string => boundTo ?? nameOf(field(node, 'name', 'property')) ?? 'default';
@@ -100,7 +100,7 @@ function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definitio
       return { name: name(), kind: 'namespace', body: field(node, 'body') };
     case 'lexical_declaration':
     case 'variable_declaration': {
-      // A doc above `const a = …, b = …` belongs to the first.
+      // A doc above `const a = …, b = …` belongs to the first variable.
       const declarator = childrenOf(node).find((child) => child.type === 'variable_declarator');
       const variable = declarator && field(declarator, 'name');
       if (!declarator || variable?.type !== 'identifier') return undefined;
@@ -118,8 +118,8 @@ function definitionOf(node: SyntaxNode | undefined, boundTo?: string): Definitio
   }
 }
 
-/** CommonJS exports and methods on a prototype. Any other assigned function is a callback. */
-function assignedDefinition(node: SyntaxNode): Definition | undefined {
+/** Recognises CommonJS exports and methods on a prototype. Any other assigned function is treated as a callback. */
+function assignedDefinition(node: SyntaxNode): JsDefinition | undefined {
   const target = field(node, 'left')?.text ?? '';
   const right = field(node, 'right');
   if (target === 'module.exports') return definitionOf(right);
