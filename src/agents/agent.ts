@@ -18,41 +18,41 @@ export interface InstallTarget {
   project: string;
   /** The user's home folder. */
   userHome: string;
-  /** The variables by which an agent's own folder can be moved. */
+  /** The environment, whose variables can relocate an agent's config folder. */
   env: Environment;
-  /** Gives the command line of a Docket command, such as `launch('mcp')`. */
+  /** Returns the command line of a Docket command, such as `launch('mcp')`. */
   launch(...words: string[]): Launch;
 }
 
-/** What Docket adds to one of an agent's files. A file that does not exist has the empty text. */
+/** What Docket adds to one of an agent's files. A missing file is treated as an empty string. */
 export interface FilePart {
   path: string;
   purpose: 'MCP server' | 'hooks' | 'instructions';
-  /** Gives the text with this part added or brought up to date. */
+  /** Returns the text with this part added or updated. */
   add(text: string): string;
-  /** Gives the text without this part. The result is empty if nothing else is left. */
+  /** Returns the text without this part. The result is empty if nothing else is left. */
   remove(text: string): string;
 }
 
 /** Everything that is particular to one coding agent: its settings files and its hook protocol. */
 export interface CodingAgent {
-  /** The name on the command line. */
+  /** The agent's name on Docket's command line. */
   name: AgentName;
   title: string;
-  /** The name of the event, or a pattern of names, whose hook must deny the call when Docket fails. */
+  /** Matches the names of the events whose hook must deny the call when Docket fails. */
   guardEvents: RegExp;
   /** Matches text in a settings file that the agent would replace with a variable's value. */
   variables?: RegExp;
-  /** Built-in tools that only steer the agent itself, although their names sound risky to the guard. */
+  /** Matches built-in tools that only control the agent itself, although their names look risky to the guard. */
   ownTools?: RegExp;
-  /** Matches the paths, from the user's home folder, where the agent keeps its own plans and notes. */
+  /** Matches the paths, relative to the user's home folder, where the agent keeps its own plans and notes. */
   ownNotes?: RegExp;
-  /** Set if no hook can change what a command printed once it has exited with an error. */
+  /** Set if hooks cannot change the output of a command that exited with an error. */
   skipsHookOnFailure?: boolean;
   parts(target: InstallTarget): FilePart[];
-  /** What the user must still do, or should know, before the installed hooks run. */
+  /** Lists what the user must still do, or should know, before the installed hooks run. */
   obstacles?(target: InstallTarget): string[];
-  /** Translates an event. Gives undefined for one that Docket does not handle. */
+  /** Translates the agent's event. Returns undefined for an event that Docket does not handle. */
   readEvent(event: Record<string, unknown>, env: Environment): HookEvent | undefined;
   writeAnswer(answer: HookAnswer, event: Record<string, unknown>): object;
 }

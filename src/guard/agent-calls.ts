@@ -1,4 +1,4 @@
-// A coding agent runs its own tools and asks its own questions. The guard only rates the calls that a hook shows it.
+// A coding agent runs its own tools and prompts its own user. The guard only rates the calls that a hook passes to it.
 import { lstatSync } from 'node:fs';
 import type { ProjectFiles } from '../code/index.ts';
 import { assess, type Intent, pathMatcher, type Setting } from './assess.ts';
@@ -15,9 +15,12 @@ export interface AgentCall {
 
 export interface AgentCallPlace {
   files: ProjectFiles;
-  /** The folder at which the call's relative paths start. */
+  /** The folder against which the call's relative paths are resolved. */
   folder: string;
-  /** Whether a line of this barred file could reach the model if the call read it. A search may pass over the others. */
+  /**
+   * Checks whether a line of this restricted file could reach the model if the call read it. A search may cover files
+   * for which this is false.
+   */
   mayShow(path: string): boolean;
   omitsReasons: boolean;
 }
@@ -26,7 +29,10 @@ const LOWEST_SCORE_ASKED = 6;
 const MOST_FOLDERS = 12;
 const BARRED = 'A path that is forbidden or marked localOnly is closed to a coding agent.';
 
-/** Rates a call as the guard rates any action, except that a barred path blocks it and that writing code is not running it. */
+/**
+ * Rates a coding agent's call like any other action, with two differences: a restricted path blocks the call, and code
+ * that is only written is not rated as if it ran.
+ */
 export async function assessAgentCall(
   setting: Setting,
   { name, input, command }: AgentCall,
@@ -52,12 +58,12 @@ export async function assessAgentCall(
       allowsEnvFiles: true,
       allowsLoopback,
       disk: { exists, isDisposable },
-      // The agent's model is on another machine as a rule.
+      // The agent's model is usually remote, so localOnly files count as forbidden.
       isAlsoForbidden: pathMatcher(setting, files, 'localOnly'),
       barredFiles: () =>
         [...files.barred('forbidden'), ...files.barred('localOnly')].filter(({ path }) => mayShow(path)),
     });
-  // A rating cannot wait for git, so the first one collects the folders to ask about.
+  // The rater's callbacks cannot wait for git, so a first pass collects the deleted folders to ask git about.
   const deleted = new Set<string>();
   let assessment = await rate((path) => {
     deleted.add(path);
@@ -72,7 +78,7 @@ export async function assessAgentCall(
   return { ...intent, assessment: { ...assessment, level: 'block', reasons: [...assessment.reasons, BARRED] } };
 }
 
-/** A link counts even if it leads nowhere, and so does a path that cannot be looked at. */
+/** Checks whether a path exists. A dangling link counts, and so does a path that cannot be inspected. */
 function exists(path: string): boolean {
   try {
     return lstatSync(path, { throwIfNoEntry: false }) !== undefined;

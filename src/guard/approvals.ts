@@ -22,17 +22,18 @@ export type ApprovalRow = Tables['approvals'];
 export const approvalSchema = assessmentSchema.extend({
   id: z.string(),
   status: z.enum(['pending', 'approved', 'denied', 'used', 'expired']),
-  action: z.string().describe('In short'),
+  action: z.string().describe('A short form of the action'),
   description: z.string().describe('Exactly what will happen, redacted'),
   actor: z.string(),
   runId: z.string().nullable(),
-  pauseSeconds: z.int().describe('From when an owner first opens it, or else from its creation'),
+  pauseSeconds: z.int().describe('The wait before it can be approved, counted from when an owner first opens it, or else from its creation'),
   needsPassphrase: z.boolean(),
   createdAt: z.string(),
   expiresAt: z.string(),
 });
 export type Approval = z.infer<typeof approvalSchema>;
 
+/** A rated and redacted action, in the form that an approval is requested for. */
 export interface Petition extends Assessment, Pick<Approval, 'action' | 'description' | 'runId'> {
   hash: string;
   confidence: number | undefined;
@@ -67,7 +68,10 @@ export async function expireApprovals(journal: Journal): Promise<void> {
   for (const row of await overdue.orderBy('seq').execute()) await change(journal, row, { status: 'expired' });
 }
 
-/** An approval that was given at a lower level does not do for an action that has been raised since. */
+/**
+ * Finds an unexpired approval for an action. One at a lower level does not count if the action's level has since been
+ * raised.
+ */
 async function openFor(
   journal: Journal,
   { hash, level }: Petition,
@@ -89,20 +93,20 @@ export async function useApproval(journal: Journal, petition: Petition): Promise
   return (await change(journal, row, { status: 'used' })).id;
 }
 
-/** Finds, among the approvals with these ids, one for this very action that was denied. */
+/** Finds a denied approval for exactly this action among the approvals with these ids. */
 export async function findDenial(view: View, { hash }: Petition, ids: readonly string[]): Promise<string | undefined> {
   if (ids.length === 0) return undefined;
   const denied = await approvalsOf(view).where('hash', '=', hash).where('status', '=', 'denied').execute();
   return denied.find(({ id }) => ids.includes(id))?.id;
 }
 
-/** Gives those among these approvals that were denied. */
+/** Returns the ids of the approvals in this list that were denied. */
 export async function deniedAmong(view: View, ids: readonly string[]): Promise<Set<string>> {
   const rows = await selectIn(ids, (batch) => approvalsOf(view).where('id', 'in', batch).execute());
   return new Set(rows.filter(({ status }) => status === 'denied').map(({ id }) => id));
 }
 
-/** Asking again for the same action gives the approval that is pending already. */
+/** Creates a pending approval. If one is already pending for the same action, it is reused. */
 export async function requestApproval(journal: Journal, config: Config, petition: Petition): Promise<ApprovalRow> {
   const { profile, caller, now } = journal;
   const { hash, confidence, ...document } = petition;
@@ -158,7 +162,10 @@ export async function describeApproval(view: View, row: ApprovalRow): Promise<Ap
   };
 }
 
-/** For an owner it starts the pause. Only here does "last" name one: a decision must be on the approval that was read. */
+/**
+ * Looks up an approval, and starts its pause if the caller is an owner. Only this function accepts "last", because a
+ * decision must name the approval that was actually read.
+ */
 export async function openApproval(journal: Journal, reference: string): Promise<ApprovalRow> {
   await expireApprovals(journal);
   const row = await (reference === 'last'
@@ -194,7 +201,7 @@ export async function approve(
   if (sincePause < 0) {
     const secondsLeft = Math.ceil(-sincePause / SECOND);
     throw new DocketError('conflict', `The pause before a confirmation has ${secondsLeft} s to go`, {
-      hint: 'Read what it would do, and approve then.',
+      hint: 'Read what the action would do, then approve it.',
       details: { secondsLeft },
     });
   }
@@ -228,7 +235,7 @@ export async function approve(
   return approval;
 }
 
-/** An approval that has not been used yet can be taken back too. */
+/** Denies a pending approval, or withdraws one that was approved but not used yet. */
 export async function deny(ledger: Ledger, owner: Caller, prefix: string): Promise<Approval> {
   const open = ['pending', 'approved'];
   const { id, session_id: sessionId } = await ledger.read(owner.profile, (view) => undecided(view, prefix, open));

@@ -16,7 +16,7 @@ import type { Assessment } from './assessment-schema.ts';
 import { repositoryAt } from './repository.ts';
 import { type Action, type Risk, rateAction, type Surroundings } from './risk/index.ts';
 
-/** A packet on its way to a remote model. */
+/** The action of sending a packet to a remote model. */
 export interface Departure {
   kind: 'remote';
   hash: string;
@@ -24,14 +24,18 @@ export interface Departure {
   model: string;
 }
 
+/** An action that a caller wants to take, with the context that is needed to rate it. */
 export interface Intent {
   action: Action | Departure;
-  /** The tool that would do it. */
+  /** The tool that would perform the action. */
   tool?: string | undefined;
-  /** What the action also counts as for rules and grants, such as `file.write` for a call of an editing tool. */
+  /**
+   * Further operation types that rules and grants match the action by, such as `file.write` for a call of an editing
+   * tool.
+   */
   operations?: string[] | undefined;
   files?: ProjectFiles | undefined;
-  /** Of the packet behind it. */
+  /** The trust level of the packet that led to the action. */
   trust?: Trust | undefined;
 }
 
@@ -40,6 +44,7 @@ export interface Setting {
   folders: Folders;
 }
 
+/** The lowest score of each level after `allow`. */
 const CEILINGS = [2, 4, 6, 8, 9];
 const DEPARTURE: Risk = { score: 5, tags: ['network'], reasons: ['It sends code to a model on another machine.'] };
 
@@ -47,14 +52,14 @@ export const rankOf = (level: Level): number => LEVELS.indexOf(level);
 
 const levelOf = (score: number): Level => LEVELS[CEILINGS.filter((ceiling) => score >= ceiling).length] ?? 'block';
 
-/** The words that a rule's or a grant's `op` can name it by, the widest first. */
+/** Returns the operation types by which a rule's or a grant's `op` can match the action, broadest first. */
 export const operationsOf = ({ action, operations = [] }: Intent): string[] =>
   action.kind === 'file' ? ['file', `file.${action.operation}`] : [action.kind, ...operations];
 
 export const toolOf = ({ action, tool }: Intent): string | undefined =>
   tool ?? (action.kind === 'tool' ? action.name : undefined);
 
-/** How one caller's view of an action differs from the usual one. */
+/** A caller's overrides of the default context for a rating. */
 interface Adjustments extends Omit<Surroundings, 'project' | 'home' | 'isForbidden' | 'allowedCommands'> {
   isAlsoForbidden?(absolutePath: string): boolean;
 }
@@ -69,7 +74,8 @@ export async function assess(setting: Setting, intent: Intent, adjustments: Adju
     assessment.level = level;
     assessment.reasons.push(reason);
   };
-  // Reading stays quiet, and hearsay alone never calls for the passphrase.
+  // External content raises the level, except for `allow`, which covers plain reads. It never raises it as far as
+  // `verify`.
   if (trust === 'external' && assessment.level !== 'allow') {
     assessment.tags.push('external');
     raise(
@@ -109,7 +115,10 @@ function surroundingsOf(
   };
 }
 
-/** Matches a path under its own name and under that of its link's target. Outside a project, config's globs hold at any depth. */
+/**
+ * Returns a test of whether a path, or the target of its symbolic link, is forbidden or localOnly. Outside a project,
+ * the globs in config match at any depth.
+ */
 export function pathMatcher(
   { config }: Setting,
   files: ProjectFiles | undefined,

@@ -21,23 +21,23 @@ export interface GuardServices extends Setting {
 }
 
 export interface Request extends Intent {
-  /** What a person needs besides the action to know what will happen, such as a diff. */
+  /** What a person needs to see besides the action to know what will happen, such as a diff. */
   preview?: string | undefined;
-  /** Whatever else an approval must be bound to, such as the whole text of a file. */
+  /** Any other text that an approval must be bound to, such as a file's whole content. */
   exactly?: string | undefined;
   confidence?: number | undefined;
   runId?: string | undefined;
   /** The approvals that the run asked for before it was resumed. An action that was denied there is not queued again. */
   earlierApprovals?: readonly string[] | undefined;
-  /** The action's rating, if the caller has it already. */
+  /** The action's rating, if the caller already has it. */
   assessment?: Assessment | undefined;
-  /** A coding agent puts the question to its user, so a decision to wait needs no approval of Docket's. */
+  /** Set if a coding agent asks its user itself, so that a decision to wait creates no approval in Docket. */
   isAskedByAgent?: boolean | undefined;
 }
 
 export const decisionSchema = assessmentSchema.extend({
   id: z.string(),
-  action: z.string().describe('In short'),
+  action: z.string().describe('A short form of the action'),
   outcome: z.enum(['allowed', 'waiting', 'refused']),
   basis: z.enum(['level', 'approval', 'grant', 'unenforced']),
   approvalId: z.string().nullable(),
@@ -50,7 +50,10 @@ type Ruling = Pick<Decision, 'outcome' | 'basis'> & Partial<Pick<Decision, 'appr
 export const SHORT_ACTION = 300;
 export const DECIDED = 'guard.decided';
 
-/** Returns only if the action may happen, and once that is on the ledger. `note` hears of every decision. */
+/**
+ * Decides on an action and records the decision on the ledger. Throws unless the action is allowed. `onDecision` is
+ * called with every decision.
+ */
 export async function authorize(
   services: GuardServices,
   caller: Caller,
@@ -146,7 +149,7 @@ async function petitionFor(
   const mask = (text: string) => (files ?? kit).redact(text).text;
   const assessment = request.assessment ?? (await assess(services, request));
   const project = files?.project.root;
-  // As JSON first, which spells out lone surrogates.
+  // `JSON.stringify` comes first, because it escapes lone surrogates.
   const exact = canonicalJson([
     JSON.stringify([action, request.exactly]),
     project ?? null,
@@ -192,7 +195,7 @@ function refusalOf(
   const why = reasons.slice(0, 3).join(' ');
   if (level === 'block') {
     return new DocketError('blocked', `The guard blocks "${action}". ${why}`, {
-      hint: 'No approval or grant passes this. A narrower action within the project would be allowed; `docket guard assess` rates one. If you mean this one, do it yourself.',
+      hint: 'No approval or grant can allow this. A narrower action within the project would be allowed; `docket guard assess` rates one. If you mean this one, do it yourself.',
       details,
     });
   }
@@ -204,7 +207,7 @@ function refusalOf(
       details,
     });
   return new DocketError('approval_required', `"${action}" needs the owner's approval (${level}). ${why}`, {
-    hint: `Run: docket approvals approve ${shortId(approvalId ?? '')}\nOr allow its like for a while: ${grant}`,
+    hint: `Run: docket approvals approve ${shortId(approvalId ?? '')}\nOr allow similar actions for a while: ${grant}`,
     details,
   });
 }

@@ -2,7 +2,10 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { git, type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
 
-/** Whether git ignores a path and all below it, and it holds no barred file and is no repository of its own. */
+/**
+ * Checks whether a path is safe to delete: git ignores it and everything below it, it holds no restricted file, and it
+ * is not a repository itself.
+ */
 export async function isDisposable(files: ProjectFiles, absolute: string): Promise<boolean> {
   const { root } = files.project;
   const path = pathWithin(root, absolute);

@@ -19,7 +19,7 @@ export const newGrantSchema = z.strictObject({
   level: levelSchema
     .extract(['confirm', 'confirm_sensitive', 'verify'])
     .default('confirm')
-    .describe('The highest that it covers'),
+    .describe('The highest level that the grant covers'),
   seconds: z.int().positive().max(31_536_000).default(300),
   uses: z.int().positive().max(1_000_000_000).default(1),
   secret: z.string().min(8, 'must have at least 8 characters').max(1000).optional(),
@@ -91,7 +91,10 @@ async function change(journal: Journal, row: GrantRow, event: string, fields: Pa
   return changed;
 }
 
-/** Gives those that are still active, oldest first. An expiry is recorded when it is first noticed. */
+/**
+ * Marks overdue grants as expired, and returns the active ones, oldest first. An expiry is recorded when it is first
+ * noticed.
+ */
 export async function expireGrants(journal: Journal): Promise<GrantRow[]> {
   const rows = await grantsOf(journal).where('status', '=', 'active').orderBy('seq').execute();
   for (const row of journal.caller.role === 'auditor' ? [] : rows)
@@ -99,7 +102,10 @@ export async function expireGrants(journal: Journal): Promise<GrantRow[]> {
   return rows.filter((row) => row.expires_at > journal.now);
 }
 
-/** Runs as the profile's only writer, so no use is handed out twice. */
+/**
+ * Uses up one use of a matching grant, and returns its id. The journal is the profile's only writer, so no use is
+ * counted twice.
+ */
 export async function useGrant(
   journal: Journal,
   intent: Intent,

@@ -51,10 +51,13 @@ const passphraseSchema = z.string().max(1000);
 const intentSchema = z.strictObject({
   action: actionSchema,
   project: z.string().min(1, 'must not be empty').optional(),
-  packetId: nameSchema.optional().describe('The packet behind the action'),
+  packetId: nameSchema.optional().describe('The packet that led to the action'),
 });
 
-/** An agent cannot shed what it was served by naming no packet. */
+/**
+ * Builds the intent for an action. An agent's trust includes the packets that it was served, even if it names no
+ * packet.
+ */
 async function intentOf(
   services: GuardServices,
   caller: Caller,
@@ -91,7 +94,7 @@ const assessOne = operation({
 
 const authorizeOne = operation({
   name: 'guard.authorize',
-  summary: 'Decides on an action that the caller will carry out, and fails unless it may.',
+  summary: 'Decides on an action that the caller will carry out, and fails unless the action is allowed.',
   role: 'agent',
   input: intentSchema.extend({ confidence: z.number().min(0).max(1).optional() }),
   output: decisionSchema,
@@ -146,7 +149,7 @@ const grants = operation({
 
 const revoke = operation({
   name: 'guard.revokeGrant',
-  summary: 'Ends a grant.',
+  summary: 'Revokes a grant.',
   role: 'owner',
   input: byId,
   output: grantSchema,
@@ -160,7 +163,7 @@ const approvals = operation({
   readOnly: true,
   input: z.strictObject({
     status: approvalSchema.shape.status.optional(),
-    id: nameSchema.optional().describe('Only this one, whose pause does not start'),
+    id: nameSchema.optional().describe('Lists only this approval, without starting its pause'),
     ...pageQueryShape,
     ...damageShape,
   }),
@@ -183,7 +186,7 @@ const approvals = operation({
 
 const approval = operation({
   name: 'guard.approval',
-  summary: 'Gives an approval. For an owner, this starts its pause.',
+  summary: 'Returns an approval. For an owner, this starts its pause.',
   role: 'system',
   readOnly: true,
   input: byId,
@@ -203,7 +206,7 @@ const approveOne = operation({
 
 const denyOne = operation({
   name: 'guard.deny',
-  summary: 'Denies an action that waits.',
+  summary: 'Denies an action that is waiting for approval.',
   role: 'owner',
   input: byId,
   output: approvalSchema,
@@ -214,7 +217,7 @@ const passphraseState = z.object({ isSet: z.boolean() });
 
 const changePassphrase = operation({
   name: 'guard.setPassphrase',
-  summary: 'Sets the passphrase for the level verify. Changing it takes the current one.',
+  summary: 'Sets the passphrase for the level verify. Changing it requires the current one.',
   role: 'owner',
   input: z.strictObject({
     passphrase: passphraseSchema.min(8, 'must have at least 8 characters'),
@@ -227,7 +230,7 @@ const changePassphrase = operation({
 
 const passphrase = operation({
   name: 'guard.passphrase',
-  summary: 'Says whether a passphrase is set.',
+  summary: 'Reports whether a passphrase is set.',
   role: 'owner',
   input: z.strictObject({}),
   output: passphraseState,
@@ -246,21 +249,35 @@ const patterns = operation({
 });
 
 export interface GuardApi {
-  /** Runs nothing and records nothing. */
+  /** Rates an action. Nothing is run or recorded. */
   assess(action: Action, options?: Omit<z.input<typeof intentSchema>, 'action'>): Promise<Assessment>;
-  /** For an action that you carry out yourself. It fails with `approval_required`, `forbidden` or `blocked` unless you may. */
+  /**
+   * Asks for permission for an action that you carry out yourself. Fails with `approval_required`, `forbidden` or
+   * `blocked` unless it is allowed.
+   */
   authorize(action: Action, options?: Omit<z.input<typeof authorizeOne.input>, 'action'> & Live): Promise<Decision>;
+  /** Allows a scope of actions. By default a grant covers the level `confirm`, for 300 seconds and one use. */
   grant(input: z.input<typeof newGrantSchema>): Promise<Grant>;
+  /** Lists grants, newest first. */
   grants(filter?: z.input<typeof grants.input>): Promise<Page<Grant>>;
+  /** Revokes a grant. A grant that is no longer active is returned unchanged. */
   revokeGrant(id: string): Promise<Grant>;
+  /** Lists approvals, newest first. */
   approvals(filter?: z.input<typeof approvals.input>): Promise<Page<Approval>>;
-  /** For an owner, this starts its pause. */
-  /** Also takes "last", which `approve` and `deny` do not. */
+  /**
+   * Returns an approval, and starts its pause if the caller is an owner. `id` may be "last", which `approve` and `deny`
+   * do not accept.
+   */
   approval(id: string): Promise<Approval>;
+  /** Approves one action, for one use. The level `verify` needs the passphrase. */
   approve(id: string, options?: { passphrase?: string | undefined }): Promise<Approval>;
+  /** Denies a pending action, or withdraws an approval that has not been used. */
   deny(id: string): Promise<Approval>;
+  /** Reports whether a passphrase is set. */
   passphrase(): Promise<{ isSet: boolean }>;
+  /** Sets the passphrase for the level `verify`. Changing it requires the `current` one. */
   setPassphrase(passphrase: string, options?: { current?: string | undefined }): Promise<{ isSet: boolean }>;
+  /** Lists the patterns that the guard observed, newest first. */
   patterns(filter?: z.input<typeof patterns.input>): Promise<Page<Pattern>>;
 }
 

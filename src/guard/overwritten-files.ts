@@ -1,11 +1,11 @@
-/** Works out which files a write would replace, also through wildcards and copies of whole folders. */
+/** Works out which files a write would replace, including through wildcards and copies of whole folders. */
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { hasWildcard, nameMatches } from './risk/index.ts';
 
 const MOST_PATHS = 2000;
 
-/** A path that cannot be looked at cannot be overwritten either. */
+/** Returns undefined for a path that cannot be inspected, because it cannot be overwritten either. */
 function statsOf(path: string): Stats | undefined {
   try {
     return statSync(path);
@@ -22,7 +22,7 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** A name such as `[id].tsx` stands for itself if a file has it. */
+/** Expands wildcards. A name such as `[id].tsx` is taken literally if that file exists. */
 function* expand(path: string): Generator<string> {
   if (!hasWildcard(path) || statsOf(path)) return yield path;
   for (const folder of expand(dirname(path))) {
@@ -30,7 +30,9 @@ function* expand(path: string): Generator<string> {
   }
 }
 
-/** A folder that is copied onto another replaces only the files that both have. */
+/**
+ * Lists the paths that a copy would write over. Copying a folder onto another replaces only the files that both have.
+ */
 function* pathsMet(target: string, source: string | undefined): Generator<string> {
   yield target;
   if (source === undefined || !statsOf(target)?.isDirectory()) return;
@@ -40,12 +42,12 @@ function* pathsMet(target: string, source: string | undefined): Generator<string
 
 function* candidates(target: string, source: string | undefined): Generator<string> {
   if (source === undefined) return yield* expand(target);
-  // In `cp docs/*.md site`, the target is `site/*.md`, and each source gives it its own name.
+  // In `cp docs/*.md site`, the target is `site/*.md`, and each source file keeps its own name.
   const takesName = basename(target) === basename(source);
   for (const one of expand(source)) yield* pathsMet(takesName ? join(dirname(target), basename(one)) : target, one);
 }
 
-/** Gives the files with content that are replaced, or nothing if there are too many paths to look at. */
+/** Returns the non-empty files that would be replaced, or undefined if there are too many paths to check. */
 export function filesOverwritten(target: string, source?: string): string[] | undefined {
   const paths: string[] = [];
   for (const path of candidates(target, source)) if (paths.push(path) > MOST_PATHS) return undefined;

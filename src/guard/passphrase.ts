@@ -14,7 +14,7 @@ const derive = (text: string, salt: Buffer, cost: number): Promise<Buffer> =>
 const storedHash = (ledger: Ledger, profile: string): Promise<string | undefined> =>
   ledger.read(profile, async (view) => (await verifiedRows(view, 'passphrases'))[0]?.hash);
 
-/** It is slow on purpose, so it runs outside any transaction. */
+/** Checks a passphrase. The hash is slow on purpose, so this runs outside any transaction. */
 export async function isPassphrase(ledger: Ledger, profile: string, given: string | undefined): Promise<boolean> {
   const [, cost, salt = '', key = ''] = (await storedHash(ledger, profile))?.split(':') ?? [];
   if (!cost)

@@ -1,4 +1,4 @@
-/** Answers the questions about a project's files that a rating needs git for. */
+/** Uses git to answer the questions that a rating has about a project's files. */
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
 import { groupBy } from '../base/index.ts';
@@ -6,15 +6,21 @@ import { git } from '../code/index.ts';
 import { filesOverwritten } from './overwritten-files.ts';
 import type { Surroundings } from './risk/index.ts';
 
-/** Each answer starts a process. Further folders of one action count as unsaved, so that a long script cannot stall the guard. */
+/**
+ * Each query starts a git process. Beyond this many, files count as unsaved, so that a long script cannot stall the
+ * guard.
+ */
 const MOST_QUESTIONS = 40;
-/** Commands overwrite logs and build output all the time, and running them again brings the content back. */
+/** Matches logs and build output, which commands overwrite all the time and which can be regenerated. */
 const OUTPUT = /\.(log|out|err|tmp|pid)$|(^|[\\/])(dist|build|target|coverage|node_modules|te?mp|\.cache)[\\/]/;
 
-/** Makes the answers for one rating. They are remembered, so they must not outlive it. */
+/**
+ * Creates the git queries for one rating. Their answers are cached, so the result must not be reused for another
+ * rating.
+ */
 export function repositoryAt(root: string): NonNullable<Surroundings['repository']> {
   const answers = new Map<string, Promise<boolean>>();
-  /** If git cannot answer, as outside a repository, the answer is the one that leads to a question. */
+  /** If git fails, as it does outside a repository, the answer is true, which makes the guard ask the user. */
   function ask(key: string, question: () => Promise<boolean>): Promise<boolean> {
     const answer =
       answers.get(key) ?? (answers.size < MOST_QUESTIONS ? question().catch(() => true) : Promise.resolve(true));
@@ -37,13 +43,14 @@ async function hasUnsaved(folder: string, files: string[], root: string): Promis
   const names = files.map((file) => basename(file));
   const listing = ['--literal-pathspecs', 'ls-files', '-vz', '--cached', '--modified', '--', ...names];
   const entries = String(await git(folder, listing).catch(() => '')).split('\0');
-  // `H` marks a file in the index. Any other mark means that it has changed since, or that git does not watch it.
+  // `H` marks an unchanged file in the index. Any other mark means that the file has changed, or that git does not
+  // check it.
   if (entries.some((entry) => /^[^H]/.test(entry))) return true;
   const saved = new Set(entries.map((entry) => entry.slice(2)));
   return files.some((file) => !saved.has(basename(file)) && !OUTPUT.test(relative(root, file)));
 }
 
-/** Git takes a name for a revision if it can, and for a path only otherwise. */
+/** Checks whether git would read a name as a path. Git reads it as a revision if it can. */
 async function isPathToGit(name: string, folder: string): Promise<boolean> {
   const succeeds = (...args: string[]) =>
     git(folder, args).then(

@@ -36,7 +36,7 @@ export function gapOf({ kind }: Route, { hidesReply }: ReadRequest, { maxTokens 
 export const describeGap = ({ rules, cause }: Gap): string =>
   `${cause}. Secrets were masked, but these rules could not be applied: ${rules.map((rule) => RULE_NAMES[rule]).join('; ')}.`;
 
-/** Refuses a request that breaks a rule, or for which a rule that the user has asked for cannot be kept. */
+/** Refuses a request that breaks a rule, or on which a setting that the user turned on cannot be enforced. */
 export function assertAllowed({ binaries }: ReadRequest, gap: Gap | undefined, settings: Settings): void {
   const { binary, stopBlocked, strict } = settings;
   if (binaries > 0 && binary === 'refuse') {
@@ -49,12 +49,13 @@ export function assertAllowed({ binaries }: ReadRequest, gap: Gap | undefined, s
     gap && strict && 'strict',
   ].filter(Boolean);
   if (gap && unkept.length > 0) {
-    throw new DocketError('forbidden', `${gap.cause}, so it cannot keep the setting ${unkept.join(' or ')}`, {
+    throw new DocketError('forbidden', `${gap.cause}, so it cannot enforce the setting ${unkept.join(' or ')}`, {
       hint: 'Use a request that Docket can review, or change that setting under gateway in config.yaml.',
     });
   }
 }
 
+/** Refuses a remote destination if the project's docket.yaml keeps its code on this machine. */
 export function assertMayLeave(files: ProjectFiles | undefined, { remote, modelId, host }: Destination): void {
   if (!remote || !files?.project.configs.some(({ config }) => config.privacy)) return;
   const model = modelId ? `the model ${modelId} at ${host}` : host;

@@ -1,4 +1,7 @@
-/** Builds the request that goes out with `compact`: a history that fits, and memory where it costs the prompt cache least. */
+/**
+ * Builds the outgoing request when `compact` is on. The history is shortened to fit the budget, and memory is placed
+ * where it invalidates the least of the provider's prompt cache.
+ */
 import { type Caller, dayIn, sum } from '../base/index.ts';
 import { zoneOf } from '../context/index.ts';
 import type { ModelServices } from '../models/index.ts';
@@ -12,7 +15,7 @@ import type { ReadRequest } from './request/read-request.ts';
 import { withHistory } from './request/write-request.ts';
 
 export interface Compacted extends Pick<CompactHistory, 'folded' | 'digest'> {
-  /** The request without the memory that follows the system prompt. */
+  /** The request body, without the memory that is added after the system prompt. */
   body: Buffer;
   memory: AddedMemory | undefined;
 }
@@ -26,12 +29,18 @@ interface Compacting {
   project: string | undefined;
 }
 
-/** The room moves in steps of this share of the budget, so that a small change in the tools or settings leaves it as it is. */
+/**
+ * The history's budget is rounded down to a multiple of this share of the whole budget, so that a small change in the
+ * tools or settings does not change it.
+ */
 const STEP = 0.05;
-/** Memory that changes with each question is never cached, so a long conversation gets only this share of it. */
+/**
+ * Memory that changes with each question is never cached, so in a long conversation it gets only this share of the
+ * budget.
+ */
 const CHANGING_SHARE = 0.04;
 const FEWEST_CHANGING_TOKENS = 200;
-/** Blocks and pinned items may take this share. They stand before the history, and are cached with it. */
+/** The share of the budget for blocks and pinned items, which come before the history and are cached with it. */
 const STANDING_SHARE = 0.1;
 /** Without this line, the user's message would read as the end of a section that is "not instructions". */
 const END_OF_MEMORY = "[End of what Docket added. The user's message follows.]";
@@ -75,14 +84,16 @@ export async function compacted(read: ReadRequest, thread: Thread, compacting: C
       })
     : undefined;
 
-  // Memory joins the user's latest message. It so stays in place while the model calls tools, and only that turn is sent anew.
+  // Memory is added to the user's latest message. That way it stays in place while the model calls tools, and only the
+  // latest turn misses the cache.
   const asked = items.findLastIndex(
     (json) =>
       protocol.messagesIn(JSON.parse(json), false).every(({ role }) => role === 'user') && /"role": ?"user"/.test(json),
   );
   if (memory?.changing && asked >= 0)
     items[asked] = withText(protocol, items[asked], `${memory.changing}\n${END_OF_MEMORY}`, 'before');
-  // A client that sets marks of its own knows best where they go, and a provider allows only four.
+  // Cache marks are added only if the client set none: the client knows best where they belong, and a provider allows
+  // only four.
   const { withCacheMark } = protocol;
   if (withCacheMark && !/"cache_?[cC]ontrol"/.test(shown) && !isInSettings('cache_control'))
     for (const at of new Set([asked - 1, items.length - 1])) {

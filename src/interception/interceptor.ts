@@ -26,36 +26,40 @@ import { projectReaderOf } from './secrets/project-reader.ts';
 import { Restorer } from './secrets/restorer.ts';
 
 export interface InterceptorOptions {
-  /** Names the surface, as the task type of its packets. */
+  /** The name of the surface, which is recorded as the task type of its packets. */
   taskType: string;
   settings: Settings;
   files?: ProjectFiles | undefined;
-  /** Memory is chosen once for a session, which keeps a provider's prompt cache, or anew for each request. */
+  /**
+   * Whether memory is chosen once per session, which preserves the provider's prompt cache, or again for each request.
+   */
   memoryPer: 'session' | 'request';
   /** Whether later packets can recall the messages. */
   indexed: boolean;
 }
 
-/** A ready request on its way to a model. */
+/** A request that a client has built and that is about to be sent to a model. */
 export interface OutgoingRequest {
   route: Route;
-  /** Gives the request's JSON. In observe mode, a request for which this fails is still recorded and let through. */
+  /** Returns the request's JSON. If this fails in observe mode, the request is still recorded and forwarded. */
   readBody(): Promise<Buffer> | Buffer;
   destination: Omit<Destination, 'modelId'> & { modelId?: string };
   /** The id or name of the session, if the client has given one. */
   session?: string | undefined;
   /** Whether the client has signed the body, so that it cannot be changed. */
   isSigned?: boolean;
-  /** The provider's keys that go with the request, which its errors may quote. */
+  /**
+   * The provider API keys that are sent with the request. They are removed from recorded errors, which may quote them.
+   */
   keys?: readonly string[];
 }
 
 export interface AdmittedRequest<Carried> {
-  /** What to send, or undefined if the request must go out exactly as it came. */
+  /** The body to send, or undefined if the request must be forwarded unchanged. */
   body: Buffer | undefined;
   packetId: string;
   sessionId: string | null;
-  /** What a surface should put in its log. No content is in it. */
+  /** A summary for the surface's log. It contains none of the request's content. */
   report: {
     masked?: string[];
     withheld?: number;
@@ -70,7 +74,7 @@ const MOST_RESTORED = 10_000;
 /** The headings around added memory take about this many tokens. */
 const FRAME_TOKENS = 30;
 
-/** Applies policy to ready requests and to their replies, for any protocol and any surface. */
+/** Applies policy to requests that clients have built, and to their replies, for any protocol and any surface. */
 export class Interceptor {
   readonly #services: ModelServices;
   readonly #options: InterceptorOptions;
@@ -78,7 +82,10 @@ export class Interceptor {
   readonly #reader = new RequestReader();
   readonly #compactor = new RequestCompactor();
   readonly #recentPackets = new RecentPackets();
-  /** By profile and file. A client may drop the result that a secret came from, and keep the call that it went into. */
+  /**
+   * The secrets that were restored into tool calls, by profile and file. A client may drop the tool result that a
+   * secret came from but resend the call that it was restored into, which must still be masked.
+   */
   readonly #restored = new Lru<HeldSecret[]>(MOST_RESTORED);
 
   constructor(services: ModelServices, options: InterceptorOptions) {
@@ -87,7 +94,7 @@ export class Interceptor {
     this.#barred = barredPathsOf(services, options.files);
   }
 
-  /** Masks a request, or refuses it, and puts it on the ledger. Nothing may be sent before this has returned. */
+  /** Masks or refuses a request, and records it on the ledger. Nothing may be sent before this method has returned. */
   async admit<Carried>(caller: Caller, request: OutgoingRequest): Promise<AdmittedRequest<Carried>> {
     const { settings, files, taskType, indexed } = this.#options;
     const { observe, metadataOnly } = settings;
@@ -113,7 +120,7 @@ export class Interceptor {
     const thread = { turns: read.turns, ...placeOf(request, read.thread), isContinued: isContinued(read.thread) };
     const isOwnHistory = isTurn && !route.history;
     const { maxTokens } = settings;
-    // A history that the provider keeps is not in the request, and cannot be compacted here.
+    // A history that the provider stores is not in the request, so it cannot be compacted here.
     const compacts =
       settings.compact &&
       maxTokens !== undefined &&
@@ -255,7 +262,7 @@ export class Interceptor {
   }
 }
 
-/** An agent asks for a conversation's title in a request of its own, which should not show as one more session. */
+/** An agent asks for a conversation's title in a separate request, which should not be listed as another session. */
 const isForTitle = ({ turns }: ReadRequest): boolean =>
   turns.some(({ message }) => message?.role === 'system' && asksForTitle(message));
 
@@ -286,7 +293,7 @@ const notesOf = ({ observe, metadataOnly }: Settings, gap: Gap | undefined): str
     gap && describeGap(gap),
   ].filter((note) => typeof note === 'string');
 
-/** What is recorded, in observe mode, of a request that would be refused. */
+/** Returns the empty request that observe mode records in place of one that could not be read. */
 const unreadable = (recording: Recording): ReadRequest => ({
   body: Buffer.alloc(0),
   pieces: [],

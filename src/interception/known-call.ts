@@ -3,34 +3,34 @@ import { effectsOfToolCall, type NestedCall, readToolScript } from '../guard/ind
 import type { Policy } from './policy.ts';
 import { firstBarred, type Withheld } from './withholding.ts';
 
-/** What policy needs to know of a tool call when its result comes. */
+/** What policy needs to know about a tool call in order to handle its result. */
 export interface KnownCall {
   name: string;
   reads: string[];
   writes: string[];
-  /** The folder in which an earlier call had left the shell, and the one in which this call leaves it. */
+  /** The shell's working directory before this call (`folder`) and after it (`movesTo`). */
   folder?: string | undefined;
   movesTo?: string | undefined;
-  /** Set if the whole result must be withheld. */
+  /** The reason to withhold the whole result, if there is one. */
   withheld: Withheld | undefined;
-  /** Whether the call may print lines of files that it does not name. A wrong yes costs only time. */
+  /** Whether the call may print lines of files that it does not name. A false positive costs only time. */
   isSearch: boolean;
-  /** The running processes that the call talks to. A poll only fetches what such a process has printed since. */
+  /** The running processes that the call interacts with. A poll only fetches the output printed since the last call. */
   processes: { id: string; isPoll: boolean }[];
 }
 
 const SEARCH = /grep|search|\b(rg|ag|ack)\b/i;
 const SEARCH_WITHOUT_PATHS = /grep(?: +-\S+)*? +-[a-zA-Z]*h|\brg(?: +-\S+)*? +-[a-zA-Z]*I|--no-filename/;
-/** These commands print the files that they are given, or hand a list of files to another command. */
+/** Matches commands that print the files they are given, or pass a list of files to another command. */
 const PRINTS_FILES =
   /(?:\b|\\n)(?:cat|tac|bat|nl|head|tail|more|less|sed|awk|cut|sort|jq|yq|xxd|od|strings|base64|xargs|exec|do) /;
-/** Claude Code's shell stays where a command has left it. The other agents start each command anew. */
+/** Claude Code's shell keeps its working directory between commands. The other agents start a new shell each time. */
 const SHELL_THAT_KEEPS_FOLDER = 'Bash';
-/** The results of these tools quote the file around the change. */
+/** Matches editing tools, whose results quote the file around the change. */
 const EDITOR = /edit|replace|patch|insert|diff/i;
 const PROCESS_TOOL = /(^|[_.])(write_stdin|wait|BashOutput|TaskOutput)$/;
 
-/** A call's arguments as a value, or as the plain text that some tools take. */
+/** Parses a call's arguments as JSON. Arguments that are not JSON are returned as text, which some tools take. */
 export const argumentsOf = (json: string): unknown => parseJsonOrNothing(json) ?? json;
 
 /**
@@ -45,7 +45,8 @@ export async function inspectCall(
   const args = argumentsOf(json);
   const script = await readToolScript(name, args);
   const calls = script?.calls ?? [{ name, arguments: args }];
-  // A search names the file of each line, so those lines can be taken out. Other output does not show where it is from.
+  // A search prints the file name on each line, so single lines can be removed. Other output does not show which file
+  // it came from.
   const printsUnnamed = SEARCH.test(json) ? SEARCH_WITHOUT_PATHS.test(json) : PRINTS_FILES.test(json);
   const search = { isBarred: barred, allowsEnvFiles, ...(printsUnnamed && barredFiles && { barredFiles }) };
   const effects = await effectsOfToolCall(name, args, search);
@@ -59,7 +60,7 @@ export async function inspectCall(
     ...(mayOpenListed ? reads : opens),
     ...(isEditor ? writes : []),
   ]);
-  // A wildcard may stand for nothing, as in `.env*`.
+  // A wildcard may match the empty string, as `.env*` matches `.env`.
   const paths = shown.flatMap((path) => [path, path.replaceAll('*', '') || path]);
   const { reads, writes, runs } = effects;
   return {
@@ -83,7 +84,7 @@ function processOf({ name, arguments: args }: NestedCall): KnownCall['processes'
   return id === undefined ? [] : [{ id: String(id), isPoll: !/\w\w/.test(String(chars ?? '')) }];
 }
 
-/** Stands for a call of which nothing is kept but that it read a barred path. */
+/** A substitute for an earlier call of which only one thing is known: it read a forbidden or localOnly path. */
 export const BARRED_CALL: KnownCall = {
   name: 'a tool',
   reads: [],

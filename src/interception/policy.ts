@@ -6,7 +6,7 @@ import type { Redactor } from '../redact/index.ts';
 
 export type BarReason = 'forbidden' | 'local_only';
 
-/** Says why the content of a path must not reach a model, or gives undefined if it may. */
+/** Returns the reason why a path's content must not reach a model, or undefined if the path is unrestricted. */
 export type BarredPaths = (path: string) => BarReason | undefined;
 
 export function barredPathsOf(
@@ -20,21 +20,21 @@ export function barredPathsOf(
   return (path) => (isForbidden(path) ? 'forbidden' : isLocalOnly(path) ? 'local_only' : undefined);
 }
 
-/** Gives every spelling of a path one name: its path from the project's root, where it lies in the project. */
+/** Returns a function that normalises a path. A path inside the project becomes relative to the project's root. */
 export const fileNamerOf =
   (root: string | undefined) =>
   (path: string): string =>
     posix.normalize(normalisePath((root && isAbsolute(path) && pathWithin(root, path)) || path));
 
-/** What the user has asked for. The gateway takes these from config, and the middleware from its options. */
+/** The user's settings. The gateway reads them from config, and the middleware from its options. */
 export type Settings = Config['gateway'];
 
-/** The rules that hold for one profile in one project. */
+/** The rules that apply to one profile in one project. */
 export interface Policy {
   settings: Settings;
   redact: Redactor;
   barred: BarredPaths;
-  /** The barred files that the project has now, where the project is on this machine. */
+  /** Lists the project's current forbidden and localOnly files. It is set only if the project is on this machine. */
   barredFiles?: (() => BarredFile[]) | undefined;
   nameOf(path: string): string;
 }

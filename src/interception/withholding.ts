@@ -3,24 +3,24 @@ import { stripVTControlCharacters } from 'node:util';
 import { memoize, parseJsonOrNothing, parseSpans, respell, spliced, stringsIn } from '../base/index.ts';
 import type { BarReason, BarredPaths } from './policy.ts';
 
-/** Something that a tool printed and that was kept from the model. */
+/** A part of a tool's output that was withheld from the model. */
 export interface Withheld {
   /** A whole result, one matching line of a search, or one file's section of a diff. */
   part: 'result' | 'line' | 'diff';
-  /** Undefined where only the fact is known that the call read a barred path. */
+  /** The restricted path. It is undefined if all that is known is that the call read such a path. */
   path: string | undefined;
   reason: BarReason;
 }
 
 const REASONS = { forbidden: 'a forbidden path', local_only: 'marked localOnly' };
 
-/** The line that the model gets in place of what was withheld. */
+/** Returns the line that the model sees in place of the withheld content. */
 export const noticeOf = ({ part, path, reason }: Withheld): string =>
   path === undefined
     ? `[Docket withheld this ${part}: the call read a path that is forbidden or marked localOnly.]`
     : `[Docket withheld this ${part}: ${path} is ${REASONS[reason]}.]`;
 
-/** Finds the first of these paths that is barred. */
+/** Finds the first restricted path in a list. */
 export function firstBarred(
   part: Withheld['part'],
   paths: readonly string[],
@@ -33,14 +33,14 @@ export function firstBarred(
   return undefined;
 }
 
-/** Gives the notice for the first barred one among some paths, or undefined if all may be shown. */
+/** Returns the notice for the first restricted path in a list, or undefined if all may be shown. */
 type Notify = (part: Withheld['part'], paths: readonly string[]) => string | undefined;
 
 const MOST_FOLDERS = 4;
 
 /**
- * Takes the lines of barred files out of what a search or a diff printed. The result depends on the text alone, so that
- * a history that is resent stays the same bytes.
+ * Removes the lines of restricted files from the output of a search or a diff. The result depends only on the text, so
+ * a resent history keeps the same bytes.
  */
 export function withoutBarredParts(
   output: string,
@@ -51,7 +51,7 @@ export function withoutBarredParts(
   const [hasDiff, hasFiles] = [DIFF_HEAD.test(output), output.includes('==> ')];
   if (!isSearch && !hasDiff && !hasFiles) return { text: output, withheld };
 
-  // A search in another folder may print its paths from there.
+  // A search in another folder may print paths relative to that folder.
   const folders = [...reads.slice(0, MOST_FOLDERS), start ?? '.'].filter((folder) => folder !== '.');
   const reasonFor = memoize(
     (path: string) => [path, ...folders.map((folder) => posix.join(folder, path))].map(barred).find(Boolean) ?? '',
@@ -79,7 +79,7 @@ const DIFF_START =
   /(?<=^(?:[\w ]{1,30}: )?)(?=(?:.\[[\d;]{0,10}m)?(?:diff --(?:git|cc|combined) |commit [0-9a-f]{7}))/m;
 const LONGEST_HEAD = 1000;
 
-/** Gives the words of a diff's first line that may be its path. Git's prefixes can be changed or left out. */
+/** Returns the possible paths in a diff's first line. Git's `a/` and `b/` prefixes can be changed or turned off. */
 function pathsOfDiff(part: string): string[] {
   const head = stripVTControlCharacters(part.slice(0, LONGEST_HEAD).split(/\r?\n/, 1)[0] ?? '').replaceAll('"', '');
   const [, names] = /^diff --(?:git|cc|combined) (.+)/.exec(head) ?? [];
@@ -88,7 +88,10 @@ function pathsOfDiff(part: string): string[] {
   return prefixed ?? [head.startsWith('diff --git') ? names.slice(0, names.length >> 1) : names];
 }
 
-/** A diff lasts until the next one, since with `--word-diff` its lines have no marks. */
+/**
+ * Replaces each restricted file's section of a diff. A section runs to the next header, because with `--word-diff` its
+ * lines have no prefixes.
+ */
 function withoutBarredDiffs(output: string, notify: Notify): string {
   const parts = output.split(DIFF_START).map((part) => {
     const notice = notify('diff', pathsOfDiff(part));
@@ -115,10 +118,10 @@ const LABEL = /^[\w ]{1,30}: (?=\S)/;
 /** A match starts with `path:` or `revision:path:`. */
 const PATHS_OF_MATCH =
   /^((?:[a-z]:)?[^\s:][^:]{0,500}):(?:([^\s:]{0,500}[./][^\s:]{1,500}|[^\s:]{1,500}\/[^:]{1,500}\.\w{1,10}):)?/i;
-/** A line around a match starts with `path-12-`, and a path may hold such a number too. */
+/** A context line starts with `path-12-`, but the path itself may contain such a number too. */
 const LINE_NUMBER = /-\d+(?=-)/g;
 const MOST_NUMBERS = 3;
-/** When matches are grouped by file, the path stands alone over numbered lines. */
+/** When matches are grouped by file, the path is on a line of its own above numbered lines. */
 const HEADING = /^(?:File: |# )?((?:[a-z]:)?[^\s:][^:]{0,500}):?$/i;
 const NUMBERED = /^\s*(?:L|Line )?\d+ ?[:|-]/;
 

@@ -22,7 +22,7 @@ function filesOf(target: InstallTarget) {
   }
   return {
     servers: join(project, '.mcp.json'),
-    // The hooks name this machine's paths and fail closed, so in the shared settings they would lock colleagues out.
+    // The hooks contain this machine's paths and fail closed, so in the shared settings they would lock colleagues out.
     settings: join(project, '.claude/settings.local.json'),
     instructions: [join(project, 'CLAUDE.md'), join(project, '.claude/CLAUDE.md'), join(project, 'AGENTS.md')] as const,
   };
@@ -42,7 +42,7 @@ export const claudeCode: CodingAgent = {
     const handler = { command: posixCommand(target.launch('hook', NAME)), timeout: 30 };
     const usual = commandGroup(handler);
     return [
-      // Without `alwaysLoad`, the tools stay hidden behind a search.
+      // Without `alwaysLoad`, the model sees the tools only after searching for them.
       mcpServerPart(servers, 'mcpServers', { ...target.launch('mcp'), alwaysLoad: true }),
       hooksPart(settings, NAME, {
         SessionStart: usual,
@@ -50,7 +50,7 @@ export const claudeCode: CodingAgent = {
         PreToolUse: commandGroup({ ...handler, onFailure: 'block' }),
         PostToolUse: usual,
         Stop: usual,
-        // A turn that the user interrupts has no Stop.
+        // A turn that the user interrupts fires no Stop event.
         SessionEnd: usual,
       }),
       ...instructionParts(NAME, instructions, instructions[0]),

@@ -10,7 +10,10 @@ import { asReason, commandGroup, originOf, specificOutput, stopOf, toolCallOf } 
 
 const NAME = 'codex';
 
-/** Codex hides its environment from MCP servers. Without these, the server could use another store than the hooks. */
+/**
+ * Codex hides its environment from MCP servers. Without these variables, the server could use a different store than
+ * the hooks.
+ */
 const PASSED_VARIABLES = ['DOCKET_DATABASE_URL', 'DOCKET_KEYS', 'XDG_DATA_HOME', 'XDG_CONFIG_HOME', 'XDG_CACHE_HOME'];
 
 const userFolder = ({ env, userHome }: InstallTarget): string => env.CODEX_HOME || join(userHome, '.codex');
@@ -27,14 +30,15 @@ export const codex: CodingAgent = {
   parts(target) {
     const folder = folderOf(target);
     const top = target.scope === 'user' ? folder : target.project;
-    // An event's `cwd` is the folder of one command. The hook's own folder is the one in which Codex was started.
+    // An event's `cwd` is the folder of one command. The project is the hook's own working directory, where Codex was
+    // started.
     const command = systemCommand(target.launch('hook', NAME, '--project', '.'));
     const usual = commandGroup({ command, timeout: 30 });
     return [
       tomlServerPart(join(folder, 'config.toml'), {
         ...target.launch('mcp'),
         env_vars: PASSED_VARIABLES,
-        // Deferred tools stay hidden behind a search.
+        // The model sees deferred tools only after searching for them.
         omit_tools_from: ['deferred'],
       }),
       hooksPart(join(folder, 'hooks.json'), NAME, {
@@ -43,7 +47,8 @@ export const codex: CodingAgent = {
         PreToolUse: commandGroup({ command, timeout: 30, onFailure: 'block' }),
         PostToolUse: usual,
         Stop: usual,
-        // A turn that the user interrupts has no Stop. Codex warns of a longer limit for this event.
+        // A turn that the user interrupts fires no Stop event. Codex shows a warning if this event has a longer
+        // timeout.
         SessionEnd: commandGroup({ command, timeout: 3 }),
       }),
       ...instructionParts(NAME, [join(top, 'AGENTS.override.md'), join(top, 'AGENTS.md')], join(top, 'AGENTS.md')),
@@ -51,11 +56,11 @@ export const codex: CodingAgent = {
   },
 
   obstacles(target) {
-    // Codex keeps the trust in each hook under a key that starts with the path of its file and its event.
+    // Codex records its trust in a hook under a key that starts with the hook's file path and event.
     const key = JSON.stringify(`${join(folderOf(target), 'hooks.json')}:pre_tool_use:`).slice(1, -1);
     if (readLinesIfAny(join(userFolder(target), 'config.toml')).some((line) => line.includes(key))) return [];
     const project = target.scope === 'project' ? 'trust this project, and ' : '';
-    return [`Codex skips new hooks without a word. Start it, ${project}approve Docket's hooks with /hooks.`];
+    return [`Codex skips new hooks silently. Start it, ${project}approve Docket's hooks with /hooks.`];
   },
 
   readEvent(event) {
@@ -75,7 +80,7 @@ export const codex: CodingAgent = {
     }
   },
 
-  // Codex counts an answer with a field that it does not know as a failure of the hook.
+  // Codex treats an answer with an unknown field as a failure of the hook.
   writeAnswer(answer, event) {
     switch (answer.kind) {
       case 'none':
@@ -88,7 +93,7 @@ export const codex: CodingAgent = {
       case 'ask':
         return specificOutput(event, { permissionDecision: 'deny', permissionDecisionReason: answer.reason });
       case 'input':
-        // Codex takes new input only with `allow`, which skips neither its approvals nor its sandbox.
+        // Codex accepts new input only together with `allow`, which skips neither its approvals nor its sandbox.
         return specificOutput(event, { permissionDecision: 'allow', updatedInput: answer.input });
       case 'output':
         return { decision: 'block', reason: asReason(answer.output) };

@@ -14,7 +14,7 @@ const NAME = 'cursor';
 /** Commands, MCP calls and reads have events of their own, so `preToolUse` is needed only for these tools. */
 const FILE_TOOLS = 'Write|Edit|StrReplace|Delete|Grep';
 
-/** Cursor's file of hooks needs a `version`, which goes when nothing else is left. */
+/** Adds the `version` field that Cursor's hooks file needs, and removes it when nothing else is left. */
 const versioned = (part: FilePart): FilePart => ({
   ...part,
   add(text) {
@@ -52,7 +52,7 @@ export const cursor: CodingAgent = {
     const guard = { ...usual, failClosed: true };
     const instructions = join(project, 'AGENTS.md');
     return [
-      // Cursor starts servers in no particular folder, and puts the open project in place of this variable.
+      // Cursor starts servers in an arbitrary folder, and replaces this variable with the open project.
       mcpServerPart(join(folder, 'mcp.json'), 'mcpServers', { ...launch('mcp', '--project', '${workspaceFolder}') }),
       versioned(
         hooksPart(join(folder, 'hooks.json'), NAME, {

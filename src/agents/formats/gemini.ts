@@ -10,13 +10,13 @@ import { asReason, commandGroup, originOf, specificOutput, stopOf, toolCallOf } 
 
 const NAME = 'gemini';
 const SHELL = 'run_shell_command';
-/** Gemini CLI runs the tool after a hook has crashed. Only exit code 2 stops it, and only together with some output. */
+/** Gemini CLI runs the tool even if a hook crashes. Only exit code 2, together with some output, stops it. */
 const BLOCK = `echo "Docket's guard failed to run, so the call is denied. Tell the user to run docket setup gemini with --install or --uninstall."; exit 2`;
 
 const folderOf = ({ scope, project, env, userHome }: InstallTarget): string =>
   join(scope === 'user' ? env.GEMINI_CLI_HOME || userHome : project, '.gemini');
 
-/** Gives the value of a setting in the target's scope, or else in the user's. A file that does not parse has none. */
+/** Returns a setting from the target's scope, or else from the user's. A file that does not parse is ignored. */
 function settingOf(target: InstallTarget, path: JsonPath): unknown {
   const read = (scope: InstallTarget['scope']) => {
     try {
@@ -76,12 +76,12 @@ export const gemini: CodingAgent = {
       case 'SessionStart':
         return { kind: 'start', ...origin() };
       case 'BeforeAgent': {
-        // The first prompt comes with the text that hooks added at the session's start.
+        // The first prompt includes the text that hooks added at the start of the session.
         const prompt = requiredText(event, 'prompt').replace(/<hook_context>.*?<\/hook_context>/gs, '');
         return { kind: 'prompt', ...origin(), prompt };
       }
       case 'BeforeTool':
-        // Gemini CLI knows the decision `ask`, but without a terminal it then waits for ever.
+        // Gemini CLI supports the decision `ask`, but without a terminal it then waits forever.
         return { kind: 'before-tool', ...toolEvent(), canAsk: false, canReplace: true };
       case 'AfterTool':
         return { kind: 'after-tool', ...toolEvent(), output: Object(event.tool_response).llmContent };

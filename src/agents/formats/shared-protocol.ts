@@ -16,7 +16,7 @@ export function toolCallOf(event: Fields, shellTool: string): AgentCall {
   return { name, input, command: name === shellTool ? requiredText(input, 'command') : undefined };
 }
 
-/** An agent that keeps no transcript, as with `codex exec --ephemeral`, leaves nothing to record. */
+/** Builds a stop event. Returns undefined if there is no transcript to record, as with `codex exec --ephemeral`. */
 export function stopOf(event: Fields, origin: EventOrigin): HookEvent | undefined {
   const path = optionalText(event, 'transcript_path');
   return path === undefined ? undefined : { kind: 'stop', ...origin, transcript: { path } };
@@ -26,11 +26,14 @@ export const specificOutput = (event: Fields, fields: object): object => ({
   hookSpecificOutput: { hookEventName: event.hook_event_name, ...fields },
 });
 
-// Codex tells a hook what a command printed, but not its exit status.
+// Codex passes a command's output to a hook, but not its exit status.
 const MASKED =
   '[The tool ran, and Docket masked secrets in its result, which follows. This notice does not say whether the call succeeded or failed: judge that by the result. If it shows no exit status and you need one, end such commands with `; echo "exit $?"`.]';
 
-/** For an agent that replaces a result only by an error's text, which the model must take for neither a failure nor a success. */
+/**
+ * Formats a masked result for an agent that can replace a result only with an error text. A notice tells the model that
+ * this text implies neither failure nor success.
+ */
 export function asReason(output: unknown): string {
   const spell = (part: unknown): string =>
     typeof part === 'string'
@@ -41,5 +44,5 @@ export function asReason(output: unknown): string {
   return [MASKED, ...[output].flat().map(spell)].join('\n');
 }
 
-/** A group of one command handler, as the lists under `hooks` hold them. */
+/** Wraps one command handler in a group, which is the form of the entries under `hooks`. */
 export const commandGroup = (handler: object): object => ({ hooks: [{ type: 'command', ...handler }] });

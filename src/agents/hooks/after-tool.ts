@@ -18,11 +18,16 @@ import { type AfterTool, type HookAnswer, NO_OPINION } from './events.ts';
 import type { Hook } from './hook.ts';
 import { redactorsOf } from './redactors.ts';
 
-/** The fields in which the agents' tools return what they read or printed. The whole result has no name. */
+/**
+ * Matches the fields in which the agents' tools return what they read or printed. The empty name is the whole result.
+ */
 const PRINTED = /^(|stdout|stderr|content|output|text|result)$/;
 const BINARY = /^(base64|data|blob)$/;
 
-/** Masks a tool's result, and takes out what came from barred files. The result keeps its shape, or the agent would ignore it. */
+/**
+ * Masks a tool's result, and removes content from restricted files. The result keeps its shape, or the agent would
+ * ignore it.
+ */
 export async function afterTool(hook: Hook, event: AfterTool): Promise<HookAnswer> {
   const nearby = { ...hook, redactorFor: await redactorsFor(hook, event) };
   const output = await withNearbyFiles(hook, nearby, (files) => screen(hook, event, files));
@@ -37,7 +42,8 @@ async function screen(hook: Hook, { call, output }: AfterTool, files: ProjectFil
     ? inspectCall(policy, { name: call.name, arguments: JSON.stringify(call.input ?? {}) })
     : inspectCall(policy, { name: 'shell', arguments: JSON.stringify({ command: call.command }) }));
   const masker = new RequestMasker(files.redact);
-  // A result may quote a secret that was just put back, without the name that gives it away.
+  // A result may quote a secret that was just restored, without the name that identifies it. Reading the written files
+  // first makes the masker know it.
   const readFile = projectReaderOf(files, inProject, hook.config.maxFileBytes);
   for (const path of known.writes) masker.text((await readFile(resolve(hook.folder, path))) ?? '');
 
@@ -55,14 +61,17 @@ function mapStrings(value: unknown, field: string, change: (text: string, field:
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapStrings(inner, key, change)]));
 }
 
-/** A placeholder needs only the profile's secret, so the store is opened only on first use and after a rotation of the keys. */
+/**
+ * Returns the redactor factory. A placeholder needs only the profile's secret, so the store is opened only on first use
+ * and after a key rotation.
+ */
 async function redactorsFor(hook: Hook, event: AfterTool): Promise<Nearby['redactorFor']> {
   const { config } = hook;
   const { profile } = callerOf(hook);
   const keys = storeKeysOf(hook);
   if (keys?.retired.length === 0) return redactorsOf(await makeKit(profile, keys.secretOf(profile), config));
   const { withStore } = await import('./with-store.ts');
-  // Without the keys, a secret is still masked. The guard then denies any write of its placeholder, and says why.
+  // Without the keys, a secret is still masked. The guard then denies any write of its placeholder, and explains why.
   const keyless: Nearby['redactorFor'] = (configs) => {
     const rules = [config, ...configs].map(({ redaction }) => redaction);
     return createRedactor(randomBytes(32), {

@@ -4,14 +4,14 @@ import { cachedRules } from './cached-rules.ts';
 import { type BeforeTool, type HookAnswer, type HookEvent, NO_OPINION, optionalText } from './events.ts';
 import { type HookOptions, openHook } from './hook.ts';
 
-/** An agent gives up on a hook after 30 seconds, and some then run the tool. */
+/** An agent gives up on a hook after 30 seconds, and some agents then run the tool anyway. */
 const DEADLINE_SECONDS = 20;
-/** Each agent puts a prefix of its own before the names of Docket's tools. */
+/** Matches Docket's tools that change memory, with whatever prefix the agent adds to their names. */
 const CHANGES_MEMORY = /(^|^MCP:|docket[\W_]+)(propose_commit|forget_memory)$/;
 
 /**
- * Answers one event in the agent's own protocol. If Docket fails, the answer denies a tool call, and for any other event
- * only warns the user. Throws only for input that names no event, since no answer could be spelt for that.
+ * Answers one event in the agent's own protocol. If Docket fails, the answer denies a tool call, and for any other
+ * event only warns the user. Throws only if the input names no event, because the answer's format depends on the event.
  */
 export async function answerEvent(agent: CodingAgent, given: unknown, options: HookOptions): Promise<object> {
   if (!isRecord(given) || typeof given.hook_event_name !== 'string') {
@@ -30,7 +30,7 @@ export async function answerEvent(agent: CodingAgent, given: unknown, options: H
   return agent.writeAnswer(answer, given);
 }
 
-/** Each event loads only its own code, because the agent waits for every hook. */
+/** Dispatches an event. Each handler is imported on demand, because the agent waits for every hook. */
 async function handle(
   agent: CodingAgent,
   options: HookOptions,
@@ -59,13 +59,16 @@ async function handle(
   }
 }
 
-/** Review by source looks for the user's words on the record, and the turn that holds them has not ended yet. */
+/**
+ * Records the turn so far. With `memory.review: by_source`, a proposed fact is checked against the user's recorded
+ * words, which are in this unfinished turn.
+ */
 async function recordSoFar(agent: CodingAgent, options: HookOptions, event: BeforeTool, path: string): Promise<void> {
   const { sessionId, folder, startFolder } = event;
   try {
     await handle(agent, options, { kind: 'stop', sessionId, folder, startFolder, transcript: { path } }, path);
   } catch {
-    // The fact then waits for review, and the turn's end reports the failure.
+    // The fact then waits for review, and the failure is reported at the end of the turn.
   }
 }
 

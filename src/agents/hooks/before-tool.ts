@@ -10,15 +10,19 @@ import { isFilterableSearch } from './searches.ts';
 
 export type Objection = Awaited<ReturnType<typeof assessAgentCall>>;
 
-/** Most calls get no opinion, which needs no store. The transcript puts those calls on the record. */
+/**
+ * Checks whether Docket has no opinion on a call. That is true of most calls and needs no store, since they are
+ * recorded later from the transcript.
+ */
 export async function isOrdinaryCall(hook: Hook, event: BeforeTool): Promise<boolean> {
   const hasPlaceholder = JSON.stringify(event.call.input ?? '').includes('REDACTED');
   return !hasPlaceholder && !(await objectionTo(hook, event, { omitsReasons: true }));
 }
 
-/** Rating shows no file's content, so it needs neither the profile's keys nor a redactor. */
+/** A stub is enough, because rating a call shows no file content and so needs neither keys nor a redactor. */
 const redactorFor = async () => () => ({ text: '', findings: [] });
 
+/** Rates a call, and returns the rating if it is risky enough for Docket to step in. */
 export async function objectionTo(hook: Hook, { call, canReplace }: BeforeTool, { omitsReasons = false } = {}) {
   const isFiltered = canReplace && isFilterableSearch(call, hook.agent);
   const mayShow = isFiltered ? () => false : exposureOf(call.command, hook.project.root);
@@ -31,7 +35,7 @@ export async function objectionTo(hook: Hook, { call, canReplace }: BeforeTool, 
   return level === 'block' || isRaisedByRule || !(await isHousekeeping(hook, call)) ? rated : undefined;
 }
 
-/** Whether a call only steers the agent itself, or writes its own plans and notes. */
+/** Checks whether a call only controls the agent itself, or writes the agent's own plans and notes. */
 async function isHousekeeping({ agent, folder }: Hook, { name, input, command }: AgentCall): Promise<boolean> {
   if (agent.ownTools?.test(name)) return true;
   if (command !== undefined) return false;

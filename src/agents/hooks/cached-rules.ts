@@ -1,12 +1,13 @@
-// Parsing and checking a config file takes a third of the time of a hook. So the guard's rules in each file are kept as
-// JSON, and used for as long as the file has the same bytes. Only a call that gets no opinion is ever judged by them.
+// Parsing and validating a config file takes a third of a hook's time. The guard's rules from each file are therefore
+// cached as JSON until the file's bytes change. Cached rules are used only to decide that Docket has no opinion on a
+// call.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import manifest from '../../../package.json' with { type: 'json' };
 import { configPath, type Folders, readBytes, sha256 } from '../../base/index.ts';
 import type { ConfigReader } from './hook.ts';
 
-/** Gives configs that hold the guard's rules and the path rules. Every other key has its default. */
+/** Returns a reader whose configs hold only the guard's rules and the path rules. Every other key has its default. */
 export const cachedRules = (folders: Folders): ConfigReader => {
   const rules = () => import('./read-rules.ts');
   return {
@@ -24,10 +25,10 @@ async function cached<Rules>({ cache }: Folders, file: string, read: () => Promi
     const kept = JSON.parse(readFileSync(path, 'utf8'));
     if (kept.stamp === stamp) return kept.rules;
   } catch {
-    // A missing or damaged entry is written anew.
+    // A missing or damaged entry is rewritten below.
   }
   const rules = await read();
-  // A file that was edited meanwhile might have given other rules than its first stamp stands for.
+  // If the file changed while it was being read, the rules may not match the stamp and are not cached.
   if (stampOf(file) === stamp) trySave(path, JSON.stringify({ stamp, rules }));
   return rules;
 }

@@ -1,4 +1,4 @@
-// A search always has a best match. Text that nobody asked for must do better than that, or every prompt would get noise.
+// A search always has a best match. Memory that is added unasked must match clearly, or every prompt would get noise.
 import { countTerms, STOP_WORDS, splitWords } from '../../base/index.ts';
 import type { Candidate } from '../../context/index.ts';
 import { asksToResume, decisionsIn } from '../../sessions/index.ts';
@@ -6,7 +6,7 @@ import { asksToResume, decisionsIn } from '../../sessions/index.ts';
 const ABOUT_THE_PAST =
   /\b(decid\w+|decision|agreed?|cho(o?se|sen)|remember|remind|recall|discuss\w*|settled?|convention|earlier|last time|yesterday)\b|\bdid (we|i|you)\b/i;
 
-/** These words stand in any request to a coding agent, and say nothing about its subject. */
+/** Words that occur in any request to a coding agent, and say nothing about its subject. */
 const EVERYDAY = new Set(
   countTerms(`
     add change check code create file fix get go good help let like look make need new now ok okay one please run see
@@ -16,7 +16,10 @@ const EVERYDAY = new Set(
 );
 const LEAST_SHARE = 0.3;
 
-/** Each word counts once, although an identifier has several terms. */
+/**
+ * Returns the search terms of each distinct meaningful word. They are grouped by word, so that an identifier with
+ * several terms counts once.
+ */
 function subjectOf(text: string): string[][] {
   const words = splitWords(text.replaceAll('’', "'")).filter((word) => !STOP_WORDS.has(word.toLowerCase()));
   const terms = words.map((word) => [...countTerms(word).keys()].filter((term) => !EVERYDAY.has(term)));
@@ -24,9 +27,9 @@ function subjectOf(text: string): string[][] {
 }
 
 /**
- * Returns the test of whether a candidate clearly matches a prompt: the two share two telling words, and a good part of
- * the shorter one's. One word will do for a short question. A message counts only if it states a decision, or the
- * prompt asks about the past.
+ * Returns a test of whether a candidate clearly matches a prompt. They must share at least two meaningful words, and at
+ * least 30% of the shorter text's words. One word is enough for a short question. A message counts only if it states a
+ * decision or the prompt asks about the past.
  */
 export function clearMatcher(prompt: string): (candidate: Candidate) => boolean {
   const asked = subjectOf(prompt);
@@ -34,7 +37,7 @@ export function clearMatcher(prompt: string): (candidate: Candidate) => boolean 
   const fewest = asked.length <= (isAboutPast ? 2 : prompt.includes('?') ? 1 : 0) ? 1 : 2;
   const resumes = asksToResume(prompt);
   return ({ kind, text, speaker }) => {
-    // Only the summary of a session has no speaker.
+    // A message without a speaker is a session's summary.
     if (kind === 'message' && speaker === undefined) return resumes;
     if (kind === 'message' && !isAboutPast && decisionsIn(speaker ?? '', text).length === 0) return false;
     const held = subjectOf(text);

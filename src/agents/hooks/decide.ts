@@ -11,11 +11,14 @@ import { type HookWithStore, withStore } from './with-store.ts';
 
 const MOST_REASONS = 3;
 
-/** Answers for a call that the guard objects to or that holds a placeholder, once the outcome is on the ledger. */
+/**
+ * Answers for a call that the guard objects to or that contains a placeholder. The outcome is recorded on the ledger
+ * first.
+ */
 export const decide = (given: Hook, event: BeforeTool): Promise<HookAnswer> =>
   withStore(given, event, async (hook) => {
     const objection = await objectionTo(hook, event);
-    // Restoring comes first, so that a call which it stops does not use up an approval.
+    // Restoring comes first, so that a call which restoring stops does not use up an approval.
     const restored = objection?.assessment.level === 'block' ? NO_OPINION : await restore(hook, event);
     if (restored.kind === 'deny' || !objection) return restored;
     const ruling = await rule(hook, event, objection);
@@ -44,7 +47,7 @@ function explain(
   { options: { home, profile } }: Hook,
   { outcome, level, tags, reasons, approvalId }: Decision,
 ): string {
-  // A rule that raised the level gives the last reason.
+  // The last reason is always included, because it names any rule that raised the level.
   const why = [...new Set([...reasons.slice(0, MOST_REASONS), ...reasons.slice(-1)])].join(' ');
   if (outcome === 'refused') {
     const advice = tags.includes('forbidden-path')
@@ -61,7 +64,10 @@ function explain(
   ].join('\n');
 }
 
-/** A hook keeps no secret between calls, so a value goes back only if the file that is written holds it now. */
+/**
+ * Restores placeholders in a call's input. A hook keeps no secrets between calls, so a value is restored only if the
+ * target file contains it now.
+ */
 async function restore(hook: HookWithStore, { call, canReplace }: BeforeTool): Promise<HookAnswer> {
   const { config, ledger, caller, project, folder } = hook;
   const json = JSON.stringify(call.input ?? {});

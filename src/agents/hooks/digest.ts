@@ -10,19 +10,19 @@ import { inject, markedAsTold } from './inject.ts';
 import { type HookWithStore, withStore } from './with-store.ts';
 
 const DIGEST_TOKENS = 1000;
-/** Blocks are always in. Where they are long, the digest grows so that this much is left for the rest. */
+/** Blocks are always included. If they are long, the digest grows so that this many tokens remain for the rest. */
 const LEAST_BESIDE_BLOCKS = 700;
 const SESSIONS = 3;
 const RULE_TOKENS = 250;
-/** Rules and summaries get this much together however many facts there are, and more where the facts leave room. */
+/** Rules and summaries together get at least this many tokens, and more if the facts leave room. */
 const LEAST_FOR_SESSIONS = 550;
-/** The introduction and the headings take about this much, and each fact's own heading adds to it. */
+/** The approximate tokens of the introduction and headings, and of each fact's own heading. */
 const FRAME_TOKENS = { digest: 150, fact: 10 };
 
 const INTRODUCTION =
   'Docket remembers this from earlier work. Its `search_memory` and `session_timeline` tools find more.';
 
-/** Tells a session that starts, or has been compacted, what memory holds and what the last sessions did. */
+/** Builds the digest for a new or compacted session: what memory holds, and what the last sessions did. */
 export async function digest(given: Hook, event: EventOrigin): Promise<HookAnswer> {
   if (staysLocal(given.project)) {
     const text = "Docket adds no memory to this session, because the project's docket.yaml keeps it on this machine.";
@@ -51,7 +51,8 @@ async function buildDigest(hook: HookWithStore): Promise<HookAnswer> {
   const told = sessions.map((summary, at) => ({
     ...summary,
     decided: summary.decided.filter(isNoRule),
-    // A later session may have done what an older one left open, and its last reply would only repeat that.
+    // A later session may have finished what an older one left open, and the older one's last reply would only repeat
+    // its open items.
     ...(at > 0 && summary.open.length > 0 && { open: [], outcome: null }),
   }));
   const summaries = fitSummaries(told, room).map((summary) =>

@@ -2,20 +2,20 @@ import { DocketError } from '../../base/index.ts';
 import type { AgentCall } from '../../guard/index.ts';
 
 export interface EventOrigin {
-  /** The agent's own id of the session. */
+  /** The agent's own id for the session. */
   sessionId: string;
-  /** The folder at which relative paths start. */
+  /** The folder against which relative paths are resolved. */
   folder: string;
-  /** The folder in which the agent was started, if the agent tells. */
+  /** The folder in which the agent was started, if the agent reports it. */
   startFolder?: string | undefined;
 }
 
 export interface BeforeTool extends EventOrigin {
   kind: 'before-tool';
   call: AgentCall;
-  /** Whether the agent puts a question to the user when the answer says so. */
+  /** Whether the agent can ask the user for confirmation when the hook requests it. */
   canAsk: boolean;
-  /** Whether the agent lets the answer replace the call's input, and a later hook its output. */
+  /** Whether the agent lets this hook replace the call's input, and a later hook replace its output. */
   canReplace: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface Stop extends EventOrigin {
   transcript: { path: string } | { messages: unknown };
 }
 
-/** What happened in an agent, in the same terms for every agent. */
+/** An event from a coding agent, in a form that is the same for every agent. */
 export type HookEvent =
   | (EventOrigin & { kind: 'start' })
   | (EventOrigin & { kind: 'prompt'; prompt: string })
@@ -40,16 +40,16 @@ export type HookEvent =
 
 export type HookAnswer =
   | { kind: 'none' }
-  /** Text for the model, and perhaps a message for the user. */
+  /** Text for the model, and optionally a warning for the user. */
   | { kind: 'context'; text: string; warning?: string | undefined }
   | { kind: 'deny'; reason: string }
-  /** If the user agrees, the call runs, with `input` if there is one. */
+  /** The agent asks the user. If the user agrees, the call runs, with `input` if that is set. */
   | { kind: 'ask'; reason: string; input?: unknown }
-  /** The call goes on to the agent's own permission check, with this input. */
+  /** The call continues to the agent's own permission check, with this input. */
   | { kind: 'input'; input: unknown }
   /** The model gets this output, which has the shape of the original. */
   | { kind: 'output'; output: unknown }
-  /** A message for the user that stops nothing. */
+  /** A warning for the user, which blocks nothing. */
   | { kind: 'warning'; text: string };
 
 export const NO_OPINION: HookAnswer = { kind: 'none' };

@@ -10,7 +10,10 @@ const UNDONE: Record<Exclude<HookEvent['kind'], 'before-tool'>, string> = {
   stop: 'did not record this turn',
 };
 
-/** Denies a tool call, and otherwise warns. `event` is undefined if the event itself could not be read. */
+/**
+ * Builds the answer for when Docket fails: a denial for a tool call, and otherwise a warning. `event` is undefined if
+ * the event itself could not be read.
+ */
 export function failureAnswer(
   agent: CodingAgent,
   eventName: string,

@@ -13,7 +13,7 @@ const keepDecisions =
     return { decided: decided.filter((line) => kept.includes(line)) };
   };
 
-/** The least telling lines go first, and the user's own decisions last. */
+/** The ways to shorten a summary, in order. The least useful lines are cut first, and the user's own decisions last. */
 const CUTS: Cut[] = [
   ({ changed }) => ({ changed: changed.slice(0, 8) }),
   () => ({ outcome: null }),
@@ -25,7 +25,10 @@ const CUTS: Cut[] = [
   keepDecisions(1),
 ];
 
-/** Shortens summaries, the latest of which comes first, until they fit together. Each cut starts at the oldest. */
+/**
+ * Shortens summaries, given newest first, until they fit in `maxTokens` together. Each cut is applied to the oldest
+ * first.
+ */
 export function fitSummaries(summaries: readonly SessionSummary[], maxTokens: number): SessionSummary[] {
   const tokensOf = (summary: SessionSummary) => o200k.count(summaryLines(summary).join('\n'));
   const fitted = summaries.map((summary) => ({ ...summary }));

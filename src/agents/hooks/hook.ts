@@ -12,16 +12,16 @@ import { realPathOf } from '../../code/index.ts';
 import type { CodingAgent, Environment } from '../agent.ts';
 import type { EventOrigin } from './events.ts';
 
-/** What the command line and the environment tell a hook. */
+/** A hook's options from the command line and the environment. */
 export interface HookOptions {
   profile: string;
   home?: string | undefined;
   database?: string | undefined;
   keys?: string | undefined;
-  /** The project's folder, for an agent whose events do not name it. */
+  /** The project's folder, for an agent whose events do not include it. */
   project?: string | undefined;
   env: Environment;
-  /** Called for the events whose tool calls may need a grammar. */
+  /** Called before handling an event that may need a tree-sitter grammar. */
   beforeParsing?(): void;
 }
 
@@ -31,21 +31,18 @@ export interface ConfigReader {
   project(file: string): Promise<ProjectConfig>;
 }
 
-/** Reads config.yaml, and a docket.yaml by its path. */
-export interface ConfigReader {
-  user(): Promise<Config>;
-  project(file: string): Promise<ProjectConfig>;
-}
 
-/** One run of a hook. It opens neither the store nor the keys, since most tool calls need neither. */
+/**
+ * The context of one hook invocation. It includes neither the store nor the keys, since most tool calls need neither.
+ */
 export interface Hook {
   agent: CodingAgent;
   options: HookOptions;
   config: Config;
   folders: Folders;
-  /** The whole repository in which the agent was started, or else that folder. */
+  /** The repository in which the agent was started, or the start folder if that is not in a repository. */
   project: Project;
-  /** The folder at which the event's relative paths start, with links resolved. */
+  /** The folder against which the event's relative paths are resolved, with symbolic links resolved. */
   folder: string;
   readProjectConfig: ConfigReader['project'];
 }

@@ -1,7 +1,10 @@
 import { type Candidate, type Packet, textOf } from '../../context/index.ts';
 import type { HookAnswer } from './events.ts';
 
-/** The tag keeps this text from being recalled, should the agent write it into its transcript. */
+/**
+ * Turns a packet into context for the model. The tag keeps this text from being recalled later, if the agent writes it
+ * into its transcript.
+ */
 export function inject({ parts }: Packet, warning?: string): HookAnswer {
   const text = textOf(parts.filter(({ kind }) => kind !== 'task')).trim();
   return {
@@ -11,7 +14,9 @@ export function inject({ parts }: Packet, warning?: string): HookAnswer {
   };
 }
 
-/** Names a text among a packet's references, so that a later hook can tell whether the session has been given it. */
+/**
+ * Returns the packet reference for a text, by which a later hook can check whether the session has already received it.
+ */
 export const toldReference = ({ text }: Candidate): string => `told:${text}`;
 
 export const markedAsTold = (candidate: Candidate): Candidate => ({

@@ -1,4 +1,5 @@
-// Tells when a grep would print nothing of a barred file. Whatever is not understood here counts as printing it.
+// Works out when a grep cannot print anything from a restricted file. A command that is not understood is assumed to
+// print it.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { KEEPS_LINES } from './searches.ts';
@@ -8,14 +9,14 @@ interface Grep {
   pattern: string;
 }
 
-/** A word that the shell passes on as it is spelt, apart from its quotes. */
+/** Matches a word that the shell passes on unchanged, apart from removing its quotes. */
 const WORD = String.raw`(?:'[^'\n]*'|"(?:[^"$\x60\\\n]|\\[|.b])*"|[\w./:@%+,=-])+`;
-/** This needs a `*`, so that no word matches both patterns and a failed match stays quick. */
+/** This pattern requires a `*`, so that no word matches both it and `WORD`, which would make a failed match slow. */
 const FILE_FILTER = String.raw`--(?:include|exclude|exclude-dir)=[\w.-]*\*[\w*.-]*`;
 const COMMAND = new RegExp(
   String.raw`^(?:cd [\w./-]+ && )?([ef]?)grep((?: +(?:${FILE_FILTER}|${WORD}))+)(?: 2>(?:&1|/dev/null))? *((?:\|[^|]+)*)$`,
 );
-/** None of these options takes the next word, or prints lines of a file that has no match. */
+/** Matches options that take no separate value and print no lines of a file without a match. */
 const OPTION = /^-(?:[rRnHiIwxEFsolLcq]+|[ABCm]\d+)$|^--(?:recursive|line-number|(?:include|exclude|exclude-dir)=.*)$/;
 const LONGEST_COMMAND = 1000;
 const MOST = { files: 200, bytes: 256 * 1024 };
@@ -36,20 +37,25 @@ function readGrep(command: string): Grep | undefined {
   const at = words.findIndex((word) => !word.startsWith('-'));
   const pattern = words[at];
   if (pattern === undefined || words.some((word) => word.startsWith('-') && !OPTION.test(word))) return undefined;
-  // Some versions of grep take an option after the pattern for a file, so `-l` counts only before it.
+  // Some versions of grep treat an option after the pattern as a file name, so `-l` counts only before the pattern.
   const letters = words.filter((word, place) => /^-\w/.test(word) && (place < at || !/[lLcq]/.test(word)));
   if (words.slice(at).some((word) => /^-\w*[iEF]/.test(word) && !letters.includes(word))) return undefined;
   return { letters: variant.toUpperCase() + letters.join(''), pattern };
 }
 
-/** Gives for each alternative of a pattern the texts that every match contains, or undefined for a harder pattern. */
+/**
+ * Returns, for each alternative of a pattern, the literal texts that every match contains. Returns undefined if the
+ * pattern is too complex.
+ */
 function literalsOf({ letters, pattern }: Grep): string[][] | undefined {
   const literal = letters.includes('E') ? /^[\w :;,=<>@#%&!'"/~-]*$/ : /^[\w :;,=<>@#%&!'"/~()-]*$/;
   const alternatives = pattern.split(/\\?\|/).map((one) => one.split(/\.\*|\\[b.]|[.^$]/));
   return alternatives.flat().every((text) => literal.test(text)) ? alternatives : undefined;
 }
 
-/** Returns a test of whether a command, if it read the barred file at a path from `root`, could print some of it. */
+/**
+ * Returns a test of whether `command` could print part of a restricted file, given the file's path relative to `root`.
+ */
 export function exposureOf(command: string | undefined, root: string): (path: string) => boolean {
   const grep = command === undefined ? undefined : readGrep(command);
   if (grep && /[lLcq]/.test(grep.letters)) return () => false;
@@ -61,7 +67,7 @@ export function exposureOf(command: string | undefined, root: string): (path: st
     try {
       const stats = statSync(file);
       if (!stats.isFile() || stats.size > MOST.bytes) return true;
-      // Some versions of grep decode UTF-16, whose letters lie between zero bytes.
+      // Some versions of grep decode UTF-16, in which ASCII letters alternate with zero bytes.
       const content = fold(readFileSync(file, 'latin1').replaceAll('\0', ''));
       return alternatives.some((texts) => texts.every((text) => content.includes(fold(text))));
     } catch {

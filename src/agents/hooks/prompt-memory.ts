@@ -10,18 +10,18 @@ import { type HookWithStore, withStore } from './with-store.ts';
 
 const MEMORY_TOKENS = 600;
 const MOST_ITEMS = 5;
-/** Blocks came with the digest, and the agent has its own session's turns. */
+/** Blocks and recent turns are left out: blocks came with the digest, and the agent has its own session's turns. */
 const SECTIONS = ['working', 'memory', 'recalled'];
 
-/** Adds the items and earlier messages that clearly match a prompt, each once in a session. */
+/** Adds the memory items and earlier messages that clearly match a prompt. Each is added only once per session. */
 export async function promptMemory(given: Hook, event: EventOrigin & { prompt: string }): Promise<HookAnswer> {
   const said = spokenText({ role: 'user', content: event.prompt }).trim();
   if (said === '' || staysLocal(given.project)) return NO_OPINION;
   return withStore(given, event, async (hook) => {
     const { config, ledger, caller, project } = hook;
-    // The prompt is masked before it is cut, since half of a secret might not be recognised.
+    // The prompt is masked before it is shortened, since half of a secret might not be recognised.
     const summary = bothEnds((await ledger.kitOf(caller.profile)).redact(said).text);
-    // Search is by words alone, because loading an embedder would hold up every prompt.
+    // The search is lexical only, because loading an embedder would delay every prompt.
     const memory = config.features.memory ? [memorySource(ledger, config, undefined)] : [];
     const sources = [...memory, sessionSource(ledger, undefined)].map((source) => narrowed(hook, source));
     const draft = await draftPacket({ config, ledger, sources }, caller, {
@@ -46,7 +46,7 @@ const narrowed = ({ ledger, caller }: HookWithStore, source: Source): Source => 
       .map((offer) => ({ ...offer, candidates: offer.candidates.filter(isWanted) }));
     const references = offers.flatMap(({ candidates }) => candidates.map(toldReference));
     const told = await ledger.read(caller.profile, (view) => servedPackets(view, caller).holding(references));
-    // Merging would lose the references, and passages that match clearly stand well alone.
+    // Passages are not merged, because that would lose their references and a clear match makes sense on its own.
     return offers.map(({ merge: _, candidates, ...offer }) => ({
       ...offer,
       candidates: candidates.filter((one) => !told.has(toldReference(one))).map(markedAsTold),

@@ -1,4 +1,4 @@
-// What these functions return is written to the cache, so they leave out every key that could hold a secret.
+// The results of these functions are written to the cache, so they leave out every key that could hold a secret.
 import {
   type Config,
   configSchema,

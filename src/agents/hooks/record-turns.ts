@@ -4,7 +4,7 @@ import { type HookAnswer, NO_OPINION, type Stop } from './events.ts';
 import type { Hook } from './hook.ts';
 import { withStore } from './with-store.ts';
 
-/** Records what the transcript has gained since the last stop. */
+/** Records the turns that were added to the transcript since the last stop event. */
 export const recordTurns = (given: Hook, event: Stop): Promise<HookAnswer> =>
   withStore(given, event, async (hook) => {
     const session = { agent: hook.agent.name, sessionId: event.sessionId, ...event.transcript };

@@ -2,7 +2,7 @@ import type { ProjectConfig } from '../../base/index.ts';
 import type { ProfileKit } from '../../ledger/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 
-/** Returns the function that adds the rules of some docket.yaml files to a profile's own. */
+/** Returns a function that builds a redactor from a profile's rules plus those of some docket.yaml files. */
 export const redactorsOf =
   (kit: ProfileKit) =>
   (configs: readonly ProjectConfig[]): Promise<Redactor> =>

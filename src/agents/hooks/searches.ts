@@ -3,14 +3,14 @@ import type { CodingAgent } from '../agent.ts';
 
 const SEARCH_TOOL = /^(grep|grep_search|search_file_content)$/i;
 const SEARCH = /^(rg|[ef]?grep|git grep) /;
-/** These commands drop or reorder whole lines, and read no folder. */
+/** Matches commands that only drop, reorder or count whole lines, and read no files. */
 export const KEEPS_LINES = /^(head|tail|sort|wc)( -\w[\w:,]*| \+?\d+)*$/;
 const HIDES_PATHS =
   / -[a-z]*[h0Zz]| --(no-filename|json|null|heading|pretty|field-\S+|path-separator|colou?r[= ]always)\b/i;
 
 /**
- * Whether a call is a search that prints each match after its file's path, into a result that the hook after the tool will
- * get. Such a search may pass over forbidden files, because that hook takes their lines out.
+ * Checks whether a call is a search that prints each match after its file's path, and whose result the after-tool hook
+ * will receive. Such a search may cover forbidden files, because that hook removes their lines.
  */
 export function isFilterableSearch({ name, input, command }: AgentCall, agent: CodingAgent): boolean {
   if (command === undefined) return SEARCH_TOOL.test(name);
@@ -21,9 +21,10 @@ export function isFilterableSearch({ name, input, command }: AgentCall, agent: C
     .replace(/'[^']*'|"(?:[^"$`\\]|\\.)*"|\\./g, (text) => (/^['"]-/.test(text) ? text.slice(1, -1) : 'text'))
     .replace(/ 2>(&1|\/dev\/null)| --(include|exclude(-dir)?)=[\w*.-]+/g, '');
   const [search = '', ...filters] = unquoted.split('|').map((part) => part.trim());
-  // One missing or unreadable file makes a search fail after it has printed its matches. A pipe hides that exit code.
+  // One missing or unreadable file makes a search exit with an error after printing its matches, and this agent then
+  // skips the hook. A pipe hides that exit code.
   if (agent.skipsHookOnFailure && filters.length === 0) return false;
-  // A wildcard may stand for a single file, whose path a search does not print.
+  // A wildcard may expand to a single file, and a search does not print the path of a single file.
   const isPlain = !/[*?[{$`<>;&\n'"]/.test(unquoted);
   const hidesPaths = HIDES_PATHS.test(search) || (search.startsWith('rg') && / -[a-zA-Z]*[Ip]/.test(search));
   return isPlain && SEARCH.test(search) && !hidesPaths && filters.every((filter) => KEEPS_LINES.test(filter));

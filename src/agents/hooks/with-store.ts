@@ -8,7 +8,7 @@ import type { Hook } from './hook.ts';
 
 export interface HookWithStore extends Hook {
   ledger: Ledger;
-  /** The agent, in the session that its transcript is recorded to. */
+  /** The agent as a caller, in the Docket session that its transcript is recorded to. */
   caller: Caller;
 }
 

@@ -6,13 +6,14 @@ import { isInstalled, planEdits } from './install.ts';
 
 const SCOPE_NAMES: Record<Scope, string> = { project: 'this project', user: 'the user' };
 
-/** Gives `doctor` one check for each coding agent. */
+/** Returns one `docket doctor` check for each coding agent. */
 export const examineAgents = (place: Omit<InstallTarget, 'scope'>): Check[] =>
   CODING_AGENTS.map((agent) => {
     try {
       return { name: agent.name, ...examine(agent, place) };
     } catch (thrown) {
-      // The fault is in the agent's own settings, which the user may never have meant Docket to be in.
+      // This is only a warning: the fault is in the agent's own settings, where the user may never have installed
+      // Docket.
       return { name: agent.name, status: 'warning', detail: toDocketError(thrown).message.replace('edit', 'check') };
     }
   });

@@ -14,7 +14,9 @@ interface PlannedEdit {
   text: string;
 }
 
-/** Works out the new text of every file that would change. Throws, and names the file, if one cannot be edited. */
+/**
+ * Computes the new text of every file that would change. Throws an error that names the file if one cannot be edited.
+ */
 export function planEdits(parts: readonly FilePart[], direction: 'add' | 'remove'): PlannedEdit[] {
   return [...groupBy(parts, ({ path }) => path)].flatMap(([path, ofFile]) => {
     const file = existsSync(path) ? readEditable(path) : newEditable(path);
@@ -27,7 +29,7 @@ export function planEdits(parts: readonly FilePart[], direction: 'add' | 'remove
       }
     } catch (cause) {
       if (!(cause instanceof DocketError)) throw cause;
-      const hint = 'No file was changed. Mend this one, and run the command again.';
+      const hint = 'No file was changed. Fix this one, and run the command again.';
       throw new DocketError(cause.code, `Cannot edit ${path}: ${cause.message}`, { hint, cause });
     }
     return edit.text === file.text ? [] : edit;
@@ -63,7 +65,7 @@ export async function install(
   };
 }
 
-/** Removes what `install` added, and each file and folder that holds nothing else, unless git tracks the file. */
+/** Removes what `install` added. Files and folders that are left empty are deleted, unless git tracks the file. */
 export async function uninstall(
   agent: CodingAgent,
   target: InstallTarget,
@@ -77,7 +79,7 @@ async function apply(edits: readonly PlannedEdit[], target: InstallTarget, dryRu
   for (const { file, purposes, text: edited } of edits) {
     const tracked = edited === '' ? await trackedText(file.path) : undefined;
     const text = tracked !== undefined && HOLDS_NO_VALUE.test(tracked) ? tracked : edited;
-    // A link into a repository of dotfiles is the user's own, and stays.
+    // A symbolic link, such as one into a dotfiles repository, belongs to the user and is kept.
     const isRemoved = text === '' && tracked === undefined && !lstatSync(file.path).isSymbolicLink();
     const hunks = await diffLines(redact(file.text).text, redact(text).text);
     try {
@@ -95,10 +97,12 @@ async function apply(edits: readonly PlannedEdit[], target: InstallTarget, dryRu
   return changes;
 }
 
-/** Matches JSON such as `{"mcpServers":{}}`, whose empty objects go together with Docket's entries. */
+/**
+ * Matches JSON without values, such as `{"mcpServers":{}}`. Removing Docket's entries also removes such empty objects.
+ */
 const HOLDS_NO_VALUE = /^(?:[\s{}[\],]|"[^"]*"\s*:)*$/;
 
-/** Gives the text that git has staged for a file, or undefined if git does not track it. */
+/** Returns the text that git has staged for a file, or undefined if git does not track it. */
 const trackedText = (path: string): Promise<string | undefined> =>
   git(dirname(path), ['cat-file', 'blob', `:./${basename(path)}`]).then(
     (bytes) => bytes.toString().replaceAll('\r\n', '\n'),

@@ -4,7 +4,7 @@ export interface FileChange {
   path: string;
   purposes: (FilePart['purpose'] | 'review of facts')[];
   status: 'created' | 'changed' | 'removed';
-  /** A unified diff. Secrets in it are masked, since a settings file may hold keys beside the change. */
+  /** A unified diff. Secrets in it are masked, since a settings file may hold keys near the change. */
   diff: string;
 }
 

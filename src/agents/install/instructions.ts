@@ -19,7 +19,10 @@ const WITH_HOOKS = INSTRUCTIONS.replace(
 const START = /^<!-- docket:start\b/gm;
 const BLOCK = /^<!-- docket:start for ([\w, -]+) -->[ \t]*\n[\s\S]*?^<!-- docket:end -->[ \t]*\n?/m;
 
-/** Several agents read AGENTS.md, so the block names those that it serves, and goes when the last one is uninstalled. */
+/**
+ * Edits the list of agents in Docket's block. Several agents read AGENTS.md, so the block is removed only when the last
+ * of them is uninstalled.
+ */
 function withAgents(text: string, change: (agents: string[]) => string[]): string {
   const [block, names] = BLOCK.exec(text) ?? [];
   if ((text.match(START)?.length ?? 0) !== (block ? 1 : 0))
@@ -35,8 +38,9 @@ function withAgents(text: string, change: (agents: string[]) => string[]): strin
 }
 
 /**
- * The instructions go into the first of `candidates` that exists, or else into `fallback`. An agent reads only its first
- * choice, so creating that file would hide the one which the user has. A block in another candidate is removed.
+ * Puts the instructions into the first of `candidates` that exists, or else into `fallback`. An agent reads only the
+ * first such file, so creating its preferred file would hide the one that the user has. A block in any other candidate
+ * is removed.
  */
 export function instructionParts(agent: string, candidates: readonly string[], fallback: string): FilePart[] {
   const existing = candidates.filter((path) => existsSync(path));

@@ -1,5 +1,5 @@
-// The `modify` of jsonc-parser reformats the lines around an edit, and drops or moves the comments beside it. These
-// functions use its syntax tree, and change no byte but those of the member and one comma.
+// jsonc-parser's `modify` reformats the lines around an edit, and drops or moves nearby comments. These functions use
+// its syntax tree instead, and change only the member and one comma.
 import { isDeepStrictEqual } from 'node:util';
 import {
   createScanner,
@@ -32,7 +32,7 @@ function parse(text: string): Node {
   return root;
 }
 
-/** Refuses a key that occurs twice, because an edit to the first would be hidden by the second. */
+/** Finds the node at a path. A duplicate key is refused, because an edit to the first would be hidden by the second. */
 function nodeAt(text: string, path: JsonPath): Node | undefined {
   let node: Node | undefined = parse(text);
   for (const [depth, step] of path.entries()) {
@@ -72,7 +72,7 @@ export function appendItem(text: string, path: readonly string[], item: unknown)
   return addMember(text, list, '', item);
 }
 
-/** Also removes each container that this leaves empty. Gives the empty text if nothing is left at all. */
+/** Removes a value, and each container that this leaves empty. Returns an empty string if nothing is left. */
 export function removeValue(text: string, path: JsonPath): string {
   if (path.length === 0) return /^\s*\{\s*\}\s*$/.test(text) ? '' : text;
   const node = text.trim() ? nodeAt(text, path) : undefined;
@@ -93,7 +93,7 @@ const indentUnitOf = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?
 const spell = (value: unknown, text: string, indent: string): string =>
   JSON.stringify(value, null, indentUnitOf(text)).replaceAll('\n', `\n${indent}`);
 
-/** The offset of the comma that follows a member, after any comments. */
+/** Returns the offset of the comma that follows a member, skipping comments. */
 function commaAfter(text: string, member: Node): number | undefined {
   const scanner = createScanner(text, true);
   scanner.setPosition(endOf(member));

@@ -3,7 +3,7 @@ import { isRecord } from '../../base/index.ts';
 import type { FilePart } from '../agent.ts';
 import { appendItem, type JsonPath, removeValue, setValue, valueAt } from './json-edits.ts';
 
-/** The entry `docket` among a file's MCP servers. Fields that the user added to it, such as `env`, stay. */
+/** Builds the `docket` entry among a file's MCP servers. Fields that the user added to it, such as `env`, are kept. */
 export const mcpServerPart = (path: string, servers: string, entry: Record<string, unknown>): FilePart => ({
   path,
   purpose: 'MCP server',
@@ -13,8 +13,8 @@ export const mcpServerPart = (path: string, servers: string, entry: Record<strin
 });
 
 /**
- * Docket's entries under `hooks`, which maps each event to a list. An entry of such a list is a handler, or a group with
- * its handlers in `hooks`.
+ * Builds Docket's entries under `hooks`, which maps each event to a list. An entry of such a list is a handler, or a
+ * group with its handlers in `hooks`.
  */
 export function hooksPart(path: string, agent: string, entries: Record<string, object>): FilePart {
   // The command is recognised wherever Docket was installed, so that a new path replaces an old one.

@@ -6,7 +6,7 @@ export interface ClientEntry {
   /** Where the entry goes. */
   file: string;
   entry: string;
-  /** The file of instructions that the client reads. */
+  /** The instructions file that the client reads. */
   agentsFile: string;
   agents: string;
 }
@@ -14,7 +14,7 @@ export interface ClientEntry {
 interface Client {
   /** The file for an entry that names a project. */
   file: string;
-  /** The file that serves all projects, if the client usually has one. An entry in it names no project. */
+  /** The config file for all projects, if the client usually has one. An entry in it names no project. */
   globalFile?: string;
   entry?(launch: Launch): string;
   agentsFile?: string;
@@ -52,7 +52,10 @@ const CLIENTS: Record<string, Client> = {
   },
 };
 
-/** `isNamed` says that the user asked for this project, and did not merely run the command in it. */
+/**
+ * Returns the MCP entry for a client. `isNamed` means that the user asked for this project, and did not merely run the
+ * command in it.
+ */
 export function entryFor(
   name: string,
   launch: (...words: string[]) => Launch,

@@ -5,10 +5,10 @@ import type { Installation } from './installation.ts';
 const REVIEWS: Record<Config['memory']['review'], string> = {
   by_source: 'A fact that you stated yourself applies at once, and any other waits for `docket memory review`',
   required: 'Every fact that the agent proposes waits for `docket memory review`',
-  unattended: 'Facts that the agent proposes need no review as a rule',
+  unattended: 'Facts that the agent proposes usually need no review',
 };
 
-/** Creates config.yaml if there is none, and says how the facts that an agent proposes are reviewed. */
+/** Creates config.yaml if there is none, and reports how the facts that an agent proposes are reviewed. */
 export async function setUpReview(configFolder: string, dryRun: boolean): Promise<Installation> {
   const noteOn = (review: keyof typeof REVIEWS) => `${REVIEWS[review]} (memory.review: ${review} in config.yaml).`;
   const created = await createConfig(configFolder, { dryRun });

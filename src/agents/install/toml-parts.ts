@@ -1,4 +1,4 @@
-// No TOML library for JavaScript keeps comments. So the table is edited as text, and a parser checks the result.
+// No TOML library for JavaScript preserves comments, so the table is edited as text and a parser checks the result.
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { DocketError } from '../../base/index.ts';
@@ -8,7 +8,7 @@ import { appendParagraph, removeParagraph } from './paragraphs.ts';
 type Table = Record<string, unknown>;
 
 const HEADER = String.raw`^[ \t]*\[\s*mcp_servers\s*\.\s*["']?docket["']?\s*`;
-/** A table's lines end before the comments and blank lines that lead to the next header. */
+/** Matches a table's body, which ends before the comments and blank lines that precede the next header. */
 const BODY = String.raw`\].*\n?(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*(?:\n|$))*`;
 const OWN_TABLE = new RegExp(HEADER + BODY, 'm');
 const OWN_OR_INNER_TABLE = new RegExp(String.raw`${HEADER}(?:\.[^\]\n]+)?${BODY}`, 'm');
@@ -18,7 +18,7 @@ export function parseToml(text: string): Table {
     return parse(text, { integersAsBigInt: 'asNeeded' });
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    // The lines after the first quote the source, which may hold a secret.
+    // Only the message's first line is used. The others quote the source, which may hold a secret.
     const what = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     throw new DocketError('invalid_input', `it is not valid TOML (line ${error.line}: ${what})`);
   }
@@ -30,7 +30,9 @@ function split(text: string): { own: Table | undefined; others: Table } {
   return { own: docket && { ...docket }, others: { settings, otherServers } };
 }
 
-/** Gives `after` if it differs from `before` in nothing but Docket's table, and that table passes `isRight`. */
+/**
+ * Returns `after` if it differs from `before` only in Docket's table and that table passes `isRight`. Throws otherwise.
+ */
 function checked(before: string, after: string, isRight: (own: Table | undefined) => boolean): string {
   try {
     const { own, others } = split(after);
@@ -39,7 +41,7 @@ function checked(before: string, after: string, isRight: (own: Table | undefined
   throw new DocketError('invalid_input', 'its MCP servers are not written as tables such as [mcp_servers.docket]');
 }
 
-/** The table `[mcp_servers.docket]`. Keys that the user added to it stay, and so do comments on lines of their own. */
+/** Builds the table `[mcp_servers.docket]`. Keys that the user added to it are kept, and so are whole-line comments. */
 export function tomlServerPart(path: string, entry: Table): FilePart {
   const isCurrent = (own: Table | undefined) => isDeepStrictEqual({ ...own, ...entry }, own);
   const spell = (table: Table) => stringify({ mcp_servers: { docket: table } }).trim();

@@ -60,7 +60,7 @@ const laneOf = ({ toolCallId, id }: Fields): string => `call ${toolCallId ?? id}
 
 function callSpots(part: Fields, path: (string | number)[]): Spot[] {
   const [id, name] = [stringOf(part.toolCallId), stringOf(part.toolName)];
-  // The provider has run such a call already, so there is nothing to stop or restore.
+  // The provider has already run a `providerExecuted` call, so there is nothing to stop or restore.
   return part.providerExecuted ? [] : [{ kind: 'whole-call', lane: laneOf(part), id, name, path: [...path, 'input'] }];
 }
 
@@ -123,8 +123,9 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
 }
 
 /**
- * The AI SDK's call options and results as JSON, in versions 3 and 4 of its provider specification. Files are no JSON
- * and differ between the versions, so the middleware gives each as `{ type: 'attachment', mediaType, base64 | text }`.
+ * The AI SDK's call options and results as JSON, in versions 3 and 4 of its provider specification. Files are not JSON
+ * and differ between the versions, so the middleware converts each to `{ type: 'attachment', mediaType, base64 | text
+ * }`.
  */
 export const aiSdk: Protocol = {
   name: 'ai-sdk',

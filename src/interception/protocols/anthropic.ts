@@ -19,7 +19,10 @@ import {
 
 /** Vertex names the model in the path, and takes the same body. */
 const ON_VERTEX = /\/publishers\/anthropic\/models\/([^/:]+)(?::|%3A)(?:streamR|r)awPredict$/;
-/** The provider made results such as `web_fetch_tool_result` from its own files, and takes no line in their place. */
+/**
+ * Matches results such as `web_fetch_tool_result`, which the provider produced itself and does not allow to be
+ * replaced.
+ */
 const RAN_AT_PROVIDER = /(?<!^mcp)_tool_result$/;
 
 function roleOf({ field, at, text }: RequestObject): Role | undefined {
@@ -57,7 +60,10 @@ const messageSpots = ({ id, content, usage, stop_reason }: Fields, base: Path): 
   usageSpot(usage),
 ];
 
-/** A call that the provider's own code execution makes comes whole, as a message or a block starts. */
+/**
+ * Lists the elements of a reply or stream event. A call made by the provider's own code execution arrives complete, at
+ * the start of a message or block.
+ */
 function spotsIn(data: Fields): Spot[] {
   const lane = `block ${data.index}`;
   const [block, delta] = [fieldsOf(data.content_block), fieldsOf(data.delta)];
@@ -127,7 +133,7 @@ export const anthropic: Protocol = {
     Array.isArray(system) ? [...system, { type: 'text', text }] : [stringOf(system), text].filter(Boolean).join('\n\n'),
   withCacheMark({ content, ...message }) {
     const blocks: Fields[] = typeof content === 'string' ? [{ type: 'text', text: content }] : listOf(content);
-    // Thinking and an empty text take no mark.
+    // Thinking blocks and empty texts cannot carry a cache mark.
     const last = blocks.findLastIndex(({ type, text }) => !String(type).endsWith('thinking') && text !== '');
     return {
       ...message,

@@ -78,7 +78,7 @@ function usageSpot(usage: unknown): Spot {
 const laneOf = (event: unknown): string => `block ${fieldsOf(event).contentBlockIndex}`;
 const contentOf = ({ output }: Fields): Fields[] => listOf(fieldsOf(fieldsOf(output).message).content);
 
-/** An event of a stream is an object with the event's type as its only key. */
+/** Lists the elements of a reply or stream event. A stream event is an object whose only key is the event's type. */
 function spotsIn(data: Fields): Spot[] {
   const { contentBlockStart: start, contentBlockDelta: delta, contentBlockStop: stop, messageStop, metadata } = data;
   if (isRecord(start)) {
@@ -147,7 +147,10 @@ export const bedrockConverse: Protocol = {
   errorOf,
 };
 
-/** Bedrock's `invoke` passes on the model's own format. The body tells it, since a profile's ARN hides the model. */
+/**
+ * Claude models through Bedrock's `invoke`, which uses the model's own format. The format is also detected from the
+ * body, because the ARN of an inference profile does not name the model.
+ */
 export const bedrockAnthropic: Protocol = {
   ...anthropic,
   name: 'bedrock-anthropic',

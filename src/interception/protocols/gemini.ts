@@ -30,7 +30,7 @@ const STATUSES: Record<number, string> = {
   503: 'UNAVAILABLE',
 };
 
-/** Google's servers take every field of a request in camel case and in snake case. */
+/** Google's servers accept every field of a request in both camel case and snake case. */
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const memberIn = (fields: Fields, name: string): unknown => fields[name] ?? fields[snakeCase(name)];
 
@@ -53,7 +53,10 @@ function roleOf({ field, at, text }: RequestObject): Role | undefined {
   }
 }
 
-/** A call goes on record under its name: its id is optional, and some clients add one that the reply did not have. */
+/**
+ * Converts one part of a message. A call is recorded with its name as its id, because the id is optional and some
+ * clients add one that the reply did not have.
+ */
 function partOf(part: Fields): MessagePart[] {
   const [call, result] = [memberIn(part, 'functionCall'), memberIn(part, 'functionResponse')];
   if (isRecord(call))
@@ -104,7 +107,10 @@ function spotsIn(data: Fields): Spot[] {
   ];
 }
 
-/** Only the first call of a reply carries the signature, and Gemini wants it back on the first that remains. */
+/**
+ * Replaces stopped calls with their notices. Only the first call of a reply carries the thought signature, and Gemini
+ * expects it back, so it moves to the first remaining call.
+ */
 function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
   for (const [at, { content }] of listOf(data.candidates).entries()) {
     const parts = partsIn(content);

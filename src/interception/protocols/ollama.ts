@@ -28,7 +28,10 @@ function roleOf({ field, at, text }: RequestObject): Role | undefined {
   return { kind: 'result', id: text('tool_call_id'), name, standIn: (content) => ({ content, images: [] }) };
 }
 
-/** A call goes on record under its name, since only newer servers give it an id and not every client sends that back. */
+/**
+ * Converts one history item. A call is recorded with its name as its id, because only newer servers assign ids and not
+ * every client sends them back.
+ */
 function messagesIn(value: unknown, isSystem: boolean): MessageInput[] {
   if (!isRecord(value)) return [{ role: isSystem ? 'system' : 'user', content: jsonOf(value) }];
   const role = String(value.role).toLowerCase() as MessageInput['role'];
@@ -41,7 +44,7 @@ function messagesIn(value: unknown, isSystem: boolean): MessageInput[] {
   ];
 }
 
-/** A whole reply has the shape of a stream's last line. */
+/** Lists the elements of a reply or stream event. A non-streamed reply has the same shape as a stream's last line. */
 function spotsIn(data: Fields): Spot[] {
   const calls = listOf(fieldsOf(data.message).tool_calls).map((call, at): Spot => {
     const name = stringOf(fieldsOf(call.function).name);

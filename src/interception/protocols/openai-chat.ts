@@ -18,7 +18,10 @@ import {
 
 const CHUNK = 'chat.completion.chunk';
 
-/** Files and images stand in the same fields in both of OpenAI's APIs. A `data:` URL is scanned wherever it stands. */
+/**
+ * Recognises files and images, which use the same fields in both of OpenAI's APIs. A `data:` URL is not handled here,
+ * because it is scanned wherever it appears.
+ */
 export function fileRoleOf({ field, at, text }: RequestObject): Role | undefined {
   if (field === 'input_audio') return { kind: 'files', data: [at('data')], mediaType: `audio/${text('format')}` };
   if (text('file_data')?.startsWith('data:') === false)
@@ -33,19 +36,19 @@ function roleOf(object: RequestObject): Role | undefined {
     const [holder, input] = at('custom', 'name') ? ['custom', 'input'] : ['function', 'arguments'];
     return { kind: 'call', id: text('id'), name: text(holder, 'name') ?? '', arguments: at(holder, input) };
   }
-  // This older form has no id, so its result goes by the name.
+  // The older `function_call` form has no id, so its result is matched by name.
   if (field === 'function_call')
     return { kind: 'call', id: undefined, name: text('name') ?? '', arguments: at('arguments') };
   if (text('role') === 'tool' || text('role') === 'function')
     return { kind: 'result', id: text('tool_call_id'), name: text('name'), standIn: (content) => ({ content }) };
-  // Routers such as LiteLLM also take Anthropic's blocks on this route.
+  // Routers such as LiteLLM also accept Anthropic's blocks on this route.
   return fileRoleOf(object) ?? anthropic.roleOf(object);
 }
 
 const choiceLane = (choice: Fields, at: number): string => `choice ${choice.index ?? at}`;
 const callLane = (lane: string, call: Fields, position: number): string => `${lane} call ${call.index ?? position}`;
 
-/** Some servers send both a message and a delta, in a stream and outside one. */
+/** Picks the field to read, because some servers send both `message` and `delta`, whether or not they stream. */
 const sideOf = (choice: Fields, data: Fields): 'message' | 'delta' =>
   isRecord(choice.message) && !(data.object === CHUNK && isRecord(choice.delta)) ? 'message' : 'delta';
 
@@ -54,7 +57,7 @@ function choiceSpots(choice: Fields, at: number, data: Fields): Spot[] {
   const [base, message] = [['choices', at, side], fieldsOf(choice[side])];
   const lane = choiceLane(choice, at);
   const callSpots = (own: string, id: string | undefined, name: string | undefined, inner: Path): Spot[] => {
-    // Some servers fill every field, also where there is no call.
+    // Some servers send every field with an empty value even when there is no call.
     if (!id && !name && !inner.reduce((value: unknown, key) => Object(value)[key], message)) return [];
     const path = [...base, ...inner];
     if (side === 'message') return [{ kind: 'whole-call', lane: own, id, name, path }];
@@ -96,7 +99,7 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
     const calls = listOf(message.tool_calls).flatMap((call, position) => {
       const own = callLane(lane, call, position);
       if (isStopped(own)) return [];
-      // Clients collect the pieces in a list by this index, and fail on a gap.
+      // Clients collect the deltas in an array by this index, and fail if it has a gap.
       return typeof call.index === 'number'
         ? { ...call, index: Math.max(0, call.index - stops.countBefore(own)) }
         : call;
@@ -109,13 +112,13 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
   return [data];
 }
 
-/** OpenAI's Chat Completions, which most other servers speak too. */
 function usageSpot(usage: Fields): Spot {
   const { cached_tokens: cached, cache_write_tokens: cacheWrite } = fieldsOf(usage.prompt_tokens_details);
   const { reasoning_tokens: reasoning } = fieldsOf(usage.completion_tokens_details);
   return { kind: 'facts', input: usage.prompt_tokens, cached, cacheWrite, output: usage.completion_tokens, reasoning };
 }
 
+/** OpenAI's Chat Completions API, which most other servers implement too. */
 export const openaiChat: Protocol = {
   name: 'openai-chat',
   routeOf(path) {

@@ -73,7 +73,7 @@ function responseSpots(response: Fields, base: Path, hasEnded = false): Spot[] {
   ];
 }
 
-/** The closing events of a stream repeat whole what came in pieces. */
+/** Lists the elements of a reply or stream event. A stream's closing events repeat in full what came in deltas. */
 function spotsIn(data: Fields): Spot[] {
   const lane = `item ${data.output_index}`;
   const item = fieldsOf(data.item);
@@ -158,7 +158,7 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
   return [...(stops.opens(lane) ? opening : []), ...(type === 'response.output_item.done' ? rest : [])];
 }
 
-/** OpenAI's Responses API, and the conversations that it keeps for it. */
+/** OpenAI's Responses API, and the Conversations API that stores its history. */
 export const openaiResponses: Protocol = {
   name: 'openai-responses',
   routeOf(path) {
@@ -183,7 +183,7 @@ export const openaiResponses: Protocol = {
       conversation: stringOf(field('conversation')) ?? stringOf(fieldsOf(field('conversation')).id),
     }),
     resultItem({ id, name, arguments: args }, text) {
-      // The record keeps only the name and the arguments of a call, which are enough to tell its type.
+      // Only a call's name and arguments are recorded, but they are enough to infer its type.
       const isBuiltIn = /^(local_shell|apply_patch)$/.test(name)
         ? /^\{\s*"type"/.test(args)
         : name === 'shell' && args.includes('"commands"');

@@ -3,67 +3,71 @@ import type { ReportedUsage } from '../../context/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
 
 /**
- * One provider's wire format, translated to and from the neutral form that policy works on. A protocol only says what
- * things are and where they stand. It decides nothing, so that every rule holds alike for all of them.
+ * One provider's wire format, translated to and from the neutral form that policy works on. A protocol only describes
+ * what the parts of a request or reply are and where to find them. It makes no decisions, so every rule applies equally
+ * to all providers.
  */
 export interface Protocol {
   name: string;
-  /** Recognises the paths that belong to this protocol. `body` tells formats apart that share a path. */
+  /** Recognises the paths that belong to this protocol. `body` distinguishes formats that share a path. */
   routeOf(path: string, body: Buffer): Omit<Route, 'protocol'> | undefined;
 
-  /** The request's field with the messages. */
+  /** The name of the request field that holds the messages. */
   history: string;
-  /** The request's field with the system prompt, in each of its spellings. Empty where that prompt is a message. */
+  /** The names of the request field that holds the system prompt. The list is empty if that prompt is a message. */
   system: readonly string[];
-  /** Says what an object of a request is. Objects without a role have all their strings scanned. */
+  /** Classifies an object in a request. An object without a role has all its strings scanned. */
   roleOf(object: RequestObject): Role | undefined;
-  /** Fields that the provider has signed or encrypted, and refuses once a byte differs. */
+  /** Fields that the provider has signed or encrypted, and rejects if a single byte changes. */
   sealedFields: ReadonlySet<string>;
-  /** Fields that an application filled. Nothing inside them is the provider's, whatever it is called. */
+  /** Fields that hold the application's own data. Nothing inside them is protocol structure, whatever its name. */
   freeFields: ReadonlySet<string>;
   /** Fields that list images as bare strings in base64. */
   imageFields?: ReadonlySet<string>;
-  /** Gives one item of the history, or the value of the system field, as messages. */
+  /** Converts one history item, or the value of the system field, to messages. */
   messagesIn(value: unknown, isSystem: boolean): MessageInput[];
-  /** Gives the system field with a text added at its end. Without it, the text becomes a system message. */
+  /** Returns the system field with `text` appended. If this method is absent, the text becomes a system message. */
   withSystemText?(system: unknown, text: string): unknown;
-  /** The field of a message that lists its parts, and the part that holds a text. Without it, a text can stand in `content`. */
+  /**
+   * The message field that lists its parts, and a function that builds a text part. If this is absent, text is written
+   * to `content`.
+   */
   parts?: { field: string; of(text: string): unknown };
-  /** Gives an item of the history with the mark up to which the provider should cache, where it needs one. */
+  /** Returns the history item with a prompt-cache breakpoint. Only providers that need explicit ones define this. */
   withCacheMark?(item: Fields): Fields;
-  /** Only where the provider can keep the history, so that a request need not repeat it. */
+  /** Support for providers that can store the history, so that a request need not repeat it. */
   storedHistory?: {
-    /** Gives undefined for a request whose history the provider does not keep. */
+    /** Finds the stored history that a request refers to. Returns undefined if the provider stores none for it. */
     threadOf(field: (name: string) => unknown): ProviderThread | undefined;
-    /** The history item that answers a call with a text. */
+    /** Builds the history item that answers a call with a text. */
     resultItem(call: ToolCall, text: string): unknown;
   };
-  /** Names the setting of a request, if any, with which the reply's tool calls cannot be reviewed. */
+  /** Returns the name of a request setting that prevents Docket from reviewing the reply's tool calls, if any. */
   hidesReply?(field: (name: string) => unknown): string | undefined;
 
-  /** Says what a whole reply, or one event of it, holds. */
+  /** Lists the elements of a whole reply, or of one stream event. */
   spotsIn(data: Fields): Spot[];
-  /** Gives the events that replace this one, with a text for each stopped call. It may change `data`. */
+  /** Returns the events that replace this one, with a notice in place of each stopped call. It may modify `data`. */
   withoutStoppedCalls(data: Fields, stops: Stops): Fields[];
-  /** An error in the shape that the provider's clients read. */
+  /** Builds an error in the shape that the provider's clients expect. */
   errorOf(refusal: Refusal): { body: object; headers?: Record<string, string> };
 }
 
 export interface Route {
   protocol: Protocol;
   /**
-   * A `turn` adds to a conversation. A `plain` request gets no tool calls back: it counts tokens, say, or embeds a text.
-   * Of an `unknown` one, Docket can only mask what it finds.
+   * A `turn` adds to a conversation. A `plain` request, such as a token count or an embedding, gets no tool calls back.
+   * In an `unknown` request, Docket can only mask the secrets that it finds.
    */
   kind: 'turn' | 'plain' | 'unknown';
-  /** The field with the messages, where it is not the protocol's usual one. */
+  /** The field that holds the messages, if it is not the protocol's usual one. */
   history?: string;
-  /** The model and the provider's conversation, where the path names them. */
+  /** The model and the provider's conversation id, if the path contains them. */
   model?: string | undefined;
   conversation?: string | undefined;
 }
 
-/** How a request points to a history that the provider keeps. */
+/** A request's reference to a history that the provider stores. */
 export interface ProviderThread {
   previousResponse?: string | undefined;
   conversation?: string | undefined;
@@ -72,47 +76,51 @@ export interface ProviderThread {
 export interface ToolCall {
   id: string;
   name: string;
-  /** JSON, or plain text for a tool that takes that. */
+  /** The arguments as JSON, or as plain text for a tool that takes text. */
   arguments: string;
 }
 
 /** An object somewhere in a request. */
 export interface RequestObject {
-  /** The name of the field that holds it, or holds the list that it is in. */
+  /** The name of the field that holds the object, or the list that contains it. */
   field: string;
   at(...path: Path): JsonNode | undefined;
   text(...path: Path): string | undefined;
 }
 
+/** What an object in a request means to policy. */
 export type Role =
   /** The whole object is signed. */
   | { kind: 'sealed' }
   /** The object holds settings for the provider, which no model reads. */
   | { kind: 'settings' }
-  /** An application filled the object, so nothing inside it has a role. */
+  /** The object holds the application's own data, so nothing inside it has a role. */
   | { kind: 'free' }
   | { kind: 'call'; id: string | undefined; name: string; arguments: JsonNode | undefined }
-  /** `standIn` gives the fields that hold the output, each with the value that says a line in its place. */
+  /** A tool result. `replacement` returns the output fields with `line` in place of the real output. */
   | { kind: 'result'; id?: string | undefined; name?: string | undefined; standIn(line: string): Fields }
   /**
-   * Files in base64. An empty media type means that none is stated. With `standIn`, the object is a part of its own that
-   * belongs to the tool result before it.
+   * Files in base64. An empty media type means that none is stated. If `replacement` is set, the object is a separate
+   * part that belongs to the preceding tool result.
    */
   | { kind: 'files'; data: (JsonNode | undefined)[]; mediaType: string; standIn?(line: string): Fields }
-  /** The object points to a file that the provider fetches by itself, or that is known to be no text. */
+  /** The object refers to a file that the provider fetches itself, or that is known not to be text. */
   | { kind: 'binary' }
   /** A whole request in base64. */
   | { kind: 'request'; data: JsonNode | undefined; protocol: Protocol };
 
 export type Path = (string | number)[];
 
-/** Something that a reply holds. A lane is one text or call that may arrive in pieces over several events. */
+/**
+ * One element of a reply: a text, a tool call, a fragment of either, or metadata. A lane identifies one text or call
+ * whose fragments may arrive over several events.
+ */
 export type Spot =
   | { kind: 'text' | 'arguments'; lane: string; path: Path }
   | { kind: 'call'; lane: string; id: string; name: string }
   | { kind: 'close'; lane?: string }
   | { kind: 'whole-text'; path: Path }
-  /** `isNew` says that no earlier event has spoken of this call. */
+  /** A complete call. `isNew` means that no earlier event has mentioned it. */
   | { kind: 'whole-call'; path: Path; lane: string; id?: string; name?: string; isNew?: boolean }
   | ({ kind: 'facts' } & ReplyFacts);
 
@@ -121,31 +129,34 @@ export interface ReplyFacts extends ReportedUsage {
   id?: string;
   /** Whether a client may take the reply as complete. */
   isFinished?: boolean;
-  /** Whether it ended at the output limit. */
+  /** Whether the reply was cut off at the output limit. */
   isTruncated?: boolean;
-  /** Whether the stream has nothing more to say after this event. */
+  /** Whether this is the stream's last event. */
   isLast?: boolean;
   problem?: string;
 }
 
-/** The calls of a reply that were stopped, as one event sees them. */
+/** The stopped calls of a reply, from the point of view of one event. */
 export interface Stops {
-  /** The text that stands in for this lane's call, if that was stopped. */
+  /** Returns the notice that replaces this lane's call, or undefined if the call was not stopped. */
   noticeFor(lane: string): string | undefined;
   /** Whether this event is the first of the lane's call. */
   opens(lane: string): boolean;
-  /** How many calls were stopped ahead of this lane's. */
+  /** Counts the calls that were stopped before this lane's call. */
   countBefore(lane: string): number;
   /** Whether the client is left with no call to run. */
   isEveryCall: boolean;
 }
 
-/** Why Docket does not pass a request on. */
+/** The reason why Docket does not forward a request. */
 export interface Refusal {
   status: number;
   code: string;
   message: string;
-  /** Clients know a context-length error by its code or its words, and then compact their history. */
+  /**
+   * The token counts of a request that is over budget. Clients recognise a context-length error by its code or wording,
+   * and then compact their history.
+   */
   tooLong?: { needed: unknown; maxTokens: unknown } | undefined;
 }
 
@@ -160,14 +171,14 @@ export const setOf = (words: string): ReadonlySet<string> => new Set(words.trim(
 export const problemIn = ({ error }: Fields): Spot[] =>
   error ? [{ kind: 'facts', problem: stringOf(fieldsOf(error).message) ?? stringOf(error) ?? 'error' }] : [];
 
-/** Adds up token counts, of which only the first must be there. */
+/** Adds up token counts. Returns undefined if the first is missing, and treats other missing counts as zero. */
 export const totalOf = (count: unknown, ...more: unknown[]): number | undefined =>
   typeof count === 'number' ? more.reduce((total: number, each) => total + Number(each ?? 0), count) : undefined;
 
 /** One part of a message, in a protocol that lists texts, calls and results side by side. */
 export type MessagePart = string | { call: ToolCall } | { result: string; id: string; name?: string | undefined };
 
-/** A message as a session holds it, where each tool result is a message of its own. */
+/** Converts a message's parts to session messages, in which each tool result is a separate message. */
 export function messagesOfParts(role: MessageInput['role'], parts: readonly MessagePart[]): MessageInput[] {
   const content = parts.filter((part) => typeof part === 'string').join('\n\n');
   const others = parts.filter((part) => typeof part !== 'string');
@@ -179,7 +190,7 @@ export function messagesOfParts(role: MessageInput['role'], parts: readonly Mess
   return role === 'assistant' ? [...own, ...results] : [...results, ...own];
 }
 
-/** The names that OpenAI and Anthropic both give to their errors. */
+/** The error type for each HTTP status. OpenAI and Anthropic use the same names. */
 export const ERROR_TYPES: Record<number, string> = {
   400: 'invalid_request_error',
   401: 'authentication_error',

@@ -6,7 +6,10 @@ import { openaiChat } from './openai-chat.ts';
 import { openaiResponses } from './openai-responses.ts';
 import type { Protocol, Route } from './protocol.ts';
 
-/** The first protocol that knows a path gets it. Ollama's `/api/embeddings` would also pass for OpenAI's. */
+/**
+ * The first protocol that recognises a path wins. Order matters: Ollama's `/api/embeddings` also matches OpenAI's
+ * route.
+ */
 const PROTOCOLS = [
   ollama,
   ollamaGenerate,
@@ -21,7 +24,10 @@ const PROTOCOLS = [
 const inAny = (setOf: (protocol: Protocol) => ReadonlySet<string> | undefined): ReadonlySet<string> =>
   new Set(PROTOCOLS.flatMap((protocol) => [...(setOf(protocol) ?? [])]));
 
-/** A batch or a new route often holds the messages of a known protocol, so each of them gets a look at its objects. */
+/**
+ * The protocol for unknown routes. A batch or a new route often holds messages in a known format, so each known
+ * protocol is asked to classify its objects.
+ */
 const anyProtocol: Protocol = {
   ...openaiChat,
   name: 'unknown',
@@ -32,7 +38,7 @@ const anyProtocol: Protocol = {
   freeFields: inAny(({ freeFields }) => freeFields),
 };
 
-/** Tells the protocol of a request by its path, which must have no query. */
+/** Finds a request's protocol from its path, which must have no query string. */
 export function routeOf(path: string, body: Buffer = Buffer.alloc(0)): Route {
   for (const protocol of PROTOCOLS) {
     const route = protocol.routeOf(path, body);
@@ -41,7 +47,7 @@ export function routeOf(path: string, body: Buffer = Buffer.alloc(0)): Route {
   return { protocol: anyProtocol, kind: 'unknown' };
 }
 
-/** The protocol whose errors a client can read, also on a route that Docket does not know. */
+/** Picks the protocol whose error format the client is likely to understand, even on an unknown route. */
 export function protocolForErrors(path: string, hasAnthropicHeader: boolean): Protocol {
   if (/\/model\/.+\/[a-z-]+$/.test(path)) return bedrockConverse;
   const { protocol, kind } = routeOf(path);

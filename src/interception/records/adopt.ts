@@ -6,7 +6,10 @@ import { type Adopted, type Adoption, sentTurns } from './adoption.ts';
 import { locate, NOWHERE, releaseName, remember, sessionOf } from './conversations.ts';
 import { withTombstones } from './tombstones.ts';
 
-/** Puts a request on the ledger as a packet and a call. The session gets the new turns later, together with the reply. */
+/**
+ * Records a request on the ledger as a packet and a call. The new turns are added to the session later, together with
+ * the reply.
+ */
 export async function adopt(
   { ledger, config }: ModelServices,
   caller: Caller,
@@ -29,7 +32,7 @@ export async function adopt(
     const packet = await recordAdoptedPacket(journal, recent, adoption, { sessionId, conversation, tokens });
     const call = await recordCall(journal, config, { ...packet, tokens }, adoption.destination);
     const adopted = { adoption, call, packetId: packet.id, sessionId, firstNew, trust: packet.trust };
-    // A name is taken at once, or requests that start together would each start a session.
+    // The name is claimed immediately, because otherwise concurrent requests would each start a session.
     if (!session && sessionId !== null && name !== undefined) {
       await releaseName(journal, name);
       await sessionOf(journal, adoption, sessionId);

@@ -19,14 +19,16 @@ import type { Turn } from './turn.ts';
 
 const CACHED_TOKENS = 4_000_000;
 
-/** The turns of the packets that this process recorded last, by packet id. Reading them back would take a query for each turn. */
+/** A cache of the turns of recently recorded packets, by packet id. Reading them back would take one query per turn. */
 export class RecentPackets extends Lru<readonly Turn[]> {
   constructor() {
     super(CACHED_TOKENS);
   }
 }
 
-/** Counts the turns at the start of a request that the conversation's last packet has too, and so need not be listed again. */
+/**
+ * Counts the leading turns that a request shares with the conversation's last packet, which need not be stored again.
+ */
 async function sharedTurns(
   journal: Journal,
   recent: RecentPackets,
@@ -45,7 +47,7 @@ async function sharedTurns(
   return turns.slice(0, shared).some(({ message }) => message && message.role !== 'system') ? shared : 0;
 }
 
-/** The packet lists only the turns that follow those which it shares with its parent. */
+/** Records a request as a packet. The packet stores only the turns after those that it shares with its parent. */
 export async function recordAdoptedPacket(
   journal: Journal,
   recent: RecentPackets,
@@ -102,7 +104,7 @@ export async function recordAdoptedPacket(
   const listsDigest = compacted && own.some(({ message }) => message?.content.includes(DIGEST_OPENING));
   const references = [
     ...(listsDigest ? compacted.references : []),
-    // A digest is erased with the request that last held its turns whole.
+    // A digest is erased with the last request that held its turns in full.
     ...[parent?.packet_id ?? (compacted?.folded && earlier?.packet_id), memoryId].flatMap((id) =>
       id ? `packet:${id}` : [],
     ),

@@ -3,25 +3,28 @@ import type { Destination, OpenCall, Receipt } from '../../context/index.ts';
 import type { Withheld } from '../withholding.ts';
 import type { Recording, Turn } from './turn.ts';
 
-/** What a request says about the conversation that it belongs to. */
+/** The parts of a request that identify the conversation it belongs to. */
 export interface Thread {
   turns: readonly Turn[];
   /** A session's id, or any name. */
   name?: string | undefined;
-  /** The provider's id of the reply that it follows, where the provider keeps the history. */
+  /** The provider's id for the preceding reply, if the provider stores the history. */
   previousResponse?: string | undefined;
-  /** Whether the provider keeps the earlier turns, so that all of these are new. */
+  /** Whether the provider stores the earlier turns, in which case all of `turns` are new. */
   isContinued?: boolean;
 }
 
-/** A ready request, redacted. Its `turns` are what the client sent, and so what its session gets. */
+/**
+ * A redacted request that a client built, ready to be recorded ("adopted") as a packet. `turns` holds what the client
+ * sent, which is what the session stores.
+ */
 export interface Adoption extends Thread {
-  /** What goes out in their place, if the request was compacted. `references` name the sources of its digest. */
+  /** The turns that are sent instead, if the request was compacted. `references` lists the sources of the digest. */
   compacted?: { turns: readonly Turn[]; folded: Receipt['folded']; trust: Trust; references: string[] } | undefined;
   recording: Recording;
   taskType: string;
   destination: Destination;
-  /** False for a request that is no turn of a conversation, such as one for embeddings. */
+  /** Whether the request is a turn of a conversation. A request for embeddings, for example, is not. */
   inSession: boolean;
   /** Whether later packets can recall its messages. */
   indexed: boolean;
@@ -35,6 +38,7 @@ export interface Adoption extends Thread {
   notes: string[];
 }
 
+/** A request that has been recorded, with the ids that are needed to record its reply. */
 export interface Adopted {
   adoption: Adoption;
   call: OpenCall;

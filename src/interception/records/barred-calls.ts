@@ -1,5 +1,6 @@
-// Where the provider keeps the history, a result comes without its call. The session cannot always tell what the call
-// read, since a retry may land in another session and `metadataOnly` keeps no arguments. So barred calls are noted by id.
+// When the provider stores the history, a tool result arrives without its call. The session cannot always show what the
+// call read, since a retry may land in another session and `metadataOnly` stores no arguments. Calls that read a
+// restricted path are therefore recorded by id.
 import type { Ledger, View } from '../../ledger/index.ts';
 import { selectIn } from '../../store/index.ts';
 import { keyed } from './conversations.ts';

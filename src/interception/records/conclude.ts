@@ -9,11 +9,14 @@ import { kept, type RecordedMessage, traitsOf } from './turn.ts';
 
 export interface ReplyRecord extends Outcome {
   responseId?: string | undefined;
-  /** Further entries for the same transaction. */
+  /** Writes further entries in the same transaction. */
   also?: (journal: Journal) => Promise<void> | void;
 }
 
-/** Records a reply, whose texts must be redacted already. A reply that broke off joins the session too, since the client has seen it. */
+/**
+ * Records a reply, whose texts must already be redacted. An interrupted reply is added to the session too, since the
+ * client has seen it.
+ */
 export async function conclude(
   { ledger }: ModelServices,
   caller: Caller,
@@ -32,14 +35,14 @@ export async function conclude(
   const asked = turns
     .slice(firstNew)
     .flatMap(({ message, trust, isTombstone }) => (message ? { ...prepared(message, trust), isTombstone } : []));
-  // The session gets the reply as the client has it, with a notice in place of each call that was stopped.
+  // The session stores the reply as the client received it, with a notice in place of each stopped call.
   const content = [outcome.text, ...outcome.toolCalls.map(({ stopped }) => stopped)].filter(Boolean).join('\n\n');
   const calls = toolCalls.filter(({ stopped }) => !stopped).map(({ level: _, ...one }) => one);
   const delivered = { role: 'assistant', content, toolCalls: calls } as const;
   const reply =
     content || calls.length > 0 ? [prepared({ ...delivered, content: kept(recording, content) }, trust, packetId)] : [];
   await ledger.write(caller, async (journal) => {
-    // What was erased while the call ran must not come back with its reply.
+    // If the packet was erased while the call ran, recording the reply would bring erased content back.
     if (!(await isStored(journal, packetId))) return;
     const session = sessionId === null ? undefined : await sessionOf(journal, adoption, sessionId);
     const isOpen = session?.closed_at === null && session.erased_seq === null;

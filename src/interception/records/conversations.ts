@@ -14,6 +14,7 @@ import { runCached, type Tables } from '../../store/index.ts';
 import { type Adopted, type Adoption, sentTurns, type Thread } from './adoption.ts';
 import type { Traits, Turn } from './turn.ts';
 
+/** The session that a request continues, and how much of the request that session already has. */
 export interface Location {
   session: SessionRow | undefined;
   conversation: Tables['conversations'] | undefined;
@@ -21,21 +22,21 @@ export interface Location {
   firstNew: number;
 }
 
-/** A client may rewrite its last few exchanges. Further back, it is another conversation. */
+/** A client may rewrite its last few exchanges. A request that differs further back starts a new conversation. */
 const MOST_PLACES = 5;
 const MOST_MATCHES = 20;
 const LAST_REPLIES = 3;
-/** A reply with a text this long is enough to tell its conversation by. */
+/** A reply with at least this many characters is enough to identify its conversation. */
 const RARE_ENOUGH = 200;
 
 export const NOWHERE: Location = { session: undefined, conversation: undefined, firstNew: 0 };
 
 export const keyed = (kit: ProfileKit, purpose: string, text: string): number => kit.hashTerm(`\0${purpose} ${text}`);
 
-/** One request's history is hashed many times and up to several ends, so its links are joined only once. */
+/** A request's history is hashed many times at different lengths, so its turns' keys are joined only once. */
 const joinedLinks = new WeakMap<readonly Turn[], string>();
 
-/** Hashes the first `end` turns, followed by the link `more`. */
+/** Hashes the keys of the first `end` turns, followed by the key `more`. */
 export function historyHash(kit: ProfileKit, turns: readonly Turn[], { end = turns.length, more = '' } = {}): number {
   const all = joinedLinks.get(turns) ?? turns.map(({ link }) => link).join('');
   joinedLinks.set(turns, all);
@@ -79,11 +80,12 @@ export async function locate(view: View, { turns, name, previousResponse, isCont
     if (named) return rowsWith('session_id', [named.id]);
     if (name !== undefined) return rowsWith('alias', [keyed(kit, 'alias', name)]);
     if (previousResponse !== undefined) return rowsWith('response', [keyed(kit, 'response', previousResponse)]);
-    // Many conversations open alike, so an opening alone is never looked up as one that was asked.
+    // Many conversations start with the same message, so only a history that includes a reply is looked up in `asked`.
     const withReply = hashes.filter((_, at) => firstReply >= 0 && firstReply < (ends[at] ?? 0));
     const exact = [...(await rowsWith('answered', hashes)), ...(await rowsWith('asked', withReply))];
     if (exact.length > 0 || firstReply < 0) return exact;
-    // The client has cleared, dropped or summarised earlier turns. If two conversations end alike, neither is taken.
+    // The client has cleared, dropped or summarised earlier turns, so match on the last exchange. If two conversations
+    // end the same way, neither is chosen.
     const end = turns.findLastIndex(isReply) + 1;
     const start = turns.slice(0, end).findLastIndex((turn) => !isReply(turn)) + 1;
     const alike = await rowsWith('last_exchange', [exchangeHash(kit, turns.slice(0, start), turns.slice(start, end))]);
@@ -107,7 +109,10 @@ export async function locate(view: View, { turns, name, previousResponse, isCont
   };
 }
 
-/** Gives the tool calls that a request may answer without repeating them, and those that were stopped in the last reply. */
+/**
+ * Returns the recent tool calls that a request may answer without repeating them, and the calls that were stopped in
+ * the last reply.
+ */
 export async function lastCallsOf(view: View, { session }: Location): Promise<ModelCall['toolCalls']> {
   const rows = await messagesOf(view)
     .where('session_id', '=', session?.id ?? '')
@@ -137,7 +142,7 @@ export async function sessionOf(
 export const releaseName = ({ rows, kit }: Journal, name: string): Promise<void> =>
   rows.delete('conversations', { alias: keyed(kit, 'alias', name) });
 
-/** Notes how far a conversation has come, so that `locate` knows its next request. */
+/** Saves a conversation's latest state, so that `findConversation` recognises its next request. */
 export async function remember(
   journal: Journal,
   { adoption, packetId }: Adopted,

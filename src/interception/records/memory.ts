@@ -17,7 +17,7 @@ import { resentTurns } from './tombstones.ts';
 export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
   /** The text to add, which is empty if memory has nothing. */
   text: string;
-  /** The same in two parts: blocks and pinned items, and what depends on the question. */
+  /** The same text in two parts: `standing` has blocks and pinned items, and `changing` depends on the question. */
   standing: string;
   changing: string;
 }
@@ -25,13 +25,15 @@ export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
 interface Wanted {
   maxTokens: number;
   project?: string | undefined;
-  /** Whether the text stays the same for the rest of the session, as prompt caches and signed thinking need. */
+  /**
+   * Whether the text must stay the same for the rest of the session, which prompt caches and signed thinking require.
+   */
   once: boolean;
   /** The user's latest message. */
   query: string;
-  /** The most tokens for each section that depends on the question. Documents get more. */
+  /** The token limit for each section that depends on the question. Documents may get more. */
   changingTokens?: number | undefined;
-  /** Whether the request has this text of an earlier message already. */
+  /** Checks whether the request already contains this text from an earlier message. */
   holds(text: string): boolean;
 }
 
@@ -44,7 +46,10 @@ const FOLLOW_UP =
   /^\W*(?:and|but|what about|how about|what if|even if)\b|\b(?:that|it|this|those|these|them|they)\b[^.!]*\?/i;
 const MOST_QUESTIONS = 3;
 
-/** Gives the user's latest message. A short follow-up such as "Does that cost anything?" comes with what it refers to. */
+/**
+ * Returns the user's latest message. A short follow-up such as "Does that cost anything?" is returned together with the
+ * user's messages before it.
+ */
 export function questionIn(turns: Thread['turns']): string {
   const asked: string[] = [];
   for (let at = turns.length - 1; at >= 0 && asked.length < MOST_QUESTIONS; at--) {
@@ -56,7 +61,7 @@ export function questionIn(turns: Thread['turns']): string {
   return asked.join('\n');
 }
 
-/** Gives blocks, items and earlier sessions' messages, as a text to add to a ready request. */
+/** Retrieves memory blocks, items and messages of earlier sessions, as text to add to a client's request. */
 export async function memoryFor(
   services: ModelServices,
   caller: Caller,
@@ -76,7 +81,8 @@ export async function memoryFor(
       isErased: (await resentTurns(view, thread.turns, found.session?.id)).has(asked),
     };
   });
-  // The client has its own way to code. Of its own session, only the turns that it no longer sends are recalled.
+  // Code is left out, because the client reads files itself. From the client's own session, only turns that it no
+  // longer sends are recalled.
   const isNew = ({ origin, text }: Candidate) =>
     !session || origin?.sessionId !== session.id || !text.split('[…]').every((part) => holds(part.trim()));
   const limitOf = (section: string) =>

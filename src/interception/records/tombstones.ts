@@ -1,11 +1,15 @@
-/** Keeps erased messages out of the record when a client sends them again. The request itself goes out as it came. */
+/**
+ * Keeps erased messages out of the record when a client sends them again. The request itself is forwarded unchanged.
+ */
 import { plural } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { findResent } from '../../sessions/index.ts';
 import type { Adoption } from './adoption.ts';
 import { type Turn, tombstoneOf } from './turn.ts';
 
-/** Gives the positions of the erased turns. Equal turns may be one object, so positions are what tells them apart. */
+/**
+ * Returns the indexes of the erased turns. Identical turns may share one object, so only an index identifies a turn.
+ */
 export function resentTurns(view: View, turns: readonly Turn[], sessionId: string | undefined): Promise<Set<number>> {
   const lastReply = turns.findLastIndex(({ message }) => message?.role === 'assistant');
   return findResent(view, [...turns.keys()], {
@@ -27,7 +31,10 @@ export async function withTombstones(view: View, adoption: Adoption, sessionId: 
   };
 }
 
-/** If compaction folded or changed an erased turn, any turn that it wrote may quote that one. */
+/**
+ * Replaces erased turns in a compacted history. If compaction folded or changed an erased turn, every turn that
+ * compaction wrote is replaced too, because it may quote the erased one.
+ */
 function compactedWithout(turns: readonly Turn[], resent: ReadonlySet<number>, sent: readonly Turn[]): Turn[] {
   const digestsOf = (some: readonly Turn[]) => new Set(some.map(({ digest }) => digest));
   const [original, unchanged] = [digestsOf(turns), digestsOf(sent)];

@@ -5,33 +5,39 @@ import { ERASED, type ProfileKit } from '../../ledger/index.ts';
 import { type Finding, findPlaceholders, looksRandom } from '../../redact/index.ts';
 import type { Message } from '../../sessions/index.ts';
 
-/** A message of a ready request, redacted. */
+/** A redacted message from a client's request. */
 export type RecordedMessage = Pick<Message, 'role' | 'content'> &
   Partial<Pick<Message, 'name' | 'toolCalls' | 'toolCallId'>>;
 
-/** All that is worked out from one message, so that it can be kept for when the history is resent. */
+/** Everything that is computed from one message. It is cached, because clients resend the history with each request. */
 export interface Turn extends Traits {
-  /** The message as it is stored. Tool definitions and parameters are parts of the packet, but no messages. */
+  /**
+   * The message as it is stored. It is undefined for tool definitions and parameters, which are in the packet but are
+   * not messages.
+   */
   message: RecordedMessage | undefined;
   trust: Trust;
   parts: Part[];
-  /** The parts in RFC 8785 form, and a hash of that. */
+  /** The parts as canonical JSON (RFC 8785). `digest` is a hash of these bytes. */
   serialized: Buffer;
   digest: string;
   tokens: number;
   redactions: Finding[];
-  /** The files whose content the message is. */
+  /** The files whose content the message contains. */
   files: string[];
-  /** The message was erased earlier, and this is what is recorded in its place. */
+  /** Set if the message was erased earlier and this turn is recorded in its place. */
   isTombstone?: true;
 }
 
-/** What a message is recognised by when a client sends it back in a spelling of its own. */
+/** The keys that recognise a message when a client sends it back with different formatting. */
 export interface Traits {
   link: string;
-  /** The same without a tool result's content, which clients clear to save tokens. */
+  /** The key without a tool result's content, which clients clear to save tokens. */
   looseLink: string;
-  /** How unlikely it is that another conversation has the same message: the length of its text, or a random call id. */
+  /**
+   * How unlikely it is that another conversation has the same message: the length of its text, or infinity if it has a
+   * random call id.
+   */
   rarity: number;
 }
 
@@ -41,7 +47,7 @@ export interface Recording {
   metadataOnly: boolean;
 }
 
-/** Gives what is stored of a text: the text itself, or only its length and a hash. */
+/** Returns what is stored for a text: the text itself or, with `metadataOnly`, its length and a hash. */
 export const kept = ({ kit, metadataOnly }: Recording, text: string): string =>
   metadataOnly && text !== ''
     ? `[not kept: ${text.length} characters, hash ${kit.hashTerm(`\0text ${text}`).toString(16)}]`
@@ -66,7 +72,7 @@ export function traitsOf({ role, content, toolCalls = [], toolCallId }: Recorded
   };
 }
 
-/** A part before it is framed. */
+/** A packet part before its prefix and suffix are added. */
 interface Unframed extends Pick<Part, 'body' | 'tool'> {
   heading: string;
 }
@@ -99,7 +105,7 @@ export function turnOf(recording: Recording, message: RecordedMessage, files: re
   };
 }
 
-/** Makes a turn of what a request has besides its messages, such as its tools. */
+/** Builds a turn from a part of the request that is not a message, such as its tool definitions. */
 export function settingOf(recording: Recording, section: string, body: string, trust: Trust = 'agent'): Turn {
   return {
     message: undefined,
@@ -110,7 +116,7 @@ export function settingOf(recording: Recording, section: string, body: string, t
   };
 }
 
-/** The turn keeps its traits, by which its conversation is found, and its count of the tokens that went out. */
+/** Erases a turn's content. The result keeps the keys that identify its conversation, and its token count. */
 export function tombstoneOf(turn: Turn): Turn {
   const parts = turn.parts.map((part) => ({ ...part, body: ERASED }));
   const message = turn.message && { role: turn.message.role, content: ERASED };

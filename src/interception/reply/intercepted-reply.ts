@@ -5,8 +5,9 @@ import { type ReplyEvent, ReplyReader } from './reply-reader.ts';
 import type { Review } from './review.ts';
 
 /**
- * The reply to one admitted request. A surface hands it what the provider sends, and passes on what it gives back. The
- * end of a reply is given back only once the reply is on the ledger, so a client never holds one that has no record.
+ * The reply to one admitted request. A surface feeds in what the provider sends, and forwards what the methods return.
+ * The end of a reply is returned only after the reply is on the ledger, so a client never has a complete reply that was
+ * not recorded.
  */
 export class InterceptedReply<Carried> {
   readonly #protocol: Protocol;
@@ -16,7 +17,7 @@ export class InterceptedReply<Carried> {
   #reader: ReplyReader<Carried> | ReplyReader<string> | undefined;
   #recorded: Promise<void> | undefined;
 
-  /** `hideKeys` takes the provider's key out of an error that quotes it. */
+  /** `hideKeys` removes the provider's API key from an error that quotes it. */
   constructor(protocol: Protocol, review: Review, span: Span, hideKeys: (problem: string) => string) {
     this.#protocol = protocol;
     this.#review = review;
@@ -24,7 +25,7 @@ export class InterceptedReply<Carried> {
     this.#hideKeys = hideKeys;
   }
 
-  /** Whether the provider has said all that a client needs, although the stream has not ended. */
+  /** Whether the provider has sent everything that a client needs, even if the stream is still open. */
   get isFinished(): boolean {
     return this.#reader?.facts.isFinished === true;
   }
@@ -33,7 +34,7 @@ export class InterceptedReply<Carried> {
     return this.#review.stoppedCalls;
   }
 
-  /** Reviews and records a reply that came in one piece. `failure` is the status, if that says that the call failed. */
+  /** Reviews and records a non-streamed reply. `failure` is the HTTP status, if that status is an error. */
   async whole(json: string, failure?: string): Promise<string> {
     const reader = new ReplyReader<string>(this.#protocol, this.#review);
     this.#reader = reader;
@@ -52,14 +53,14 @@ export class InterceptedReply<Carried> {
     );
   }
 
-  /** Gives what can be passed on of a stream now. */
+  /** Reads one stream event, and returns the events that can be forwarded now. */
   async take(event: ReplyEvent<Carried>): Promise<Carried[]> {
     const reader = this.#streamReader();
     const passed = await reader.take(event);
     return reader.facts.isLast || reader.facts.problem ? [...passed, ...(await this.end())] : passed;
   }
 
-  /** Records a stream that has ended, and gives what was still held back. */
+  /** Records a stream that has ended, and returns the events that were still held back. */
   async end(): Promise<Carried[]> {
     const reader = this.#streamReader();
     const rest = await reader.end();
@@ -68,7 +69,7 @@ export class InterceptedReply<Carried> {
     return rest;
   }
 
-  /** Records as much as came of a reply that broke off. */
+  /** Records the part of an interrupted reply that has arrived. */
   fail(problem: string): Promise<void> {
     return this.#record(problem);
   }

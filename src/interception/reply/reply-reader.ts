@@ -11,24 +11,24 @@ import {
 } from '../../base/index.ts';
 import type { Path, Protocol, ReplyFacts, Spot, Stops, ToolCall } from '../protocols/protocol.ts';
 
-/** One event of a reply, in whatever form a surface carries it. */
+/** One event of a reply. `Carried` is the form in which the surface transports events. */
 export interface ReplyEvent<Carried> {
-  /** The event's JSON, or an empty text for an event that only keeps the connection alive. */
+  /** The event's JSON, or an empty string for a keep-alive event. */
   data: string;
   original: Carried;
-  /** Gives an event like this one with other JSON. */
+  /** Returns a copy of this event with different JSON. */
   rewrite(data: string): Carried;
 }
 
 /** The arguments that the client gets, or the notice that it gets in place of the call. */
 export type CallReview = { arguments: string; notice?: undefined } | { notice: string };
 
-/** Decides what may change in a reply on its way. */
+/** Decides how a reply is changed before it reaches the client. */
 export interface Reviewer {
   /** Whether a call may be changed or stopped, and so has to wait until it is complete. */
   holdsCalls: boolean;
   holdsText(text: string): boolean;
-  /** Is asked once for each call, with the arguments as the model wrote them. */
+  /** Reviews one call, with the arguments as the model wrote them. It is called once per call. */
   reviewCall(call: ToolCall): Promise<CallReview>;
   reviewText(text: string): Promise<string>;
 }
@@ -37,23 +37,25 @@ interface Queued<Carried> {
   event: ReplyEvent<Carried>;
   nodeAt(path: Path): JsonNode | undefined;
   splices: Splice[];
-  /** The calls that the event speaks of. A later call may take over the name of a lane. */
+  /** The calls that the event mentions, by lane name. They are kept here because a later call may reuse the name. */
   calls: Map<string, Lane<Carried>>;
 }
 
+/** One text or tool call that arrives in fragments over several events. */
 interface Lane<Carried> {
   call?: ToolCall;
   openedBy?: Queued<Carried>;
   review?: CallReview | undefined;
-  /** The pieces that have not been passed on. */
+  /** The fragments that have not been forwarded yet. */
   waiting: { queued: Queued<Carried>; path: Path; text: string }[];
 }
 
 const PING = /^\{"type": ?"ping"\}$/;
 
 /**
- * Follows a reply event by event. Events wait in order while a text or a call in them may still change. Then the first
- * of them carries the whole new text, and the rest none. Only a stopped call makes events go or come.
+ * Reads a reply event by event. Events are queued in order while a text or call in them may still change. If it does
+ * change, the first event carries the whole new text and the others carry none. Events are added or removed only when a
+ * call is stopped.
  */
 export class ReplyReader<Carried> {
   readonly facts: ReplyFacts = {};
@@ -79,7 +81,10 @@ export class ReplyReader<Carried> {
     return this.#calls.flatMap(({ call }) => call ?? []);
   }
 
-  /** Gives what can be passed on now. The events that complete a reply wait for `end`, so that it is recorded first. */
+  /**
+   * Returns the events that can be forwarded now. The events that complete a reply are held until `end`, so that the
+   * reply is recorded first.
+   */
   async take(event: ReplyEvent<Carried>): Promise<Carried[]> {
     if (this.#queue.length > 0 && (event.data === '' || PING.test(event.data))) return [event.original];
     if (event.data === '[DONE]') this.facts.isLast = true;
@@ -158,7 +163,7 @@ export class ReplyReader<Carried> {
     const before = { ...this.facts };
     const given = Object.entries(facts).filter(([, fact]) => fact !== undefined && fact !== null && fact !== false);
     Object.assign(this.facts, Object.fromEntries(given));
-    // Counts only grow. A later one may leave out the tokens that came from a cache.
+    // Keep the highest count, because a later event may leave out the tokens that came from a cache.
     for (const count of ['input', 'cached', 'cacheWrite'] as const)
       if (Number(before[count]) > Number(facts[count])) this.facts[count] = before[count];
   }
@@ -176,7 +181,7 @@ export class ReplyReader<Carried> {
     queued: Queued<Carried>,
   ): Promise<Lane<Carried>> {
     let lane = this.#lanes.get(name);
-    // Some servers repeat a call's name in every piece, some give it late, and some give every call the same index.
+    // Some servers repeat a call's name in every fragment, some send it late, and some give every call the same index.
     if (lane?.call && !isNew && (id === '' || id === lane.call.id || tool === '' || lane.call.name === '')) {
       lane.call.id ||= id;
       lane.call.name ||= tool;
@@ -200,7 +205,7 @@ export class ReplyReader<Carried> {
       if (!lane.call) return;
       queued.calls.set(name, lane);
       lane.call.arguments += text;
-      // A piece that comes after the call's end means that it has to be reviewed again.
+      // A fragment that arrives after the call's end means that the call has to be reviewed again.
       if (!lane.review?.notice) lane.review = undefined;
       if (this.#reviewer.holdsCalls) lane.waiting.push({ queued, path, text });
       return;
@@ -230,7 +235,7 @@ export class ReplyReader<Carried> {
     if (lane.review && lane.review.notice === undefined) this.#change(queued, spot.path, json, lane.review.arguments);
   }
 
-  /** A lane's name also stands for the lanes whose names start with it. */
+  /** Reviews the named lane and the lanes nested under its name, or all lanes if no name is given. */
   async #close(name?: string): Promise<void> {
     for (const [other, lane] of this.#lanes)
       if (name === undefined || other === name || other.startsWith(`${name} `)) await this.#settle(lane);

@@ -25,7 +25,7 @@ export interface ReviewSetting {
   known: KnownSecrets;
   /** Whether the model has seen a placeholder, which it could write into a file. */
   hasSeenPlaceholder: boolean;
-  /** Is told of each call that goes to the client, before the client has all of it. */
+  /** Called for each tool call that is forwarded to the client, before the client has received all of it. */
   onCall(call: ToolCall, restored: HeldSecret[]): Promise<void>;
 }
 
@@ -88,7 +88,10 @@ export class Review implements Reviewer {
     return { notice };
   }
 
-  /** A value goes back only once that is on the ledger. What was left can wait for the reply's own record. */
+  /**
+   * Records restored values on the ledger before they are released. Placeholders that were not restored are recorded
+   * later, with the reply.
+   */
   async #record(outcomes: readonly RestoreOutcome[]): Promise<void> {
     const { services, caller, adopted } = this.#setting;
     this.#left.push(...outcomes.filter(({ left }) => left));
@@ -150,7 +153,7 @@ export class Review implements Reviewer {
   }
 }
 
-/** Puts each distinct outcome on the ledger. An entry names the secret by its fingerprint alone. */
+/** Records each distinct outcome on the ledger. An entry identifies the secret only by its fingerprint. */
 export function recordOutcomes(journal: Journal, subject: string, outcomes: readonly RestoreOutcome[]): void {
   const details = outcomes.map(({ placeholder: { kind, fingerprint = null }, tool, left }) => ({
     kind: kind.slice(0, 40),

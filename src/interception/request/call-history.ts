@@ -4,17 +4,17 @@ import type { Withheld } from '../withholding.ts';
 export interface ResultMarks {
   id: string | undefined;
   name: string | undefined;
-  /** The id of a process that, as the result says, is still running. */
+  /** The id of a process that the result reports as still running. */
   startedProcess: string | undefined;
 }
 
-/** Pairs the tool results of one request with their calls, in the order in which they stand. */
+/** Pairs the tool results of one request with their calls, in the order in which they appear. */
 export class CallHistory {
   readonly #byId = new Map<string, KnownCall>();
   /** The calls of the latest reply that have no result yet. */
   #open: { id: string | undefined; call: KnownCall }[] = [];
   #hasResults = false;
-  /** The processes that may still be printing a barred file. */
+  /** The processes that may still be printing a restricted file. */
   readonly #barredProcesses = new Map<string, Withheld>();
 
   add(id: string | undefined, given: KnownCall): KnownCall {
@@ -25,12 +25,15 @@ export class CallHistory {
     return call;
   }
 
-  /** Forgets the calls that were never answered, so that they cannot take the results of later ones. */
+  /** Forgets the calls that were never answered, so that they are not paired with the results of later calls. */
   endReply(): void {
     [this.#open, this.#hasResults] = [[], false];
   }
 
-  /** Gemini and Ollama need no ids. There a result answers the first open call of its name, as it does for the model. */
+  /**
+   * Finds the call that a result answers. Gemini and Ollama do not require ids, so a result without one answers the
+   * first open call with the same name, which is how the model reads it.
+   */
   answer({ id, name, startedProcess }: ResultMarks): KnownCall | undefined {
     this.#hasResults = true;
     const byId = this.#open.findIndex((open) => id !== undefined && open.id === id);
@@ -43,7 +46,10 @@ export class CallHistory {
     return call;
   }
 
-  /** Output that comes late is fetched by a later call, which names the process and no file. */
+  /**
+   * Marks a call as withheld if it polls a process that read a restricted file. Such a call names only the process, not
+   * the file.
+   */
   #withProcesses(call: KnownCall): KnownCall {
     let { withheld } = call;
     for (const { id, isPoll } of call.processes) {

@@ -18,9 +18,9 @@ import type { ReadPiece, ReadRequest } from './read-request.ts';
 import { openingOf, startsWith } from './read-so-far.ts';
 
 export interface CompactHistory {
-  /** The JSON of each item that goes out, masked. */
+  /** The masked JSON of each history item to send. */
   items: string[];
-  /** Undefined while the whole history fits. */
+  /** What was folded or shortened. It is undefined if the whole history fits. */
   folded: Folded | undefined;
   digest: ShownDigest | undefined;
 }
@@ -37,7 +37,7 @@ interface Compacting {
 
 const CACHED_TOKENS = 4_000_000;
 const CACHED_STUB_BYTES = 4 * 1024 * 1024;
-/** One result may take this share of the room, and is cut in the middle beyond it. */
+/** One tool result may use this share of the history's budget. A longer result has its middle cut out. */
 const LARGEST_RESULT = 0.5;
 
 const isSystem = ({ turns }: ReadPiece): boolean =>
@@ -57,7 +57,10 @@ function itemOf({ turns }: ReadPiece, largest: number): HistoryItem {
   };
 }
 
-/** Gives an item with a text before or after what it says. Some providers refuse two messages in a row from the user. */
+/**
+ * Adds a text to the start or end of a history item. A separate message would not do, because some providers reject two
+ * user messages in a row.
+ */
 export function withText(
   { parts }: Protocol,
   json: string | undefined,
@@ -87,7 +90,7 @@ export class RequestCompactor {
     let notes: Notes | undefined;
     if (writeNotes && compaction.digest.key) {
       notes = await writeNotes(compaction.digest.notesRequest());
-      // Another request of the conversation may have moved the compaction on meanwhile.
+      // Another request in the same conversation may have advanced the compaction in the meantime.
       if (compaction.length !== history.length) compaction = compactionOf();
     }
     const { folded, stubbed } = compaction;
@@ -121,7 +124,10 @@ export class RequestCompactor {
     return { items, digest, folded: digest || results > 0 ? { ...sizes, ...digest?.receipt, results } : undefined };
   }
 
-  /** Goes on from the conversation's last request if this one only adds to it, and otherwise starts again. */
+  /**
+   * Continues the compaction of the conversation's last request if this request only appends to it, and otherwise
+   * starts a new one.
+   */
   #compactionOf(history: readonly ReadPiece[], room: number, hasNotes: boolean): Compaction {
     const name = `${room} ${openingOf(history)}`;
     const known = this.#known.get(name);

@@ -1,7 +1,7 @@
 import { decodeText, type JsonNode, memberOf, parseJsonOrNothing, parseSpans } from '../../base/index.ts';
 import type { Fields, Path, Protocol, Role } from '../protocols/protocol.ts';
 
-/** The neutral form of a request: a list of its fields, each with its place in the JSON and what it is to a model. */
+/** One field of a request in provider-neutral form, with its position in the JSON and its meaning to the model. */
 export type Field =
   | { kind: 'text'; node: JsonNode & { text: string }; name: string }
   | { kind: 'key'; node: JsonNode & { text: string } }
@@ -11,22 +11,22 @@ export type Field =
   | { kind: 'file'; node: JsonNode; prefix: string; base64: string; mediaType: string }
   | { kind: 'call'; id: string | undefined; name: string; node: JsonNode | undefined; arguments: string }
   | { kind: 'result'; id: string | undefined; name: string | undefined; outputs: Output[]; fields: Field[] }
-  /** A part of its own that belongs to the result before it. */
+  /** A separate part that belongs to the preceding tool result. */
   | ({ kind: 'attachment' } & Output)
   /** A whole request in base64. Its fields point into `json`. */
   | { kind: 'request'; node: JsonNode; json: string; fields: Field[] };
 
-/** A value that holds what a tool gave back. */
+/** A JSON value that holds a tool's output. */
 export interface Output {
   node: JsonNode;
   fields: Field[];
-  /** Gives the value that says a line in its place. */
+  /** Returns the value that replaces the output with one line of text. */
   standIn(line: string): unknown;
 }
 
 const DATA_URL = /^(data:([^;,]*)[^,]{0,200};base64,)([\w+/=\s-]*)$/;
 
-/** Translates one value of a request, which stands under the field `name`, into the neutral form. */
+/** Translates the JSON value of the request field `name` into the neutral form. */
 export function fieldsIn(json: string, name: string, protocol: Protocol): Field[] {
   return new Translation(json, protocol).fieldsOf(parseSpans(json), name);
 }
@@ -36,7 +36,7 @@ const hasText = (node: JsonNode): node is JsonNode & { text: string } => node.te
 class Translation {
   readonly #json: string;
   readonly #protocol: Protocol;
-  /** The values that an object above them has given a meaning. */
+  /** The fields of values that an enclosing object has already classified. */
   readonly #claimed = new Map<JsonNode, Field[]>();
   #isInResult = false;
 
@@ -76,7 +76,7 @@ class Translation {
       case 'free':
         return this.#membersOf(node, true);
       case 'sealed':
-        // A tool can give back anything, so within its result a type proves nothing.
+        // A tool can return anything, so a `type` inside its result does not prove that the object is signed.
         return this.#isInResult ? this.#membersOf(node, true) : [{ kind: 'sealed' }];
       case 'binary':
         return [{ kind: 'binary' }, ...this.#membersOf(node)];

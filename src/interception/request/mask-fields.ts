@@ -6,22 +6,24 @@ import { type Origin, RequestMasker } from '../secrets/request-masker.ts';
 import { noticeOf, type Withheld, withoutBarredParts } from '../withholding.ts';
 import type { Field, Output } from './fields.ts';
 
-/** What the rest of the request says about one piece. */
+/** What masking one piece needs to know about the rest of the request. */
 export interface Surroundings {
   /** The secrets in the pieces before this one. */
   secrets: KnownSecrets;
-  /** For each call and each result of the piece, in their order, the call that it is or answers. */
+  /** The call that belongs to each call and each result in the piece, in order. */
   calls: readonly (KnownCall | undefined)[];
-  /** Whether the provider keeps earlier turns, so that a result may answer a call that Docket cannot see. */
+  /** Whether the provider stores earlier turns, so that a result may answer a call that Docket cannot see. */
   isContinued: boolean;
-  /** The secrets that this process has put back into a file. */
+  /** Returns the secrets that this process has restored into a file. */
   restoredInto(file: string): readonly HeldSecret[];
 }
 
-/** These fields are named like credentials and hold none. */
+/** These fields have names like credentials but hold none. */
 const NOT_CREDENTIALS = new Set(['prompt_cache_key', 'promptCacheKey']);
 
-/** Applies policy to the fields of one piece of a request: masks secrets, and withholds what barred files held. */
+/**
+ * Applies policy to the fields of one piece of a request: masks secrets, and withholds the content of restricted files.
+ */
 export class FieldMasker {
   readonly withheld: Withheld[] = [];
   /** How many parts could not be read or must not be changed, and how many of those are binary files. */
@@ -43,7 +45,7 @@ export class FieldMasker {
     return this.#masker.secrets;
   }
 
-  /** Gives the changes to the JSON. `resultOf` is the call whose output these fields are. */
+  /** Returns the edits to make to the JSON. `resultOf` is the call whose output these fields are. */
   mask(fields: readonly Field[], resultOf?: Pick<KnownCall, 'isSearch' | 'folder' | 'reads' | 'writes'>): Splice[] {
     const origin = resultOf && this.#originOf(resultOf);
     const text = (given: string, name = '') => this.#masker.text(this.#shown(given, resultOf), name, origin);
@@ -90,7 +92,7 @@ export class FieldMasker {
   }
 
   #output({ node, fields, standIn }: Output): Splice[] {
-    // A call that the request does not hold may have been a search.
+    // A call that is not in the request may have been a search.
     const call = this.#lastResultOf ?? { isSearch: this.#surroundings.isContinued, reads: [], writes: [] };
     const withheld = this.#lastResultOf?.withheld;
     if (!withheld) return this.mask(fields, call);
@@ -98,7 +100,7 @@ export class FieldMasker {
     return [{ start: node.start, end: node.end, text: JSON.stringify(standIn(this.#masker.text(noticeOf(withheld)))) }];
   }
 
-  /** A client sends a call back as it got it, so with any secret that Docket put into it. */
+  /** Masks a call's arguments. A client resends a call as it received it, including any secret that Docket restored. */
   #call({ node }: Extract<Field, { kind: 'call' }>): Splice[] {
     const { calls, secrets, restoredInto } = this.#surroundings;
     const { reads = [], writes = [] } = calls[this.#callsTaken++] ?? {};
@@ -112,7 +114,7 @@ export class FieldMasker {
       : respell(node, this.#masker.json(node.text, origin));
   }
 
-  /** A text file is scanned although it is in base64. */
+  /** Decodes and masks a text file in base64. Any other file is counted as unscanned. */
   #file(
     { node, prefix, base64, mediaType }: Extract<Field, { kind: 'file' }>,
     mask: (text: string) => string,

@@ -14,9 +14,9 @@ import { notJson, type Piece } from './split-request.ts';
 /** A tool call or a tool result in a piece. */
 export type Step = { id: string | undefined; call: KnownCall } | ResultMarks;
 
-/** What one piece of a request comes to, once policy has been applied. */
+/** The result of applying policy to one piece of a request. */
 export interface Reading {
-  /** The piece as it goes out, or undefined if it stays as it is. */
+  /** The masked JSON to send, or undefined if the piece is unchanged. */
   masked: string | undefined;
   secrets: HeldSecret[];
   unscanned: number;
@@ -46,7 +46,7 @@ export function parsePiece(text: string, { field }: Piece, protocol: Protocol): 
   return { text, value, fields: fieldsIn(text, field, protocol) };
 }
 
-/** Gives the folder in which the agent's shell is after these steps. */
+/** Returns the working directory of the agent's shell after these steps. */
 export const folderAfter = (steps: readonly Step[], before: string): string =>
   steps.reduce((folder, step) => ('call' in step && step.call.movesTo) || folder, before);
 
@@ -100,7 +100,7 @@ export function readPiece({ text, value, fields }: ParsedPiece, { field }: Piece
 
 function turnsOf(messages: MessageInput[], fields: Field[], { policy, recording, steps, calls }: PieceContext): Turn[] {
   const { redact, nameOf, settings } = policy;
-  // A name or an id stands in a heading, so it is made safe for one.
+  // Names and ids appear in headings, so they are redacted and shortened.
   const labelOf = (text: unknown) =>
     typeof text === 'string' && text !== '' ? redact(text).text.slice(0, LONGEST_LABEL).toWellFormed() : undefined;
   const isScanned = (text: string) => holdsText(fields, text);
@@ -109,7 +109,7 @@ function turnsOf(messages: MessageInput[], fields: Field[], { policy, recording,
     const call = role === 'tool' ? answered.shift() : undefined;
     const message: RecordedMessage = {
       role: ROLES.has(role) ? role : 'user',
-      // A text that was put together from parts may hold fields that are the provider's own, and were not scanned.
+      // A text that was joined from several parts may include provider fields that were not scanned.
       content: isScanned(content) ? content : redact(content).text,
       name: labelOf(call?.name ?? name),
       toolCallId: labelOf(toolCallId),
@@ -128,7 +128,7 @@ function turnsOf(messages: MessageInput[], fields: Field[], { policy, recording,
   });
 }
 
-/** Whether one of the fields is exactly this text, which masking has then left as it was. */
+/** Checks whether one of the fields is exactly this text, which means that it was scanned and needed no masking. */
 const holdsText = (fields: readonly Field[], text: string): boolean =>
   fields.some((field) =>
     field.kind === 'result'

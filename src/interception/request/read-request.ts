@@ -12,9 +12,11 @@ import { type KeyedPiece, RecentRequests } from './recent-requests.ts';
 import { notJson, type Piece } from './split-request.ts';
 import { withItemsFirst } from './write-request.ts';
 
-/** What the store knows of the calls that a request answers without repeating them. */
+/** Looks up stored tool calls that a request answers without repeating them. */
 export interface EarlierCalls {
-  /** The calls of the latest replies, and the text that answers each call that Docket stopped in the last one. */
+  /**
+   * Returns the calls of the latest replies. A call that Docket stopped in the last reply has its notice in `stopped`.
+   */
   latest(thread: ProviderThread): Promise<(ToolCall & { stopped?: string | undefined })[]>;
   barredAmong(ids: readonly string[]): Promise<string[]>;
 }
@@ -29,6 +31,7 @@ export interface RequestContext {
 
 export type ReadPiece = Piece & Pick<Reading, 'masked' | 'turns'> & Pick<KeyedPiece, 'key'>;
 
+/** A request after it has been split into pieces, masked and converted to turns. */
 export interface ReadRequest {
   /** The request that the pieces point into. */
   body: Buffer;
@@ -39,11 +42,14 @@ export interface ReadRequest {
   withheld: Withheld[];
   unscanned: number;
   binaries: number;
-  /** Where the provider keeps the history: the ids of the request's calls that read a barred path and have no result in it. */
+  /**
+   * The ids of the request's calls that read a restricted path and have no result yet. They matter only if the provider
+   * stores the history.
+   */
   openBarredCalls: string[];
-  /** Undefined unless the provider keeps the history. */
+  /** The stored history that the request refers to, if the provider stores one. */
   thread: ProviderThread | undefined;
-  /** The setting, if any, with which the reply's tool calls cannot be reviewed. */
+  /** The name of a request setting that prevents Docket from reviewing the reply's tool calls, if any. */
   hidesReply: string | undefined;
   model: string | undefined;
 }
@@ -56,7 +62,10 @@ const BYTES_PER_ENTRY = 500;
 export const isContinued = (thread: ProviderThread | undefined): boolean =>
   (thread?.previousResponse ?? thread?.conversation) !== undefined;
 
-/** Reads requests, and remembers each piece by its hash, since nearly all of a conversation's request is the last one again. */
+/**
+ * Reads and masks requests. Each piece is cached by its hash, because most of a conversation's request repeats the
+ * previous one.
+ */
 export class RequestReader {
   readonly #recent = new RecentRequests();
   readonly #histories = new ReadHistories();
@@ -76,7 +85,7 @@ export class RequestReader {
     const { storedHistory } = protocol;
     const thread = route.conversation ? { conversation: route.conversation } : storedHistory?.threadOf(field);
     const latest = thread && isContinued(thread) ? await earlierCalls.latest(thread) : [];
-    // The provider still holds a call that Docket stopped, and refuses to go on until that has a result.
+    // The provider still holds a call that Docket stopped, and rejects the request unless that call gets a result.
     const results = latest.flatMap((call) =>
       call.stopped && !route.history ? [storedHistory?.resultItem(call, call.stopped)] : [],
     );
@@ -102,7 +111,8 @@ export class RequestReader {
       end,
       masked: readings[at]?.masked,
     }));
-    // Settings come first whatever the client's order, so that each request's parts start with those of the last.
+    // Settings come first whatever the client's order, so that each request's parts start with those of the previous
+    // request.
     const turns = [this.#parametersOf(pieces, readings, context)];
     for (const isHistory of [false, true])
       for (const piece of maskedPieces) if ((piece.field === history) === isHistory) turns.push(...piece.turns);
@@ -126,8 +136,8 @@ export class RequestReader {
   }
 
   /**
-   * Reads only the items that the conversation's last request did not have. It gives undefined for a request with calls or
-   * messages outside its list of items, since the reading of the items then depends on those.
+   * Reads only the items that the conversation's last request did not have. Returns undefined if the request has calls
+   * or messages outside its list of items, because they affect how the items are read.
    */
   async #readNewItems(pieces: readonly KeyedPiece[], context: RequestContext) {
     const { protocol, history = protocol.history } = context.route;
@@ -143,7 +153,7 @@ export class RequestReader {
     return { readings: inOrder, known, openBarredCalls: [] };
   }
 
-  /** Reads pieces as the continuation of `soFar`, and adds them to it. */
+  /** Reads pieces that continue `state`, and adds them to it. */
   async #readPieces(
     pieces: readonly KeyedPiece[],
     soFar: ReadSoFar,
@@ -178,7 +188,7 @@ export class RequestReader {
 
     for (const { piece, parsed, steps } of outlines) {
       const calls = steps.map((step) => ('call' in step ? history.add(step.id, step.call) : history.answer(step)));
-      // Only a history's later items depend on its earlier ones, so that no new turn changes what came before.
+      // Only history items use the secrets found in earlier items, so that a new turn never changes what came before.
       const secrets = piece.isItem ? known : new KnownSecrets();
       const key = piece.key + secrets.digest + calls.map((call) => summaryOf(call, thread)).join('\n');
       const holds = protocol.system.includes(piece.field)
@@ -206,7 +216,10 @@ export class RequestReader {
     return { readings, known, openBarredCalls, hasSteps: allSteps.length > 0 };
   }
 
-  /** Records the fields that are no messages as one text. Opaque tokens and images are left out, as they are in messages. */
+  /**
+   * Records all fields that are not messages as one text. Signed fields and images are left out, as they are in
+   * messages.
+   */
   #parametersOf(pieces: readonly KeyedPiece[], readings: readonly Reading[], context: RequestContext): Turn {
     const { route, recording, policy } = context;
     const { protocol, history = protocol.history } = route;
@@ -232,7 +245,7 @@ export class RequestReader {
   }
 }
 
-/** Everything about a call that the reading of its result depends on. */
+/** Builds a cache key from everything about a call that affects how its result is read. */
 const summaryOf = (call: KnownCall | undefined, thread: ProviderThread | undefined): string =>
   call
     ? `${call.name} ${call.withheld?.reason} ${call.withheld?.path} ${call.isSearch} ${call.folder} ${call.reads} ${call.writes}`

@@ -1,4 +1,6 @@
-/** Keeps what reading a conversation's history has come to, so that its next request is read from where this one ended. */
+/**
+ * Caches the state that was reached in reading a conversation's history, so that its next request is read from there.
+ */
 import { Lru } from '../../base/index.ts';
 import { KnownSecrets } from '../secrets/known-secrets.ts';
 import { CallHistory } from './call-history.ts';
@@ -11,7 +13,10 @@ interface Keyed {
   key: string;
 }
 
-/** Names a conversation by its opening. Two may open alike, so `startsWith` must confirm a match. */
+/**
+ * Builds a conversation's cache key from its first items. Two conversations may start alike, so `startsWith` must
+ * confirm a match.
+ */
 export const openingOf = (items: readonly Keyed[]): string =>
   items
     .slice(0, ITEMS_THAT_IDENTIFY)
@@ -21,7 +26,7 @@ export const openingOf = (items: readonly Keyed[]): string =>
 export const startsWith = (items: readonly Keyed[], keys: readonly string[]): boolean =>
   keys.every((key, at) => items[at]?.key === key);
 
-/** The pieces that have been read, and all that the reading of a later piece depends on. */
+/** The pieces that have been read, and all the state that reading a later piece depends on. */
 export class ReadSoFar {
   readonly keys: string[] = [];
   readonly readings: Reading[] = [];
@@ -34,7 +39,10 @@ export class ReadSoFar {
 export class ReadHistories {
   readonly #byOpening = new Lru<{ free: ReadSoFar | undefined }>(CACHED_BYTES);
 
-  /** Gives the state that these items continue, or an empty one. No other request gets it until it is kept again. */
+  /**
+   * Checks out the state that these items continue, or returns an empty one. No other request can use it until `keep`
+   * puts it back.
+   */
   take(items: readonly Keyed[]): ReadSoFar {
     const slot = this.#byOpening.get(openingOf(items));
     const soFar = slot?.free;
@@ -47,7 +55,8 @@ export class ReadHistories {
 
   keep(items: readonly Keyed[], soFar: ReadSoFar): void {
     const opening = openingOf(items);
-    // A compacted request may open like the whole one, which is far more costly to read again.
+    // A compacted request may start like the full one. The full one's state is kept, because it costs far more to
+    // rebuild.
     const isSmaller = 2 * soFar.bytes < (this.#byOpening.get(opening)?.free?.bytes ?? 0);
     if (items.length >= ITEMS_THAT_IDENTIFY && !isSmaller) this.#byOpening.set(opening, { free: soFar }, soFar.bytes);
   }

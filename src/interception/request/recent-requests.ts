@@ -3,20 +3,23 @@ import { type Piece, splitRequest } from './split-request.ts';
 
 export interface KeyedPiece extends Piece {
   bytes: Buffer;
-  /** The same for the same bytes in the same field and scope. */
+  /** A cache key, which is equal for pieces with the same bytes, field and scope. */
   key: string;
 }
 
 const MOST_REQUESTS = 8;
-/** A small request is hashed at once, and would only push a long conversation out. */
+/** Smaller requests are not cached: they hash quickly, and would only evict a long conversation. */
 const SMALLEST_REQUEST = 4096;
 const MOST_BYTES = 64 * 1024 * 1024;
 
-/** Splits requests into keyed pieces. Comparing an item with that of a recent request is much quicker than hashing it. */
+/**
+ * Splits requests into keyed pieces. Recent requests are kept, because comparing an item with one of theirs is much
+ * faster than hashing it.
+ */
 export class RecentRequests {
   #recent: { scope: string; size: number; items: KeyedPiece[] }[] = [];
 
-  /** `scope` names all else that a piece's reading depends on, such as the profile and the protocol. */
+  /** `scope` identifies everything else that affects how a piece is read, such as the profile and the protocol. */
   split(body: Buffer, history: string, scope: string): KeyedPiece[] {
     const knownKeys = new Map<number, string>();
     let alike = this.#recent.filter((recent) => recent.scope === scope);
@@ -38,7 +41,7 @@ export class RecentRequests {
       return { field, isItem, start, end, bytes, key };
     });
     if (body.length >= SMALLEST_REQUEST && body.length <= MOST_BYTES) {
-      // A compacted request starts with the system prompt of the whole one, and must not take its place.
+      // A compacted request starts with the same system prompt as the full one, and must not evict it.
       const others = this.#recent.filter((recent) => recent !== alike[0] || 2 * knownKeys.size <= recent.items.length);
       let bytes = 0;
       this.#recent = [{ scope, size: body.length, items: pieces.filter(({ isItem }) => isItem) }, ...others]

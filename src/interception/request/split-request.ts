@@ -11,16 +11,20 @@ export interface Piece {
 const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
-/** Each piece is masked, hashed and stored by itself. No model's context window holds this many messages. */
+/**
+ * Each piece is masked, hashed and stored separately, so their number is limited. No model's context window holds this
+ * many messages.
+ */
 const MOST_PIECES = 50_000;
 
 export const notJson = (): DocketError =>
   new DocketError('invalid_input', 'The body is not a JSON object, so it cannot be scanned');
 
 /**
- * Finds the pieces of a request without parsing them, so that a piece that was seen before costs only a hash. The syntax
- * between the pieces is checked here, and each piece when it is first read. A key that is no plain word is a piece too,
- * so that it gets scanned. `knownLength` gives the length of an item that the caller has recognised.
+ * Finds the pieces of a request without parsing them, so that a piece that was seen before costs only a hash. The
+ * syntax between the pieces is checked here, and each piece is checked when it is first read. A key that is not a plain
+ * word becomes a piece too, so that it gets scanned. `knownLength` returns the length of an item that the caller has
+ * already recognised.
  */
 export function splitRequest(
   bytes: Buffer,

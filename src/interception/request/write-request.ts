@@ -3,7 +3,9 @@ import type { Protocol } from '../protocols/protocol.ts';
 import type { ReadRequest } from './read-request.ts';
 import { splitRequest } from './split-request.ts';
 
-/** Gives the request with its masked pieces in place, and memory if there is any. With neither, it is the same buffer. */
+/**
+ * Returns the request body with its pieces masked and memory added. If nothing changes, the same buffer is returned.
+ */
 export function writeRequest({ body, pieces }: ReadRequest, protocol: Protocol, memory: string): Buffer {
   const splices = pieces.flatMap(({ start, end, masked }): Splice[] =>
     masked === undefined ? [] : [{ start, end, text: masked }],
@@ -13,7 +15,7 @@ export function writeRequest({ body, pieces }: ReadRequest, protocol: Protocol, 
   return splicedBytes(body, added ? [added, ...others] : others);
 }
 
-/** Gives the request with its masked pieces in place, and these items as its history. */
+/** Returns the request body with its pieces masked and its history replaced by `items`. */
 export function withHistory({ body, pieces }: ReadRequest, items: readonly string[]): Buffer {
   const old = pieces.filter(({ isItem }) => isItem);
   const others = pieces
@@ -22,12 +24,12 @@ export function withHistory({ body, pieces }: ReadRequest, items: readonly strin
   return splicedBytes(body, [...others, { start: old[0]?.start ?? 0, end: old.at(-1)?.end ?? 0, text: items.join() }]);
 }
 
-/** Puts items at the start of a request's history, which may be a list, a bare text or missing. */
+/** Inserts items at the start of a request's history, which may be a list, a plain string or missing. */
 export function withItemsFirst(body: Buffer, history: string, items: readonly unknown[]): Buffer {
   const pieces = splitRequest(body, history, () => undefined);
   const first = pieces.find(({ field }) => field === history);
   const listed = JSON.stringify(items).slice(1, -1);
-  // Of two members with one name the later one counts, so this also replaces an empty list.
+  // When a JSON key occurs twice the later one wins, so this also replaces an empty list.
   if (!first) return splicedBytes(body, [insertion(body.lastIndexOf('}'), `,"${history}":[${listed}]`)]);
   const { start, end, isItem } = first;
   const asList = { start, end, text: `[${listed},{"role":"user","content":${body.subarray(start, end)}}]` };
@@ -49,7 +51,7 @@ function splicedBytes(bytes: Buffer, splices: Splice[]): Buffer {
   return Buffer.concat([...chunks, bytes.subarray(done)]);
 }
 
-/** Memory follows the client's own system prompt, which so keeps its place at the start of a cached prefix. */
+/** Places memory after the client's own system prompt, so that the prompt stays at the start of the cached prefix. */
 function memorySplice(
   body: Buffer,
   pieces: ReadRequest['pieces'],

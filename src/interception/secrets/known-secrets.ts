@@ -2,13 +2,15 @@ import { hash } from 'node:crypto';
 import { type Finding, looksRandom } from '../../redact/index.ts';
 import { spellingsOf } from './spellings.ts';
 
-/** A secret that was masked on its way out. It is kept in memory only, to be put back into the reply. */
+/** A secret that was masked in a request. It is kept only in memory, so that it can be restored in the reply. */
 export interface HeldSecret extends Pick<Finding, 'kind' | 'fingerprint'> {
   placeholder: string;
   value: string;
-  /** The value with its escapes, if the JSON around it may be the file's own. */
+  /**
+   * The value with its JSON escapes, if the surrounding JSON may be the file's own content and not a tool's wrapper.
+   */
   inJson: string | undefined;
-  /** The files touched by the tool call in whose arguments or result the secret stood. */
+  /** The files touched by the tool call whose arguments or result contained the secret. */
   files: readonly string[];
 }
 
@@ -21,15 +23,17 @@ const SHORTEST = 4;
 const SHORTEST_DISTINCTIVE = 10;
 const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
 
-/** A value such as `postgres` or `shop_db1` is not distinctive, since a text may hold it for other reasons. */
+/**
+ * Checks whether a value is unlikely to occur by chance. `postgres` or `shop_db1` may be in a text for other reasons.
+ */
 const isDistinctive = (value: string): boolean =>
   value.includes('\n') ||
   looksRandom(value, SHORTEST_DISTINCTIVE + 2) ||
   (value.length >= SHORTEST_DISTINCTIVE && /[!#$%&*@^+]/.test(value));
 
 /**
- * Finds where a secret stands in a text. The places are in no order and may overlap. A secret that is not distinctive
- * counts only as a whole word, or after an option such as `-p`.
+ * Finds the occurrences of a secret in a text. They are unordered and may overlap. A secret that is not distinctive
+ * counts only as a whole word, or directly after an option such as `-p`.
  */
 export function placesOf(secret: HeldSecret, text: string): Place[] {
   const { kind, fingerprint, value, inJson = [] } = secret;
@@ -45,9 +49,9 @@ export function placesOf(secret: HeldSecret, text: string): Place[] {
   return places;
 }
 
-/** The secrets of a conversation so far. They may come again without the name or the URL that gave them away. */
+/** The secrets found in a conversation so far. They may appear again without the name or URL that identified them. */
 export class KnownSecrets {
-  /** Equal digests mean the same secrets from the same files. */
+  /** A hash of the contents. Two sets with the same digest hold the same secrets from the same files. */
   digest = '';
   readonly #distinctive = new Map<string, HeldSecret>();
   readonly #all = new Map<string, HeldSecret>();

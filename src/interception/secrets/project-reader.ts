@@ -5,7 +5,7 @@ import type { ProjectFiles } from '../../code/index.ts';
 import type { BarredPaths } from '../policy.ts';
 import type { FileReader } from './restorer.ts';
 
-/** Reads the files of a project that a model may see, so that a secret in them can be put back. */
+/** Returns a reader for the project files that a model may see, so that a secret in them can be restored. */
 export const projectReaderOf =
   ({ project, locate }: ProjectFiles, barred: BarredPaths, maxBytes: number): FileReader =>
   async (path) => {
@@ -16,7 +16,7 @@ export const projectReaderOf =
         ? undefined
         : decodeText(await readFile(absolute));
     } catch {
-      // A file that is missing, or lies outside the project, proves nothing.
+      // A file that is missing or outside the project cannot show where a secret came from.
       return undefined;
     }
   };

@@ -3,19 +3,22 @@ import { findPlaceholders, placeholderFor, type Redactor, redactNamed, replaceRa
 import { type HeldSecret, KnownSecrets, type Place, placesOf } from './known-secrets.ts';
 import { unwrapping } from './spellings.ts';
 
-/** Where a text stands in a request. */
+/** The tool call that a text belongs to. */
 export interface Origin {
   /** The files touched by the tool call that the text belongs to. */
   files: readonly string[];
-  /** Secrets that may have been put back into this call. They are masked wherever they stand, however weak they are. */
+  /**
+   * Secrets that may have been restored into this call. They are masked wherever they occur, even if they are not
+   * distinctive.
+   */
   restored?: readonly HeldSecret[];
-  /** The paths that the call writes, which stay as they are even if a weak secret is part of them. */
+  /** The paths that the call writes. They are left unmasked even if a weak secret is part of them. */
   paths?: readonly string[];
 }
 
 const NO_CALL: Origin = { files: [] };
 
-/** Masks the texts of a request one by one, and remembers the secrets that it took out. */
+/** Masks the texts of a request one by one, and remembers the secrets that it removed. */
 export class RequestMasker {
   readonly secrets: HeldSecret[] = [];
   readonly #redact: Redactor;
@@ -26,10 +29,11 @@ export class RequestMasker {
     this.#known = new KnownSecrets(earlier);
   }
 
-  /** `name` is the field that holds the text, which may mark it as a credential. */
+  /** Masks one text. `name` is the field that holds the text, which may mark it as a credential. */
   text(given: string, name = '', origin: Origin = NO_CALL): string {
     const placesIn = (text: string) => (origin.restored ?? []).flatMap((secret) => placesOf(secret, text));
-    // The detectors would take a patch's marks or a shell's escapes for part of a secret, and give it a new placeholder.
+    // Escaped secrets are masked first. The detectors would treat patch prefixes or shell escapes as part of the
+    // secret, and give it a different placeholder.
     const respelt = placesIn(given).filter(
       ({ start, end, secret }) => secret.value.includes('\n') || given.slice(start, end) !== secret.value,
     );
@@ -80,7 +84,7 @@ export class RequestMasker {
       for (let at = text.indexOf(path); at >= 0; at = text.indexOf(path, at + path.length))
         taken.fill(1, at, at + path.length);
     }
-    // Where two secrets start at one place, the longer one is masked.
+    // If two secrets start at the same offset, the longer one is masked.
     const free = places
       .sort((a, b) => a.start - b.start || b.end - a.end)
       .filter(({ start, end }) => !taken.subarray(start, end).includes(1) && taken.fill(1, start, end));

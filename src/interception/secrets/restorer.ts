@@ -17,11 +17,11 @@ import { RequestMasker } from './request-masker.ts';
 import { withoutGutter } from './spellings.ts';
 import { findWrites, mayOverwrite, type Write } from './writes.ts';
 
-/** What became of one placeholder in a reply. */
+/** What happened to one placeholder in a reply. */
 export interface RestoreOutcome {
   placeholder: Pick<Finding, 'kind' | 'fingerprint'>;
   tool: string | null;
-  /** The secret that went back, with the file that it went into. */
+  /** The secret that was restored, with the file that it was restored into. */
   secret?: HeldSecret | undefined;
   /** Why the placeholder was not restored, or null if it was. */
   left: 'unknown_secret' | 'tool_not_listed' | 'other_file' | 'unreadable_write' | null;
@@ -35,12 +35,14 @@ export interface RestoredCall {
   stop?: string;
 }
 
-/** Gives the text that a file has now, or undefined if the file cannot be read here. */
+/** Returns a file's current text, or undefined if the file cannot be read on this machine. */
 export type FileReader = (path: string) => Promise<string | undefined>;
 
 const PERSONAL = new Set<string>(PERSONAL_KINDS);
 const LONGEST_PLACEHOLDER = 70;
-/** A placeholder whose brackets are escaped, as in a script for `sed`, cannot be restored but would still be written. */
+/**
+ * Matches a placeholder with escaped brackets, as in a `sed` script. It cannot be restored but would still be written.
+ */
 const ESCAPED_PLACEHOLDER = /REDACTED:([a-z][a-z0-9-]*):([0-9a-f]{12})\\+\]/g;
 
 const REASONS = {
@@ -50,19 +52,21 @@ const REASONS = {
   unreadable_write: 'Docket cannot tell exactly how the call would write it',
 };
 
-/** A placeholder in a call, under a mark of its own so that it can be followed through quotes and nested calls. */
+/**
+ * A placeholder in a call. It is replaced by a unique mark, so that it can be traced through quoting and nested calls.
+ */
 interface Marked {
   mark: string;
   placeholder: Finding;
   text: string;
-  /** What stands before it on its line. */
+  /** The text before the placeholder on its line, without spaces and quotes. */
   lineStart: string;
 }
 
 const lineStartOf = (text: string, at: number): string =>
   text.slice(text.lastIndexOf('\n', at) + 1, at).replace(/[\s"']/g, '');
 
-/** A model may shorten a placeholder to the bare word, which then has no kind. */
+/** Finds placeholders, including a bare `[REDACTED]`, to which a model may shorten one. */
 const placeholdersIn = (text: string): Finding[] =>
   Array.from(text.matchAll(/\[REDACTED\]/g), ({ 0: word, index }) => ({
     kind: 'unnamed',
@@ -73,8 +77,8 @@ const placeholdersIn = (text: string): Finding[] =>
     .sort((a, b) => a.start - b.start);
 
 /**
- * Puts masked values back into a reply. A secret goes back only into the file that it came from: a tool call in the
- * request read it from that file alone, or `readFile` finds it there now.
+ * Restores masked values in a reply. A secret is restored only into the file that it came from: either a tool call in
+ * the request read it from that file alone, or `readFile` finds it there now.
  */
 export class Restorer {
   readonly #secrets: Map<string, HeldSecret[]>;
@@ -89,13 +93,13 @@ export class Restorer {
     this.#restoresPersonal = policy.settings.restorePersonal && secrets.some(({ kind }) => PERSONAL.has(kind));
   }
 
-  /** Whether a streamed text has to wait for more, because it ends in what may become a placeholder. */
+  /** Checks whether a streamed text ends in what may be the start of a placeholder, and so must wait for more. */
   isUnfinished(text: string): boolean {
     const tail = this.#restoresPersonal ? /\[[^[\]\s]*$/.exec(text.slice(-LONGEST_PLACEHOLDER))?.[0] : undefined;
     return tail !== undefined && ('[REDACTED:'.startsWith(tail) || tail.startsWith('[REDACTED:'));
   }
 
-  /** Only personal data ever goes back into a text. */
+  /** Restores placeholders in a reply's text. Only personal data is restored there, never a credential. */
   inText(given: string): { text: string; outcomes: RestoreOutcome[] } {
     const outcomes: RestoreOutcome[] = [];
     const text = replaceRanges(given, this.#restoresPersonal ? findPlaceholders(given) : [], (placeholder) => {
@@ -106,7 +110,7 @@ export class Restorer {
     return { text, outcomes };
   }
 
-  /** `json` may also be plain text, as a patch or a script is. */
+  /** Restores placeholders in a call's arguments. `json` may also be plain text, such as a patch or a script. */
   async inCall(tool: string, json: string): Promise<RestoredCall> {
     const isCutOff = /^\s*\{\s*"/.test(json) && parseJsonOrNothing(json) === undefined;
     if (!json.includes('REDACTED') || isCutOff) return { arguments: json, outcomes: [] };
@@ -152,14 +156,18 @@ export class Restorer {
     return { arguments: isChanged ? mapStrings(marked, restore) : json, outcomes };
   }
 
-  /** Gives no `left` for a text that only looks like a placeholder, and may stay as it is. */
+  /**
+   * Decides what replaces one placeholder. The result is empty for a text that only looks like a placeholder and can
+   * stay.
+   */
   async #restore(
     { placeholder, text, lineStart }: Marked,
     write: Write | undefined,
   ): Promise<Partial<Pick<RestoreOutcome, 'left' | 'secret'>> & { spelling?: string }> {
     const personal = this.#personalValue(placeholder);
     if (personal !== undefined) return { spelling: personal, left: null };
-    // Docket always gives a fingerprint. Without one the text is an example, unless the model has shortened a real one.
+    // Docket's placeholders always have a fingerprint. Text without one is an example, unless the model shortened a
+    // real placeholder.
     const isExample =
       !placeholder.fingerprint && ![...this.#secrets.values()].some(([held]) => held?.kind === placeholder.kind);
     if (write === 'comment' || (isExample && !(await this.#replacesSecret(write, lineStart)))) return {};
@@ -183,7 +191,10 @@ export class Restorer {
     return spelling === undefined ? { left: 'unreadable_write' } : { spelling, secret, left: null };
   }
 
-  /** Whether a text such as `[REDACTED]` goes where a file has a secret. If the file cannot be read, any place in it counts. */
+  /**
+   * Checks whether a text such as `[REDACTED]` would be written where a file has a secret. If the file cannot be read,
+   * any write to a file that is known to hold a secret counts.
+   */
   async #replacesSecret(write: Write | undefined, lineStart: string): Promise<boolean> {
     if (typeof write !== 'object') return false;
     const file = this.#policy.nameOf(write.path);
@@ -212,7 +223,7 @@ export class Restorer {
   }
 }
 
-/** Changes every string of some JSON, or the whole of a text that is no JSON. */
+/** Transforms every string in a JSON text, or the whole text if it is not JSON. */
 function mapStrings(json: string, change: (text: string) => string): string {
   if (parseJsonOrNothing(json) === undefined) return change(json);
   return spliced(

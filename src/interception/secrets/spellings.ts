@@ -1,13 +1,16 @@
-// A secret stands in a tool's result as that tool prints it, and must go back as the file had it.
+// Converts between a secret's value and its escaped forms. A tool may print a secret with JSON escapes or line numbers,
+// but it must be restored exactly as the file had it.
 import { isRecord, parseJsonOrNothing } from '../../base/index.ts';
 
 const PATCH_MARKS = ['+', '-', ' '];
 const OUTPUT_FIELDS = ['output', 'stdout', 'content', 'contents', 'text', 'result'];
 
-/** The ways in which file-reading tools number their lines. */
+/** The formats in which file-reading tools number their lines. */
 const GUTTERS = [/\n *\d+(?:→|\t| \| )/g, /\n0\d+\| /g, /\n *\d+\|/g, /\n *L?\d+: /g];
 
-/** Takes the escapes off a piece of this result, if the result is JSON around what the tool printed. */
+/**
+ * Returns a function that unescapes a piece of `result`, if `result` is a JSON wrapper around what the tool printed.
+ */
 export function unwrapping(result: string): (piece: string) => { value: string; inJson: string | undefined } {
   const wrapper = result.startsWith('{') && result.includes('\\') ? parseJsonOrNothing(result) : undefined;
   const outputs = Object.entries(isRecord(wrapper) ? wrapper : {}).filter(([field]) => OUTPUT_FIELDS.includes(field));
@@ -26,7 +29,9 @@ export function withoutGutter(value: string): string {
   return gutter ? value.replace(gutter, '\n') : value;
 }
 
-/** Each further line of a secret needs the mark of the line that it starts on. */
+/**
+ * Prepares a value for insertion into a patch at `at`. Each later line needs the `+`, `-` or space of the first line.
+ */
 export function inPatch(value: string, patch: string, at: number): string {
   if (!value.includes('\n')) return value;
   const mark = patch.charAt(patch.lastIndexOf('\n', at) + 1);
@@ -35,7 +40,7 @@ export function inPatch(value: string, patch: string, at: number): string {
 
 const marked = (value: string, mark: string): string => value.replaceAll('\n', `\n${mark}`);
 
-/** The value as it is, and escaped for single quotes, double quotes and a here-document that expands. */
+/** Returns the value unescaped, and escaped for single quotes, double quotes and an unquoted here-document. */
 export const shellSpellingsOf = (value: string): string[] => [
   ...new Set([
     value,
@@ -45,13 +50,13 @@ export const shellSpellingsOf = (value: string): string[] => [
   ]),
 ];
 
-/** Escapes a text so that it can stand in a JavaScript string with any of the three kinds of quotes. */
+/** Escapes a text for a JavaScript string with any of the three kinds of quotes. */
 export const inJavaScript = (text: string): string =>
   JSON.stringify(text)
     .slice(1, -1)
     .replace(/['`]|\$(?=\{)/g, '\\$&');
 
-/** Gives a secret as it was read, and in every way in which it can be put back into a call. */
+/** Returns a secret as it was read, and in every form in which it may have been restored into a call. */
 export function spellingsOf(value: string): string[] {
   if (!/[\n"'$`\\]/.test(value)) return [value];
   const plain = withoutGutter(value);

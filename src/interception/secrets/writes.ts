@@ -3,25 +3,28 @@ import { isRecord } from '../../base/index.ts';
 import { type CallEffects, effectsOfToolCall, type NestedCall, readToolScript } from '../../guard/index.ts';
 import { inJavaScript, inPatch, shellSpellingsOf } from './spellings.ts';
 
-/** Where a call puts a marked word. */
+/** Where a call writes a mark, which is a unique word that replaces a placeholder. */
 export type Write =
   | {
-      /** The one file that the word goes into. */
+      /** The only file that the mark is written to. */
       path: string;
-      /** Gives what must stand in the call for the file to get exactly this value, or undefined if that cannot be proven. */
+      /**
+       * Returns the text to put in the call so that the file gets exactly `value`, or undefined if that cannot be
+       * proven.
+       */
       spell(value: string): Promise<string | undefined>;
     }
   | 'tool_not_listed'
-  /** The word only stands in the model's description of the call. */
+  /** The mark appears only in the model's description of the call. */
   | 'comment';
 
 const PATCH_SECTION = /^(?=\*\*\* (?:Add|Update|Delete) File: )/m;
 const COMMENT_FIELDS = ['description', 'justification', 'explanation', 'instruction'];
-/** A value of these characters means the same in any quotes and in none. */
+/** Matches values that mean the same to a shell with or without quotes. */
 const PLAIN_WORD = /^[\w.+/=@:-]+$/;
-/** Each check parses the command again, so a command with more marks than this is not followed. */
+/** Each check parses the command again, so a command with more marks than this is not traced. */
 const MOST_MARKS_IN_COMMAND = 100;
-/** These kinds of effect change no file. */
+/** The guard's tags for effects that change no file. */
 const HARMLESS_TAGS = new Set(['reads', 'network', 'sends-data', 'secrets', 'forbidden-path', 'outside-project']);
 
 const stringsOf = (value: unknown): string[] =>
@@ -35,8 +38,8 @@ function replacing(value: unknown, mark: string, text: string): unknown {
 }
 
 /**
- * Follows each mark, which stands once in a call's arguments, to the file that it is written to. A mark has no entry if
- * it goes anywhere else, or if that cannot be told. `allowedTools` limits the tools by their exact names.
+ * Traces each mark, which occurs once in a call's arguments, to the file that it is written to. A mark has no entry if
+ * it goes anywhere else or its destination is unknown. `allowedTools` limits the tools by their exact names.
  */
 export async function findWrites(
   call: NestedCall,
@@ -47,7 +50,7 @@ export async function findWrites(
   if (script) return script.isComplete ? writesOfScript(call, script.calls, marks, allowedTools) : new Map();
 
   const effects = await effectsOfToolCall(call.name, call.arguments);
-  // A tool of an MCP server may write on any machine, whatever it is called.
+  // An MCP server's tool may write on any machine, whatever its name.
   const isAllowed = allowedTools?.includes(call.name) ?? (effects.isRecognised && !/^mcp_|__/.test(call.name));
   const comments = COMMENT_FIELDS.flatMap((name) => stringsOf(Object(call.arguments)[name] ?? []));
   const writes = new Map<string, Write>();
@@ -80,21 +83,24 @@ async function writeOf(
   return { path, spell: async (value) => (isPatch ? inPatch(value, text, text.indexOf(mark)) : value) };
 }
 
-/** Whether the mark stands in a here-document that the shell hands to `apply_patch` without expanding it. */
+/** Checks whether the mark is in a quoted here-document, which the shell passes to `apply_patch` without expansion. */
 function isInQuotedPatch(command: string, mark: string): boolean {
   const before = command.slice(0, command.indexOf(mark));
   const [opening = '', end] = [...before.matchAll(/\bapply_patch\s*<<\s*['"](\w+)['"]\n/g)].at(-1) ?? [];
   return end !== undefined && !before.slice(before.lastIndexOf(opening)).includes(`\n${end}\n`);
 }
 
-/** A spelling is proven by following the command again with it: only the content of the one file may change. */
+/**
+ * Traces a mark through a shell command. An escaped value is verified by analysing the command again with it: only the
+ * content of that one file may differ.
+ */
 function writeOfCommand({ name, arguments: args }: NestedCall, effects: CallEffects, mark: string): Write | undefined {
   const [holder, ...others] = [...effects.contents].filter(([, content]) => content.includes(mark));
   if (!holder || others.length > 0) return undefined;
   const [path, content] = holder;
   const spell = async (value: string) => {
     if (PLAIN_WORD.test(value)) return value;
-    // Shells differ in what `echo` and `printf` make of these characters.
+    // Shells differ in how `echo` and `printf` treat these characters.
     if (/[\\%]/.test(value) && stringsOf(args).some((text) => /\b(echo|printf)\b/.test(text))) return undefined;
     const expected = {
       ...effects,
@@ -137,8 +143,9 @@ async function writesOfScript(
 }
 
 /**
- * Whether a call with a placeholder in it could put that into a file or a setting. A command that the guard cannot
- * follow could. A tool that is only known by its name counts if that says it changes something, and a secret is at stake.
+ * Checks whether a call that contains a placeholder could write it to a file or a setting. A command that the guard
+ * cannot analyse could. A tool that is known only by its name counts if the name suggests a write and a secret is
+ * involved.
  */
 export function mayOverwrite(tool: string, { writes, tags, runs }: CallEffects, hasSecret: boolean): boolean {
   if (writes.length > 0) return true;

@@ -12,27 +12,36 @@ const optionsSchema = z
   .strictObject({
     /** A session's id, or any name. Without one, calls that continue the same history join one session. */
     session: nameSchema.optional(),
-    /** The budget of the whole request. Memory gets what the messages leave. If they alone are over it, the call fails. */
+    /**
+     * The token budget of the whole request. Memory gets what the messages leave over. The call fails if the messages
+     * alone exceed it.
+     */
     maxTokens: maxTokensSchema.optional(),
-    /** Shortens a long history to fit `maxTokens`, and puts memory after it, which keeps a provider's prompt cache. Off by default. */
+    /**
+     * Shortens a long history to fit `maxTokens`, and puts memory after it, which preserves the provider's prompt
+     * cache. Off by default.
+     */
     compact: z.boolean().default(false),
-    /** The most tokens that memory may add. The default is 3,000, and 0 adds none. */
+    /** The maximum number of tokens that memory may add. The default is 3,000, and 0 adds none. */
     memoryTokens: z.int().min(0).default(3000),
-    /** Puts masked emails, phone and card numbers back into the reply and its tool calls. Off by default. */
+    /** Restores masked emails, phone numbers and card numbers in the reply and its tool calls. Off by default. */
     restorePersonal: z.boolean().default(false),
-    /** The folder that the tools work in. Its docket.yaml holds, and relative paths start there. */
+    /** The folder that the tools work in. Its docket.yaml applies, and relative paths are resolved against it. */
     project: z.string().min(1).optional(),
     /** Keeps a tool call that the guard rates `block` from running. The default is `gateway.stopBlocked` in config. */
     stopBlocked: z.boolean().optional(),
     /** With `refuse`, a call with an image or another binary file fails. The default is `gateway.binary` in config. */
     binary: z.enum(['pass', 'refuse']).optional(),
-    /** The only tools through which a secret may go back into its file. The default is `gateway.restoreTools` in config. */
+    /**
+     * The only tools through which a secret may be restored into its file. The default is `gateway.restoreTools` in
+     * config.
+     */
     restoreTools: z.array(nameSchema).optional(),
   })
   .refine(({ compact, maxTokens }) => !compact || maxTokens !== undefined, 'compact needs maxTokens');
 export type DocketMiddlewareOptions = z.input<typeof optionsSchema>;
 
-/** The result types come from the caller, so that this fits the middleware of AI SDK 6 and of AI SDK 7. */
+/** Language model middleware. The result types are generic, so that it fits both AI SDK 6 and AI SDK 7. */
 export interface DocketMiddleware {
   readonly specificationVersion: 'v3';
   wrapGenerate<Result>(call: { doGenerate: () => PromiseLike<Result>; params: object; model: object }): Promise<Result>;
@@ -92,8 +101,9 @@ export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOp
 
 const MOST_SHARED = 8;
 /**
- * An interceptor remembers the histories that it has read. A server often makes a middleware for each request, so those with
- * the same settings share one. One with a project is not shared, since it holds that project's rules as they were.
+ * An interceptor caches the histories that it has read. A server often creates a middleware for each request, so
+ * middlewares with the same settings share an interceptor. One with a project is not shared, because it holds a
+ * snapshot of that project's rules.
  */
 const sharedInterceptors = new WeakMap<Core, Lru<Interceptor>>();
 

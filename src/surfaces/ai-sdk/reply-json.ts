@@ -13,7 +13,10 @@ export interface GenerateResult {
   finishReason?: unknown;
 }
 
-/** Policy reads only these parts, which are plain JSON. The others may hold bytes, dates or errors, and pass as they are. */
+/**
+ * Policy reads only these parts, which are plain JSON. Other parts may hold bytes, dates or errors, and are passed
+ * through unchanged.
+ */
 const REVIEWED = /^(text(-delta|-end)?|tool-call|tool-input-\w+|finish)$/;
 
 export function eventOf(part: Part): ReplyEvent<Part> {

@@ -10,12 +10,14 @@ export interface CallOptions {
   [setting: string]: unknown;
 }
 
-/** The provider options that a model reads. The others are settings, or credentials that the provider needs as they are. */
+/**
+ * The provider options that a model reads. The others are settings or credentials, which the provider needs unchanged.
+ */
 const PROMPTING_OPTIONS = ['instructions', 'prediction', 'suffix'];
 /** The types of the parts that hold or name a file, in a message or in a tool's result. */
 const FILE_TYPES = /^(file|media|(file|image)-(data|url|id|reference))$/;
 
-/** A call's options as the JSON of the `aiSdk` protocol, with the way back. */
+/** Converts a call's options to the JSON of the `aiSdk` protocol, and back. */
 export class RequestJson {
   readonly body: Buffer;
   readonly #options: CallOptions;
@@ -38,7 +40,7 @@ export class RequestJson {
     this.body = Buffer.from(JSON.stringify(json));
   }
 
-  /** Gives the options that hold what this JSON says. */
+  /** Converts a JSON body back to call options. */
   optionsOf(body: Buffer | undefined): CallOptions {
     if (body === undefined || body === this.body) return this.#options;
     const { prompt, options = {}, ...settings } = JSON.parse(body.toString());
@@ -52,13 +54,16 @@ export class RequestJson {
     };
   }
 
-  /** Only the content of a text file goes into the JSON. Any other file stays here, and is found again by its index. */
+  /**
+   * Converts a file part. Only a text file's content goes into the JSON. Other files stay in `#files` and are looked up
+   * by index.
+   */
   #attachmentOf(file: Fields): Fields {
     const { mediaType, filename } = file;
     const attachment = { type: 'attachment', index: this.#files.push(file) - 1, mediaType, filename };
     const { data, text } = contentOf(file);
     if (typeof text === 'string') return { ...attachment, text };
-    // Version 4 allows a media type without its second half.
+    // Version 4 allows a media type without a subtype.
     const type = mediaType === 'text' ? 'text/plain' : String(mediaType);
     const base64 = data instanceof Uint8Array && isTextType(type) ? Buffer.from(data).toString('base64') : data;
     return typeof base64 === 'string' && isTextType(type) ? { ...attachment, mediaType: type, base64 } : attachment;
@@ -73,10 +78,12 @@ export class RequestJson {
   }
 }
 
-/** Version 3 has a file's data in the part itself, and version 4 in an object with a `type`. */
+/**
+ * Returns the object with a file's data: the part itself in version 3, and a nested object with a `type` in version 4.
+ */
 const contentOf = (file: Fields): Fields => (isRecord(file.data) && 'type' in file.data ? file.data : file);
 
-/** Changes each part of each message, and each part of a tool's result. */
+/** Transforms each part of each message, and each part of a tool's result. */
 function mapParts(prompt: readonly Fields[], change: (part: Fields) => Fields): Fields[] {
   const inPart = (part: Fields): Fields => {
     const { output } = part;

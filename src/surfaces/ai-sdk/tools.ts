@@ -8,7 +8,10 @@ interface MemoryTool<Input> {
   execute(input: Input, options?: { abortSignal?: AbortSignal }): Promise<string>;
 }
 
-/** `search_memory`, `propose_memory`, `forget_memory` and `recall_turns`, for `tools`. They act as an agent whatever the client's role, and pass the guard. */
+/**
+ * Returns the tools `search_memory`, `propose_memory`, `forget_memory` and `recall_turns`, for the AI SDK's `tools`
+ * option. They act with the agent role whatever the client's role, and the guard checks each call.
+ */
 export function docketTools(client: DocketClient) {
   const { core, nextCaller } = backingOf(client);
   const { tools } = clientOver(core, () => agentFor(nextCaller(), 'ai-sdk'));

@@ -5,7 +5,10 @@ import { Decompress } from 'fzstd';
 import { DocketError } from '../../base/index.ts';
 import { tooLarge } from '../http/limits.ts';
 
-/** Codex compresses its requests with zstd, which Node 20 cannot read. The decoder stops as soon as `maxBytes` are passed. */
+/**
+ * Creates a zstd decoder that fails as soon as its output exceeds `maxBytes`. Codex compresses requests with zstd,
+ * which Node 20 does not support.
+ */
 function createZstdDecompress(maxBytes: number): Transform {
   let bytes = 0;
   const decoder = new Decompress((chunk) => {
@@ -59,12 +62,12 @@ export async function decodedBody(headers: IncomingHttpHeaders, body: Buffer, ma
     }
   } catch (error) {
     if (error instanceof DocketError) throw error;
-    throw new DocketError('invalid_input', 'The body is not compressed as its header says');
+    throw new DocketError('invalid_input', 'The body does not match its Content-Encoding header');
   }
   return Buffer.concat(chunks);
 }
 
-/** Some servers compress their reply although they were asked not to. */
+/** Decompresses a reply. Some servers compress it even though they were asked not to. */
 export function decodedStream(headers: IncomingHttpHeaders, body: Readable): Readable {
   if (encodingOf(headers) === '') return body;
   const decoder = DECODERS.get(encodingOf(headers))?.(Number.POSITIVE_INFINITY);

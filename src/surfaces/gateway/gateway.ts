@@ -24,7 +24,7 @@ export interface Relayed {
 const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
 const SHORTEST_KEY = 8;
 
-/** Carries providers' requests over HTTP. The interceptor decides what goes out and what comes back. */
+/** Relays requests to providers over HTTP. The interceptor decides what is sent and what is returned. */
 export class Gateway {
   readonly #core: Core;
   readonly #interceptor: Interceptor;
@@ -66,7 +66,7 @@ export class Gateway {
       keys: keysOf(target, query),
     });
     Object.assign(visit, report);
-    // The log's line is written when the response closes, so the count must be in it before that.
+    // The log line is written when the response closes, so the count must be set before that.
     response.prependOnceListener('close', () => {
       if (reply.stoppedCalls > 0) visit.stopped = reply.stoppedCalls;
     });

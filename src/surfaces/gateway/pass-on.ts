@@ -9,7 +9,7 @@ import type { UpstreamReply } from './upstream.ts';
 
 export type WireReply = InterceptedReply<WireEvent['original']>;
 
-/** A line of JSON that is longer than this is taken for a whole reply, and not for the first of a stream. */
+/** A first line of JSON that is longer than this is treated as a whole reply, and not as the start of a stream. */
 const LONGEST_FIRST_LINE = 256 * 1024;
 
 interface Passing {
@@ -17,11 +17,13 @@ interface Passing {
   reply: WireReply;
   response: ServerResponse;
   signal: AbortSignal;
-  /** Whether the request was a turn of a conversation, whose reply is JSON or a stream whatever its header says. */
+  /**
+   * Whether the request was a turn of a conversation. Its reply is then JSON or a stream, whatever its content type.
+   */
   isTurn: boolean;
 }
 
-/** Passes the upstream's reply through review and on to the client. */
+/** Reviews the upstream's reply and forwards it to the client. */
 export async function passOn(passing: Passing): Promise<void> {
   const { upstream, reply, response, isTurn } = passing;
   const { status, headers } = upstream;
@@ -64,7 +66,10 @@ async function framingOfType(type: string): Promise<Framing | undefined> {
 const awsEventStream = async (): Promise<Framing> =>
   new (await import('./framing/aws-event-stream.ts')).AwsEventStream();
 
-/** Some servers, such as the one that Codex signs in to, stream without saying so. What is read here goes into `start`. */
+/**
+ * Detects a stream from its first bytes, which are added to `start`. Some servers, such as the one that Codex signs in
+ * to, stream without the matching content type.
+ */
 async function framingOfStart(start: Buffer[], next: () => Promise<Buffer | undefined>): Promise<Framing | undefined> {
   for (let chunk = await next(); chunk; chunk = await next()) {
     start.push(chunk);

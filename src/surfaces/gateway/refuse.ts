@@ -25,7 +25,7 @@ function refusalOf({ code, message, hint, details }: DocketError): Refusal {
   };
 }
 
-/** Messages on a WebSocket would pass unread. Codex goes on over HTTP when it gets the status 426. */
+/** Refuses WebSockets, whose messages would not be scanned. Codex falls back to HTTP when it gets status 426. */
 export function assertNoWebSocket({ headers }: IncomingMessage): void {
   if (!/websocket/i.test(headers.upgrade ?? '')) return;
   throw new DocketError('invalid_input', 'The gateway does not carry WebSockets', {
@@ -34,14 +34,15 @@ export function assertNoWebSocket({ headers }: IncomingMessage): void {
   });
 }
 
-/** Answers with an error in the shape that the client's provider would give it. */
+/** Responds with an error in the format that the client's provider uses. */
 export function refuse(request: IncomingMessage, response: ServerResponse, visit: Visit, thrown: unknown): void {
   const error = toDocketError(thrown);
   const cause = causeFor(error);
   Object.assign(visit, { code: error.code, cause });
   if (response.writableEnded) return;
   if (response.headersSent) {
-    // The client must not take a reply that broke off for a whole one. What was written goes out first.
+    // Closing the connection keeps the client from taking a partial reply for a complete one. Data that was already
+    // written is sent first.
     if (request.httpVersionMajor === 1) response.socket?.destroySoon();
     else response.destroy(error);
     return;
@@ -57,7 +58,7 @@ export function refuse(request: IncomingMessage, response: ServerResponse, visit
       'content-type': 'application/json',
       ...headers,
       ...(retryAfter ? { 'retry-after': String(retryAfter) } : {}),
-      // The clients of OpenAI and Anthropic would otherwise retry, or sleep until the budget starts again.
+      // The OpenAI and Anthropic clients would otherwise retry, or sleep until the budget resets.
       ...(error.details?.budget ? { 'x-should-retry': 'false' } : {}),
     })
     .end(JSON.stringify(body));

@@ -13,13 +13,16 @@ import { Gateway } from './gateway.ts';
 import { refuse } from './refuse.ts';
 import { passedHeaders, type Target } from './upstream.ts';
 
-/** With the provider's key put in, a member reaches only these, and not the account's files or its administration. */
+/**
+ * The routes that a team member may call with the provider's key. The account's files and administration are not among
+ * them.
+ */
 const MODEL_ROUTES =
   /^(\/v1)?\/(chat\/completions|completions|responses(\/(input_tokens|compact))?|messages(\/count_tokens)?|embeddings|moderations|models(\/[\w.:-]+)?)(\?|$)/;
 
 const pathOf = ({ pathname }: URL): string => pathname.replace(/\/+$/, '');
 
-/** The log names a route by a pattern or by its protocol, since a path can hold anything. */
+/** Names a route for the log by its pattern or protocol, because the path itself could contain anything. */
 function routeNameOf(path: string): string {
   const { kind, protocol } = routeOf(path.replace(/\?.*/, ''));
   return (
@@ -27,7 +30,10 @@ function routeNameOf(path: string): string {
   );
 }
 
-/** Only a path is ever appended, so that no request can name another host. */
+/**
+ * Refuses anything but an absolute path without `..`, so that a request cannot reach another host or leave the base
+ * path.
+ */
 function assertPlain(path: string): void {
   if (!path.startsWith('/') || /(^|\/)(\.|%2e){2}(\/|\?|$)/i.test(path))
     throw new DocketError('invalid_input', 'The path is not one that can be passed on');
@@ -40,7 +46,7 @@ export interface GatewaySetting {
   nextCaller: () => Caller;
 }
 
-/** Starts a gateway of its own, which listens on loopback and asks for no key. */
+/** Starts a standalone gateway, which listens on loopback and requires no key. */
 export function startGateway(
   core: Core,
   { upstream, port, files, nextCaller }: GatewaySetting,
@@ -79,7 +85,7 @@ export function startGateway(
   }
 }
 
-/** Answers /gateway/MODEL/… under `serve`. */
+/** Returns the handler for /gateway/MODEL/… in `docket serve`. */
 export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
   const gateway = new Gateway(core);
   return async (request: IncomingMessage, response: ServerResponse, visit: Visit): Promise<void> => {
@@ -104,14 +110,14 @@ export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
 
       const base = new URL(model.baseUrl);
       const headers: Target['headers'] = passedHeaders(request.headers);
-      // A Docket key never goes on, wherever the client put it.
+      // A Docket key is never forwarded, whichever header the client put it in.
       for (const [header, value] of Object.entries(headers)) if (String(value).includes(key)) delete headers[header];
       if (model.apiKeyEnv) {
         if (!MODEL_ROUTES.test(path)) throw new DocketError('forbidden', "That route is not open with the team's key");
         for (const header of ['authorization', 'x-api-key', 'api-key']) delete headers[header];
         Object.assign(headers, keyHeadersOf(model));
       }
-      // A model's address ends in /v1 as a rule, and so does the start of what clients ask for.
+      // A model's base URL usually ends in /v1 and clients' paths start with it, so it must not be doubled.
       const target = {
         name,
         base,

@@ -5,10 +5,10 @@ import { type Config, DocketError, messageOf, proxyFor, systemCodeOf } from '../
 import { decodedStream } from './compression.ts';
 
 export interface Target {
-  /** The name that the ledger gives the upstream. */
+  /** The upstream's name on the ledger. */
   name: string;
   base: URL;
-  /** The whole path at the upstream, with the query. */
+  /** The full upstream path, including the query string. */
   path: string;
   remote: boolean;
   headers: IncomingHttpHeaders;
@@ -16,23 +16,23 @@ export interface Target {
 
 export interface UpstreamReply {
   status: number;
-  /** The headers that may go on to the client. */
+  /** The headers that may be forwarded to the client. */
   headers: IncomingHttpHeaders;
-  /** The body without any compression. */
+  /** The decompressed body. */
   body: Readable;
 }
 
-/** These headers are about one connection or one encoding of the body, or are meant for Docket. */
+/** Matches headers that describe one connection or one encoding of the body, or are meant for Docket. */
 const NOT_PASSED =
   /^(:.*|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|http2-settings|expect|host|content-length|content-encoding|accept-encoding|cookie|set-cookie|access-control-.*|docket-.*)$/;
 
 export const passedHeaders = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_PASSED.test(name)));
 
-/** How long to wait for a model is the client's business. */
+/** Timeouts are off, because the client decides how long to wait for a model. */
 const NO_TIME_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
-/** The connections to upstreams. They follow no redirect, and use no proxy but the one in config. */
+/** The connections to upstreams. Redirects are not followed, and only the proxy in config is used. */
 export class Upstreams {
   readonly #config: Config;
   readonly #direct = new Agent(NO_TIME_LIMITS);
@@ -62,7 +62,7 @@ export class Upstreams {
         `The upstream ${base.host} failed${way}: ${/^E/.test(code) ? code : messageOf(error)}`,
       );
     });
-    // A redirect loses its target, or the client would follow it round the gateway with the unmasked request.
+    // `Location` is removed, or the client would follow the redirect and send its unmasked request past the gateway.
     const { location: _, ...passed } = passedHeaders(reply.headers);
     return { status: reply.statusCode, headers: passed, body: decodedStream(reply.headers, reply.body) };
   }

@@ -18,7 +18,10 @@ function decode(frame: Buffer): { headers: MessageHeaders; payload: string } {
   }
 }
 
-/** `invoke` wraps the model's own event in a `chunk`. An event of Converse becomes an object with its type as the key. */
+/**
+ * Converts a frame to an event. `invoke` wraps the model's own event in a `chunk`. A Converse event becomes an object
+ * with its type as the key.
+ */
 function eventOf(frame: Buffer): WireEvent {
   const { headers, payload } = decode(frame);
   const type = headers[':event-type']?.value;

@@ -3,10 +3,10 @@ import type { ReplyEvent } from '../../../interception/index.ts';
 
 export type WireEvent = ReplyEvent<string | Uint8Array>;
 
-/** Cuts the bytes of a streamed reply into events. */
+/** Splits the bytes of a streamed reply into events. */
 export interface Framing {
   push(chunk: Buffer): WireEvent[];
-  /** Gives what is left when the stream ends. */
+  /** Returns the remaining events when the stream ends. */
   end(): WireEvent[];
 }
 

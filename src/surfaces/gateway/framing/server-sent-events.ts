@@ -16,12 +16,15 @@ const eventOf = (raw: string): WireEvent => ({
   rewrite: (data) => withData(raw, data),
 });
 
-/** Libraries give an event's fields but not its bytes, and those must pass on unchanged. */
+/**
+ * Splits a stream of server-sent events. Libraries return an event's fields but not its bytes, which must be forwarded
+ * unchanged.
+ */
 export class ServerSentEvents implements Framing {
   readonly #decoder = new StringDecoder();
   #pieces: string[] = [];
   #length = 0;
-  /** The end of what has come, where a blank line may have begun. */
+  /** The last characters received, which may be the start of the blank line that ends an event. */
   #tail = '';
 
   push(chunk: Buffer): WireEvent[] {
@@ -46,7 +49,10 @@ export class ServerSentEvents implements Framing {
   }
 }
 
-/** Keeps the event's other lines and its line endings. Its name follows the `type` of the new data, where it has both. */
+/**
+ * Replaces an event's data, and keeps its other lines and line endings. An `event:` line is updated to the new data's
+ * `type`.
+ */
 function withData(raw: string, data: string): string {
   const { type } = NAME_LINE.test(raw) ? Object(parseJsonOrNothing(data)) : { type: undefined };
   const fresh = data.split('\n');
