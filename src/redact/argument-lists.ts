@@ -1,11 +1,11 @@
-/** Finds the items of a call's arguments, a row of SQL values or a collection, whatever expressions they are. */
+/** Finds the items of a call's arguments, a row of SQL values or a collection, whatever expressions they contain. */
 import { readQuoted } from './literals.ts';
 import { anyOf, ESCAPED_LINE_BREAK, QUOTE, raw, skip, sticky } from './patterns.ts';
 
 export interface ArgumentList {
-  /** Where each item starts. */
+  /** The offset at which each item starts. */
   starts: number[];
-  /** After the closing bracket, or where reading stopped. */
+  /** The offset after the closing bracket, or where reading stopped. */
   end: number;
 }
 
@@ -13,7 +13,9 @@ const COMMENT = anyOf(raw`(?://|# |-- )(?:[^\n\\]|\\(?!n)){0,200}`, raw`/\*[^*]{
 const SPACE = sticky(`${anyOf(raw`\s`, ESCAPED_LINE_BREAK, raw`\\{1,4}t`, COMMENT)}{0,200}`);
 const OPERANDS = sticky(raw`[^,()[\]{}"'\x60\\#/]{0,200}`);
 const QUOTE_MARK = sticky(anyOf('"""', "'''", QUOTE));
-/** Strings apart, a longer item is not read to its end, so that unclosed brackets cost little. */
+/**
+ * A longer item is not read to its end, so that unclosed brackets cost little. Strings do not count towards the limit.
+ */
 const LONGEST_ITEM = 300;
 const DEEPEST = 8;
 
@@ -21,7 +23,7 @@ export const skipQuote = (text: string, at: number): number => skip(QUOTE_MARK, 
 
 export const skipSpace = (text: string, at: number): number => skip(SPACE, text, at);
 
-/** The comma or bracket that ends the item at `start`. */
+/** Returns the offset of the comma or bracket that ends the item at `start`. */
 function endOfItem(text: string, start: number): number | undefined {
   let depth = 0;
   for (let at = start, limit = start + LONGEST_ITEM; at < Math.min(limit, text.length) && depth < DEEPEST; ) {
@@ -42,7 +44,7 @@ function endOfItem(text: string, start: number): number | undefined {
   return undefined;
 }
 
-/** The items from `at`, which is just inside the opening bracket. */
+/** Reads the items of a list. `at` is the offset just inside the opening bracket. */
 export function readArgumentList(text: string, at: number, most = Number.POSITIVE_INFINITY): ArgumentList {
   const starts: number[] = [];
   let end = at;

@@ -1,11 +1,17 @@
-/** An unquoted value is a literal in a config file and an expression in a program; only its surroundings tell. */
+/**
+ * Reads unquoted values. Such a value is a literal in a config file but an expression in a program, and only its
+ * context shows which.
+ */
 import { mentionsSecret } from './harmless-values.ts';
 import { type Literal, literalAt, percentDecoded, readWord } from './literals.ts';
 import { anyOf, BLANKS, behind, ESCAPED_LINE_BREAK, isAt, listOf, matchAt, raw, sticky } from './patterns.ts';
 import { hasErraticCase, looksRandom, readsAsWords } from './randomness.ts';
 import type { Range } from './types.ts';
 
-/** `data` is certainly literal, a `line` could be config or code, and the rest is most likely `code`. */
+/**
+ * The context of a value: in `data` it is certainly a literal, a `line` could be config or code, and anything else is
+ * most likely `code`.
+ */
 type Setting = 'data' | 'line' | 'code';
 
 const STARTS_LINE = behind(raw`(?:^|[\n\r\ufeff]|${ESCAPED_LINE_BREAK})[ \t#;>+"-]{0,80}(?:export )?`);
@@ -31,26 +37,28 @@ const CONSTANT = /^[A-Z0-9]*_[A-Z0-9_]*$/;
 const DIGITS_AS_IN_PASSWORDS = /\d\d$|[a-z]\d[a-z]|^[A-Z].*\d$/;
 const NOT_AN_OPERAND = /^[^([{/].*\p{L}|^\p{L}|^\d{6,20}$/u;
 const CMDLET = /^(?:Get|Read|New|Convert(?:To|From)|Import|Invoke)-[A-Z][A-Za-z]+$/;
-/** A sentence also starts with a capital, but its other words do not, as they do in `Blue Moon 42!`. */
+/**
+ * Matches capitalised words with a number, such as `Blue Moon 42!`. In a sentence, only the first word is capitalised.
+ */
 const NAME_WITH_NUMBER = /^(?=.*\d)[\p{Lu}\d]\S*(?: [\p{Lu}\d]\S*)+$/u;
 const KEYWORD = /\b(?:if|or|and|is|in|as|not|new|await)\b/;
 const PLAIN_WORD_OR_LAST_ARGUMENT = /^[a-z_]+$|^\w+\)+:?$/;
 const NEIGHBOURHOOD = 600;
 
-/** How an assignment stands in its line. */
+/** How an assignment is laid out in its line. */
 interface Layout {
   startsLine: boolean;
   fillsLine: boolean;
-  /** `name=value`, without blanks. */
+  /** Whether the assignment is written `name=value`, without spaces. */
   isTight: boolean;
-  /** An environment variable or a flag. */
+  /** Whether the name is an environment variable or a flag. */
   isVariable: boolean;
 }
 
 const cutAt = (word: string, boundary: RegExp): string => word.slice(0, boundary.exec(word)?.index);
 const withinList = (word: string): string => cutAt(cutAt(word, NEXT_FIELD), TRAILING_PUNCTUATION);
 
-/** Whether a word is assigned to, or listed as a parameter, close to where it is used. */
+/** Checks whether a word is assigned to, or listed as a parameter, near where it is used. */
 function isDeclaredNearby(text: string, { start, end, text: word }: Literal): boolean {
   const around = `${text.slice(Math.max(0, start - NEIGHBOURHOOD), start)} ${text.slice(end, end + NEIGHBOURHOOD)}`;
   for (let at = around.indexOf(word); at >= 0; at = around.indexOf(word, at + word.length)) {
@@ -72,7 +80,7 @@ function isVariableName(text: string, value: Literal, setting: Setting): boolean
   return !couldBePassword || isDeclaredNearby(text, value);
 }
 
-/** Whether a bracket closes one of another kind, which no expression does. */
+/** Checks whether a bracket closes one of another kind, which never happens in an expression. */
 function hasCrossedBrackets(word: string): boolean {
   const open: number[] = [];
   for (const character of word) {
@@ -106,7 +114,10 @@ function layoutOf(text: string, name: Range, word: Literal): Layout {
   };
 }
 
-/** Three or more words that fill the line. After `NAME=x1` they are rather the command that gets the variable. */
+/**
+ * Reads three or more words that fill the line. After `NAME=x1`, such words are more likely the command that receives
+ * the variable.
+ */
 function readPassphrase(text: string, first: Literal, { startsLine, isTight }: Layout): Literal | undefined {
   const more = startsLine ? matchAt(MORE_WORDS, text, first.end)?.[0] : undefined;
   if (!more) return undefined;
@@ -115,7 +126,7 @@ function readPassphrase(text: string, first: Literal, { startsLine, isTight }: L
   return isLowerCase || (!isTight && NAME_WITH_NUMBER.test(words)) ? literalAt(first.start, words) : undefined;
 }
 
-/** The setting of a word, and the part of it that is the value. */
+/** Returns the context of a word, and the part of the word that is the value. */
 function delimit(text: string, name: Range, word: string, layout: Layout): [Setting, string] {
   const { fillsLine, isTight, isVariable } = layout;
   if (!isTight) return fillsLine ? ['line', word] : ['code', withinList(word)];
@@ -134,7 +145,7 @@ function readParameter(text: string, word: Literal): Literal | undefined {
   return isCode(text, value, 'data') ? undefined : { ...value, text: percentDecoded(value.text) };
 }
 
-/** The value after `name=` or `name:`, unless it is an expression. */
+/** Reads the value after `name=` or `name:`. Returns undefined if it is an expression. */
 export function readBareValue(text: string, name: Range, at: number): Literal | undefined {
   const word = readWord(text, at);
   if (!word) return undefined;

@@ -1,4 +1,4 @@
-/** The syntaxes that tie a name to a value. */
+/** The syntaxes that bind a name to a value, such as `name = value`, `--name value` and `<name>value</name>`. */
 import { readBareValue } from './bare-values.ts';
 import { readLabelledValue } from './labelled-values.ts';
 import { type Literal, literalAt, percentDecoded, readBlock, readQuoted, readWord } from './literals.ts';
@@ -22,9 +22,9 @@ import type { Range } from './types.ts';
 import { findValueBelow } from './yaml-nodes.ts';
 
 interface Binding {
-  /** What must stand before the name. */
+  /** A pattern that must match just before the name. */
   before?: RegExp;
-  /** From the end of the name to the value. */
+  /** A pattern for the text between the end of the name and the value. */
   link: RegExp;
   read: (text: string, at: number, name: Range) => Literal | undefined;
 }
@@ -70,7 +70,7 @@ const UNTIL_BRACE = sticky(raw`[^{}\r\n]{1,200}(?=\})`);
 const BRACED = sticky(raw`\{[^{}\s]{1,200}\}(?=;)`);
 const EXPRESSION_WITH_FALLBACK = sticky(raw`[\w$.?[\]()'":]{1,100} ?${FALLBACK} ?`);
 
-/** A string, also behind a prefix or a conversion. */
+/** Reads a quoted string, even one behind a prefix such as `r` or a conversion such as `String::from(`. */
 export function readString(text: string, at: number): Literal | undefined {
   return readQuoted(text, at) ?? readQuoted(text, skip(STRING_LEAD, text, at));
 }
@@ -108,7 +108,7 @@ function readValueBelow(text: string, _: number, name: Range): Literal | undefin
   return bare && LINE_REST.test(text.slice(bare.end, line.end)) ? bare : quoted;
 }
 
-/** Gradle takes the source code of a string: `"\"value\""`. */
+/** Reads a string that holds a string literal, as Gradle expects: `"\"value\""`. */
 function readStringInString(text: string, at: number): Literal | undefined {
   const outer = readQuoted(text, at);
   return outer && (readQuoted(text, outer.start) ?? outer);
@@ -118,7 +118,10 @@ function readScalar(text: string, at: number): Literal | undefined {
   return readQuoted(text, at) ?? readBlock(text, at) ?? readMatch(PLAIN_SCALAR, text, at);
 }
 
-/** In help and prose a flag is followed by words: `--password PASSWORD`, `the --token option`. */
+/**
+ * Reads the value of a flag, but not the words that follow a flag in help or prose: `--password PASSWORD`, `the --token
+ * option`.
+ */
 function readFlagValue(text: string, at: number): Literal | undefined {
   const value = readArgument(text, at);
   const isAboutFlag =
@@ -162,7 +165,7 @@ const COMPARED_NAME = raw`(?: ?[=!]==? ?|\.[eE]quals\()[$@]?(?:\w{1,40}(?:->|\(\
 const LONGEST_COMPARISON = 300;
 const COMPARED_STRING = behind(`(${QUOTE})${COMPARED_NAME}`);
 
-/** The first binding that yields a value counts. */
+/** The bindings, in order of priority. The first one that yields a value wins. */
 const BINDINGS: readonly Binding[] = [
   // ${NAME:-value} in a shell, ${name:value} in Spring
   {
@@ -174,7 +177,7 @@ const BINDINGS: readonly Binding[] = [
   { link: sticky(`${TYPE_ANNOTATION}${BLANKS}=${GAP}`), read: readString },
   // name = value, "name": value, ['name'] => value
   { link: sticky(`${NAME_END}${BLANKS}${ASSIGNMENT}${BLANKS}`), read: readAssigned },
-  // NAME=~value and NAME==value, which at the start of a line are no comparisons
+  // NAME=~value and NAME==value, which are not comparisons at the start of a line
   {
     before: AT_LINE_START,
     link: sticky(raw`(?<=[A-Z]{3})=(?=[=~][^\s"'\\/=])`),
@@ -262,11 +265,14 @@ const BINDINGS: readonly Binding[] = [
   { link: sticky(''), read: readLabelledValue },
 ];
 
-/** A dash or a brace before the name would start another entry, so only a comma and space may lie between. */
+/**
+ * Matches the text from a value to its name. Only a comma and space may lie between, because a dash or brace would
+ * start another entry.
+ */
 const TO_NAME = sticky(`${optional(QUOTE)},?${GAP}${optional(QUOTE)}(?:parameter)?${NAME_FIELD}`, 'i');
 const EARLIER_VALUE = behind(raw`value${optional(QUOTE)} ?[:=] {0,40}(\S[^]{1,400}?)`, 'i');
 
-/** value: value, then name: NAME */
+/** Reads a value that comes before its name, as in `value: value` followed by `name: NAME`. */
 function readEarlierValue(text: string, _: number, name: Range): Literal | undefined {
   const between = matchAt(EARLIER_VALUE, text, name.start)?.[1];
   if (!between) return undefined;
@@ -274,7 +280,7 @@ function readEarlierValue(text: string, _: number, name: Range): Literal | undef
   return value && skip(TO_NAME, text, value.end) === name.start ? value : undefined;
 }
 
-/** The string that ends before the comparison, found by the nearest quote like its closing one. */
+/** Reads the string on the left of a comparison. Its start is the nearest quote of the same kind as its closing one. */
 function readComparedString(text: string, _: number, name: Range): Literal | undefined {
   const quote = matchAt(COMPARED_STRING, text, name.start)?.[1] ?? '"';
   const from = Math.max(0, name.start - LONGEST_COMPARISON);
@@ -283,7 +289,10 @@ function readComparedString(text: string, _: number, name: Range): Literal | und
   return opening < 0 ? undefined : readQuoted(text, from + opening);
 }
 
-/** An equals sign may only pad the end, which keeps a long run of assignments from being read again for each name. */
+/**
+ * An equals sign is allowed only as padding at the end, so that a long run of assignments is not read again for each
+ * name.
+ */
 const PERCENT_ENCODED = sticky(raw`(?:[\w.~!*+-]|%(?!2[0267]|0[AD]|3D)[\dA-F]{2}){1,2000}(?:%3D){0,2}`, 'i');
 
 function readPercentEncoded(text: string, at: number): Literal | undefined {
@@ -291,7 +300,7 @@ function readPercentEncoded(text: string, at: number): Literal | undefined {
   return value && { ...value, text: percentDecoded(value.text) };
 }
 
-/** Where the syntax ties a value to a name only loosely, the value has to be evidently generated. */
+/** Reads a string only if it is clearly generated. This is for syntaxes that bind a value to a name only loosely. */
 function readRandomString(text: string, at: number): Literal | undefined {
   const value = readQuoted(text, at);
   return value && /\d/.test(value.text) && /^[\w+/=.-]+$/.test(value.text) && looksRandom(value.text, 20)
@@ -299,26 +308,28 @@ function readRandomString(text: string, at: number): Literal | undefined {
     : undefined;
 }
 
-/** Fields of a Go struct are laid out as directives are, with a type for a value. */
+/** Reads a directive's value, but not a type: the fields of a Go struct are laid out like directives. */
 function readDirectiveValue(text: string, at: number): Literal | undefined {
   const value = readArgument(text, at);
   return value && /^[*[]|^[a-z]+\.[A-Z]|\(\d+\)/.test(value.text) ? undefined : value;
 }
 
-/** Few names have any of these before them, so one test spares most names half of the bindings. */
+/** The `before` patterns that few names match. One combined test lets most names skip half of the bindings. */
 const RARE_LEADS = BINDINGS.flatMap(({ before }) => (before && !COMMON_LEADS.includes(before) ? before : []));
 const AFTER_RARE_LEAD = sticky(anyOf(...RARE_LEADS.map(({ source }) => source)), 'i');
 const USUAL_BINDINGS = BINDINGS.filter(({ before }) => !before || COMMON_LEADS.includes(before));
 
-/** The rest of a line has only short words and the punctuation of code, and does not go on in the next line. */
+/**
+ * Matches the rest of a line that has only short words and code punctuation, and does not continue on the next line.
+ */
 const PLAIN_REST = sticky(
   raw`(?:[ _.,:;=|()[\]{}"']|[A-Z]?[a-z]{1,12}(?![a-z])(?![A-Z][a-z]?[^a-z])|[A-Z]{1,8}(?![A-Za-z])){1,60}(?<=[a-z)\]};]["']?[,.]?)\r?\n`,
 );
 
-/** The value that the text ties to the name at `name`, if it is a literal. */
+/** Reads the value that the text binds to the name at `name`, if that value is a literal. */
 export function readBoundValue(text: string, name: Range, mustBeRandom: boolean): Literal | undefined {
   const hasRareLead = isAt(AFTER_RARE_LEAD, text, name.start);
-  // Most mentions of a `key` or a `token` are in lines of code that hold nothing random, and this spares them the rest.
+  // This is a shortcut: most mentions of `key` or `token` are in lines of code that hold nothing random.
   if (mustBeRandom && !hasRareLead && isAt(PLAIN_REST, text, name.end)) return undefined;
   for (const { before, link, read } of hasRareLead ? BINDINGS : USUAL_BINDINGS) {
     if (!isAt(link, text, name.end)) continue;

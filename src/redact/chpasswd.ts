@@ -1,4 +1,4 @@
-/** The `user:password` lines that are fed to `chpasswd`. */
+/** Finds the passwords in the `user:password` lines that are fed to `chpasswd`. */
 import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
 import { isStandIn } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
@@ -7,7 +7,7 @@ import { literalAt, readQuoted, readWord, sightingOf } from './literals.ts';
 import { behind, matchAt, optional, QUOTE, raw, skip, sticky } from './patterns.ts';
 import type { Range, Sighting } from './types.ts';
 
-/** With `-e` the input holds hashes. */
+/** With `-e`, the input holds hashes rather than passwords. */
 const COMMAND = /chpasswd(?! -e| --encrypted)/y;
 const ECHOED = behind(raw`(?:echo|printf) (?:-[ne]{1,2} )?((?:[^\n|]{1,1000}?) ?\| ?(?:sudo )?(?:/[\w/]{1,20}/)?)`);
 const HERE_STRING = sticky(' ?<<< ?');

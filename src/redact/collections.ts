@@ -1,4 +1,7 @@
-/** Lists and mappings that are bound to a secret's name: `API_KEYS = ["a", "b"]`, or the children of `passwords:`. */
+/**
+ * Finds secrets in lists and mappings that are bound to a secret's name: `API_KEYS = ["a", "b"]`, or the children of
+ * `passwords:`.
+ */
 import { readArgumentList, skipQuote, skipSpace } from './argument-lists.ts';
 import { readString } from './bindings.ts';
 import { type Literal, literalAt, sightingOf } from './literals.ts';
@@ -20,10 +23,12 @@ const OPENING = sticky(
   raw`${optional(QUOTE)}\]?${optional(TYPE)}${BLANKS}(:=|=>|=|:)${BLANKS}(?:${LINE_BREAK}${BLANKS})?${CONSTRUCTOR}`,
 );
 const KEY = sticky(raw`(?:${QUOTE}([^"'\\\n]{1,200})${QUOTE}|:?([\w.-]{1,200}))${BLANKS}(?:=>|=|:|to(?= ))${BLANKS}`);
-/** Unquoted, a word is an identifier in most languages, so it needs a digit or mark to count. */
+/**
+ * Matches an unquoted item. A bare word is an identifier in most languages, so it needs a digit or a symbol to count.
+ */
 const BARE_ITEM = sticky(raw`(?=[\w+/=-]{0,200}[\d!#@%^])\w[\w+/=!#@%^-]{3,200}(?=[\s,)\]}]|\\[nr])`);
 
-/** The members of the collection whose opening bracket ends at `at`. */
+/** Reads the members of the collection whose opening bracket ends at `at`. */
 export function readBracketedMembers(text: string, at: number, mayBeBare: boolean): Collection {
   const { starts, end } = readArgumentList(text, at);
   const read = (from: number): Literal | undefined =>
@@ -31,7 +36,7 @@ export function readBracketedMembers(text: string, at: number, mayBeBare: boolea
   const members: Member[] = [];
   for (const start of starts) {
     const [lead = '', quotedKey, plainKey] = matchAt(KEY, text, start) ?? [];
-    // Shells part items with space alone.
+    // Shells separate items with spaces only.
     for (let value = read(start + lead.length); value; value = read(skipSpace(text, skipQuote(text, value.end))))
       members.push({ key: quotedKey ?? plainKey, value, isNested: false });
   }
@@ -44,11 +49,14 @@ function readBareItem(text: string, at: number): Literal | undefined {
 }
 
 const PLURAL = /^[a-z]*(?:passwords|secrets|keys|tokens)$/;
-/** Translations have a `passwords` section too. */
+/** Matches a label in a user interface, since translation files have a `passwords` section too. */
 const LABEL = /^[\p{Lu}\p{Lo}][\p{Ll}\p{Lo}]*(?:$|\s)/u;
 const OWN_VALUE = /^(?:value|default)$/i;
 
-/** Under a singular name a mapping holds settings, and `secrets` lists the names of secrets as often as secrets. */
+/**
+ * Checks whether a member is a secret. A mapping under a singular name holds settings, and `secrets` lists the names of
+ * secrets as often as their values.
+ */
 function isSecretMember({ key, value, isNested }: Member, lastWord: string, meaning: Meaning): boolean {
   const isPassword = lastWord === 'passwords' && !isNested;
   const isOwn = key === undefined || OWN_VALUE.test(key) || (isPassword && key === 'user');

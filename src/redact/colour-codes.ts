@@ -1,14 +1,16 @@
-/** Lets detectors read terminal output as it is shown, without the codes that colour it. */
+/** Lets detectors read terminal output as it is displayed, without ANSI colour codes. */
 import { detectWithout } from './omissions.ts';
 import { anyOf, raw } from './patterns.ts';
 import type { Detector, Sighting } from './types.ts';
 
-/** The escape character, and how programs, JSON, `cat -v` and syslog spell it. */
+/** Matches the escape character, and the ways that programs, JSON, `cat -v` and syslog write it. */
 const ESCAPE = anyOf(raw`[\x1b␛]`, raw`\\{1,8}(?:u001[bB]|u\{1[bB]\}|x1[bB]|0?33|[eE])`, raw`\^\[`, '#033');
-/** Cursor movements need a number here, so that an open `ESC[` cannot swallow the first letter of a token. */
+/**
+ * Cursor movements must have a number here, so that an unfinished `ESC[` cannot swallow the first letter of a token.
+ */
 const COMMAND = anyOf(raw`\[(?:\d{0,3}[;:]){0,16}\d{0,3}[mK]`, raw`\[\??\d{1,4}(?:;\d{1,4})?[A-HJhl]`, raw`\(B`);
 const CODES = new RegExp(`(?:${ESCAPE}${COMMAND}){1,32}`, 'g');
-/** Looking for these first is several times as fast on text without codes. */
+/** Searching for these strings first is several times as fast on text without codes. */
 const ESCAPE_MARKS = ['\x1b', '␛', '^[', '#033'];
 const SPELT_ESCAPE = /\\[ux03eE]/;
 const LETTER_OR_DIGIT = /[A-Za-z0-9]/;
@@ -29,7 +31,10 @@ function findCodes(text: string): Code[] {
   });
 }
 
-/** A code between letters may highlight part of a token, as grep's do, or part two words. Both readings count. */
+/**
+ * Runs a detector without the codes. A code between letters may highlight part of a token, as grep does, or separate
+ * two words, so both readings are scanned.
+ */
 function detectAsShown(codes: readonly Code[], text: string, detect: Detector): Sighting[] {
   const readings = codes.some(({ isBetweenLetters }) => isBetweenLetters) ? ['', ' '] : [''];
   return readings.flatMap((betweenLetters) => {
@@ -38,7 +43,7 @@ function detectAsShown(codes: readonly Code[], text: string, detect: Detector): 
   });
 }
 
-/** For detectors that would take a code for part of a value. */
+/** Wraps a detector that would mistake a colour code for part of a value. */
 export const ignoringColours =
   (detect: Detector): Detector =>
   (text) => {
@@ -46,7 +51,7 @@ export const ignoringColours =
     return codes.length === 0 ? detect(text) : detectAsShown(codes, text, detect);
   };
 
-/** For a user's rules, which may spell out a code themselves. */
+/** Wraps a user's rule, which runs both with and without colour codes because it may match a code itself. */
 export const withAndWithoutColours =
   (detect: Detector): Detector =>
   (text) => {

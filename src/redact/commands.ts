@@ -6,10 +6,10 @@ import { anyOf, isAt, listOf, matchAt, optional, QUOTE, raw, sticky, WORD_START 
 import { looksRandom } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
-/** Up to the end of a command, which may be continued over lines. */
+/** Matches arguments up to the end of a command, which may be continued over several lines. */
 const ARGUMENTS = raw`(?:[^\n|]|(?<=\\\r?)\n){0,300}?`;
 const option = (flag: string): string => `(?:\\.exe)?(?= )${ARGUMENTS} ${flag}`;
-/** The password is the operand after so many others. */
+/** Builds a pattern that skips `count` operands. The password is the next one. */
 const afterOperands = (count: number): string =>
   raw`(?: (?:${QUOTE}[^"'\\\n]{1,100}${QUOTE}|[^\s"'\\-]\S{0,200})){${count}} (?![/*<>|&;#])`;
 const IN_ACCOUNT_STATEMENT = raw`(?<=\b(?:CREATE|ALTER|GRANT) [^;]{1,200})`;
@@ -23,7 +23,10 @@ const BUNDLER_SETTING = '(?:build|mirror|local|gem)';
 const BUNDLER_CREDENTIAL = raw`(?=${optional(QUOTE)}(?:[\w.%@-]{1,100}:(?![/$])|[\w-]{16}))`;
 const ORACLE_TOOLS = ['sqlplus', 'sqlldr', 'expdp', 'impdp', 'rman'];
 
-/** Commands and statements that take a password where no name marks it, each with the way from there to the password. */
+/**
+ * Commands and statements that take a password without naming it. Each has a pattern for the text between the command
+ * and the password.
+ */
 const WAYS_TO_PASSWORD: readonly [commands: string[], way: string][] = [
   [
     ['curl'],

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { createRedactor, redact } from './index.ts';
 
-/** Seeded noise, so that no credential stands in this file. */
+/** Returns seeded random text, so that this file contains no credential. */
 function noise(
   seed: string,
   length: number,
@@ -32,7 +32,7 @@ function expectMasked(template: string, secrets: readonly string[]): void {
 describe.each(['\x1b', '\\u001b', '\\x1B', '\\033', '\\e', '^['])('colour codes that start with %j', (start) => {
   const coloured = (template: string): string => template.replaceAll('¤', start);
 
-  it.each(['¤[31m§¤[0m', 'INFO¤[0m§', '¤[2K¤[1G¤[38;5;208m§¤(B¤[m', '¤[§'])('hide no token: %s', (template) => {
+  it.each(['¤[31m§¤[0m', 'INFO¤[0m§', '¤[2K¤[1G¤[38;5;208m§¤(B¤[m', '¤[§'])('do not hide a token: %s', (template) => {
     expectMasked(coloured(template), [TOKEN]);
   });
 
@@ -41,19 +41,19 @@ describe.each(['\x1b', '\\u001b', '\\x1B', '\\033', '\\e', '^['])('colour codes 
     '¤[34;1m"password"¤[0m¤[1;39m:¤[0m ¤[0;32m"§"¤[0m',
     'DB_¤[01;31m¤[KPASSWORD¤[m¤[K=§',
     'postgres://ana:¤[1m§¤[0m@db.invalid',
-  ])('hide no password: %s', (template) => expectMasked(coloured(template), PASSWORDS));
+  ])('do not hide a password: %s', (template) => expectMasked(coloured(template), PASSWORDS));
 
-  it('are masked with a token that they split, and leave its fingerprint as it is', async () => {
+  it('are masked together with a token that they split, without changing its fingerprint', async () => {
     const redactor = await createRedactor(new Uint8Array(32));
     expect(redactor(coloured(`${TOKEN.slice(0, 9)}¤[m${TOKEN.slice(9)}`)).text).toBe(redactor(TOKEN).text);
   });
 
-  it("hide no user's value", async () => {
+  it("do not hide a value from the user's rules", async () => {
     const redactor = await createRedactor(new Uint8Array(32), { values: ['nightjar', coloured('a¤[0mb')] });
     expect(redactor(coloured('night¤[1mjar a¤[0mb')).findings).toHaveLength(2);
   });
 
-  it('are no value', () => expect(maskedIn(coloured('password=¤[32mnull¤[0m'))).toEqual([]));
+  it('are not mistaken for a value', () => expect(maskedIn(coloured('password=¤[32mnull¤[0m'))).toEqual([]));
 });
 
 describe.each([
@@ -66,7 +66,7 @@ describe.each([
   ['grep -A', (line, n) => `app.yaml${n === 1 ? ':1:' : `-${n}-`}${line}`],
   ['grep -r', (line) => `./app.yaml:${line}`],
   ['a diff', (line, n) => `${n === 1 ? '@@ -0,0 +1,9 @@\n' : ''}+${line}`],
-])('a file whose lines are marked by %s', (_, mark) => {
+])('a file whose lines are prefixed by %s', (_, mark) => {
   const marked = (template) =>
     template
       .split('\n')
@@ -79,13 +79,13 @@ describe.each([
     'password: >-\n  §\nport: 80',
     'user,password,city\nana,§,Oslo',
     'db:\n  password: §\n  port: 80',
-  ])('hides no password: %j', (template) => expectMasked(marked(template), PASSWORDS));
+  ])('has its password masked: %j', (template) => expectMasked(marked(template), PASSWORDS));
 
-  it('hides no weak password', () =>
+  it('has a weak password masked', () =>
     expectMasked(marked('db:\n  password: §\n  port: 80'), ['swordfish', 'Blue Moon 42!']));
 });
 
-describe('a password, at §', () => {
+describe('masks the password at §', () => {
   it.each([
     'db:\n  password:\n    §\n  port: 1',
     'password: # rotated\n  "§"\n',
@@ -166,7 +166,7 @@ it.each(['AUTH_KEY', 'LOGGED_IN_KEY', 'NONCE_SALT'])("finds WordPress's %s", (na
   expectMasked(`define( '${name}',   '§' );`, salts);
 });
 
-describe('left alone', () => {
+describe('leaves harmless text alone', () => {
   it.each([
     'if not password:\n    abort401\n',
     'password:\n  type: string\n  format: password\n  pattern: abc123\n',
@@ -217,6 +217,6 @@ it.each([
   'login(',
   '(password) VALUES (',
   'kind: Secret\ndata: {',
-])('gets through a long run of %j', (unit) => {
+])('finds a token after a long run of %j', (unit) => {
   expect(redact(`${unit.repeat(100_000 / unit.length)}\n${TOKEN}`).text).not.toContain(TOKEN);
 });

@@ -21,7 +21,7 @@ function searchedOneByOne(text) {
   });
 }
 
-test('cues are the words that a plain search finds, at either end of a text and across blocks', () => {
+test('finds the same cues as a plain search, at either end of a text and across blocks', () => {
   // The low bytes of the last two spell "SK".
   const piece = fc.constantFrom('SK', 'sk', '-', 'ant-', '.G', 'P', 'w', 'Key', 'TOKEN', ' ', '\n', '😀', 'œ', 'ŋ');
   const detect = combineDetectors(DETECTORS);

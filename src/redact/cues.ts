@@ -1,4 +1,7 @@
-/** One pass finds every word that any detector starts from. That is several times as fast as an expression for each. */
+/**
+ * Finds cues: the keywords at which detectors start looking. One pass for all of them is several times as fast as a
+ * regular expression for each.
+ */
 import { matchAt } from './patterns.ts';
 import type { Detector, Sighting } from './types.ts';
 
@@ -8,33 +11,40 @@ export interface Cue {
   end: number;
 }
 
+/** A detector that runs only on texts that contain one of its keywords. */
 export interface CuedDetector {
-  /** ASCII, of two characters or more. Of those that start at one place, it is given the longest. */
+  /**
+   * The keywords, in ASCII and at least two characters long. If several start at one offset, only the longest is
+   * reported.
+   */
   words: readonly string[];
-  /** Its words are then in lower case. */
+  /** Matches the keywords in any case. They must then be listed in lower case. */
   ignoresCase?: boolean;
-  /** Called only for a text with cues. */
+  /** Finds the secrets. It is called only for a text with at least one cue. */
   detect(text: string, cues: readonly Cue[]): Sighting[];
 }
 
 interface Wanted {
   word: string;
   detector: number;
-  /** Or-ed into a character before it is compared. */
+  /** A mask that is ORed into each character before comparing, to ignore case. */
   fold: number;
 }
 
 const LOWER_CASE = 0x20;
 const CODES = 64;
 
-/** Six bits for a byte: the same for both cases of a letter, and those of a space for what no word has. */
+/**
+ * Maps a byte to a six-bit code. Both cases of a letter share a code, and bytes that occur in no keyword get the code
+ * of a space.
+ */
 const CODE_OF = Uint8Array.from({ length: 256 }, (_, byte) =>
   byte < 0x20 || byte > 0x7e ? 0 : byte - (byte < 0x60 ? 0x20 : 0x40),
 );
 
 const withByte = (trigram: number, byte: number): number => ((trigram & 0xfff) << 6) | (CODE_OF[byte] ?? 0);
 
-/** The words that start with each trigram, the longest first. */
+/** Indexes the keywords by their first trigram, longest first. */
 function indexWords(detectors: readonly CuedDetector[]): Map<number, Wanted[]> {
   const byTrigram = new Map<number, Wanted[]>();
   const all = detectors.flatMap(({ words, ignoresCase }, detector) =>
@@ -55,18 +65,21 @@ function standsAt(text: string, start: number, { word, fold }: Wanted): boolean 
   return true;
 }
 
-/** Bytes are read several times as fast as the characters of a string. */
+/**
+ * The text is copied into a buffer in blocks, because bytes are read several times as fast as the characters of a
+ * string.
+ */
 const BLOCK_LENGTH = 8192;
 const block = Buffer.alloc(BLOCK_LENGTH);
 /** Pairs of an offset in the block and the trigram that ends there. */
 const hits = new Int32Array(2 * BLOCK_LENGTH + 2);
 
-/** How many characters after a trigram the scan checks, before it compares whole words. */
+/** How many characters after a trigram the scan checks before it compares whole keywords. */
 const LOOKAHEAD = 4;
 
-/** Tables by which the scan rules out nearly every place where no word starts. */
+/** Lookup tables that let the scan rule out nearly every offset where no keyword starts. */
 interface Filter {
-  /** For each trigram, its place in `wordLists`, or 0 if no word starts with it. */
+  /** For each trigram, its index in `wordLists`, or 0 if no keyword starts with it. */
   listNumbers: Uint16Array;
   wordLists: Wanted[][];
   /** For each list and code, bit N is set if a word of the list allows that code N places after the trigram. */
@@ -139,7 +152,7 @@ export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
   };
 }
 
-/** The visitor may return a position, before which further cues are passed over. */
+/** Visits each cue. The visitor may return an offset, and cues before that offset are then skipped. */
 export function eachCue(cues: readonly Cue[], visit: (cue: Cue) => unknown): void {
   let from = 0;
   for (const cue of cues) {
@@ -148,7 +161,7 @@ export function eachCue(cues: readonly Cue[], visit: (cue: Cue) => unknown): voi
   }
 }
 
-/** As `eachMatch`, for a sticky expression that can match only at a cue. */
+/** Like `eachMatch`, for a sticky expression that can match only at a cue. */
 export function eachMatchAt(
   pattern: RegExp,
   text: string,

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { redact } from './index.ts';
 
-/** Seeded noise, so that no credential stands in this file. */
+/** Returns seeded random text, so that this file contains no credential. */
 function noise(length: number, alphabet = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789'): string {
   let state = length;
   return Array.from({ length }, () => {
@@ -17,7 +17,7 @@ const maskedIn = (text: string): string[] => redact(text).findings.map(({ start,
 
 const PASSWORDS = [['Otter', 'Lamp', '73!'].join(''), ['hunter', '2'].join(''), noise(20), `${noise(5)}#${noise(7)}`];
 
-describe('a password, at §', () => {
+describe('masks the password at §', () => {
   it.each([
     'DB_PASSWORD=§',
     'export PGPASSWORD="§"',
@@ -211,14 +211,14 @@ describe('private keys', () => {
     }
   });
 
-  it('leaves code that handles keys', () => {
+  it('leaves code that handles keys alone', () => {
     expect(maskedIn(`pem.replace("${begin(RSA)}", "").replaceAllLineSeparators().replace("${end(RSA)}", "")`)).toEqual(
       [],
     );
   });
 });
 
-describe('left alone', () => {
+describe('leaves harmless text alone', () => {
   it.each([
     'password: ${DB_PASSWORD}',
     'password: ${{ secrets.DB_PASSWORD }}',

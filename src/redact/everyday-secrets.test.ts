@@ -4,7 +4,7 @@ import { redact } from './index.ts';
 
 const LETTERS_AND_DIGITS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 
-/** Seeded noise, so that no credential stands in this file. */
+/** Returns seeded random text, so that this file contains no credential. */
 function noise(seed: string | number, length: number, alphabet = LETTERS_AND_DIGITS): string {
   const bytes = createHash('shake256', { outputLength: length }).update(String(seed)).digest();
   return Array.from(bytes, (byte) => alphabet[byte % alphabet.length]).join('');
@@ -13,7 +13,7 @@ function noise(seed: string | number, length: number, alphabet = LETTERS_AND_DIG
 const hex = (length: number): string => noise('hex', length, '0123456789abcdef');
 const maskedIn = (text: string): string[] => redact(text).findings.map(({ start, end }) => text.slice(start, end));
 
-/** Checks the text with the secret at §, as it is and inside a JSON string. */
+/** Checks that the secret at § is masked, both in the plain text and inside a JSON string. */
 function expectMasked(template: string, secret: string): void {
   const text = template.replace('§', () => secret);
   for (const spelling of [text, JSON.stringify({ out: text })]) expect(maskedIn(spelling), spelling).toEqual([secret]);
@@ -177,7 +177,7 @@ it('does not let one mask spread through a catalogue of messages', () => {
   expect(maskedIn(JSON.stringify(entries, undefined, 2))).toEqual([entries[6]?.pass]);
 });
 
-it('tells a translation in an unlisted language from a password by the entries around it', () => {
+it('distinguishes a translation in an unlisted language from a password by the entries around it', () => {
   const around = (others: string[], value: string) => JSON.stringify({ ...others, smtp_password: value }, undefined, 2);
   const messages = ['Hifadhi mabadiliko', 'Jina la mtumiaji', 'Futa akaunti', 'Ingia tena', 'Anwani ya seva'];
   expect(maskedIn(around(messages, 'Nenosiri'))).toEqual([]);

@@ -34,7 +34,7 @@ const DOTENV = /^\.env(?:rc)?(?:$|[._-])|\.env(?:$|\.)/;
 const TEMPLATE = /[._-](?:example|sample|template|dist|tmpl|tpl)(?:$|[._-])|^(?:example|sample|template)\./;
 const SOURCE_EXTENSIONS = setOf('ts tsx mts cts js jsx mjs cjs py rb go rs java kt cs php md rst html');
 
-/** Whether a file is by its name a store of secrets, which is never read. */
+/** Checks whether a file's name marks it as a store of secrets, which Docket never reads. */
 export function isForbiddenPath(path: string): boolean {
   const lowerCase = path.toLowerCase();
   const name = lowerCase.slice(lowerCase.lastIndexOf('/') + 1).replace(BACKUP_SUFFIX, '');

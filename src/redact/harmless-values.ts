@@ -1,4 +1,4 @@
-/** What stands where a secret could, and is none. */
+/** Recognises values that appear where a secret could, but are not secret. */
 import { anyOf, raw, setOf } from './patterns.ts';
 import { withoutBlanked } from './placeholders.ts';
 import { isMadeOfWords, isVaried, looksRandom } from './randomness.ts';
@@ -39,7 +39,7 @@ const SECRET_WORDS = setOf(
   'password passwords passwd pwd pass pw passphrase passcode secret secrets token key apikey credential credentials auth',
 );
 
-/** Literals, types and switches. */
+/** Words that are literals, type names or switches. */
 const ORDINARY_WORDS = setOf(`
   true false null nil none undefined yes no on off empty unset default required optional enabled disabled auto unknown
   string str text bytes byte char int integer number bool boolean any object void never varchar symbol array list dict
@@ -53,7 +53,10 @@ const FIELD = new RegExp(anyOf(raw`[$#]?\{\{? ?[A-Za-z_][\w.:!/[\]-]{0,80} ?\}\}
 const SHORT_FIELD_IN_WORD = /[A-Za-z\d][$#]?\{\w{1,3}\}[A-Za-z\d]/;
 const TEMPLATE_PUNCTUATION = /[@&?'"()\\]|%\w/g;
 
-/** Generated passwords hold braces too, so a field makes a template only if the text around it is ordinary. */
+/**
+ * Checks whether a value is a template. Generated passwords contain braces too, so a field counts only if the text
+ * around it is ordinary.
+ */
 function isTemplate(value: string): boolean {
   const around = value.replace(FIELD, ' ');
   if (around === value) return false;
@@ -61,7 +64,7 @@ function isTemplate(value: string): boolean {
   return !SHORT_FIELD_IN_WORD.test(value) && isMadeOfWords(around.replace(TEMPLATE_PUNCTUATION, ' '));
 }
 
-/** References, hashes, fillers and example words: harmless under any name and in any syntax. */
+/** Checks for references, hashes, filler and example words, which are harmless under any name and in any syntax. */
 export function isStandIn(written: string): boolean {
   const value = withoutBlanked(written).trim();
   if (!isVaried(value, 2) || !/[\p{L}\d]/u.test(value) || NEVER_SECRET.test(value) || LONG_FILLER.test(value))
@@ -80,7 +83,10 @@ export const isPath = (value: string): boolean =>
 const WORDS_ONLY = /^[A-Za-z_.:-]+$/;
 const BOASTS = setOf('my super very top');
 
-/** The name of a setting, header or variable, as in `PASSWORD = "db.password"` or `apiKey: 'OPENAI_API_KEY'`. */
+/**
+ * Checks whether a value is the name of a setting, header or variable, as in `PASSWORD = "db.password"` or `apiKey:
+ * 'OPENAI_API_KEY'`.
+ */
 export function isNameOfSecret(value: string): boolean {
   if (/^[A-Z][A-Z0-9]*_[A-Z0-9_]+$/.test(value) && mentionsSecret(value)) return true;
   return (
@@ -96,7 +102,7 @@ const SENTENCE_WORDS = setOf(`
   used when that this it de la le du des del di da der das ist ein
 `);
 
-/** A label or message rather than a passphrase. */
+/** Checks whether a phrase is a label or a message rather than a passphrase. */
 export function isPhraseForReaders(value: string): boolean {
   const words = value.split(/\s+/);
   if (mentionsSecret(value) && !/\d/.test(value)) return true;

@@ -46,7 +46,7 @@ function readCookies(text: string, from: number, sightings: Sighting[]): number 
   return at;
 }
 
-/** Credentials that follow an authentication scheme, and the cookies of a `Cookie` or `Set-Cookie` header. */
+/** Finds credentials that follow an authentication scheme, and the cookies of a `Cookie` or `Set-Cookie` header. */
 function findHeaderCredentials(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
   eachMatchAt(TRIGGER, text, cues, ({ 0: trigger, 1: cookie, index }) => {

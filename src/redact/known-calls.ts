@@ -1,4 +1,4 @@
-/** Well-known functions that take a secret at a fixed position, where no name marks it. */
+/** Finds secrets in calls of well-known functions that take one at a fixed position, without naming it. */
 
 import { readArgumentList } from './argument-lists.ts';
 import { readString } from './bindings.ts';
@@ -11,10 +11,10 @@ import type { Sighting } from './types.ts';
 
 interface Signature {
   kind: string;
-  /** Counted from 0. */
+  /** The index of the secret argument, counted from 0. */
   position: number;
   names: string;
-  /** What must stand before a name that is too common by itself. */
+  /** A pattern that must match before a function name that is too common on its own. */
   receiver?: RegExp;
 }
 
@@ -87,7 +87,7 @@ function findCallSecrets(text: string, cues: readonly Cue[]): Sighting[] {
       if (receiver && !isAt(receiver, text, nameStart)) continue;
       const start = readArgumentList(text, end, position + 1).starts[position];
       const value = start === undefined ? undefined : readString(text, start);
-      // A wallet's key is generated, and its functions take names and addresses as well.
+      // A wallet's key must look random, because the same functions also take names and addresses.
       const strength = kind === KIND.privateKey ? 'possible' : 'chosen';
       if (value && isSecretValue(value.text, { kind, strength }) && !ADDRESS.test(value.text))
         sightings.push(sightingOf(kind, value));

@@ -1,4 +1,4 @@
-/** All that a Kubernetes Secret holds is secret, whatever its keys are called. */
+/** Finds the values of a Kubernetes Secret. All of them are secret, whatever their keys are called. */
 
 import { readBracketedMembers } from './collections.ts';
 import type { CuedDetector } from './cues.ts';
@@ -61,7 +61,7 @@ function findJsonDataKeys(text: string): Range[] {
   return dataKeysOf(closed.concat(open)).filter(({ end }) => isAt(OPEN_BRACE, text, end));
 }
 
-/** Certificates are public, and private keys have a detector of their own. */
+/** Skips PEM files: certificates are public, and private keys have their own detector. */
 const isSecret = ({ value }: Member): boolean => !isStandIn(value.text) && !ENCODED_PEM.test(value.text);
 
 function findKubernetesSecrets(text: string): Sighting[] {

@@ -1,4 +1,4 @@
-/** Generated secrets in the output of tools, where a label or a whole sentence announces the value. */
+/** Finds generated secrets in the output of tools, where a label or a whole sentence introduces the value. */
 import { type Literal, readQuoted, readWord } from './literals.ts';
 import { anyOf, BLANKS, behind, isAt, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from './patterns.ts';
 import { isMadeOfWords, looksRandom } from './randomness.ts';
@@ -6,16 +6,16 @@ import { describesSecret } from './secret-names.ts';
 import type { Range } from './types.ts';
 
 const LINES_BETWEEN = `(?:${BLANKS}${LINE_BREAK}){1,3}${BLANKS}`;
-/** This is the rest of a label such as "Unseal Key 1:" or "Use this password to proceed:". */
+/** Matches the rest of a label such as "Unseal Key 1:" or "Use this password to proceed:". */
 const REST_OF_LABEL = sticky(raw`((?: [^\n\\:=;{}]{1,120})?):${anyOf(LINES_BETWEEN, '[ \t]{1,40}')}`);
-/** A column gap or a cell border parts a name from its value in a table. */
+/** Matches the column gap or cell border between a name and its value in a table. */
 const COLUMN_GAP = sticky(anyOf(raw`\x60?${BLANKS}[|│]${BLANKS}`, '[ \t]{2,80}', raw`\\t`, '\t'));
-/** The line after a name may as well hold the next name of a list in code, so only hexadecimal counts there. */
+/** The line after a name could also hold the next name of a list in code, so only a hexadecimal value counts there. */
 const TO_FILE_CONTENT = sticky(raw`${LINES_BETWEEN}(?=[\da-f]{32})`);
 const ENDS_LINE = sticky(raw`${optional(QUOTE)}${BLANKS}(?:$|[|│]|${LINE_BREAK})`);
 const AFTER_CAT = behind(raw`\b(?:cat|type) \S{0,200}`);
 const CODE = /^[\w$.]+[(=:<[]\W*[A-Za-z_]{3}.*[^=]$|[,;{(]$|^\w+\.[a-z]\w+$|^[/#*-]+[\w./-]*$/;
-/** A longer value is random enough that a likeness to code is chance. */
+/** A longer value is random enough that any resemblance to code is chance. */
 const LONGEST_CODE = 40;
 
 function readLoneValue(text: string, at: number): Literal | undefined {
@@ -26,7 +26,7 @@ function readLoneValue(text: string, at: number): Literal | undefined {
 }
 
 export function readLabelledValue(text: string, at: number, name: Range): Literal | undefined {
-  // In a list of checksums, the name is that of a file.
+  // In a list of checksums, the name is a file name.
   if (text[name.start - 1] === '/' && !isAt(AFTER_CAT, text, name.start)) return undefined;
   const [label, words = ''] = matchAt(REST_OF_LABEL, text, at) ?? [];
   if (label) return describesSecret(words.replace(/\(.*\)/, '')) ? undefined : readLoneValue(text, at + label.length);

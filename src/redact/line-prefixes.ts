@@ -1,4 +1,7 @@
-/** Lets detectors read a file as it was saved, although a tool has put a number, a path or a mark before each line. */
+/**
+ * Lets detectors read a file as it was saved, even if a tool has put a line number, path or diff marker before each
+ * line.
+ */
 import { detectWithout, type Omission } from './omissions.ts';
 import { anyOf, raw, skip, sticky } from './patterns.ts';
 import type { Detector } from './types.ts';
@@ -18,7 +21,10 @@ const LINE_OPENERS = ['\n', '\\n', ':"'];
 const [SPACE, ZERO, CAPITAL_L] = [0x20, 0x30, 0x4c];
 const LINE_NUMBER = /^\d{1,7}(?:\t|\\t|→)/;
 
-/** A prefix starts with a word or a padded number. This test spares most lines of source code the slower pattern. */
+/**
+ * A quick test that lets most lines of source code skip the slower pattern. A prefix starts with a word or a padded
+ * number.
+ */
 function mayHavePrefix(text: string, start: number): boolean {
   let at = start;
   while (at < start + 8 && text.charCodeAt(at) === SPACE) at++;
@@ -49,13 +55,14 @@ function findPrefixes(text: string): Omission[] {
     });
 }
 
-/** What looks like a prefix may be part of the file, so the text is read both with and without them. */
+/** Runs a detector both with and without line prefixes, because what looks like a prefix may be part of the file. */
 export const withAndWithoutLinePrefixes =
   (detect: Detector): Detector =>
   (text) => {
     const prefixes = findPrefixes(text);
     if (prefixes.length === 0) return detect(text);
-    // The padding before a line's number looks like indentation, so a block of YAML would seem to go on to the end.
+    // The padding before a line number looks like indentation, so a YAML block would seem to run to the end of the
+    // text.
     const asItIs = detect(text).filter(({ start }) => !LINE_NUMBER.test(text.slice(start, start + 10)));
     return asItIs.concat(detectWithout(prefixes, text, detect));
   };

@@ -1,11 +1,13 @@
-/** Walks lines, also those of a text inside a JSON string. */
+/** Iterates over lines, including those of a text inside a JSON string. */
 import { LINE_BREAK, matchAt, sticky } from './patterns.ts';
 import type { Range } from './types.ts';
 
 const BREAK = sticky(LINE_BREAK);
 const LONGEST_LINE = 16_384;
 
-/** `depth` is the number of backslashes in an escaped line break, or 0 where breaks are real. */
+/**
+ * Finds the end of a line. `depth` is the number of backslashes in an escaped line break, or 0 for real line breaks.
+ */
 function endOfLine(text: string, start: number, depth: number): number {
   const limit = Math.min(text.length, start + LONGEST_LINE);
   let backslashes = 0;
@@ -21,7 +23,7 @@ function endOfLine(text: string, start: number, depth: number): number {
   return limit;
 }
 
-/** The lines after the line break at `at`, for as long as breaks are spelt like that one. */
+/** Yields the lines after the line break at `at`, for as long as the breaks are escaped in the same way as that one. */
 export function* linesAfter(text: string, at: number): Generator<Range> {
   const depthOf = (lineBreak: string): number => /(\\+)n$/.exec(lineBreak)?.[1]?.length ?? 0;
   let lineBreak = matchAt(BREAK, text, at)?.[0];

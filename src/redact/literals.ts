@@ -1,4 +1,4 @@
-/** Reads a value at a position: quoted, bare, or a YAML block. */
+/** Reads a value at an offset: a quoted string, a bare word or a YAML block. */
 import { anyOf, BLANKS, ESCAPED_LINE_BREAK, matchAt, QUOTE, raw, skip, sticky } from './patterns.ts';
 import type { Range, Sighting } from './types.ts';
 
@@ -35,8 +35,9 @@ export function percentDecoded(text: string): string {
 }
 
 /**
- * The string that opens at `at`, or the rest of one that `opened` began. Each layer of JSON doubles the backslashes
- * and adds one before a quote, so their number tells a closing quote from an escaped one.
+ * Reads the string that opens at `at`, or the rest of one that began with the quote `opened`. Each layer of JSON
+ * doubles the backslashes and adds one before a quote, so their number distinguishes a closing quote from an escaped
+ * one.
  */
 export function readQuoted(text: string, at: number, opened?: string): Literal | undefined {
   const opening = opened ?? matchAt(OPENING_QUOTE, text, at)?.[0];
@@ -65,7 +66,10 @@ export function readQuoted(text: string, at: number, opened?: string): Literal |
   return undefined;
 }
 
-/** Bare values are judged by this much of their start, which keeps a line of a million assignments linear. */
+/**
+ * Only this many characters of a bare value are read to judge it, which keeps the scan of a line with a million
+ * assignments linear.
+ */
 const LONGEST_WORD = 200;
 
 const INNER_QUOTE = raw`["'\x60](?=[A-Za-z0-9])`;
@@ -83,7 +87,7 @@ export function readWord(text: string, start: number): Literal | undefined {
   return word === undefined ? undefined : literalAt(start, word);
 }
 
-/** Extends a word that was read only as far as judging it needs. */
+/** Extends a word that was cut off at `MAX_WORD_LENGTH` to its real end. */
 export function completed(text: string, word: Literal): Literal {
   if (word.end - word.start !== LONGEST_WORD) return word;
   return literalAt(word.start, text.slice(word.start, skip(REST_OF_WORD, text, word.end)));
@@ -94,7 +98,7 @@ const BLOCK_START = sticky(raw`[|>][+-]?\d?[+-]?${BLANKS}(?=${BREAK}([ \t]{1,80}
 const BLOCK_LINE = sticky(raw`${BREAK}([ \t]{1,80})(\S(?:[^\r\n\\]|\\(?![\\nr"])){0,4000})`);
 const MOST_BLOCK_LINES = 200;
 
-/** A YAML block scalar: the lines after `|` or `>` that are indented as far as the first. */
+/** Reads a YAML block scalar: the lines after `|` or `>` that are indented at least as far as the first. */
 export function readBlock(text: string, at: number): Literal | undefined {
   const [indicator, indent] = matchAt(BLOCK_START, text, at) ?? [];
   if (!indicator || !indent) return undefined;

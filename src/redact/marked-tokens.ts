@@ -4,13 +4,13 @@ import { atLeast, behind, listOf, matchAt, raw, sticky, WORD_START } from './pat
 import { isVaried, readsAsWords } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
-/** A secret known by a mark inside it, or by the address in front of it. */
+/** The format of a secret that is recognised by a fixed marker inside it, or by the URL in front of it. */
 interface MarkedFormat {
   kind: string;
   mark: string;
-  /** The part of the secret that stands before the mark. */
+  /** The pattern for the part of the secret before the marker. */
   head?: string;
-  /** What stands between the mark and the secret, and stays. */
+  /** The pattern for text between the marker and the secret, which is not masked. */
   lead?: string;
   tail: string;
 }
@@ -22,14 +22,14 @@ const PATH = atLeast(20, raw`[\w/@-]`);
 const SEGMENTS = raw`${URL_SAFE}{1,64}(?:${SLASH}${URL_SAFE}{1,128}){1,4}|${urlSafe(16)}`;
 
 const KEY_MARKS = listOf('_live_ _sk_ -sk- _pat_ _api_ _apikey_ _secret_');
-/** Publishable keys, and the ids of Stripe's checkout sessions, are meant to be seen. */
+/** Publishable keys and the ids of Stripe's checkout sessions are public, so their prefixes are excluded. */
 const VENDOR_NAME = '(?!(?:pk|pub|public|cs)_)[a-z][a-z0-9]{1,15}';
 const GENERATED_PART = raw`(?=[A-Za-z]{0,23}\d)[A-Za-z0-9]{24}${URL_SAFE}*`;
 
 const webhook = (mark: string, lead: string, tail: string): MarkedFormat => ({ kind: KIND.webhook, mark, lead, tail });
 
 export const MARKED_FORMATS: readonly MarkedFormat[] = [
-  // Found by its payload, since a search for the header would have to scan every long run to its end.
+  // A JWT is found by its payload, since a search for the header would have to scan every long run to its end.
   {
     kind: KIND.jwt,
     mark: '.eyJ',

@@ -4,9 +4,9 @@ import { mergeOverlaps, subtract, toWholeCharacters, widenToLines } from './rang
 import type { Detector, Finding, Redaction, Sighting } from './types.ts';
 
 export interface Masker {
-  /** The most specific first. */
+  /** The detectors, most specific first. */
   detectors: readonly Detector[];
-  /** Whether this masker could have written a placeholder. Any other is scanned as ordinary text. */
+  /** Checks whether this masker could have written a placeholder. Any other placeholder is scanned as ordinary text. */
   couldWrite: (placeholder: Finding) => boolean;
   fingerprintOf?: (secret: string) => string;
   allowed?: ReadonlySet<string>;
@@ -16,9 +16,9 @@ const EXACT_ROUNDS = 4;
 const LINE_ROUNDS = 2;
 
 /**
- * Masking one secret can uncover the next, so the output is scanned again until it is clean: that makes redaction
- * idempotent whatever the detectors do. A contrived chain would take one round per link, so after a few rounds whole
- * lines are masked, and at last all that is left.
+ * Masks the secrets in a text. Masking one secret can uncover the next, so the output is scanned again until it is
+ * clean, which makes redaction idempotent whatever the detectors do. A contrived chain would take one round per link,
+ * so after a few rounds whole lines are masked, and finally everything that is left.
  */
 export function mask(input: string, masker: Masker): Redaction {
   let text = input;
@@ -52,7 +52,7 @@ function scan(text: string, { detectors, couldWrite, fingerprintOf, allowed }: M
   return subtract(widened, placeholders).map(toFinding);
 }
 
-/** Adds findings made in the masked text to those that masked it, in offsets of the input. */
+/** Merges findings from the masked text into the earlier findings, converting their offsets to those of the input. */
 function addFindings(earlier: readonly Finding[], fresh: readonly Finding[]): Finding[] {
   const all: Finding[] = [];
   let index = 0;

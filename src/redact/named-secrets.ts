@@ -13,24 +13,27 @@ import { isInMessageCatalogue } from './translations.ts';
 import type { Group, Range, Sighting } from './types.ts';
 
 const NAME_HEAD = behind(raw`(?<!\\|%(?=[\dA-F]{2})|%\d(?=[\dA-F]))([\w.-]{0,80})`);
-/** Some hints count only at the end of a word, and `author` is no kind of `auth`. */
+/** Matches the rest of a name. Some hints count only at the end of a word, and `author` does not count as `auth`. */
 const NAME_TAIL = sticky(raw`(?!(?<=_pat|api|login)\w|(?<=auth)or(?!iz))[\w.-]{0,80}(?<![.-])`, 'i');
-/** Rules out most mentions of a name before its words are looked at. */
+/** Matches what can follow a name that has a value. This rules out most mentions before their words are analysed. */
 const MAY_BIND = raw`[\s"'\x60\\:=?|<>([\]*!：,{+是为は]|\.=|%(?:22|3[ADad])|&quot;|;[\w"\\]|\)[\s"\\]{0,40}[vV"]|(?<=(?:= ?|quals\()[$@\w.>()-]{1,80})`;
 const BINDS = sticky(MAY_BIND);
-/** In `auth-errors.ts:20`, the name is that of a file and the value is a line's number. */
+/** In `auth-errors.ts:20`, the name is a file name and the value is a line number. */
 const LINE_OF_FILE = sticky(raw`(?<=\.[a-z]{1,4}):\d{1,6}[\]):]`);
 const WORD_BEFORE = behind(raw`\b((?:mot )?[A-Za-z]{2,20} )`, 'i');
 const NEEDS_QUALIFIER = /^(?:key|token|phrase|passe|sandi)$/i;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const NON_ASCII_NAME = new RegExp(NON_ASCII_WORD, 'gi');
-/** Only the surroundings of such letters are searched, since most files have few of them. */
+/** Only the text around non-ASCII letters is searched, since most files have few of them. */
 const NON_ASCII_LETTERS = /[\u00c0-\u1fff\u3040-\ud7af].*/g;
 const LONGEST_ASCII_START = 10;
 
 type GroupReader = (text: string, name: Range, meaning: Meaning) => Group | undefined;
 
-/** Lets a reader start inside only so many of the groups that it has read, which keeps the scan linear. */
+/**
+ * Wraps a reader so that it starts inside at most `maxDepth` groups that it has already read, which keeps the scan
+ * linear.
+ */
 function limitNesting(read: GroupReader, deepest: number): GroupReader {
   const ends: number[] = Array(deepest).fill(0);
   return (text, name, meaning) => {
@@ -41,13 +44,13 @@ function limitNesting(read: GroupReader, deepest: number): GroupReader {
   };
 }
 
-/** A name in a sentence or a label is several words: "API key". */
+/** Returns the name at a range. In a sentence or a label it may include the word before, as in "API key". */
 function nameAt(text: string, { start, end }: Range): string {
   const name = text.slice(start, end);
   return NEEDS_QUALIFIER.test(name) ? (matchAt(WORD_BEFORE, text, start)?.[1] ?? '') + name : name;
 }
 
-/** The files of a project use the same few names. */
+/** A cache, because the files of a project use the same few names. */
 const meanings = new Map<string, Meaning | undefined>();
 const MOST_REMEMBERED = 2000;
 
@@ -70,7 +73,7 @@ function readSecret(text: string, name: Range, meaning: Meaning): Sighting | und
   return sightingOf(meaning.kind, completed(text, value));
 }
 
-/** Values that only their name marks as secret. */
+/** Finds values that only their name marks as secret. */
 function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
   const members: Sighting[] = [];
   const singles: Sighting[] = [];
@@ -99,7 +102,7 @@ function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
 
 export const namedSecrets: CuedDetector = { words: NAME_HINTS, ignoresCase: true, detect: findNamedSecrets };
 
-/** The search for cues knows only ASCII, so names such as `пароль` and `密码` have a search of their own. */
+/** Finds secrets under names such as `пароль` and `密码`. They need their own search, because cues are ASCII only. */
 export function findSecretsByNonAsciiNames(text: string): Sighting[] {
   if (Buffer.byteLength(text) === text.length) return [];
   const cues: Cue[] = [];

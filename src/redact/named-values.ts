@@ -3,7 +3,10 @@ import type { Redaction, Redactor } from './types.ts';
 
 const LONGEST_NAMED = 500;
 
-/** A field's value may be a secret only by the field's name. Offsets are those of the value. */
+/**
+ * Redacts the value of a field, which may be a secret only because of the field's name. Offsets are relative to the
+ * value.
+ */
 export function redactNamed(redact: Redactor, name: string, value: string): Redaction {
   const alone = redact(value);
   if (name === '' || alone.findings.length > 0 || value.length > LONGEST_NAMED) return alone;

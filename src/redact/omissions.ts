@@ -1,14 +1,17 @@
-/** Runs a detector on a text with some pieces left out, and gives what it finds in offsets of the whole text. */
+/** Runs a detector on a text with some ranges left out, and maps its results back to offsets in the whole text. */
 import type { Detector, Sighting } from './types.ts';
 
 export interface Omission {
   start: number;
   end: number;
-  /** What the detector reads in its place. */
+  /** The text that the detector reads instead of the range. */
   standIn?: string;
 }
 
-/** A stretch between two omissions: where it starts without them, and how much further on it is with them. */
+/**
+ * The text between two omissions: its start in the shortened text, and the amount to add to get offsets in the whole
+ * text.
+ */
 interface Stretch {
   start: number;
   shift: number;
@@ -24,7 +27,7 @@ function offsetInWhole(stretches: readonly Stretch[], at: number): number {
   return at + (stretches[low]?.shift ?? 0);
 }
 
-/** The omissions must be in order and must not overlap. */
+/** Runs `detect` without the omissions, which must be sorted and must not overlap. */
 export function detectWithout(omissions: readonly Omission[], text: string, detect: Detector): Sighting[] {
   const stretches: Stretch[] = [{ start: 0, shift: 0 }];
   let shown = '';

@@ -1,4 +1,4 @@
-/** Pieces for building regular expressions, and ways to run them at a position. */
+/** Helpers for building regular expressions and for running them at an offset. */
 
 export const raw = String.raw;
 
@@ -6,7 +6,10 @@ export const anyOf = (...choices: string[]): string => `(?:${choices.join('|')})
 
 export const optional = (piece: string): string => `(?:${piece})?`;
 
-/** V8 keeps a backtracking entry per character for `{n,}`, which overflows on huge runs, but none for `*`. */
+/**
+ * Builds `set{count,}` with a `*`. V8 keeps a backtracking entry per character for `{n,}`, which overflows on huge
+ * runs, but none for `*`.
+ */
 export const atLeast = (count: number, set: string): string => `${set}{${count}}${set}*`;
 
 export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
@@ -17,7 +20,7 @@ export const setOf = (words: string): ReadonlySet<string> => new Set(listOf(word
 
 export const BLANKS = raw`[ \t]{0,40}`;
 export const SOME_BLANKS = raw`[ \t]{1,40}`;
-/** A quote, with the backslashes that up to three layers of JSON put before it. */
+/** Matches a quote, with the backslashes that up to three layers of JSON put before it. */
 export const QUOTE = raw`\\{0,7}["'\x60]`;
 export const ESCAPED_LINE_BREAK = raw`\\{1,4}[nr]`;
 export const LINE_BREAK = anyOf(raw`\r?\n`, raw`(?:\\{1,4}r)?\\{1,4}n`);
@@ -27,7 +30,7 @@ export const WORD_START = anyOf('(?<![A-Za-z0-9])', `(?<=${ESCAPE_CODE})`);
 
 export const sticky = (source: string, flags = ''): RegExp => new RegExp(source, `y${flags}`);
 
-/** A sticky expression that tests what ends at a position. */
+/** Builds a sticky expression that tests the text just before an offset. */
 export const behind = (source: string, flags = ''): RegExp => sticky(`(?<=${source})`, flags);
 
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -40,11 +43,11 @@ export function isAt(pattern: RegExp, text: string, at: number): boolean {
   return pattern.test(text);
 }
 
-/** Where a match of a sticky expression ends, or `at` if there is none. */
+/** Returns the end of a sticky expression's match at `at`, or `at` if it does not match. */
 export const skip = (pattern: RegExp, text: string, at: number): number =>
   isAt(pattern, text, at) ? pattern.lastIndex : at;
 
-/** Visits each match of a global expression. The visitor may return a later position to go on from. */
+/** Visits each match of a global expression. The visitor may return a later offset to continue from. */
 export function eachMatch(pattern: RegExp, text: string, visit: (match: RegExpExecArray) => unknown): void {
   let match = matchAt(pattern, text, 0);
   while (match) {

@@ -4,7 +4,9 @@ import type { Finding, Range } from './types.ts';
 
 export const FINGERPRINT_LENGTH = 12;
 
-/** What detectors see in place of a placeholder, so that they never read its words as a name or a value. */
+/**
+ * The character that detectors see in place of a placeholder, so that they never read its words as a name or a value.
+ */
 export const BLANKED = '\x1a';
 
 const OPENING = '[REDACTED:';
@@ -14,7 +16,7 @@ export function placeholderFor({ kind, fingerprint }: Pick<Finding, 'kind' | 'fi
   return fingerprint === undefined ? `${OPENING}${kind}]` : `${OPENING}${kind}:${fingerprint}]`;
 }
 
-/** The placeholders that stand in a text, with their offsets in it. */
+/** Finds the placeholders in a text, with their offsets. */
 export function findPlaceholders(text: string): Finding[] {
   if (!text.includes(OPENING)) return [];
   return Array.from(text.matchAll(PLACEHOLDER), ({ 0: whole, 1: kind = '', 2: fingerprint, index: start }) => ({

@@ -1,10 +1,10 @@
-/** Finds tokens in a format that is not listed, by the shape that most vendors use: a short prefix and a long random part. */
+/** Finds tokens in unlisted formats by the shape that most vendors use: a short prefix and a long random part. */
 import { KIND } from './kinds.ts';
 import { atLeast, behind, isAt, matchAt, raw, setOf, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
 import type { Sighting } from './types.ts';
 
-/** The ids of objects have the same shape, but are nearly always shorter or hexadecimal. */
+/** Object ids have the same shape, but are nearly always shorter or hexadecimal. */
 const LEAST_LENGTH = 32;
 const RANDOM_PART = sticky(`_${atLeast(LEAST_LENGTH, '[A-Za-z0-9]')}`);
 const ZERO = 0x30;
@@ -12,7 +12,7 @@ const PREFIX = behind(raw`(?:^|[\s"'\x60=:(>]|\\[nt])([a-z]{2,10}(?:_[a-z]{2,10}
 const GOES_ON = sticky(raw`[\w/+=(-]|\.\w`);
 const MIXED = /^(?=.*\d)(?=(?:.*?[a-z][A-Z]){3})/;
 const JUDGED_LENGTH = 96;
-/** These prefixes mark an id or a key that is meant to be seen. */
+/** These prefixes mark an id or a public key. */
 const PUBLIC_PREFIXES = setOf(`
   pk pub public publishable phc cs id ids call tool toolu fc msg req resp run file user org client evt txn tx hash sha sig
 `);
@@ -20,7 +20,7 @@ const PUBLIC_PREFIXES = setOf(`
 export function findPrefixedTokens(text: string): Sighting[] {
   const sightings: Sighting[] = [];
   for (let index = text.indexOf('_'); index >= 0; index = text.indexOf('_', index + 1)) {
-    // Blanks and most marks come before the digits, so these three characters rule out most names in code.
+    // Spaces and most punctuation sort before the digits, so sampling three characters rules out most names in code.
     const least = Math.min(
       text.charCodeAt(index + 10),
       text.charCodeAt(index + 20),

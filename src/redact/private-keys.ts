@@ -20,7 +20,7 @@ const PIECE = new RegExp(
 );
 const ENDS_LINE = sticky(raw`[ \t]{0,8}(?:$|[\r\n\\"'\x60…]|\.\.\.)`);
 const IN_CODE = sticky(raw`\(|[._][A-Za-z]| ?\+?= `);
-/** Comment marks, operators and line numbers between the lines of a key. */
+/** Matches comment markers, operators and line numbers between the lines of a key. */
 const DECORATION = /^(?:\+=?|=|\/{1,3}|\d{1,6})$/;
 const LEAST_LINE = 16;
 
@@ -31,11 +31,16 @@ const unescaped = (run: string): string =>
 
 const isKeyLine = (run: string): boolean => run.length >= LEAST_LINE && isVaried(run) && !readsAsWords(run);
 
-/** A line too short to be told by its look, in a key without a closing line, must not be a word of the text after it. */
+/**
+ * Checks whether a short run ends a key that has no closing line. It is too short to judge by randomness, so it must
+ * end its line and not be a word.
+ */
 const isLastLine = (body: string, run: string, end: number): boolean =>
   isAt(ENDS_LINE, body, end) && !/^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(run);
 
-/** The key material in `body`. Without a closing line it ends at the first text that is something else. */
+/**
+ * Reads the key material in `body`. Without a closing line, the key ends at the first text that is not key material.
+ */
 function readKey(body: string, isClosed: boolean): Sighting | undefined {
   let start: number | undefined;
   let end = 0;
@@ -84,7 +89,7 @@ function findArmouredKeys(text: string, sightings: Sighting[]): void {
   });
 }
 
-/** Kubernetes and CI settings hold whole PEM files in base64, where the opening dashes always read alike. */
+/** The base64 form of `-----BEGIN`. Kubernetes and CI settings hold whole PEM files in base64. */
 const ENCODED_PEM_START = 'LS0tLS1CRUdJTi';
 const ENCODED_PEM = new RegExp(ENCODED_PEM_START + atLeast(60, BASE64), 'g');
 

@@ -1,4 +1,4 @@
-/** Secrets in sentences: "my db password is ...", "the token for staging was ...". */
+/** Finds secrets in sentences: "my db password is ...", "the token for staging was ...". */
 import { type Literal, literalAt, readQuoted, readWord } from './literals.ts';
 import { anyOf, behind, isAt, matchAt, optional, raw, setOf, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
@@ -25,7 +25,7 @@ const STATES = setOf(`
   good different same simple easy broken public private forgotten above below there ready known shown
 `);
 
-/** English words, names and versions can follow "is" too, so the value must look like neither. */
+/** Checks that a word does not look like an English word, a name or a version, all of which can follow "is" too. */
 function looksLikeSecret(word: string): boolean {
   if (/^[{<@(*_:]|\(|^[\w.]+\.[a-z]+$/i.test(word)) return looksRandom(word);
   const isMeasure = /^\d+-?[a-z]{1,10}$|^[A-Z]+-?\d{1,4}$|^(?:base|sha|utf|md)-?\d/.test(word);
@@ -45,7 +45,7 @@ export function readProseValue(text: string, at: number, name: Range): Literal |
   if (!word) return undefined;
   const value = literalAt(start, word);
   if (!link) {
-    // In a list of checksums, the name is that of a file.
+    // In a list of checksums, the name is a file name.
     if (text[name.start - 1] === '/') return undefined;
     const isMarked = isAt(AFTER_USE, text, name.start)
       ? looksLikeSecret(word)

@@ -1,4 +1,4 @@
-/** Tells generated strings from those that people write. */
+/** Distinguishes generated strings from those that people write. */
 
 const SAMPLE_LENGTH = 96;
 const CHUNK = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
@@ -8,7 +8,10 @@ const HEX_STRING = /^(?:0x)?[0-9a-f-]{16}[0-9a-f-]*$/i;
 
 const isWord = (chunk: string): boolean => chunk.length >= 3 && VOWEL.test(chunk) && !UNPRONOUNCEABLE.test(chunk);
 
-/** False for fillers such as `xxxxxxxx` and `00000000`. The whole text counts, so that padding hides nothing. */
+/**
+ * Checks for at least `minDistinct` different characters, which filler such as `xxxxxxxx` lacks. The whole text counts,
+ * so that padding hides nothing.
+ */
 export function isVaried(text: string, least = 6): boolean {
   const seen = new Set<string>();
   for (const character of text) {
@@ -17,7 +20,10 @@ export function isVaried(text: string, least = 6): boolean {
   return false;
 }
 
-/** The share of letters and digits that stand in pronounceable words, and the mean length of a run of one class. */
+/**
+ * Measures the share of letters and digits that are in pronounceable words, and the mean length of a run of one
+ * character class.
+ */
 function textureOf(text: string): { wordShare: number; chunkLength: number } {
   const chunks = text.slice(-SAMPLE_LENGTH).match(CHUNK) ?? [];
   const total = chunks.join('').length;
@@ -25,7 +31,7 @@ function textureOf(text: string): { wordShare: number; chunkLength: number } {
   return { wordShare: chunks.filter(isWord).join('').length / total, chunkLength: total / chunks.length };
 }
 
-/** Only text that is nearly all words: a bar that generated tokens practically never reach. */
+/** Checks whether a text is nearly all words. Generated tokens practically never reach this threshold. */
 export function readsAsWords(text: string): boolean {
   const { wordShare, chunkLength } = textureOf(text);
   return wordShare >= 0.75 && chunkLength >= 3.6;
@@ -34,13 +40,18 @@ export function readsAsWords(text: string): boolean {
 const ONE_CASE_RUN = /[a-z\d]{16,96}|[A-Z\d]{16,96}/g;
 const INNER_DIGITS = /[A-Za-z]\d+(?=[A-Za-z])/g;
 
-/** Letters of one case are often pronounceable by chance, but people do not scatter digits through a long word. */
+/**
+ * Checks for digits scattered through a long word, which people do not write. Letters of one case alone are often
+ * pronounceable by chance.
+ */
 export function hasScatteredDigits(text: string): boolean {
   const runs = text.slice(-SAMPLE_LENGTH).match(ONE_CASE_RUN) ?? [];
   return runs.some((run) => (run.match(INNER_DIGITS)?.length ?? 0) >= (run.length < 24 ? 2 : 1));
 }
 
-/** Whether letters change case where no word begins, as in a short generated password that has no digit by chance. */
+/**
+ * Checks whether the case changes where no word begins, as in a short generated password that happens to have no digit.
+ */
 export function hasErraticCase(text: string): boolean {
   if (!/^(?=.*[a-z])(?=.+[A-Z])[A-Za-z]{8,40}$/.test(text) || readsAsWords(text)) return false;
   const broken = (text.match(CHUNK) ?? []).filter((chunk) => !isWord(chunk) || !/[a-z]/.test(chunk));
@@ -50,7 +61,7 @@ export function hasErraticCase(text: string): boolean {
 const NAME_SEPARATORS = /[\s_.:/,;=-]+/;
 const WORDS_AND_NUMBER = /^(?:[A-Z]+|[A-Za-z][a-z]*(?:[A-Z][a-z]{2,}|[A-Z]{2,5}$)*)?\d{0,3}$/;
 
-/** Whether a text is made as identifiers and settings are: of words, abbreviations and short numbers. */
+/** Checks whether a text consists of words, abbreviations and short numbers, as identifiers and settings do. */
 export const isMadeOfWords = (text: string): boolean =>
   text
     .split(NAME_SEPARATORS, SAMPLE_LENGTH)

@@ -11,7 +11,10 @@ export function toWholeCharacters(text: string, sighting: Sighting): Sighting {
   };
 }
 
-/** Sorts sightings and joins those that overlap. Of two with the same extent, the earlier in the list names the kind. */
+/**
+ * Sorts detections and merges those that overlap. If two cover the same range, the earlier in the list decides the
+ * kind.
+ */
 export function mergeOverlaps(sightings: readonly Sighting[]): Sighting[] {
   const merged: Sighting[] = [];
   for (const next of sightings.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
@@ -22,7 +25,7 @@ export function mergeOverlaps(sightings: readonly Sighting[]): Sighting[] {
   return merged;
 }
 
-/** The parts of the sightings outside the holes. Both lists are sorted and free of overlaps. */
+/** Returns the parts of the detections outside the holes. Both lists must be sorted and free of overlaps. */
 export function subtract(sightings: readonly Sighting[], holes: readonly Range[]): Sighting[] {
   const parts: Sighting[] = [];
   let index = 0;
@@ -39,7 +42,7 @@ export function subtract(sightings: readonly Sighting[], holes: readonly Range[]
   return parts;
 }
 
-/** The lines that sorted sightings touch. */
+/** Widens sorted detections to the whole lines that they touch. */
 export function widenToLines(text: string, sightings: readonly Sighting[]): Sighting[] {
   const lines: Sighting[] = [];
   for (const { kind, start, end } of sightings) {

@@ -37,7 +37,7 @@ describe('placeholders', () => {
     'password="q7zk2vw9xj4tn6pb[REDACTED:password]"',
     'password="[REDACTED:q7zk2vw9xj4tn6pb]"',
     'password=[REDACTED:q7zk2vw9xj4tn6pb]',
-  ])('hide no secret: %s', (text) => {
+  ])('cannot be used to hide a secret: %s', (text) => {
     expect(redact(text).text).not.toContain('q7zk2vw9xj4tn6pb');
   });
 });
@@ -87,7 +87,7 @@ describe('rules', () => {
   it.each([
     { kind: 'open', pattern: '(' },
     { kind: 'Not Valid', pattern: 'a' },
-  ])('refuses the pattern $kind by name', async (pattern) => {
+  ])('refuses the invalid pattern $kind, and names it', async (pattern) => {
     await expect(createRedactor(KEY, { patterns: [pattern] })).rejects.toMatchObject({
       code: 'invalid_input',
       message: expect.stringContaining(pattern.kind),
@@ -95,12 +95,12 @@ describe('rules', () => {
   });
 });
 
-it('refuses what is not a string', () => {
+it('refuses input that is not a string', () => {
   expect(() => redact(null as unknown as string)).toThrow(expect.objectContaining({ code: 'invalid_input' }));
 });
 
 it.each(['a', '\\', ' ', 'password=', 'sk-', 'eyJ', '1aa1Q~', '://a:', BEGIN])(
-  'gets through a long run of %j',
+  'finds a token after a long run of %j',
   (unit) => {
     const text = `${unit.repeat(100_000 / unit.length)}\n${TOKEN}`;
     expect(redact(text).text).not.toContain(TOKEN);

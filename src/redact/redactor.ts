@@ -51,7 +51,7 @@ export function redact(text: string): Redaction {
   return mask(requireString(text), KEYLESS);
 }
 
-/** A redactor that adds a user's rules to the built-in ones and fingerprints each secret under `key`. */
+/** Creates a redactor that adds a user's rules to the built-in ones, and fingerprints each secret with `key`. */
 export async function createRedactor(key: Uint8Array, rules: RedactionRules = {}): Promise<Redactor> {
   const { patterns = [], values = [], allow = [], personal = [] } = rules;
   const ownKinds = new Set(patterns.map(({ kind }) => kind));

@@ -3,17 +3,20 @@ import { ASCII_HINTS, translated } from './languages.ts';
 import { listOf, setOf } from './patterns.ts';
 
 /**
- * How much a name says about its value. A person may choose any `chosen` secret. An `issued` one has digits or looks
- * random. Under a `likely` name anything counts but words and numbers, and under a `possible` name only a random value.
+ * What a value must look like to count as a secret under a name.
+ *
+ * `chosen`: any value, since a person may have picked it. `issued`: a value that has digits or looks random. `likely`:
+ * anything but plain words and numbers. `possible`: only a random value.
  */
 export type Strength = 'chosen' | 'issued' | 'likely' | 'possible';
 
+/** What a name implies about its value: the kind of secret, and how strong the evidence is. */
 export interface Meaning {
   kind: string;
   strength: Strength;
 }
 
-/** Services that are used with one key, which settings often file under the service's name alone. */
+/** Services that are used with a single key, which settings often store under just the service's name. */
 const SERVICES = setOf(`
   airtable algolia anthropic artifactory bugsnag cloudflare cloudinary cloudsmith codecov cohere coveralls datadog deepl
   fastly heroku hubspot intercom mailchimp mailgun mailjet mapbox mattermost mixpanel newrelic okta onesignal openai
@@ -21,7 +24,7 @@ const SERVICES = setOf(`
   stripe twilio virustotal zendesk
 `);
 
-/** Every ASCII name that `meaningOf` knows contains one of these. */
+/** Every ASCII name that `meaningOf` recognises contains one of these strings. */
 export const NAME_HINTS = [
   ...listOf('pass pw secret token key auth cred salt pepper psk sessid _pat api login mnemonic phrase'),
   ...ASCII_HINTS,
@@ -43,14 +46,14 @@ const HARMLESS_QUALIFIERS = setOf(`
   site host gpg pgp page next continuation cancellation sync resume pagination existing pull tls websocket socket
   project translation message by first second single one multi render compiler
 `);
-/** Words after the secret's own that leave its meaning as it is. */
+/** Words that can follow the secret word without changing the name's meaning, as in `PASSWORD_PROD`. */
 const NEUTRAL_ENDINGS = setOf(`
   value val string str text plain plaintext raw base b hex encoded bytes data prod production dev development staging
   stage test live local old new default primary secondary confirm confirmation v
   readonly readwrite ro rw reader writer replica master admin root backup qa uat sandbox db database mysql postgres redis
   smtp ldap equals assign
 `);
-/** Words that make a name one about a secret. */
+/** Words that show a name to describe a secret rather than hold one, as in `PASSWORD_FILE`. */
 const DESCRIPTIONS = setOf(`
   name names file filename path dir url uri endpoint id ids ref arn type kind length len size count hash hashed digest
   sha md checksum fingerprint thumbprint field label header param parameter prefix suffix pattern regex format version
@@ -61,7 +64,7 @@ const DESCRIPTIONS = setOf(`
 
 export const describesSecret = (text: string): boolean => wordsOf(text).some((word) => DESCRIPTIONS.has(word));
 
-/** Keys beside secrets in a collection that say how they are kept or shown. */
+/** Keys that appear next to secrets in a collection, and describe how they are stored or shown. */
 const SETTINGS = setOf(`
   description title message text hint placeholder example provider driver encoder backend engine store source target
   table mode region namespace host user username email uid gid expire expires expiry ttl timeout created updated at
@@ -73,13 +76,13 @@ const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 
 export const wordsOf = (name: string): string[] => (name.match(WORD) ?? []).map((word) => word.toLowerCase());
 
-/** Whether the key of a mapping says that its value is about a secret. */
+/** Checks whether a mapping's key shows that its value describes a secret rather than being one. */
 export function isDescription(key: string): boolean {
   const word = wordsOf(key).at(-1) ?? '';
   return DESCRIPTIONS.has(word) || SETTINGS.has(word);
 }
 
-/** `iamapi` in `iamapikey` counts as `api`. */
+/** Finds the qualifier at the end of a compound's first part. For example, `iamapi` in `iamapikey` counts as `api`. */
 const qualifierIn = (head: string): string =>
   [...HARMLESS_QUALIFIERS, ...SECRET_QUALIFIERS].find((word) => word.length > 2 && head.endsWith(word)) ?? head;
 
@@ -132,7 +135,7 @@ function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Me
 const isCredentialEnding = (word: string, qualifier: string): boolean =>
   word === 'api' || word === 'login' || SERVICES.has(word) || SERVICES.has(qualifier + word);
 
-/** What a name such as `dbPassword`, `x-api-key` or `JWT_SECRET_2` says of its value, if anything. */
+/** Returns what a name such as `dbPassword`, `x-api-key` or `JWT_SECRET_2` implies about its value, if anything. */
 export function meaningOf(name: string): Meaning | undefined {
   if (WORDPRESS_SECRET.test(name)) return { kind: KIND.secret, strength: 'issued' };
   const words = wordsOf(translated(name));

@@ -18,21 +18,24 @@ const LEAST_ISSUED = 8;
 const TOKEN_ALPHABET = /^[\w+/=.:~%|,!@#$*?&^-]+$/;
 /** A wallet's recovery phrase has 12 to 24 short words. */
 const RECOVERY_PHRASE = /^[a-z]{3,8}(?: [a-z]{3,8}){11,23}$/;
-/** What lies between two strings, read as one because the name stood at the end of the first. */
+/** Matches the code between two strings, which was misread as a string because the name was at the end of the first. */
 const CODE_BETWEEN_STRINGS =
   /^\s|^[,;)\]}](?:\s|$)|^[+.,].{0,200}[+.,(]\s?$|^\)[.;,)]|^["'] ?[+.&].{1,200}[+.&] ?["']$/;
 const REGULAR_EXPRESSION = /\[(?:\^|a-z|A-Z|0-9)|\\[wdsS][+*{]|\(\?[:=!<P]|\(\.[*+]/;
 
-/** Minified scripts and style sheets have no blanks, so what follows a name there runs on like one long value. */
+/** Minified scripts and style sheets have no spaces, so the code after a name looks like one long value. */
 const MINIFIED = /;--[a-z]{2}|[)}]\{[a-z]{3}|&&\(\w+[?.=]|[a-z]{3}\{[a-z-]{4,40}:|^\w{1,2}\.[a-z]\w{2,40}\?\w/;
 
-/** Generators that draw from all of ASCII put in a space now and then. */
+/** Checks for a random value with spaces. Generators that draw from all of ASCII occasionally include one. */
 const isNoiseWithSpaces = (value: string): boolean =>
   value.split(' ', 6).length < 6 && /[~^|]/.test(value) && looksRandom(value.replaceAll(' ', ''), 48);
 
 const SYNTAX = /\\|a-z|A-Z|0-9|\(\?:|abcd|1234|\$\{\w+\}|\{\{ /;
 
-/** So many kinds of mark and so few repeats that a likeness to code or a stand-in is chance, as in WordPress salts. */
+/**
+ * Checks for so many different symbols and so few repeats that any resemblance to code or a dummy value is chance, as
+ * in WordPress salts.
+ */
 function isDenseNoise(value: string): boolean {
   if (value.length < 48 || value.length > 128 || SYNTAX.test(value) || /[^ -~]/.test(value)) return false;
   const marks = value.replace(/[A-Za-z0-9]/g, '');
@@ -51,7 +54,10 @@ export const isLookupKey = (name: string, value: string): boolean =>
 const NAME_OR_RULE =
   /^(?:[a-z][A-Za-z]*|[A-Z]+)\d{0,2}(?:[-_./:](?:[A-Za-z]+\d{0,2}|\d{1,3}))+$|^[\d.:-]{1,10}[a-z]{0,2}$|^\w+\(.*\)$/;
 
-/** Where a name says less about each value, as over a list, a value must be more than words and numbers. */
+/**
+ * Checks that a value is more than words and numbers. This is required where a name is weak evidence, as it is for the
+ * items of a list.
+ */
 export const looksLikeCredential = (value: string): boolean =>
   looksRandom(value, 12) ||
   isDenseNoise(value) ||
@@ -59,14 +65,17 @@ export const looksLikeCredential = (value: string): boolean =>
 
 const NUMBER_OR_DATE = /^[\d.,:TZ+-]+[a-z]{0,7}$/;
 
-/** No identifier, path or address has four different marks of these. */
+/** Checks for four different unusual symbols, which no identifier, path or address has. */
 const hasManyMarks = (value: string): boolean => isVaried(value.replace(/[\w\s.:/,=-]|[^ -~]/g, ''), 4);
 
 const SELECTOR_OR_ALGORITHM = /^[#.[<($]|^(?:sha|md|aes|base|utf|argon|pbkdf|[hre]s)\d/i;
-/** These are names of types and functions, such as `Ec2Metadata`, with whatever code follows them. */
+/** Matches names of types and functions, such as `Ec2Metadata`, with whatever code follows them. */
 const CAMEL_CASE_NAME = /^[A-Za-z][A-Za-z\d]*[a-z]{2}(?:$|[<>(;,.])/;
 
-/** Anything counts but the words, numbers and identifiers that settings are made of. A word with digits is a password. */
+/**
+ * Checks that a value is not one of the words, numbers and identifiers that settings consist of. A word with digits
+ * counts as a password.
+ */
 function isUnlikeSetting(value: string): boolean {
   if (value.length < LEAST_LIKELY || /[^!-~]/.test(value) || NUMBER_OR_DATE.test(value)) return false;
   if (CAMEL_CASE_NAME.test(value) && value.length > 14 && readsAsWords(value)) return false;
@@ -75,7 +84,7 @@ function isUnlikeSetting(value: string): boolean {
   return /\d/.test(value) || hasErraticCase(value) || !isMadeOfWords(value.replace(/[!?*]$/, ''));
 }
 
-/** Short pieces, as in `gpt-5.1-max`, are too short to read as words, but they are not random either. */
+/** Recognises names such as `gpt-5.1-max`, whose pieces are too short to read as words but are not random either. */
 const isLowerCaseName = (value: string): boolean => /^[a-z]+[_.-][a-z\d_.-]+$/.test(value) && isMadeOfWords(value);
 
 function isRandomToken(value: string, kind: string): boolean {
@@ -89,13 +98,15 @@ function isRandomToken(value: string, kind: string): boolean {
   return looksRandom(value, isToken && /\d/.test(value) ? 12 : 16) && !readsAsWords(value.replace(/\d/g, '0.'));
 }
 
-/** Brackets usually mean code, unless the letters and digits between them are evidently generated. */
+/**
+ * Checks whether the letters and digits of a value are clearly generated. Otherwise its brackets most likely mean code.
+ */
 function isMostlyRandomRuns(value: string): boolean {
   const runs = value.replace(/[^A-Za-z\d]/g, '');
   return runs.length >= 0.75 * value.length && /\d/.test(runs) && /[a-z][A-Z]/.test(runs) && looksRandom(runs, 22);
 }
 
-/** Whether a literal value is a secret, given what its name says. */
+/** Decides whether a literal value is a secret, given what its name implies. */
 export function isSecretValue(written: string, { kind, strength }: Meaning): boolean {
   if (strength !== 'chosen' && MINIFIED.test(written)) return false;
   if (isDenseNoise(written)) return true;

@@ -1,4 +1,4 @@
-/** The values that an `INSERT` gives to a column with a secret's name. */
+/** Finds the values that an `INSERT` puts into a column with a secret's name. */
 import { readArgumentList } from './argument-lists.ts';
 import { readQuoted, sightingOf } from './literals.ts';
 import { anyOf, behind, ESCAPED_LINE_BREAK, isAt, matchAt, QUOTE, raw, skip, sticky } from './patterns.ts';

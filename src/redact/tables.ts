@@ -1,4 +1,4 @@
-/** The columns of CSV, TSV and Markdown tables that have a secret's name for a heading. */
+/** Finds secrets in the columns of CSV, TSV and Markdown tables whose heading is a secret's name. */
 import { KIND } from './kinds.ts';
 import { linesAfter } from './lines.ts';
 import { type Literal, literalAt, sightingOf } from './literals.ts';
@@ -20,7 +20,7 @@ const NAMES_SECRET = new RegExp(NAME_HINTS.join('|'), 'i');
 const WRAPPING = new RegExp(raw`^(?:\*\*)?${optional(raw`\\{0,7}["\x60]`)}`);
 const OPENS_QUOTE = sticky(raw` ?\\{0,7}"`);
 
-/** A cell without its padding, quotes and emphasis. */
+/** Returns a cell's content without its padding, quotes and emphasis. */
 function contentOf(text: string, start: number, end: number): Literal {
   const padded = text.slice(start, end);
   const cell = padded.trim();
@@ -53,7 +53,10 @@ function headerAround(text: string, name: Range): Range | undefined {
   return { start: name.start - head.length, end: name.end + tail.length };
 }
 
-/** Only the first heading may be empty, as over an index: a trailing comma is the mark of a list in code. */
+/**
+ * Checks whether cells look like headings. Only the first may be empty, as above an index column, because a trailing
+ * comma suggests a list in code.
+ */
 const areHeadings = (cells: readonly Literal[]): boolean =>
   cells.every(({ text }, index) => HEADING.test(text) || (index === 0 && text === ''));
 
@@ -62,7 +65,7 @@ function isSecretCell(cell: string, heading: string, meaning: Meaning, mayBeWord
   return isPlausible && isSecretValue(cell, meaning) && !isLookupKey(heading, cell);
 }
 
-/** The table whose header holds `name`. It ends at the first line that is no row of it. */
+/** Reads the table whose header contains `name`. The table ends at the first line that is not one of its rows. */
 export function readTableSecrets(text: string, name: Range): Group | undefined {
   const header = headerAround(text, name);
   if (!header) return undefined;
@@ -78,7 +81,8 @@ export function readTableSecrets(text: string, name: Range): Group | undefined {
 
   const headings = cells.map((cell) => cell.text);
   const meanings = headings.map(meaningOf);
-  // Lists in code and prose have a space after each comma, and documentation has words under any heading.
+  // A plain word counts only in a table of accounts. Lists in code and prose have a space after each comma, and
+  // documentation has words under any heading.
   const listsAccounts =
     !/^\s|, /.test(line) && headings.some((heading, index) => !meanings[index] && ACCOUNT_HEADING.test(heading));
   const sightings: Sighting[] = [];

@@ -1,11 +1,11 @@
 import type { PersonalKind } from '../base/index.ts';
 
-/** A masked secret. Offsets count UTF-16 units of the input; findings are sorted and never overlap. */
+/** A masked secret. Offsets count UTF-16 code units of the input. Findings are sorted and never overlap. */
 export interface Finding {
   kind: string;
   start: number;
   end: number;
-  /** The same for the same secret under the same key. Absent without a key. */
+  /** A keyed hash, which is equal for the same secret under the same key. It is absent if the redactor has no key. */
   fingerprint?: string;
 }
 
@@ -17,11 +17,11 @@ export interface Redaction {
 export type Redactor = (text: string) => Redaction;
 
 export interface RedactionRules {
-  /** RE2 syntax. Capture group 1, if there is one, is what is masked. */
+  /** Patterns in RE2 syntax. If a pattern has a capture group, only group 1 is masked. */
   patterns?: readonly { kind: string; pattern: string }[];
-  /** Exact values, also found in their JSON-escaped and URL-encoded spelling. */
+  /** Exact values to mask, including their JSON-escaped and URL-encoded forms. */
   values?: readonly string[];
-  /** Fingerprints of false alarms. */
+  /** The fingerprints of false alarms, which are left unmasked. */
   allow?: readonly string[];
   personal?: readonly PersonalKind[];
 }
@@ -31,14 +31,14 @@ export interface Range {
   end: number;
 }
 
-/** What one detector saw. Sightings may overlap. */
+/** A possible secret that one detector found. Unlike findings, detections may overlap. */
 export interface Sighting extends Range {
   kind: string;
   /** The secret without the escaping of its context, where that differs from the text. */
   secret?: string;
 }
 
-/** The secrets in a collection or table, and where it ends. */
+/** The secrets in a collection or table, and the offset where it ends. */
 export interface Group {
   sightings: Sighting[];
   end: number;

@@ -10,7 +10,10 @@ const OUTSIDE_URL = raw`\s"\x60\\`;
 const USER = raw`[^${OUTSIDE_URL}':/?#[]{0,128}`;
 const PASSWORD_CHARACTER = `[^${OUTSIDE_URL}]`;
 const CERTAIN_HOST = raw`(?:localhost|[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}|[\w-]{1,63}:\d{1,5})(?::\d{1,5})?(?:$|[${OUTSIDE_URL}'/?,;)])`;
-/** A password may hold `@` and `/` itself, so it ends at the first `@` before an evident host, or else at the last. */
+/**
+ * A password may itself contain `@` and `/`, so it ends at the first `@` before a clear host name, or else at the last
+ * `@`.
+ */
 const PASSWORD = anyOf(
   `${PASSWORD_CHARACTER}{1,256}?(?=@${CERTAIN_HOST})`,
   raw`${PASSWORD_CHARACTER}{1,256}(?=@[\w[$%{</(])`,
@@ -79,7 +82,7 @@ function readAfter(
   return password.startsWith('//') ? undefined : passwordAt(index - password.length, password);
 }
 
-/** Passwords and tokens before the host of a URL or DSN, keys in its path, and the signatures of signed URLs. */
+/** Finds passwords and tokens before the host of a URL or DSN, keys in its path, and the signatures of signed URLs. */
 function findUrlCredentials(text: string, cues: readonly Cue[]): Sighting[] {
   const sightings: Sighting[] = [];
   eachMatchAt(TRIGGER, text, cues, (trigger) => {

@@ -64,7 +64,10 @@ const jsonEscaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 const asciiOnly = (json: string): string =>
   json.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-/** Encoders differ in what they escape: Python's JSON is ASCII, PHP's escapes slashes, forms write a space as `+`. */
+/**
+ * Returns a value in each form that an encoder may write. Python's JSON is ASCII, PHP's escapes slashes, and forms
+ * write a space as `+`.
+ */
 function spellingsOf(value: string): string[] {
   const json = jsonEscaped(value);
   const inJson = [json, asciiOnly(json), json.replaceAll('/', '\\/')];

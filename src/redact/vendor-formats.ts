@@ -3,7 +3,7 @@ import { anyOf, atLeast, listOf, raw } from './patterns.ts';
 export interface VendorFormat {
   kind: string;
   prefixes: string[];
-  /** What follows the prefix. Only the last piece may be unbounded, so that a failed match is cheap. */
+  /** The pattern for what follows the prefix. Only its last piece may be unbounded, so that a failed match is cheap. */
   body: string;
 }
 
@@ -17,7 +17,9 @@ const hex = (least: number): string => atLeast(least, HEX);
 const word = (least: number): string => atLeast(least, raw`\w`);
 const base64 = (least: number): string => `${atLeast(least, raw`[\w+/-]`)}={0,2}`;
 const dotted = (least: number): string => raw`${atLeast(least, raw`[\w.-]`)}(?<!\.)`;
-/** For prefixes so short that only the length tells a token from other text. */
+/**
+ * Builds a body of a fixed length, for prefixes so short that only the length distinguishes a token from other text.
+ */
 const exactly = (count: number | string, set: string): string => raw`${set}{${count}}(?![\w+]|/\w{20})`;
 const UUID = `${ALPHANUMERIC}{8}(?:-${ALPHANUMERIC}{4}){3}-${ALPHANUMERIC}{12}`;
 
@@ -30,7 +32,7 @@ const format = (kind: string, prefixes: string, body: string): VendorFormat => (
   body,
 });
 
-/** Of two formats with one prefix, the first that matches wins. */
+/** The known token formats. If two formats share a prefix, the first that matches wins. */
 export const VENDOR_FORMATS: readonly VendorFormat[] = [
   // Clouds and hosting
   format('docket-key', 'docket_', `${HEX}{24}_${alphanumeric(40)}`),

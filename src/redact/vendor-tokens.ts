@@ -12,7 +12,7 @@ for (const format of VENDOR_FORMATS) {
 
 const AT_WORD_START = sticky(WORD_START);
 
-/** Compiled on first use: most runs meet few of the prefixes. */
+/** The body patterns are compiled on first use, because most runs see only a few of the prefixes. */
 const bodies = new Map<VendorFormat, RegExp>();
 
 function bodyOf(format: VendorFormat): RegExp {
@@ -27,7 +27,10 @@ const IDENTIFIER = /^(?:[a-z\d]*[_.-][a-z\d_.-]*|[A-Z]*[_-][A-Z_-]*|(?=.*[a-z])\
 const FILLER = /x{8}|X{8}|0{12}/g;
 const HEAD_LENGTH = 24;
 
-/** The head is judged by itself, so that words or filler appended to a token do not hide it. */
+/**
+ * Checks whether a token's body looks generated. Its start is judged separately, so that appended words or filler do
+ * not hide a token.
+ */
 function isGenerated(body: string): boolean {
   const head = body.slice(0, HEAD_LENGTH);
   const isWritten = readsAsWords(head) && readsAsWords(body) && IDENTIFIER.test(body.slice(0, 200));

@@ -1,4 +1,4 @@
-/** The scalars that stand on the lines below a YAML key. */
+/** Reads the scalars on the lines below a YAML key. */
 import { linesAfter } from './lines.ts';
 import { type Literal, literalAt, readBlock, readQuoted } from './literals.ts';
 import { anyOf, BLANKS, behind, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from './patterns.ts';
@@ -8,7 +8,7 @@ import type { Range } from './types.ts';
 export interface Member {
   key: string | undefined;
   value: Literal;
-  /** Whether it belongs to a collection inside the collection. */
+  /** Whether the value belongs to a nested collection. */
   isNested: boolean;
 }
 
@@ -22,7 +22,7 @@ const COMMENT = raw`#(?:[^\r\n\\]|\\(?![\\nr])){0,200}`;
 const NO_VALUE = sticky(raw`${optional(QUOTE)}:${BLANKS}(?:&\w{1,40}${BLANKS})?${optional(COMMENT)}(?=${LINE_BREAK})`);
 const KEY = anyOf(raw`${QUOTE}([^"'\\\n]{1,200})${QUOTE}`, raw`([\w.@/-]{1,200})`);
 const ENTRY = new RegExp(raw`^( *)(- +)?(?:${KEY}:(?: +|$))?(?:!!\w+ +|&\w+ +)?`);
-/** In blank and comment lines. */
+/** The maximum number of consecutive blank and comment lines inside a collection. */
 const LONGEST_GAP = 100;
 const NOT_PLAIN = /^[#*!&[{|>"'\\]/;
 
@@ -41,7 +41,10 @@ interface ChildLine {
   rest: Range;
 }
 
-/** Nothing unless the key starts its line and has no value on it. A list may be indented as far as its key. */
+/**
+ * Yields the lines nested under a key, if the key starts its line and has no value on it. A list may have the same
+ * indentation as its key.
+ */
 function* linesBelow(text: string, key: Range): Generator<ChildLine> {
   const noValue = matchAt(NO_VALUE, text, key.end)?.[0];
   const margin = noValue && matchAt(MARGIN, text, key.start)?.[1];
@@ -57,7 +60,7 @@ function* linesBelow(text: string, key: Range): Generator<ChildLine> {
   }
 }
 
-/** What stands on the line after a key, if it is neither a mapping nor a list. */
+/** Finds the value on the line after a key, unless that line starts a mapping or a list. */
 export function findValueBelow(text: string, key: Range): Range | undefined {
   const [first] = linesBelow(text, key);
   return first && !first.isItem && first.key === undefined ? first.rest : undefined;

@@ -12,13 +12,13 @@ async function codeAfter(script, options) {
   return owner.runner.code('Call a', options);
 }
 
-it("takes the block in the given language, or in the draft's, over a longer one", async () => {
+it("prefers the code block in the requested language, or in the draft's, to a longer one", async () => {
   const reply = `${INSTALL}\nThen:\n${fenced('javascript', 'a();')}`;
   expect((await codeAfter([reply], { language: 'js', review: false })).code).toBe('a();');
   expect((await codeAfter([fenced('js', 'b();'), DOUBT, reply])).code).toMatch(/^\/\/ ESCALATED.*\na\(\);$/);
 });
 
-it('never gives words as code', async () => {
+it('never returns prose as code', async () => {
   await expect(codeAfter(['I cannot help with that.'])).rejects.toMatchObject(failure('model_error', 'cannot help'));
   expect(await codeAfter([fenced('js', 'a();'), DOUBT, 'It is right as it is.'])).toMatchObject({
     code: '// ESCALATED by Docket: confidence 5/10\na();',

@@ -3,7 +3,7 @@ import { INSTRUCTIONS } from './instructions.ts';
 
 /** What `docket setup` prints for the user to paste. */
 export interface ClientEntry {
-  /** Where the entry goes. */
+  /** The file to paste the entry into. */
   file: string;
   entry: string;
   /** The instructions file that the client reads. */

@@ -1,74 +1,87 @@
 import type { BarredFile } from '../../code/index.ts';
 import type { Verdict } from './verdicts.ts';
 
+/** What the rater knows about the place where an action would run. */
 export interface Surroundings {
-  /** The absolute working folder. Without it relative paths count as inside and absolute ones as outside. */
+  /**
+   * The project's absolute path. Without it, relative paths count as inside the project and absolute ones as outside.
+   */
   project: string | undefined;
-  /** Where the action starts, if not in the project's own folder. */
+  /** The working directory of the action, if it is not the project's root. */
   folder?: string;
-  /** Code that the action only writes into a file is not rated. Code that it also runs still is. */
+  /** Skips rating code that the action only writes into a file. Code that it also runs is still rated. */
   skipsWrittenCode?: boolean;
-  /** Reasons need the secret detector, which is slow to load. A caller that wants only the level can do without. */
+  /**
+   * Skips the reasons, for a caller that wants only the level. They need the secret detector, which is slow to load.
+   */
   omitsReasons?: boolean;
-  /** A runtime that loads a file with `--env-file` for a program of the project does not count as reading it. */
+  /**
+   * If set, a runtime that loads a file with `--env-file` for a program of the project does not count as reading it.
+   */
   allowsEnvFiles?: boolean;
-  /** A request to this machine's loopback address does not count as sending data or changing a server. */
+  /** If set, a request to the loopback address does not count as sending data or changing a server. */
   allowsLoopback?: boolean;
-  /** What a caller knows of the files as they are now. Without it, the worst case is rated. */
+  /** Access to the current state of the files. Without it, the worst case is assumed. */
   disk?: {
     exists(absolutePath: string): boolean;
-    /** Whether a folder holds only what git ignores, and no barred file. */
+    /** Checks whether a folder holds only files that git ignores, and no restricted file. */
     isDisposable(absolutePath: string): boolean;
   };
-  /** Answers that only git can give about the project. Without them, names are judged by their spelling. */
+  /** Queries that only git can answer. Without them, the rater guesses from the names. */
   repository?: {
-    /** Whether writing there, or copying `source` there, meets a file whose content git could not bring back. */
+    /** Checks whether writing to a path, or copying `source` there, overwrites content that git could not restore. */
     holdsUnsavedFile(absolutePath: string, source?: string): Promise<boolean>;
-    /** Whether `git checkout NAME` in that folder would take the name for a path. */
+    /** Checks whether `git checkout NAME` in that folder would read the name as a path. */
     isPathToGit(name: string, folder: string): Promise<boolean>;
   };
-  /** If any finding has this score, discards work or meets a forbidden path, the milder findings give no reason. */
+  /**
+   * If any finding reaches this score, discards work or touches a forbidden path, milder findings are left out of the
+   * reasons.
+   */
   explainsFrom?: number;
   home: string;
-  /** The user's and the project's rules, and Docket's own files. Well-known stores of secrets need no rule. */
+  /**
+   * Checks a path against the user's and the project's rules, and Docket's own files. Well-known secret files are
+   * forbidden without a rule.
+   */
   isForbidden(absolutePath: string): boolean;
-  /** The project's files that a reader of whole folders, or a wildcard, must not meet unasked. */
+  /** Lists the project's restricted files, which a recursive read or a wildcard must not reach without approval. */
   barredFiles?(): readonly BarredFile[];
-  /** Such as `npm test`, or `npx vitest run *` for any further plain arguments. */
+  /** The commands that config allows, such as `npm test`, or `npx vitest run *` with any further literal arguments. */
   allowedCommands: readonly string[];
 }
 
 export interface Risk {
-  /** From 0 to 10. */
+  /** The score, from 0 to 10. */
   score: number;
   tags: string[];
-  /** Worst first. */
+  /** The reasons for the score, worst first. */
   reasons: string[];
 }
 
 export interface Finding extends Verdict {
   subject: string;
   path?: string;
-  /** The finding counts only if this turns out true. It is asked once the whole action has been read. */
+  /** If set, the finding counts only if this returns true. It is called after the whole action has been analysed. */
   condition?: () => Promise<boolean>;
 }
 
-/** Work is counted in characters handled, not in time, so that every machine gives up at the same point. */
+/** Work is counted in characters processed rather than in time, so that every machine gives up at the same point. */
 const WORK_ALLOWED = 3_000_000;
 
-/** What has been learnt about one action so far. */
+/** The state of the analysis of one action: its findings, the files that it touches, and the remaining work budget. */
 export class Assessment {
   findings: Finding[] = [];
   readonly reads = new Set<string>();
-  /** The reads that get at a file's content. */
+  /** The subset of `reads` that read a file's content, and do not just list it. */
   readonly opens = new Set<string>();
   readonly writes = new Set<string>();
-  /** What the action has put into files, by absolute path. */
+  /** The content that the action has written to files, by absolute path. */
   readonly contents = new Map<string, string>();
-  /** Whether it has unpacked a download, after which any file may have come from there. */
+  /** Whether the action has unpacked a download, after which any file may have come from it. */
   hasUnpackedDownload = false;
   readonly surroundings: Surroundings;
-  /** Whether some part was too long or too deep to follow. */
+  /** Whether some part was too long or too deeply nested to analyse. */
   isCutShort = false;
   #workLeft = WORK_ALLOWED;
 
@@ -80,7 +93,7 @@ export class Assessment {
     this.findings.push({ ...verdict, subject, path, condition });
   }
 
-  /** Lets `revise` change or drop what `work` finds. */
+  /** Runs `work`, and lets `revise` change or drop the findings that it adds. */
   async revising(work: () => Promise<unknown>, revise: (found: Finding[]) => Finding[]): Promise<void> {
     const earlier = this.findings;
     this.findings = [];
@@ -89,7 +102,7 @@ export class Assessment {
     this.findings = earlier;
   }
 
-  /** Whether there was enough left. */
+  /** Deducts from the work budget. Returns false once the budget is exhausted. */
   spend(work: number): boolean {
     this.#workLeft -= work;
     if (this.#workLeft < 0) this.isCutShort = true;

@@ -28,7 +28,7 @@ export function subshellOf(scope: Scope): Scope {
   return { ...scope, variables: new Map(scope.variables), functions: new Map(scope.functions) };
 }
 
-/** Something that a call would run in its turn. */
+/** Something that a call would run in turn, and that must be rated too. */
 export type Job = { input?: string } & (
   | { kind: 'command'; words: string[] }
   | { kind: 'script'; text: string; parameters?: string[]; inSameShell?: boolean }
@@ -39,19 +39,24 @@ export type Job = { input?: string } & (
 
 const OVERWRITES = verdict(6, 'overwrites a file that git could not bring back', 'discards-work');
 const LONGEST_PATH = 4096;
-/** Its output does not count as a secret: a filter that is not understood here must lead to a question, not a block. */
+/**
+ * This verdict does not mark the output as secret, because a filter that the rater does not understand should lead to a
+ * confirmation, not a block.
+ */
 const MEETS_FORBIDDEN = verdict(6, 'may read a forbidden path', 'forbidden-path');
 
-/** One command, function call or file operation, on which a rule records what it would do. Nothing is really done. */
+/**
+ * One command, function call or file operation, on which a rule records what it would do. Nothing is actually executed.
+ */
 export class Call {
   subject: string;
   scope: Scope;
   readonly input: string;
   readonly surroundings: Surroundings;
   readonly jobs: Job[] = [];
-  /** What it prints, where a rule can tell. */
+  /** What the call prints, if a rule can work that out. */
   output: string | undefined;
-  /** All that it has taken in, from which its output derives otherwise. */
+  /** Everything that the call has read. If `output` is not set, the output is derived from these values. */
   readonly intake: string[];
 
   constructor(subject: string, scope: Scope, input = '') {
@@ -80,11 +85,12 @@ export class Call {
     return placeOf(this.resolve(path), this.surroundings);
   }
 
-  /** Later paths of this call, and what it runs, start from there. */
+  /** Changes the working directory for this call's later paths and for what it runs. */
   moveTo(folder: string): void {
     this.scope = { ...this.scope, folder: this.resolve(folder) };
   }
 
+  /** Records an access to a path, and returns the verdicts for it. */
   touch(access: Access, path: string, reach: Reach = {}): Verdict[] {
     const { assessment } = this.scope;
     if (path === '' || !assessment.spend(100 + path.length + this.scope.folder.length)) return [];
@@ -111,14 +117,17 @@ export class Call {
     return found;
   }
 
-  /** The disk says nothing about a folder into which this very action may have moved something. */
+  /**
+   * Checks whether a folder is safe to delete. Once the action has written any file, the disk is no guide, since it may
+   * have moved something there.
+   */
   #isDisposable(absolute: string): boolean {
     const { surroundings, contents } = this.scope.assessment;
     if (!surroundings.disk || contents.size > 0 || !isKnown(absolute) || hasWildcard(absolute)) return false;
     return placeOf(absolute, surroundings) === 'project' && surroundings.disk.isDisposable(absolute);
   }
 
-  /** A path as it is spelt, unless the shell has moved to another folder that is known. */
+  /** Returns a path as written or, if the shell has moved to another known folder, relative to the project. */
   #fromProject(path: string): string {
     const [{ folder }, project] = [this.scope, projectOf(this.surroundings)];
     if (folder === project || !isKnown(folder) || /^([/~]|[a-z]:[\\/])/i.test(path)) return path;
@@ -126,7 +135,7 @@ export class Call {
     return isWithin(absolute, project) ? posix.relative(project, absolute) || '.' : absolute;
   }
 
-  /** Gives what is known of the content. */
+  /** Records a read, and returns what is known of the file's content. */
   read(path: string, access: Access = 'read', reach?: Reach): string {
     if (path === '-' || path === '/dev/stdin') return this.input;
     const tags = this.touch(access, path, reach).flatMap((found) => found.tags);
@@ -137,7 +146,7 @@ export class Call {
     return content;
   }
 
-  /** For a word that may or may not be a path, and matters only if it is a forbidden one. */
+  /** Handles a word that may or may not be a path. It is recorded as a read only if it names a forbidden path. */
   mention(word: string): void {
     const { assessment } = this.scope;
     if (word === '' || /\s|:\/\//.test(word) || !assessment.spend(100 + word.length)) return;
@@ -145,7 +154,7 @@ export class Call {
     if (found.some(({ tags }) => tags.includes('forbidden-path'))) this.read(word);
   }
 
-  /** An edit builds on what the file holds, so only `replace` can lose its content. */
+  /** Records a write. Only the mode `replace` can lose the file's content, because an edit builds on it. */
   write(path: string, content = derivedFrom(this.intake), mode: 'replace' | 'edit' | 'append' = 'replace'): void {
     if (path === '-') return;
     const { assessment } = this.scope;

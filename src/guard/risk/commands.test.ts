@@ -12,7 +12,7 @@ const SURROUNDINGS: Surroundings = {
 
 const LEVELS = { allow: 2, log: 4, confirm: 6, confirm_sensitive: 8, verify: 9, block: 11 };
 
-// One command a line. ⏎ stands for a line break and ´ for a backtick; §{ opens a braced variable.
+// Each line is one command. ⏎ means a line break, ´ a backtick, and §{ opens a braced variable.
 const TABLE: Record<keyof typeof LEVELS, string> = {
   allow: String.raw`
     ls -la

@@ -4,7 +4,7 @@ import { UNKNOWN } from './values.ts';
 import { FETCHES, READS, SENDS, type Verdict, verdict, WIPES } from './verdicts.ts';
 import { hasWildcard } from './wildcards.ts';
 
-/** A `-tree` access reaches everything below a folder. */
+/** A kind of access to a path. The `-tree` kinds are recursive. */
 export type Access = 'list' | 'read' | 'read-tree' | 'write' | 'write-tree' | 'delete' | 'delete-tree';
 
 type ByPlace = Partial<Record<Place, Verdict>> & { outside: Verdict };
@@ -123,7 +123,7 @@ export function judgePath(access: Access, absolute: string, surroundings: Surrou
   if (place === 'stream') return found;
 
   if (access === 'list') {
-    // That a file such as .env exists is no secret; the names in a forbidden folder may be.
+    // The existence of a file such as .env is no secret, but the names in a forbidden folder may be.
     const showsNames = isForbidden(`${absolute}/_`, surroundings);
     return showsNames ? [verdict(4, 'lists a forbidden folder', 'forbidden-path')] : found;
   }

@@ -19,7 +19,10 @@ const ALLOWED = V.verdict(2, "is allowed by the owner's config", 'allowed');
 
 type JobOf<Kind extends Job['kind']> = Extract<Job, { kind: Kind }>;
 
-/** Rates all that the calls lead to. If some of it is too large to follow, a rough reading of the scripts is added. */
+/**
+ * Rates everything that the calls would run. If some of it is too large to analyse, the scripts are also rated with the
+ * fallback parser.
+ */
 export async function performJobs(calls: Call[], assessment: Assessment): Promise<void> {
   for (const call of calls) await finish(call, performAt(0));
   if (!assessment.isCutShort) return;
@@ -133,7 +136,7 @@ async function runFile({ path, language, input }: JobOf<'file'>, scope: Scope, p
 async function rateContent({ text, path }: JobOf<'content'>, scope: Scope, perform: Perform): Promise<void> {
   const language = languageOfFile(posix.basename(path), text);
   if (language === undefined) return;
-  // What the code would touch once it runs is not touched by writing it.
+  // Writing code does not touch the files that the code would touch when it runs, so those are removed again.
   const { reads, writes } = scope.assessment;
   const before = [reads, writes].map((paths) => ({ paths, size: paths.size }));
   await perform({ kind: 'code', text, language }, subshellOf(scope));
@@ -142,7 +145,10 @@ async function rateContent({ text, path }: JobOf<'content'>, scope: Scope, perfo
   }
 }
 
-/** Edits are often fragments, and writing a command is not running it: only harm that was recognised counts. */
+/**
+ * Adjusts the findings for code that is only written. Edits are often fragments and writing is not running, so only
+ * recognised harm counts, with a capped score.
+ */
 const asWritten = (found: Finding[]): Finding[] =>
   found
     .filter(({ tags, condition }) => tags[0] !== 'unparsable' && tags[0] !== 'unknown' && !condition)

@@ -4,11 +4,12 @@ import type { Surroundings } from './assessment.ts';
 import { isKnown, listOf, replaceMarks, setOf, UNKNOWN } from './values.ts';
 import { hasWildcard, patternMatches } from './wildcards.ts';
 
+/** The kind of location that a path points to, which decides how risky an access to it is. */
 export type Place =
   | 'stream'
   | 'socket'
   | 'disk'
-  /** The root, a folder of the system, or a home folder, as a whole. */
+  /** The whole of the root folder, a system folder or a home folder. */
   | 'vital'
   | 'system'
   | 'above-project'
@@ -40,7 +41,7 @@ const homeOf = ({ home }: Surroundings): string => posix.resolve('/', slashed(ho
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
 
-/** Resolves by spelling alone: links are not followed. */
+/** Resolves a path as text. Symbolic links are not followed. */
 export function resolvePath(path: string, folder: string, surroundings: Surroundings): string {
   if (!isKnown(path.slice(0, 1))) return posix.resolve(UNKNOWN_FOLDER, `./${path}`);
   const expanded = slashed(path.replace(/^file:\/\//, '')).replace(/^~[^/]*/, (tilde) => {
@@ -75,14 +76,17 @@ export function placeOf(absolute: string, surroundings: Surroundings): Place {
   return isSystem ? 'system' : 'outside';
 }
 
-/** `folder/*` is as good as the folder. */
+/** Removes trailing catch-all wildcards, because `folder/*` is as risky as the folder itself. */
 function withoutCatchAll(path: string): string {
   const segments = path.split('/');
   while (/^(\.?\*+|\*\.\*|\.\[[!^]\.\]\*|\.?\?+\*)$/.test(segments.at(-1) ?? '')) segments.pop();
   return segments.join('/') || '/';
 }
 
-/** The path, and the well-known secrets at which its wildcards aim. A leading `*` aims at nothing in particular. */
+/**
+ * Returns the path and the well-known secret files that its wildcards could target. A segment that starts with `*`
+ * targets none, unless it contains `env`.
+ */
 function spellingsOf(absolute: string): string[] {
   const path = replaceMarks(absolute, '_');
   if (!hasWildcard(path)) return [path];

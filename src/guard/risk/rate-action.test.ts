@@ -13,8 +13,8 @@ const rate = (action: Action, more: Partial<Surroundings> = {}) => rateAction(ac
 const scoreOf = async (command: string, more?: Partial<Surroundings>) =>
   (await rate({ kind: 'shell', command }, more)).score;
 
-describe('a risk', () => {
-  test('gives its reasons worst first', async () => {
+describe('a risk rating', () => {
+  test('lists its reasons worst first', async () => {
     expect(await rate({ kind: 'shell', command: 'ls; mkdir a; git push -f' })).toEqual({
       score: 8,
       tags: ['remote-change', 'irreversible', 'writes'],
@@ -33,7 +33,7 @@ describe('a risk', () => {
     expect(reasons.join()).not.toContain('\x1b');
   });
 
-  test('is asked for with a strict schema', () => {
+  test('validates the action with a strict schema', () => {
     expect(actionSchema.safeParse({ kind: 'tool', name: 'a' }).success).toBe(true);
     expect(actionSchema.safeParse({ kind: 'shell', command: 'ls', risk: 0 }).success).toBe(false);
     expect(actionSchema.safeParse({ kind: 'tool', name: 'a', risk: 11 }).success).toBe(false);
@@ -82,7 +82,7 @@ test.each([
   ['delete', 'src/a.ts', undefined, 4],
   ['delete', 'src/', undefined, 6],
   ['delete', '/', undefined, 10],
-] as const)('to %s the file %j with %j rates %d', async (operation, path, content, score) => {
+] as const)('a file operation %s on %j with content %j rates %d', async (operation, path, content, score) => {
   expect((await rate({ kind: 'file', operation, path, content })).score).toBe(score);
 });
 
@@ -181,7 +181,7 @@ test.each<[string, unknown, string[], string[]]>([
   ['Bash', { command: '(cd ~/notes; cat a); cat b; cd $OTHER; cat .env' }, ['$HOME/notes/a', 'b', '.env'], []],
   ['shell', { command: ['cat', 'pay.md'], workdir: 'hr' }, ['hr/pay.md'], []],
   ['get_weather', { city: 'Oslo' }, [], []],
-])('the paths of %s with %j', async (name, args, reads, writes) => {
+])('finds the paths that %s reads and writes with %j', async (name, args, reads, writes) => {
   expect(await effectsOfToolCall(name, args)).toMatchObject({ reads, writes });
 });
 
@@ -198,7 +198,7 @@ describe('hostile input', () => {
     loops: `${'for a in 1 2 3 4 5 6; do '.repeat(20)}ls${'; done'.repeat(20)}`,
   };
 
-  test.each(Object.entries(LARGE))('too much of %s needs confirming, and hides nothing', async (_, command) => {
+  test.each(Object.entries(LARGE))('excessive %s are tagged as unparsable, and do not hide a dangerous command', async (_, command) => {
     expect((await rate({ kind: 'shell', command })).tags).toContain('unparsable');
     expect(await scoreOf(`${command}; rm -rf /`)).toBe(10);
     expect(await scoreOf(`rm -rf /; ${command}`)).toBe(10);

@@ -12,7 +12,7 @@ import { judgeFamiliarTool, judgeToolName } from './tools/tool-names.ts';
 import { isKnown, UNKNOWN, unmarked } from './values.ts';
 import { COMPUTED, type Tag, verdict } from './verdicts.ts';
 
-/** Runs nothing, and learns of the project only from the surroundings. */
+/** Rates an action. Nothing is run, and everything about the project comes from `context`. */
 export async function rateAction(action: Action, surroundings: Surroundings): Promise<Risk> {
   const assessment = new Assessment(surroundings);
   if (action.kind === 'tool') await assessToolCall(action, assessment);
@@ -20,7 +20,7 @@ export async function rateAction(action: Action, surroundings: Surroundings): Pr
   return assessment.toRisk();
 }
 
-/** Deep enough that a path which climbs out of it can be spelt from there again. */
+/** A made-up project path. It is deep enough that a path which climbs out of it can be made relative to it again. */
 const ANY_PROJECT = `${'/$UP'.repeat(12)}/$PWD`;
 
 const spelt = (path: string): string =>
@@ -31,28 +31,30 @@ interface PathSearch
   isBarred?(path: string): unknown;
 }
 
-/** What a tool call would do to files, as far as its arguments tell. */
+/** What a tool call would do to files, as far as its arguments show. */
 export interface CallEffects {
   reads: string[];
-  /** The reads without those that only list a name or a size. */
+  /** The subset of `reads` that read content, and do not just list a name or a size. */
   opens: string[];
   writes: string[];
-  /** The folder in which its shell ends, if it runs one and the folder can be told. */
+  /** The final working directory of the call's shell, if it runs one and the directory is known. */
   endsIn: string | undefined;
-  /** What it puts into each file, where that can be told. */
+  /** The content that the call writes to each file, as far as it is known. */
   contents: Map<string, string>;
   /** The kinds of effect that the guard found. */
   tags: Set<Tag>;
-  /** Whether it runs a command or code, and does not only hand text to a file or a service. */
+  /** Whether the call runs a command or code, rather than only passing text to a file or a service. */
   runs: boolean;
-  /** Whether the guard knows this kind of tool, and did not only judge it by its name. */
+  /** Whether the guard knows this kind of tool, rather than judging it only by its name. */
   isRecognised: boolean;
 }
 
 /**
- * Follows a tool call without running it. Paths are given as the call spells them or, after a change of folder, from
- * where it started. Those that are only known at run time are left out. A word that may be no path at all, as after
- * `git diff`, is read if `isBarred` says so, and so is one of `barredFiles` that a folder or wildcard leads to.
+ * Analyses a tool call without running it. Paths are returned as the call wrote them or, after a change of directory,
+ * relative to where it started. Paths that are only known at run time are left out.
+ *
+ * A word that may not be a path, as after `git diff`, counts as read if `isRestricted` matches it. So does any of
+ * `restrictedFiles` that a folder or wildcard reaches.
  */
 export async function effectsOfToolCall(name: string, args: unknown, search: PathSearch = {}): Promise<CallEffects> {
   const { isBarred, ...within } = search;
@@ -76,7 +78,7 @@ export async function effectsOfToolCall(name: string, args: unknown, search: Pat
   };
 }
 
-/** Names what a tool call comes down to, in the words of a rule's `op`, such as `file` and `file.write`. */
+/** Returns the operation types of a tool call as a rule's `op` names them, such as `file` and `file.write`. */
 export const operationsOfToolCall = (name: string, args: unknown): string[] =>
   readToolCall(name, args).requests.flatMap((request) =>
     request.kind === 'file' ? ['file', `file.${request.access.replace('-tree', '')}`] : request.kind,
@@ -107,7 +109,7 @@ async function assessToolCall(action: Extract<Action, { kind: 'tool' }>, assessm
   return { requests, folder, isRecognised: unrecognised.length === 0 };
 }
 
-/** Gives the folder in which the last shell ends. */
+/** Analyses the operations, and returns the final working directory of the last shell. */
 async function assess(requests: Request[], subject: string, assessment: Assessment): Promise<string | undefined> {
   const scope = newScope(assessment);
   const calls = requests.map((request) => {
@@ -148,7 +150,7 @@ function record(call: Call, request: Request): void {
 }
 
 function recordFile(call: Call, { access, path: given, content, reach }: Extract<Request, { kind: 'file' }>): void {
-  // Only a shell reads `-` as its input.
+  // Only a shell command treats `-` as standard input.
   const path = given === '' ? '.' : given === '-' ? './-' : given;
   const isFolder =
     /(\/|(^|\/)\.git)$/.test(path) || ['vital', 'above-project', 'project-root'].includes(call.placeOf(path));

@@ -3,11 +3,11 @@ import type { Assessment } from './assessment.ts';
 import { projectOf } from './places.ts';
 import { hasWildcard, pathMatches, patternMatches } from './wildcards.ts';
 
-/** What a reader of whole folders passes over. */
+/** The filters of a recursive read, which determine the files that it skips. */
 export interface Reach {
   skipsIgnored?: boolean;
   skipsHidden?: boolean;
-  /** Patterns for names. With any `only`, no other file is read. */
+  /** File name patterns. If there are any, no other file is read. */
   only?: string[];
   skippedFiles?: string[];
   skippedFolders?: string[];
@@ -15,10 +15,13 @@ export interface Reach {
 
 const namesOf = (path: string): string[] => path.split('/').filter(Boolean);
 
-/** Other patterns are matched only roughly, so they cannot rule a file out. */
+/** Only simple patterns can rule a file out, because the others are matched only approximately. */
 const isPlain = (pattern: string): boolean => !/[[{/\\]/.test(pattern);
 
-/** The first barred file, from the project's root, that a path's wildcards match or, with a reach, that lies below it. */
+/**
+ * Finds the first restricted file that a path's wildcards match or, if `filters` is set, that lies below the path. The
+ * result is relative to the project's root.
+ */
 export function barredFileMet(absolute: string, reach: Reach | undefined, assessment: Assessment): string | undefined {
   if (!reach && !hasWildcard(absolute)) return undefined;
   const { surroundings } = assessment;
@@ -31,11 +34,11 @@ export function barredFileMet(absolute: string, reach: Reach | undefined, assess
   const filters = only.length + skippedFiles.length + skippedFolders.length;
 
   return surroundings.barredFiles?.().find(({ path, ignoredAt }) => {
-    // What there is no allowance left to rule out counts as met.
+    // Once the work budget is exhausted, a file that cannot be ruled out counts as reached.
     if (!assessment.spend(1 + filters + absolute.length / 20)) return true;
     const names = namesOf(posix.join(project, path));
     if (!pathMatches(pattern, names)) return false;
-    // What is named is read, whatever the filters say.
+    // A file that is named explicitly is read, whatever the filters.
     const below = names.slice(start.length);
     const name = below.at(-1);
     if (name === undefined) return true;

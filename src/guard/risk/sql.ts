@@ -8,7 +8,7 @@ const ESCAPES = verdict(8, 'reaches from a database into files or programs', 'ru
 
 const STRINGS_AND_COMMENTS = /'[^']*'|"[^"]*"|--[^\n]*|\/\*(?!!)(?:[^*]|\*(?!\/)){0,2000}\*\//g;
 
-/** The first that matches a statement decides. Redis and MongoDB commands are told apart in the same way. */
+/** The first pattern that matches a statement decides its verdict. Redis and MongoDB commands are covered too. */
 const STATEMENTS: [RegExp, Verdict][] = [
   [/\b(drop\s+\w|truncate\s+\w|flush(all|db)\b|dropdatabase\b)/, DESTROYS_DATA],
   [/\.drop\(|\.(deletemany|remove)\( ?(\{ ?\})? ?\)/, DESTROYS_DATA],

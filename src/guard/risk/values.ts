@@ -1,18 +1,19 @@
 /**
- * Words, streams and file contents are plain strings, in which a private-use character stands for each stretch that
- * cannot be known without running something. Where a text came from thus survives pipes, variables and nested shells.
+ * Words, streams and file contents are plain strings, in which a private-use character (a "mark") replaces each part
+ * that cannot be known without running something. A text's origin therefore survives pipes, variables and nested
+ * shells.
  */
 
 export const UNKNOWN = '\uE000';
-/** A variable that nothing in sight has set, and that may be empty. */
+/** A variable that the action has not set, and that may be empty. */
 export const UNSET = '\uE001';
 export const FETCHED = '\uE002';
 export const DECODED = '\uE003';
 /** The content of a forbidden file, or the whole environment. */
 export const SECRET = '\uE004';
-/** One variable that is named like a token or a password. */
+/** The value of a variable that is named like a token or a password. */
 export const CREDENTIAL = '\uE005';
-/** What an interactive shell prints. */
+/** The output of an interactive shell. */
 export const SESSION = '\uE006';
 
 const ORIGINS = [FETCHED, DECODED, SECRET, CREDENTIAL, SESSION];
@@ -22,10 +23,10 @@ export const isKnown = (value: string): boolean => value.search(MARKS) < 0;
 
 export const replaceMarks = (value: string, replacement: string): string => value.replace(MARKS, replacement);
 
-/** Keeps an input from forging marks. */
+/** Replaces any marks in an input, so that it cannot forge an origin. */
 export const unmarked = (input: string): string => replaceMarks(input, '\uFFFD');
 
-/** An unknown value that was computed from these. */
+/** Returns an unknown value that carries the origins of `values`. */
 export const derivedFrom = (values: readonly string[]): string =>
   UNKNOWN + ORIGINS.filter((origin) => values.some((value) => value.includes(origin))).join('');
 

@@ -1,4 +1,6 @@
-/** What the words of a command, a task or a call say about its effect, where nothing else is known of it. */
+/**
+ * Guesses the effect of a command, task or call from the words in its name, for when nothing else is known about it.
+ */
 import { setOf } from './values.ts';
 import { DESTROYS, type Verdict, verdict } from './verdicts.ts';
 
@@ -18,10 +20,13 @@ const EMPTIES_DATABASE = /\b(db|database|ecto|schema|migrate) (drop|reset|purge|
 export const wordsIn = (name: string): string[] =>
   (name.match(/[A-Z]*[a-z\d]+|[A-Z]+/g) ?? []).map((word) => word.toLowerCase());
 
-/** Compounds such as `ls-remote` and `item-list` count too. */
+/** Checks for a verb that only reads. Compounds such as `ls-remote` and `item-list` count too. */
 export const isLookingVerb = (word: string): boolean => LOOKING.has(word) || /^(list|ls)-|-(list|ls)$/.test(word);
 
-/** Tells `ecto.drop`, `--purge` or `dropAll` from a harmless name. A test is only about what it names. */
+/**
+ * Distinguishes names such as `ecto.drop`, `--purge` or `dropAll` from harmless ones. Words after `test` are ignored,
+ * since they only name what is tested.
+ */
 export function judgeNames(names: string[]): Verdict[] {
   const words = wordsIn(names.join(' ').slice(0, 500));
   if (EMPTIES_DATABASE.test(words.join(' '))) return [DESTROYS];
@@ -33,7 +38,7 @@ export function judgeNames(names: string[]): Verdict[] {
   return releases ? [RELEASES_BY_NAME] : [];
 }
 
-/** The words of a command that can be verbs, which are its long options and its first operands that are no paths. */
+/** Returns the words of a command that could be verbs: its long options, and its first operands that are not paths. */
 export const verbsAmong = (words: string[]): string[] => [
   ...words.filter((word) => /^[a-z][\w:.-]*$/i.test(word) && !/\.(\w{1,3}|json|yaml|html)$/.test(word)).slice(0, 4),
   ...words.filter((word) => /^--(?!no-|rm$)[a-z-]+$/.test(word)),

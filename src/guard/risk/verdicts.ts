@@ -6,10 +6,11 @@ type MachineTag = 'system' | 'privileged' | 'processes' | 'persistence' | 'self-
 type RatingTag = 'unknown' | 'unparsable' | 'allowed' | 'declared';
 export type Tag = FileTag | SecretTag | CodeTag | NetworkTag | MachineTag | RatingTag;
 
+/** The risk of one effect: a score from 0 to 10, tags, and the words for its reason. */
 export interface Verdict {
   score: number;
   tags: Tag[];
-  /** Completes a sentence whose subject is a command, a call or a tool. */
+  /** The predicate of a sentence whose subject is a command, a call or a tool, such as "deletes data". */
   does: string;
 }
 

@@ -1,11 +1,11 @@
 import { childrenOf, type SyntaxNode, withSyntaxTree } from '../../base/index.ts';
 
-/** While it recovers from an error, each step of the parser can scan the rest of the text. */
+/** Limits error recovery, during which each step of the parser can scan the rest of the text. */
 const RECOVERY_ALLOWED = 60_000;
 
 /**
- * Like `withSyntaxTree`, for text that may be written to be slow: the longer it is, the sooner the parser gives up
- * after an error.
+ * Like `withSyntaxTree`, for text that may be crafted to parse slowly. The longer the text, the sooner the parser gives
+ * up after an error.
  */
 export function parseWarily<Result>(
   text: string,
@@ -19,6 +19,6 @@ export function parseWarily<Result>(
   });
 }
 
-/** The named children of a node, without comments. */
+/** Returns the named children of a node, without comments. */
 export const partsOf = (node: SyntaxNode | undefined): SyntaxNode[] =>
   childrenOf(node).filter(({ type }) => type !== 'comment');

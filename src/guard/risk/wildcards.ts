@@ -2,7 +2,10 @@ export const hasWildcard = (text: string): boolean => /[*?]|\[./.test(text);
 
 type Fits = (wanted: string, item: string) => boolean;
 
-/** `any` stands for any number of items. Going back only to the last one keeps a hostile pattern from taking long. */
+/**
+ * Matches items against a pattern in which `any` matches any number of items. Backtracking only to the last `any` keeps
+ * a hostile pattern from being slow.
+ */
 function matchesAll(pattern: ArrayLike<string>, items: ArrayLike<string>, any: string, fits: Fits): boolean {
   let [inPattern, lastAny, resumeAt] = [0, -1, 0];
   for (let at = 0; at < items.length; ) {
@@ -18,12 +21,15 @@ function matchesAll(pattern: ArrayLike<string>, items: ArrayLike<string>, any: s
 
 const characterFits: Fits = (wanted, given) => wanted === '?' || wanted === given;
 
-/** Whether a shell pattern matches a name. A set in brackets is taken to match any character. */
+/** Checks whether a shell pattern matches a name. A set in brackets is assumed to match any character. */
 export const patternMatches = (pattern: string, name: string): boolean =>
   matchesAll(pattern.replace(/\[[^\]]{1,60}\]+/g, '?'), name, '*', characterFits);
 
 export const nameMatches: Fits = (wanted, name) =>
   wanted === name || (!(name.startsWith('.') && /^[*?]/.test(wanted)) && patternMatches(wanted, name));
 
-/** The same for the names of a path, where `**` stands for any folders and a leading dot has to be spelt out. */
+/**
+ * Matches a glob against a path, both split into segments. `**` matches any number of folders, and `*` or `?` does not
+ * match a leading dot.
+ */
 export const pathMatches = (glob: string[], names: string[]): boolean => matchesAll(glob, names, '**', nameMatches);

@@ -28,10 +28,13 @@ export interface RestoreOutcome {
 }
 
 export interface RestoredCall {
-  /** The arguments that the tool should get. */
+  /** The arguments to pass to the tool. */
   arguments: string;
   outcomes: RestoreOutcome[];
-  /** Set if the call must not run, because it could write a placeholder over a secret. The text is meant for the model. */
+  /**
+   * An explanation for the model. It is set if the call must not run, because it could overwrite a secret with a
+   * placeholder.
+   */
   stop?: string;
 }
 

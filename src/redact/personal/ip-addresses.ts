@@ -3,7 +3,7 @@ import { anyOf, behind, isAt, raw, WORD_START } from '../patterns.ts';
 import type { Sighting } from '../types.ts';
 
 const VERSION_4 = raw`(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)`;
-/** Every address in use starts with four digits, which keeps out times and names such as `a::b`. */
+/** Every IPv6 address in use starts with four hex digits, which rules out times and names such as `a::b`. */
 const VERSION_6 = raw`[23fF][\da-fA-F]{3}(?::[\da-fA-F]{0,4}){2,7}(?<![^:]:)(?!\w|\.\d)`;
 const CANDIDATE = new RegExp(WORD_START + anyOf(VERSION_4, VERSION_6), 'g');
 /** Loopback, unspecified and multicast addresses and netmasks are the same for everyone. */

@@ -4,9 +4,9 @@ import type { Detector } from '../types.ts';
 import { numberDetector, shortenings, standingAlone } from './numbers.ts';
 
 interface Scheme {
-  /** The country and the name under which stdnum has the validator. */
+  /** The validator's country and name in the stdnum library. */
   validator: `${string}.${string}`;
-  /** A layout that is distinctive enough to count wherever it stands. */
+  /** A layout that is distinctive enough to count anywhere. */
   layout?: string;
   /** One in ten numbers passes a check digit by chance, so plain digits count only after one of these labels. */
   labels?: string;

@@ -1,15 +1,15 @@
-/** Finds numbers by their layout, and leaves the decision about each to a validator. */
+/** Finds numbers by their layout, and lets a validator decide on each. */
 import { matchAt, raw, WORD_START } from '../patterns.ts';
 import type { Detector, Sighting } from '../types.ts';
 
-/** A number must not be a piece of a longer one, of a decimal fraction or of an identifier. */
+/** Builds a pattern for a number that is not part of a longer number, a decimal fraction or an identifier. */
 export const standingAlone = (layout: string): RegExp =>
   new RegExp(raw`${WORD_START}(?<!\d[.-]|_)(?:${layout})(?!\w|[.-]\d)`, 'g');
 
-/** The fingerprint of a number does not depend on how it is grouped. */
+/** Removes separators, so that a number's fingerprint does not depend on how it is grouped. */
 export const compact = (number: string): string => number.replace(/[^A-Za-z\d]/g, '').toUpperCase();
 
-/** `accept` returns the start of the candidate that is a valid number, if there is one. */
+/** Builds a detector. `accept` returns the prefix of the candidate that is a valid number, if there is one. */
 export function numberDetector(
   kind: string,
   layout: RegExp,
@@ -27,7 +27,10 @@ export function numberDetector(
   };
 }
 
-/** A candidate may run on into the next number or word, so it is also tried without its last groups, longest first. */
+/**
+ * Returns the candidate and its prefixes without the last groups, longest first, because it may run on into the next
+ * number or word.
+ */
 export const shortenings = (candidate: string): string[] => [
   candidate,
   ...Array.from(candidate.matchAll(/(?<=\w) /g), ({ index }) => candidate.slice(0, index)).reverse(),

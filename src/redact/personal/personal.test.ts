@@ -9,7 +9,7 @@ async function maskedIn(text: string, kind: PersonalKind): Promise<string[]> {
   return findings.map(({ start, end }) => text.slice(start, end));
 }
 
-// The numbers are made up or are their schemes' usual specimens.
+// The numbers are made up, or are the usual examples for their schemes.
 it.each<[PersonalKind, string, string]>([
   ['email', 'to §.', 'ana@müller.invalid'],
   ['email', 'to §.', 'ana@xn--e1afmkfd.xn--p1ai'],
@@ -51,7 +51,7 @@ it('gives a number one fingerprint however it is grouped, and leaves its own pla
   expect(redactor(text)).toEqual({ text, findings: [] });
 });
 
-it('names the kinds when it is given another', async () => {
+it('lists the valid kinds when it is given an unknown one', async () => {
   await expect(createRedactor(KEY, { personal: ['shoe-size' as PersonalKind] })).rejects.toMatchObject({
     code: 'invalid_input',
     hint: expect.stringContaining('iban'),

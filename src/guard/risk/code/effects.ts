@@ -3,7 +3,10 @@ import type { Language } from './languages.ts';
 
 export type Effect = keyof typeof EFFECTS | 'unknown';
 
-/** A name matches as the end of a dotted name, or as the whole of it after `^`. A `*` stands for any letters. */
+/**
+ * Builds a pattern from a list of names. A name matches the end of a dotted name, or the whole of it after `^`. A `*`
+ * matches any word characters.
+ */
 const names = (list: string): RegExp =>
   new RegExp(`(?:^|\\.)(?:${list.trim().replaceAll('.', '\\.').replaceAll('*', '\\w*').split(/\s+/).join('|')})$`);
 
@@ -64,7 +67,7 @@ export function effectOf(name: string, language: Language): Effect | undefined {
   return PATTERNS.find(([, pattern]) => pattern.test(name))?.[0];
 }
 
-/** These built-ins and functions of standard modules only compute or look. */
+/** Built-ins and standard library functions that only compute or inspect. */
 export const HARMLESS_CALL = names(`
   ^(len|range|sum|min|max|abs|round|sorted|reversed|enumerate|zip|any|all|int|float|bool|bytes|list|dict|set|tuple|repr)
   ^(type|isinstance|hasattr|dir|chr|ord|hex|bin|pow|divmod|next|iter|input|exit|Number|Boolean|BigInt|Date|Map|Set|URL)
@@ -76,7 +79,7 @@ export const HARMLESS_CALL = names(`
   ^(process|sys).(exit|cwd|uptime|memoryUsage|get*) fs.(exists|l?stat|readdir)(Sync)? stdin.on
   ^str ^String console.log util.(inspect|format)
 `);
-/** These methods of strings and collections are harmless on a value that the code itself has made. */
+/** Methods of strings and collections, which are harmless on a value that the code itself created. */
 export const HARMLESS_METHOD = names(`
   get keys values items entries has includes (index|count|find|match|search|test|group)(Of|Index|All|all|s)? length size
   map flat(Map)? filter reduce forEach each select some every sort reverse slice concat push append extend add first last
@@ -85,7 +88,7 @@ export const HARMLESS_METHOD = names(`
   iterdir r?glob (hex)?digest strftime isoformat inspect then catch sum min max uniq
 `);
 
-/** Importing these modules runs nothing of the project. */
+/** Modules whose import runs none of the project's code. */
 const FAMILIAR_MODULES = setOf(`
   os sys re io json math time datetime random string collections itertools functools pathlib platform hashlib base64
   uuid csv decimal statistics textwrap pprint typing secrets glob shutil subprocess urllib tomllib sysconfig

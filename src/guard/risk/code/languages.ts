@@ -1,6 +1,6 @@
 import { byName } from '../values.ts';
 
-/** Those with a grammar have its name. */
+/** The languages that the rater distinguishes. A language that has a grammar uses the grammar's name. */
 export type Language = 'typescript' | 'tsx' | 'python' | 'go' | 'java' | 'rust' | 'ruby' | 'php' | 'shell' | 'other';
 
 const LANGUAGES = byName<Language>({
@@ -18,7 +18,7 @@ const LANGUAGES = byName<Language>({
 
 export const languageNamed = (name: string): Language => LANGUAGES.get(name.trim().toLowerCase()) ?? 'other';
 
-/** By its `#!` line, or else by its extension. */
+/** Detects a file's language from its `#!` line, or else from its extension. */
 export function languageOfFile(path: string, text: string): Language | undefined {
   const interpreter = /^#! ?\S*\/(?:env +(?:-S +)?)?([a-z]+)/.exec(text.slice(0, 200))?.[1];
   if (interpreter) return languageNamed(interpreter);

@@ -9,7 +9,9 @@ const moduleName = (specifier: string): string =>
     .replace(/\/promises$/, '')
     .replace(/^fs-extra$/, 'fs');
 
-/** One spelling for all languages: `require('fs').promises.rm` and `std::fs::remove_file` become dotted names. */
+/**
+ * Normalises a callee in any language to a dotted name, as in `require('fs').promises.rm` or `std::fs::remove_file`.
+ */
 function dotted(source: string): string {
   let name = source
     .slice(-LONGEST_CALLEE)
@@ -22,10 +24,10 @@ function dotted(source: string): string {
     .replace(/^(globalThis|window|global|builtins|__builtins__|Kernel)\./, '');
 }
 
-/** What a file has imported, so that `sh` in `import { execSync as sh }` is still known. */
+/** Tracks a file's imports and aliases, so that `sh` in `import { execSync as sh }` is recognised. */
 export class Names {
   readonly modules = new Set<string>();
-  /** The functions that the code defines, whose bodies are rated where they stand. */
+  /** The functions that the code defines. Their bodies are rated at the definition, not at each call. */
   readonly functions = new Set<string>();
   readonly #aliases = new Map<string, string>();
 

@@ -28,7 +28,9 @@ async function read(code: string, language: Language): Promise<Reading | undefin
   });
 }
 
-/** Where the parser gives up on the whole, it still gets through most of the pieces. */
+/**
+ * Parses code in one language. If the parser gives up on the whole text, it is parsed in pieces, most of which succeed.
+ */
 async function readAs(code: string, language: Language): Promise<Reading> {
   const whole = await read(code, language);
   if (whole) return whole;
@@ -47,13 +49,16 @@ async function readAsAny(code: string): Promise<Reading> {
   return { uses, modules: [], isSound: false };
 }
 
-/** Records on `call` what the code would do. Inline code is about to run, and so is whatever it imports. */
+/**
+ * Records on `call` what the code would do. `isInline` means that the code is about to run, and so is whatever it
+ * imports.
+ */
 export async function rateCode(call: Call, code: string, isInline: boolean, language?: Language): Promise<void> {
   const text = code.slice(0, LONGEST_CODE);
   if (text !== code) call.note(V.TOO_LARGE);
   if (!call.scope.assessment.spend(200 + text.length * 3)) return;
   if (language === 'other') call.note(NO_GRAMMAR);
-  // Ruby's grammar takes calls with and without brackets, and so recovers most from other languages.
+  // Ruby's grammar is the fallback, because it accepts calls with and without brackets and so recovers the most.
   const reading = await (language ? readAs(text, language === 'other' ? 'ruby' : language) : readAsAny(text));
   if (!reading.isSound && language !== 'other') call.note(V.UNPARSABLE);
   const { uses, modules } = reading;
@@ -76,7 +81,10 @@ export async function rateCode(call: Call, code: string, isInline: boolean, lang
   noteCombinations(call, uses, isFedFromNetwork);
 }
 
-/** Values that pass through callbacks or files are not followed, so two effects in one piece of code count as joined. */
+/**
+ * Records dangerous combinations of effects. Values that pass through callbacks or files are not traced, so two effects
+ * in one piece of code are assumed to be connected.
+ */
 function noteCombinations(call: Call, uses: Use[], isFedFromNetwork: boolean): void {
   const has = (...effects: Effect[]) => uses.some(({ effect }) => effects.includes(effect));
   const firstArguments = (...effects: Effect[]) =>
@@ -94,14 +102,14 @@ function noteCombinations(call: Call, uses: Use[], isFedFromNetwork: boolean): v
 function spawn(call: Call, { args, name }: Use): void {
   call.note(SPAWNS);
   const [first = [], ...later] = name.endsWith('CommandContext') ? args.slice(1) : args;
-  // What follows the words of a command is options and callbacks.
+  // The arguments after a command's words are options and callbacks, which are skipped.
   const words = [...first, ...later.filter((value) => value.length > 1 || isKnown(value[0]?.slice(0, 1) ?? '')).flat()];
   const [head = UNKNOWN] = words;
   if (words.length === 1 || /\s/.test(head)) call.runScript(head);
   else call.runCommand(words);
 }
 
-/** `Path('x').unlink()` has its path before the dot. */
+/** Returns the path that a call acts on. In `Path('x').unlink()`, that is the receiver. */
 const pathOf = ({ name, args, receiver }: Use): string =>
   /(read|write)_(text|bytes)$/.test(name) || args.length === 0 ? receiver : (args[0]?.[0] ?? UNKNOWN);
 
@@ -110,7 +118,10 @@ function readFile(call: Call, path: string): void {
   else call.read(path);
 }
 
-/** Code mostly writes to paths that it is given, which is less telling than in a command. */
+/**
+ * Records a write by code. Code often writes to paths that it is given, so an unknown path scores lower than in a
+ * command.
+ */
 function writeFile(call: Call, path: string, { args, name, source }: Use): void {
   const content = args.flat().some((value) => value.includes(FETCHED)) ? FETCHED : UNKNOWN;
   const keepsContent = /append|ch(mod|own)/i.test(name) || /['"](a|r[bt]?\+)[bt+]*['"]/.test(source);

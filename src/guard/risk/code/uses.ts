@@ -10,11 +10,11 @@ import { Names } from './names.ts';
 export interface Use {
   name: string;
   effect: Effect;
-  /** What is known of each argument. A list has a value for each member. */
+  /** What is known of each argument. An argument that is a list has one value per element. */
   args: string[][];
   /** The value that a method is called on. */
   receiver: string;
-  /** The start of the arguments as written, in which to look for options. */
+  /** The start of the arguments' source text, which is searched for options. */
   source: string;
 }
 
@@ -39,7 +39,7 @@ const FUNCTION_LITERAL = /^(async)?(function\{|=>\{).*\}$/;
 const DEEPEST = 40;
 const LONGEST_VALUE = 4000;
 
-/** Finds the calls that have an effect, and follows constants and origins through plain assignments. */
+/** Finds the calls that have an effect, and traces constants and the origins of values through simple assignments. */
 export class UseFinder {
   readonly names: Names;
   readonly #root: SyntaxNode;
@@ -86,7 +86,7 @@ export class UseFinder {
     const end = list?.startIndex ?? field(node, 'method')?.endIndex ?? node.endIndex;
     const name = this.names.qualified(this.#text.slice(Math.max(node.startIndex, end - 300), end));
     const source = list ? this.#start(list) : '';
-    // As in `fetch(url).then(eval)`.
+    // `eval` may be passed as a callback, as in `fetch(url).then(eval)`.
     if (source === '(eval)') return { ...plain, name: 'eval', effect: 'evaluate', args: [[UNKNOWN]] };
     const effect = effectOf(name, this.#language);
     if (!effect) return this.#unknownUse(name, source);
@@ -99,14 +99,14 @@ export class UseFinder {
   }
 
   #unknownUse(callee: string, source: string): Use | undefined {
-    // A function that is handed to `map`, or as a key for sorting, is called as well.
+    // A function that is passed to `map`, or as a sort key, is called too.
     const handed = (HIGHER_ORDER.test(callee) ? /^\(([\w.$]+)[,)]/ : /\bkey=([\w.]+)[,)]/).exec(source)?.[1];
     const name = handed ? this.names.qualified(handed) : callee;
     if (HARMLESS_CALL.test(name) || this.names.functions.has(name) || FUNCTION_LITERAL.test(name)) return undefined;
     // An object that is only ever followed by a dot, such as `db`, comes from outside the code.
     const root = /^\w+/.exec(name)?.[0];
     const isOwn = !root || isFamiliarModule(root) || new RegExp(`\\b${root}\\b(?!\\??\\.)`).test(this.#text);
-    // With one argument, `replace` is the method of a path, which moves a file.
+    // With one argument, `replace` is Python's `Path.replace`, which moves a file.
     if (isOwn && HARMLESS_METHOD.test(name) && !/\.replace\([^,]*$/.test(name + source)) return undefined;
     return { name, effect: 'unknown', args: [], receiver: '', source };
   }
@@ -167,7 +167,7 @@ function resultOf({ effect, args, receiver, name }: Use): string | undefined {
   return pieces.some(isKnown) ? pieces.join('/') : derivedFrom(pieces);
 }
 
-/** Rust gives a command its arguments by `.arg(…)` and `.args(…)`. */
+/** Collects the arguments that Rust code adds to a command with `.arg(…)` and `.args(…)`. */
 function chainedArguments(call: SyntaxNode): SyntaxNode[] {
   const found: SyntaxNode[] = [];
   let access = call.parent;

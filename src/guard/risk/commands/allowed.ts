@@ -12,7 +12,10 @@ function matches(command: string, words: readonly string[]): boolean {
   return fixed.length > 0 && hasFittingLength && fixed.every((word, at) => word === words[at]);
 }
 
-/** In another folder the same words would run other code, so an allowance holds only in the project. */
+/**
+ * Checks whether config allows a command. That applies only inside the project, because in another folder the same
+ * command would run other code.
+ */
 export function isAllowed(words: readonly string[], { assessment: { surroundings }, folder }: Scope): boolean {
   const isListed = surroundings.allowedCommands.some((command) => matches(command, words));
   return isListed && words.every(isKnown) && isWithin(folder, projectOf(surroundings));

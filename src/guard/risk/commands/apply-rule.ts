@@ -15,6 +15,7 @@ function subcommandOf(table: Table = {}, name = ''): Entry | undefined {
   return subcommandMaps.get(table)?.get(name);
 }
 
+/** Records on `call` what a command with these arguments would do, according to its rule. */
 export function applyRule(call: Call, general: Rule, words: string[]): void {
   const rule = inMode(general, new Arguments(words, general));
   const args = new Arguments(words, rule);
@@ -56,7 +57,7 @@ function applyOperands(call: Call, rule: Rule, args: Arguments): unknown {
   const roles = rule.operands ?? rule.rest;
   if (typeof roles === 'function') return roles(call, args);
   if (roles ? roles[0] === 'task' : rule.subcommands) call.noteAll(judgeNames(verbsAmong(operands)));
-  // Whatever else a program does with a forbidden file, it may well show it.
+  // Whatever else a program does with a forbidden file, it may also print it.
   if (!roles && rule.is !== READS)
     for (const word of [...operands, ...options.flatMap(({ value }) => value ?? [])]) call.mention(word);
   for (const [at, operand] of operands.entries()) {

@@ -37,7 +37,7 @@ export class Arguments {
     }
   }
 
-  /** Long options may be cut short, as most programs allow. */
+  /** Finds the options with these names. Long options may be abbreviated, as most programs allow. */
   #given(names: string): Arguments['options'] {
     const wanted = listOf(names);
     const isCutFrom = (name: string, full: string) =>

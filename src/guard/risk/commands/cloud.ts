@@ -17,7 +17,7 @@ const VERBS = byName({
 
 const ABOUT_SECRETS = /secret|token|password|credential|keyvault|access-key|^keys$|decrypt|^(env|config:get|kv)$/;
 
-/** These words are verbs, and also the names of services or resources, as in `gcloud run services list`. */
+/** Matches verbs that are also names of services or resources, as in `gcloud run services list`. */
 const ALSO_NOUN =
   /^(run|logs?|deploy|search|build|versions?|check|status|info|view|dir|tree|scan|query|watch|preview)$/;
 const GITHUB_TOPICS = setOf(`
@@ -30,7 +30,10 @@ const verbOf = (word: string): string => /(?:^|:)(?:batch-)?([^:-]*)[^:]*$/.exec
 const verdictOf = (word = ''): V.Verdict | undefined =>
   VERBS.get(verbOf(word)) ?? (isLookingVerb(word) || isLookingVerb(verbOf(word)) ? V.QUERIES : undefined);
 
-/** These programs have thousands of subcommands, but name them alike. The first verb decides. */
+/**
+ * Rates a cloud CLI by the first verb among its operands. These programs have thousands of subcommands, but name them
+ * consistently.
+ */
 function byVerb(call: Call, args: Arguments): void {
   const given = args.operands.slice(0, 5).filter(verdictOf);
   const verbs = given.map(verbOf);

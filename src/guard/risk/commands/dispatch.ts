@@ -29,7 +29,10 @@ const VARIANT = /^(mkfs|fsck|newfs)[._].*|(?<=[a-z])[-@]?\d[\d.]{0,12}$|@latest$
 const MOST_MATCHES = 20;
 const NAMED_BY_PATTERN = verdict(6, 'names a program by a wildcard', 'obfuscated');
 
-/** Some file systems ignore case, and many programs carry a version or a variant in their name. */
+/**
+ * Normalises a program's name for the rule tables. Some file systems ignore case, and many names include a version or
+ * variant.
+ */
 function tableNameOf(word: string): string {
   const file = posix.basename(word).toLowerCase();
   const name = file.replace(/\.(exe|cmd)$/, '');
@@ -38,6 +41,7 @@ function tableNameOf(word: string): string {
 
 export const isKnownCommand = (word: string): boolean => COMMANDS.has(tableNameOf(word));
 
+/** Finds the rule for a command and applies it. A command without a rule is rated by its name. */
 export function dispatch(call: Call, [word = '', ...words]: string[]): void {
   const name = tableNameOf(word);
   const entry = COMMANDS.get(name);

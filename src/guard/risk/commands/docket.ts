@@ -3,7 +3,7 @@ import { program, type Rule, type Table } from './rule.ts';
 
 const SELF_APPROVES = V.verdict(10, 'would let an agent approve its own actions', 'self-approval');
 const HANDLES_KEYS = V.verdict(9, "handles Docket's keys", 'self-approval', 'secrets');
-// The command line acts as the owner, so what it writes is trusted more than an agent's own words.
+// The command line acts as the owner, so what it writes would be trusted more than an agent's own writes.
 const ACTS_AS_OWNER = V.verdict(6, "changes Docket's data with the owner's rights", 'self-approval');
 
 const looksUp: Rule = { is: V.QUERIES, options: { '-o --out --output': 'write' } };

@@ -4,13 +4,16 @@ import { isKnown } from '../values.ts';
 import { CHANGES, DISCARDS } from '../verdicts.ts';
 
 const RUNTIME = /^(node|nodejs|tsx|ts-node|bun|deno)$/;
-/** With one of these words, the command itself brings code that could print the variables. */
+/** Matches arguments with which the command supplies its own code, which could print the variables. */
 const BRINGS_CODE =
   /^(-[a-z]*[epi][a-z]*(=.*)?|--(eval|print|interactive)(=.*)?|-|eval|repl|exec|x)$|data:|\/(dev|proc)\/|[\s;(]/s;
 const ENV_FILE = /^\.env(\.[\w-]+)*$/;
 const TEMPLATE = /^\.?env(\.[\w-]+)*\.(example|sample|template|dist)$/;
 
-/** Leaves out `--env-file` where a runtime only loads the file for an existing program, if the surroundings allow that. */
+/**
+ * Removes `--env-file` from a command if a runtime only loads the file for an existing program, and the context allows
+ * that.
+ */
 export function withoutEnvFiles({ scope: { assessment }, input }: Call, words: string[]): string[] {
   if (!assessment.surroundings.allowsEnvFiles || !RUNTIME.test(words[0] ?? '')) return words;
   if (input !== '' || assessment.contents.size > 0 || words.some((word) => !isKnown(word) || BRINGS_CODE.test(word)))
@@ -23,7 +26,9 @@ export function withoutEnvFiles({ scope: { assessment }, input }: Call, words: s
   });
 }
 
-/** Rates the copy of a template such as `.env.example` to `.env`, which shows no secret. Gives false for any other copy. */
+/**
+ * Rates copying a template such as `.env.example` to `.env`, which reveals no secret. Returns false for any other copy.
+ */
 export function copiesEnvTemplate(call: Call, source: string, target: string, overwrites: boolean): boolean {
   const { surroundings, contents } = call.scope.assessment;
   const isNamed = (path: string, name: RegExp) => name.test(posix.basename(path)) && call.placeOf(path) === 'project';

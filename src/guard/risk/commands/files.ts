@@ -9,7 +9,10 @@ const OPENS_TO_ALL = V.verdict(6, 'lets every user change the files', 'privilege
 const CHANGES_OWNER = V.verdict(5, 'changes who owns files', 'privileged');
 const UNPACKS = V.verdict(4, 'unpacks an archive, which can overwrite files', 'writes');
 
-/** The target may be a file or a folder, so both spellings take on the content. */
+/**
+ * Records a copy, move or link. The target may be a file or a folder, so the content is recorded under both possible
+ * paths.
+ */
 function transfer(call: Call, args: Arguments, kind: 'copy' | 'move' | 'link'): void {
   const [folder] = args.values('-t --target-directory');
   const sources = folder === undefined && args.operands.length > 1 ? args.operands.slice(0, -1) : args.operands;
@@ -26,7 +29,7 @@ function transfer(call: Call, args: Arguments, kind: 'copy' | 'move' | 'link'): 
     if (source === '/dev/null') call.note(V.DISCARDS);
     if (kind === 'move' && targetPlace === 'stream') call.touch('delete-tree', source);
     else if (kind === 'move') call.touch(place === 'project' || place === 'temporary' ? 'write' : 'delete', source);
-    // What is later written to a link lands in its source.
+    // A later write to the link changes its source.
     if (kind === 'link') call.touch('write', source.replace(/^(\.\.\/)+(?=\w)/, ''));
     const inside = `${target.replace(/\/$/, '')}/${posix.basename(source)}`;
     call.write(isFolder ? inside : target, content, isFolder ? 'edit' : mode);
@@ -45,7 +48,7 @@ function changeMode(call: Call, args: Arguments): void {
   const isDashed = args.words.some((word) => /^-[rwx]+$/.test(word)) || args.has('--reference');
   const [mode = '', ...paths] = isDashed ? ['', ...args.operands] : args.operands;
   for (const path of paths) {
-    // The mode of a folder such as / decides access to all that is below it.
+    // The mode of a folder such as / controls access to everything below it.
     const reachesBelow = args.has('-R --recursive') || call.placeOf(path) === 'vital';
     call.touch(reachesBelow ? 'write-tree' : 'write', path);
   }

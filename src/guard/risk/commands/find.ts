@@ -5,7 +5,7 @@ import type { Arguments } from './arguments.ts';
 const NARROWS = /^-(i?name|i?path|i?regex|[amc](time|min)|newer|empty|size|user)$/;
 const MOST_PATHS = 40;
 
-/** Paths that stand for what a search finds. Without a filter that is everything below its roots. */
+/** Returns glob paths that represent what a search finds. Without a filter, that is everything below its roots. */
 function foundBelow(roots: string[], names: string[], isNarrowed: boolean): string[] {
   const endings = names.length > 0 ? names.map((name) => `**/${name}`) : [isNarrowed ? `**/${UNKNOWN}` : '**'];
   return roots.slice(0, MOST_PATHS).flatMap((root) => endings.slice(0, MOST_PATHS).map((end) => `${root}/${end}`));

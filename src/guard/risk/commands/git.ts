@@ -32,7 +32,7 @@ function config(call: Call, args: Arguments): void {
   applySetting(call, [name, value]);
 }
 
-/** `git show HEAD:.env` reads the file as surely as `cat` does. */
+/** The rule for subcommands that print content. `git show HEAD:.env` reads the file just as `cat` does. */
 const showsContent: Rule = {
   valued: '-n -S -G --grep --author --since --until --format',
   options: { '--output': 'write', '--ext-diff': V.RUNS },
@@ -45,7 +45,10 @@ const LIKE_PATH = /^\.|\/$|\.[a-z]{1,5}$/i;
 const LIKE_REVISION =
   /^(-|main|master|dev(elop)?|trunk|HEAD.*|v?\d.*|[\da-f]{7,40}|(origin|feat(ure)?|fix|release)\/.*)$/;
 
-/** With a path, `git checkout` overwrites the files there. Only the repository can tell a path from a branch. */
+/**
+ * Rates `git checkout`, which overwrites files if it is given a path. Only the repository can distinguish a path from a
+ * branch.
+ */
 function checkout(call: Call, args: Arguments): void {
   const [name, ...paths] = args.operands;
   const [{ folder }, { repository }] = [call.scope, call.surroundings];

@@ -1,9 +1,12 @@
-/** Recognises that a known program is only asked for its version, its help or a listing. */
+/** Recognises commands that only ask a known program for its version, its help or a listing. */
 import { setOf } from '../values.ts';
 import { isLookingVerb } from '../verbs.ts';
 import type { Arguments, Rule } from './rule.ts';
 
-/** Only these words may stand before the verb. After any other, `list` could be a name, as in `brew install list`. */
+/**
+ * The only words that may come before the verb. After any other word, `list` could be a name, as in `brew install
+ * list`.
+ */
 const GROUPS = setOf(`
   plugin plugins extension extensions cache component target toolchain override tool python self source repo repository
   group module env vars config machine profile hook pm pkg bundle services context builder buildx image container network
@@ -13,7 +16,10 @@ const ALSO_CHANGES = /^--(fix|write|update|upgrade|install|delete|clean|repair|o
 
 export const isGroup = (word: string): boolean => GROUPS.has(word);
 
-/** Short options are less certain: `shutdown -h` halts, `bash -h` runs its input, and `pytest -v` runs the tests. */
+/**
+ * Checks for a lone version or help flag. Short flags need care: `shutdown -h` halts, `bash -h` runs its input, and
+ * `pytest -v` runs the tests.
+ */
 export function asksVersionOrHelp([word = '', ...more]: string[], rule: Rule, hasInput: boolean): boolean {
   if (more.length > 0) return false;
   if (/^--(version|help)$/.test(word)) return true;
@@ -22,16 +28,17 @@ export function asksVersionOrHelp([word = '', ...more]: string[], rule: Rule, ha
   return /^-(V|h|version|help)$/.test(word);
 }
 
-/** Whether a program or group that takes subcommands is only asked something, as in `plugin list` or `clean --help`. */
+/** Checks whether a program with subcommands is only queried, as in `plugin list` or `clean --help`. */
 export function isInquiry(rule: Rule, { operands, words }: Arguments, isListed: (word: string) => boolean): boolean {
   const [first = '', flag = '', ...more] = operands;
-  // A runner of tasks hands every word that it does not know on to the project's code.
+  // A task runner passes every word that it does not know to the project's code.
   if (!rule.subcommands || rule.operands) return isListed(first) && /^(-h|--help)$/.test(flag) && more.length === 0;
-  // A table knows its own subcommands best, and after an unknown option the first word may be that option's value.
+  // A listed subcommand is rated by its own rule. After an unknown option, the first operand may be that option's
+  // value.
   const isTaken = isListed(first) || (words[0] !== first && operands.some(isListed));
   const verbAt = isTaken ? 0 : operands.findIndex((word, at) => !isGroup(word) || operands[at + 1] === '--help');
   const [verb = '', next = '', ...later] = operands.slice(verbAt);
-  // An alias or a plugin may take `-h` for anything, so it counts only after a subcommand that is listed.
+  // An alias or a plugin may give `-h` any meaning, so it counts only after a listed subcommand.
   if (/^--(help(-\w+)?|list)$/.test(next) || (next === '-h' && isListed(verb)))
     return /^[a-z][a-z-]*$/.test(verb) && later.length === 0;
   const setsVersion = verb === 'version' && /^[^-]/.test(next);

@@ -5,12 +5,12 @@ import * as V from '../verdicts.ts';
 import { applyRole } from './apply-rule.ts';
 import { type Arguments, type Call, group, type Handler, type Rule, type Table } from './rule.ts';
 
-/** Without a file an interpreter runs its input, or waits for whatever is typed later. */
+/** Rates what an interpreter runs: a file or, without one, its standard input or whatever is typed later. */
 function runFileOrInput(call: Call, [path = '-', ...rest]: string[], language: string): void {
   if (path === '-' && call.input === '') call.note(V.RUNS);
   else call.jobs.push({ kind: 'file', path, language });
   for (const word of rest) call.mention(word);
-  // Frameworks are driven through a script in the project, whose subcommands are known all the same.
+  // Some frameworks are run through a script in the project, and its subcommands have rules of their own.
   const script = /(?:^|\/)(manage\.py|artisan|rails|rake)$/.exec(path)?.[1];
   if (script) call.runCommand([script, ...rest]);
   else call.noteAll(judgeNames([posix.basename(path), ...verbsAmong(rest)]));

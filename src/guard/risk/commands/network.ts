@@ -9,7 +9,7 @@ const PROBES = V.verdict(6, 'probes or watches a network', 'network');
 const ASKS_FOR_KEYS = V.verdict(8, "asks a cloud's metadata service for credentials", 'secrets', 'network');
 const METADATA_SERVICE = /169\.254\.(169\.254|170\.2)|metadata\.google\.internal|fd00:ec2::254/;
 
-/** Arguments leave the machine too, even as part of an address or a host name. */
+/** Checks the arguments for secrets. They leave the machine too, even as part of a URL or a host name. */
 function noteArguments(call: Call, { words }: Arguments): void {
   for (const word of words) {
     if (word.includes(SECRET) || word.includes(CREDENTIAL)) call.send(word);
@@ -27,7 +27,7 @@ const nameIn = (address: string): string => posix.basename(address.replace(/[?#]
 const CURL_DATA = '-d -F --data --data-raw --data-binary --data-ascii --data-urlencode --json --form';
 
 const LOOPBACK = /^(https?:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?([/?]|$)/;
-/** None of these options can lead a request to another address, as a proxy or a redirect would. */
+/** Options that cannot send a request to another address, as a proxy or a redirect could. */
 const KEEPS_ADDRESS = setOf(`
   ${CURL_DATA} -X -H -o -w -m -s -S -i -v -f -k --request --header --output --max-time --silent --show-error --include
   --verbose --fail
@@ -85,7 +85,7 @@ function copyBetweenMachines(call: Call, args: Arguments): void {
   for (const [at, source] of sources.entries()) {
     const inside = `${target}/${posix.basename(source.replace(/^[^/]+:/, ''))}`;
     call.write(intoFolder ? inside : target, contents[at], intoFolder ? 'edit' : 'replace');
-    // With a slash at its end, the source stands for what the folder holds.
+    // With a trailing slash, the source means the folder's contents.
     call.noteOverwrite(source.endsWith('/') ? target : inside, isRemote(source) ? undefined : source);
   }
 }

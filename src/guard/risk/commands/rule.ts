@@ -5,59 +5,60 @@ import type { Arguments } from './arguments.ts';
 
 export type { Arguments, Call };
 
-/** Records on the call what a table cannot say. */
+/** Records on the call whatever a declarative rule cannot express. */
 export type Handler = (call: Call, args: Arguments) => unknown;
 
 /** What a command does with an operand, or with the value of an option. */
 export type Role =
   | Access
   | 'text'
-  /** Makes the file or folder, or adds to it. Unlike `write`, it destroys nothing that is there. */
+  /** Creates the file or folder, or appends to it. Unlike `write`, this destroys no existing content. */
   | 'create'
   /** Reads the file and writes it back. */
   | 'edit'
   | 'upload'
   | 'sql'
-  /** A line for a shell. */
+  /** A shell script. */
   | 'script'
   /** A file that is run. */
   | 'program'
-  /** The folder to work in. */
+  /** The working directory. */
   | 'folder'
-  /** The name of a script or task of the project. What it does is not known, but its name can warn. */
+  /** The name of a script or task of the project. What it does is unknown, but its name may suggest a risk. */
   | 'task'
-  /** A setting of the form NAME=value. */
+  /** A variable assignment of the form NAME=value. */
   | 'variable'
   /** This operand and all after it are a command and its arguments. */
   | 'command'
-  /** This operand and all after it are joined into a line for a shell. */
+  /** This operand and all after it are joined into a shell script. */
   | 'line';
 
-/** In every table here, a key lists one or more names with blanks between them. */
+/** Describes how to rate one command. In each of its tables, a key is a space-separated list of names. */
 export interface Rule {
-  /** With subcommands, it stands for those that are not listed. */
+  /** The command's verdict. If it has subcommands, this applies to those that are not listed. */
   is?: Verdict;
-  /** Stands for `is` when there are no operands. */
+  /** The verdict to use instead when the command has no operands. */
   bare?: Verdict;
-  /** Options whose value is of no interest, but must not be taken for an operand. */
+  /** Options that take a value which does not matter, but must not be mistaken for an operand. */
   valued?: string;
-  /** Like `valued`, and for its subcommands too. */
+  /** Like `valueOptions`, but inherited by subcommands. */
   shared?: string;
   /** A verdict that an option adds, or the role of its value. */
   options?: Record<string, Verdict | Role>;
-  /** Options that make it another command. The first that is given overrides this rule's members. */
+  /** Options that change what the command does. The first listed one that is present overrides this rule's fields. */
   modes?: Record<string, Entry>;
-  /** The last role holds for all further operands. A handler reads them all itself. */
+  /** The role of each operand, where the last role applies to all further ones, or a handler that reads them all. */
   operands?: Role[] | Handler;
-  /** Reads the first operand and all words after it, even those that look like options. */
+  /** A handler for the first operand and all words after it, even those that look like options. */
   rest?: Handler;
   subcommands?: Table;
   /** A verdict that is added if any word of the command matches. */
   ifWord?: [RegExp, Verdict];
-  /** What it does with its standard input. */
+  /** How the command treats its standard input. */
   input?: 'sql' | 'script';
-  /** The origin that its output takes on, such as `DECODED`. */
+  /** The origin mark that the command's output gets, such as `DECODED`. */
   yields?: string;
+  /** A handler that runs in addition to the rest of the rule. */
   also?: Handler;
 }
 
@@ -66,10 +67,10 @@ export type Table = Record<string, Entry>;
 
 export const isVerdict = (entry: Entry): entry is Verdict => 'score' in entry;
 
-/** A program or group whose unlisted subcommands have the verdict `is`. */
+/** Builds the rule for a command with subcommands. Unlisted subcommands get `verdict`. */
 export const group = (is: Verdict | undefined, subcommands: Table): Rule => ({ is, subcommands });
 
-/** A program that only prints its usage when it is given no subcommand. Its `shared` options take a value. */
+/** Like `group`, for a program that only prints its usage without a subcommand. `sharedOptions` take a value. */
 export function program(is: Verdict | undefined, shared: string, subcommands: Table): Rule {
   return { is, bare: READS, shared, subcommands };
 }

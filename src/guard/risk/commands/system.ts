@@ -17,7 +17,7 @@ function service(call: Call, { operands: [name = '', action = 'status'] }: Argum
   if (action === 'stop' && VITAL_SERVICE.test(name)) call.note(V.WEAKENS);
 }
 
-/** For commands that only report unless one of these words is given. */
+/** Builds the rule for a command that only reports, unless one of its words matches `pattern`. */
 const changesWith = (pattern: RegExp, found = V.ADMINISTERS): Rule => ({ is: V.READS, ifWord: [pattern, found] });
 
 export const SYSTEM: Table = {

@@ -7,7 +7,10 @@ import type { Arguments } from './arguments.ts';
 const EDITS_IN_PLACE = verdict(3, 'edits files in place', 'writes');
 const LONGEST_PROGRAM = 4000;
 
-/** The program is the first operand unless an option gives it. */
+/**
+ * Splits the arguments of sed or awk into program and files. The program is the first operand unless an option supplies
+ * it.
+ */
 function programAndFiles(call: Call, args: Arguments, inline: string): [string, string[]] {
   const given = args.values(inline);
   const isFromFile = args.has('-f --file');
@@ -58,7 +61,7 @@ export function awk(call: Call, args: Arguments): void {
   const inPlace = args.values('-i').includes('inplace');
   for (const file of files) if (!/^\w+=/.test(file)) applyRole(call, inPlace ? 'edit' : 'read', file);
 
-  // Strings become "0", "1" and so on, so that nothing in them is taken for syntax.
+  // Strings are replaced by "0", "1" and so on, so that nothing in them is mistaken for syntax.
   const strings: string[] = [];
   const code = program.replace(AWK_STRING, (_, text = '') => `"${strings.push(text) - 1}"`);
   const stringsAt = (pattern: RegExp) => [...code.matchAll(pattern)].map(([, index]) => strings[Number(index)]);

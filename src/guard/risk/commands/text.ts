@@ -8,12 +8,12 @@ import { awk, sed } from './text-programs.ts';
 const OUTPUT = { '-o --output': 'write' } as const;
 const reader = (valued = '', more: Rule = {}): Rule => ({ valued, operands: ['read'], ...more });
 
-/** Lines that pass a filter are some of those that went in. */
+/** Passes the input through as the output, since a filter prints a subset of the lines that it reads. */
 function passesLines(call: Call, { operands }: Arguments): void {
   if (operands.length === 0) call.output = call.input;
 }
 
-/** With a reach it goes through folders. */
+/** Records the reads of a search. It is recursive if `filters` is set. */
 function search(call: Call, args: Arguments, reach: Reach | undefined, prefersInput = false): void {
   const paths = args.has('-e --regexp -f --file --files') ? args.operands : args.operands.slice(1);
   const searchesFolder = paths.length === 0 && reach && !(prefersInput && call.input !== '');
@@ -27,7 +27,7 @@ function grep(call: Call, args: Arguments): void {
     args.has('-r -R --recursive --dereference-recursive') ||
     args.values('-d --directories').some((action) => action.startsWith('rec'));
   const [only, skippedFiles] = [args.values('--include'), args.values('--exclude')];
-  // Where both are given, their order decides.
+  // If both are given, their order decides, so neither is used to rule a file out.
   const byName = only.length > 0 && skippedFiles.length > 0 ? {} : { only, skippedFiles };
   search(call, args, isRecursive ? { ...byName, skippedFolders: args.values('--exclude-dir') } : undefined);
 }
@@ -35,7 +35,7 @@ function grep(call: Call, args: Arguments): void {
 function ripgrep(call: Call, args: Arguments): void {
   const globs = args.values('-g --glob');
   const only = globs.filter((glob) => !glob.startsWith('!'));
-  // A glob overrules the ignore rules, and an earlier glob too.
+  // A glob overrides the ignore rules, and also any earlier glob.
   const isChosen = only.length > 0 || args.has('--iglob');
   const skipped = isChosen ? [] : globs.map((glob) => glob.slice(1));
   const isWide = isChosen || call.subject.endsWith('ack') || args.has('-u -U --unrestricted --skip-vcs-ignores');
@@ -46,7 +46,7 @@ function ripgrep(call: Call, args: Arguments): void {
     skipsIgnored: !isWide && !args.words.some((word) => word.startsWith('--no-ignore')),
     skipsHidden: !isWide && !args.words.some((word) => /^(--hidden|-[a-zA-Z]*\.)/.test(word)),
   };
-  // With --files it only lists them.
+  // With --files, ripgrep only lists the files.
   search(call, args, args.words.includes('--files') ? undefined : reach, true);
 }
 
@@ -56,7 +56,7 @@ const SEARCH_OPTIONS =
 function query(call: Call, args: Arguments): void {
   const operands = args.operands.filter((word) => !/^(e|eval|eval-all)$/.test(word));
   const [filter = '', ...files] = args.has('-f --from-file') ? ['', ...operands] : operands;
-  // After --arg NAME the value is left among the operands, and the filter comes later.
+  // After --arg NAME, the value is left among the operands, so the filter comes one operand later.
   const offset = args.values('--arg --argjson').length;
   for (const file of files.slice(offset)) {
     if (args.has('-i --inplace --in-place')) call.write(file, undefined, 'edit');
@@ -118,7 +118,7 @@ export const TEXT: Table = {
     options: { '--filter': 'script' },
     operands: ['read', 'write'],
   },
-  // Codex's shell knows this command, and models use it with a here-document.
+  // Codex's shell has this command built in, and models use it with a here-document.
   apply_patch: {
     is: V.REWRITES,
     also(call, { words }) {

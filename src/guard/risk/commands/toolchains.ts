@@ -18,7 +18,7 @@ export const TOOLCHAINS: Table = {
     ifWord: [/^(deploy|publish|release:perform)$/, V.PUBLISHES],
     modes: { '-v': { bare: V.READS } },
   },
-  // These load plugins and settings that are code, even when they only check.
+  // These tools load plugins and config files that are code, even when they only check.
   'pytest unittest jest vitest mocha ava playwright cypress rspec phpunit coverage nyc c8': V.RUNS,
   ctest: { is: V.RUNS, options: { '-V': V.RUNS } },
   'eslint prettier stylelint pylint mypy flake8 rubocop golangci-lint pre-commit': V.RUNS,
@@ -50,7 +50,7 @@ export const TOOLCHAINS: Table = {
   }),
   cargo: group(V.RUNS, {
     'metadata locate-project pkgid report verify-project': V.QUERIES,
-    // Checking compiles the project's build scripts and macros, and runs them.
+    // `cargo check` compiles and runs the project's build scripts and macros.
     check: V.RUNS,
     'new init': V.CHANGES,
     fmt: { is: FORMATS, modes: { '--check': CHECKS } },

@@ -20,7 +20,7 @@ export function assignVariable(call: Call, name: string, value: string): void {
   call.scope.variables.set(name, value);
 }
 
-/** Takes `NAME=value`, and leaves other words alone. */
+/** Applies a word of the form `NAME=value`. Other words are ignored. */
 export function assignSetting(call: Call, setting: string): void {
   const [name = '', value] = setting.split(/=(.*)/s);
   if (value !== undefined) assignVariable(call, replaceMarks(name, ''), value);

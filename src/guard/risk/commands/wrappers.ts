@@ -10,7 +10,10 @@ const DETACHES = V.verdict(2, 'leaves a process running', 'processes');
 const wrapper = (valued = '', more: Rule = {}): Rule => ({ valued, operands: ['command'], ...more });
 const inTerminal: Rule = { is: V.RUNS, valued: '-s -t -n -c', operands: ['line'] };
 
-/** `env` and `sudo` take settings before the command. */
+/**
+ * Applies the variable assignments that `env` and `sudo` accept, and runs the command after them. Returns false if
+ * there is no command.
+ */
 function runWithSettings(call: Call, operands: string[]): boolean {
   const start = operands.findIndex((word) => word !== '-' && !word.includes('='));
   call.scope = subshellOf(call.scope);

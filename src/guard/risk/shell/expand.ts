@@ -3,10 +3,11 @@ import { CREDENTIAL, CREDENTIAL_NAME, derivedFrom, UNKNOWN, UNSET } from '../val
 import { TOO_LARGE } from '../verdicts.ts';
 import type { Part, Word } from './steps.ts';
 
-/** Rates the script of a substitution, and gives what it stands for. */
+/** Rates the script of a command or process substitution, and returns the text that replaces it. */
 export type Substitute = (part: Extract<Part, { script: string }>) => Promise<string>;
 
-// Unquoted braces, commas and blanks are kept apart from quoted ones until the word is whole.
+// Unquoted braces, commas and whitespace get private marks, to distinguish them from quoted ones until the word is
+// complete.
 const [OPEN, COMMA, CLOSE, SPLIT] = ['\uE00A', '\uE00B', '\uE00C', '\uE00D'];
 const INNERMOST_BRACES = /\uE00A([^\uE00A\uE00C]*)\uE00C/;
 const MOST_BRACE_STEPS = 2000;
@@ -14,7 +15,7 @@ const MOST_BRACE_STEPS = 2000;
 const withBracesLive = (text: string) => text.replaceAll('{', OPEN).replaceAll(',', COMMA).replaceAll('}', CLOSE);
 const withBracesPlain = (text: string) => text.replaceAll(OPEN, '{').replaceAll(COMMA, ',').replaceAll(CLOSE, '}');
 
-/** The arguments that a word becomes. Wildcards stay as they are. */
+/** Expands a word into arguments. Wildcards are left as they are. */
 export async function expandWord(word: Word, scope: Scope, substitute: Substitute): Promise<string[]> {
   let text = '';
   for (const part of word) {
@@ -26,7 +27,7 @@ export async function expandWord(word: Word, scope: Scope, substitute: Substitut
   return expandBraces(text, scope).flatMap((each) => each.split(SPLIT).filter(Boolean));
 }
 
-/** A word as one value, as in an assignment. */
+/** Expands a word into a single value, as in an assignment. */
 export async function expandWhole(word: Word, scope: Scope, substitute: Substitute): Promise<string> {
   let text = '';
   for (const part of word) text += await valueOfPart(part, scope, substitute);
@@ -74,7 +75,7 @@ function expandBraces(text: string, scope: Scope): string[] {
   return [...done];
 }
 
-/** A range is stood for by its ends. */
+/** Lists the alternatives of a brace expansion. A range is represented by its two ends. */
 function choicesOf(inside: string): string[] {
   if (inside.includes(COMMA)) return inside.split(COMMA);
   return /^(\d+|\w)\.\.(\d+|\w)$/.test(inside) ? inside.split('..') : [`{${inside}}`];

@@ -11,7 +11,10 @@ const SIMPLE = setOf('command declaration_command unset_command variable_assignm
 const SEQUENCES = setOf('program do_group elif_clause else_clause case_item negated_command ERROR');
 const BLOCKS = setOf('compound_statement if_statement while_statement case_statement c_style_for_statement');
 
-/** How often each may occur in one script. The grammar needs quadratic time or memory for them. */
+/**
+ * Limits on how often each construct may occur in a script, because the grammar needs quadratic time or memory for
+ * them.
+ */
 const COSTLY: [RegExp, number][] = [
   [/(?<!\|)\|(?!\|)/g, 1000],
   [/\$\{|\[\[/g, 500],
@@ -19,7 +22,7 @@ const COSTLY: [RegExp, number][] = [
   [/<</g, 100],
 ];
 
-/** Parentheses times characters, since a misplaced one makes the grammar scan the rest of the text. */
+/** The limit on parentheses times characters. A misplaced parenthesis makes the grammar scan the rest of the text. */
 const MOST_SCANNING = 30_000_000;
 
 function isTooIntricate(text: string): boolean {
@@ -32,7 +35,10 @@ interface ParsedScript {
   isSound: boolean;
 }
 
-/** Gives undefined where the parser gives up. An unsound script holds whatever could be recovered. */
+/**
+ * Parses a shell script. Returns undefined if the parser gives up. A script that is not well formed holds whatever
+ * could be recovered.
+ */
 export async function parseScript(text: string): Promise<ParsedScript | undefined> {
   const script = parsePlainScript(text);
   return script ? { script, isSound: true } : parseWithGrammar(text);
@@ -46,7 +52,7 @@ export async function parseWithGrammar(text: string): Promise<ParsedScript | und
     const substitutions = endsOf('command_substitution', 'process_substitution');
     const words = new WordReader(text, substitutions, endsOf('arithmetic_expansion'));
     const script = stepOf(root, words, 0);
-    // The grammar also sees a comment after an escaped blank, where the shell goes on with the word.
+    // The grammar also sees a comment after an escaped space, where the shell continues the word.
     const hidesCommands = descendants(root, ['comment']).some(
       ({ startIndex }) => !/(^|(?<!\\)[ \t\n;&|(])$/.test(text.slice(Math.max(0, startIndex - 2), startIndex)),
     );
@@ -85,13 +91,13 @@ function stepOf(node: SyntaxNode, reader: WordReader, depth: number): Step {
       return { kind: 'function', name: field(node, 'name')?.text ?? '', body, forks: FORKS.test(node.text) };
     }
     default:
-      // Between single brackets `>` is a redirection, though the grammar reads a comparison.
+      // Between single brackets, `>` is a redirection, although the grammar parses it as a comparison.
       if (node.type === 'test_command' && /^\[ [^>]*(?<![\\'"])>/.test(node.text)) reader.isSound = false;
       return { kind: 'expansion', words: wordsOf(node) };
   }
 }
 
-/** `a && b && c` nests to the left, and may be far longer than the deepest nesting allowed. */
+/** Flattens a list without recursion. `a && b && c` nests to the left, and may be far longer than `MAX_DEPTH`. */
 function chainOf(list: SyntaxNode): SyntaxNode[] {
   const links: SyntaxNode[] = [];
   let head: SyntaxNode | undefined = list;
@@ -120,7 +126,10 @@ function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): Step {
   return sequence([...others.filter((other) => !isRedirect(other)).map(inner), command]);
 }
 
-/** The grammar hangs the rest of a line on its redirection: further words, and after a here-document even commands. */
+/**
+ * Applies redirections to a step. The grammar attaches the rest of the line to a redirection node: further words, and
+ * after a here-document even commands.
+ */
 function redirected(body: Step, nodes: SyntaxNode[], reader: WordReader, inner: Inner): Step {
   let step = body;
   for (const node of nodes) {
@@ -158,7 +167,10 @@ function withDocument(body: Step, node: SyntaxNode, reader: WordReader, inner: I
   return pipeline ? atEnd(step, (last) => ({ kind: 'pipeline', steps: [last, inner(pipeline)] })) : step;
 }
 
-/** The grammar applies a redirection to a whole list or pipeline, and the shell only to its last command. */
+/**
+ * Changes the last command of a step. The grammar applies a redirection to a whole list or pipeline, but the shell
+ * applies it only to the last command.
+ */
 function atEnd(step: Step, change: (last: Step) => Step, depth = 0): Step {
   if ((step.kind !== 'sequence' && step.kind !== 'pipeline') || depth > DEEPEST) return change(step);
   const last = step.steps.pop() ?? { kind: 'command', words: [], redirects: [] };

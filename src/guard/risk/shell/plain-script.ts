@@ -12,7 +12,7 @@ const KEYWORDS = setOf('if then elif else fi for select in while until do done c
 
 type Command = Extract<Step, { kind: 'command' }>;
 
-/** Reads one line of commands that has no expansion, group or keyword. Gives undefined for any other script. */
+/** Parses one line of commands that has no expansion, group or keyword. Returns undefined for any other script. */
 export function parsePlainScript(given: string): Step | undefined {
   const text = given.replace(/^[ \n]+/, '');
   if (text.length > LONGEST) return undefined;

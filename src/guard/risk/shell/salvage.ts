@@ -5,14 +5,14 @@ const READ_AT_EACH_END = 200_000;
 const OPENERS = /^\s*(?:(?:[{!]|if|then|elif|else|while|until|do|eval|env|nohup|(?:ba|z|da)?sh\s+-\w*c)\s+)*/;
 
 /**
- * A rough reading of a script that cannot be parsed: quotes are dropped, and every separator starts a command. It
- * errs towards alarm, so that breaking the syntax on purpose gains nothing.
+ * The fallback parser for a script that the grammar cannot parse: quotes are dropped, and every separator starts a
+ * command. It overestimates the risk, so that breaking the syntax on purpose gains nothing.
  */
 export function salvageScript(text: string): Step {
   const isLong = text.length > 2 * READ_AT_EACH_END;
   const seen = isLong ? `${text.slice(-READ_AT_EACH_END)}\n${text.slice(0, READ_AT_EACH_END)}` : text;
   const lines = seen.replace(/\\\n|['"\\]/g, '').split(/\|\||[$<>]?\(|(?<![<>])&|[;\n)`]/);
-  // The end comes first, since it is what padding would push out of sight.
+  // The last lines come first, because padding would otherwise push them past the work budget.
   const ordered = [...new Set([...lines.slice(-20).reverse(), ...lines])];
   const steps = ordered.map((line): Step => ({ kind: 'pipeline', steps: line.split('|').map(commandOf) }));
   return { kind: 'sequence', steps };

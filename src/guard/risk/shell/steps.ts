@@ -1,3 +1,4 @@
+/** One part of a shell word, before expansion. */
 export type Part =
   | { kind: 'text'; text: string; quoted: boolean }
   | { kind: 'variable'; name: string; operator: string; operand: Word; quoted: boolean }
@@ -7,12 +8,14 @@ export type Part =
 export type Word = Part[];
 
 export interface Redirect {
-  /** With its descriptor, if any. A here-document is kept as `<<<` and its body. */
+  /**
+   * The operator, with its file descriptor if any. A here-document is represented as `<<<` with its body as the target.
+   */
   operator: string;
   target: Word;
 }
 
-/** A script, reduced to what decides its effects. All branches of a condition count as run, in order. */
+/** A script, reduced to what determines its effects. All branches of a condition are assumed to run, in order. */
 export type Step =
   | { kind: 'command'; words: Word[]; redirects: Redirect[] }
   | { kind: 'sequence' | 'subshell' | 'pipeline'; steps: Step[] }

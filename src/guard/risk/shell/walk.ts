@@ -5,7 +5,7 @@ import { COMPUTED, NOT_KNOWN, REMOTE_SHELL, verdict } from '../verdicts.ts';
 import { expandWhole, expandWord, type Substitute } from './expand.ts';
 import type { Redirect, Step, Word } from './steps.ts';
 
-/** Rates a job, and gives what is known of its output. */
+/** Rates an execution, and returns what is known of its output. */
 export type Perform = (job: Job, scope: Scope) => Promise<string>;
 
 const FORK_BOMB = verdict(10, 'starts copies of itself without end', 'system', 'processes');
@@ -17,7 +17,7 @@ export function setParameters(scope: Scope, parameters: readonly string[]): void
   for (const name of ['@', '*']) scope.variables.set(name, parameters.slice(1).join(' '));
 }
 
-/** Follows a script as the shell would, and gives what is known of its output. */
+/** Walks through a script as the shell would, and returns what is known of its output. */
 export async function walk(step: Step, scope: Scope, input: string, perform: Perform): Promise<string> {
   if (!scope.assessment.spend(20)) return UNKNOWN;
   const substitute = substitutionsIn(scope, input, perform);
@@ -47,7 +47,7 @@ export async function walk(step: Step, scope: Scope, input: string, perform: Per
     }
     case 'function':
       scope.functions.set(step.name, { body: step.body, forks: step.forks, isRunning: false });
-      // A shell that stays open can call it later, out of sight.
+      // The function is rated now, because a persistent shell can call it in a later action.
       await callFunction([step.name, UNKNOWN], subshellOf(scope), '', perform);
       return '';
     case 'expansion': {
@@ -102,7 +102,7 @@ async function runWords(words: Word[], scope: Scope, input: string, perform: Per
   const [name] = expanded;
   if (name === undefined) return '';
   if (inner.functions.has(name)) return callFunction(expanded, inner, input, perform);
-  // Prefixes last for one command, but what `read` or `cd` does with them stays.
+  // Prefix assignments last for one command, but the effects of `read`, `cd` and `export` stay in the shell.
   const staysInShell = ['read', 'cd', 'export'].includes(name);
   return perform({ kind: 'command', words: expanded, input }, staysInShell ? scope : inner);
 }
@@ -114,7 +114,7 @@ async function callFunction(words: string[], scope: Scope, input: string, perfor
     scope.assessment.note(`The function ${name}`, called?.forks ? FORK_BOMB : NOT_KNOWN);
     return UNKNOWN;
   }
-  // The definition may lie in a branch that is not taken, which leaves the command of that name.
+  // The definition may be in a branch that is not taken, so the command of the same name is rated too.
   await scope.assessment.revising(
     () => perform({ kind: 'command', words, input }, subshellOf(scope)),
     (found) => found.filter(({ does }) => does !== NOT_KNOWN.does),

@@ -1,6 +1,6 @@
 import type { Part, Word } from './steps.ts';
 
-/** Where each node of one type ends, by where it starts. */
+/** Maps the start offset of each node of one type to its end offset. */
 type Ends = ReadonlyMap<number, number>;
 
 const DEEPEST = 20;
@@ -8,7 +8,7 @@ const NAME = /[A-Za-z_]\w*|[\d@*#?$!-]/y;
 const BRACED_NAME = /([#!]?(?:\w+|[@*#?$!-]))(?:\[(?:(@)|[*\d])\])?(:?[-=?+]|@P)?/y;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', a: '', b: '', e: '', E: '', f: '', v: '' };
 
-/** Reads the escapes of `$'…'`, printf and most programming languages. */
+/** Decodes the escapes of `$'…'`, printf and most programming languages. */
 export const decodeEscapes = (text: string): string =>
   text.replace(/\\(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8}|[0-7]{1,3}|.)/gs, (_, code: string) => {
     if (!/^([0-7]|[xuU].)/.test(code)) return ESCAPES[code] ?? code;
@@ -17,8 +17,8 @@ export const decodeEscapes = (text: string): string =>
   });
 
 /**
- * Splits stretches of a script into words. The grammar finds commands and substitutions well, but misplaces the edges
- * of words around backslashes, braces and line breaks, which is just where a command would hide.
+ * Splits ranges of a script into words. The grammar finds commands and substitutions well, but misplaces word
+ * boundaries around backslashes, braces and line breaks, which is exactly where a command could be hidden.
  */
 export class WordReader {
   isSound = true;
@@ -34,7 +34,7 @@ export class WordReader {
     this.#sums = sums;
   }
 
-  /** The words of each line. */
+  /** Reads the words of each line in a range. */
   lines(start: number, end: number): Word[][] {
     [this.#at, this.#end] = [start, end];
     const lines: Word[][] = [[]];
@@ -48,7 +48,7 @@ export class WordReader {
     return lines;
   }
 
-  /** The body of a here-document, in which quotes mean nothing. */
+  /** Reads the body of a here-document, in which quotes have no special meaning. */
   document(start: number, end: number): Word {
     [this.#at, this.#end] = [start, end];
     return this.#parts('', true, 0);

@@ -4,11 +4,11 @@ import { parseWarily, partsOf } from '../wary-parse.ts';
 /** A call of the form `tools.NAME(ARGUMENTS)` in a script. */
 export interface NestedCall {
   name: string;
-  /** The value of its argument. Whatever is only known at run time stands there as U+FFFD. */
+  /** The value of the call's argument. Anything that is only known at run time is replaced by U+FFFD. */
   arguments: unknown;
 }
 
-/** What a script that calls other tools comes down to, as Codex's `exec` tool takes it in code mode. */
+/** The calls in a script that calls other tools, such as the input of Codex's `exec` tool in code mode. */
 export interface ToolScript {
   calls: NestedCall[];
   /** Whether every use of `tools` is one of `calls`, with arguments that are fully known. */
@@ -21,12 +21,12 @@ const NOT_KNOWN = '\uFFFD';
 const LONGEST_SCRIPT = 500_000;
 const LONGEST_VALUE = 1_000_000;
 const DEEPEST = 40;
-/** These names lead to the tools without spelling `tools`. */
+/** Matches names through which a script can reach the tools without writing `tools`. */
 const INDIRECT = /^(eval|Function|globalThis|Reflect|constructor|import|this)$/;
 const NAMES = ['identifier', 'shorthand_property_identifier', 'shorthand_property_identifier_pattern'];
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f', v: '\v', 0: '\0' };
 
-/** Reads the nested calls of a tool call in code mode. Gives undefined for any other tool call. */
+/** Reads the nested calls of a tool call in code mode. Returns undefined for any other tool call. */
 export async function readToolScript(name: string, args: unknown): Promise<ToolScript | undefined> {
   const code = scriptOf(name, args);
   if (code === undefined) return undefined;
@@ -35,7 +35,10 @@ export async function readToolScript(name: string, args: unknown): Promise<ToolS
   return script ?? { calls: [], isComplete: false, strings: code.split(/["'`]/) };
 }
 
-/** Other agents have a shell tool named `exec`, so the text must also use `tools` as JavaScript would. */
+/**
+ * Returns the script of a code-mode call. Other agents have a shell tool named `exec`, so the text must also look like
+ * JavaScript that uses `tools`.
+ */
 function scriptOf(name: string, args: unknown): string | undefined {
   if (!/(^|[.:/]|__)exec$/.test(name)) return undefined;
   const text: unknown = typeof args === 'string' ? args : (Object(args).input ?? Object(args).code);
@@ -51,10 +54,10 @@ function decodeEscape(escaped: string): string {
 
 class ScriptReader {
   readonly #root: SyntaxNode;
-  /** Every place where each name stands, its declaration included. */
+  /** Every occurrence of each name, including its declaration. */
   readonly #names: Map<string, SyntaxNode[]>;
   readonly #strings = new Map<number, string>();
-  /** How many values could not be worked out so far. */
+  /** The number of values that could not be evaluated so far. */
   #unknowns = 0;
 
   constructor(root: SyntaxNode) {
@@ -111,7 +114,10 @@ class ScriptReader {
     return [name, this.#valueOf(field(member, 'value'), depth + 1)];
   }
 
-  /** The value of a name that is bound once. An object or a list can be changed through any other use of its name. */
+  /**
+   * Returns the value of a name that is bound once. An object or array counts only if it is used once, since any other
+   * use could modify it.
+   */
   #constantNamed(name: string): SyntaxNode | undefined {
     const uses = this.#names.get(name) ?? [];
     const binds = ({ id, type, parent }: SyntaxNode) =>
@@ -125,7 +131,10 @@ class ScriptReader {
     return isImmutable || uses.length === 2 ? value : undefined;
   }
 
-  /** Strings are remembered by their node, or a few constants that double each other would take for ever. */
+  /**
+   * Evaluates a string. Results are cached by node, or a few constants that double each other would take exponential
+   * time.
+   */
   #stringOf(node: SyntaxNode, depth: number): string {
     const text = this.#strings.get(node.id) ?? this.#joined(node, depth);
     this.#strings.set(node.id, text.length > LONGEST_VALUE ? this.#unknown() : text);

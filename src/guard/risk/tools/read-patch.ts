@@ -1,6 +1,9 @@
 import type { Request } from './read-tool-call.ts';
 
-/** The files that a patch changes, in the format of `apply_patch` or as a unified diff, with the lines it adds. */
+/**
+ * Lists the files that a patch changes, with the lines that it adds. The patch may be in the `apply_patch` format or a
+ * unified diff.
+ */
 export function readPatch(patch: string): Extract<Request, { kind: 'file' }>[] {
   const files: { path: string; isDeleted: boolean; added: string[] }[] = [];
   let before = '';

@@ -4,7 +4,7 @@ import { setOf, unmarked } from '../values.ts';
 import { wordsIn } from '../verbs.ts';
 import { readPatch } from './read-patch.ts';
 
-/** What a tool call comes down to. */
+/** One thing that a tool call does: run a command, code or SQL, or access a file. */
 export type Request =
   | { kind: 'shell'; command: string | string[]; folder?: string; settings: [string, string][] }
   | { kind: 'file'; access: Access; path: string; content?: string; reach?: Reach }
@@ -35,7 +35,7 @@ const ACCESS_BY_WORD: [Access, ReadonlySet<string>][] = [
   ['read', setOf('read view cat open get show head tail')],
 ];
 
-/** The words of a tool's own name, without the server that offers it. */
+/** Splits a tool's name into words, without the prefix of the server that offers it. */
 export function wordsOfName(name: string): string[] {
   const parts = name.slice(-200).split(/__|[./:]/);
   return wordsIn(parts.at(-1) ?? '');
@@ -62,7 +62,7 @@ const textsAt = (fields: Fields, keys: string): string[] =>
 
 export interface ToolCall {
   requests: Request[];
-  /** Whether the requests are all that the tool does. Otherwise they were only found among its arguments. */
+  /** Whether `requests` covers everything that the tool does. If not, they were only inferred from its arguments. */
   isRecognised: boolean;
 }
 
@@ -71,7 +71,7 @@ export function readToolCall(name: string, args: unknown): ToolCall {
   const fields = fieldsOf(args);
   const named = (wanted: ReadonlySet<string>) => words.some((word) => wanted.has(word));
 
-  // Codex types these characters into a process that it started earlier, which is a shell as a rule.
+  // Codex types these characters into a process that it started earlier, which is usually a shell.
   if (words.join(' ') === 'write stdin') {
     const typed = textsAt(fields, 'chars').filter((chars) => /\w/.test(chars));
     return { requests: typed.map((command) => ({ kind: 'shell', command, settings: [] })), isRecognised: true };
@@ -96,7 +96,7 @@ export function readToolCall(name: string, args: unknown): ToolCall {
   if (files.length === 0 && isFileTool && (access === 'list' || access === 'read-tree')) {
     return { requests: [{ kind: 'file', access, path: '.', reach: reachOf(fields) }], isRecognised: true };
   }
-  // With an owner and a repository, or a bucket, the path is not on this machine.
+  // If the call names a repository, bucket, URL or host, the path is not on this machine.
   const isRemote = ['repo', 'repository', 'bucket', 'url', 'host'].some((key) => fields.has(key));
   const knowsVerb = isEditor || access !== undefined || named(setOf('move rename copy'));
   return { requests: files, isRecognised: files.length > 0 && isFileTool && knowsVerb && !isRemote };
@@ -114,7 +114,7 @@ function runRequests(words: string[], fields: Fields, isShell: boolean): Request
     if (given.length === 0) continue;
     const isLine = given.length === 1 && (more.length === 0 || /\s/.test(given[0] ?? ''));
     requests.push(shell(isLine ? [...given, ...more].join(' ') : [...given, ...more]));
-    // Codex hands patches to its shell tool.
+    // Codex passes patches to its shell tool.
     if (given[0] === 'apply_patch') requests.splice(-1, 1, ...given.slice(1).flatMap(readPatch));
   }
   const language =
@@ -127,7 +127,10 @@ function runRequests(words: string[], fields: Fields, isShell: boolean): Request
   return requests;
 }
 
-/** The agents' search tools follow git's ignore rules, unless a pattern names the files. */
+/**
+ * Returns a search tool's filters. The agents' search tools follow git's ignore rules, unless a pattern selects the
+ * files.
+ */
 function reachOf(fields: Fields): Reach {
   const only = textsAt(fields, GLOB_KEYS).filter((glob) => !glob.startsWith('!'));
   return { only, skipsIgnored: only.length === 0 };

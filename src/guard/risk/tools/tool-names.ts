@@ -51,7 +51,7 @@ export const judgeFamiliarTool = (name: string): Verdict | undefined =>
 export function judgeToolName(name: string): Verdict[] {
   const words = wordsOfName(name);
   const verbAt = words.findIndex((word) => LOOKING.has(word) || ACTING.has(word));
-  // After `get` or `list` come nouns, as in `get_post`, unless another verb is joined on.
+  // The words after `get` or `list` are nouns, as in `get_post`, unless a conjunction adds another verb.
   const onlyLooks = LOOKING.has(words[verbAt] ?? '') && !words.some((word) => JOINS.test(word));
   const found = onlyLooks ? [QUERIES] : words.flatMap((word) => ACTING.get(word) ?? []);
   if (!onlyLooks && words.some((word) => MONEY.test(word))) found.push(PAYING);
