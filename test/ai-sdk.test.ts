@@ -65,7 +65,7 @@ describe.each(Object.keys(CALLS))('%s through the middleware', (name) => {
     );
   });
 
-  it('gives masked personal data back', async () => {
+  it('restores masked personal data', async () => {
     const { common, server } = await wrapped(
       (body) => `To ${/\[.*\]/.exec(lastOf(body))[0]}.`,
       { restorePersonal: true },
@@ -75,7 +75,7 @@ describe.each(Object.keys(CALLS))('%s through the middleware', (name) => {
     expect(server.requests[0].body).not.toContain('ana@');
   });
 
-  it('keeps to the budget, and records a failure', async () => {
+  it('stays within the budget, and records a failure', async () => {
     const { owner, common, server } = await wrapped([{ status: 500 }], { maxTokens: 150 });
     for (let at = 0; at < 30; at++) await remember(owner, `Tea fact number ${at}`);
     await expect(CALLS[name]({ ...common, prompt: 'tea '.repeat(200) })).rejects.toThrow();

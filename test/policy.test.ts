@@ -5,7 +5,7 @@ import { folderWith, git, repositoryWith } from './support/scratch.ts';
 
 const LAPTOP = { api: 'openai', baseUrl: 'http://127.0.0.1:9/v1', model: 'small' };
 
-test.each(['docket.yaml', 'docket.yml'])('%s holds from whichever folder a build starts', async (name) => {
+test.each(['docket.yaml', 'docket.yml'])('%s applies whichever folder a build starts from', async (name) => {
   const { owner } = await setUp();
   const top = folderWith({
     [`app/${name}`]: 'forbidden: [vault]\nredaction: { values: [bluebird] }',
@@ -21,7 +21,7 @@ test.each(['docket.yaml', 'docket.yml'])('%s holds from whichever folder a build
   }
 });
 
-test('a subfolder that must stay local keeps out of a packet that may leave', async () => {
+test('a subfolder that must stay local is left out of a packet for a remote model', async () => {
   const { owner } = await setUp();
   const project = folderWith({ 'hr/docket.yaml': 'privacy: local_only', 'hr/pay.txt': 'walrus', 'a.txt': 'walrus' });
   expect(pathsOf(await owner.context.build({ summary: 'walrus', project }))).toContain('hr/pay.txt');

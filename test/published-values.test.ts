@@ -22,13 +22,13 @@ it('sorts keys by UTF-16 code units', () => {
   );
 });
 
-it.each([...roots.entries()])('gives the root of %i leaves', (size, root) => {
+it.each([...roots.entries()])('computes the root of %i leaves', (size, root) => {
   const frontier = new Frontier();
   for (const leaf of leaves.slice(0, size)) frontier.append(leafHash(bytes(leaf)));
   expect(frontier.root()).toEqual(bytes(root));
 });
 
-it.each(proofs)('takes the proof of leaf $index among $size at that index only', ({ index, size, path }) => {
+it.each(proofs)('accepts the proof of leaf $index among $size at that index only', ({ index, size, path }) => {
   const holdsAt = (at) =>
     rootFromPath(leafHash(bytes(leaves[index])), at, size, path.map(bytes))?.equals(bytes(roots[size]));
   expect(Array.from({ length: size + 2 }, (_, at) => at - 1).filter(holdsAt)).toEqual([index]);

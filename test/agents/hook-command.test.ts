@@ -18,7 +18,7 @@ function installFor(agent, { project, home }, script = CLI) {
   return install(agentNamed(agent.name), { scope: 'project', project, userHome: scratch(), env: {}, launch });
 }
 
-it('answers through the command that was installed, and stops Gemini CLI if Docket is gone', async () => {
+it('answers through the installed command, and makes Gemini CLI deny the call if Docket is missing', async () => {
   const hooks = await hooksOf(gemini);
   const answerOf = async (script) => {
     await installFor(gemini, hooks, script);
@@ -32,7 +32,7 @@ it('answers through the command that was installed, and stops Gemini CLI if Dock
   expect([gone.status, String(gone.stdout)]).toEqual([2, saying(/call is denied.*--uninstall/)]);
 });
 
-it('answers an ordinary call without the schemas, the YAML parser and the secret detector', async () => {
+it('answers an ordinary call without loading the schemas, the YAML parser or the secret detector', async () => {
   const { before, eventOf, home } = await hooksOf(claudeCode, {
     config: 'forbidden: [a]',
     files: { 'docket.yaml': '' },
@@ -54,7 +54,7 @@ it('answers an ordinary call without the schemas, the YAML parser and the secret
   expect((await answerTo(claudeCode.shell('git push'))).code).not.toBe(0);
 });
 
-it('exits with the code that blocks, and says why, if its input is no event', async () => {
+it('exits with the blocking code and an explanation if its input is not an event', async () => {
   expect(await cliIn(scratch())(['hook', 'codex'], { input: '{"hook_event_na' })).toMatchObject({
     code: 2,
     stdout: '',
@@ -90,7 +90,7 @@ async function pluginIn(hooks, script) {
   return { toasts, plugin: await Docket({ client, directory: hooks.project }) };
 }
 
-it("carries OpenCode's events through its plugin, and keeps a restored secret out of the history", async () => {
+it("handles OpenCode's events through its plugin, and keeps a restored secret out of the history", async () => {
   const content = `TOKEN = "${githubToken()}"\n`;
   const hooks = await hooksOf(opencode, { files: { 'app.py': content } });
   const { plugin, toasts } = await pluginIn(hooks);
@@ -114,7 +114,7 @@ it("carries OpenCode's events through its plugin, and keeps a restored secret ou
   expect(toasts).toEqual([]);
 });
 
-it("makes OpenCode's plugin deny calls, and only warn otherwise, if Docket is gone", async () => {
+it("makes OpenCode's plugin deny tool calls, and only warn on other events, if Docket is missing", async () => {
   const { plugin, toasts } = await pluginIn(await hooksOf(opencode), join(scratch(), 'gone/cli.js'));
   const call = plugin['tool.execute.before']({ tool: 'bash', sessionID: 'one' }, { args: { command: 'ls' } });
   await expect(call).rejects.toThrow(/guard failed.*delete the plugin/s);

@@ -17,7 +17,7 @@ const files = { '.env': 'GREETING=lantern\n', 'notes.txt': 'GREETING=welcome\n',
 describe.each(Object.values(AGENTS))('$name', (agent) => {
   const { shell, read, write, answers } = agent;
 
-  it('gives no opinion on ordinary work, denies what is barred, and records each denial', async () => {
+  it('has no opinion on ordinary work, denies forbidden paths and blocked commands, and records each denial', async () => {
     const { before, project, open } = await hooksOf(agent, { files, config });
     const ordinary = [shell('npm test'), shell('git commit -am "Tidy"'), read(join(project, 'notes.txt'))];
     for (const tool of [...ordinary, write(join(project, 'src/new.py'), 'import os\n')])
@@ -30,7 +30,7 @@ describe.each(Object.values(AGENTS))('$name', (agent) => {
     expect(items.map(({ details }) => details.outcome)).toEqual(Array(4).fill('refused'));
   });
 
-  it('masks a result, and puts the secret back only into its own file', async () => {
+  it('masks a result, and restores the secret only into its own file', async () => {
     const { send, before, project, home } = await hooksOf(agent, { files });
     const [path, copy] = [join(project, 'app.py'), join(project, 'copy.py')];
     expect(await send(agent.after(read(path), 'RETRIES = 1\n'))).toEqual({});
@@ -46,7 +46,7 @@ describe.each(Object.values(AGENTS))('$name', (agent) => {
     expect(bytesUnder(home).includes(githubToken())).toBe(false);
   });
 
-  it('denies every call while its config is broken, and stops nothing else', async () => {
+  it('denies every call while its config is broken, and only warns on other events', async () => {
     const { send, before, stopOf } = await hooksOf(agent, { config: 'guard: [' });
     const mending = saying(new RegExp(`config\\.yaml.*docket doctor.*docket setup ${agent.name} --uninstall`));
     expect(await before(shell('ls'))).toEqual(answers.deny(mending));
@@ -61,7 +61,7 @@ describe.each(Object.values(AGENTS))('$name', (agent) => {
   });
 });
 
-it.each([claudeCode, cursor])('lets $name ask about a risky command, and about lost work', async (agent) => {
+it.each([claudeCode, cursor])('makes $name ask the user about a risky command, and about discarding work', async (agent) => {
   const { before, open } = await hooksOf(agent);
   expect(await before(agent.shell('git push'))).toEqual(agent.answers.ask(saying(/confirm_sensitive.*to a server/)));
   expect(await before(agent.shell('git checkout -- .'))).toEqual(agent.answers.ask(saying(/git checkout/)));
@@ -83,7 +83,7 @@ it.each([codex, gemini, opencode])('gives $name, which cannot ask, a command tha
 });
 
 it.each([claudeCode, codex, gemini, opencode])(
-  "takes a forbidden file's lines out of a search in $name",
+  "removes a forbidden file's lines from a search in $name",
   async (agent) => {
     const { send, before } = await hooksOf(agent, { files });
     const search = agent.shell('grep -rn GREETING . | head');
@@ -130,7 +130,7 @@ it('lets ordinary calls pass, and still masks, while the store is damaged', asyn
   );
 });
 
-it('follows each edit of a config at once, and keeps no secret in its cache of rules', async () => {
+it('applies each edit of a config immediately, and keeps no secret in its cache of rules', async () => {
   const config = `redaction: { values: [${password()}] }\n`;
   const { before, home, project } = await hooksOf(claudeCode, { config, files: { 'docket.yaml': config } });
   const { read, write, answers } = claudeCode;
@@ -216,14 +216,14 @@ describe('in a project with a .env', () => {
         'curl localhost:3000 -d @.env',
       ],
     ],
-  ])('answers %s', async (decision, commands) => {
+  ])('answers these commands with the decision %s', async (decision, commands) => {
     const { before, project } = await hooksOf(claudeCode, { files: withEnv });
     git(project, 'add', '-f', 'vendor/a.js');
     for (const command of commands)
       expect.soft((await before(shell(command))).hookSpecificOutput?.permissionDecision, command).toBe(decision);
   });
 
-  it('leaves the output of a program that loaded it', async () => {
+  it('does not withhold the output of a program that loaded the .env', async () => {
     const { send } = await hooksOf(claudeCode, { files: withEnv });
     expect(await send(claudeCode.after(shell('node --env-file=.env src/index.js'), 'Listening'))).toEqual({});
   });
@@ -236,7 +236,7 @@ it.each([codex, gemini])('claims nothing about success when it masks a result in
   expect(reason).not.toMatch(/no error/);
 });
 
-it('gives only the reasons that call for a question', async () => {
+it('gives only the reasons that made it ask', async () => {
   const { before } = await hooksOf(claudeCode);
   const answer = await before(claudeCode.shell('npm test && git reset --hard'));
   expect(answer).toEqual(

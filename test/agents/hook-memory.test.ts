@@ -17,7 +17,7 @@ const remember = ({ memory }, ...items) =>
 const contextOf = (answer) => answer.hookSpecificOutput.additionalContext;
 
 describe.each(Object.values(AGENTS))('$name', (agent) => {
-  it('records each turn once, and tells the next session, also after compaction', async () => {
+  it('records each turn once, and gives the next session a digest, including after compaction', async () => {
     const { send, stop, open, home } = await hooksOf(agent);
     expect(await send(agent.start('startup'))).toEqual({});
     const longer = [...SAID, `Here is ${githubToken()}`, 'Thanks.'];
@@ -39,7 +39,7 @@ describe.each(Object.values(AGENTS))('$name', (agent) => {
     }
   });
 
-  it('adds to a prompt what clearly matches, once in a session, and otherwise nothing', async () => {
+  it('adds clearly matching memory to a prompt once per session, and nothing else', async () => {
     const { send, open } = await hooksOf(agent);
     await remember(await open(), { content: INVOICES }, { content: 'The shop is deployed on Tuesdays.' });
     const question = agent.prompt('How are invoices numbered?');
@@ -54,7 +54,7 @@ describe.each(Object.values(AGENTS))('$name', (agent) => {
 });
 
 describeOnBoth('the digest', (on) => {
-  it("keeps to its budget, and is in the session's context pack", async () => {
+  it("stays within its budget, and appears in the session's context pack", async () => {
     const { send, stop, open, project } = await hooksOf(claudeCode, { on });
     const owner = await open();
     await stop(SAID);
@@ -125,7 +125,7 @@ it("carries the user's standing rules from any earlier session, until they are e
   expect(contextOf(await send(claudeCode.start('startup'), 'last'))).not.toContain('axios');
 });
 
-it("spends spare room on decisions, and keeps the user's before the agent's", async () => {
+it("uses spare tokens for decisions, and prefers the user's to the agent's", async () => {
   const { send, stop } = await hooksOf(claudeCode);
   const decisions = (who, count) =>
     Array.from(
@@ -145,7 +145,7 @@ it('records the prompt before a fact is proposed, so that review by source finds
   expect(await remember(await open({ role: 'agent' }), { content: INVOICES })).toMatchObject({ status: 'committed' });
 });
 
-it('tells decisions from steps, and shows only what the last session left open', async () => {
+it('distinguishes decisions from steps, and shows only what the last session left open', async () => {
   const { send, stop } = await hooksOf(claudeCode);
   const decision = 'I switched the store from Redis to SQLite because it needs no server.';
   await stop([

@@ -16,7 +16,7 @@ const launchAt =
   (script, ...flags) =>
   (...words) => ({ command: process.execPath, args: [script, ...words, ...flags] });
 
-/** A project and a home folder side by side. `files` are spelt from above both. */
+/** Creates a project and a home folder side by side. The paths in `files` are relative to their common parent. */
 function place(files = {}, { scope = 'project', launch = launchAt('/opt/docket/dist/cli.js'), env = {} } = {}) {
   const root = folderWith({ 'app/README.md': 'An app.\n', 'home/.profile': '', ...files });
   const target = { scope, project: join(root, 'app'), userHome: join(root, 'home'), env, launch };
@@ -63,12 +63,12 @@ const OWN_FILES = {
 };
 
 describe.each(AGENTS.flatMap((name) => ['project', 'user'].map((scope) => [name, scope])))(
-  '%s for the %s',
+  '%s in the %s scope',
   (name, scope) => {
     it.each([
       ['no files', {}],
       ['files with comments', OWN_FILES],
-    ])('installs once into %s, and uninstalls to the same bytes', async (_, files) => {
+    ])('installs once into %s, and restores the original bytes on uninstall', async (_, files) => {
       const { add, remove, tree, target, stateOf } = place(files, { scope });
       const before = tree();
       expect(stateOf(name).detail).toMatch(/^not installed/);
@@ -98,7 +98,7 @@ describe.each(AGENTS.flatMap((name) => ['project', 'user'].map((scope) => [name,
   },
 );
 
-it('gives back the same bytes however a JSON file is laid out', async () => {
+it('restores the original bytes however a JSON file is laid out', async () => {
   const { parts } = agentNamed('gemini');
   const [server, hooks] = parts(place().target);
   const gap = fc.constantFrom('', ' ', '\n', '\n\n  ', ' // a, "b" }\n', '/* ] , */');
@@ -182,7 +182,7 @@ it.each([
   ]);
 });
 
-it('keeps shared instructions until their last agent is uninstalled, also behind a link', async () => {
+it('keeps shared instructions until their last agent is uninstalled, even behind a symbolic link', async () => {
   const { add, remove, read, root } = place({ 'app/AGENTS.md': 'Mine.\n' });
   symlinkSync('AGENTS.md', join(root, 'app/CLAUDE.md'));
   for (const name of ['codex', 'claude-code']) await add(name);
@@ -209,7 +209,7 @@ it('passes awkward paths through the shell as text, and refuses one that the age
   await expect(add('gemini')).rejects.toThrow(/would read a part of .* as a variable/);
 });
 
-it('follows the variables that move an agent’s folder', async () => {
+it("follows the environment variables that relocate an agent's folder", async () => {
   const moved = scratch();
   const env = { CLAUDE_CONFIG_DIR: moved, CODEX_HOME: moved, GEMINI_CLI_HOME: moved, XDG_CONFIG_HOME: moved };
   const { add, tree } = place({}, { scope: 'user', env });
@@ -251,7 +251,7 @@ it('shows its changes on the command line without the secrets beside them', asyn
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('no hooks for "zed"') });
 });
 
-it('tells the model what no hook can mend', async () => {
+it('warns the model about placeholders in edits that no hook can restore', async () => {
   const { add, read } = place();
   await add('claude-code');
   expect(read('app/CLAUDE.md')).toMatch(/match only the text beside it.*not with a shell command/);

@@ -11,7 +11,7 @@ import { anthropic, apiKey, openai } from '../support/official-clients.ts';
 import { scratch } from '../support/scratch.ts';
 import { serving, startCommand } from '../support/server.ts';
 
-/** Each runs a task to its end, and gives the replies. `run` is the tool. */
+/** Agent loops, one per client. Each runs a task to its end and returns the replies. `run` executes a tool call. */
 const LOOPS = {
   async chat(url, stream, run) {
     const [messages, replies] = [
@@ -87,7 +87,7 @@ async function overResponses(isStored, url, stream, run) {
 const SECRET = `${password()}\\x`;
 const FILE = `port: 80\npassword: '${SECRET}'\n`;
 
-/** It reads a file, and writes back what it was shown with one change. */
+/** A scripted model that reads a file, and writes back what it was shown with one change. */
 const editor = (body, count) => {
   const shown = /port: 80\\n.*?'\\n/.exec(JSON.stringify(body))?.[0];
   return [
@@ -132,7 +132,7 @@ describeOnBoth('the official clients', (on) => {
   });
 });
 
-it("passes the provider's errors on, and makes its own refusals errors that are not retried", async () => {
+it("forwards the provider's errors, and returns its own refusals as errors that clients do not retry", async () => {
   const headers = { 'retry-after': '7', 'request-id': 'req_1' };
   const { url, upstream, settle, owner } = await gatewayTo([{ status: 429, text: `Slow down, ${apiKey}`, headers }], {
     config: { gateway: { maxTokens: 200 } },
@@ -165,7 +165,7 @@ it("passes the provider's errors on, and makes its own refusals errors that are 
   ]);
 });
 
-it("under serve takes a Docket key, and puts in the team's own where config has one", async () => {
+it("under serve, requires a Docket key and adds the team's provider key if config has one", async () => {
   onTestFinished(() => vi.unstubAllEnvs());
   vi.stubEnv('TEAM_KEY', password('team'));
   const upstream = await scriptedModel(['Hello']);
@@ -205,7 +205,7 @@ for streams in (False, True):
         messages += [{"role": "tool", "tool_call_id": call.id, "content": sys.argv[3]} for call in reply.tool_calls or []]
     print(json.dumps(messages))`;
 
-  it('gets through the built command what it gets directly', async () => {
+  it('gets the same results through the built command as directly', async () => {
     const upstream = await scriptedModel(editor);
     const docket = cliIn(scratch());
     const gateway = await startCommand(['gateway', '--upstream', upstream.url, '--home', docket.home], {

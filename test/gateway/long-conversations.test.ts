@@ -46,7 +46,7 @@ it.each([0, 3, 7])('scans message %i of a known history again when only its byte
 });
 
 describeOnBoth('two replicas', (on) => {
-  it('store each message once when the turns of conversations go to them in turn', async () => {
+  it('store each message once when the turns of conversations alternate between them', async () => {
     const config = { models: { own: (await scriptedModel((_, count) => `Reply ${count}`)).model } };
     const { url, home, database, keyFor, owner } = await serving({ on, config });
     writeFiles(home, { 'config.yaml': JSON.stringify(config) });

@@ -38,7 +38,7 @@ describe.each(Object.keys(WIRE))('a stream of %s', (path) => {
     };
   }
 
-  it.each(['\n', '\r\n', '\r'])('gives the same result wherever it is cut, with %j between lines', async (ending) => {
+  it.each(['\n', '\r\n', '\r'])('gives the same result wherever it is split, with %j between lines', async (ending) => {
     const reply = { text: 'é <held> 漢', calls: [['Write', { a: '<held>', b: 'é' }]] };
     const stream = `: hello\n\n${WIRE[path](reply).events.join('')}`.replaceAll('\n', ending);
     const bytes = Buffer.from(stream);
@@ -77,7 +77,7 @@ it.each([
     ['Write', () => ({ file_path: 'app.yaml', content: '[REDACTED:github-token:0123456789ab]' })],
     'unknown_secret',
   ],
-])('records what becomes of a placeholder in %s', async (_, [tool, inputWith], why) => {
+])('records the outcome for a placeholder in %s', async (_, [tool, inputWith], why) => {
   const { post, owner } = await gatewayTo((body) => ({
     text: placeholderIn(body),
     calls: [[tool, inputWith(placeholderIn(body))]],
@@ -89,7 +89,7 @@ it.each([
   expect(entries).toMatchObject([{ type: why ? 'placeholder.left' : 'placeholder.restored', details: { tool, why } }]);
 });
 
-it('gives a customer their own address back, also across deltas', async () => {
+it("restores a customer's own address in the reply, even across deltas", async () => {
   const config = { redaction: { personal: ['email'] }, gateway: { restorePersonal: true } };
   const { post, upstream } = await gatewayTo(
     (body) => ({ text: `To ${placeholderIn(body)}.`, calls: [['send', { to: placeholderIn(body) }]] }),
@@ -113,7 +113,7 @@ it("counts a stopped call among the guard's patterns", async () => {
   ]);
 });
 
-it('passes a compressed stream as it comes, and on a hang-up cancels the call and records the part', async () => {
+it('forwards a compressed stream as it arrives, and on a hang-up cancels the call and records the partial reply', async () => {
   let closed = Promise.resolve();
   const upstream = await loopback((_, response) => {
     closed = once(response, 'close');
@@ -133,7 +133,7 @@ it('passes a compressed stream as it comes, and on a hang-up cancels the call an
   expect(await owner.context.calls('last')).toMatchObject([{ status: 'cancelled', text: 'Hello' }]);
 });
 
-it('does not let a stream that broke off pass for a whole one', async () => {
+it('does not let an interrupted stream look like a complete one', async () => {
   const { post, owner, settle, log } = await gatewayTo([{ text: 'Hello there', cut: 2, drop: true }]);
   await expect(post(CHAT, { stream: true, messages: [user('Hi')] })).rejects.toThrow();
   await settle();

@@ -16,7 +16,7 @@ describe('a request', () => {
   const odd = (word) =>
     `{ "seed":12345678901234567890123, "x":1.0e+2,\n"messages" : [ {"role":"user","content":[{"type":"text","text":"caf\\u00e9 \\/"},{"type":"text","text":"${word}","cache_control":{"type":"ephemeral"}}], "2":0,"1":0} ],"model":"m" }\n`;
 
-  it('goes out byte for byte, apart from what is masked, the same after a restart', async () => {
+  it('is forwarded byte for byte apart from masking, and identically after a restart', async () => {
     const { post, upstream, settle, owner } = await gatewayTo(['Hi']);
     for (const word of ['plain', TOKEN, TOKEN]) {
       await post(CHAT, odd(word));
@@ -89,7 +89,7 @@ describe('a request', () => {
     expect(JSON.parse(sent) && sent).toMatch(new RegExp(`REDACTED|${base64('[REDACTED')}`));
   });
 
-  it('keeps signed thinking and images as they are and says so, or refuses images', async () => {
+  it('keeps signed thinking and images unchanged and counts them as unscanned, or refuses images', async () => {
     const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: base64(TOKEN) } };
     const body = JSON.stringify({
       messages: [user([image]), assistant([{ type: 'thinking', thinking: TOKEN, signature: 'abc' }]), user('Go on')],
@@ -160,7 +160,7 @@ describe('a request', () => {
     ['/v1/messages/count_tokens', { messages: blocks }],
     ['/v1/responses/input_tokens', { input: items }],
     ['/v1/responses/compact', { input: items }],
-  ])('to %s has it withheld too, and is no turn of a session', async (route, body) => {
+  ])('to %s has a restricted result withheld too, and is not a turn of a session', async (route, body) => {
     const { post, upstream } = await gatewayTo([{ raw: '{}' }], {
       config: { localOnly: ['hr/'], gateway: { maxTokens: 5 } },
     });
@@ -175,7 +175,7 @@ describe('a request', () => {
     ['Bash', { command: 'grep -rn -C1 pay .' }, true],
     ['Grep', { pattern: 'pay' }, true],
     ['Read', { file_path: 'search.md' }, false],
-  ])("has a barred file's lines withheld from a search: %s", async (name, input, isSearch) => {
+  ])("has a restricted file's lines withheld from a search: %s", async (name, input, isSearch) => {
     const { post, upstream } = await gatewayTo(['Hi'], { config: { localOnly: ['hr/'] } });
     const output = './hr/pay-2026.md-1-Salaries\n./hr/pay-2026.md:2:pay 100\n--\nsrc/pay.ts:7:see hr/pay.md: pay';
     await post(CHAT, afterCalling(name, input, output));
@@ -187,7 +187,7 @@ describe('a request', () => {
 });
 
 describeOnBoth("a gateway's sessions", (on) => {
-  it('follow a history or a header, and list each part once', async () => {
+  it('are identified by a history or a header, and store each part once', async () => {
     const { post, owner, settle } = await gatewayTo((_, count) => `Reply ${count}`, { on });
     const say = async (messages, headers) => {
       const answer = await post(CHAT, { messages }, headers);
@@ -242,7 +242,7 @@ it.each([
   ],
   ['/v1/messages', (messages) => ({ messages }), ({ system }) => `Own${system}`],
   ['/v1/responses', (input) => ({ instructions: 'Own', input }), ({ instructions }) => instructions],
-])('adds memory to %s once, and keeps it the same bytes', async (path, request, systemOf) => {
+])('adds memory to %s once, and keeps its bytes the same for the session', async (path, request, systemOf) => {
   const { post, owner, upstream, settle } = await gatewayTo(['Hello'], { config: { gateway: { memory: true } } });
   await commit(owner, setBlock('persona', 'Be "terse".'));
   await remember(owner, 'The team drinks tea');
@@ -259,7 +259,7 @@ it.each([
   ]);
 });
 
-it('in observe mode changes and refuses nothing, reports, and still stores no secret', async () => {
+it('in observe mode changes and refuses nothing, reports what it would mask, and still stores no secret', async () => {
   const config = { gateway: { observe: true, maxTokens: 1, stopBlocked: true } };
   const { post, upstream, log, owner, settle, home } = await gatewayTo(
     [{ calls: [['Bash', { command: 'rm -rf /' }]] }],
@@ -277,7 +277,7 @@ it('in observe mode changes and refuses nothing, reports, and still stores no se
   expect(await owner.context.calls('last')).toMatchObject([{ toolCalls: [{ level: 'block' }] }]);
 });
 
-it('in observe mode reports a barred read, and stores neither that nor a secret that the reply repeats', async () => {
+it('in observe mode reports a restricted read, and stores neither its content nor a secret that the reply repeats', async () => {
   const { post, upstream, log, settle, home } = await gatewayTo([`I see ${password()} there`], {
     config: { gateway: { observe: true } },
   });
@@ -300,7 +300,7 @@ it.each([
   expect(upstream.bodies[0].messages[0].content).toContain('drinks tea');
 });
 
-it("takes an upstream's address with or without /v1", async () => {
+it("accepts an upstream's address with or without /v1", async () => {
   const { post, upstream } = await gatewayTo(['Hi'], { base: '/v1' });
   for (const path of [CHAT, '/chat/completions']) await post(path, { messages: [user('Hi')] });
   expect(upstream.requests.map(({ path }) => path)).toEqual([CHAT, CHAT]);
@@ -312,7 +312,7 @@ it('refuses a background request where the guard must see each reply', async () 
   expect([await ask(true), await ask(false), upstream.requests.length]).toEqual([403, 200, 1]);
 });
 
-it('with metadata only keeps counts and usage, and no text', async () => {
+it('with metadataOnly stores counts and usage, and no text', async () => {
   const { post, owner, settle, home } = await gatewayTo(
     [{ text: 'Replyword', calls: [['Write', { path: 'Argumentword' }]] }],
     { config: { gateway: { metadataOnly: true } } },

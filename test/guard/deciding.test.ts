@@ -9,7 +9,7 @@ import { bytesUnder, cliIn, LIBRARY, runNode, setUp } from '../support/docket.ts
 import { failure } from '../support/memory.ts';
 import { folderWith } from '../support/scratch.ts';
 
-/** A harmless tool for each level. Dangerous commands are only ever rated. */
+/** The risk of a harmless tool for each level. Dangerous commands are only ever rated, never run. */
 const RISKS = { allow: 1, log: 3, confirm: 5, confirm_sensitive: 7, verify: 8, block: 9 };
 
 async function guarded(options = {}) {
@@ -41,7 +41,7 @@ const refusal = (promise) =>
   );
 
 describeOnBoth('the guard', (on) => {
-  it('reaches each level through a run, with its pause', async () => {
+  it("applies each level in a run, with that level's pause", async () => {
     const { owner, ran, after, kinds, home } = await guarded({ on });
     await owner.guard.setPassphrase(password());
     const pauses = [];
@@ -78,7 +78,7 @@ describeOnBoth('the guard', (on) => {
     await expect(agent.tools.call('at_confirm', {})).rejects.toMatchObject({ code: 'approval_required' });
   });
 
-  it('binds an approval to its action, for one use and a time, and takes none from an agent', async () => {
+  it('limits an approval to one action, one use and a time, and lets no agent approve', async () => {
     const { owner, agent, ran, clock } = await guarded({ on });
     const call = (note) => agent.tools.call('at_confirm_sensitive', { note }, { confirm: async () => true });
     const { code, details } = await refusal(call('a'));
@@ -105,7 +105,7 @@ describeOnBoth('the guard', (on) => {
     ]);
   });
 
-  it('uses a grant up by scope, level, secret, count and time, all on the ledger', async () => {
+  it('limits a grant by scope, level, secret, uses and time, and records each change on the ledger', async () => {
     const { owner, agent, ran, clock, home } = await guarded({ on });
     const waits = (...args) => expect(agent.tools.call(...args)).rejects.toMatchObject({ code: 'approval_required' });
     await expect(agent.guard.grant({ scope: 'tool:*' })).rejects.toMatchObject({ code: 'forbidden' });
@@ -136,7 +136,7 @@ describeOnBoth('the guard', (on) => {
     expect(bytesUnder(home).includes(password('grant'))).toBe(false);
   });
 
-  it('gives one success to twenty processes that race for a one-use grant', async () => {
+  it('lets exactly one of twenty racing processes use a one-use grant', async () => {
     const { owner, home, database } = await setUp({ on, clock: Date });
     await owner.guard.grant({ scope: 'op:shell' });
     const script = `const docket = await (await import(${JSON.stringify(LIBRARY)})).openDocket(${JSON.stringify({ home, database })});
@@ -152,7 +152,7 @@ describeOnBoth('the guard', (on) => {
     ]);
   });
 
-  it('observes a refusal, a retry of it and a hasty confirmation, and blocks nothing for them', async () => {
+  it('records a refusal, a retry and a hasty confirmation as patterns, without blocking anything', async () => {
     const { owner, after, kinds, clock, ran, reopen } = await guarded({ on });
     const note = 'a rather long note on what is to be done';
     const denied = await refusal(owner.tools.call('at_confirm', { note }, { confirm: after(2, false) }));
@@ -175,7 +175,7 @@ describeOnBoth('the guard', (on) => {
 });
 
 describe('levels', () => {
-  it('rise by rules and by external content, and never fall by a rule', async () => {
+  it('are raised by rules and by external content, and never lowered by a rule', async () => {
     const { owner, agent } = await guarded({ config: { guard: { allowCommands: ['make check'] } } });
     const rules = [
       { op: 'file.write', level: 'verify' },
@@ -203,13 +203,13 @@ describe('levels', () => {
     );
   });
 
-  it('need no confirmation without enforcement, and still block', async () => {
+  it('need no confirmation when enforcement is off, except that block still blocks', async () => {
     const { agent } = await guarded({ config: { guard: { enforce: false } } });
     expect((await agent.tools.call('at_verify')).decision).toMatchObject({ basis: 'unenforced' });
     await expect(agent.tools.call('at_block')).rejects.toMatchObject({ code: 'blocked' });
   });
 
-  it('take the right passphrase for verify, within three tries', async () => {
+  it('require the right passphrase for verify, within three tries', async () => {
     const { owner, clock, ran } = await guarded();
     const { approvalId } = (await refusal(owner.tools.call('at_verify'))).details;
     clock.time += 20_000;

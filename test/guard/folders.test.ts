@@ -7,7 +7,7 @@ import { folderWith, repositoryWith, writeFiles } from '../support/scratch.ts';
 const shell = (command) => ({ kind: 'shell', command });
 const searchTool = (input) => ({ kind: 'tool', name: 'Grep', arguments: { pattern: 'a', ...input } });
 
-it('sees the forbidden files that a folder or a wildcard leads to', async () => {
+it('finds the forbidden files that a folder or a wildcard reaches', async () => {
   const { owner } = await setUp();
   const project = writeFiles(repositoryWith({ '.gitignore': '.env\nout/', 'src/a.ts': 'a', 'web/.npmrc': 'a' }), {
     '.env': 'A=1',

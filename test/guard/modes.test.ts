@@ -26,7 +26,7 @@ describe('code', () => {
     [verdict(11, 1), 'the verdict was unreadable'],
     [{ status: 500 }, 'the judge failed'],
     ['Looks fine to me', 'the verdict was unreadable'],
-  ])('after %s escalates for: %s', async (judged, reason) => {
+  ])('after the verdict %s, the escalation reason is: %s', async (judged, reason) => {
     const mended = '#!/usr/bin/env python3\n# ESCALATED by Docket: earlier\nprint(2)';
     const { owner } = await scripted([fenced('python', 'print(1)'), judged, fenced('python', mended)]);
     expect(await owner.runner.code('Print a number')).toMatchObject({
@@ -81,7 +81,7 @@ describe('code', () => {
     expect([local.bodies.length, remote.bodies.length]).toEqual([4, 1]);
   });
 
-  it('observes three attempts of low confidence within five minutes', async () => {
+  it('records a pattern after three low-confidence attempts within five minutes', async () => {
     const { owner, clock } = await scripted((body) =>
       systemOf(body).startsWith('Judge') ? verdict(5, 1) : fenced('js', 'a()'),
     );
@@ -96,7 +96,7 @@ describe('code', () => {
 });
 
 describeOnBoth('history', (on) => {
-  it('holds a whole run, redacted, until it is erased with its session', async () => {
+  it('stores a whole run, redacted, until it is erased with its session', async () => {
     const { docket, owner, home } = await scripted(
       [fenced('js', 'draftWord()'), verdict(5, 1), fenced('js', 'finalWord()')],
       {},
@@ -155,7 +155,7 @@ it('study teaches in a style, with sources', async () => {
 describe('automation', () => {
   const write = (path) => ['write_file', { path, content: 'Text\n' }];
 
-  it('shows a plan, runs that very plan on request, and goes on after an approval', async () => {
+  it('shows a plan, runs exactly that plan on request, and continues after an approval', async () => {
     const server = await scriptedModel([
       plan(0.9, write('a.txt'), ['run_command', { command: 'rm a.txt' }], write('b.txt')),
       'Another plan',
@@ -174,7 +174,7 @@ describe('automation', () => {
   it.each([
     ['failed', ['run_command', { command: 'ls absent' }]],
     ['refused', ['read_file', { path: '../outside' }]],
-  ])('stops after a step that has %s', async (status, step) => {
+  ])('stops after a step with the status %s', async (status, step) => {
     const { owner } = await scripted([plan(0.9, write('a.txt'), step, write('b.txt'))]);
     const { steps } = await owner.runner.automation('Go', { project: folderWith({}), execute: true });
     expect(steps.map((one) => one.status)).toEqual(['done', status, 'skipped']);

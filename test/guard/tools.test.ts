@@ -34,7 +34,7 @@ function isRunning(pid) {
 const SPAWNER = `const { pid } = require('child_process').spawn(process.execPath, ['-e', 'setInterval(() => {}, 1000)'], { stdio: 'inherit' });
 require('fs').writeFileSync('pid', String(pid));`;
 
-it('reads, lists and writes within the project, with secrets masked and kept', async () => {
+it('reads, lists and writes within the project, masking secrets and restoring them on write', async () => {
   const { call, project, home, agent } = await toolsIn({
     'src/a.ts': `const token = '${githubToken()}';\r\n`,
     '.env': 'A=1',
@@ -54,7 +54,7 @@ it('reads, lists and writes within the project, with secrets masked and kept', a
   expect(bytesUnder(home).includes(githubToken())).toBe(false);
 });
 
-it('follows no link out of the project, and sees a forbidden file behind one', async () => {
+it('follows no symbolic link out of the project, and detects a forbidden file behind one', async () => {
   const { call, project } = await toolsIn({ '.env': 'A=1' });
   const outside = folderWith({ 'b.txt': 'Outside' });
   symlinkSync(outside, join(project, 'out'));
@@ -111,7 +111,7 @@ it('ends the command and records the run on Ctrl-C', async () => {
   await expect.poll(() => isRunning(pid())).toBe(false);
 });
 
-it("checks, times and redacts a user's own tool", async () => {
+it("validates the input of a user's own tool, limits its time and redacts its output", async () => {
   const tool = (name, run, more) => ({
     name,
     description: name,
@@ -138,7 +138,7 @@ it("checks, times and redacts a user's own tool", async () => {
   );
 });
 
-it('offers no pattern with a Unicode property, and still checks it', async () => {
+it('leaves a pattern with a Unicode property out of the offered schema, but still enforces it', async () => {
   const input = z.object({ word: z.string().regex(/^\p{L}+$/u), id: z.string().regex(/^[0-9]+$/) });
   const { owner, call } = await toolsIn({}, {}, { tools: [{ name: 'spell', description: '', input, run: () => '' }] });
   const offers = JSON.stringify(await owner.tools.list());

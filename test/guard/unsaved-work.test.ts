@@ -28,7 +28,7 @@ it('asks git whether a name is a path or a branch', async () => {
   expect(await discardingOf([...paths, ...branches], project)).toEqual(paths);
 });
 
-it('asks before a command overwrites a file that git could not bring back', async () => {
+it('asks before a command overwrites a file that git could not restore', async () => {
   const project = repositoryWith({ '.gitignore': '*.db\ndist/', 'saved.txt': 'a', 'edited.txt': 'a' });
   const unsaved = {
     'data.db': 'a',

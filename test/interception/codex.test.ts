@@ -1,4 +1,4 @@
-// Codex as it ships: code mode, long-running processes, and its own ways on the wire.
+// Tests for what is specific to Codex: code mode, long-running processes, zstd, and WebSocket upgrades.
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, it } from 'vitest';
@@ -75,7 +75,7 @@ it('follows a process through write_stdin', async () => {
   expect(outputsOf(upstream.bodies[0]).slice(1)).toEqual([WITHHELD, WITHHELD, 'a.ts', WITHHELD, WITHHELD]);
 });
 
-/** Makes a zstd frame of one block that is stored as it is. */
+/** Builds a zstd frame with one uncompressed block. */
 function zstdFrameOf(text) {
   const [content, head] = [Buffer.from(text), Buffer.from('28b52ffda000000000000000', 'hex')];
   head.writeUInt32LE(content.length, 5);
@@ -83,7 +83,7 @@ function zstdFrameOf(text) {
   return Buffer.concat([head, content]);
 }
 
-it('scans a body in zstd, and refuses one that is cut short', async () => {
+it('scans a zstd body, and refuses a truncated one', async () => {
   const { url, upstream } = await gatewayTo(['Hi']);
   const frame = zstdFrameOf(JSON.stringify({ input: `Use ${githubToken()}` }));
   const send = (body) => fetch(url() + RESPONSES, { method: 'POST', headers: { 'content-encoding': 'zstd' }, body });
@@ -99,7 +99,7 @@ it('reviews a stream that has no Content-Type', async () => {
   expect([body.includes('function_call'), body.includes('Docket stopped')]).toEqual([false, true]);
 });
 
-it('answers a WebSocket upgrade with 426, so that the client goes on over HTTP', async () => {
+it('answers a WebSocket upgrade with 426, so that the client falls back to HTTP', async () => {
   const { url, upstream } = await gatewayTo(['Hi']);
   const headers = { connection: 'Upgrade', upgrade: 'websocket', 'sec-websocket-version': '13' };
   const [response] = await once(request(url() + RESPONSES, { headers }).end(), 'response');

@@ -22,7 +22,7 @@ const afterCalls = (...calls) => [
 ];
 const afterReadingFile = afterCalls(['Read', { file_path: 'app.yaml' }, FILE]);
 
-/** Gives all that the provider got, with what was in base64 spelt out. */
+/** Returns everything that the provider received, with base64 decoded. */
 function received({ requests }) {
   const text = requests.map(({ body }) => body).join('\n');
   return [text, ...(text.match(/[A-Za-z0-9+/]{24,}/g) ?? []).map((word) => Buffer.from(word, 'base64'))].join('\n');
@@ -31,7 +31,7 @@ function received({ requests }) {
 describe.each(Object.keys(DOORS))('through %s', (door) => {
   const open = (script, config, stream = false) => DOORS[door](script, { stream, config });
 
-  it('masks secrets and withholds barred files, wherever a request holds them', async () => {
+  it('masks secrets and withholds restricted files, wherever they are in a request', async () => {
     const { send, upstream, owner, home } = await open(['Hello'], { localOnly: ['hr/'] });
     const file = { mediaType: 'text/plain', base64: Buffer.from(`Attached ${githubToken('file')}`).toString('base64') };
     await send([
@@ -55,7 +55,7 @@ describe.each(Object.keys(DOORS))('through %s', (door) => {
     ]);
   });
 
-  it('refuses an image and a request over the budget where config says so, and adds memory', async () => {
+  it('refuses an image and an over-budget request if config asks for that, and adds memory', async () => {
     const { send, upstream, owner } = await open(['Hello'], {
       gateway: { binary: 'refuse', maxTokens: 600, memory: true },
     });
@@ -68,7 +68,7 @@ describe.each(Object.keys(DOORS))('through %s', (door) => {
   });
 
   describe.each([false, true])('(streaming: %s)', (stream) => {
-    it('puts a secret back into its own file, and records one session that verifies', async () => {
+    it('restores a secret into its own file, and records one session that verifies', async () => {
       const editor = (body, count) =>
         [
           { text: 'Let me look.', calls: [['Read', { file_path: 'app.yaml' }]] },
@@ -92,7 +92,7 @@ describe.each(Object.keys(DOORS))('through %s', (door) => {
       });
       expect(received(upstream)).not.toContain(SECRET);
 
-      // The client has the last reply, so its record must be there already.
+      // The client has the last reply, so the reply must already be recorded.
       expect(await owner.context.calls('last')).toMatchObject([
         { status: 'answered', text: 'Done ✓', usage: { inputTokens: 11, outputTokens: 7 } },
       ]);
@@ -105,7 +105,7 @@ describe.each(Object.keys(DOORS))('through %s', (door) => {
       expect([(await verifyPack(document)).ok, (await owner.ledger.verify()).ok]).toEqual([true, true]);
     });
 
-    it('turns a stopped call into a reply that says why, and lets other calls pass', async () => {
+    it('replaces a stopped call with an explanation, and lets other calls pass', async () => {
       const wipe = ['Bash', { command: 'rm -rf /' }];
       const script = (body, count) =>
         [

@@ -1,4 +1,4 @@
-// What is particular to one provider, and routes that Docket does not know.
+// Tests for behaviour that is specific to one provider, and for routes that Docket does not know.
 import { ConverseCommand } from '@aws-sdk/client-bedrock-runtime';
 import { describe, expect, it } from 'vitest';
 import { githubToken, password } from '../support/credentials.ts';
@@ -17,7 +17,7 @@ const WITHHELD = expect.stringMatching(/^\[Docket withheld/);
 const acknowledging = () => loopback((_, response) => response.setHeader('content-type', 'application/json').end('{}'));
 
 describe('a route that Docket does not know', () => {
-  it('is masked and passed on, and the log and the receipt name the rules that were not applied', async () => {
+  it('is masked and forwarded, and the log and the receipt name the rules that were not applied', async () => {
     const { post, upstream, owner, log, settle } = await gatewayTo(undefined, { upstream: await acknowledging() });
     expect((await post('/v2/talk', { history: [{ says: TOKEN }] })).status).toBe(200);
     await settle();
@@ -54,7 +54,7 @@ it('passes a signed Bedrock request that needs no change, and refuses one that d
   expect(upstream.requests).toHaveLength(1);
 });
 
-it("returns Anthropic's tokens and signed summaries unchanged, and scans an unsigned summary", async () => {
+it("forwards Anthropic's tokens and signed summaries unchanged, and scans an unsigned summary", async () => {
   const { post, upstream } = await gatewayTo(['Hello']);
   const tokens = { resumption: { token: password('a') }, fallback_credit_token: password('b') };
   const signed = { type: 'compaction', content: TOKEN, signature: 'c2ln' };
@@ -65,7 +65,7 @@ it("returns Anthropic's tokens and signed summaries unchanged, and scans an unsi
   ]);
 });
 
-it("keeps a project that must stay on the machine from Ollama's cloud models", async () => {
+it("refuses Ollama's cloud models for a project that must stay on this machine", async () => {
   const project = folderWith({ 'docket.yaml': 'privacy: local_only' });
   const { post } = await gatewayTo(['Hello'], { project });
   const statusWith = async (model) =>
@@ -118,7 +118,7 @@ describeOnBoth('a history that the provider keeps', (on) => {
     ]);
   });
 
-  it("has the items that are added to OpenAI's conversations masked and withheld", async () => {
+  it('is masked and withheld when items are added to an OpenAI conversation', async () => {
     const { url, upstream } = await gatewayTo(undefined, { on, upstream: await acknowledging() });
     const { items } = openai(url()).conversations;
     const call = { type: 'function_call', call_id: 'c1', name: 'Read', arguments: '{"path":".env"}' };
@@ -131,7 +131,7 @@ describeOnBoth('a history that the provider keeps', (on) => {
   });
 });
 
-it('names a session by what the user asked, and not by what the agent put first', async () => {
+it("titles a session by the user's question, not by the agent's preamble", async () => {
   const { post, owner } = await gatewayTo(['Hello']);
   const preamble = user('<environment_context>\n<cwd>/shop</cwd>\n</environment_context>');
   await post('/v1/chat/completions', { messages: [preamble, ...afterReading('a.txt', 'Text').messages] });

@@ -11,7 +11,7 @@ import { user } from '../support/sessions.ts';
 const CHAT = '/v1/chat/completions';
 
 describeOnBoth('receipts and statistics', (on) => {
-  it.each([false, true])('tell what was masked and withheld from what would be (observe: %s)', async (observe) => {
+  it.each([false, true])('distinguish what was masked and withheld from what only would have been (observe: %s)', async (observe) => {
     const { post, owner } = await gatewayTo(['Hi'], { on, config: { gateway: { observe } } });
     await post(CHAT, { messages: [...afterReading('.env', 'A=1').messages, user(githubToken())] });
     const { receipt, policy } = await owner.context.get('last');
@@ -29,7 +29,7 @@ describeOnBoth('receipts and statistics', (on) => {
   });
 });
 
-it('says on the command line that a secret went out in observe mode', async () => {
+it('reports on the command line that a secret was sent in observe mode', async () => {
   const docket = cliIn(scratch());
   const { post } = await gatewayTo(['Hi'], { home: docket.home, config: { gateway: { observe: true } } });
   await post(CHAT, { messages: [...afterReading('.env', 'A=1').messages, user(githubToken())] });
@@ -40,7 +40,7 @@ it('says on the command line that a secret went out in observe mode', async () =
   expect(await outputOf('stats')).toMatch(/1 secret went out in clear[\s\S]*\.env +forbidden +sent in 1 request/);
 });
 
-it('keeps a talk whose client clears old tool results in one session, at under twice the size', async () => {
+it('keeps a conversation whose client clears old tool results in one session, at under twice the size', async () => {
   const sizeOfTalk = async (kept) => {
     const { post, owner, sql } = await gatewayTo((_, count) => ({ calls: [[`Step${count}`, {}]] }));
     const messages = [user('Go through the files')];

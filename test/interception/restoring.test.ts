@@ -31,7 +31,7 @@ async function roundTrip(request, tool, inputWith, options) {
   return { got: JSON.parse(call.function.arguments), home };
 }
 
-it.each([password(), 'swordfish'])('masks a restored secret again where nothing marks it (%#)', async (secret) => {
+it.each([password(), 'swordfish'])('masks a restored secret again even where no name marks it (%#)', async (secret) => {
   const inputWith = (text) => ({
     file_path: 'app.yaml',
     old_string: `app:${text}@db`,
@@ -98,7 +98,7 @@ it.each([
   ['zeros and a bar', numbered((number) => `0000${number}| `)],
   ['a colon', numbered((number) => `${number}: `)],
   ['JSON around it', JSON.stringify({ output: KEY.pem })],
-])('restores a key that was read with %s as the file had it', async (_, shown) => {
+])('restores the original bytes of a key that was read with %s', async (_, shown) => {
   const { got } = await roundTrip(afterReading('a.txt', shown), 'Write', (content) => ({
     file_path: 'a.txt',
     content,
@@ -115,7 +115,7 @@ it.each(['private_key', 'content'])('keeps the escapes of a key in the field %s 
   expect(got.content).toBe(KEY.lines.join('\\n'));
 });
 
-it("restores into a patch's part for the same file, by any spelling within the project", async () => {
+it("restores a secret into a patch's section for the same file, however its path is written", async () => {
   const project = folderWith({ 'a.txt': '' });
   const patchWith = (own) =>
     `*** Begin Patch\n*** Update File: a.txt\n@@\n-${own}\n*** Add File: b.txt\n+Hello\n*** End Patch`;

@@ -5,7 +5,7 @@ import { githubToken } from '../support/credentials.ts';
 import { gatewayTo } from '../support/gateway.ts';
 import { user } from '../support/sessions.ts';
 
-// The less common shapes in the types of the providers' SDKs.
+// Tests for the less common shapes in the types of the providers' SDKs.
 const [CHAT, RESPONSES, MESSAGES] = ['/v1/chat/completions', '/v1/responses', '/v1/messages'];
 
 async function read(path, events) {
@@ -74,7 +74,7 @@ describe('a reply', () => {
     expect((await read(path, events)).text).toBe('No way');
   });
 
-  it('keeps the cached tokens that its last count leaves out', async () => {
+  it('keeps the cached tokens that its last usage count leaves out', async () => {
     const { facts } = await read(MESSAGES, [
       { type: 'message_start', message: { usage: { input_tokens: 5, cache_read_input_tokens: 100 } } },
       { type: 'message_delta', usage: { input_tokens: 5, cache_read_input_tokens: null, output_tokens: 7 } },
@@ -91,7 +91,7 @@ describe('a request', () => {
   }
   const WITHHELD = expect.stringContaining('Docket withheld');
 
-  it('has a forbidden result withheld in the shape that its call takes', async () => {
+  it('has a forbidden result replaced in the shape that its call requires', async () => {
     const outcome = { type: 'exit', exit_code: 0 };
     const { input } = await sent(RESPONSES, {
       input: [
@@ -109,7 +109,7 @@ describe('a request', () => {
     expect(messages[1].content).toEqual(WITHHELD);
   });
 
-  it('keeps what the provider ran or sealed', async () => {
+  it('keeps what the provider ran or signed unchanged', async () => {
     const call = { type: 'server_tool_use', id: 's1', name: 'bash_code_execution', input: { command: 'cat .env' } };
     const result = (type, content) => ({ type: `${type}_tool_result`, tool_use_id: 's1', content });
     const messages = [

@@ -12,7 +12,7 @@ async function sentAfter(calls) {
   return upstream.bodies.map(({ messages }) => messages[2].content);
 }
 
-it('withholds the result of any call that spells out a barred path and may show it', async () => {
+it('withholds the result of any call that names a restricted path and may print it', async () => {
   const callsWith = (path) => [
     ...[`git diff -- ${path}`, `git show HEAD:${path}`, `git blame ${path}`, `pdftotext ${path} -`, `cat ${path}*`].map(
       (command) => ['Bash', { command }, 'Text'],
@@ -26,7 +26,7 @@ it('withholds the result of any call that spells out a barred path and may show 
   expect(await sentAfter(harmless)).toEqual(Array(8).fill('Text'));
 });
 
-it("takes a barred file's part out of diffs and grouped searches, also inside JSON", async () => {
+it("removes a restricted file's part from diffs and grouped searches, even inside JSON", async () => {
   const line = '[Docket withheld this line: hr/pay.csv is marked localOnly.]';
   const cases = [
     [
@@ -79,7 +79,7 @@ it("takes a barred file's part out of diffs and grouped searches, also inside JS
   }
 });
 
-it('reads the paths of a search from the folder that it ran in', async () => {
+it('resolves the paths of a search against the folder that it ran in', async () => {
   const { post, upstream } = await gatewayTo(['Hi'], { config: { forbidden: ['deploy/secrets'] } });
   await post(
     '/v1/chat/completions',
@@ -88,7 +88,7 @@ it('reads the paths of a search from the folder that it ran in', async () => {
   expect(upstream.bodies[0].messages[2].content).toMatch(/^\[Docket withheld.*\n\.\/b:2$/);
 });
 
-it('withholds what a wildcard or a list of files leads to in the project', async () => {
+it('withholds restricted project files that a wildcard or a list of files reaches', async () => {
   const project = folderWith({ 'hr/pay.csv': 'Salary', 'src/a.ts': 'code' });
   const { post, upstream } = await gatewayTo(['Hi'], { config, project });
   const commands = {
